@@ -1,0 +1,4 @@
+export const commandCodes = {
+  USAGE: "invalid",
+  INTERNAL: "refused",
+} as const;

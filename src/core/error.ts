@@ -1,0 +1,51 @@
+import { commandCodes } from "./codes/command.ts";
+import { runCodes } from "./codes/run.ts";
+import { storeCodes } from "./codes/store.ts";
+import { workflowCodes } from "./codes/workflow.ts";
+
+const kinds = { ...commandCodes, ...runCodes, ...storeCodes, ...workflowCodes };
+
+export type ErrorCode = keyof typeof kinds;
+
+/** `invalid` is the caller's input, `refused` a rule or the machine, `uncertain` an effect in doubt. */
+export type ErrorKind = "invalid" | "refused" | "uncertain";
+
+/** One fault in a file that a user wrote. Lines and columns start at 1. */
+export interface Problem {
+  readonly message: string;
+  readonly file?: string;
+  readonly line?: number;
+  readonly column?: number;
+}
+
+/**
+ * Every failure that proviso reports on purpose. Branch on `code`, which never changes.
+ *
+ * ```ts
+ * if (error instanceof ProvisoError && error.code === "RUN_BUSY") retryLater();
+ * ```
+ */
+export class ProvisoError extends Error {
+  override readonly name = "ProvisoError";
+  readonly code: ErrorCode;
+  readonly problems: readonly Problem[];
+
+  constructor(code: ErrorCode, message: string, problems: readonly Problem[] = []) {
+    super(message);
+    this.code = code;
+    this.problems = problems;
+  }
+}
+
+export function kindOf(code: ErrorCode): ErrorKind {
+  return kinds[code];
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system error, such as `ENOENT`. */
+export function systemCodeOf(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
+}

@@ -1,0 +1,40 @@
+import type { StepOutcome } from "../journal/events.ts";
+
+/** What a run tells whoever watches it. Nothing is reported before it is durable, but for output. */
+export type Progress =
+  | { readonly type: "run"; readonly run: string; readonly workflow: string; readonly resumed: boolean }
+  | {
+      readonly type: "step_started";
+      readonly step: string;
+      readonly visit: number;
+      /** `refresh`: its subjects changed, or it had failed. `resume`: the run had failed here. */
+      readonly cause: "visit" | "refresh" | "resume";
+    }
+  | {
+      readonly type: "attempt_started";
+      readonly step: string;
+      readonly item: string | null;
+      /** Counts within the visit, for the step or item. */
+      readonly attempt: number;
+    }
+  | { readonly type: "items"; readonly step: string; readonly done: number; readonly total: number }
+  | { readonly type: "lock_wait"; readonly step: string; readonly lock: string }
+  /** Secrets are masked; control characters are not. */
+  | {
+      readonly type: "output";
+      readonly step: string;
+      readonly item: string | null;
+      readonly bytes: Uint8Array;
+    }
+  | {
+      readonly type: "step_finished";
+      readonly step: string;
+      readonly outcome: StepOutcome;
+      readonly reason: string | null;
+      /** Its gate already held, so nothing was run or asked. */
+      readonly held: boolean;
+      readonly advisory: boolean;
+    };
+
+/** A promise from an `output` report holds the command's output back until it resolves. */
+export type Reporter = (progress: Progress) => void | Promise<void>;

@@ -1,0 +1,27 @@
+/** One fault that `audit` found: its place and its cause. */
+export interface Finding {
+  readonly journal: string | null;
+  /** The event's number in its journal. */
+  readonly seq: number | null;
+  /** The line, when an export was checked. */
+  readonly line?: number;
+  readonly cause: Cause;
+  readonly message: string;
+}
+
+export type Cause =
+  | "unreadable"
+  | "altered"
+  | "missing"
+  | "duplicate"
+  | "reordered"
+  | "foreign"
+  | "chain"
+  | "head"
+  | "unpinned"
+  | "orphan"
+  | "outcome"
+  | "evidence"
+  | "unreleased"
+  | "blob"
+  | "index";

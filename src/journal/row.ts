@@ -1,0 +1,18 @@
+import type { Digest } from "../core/digest.ts";
+
+/** An event as it is stored: `body` is its RFC 8785 JSON, and `hash` the digest of that. */
+export interface Row {
+  /** From 1, with no gap. */
+  readonly seq: number;
+  readonly hash: Digest;
+  readonly body: string;
+}
+
+/** Where a journal ends. Kept apart from the rows, so that a lost last row shows. */
+export interface Head {
+  readonly count: number;
+  readonly hash: Digest;
+}
+
+/** The name of the project's own journal. A run's journal has the run's id. */
+export const projectJournal = "project";

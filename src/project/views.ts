@@ -1,0 +1,136 @@
+import type { Actor } from "../core/actor.ts";
+import type { Digest } from "../core/digest.ts";
+import type { DecisionKind, GateState, Level } from "../gates/gate.ts";
+import type { Finding } from "../journal/audit/finding.ts";
+import type { RunStatus, StepStatus, Waiting } from "../journal/events.ts";
+
+/** What `run`, `resume` and `status` give. */
+export interface RunView {
+  readonly run: string;
+  readonly workflow: string;
+  readonly plan: Digest;
+  readonly status: RunStatus;
+  readonly steps: readonly StepView[];
+  readonly gates: readonly GateView[];
+  readonly waiting: readonly Waiting[];
+  readonly budgets: readonly never[];
+  /** Why the run stands where it does, in a sentence. */
+  readonly reason: string | null;
+  /** Commands that would move it on. */
+  readonly next: readonly string[];
+  /** The workflow file no longer gives the pinned plan. */
+  readonly workflow_changed: boolean;
+  readonly revoked: boolean;
+}
+
+export interface StepView {
+  readonly id: string;
+  readonly status: StepStatus;
+  readonly visits: number;
+  /** The `parallel` step that holds it. */
+  readonly parent?: string;
+}
+
+export interface GateView {
+  readonly id: string;
+  readonly level: Level;
+  readonly state: GateState;
+  readonly blocking: boolean;
+  /** Of the subjects as they are now. `null` while any is missing. */
+  readonly digest: Digest | null;
+  readonly changed: readonly string[];
+  readonly blocked_by: readonly string[];
+}
+
+export interface RunSummary {
+  readonly run: string;
+  readonly workflow: string;
+  readonly plan: Digest;
+  /** `broken` if its journal does not verify; then the start is unknown too. */
+  readonly status: RunStatus | "broken";
+  readonly started_at: string | null;
+  readonly started_by: Actor | null;
+}
+
+export interface DecisionView {
+  readonly run: string;
+  readonly gate: string;
+  readonly decision: DecisionKind;
+  readonly digest: Digest;
+  /** False if the very same decision already stood. */
+  readonly recorded: boolean;
+  readonly state: GateState;
+  readonly next: readonly string[];
+}
+
+export interface AuthorizationView {
+  readonly run: string | null;
+  readonly operation: string;
+  readonly authorized: boolean;
+  readonly explanation: string;
+  readonly next: readonly string[];
+}
+
+export interface WhyView {
+  readonly run: string;
+  /** The gate, step or operation that was asked about. */
+  readonly target: string;
+  /** The clauses of `causes`, joined by "; ". */
+  readonly explanation: string;
+  /** From the refusal down to its roots. */
+  readonly causes: readonly { readonly gate: string | null; readonly depth: number; readonly text: string }[];
+  readonly next: readonly string[];
+}
+
+export interface DiffView {
+  readonly run: string;
+  readonly gate: string;
+  readonly digest: Digest | null;
+  readonly grants: readonly string[];
+  /** The decision that the changes are measured from. With none, every subject is `added`. */
+  readonly since: { readonly decision: DecisionKind; readonly actor: Actor; readonly at: string } | null;
+  readonly changes: readonly Change[];
+  readonly missing: readonly { readonly key: string; readonly reason: string }[];
+}
+
+export interface Change {
+  readonly key: string;
+  readonly change: "added" | "removed" | "changed";
+  /** Unified diff hunks, from the first `@@` line on. `null` if `note` says why there are none. */
+  readonly patch: string | null;
+  readonly note: string | null;
+}
+
+export interface LogView {
+  readonly run: string;
+  readonly attempts: readonly AttemptLog[];
+}
+
+export interface AttemptLog {
+  readonly step: string;
+  readonly visit: number;
+  /** Counts within the visit, for the step or item. */
+  readonly attempt: number;
+  readonly item: string | null;
+  readonly started_at: string;
+  /** `null` until it is settled. */
+  readonly outcome: string | null;
+  readonly reason: string | null;
+  /** Standard output and error as they were interleaved, in pieces. It may be gigabytes. */
+  output(): AsyncIterable<Uint8Array>;
+}
+
+export interface AuditView {
+  readonly ok: boolean;
+  readonly journals: number;
+  readonly events: number;
+  /** How many blobs were checked. An export holds none. */
+  readonly blobs: number;
+  readonly findings: readonly Finding[];
+}
+
+export interface GcView {
+  readonly removed: number;
+  readonly bytes: number;
+  readonly dry_run: boolean;
+}

@@ -1,0 +1,98 @@
+import type { Digest } from "../core/digest.ts";
+import type { Head, Row } from "../journal/row.ts";
+
+/** Journals, blobs and locks. Every failure is a `ProvisoError` with a `STORE_` code. */
+export interface Store {
+  /** A journal's rows by `seq`, and its recorded head, from one snapshot. Nothing is verified here. */
+  read(journal: string): Promise<{ readonly head: Head | undefined; readonly rows: readonly Row[] }>;
+  head(journal: string): Promise<Head | undefined>;
+  /** Commits all of it durably, or nothing and `false` if a journal is not at its expected count. */
+  commit(commit: Commit): Promise<boolean>;
+  /** Newest first. */
+  runs(filter?: RunFilter): Promise<readonly RunEntry[]>;
+  /** Every journal that has a row or a head, so that `audit` sees strays of both kinds. */
+  journals(): Promise<readonly string[]>;
+  readonly blobs: Blobs;
+  readonly locks: Locks;
+  close(): Promise<void>;
+}
+
+export interface Commit {
+  readonly appends: readonly Append[];
+  readonly blobs?: readonly Blob[];
+}
+
+/** With no rows, it only demands that the journal is still at `after`. */
+export interface Append {
+  readonly journal: string;
+  /** How many events the journal must hold now: 0 for a new one. */
+  readonly after: number;
+  readonly rows: readonly Row[];
+  /** For a run's journal: its line in the index once these rows are in. */
+  readonly entry?: Omit<RunEntry, "run">;
+}
+
+/** An index over the runs' journals. It helps to find a run and never decides anything. */
+export interface RunEntry {
+  readonly run: string;
+  readonly workflow: string;
+  readonly plan: Digest;
+  readonly status: string;
+}
+
+export interface RunFilter {
+  readonly prefix?: string;
+  readonly workflow?: string;
+  readonly statuses?: readonly string[];
+  readonly limit?: number;
+}
+
+/** Content on its way into the store. It is kept once the commit that lists it succeeds. */
+export interface Blob {
+  readonly digest: Digest;
+  readonly size: number;
+  /** Absent when the content is already durable outside the database. */
+  readonly bytes?: Uint8Array;
+}
+
+export interface Blobs {
+  /** Those of `digests` that the store lacks. */
+  missing(digests: readonly Digest[]): Promise<readonly Digest[]>;
+  /** The content in pieces, unverified, or `undefined` if the store lacks it. */
+  read(digest: Digest): Promise<AsyncIterable<Uint8Array> | undefined>;
+  /** Starts content of any size. What was written outlives a killed process, until it is sealed. */
+  spool(name: string): Spool;
+  /** What an unsealed spool holds so far, from any process. */
+  readSpool(name: string): Promise<AsyncIterable<Uint8Array> | undefined>;
+  /** Seals the spool that a dead process left, if there is one. */
+  salvage(name: string): Promise<Blob | undefined>;
+  /** Removes the blobs and spools that `keep` does not name, sparing any that may be about to be committed. */
+  sweep(keep: Kept, options: { readonly dryRun: boolean }): Promise<Swept>;
+}
+
+export interface Spool {
+  write(bytes: Uint8Array): void;
+  /** `undefined` if nothing was written. */
+  seal(): Promise<Blob | undefined>;
+}
+
+export interface Kept {
+  readonly digests: ReadonlySet<Digest>;
+  readonly spools: ReadonlySet<string>;
+}
+
+export interface Swept {
+  readonly removed: number;
+  readonly bytes: number;
+}
+
+/** Named locks that exclude other holders in this process and in others, and end with their process. */
+export interface Locks {
+  /** `undefined` if another holds it. A passing `isHeld` never causes that. */
+  acquire(name: string): Promise<Lock | undefined>;
+  isHeld(name: string): Promise<boolean>;
+}
+
+export interface Lock {
+  release(): Promise<void>;
+}

@@ -1,0 +1,38 @@
+import type { Digest } from "../core/digest.ts";
+
+/** A project's files, as they are in the working tree or in one commit. */
+export interface Files {
+  /** A fresh look at the files. Within one look, a file has one digest and an entry one answer. */
+  look(): Look;
+}
+
+export interface Look {
+  /** The files that the entries name. An `exclude` takes files from every other entry of the list. */
+  expand(entries: readonly FileEntry[]): Promise<Expansion>;
+  /** A file's bytes in pieces, from where this look takes them. They may have changed since `expand`. */
+  read(path: string): AsyncIterable<Uint8Array>;
+}
+
+export interface FileEntry {
+  readonly kind: "path" | "exclude" | "git";
+  readonly text: string;
+}
+
+export interface Expansion {
+  /** By path relative to the project, with `/` between its parts. */
+  readonly files: ReadonlyMap<string, FileDigest>;
+  readonly missing: readonly Missing[];
+}
+
+export interface FileDigest {
+  readonly digest: Digest;
+  readonly size: number;
+}
+
+/** An entry that matches nothing, or a file or folder that cannot be read. */
+export interface Missing {
+  /** The entry as written, or the path. */
+  readonly key: string;
+  /** Finishes a sentence that starts with the key: "matches no file", "cannot be read (EACCES)". */
+  readonly reason: string;
+}

@@ -1,0 +1,115 @@
+import type { ActorKind } from "../core/actor.ts";
+import type { Digest } from "../core/digest.ts";
+import type { Json } from "../core/json.ts";
+import type { Enforcement, Level } from "../gates/gate.ts";
+import type { WorkflowDocument } from "./schema.ts";
+
+/**
+ * What a run pins, and what the plan's digest covers. It holds the document as written, with no
+ * default filled in, so that a release that adds a key leaves every authorized digest as it was.
+ */
+export interface Pinned {
+  readonly workflow: WorkflowDocument;
+}
+
+/** A pinned workflow with its defaults filled in and its references indexed. Never stored. */
+export interface Plan {
+  readonly digest: Digest;
+  readonly name: string;
+  readonly secrets: readonly string[];
+  /** The top-level steps, in order. */
+  readonly steps: readonly Step[];
+  /** Every step by id, those inside `parallel` too, in file order. */
+  readonly byId: ReadonlyMap<string, Step>;
+  /** The steps that are gates, in file order. */
+  readonly gates: readonly GateStep[];
+}
+
+export const triggers = [
+  "passed",
+  "failed",
+  "inconclusive",
+  "changes_requested",
+  "rejected",
+  "stale",
+] as const;
+
+export type Trigger = (typeof triggers)[number];
+
+/**
+ * A step inside `parallel` already holds what it inherits from the group: `env` (merged),
+ * `requires`, `timeout`, `retries`, `idempotent`, `probe` and `each`. The group keeps its `requires`,
+ * `gate`, `lock`, `on` and `max_visits`, and has no `each` of its own.
+ */
+export interface Step {
+  readonly id: string;
+  /** The place in `Plan.steps` of this step, or of the top-level group that holds it. */
+  readonly position: number;
+  readonly parent: string | undefined;
+  /** A human gate has none. */
+  readonly action: Action | undefined;
+  readonly gate: GateDefinition | undefined;
+  readonly requires: string | undefined;
+  /** Each target is a top-level step's id, `$done` or `$fail`. */
+  readonly on: Readonly<Partial<Record<Trigger, string>>>;
+  readonly maxVisits: number;
+  readonly retries: number;
+  readonly timeoutMs: number;
+  /** Values are templates. */
+  readonly env: Readonly<Record<string, string>>;
+  readonly idempotent: boolean;
+  readonly probe: Command | undefined;
+  readonly lock: string | undefined;
+  readonly each: Each | undefined;
+  /** Whether a template, an `each` or a `step:` subject reads this step's output. */
+  readonly outputIsRead: boolean;
+}
+
+export type GateStep = Step & { readonly gate: GateDefinition };
+
+/** A shell string, which is never a template, or an argv list, whose items are. */
+export type Command = string | readonly string[];
+
+export type Action =
+  | { readonly kind: "run"; readonly command: Command; readonly expect: "pass" | "fail" }
+  | { readonly kind: "files_exist"; readonly paths: readonly string[] }
+  /** `input` is the step's `with`: every string in it is a template. */
+  | { readonly kind: "call"; readonly handler: string; readonly input: Json | undefined }
+  | { readonly kind: "parallel"; readonly steps: readonly Step[] };
+
+export interface Each {
+  readonly source: ItemSource;
+  readonly concurrency: number;
+}
+
+export type ItemSource =
+  | { readonly kind: "list"; readonly items: readonly Json[] }
+  /** A template path such as `steps.find.output` or `inputs.regions`. */
+  | { readonly kind: "value"; readonly path: string }
+  /** A project file that holds the list. */
+  | { readonly kind: "file"; readonly path: string }
+  /** Entries as in `binds`: paths, folders, globs and `!` exclusions. */
+  | { readonly kind: "files"; readonly binds: readonly Bind[] };
+
+export interface GateDefinition {
+  /** Of the gate as written, with its step's id. Attempts are pinned to it. */
+  readonly digest: Digest;
+  readonly level: Level;
+  readonly enforcement: Enforcement;
+  readonly binds: readonly Bind[];
+  readonly dependsOn: readonly string[];
+  readonly grants: readonly string[];
+  readonly actors: readonly ActorKind[];
+  /** True only for a human gate or a gate that grants, unless `inherit: false`. */
+  readonly inherits: boolean;
+  readonly expiresOnChange: boolean;
+}
+
+/**
+ * One entry of `binds`, less its `!`, `git:`, `input:` or `step:` prefix. The kind is fixed at load,
+ * so that no value put into the template `text` can change it.
+ */
+export interface Bind {
+  readonly kind: "path" | "exclude" | "git" | "input" | "step";
+  readonly text: string;
+}
