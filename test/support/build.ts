@@ -1,0 +1,34 @@
+import { copyFile, mkdir, mkdtemp, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { build } from "tsdown";
+import type { TestProject } from "vitest/node";
+
+declare module "vitest" {
+  export interface ProvidedContext {
+    /** The folder that holds the built `cli.js` and `index.js`. */
+    dist: string;
+  }
+}
+
+/** Builds the package once for all tests, in a folder of its own, so that test runs can overlap. */
+export default async function setup(project: TestProject): Promise<() => Promise<void>> {
+  const root = join(import.meta.dirname, "../..");
+
+  // Under node_modules, the build finds its dependencies as an installed package does.
+  const cache = join(root, "node_modules/.cache");
+  await mkdir(cache, { recursive: true });
+  const folder = await mkdtemp(join(cache, "proviso-build-"));
+  const remove = () => rm(folder, { recursive: true, force: true });
+  const dist = join(folder, "dist");
+
+  try {
+    await copyFile(join(root, "package.json"), join(folder, "package.json"));
+    await build({ cwd: root, outDir: dist, dts: false, logLevel: "error" });
+  } catch (error) {
+    await remove();
+    throw error;
+  }
+
+  project.provide("dist", dist);
+  return remove;
+}
