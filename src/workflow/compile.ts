@@ -1,0 +1,104 @@
+import { digestOfJson } from "../core/digest.ts";
+import { parseDuration } from "../core/duration.ts";
+import { compileGate } from "./compile-gate.ts";
+import { listOf, sourceOf } from "./document.ts";
+import type { Action, Command, Each, GateStep, Pinned, Plan, Step } from "./plan.ts";
+import { readOutputsOf } from "./read-outputs.ts";
+import type { StepDocument, WorkflowDocument } from "./schema.ts";
+
+const defaults = { maxVisits: 10, retries: 0, timeoutMs: 3_600_000, concurrency: 4 };
+
+interface Setting {
+  readonly position: number;
+  /** The groups that hold the step, innermost first. */
+  readonly groups: readonly StepDocument[];
+  /** What the workflow and those groups set. */
+  readonly env: Step["env"];
+  readonly readOutputs: ReadonlySet<string>;
+}
+
+/** A step, then the groups that hold it. The first that has a key gives its value. */
+type Lineage = readonly StepDocument[];
+
+/** Fills in the defaults of a valid workflow. `authorize` calls this, so it loads neither zod nor yaml. */
+export function compile(pinned: Pinned): Plan {
+  const { workflow } = pinned;
+  const shared = { groups: [], env: envOf(workflow.env), readOutputs: readOutputsOf(workflow) };
+  const steps = workflow.steps.map((step, position) => compileStep(step, { ...shared, position }));
+  const all = steps.flatMap(withDescendants);
+
+  return {
+    digest: digestOfJson(pinned),
+    name: workflow.name,
+    secrets: workflow.secrets ?? [],
+    steps,
+    byId: new Map(all.map((step) => [step.id, step])),
+    gates: all.filter((step): step is GateStep => step.gate !== undefined),
+  };
+}
+
+function compileStep(step: StepDocument, setting: Setting): Step {
+  const lineage = [step, ...setting.groups];
+  const env = step.env ? { ...setting.env, ...envOf(step.env) } : setting.env;
+  const requires = inherited(lineage, "requires");
+  const probe = inherited(lineage, "probe");
+
+  return {
+    id: step.id,
+    position: setting.position,
+    parent: setting.groups[0]?.id,
+    action: actionOf(step, { ...setting, groups: lineage, env }),
+    gate: step.gate && compileGate(step, step.gate),
+    requires,
+    on: step.on ?? {},
+    maxVisits: step.max_visits ?? defaults.maxVisits,
+    retries: inherited(lineage, "retries") ?? defaults.retries,
+    timeoutMs: parseDuration(inherited(lineage, "timeout") ?? "") ?? defaults.timeoutMs,
+    env,
+    idempotent: inherited(lineage, "idempotent") ?? (!requires && lineage.some(({ gate }) => gate)),
+    probe: probe === undefined ? undefined : commandOf(probe),
+    lock: step.lock,
+    each: step.parallel ? undefined : eachOf(lineage),
+    outputIsRead: setting.readOutputs.has(step.id),
+  };
+}
+
+function actionOf(step: StepDocument, inside: Setting): Action | undefined {
+  if (step.run !== undefined) {
+    return { kind: "run", command: commandOf(step.run), expect: step.expect ?? "pass" };
+  }
+  if (step.files_exist !== undefined) return { kind: "files_exist", paths: listOf(step.files_exist) };
+  if (step.call !== undefined) return { kind: "call", handler: step.call, input: step.with };
+
+  return (
+    step.parallel && { kind: "parallel", steps: step.parallel.map((child) => compileStep(child, inside)) }
+  );
+}
+
+function eachOf(lineage: Lineage): Each | undefined {
+  const each = inherited(lineage, "each");
+  if (!each) return undefined;
+
+  const oneAtATime = lineage.some(({ requires, lock }) => requires ?? lock);
+
+  return { source: sourceOf(each), concurrency: each.concurrency ?? (oneAtATime ? 1 : defaults.concurrency) };
+}
+
+function inherited<Key extends keyof StepDocument>(
+  lineage: Lineage,
+  key: Key,
+): StepDocument[Key] | undefined {
+  return lineage.find((step) => step[key] !== undefined)?.[key];
+}
+
+function commandOf(command: NonNullable<StepDocument["run"]>): Command {
+  return Array.isArray(command) ? command.map(String) : String(command);
+}
+
+function envOf(env: WorkflowDocument["env"] = {}): Step["env"] {
+  return Object.fromEntries(Object.entries(env).map(([name, value]) => [name, String(value)]));
+}
+
+function withDescendants(step: Step): Step[] {
+  return step.action?.kind === "parallel" ? [step, ...step.action.steps.flatMap(withDescendants)] : [step];
+}

@@ -1,0 +1,93 @@
+import type { Json } from "../core/json.ts";
+import type { Bind, ItemSource } from "./plan.ts";
+import type { EachDocument, StepDocument, WorkflowDocument } from "./schema.ts";
+import { solePath } from "./template.ts";
+import { parsePath } from "./value-path.ts";
+
+/** The keys and indexes that lead to a value in the document. */
+export type Place = readonly (string | number)[];
+
+/** Something wrong with the document, before it is given a file and a line. */
+export interface Fault {
+  readonly at: Place;
+  readonly message: string;
+}
+
+export interface PlacedStep {
+  readonly step: StepDocument;
+  readonly at: Place;
+  /** The groups that hold the step, outermost first. */
+  readonly groups: readonly StepDocument[];
+}
+
+export interface PlacedText {
+  readonly text: string;
+  readonly at: Place;
+}
+
+export const actionKeys = ["run", "files_exist", "call", "parallel"] as const;
+
+export function actionsOf(step: StepDocument): (typeof actionKeys)[number][] {
+  return actionKeys.filter((key) => step[key] !== undefined);
+}
+
+export function isHumanGate(step: StepDocument): boolean {
+  return step.gate !== undefined && actionsOf(step).length === 0;
+}
+
+export function listOf(value: string | readonly string[] | undefined): readonly string[] {
+  return typeof value === "string" ? [value] : (value ?? []);
+}
+
+/** Every step, those inside `parallel` too, in file order. */
+export function stepsOf(document: WorkflowDocument): PlacedStep[] {
+  const within = (steps: readonly StepDocument[], list: Place, groups: StepDocument[]): PlacedStep[] =>
+    steps.flatMap((step, index) => {
+      const at = [...list, index];
+      const children = step.parallel ? within(step.parallel, [...at, "parallel"], [...groups, step]) : [];
+
+      return [{ step, at, groups }, ...children];
+    });
+
+  return within(document.steps, ["steps"], []);
+}
+
+/** Every string in `value`, however deep. */
+export function textsIn(value: Json | undefined, at: Place): PlacedText[] {
+  if (typeof value === "string") return [{ text: value, at }];
+  if (value === null || typeof value !== "object") return [];
+  if (Array.isArray(value)) return value.flatMap((item, index) => textsIn(item, [...at, index]));
+
+  return Object.entries(value).flatMap(([key, item]) => textsIn(item, [...at, key]));
+}
+
+/** The templates that are rendered for an attempt, which leaves out `binds` and `each`. */
+export function attemptTemplatesOf(step: StepDocument, at: Place): PlacedText[] {
+  const argvKeys = (["run", "probe"] as const).filter((key) => Array.isArray(step[key]));
+  const keys = [...argvKeys, "env", "files_exist", "with"] as const;
+
+  return keys.flatMap((key) => (step[key] === undefined ? [] : textsIn(step[key], [...at, key])));
+}
+
+const prefixes = [
+  ["!", "exclude"],
+  ["git:", "git"],
+  ["input:", "input"],
+  ["step:", "step"],
+] as const;
+
+export function parseBind(entry: string): Bind {
+  const [prefix, kind] = prefixes.find(([start]) => entry.startsWith(start)) ?? (["", "path"] as const);
+
+  return { kind, text: entry.slice(prefix.length) };
+}
+
+export function sourceOf({ in: source }: EachDocument): ItemSource {
+  if (Array.isArray(source)) return { kind: "list", items: source };
+  if (typeof source !== "string") return { kind: "files", binds: listOf(source.files).map(parseBind) };
+
+  const root = parsePath(source)?.root;
+  const path = root === "input" || root === "output" ? source : solePath(source);
+
+  return path === undefined ? { kind: "file", path: source } : { kind: "value", path };
+}

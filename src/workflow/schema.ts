@@ -1,0 +1,145 @@
+import * as z from "zod";
+import { actorKinds } from "../core/actor.ts";
+import { durationPattern } from "../core/duration.ts";
+import type { Json } from "../core/json.ts";
+import { levels } from "../gates/gate.ts";
+
+// No default and no transform belongs here: the plan's digest covers the document as written.
+
+const json = z.unknown() as z.ZodType<Json>;
+
+const text = z.string().min(1);
+
+const scalar = z.union([z.string(), z.number(), z.boolean()]);
+
+const identifier = z
+  .string()
+  .max(100)
+  .regex(/^\w[\w-]*$/, "may hold only letters, digits, _ and -, and may not start with -");
+
+const label = z
+  .string()
+  .max(200)
+  .regex(
+    /^\w[\w.:/@-]*$/,
+    "may hold only letters, digits and _ - . : / @, and starts with a letter or digit",
+  );
+
+const variable = z
+  .string()
+  .regex(/^[A-Za-z_]\w*$/, "is no variable name: use letters, digits and _, and do not start with a digit");
+
+const duration = z.string().regex(durationPattern, "must be a duration such as 500ms, 30s, 10m, 1h30m or 2d");
+
+const command = z.union([text, z.number(), z.boolean(), z.array(scalar).min(1)]);
+
+const env = z.record(variable, scalar);
+
+function oneOrMore(item: z.ZodString, least = 1) {
+  return z.union([item, z.array(item).min(least)]);
+}
+
+const input = z.strictObject({
+  default: json.optional().describe("The value when none is given. Without it, the input is required."),
+  description: z.string().optional().describe("What the input is for."),
+});
+
+const gate = z.strictObject({
+  binds: oneOrMore(text).describe(
+    "What the gate is about: paths, folders, globs, !exclusions, git:PATHSPEC, input:NAME or step:ID.",
+  ),
+  depends_on: oneOrMore(text, 0).optional().describe("Gates that must hold for this one to hold."),
+  grants: oneOrMore(label, 0).optional().describe("Operations that this gate authorizes while satisfied."),
+  level: z.enum(levels).optional().describe("By default hard_gate with an action, human_oracle without."),
+  enforcement: z.enum(["blocking", "advisory"]).optional().describe("An advisory gate only reports."),
+  actors: z.array(z.enum(actorKinds)).optional().describe("Who may decide or waive. Must include human."),
+  inherit: z
+    .boolean()
+    .optional()
+    .describe("Whether a human or granting gate also binds what its dependencies bind. True by default."),
+  expires_on_change: z.boolean().optional().describe("Whether drift makes it stale. True by default."),
+});
+
+const target = (when: string) => text.optional().describe(`The step id, $done or $fail to go to ${when}.`);
+
+const on = z.strictObject({
+  passed: target("when the step passes"),
+  failed: target("when the step fails"),
+  inconclusive: target("when the step gives no answer"),
+  changes_requested: target("when a person requests changes"),
+  rejected: target("when a person rejects the gate"),
+  stale: target("when what the gate binds has changed"),
+});
+
+const itemFiles = z.strictObject({
+  files: oneOrMore(text).describe("Paths, folders, globs and !exclusions. Each file is an item."),
+});
+
+const each = z.strictObject({
+  in: z
+    .union([z.array(json), itemFiles, text])
+    .describe("A list, {files: GLOB}, a value such as steps.ID.output, or a file that holds the list."),
+  concurrency: z.int().min(1).max(1000).optional().describe("Items at once: 4, or 1 with requires or lock."),
+});
+
+const step = z.strictObject({
+  id: identifier.describe("The name of the step, and of its gate."),
+
+  run: command.optional().describe("A shell string, or an argv list whose items are templates."),
+  expect: z.enum(["pass", "fail"]).optional().describe("With fail, run passes on a non-zero exit."),
+  files_exist: oneOrMore(text).optional().describe("Paths that must be non-empty regular files."),
+  call: text.optional().describe("A function that the embedding program registered."),
+  with: json.optional().describe("What call passes to the function. Strings in it are templates."),
+  get parallel() {
+    return z.array(step).min(1).optional().describe("Steps that run side by side.");
+  },
+
+  gate: gate.optional().describe("Ties the result to what it is about. With no action, a person decides."),
+  requires: label.optional().describe("An operation that a gate must grant just before the step runs."),
+  on: on.optional().describe("Where the run goes after each outcome."),
+  max_visits: z.int().min(1).optional().describe("How often a run may enter the step. 10 by default."),
+  retries: z.int().min(0).optional().describe("Further attempts after a failure. 0 by default."),
+  timeout: duration.optional().describe("The limit for one attempt, such as 30s or 10m. 1h by default."),
+  env: env.optional().describe("Environment variables. Values are templates."),
+  idempotent: z.boolean().optional().describe("Whether an interrupted attempt is safe to repeat."),
+  probe: command.optional().describe("Tells whether an interrupted attempt took effect: 0 yes, 1 no."),
+  lock: label.optional().describe("A lock that only one step in the project holds at a time."),
+  each: each.optional().describe("Runs the action once for each item."),
+});
+
+export const workflowSchema = z
+  .strictObject({
+    name: text
+      .max(200)
+      .regex(/^[ -~\u00a0-\uffff]*$/, "must be one line with no control characters")
+      .describe("The workflow's name."),
+    description: z.string().optional().describe("What the workflow is for."),
+    inputs: z.record(identifier, input.nullable()).optional().describe("Values given when a run starts."),
+    secrets: z
+      .array(variable)
+      .optional()
+      .describe("Variables whose values are masked in all that is stored."),
+    env: env.optional().describe("Environment variables for every step. Values are templates."),
+    steps: z.array(step).min(1).describe("The steps, in order."),
+  })
+  .meta({ title: "proviso workflow" });
+
+/** The mappings with fixed keys, by the words that a message uses for their place. */
+export const sections: Readonly<Record<string, z.ZodObject>> = {
+  "on a step": step,
+  "under gate": gate,
+  "under on": on,
+  "under each": each,
+  "under each.in": itemFiles,
+  "at the top level": workflowSchema,
+  "under an input": input,
+};
+
+/** A workflow as written, with no default filled in. */
+export type WorkflowDocument = z.infer<typeof workflowSchema>;
+
+export type StepDocument = z.infer<typeof step>;
+
+export type GateDocument = z.infer<typeof gate>;
+
+export type EachDocument = z.infer<typeof each>;

@@ -1,0 +1,122 @@
+import { isObject, type Json, type JsonObject, own, parseJson } from "../core/json.ts";
+import { parsePath, type Selector, type ValuePath } from "./value-path.ts";
+
+/** What `${{ path }}` can read. */
+export interface Scope {
+  inputs: JsonObject;
+  step(id: string): { output: Json; status: string } | undefined;
+  item?: Json;
+  feedback: string;
+}
+
+export class MissingValue extends Error {
+  override readonly name = "MissingValue";
+  readonly path: string;
+
+  constructor(path: string) {
+    super(`\${{ ${path} }} has no value`);
+    this.path = path;
+  }
+}
+
+type Part = { readonly kind: "text" | "path" | "unclosed"; readonly text: string };
+
+export const opening = "${{";
+
+/** `${{ '${{' }}` is how a template spells the opening itself. */
+const quotedOpenings = [`'${opening}'`, `"${opening}"`];
+
+export function lookUp(path: string, scope: Scope): Json | undefined {
+  const parsed = parsePath(path);
+
+  return parsed?.selectors.reduce(select, rootValue(parsed, scope));
+}
+
+/** Strings go in as they are and other values as JSON. What goes in is never scanned for placeholders. */
+export function render(template: string, scope: Scope, escapeValue = (text: string) => text): string {
+  return partsOf(template)
+    .map(({ kind, text }) => (kind === "path" ? escapeValue(textOf(valueAt(text, scope))) : text))
+    .join("");
+}
+
+/** Renders every string in `value`. One that is exactly one placeholder keeps its value's type. */
+export function renderJson(value: Json, scope: Scope): Json {
+  if (typeof value === "string") {
+    const path = solePath(value);
+    return path === undefined ? render(value, scope) : valueAt(path, scope);
+  }
+
+  if (value === null || typeof value !== "object") return value;
+  if (Array.isArray(value)) return value.map((item) => renderJson(item, scope));
+
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, renderJson(item, scope)]));
+}
+
+export function isPlaceholder(template: string): boolean {
+  return solePath(template) !== undefined;
+}
+
+/** The path of a template that is exactly one placeholder. */
+export function solePath(template: string): string | undefined {
+  const [first, second] = partsOf(template);
+
+  return first?.kind === "path" && !second ? first.text : undefined;
+}
+
+export function pathsIn(template: string): string[] {
+  return partsOf(template).flatMap(({ kind, text }) => (kind === "path" ? [text] : []));
+}
+
+export function isUnclosed(template: string): boolean {
+  return partsOf(template).at(-1)?.kind === "unclosed";
+}
+
+function partsOf(template: string): Part[] {
+  const parts: Part[] = [];
+  let from = 0;
+
+  for (let start = template.indexOf(opening); start >= 0; start = template.indexOf(opening, from)) {
+    if (start > from) parts.push({ kind: "text", text: template.slice(from, start) });
+
+    const end = template.indexOf("}}", start);
+    if (end < 0) return [...parts, { kind: "unclosed", text: template.slice(start) }];
+
+    const text = template.slice(start + opening.length, end).trim();
+    parts.push(quotedOpenings.includes(text) ? { kind: "text", text: opening } : { kind: "path", text });
+    from = end + 2;
+  }
+
+  if (from < template.length) parts.push({ kind: "text", text: template.slice(from) });
+  return parts;
+}
+
+function valueAt(path: string, scope: Scope): Json {
+  const value = lookUp(path, scope);
+  if (value === undefined) throw new MissingValue(path);
+
+  return value;
+}
+
+function textOf(value: Json): string {
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
+function rootValue(path: ValuePath, scope: Scope): Json | undefined {
+  switch (path.root) {
+    case "input":
+      return own(scope.inputs, path.name);
+    case "output":
+    case "status":
+      return scope.step(path.step)?.[path.root];
+    case "item":
+    case "feedback":
+      return scope[path.root];
+  }
+}
+
+function select(from: Json | undefined, selector: Selector): Json | undefined {
+  const value = typeof from === "string" ? parseJson(from) : from;
+  if (typeof selector === "number") return Array.isArray(value) ? value[selector] : undefined;
+
+  return isObject(value) ? own(value as JsonObject, selector) : undefined;
+}
