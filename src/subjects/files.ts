@@ -4,6 +4,8 @@ import type { Digest } from "../core/digest.ts";
 export interface Files {
   /** A fresh look at the files. Within one look, a file has one digest and an entry one answer. */
   look(): Look;
+  /** Saves what makes the next command faster. It never fails, and later looks still work. */
+  close(): void;
 }
 
 export interface Look {

@@ -1,0 +1,78 @@
+import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
+import { digester, digestOf } from "../core/digest.ts";
+import type { FileDigest } from "./files.ts";
+import { isPauseDue, pause } from "./pace.ts";
+import { isSameStamp, isSettled, type Stamp, tickOf } from "./stamp.ts";
+import { type Fault, fault, irregular, unreadable } from "./tree.ts";
+
+const attempts = 3;
+const pieceSize = 256 * 1024;
+
+/** Opening a FIFO without this waits for a writer. */
+export const readWithoutWaiting = constants.O_RDONLY | constants.O_NONBLOCK;
+
+// Shared: each piece is hashed before anything else can run.
+const piece = Buffer.allocUnsafeSlow(pieceSize);
+
+export interface Hashed {
+  readonly file: FileDigest;
+  /** Present if the digest holds for as long as the file has this stamp. */
+  readonly stamp: Stamp | undefined;
+}
+
+export async function hashFile(path: string): Promise<Hashed | Fault> {
+  try {
+    for (let attempt = 0; attempt < attempts; attempt++) {
+      const descriptor = openSync(path, readWithoutWaiting);
+
+      try {
+        const hashed = await hashIfSteady(descriptor);
+        if (hashed) return hashed;
+      } finally {
+        closeSync(descriptor);
+      }
+    }
+
+    return fault("keeps changing while it is read");
+  } catch (error) {
+    return unreadable(error);
+  }
+}
+
+async function hashIfSteady(descriptor: number): Promise<Hashed | Fault | undefined> {
+  const now = Date.now();
+  const before = fstatSync(descriptor);
+  if (!before.isFile()) return irregular;
+
+  // Within the last write's tick, a write between two pieces would leave no trace in the stamp.
+  const wait = before.size < pieceSize ? 0 : Math.min(before.ctimeMs - now, 0) + tickOf(before);
+  if (wait > 0) await new Promise((resume) => setTimeout(resume, wait));
+
+  const length = readSync(descriptor, piece);
+  const isWhole = length === before.size && length < pieceSize;
+  const file = isWhole
+    ? { digest: digestOf(piece.subarray(0, length)), size: length }
+    : await hashRest(descriptor, length, before);
+
+  if (!isSameStamp(before, fstatSync(descriptor))) return undefined;
+
+  return { file, stamp: file.size === before.size && isSettled(before, now) ? before : undefined };
+}
+
+async function hashRest(descriptor: number, firstLength: number, before: Stamp): Promise<FileDigest> {
+  const state = digester();
+  let size = 0;
+
+  for (let length = firstLength; length > 0; length = readSync(descriptor, piece)) {
+    state.update(piece.subarray(0, length));
+    size += length;
+
+    if (isPauseDue()) {
+      await pause();
+      // A file that grows faster than it is read has no end.
+      if (!isSameStamp(before, fstatSync(descriptor))) break;
+    }
+  }
+
+  return { digest: state.digest(), size };
+}

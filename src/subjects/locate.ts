@@ -1,0 +1,75 @@
+import { remembered } from "./memo.ts";
+import { below, isState, keyOf, nameOf, parentOf } from "./paths.ts";
+import { absent, type Fault, folder, type Node, type Tree } from "./tree.ts";
+
+const maxLinks = 40;
+
+/** Where a path leads once its links are followed. */
+export interface Place {
+  readonly real: string;
+  readonly node: Exclude<Node, { kind: "link" }>;
+}
+
+export interface Locator {
+  at(path: string): Place;
+  /** The place of a name in a folder whose own links were followed already. */
+  child(realFolder: string, name: string): Place;
+}
+
+const dangling: Fault = { kind: "fault", reason: "is a link to nothing", leaf: true };
+const circular: Fault = { kind: "fault", reason: "is a link that leads back to itself", leaf: true };
+const intoState: Fault = { kind: "fault", reason: "is a link into .git or .proviso", leaf: true };
+
+export function locatorOf(tree: Tree): Locator {
+  const folders = new Map<string, Place>();
+
+  function at(path: string): Place {
+    if (path === "/" || path === tree.root) return { real: path, node: folder };
+
+    const parent = remembered(folders, parentOf(path), at);
+
+    return parent.node.kind === "folder" ? child(parent.real, nameOf(path)) : past(parent);
+  }
+
+  function child(realFolder: string, name: string): Place {
+    const real = below(realFolder, name);
+    const node = tree.node(real);
+
+    return node.kind === "link" ? follow(tree, realFolder, node.target) : { real, node };
+  }
+
+  return { at, child };
+}
+
+function follow(tree: Tree, from: string, target: string): Place {
+  const parts = target.split("/");
+  let place: Place = { real: target.startsWith("/") ? "/" : from, node: folder };
+  let links = 0;
+
+  for (let part = parts.shift(); part !== undefined; part = parts.shift()) {
+    if (place.node.kind !== "folder")
+      return { ...place, node: place.node.kind === "fault" ? place.node : dangling };
+    if (part === "" || part === ".") continue;
+
+    const real: string = part === ".." ? parentOf(place.real) : below(place.real, part);
+    const node = tree.node(real);
+
+    if (node.kind !== "link") {
+      place = { real, node };
+      continue;
+    }
+
+    if (++links > maxLinks) return { real, node: circular };
+    if (node.target.startsWith("/")) place = { real: "/", node: folder };
+    parts.unshift(...node.target.split("/"));
+  }
+
+  if (isState(keyOf(tree.root, place.real))) return { ...place, node: intoState };
+
+  return place.node.kind === "absent" ? { ...place, node: dangling } : place;
+}
+
+/** What lies below a place that is no folder. */
+function past(place: Place): Place {
+  return place.node.kind === "fault" && !place.node.leaf ? place : { real: place.real, node: absent };
+}

@@ -1,0 +1,20 @@
+export function memoized<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const known = new Map<Key, Value>();
+
+  return (key) => remembered(known, key, compute);
+}
+
+export function remembered<Key, Value>(
+  known: Map<Key, Value>,
+  key: Key,
+  compute: (key: Key) => Value,
+): Value {
+  let value = known.get(key);
+
+  if (value === undefined) {
+    value = compute(key);
+    known.set(key, value);
+  }
+
+  return value;
+}

@@ -1,0 +1,29 @@
+/** What the file system says of a file's version. No program can set `ctimeMs` back. */
+export interface Stamp {
+  readonly size: number;
+  readonly mtimeMs: number;
+  readonly ctimeMs: number;
+  readonly ino: number;
+  readonly dev: number;
+}
+
+export function isSameStamp(a: Stamp, b: Stamp): boolean {
+  return (
+    a.ctimeMs === b.ctimeMs &&
+    a.mtimeMs === b.mtimeMs &&
+    a.size === b.size &&
+    a.ino === b.ino &&
+    a.dev === b.dev
+  );
+}
+
+/** The longest time in which two writes can get one timestamp. Some file systems count in steps of 2 s. */
+export function tickOf(stamp: Stamp): number {
+  return stamp.ctimeMs % 1000 === 0 ? 2050 : 50;
+}
+
+/** Whether every write after `now` is sure to change the stamp. */
+export function isSettled(stamp: Stamp, now: number): boolean {
+  // A write is stamped when it starts, so a large one is given time to end, at 100 MB/s.
+  return now - stamp.ctimeMs > tickOf(stamp) + stamp.size / 100_000;
+}

@@ -1,0 +1,57 @@
+import { messageOf, systemCodeOf } from "../core/error.ts";
+import type { FileDigest } from "./files.ts";
+
+/** Where one look takes its files from. Paths are absolute, with no link before their last part. */
+export interface Tree {
+  /** The project's folder. */
+  readonly root: string;
+  /** What is at the path. A link is not followed. */
+  node(path: string): Node;
+  list(folder: string): readonly Child[] | Fault;
+  digest(paths: readonly string[]): Promise<readonly (FileDigest | Fault)[]>;
+  read(path: string): AsyncIterable<Uint8Array>;
+  /** What git tracks or would track in the project's folder, or in its whole repository. */
+  tracked(scope: "project" | "repository"): Promise<Tracked | Fault>;
+}
+
+export type Node =
+  | { readonly kind: "file"; readonly known?: FileDigest | undefined }
+  | { readonly kind: "folder" }
+  | { readonly kind: "link"; readonly target: string }
+  | { readonly kind: "absent" }
+  | Fault;
+
+export interface Fault {
+  readonly kind: "fault";
+  readonly reason: string;
+  /** Set where no files can be hidden behind the fault, as behind a FIFO. */
+  readonly leaf?: boolean;
+}
+
+export interface Child {
+  readonly name: string;
+  readonly fault?: Fault;
+  isFile(): boolean;
+}
+
+export interface Tracked {
+  /** The repository's top folder. */
+  readonly top: string;
+  /** Sorted. */
+  readonly paths: readonly string[];
+  /** The places whose files are unknown. */
+  readonly faults: ReadonlyMap<string, Fault>;
+}
+
+export const absent = { kind: "absent" } as const;
+export const folder = { kind: "folder" } as const;
+export const irregular: Fault = { kind: "fault", reason: "is not a regular file", leaf: true };
+export const misnamed: Fault = { kind: "fault", reason: "has a name that is not UTF-8" };
+
+export function fault(reason: string): Fault {
+  return { kind: "fault", reason };
+}
+
+export function unreadable(error: unknown): Fault {
+  return fault(`cannot be read (${systemCodeOf(error) ?? messageOf(error)})`);
+}

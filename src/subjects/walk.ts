@@ -1,0 +1,70 @@
+import type { Exclusion } from "./exclusion.ts";
+import { advance, canMatchBelow, type Glob, matchesHere } from "./glob.ts";
+import type { Locator, Place } from "./locate.ts";
+import { isPauseDue, pause } from "./pace.ts";
+import { below } from "./paths.ts";
+import { fault, type Tree } from "./tree.ts";
+
+// A few links can fan out into more paths than could ever be listed.
+const maxLinkedFolders = 50_000;
+
+export interface Walk {
+  readonly tree: Tree;
+  readonly locator: Locator;
+  readonly exclusion: Exclusion;
+  /** Is told of each matching file, and of each fault that may hide one. */
+  found(path: string, place: Place): void;
+}
+
+/** Finds what the glob matches at a path and below it. */
+export async function walk(context: Walk, start: string, origin: Place, pattern: Glob): Promise<void> {
+  const ancestors = new Set<string>();
+  let linkedFolders = 0;
+
+  async function enter(path: string, real: string, glob: Glob): Promise<void> {
+    if (ancestors.has(real) || context.exclusion.hasFolder(path)) return;
+    if (real !== origin.real + path.slice(start.length) && real !== path) linkedFolders++;
+    if (linkedFolders > maxLinkedFolders) return;
+    if (isPauseDue()) await pause();
+
+    const children = context.tree.list(real);
+    if ("reason" in children) return context.found(path, { real, node: children });
+
+    ancestors.add(real);
+    let count = 0;
+
+    for (const child of children) {
+      if (++count % 512 === 0 && isPauseDue()) await pause();
+      if (child.name === ".git" || child.name === ".proviso") continue;
+
+      const next = advance(glob, child.name);
+      if (child.isFile() ? !matchesHere(next) : next.length === 0) continue;
+
+      const place = child.fault ? { real, node: child.fault } : context.locator.child(real, child.name);
+
+      if (place.node.kind !== "folder") offer(context, below(path, child.name), place, next);
+      else if (canMatchBelow(next)) await enter(below(path, child.name), place.real, next);
+    }
+
+    ancestors.delete(real);
+  }
+
+  if (origin.node.kind === "folder") await enter(start, origin.real, pattern);
+  else offer(context, start, origin, pattern);
+
+  if (linkedFolders > maxLinkedFolders) {
+    const node = fault(`leads through links to more than ${maxLinkedFolders} folders; exclude some`);
+    context.found(start, { real: origin.real, node });
+  }
+}
+
+/** Reports a place that is no folder, if it counts. */
+export function offer({ exclusion, found }: Walk, path: string, place: Place, glob: Glob): void {
+  const { node } = place;
+
+  if (node.kind === "file") {
+    if (matchesHere(glob) && !exclusion.hasFile(path)) found(path, place);
+  } else if (node.kind === "fault") {
+    if ((matchesHere(glob) || !node.leaf) && !exclusion.hasFolder(path)) found(path, place);
+  }
+}

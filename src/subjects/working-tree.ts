@@ -1,0 +1,59 @@
+import { type DigestCache, digestCache } from "./digest-cache.ts";
+import { listOnDisk, nodeOnDisk, readOnDisk, realRoot } from "./disk.ts";
+import type { FileDigest, Files } from "./files.ts";
+import { listTracked, topOf } from "./git-listing.ts";
+import { hashFile } from "./hash-file.ts";
+import { lookAt } from "./look.ts";
+import { memoized } from "./memo.ts";
+import { isPauseDue, pause } from "./pace.ts";
+import { below } from "./paths.ts";
+import type { Fault, Tree } from "./tree.ts";
+
+/** The files of the project in `dir`, as they are on disk at each look. */
+export function workingTree(dir: string): Files {
+  const root = realRoot(dir);
+  let cache: DigestCache | undefined;
+
+  const openCache = (): DigestCache => (cache ??= digestCache(below(root, ".proviso/digests")));
+
+  return {
+    look: () => lookAt(treeOnDisk(root, openCache)),
+    close: () => cache?.save(),
+  };
+}
+
+function treeOnDisk(root: string, openCache: () => DigestCache): Tree {
+  const top = memoized(topOf);
+
+  const digestOne = memoized(async (path: string): Promise<FileDigest | Fault> => {
+    const hashed = await hashFile(path);
+    if ("reason" in hashed) return hashed;
+    if (hashed.stamp) openCache().set(path, hashed.stamp, hashed.file);
+
+    return hashed.file;
+  });
+
+  async function digest(paths: readonly string[]): Promise<(FileDigest | Fault)[]> {
+    const digests = [];
+
+    for (const path of paths) {
+      if (isPauseDue()) await pause();
+      digests.push(await digestOne(path));
+    }
+
+    return digests;
+  }
+
+  return {
+    root,
+    node: memoized((path) => nodeOnDisk(path, openCache())),
+    list: memoized(listOnDisk),
+    digest,
+    read: readOnDisk,
+    tracked: memoized(async (scope) => {
+      const folder = await top(root);
+
+      return typeof folder === "string" ? listTracked(folder, scope === "project" ? root : folder) : folder;
+    }),
+  };
+}
