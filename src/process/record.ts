@@ -1,0 +1,84 @@
+import { appendFileSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { systemCodeOf } from "../core/error.ts";
+
+/** Where an attempt's processes are noted, so that a later process can find them. */
+export interface ProcessRecord {
+  readonly folder: string;
+  /** Unique to the attempt, and safe as a file name. */
+  readonly name: string;
+  readonly lock?: readonly string[];
+}
+
+/** What identifies a command's processes. */
+export interface Trace {
+  /** Random, and inherited by every descendant. */
+  readonly mark: string;
+  readonly lock: readonly string[];
+  /** The first process, which leads the group. Absent if proviso died right after starting it. */
+  readonly leader?: Leader;
+}
+
+export interface Leader {
+  readonly pid: number;
+  /** Tells it from a later process with the same pid. */
+  readonly birth: string;
+}
+
+export function recordPath({ folder, name }: ProcessRecord): string {
+  return join(folder, name);
+}
+
+/**
+ * Notes the mark before anything starts. Returns the descriptor of an empty, unlinked file named after
+ * it: a process that inherits this stays marked even if it clears its environment.
+ */
+export function beginRecord(record: ProcessRecord, mark: string): number {
+  mkdirSync(record.folder, { recursive: true });
+  writeFileSync(recordPath(record), `${JSON.stringify({ mark, lock: record.lock ?? [] })}\n`);
+
+  const path = join(record.folder, mark);
+  const descriptor = openSync(path, "w");
+  rmSync(path);
+  return descriptor;
+}
+
+export function recordLeader(record: ProcessRecord, leader: Leader): void {
+  try {
+    appendFileSync(recordPath(record), `${JSON.stringify(leader)}\n`);
+  } catch {
+    // The command is already running, and its mark is enough to find it.
+  }
+}
+
+export function removeRecord(record: ProcessRecord): void {
+  rmSync(recordPath(record), { force: true });
+}
+
+/** `undefined` if there is no record, or it was cut short before anything could start. */
+export function readRecord(record: ProcessRecord): Trace | undefined {
+  const [first, second] = contentOf(recordPath(record)).split("\n").map(membersOf);
+  if (typeof first?.mark !== "string" || first.mark.length < 32 || !Array.isArray(first.lock))
+    return undefined;
+
+  const { pid, birth } = second ?? {};
+  const known = typeof pid === "number" && pid > 1 && typeof birth === "string";
+  return { mark: first.mark, lock: first.lock, leader: known ? { pid, birth } : undefined };
+}
+
+function contentOf(path: string): string {
+  try {
+    return readFileSync(path, "utf8");
+  } catch (error) {
+    if (systemCodeOf(error) === "ENOENT") return "";
+    throw error;
+  }
+}
+
+function membersOf(line: string): Record<string, unknown> | undefined {
+  try {
+    return JSON.parse(line) ?? undefined;
+  } catch {
+    return undefined;
+  }
+}

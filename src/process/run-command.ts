@@ -1,0 +1,94 @@
+import type { ChildProcess } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
+import { endFamily, familyOf, groupOf } from "./family.ts";
+import { relay } from "./output.ts";
+import { removeRecord } from "./record.ts";
+import { type Launch, type Started, start } from "./start.ts";
+
+export type { ProcessRecord } from "./record.ts";
+
+export interface CommandOptions extends Launch {
+  readonly signal: AbortSignal;
+  /** A promise holds back that stream's next piece. A failure ends the command and is rethrown. */
+  onOutput(stream: "stdout" | "stderr", bytes: Uint8Array): void | Promise<void>;
+}
+
+export type CommandResult =
+  | { readonly kind: "exited"; readonly code: number }
+  | { readonly kind: "no_start"; readonly reason: string }
+  | { readonly kind: "signalled"; readonly signal: string }
+  | { readonly kind: "aborted" };
+
+/** Time for a daemon to leave the group, or for a filter such as `tee` to write its last lines. */
+const lingerMs = 100;
+
+/**
+ * Runs a command in its own process group, and resolves once the group is empty. A daemon that left
+ * the group is spared only if the command exited by itself.
+ */
+export async function runCommand(options: CommandOptions): Promise<CommandResult> {
+  if (options.signal.aborted) return { kind: "no_start", reason: "it was stopped before it could start" };
+
+  const started = start(options);
+  if (started instanceof Promise) return { kind: "no_start", reason: await started };
+  return supervise(started, options);
+}
+
+async function supervise({ child, mark, leader }: Started, options: CommandOptions): Promise<CommandResult> {
+  const failures: unknown[] = [];
+  const everyone = familyOf({ mark, leader, lock: [] }, true);
+  let stopped = false;
+  let stop = (): void => {};
+
+  const relays = (["stdout", "stderr"] as const).flatMap((name) => {
+    const pipe = child[name];
+    return pipe ? relay(pipe, (bytes) => options.onOutput(name, bytes), fail) : [];
+  });
+
+  function fail(error: unknown): void {
+    failures.push(error);
+    stop();
+  }
+
+  const interruption = new Promise<CommandResult>((resolve) => {
+    stop = () => {
+      stopped = true;
+      for (const one of relays) one.hurry();
+      resolve({ kind: "aborted" });
+    };
+  });
+  options.signal.addEventListener("abort", stop);
+
+  try {
+    const result = await Promise.race([exitOf(child), interruption]);
+    if (result.kind === "exited") await Promise.race([endGroup(leader.pid), interruption]);
+
+    const spared = result.kind === "exited" && !stopped;
+    if (!spared) await endFamily(everyone);
+    await Promise.all(relays.map((one) => one.finish()));
+    // The leader's pid may be a stranger's by now, so only marks count.
+    if (spared && stopped) await endFamily(familyOf({ mark, lock: [] }));
+
+    removeRecord(options.record);
+    if (failures.length > 0) throw failures[0];
+    return stopped ? { kind: "aborted" } : result;
+  } finally {
+    options.signal.removeEventListener("abort", stop);
+    child.stdin?.destroy();
+  }
+}
+
+function exitOf(child: ChildProcess): Promise<CommandResult> {
+  return new Promise((resolve) => {
+    child.once("exit", (code, signal) =>
+      resolve(code === null ? { kind: "signalled", signal: String(signal) } : { kind: "exited", code }),
+    );
+  });
+}
+
+async function endGroup(pid: number): Promise<void> {
+  const group = groupOf(pid);
+
+  for (let waited = 0; waited < lingerMs && group().length > 0; waited += 10) await sleep(10);
+  await endFamily(group);
+}

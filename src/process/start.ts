@@ -1,0 +1,108 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { accessSync, closeSync, constants, statSync } from "node:fs";
+import type { Environment } from "../core/actor.ts";
+import { messageOf, systemCodeOf } from "../core/error.ts";
+import { failureOf } from "../store/failure.ts";
+import { beginRecord, type Leader, type ProcessRecord, recordLeader, removeRecord } from "./record.ts";
+import { processTable } from "./table.ts";
+
+export interface Launch {
+  /** A string runs under `/bin/sh -c`. An argv never meets a shell's parser. */
+  readonly command: string | readonly string[];
+  readonly cwd: string;
+  /** The whole environment. */
+  readonly env: Environment;
+  readonly stdin?: string;
+  readonly record: ProcessRecord;
+}
+
+export interface Started {
+  readonly child: ChildProcess;
+  readonly mark: string;
+  readonly leader: Leader;
+}
+
+const marksVariable = "PROVISO_PROCESS_MARKS";
+
+/** The running command, or why it did not start. Success is not awaited, so no event can be missed. */
+export function start(launch: Launch): Started | Promise<string> {
+  const { command, cwd, stdin, record } = launch;
+  const [program = "", ...args] = typeof command === "string" ? ["/bin/sh", "-c", command] : command;
+  const refusal = refusalOf(program, args, launch.env);
+  if (refusal) return Promise.resolve(refusal);
+
+  const mark = randomUUID();
+  let marked: number;
+  try {
+    marked = beginRecord(record, mark);
+  } catch (error) {
+    return Promise.resolve(failureOf(error, record.folder).message);
+  }
+
+  function failed(error: unknown): string {
+    removeRecord(record);
+    return folderFault(cwd) ?? reasonOf(error, program);
+  }
+
+  let child: ChildProcess;
+  try {
+    const env = { ...launch.env, [marksVariable]: marksWith(mark, launch.env) };
+    const input = stdin === undefined ? "ignore" : "pipe";
+    child = spawn(program, args, { cwd, env, detached: true, stdio: [input, "pipe", "pipe", marked] });
+  } catch (error) {
+    return Promise.resolve(failed(error));
+  } finally {
+    closeSync(marked);
+  }
+  if (child.pid === undefined) return once(child, "error").then(([error]) => failed(error));
+
+  const leader = { pid: child.pid, birth: processTable.birthOf(child.pid) };
+  recordLeader(record, leader);
+
+  // A command is free not to read its input.
+  child.stdin?.on("error", () => {}).end(stdin);
+  return { child, mark, leader };
+}
+
+/** An outer proviso must still find these processes, whatever environment they were given. */
+function marksWith(mark: string, env: Environment): string {
+  const outer = [process.env[marksVariable], env[marksVariable]].flatMap((marks) => marks?.split(" ") ?? []);
+  return [...new Set([...outer, mark])].join(" ");
+}
+
+/** Node's own messages would quote the value, which may be a secret. */
+function refusalOf(program: string, args: readonly string[], env: Environment): string | undefined {
+  if (program === "") return "the command names no program";
+  if ([program, ...args].some((word) => word.includes("\0"))) return "the command holds a NUL byte";
+
+  const name = Object.keys(env).find((key) => key.includes("\0") || env[key]?.includes("\0"));
+  return name && `the environment variable ${JSON.stringify(name)} holds a NUL byte`;
+}
+
+function folderFault(cwd: string): string | undefined {
+  try {
+    accessSync(cwd, constants.X_OK);
+    if (statSync(cwd).isDirectory()) return undefined;
+  } catch {
+    // Told below.
+  }
+  return `the working folder ${JSON.stringify(cwd)} does not exist or cannot be entered`;
+}
+
+function reasonOf(error: unknown, program: string): string {
+  const name = JSON.stringify(program);
+
+  switch (systemCodeOf(error)) {
+    case "ENOENT":
+    case "ENOTDIR":
+      return `the program ${name} was not found (or the interpreter on its #! line was not)`;
+    case "EACCES":
+      return `the program ${name} is not executable; check its permissions`;
+    case "E2BIG":
+      return "the arguments and environment are too long for the system; pass large values in a file";
+    default:
+      return `the program ${name} could not start: ${messageOf(error)}`;
+  }
+}

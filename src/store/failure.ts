@@ -1,0 +1,56 @@
+import { accessSync, constants, existsSync, statfsSync } from "node:fs";
+import { dirname } from "node:path";
+import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
+
+const advice = {
+  STORE_BUSY: "is kept busy by another process. Try again once that has finished.",
+  STORE_CORRUPT: "is damaged. Restore it from a backup, or move it aside to start a new one.",
+  STORE_FULL: "has no room left. Free some disk space, or raise the quota, and try again.",
+  STORE_READ_ONLY: "is read-only. Make it writable for this user, or work in a writable copy of the project.",
+  STORE_UNAVAILABLE: "cannot be used. Check that the path and its disk are in order, and try again.",
+} as const;
+
+type Cause = keyof typeof advice;
+
+// SQLite reports a quota or a file size limit as a failed write. A plain SQLITE_ERROR from our fixed
+// statements means that a table or a column is gone.
+const causes: readonly (readonly [RegExp, Cause])[] = [
+  [/^(ENOSPC|EDQUOT|EFBIG|SQLITE_FULL|SQLITE_IOERR_(WRITE|SHMSIZE))$/, "STORE_FULL"],
+  [/^(EROFS|EACCES|EPERM|SQLITE_PERM|SQLITE_READONLY.*)$/, "STORE_READ_ONLY"],
+  [/^SQLITE_(BUSY|LOCKED|PROTOCOL)/, "STORE_BUSY"],
+  [/^SQLITE_(CORRUPT|NOTADB|CONSTRAINT|MISMATCH|ERROR)/, "STORE_CORRUPT"],
+];
+
+export function failure(cause: Cause, place: string, detail: string): ProvisoError {
+  return new ProvisoError(cause, `The store at ${place} ${advice[cause]} (${detail})`);
+}
+
+/** Whatever went wrong at `place`, as an error with a `STORE_` code. */
+export function failureOf(error: unknown, place: string): ProvisoError {
+  if (error instanceof ProvisoError) return error;
+
+  const code = systemCodeOf(error) ?? "";
+  const cause = causes.find(([pattern]) => pattern.test(code))?.[1] ?? diagnose(place);
+  return failure(cause, place, messageOf(error));
+}
+
+export async function guarded<T>(place: string, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw failureOf(error, place);
+  }
+}
+
+/** SQLite does not say why it could not open a file, so ask the file system. */
+function diagnose(place: string): Cause {
+  const existing = existsSync(place) ? place : dirname(place);
+
+  try {
+    accessSync(existing, constants.W_OK);
+    const disk = statfsSync(existing);
+    return disk.bavail === 0 || (disk.files > 0 && disk.ffree === 0) ? "STORE_FULL" : "STORE_UNAVAILABLE";
+  } catch (error) {
+    return systemCodeOf(error) === "ENOENT" ? "STORE_UNAVAILABLE" : "STORE_READ_ONLY";
+  }
+}

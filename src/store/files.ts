@@ -1,0 +1,49 @@
+import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, readdirSync } from "node:fs";
+import { open } from "node:fs/promises";
+import { dirname } from "node:path";
+import { digestOf } from "../core/digest.ts";
+import { failureOf } from "./failure.ts";
+
+const pieceSize = 256 * 1024;
+
+/** A safe file name for any text, also where the file system ignores letter case. */
+export function fileNameOf(name: string): string {
+  return digestOf(name).slice("sha256:".length);
+}
+
+export function syncFolder(folder: string): void {
+  const descriptor = openSync(folder, "r");
+
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+export function ensureFolder(folder: string): void {
+  if (!existsSync(folder)) mkdirSync(folder, { recursive: true });
+}
+
+export function ensureDurableFolder(folder: string): void {
+  ensureFolder(folder);
+  syncFolder(dirname(folder));
+}
+
+export function namesIn(folder: string): string[] {
+  return existsSync(folder) ? readdirSync(folder) : [];
+}
+
+/** Opens the file only once it is iterated, so a reader that never starts holds no descriptor. */
+export function readPieces(path: string): AsyncIterable<Uint8Array> | undefined {
+  return existsSync(path) ? piecesOf(path) : undefined;
+}
+
+export async function* piecesOf(path: string): AsyncIterable<Uint8Array> {
+  try {
+    const file = await open(path);
+    yield* file.createReadStream({ highWaterMark: pieceSize });
+  } catch (error) {
+    throw failureOf(error, path);
+  }
+}

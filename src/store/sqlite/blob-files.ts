@@ -1,0 +1,57 @@
+import { randomUUID } from "node:crypto";
+import { renameSync } from "node:fs";
+import { open, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import type { Digest } from "../../core/digest.ts";
+import { ensureDurableFolder, ensureFolder, fileNameOf, syncFolder } from "../files.ts";
+import type { Database } from "./database.ts";
+
+/** A digest may come from a damaged journal, so only a well-formed one is used as a name. */
+export function blobPath(folder: string, digest: Digest): string {
+  const name = /^sha256:([0-9a-f]{64})$/.exec(digest)?.[1] ?? `invalid-${fileNameOf(digest)}`;
+  return join(folder, "blobs", name);
+}
+
+export function spoolPath(folder: string, name: string): string {
+  return join(folder, "spools", fileNameOf(name));
+}
+
+/** Makes the file at `path` the durable content of `digest`. */
+export async function adoptFile(
+  database: Database,
+  folder: string,
+  path: string,
+  digest: Digest,
+): Promise<void> {
+  const target = blobPath(folder, digest);
+  const file = await open(path, "r+");
+
+  try {
+    await file.utimes(new Date(), new Date());
+    await file.sync();
+  } finally {
+    await file.close();
+  }
+
+  ensureDurableFolder(dirname(target));
+  // As the only writer, so that a sweep cannot judge the old file and then remove this one.
+  database.write(() => renameSync(path, target));
+  syncFolder(dirname(target));
+}
+
+export async function writeBlobFile(
+  database: Database,
+  folder: string,
+  digest: Digest,
+  bytes: Uint8Array,
+): Promise<void> {
+  const path = spoolPath(folder, randomUUID());
+  ensureFolder(dirname(path));
+
+  try {
+    await writeFile(path, bytes);
+    await adoptFile(database, folder, path, digest);
+  } finally {
+    await rm(path, { force: true });
+  }
+}

@@ -1,0 +1,83 @@
+import { statSync, utimesSync } from "node:fs";
+import type { Digest } from "../../core/digest.ts";
+import { failureOf, guarded } from "../failure.ts";
+import { readPieces } from "../files.ts";
+import { type Adopt, salvageSpool, startSpool } from "../spools.ts";
+import type { Blobs } from "../store.ts";
+import { adoptFile, blobPath, spoolPath } from "./blob-files.ts";
+import { type Database, textOf } from "./database.ts";
+import { graceMs, sweep } from "./sweep.ts";
+
+export function sqliteBlobs(database: Database, folder: string): Blobs {
+  const adopt: Adopt = (path, digest) => adoptFile(database, folder, path, digest);
+
+  return {
+    missing: (digests) => guarded(folder, () => missing(database, folder, digests)),
+    read: (digest) => guarded(folder, () => read(database, folder, digest)),
+    spool: (name) => startSpool(spoolPath(folder, name), adopt),
+    readSpool: (name) => guarded(folder, () => readPieces(spoolPath(folder, name))),
+    salvage: (name) => guarded(folder, () => salvageSpool(spoolPath(folder, name), adopt)),
+    sweep: (keep, { dryRun }) => guarded(folder, () => sweep(database, folder, keep, dryRun)),
+  };
+}
+
+function read(database: Database, folder: string, digest: Digest): AsyncIterable<Uint8Array> | undefined {
+  const row = database.get("SELECT CAST(bytes AS BLOB) FROM blobs WHERE digest = ?", [digest]);
+  if (!row) return readPieces(blobPath(folder, digest));
+
+  return (async function* () {
+    if (row[0] instanceof Uint8Array) yield row[0];
+  })();
+}
+
+/** Whoever hears that content is there may be about to rely on it, so old content gets a new grace. */
+function missing(database: Database, folder: string, digests: readonly Digest[]): Digest[] {
+  const ageing = Date.now() - graceMs / 2;
+  const found = touchTimes(database, folder, digests);
+  const old = [...found].filter(([, touched]) => touched < ageing).map(([digest]) => digest);
+
+  if (old.length > 0) {
+    for (const digest of renew(database, folder, old)) found.delete(digest);
+  }
+  return digests.filter((digest) => !found.has(digest));
+}
+
+function touchTimes(database: Database, folder: string, digests: readonly Digest[]): Map<Digest, number> {
+  const row = database.get(
+    `SELECT CAST(json_group_array(json_array(value, CAST(touched AS INTEGER))) AS BLOB)
+     FROM json_each(?) CROSS JOIN blobs ON digest = value`,
+    [JSON.stringify(digests)],
+  );
+  const times = new Map<Digest, number>(JSON.parse(textOf(row?.[0])));
+
+  for (const digest of digests) {
+    const file = times.has(digest)
+      ? undefined
+      : statSync(blobPath(folder, digest), { throwIfNoEntry: false });
+    if (file) times.set(digest, file.mtimeMs);
+  }
+  return times;
+}
+
+/** Returns those that a sweep took first. A store that cannot be written still answers. */
+function renew(database: Database, folder: string, digests: readonly Digest[]): Digest[] {
+  const now = new Date();
+
+  function touch(digest: Digest): boolean {
+    if (database.run("UPDATE blobs SET touched = ? WHERE digest = ?", [now.getTime(), digest]) > 0)
+      return true;
+
+    const path = blobPath(folder, digest);
+    if (!statSync(path, { throwIfNoEntry: false })) return false;
+    utimesSync(path, now, now);
+    return true;
+  }
+
+  try {
+    return database.write(() => digests.filter((digest) => !touch(digest)));
+  } catch (error) {
+    const { code } = failureOf(error, folder);
+    if (code === "STORE_READ_ONLY" || code === "STORE_FULL") return [];
+    throw error;
+  }
+}

@@ -1,0 +1,80 @@
+import { existsSync } from "node:fs";
+import { failure } from "../failure.ts";
+import { inlineLimit } from "../spools.ts";
+import type { Append, Blob, Commit } from "../store.ts";
+import { blobPath, writeBlobFile } from "./blob-files.ts";
+import type { Database, Value } from "./database.ts";
+
+const rowsPerInsert = 16;
+
+const inserts = Array.from(
+  { length: rowsPerInsert + 1 },
+  (_, count) =>
+    `INSERT INTO events (journal, seq, hash, body) VALUES ${Array(count).fill("(?1, ?, ?, ?)").join()}`,
+);
+
+export async function commit(database: Database, folder: string, changes: Commit): Promise<boolean> {
+  const { appends, blobs = [] } = changes;
+
+  for (const { digest, bytes } of blobs) {
+    if (bytes && bytes.length > inlineLimit) await writeBlobFile(database, folder, digest, bytes);
+  }
+
+  return database.write(() => {
+    if (!appends.every((append) => apply(database, append))) return false;
+    for (const blob of blobs) keep(database, folder, blob);
+    return true;
+  });
+}
+
+function apply(database: Database, append: Append): boolean {
+  if (!moveHead(database, append)) return false;
+
+  for (let start = 0; start < append.rows.length; start += rowsPerInsert) {
+    const rows = append.rows.slice(start, start + rowsPerInsert);
+    const values: Value[] = [append.journal];
+    for (const row of rows) values.push(row.seq, row.hash, row.body);
+    database.run(inserts[rows.length] ?? "", values);
+  }
+  return true;
+}
+
+/** One statement both checks where the journal is and moves it. */
+function moveHead(database: Database, { journal, after, rows, entry }: Append): boolean {
+  const hash = rows.at(-1)?.hash ?? null;
+
+  if (hash === null && (after === 0 || !entry)) {
+    const head = database.get("SELECT count IS ? FROM heads WHERE journal = ?", [after, journal]);
+    return head ? head[0] === 1 : after === 0;
+  }
+
+  const index = [entry?.workflow ?? null, entry?.plan ?? null, entry?.status ?? null];
+  const values = [journal, after + rows.length, hash, ...index];
+
+  if (after === 0) {
+    const insert = `INSERT INTO heads (journal, count, hash, workflow, plan, status) VALUES (?, ?, ?, ?, ?, ?)
+      ON CONFLICT DO NOTHING`;
+    return database.run(insert, values) === 1;
+  }
+
+  const update = `UPDATE heads SET count = ?2, hash = ifnull(?3, hash), workflow = ifnull(?4, workflow),
+    plan = ifnull(?5, plan), status = ifnull(?6, status) WHERE journal = ?1 AND count = ?7`;
+  return database.run(update, [...values, after]) === 1;
+}
+
+function keep(database: Database, folder: string, { digest, bytes }: Blob): void {
+  if (bytes && bytes.length <= inlineLimit) {
+    // Storing content again also repairs a damaged copy of it.
+    database.run(
+      `INSERT INTO blobs (digest, touched, bytes) VALUES (?, ?, ?)
+       ON CONFLICT DO UPDATE SET touched = excluded.touched, bytes = excluded.bytes`,
+      [digest, Date.now(), bytes],
+    );
+    return;
+  }
+
+  if (existsSync(blobPath(folder, digest))) return;
+  if (database.run("UPDATE blobs SET touched = ? WHERE digest = ?", [Date.now(), digest]) === 0) {
+    throw failure("STORE_CORRUPT", folder, `the content ${digest} vanished before it was committed`);
+  }
+}

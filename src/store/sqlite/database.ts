@@ -1,0 +1,97 @@
+import type Libsql from "libsql";
+import type { Connection } from "./driver.ts";
+
+/** libsql aborts the process when it is handed a boolean, and binds every number as a real. */
+export type Value = string | number | Uint8Array | null;
+
+/**
+ * A connection with its statements prepared once. libsql also aborts on reading text that is not
+ * UTF-8, so every query casts what it selects to BLOB or INTEGER.
+ */
+export interface Database {
+  exec(sql: string): void;
+  get(sql: string, values?: readonly Value[]): unknown[] | undefined;
+  all(sql: string, values?: readonly Value[]): unknown[][];
+  /** How many rows changed. */
+  run(sql: string, values: readonly Value[]): number;
+  /** Runs `work` on one snapshot. */
+  read<T>(work: () => T): T;
+  /** Runs `work` as the only writer, and keeps its changes unless it throws or returns `false`. */
+  write<T>(work: () => T): T;
+  close(): void;
+}
+
+export const busyTimeoutMs = 30_000;
+
+/** `vouch` runs after each query, and throws if its answer cannot be trusted. */
+export function databaseOn(connection: Connection, vouch?: () => void): Database {
+  const statements = new Map<string, Libsql.Statement>();
+  let open = true;
+  let wrote = false;
+
+  function prepared(sql: string): Libsql.Statement {
+    if (!open) throw new Error("it was closed");
+
+    let statement = statements.get(sql);
+    if (!statement) {
+      statement = connection.prepare(sql);
+      if (statement.reader) statement.raw();
+      statements.set(sql, statement);
+    }
+    return statement;
+  }
+
+  function vouched<T>(query: () => T): T {
+    try {
+      return query();
+    } finally {
+      vouch?.();
+    }
+  }
+
+  function transaction<T>(begin: string, work: () => T): T {
+    connection.exec(begin);
+
+    try {
+      const result = work();
+      connection.exec(result === false ? "ROLLBACK" : "COMMIT");
+      return result;
+    } catch (error) {
+      if (connection.inTransaction) connection.exec("ROLLBACK");
+      throw error;
+    }
+  }
+
+  return {
+    exec: (sql) => void connection.exec(sql),
+    get: (sql, values = []) => vouched(() => prepared(sql).get(values) as unknown[] | undefined),
+    all: (sql, values = []) => vouched(() => prepared(sql).all(values) as unknown[][]),
+    run: (sql, values) => prepared(sql).run(values).changes,
+    read: (work) => transaction("BEGIN", work),
+    write(work) {
+      wrote = true;
+      return transaction("BEGIN IMMEDIATE", work);
+    },
+    close() {
+      if (!open) return;
+      open = false;
+      if (wrote) checkpoint(connection);
+      statements.clear();
+      connection.close();
+    },
+  };
+}
+
+/** libsql closes the file only when its statements are collected, too late for SQLite's own checkpoint. */
+function checkpoint(connection: Connection): void {
+  try {
+    connection.exec("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)");
+  } catch {
+    // Every commit is already durable in the log.
+  }
+}
+
+/** A column that was cast to BLOB. NULL reads as empty text, which matches no hash. */
+export function textOf(value: unknown): string {
+  return Buffer.isBuffer(value) ? value.toString() : "";
+}

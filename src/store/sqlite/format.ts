@@ -1,0 +1,46 @@
+import { ProvisoError } from "../../core/error.ts";
+import { failure } from "../failure.ts";
+import type { Database } from "./database.ts";
+
+/** Entry N takes a store from format N to N + 1. Only ever append to this list. */
+const migrations: readonly string[] = [
+  `CREATE TABLE events (
+     journal TEXT NOT NULL, seq INTEGER NOT NULL, hash TEXT NOT NULL, body TEXT NOT NULL,
+     PRIMARY KEY (journal, seq));
+   CREATE TABLE heads (
+     id INTEGER PRIMARY KEY, journal TEXT NOT NULL UNIQUE, count INTEGER NOT NULL, hash TEXT NOT NULL,
+     workflow TEXT, plan TEXT, status TEXT);
+   CREATE TABLE blobs (digest TEXT NOT NULL PRIMARY KEY, touched INTEGER NOT NULL, bytes BLOB NOT NULL);`,
+];
+
+export const currentFormat = migrations.length;
+
+/** 0 for a database that holds nothing yet. A format that this release cannot read is refused. */
+export function formatOf(database: Database, folder: string): number {
+  const row = database.get(
+    "SELECT user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version",
+  );
+  const format = Number(row?.[0]);
+
+  if (format > currentFormat) {
+    throw new ProvisoError(
+      "STORE_TOO_NEW",
+      `The store at ${folder} has format ${format}, and this proviso reads up to ${currentFormat}. Upgrade proviso.`,
+    );
+  }
+  if (format < 0 || (format === 0 && row?.[1] !== 0)) {
+    throw failure("STORE_CORRUPT", folder, "proviso.db has no format version");
+  }
+  return format;
+}
+
+export function migrate(database: Database, folder: string): void {
+  database.exec("PRAGMA journal_mode = WAL");
+
+  database.write(() => {
+    // Another process may have got there while this one waited to write.
+    const pending = migrations.slice(formatOf(database, folder));
+    for (const migration of pending) database.exec(migration);
+    if (pending.length > 0) database.exec(`PRAGMA user_version = ${currentFormat}`);
+  });
+}

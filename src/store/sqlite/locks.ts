@@ -1,0 +1,79 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { systemCodeOf } from "../../core/error.ts";
+import { guarded } from "../failure.ts";
+import { ensureFolder, fileNameOf } from "../files.ts";
+import type { Lock, Locks } from "../store.ts";
+import { type Connection, connect } from "./driver.ts";
+
+const tries = 40;
+const meanPauseMs = 4;
+
+// The write is never committed. Without it, SQLite would grant a mere read lock on a read-only file.
+const take = "PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE; PRAGMA user_version = 1";
+
+/** A connection that was collected would drop its lock, so holders stay reachable from here. */
+const holders = new Set<Connection>();
+
+/**
+ * A lock is an exclusive transaction on an empty SQLite file. The files stay, since removing one could
+ * give it two holders. Nothing else in this process may open them: closing one would drop its lock.
+ */
+export function fileLocks(folder: string): Locks & { releaseAll(): void } {
+  const own = new Set<Connection>();
+
+  function release(connection: Connection): void {
+    own.delete(connection);
+    if (holders.delete(connection)) connection.close();
+  }
+
+  async function acquire(path: string): Promise<Lock | undefined> {
+    ensureFolder(folder);
+
+    for (let attempt = 0; attempt < tries; attempt++) {
+      const connection = unlessBusy(path, "mode=rwc", take);
+      if (connection) {
+        holders.add(connection);
+        own.add(connection);
+        return { release: () => guarded(path, () => release(connection)) };
+      }
+      await sleep(1 + Math.random() * 2 * meanPauseMs);
+    }
+    return undefined;
+  }
+
+  function isHeld(path: string): boolean {
+    if (!statSync(path, { throwIfNoEntry: false })) return false;
+
+    // A read lock, so that two askers never take each other for a holder.
+    const connection = unlessBusy(path, "mode=ro", "PRAGMA schema_version");
+    connection?.close();
+    return connection === undefined;
+  }
+
+  function at<T>(name: string, work: (path: string) => T | Promise<T>): Promise<T> {
+    const path = join(folder, fileNameOf(name));
+    return guarded(path, () => work(path));
+  }
+
+  return {
+    acquire: (name) => at(name, acquire),
+    isHeld: (name) => at(name, isHeld),
+    releaseAll: () => own.forEach(release),
+  };
+}
+
+/** Uses only `exec`: a prepared statement would keep the file open until it is collected. */
+function unlessBusy(path: string, query: string, sql: string): Connection | undefined {
+  const connection = connect(path, query);
+
+  try {
+    connection.exec(sql);
+    return connection;
+  } catch (error) {
+    connection.close();
+    if (systemCodeOf(error)?.startsWith("SQLITE_BUSY")) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,121 @@
+import { existsSync, statSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { failure, failureOf, guarded } from "../failure.ts";
+import { ensureDurableFolder } from "../files.ts";
+import type { Store } from "../store.ts";
+import { sqliteBlobs } from "./blobs.ts";
+import { commit } from "./commit.ts";
+import { busyTimeoutMs, type Database, databaseOn } from "./database.ts";
+import { connect } from "./driver.ts";
+import { currentFormat, formatOf, migrate } from "./format.ts";
+import { listJournals, listRuns, readHead, readRows } from "./journals.ts";
+import { fileLocks } from "./locks.ts";
+
+/** Opens the store in a project's `.proviso` folder. `undefined` if there is none and `create` is false. */
+export function openSqliteStore(folder: string, options: { create: boolean }): Promise<Store | undefined> {
+  const home = resolve(folder);
+
+  return guarded(home, async () => {
+    const path = join(home, "proviso.db");
+    if (!statSync(path, { throwIfNoEntry: false })) {
+      if (!options.create) return undefined;
+      ensureDurableFolder(home);
+      ignoreInGit(home);
+    }
+
+    const database = await openPatiently(home, path, options.create);
+    return database && storeOn(database, home);
+  });
+}
+
+function ignoreInGit(folder: string): void {
+  const path = join(folder, ".gitignore");
+  if (!statSync(path, { throwIfNoEntry: false })?.size) writeFileSync(path, "*\n");
+}
+
+/** The switch to WAL ignores `busy_timeout`, so opening has a retry of its own. */
+async function openPatiently(folder: string, path: string, create: boolean): Promise<Database | undefined> {
+  const deadline = performance.now() + busyTimeoutMs;
+
+  for (;;) {
+    try {
+      return ready(databaseOn(connect(path, "mode=rwc")), folder, create);
+    } catch (error) {
+      const failed = failureOf(error, folder);
+      const unwritable = failed.code === "STORE_READ_ONLY" || failed.code === "STORE_FULL";
+      const frozen = unwritable ? openFrozen(folder, path) : undefined;
+      if (frozen) return frozen;
+      if (failed.code !== "STORE_BUSY" || performance.now() > deadline) throw failed;
+    }
+    await sleep(2 + Math.random() * 20);
+  }
+}
+
+function ready(database: Database, folder: string, create: boolean): Database | undefined {
+  try {
+    database.exec(`PRAGMA busy_timeout = ${busyTimeoutMs}; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON`);
+    const format = formatOf(database, folder);
+
+    if (format === 0 && !create) return void database.close();
+    if (format < currentFormat) migrate(database, folder);
+    return database;
+  } catch (error) {
+    database.close();
+    throw error;
+  }
+}
+
+/**
+ * Where SQLite cannot make its side files, it can still read a database with an empty log, but takes
+ * no locks. So each answer counts only if nobody has written since the file was opened.
+ */
+function openFrozen(folder: string, path: string): Database | undefined {
+  const opened = existsSync(path) ? stateAtRest(path) : undefined;
+  if (opened === undefined) return undefined;
+
+  const database = databaseOn(connect(path, "mode=ro&immutable=1"), () => {
+    if (stateAtRest(path) !== opened) throw failure("STORE_BUSY", folder, "it changed while being read");
+  });
+  if (formatOf(database, folder) !== currentFormat) return void database.close();
+
+  return {
+    ...database,
+    write() {
+      const cause = failureOf(undefined, folder).code === "STORE_FULL" ? "STORE_FULL" : "STORE_READ_ONLY";
+      throw failure(cause, folder, "it could be opened for reading only");
+    },
+  };
+}
+
+function stateAtRest(path: string): string | undefined {
+  if (statSync(`${path}-wal`, { throwIfNoEntry: false })?.size) return undefined;
+
+  const { ino, size, ctimeNs } = statSync(path, { bigint: true });
+  return `${ino} ${size} ${ctimeNs}`;
+}
+
+function storeOn(database: Database, folder: string): Store {
+  const { releaseAll, ...locks } = fileLocks(join(folder, "locks"));
+
+  return {
+    read: (journal) =>
+      guarded(folder, () =>
+        database.read(() => ({
+          head: readHead(database, journal),
+          rows: readRows(database, folder, journal),
+        })),
+      ),
+    head: (journal) => guarded(folder, () => readHead(database, journal)),
+    commit: (changes) => guarded(folder, () => commit(database, folder, changes)),
+    runs: (filter = {}) => guarded(folder, () => listRuns(database, filter)),
+    journals: () => guarded(folder, () => listJournals(database)),
+    blobs: sqliteBlobs(database, folder),
+    locks,
+    close: () =>
+      guarded(folder, () => {
+        releaseAll();
+        database.close();
+      }),
+  };
+}
