@@ -1,0 +1,52 @@
+import { authorize } from "./authorize.ts";
+import { calls } from "./calls.ts";
+import type { Benchmark, Comparison } from "./measure.ts";
+import { events, gates, steps } from "./scaling.ts";
+import { status } from "./status.ts";
+
+const benchmarks: Record<string, Benchmark> = { authorize, status, calls, steps, gates, events };
+
+const names = Object.keys(benchmarks);
+const picked = process.argv.slice(2);
+
+const unknown = picked.find((name) => !names.includes(name));
+if (unknown !== undefined) {
+  console.error(`There is no benchmark "${unknown}". Pick from: ${names.join(", ")}.`);
+  process.exit(2);
+}
+
+function isMet({ ms, baselineMs, limit }: Comparison): boolean {
+  return ms / baselineMs <= limit;
+}
+
+function print(what: string, ms: string, baseline: string, ...figures: string[]): void {
+  const cells = [
+    what.padEnd(38),
+    ms.padStart(7),
+    baseline.padEnd(24),
+    ...figures.map((text) => text.padStart(7)),
+  ];
+  console.log(cells.join("  "));
+}
+
+print("median of", "ms", "baseline", "ms", "ratio", "limit", "target");
+
+for (const [name, benchmark] of Object.entries(benchmarks)) {
+  if (picked.length > 0 && !picked.includes(name)) continue;
+
+  for (const comparison of await benchmark()) {
+    const { what, ms, baseline, baselineMs, limit } = comparison;
+    const ratio = `${(ms / baselineMs).toFixed(2)}x`;
+
+    print(
+      what,
+      ms.toFixed(0),
+      baseline,
+      baselineMs.toFixed(0),
+      ratio,
+      `${limit}x`,
+      isMet(comparison) ? "met" : "MISSED",
+    );
+    if (!isMet(comparison)) process.exitCode = 1;
+  }
+}

@@ -1,0 +1,53 @@
+import { type Comparison, medians } from "./measure.ts";
+import { proviso, scratch, workflow } from "./scratch.ts";
+
+// The actions are the cheapest there are, and the sizes large, so that neither hides a quadratic cost.
+const action = { files_exist: ["a.txt"] };
+
+const upTo = (count: number): number[] => Array.from({ length: count }, (_, n) => n);
+
+function project(steps: readonly object[], files: Record<string, string> = {}): string {
+  return scratch({ "a.txt": "a\n", ...files, ...workflow(steps) });
+}
+
+function tenfold(what: string, size: number, prepare: (size: number) => () => number): Comparison {
+  const { small, large } = medians(3, { small: prepare(size), large: prepare(size * 10) });
+
+  return {
+    what: what.replace("N", String(size * 10)),
+    ms: large,
+    baseline: `the same with ${size}`,
+    baselineMs: small,
+    limit: 13,
+  };
+}
+
+export function steps(): Comparison[] {
+  const line = (size: number): object[] => upTo(size).map((n) => ({ id: `step${n}`, ...action }));
+
+  return [tenfold("run, N steps", 500, (size) => () => proviso(project(line(size)), ["run"]))];
+}
+
+export function gates(): Comparison[] {
+  const chain = (size: number): object[] =>
+    upTo(size).map((n) => ({
+      id: `gate${n}`,
+      ...action,
+      gate: { binds: ["a.txt"], ...(n > 0 && { depends_on: [`gate${n - 1}`] }) },
+    }));
+
+  return [tenfold("run, a chain of N gates", 200, (size) => () => proviso(project(chain(size)), ["run"]))];
+}
+
+/** One step with many items: the journal grows and the plan does not. */
+export function events(): Comparison[] {
+  return ["status", "audit"].map((command) =>
+    tenfold(`${command}, the events of N attempts`, 1000, (size) => {
+      const step = { id: "items", ...action, each: { in: "items.json" } };
+      const dir = project([step], { "items.json": JSON.stringify(upTo(size)) });
+      proviso(dir, ["run"]);
+
+      return () => proviso(dir, [command]);
+    }),
+  );
+}
