@@ -52,14 +52,18 @@ function matches(tokens: readonly Token[], text: readonly string[]): boolean {
     }
   }
 
-  return tokens.slice(next).every((token) => token === "*");
+  while (tokens[next] === "*") next++;
+
+  return next === tokens.length;
 }
 
 function tokensOf(pattern: readonly string[]): Token[] {
   const tokens: Token[] = [];
+  let canClose = true;
 
   for (let at = 0; at < pattern.length; at++) {
-    const set = pattern[at] === "[" ? setAt(pattern, at + 1) : undefined;
+    const set = canClose && pattern[at] === "[" ? setAt(pattern, at + 1) : undefined;
+    if (!set && pattern[at] === "[") canClose = false;
 
     if (set) {
       tokens.push(set.token);

@@ -1,0 +1,125 @@
+import { ProvisoError } from "../core/error.ts";
+import { type Commit, readCommit } from "./commit.ts";
+import { listOnDisk, nodeOnDisk, realRoot } from "./disk.ts";
+import { escapeGlob } from "./escape.ts";
+import type { FileDigest, Files, Look } from "./files.ts";
+import { gitLine } from "./git.ts";
+import { listTracked, topOf } from "./git-listing.ts";
+import { lookAt } from "./look.ts";
+import { memoized } from "./memo.ts";
+import { keyOf, parentOf } from "./paths.ts";
+import { absent, type Child, type Fault, fault, type Node, type Tracked, type Tree } from "./tree.ts";
+
+const blobsAtOnce = 512;
+
+/** The project's files as a commit has them. Only what git ignores still comes from `working`. */
+export async function atRevision(dir: string, rev: string, working: Files): Promise<Files> {
+  const root = realRoot(dir);
+  const refuse = (cause: string): Error =>
+    new ProvisoError("REVISION_NOT_FOUND", `Cannot read revision ${JSON.stringify(rev)}: ${cause}.`);
+
+  const top = await topOf(root);
+  if (typeof top !== "string") throw refuse(`${root} ${top.reason}`);
+
+  const id = await commitIdOf(top, rev);
+  if (!id) throw refuse("it names no commit here. Check its spelling, or fetch it");
+
+  const [commit, now] = await Promise.all([readCommit(top, id), listTracked(top, top)]);
+  if ("reason" in commit) throw refuse(`it ${commit.reason}`);
+  if ("reason" in now) throw refuse(`${top} ${now.reason}`);
+
+  const treeOver = overlay(root, commit, now);
+
+  return {
+    look: () => lookAt(treeOver(working.look())),
+    close: () => {
+      for (const checkout of commit.checkouts) checkout.close();
+      working.close();
+    },
+  };
+}
+
+async function commitIdOf(top: string, rev: string): Promise<string | undefined> {
+  const parse = async (text: string): Promise<string | undefined> => {
+    const line = await gitLine(top, ["rev-parse", "--verify", "--quiet", "--end-of-options", text]);
+
+    return typeof line === "string" && /^[0-9a-f]+$/.test(line) ? line : undefined;
+  };
+
+  // In two steps, since a suffix would become part of a revision such as `:/message`.
+  const object = rev.startsWith("-") ? undefined : await parse(rev);
+
+  return object && parse(`${object}^{commit}`);
+}
+
+function overlay(root: string, commit: Commit, now: Tracked): (working: Look) => Tree {
+  const notIgnored = new Set(now.paths);
+  const tracked = trackedIn(commit, now.top);
+  const digestCommitted = memoized((path: string) => {
+    const blob = commit.blobs.get(path);
+
+    return blob?.checkout.digest(blob);
+  });
+
+  return (working) => {
+    // A folder of the commit may be a link on disk now, and what lies behind that is not in the folder.
+    const onDisk: (path: string) => Node = memoized((path) =>
+      path === "/" || onDisk(parentOf(path)).kind === "folder" ? nodeOnDisk(path) : absent,
+    );
+
+    const node = (path: string): Node =>
+      commit.nodes.get(path) ?? now.faults.get(path) ?? (notIgnored.has(path) ? absent : onDisk(path));
+
+    function list(folder: string): readonly Child[] | Fault {
+      const local = onDisk(folder).kind === "folder" ? (now.faults.get(folder) ?? listOnDisk(folder)) : [];
+      if ("reason" in local) return local;
+
+      const committed = commit.children.get(folder) ?? new Set();
+
+      return [
+        ...[...committed].map((name) => ({ name, isFile: () => false })),
+        ...local.filter((child) => child.fault || !committed.has(child.name)),
+      ];
+    }
+
+    async function digestIgnored(path: string): Promise<FileDigest | Fault> {
+      const key = keyOf(root, path);
+      const { files, missing } = await working.expand([{ kind: "path", text: escapeGlob(key) }]);
+
+      return files.get(key) ?? fault(missing[0]?.reason ?? "cannot be read");
+    }
+
+    async function digest(paths: readonly string[]): Promise<(FileDigest | Fault)[]> {
+      const digests = [];
+
+      for (let start = 0; start < paths.length; start += blobsAtOnce) {
+        const some = paths.slice(start, start + blobsAtOnce);
+        const asked = some.map((path) => ({ path, answer: digestCommitted(path) }));
+
+        for (const { path, answer } of asked) digests.push(await (answer ?? digestIgnored(path)));
+      }
+
+      return digests;
+    }
+
+    function read(path: string): AsyncIterable<Uint8Array> {
+      const blob = commit.blobs.get(path);
+
+      return blob ? blob.checkout.read(blob) : working.read(keyOf(root, path));
+    }
+
+    return { root, node, list: memoized(list), digest, read, tracked: async () => tracked };
+  };
+}
+
+function trackedIn(commit: Commit, top: string): Tracked {
+  const paths: string[] = [];
+  const faults = new Map<string, Fault>();
+
+  for (const [path, node] of commit.nodes) {
+    if (node.kind === "fault") faults.set(path, node);
+    else if (node.kind !== "folder") paths.push(path);
+  }
+
+  return { top, paths: paths.sort(), faults };
+}

@@ -1,0 +1,365 @@
+import { execFileSync } from "node:child_process";
+import * as fs from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import fc from "fast-check";
+import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { digestOf } from "../core/digest.ts";
+import { copyApproved, removeCopy } from "./copy.ts";
+import { escapeGlob } from "./escape.ts";
+import { atRevision } from "./revision.ts";
+import { isSettled } from "./stamp.ts";
+import { workingTree } from "./working-tree.ts";
+
+let dir = "";
+
+beforeEach(() => {
+  dir = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "subjects-")));
+  fs.chmodSync(dir, 0o777);
+  vi.stubEnv("GIT_CONFIG_GLOBAL", "/dev/null");
+  vi.stubEnv("GIT_CONFIG_NOSYSTEM", "1");
+  vi.stubEnv("GIT_CEILING_DIRECTORIES", dirname(dir));
+});
+
+afterEach(async () => {
+  vi.unstubAllEnvs();
+  await removeCopy(dir);
+});
+
+const at = (path) => join(dir, path);
+const link = (path, target) => fs.symlinkSync(target, at(path));
+
+function put(path, text = path) {
+  fs.mkdirSync(dirname(at(path)), { recursive: true });
+  fs.writeFileSync(at(path), text);
+}
+
+const putAll = (...paths) => paths.map((path) => put(path));
+
+function git(folder, ...args) {
+  const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
+  const who = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
+
+  return execFileSync("git", [...who, ...args], { cwd: at(folder), env, stdio: "pipe" }).toString();
+}
+
+function commit(folder = ".") {
+  git(folder, "init");
+  git(folder, "add", "-A");
+  git(folder, "commit", "-m", "work");
+}
+
+function entry(text) {
+  if (text.startsWith("!")) return { kind: "exclude", text: text.slice(1) };
+
+  return text.startsWith("git:") ? { kind: "git", text: text.slice(4) } : { kind: "path", text };
+}
+
+const expand = (texts, files = workingTree(dir)) => files.look().expand(texts.map(entry));
+
+/** The keys, with a `?` before each missing one. */
+async function keys(texts, files) {
+  const found = await expand(texts, files);
+
+  return [...found.files.keys(), ...found.missing.map(({ key }) => `?${key}`)].sort().join(" ");
+}
+
+async function withoutRoot(work) {
+  if (process.geteuid() !== 0) return work();
+
+  process.seteuid(65534);
+  await work().finally(() => process.seteuid(0));
+}
+
+describe("path entries", () => {
+  test.each([
+    [["./src/"], "src/.env src/a.ts src/deep/b.ts"],
+    [["src/*"], "src/.env src/a.ts"],
+    [["src/*/"], "src/deep/b.ts"],
+    [["!**/deep", "**/*.ts"], "src/a.ts"],
+    [["src/**/*", "!src/.*"], "src/a.ts src/deep/b.ts"],
+    [["{src,lib}/[[:lower:]].{ts,js}"], "src/a.ts"],
+    [["app/[id]/p.tsx"], "app/[id]/p.tsx"],
+    [["app/\\[id\\]/*"], "app/[id]/p.tsx"],
+    [["app/[!x]/?.tsx"], "app/i/p.tsx"],
+    [["app", "!app/[id]"], "app/i/p.tsx"],
+    [["src", "!src", "nope", ""], "? ?nope ?src"],
+    [["src/.git/x", "**/x"], "?**/x ?src/.git/x"],
+  ])("%j binds %s", async (texts, expected) => {
+    putAll("src/a.ts", "src/.env", "src/deep/b.ts", "src/.git/x", "src/.proviso/x");
+    putAll("app/[id]/p.tsx", "app/i/p.tsx");
+
+    expect(await keys(texts)).toBe(expected);
+  });
+
+  test("a file has one key however it is reached", async () => {
+    putAll("p/a", "b");
+
+    expect(await keys(["../**", "../p/a", at("b")], workingTree(at("p")))).toBe("../b a");
+  });
+
+  test("a stray file named like a glob does not replace the glob", async () => {
+    putAll("*.ts", "a.ts");
+
+    expect(await keys(["*.ts"])).toBe("*.ts a.ts");
+  });
+
+  test("an escaped name matches itself alone", async () => {
+    const name = fc.string({ unit: fc.constantFrom(..."a*?[]{},!\\(é😀 -\n"), minLength: 1, maxLength: 6 });
+    const names = [...new Set(fc.sample(name, { seed: 1, numRuns: 200 }))];
+    putAll(...names.map((one) => `d/${one}`));
+
+    for (const one of names) expect(await keys([`?/${escapeGlob(one)}`])).toBe(`d/${one}`);
+  });
+
+  test("links are followed, cycles end, and what cannot be hashed is missing", async () => {
+    putAll("s/a", "other/b", ".git/c");
+    link("s/in", "../other");
+    link("s/self", ".");
+    link("s/gone", "nothing");
+    link("s/loop", "loop");
+    link("s/state", "../.git");
+    execFileSync("mkfifo", [at("s/pipe")]);
+
+    expect(await keys(["s"])).toBe("?s/gone ?s/loop ?s/pipe ?s/state s/a s/in/b");
+  });
+
+  test.skipIf(process.platform !== "linux")("a name that is not UTF-8 is missing", async () => {
+    put("s/a");
+    fs.writeFileSync(Buffer.concat([Buffer.from(at("s/b")), Buffer.of(0xff)]), "");
+    commit();
+
+    for (const text of ["s", "git:s"]) expect(await keys([text])).toBe("?s/b\uFFFD s/a");
+  });
+
+  test("unreadable files and folders are missing unless they are excluded", async () => {
+    putAll("a.ts", "b.ts", "shut/c.ts");
+    fs.chmodSync(at("b.ts"), 0);
+    fs.chmodSync(at("shut"), 0);
+
+    await withoutRoot(async () => {
+      expect(await keys(["**/*.ts"])).toBe("?b.ts ?shut a.ts");
+      expect(await keys(["**/*.ts", "!shut/**"])).toBe("?b.ts a.ts");
+    });
+  });
+
+  test("patterns that would hang a regular expression get an answer", async () => {
+    put("a".repeat(200));
+    const { missing } = await expand([`${"*a".repeat(60)}*b`, "{a,b}".repeat(40), "[".repeat(4000)]);
+
+    expect(missing.map(({ reason }) => reason)).toEqual([
+      "matches no file",
+      "has more than 1024 alternatives",
+      "matches no file",
+    ]);
+  });
+
+  test("a file has one digest within a look", async () => {
+    put("a", "one");
+    const look = workingTree(dir).look();
+    await look.expand([entry("a")]);
+    put("a", "two");
+
+    expect((await look.expand([entry("*")])).files.get("a")).toEqual({ digest: digestOf("one"), size: 3 });
+  });
+});
+
+describe("git entries", () => {
+  test("a pathspec selects what git selects", async () => {
+    putAll("p/a.ts", "p/s/b.ts", "p/s/[c].md", "p/-d", "top.ts", "p/out.log");
+    put(".gitignore", "*.log");
+    commit();
+    put("p/new.ts");
+
+    const specs =
+      ". *.ts s s/ s/* -d .. ../*.ts :/ :/top.ts :(glob)*.ts :(icase)S/B.* s/[c].md :(literal)a.ts";
+
+    for (const spec of specs.split(" ")) {
+      const listed = git("p", "ls-files", "-co", "--exclude-standard", "--", spec).trim().split("\n");
+
+      expect(await keys([`git:${spec}`], workingTree(at("p"))), spec).toBe(listed.sort().join(" "));
+    }
+  });
+
+  test("nested repositories count, deleted files do not, and a hook's variables are ignored", async () => {
+    putAll("a.ts", "gone.ts", "sub/b.ts", "empty/x");
+    for (const folder of ["sub", "empty", "."]) commit(folder);
+    putAll("sub/new.ts", "nested/c.ts");
+    git("nested", "init");
+    fs.rmSync(at("gone.ts"));
+    fs.rmSync(at("empty/.git"), { recursive: true });
+    vi.stubEnv("GIT_DIR", at("nested/.git"));
+    vi.stubEnv("GIT_INDEX_FILE", "elsewhere");
+
+    expect(await keys(["git:*.ts"])).toBe("?empty a.ts nested/c.ts sub/b.ts sub/new.ts");
+    expect(await keys(["!**/new.ts", "git:sub"])).toBe("sub/b.ts");
+  });
+
+  test("outside a repository the entry is missing", async () => {
+    expect((await expand(["git:."])).missing).toEqual([
+      { key: "git:.", reason: "is not in a git repository" },
+    ]);
+  });
+});
+
+describe("the digest cache", () => {
+  async function digestOnce() {
+    const files = workingTree(dir);
+    const found = await expand(["a"], files);
+    files.close();
+
+    return found.files.get("a").digest;
+  }
+
+  async function settled(text) {
+    put("a", text);
+    fs.utimesSync(at("a"), 1000, 1000);
+    while (!isSettled(fs.statSync(at("a")), Date.now())) await sleep(20);
+  }
+
+  test("it is not rewritten for unchanged files, and notices an edit that keeps size and mtime", async () => {
+    put(".proviso/x");
+    await settled("one");
+    await digestOnce();
+    const { ino } = fs.statSync(at(".proviso/digests"));
+
+    expect(await digestOnce()).toBe(digestOf("one"));
+    expect(fs.statSync(at(".proviso/digests")).ino).toBe(ino);
+
+    await settled("two");
+    expect(await digestOnce()).toBe(digestOf("two"));
+  });
+
+  test("a file hashed in the tick of its last write is not remembered", async () => {
+    putAll(".proviso/x", "a");
+    const clock = vi.spyOn(Date, "now").mockReturnValue(fs.statSync(at("a")).ctimeMs + 1);
+    await digestOnce().finally(() => clock.mockRestore());
+
+    expect(fs.existsSync(at(".proviso/digests"))).toBe(false);
+  });
+
+  test("damage to any byte gives no wrong digest", async () => {
+    put(".proviso/x");
+    await settled("one");
+    await digestOnce();
+    const good = fs.readFileSync(at(".proviso/digests"));
+
+    for (let index = 0; index < good.length; index++) {
+      put(".proviso/digests", good.with(index, good[index] ^ 1));
+      expect(await digestOnce()).toBe(digestOf("one"));
+    }
+  });
+
+  test("it creates no folder", async () => {
+    await settled("one");
+    await digestOnce();
+
+    expect(fs.readdirSync(dir)).toEqual(["a"]);
+  });
+
+  test("a file that changes all the while it is hashed is missing", async () => {
+    put("a", "");
+    fs.truncateSync(at("a"), 2 ** 30);
+    const writer = setInterval(() => fs.appendFileSync(at("a"), "x"), 1);
+    const { missing } = await expand(["a"]).finally(() => clearInterval(writer));
+
+    expect(missing).toEqual([{ key: "a", reason: "keeps changing while it is read" }]);
+  });
+});
+
+describe("a revision", () => {
+  test("it gives a clean checkout's digests, whatever was edited since", async () => {
+    putAll("p/[a]", "p/d/b", "p/sub/c", "shared", "p/new\nline");
+    put("p/big", "line\n".repeat(100_000));
+    put("p/empty", "");
+    put("p/run.bat", "one\r\ntwo\r\n");
+    put(".gitattributes", "*.bat text eol=crlf\n");
+    put(".gitignore", "dist\n");
+    link("p/file", "../shared");
+    link("p/folder", "d");
+    commit("p/sub");
+    commit();
+    put("p/dist/out");
+
+    const lists = [["."], ["git:."], ["../shared", "**/b"]];
+    const clean = await Promise.all(lists.map((texts) => expand(texts, workingTree(at("p")))));
+    expect(clean[0].files.size).toBe(10);
+
+    for (const path of ["p/[a]", "shared", "p/sub/c", "p/untracked", ".gitattributes"]) put(path, "edited");
+    fs.rmSync(at("p/d"), { recursive: true });
+    link("p/d", "dist");
+
+    const files = await atRevision(at("p"), "HEAD", workingTree(at("p")));
+    const pieces = [];
+    for await (const piece of files.look().read("run.bat")) pieces.push(piece);
+
+    expect(Buffer.concat(pieces).toString()).toBe("one\r\ntwo\r\n");
+    expect(await Promise.all(lists.map((texts) => expand(texts, files)))).toEqual(clean);
+    expect(await keys(["untracked"], files)).toBe("?untracked");
+    files.close();
+  });
+
+  test("a blob that git has lost is missing", async () => {
+    putAll("a", "b");
+    commit();
+    const id = git(".", "rev-parse", "HEAD:a").trim();
+    fs.rmSync(at(`.git/objects/${id.slice(0, 2)}/${id.slice(2)}`));
+    const files = await atRevision(dir, "HEAD", workingTree(dir));
+
+    expect(await keys(["."], files)).toBe("?a b");
+    files.close();
+  });
+
+  test("text that names no commit is refused", async () => {
+    put("a");
+    commit();
+
+    for (const rev of ["nope", "--all", "", "HEAD:a", "^HEAD", "HEAD..HEAD", "0".repeat(40), "\0"]) {
+      await expect(atRevision(dir, rev, workingTree(dir))).rejects.toMatchObject({
+        code: "REVISION_NOT_FOUND",
+      });
+    }
+  });
+});
+
+describe("the approved copy", () => {
+  const copy = (texts, kept) =>
+    copyApproved({
+      dir: at("p"),
+      into: at("copy"),
+      files: new Map(Object.entries(texts).map(([key, text]) => [key, digestOf(text)])),
+      fallback: async () => kept && [Buffer.from(kept)],
+    });
+
+  test("it holds the approved bytes, read-only, and any user can remove it", async () => {
+    putAll("p/run", "p/other", "up");
+    put("p/d/edited", "a much longer text");
+    link("p/link", "../up");
+    fs.chmodSync(at("p/run"), 0o755);
+
+    await withoutRoot(async () => {
+      const { path } = await copy(
+        { run: "p/run", "../up": "up", link: "up", "d/edited": "old", gone: "old" },
+        "old",
+      );
+
+      expect(path).toBe(at("copy/p"));
+      expect(fs.readdirSync(path)).toEqual(["d", "gone", "link", "run"]);
+      expect(fs.readFileSync(join(path, "d/edited"), "utf8")).toBe("old");
+      expect(fs.lstatSync(join(path, "link")).isFile()).toBe(true);
+      expect(fs.statSync(join(path, "run")).mode & 0o777).toBe(0o555);
+      expect(() => fs.writeFileSync(join(path, "added"), "")).toThrow(/EACCES/);
+
+      await removeCopy(at("copy"));
+      expect(fs.existsSync(at("copy"))).toBe(false);
+    });
+  });
+
+  test.each([undefined, "wrong"])("a changed file whose kept bytes are %s leaves no copy", async (kept) => {
+    putAll("p/a", "p/b");
+
+    expect(await copy({ a: "p/a", b: "old" }, kept)).toEqual({ changed: ["b"] });
+    expect(fs.existsSync(at("copy"))).toBe(false);
+  });
+});
