@@ -1,0 +1,61 @@
+import type { Check, Toolchain } from "./toolchain.ts";
+
+export interface Survey {
+  readonly name: string;
+  readonly inGit: boolean;
+  readonly toolchains: readonly Toolchain[];
+}
+
+/** The text of a first workflow: the project's checks, then a review that grants `push`. */
+export function starterWorkflow({ name, inGit, toolchains }: Survey): string {
+  const checks = checksOf(toolchains);
+  const [first, ...rest] = checks;
+  const ids = first ? checks.map(({ id }) => id) : ["ready"];
+
+  const about = inGit ? "Every file that git tracks or would track" : "Every file in this folder";
+  const writes = toolchains.flatMap(({ writes }) => writes.map((glob) => `!${glob}`));
+  const binds = [inGit ? "git:." : "**", ...writes].map((entry) => `        - ${JSON.stringify(entry)}`);
+
+  return `# proviso run              runs the checks, then waits for your review
+# proviso approve review   records your approval of the files as they are now
+# proviso authorize push   exits 0 only while they are still those files
+name: ${JSON.stringify(name)}
+
+steps:
+  # A step with an action and a gate is a check. Its result holds until a file that it binds changes.
+${first ? stepOf(first) : placeholder}
+    gate:
+      # ${about}. Exclude what a check itself writes.
+      binds: &project
+${binds.join("\n")}
+${rest.map((check) => `\n${stepOf(check)}\n    gate: { binds: *project }\n`).join("")}
+  # A gate with no action waits for a person.
+  - id: review
+    gate:
+      binds: *project
+      depends_on: [${ids.join(", ")}]
+      grants: [push]
+
+  # An effect runs once, and only while a gate grants what it requires. To have proviso push:
+  # - id: push
+  #   requires: push
+  #   run: git push
+`;
+}
+
+const placeholder = `  # No tests were found. Replace files_exist with their command, as in "run: make test".
+  - id: ready
+    files_exist: [proviso.yaml]`;
+
+function stepOf({ id, run }: Check): string {
+  return `  - id: ${id}\n    run: ${run}`;
+}
+
+/** With several toolchains, each id says whose check it is. */
+function checksOf(toolchains: readonly Toolchain[]): Check[] {
+  const active = toolchains.filter(({ checks }) => checks.length > 0);
+
+  return active.flatMap(({ name, checks }) =>
+    checks.map(({ id, run }) => ({ id: active.length > 1 ? `${name}-${id}` : id, run })),
+  );
+}

@@ -1,0 +1,63 @@
+import { isUtf8 } from "node:buffer";
+import { readFile, stat } from "node:fs/promises";
+import { type Digest, digestOf } from "../core/digest.ts";
+import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
+import { limits } from "../workflow/limits.ts";
+import type { ParsedWorkflow } from "../workflow/parse.ts";
+import type { Pinned } from "../workflow/plan.ts";
+
+export interface LoadedWorkflow {
+  readonly pinned: Pinned;
+  /** Absent for a workflow given as an object. The digest is of the file's bytes. */
+  readonly file?: { readonly path: string; readonly digest: Digest };
+}
+
+/** Validates a workflow, given as an absolute path or as a plain object. */
+export async function loadWorkflow(source: string | object): Promise<LoadedWorkflow> {
+  if (typeof source !== "string") {
+    const { adoptWorkflow } = await import("../workflow/parse.ts");
+    return { pinned: { workflow: adoptWorkflow(source) } };
+  }
+
+  const { document, digest } = await readWorkflowFile(source);
+
+  return { pinned: { workflow: document }, file: { path: source, digest } };
+}
+
+export async function readWorkflowFile(path: string): Promise<ParsedWorkflow & { readonly digest: Digest }> {
+  const bytes = await bytesOf(path);
+  const { parseWorkflow } = await import("../workflow/parse.ts");
+
+  return { ...parseWorkflow(textOf(bytes, path), path), digest: digestOf(bytes) };
+}
+
+async function bytesOf(path: string): Promise<Uint8Array> {
+  const unreadable = (error: unknown): never => {
+    const code = systemCodeOf(error) ?? messageOf(error);
+
+    throw new ProvisoError(
+      "WORKFLOW_NOT_FOUND",
+      code === "ENOENT"
+        ? `There is no workflow at ${path}. Name another file, or write one with: proviso init`
+        : `The workflow at ${path} cannot be read (${code}). Check its path and permissions.`,
+    );
+  };
+
+  const stats = await stat(path).catch(unreadable);
+  if (!stats.isFile())
+    throw new ProvisoError("WORKFLOW_NOT_FOUND", `${path} is no file. Name a workflow file.`);
+  if (stats.size > limits.bytes) throw invalidFile(path, "The file is over 8 MiB. Move long lists to files.");
+
+  return readFile(path).catch(unreadable);
+}
+
+function textOf(bytes: Uint8Array, path: string): string {
+  if (!isUtf8(bytes) || bytes.includes(0))
+    throw invalidFile(path, "The file is not UTF-8 text. Save it as UTF-8.");
+
+  return new TextDecoder().decode(bytes);
+}
+
+function invalidFile(file: string, message: string): ProvisoError {
+  return new ProvisoError("WORKFLOW_INVALID", `${file} is invalid:\n  ${message}`, [{ message, file }]);
+}

@@ -1,0 +1,58 @@
+import { ProvisoError } from "../core/error.ts";
+import { type Json, type JsonObject, own } from "../core/json.ts";
+import { didYouMean, quote } from "./nearest.ts";
+import { copyJson, Unreadable } from "./plain-json.ts";
+import type { WorkflowDocument } from "./schema.ts";
+
+/** A value for every input that the workflow declares: the one given, or else its default. */
+export function resolveInputs(
+  document: WorkflowDocument,
+  given: Readonly<Record<string, unknown>>,
+): JsonObject {
+  const declared = document.inputs ?? {};
+  const names = Object.keys(declared);
+
+  const unknown = Object.keys(given).find(
+    (name) => given[name] !== undefined && !Object.hasOwn(declared, name),
+  );
+  if (unknown !== undefined) throw unknownInput(document, unknown, names);
+
+  const values = names.map((name) => {
+    const value = own(given, name);
+    return [name, value === undefined ? declared[name]?.default : checked(name, value)] as const;
+  });
+
+  const missing = values.filter(([, value]) => value === undefined).map(([name]) => name);
+  if (missing.length > 0) throw missingInputs(document, missing);
+
+  return Object.fromEntries(values) as JsonObject;
+}
+
+function checked(name: string, value: unknown): Json {
+  try {
+    return copyJson(value);
+  } catch (error) {
+    if (!(error instanceof Unreadable)) throw error;
+
+    const subject = error.fault.at.length > 0 ? `A part of input "${name}"` : `Input "${name}"`;
+    throw new ProvisoError("INPUT_INVALID", `${subject} ${error.message}. Give a plain JSON value.`);
+  }
+}
+
+function unknownInput(document: WorkflowDocument, name: string, names: readonly string[]): ProvisoError {
+  const known = names.length > 0 ? ` Its inputs are ${names.join(", ")}.` : " It declares no inputs.";
+
+  return new ProvisoError(
+    "INPUT_UNKNOWN",
+    `Workflow ${quote(document.name)} has no input ${quote(name)}.${didYouMean(name, names) || known}`,
+  );
+}
+
+function missingInputs(document: WorkflowDocument, names: readonly string[]): ProvisoError {
+  const flags = names.map((name) => `--input ${name}=VALUE`).join(" ");
+
+  return new ProvisoError(
+    "INPUT_MISSING",
+    `Workflow ${quote(document.name)} needs a value for ${names.join(", ")}. Add ${flags}.`,
+  );
+}

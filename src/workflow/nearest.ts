@@ -1,0 +1,53 @@
+/** Longer than any name, and short enough that comparing stays cheap. */
+const longest = 100;
+
+/** The candidate that `word` is most likely a slip for, if any is close. */
+export function nearest(word: string, candidates: Iterable<string>): string | undefined {
+  if (word.length > longest) return undefined;
+
+  let best: string | undefined;
+  let within = Math.min(3, Math.max(1, Math.floor(word.length / 3)));
+
+  for (const candidate of candidates) {
+    if (Math.abs(candidate.length - word.length) > within) continue;
+
+    const edits = distance(word.toLowerCase(), candidate.toLowerCase());
+    if (edits <= within) [best, within] = [candidate, edits - 1];
+  }
+
+  return best;
+}
+
+/** A sentence to append to a message, or nothing. */
+export function didYouMean(word: string, candidates: Iterable<string>): string {
+  const name = nearest(word, candidates);
+
+  return name === undefined ? "" : ` Did you mean "${name}"?`;
+}
+
+/** A user's text inside a message: on one line, of bounded length, with no control character. */
+export function quote(text: string): string {
+  const shown = text.length > longest ? `${text.slice(0, longest)}…` : text;
+
+  return JSON.stringify(shown).replace(/\p{C}/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
+}
+
+/** Edit distance, where swapping two neighbours is one edit. */
+function distance(a: string, b: string): number {
+  const rows: number[][] = [];
+  const cell = (i: number, j: number) => (i === 0 || j === 0 ? i + j : (rows[i - 1]?.[j - 1] ?? 0));
+
+  for (let i = 1; i <= a.length; i++) {
+    const row: number[] = [];
+    rows.push(row);
+
+    for (let j = 1; j <= b.length; j++) {
+      const swapped = i > 1 && j > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1];
+      const replace = cell(i - 1, j - 1) + (a[i - 1] === b[j - 1] ? 0 : 1);
+      const swap = swapped ? cell(i - 2, j - 2) + 1 : replace;
+      row.push(Math.min(cell(i - 1, j) + 1, cell(i, j - 1) + 1, replace, swap));
+    }
+  }
+
+  return cell(a.length, b.length);
+}

@@ -1,0 +1,46 @@
+import type { Json } from "../core/json.ts";
+import type { Fault, Place } from "./document.ts";
+import { Allowance } from "./limits.ts";
+
+/** Ends a walk at a fault past which nothing more can be learned. */
+export class Unreadable extends Error {
+  readonly fault: Fault;
+
+  constructor(at: Place, message: string) {
+    super(message);
+    this.fault = { at, message };
+  }
+}
+
+/**
+ * A copy that the caller can no longer change, and that survives a trip through JSON as it is.
+ * Members that are `undefined` are left out. Throws `Unreadable`, with a message that lacks its subject.
+ */
+export function copyJson(value: unknown, at: Place = [], allowance = new Allowance()): Json {
+  const flaw = allowance.spend(at.length, value) ?? flawOf(value);
+  if (flaw) throw new Unreadable(at, flaw);
+
+  if (typeof value !== "object" || value === null) return value as Json;
+  if (Array.isArray(value)) return Array.from(value, (item, i) => copyJson(item, [...at, i], allowance));
+
+  const members = Object.entries(value).filter(([, member]) => member !== undefined);
+
+  return Object.fromEntries(
+    members.map(([key, member]) => {
+      copyJson(key, at, allowance);
+      return [key, copyJson(member, [...at, key], allowance)];
+    }),
+  );
+}
+
+function flawOf(value: unknown): string | undefined {
+  if (value === null || typeof value === "boolean" || Array.isArray(value)) return undefined;
+  if (typeof value === "string") return value.isWellFormed() ? undefined : "holds half a surrogate pair";
+  if (typeof value === "number") return Number.isFinite(value) ? undefined : `is ${value}, which is no JSON`;
+  if (typeof value !== "object") return `has the type ${typeof value}, which is no JSON`;
+
+  const prototype = Object.getPrototypeOf(value);
+  const plain = prototype === null || Object.getPrototypeOf(prototype) === null;
+
+  return plain ? undefined : "is an instance of a class, which is no JSON";
+}

@@ -1,0 +1,59 @@
+import { type Fault, type PlacedStep, parseBind, textsIn } from "../document.ts";
+import { didYouMean, quote } from "../nearest.ts";
+import type { Bind } from "../plan.ts";
+import { pathsIn } from "../template.ts";
+import { parsePath } from "../value-path.ts";
+import { faultIn, type Outline, overlap } from "./rule.ts";
+
+/** Kept back, so that such an entry never changes its meaning from a path to a subject. */
+const reservedPrefix = /^(budget|context):/;
+
+export function* bindFaults(outline: Outline): Generator<Fault> {
+  for (const placed of outline.steps) {
+    const entries = textsIn(placed.step.gate?.binds, [...placed.at, "gate", "binds"]);
+
+    if (entries.length > 0 && entries.every(({ text }) => parseBind(text).kind === "exclude")) {
+      yield faultIn(placed, ["gate", "binds"], "binds has only exclusions. Add what the gate is about.");
+    }
+
+    for (const { text, at } of entries) {
+      const bind = parseBind(text);
+      const complaint =
+        referenceComplaint(bind, outline) ?? entryComplaint(bind) ?? ownOutput(bind, placed, outline);
+
+      if (complaint) yield { at, message: `${quote(text)} ${complaint}` };
+    }
+  }
+}
+
+/** What is wrong with an entry on its own, as the end of a sentence that starts with it. */
+export function entryComplaint({ kind, text }: Bind): string | undefined {
+  if (text.trim() === "") return kind === "git" ? "has no pathspec. Write git:. for all." : "names nothing.";
+  if (/^(\/|~\/|[A-Za-z]:[\\/])/.test(text)) return "is absolute. Write it relative to the project.";
+  if (kind === "exclude" && parseBind(text).kind !== "path")
+    return "must exclude a path, a folder or a glob.";
+
+  return kind === "path" && reservedPrefix.test(text)
+    ? "is a kind of subject that this release does not have. For a file, start with ./"
+    : undefined;
+}
+
+function referenceComplaint({ kind, text }: Bind, { document, byId }: Outline): string | undefined {
+  const inputs = document.inputs ?? {};
+
+  if (kind === "input" && !Object.hasOwn(inputs, text)) {
+    return `names no input.${didYouMean(text, Object.keys(inputs))}`;
+  }
+
+  return kind === "step" && !byId.has(text) ? `names no step.${didYouMean(text, byId.keys())}` : undefined;
+}
+
+function ownOutput({ kind, text }: Bind, placed: PlacedStep, { byId }: Outline): string | undefined {
+  const paths = pathsIn(text).map(parsePath);
+  const ids = kind === "step" ? [text] : paths.flatMap((path) => (path && "step" in path ? [path.step] : []));
+  const isOwn = ids.flatMap((id) => byId.get(id) ?? []).some((read) => overlap(read, placed));
+
+  return isOwn
+    ? "is its own step's result, which changes as the check runs. Bind it in a later gate."
+    : undefined;
+}

@@ -1,0 +1,56 @@
+import { enforcementOf, levelOf } from "../compile-gate.ts";
+import { type Fault, isHumanGate, listOf } from "../document.ts";
+import type { GateDocument, StepDocument } from "../schema.ts";
+import { faultIn, type Outline } from "./rule.ts";
+
+export function* gateFaults({ steps }: Outline): Generator<Fault> {
+  for (const placed of steps) {
+    const { step } = placed;
+
+    for (const [key, complaint] of step.gate ? complaints(step, step.gate) : []) {
+      yield faultIn(placed, ["gate", key], `Gate "${step.id}" ${complaint}`);
+    }
+  }
+}
+
+function* complaints(step: StepDocument, gate: GateDocument): Generator<[keyof GateDocument, string]> {
+  const level = levelOf(step);
+
+  if (isHumanGate(step) && level !== "human_oracle") {
+    yield ["level", `has no action, so it cannot be ${level}. Remove level, or add an action.`];
+  }
+  if (!isHumanGate(step) && level === "human_oracle") {
+    yield ["level", "has an action, so it cannot be human_oracle. Give the review a step of its own."];
+  }
+
+  const misenforced = enforcementComplaint(step, gate);
+  if (misenforced) yield ["enforcement", misenforced];
+
+  if (enforcementOf(gate) === "advisory" && listOf(gate.grants).length > 0) {
+    yield ["grants", "is advisory, so it may not grant. Make it blocking, or remove grants."];
+  }
+  if (gate.actors && !gate.actors.includes("human")) {
+    yield ["actors", "must include human in actors, so that a person can always decide it."];
+  }
+}
+
+function enforcementComplaint(step: StepDocument, { enforcement }: GateDocument): string | undefined {
+  switch (levelOf(step)) {
+    case "hard_gate":
+      return undefined;
+    case "advisory_signal":
+      return enforcement === "blocking"
+        ? "is an advisory_signal, which cannot block. Use hard_gate."
+        : undefined;
+    case "human_oracle":
+      return enforcement === "advisory"
+        ? "is a human gate, which always blocks. Remove enforcement."
+        : undefined;
+    case "model_assisted":
+      if (enforcement === "advisory") return undefined;
+
+      return enforcement
+        ? "is model_assisted, and cannot block without calibration evidence. Set enforcement: advisory."
+        : "is model_assisted, so it must state its enforcement. Add enforcement: advisory.";
+  }
+}

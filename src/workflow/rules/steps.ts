@@ -1,0 +1,95 @@
+import { parseDuration } from "../../core/duration.ts";
+import { actionKeys, actionsOf, type Fault, isHumanGate, type Place, type PlacedStep } from "../document.ts";
+import type { StepDocument } from "../schema.ts";
+import { faultIn, type Outline } from "./rule.ts";
+
+/** A timer set for 25 days or more fires at once. */
+const longestTimeoutMs = 24 * 86_400_000;
+
+/** Keys that only one action takes. */
+const companions = { expect: "run", with: "call" } as const;
+
+const attemptKeys = ["requires", "retries", "timeout", "env", "idempotent", "probe", "lock", "each"] as const;
+
+export function* stepFaults({ document, steps, byId }: Outline): Generator<Fault> {
+  yield* envFaults(document.env, ["env"]);
+
+  for (const placed of steps) {
+    const { step, at } = placed;
+
+    if (byId.get(step.id) !== placed) {
+      yield faultIn(placed, ["id"], `An earlier step has the id "${step.id}". Rename one of them.`);
+    }
+
+    yield* actionFaults(placed);
+    yield* commandFaults(placed);
+    yield* isHumanGate(step) ? humanGateFaults(placed) : timeoutFaults(placed);
+    yield* triggerFaults(placed);
+    yield* envFaults(step.env, [...at, "env"]);
+  }
+}
+
+function* actionFaults(placed: PlacedStep): Generator<Fault> {
+  const { step } = placed;
+  const [first, second] = actionsOf(step);
+
+  if (second) {
+    yield faultIn(placed, [second], `Step "${step.id}" has both ${first} and ${second}. Split it in two.`);
+  }
+  if (!first && !step.gate) {
+    const advice = `Add one of ${actionKeys.join(", ")}, or a gate for a person to decide.`;
+    yield faultIn(placed, [], `Step "${step.id}" has no action and no gate. ${advice}`);
+  }
+
+  for (const [key, action] of Object.entries(companions)) {
+    if (key in step && !(action in step)) {
+      yield faultIn(placed, [key], `${key} goes with ${action}, which step "${step.id}" does not have.`);
+    }
+  }
+}
+
+function* commandFaults(placed: PlacedStep): Generator<Fault> {
+  for (const key of ["run", "probe"] as const) {
+    const [program] = [placed.step[key]].flat();
+
+    if (String(program).trim() === "") yield faultIn(placed, [key], `${key} names no program. Add one.`);
+  }
+}
+
+function* humanGateFaults(placed: PlacedStep): Generator<Fault> {
+  for (const key of attemptKeys.filter((key) => key in placed.step)) {
+    const advice = key === "requires" ? "Use gate.depends_on instead." : "Remove it, or add an action.";
+    yield faultIn(placed, [key], `${key} does nothing on "${placed.step.id}", a human gate. ${advice}`);
+  }
+}
+
+function* timeoutFaults(placed: PlacedStep): Generator<Fault> {
+  const ms = parseDuration(placed.step.timeout ?? "");
+
+  if (ms !== undefined && (ms < 1 || ms > longestTimeoutMs)) {
+    yield faultIn(placed, ["timeout"], "timeout must be between 1ms and 24d.");
+  }
+}
+
+function* triggerFaults(placed: PlacedStep): Generator<Fault> {
+  const { step } = placed;
+  const never = (trigger: string, why: string) =>
+    faultIn(placed, ["on", trigger], `on.${trigger} never fires, since step "${step.id}" ${why}.`);
+
+  for (const trigger of Object.keys(step.on ?? {})) {
+    if (!step.gate && ["changes_requested", "rejected", "stale"].includes(trigger)) {
+      yield never(trigger, "has no gate");
+    }
+    if (isHumanGate(step) && ["failed", "inconclusive"].includes(trigger)) {
+      yield never(trigger, "is a human gate. Use on.rejected or on.changes_requested");
+    }
+  }
+}
+
+function* envFaults(env: StepDocument["env"], at: Place): Generator<Fault> {
+  for (const name of Object.keys(env ?? {})) {
+    if (name.startsWith("PROVISO_") || name === "__proto__") {
+      yield { at: [...at, name], message: `The variable ${name} is reserved by proviso. Use another name.` };
+    }
+  }
+}

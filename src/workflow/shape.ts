@@ -1,0 +1,135 @@
+import type * as z from "zod";
+import { isObject, type Json, own } from "../core/json.ts";
+import type { Fault, Place } from "./document.ts";
+import { didYouMean, quote } from "./nearest.ts";
+import { belowStep } from "./scalar-reading.ts";
+import { sections, workflowSchema } from "./schema.ts";
+
+type Issue = z.core.$ZodIssue;
+
+const typeNames: Readonly<Record<string, string>> = {
+  string: "text",
+  number: "a number",
+  int: "a whole number",
+  boolean: "true or false",
+  array: "a list",
+  object: "a mapping",
+  record: "a mapping",
+};
+
+/** What other tools call our keys. */
+const synonyms: Readonly<Record<string, string>> = {
+  name: "id",
+  command: "run",
+  cmd: "run",
+  script: "run",
+  needs: "depends_on",
+  environment: "env",
+  jobs: "steps",
+  retry: "retries",
+  matrix: "each",
+  foreach: "each",
+};
+
+/** Unknown keys, missing keys and values of the wrong type. */
+export function* shapeFaults(value: Json): Generator<Fault> {
+  for (const issue of workflowSchema.safeParse(value, { error: sectionOf }).error?.issues ?? []) {
+    yield* faultsOf(issue, [], value);
+  }
+}
+
+/** A place as a message names it: `gate.binds[0]`. The line already says which step. */
+export function nameOf(at: Place): string {
+  const parts = belowStep(at).map((key) => (typeof key === "number" ? `[${key}]` : `.${key}`));
+  if (parts.length > 0) return quote(parts.join("").replace(/^\./, ""));
+
+  return at.length > 0 ? "A step" : "The workflow";
+}
+
+/** An issue does not say which mapping it is about, except through its message. */
+function sectionOf(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code !== "unrecognized_keys") return undefined;
+
+  const keys = String(Object.keys((issue.inst as unknown as z.ZodObject).shape));
+
+  return Object.entries(sections).find(([, { shape }]) => String(Object.keys(shape)) === keys)?.[0];
+}
+
+function* faultsOf(issue: Issue, base: Place, root: Json): Generator<Fault> {
+  const at = [...base, ...(issue.path as Place)];
+  const branch = issue.code === "invalid_union" && issue.errors.find((issues) => !issues.some(isWrongType));
+
+  if (branch) {
+    for (const inner of branch) yield* faultsOf(inner, at, root);
+  } else if (issue.code === "unrecognized_keys") {
+    for (const key of issue.keys) yield { at: [...at, key], message: unknownKey(key, issue.message) };
+  } else {
+    const value = valueAt(root, at);
+    yield {
+      at,
+      message: `${nameOf(at)} ${value === undefined ? "is missing. Add it." : complaint(issue, value)}`,
+    };
+  }
+}
+
+function isWrongType(issue: Issue): boolean {
+  return issue.code === "invalid_type" && issue.path.length === 0;
+}
+
+function complaint(issue: Issue, value: unknown): string {
+  switch (issue.code) {
+    case "invalid_type":
+      return wrongType([issue], value);
+    case "invalid_union":
+      return wrongType(issue.errors.flat(), value);
+    case "invalid_value": {
+      const values = issue.values.map(String);
+      return `must be one of ${values.join(", ")}.${didYouMean(String(value), values)}`;
+    }
+    case "invalid_key":
+      return issue.issues[0] ? complaint(issue.issues[0], value) : "is no valid name.";
+    case "too_small":
+      return typeof value === "number" ? `must be at least ${issue.minimum}.` : "must not be empty.";
+    case "too_big":
+      return `must be at most ${issue.maximum}${issue.origin === "string" ? " characters" : ""}.`;
+    default:
+      return `${issue.message}.`;
+  }
+}
+
+function wrongType(issues: readonly Issue[], value: unknown): string {
+  const types = issues.flatMap((issue) => (issue.code === "invalid_type" ? [issue.expected] : []));
+  // Where text will do, a number or a boolean is only another way to write it.
+  const wanted = types.filter((type) => !types.includes("string") || !["number", "boolean"].includes(type));
+  const names = wanted.map((type) => own(typeNames, type) ?? type);
+
+  return `must be ${names.join(" or ")}, but is ${describe(value)}.`;
+}
+
+function describe(value: unknown): string {
+  if (value === null) return "empty";
+  if (typeof value === "object") return Array.isArray(value) ? "a list" : "a mapping";
+
+  return typeof value === "string" ? `the text ${quote(value)}` : String(value);
+}
+
+function unknownKey(key: string, section: string): string {
+  const valid = Object.keys(own(sections, section)?.shape ?? {});
+  const meant = own(synonyms, key) ?? key;
+  const suggestion = didYouMean(valid.includes(meant) ? meant : key, valid);
+
+  const homes = Object.entries(sections).filter(([, { shape }]) => Object.hasOwn(shape, key));
+  if (homes.length === 0) {
+    return `Unknown key ${quote(key)} ${section}.${suggestion || ` The keys there are ${valid.join(", ")}.`}`;
+  }
+
+  const home = homes.map(([place]) => place).join(" or ");
+  return `${quote(key)} belongs ${home}, not ${section}.${suggestion}`;
+}
+
+function valueAt(root: Json, at: Place): unknown {
+  return at.reduce<unknown>((value, key) => {
+    if (Array.isArray(value)) return value[Number(key)];
+    return isObject(value) ? own(value, String(key)) : undefined;
+  }, root);
+}

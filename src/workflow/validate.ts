@@ -1,0 +1,54 @@
+import type { Json } from "../core/json.ts";
+import { type Fault, stepsOf } from "./document.ts";
+import { limits } from "./limits.ts";
+import { bindFaults } from "./rules/binds.ts";
+import { cycleFaults } from "./rules/cycles.ts";
+import { eachFaults } from "./rules/each.ts";
+import { gateFaults } from "./rules/gates.ts";
+import { groupFaults } from "./rules/groups.ts";
+import { referenceFaults } from "./rules/references.ts";
+import type { Outline, Rule } from "./rules/rule.ts";
+import { stepFaults } from "./rules/steps.ts";
+import { templateFaults } from "./rules/templates.ts";
+import type { WorkflowDocument } from "./schema.ts";
+import { shapeFaults } from "./shape.ts";
+
+const rules: readonly Rule[] = [
+  stepFaults,
+  groupFaults,
+  gateFaults,
+  bindFaults,
+  eachFaults,
+  referenceFaults,
+  cycleFaults,
+  templateFaults,
+];
+
+/**
+ * What keeps `value` from being a workflow, up to one fault more than is reported. The rules
+ * assume the shape, so they are applied only once it is right.
+ */
+export function faultsOfWorkflow(value: Json): Fault[] {
+  const misshapen = firstOf(shapeFaults(value));
+
+  return misshapen.length > 0 ? misshapen : firstOf(ruleFaults(value as unknown as WorkflowDocument));
+}
+
+function* ruleFaults(document: WorkflowDocument): Generator<Fault> {
+  const steps = stepsOf(document);
+  const byId = new Map(steps.toReversed().map((placed) => [placed.step.id, placed]));
+  const outline: Outline = { document, steps, byId };
+
+  for (const rule of rules) yield* rule(outline);
+}
+
+/** Stopping early keeps the search for nearest names linear in the size of the workflow. */
+function firstOf(faults: Iterable<Fault>): Fault[] {
+  const first: Fault[] = [];
+
+  for (const fault of faults) {
+    if (first.push(fault) > limits.problems) break;
+  }
+
+  return first;
+}

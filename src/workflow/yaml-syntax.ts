@@ -1,0 +1,63 @@
+import { Composer, type CST, type Document, Lexer, type LineCounter, Parser, type YAMLError } from "yaml";
+import { limits } from "./limits.ts";
+
+/** Something wrong at an offset in the text. */
+export interface SyntaxFault {
+  readonly offset: number;
+  readonly message: string;
+}
+
+export type Syntax = { readonly document: Document } | { readonly faults: readonly SyntaxFault[] };
+
+/** `uniqueKeys` takes quadratic time, so duplicates are found later, with merge keys and aliases. */
+const options = { schema: "core", uniqueKeys: false, merge: false, resolveKnownTags: false } as const;
+
+export function parseSyntax(text: string, lines: LineCounter): Syntax {
+  const tokens = tokensOf(text, lines);
+  if (!Array.isArray(tokens)) return { faults: [tokens] };
+
+  const [document, second] = new Composer(options).compose(tokens, true, text.length);
+  if (!document) return { faults: [{ offset: 0, message: "The file holds no YAML document." }] };
+
+  const errors = [...document.errors, ...document.warnings];
+  const faults = errors.slice(0, limits.problems + 1).map((error) => faultOf(error, text));
+  if (second) faults.push({ offset: second.range[0], message: "A second document starts here. Keep one." });
+
+  return faults.length > 0 ? { faults } : { document };
+}
+
+/** Drives the parser by hand, to stop at a limit before the whole text is in memory as a tree. */
+function tokensOf(text: string, lines: LineCounter): CST.Token[] | SyntaxFault {
+  const parser = new Parser(lines.addNewLine);
+  const tokens: CST.Token[] = [];
+  let count = 0;
+
+  lines.addNewLine(0);
+
+  for (const lexeme of new Lexer().lex(text)) {
+    for (const token of parser.next(lexeme)) tokens.push(token);
+
+    const { offset, stack } = parser;
+    if (stack.length > limits.depth) {
+      return { offset, message: `The file is nested more than ${limits.depth} levels deep. Flatten it.` };
+    }
+    if (++count > limits.tokens) {
+      return { offset, message: "The file has more than 3,000,000 YAML tokens. Move long lists to files." };
+    }
+  }
+
+  return [...tokens, ...parser.end()];
+}
+
+function faultOf({ code, message, pos: [offset] }: YAMLError, text: string): SyntaxFault {
+  const around = text.slice(Math.max(0, offset - 3), offset + 3);
+  const said = `Invalid YAML: ${message.slice(0, 200).replace(/\p{C}/gu, " ")}.`;
+
+  if (code === "TAG_RESOLVE_FAILED") return { offset, message: `${said} Quote text that starts with !.` };
+  if (around.includes("${{")) return { offset, message: `${said} Inside [ ] or { }, quote a template.` };
+  if (code === "BLOCK_AS_IMPLICIT_KEY") {
+    return { offset, message: `${said} Check the indentation, and quote text that holds ": ".` };
+  }
+
+  return { offset, message: said };
+}
