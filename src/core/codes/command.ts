@@ -1,4 +1,5 @@
 export const commandCodes = {
   USAGE: "invalid",
   INTERNAL: "refused",
+  OUTPUT_FAILED: "refused",
 } as const;

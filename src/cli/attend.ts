@@ -1,0 +1,51 @@
+import { outcomeOf } from "../project/outcome.ts";
+import { resumeRun } from "../project/resume.ts";
+import type { Reporter, RunView } from "../project/views.ts";
+import type { Workspace } from "../project/workspace.ts";
+import { type ExitCode, exitCodes } from "./command.ts";
+import type { Invocation } from "./invocation.ts";
+import { Narrator } from "./progress/narrator.ts";
+import { renderStop } from "./render/run.ts";
+
+const interrupts = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+type Drive = (watch: { signal: AbortSignal; onProgress: Reporter }) => Promise<RunView>;
+
+/** Stays with a run until it stops: shows its progress, and asks a person who is there to decide. */
+export async function attend(
+  call: Invocation,
+  workspace: Workspace,
+  { begin, resumed }: { begin: Drive; resumed: boolean },
+): Promise<ExitCode> {
+  const narrator = new Narrator(call.notes);
+  const signal = abortOnInterrupt(() => narrator.interrupted());
+  const follow = (drive: Drive) =>
+    drive({ signal, onProgress: (progress) => narrator.report(progress) }).finally(() => narrator.rest());
+
+  let view = await follow(begin);
+
+  if (view.waiting.length > 0 && call.mayPrompt(workspace)) {
+    const { reviewer } = await import("./review.ts");
+    const review = reviewer(call.out, workspace, signal);
+    const { run } = view;
+
+    while (!signal.aborted && (await review(view))) {
+      view = await follow((watch) => resumeRun(workspace, { run, ...watch }));
+    }
+  }
+
+  await call.notes.lines(["", ...renderStop(view, call.notes)]);
+  if (call.json) await call.out.json(view);
+
+  return exitCodes[outcomeOf(view, resumed)];
+}
+
+/** The handlers stay, so that a second Ctrl-C cannot leave a step's processes behind. */
+function abortOnInterrupt(announce: () => void): AbortSignal {
+  const controller = new AbortController();
+
+  controller.signal.addEventListener("abort", announce);
+  for (const name of interrupts) process.on(name, () => controller.abort());
+
+  return controller.signal;
+}

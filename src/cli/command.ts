@@ -1,0 +1,26 @@
+import type { Command } from "commander";
+import type { Invocation } from "./invocation.ts";
+
+export const exitCodes = {
+  succeeded: 0,
+  failed: 1,
+  refused: 1,
+  invalid: 2,
+  waiting: 3,
+  uncertain: 4,
+} as const;
+
+export type ExitCode = (typeof exitCodes)[keyof typeof exitCodes];
+
+/**
+ * One command. Every definition is loaded at every start, so `act` imports its use case and its
+ * renderer itself.
+ */
+export interface Definition<Flags = unknown, Operands extends readonly unknown[] = readonly unknown[]> {
+  readonly name: string;
+  readonly summary: string;
+  /** Each is what follows `proviso`, and what that does. */
+  readonly examples: readonly (readonly [string, string])[];
+  declare(command: Command): Command;
+  act(call: Invocation, flags: Flags, ...operands: Operands): Promise<ExitCode>;
+}

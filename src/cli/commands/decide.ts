@@ -1,0 +1,80 @@
+import type { Command } from "commander";
+import type { DecisionView } from "../../project/views.ts";
+import type { Workspace } from "../../project/workspace.ts";
+import { type Definition, type ExitCode, exitCodes } from "../command.ts";
+import { commentFlag, filled, type RunFlag, runFlag } from "../flags.ts";
+import type { Invocation } from "../invocation.ts";
+
+interface Flags extends RunFlag {
+  readonly comment?: string;
+  readonly expect?: string;
+}
+
+export const approve: Definition<Flags & { yes?: boolean }, [string]> = {
+  name: "approve",
+  summary: "approve a gate's subjects, as they are now",
+  examples: [
+    ["approve review", "read the diff, then confirm"],
+    ["approve review --expect sha256:…", "approve only what proviso diff showed"],
+  ],
+  declare: (command) => declareDecision(command).option("-y, --yes", "do not show the diff and ask first"),
+
+  async act(call, flags, gate) {
+    const workspace = await call.open();
+
+    if (flags.yes || flags.expect !== undefined || !call.mayPrompt(workspace)) {
+      return record(call, workspace, gate, "approved", flags);
+    }
+
+    const { confirmApproval } = await import("../review.ts");
+    const seen = await confirmApproval(call.out, workspace, gate, flags.run);
+
+    return seen ? record(call, workspace, gate, "approved", { ...flags, ...seen }) : exitCodes.refused;
+  },
+};
+
+export const reject: Definition<Flags, [string]> = {
+  name: "reject",
+  summary: "reject a gate, until a person decides again",
+  examples: [['reject review -m "not this release"', "reject it, and say why"]],
+  declare: declareDecision,
+  act: async (call, flags, gate) => record(call, await call.open(), gate, "rejected", flags),
+};
+
+export const requestChanges: Definition<Flags, [string]> = {
+  name: "request-changes",
+  summary: "send the work back, with a comment as its feedback",
+  examples: [['request-changes review -m "mention the new flag"', "ask for rework"]],
+  declare: declareDecision,
+  act: async (call, flags, gate) => record(call, await call.open(), gate, "changes_requested", flags),
+};
+
+export const waive: Definition<Flags, [string]> = {
+  name: "waive",
+  summary: "let a run past a gate, granting nothing",
+  examples: [['waive lint -m "the linter is broken"', "a waiver needs a comment"]],
+  declare: declareDecision,
+  act: async (call, flags, gate) => record(call, await call.open(), gate, "waived", flags),
+};
+
+function declareDecision(command: Command): Command {
+  return command
+    .argument("<gate>", "the gate")
+    .addOption(commentFlag())
+    .option("--expect <digest>", "refuse unless the gate still has this digest", filled)
+    .addOption(runFlag());
+}
+
+async function record(
+  call: Invocation,
+  workspace: Workspace,
+  gate: string,
+  decision: DecisionView["decision"],
+  { run, comment, expect }: Flags,
+): Promise<ExitCode> {
+  const { decide } = await import("../../project/decide.ts");
+  const { renderDecision } = await import("../render/answers.ts");
+
+  await call.show(await decide(workspace, gate, decision, { run, comment, expect }), renderDecision);
+  return exitCodes.succeeded;
+}

@@ -1,0 +1,51 @@
+import type { Definition } from "../command.ts";
+import { filled, namedValues, type RunFlag, runFlag } from "../flags.ts";
+
+export const run: Definition<{ input?: Record<string, string>; plan?: string }, [string | undefined]> = {
+  name: "run",
+  summary: "start a run, and drive it until it ends or waits",
+  examples: [
+    ["run", "run proviso.yaml"],
+    ["run release.yaml --input version=1.2.0", "run another file, with an input"],
+  ],
+  declare: (command) =>
+    command
+      .argument("[file]", "the workflow (default: proviso.yaml)")
+      .option("--input <name=value>", "set an input; repeat it for more", namedValues)
+      .option("--plan <digest>", "refuse any plan but this one", filled),
+
+  async act(call, { input: inputs, plan }, typed) {
+    const { locateWorkflow } = await import("../../project/locate.ts");
+    const { startRun } = await import("../../project/run.ts");
+    const { attend } = await import("../attend.ts");
+
+    const { dir, file } = locateWorkflow(call.path(), typed);
+    const workspace = await call.open(dir);
+
+    return attend(call, workspace, {
+      resumed: false,
+      begin: (watch) => startRun(workspace, file, { inputs, plan, ...watch }),
+    });
+  },
+};
+
+export const resume: Definition<RunFlag, []> = {
+  name: "resume",
+  summary: "bring a run's gates up to date, and go on",
+  examples: [
+    ["resume", "go on after a decision, a failure or a crash"],
+    ["resume --run 3f2a", "go on with an older run"],
+  ],
+  declare: (command) => command.addOption(runFlag()),
+
+  async act(call, { run }) {
+    const { resumeRun } = await import("../../project/resume.ts");
+    const { attend } = await import("../attend.ts");
+    const workspace = await call.open();
+
+    return attend(call, workspace, {
+      resumed: true,
+      begin: (watch) => resumeRun(workspace, { run, ...watch }),
+    });
+  },
+};

@@ -1,0 +1,18 @@
+import type { Definition } from "../command.ts";
+import { authorize } from "./authorize.ts";
+import { approve, reject, requestChanges, waive } from "./decide.ts";
+import { resume, run } from "./drive.ts";
+import { cancel, resolve, revoke } from "./intervene.ts";
+import { log } from "./log.ts";
+import { diff, runs, status, why } from "./look.ts";
+import { audit, exportJournal, gc } from "./records.ts";
+import { check, init } from "./workflow.ts";
+
+/** Every command, under its heading in the help. */
+export const groups: Readonly<Record<string, readonly Definition[]>> = {
+  "Set up:": [init, check],
+  "Run:": [run, resume, cancel, revoke, resolve],
+  "Look:": [status, runs, why, diff, log],
+  "Decide:": [approve, reject, requestChanges, waive, authorize],
+  "Records:": [audit, exportJournal, gc],
+};

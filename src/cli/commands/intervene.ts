@@ -1,0 +1,61 @@
+import { Argument } from "commander";
+import { type Definition, exitCodes } from "../command.ts";
+import { commentFlag, type RunFlag, runFlag } from "../flags.ts";
+
+const resolutions = ["retry", "fail", "done"] as const;
+
+export const cancel: Definition<RunFlag, []> = {
+  name: "cancel",
+  summary: "end a run for good, and stop its commands",
+  examples: [["cancel", "cancel the newest run, also from another terminal"]],
+  declare: (command) => command.addOption(runFlag()),
+
+  async act(call, { run }) {
+    const { cancelRun } = await import("../../project/cancel.ts");
+    const { renderStop } = await import("../render/run.ts");
+
+    await call.show(await cancelRun(await call.open(), { run }), renderStop);
+    return exitCodes.succeeded;
+  },
+};
+
+export const revoke: Definition<RunFlag, []> = {
+  name: "revoke",
+  summary: "withdraw a run's plan until a person starts it again",
+  examples: [["revoke", "let no effect start under the newest run's plan"]],
+  declare: (command) => command.addOption(runFlag()),
+
+  async act(call, { run }) {
+    const { revokePlan } = await import("../../project/revoke.ts");
+    const { renderStop } = await import("../render/run.ts");
+
+    await call.show(await revokePlan(await call.open(), { run }), renderStop);
+    return exitCodes.succeeded;
+  },
+};
+
+export const resolve: Definition<RunFlag & { comment?: string }, [string, (typeof resolutions)[number]]> = {
+  name: "resolve",
+  summary: "say what became of an interrupted step",
+  examples: [
+    ['resolve deploy done -m "it is live"', "it took effect: go on without it"],
+    ["resolve deploy retry", "it did not: run it again"],
+    ["resolve deploy fail", "count it as failed"],
+  ],
+  declare: (command) =>
+    command
+      .argument("<step>", "the uncertain step")
+      .addArgument(new Argument("<resolution>", "what to do about it").choices(resolutions))
+      .addOption(commentFlag())
+      .addOption(runFlag()),
+
+  async act(call, { run, comment }, step, resolution) {
+    const { resolveStep } = await import("../../project/resolve.ts");
+    const { renderResolution } = await import("../render/run.ts");
+
+    const view = await resolveStep(await call.open(), step, resolution, { run, comment });
+
+    await call.show(view, (_view, style) => renderResolution(step, resolution, view, style));
+    return exitCodes.succeeded;
+  },
+};

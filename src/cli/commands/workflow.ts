@@ -1,0 +1,35 @@
+import { type Definition, exitCodes } from "../command.ts";
+
+export const init: Definition<{ force?: boolean }, []> = {
+  name: "init",
+  summary: "write a starter workflow for this repository",
+  examples: [["init", "write proviso.yaml, with the checks that it finds here"]],
+  declare: (command) => command.option("--force", "replace a proviso.yaml that is already there"),
+
+  async act(call, { force = false }) {
+    const { initProject } = await import("../../project/init/init.ts");
+    const { renderInit } = await import("../render/workflow.ts");
+
+    await call.show(await initProject(call.path(), { force }), renderInit);
+    return exitCodes.succeeded;
+  },
+};
+
+export const check: Definition<unknown, [string | undefined]> = {
+  name: "check",
+  summary: "validate a workflow without running it",
+  examples: [
+    ["check", "validate proviso.yaml"],
+    ["check release.yaml --json", "get the plan's digest, for run --plan"],
+  ],
+  declare: (command) => command.argument("[file]", "the workflow (default: proviso.yaml)"),
+
+  async act(call, _flags, typed) {
+    const { locateWorkflow } = await import("../../project/locate.ts");
+    const { checkWorkflow } = await import("../../project/check.ts");
+    const { renderCheck } = await import("../render/workflow.ts");
+
+    await call.show(await checkWorkflow(locateWorkflow(call.path(), typed).file), renderCheck);
+    return exitCodes.succeeded;
+  },
+};

@@ -1,0 +1,33 @@
+import { InvalidArgumentError, Option } from "commander";
+
+export interface RunFlag {
+  readonly run?: string;
+}
+
+export function runFlag(description = "the run, or a unique prefix of its id (default: the newest)"): Option {
+  return new Option("--run <id>", description).argParser(filled);
+}
+
+export function commentFlag(): Option {
+  return new Option("-m, --comment <text>", "a comment, kept in the journal");
+}
+
+/** An unset shell variable must not turn `--expect "$DIGEST"` into no check at all. */
+export function filled(value: string): string {
+  if (value.trim() === "") throw new InvalidArgumentError("It is empty.");
+
+  return value;
+}
+
+export function positiveInteger(value: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(value)) throw new InvalidArgumentError("Give a whole number, 1 or more.");
+
+  return Number(value);
+}
+
+export function namedValues(value: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const equals = value.indexOf("=");
+  if (equals < 1) throw new InvalidArgumentError("Write NAME=VALUE.");
+
+  return { ...earlier, [value.slice(0, equals)]: value.slice(equals + 1) };
+}

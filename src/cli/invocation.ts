@@ -1,0 +1,55 @@
+import { resolve } from "node:path";
+import { kindOfActor } from "../core/actor.ts";
+import type { Workspace } from "../project/workspace.ts";
+import { Screen } from "./terminal/screen.ts";
+import type { Style } from "./terminal/style.ts";
+
+/** One use of the command: its global flags, its screens, and the workspace once it needs one. */
+export class Invocation {
+  readonly out = new Screen(process.stdout, process.env);
+  json = false;
+  /** The folder given with `-C`, or the current one. */
+  start = ".";
+  #err: Screen | undefined;
+  #workspace: Workspace | undefined;
+
+  get err(): Screen {
+    this.#err ??= new Screen(process.stderr, process.env);
+    return this.#err;
+  }
+
+  /** Where words for a person go. */
+  get notes(): Screen {
+    return this.json ? this.err : this.out;
+  }
+
+  /** A path that the user typed. As with git, it is relative to `-C`. */
+  path(typed = "."): string {
+    return resolve(this.start, typed);
+  }
+
+  /** Opens the project in `dir`, or else the one around the starting folder. */
+  async open(dir?: string): Promise<Workspace> {
+    const [{ findProject }, { openWorkspace }] = await Promise.all([
+      import("../project/locate.ts"),
+      import("../project/workspace.ts"),
+    ]);
+
+    this.#workspace = openWorkspace({ dir: dir ?? findProject(this.path()) });
+    return this.#workspace;
+  }
+
+  mayPrompt(workspace: Workspace): boolean {
+    return (
+      !this.json && this.out.isTerminal && process.stdin.isTTY && kindOfActor(workspace.actor) === "human"
+    );
+  }
+
+  show<View>(view: View, render: (view: View, style: Style) => readonly string[]): Promise<void> {
+    return this.json ? this.out.json(view) : this.out.lines(render(view, this.out));
+  }
+
+  async close(): Promise<void> {
+    await this.#workspace?.close();
+  }
+}

@@ -1,0 +1,121 @@
+import { Command, CommanderError } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { ProvisoError } from "../core/error.ts";
+import { type Definition, type ExitCode, exitCodes } from "./command.ts";
+import { groups } from "./commands/index.ts";
+import { filled } from "./flags.ts";
+import type { Invocation } from "./invocation.ts";
+import { helpStyles, renderExamples, renderOverview } from "./render/help.ts";
+
+interface GlobalFlags {
+  readonly C?: string;
+  readonly json?: boolean;
+}
+
+/** Parses the arguments and performs the command that they name. */
+export async function dispatch(call: Invocation, args: readonly string[]): Promise<ExitCode> {
+  let code: ExitCode = exitCodes.failed;
+  let printed = "";
+
+  // Arguments that do not parse still get their error as JSON.
+  call.json = args.includes("--json");
+
+  const program = createProgram(call, (text) => {
+    printed += text;
+  });
+
+  for (const [group, definitions] of Object.entries(groups)) {
+    for (const definition of definitions) {
+      const command = declare(program, definition, call).helpGroup(group);
+
+      command.action(async () => {
+        code = await perform(call, definition, command);
+      });
+    }
+  }
+
+  try {
+    await program.parseAsync(args, { from: "user" });
+    return code;
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+
+    return stopEarly(call, error, printed, program);
+  }
+}
+
+function createProgram(call: Invocation, print: (text: string) => void): Command {
+  const program = new Command("proviso")
+    .description(`${manifest.description}.`)
+    .version(manifest.version, "-V, --version", "print the version")
+    .helpOption("-h, --help", "show help")
+    .helpCommand("help [command]", "show help, with examples")
+    // Otherwise a comment such as `-m "-Cleaner"` would be read as a global flag.
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureHelp(helpStyles(call.out))
+    .configureOutput({
+      writeOut: print,
+      writeErr: print,
+      getOutHasColors: () => !call.json,
+      getErrHasColors: () => false,
+    })
+    .addHelpText("after", () => renderOverview(call.out));
+
+  return withGlobalFlags(program);
+}
+
+function declare(program: Command, definition: Definition, call: Invocation): Command {
+  const command = program.command(definition.name).description(definition.summary);
+
+  return withGlobalFlags(definition.declare(command)).addHelpText("after", () =>
+    renderExamples(definition.examples, call.out),
+  );
+}
+
+function withGlobalFlags(command: Command): Command {
+  return command
+    .option("-C <dir>", "act as if started in this folder", filled)
+    .option("--json", "print one JSON document, and all else on standard error");
+}
+
+function perform(call: Invocation, definition: Definition, command: Command): Promise<ExitCode> {
+  const flags = { ...command.parent?.opts<GlobalFlags>(), ...command.opts<GlobalFlags>() };
+
+  call.json = flags.json === true;
+  call.start = flags.C ?? ".";
+
+  return definition.act(call, flags, ...command.processedArgs);
+}
+
+/** Commander throws for help and the version as well as for bad usage. */
+async function stopEarly(
+  call: Invocation,
+  stop: CommanderError,
+  printed: string,
+  program: Command,
+): Promise<ExitCode> {
+  if (stop.exitCode === 0) {
+    const member = stop.code === "commander.version" ? "version" : "help";
+
+    await call.show({ [member]: printed.trimEnd() }, () => [printed.trimEnd()]);
+    return exitCodes.succeeded;
+  }
+
+  if (stop.code === "commander.help") {
+    if (!call.json) await call.err.write(`${printed}\n`);
+
+    throw new ProvisoError("USAGE", "Name one of the commands that `proviso --help` lists.");
+  }
+
+  const named = program.commands.find((command) => command.name() === program.args[0]);
+  const help = ["proviso", named?.name(), "--help"].filter(Boolean).join(" ");
+
+  throw new ProvisoError("USAGE", `${asSentences(stop.message)} See \`${help}\`.`);
+}
+
+function asSentences(message: string): string {
+  const text = message.replace(/^error: /, "").replace(/\n\((Did you mean .*)\)$/, ". $1");
+
+  return text.charAt(0).toUpperCase() + text.slice(1) + (/[.?]$/.test(text) ? "" : ".");
+}

@@ -1,0 +1,70 @@
+import { confirm, select, text } from "@clack/prompts";
+import type { DecisionView, DiffView } from "../project/views.ts";
+import { visible } from "./terminal/inert.ts";
+
+interface Answer {
+  readonly decision: DecisionView["decision"];
+  readonly comment?: string;
+}
+
+/** `null` means later. That is preselected, so an Enter typed while the run was busy decides nothing. */
+export async function askDecision(shown: DiffView, signal: AbortSignal): Promise<Answer | null> {
+  const decision = await ask(signal, (signal) =>
+    select<Answer["decision"] | "later">({
+      message: `Your decision on ${titleOf(shown)}`,
+      options: [
+        { value: "approved", label: "Approve" },
+        { value: "changes_requested", label: "Request changes" },
+        { value: "rejected", label: "Reject" },
+        { value: "later", label: "Later", hint: "the run waits" },
+      ],
+      initialValue: "later",
+      signal,
+    }),
+  );
+
+  if (decision === null || decision === "later") return null;
+  if (decision === "approved") return { decision };
+
+  const comment = await ask(signal, (signal) =>
+    text({
+      message: decision === "rejected" ? "Why? (optional)" : "What should change?",
+      validate: (value) => (decision === "rejected" || value?.trim() ? undefined : "Say what should change."),
+      signal,
+    }),
+  );
+
+  return comment === null ? null : { decision, comment: comment.trim() || undefined };
+}
+
+export async function askToApprove(shown: DiffView): Promise<boolean> {
+  const message = `Approve ${titleOf(shown)}?`;
+
+  return (await ask(null, (signal) => confirm({ message, initialValue: false, signal }))) === true;
+}
+
+function titleOf({ gate, grants }: DiffView): string {
+  return visible(grants.length > 0 ? `${gate} (grants ${grants.join(", ")})` : gate);
+}
+
+/** `null` if the person left the prompt, or it was interrupted. */
+async function ask<Value>(
+  interrupt: AbortSignal | null,
+  prompt: (signal: AbortSignal) => Promise<Value>,
+): Promise<Exclude<Value, symbol> | null> {
+  if (interrupt?.aborted) return null;
+
+  const controller = new AbortController();
+  const leave = () => controller.abort();
+
+  // Ctrl-D closes the input without settling the prompt, and the process would end mid-sentence.
+  process.once("beforeExit", leave);
+  interrupt?.addEventListener("abort", leave);
+
+  const value = await prompt(controller.signal);
+
+  process.off("beforeExit", leave);
+  interrupt?.removeEventListener("abort", leave);
+
+  return typeof value === "symbol" ? null : (value as Exclude<Value, symbol>);
+}

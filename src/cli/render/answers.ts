@@ -1,0 +1,49 @@
+import type { AuthorizationView, DecisionView, WhyView } from "../../project/views.ts";
+import { visible } from "../terminal/inert.ts";
+import type { Style } from "../terminal/style.ts";
+import { marked, renderNext } from "./marks.ts";
+
+const deeds = {
+  approved: "Approved",
+  rejected: "Rejected",
+  changes_requested: "Requested changes at",
+  waived: "Waived",
+} as const;
+
+export function renderDecision(view: DecisionView, style: Style): string[] {
+  const { decision, gate, run, state } = view;
+  const repeated = view.recorded ? "" : " That decision already stood, so nothing was added.";
+  const blocked = state === "blocked_upstream" ? "A gate that it depends on still blocks it." : null;
+
+  return [
+    marked(decision, `${deeds[decision]} ${gate} in run ${run}.${repeated}`, style),
+    style.paint("dim", `  digest ${visible(view.digest)}`),
+    ...(blocked ? [marked("warning", blocked, style)] : []),
+    ...renderNext(view.next, style),
+  ];
+}
+
+export function renderAuthorization(view: AuthorizationView, style: Style): string[] {
+  const { operation, authorized, run } = view;
+  const answer = `${operation} is ${authorized ? "" : "not "}authorized${run ? ` in run ${run}` : ""}.`;
+
+  return [
+    marked(authorized ? "passed" : "refused", answer, style),
+    `Why:  ${visible(view.explanation)}`,
+    ...renderNext(view.next, style),
+  ];
+}
+
+export function renderWhy({ run, explanation, causes, next }: WhyView, style: Style): string[] {
+  const branches = causes.some(({ depth }, index) => depth <= (causes[index - 1]?.depth ?? -1));
+  const tree = causes.map(
+    ({ depth, text }) => `${"  ".repeat(Math.min(depth, 20))}${style.paint("dim", "•")} ${visible(text)}`,
+  );
+
+  return [
+    style.paint("dim", `Run ${visible(run)}`),
+    visible(explanation),
+    ...(branches ? ["", ...tree, ""] : []),
+    ...renderNext(next, style),
+  ];
+}

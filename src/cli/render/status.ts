@@ -1,0 +1,37 @@
+import type { GateView, RunView, StepView } from "../../project/views.ts";
+import type { Style } from "../terminal/style.ts";
+import { renderHeadline, renderOutlook } from "./run.ts";
+import { type Cell, renderTable, stateCell } from "./table.ts";
+import { some } from "./units.ts";
+
+export function renderStatus(view: RunView, style: Style): string[] {
+  const gates = new Map(view.gates.map((gate) => [gate.id, gate]));
+  const rows = view.steps.map((step) => rowOf(step, gates.get(step.id)));
+  const outlook = renderOutlook(view, style);
+
+  return [
+    renderHeadline(view, style),
+    "",
+    ...renderTable(["STEP", "STATUS", "VISITS", "GATE", "NOTE"], rows, style),
+    ...(outlook.length > 0 ? ["", ...outlook] : []),
+  ];
+}
+
+function rowOf(step: StepView, gate: GateView | undefined): Cell[] {
+  return [
+    { text: step.parent === undefined ? step.id : `  ${step.id}` },
+    stateCell(step.status),
+    { text: step.visits > 1 ? String(step.visits) : "" },
+    ...(gate ? [stateCell(gate.state), { text: noteOn(gate) }] : []),
+  ];
+}
+
+function noteOn({ level, changed, blocked_by }: GateView): string {
+  const notes = [
+    level === "advisory_signal" && "advisory",
+    changed.length > 0 && `${some(changed)} changed`,
+    blocked_by.length > 0 && `blocked by ${some(blocked_by)}`,
+  ];
+
+  return notes.filter(Boolean).join("; ");
+}

@@ -1,0 +1,30 @@
+import { relative } from "node:path";
+import type { checkWorkflow } from "../../project/check.ts";
+import type { initProject } from "../../project/init/init.ts";
+import { visible } from "../terminal/inert.ts";
+import type { Style } from "../terminal/style.ts";
+import { describeProblem } from "./error.ts";
+import { marked, renderNext } from "./marks.ts";
+import { count } from "./units.ts";
+
+export function renderInit(
+  { file, detected }: Awaited<ReturnType<typeof initProject>>,
+  style: Style,
+): string[] {
+  const found = detected.length > 0 ? ` for ${detected.join(", ")}` : "";
+
+  return [
+    marked("passed", `Wrote ${relative(".", file)}${found}. Read it, and make it yours.`, style),
+    ...renderNext(["proviso run"], style),
+  ];
+}
+
+export function renderCheck(view: Awaited<ReturnType<typeof checkWorkflow>>, style: Style): string[] {
+  const contents = `${view.workflow} has ${count(view.steps, "step")} and ${count(view.gates, "gate")}`;
+
+  return [
+    ...view.warnings.map((warning) => marked("warning", describeProblem(warning), style)),
+    marked("passed", `${relative(".", view.file)} is valid: ${contents}.`, style),
+    style.paint("dim", `  plan ${visible(view.plan)}`),
+  ];
+}
