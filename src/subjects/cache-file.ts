@@ -12,6 +12,7 @@ const checksumBytes = 72;
 const headerNumbers = 3;
 const stampNumbers = 5;
 const digestLength = 71;
+const maxScans = 16;
 
 export interface CacheEntry extends Stamp {
   readonly digest: Digest;
@@ -80,12 +81,10 @@ function decode(bytes: Buffer): CacheFile {
   const pathsAt = digestsAt + count * digestLength;
   const digests = body.toString("latin1", digestsAt, pathsAt);
   const paths = body.toString("utf8", pathsAt).split("\0");
-  const rows = new Map<string, number>();
-
-  paths.forEach((path, row) => void rows.set(path, row));
+  const rowOf = rowFinder(paths);
 
   function get(path: string): CacheEntry | undefined {
-    const row = rows.get(path);
+    const row = rowOf(path);
     if (row === undefined) return undefined;
 
     const at = headerNumbers + row * stampNumbers;
@@ -101,4 +100,26 @@ function decode(bytes: Buffer): CacheFile {
   }
 
   return { paths, sweptSize, get };
+}
+
+/** Files are mostly asked for in the order in which they were stored, so an index is built only after many misses. */
+function rowFinder(paths: readonly string[]): (path: string) => number | undefined {
+  let index: Map<string, number> | undefined;
+  let scans = 0;
+  let next = 0;
+
+  function search(path: string): number {
+    if (++scans <= maxScans) return paths.indexOf(path);
+    index ??= new Map(paths.map((one, row) => [one, row]));
+
+    return index.get(path) ?? -1;
+  }
+
+  return (path) => {
+    const row = paths[next] === path ? next : search(path);
+    if (row < 0) return undefined;
+
+    next = row + 1;
+    return row;
+  };
 }

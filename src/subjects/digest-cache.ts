@@ -31,12 +31,12 @@ export function digestCache(file: string): DigestCache {
     isDirty = false;
 
     // Deleted files are swept out each time the cache has doubled, which costs little per entry.
-    const old = stored.paths.filter((path) => !fresh.has(path));
-    const isSweepDue = old.length + fresh.size > 2 * stored.sweptSize;
-    const entries = new Map(fresh);
+    const added = [...fresh.keys()].filter((path) => !stored.get(path));
+    const isSweepDue = stored.paths.length + added.length > 2 * stored.sweptSize;
+    const entries = new Map<string, CacheEntry>();
 
-    for (const path of isSweepDue ? old.filter(existsSync) : old) {
-      const entry = stored.get(path);
+    for (const path of [...(isSweepDue ? stored.paths.filter(existsSync) : stored.paths), ...added]) {
+      const entry = fresh.get(path) ?? stored.get(path);
       if (entry) entries.set(path, entry);
     }
 

@@ -8,6 +8,8 @@ const maxLinks = 40;
 export interface Place {
   readonly real: string;
   readonly node: Exclude<Node, { kind: "link" }>;
+  /** Set where the last name is no link, so that a walk need not build the same path twice. */
+  readonly isDirect?: boolean;
 }
 
 export interface Locator {
@@ -35,7 +37,7 @@ export function locatorOf(tree: Tree): Locator {
     const real = below(realFolder, name);
     const node = tree.node(real);
 
-    return node.kind === "link" ? follow(tree, realFolder, node.target) : { real, node };
+    return node.kind === "link" ? follow(tree, realFolder, node.target) : { real, node, isDirect: true };
   }
 
   return { at, child };

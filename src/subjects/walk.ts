@@ -40,10 +40,14 @@ export async function walk(context: Walk, start: string, origin: Place, pattern:
       const next = advance(glob, child.name);
       if (child.isFile() ? !matchesHere(next) : next.length === 0) continue;
 
-      const place = child.fault ? { real, node: child.fault } : context.locator.child(real, child.name);
+      const place: Place = child.fault
+        ? { real, node: child.fault }
+        : context.locator.child(real, child.name);
 
-      if (place.node.kind !== "folder") offer(context, below(path, child.name), place, next);
-      else if (canMatchBelow(next)) await enter(below(path, child.name), place.real, next);
+      const inner = path === real && place.isDirect ? place.real : below(path, child.name);
+
+      if (place.node.kind !== "folder") offer(context, inner, place, next);
+      else if (canMatchBelow(next)) await enter(inner, place.real, next);
     }
 
     ancestors.delete(real);
