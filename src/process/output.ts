@@ -44,6 +44,7 @@ export function relay(
   }
 
   async function pump(): Promise<void> {
+    // Yield first, so that `pumping` is set before it is cleared.
     await undefined;
     for (let bytes = finishing ? null : pipe.read(); bytes; bytes = finishing ? null : pipe.read()) {
       await pass(bytes);

@@ -14,5 +14,14 @@ export function connect(path: string, query: string): Connection {
 
 /** `require` spares the scan for named exports that importing a CommonJS package costs. */
 function load(): typeof Libsql {
-  return createRequire(import.meta.url)("libsql");
+  // libsql asks for a process report to pick its binary, and a full one looks up each open socket in DNS.
+  const report: object = process.report;
+  const excludeNetwork = Reflect.get(report, "excludeNetwork") === true;
+  Object.assign(report, { excludeNetwork: true });
+
+  try {
+    return createRequire(import.meta.url)("libsql");
+  } finally {
+    Object.assign(report, { excludeNetwork });
+  }
 }

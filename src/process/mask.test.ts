@@ -1,0 +1,40 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { masker } from "./mask.ts";
+
+test("secrets are masked plain, JSON-escaped and overlapping", () => {
+  const mask = masker(["", 'p"é\n', "abcd", "cdef"]);
+  expect(mask.text('p"é\n p\\"é\\n abcdef abc')).toBe("*** *** *** abc");
+  expect([mask.holds(Buffer.from("xabcd")), mask.holds(Buffer.from("abc"))]).toEqual([true, false]);
+});
+
+test("only bytes that could begin a secret are held back", () => {
+  const stream = masker(["secret"]).stream();
+  const shown = ["one sec", "ond", " secret", " s"].map((piece) => `${stream.push(Buffer.from(piece))}`);
+  expect([...shown, `${stream.end()}`]).toEqual(["one ", "second", " ***", " ", "s"]);
+});
+
+test("however the bytes are cut, the result is the same and shows no secret", () => {
+  const word = (maxLength) => fc.string({ unit: fc.constantFrom("a", "b", "é"), minLength: 1, maxLength });
+
+  fc.assert(
+    fc.property(
+      fc.array(word(4), { maxLength: 3 }),
+      word(30),
+      fc.integer({ min: 1, max: 7 }),
+      (secrets, text, size) => {
+        const mask = masker(secrets);
+        const stream = mask.stream();
+        const bytes = Buffer.from(text);
+        const pieces = [];
+        for (let at = 0; at < bytes.length; at += size)
+          pieces.push(stream.push(bytes.subarray(at, at + size)));
+
+        const shown = Buffer.concat([...pieces, stream.end()]).toString();
+        expect(shown).toBe(mask.text(text));
+        expect(secrets.filter((secret) => shown.includes(secret))).toEqual([]);
+      },
+    ),
+    { seed: 1, numRuns: 2000 },
+  );
+});

@@ -1,0 +1,163 @@
+import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { digestOf } from "../../src/core/digest.ts";
+import type { Store } from "../../src/store/store.ts";
+
+export function appendOf(journal: string, after: number, count: number) {
+  const rows = Array.from({ length: count }, (_, index) => {
+    const body = JSON.stringify({ seq: after + index + 1, text: "é😀,'\n" });
+    return { seq: after + index + 1, hash: digestOf(body), body };
+  });
+  return { journal, after, rows };
+}
+
+export function blobOf(size: number, fill = "x") {
+  const bytes = Buffer.alloc(size, fill);
+  return { digest: digestOf(bytes), size, bytes };
+}
+
+export async function digestOfPieces(pieces: AsyncIterable<Uint8Array> | undefined) {
+  if (!pieces) return undefined;
+  const all = [];
+  for await (const piece of pieces) all.push(piece);
+  return digestOf(Buffer.concat(all));
+}
+
+/** What every store must do. `fresh` makes an empty store, and returns the way to connect to it. */
+export function storeContract(fresh: () => Promise<() => Promise<Store>>) {
+  describe("the store contract", () => {
+    let store: Store;
+    let other: Store;
+
+    beforeEach(async () => {
+      const connect = await fresh();
+      store = await connect();
+      other = await connect();
+    });
+
+    afterEach(async () => {
+      vi.useRealTimers();
+      await store.close();
+      await other.close();
+    });
+
+    test.each([1, 17, 1000, 2001])(
+      "%i committed rows come back in order to another reader",
+      async (count) => {
+        const append = appendOf("a", 0, count);
+        expect(await other.read("a")).toEqual({ head: undefined, rows: [] });
+        expect(await store.commit({ appends: [append, appendOf("b", 0, 2)] })).toBe(true);
+
+        const head = { count, hash: append.rows.at(-1)?.hash };
+        expect(await other.read("a")).toEqual({ head, rows: append.rows });
+        expect([...(await other.journals())].sort()).toEqual(["a", "b"]);
+      },
+    );
+
+    test("a reader sees each later commit", async () => {
+      for (let count = 0; count < 4; count++) {
+        await (count % 2 ? store : other).commit({ appends: [appendOf("a", count, 1)] });
+        expect((await other.head("a"))?.count).toBe(count + 1);
+        expect((await store.head("a"))?.count).toBe(count + 1);
+      }
+    });
+
+    test.each([
+      [0, 0],
+      [0, 1],
+      [1, 0],
+      [3, 1],
+    ])("a commit that expects %i of 2 events keeps nothing (%i rows)", async (after, count) => {
+      const blob = blobOf(3);
+      await other.commit({ appends: [appendOf("a", 0, 2)] });
+
+      const appends = [appendOf("b", 0, 1), appendOf("a", after, count)];
+      expect(await store.commit({ appends, blobs: [blob] })).toBe(false);
+      expect(await store.journals()).toEqual(["a"]);
+      expect(await store.blobs.missing([blob.digest])).toEqual([blob.digest]);
+    });
+
+    test("an append without rows only checks", async () => {
+      await store.commit({ appends: [appendOf("a", 0, 2)] });
+      expect(await store.commit({ appends: [appendOf("a", 2, 0), appendOf("b", 0, 0)] })).toBe(true);
+      expect(await store.commit({ appends: [appendOf("b", 1, 0)] })).toBe(false);
+      expect(await store.journals()).toEqual(["a"]);
+    });
+
+    test("runs are listed newest first, and filtered by plain text", async () => {
+      const entry = (workflow: string, status: string) => ({ workflow, status, plan: digestOf("") });
+      const ids = async (filter = {}) => (await store.runs(filter)).map(({ run }) => run);
+      await store.commit({ appends: [{ ...appendOf("zz", 0, 1), entry: entry("w", "running") }] });
+      await store.commit({ appends: [{ ...appendOf("aa", 0, 1), entry: entry("v", "waiting") }] });
+      await store.commit({ appends: [{ ...appendOf("zz", 1, 1), entry: entry("w", "failed") }] });
+      await store.commit({ appends: [appendOf("zz", 2, 1), appendOf("project", 0, 1)] });
+
+      expect(await ids()).toEqual(["aa", "zz"]);
+      expect(await ids({ limit: 1 })).toEqual(["aa"]);
+      expect(await ids({ prefix: "z" })).toEqual(["zz"]);
+      expect(await ids({ prefix: "%" })).toEqual([]);
+      expect(await ids({ workflow: "v" })).toEqual(["aa"]);
+      expect(await ids({ statuses: [] })).toEqual([]);
+      expect(await store.runs({ statuses: ["failed"] })).toEqual([{ run: "zz", ...entry("w", "failed") }]);
+    });
+
+    test.each([0, 5, 262_144, 262_145])("content of %i bytes is kept by its commit", async (size) => {
+      const blob = blobOf(size, "\0é");
+      expect(await store.blobs.read(blob.digest)).toBeUndefined();
+      await store.commit({ appends: [], blobs: [blob, blob] });
+
+      expect(await digestOfPieces(await other.blobs.read(blob.digest))).toBe(blob.digest);
+      expect(await other.blobs.missing([blob.digest, "../proviso.db"])).toEqual(["../proviso.db"]);
+    });
+
+    test.each([5, 600_000])("a spool of %i bytes can be followed, then sealed or salvaged", async (size) => {
+      for (const name of ["../sealed/\0", "salvaged"]) {
+        const { bytes, digest } = blobOf(size, name);
+        const spool = store.blobs.spool(name);
+        spool.write(bytes.subarray(0, 2));
+        spool.write(bytes.subarray(2));
+        expect(await digestOfPieces(await other.blobs.readSpool(name))).toBe(digest);
+
+        const blob = name === "salvaged" ? await other.blobs.salvage(name) : await spool.seal();
+        expect(blob).toMatchObject({ digest, size });
+        await store.commit({ appends: [], blobs: blob && [blob] });
+        expect(await digestOfPieces(await other.blobs.read(digest))).toBe(digest);
+        expect(await other.blobs.salvage(name)).toBeUndefined();
+      }
+      expect(await store.blobs.spool("silent").seal()).toBeUndefined();
+    });
+
+    test("a sweep spares what is kept, new, or was just asked about", async () => {
+      const blobs = ["k", "a", "x"].flatMap((fill) => [blobOf(10, fill), blobOf(300_000, fill)]);
+      const digests = blobs.map(({ digest }) => digest);
+      const keep = { digests: new Set(digests.slice(0, 2)), spools: new Set(["kept"]) };
+      await store.commit({ appends: [], blobs });
+      for (const name of ["kept", "left"]) store.blobs.spool(name).write(Buffer.from("abc"));
+      expect(await store.blobs.sweep(keep, { dryRun: false })).toEqual({ removed: 0, bytes: 0 });
+
+      vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 86_400_000 });
+      await other.blobs.missing(digests.slice(2, 4));
+      for (const dryRun of [true, false]) {
+        expect(await store.blobs.sweep(keep, { dryRun })).toEqual({ removed: 3, bytes: 300_013 });
+      }
+      expect(await store.blobs.missing(digests)).toEqual(digests.slice(4));
+      expect(await store.blobs.readSpool("kept")).toBeDefined();
+    });
+
+    test("a lock has one holder until it is released or its store closes", async () => {
+      const name = "../any text\0";
+      const lock = await store.locks.acquire(name);
+      expect(await Promise.all([store.locks.acquire(name), other.locks.acquire(name)])).toEqual([
+        undefined,
+        undefined,
+      ]);
+      expect([await other.locks.isHeld(name), await other.locks.isHeld("else")]).toEqual([true, false]);
+
+      await lock?.release();
+      expect(await other.locks.acquire(name)).toBeDefined();
+      await lock?.release();
+      expect(await store.locks.isHeld(name)).toBe(true);
+      await other.close();
+      expect(await store.locks.isHeld(name)).toBe(false);
+    });
+  });
+}
