@@ -4,7 +4,7 @@ export interface RunFlag {
   readonly run?: string;
 }
 
-export function runFlag(description = "the run, or a unique prefix of its id (default: the newest)"): Option {
+export function runFlag(description = "a run's id or its prefix (default: the newest)"): Option {
   return new Option("--run <id>", description).argParser(filled);
 }
 

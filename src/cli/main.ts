@@ -3,7 +3,7 @@ import { ProvisoError } from "../core/error.ts";
 import { exitCodes } from "./command.ts";
 import { reportFailure } from "./failure.ts";
 import { Invocation } from "./invocation.ts";
-import { dispatch } from "./program.ts";
+import { shortcut } from "./shortcut.ts";
 
 const call = new Invocation();
 
@@ -14,8 +14,12 @@ process.on("uncaughtException", (error) => {
 // Should the work ever be dropped half-way, the exit code must not say yes.
 process.exitCode = exitCodes.failed;
 
+async function perform(args: string[]): Promise<number> {
+  return shortcut(call, args) ?? (await import("./program.ts")).dispatch(call, args);
+}
+
 async function main(): Promise<number> {
-  const code = await dispatch(call, process.argv.slice(2)).catch((error) => reportFailure(call, error));
+  const code = await perform(process.argv.slice(2)).catch((error) => reportFailure(call, error));
 
   // All that the answer reports is durable by now, so a fault in closing leaves the exit code alone.
   await call.close().catch((error) => reportFailure(call, error));

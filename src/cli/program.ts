@@ -49,7 +49,8 @@ function createProgram(call: Invocation, print: (text: string) => void): Command
     .description(`${manifest.description}.`)
     .version(manifest.version, "-V, --version", "print the version")
     .helpOption("-h, --help", "show help")
-    .helpCommand("help [command]", "show help, with examples")
+    .commandsGroup("Help:")
+    .helpCommand("help [command]", "show a command's flags, with examples")
     // Otherwise a comment such as `-m "-Cleaner"` would be read as a global flag.
     .enablePositionalOptions()
     .exitOverride()

@@ -1,5 +1,6 @@
-import { type Definition, exitCodes } from "../command.ts";
+import type { Definition } from "../command.ts";
 import { filled, type RunFlag, runFlag } from "../flags.ts";
+import { answerAuthorize } from "../shortcut.ts";
 
 export const authorize: Definition<RunFlag & { rev?: string }, [string]> = {
   name: "authorize",
@@ -13,16 +14,5 @@ export const authorize: Definition<RunFlag & { rev?: string }, [string]> = {
       .argument("<operation>", "an operation that a gate grants")
       .option("--rev <commit>", "read the files that git tracks from this commit", filled)
       .addOption(runFlag()),
-
-  async act(call, { run, rev }, operation) {
-    const [{ authorizeOperation }, { renderAuthorization }] = await Promise.all([
-      import("../../project/authorize.ts"),
-      import("../render/answers.ts"),
-    ]);
-
-    const view = await authorizeOperation(await call.open(), operation, { run, rev });
-
-    await call.show(view, renderAuthorization);
-    return view.authorized ? exitCodes.succeeded : exitCodes.refused;
-  },
+  act: answerAuthorize,
 };

@@ -1,0 +1,53 @@
+import { parseArgs } from "node:util";
+import { type ExitCode, exitCodes } from "./command.ts";
+import type { Invocation } from "./invocation.ts";
+import { renderAuthorization } from "./render/answers.ts";
+
+const options = {
+  C: { type: "string", short: "C" },
+  json: { type: "boolean" },
+  run: { type: "string" },
+  rev: { type: "string" },
+} as const;
+
+/**
+ * A hook calls `authorize` on every tool use, and loading commander costs half as much as starting
+ * Node. So a well-formed call is answered without it. Help and every mistake give `null`.
+ */
+export function shortcut(call: Invocation, args: string[]): Promise<ExitCode> | null {
+  const parsed = args.includes("authorize") ? parse(args) : null;
+  const [name, operation, ...extra] = parsed?.positionals ?? [];
+
+  if (!parsed || name !== "authorize" || operation === undefined || extra.length > 0) return null;
+
+  call.json = parsed.values.json === true;
+  call.start = parsed.values.C ?? ".";
+
+  return answerAuthorize(call, parsed.values, operation);
+}
+
+function parse(args: string[]) {
+  // Commander refuses blank values, and knows no long form of -C.
+  if (args.some((arg) => /^(--\w+=)?\s*$|^--C/.test(arg))) return null;
+
+  try {
+    return parseArgs({ args, options, allowPositionals: true });
+  } catch {
+    return null;
+  }
+}
+
+export async function answerAuthorize(
+  call: Invocation,
+  { run, rev }: { readonly run?: string; readonly rev?: string },
+  operation: string,
+): Promise<ExitCode> {
+  const [{ authorizeOperation }, workspace] = await Promise.all([
+    import("../project/authorize.ts"),
+    call.open(),
+  ]);
+  const view = await authorizeOperation(workspace, operation, { run, rev });
+
+  await call.show(view, renderAuthorization);
+  return view.authorized ? exitCodes.succeeded : exitCodes.refused;
+}
