@@ -1,4 +1,4 @@
-/** Set well above real workflows: 20,000 gated steps take a third of each at most. */
+/** Set above real workflows: 20,000 gated steps fit. */
 export const limits = {
   bytes: 8 * 1024 * 1024,
   /** YAML tokens, spaces and line ends among them. Parsing holds them all in memory. */

@@ -33,8 +33,15 @@ const synonyms: Readonly<Record<string, string>> = {
 
 /** Unknown keys, missing keys and values of the wrong type. */
 export function* shapeFaults(value: Json): Generator<Fault> {
-  for (const issue of workflowSchema.safeParse(value, { error: sectionOf }).error?.issues ?? []) {
-    yield* faultsOf(issue, [], value);
+  try {
+    const issues = workflowSchema.safeParse(value, { error: sectionOf }).error?.issues ?? [];
+
+    for (const issue of issues) yield* faultsOf(issue, [], value);
+  } catch (error) {
+    // zod passes issues as arguments, and some 100,000 of them overflow the stack.
+    if (!(error instanceof RangeError)) throw error;
+
+    yield { at: [], message: "The workflow has too many problems to list. Is it the right file?" };
   }
 }
 

@@ -13,7 +13,7 @@ import {
 } from "yaml";
 import type { Json } from "../core/json.ts";
 import type { Fault, Place } from "./document.ts";
-import { Allowance } from "./limits.ts";
+import { Allowance, limits } from "./limits.ts";
 import { quote } from "./nearest.ts";
 import { Unreadable } from "./plain-json.ts";
 import { readingAt } from "./scalar-reading.ts";
@@ -43,6 +43,10 @@ export class YamlTree {
 
   /** Throws `Unreadable` past a limit. Lesser faults gather in `faults`. */
   toJson(): Json {
+    if (expandedSize(this.#root, this.#targets, new Map()) > limits.values) {
+      throw new Unreadable([], "The file expands to more than 1,000,000 values. Use fewer aliases or items.");
+    }
+
     return this.#valueOf(this.#root, []);
   }
 
@@ -157,4 +161,16 @@ export class YamlTree {
 
 function startOf(node: unknown): number | undefined {
   return isNode(node) ? node.range?.[0] : undefined;
+}
+
+/** Counts values without expanding aliases, so that a bomb is refused in time linear in its text. */
+function expandedSize(node: unknown, targets: Map<Alias, unknown>, sizes: Map<unknown, number>): number {
+  if (isAlias(node)) return sizes.get(targets.get(node)) ?? 1;
+  if (!isMap(node) && !isSeq(node)) return 1;
+
+  const children = isMap(node) ? node.items.map(({ value }) => value) : node.items;
+  const size = children.reduce<number>((sum, child) => sum + expandedSize(child, targets, sizes), 1);
+
+  if (node.anchor) sizes.set(node, size);
+  return size;
 }

@@ -31,9 +31,9 @@ export async function initProject(dir: string, options: { force: boolean }): Pro
   return { file, detected: [...(inGit ? ["git"] : []), ...toolchains.map(({ name }) => name)] };
 }
 
-/** Exit 1 means a repository that does not ignore the folder. In an ignored one, `git:.` matches nothing. */
+/** Exit 1 means a repository that does not ignore the file. In an ignored folder, `git:.` matches nothing. */
 function isSeenByGit(dir: string): boolean {
-  return spawnSync("git", ["check-ignore", "--quiet", "."], { cwd: dir, stdio: "ignore" }).status === 1;
+  return spawnSync("git", ["check-ignore", "--quiet", fileName], { cwd: dir, stdio: "ignore" }).status === 1;
 }
 
 function folderAt(dir: string): Folder {

@@ -1,5 +1,14 @@
 import { parseDuration } from "../../core/duration.ts";
-import { actionKeys, actionsOf, type Fault, isHumanGate, type Place, type PlacedStep } from "../document.ts";
+import type { Json } from "../../core/json.ts";
+import {
+  actionKeys,
+  actionsOf,
+  type Fault,
+  isHumanGate,
+  type Place,
+  type PlacedStep,
+  textsIn,
+} from "../document.ts";
 import type { StepDocument } from "../schema.ts";
 import { faultIn, type Outline } from "./rule.ts";
 
@@ -53,6 +62,7 @@ function* commandFaults(placed: PlacedStep): Generator<Fault> {
     const [program] = [placed.step[key]].flat();
 
     if (String(program).trim() === "") yield faultIn(placed, [key], `${key} names no program. Add one.`);
+    yield* nulFaults(placed.step[key], [...placed.at, key]);
   }
 }
 
@@ -87,9 +97,17 @@ function* triggerFaults(placed: PlacedStep): Generator<Fault> {
 }
 
 function* envFaults(env: StepDocument["env"], at: Place): Generator<Fault> {
+  yield* nulFaults(env, at);
+
   for (const name of Object.keys(env ?? {})) {
     if (name.startsWith("PROVISO_") || name === "__proto__") {
       yield { at: [...at, name], message: `The variable ${name} is reserved by proviso. Use another name.` };
     }
+  }
+}
+
+function* nulFaults(value: Json | undefined, place: Place): Generator<Fault> {
+  for (const { at } of textsIn(value, place).filter(({ text }) => text.includes("\0"))) {
+    yield { at, message: "A command or a variable cannot hold a NUL character. Remove it." };
   }
 }
