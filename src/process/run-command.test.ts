@@ -54,6 +54,13 @@ test("a shell string gives its code and both streams, and reads only the input t
   expect(await run("kill -9 $$")).toMatchObject({ kind: "signalled", signal: "SIGKILL" });
 });
 
+test("a script can write to /dev/stdout and /dev/stderr, command after command", async () => {
+  for (let round = 0; round < 20; round++) {
+    const result = await run(`echo ${round} > /dev/stdout; echo e > /dev/stderr`);
+    expect(result).toEqual({ kind: "exited", code: 0, stdout: `${round}\n`, stderr: "e\n" });
+  }
+});
+
 test("an argv stays text", async () => {
   expect(await run(["echo", "it's $(touch x)"])).toMatchObject({ stdout: "it's $(touch x)\n" });
 });

@@ -34,14 +34,15 @@ export async function runCommand(options: CommandOptions): Promise<CommandResult
   return supervise(started, options);
 }
 
-async function supervise({ child, mark, leader }: Started, options: CommandOptions): Promise<CommandResult> {
+async function supervise(started: Started, options: CommandOptions): Promise<CommandResult> {
+  const { child, output, mark, leader } = started;
   const failures: unknown[] = [];
   const everyone = familyOf({ mark, leader, lock: [] }, true);
   let stopped = false;
   let stop = (): void => {};
 
   const relays = (["stdout", "stderr"] as const).flatMap((name) => {
-    const pipe = child[name];
+    const pipe = output[name];
     return pipe ? relay(pipe, (bytes) => options.onOutput(name, bytes), fail) : [];
   });
 

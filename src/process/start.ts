@@ -2,9 +2,11 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { accessSync, closeSync, constants, statSync } from "node:fs";
+import type { Readable } from "node:stream";
 import type { Environment } from "../core/actor.ts";
 import { messageOf, systemCodeOf } from "../core/error.ts";
 import { failureOf } from "../store/failure.ts";
+import { type Pipe, realPipe } from "./pipes.ts";
 import { beginRecord, type Leader, type ProcessRecord, recordLeader, removeRecord } from "./record.ts";
 import { processTable } from "./table.ts";
 
@@ -20,6 +22,7 @@ export interface Launch {
 
 export interface Started {
   readonly child: ChildProcess;
+  readonly output: Readonly<Record<"stdout" | "stderr", Readable | null>>;
   readonly mark: string;
   readonly leader: Leader;
 }
@@ -41,7 +44,10 @@ export function start(launch: Launch): Started | Promise<string> {
     return Promise.resolve(failureOf(error, record.folder).message);
   }
 
+  const pipes: (Pipe | undefined)[] = [];
+
   function failed(error: unknown): string {
+    for (const pipe of pipes) pipe?.reader.destroy();
     removeRecord(record);
     return folderFault(cwd) ?? reasonOf(error, program);
   }
@@ -50,11 +56,14 @@ export function start(launch: Launch): Started | Promise<string> {
   try {
     const env = { ...launch.env, [marksVariable]: marksWith(mark, launch.env) };
     const input = stdin === undefined ? "ignore" : "pipe";
-    child = spawn(program, args, { cwd, env, detached: true, stdio: [input, "pipe", "pipe", marked] });
+    while (pipes.length < 2) pipes.push(realPipe());
+    const outputs = pipes.map((pipe) => pipe?.writer ?? "pipe");
+    child = spawn(program, args, { cwd, env, detached: true, stdio: [input, ...outputs, marked] });
   } catch (error) {
     return Promise.resolve(failed(error));
   } finally {
     closeSync(marked);
+    for (const pipe of pipes) if (pipe) closeSync(pipe.writer);
   }
   if (child.pid === undefined) return once(child, "error").then(([error]) => failed(error));
 
@@ -63,7 +72,8 @@ export function start(launch: Launch): Started | Promise<string> {
 
   // A command is free not to read its input.
   child.stdin?.on("error", () => {}).end(stdin);
-  return { child, mark, leader };
+  const output = { stdout: pipes[0]?.reader ?? child.stdout, stderr: pipes[1]?.reader ?? child.stderr };
+  return { child, output, mark, leader };
 }
 
 /** An outer proviso must still find these processes, whatever environment they were given. */
