@@ -15,11 +15,14 @@ async function print(project: Scratch, bytes: number) {
 
   // A pipe, not /dev/null: what a reader has yet to take must not pile up either.
   const script = '{ node -r ./peak.cjs "$0" run 2>&1; echo $? > code; } | wc -c';
-  const { stdout } = await project.exec(["sh", "-c", script, cli]);
+  await project.exec(["sh", "-c", script, cli]);
+
+  // The screen shows only part of a flood, but the log keeps all of it.
+  const { stdout } = await project.exec(["sh", "-c", "proviso log print | wc -c"]);
 
   return {
     code: Number(project.read("code")),
-    shown: Number(stdout),
+    kept: Number(stdout),
     peak: Number(project.read("peak")) * 1024,
   };
 }
@@ -46,7 +49,7 @@ describe("a step's output", () => {
     const loud = await print(scratch(), 1024 * megabyte);
 
     expect([quiet.code, loud.code]).toEqual([0, 0]);
-    expect(loud.shown).toBeGreaterThanOrEqual(1024 * megabyte);
+    expect(loud.kept).toBeGreaterThanOrEqual(1024 * megabyte);
     expect(quiet.peak).toBeGreaterThan(10 * megabyte);
     expect(loud.peak - quiet.peak).toBeLessThan(200 * megabyte);
   });

@@ -21,8 +21,9 @@ async function caught(project: Scratch, args: string[], key: string, places: num
   expect(named[0].message).toMatch(/\w+ \w+/);
 }
 
-// Still valid JSON of the right shape: another century, or another count on the closing line.
-const alter = (line: string) => line.replace('"at":"2', '"at":"1').replace('"count":', '"count":1');
+// Still valid JSON of the right shape: another century, or another head on the closing line.
+const alter = (line: string) =>
+  line.replace('"at":"2', '"at":"1').replace(/"head":"[^"]*"/, `"head":"sha256:${"0".repeat(64)}"`);
 
 const swap = (lines: string[], at: number) => lines.toSpliced(at, 2, lines[at + 1], lines[at]);
 
