@@ -12,11 +12,7 @@ const interrupts = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 type Drive = (watch: { signal: AbortSignal; onProgress: Reporter }) => Promise<RunView>;
 
 /** Stays with a run until it stops: shows its progress, and asks a person who is there to decide. */
-export async function attend(
-  call: Invocation,
-  workspace: Workspace,
-  { begin, resumed }: { begin: Drive; resumed: boolean },
-): Promise<ExitCode> {
+export async function attend(call: Invocation, workspace: Workspace, begin: Drive): Promise<ExitCode> {
   const narrator = new Narrator(call.notes);
   const signal = abortOnInterrupt(() => narrator.interrupted());
   const follow = (drive: Drive) =>
@@ -37,7 +33,7 @@ export async function attend(
   await call.notes.lines(["", ...renderStop(view, call.notes)]);
   if (call.json) await call.out.json(view);
 
-  return exitCodes[outcomeOf(view, resumed)];
+  return exitCodes[outcomeOf(view)];
 }
 
 /** The handlers stay, so that a second Ctrl-C cannot leave a step's processes behind. */

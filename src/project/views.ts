@@ -4,6 +4,8 @@ import type { DecisionKind, GateState, Level } from "../gates/gate.ts";
 import type { Finding } from "../journal/audit/finding.ts";
 import type { RunStatus, StepStatus, Waiting } from "../journal/events.ts";
 
+export type { Progress, Reporter } from "../engine/progress.ts";
+
 /** What `run`, `resume` and `status` give. */
 export interface RunView {
   readonly run: string;
@@ -96,7 +98,7 @@ export interface DiffView {
 export interface Change {
   readonly key: string;
   readonly change: "added" | "removed" | "changed";
-  /** Unified diff hunks, from the first `@@` line on. `null` if `note` says why there are none. */
+  /** Unified diff hunks, from the first `@@` line on. `null` if `note` says why there are none; there may be both. */
   readonly patch: string | null;
   readonly note: string | null;
 }

@@ -59,7 +59,7 @@ function compileStep(step: StepDocument, setting: Setting): Step {
     probe: probe === undefined ? undefined : commandOf(probe),
     lock: step.lock,
     each: step.parallel ? undefined : eachOf(lineage),
-    outputIsRead: setting.readOutputs.has(step.id),
+    outputIsRead: lineage.some(({ id }) => setting.readOutputs.has(id)),
   };
 }
 

@@ -22,10 +22,7 @@ export const run: Definition<{ input?: Record<string, string>; plan?: string }, 
     const { dir, file } = locateWorkflow(call.path(), typed);
     const workspace = await call.open(dir);
 
-    return attend(call, workspace, {
-      resumed: false,
-      begin: (watch) => startRun(workspace, file, { inputs, plan, ...watch }),
-    });
+    return attend(call, workspace, (watch) => startRun(workspace, file, { inputs, plan, ...watch }));
   },
 };
 
@@ -43,9 +40,6 @@ export const resume: Definition<RunFlag, []> = {
     const { attend } = await import("../attend.ts");
     const workspace = await call.open();
 
-    return attend(call, workspace, {
-      resumed: true,
-      begin: (watch) => resumeRun(workspace, { run, ...watch }),
-    });
+    return attend(call, workspace, (watch) => resumeRun(workspace, { run, ...watch }));
   },
 };

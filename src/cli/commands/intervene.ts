@@ -46,14 +46,15 @@ export const resolve: Definition<RunFlag & { comment?: string }, [string, (typeo
     command
       .argument("<step>", "the uncertain step")
       .addArgument(new Argument("<resolution>", "what to do about it").choices(resolutions))
+      .option("--item <item>", "answer for one item of an each step, not for all that are uncertain")
       .addOption(commentFlag())
       .addOption(runFlag()),
 
-  async act(call, { run, comment }, step, resolution) {
+  async act(call, { run, comment, item }, step, resolution) {
     const { resolveStep } = await import("../../project/resolve.ts");
     const { renderResolution } = await import("../render/run.ts");
 
-    const view = await resolveStep(await call.open(), step, resolution, { run, comment });
+    const view = await resolveStep(await call.open(), step, resolution, { run, comment, item });
 
     await call.show(view, (_view, style) => renderResolution(step, resolution, view, style));
     return exitCodes.succeeded;

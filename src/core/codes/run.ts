@@ -10,7 +10,7 @@ export const runCodes = {
   GATE_SUBJECTS_MISSING: "refused",
   GATES_INVALID: "invalid",
   HANDLER_NOT_FOUND: "invalid",
-  INPUT_HOLDS_SECRET: "invalid",
+
   JOURNAL_BROKEN: "refused",
   PLAN_MISMATCH: "refused",
   PLAN_NOT_AUTHORIZED: "refused",
@@ -24,6 +24,7 @@ export const runCodes = {
   RUN_ENDED: "refused",
   RUN_NOT_FOUND: "invalid",
   RUN_UNCERTAIN: "uncertain",
+  SECRET_WOULD_BE_STORED: "invalid",
   STEP_NOT_FOUND: "invalid",
   STEP_NOT_UNCERTAIN: "refused",
 } as const;

@@ -1,0 +1,32 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { systemCodeOf } from "../core/error.ts";
+import { listed } from "../core/words.ts";
+import type { Action } from "../workflow/plan.ts";
+import { render } from "../workflow/template.ts";
+import type { Act } from "./action.ts";
+
+export const filesExist: Act<Extract<Action, { kind: "files_exist" }>> = async (
+  { paths },
+  { dir, scope },
+) => {
+  const faults = paths.flatMap((template) => {
+    const path = render(template, scope);
+    const fault = faultOf(resolve(dir, path));
+
+    return fault ? [`${path} ${fault}`] : [];
+  });
+
+  return faults.length > 0 ? { kind: "complete", fault: listed(faults) } : { kind: "complete", output: "" };
+};
+
+function faultOf(path: string): string | undefined {
+  try {
+    const stats = statSync(path);
+    if (!stats.isFile()) return "is no regular file";
+
+    return stats.size === 0 ? "is empty" : undefined;
+  } catch (error) {
+    return systemCodeOf(error) === "ENOENT" ? "does not exist" : `cannot be read (${systemCodeOf(error)})`;
+  }
+}

@@ -1,0 +1,24 @@
+import type { Action } from "../workflow/plan.ts";
+import { MissingValue } from "../workflow/template.ts";
+import type { Act, Acted, Bench } from "./action.ts";
+import { call } from "./call.ts";
+import { filesExist } from "./files-exist.ts";
+import { run } from "./run.ts";
+
+/** A `parallel` step makes no attempt of its own. */
+export type Leaf = Exclude<Action, { kind: "parallel" }>;
+
+const actions: { readonly [K in Leaf["kind"]]: Act<Extract<Leaf, { kind: K }>> } = {
+  run,
+  files_exist: filesExist,
+  call,
+};
+
+export async function act(action: Leaf, bench: Bench): Promise<Acted> {
+  try {
+    return await (actions[action.kind] as Act<Leaf>)(action, bench);
+  } catch (error) {
+    if (error instanceof MissingValue) return { kind: "no_start", reason: error.message };
+    throw error;
+  }
+}

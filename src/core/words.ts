@@ -1,0 +1,6 @@
+/** "a, b, c and 4 more". */
+export function listed(words: readonly string[], most = 5): string {
+  const rest = words.length - most;
+
+  return rest > 0 ? `${words.slice(0, most).join(", ")} and ${rest} more` : words.join(", ");
+}

@@ -1,0 +1,37 @@
+import type { Blob, Spool } from "../store/store.ts";
+import type { Drive } from "./drive.ts";
+
+const longestTail = 16 * 1024;
+
+/** An attempt's output on its way to the store and the terminal. Only its end stays in memory. */
+export class AttemptLog {
+  readonly #drive: Drive;
+  readonly #name: string;
+  readonly #source: { readonly step: string; readonly item: string | null };
+  #spool: Spool | undefined;
+  #tail: Uint8Array = new Uint8Array();
+
+  constructor(drive: Drive, name: string, step: string, item: string | null) {
+    this.#drive = drive;
+    this.#name = name;
+    this.#source = { step, item };
+  }
+
+  readonly print = (bytes: Uint8Array): void | Promise<void> => {
+    this.#spool ??= this.#drive.store.blobs.spool(this.#name);
+    this.#spool.write(bytes);
+
+    const joined = bytes.length >= longestTail ? bytes : Buffer.concat([this.#tail, bytes]);
+    this.#tail = joined.subarray(-longestTail);
+
+    return this.#drive.report({ type: "output", ...this.#source, bytes });
+  };
+
+  get tail(): string | undefined {
+    return Buffer.from(this.#tail).toString().replaceAll("\0", "").trimEnd() || undefined;
+  }
+
+  async seal(): Promise<Blob | undefined> {
+    return this.#spool?.seal();
+  }
+}

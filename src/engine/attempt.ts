@@ -1,0 +1,150 @@
+import { act, type Leaf } from "../actions/table.ts";
+import { listed } from "../core/words.ts";
+import { drift } from "../gates/drift.ts";
+import type { Intent, Observation, Observed } from "../journal/events.ts";
+import { settlementOf } from "../journal/outcome.ts";
+import { attemptOf } from "../journal/state.ts";
+import type { Blob } from "../store/store.ts";
+import type { Bound } from "../subjects/bound.ts";
+import { expectsFailure, watcherOf } from "../workflow/structure.ts";
+import { type Approval, sightGrantors } from "./approval.ts";
+import { AttemptLog } from "./attempt-log.ts";
+import { nameOfAttempt, onBench, type Unit } from "./bench.ts";
+import { type Drive, storable, survey } from "./drive.ts";
+import type { Ledger } from "./ledger.ts";
+import { describeDrift, describeMissing } from "./rules/explain.ts";
+import { type Refusal, recheck, revokedError } from "./rules/recheck.ts";
+
+export interface Request extends Unit {
+  readonly action: Leaf;
+  readonly visit: number;
+  readonly locks: readonly string[];
+  readonly approval: Approval | undefined;
+}
+
+export interface Attempted {
+  /** The subjects after it, if a gate watches the step. */
+  readonly after: Bound | undefined;
+}
+
+/** Recheck, commit the intent, act, record what was observed, settle. `undefined` if the recheck refused. */
+export async function attempt(drive: Drive, request: Request): Promise<Attempted | undefined> {
+  const { step, item, action, approval } = request;
+
+  const before = await watchedBy(drive, request);
+  const intent = await commitIntent(drive, request, before);
+  if (!intent) return undefined;
+
+  const { state } = drive.ledger;
+  const label = intent.item?.label ?? null;
+  const log = new AttemptLog(drive, nameOfAttempt(state.run, intent), step.id, label);
+  void drive.report({
+    type: "attempt_started",
+    step: step.id,
+    item: label,
+    attempt: attemptOf(state, intent.attempt).number,
+  });
+
+  const copy = approval?.copy ?? { path: undefined };
+  const observed: Observed =
+    "changed" in copy
+      ? { kind: "no_start", reason: `the approved content of ${listed(copy.changed)} is no longer at hand` }
+      : await onBench(drive, { step, item, intent, approvedDir: copy.path, print: log.print }, (bench) =>
+          act(action, bench),
+        );
+
+  const after = observed.kind === "complete" ? await watchedBy(drive, request) : undefined;
+  const blob = await log.seal();
+  const telling = observed.kind !== "complete" || observed.exit !== 0 || expectsFailure(step);
+  const unproven = before && after && unprovenBy(before, after);
+
+  settle(drive.ledger, blob, {
+    type: "observation",
+    attempt: intent.attempt,
+    ...masked(drive, observed),
+    subjects: after?.digest,
+    unproven: unproven && storable(drive.masker, unproven),
+    tail: telling && blob ? log.tail : undefined,
+  });
+
+  return { after };
+}
+
+/** Stages an observation with its settlement, which a cancel that comes in first still changes. */
+export function settle(ledger: Ledger, log: Blob | undefined, observed: Observation): void {
+  const observation = { ...observed, log: log?.digest };
+
+  ledger.stage((append, state) => void append(settlementOf(state, observation, append(observation))), {
+    blobs: log && [log],
+  });
+}
+
+/** The subjects that the unit's attempts are evidence about, as they are now. */
+export async function watchedBy(drive: Drive, { step, item }: Unit): Promise<Bound | undefined> {
+  const watcher = watcherOf(drive.ledger.state.plan, step);
+
+  return watcher && (await survey(drive)).attempt(watcher, step, item);
+}
+
+/** Why a result is no evidence about `after`, if it is none. */
+export function unprovenBy(before: Bound, after: Bound): string | undefined {
+  if (after.missing.length > 0) return `its gate cannot be decided: ${describeMissing(after.missing)}`;
+  if (before.digest === after.digest) return undefined;
+
+  const moved = describeDrift(drift(before.subjects, after.subjects), before.subjects, after.subjects);
+
+  return `it proved nothing, since its subjects moved while it ran: ${moved || describeMissing(before.missing)}`;
+}
+
+async function commitIntent(
+  drive: Drive,
+  request: Request,
+  before: Bound | undefined,
+): Promise<Intent | undefined> {
+  const { step, item, visit, locks, approval } = request;
+  const sighting = await sightGrantors(drive, step);
+  if (drive.signal.aborted) return undefined;
+
+  let verdict = "cancelled" as Intent | Refusal;
+
+  drive.ledger.stage((append, state, project) => {
+    const receipt = recheck(state, project, {
+      step,
+      visit,
+      sighting,
+      grant: approval?.grant,
+      writer: drive.writer,
+      locks,
+    });
+    if (typeof receipt === "string") {
+      verdict = receipt;
+      return;
+    }
+
+    verdict = {
+      type: "intent",
+      attempt: state.attempts.length + 1,
+      plan: state.plan.digest,
+      step: step.id,
+      visit,
+      item: item && { key: item.key, label: storable(drive.masker, item.label) },
+      gate: watcherOf(state.plan, step)?.gate.digest,
+      subjects: before?.digest,
+      receipt,
+    };
+    append(verdict);
+  });
+  await drive.ledger.commit();
+
+  if (verdict === "revoked") drive.abort(revokedError(drive.ledger.state));
+
+  return typeof verdict === "string" ? undefined : verdict;
+}
+
+function masked({ masker }: Drive, observed: Observed): Observed {
+  if (observed.kind !== "complete") return { ...observed, reason: storable(masker, observed.reason) };
+
+  return observed.fault === undefined
+    ? observed
+    : { ...observed, fault: storable(masker, observed.fault).slice(0, 16_384).toWellFormed() };
+}

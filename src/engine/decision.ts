@@ -1,0 +1,26 @@
+import type { DecisionKind } from "../gates/gate.ts";
+import { storedSubjects } from "../journal/decisions.ts";
+import type { DecisionFact } from "../journal/events.ts";
+import type { RunState } from "../journal/state.ts";
+import type { Bound } from "../subjects/bound.ts";
+import type { Keeping } from "../subjects/keep.ts";
+
+export function decisionFact(
+  state: RunState,
+  gate: string,
+  decision: DecisionKind,
+  bound: Bound,
+  { kept }: Keeping,
+): DecisionFact {
+  const stored = storedSubjects(state.decisions.get(gate), bound.subjects);
+  const unkept = Object.entries(stored.subjects).flatMap(([key, digest]) => (kept.has(digest) ? [] : [key]));
+
+  return {
+    type: "decision",
+    gate,
+    decision,
+    digest: bound.foundDigest,
+    ...stored,
+    unkept: unkept.length > 0 ? unkept : undefined,
+  };
+}

@@ -1,0 +1,51 @@
+import type { Handler } from "../actions/action.ts";
+import type { Environment } from "../core/actor.ts";
+import type { Masker } from "../process/mask.ts";
+import type { Store } from "../store/store.ts";
+import type { Files } from "../subjects/files.ts";
+import { Survey } from "../subjects/survey.ts";
+import type { GateStep } from "../workflow/plan.ts";
+import type { Ledger } from "./ledger.ts";
+import type { Reporter } from "./progress.ts";
+import type { Sighting } from "./rules/standings.ts";
+
+/** The project that a run works in. */
+export interface Site {
+  readonly dir: string;
+  /** Its `.proviso` folder. */
+  readonly home: string;
+  readonly store: Store;
+  readonly files: Files;
+  readonly env: Environment;
+  readonly handlers: Readonly<Record<string, Handler>>;
+}
+
+/** One process's turn as a run's only writer. */
+export interface Drive extends Site {
+  readonly ledger: Ledger;
+  readonly writer: string;
+  readonly masker: Masker;
+  readonly report: Reporter;
+  /** Aborted with the reason `interrupt` or `cancel`, or with the error that ends the drive. */
+  readonly signal: AbortSignal;
+  abort(reason: unknown): void;
+}
+
+/** A fresh look. What is staged is committed first, since a look may take long. */
+export async function survey(drive: Drive): Promise<Survey> {
+  await drive.ledger.commit();
+
+  return new Survey(drive.ledger.state, drive.files.look());
+}
+
+export async function sight(survey: Survey, gates: Iterable<GateStep>): Promise<Sighting> {
+  const sighting = [];
+  for (const step of gates) sighting.push({ step, bound: await survey.gate(step) });
+
+  return sighting;
+}
+
+/** Text from outside, made fit to store. */
+export function storable(masker: Masker, text: string): string {
+  return masker.text(text).toWellFormed();
+}

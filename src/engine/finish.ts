@@ -1,0 +1,71 @@
+import { systemActor } from "../core/actor.ts";
+import { objectionAt } from "../journal/decisions.ts";
+import type { StepFinished } from "../journal/events.ts";
+import { stepState } from "../journal/state.ts";
+import type { Bound } from "../subjects/bound.ts";
+import { type Keeping, keepContent } from "../subjects/keep.ts";
+import type { GateStep, Step } from "../workflow/plan.ts";
+import { isGate } from "../workflow/structure.ts";
+import { decisionFact } from "./decision.ts";
+import { type Drive, storable, survey } from "./drive.ts";
+import { isCurrent } from "./rules/recheck.ts";
+import type { Result } from "./unit.ts";
+
+interface Judgement {
+  readonly result: Result;
+  readonly bound: Bound;
+  readonly keeping: Keeping;
+}
+
+/** Ends the round. A check records its decision with it, unless a person's no has come first. */
+export async function finish(
+  drive: Drive,
+  step: Step,
+  visit: number,
+  result: Result,
+  held: boolean,
+): Promise<void> {
+  const judged = isGate(step) && !held ? await judgement(drive, step, result) : undefined;
+  const { outcome, reason } = judged?.result ?? result;
+  let finished: StepFinished;
+
+  drive.ledger.stage(
+    (append, state) => {
+      if (!isCurrent(state, step, visit)) return;
+
+      const objection = objectionAt(state, step.id);
+      if (judged && !objection) {
+        const decision = outcome === "passed" ? "approved" : "rejected";
+        append(
+          { ...decisionFact(state, step.id, decision, judged.bound, judged.keeping), check: true },
+          systemActor,
+        );
+      }
+
+      finished = objection
+        ? { type: "step_finished", step: step.id, outcome: objection.kind, reason: objection.reason }
+        : { type: "step_finished", step: step.id, outcome, reason: reason && storable(drive.masker, reason) };
+      append(finished);
+    },
+    { blobs: judged?.keeping.blobs, committed: () => reportFinished(drive, finished, held) },
+  );
+}
+
+async function judgement(drive: Drive, step: GateStep, result: Result): Promise<Judgement> {
+  const now = await survey(drive);
+  const bound = result.proven ?? (await now.gate(step));
+  const keeping = await keepContent(bound, now.look, drive.store.blobs, drive.masker.holds);
+
+  // An effect that passed before a crash is not run again, so its subjects may since have moved.
+  const last = stepState(drive.ledger.state, step.id).latest.get("");
+  const moved = result.outcome === "passed" && !result.proven && last?.intent.subjects !== bound.digest;
+  const failure: Result = { outcome: "failed", reason: "it passed on other bytes than are there now" };
+
+  return { bound, keeping, result: moved ? failure : result };
+}
+
+export function reportFinished(drive: Drive, { step, outcome, reason }: StepFinished, held: boolean): void {
+  const advisory = drive.ledger.state.plan.byId.get(step)?.gate?.enforcement === "advisory";
+
+  void drive.report({ type: "step_finished", step, outcome, reason: reason ?? null, held, advisory });
+}

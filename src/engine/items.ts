@@ -1,0 +1,68 @@
+import { listed } from "../core/words.ts";
+import { stepState } from "../journal/state.ts";
+import { type Drive, storable, survey } from "./drive.ts";
+import { isCurrent } from "./rules/recheck.ts";
+import { type Result, type Task, workUnit } from "./unit.ts";
+
+/** Works through a step's items, a few at a time. */
+export async function workItems(drive: Drive, task: Task): Promise<Result | undefined> {
+  const { step, visit } = task;
+  const listing = await (await survey(drive)).items(step);
+  if (!listing || "fault" in listing) return { outcome: "failed", reason: listing?.fault };
+
+  const { items } = listing;
+  const keys = items.map(({ key }) => key);
+  drive.ledger.stage((append, state) => {
+    if (isCurrent(state, step, visit) && !sameKeys(stepState(state, step.id).items, keys)) {
+      append({ type: "items_listed", step: step.id, items: keys });
+    }
+  });
+
+  const waiting = items.values();
+  const results: Named[] = [];
+  let suspended = false;
+  let halted = false;
+
+  const worker = async (): Promise<void> => {
+    for (const item of waiting) {
+      const result = await workUnit(drive, { ...task, item });
+      if (result) results.push({ name: item.label, outcome: result.outcome, reason: result.reason });
+      if (result)
+        void drive.report({ type: "items", step: step.id, done: results.length, total: items.length });
+
+      suspended ||= !result;
+      // After one effect has failed, no further one starts.
+      halted ||= step.requires !== undefined && result?.outcome !== "passed";
+      if (suspended || halted) return;
+    }
+  };
+
+  const width = Math.min(step.each?.concurrency ?? 1, items.length);
+  await sideBySide(drive, Array.from({ length: width }, worker));
+
+  return suspended ? undefined : combined(drive, results);
+}
+
+export interface Named extends Result {
+  readonly name: string;
+}
+
+/** All must pass. A failure says more than an inconclusive result. */
+export function combined(drive: Drive, results: readonly Named[]): Result {
+  const faults = results.filter(({ outcome }) => outcome !== "passed");
+  if (faults.length === 0) return { outcome: "passed" };
+
+  return {
+    outcome: faults.some(({ outcome }) => outcome === "failed") ? "failed" : "inconclusive",
+    reason: storable(drive.masker, listed(faults.map(({ name, reason }) => `${name} (${reason})`))),
+  };
+}
+
+/** If one part throws, the others are stopped and awaited, so that no command outlives the drive. */
+export function sideBySide<T>(drive: Drive, parts: readonly Promise<T>[]): Promise<(T | undefined)[]> {
+  return Promise.all(parts.map((part) => part.catch((error: unknown) => void drive.abort(error))));
+}
+
+function sameKeys(known: readonly string[] | undefined, keys: readonly string[]): boolean {
+  return known?.length === keys.length && known.every((key, at) => key === keys[at]);
+}

@@ -1,0 +1,173 @@
+import type { Actor } from "../core/actor.ts";
+import { ProvisoError } from "../core/error.ts";
+import { link } from "../journal/chain.ts";
+import type { RunFact } from "../journal/events.ts";
+import { apply, foldRun } from "../journal/fold.ts";
+import { foldProject, type ProjectState } from "../journal/project.ts";
+import { type Head, projectJournal, type Row } from "../journal/row.ts";
+import type { RunState } from "../journal/state.ts";
+import type { Blob, RunEntry, Store } from "../store/store.ts";
+import type { Plan } from "../workflow/plan.ts";
+
+/** Appends a fact to the run, and gives its `seq`. */
+export type Append = (fact: RunFact, actor?: Actor) => number;
+
+/** Decides what to append. It runs again, on the newer state, if another process appended first. */
+export type Entry = (append: Append, state: RunState, project: ProjectState) => void;
+
+export interface EntryOptions {
+  readonly blobs?: readonly Blob[];
+  /** Called once the entry's facts are durable, unless it appended none. */
+  readonly committed?: () => void;
+}
+
+interface Staged extends EntryOptions {
+  readonly entry: Entry;
+  readonly always?: true;
+  rows: Row[];
+}
+
+export interface Loaded {
+  readonly state: RunState;
+  readonly head: Head;
+  readonly project: ProjectState;
+}
+
+/**
+ * A run's journal, open for appending. Entries show in `state` at once and are committed in batches,
+ * so a settlement shares a commit with the next intent. Nothing may act on one before `commit` resolves.
+ */
+export class Ledger {
+  state: RunState;
+  project: ProjectState;
+  /** Counts the times that another process's events came in. */
+  epoch = 0;
+
+  readonly #store: Store;
+  readonly #actor: Actor;
+  #durable: Head;
+  #tip: Head;
+  #staged: Staged[] = [];
+  #soon: NodeJS.Immediate | undefined;
+  #queue: Promise<void> = Promise.resolve();
+
+  constructor(store: Store, actor: Actor, { state, head, project }: Loaded) {
+    this.#store = store;
+    this.#actor = actor;
+    this.state = state;
+    this.project = project;
+    this.#durable = head;
+    this.#tip = head;
+  }
+
+  stage(entry: Entry, options?: EntryOptions): void {
+    const staged = { entry, rows: [], blobs: options?.blobs, committed: options?.committed };
+    this.#decide(staged);
+    this.#staged.push(staged);
+    this.#commitSoon();
+  }
+
+  /** Calls `notify` once all that is staged so far is durable, so that reports keep their order. */
+  afterCommit(notify: () => void): void {
+    if (this.#staged.length === 0) notify();
+    else this.#staged.push({ entry: () => {}, rows: [], committed: notify, always: true });
+  }
+
+  /** Resolves when all that was staged is durable. After one failure, every later commit fails too. */
+  commit(): Promise<void> {
+    return this.#enqueue(() => this.#flush());
+  }
+
+  /** Takes in what other processes have appended to the run. */
+  sync(): Promise<void> {
+    return this.#enqueue(async () => {
+      const head = await this.#store.head(this.state.run);
+      if (head?.count !== this.#durable.count) await this.#rebase();
+    });
+  }
+
+  /** An entry waits for a later one only within one turn of the event loop. */
+  #commitSoon(): void {
+    this.#soon ??= setImmediate(() => {
+      this.#soon = undefined;
+      // The failure stays in the queue, where the next commit or sync meets it.
+      this.commit().catch(() => {});
+    });
+  }
+
+  #enqueue(work: () => Promise<void>): Promise<void> {
+    this.#queue = this.#queue.then(work);
+
+    return this.#queue;
+  }
+
+  #decide(staged: Staged): void {
+    const rows: Row[] = [];
+    staged.rows = rows;
+
+    const append: Append = (fact, actor = this.#actor) => {
+      const { event, row } = link(this.state.run, this.#tip, fact, { at: new Date().toISOString(), actor });
+      apply(this.state, event);
+      rows.push(row);
+      this.#tip = { count: row.seq, hash: row.hash };
+
+      return row.seq;
+    };
+
+    staged.entry(append, this.state, this.project);
+  }
+
+  async #flush(): Promise<void> {
+    while (this.#staged.length > 0) {
+      const taken = this.#staged.length;
+      const batch = this.#staged.filter(({ rows }) => rows.length > 0);
+      const tip = this.#tip;
+
+      if (batch.length > 0 && !(await this.#write(batch))) {
+        await this.#rebase();
+        continue;
+      }
+
+      this.#durable = tip;
+      for (const { rows, always, committed } of this.#staged.splice(0, taken)) {
+        if (always || rows.length > 0) committed?.();
+      }
+    }
+  }
+
+  #write(batch: readonly Staged[]): Promise<boolean> {
+    const rows = batch.flatMap((staged) => staged.rows);
+
+    return this.#store.commit({
+      appends: [
+        { journal: this.state.run, after: this.#durable.count, rows, entry: indexEntryOf(this.state) },
+        { journal: projectJournal, after: this.project.head?.count ?? 0, rows: [] },
+      ],
+      blobs: batch.flatMap((staged) => staged.blobs ?? []),
+    });
+  }
+
+  async #rebase(): Promise<void> {
+    const { state, head, project } = await load(this.#store, this.state.run, this.state.plan);
+
+    this.state = state;
+    this.project = project;
+    this.#durable = head;
+    this.#tip = head;
+    this.epoch += 1;
+    for (const staged of this.#staged) this.#decide(staged);
+  }
+}
+
+/** Reads a run and its project, verifying both chains. */
+export async function load(store: Store, run: string, plan?: Plan): Promise<Loaded> {
+  const stored = await store.read(run);
+  const state = foldRun(run, stored, plan);
+  if (!state || !stored.head) throw new ProvisoError("RUN_NOT_FOUND", `There is no run ${run}.`);
+
+  return { state, head: stored.head, project: foldProject(await store.read(projectJournal)) };
+}
+
+export function indexEntryOf({ plan, status }: RunState): Omit<RunEntry, "run"> {
+  return { workflow: plan.name, plan: plan.digest, status };
+}

@@ -1,0 +1,49 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Lock } from "../store/store.ts";
+import type { Step } from "../workflow/plan.ts";
+import { processFolder } from "./bench.ts";
+import type { Drive } from "./drive.ts";
+
+const pollMs = 50;
+
+/**
+ * Runs `work` while holding the step's `lock`, which is let go only once the work's events are durable.
+ * `undefined` if the drive was stopped while it waited.
+ */
+export async function underLock<T>(
+  drive: Drive,
+  step: Step,
+  held: readonly string[],
+  work: (locks: readonly string[]) => Promise<T>,
+): Promise<T | undefined> {
+  if (step.lock === undefined) return work(held);
+
+  const lock = await waitForLock(drive, step.id, step.lock);
+  if (!lock) return undefined;
+
+  try {
+    const result = await work([...held, step.lock]);
+    await drive.ledger.commit();
+
+    return result;
+  } finally {
+    await lock.release();
+  }
+}
+
+async function waitForLock(drive: Drive, step: string, name: string): Promise<Lock | undefined> {
+  const { lockHasSurvivors } = await import("../process/survivors.ts");
+  await drive.ledger.commit();
+
+  for (let tries = 0; !drive.signal.aborted; tries += 1) {
+    const lock = await drive.store.locks.acquire(`step:${name}`);
+    // A holder that was killed has lost the lock, but its command may still be at work.
+    if (lock && !(await lockHasSurvivors(processFolder(drive), name))) return lock;
+
+    await lock?.release();
+    if (tries === 0) void drive.report({ type: "lock_wait", step, lock: name });
+    await sleep(pollMs);
+  }
+
+  return undefined;
+}

@@ -1,0 +1,160 @@
+import { randomBytes } from "node:crypto";
+import { setMaxListeners } from "node:events";
+import { setImmediate as turnOfEventLoop } from "node:timers/promises";
+import { ProvisoError } from "../core/error.ts";
+import type { RunFact } from "../journal/events.ts";
+import { stepState } from "../journal/state.ts";
+import type { Masker } from "../process/mask.ts";
+import type { GateStep } from "../workflow/plan.ts";
+import { isBlocking } from "../workflow/structure.ts";
+import { type Drive, type Site, sight, storable, survey } from "./drive.ts";
+import { reportFinished } from "./finish.ts";
+import type { Ledger } from "./ledger.ts";
+import type { Reporter } from "./progress.ts";
+import { probe, recover } from "./recover.ts";
+import { perform } from "./round.ts";
+import type { Command } from "./rules/command.ts";
+import { next } from "./rules/next.ts";
+import { standingsOf } from "./rules/standings.ts";
+
+export interface DriveOptions {
+  readonly masker: Masker;
+  /** Interrupts the run, which can be resumed. */
+  readonly signal?: AbortSignal;
+  readonly report?: Reporter;
+}
+
+/** How soon a `cancel` from another process reaches a running command. */
+const pollMs = 100;
+
+/** Drives a run until it ends or waits. The caller holds the run's writer lock. */
+export async function driveRun(site: Site, ledger: Ledger, options: DriveOptions): Promise<void> {
+  const stop = new AbortController();
+  setMaxListeners(0, stop.signal);
+
+  const drive: Drive = {
+    ...site,
+    ledger,
+    masker: options.masker,
+    writer: randomBytes(6).toString("hex"),
+    report: options.report ?? (() => {}),
+    signal: stop.signal,
+    abort: (reason) => stop.abort(reason),
+  };
+
+  const interrupt = (): void => stop.abort("interrupt");
+  if (options.signal?.aborted) interrupt();
+  options.signal?.addEventListener("abort", interrupt);
+
+  const poll = setInterval(() => {
+    ledger.sync().then(() => ledger.state.status === "cancelled" && stop.abort("cancel"), drive.abort);
+  }, pollMs);
+
+  try {
+    await recover(site, ledger);
+    for (const attempt of [...ledger.state.uncertain]) await probe(drive, attempt);
+    await loop(drive);
+  } finally {
+    clearInterval(poll);
+    options.signal?.removeEventListener("abort", interrupt);
+    await ledger.commit();
+  }
+}
+
+async function loop(drive: Drive): Promise<void> {
+  const { ledger } = drive;
+
+  for (let breathedAt = Date.now(); ; ) {
+    // Steps that never wait for I/O must still let signals and timers in.
+    if (Date.now() - breathedAt > pollMs) {
+      await turnOfEventLoop();
+      breathedAt = Date.now();
+    }
+
+    const { epoch } = ledger;
+    const command = await nextCommand(drive);
+    if (ledger.epoch !== epoch) continue;
+    if (command.kind !== "halt") {
+      await obey(drive, command);
+      continue;
+    }
+
+    // A decision that came in first may have undone the stop.
+    await ledger.commit();
+    if (ledger.epoch === epoch) break;
+  }
+
+  const reason: unknown = drive.signal.reason;
+  if (drive.signal.aborted && typeof reason !== "string" && ledger.state.status !== "cancelled") throw reason;
+}
+
+async function nextCommand(drive: Drive): Promise<Command> {
+  const { epoch } = drive.ledger;
+  let command = next(drive.ledger.state);
+
+  if (command.kind === "look") {
+    const sighting = command.gates.length > 0 ? await sight(await survey(drive), command.gates) : [];
+    const { state } = drive.ledger;
+    if (drive.ledger.epoch === epoch) command = next(state, standingsOf(state, sighting));
+  }
+
+  const starts = command.kind === "perform" || command.kind === "refresh";
+
+  return starts && drive.signal.aborted ? stopping(drive) : command;
+}
+
+function stopping({ ledger, signal, masker }: Drive): Command {
+  const cause: unknown = signal.reason;
+  if (ledger.state.status !== "running") return { kind: "halt" };
+
+  const reason = cause instanceof ProvisoError ? storable(masker, cause.message) : "it was interrupted";
+
+  return { kind: "record", fact: { type: "run_stopped", status: "failed", reason } };
+}
+
+async function obey(drive: Drive, command: Exclude<Command, { kind: "halt" }>): Promise<void> {
+  switch (command.kind) {
+    case "look":
+      return;
+    case "record":
+      return recordUnlessOvertaken(drive, command.fact);
+    case "recover":
+      return recover(drive, drive.ledger);
+    case "refresh":
+      return refreshChecks(drive, command.checks);
+    case "perform": {
+      const { roundAt, enteredAt } = stepState(drive.ledger.state, command.step.id);
+      return perform(drive, {
+        step: command.step,
+        cause: roundAt > enteredAt ? "resume" : "visit",
+        locks: [],
+      });
+    }
+  }
+}
+
+/** The fact was worked out from the journal as it stood, so it lapses if another process appends first. */
+function recordUnlessOvertaken(drive: Drive, fact: RunFact): void {
+  const { ledger, masker } = drive;
+  const { epoch } = ledger;
+  const stored = "reason" in fact && fact.reason ? { ...fact, reason: storable(masker, fact.reason) } : fact;
+
+  ledger.stage((append) => void (ledger.epoch === epoch && append(stored)), {
+    committed: stored.type === "step_finished" ? () => reportFinished(drive, stored, false) : undefined,
+  });
+}
+
+async function refreshChecks(drive: Drive, checks: readonly GateStep[]): Promise<void> {
+  const { ledger } = drive;
+  const { epoch } = ledger;
+
+  for (const step of checks) {
+    if (drive.signal.aborted || ledger.epoch !== epoch) return;
+
+    recordUnlessOvertaken(drive, { type: "step_reopened", step: step.id, cause: "refresh" });
+    await perform(drive, { step, cause: "refresh", locks: [] });
+
+    const { open, outcome } = stepState(ledger.state, step.id);
+    if (open || (outcome !== "passed" && (isBlocking(step) || step.on.failed !== undefined))) return;
+  }
+}

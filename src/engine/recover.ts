@@ -1,0 +1,82 @@
+import type { Acted } from "../actions/action.ts";
+import { runOnBench } from "../actions/run.ts";
+import type { Answer, Observation } from "../journal/events.ts";
+import type { Attempt } from "../journal/state.ts";
+import type { Item } from "../subjects/items.ts";
+import { stepOf } from "../workflow/structure.ts";
+import { MissingValue } from "../workflow/template.ts";
+import { copiesFolder } from "./approval.ts";
+import { settle } from "./attempt.ts";
+import { nameOfAttempt, onBench, recordOf } from "./bench.ts";
+import { type Drive, type Site, survey } from "./drive.ts";
+import type { Ledger } from "./ledger.ts";
+
+/** Ends what a dead writer's attempts left running, and settles them. The caller is the run's writer. */
+export async function recover(site: Site, ledger: Ledger): Promise<void> {
+  const { run, unsettled } = ledger.state;
+  if (unsettled.size === 0) return;
+
+  const intents = Array.from(unsettled, ({ intent }) => intent);
+  const { endSurvivors } = await import("../process/survivors.ts");
+  const { removeCopy } = await import("../subjects/copy.ts");
+  await Promise.all(intents.map((intent) => endSurvivors(recordOf(site, run, intent))));
+
+  for (const intent of intents) {
+    const crash: Observation = {
+      type: "observation",
+      attempt: intent.attempt,
+      kind: "incomplete",
+      cause: "crash",
+      reason: "proviso stopped while it ran",
+    };
+    settle(ledger, await site.store.blobs.salvage(nameOfAttempt(run, intent)), crash);
+  }
+
+  await ledger.commit();
+  await removeCopy(copiesFolder(site, run));
+}
+
+/** Asks the step's `probe` whether an uncertain attempt had its effect, and records a clear answer. */
+export async function probe(drive: Drive, { intent }: Attempt): Promise<void> {
+  const step = stepOf(drive.ledger.state.plan, intent.step);
+  const command = step.probe;
+  if (command === undefined) return;
+
+  const listing = await (await survey(drive)).items(step);
+  const items: readonly Item[] = listing && "items" in listing ? listing.items : [];
+  const item = items.find(({ key }) => key === intent.item?.key);
+  if (intent.item && !item) return;
+
+  const print = (bytes: Uint8Array): void | Promise<void> =>
+    drive.report({ type: "output", step: step.id, item: intent.item?.label ?? null, bytes });
+
+  // A probe that a dead writer left running has the attempt's record.
+  const { endSurvivors } = await import("../process/survivors.ts");
+  await endSurvivors(recordOf(drive, drive.ledger.state.run, intent));
+
+  const observed = await onBench(
+    drive,
+    { step, item, intent, approvedDir: undefined, print },
+    async (bench): Promise<Acted> => {
+      try {
+        const result = await runOnBench(command, bench);
+        return result.kind === "exited" ? { kind: "complete", exit: result.code } : { kind: "aborted" };
+      } catch (error) {
+        if (error instanceof MissingValue) return { kind: "no_start", reason: error.message };
+        throw error;
+      }
+    },
+  );
+
+  const answer = observed.kind === "complete" ? answers[observed.exit ?? -1] : undefined;
+  // That a check ran says nothing of what it found.
+  if (answer === undefined || (answer === "done" && intent.gate !== undefined)) return;
+
+  drive.ledger.stage((append, state) => {
+    if (state.status !== "cancelled")
+      append({ type: "resolution", attempt: intent.attempt, answer, by: "probe" });
+  });
+  await drive.ledger.commit();
+}
+
+const answers: readonly Answer[] = ["done", "retry"];

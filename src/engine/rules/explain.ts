@@ -1,0 +1,99 @@
+import type { Subjects } from "../../core/digest.ts";
+import { listed } from "../../core/words.ts";
+import { changeOf } from "../../gates/drift.ts";
+import { holds } from "../../gates/evaluate.ts";
+import { objectionAt, subjectsOf } from "../../journal/decisions.ts";
+import { type RunState, stepState } from "../../journal/state.ts";
+import type { Missing } from "../../subjects/files.ts";
+import { grantorsOf } from "../../workflow/structure.ts";
+import { type Standing, type Standings, standingOf } from "./standings.ts";
+
+/** One clause of an explanation. `depth` is its distance from the refusal. */
+export interface Clause {
+  readonly gate: string | null;
+  readonly depth: number;
+  readonly text: string;
+}
+
+const mostClauses = 50;
+
+export function sentenceOf(clauses: readonly Clause[]): string {
+  return clauses.map(({ text }) => text).join("; ");
+}
+
+/** Why no gate authorizes the operation, down to the roots. */
+export function explainRefusal(state: RunState, standings: Standings, operation: string): readonly Clause[] {
+  const ids = grantorsOf(state.plan, operation).map(({ id }) => id);
+  if (ids.length === 0) return [{ gate: null, depth: 0, text: `no gate grants ${operation}` }];
+
+  const refusal = { gate: null, depth: 0, text: `${operation} needs ${ids.join(" or ")}` };
+
+  return [refusal, ...explainGates(state, standings, ids, 1)];
+}
+
+/** Why each gate is as it is, and then the same for whatever blocks it. */
+export function explainGates(
+  state: RunState,
+  standings: Standings,
+  ids: readonly string[],
+  depth = 0,
+): Clause[] {
+  const clauses: Clause[] = [];
+  const told = new Set<string>();
+  const untold = ids.map((id) => ({ id, depth })).reverse();
+
+  for (let next = untold.pop(); next; next = untold.pop()) {
+    if (told.has(next.id)) continue;
+    told.add(next.id);
+
+    const standing = standingOf(standings, next.id);
+    const { blockedBy } = standing;
+    const tell = (text: string): void => void clauses.push({ gate: next.id, depth: next.depth, text });
+
+    // A long chain keeps its start and its roots, which are what the reader can act on.
+    if (clauses.length < mostClauses || blockedBy.length === 0) {
+      if (standing.state !== "blocked_upstream") tell(ownStory(state, standing));
+      if (blockedBy.length > 0) tell(`${next.id} is blocked by ${listed(blockedBy)}`);
+    }
+    for (const id of blockedBy.toReversed()) untold.push({ id, depth: next.depth + 1 });
+  }
+
+  return clauses.slice(0, 2 * mostClauses);
+}
+
+/** "a.ts changed, b.ts added". */
+export function describeDrift(keys: readonly string[], before: Subjects, after: Subjects): string {
+  return listed(keys.map((key) => `${key} ${changeOf(key, before, after)}`));
+}
+
+export function describeMissing(missing: readonly Missing[]): string {
+  return listed(missing.map(({ key, reason }) => `${key} ${reason}`));
+}
+
+function ownStory(state: RunState, standing: Standing): string {
+  const { id, action } = standing.step;
+  const decision = state.decisions.get(id);
+  const missing = describeMissing(standing.bound.missing);
+
+  if (!decision) {
+    if (action) return `${id} has not run yet`;
+    return missing ? `${id} cannot be decided: ${missing}` : `${id} has not been decided`;
+  }
+
+  const { actor, comment, check } = decision.event;
+  if (holds(standing.alone)) {
+    if (standing.alone === "waived")
+      return `${id} was waived by ${actor} (${comment}), and a waiver grants nothing`;
+    return check ? `${id} passed on these bytes` : `${id} was approved by ${actor} on these bytes`;
+  }
+
+  if (standing.alone === "stale") {
+    const drifted = describeDrift(standing.changed, subjectsOf(decision), standing.bound.subjects);
+    const what = [drifted, missing].filter(Boolean).join(", ");
+    return check ? `${id} passed on other bytes: ${what}` : `${id} is stale: ${what}`;
+  }
+
+  const objection = objectionAt(state, id);
+
+  return objection ? `${id} was ${objection.reason}` : `${id} failed: ${stepState(state, id).reason}`;
+}

@@ -1,0 +1,85 @@
+import { evaluateGates } from "../../gates/evaluate.ts";
+import type { Decision, Gate, GateState, GateStatus } from "../../gates/gate.ts";
+import { subjectsOf } from "../../journal/decisions.ts";
+import type { RunState } from "../../journal/state.ts";
+import type { Bound } from "../../subjects/bound.ts";
+import type { GateStep } from "../../workflow/plan.ts";
+
+/** A gate of a run, judged against its subjects as they are now. */
+export interface Standing extends GateStatus {
+  readonly step: GateStep;
+  readonly bound: Bound;
+  /** Its state leaving aside the gates that it depends on. */
+  readonly alone: Exclude<GateState, "blocked_upstream">;
+}
+
+export type Standings = ReadonlyMap<string, Standing>;
+
+/** What some gates bind now. */
+export type Sighting = readonly { readonly step: GateStep; readonly bound: Bound }[];
+
+/** The sighting must hold all that its gates depend on, or only `alone` means anything. */
+export function standingsOf(state: RunState, sighting: Sighting): Standings {
+  const seen = new Set(sighting.map(({ step }) => step.id));
+  const statuses = evaluateGates({
+    gates: sighting.map(({ step, bound }) => gateOf(step, bound, seen)),
+    decisions: sighting.flatMap(({ step }) => decisionAt(state, step.id)),
+    current: Object.fromEntries(sighting.map(({ step, bound }) => [step.id, bound.subjects])),
+  });
+
+  return new Map(
+    sighting.map(({ step, bound }) => {
+      const status = statuses.get(step.id) as GateStatus;
+      const alone = status.state === "blocked_upstream" ? stateUnderBlock(state, step.id) : status.state;
+
+      return [step.id, { ...status, step, bound, alone }];
+    }),
+  );
+}
+
+export function standingOf(standings: Standings, id: string): Standing {
+  const standing = standings.get(id);
+  if (!standing) throw new TypeError(`The gate ${id} was not looked at`);
+
+  return standing;
+}
+
+/** The gates to decide first, if those in `ids` are to hold: the blocking ones that nothing above blocks. */
+export function rootsOf(standings: Standings, ids: readonly string[]): readonly Standing[] {
+  const reached = new Set(ids);
+  const roots: Standing[] = [];
+
+  for (const id of reached) {
+    const standing = standingOf(standings, id);
+    if (standing.blockedBy.length === 0) roots.push(standing);
+    for (const blocker of standing.blockedBy) reached.add(blocker);
+  }
+
+  return roots;
+}
+
+function gateOf({ id, gate }: GateStep, bound: Bound, seen: ReadonlySet<string>): Gate {
+  return {
+    id,
+    level: gate.level,
+    enforcement: gate.enforcement,
+    // No subject has the empty key, so this tells the pure core that something is missing.
+    binds: bound.missing.length > 0 ? [""] : [],
+    dependsOn: gate.dependsOn.filter((dependency) => seen.has(dependency)),
+    grants: gate.grants,
+    expiresOnChange: gate.expiresOnChange,
+  };
+}
+
+function decisionAt(state: RunState, gate: string): Decision[] {
+  const standing = state.decisions.get(gate);
+
+  return standing ? [{ gate, decision: standing.event.decision, subjects: subjectsOf(standing) }] : [];
+}
+
+function stateUnderBlock(state: RunState, id: string): Standing["alone"] {
+  const decision = state.decisions.get(id)?.event.decision;
+  if (decision === undefined) return "pending";
+
+  return decision === "waived" ? "waived" : "satisfied";
+}

@@ -1,0 +1,43 @@
+import { type Attempt, type RunState, stepState } from "../../journal/state.ts";
+import type { Step } from "../../workflow/plan.ts";
+
+/** `recall`: it passed before, and that still counts if its subjects are the same. */
+export type Turn = "attempt" | "recall" | "passed" | "failed" | "inconclusive" | "uncertain";
+
+/** Whether a step, or one item of it, is to be attempted in the current round, or else how it ended. */
+export function turnOf(state: RunState, step: Step, key: string): Turn {
+  const { latest, visits, roundAt } = stepState(state, step.id);
+  const last = latest.get(key);
+  if (!last) return "attempt";
+  if (state.uncertain.has(last) || state.unsettled.has(last)) return "uncertain";
+
+  const sameVisit = last.intent.visit === visits;
+  const isEffect = step.requires !== undefined;
+
+  if (last.outcome === "passed" || last.resolution?.answer === "done") {
+    if (last.intent.gate !== undefined && !isEffect) return "recall";
+    return sameVisit ? "passed" : "attempt";
+  }
+
+  // The effect ran to its end. That its subjects moved under it is no reason to have it twice.
+  if (isEffect && sameVisit && last.outcome === "moved") return "failed";
+  if (last.intent.seq < roundAt) return "attempt";
+
+  return withinRound(step, last);
+}
+
+function withinRound(step: Step, last: Attempt): Turn {
+  const { outcome, resolution, failures, moves } = last;
+
+  if (resolution) {
+    // A probe that always says retry must not make an endless loop of a step that always times out.
+    const tired = resolution.by === "probe" && failures > step.retries;
+    return resolution.answer === "fail" || tired ? "failed" : "attempt";
+  }
+
+  if (outcome === "moved") return moves === 0 ? "attempt" : "failed";
+  if (outcome === "failed" || outcome === "inconclusive")
+    return failures < step.retries ? "attempt" : outcome;
+
+  return "attempt";
+}

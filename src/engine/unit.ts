@@ -1,0 +1,59 @@
+import type { Leaf } from "../actions/table.ts";
+import { reasonOf } from "../journal/outcome.ts";
+import { type Attempt, stepState } from "../journal/state.ts";
+import type { Bound } from "../subjects/bound.ts";
+import { underApproval } from "./approval.ts";
+import { attempt, watchedBy } from "./attempt.ts";
+import type { Unit } from "./bench.ts";
+import type { Drive } from "./drive.ts";
+import { underLock } from "./locks.ts";
+import { probe } from "./recover.ts";
+import { turnOf } from "./rules/turn.ts";
+
+/** How some work ended. Work that was suspended has no result: the loop decides what follows. */
+export interface Result {
+  readonly outcome: "passed" | "failed" | "inconclusive";
+  readonly reason?: string;
+  /** The subjects that a passed unit is evidence about. */
+  readonly proven?: Bound;
+}
+
+export interface Task extends Unit {
+  readonly action: Leaf;
+  readonly visit: number;
+  readonly locks: readonly string[];
+}
+
+/** Attempts a step or item until it has a result, with its retries. */
+export async function workUnit(drive: Drive, task: Task): Promise<Result | undefined> {
+  const { step, item } = task;
+  const key = item?.key ?? "";
+  const last = (): Attempt => stepState(drive.ledger.state, step.id).latest.get(key) as Attempt;
+  let seen: Bound | undefined;
+
+  for (;;) {
+    const turn = turnOf(drive.ledger.state, step, key);
+
+    if (turn === "passed") return { outcome: "passed", proven: seen };
+    if (drive.signal.aborted) return undefined;
+    if (turn === "failed" || turn === "inconclusive")
+      return { outcome: turn, reason: reasonOf(step, last()) };
+
+    if (turn === "uncertain") {
+      await probe(drive, last());
+      if (turnOf(drive.ledger.state, step, key) === "uncertain") return undefined;
+      continue;
+    }
+
+    if (turn === "recall") {
+      seen ??= await watchedBy(drive, task);
+      if (seen?.digest === last().intent.subjects) return { outcome: "passed", proven: seen };
+    }
+
+    const attempted = await underLock(drive, step, task.locks, (locks) =>
+      underApproval(drive, step, (approval) => attempt(drive, { ...task, locks, approval })),
+    );
+    if (!attempted) return undefined;
+    seen = attempted.after;
+  }
+}

@@ -1,0 +1,78 @@
+import type { Subjects } from "../core/digest.ts";
+import { own } from "../core/json.ts";
+import { drift } from "./drift.ts";
+import type { Decision, Gate, GateState, GateStatus } from "./gate.ts";
+import { dependenciesFirst } from "./order.ts";
+
+export interface GateFacts {
+  readonly gates: readonly Gate[];
+  /** In append order. A gate's last one counts, whatever the clocks said. */
+  readonly decisions: readonly Decision[];
+  /** Each gate's subjects as they are now. */
+  readonly current: Readonly<Record<string, Subjects>>;
+}
+
+/**
+ * Every gate's state, in time linear in gates plus decisions.
+ *
+ * ```ts
+ * const statuses = evaluateGates({
+ *   gates: [{ id: "review", level: "human_oracle", enforcement: "blocking", binds: ["a.md"] }],
+ *   decisions: [{ gate: "review", decision: "approved", subjects: { "a.md": before } }],
+ *   current: { review: { "a.md": after } },
+ * });
+ * statuses.get("review"); // { state: "stale", blocking: true, blockedBy: [], changed: ["a.md"] }
+ * ```
+ */
+export function evaluateGates({ gates, decisions, current }: GateFacts): Map<string, GateStatus> {
+  const last = new Map(decisions.map((decision) => [decision.gate, decision]));
+  const statuses = new Map<string, GateStatus>(gates.map((gate) => [gate.id, unknown]));
+
+  for (const gate of dependenciesFirst(gates)) {
+    const alone = statusAlone(gate, last.get(gate.id), own(current, gate.id) ?? {});
+    const blockedBy = (gate.dependsOn ?? []).filter((id) => statuses.get(id)?.blocking);
+    const state = blockedBy.length > 0 && !saysMore(alone.state) ? "blocked_upstream" : alone.state;
+    const advisory = gate.enforcement === "advisory" || gate.level === "advisory_signal";
+
+    statuses.set(gate.id, { state, blocking: !advisory && !holds(state), blockedBy, changed: alone.changed });
+  }
+
+  return statuses;
+}
+
+export function holds(state: GateState): boolean {
+  return state === "satisfied" || state === "waived";
+}
+
+const unknown: GateStatus = { state: "pending", blocking: true, blockedBy: [], changed: [] };
+
+function saysMore(state: GateState): boolean {
+  return state === "stale" || state === "rejected" || state === "changes_requested";
+}
+
+function statusAlone(
+  gate: Gate,
+  last: Decision | undefined,
+  now: Subjects,
+): Pick<GateStatus, "state" | "changed"> {
+  if (!last) return { state: "pending", changed: [] };
+
+  const changed = drift(last.subjects, now);
+  if (last.decision === "rejected" || last.decision === "changes_requested") {
+    return { state: last.decision, changed };
+  }
+  if (last.decision !== "approved" && last.decision !== "waived") return { state: "pending", changed };
+
+  const absent = (key: string): boolean => !own(now, key);
+  const missing = gate.binds.some(absent) || changed.some(absent) || isEmpty(now);
+  const expired = changed.length > 0 && gate.expiresOnChange !== false;
+  if (missing || expired) return { state: "stale", changed };
+
+  return { state: last.decision === "waived" ? "waived" : "satisfied", changed };
+}
+
+function isEmpty(subjects: Subjects): boolean {
+  for (const _ in subjects) return false;
+
+  return true;
+}

@@ -1,0 +1,44 @@
+import { ProvisoError } from "../core/error.ts";
+
+interface Node {
+  readonly id: string;
+  readonly dependsOn?: readonly string[];
+}
+
+/** The gates with each after all that it depends on. No recursion, since a chain may be any length. */
+export function dependenciesFirst<T extends Node>(gates: readonly T[]): readonly T[] {
+  const unmet = new Map<string, number>();
+  const dependents = new Map<string, T[]>();
+
+  for (const gate of gates) {
+    if (unmet.has(gate.id)) throw invalid(`Two gates have the id "${gate.id}".`);
+    unmet.set(gate.id, gate.dependsOn?.length ?? 0);
+    dependents.set(gate.id, []);
+  }
+
+  for (const gate of gates) {
+    for (const id of gate.dependsOn ?? []) {
+      const list = dependents.get(id);
+      if (!list) throw invalid(`The gate "${gate.id}" depends on "${id}", which is no gate.`);
+      list.push(gate);
+    }
+  }
+
+  const ordered = gates.filter((gate) => unmet.get(gate.id) === 0);
+  for (const gate of ordered) {
+    for (const dependent of dependents.get(gate.id) ?? []) {
+      const left = (unmet.get(dependent.id) ?? 0) - 1;
+      unmet.set(dependent.id, left);
+      if (left === 0) ordered.push(dependent);
+    }
+  }
+
+  const stuck = gates.find((gate) => unmet.get(gate.id) !== 0);
+  if (stuck) throw invalid(`The gate "${stuck.id}" is in, or depends on, a cycle of gates.`);
+
+  return ordered;
+}
+
+function invalid(message: string): ProvisoError {
+  return new ProvisoError("GATES_INVALID", message);
+}

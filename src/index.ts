@@ -1,0 +1,14 @@
+export { type ErrorCode, ProvisoError } from "./core/error.ts";
+export { type Authorization, authorize } from "./gates/authorize.ts";
+export { evaluateGates } from "./gates/evaluate.ts";
+export type { Decision, DecisionKind, Gate, GateState, GateStatus } from "./gates/gate.ts";
+export type { Handler, HandlerContext } from "./project/open.ts";
+export { type OpenOptions, open, type Project } from "./project/open.ts";
+export type {
+  AuditView,
+  AuthorizationView,
+  DecisionView,
+  GateView,
+  RunView,
+  StepView,
+} from "./project/views.ts";

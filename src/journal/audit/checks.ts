@@ -1,0 +1,161 @@
+import { canonical, digestOfJson } from "../../core/digest.ts";
+import { lineageOf, watcherOf } from "../../workflow/structure.ts";
+import { subjectsOf } from "../decisions.ts";
+import type { RunEvent } from "../events.ts";
+import { settlementOf } from "../outcome.ts";
+import { type RunState, stepState } from "../state.ts";
+import type { Cause } from "./finding.ts";
+
+export type Fault = readonly [Cause, string] | undefined;
+
+/** Judges one event against the run as it stood before it. */
+type Check = (state: RunState, event: RunEvent) => Fault;
+
+const visitsCountUp: Check = (state, event) => {
+  if (event.type !== "step_entered") return undefined;
+
+  const visits = state.steps.get(event.step)?.visits;
+
+  return visits === event.visit - 1 ? undefined : ["unpinned", `enters ${event.step} with the wrong visit`];
+};
+
+const intentIsPinned: Check = (state, event) => {
+  if (event.type !== "intent") return undefined;
+
+  const step = state.plan.byId.get(event.step);
+  if (event.plan !== state.plan.digest) return ["unpinned", "is an attempt under another plan"];
+  if (!step?.action) return ["unpinned", "is an attempt at no step of the plan"];
+
+  const { visits, open } = stepState(state, step.id);
+  if (event.visit !== visits || !open) return ["unpinned", `is outside the current visit of ${step.id}`];
+  if (event.gate !== watcherOf(state.plan, step)?.gate.digest) {
+    return ["unpinned", "is an attempt under another gate definition"];
+  }
+
+  return undefined;
+};
+
+const intentIsNew: Check = (state, event) => {
+  if (event.type !== "intent") return undefined;
+  if (event.attempt !== state.attempts.length + 1)
+    return ["duplicate", `reuses or skips attempt ${event.attempt}`];
+  if (state.status === "cancelled") return ["orphan", "starts an attempt after the run was cancelled"];
+
+  const last = stepState(state, event.step).latest.get(event.item?.key ?? "");
+  const inDoubt = last && (state.unsettled.has(last) || state.uncertain.has(last));
+
+  return inDoubt
+    ? ["duplicate", `repeats attempt ${last.intent.attempt}, whose outcome is not known`]
+    : undefined;
+};
+
+const receiptHolds: Check = (state, event) => {
+  const step = event.type === "intent" ? state.plan.byId.get(event.step) : undefined;
+  if (event.type !== "intent" || !step) return undefined;
+
+  const { grant, locks = [] } = event.receipt;
+  if (lineageOf(state.plan, step).some(({ lock }) => lock !== undefined && !locks.includes(lock))) {
+    return ["unpinned", `starts ${step.id} without its lock`];
+  }
+  if (step.requires === undefined) return undefined;
+
+  const decision = grant && state.decisions.get(grant.gate)?.event;
+  const granted =
+    grant?.operation === step.requires &&
+    state.plan.byId.get(grant.gate)?.gate?.grants.includes(step.requires) &&
+    decision?.seq === grant.decision &&
+    decision.decision === "approved" &&
+    decision.seq > stepState(state, step.id).spentAt;
+
+  return granted
+    ? undefined
+    : ["evidence", `starts ${step.id} with no standing approval of ${step.requires}`];
+};
+
+const attemptPairsUp: Check = (state, event) => {
+  if (event.type !== "observation" && event.type !== "settlement" && event.type !== "resolution")
+    return undefined;
+
+  const attempt = state.attempts[event.attempt - 1];
+  if (!attempt) return ["orphan", `is about attempt ${event.attempt}, which has no intent`];
+
+  const earlier = {
+    observation: attempt.observation,
+    settlement: attempt.outcome,
+    resolution: attempt.resolution,
+  };
+  if (earlier[event.type]) return ["duplicate", `is a second ${event.type} of attempt ${event.attempt}`];
+  if (event.type === "settlement" && !attempt.observation) return ["orphan", "settles with no observation"];
+  if (event.type === "resolution" && !state.uncertain.has(attempt)) {
+    return ["orphan", "resolves an attempt that was not uncertain"];
+  }
+
+  return undefined;
+};
+
+const settlementRecomputes: Check = (state, event) => {
+  const observation =
+    event.type === "settlement" ? state.attempts[event.attempt - 1]?.observation : undefined;
+  if (event.type !== "settlement" || !observation) return undefined;
+
+  const due = settlementOf(state, observation, observation.seq);
+  if (event.outcome !== due.outcome) {
+    return ["outcome", `settles as ${event.outcome}, but its observation gives ${due.outcome}`];
+  }
+  if (event.evidence !== due.evidence)
+    return ["evidence", "claims evidence that no complete observation gives"];
+  if (canonical(event.released) !== canonical(due.released))
+    return ["unreleased", "keeps a lock of its attempt"];
+
+  return undefined;
+};
+
+const stopLeavesNothingOpen: Check = (state, event) => {
+  const [open] = event.type === "run_stopped" ? state.unsettled : [];
+
+  return open && ["orphan", `stops the run with attempt ${open.intent.attempt} unsettled`];
+};
+
+const decisionIsWhole: Check = (state, event) => {
+  if (event.type !== "decision") return undefined;
+  if (!state.plan.byId.get(event.gate)?.gate) return ["unpinned", "decides no gate of the plan"];
+
+  const base = event.base === undefined ? undefined : state.decisions.get(event.gate);
+  const subjects = subjectsOf({ event, base, fired: new Set(), used: false });
+
+  return digestOfJson(subjects) === event.digest ? undefined : ["evidence", "does not match its subjects"];
+};
+
+const approvalOfCheckHasEvidence: Check = (state, event) => {
+  const step = event.type === "decision" ? state.plan.byId.get(event.gate) : undefined;
+  if (event.type !== "decision" || event.decision !== "approved" || !step) return undefined;
+  if (Boolean(event.check) !== Boolean(step.action))
+    return ["evidence", `approves ${step.id} in the wrong role`];
+  if (!step.action || step.each || step.action.kind === "parallel") return undefined;
+
+  const last = stepState(state, step.id).latest.get("");
+  const proven = last?.outcome === "passed" && last.intent.subjects === event.digest;
+
+  return proven ? undefined : ["evidence", `approves ${step.id} with no attempt that passed on those bytes`];
+};
+
+const checks: readonly Check[] = [
+  visitsCountUp,
+  intentIsPinned,
+  intentIsNew,
+  receiptHolds,
+  attemptPairsUp,
+  settlementRecomputes,
+  stopLeavesNothingOpen,
+  decisionIsWhole,
+  approvalOfCheckHasEvidence,
+];
+
+export function faultIn(state: RunState, event: RunEvent): Fault {
+  for (const check of checks) {
+    const fault = check(state, event);
+    if (fault) return fault;
+  }
+
+  return undefined;
+}

@@ -1,0 +1,49 @@
+import type { Digest } from "../../core/digest.ts";
+import { type StoredJournal, walkChain } from "../chain.ts";
+import type { RunEvent } from "../events.ts";
+import { apply, startOf } from "../fold.ts";
+import type { RunState } from "../state.ts";
+import { faultIn } from "./checks.ts";
+import type { Finding } from "./finding.ts";
+
+export interface RunAudit {
+  readonly findings: readonly Finding[];
+  /** The run, if its chain holds. */
+  readonly state: RunState | undefined;
+  /** Each blob that the journal names, with the first event that does. */
+  readonly blobs: ReadonlyMap<Digest, number>;
+}
+
+/** Checks a run's journal in one pass. */
+export function auditRun(journal: string, stored: StoredJournal): RunAudit {
+  const findings: Finding[] = [];
+  const blobs = new Map<Digest, number>();
+  let state: RunState | undefined;
+
+  const broken = walkChain(journal, stored, (envelope) => {
+    const event = envelope as RunEvent;
+    if (!state) {
+      state = startOf(event);
+      return;
+    }
+
+    const fault = faultIn(state, event);
+    if (fault)
+      findings.push({ journal, seq: event.seq, cause: fault[0], message: `event ${event.seq} ${fault[1]}` });
+    for (const digest of blobsIn(event)) if (!blobs.has(digest)) blobs.set(digest, event.seq);
+    apply(state, event);
+  });
+
+  if (broken && findings.at(-1)?.seq !== broken.seq) findings.push(broken);
+
+  return { findings, state: broken ? undefined : state, blobs };
+}
+
+function blobsIn(event: RunEvent): readonly Digest[] {
+  if (event.type === "observation") return event.log === undefined ? [] : [event.log];
+  if (event.type !== "decision") return [];
+
+  const unkept = new Set(event.unkept);
+
+  return Object.entries(event.subjects).flatMap(([key, digest]) => (unkept.has(key) ? [] : [digest]));
+}

@@ -1,0 +1,120 @@
+import type { Actor } from "../core/actor.ts";
+import { canonical, digestOf } from "../core/digest.ts";
+import { ProvisoError } from "../core/error.ts";
+import { isObject, parseJson } from "../core/json.ts";
+import type { Cause, Finding } from "./audit/finding.ts";
+import type { Envelope } from "./events.ts";
+import type { Head, Row } from "./row.ts";
+
+export interface Stamp {
+  readonly at: string;
+  readonly actor: Actor;
+}
+
+export interface Link<F> {
+  readonly event: F & Envelope;
+  readonly row: Row;
+}
+
+/** The event and the row that put `fact` after `head`. */
+export function link<F extends object>(
+  journal: string,
+  head: Head | undefined,
+  fact: F,
+  stamp: Stamp,
+): Link<F> {
+  const seq = (head?.count ?? 0) + 1;
+  const event = { journal, seq, prev: head?.hash ?? null, at: stamp.at, actor: stamp.actor, ...fact };
+  const body = canonical(event);
+
+  return { event, row: { seq, hash: digestOf(body), body } };
+}
+
+export interface StoredJournal {
+  readonly head: Head | undefined;
+  readonly rows: readonly Row[];
+}
+
+/** Hands each event to `visit` in order, and stops at the first place where the chain does not hold. */
+export function walkChain(
+  journal: string,
+  { head, rows }: StoredJournal,
+  visit: (event: Envelope) => void,
+): Finding | undefined {
+  let prev: string | null = null;
+
+  for (const [index, row] of rows.entries()) {
+    const seq = index + 1;
+    const fault = (cause: Cause, text: string): Finding => ({
+      journal,
+      seq,
+      cause,
+      message: `event ${seq} ${text}`,
+    });
+
+    if (typeof row.body !== "string" || digestOf(row.body) !== row.hash) {
+      return fault("altered", "does not match its hash: it was changed");
+    }
+
+    const event = parseJson(row.body);
+    if (!isObject(event)) return fault("unreadable", "is no JSON object");
+    if (event.journal !== journal) return fault("foreign", "belongs to another journal");
+    if (event.seq !== seq || row.seq !== seq) return fault(...misplacement(rows, index, event.seq));
+    if (event.prev !== prev) return fault("chain", "does not follow from the event before it");
+
+    try {
+      visit(event as unknown as Envelope);
+    } catch {
+      return fault("unreadable", "makes no sense at this place in the journal");
+    }
+    prev = row.hash;
+  }
+
+  return headFault(journal, head, rows);
+}
+
+/** As `walkChain`, for readers that must not go on with a broken journal. */
+export function walkSoundChain(
+  journal: string,
+  stored: StoredJournal,
+  visit: (event: Envelope) => void,
+): void {
+  const finding = walkChain(journal, stored, visit);
+  if (!finding) return;
+
+  throw new ProvisoError(
+    "JOURNAL_BROKEN",
+    `The journal ${journal} is broken, so it authorizes nothing: ${finding.message}. ` +
+      "Run `proviso audit`, and restore .proviso from a backup.",
+  );
+}
+
+function misplacement(rows: readonly Row[], index: number, found: unknown): [Cause, string] {
+  const seq = index + 1;
+  if (found === seq) return ["altered", "is stored under another number"];
+  if (typeof found === "number" && found < seq) return ["duplicate", `is a duplicate of event ${found}`];
+
+  const later = rows.slice(index + 1).some((row) => {
+    const event = parseJson(row.body);
+    return isObject(event) && event.seq === seq;
+  });
+
+  return later
+    ? ["reordered", `is out of order: event ${found} stands in its place`]
+    : ["missing", `is missing: event ${found} stands in its place`];
+}
+
+function headFault(journal: string, head: Head | undefined, rows: readonly Row[]): Finding | undefined {
+  const count = rows.length;
+  if (head ? count > 0 && head.count === count && head.hash === rows.at(-1)?.hash : count === 0)
+    return undefined;
+
+  if (head && head.count > count) {
+    const message = `event ${count + 1} is missing: the head counts ${head.count} events`;
+    return { journal, seq: count + 1, cause: "missing", message };
+  }
+
+  const message = head ? `the head does not match the last event, ${count}` : `no head closes event ${count}`;
+
+  return { journal, seq: count, cause: "head", message };
+}

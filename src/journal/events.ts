@@ -1,0 +1,189 @@
+import type { Actor } from "../core/actor.ts";
+import type { Digest, Subjects } from "../core/digest.ts";
+import type { Json, JsonObject } from "../core/json.ts";
+import type { DecisionKind } from "../gates/gate.ts";
+import type { Pinned, Trigger } from "../workflow/plan.ts";
+
+// These shapes are the stored format. Changing one needs a new format version and a migration.
+
+/** What every event carries besides its fact. `at` is for people: order comes from `seq` alone. */
+export interface Envelope {
+  readonly journal: string;
+  readonly seq: number;
+  readonly prev: Digest | null;
+  readonly at: string;
+  readonly actor: Actor;
+}
+
+export type RunEvent = RunFact & Envelope;
+
+export type EventOf<T extends RunFact["type"]> = Extract<RunFact, { readonly type: T }> & Envelope;
+
+export type RunFact =
+  | RunStarted
+  | { readonly type: "run_resumed" }
+  | RunStopped
+  | { readonly type: "run_cancelled" }
+  | StepEntered
+  | { readonly type: "step_reopened"; readonly step: string; readonly cause: "refresh" | "moved" }
+  /** The keys of a step's items, in order. */
+  | { readonly type: "items_listed"; readonly step: string; readonly items: readonly string[] }
+  | StepFinished
+  | { readonly type: "steps_done"; readonly from?: Origin }
+  | Intent
+  | Observation
+  | Settlement
+  | Resolution
+  | DecisionFact;
+
+export type RunStatus = "running" | "waiting" | "uncertain" | "succeeded" | "failed" | "cancelled";
+
+export type StepOutcome = Exclude<Trigger, "stale">;
+
+export type StepStatus = StepOutcome | "pending" | "running" | "waiting" | "uncertain" | "cancelled";
+
+export interface RunStarted {
+  readonly type: "run_started";
+  readonly workflow: string;
+  readonly plan: Digest;
+  readonly pinned: Pinned;
+  readonly inputs: JsonObject;
+  /** The workflow file, relative to the project, unless the workflow came as an object. */
+  readonly file?: { readonly path: string; readonly digest: Digest };
+}
+
+export interface RunStopped {
+  readonly type: "run_stopped";
+  readonly status: Exclude<RunStatus, "running" | "cancelled">;
+  readonly reason?: string;
+  readonly waiting?: readonly Waiting[];
+}
+
+export interface Waiting {
+  readonly step: string;
+  readonly visit: number;
+  readonly for: "decision" | "resolution";
+}
+
+/** The `on` entry that was followed. */
+export interface Origin {
+  readonly step: string;
+  readonly on: Trigger;
+}
+
+export interface StepEntered {
+  readonly type: "step_entered";
+  readonly step: string;
+  readonly visit: number;
+  readonly from?: Origin;
+  readonly feedback?: string;
+}
+
+export interface StepFinished {
+  readonly type: "step_finished";
+  readonly step: string;
+  readonly outcome: StepOutcome;
+  readonly reason?: string;
+}
+
+export interface Intent {
+  readonly type: "intent";
+  /** Counts the run's attempts from 1. */
+  readonly attempt: number;
+  readonly plan: Digest;
+  readonly step: string;
+  readonly visit: number;
+  readonly item?: { readonly key: string; readonly label: string };
+  /** The definition of the gate that this attempt is evidence for. */
+  readonly gate?: Digest;
+  /** That gate's subjects just before the attempt; `null` if any was missing. */
+  readonly subjects?: Digest | null;
+  readonly receipt: Receipt;
+}
+
+/** What the recheck found. */
+export interface Receipt {
+  /** The event in the project's journal that authorized the plan. */
+  readonly authorization: number;
+  readonly grant?: Grant;
+  readonly writer: string;
+  readonly locks?: readonly string[];
+}
+
+export interface Grant {
+  readonly operation: string;
+  readonly gate: string;
+  /** The `seq` of the granting decision. */
+  readonly decision: number;
+}
+
+export type Observed =
+  | Complete
+  | { readonly kind: "no_start"; readonly reason: string }
+  | { readonly kind: "incomplete"; readonly cause: IncompleteCause; readonly reason: string };
+
+export type IncompleteCause = "crash" | "timeout" | "signal" | "interrupt" | "cancel";
+
+export interface Complete {
+  readonly kind: "complete";
+  /** A command's exit code. */
+  readonly exit?: number;
+  /** What went wrong, for an action that has no exit code. */
+  readonly fault?: string;
+  readonly output?: Json;
+  /** Of all of standard output, of which `output` may be only the start. */
+  readonly stdout?: Digest;
+}
+
+export type Observation = Observed & {
+  readonly type: "observation";
+  readonly attempt: number;
+  /** The gate's subjects just after the attempt; `null` if any was missing. */
+  readonly subjects?: Digest | null;
+  /** Names the subjects that moved or are missing. */
+  readonly unproven?: string;
+  /** The blob of all that it printed. */
+  readonly log?: Digest;
+  /** The end of that log, when it may become feedback. */
+  readonly tail?: string;
+};
+
+/** `moved`: the subjects changed under it. `interrupted`: it was cut short, and may run again. */
+export type AttemptOutcome =
+  "passed" | "failed" | "inconclusive" | "moved" | "interrupted" | "uncertain" | "cancelled";
+
+export interface Settlement {
+  readonly type: "settlement";
+  readonly attempt: number;
+  readonly outcome: AttemptOutcome;
+  /** The `seq` of the complete observation that the outcome rests on. */
+  readonly evidence?: number;
+  readonly released?: readonly string[];
+}
+
+export type Answer = "retry" | "fail" | "done";
+
+export interface Resolution {
+  readonly type: "resolution";
+  readonly attempt: number;
+  readonly answer: Answer;
+  readonly by: "operator" | "probe";
+  readonly comment?: string;
+}
+
+export interface DecisionFact {
+  readonly type: "decision";
+  readonly gate: string;
+  readonly decision: DecisionKind;
+  /** Of all the subjects. */
+  readonly digest: Digest;
+  /** All the subjects or, with `base`, those that differ from that earlier decision's. */
+  readonly subjects: Subjects;
+  readonly base?: number;
+  readonly removed?: readonly string[];
+  /** The keys of `subjects` whose content is not kept as a blob. */
+  readonly unkept?: readonly string[];
+  /** The gate's own check made it, and no one's judgement. */
+  readonly check?: true;
+  readonly comment?: string;
+}

@@ -1,0 +1,221 @@
+import { compile } from "../workflow/compile.ts";
+import type { Plan } from "../workflow/plan.ts";
+import { familyOf, stepOf } from "../workflow/structure.ts";
+import { type StoredJournal, walkSoundChain } from "./chain.ts";
+import type { EventOf, Origin, RunEvent } from "./events.ts";
+import { attemptOf, type RunState, type StepState, stepState } from "./state.ts";
+
+/** Verifies the chain and replays it. `undefined` if there is no such run. */
+export function foldRun(run: string, stored: StoredJournal, plan?: Plan): RunState | undefined {
+  let state: RunState | undefined;
+
+  walkSoundChain(run, stored, (event) => {
+    if (state) apply(state, event as RunEvent);
+    else state = startOf(event as RunEvent, plan);
+  });
+
+  return state;
+}
+
+/** `known` spares compiling a plan that the caller already holds. */
+export function startOf(started: RunEvent, known?: Plan): RunState {
+  if (started.type !== "run_started") throw new TypeError("A run's journal begins with its start");
+
+  const plan = known?.digest === started.plan ? known : compile(started.pinned);
+  if (plan.digest !== started.plan) throw new TypeError("The pinned plan does not match its digest");
+
+  return {
+    run: started.journal,
+    plan,
+    started,
+    status: "running",
+    stop: undefined,
+    cursor: undefined,
+    stepsDone: false,
+    resumed: false,
+    steps: new Map(Array.from(plan.byId.keys(), (id) => [id, unvisited()])),
+    attempts: [],
+    unsettled: new Set(),
+    uncertain: new Set(),
+    decisions: new Map(),
+    refreshes: new Map(),
+  };
+}
+
+export function apply(state: RunState, event: RunEvent): void {
+  (transitions[event.type] as (state: RunState, event: RunEvent) => void)(state, event);
+}
+
+const transitions: { readonly [T in RunEvent["type"]]: (state: RunState, event: EventOf<T>) => void } = {
+  run_started() {
+    throw new TypeError("A run starts once");
+  },
+
+  run_resumed(state, event) {
+    for (const id of state.refreshes.keys()) closeRound(state, id);
+    state.refreshes.clear();
+    if (isOver(state)) return;
+
+    if (state.status === "failed" && state.cursor !== undefined) {
+      const at = stepState(state, state.cursor);
+      if (at.open || at.outcome !== "passed") openRound(state, state.cursor, event.seq);
+    }
+    state.status = "running";
+    state.stop = undefined;
+    state.resumed = true;
+  },
+
+  run_stopped(state, event) {
+    if (isOver(state)) return;
+    state.status = event.status;
+    state.stop = event;
+  },
+
+  run_cancelled(state) {
+    state.status = "cancelled";
+    state.stop = undefined;
+    state.uncertain.clear();
+  },
+
+  step_entered(state, event) {
+    leave(state, event.from);
+    state.cursor = event.step;
+    state.stepsDone = false;
+
+    for (const { id } of familyOf(stepOf(state.plan, event.step))) {
+      const step = stepState(state, id);
+      step.visits += 1;
+      step.enteredAt = event.seq;
+      step.feedback = event.feedback ?? "";
+      step.spentAt = step.actedAt;
+    }
+    openRound(state, event.step, event.seq);
+  },
+
+  step_reopened(state, event) {
+    if (event.cause === "refresh")
+      state.refreshes.set(event.step, (state.refreshes.get(event.step) ?? 0) + 1);
+    openRound(state, event.step, event.seq);
+  },
+
+  items_listed(state, event) {
+    stepState(state, event.step).items = event.items;
+  },
+
+  step_finished(state, event) {
+    const step = stepState(state, event.step);
+    step.open = false;
+    step.outcome = event.outcome;
+    step.reason = event.reason;
+    if (event.step === state.cursor) state.resumed = false;
+  },
+
+  steps_done(state, event) {
+    leave(state, event.from);
+    state.cursor = undefined;
+    state.stepsDone = true;
+  },
+
+  intent(state, intent) {
+    const step = stepState(state, intent.step);
+    const key = intent.item?.key ?? "";
+    const last = step.latest.get(key);
+    const inRound = last && last.intent.seq > step.roundAt ? last : undefined;
+    const failed = inRound?.outcome !== "moved" && !wasCutShort(inRound?.observation);
+
+    const attempt = {
+      intent,
+      number: last?.intent.visit === intent.visit ? last.number + 1 : 1,
+      failures: inRound ? inRound.failures + Number(failed) : 0,
+      moves: inRound ? inRound.moves + Number(inRound.outcome === "moved") : 0,
+      observation: undefined,
+      outcome: undefined,
+      resolution: undefined,
+    };
+    state.attempts.push(attempt);
+    state.unsettled.add(attempt);
+    step.latest.set(key, attempt);
+    step.actedAt = intent.seq;
+
+    const granting = intent.receipt.grant && state.decisions.get(intent.receipt.grant.gate);
+    if (granting) {
+      granting.used = true;
+      state.refreshes.clear();
+    }
+  },
+
+  observation(state, event) {
+    attemptOf(state, event.attempt).observation = event;
+  },
+
+  settlement(state, event) {
+    const attempt = attemptOf(state, event.attempt);
+    attempt.outcome = event.outcome;
+    state.unsettled.delete(attempt);
+    if (event.outcome === "uncertain") state.uncertain.add(attempt);
+    stepState(state, attempt.intent.step).actedAt = event.seq;
+  },
+
+  resolution(state, event) {
+    const attempt = attemptOf(state, event.attempt);
+    attempt.resolution = event;
+    state.uncertain.delete(attempt);
+
+    if (state.status === "uncertain" && state.uncertain.size === 0) {
+      state.status = "waiting";
+      state.stop = undefined;
+    }
+  },
+
+  decision(state, event) {
+    stepState(state, event.gate);
+    const base = event.base === undefined ? undefined : state.decisions.get(event.gate);
+    if (base?.event.seq !== event.base) throw new TypeError("A decision builds on its gate's last one");
+
+    state.decisions.set(event.gate, { event, base, fired: new Set(), used: false });
+  },
+};
+
+function unvisited(): StepState {
+  return {
+    visits: 0,
+    enteredAt: 0,
+    feedback: "",
+    roundAt: 0,
+    open: false,
+    outcome: undefined,
+    reason: undefined,
+    items: undefined,
+    latest: new Map(),
+    actedAt: 0,
+    spentAt: 0,
+  };
+}
+
+function isOver(state: RunState): boolean {
+  return state.status === "succeeded" || state.status === "cancelled";
+}
+
+function wasCutShort(observation: EventOf<"observation"> | undefined): boolean {
+  return (
+    observation?.kind === "incomplete" && (observation.cause === "crash" || observation.cause === "interrupt")
+  );
+}
+
+function leave(state: RunState, from: Origin | undefined): void {
+  if (state.cursor !== undefined) closeRound(state, state.cursor);
+  if (from) state.decisions.get(from.step)?.fired.add(from.on);
+  state.refreshes.clear();
+}
+
+function openRound(state: RunState, id: string, seq: number): void {
+  for (const member of familyOf(stepOf(state.plan, id))) {
+    const step = stepState(state, member.id);
+    step.open = true;
+    step.roundAt = seq;
+  }
+}
+
+function closeRound(state: RunState, id: string): void {
+  for (const member of familyOf(stepOf(state.plan, id))) stepState(state, member.id).open = false;
+}

@@ -1,0 +1,61 @@
+import type { Step } from "../workflow/plan.ts";
+import { expectsFailure, stepOf } from "../workflow/structure.ts";
+import type { AttemptOutcome, Complete, Intent, Observation, Settlement } from "./events.ts";
+import { type Attempt, attemptOf, type RunState } from "./state.ts";
+
+/** The settlement that an observation leads to. The engine records it, and `audit` works it out again. */
+export function settlementOf(state: RunState, observation: Observation, observedAt: number): Settlement {
+  const { intent } = attemptOf(state, observation.attempt);
+  const step = stepOf(state.plan, intent.step);
+  const outcome = state.status === "cancelled" ? "cancelled" : outcomeOf(step, intent, observation);
+  const isEvidence = observation.kind === "complete" && outcome !== "cancelled" && outcome !== "moved";
+
+  return {
+    type: "settlement",
+    attempt: observation.attempt,
+    outcome,
+    evidence: isEvidence ? observedAt : undefined,
+    released: intent.receipt.locks,
+  };
+}
+
+function outcomeOf(step: Step, intent: Intent, observation: Observation): AttemptOutcome {
+  switch (observation.kind) {
+    case "no_start":
+      return "failed";
+    case "incomplete":
+      if (!step.idempotent) return "uncertain";
+      return observation.cause === "timeout" || observation.cause === "signal" ? "failed" : "interrupted";
+    case "complete":
+      if (observation.subjects === null) return "failed";
+      if (observation.subjects !== intent.subjects) return "moved";
+      return faultOf(step, observation) === undefined ? "passed" : "failed";
+  }
+}
+
+/** A shell says 126 and 127 for a program that it could not run, and 128 + N for one that signal N ended. */
+function provesNothing(exit: number): boolean {
+  return exit === 126 || exit === 127 || (exit > 128 && exit < 160);
+}
+
+function faultOf(step: Step, { exit, fault }: Complete): string | undefined {
+  if (exit === undefined) return fault;
+  if (!expectsFailure(step)) return exit === 0 ? undefined : `exit ${exit}`;
+  if (exit === 0) return "exit 0, where a failure was expected";
+
+  return provesNothing(exit)
+    ? `exit ${exit}: a program was missing or killed, which reproduces nothing`
+    : undefined;
+}
+
+/** Why an attempt did not pass, in a few words. */
+export function reasonOf(step: Step, { observation, resolution }: Attempt): string | undefined {
+  if (!observation) return undefined;
+  if (observation.kind === "complete") {
+    return [faultOf(step, observation), observation.unproven].filter(Boolean).join("; ") || undefined;
+  }
+
+  return resolution
+    ? `${observation.reason}; the ${resolution.by} answered ${resolution.answer}`
+    : observation.reason;
+}

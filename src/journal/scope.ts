@@ -1,0 +1,32 @@
+import type { Json } from "../core/json.ts";
+import type { Step } from "../workflow/plan.ts";
+import { MissingValue, type Scope } from "../workflow/template.ts";
+import { outputOf } from "./outputs.ts";
+import { type RunState, stepState } from "./state.ts";
+
+/** What a step's templates read. A step that has not yet run has the output "", as on a loop's first pass. */
+export function scopeOf(state: RunState, reader: Step, item?: Json): Scope {
+  return {
+    inputs: state.started.inputs,
+    item,
+    feedback: stepState(state, reader.id).feedback,
+
+    step(id) {
+      const step = state.plan.byId.get(id);
+      if (!step) return undefined;
+
+      const { outcome } = stepState(state, id);
+
+      return {
+        status: outcome ?? "pending",
+        get output(): Json {
+          if (outcome === undefined) return "";
+
+          const output = outputOf(state, step);
+          if (!output) throw new MissingValue(`steps.${id}.output`);
+          return output.value;
+        },
+      };
+    },
+  };
+}

@@ -1,0 +1,81 @@
+import type { Plan, Trigger } from "../workflow/plan.ts";
+import type { AttemptOutcome, EventOf, RunStatus, StepOutcome } from "./events.ts";
+
+/** A run as its events leave it. Only `apply` changes it, in place, so that a fold is linear. */
+export interface RunState {
+  readonly run: string;
+  readonly plan: Plan;
+  readonly started: EventOf<"run_started">;
+  status: RunStatus;
+  /** Why it last stopped, until it is resumed. */
+  stop: EventOf<"run_stopped"> | undefined;
+  /** The top-level step that the run is at. There is none before the first and after the last. */
+  cursor: string | undefined;
+  stepsDone: boolean;
+  /** It was resumed, and has not yet gone on at its step. */
+  resumed: boolean;
+  readonly steps: Map<string, StepState>;
+  /** By number, less one. */
+  readonly attempts: Attempt[];
+  readonly unsettled: Set<Attempt>;
+  readonly uncertain: Set<Attempt>;
+  /** Each gate's last decision. */
+  readonly decisions: Map<string, StandingDecision>;
+  /** How often each check has run again in the refresh that is under way. */
+  readonly refreshes: Map<string, number>;
+}
+
+/** A step works in rounds: one when it is entered, and one more for each refresh or resume after a failure. */
+export interface StepState {
+  visits: number;
+  enteredAt: number;
+  feedback: string;
+  roundAt: number;
+  open: boolean;
+  /** Of the last round that finished. */
+  outcome: StepOutcome | undefined;
+  reason: string | undefined;
+  items: readonly string[] | undefined;
+  /** The last attempt of each item, by its key; "" for a step with no `each`. */
+  readonly latest: Map<string, Attempt>;
+  /** The `seq` at which it last acted. */
+  actedAt: number;
+  /** The same, over its earlier visits only. A granting decision must be newer. */
+  spentAt: number;
+}
+
+export interface Attempt {
+  readonly intent: EventOf<"intent">;
+  /** Counts within the visit, for the step or item. */
+  readonly number: number;
+  /** How many attempts before it, in its round, failed or saw their subjects move. */
+  readonly failures: number;
+  readonly moves: number;
+  observation: EventOf<"observation"> | undefined;
+  outcome: AttemptOutcome | undefined;
+  resolution: EventOf<"resolution"> | undefined;
+}
+
+export interface StandingDecision {
+  readonly event: EventOf<"decision">;
+  /** The decision whose subjects this one's are a difference from. */
+  readonly base: StandingDecision | undefined;
+  /** The `on` entries that it has set off. Each fires once. */
+  readonly fired: Set<Trigger>;
+  /** An effect has started on it. */
+  used: boolean;
+}
+
+export function stepState(state: RunState, id: string): StepState {
+  const step = state.steps.get(id);
+  if (!step) throw new TypeError(`The plan has no step ${id}`);
+
+  return step;
+}
+
+export function attemptOf(state: RunState, number: number): Attempt {
+  const attempt = state.attempts[number - 1];
+  if (!attempt) throw new TypeError(`The run has no attempt ${number}`);
+
+  return attempt;
+}

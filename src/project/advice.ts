@@ -1,0 +1,94 @@
+import type { Position } from "../engine/rules/position.ts";
+import { rootsOf, type Standing, type Standings } from "../engine/rules/standings.ts";
+import { holds } from "../gates/evaluate.ts";
+import { objectionAt } from "../journal/decisions.ts";
+import { type RunState, stepState } from "../journal/state.ts";
+import type { Store } from "../store/store.ts";
+import { expectsFailure, familyOf } from "../workflow/structure.ts";
+
+/** Spells commands out for one run, naming it unless it is the only one that they could mean. */
+export async function spell(
+  store: Store,
+  run: string,
+  commands: readonly string[],
+): Promise<readonly string[]> {
+  if (commands.length === 0) return [];
+
+  const others = [
+    ...(await store.runs({ limit: 1 })),
+    ...(await store.runs({ statuses: ["waiting"], limit: 2 })),
+  ];
+  const flag = others.every((entry) => entry.run === run) ? "" : ` --run ${run}`;
+
+  return [...new Set(commands)].map((command) => `proviso ${command}${command === "run" ? "" : flag}`);
+}
+
+/** What would move a stopped run on. */
+export function adviceForRun(state: RunState, position: Position, standings: Standings): readonly string[] {
+  const doubts = position.waiting.filter((entry) => entry.for === "resolution");
+  if (doubts.length > 0) return doubts.flatMap(({ step }) => adviceForDoubt(state, step));
+
+  switch (position.status) {
+    case "waiting": {
+      const asked = position.waiting.flatMap(({ step }) => standings.get(step) ?? []);
+      return [...asked.flatMap((standing) => adviceAtGate(state, standing)), "resume"];
+    }
+    case "failed":
+      return adviceForFailure(state, standings);
+    case "running":
+      return position.reason === null ? [] : ["resume"];
+    default:
+      return [];
+  }
+}
+
+/** What would make the gates hold, starting from whatever blocks them. */
+export function adviceForGates(
+  state: RunState,
+  standings: Standings,
+  ids: readonly string[],
+): readonly string[] {
+  if (state.status === "cancelled") return ["run"];
+
+  const roots = rootsOf(standings, ids).filter((standing) => standing.alone !== "satisfied");
+
+  return roots.flatMap((standing) =>
+    needsPerson(state, standing) ? adviceAtGate(state, standing) : ["resume"],
+  );
+}
+
+function needsPerson(state: RunState, { step, alone }: Standing): boolean {
+  const held = alone === "stale" && familyOf(step).some(expectsFailure);
+
+  return !step.action || held || objectionAt(state, step.id) !== undefined;
+}
+
+function adviceAtGate(state: RunState, { step, alone, bound }: Standing): readonly string[] {
+  const spent = state.decisions.get(step.id)?.used && state.status === "waiting";
+  const decidedSince =
+    (state.decisions.get(step.id)?.event.seq ?? 0) > (state.stop?.seq ?? Number.POSITIVE_INFINITY);
+  if (state.status === "waiting" && decidedSince && alone !== "stale") return [];
+  if (holds(alone) && !spent && (alone === "satisfied" || step.gate.grants.length === 0)) return [];
+  if (bound.missing.length > 0) return [`why ${step.id}`];
+
+  return [`diff ${step.id}`, step.action ? `waive ${step.id} -m "REASON"` : `approve ${step.id}`];
+}
+
+function adviceForDoubt(state: RunState, step: string): readonly string[] {
+  const answers = state.plan.byId.get(step)?.gate ? ["retry", "fail"] : ["done", "retry", "fail"];
+
+  return [`log ${step}`, ...answers.map((answer) => `resolve ${step} ${answer}`)];
+}
+
+function adviceForFailure(state: RunState, standings: Standings): readonly string[] {
+  const objected = [...standings.values()].filter(({ step }) => objectionAt(state, step.id)?.fired === false);
+  const failed = [...state.plan.byId.values()].findLast(
+    ({ id, action }) => action?.kind === "run" && stepState(state, id).outcome === "failed",
+  );
+
+  return [
+    ...objected.flatMap((standing) => adviceAtGate(state, standing)),
+    ...(failed ? [`log ${failed.id}`] : []),
+    "resume",
+  ];
+}

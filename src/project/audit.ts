@@ -1,0 +1,146 @@
+import { open } from "node:fs/promises";
+import { canonical, type Digest, digester } from "../core/digest.ts";
+import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
+import { indexEntryOf } from "../engine/ledger.ts";
+import type { Finding } from "../journal/audit/finding.ts";
+import { auditRun } from "../journal/audit/run.ts";
+import { walkChain } from "../journal/chain.ts";
+import { auditExport } from "../journal/export.ts";
+import { applyToProject, emptyProject, type ProjectEvent } from "../journal/project.ts";
+import { projectJournal } from "../journal/row.ts";
+import type { RunState } from "../journal/state.ts";
+import type { Blobs, Store } from "../store/store.ts";
+import { type RunChoice, runIdOf } from "./select.ts";
+import type { AuditView } from "./views.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** Checks the whole store, or one run with the project's journal. */
+export async function audit(ws: Workspace, choice: RunChoice = {}): Promise<AuditView> {
+  const only = choice.run === undefined ? undefined : await runIdOf(ws, choice);
+  const store = await ws.store();
+  if (!store) return { ok: true, journals: 0, events: 0, blobs: 0, findings: [] };
+
+  const runs = only ? [only] : (await store.journals()).filter((journal) => journal !== projectJournal);
+  const findings: Finding[] = [];
+  const blobs = new Set<Digest>();
+  const citations: Citation[] = [];
+  let events = 0;
+
+  for (const run of runs) {
+    const stored = await store.read(run);
+    const audited = auditRun(run, stored);
+    events += stored.rows.length;
+    for (const finding of audited.findings) findings.push(finding);
+
+    if (audited.state) {
+      findings.push(...(await indexFaults(store, audited.state, stored.rows.length)));
+      citations.push(...citationsOf(audited.state));
+    }
+
+    for (const [digest, seq] of audited.blobs) {
+      const fault = blobs.has(digest) ? undefined : await blobFault(store.blobs, digest);
+      if (fault)
+        findings.push({
+          journal: run,
+          seq,
+          cause: "blob",
+          message: `event ${seq} names ${digest}, which ${fault}`,
+        });
+      blobs.add(digest);
+    }
+  }
+
+  // Read last, so that it is at least as new as every run that cites it.
+  const project = await auditProject(store, citations);
+  const all = [...project.findings, ...findings];
+
+  return {
+    ok: all.length === 0,
+    journals: runs.length + 1,
+    events: events + project.events,
+    blobs: blobs.size,
+    findings: all,
+  };
+}
+
+/** Checks an export. It needs no project. */
+export async function auditFile(path: string): Promise<AuditView> {
+  try {
+    const file = await open(path);
+    const { events, findings } = await auditExport(file.readLines()).finally(() => file.close());
+
+    return { ok: findings.length === 0, journals: 1, events, blobs: 0, findings };
+  } catch (error) {
+    throw new ProvisoError(
+      "FILE_UNREADABLE",
+      `${path} cannot be read (${systemCodeOf(error) ?? messageOf(error)}).`,
+    );
+  }
+}
+
+/** A run's claim that the project's journal authorized its plan. */
+interface Citation {
+  readonly run: string;
+  readonly seq: number;
+  readonly plan: Digest;
+  readonly authorization: number | undefined;
+}
+
+function citationsOf({ run, plan, attempts }: RunState): readonly Citation[] {
+  const cited = new Map(attempts.map(({ intent }) => [intent.receipt.authorization, intent.seq]));
+
+  return [
+    { run, seq: 1, plan: plan.digest, authorization: undefined },
+    ...Array.from(cited, ([authorization, seq]) => ({ run, seq, plan: plan.digest, authorization })),
+  ];
+}
+
+async function auditProject(
+  store: Store,
+  citations: readonly Citation[],
+): Promise<{ events: number; findings: Finding[] }> {
+  const stored = await store.read(projectJournal);
+  const project = emptyProject();
+  const authorized = new Map<number, Digest>();
+
+  const broken = walkChain(projectJournal, stored, (envelope) => {
+    const event = envelope as ProjectEvent;
+    applyToProject(project, event);
+    if (event.type === "plan_authorized") authorized.set(event.seq, event.plan);
+  });
+
+  const unfounded = citations.filter(({ plan, authorization }) =>
+    authorization === undefined ? !project.plans.has(plan) : authorized.get(authorization) !== plan,
+  );
+  const findings = unfounded.map(({ run, seq }): Finding => {
+    return {
+      journal: run,
+      seq,
+      cause: "unpinned",
+      message: `event ${seq} rests on a plan that the project never authorized`,
+    };
+  });
+
+  return { events: stored.rows.length, findings: broken ? [broken] : findings };
+}
+
+async function indexFaults(store: Store, state: RunState, count: number): Promise<readonly Finding[]> {
+  const { run } = state;
+  const [entry] = await store.runs({ prefix: run, limit: 1 });
+  const matches = canonical(entry) === canonical({ run, ...indexEntryOf(state) });
+  if (matches || (await store.head(run))?.count !== count) return [];
+
+  return [
+    { journal: run, seq: null, cause: "index", message: "the index of runs does not match the journal" },
+  ];
+}
+
+async function blobFault(blobs: Blobs, digest: Digest): Promise<string | undefined> {
+  const pieces = await blobs.read(digest);
+  if (!pieces) return "is missing";
+
+  const content = digester();
+  for await (const piece of pieces) content.update(piece);
+
+  return content.digest() === digest ? undefined : "has other content";
+}

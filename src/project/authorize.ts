@@ -1,0 +1,68 @@
+import { bar } from "../engine/rules/authority.ts";
+import { explainRefusal, sentenceOf } from "../engine/rules/explain.ts";
+import { standingOf } from "../engine/rules/standings.ts";
+import { grantorsOf } from "../workflow/structure.ts";
+import { adviceForGates, spell } from "./advice.ts";
+import { type RunChoice, selectRun } from "./select.ts";
+import { judge } from "./standings.ts";
+import type { AuthorizationView } from "./views.ts";
+import type { Workspace } from "./workspace.ts";
+
+export interface AuthorizeOptions extends RunChoice {
+  /** Reads the files that git tracks from this commit, not from the working tree. */
+  readonly rev?: string;
+}
+
+/** Whether a satisfied gate grants the operation now. It records nothing. */
+export async function authorizeOperation(
+  ws: Workspace,
+  operation: string,
+  options: AuthorizeOptions = {},
+): Promise<AuthorizationView> {
+  const anyRun = (await (await ws.store())?.runs({ limit: 1 }))?.length;
+  if (!anyRun && options.run === undefined) {
+    const explanation = `no gate grants ${operation}: there is no run yet`;
+    return { run: null, operation, authorized: false, explanation, next: ["proviso run"] };
+  }
+
+  const { store, state, project } = await selectRun(
+    ws,
+    options,
+    (plan) => grantorsOf(plan, operation).length > 0,
+  );
+  const { run } = state;
+  const refuse = async (explanation: string, advice: readonly string[]): Promise<AuthorizationView> => ({
+    run,
+    operation,
+    authorized: false,
+    explanation,
+    next: await spell(store, run, advice),
+  });
+
+  const barred = bar(state, project);
+  if (barred) return refuse(barred, ["run"]);
+
+  const grantors = grantorsOf(state.plan, operation);
+  const { rev } = options;
+  const files =
+    rev === undefined
+      ? ws.files
+      : await (await import("../subjects/revision.ts")).atRevision(ws.dir, rev, ws.files);
+  const standings = await judge(state, files, grantors).finally(() => files !== ws.files && files.close());
+
+  const ids = grantors.map(({ id }) => id);
+  const grantor = ids.find((id) => standingOf(standings, id).state === "satisfied");
+  if (grantor)
+    return {
+      run,
+      operation,
+      authorized: true,
+      explanation: `${operation} is granted by ${grantor}`,
+      next: [],
+    };
+
+  return refuse(
+    sentenceOf(explainRefusal(state, standings, operation)),
+    adviceForGates(state, standings, ids),
+  );
+}

@@ -1,0 +1,40 @@
+import type { Digest } from "../core/digest.ts";
+import { ProvisoError } from "../core/error.ts";
+import { copiesFolder } from "../engine/approval.ts";
+import { nameOfAttempt } from "../engine/bench.ts";
+import { auditRun } from "../journal/audit/run.ts";
+import { projectJournal } from "../journal/row.ts";
+import { removeCopy } from "../subjects/copy.ts";
+import type { GcView } from "./views.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** Removes what crashes left behind. It never removes a journal, nor a blob that one names. */
+export async function gc(ws: Workspace, { dryRun }: { readonly dryRun: boolean }): Promise<GcView> {
+  if (!(await ws.store())) return { removed: 0, bytes: 0, dry_run: dryRun };
+
+  const site = await ws.site();
+  const digests = new Set<Digest>();
+  const spools = new Set<string>();
+  const over: string[] = [];
+
+  for (const run of await site.store.journals()) {
+    if (run === projectJournal) continue;
+
+    const { state, blobs } = auditRun(run, await site.store.read(run));
+    if (!state) {
+      throw new ProvisoError(
+        "JOURNAL_BROKEN",
+        `The journal ${run} is broken, so what it names is not known and nothing was removed. Run \`proviso audit\`.`,
+      );
+    }
+
+    for (const digest of blobs.keys()) digests.add(digest);
+    for (const { intent } of state.unsettled) spools.add(nameOfAttempt(run, intent));
+    if (state.unsettled.size === 0 && (state.status === "succeeded" || state.status === "cancelled"))
+      over.push(run);
+  }
+
+  if (!dryRun) for (const run of over) await removeCopy(copiesFolder(site, run));
+
+  return { ...(await site.store.blobs.sweep({ digests, spools }, { dryRun })), dry_run: dryRun };
+}

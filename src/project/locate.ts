@@ -1,0 +1,38 @@
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { ProvisoError } from "../core/error.ts";
+
+export const homeName = ".proviso";
+
+const workflowNames = ["proviso.yaml", "proviso.yml"] as const;
+
+/** The nearest folder, from `start` up, that holds a workflow or a store. */
+export function findProject(start: string): string {
+  const dir = walkUp(start, [homeName, ...workflowNames]);
+  if (dir !== undefined) return dir;
+
+  throw new ProvisoError(
+    "PROJECT_NOT_FOUND",
+    `There is no proviso project in ${resolve(start)} or above it. Start one with \`proviso init\`, or name one with -C.`,
+  );
+}
+
+/** A workflow's folder is its project. With no `file`, it is the nearest proviso.yaml from `start` up. */
+export function locateWorkflow(start: string, file?: string): { dir: string; file: string } {
+  if (file !== undefined) return { dir: dirname(resolve(start, file)), file: resolve(start, file) };
+
+  const dir = walkUp(start, [homeName, ...workflowNames]) ?? resolve(start);
+  const name = workflowNames.find((candidate) => existsSync(join(dir, candidate))) ?? workflowNames[0];
+
+  return { dir, file: join(dir, name) };
+}
+
+function walkUp(start: string, names: readonly string[]): string | undefined {
+  if (!existsSync(start))
+    throw new ProvisoError("PROJECT_NOT_FOUND", `There is no folder ${resolve(start)}.`);
+
+  for (let dir = resolve(start); ; dir = dirname(dir)) {
+    if (names.some((name) => existsSync(join(dir, name)))) return dir;
+    if (dir === dirname(dir)) return undefined;
+  }
+}

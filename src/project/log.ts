@@ -1,0 +1,48 @@
+import { nameOfAttempt } from "../engine/bench.ts";
+import { reasonOf } from "../journal/outcome.ts";
+import type { Attempt } from "../journal/state.ts";
+import type { Blobs } from "../store/store.ts";
+import { familyOf, stepOf } from "../workflow/structure.ts";
+import { type RunChoice, selectRun, selectStep } from "./select.ts";
+import type { LogView } from "./views.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** The attempts of a run, or of one step, with what each printed. A running one shows what it has so far. */
+export async function log(
+  ws: Workspace,
+  options: RunChoice & { readonly step?: string } = {},
+): Promise<LogView> {
+  const { step } = options;
+  const { store, state } =
+    step === undefined ? await selectRun(ws, options) : await selectStep(ws, step, options);
+  const wanted =
+    step === undefined ? undefined : new Set(familyOf(stepOf(state.plan, step)).map(({ id }) => id));
+
+  const attempts = state.attempts
+    .filter(({ intent }) => wanted?.has(intent.step) ?? true)
+    .map((attempt) => ({
+      step: attempt.intent.step,
+      visit: attempt.intent.visit,
+      attempt: attempt.number,
+      item: attempt.intent.item?.label ?? null,
+      started_at: attempt.intent.at,
+      outcome: attempt.outcome ?? null,
+      reason: reasonOf(stepOf(state.plan, attempt.intent.step), attempt) ?? null,
+      output: () => printedBy(store.blobs, state.run, attempt),
+    }));
+
+  return { run: state.run, attempts };
+}
+
+async function* printedBy(
+  blobs: Blobs,
+  run: string,
+  { intent, observation }: Attempt,
+): AsyncIterable<Uint8Array> {
+  if (!observation) yield* (await blobs.readSpool(nameOfAttempt(run, intent))) ?? [];
+  else if (observation.log !== undefined) {
+    yield* (await blobs.read(observation.log)) ?? [
+      Buffer.from("[this log is missing: run `proviso audit`]\n"),
+    ];
+  }
+}

@@ -1,0 +1,68 @@
+import type { Handler } from "../actions/action.ts";
+import type { DecisionKind } from "../gates/gate.ts";
+import type { Answer } from "../journal/events.ts";
+import { audit } from "./audit.ts";
+import { type AuthorizeOptions, authorizeOperation } from "./authorize.ts";
+import { cancelRun } from "./cancel.ts";
+import { type DecideOptions, decide } from "./decide.ts";
+import { findProject } from "./locate.ts";
+import { type ResolveOptions, resolveStep } from "./resolve.ts";
+import { resumeRun } from "./resume.ts";
+import { type StartOptions, startRun } from "./run.ts";
+import type { RunChoice } from "./select.ts";
+import { status } from "./status.ts";
+import type { AuditView, AuthorizationView, DecisionView, RunView } from "./views.ts";
+import { openWorkspace } from "./workspace.ts";
+
+export type { Handler, HandlerContext } from "../actions/action.ts";
+
+export interface OpenOptions {
+  /** The project's folder. Without it, the nearest project from the current folder up. */
+  readonly dir?: string;
+  /** The functions that `call` steps name. */
+  readonly handlers?: Readonly<Record<string, Handler>>;
+}
+
+/** Each method does what the command of its name does, and gives what that prints with `--json`. */
+export interface Project {
+  /** `workflow` is a path from the project's folder, or the workflow itself. */
+  run(workflow?: string | object, options?: Omit<StartOptions, "onProgress">): Promise<RunView>;
+  resume(options?: RunChoice & { readonly signal?: AbortSignal }): Promise<RunView>;
+  status(options?: RunChoice): Promise<RunView>;
+  decide(gate: string, decision: DecisionKind, options?: DecideOptions): Promise<DecisionView>;
+  authorize(operation: string, options?: AuthorizeOptions): Promise<AuthorizationView>;
+  resolve(step: string, answer: Answer, options?: ResolveOptions): Promise<RunView>;
+  cancel(options?: RunChoice): Promise<RunView>;
+  audit(options?: RunChoice): Promise<AuditView>;
+  close(): Promise<void>;
+}
+
+/**
+ * Opens a project. Who acts is read from the environment, as for the command line.
+ *
+ * ```ts
+ * const project = await open({ dir, handlers: { notify: async (input) => send(input) } });
+ * const view = await project.run("proviso.yaml", { inputs: { version: "2.0.0" } });
+ * await project.close();
+ * ```
+ */
+export async function open(options: OpenOptions = {}): Promise<Project> {
+  const ws = openWorkspace({ dir: options.dir ?? findProject("."), handlers: options.handlers });
+
+  return {
+    run: (workflow = "proviso.yaml", given) => startRun(ws, workflow, given),
+    resume: (given) => resumeRun(ws, choiceFrom(given)),
+    status: (given) => status(ws, choiceFrom(given)),
+    decide: (gate, decision, given) => decide(ws, gate, decision, given),
+    authorize: (operation, given) => authorizeOperation(ws, operation, given),
+    resolve: (step, answer, given) => resolveStep(ws, step, answer, given),
+    cancel: (given) => cancelRun(ws, choiceFrom(given)),
+    audit: (given) => audit(ws, choiceFrom(given)),
+    close: () => ws.close(),
+  };
+}
+
+/** `cancel(view.run)` from JavaScript must not fall on the newest run instead. */
+function choiceFrom<T extends RunChoice>(given: T | undefined): T | RunChoice | undefined {
+  return typeof given === "string" ? { run: given } : given;
+}

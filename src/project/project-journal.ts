@@ -1,0 +1,24 @@
+import type { Actor } from "../core/actor.ts";
+import { link } from "../journal/chain.ts";
+import { foldProject, type ProjectFact, type ProjectState } from "../journal/project.ts";
+import { projectJournal } from "../journal/row.ts";
+import type { Append, Store } from "../store/store.ts";
+
+/** Appends what `decide` gives, if anything, and `alongside` with it. It decides again if another was first. */
+export async function appendToProject(
+  store: Store,
+  actor: Actor,
+  decide: (project: ProjectState) => ProjectFact | undefined,
+  alongside: readonly Append[] = [],
+): Promise<void> {
+  for (;;) {
+    const project = foldProject(await store.read(projectJournal));
+    const fact = decide(project);
+    const rows = fact
+      ? [link(projectJournal, project.head, fact, { at: new Date().toISOString(), actor }).row]
+      : [];
+    const own = { journal: projectJournal, after: project.head?.count ?? 0, rows };
+
+    if (await store.commit({ appends: [own, ...alongside] })) return;
+  }
+}

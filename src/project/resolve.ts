@@ -1,0 +1,80 @@
+import { ProvisoError } from "../core/error.ts";
+import { Ledger } from "../engine/ledger.ts";
+import { recover } from "../engine/recover.ts";
+import type { Answer } from "../journal/events.ts";
+import type { Attempt, RunState } from "../journal/state.ts";
+import type { Step } from "../workflow/plan.ts";
+import { familyOf } from "../workflow/structure.ts";
+import { commentFrom } from "./comment.ts";
+import { type RunChoice, selectStep } from "./select.ts";
+import { viewOf } from "./view.ts";
+import type { RunView } from "./views.ts";
+import { demandHuman, maskerFor, type Workspace } from "./workspace.ts";
+import { asWriter } from "./writer.ts";
+
+export interface ResolveOptions extends RunChoice {
+  readonly comment?: string;
+  /** For a step with `each`: the item that the answer is about. */
+  readonly item?: string;
+}
+
+const answers: readonly Answer[] = ["retry", "fail", "done"];
+
+/** Records a person's word on an uncertain attempt. `resume` acts on it. */
+export async function resolveStep(
+  ws: Workspace,
+  id: string,
+  answer: Answer,
+  options: ResolveOptions = {},
+): Promise<RunView> {
+  if (!answers.includes(answer))
+    throw new ProvisoError("USAGE", `"${answer}" is no answer. Use retry, fail or done.`);
+
+  const selected = await selectStep(ws, id, options);
+  const { store, step } = selected;
+  const { run, plan } = selected.state;
+  const comment = commentFrom(maskerFor(ws, plan), options.comment);
+  demandHuman(ws, `resolve ${id}`, `proviso resolve ${id} ${answer} --run ${run}`);
+
+  return asWriter(store, run, async () => {
+    const ledger = new Ledger(store, ws.actor, selected);
+    await ledger.sync();
+    await recover(await ws.site(), ledger);
+    refuseResolution(ledger.state, step, answer, options.item);
+
+    ledger.stage((append, state) => {
+      for (const { intent } of inDoubt(state, step, options.item)) {
+        append({ type: "resolution", attempt: intent.attempt, answer, by: "operator", comment });
+      }
+    });
+    await ledger.commit();
+
+    return viewOf(ws, store, ledger, { driven: false });
+  });
+}
+
+function inDoubt(state: RunState, step: Step, item: string | undefined): readonly Attempt[] {
+  const ids = new Set(familyOf(step).map(({ id }) => id));
+
+  return [...state.uncertain].filter(
+    ({ intent }) => ids.has(intent.step) && (item === undefined || intent.item?.label === item),
+  );
+}
+
+function refuseResolution(state: RunState, step: Step, answer: Answer, item: string | undefined): void {
+  const attempts = inDoubt(state, step, item);
+  if (attempts.length === 0) {
+    const what = item === undefined ? step.id : `the item ${item} of ${step.id}`;
+    throw new ProvisoError(
+      "STEP_NOT_UNCERTAIN",
+      `In run ${state.run}, ${what} is not uncertain, so there is nothing to resolve. See \`proviso status\`.`,
+    );
+  }
+
+  if (answer === "done" && attempts.some(({ intent }) => intent.gate !== undefined)) {
+    throw new ProvisoError(
+      "RESOLUTION_NOT_PERMITTED",
+      `${step.id} is a check, and only its own result can pass it. Answer retry or fail, or waive it afterwards.`,
+    );
+  }
+}

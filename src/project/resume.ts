@@ -1,0 +1,38 @@
+import { Ledger, load } from "../engine/ledger.ts";
+import { driveRun } from "../engine/loop.ts";
+import { revokedError } from "../engine/rules/recheck.ts";
+import { authorizationOf } from "../journal/project.ts";
+import type { Driving } from "./run.ts";
+import { type RunChoice, selectRun } from "./select.ts";
+import { viewOf } from "./view.ts";
+import type { RunView } from "./views.ts";
+import { maskerFor, type Workspace } from "./workspace.ts";
+import { asWriter } from "./writer.ts";
+
+/** Drives a run on until it ends or waits. One that has succeeded has its gates refreshed. */
+export async function resumeRun(ws: Workspace, options: RunChoice & Driving = {}): Promise<RunView> {
+  const selected = await selectRun(ws, options);
+  const { store } = selected;
+  const { run, plan } = selected.state;
+
+  return asWriter(store, run, async () => {
+    const moved = (await store.head(run))?.count !== selected.head.count;
+    const ledger = new Ledger(store, ws.actor, moved ? await load(store, run, plan) : selected);
+    const was = ledger.state.status;
+
+    if (was !== "cancelled") {
+      if (authorizationOf(ledger.project, plan.digest) === undefined) throw revokedError(ledger.state);
+      ledger.stage((append) => void append({ type: "run_resumed" }));
+      await ledger.commit();
+    }
+
+    void options.onProgress?.({ type: "run", run, workflow: plan.name, resumed: true });
+    await driveRun(await ws.site(), ledger, {
+      masker: maskerFor(ws, plan),
+      signal: options.signal,
+      report: options.onProgress,
+    });
+
+    return viewOf(ws, store, ledger, { driven: false, byGates: was === "succeeded" });
+  });
+}

@@ -1,0 +1,129 @@
+import { randomBytes } from "node:crypto";
+import { relative, resolve } from "node:path";
+import type { Digest } from "../core/digest.ts";
+import { ProvisoError } from "../core/error.ts";
+import { type JsonObject, own } from "../core/json.ts";
+import type { Site } from "../engine/drive.ts";
+import { Ledger, load } from "../engine/ledger.ts";
+import { driveRun } from "../engine/loop.ts";
+import type { Reporter } from "../engine/progress.ts";
+import { authorizeStart } from "../engine/rules/authority.ts";
+import { attemptsInDoubt } from "../engine/rules/position.ts";
+import { link } from "../journal/chain.ts";
+import type { RunStarted } from "../journal/events.ts";
+import type { Masker } from "../process/mask.ts";
+import type { Store } from "../store/store.ts";
+import { compile } from "../workflow/compile.ts";
+import { resolveInputs } from "../workflow/inputs.ts";
+import type { Plan } from "../workflow/plan.ts";
+import { appendToProject } from "./project-journal.ts";
+import { withWriter } from "./status.ts";
+import { viewOf } from "./view.ts";
+import type { RunView } from "./views.ts";
+import { loadWorkflow } from "./workflow-file.ts";
+import { maskerFor, type Workspace } from "./workspace.ts";
+import { asWriter } from "./writer.ts";
+
+export interface Driving {
+  /** Interrupts the run, which can then be resumed. */
+  readonly signal?: AbortSignal;
+  readonly onProgress?: Reporter;
+}
+
+export interface StartOptions extends Driving {
+  readonly inputs?: Readonly<Record<string, unknown>>;
+  /** Refuses any plan but this one. */
+  readonly plan?: Digest;
+}
+
+/** Pins a workflow, given as a path or an object, and drives a new run until it ends or waits. */
+export async function startRun(
+  ws: Workspace,
+  source: string | object,
+  options: StartOptions = {},
+): Promise<RunView> {
+  const { pinned, file } = await loadWorkflow(typeof source === "string" ? resolve(ws.dir, source) : source);
+  const plan = compile(pinned);
+  const inputs = resolveInputs(pinned.workflow, options.inputs ?? {});
+  const masker = maskerFor(ws, plan);
+  refuseOtherPlan(plan, options.plan);
+  refuseSecrets(masker, inputs, pinned.workflow);
+
+  const site = await ws.site();
+  const { store } = site;
+  refuseMissingHandlers(site, plan);
+  await refuseWhileUncertain(store, plan);
+
+  const run = randomBytes(6).toString("hex");
+  const where = file && { path: relative(ws.dir, file.path), digest: file.digest };
+  const started: RunStarted = {
+    type: "run_started",
+    workflow: plan.name,
+    plan: plan.digest,
+    pinned,
+    inputs,
+    file: where,
+  };
+
+  return asWriter(store, run, async () => {
+    const { row } = link(run, undefined, started, { at: new Date().toISOString(), actor: ws.actor });
+    const entry = { workflow: plan.name, plan: plan.digest, status: "running" };
+    await appendToProject(store, ws.actor, (project) => authorizeStart(project, plan, ws.actor), [
+      { journal: run, after: 0, rows: [row], entry },
+    ]);
+
+    const ledger = new Ledger(store, ws.actor, await load(store, run, plan));
+    void options.onProgress?.({ type: "run", run, workflow: plan.name, resumed: false });
+    await driveRun(site, ledger, { masker, signal: options.signal, report: options.onProgress });
+
+    return viewOf(ws, store, ledger, { driven: false });
+  });
+}
+
+function refuseOtherPlan(plan: Plan, wanted: Digest | undefined): void {
+  if (wanted === undefined || wanted === plan.digest || `sha256:${wanted}` === plan.digest) return;
+
+  throw new ProvisoError(
+    "PLAN_MISMATCH",
+    `The workflow gives the plan ${plan.digest}, not ${wanted}. Nothing was started. Look at what changed in it.`,
+  );
+}
+
+/** Inputs and the plan are stored as they are, since masking them would change what runs. */
+function refuseSecrets(masker: Masker, inputs: JsonObject, workflow: object): void {
+  const holds = (value: unknown): boolean => masker.holds(Buffer.from(JSON.stringify(value)));
+  const name = Object.keys(inputs).find((key) => holds(inputs[key]));
+  if (name === undefined && !holds(workflow)) return;
+
+  throw new ProvisoError(
+    "SECRET_WOULD_BE_STORED",
+    `${name === undefined ? "The workflow" : `The input ${name}`} holds the value of a secret, and would be stored. ` +
+      "Let the step read the secret's environment variable instead.",
+  );
+}
+
+function refuseMissingHandlers({ handlers }: Site, plan: Plan): void {
+  for (const { id, action } of plan.byId.values()) {
+    if (action?.kind !== "call" || own(handlers, action.handler)) continue;
+
+    throw new ProvisoError(
+      "HANDLER_NOT_FOUND",
+      `The step ${id} calls "${action.handler}", which this program has not registered. ` +
+        "Run the workflow from a program that passes it to open({ handlers }).",
+    );
+  }
+}
+
+async function refuseWhileUncertain(store: Store, plan: Plan): Promise<void> {
+  for (const { run } of await store.runs({ workflow: plan.name, statuses: ["running", "uncertain"] })) {
+    const { state, driven } = await withWriter({ ...(await load(store, run, plan)), store });
+    const step = attemptsInDoubt(state, driven)[0]?.intent.step;
+    if (step === undefined) continue;
+
+    throw new ProvisoError(
+      "RUN_UNCERTAIN",
+      `In run ${run}, ${step} may or may not have had its effect, so a new run could repeat it. Find out, then ` +
+        `\`proviso resolve ${step} done|retry|fail --run ${run}\`, or \`proviso cancel --run ${run}\`.`,
+    );
+  }
+}

@@ -1,0 +1,26 @@
+import { load } from "../engine/ledger.ts";
+import { type RunChoice, type Selected, selectRun } from "./select.ts";
+import { viewOf } from "./view.ts";
+import type { RunView } from "./views.ts";
+import type { Workspace } from "./workspace.ts";
+import { hasWriter } from "./writer.ts";
+
+export async function status(ws: Workspace, choice: RunChoice = {}): Promise<RunView> {
+  const seen = await withWriter(await selectRun(ws, choice));
+
+  return viewOf(ws, seen.store, seen, seen);
+}
+
+/** The run, and whether a live process drives it. */
+export async function withWriter(selected: Selected): Promise<Selected & { readonly driven: boolean }> {
+  const { store, state, head } = selected;
+  if (state.status !== "running" && state.unsettled.size === 0) return { ...selected, driven: false };
+  if (await hasWriter(store, state.run)) return { ...selected, driven: true };
+
+  // A writer that has just finished must not look like one that died.
+  const moved = (await store.head(state.run))?.count !== head.count;
+
+  return moved
+    ? withWriter({ ...(await load(store, state.run, state.plan)), store })
+    : { ...selected, driven: false };
+}

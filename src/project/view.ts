@@ -1,0 +1,105 @@
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { digestOf, digestOfJson } from "../core/digest.ts";
+import type { Loaded } from "../engine/ledger.ts";
+import { explainGates, sentenceOf } from "../engine/rules/explain.ts";
+import { positionOf, statusOfStep } from "../engine/rules/position.ts";
+import { rootsOf, type Standing, type Standings, standingOf } from "../engine/rules/standings.ts";
+import type { Waiting } from "../journal/events.ts";
+import { authorizationOf } from "../journal/project.ts";
+import { type RunState, stepState } from "../journal/state.ts";
+import type { Store } from "../store/store.ts";
+import { adviceForGates, adviceForRun, spell } from "./advice.ts";
+import { judge } from "./standings.ts";
+import type { GateView, RunView } from "./views.ts";
+import type { Workspace } from "./workspace.ts";
+
+export interface Viewing {
+  /** A live process is the run's writer. */
+  readonly driven: boolean;
+  /** A succeeded run was resumed, so what matters is whether its gates still hold. */
+  readonly byGates?: boolean;
+}
+
+export async function viewOf(
+  ws: Workspace,
+  store: Store,
+  { state, project }: Pick<Loaded, "state" | "project">,
+  { driven, byGates }: Viewing,
+): Promise<RunView> {
+  const { run, plan } = state;
+  const standings = await judge(state, ws.files, plan.gates);
+  const position = positionOf(state, driven);
+  const revoked = authorizationOf(project, plan.digest) === undefined;
+  const lapsed = byGates && position.waiting.length === 0 ? lapsedGates(state, standings) : [];
+
+  const advice =
+    lapsed.length > 0 ? adviceForGates(state, standings, lapsed) : adviceForRun(state, position, standings);
+
+  return {
+    run,
+    workflow: plan.name,
+    plan: plan.digest,
+    status: position.status,
+    steps: Array.from(plan.byId.values(), (step) => ({
+      id: step.id,
+      status: statusOfStep(state, position, step),
+      visits: stepState(state, step.id).visits,
+      ...(step.parent === undefined ? {} : { parent: step.parent }),
+    })),
+    gates: plan.gates.map(({ id }) => gateView(state, standingOf(standings, id))),
+    waiting: [...position.waiting, ...askedAmong(state, standings, lapsed)].map(
+      ({ step, visit, for: what }) => ({ step, visit, for: what }),
+    ),
+    budgets: [],
+    reason: lapsed.length > 0 ? sentenceOf(explainGates(state, standings, lapsed)) : position.reason,
+    next: await spell(store, run, revoked ? ["run"] : advice),
+    workflow_changed: await workflowChanged(ws, state),
+    revoked,
+  };
+}
+
+function lapsedGates(state: RunState, standings: Standings): readonly string[] {
+  return state.plan.gates.flatMap(({ id }) =>
+    standingOf(standings, id).blocking && stepState(state, id).visits > 0 ? [id] : [],
+  );
+}
+
+function askedAmong(state: RunState, standings: Standings, lapsed: readonly string[]): readonly Waiting[] {
+  return rootsOf(standings, lapsed).flatMap(({ step, alone }): Waiting[] =>
+    step.action || alone === "rejected"
+      ? []
+      : [{ step: step.id, visit: stepState(state, step.id).visits, for: "decision" }],
+  );
+}
+
+function gateView(state: RunState, standing: Standing): GateView {
+  const { step, bound, changed } = standing;
+  const decided = state.decisions.get(step.id)?.event.digest;
+  // Hashing 20,000 keys again would cost as much as looking at the files.
+  const unchanged = decided !== undefined && changed.length === 0 && bound.missing.length === 0;
+
+  return {
+    id: step.id,
+    level: step.gate.level,
+    state: standing.state,
+    blocking: standing.blocking,
+    digest: unchanged ? decided : bound.digest,
+    changed,
+    blocked_by: standing.blockedBy,
+  };
+}
+
+async function workflowChanged({ dir }: Workspace, { started }: RunState): Promise<boolean> {
+  if (!started.file) return false;
+
+  const path = resolve(dir, started.file.path);
+  try {
+    if (digestOf(readFileSync(path)) === started.file.digest) return false;
+
+    const { loadWorkflow } = await import("./workflow-file.ts");
+    return digestOfJson((await loadWorkflow(path)).pinned) !== started.plan;
+  } catch {
+    return true;
+  }
+}

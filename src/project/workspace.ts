@@ -1,0 +1,81 @@
+import { join, resolve } from "node:path";
+import type { Handler } from "../actions/action.ts";
+import { type Actor, actorOf, type Environment, kindOfActor } from "../core/actor.ts";
+import { ProvisoError } from "../core/error.ts";
+import { own } from "../core/json.ts";
+import type { Site } from "../engine/drive.ts";
+import { type Masker, masker } from "../process/mask.ts";
+import { openSqliteStore } from "../store/sqlite/open.ts";
+import type { Store } from "../store/store.ts";
+import type { Files } from "../subjects/files.ts";
+import { workingTree } from "../subjects/working-tree.ts";
+import type { Plan } from "../workflow/plan.ts";
+import { homeName } from "./locate.ts";
+
+export interface WorkspaceOptions {
+  readonly dir: string;
+  readonly handlers?: Readonly<Record<string, Handler>>;
+}
+
+/** A project, as one actor works in it. Every use case takes one. */
+export interface Workspace {
+  readonly dir: string;
+  readonly actor: Actor;
+  readonly env: Environment;
+  readonly files: Files;
+  /** `undefined` until the project's first run: looking creates nothing. */
+  store(): Promise<Store | undefined>;
+  /** The same project for the engine, with its store created if need be. */
+  site(): Promise<Site>;
+  close(): Promise<void>;
+}
+
+export function openWorkspace(options: WorkspaceOptions): Workspace {
+  const dir = resolve(options.dir);
+  const home = join(dir, homeName);
+  const { env } = process;
+  const files = workingTree(dir);
+  let opening: Promise<Store | undefined> = Promise.resolve(undefined);
+
+  const open = (create: boolean): Promise<Store | undefined> => {
+    opening = opening.catch(() => undefined).then((store) => store ?? openSqliteStore(home, { create }));
+    return opening;
+  };
+
+  return {
+    dir,
+    env,
+    files,
+    actor: actorOf(env),
+    store: () => open(false),
+    site: async () => ({
+      dir,
+      home,
+      env,
+      files,
+      handlers: options.handlers ?? {},
+      store: (await open(true)) as Store,
+    }),
+
+    async close() {
+      const store = await opening.catch(() => undefined);
+      opening = Promise.resolve(undefined);
+      files.close();
+      await store?.close();
+    },
+  };
+}
+
+export function maskerFor({ env }: Workspace, plan: Plan): Masker {
+  return masker(plan.secrets.map((name) => own(env, name) ?? ""));
+}
+
+/** `command` is what a person would type instead. */
+export function demandHuman({ actor }: Workspace, deed: string, command: string): void {
+  if (kindOfActor(actor) === "human") return;
+
+  throw new ProvisoError(
+    "ACTOR_NOT_PERMITTED",
+    `${actor} may not ${deed}. Ask a person to run \`${command}\` in a terminal of their own.`,
+  );
+}

@@ -1,0 +1,28 @@
+import { ProvisoError } from "../core/error.ts";
+import type { Store } from "../store/store.ts";
+
+function lockOf(run: string): string {
+  return `run:${run}`;
+}
+
+/** Runs `work` as the run's only writer. The lock ends with the process, so a dead writer leaves none. */
+export async function asWriter<T>(store: Store, run: string, work: () => Promise<T>): Promise<T> {
+  const lock = await store.locks.acquire(lockOf(run));
+  if (!lock) {
+    throw new ProvisoError(
+      "RUN_BUSY",
+      `Another process is driving run ${run}. Watch it with \`proviso status --run ${run}\`, ` +
+        `or stop it with \`proviso cancel --run ${run}\`.`,
+    );
+  }
+
+  try {
+    return await work();
+  } finally {
+    await lock.release();
+  }
+}
+
+export function hasWriter(store: Store, run: string): Promise<boolean> {
+  return store.locks.isHeld(lockOf(run));
+}

@@ -1,0 +1,63 @@
+import { type Digest, digestOfJson, type Subjects } from "../core/digest.ts";
+import type { Missing } from "./files.ts";
+
+export interface Subject {
+  readonly digest: Digest;
+  /** A file's size. */
+  readonly size?: number;
+  /** The content of a subject that is no file. */
+  readonly text?: string;
+}
+
+/** What a gate binds, as one look found it. */
+export class Bound {
+  readonly found: ReadonlyMap<string, Subject>;
+  readonly missing: readonly Missing[];
+  #subjects: Subjects | undefined;
+  #digest: Digest | undefined;
+
+  constructor(found: ReadonlyMap<string, Subject>, missing: readonly Missing[] = []) {
+    this.found = found;
+    this.missing = missing;
+  }
+
+  static absent(key: string, reason: string): Bound {
+    return new Bound(new Map(), [{ key, reason }]);
+  }
+
+  static union(parts: readonly Bound[]): Bound {
+    const [first, ...rest] = new Set(parts);
+    if (first && rest.length === 0) return first;
+
+    const found = new Map(first?.found);
+    const missing = new Map(first?.missing.map((entry) => [entry.key, entry]));
+    for (const part of rest) {
+      for (const [key, subject] of part.found) found.set(key, subject);
+      for (const entry of part.missing) missing.set(entry.key, entry);
+    }
+
+    return new Bound(found, [...missing.values()]);
+  }
+
+  get subjects(): Subjects {
+    if (this.#subjects) return this.#subjects;
+
+    const subjects: Record<string, Digest> = Object.create(null);
+    for (const [key, { digest }] of this.found) subjects[key] = digest;
+    this.#subjects = subjects;
+
+    return subjects;
+  }
+
+  /** Of the subjects that were found, whether or not others are missing. */
+  get foundDigest(): Digest {
+    this.#digest ??= digestOfJson(this.subjects);
+
+    return this.#digest;
+  }
+
+  /** `null` while any subject is missing, so that it equals no digest that was decided. */
+  get digest(): Digest | null {
+    return this.missing.length > 0 ? null : this.foundDigest;
+  }
+}

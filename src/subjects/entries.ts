@@ -1,0 +1,56 @@
+import { own } from "../core/json.ts";
+import { outputOf, type Value, valueFrom } from "../journal/outputs.ts";
+import type { RunState } from "../journal/state.ts";
+import type { Bind } from "../workflow/plan.ts";
+import { isPlaceholder, render, type Scope } from "../workflow/template.ts";
+import { Bound, type Subject } from "./bound.ts";
+import { escapeGlob } from "./escape.ts";
+import type { FileEntry, Look } from "./files.ts";
+import { keyOfPath } from "./keys.ts";
+
+/** Fills in the entries' templates. A value inside a longer entry is a name, never a pattern. */
+export function renderBinds(binds: readonly Bind[], scope: Scope): readonly Bind[] {
+  return binds.map(({ kind, text }) => {
+    const escapes = kind !== "input" && kind !== "step" && !isPlaceholder(text);
+
+    return { kind, text: render(text, scope, escapes ? escapeGlob : undefined) };
+  });
+}
+
+/** The subjects that rendered entries name. */
+export async function expandBinds(binds: readonly Bind[], state: RunState, look: Look): Promise<Bound> {
+  const parts = binds.flatMap(({ kind, text }) =>
+    kind === "input" || kind === "step" ? [boundValue(`${kind}:${text}`, namedValue(state, kind, text))] : [],
+  );
+
+  const entries = binds.filter(isFileEntry);
+  if (entries.length > 0) {
+    const { files, missing } = await look.expand(entries);
+    const found = new Map<string, Subject>();
+    for (const [path, file] of files) found.set(keyOfPath(path), file);
+    parts.push(new Bound(found, missing));
+  }
+
+  return Bound.union(parts);
+}
+
+export function isFileEntry(bind: Bind): bind is FileEntry {
+  return bind.kind === "path" || bind.kind === "exclude" || bind.kind === "git";
+}
+
+export function boundValue(key: string, value: Value | undefined): Bound {
+  return value
+    ? new Bound(new Map([[key, { digest: value.digest, text: value.text }]]))
+    : Bound.absent(key, "has no value");
+}
+
+function namedValue(state: RunState, kind: "input" | "step", name: string): Value | undefined {
+  if (kind === "input") {
+    const input = own(state.started.inputs, name);
+    return input === undefined ? undefined : valueFrom(input);
+  }
+
+  const step = state.plan.byId.get(name);
+
+  return step && outputOf(state, step);
+}

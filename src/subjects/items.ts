@@ -1,0 +1,114 @@
+import { text as textOf } from "node:stream/consumers";
+import { digestOfJson } from "../core/digest.ts";
+import { messageOf } from "../core/error.ts";
+import { type Json, parseJson } from "../core/json.ts";
+import { outputOf } from "../journal/outputs.ts";
+import { scopeOf } from "../journal/scope.ts";
+import type { RunState } from "../journal/state.ts";
+import type { ItemSource, Step } from "../workflow/plan.ts";
+import { lookUp } from "../workflow/template.ts";
+import { parsePath } from "../workflow/value-path.ts";
+import { isFileEntry, renderBinds } from "./entries.ts";
+import type { Look } from "./files.ts";
+
+export interface Item {
+  /** Stands for the value, so that an item is remembered wherever it moves in the list. */
+  readonly key: string;
+  readonly value: Json;
+  readonly label: string;
+}
+
+/** The items of a step's `each`, or why they cannot be listed. */
+export type Listing = { readonly items: readonly Item[] } | { readonly fault: string };
+
+const mostItems = 100_000;
+const largestListFile = 64 * 1024 * 1024;
+
+export async function listItems(
+  step: Step,
+  source: ItemSource,
+  state: RunState,
+  look: Look,
+): Promise<Listing> {
+  try {
+    const values = await valuesOf(step, source, state, look);
+    if (typeof values === "string") return { fault: values };
+    if (values.length > mostItems)
+      return { fault: `each has ${values.length} items; the limit is ${mostItems}` };
+
+    return { items: keyed(values) };
+  } catch (error) {
+    return { fault: `the items cannot be listed: ${messageOf(error)}` };
+  }
+}
+
+async function valuesOf(
+  step: Step,
+  source: ItemSource,
+  state: RunState,
+  look: Look,
+): Promise<readonly Json[] | string> {
+  const scope = scopeOf(state, step);
+
+  switch (source.kind) {
+    case "list":
+      return source.items;
+
+    case "value":
+      return unreadyOutput(source.path, state) ?? asList(lookUp(source.path, scope), source.path);
+
+    case "file": {
+      const { path } = source;
+      const { files, missing } = await look.expand([{ kind: "path", text: path }]);
+      const [[found, file] = [], other] = files;
+      if (found === undefined || !file || other) return `${path} ${missing[0]?.reason ?? "is not one file"}`;
+      if (file.size > largestListFile) return `${path} is over the limit of 64 MiB for a list`;
+
+      return asList(await textOf(look.read(found)), path);
+    }
+
+    case "files": {
+      const { files, missing } = await look.expand(renderBinds(source.binds, scope).filter(isFileEntry));
+      return missing[0] ? `${missing[0].key} ${missing[0].reason}` : [...files.keys()].sort();
+    }
+  }
+}
+
+/** A list that is absent or cut short must not read as a shorter one. */
+function unreadyOutput(path: string, state: RunState): string | undefined {
+  const parsed = parsePath(path);
+  const step = parsed?.root === "output" ? state.plan.byId.get(parsed.step) : undefined;
+  if (!step) return undefined;
+
+  const output = outputOf(state, step);
+  if (!output) return `${path} has no value`;
+
+  return output.partial ? `${path} was cut at 1 MiB; write the list to a file instead` : undefined;
+}
+
+/** Text is a JSON array if it starts as one, and otherwise has an item on each line that is not blank. */
+function asList(value: Json | undefined, name: string): readonly Json[] | string {
+  if (typeof value !== "string") return Array.isArray(value) ? value : `${name} is no list`;
+
+  const text = value.trim();
+  if (text.includes("\0")) return `${name} is not UTF-8 text`;
+  if (!text.startsWith("[")) return text.split(/[\r\n]+/).flatMap((line) => line.trim() || []);
+
+  const list = parseJson(text);
+
+  return Array.isArray(list) ? list : `${name} starts with "[" but is no JSON array`;
+}
+
+function keyed(values: readonly Json[]): readonly Item[] {
+  const seen = new Map<string, number>();
+
+  return values.map((value) => {
+    const digest = digestOfJson(value);
+    const repeats = seen.get(digest) ?? 0;
+    seen.set(digest, repeats + 1);
+
+    const label = (typeof value === "string" ? value : JSON.stringify(value)).slice(0, 200);
+
+    return { key: repeats === 0 ? digest : `${digest}#${repeats}`, value, label };
+  });
+}

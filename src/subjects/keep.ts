@@ -1,0 +1,70 @@
+import { type Digest, digestOf } from "../core/digest.ts";
+import type { Blob, Blobs } from "../store/store.ts";
+import type { Bound, Subject } from "./bound.ts";
+import type { Look } from "./files.ts";
+import { pathOfKey } from "./keys.ts";
+
+export const largestKept = 1024 * 1024;
+
+const mostPerDecision = 64 * 1024 * 1024;
+
+export interface Keeping {
+  readonly blobs: readonly Blob[];
+  /** The digests whose content the store has, or will have once `blobs` are committed. */
+  readonly kept: ReadonlySet<Digest>;
+}
+
+/** Gathers the content of a decision's subjects, so that `diff` can later show what changed. */
+export async function keepContent(
+  bound: Bound,
+  look: Look,
+  store: Blobs,
+  holdsSecret: (bytes: Uint8Array) => boolean,
+): Promise<Keeping> {
+  const kept = new Set(Array.from(bound.found.values(), ({ digest }) => digest));
+  const lacking = new Set(await store.missing([...kept]));
+  const blobs: Blob[] = [];
+  let room = mostPerDecision;
+
+  for (const [key, subject] of bound.found) {
+    if (!lacking.delete(subject.digest)) continue;
+
+    const bytes = (subject.size ?? 0) <= room ? await contentOf(key, subject, look) : undefined;
+    if (bytes && !holdsSecret(bytes)) {
+      blobs.push({ digest: subject.digest, size: bytes.length, bytes });
+      room -= bytes.length;
+    } else {
+      kept.delete(subject.digest);
+    }
+  }
+
+  return { blobs, kept };
+}
+
+/** A subject's bytes, if it is small enough to keep and still has its digest. */
+export async function contentOf(key: string, subject: Subject, look: Look): Promise<Uint8Array | undefined> {
+  const path = pathOfKey(key);
+  if ((subject.size ?? 0) > largestKept) return undefined;
+
+  const bytes = path === undefined ? Buffer.from(subject.text ?? "") : await bytesOf(look.read(path));
+
+  return bytes && digestOf(bytes) === subject.digest ? bytes : undefined;
+}
+
+/** `undefined` if the pieces cannot be read, or run past the size that is kept. */
+export async function bytesOf(pieces: AsyncIterable<Uint8Array>): Promise<Buffer | undefined> {
+  const parts: Uint8Array[] = [];
+  let size = 0;
+
+  try {
+    for await (const piece of pieces) {
+      size += piece.length;
+      if (size > largestKept) return undefined;
+      parts.push(piece);
+    }
+  } catch {
+    return undefined;
+  }
+
+  return Buffer.concat(parts);
+}

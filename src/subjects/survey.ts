@@ -1,0 +1,132 @@
+import { dependenciesFirst } from "../gates/order.ts";
+import { valueFrom } from "../journal/outputs.ts";
+import { scopeOf } from "../journal/scope.ts";
+import type { RunState } from "../journal/state.ts";
+import type { Bind, GateStep, Step } from "../workflow/plan.ts";
+import { familyOf, isBlocking, isGate, withUpstream } from "../workflow/structure.ts";
+import { MissingValue } from "../workflow/template.ts";
+import { Bound } from "./bound.ts";
+import { boundValue, expandBinds, renderBinds } from "./entries.ts";
+import { escapeGlob } from "./escape.ts";
+import type { Look } from "./files.ts";
+import { type Item, type Listing, listItems } from "./items.ts";
+
+/** One look at a run's subjects. Asked twice, it gives the same answer. */
+export class Survey {
+  readonly look: Look;
+  readonly #state: RunState;
+  readonly #expanded = new Map<string, Promise<Bound>>();
+  readonly #listed = new Map<string, Promise<Listing>>();
+  readonly #closures = new Map<string, Bound>();
+
+  constructor(state: RunState, look: Look) {
+    this.#state = state;
+    this.look = look;
+  }
+
+  /** All that a gate binds: its own entries, for every item, and what it inherits. */
+  async gate(step: GateStep): Promise<Bound> {
+    return step.gate.inherits ? this.#closure(step) : this.#own(step);
+  }
+
+  /** What one attempt at `step` is evidence about, for the gate that watches it. */
+  async attempt(watcher: GateStep, step: Step, item: Item | undefined): Promise<Bound> {
+    if (!item) return this.gate(watcher);
+
+    const inherited = watcher.gate.inherits ? await this.#inherited(watcher) : [];
+
+    return Bound.union([...(await this.#item(watcher, step, item)), ...inherited]);
+  }
+
+  /** `undefined` for a step with no `each`. */
+  items(step: Step): Promise<Listing> | undefined {
+    if (!step.each) return undefined;
+
+    const listing = this.#listed.get(step.id) ?? listItems(step, step.each.source, this.#state, this.look);
+    this.#listed.set(step.id, listing);
+
+    return listing;
+  }
+
+  async #closure(step: GateStep): Promise<Bound> {
+    const known = (gate: GateStep): boolean => this.#closures.has(gate.id);
+    const wanted = known(step)
+      ? []
+      : withUpstream(this.#state.plan, [step], (up) => isBlocking(up) && !known(up));
+    const ids = new Set(Array.from(wanted, ({ id }) => id));
+    const nodes = Array.from(wanted, (gate) => ({
+      id: gate.id,
+      dependsOn: gate.gate.dependsOn.filter((id) => ids.has(id)),
+      gate,
+    }));
+
+    for (const { gate } of dependenciesFirst(nodes)) {
+      this.#closures.set(gate.id, Bound.union([await this.#own(gate), ...(await this.#inherited(gate))]));
+    }
+
+    return this.#closures.get(step.id) as Bound;
+  }
+
+  async #inherited(step: GateStep): Promise<Bound[]> {
+    const parts: Bound[] = [];
+
+    for (const id of step.gate.dependsOn) {
+      const dependency = this.#state.plan.byId.get(id);
+      if (isGate(dependency) && isBlocking(dependency)) parts.push(await this.#closure(dependency));
+    }
+
+    return parts;
+  }
+
+  async #own(step: GateStep): Promise<Bound> {
+    const repeated = familyOf(step).filter((member) => member.each && (member === step || !member.gate));
+    if (repeated.length === 0) return this.#entries(step, step.gate.binds, undefined);
+
+    const parts: Bound[] = [];
+    for (const member of repeated) parts.push(await this.#items(step, member));
+
+    return Bound.union(parts);
+  }
+
+  async #items(watcher: GateStep, step: Step): Promise<Bound> {
+    const key = `each:${step.id}`;
+    const listing = await this.items(step);
+    if (!listing || "fault" in listing) return Bound.absent(key, `has no items: ${listing?.fault}`);
+    if (listing.items.length === 0) return Bound.absent(key, "has no items");
+
+    const parts: Bound[] = [];
+    for (const item of listing.items) parts.push(...(await this.#item(watcher, step, item)));
+
+    // Files are subjects in their own right. Any other list is one, so that a new item is drift.
+    const values = listing.items.map(({ value }) => value);
+    if (step.each?.source.kind !== "files") parts.push(boundValue(key, valueFrom(values)));
+
+    return Bound.union(parts);
+  }
+
+  async #item(watcher: GateStep, step: Step, item: Item): Promise<Bound[]> {
+    const parts = [await this.#entries(watcher, watcher.gate.binds, item)];
+    if (step.each?.source.kind === "files") {
+      parts.push(await this.#expand([{ kind: "path", text: escapeGlob(String(item.value)) }]));
+    }
+
+    return parts;
+  }
+
+  async #entries(step: Step, binds: readonly Bind[], item: Item | undefined): Promise<Bound> {
+    try {
+      return await this.#expand(renderBinds(binds, scopeOf(this.#state, step, item?.value)));
+    } catch (error) {
+      if (error instanceof MissingValue) return Bound.absent(`\${{ ${error.path} }}`, "has no value");
+      throw error;
+    }
+  }
+
+  #expand(binds: readonly Bind[]): Promise<Bound> {
+    const key = JSON.stringify(binds);
+    const bound = this.#expanded.get(key) ?? expandBinds(binds, this.#state, this.look);
+    this.#expanded.set(key, bound);
+
+    return bound;
+  }
+}
