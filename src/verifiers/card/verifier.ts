@@ -1,0 +1,147 @@
+import type { Digest } from "../../core/digest.ts";
+import type { Json, JsonObject } from "../../core/json.ts";
+import type { DriftCheck } from "../drift/schema.ts";
+import type { MediaFormat } from "../formats.ts";
+import type { Operator } from "../operators/schema.ts";
+import type { CardRef, Route } from "../result.ts";
+
+/**
+ * A Verifier card with all that it points to, as plain JSON. It is what a plan pins and what a card's
+ * digest covers, so it holds the documents as written and nothing about where they were found.
+ */
+export interface Bundle {
+  readonly card: JsonObject;
+  /** Other cards, and the text of code files and baselines, by a key that `link` derives from each reference. */
+  readonly linked: Readonly<Record<string, Json>>;
+}
+
+/** A bundle that has passed every load-time rule, with its references followed. Never stored. */
+export interface Verifier {
+  readonly ref: CardRef;
+  readonly dialect: "wyrd/v1" | "proviso/v1";
+  readonly digest: Digest;
+  readonly description: string | undefined;
+  readonly slots: ReadonlyMap<string, Slot>;
+  /** In the card's order within a stage. A step is in the first stage after all that it waits for. */
+  readonly stages: readonly (readonly VerifierStep[])[];
+  readonly requirements: readonly Requirement[];
+  readonly decide: "all" | { readonly passRate: number };
+  readonly capture: "full" | "hash" | "redact";
+  readonly orderBy: string | undefined;
+}
+
+export type Slot =
+  | { readonly type: "json"; readonly required: boolean; readonly schema: Json | undefined }
+  | {
+      readonly type: "media";
+      readonly required: boolean;
+      readonly formats: readonly MediaFormat[];
+      readonly maxBytes: number | undefined;
+    }
+  | { readonly type: "trace"; readonly required: boolean }
+  | { readonly type: "samples"; readonly required: true; readonly features: readonly string[] }
+  /** Its value is a JSON array with one item for each source execution. */
+  | { readonly type: "group"; readonly required: true; readonly reference: string };
+
+/** `"*"` is the wildcard; a field is `{ field }`. */
+export type Selector = { readonly field: string } | number | "*";
+
+export type Path = { readonly text: string } & (
+  | { readonly root: "input"; readonly slot: string; readonly selectors: readonly Selector[] }
+  | { readonly root: "output"; readonly step: string; readonly selectors: readonly Selector[] }
+  | { readonly root: "status"; readonly step: string }
+  | {
+      readonly root: "judged";
+      readonly step: string;
+      readonly requirement: string;
+      readonly member: "outcome" | "reason";
+    }
+  | { readonly root: "requirement"; readonly member: "id" | "statement" }
+);
+
+export interface Comparison {
+  readonly operator: Operator;
+  readonly expected: Json;
+}
+
+export interface VerifierStep {
+  readonly id: string;
+  readonly action: ExtractCall | AgentCall | CodeCall;
+  readonly when: (Comparison & { readonly path: Path }) | undefined;
+  readonly requirements: readonly Requirement[];
+  readonly timeoutMs: number | undefined;
+  readonly retries: number;
+}
+
+export interface Requirement {
+  readonly id: string;
+  readonly statement: string;
+  readonly check: Check;
+  /** The check as the card has it, less default values, for results. */
+  readonly written: JsonObject;
+}
+
+export type Check =
+  | (Comparison & { readonly kind: "assert"; readonly path: Path; readonly each: boolean })
+  | (Comparison & { readonly kind: "trace"; readonly slot: string; readonly selector: string })
+  | AgentCall
+  | CodeCall
+  | {
+      readonly kind: "drift";
+      readonly slot: string;
+      readonly drift: DriftCheck;
+      /** The file that the Data card in `baseline_ref` names, if it was found. */
+      readonly baseline: { readonly name: string; readonly text: string } | undefined;
+    };
+
+export interface ExtractCall {
+  readonly kind: "extract";
+  readonly slot: string;
+}
+
+export interface CodeCall {
+  readonly kind: "code";
+  readonly runtime: "python" | "javascript";
+  readonly source: string;
+  readonly entrypoint: string;
+  readonly inputs: ReadonlyMap<string, Path>;
+}
+
+export type ToolName = "fs.list" | "fs.read" | "fs.search" | "code.run";
+
+export interface AgentCall {
+  readonly kind: "agent";
+  readonly agent: Agent;
+  readonly inputs: ReadonlyMap<string, Path>;
+  /** By path below `/inputs/`, that prefix included. */
+  readonly workspace: ReadonlyMap<string, Path>;
+}
+
+export interface Agent {
+  /** Absent when inline. */
+  readonly ref: CardRef | undefined;
+  readonly route: Route;
+  readonly tools: readonly ToolName[];
+  readonly maxIterations: number | undefined;
+  readonly timeoutMs: number | undefined;
+  readonly toolConcurrency: number | undefined;
+  readonly prompt: Prompt;
+}
+
+/** The provider-native form is brought into this one. */
+export interface Prompt {
+  readonly ref: CardRef | undefined;
+  readonly provider: string;
+  readonly model: string;
+  readonly system: string | undefined;
+  readonly messages: readonly { readonly role: "system" | "user" | "assistant"; readonly content: string }[];
+  /** A JSON Schema, or the shorthand for the closed schema of a Verdict. */
+  readonly responseFormat: JsonObject | "verdict" | undefined;
+  /** From a provider-native `body`. */
+  readonly settings: {
+    readonly temperature?: number;
+    readonly topP?: number;
+    readonly seed?: number;
+    readonly maxOutputTokens?: number;
+  };
+}

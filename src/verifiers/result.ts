@@ -1,0 +1,121 @@
+import type { Json, JsonObject } from "../core/json.ts";
+import type { DriftReport } from "./drift/report.ts";
+import type { MediaFormat } from "./formats.ts";
+
+export interface CardRef {
+  readonly kind: string;
+  readonly name: string;
+  readonly version: string;
+  readonly space?: string;
+  readonly uid?: string;
+}
+
+export type Route =
+  { readonly kind: "wyrd_gateway"; readonly deployment: string } | { readonly kind: "native" };
+
+/** What was put into a slot. `sha256` is 64 hex digits, with no prefix. */
+export type Declaration =
+  | { readonly kind: "json"; readonly value: Json }
+  | {
+      readonly kind: "file";
+      readonly sha256: string;
+      readonly size_bytes: number;
+      readonly format: MediaFormat;
+      readonly filename?: string;
+    }
+  | { readonly kind: "artifact"; readonly artifact: CardRef; readonly path?: string }
+  | { readonly kind: "trace"; readonly trace_id: string };
+
+export type VerdictName = "passed" | "failed" | "inconclusive";
+
+export interface VerificationResult {
+  readonly execution_id: string;
+  readonly run_id?: string;
+  readonly verifier: CardRef;
+  readonly subject: CardRef;
+  readonly outcome: Outcome;
+}
+
+export interface Outcome {
+  readonly verdict: VerdictName;
+  readonly requirements: readonly RequirementResult[];
+  readonly steps: readonly StepResult[];
+  readonly evidence: Readonly<Record<string, Declaration>>;
+  /** One entry for each request to a model, retries included. Absent if there was none. */
+  readonly usage?: readonly ModelUsage[];
+}
+
+export interface ModelUsage {
+  /** The step or requirement that asked. */
+  readonly id: string;
+  readonly model: string;
+  /** `null` when the provider did not say. */
+  readonly input_tokens: number | null;
+  readonly output_tokens: number | null;
+}
+
+export interface RequirementResult {
+  readonly id: string;
+  readonly step?: string;
+  readonly statement: string;
+  readonly outcome: VerdictName | "not_applicable";
+  readonly reason: string;
+  readonly actual?: Json;
+  readonly citations?: readonly Citation[];
+  readonly detail?: { readonly drift: DriftReport };
+  readonly check: JsonObject;
+  readonly provenance?: Provenance;
+}
+
+export interface StepResult {
+  readonly id: string;
+  readonly status: "succeeded" | "failed" | "skipped";
+  readonly output?: Json;
+  readonly attempts: number;
+  readonly duration_ms: number;
+  readonly reason?: string;
+  readonly provenance?: Provenance;
+  readonly tool_calls?: readonly ToolCallRecord[];
+}
+
+export interface ToolCallRecord {
+  readonly tool: string;
+  readonly arguments: Json;
+  readonly output_sha256?: string;
+  readonly returned_bytes: number;
+  readonly error?: string;
+}
+
+export type Provenance =
+  | { readonly kind: "agent"; readonly agent?: CardRef; readonly prompt?: CardRef; readonly route: Route }
+  | { readonly kind: "code"; readonly sha256: string; readonly runtime: "python" | "javascript" }
+  | { readonly kind: "extract"; readonly version: string }
+  | { readonly kind: "drift"; readonly window?: { readonly start: string; readonly end: string } };
+
+export interface Verdict {
+  readonly outcome: VerdictName;
+  readonly reason: string;
+  readonly citations: readonly Citation[];
+}
+
+export interface Citation {
+  readonly slot: string;
+  readonly locator: Locator;
+  /** In `proviso/v1`: words that occur at the location. */
+  readonly quote?: string;
+}
+
+export type Locator =
+  | { readonly page: number }
+  | { readonly slide: number }
+  | { readonly lines: { readonly start: number; readonly end: number } }
+  | { readonly json_pointer: string }
+  | {
+      readonly region: {
+        readonly page: number;
+        readonly x: number;
+        readonly y: number;
+        readonly width: number;
+        readonly height: number;
+      };
+    };
