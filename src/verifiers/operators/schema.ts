@@ -1,0 +1,116 @@
+import { z } from "zod";
+import { compilePattern } from "../../core/pattern.ts";
+
+const plainNames = [
+  "equals",
+  "not_equals",
+  "greater_than",
+  "greater_than_or_equals",
+  "less_than",
+  "less_than_or_equals",
+  "is_positive",
+  "is_negative",
+  "is_zero",
+  "contains",
+  "not_contains",
+  "contains_ignore_case",
+  "starts_with",
+  "ends_with",
+  "is_email",
+  "is_url",
+  "is_uuid",
+  "is_ipv4",
+  "is_ipv6",
+  "is_json",
+  "in",
+  "not_in",
+  "is_subset",
+  "is_superset",
+  "all_of",
+  "any_of",
+  "is_disjoint",
+  "none_of",
+  "unique_values",
+  "is_empty",
+  "is_non_empty",
+  "is_truthy",
+  "is_falsy",
+  "is_null",
+  "is_not_null",
+  "is_string",
+  "is_number",
+  "is_boolean",
+  "is_object",
+] as const;
+
+const number = z.number();
+const count = z.int().min(0);
+const range = { min: number, max: number, inclusive: z.boolean() };
+
+function operator<Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape: Shape) {
+  return z.strictObject({ kind: z.literal(kind), ...shape });
+}
+
+/** Bounds that contradict each other still load: the format makes their check inconclusive. */
+const withParameters = z.discriminatedUnion("kind", [
+  operator("in_range", range),
+  operator("not_in_range", range),
+  operator("approximately_equals", { tolerance: number }),
+  operator("within_abs_tolerance", { tolerance: number }),
+  operator("within_pct_tolerance", { pct: number }),
+  operator("within_std_dev", { sigma: number, mean: number, std_dev: number }),
+  operator("between_percentiles", { lower_pct: number, upper_pct: number }),
+  operator("matches_regex", { pattern: z.string() }),
+  operator("not_matches_regex", { pattern: z.string() }),
+  operator("has_min_length", { min: count }),
+  operator("has_max_length", { max: count }),
+  operator("length", { expected: count }),
+  operator("length_greater_than", { min: count }),
+  operator("length_less_than", { max: count }),
+  operator("is_type", { expected: z.enum(["null", "bool", "number", "string", "array", "object"]) }),
+  operator("divergence_less_than", { metric: z.enum(["kl", "js", "wasserstein"]), threshold: number }),
+  operator("cosine_similarity_at_least", { threshold: number }),
+]);
+
+export const operatorSchema = z.union([z.enum(plainNames), withParameters], {
+  error: (issue) => formFault(issue.input),
+});
+
+export type Operator = z.infer<typeof operatorSchema>;
+
+export const operatorNames: readonly string[] = [
+  ...plainNames,
+  ...withParameters.options.map((option) => option.shape.kind.value),
+];
+
+/** A fault that the shape cannot show, and that should stop the card from loading. */
+export async function operatorFault(operator: Operator): Promise<string | undefined> {
+  if (typeof operator === "string" || !("pattern" in operator)) return undefined;
+
+  return compilePattern(operator.pattern).then(
+    () => undefined,
+    (error: Error) => error.message,
+  );
+}
+
+function formFault(written: unknown): string {
+  const name = typeof written === "object" && written !== null && "kind" in written ? written.kind : written;
+  if (typeof name !== "string") return "an operator is a name, or an object with a `kind` and its parameters";
+  if (plainNames.some((plain) => plain === name))
+    return `${name} has no parameters: write \`operator: ${name}\``;
+
+  const shape = withParameters.options.find((option) => option.shape.kind.value === name)?.shape;
+  if (!shape) return `there is no operator ${JSON.stringify(name.slice(0, 60))}`;
+
+  const parameters = Object.entries<z.ZodType>(shape)
+    .filter(([key]) => key !== "kind")
+    .map(([key, type]) => `${key}: ${exampleOf(type)}`);
+
+  return `write ${name} as \`{kind: ${name}, ${parameters.join(", ")}}\``;
+}
+
+function exampleOf(type: z.ZodType): string {
+  if (type instanceof z.ZodEnum) return type.options.map((option) => JSON.stringify(option)).join("|");
+
+  return type === count ? "COUNT" : type.def.type.toUpperCase();
+}
