@@ -1,5 +1,5 @@
 import { createHash, hash } from "node:crypto";
-import canonicalize from "canonicalize";
+import { configure } from "safe-stable-stringify";
 
 /** `sha256:` and 64 lower-case hex digits. */
 export type Digest = string;
@@ -11,9 +11,18 @@ export function digestOf(bytes: string | Uint8Array): Digest {
   return `sha256:${hash("sha256", bytes, "hex")}`;
 }
 
+// RFC 8785 is JSON.stringify with members sorted by UTF-16 code units, refusing what JSON cannot hold.
+const sortedJson = configure({ strict: true });
+
+// JSON.stringify escapes a surrogate only if it stands alone.
+const escapedSurrogate = /(?<!\\)(?:\\\\)*\\ud[89a-f]/;
+
 /** RFC 8785 JSON. Members that are `undefined` are left out. */
 export function canonical(value: unknown): string {
-  return canonicalize(value) ?? "null";
+  const text = sortedJson(value) ?? "null";
+  if (text.includes("\\ud") && escapedSurrogate.test(text)) throw new Error("Lone surrogate is not allowed");
+
+  return text;
 }
 
 export function digestOfJson(value: unknown): Digest {
