@@ -3,10 +3,9 @@ import { canonical, type Digest, digester } from "../core/digest.ts";
 import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
 import { indexEntryOf } from "../engine/ledger.ts";
 import type { Finding } from "../journal/audit/finding.ts";
+import { auditProject, type Citation, citationsOf } from "../journal/audit/project.ts";
 import { auditRun } from "../journal/audit/run.ts";
-import { walkChain } from "../journal/chain.ts";
 import { auditExport } from "../journal/export.ts";
-import { applyToProject, emptyProject, type ProjectEvent } from "../journal/project.ts";
 import { projectJournal } from "../journal/row.ts";
 import type { RunState } from "../journal/state.ts";
 import type { Blobs, Store } from "../store/store.ts";
@@ -51,13 +50,13 @@ export async function audit(ws: Workspace, choice: RunChoice = {}): Promise<Audi
   }
 
   // Read last, so that it is at least as new as every run that cites it.
-  const project = await auditProject(store, citations);
-  const all = [...project.findings, ...findings];
+  const project = await store.read(projectJournal);
+  const all = [...auditProject(project, citations), ...findings];
 
   return {
     ok: all.length === 0,
     journals: runs.length + 1,
-    events: events + project.events,
+    events: events + project.rows.length,
     blobs: blobs.size,
     findings: all,
   };
@@ -76,52 +75,6 @@ export async function auditFile(path: string): Promise<AuditView> {
       `${path} cannot be read (${systemCodeOf(error) ?? messageOf(error)}).`,
     );
   }
-}
-
-/** A run's claim that the project's journal authorized its plan. */
-interface Citation {
-  readonly run: string;
-  readonly seq: number;
-  readonly plan: Digest;
-  readonly authorization: number | undefined;
-}
-
-function citationsOf({ run, plan, attempts }: RunState): readonly Citation[] {
-  const cited = new Map(attempts.map(({ intent }) => [intent.receipt.authorization, intent.seq]));
-
-  return [
-    { run, seq: 1, plan: plan.digest, authorization: undefined },
-    ...Array.from(cited, ([authorization, seq]) => ({ run, seq, plan: plan.digest, authorization })),
-  ];
-}
-
-async function auditProject(
-  store: Store,
-  citations: readonly Citation[],
-): Promise<{ events: number; findings: Finding[] }> {
-  const stored = await store.read(projectJournal);
-  const project = emptyProject();
-  const authorized = new Map<number, Digest>();
-
-  const broken = walkChain(projectJournal, stored, (envelope) => {
-    const event = envelope as ProjectEvent;
-    applyToProject(project, event);
-    if (event.type === "plan_authorized") authorized.set(event.seq, event.plan);
-  });
-
-  const unfounded = citations.filter(({ plan, authorization }) =>
-    authorization === undefined ? !project.plans.has(plan) : authorized.get(authorization) !== plan,
-  );
-  const findings = unfounded.map(({ run, seq }): Finding => {
-    return {
-      journal: run,
-      seq,
-      cause: "unpinned",
-      message: `event ${seq} rests on a plan that the project never authorized`,
-    };
-  });
-
-  return { events: stored.rows.length, findings: broken ? [broken] : findings };
 }
 
 async function indexFaults(store: Store, state: RunState, count: number): Promise<readonly Finding[]> {

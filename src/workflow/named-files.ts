@@ -1,4 +1,5 @@
 import type { Command, GateStep, Plan } from "./plan.ts";
+import { isBlocking, withUpstream } from "./structure.ts";
 
 /** A redirection, a quoted string, or a bare word. Enough for a warning; no shell parser. */
 const shellToken = /(?<=^|\s)#.*|(>[>|]?\s*)?(?:"([^"]*)"|'([^']*)'|([^\s"'`;&|<>()]+))/g;
@@ -13,15 +14,6 @@ export function wordsOf(command: Command): readonly string[] {
 }
 
 /** The gate, and the gates whose subjects it inherits. */
-export function bindersOf(gate: GateStep, plan: Plan): GateStep[] {
-  const binders = new Set([gate]);
-
-  for (const binder of gate.gate.inherits ? binders : []) {
-    for (const id of binder.gate.dependsOn) {
-      const dependency = plan.byId.get(id);
-      if (dependency?.gate?.enforcement === "blocking") binders.add(dependency as GateStep);
-    }
-  }
-
-  return [...binders];
+export function bindersOf(gate: GateStep, plan: Plan): Iterable<GateStep> {
+  return gate.gate.inherits ? withUpstream(plan, [gate], isBlocking) : [gate];
 }

@@ -1,0 +1,49 @@
+import type { Digest } from "../../core/digest.ts";
+import { type StoredJournal, walkChain } from "../chain.ts";
+import { applyToProject, emptyProject, type ProjectEvent } from "../project.ts";
+import { projectJournal } from "../row.ts";
+import type { RunState } from "../state.ts";
+import type { Finding } from "./finding.ts";
+
+/** A run's claim that the project's journal authorized its plan. */
+export interface Citation {
+  readonly run: string;
+  readonly seq: number;
+  readonly plan: Digest;
+  readonly authorization: number | undefined;
+}
+
+export function citationsOf({ run, plan, attempts }: RunState): readonly Citation[] {
+  const cited = new Map(attempts.map(({ intent }) => [intent.receipt.authorization, intent.seq]));
+
+  return [
+    { run, seq: 1, plan: plan.digest, authorization: undefined },
+    ...Array.from(cited, ([authorization, seq]) => ({ run, seq, plan: plan.digest, authorization })),
+  ];
+}
+
+/** Checks the project's journal, and that it bears out what the runs cite. */
+export function auditProject(stored: StoredJournal, citations: readonly Citation[]): readonly Finding[] {
+  const project = emptyProject();
+  const authorized = new Map<number, Digest>();
+
+  const broken = walkChain(projectJournal, stored, (envelope) => {
+    const event = envelope as ProjectEvent;
+    applyToProject(project, event);
+    if (event.type === "plan_authorized") authorized.set(event.seq, event.plan);
+  });
+
+  const unfounded = citations.filter(({ plan, authorization }) =>
+    authorization === undefined ? !project.plans.has(plan) : authorized.get(authorization) !== plan,
+  );
+  const findings = unfounded.map(({ run, seq }): Finding => {
+    return {
+      journal: run,
+      seq,
+      cause: "unpinned",
+      message: `event ${seq} rests on a plan that the project never authorized`,
+    };
+  });
+
+  return broken ? [broken] : findings;
+}
