@@ -1,14 +1,25 @@
+import { inspect } from "node:util";
 import { canonical } from "../core/digest.ts";
-import { messageOf } from "../core/error.ts";
+import { ProvisoError } from "../core/error.ts";
 import { type Json, own } from "../core/json.ts";
 import type { Masker } from "../process/mask.ts";
-import type { Action } from "../workflow/plan.ts";
+import type { Action, Step } from "../workflow/plan.ts";
 import { renderJson } from "../workflow/template.ts";
-import { type Act, type Acted, largestOutput } from "./action.ts";
+import { type Act, type Acted, type Bench, type Handler, largestOutput } from "./action.ts";
+
+/** Why this program cannot perform the step, if it cannot. That is no failure of the step. */
+export function missingHandler({ id, action }: Step, handlers: Bench["handlers"]): ProvisoError | undefined {
+  if (action?.kind !== "call" || own(handlers, action.handler)) return undefined;
+
+  return new ProvisoError(
+    "HANDLER_NOT_FOUND",
+    `The step ${id} calls "${action.handler}", which this program has not registered. ` +
+      "Drive the run from a program that passes it to open({ handlers }).",
+  );
+}
 
 export const call: Act<Extract<Action, { kind: "call" }>> = async (action, bench) => {
-  const handler = own(bench.handlers, action.handler);
-  if (!handler) return { kind: "no_start", reason: `this program registered no handler "${action.handler}"` };
+  const handler = bench.handlers[action.handler] as Handler;
 
   // A copy, so that a handler cannot change the run's own record of an earlier output.
   const input =
@@ -21,11 +32,17 @@ export const call: Act<Extract<Action, { kind: "call" }>> = async (action, bench
 
     (async () => handler(copy, { run, step: bench.step.id, effectId, signal, approvedDir }))().then(
       (value) => resolve({ kind: "complete", output: outputFrom(value, bench.masker) }),
-      (error: unknown) =>
-        resolve({ kind: "complete", fault: `${action.handler} threw: ${messageOf(error)}` }),
+      (error: unknown) => resolve({ kind: "complete", fault: `${action.handler} threw: ${describe(error)}` }),
     );
   });
 };
+
+/** A handler may throw anything, such as an API's error object. */
+function describe(thrown: unknown): string {
+  if (thrown instanceof Error) return thrown.message;
+
+  return typeof thrown === "string" ? thrown : inspect(thrown, { breakLength: Number.POSITIVE_INFINITY });
+}
 
 /** A value that JSON cannot hold, or that is too large, is no output. The call has still happened. */
 function outputFrom(value: unknown, masker: Masker): Json | undefined {

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Lock } from "../store/store.ts";
 import type { Step } from "../workflow/plan.ts";
+import { stepOf } from "../workflow/structure.ts";
 import { processFolder } from "./bench.ts";
 import type { Drive } from "./drive.ts";
 
@@ -29,6 +30,19 @@ export async function underLock<T>(
   } finally {
     await lock.release();
   }
+}
+
+/** For a step that runs apart from its groups, as in a refresh. Their locks are taken outermost first. */
+export function underLocksOfGroups(
+  drive: Drive,
+  step: Step,
+  work: (locks: readonly string[]) => Promise<void>,
+): Promise<void> {
+  if (step.parent === undefined) return work([]);
+
+  const group = stepOf(drive.ledger.state.plan, step.parent);
+
+  return underLocksOfGroups(drive, group, (held) => underLock(drive, group, held, work));
 }
 
 async function waitForLock(drive: Drive, step: string, name: string): Promise<Lock | undefined> {

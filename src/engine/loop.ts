@@ -10,6 +10,7 @@ import { isBlocking } from "../workflow/structure.ts";
 import { type Drive, type Site, sight, storable, survey } from "./drive.ts";
 import { reportFinished } from "./finish.ts";
 import type { Ledger } from "./ledger.ts";
+import { underLocksOfGroups } from "./locks.ts";
 import type { Reporter } from "./progress.ts";
 import { probe, recover } from "./recover.ts";
 import { perform } from "./round.ts";
@@ -152,7 +153,7 @@ async function refreshChecks(drive: Drive, checks: readonly GateStep[]): Promise
     if (drive.signal.aborted || ledger.epoch !== epoch) return;
 
     recordUnlessOvertaken(drive, { type: "step_reopened", step: step.id, cause: "refresh" });
-    await perform(drive, { step, cause: "refresh", locks: [] });
+    await underLocksOfGroups(drive, step, (locks) => perform(drive, { step, cause: "refresh", locks }));
 
     const { open, outcome } = stepState(ledger.state, step.id);
     if (open || (outcome !== "passed" && (isBlocking(step) || step.on.failed !== undefined))) return;

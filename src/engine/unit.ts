@@ -1,3 +1,4 @@
+import { missingHandler } from "../actions/call.ts";
 import type { Leaf } from "../actions/table.ts";
 import { reasonOf } from "../journal/outcome.ts";
 import { type Attempt, stepState } from "../journal/state.ts";
@@ -49,6 +50,9 @@ export async function workUnit(drive: Drive, task: Task): Promise<Result | undef
       seen ??= await watchedBy(drive, task);
       if (seen?.digest === last().intent.subjects) return { outcome: "passed", proven: seen };
     }
+
+    const unfit = missingHandler(step, drive.handlers);
+    if (unfit) return void drive.abort(unfit);
 
     const attempted = await underLock(drive, step, task.locks, (locks) =>
       underApproval(drive, step, (approval) => attempt(drive, { ...task, locks, approval })),

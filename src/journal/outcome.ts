@@ -48,6 +48,11 @@ function faultOf(step: Step, { exit, fault }: Complete): string | undefined {
     : undefined;
 }
 
+/** Whether the action itself went well, whatever became of its gate's subjects. */
+export function wentWell(step: Step, { observation }: Attempt): boolean {
+  return observation?.kind === "complete" && faultOf(step, observation) === undefined;
+}
+
 /** Why an attempt did not pass, in a few words. */
 export function reasonOf(step: Step, { observation, resolution }: Attempt): string | undefined {
   if (!observation) return undefined;

@@ -1,10 +1,12 @@
 import type { Position } from "../engine/rules/position.ts";
+import { isRepeatable } from "../engine/rules/refresh.ts";
 import { rootsOf, type Standing, type Standings } from "../engine/rules/standings.ts";
 import { holds } from "../gates/evaluate.ts";
 import { objectionAt } from "../journal/decisions.ts";
+import { wentWell } from "../journal/outcome.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import type { Store } from "../store/store.ts";
-import { expectsFailure, familyOf } from "../workflow/structure.ts";
+import type { Step } from "../workflow/plan.ts";
 
 /** Spells commands out for one run, naming it unless it is the only one that they could mean. */
 export async function spell(
@@ -24,9 +26,15 @@ export async function spell(
 }
 
 /** What would move a stopped run on. */
-export function adviceForRun(state: RunState, position: Position, standings: Standings): readonly string[] {
+export function adviceForRun(
+  state: RunState,
+  position: Position,
+  standings: Standings,
+  revoked: boolean,
+): readonly string[] {
   const doubts = position.waiting.filter((entry) => entry.for === "resolution");
   if (doubts.length > 0) return doubts.flatMap(({ step }) => adviceForDoubt(state, step));
+  if (revoked || position.status === "cancelled") return ["run"];
 
   switch (position.status) {
     case "waiting": {
@@ -58,7 +66,7 @@ export function adviceForGates(
 }
 
 function needsPerson(state: RunState, { step, alone }: Standing): boolean {
-  const held = alone === "stale" && familyOf(step).some(expectsFailure);
+  const held = alone === "stale" && !isRepeatable(state, step);
 
   return !step.action || held || objectionAt(state, step.id) !== undefined;
 }
@@ -80,14 +88,28 @@ function adviceForDoubt(state: RunState, step: string): readonly string[] {
   return [`log ${step}`, ...answers.map((answer) => `resolve ${step} ${answer}`)];
 }
 
+/** It failed as a check but had its effect, so no resume runs it again. */
+function isSpoiltEffect(state: RunState, step: Step): boolean {
+  const { outcome, latest } = stepState(state, step.id);
+  const last = latest.get("");
+
+  return step.requires !== undefined && outcome === "failed" && last !== undefined && wentWell(step, last);
+}
+
 function adviceForFailure(state: RunState, standings: Standings): readonly string[] {
-  const objected = [...standings.values()].filter(({ step }) => objectionAt(state, step.id)?.fired === false);
+  // Its step passed, so the run failed on the way out of it, and would again.
+  const at = state.cursor === undefined ? undefined : stepState(state, state.cursor);
+  if (at && !at.open && at.outcome === "passed") return ["run"];
+
+  const stuck = [...standings.values()].filter(
+    ({ step }) => objectionAt(state, step.id)?.fired === false || isSpoiltEffect(state, step),
+  );
   const failed = [...state.plan.byId.values()].findLast(
     ({ id, action }) => action?.kind === "run" && stepState(state, id).outcome === "failed",
   );
 
   return [
-    ...objected.flatMap((standing) => adviceAtGate(state, standing)),
+    ...stuck.flatMap((standing) => adviceAtGate(state, standing)),
     ...(failed ? [`log ${failed.id}`] : []),
     "resume",
   ];

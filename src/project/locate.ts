@@ -27,11 +27,14 @@ export function locateWorkflow(start: string, file?: string): { dir: string; fil
   return { dir, file: join(dir, name) };
 }
 
-function walkUp(start: string, names: readonly string[]): string | undefined {
-  if (!existsSync(start))
-    throw new ProvisoError("PROJECT_NOT_FOUND", `There is no folder ${resolve(start)}.`);
+export function existingFolder(path: string): string {
+  if (existsSync(path)) return resolve(path);
 
-  for (let dir = resolve(start); ; dir = dirname(dir)) {
+  throw new ProvisoError("PROJECT_NOT_FOUND", `There is no folder ${resolve(path)}.`);
+}
+
+function walkUp(start: string, names: readonly string[]): string | undefined {
+  for (let dir = existingFolder(start); ; dir = dirname(dir)) {
     if (names.some((name) => existsSync(join(dir, name)))) return dir;
     if (dir === dirname(dir)) return undefined;
   }

@@ -5,7 +5,7 @@ import { audit } from "./audit.ts";
 import { type AuthorizeOptions, authorizeOperation } from "./authorize.ts";
 import { cancelRun } from "./cancel.ts";
 import { type DecideOptions, decide } from "./decide.ts";
-import { findProject } from "./locate.ts";
+import { existingFolder, findProject } from "./locate.ts";
 import { type ResolveOptions, resolveStep } from "./resolve.ts";
 import { resumeRun } from "./resume.ts";
 import { type StartOptions, startRun } from "./run.ts";
@@ -47,7 +47,8 @@ export interface Project {
  * ```
  */
 export async function open(options: OpenOptions = {}): Promise<Project> {
-  const ws = openWorkspace({ dir: options.dir ?? findProject("."), handlers: options.handlers });
+  const dir = options.dir === undefined ? findProject(".") : existingFolder(options.dir);
+  const ws = openWorkspace({ dir, handlers: options.handlers });
 
   return {
     run: (workflow = "proviso.yaml", given) => startRun(ws, workflow, given),

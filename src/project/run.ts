@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { relative, resolve } from "node:path";
+import { missingHandler } from "../actions/call.ts";
 import type { Digest } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
-import { type JsonObject, own } from "../core/json.ts";
+import type { JsonObject } from "../core/json.ts";
 import type { Site } from "../engine/drive.ts";
 import { Ledger, load } from "../engine/ledger.ts";
 import { driveRun } from "../engine/loop.ts";
@@ -103,14 +104,9 @@ function refuseSecrets(masker: Masker, inputs: JsonObject, workflow: object): vo
 }
 
 function refuseMissingHandlers({ handlers }: Site, plan: Plan): void {
-  for (const { id, action } of plan.byId.values()) {
-    if (action?.kind !== "call" || own(handlers, action.handler)) continue;
-
-    throw new ProvisoError(
-      "HANDLER_NOT_FOUND",
-      `The step ${id} calls "${action.handler}", which this program has not registered. ` +
-        "Run the workflow from a program that passes it to open({ handlers }).",
-    );
+  for (const step of plan.byId.values()) {
+    const missing = missingHandler(step, handlers);
+    if (missing) throw missing;
   }
 }
 

@@ -34,7 +34,9 @@ export async function viewOf(
   const lapsed = byGates && position.waiting.length === 0 ? lapsedGates(state, standings) : [];
 
   const advice =
-    lapsed.length > 0 ? adviceForGates(state, standings, lapsed) : adviceForRun(state, position, standings);
+    lapsed.length > 0 && !revoked
+      ? adviceForGates(state, standings, lapsed)
+      : adviceForRun(state, position, standings, revoked);
 
   return {
     run,
@@ -53,7 +55,7 @@ export async function viewOf(
     ),
     budgets: [],
     reason: lapsed.length > 0 ? sentenceOf(explainGates(state, standings, lapsed)) : position.reason,
-    next: await spell(store, run, revoked ? ["run"] : advice),
+    next: await spell(store, run, advice),
     workflow_changed: await workflowChanged(ws, state),
     revoked,
   };

@@ -34,7 +34,9 @@ export const revoke: Definition<RunFlag, []> = {
   },
 };
 
-export const resolve: Definition<RunFlag & { comment?: string }, [string, (typeof resolutions)[number]]> = {
+type ResolveFlags = RunFlag & { comment?: string; item?: string };
+
+export const resolve: Definition<ResolveFlags, [string, (typeof resolutions)[number]]> = {
   name: "resolve",
   summary: "say what became of an interrupted step",
   examples: [

@@ -106,7 +106,9 @@ function afterRefresh(
   const gates = gatesToRefresh(state, at, needed);
   if (!standings) return { kind: "look", gates: [...withUpstream(state.plan, [...gates, ...needed])] };
 
-  return refresh(state, standings, gates, at !== undefined && needed.length === 0) ?? then(standings);
+  const onlyResumed = at !== undefined && needed.length === 0;
+
+  return refresh(state, standings, gates, { at, onlyResumed }) ?? then(standings);
 }
 
 function atDecision(state: RunState, standings: Standings, step: GateStep): Command {

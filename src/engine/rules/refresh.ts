@@ -27,22 +27,26 @@ export function gatesToRefresh(
   });
 }
 
-/**
- * What the gates call for next, or `undefined` if they are up to date. `onlyResumed` is a refresh that
- * no gate or effect asked for: the run may then be on its way to mend a failed check.
- */
+/** Where the run stands during a refresh. */
+export interface Occasion {
+  readonly at: Step | undefined;
+  /** No gate or effect asked for it: the run may be on its way to mend a failed check. */
+  readonly onlyResumed: boolean;
+}
+
+/** What the gates call for next, or `undefined` if they are up to date. */
 export function refresh(
   state: RunState,
   standings: Standings,
   gates: readonly GateStep[],
-  onlyResumed: boolean,
+  occasion: Occasion,
 ): Command | undefined {
   const checks: GateStep[] = [];
   let deferred: Command | undefined;
 
   for (const step of gates) {
     const standing = standingOf(standings, step.id);
-    const due = dueAt(state, standings, standing, onlyResumed);
+    const due = dueAt(state, standings, standing, occasion);
 
     if (due === "again") checks.push(step);
     // No one is asked while a check above the gate may still run.
@@ -70,7 +74,7 @@ function dueAt(
   state: RunState,
   standings: Standings,
   { step, alone }: Standing,
-  onlyResumed: boolean,
+  { at, onlyResumed }: Occasion,
 ): Command | "again" | undefined {
   const why = (): string => sentenceOf(explainGates(state, standings, [step.id]));
   const fired = state.decisions.get(step.id)?.fired;
@@ -87,6 +91,7 @@ function dueAt(
 
   if (alone === "stale") {
     if (step.on.stale !== undefined && !fired?.has("stale")) return follow(state, step, "stale", why());
+    if (step.on.stale === "$done") return undefined;
     if (!step.action || familyOf(step).some(expectsFailure)) {
       return isBlocking(step) ? waitFor(state, [step.id], why()) : undefined;
     }
@@ -100,6 +105,9 @@ function dueAt(
 
   const trigger = stepState(state, step.id).outcome === "inconclusive" ? "inconclusive" : "failed";
   if (failedInRefresh(state, step)) {
+    // Sending the run to where it stands would never let the person be asked, or the rollback start.
+    if (at && !onlyResumed && targetOf(state, step, trigger) === at.id) return undefined;
+
     return isBlocking(step) || step.on.failed !== undefined ? follow(state, step, trigger, why()) : undefined;
   }
 
@@ -112,7 +120,7 @@ function failedInRefresh(state: RunState, step: Step): boolean {
   return state.refreshes.has(step.id) && stepState(state, step.id).outcome !== "passed";
 }
 
-function isRepeatable(state: RunState, step: Step): boolean {
+export function isRepeatable(state: RunState, step: Step): boolean {
   const once = (member: Step): boolean => member.requires !== undefined || expectsFailure(member);
 
   return step.action !== undefined && stepState(state, step.id).visits > 0 && !familyOf(step).some(once);

@@ -1,3 +1,4 @@
+import { wentWell } from "../../journal/outcome.ts";
 import { type Attempt, type RunState, stepState } from "../../journal/state.ts";
 import type { Step } from "../../workflow/plan.ts";
 
@@ -19,8 +20,8 @@ export function turnOf(state: RunState, step: Step, key: string): Turn {
     return sameVisit ? "passed" : "attempt";
   }
 
-  // The effect ran to its end. That its subjects moved under it is no reason to have it twice.
-  if (isEffect && sameVisit && last.outcome === "moved") return "failed";
+  // The effect has happened. That its subjects moved or vanished under it is no reason to have it twice.
+  if (isEffect && sameVisit && wentWell(step, last)) return "failed";
   if (last.intent.seq < roundAt) return "attempt";
 
   return withinRound(step, last);
@@ -35,7 +36,7 @@ function withinRound(step: Step, last: Attempt): Turn {
     return resolution.answer === "fail" || tired ? "failed" : "attempt";
   }
 
-  if (outcome === "moved") return moves === 0 ? "attempt" : "failed";
+  if (outcome === "moved") return moves === 0 && step.requires === undefined ? "attempt" : "failed";
   if (outcome === "failed" || outcome === "inconclusive")
     return failures < step.retries ? "attempt" : outcome;
 
