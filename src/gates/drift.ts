@@ -5,6 +5,8 @@ export type ChangeKind = "added" | "removed" | "changed";
 
 /** The keys that were added, removed or changed, sorted. */
 export function drift(before: Subjects, after: Subjects): string[] {
+  if (before === after) return [];
+
   const changed: string[] = [];
 
   for (const key of Object.keys(before)) {

@@ -49,6 +49,17 @@ export class Bound {
     return subjects;
   }
 
+  /** Equal to `subjects`. Where `known` is too, it is the answer, since comparing is cheaper than building. */
+  subjectsLike(known: Subjects | undefined): Subjects {
+    return known && this.#foundExactly(known) ? known : this.subjects;
+  }
+
+  #foundExactly(known: Subjects): boolean {
+    const keys = Object.keys(known);
+
+    return keys.length === this.found.size && keys.every((key) => this.found.get(key)?.digest === known[key]);
+  }
+
   /** Of the subjects that were found, whether or not others are missing. */
   get foundDigest(): Digest {
     this.#digest ??= digestOfJson(this.subjects);

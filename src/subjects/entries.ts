@@ -26,12 +26,19 @@ export async function expandBinds(binds: readonly Bind[], state: RunState, look:
   const entries = binds.filter(isFileEntry);
   if (entries.length > 0) {
     const { files, missing } = await look.expand(entries);
-    const found = new Map<string, Subject>();
-    for (const [path, file] of files) found.set(keyOfPath(path), file);
-    parts.push(new Bound(found, missing));
+    parts.push(new Bound(bySubjectKey(files), missing));
   }
 
   return Bound.union(parts);
+}
+
+/** Nearly always every path is its own key, and the files need no copying. */
+function bySubjectKey(files: ReadonlyMap<string, Subject>): ReadonlyMap<string, Subject> {
+  for (const path of files.keys()) {
+    if (keyOfPath(path) !== path) return new Map(Array.from(files, ([one, file]) => [keyOfPath(one), file]));
+  }
+
+  return files;
 }
 
 export function isFileEntry(bind: Bind): bind is FileEntry {

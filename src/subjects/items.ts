@@ -1,4 +1,3 @@
-import { text as textOf } from "node:stream/consumers";
 import { digestOfJson } from "../core/digest.ts";
 import { messageOf } from "../core/error.ts";
 import { type Json, parseJson } from "../core/json.ts";
@@ -63,6 +62,8 @@ async function valuesOf(
       const [[found, file] = [], other] = files;
       if (found === undefined || !file || other) return `${path} ${missing[0]?.reason ?? "is not one file"}`;
       if (file.size > largestListFile) return `${path} is over the limit of 64 MiB for a list`;
+
+      const { text: textOf } = await import("node:stream/consumers");
 
       return asList(await textOf(look.read(found)), path);
     }

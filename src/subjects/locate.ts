@@ -28,13 +28,18 @@ export function locatorOf(tree: Tree): Locator {
   function at(path: string): Place {
     if (path === "/" || path === tree.root) return { real: path, node: folder };
 
-    const parent = remembered(folders, parentOf(path), at);
+    const above = parentOf(path);
+    const parent = remembered(folders, above, at);
+    if (parent.node.kind !== "folder") return past(parent);
 
-    return parent.node.kind === "folder" ? child(parent.real, nameOf(path)) : past(parent);
+    return parent.real === above ? placeOf(path, above) : child(parent.real, nameOf(path));
   }
 
   function child(realFolder: string, name: string): Place {
-    const real = below(realFolder, name);
+    return placeOf(below(realFolder, name), realFolder);
+  }
+
+  function placeOf(real: string, realFolder: string): Place {
     const node = tree.node(real);
 
     return node.kind === "link" ? follow(tree, realFolder, node.target) : { real, node, isDirect: true };

@@ -24,7 +24,12 @@ export function standingsOf(state: RunState, sighting: Sighting): Standings {
   const statuses = evaluateGates({
     gates: sighting.map(({ step, bound }) => gateOf(step, bound, seen)),
     decisions: sighting.flatMap(({ step }) => decisionAt(state, step.id)),
-    current: Object.fromEntries(sighting.map(({ step, bound }) => [step.id, bound.subjects])),
+    current: Object.fromEntries(
+      sighting.map(({ step, bound }) => [
+        step.id,
+        bound.subjectsLike(decisionAt(state, step.id)[0]?.subjects),
+      ]),
+    ),
   });
 
   return new Map(
