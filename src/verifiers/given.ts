@@ -1,0 +1,161 @@
+import { hash } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { basename } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
+import type { Json } from "../core/json.ts";
+import { listed } from "../core/words.ts";
+import type { Slot, Verifier } from "./card/verifier.ts";
+import type { Evidence, Got, Media } from "./evidence.ts";
+import { formatOfFile, type MediaFormat } from "./formats.ts";
+import { compileSchema } from "./json-schema.ts";
+import { jsonFromText, notJsonFault } from "./json-value.ts";
+import type { Declaration } from "./result.ts";
+
+const mebibyte = 2 ** 20;
+
+const maxFileBytes = 20 * mebibyte;
+
+const maxTotalBytes = 100 * mebibyte;
+
+export function slotOf(verifier: Verifier, name: string): Slot {
+  const slot = verifier.slots.get(name);
+  if (slot) return slot;
+
+  const names = listed([...verifier.slots.keys()], 20) || "none";
+  throw invalid(`The card ${verifier.ref.name} has no slot "${name}". Its slots are: ${names}.`);
+}
+
+/** Admits a value to a json or group slot. */
+export async function evidenceFromValue(verifier: Verifier, name: string, given: unknown): Promise<Evidence> {
+  const slot = slotOf(verifier, name);
+  if (slot.type !== "json" && slot.type !== "group") throw invalid(`The slot ${name} takes a file's path.`);
+
+  const notJson = notJsonFault(given);
+  if (notJson) throw invalid(`The value for ${name} ${notJson}.`);
+
+  const value = given as Json;
+
+  if (slot.type === "group" && !Array.isArray(value)) {
+    throw invalid(`The slot ${name} is a group. Give it a JSON array, with one item for each execution.`);
+  }
+
+  const broken =
+    slot.type === "json" && slot.schema !== undefined && (await compileSchema(slot.schema))(value);
+  if (broken) throw invalid(`The value for ${name} breaks the slot's schema: ${broken}.`);
+
+  return { kind: "json", value, declaration: { kind: "json", value } };
+}
+
+/** Admits a file to a slot of any type. */
+export async function evidenceFromFile(verifier: Verifier, name: string, path: string): Promise<Evidence> {
+  const slot = slotOf(verifier, name);
+  const format = formatFor(name, slot, basename(path));
+  const limit = Math.min(maxFileBytes, (slot.type === "media" && slot.maxBytes) || maxFileBytes);
+  const bytes = await readWithin(limit, name, path);
+
+  if (slot.type === "json" || slot.type === "group") {
+    const got = await valueOf(bytes, format);
+    if ("fault" in got) throw invalid(`${path}, given for ${name}, ${got.fault}.`);
+
+    return evidenceFromValue(verifier, name, got.value);
+  }
+
+  return evidenceOf(slot, { format, sha256: hash("sha256", bytes, "hex"), bytes, filename: basename(path) });
+}
+
+/** Refuses the evidence of one execution if its files are too large together. */
+export function checkTotalSize(evidence: ReadonlyMap<string, Evidence>): void {
+  let total = 0;
+
+  for (const { declaration } of evidence.values()) {
+    if (declaration.kind === "file") total += declaration.size_bytes;
+  }
+
+  if (total > maxTotalBytes) {
+    throw new ProvisoError(
+      "EVIDENCE_TOO_LARGE",
+      `The files hold more than ${sizeOf(maxTotalBytes)} in all. Give fewer or smaller ones.`,
+    );
+  }
+}
+
+function formatFor(name: string, slot: Slot, filename: string): MediaFormat {
+  const named = formatOfFile(filename);
+
+  if (slot.type === "samples") return named === "csv" ? "csv" : "text";
+  if (slot.type === "json" && (named === "text" || named === "markdown")) return named;
+  if (slot.type !== "media") return "json";
+
+  const format = named ?? (slot.formats.length === 1 ? slot.formats[0] : undefined) ?? "text";
+  if (slot.formats.includes(format)) return format;
+
+  const found = named ? `is ${named}` : "names no format";
+  throw invalid(`The slot ${name} takes ${slot.formats.join(", ")}, but by its ending ${filename} ${found}.`);
+}
+
+/** A pipe has no size to ask for, so the limit is on what is read. */
+async function readWithin(limit: number, name: string, path: string): Promise<Uint8Array> {
+  let bytes: Uint8Array;
+
+  try {
+    bytes = await buffer(createReadStream(path, { end: limit }));
+  } catch (error) {
+    throw invalid(`${path}, given for ${name}, ${whyUnreadable(error)}.`);
+  }
+
+  if (bytes.length <= limit) return bytes;
+
+  throw new ProvisoError(
+    "EVIDENCE_TOO_LARGE",
+    `${path} is larger than the ${sizeOf(limit)} that the slot ${name} takes. Give a smaller file.`,
+  );
+}
+
+export function whyUnreadable(error: unknown): string {
+  const code = systemCodeOf(error);
+
+  if (code === "ENOENT" || code === "ENOTDIR") return "does not exist. Check the path";
+  return code === "EISDIR" ? "is a folder. Name a file" : `cannot be read: ${messageOf(error)}`;
+}
+
+async function valueOf(bytes: Uint8Array, format: MediaFormat): Promise<Got<Json>> {
+  const text = (await import("./tables/text.ts")).textOf(bytes);
+
+  return "fault" in text || format !== "json" ? text : jsonFromText(text.value);
+}
+
+async function evidenceOf(slot: Slot, media: Media): Promise<Evidence> {
+  const { sha256, format, bytes, filename = "" } = media;
+  const declaration: Declaration = { kind: "file", sha256, size_bytes: bytes.length, format, filename };
+  const unusable = (reason: string): Evidence => ({ kind: "unusable", reason, declaration });
+
+  if (slot.type === "media") {
+    const fault = (await import("./extract/sniff.ts")).formatFault(media);
+    return fault ? unusable(fault) : { kind: "media", ...media, declaration };
+  }
+
+  const text = (await import("./tables/text.ts")).textOf(bytes);
+  if ("fault" in text) return unusable(`${filename} ${text.fault}`);
+
+  if (slot.type === "samples") {
+    const { samplesFrom } = await import("./tables/samples.ts");
+    const got = await samplesFrom({ name: filename, text: text.value }, slot.features);
+
+    return "fault" in got ? unusable(got.fault) : { kind: "samples", samples: got.value, declaration };
+  }
+
+  const got = (await import("./trace/otlp.ts")).traceFromOtlp(text.value);
+  if ("fault" in got) return unusable(got.fault);
+
+  const trace = got.value;
+  return { kind: "trace", trace, declaration: { kind: "trace", trace_id: String(trace.trace_id) } };
+}
+
+function sizeOf(bytes: number): string {
+  return bytes % mebibyte === 0 ? `${bytes / mebibyte} MiB` : `${bytes} bytes`;
+}
+
+function invalid(message: string): ProvisoError {
+  return new ProvisoError("EVIDENCE_INVALID", message);
+}

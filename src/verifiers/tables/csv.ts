@@ -1,0 +1,90 @@
+import { createRequire } from "node:module";
+import type * as PapaParse from "papaparse";
+import { tableOfGrid } from "./grid.ts";
+import { findHeader, maxPreamble, widthOf } from "./header.ts";
+import { type Chunks, type GridRow, maxRowLength, peek, type Table, tableFault } from "./table.ts";
+
+// `import` would first scan the whole package for its exports, which takes longer than loading it.
+const Papa: typeof PapaParse = createRequire(import.meta.url)("papaparse");
+
+/** The first never occurs, so a file of one column keeps the commas in its cells. */
+const separators = ["\x1f", ",", ";", "\t", "|"];
+
+const startLength = 2 ** 16;
+
+const badQuotes = "the row has a quote that is not closed. Inside a quoted cell, write a quote twice";
+
+export async function csvTable(name: string, chunks: Chunks, names: readonly string[]): Promise<Table> {
+  let length = 0;
+
+  const { first, all } = await peek(chunks, (chunk) => {
+    length += chunk.length;
+    return length >= startLength;
+  });
+
+  const separator = separatorOf(first.join("").slice(0, startLength), names);
+  // Spreadsheets write semicolons where the comma is the decimal mark, and the point may group digits.
+  const notation = separator === ";" ? "either" : "unstated";
+
+  return tableOfGrid({ name, rows: rowsOf(name, all, separator), notation, isSeparated: true }, names);
+}
+
+/** The one that finds the most names. Counting separators would be misled by decimal commas. */
+function separatorOf(start: string, names: readonly string[]): string {
+  const tried = separators.map((separator) => {
+    const { rows } = parse(start, separator, { line: 1, isLast: true, preview: maxPreamble * 4 });
+
+    return { separator, header: findHeader(rows, names) };
+  });
+
+  return tried.reduce((best, next) => {
+    const lead = next.header.matches - best.header.matches;
+    const isWider = next.header.index <= best.header.index + 1 && widthOf(next.header) > widthOf(best.header);
+
+    return lead > 0 || (lead === 0 && isWider) ? next : best;
+  }).separator;
+}
+
+async function* rowsOf(name: string, chunks: Chunks, separator: string): AsyncGenerator<GridRow> {
+  let rest = "";
+  let line = 1;
+  let unfinished = 0;
+
+  for await (const chunk of chunks) {
+    rest += chunk;
+    // A long row is parsed again only when it has doubled, which keeps the work linear.
+    if (rest.length < unfinished * 2 && rest.length <= maxRowLength) continue;
+
+    const parsed = parse(rest, separator, { line, isLast: false });
+    yield* parsed.rows;
+
+    ({ rest, line } = parsed);
+    unfinished = rest.length;
+    if (unfinished > maxRowLength) {
+      throw tableFault(name, `has a row of more than 20 MiB at line ${line}. Look for a quote left open`);
+    }
+  }
+
+  yield* parse(rest, separator, { line, isLast: true }).rows;
+}
+
+function parse(
+  text: string,
+  delimiter: string,
+  at: { line: number; isLast: boolean; preview?: number },
+): { rows: GridRow[]; rest: string; line: number } {
+  const parser = new Papa.Parser({ delimiter, newline: "\n", preview: at.preview });
+  const { data, errors, meta }: PapaParse.ParseResult<string[]> = parser.parse(text, 0, !at.isLast);
+  const broken = new Set(errors.map(({ row }) => row));
+  const rows: GridRow[] = [];
+  let { line } = at;
+
+  for (const [index, cells] of data.entries()) {
+    const fault = broken.has(index) ? badQuotes : undefined;
+    if (cells.some((cell) => cell.trim() !== "")) rows.push({ line, cells, fault });
+
+    line += cells.reduce((sum, cell) => sum + (cell.includes("\n") ? cell.split("\n").length - 1 : 0), 1);
+  }
+
+  return { rows, rest: text.slice(meta.cursor), line };
+}

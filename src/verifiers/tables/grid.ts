@@ -1,0 +1,103 @@
+import type { Json } from "../../core/json.ts";
+import type { Got } from "../evidence.ts";
+import { findHeader, maxPreamble, placesOf } from "./header.ts";
+import { type Notation, notationOf } from "./number.ts";
+import { type GridRow, peek, type Row, type Table, tableFault } from "./table.ts";
+
+/** How far to read ahead for the way that each column writes its numbers. */
+const lookahead = { rows: 1000, characters: 2 ** 22 };
+
+export interface Grid {
+  readonly name: string;
+  /** Without the empty ones. */
+  readonly rows: AsyncIterable<GridRow>;
+  /** For a column whose own numbers do not tell. */
+  readonly notation: Notation;
+  /** Whether cells are told apart only by a separator, so that a stray one shifts them. */
+  readonly isSeparated: boolean;
+}
+
+/** Finds the header, and names the cells of the rows below it. */
+export async function tableOfGrid(grid: Grid, names: readonly string[]): Promise<Table> {
+  let characters = 0;
+
+  const { first, all } = await peek(grid.rows, ({ cells }, count) => {
+    for (const cell of cells) characters += typeof cell === "string" ? cell.length : 0;
+
+    return count >= lookahead.rows || (count >= maxPreamble && characters > lookahead.characters);
+  });
+
+  const { index, titles } = findHeader(first, names);
+  const columns = columnsOf(grid.name, titles, names);
+  const body = first.slice(index + 1);
+
+  const notations = [...columns].map(([name, place]): [string, Notation] => {
+    const texts = body.map(({ cells }) => cells[place]).filter((cell) => typeof cell === "string");
+    return [name, notationOf(texts, grid.notation)];
+  });
+
+  return {
+    columns: new Set(columns.keys()),
+    headers: titles.filter(Boolean),
+    notations: new Map(notations),
+    rows: rowsBelow(first[index], all, columns, grid.isSeparated),
+  };
+}
+
+function columnsOf(file: string, titles: readonly string[], names: readonly string[]): Map<string, number> {
+  const columns = new Map<string, number>();
+
+  for (const [name, [place = 0, other]] of placesOf(titles, names)) {
+    if (other !== undefined) {
+      throw tableFault(
+        file,
+        `has two columns for ${name}: ${place + 1} and ${other + 1}. Rename or remove one`,
+      );
+    }
+
+    columns.set(name, place);
+  }
+
+  return columns;
+}
+
+async function* rowsBelow(
+  header: GridRow | undefined,
+  rows: AsyncIterable<GridRow>,
+  columns: ReadonlyMap<string, number>,
+  isSeparated: boolean,
+): AsyncGenerator<Row> {
+  if (!header) return;
+
+  const width = header.cells.length;
+  const isPadded = width > 1 && header.cells.slice(1).every((cell) => /^ |^$/.test(String(cell)));
+
+  for await (const row of rows) {
+    // Files that were joined end to end repeat their header.
+    const isRepeat = width > 1 && header.cells.every((cell, place) => cell === row.cells[place]);
+    if (row.line <= header.line || isRepeat) continue;
+
+    const fault = row.fault ?? (isSeparated ? overflowFault(row, width) : undefined);
+    yield { line: row.line, cells: cellsOf(row, columns, isSeparated && isPadded), fault };
+  }
+}
+
+function overflowFault({ cells }: GridRow, width: number): string | undefined {
+  if (cells.length <= width || cells.slice(width).every((cell) => cell === "")) return undefined;
+
+  return `the row has ${cells.length} cells, but the header has ${width}. Put quotes around a cell that holds the separator`;
+}
+
+function cellsOf(row: GridRow, columns: ReadonlyMap<string, number>, trim: boolean): Map<string, Got<Json>> {
+  const cells = new Map<string, Got<Json>>();
+
+  for (const [name, place] of columns) {
+    const cell = row.cells[place] ?? "";
+
+    if (typeof cell === "object") cells.set(name, cell);
+    else if (typeof cell !== "string") cells.set(name, { value: cell });
+    else if (cell.trim() !== "") cells.set(name, { value: trim ? cell.trim() : cell });
+  }
+
+  return cells;
+}

@@ -1,0 +1,60 @@
+import type { Got } from "../evidence.ts";
+import { quoted } from "./table.ts";
+
+type Mark = "." | ",";
+
+/** A column's decimal mark. With `"either"`, even `1.234` may be a thousand and more. */
+export type Notation = Mark | "either" | "unstated";
+
+/** For each decimal mark: a sign, whole digits that may be grouped, a fraction and an exponent. */
+const forms: Readonly<Record<Mark, RegExp>> = {
+  ".": /^([-+−]?)(\d*|[1-9]\d{0,2}(?:[,\s'’]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.(\d*))?(e[-+]?\d+)?$/i,
+  ",": /^([-+−]?)(\d*|[1-9]\d{0,2}(?:[.\s'’]\d{3})+)(?:,(\d+))?(e[-+]?\d+)?$/i,
+};
+
+const longestNumber = 400;
+
+/** The number that a cell spells, a fault if it spells two, or `undefined` if it spells none. */
+export function numberFrom(text: string, notation: Notation): Got<number> | undefined {
+  const [point, comma] = [readWith(".", text), readWith(",", text)];
+
+  if (point === undefined || comma === undefined || point === comma) {
+    const value = point ?? comma;
+    return value === undefined ? undefined : { value };
+  }
+
+  if (notation === ",") return { value: comma };
+  if (notation === "." || (notation === "unstated" && text.includes("."))) return { value: point };
+
+  const [fraction, whole] = text.includes(".") ? [point, comma] : [comma, point];
+  return {
+    fault: `is ${quoted(text)}, which may mean ${whole} or ${fraction}. Write ${whole}, or ${text.trim()}0 for the fraction`,
+  };
+}
+
+/** The mark that a column's unambiguous numbers agree on, or `otherwise` if there are none. */
+export function notationOf(texts: readonly string[], otherwise: Notation): Notation {
+  const marks = new Set<Mark>();
+
+  for (const text of texts) {
+    const [point, comma] = [readWith(".", text), readWith(",", text)];
+
+    if (point !== undefined && comma === undefined) marks.add(".");
+    if (comma !== undefined && point === undefined) marks.add(",");
+  }
+
+  return marks.size > 1 ? "either" : ([...marks][0] ?? otherwise);
+}
+
+function readWith(mark: Mark, text: string): number | undefined {
+  const match = text.length > longestNumber ? null : forms[mark].exec(text.trim());
+  if (!match) return undefined;
+
+  const [, sign, whole = "", fraction = "", exponent = ""] = match;
+  if (whole === "" && fraction === "") return undefined;
+
+  const size = Number(`${whole.replace(/\D/g, "")}.${fraction}${exponent}`);
+  if (!Number.isFinite(size)) return undefined;
+
+  return sign === "-" || sign === "−" ? -size : size;
+}

@@ -1,0 +1,65 @@
+import { setImmediate as breathe } from "node:timers/promises";
+import { ProvisoError } from "../../core/error.ts";
+import type { Json } from "../../core/json.ts";
+import { listed } from "../../core/words.ts";
+import type { Got, Samples } from "../evidence.ts";
+import { type Notation, numberFrom } from "./number.ts";
+import type { Table } from "./table.ts";
+import { textTable } from "./text-table.ts";
+
+type Sample = number | string | null;
+
+const chunkLength = 2 ** 16;
+
+/** The columns of a CSV or JSON Lines file. One unreadable row spoils them all, since it may be the outlier. */
+export async function samplesFrom(
+  file: { name: string; text: string },
+  features: readonly string[],
+): Promise<Got<Samples>> {
+  try {
+    return await samplesOf(file.name, await textTable(file.name, chunksOf(file.text), features), features);
+  } catch (error) {
+    if (error instanceof ProvisoError) return { fault: error.message.replace(/\.$/, "") };
+    throw error;
+  }
+}
+
+async function* chunksOf(text: string): AsyncGenerator<string> {
+  for (let at = text.startsWith("\ufeff") ? 1 : 0; at < text.length; at += chunkLength) {
+    yield text.slice(at, at + chunkLength);
+    await breathe();
+  }
+}
+
+async function samplesOf(name: string, table: Table, features: readonly string[]): Promise<Got<Samples>> {
+  const samples = new Map(features.map((feature): [string, Sample[]] => [feature, []]));
+
+  if (table.headers.length > 0 && table.columns.size === 0) {
+    return { fault: `${name} has no column for ${listed(features)}. It has: ${listed(table.headers, 12)}` };
+  }
+
+  for await (const { line, cells, fault } of table.rows) {
+    if (fault) return { fault: `${name}, line ${line}: ${fault}` };
+
+    for (const [feature, values] of samples) {
+      const cell = cells.get(feature) ?? { value: null };
+      const got = "fault" in cell ? cell : sampleOf(cell.value, table.notations?.get(feature));
+      if ("fault" in got) return { fault: `${name}, line ${line}: ${feature} ${got.fault}` };
+
+      values.push(got.value);
+    }
+  }
+
+  return { value: samples };
+}
+
+function sampleOf(value: Json, notation: Notation | undefined): Got<Sample> {
+  if (value === null || typeof value === "number") return { value };
+  if (typeof value === "object") return { fault: "is neither a number nor a label" };
+  if (typeof value === "boolean" || !notation) return { value: String(value) };
+
+  const label = value.trim();
+  return (
+    numberFrom(label, notation) ?? { value: /^(true|false)$/i.test(label) ? label.toLowerCase() : label }
+  );
+}

@@ -1,0 +1,66 @@
+import { ProvisoError } from "../../core/error.ts";
+import type { Json } from "../../core/json.ts";
+import type { Got } from "../evidence.ts";
+import type { Notation } from "./number.ts";
+
+/** The rows of a file, cut down to the columns that were asked for. Its rows can be read once. */
+export interface Table {
+  /** The names asked for that it has. */
+  readonly columns: ReadonlySet<string>;
+  /** Its headers as written, for messages. */
+  readonly headers: readonly string[];
+  /** How each column writes numbers. Absent for JSON Lines, whose values have their types already. */
+  readonly notations?: ReadonlyMap<string, Notation>;
+  readonly rows: AsyncIterable<Row>;
+}
+
+export interface Row {
+  /** Where it starts in the file, from 1. */
+  readonly line: number;
+  /** Empty cells are left out. */
+  readonly cells: ReadonlyMap<string, Got<Json>>;
+  readonly fault?: string;
+}
+
+/** A row of a CSV file or a sheet, before its header is known. An empty cell is `""`. */
+export interface GridRow {
+  readonly line: number;
+  readonly cells: readonly (string | number | boolean | { readonly fault: string })[];
+  readonly fault?: string;
+}
+
+export type Chunks = AsyncIterable<string>;
+
+export const maxRowLength = 20 * 2 ** 20;
+
+/** `words` read on from the file's name. */
+export function tableFault(name: string, words: string): ProvisoError {
+  return new ProvisoError("DATASET_INVALID", `${name} ${words}.`);
+}
+
+/** The first items, up to the one that makes `isEnough` true, and then all of them from the start. */
+export async function peek<T>(
+  items: AsyncIterable<T>,
+  isEnough: (item: T, count: number) => boolean,
+): Promise<{ first: T[]; all: AsyncIterable<T> }> {
+  const iterator = items[Symbol.asyncIterator]();
+  const first: T[] = [];
+
+  for (let next = await iterator.next(); !next.done; next = await iterator.next()) {
+    first.push(next.value);
+    if (isEnough(next.value, first.length)) break;
+  }
+
+  const waiting = first.toReversed();
+  const next = async (): Promise<IteratorResult<T>> =>
+    waiting.length > 0 ? { value: waiting.pop() as T } : iterator.next();
+  const stop = async (): Promise<IteratorResult<T>> =>
+    (await iterator.return?.()) ?? { done: true, value: undefined };
+
+  return { first, all: { [Symbol.asyncIterator]: () => ({ next, return: stop }) } };
+}
+
+/** A cell as a message shows it. */
+export function quoted(text: string): string {
+  return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
+}

@@ -1,0 +1,22 @@
+import { type Chunks, peek, type Table } from "./table.ts";
+
+/** Reads CSV or JSON Lines. The name's ending decides, or else the first character. */
+export async function textTable(name: string, chunks: Chunks, names: readonly string[]): Promise<Table> {
+  const { first, all } = await peek(withLineFeeds(chunks), (chunk) => chunk !== "");
+  const isJson =
+    /\.(jsonl|ndjson|json)$/i.test(name) || (!/\.[ct]sv$/i.test(name) && /^\s*\{/.test(first.join("")));
+
+  if (isJson) return (await import("./json-lines.ts")).jsonLinesTable(name, all, names);
+
+  return (await import("./csv.ts")).csvTable(name, all, names);
+}
+
+async function* withLineFeeds(chunks: Chunks): AsyncGenerator<string> {
+  let afterReturn = false;
+
+  for await (const chunk of chunks) {
+    yield (afterReturn && chunk.startsWith("\n") ? chunk.slice(1) : chunk).replace(/\r\n?/g, "\n");
+
+    afterReturn = chunk.endsWith("\r");
+  }
+}
