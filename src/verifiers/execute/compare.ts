@@ -1,0 +1,48 @@
+import type { Json } from "../../core/json.ts";
+import type { Comparison } from "../card/verifier.ts";
+import { prepare } from "../operators/compare.ts";
+import type { VerdictName } from "../result.ts";
+
+export interface Compared {
+  readonly outcome: VerdictName;
+  readonly reason: string;
+  readonly actual: Json;
+}
+
+type Comparer = (actual: Json) => Compared;
+
+const prepared = new WeakMap<Comparison, Comparer>();
+
+/** Prepared once for each card, however many cases it judges. */
+export async function comparerFor(comparison: Comparison): Promise<Comparer> {
+  const comparer = prepared.get(comparison) ?? (await prepare(comparison.operator, comparison.expected));
+  prepared.set(comparison, comparer);
+
+  return comparer;
+}
+
+/** Passes if every item does. One item that cannot be compared makes the whole inconclusive. */
+export function compareEach(compare: Comparer, actual: Json, path: string): Compared {
+  if (!Array.isArray(actual)) return { outcome: "inconclusive", reason: `${path} is no array`, actual };
+
+  let failure: string | undefined;
+  let failures = 0;
+
+  for (const [index, item] of actual.entries()) {
+    const { outcome, reason } = compare(item);
+    if (outcome === "inconclusive") return { outcome, reason: `item ${index}: ${reason}`, actual };
+    if (outcome === "passed") continue;
+
+    failure ??= `item ${index}: ${reason}`;
+    failures += 1;
+  }
+
+  if (failure)
+    return { outcome: "failed", reason: `${failures} of ${actual.length} failed; ${failure}`, actual };
+
+  return {
+    outcome: "passed",
+    reason: actual.length > 0 ? `all ${actual.length} passed` : "there are no items",
+    actual,
+  };
+}
