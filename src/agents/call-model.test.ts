@@ -1,0 +1,175 @@
+import { test as base, describe, vi } from "vitest";
+import { withModels } from "../../test/support/model-server.ts";
+import { callModel } from "./call-model.ts";
+
+const test = base.extend(withModels);
+
+const key = "sk-test-0123456789";
+const schema = {
+  type: "object",
+  properties: { a: { type: "number" } },
+  required: ["a"],
+  additionalProperties: false,
+};
+
+describe.each([
+  ["openai-compatible", "plain"],
+  ["openai-compatible", "streamed"],
+  ["anthropic", "plain"],
+  ["anthropic", "streamed"],
+])("%s, %s", (protocol, mode) => {
+  const ask = (server, more = {}, endpoint = {}) =>
+    callModel({
+      endpoint: { protocol, baseUrl: `${server.origin}/v1`, apiKey: key, model: "m", ...endpoint },
+      messages: [{ role: "user", text: "Hello" }],
+      signal: new AbortController().signal,
+      onText: mode === "streamed" ? () => {} : undefined,
+      ...more,
+    });
+
+  test("a reply comes with its usage, cached tokens included", async ({ models, expect }) => {
+    const server = await models([{ text: "Hi there", usage: { input: 30, output: 5, cached: 10 } }]);
+    const pieces = [];
+
+    expect(await ask(server, mode === "streamed" ? { onText: (text) => pieces.push(text) } : {})).toEqual({
+      kind: "replied",
+      text: "Hi there",
+      toolCalls: [],
+      finish: "stop",
+      usage: { input: 30, output: 5, cacheRead: 10, cacheWrite: 0 },
+    });
+    expect(pieces).toEqual(mode === "streamed" ? ["Hi t", "here"] : []);
+    expect(JSON.stringify(server.requests[0].headers)).toContain(key);
+  });
+
+  test.for(["absent", "empty"])(
+    "usage that is %s is unknown, not zero",
+    async (usage, { models, expect }) => {
+      const reply = await ask(await models([{ text: "Hi", usage }]));
+
+      expect(reply).toMatchObject({ kind: "replied", text: "Hi", usage: undefined });
+    },
+  );
+
+  test.for(["m", "claude-sonnet-4-5"])("%s is given the schema", async (model, { models, expect }) => {
+    const server = await models([{ json: { a: 1 } }]);
+
+    expect(await ask(server, { schema }, { model })).toMatchObject({
+      text: '{"a":1}',
+      finish: "stop",
+      toolCalls: [],
+    });
+    expect(JSON.stringify(server.requests[0].body)).toContain('"required":["a"]');
+  });
+
+  test("tool calls, their results and attachments cross the wire", async ({ models, expect }) => {
+    const server = await models([{ calls: [{ name: "add", arguments: { a: 1 } }] }, "Done"]);
+    const tools = [{ name: "add", description: "Adds", parameters: schema }];
+    const files = ["application/pdf", "image/png"].map((mediaType) => ({
+      mediaType,
+      bytes: Buffer.from(mediaType),
+    }));
+
+    const { toolCalls, finish } = await ask(server, { tools });
+    expect([finish, toolCalls]).toMatchObject(["tool-calls", [{ name: "add", arguments: { a: 1 } }]]);
+
+    const messages = [
+      { role: "user", text: "Add", files },
+      { role: "assistant", text: "", toolCalls },
+      { role: "tool", call: toolCalls[0], text: "it is two", isError: false },
+    ];
+    await ask(server, { tools, messages });
+
+    const sent = JSON.stringify(server.requests[1].body);
+    for (const part of ["it is two", toolCalls[0].id, btoa("application/pdf"), btoa("image/png")]) {
+      expect(sent).toContain(part);
+    }
+  });
+
+  test.for(["refusal", "length"])("a finish by %s is reported", async (finish, { models, expect }) => {
+    expect(await ask(await models([{ text: "No", finish }]))).toMatchObject({ finish });
+  });
+
+  test.for([
+    [401, false, true],
+    [408, true, false],
+    [429, true, true],
+    [503, true, false],
+  ])(
+    "HTTP %i is tried once, and never shows the key",
+    async ([status, transient, unserved], { models, expect }) => {
+      const server = await models([{ status, message: `Bad key ${key}`, headers: { "retry-after": "2" } }]);
+      const reply = await ask(server);
+
+      expect(reply).toMatchObject({ kind: "failed", transient, unserved, retryAfterMs: 2000 });
+      expect(reply.reason).toContain(`HTTP ${status}: Bad key ***`);
+      expect(server.requests).toHaveLength(1);
+    },
+  );
+
+  test("a redirect is not followed", async ({ models, expect }) => {
+    const other = await models(["Hi"]);
+    const reply = await ask(
+      await models([{ status: 307, headers: { location: `${other.origin}/v1/messages` } }]),
+    );
+
+    expect(reply).toMatchObject({ transient: false, reason: expect.stringContaining("redirect") });
+    expect(other.requests).toEqual([]);
+  });
+
+  test("only a connection that was never made is known to be free", async ({ models, expect }) => {
+    const server = await models([{ connection: "reset" }]);
+    expect(await ask(server)).toMatchObject({ transient: true, unserved: false });
+
+    await server.close();
+    expect(await ask(server)).toMatchObject({ transient: true, unserved: true });
+  });
+
+  test("a timeout is transient", async ({ models, expect }) => {
+    const reply = await ask(await models([{ connection: "hang" }]), { signal: AbortSignal.timeout(50) });
+
+    expect(reply).toMatchObject({ transient: true, reason: expect.stringContaining("timed out") });
+  });
+
+  test("a page that is no reply, or an oversized one, is a failure", async ({ models, expect }) => {
+    const server = await models([
+      { status: 200, body: "<html></html>" },
+      { status: 200, body: " ".repeat(9 << 20) },
+    ]);
+
+    expect(await ask(server)).toMatchObject({ kind: "failed" });
+    expect(await ask(server)).toMatchObject({ transient: false, reason: "The reply is larger than 8 MiB." });
+  });
+
+  test("an endpoint with no key gets none from the environment", async ({
+    models,
+    expect,
+    onTestFinished,
+  }) => {
+    onTestFinished(() => vi.unstubAllEnvs());
+    vi.stubEnv("ANTHROPIC_API_KEY", key).stubEnv("OPENAI_API_KEY", key);
+    const server = await models(["Hi"]);
+
+    expect(await ask(server, {}, { apiKey: undefined })).toMatchObject({ text: "Hi" });
+    expect(JSON.stringify(server.requests)).not.toContain(key);
+  });
+
+  if (mode === "streamed") {
+    test("a stream that ends early is a failure, not a short reply", async ({ models, expect }) => {
+      const reply = await ask(await models([{ text: "Hi there", eventsBeforeEnd: 3 }]));
+
+      expect(reply).toMatchObject({ kind: "failed", transient: true, unserved: false });
+    });
+  } else if (protocol === "openai-compatible") {
+    test("strict mode is asked for only with a schema that it takes", async ({ models, expect }) => {
+      const server = await models(["{}"]);
+      await ask(server, { schema });
+      await ask(server, { schema: { ...schema, required: [] } });
+
+      expect(server.requests.map(({ body }) => body.response_format.json_schema.strict)).toEqual([
+        true,
+        false,
+      ]);
+    });
+  }
+});

@@ -1,0 +1,82 @@
+import type { JSONSchema7, LanguageModelV3CallOptions, LanguageModelV3Message } from "@ai-sdk/provider";
+import { isObject } from "../core/json.ts";
+import type { Message, ModelRequest } from "./model.ts";
+
+export function optionsOf(request: ModelRequest): LanguageModelV3CallOptions {
+  const { schema, tools, maxOutputTokens, temperature, topP, seed } = request;
+
+  return {
+    prompt: request.messages.map(messageOf),
+    tools: tools?.map(({ name, description, parameters }) => ({
+      type: "function",
+      name,
+      description,
+      inputSchema: parameters as JSONSchema7,
+    })),
+    responseFormat: schema && { type: "json", schema: schema as JSONSchema7 },
+    providerOptions: {
+      openaiCompatible: { strictJsonSchema: schema?.type === "object" && isClosed(schema) },
+    },
+    maxOutputTokens,
+    temperature,
+    topP,
+    seed,
+    abortSignal: request.signal,
+  };
+}
+
+function messageOf(message: Message): LanguageModelV3Message {
+  if (message.role === "system") return { role: "system", content: message.text };
+
+  // Anthropic refuses an empty block of text.
+  const text = message.text === "" ? [] : [{ type: "text" as const, text: message.text }];
+
+  switch (message.role) {
+    case "user": {
+      const files = (message.files ?? []).map(({ mediaType, bytes, filename }) => ({
+        type: "file" as const,
+        mediaType,
+        data: bytes,
+        filename,
+      }));
+
+      return { role: "user", content: [...files, ...text] };
+    }
+    case "assistant": {
+      const calls = (message.toolCalls ?? []).map((call) => ({
+        type: "tool-call" as const,
+        toolCallId: call.id,
+        toolName: call.name,
+        // Providers take only an object back, whatever their model wrote.
+        input: isObject(call.arguments) ? call.arguments : {},
+      }));
+
+      return { role: "assistant", content: [...text, ...calls] };
+    }
+    case "tool": {
+      const { id: toolCallId, name: toolName } = message.call;
+      const output = { type: message.isError ? "error-text" : "text", value: message.text } as const;
+
+      return { role: "tool", content: [{ type: "tool-result", toolCallId, toolName, output }] };
+    }
+  }
+}
+
+const beyondStrictMode = ["oneOf", "allOf", "not", "if", "patternProperties", "uniqueItems", "contains"];
+
+/** OpenAI's strict mode refuses a request unless each object is closed and requires all its members. */
+function isClosed(schema: unknown): boolean {
+  if (!isObject(schema) || beyondStrictMode.some((word) => word in schema)) return false;
+  if (!("type" in schema || "anyOf" in schema || "$ref" in schema)) return false;
+
+  const { properties, required, items, anyOf, $defs, definitions } = schema;
+  const types = [schema.type].flat();
+  const names = new Set(Array.isArray(required) ? required : []);
+
+  if (types.includes("array") && items === undefined) return false;
+  if (types.includes("object") && schema.additionalProperties !== false) return false;
+  if (!Object.keys(properties ?? {}).every((name) => names.has(name))) return false;
+
+  const inner = [properties, anyOf, $defs, definitions].flatMap((group) => Object.values(group ?? {}));
+  return inner.every(isClosed) && (items === undefined || isClosed(items));
+}

@@ -1,0 +1,31 @@
+import { excerpt } from "../../agents/failure.ts";
+import type { Endpoint, ModelReply } from "../../agents/model.ts";
+import { readModelJson } from "../../agents/model-json.ts";
+import type { Json, JsonObject } from "../../core/json.ts";
+import type { Got } from "../evidence.ts";
+import { compileSchema } from "../json-schema.ts";
+
+/** What a model's last reply amounts to. Nothing is repaired or fished out: a guess could turn into a pass. */
+export async function answerOf(
+  { text, finish }: Extract<ModelReply, { kind: "replied" }>,
+  schema: JsonObject | undefined,
+  endpoint: Endpoint,
+): Promise<Got<Json>> {
+  const said = excerpt(text, endpoint);
+
+  if (finish === "refusal") return { fault: `The model refused to answer${said === "" ? "." : `: ${said}`}` };
+  if (finish === "length") return { fault: "The model's reply was cut off at its token limit." };
+  if (said === "") return { fault: "The model's reply is empty." };
+  if (finish !== "stop")
+    return { fault: "The model's reply may be cut off: the provider did not mark it complete." };
+  if (schema === undefined) return { value: text };
+
+  const read = readModelJson(text);
+  if ("fault" in read) return { fault: `The model's reply ${read.fault}: ${said}` };
+
+  const misfit = (await compileSchema(schema))(read.value);
+
+  return misfit === undefined
+    ? read
+    : { fault: `The model's reply does not fit its schema: ${excerpt(misfit, endpoint)}` };
+}

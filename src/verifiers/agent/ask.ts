@@ -1,0 +1,108 @@
+import type { CallModel, Endpoint, Message } from "../../agents/model.ts";
+import type { Json } from "../../core/json.ts";
+import type { AgentCall, Verifier } from "../card/verifier.ts";
+import { verdictSchema } from "../citations/verdict.ts";
+import type { Got } from "../evidence.ts";
+import type { Extractor } from "../extract/extractor.ts";
+import type { ToolCallRecord } from "../result.ts";
+import { answerOf } from "./answer.ts";
+import type { Given } from "./given.ts";
+import { messagesOf } from "./prompt.ts";
+import { openToolbox } from "./toolbox.ts";
+
+export type { Given } from "./given.ts";
+
+export interface Question {
+  readonly call: AgentCall;
+  readonly dialect: Verifier["dialect"];
+  readonly isCheck: boolean;
+  readonly endpoint: Endpoint;
+  readonly inputs: ReadonlyMap<string, Given>;
+  readonly workspace: ReadonlyMap<string, Given>;
+  readonly extractor: Extractor;
+  readonly callModel: CallModel;
+  readonly signal: AbortSignal;
+  onToolCall(record: ToolCallRecord): void;
+}
+
+type Answer = Got<Json> & { readonly retryAfterMs?: number };
+
+const defaults = { maxIterations: 16, timeoutMs: 300_000 };
+const mostCallsAtOnce = 64;
+const longestTimer = 2 ** 31 - 1;
+
+/** One attempt at an agent step or check. */
+export async function askAgent(question: Question): Promise<Answer> {
+  const timeoutMs = question.call.agent.timeoutMs ?? defaults.timeoutMs;
+  const clock = new AbortController();
+  const timer = setTimeout(() => clock.abort(), Math.min(timeoutMs, longestTimer));
+
+  try {
+    const answer = await converse({ ...question, signal: AbortSignal.any([question.signal, clock.signal]) });
+    if (!clock.signal.aborted) return answer;
+
+    return { fault: `The agent timed out after ${timeoutMs} ms (run_config.timeout_ms).`, transient: true };
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+async function converse(question: Question): Promise<Answer> {
+  const { call, endpoint, signal } = question;
+  const { prompt, maxIterations = defaults.maxIterations } = call.agent;
+  const schema = schemaOf(question);
+
+  const opening = messagesOf(prompt, question.inputs, {
+    files: [...question.workspace.keys()],
+    cites: question.isCheck || prompt.responseFormat === "verdict",
+    quotes: question.dialect === "proviso/v1",
+  });
+  if ("fault" in opening) return opening;
+
+  const toolbox = await openToolbox(call.agent, question.workspace, question.extractor, signal);
+  if ("fault" in toolbox) return toolbox;
+
+  const { tools, run } = toolbox.value;
+  let messages: readonly Message[] = opening.value;
+
+  for (let turn = 1; !signal.aborted; turn++) {
+    const reply = await question.callModel({ ...prompt.settings, endpoint, messages, tools, schema, signal });
+    if (reply.kind === "failed") {
+      return { fault: reply.reason, transient: reply.transient, retryAfterMs: reply.retryAfterMs };
+    }
+
+    const { text, toolCalls, finish } = reply;
+    if (toolCalls.length === 0 || finish === "length" || finish === "refusal") {
+      return answerOf(reply, schema, endpoint);
+    }
+
+    const fault = callsFault(toolCalls.length, tools !== undefined, turn, maxIterations);
+    if (fault !== undefined) return { fault };
+
+    const results = await run(toolCalls);
+    for (const { record } of results) question.onToolCall(record);
+
+    messages = [
+      ...messages,
+      { role: "assistant", text, toolCalls },
+      ...results.map(({ message }) => message),
+    ];
+  }
+
+  return { fault: "The agent was stopped before it answered." };
+}
+
+function schemaOf({ call, dialect, isCheck }: Question): ReturnType<typeof verdictSchema> | undefined {
+  const format = call.agent.prompt.responseFormat ?? (isCheck ? "verdict" : undefined);
+
+  return format === "verdict" ? verdictSchema(dialect) : format;
+}
+
+function callsFault(calls: number, hasTools: boolean, turn: number, turns: number): string | undefined {
+  if (!hasTools) return "The model called a tool instead of answering, and this agent has no tools.";
+  if (calls > mostCallsAtOnce)
+    return `The model made ${calls} tool calls at once; the limit is ${mostCallsAtOnce}.`;
+  if (turn < turns) return undefined;
+
+  return `The agent ran out of iterations (${turns}) before it answered. Raise run_config.max_iterations.`;
+}

@@ -1,0 +1,55 @@
+import type { Got } from "../evidence.ts";
+import { runSnippet } from "../sandbox/run.ts";
+import { mostResultBytes, parametersOf, sizeOf, type Tool } from "./tool.ts";
+import type { Workspace } from "./workspace.ts";
+
+const limits = { callMs: 10_000, totalMs: 60_000 };
+
+interface Ran {
+  readonly value: string;
+  readonly value_truncated: boolean;
+  readonly output: string;
+}
+
+export function codeTool({ inputs, work }: Workspace, signal: AbortSignal): Tool {
+  const files = new Map([...inputs].map(([path, { bytes }]) => [path, bytes]));
+  let leftMs = limits.totalMs;
+  let last: Promise<unknown> = Promise.resolve();
+
+  async function run(source: string): Promise<Got<Ran>> {
+    if (leftMs <= 0)
+      return { fault: `The ${limits.totalMs / 1000} s that this step has for code are used up.` };
+
+    const began = performance.now();
+    const timeoutMs = Math.ceil(Math.min(limits.callMs, leftMs));
+    const ran = await runSnippet({ source, files, work, timeoutMs, signal });
+    leftMs -= performance.now() - began;
+
+    return "fault" in ran ? ran : { value: fitted(ran.value) };
+  }
+
+  return {
+    description:
+      "Runs a subset of Python with no network or packages, and gives the repr of the last expression and " +
+      "what was printed. pathlib reads /inputs, and reads and writes /work. Only /work lasts between calls.",
+    parameters: parametersOf({ source: { type: "string" } }, ["source"]),
+
+    // Calls take turns, because they share /work and one allowance of time.
+    run(args) {
+      const ran = last.then(() => run(String(args.source)));
+      last = ran;
+
+      return ran;
+    },
+  };
+}
+
+function fitted(ran: Ran): Ran {
+  if (sizeOf(ran) <= mostResultBytes) return ran;
+
+  const shorter = (text: string): string => text.slice(0, text.length * 0.8).toWellFormed();
+
+  return ran.output.length > ran.value.length
+    ? fitted({ ...ran, output: `${shorter(ran.output)}\n[output cut]` })
+    : fitted({ ...ran, value: shorter(ran.value), value_truncated: true });
+}

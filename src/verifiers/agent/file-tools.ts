@@ -1,0 +1,116 @@
+import { posix } from "node:path";
+import { setImmediate as breathe } from "node:timers/promises";
+import type { Got } from "../evidence.ts";
+import type { Reader } from "./reader.ts";
+import { pageOf, parametersOf, type Tool } from "./tool.ts";
+import { filesIn, type Workspace } from "./workspace.ts";
+
+const path = { type: "string", maxLength: 4096 };
+const start = { type: "integer", minimum: 0, description: "The `next` of the page before." };
+
+const mostMatches = 100;
+const mostUnreadable = 10;
+const context = 160;
+
+export function listTool(workspace: Workspace): Tool {
+  return {
+    description: "Lists the files below a path, such as /inputs, with their sizes and source slots.",
+    parameters: parametersOf({ path, start }, ["path"]),
+
+    async run(args) {
+      const root = posix.resolve("/", String(args.path));
+      const files = [...filesIn(workspace)]
+        .filter(([path]) => root === "/" || path === root || path.startsWith(`${root}/`))
+        .map(([path, { bytes, sources }]) => ({ path, size_bytes: bytes.length, sources }));
+      if (files.length === 0 && root !== "/work") return absent(root);
+
+      const { page, next } = pageOf(files, Number(args.start ?? 0), {});
+      return { value: { files: page, next } };
+    },
+  };
+}
+
+export function readTool(workspace: Workspace, read: Reader): Tool {
+  return {
+    description:
+      "Reads a file as units of text, each with its locator. If `next` is not null, there is more: " +
+      "call again with it as `start`.",
+    parameters: parametersOf({ path, start }, ["path"]),
+
+    async run(args) {
+      const path = posix.resolve("/", String(args.path));
+      const file = filesIn(workspace).get(path);
+      if (file === undefined) return absent(path);
+
+      const units = await read(file);
+      if ("fault" in units) return { fault: `${path} cannot be read: ${units.fault}` };
+
+      const from = Number(args.start ?? 0);
+      if (from > 0 && from >= units.value.length) {
+        return { fault: `${path} has ${units.value.length} units, counted from 0.` };
+      }
+
+      const about = { path, sources: file.sources };
+      const { page, next } = pageOf(units.value, from, about);
+      return { value: { ...about, units: page, next } };
+    },
+  };
+}
+
+export function searchTool(workspace: Workspace, read: Reader, signal: AbortSignal): Tool {
+  return {
+    description:
+      "Finds literal text in all files, whatever its case. A match's `start` is where fs_read shows it.",
+    parameters: parametersOf({ query: { type: "string", maxLength: 200 } }, ["query"]),
+
+    async run(args) {
+      const words = String(args.query).trim();
+      if (words === "") return { fault: "The query is empty." };
+
+      // A phrase may be broken across lines.
+      const pattern = new RegExp(words.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+"), "iu");
+      const matches: object[] = [];
+      const unreadable: string[] = [];
+
+      for (const [path, file] of filesIn(workspace)) {
+        await breathe();
+        if (signal.aborted) return { fault: "The search was stopped." };
+        if (matches.length > mostMatches) break;
+
+        const units = await read(file);
+        if ("fault" in units) unreadable.push(path);
+        else
+          matches.push(
+            ...matchesIn(units.value, pattern).map((at) => ({ path, sources: file.sources, ...at })),
+          );
+      }
+
+      // Without these, no match would read as proof that the words occur nowhere.
+      const rest = { unsearched: unreadable.slice(0, mostUnreadable), unsearched_count: unreadable.length };
+      const { page } = pageOf(matches.slice(0, mostMatches), 0, rest);
+      return { value: { matches: page, truncated: page.length < matches.length, ...rest } };
+    },
+  };
+}
+
+function matchesIn(units: readonly { locator: object; text: string }[], pattern: RegExp): object[] {
+  const matches: object[] = [];
+
+  for (const [start, { locator, text }] of units.entries()) {
+    // A long unit comes in pieces that share their locator, and a match may run over into the next.
+    const following = units[start + 1];
+    const whole = following?.locator === locator ? text + following.text.slice(0, 4 * context) : text;
+
+    const at = whole.search(pattern);
+    if (at < 0 || at >= text.length) continue;
+
+    const around = whole.slice(Math.max(0, at - context), at + 2 * context).toWellFormed();
+    if (matches.push({ locator, start, text: around }) > mostMatches) break;
+  }
+
+  return matches;
+}
+
+function absent(path: string): Got<never> {
+  return { fault: `There is no file at ${path}. The workspace holds only what is below /inputs and /work.` };
+}

@@ -1,0 +1,56 @@
+import { type Deployment, endpointOf, nativeEndpoint } from "../../agents/endpoint.ts";
+import type { Endpoint } from "../../agents/model.ts";
+import type { Environment } from "../../core/actor.ts";
+import { own } from "../../core/json.ts";
+import { agentCallsOf } from "../card/reads.ts";
+import type { Prompt, Verifier } from "../card/verifier.ts";
+import type { Got } from "../evidence.ts";
+import type { Route } from "../result.ts";
+
+type Deployments = Readonly<Record<string, Deployment>>;
+
+const protocols: Readonly<Record<string, Endpoint["protocol"]>> = {
+  openai: "openai-compatible",
+  "openai-compatible": "openai-compatible",
+  anthropic: "anthropic",
+};
+
+export function endpointFor(
+  prompt: Prompt,
+  route: Route,
+  deployments: Deployments,
+  env: Environment,
+): Got<Endpoint> {
+  if (route.kind === "native") {
+    const protocol = own(protocols, prompt.provider.toLowerCase());
+    if (protocol !== undefined) return nativeEndpoint(protocol, prompt.model, env);
+
+    return {
+      fault: `The native route knows openai and anthropic, not ${prompt.provider}. Route the call to an entry of agents.`,
+    };
+  }
+
+  const name = route.deployment;
+  const deployment = own(deployments, name);
+  if (deployment !== undefined) return endpointOf(name, deployment, env, prompt.model);
+
+  return {
+    fault: `The deployment ${name} is not among the project's agents. Add agents.${name} to proviso.yaml, or choose another route with --route.`,
+  };
+}
+
+/** The sorted, distinct names of the models that the card would ask. */
+export function modelsOf(
+  verifier: Verifier,
+  overrides: Readonly<Record<string, Route>>,
+  deployments: Deployments,
+): readonly string[] {
+  const models = agentCallsOf(verifier).map(({ id, call: { agent } }) => {
+    const route = own(overrides, id) ?? agent.route;
+    const deployment = route.kind === "native" ? undefined : own(deployments, route.deployment);
+
+    return deployment?.model ?? agent.prompt.model;
+  });
+
+  return [...new Set(models)].sort();
+}

@@ -1,0 +1,111 @@
+import type { Message, ModelRequest, ToolCall } from "../../agents/model.ts";
+import { digestOf } from "../../core/digest.ts";
+import { isObject, type JsonObject } from "../../core/json.ts";
+import type { Agent, ToolName } from "../card/verifier.ts";
+import type { Got } from "../evidence.ts";
+import type { Extractor } from "../extract/extractor.ts";
+import { compileSchema } from "../json-schema.ts";
+import type { ToolCallRecord } from "../result.ts";
+import { codeTool } from "./code-tool.ts";
+import { listTool, readTool, searchTool } from "./file-tools.ts";
+import type { Given } from "./given.ts";
+import { readerOf } from "./reader.ts";
+import { mostResultBytes, type Tool } from "./tool.ts";
+import { openWorkspace } from "./workspace.ts";
+
+/** An agent's tools for one attempt. */
+export interface Toolbox {
+  readonly tools: ModelRequest["tools"];
+  /** Gives a result for each call, in the order of the calls. */
+  run(calls: readonly ToolCall[]): Promise<readonly ToolResult[]>;
+}
+
+interface ToolResult {
+  readonly message: Message;
+  readonly record: ToolCallRecord;
+}
+
+/** By the name that the model sees. */
+type Offered = ReadonlyMap<string, Tool & { readonly name: ToolName }>;
+
+const defaultConcurrency = 4;
+const longestError = 4000;
+
+export async function openToolbox(
+  agent: Agent,
+  bound: ReadonlyMap<string, Given>,
+  extractor: Extractor,
+  signal: AbortSignal,
+): Promise<Got<Toolbox>> {
+  const workspace = await openWorkspace(bound);
+  if ("fault" in workspace) return workspace;
+
+  const read = readerOf(extractor, signal);
+  const all: Record<ToolName, Tool> = {
+    "fs.list": listTool(workspace.value),
+    "fs.read": readTool(workspace.value, read),
+    "fs.search": searchTool(workspace.value, read, signal),
+    "code.run": codeTool(workspace.value, signal),
+  };
+
+  const offered: Offered = new Map(
+    agent.tools.map((name) => [name.replace(".", "_"), { ...all[name], name }]),
+  );
+  const tools = [...offered].map(([name, { description, parameters }]) => ({
+    name,
+    description,
+    parameters,
+  }));
+  const width = Math.max(1, agent.toolConcurrency ?? defaultConcurrency);
+
+  async function run(calls: readonly ToolCall[]): Promise<readonly ToolResult[]> {
+    const results: ToolResult[] = [];
+
+    for (let at = 0; at < calls.length && !signal.aborted; at += width) {
+      const batch = calls.slice(at, at + width);
+      results.push(...(await Promise.all(batch.map((call) => resultOf(call, offered)))));
+    }
+
+    return results;
+  }
+
+  return { value: { tools: tools.length > 0 ? tools : undefined, run } };
+}
+
+async function resultOf(call: ToolCall, offered: Offered): Promise<ToolResult> {
+  const output = await outputOf(call, offered);
+  const isError = "fault" in output;
+  const text = isError ? output.fault.slice(0, longestError).toWellFormed() : output.value;
+
+  return {
+    message: { role: "tool", call, text, isError },
+    record: {
+      tool: offered.get(call.name)?.name ?? call.name,
+      arguments: call.arguments,
+      ...(isError
+        ? { returned_bytes: 0, error: text }
+        : { output_sha256: digestOf(text).slice("sha256:".length), returned_bytes: Buffer.byteLength(text) }),
+    },
+  };
+}
+
+async function outputOf(call: ToolCall, offered: Offered): Promise<Got<string>> {
+  const tool = offered.get(call.name);
+  if (tool === undefined)
+    return { fault: `There is no tool ${call.name}. Use ${[...offered.keys()].join(", ")}.` };
+  if (!isObject(call.arguments)) return { fault: "The arguments must be a JSON object." };
+
+  // Models often write null for an argument that they mean to leave out.
+  const args = Object.fromEntries(Object.entries(call.arguments).filter(([, value]) => value !== null));
+
+  const misfit = (await compileSchema(tool.parameters))(args as JsonObject);
+  if (misfit !== undefined) return { fault: `The arguments are wrong: ${misfit}` };
+
+  const output = await tool.run(args as JsonObject);
+  if ("fault" in output) return output;
+
+  const text = JSON.stringify(output.value);
+  return Buffer.byteLength(text) > mostResultBytes
+    ? { fault: "The result is larger than 64 KiB." }
+    : { value: text };
+}

@@ -1,0 +1,80 @@
+import { digestOf } from "../../core/digest.ts";
+import type { Got, Media } from "../evidence.ts";
+import { unpack } from "../extract/archive.ts";
+import { formatOfFile, type MediaFormat } from "../formats.ts";
+import { type Given, pointerOf, textOf } from "./given.ts";
+
+/** All that an agent's tools can reach. It is held in memory, so no path leads to a real file. */
+export interface Workspace {
+  readonly inputs: ReadonlyMap<string, WorkspaceFile>;
+  /** Scratch files, by their whole path. */
+  readonly work: Map<string, Uint8Array>;
+}
+
+export interface WorkspaceFile {
+  readonly bytes: Uint8Array;
+  readonly format: MediaFormat;
+  /** The slots that it derives from. */
+  readonly sources: readonly string[];
+  /** For a part of a JSON slot: where that part is. */
+  readonly pointer?: string;
+}
+
+const mostBytes = 250 * 1024 * 1024;
+
+export async function openWorkspace(bound: ReadonlyMap<string, Given>): Promise<Got<Workspace>> {
+  const inputs = new Map<string, WorkspaceFile>();
+  let size = 0;
+
+  for (const [root, given] of bound) {
+    const files = await filesOf(root, given);
+    if ("fault" in files) return { fault: `${root} cannot be unpacked: ${files.fault}` };
+
+    for (const [path, file] of files.value) {
+      if (inputs.has(path)) return { fault: `The workspace has two files at ${path}.` };
+
+      inputs.set(path, file);
+      size += file.bytes.length;
+    }
+
+    if (size > mostBytes) return { fault: "The workspace is larger than 250 MiB." };
+  }
+
+  return { value: { inputs, work: new Map() } };
+}
+
+export function filesIn({ inputs, work }: Workspace): ReadonlyMap<string, WorkspaceFile> {
+  const scratch = [...work].map(([path, bytes]) => [path, fileNamed(path, bytes, [])] as const);
+
+  return new Map([...inputs, ...scratch]);
+}
+
+export function mediaOf({ format, bytes }: WorkspaceFile): Media {
+  return { format, bytes, sha256: digestOf(bytes).slice("sha256:".length) };
+}
+
+async function filesOf(root: string, given: Given): Promise<Got<(readonly [string, WorkspaceFile])[]>> {
+  const { sources } = given;
+
+  if ("value" in given) {
+    const format = typeof given.value === "string" ? "text" : "json";
+    const bytes = Buffer.from(textOf(given.value));
+
+    return { value: [[root, { bytes, format, sources, pointer: pointerOf(given.path) }]] };
+  }
+
+  const { bytes, format } = given.media;
+  if (format !== "zip" && format !== "tar_gz") return { value: [[root, { bytes, format, sources }]] };
+
+  const entries = await unpack(given.media);
+  if ("fault" in entries) return entries;
+
+  return {
+    value: entries.value.map(({ path, bytes }) => [`${root}/${path}`, fileNamed(path, bytes, sources)]),
+  };
+}
+
+/** Source code and the like has endings without number, so a file of no known format is tried as text. */
+function fileNamed(path: string, bytes: Uint8Array, sources: readonly string[]): WorkspaceFile {
+  return { bytes, sources, format: formatOfFile(path) ?? "text" };
+}

@@ -1,0 +1,157 @@
+/** A model's turn, in neither protocol's words. */
+export interface Said {
+  text?: string;
+  /** Structured output, delivered the way the request asked for it. */
+  json?: unknown;
+  /** Arguments that are a string go out as they are, where the protocol can carry that. */
+  calls?: { name: string; arguments: unknown }[];
+  finish?: "length" | "refusal";
+  /** `input` includes `cached`. The default is 100 in and 20 out. */
+  usage?: { input: number; output: number; cached?: number } | "absent" | "empty";
+  /** Ends a stream early, after this many events. */
+  eventsBeforeEnd?: number;
+}
+
+type Body = ReturnType<typeof JSON.parse>;
+
+interface Wire {
+  whole(said: Said, request: Body, index: number): Body;
+  events(said: Said, request: Body, index: number): string[];
+  error(message: string): object;
+}
+
+const spell = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value));
+const textOf = (said: Said) => (said.json === undefined ? said.text : JSON.stringify(said.json));
+const halves = (text: string) => [text.slice(0, text.length / 2), text.slice(text.length / 2)];
+
+function usageOf(
+  { usage = { input: 100, output: 20 } }: Said,
+  form: (i: number, o: number, c: number) => object,
+) {
+  if (usage === "absent") return undefined;
+
+  return usage === "empty" ? {} : form(usage.input, usage.output, usage.cached ?? 0);
+}
+
+export const openAiWire: Wire = {
+  whole(said, { model }, index) {
+    const calls = said.calls?.map((call, n) => ({
+      id: `call_${index}_${n}`,
+      type: "function",
+      function: { name: call.name, arguments: spell(call.arguments) },
+    }));
+    const words =
+      said.finish === "refusal"
+        ? { content: null, refusal: textOf(said) }
+        : { content: textOf(said) ?? null };
+    const finish_reason = said.finish === "length" ? "length" : calls ? "tool_calls" : "stop";
+
+    return {
+      id: `chatcmpl-${index}`,
+      object: "chat.completion",
+      created: 1,
+      model,
+      choices: [{ index: 0, message: { role: "assistant", ...words, tool_calls: calls }, finish_reason }],
+      usage: usageOf(said, (input, output, cached) => ({
+        prompt_tokens: input,
+        completion_tokens: output,
+        total_tokens: input + output,
+        prompt_tokens_details: { cached_tokens: cached },
+      })),
+    };
+  },
+
+  events(said, request, index) {
+    const { choices, usage, ...head } = this.whole(said, request, index);
+    const [{ message, finish_reason }] = choices;
+    const member = message.refusal === undefined ? "content" : "refusal";
+
+    const deltas = [
+      { role: "assistant" },
+      ...halves(message[member] ?? "").map((text) => ({ [member]: text })),
+      ...(message.tool_calls ?? []).flatMap((call: Body, index: number) => [
+        { tool_calls: [{ ...call, index, function: { name: call.function.name, arguments: "" } }] },
+        ...halves(call.function.arguments).map((part) => ({
+          tool_calls: [{ index, function: { arguments: part } }],
+        })),
+      ]),
+    ];
+    const chunks = [
+      ...deltas.map((delta) => ({ choices: [{ index: 0, delta, finish_reason: null }] })),
+      { choices: [{ index: 0, delta: {}, finish_reason }] },
+      ...(request.stream_options?.include_usage ? [{ choices: [], usage }] : []),
+    ].map((chunk) => JSON.stringify({ ...head, object: "chat.completion.chunk", ...chunk }));
+
+    return [...chunks, "[DONE]"].map((data) => `data: ${data}\n\n`);
+  },
+
+  error: (message) => ({ error: { message, type: "api_error", param: null, code: null } }),
+};
+
+export const anthropicWire: Wire = {
+  whole(said, { model, tools }, index) {
+    // For a model without native structured output, the client offers a tool named json.
+    const byTool = said.json !== undefined && tools?.some((tool: Body) => tool.name === "json");
+    const calls = byTool ? [{ name: "json", arguments: said.json }] : (said.calls ?? []);
+    const text = byTool ? undefined : textOf(said);
+    const stops = { length: "max_tokens", refusal: "refusal" };
+
+    return {
+      id: `msg_${index}`,
+      type: "message",
+      role: "assistant",
+      model,
+      content: [
+        ...(text ? [{ type: "text", text }] : []),
+        ...calls.map((call, n) => ({
+          type: "tool_use",
+          id: `toolu_${index}_${n}`,
+          name: call.name,
+          input: call.arguments,
+        })),
+      ],
+      stop_reason: said.finish ? stops[said.finish] : calls.length > 0 ? "tool_use" : "end_turn",
+      stop_sequence: null,
+      usage: usageOf(said, (input, output, cached) => ({
+        input_tokens: input - cached,
+        output_tokens: output,
+        cache_read_input_tokens: cached,
+        cache_creation_input_tokens: 0,
+      })),
+    };
+  },
+
+  events(said, request, index) {
+    const { content, stop_reason, usage, ...head } = this.whole(said, request, index);
+
+    const blocks = content.flatMap((block: Body, index: number) => {
+      const isText = block.type === "text";
+      const deltas = isText
+        ? halves(block.text).map((text) => ({ type: "text_delta", text }))
+        : halves(spell(block.input)).map((partial_json) => ({ type: "input_json_delta", partial_json }));
+
+      return [
+        {
+          type: "content_block_start",
+          index,
+          content_block: { ...block, ...(isText ? { text: "" } : { input: {} }) },
+        },
+        ...deltas.map((delta) => ({ type: "content_block_delta", index, delta })),
+        { type: "content_block_stop", index },
+      ];
+    });
+
+    return [
+      { type: "message_start", message: { ...head, content: [], stop_reason: null, usage } },
+      ...blocks,
+      {
+        type: "message_delta",
+        delta: { stop_reason, stop_sequence: null },
+        usage: usage && { output_tokens: usage.output_tokens },
+      },
+      { type: "message_stop" },
+    ].map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+  },
+
+  error: (message) => ({ type: "error", error: { type: "api_error", message } }),
+};
