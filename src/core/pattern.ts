@@ -1,11 +1,47 @@
+import { framed, translate } from "./pattern-syntax.ts";
+
 export interface Pattern {
   test(text: string): boolean;
+  /** Whether the worst case of `test` on this text, which grows with both their sizes, is bearable. */
+  affords(text: string): boolean;
 }
 
-/** An unanchored search in linear time. Rejects with a readable message if `source` is no pattern. */
-export async function compilePattern(source: string): Promise<Pattern> {
-  const { RE2JS } = await import("re2js");
-  const compiled = RE2JS.compile(source);
+const maxBytes = 4096;
+const maxInstructions = 20_000;
+const maxSteps = 500_000_000;
 
-  return { test: (text) => compiled.matcher(text).find() };
+/** An unanchored search in linear time, in Rust's syntax. Rejects with a readable message if `source` is no pattern. */
+export async function compilePattern(source: string): Promise<Pattern> {
+  return (await patternCompiler())(source);
+}
+
+/** For callers that meet patterns where they cannot wait. */
+export async function patternCompiler(): Promise<(source: string) => Pattern> {
+  const { RE2JS } = await import("re2js");
+
+  function compile(source: string): Pattern {
+    if (Buffer.byteLength(source) > maxBytes) throw new Error(`it is longer than ${maxBytes} bytes`);
+
+    const { direct, forFramed } = translate(source);
+    const plain = RE2JS.compile(direct);
+    const size = plain.programSize();
+    if (size > maxInstructions) throw new Error("its repetitions make it too large");
+
+    const bounded = forFramed === undefined ? undefined : RE2JS.compile(forFramed);
+
+    return {
+      test: (text) => (bounded && /\P{ASCII}/u.test(text) ? bounded.test(framed(text)) : plain.test(text)),
+      affords: (text) => size * text.length <= maxSteps,
+    };
+  }
+
+  return (source) => {
+    try {
+      return compile(source);
+    } catch (error) {
+      const cause = (error as Error).message.replace("error parsing regexp: ", "").slice(0, 120);
+
+      throw new Error(`the pattern ${JSON.stringify(source.slice(0, 60))} cannot be used: ${cause}`);
+    }
+  };
 }

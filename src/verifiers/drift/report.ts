@@ -47,3 +47,8 @@ export type Chart = {
   /** How many subgroups of the window lie strictly outside the limits. */
   readonly signals: number;
 };
+
+/** What a method makes of one feature: its figures, or what the feature lacks. */
+export type Measurement =
+  | { readonly score: number; readonly threshold: number; readonly evidence?: FeatureReport["evidence"] }
+  | { readonly lacking: string };

@@ -1,0 +1,182 @@
+/** Rewrites Rust's regex syntax as RE2's. What RE2 would read differently is translated or refused, never passed on. */
+
+interface Flags {
+  readonly unicode: boolean;
+  readonly verbose: boolean;
+}
+
+/** An atom matches exactly one character. */
+type Piece = { readonly atom: string } | { readonly syntax: string };
+
+const escapeToken = String.raw`\\(?:[pPxuU]\{[^}]*\}|[pP].|x\w{2}|u\w{4}|U\w{8}|b\{[a-z-]+\}|.)`;
+const classItem = String.raw`${escapeToken}|\[:\^?[a-z]+:\]|&&|--|~~|.`;
+const classItems = new RegExp(classItem, "gsu");
+const tokens = new RegExp(
+  String.raw`${escapeToken}|\[\^?\]?|\(\?(?:<?[=!]|P?<[^>]*>|[a-zA-Z-]*[:)])|\{[\d\s,]*\}|.`,
+  "gsu",
+);
+
+const word = String.raw`\p{Alphabetic}\p{M}\p{Nd}\p{Pc}`;
+const wordCharacter = new RegExp(String.raw`[${word}\p{Join_Control}]`, "u");
+const unicodeClasses: Readonly<Record<string, () => string>> = {
+  d: () => String.raw`\p{Nd}`,
+  D: () => String.raw`\P{Nd}`,
+  s: () => String.raw`\p{White_Space}`,
+  S: () => String.raw`\P{White_Space}`,
+  w: () => String.raw`${word}\x{200c}\x{200d}`,
+  W: () => rangesOf(String.raw`[^${word}\p{Join_Control}]`),
+};
+
+/**
+ * RE2's `\b` knows only ASCII. So a pattern that has one also gets a form for `framed` text, in which
+ * each atom takes a character with its two markers, and every assertion sees markers alone.
+ */
+export function translate(source: string): { direct: string; forFramed: string | undefined } {
+  const { pieces, hasBoundary } = piecesOf(source);
+  const spell = (atom: (text: string) => string): string =>
+    pieces.map((piece) => ("atom" in piece ? atom(piece.atom) : piece.syntax)).join("");
+
+  return {
+    direct: spell((atom) => atom),
+    forFramed: hasBoundary
+      ? String.raw`\A(?s:...)*(?:${spell((atom) => `(?:(?s:.)${atom}(?s:.))`)})`
+      : undefined,
+  };
+}
+
+/** Each character between two ASCII markers of its own kind: word, line end or other. */
+export function framed(text: string): string {
+  return text.replace(/./gsu, (character) => {
+    const marker = wordCharacter.test(character) ? "_" : character === "\n" ? "\n" : " ";
+
+    return marker + character + marker;
+  });
+}
+
+function piecesOf(source: string): { pieces: Piece[]; hasBoundary: boolean } {
+  const pieces: Piece[] = [];
+  const outer: Flags[] = [];
+  const boundaries = new Set<boolean>();
+  let flags: Flags = { unicode: true, verbose: false };
+
+  tokens.lastIndex = 0;
+  for (let found = tokens.exec(source); found; found = tokens.exec(source)) {
+    const [token] = found;
+    if (flags.verbose && /^\s$/.test(token)) continue;
+
+    if (flags.verbose && token === "#") {
+      tokens.lastIndex = source.indexOf("\n", tokens.lastIndex) + 1 || source.length;
+    } else if (token.startsWith("[")) {
+      const { items, end } = classAt(source, tokens.lastIndex, flags);
+      pieces.push({ atom: `${token}${items}]` });
+      tokens.lastIndex = end;
+    } else if (token.startsWith("(")) {
+      if (!token.endsWith(")")) outer.push(flags);
+      const group = groupOf(token, flags);
+      pieces.push({ syntax: group.syntax });
+      flags = group.flags;
+    } else {
+      if (token === ")") flags = outer.pop() ?? flags;
+      if (/^\\[bB]$/.test(token)) boundaries.add(flags.unicode);
+      pieces.push(pieceOf(token, flags));
+    }
+  }
+
+  if (boundaries.size > 1) throw new Error("ASCII and Unicode word boundaries cannot be mixed");
+
+  return { pieces, hasBoundary: boundaries.has(true) };
+}
+
+function pieceOf(token: string, flags: Flags): Piece {
+  if (/^(?:[)|*+?^$]|\\[AzbB])$/.test(token)) return { syntax: token };
+  if (token === "\\") throw new Error("it ends in a backslash");
+  if (token.startsWith("\\")) return { atom: `[${escapeOf(token, flags)}]` };
+  if (!token.startsWith("{")) return { atom: token };
+
+  const count = token.replace(/\s/g, "");
+  if (!/^\{\d+(?:,\d*)?\}$/.test(count))
+    throw new Error("write a count as {2}, {2,} or {2,5}, and a brace as \\{");
+
+  return { syntax: count.replace(/\b0+(?=\d)/g, "") };
+}
+
+function groupOf(token: string, flags: Flags): { syntax: string; flags: Flags } {
+  if (/^\(\?<?[=!]/.test(token)) throw new Error("look-around is not supported");
+  if (token === "(" || token.endsWith(">")) return { syntax: "(?:", flags };
+
+  const [on = "", off = ""] = token.slice(2, -1).split("-");
+  const state = (flag: string, before: boolean): boolean =>
+    !off.includes(flag) && (on.includes(flag) || before);
+  const rest = token.replace(/[ux]/g, "").replace(/-(?=[:)])/, "");
+
+  return {
+    syntax: rest === "(?)" ? "" : rest,
+    flags: { unicode: state("u", flags.unicode), verbose: state("x", flags.verbose) },
+  };
+}
+
+function classAt(source: string, start: number, flags: Flags): { items: string; end: number } {
+  let items = "";
+
+  classItems.lastIndex = start;
+  for (let found = classItems.exec(source); found; found = classItems.exec(source)) {
+    const [item] = found;
+    if (item === "]") return { items, end: classItems.lastIndex };
+    if (item === "[") throw new Error("nested classes are not supported; write a bracket as \\[");
+    if (/^(?:&&|--|~~)$/.test(item)) throw new Error(`the class operator ${item} is not supported`);
+    if (flags.verbose && item === "#") throw new Error("under (?x), write # in a class as \\#");
+
+    if (item.startsWith("\\")) items += escapeOf(item, flags);
+    else if (!(flags.verbose && /\s/.test(item))) items += item;
+  }
+
+  throw new Error("a [ is never closed");
+}
+
+/** The escape as it may stand inside a class. */
+function escapeOf(token: string, flags: Flags): string {
+  const letter = token.charAt(1);
+  const argument = token.slice(2).replace(/[{}]/g, "");
+
+  if (/\d/.test(letter)) throw new Error("back-references are not supported");
+  if (/[<>bQEC]/.test(letter)) throw new Error(`${token} is not supported`);
+  if (/[uU]/.test(letter)) return `\\x{${argument}}`;
+  if (/[pP]/.test(letter)) return propertyOf(letter, argument);
+
+  return (flags.unicode ? unicodeClasses[letter]?.() : undefined) ?? token;
+}
+
+/** RE2 knows scripts and short category names only. The runtime's own tables supply the long ones. */
+function propertyOf(letter: string, name: string): string {
+  const short = name.replace(/^(?:sc|script|gc|general_category)[=:]/i, "");
+  const property = `\\${letter}{${short}}`;
+  if (short.length <= 2 || !/^\w+$/.test(short)) return property;
+
+  try {
+    return rangesOf(property);
+  } catch {
+    return property;
+  }
+}
+
+const knownRanges = new Map<string, string>();
+
+function rangesOf(characterClass: string): string {
+  const known = knownRanges.get(characterClass);
+  if (known !== undefined) return known;
+
+  const member = new RegExp(characterClass, "u");
+  let ranges = "";
+  let inside = false;
+
+  for (let point = 0; point <= 0x110000; point++) {
+    if (inside === (point < 0x110000 && member.test(String.fromCodePoint(point)))) continue;
+
+    ranges += inside ? `-\\x{${(point - 1).toString(16)}}` : `\\x{${point.toString(16)}}`;
+    inside = !inside;
+  }
+
+  knownRanges.set(characterClass, ranges);
+
+  return ranges;
+}

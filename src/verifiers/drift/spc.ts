@@ -1,0 +1,56 @@
+import { numbersOf, type Source, Unfit } from "./columns.ts";
+import type { Chart, Measurement } from "./report.ts";
+import { c4, mean, sampleDeviation } from "./statistics.ts";
+
+const minSubgroups = 20;
+
+/** The X-bar and S control charts of one feature, over subgroups of `size` consecutive rows. */
+export function measureSpc(size: number, feature: string, window: Source, baseline: Source): Measurement {
+  const observed = subgroupsOf(window, feature, size);
+  const reference = subgroupsOf(baseline, feature, size);
+  if (reference.length < minSubgroups) {
+    throw new Unfit(
+      `the baseline has ${reference.length} subgroups of ${size}, and Spc needs ${minSubgroups}`,
+    );
+  }
+
+  const centre = mean(reference.map(mean));
+  const deviation = mean(reference.map(sampleDeviation));
+  const bias = c4(size);
+  const meanReach = (3 * deviation) / (bias * Math.sqrt(size));
+  const deviationReach = (3 * deviation * Math.sqrt(1 - bias ** 2)) / bias;
+
+  const x_bar = chartOf(observed.map(mean), centre, centre - meanReach, centre + meanReach);
+  const s = chartOf(
+    observed.map(sampleDeviation),
+    deviation,
+    Math.max(0, deviation - deviationReach),
+    deviation + deviationReach,
+  );
+
+  return {
+    score: x_bar.signals + s.signals,
+    threshold: 0,
+    evidence: { Spc: { subgroup_size: size, subgroups: observed.length, x_bar, s } },
+  };
+}
+
+function subgroupsOf(source: Source, feature: string, size: number): (readonly number[])[] {
+  const values = numbersOf(source, feature);
+  if (values.length % size !== 0) {
+    throw new Unfit(
+      `the ${source.name} has ${values.length} rows, which do not divide into subgroups of ${size}`,
+    );
+  }
+
+  return Array.from({ length: values.length / size }, (_, index) =>
+    values.slice(index * size, (index + 1) * size),
+  );
+}
+
+function chartOf(points: readonly number[], center: number, lower: number, upper: number): Chart {
+  if (![lower, upper, ...points].every(Number.isFinite))
+    throw new Unfit("the values are too large to compute with");
+
+  return { center, lower, upper, signals: points.filter((point) => point < lower || point > upper).length };
+}

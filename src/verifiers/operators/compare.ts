@@ -1,0 +1,78 @@
+import type { Json } from "../../core/json.ts";
+import { compilePattern } from "../../core/pattern.ts";
+import type { VerdictName } from "../result.ts";
+import { Mismatch, typeOf, Undecidable } from "./operands.ts";
+import { preview } from "./preview.ts";
+import { not, type Rule } from "./rule.ts";
+import type { Operator } from "./schema.ts";
+import { matches } from "./strings.ts";
+import { table } from "./table.ts";
+
+export interface Compared {
+  readonly outcome: VerdictName;
+  readonly reason: string;
+  readonly actual: Json;
+}
+
+/**
+ * Does once all that depends only on the card. The comparison never throws.
+ * With `conceal`, reasons do not quote the value, for cards that hash or redact it.
+ */
+export async function prepare(
+  operator: Operator,
+  expected: Json,
+  options: { conceal?: boolean } = {},
+): Promise<(actual: Json) => Compared> {
+  const name = typeof operator === "string" ? operator : operator.kind;
+  const show = options.conceal ? () => "the value" : preview;
+
+  function undecided(error: unknown, actual: Json): Compared {
+    const reason =
+      error instanceof Mismatch
+        ? `${name} needs ${error.message}, but got ${show(actual)}${actual === null ? "" : ` (${typeOf(actual)})`}`
+        : `${name} cannot be decided: ${causeOf(error)}`;
+
+    return { outcome: "inconclusive", reason, actual };
+  }
+
+  const rule = await ruleOf(operator, expected).catch(
+    (error): Rule =>
+      () => {
+        throw error;
+      },
+  );
+
+  return (actual) => {
+    try {
+      const { holds, says, measured } = rule(actual);
+
+      return {
+        outcome: holds ? "passed" : "failed",
+        reason: `${show(actual)} ${says}`,
+        actual: measured ?? actual,
+      };
+    } catch (error) {
+      return undecided(error, actual);
+    }
+  };
+}
+
+async function ruleOf(operator: Operator, expected: Json): Promise<Rule> {
+  if (typeof operator === "string") return table[operator](expected, undefined as never);
+
+  // The table's type ties each name to its parameters, which a look-up by a union cannot show.
+  if (!("pattern" in operator)) return table[operator.kind](expected, operator as never);
+
+  const pattern = await compilePattern(operator.pattern).catch((error: Error) => {
+    throw new Undecidable(error.message);
+  });
+  const rule = matches(operator.pattern, pattern);
+
+  return operator.kind === "matches_regex" ? rule : not(rule);
+}
+
+function causeOf(error: unknown): string {
+  return error instanceof RangeError
+    ? "a value is nested too deeply or is too large"
+    : (error as Error).message;
+}

@@ -1,0 +1,80 @@
+import { createHash } from "node:crypto";
+import { stringify } from "safe-stable-stringify";
+import { isObject, type Json, type JsonObject } from "../../core/json.ts";
+import { preview } from "./preview.ts";
+
+/** The comparison has no answer, so neither it nor its negation holds. */
+export class Undecidable extends Error {}
+
+/** The observed value is not what the operator takes. The message says what it does take. */
+export class Mismatch extends Error {}
+
+export interface Operand<T extends Json> {
+  readonly name: string;
+  readonly fits: (value: Json) => value is T;
+}
+
+export const anything: Operand<Json> = { name: "a value", fits: (_value): _value is Json => true };
+
+export const number: Operand<number> = {
+  name: "a number",
+  fits: (value): value is number => Number.isFinite(value),
+};
+
+export const string: Operand<string> = { name: "a string", fits: (value) => typeof value === "string" };
+
+export const array: Operand<readonly Json[]> = { name: "an array", fits: (value) => Array.isArray(value) };
+
+export const vector: Operand<readonly number[]> = {
+  name: "an array of numbers",
+  fits: (value): value is readonly number[] => Array.isArray(value) && value.every(Number.isFinite),
+};
+
+export const sized: Operand<string | readonly Json[] | JsonObject> = {
+  name: "an array, an object or a string",
+  fits: (value): value is string | readonly Json[] | JsonObject =>
+    typeof value === "string" || (typeof value === "object" && value !== null),
+};
+
+export function expectedAs<T extends Json>(operand: Operand<T>, expected: Json): T {
+  if (operand.fits(expected)) return expected;
+
+  throw new Undecidable(`\`expected\` must be ${operand.name}, but is ${preview(expected)}`);
+}
+
+export function demand(condition: boolean, otherwise: string): void {
+  if (!condition) throw new Undecidable(otherwise);
+}
+
+export function typeOf(value: Json): string {
+  if (value === null) return "null";
+  if (Array.isArray(value)) return "array";
+
+  return typeof value === "boolean" ? "bool" : typeof value;
+}
+
+/** A string's size is in code points. */
+export function sizeOf(value: string | readonly Json[] | JsonObject): number {
+  if (typeof value !== "string") return isObject(value) ? Object.keys(value).length : value.length;
+
+  let size = 0;
+  for (const _ of value) size++;
+
+  return size;
+}
+
+/** The same for two values exactly when they are deeply equal. */
+export function identityOf(value: Json): string {
+  const text = typeof value === "object" ? stringify(value, finite) : JSON.stringify(finite("", value));
+
+  // V8 hashes a very long string by its length alone, which would make a set of them quadratic.
+  return text !== undefined && text.length > 8192
+    ? `#${createHash("sha256").update(text).digest("hex")}`
+    : `${text}`;
+}
+
+function finite(_key: string, value: unknown): unknown {
+  demand(typeof value !== "number" || Number.isFinite(value), "a number is not finite");
+
+  return value;
+}

@@ -1,0 +1,51 @@
+import type { Json } from "../../core/json.ts";
+import { Mismatch, type Operand } from "./operands.ts";
+import type { Operator } from "./schema.ts";
+
+/** `says` is what is true of the value, whichever way the answer went: "is not greater than 5". */
+export interface Finding {
+  readonly holds: boolean;
+  readonly says: string;
+  /** The figure that was compared, where it is not the value itself. */
+  readonly measured?: number;
+}
+
+/** Throws `Mismatch` or `Undecidable` when there is no answer. */
+export type Rule = (actual: Json) => Finding;
+
+export type OperatorName = Extract<Operator, string> | Exclude<Operator, string>["kind"];
+
+export type ParametersOf<Name extends OperatorName> = Extract<Operator, { kind: Name }>;
+
+export type Table = {
+  readonly [Name in OperatorName]: (expected: Json, parameters: ParametersOf<Name>) => Rule;
+};
+
+export function on<T extends Json>(operand: Operand<T>, find: (actual: T) => Finding): Rule {
+  return (actual) => {
+    if (!operand.fits(actual)) throw new Mismatch(operand.name);
+
+    return find(actual);
+  };
+}
+
+export function either<T extends Json>(
+  operand: Operand<T>,
+  yes: string,
+  no: string,
+  test: (actual: T) => boolean,
+): Rule {
+  return on(operand, (actual) => (test(actual) ? { holds: true, says: yes } : { holds: false, says: no }));
+}
+
+export function is<T extends Json>(operand: Operand<T>, what: string, test: (actual: T) => boolean): Rule {
+  return either(operand, `is ${what}`, `is not ${what}`, test);
+}
+
+export function not(rule: Rule): Rule {
+  return (actual) => {
+    const finding = rule(actual);
+
+    return { ...finding, holds: !finding.holds };
+  };
+}

@@ -1,0 +1,50 @@
+import { isIPv6 } from "node:net";
+import type { Json } from "../../core/json.ts";
+import type { Pattern } from "../../core/pattern.ts";
+import { demand, expectedAs, string } from "./operands.ts";
+import { preview } from "./preview.ts";
+import { either, type Rule } from "./rule.ts";
+
+export function textual(
+  yes: string,
+  no: string,
+  test: (actual: string, part: string) => boolean,
+): (expected: Json) => Rule {
+  return (expected) => {
+    const part = expectedAs(string, expected);
+
+    return either(string, `${yes} ${preview(part)}`, `${no} ${preview(part)}`, (actual) =>
+      test(actual, part),
+    );
+  };
+}
+
+export function matches(source: string, pattern: Pattern): Rule {
+  return either(string, `matches ${preview(source)}`, `does not match ${preview(source)}`, (actual) => {
+    demand(pattern.affords(actual), "the text is too long for so large a pattern");
+
+    return pattern.test(actual);
+  });
+}
+
+export function isEmail(text: string): boolean {
+  const at = text.indexOf("@");
+
+  return at > 0 && text.includes(".", at) && !/\p{White_Space}/u.test(text);
+}
+
+export function isUrl(text: string): boolean {
+  return /^[A-Za-z][A-Za-z0-9+.-]*:\/\/./s.test(text);
+}
+
+const hyphenated = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
+const uuid = new RegExp(`^(?:[0-9a-f]{32}|(?:urn:uuid:)?${hyphenated}|\\{${hyphenated}\\})$`, "i");
+
+export function isUuid(text: string): boolean {
+  return uuid.test(text);
+}
+
+/** Node also takes a zone, as in `fe80::1%eth0`, which is no part of an address. */
+export function isIpv6(text: string): boolean {
+  return !text.includes("%") && isIPv6(text);
+}

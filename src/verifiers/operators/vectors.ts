@@ -1,0 +1,102 @@
+import type { Json } from "../../core/json.ts";
+import { demand, expectedAs, vector } from "./operands.ts";
+import { on, type ParametersOf, type Rule } from "./rule.ts";
+
+type Vector = readonly number[];
+
+const epsilon = 1e-12;
+const metrics = { kl, js, wasserstein };
+
+export function divergesLess(
+  expected: Json,
+  { metric, threshold }: ParametersOf<"divergence_less_than">,
+): Rule {
+  demand(expectedAs(vector, expected).length > 0, "`expected` is empty");
+
+  return measure(
+    expected,
+    `${metric} divergence`,
+    metrics[metric],
+    `below ${threshold}`,
+    (value) => value < threshold,
+  );
+}
+
+export function isSimilar(expected: Json, { threshold }: { threshold: number }): Rule {
+  return measure(
+    expected,
+    "cosine similarity",
+    cosine,
+    `at least ${threshold}`,
+    (value) => value >= threshold,
+  );
+}
+
+function measure(
+  expected: Json,
+  name: string,
+  compute: (actual: Vector, reference: Vector) => number,
+  words: string,
+  test: (value: number) => boolean,
+): Rule {
+  const reference = expectedAs(vector, expected);
+
+  return on(vector, (actual) => {
+    demand(
+      actual.length === reference.length,
+      `the arrays have ${actual.length} and ${reference.length} items`,
+    );
+
+    const measured = compute(actual, reference);
+    demand(Number.isFinite(measured), `the ${name} of these numbers is undefined`);
+
+    const holds = test(measured);
+
+    return { holds, measured, says: `has a ${name} of ${measured}, which is ${holds ? "" : "not "}${words}` };
+  });
+}
+
+function sumOver(a: Vector, b: Vector, term: (x: number, y: number) => number): number {
+  return a.reduce((sum, x, index) => sum + term(x, b[index] ?? Number.NaN), 0);
+}
+
+/** Two negative shares would have a logarithm, and could cancel a real divergence. */
+function klTerm(x: number, y: number): number {
+  return x < 0 || y < 0 ? Number.NaN : (x + epsilon) * Math.log((x + epsilon) / (y + epsilon));
+}
+
+function kl(a: Vector, b: Vector): number {
+  return sumOver(a, b, klTerm);
+}
+
+function js(a: Vector, b: Vector): number {
+  return sumOver(a, b, (x, y) => klTerm(x, (x + y) / 2) + klTerm(y, (x + y) / 2)) / 2;
+}
+
+function wasserstein(a: Vector, b: Vector): number {
+  let sumOfA = 0;
+  let sumOfB = 0;
+
+  return sumOver(a, b, (x, y) => {
+    sumOfA += x;
+    sumOfB += y;
+
+    return Math.abs(sumOfA - sumOfB);
+  });
+}
+
+function cosine(first: Vector, second: Vector): number {
+  const [a, b] = [scaled(first), scaled(second)];
+  const dot = (left: Vector, right: Vector): number => sumOver(left, right, (x, y) => x * y);
+  const norms = Math.sqrt(dot(a, a) * dot(b, b));
+
+  return norms === 0 ? 0 : dot(a, b) / norms;
+}
+
+/** Keeps squares from overflowing or vanishing. Dividing by a power of two rounds nothing. */
+function scaled(values: Vector): Vector {
+  const largest = values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
+  const scale = 2 ** Math.floor(Math.log2(largest));
+
+  return largest === 0 ? values : values.map((value) => value / scale);
+}

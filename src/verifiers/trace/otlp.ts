@@ -1,0 +1,101 @@
+import { isDeepStrictEqual } from "node:util";
+import { isObject, type Json, type JsonObject, parseJson } from "../../core/json.ts";
+import { listed } from "../../core/words.ts";
+import type { Got } from "../evidence.ts";
+import { listOf, Malformed, spanOf } from "./span.ts";
+
+const maxSpans = 10_000;
+
+/** One trace, as `{ trace_id, spans }`, from an OTLP/JSON document or from JSON Lines of them. */
+export function traceFromOtlp(text: string, traceId?: string): Got<JsonObject> {
+  const read = spansOfText(text.trim());
+  if ("fault" in read) return read;
+
+  const ids = [...new Set(read.value.map((span) => String(span.trace_id)))];
+  const id = traceId?.toLowerCase() ?? ids[0];
+  if (id === undefined || ids.length === 0) return { fault: "the file holds no spans" };
+  if (!ids.includes(id)) return { fault: `the file holds no trace ${id}, only ${listed(ids)}` };
+  if (traceId === undefined && ids.length > 1) {
+    return { fault: `the file holds ${ids.length} traces, so name the one to check: ${listed(ids)}` };
+  }
+
+  return traceOf(
+    id,
+    read.value.filter((span) => span.trace_id === id),
+  );
+}
+
+/** The spans of one export request, of whatever traces, in the order written. */
+export function spansOfOtlp(value: Json): Got<readonly JsonObject[]> {
+  if (!isObject(value) || !Array.isArray(value.resourceSpans)) {
+    return { fault: "it is not OTLP/JSON: there is no list resourceSpans" };
+  }
+
+  let place = "";
+
+  try {
+    const written = listOf(value as JsonObject, "resourceSpans")
+      .flatMap((resource) => listOf(resource, "scopeSpans"))
+      .flatMap((scope) => listOf(scope, "spans"));
+
+    return {
+      value: written.map((span, index) => {
+        place = `span ${index + 1}: `;
+
+        return spanOf(span);
+      }),
+    };
+  } catch (error) {
+    if (error instanceof Malformed) return { fault: place + error.message };
+    throw error;
+  }
+}
+
+/** Exporters retry, so a span may come twice. Two that differ under one id leave the truth unknown. */
+export function traceOf(id: string, spans: readonly JsonObject[]): Got<JsonObject> {
+  const byId = new Map<unknown, JsonObject>();
+
+  for (const span of spans) {
+    const earlier = byId.get(span.span_id);
+    if (earlier && !isDeepStrictEqual(earlier, span)) {
+      return { fault: `the trace has two different spans with the id ${span.span_id}` };
+    }
+
+    byId.set(span.span_id, span);
+    if (byId.size > maxSpans) return { fault: "the trace has more than 10,000 spans" };
+  }
+
+  const orderOf = (span: JsonObject): string => `${span.start_time}${span.span_id}`;
+  const sorted = [...byId.values()].sort((a, b) => (orderOf(a) < orderOf(b) ? -1 : 1));
+
+  return { value: { trace_id: id, spans: sorted } };
+}
+
+function spansOfText(text: string): Got<readonly JsonObject[]> {
+  const whole = parseJson(text);
+  if (whole !== undefined) return spansOfOtlp(whole);
+
+  const batches: (readonly JsonObject[])[] = [];
+
+  for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
+    if (line.trim() === "") continue;
+
+    const document = parseJson(line);
+    if (document === undefined)
+      return { fault: `it is neither JSON nor JSON Lines: line ${index + 1} is not a whole document` };
+
+    // A collector may write its other signals to the same file.
+    if (
+      isObject(document) &&
+      ("resourceLogs" in document || "resourceMetrics" in document) &&
+      !("resourceSpans" in document)
+    )
+      continue;
+
+    const spans = spansOfOtlp(document);
+    if ("fault" in spans) return { fault: `line ${index + 1}: ${spans.fault}` };
+    batches.push(spans.value);
+  }
+
+  return { value: batches.flat() };
+}

@@ -1,0 +1,128 @@
+import type { JSONPathEnvironment, JSONPathQuery, JSONValue } from "json-p3";
+import type { Json, JsonObject } from "../../core/json.ts";
+import { type Pattern, patternCompiler } from "../../core/pattern.ts";
+import type { Got } from "../evidence.ts";
+
+const maxLength = 1024;
+const maxReads = 3_000_000;
+const maxCompiled = 256;
+
+let loaded: Promise<JSONPathEnvironment> | undefined;
+let loadedWithPatterns: Promise<JSONPathEnvironment> | undefined;
+
+/** No match gives `null`, one match its value, and several an array. */
+export async function selectSpans(trace: JsonObject, selector: string): Promise<Got<Json>> {
+  const query = await compile(selector);
+  if ("fault" in query) return query;
+
+  try {
+    const { view, originalOf } = metered(trace);
+    const values = Array.from(query.value.lazyQuery(view as JSONValue), (node) =>
+      originalOf(node.value as Json),
+    );
+
+    return { value: values.length > 1 ? values : (values[0] ?? null) };
+  } catch (error) {
+    return { fault: `the span selector could not be evaluated: ${(error as Error).message}` };
+  }
+}
+
+export async function selectorFault(selector: string): Promise<string | undefined> {
+  const query = await compile(selector);
+
+  return "fault" in query ? query.fault : undefined;
+}
+
+async function compile(selector: string): Promise<Got<JSONPathQuery>> {
+  if (!selector.startsWith("$")) return { fault: "a span selector starts with $, as in $.spans[*].name" };
+  if ([...selector].length > maxLength)
+    return { fault: `a span selector has at most ${maxLength} characters` };
+
+  const environment = await environmentFor(selector);
+
+  try {
+    return { value: environment.compile(selector) };
+  } catch (error) {
+    return { fault: `the span selector is not JSONPath: ${(error as Error).message}` };
+  }
+}
+
+function environmentFor(selector: string): Promise<JSONPathEnvironment> {
+  if (/match|search/.test(selector)) {
+    loadedWithPatterns ??= load().then(addPatterns);
+
+    return loadedWithPatterns;
+  }
+
+  loaded ??= load();
+
+  return loaded;
+}
+
+/** The library's own match() and search() backtrack, so no environment keeps them. */
+async function load(): Promise<JSONPathEnvironment> {
+  const { JSONPathEnvironment } = await import("json-p3");
+  const environment = new JSONPathEnvironment();
+
+  environment.functionRegister.delete("match");
+  environment.functionRegister.delete("search");
+
+  return environment;
+}
+
+/** A bad pattern throws where RFC 9535 says false, since "no span matched" could pass a check. */
+async function addPatterns(environment: JSONPathEnvironment): Promise<JSONPathEnvironment> {
+  const { ValueType, LogicalType } = (await import("json-p3")).FunctionExpressionType;
+  const compilePattern = await patternCompiler();
+  const compiled = new Map<string, Pattern>();
+
+  function finds(text: string, source: string): boolean {
+    if (compiled.size > maxCompiled) compiled.clear();
+
+    const pattern = compiled.get(source) ?? compilePattern(source);
+    compiled.set(source, pattern);
+    if (!pattern.affords(text)) throw new Error("a text is too long for so large a pattern");
+
+    return pattern.test(text);
+  }
+
+  for (const name of ["match", "search"]) {
+    environment.functionRegister.set(name, {
+      argTypes: [ValueType, ValueType],
+      returnType: LogicalType,
+      call: (text, source) =>
+        typeof text === "string" &&
+        typeof source === "string" &&
+        finds(text, name === "match" ? `\\A(?:${source})\\z` : source),
+    });
+  }
+
+  return environment;
+}
+
+/** A short selector such as `$..*..*..*` can ask for endless work, so it reads through a view that counts. */
+function metered(trace: JsonObject): { view: Json; originalOf: (value: Json) => Json } {
+  const views = new Map<Json, Json>();
+  const originals = new Map<Json, Json>();
+  let reads = 0;
+
+  const handler: ProxyHandler<JsonObject> = {
+    get(target, key) {
+      if (++reads > maxReads) throw new Error("it reads the trace too many times over; make it narrower");
+
+      return viewOf(Reflect.get(target, key));
+    },
+  };
+
+  function viewOf(value: Json): Json {
+    if (typeof value !== "object" || value === null) return value;
+
+    const view = views.get(value) ?? new Proxy(value as JsonObject, handler);
+    views.set(value, view);
+    originals.set(view, value);
+
+    return view;
+  }
+
+  return { view: viewOf(trace), originalOf: (value) => originals.get(value) ?? value };
+}

@@ -1,0 +1,136 @@
+import { isObject, type Json, type JsonObject } from "../../core/json.ts";
+import { preview } from "../operators/preview.ts";
+
+export class Malformed extends Error {}
+
+const kinds = ["unspecified", "internal", "server", "client", "producer", "consumer"];
+const statuses = ["unset", "ok", "error"];
+const maxDepth = 32;
+
+/** A span of OTLP/JSON as selectors read it. As in all protobuf JSON, `null` stands for an absent member. */
+export function spanOf(written: JsonObject): JsonObject {
+  const start = nanosOf(written, "startTimeUnixNano");
+  const end = nanosOf(written, "endTimeUnixNano");
+  if (end < start) throw new Malformed("it ends before it starts");
+
+  const kind = nameOf(written.kind, kinds, "SPAN_KIND_");
+  const status = objectOf(written.status ?? {}, "status");
+  const description = textOf(status, "message");
+
+  return {
+    trace_id: idOf(written, "traceId", 32),
+    span_id: idOf(written, "spanId", 16),
+    parent_span_id: /^0*$/.test(textOf(written, "parentSpanId")) ? null : idOf(written, "parentSpanId", 16),
+    name: textOf(written, "name"),
+    kind: kind === "unspecified" ? "internal" : kind,
+    start_time: timeOf(start),
+    end_time: timeOf(end),
+    duration_ms: Number(end - start) / 1e6,
+    status: { code: nameOf(status.code, statuses, "STATUS_CODE_"), ...(description ? { description } : {}) },
+    attributes: attributesOf(written, "attributes", 0),
+    events: listOf(written, "events").map((event) => ({
+      name: textOf(event, "name"),
+      timestamp: timeOf(event.timeUnixNano ? nanosOf(event, "timeUnixNano") : 0n),
+      attributes: attributesOf(event, "attributes", 0),
+    })),
+    // A link may be to no span at all, when only its attributes matter.
+    links: listOf(written, "links").map((link) => ({
+      trace_id: textOf(link, "traceId").toLowerCase(),
+      span_id: textOf(link, "spanId").toLowerCase(),
+      attributes: attributesOf(link, "attributes", 0),
+    })),
+  };
+}
+
+export function listOf(parent: JsonObject, member: string): readonly JsonObject[] {
+  const list = parent[member] ?? [];
+  if (!Array.isArray(list)) throw new Malformed(`${member} is not a list`);
+
+  return list.map((item) => objectOf(item, `an item of ${member}`));
+}
+
+function objectOf(value: Json, what: string): JsonObject {
+  if (!isObject(value)) throw new Malformed(`${what} is not an object`);
+
+  return value as JsonObject;
+}
+
+function textOf(parent: JsonObject, member: string): string {
+  const text = parent[member] ?? "";
+  if (typeof text !== "string") throw new Malformed(`${member} is not a string`);
+
+  return text;
+}
+
+function idOf(parent: JsonObject, member: string, digits: number): string {
+  const id = textOf(parent, member);
+  if (id.length === digits && /^[0-9a-f]+$/i.test(id) && /[^0]/.test(id)) return id.toLowerCase();
+
+  throw new Malformed(`${member} must be ${digits} hex digits, not all zero, but is ${preview(id)}`);
+}
+
+function nameOf(value: Json | undefined, names: readonly string[], prefix: string): string {
+  const name = names.find((name, index) => (value ?? 0) === index || value === prefix + name.toUpperCase());
+  if (name === undefined) throw new Malformed(`${preview(value ?? null)} is no ${prefix}* value`);
+
+  return name;
+}
+
+function integerOf(value: Json | undefined, member: string): bigint {
+  const digits = typeof value === "number" ? String(value) : value;
+  if (typeof digits === "string" && /^-?\d{1,20}$/.test(digits)) return BigInt(digits);
+
+  throw new Malformed(
+    `${member} must be a whole number, but is ${value === undefined ? "absent" : preview(value)}`,
+  );
+}
+
+/** An unset time is refused: it would make an unfinished span look quick. */
+function nanosOf(parent: JsonObject, member: string): bigint {
+  const nanos = integerOf(parent[member], member);
+  if (nanos <= 0n) throw new Malformed(`${member} is not set`);
+
+  return nanos;
+}
+
+/** Always nine decimals, so that times sort and compare as text. */
+function timeOf(nanos: bigint): string {
+  const seconds = new Date(Number(nanos / 1_000_000n)).toISOString().slice(0, 19);
+
+  return `${seconds}.${String(nanos % 1_000_000_000n).padStart(9, "0")}Z`;
+}
+
+function attributesOf(parent: JsonObject, member: string, depth: number): JsonObject {
+  return Object.fromEntries(
+    listOf(parent, member).map((pair) => [textOf(pair, "key"), attributeOf(pair.value ?? {}, depth)]),
+  );
+}
+
+/** What JSON cannot hold exactly stays text: an integer past 2^53, NaN, an infinity, and bytes (in base64). */
+function attributeOf(written: Json, depth: number): Json {
+  if (depth > maxDepth) throw new Malformed(`an attribute is nested more than ${maxDepth} levels deep`);
+
+  const [kind, value] = Object.entries(objectOf(written, "an attribute's value")).find(
+    ([key, member]) => key.endsWith("Value") && member !== null,
+  ) ?? ["none", null];
+
+  if (kind === "none") return null;
+  if ((kind === "stringValue" || kind === "bytesValue") && typeof value === "string") return value;
+  if (kind === "boolValue" && typeof value === "boolean") return value;
+  if (kind === "kvlistValue") return attributesOf(objectOf(value, kind), "values", depth + 1);
+  if (kind === "arrayValue")
+    return listOf(objectOf(value, kind), "values").map((item) => attributeOf(item, depth + 1));
+
+  if (kind === "intValue") {
+    const integer = integerOf(value, kind);
+
+    return Number.isSafeInteger(Number(integer)) ? Number(integer) : String(integer);
+  }
+
+  if (kind === "doubleValue" && (typeof value === "number" || typeof value === "string")) {
+    if (/^(?:NaN|-?Infinity)$/.test(String(value))) return String(value);
+    if (/\d/.test(String(value)) && Number.isFinite(Number(value))) return Number(value);
+  }
+
+  throw new Malformed(`an attribute's ${preview(kind)} cannot be ${preview(value)}`);
+}
