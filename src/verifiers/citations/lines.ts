@@ -1,0 +1,43 @@
+import type { Got, Media } from "../evidence.ts";
+import type { CsvRecord } from "../extract/csv.ts";
+import { linesOf, textOf } from "../extract/text.ts";
+import type { Location } from "./location.ts";
+
+interface Lines {
+  readonly start: number;
+  readonly end: number;
+}
+
+// A verdict may cite one large file many times.
+const lineCache = new WeakMap<Media, readonly string[]>();
+const recordCache = new WeakMap<Media, readonly CsvRecord[]>();
+
+/** Lines are those of the file as it was saved, so that an editor shows the same ones. */
+export function inLines(media: Media, { start, end }: Lines): Got<Location> {
+  const lines = lineCache.get(media) ?? linesOf(textOf(media.bytes));
+  lineCache.set(media, lines);
+
+  const place = start === end ? `line ${start}` : `lines ${start}-${end}`;
+  if (start < 1 || end < start || end > lines.length) {
+    return { fault: `there ${start === end ? "is" : "are"} no ${place} (the file has ${lines.length})` };
+  }
+
+  return { value: { place, text: () => lines.slice(start - 1, end).join("\n") } };
+}
+
+/**
+ * A check that read a CSV file's `rows` saw no empty rows, separators or quotation marks, and can only
+ * count rows. This gives the rows of those numbers, and the lines where they really stand.
+ */
+export async function rowsNumbered(media: Media, { start, end }: Lines) {
+  const { recordsOf } = await import("../extract/csv.ts");
+  const records = recordCache.get(media) ?? recordsOf(textOf(media.bytes));
+  recordCache.set(media, records);
+
+  const [first, last] = [records[start - 1], records[end - 1]];
+  if (first === undefined || last === undefined) return undefined;
+
+  const rows = records.slice(start - 1, end).map(({ cells }) => cells.join(","));
+
+  return { lines: { start: first.start, end: last.end }, text: rows.join("\n") };
+}

@@ -1,0 +1,47 @@
+import type { Evidence } from "../evidence.ts";
+import type { Extractor } from "../extract/extractor.ts";
+import type { Citation } from "../result.ts";
+import { locate } from "./location.ts";
+import { normalized } from "./quote.ts";
+
+export interface Passage {
+  /** "page 3", "Totals!B4", "lines 2-5". */
+  readonly place: string;
+  /** On one line, and empty for an image. */
+  readonly text: string;
+}
+
+const maxLength = 240;
+const context = 60;
+
+/** What the evidence says at a citation: the quote among its neighbouring words, or the location's start. */
+export async function passageOf(
+  citation: Citation,
+  evidence: Evidence,
+  extractor: Extractor,
+): Promise<Passage | undefined> {
+  const found = await locate(citation.locator, evidence, extractor);
+  if ("fault" in found) return undefined;
+
+  const { place, text, readings } = found.value;
+  const words = normalized(citation.quote ?? "");
+  const plain = normalized(text() ?? "");
+  const reading =
+    [plain, ...(readings?.() ?? []).map(normalized)].find((each) => each.includes(words)) ?? plain;
+
+  return { place, text: around(reading, words) };
+}
+
+function around(text: string, words: string): string {
+  if (text.length <= maxLength) return text;
+
+  const at = words === "" ? -1 : text.indexOf(words);
+  const from = Math.max(0, at - context);
+  const to = at < 0 ? maxLength : at + words.length + context;
+
+  let piece = text.slice(from, to);
+  if (from > 0) piece = piece.replace(/^\S{0,30} ?/, "…");
+  if (to < text.length) piece = piece.replace(/ ?\S{0,30}$/, "…");
+
+  return piece.toWellFormed();
+}

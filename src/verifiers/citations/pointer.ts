@@ -1,0 +1,103 @@
+import { isObject, type Json, type JsonObject, own } from "../../core/json.ts";
+import type { Got } from "../evidence.ts";
+import type { Extraction } from "../extract/extraction.ts";
+import { blockText, cellContent, cellText } from "../extract/units.ts";
+import type { Location } from "./location.ts";
+
+type Document = Extract<Extraction, { format: "docx" | "xlsx" }>;
+
+/** Members that describe a document's content. Quoting one would prove nothing. */
+const structural = new Set(["format", "kind", "style", "address"]);
+
+export function inJson(root: Json, pointer: string): Got<Location> {
+  const value = resolve(root, pointer);
+  if (value === undefined) return nothingAt(pointer);
+
+  const text = () => (typeof value === "string" ? value : JSON.stringify(value));
+  const readings = () => [text(), ...leavesOf(value), spaced(value)];
+
+  return { value: { place: pointer || "the whole value", text, readings } };
+}
+
+export function inDocument(document: Document, pointer: string): Got<Location> {
+  const value = resolve(document, pointer);
+  if (value === undefined) return nothingAt(pointer);
+
+  const leaves = () => leavesOf(value, structural);
+  const { place, whole } = unitAt(document, pointer.split("/").slice(1));
+  const text = () => whole?.[0] ?? leaves().join(" | ");
+
+  return {
+    value: {
+      place: place ?? (pointer || "the whole file"),
+      text,
+      readings: () => [text(), ...(whole ?? []), ...leaves()],
+    },
+  };
+}
+
+/** The block, cell or sheet that a pointer lies in, and its spellings if the pointer names all of it. */
+function unitAt(document: Document, tokens: readonly string[]): { place?: string; whole?: string[] } {
+  const index = Number(tokens[1]);
+
+  if (document.format === "docx") {
+    const block = document.blocks[index];
+    if (block === undefined) return {};
+
+    const place = `block ${index + 1} (${block.kind})`;
+
+    return tokens.length === 2 ? { place, whole: [blockText(block)] } : { place };
+  }
+
+  const sheet = document.sheets[index];
+  const cell = sheet?.cells[Number(tokens[3])];
+  if (sheet === undefined) return {};
+  if (cell === undefined) return { place: `sheet ${sheet.name}` };
+
+  const place = `${sheet.name}!${cell.address}`;
+
+  return tokens.length === 4 ? { place, whole: [cellContent(cell), cellText(sheet, cell)] } : { place };
+}
+
+/** RFC 6901. */
+function resolve(root: Json, pointer: string): Json | undefined {
+  if (pointer === "") return root;
+  if (!pointer.startsWith("/") || /~(?![01])/.test(pointer)) return undefined;
+
+  return pointer.slice(1).split("/").reduce<Json | undefined>(memberOf, root);
+}
+
+function memberOf(parent: Json | undefined, token: string): Json | undefined {
+  if (Array.isArray(parent)) return /^(0|[1-9]\d*)$/.test(token) ? parent[Number(token)] : undefined;
+
+  return isObject(parent)
+    ? own(parent as JsonObject, token.replaceAll("~1", "/").replaceAll("~0", "~"))
+    : undefined;
+}
+
+function leavesOf(value: Json, skipped?: ReadonlySet<string>, leaves: string[] = []): string[] {
+  if (value === null) return leaves;
+
+  if (typeof value !== "object") leaves.push(String(value));
+  else
+    for (const [key, member] of Object.entries(value))
+      if (!skipped?.has(key)) leavesOf(member, skipped, leaves);
+
+  return leaves;
+}
+
+/** JSON as people write it on one line, with a space after each colon and comma. */
+function spaced(value: Json): string {
+  if (Array.isArray(value)) return `[${value.map(spaced).join(", ")}]`;
+  if (!isObject(value)) return JSON.stringify(value);
+
+  const members = Object.entries(value).map(
+    ([key, member]) => `${JSON.stringify(key)}: ${spaced(member as Json)}`,
+  );
+
+  return `{${members.join(", ")}}`;
+}
+
+function nothingAt(pointer: string): Got<never> {
+  return { fault: `there is nothing at ${JSON.stringify(pointer.slice(0, 200))}` };
+}

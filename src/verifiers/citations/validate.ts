@@ -1,0 +1,78 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Evidence, Got } from "../evidence.ts";
+import type { Extractor } from "../extract/extractor.ts";
+import type { Citation, Verdict } from "../result.ts";
+import { rowsNumbered } from "./lines.ts";
+import { type Location, locate } from "./location.ts";
+import { normalized } from "./quote.ts";
+
+interface Options {
+  /** Only the slots that the check's inputs derive from. */
+  readonly sources: ReadonlyMap<string, Evidence>;
+  readonly extractor: Extractor;
+  readonly needsQuote: boolean;
+}
+
+const maxExplained = 20;
+
+/** The verdict with only its valid citations. A pass that is left with none is inconclusive. */
+export async function validateVerdict(verdict: Verdict, options: Options): Promise<Verdict> {
+  const citations: Citation[] = [];
+  const dropped: string[] = [];
+
+  for (const [index, citation] of verdict.citations.entries()) {
+    // Each citation may search a whole document, and others may be waiting for this thread.
+    if (index > 0) await nextTurn();
+
+    const checked = await validated(citation, options);
+    if ("value" in checked) citations.push(checked.value);
+    else dropped.push(`citation ${index + 1} of ${excerpt(citation.slot)} was dropped: ${checked.fault}`);
+  }
+
+  if (verdict.outcome !== "passed" || citations.length > 0) return { ...verdict, citations };
+
+  const reason = `a pass needs a valid citation, but ${explained(dropped)}. The check said: ${verdict.reason}`;
+
+  return { outcome: "inconclusive", reason, citations };
+}
+
+async function validated(citation: Citation, options: Options): Promise<Got<Citation>> {
+  const { slot, locator, quote } = citation;
+
+  const evidence = options.sources.get(slot);
+  if (evidence === undefined) return { fault: "the check's inputs do not come from that slot" };
+
+  const found = await locate(locator, evidence, options.extractor);
+  if ("fault" in found) return found;
+  if (quote === undefined && !options.needsQuote) return { value: citation };
+
+  const words = normalized(quote ?? "");
+  const text = found.value.text();
+  if (text === undefined) {
+    return words === "" ? { value: { slot, locator } } : { fault: "a quote from an image cannot be checked" };
+  }
+  if (words === "") return { fault: quote === undefined ? "it has no quote" : "its quote is blank" };
+  if (occurs(words, text, found.value)) return { value: citation };
+
+  if (evidence.kind === "media" && evidence.format === "csv" && "lines" in locator) {
+    const rows = await rowsNumbered(evidence, locator.lines);
+    if (rows && occurs(words, rows.text)) return { value: { ...citation, locator: { lines: rows.lines } } };
+  }
+
+  return { fault: `the quote ${excerpt(words)} does not occur at ${found.value.place}` };
+}
+
+function occurs(words: string, text: string, location?: Location): boolean {
+  return (location?.readings?.() ?? [text]).some((reading) => normalized(reading).includes(words));
+}
+
+function explained(dropped: readonly string[]): string {
+  const rest = dropped.length - maxExplained;
+  if (dropped.length === 0) return "it gave none";
+
+  return dropped.slice(0, maxExplained).join("; ") + (rest > 0 ? `; and so were ${rest} more` : "");
+}
+
+function excerpt(text: string): string {
+  return JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}…` : text);
+}

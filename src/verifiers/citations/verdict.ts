@@ -1,0 +1,123 @@
+import { isObject, type Json, type JsonObject, own } from "../../core/json.ts";
+import type { Verifier } from "../card/verifier.ts";
+import type { Got } from "../evidence.ts";
+import type { Citation, Verdict } from "../result.ts";
+
+type Dialect = Verifier["dialect"];
+
+const outcomes = ["passed", "failed", "inconclusive"];
+const maxCitations = 1000;
+
+type Shape = "string" | "integer" | "number" | { readonly [member: string]: Shape };
+
+const locators: Readonly<Record<string, Shape>> = {
+  page: "integer",
+  slide: "integer",
+  lines: { start: "integer", end: "integer" },
+  json_pointer: "string",
+  region: { page: "integer", x: "number", y: "number", width: "number", height: "number" },
+};
+
+/** Checks the shape only. Whether a location exists is for `validateVerdict` to say. */
+export function parseVerdict(value: Json, dialect: Dialect): Got<Verdict> {
+  const fault = verdictFault(value, dialect);
+  if (fault !== undefined) return { fault };
+
+  const { outcome, reason, citations } = value as unknown as Verdict;
+
+  return { value: { outcome, reason: reason.toWellFormed(), citations: citations.map(withoutNullQuote) } };
+}
+
+/** Strict structured output has no optional members, so a model says `null` for no quote. */
+function withoutNullQuote({ slot, locator, quote }: Citation): Citation {
+  return typeof quote === "string" ? { slot, locator, quote } : { slot, locator };
+}
+
+function verdictFault(value: Json, dialect: Dialect): string | undefined {
+  const fault = membersFault(value, "the verdict", ["outcome", "reason", "citations"]);
+  if (fault !== undefined) return fault;
+
+  const { outcome, reason, citations } = value as JsonObject;
+  if (!outcomes.includes(outcome as string))
+    return "the verdict's outcome is not passed, failed or inconclusive";
+  if (typeof reason !== "string") return "the verdict's reason is not a string";
+  if (!Array.isArray(citations)) return "the verdict's citations are not an array";
+  if (citations.length > maxCitations) return `the verdict has more than ${maxCitations} citations`;
+
+  return citations.map((each, index) => citationFault(each, `citations[${index}]`, dialect)).find(Boolean);
+}
+
+function citationFault(value: unknown, name: string, dialect: Dialect): string | undefined {
+  const fault = membersFault(value, name, ["slot", "locator"], dialect === "proviso/v1" ? ["quote"] : []);
+  if (fault !== undefined) return fault;
+
+  const { slot, locator, quote } = value as JsonObject;
+  const [kind = "", ...others] = isObject(locator) ? Object.keys(locator) : [];
+  const shape = own(locators, kind);
+  if (shape === undefined || others.length > 0) {
+    return `${name}.locator must have exactly one of ${Object.keys(locators).join(", ")}`;
+  }
+
+  return (
+    shapeFault(slot, `${name}.slot`, "string") ??
+    shapeFault(quote ?? "", `${name}.quote`, "string") ??
+    shapeFault((locator as JsonObject)[kind], `${name}.locator.${kind}`, shape)
+  );
+}
+
+function shapeFault(value: unknown, name: string, shape: Shape): string | undefined {
+  if (shape === "string") {
+    return typeof value === "string" && value.isWellFormed() ? undefined : `${name} is not a string`;
+  }
+  if (shape === "integer") return Number.isInteger(value) ? undefined : `${name} is not a whole number`;
+  if (shape === "number") return Number.isFinite(value) ? undefined : `${name} is not a number`;
+
+  return (
+    membersFault(value, name, Object.keys(shape)) ??
+    Object.entries(shape)
+      .map(([member, inner]) => shapeFault((value as JsonObject)[member], `${name}.${member}`, inner))
+      .find(Boolean)
+  );
+}
+
+function membersFault(value: unknown, name: string, required: string[], optional: string[] = []) {
+  if (!isObject(value)) return `${name} is not an object`;
+
+  const missing = required.find((member) => !Object.hasOwn(value, member));
+  if (missing !== undefined) return `${name} has no "${missing}"`;
+
+  const extra = Object.keys(value).find((member) => !required.includes(member) && !optional.includes(member));
+
+  return extra === undefined
+    ? undefined
+    : `${name} has an extra member ${JSON.stringify(extra.slice(0, 64))}`;
+}
+
+/** Every object is closed and every member required, as providers' strict modes demand. */
+export function verdictSchema(dialect: Dialect): JsonObject {
+  const quote = {
+    type: ["string", "null"],
+    description: "Words copied exactly from the cited location. Null only when citing an image.",
+  };
+  const citation = closed({
+    slot: { type: "string" },
+    locator: { anyOf: Object.entries(locators).map(([kind, shape]) => schemaOf({ [kind]: shape })) },
+    ...(dialect === "proviso/v1" ? { quote } : {}),
+  });
+
+  return closed({
+    outcome: { type: "string", enum: outcomes },
+    reason: { type: "string" },
+    citations: { type: "array", items: citation },
+  });
+}
+
+function schemaOf(shape: Shape): JsonObject {
+  if (typeof shape === "string") return { type: shape };
+
+  return closed(Object.fromEntries(Object.entries(shape).map(([name, inner]) => [name, schemaOf(inner)])));
+}
+
+function closed(properties: JsonObject): JsonObject {
+  return { type: "object", properties, required: Object.keys(properties), additionalProperties: false };
+}

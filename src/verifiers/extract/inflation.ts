@@ -1,0 +1,51 @@
+import { inMebibytes, limits, mebibyte } from "./limits.ts";
+import { Unreadable } from "./unreadable.ts";
+
+export interface Entry {
+  readonly path: string;
+  readonly bytes: Uint8Array;
+}
+
+/** Gathers an archive's streams, counting the bytes that really come out: stated sizes can lie. */
+export function inflation(packedBytes: number): (stream: AsyncIterable<Buffer>) => Promise<Buffer> {
+  // Below one MiB a high ratio is harmless, and usual: tar pads even one small file to 10 KiB.
+  const byRatio = Math.max(mebibyte, packedBytes * limits.ratio);
+  const limit =
+    byRatio < limits.unpackedBytes ? `${limits.ratio} times its size` : inMebibytes(limits.unpackedBytes);
+  let left = Math.min(byRatio, limits.unpackedBytes);
+
+  return async (stream) => {
+    const chunks: Buffer[] = [];
+
+    for await (const chunk of stream) {
+      left -= chunk.length;
+      if (left < 0) throw new Unreadable(`the file unpacks to more than ${limit}, the limit for an archive`);
+      chunks.push(chunk);
+    }
+
+    return Buffer.concat(chunks);
+  };
+}
+
+export function checkEntryCount(count: number): void {
+  if (count > limits.entries) throw new Unreadable(`the archive has more than ${limits.entries} entries`);
+}
+
+/** Gives each entry a plain relative path that no other has, so that none can stand in for another. */
+export function withPlainPaths(entries: readonly Entry[]): Entry[] {
+  const seen = new Set<string>();
+
+  return entries.map(({ path: written, bytes }) => {
+    const segments = written.split(/[\\/]/).filter((segment) => segment !== "" && segment !== ".");
+    const path = segments.join("/");
+    const named = JSON.stringify(written.slice(0, 200));
+
+    if (path === "" || segments.includes("..") || /^[\\/]/.test(written)) {
+      throw new Unreadable(`the archive's entry ${named} points outside it`);
+    }
+    if (seen.has(path)) throw new Unreadable(`the archive holds ${named} twice`);
+    seen.add(path);
+
+    return { path, bytes };
+  });
+}

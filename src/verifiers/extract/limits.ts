@@ -1,0 +1,43 @@
+import { Unreadable } from "./unreadable.ts";
+
+export const mebibyte = 1024 * 1024;
+
+export const limits = {
+  fileBytes: 20 * mebibyte,
+  unpackedBytes: 200 * mebibyte,
+  entries: 10_000,
+  ratio: 100,
+  pages: 500,
+  textBytes: 10 * mebibyte,
+} as const;
+
+export function inMebibytes(bytes: number): string {
+  return `${bytes / mebibyte} MiB`;
+}
+
+export function checkPageCount(count: number, unit: "pages" | "slides"): void {
+  if (count > limits.pages) {
+    throw new Unreadable(`the file has ${count} ${unit}, over the limit of ${limits.pages}; split it`);
+  }
+}
+
+export function checkTextSize(bytes: number): void {
+  if (bytes > limits.textBytes) {
+    throw new Unreadable(`the file holds more than ${inMebibytes(limits.textBytes)} of text; split it`);
+  }
+}
+
+/** Counts a text into one extraction, and gives it back. */
+export type Meter = (text: string) => string;
+
+/** Text is counted as it is produced, since a small file can name one string or empty cell many times. */
+export function textMeter(): Meter {
+  let total = 0;
+
+  return (text) => {
+    total += Buffer.byteLength(text) || 1;
+    checkTextSize(total);
+
+    return text.toWellFormed();
+  };
+}

@@ -1,0 +1,49 @@
+export interface Position {
+  readonly row: number;
+  readonly column: number;
+}
+
+export function positionOf(address: string): Position {
+  const [, letters, row] = /^([A-Z]{1,3})(\d{1,7})$/i.exec(address) ?? [];
+  if (letters === undefined) throw new Error(`${address} is no cell address`);
+
+  return { row: Number(row), column: columnNumber(letters.toUpperCase()) };
+}
+
+export function addressOf({ row, column }: Position): string {
+  return `${columnLetters(column)}${row}`;
+}
+
+function columnNumber(letters: string): number {
+  return [...letters].reduce((number, letter) => number * 26 + letter.charCodeAt(0) - 64, 0);
+}
+
+function columnLetters(column: number): string {
+  if (column < 1) return "";
+
+  return columnLetters(Math.floor((column - 1) / 26)) + String.fromCharCode(65 + ((column - 1) % 26));
+}
+
+// Strings, quoted sheet names and table columns are matched first, so that nothing in them is shifted.
+const literal = /"[^"]*"|'[^']*'|\[[^[\]]*\]/;
+const reference = /\$?[A-Z]{1,3}\$?\d+|\$?[A-Z]{1,3}:\$?[A-Z]{1,3}|\$?\d+:\$?\d+/;
+const token = new RegExp(
+  `${literal.source}|(?<![\\p{L}\\d_.$])(${reference.source})(?![\\p{L}\\d_.(![])`,
+  "gu",
+);
+
+/** A formula as it reads when filled from one cell to another. Excel stores a filled range's only once. */
+export function filled(formula: string, from: Position, to: Position): string {
+  const shift = (axis: string) => {
+    if (axis.startsWith("$")) return axis;
+
+    return /\d/.test(axis)
+      ? String(Number(axis) + to.row - from.row)
+      : columnLetters(columnNumber(axis) + to.column - from.column);
+  };
+
+  return formula.replace(
+    token,
+    (text, found?: string) => found?.replace(/\$?(?:[A-Z]+|\d+)/g, shift) ?? text,
+  );
+}

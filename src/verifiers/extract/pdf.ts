@@ -1,0 +1,52 @@
+import { getDocumentProxy } from "unpdf";
+import type { Extraction, Page } from "./extraction.ts";
+import { checkPageCount, textMeter } from "./limits.ts";
+import { Unreadable } from "./unreadable.ts";
+
+type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
+
+const encrypted = "the PDF is encrypted; save a copy without a password or restrictions";
+
+export async function extractPdf(bytes: Uint8Array): Promise<Extraction> {
+  const pdf = await open(bytes);
+
+  try {
+    const { info } = await pdf.getMetadata();
+    if ((info as { EncryptFilterName?: string | null }).EncryptFilterName) throw new Unreadable(encrypted);
+    checkPageCount(pdf.numPages, "pages");
+
+    const pages = await pagesOf(pdf);
+    if (pages.every(({ text }) => text === "")) {
+      throw new Unreadable("the PDF has no text, so it is probably scanned; run OCR on it first");
+    }
+
+    return { format: "pdf", pages };
+  } finally {
+    await pdf.destroy();
+  }
+}
+
+async function open(bytes: Uint8Array): Promise<Pdf> {
+  try {
+    // PDF.js detaches its buffer, and by default skips what it cannot parse, which would hide text.
+    return await getDocumentProxy(new Uint8Array(bytes), { stopAtErrors: true, verbosity: 0 });
+  } catch (error) {
+    throw error instanceof Error && error.name === "PasswordException" ? new Unreadable(encrypted) : error;
+  }
+}
+
+async function pagesOf(pdf: Pdf): Promise<Page[]> {
+  const meter = textMeter();
+  const pages: Page[] = [];
+
+  for (let number = 1; number <= pdf.numPages; number++) {
+    const page = await pdf.getPage(number);
+    const { items } = await page.getTextContent();
+    const text = items.map((item) => ("str" in item ? item.str + (item.hasEOL ? "\n" : "") : "")).join("");
+
+    pages.push({ number, text: meter(text.trimEnd()) });
+    page.cleanup();
+  }
+
+  return pages;
+}
