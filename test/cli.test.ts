@@ -136,15 +136,17 @@ describe.concurrent("the command line", () => {
     expect([code, stderr]).toEqual([1, expect.stringContaining("OUTPUT_FAILED")]);
   });
 
-  test.for(["SIGINT", "SIGTERM", "SIGHUP"])("%s stops a run, which still reports", async (name, context) => {
-    const project = context.scratch(running("touch begun; sleep 60"));
-    const started = project.start("run", "--json");
+  test.for(["SIGINT", "SIGTERM", "SIGHUP"])(
+    "%s stops a run, which still reports",
+    async (name, { scratch, expect }) => {
+      const project = scratch(running("touch begun; sleep 60"));
+      const started = project.start("run", "--json");
 
-    await until(() => project.exists("begun"));
-    started.child.kill(name);
+      await until(() => project.exists("begun"));
+      started.child.kill(name);
 
-    const { code, signal, json } = await started.done;
-    context.expect([signal, json.workflow]).toEqual([null, "one"]);
-    context.expect([1, 4]).toContain(code);
-  });
+      const { code, signal, json } = await started.done;
+      expect([code, signal, json.status]).toEqual([4, null, "uncertain"]);
+    },
+  );
 });

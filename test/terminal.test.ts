@@ -19,7 +19,7 @@ const release = (check = "true") => ({
   },
 });
 
-/** Runs the command on a real pseudo-terminal. */
+/** Runs the command on a real pseudo-terminal, which has no size, as under `docker run -t`. */
 function onTerminal(project, { onTestFinished }, args: string[], env = {}) {
   const child = spawn(python.stdout.trim(), ["-c", relay, process.execPath, cli, ...args], {
     cwd: project.dir,
@@ -64,17 +64,20 @@ describe.skipIf(python.status !== 0).concurrent("on a terminal (needs python3 fo
     expect(project.lines("published")).toEqual(["done"]);
   });
 
-  test.for([enter, "\x03", "\x04"])("%j at the question decides nothing", async (key, context) => {
-    const project = context.scratch(release());
-    const terminal = onTerminal(project, context, ["run"]);
+  test.for([enter, "\x03", "\x04"])(
+    "%j at the question decides nothing",
+    async (key, { scratch, expect, onTestFinished }) => {
+      const project = scratch(release());
+      const terminal = onTerminal(project, { onTestFinished }, ["run"]);
 
-    await terminal.sees("Later");
-    terminal.type(key);
+      await terminal.sees("Later");
+      terminal.type(key);
 
-    context.expect(await terminal.code).toBe(3);
-    context.expect(terminal.screen()).toContain("Next:");
-    context.expect((await project.run("status", "--json")).json.gates[1].state).toBe("pending");
-  });
+      expect(await terminal.code).toBe(3);
+      expect(terminal.screen()).toContain("Next:");
+      expect((await project.run("status", "--json")).json.gates[1].state).toBe("pending");
+    },
+  );
 
   test("an edit during the question is shown, not approved", async ({ scratch, expect, onTestFinished }) => {
     const project = scratch(release());

@@ -54,6 +54,10 @@ async function ask<Value>(
 ): Promise<Exclude<Value, symbol> | null> {
   if (interrupt?.aborted) return null;
 
+  // A terminal that was given no size reports 0, at which a prompt would put each letter on its own line.
+  process.stdout.columns ||= 80;
+  process.stdout.rows ||= 24;
+
   const controller = new AbortController();
   const leave = () => controller.abort();
 
