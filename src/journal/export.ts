@@ -34,6 +34,8 @@ export async function auditExport(lines: AsyncIterable<string>): Promise<ExportA
     line += 1;
     if (text.trim() === "") continue;
 
+    if (text.includes("\0")) return refuse("unreadable", "is not UTF-8 text: save the export as UTF-8");
+
     const entry = entryOf(text);
     if (!entry) return refuse("unreadable", "is no event of an export");
     if (head) return refuse("head" in entry ? "duplicate" : "reordered", "comes after the closing line");

@@ -6,8 +6,10 @@ import { cycleFaults } from "./rules/cycles.ts";
 import { eachFaults } from "./rules/each.ts";
 import { gateFaults } from "./rules/gates.ts";
 import { groupFaults } from "./rules/groups.ts";
+import { lockOrderFaults } from "./rules/locks.ts";
 import { referenceFaults } from "./rules/references.ts";
 import type { Outline, Rule } from "./rules/rule.ts";
+import { secretFaults } from "./rules/secrets.ts";
 import { stepFaults } from "./rules/steps.ts";
 import { templateFaults } from "./rules/templates.ts";
 import type { WorkflowDocument } from "./schema.ts";
@@ -16,6 +18,8 @@ import { shapeFaults } from "./shape.ts";
 const rules: readonly Rule[] = [
   stepFaults,
   groupFaults,
+  lockOrderFaults,
+  secretFaults,
   gateFaults,
   bindFaults,
   eachFaults,

@@ -54,6 +54,9 @@ function faultOf({ code, message, pos: [offset] }: YAMLError, text: string): Syn
   const said = `Invalid YAML: ${message.slice(0, 200).replace(/\p{C}/gu, " ")}.`;
 
   if (code === "TAG_RESOLVE_FAILED") return { offset, message: `${said} Quote text that starts with !.` };
+  if (/^[^\n]*\u00a0/.test(text.slice(offset, offset + 200))) {
+    return { offset, message: `${said} The line holds a no-break space: type a plain one.` };
+  }
   if (around.includes("${{")) return { offset, message: `${said} Inside [ ] or { }, quote a template.` };
   if (code === "BLOCK_AS_IMPLICIT_KEY") {
     return { offset, message: `${said} Check the indentation, and quote text that holds ": ".` };

@@ -124,3 +124,16 @@ test.concurrent("why, diff and log tell the story, before and after gc", async (
   expect(diff.json.changes).toMatchObject([{ key: "b", patch: expect.stringContaining("-old\n+new") }]);
   expect(log.json.attempts).toMatchObject([{ outcome: "passed", output: "12 passed\n" }]);
 });
+
+test.concurrent("an export audits as Windows saves it, or says what is wrong with it", async ({
+  session,
+  expect,
+}) => {
+  const { project, files } = await session([step("x")]);
+  await project.run();
+  const saved = `\uFEFF${(await files.run("export")).stdout.replaceAll("\n", "\r\n")}`;
+  files.write({ narrow: saved, wide: Buffer.from(saved, "utf16le") });
+
+  expect((await files.run("audit", "--file", "narrow")).code).toBe(0);
+  expect((await files.run("audit", "--file", "wide", "--json")).json.findings[0].message).toContain("UTF-8");
+});

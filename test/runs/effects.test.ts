@@ -150,3 +150,15 @@ test.concurrent("a secret is in nothing that is stored", async ({ session, expec
   expect(ran.stdout + ran.stderr).not.toContain(env.TOKEN);
   expect((await files.exec(["grep", "-rl", env.TOKEN, ".proviso"])).code).toBe(1);
 });
+
+test.concurrent("env may hide a secret, but not supply one", async ({ session, expect }) => {
+  const { project } = await session([]);
+  const giving = (TOKEN: string) => ({
+    name: "w",
+    secrets: ["TOKEN"],
+    steps: [step("x", "true", { env: { TOKEN } })],
+  });
+
+  await expect(project.run(giving("hunter2"))).rejects.toThrow("would be stored unmasked");
+  expect((await project.run(giving(""))).status).toBe("succeeded");
+});

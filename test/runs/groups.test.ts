@@ -161,3 +161,20 @@ test.concurrent("an approval that lapses during the wait for a lock starts nothi
 
   expect([(await waiter.done).code, trail()]).toEqual([3, ""]);
 });
+
+test.concurrent("locks that are nested in opposite orders are refused at load", async ({
+  session,
+  expect,
+}) => {
+  const nest = (outer: string, inner: string) => ({
+    id: outer,
+    lock: outer,
+    parallel: [step(`in-${outer}`, "true", { lock: inner })],
+  });
+  const { project } = await session([{ id: "both", parallel: [nest("x", "y"), nest("y", "x")] }]);
+
+  await expect(project.run()).rejects.toThrow("Nest them in one order");
+  expect((await project.run({ name: "w", steps: [nest("x", "y"), nest("y", "z")] })).status).toBe(
+    "succeeded",
+  );
+});

@@ -85,3 +85,9 @@ test.concurrent("a folder that does not exist is refused, not made", async ({ sc
     code: "PROJECT_NOT_FOUND",
   });
 });
+
+test.concurrent("a no-break space in a pasted workflow is named", async ({ session, expect }) => {
+  const { project } = await session([], { "pasted.yaml": "name:\u00a0w\nsteps: [{ id: x, run: ls }]\n" });
+
+  await expect(project.run("pasted.yaml")).rejects.toThrow("no-break space");
+});
