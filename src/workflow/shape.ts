@@ -1,21 +1,10 @@
 import type * as z from "zod";
-import { isObject, type Json, own } from "../core/json.ts";
+import { type Json, own } from "../core/json.ts";
+import { complaint, type Issue, isWrongType, valueAt } from "./complaint.ts";
 import type { Fault, Place } from "./document.ts";
 import { didYouMean, quote } from "./nearest.ts";
 import { belowStep } from "./scalar-reading.ts";
 import { sections, workflowSchema } from "./schema.ts";
-
-type Issue = z.core.$ZodIssue;
-
-const typeNames: Readonly<Record<string, string>> = {
-  string: "text",
-  number: "a number",
-  int: "a whole number",
-  boolean: "true or false",
-  array: "a list",
-  object: "a mapping",
-  record: "a mapping",
-};
 
 /** What other tools call our keys. */
 const synonyms: Readonly<Record<string, string>> = {
@@ -79,47 +68,6 @@ function* faultsOf(issue: Issue, base: Place, root: Json): Generator<Fault> {
   }
 }
 
-function isWrongType(issue: Issue): boolean {
-  return issue.code === "invalid_type" && issue.path.length === 0;
-}
-
-function complaint(issue: Issue, value: unknown): string {
-  switch (issue.code) {
-    case "invalid_type":
-      return wrongType([issue], value);
-    case "invalid_union":
-      return wrongType(issue.errors.flat(), value);
-    case "invalid_value": {
-      const values = issue.values.map(String);
-      return `must be one of ${values.join(", ")}.${didYouMean(String(value), values)}`;
-    }
-    case "invalid_key":
-      return issue.issues[0] ? complaint(issue.issues[0], value) : "is no valid name.";
-    case "too_small":
-      return typeof value === "number" ? `must be at least ${issue.minimum}.` : "must not be empty.";
-    case "too_big":
-      return `must be at most ${issue.maximum}${issue.origin === "string" ? " characters" : ""}.`;
-    default:
-      return `${issue.message}.`;
-  }
-}
-
-function wrongType(issues: readonly Issue[], value: unknown): string {
-  const types = issues.flatMap((issue) => (issue.code === "invalid_type" ? [issue.expected] : []));
-  // Where text will do, a number or a boolean is only another way to write it.
-  const wanted = types.filter((type) => !types.includes("string") || !["number", "boolean"].includes(type));
-  const names = wanted.map((type) => own(typeNames, type) ?? type);
-
-  return `must be ${names.join(" or ")}, but is ${describe(value)}.`;
-}
-
-function describe(value: unknown): string {
-  if (value === null) return "empty";
-  if (typeof value === "object") return Array.isArray(value) ? "a list" : "a mapping";
-
-  return typeof value === "string" ? `the text ${quote(value)}` : String(value);
-}
-
 function unknownKey(key: string, section: string): string {
   const valid = Object.keys(own(sections, section)?.shape ?? {});
   const meant = own(synonyms, key) ?? key;
@@ -132,11 +80,4 @@ function unknownKey(key: string, section: string): string {
 
   const home = homes.map(([place]) => place).join(" or ");
   return `${quote(key)} belongs ${home}, not ${section}.${suggestion}`;
-}
-
-function valueAt(root: Json, at: Place): unknown {
-  return at.reduce<unknown>((value, key) => {
-    if (Array.isArray(value)) return value[Number(key)];
-    return isObject(value) ? own(value, String(key)) : undefined;
-  }, root);
 }

@@ -1,0 +1,66 @@
+import { LineCounter } from "yaml";
+import { type ErrorCode, type Problem, ProvisoError } from "../core/error.ts";
+import type { Json } from "../core/json.ts";
+import type { Fault, Place } from "./document.ts";
+import { limits } from "./limits.ts";
+import { quote } from "./nearest.ts";
+import { Unreadable } from "./plain-json.ts";
+import { parseSyntax } from "./yaml-syntax.ts";
+import { YamlTree } from "./yaml-tree.ts";
+
+/** A document that a user wrote, a workflow or a card, before its shape is known. */
+export interface Source {
+  readonly value: Json;
+  /** Gives a fault its file and line. */
+  locate(fault: Fault): Problem;
+}
+
+export function readYaml(text: string, file: string): Source | { readonly problems: readonly Problem[] } {
+  const lines = new LineCounter();
+  const problemAt = (offset: number, message: string): Problem => {
+    const { line, col } = lines.linePos(offset);
+    return { message, file, line, column: col };
+  };
+
+  const syntax = parseSyntax(text.replace(/\r\n?/g, "\n"), lines);
+  if ("faults" in syntax) {
+    return { problems: syntax.faults.map(({ offset, message }) => problemAt(offset, message)) };
+  }
+
+  const tree = new YamlTree(syntax.document);
+  const locate = ({ at, message }: Fault) => problemAt(tree.offsetOf(at), message);
+
+  const value = attempt(() => tree.toJson());
+  if (value instanceof Unreadable) return { problems: [locate(value.fault)] };
+  if (tree.faults.length > 0) return { problems: tree.faults.slice(0, limits.problems + 1).map(locate) };
+
+  return { value, locate };
+}
+
+export function attempt(read: () => Json): Json | Unreadable {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Unreadable) return error;
+    throw error;
+  }
+}
+
+export function pathOf(at: Place): string {
+  const parts = at.map((key) => (typeof key === "number" ? `[${key}]` : `.${quote(key).slice(1, -1)}`));
+
+  return parts.join("").replace(/^\./, "");
+}
+
+export function refusal(code: ErrorCode, subject: string, found: readonly Problem[]): ProvisoError {
+  const problems = found
+    .slice(0, limits.problems)
+    .sort((a, b) => (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0));
+
+  const lines = problems.map(({ file, line, column, message }) =>
+    file === undefined ? message : `${file}:${line}:${column}: ${message}`,
+  );
+  if (found.length > problems.length) lines.push(`These are the first ${limits.problems} problems.`);
+
+  return new ProvisoError(code, [`${subject} is invalid:`, ...lines].join("\n  "), problems);
+}
