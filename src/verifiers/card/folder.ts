@@ -1,0 +1,108 @@
+import { isUtf8 } from "node:buffer";
+import { readdir, readFile, stat } from "node:fs/promises";
+import { basename, resolve } from "node:path";
+import { messageOf, systemCodeOf } from "../../core/error.ts";
+import { isObject } from "../../core/json.ts";
+import { listed } from "../../core/words.ts";
+import { limits } from "../../workflow/limits.ts";
+import { quote } from "../../workflow/nearest.ts";
+import { readYaml, type Source } from "../../workflow/source.ts";
+import type { Got } from "../evidence.ts";
+import type { CardRef } from "../result.ts";
+import type { Resolver } from "./gather.ts";
+import { sourceOfText } from "./source.ts";
+
+const mebibyte = 1024 * 1024;
+
+/** Finds what a card points to in and around its folder. */
+export class Folder implements Resolver {
+  /** The absolute paths of what was found. */
+  readonly files = new Set<string>();
+  #characters = 0;
+  #cards: Promise<{ readonly file: string; readonly card: Record<string, unknown> }[]> | undefined;
+
+  constructor(private readonly dir: string) {}
+
+  async cardAt(path: string): Promise<Got<Source> | undefined> {
+    const text = await this.#take(path, limits.bytes);
+
+    return text && "value" in text ? { value: sourceOfText(text.value, resolve(this.dir, path)) } : text;
+  }
+
+  async cardNamed(ref: CardRef): Promise<Got<Source> | undefined> {
+    this.#cards ??= cardsIn(this.dir);
+    const files = (await this.#cards).filter(({ card }) => isNamed(card, ref)).map(({ file }) => file);
+    if (files.length < 2) return files[0] === undefined ? undefined : this.cardAt(files[0]);
+
+    const names = listed(files.map((file) => quote(basename(file))));
+    return {
+      fault: `Several cards are ${ref.name} ${ref.version}: ${names}. Keep one, or point to it by path.`,
+    };
+  }
+
+  textAt(path: string): Promise<Got<string> | undefined> {
+    return this.#take(path, 20 * mebibyte);
+  }
+
+  async #take(path: string, mostBytes: number): Promise<Got<string> | undefined> {
+    const file = resolve(this.dir, path);
+    const text = await readText(file, mostBytes);
+    if (!text || "fault" in text) return text;
+
+    this.files.add(file);
+    this.#characters += text.value.length;
+
+    return this.#characters > 100 * mebibyte
+      ? { fault: "The card's files are over 100 MiB together. Split it." }
+      : text;
+  }
+}
+
+/** Without a BOM and with `\n` for line ends, so that a digest does not depend on the editor or the checkout. */
+export async function readText(file: string, mostBytes: number): Promise<Got<string> | undefined> {
+  const name = quote(basename(file));
+
+  try {
+    const stats = await stat(file);
+    if (!stats.isFile()) return { fault: `${name} is no file. Name one.` };
+    if (stats.size > mostBytes)
+      return { fault: `${name} is over ${mostBytes / mebibyte} MiB. Make it smaller.` };
+
+    const bytes = await readFile(file);
+    if (!isUtf8(bytes) || bytes.includes(0)) return { fault: `${name} is not UTF-8 text. Save it as UTF-8.` };
+
+    return { value: new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n") };
+  } catch (error) {
+    const code = systemCodeOf(error) ?? messageOf(error);
+
+    return code === "ENOENT"
+      ? undefined
+      : { fault: `${name} cannot be read (${code}). Check its path and permissions.` };
+  }
+}
+
+/** A folder holds other files too, so what is no readable card is passed over. */
+async function cardsIn(dir: string): Promise<{ file: string; card: Record<string, unknown> }[]> {
+  const names = await readdir(dir).catch(() => []);
+  const cards = [];
+
+  for (const name of names.filter((each) => /\.(ya?ml|json)$/i.test(each)).sort()) {
+    const file = resolve(dir, name);
+    const text = await readText(file, limits.bytes);
+    if (!text || "fault" in text || !text.value.includes("apiVersion")) continue;
+
+    const source = readYaml(text.value, file);
+    if ("value" in source && isObject(source.value)) {
+      cards.push({ file, card: { kind: source.value.kind, metadata: source.value.metadata } });
+    }
+  }
+
+  return cards;
+}
+
+function isNamed({ kind, metadata }: Record<string, unknown>, ref: CardRef): boolean {
+  if (kind !== ref.kind || !isObject(metadata)) return false;
+
+  const { name, version, space = "default", uid = ref.uid } = metadata;
+  return name === ref.name && version === ref.version && space === ref.space && uid === (ref.uid ?? uid);
+}

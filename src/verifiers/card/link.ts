@@ -1,0 +1,55 @@
+import { digestOfJson } from "../../core/digest.ts";
+import type { CardRef } from "../result.ts";
+import { linkAgent } from "./linking/agent.ts";
+import { linkPrompt } from "./linking/prompt.ts";
+import { Findings, refOf, Site } from "./linking/site.ts";
+import { linkVerifier } from "./linking/verifier.ts";
+import { type CardFault, invalidCard, problemOf } from "./problem.ts";
+import type { Card } from "./schema/card.ts";
+import type { Bundle, Verifier } from "./verifier.ts";
+
+export interface Survey {
+  readonly findings: Findings;
+  /** Absent if the card has the wrong shape. */
+  readonly ref?: CardRef;
+  readonly verifier?: Omit<Verifier, "digest">;
+}
+
+/** Follows the references of a bundle that was loaded before. Throws `CARD_INVALID`. */
+export function linkCard(bundle: Bundle): Verifier {
+  const { findings, ref, verifier } = survey(bundle);
+  if (verifier && findings.faults.length === 0) return { ...verifier, digest: digestOfJson(bundle) };
+
+  const faults = ref && !verifier ? [notAVerifier(ref)] : findings.faults;
+  throw invalidCard(
+    "The card",
+    faults.map((fault) => problemOf(fault)),
+  );
+}
+
+/** Applies every rule that needs no library to a card of any kind, and notes what its bundle lacks. */
+export function survey(bundle: Bundle): Survey {
+  const findings = new Findings(bundle);
+  const card = findings.cardOf("", bundle.card);
+  if (!card) return { findings };
+
+  const site = new Site(findings, { key: "", folder: ".", card });
+  if (card.kind === "Verifier") return { findings, ref: refOf(card), verifier: linkVerifier(card, site) };
+
+  visitOther(card, site);
+  return { findings, ref: refOf(card) };
+}
+
+export function notAVerifier({ kind }: CardRef): CardFault {
+  return { card: "", at: ["kind"], rule: "shape", message: `This card is of kind ${kind}. Name a Verifier.` };
+}
+
+function visitOther(card: Card, site: Site): void {
+  if (card.kind === "Agent") linkAgent(card.spec, refOf(card), site);
+  if (card.kind === "Prompt") linkPrompt(card.spec, refOf(card), site);
+  if (card.kind === "Data") site.in("path").read(card.spec.path);
+  if (card.kind !== "Artifact") return;
+
+  for (const [index, file] of card.spec.files.entries())
+    site.in("files", index).read(file, "unknown_reference");
+}

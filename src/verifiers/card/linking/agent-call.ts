@@ -1,0 +1,134 @@
+import { isObject } from "../../../core/json.ts";
+import { listed } from "../../../core/words.ts";
+import { didYouMean, quote } from "../../../workflow/nearest.ts";
+import { isImage } from "../../formats.ts";
+import { wholeSlotOf } from "../path.ts";
+import type { AgentCallSpec } from "../schema/verifier.ts";
+import type { Agent, AgentCall, Prompt } from "../verifier.ts";
+import type { Outline, Reader } from "./outline.ts";
+import { linkPaths } from "./paths.ts";
+import { placeholdersOf } from "./prompt.ts";
+import type { Site } from "./site.ts";
+
+const verdictMembers = ["outcome", "reason", "citations"];
+
+export function linkAgentCall(
+  spec: AgentCallSpec,
+  agent: Agent | undefined,
+  reader: Reader,
+  site: Site,
+): AgentCall | undefined {
+  const inputs = linkPaths(spec.inputs, reader, site.in("inputs"));
+  const workspace = linkPaths(spec.workspace, reader, site.in("workspace"));
+  if (!agent || site.findings.isFull) return undefined;
+
+  const call: AgentCall = { kind: "agent", agent, inputs, workspace };
+  const files = Object.keys(spec.workspace ?? {});
+
+  checkNames(Object.keys(spec.inputs ?? {}), agent.prompt, site.in("inputs"));
+  checkMedia(call, reader.outline, site.in("inputs"));
+  if (reader.isCheck) checkJudge(agent, files, site);
+  else checkWorkspace(agent, files, site);
+
+  return call;
+}
+
+function checkNames(given: readonly string[], prompt: Prompt, site: Site): void {
+  const { value, media } = placeholdersOf(prompt);
+  const taken = new Set([...value, ...media]);
+  const missing = new Set(taken);
+
+  for (const name of given) missing.delete(name);
+  if (missing.size > 0)
+    site.refuse("agent_inputs", `The prompt needs ${listed([...missing])}. Give each a path in inputs.`);
+
+  for (const name of given) {
+    if (taken.has(name) || site.findings.isFull) continue;
+    site
+      .in(name)
+      .refuse("agent_inputs", `The prompt has no placeholder ${quote(name)}.${didYouMean(name, missing)}`);
+  }
+}
+
+function checkMedia({ agent, inputs }: AgentCall, { slots }: Outline, site: Site): void {
+  const { value, media } = placeholdersOf(agent.prompt);
+
+  for (const [name, path] of inputs) {
+    const slot = slots.get(wholeSlotOf(path) ?? "");
+    const isNative =
+      slot?.type === "media" && slot.formats.every((format) => format === "pdf" || isImage(format));
+
+    if (media.has(name) && !isNative) {
+      site
+        .in(name)
+        .refuse(
+          "native_media",
+          `\${media:${name}} takes a whole slot of only PDFs and images. Extract others.`,
+        );
+    }
+    if (value.has(name) && slot?.type === "media") {
+      const message = `${path.text} is a file, not text. Give the output of an extract step, or use \${media:${name}}.`;
+      site.in(name).refuse("media_as_text", message);
+    }
+  }
+}
+
+function checkJudge({ tools, prompt }: Agent, files: readonly string[], site: Site): void {
+  if (tools.length > 0) {
+    site
+      .in("agent")
+      .refuse(
+        "check_agent_tools",
+        "The agent of a check has no tools. Use them in a step, and judge its output.",
+      );
+  }
+  if (files.length > 0) {
+    site
+      .in("workspace")
+      .refuse("check_agent_workspace", "A check has no workspace. Give the evidence in inputs.");
+  }
+  if (!yieldsVerdict(prompt.responseFormat)) {
+    const message =
+      "The agent of a check must reply with outcome, reason and citations. Set response_format: verdict.";
+    site.in("agent").refuse("check_agent_schema", message);
+  }
+}
+
+function yieldsVerdict(schema: Prompt["responseFormat"]): boolean {
+  if (typeof schema !== "object") return schema === "verdict";
+
+  const { type = "object", properties, required = [] } = schema;
+  const hasAll = isObject(properties) && verdictMembers.every((name) => Object.hasOwn(properties, name));
+
+  return (
+    type === "object" && hasAll && [required].flat().every((name) => verdictMembers.includes(String(name)))
+  );
+}
+
+function checkWorkspace({ tools }: Agent, files: readonly string[], site: Site): void {
+  if (tools.length > 0 && files.length === 0) {
+    site.refuse("agent_tools", `The agent has ${listed(tools)}, but no workspace to work in. Add one.`);
+  }
+  if (tools.length === 0 && files.length > 0) {
+    site
+      .in("workspace")
+      .refuse("agent_tools", "The agent has no tool to read a workspace with. Add tool_names.");
+  }
+
+  const all = new Set(files);
+
+  for (const file of files) {
+    const fault = placeFault(file, all);
+    if (fault) site.in("workspace", file).refuse("workspace_path", `${quote(file)} ${fault}.`);
+  }
+}
+
+function placeFault(file: string, all: ReadonlySet<string>): string | undefined {
+  const segments = file.split("/").slice(2);
+  const isPlain = (segment: string) => !["", ".", ".."].includes(segment);
+  if (!file.startsWith("/inputs/") || !segments.every(isPlain))
+    return "must be /inputs/NAME, with no empty, . or .. part";
+
+  const folders = Array.from(file.matchAll(/\//g), ({ index }) => file.slice(0, index));
+  return folders.some((folder) => all.has(folder)) ? "lies inside another entry of the workspace" : undefined;
+}

@@ -1,0 +1,66 @@
+import { didYouMean, quote } from "../../../workflow/nearest.ts";
+import type { CardRef } from "../../result.ts";
+import type { AgentSpec } from "../schema/agent.ts";
+import type { AgentCallSpec } from "../schema/verifier.ts";
+import type { Agent, Prompt, ToolName } from "../verifier.ts";
+import { linkPrompt } from "./prompt.ts";
+import { refOf, type Site } from "./site.ts";
+
+const toolNames: readonly ToolName[] = ["fs.list", "fs.read", "fs.search", "code.run"];
+const rules = { wrongKind: "agent_kind", missing: "unknown_reference" } as const;
+
+/** A card that many calls name is linked, and its faults are reported, once. */
+const agents = new WeakMap<object, Agent | undefined>();
+const prompts = new WeakMap<object, Prompt>();
+
+export function agentAt(target: AgentCallSpec["agent"], site: Site): Agent | undefined {
+  if (typeof target !== "string" && "prompt" in target) return linkAgent(target, undefined, site);
+
+  const opened = site.open("Agent", target, rules);
+  if (!opened) return undefined;
+
+  const { card } = opened;
+  if (!agents.has(card)) agents.set(card, linkAgent(card.spec, refOf(card), opened.site));
+
+  return agents.get(card);
+}
+
+export function linkAgent(spec: AgentSpec, ref: CardRef | undefined, site: Site): Agent | undefined {
+  const tools = (spec.tool_names ?? []).flatMap(
+    (name, index) => toolOf(name, site.in("tool_names", index)) ?? [],
+  );
+  const prompt = promptAt(spec.prompt, site.in("prompt"));
+  if (!prompt || tools.length < (spec.tool_names?.length ?? 0)) return undefined;
+
+  return {
+    ref,
+    route: spec.execution_route ?? { kind: "native" },
+    tools: [...new Set(tools)],
+    maxIterations: spec.run_config?.max_iterations,
+    timeoutMs: spec.run_config?.timeout_ms,
+    toolConcurrency: spec.run_config?.tool_concurrency_cap,
+    prompt,
+  };
+}
+
+function promptAt(target: AgentSpec["prompt"], site: Site): Prompt | undefined {
+  if (typeof target !== "string" && "provider" in target) return linkPrompt(target, undefined, site);
+
+  const opened = site.open("Prompt", target, rules);
+  if (!opened) return undefined;
+
+  const { card } = opened;
+  if (!prompts.has(card)) prompts.set(card, linkPrompt(card.spec, refOf(card), opened.site));
+
+  return prompts.get(card);
+}
+
+function toolOf(name: string, site: Site): ToolName | undefined {
+  const tool = toolNames.find((known) => known === name);
+  if (tool) return tool;
+
+  const hint = didYouMean(name, toolNames) || ` The tools are ${toolNames.join(", ")}.`;
+  const why = /^(cards|bifrost)\./.test(name) ? "reads a Wyrd server, and is not supported" : "is no tool";
+
+  return site.refuse("agent_tools", `${quote(name)} ${why}.${hint}`);
+}

@@ -1,0 +1,56 @@
+import { listed } from "../../../core/words.ts";
+import { parsePath } from "../path.ts";
+import type { StepSpec } from "../schema/verifier.ts";
+import type { Site } from "./site.ts";
+
+export interface Placing {
+  readonly stage: number;
+  /** One bit for each step, by index: itself, and all that it waits for, however indirectly. */
+  readonly upstream: bigint;
+}
+
+/** Places the steps by index. Those in or behind a cycle get no place. */
+export function placeSteps(steps: readonly StepSpec[], site: Site): ReadonlyMap<number, Placing> {
+  const indexes = new Map(steps.map(({ id }, index) => [id, index]));
+  const waits = steps.map((step) => [...new Set(awaitedBy(step))].flatMap((id) => indexes.get(id) ?? []));
+  const placed = new Map<number, Placing>();
+  const entered = new Set<number>();
+
+  // A card has at most 1,000 steps, so the recursion is safe.
+  const place = (index: number, trail: readonly number[]): Placing | undefined => {
+    if (entered.has(index)) return placed.get(index) ?? refuseCycle(index, trail);
+    entered.add(index);
+
+    let [stage, upstream] = [0, 1n << BigInt(index)];
+    const ahead = [...trail, index];
+
+    for (const other of waits[index] ?? []) {
+      const before = place(other, ahead);
+      if (!before) return undefined;
+
+      [stage, upstream] = [Math.max(stage, before.stage + 1), upstream | before.upstream];
+    }
+
+    return placed.set(index, { stage, upstream }).get(index);
+  };
+
+  const refuseCycle = (index: number, trail: readonly number[]): undefined => {
+    if (!trail.includes(index)) return;
+
+    const ids = trail.slice(trail.indexOf(index)).map((member) => steps[member]?.id ?? "");
+    site
+      .in("steps", index)
+      .refuse("graph", `These steps wait in a cycle: ${listed(ids, 12)}. Remove one link.`);
+  };
+
+  for (const index of steps.keys()) place(index, []);
+  return placed;
+}
+
+function awaitedBy({ action, when, depends_on = [] }: StepSpec): string[] {
+  const inputs = action.kind === "extract" ? [] : Object.values(action.inputs ?? {});
+  const workspace = action.kind === "agent" ? Object.values(action.workspace ?? {}) : [];
+  const paths = [...inputs, ...workspace, ...(when ? [when.path] : [])].map(parsePath);
+
+  return [...depends_on, ...paths.flatMap((path) => (path && "step" in path ? [path.step] : []))];
+}

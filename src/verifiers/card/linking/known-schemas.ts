@@ -1,0 +1,103 @@
+import { isObject, type Json, type JsonObject, own } from "../../../core/json.ts";
+import { listed } from "../../../core/words.ts";
+import { didYouMean, quote } from "../../../workflow/nearest.ts";
+import { type ExtractableFormat, isExtractable, type MediaFormat } from "../../formats.ts";
+import type { Selector, Slot } from "../verifier.ts";
+
+const text = { type: "string" };
+const closed = (properties: JsonObject) => ({ type: "object", properties, additionalProperties: false });
+const listOf = (items: Json) => ({ type: "array", items });
+const rows = listOf(listOf(text));
+
+const extracted: Readonly<Record<ExtractableFormat, JsonObject>> = {
+  pdf: { pages: listOf(closed({ number: true, text })) },
+  pptx: {
+    slides: listOf(
+      closed({
+        number: true,
+        title: true,
+        paragraphs: listOf(text),
+        tables: listOf(closed({ rows })),
+        notes: text,
+      }),
+    ),
+  },
+  docx: { blocks: listOf(closed({ kind: text, text, style: true, rows })) },
+  xlsx: {
+    sheets: listOf(
+      closed({
+        name: text,
+        cells: listOf(closed({ address: text, value: true, formula: true, error: true })),
+      }),
+    ),
+  },
+  csv: { rows },
+  json: { value: true },
+  text: { text },
+  markdown: { text },
+  html: { text },
+};
+
+/** All that an extraction of one of `formats` can hold. */
+export function extractionSchema(formats: readonly MediaFormat[]): Json {
+  return closed(
+    Object.assign({ format: text }, ...formats.filter(isExtractable).map((format) => extracted[format])),
+  );
+}
+
+/** A media or trace slot reads as its declaration. */
+export function slotSchema(slot: Slot): Json | undefined {
+  switch (slot.type) {
+    case "json":
+      return slot.schema;
+    case "media":
+      return closed({
+        kind: text,
+        sha256: text,
+        size_bytes: true,
+        format: text,
+        filename: text,
+        artifact: true,
+        path: text,
+      });
+    case "trace":
+      return closed({ kind: text, trace_id: text });
+    case "group":
+      return listOf(true);
+    case "samples":
+      return undefined;
+  }
+}
+
+/** Why no value that fits `schema` has anything at `selectors`. Where that takes more than a look, it may have. */
+export function exclusionOf(schema: unknown, selectors: readonly Selector[]): string | undefined {
+  let here = schema;
+
+  for (const selector of selectors) {
+    if (!isObject(here)) return undefined;
+
+    const needed = typeof selector === "object" ? "object" : "array";
+    const types = [here.type ?? needed].flat();
+    if (!types.includes(needed))
+      return `it reaches into a value of type ${types.join(" or ")} as if it were an ${needed}.`;
+
+    if (typeof selector !== "object") {
+      here = here.prefixItems ? undefined : here.items;
+      continue;
+    }
+
+    const properties = isObject(here.properties) ? here.properties : {};
+    const isClosed = here.additionalProperties === false && !here.patternProperties;
+
+    here = own(properties, selector.field);
+    if (here === undefined && isClosed) return noField(selector.field, Object.keys(properties));
+  }
+
+  return undefined;
+}
+
+function noField(field: string, fields: readonly string[]): string {
+  const others = fields.length > 0 ? ` The fields there are ${listed(fields.map(quote), 12)}.` : "";
+
+  return `there is no field ${quote(field)}.${didYouMean(field, fields) || others}`;
+}

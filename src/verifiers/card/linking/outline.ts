@@ -1,0 +1,19 @@
+import type { Json } from "../../../core/json.ts";
+import type { Slot } from "../verifier.ts";
+
+/** What the paths of a Verifier can name. */
+export interface Outline {
+  readonly slots: ReadonlyMap<string, Slot>;
+  /** Each step's requirement ids. */
+  readonly steps: ReadonlyMap<string, ReadonlySet<string>>;
+  /** The schemas of the outputs that have one. */
+  readonly outputs: ReadonlyMap<string, Json>;
+}
+
+/** Who reads a path. */
+export interface Reader {
+  readonly outline: Outline;
+  readonly isCheck: boolean;
+  /** For the check of a step requirement: whether a step has ended by the time it is judged. */
+  readonly hasEnded?: (step: string) => boolean;
+}

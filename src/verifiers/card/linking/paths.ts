@@ -1,0 +1,113 @@
+import { didYouMean, quote } from "../../../workflow/nearest.ts";
+import { parsePath, wholeSlotOf } from "../path.ts";
+import type { Rule } from "../problem.ts";
+import type { Path, Slot } from "../verifier.ts";
+import { exclusionOf, slotSchema } from "./known-schemas.ts";
+import type { Outline, Reader } from "./outline.ts";
+import type { Site } from "./site.ts";
+
+type Breach = readonly [Rule, string] | undefined;
+
+const forms =
+  "Write inputs.SLOT or steps.ID.output and then any of .field, [0] and [*]; or steps.ID.status, " +
+  "steps.ID.requirements.ID.outcome, requirement.id or requirement.statement.";
+
+export function linkPath(text: string, reader: Reader, site: Site, isEach = false): Path | undefined {
+  if (site.findings.isFull) return undefined;
+
+  const path = parsePath(text);
+  if (!path) return site.refuse("unknown_reference", `${quote(text)} is no path. ${forms}`);
+
+  const breach =
+    unknownIn(path, reader.outline) ?? misplaced(path, reader, isEach) ?? excluded(path, reader.outline);
+
+  return breach ? site.refuse(...breach) : path;
+}
+
+/** The paths that are sound. The others are refused. */
+export function linkPaths(
+  texts: Readonly<Record<string, string>> = {},
+  reader: Reader,
+  site: Site,
+): Map<string, Path> {
+  return new Map(
+    Object.entries(texts).flatMap(([name, text]) => {
+      const path = linkPath(text, reader, site.in(name));
+      return path ? [[name, path]] : [];
+    }),
+  );
+}
+
+/** The slot that `from` or `on` names, which must be whole and of one type. */
+export function linkWholeSlot<Type extends Slot["type"]>(
+  text: string,
+  wanted: { readonly type: Type; readonly rule: Rule },
+  outline: Outline,
+  site: Site,
+): (Extract<Slot, { type: Type }> & { readonly name: string }) | undefined {
+  if (site.findings.isFull) return undefined;
+
+  const path = parsePath(text);
+  const unknown = path && unknownIn(path, outline);
+  if (unknown) return site.refuse(...unknown);
+
+  const name = (path && wholeSlotOf(path)) ?? "";
+  const slot = outline.slots.get(name);
+  if (slot?.type === wanted.type) return { ...(slot as Extract<Slot, { type: Type }>), name };
+
+  return site.refuse(
+    wanted.rule,
+    `${quote(text)} is not a whole ${wanted.type} slot. Name one, as inputs.SLOT.`,
+  );
+}
+
+export function noSuch(what: string, name: string, names: Iterable<string>): readonly [Rule, string] {
+  return ["unknown_reference", `There is no ${what} ${quote(name)}.${didYouMean(name, names)}`];
+}
+
+function unknownIn(path: Path, { slots, steps }: Outline): Breach {
+  if (path.root === "requirement") return undefined;
+  if (path.root === "input")
+    return slots.has(path.slot) ? undefined : noSuch("slot", path.slot, slots.keys());
+
+  const requirements = steps.get(path.step);
+  if (!requirements) return noSuch("step", path.step, steps.keys());
+  if (path.root !== "judged" || requirements.has(path.requirement)) return undefined;
+
+  return noSuch(`requirement of ${path.step} named`, path.requirement, requirements);
+}
+
+function misplaced(path: Path, { isCheck, hasEnded }: Reader, isEach: boolean): Breach {
+  if (path.root === "requirement" && !isCheck) {
+    return ["requirement_position", `Only a check can read ${path.text}: a step belongs to no requirement.`];
+  }
+  if (path.root === "judged" && isCheck) {
+    return [
+      "verdict_position",
+      "A check cannot read how another requirement went. Read it in an action or a when.",
+    ];
+  }
+  if ("selectors" in path && path.selectors.includes("*") && !isEach) {
+    return ["wildcard_position", "[*] can stand only in the each of an assert. Use each, or an index."];
+  }
+  if ("step" in path && hasEnded?.(path.step) === false) {
+    return [
+      "step_position",
+      `This requirement's step does not wait for ${path.step}. Add that to its depends_on.`,
+    ];
+  }
+
+  return undefined;
+}
+
+function excluded(path: Path, { slots, outputs }: Outline): Breach {
+  if (!("selectors" in path)) return undefined;
+
+  const slot = path.root === "input" ? slots.get(path.slot) : undefined;
+  const schema = path.root === "output" ? outputs.get(path.step) : slot && slotSchema(slot);
+  const why = exclusionOf(schema, path.selectors);
+
+  return why === undefined
+    ? undefined
+    : ["missing_field", `${quote(path.text)} can never have a value: ${why}`];
+}

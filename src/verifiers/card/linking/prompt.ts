@@ -1,0 +1,67 @@
+import { partsOf } from "../../placeholders.ts";
+import type { CardRef } from "../../result.ts";
+import type { PromptSpec } from "../schema/agent.ts";
+import type { Prompt } from "../verifier.ts";
+import type { Site } from "./site.ts";
+
+type Body = Extract<PromptSpec, { body: unknown }>["body"];
+
+export function linkPrompt(spec: PromptSpec, ref: CardRef | undefined, site: Site): Prompt {
+  const { provider, model } = spec;
+  const prompt: Prompt =
+    "body" in spec
+      ? { ref, provider, model, ...fromBody(spec.body) }
+      : {
+          ref,
+          provider,
+          model,
+          system: spec.system,
+          messages: spec.messages,
+          responseFormat: spec.response_format,
+          settings: {},
+        };
+
+  if ("body" in spec && (spec.body.model ?? model) !== model) {
+    site.in("body", "model").refuse("shape", "The body names another model than the prompt does. Keep one.");
+  }
+  if (typeof prompt.responseFormat === "object") {
+    ("body" in spec ? site.in("body") : site)
+      .in("response_format")
+      .defer("shape", { schema: prompt.responseFormat });
+  }
+
+  return prompt;
+}
+
+/** The names that a prompt takes as text, and as files. */
+export function placeholdersOf({ system = "", messages }: Prompt): Record<"value" | "media", Set<string>> {
+  const names = { value: new Set<string>(), media: new Set<string>() };
+
+  for (const text of [system, ...messages.map(({ content }) => content)]) {
+    for (const part of partsOf(text)) if (part.kind !== "text") names[part.kind].add(part.name);
+  }
+
+  return names;
+}
+
+function fromBody(body: Body): Omit<Prompt, "ref" | "provider" | "model"> {
+  const messages = body.messages.map(({ role, content }) => ({
+    role: role === "developer" ? ("system" as const) : role,
+    content: typeof content === "string" ? content : content.map(({ text }) => text).join("\n"),
+  }));
+
+  const settings = {
+    temperature: body.temperature,
+    topP: body.top_p,
+    seed: body.seed,
+    maxOutputTokens: body.max_completion_tokens ?? body.max_tokens,
+  };
+
+  return { system: undefined, messages, responseFormat: schemaOf(body.response_format), settings };
+}
+
+function schemaOf(format: Body["response_format"]): Prompt["responseFormat"] {
+  if (format?.type === "json_schema") return format.json_schema.schema;
+
+  return format?.type === "json_object" ? { type: "object" } : undefined;
+}

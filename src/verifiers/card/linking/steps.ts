@@ -1,0 +1,122 @@
+import type { Json } from "../../../core/json.ts";
+import { listed } from "../../../core/words.ts";
+import { isExtractable } from "../../formats.ts";
+import { parsePath, wholeSlotOf } from "../path.ts";
+import type { StepSpec } from "../schema/verifier.ts";
+import type { Agent, ExtractCall, Slot, VerifierStep } from "../verifier.ts";
+import { agentAt } from "./agent.ts";
+import { linkAgentCall } from "./agent-call.ts";
+import { linkComparison, linkRequirements } from "./checks.ts";
+import { linkCodeCall } from "./code-call.ts";
+import { placeSteps } from "./graph.ts";
+import { extractionSchema } from "./known-schemas.ts";
+import type { Outline, Reader } from "./outline.ts";
+import { linkPath, linkWholeSlot, noSuch } from "./paths.ts";
+import type { Site } from "./site.ts";
+
+export function linkSteps(
+  specs: readonly StepSpec[],
+  slots: ReadonlyMap<string, Slot>,
+  site: Site,
+): { readonly stages: VerifierStep[][]; readonly outline: Outline } {
+  const agents = specs.map(({ action }, index) =>
+    action.kind === "agent" ? agentAt(action.agent, site.in("steps", index, "action", "agent")) : undefined,
+  );
+  const outline: Outline = {
+    slots,
+    steps: new Map(
+      specs.map(({ id, requirements = [] }) => [id, new Set(requirements.map((each) => each.id))]),
+    ),
+    outputs: new Map(specs.map((spec, index) => [spec.id, outputSchema(spec, agents[index], slots)])),
+  };
+
+  const bits = new Map(specs.map(({ id }, index) => [id, 1n << BigInt(index)]));
+  const placings = placeSteps(specs, site);
+  const stages: VerifierStep[][] = [];
+
+  for (const [index, spec] of specs.entries()) {
+    const { stage = 0, upstream = -1n } = placings.get(index) ?? {};
+    const hasEnded = (id: string) => (upstream & (bits.get(id) ?? 0n)) !== 0n;
+    const step = linkStep(spec, agents[index], { outline, isCheck: true, hasEnded }, site.in("steps", index));
+
+    if (step) stages[stage] = [...(stages[stage] ?? []), step];
+  }
+
+  return { stages, outline };
+}
+
+function linkStep(
+  spec: StepSpec,
+  agent: Agent | undefined,
+  judge: Reader,
+  site: Site,
+): VerifierStep | undefined {
+  const { id, timeout_seconds: seconds, retries = 0 } = spec;
+  const reader = { outline: judge.outline, isCheck: false };
+
+  checkBudget(spec, site);
+  checkDependencies(spec, judge.outline, site);
+
+  const action = linkAction(spec.action, agent, reader, site.in("action"));
+  const when = spec.when && linkWhen(spec.when, reader, site.in("when"));
+  const requirements = linkRequirements(spec.requirements, judge, site);
+
+  return (
+    action && { id, action, when, requirements, timeoutMs: seconds && Math.ceil(seconds * 1000), retries }
+  );
+}
+
+function checkBudget({ timeout_seconds: seconds = 1, retries = 0 }: StepSpec, site: Site): void {
+  if (retries < 0 || retries > 5) site.in("retries").refuse("step_budget", "retries must be from 0 to 5.");
+  if (seconds <= 0 || seconds > 86_400) {
+    site.in("timeout_seconds").refuse("step_budget", "timeout_seconds must be above 0, and at most 86400.");
+  }
+}
+
+function checkDependencies({ depends_on = [] }: StepSpec, { steps }: Outline, site: Site): void {
+  for (const [index, id] of depends_on.entries()) {
+    if (!steps.has(id) && !site.findings.isFull)
+      site.in("depends_on", index).refuse(...noSuch("step", id, steps.keys()));
+  }
+}
+
+function linkAction(
+  spec: StepSpec["action"],
+  agent: Agent | undefined,
+  reader: Reader,
+  site: Site,
+): VerifierStep["action"] | undefined {
+  if (spec.kind === "extract") return linkExtract(spec.from, reader.outline, site.in("from"));
+
+  return spec.kind === "agent" ? linkAgentCall(spec, agent, reader, site) : linkCodeCall(spec, reader, site);
+}
+
+function linkExtract(from: string, outline: Outline, site: Site): ExtractCall | undefined {
+  const slot = linkWholeSlot(from, { type: "media", rule: "extract_source" }, outline, site);
+  if (!slot) return undefined;
+
+  const others = slot.formats.filter((format) => !isExtractable(format));
+  if (others.length === 0) return { kind: "extract", slot: slot.name };
+
+  return site.refuse(
+    "extract_format",
+    `No text can be extracted from ${listed(others)}. Narrow the formats of ${from}.`,
+  );
+}
+
+function linkWhen(spec: NonNullable<StepSpec["when"]>, reader: Reader, site: Site): VerifierStep["when"] {
+  const comparison = linkComparison(spec, site);
+  const path = linkPath(spec.path, reader, site.in("path"));
+
+  return path && { path, ...comparison };
+}
+
+/** `true` where nothing is known. */
+function outputSchema({ action }: StepSpec, agent: Agent | undefined, slots: Outline["slots"]): Json {
+  if (agent) return agent.prompt.responseFormat ?? { type: "string" };
+
+  const path = action.kind === "extract" ? parsePath(action.from) : undefined;
+  const slot = path && slots.get(wholeSlotOf(path) ?? "");
+
+  return slot?.type === "media" ? extractionSchema(slot.formats) : true;
+}

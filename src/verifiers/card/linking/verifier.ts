@@ -1,0 +1,82 @@
+import { quote } from "../../../workflow/nearest.ts";
+import type { CardOf } from "../schema/card.ts";
+import type { RequirementSpec, VerifierSpec } from "../schema/verifier.ts";
+import type { Slot, Verifier } from "../verifier.ts";
+import { linkRequirements } from "./checks.ts";
+import { refOf, type Site } from "./site.ts";
+import { linkSlot } from "./slots.ts";
+import { linkSteps } from "./steps.ts";
+
+/** Whole only if no fault was found: what is refused is left out. */
+export function linkVerifier(card: CardOf<"Verifier">, site: Site): Omit<Verifier, "digest"> {
+  const { spec } = card;
+  const written = Object.entries(spec.inputs ?? {});
+  const slots = new Map(written.map(([name, slot]) => [name, linkSlot(slot, site.in("inputs", name))]));
+
+  checkIds(spec, site);
+  checkWindow(spec, slots, site);
+
+  const { stages, outline } = linkSteps(spec.steps ?? [], slots, site);
+
+  return {
+    ref: refOf(card),
+    dialect: card.apiVersion,
+    description: spec.description,
+    slots,
+    stages,
+    requirements: linkRequirements(spec.requirements, { outline, isCheck: true }, site),
+    decide: linkDecide(spec, site.in("decide", "pass_rate", "threshold")),
+    capture: spec.context_capture ?? "full",
+    orderBy: spec.order_by,
+  };
+}
+
+function checkIds({ steps = [], requirements }: VerifierSpec, site: Site): void {
+  const seen = new Set<string>();
+
+  const claim = (id: string, at: Site) => {
+    if (seen.has(id))
+      at.in("id").refuse("duplicate_id", `Another step or requirement is ${quote(id)}. Rename one.`);
+    seen.add(id);
+  };
+  const claimAll = (specs: readonly RequirementSpec[] = [], owner: Site) => {
+    for (const [index, { id }] of specs.entries()) claim(id, owner.in("requirements", index));
+  };
+
+  for (const [index, step] of steps.entries()) {
+    claim(step.id, site.in("steps", index));
+    claimAll(step.requirements, site.in("steps", index));
+  }
+  claimAll(requirements, site);
+}
+
+/** A card that watches samples does nothing else. */
+function checkWindow(
+  { steps = [], requirements = [] }: VerifierSpec,
+  slots: ReadonlyMap<string, Slot>,
+  site: Site,
+): void {
+  if (![...slots.values()].some(({ type }) => type === "samples")) return;
+
+  const only = "A card with a samples slot has only";
+  if (steps.length > 0) site.in("steps").refuse("window_steps", `${only} drift checks, and no steps.`);
+
+  for (const [name, { type }] of slots) {
+    if (type !== "samples")
+      site.in("inputs", name).refuse("mixed_evidence", `${only} samples slots. Split the card.`);
+  }
+  for (const [index, { check }] of requirements.entries()) {
+    if (check.kind === "drift") continue;
+    site.in("requirements", index, "check").refuse("mixed_evidence", `${only} drift checks. Split the card.`);
+  }
+}
+
+function linkDecide({ decide = "all" }: VerifierSpec, site: Site): Verifier["decide"] {
+  if (decide === "all") return decide;
+
+  const passRate = decide.pass_rate.threshold;
+  if (passRate <= 0 || passRate > 1)
+    site.refuse("pass_rate", "The threshold must be above 0 and at most 1: 0.9 is 90%.");
+
+  return { passRate };
+}

@@ -1,0 +1,67 @@
+import { stat } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import type { Digest } from "../../core/digest.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { isObject } from "../../core/json.ts";
+import { limits } from "../../workflow/limits.ts";
+import { readYaml, type Source } from "../../workflow/source.ts";
+import type { CardRef } from "../result.ts";
+import { Folder, readText } from "./folder.ts";
+import { gatherCard, gatherVerifier } from "./gather.ts";
+import { invalidCard } from "./problem.ts";
+import { sourceOfObject } from "./source.ts";
+import type { Bundle, Verifier } from "./verifier.ts";
+
+export interface LoadedCard {
+  readonly bundle: Bundle;
+  readonly verifier: Verifier;
+  /** The absolute path of every file in the bundle, the card's own first. */
+  readonly files: readonly string[];
+}
+
+/** Loads a Verifier with all that it points to. Throws `CARD_NOT_FOUND` or `CARD_INVALID`. */
+export async function loadCard(path: string): Promise<LoadedCard> {
+  const { root, folder } = await open(path);
+
+  return { ...(await gatherVerifier(path, root, folder)), files: [...folder.files] };
+}
+
+/** As `loadCard`, for a card that a program built. Its references start from `dir`. */
+export async function adoptCard(card: object, dir: string): Promise<LoadedCard> {
+  const folder = new Folder(dir);
+
+  return { ...(await gatherVerifier("The card", sourceOfObject(card), folder)), files: [...folder.files] };
+}
+
+/** Validates a card of any kind. */
+export async function checkCard(path: string): Promise<{ kind: string; ref: CardRef; digest: Digest }> {
+  const { root, folder } = await open(path);
+  const { ref, digest } = await gatherCard(path, root, folder);
+
+  return { kind: ref.kind, ref, digest };
+}
+
+/** Whether the file's top level has `apiVersion`. */
+export async function isCardFile(path: string): Promise<boolean> {
+  const text = await readText(path, limits.bytes);
+  if (!text || "fault" in text || !text.value.includes("apiVersion")) return false;
+
+  // A card with broken syntax is still to be reported as a card.
+  const source = readYaml(text.value, path);
+  if ("problems" in source) return /^(apiVersion|[{ \t]*"apiVersion") *:/m.test(text.value);
+
+  return isObject(source.value) && "apiVersion" in source.value;
+}
+
+async function open(path: string): Promise<{ root: Source; folder: Folder }> {
+  const file = resolve(path);
+  const stats = await stat(file).catch(() => undefined);
+  const folder = new Folder(dirname(file));
+
+  const root = stats?.isFile() ? await folder.cardAt(file) : undefined;
+  if (!root)
+    throw new ProvisoError("CARD_NOT_FOUND", `There is no card at ${path}. Name a YAML or JSON file.`);
+  if ("value" in root) return { root: root.value, folder };
+
+  throw invalidCard(path, [{ message: root.fault, file, line: 1, column: 1, rule: "shape", path: "" }]);
+}

@@ -1,0 +1,39 @@
+import type { Path, Selector } from "./verifier.ts";
+
+const selectors = String.raw`((?:\.[^.[\]]+|\[(?:\d{1,9}|\*)\])*)`;
+
+const input = new RegExp(String.raw`^inputs\.(\w+)${selectors}$`);
+const output = new RegExp(String.raw`^steps\.([\w-]+)\.output${selectors}$`);
+const status = /^steps\.([\w-]+)\.status$/;
+const judged = /^steps\.([\w-]+)\.requirements\.([\w-]+)\.(outcome|reason)$/;
+
+/** What `text` names, or `undefined` if it is no path. */
+export function parsePath(text: string): Path | undefined {
+  const [, slot, inSlot = ""] = input.exec(text) ?? [];
+  if (slot) return { text, root: "input", slot, selectors: selectorsOf(inSlot) };
+
+  const [, producer, inOutput = ""] = output.exec(text) ?? [];
+  if (producer) return { text, root: "output", step: producer, selectors: selectorsOf(inOutput) };
+
+  const [, watched] = status.exec(text) ?? [];
+  if (watched) return { text, root: "status", step: watched };
+
+  const [, step, requirement, member] = judged.exec(text) ?? [];
+  if (step && requirement)
+    return { text, root: "judged", step, requirement, member: member as "outcome" | "reason" };
+
+  if (text === "requirement.id") return { text, root: "requirement", member: "id" };
+  return text === "requirement.statement" ? { text, root: "requirement", member: "statement" } : undefined;
+}
+
+/** The slot, if `path` names one with nothing after it. */
+export function wholeSlotOf(path: Path): string | undefined {
+  return path.root === "input" && path.selectors.length === 0 ? path.slot : undefined;
+}
+
+function selectorsOf(text: string): Selector[] {
+  return Array.from(text.matchAll(/\.([^.[]+)|\[([^\]]+)\]/g), ([, field, index]) => {
+    if (field !== undefined) return { field };
+    return index === "*" ? "*" : Number(index);
+  });
+}

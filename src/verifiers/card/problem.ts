@@ -1,0 +1,53 @@
+import type { Problem, ProvisoError } from "../../core/error.ts";
+import type { Fault, Place } from "../../workflow/document.ts";
+import { pathOf, refusal } from "../../workflow/source.ts";
+
+export const rules = [
+  ...["duplicate_id", "graph", "slot", "pass_rate", "step_budget", "unknown_reference", "missing_field"],
+  ...["wildcard_position", "requirement_position", "verdict_position", "step_position", "assert_selector"],
+  ...["operator", "extract_source", "extract_format", "trace_source", "code_source", "code_entrypoint"],
+  ...["agent_kind", "agent_inputs", "agent_tools", "native_media", "media_as_text", "workspace_path"],
+  ...["check_agent_tools", "check_agent_workspace", "check_agent_schema"],
+  ...["mixed_evidence", "window_steps", "drift_source", "drift_features"],
+] as const;
+
+/** `shape` is bad syntax, an unknown or missing key, or a wrong type. The others are the format's rules. */
+export type Rule = (typeof rules)[number] | "shape";
+
+export interface CardProblem extends Problem {
+  readonly rule: Rule;
+  /** Such as `requirements[0].check`: from `spec`, or from the top for a place outside it. */
+  readonly path: string;
+}
+
+export interface CardFault extends Fault {
+  /** The key of the card in its bundle's `linked`, or `""` for the bundle's own. */
+  readonly card: string;
+  readonly rule: Rule;
+}
+
+export function problemOf(
+  fault: Omit<CardFault, "card">,
+  located: Problem = { message: fault.message },
+): CardProblem {
+  const { rule, at } = fault;
+  const path = pathOf(rule === "shape" ? inSpec(at) : upToCall(inSpec(at)));
+  const message = located.line === undefined && path ? `${path}: ${located.message}` : located.message;
+
+  return { ...located, message: rule === "shape" ? message : `${message} (${rule})`, rule, path };
+}
+
+/** A `CARD_INVALID` error, all of whose problems are `CardProblem`s. */
+export function invalidCard(subject: string, problems: readonly CardProblem[]): ProvisoError {
+  return refusal("CARD_INVALID", subject, problems);
+}
+
+export function inSpec(at: Place): Place {
+  return at[0] === "spec" && at.length > 1 ? at.slice(1) : at;
+}
+
+function upToCall(at: Place): Place {
+  const end = at.findIndex((key, index) => index > 1 && ["check", "action", "when"].includes(String(key)));
+
+  return end < 0 ? at : at.slice(0, end + 1);
+}

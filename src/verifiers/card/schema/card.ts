@@ -1,0 +1,43 @@
+import * as z from "zod";
+import { agentSpec, promptSpec } from "./agent.ts";
+import { cardName, filePath, version } from "./names.ts";
+import { verifierSpec } from "./verifier.ts";
+
+const tags = z.record(z.string(), z.string()).optional();
+
+const envelope = {
+  $schema: z.string().optional(),
+  apiVersion: z.enum(["proviso/v1", "wyrd/v1"]),
+  metadata: z
+    .strictObject({
+      name: cardName,
+      version,
+      space: cardName.optional(),
+      uid: z.string().optional(),
+      labels: tags,
+      annotations: tags,
+    })
+    .meta({ id: "metadata" }),
+};
+
+function card<Kind extends string, Spec extends z.ZodType>(kind: Kind, spec: Spec) {
+  return z.strictObject({ ...envelope, kind: z.literal(kind), spec });
+}
+
+const description = z.string().optional();
+
+export const cardSchema = z.discriminatedUnion("kind", [
+  card("Verifier", verifierSpec),
+  card("Agent", agentSpec),
+  card("Prompt", promptSpec),
+  card("Data", z.strictObject({ path: filePath, description })),
+  card("Artifact", z.strictObject({ files: z.array(filePath).min(1).max(1000), description })),
+]);
+
+export type Card = z.infer<typeof cardSchema>;
+export type CardOf<Kind extends Card["kind"]> = Extract<Card, { kind: Kind }>;
+
+/** The text of `schema/card.schema.json`, in the draft that editors know best. */
+export function cardSchemaText(): string {
+  return `${JSON.stringify(z.toJSONSchema(cardSchema, { target: "draft-7" }), null, 2)}\n`;
+}

@@ -1,0 +1,106 @@
+import type * as z from "zod";
+import { isObject, type Json } from "../../core/json.ts";
+import { complaint, type Issue, isWrongType, valueAt } from "../../workflow/complaint.ts";
+import type { Fault, Place } from "../../workflow/document.ts";
+import { didYouMean, quote } from "../../workflow/nearest.ts";
+import { pathOf } from "../../workflow/source.ts";
+import { operatorNames } from "../operators/schema.ts";
+import { inSpec } from "./problem.ts";
+import { type Card, cardSchema } from "./schema/card.ts";
+
+/** The card, or its unknown keys, missing keys and values of the wrong type. */
+export function shapeOf(value: Json): { readonly card: Card } | { readonly faults: readonly Fault[] } {
+  // zod and Ajv both pass over this key, so what it holds would go unchecked.
+  const hidden = placeOfKey(value, "__proto__");
+  if (hidden) return { faults: [{ at: hidden, message: '"__proto__" cannot be a key. Rename it.' }] };
+
+  try {
+    const { data, error } = cardSchema.safeParse(value, { error: choicesOf, jitless: true });
+
+    return data ? { card: data } : { faults: error.issues.flatMap((issue) => faultsOf(issue, [], value)) };
+  } catch (error) {
+    // zod passes issues as arguments, and some 100,000 of them overflow the stack.
+    if (!(error instanceof RangeError)) throw error;
+
+    return { faults: [{ at: [], message: "The card has too many problems to list. Is it the right file?" }] };
+  }
+}
+
+/** An issue says which keys or kinds were valid only through its message. */
+function choicesOf(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code === "unrecognized_keys")
+    return Object.keys((issue.inst as unknown as z.ZodObject).shape).join(", ");
+  if (issue.code !== "invalid_union" || typeof issue.discriminator !== "string") return undefined;
+
+  const { propValues } = (issue.inst as unknown as z.ZodDiscriminatedUnion)._zod;
+  return [...(propValues[issue.discriminator] ?? [])].join(", ");
+}
+
+function faultsOf(issue: Issue, base: Place, root: Json): Fault[] {
+  const at = [...base, ...(issue.path as Place)];
+  const value = valueAt(root, at);
+  const name = at.length > 0 ? quote(pathOf(inSpec(at))) : "The card";
+
+  if (value === undefined) return [{ at, message: `${name} is missing. Add it.` }];
+  if (issue.code === "unrecognized_keys") return issue.keys.map((key) => unknownKey(at, key, issue.message));
+  if (issue.code === "too_big" && Array.isArray(value))
+    return [{ at, message: `${name} has over ${issue.maximum} items.` }];
+  if (issue.code !== "invalid_union") return [{ at, message: `${name} ${complaint(issue, value)}` }];
+
+  if (issue.discriminator) {
+    const hint = didYouMean(String(value), issue.message.split(", "));
+    return [{ at, message: `${name} must be one of ${issue.message}.${hint}` }];
+  }
+  if (at.at(-1) === "operator")
+    return [{ at, message: `Wrong operator: ${issue.message}.${otherOperator(value)}` }];
+
+  const branch = likeliest(issue.errors, value);
+  return (
+    branch?.flatMap((inner) => faultsOf(inner, at, root)) ?? [
+      { at, message: `${name} ${complaint(issue, value)}` },
+    ]
+  );
+}
+
+/** Of a union's branches, the one that was meant: it has the right type, and knows the most keys. */
+function likeliest(branches: readonly Issue[][], value: unknown): Issue[] | undefined {
+  const misfit = (issues: readonly Issue[]): number => {
+    const [first] = issues;
+    if (first?.code === "invalid_union" && first.path.length === 0)
+      return Math.min(...first.errors.map(misfit));
+    if (first?.code === "invalid_value" && first.path.length === 0) return isObject(value) ? Infinity : 0;
+    if (issues.some(isWrongType)) return Infinity;
+
+    const unknown = issues.find((issue) => issue.code === "unrecognized_keys" && issue.path.length === 0);
+    return unknown?.code === "unrecognized_keys" ? unknown.keys.length : 0;
+  };
+
+  const misfits = branches.map(misfit);
+  const least = Math.min(...misfits);
+
+  return least === Infinity ? undefined : branches[misfits.indexOf(least)];
+}
+
+function unknownKey(at: Place, key: string, valid: string): Fault {
+  const hint = didYouMean(key, valid.split(", ")) || ` The keys here are ${valid}.`;
+
+  return { at: [...at, key], message: `Unknown key ${quote(key)}.${hint}` };
+}
+
+function otherOperator(written: unknown): string {
+  const name = isObject(written) ? written.kind : written;
+
+  return typeof name !== "string" || operatorNames.includes(name) ? "" : didYouMean(name, operatorNames);
+}
+
+function placeOfKey(value: unknown, key: string): Place | undefined {
+  if (typeof value !== "object" || value === null) return undefined;
+  if (Object.hasOwn(value, key)) return [key];
+
+  for (const [name, member] of Object.entries(value)) {
+    const below = placeOfKey(member, key);
+    if (below) return [Array.isArray(value) ? Number(name) : name, ...below];
+  }
+
+  return undefined;
+}

@@ -1,0 +1,38 @@
+import { isObject, type Json, own } from "../core/json.ts";
+
+/** The first way in which `value` breaks a schema, with its place, or `undefined` if it fits. */
+export type Validate = (value: Json) => string | undefined;
+
+const mostCached = 256;
+const cache = new Map<string, Promise<Validate>>();
+
+const types: Readonly<Record<string, (value: Json) => boolean>> = {
+  string: (value) => typeof value === "string",
+  number: Number.isFinite,
+  integer: Number.isInteger,
+  boolean: (value) => typeof value === "boolean",
+  array: Array.isArray,
+  object: isObject,
+};
+
+/** Draft 2020-12, or 07 if `$schema` says so. Rejects with a readable message if `schema` is unusable. */
+export function compileSchema(schema: Json): Promise<Validate> {
+  const text = JSON.stringify(schema);
+  const validate = cache.get(text) ?? compile(schema, text);
+
+  if (cache.size >= mostCached) cache.clear();
+  cache.set(text, validate);
+
+  return validate;
+}
+
+async function compile(schema: Json, text: string): Promise<Validate> {
+  // A dataset's slots mostly state a type alone, and loading the validator costs more than checking them all.
+  const type = /^\{"type":"(\w+)"\}$/.exec(text)?.[1] ?? "";
+  const fits = own(types, type);
+  if (fits) return (value) => (fits(value) ? undefined : `the value must be ${type}`);
+
+  const { compileWithAjv } = await import("./json-schema-ajv.ts");
+
+  return compileWithAjv(schema, text.includes('"pattern'));
+}
