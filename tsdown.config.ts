@@ -1,9 +1,50 @@
 import { defineConfig } from "tsdown";
 
+/**
+ * Node pays for each file that it loads, and little for code that never runs. So each of these
+ * modules shares one chunk with all that it imports statically. Whatever lies behind an `import()`
+ * stays out, however much is added there. A module goes to the first chunk that reaches it.
+ */
+const chunks = {
+  authorize: [
+    "cli/shortcut",
+    "cli/invocation",
+    "cli/failure",
+    "project/locate",
+    "project/workspace",
+    "project/authorize",
+  ],
+  status: ["project/status"],
+  commands: ["cli/program", "cli/render/status"],
+};
+
+/** Libraries that everyday commands need, whose many files take longer to load than to run, with their licences. */
+const inlined = {
+  commander: "LICENSE",
+  "fast-string-truncated-width": "license",
+  "fast-string-width": "license",
+  "safe-stable-stringify": "LICENSE",
+  yaml: "LICENSE",
+  zod: "LICENSE",
+};
+
+const groups = Object.entries(chunks).map(([name, modules]) => ({
+  name,
+  test: new RegExp(`/src/(${modules.join("|")})\\.ts$`),
+}));
+
 export default defineConfig({
   entry: { cli: "src/cli/main.ts", index: "src/index.ts" },
   platform: "node",
   target: "node20",
   fixedExtension: false,
   dts: true,
+  deps: { alwaysBundle: Object.keys(inlined), onlyBundle: Object.keys(inlined) },
+  copy: Object.entries(inlined).map(([name, licence]) => ({
+    from: `node_modules/${name}/${licence}`,
+    rename: `LICENSE.${name}`,
+  })),
+  // An `import()` of a module that the lists above have put in the same chunk is just what is wanted.
+  checks: { ineffectiveDynamicImport: false, pluginTimings: false },
+  outputOptions: { codeSplitting: { groups } },
 });
