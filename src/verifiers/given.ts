@@ -55,7 +55,7 @@ export async function evidenceFromFile(verifier: Verifier, name: string, path: s
   const bytes = await readWithin(limit, name, path);
 
   if (slot.type === "json" || slot.type === "group") {
-    const got = await valueOf(bytes, format);
+    const got = await valueIn(bytes, format);
     if ("fault" in got) throw invalid(`${path}, given for ${name}, ${got.fault}.`);
 
     return evidenceFromValue(verifier, name, got.value);
@@ -119,7 +119,7 @@ export function whyUnreadable(error: unknown): string {
   return code === "EISDIR" ? "is a folder. Name a file" : `cannot be read: ${messageOf(error)}`;
 }
 
-async function valueOf(bytes: Uint8Array, format: MediaFormat): Promise<Got<Json>> {
+async function valueIn(bytes: Uint8Array, format: MediaFormat): Promise<Got<Json>> {
   const text = (await import("./tables/text.ts")).textOf(bytes);
 
   return "fault" in text || format !== "json" ? text : jsonFromText(text.value);

@@ -1,0 +1,19 @@
+import { type CalibrateOptions, calibrate } from "../project/calibrate.ts";
+import type { Invocation } from "./invocation.ts";
+import { renderCalibration } from "./render/cases.ts";
+import { narrated } from "./verify-rows.ts";
+
+/** Shows each case whose verdict is not its label, and then the rates. */
+export async function calibrateCard(
+  call: Invocation,
+  card: string,
+  options: CalibrateOptions,
+): Promise<void> {
+  const view = await calibrate(card, options, (dataset, labels) =>
+    narrated(call, dataset, ({ row, verdict }) =>
+      verdict === labels[row - 1] ? undefined : `, but is labelled ${labels[row - 1]}`,
+    ),
+  );
+
+  await call.show(view, renderCalibration);
+}

@@ -1,0 +1,89 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { ProvisoError } from "../../core/error.ts";
+import { type Definition, exitCodes } from "../command.ts";
+import { filled, namedValues, positiveInteger } from "../flags.ts";
+
+interface CardFlags {
+  readonly input?: Record<string, string>;
+  readonly route?: Record<string, string>;
+  readonly concurrency?: number;
+  readonly sheet?: string;
+}
+
+/** A second value would quietly replace the first, which would then never be judged. */
+function namedOnce(value: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const named = namedValues(value, earlier);
+  const equals = value.indexOf("=");
+
+  if (Object.hasOwn(earlier, value.slice(0, equals)))
+    throw new InvalidArgumentError("That name is given twice.");
+  filled(value.slice(equals + 1));
+
+  return named;
+}
+
+function withCardFlags(command: Command): Command {
+  return command
+    .argument("<card>", "a Verifier card", filled)
+    .option("--input <slot=file>", "the evidence for a slot; with rows, what they all share", namedOnce)
+    .option("--route <id=agent>", "ask this entry of agents, or native, for a step or requirement", namedOnce)
+    .option("--concurrency <count>", "how many rows to judge at once (default: 4)", positiveInteger)
+    .option("--sheet <name>", "the sheet of a workbook that holds the rows", filled);
+}
+
+export const verify: Definition<CardFlags & { dataset?: string; junit?: string }, [string]> = {
+  name: "verify",
+  summary: "judge evidence by a Verifier card",
+  examples: [
+    ["verify terms.yaml --input contract=lease.pdf", "judge one document"],
+    ["verify answers.yaml --dataset cases.csv --junit report.xml", "judge each row, and report to CI"],
+  ],
+  declare: (command) =>
+    withCardFlags(command)
+      .option("--dataset <file>", "judge each row of a JSON Lines, CSV or XLSX file", filled)
+      .option("--junit <file>", "also write a JUnit report", filled),
+
+  async act(call, { input, route, dataset, concurrency, sheet, junit }, card) {
+    if (!dataset && (concurrency || sheet)) {
+      throw new ProvisoError(
+        "USAGE",
+        "--concurrency and --sheet need --dataset. See `proviso verify --help`.",
+      );
+    }
+
+    const { checkOutput, verifyOnce, withJunit } = await import("../verify.ts");
+    const options = { dir: call.path(), files: input, routes: route };
+
+    checkOutput(call, junit, [card, dataset, ...Object.values(input ?? {})]);
+
+    return withJunit(junit && call.path(junit), async (report) => {
+      if (!dataset) return verifyOnce(call, card, options, report);
+
+      const { verifyRows } = await import("../verify-rows.ts");
+      return verifyRows(call, card, { ...options, dataset, concurrency, sheet }, report);
+    });
+  },
+};
+
+export const calibrate: Definition<CardFlags & { labels: string; output?: string }, [string]> = {
+  name: "calibrate",
+  summary: "measure a card's judge against labelled cases",
+  examples: [
+    ["calibrate tone.yaml --labels labelled.csv", "write tone.calibration.json, for a blocking gate"],
+  ],
+  declare: (command) =>
+    withCardFlags(command)
+      .requiredOption("--labels <file>", "a dataset with a label column: passed or failed", filled)
+      .option("-o, --output <file>", "where the evidence goes (default: beside the card)", filled),
+
+  async act(call, { input, route, labels, concurrency, sheet, output }, card) {
+    const { checkOutput } = await import("../verify.ts");
+    const { calibrateCard } = await import("../calibrate.ts");
+
+    checkOutput(call, output, [card, labels, ...Object.values(input ?? {})]);
+
+    const options = { dir: call.path(), files: input, routes: route };
+    await calibrateCard(call, card, { ...options, dataset: labels, concurrency, sheet, output });
+    return exitCodes.succeeded;
+  },
+};

@@ -1,0 +1,65 @@
+import { messageOf, ProvisoError } from "../core/error.ts";
+import { type CardOptions, verifyCard } from "../project/verify-card.ts";
+import type { VerdictName } from "../project/verify-views.ts";
+import { type ExitCode, exitCodes } from "./command.ts";
+import type { Invocation } from "./invocation.ts";
+import { JunitFile } from "./junit.ts";
+import { renderVerification } from "./render/verification.ts";
+
+export const verdictCodes: Readonly<Record<VerdictName, ExitCode>> = {
+  passed: exitCodes.succeeded,
+  failed: exitCodes.failed,
+  inconclusive: exitCodes.uncertain,
+};
+
+/** Whatever stops the work, the JUnit report is complete XML that says so. */
+export async function withJunit(
+  path: string | undefined,
+  work: (junit: JunitFile | undefined) => Promise<ExitCode>,
+): Promise<ExitCode> {
+  const junit = path === undefined ? undefined : new JunitFile(path);
+
+  try {
+    return await work(junit);
+  } catch (error) {
+    junit?.add({ name: "proviso verify", outcome: "inconclusive", message: messageOf(error) });
+    throw error;
+  } finally {
+    junit?.close();
+  }
+}
+
+export async function verifyOnce(
+  call: Invocation,
+  card: string,
+  options: CardOptions,
+  junit: JunitFile | undefined,
+): Promise<ExitCode> {
+  const { result, passages } = await verifyCard(card, options);
+  const { verdict, requirements } = result.outcome;
+
+  junit?.name(result.verifier.name);
+  for (const { id, outcome, statement, reason } of requirements) {
+    junit?.add({ name: id, outcome, message: `${statement}\n${reason}` });
+  }
+
+  // With no requirement that applies, the report would otherwise look like a pass.
+  if (verdict !== "passed" && !requirements.some(({ outcome }) => outcome === verdict)) {
+    junit?.add({ name: "verdict", outcome: verdict, message: "No requirement applied." });
+  }
+
+  if (call.json) await call.out.json(result);
+  else await call.out.lines(renderVerification(result, await passages(), call.out));
+
+  return verdictCodes[verdict];
+}
+
+export function checkOutput(
+  call: Invocation,
+  output: string | undefined,
+  inputs: readonly (string | undefined)[],
+): void {
+  if (output && inputs.some((input) => input && call.path(input) === call.path(output))) {
+    throw new ProvisoError("USAGE", `${output} is an input, and would be overwritten. Name another file.`);
+  }
+}

@@ -1,0 +1,118 @@
+import type { Digest } from "../core/digest.ts";
+import { isObject, type Json } from "../core/json.ts";
+import type { VerdictName } from "./result.ts";
+
+export type Label = "passed" | "failed";
+
+/** For each label, how many of its cases got each verdict. */
+export type Confusion = Record<Label, Record<VerdictName, number>>;
+
+/** How often the cases of one label got the opposite verdict. */
+export interface ErrorRate {
+  readonly errors: number;
+  /** The rate is of these alone, so a judge gains nothing by not answering. */
+  readonly conclusive: number;
+  readonly inconclusive: number;
+  readonly rate: number | null;
+  /** Wilson's, at 95%. */
+  readonly interval: readonly [number, number];
+}
+
+export interface Calibration {
+  readonly format: typeof format;
+  readonly card: Digest;
+  readonly models: readonly string[];
+  readonly labels: Digest;
+  readonly false_pass: ErrorRate;
+  readonly false_fail: ErrorRate;
+}
+
+const format = "proviso-calibration/1";
+
+/** The normal quantile at 0.975. */
+const z = 1.959963984540054;
+
+export function calibrationOf(
+  about: Pick<Calibration, "card" | "models" | "labels">,
+  { passed, failed }: Confusion,
+): Calibration {
+  return {
+    format,
+    ...about,
+    false_pass: errorRate(failed.passed, failed.passed + failed.failed, failed.inconclusive),
+    false_fail: errorRate(passed.failed, passed.passed + passed.failed, passed.inconclusive),
+  };
+}
+
+export function errorRate(errors: number, conclusive: number, inconclusive: number): ErrorRate {
+  if (conclusive === 0) return { errors, conclusive, inconclusive, rate: null, interval: [0, 1] };
+
+  const rate = errors / conclusive;
+  const centre = errors + z ** 2 / 2;
+  const spread = z * Math.sqrt(errors * (1 - rate) + z ** 2 / 4);
+  const low = errors === 0 ? 0 : (centre - spread) / (conclusive + z ** 2);
+  const high = errors === conclusive ? 1 : (centre + spread) / (conclusive + z ** 2);
+
+  return { errors, conclusive, inconclusive, rate, interval: [low, high] };
+}
+
+/** Why this is no evidence about that card with those models, as a clause that starts with "it". */
+export function calibrationFault(
+  evidence: Json,
+  card: Digest,
+  models: readonly string[],
+): string | undefined {
+  if (!isObject(evidence) || evidence.format !== format) {
+    return `it is not what \`proviso calibrate\` writes: its format is not ${format}`;
+  }
+
+  const malformed = Object.entries(members).find(([name, isSound]) => !isSound(evidence[name]));
+  if (malformed) return `it is malformed: ${malformed[0]} is missing or wrong`;
+
+  const measured = evidence as unknown as Calibration;
+  const [then, now] = [namesOf(measured.models), namesOf(models)];
+
+  if (measured.card !== card) return `it was measured for another card: ${measured.card}, not ${card}`;
+  if (then !== now) return `it was measured with another model: ${then}, not ${now}`;
+  if (measured.false_pass.conclusive + measured.false_fail.conclusive === 0)
+    return "it has no conclusive result";
+
+  return undefined;
+}
+
+const members: Readonly<Record<string, (value: unknown) => boolean>> = {
+  card: isDigest,
+  models: (value) => Array.isArray(value) && value.every((model) => typeof model === "string"),
+  labels: isDigest,
+  false_pass: isErrorRate,
+  false_fail: isErrorRate,
+};
+
+function isDigest(value: unknown): boolean {
+  return typeof value === "string" && /^sha256:[0-9a-f]{64}$/.test(value);
+}
+
+/** The figures must follow from the counts, so that one edited by hand is noticed. */
+function isErrorRate(value: unknown): boolean {
+  if (!isObject(value) || !Array.isArray(value.interval)) return false;
+
+  const { errors, conclusive, inconclusive, rate, interval } = value;
+  if (!isCount(errors) || !isCount(conclusive) || !isCount(inconclusive)) return false;
+  if (errors > conclusive || conclusive + inconclusive === 0) return false;
+
+  const right = errorRate(errors, conclusive, inconclusive);
+  return rate === right.rate && right.interval.every((end, side) => Math.abs(end - interval[side]) < 1e-9);
+}
+
+function isCount(value: unknown): value is number {
+  return Number.isSafeInteger(value) && (value as number) >= 0;
+}
+
+function namesOf(models: readonly string[]): string {
+  return (
+    [...new Set(models)]
+      .sort()
+      .map((model) => JSON.stringify(model))
+      .join(", ") || "none"
+  );
+}

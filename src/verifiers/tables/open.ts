@@ -1,0 +1,43 @@
+import { createReadStream } from "node:fs";
+import { basename } from "node:path";
+import { ProvisoError, systemCodeOf } from "../../core/error.ts";
+import { formatOfFile } from "../formats.ts";
+import { whyUnreadable } from "../given.ts";
+import { type Table, tableFault } from "./table.ts";
+import { decoderFor, notUnicode } from "./text.ts";
+import { textTable } from "./text-table.ts";
+
+/** The columns with these names, from a JSON Lines, CSV or XLSX file. Faults are `DATASET_INVALID`. */
+export async function openTable(path: string, names: readonly string[], sheet?: string): Promise<Table> {
+  if (formatOfFile(path) === "xlsx") return (await import("./xlsx.ts")).xlsxTable(path, names, sheet);
+
+  const name = basename(path);
+  if (/\.(xls|xlsb|ods|numbers|parquet)$/i.test(name)) {
+    throw tableFault(name, "is of a format that is not read. Save it as XLSX, CSV or JSON Lines");
+  }
+
+  if (sheet !== undefined) throw tableFault(name, "is no workbook, so it has no sheets. Leave out --sheet");
+
+  return textTable(name, chunksOf(path), names);
+}
+
+async function* chunksOf(path: string): AsyncGenerator<string> {
+  let decoder: ReturnType<typeof decoderFor> | undefined;
+
+  try {
+    for await (const bytes of createReadStream(path)) {
+      decoder ??= decoderFor(bytes);
+
+      const text = decoder.decode(bytes, { stream: true });
+      if (text.includes("\0")) throw tableFault(basename(path), notUnicode);
+      yield text;
+    }
+
+    yield decoder?.decode() ?? "";
+  } catch (error) {
+    if (error instanceof ProvisoError) throw error;
+
+    const isMisspelt = error instanceof TypeError && systemCodeOf(error)?.startsWith("ERR_ENCODING");
+    throw isMisspelt ? tableFault(basename(path), notUnicode) : tableFault(path, whyUnreadable(error));
+  }
+}
