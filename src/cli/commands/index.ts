@@ -6,6 +6,7 @@ import { cancel, resolve, revoke } from "./intervene.ts";
 import { log } from "./log.ts";
 import { diff, runs, status, why } from "./look.ts";
 import { audit, exportJournal, gc } from "./records.ts";
+import { calibrate, verify } from "./verify.ts";
 import { check, init } from "./workflow.ts";
 
 /** Every command, under its heading in the help. */
@@ -14,5 +15,6 @@ export const groups: Readonly<Record<string, readonly Definition[]>> = {
   "Run:": [run, resume, cancel, revoke, resolve],
   "Look:": [status, runs, why, diff, log],
   "Decide:": [approve, reject, requestChanges, waive, authorize],
+  "Verify:": [verify, calibrate],
   "Records:": [audit, exportJournal, gc],
 };
