@@ -1,0 +1,31 @@
+/** What passes between the program and a sandbox process. Values cross as JSON text. */
+
+export type Runtime = "python" | "javascript";
+
+export interface Call {
+  readonly kind: "call";
+  readonly source: string;
+  readonly entrypoint: string;
+  readonly args: string;
+}
+
+export interface Snippet {
+  readonly kind: "snippet";
+  readonly source: string;
+  /** A scratch folder that holds `inputs` and `work`. */
+  readonly folder: string;
+}
+
+export type Job = Call | Snippet;
+
+export interface Answer {
+  /** A call's result as JSON, or the repr of a snippet's. */
+  readonly text: string;
+  readonly truncated: boolean;
+  readonly output: string;
+}
+
+export type Result = { readonly value: Answer } | { readonly fault: string };
+
+/** A process says `"ready"` once, then replies to each job. One that is `spent` must get no other. */
+export type Reply = Result & { readonly spent: boolean };

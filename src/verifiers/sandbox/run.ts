@@ -1,0 +1,95 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type Json, type JsonObject, parseJson } from "../../core/json.ts";
+import type { Got } from "../evidence.ts";
+import { limits } from "./limits.ts";
+import { collect, lay } from "./mounts.ts";
+import { submit } from "./pool.ts";
+import type { Runtime } from "./protocol.ts";
+
+export interface CodeOptions {
+  readonly runtime: Runtime;
+  readonly source: string;
+  readonly entrypoint: string;
+  readonly args: JsonObject;
+  readonly timeoutMs?: number;
+  readonly signal?: AbortSignal;
+}
+
+export interface SnippetOptions {
+  readonly source: string;
+  /** By whole path, such as `/inputs/a.txt`. */
+  readonly files: ReadonlyMap<string, Uint8Array>;
+  /** By whole path, such as `/work/b.txt`. It changes only if the snippet succeeds. */
+  readonly work: Map<string, Uint8Array>;
+  readonly timeoutMs: number;
+  readonly signal?: AbortSignal;
+}
+
+export type SnippetResult = { value: string; value_truncated: boolean; output: string };
+
+/** Executes the source in a fresh interpreter, then calls its entry point. */
+export async function runCode(options: CodeOptions): Promise<Got<Json>> {
+  const { runtime, source, entrypoint, timeoutMs = limits.timeoutMs, signal } = options;
+  if (!/^[a-zA-Z_]\w*$/.test(entrypoint)) return { fault: "the entry point is not the name of a function" };
+
+  const args = spell(options.args);
+  if ("fault" in args) return args;
+
+  const answer = await submit(
+    runtime,
+    { kind: "call", source, entrypoint, args: args.value },
+    timeoutMs,
+    signal,
+  );
+  if ("fault" in answer) return answer;
+
+  const value = parseJson(answer.value.text);
+
+  return value === undefined ? { fault: "the result is not JSON" } : { value };
+}
+
+/** Evaluates Python over copies of the files, in a private folder that lasts for this call. */
+export async function runSnippet(options: SnippetOptions): Promise<Got<SnippetResult>> {
+  let folder: string | undefined;
+
+  try {
+    folder = await mkdtemp(join(tmpdir(), "proviso-code-"));
+
+    return await evaluateIn(folder, options);
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+
+    return { fault: `the workspace could not be set up for the code: ${code ?? message}` };
+  } finally {
+    if (folder) await rm(folder, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+async function evaluateIn(folder: string, options: SnippetOptions): Promise<Got<SnippetResult>> {
+  const { source, files, work, timeoutMs, signal } = options;
+  await lay(folder, "inputs", files);
+  await lay(folder, "work", work);
+
+  const answer = await submit("python", { kind: "snippet", source, folder }, timeoutMs, signal);
+  if ("fault" in answer) return answer;
+
+  const left = await collect(folder);
+  if ("fault" in left) return left;
+
+  work.clear();
+  for (const [path, bytes] of left.value) work.set(path, bytes);
+
+  const { text, truncated, output } = answer.value;
+
+  return { value: { value: text, value_truncated: truncated, output } };
+}
+
+function spell(args: JsonObject): Got<string> {
+  try {
+    return { value: JSON.stringify(args) };
+  } catch {
+    return { fault: "the inputs are nested too deeply or are too large" };
+  }
+}
