@@ -42,12 +42,17 @@ describe.each([
     expect(JSON.stringify(server.requests[0].headers)).toContain(key);
   });
 
-  test.for(["absent", "empty"])(
-    "usage that is %s is unknown, not zero",
+  test.for(["absent", "empty", { input: 0, output: 0 }])(
+    "usage that is %j is unknown, not zero",
     async (usage, { models, expect }) => {
       const reply = await ask(await models([{ text: "Hi", usage }]));
 
-      expect(reply).toMatchObject({ kind: "replied", text: "Hi", usage: undefined });
+      // Anthropic's protocol requires the counts. A reply without them fails, at an unknown cost.
+      expect(reply).toMatchObject(
+        protocol === "anthropic" && typeof usage === "string"
+          ? { kind: "failed", unserved: false }
+          : { kind: "replied", text: "Hi", usage: undefined },
+      );
     },
   );
 

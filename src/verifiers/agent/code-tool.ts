@@ -1,5 +1,4 @@
 import type { Got } from "../evidence.ts";
-import { runSnippet } from "../sandbox/run.ts";
 import { mostResultBytes, parametersOf, sizeOf, type Tool } from "./tool.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -20,6 +19,7 @@ export function codeTool({ inputs, work }: Workspace, signal: AbortSignal): Tool
     if (leftMs <= 0)
       return { fault: `The ${limits.totalMs / 1000} s that this step has for code are used up.` };
 
+    const { runSnippet } = await import("../sandbox/run.ts");
     const began = performance.now();
     const timeoutMs = Math.ceil(Math.min(limits.callMs, leftMs));
     const ran = await runSnippet({ source, files, work, timeoutMs, signal });

@@ -1,7 +1,7 @@
 import { isObject, type Json } from "../../core/json.ts";
 import type { Extraction } from "../extract/extraction.ts";
-import { unitsOf } from "../extract/units.ts";
-import type { Locator } from "../result.ts";
+import { linesOf } from "../extract/text.ts";
+import { type Unit, unitsOf } from "../extract/units.ts";
 import { type Given, pointerOf, textOf } from "./given.ts";
 
 /** Evidence as a model sees it inside a fence. */
@@ -35,7 +35,7 @@ function extracted(value: Json, selectors: readonly unknown[]): Omit<Exhibit, "s
   const [first, ...deeper] = selectors;
   const isText = isObject(first) && first.field === "text" && deeper.length === 0;
 
-  if (isText && typeof value === "string") return { cite: lines, text: numbered(value, 1) };
+  if (isText && typeof value === "string") return extracted({ format: "text", text: value }, []);
   if (first !== undefined || !isObject(value) || Object.keys(value).length !== 2) return undefined;
 
   if (value.format === "json" && "value" in value) {
@@ -49,21 +49,19 @@ function extracted(value: Json, selectors: readonly unknown[]): Omit<Exhibit, "s
 }
 
 /** Any step may return an object with a `format`, and one that is no extraction has no units. */
-function unitsIn(value: object): ReturnType<typeof unitsOf> {
+function unitsIn(value: object): readonly Unit[] {
   try {
-    return unitsOf(value as Extraction) ?? [];
+    return unitsOf(value as Extraction);
   } catch {
     return [];
   }
 }
 
-function labelled({ locator, text }: { readonly locator: Locator; readonly text: string }): string {
-  return "lines" in locator ? numbered(text, locator.lines.start) : `${JSON.stringify(locator)}\n${text}`;
-}
+function labelled({ locator, text }: Unit): string {
+  if (!("lines" in locator)) return `${JSON.stringify(locator)}\n${text}`;
 
-function numbered(text: string, first: number): string {
-  return text
-    .split(/\r\n|\r|\n/)
-    .map((line, index) => `${first + index}| ${line}`)
+  // A CSV row may hold line breaks, and is still cited by one number.
+  return linesOf(text)
+    .map((line) => `${locator.lines.start}| ${line}`)
     .join("\n");
 }

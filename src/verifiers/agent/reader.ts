@@ -1,14 +1,8 @@
 import type { Got } from "../evidence.ts";
 import type { Extractor } from "../extract/extractor.ts";
-import { unitsOf } from "../extract/units.ts";
+import { type Unit, unitsOf } from "../extract/units.ts";
 import { isExtractable } from "../formats.ts";
-import type { Locator } from "../result.ts";
 import { mediaOf, type WorkspaceFile } from "./workspace.ts";
-
-interface Unit {
-  readonly locator: Locator;
-  readonly text: string;
-}
 
 /** A file's text, in units that each fit into a tool's result. */
 export type Reader = (file: WorkspaceFile) => Promise<Got<readonly Unit[]>>;
@@ -25,7 +19,7 @@ export function readerOf(extractor: Extractor, signal: AbortSignal): Reader {
     const extraction = await extractor.extract(mediaOf(file), signal);
     if ("fault" in extraction) return extraction;
 
-    return { value: unitsOf(extraction.value).flatMap((unit) => piecesOf(unit, file.pointer)) };
+    return { value: unitsOf(extraction.value, file.bytes).flatMap((unit) => piecesOf(unit, file.pointer)) };
   };
 
   return (file) => {
