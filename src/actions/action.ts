@@ -1,9 +1,10 @@
 import type { Environment } from "../core/actor.ts";
+import { canonical } from "../core/digest.ts";
 import type { Json } from "../core/json.ts";
 import type { Observed } from "../journal/events.ts";
 import type { Masker } from "../process/mask.ts";
 import type { ProcessRecord } from "../process/run-command.ts";
-import type { Step } from "../workflow/plan.ts";
+import type { Plan, Step } from "../workflow/plan.ts";
 import type { Scope } from "../workflow/template.ts";
 
 /**
@@ -30,7 +31,10 @@ export interface HandlerContext {
 export interface Bench {
   readonly run: string;
   readonly step: Step;
+  readonly plan: Plan;
   readonly dir: string;
+  /** The project's `.proviso` folder. */
+  readonly home: string;
   readonly scope: Scope;
   readonly effectId: string;
   readonly approvedDir: string | undefined;
@@ -42,6 +46,8 @@ export interface Bench {
   env(): Environment;
   /** Adds masked bytes to the attempt's log. Wait for the promise, if there is one. */
   print(bytes: Uint8Array): void | Promise<void>;
+  /** Keeps text with the attempt's observation, masked. */
+  attach(name: string, text: string): void;
 }
 
 /** `aborted`: the signal stopped it after it had begun. */
@@ -51,3 +57,19 @@ export type Acted = Observed | { readonly kind: "aborted" };
 export type Act<A> = (action: A, bench: Bench) => Promise<Acted>;
 
 export const largestOutput = 1024 * 1024;
+
+/** A value that JSON cannot hold, or that is too large, is no output. The action has still happened. */
+export function outputFrom(value: unknown, masker: Masker): Json | undefined {
+  try {
+    const text = JSON.stringify(value) ?? "null";
+    if (Buffer.byteLength(text) > largestOutput) return undefined;
+
+    const output = JSON.parse(masker.text(text)) as Json;
+    // What is too deep or ill-formed to hash throws here, rather than in the journal.
+    canonical([[output]]);
+
+    return output;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,11 +1,9 @@
 import { inspect } from "node:util";
-import { canonical } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
-import { type Json, own } from "../core/json.ts";
-import type { Masker } from "../process/mask.ts";
+import { own } from "../core/json.ts";
 import type { Action, Step } from "../workflow/plan.ts";
 import { renderJson } from "../workflow/template.ts";
-import { type Act, type Acted, type Bench, type Handler, largestOutput } from "./action.ts";
+import { type Act, type Acted, type Bench, type Handler, outputFrom } from "./action.ts";
 
 /** Why this program cannot perform the step, if it cannot. That is no failure of the step. */
 export function missingHandler({ id, action }: Step, handlers: Bench["handlers"]): ProvisoError | undefined {
@@ -42,20 +40,4 @@ function describe(thrown: unknown): string {
   if (thrown instanceof Error) return thrown.message;
 
   return typeof thrown === "string" ? thrown : inspect(thrown, { breakLength: Number.POSITIVE_INFINITY });
-}
-
-/** A value that JSON cannot hold, or that is too large, is no output. The call has still happened. */
-function outputFrom(value: unknown, masker: Masker): Json | undefined {
-  try {
-    const text = JSON.stringify(value) ?? "null";
-    if (Buffer.byteLength(text) > largestOutput) return undefined;
-
-    const output = JSON.parse(masker.text(text)) as Json;
-    // What is too deep or ill-formed to hash throws here, rather than in the journal.
-    canonical([[output]]);
-
-    return output;
-  } catch {
-    return undefined;
-  }
 }

@@ -12,6 +12,7 @@ const actions: { readonly [K in Leaf["kind"]]: Act<Extract<Leaf, { kind: K }>> }
   run,
   files_exist: filesExist,
   call,
+  verify: async (action, bench) => (await import("./verify.ts")).verify(action, bench),
 };
 
 export async function act(action: Leaf, bench: Bench): Promise<Acted> {

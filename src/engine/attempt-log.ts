@@ -1,3 +1,4 @@
+import { digestOf } from "../core/digest.ts";
 import type { Blob, Spool } from "../store/store.ts";
 import type { Drive } from "./drive.ts";
 
@@ -5,6 +6,7 @@ const longestTail = 16 * 1024;
 
 /** An attempt's output on its way to the store and the terminal. Only its end stays in memory. */
 export class AttemptLog {
+  readonly attached = new Map<string, Blob>();
   readonly #drive: Drive;
   readonly #name: string;
   readonly #source: { readonly step: string; readonly item: string | null };
@@ -25,6 +27,11 @@ export class AttemptLog {
     this.#tail = joined.subarray(-longestTail);
 
     return this.#drive.report({ type: "output", ...this.#source, bytes });
+  };
+
+  readonly attach = (name: string, text: string): void => {
+    const bytes = Buffer.from(this.#drive.masker.text(text));
+    this.attached.set(name, { digest: digestOf(bytes), size: bytes.length, bytes });
   };
 
   get tail(): string | undefined {

@@ -49,8 +49,10 @@ export async function attempt(drive: Drive, request: Request): Promise<Attempted
   const observed: Observed =
     "changed" in copy
       ? { kind: "no_start", reason: `the approved content of ${listed(copy.changed)} is no longer at hand` }
-      : await onBench(drive, { step, item, intent, approvedDir: copy.path, print: log.print }, (bench) =>
-          act(action, bench),
+      : await onBench(
+          drive,
+          { step, item, intent, approvedDir: copy.path, print: log.print, attach: log.attach },
+          (bench) => act(action, bench),
         );
 
   const after = observed.kind === "complete" ? await watchedBy(drive, request) : undefined;
@@ -58,24 +60,37 @@ export async function attempt(drive: Drive, request: Request): Promise<Attempted
   const telling = observed.kind !== "complete" || observed.exit !== 0 || expectsFailure(step);
   const unproven = before && after && unprovenBy(before, after);
 
-  settle(drive.ledger, blob, {
-    type: "observation",
-    attempt: intent.attempt,
-    ...masked(drive, observed),
-    subjects: after?.digest,
-    unproven: unproven && storable(drive.masker, unproven),
-    tail: telling && blob ? log.tail : undefined,
-  });
+  settle(
+    drive.ledger,
+    blob,
+    {
+      type: "observation",
+      attempt: intent.attempt,
+      ...masked(drive, observed),
+      subjects: after?.digest,
+      unproven: unproven && storable(drive.masker, unproven),
+      tail: telling && blob ? log.tail : undefined,
+    },
+    log.attached,
+  );
 
   return { after };
 }
 
 /** Stages an observation with its settlement, which a cancel that comes in first still changes. */
-export function settle(ledger: Ledger, log: Blob | undefined, observed: Observation): void {
-  const observation = { ...observed, log: log?.digest };
+export function settle(
+  ledger: Ledger,
+  log: Blob | undefined,
+  observed: Observation,
+  more?: ReadonlyMap<string, Blob>,
+): void {
+  const attached = more?.size
+    ? Object.fromEntries(Array.from(more, ([name, { digest }]) => [name, digest]))
+    : undefined;
+  const observation = { ...observed, log: log?.digest, attached };
 
   ledger.stage((append, state) => void append(settlementOf(state, observation, append(observation))), {
-    blobs: log && [log],
+    blobs: [...(log ? [log] : []), ...(more?.values() ?? [])],
   });
 }
 

@@ -18,7 +18,8 @@ export interface Unit {
 export interface Setting extends Unit {
   readonly intent: Intent;
   readonly approvedDir: string | undefined;
-  print(bytes: Uint8Array): void | Promise<void>;
+  readonly print: Bench["print"];
+  readonly attach: Bench["attach"];
 }
 
 const longestTimer = 2 ** 31 - 1;
@@ -69,10 +70,10 @@ export function recordOf(site: Site, run: string, intent: Intent): ProcessRecord
 
 function benchOf(
   drive: Drive,
-  { step, item, intent, approvedDir, print }: Setting,
+  { step, item, intent, approvedDir, print, attach }: Setting,
   signal: AbortSignal,
 ): Bench {
-  const { run } = drive.ledger.state;
+  const { run, plan } = drive.ledger.state;
   const scope = scopeOf(drive.ledger.state, step, item?.value);
   const effectId = digestOf(`${run}\n${step.id}\n${intent.visit}\n${intent.item?.key ?? ""}`).slice(-32);
 
@@ -84,7 +85,10 @@ function benchOf(
     approvedDir,
     signal,
     print,
+    attach,
+    plan,
     dir: drive.dir,
+    home: drive.home,
     masker: drive.masker,
     handlers: drive.handlers,
     get record() {

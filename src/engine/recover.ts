@@ -56,7 +56,7 @@ export async function probe(drive: Drive, { intent }: Attempt): Promise<void> {
 
   const observed = await onBench(
     drive,
-    { step, item, intent, approvedDir: undefined, print },
+    { step, item, intent, approvedDir: undefined, print, attach: () => {} },
     async (bench): Promise<Acted> => {
       try {
         const result = await runOnBench(command, bench);

@@ -49,7 +49,14 @@ export interface RunStarted {
   readonly pinned: Pinned;
   readonly inputs: JsonObject;
   /** The workflow file, relative to the project, unless the workflow came as an object. */
-  readonly file?: { readonly path: string; readonly digest: Digest };
+  readonly file?: SourceFile;
+  /** The other files that the plan was read from. */
+  readonly sources?: readonly SourceFile[];
+}
+
+export interface SourceFile {
+  readonly path: string;
+  readonly digest: Digest;
 }
 
 export interface RunStopped {
@@ -130,6 +137,8 @@ export interface Complete {
   readonly exit?: number;
   /** What went wrong, for an action that has no exit code. */
   readonly fault?: string;
+  /** It judged, and could not tell. `fault` says why. */
+  readonly inconclusive?: true;
   readonly output?: Json;
   /** Of all of standard output, of which `output` may be only the start. */
   readonly stdout?: Digest;
@@ -144,6 +153,8 @@ export type Observation = Observed & {
   readonly unproven?: string;
   /** The blob of all that it printed. */
   readonly log?: Digest;
+  /** Further blobs, by what they are: a verifier's `result`. */
+  readonly attached?: Readonly<Record<string, Digest>>;
   /** The end of that log, when it may become feedback. */
   readonly tail?: string;
 };

@@ -27,8 +27,9 @@ function outcomeOf(step: Step, intent: Intent, observation: Observation): Attemp
       if (!step.idempotent) return "uncertain";
       return observation.cause === "timeout" || observation.cause === "signal" ? "failed" : "interrupted";
     case "complete":
-      if (observation.subjects === null) return "failed";
+      if (observation.subjects === null) return observation.inconclusive ? "inconclusive" : "failed";
       if (observation.subjects !== intent.subjects) return "moved";
+      if (observation.inconclusive) return "inconclusive";
       return faultOf(step, observation) === undefined ? "passed" : "failed";
   }
 }

@@ -1,9 +1,10 @@
 import { dirname } from "node:path";
 import type { Digest } from "../core/digest.ts";
 import type { Problem } from "../core/error.ts";
+import type { CardRef } from "../verifiers/result.ts";
 import { compile } from "../workflow/compile.ts";
 import { unboundFileFaults } from "./check-unbound.ts";
-import { readWorkflowFile } from "./workflow-file.ts";
+import { loadWorkflow } from "./workflow-file.ts";
 
 export interface CheckReport {
   readonly file: string;
@@ -15,11 +16,27 @@ export interface CheckReport {
   readonly warnings: readonly Problem[];
 }
 
+export interface CardReport {
+  readonly file: string;
+  readonly card: CardRef;
+  readonly digest: Digest;
+}
+
+/** Validates the card or workflow at an absolute path. */
+export async function checkFile(path: string): Promise<CheckReport | CardReport> {
+  const { checkCard, isCardFile } = await import("../verifiers/card/load.ts");
+  if (!(await isCardFile(path))) return checkWorkflow(path);
+
+  const { ref, digest } = await checkCard(path);
+
+  return { file: path, card: ref, digest };
+}
+
 /** Validates the workflow at an absolute path, and warns of what is valid but unsafe. Runs no step. */
 export async function checkWorkflow(path: string): Promise<CheckReport> {
-  const { document, locate } = await readWorkflowFile(path);
-  const plan = compile({ workflow: document });
-  const faults = await unboundFileFaults(document, plan, dirname(path));
+  const { pinned, locate } = await loadWorkflow(path, dirname(path));
+  const plan = compile(pinned);
+  const faults = await unboundFileFaults(pinned.workflow, plan, dirname(path));
 
   return {
     file: path,

@@ -17,6 +17,7 @@ import type { Store } from "../store/store.ts";
 import { compile } from "../workflow/compile.ts";
 import { resolveInputs } from "../workflow/inputs.ts";
 import type { Plan } from "../workflow/plan.ts";
+import { sourcesOf } from "./pin.ts";
 import { appendToProject } from "./project-journal.ts";
 import { withWriter } from "./status.ts";
 import { viewOf } from "./view.ts";
@@ -43,7 +44,10 @@ export async function startRun(
   source: string | object,
   options: StartOptions = {},
 ): Promise<RunView> {
-  const { pinned, file } = await loadWorkflow(typeof source === "string" ? resolve(ws.dir, source) : source);
+  const { pinned, file } = await loadWorkflow(
+    typeof source === "string" ? resolve(ws.dir, source) : source,
+    ws.dir,
+  );
   const plan = compile(pinned);
   const inputs = resolveInputs(pinned.workflow, options.inputs ?? {});
   const masker = maskerFor(ws, plan);
@@ -64,6 +68,7 @@ export async function startRun(
     pinned,
     inputs,
     file: where,
+    sources: sourcesOf(pinned, ws.dir),
   };
 
   return asWriter(store, run, async () => {

@@ -97,10 +97,12 @@ async function workflowChanged({ dir }: Workspace, { started }: RunState): Promi
 
   const path = resolve(dir, started.file.path);
   try {
-    if (digestOf(readFileSync(path)) === started.file.digest) return false;
+    const sources = [started.file, ...(started.sources ?? [])];
+    if (sources.every((file) => digestOf(readFileSync(resolve(dir, file.path))) === file.digest))
+      return false;
 
     const { loadWorkflow } = await import("./workflow-file.ts");
-    return digestOfJson((await loadWorkflow(path)).pinned) !== started.plan;
+    return digestOfJson((await loadWorkflow(path, dir)).pinned) !== started.plan;
   } catch {
     return true;
   }

@@ -4,27 +4,39 @@ import { type Digest, digestOf } from "../core/digest.ts";
 import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
 import { limits } from "../workflow/limits.ts";
 import type { ParsedWorkflow } from "../workflow/parse.ts";
-import type { Pinned } from "../workflow/plan.ts";
+import type { Pinned, Plan } from "../workflow/plan.ts";
 
 export interface LoadedWorkflow {
   readonly pinned: Pinned;
   /** Absent for a workflow given as an object. The digest is of the file's bytes. */
   readonly file?: { readonly path: string; readonly digest: Digest };
+  readonly locate: ParsedWorkflow["locate"];
 }
 
-/** Validates a workflow, given as an absolute path or as a plain object. */
-export async function loadWorkflow(source: string | object): Promise<LoadedWorkflow> {
+/** Validates a workflow, given as an absolute path or as a plain object, and pins the cards that it names. */
+export async function loadWorkflow(source: string | object, dir: string): Promise<LoadedWorkflow> {
+  const { pin } = await import("./pin.ts");
+
   if (typeof source !== "string") {
-    const { adoptWorkflow } = await import("../workflow/parse.ts");
-    return { pinned: { workflow: adoptWorkflow(source) } };
+    const parsed = (await import("../workflow/parse.ts")).adoptWorkflow(source);
+    return { pinned: await pin(parsed, dir, "The workflow"), locate: parsed.locate };
   }
 
-  const { document, digest } = await readWorkflowFile(source);
+  const parsed = await readWorkflowFile(source);
 
-  return { pinned: { workflow: document }, file: { path: source, digest } };
+  return {
+    pinned: await pin(parsed, dir, source),
+    file: { path: source, digest: parsed.digest },
+    locate: parsed.locate,
+  };
 }
 
-export async function readWorkflowFile(path: string): Promise<ParsedWorkflow & { readonly digest: Digest }> {
+/** The `agents` of a workflow file, whatever the state of the cards that its steps name. */
+export async function readAgents(path: string): Promise<Plan["agents"]> {
+  return (await readWorkflowFile(path)).document.agents ?? {};
+}
+
+async function readWorkflowFile(path: string): Promise<ParsedWorkflow & { readonly digest: Digest }> {
   const bytes = await bytesOf(path);
   const { parseWorkflow } = await import("../workflow/parse.ts");
 

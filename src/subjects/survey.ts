@@ -8,6 +8,7 @@ import { MissingValue } from "../workflow/template.ts";
 import { Bound } from "./bound.ts";
 import { boundValue, expandBinds, renderBinds } from "./entries.ts";
 import { escapeGlob } from "./escape.ts";
+import { evidenceOf } from "./evidence.ts";
 import type { Look } from "./files.ts";
 import { type Item, type Listing, listItems } from "./items.ts";
 
@@ -80,9 +81,10 @@ export class Survey {
 
   async #own(step: GateStep): Promise<Bound> {
     const repeated = familyOf(step).filter((member) => member.each && (member === step || !member.gate));
-    if (repeated.length === 0) return this.#entries(step, step.gate.binds, undefined);
+    const single = familyOf(step).filter((member) => !member.each && (member === step || !member.gate));
 
-    const parts: Bound[] = [];
+    const parts = repeated.length === 0 ? [await this.#entries(step, step.gate.binds, undefined)] : [];
+    for (const member of single) parts.push(...(await this.#evidence(member, undefined)));
     for (const member of repeated) parts.push(await this.#items(step, member));
 
     return Bound.union(parts);
@@ -105,12 +107,24 @@ export class Survey {
   }
 
   async #item(watcher: GateStep, step: Step, item: Item): Promise<Bound[]> {
-    const parts = [await this.#entries(watcher, watcher.gate.binds, item)];
+    const parts = [
+      await this.#entries(watcher, watcher.gate.binds, item),
+      ...(await this.#evidence(step, item)),
+    ];
     if (step.each?.source.kind === "files") {
       parts.push(await this.#expand([{ kind: "path", text: escapeGlob(String(item.value)) }]));
     }
 
     return parts;
+  }
+
+  /** What a `verify` step judges, and by what. */
+  async #evidence(step: Step, item: Item | undefined): Promise<Bound[]> {
+    if (step.action?.kind !== "verify") return [];
+
+    const { files, values } = evidenceOf(step, step.action, scopeOf(this.#state, step, item?.value), item);
+
+    return [await this.#expand(files), ...values];
   }
 
   async #entries(step: Step, binds: readonly Bind[], item: Item | undefined): Promise<Bound> {

@@ -1,11 +1,14 @@
 import { digestOfJson } from "../core/digest.ts";
+import { own } from "../core/json.ts";
 import type { Enforcement, Level } from "../gates/gate.ts";
 import { isHumanGate, listOf, parseBind } from "./document.ts";
-import type { GateDefinition } from "./plan.ts";
+import type { GateDefinition, Pinned } from "./plan.ts";
 import type { GateDocument, StepDocument } from "./schema.ts";
 
-export function compileGate(step: StepDocument, gate: GateDocument): GateDefinition {
-  const level = levelOf(step);
+export type Cards = NonNullable<Pinned["cards"]>;
+
+export function compileGate(step: StepDocument, gate: GateDocument, cards: Cards): GateDefinition {
+  const level = gate.level ?? (asksModel(step, cards) ? "model_assisted" : levelOf(step));
   const grants = distinct(gate.grants);
 
   return {
@@ -21,6 +24,14 @@ export function compileGate(step: StepDocument, gate: GateDocument): GateDefinit
   };
 }
 
+/** Whether the step's result rests on a model's verdict: its own, or that of a step inside it that is no gate. */
+export function asksModel(step: StepDocument, cards: Cards): boolean {
+  if (step.verify) return own(cards, step.verify.card)?.asksModel ?? false;
+
+  return step.parallel?.some((child) => !child.gate && asksModel(child, cards)) ?? false;
+}
+
+/** The level as far as the document alone tells. */
 export function levelOf(step: StepDocument): Level {
   return step.gate?.level ?? (isHumanGate(step) ? "human_oracle" : "hard_gate");
 }

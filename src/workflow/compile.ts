@@ -1,8 +1,8 @@
 import { digestOfJson } from "../core/digest.ts";
 import { parseDuration } from "../core/duration.ts";
-import { compileGate } from "./compile-gate.ts";
+import { type Cards, compileGate } from "./compile-gate.ts";
 import { listOf, sourceOf } from "./document.ts";
-import type { Action, Command, Each, GateStep, Pinned, Plan, Step } from "./plan.ts";
+import type { Action, Command, Each, GateStep, Pinned, PinnedCard, Plan, Step } from "./plan.ts";
 import { readOutputsOf } from "./read-outputs.ts";
 import type { StepDocument, WorkflowDocument } from "./schema.ts";
 
@@ -15,6 +15,7 @@ interface Setting {
   /** What the workflow and those groups set. */
   readonly env: Step["env"];
   readonly readOutputs: ReadonlySet<string>;
+  readonly cards: Cards;
 }
 
 /** A step, then the groups that hold it. The first that has a key gives its value. */
@@ -23,7 +24,12 @@ type Lineage = readonly StepDocument[];
 /** Fills in the defaults of a valid workflow. `authorize` calls this, so it loads neither zod nor yaml. */
 export function compile(pinned: Pinned): Plan {
   const { workflow } = pinned;
-  const shared = { groups: [], env: envOf(workflow.env), readOutputs: readOutputsOf(workflow) };
+  const shared = {
+    groups: [],
+    env: envOf(workflow.env),
+    readOutputs: readOutputsOf(workflow),
+    cards: pinned.cards ?? {},
+  };
   const steps = workflow.steps.map((step, position) => compileStep(step, { ...shared, position }));
   const all = steps.flatMap(withDescendants);
 
@@ -31,6 +37,7 @@ export function compile(pinned: Pinned): Plan {
     digest: digestOfJson(pinned),
     name: workflow.name,
     secrets: workflow.secrets ?? [],
+    agents: workflow.agents ?? {},
     steps,
     byId: new Map(all.map((step) => [step.id, step])),
     gates: all.filter((step): step is GateStep => step.gate !== undefined),
@@ -48,14 +55,15 @@ function compileStep(step: StepDocument, setting: Setting): Step {
     position: setting.position,
     parent: setting.groups[0]?.id,
     action: actionOf(step, { ...setting, groups: lineage, env }),
-    gate: step.gate && compileGate(step, step.gate),
+    gate: step.gate && compileGate(step, step.gate, setting.cards),
     requires,
     on: step.on ?? {},
     maxVisits: step.max_visits ?? defaults.maxVisits,
     retries: inherited(lineage, "retries") ?? defaults.retries,
     timeoutMs: parseDuration(inherited(lineage, "timeout") ?? "") ?? defaults.timeoutMs,
     env,
-    idempotent: inherited(lineage, "idempotent") ?? (!requires && lineage.some(({ gate }) => gate)),
+    idempotent:
+      inherited(lineage, "idempotent") ?? (!requires && lineage.some(({ gate, verify }) => gate ?? verify)),
     probe: probe === undefined ? undefined : commandOf(probe),
     lock: step.lock,
     each: step.parallel ? undefined : eachOf(lineage),
@@ -69,6 +77,10 @@ function actionOf(step: StepDocument, inside: Setting): Action | undefined {
   }
   if (step.files_exist !== undefined) return { kind: "files_exist", paths: listOf(step.files_exist) };
   if (step.call !== undefined) return { kind: "call", handler: step.call, input: step.with };
+  if (step.verify !== undefined) {
+    const { card: path, inputs = {}, routes = {} } = step.verify;
+    return { kind: "verify", path, card: inside.cards[path] as PinnedCard, inputs, routes };
+  }
 
   return (
     step.parallel && { kind: "parallel", steps: step.parallel.map((child) => compileStep(child, inside)) }

@@ -25,7 +25,7 @@ export interface PlacedText {
   readonly at: Place;
 }
 
-export const actionKeys = ["run", "files_exist", "call", "parallel"] as const;
+export const actionKeys = ["run", "files_exist", "call", "verify", "parallel"] as const;
 
 export function actionsOf(step: StepDocument): (typeof actionKeys)[number][] {
   return actionKeys.filter((key) => step[key] !== undefined);
@@ -66,7 +66,10 @@ export function attemptTemplatesOf(step: StepDocument, at: Place): PlacedText[] 
   const argvKeys = (["run", "probe"] as const).filter((key) => Array.isArray(step[key]));
   const keys = [...argvKeys, "env", "files_exist", "with"] as const;
 
-  return keys.flatMap((key) => (step[key] === undefined ? [] : textsIn(step[key], [...at, key])));
+  return [
+    ...keys.flatMap((key) => (step[key] === undefined ? [] : textsIn(step[key], [...at, key]))),
+    ...textsIn(step.verify?.inputs, [...at, "verify", "inputs"]),
+  ];
 }
 
 const prefixes = [

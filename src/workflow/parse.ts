@@ -23,10 +23,12 @@ export function parseWorkflow(text: string, file: string): ParsedWorkflow {
 }
 
 /** Checks and copies a workflow that a program built. Throws `WORKFLOW_INVALID`. */
-export function adoptWorkflow(source: object): WorkflowDocument {
-  return validated(source, "The workflow", ({ at, message }) => ({
+export function adoptWorkflow(source: object): ParsedWorkflow {
+  const locate: ParsedWorkflow["locate"] = ({ at, message }) => ({
     message: at.length > 0 ? `${pathOf(at)}: ${message}` : message,
-  }));
+  });
+
+  return { document: validated(source, "The workflow", locate), locate };
 }
 
 function validated(source: unknown, subject: string, locate: ParsedWorkflow["locate"]): WorkflowDocument {
@@ -42,6 +44,6 @@ function validated(source: unknown, subject: string, locate: ParsedWorkflow["loc
   return value as unknown as WorkflowDocument;
 }
 
-function invalid(subject: string, found: readonly Problem[]): ProvisoError {
+export function invalid(subject: string, found: readonly Problem[]): ProvisoError {
   return refusal("WORKFLOW_INVALID", subject, found);
 }

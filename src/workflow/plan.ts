@@ -1,8 +1,8 @@
 import type { ActorKind } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
-import type { Json } from "../core/json.ts";
+import type { Json, JsonObject } from "../core/json.ts";
 import type { Enforcement, Level } from "../gates/gate.ts";
-import type { WorkflowDocument } from "./schema.ts";
+import type { AgentDocument, WorkflowDocument } from "./schema.ts";
 
 /**
  * What a run pins, and what the plan's digest covers. It holds the document as written, with no
@@ -10,6 +10,21 @@ import type { WorkflowDocument } from "./schema.ts";
  */
 export interface Pinned {
   readonly workflow: WorkflowDocument;
+  /** By the path that a `verify` step gives. Absent if there is none. */
+  readonly cards?: Readonly<Record<string, PinnedCard>>;
+  /** By the path that a gate's `calibration` gives. */
+  readonly calibrations?: Readonly<Record<string, Json>>;
+}
+
+export interface PinnedCard {
+  /** The card and all that it points to. */
+  readonly bundle: { readonly card: JsonObject; readonly linked: JsonObject };
+  readonly digest: Digest;
+  /** Where those were read from, relative to the project. */
+  readonly files: readonly string[];
+  /** The slots that take a JSON value, each with whether it must be a string. */
+  readonly values: Readonly<Record<string, boolean>>;
+  readonly asksModel: boolean;
 }
 
 /** A pinned workflow with its defaults filled in and its references indexed. Never stored. */
@@ -17,6 +32,7 @@ export interface Plan {
   readonly digest: Digest;
   readonly name: string;
   readonly secrets: readonly string[];
+  readonly agents: Readonly<Record<string, AgentDocument>>;
   /** The top-level steps, in order. */
   readonly steps: readonly Step[];
   /** Every step by id, those inside `parallel` too, in file order. */
@@ -75,7 +91,17 @@ export type Action =
   | { readonly kind: "files_exist"; readonly paths: readonly string[] }
   /** `input` is the step's `with`: every string in it is a template. */
   | { readonly kind: "call"; readonly handler: string; readonly input: Json | undefined }
+  | VerifyAction
   | { readonly kind: "parallel"; readonly steps: readonly Step[] };
+
+export interface VerifyAction {
+  readonly kind: "verify";
+  readonly path: string;
+  readonly card: PinnedCard;
+  /** Every string in it is a template. */
+  readonly inputs: JsonObject;
+  readonly routes: Readonly<Record<string, string>>;
+}
 
 export interface Each {
   readonly source: ItemSource;

@@ -44,14 +44,27 @@ const input = z.strictObject({
   description: z.string().optional().describe("What the input is for."),
 });
 
+const agent = z.strictObject({
+  use: z.enum(["openai-compatible", "anthropic"]).describe("How it is reached."),
+  base_url: z
+    .url({ protocol: /^https?$/ })
+    .optional()
+    .describe("The endpoint, such as http://localhost:11434/v1."),
+  model: text.optional().describe("The model's name. In a card, it replaces the prompt's."),
+  api_key_env: variable.optional().describe("The variable that holds the key."),
+});
+
 const gate = z.strictObject({
-  binds: oneOrMore(text).describe(
-    "What the gate is about: paths, folders, globs, !exclusions, git:PATHSPEC, input:NAME or step:ID.",
-  ),
+  binds: oneOrMore(text)
+    .optional()
+    .describe(
+      "What the gate is about: paths, folders, globs, !exclusions, git:PATHSPEC, input:NAME or step:ID.",
+    ),
   depends_on: oneOrMore(text, 0).optional().describe("Gates that must hold for this one to hold."),
   grants: oneOrMore(label, 0).optional().describe("Operations that this gate authorizes while satisfied."),
   level: z.enum(levels).optional().describe("By default hard_gate with an action, human_oracle without."),
   enforcement: z.enum(["blocking", "advisory"]).optional().describe("An advisory gate only reports."),
+  calibration: text.optional().describe("The file from proviso calibrate that lets a model's verdict block."),
   actors: z.array(z.enum(actorKinds)).optional().describe("Who may decide or waive. Must include human."),
   inherit: z
     .boolean()
@@ -82,6 +95,18 @@ const each = z.strictObject({
   concurrency: z.int().min(1).max(1000).optional().describe("Items at once: 4, or 1 with requires or lock."),
 });
 
+const verify = z.strictObject({
+  card: text.describe("The Verifier card's file."),
+  inputs: z
+    .record(text, json)
+    .optional()
+    .describe("For each slot, a file's path or a JSON value. Strings are templates."),
+  routes: z
+    .record(text, text)
+    .optional()
+    .describe("For a step or requirement of the card: native, or an entry of agents."),
+});
+
 const step = z.strictObject({
   id: identifier.describe("The name of the step, and of its gate."),
 
@@ -90,6 +115,7 @@ const step = z.strictObject({
   files_exist: oneOrMore(text).optional().describe("Paths that must be non-empty regular files."),
   call: text.optional().describe("A function that the embedding program registered."),
   with: json.optional().describe("What call passes to the function. Strings in it are templates."),
+  verify: verify.optional().describe("Judges evidence by a Verifier card."),
   get parallel() {
     return z.array(step).min(1).optional().describe("Steps that run side by side.");
   },
@@ -120,6 +146,10 @@ export const workflowSchema = z
       .optional()
       .describe("Variables whose values are masked in all that is stored."),
     env: env.optional().describe("Environment variables for every step. Values are templates."),
+    agents: z
+      .record(identifier, agent)
+      .optional()
+      .describe("Models and agents, by the name that routes use."),
     steps: z.array(step).min(1).describe("The steps, in order."),
   })
   .meta({ title: "proviso workflow" });
@@ -129,6 +159,8 @@ export const sections: Readonly<Record<string, z.ZodObject>> = {
   "on a step": step,
   "under gate": gate,
   "under on": on,
+  "under verify": verify,
+  "under an agent": agent,
   "under each": each,
   "under each.in": itemFiles,
   "at the top level": workflowSchema,
@@ -141,5 +173,7 @@ export type WorkflowDocument = z.infer<typeof workflowSchema>;
 export type StepDocument = z.infer<typeof step>;
 
 export type GateDocument = z.infer<typeof gate>;
+
+export type AgentDocument = z.infer<typeof agent>;
 
 export type EachDocument = z.infer<typeof each>;

@@ -17,19 +17,20 @@ export const init: Definition<{ force?: boolean }, []> = {
 
 export const check: Definition<unknown, [string | undefined]> = {
   name: "check",
-  summary: "validate a workflow without running it",
+  summary: "validate a workflow or a card without running it",
   examples: [
     ["check", "validate proviso.yaml"],
     ["check release.yaml --json", "get the plan's digest, for run --plan"],
+    ["check checks/notes.yaml", "validate a Verifier card and all that it points to"],
   ],
-  declare: (command) => command.argument("[file]", "the workflow (default: proviso.yaml)"),
+  declare: (command) => command.argument("[file]", "the workflow or card (default: proviso.yaml)"),
 
   async act(call, _flags, typed) {
     const { locateWorkflow } = await import("../../project/locate.ts");
-    const { checkWorkflow } = await import("../../project/check.ts");
+    const { checkFile } = await import("../../project/check.ts");
     const { renderCheck } = await import("../render/workflow.ts");
 
-    await call.show(await checkWorkflow(locateWorkflow(call.path(), typed).file), renderCheck);
+    await call.show(await checkFile(locateWorkflow(call.path(), typed).file), renderCheck);
     return exitCodes.succeeded;
   },
 };

@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import type { checkWorkflow } from "../../project/check.ts";
+import type { checkFile } from "../../project/check.ts";
 import type { initProject } from "../../project/init/init.ts";
 import { visible } from "../terminal/inert.ts";
 import type { Style } from "../terminal/style.ts";
@@ -19,7 +19,15 @@ export function renderInit(
   ];
 }
 
-export function renderCheck(view: Awaited<ReturnType<typeof checkWorkflow>>, style: Style): string[] {
+export function renderCheck(view: Awaited<ReturnType<typeof checkFile>>, style: Style): string[] {
+  if ("card" in view) {
+    const { kind, name, version } = view.card;
+    return [
+      marked("passed", `${relative(".", view.file)} is valid: ${kind} ${name} ${version}.`, style),
+      style.paint("dim", `  digest ${view.digest}`),
+    ];
+  }
+
   const contents = `${view.workflow} has ${count(view.steps, "step")} and ${count(view.gates, "gate")}`;
 
   return [

@@ -40,7 +40,8 @@ export function auditRun(journal: string, stored: StoredJournal): RunAudit {
 }
 
 function blobsIn(event: RunEvent): readonly Digest[] {
-  if (event.type === "observation") return event.log === undefined ? [] : [event.log];
+  if (event.type === "observation")
+    return [...(event.log === undefined ? [] : [event.log]), ...Object.values(event.attached ?? {})];
   if (event.type !== "decision") return [];
 
   const unkept = new Set(event.unkept);

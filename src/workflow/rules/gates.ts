@@ -1,3 +1,4 @@
+import type { Level } from "../../gates/gate.ts";
 import { enforcementOf, levelOf } from "../compile-gate.ts";
 import { type Fault, isHumanGate, listOf } from "../document.ts";
 import type { GateDocument, StepDocument } from "../schema.ts";
@@ -23,7 +24,14 @@ function* complaints(step: StepDocument, gate: GateDocument): Generator<[keyof G
     yield ["level", "has an action, so it cannot be human_oracle. Give the review a step of its own."];
   }
 
-  const misenforced = enforcementComplaint(step, gate);
+  if (gate.binds === undefined && !step.verify) {
+    yield ["binds", "has no binds. Name what it is about: paths, globs, git:., input:NAME or step:ID."];
+  }
+  if (gate.calibration !== undefined && !step.verify) {
+    yield ["calibration", "has no card to calibrate. calibration goes with verify."];
+  }
+
+  const misenforced = enforcementComplaint(level, gate);
   if (misenforced) yield ["enforcement", misenforced];
 
   if (enforcementOf(gate) === "advisory" && listOf(gate.grants).length > 0) {
@@ -34,8 +42,11 @@ function* complaints(step: StepDocument, gate: GateDocument): Generator<[keyof G
   }
 }
 
-function enforcementComplaint(step: StepDocument, { enforcement }: GateDocument): string | undefined {
-  switch (levelOf(step)) {
+export function enforcementComplaint(
+  level: Level,
+  { enforcement, calibration }: GateDocument,
+): string | undefined {
+  switch (level) {
     case "hard_gate":
       return undefined;
     case "advisory_signal":
@@ -47,10 +58,10 @@ function enforcementComplaint(step: StepDocument, { enforcement }: GateDocument)
         ? "is a human gate, which always blocks. Remove enforcement."
         : undefined;
     case "model_assisted":
-      if (enforcement === "advisory") return undefined;
+      if (enforcement === "advisory" || (enforcement && calibration !== undefined)) return undefined;
 
       return enforcement
-        ? "is model_assisted, and cannot block without calibration evidence. Set enforcement: advisory."
-        : "is model_assisted, so it must state its enforcement. Add enforcement: advisory.";
+        ? "is model_assisted, and cannot block without calibration evidence. Set enforcement: advisory, or run `proviso calibrate` and name its file under calibration."
+        : "is model_assisted, so it must state its enforcement. Add enforcement: advisory, or blocking with calibration.";
   }
 }

@@ -1,0 +1,96 @@
+import { join, resolve } from "node:path";
+import { ProvisoError } from "../core/error.ts";
+import type { Json } from "../core/json.ts";
+import { listed } from "../core/words.ts";
+import type { Complete } from "../journal/events.ts";
+import { linkCard } from "../verifiers/card/link.ts";
+import type { Verifier } from "../verifiers/card/verifier.ts";
+import type { Evidence } from "../verifiers/evidence.ts";
+import { execute } from "../verifiers/execute/execute.ts";
+import { routesNamed } from "../verifiers/execute/host.ts";
+import { resultOf } from "../verifiers/execute/identify.ts";
+import { createExtractor } from "../verifiers/extract/extractor.ts";
+import { evidenceFromFile, evidenceFromValue } from "../verifiers/given.ts";
+import type { RequirementResult, VerificationResult } from "../verifiers/result.ts";
+import type { PinnedCard, VerifyAction } from "../workflow/plan.ts";
+import { slotInputOf } from "../workflow/verify-inputs.ts";
+import { type Act, type Bench, outputFrom } from "./action.ts";
+
+const linked = new WeakMap<PinnedCard, Verifier>();
+
+export const verify: Act<VerifyAction> = async (action, bench) => {
+  const verifier = linked.get(action.card) ?? linkCard(action.card.bundle);
+  linked.set(action.card, verifier);
+
+  const evidence = await evidenceFor(verifier, action, bench);
+  if (typeof evidence === "string") {
+    await bench.print(Buffer.from(bench.masker.text(`${evidence}\n`)));
+    return { kind: "complete", inconclusive: true, fault: evidence };
+  }
+
+  // Extracted text cannot be masked, so a plan with secrets keeps none on disk.
+  const cacheFolder = bench.plan.secrets.length === 0 ? join(bench.home, "extractions") : undefined;
+  const outcome = await execute(verifier, evidence, {
+    extractor: createExtractor({ cacheFolder }),
+    deployments: bench.plan.agents,
+    routes: routesNamed(action.routes),
+    env: bench.env(),
+    signal: bench.signal,
+  });
+
+  return bench.signal.aborted ? { kind: "aborted" } : observe(resultOf(verifier, outcome), bench);
+};
+
+/** Evidence that cannot be admitted is a reason, since the step that made it may mend it. */
+async function evidenceFor(
+  verifier: Verifier,
+  action: VerifyAction,
+  bench: Bench,
+): Promise<Map<string, Evidence> | string> {
+  const evidence = new Map<string, Evidence>();
+
+  try {
+    for (const slot of Object.keys(action.inputs)) {
+      const input = slotInputOf(action, slot, bench.scope, bench.step.each?.source.kind === "files");
+      const given =
+        "path" in input
+          ? evidenceFromFile(verifier, slot, resolve(bench.dir, input.path))
+          : evidenceFromValue(verifier, slot, input.value);
+      evidence.set(slot, await given);
+    }
+  } catch (error) {
+    if (error instanceof ProvisoError) return error.message;
+    throw error;
+  }
+
+  return evidence;
+}
+
+async function observe(result: VerificationResult, bench: Bench): Promise<Complete> {
+  const { verdict, requirements } = result.outcome;
+  const unmet = requirements.filter(({ outcome }) => outcome === "failed" || outcome === "inconclusive");
+
+  bench.attach("result", JSON.stringify(result));
+  if (unmet.length > 0) await bench.print(Buffer.from(bench.masker.text(unmet.map(lineOf).join(""))));
+
+  // Only what the evidence decides, so that a step that binds this output is not stale for a timing or an id.
+  const summary: Json = {
+    verdict,
+    requirements: requirements.map(({ id, outcome, reason }) => ({ id, outcome, reason })),
+  };
+  const output = bench.step.outputIsRead ? outputFrom(summary, bench.masker) : undefined;
+  if (verdict === "passed") return { kind: "complete", output };
+
+  const fault =
+    unmet.length > 0
+      ? listed(
+          unmet.map(({ id, outcome }) => `${id} ${outcome === "failed" ? "is not met" : "is inconclusive"}`),
+        )
+      : "no requirement applied";
+
+  return { kind: "complete", output, fault, inconclusive: verdict === "inconclusive" || undefined };
+}
+
+function lineOf({ id, outcome, statement, reason }: RequirementResult): string {
+  return `${id} ${outcome}: ${statement} (${reason})\n`;
+}

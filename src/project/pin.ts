@@ -1,0 +1,35 @@
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { digestOf } from "../core/digest.ts";
+import type { SourceFile } from "../journal/events.ts";
+import { stepsOf } from "../workflow/document.ts";
+import type { ParsedWorkflow } from "../workflow/parse.ts";
+import type { Pinned } from "../workflow/plan.ts";
+
+/** The workflow with every file that its meaning rests on. `subject` names it in an error. */
+export async function pin(parsed: ParsedWorkflow, dir: string, subject: string): Promise<Pinned> {
+  const { document } = parsed;
+  const verifying = stepsOf(document).filter(({ step }) => step.verify);
+  if (verifying.length === 0) return { workflow: document };
+
+  const { pinCards } = await import("./pin-cards.ts");
+  const { faults, ...pinned } = await pinCards(document, dir);
+  if (faults.length > 0)
+    throw (await import("../workflow/parse.ts")).invalid(subject, faults.map(parsed.locate));
+
+  return { workflow: document, ...pinned };
+}
+
+/** The files besides the workflow that a plan was read from, so that `status` sees an edit without parsing them. */
+export function sourcesOf(
+  { cards = {}, calibrations = {} }: Pinned,
+  dir: string,
+): readonly SourceFile[] | undefined {
+  const paths = new Set([
+    ...Object.values(cards).flatMap(({ files }) => files),
+    ...Object.keys(calibrations),
+  ]);
+  if (paths.size === 0) return undefined;
+
+  return Array.from(paths, (path) => ({ path, digest: digestOf(readFileSync(resolve(dir, path))) }));
+}

@@ -1,0 +1,37 @@
+import { valueFrom } from "../journal/outputs.ts";
+import type { Bind, Step, VerifyAction } from "../workflow/plan.ts";
+import { MissingValue, type Scope } from "../workflow/template.ts";
+import { slotInputOf } from "../workflow/verify-inputs.ts";
+import { Bound } from "./bound.ts";
+import { boundValue } from "./entries.ts";
+import { escapeGlob } from "./escape.ts";
+import type { Item } from "./items.ts";
+
+export interface Evidence {
+  readonly files: readonly Bind[];
+  readonly values: readonly Bound[];
+}
+
+/**
+ * The subjects that a `verify` step adds to its gate. The card is there twice: as it was pinned, which
+ * is what judges, and as its files, so that whoever reviews sees an edit to them.
+ */
+export function evidenceOf(step: Step, action: VerifyAction, scope: Scope, item: Item | undefined): Evidence {
+  const paths = [...action.card.files];
+  const values = [boundValue(`card:${action.path}`, valueFrom(action.card.digest))];
+
+  for (const slot of Object.keys(action.inputs)) {
+    const key = `verify:${step.id}.${slot}${item ? `[${item.key.slice(-12)}]` : ""}`;
+
+    try {
+      const input = slotInputOf(action, slot, scope, step.each?.source.kind === "files");
+      if ("path" in input) paths.push(input.path);
+      else values.push(boundValue(key, valueFrom(JSON.stringify(input.value))));
+    } catch (error) {
+      if (!(error instanceof MissingValue || error instanceof RangeError)) throw error;
+      values.push(Bound.absent(key, "has no value"));
+    }
+  }
+
+  return { files: paths.map((path) => ({ kind: "path", text: escapeGlob(path) })), values };
+}

@@ -1,0 +1,70 @@
+import type { Deployment } from "../agents/endpoint.ts";
+import { type Json, own } from "../core/json.ts";
+import type { Fault, PlacedStep } from "../workflow/document.ts";
+import { didYouMean } from "../workflow/nearest.ts";
+import { faultIn } from "../workflow/rules/rule.ts";
+import { modelsOf } from "./agent/route.ts";
+import { calibrationFault } from "./calibration.ts";
+import { agentCallsOf } from "./card/reads.ts";
+import type { Verifier } from "./card/verifier.ts";
+import { routesFault, routesNamed } from "./execute/host.ts";
+
+type Agents = Readonly<Record<string, Deployment>>;
+
+/** Where a workflow's `verify` step and its card disagree. `calibration` is the content of the gate's file. */
+export function* verifyStepFaults(
+  placed: PlacedStep,
+  verifier: Verifier,
+  agents: Agents,
+  calibration: Json | undefined,
+): Generator<Fault> {
+  const { step } = placed;
+  const routes = routesNamed(step.verify?.routes);
+
+  yield* inputFaults(placed, verifier);
+
+  const stray = routesFault(verifier, routes);
+  if (stray) yield faultIn(placed, ["verify", "routes"], stray);
+
+  for (const { id, call } of agentCallsOf(verifier)) {
+    const route = own(routes, id) ?? call.agent.route;
+    if (route.kind === "native" || own(agents, route.deployment)) continue;
+
+    const advice = `Add it under agents, or send ${id} elsewhere under verify.routes.`;
+    yield faultIn(
+      placed,
+      ["verify", "card"],
+      `The card routes ${id} to "${route.deployment}", which is no agent. ${advice}`,
+    );
+  }
+
+  const file = step.gate?.calibration;
+  if (file === undefined) return;
+
+  const voided =
+    calibration === undefined
+      ? "it is missing, or is no JSON"
+      : calibrationFault(calibration, verifier.digest, modelsOf(verifier, routes, agents));
+  if (voided) {
+    const advice = `Run \`proviso calibrate ${step.verify?.card} --labels FILE -o ${file}\`.`;
+    yield faultIn(
+      placed,
+      ["gate", "calibration"],
+      `${file} is no evidence for gate "${step.id}": ${voided}. ${advice}`,
+    );
+  }
+}
+
+function* inputFaults(placed: PlacedStep, { slots }: Verifier): Generator<Fault> {
+  const inputs = placed.step.verify?.inputs ?? {};
+
+  for (const [name, value] of Object.entries(inputs)) {
+    const slot = slots.get(name);
+    const at = ["verify", "inputs", name];
+
+    if (!slot) yield faultIn(placed, at, `The card has no slot "${name}".${didYouMean(name, slots.keys())}`);
+    else if (slot.type !== "json" && slot.type !== "group" && typeof value !== "string") {
+      yield faultIn(placed, at, `The slot "${name}" takes a file. Give its path.`);
+    }
+  }
+}

@@ -1,0 +1,24 @@
+import { asksModel, type Cards } from "../compile-gate.ts";
+import { type Fault, stepsOf } from "../document.ts";
+import type { WorkflowDocument } from "../schema.ts";
+import { enforcementComplaint } from "./gates.ts";
+import { faultIn } from "./rule.ts";
+
+/** A model's verdict blocks only on purpose and with evidence. Whether one is asked shows only in the cards. */
+export function* modelGateFaults(document: WorkflowDocument, cards: Cards): Generator<Fault> {
+  for (const placed of stepsOf(document)) {
+    const { step } = placed;
+    if (!step.gate || !asksModel(step, cards)) continue;
+
+    if (step.gate.level === "hard_gate") {
+      yield faultIn(
+        placed,
+        ["gate", "level"],
+        `Gate "${step.id}" asks a model, so it cannot be a hard_gate. Remove level.`,
+      );
+    }
+
+    const complaint = step.gate.level === undefined && enforcementComplaint("model_assisted", step.gate);
+    if (complaint) yield faultIn(placed, ["gate", "enforcement"], `Gate "${step.id}" ${complaint}`);
+  }
+}
