@@ -15,6 +15,8 @@ import type { Ledger } from "./ledger.ts";
 import { describeDrift, describeMissing } from "./rules/explain.ts";
 import { type Refusal, recheck, revokedError } from "./rules/recheck.ts";
 
+const longestLabel = 200;
+
 export interface Request extends Unit {
   readonly action: Leaf;
   readonly visit: number;
@@ -142,7 +144,7 @@ async function commitIntent(
       plan: state.plan.digest,
       step: step.id,
       visit,
-      item: item && { key: item.key, label: storable(drive.masker, item.label) },
+      item: item && { key: item.key, label: storable(drive.masker, item.label, longestLabel) },
       gate: watcherOf(state.plan, step)?.gate.digest,
       subjects: before?.digest,
       receipt,
@@ -159,7 +161,5 @@ async function commitIntent(
 function masked({ masker }: Drive, observed: Observed): Observed {
   if (observed.kind !== "complete") return { ...observed, reason: storable(masker, observed.reason) };
 
-  return observed.fault === undefined
-    ? observed
-    : { ...observed, fault: storable(masker, observed.fault).slice(0, 16_384).toWellFormed() };
+  return observed.fault === undefined ? observed : { ...observed, fault: storable(masker, observed.fault) };
 }

@@ -45,7 +45,7 @@ export async function sight(survey: Survey, gates: Iterable<GateStep>): Promise<
   return sighting;
 }
 
-/** Text from outside, made fit to store. */
-export function storable(masker: Masker, text: string): string {
-  return masker.text(text).toWellFormed();
+/** Text from outside, made fit to store. It is cut only once masked, so that no part of a secret is left. */
+export function storable(masker: Masker, text: string, longest = 65_536): string {
+  return masker.text(text).slice(0, longest).toWellFormed();
 }

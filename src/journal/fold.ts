@@ -54,6 +54,7 @@ const transitions: { readonly [T in RunEvent["type"]]: (state: RunState, event: 
   run_resumed(state, event) {
     for (const id of state.refreshes.keys()) closeRound(state, id);
     state.refreshes.clear();
+    state.resumed = true;
     if (isOver(state)) return;
 
     if (state.status === "failed" && state.cursor !== undefined) {
@@ -62,13 +63,13 @@ const transitions: { readonly [T in RunEvent["type"]]: (state: RunState, event: 
     }
     state.status = "running";
     state.stop = undefined;
-    state.resumed = true;
   },
 
   run_stopped(state, event) {
     if (isOver(state)) return;
     state.status = event.status;
     state.stop = event;
+    state.resumed = false;
   },
 
   run_cancelled(state) {

@@ -92,7 +92,7 @@ function asList(value: Json | undefined, name: string): readonly Json[] | string
   if (typeof value !== "string") return Array.isArray(value) ? value : `${name} is no list`;
 
   const text = value.trim();
-  if (text.includes("\0")) return `${name} is not UTF-8 text`;
+  if (/[\0\ufffd]/.test(text)) return `${name} is not UTF-8 text`;
   if (!text.startsWith("[")) return text.split(/[\r\n]+/).flatMap((line) => line.trim() || []);
 
   const list = parseJson(text);
@@ -108,7 +108,7 @@ function keyed(values: readonly Json[]): readonly Item[] {
     const repeats = seen.get(digest) ?? 0;
     seen.set(digest, repeats + 1);
 
-    const label = (typeof value === "string" ? value : JSON.stringify(value)).slice(0, 200);
+    const label = typeof value === "string" ? value : JSON.stringify(value);
 
     return { key: repeats === 0 ? digest : `${digest}#${repeats}`, value, label };
   });

@@ -119,12 +119,12 @@ test("a chain of gates may be longer than the call stack", () => {
     gate: { binds: "a", depends_on: i < 19_999 ? [`s${i + 1}`] : [] },
   }));
 
-  expect(adoptWorkflow({ name: "w", steps }).steps).toHaveLength(20_000);
+  expect(adoptWorkflow({ name: "w", steps }).document.steps).toHaveLength(20_000);
 });
 
 test("an object is copied, and its problems name their place", () => {
   const source = { name: "w", steps: [{ id: "a", run: "x", gate: undefined }] };
-  const document = adoptWorkflow(source);
+  const { document } = adoptWorkflow(source);
   source.steps[0].run = () => {};
 
   expect(document).toStrictEqual({ name: "w", steps: [{ id: "a", run: "x" }] });

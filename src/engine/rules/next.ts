@@ -17,7 +17,7 @@ import { turnOf } from "./turn.ts";
 export function next(state: RunState, standings?: Standings): Command {
   if (state.unsettled.size > 0) return { kind: "recover", attempts: [...state.unsettled] };
 
-  if (state.status === "succeeded" && state.uncertain.size === 0) {
+  if (state.status === "succeeded" && state.resumed && state.uncertain.size === 0) {
     return standings ? refreshAfterSuccess(state, standings) : { kind: "look", gates: state.plan.gates };
   }
   if (state.status !== "running") return { kind: "halt" };
