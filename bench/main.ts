@@ -1,10 +1,11 @@
 import { authorize } from "./authorize.ts";
 import { calls } from "./calls.ts";
+import { dataset } from "./dataset.ts";
 import type { Benchmark, Comparison } from "./measure.ts";
 import { events, gates, steps } from "./scaling.ts";
 import { status } from "./status.ts";
 
-const benchmarks: Record<string, Benchmark> = { authorize, status, calls, steps, gates, events };
+const benchmarks: Record<string, Benchmark> = { authorize, status, calls, steps, gates, events, dataset };
 
 const names = Object.keys(benchmarks);
 const picked = process.argv.slice(2);
