@@ -14,7 +14,8 @@ const options: Options = {
   ownProperties: true,
   inlineRefs: false,
   multipleOfPrecision: 9,
-  logger: false,
+  strictSchema: "log",
+  logger: { log: () => {}, error: () => {}, warn: refuseNonSchema },
 };
 
 export async function compileWithAjv(schema: Json, hasPatterns: boolean): Promise<Validate> {
@@ -38,6 +39,13 @@ export async function compileWithAjv(schema: Json, hasPatterns: boolean): Promis
       return "the value cannot be checked: it is nested too deeply, or the schema's references loop or multiply";
     }
   };
+}
+
+/** Ajv takes `name: string` for a schema with the unknown keywords 0 to 5, which every value fits. */
+function refuseNonSchema(warning: unknown): void {
+  if (String(warning).endsWith('unknown keyword: "0"')) {
+    throw new Error("a word or a list stands where a schema should. Write a mapping, such as {type: string}");
+  }
 }
 
 async function validatorOf(draft: unknown): Promise<new (options: Options) => Ajv> {

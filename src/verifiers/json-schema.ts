@@ -27,6 +27,8 @@ export function compileSchema(schema: Json): Promise<Validate> {
 }
 
 async function compile(schema: Json, text: string): Promise<Validate> {
+  if (text.length > 256 * 1024) throw new Error("it is over 256 KiB");
+
   // A dataset's slots mostly state a type alone, and loading the validator costs more than checking them all.
   const type = /^\{"type":"(\w+)"\}$/.exec(text)?.[1] ?? "";
   const fits = own(types, type);

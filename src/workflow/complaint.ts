@@ -47,7 +47,7 @@ function wrongType(issues: readonly Issue[], value: unknown): string {
   const wanted = types.filter((type) => !types.includes("string") || !["number", "boolean"].includes(type));
   const names = wanted.map((type) => own(typeNames, type) ?? type);
 
-  return `must be ${names.join(" or ")}, but is ${describe(value)}.`;
+  return `must be ${[...new Set(names)].join(" or ")}, but is ${describe(value)}.`;
 }
 
 function describe(value: unknown): string {

@@ -32,7 +32,8 @@ export function problemOf(
 ): CardProblem {
   const { rule, at } = fault;
   const path = pathOf(rule === "shape" ? inSpec(at) : upToCall(inSpec(at)));
-  const message = located.line === undefined && path ? `${path}: ${located.message}` : located.message;
+  const isPlaced = located.line !== undefined || located.message.startsWith(`"${path}"`);
+  const message = path && !isPlaced ? `${path}: ${located.message}` : located.message;
 
   return { ...located, message: rule === "shape" ? message : `${message} (${rule})`, rule, path };
 }

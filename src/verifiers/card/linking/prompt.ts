@@ -6,6 +6,11 @@ import type { Site } from "./site.ts";
 
 type Body = Extract<PromptSpec, { body: unknown }>["body"];
 
+type Placeholders = Readonly<Record<"value" | "media", ReadonlySet<string>>>;
+
+/** Many calls can share one long prompt. */
+const scanned = new WeakMap<Prompt, Placeholders>();
+
 export function linkPrompt(spec: PromptSpec, ref: CardRef | undefined, site: Site): Prompt {
   const { provider, model } = spec;
   const prompt: Prompt =
@@ -34,13 +39,18 @@ export function linkPrompt(spec: PromptSpec, ref: CardRef | undefined, site: Sit
 }
 
 /** The names that a prompt takes as text, and as files. */
-export function placeholdersOf({ system = "", messages }: Prompt): Record<"value" | "media", Set<string>> {
+export function placeholdersOf(prompt: Prompt): Placeholders {
+  const known = scanned.get(prompt);
+  if (known) return known;
+
+  const { system = "", messages } = prompt;
   const names = { value: new Set<string>(), media: new Set<string>() };
 
   for (const text of [system, ...messages.map(({ content }) => content)]) {
     for (const part of partsOf(text)) if (part.kind !== "text") names[part.kind].add(part.name);
   }
 
+  scanned.set(prompt, names);
   return names;
 }
 

@@ -9,7 +9,7 @@ import { cardRef, featureName, filePath, id, inputName, json, jsonObject } from 
 
 const path = z.string().max(1024);
 const required = z.boolean().optional().describe("Default: true.");
-const comparison = { operator: operatorSchema, expected: json.optional() };
+const comparison = { operator: operatorSchema.meta({ id: "operator" }), expected: json.optional() };
 const inputs = z.record(inputName, path).optional().describe("The path that each name is given.");
 
 const slot = z.union([
