@@ -34,7 +34,11 @@ const groups = Object.entries(chunks).map(([name, modules]) => ({
 }));
 
 export default defineConfig({
-  entry: { cli: "src/cli/main.ts", index: "src/index.ts" },
+  entry: {
+    cli: "src/cli/main.ts",
+    index: "src/index.ts",
+    "document-reader": "src/verifiers/extract/reader/main.ts",
+  },
   platform: "node",
   target: "node20",
   fixedExtension: false,
