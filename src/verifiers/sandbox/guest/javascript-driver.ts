@@ -1,0 +1,36 @@
+/**
+ * Runs inside QuickJS before the user's code. It gives that code a console, and returns the function that
+ * calls the entry point and spells its result, refusing what `JSON.stringify` would silently change.
+ */
+export const driver = `(print) => {
+  const { parse, stringify } = JSON;
+  const log = (...values) => print(values.map((value) => typeof value === "string" ? value : typeof value).join(" ") + "\\n");
+  globalThis.console = { log, info: log, warn: log, error: log, debug: log };
+
+  function refuse(what) {
+    throw { message: "the result is not JSON: it holds " + what };
+  }
+
+  function strictly(key, value) {
+    const type = typeof value;
+    if (type === "number" && !Number.isFinite(value)) refuse(value);
+    if (type === "function" || type === "symbol" || type === "bigint") refuse("a " + type);
+    if (type === "undefined" && Array.isArray(this)) refuse("undefined in an array");
+    if (value === null && this[key] instanceof Date) refuse("an invalid Date");
+    if (type !== "object" || value === null || Array.isArray(value)) return value;
+
+    const tag = Object.prototype.toString.call(value).slice(8, -1);
+    return tag === "Object" ? value : refuse("a value of type " + tag);
+  }
+
+  return async (loading, name, args) => {
+    const module = await loading;
+    const entry = module[name] ?? module.__entry();
+    if (typeof entry !== "function") throw { message: "the code has no function " + name };
+
+    const result = await entry(parse(args));
+    if (result === undefined) throw { message: name + " returned nothing" };
+
+    return stringify(result, strictly);
+  };
+}`;

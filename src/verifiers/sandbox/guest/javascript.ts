@@ -1,0 +1,85 @@
+import {
+  newQuickJSWASMModuleFromVariant,
+  newVariant,
+  type QuickJSContext,
+  type QuickJSHandle,
+  type QuickJSSyncVariant,
+  Scope,
+} from "quickjs-emscripten-core";
+import { limits, outOfMemory } from "../limits.ts";
+import type { Call, Job, Result } from "../protocol.ts";
+import { driver } from "./javascript-driver.ts";
+import { codeFault, createPrinter } from "./output.ts";
+import { resultOf } from "./result.ts";
+
+declare const WebAssembly: {
+  Memory: new (pages: {
+    initial: number;
+    maximum: number;
+  }) => { buffer: ArrayBuffer; grow(pages: number): number };
+};
+
+const pageBytes = 65_536;
+const stackBytes = 512 * 1024;
+
+// The limit is on the memory that QuickJS lives in, so no allocation escapes it.
+const wasmMemory = new WebAssembly.Memory({ initial: 256, maximum: limits.memoryBytes / pageBytes });
+const variant = (await import("@jitl/quickjs-wasmfile-release-sync"))
+  .default as unknown as QuickJSSyncVariant;
+const quickjs = await newQuickJSWASMModuleFromVariant(newVariant(variant, { wasmMemory }));
+
+/** Throws if the engine itself broke, after which this process must run nothing more. */
+export function perform(job: Job): Result {
+  if (job.kind !== "call") return { fault: "snippets are Python" };
+
+  return Scope.withScope((scope) => {
+    const runtime = scope.manage(quickjs.newRuntime({ maxStackSizeBytes: stackBytes }));
+
+    return call(scope.manage(runtime.newContext()), scope, job);
+  });
+}
+
+function call(context: QuickJSContext, scope: Scope, { source, entrypoint, args }: Call): Result {
+  const printer = createPrinter();
+  const print = scope.manage(context.newFunction("print", (text) => printer.print(context.getString(text))));
+  const install = scope.manage(context.evalCode(driver, "driver.js", { type: "global" })).unwrap();
+  const drive = scope.manage(context.callFunction(install, context.undefined, print)).unwrap();
+
+  // A module's plain functions are private to it, so it is made to export the one that is wanted.
+  const program = `${source}\n;export const __entry = () => typeof ${entrypoint} === "function" ? ${entrypoint} : null;`;
+  const module = scope.manage(context.evalCode(program, "main.js", { type: "module" }));
+  if (module.error) return faultOf(context, module.error);
+
+  const texts = [entrypoint, args].map((text) => scope.manage(context.newString(text)));
+  const called = scope.manage(context.callFunction(drive, context.undefined, module.value, ...texts));
+  if (called.error) return faultOf(context, called.error);
+
+  const jobs = scope.manage(context.runtime.executePendingJobs());
+  if (jobs.error) return faultOf(context, jobs.error);
+
+  const state = context.getPromiseState(called.value);
+  if (state.type === "pending")
+    return { fault: isFull() ? outOfMemory : "the code waits for a promise that never settles" };
+  if (state.type === "rejected") return faultOf(context, scope.manage(state.error));
+
+  return resultOf(context.getString(scope.manage(state.value)));
+}
+
+function faultOf(context: QuickJSContext, handle: QuickJSHandle): Result {
+  const thrown: unknown = context.dump(handle);
+  const { name, message, stack } = Object(thrown) as Record<string, unknown>;
+  const line = /main\.js:(\d+)/.exec(String(stack))?.[1];
+
+  // With no room left even for an error, QuickJS throws null.
+  if (message === "out of memory" || (!thrown && isFull())) return { fault: outOfMemory };
+  if (typeof message !== "string")
+    return codeFault(
+      `the code threw ${typeof thrown === "object" ? JSON.stringify(thrown) : String(thrown)}`,
+    );
+
+  return codeFault(name ? `${name}: ${message}` : message, line === undefined ? undefined : Number(line));
+}
+
+function isFull(): boolean {
+  return wasmMemory.buffer.byteLength > limits.memoryBytes * 0.9;
+}

@@ -1,0 +1,40 @@
+import { limits } from "../limits.ts";
+import { die } from "./watchdog.ts";
+
+export interface Printer {
+  print(text: string): void;
+  output(): string;
+}
+
+/** Keeps the start of what one job prints, and stops a flood. */
+export function createPrinter(): Printer {
+  let kept = "";
+  let printed = 0;
+
+  return {
+    print(text) {
+      printed += text.length;
+      if (printed > limits.printedCharacters) die("the code printed more than 1 MiB");
+      if (kept.length <= limits.keptOutputBytes) kept += text;
+    },
+
+    output() {
+      const note = "\n[the rest of the output is cut]";
+
+      return Buffer.byteLength(kept) <= limits.keptOutputBytes
+        ? kept
+        : cut(kept, limits.keptOutputBytes - note.length) + note;
+    },
+  };
+}
+
+/** The whole characters that fit into `bytes` of UTF-8. */
+export function cut(text: string, bytes: number): string {
+  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read);
+}
+
+export function codeFault(message: string, line?: number): { fault: string } {
+  const short = message.length > 500 ? `${cut(message, 500)}…` : message;
+
+  return { fault: line === undefined ? short : `${short} (line ${line})` };
+}
