@@ -37,6 +37,7 @@ export default defineConfig({
   entry: {
     cli: "src/cli/main.ts",
     index: "src/index.ts",
+    sandbox: "src/verifiers/sandbox/guest/main.ts",
     "document-reader": "src/verifiers/extract/reader/main.ts",
   },
   platform: "node",
