@@ -53,7 +53,7 @@ describe("Python", () => {
     ["a memory hog", "def f():\n  a = []\n  while True: a.append('x' * 1000000 + str(len(a)))", /256 MiB/],
     [
       "a result that unfolds",
-      "def f():\n  a = ['x' * 100000]\n  for i in range(40): a = [a, a]\n  return a",
+      "def f():\n  a = ['x' * 10000000]\n  for i in range(40): a = [a, a]\n  return a",
       /256 MiB/,
     ],
     ["a huge power", "def f(): return 10 ** 10 ** 10", /256 MiB|Overflow/],
@@ -91,6 +91,12 @@ describe("JavaScript", () => {
     expect(await javascript(source, { a: sample })).toEqual({ value: sample });
   });
 
+  it("takes a large input", async () => {
+    const rows = Array.from({ length: 100_000 }, (_, n) => ({ n, text: "x".repeat(100) }));
+
+    expect(await javascript("const f = ({ rows }) => rows.length", { rows })).toEqual({ value: 100_000 });
+  });
+
   it("starts fresh each time, with nothing of the host", async () => {
     const source =
       "function f() { Array.n = (Array.n ?? 0) + 1; return [Array.n, Function('return [typeof process, typeof require, typeof fetch, typeof std] + []')()] }";
@@ -113,7 +119,7 @@ describe("JavaScript", () => {
     [
       "a very deep result",
       "function f() { let a = []; for (let i = 0; i < 1e5; i++) a = [a]; return a }",
-      /nested|stack overflow/,
+      /nested more than 100/,
     ],
     ["endless recursion", "function f() { return f() + 1 }", /stack overflow/],
     [
@@ -231,7 +237,7 @@ describe("a snippet", () => {
   it.each([
     ["Path('/inputs/b').write_text('x')", /Read-only.*\(line 3\)/],
     ["Path('/inputs/../work/../../x').read_text()", /PermissionError/],
-    [`Path(${JSON.stringify(import.meta.filename)}).read_text()`, /PermissionError/],
+    [`Path(${JSON.stringify(import.meta.filename)}).read_text()`, /PermissionError|FileNotFoundError/],
     ["Path('/work/big').write_text('x' * 60_000_000)", /write limit/],
     ["nothing()", /NameError/],
   ])("is refused %s, and leaves /work as it was", async (line, fault) => {

@@ -1,3 +1,5 @@
+import { limits } from "../limits.ts";
+
 /**
  * Runs inside QuickJS before the user's code. It gives that code a console, and returns the function that
  * calls the entry point and spells its result, refusing what `JSON.stringify` would silently change.
@@ -11,7 +13,13 @@ export const driver = `(print) => {
     throw { message: "the result is not JSON: it holds " + what };
   }
 
+  const open = [];
+
   function strictly(key, value) {
+    while (open.length > 0 && open.at(-1) !== this) open.pop();
+    if (open.length > ${limits.depth}) throw { message: "the result is nested more than ${limits.depth} levels deep" };
+    open.push(value);
+
     const type = typeof value;
     if (type === "number" && !Number.isFinite(value)) refuse(value);
     if (type === "function" || type === "symbol" || type === "bigint") refuse("a " + type);

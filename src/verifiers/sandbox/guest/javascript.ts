@@ -19,11 +19,12 @@ declare const WebAssembly: {
   }) => { buffer: ArrayBuffer; grow(pages: number): number };
 };
 
-const pageBytes = 65_536;
+const pages = limits.memoryBytes / 65_536;
 const stackBytes = 512 * 1024;
 
-// The limit is on the memory that QuickJS lives in, so no allocation escapes it.
-const wasmMemory = new WebAssembly.Memory({ initial: 256, maximum: limits.memoryBytes / pageBytes });
+// The limit is on the memory that QuickJS lives in, so no allocation escapes it. It has its full size
+// from the start: untouched pages cost nothing, and growth during a promise job breaks the bindings.
+const wasmMemory = new WebAssembly.Memory({ initial: pages, maximum: pages });
 const variant = (await import("@jitl/quickjs-wasmfile-release-sync"))
   .default as unknown as QuickJSSyncVariant;
 const quickjs = await newQuickJSWASMModuleFromVariant(newVariant(variant, { wasmMemory }));
@@ -81,5 +82,5 @@ function faultOf(context: QuickJSContext, handle: QuickJSHandle): Result {
 }
 
 function isFull(): boolean {
-  return wasmMemory.buffer.byteLength > limits.memoryBytes * 0.9;
+  return process.memoryUsage.rss() > limits.memoryBytes;
 }
