@@ -1,7 +1,9 @@
+import type { ContextHost } from "../context/host.ts";
 import type { Environment } from "../core/actor.ts";
 import { canonical } from "../core/digest.ts";
 import type { Json } from "../core/json.ts";
 import type { Observed } from "../journal/events.ts";
+import type { HeldFrame } from "../journal/frames.ts";
 import type { Masker } from "../process/mask.ts";
 import type { ProcessRecord } from "../process/run-command.ts";
 import type { Plan, Step } from "../workflow/plan.ts";
@@ -42,6 +44,9 @@ export interface Bench {
   readonly masker: Masker;
   readonly handlers: Readonly<Record<string, Handler>>;
   readonly record: ProcessRecord;
+  /** The frames that it already holds in this visit. */
+  readonly held: readonly HeldFrame[] | undefined;
+  context(): Promise<ContextHost>;
   /** The environment for its commands. */
   env(): Environment;
   /** Adds masked bytes to the attempt's log. Wait for the promise, if there is one. */

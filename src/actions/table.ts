@@ -3,6 +3,7 @@ import { MissingValue } from "../workflow/template.ts";
 import type { Act, Acted, Bench } from "./action.ts";
 import { call } from "./call.ts";
 import { filesExist } from "./files-exist.ts";
+import { retrieve } from "./retrieve.ts";
 import { run } from "./run.ts";
 
 /** A `parallel` step makes no attempt of its own. */
@@ -12,6 +13,7 @@ const actions: { readonly [K in Leaf["kind"]]: Act<Extract<Leaf, { kind: K }>> }
   run,
   files_exist: filesExist,
   call,
+  retrieve,
   verify: async (action, bench) => (await import("./verify.ts")).verify(action, bench),
 };
 

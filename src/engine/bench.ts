@@ -3,6 +3,7 @@ import type { Acted, Bench } from "../actions/action.ts";
 import { digestOf } from "../core/digest.ts";
 import type { Intent, Observed } from "../journal/events.ts";
 import { scopeOf } from "../journal/scope.ts";
+import { stepState } from "../journal/state.ts";
 import type { ProcessRecord } from "../process/run-command.ts";
 import type { Item } from "../subjects/items.ts";
 import type { Step } from "../workflow/plan.ts";
@@ -74,6 +75,7 @@ function benchOf(
   signal: AbortSignal,
 ): Bench {
   const { run, plan } = drive.ledger.state;
+  const held = stepState(drive.ledger.state, step.id).held?.get(item?.key ?? "");
   const scope = scopeOf(drive.ledger.state, step, item?.value);
   const effectId = digestOf(`${run}\n${step.id}\n${intent.visit}\n${intent.item?.key ?? ""}`).slice(-32);
 
@@ -91,6 +93,8 @@ function benchOf(
     home: drive.home,
     masker: drive.masker,
     handlers: drive.handlers,
+    held: held?.length ? held : undefined,
+    context: () => drive.context(plan),
     get record() {
       return recordOf(drive, run, intent);
     },

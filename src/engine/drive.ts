@@ -1,10 +1,11 @@
 import type { Handler } from "../actions/action.ts";
+import type { ContextHost } from "../context/host.ts";
 import type { Environment } from "../core/actor.ts";
 import type { Masker } from "../process/mask.ts";
 import type { Store } from "../store/store.ts";
 import type { Files } from "../subjects/files.ts";
 import { Survey } from "../subjects/survey.ts";
-import type { GateStep } from "../workflow/plan.ts";
+import type { GateStep, Plan } from "../workflow/plan.ts";
 import type { Ledger } from "./ledger.ts";
 import type { Reporter } from "./progress.ts";
 import type { Sighting } from "./rules/standings.ts";
@@ -18,6 +19,7 @@ export interface Site {
   readonly files: Files;
   readonly env: Environment;
   readonly handlers: Readonly<Record<string, Handler>>;
+  context(plan: Plan): Promise<ContextHost>;
 }
 
 /** One process's turn as a run's only writer. */
@@ -35,7 +37,11 @@ export interface Drive extends Site {
 export async function survey(drive: Drive): Promise<Survey> {
   await drive.ledger.commit();
 
-  return new Survey(drive.ledger.state, drive.files.look());
+  const { state } = drive.ledger;
+
+  return new Survey(state, drive.files.look(), async (frames) =>
+    (await drive.context(state.plan)).verify(frames, drive.signal),
+  );
 }
 
 export async function sight(survey: Survey, gates: Iterable<GateStep>): Promise<Sighting> {

@@ -33,11 +33,11 @@ export async function underLock<T>(
 }
 
 /** For a step that runs apart from its groups, as in a refresh. Their locks are taken outermost first. */
-export function underLocksOfGroups(
+export function underLocksOfGroups<T>(
   drive: Drive,
   step: Step,
-  work: (locks: readonly string[]) => Promise<void>,
-): Promise<void> {
+  work: (locks: readonly string[]) => Promise<T | undefined>,
+): Promise<T | undefined> {
   if (step.parent === undefined) return work([]);
 
   const group = stepOf(drive.ledger.state.plan, step.parent);

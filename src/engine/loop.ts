@@ -6,13 +6,14 @@ import type { RunFact } from "../journal/events.ts";
 import { stepState } from "../journal/state.ts";
 import type { Masker } from "../process/mask.ts";
 import type { GateStep } from "../workflow/plan.ts";
-import { isBlocking } from "../workflow/structure.ts";
+import { contextReadBy, familyOf, isBlocking } from "../workflow/structure.ts";
 import { type Drive, type Site, sight, storable, survey } from "./drive.ts";
 import { reportFinished } from "./finish.ts";
 import type { Ledger } from "./ledger.ts";
 import { underLocksOfGroups } from "./locks.ts";
 import type { Reporter } from "./progress.ts";
 import { probe, recover } from "./recover.ts";
+import { renewContext } from "./renew.ts";
 import { perform } from "./round.ts";
 import type { Command } from "./rules/command.ts";
 import { next } from "./rules/next.ts";
@@ -54,6 +55,9 @@ export async function driveRun(site: Site, ledger: Ledger, options: DriveOptions
   try {
     await recover(site, ledger);
     for (const attempt of [...ledger.state.uncertain]) await probe(drive, attempt);
+    if (ledger.state.resumed && ledger.state.uncertain.size === 0 && ledger.state.status !== "cancelled") {
+      await renewContext(drive, contextReadBy(ledger.state.plan, ledger.state.plan.byId.values()));
+    }
     await loop(drive);
   } finally {
     clearInterval(poll);
@@ -94,6 +98,7 @@ async function nextCommand(drive: Drive): Promise<Command> {
   let command = next(drive.ledger.state);
 
   if (command.kind === "look") {
+    await renewContext(drive, contextReadBy(drive.ledger.state.plan, command.gates));
     const sighting = command.gates.length > 0 ? await sight(await survey(drive), command.gates) : [];
     const { state } = drive.ledger;
     if (drive.ledger.epoch === epoch) command = next(state, standingsOf(state, sighting));
@@ -124,6 +129,7 @@ async function obey(drive: Drive, command: Exclude<Command, { kind: "halt" }>): 
     case "refresh":
       return refreshChecks(drive, command.checks);
     case "perform": {
+      await renewContext(drive, contextReadBy(drive.ledger.state.plan, familyOf(command.step)));
       const { roundAt, enteredAt } = stepState(drive.ledger.state, command.step.id);
       return perform(drive, {
         step: command.step,

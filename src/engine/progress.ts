@@ -7,8 +7,8 @@ export type Progress =
       readonly type: "step_started";
       readonly step: string;
       readonly visit: number;
-      /** `refresh`: its subjects changed, or it had failed. `resume`: the run had failed here. */
-      readonly cause: "visit" | "refresh" | "resume";
+      /** `refresh`: its subjects changed, or it had failed. `resume`: the run had failed here. `renew`: it lost frames. */
+      readonly cause: "visit" | "refresh" | "resume" | "renew";
     }
   | {
       readonly type: "attempt_started";

@@ -15,7 +15,7 @@ import { type Result, workUnit } from "./unit.ts";
 
 export interface Round {
   readonly step: Step;
-  readonly cause: "visit" | "refresh" | "resume";
+  readonly cause: "visit" | "refresh" | "resume" | "renew";
   /** The locks of the groups that hold the step. */
   readonly locks: readonly string[];
 }
@@ -45,7 +45,7 @@ async function isDecided(drive: Drive, step: GateStep): Promise<boolean> {
   return holds(standingOf(standingsOf(drive.ledger.state, sighting), step.id).alone);
 }
 
-async function work(drive: Drive, round: Round, visit: number): Promise<Result | undefined> {
+export async function work(drive: Drive, round: Round, visit: number): Promise<Result | undefined> {
   const { step, locks } = round;
   const { action } = step;
   if (!action) return undefined;

@@ -3,6 +3,7 @@ import type { Digest, Subjects } from "../core/digest.ts";
 import type { Json, JsonObject } from "../core/json.ts";
 import type { DecisionKind } from "../gates/gate.ts";
 import type { Pinned, Trigger } from "../workflow/plan.ts";
+import type { HeldFrame } from "./frames.ts";
 
 // These shapes are the stored format. Changing one needs a new format version and a migration.
 
@@ -25,7 +26,7 @@ export type RunFact =
   | RunStopped
   | { readonly type: "run_cancelled" }
   | StepEntered
-  | { readonly type: "step_reopened"; readonly step: string; readonly cause: "refresh" | "moved" }
+  | { readonly type: "step_reopened"; readonly step: string; readonly cause: "refresh" | "moved" | "renew" }
   /** The keys of a step's items, in order. */
   | { readonly type: "items_listed"; readonly step: string; readonly items: readonly string[] }
   | StepFinished
@@ -140,6 +141,8 @@ export interface Complete {
   /** It judged, and could not tell. `fault` says why. */
   readonly inconclusive?: true;
   readonly output?: Json;
+  /** What a `retrieve` step now holds. */
+  readonly frames?: readonly HeldFrame[];
   /** Of all of standard output, of which `output` may be only the start. */
   readonly stdout?: Digest;
 }

@@ -3,6 +3,7 @@ import type { Plan } from "../workflow/plan.ts";
 import { familyOf, stepOf } from "../workflow/structure.ts";
 import { type StoredJournal, walkSoundChain } from "./chain.ts";
 import type { EventOf, Origin, RunEvent } from "./events.ts";
+import { keyOfFrame } from "./frames.ts";
 import { attemptOf, type RunState, type StepState, stepState } from "./state.ts";
 
 /** Verifies the chain and replays it. `undefined` if there is no such run. */
@@ -38,6 +39,7 @@ export function startOf(started: RunEvent, known?: Plan): RunState {
     unsettled: new Set(),
     uncertain: new Set(),
     decisions: new Map(),
+    labels: new Map(),
     refreshes: new Map(),
   };
 }
@@ -53,6 +55,7 @@ const transitions: { readonly [T in RunEvent["type"]]: (state: RunState, event: 
 
   run_resumed(state, event) {
     for (const id of state.refreshes.keys()) closeRound(state, id);
+    for (const step of state.steps.values()) step.open &&= step.renewedAt !== step.roundAt;
     state.refreshes.clear();
     state.resumed = true;
     if (isOver(state)) return;
@@ -89,11 +92,13 @@ const transitions: { readonly [T in RunEvent["type"]]: (state: RunState, event: 
       step.enteredAt = event.seq;
       step.feedback = event.feedback ?? "";
       step.spentAt = step.actedAt;
+      if (!stepOf(state.plan, id).gate) step.held = undefined;
     }
     openRound(state, event.step, event.seq);
   },
 
   step_reopened(state, event) {
+    if (event.cause === "renew") stepState(state, event.step).renewedAt = event.seq;
     if (event.cause === "refresh")
       state.refreshes.set(event.step, (state.refreshes.get(event.step) ?? 0) + 1);
     openRound(state, event.step, event.seq);
@@ -146,7 +151,14 @@ const transitions: { readonly [T in RunEvent["type"]]: (state: RunState, event: 
   },
 
   observation(state, event) {
-    attemptOf(state, event.attempt).observation = event;
+    const attempt = attemptOf(state, event.attempt);
+    attempt.observation = event;
+    if (event.kind !== "complete" || !event.frames) return;
+
+    const { step: id, item } = attempt.intent;
+    const step = stepState(state, id);
+    step.held = (step.held ?? new Map()).set(item?.key ?? "", event.frames);
+    for (const frame of event.frames) state.labels.set(keyOfFrame(id, frame), frame.cite);
   },
 
   settlement(state, event) {
@@ -188,6 +200,8 @@ function unvisited(): StepState {
     reason: undefined,
     items: undefined,
     latest: new Map(),
+    held: undefined,
+    renewedAt: 0,
     actedAt: 0,
     spentAt: 0,
   };

@@ -1,5 +1,6 @@
 import type { Plan, Trigger } from "../workflow/plan.ts";
 import type { AttemptOutcome, EventOf, RunStatus, StepOutcome } from "./events.ts";
+import type { HeldFrame } from "./frames.ts";
 
 /** A run as its events leave it. Only `apply` changes it, in place, so that a fold is linear. */
 export interface RunState {
@@ -21,6 +22,8 @@ export interface RunState {
   readonly uncertain: Set<Attempt>;
   /** Each gate's last decision. */
   readonly decisions: Map<string, StandingDecision>;
+  /** What people call each frame that was ever held, by its subject key. */
+  readonly labels: Map<string, string>;
   /** How often each check has run again in the refresh that is under way. */
   readonly refreshes: Map<string, number>;
 }
@@ -38,6 +41,10 @@ export interface StepState {
   items: readonly string[] | undefined;
   /** The last attempt of each item, by its key; "" for a step with no `each`. */
   readonly latest: Map<string, Attempt>;
+  /** The frames that each item holds in this visit, for a `retrieve` step. */
+  held: Map<string, readonly HeldFrame[]> | undefined;
+  /** The `seq` at which it was last told to ask again for frames that it lost. */
+  renewedAt: number;
   /** The `seq` at which it last acted. */
   actedAt: number;
   /** The same, over its earlier visits only. A granting decision must be newer. */
@@ -78,4 +85,11 @@ export function attemptOf(state: RunState, number: number): Attempt {
   if (!attempt) throw new TypeError(`The run has no attempt ${number}`);
 
   return attempt;
+}
+
+/** All the frames that a step holds, those of an `each` in the order of its items. */
+export function framesOf(state: RunState, id: string): readonly HeldFrame[] {
+  const { held, items = [""] } = stepState(state, id);
+
+  return items.flatMap((key) => held?.get(key) ?? []);
 }

@@ -48,7 +48,9 @@ export async function authorizeOperation(
     rev === undefined
       ? ws.files
       : await (await import("../subjects/revision.ts")).atRevision(ws.dir, rev, ws.files);
-  const standings = await judge(state, files, grantors).finally(() => files !== ws.files && files.close());
+  const standings = await judge(ws, { state, project }, grantors, files).finally(
+    () => files !== ws.files && files.close(),
+  );
 
   const ids = grantors.map(({ id }) => id);
   const grantor = ids.find((id) => standingOf(standings, id).state === "satisfied");

@@ -88,6 +88,8 @@ function boundFiles(plan: Plan, look: Look, scope: Scope): (gate: GateStep) => P
 
 function entriesOf({ gate }: GateStep, scope: Scope): FileEntry[] {
   return gate.binds.flatMap(({ kind, text }) =>
-    kind === "input" || kind === "step" ? [] : renderIfKnown(text, scope).map((text) => ({ kind, text })),
+    kind === "input" || kind === "step" || kind === "context"
+      ? []
+      : renderIfKnown(text, scope).map((text) => ({ kind, text })),
   );
 }

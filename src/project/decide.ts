@@ -8,11 +8,11 @@ import { isRepeat, refusalOfRuling, waitsAt } from "../engine/rules/decide.ts";
 import { standingOf, standingsOf } from "../engine/rules/standings.ts";
 import { type DecisionKind, decisionKinds } from "../gates/gate.ts";
 import { keepContent } from "../subjects/keep.ts";
-import { Survey } from "../subjects/survey.ts";
 import { withUpstream } from "../workflow/structure.ts";
 import { spell } from "./advice.ts";
 import { commentFrom } from "./comment.ts";
 import { type RunChoice, selectGate } from "./select.ts";
+import { surveyOf } from "./standings.ts";
 import type { DecisionView } from "./views.ts";
 import { maskerFor, type Workspace } from "./workspace.ts";
 
@@ -38,7 +38,7 @@ export async function decide(
   const { run, plan } = selected.state;
   const masker = maskerFor(ws, plan);
 
-  const survey = new Survey(selected.state, ws.files.look());
+  const survey = surveyOf(ws, selected);
   const bound = await survey.gate(gate);
   const comment = commentFrom(masker, options.comment);
   const ruling = { gate, decision, bound, comment, actor: ws.actor, expect: options.expect };

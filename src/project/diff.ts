@@ -4,9 +4,9 @@ import { changeOf, drift } from "../gates/drift.ts";
 import { subjectsOf } from "../journal/decisions.ts";
 import type { Blobs } from "../store/store.ts";
 import { bytesOf, contentOf } from "../subjects/keep.ts";
-import { Survey } from "../subjects/survey.ts";
 import { compare, nothing } from "./patch.ts";
 import { type RunChoice, selectGate } from "./select.ts";
+import { surveyOf } from "./standings.ts";
 import type { Change, DiffView } from "./views.ts";
 import { maskerFor, type Workspace } from "./workspace.ts";
 
@@ -15,8 +15,8 @@ const mostText = 32 * 1024 * 1024;
 
 /** What changed in a gate's subjects since its last decision, or all of them if it has none. */
 export async function diff(ws: Workspace, id: string, choice: RunChoice = {}): Promise<DiffView> {
-  const { store, state, gate } = await selectGate(ws, id, choice);
-  const survey = new Survey(state, ws.files.look());
+  const { store, state, project, gate } = await selectGate(ws, id, choice);
+  const survey = surveyOf(ws, { state, project });
   const bound = await survey.gate(gate);
   const last = state.decisions.get(id);
   const before = last ? subjectsOf(last) : {};
@@ -38,6 +38,7 @@ export async function diff(ws: Workspace, id: string, choice: RunChoice = {}): P
     room -= shown.patch?.length ?? 0;
     changes.push({
       key,
+      ...(state.labels.has(key) ? { label: state.labels.get(key) } : undefined),
       change: changeOf(key, before, bound.subjects),
       ...shown,
       patch: shown.patch && masker.text(shown.patch),

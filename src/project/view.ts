@@ -28,7 +28,7 @@ export async function viewOf(
   { driven, byGates }: Viewing,
 ): Promise<RunView> {
   const { run, plan } = state;
-  const standings = await judge(state, ws.files, plan.gates);
+  const standings = await judge(ws, { state, project }, plan.gates);
   const position = positionOf(state, driven);
   const revoked = authorizationOf(project, plan.digest) === undefined;
   const lapsed = byGates && position.waiting.length === 0 ? lapsedGates(state, standings) : [];

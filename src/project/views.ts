@@ -92,11 +92,13 @@ export interface DiffView {
   /** The decision that the changes are measured from. With none, every subject is `added`. */
   readonly since: { readonly decision: DecisionKind; readonly actor: Actor; readonly at: string } | null;
   readonly changes: readonly Change[];
-  readonly missing: readonly { readonly key: string; readonly reason: string }[];
+  readonly missing: readonly { readonly key: string; readonly label?: string; readonly reason: string }[];
 }
 
 export interface Change {
   readonly key: string;
+  /** For a frame of context, its citation. */
+  readonly label?: string;
   readonly change: "added" | "removed" | "changed";
   /** Unified diff hunks, from the first `@@` line on. `null` if `note` says why there are none; there may be both. */
   readonly patch: string | null;

@@ -21,7 +21,7 @@ export async function why(ws: Workspace, target: string, choice: RunChoice = {})
   const granting = gates
     .flatMap(({ gate }) => gate.grants)
     .flatMap((operation) => grantorsOf(state.plan, operation));
-  const standings = await judge(state, ws.files, [...gates, ...granting]);
+  const standings = await judge(ws, { state, project }, [...gates, ...granting]);
 
   const barred = bar(state, project);
   const causes = [

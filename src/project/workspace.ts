@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
 import type { Handler } from "../actions/action.ts";
+import type { ContextHost } from "../context/host.ts";
 import { type Actor, actorOf, type Environment, kindOfActor } from "../core/actor.ts";
 import { ProvisoError } from "../core/error.ts";
 import { own } from "../core/json.ts";
@@ -10,6 +11,7 @@ import type { Store } from "../store/store.ts";
 import type { Files } from "../subjects/files.ts";
 import { workingTree } from "../subjects/working-tree.ts";
 import type { Plan } from "../workflow/plan.ts";
+import { contextHosts } from "./context-hosts.ts";
 import { homeName } from "./locate.ts";
 
 export interface WorkspaceOptions {
@@ -27,6 +29,8 @@ export interface Workspace {
   store(): Promise<Store | undefined>;
   /** The same project for the engine, with its store created if need be. */
   site(): Promise<Site>;
+  /** The host of a workflow's context providers. */
+  context(plan: Pick<Plan, "providers">): Promise<ContextHost>;
   close(): Promise<void>;
 }
 
@@ -42,7 +46,10 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
     return opening;
   };
 
+  const hosts = contextHosts({ dir, home, env, store: () => open(false) });
+
   return {
+    context: hosts.hostOf,
     dir,
     env,
     files,
@@ -53,11 +60,13 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
       home,
       env,
       files,
+      context: hosts.hostOf,
       handlers: options.handlers ?? {},
       store: (await open(true)) as Store,
     }),
 
     async close() {
+      await hosts.close();
       const store = await opening.catch(() => undefined);
       opening = Promise.resolve(undefined);
       files.close();

@@ -11,7 +11,7 @@ import { keyOfPath } from "./keys.ts";
 /** Fills in the entries' templates. A value inside a longer entry is a name, never a pattern. */
 export function renderBinds(binds: readonly Bind[], scope: Scope): readonly Bind[] {
   return binds.map(({ kind, text }) => {
-    const escapes = kind !== "input" && kind !== "step" && !isPlaceholder(text);
+    const escapes = isFileEntry({ kind, text }) && !isPlaceholder(text);
 
     return { kind, text: render(text, scope, escapes ? escapeGlob : undefined) };
   });

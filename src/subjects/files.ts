@@ -35,6 +35,8 @@ export interface FileDigest {
 export interface Missing {
   /** The entry as written, or the path. */
   readonly key: string;
+  /** What people call it, if not by its key. */
+  readonly label?: string;
   /** Finishes a sentence that starts with the key: "matches no file", "cannot be read (EACCES)". */
   readonly reason: string;
 }

@@ -6,6 +6,7 @@ import type { Bind, GateStep, Step } from "../workflow/plan.ts";
 import { familyOf, isBlocking, isGate, withUpstream } from "../workflow/structure.ts";
 import { MissingValue } from "../workflow/template.ts";
 import { Bound } from "./bound.ts";
+import { boundContext, type Vouch } from "./context.ts";
 import { boundValue, expandBinds, renderBinds } from "./entries.ts";
 import { escapeGlob } from "./escape.ts";
 import { evidenceOf } from "./evidence.ts";
@@ -16,11 +17,14 @@ import { type Item, type Listing, listItems } from "./items.ts";
 export class Survey {
   readonly look: Look;
   readonly #state: RunState;
+  readonly #vouch: Vouch;
+  readonly #contexts = new Map<string, Promise<Bound>>();
   readonly #expanded = new Map<string, Promise<Bound>>();
   readonly #listed = new Map<string, Promise<Listing>>();
   readonly #closures = new Map<string, Bound>();
 
-  constructor(state: RunState, look: Look) {
+  constructor(state: RunState, look: Look, vouch: Vouch) {
+    this.#vouch = vouch;
     this.#state = state;
     this.look = look;
   }
@@ -138,8 +142,22 @@ export class Survey {
 
   #expand(binds: readonly Bind[]): Promise<Bound> {
     const key = JSON.stringify(binds);
-    const bound = this.#expanded.get(key) ?? expandBinds(binds, this.#state, this.look);
+    const bound = this.#expanded.get(key) ?? this.#expandAnew(binds);
     this.#expanded.set(key, bound);
+
+    return bound;
+  }
+
+  async #expandAnew(binds: readonly Bind[]): Promise<Bound> {
+    const steps = binds.flatMap(({ kind, text }) => (kind === "context" ? [text] : []));
+    const parts = [expandBinds(binds, this.#state, this.look), ...steps.map((step) => this.#context(step))];
+
+    return Bound.union(await Promise.all(parts));
+  }
+
+  #context(step: string): Promise<Bound> {
+    const bound = this.#contexts.get(step) ?? boundContext(this.#state, step, this.#vouch);
+    this.#contexts.set(step, bound);
 
     return bound;
   }

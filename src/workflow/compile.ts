@@ -3,10 +3,17 @@ import { parseDuration } from "../core/duration.ts";
 import { type Cards, compileGate } from "./compile-gate.ts";
 import { listOf, sourceOf } from "./document.ts";
 import type { Action, Command, Each, GateStep, Pinned, PinnedCard, Plan, Step } from "./plan.ts";
-import { readOutputsOf } from "./read-outputs.ts";
+import { readOutputsOf, stepsReadBy } from "./read-outputs.ts";
 import type { StepDocument, WorkflowDocument } from "./schema.ts";
 
-const defaults = { maxVisits: 10, retries: 0, timeoutMs: 3_600_000, concurrency: 4 };
+const defaults = {
+  maxVisits: 10,
+  retries: 0,
+  timeoutMs: 3_600_000,
+  concurrency: 4,
+  maxTokens: 4000,
+  maxFrames: 20,
+};
 
 interface Setting {
   readonly position: number;
@@ -16,6 +23,7 @@ interface Setting {
   readonly env: Step["env"];
   readonly readOutputs: ReadonlySet<string>;
   readonly cards: Cards;
+  readonly providers: readonly string[];
 }
 
 /** A step, then the groups that hold it. The first that has a key gives its value. */
@@ -29,6 +37,7 @@ export function compile(pinned: Pinned): Plan {
     env: envOf(workflow.env),
     readOutputs: readOutputsOf(workflow),
     cards: pinned.cards ?? {},
+    providers: Object.keys(workflow.providers ?? {}),
   };
   const steps = workflow.steps.map((step, position) => compileStep(step, { ...shared, position }));
   const all = steps.flatMap(withDescendants);
@@ -38,6 +47,7 @@ export function compile(pinned: Pinned): Plan {
     name: workflow.name,
     secrets: workflow.secrets ?? [],
     agents: workflow.agents ?? {},
+    providers: workflow.providers ?? {},
     steps,
     byId: new Map(all.map((step) => [step.id, step])),
     gates: all.filter((step): step is GateStep => step.gate !== undefined),
@@ -63,11 +73,13 @@ function compileStep(step: StepDocument, setting: Setting): Step {
     timeoutMs: parseDuration(inherited(lineage, "timeout") ?? "") ?? defaults.timeoutMs,
     env,
     idempotent:
-      inherited(lineage, "idempotent") ?? (!requires && lineage.some(({ gate, verify }) => gate ?? verify)),
+      inherited(lineage, "idempotent") ??
+      (!requires && lineage.some(({ gate, verify, retrieve }) => gate ?? verify ?? retrieve)),
     probe: probe === undefined ? undefined : commandOf(probe),
     lock: step.lock,
     each: step.parallel ? undefined : eachOf(lineage),
     outputIsRead: lineage.some(({ id }) => setting.readOutputs.has(id)),
+    reads: stepsReadBy(step, env),
   };
 }
 
@@ -77,6 +89,20 @@ function actionOf(step: StepDocument, inside: Setting): Action | undefined {
   }
   if (step.files_exist !== undefined) return { kind: "files_exist", paths: listOf(step.files_exist) };
   if (step.call !== undefined) return { kind: "call", handler: step.call, input: step.with };
+  if (step.retrieve !== undefined) {
+    const { from = inside.providers, goal, max_tokens, max_frames, kinds } = step.retrieve;
+    const limits = {
+      maxTokens: max_tokens ?? defaults.maxTokens,
+      maxFrames: max_frames ?? defaults.maxFrames,
+    };
+    return {
+      kind: "retrieve",
+      from: [...new Set(listOf(from))],
+      goal,
+      kinds: kinds === undefined ? undefined : listOf(kinds),
+      ...limits,
+    };
+  }
   if (step.verify !== undefined) {
     const { card: path, inputs = {}, routes = {} } = step.verify;
     return { kind: "verify", path, card: inside.cards[path] as PinnedCard, inputs, routes };

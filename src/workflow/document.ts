@@ -25,7 +25,7 @@ export interface PlacedText {
   readonly at: Place;
 }
 
-export const actionKeys = ["run", "files_exist", "call", "verify", "parallel"] as const;
+export const actionKeys = ["run", "files_exist", "call", "verify", "retrieve", "parallel"] as const;
 
 export function actionsOf(step: StepDocument): (typeof actionKeys)[number][] {
   return actionKeys.filter((key) => step[key] !== undefined);
@@ -69,6 +69,7 @@ export function attemptTemplatesOf(step: StepDocument, at: Place): PlacedText[] 
   return [
     ...keys.flatMap((key) => (step[key] === undefined ? [] : textsIn(step[key], [...at, key]))),
     ...textsIn(step.verify?.inputs, [...at, "verify", "inputs"]),
+    ...textsIn(step.retrieve?.goal, [...at, "retrieve", "goal"]),
   ];
 }
 
@@ -77,6 +78,7 @@ const prefixes = [
   ["git:", "git"],
   ["input:", "input"],
   ["step:", "step"],
+  ["context:", "context"],
 ] as const;
 
 export function parseBind(entry: string): Bind {

@@ -2,7 +2,7 @@ import type { ActorKind } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
 import type { Json, JsonObject } from "../core/json.ts";
 import type { Enforcement, Level } from "../gates/gate.ts";
-import type { AgentDocument, WorkflowDocument } from "./schema.ts";
+import type { AgentDocument, ProviderDocument, WorkflowDocument } from "./schema.ts";
 
 /**
  * What a run pins, and what the plan's digest covers. It holds the document as written, with no
@@ -33,6 +33,7 @@ export interface Plan {
   readonly name: string;
   readonly secrets: readonly string[];
   readonly agents: Readonly<Record<string, AgentDocument>>;
+  readonly providers: Readonly<Record<string, ProviderDocument>>;
   /** The top-level steps, in order. */
   readonly steps: readonly Step[];
   /** Every step by id, those inside `parallel` too, in file order. */
@@ -79,6 +80,8 @@ export interface Step {
   readonly each: Each | undefined;
   /** Whether a template, an `each` or a `step:` subject reads this step's output. */
   readonly outputIsRead: boolean;
+  /** The steps whose output or frames it reads, in its action or its gate. */
+  readonly reads: readonly string[];
 }
 
 export type GateStep = Step & { readonly gate: GateDefinition };
@@ -92,7 +95,18 @@ export type Action =
   /** `input` is the step's `with`: every string in it is a template. */
   | { readonly kind: "call"; readonly handler: string; readonly input: Json | undefined }
   | VerifyAction
+  | RetrieveAction
   | { readonly kind: "parallel"; readonly steps: readonly Step[] };
+
+export interface RetrieveAction {
+  readonly kind: "retrieve";
+  readonly from: readonly string[];
+  /** A template. */
+  readonly goal: string;
+  readonly maxTokens: number;
+  readonly maxFrames: number;
+  readonly kinds: readonly string[] | undefined;
+}
 
 export interface VerifyAction {
   readonly kind: "verify";
@@ -136,6 +150,6 @@ export interface GateDefinition {
  * so that no value put into the template `text` can change it.
  */
 export interface Bind {
-  readonly kind: "path" | "exclude" | "git" | "input" | "step";
+  readonly kind: "path" | "exclude" | "git" | "input" | "step" | "context";
   readonly text: string;
 }

@@ -11,7 +11,16 @@ export function readOutputsOf(document: WorkflowDocument): ReadonlySet<string> {
     ...stepsOf(document).flatMap(({ step }) => pathsReadBy(step)),
   ];
 
-  return new Set(paths.map(parsePath).flatMap((path) => (path?.root === "output" ? [path.step] : [])));
+  return new Set(stepsIn(paths));
+}
+
+/** The ids of the steps whose output or frames one step reads. `env` is all that it gets. */
+export function stepsReadBy(step: StepDocument, env: Readonly<Record<string, string>>): readonly string[] {
+  return [...new Set(stepsIn([...Object.values(env).flatMap(pathsIn), ...pathsReadBy(step)]))];
+}
+
+function stepsIn(paths: readonly string[]): readonly string[] {
+  return paths.map(parsePath).flatMap((path) => (path?.root === "output" ? [path.step] : []));
 }
 
 function pathsReadBy(step: StepDocument): string[] {
@@ -26,5 +35,5 @@ function pathsReadBy(step: StepDocument): string[] {
 }
 
 function pathsInBind({ kind, text }: Bind): string[] {
-  return kind === "step" ? [`steps.${text}.output`] : pathsIn(text);
+  return kind === "step" || kind === "context" ? [`steps.${text}.output`] : pathsIn(text);
 }

@@ -54,11 +54,25 @@ const agent = z.strictObject({
   api_key_env: variable.optional().describe("The variable that holds the key."),
 });
 
+const provider = z.strictObject({
+  files: oneOrMore(text)
+    .optional()
+    .describe("Paths, folders, globs and !exclusions, served by proviso itself."),
+  command: z.array(scalar).min(1).optional().describe("A program that speaks the protocol on stdio."),
+  pass_env: z.array(variable).optional().describe("Variables that the command gets besides PATH and HOME."),
+  url: z
+    .url({ protocol: /^https?$/ })
+    .optional()
+    .describe("A provider over HTTP. Off loopback it must be https."),
+  token_env: variable.optional().describe("The variable that holds the URL's bearer token."),
+  timeout: duration.optional().describe("The limit for one request. 30s by default."),
+});
+
 const gate = z.strictObject({
   binds: oneOrMore(text)
     .optional()
     .describe(
-      "What the gate is about: paths, folders, globs, !exclusions, git:PATHSPEC, input:NAME or step:ID.",
+      "What the gate is about: paths, folders, globs, !exclusions, git:PATHSPEC, input:NAME, step:ID or context:STEP.",
     ),
   depends_on: oneOrMore(text, 0).optional().describe("Gates that must hold for this one to hold."),
   grants: oneOrMore(label, 0).optional().describe("Operations that this gate authorizes while satisfied."),
@@ -107,6 +121,19 @@ const verify = z.strictObject({
     .describe("For a step or requirement of the card: native, or an entry of agents."),
 });
 
+const retrieve = z.strictObject({
+  from: oneOrMore(text).optional().describe("The providers to ask. All of them by default."),
+  goal: text.describe("What the context is for. A template."),
+  max_tokens: z
+    .int()
+    .min(1)
+    .max(250_000)
+    .optional()
+    .describe("The budget that all providers share. 4000 by default."),
+  max_frames: z.int().min(1).max(10_000).optional().describe("The most frames to hold. 20 by default."),
+  kinds: oneOrMore(text).optional().describe("Only frames of these kinds."),
+});
+
 const step = z.strictObject({
   id: identifier.describe("The name of the step, and of its gate."),
 
@@ -116,6 +143,7 @@ const step = z.strictObject({
   call: text.optional().describe("A function that the embedding program registered."),
   with: json.optional().describe("What call passes to the function. Strings in it are templates."),
   verify: verify.optional().describe("Judges evidence by a Verifier card."),
+  retrieve: retrieve.optional().describe("Asks context providers, and holds the frames that they give."),
   get parallel() {
     return z.array(step).min(1).optional().describe("Steps that run side by side.");
   },
@@ -146,6 +174,10 @@ export const workflowSchema = z
       .optional()
       .describe("Variables whose values are masked in all that is stored."),
     env: env.optional().describe("Environment variables for every step. Values are templates."),
+    providers: z
+      .record(identifier, provider)
+      .optional()
+      .describe("Sources of context, by the name that retrieve uses."),
     agents: z
       .record(identifier, agent)
       .optional()
@@ -159,6 +191,8 @@ export const sections: Readonly<Record<string, z.ZodObject>> = {
   "on a step": step,
   "under gate": gate,
   "under on": on,
+  "under retrieve": retrieve,
+  "under a provider": provider,
   "under verify": verify,
   "under an agent": agent,
   "under each": each,
@@ -175,5 +209,7 @@ export type StepDocument = z.infer<typeof step>;
 export type GateDocument = z.infer<typeof gate>;
 
 export type AgentDocument = z.infer<typeof agent>;
+
+export type ProviderDocument = z.infer<typeof provider>;
 
 export type EachDocument = z.infer<typeof each>;

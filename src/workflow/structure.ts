@@ -59,3 +59,10 @@ export function withUpstream(
 export function isBlocking(step: GateStep): boolean {
   return step.gate.enforcement === "blocking";
 }
+
+/** The `retrieve` steps whose frames these steps read, or that their gates bind. */
+export function contextReadBy(plan: Plan, steps: Iterable<Step>): readonly string[] {
+  const read = [...steps].flatMap(({ reads }) => reads).flatMap((id) => familyOf(stepOf(plan, id)));
+
+  return [...new Set(read.flatMap(({ id, action }) => (action?.kind === "retrieve" ? [id] : [])))];
+}

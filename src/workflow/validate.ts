@@ -2,6 +2,7 @@ import type { Json } from "../core/json.ts";
 import { type Fault, stepsOf } from "./document.ts";
 import { limits } from "./limits.ts";
 import { bindFaults } from "./rules/binds.ts";
+import { contextFaults } from "./rules/context.ts";
 import { cycleFaults } from "./rules/cycles.ts";
 import { eachFaults } from "./rules/each.ts";
 import { gateFaults } from "./rules/gates.ts";
@@ -23,6 +24,7 @@ const rules: readonly Rule[] = [
   gateFaults,
   bindFaults,
   eachFaults,
+  contextFaults,
   referenceFaults,
   cycleFaults,
   templateFaults,

@@ -15,7 +15,12 @@ interface Visit {
   lock?: string;
 }
 
-const causes = { visit: "", refresh: "to bring its gate up to date", resume: "again, where the run failed" };
+const causes = {
+  visit: "",
+  refresh: "to bring its gate up to date",
+  resume: "again, where the run failed",
+  renew: "to replace frames that no longer hold",
+};
 
 /** Tells a run's progress: in lines that stay and, on a terminal, a live row for each step at work. */
 export class Narrator {

@@ -16,7 +16,9 @@ export function renderDiff(view: DiffView, style: Style): string[] {
     "",
     // The summary comes last, where it is still on the screen when the question is asked.
     visible(summaryOf(view)),
-    ...view.missing.map(({ key, reason }) => marked("failed", `missing ${key}: ${reason}`, style)),
+    ...view.missing.map(({ key, label = key, reason }) =>
+      marked("failed", `missing ${label}: ${reason}`, style),
+    ),
     ...(view.digest === null ? [] : [style.paint("dim", `digest ${visible(view.digest)}`)]),
   ];
 }
@@ -30,12 +32,12 @@ function summaryOf({ since, changes }: DiffView): string {
   return `${what} changed since the last decision: ${decision} by ${since.actor}, ${moment(since.at)}.`;
 }
 
-function renderChange({ key, change, patch, note }: Change, style: Style): string[] {
+function renderChange({ key, label = key, change, patch, note }: Change, style: Style): string[] {
   const lines = patch ? patch.replace(/\n$/, "").split("\n") : [];
 
   return [
     "",
-    ...wrap(visible(key), style.columns - 10).map((row, index) =>
+    ...wrap(visible(label), style.columns - 10).map((row, index) =>
       index === 0 ? `${change} ${style.paint("bold", row)}` : `${style.paint("dim", "┆")} ${row}`,
     ),
     ...(note ? renderLine(`\\ ${note}`, style) : []),

@@ -62,12 +62,17 @@ export function explainGates(
 }
 
 /** "a.ts changed, b.ts added". */
-export function describeDrift(keys: readonly string[], before: Subjects, after: Subjects): string {
-  return listed(keys.map((key) => `${key} ${changeOf(key, before, after)}`));
+export function describeDrift(
+  keys: readonly string[],
+  before: Subjects,
+  after: Subjects,
+  labels?: ReadonlyMap<string, string>,
+): string {
+  return listed(keys.map((key) => `${labels?.get(key) ?? key} ${changeOf(key, before, after)}`));
 }
 
 export function describeMissing(missing: readonly Missing[]): string {
-  return listed(missing.map(({ key, reason }) => `${key} ${reason}`));
+  return listed(missing.map(({ key, label = key, reason }) => `${label} ${reason}`));
 }
 
 function ownStory(state: RunState, standing: Standing): string {
@@ -88,7 +93,10 @@ function ownStory(state: RunState, standing: Standing): string {
   }
 
   if (standing.alone === "stale") {
-    const drifted = describeDrift(standing.changed, subjectsOf(decision), standing.bound.subjects);
+    // A frame that its provider dropped is told by the provider's reason, not as removed.
+    const told = new Set(standing.bound.missing.flatMap(({ key, label }) => (label ? [key] : [])));
+    const untold = standing.changed.filter((key) => !told.has(key));
+    const drifted = describeDrift(untold, subjectsOf(decision), standing.bound.subjects, state.labels);
     const what = [drifted, missing].filter(Boolean).join(", ");
     return check ? `${id} passed on other bytes: ${what}` : `${id} is stale: ${what}`;
   }

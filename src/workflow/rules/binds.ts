@@ -6,7 +6,7 @@ import { parsePath } from "../value-path.ts";
 import { faultIn, type Outline, overlap } from "./rule.ts";
 
 /** Kept back, so that such an entry never changes its meaning from a path to a subject. */
-const reservedPrefix = /^(budget|context):/;
+const reservedPrefix = /^budget:/;
 
 export function* bindFaults(outline: Outline): Generator<Fault> {
   for (const placed of outline.steps) {
@@ -45,12 +45,20 @@ function referenceComplaint({ kind, text }: Bind, { document, byId }: Outline): 
     return `names no input.${didYouMean(text, Object.keys(inputs))}`;
   }
 
+  if (kind === "context" && !byId.get(text)?.step.retrieve) {
+    const retrieving = [...byId].flatMap(([id, { step }]) => (step.retrieve ? [id] : []));
+    return `names no retrieve step.${didYouMean(text, retrieving)}`;
+  }
+
   return kind === "step" && !byId.has(text) ? `names no step.${didYouMean(text, byId.keys())}` : undefined;
 }
 
 function ownOutput({ kind, text }: Bind, placed: PlacedStep, { byId }: Outline): string | undefined {
   const paths = pathsIn(text).map(parsePath);
-  const ids = kind === "step" ? [text] : paths.flatMap((path) => (path && "step" in path ? [path.step] : []));
+  const ids =
+    kind === "step" || kind === "context"
+      ? [text]
+      : paths.flatMap((path) => (path && "step" in path ? [path.step] : []));
   const isOwn = ids.flatMap((id) => byId.get(id) ?? []).some((read) => overlap(read, placed));
 
   return isOwn

@@ -1,0 +1,58 @@
+import type { StepFinished } from "../journal/events.ts";
+import { framesOf, stepState } from "../journal/state.ts";
+import type { Step } from "../workflow/plan.ts";
+import { stepOf } from "../workflow/structure.ts";
+import { type Drive, storable } from "./drive.ts";
+import { reportFinished } from "./finish.ts";
+import { underLocksOfGroups } from "./locks.ts";
+import { work } from "./round.ts";
+import { isCurrent } from "./rules/recheck.ts";
+
+/**
+ * Verifies what these `retrieve` steps hold, and has each one that lost a frame ask again. That uses
+ * no visit and follows no `on`: whatever rests on the frames finds out for itself.
+ */
+export async function renewContext(drive: Drive, ids: Iterable<string>): Promise<void> {
+  for (const id of ids) {
+    const step = stepOf(drive.ledger.state.plan, id);
+    if (!drive.signal.aborted && (await hasLapsed(drive, step))) await renew(drive, step);
+  }
+}
+
+async function hasLapsed(drive: Drive, step: Step): Promise<boolean> {
+  const { state } = drive.ledger;
+  const { open, outcome, latest } = stepState(state, step.id);
+  const frames = framesOf(state, step.id);
+  if (open || latest.size === 0 || (frames.length === 0 && outcome === "failed")) return false;
+  if (outcome !== "passed" || frames.some(({ lapsed }) => lapsed)) return true;
+
+  await drive.ledger.commit();
+  const answers = await (await drive.context(state.plan)).verify(frames, drive.signal);
+
+  return answers.some(({ valid }) => !valid);
+}
+
+async function renew(drive: Drive, step: Step): Promise<void> {
+  const { ledger } = drive;
+  const visit = stepState(ledger.state, step.id).visits;
+
+  ledger.stage((append, state) => {
+    if (state.status !== "cancelled") append({ type: "step_reopened", step: step.id, cause: "renew" });
+  });
+  ledger.afterCommit(() => void drive.report({ type: "step_started", step: step.id, visit, cause: "renew" }));
+
+  const result = await underLocksOfGroups(drive, step, (locks) =>
+    work(drive, { step, cause: "renew", locks }, visit),
+  );
+  const reason = result ? result.reason : "it could not ask again";
+  const finished: StepFinished = {
+    type: "step_finished",
+    step: step.id,
+    outcome: result?.outcome ?? "inconclusive",
+    reason: reason && storable(drive.masker, reason),
+  };
+
+  ledger.stage((append, state) => void (isCurrent(state, step, visit) && append(finished)), {
+    committed: () => reportFinished(drive, finished, false),
+  });
+}

@@ -1,0 +1,24 @@
+import type { Digest } from "../core/digest.ts";
+
+/** A frame that a `retrieve` step holds. It is stored in the step's observation. */
+export interface HeldFrame {
+  /** The provider's key in the workflow. */
+  readonly provider_id: string;
+  readonly frame_id: string;
+  readonly content_digest?: Digest;
+  readonly kind: string;
+  /** Its citation label, such as "docs/refunds.md lines 12-30". */
+  readonly cite: string;
+  readonly uri?: string;
+  readonly content: string;
+  readonly token_cost: number;
+  /**
+   * It was dropped, and its provider could not be asked for another. It is left out of the composed
+   * text but stays a subject, so that no gate holds without it, and it returns if it is vouched for again.
+   */
+  readonly lapsed?: true;
+}
+
+export function keyOfFrame(step: string, { provider_id, frame_id }: HeldFrame): string {
+  return `context:${step}/${provider_id}/${frame_id}`;
+}

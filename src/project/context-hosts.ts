@@ -1,0 +1,52 @@
+import type { ContextHost } from "../context/host.ts";
+import type { Environment } from "../core/actor.ts";
+import { digestOfJson } from "../core/digest.ts";
+import { type ConsentGranted, isLive } from "../journal/consent.ts";
+import { foldProject } from "../journal/project.ts";
+import { projectJournal } from "../journal/row.ts";
+import type { Store } from "../store/store.ts";
+import type { Plan } from "../workflow/plan.ts";
+
+interface Place {
+  readonly dir: string;
+  readonly home: string;
+  readonly env: Environment;
+  store(): Promise<Store | undefined>;
+}
+
+export interface ContextHosts {
+  hostOf(plan: Pick<Plan, "providers">): Promise<ContextHost>;
+  close(): Promise<void>;
+}
+
+/** One host for each set of providers, opened when first needed. */
+export function contextHosts({ dir, home, env, store }: Place): ContextHosts {
+  const hosts = new Map<string, Promise<ContextHost>>();
+
+  // Read for each request, so that a revocation reaches a run that is under way.
+  const consents = async (): Promise<readonly ConsentGranted[]> => {
+    const stored = await (await store())?.read(projectJournal);
+
+    return stored ? foldProject(stored).consents.filter((receipt) => isLive(receipt, Date.now())) : [];
+  };
+
+  return {
+    hostOf({ providers }) {
+      const key = digestOfJson(providers);
+      const host =
+        hosts.get(key) ??
+        import("../context/open-host.ts").then(({ openHost }) =>
+          openHost({ dir, home, env, providers, consents }),
+        );
+      hosts.set(key, host);
+
+      return host;
+    },
+
+    async close() {
+      const open = [...hosts.values()];
+      hosts.clear();
+      await Promise.all(open.map(async (host) => (await host).close()));
+    },
+  };
+}

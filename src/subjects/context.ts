@@ -1,0 +1,50 @@
+import type { DropReason, Vouching } from "../context/host.ts";
+import { digestOf } from "../core/digest.ts";
+import { type HeldFrame, keyOfFrame } from "../journal/frames.ts";
+import { framesOf, type RunState } from "../journal/state.ts";
+import { Bound, type Subject } from "./bound.ts";
+import type { Missing } from "./files.ts";
+
+/** Asks the frames' providers about them as they are now. */
+export type Vouch = (frames: readonly HeldFrame[]) => Promise<readonly Vouching[]>;
+
+const endings: Readonly<Record<DropReason, (provider: string) => string>> = {
+  Stale: () => "changed",
+  Gone: () => "is gone",
+  Unknown: (provider) => `is not vouched for by ${provider}`,
+  VerifyFailed: (provider) => `cannot be verified, since ${provider} did not answer`,
+  VerifyUnsupported: (provider) => `cannot be verified, since ${provider} does not verify frames`,
+  NoDigest: (provider) => `cannot be verified, since ${provider} gave it no digest`,
+  UnknownProvider: (provider) => `comes from ${provider}, which is no provider`,
+};
+
+/** The frames that a step holds. One that its provider does not call valid is missing. */
+export async function boundContext(state: RunState, step: string, vouch: Vouch): Promise<Bound> {
+  const frames = framesOf(state, step);
+  if (frames.length === 0) return Bound.absent(`context:${step}`, "holds no frames");
+
+  const answers = await vouch(frames);
+  const found = new Map<string, Subject>();
+  const missing: Missing[] = [];
+
+  for (const [index, frame] of frames.entries()) {
+    const key = keyOfFrame(step, frame);
+    const answer = answers[index] ?? { valid: false, reason: "Unknown" };
+
+    if (answer.valid)
+      found.set(key, { digest: frame.content_digest ?? digestOf(frame.content), text: frame.content });
+    else missing.push({ key, label: frame.cite, reason: describeDrop(frame, answer) });
+  }
+
+  return new Bound(found, missing);
+}
+
+/** Finishes a sentence that starts with the frame's label. */
+export function describeDrop(
+  frame: HeldFrame,
+  { reason, detail }: Extract<Vouching, { valid: false }>,
+): string {
+  const ending = endings[reason](frame.provider_id);
+
+  return detail ? `${ending} (${detail})` : ending;
+}
