@@ -20,6 +20,7 @@ const chunks = {
 
 /** Libraries that everyday commands need, whose many files take longer to load than to run, with their licences. */
 const inlined = {
+  "@exodus/bytes": "LICENSE",
   commander: "LICENSE",
   "fast-string-truncated-width": "license",
   "fast-string-width": "license",
@@ -47,7 +48,7 @@ export default defineConfig({
   deps: { alwaysBundle: Object.keys(inlined), onlyBundle: Object.keys(inlined) },
   copy: Object.entries(inlined).map(([name, licence]) => ({
     from: `node_modules/${name}/${licence}`,
-    rename: `LICENSE.${name}`,
+    rename: `LICENSE.${name.replace("/", "-")}`,
   })),
   // An `import()` of a module that the lists above have put in the same chunk is just what is wanted.
   checks: { ineffectiveDynamicImport: false, pluginTimings: false },

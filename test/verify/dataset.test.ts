@@ -23,6 +23,7 @@ const valuesOf = ({ cases }) =>
 describe.concurrent("proviso verify --dataset", () => {
   test.for([
     ["clean", "a.csv", "order_id,total,paid\n17,1234.5,true\né,-2,false\n"],
+    ["in a fence", "a.csv", "```csv\norder_id,total,paid\n17,1234.5,true\né,(2),false\n```\n"],
     ["with a BOM and CRLF", "a.csv", '\ufefforder_id,total,paid\r\n17,"1,234.50",TRUE\r\né,-2,FALSE'],
     ["with semicolons", "a.csv", "sep=;\nOrder ID;Total;Paid\n17;1.234,5;yes\né;−2;no\n"],
     [

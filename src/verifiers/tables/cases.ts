@@ -52,7 +52,7 @@ export async function openCases(verifier: Verifier, source: Source): Promise<Cas
       if ("fault" in got) return { fault: `${name} ${got.fault}` };
 
       evidence.set(name, await admit(name, slot, got.value));
-      checkTotalSize(evidence);
+      if (slot.type !== "json") checkTotalSize(evidence);
     }
 
     return { value: evidence };

@@ -2,7 +2,7 @@ import type { Json } from "../../core/json.ts";
 import type { Got } from "../evidence.ts";
 import { findHeader, maxPreamble, placesOf } from "./header.ts";
 import { type Notation, notationOf } from "./number.ts";
-import { type GridRow, peek, type Row, type Table, tableFault } from "./table.ts";
+import { type GridRow, isFence, peek, type Row, type Table, tableFault } from "./table.ts";
 
 /** How far to read ahead for the way that each column writes its numbers. */
 const lookahead = { rows: 1000, characters: 2 ** 22 };
@@ -76,6 +76,7 @@ async function* rowsBelow(
     // Files that were joined end to end repeat their header.
     const isRepeat = width > 1 && header.cells.every((cell, place) => cell === row.cells[place]);
     if (row.line <= header.line || isRepeat) continue;
+    if (isSeparated && row.cells.length === 1 && isFence(String(row.cells[0]))) continue;
 
     const fault = row.fault ?? (isSeparated ? overflowFault(row, width) : undefined);
     yield { line: row.line, cells: cellsOf(row, columns, isSeparated && isPadded), fault };

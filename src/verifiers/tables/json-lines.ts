@@ -2,7 +2,7 @@ import { isObject, type Json } from "../../core/json.ts";
 import type { Got } from "../evidence.ts";
 import { jsonFromText } from "../json-value.ts";
 import { placesOf } from "./header.ts";
-import { type Chunks, maxRowLength, peek, type Row, type Table, tableFault } from "./table.ts";
+import { type Chunks, isFence, maxRowLength, peek, type Row, type Table, tableFault } from "./table.ts";
 
 /** How many rows may go by before a member that was asked for first appears. */
 const lookahead = 1000;
@@ -39,12 +39,13 @@ async function* rowsOf(
 ): AsyncGenerator<Row> {
   let rest = "";
   let line = 0;
+  let shape = { keys: [] as readonly string[], places: new Map<string, number[]>() };
 
   function* rowsIn(texts: readonly string[]): Generator<Row> {
     for (const text of texts) {
       line++;
       // Trimming also drops the byte order mark of a file that was appended to another.
-      if (text.trim() !== "") yield rowOf(line, text.trim());
+      if (text.trim() !== "" && !isFence(text)) yield rowOf(line, text.trim());
     }
   }
 
@@ -58,7 +59,12 @@ async function* rowsOf(
     const [keys, values] = [Object.keys(got.value), Object.values(got.value)];
     onRow(keys, text.length);
 
-    for (const [wanted, [place = 0, other]] of placesOf(keys, names)) {
+    // Most rows have the members of the row before.
+    if (keys.length !== shape.keys.length || keys.some((key, place) => key !== shape.keys[place])) {
+      shape = { keys, places: placesOf(keys, names) };
+    }
+
+    for (const [wanted, [place = 0, other]] of shape.places) {
       const twice = other !== undefined && `is given as both ${keys[place]} and ${keys[other]}. Remove one`;
       cells.set(wanted, twice ? { fault: twice } : { value: values[place] as Json });
     }

@@ -46,8 +46,16 @@ export function notationOf(texts: readonly string[], otherwise: Notation): Notat
   return marks.size > 1 ? "either" : ([...marks][0] ?? otherwise);
 }
 
+/** Full-width digits as ASCII, and an accountant's `(5)` or `5-` as `-5`. */
+function plainly(text: string): string {
+  return text
+    .trim()
+    .replace(/[\uff01-\uff5e]/g, (character) => character.normalize("NFKC"))
+    .replace(/^\((.+)\)$|^(.+)-$/, "-$1$2");
+}
+
 function readWith(mark: Mark, text: string): number | undefined {
-  const match = text.length > longestNumber ? null : forms[mark].exec(text.trim());
+  const match = text.length > longestNumber ? null : forms[mark].exec(plainly(text));
   if (!match) return undefined;
 
   const [, sign, whole = "", fraction = "", exponent = ""] = match;

@@ -25,11 +25,11 @@ async function* chunksOf(path: string): AsyncGenerator<string> {
   let decoder: ReturnType<typeof decoderFor> | undefined;
 
   try {
-    for await (const bytes of createReadStream(path)) {
+    for await (const bytes of createReadStream(path, { highWaterMark: 16_384 })) {
       decoder ??= decoderFor(bytes);
 
       const text = decoder.decode(bytes, { stream: true });
-      if (text.includes("\0")) throw tableFault(basename(path), notUnicode);
+      if (text.includes("\0")) throw tableFault(basename(path), `holds a NUL character, so it ${notUnicode}`);
       yield text;
     }
 

@@ -60,6 +60,11 @@ export async function peek<T>(
   return { first, all: { [Symbol.asyncIterator]: () => ({ next, return: stop }) } };
 }
 
+/** A table copied from Markdown brings its fences along. */
+export function isFence(line: string): boolean {
+  return /^```\w*\s*$/.test(line);
+}
+
 /** A cell as a message shows it. */
 export function quoted(text: string): string {
   return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
