@@ -45,7 +45,7 @@ export default defineConfig({
   target: "node20",
   fixedExtension: false,
   dts: true,
-  deps: { alwaysBundle: Object.keys(inlined), onlyBundle: Object.keys(inlined) },
+  deps: { alwaysBundle: [...Object.keys(inlined), /^@exodus\/bytes\//], onlyBundle: Object.keys(inlined) },
   copy: Object.entries(inlined).map(([name, licence]) => ({
     from: `node_modules/${name}/${licence}`,
     rename: `LICENSE.${name.replace("/", "-")}`,
