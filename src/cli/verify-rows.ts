@@ -55,6 +55,8 @@ export async function* narrated(
   if (json && process.stdout.isTTY) bar.stop();
 
   try {
+    await bar.ready;
+
     for await (const judged of dataset.cases) {
       const remark = json ? undefined : remarkOn(judged);
       if (remark !== undefined && ++remarked <= mostCasesShown)

@@ -1,11 +1,16 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { DatasetView } from "../../project/verify-views.ts";
 import type { Screen } from "../terminal/screen.ts";
 import { Footer } from "./footer.ts";
 
 const width = 24;
 
+const headStartMs = 1000;
+
 /** How far a dataset has come, below all that is printed. Anywhere but on a terminal there is no bar. */
 export class ProgressBar {
+  /** Counting gets a head start. Beside a quick card, it would end only when the judging does. */
+  readonly ready: Promise<void> | undefined;
   readonly #footer: Footer;
   readonly #counting = new AbortController();
   #total: number | undefined;
@@ -16,9 +21,11 @@ export class ProgressBar {
 
     if (!screen.isTerminal) return;
 
-    void dataset.count(this.#counting.signal).then((total) => {
+    const counted = dataset.count(this.#counting.signal).then((total) => {
       this.#total = total;
     });
+
+    this.ready = Promise.race([counted, sleep(headStartMs, undefined, { ref: false })]);
   }
 
   print(lines: readonly string[]): Promise<void> {
