@@ -21,6 +21,7 @@ const chunks = {
 /** Libraries that everyday commands need, whose many files take longer to load than to run, with their licences. */
 const inlined = {
   "@exodus/bytes": "LICENSE",
+  "big.js": "LICENCE.md",
   commander: "LICENSE",
   "fast-string-truncated-width": "license",
   "fast-string-width": "license",

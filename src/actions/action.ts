@@ -1,3 +1,5 @@
+import type { Amount } from "../budgets/money.ts";
+import type { Usage } from "../budgets/usage.ts";
 import type { ContextHost } from "../context/host.ts";
 import type { Environment } from "../core/actor.ts";
 import { canonical } from "../core/digest.ts";
@@ -27,6 +29,21 @@ export interface HandlerContext {
   readonly signal: AbortSignal;
   /** For a step with `requires`: a read-only copy of the files that were approved. */
   readonly approvedDir: string | undefined;
+  /** Says what the call cost. For a step with `spend`, the cost is otherwise unknown. */
+  reportUsage(usage: {
+    cost?: string | number;
+    currency?: string;
+    input_tokens?: number;
+    output_tokens?: number;
+  }): void;
+}
+
+/** The most that an attempt may use. */
+export interface Allowance {
+  readonly amount: Amount;
+  readonly currency: string;
+  /** Input and output together. */
+  readonly tokens: number | undefined;
 }
 
 /** What an action has to work with for one attempt. */
@@ -44,6 +61,12 @@ export interface Bench {
   readonly masker: Masker;
   readonly handlers: Readonly<Record<string, Handler>>;
   readonly record: ProcessRecord;
+  /** For an `agent` step: the entry of `agents` that was chosen. */
+  readonly agent: string | undefined;
+  /** `undefined` for a step with no `spend`. */
+  readonly allowance: Allowance | undefined;
+  /** Where its commands may report their usage: `$PROVISO_USAGE`. */
+  readonly usageFile: string;
   /** The frames that it already holds in this visit. */
   readonly held: readonly HeldFrame[] | undefined;
   context(): Promise<ContextHost>;
@@ -56,7 +79,7 @@ export interface Bench {
 }
 
 /** `aborted`: the signal stopped it after it had begun. */
-export type Acted = Observed | { readonly kind: "aborted" };
+export type Acted = Observed | { readonly kind: "aborted"; readonly usage?: Usage };
 
 /** An action throws `MissingValue` only before it has begun. */
 export type Act<A> = (action: A, bench: Bench) => Promise<Acted>;

@@ -1,4 +1,6 @@
 import { inspect } from "node:util";
+import { partial, usageFrom } from "../agents/usage-file.ts";
+import type { Usage } from "../budgets/usage.ts";
 import { ProvisoError } from "../core/error.ts";
 import { own } from "../core/json.ts";
 import type { Action, Step } from "../workflow/plan.ts";
@@ -24,13 +26,19 @@ export const call: Act<Extract<Action, { kind: "call" }>> = async (action, bench
     action.input === undefined ? (bench.scope.item ?? null) : renderJson(action.input, bench.scope);
   const copy = typeof input === "object" && input !== null ? structuredClone(input) : input;
   const { run, effectId, signal, approvedDir } = bench;
+  let usage: Usage | undefined;
+  const reportUsage = (report: unknown): void => {
+    usage = usageFrom(report);
+  };
 
   return new Promise<Acted>((resolve) => {
-    signal.addEventListener("abort", () => resolve({ kind: "aborted" }));
+    signal.addEventListener("abort", () => resolve({ kind: "aborted", usage: partial(usage) }));
 
-    (async () => handler(copy, { run, step: bench.step.id, effectId, signal, approvedDir }))().then(
-      (value) => resolve({ kind: "complete", output: outputFrom(value, bench.masker) }),
-      (error: unknown) => resolve({ kind: "complete", fault: `${action.handler} threw: ${describe(error)}` }),
+    (async () =>
+      handler(copy, { run, step: bench.step.id, effectId, signal, approvedDir, reportUsage }))().then(
+      (value) => resolve({ kind: "complete", usage, output: outputFrom(value, bench.masker) }),
+      (error: unknown) =>
+        resolve({ kind: "complete", usage, fault: `${action.handler} threw: ${describe(error)}` }),
     );
   });
 };

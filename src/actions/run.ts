@@ -1,3 +1,4 @@
+import { partial, takeUsage } from "../agents/usage-file.ts";
 import { digester } from "../core/digest.ts";
 import type { CommandResult } from "../process/run-command.ts";
 import type { Action, Command } from "../workflow/plan.ts";
@@ -7,14 +8,21 @@ import { type Act, type Bench, largestOutput } from "./action.ts";
 export const run: Act<Extract<Action, { kind: "run" }>> = async ({ command }, bench) => {
   const stdout = bench.step.outputIsRead ? outputCollector() : undefined;
   const result = await runOnBench(command, bench, stdout?.add);
+  const usage = takeUsage(bench.usageFile);
 
   switch (result.kind) {
     case "exited":
-      return { kind: "complete", exit: result.code, ...stdout?.result() };
+      return { kind: "complete", exit: result.code, usage, ...stdout?.result() };
     case "signalled":
-      return { kind: "incomplete", cause: "signal", reason: `it was ended by ${result.signal}` };
-    case "no_start":
+      return {
+        kind: "incomplete",
+        cause: "signal",
+        reason: `it was ended by ${result.signal}`,
+        usage: partial(usage),
+      };
     case "aborted":
+      return { kind: "aborted", usage: partial(usage) };
+    case "no_start":
       return result;
   }
 };

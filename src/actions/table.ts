@@ -13,6 +13,7 @@ const actions: { readonly [K in Leaf["kind"]]: Act<Extract<Leaf, { kind: K }>> }
   run,
   files_exist: filesExist,
   call,
+  agent: async (action, bench) => (await import("./agent.ts")).agent(action, bench),
   retrieve,
   verify: async (action, bench) => (await import("./verify.ts")).verify(action, bench),
 };

@@ -1,10 +1,18 @@
+import { budgetCodes } from "./codes/budget.ts";
 import { commandCodes } from "./codes/command.ts";
 import { runCodes } from "./codes/run.ts";
 import { storeCodes } from "./codes/store.ts";
 import { verifierCodes } from "./codes/verifier.ts";
 import { workflowCodes } from "./codes/workflow.ts";
 
-const kinds = { ...commandCodes, ...runCodes, ...storeCodes, ...verifierCodes, ...workflowCodes };
+const kinds = {
+  ...budgetCodes,
+  ...commandCodes,
+  ...runCodes,
+  ...storeCodes,
+  ...verifierCodes,
+  ...workflowCodes,
+};
 
 export type ErrorCode = keyof typeof kinds;
 

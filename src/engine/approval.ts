@@ -4,7 +4,7 @@ import { subjectsOf } from "../journal/decisions.ts";
 import type { Grant } from "../journal/events.ts";
 import { pathOfKey } from "../subjects/keys.ts";
 import type { Step } from "../workflow/plan.ts";
-import { grantorsOf, withUpstream } from "../workflow/structure.ts";
+import { grantorsOf, spendGatesOf, withUpstream } from "../workflow/structure.ts";
 import { type Drive, type Site, sight, survey } from "./drive.ts";
 import { grantFor } from "./rules/permission.ts";
 import { type Sighting, standingsOf } from "./rules/standings.ts";
@@ -22,9 +22,12 @@ export function copiesFolder(site: Site, run: string): string {
 
 export async function sightGrantors(drive: Drive, step: Step): Promise<Sighting> {
   const { plan } = drive.ledger.state;
-  if (step.requires === undefined) return [];
+  const gates = [
+    ...(step.requires === undefined ? [] : grantorsOf(plan, step.requires)),
+    ...spendGatesOf(plan, step),
+  ];
 
-  return sight(await survey(drive), withUpstream(plan, grantorsOf(plan, step.requires)));
+  return gates.length === 0 ? [] : sight(await survey(drive), withUpstream(plan, gates));
 }
 
 /** Runs `work` with a copy of what was approved for the step. `undefined` if nothing authorizes it now. */

@@ -1,6 +1,7 @@
 import { act, type Leaf } from "../actions/table.ts";
 import { listed } from "../core/words.ts";
 import { drift } from "../gates/drift.ts";
+import type { Choice } from "../journal/choice.ts";
 import type { Intent, Observation, Observed } from "../journal/events.ts";
 import { settlementOf } from "../journal/outcome.ts";
 import { attemptOf } from "../journal/state.ts";
@@ -13,7 +14,7 @@ import { nameOfAttempt, onBench, type Unit } from "./bench.ts";
 import { type Drive, storable, survey } from "./drive.ts";
 import type { Ledger } from "./ledger.ts";
 import { describeDrift, describeMissing } from "./rules/explain.ts";
-import { type Refusal, recheck, revokedError } from "./rules/recheck.ts";
+import { type Refusal, recheck, revokedError, type Starved } from "./rules/recheck.ts";
 
 const longestLabel = 200;
 
@@ -22,6 +23,7 @@ export interface Request extends Unit {
   readonly visit: number;
   readonly locks: readonly string[];
   readonly approval: Approval | undefined;
+  readonly choice: Choice | undefined;
 }
 
 export interface Attempted {
@@ -29,13 +31,13 @@ export interface Attempted {
   readonly after: Bound | undefined;
 }
 
-/** Recheck, commit the intent, act, record what was observed, settle. `undefined` if the recheck refused. */
-export async function attempt(drive: Drive, request: Request): Promise<Attempted | undefined> {
+/** Recheck, commit the intent, act, record what was observed, settle. The recheck may refuse instead. */
+export async function attempt(drive: Drive, request: Request): Promise<Attempted | Starved | undefined> {
   const { step, item, action, approval } = request;
 
   const before = await watchedBy(drive, request);
   const intent = await commitIntent(drive, request, before);
-  if (!intent) return undefined;
+  if (!intent || "code" in intent) return intent;
 
   const { state } = drive.ledger;
   const label = intent.item?.label ?? null;
@@ -45,6 +47,7 @@ export async function attempt(drive: Drive, request: Request): Promise<Attempted
     step: step.id,
     item: label,
     attempt: attemptOf(state, intent.attempt).number,
+    agent: intent.choice?.agent,
   });
 
   const copy = approval?.copy ?? { path: undefined };
@@ -117,8 +120,8 @@ async function commitIntent(
   drive: Drive,
   request: Request,
   before: Bound | undefined,
-): Promise<Intent | undefined> {
-  const { step, item, visit, locks, approval } = request;
+): Promise<Intent | Starved | undefined> {
+  const { step, item, visit, locks, approval, choice } = request;
   const sighting = await sightGrantors(drive, step);
   if (drive.signal.aborted) return undefined;
 
@@ -132,8 +135,9 @@ async function commitIntent(
       grant: approval?.grant,
       writer: drive.writer,
       locks,
+      at: new Date().toISOString(),
     });
-    if (typeof receipt === "string") {
+    if (typeof receipt === "string" || "code" in receipt) {
       verdict = receipt;
       return;
     }
@@ -147,6 +151,7 @@ async function commitIntent(
       item: item && { key: item.key, label: storable(drive.masker, item.label, longestLabel) },
       gate: watcherOf(state.plan, step)?.gate.digest,
       subjects: before?.digest,
+      choice,
       receipt,
     };
     append(verdict);

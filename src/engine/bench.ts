@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Acted, Bench } from "../actions/action.ts";
 import { digestOf } from "../core/digest.ts";
-import type { Intent, Observed } from "../journal/events.ts";
+import type { IncompleteCause, Intent, Observed } from "../journal/events.ts";
 import { scopeOf } from "../journal/scope.ts";
 import { stepState } from "../journal/state.ts";
 import type { ProcessRecord } from "../process/run-command.ts";
@@ -9,6 +9,7 @@ import type { Item } from "../subjects/items.ts";
 import type { Step } from "../workflow/plan.ts";
 import { render } from "../workflow/template.ts";
 import type { Drive, Site } from "./drive.ts";
+import { allowanceOf } from "./spend.ts";
 
 /** A step, or one item of it. */
 export interface Unit {
@@ -43,17 +44,23 @@ export async function onBench(
     const acted = await work(benchOf(drive, setting, stop.signal));
     if (acted.kind !== "aborted") return acted;
 
-    const cause: unknown = stop.signal.reason;
-    if (cause === "timeout")
-      return { kind: "incomplete", cause, reason: `it timed out after ${timeoutMs / 1000} s` };
-
-    return cause === "cancel"
-      ? { kind: "incomplete", cause, reason: "the run was cancelled" }
-      : { kind: "incomplete", cause: "interrupt", reason: "it was interrupted" };
+    return { kind: "incomplete", ...causeOf(stop.signal.reason, timeoutMs), usage: acted.usage };
   } finally {
     clearTimeout(timer);
     drive.signal.removeEventListener("abort", forward);
   }
+}
+
+function causeOf(cause: unknown, timeoutMs: number): { cause: IncompleteCause; reason: string } {
+  if (cause === "timeout") return { cause, reason: `it timed out after ${timeoutMs / 1000} s` };
+
+  return cause === "cancel"
+    ? { cause, reason: "the run was cancelled" }
+    : { cause: "interrupt", reason: "it was interrupted" };
+}
+
+export function usageFileOf(site: Site, run: string, intent: Intent): string {
+  return join(site.home, "usage", `${nameOfAttempt(run, intent)}.json`);
 }
 
 /** Names an attempt's spool and its process record. */
@@ -93,6 +100,11 @@ function benchOf(
     home: drive.home,
     masker: drive.masker,
     handlers: drive.handlers,
+    agent: intent.choice?.agent,
+    allowance: allowanceOf(drive, intent),
+    get usageFile() {
+      return usageFileOf(drive, run, intent);
+    },
     held: held?.length ? held : undefined,
     context: () => drive.context(plan),
     get record() {
@@ -106,6 +118,7 @@ function benchOf(
       PROVISO_RUN_ID: run,
       PROVISO_EFFECT_ID: effectId,
       PROVISO_APPROVED_DIR: approvedDir,
+      PROVISO_USAGE: usageFileOf(drive, run, intent),
     }),
   };
 }

@@ -37,9 +37,9 @@ export interface Drive extends Site {
 export async function survey(drive: Drive): Promise<Survey> {
   await drive.ledger.commit();
 
-  const { state } = drive.ledger;
+  const { state, project } = drive.ledger;
 
-  return new Survey(state, drive.files.look(), async (frames) =>
+  return new Survey(state, drive.files.look(), project, async (frames) =>
     (await drive.context(state.plan)).verify(frames, drive.signal),
   );
 }

@@ -1,6 +1,7 @@
 import { systemActor } from "../core/actor.ts";
 import { objectionAt } from "../journal/decisions.ts";
 import type { StepFinished } from "../journal/events.ts";
+import { stepFinished } from "../journal/facts.ts";
 import { stepState } from "../journal/state.ts";
 import type { Bound } from "../subjects/bound.ts";
 import { type Keeping, keepContent } from "../subjects/keep.ts";
@@ -43,8 +44,8 @@ export async function finish(
       }
 
       finished = objection
-        ? { type: "step_finished", step: step.id, outcome: objection.kind, reason: objection.reason }
-        : { type: "step_finished", step: step.id, outcome, reason: reason && storable(drive.masker, reason) };
+        ? stepFinished(state, step, objection.kind, objection.reason)
+        : stepFinished(state, step, outcome, reason && storable(drive.masker, reason));
       append(finished);
     },
     { blobs: judged?.keeping.blobs, committed: () => reportFinished(drive, finished, held) },

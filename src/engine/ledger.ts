@@ -1,10 +1,11 @@
 import type { Actor } from "../core/actor.ts";
 import { ProvisoError } from "../core/error.ts";
-import { link } from "../journal/chain.ts";
+import { link, type Stamp } from "../journal/chain.ts";
 import type { RunFact } from "../journal/events.ts";
 import { apply, foldRun } from "../journal/fold.ts";
-import { foldProject, type ProjectState } from "../journal/project.ts";
+import { applyToProject, foldProject, type ProjectFact, type ProjectState } from "../journal/project.ts";
 import { type Head, projectJournal, type Row } from "../journal/row.ts";
+import { sharedFactOf } from "../journal/spending.ts";
 import type { RunState } from "../journal/state.ts";
 import type { Blob, RunEntry, Store } from "../store/store.ts";
 import type { Plan } from "../workflow/plan.ts";
@@ -25,6 +26,8 @@ interface Staged extends EntryOptions {
   readonly entry: Entry;
   readonly always?: true;
   rows: Row[];
+  /** Those for the project's journal. */
+  shared: Row[];
 }
 
 export interface Loaded {
@@ -47,6 +50,7 @@ export class Ledger {
   readonly #actor: Actor;
   #durable: Head;
   #tip: Head;
+  #durableInProject: number;
   #staged: Staged[] = [];
   #soon: NodeJS.Immediate | undefined;
   #queue: Promise<void> = Promise.resolve();
@@ -58,10 +62,11 @@ export class Ledger {
     this.project = project;
     this.#durable = head;
     this.#tip = head;
+    this.#durableInProject = project.head?.count ?? 0;
   }
 
   stage(entry: Entry, options?: EntryOptions): void {
-    const staged = { entry, rows: [], blobs: options?.blobs, committed: options?.committed };
+    const staged = { entry, rows: [], shared: [], blobs: options?.blobs, committed: options?.committed };
     this.#decide(staged);
     this.#staged.push(staged);
     this.#commitSoon();
@@ -70,7 +75,7 @@ export class Ledger {
   /** Calls `notify` once all that is staged so far is durable, so that reports keep their order. */
   afterCommit(notify: () => void): void {
     if (this.#staged.length === 0) notify();
-    else this.#staged.push({ entry: () => {}, rows: [], committed: notify, always: true });
+    else this.#staged.push({ entry: () => {}, rows: [], shared: [], committed: notify, always: true });
   }
 
   /** Resolves when all that was staged is durable. After one failure, every later commit fails too. */
@@ -104,12 +109,17 @@ export class Ledger {
   #decide(staged: Staged): void {
     const rows: Row[] = [];
     staged.rows = rows;
+    staged.shared = [];
 
     const append: Append = (fact, actor = this.#actor) => {
-      const { event, row } = link(this.state.run, this.#tip, fact, { at: new Date().toISOString(), actor });
+      const stamp = { at: new Date().toISOString(), actor };
+      const { event, row } = link(this.state.run, this.#tip, fact, stamp);
       apply(this.state, event);
       rows.push(row);
       this.#tip = { count: row.seq, hash: row.hash };
+
+      const shared = sharedFactOf(this.state, fact);
+      if (shared) staged.shared.push(this.#share(shared, stamp));
 
       return row.seq;
     };
@@ -117,11 +127,20 @@ export class Ledger {
     staged.entry(append, this.state, this.project);
   }
 
+  #share(fact: ProjectFact, stamp: Stamp): Row {
+    const { event, row } = link(projectJournal, this.project.head, fact, stamp);
+    applyToProject(this.project, event);
+    this.project.head = { count: row.seq, hash: row.hash };
+
+    return row;
+  }
+
   async #flush(): Promise<void> {
     while (this.#staged.length > 0) {
       const taken = this.#staged.length;
       const batch = this.#staged.filter(({ rows }) => rows.length > 0);
       const tip = this.#tip;
+      const inProject = this.project.head?.count ?? 0;
 
       if (batch.length > 0 && !(await this.#write(batch))) {
         await this.#rebase();
@@ -129,6 +148,7 @@ export class Ledger {
       }
 
       this.#durable = tip;
+      this.#durableInProject = inProject;
       for (const { rows, always, committed } of this.#staged.splice(0, taken)) {
         if (always || rows.length > 0) committed?.();
       }
@@ -141,7 +161,11 @@ export class Ledger {
     return this.#store.commit({
       appends: [
         { journal: this.state.run, after: this.#durable.count, rows, entry: indexEntryOf(this.state) },
-        { journal: projectJournal, after: this.project.head?.count ?? 0, rows: [] },
+        {
+          journal: projectJournal,
+          after: this.#durableInProject,
+          rows: batch.flatMap((staged) => staged.shared),
+        },
       ],
       blobs: batch.flatMap((staged) => staged.blobs ?? []),
     });
@@ -154,6 +178,7 @@ export class Ledger {
     this.project = project;
     this.#durable = head;
     this.#tip = head;
+    this.#durableInProject = project.head?.count ?? 0;
     this.epoch += 1;
     for (const staged of this.#staged) this.#decide(staged);
   }

@@ -1,10 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { setImmediate as turnOfEventLoop } from "node:timers/promises";
 import { ProvisoError } from "../core/error.ts";
 import type { RunFact } from "../journal/events.ts";
 import { stepState } from "../journal/state.ts";
 import type { Masker } from "../process/mask.ts";
+import { guarded } from "../store/failure.ts";
 import type { GateStep } from "../workflow/plan.ts";
 import { contextReadBy, familyOf, isBlocking } from "../workflow/structure.ts";
 import { type Drive, type Site, sight, storable, survey } from "./drive.ts";
@@ -53,6 +56,7 @@ export async function driveRun(site: Site, ledger: Ledger, options: DriveOptions
   }, pollMs);
 
   try {
+    guarded(site.home, () => mkdirSync(join(site.home, "usage"), { recursive: true }));
     await recover(site, ledger);
     for (const attempt of [...ledger.state.uncertain]) await probe(drive, attempt);
     if (ledger.state.resumed && ledger.state.uncertain.size === 0 && ledger.state.status !== "cancelled") {

@@ -16,6 +16,7 @@ export type Progress =
       readonly item: string | null;
       /** Counts within the visit, for the step or item. */
       readonly attempt: number;
+      readonly agent?: string;
     }
   | { readonly type: "items"; readonly step: string; readonly done: number; readonly total: number }
   | { readonly type: "lock_wait"; readonly step: string; readonly lock: string }

@@ -1,5 +1,6 @@
 import type { Acted } from "../actions/action.ts";
 import { runOnBench } from "../actions/run.ts";
+import { partial, takeUsage } from "../agents/usage-file.ts";
 import type { Answer, Observation } from "../journal/events.ts";
 import type { Attempt } from "../journal/state.ts";
 import type { Item } from "../subjects/items.ts";
@@ -7,7 +8,7 @@ import { stepOf } from "../workflow/structure.ts";
 import { MissingValue } from "../workflow/template.ts";
 import { copiesFolder } from "./approval.ts";
 import { settle } from "./attempt.ts";
-import { nameOfAttempt, onBench, recordOf } from "./bench.ts";
+import { nameOfAttempt, onBench, recordOf, usageFileOf } from "./bench.ts";
 import { type Drive, type Site, survey } from "./drive.ts";
 import type { Ledger } from "./ledger.ts";
 
@@ -28,6 +29,7 @@ export async function recover(site: Site, ledger: Ledger): Promise<void> {
       kind: "incomplete",
       cause: "crash",
       reason: "proviso stopped while it ran",
+      usage: partial(takeUsage(usageFileOf(site, run, intent))),
     };
     settle(ledger, await site.store.blobs.salvage(nameOfAttempt(run, intent)), crash);
   }

@@ -1,4 +1,4 @@
-import type { StepFinished } from "../journal/events.ts";
+import { stepFinished } from "../journal/facts.ts";
 import { framesOf, stepState } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
 import { stepOf } from "../workflow/structure.ts";
@@ -45,12 +45,12 @@ async function renew(drive: Drive, step: Step): Promise<void> {
     work(drive, { step, cause: "renew", locks }, visit),
   );
   const reason = result ? result.reason : "it could not ask again";
-  const finished: StepFinished = {
-    type: "step_finished",
-    step: step.id,
-    outcome: result?.outcome ?? "inconclusive",
-    reason: reason && storable(drive.masker, reason),
-  };
+  const finished = stepFinished(
+    ledger.state,
+    step,
+    result?.outcome ?? "inconclusive",
+    reason && storable(drive.masker, reason),
+  );
 
   ledger.stage((append, state) => void (isCurrent(state, step, visit) && append(finished)), {
     committed: () => reportFinished(drive, finished, false),

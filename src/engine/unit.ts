@@ -10,6 +10,7 @@ import type { Drive } from "./drive.ts";
 import { underLock } from "./locks.ts";
 import { probe } from "./recover.ts";
 import { turnOf } from "./rules/turn.ts";
+import { outwait } from "./spend.ts";
 
 /** How some work ended. Work that was suspended has no result: the loop decides what follows. */
 export interface Result {
@@ -54,10 +55,18 @@ export async function workUnit(drive: Drive, task: Task): Promise<Result | undef
     const unfit = missingHandler(step, drive.handlers);
     if (unfit) return void drive.abort(unfit);
 
+    const routed =
+      task.action.kind === "agent"
+        ? await (await import("./choose.ts")).chooseAgent(drive, task, task.action)
+        : undefined;
+    if (routed && "fault" in routed) return { outcome: "failed", reason: routed.fault };
+
     const attempted = await underLock(drive, step, task.locks, (locks) =>
-      underApproval(drive, step, (approval) => attempt(drive, { ...task, locks, approval })),
+      underApproval(drive, step, (approval) => attempt(drive, { ...task, locks, approval, choice: routed })),
     );
     if (!attempted) return undefined;
-    seen = attempted.after;
+
+    if (!("code" in attempted)) seen = attempted.after;
+    else if ((await outwait(drive, step, attempted)) === "waits") return undefined;
   }
 }

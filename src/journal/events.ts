@@ -1,8 +1,13 @@
+import type { BudgetRefusal } from "../budgets/admit.ts";
+import type { LimitChange } from "../budgets/limits.ts";
+import type { Charge, Reservation, Usage } from "../budgets/usage.ts";
 import type { Actor } from "../core/actor.ts";
 import type { Digest, Subjects } from "../core/digest.ts";
 import type { Json, JsonObject } from "../core/json.ts";
 import type { DecisionKind } from "../gates/gate.ts";
 import type { Pinned, Trigger } from "../workflow/plan.ts";
+import type { Choice } from "./choice.ts";
+import type { Facts } from "./facts.ts";
 import type { HeldFrame } from "./frames.ts";
 
 // These shapes are the stored format. Changing one needs a new format version and a migration.
@@ -22,7 +27,7 @@ export type EventOf<T extends RunFact["type"]> = Extract<RunFact, { readonly typ
 
 export type RunFact =
   | RunStarted
-  | { readonly type: "run_resumed" }
+  | { readonly type: "run_resumed"; readonly choices?: Choices }
   | RunStopped
   | { readonly type: "run_cancelled" }
   | StepEntered
@@ -35,7 +40,34 @@ export type RunFact =
   | Observation
   | Settlement
   | Resolution
-  | DecisionFact;
+  | DecisionFact
+  | BudgetRefused
+  /** Changes the limits of a budget that is the run's own. */
+  | { readonly type: "budget_set"; readonly budget: string; readonly change: LimitChange }
+  /** An operator's word on a cost that was unknown. */
+  | {
+      readonly type: "cost_settled";
+      readonly attempt: number;
+      readonly charge: Charge;
+      readonly comment?: string;
+    }
+  | { readonly type: "answer"; readonly step: string; readonly visit: number; readonly answer: Reply };
+
+/** The agent that the user wants, by step. */
+export type Choices = Readonly<Record<string, string>>;
+
+export const replies = ["advance", "return", "terminate"] as const;
+
+/** An answer to a callback. */
+export type Reply = (typeof replies)[number];
+
+export interface BudgetRefused extends BudgetRefusal {
+  readonly type: "budget_refused";
+  readonly step: string;
+  readonly budget: string;
+  /** The gate that binds the budget and is not satisfied, if that is the reason. */
+  readonly gate?: string;
+}
 
 export type RunStatus = "running" | "waiting" | "uncertain" | "succeeded" | "failed" | "cancelled";
 
@@ -49,6 +81,7 @@ export interface RunStarted {
   readonly plan: Digest;
   readonly pinned: Pinned;
   readonly inputs: JsonObject;
+  readonly choices?: Choices;
   /** The workflow file, relative to the project, unless the workflow came as an object. */
   readonly file?: SourceFile;
   /** The other files that the plan was read from. */
@@ -70,7 +103,10 @@ export interface RunStopped {
 export interface Waiting {
   readonly step: string;
   readonly visit: number;
-  readonly for: "decision" | "resolution";
+  readonly for: "decision" | "resolution" | "budget" | "callback";
+  /** For `budget`: which one, and the code of its refusal. */
+  readonly budget?: string;
+  readonly code?: string;
 }
 
 /** The `on` entry that was followed. */
@@ -92,6 +128,7 @@ export interface StepFinished {
   readonly step: string;
   readonly outcome: StepOutcome;
   readonly reason?: string;
+  readonly facts: Facts;
 }
 
 export interface Intent {
@@ -106,6 +143,7 @@ export interface Intent {
   readonly gate?: Digest;
   /** That gate's subjects just before the attempt; `null` if any was missing. */
   readonly subjects?: Digest | null;
+  readonly choice?: Choice;
   readonly receipt: Receipt;
 }
 
@@ -116,6 +154,7 @@ export interface Receipt {
   readonly grant?: Grant;
   readonly writer: string;
   readonly locks?: readonly string[];
+  readonly reservation?: Reservation;
 }
 
 export interface Grant {
@@ -125,10 +164,11 @@ export interface Grant {
   readonly decision: number;
 }
 
-export type Observed =
+export type Observed = { readonly usage?: Usage } & (
   | Complete
   | { readonly kind: "no_start"; readonly reason: string }
-  | { readonly kind: "incomplete"; readonly cause: IncompleteCause; readonly reason: string };
+  | { readonly kind: "incomplete"; readonly cause: IncompleteCause; readonly reason: string }
+);
 
 export type IncompleteCause = "crash" | "timeout" | "signal" | "interrupt" | "cancel";
 
@@ -156,7 +196,7 @@ export type Observation = Observed & {
   readonly unproven?: string;
   /** The blob of all that it printed. */
   readonly log?: Digest;
-  /** Further blobs, by what they are: a verifier's `result`. */
+  /** Further blobs, by what they are: a verifier's `result`, an agent's `transcript`. */
   readonly attached?: Readonly<Record<string, Digest>>;
   /** The end of that log, when it may become feedback. */
   readonly tail?: string;
@@ -173,6 +213,8 @@ export interface Settlement {
   /** The `seq` of the complete observation that the outcome rests on. */
   readonly evidence?: number;
   readonly released?: readonly string[];
+  /** What takes the place of its reservation. */
+  readonly charge?: Charge;
 }
 
 export type Answer = "retry" | "fail" | "done";

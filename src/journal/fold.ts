@@ -1,10 +1,12 @@
+import { Book } from "../budgets/book.ts";
 import { compile } from "../workflow/compile.ts";
 import type { Plan } from "../workflow/plan.ts";
 import { familyOf, stepOf } from "../workflow/structure.ts";
 import { type StoredJournal, walkSoundChain } from "./chain.ts";
 import type { EventOf, Origin, RunEvent } from "./events.ts";
 import { keyOfFrame } from "./frames.ts";
-import { attemptOf, type RunState, type StepState, stepState } from "./state.ts";
+import { callOf } from "./spending.ts";
+import { attemptOf, fallsBack, type RunState, type StepState, stepState } from "./state.ts";
 
 /** Verifies the chain and replays it. `undefined` if there is no such run. */
 export function foldRun(run: string, stored: StoredJournal, plan?: Plan): RunState | undefined {
@@ -39,6 +41,11 @@ export function startOf(started: RunEvent, known?: Plan): RunState {
     unsettled: new Set(),
     uncertain: new Set(),
     decisions: new Map(),
+    stepsFinished: 0,
+    choices: started.choices ?? {},
+    book: new Book(),
+    limits: new Map(),
+    starved: new Map(),
     labels: new Map(),
     refreshes: new Map(),
   };
@@ -57,6 +64,8 @@ const transitions: { readonly [T in RunEvent["type"]]: (state: RunState, event: 
     for (const id of state.refreshes.keys()) closeRound(state, id);
     for (const step of state.steps.values()) step.open &&= step.renewedAt !== step.roundAt;
     state.refreshes.clear();
+    state.starved.clear();
+    state.choices = { ...state.choices, ...event.choices };
     state.resumed = true;
     if (isOver(state)) return;
 
@@ -92,6 +101,7 @@ const transitions: { readonly [T in RunEvent["type"]]: (state: RunState, event: 
       step.enteredAt = event.seq;
       step.feedback = event.feedback ?? "";
       step.spentAt = step.actedAt;
+      step.attempts = [];
       if (!stepOf(state.plan, id).gate) step.held = undefined;
     }
     openRound(state, event.step, event.seq);
@@ -110,6 +120,7 @@ const transitions: { readonly [T in RunEvent["type"]]: (state: RunState, event: 
 
   step_finished(state, event) {
     const step = stepState(state, event.step);
+    state.stepsFinished += Number(step.outcome === undefined);
     step.open = false;
     step.outcome = event.outcome;
     step.reason = event.reason;
@@ -127,7 +138,8 @@ const transitions: { readonly [T in RunEvent["type"]]: (state: RunState, event: 
     const key = intent.item?.key ?? "";
     const last = step.latest.get(key);
     const inRound = last && last.intent.seq > step.roundAt ? last : undefined;
-    const failed = inRound?.outcome !== "moved" && !wasCutShort(inRound?.observation);
+    const failed =
+      inRound?.outcome !== "moved" && !wasCutShort(inRound?.observation) && !(inRound && fallsBack(inRound));
 
     const attempt = {
       intent,
@@ -141,7 +153,11 @@ const transitions: { readonly [T in RunEvent["type"]]: (state: RunState, event: 
     state.attempts.push(attempt);
     state.unsettled.add(attempt);
     step.latest.set(key, attempt);
+    step.attempts.push(attempt);
     step.actedAt = intent.seq;
+
+    const call = callOf(state.run, intent);
+    if (call) state.book.reserve(call);
 
     const granting = intent.receipt.grant && state.decisions.get(intent.receipt.grant.gate);
     if (granting) {
@@ -165,6 +181,7 @@ const transitions: { readonly [T in RunEvent["type"]]: (state: RunState, event: 
     const attempt = attemptOf(state, event.attempt);
     attempt.outcome = event.outcome;
     state.unsettled.delete(attempt);
+    if (event.charge) state.book.charge(state.run, event.attempt, event.charge);
     if (event.outcome === "uncertain") state.uncertain.add(attempt);
     stepState(state, attempt.intent.step).actedAt = event.seq;
   },
@@ -178,6 +195,22 @@ const transitions: { readonly [T in RunEvent["type"]]: (state: RunState, event: 
       state.status = "waiting";
       state.stop = undefined;
     }
+  },
+
+  budget_refused(state, event) {
+    state.starved.set(event.step, event);
+  },
+
+  budget_set(state, { budget, change }) {
+    state.limits.set(budget, { ...state.limits.get(budget), ...change });
+  },
+
+  cost_settled(state, event) {
+    state.book.charge(state.run, event.attempt, event.charge);
+  },
+
+  answer(state, event) {
+    stepState(state, event.step).reply = event.answer;
   },
 
   decision(state, event) {
@@ -200,6 +233,8 @@ function unvisited(): StepState {
     reason: undefined,
     items: undefined,
     latest: new Map(),
+    attempts: [],
+    reply: undefined,
     held: undefined,
     renewedAt: 0,
     actedAt: 0,
@@ -228,6 +263,7 @@ function openRound(state: RunState, id: string, seq: number): void {
     const step = stepState(state, member.id);
     step.open = true;
     step.roundAt = seq;
+    step.reply = undefined;
   }
 }
 

@@ -1,3 +1,4 @@
+import { chargeOf, nothingCharged } from "../budgets/usage.ts";
 import type { Step } from "../workflow/plan.ts";
 import { expectsFailure, stepOf } from "../workflow/structure.ts";
 import type { AttemptOutcome, Complete, Intent, Observation, Settlement } from "./events.ts";
@@ -8,6 +9,7 @@ export function settlementOf(state: RunState, observation: Observation, observed
   const { intent } = attemptOf(state, observation.attempt);
   const step = stepOf(state.plan, intent.step);
   const outcome = state.status === "cancelled" ? "cancelled" : outcomeOf(step, intent, observation);
+  const { reservation } = intent.receipt;
   const isEvidence = observation.kind === "complete" && outcome !== "cancelled" && outcome !== "moved";
 
   return {
@@ -16,6 +18,9 @@ export function settlementOf(state: RunState, observation: Observation, observed
     outcome,
     evidence: isEvidence ? observedAt : undefined,
     released: intent.receipt.locks,
+    charge:
+      reservation &&
+      (observation.kind === "no_start" ? nothingCharged : chargeOf(reservation, observation.usage)),
   };
 }
 

@@ -1,14 +1,18 @@
+import { Book } from "../budgets/book.ts";
+import type { LimitChange } from "../budgets/limits.ts";
 import type { Digest } from "../core/digest.ts";
 import { type StoredJournal, walkSoundChain } from "./chain.ts";
 import { type ConsentGranted, type ConsentRevoked, withConsent } from "./consent.ts";
 import type { Envelope } from "./events.ts";
 import { type Head, projectJournal } from "./row.ts";
+import { keyOfSharedLimits, type SharedBudgetFact } from "./spending.ts";
 
 export type ProjectFact =
   | { readonly type: "plan_authorized"; readonly plan: Digest; readonly workflow: string }
   | { readonly type: "plan_revoked"; readonly plan: Digest }
   | ConsentGranted
-  | ConsentRevoked;
+  | ConsentRevoked
+  | SharedBudgetFact;
 
 export type ProjectEvent = ProjectFact & Envelope;
 
@@ -18,10 +22,13 @@ export interface ProjectState {
   readonly plans: Map<Digest, ProjectEvent>;
   /** The receipts that have not been revoked. They may have expired. */
   consents: readonly ConsentGranted[];
+  /** The reservations of the budgets that runs share. */
+  readonly book: Book;
+  readonly limits: Map<string, LimitChange>;
 }
 
 export function emptyProject(): ProjectState {
-  return { head: undefined, plans: new Map(), consents: [] };
+  return { head: undefined, plans: new Map(), consents: [], book: new Book(), limits: new Map() };
 }
 
 export function applyToProject(state: ProjectState, event: ProjectEvent): void {
@@ -34,6 +41,19 @@ export function applyToProject(state: ProjectState, event: ProjectEvent): void {
     case "consent_revoked":
       state.consents = withConsent(state.consents, event);
       return;
+    case "budget_reserved": {
+      const { run, attempt, step, agent, budget, amount, currency, tokens, period } = event;
+      state.book.reserve({ run, attempt, step, agent, budget, amount, currency, tokens, period });
+      return;
+    }
+    case "budget_charged":
+      state.book.charge(event.run, event.attempt, event.charge);
+      return;
+    case "budget_set": {
+      const key = keyOfSharedLimits(event.budget, event.base);
+      state.limits.set(key, { ...state.limits.get(key), ...event.change });
+      return;
+    }
     default:
       throw new TypeError(`Unknown event ${event satisfies never}`);
   }

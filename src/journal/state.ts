@@ -1,5 +1,7 @@
+import type { Book } from "../budgets/book.ts";
+import type { LimitChange } from "../budgets/limits.ts";
 import type { Plan, Trigger } from "../workflow/plan.ts";
-import type { AttemptOutcome, EventOf, RunStatus, StepOutcome } from "./events.ts";
+import type { AttemptOutcome, Choices, EventOf, Reply, RunStatus, StepOutcome } from "./events.ts";
 import type { HeldFrame } from "./frames.ts";
 
 /** A run as its events leave it. Only `apply` changes it, in place, so that a fold is linear. */
@@ -24,6 +26,15 @@ export interface RunState {
   readonly decisions: Map<string, StandingDecision>;
   /** What people call each frame that was ever held, by its subject key. */
   readonly labels: Map<string, string>;
+  /** How many steps have finished at least once. */
+  stepsFinished: number;
+  choices: Choices;
+  /** All of the run's reservations, those of shared budgets too. */
+  readonly book: Book;
+  /** What `budget set` has changed in the run's own budgets. */
+  readonly limits: Map<string, LimitChange>;
+  /** The steps that a budget has refused since the run was last resumed. */
+  readonly starved: Map<string, EventOf<"budget_refused">>;
   /** How often each check has run again in the refresh that is under way. */
   readonly refreshes: Map<string, number>;
 }
@@ -39,6 +50,10 @@ export interface StepState {
   outcome: StepOutcome | undefined;
   reason: string | undefined;
   items: readonly string[] | undefined;
+  /** The attempts of this visit. */
+  attempts: Attempt[];
+  /** The answer to the callback after its last round. */
+  reply: Reply | undefined;
   /** The last attempt of each item, by its key; "" for a step with no `each`. */
   readonly latest: Map<string, Attempt>;
   /** The frames that each item holds in this visit, for a `retrieve` step. */
@@ -92,4 +107,9 @@ export function framesOf(state: RunState, id: string): readonly HeldFrame[] {
   const { held, items = [""] } = stepState(state, id);
 
   return items.flatMap((key) => held?.get(key) ?? []);
+}
+
+/** Its agent provably did not start, and another candidate is left. That uses no retry. */
+export function fallsBack({ intent, observation }: Attempt): boolean {
+  return observation?.kind === "no_start" && intent.choice?.fallback === true;
 }

@@ -88,7 +88,7 @@ function boundFiles(plan: Plan, look: Look, scope: Scope): (gate: GateStep) => P
 
 function entriesOf({ gate }: GateStep, scope: Scope): FileEntry[] {
   return gate.binds.flatMap(({ kind, text }) =>
-    kind === "input" || kind === "step" || kind === "context"
+    kind !== "path" && kind !== "exclude" && kind !== "git"
       ? []
       : renderIfKnown(text, scope).map((text) => ({ kind, text })),
   );

@@ -18,7 +18,7 @@ export function surveyOf(ws: Workspace, { state, project }: Run, files: Files = 
       ? frames.map(() => ({ valid: false, reason: "VerifyFailed", detail: "the plan was revoked" }))
       : (await ws.context(state.plan)).verify(frames);
 
-  return new Survey(state, files.look(), vouch);
+  return new Survey(state, files.look(), project, vouch);
 }
 
 /** Judges the gates, and all that they depend on, against their subjects as they are now. */

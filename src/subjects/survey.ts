@@ -1,6 +1,8 @@
 import { dependenciesFirst } from "../gates/order.ts";
 import { valueFrom } from "../journal/outputs.ts";
+import type { ProjectState } from "../journal/project.ts";
 import { scopeOf } from "../journal/scope.ts";
+import { limitsOf, valueOfLimits } from "../journal/spending.ts";
 import type { RunState } from "../journal/state.ts";
 import type { Bind, GateStep, Step } from "../workflow/plan.ts";
 import { familyOf, isBlocking, isGate, withUpstream } from "../workflow/structure.ts";
@@ -17,13 +19,15 @@ import { type Item, type Listing, listItems } from "./items.ts";
 export class Survey {
   readonly look: Look;
   readonly #state: RunState;
+  readonly #project: ProjectState;
   readonly #vouch: Vouch;
   readonly #contexts = new Map<string, Promise<Bound>>();
   readonly #expanded = new Map<string, Promise<Bound>>();
   readonly #listed = new Map<string, Promise<Listing>>();
   readonly #closures = new Map<string, Bound>();
 
-  constructor(state: RunState, look: Look, vouch: Vouch) {
+  constructor(state: RunState, look: Look, project: ProjectState, vouch: Vouch) {
+    this.#project = project;
     this.#vouch = vouch;
     this.#state = state;
     this.look = look;
@@ -152,7 +156,13 @@ export class Survey {
     const steps = binds.flatMap(({ kind, text }) => (kind === "context" ? [text] : []));
     const parts = [expandBinds(binds, this.#state, this.look), ...steps.map((step) => this.#context(step))];
 
-    return Bound.union(await Promise.all(parts));
+    const budgets = binds.flatMap(({ kind, text }) =>
+      kind === "budget"
+        ? [boundValue(`budget:${text}`, valueOfLimits(limitsOf(this.#state, this.#project, text)))]
+        : [],
+    );
+
+    return Bound.union([...(await Promise.all(parts)), ...budgets]);
   }
 
   #context(step: string): Promise<Bound> {

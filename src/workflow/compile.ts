@@ -1,5 +1,6 @@
 import { digestOfJson } from "../core/digest.ts";
 import { parseDuration } from "../core/duration.ts";
+import { compileBudgets, compileSpend } from "./compile-budgets.ts";
 import { type Cards, compileGate } from "./compile-gate.ts";
 import { listOf, sourceOf } from "./document.ts";
 import type { Action, Command, Each, GateStep, Pinned, PinnedCard, Plan, Step } from "./plan.ts";
@@ -23,7 +24,8 @@ interface Setting {
   readonly env: Step["env"];
   readonly readOutputs: ReadonlySet<string>;
   readonly cards: Cards;
-  readonly providers: readonly string[];
+  readonly workflow: WorkflowDocument;
+  readonly budgets: Plan["budgets"];
 }
 
 /** A step, then the groups that hold it. The first that has a key gives its value. */
@@ -37,7 +39,8 @@ export function compile(pinned: Pinned): Plan {
     env: envOf(workflow.env),
     readOutputs: readOutputsOf(workflow),
     cards: pinned.cards ?? {},
-    providers: Object.keys(workflow.providers ?? {}),
+    workflow,
+    budgets: compileBudgets(workflow),
   };
   const steps = workflow.steps.map((step, position) => compileStep(step, { ...shared, position }));
   const all = steps.flatMap(withDescendants);
@@ -48,6 +51,8 @@ export function compile(pinned: Pinned): Plan {
     secrets: workflow.secrets ?? [],
     agents: workflow.agents ?? {},
     providers: workflow.providers ?? {},
+    budgets: shared.budgets,
+    guards: workflow.guards ?? [],
     steps,
     byId: new Map(all.map((step) => [step.id, step])),
     gates: all.filter((step): step is GateStep => step.gate !== undefined),
@@ -58,6 +63,7 @@ function compileStep(step: StepDocument, setting: Setting): Step {
   const lineage = [step, ...setting.groups];
   const env = step.env ? { ...setting.env, ...envOf(step.env) } : setting.env;
   const requires = inherited(lineage, "requires");
+  const spend = step.parallel ? undefined : inherited(lineage, "spend");
   const probe = inherited(lineage, "probe");
 
   return {
@@ -68,6 +74,8 @@ function compileStep(step: StepDocument, setting: Setting): Step {
     gate: step.gate && compileGate(step, step.gate, setting.cards),
     requires,
     on: step.on ?? {},
+    spend: spend && compileSpend(spend, setting.budgets),
+    callback: step.callback ?? false,
     maxVisits: step.max_visits ?? defaults.maxVisits,
     retries: inherited(lineage, "retries") ?? defaults.retries,
     timeoutMs: parseDuration(inherited(lineage, "timeout") ?? "") ?? defaults.timeoutMs,
@@ -89,8 +97,31 @@ function actionOf(step: StepDocument, inside: Setting): Action | undefined {
   }
   if (step.files_exist !== undefined) return { kind: "files_exist", paths: listOf(step.files_exist) };
   if (step.call !== undefined) return { kind: "call", handler: step.call, input: step.with };
+  if (step.agent !== undefined) {
+    const {
+      from = Object.keys(inside.workflow.agents ?? {}),
+      prompt,
+      context,
+      save,
+      schema,
+      needs,
+      kind,
+    } = step.agent;
+    const routing = {
+      from: [...new Set(listOf(from))],
+      needs: listOf(needs),
+      taskKind: kind ?? inside.workflow.name,
+    };
+    return { kind: "agent", prompt, context: listOf(context), save, schema, ...routing };
+  }
   if (step.retrieve !== undefined) {
-    const { from = inside.providers, goal, max_tokens, max_frames, kinds } = step.retrieve;
+    const {
+      from = Object.keys(inside.workflow.providers ?? {}),
+      goal,
+      max_tokens,
+      max_frames,
+      kinds,
+    } = step.retrieve;
     const limits = {
       maxTokens: max_tokens ?? defaults.maxTokens,
       maxFrames: max_frames ?? defaults.maxFrames,

@@ -25,7 +25,7 @@ export interface PlacedText {
   readonly at: Place;
 }
 
-export const actionKeys = ["run", "files_exist", "call", "verify", "retrieve", "parallel"] as const;
+export const actionKeys = ["run", "files_exist", "call", "verify", "retrieve", "agent", "parallel"] as const;
 
 export function actionsOf(step: StepDocument): (typeof actionKeys)[number][] {
   return actionKeys.filter((key) => step[key] !== undefined);
@@ -70,6 +70,8 @@ export function attemptTemplatesOf(step: StepDocument, at: Place): PlacedText[] 
     ...keys.flatMap((key) => (step[key] === undefined ? [] : textsIn(step[key], [...at, key]))),
     ...textsIn(step.verify?.inputs, [...at, "verify", "inputs"]),
     ...textsIn(step.retrieve?.goal, [...at, "retrieve", "goal"]),
+    ...textsIn(step.agent?.prompt, [...at, "agent", "prompt"]),
+    ...textsIn(step.agent?.save, [...at, "agent", "save"]),
   ];
 }
 
@@ -79,6 +81,7 @@ const prefixes = [
   ["input:", "input"],
   ["step:", "step"],
   ["context:", "context"],
+  ["budget:", "budget"],
 ] as const;
 
 export function parseBind(entry: string): Bind {

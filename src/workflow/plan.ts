@@ -1,8 +1,9 @@
+import type { Limits, Spend } from "../budgets/limits.ts";
 import type { ActorKind } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
 import type { Json, JsonObject } from "../core/json.ts";
 import type { Enforcement, Level } from "../gates/gate.ts";
-import type { AgentDocument, ProviderDocument, WorkflowDocument } from "./schema.ts";
+import type { AgentDocument, GuardDocument, ProviderDocument, WorkflowDocument } from "./schema.ts";
 
 /**
  * What a run pins, and what the plan's digest covers. It holds the document as written, with no
@@ -34,6 +35,8 @@ export interface Plan {
   readonly secrets: readonly string[];
   readonly agents: Readonly<Record<string, AgentDocument>>;
   readonly providers: Readonly<Record<string, ProviderDocument>>;
+  readonly budgets: ReadonlyMap<string, Limits>;
+  readonly guards: readonly GuardDocument[];
   /** The top-level steps, in order. */
   readonly steps: readonly Step[];
   /** Every step by id, those inside `parallel` too, in file order. */
@@ -55,7 +58,7 @@ export type Trigger = (typeof triggers)[number];
 
 /**
  * A step inside `parallel` already holds what it inherits from the group: `env` (merged),
- * `requires`, `timeout`, `retries`, `idempotent`, `probe` and `each`. The group keeps its `requires`,
+ * `requires`, `spend`, `timeout`, `retries`, `idempotent`, `probe` and `each`. The group keeps its `requires`,
  * `gate`, `lock`, `on` and `max_visits`, and has no `each` of its own.
  */
 export interface Step {
@@ -69,6 +72,8 @@ export interface Step {
   readonly requires: string | undefined;
   /** Each target is a top-level step's id, `$done` or `$fail`. */
   readonly on: Readonly<Partial<Record<Trigger, string>>>;
+  readonly spend: Spend | undefined;
+  readonly callback: boolean;
   readonly maxVisits: number;
   readonly retries: number;
   readonly timeoutMs: number;
@@ -96,6 +101,7 @@ export type Action =
   | { readonly kind: "call"; readonly handler: string; readonly input: Json | undefined }
   | VerifyAction
   | RetrieveAction
+  | AgentAction
   | { readonly kind: "parallel"; readonly steps: readonly Step[] };
 
 export interface RetrieveAction {
@@ -106,6 +112,18 @@ export interface RetrieveAction {
   readonly maxTokens: number;
   readonly maxFrames: number;
   readonly kinds: readonly string[] | undefined;
+}
+
+export interface AgentAction {
+  readonly kind: "agent";
+  readonly from: readonly string[];
+  /** A template, as is `save`. */
+  readonly prompt: string;
+  readonly context: readonly string[];
+  readonly save: string | undefined;
+  readonly schema: JsonObject | undefined;
+  readonly needs: readonly string[];
+  readonly taskKind: string;
 }
 
 export interface VerifyAction {
@@ -150,6 +168,6 @@ export interface GateDefinition {
  * so that no value put into the template `text` can change it.
  */
 export interface Bind {
-  readonly kind: "path" | "exclude" | "git" | "input" | "step" | "context";
+  readonly kind: "path" | "exclude" | "git" | "input" | "step" | "context" | "budget";
   readonly text: string;
 }

@@ -29,6 +29,7 @@ function pathsReadBy(step: StepDocument): string[] {
   return [
     ...attemptTemplatesOf(step, []).flatMap(({ text }) => pathsIn(text)),
     ...listOf(step.gate?.binds).map(parseBind).flatMap(pathsInBind),
+    ...listOf(step.agent?.context).map((id) => `steps.${id}.output`),
     ...(source?.kind === "files" ? source.binds.flatMap(pathsInBind) : []),
     ...(source?.kind === "value" ? [source.path] : []),
   ];

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { budgetScopes } from "../budgets/limits.ts";
 import { actorKinds } from "../core/actor.ts";
 import { durationPattern } from "../core/duration.ts";
 import type { Json } from "../core/json.ts";
@@ -44,14 +45,75 @@ const input = z.strictObject({
   description: z.string().optional().describe("What the input is for."),
 });
 
+const amount = z.union([z.string(), z.number()]);
+
+const currency = z.string().regex(/^[A-Za-z]{3,10}$/, "must be a code such as USD or EUR");
+
+const price = z.strictObject({
+  input: amount.describe("For a million input tokens."),
+  output: amount.describe("For a million output tokens."),
+  cache_read: amount.optional().describe("For a million tokens read from a cache. As input by default."),
+  cache_write: amount.optional().describe("For a million tokens written to a cache. As input by default."),
+  currency: currency.optional().describe("That of the step's budget by default."),
+});
+
 const agent = z.strictObject({
-  use: z.enum(["openai-compatible", "anthropic"]).describe("How it is reached."),
+  use: z
+    .enum(["claude-code", "codex", "acp", "openai-compatible", "anthropic", "command"])
+    .describe("How it is reached."),
+  command: z.array(scalar).min(1).optional().describe("The program, as an argv list."),
+  args: z.array(scalar).optional().describe("Further arguments for Claude Code or Codex."),
+  permissions: z
+    .enum(["read", "edit", "full"])
+    .optional()
+    .describe("What a coding agent may do unasked. edit by default."),
   base_url: z
     .url({ protocol: /^https?$/ })
     .optional()
     .describe("The endpoint, such as http://localhost:11434/v1."),
   model: text.optional().describe("The model's name. In a card, it replaces the prompt's."),
   api_key_env: variable.optional().describe("The variable that holds the key."),
+  price: price.optional().describe("What its tokens cost. Without it, the price library is asked."),
+  scopes: z
+    .array(z.enum(["workflow", "direct"]))
+    .optional()
+    .describe("Where routing may choose it. Both by default."),
+  capabilities: z.array(label).optional().describe("What it can do, for a step's needs."),
+  quota: command.optional().describe("Tells whether it has quota left: 0 yes, 1 no."),
+});
+
+const budget = z.strictObject({
+  max: amount.describe('The limit, as an exact decimal such as "5.00".'),
+  currency: currency.describe("Such as USD."),
+  max_per_call: amount.optional().describe("The most that one attempt may reserve."),
+  max_tokens: z.int().min(0).optional().describe("The limit on input and output tokens together."),
+  scope: z
+    .enum(budgetScopes)
+    .optional()
+    .describe("run by default. A day or month, in UTC, is shared by the project's runs."),
+});
+
+const spend = z.strictObject({
+  budget: text.describe("The budget that pays."),
+  max: amount.describe("What each attempt and item reserves before it starts."),
+  max_tokens: z.int().min(1).optional().describe("The tokens that each reserves."),
+  currency: currency.optional().describe("That of the budget by default, and no other will do."),
+});
+
+const guard = z.strictObject({
+  tool: text.describe("A pattern for the whole name of a coding agent's tool, such as Bash or Edit|Write."),
+  match: text.optional().describe("A pattern to find in the call, such as git push. Without it, every call."),
+  operation: label.describe("The operation that such a call needs."),
+});
+
+const agentTurn = z.strictObject({
+  from: oneOrMore(text).optional().describe("The candidates, in order. All agents by default."),
+  prompt: text.describe("What to do. A template."),
+  context: oneOrMore(text).optional().describe("retrieve steps whose verified frames go with the prompt."),
+  save: text.optional().describe("A project file to write the reply to. A template."),
+  schema: z.record(z.string(), json).optional().describe("A JSON Schema that the reply must fit."),
+  needs: oneOrMore(label).optional().describe("Capabilities that a candidate must have."),
+  kind: label.optional().describe("The kind of task, for adopted defaults. The workflow's name by default."),
 });
 
 const provider = z.strictObject({
@@ -72,7 +134,7 @@ const gate = z.strictObject({
   binds: oneOrMore(text)
     .optional()
     .describe(
-      "What the gate is about: paths, folders, globs, !exclusions, git:PATHSPEC, input:NAME, step:ID or context:STEP.",
+      "What the gate is about: paths, folders, globs, !exclusions, git:PATHSPEC, input:NAME, step:ID, budget:ID or context:STEP.",
     ),
   depends_on: oneOrMore(text, 0).optional().describe("Gates that must hold for this one to hold."),
   grants: oneOrMore(label, 0).optional().describe("Operations that this gate authorizes while satisfied."),
@@ -144,12 +206,15 @@ const step = z.strictObject({
   with: json.optional().describe("What call passes to the function. Strings in it are templates."),
   verify: verify.optional().describe("Judges evidence by a Verifier card."),
   retrieve: retrieve.optional().describe("Asks context providers, and holds the frames that they give."),
+  agent: agentTurn.optional().describe("One turn of an agent."),
   get parallel() {
     return z.array(step).min(1).optional().describe("Steps that run side by side.");
   },
 
   gate: gate.optional().describe("Ties the result to what it is about. With no action, a person decides."),
   requires: label.optional().describe("An operation that a gate must grant just before the step runs."),
+  spend: spend.optional().describe("What each attempt reserves, and from which budget."),
+  callback: z.boolean().optional().describe("Parks the run after the step until it is answered."),
   on: on.optional().describe("Where the run goes after each outcome."),
   max_visits: z.int().min(1).optional().describe("How often a run may enter the step. 10 by default."),
   retries: z.int().min(0).optional().describe("Further attempts after a failure. 0 by default."),
@@ -182,6 +247,11 @@ export const workflowSchema = z
       .record(identifier, agent)
       .optional()
       .describe("Models and agents, by the name that routes use."),
+    budgets: z
+      .record(identifier, budget)
+      .optional()
+      .describe("Limits on spending, by the name that spend uses."),
+    guards: z.array(guard).optional().describe("Tool calls of a coding agent that need an operation."),
     steps: z.array(step).min(1).describe("The steps, in order."),
   })
   .meta({ title: "proviso workflow" });
@@ -191,6 +261,11 @@ export const sections: Readonly<Record<string, z.ZodObject>> = {
   "on a step": step,
   "under gate": gate,
   "under on": on,
+  "under agent": agentTurn,
+  "under spend": spend,
+  "under a budget": budget,
+  "under price": price,
+  "under a guard": guard,
   "under retrieve": retrieve,
   "under a provider": provider,
   "under verify": verify,
@@ -211,5 +286,7 @@ export type GateDocument = z.infer<typeof gate>;
 export type AgentDocument = z.infer<typeof agent>;
 
 export type ProviderDocument = z.infer<typeof provider>;
+
+export type GuardDocument = z.infer<typeof guard>;
 
 export type EachDocument = z.infer<typeof each>;

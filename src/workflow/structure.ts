@@ -66,3 +66,12 @@ export function contextReadBy(plan: Plan, steps: Iterable<Step>): readonly strin
 
   return [...new Set(read.flatMap(({ id, action }) => (action?.kind === "retrieve" ? [id] : [])))];
 }
+
+/** The gates that must all be satisfied for a step to spend. */
+export function spendGatesOf(plan: Plan, { spend }: Step): readonly GateStep[] {
+  if (!spend) return [];
+
+  return plan.gates.filter(({ gate }) =>
+    gate.binds.some(({ kind, text }) => kind === "budget" && text === spend.budget),
+  );
+}

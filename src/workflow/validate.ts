@@ -1,7 +1,9 @@
 import type { Json } from "../core/json.ts";
 import { type Fault, stepsOf } from "./document.ts";
 import { limits } from "./limits.ts";
+import { agentFaults } from "./rules/agents.ts";
 import { bindFaults } from "./rules/binds.ts";
+import { budgetFaults } from "./rules/budgets.ts";
 import { contextFaults } from "./rules/context.ts";
 import { cycleFaults } from "./rules/cycles.ts";
 import { eachFaults } from "./rules/each.ts";
@@ -25,6 +27,8 @@ const rules: readonly Rule[] = [
   bindFaults,
   eachFaults,
   contextFaults,
+  agentFaults,
+  budgetFaults,
   referenceFaults,
   cycleFaults,
   templateFaults,

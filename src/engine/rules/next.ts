@@ -1,15 +1,24 @@
+import { listed } from "../../core/words.ts";
 import { holds } from "../../gates/evaluate.ts";
 import { objectionAt } from "../../journal/decisions.ts";
 import type { StepOutcome, Waiting } from "../../journal/events.ts";
+import { stepFinished } from "../../journal/facts.ts";
 import { reasonOf } from "../../journal/outcome.ts";
 import { type Attempt, type RunState, stepState } from "../../journal/state.ts";
 import type { GateStep, Step } from "../../workflow/plan.ts";
-import { familyOf, grantorsOf, isGate, stepOf, withUpstream } from "../../workflow/structure.ts";
+import {
+  familyOf,
+  grantorsOf,
+  isGate,
+  spendGatesOf,
+  stepOf,
+  withUpstream,
+} from "../../workflow/structure.ts";
 import { type Command, record, waitFor } from "./command.ts";
 import { explainGates, sentenceOf } from "./explain.ts";
 import { grantFor, refusalOf } from "./permission.ts";
 import { gatesToRefresh, refresh, refreshAfterSuccess } from "./refresh.ts";
-import { advance, follow, targetOf } from "./route.ts";
+import { advance, enter, follow, targetOf } from "./route.ts";
 import { rootsOf, type Standings, standingOf } from "./standings.ts";
 import { turnOf } from "./turn.ts";
 
@@ -17,12 +26,13 @@ import { turnOf } from "./turn.ts";
 export function next(state: RunState, standings?: Standings): Command {
   if (state.unsettled.size > 0) return { kind: "recover", attempts: [...state.unsettled] };
 
-  if (state.status === "succeeded" && state.resumed && state.uncertain.size === 0) {
+  if (state.status === "succeeded" && state.resumed && state.uncertain.size + state.starved.size === 0) {
     return standings ? refreshAfterSuccess(state, standings) : { kind: "look", gates: state.plan.gates };
   }
   if (state.status !== "running") return { kind: "halt" };
   if (state.uncertain.size > 0)
     return record({ type: "run_stopped", status: "uncertain", ...doubtOf(state) });
+  if (state.starved.size > 0) return record({ type: "run_stopped", status: "waiting", ...hungerOf(state) });
 
   if (state.stepsDone) {
     const succeed = (): Command => record({ type: "run_stopped", status: "succeeded" });
@@ -49,13 +59,43 @@ export function doubtOf(state: RunState, attempts: readonly Attempt[] = [...stat
   };
 }
 
+/** What the steps that a budget refused wait for. */
+export function hungerOf(state: RunState): Doubt {
+  const starved = [...state.starved.values()];
+  const waiting = starved.map(({ step, gate, budget, code }): Waiting => {
+    const { visits: visit } = stepState(state, gate ?? step);
+    return gate === undefined
+      ? { step, visit, for: "budget", budget, code }
+      : { step: gate, visit, for: "decision" };
+  });
+
+  return {
+    reason: listed(
+      starved.map(({ step, reason, code }) => `${step} ${reason} (${code})`),
+      2,
+    ),
+    waiting: [...new Map(waiting.map((entry) => [entry.step, entry])).values()],
+  };
+}
+
 export interface Doubt {
   readonly reason: string;
   readonly waiting: readonly Waiting[];
 }
 
 function afterStep(state: RunState, step: Step): Command {
-  const { outcome = "failed", reason } = stepState(state, step.id);
+  const { outcome = "failed", reason, reply, visits } = stepState(state, step.id);
+  if (step.callback && reply === "return") return enter(state, step);
+  if (step.callback && reply === undefined) {
+    const waiting = [{ step: step.id, visit: visits, for: "callback" } as const];
+    return record({
+      type: "run_stopped",
+      status: "waiting",
+      reason: `${step.id} ${outcome}, and waits for an answer`,
+      waiting,
+    });
+  }
+
   const goesOn = outcome === "passed" || step.gate?.enforcement === "advisory";
   if (goesOn && targetOf(state, step, outcome) === undefined) return advance(state, step);
 
@@ -70,7 +110,7 @@ function atStep(state: RunState, standings: Standings | undefined, step: Step): 
   const objection = objectionAt(state, step.id);
   const heeded =
     objection && !objection.fired && (objection.kind === "rejected" || step.on.changes_requested);
-  if (heeded) return finish(step, objection.kind, objection.reason);
+  if (heeded) return finish(state, step, objection.kind, objection.reason);
 
   if (isGate(step) && (!step.action || objection)) {
     return afterRefresh(state, standings, step, [step], (now) => atDecision(state, now, step));
@@ -81,8 +121,13 @@ function atStep(state: RunState, standings: Standings | undefined, step: Step): 
   const underWay = state.resumed && hasResults(state, step);
   const effects = familyOf(step).filter((member) => isEffectDue(state, member));
 
-  if (effects.length > 0) {
-    const grantors = effects.flatMap(({ requires = "" }) => grantorsOf(state.plan, requires));
+  const spendGates = underWay ? [] : familyOf(step).flatMap((member) => spendGatesOf(state.plan, member));
+
+  if (effects.length > 0 || spendGates.length > 0) {
+    const grantors = [
+      ...effects.flatMap(({ requires = "" }) => grantorsOf(state.plan, requires)),
+      ...spendGates,
+    ];
     const needed = isGate(step) ? [step, ...grantors] : grantors;
     return afterRefresh(
       state,
@@ -113,7 +158,7 @@ function afterRefresh(
 
 function atDecision(state: RunState, standings: Standings, step: GateStep): Command {
   const { state: gateState, alone } = standingOf(standings, step.id);
-  if (holds(gateState)) return finish(step, "passed");
+  if (holds(gateState)) return finish(state, step, "passed");
 
   const reason = sentenceOf(explainGates(state, standings, [step.id]));
   const decision = state.decisions.get(step.id);
@@ -140,7 +185,9 @@ function atEffect(
     const reason = refusalOf(state, standings, effect, operation);
     const people = grantorsOf(state.plan, operation).flatMap(({ id, action }) => (action ? [] : [id]));
 
-    return people.length > 0 ? waitAtRoots(state, standings, people, reason) : finish(step, "failed", reason);
+    return people.length > 0
+      ? waitAtRoots(state, standings, people, reason)
+      : finish(state, step, "failed", reason);
   }
 
   return undefined;
@@ -177,6 +224,6 @@ function hasResults(state: RunState, step: Step): boolean {
   });
 }
 
-function finish(step: Step, outcome: StepOutcome, reason?: string): Command {
-  return record({ type: "step_finished", step: step.id, outcome, reason });
+function finish(state: RunState, step: Step, outcome: StepOutcome, reason?: string): Command {
+  return record(stepFinished(state, step, outcome, reason));
 }

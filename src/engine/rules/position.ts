@@ -2,7 +2,7 @@ import type { RunStatus, StepStatus, Waiting } from "../../journal/events.ts";
 import { type Attempt, type RunState, stepState } from "../../journal/state.ts";
 import type { Step } from "../../workflow/plan.ts";
 import { familyOf, stepOf } from "../../workflow/structure.ts";
-import { doubtOf } from "./next.ts";
+import { doubtOf, hungerOf } from "./next.ts";
 
 /** Where a run stands, for someone who looks at it. */
 export interface Position {
@@ -31,6 +31,7 @@ export function positionOf(state: RunState, driven: boolean): Position {
   if (inDoubt.length > 0 && !(driven && status === "running")) {
     return { status: status === "succeeded" ? status : "uncertain", ...doubtOf(state, inDoubt) };
   }
+  if (status === "succeeded" && state.starved.size > 0) return { status, ...hungerOf(state) };
   if (stop) return { status, reason: stop.reason ?? null, waiting: stop.waiting ?? [] };
   if (status === "cancelled")
     return { status, reason: "it was cancelled, and authorizes nothing", waiting: [] };
@@ -45,7 +46,7 @@ export function statusOfStep(state: RunState, position: Position, step: Step): S
 
   if (waits?.for === "resolution") return "uncertain";
   if (!open || position.status === "succeeded") {
-    if (waits && !step.action) return "waiting";
+    if (waits && !step.action && waits.for !== "callback") return "waiting";
     return visits === 0 ? "pending" : (outcome ?? "pending");
   }
 

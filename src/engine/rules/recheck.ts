@@ -1,25 +1,30 @@
 import { ProvisoError } from "../../core/error.ts";
-import type { Grant, Receipt } from "../../journal/events.ts";
+import type { BudgetRefused, Grant, Receipt } from "../../journal/events.ts";
 import { authorizationOf, type ProjectState } from "../../journal/project.ts";
+import { limitsOf, reserve, valueOfLimits } from "../../journal/spending.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
 import type { Step } from "../../workflow/plan.ts";
-import { lineageOf } from "../../workflow/structure.ts";
+import { lineageOf, spendGatesOf } from "../../workflow/structure.ts";
 import { grantFor } from "./permission.ts";
-import { type Sighting, standingsOf } from "./standings.ts";
+import { type Sighting, standingOf, standingsOf } from "./standings.ts";
 
 /** An attempt that is about to start, and what this process holds for it. */
 export interface Proposal {
   readonly step: Step;
   readonly visit: number;
-  /** The granting gates and all above them, just now. Empty for a step with no `requires`. */
+  /** The gates that grant its operation or bind its budget, and all above them, just now. */
   readonly sighting: Sighting;
   /** The approval whose files were copied for it. */
   readonly grant: Grant | undefined;
   readonly writer: string;
   readonly locks: readonly string[];
+  /** The time, which sets the period of a shared budget. */
+  readonly at: string;
 }
 
-export type Refusal = "revoked" | "cancelled" | "unauthorized" | "superseded" | "unlocked";
+export type Refusal = "revoked" | "cancelled" | "unauthorized" | "superseded" | "unlocked" | Starved;
+
+export type Starved = Omit<BudgetRefused, "type" | "step" | "budget">;
 
 /** The last word before an action. Its intent commits only if neither journal has moved since. */
 export function recheck(state: RunState, project: ProjectState, proposal: Proposal): Receipt | Refusal {
@@ -31,9 +36,12 @@ export function recheck(state: RunState, project: ProjectState, proposal: Propos
   if (!isCurrent(state, proposal.step, proposal.visit)) return "superseded";
   if (!locksAreHeld(state, proposal)) return "unlocked";
 
-  const { grant, writer, locks } = proposal;
+  const { step, grant, writer, locks, at } = proposal;
+  const reservation =
+    step.spend && (spendIsUngranted(state, project, proposal) ?? reserve(state, project, step.spend, at));
+  if (reservation && "code" in reservation) return reservation;
 
-  return { authorization, grant, writer, locks: locks.length > 0 ? locks : undefined };
+  return { authorization, grant, writer, locks: locks.length > 0 ? locks : undefined, reservation };
 }
 
 /** Whether a round that began in `visit` is still the one that the run is in. */
@@ -57,6 +65,32 @@ function operationIsAuthorized(state: RunState, { step, sighting, grant }: Propo
   const now = grantFor(state, standingsOf(state, sighting), step, step.requires);
 
   return now !== undefined && now.decision === grant?.decision;
+}
+
+function spendIsUngranted(
+  state: RunState,
+  project: ProjectState,
+  { step, sighting }: Proposal,
+): Starved | undefined {
+  const gates = spendGatesOf(state.plan, step);
+  if (!step.spend || gates.length === 0) return undefined;
+
+  const { budget } = step.spend;
+  const standings = standingsOf(state, sighting);
+  // The limits may have been set anew since the look.
+  const limits = valueOfLimits(limitsOf(state, project, budget)).digest;
+  const lapsed = gates.find(({ id }) => {
+    const { state: gateState, bound } = standingOf(standings, id);
+    return gateState !== "satisfied" || bound.found.get(`budget:${budget}`)?.digest !== limits;
+  });
+
+  return (
+    lapsed && {
+      code: "BUDGET_NOT_GRANTED",
+      gate: lapsed.id,
+      reason: `cannot spend from ${budget} until ${lapsed.id} approves its limits`,
+    }
+  );
 }
 
 function locksAreHeld(state: RunState, { step, locks }: Proposal): boolean {

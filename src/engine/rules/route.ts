@@ -42,7 +42,7 @@ interface Jump {
   readonly reason: string;
 }
 
-function enter(state: RunState, step: Step, jump?: Jump): Command {
+export function enter(state: RunState, step: Step, jump?: Jump): Command {
   const visit = stepState(state, step.id).visits + 1;
   if (visit > step.maxVisits) {
     const exhausted = `${step.id} has used its max_visits of ${step.maxVisits}`;

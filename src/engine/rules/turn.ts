@@ -1,5 +1,5 @@
 import { wentWell } from "../../journal/outcome.ts";
-import { type Attempt, type RunState, stepState } from "../../journal/state.ts";
+import { type Attempt, fallsBack, type RunState, stepState } from "../../journal/state.ts";
 import type { Step } from "../../workflow/plan.ts";
 
 /** `recall`: it passed before, and that still counts if its subjects are the same. */
@@ -38,6 +38,7 @@ function withinRound(step: Step, last: Attempt): Turn {
     return resolution.answer === "fail" || tired ? "failed" : "attempt";
   }
 
+  if (fallsBack(last)) return "attempt";
   if (outcome === "moved") return moves === 0 && step.requires === undefined ? "attempt" : "failed";
   if (outcome === "failed" || outcome === "inconclusive")
     return failures < step.retries ? "attempt" : outcome;

@@ -1,3 +1,4 @@
+import { refusalToReserve } from "../../budgets/admit.ts";
 import { canonical, digestOfJson } from "../../core/digest.ts";
 import { lineageOf, watcherOf } from "../../workflow/structure.ts";
 import { subjectsOf } from "../decisions.ts";
@@ -72,6 +73,25 @@ const receiptHolds: Check = (state, event) => {
     : ["evidence", `starts ${step.id} with no standing approval of ${step.requires}`];
 };
 
+const spendIsReserved: Check = (state, event) => {
+  if (event.type !== "intent") return undefined;
+
+  const spend = state.plan.byId.get(event.step)?.spend;
+  const { reservation } = event.receipt;
+  if (spend?.budget !== reservation?.budget || spend?.max !== reservation?.amount) {
+    return ["unpinned", `starts ${event.step} without the reservation that the plan asks for`];
+  }
+
+  // A shared budget is judged in the project's journal, which this run cannot see.
+  const planned = spend && state.plan.budgets.get(spend.budget);
+  if (planned?.scope !== "run" || !spend) return undefined;
+
+  const limits = { ...planned, ...state.limits.get(spend.budget) };
+  const refusal = refusalToReserve(spend, limits, state.book.account(spend.budget, undefined));
+
+  return refusal && ["evidence", `starts ${event.step}, which ${refusal.reason}`];
+};
+
 const attemptPairsUp: Check = (state, event) => {
   if (event.type !== "observation" && event.type !== "settlement" && event.type !== "resolution")
     return undefined;
@@ -104,6 +124,8 @@ const settlementRecomputes: Check = (state, event) => {
   }
   if (event.evidence !== due.evidence)
     return ["evidence", "claims evidence that no complete observation gives"];
+  if (canonical(event.charge) !== canonical(due.charge))
+    return ["unreleased", "is not charged what its observation gives"];
   if (canonical(event.released) !== canonical(due.released))
     return ["unreleased", "keeps a lock of its attempt"];
 
@@ -144,6 +166,7 @@ const checks: readonly Check[] = [
   intentIsPinned,
   intentIsNew,
   receiptHolds,
+  spendIsReserved,
   attemptPairsUp,
   settlementRecomputes,
   stopLeavesNothingOpen,

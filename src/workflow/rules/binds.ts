@@ -5,9 +5,6 @@ import { pathsIn } from "../template.ts";
 import { parsePath } from "../value-path.ts";
 import { faultIn, type Outline, overlap } from "./rule.ts";
 
-/** Kept back, so that such an entry never changes its meaning from a path to a subject. */
-const reservedPrefix = /^budget:/;
-
 export function* bindFaults(outline: Outline): Generator<Fault> {
   for (const placed of outline.steps) {
     const entries = textsIn(placed.step.gate?.binds, [...placed.at, "gate", "binds"]);
@@ -33,9 +30,7 @@ export function entryComplaint({ kind, text }: Bind): string | undefined {
   if (kind === "exclude" && parseBind(text).kind !== "path")
     return "must exclude a path, a folder or a glob.";
 
-  return kind === "path" && reservedPrefix.test(text)
-    ? "is a kind of subject that this release does not have. For a file, start with ./"
-    : undefined;
+  return undefined;
 }
 
 function referenceComplaint({ kind, text }: Bind, { document, byId }: Outline): string | undefined {
@@ -45,6 +40,9 @@ function referenceComplaint({ kind, text }: Bind, { document, byId }: Outline): 
     return `names no input.${didYouMean(text, Object.keys(inputs))}`;
   }
 
+  if (kind === "budget" && !Object.hasOwn(document.budgets ?? {}, text)) {
+    return `names no budget.${didYouMean(text, Object.keys(document.budgets ?? {}))}`;
+  }
   if (kind === "context" && !byId.get(text)?.step.retrieve) {
     const retrieving = [...byId].flatMap(([id, { step }]) => (step.retrieve ? [id] : []));
     return `names no retrieve step.${didYouMean(text, retrieving)}`;

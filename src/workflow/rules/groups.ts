@@ -9,7 +9,7 @@ export function* groupFaults({ steps }: Outline): Generator<Fault> {
       yield faultIn(placed, [], `Human gate "${step.id}" is inside parallel. Move it after the group.`);
     }
 
-    for (const key of ["on", "max_visits"].filter((key) => key in step)) {
+    for (const key of ["on", "max_visits", "callback"].filter((key) => key in step)) {
       yield faultIn(
         placed,
         [key],

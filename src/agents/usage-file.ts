@@ -1,0 +1,47 @@
+import { readFileSync, rmSync, statSync } from "node:fs";
+import { amountFrom, isNegative } from "../budgets/money.ts";
+import type { Usage } from "../budgets/usage.ts";
+import { isObject, parseJson } from "../core/json.ts";
+
+const largestReport = 64 * 1024;
+
+/** Reads and removes what a command wrote to `$PROVISO_USAGE`. `undefined` if it wrote nothing. */
+export function takeUsage(path: string): Usage | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) return undefined;
+
+  try {
+    const fit = stats.isFile() && stats.size <= largestReport;
+    return usageFrom(fit ? parseJson(new TextDecoder().decode(readFileSync(path))) : undefined);
+  } catch {
+    return { basis: "unknown" };
+  } finally {
+    rmSync(path, { force: true, recursive: true });
+  }
+}
+
+/** A report such as `{ cost: "0.12", input_tokens: 1, output_tokens: 1 }`. What is malformed or negative is unknown. */
+export function usageFrom(report: unknown): Usage {
+  if (!isObject(report)) return { basis: "unknown" };
+
+  const cost = amountFrom(report.cost);
+  const { currency } = report;
+  const named =
+    typeof currency === "string" && /^[A-Za-z]{3,10}$/.test(currency) ? currency.toUpperCase() : undefined;
+  const known = cost !== undefined && !isNegative(cost) && (currency === undefined || named !== undefined);
+  const tokens = {
+    input_tokens: countFrom(report.input_tokens),
+    output_tokens: countFrom(report.output_tokens),
+  };
+
+  return known ? { basis: "exact", cost, currency: named, ...tokens } : { basis: "unknown", ...tokens };
+}
+
+/** A report from work that was cut short tells only a part of what it used. */
+export function partial(usage: Usage | undefined): Usage | undefined {
+  return usage && { basis: "unknown", cost: usage.cost, currency: usage.currency };
+}
+
+function countFrom(value: unknown): number | undefined {
+  return typeof value === "number" && Number.isSafeInteger(value) && value >= 0 ? value : undefined;
+}

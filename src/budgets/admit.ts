@@ -1,0 +1,84 @@
+import type { ErrorCode } from "../core/error.ts";
+import { type Account, noTotals, type Totals } from "./book.ts";
+import type { Limits, Spend } from "./limits.ts";
+import { exceeds, isNegative, sum } from "./money.ts";
+
+export interface BudgetRefusal {
+  readonly code: ErrorCode;
+  /** Finishes a sentence that starts with the step. */
+  readonly reason: string;
+}
+
+type Rule = (spend: Spend, limits: Limits, totals: Totals, currency: string) => BudgetRefusal | false;
+
+const amountIsNotNegative: Rule = ({ max }) =>
+  isNegative(max) && { code: "BUDGET_NEGATIVE_AMOUNT", reason: `would reserve ${max}, which is negative` };
+
+const currencyIsTheSame: Rule = (spend, limits, _, currency) => {
+  const kept = [limits.currency, currency].find((other) => other !== spend.currency);
+
+  return (
+    kept !== undefined && {
+      code: "BUDGET_CURRENCY_MISMATCH",
+      reason: `spends ${spend.currency}, but ${spend.budget} is kept in ${kept}`,
+    }
+  );
+};
+
+const isNotOverspent: Rule = ({ budget }, { max, currency }, { spent }) =>
+  exceeds(spent, max) && {
+    code: "BUDGET_OVERSPENT",
+    reason: `cannot spend, since ${budget} is overspent: ${spent} of ${max} ${currency}`,
+  };
+
+const fitsPerCall: Rule = ({ budget, max }, { max_per_call: most, currency }) =>
+  most !== undefined &&
+  exceeds(max, most) && {
+    code: "BUDGET_PER_CALL_EXCEEDED",
+    reason: `needs ${max} ${currency}, and ${budget} allows ${most} for one call`,
+  };
+
+const fitsInTotal: Rule = ({ budget, max }, limits, { spent, reserved }) =>
+  exceeds(sum([spent, reserved, max]), limits.max) && {
+    code: "BUDGET_EXCEEDED",
+    reason: `needs ${max} ${limits.currency}, and ${budget} has ${spent} spent and ${reserved} reserved of ${limits.max}`,
+  };
+
+const tokensAreNotOverspent: Rule = ({ budget }, { max_tokens: most }, { tokensSpent }) =>
+  most !== undefined &&
+  tokensSpent > most && {
+    code: "BUDGET_TOKENS_OVERSPENT",
+    reason: `cannot spend, since ${budget} is overspent: ${tokensSpent} of ${most} tokens`,
+  };
+
+// A step that states no max_tokens still needs one to be left.
+const tokensFit: Rule = ({ budget, maxTokens = 1 }, { max_tokens: most }, { tokensSpent, tokensReserved }) =>
+  most !== undefined &&
+  tokensSpent + tokensReserved + maxTokens > most && {
+    code: "BUDGET_TOKENS_EXCEEDED",
+    reason: `needs tokens, and ${budget} has ${tokensSpent} spent and ${tokensReserved} reserved of ${most}`,
+  };
+
+const rules = [
+  amountIsNotNegative,
+  currencyIsTheSame,
+  isNotOverspent,
+  fitsPerCall,
+  fitsInTotal,
+  tokensAreNotOverspent,
+  tokensFit,
+];
+
+/** Why a budget cannot reserve for one more attempt, if it cannot. Equality fits. */
+export function refusalToReserve(
+  spend: Spend,
+  limits: Limits,
+  account: Account | undefined,
+): BudgetRefusal | undefined {
+  for (const rule of rules) {
+    const refusal = rule(spend, limits, account?.totals ?? noTotals, account?.currency ?? limits.currency);
+    if (refusal) return refusal;
+  }
+
+  return undefined;
+}

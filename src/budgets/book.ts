@@ -1,0 +1,86 @@
+import Big from "big.js";
+import { type Amount, spelled } from "./money.ts";
+import type { Charge, Reservation } from "./usage.ts";
+
+/** One attempt's line in a budget. It has no charge while it runs. */
+export interface Call extends Reservation {
+  readonly run: string;
+  readonly attempt: number;
+  readonly step: string;
+  readonly agent?: string;
+  readonly charge?: Charge;
+}
+
+export interface Totals {
+  readonly spent: Amount;
+  /** Held by calls that are running, or whose cost is unknown. */
+  readonly reserved: Amount;
+  readonly unknownCalls: number;
+  readonly tokensSpent: number;
+  readonly tokensReserved: number;
+}
+
+export const noTotals: Totals = {
+  spent: "0.00",
+  reserved: "0.00",
+  unknownCalls: 0,
+  tokensSpent: 0,
+  tokensReserved: 0,
+};
+
+/** A budget over one period. Its currency is that of its first call. */
+export interface Account {
+  readonly currency: string;
+  totals: Totals;
+}
+
+/** Calls, and their totals kept up as they come, so that a reservation costs the same however many came before. */
+export class Book {
+  readonly #calls = new Map<string, Call>();
+  readonly #accounts = new Map<string, Account>();
+
+  account(budget: string, period: string | undefined): Account | undefined {
+    return this.#accounts.get(`${budget}/${period ?? ""}`);
+  }
+
+  call(run: string, attempt: number): Call | undefined {
+    return this.#calls.get(`${run}/${attempt}`);
+  }
+
+  calls(): Iterable<Call> {
+    return this.#calls.values();
+  }
+
+  reserve(call: Call): void {
+    if (this.call(call.run, call.attempt)) throw new TypeError("An attempt reserves once");
+
+    const account = this.account(call.budget, call.period) ?? { currency: call.currency, totals: noTotals };
+    account.totals = withCall(account.totals, call);
+    this.#accounts.set(`${call.budget}/${call.period ?? ""}`, account);
+    this.#calls.set(`${call.run}/${call.attempt}`, call);
+  }
+
+  charge(run: string, attempt: number, charge: Charge): void {
+    const before = this.call(run, attempt);
+    const account = before && this.account(before.budget, before.period);
+    if (!before || !account) throw new TypeError("Only a reservation is charged");
+
+    const call = { ...before, charge };
+    account.totals = withCall(withCall(account.totals, before, -1), call);
+    this.#calls.set(`${run}/${attempt}`, call);
+  }
+}
+
+export function withCall(totals: Totals, { amount, tokens, charge }: Call, sign: 1 | -1 = 1): Totals {
+  const cost = charge?.cost ?? null;
+  const used = charge?.tokens ?? null;
+  const add = (total: Amount, more: Amount): Amount => spelled(new Big(more).times(sign).plus(total));
+
+  return {
+    spent: add(totals.spent, cost ?? "0"),
+    reserved: add(totals.reserved, cost === null ? (charge?.at_least ?? amount) : "0"),
+    unknownCalls: totals.unknownCalls + (charge && cost === null ? sign : 0),
+    tokensSpent: totals.tokensSpent + sign * (used ?? 0),
+    tokensReserved: totals.tokensReserved + (used === null ? sign * tokens : 0),
+  };
+}

@@ -1,0 +1,29 @@
+import type { Amount } from "./money.ts";
+
+export const budgetScopes = ["run", "day", "month"] as const;
+
+export interface Limits {
+  readonly max: Amount;
+  readonly currency: string;
+  readonly max_per_call?: Amount;
+  readonly max_tokens?: number;
+  readonly scope: (typeof budgetScopes)[number];
+}
+
+/** What `budget set` may change. */
+export type LimitChange = Partial<Pick<Limits, "max" | "max_per_call" | "max_tokens">>;
+
+/** What each attempt of a step reserves. */
+export interface Spend {
+  readonly budget: string;
+  readonly max: Amount;
+  readonly currency: string;
+  readonly maxTokens: number | undefined;
+}
+
+/** The UTC day or month that `at`, an ISO time, falls in. A run's own budget has no period. */
+export function periodOf({ scope }: Limits, at: string): string | undefined {
+  if (scope === "run") return undefined;
+
+  return at.slice(0, scope === "day" ? 10 : 7);
+}

@@ -1,0 +1,32 @@
+import Big from "big.js";
+
+/** An exact decimal, as text. */
+export type Amount = string;
+
+const decimal = /^-?(\d{1,30}(\.\d{0,30})?|\.\d{1,30})(e[+-]?\d{1,2})?$/i;
+
+/** The amount that a string or a JSON number spells. */
+export function amountFrom(value: unknown): Amount | undefined {
+  const text = typeof value === "number" ? String(value) : typeof value === "string" ? value.trim() : "";
+
+  return decimal.test(text) ? spelled(new Big(text)) : undefined;
+}
+
+/** With at least two decimals, and as many more as it needs. */
+export function spelled(amount: Big): Amount {
+  const text = amount.toFixed();
+
+  return /\.\d{2}/.test(text) ? text : amount.toFixed(2);
+}
+
+export function sum(amounts: readonly Amount[]): Amount {
+  return spelled(amounts.reduce((total, amount) => total.plus(amount), new Big(0)));
+}
+
+export function isNegative(amount: Amount): boolean {
+  return new Big(amount).lt(0);
+}
+
+export function exceeds(amount: Amount, limit: Amount): boolean {
+  return new Big(amount).gt(limit);
+}

@@ -1,0 +1,44 @@
+import { type Amount, exceeds } from "./money.ts";
+
+/** What an attempt used, as far as it is known. A member that is absent is unknown, not zero. */
+export interface Usage {
+  /** Of the cost: `exact` as reported by whoever charges it or worked out from the agent's own `price`. */
+  readonly basis: "exact" | "estimated" | "unknown";
+  /** With the basis `unknown`, the part of the cost that is known. */
+  readonly cost?: Amount;
+  /** Absent: that of the step's budget. */
+  readonly currency?: string;
+  readonly input_tokens?: number;
+  readonly output_tokens?: number;
+}
+
+/** What an attempt holds of a budget while it runs. */
+export interface Reservation {
+  readonly budget: string;
+  readonly amount: Amount;
+  readonly currency: string;
+  readonly tokens: number;
+  /** The UTC day or month, for a budget that the project's runs share. */
+  readonly period?: string;
+}
+
+/** What an attempt is charged. `null` is unknown, which keeps that part of the reservation. */
+export interface Charge {
+  readonly cost: Amount | null;
+  readonly tokens: number | null;
+  /** An unknown cost that is known to have passed its reservation holds this much instead. */
+  readonly at_least?: Amount;
+}
+
+export const nothingCharged: Charge = { cost: "0.00", tokens: 0 };
+
+export function chargeOf(reservation: Reservation, usage: Usage | undefined): Charge {
+  const { input_tokens: input, output_tokens: output } = usage ?? {};
+  const tokens = input === undefined || output === undefined ? null : input + output;
+  const cost = (usage?.currency ?? reservation.currency) === reservation.currency ? usage?.cost : undefined;
+
+  if (cost === undefined) return { cost: null, tokens };
+  if (usage?.basis !== "unknown") return { cost, tokens };
+
+  return { cost: null, tokens, at_least: exceeds(cost, reservation.amount) ? cost : undefined };
+}

@@ -1,0 +1,15 @@
+export const budgetCodes = {
+  BUDGET_NOT_FOUND: "invalid",
+  BUDGET_NEGATIVE_AMOUNT: "invalid",
+  BUDGET_CURRENCY_MISMATCH: "invalid",
+  BUDGET_NOT_GRANTED: "refused",
+  BUDGET_OVERSPENT: "refused",
+  BUDGET_PER_CALL_EXCEEDED: "refused",
+  BUDGET_EXCEEDED: "refused",
+  BUDGET_TOKENS_OVERSPENT: "refused",
+  BUDGET_TOKENS_EXCEEDED: "refused",
+  BUDGET_CALL_NOT_UNKNOWN: "refused",
+  BUDGET_CALL_AMBIGUOUS: "invalid",
+  CALLBACK_NOT_WAITING: "refused",
+  CALLBACK_VISIT_MISMATCH: "refused",
+} as const;

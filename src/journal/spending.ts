@@ -1,0 +1,101 @@
+import { type BudgetRefusal, refusalToReserve } from "../budgets/admit.ts";
+import type { Book, Call } from "../budgets/book.ts";
+import { type LimitChange, type Limits, periodOf, type Spend } from "../budgets/limits.ts";
+import type { Charge, Reservation } from "../budgets/usage.ts";
+import { type Digest, digestOfJson } from "../core/digest.ts";
+import type { Intent, RunFact } from "./events.ts";
+import { type Value, valueFrom } from "./outputs.ts";
+import type { ProjectState } from "./project.ts";
+import type { RunState } from "./state.ts";
+
+/** A shared budget's events stand in the project's journal too, committed together with the run's. */
+export type SharedBudgetFact =
+  | ({ readonly type: "budget_reserved" } & Omit<Call, "charge">)
+  | {
+      readonly type: "budget_charged";
+      readonly run: string;
+      readonly attempt: number;
+      readonly charge: Charge;
+    }
+  /** `base` is the digest of the limits as the workflow has them: a workflow with other limits is not changed. */
+  | {
+      readonly type: "budget_set";
+      readonly budget: string;
+      readonly base: Digest;
+      readonly change: LimitChange;
+    };
+
+export function keyOfSharedLimits(budget: string, base: Digest): string {
+  return `${budget}/${base}`;
+}
+
+/** A budget's limits now: the plan's, as `budget set` has changed them. */
+export function limitsOf(state: RunState, project: ProjectState, budget: string): Limits {
+  const planned = state.plan.budgets.get(budget);
+  if (!planned) throw new TypeError(`The plan has no budget ${budget}`);
+
+  const change =
+    planned.scope === "run"
+      ? state.limits.get(budget)
+      : project.limits.get(keyOfSharedLimits(budget, digestOfJson(planned)));
+
+  return { ...planned, ...change };
+}
+
+export function bookOf(state: RunState, project: ProjectState, limits: Limits): Book {
+  return limits.scope === "run" ? state.book : project.book;
+}
+
+/** What an attempt that starts at `at` would hold, or why it cannot. */
+export function reserve(
+  state: RunState,
+  project: ProjectState,
+  spend: Spend,
+  at: string,
+): Reservation | BudgetRefusal {
+  const limits = limitsOf(state, project, spend.budget);
+  const period = periodOf(limits, at);
+  const refusal = refusalToReserve(
+    spend,
+    limits,
+    bookOf(state, project, limits).account(spend.budget, period),
+  );
+
+  return (
+    refusal ?? {
+      budget: spend.budget,
+      amount: spend.max,
+      currency: spend.currency,
+      tokens: spend.maxTokens ?? 0,
+      period,
+    }
+  );
+}
+
+export function callOf(run: string, { attempt, step, choice, receipt }: Intent): Call | undefined {
+  return receipt.reservation && { ...receipt.reservation, run, attempt, step, agent: choice?.agent };
+}
+
+/** What a run's event adds to the project's journal, if it touches a shared budget. */
+export function sharedFactOf(state: RunState, fact: RunFact): SharedBudgetFact | undefined {
+  if (fact.type === "intent") {
+    const call = callOf(state.run, fact);
+    return call?.period === undefined ? undefined : { type: "budget_reserved", ...call };
+  }
+  if ((fact.type !== "settlement" && fact.type !== "cost_settled") || !fact.charge) return undefined;
+
+  const shared = state.book.call(state.run, fact.attempt)?.period !== undefined;
+
+  return shared
+    ? { type: "budget_charged", run: state.run, attempt: fact.attempt, charge: fact.charge }
+    : undefined;
+}
+
+/** Limits as a subject: a line for each, so that `diff` shows which one moved. */
+export function valueOfLimits({ max, currency, max_per_call, max_tokens, scope }: Limits): Value {
+  const members = Object.entries({ max, currency, max_per_call, max_tokens, scope });
+
+  return valueFrom(
+    members.flatMap(([name, value]) => (value === undefined ? [] : [`${name}: ${value}\n`])).join(""),
+  );
+}

@@ -1,0 +1,43 @@
+import { ProvisoError } from "../core/error.ts";
+import { Ledger } from "../engine/ledger.ts";
+import { refusalOfReply } from "../engine/rules/callback.ts";
+import { type Reply, replies } from "../journal/events.ts";
+import { stepState } from "../journal/state.ts";
+import { type RunChoice, selectStep } from "./select.ts";
+import { status } from "./status.ts";
+import type { RunView } from "./views.ts";
+import type { Workspace } from "./workspace.ts";
+
+export interface AnswerOptions extends RunChoice {
+  /** Refuses the answer unless the step is still in this visit. */
+  readonly visit?: number;
+}
+
+/** Answers a callback. `terminate` cancels the run at once; `resume` acts on the others. */
+export async function answerCallback(
+  ws: Workspace,
+  id: string,
+  answer: Reply,
+  options: AnswerOptions = {},
+): Promise<RunView> {
+  if (!replies.includes(answer))
+    throw new ProvisoError("USAGE", `"${answer}" is no answer. Use ${replies.join(", ")}.`);
+
+  const selected = await selectStep(ws, id, options);
+  const ledger = new Ledger(selected.store, ws.actor, selected);
+  // The visit that was seen here, should the run move on before the answer is committed.
+  const visit = options.visit ?? stepState(selected.state, id).visits;
+  let refusal: ProvisoError | undefined;
+
+  ledger.stage((append, state) => {
+    refusal = refusalOfReply(state, selected.step, visit);
+    if (refusal || stepState(state, id).reply === answer) return;
+
+    append({ type: "answer", step: id, visit, answer });
+    if (answer === "terminate") append({ type: "run_cancelled" });
+  });
+  await ledger.commit();
+  if (refusal) throw refusal;
+
+  return status(ws, { run: selected.state.run });
+}

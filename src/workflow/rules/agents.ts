@@ -1,0 +1,80 @@
+import { amountFrom, isNegative } from "../../budgets/money.ts";
+import { type Fault, listOf } from "../document.ts";
+import { didYouMean, quote } from "../nearest.ts";
+import type { AgentDocument } from "../schema.ts";
+import { faultIn, type Outline } from "./rule.ts";
+
+const direct = ["openai-compatible", "anthropic"];
+
+/** The keys that only some kinds of agent take. */
+const takers: Readonly<Partial<Record<keyof AgentDocument, readonly string[]>>> = {
+  command: ["command", "acp", "claude-code", "codex"],
+  args: ["claude-code", "codex"],
+  permissions: ["acp", "claude-code", "codex"],
+  base_url: [...direct, "claude-code", "codex"],
+};
+
+export function* agentFaults({ document, steps, byId }: Outline): Generator<Fault> {
+  const agents = document.agents ?? {};
+  for (const [id, agent] of Object.entries(agents)) yield* definitionFaults(id, agent);
+
+  for (const placed of steps) {
+    const { agent } = placed.step;
+    if (!agent) continue;
+
+    const from = listOf(agent.from ?? Object.keys(agents));
+    if (from.length === 0)
+      yield faultIn(placed, ["agent"], "There is no agent to ask. Declare one under agents.");
+
+    for (const name of from) {
+      const known = Object.hasOwn(agents, name) ? agents[name] : undefined;
+      if (!known) {
+        const hint = didYouMean(name, Object.keys(agents)) || " Declare it under agents.";
+        yield faultIn(placed, ["agent", "from"], `${quote(name)} names no agent.${hint}`);
+      } else if (direct.includes(known.use) && known.model === undefined) {
+        yield faultIn(placed, ["agent", "from"], `The agent "${name}" has no model. Add one to it.`);
+      }
+    }
+
+    for (const id of listOf(agent.context).filter((name) => !byId.get(name)?.step.retrieve)) {
+      yield faultIn(placed, ["agent", "context"], `${quote(id)} names no retrieve step.`);
+    }
+    if (agent.save !== undefined && /^\/|(^|\/)(\.\.|\.git|\.proviso)(\/|$)/.test(agent.save)) {
+      yield faultIn(
+        placed,
+        ["agent", "save"],
+        "save must be a path inside the project, outside .git and .proviso.",
+      );
+    }
+  }
+
+  const granted = new Set(steps.flatMap(({ step }) => listOf(step.gate?.grants)));
+  for (const [index, { operation }] of (document.guards ?? []).entries()) {
+    if (granted.has(operation)) continue;
+    yield {
+      at: ["guards", index, "operation"],
+      message: `No gate grants ${quote(operation)}.${didYouMean(operation, granted)}`,
+    };
+  }
+}
+
+function* definitionFaults(id: string, agent: AgentDocument): Generator<Fault> {
+  if ((agent.use === "command" || agent.use === "acp") && !agent.command) {
+    yield { at: ["agents", id], message: `The agent "${id}" has no command. Add the program as a list.` };
+  }
+
+  for (const [key, uses] of Object.entries(takers)) {
+    if (key in agent && !uses.includes(agent.use)) {
+      yield { at: ["agents", id, key], message: `${key} does nothing with use: ${agent.use}. Remove it.` };
+    }
+  }
+
+  for (const [key, value] of Object.entries(agent.price ?? {}).filter(([name]) => name !== "currency")) {
+    const amount = amountFrom(value);
+    if (amount !== undefined && !isNegative(amount)) continue;
+    yield {
+      at: ["agents", id, "price", key],
+      message: `A price is an amount of 0 or more for a million tokens, such as "3.00".`,
+    };
+  }
+}
