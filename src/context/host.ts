@@ -1,3 +1,4 @@
+import type { Digest } from "../core/digest.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { HeldFrame } from "../journal/frames.ts";
 
@@ -10,8 +11,18 @@ export interface ContextHost {
   retrieve(request: Retrieve, held?: readonly HeldFrame[], signal?: AbortSignal): Promise<Retrieval>;
   /** One answer for each frame, in the same order. */
   verify(frames: readonly HeldFrame[], signal?: AbortSignal): Promise<readonly Vouching[]>;
+  /** Who the provider says it is. Only the handshake is sent, which needs no consent. */
+  describe(id: string): Promise<Description | { readonly fault: string }>;
   /** Shuts every provider down, and returns once their processes are gone. */
   close(): Promise<void>;
+}
+
+export interface Description {
+  readonly name: string;
+  readonly version: string;
+  readonly target: Digest;
+  /** Those that need consent: `egress` if it names none, and none if nothing leaves the machine. */
+  readonly scopes: readonly string[];
 }
 
 export interface Retrieve {

@@ -1,0 +1,43 @@
+export interface Turns {
+  /** Runs `work` after all earlier work. Gives `undefined` as soon as `signal` aborts or the queue closes. */
+  take<T>(work: (stop: AbortSignal) => Promise<T>, signal?: AbortSignal): Promise<T | undefined>;
+  /** Stops all work, and waits until it has let go. */
+  close(): Promise<void>;
+}
+
+export function turns(): Turns {
+  const open = new Set<() => void>();
+  let last: Promise<unknown> = Promise.resolve();
+  let closed = false;
+
+  return {
+    take(work, signal) {
+      if (closed || signal?.aborted) return Promise.resolve(undefined);
+
+      return new Promise((resolve, reject) => {
+        const stop = new AbortController();
+        const abort = (): void => {
+          stop.abort();
+          resolve(undefined);
+        };
+
+        open.add(abort);
+        signal?.addEventListener("abort", abort);
+
+        last = last
+          .then(() => (stop.signal.aborted ? undefined : work(stop.signal)))
+          .then(resolve, reject)
+          .finally(() => {
+            open.delete(abort);
+            signal?.removeEventListener("abort", abort);
+          });
+      });
+    },
+
+    async close() {
+      closed = true;
+      for (const abort of open) abort();
+      await last;
+    },
+  };
+}

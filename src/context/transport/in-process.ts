@@ -1,0 +1,31 @@
+import { messageOf } from "../../core/error.ts";
+import { parseJson } from "../../core/json.ts";
+import type { Provider } from "../provider.ts";
+import { type Arrival, type Channel, within } from "./channel.ts";
+
+const closeLimitMs = 2000;
+
+export function inProcessChannel(provider: Provider, wake: () => void): Channel {
+  const arrivals: Arrival[] = [];
+
+  async function ask(line: string): Promise<void> {
+    try {
+      const envelope = await provider.answer(parseJson(line) ?? line);
+      if (envelope !== undefined) arrivals.push({ kind: "message", envelope });
+    } catch (error) {
+      arrivals.push({ kind: "closed", reason: "failed", words: messageOf(error) });
+    }
+
+    wake();
+  }
+
+  return {
+    send: (line) => void ask(line),
+    take: () => arrivals.shift(),
+    end: () =>
+      within(
+        closeLimitMs,
+        provider.close().catch(() => {}),
+      ),
+  };
+}
