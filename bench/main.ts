@@ -1,11 +1,21 @@
 import { authorize } from "./authorize.ts";
 import { calls } from "./calls.ts";
+import { context } from "./context.ts";
 import { dataset } from "./dataset.ts";
 import type { Benchmark, Comparison } from "./measure.ts";
 import { events, gates, steps } from "./scaling.ts";
 import { status } from "./status.ts";
 
-const benchmarks: Record<string, Benchmark> = { authorize, status, calls, steps, gates, events, dataset };
+const benchmarks: Record<string, Benchmark> = {
+  authorize,
+  status,
+  calls,
+  steps,
+  gates,
+  events,
+  dataset,
+  context,
+};
 
 const names = Object.keys(benchmarks);
 const picked = process.argv.slice(2);

@@ -1,0 +1,71 @@
+import { resolve } from "node:path";
+import { listOnDisk, nodeOnDisk, readOnDisk } from "../../subjects/disk.ts";
+import type { FileEntry, Missing } from "../../subjects/files.ts";
+import { listTracked, topOf } from "../../subjects/git-listing.ts";
+import { lookAt } from "../../subjects/look.ts";
+import { memoized } from "../../subjects/memo.ts";
+import { isWithin } from "../../subjects/paths.ts";
+import type { Tree } from "../../subjects/tree.ts";
+
+export type Standing = "served" | "absent" | "hidden";
+
+/** An entry that matches nothing hides nothing. */
+export function faultsAmong(missing: readonly Missing[]): Missing[] {
+  return missing.filter(({ reason }) => reason !== "matches no file");
+}
+
+/**
+ * Whether the entries name each of these paths. The entries are expanded by the usual rules, in a tree
+ * pruned to the paths, so nothing else is visited and a path that they do not name is never opened.
+ */
+export async function standingOf(
+  root: string,
+  entries: readonly FileEntry[],
+  paths: readonly string[],
+): Promise<(path: string) => Standing> {
+  const { files, missing } = await lookAt(prunedTree(root, paths)).expand(entries);
+  const written = new Set(
+    entries.map(({ kind, text }) => ({ path: "", git: "git:", exclude: "!" })[kind] + text),
+  );
+  const faults = faultsAmong(missing);
+
+  return (path) => {
+    if (files.has(path)) return "served";
+
+    return faults.some(({ key }) => key === "." || written.has(key) || isWithin(key, path))
+      ? "hidden"
+      : "absent";
+  };
+}
+
+function prunedTree(root: string, paths: readonly string[]): Tree {
+  const wanted = new Set(paths.map((path) => resolve(root, path)));
+  const names = new Set([...wanted].flatMap((path) => path.split("/")));
+
+  return {
+    root,
+    node: memoized((path) => nodeOnDisk(path)),
+    read: readOnDisk,
+
+    // Only names are wanted here: the caller reads each file once, itself.
+    digest: async (files) => files.map(() => ({ digest: "", size: 0 })),
+
+    list(folder) {
+      const children = listOnDisk(folder);
+
+      return "reason" in children ? children : children.filter(({ name }) => names.has(name));
+    },
+
+    tracked: memoized(async (scope) => {
+      const top = await topOf(root);
+      const tracked =
+        typeof top === "string" ? await listTracked(top, scope === "project" ? root : top) : top;
+      if ("reason" in tracked) return tracked;
+
+      return {
+        ...tracked,
+        paths: tracked.paths.filter((path) => path.split("/").every((name) => names.has(name))),
+      };
+    }),
+  };
+}

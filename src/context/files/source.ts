@@ -1,0 +1,80 @@
+import { closeSync, fstatSync, openSync, readFileSync } from "node:fs";
+import { extname, resolve } from "node:path";
+import { type Digest, digestOf } from "../../core/digest.ts";
+import { readWithoutWaiting } from "../../subjects/hash-file.ts";
+import type { Extractor } from "../../verifiers/extract/extractor.ts";
+import { limits } from "../../verifiers/extract/limits.ts";
+import { textOf } from "../../verifiers/extract/text.ts";
+import type { Outline } from "./passage.ts";
+import { splitText, type TextFormat } from "./split-text.ts";
+
+/** One read of a file. */
+export interface Source {
+  readonly bytes: Buffer;
+  readonly digest: Digest;
+  /** Absent if these bytes hold no text that can be read. */
+  readonly outline: Outline | undefined;
+}
+
+/** Gives `undefined` if the file cannot be read at present. */
+export type ReadSource = (path: string) => Promise<Source | undefined>;
+
+type Format = TextFormat | "pdf" | "docx";
+
+export function kindOf(path: string): "doc" | "snippet" {
+  return formatOf(path) === "code" ? "snippet" : "doc";
+}
+
+export function sourceReader(root: string, cacheFolder: string | undefined): ReadSource {
+  let extractor: Promise<Extractor> | undefined;
+
+  return async (path) => {
+    const bytes = bytesAt(resolve(root, path));
+    if (!bytes) return undefined;
+
+    const [format, digest] = [formatOf(path), digestOf(bytes)];
+    if (format !== "pdf" && format !== "docx") return { bytes, digest, outline: outlineOf(bytes, format) };
+
+    extractor ??= import("../../verifiers/extract/extractor.ts").then(({ createExtractor }) =>
+      createExtractor(cacheFolder === undefined ? {} : { cacheFolder }),
+    );
+
+    const got = await (await extractor).extract({ format, bytes, sha256: digest.slice("sha256:".length) });
+    if ("fault" in got) return got.transient ? undefined : { bytes, digest, outline: undefined };
+
+    return { bytes, digest, outline: (await import("./split-document.ts")).splitDocument(got.value) };
+  };
+}
+
+function formatOf(path: string): Format {
+  const extension = extname(path).slice(1).toLowerCase();
+
+  if (extension === "pdf" || extension === "docx") return extension;
+  if (["md", "markdown", "mdx"].includes(extension)) return "markdown";
+
+  return ["", "txt", "text", "rst", "adoc"].includes(extension) ? "text" : "code";
+}
+
+function bytesAt(path: string): Buffer | undefined {
+  try {
+    const descriptor = openSync(path, readWithoutWaiting);
+
+    try {
+      const stats = fstatSync(descriptor);
+
+      return stats.isFile() && stats.size <= limits.fileBytes ? readFileSync(descriptor) : undefined;
+    } finally {
+      closeSync(descriptor);
+    }
+  } catch {
+    return undefined;
+  }
+}
+
+function outlineOf(bytes: Buffer, format: TextFormat): Outline | undefined {
+  try {
+    return bytes.includes(0) ? undefined : splitText(textOf(bytes), format);
+  } catch {
+    return undefined;
+  }
+}

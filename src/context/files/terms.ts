@@ -1,0 +1,53 @@
+const unspaced = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{sc=Thai}ー";
+const anyWord = new RegExp(`[${unspaced}]|(?:(?![${unspaced}])[\\p{L}\\p{M}\\p{N}]){1,64}`, "gu");
+const unspacedRun = new RegExp(`[${unspaced}]+`, "gu");
+const asciiWord = /[A-Za-z0-9]{1,64}/g;
+const hump = /(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/u;
+const beyondAscii = /[\u0080-\uffff]/;
+
+/** Lower-case words without accents. In a script that has no spaces, each character is one. */
+export function wordsOf(text: string): string[] {
+  return folded(text).toLowerCase().match(anyWord) ?? [];
+}
+
+/** What a text is found by. A term holds only letters, marks and digits. */
+export function termsOf(text: string): string[] {
+  const isAscii = !beyondAscii.test(text);
+  const plain = isAscii ? text : folded(text);
+  const terms: string[] = [];
+
+  for (const word of plain.match(isAscii ? asciiWord : anyWord) ?? []) {
+    const lower = word.toLowerCase();
+    terms.push(stemOf(lower));
+    if (lower === word) continue;
+
+    const parts = word.split(hump);
+    if (parts.length > 1) terms.push(...parts.map((part) => stemOf(part.toLowerCase())));
+  }
+
+  return isAscii ? terms : terms.concat((plain.match(unspacedRun) ?? []).flatMap(pairsOf));
+}
+
+function folded(text: string): string {
+  return text
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .normalize("NFC")
+    .replaceAll("ß", "ss");
+}
+
+function pairsOf(run: string): string[] {
+  const characters = [...run];
+
+  return characters.slice(1).map((character, at) => characters[at] + character);
+}
+
+/** Gives "charge", "charges", "charged" and "charging" one term. */
+function stemOf(word: string): string {
+  if (word.length < 4 || !"sdge".includes(word.at(-1) as string)) return word;
+
+  return word
+    .replace(/ie[sd]$/, "y")
+    .replace(/(?<![su])s$/, "")
+    .replace(/(?<=...)(?:ing|ed|e)$/, "");
+}

@@ -1,0 +1,102 @@
+import { timingSafeEqual } from "node:crypto";
+import { once } from "node:events";
+import { createServer, type IncomingMessage } from "node:http";
+import type { AddressInfo } from "node:net";
+import { digestOf } from "../../core/digest.ts";
+import type { Json } from "../../core/json.ts";
+import { maxMessageBytes } from "../protocol/messages.ts";
+import type { Provider } from "../provider.ts";
+import { badRequest, envelopeIn, isShutdown, notJson, replyOf, tooLarge } from "./reply.ts";
+
+interface Reply {
+  readonly status: number;
+  readonly body?: Json;
+  readonly headers?: Readonly<Record<string, string>>;
+}
+
+const loopbackHost = /^(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?$/i;
+
+/** Serves any number of hosts on loopback. Port 0 takes a free one. `close` closes the provider too. */
+export async function serveHttp(
+  provider: Provider,
+  options: { port: number; token?: string },
+): Promise<{ url: string; close(): Promise<void> }> {
+  const server = createServer(async (request, response) => {
+    try {
+      const { status, body, headers } =
+        refusalOf(request, options.token) ?? (await answer(provider, request));
+
+      response.writeHead(status, { ...headers, ...(body ? { "content-type": "application/json" } : {}) });
+      response.end(body ? JSON.stringify(body) : undefined);
+    } catch {
+      // The host left before it had sent its request.
+      response.destroy();
+    }
+  });
+
+  await once(server.listen(options.port, "127.0.0.1"), "listening");
+
+  async function close(): Promise<void> {
+    const closed = new Promise((resolve) => server.close(resolve));
+    server.closeAllConnections();
+
+    await closed;
+    await provider.close();
+  }
+
+  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/`, close };
+}
+
+function refusalOf({ method, headers }: IncomingMessage, token: string | undefined): Reply | undefined {
+  // A web page can reach loopback under its own name, or with its own origin. This server has no pages.
+  if (!loopbackHost.test(headers.host ?? "") || headers.origin !== undefined) {
+    return { status: 403, body: badRequest("Only programs that ask for 127.0.0.1 or localhost are served.") };
+  }
+
+  if (token !== undefined && !isBearerOf(headers.authorization, token)) {
+    const body = badRequest("The bearer token is missing or wrong. Send the one that the server was given.");
+
+    return { status: 401, body, headers: { "www-authenticate": "Bearer" } };
+  }
+
+  if (method !== "POST")
+    return { status: 405, body: badRequest("POST one envelope."), headers: { allow: "POST" } };
+
+  return undefined;
+}
+
+function isBearerOf(authorization: string | undefined, token: string): boolean {
+  const given = /^bearer +(\S.*)$/i.exec(authorization ?? "")?.[1];
+
+  return given !== undefined && timingSafeEqual(Buffer.from(digestOf(given)), Buffer.from(digestOf(token)));
+}
+
+async function answer(provider: Provider, request: IncomingMessage): Promise<Reply> {
+  const text = await bodyOf(request);
+  if (text === undefined) return { status: 413, body: tooLarge };
+
+  const envelope = envelopeIn(text);
+  if (envelope === undefined) return { status: 400, body: notJson };
+
+  // One host's goodbye does not end the service for the others.
+  const body = isShutdown(envelope) ? undefined : await replyOf(provider, envelope);
+
+  return body === undefined ? { status: 204 } : { status: 200, body };
+}
+
+/** Gives `undefined` as soon as the body is too long. The rest is let go by, so that the host sees the refusal. */
+function bodyOf(request: IncomingMessage): Promise<string | undefined> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+
+    request.on("data", (chunk: Buffer) => {
+      size += chunk.length;
+
+      if (size <= maxMessageBytes) chunks.push(chunk);
+      else resolve(undefined);
+    });
+    request.on("end", () => resolve(new TextDecoder().decode(Buffer.concat(chunks))));
+    request.on("error", reject);
+  });
+}

@@ -1,0 +1,30 @@
+import { messageOf } from "../../core/error.ts";
+import { isObject, type Json, parseJson } from "../../core/json.ts";
+import { isTooDeep } from "../../core/json-depth.ts";
+import type { Provider } from "../provider.ts";
+
+export const notJson = badRequest("The request is not JSON. Send one envelope as a JSON object.");
+export const tooLarge = badRequest("The request is larger than 16 MiB. Ask about fewer frames at a time.");
+
+export function badRequest(message: string): Json {
+  return { type: "error", code: "bad_request", message };
+}
+
+export function envelopeIn(text: string): Json | undefined {
+  return isTooDeep(text) ? undefined : parseJson(text);
+}
+
+export function isShutdown(envelope: Json): boolean {
+  return isObject(envelope) && envelope.type === "shutdown";
+}
+
+/** A provider that throws costs one request, not the server. */
+export async function replyOf(provider: Provider, envelope: Json): Promise<Json | undefined> {
+  try {
+    return await provider.answer(envelope);
+  } catch (error) {
+    const id = isObject(envelope) && typeof envelope.id === "string" ? { id: envelope.id } : {};
+
+    return { type: "error", ...id, code: "internal", message: messageOf(error) };
+  }
+}
