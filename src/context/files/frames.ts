@@ -17,6 +17,9 @@ export function framerOf(root: string, path: string, source: Source): (at: numbe
   const passages = named(path, source.outline?.passages ?? []);
   const uri = uriOf(root, path);
   const starts = lineStarts(source.bytes);
+
+  // The protocol's ranges count lines by LF, so a file that ends any with CR alone is addressed whole.
+  const hasRanges = !/\r(?!\n)/.test(source.bytes.toString("latin1"));
   const digestOfLines = memoized((range: string) => {
     const [first = 1, last = first] = range.slice(1).split("-").map(Number);
 
@@ -24,7 +27,7 @@ export function framerOf(root: string, path: string, source: Source): (at: numbe
   });
 
   function provenanceOf({ unit, first, last }: Passage): JsonObject {
-    if (unit !== "line") return { type: "file", uri, digest: source.digest };
+    if (unit !== "line" || !hasRanges) return { type: "file", uri, digest: source.digest };
 
     const range = first === last ? `L${first}` : `L${first}-${last}`;
 

@@ -120,6 +120,14 @@ describe("frames", () => {
     }
   });
 
+  test("a file whose lines end in CR alone is split alike, and addressed whole", async () => {
+    const text = policy.replaceAll("\n", "\r");
+    const [frame] = await project({ [path]: text }).query("parcel");
+
+    expect(frame?.citation_label).toBe(`${path} lines 5-6`);
+    expect(frame?.provenance).toEqual([{ type: "file", uri: frame?.uri, digest: digestOf(text) }]);
+  });
+
   test("code is split into top-level blocks, and binary files are skipped", async () => {
     const code = "function parseRefund() {\n  a();\n\n  b();\n}\n\nconst other = 1;\n";
     const frames = await project({ "docs/a.ts": code, "docs/b.bin": "refund\0" }).query("refund");

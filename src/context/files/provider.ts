@@ -52,7 +52,8 @@ export function filesProvider(options: {
     const { frames, dropped, isOvertaken } = await search(root, snapshot, read, query);
     if (isOvertaken && attempt < attempts) return find(query, attempt + 1);
 
-    const rest = dropped > 0 ? { truncated: true, dropped_estimate: dropped } : { truncated: false };
+    const rest: JsonObject =
+      dropped > 0 ? { truncated: true, dropped_estimate: dropped } : { truncated: false };
 
     return { type: "frames", result: { frames, ...rest } };
   }

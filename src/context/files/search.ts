@@ -44,7 +44,7 @@ export async function search(
     }
   }
 
-  const frames = picked.flatMap((hit) => made.get(hit) ?? []);
+  const frames = picked.map((hit) => made.get(hit)).filter((frame) => frame !== undefined);
 
   return { frames, dropped: hits.length - frames.length, isOvertaken: frames.length < picked.length };
 }

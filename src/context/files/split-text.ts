@@ -1,3 +1,4 @@
+import { linesOf } from "../../verifiers/extract/text.ts";
 import { Headings, isBlank, type Outline, type Passage } from "./passage.ts";
 import { maxPassageBytes, piecesOf } from "./pieces.ts";
 
@@ -10,9 +11,8 @@ const hashes = /^ {0,3}(#{1,6})(?:\s|$)/;
 const underline = /^ {0,3}(?:=+|-+)\s*$/;
 const notProse = /^\s*(?:[-*+]\s|\d+[.)]\s|[>|])/;
 
-/** Lines end at LF, as they do in the protocol's ranges. */
 export function splitText(text: string, format: TextFormat): Outline {
-  const lines = text.split(/\r?\n/);
+  const lines = linesOf(text);
   const headings = new Headings();
   const passages: Passage[] = [];
 

@@ -1,5 +1,5 @@
 import { messageOf } from "../../core/error.ts";
-import { isObject, type Json, parseJson } from "../../core/json.ts";
+import { isObject, type Json, type JsonObject, parseJson } from "../../core/json.ts";
 import { isTooDeep } from "../../core/json-depth.ts";
 import type { Provider } from "../provider.ts";
 
@@ -23,7 +23,7 @@ export async function replyOf(provider: Provider, envelope: Json): Promise<Json 
   try {
     return await provider.answer(envelope);
   } catch (error) {
-    const id = isObject(envelope) && typeof envelope.id === "string" ? { id: envelope.id } : {};
+    const id: JsonObject = isObject(envelope) && typeof envelope.id === "string" ? { id: envelope.id } : {};
 
     return { type: "error", ...id, code: "internal", message: messageOf(error) };
   }
