@@ -44,8 +44,8 @@ export interface Bench {
   readonly masker: Masker;
   readonly handlers: Readonly<Record<string, Handler>>;
   readonly record: ProcessRecord;
-  /** The frames that it already holds in this visit. */
-  readonly held: readonly HeldFrame[] | undefined;
+  /** The frames to start from, if this attempt is a renewal. */
+  held(): Promise<readonly HeldFrame[] | undefined>;
   context(): Promise<ContextHost>;
   /** The environment for its commands. */
   env(): Environment;

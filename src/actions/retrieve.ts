@@ -8,7 +8,8 @@ export const retrieve: Act<RetrieveAction> = async (action, bench) => {
   if (goal === "") return { kind: "no_start", reason: "its goal is empty" };
 
   const host = await bench.context();
-  const { frames, text, notices, usage } = await host.retrieve({ ...action, goal }, bench.held, bench.signal);
+  const held = await bench.held();
+  const { frames, text, notices, usage } = await host.retrieve({ ...action, goal }, held, bench.signal);
   if (bench.signal.aborted) return { kind: "aborted" };
 
   const live = frames.filter(({ lapsed }) => !lapsed);

@@ -3,12 +3,12 @@ import type { Acted, Bench } from "../actions/action.ts";
 import { digestOf } from "../core/digest.ts";
 import type { Intent, Observed } from "../journal/events.ts";
 import { scopeOf } from "../journal/scope.ts";
-import { stepState } from "../journal/state.ts";
 import type { ProcessRecord } from "../process/run-command.ts";
 import type { Item } from "../subjects/items.ts";
 import type { Step } from "../workflow/plan.ts";
 import { render } from "../workflow/template.ts";
 import type { Drive, Site } from "./drive.ts";
+import { framesToRenew } from "./held.ts";
 
 /** A step, or one item of it. */
 export interface Unit {
@@ -75,7 +75,6 @@ function benchOf(
   signal: AbortSignal,
 ): Bench {
   const { run, plan } = drive.ledger.state;
-  const held = stepState(drive.ledger.state, step.id).held?.get(item?.key ?? "");
   const scope = scopeOf(drive.ledger.state, step, item?.value);
   const effectId = digestOf(`${run}\n${step.id}\n${intent.visit}\n${intent.item?.key ?? ""}`).slice(-32);
 
@@ -93,7 +92,7 @@ function benchOf(
     home: drive.home,
     masker: drive.masker,
     handlers: drive.handlers,
-    held: held?.length ? held : undefined,
+    held: () => framesToRenew(drive, step, item?.key ?? "", signal),
     context: () => drive.context(plan),
     get record() {
       return recordOf(drive, run, intent);

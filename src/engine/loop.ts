@@ -6,7 +6,7 @@ import type { RunFact } from "../journal/events.ts";
 import { stepState } from "../journal/state.ts";
 import type { Masker } from "../process/mask.ts";
 import type { GateStep } from "../workflow/plan.ts";
-import { contextReadBy, familyOf, isBlocking } from "../workflow/structure.ts";
+import { contextReadBy, isBlocking } from "../workflow/structure.ts";
 import { type Drive, type Site, sight, storable, survey } from "./drive.ts";
 import { reportFinished } from "./finish.ts";
 import type { Ledger } from "./ledger.ts";
@@ -129,7 +129,7 @@ async function obey(drive: Drive, command: Exclude<Command, { kind: "halt" }>): 
     case "refresh":
       return refreshChecks(drive, command.checks);
     case "perform": {
-      await renewContext(drive, contextReadBy(drive.ledger.state.plan, familyOf(command.step)));
+      await renewContext(drive, contextReadBy(drive.ledger.state.plan, [command.step]));
       const { roundAt, enteredAt } = stepState(drive.ledger.state, command.step.id);
       return perform(drive, {
         step: command.step,
@@ -156,6 +156,7 @@ async function refreshChecks(drive: Drive, checks: readonly GateStep[]): Promise
   const { epoch } = ledger;
 
   for (const step of checks) {
+    await renewContext(drive, contextReadBy(ledger.state.plan, [step]));
     if (drive.signal.aborted || ledger.epoch !== epoch) return;
 
     recordUnlessOvertaken(drive, { type: "step_reopened", step: step.id, cause: "refresh" });

@@ -1,9 +1,11 @@
 import type { StepFinished } from "../journal/events.ts";
+import { outputOf } from "../journal/outputs.ts";
 import { framesOf, stepState } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
 import { stepOf } from "../workflow/structure.ts";
 import { type Drive, storable } from "./drive.ts";
 import { reportFinished } from "./finish.ts";
+import { allValid, approvedAndBack } from "./held.ts";
 import { underLocksOfGroups } from "./locks.ts";
 import { work } from "./round.ts";
 import { isCurrent } from "./rules/recheck.ts";
@@ -15,21 +17,24 @@ import { isCurrent } from "./rules/recheck.ts";
 export async function renewContext(drive: Drive, ids: Iterable<string>): Promise<void> {
   for (const id of ids) {
     const step = stepOf(drive.ledger.state.plan, id);
-    if (!drive.signal.aborted && (await hasLapsed(drive, step))) await renew(drive, step);
+    if (!drive.signal.aborted && (await isDue(drive, step))) await renew(drive, step);
   }
 }
 
-async function hasLapsed(drive: Drive, step: Step): Promise<boolean> {
+async function isDue(drive: Drive, step: Step): Promise<boolean> {
   const { state } = drive.ledger;
-  const { open, outcome, latest } = stepState(state, step.id);
+  const { open, outcome, latest, items = [""] } = stepState(state, step.id);
   const frames = framesOf(state, step.id);
-  if (open || latest.size === 0 || (frames.length === 0 && outcome === "failed")) return false;
-  if (outcome !== "passed" || frames.some(({ lapsed }) => lapsed)) return true;
+  if (open || latest.size === 0) return false;
 
   await drive.ledger.commit();
-  const answers = await (await drive.context(state.plan)).verify(frames, drive.signal);
+  for (const key of items) if (await approvedAndBack(drive, step, key, drive.signal)) return true;
+  if (frames.length === 0) return false;
 
-  return answers.some(({ valid }) => !valid);
+  // A renewal that was cut short leaves the step with no output, whatever its frames are worth.
+  const unfinished = outcome !== "passed" || outputOf(state, step) === undefined;
+
+  return unfinished || frames.some(({ lapsed }) => lapsed) || !(await allValid(drive, frames, drive.signal));
 }
 
 async function renew(drive: Drive, step: Step): Promise<void> {

@@ -21,7 +21,10 @@ export function valueFrom(value: Json): Value {
 
 /** A step's output: a list for `each`, a map for `parallel`. `undefined` unless all of it was observed. */
 export function outputOf(state: RunState, step: Step): Value | undefined {
-  const { latest, items } = stepState(state, step.id);
+  const { latest, items, renewedAt } = stepState(state, step.id);
+  // What was composed before a frame was dropped is no longer the step's output.
+  const observed = (attempt: Attempt | undefined): Value | undefined =>
+    attempt && attempt.intent.seq > renewedAt ? observedOutput(attempt) : undefined;
 
   if (step.action?.kind === "parallel") {
     const children = childrenOf(step);
@@ -30,9 +33,9 @@ export function outputOf(state: RunState, step: Step): Value | undefined {
       Object.fromEntries(children.map(({ id }, at) => [id, values[at] ?? null])),
     );
   }
-  if (!step.each) return observedOutput(latest.get(""));
+  if (!step.each) return observed(latest.get(""));
 
-  const parts = items?.map((key) => observedOutput(latest.get(key)));
+  const parts = items?.map((key) => observed(latest.get(key)));
 
   return parts && joined(parts, (values) => values);
 }

@@ -31,8 +31,8 @@ export async function boundContext(state: RunState, step: string, vouch: Vouch):
     const key = keyOfFrame(step, frame);
     const answer = answers[index] ?? { valid: false, reason: "Unknown" };
 
-    if (answer.valid)
-      found.set(key, { digest: frame.content_digest ?? digestOf(frame.content), text: frame.content });
+    // A provider's own digest is opaque: it could stay the same over other words.
+    if (answer.valid) found.set(key, { digest: digestOf(frame.content), text: frame.content });
     else missing.push({ key, label: frame.cite, reason: describeDrop(frame, answer) });
   }
 

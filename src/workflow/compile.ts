@@ -6,7 +6,7 @@ import type { Action, Command, Each, GateStep, Pinned, PinnedCard, Plan, Step } 
 import { readOutputsOf, stepsReadBy } from "./read-outputs.ts";
 import type { StepDocument, WorkflowDocument } from "./schema.ts";
 
-const defaults = {
+export const defaults = {
   maxVisits: 10,
   retries: 0,
   timeoutMs: 3_600_000,

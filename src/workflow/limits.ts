@@ -10,6 +10,9 @@ export const limits = {
   depth: 64,
   /** Problems reported at once. */
   problems: 100,
+  /** What one query for context may ask for. */
+  contextTokens: 250_000,
+  contextFrames: 10_000,
 } as const;
 
 /** Counts what a walk over a document visits, so that a small one cannot expand without end. */

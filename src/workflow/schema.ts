@@ -3,6 +3,7 @@ import { actorKinds } from "../core/actor.ts";
 import { durationPattern } from "../core/duration.ts";
 import type { Json } from "../core/json.ts";
 import { levels } from "../gates/gate.ts";
+import { limits } from "./limits.ts";
 
 // No default and no transform belongs here: the plan's digest covers the document as written.
 
@@ -127,10 +128,15 @@ const retrieve = z.strictObject({
   max_tokens: z
     .int()
     .min(1)
-    .max(250_000)
+    .max(limits.contextTokens)
     .optional()
     .describe("The budget that all providers share. 4000 by default."),
-  max_frames: z.int().min(1).max(10_000).optional().describe("The most frames to hold. 20 by default."),
+  max_frames: z
+    .int()
+    .min(1)
+    .max(limits.contextFrames)
+    .optional()
+    .describe("The most frames to hold. 20 by default."),
   kinds: oneOrMore(text).optional().describe("Only frames of these kinds."),
 });
 

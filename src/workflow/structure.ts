@@ -62,7 +62,8 @@ export function isBlocking(step: GateStep): boolean {
 
 /** The `retrieve` steps whose frames these steps read, or that their gates bind. */
 export function contextReadBy(plan: Plan, steps: Iterable<Step>): readonly string[] {
-  const read = [...steps].flatMap(({ reads }) => reads).flatMap((id) => familyOf(stepOf(plan, id)));
+  const readers = [...steps].flatMap(familyOf);
+  const read = readers.flatMap(({ reads }) => reads).flatMap((id) => familyOf(stepOf(plan, id)));
 
   return [...new Set(read.flatMap(({ id, action }) => (action?.kind === "retrieve" ? [id] : [])))];
 }
