@@ -3,11 +3,10 @@ import { resumeRun } from "../project/resume.ts";
 import type { Reporter, RunView } from "../project/views.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { type ExitCode, exitCodes } from "./command.ts";
+import { abortOnInterrupt } from "./interrupt.ts";
 import type { Invocation } from "./invocation.ts";
 import { Narrator } from "./progress/narrator.ts";
 import { renderStop } from "./render/run.ts";
-
-const interrupts = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 type Drive = (watch: { signal: AbortSignal; onProgress: Reporter }) => Promise<RunView>;
 
@@ -34,14 +33,4 @@ export async function attend(call: Invocation, workspace: Workspace, begin: Driv
   if (call.json) await call.out.json(view);
 
   return exitCodes[outcomeOf(view)];
-}
-
-/** The handlers stay, so that a second Ctrl-C cannot leave a step's processes behind. */
-function abortOnInterrupt(announce: () => void): AbortSignal {
-  const controller = new AbortController();
-
-  controller.signal.addEventListener("abort", announce);
-  for (const name of interrupts) process.on(name, () => controller.abort());
-
-  return controller.signal;
 }

@@ -24,3 +24,8 @@ export interface Definition<Flags = unknown, Operands extends readonly unknown[]
   declare(command: Command): Command;
   act(call: Invocation, flags: Flags, ...operands: Operands): Promise<ExitCode>;
 }
+
+/** A command that only gathers others, as `context` does `context query`. */
+export interface Family extends Pick<Definition, "name" | "summary" | "examples"> {
+  readonly members: readonly Definition[];
+}

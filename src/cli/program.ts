@@ -1,7 +1,7 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { ProvisoError } from "../core/error.ts";
-import { type Definition, type ExitCode, exitCodes } from "./command.ts";
+import { type Definition, type ExitCode, exitCodes, type Family } from "./command.ts";
 import { groups } from "./commands/index.ts";
 import { filled } from "./flags.ts";
 import type { Invocation } from "./invocation.ts";
@@ -24,14 +24,21 @@ export async function dispatch(call: Invocation, args: readonly string[]): Promi
     printed += text;
   });
 
-  for (const [group, definitions] of Object.entries(groups)) {
-    for (const definition of definitions) {
-      const command = declare(program, definition, call).helpGroup(group);
+  const add = (parent: Command, definition: Definition | Family): Command => {
+    const command = declare(parent, definition, call);
 
-      command.action(async () => {
-        code = await perform(call, definition, command);
-      });
+    if ("members" in definition) {
+      for (const member of definition.members) add(command, member);
+      return command;
     }
+
+    return command.action(async () => {
+      code = await perform(call, definition, command);
+    });
+  };
+
+  for (const [group, definitions] of Object.entries(groups)) {
+    for (const definition of definitions) add(program, definition).helpGroup(group);
   }
 
   try {
@@ -66,11 +73,12 @@ function createProgram(call: Invocation, print: (text: string) => void): Command
   return withGlobalFlags(program);
 }
 
-function declare(program: Command, definition: Definition, call: Invocation): Command {
-  const command = program.command(definition.name).description(definition.summary);
+function declare(parent: Command, definition: Definition | Family, call: Invocation): Command {
+  const command = parent.command(definition.name).description(definition.summary);
 
-  return withGlobalFlags(definition.declare(command)).addHelpText("after", () =>
-    renderExamples(definition.examples, call.out),
+  return withGlobalFlags("members" in definition ? command : definition.declare(command)).addHelpText(
+    "after",
+    () => renderExamples(definition.examples, call.out),
   );
 }
 
@@ -81,7 +89,7 @@ function withGlobalFlags(command: Command): Command {
 }
 
 function perform(call: Invocation, definition: Definition, command: Command): Promise<ExitCode> {
-  const flags = { ...command.parent?.opts<GlobalFlags>(), ...command.opts<GlobalFlags>() };
+  const flags = { ...command.optsWithGlobals<GlobalFlags>(), ...command.opts<GlobalFlags>() };
 
   call.json = flags.json === true;
   call.start = flags.C ?? ".";
@@ -103,16 +111,22 @@ async function stopEarly(
     return exitCodes.succeeded;
   }
 
+  const help = `${typedPath(program)} --help`;
+
   if (stop.code === "commander.help") {
     if (!call.json) await call.err.write(`${printed}\n`);
 
-    throw new ProvisoError("USAGE", "Name one of the commands that `proviso --help` lists.");
+    throw new ProvisoError("USAGE", `Name one of the commands that \`${help}\` lists.`);
   }
 
-  const named = program.commands.find((command) => command.name() === program.args[0]);
-  const help = ["proviso", named?.name(), "--help"].filter(Boolean).join(" ");
-
   throw new ProvisoError("USAGE", `${asSentences(stop.message)} See \`${help}\`.`);
+}
+
+/** The command as far as it was recognized, such as "proviso context query". */
+function typedPath(command: Command): string {
+  const named = command.commands.find((member) => member.name() === command.args[0]);
+
+  return named ? `${command.name()} ${typedPath(named)}` : command.name();
 }
 
 function asSentences(message: string): string {

@@ -38,8 +38,10 @@ export async function askDecision(shown: DiffView, signal: AbortSignal): Promise
 }
 
 export async function askToApprove(shown: DiffView): Promise<boolean> {
-  const message = `Approve ${titleOf(shown)}?`;
+  return askYesOrNo(`Approve ${titleOf(shown)}?`);
+}
 
+export async function askYesOrNo(message: string): Promise<boolean> {
   return (await ask(null, (signal) => confirm({ message, initialValue: false, signal }))) === true;
 }
 

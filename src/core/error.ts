@@ -1,10 +1,18 @@
 import { commandCodes } from "./codes/command.ts";
+import { contextCodes } from "./codes/context.ts";
 import { runCodes } from "./codes/run.ts";
 import { storeCodes } from "./codes/store.ts";
 import { verifierCodes } from "./codes/verifier.ts";
 import { workflowCodes } from "./codes/workflow.ts";
 
-const kinds = { ...commandCodes, ...runCodes, ...storeCodes, ...verifierCodes, ...workflowCodes };
+const kinds = {
+  ...commandCodes,
+  ...contextCodes,
+  ...runCodes,
+  ...storeCodes,
+  ...verifierCodes,
+  ...workflowCodes,
+};
 
 export type ErrorCode = keyof typeof kinds;
 

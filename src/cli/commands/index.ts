@@ -1,5 +1,6 @@
-import type { Definition } from "../command.ts";
+import type { Definition, Family } from "../command.ts";
 import { authorize } from "./authorize.ts";
+import { context } from "./context.ts";
 import { approve, reject, requestChanges, waive } from "./decide.ts";
 import { resume, run } from "./drive.ts";
 import { cancel, resolve, revoke } from "./intervene.ts";
@@ -10,11 +11,12 @@ import { calibrate, verify } from "./verify.ts";
 import { check, init } from "./workflow.ts";
 
 /** Every command, under its heading in the help. */
-export const groups: Readonly<Record<string, readonly Definition[]>> = {
+export const groups: Readonly<Record<string, readonly (Definition | Family)[]>> = {
   "Set up:": [init, check],
   "Run:": [run, resume, cancel, revoke, resolve],
   "Look:": [status, runs, why, diff, log],
   "Decide:": [approve, reject, requestChanges, waive, authorize],
   "Verify:": [verify, calibrate],
+  "Context:": [context],
   "Records:": [audit, exportJournal, gc],
 };

@@ -1,0 +1,36 @@
+import { join } from "node:path";
+import { type Checked, checkConformance } from "../context/conformance/conformance.ts";
+import { sourceOf } from "../context/host/source.ts";
+import type { Environment } from "../core/actor.ts";
+import { ProvisoError } from "../core/error.ts";
+import type { ProviderDocument } from "../workflow/schema.ts";
+import { existingFolder, homeName } from "./locate.ts";
+
+export interface ConformanceView {
+  readonly ok: boolean;
+  readonly checks: readonly Checked[];
+}
+
+export interface CheckOptions {
+  readonly dir: string;
+  readonly env: Environment;
+  readonly signal?: AbortSignal;
+}
+
+/** Runs the protocol's conformance checks on a provider, reached just as a workflow would reach it. */
+export async function checkProvider(
+  provider: Pick<ProviderDocument, "command" | "url" | "token_env">,
+  { dir, env, signal }: CheckOptions,
+): Promise<ConformanceView> {
+  const source = sourceOf("conformance", provider, {
+    dir: existingFolder(dir),
+    home: join(dir, homeName),
+    env,
+  });
+  const address = await source.address();
+  if ("fault" in address) throw new ProvisoError("PROVIDER_FAILED", `The provider ${address.fault}.`);
+
+  const checks = await checkConformance({ address, source, signal });
+
+  return { checks, ok: checks.every(({ status }) => status !== "failed") };
+}

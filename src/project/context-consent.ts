@@ -1,0 +1,95 @@
+import { parseDuration } from "../core/duration.ts";
+import { ProvisoError } from "../core/error.ts";
+import { listed } from "../core/words.ts";
+import type { ConsentGranted } from "../journal/consent.ts";
+import { planWithProviders } from "./context-providers.ts";
+import { listConsent, type ReceiptsView } from "./context-receipts.ts";
+import { appendToProject } from "./project-journal.ts";
+import { demandHuman, type Workspace } from "./workspace.ts";
+
+/** What a person is about to agree to. */
+export interface ConsentTerms {
+  readonly provider: string;
+  readonly name: string;
+  readonly version: string;
+  /** The provider's command or URL. */
+  readonly destination: string;
+  /** Empty for a provider that keeps all on the machine. */
+  readonly scopes: readonly string[];
+  readonly expiresAt: string | undefined;
+}
+
+export interface ConsentOptions {
+  /** Without it, every scope that the provider declares. */
+  readonly scope?: string;
+  /** A duration, such as `30d`. Without it, consent lasts until it is revoked. */
+  readonly lasting?: string;
+  /** Shown the terms before anything is recorded. */
+  readonly agrees: (terms: ConsentTerms) => Promise<boolean>;
+}
+
+const longestMs = 36_500 * 86_400_000;
+
+/** Records a person's consent for queries to reach a provider. `undefined` if they did not agree. */
+export async function grantConsent(
+  ws: Workspace,
+  provider: string,
+  options: ConsentOptions,
+): Promise<ReceiptsView | undefined> {
+  demandHuman(ws, "give consent", `proviso context consent ${provider}`);
+
+  const expiresAt = expiryOf(options.lasting);
+  const plan = await planWithProviders(ws, [provider]);
+  const described = await (await ws.context(plan)).describe(provider);
+  if ("fault" in described) {
+    throw new ProvisoError(
+      "PROVIDER_FAILED",
+      `${provider} did not say what it sends off the machine, so no consent was recorded: ${described.fault}`,
+    );
+  }
+
+  const { name, version, target } = described;
+  const { url, command = [] } = plan.providers[provider] ?? {};
+  const scopes = chosen(provider, described.scopes, options.scope);
+  const terms = { provider, name, version, destination: url ?? command.join(" "), scopes, expiresAt };
+  if (!(await options.agrees(terms))) return undefined;
+
+  for (const scope of scopes) {
+    const receipt: ConsentGranted = {
+      type: "consent_granted",
+      provider_id: provider,
+      target,
+      scope,
+      provider_name: name,
+      provider_version: version,
+      grantor: { kind: "human", id: ws.actor.slice("human:".length) },
+      granted_at: new Date().toISOString(),
+      expires_at: expiresAt,
+    };
+    await appendToProject((await ws.site()).store, ws.actor, () => receipt);
+  }
+
+  return listConsent(ws);
+}
+
+function expiryOf(lasting: string | undefined): string | undefined {
+  if (lasting === undefined) return undefined;
+
+  const ms = parseDuration(lasting);
+  if (ms && ms <= longestMs) return new Date(Date.now() + ms).toISOString();
+
+  throw new ProvisoError(
+    "USAGE",
+    `Consent cannot last "${lasting}". Give a time such as 8h or 30d, up to 36500d.`,
+  );
+}
+
+function chosen(provider: string, declared: readonly string[], scope: string | undefined): readonly string[] {
+  if (scope === undefined) return declared;
+  if (declared.includes(scope)) return [scope];
+
+  const known =
+    declared.length > 0 ? `It needs consent for ${listed(declared, 20)}.` : "It needs no consent.";
+
+  throw new ProvisoError("USAGE", `${provider} declares no scope "${scope}". ${known}`);
+}

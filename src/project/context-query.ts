@@ -1,0 +1,61 @@
+import { notice } from "../context/host/registry.ts";
+import type { Retrieval } from "../context/host.ts";
+import { kindOfActor } from "../core/actor.ts";
+import { ProvisoError } from "../core/error.ts";
+import { authorizeStart } from "../engine/rules/authority.ts";
+import { foldProject } from "../journal/project.ts";
+import { projectJournal } from "../journal/row.ts";
+import { defaults } from "../workflow/compile.ts";
+import { limits } from "../workflow/limits.ts";
+import type { Plan } from "../workflow/plan.ts";
+import { planWithProviders } from "./context-providers.ts";
+import type { Workspace } from "./workspace.ts";
+
+export interface QueryOptions {
+  /** Without it, every provider. */
+  readonly from?: readonly string[];
+  readonly maxTokens?: number;
+  readonly maxFrames?: number;
+  readonly signal?: AbortSignal;
+}
+
+export interface QueryView extends Retrieval {
+  /** False if every provider that was asked failed or lacks consent. Finding nothing is no failure. */
+  readonly ok: boolean;
+}
+
+/** Asks the providers of the workflow file as a `retrieve` step would. It records nothing. */
+export async function queryContext(
+  ws: Workspace,
+  goal: string,
+  options: QueryOptions = {},
+): Promise<QueryView> {
+  const { maxTokens = defaults.maxTokens, maxFrames = defaults.maxFrames, signal } = options;
+  refuseOutOfRange(maxTokens, limits.contextTokens, "tokens");
+  refuseOutOfRange(maxFrames, limits.contextFrames, "frames");
+  if (goal.trim() === "") throw new ProvisoError("USAGE", "The goal is empty. Say what the context is for.");
+
+  const plan = await planWithProviders(ws, options.from ?? []);
+  await refuseUnauthorized(ws, plan);
+
+  const from = options.from?.length ? options.from : Object.keys(plan.providers);
+  const host = await ws.context(plan);
+  const found = await host.retrieve({ from, goal: goal.trim(), maxTokens, maxFrames }, undefined, signal);
+  const isFaulted = (id: string): boolean => found.notices.some((text) => text.startsWith(notice(id, "")));
+
+  return { ok: !signal?.aborted && (found.frames.length > 0 || !from.every(isFaulted)), ...found };
+}
+
+function refuseOutOfRange(amount: number, most: number, what: string): void {
+  if (Number.isInteger(amount) && amount >= 1 && amount <= most) return;
+
+  throw new ProvisoError("USAGE", `A query cannot ask for ${amount} ${what}. Give 1 to ${most}.`);
+}
+
+/** A query starts the file's commands, so it is for those who could start its plan. */
+async function refuseUnauthorized(ws: Workspace, plan: Plan): Promise<void> {
+  if (kindOfActor(ws.actor) === "human") return;
+
+  const stored = await (await ws.store())?.read(projectJournal);
+  if (stored) authorizeStart(foldProject(stored), plan, ws.actor);
+}

@@ -1,0 +1,35 @@
+import { ProvisoError } from "../core/error.ts";
+import { listed } from "../core/words.ts";
+import { type ConsentRevoked, withConsent } from "../journal/consent.ts";
+import { emptyProject, type ProjectState } from "../journal/project.ts";
+import { listConsent, type ReceiptsView } from "./context-receipts.ts";
+import { appendToProject } from "./project-journal.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** Withdraws consent. Anyone may, and it needs neither the provider nor a valid workflow. */
+export async function revokeConsent(ws: Workspace, provider: string, scope?: string): Promise<ReceiptsView> {
+  const fact: ConsentRevoked = { type: "consent_revoked", provider_id: provider, scope };
+  const store = await ws.store();
+  if (!store) throw nothingToRevoke(emptyProject(), fact);
+
+  await appendToProject(store, ws.actor, (project) => {
+    // A misspelt name must not look like a revocation.
+    if (withConsent(project.consents, fact).length === project.consents.length)
+      throw nothingToRevoke(project, fact);
+
+    return fact;
+  });
+
+  return listConsent(ws);
+}
+
+function nothingToRevoke({ consents }: ProjectState, { provider_id, scope }: ConsentRevoked): ProvisoError {
+  const standing = consents.map((receipt) => `${receipt.provider_id} (${receipt.scope})`);
+  const others =
+    standing.length > 0 ? `There is consent for ${listed(standing, 20)}.` : "No provider has any.";
+
+  return new ProvisoError(
+    "CONSENT_NOT_FOUND",
+    `"${provider_id}" has no consent${scope ? ` for "${scope}"` : ""} to revoke. ${others}`,
+  );
+}

@@ -1,0 +1,55 @@
+import { isAbsolute, relative } from "node:path";
+import { filesProvider } from "../context/files/provider.ts";
+import type { Provider } from "../context/provider.ts";
+import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
+import type { FileEntry } from "../subjects/files.ts";
+import { parseBind } from "../workflow/document.ts";
+import { entryComplaint } from "../workflow/rules/binds.ts";
+import { existingFolder } from "./locate.ts";
+
+export interface Served {
+  readonly dir: string;
+  /** Paths, folders, globs and !exclusions, from `dir`. */
+  readonly globs: readonly string[];
+}
+
+export interface Listening {
+  readonly url: string;
+  close(): Promise<void>;
+}
+
+/** Serves files to another host on standard input and output, until it says to shut down or leaves. */
+export async function serveContextOnStdio(served: Served): Promise<void> {
+  const { serveStdio } = await import("../context/serve/stdio.ts");
+
+  await serveStdio(providerOf(served));
+}
+
+/** Serves files to other hosts on a loopback port. */
+export async function serveContextOnPort(served: Served, port: number, token?: string): Promise<Listening> {
+  const { serveHttp } = await import("../context/serve/http.ts");
+
+  return serveHttp(providerOf(served), { port, token }).catch((error: unknown) => {
+    throw new ProvisoError(
+      "SERVE_FAILED",
+      `Port ${port} cannot be opened (${systemCodeOf(error) ?? messageOf(error)}). Name another, or 0 for any free one.`,
+    );
+  });
+}
+
+function providerOf({ dir, globs }: Served): Provider {
+  return filesProvider({ dir: existingFolder(dir), entries: globs.map((glob) => entryOf(dir, glob)) });
+}
+
+function entryOf(dir: string, glob: string): FileEntry {
+  const { kind, text: typed } = parseBind(glob);
+  if (kind !== "path" && kind !== "exclude" && kind !== "git") {
+    throw new ProvisoError("USAGE", `"${glob}" names no files. For a file of that name, start with ./`);
+  }
+
+  const entry = { kind, text: isAbsolute(typed) ? relative(dir, typed) || "." : typed };
+  const complaint = entryComplaint(entry);
+  if (complaint) throw new ProvisoError("USAGE", `"${glob}" ${complaint}`);
+
+  return entry;
+}

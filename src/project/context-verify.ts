@@ -1,0 +1,97 @@
+import type { DropReason } from "../context/host.ts";
+import type { Digest } from "../core/digest.ts";
+import { ProvisoError } from "../core/error.ts";
+import { listed } from "../core/words.ts";
+import { revokedError } from "../engine/rules/recheck.ts";
+import type { HeldFrame } from "../journal/frames.ts";
+import { authorizationOf } from "../journal/project.ts";
+import { framesOf, type RunState } from "../journal/state.ts";
+import { describeDrop } from "../subjects/context.ts";
+import type { Plan } from "../workflow/plan.ts";
+import { spell } from "./advice.ts";
+import { type RunChoice, selectRun } from "./select.ts";
+import type { Workspace } from "./workspace.ts";
+
+export interface FrameIdentity {
+  readonly provider_id: string;
+  readonly frame_id: string;
+  readonly content_digest?: Digest;
+}
+
+export interface HeldContextView {
+  readonly run: string;
+  readonly retained: readonly FrameIdentity[];
+  readonly dropped: readonly {
+    readonly frame: FrameIdentity;
+    readonly reason: DropReason;
+    /** Such as "docs/refunds.md lines 12-30 changed". */
+    readonly explanation: string;
+  }[];
+  readonly next: readonly string[];
+}
+
+export interface VerifyContextOptions extends RunChoice {
+  /** Without it, every `retrieve` step. */
+  readonly step?: string;
+  readonly signal?: AbortSignal;
+}
+
+/** Asks the providers whether the frames that a run holds are still valid. It records nothing. */
+export async function verifyContext(
+  ws: Workspace,
+  options: VerifyContextOptions = {},
+): Promise<HeldContextView> {
+  const fits = (plan: Plan): boolean => retrieving(plan, options.step).length > 0;
+  const { store, state, project } = await selectRun(ws, options, fits);
+  if (!fits(state.plan)) throw noSuchStep(state, options.step);
+  if (authorizationOf(project, state.plan.digest) === undefined) throw revokedError(state);
+
+  const frames = distinct(retrieving(state.plan, options.step).flatMap((id) => framesOf(state, id)));
+  if (frames.length === 0) {
+    throw new ProvisoError(
+      "CONTEXT_NOT_HELD",
+      `${options.step ?? "No step"} of run ${state.run} holds ${options.step ? "no " : ""}frames, so there is nothing to verify. See \`proviso status\`.`,
+    );
+  }
+
+  const answers = await (await ws.context(state.plan)).verify(frames, options.signal);
+  const dropped = frames.flatMap((frame, index) => {
+    const answer = answers[index] ?? { valid: false, reason: "Unknown" };
+    if (answer.valid) return [];
+
+    const explanation = `${frame.cite} ${describeDrop(frame, answer)}`;
+    return [{ frame: identityOf(frame), reason: answer.reason, explanation }];
+  });
+
+  return {
+    run: state.run,
+    retained: frames.filter((_frame, index) => answers[index]?.valid).map(identityOf),
+    dropped,
+    next: await spell(store, state.run, dropped.length > 0 && state.status !== "cancelled" ? ["resume"] : []),
+  };
+}
+
+function retrieving(plan: Plan, only?: string): readonly string[] {
+  const ids = [...plan.byId.values()].flatMap(({ id, action }) => (action?.kind === "retrieve" ? [id] : []));
+
+  return only === undefined ? ids : ids.filter((id) => id === only);
+}
+
+function noSuchStep({ run, plan }: RunState, step: string | undefined): ProvisoError {
+  const ids = retrieving(plan);
+
+  return new ProvisoError(
+    "STEP_NOT_FOUND",
+    ids.length > 0
+      ? `Run ${run} has no retrieve step "${step}". Its retrieve steps are ${listed(ids, 20)}.`
+      : `Run ${run} has no retrieve step, so it holds no context.`,
+  );
+}
+
+function identityOf({ provider_id, frame_id, content_digest }: HeldFrame): FrameIdentity {
+  return { provider_id, frame_id, content_digest };
+}
+
+function distinct(frames: readonly HeldFrame[]): readonly HeldFrame[] {
+  return [...new Map(frames.map((frame) => [JSON.stringify(identityOf(frame)), frame])).values()];
+}
