@@ -67,8 +67,8 @@ export interface Bench {
   readonly allowance: Allowance | undefined;
   /** Where its commands may report their usage: `$PROVISO_USAGE`. */
   readonly usageFile: string;
-  /** The frames that it already holds in this visit. */
-  readonly held: readonly HeldFrame[] | undefined;
+  /** The frames to start from, if this attempt is a renewal. */
+  held(): Promise<readonly HeldFrame[] | undefined>;
   context(): Promise<ContextHost>;
   /** The environment for its commands. */
   env(): Environment;

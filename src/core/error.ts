@@ -1,5 +1,6 @@
 import { budgetCodes } from "./codes/budget.ts";
 import { commandCodes } from "./codes/command.ts";
+import { contextCodes } from "./codes/context.ts";
 import { runCodes } from "./codes/run.ts";
 import { storeCodes } from "./codes/store.ts";
 import { verifierCodes } from "./codes/verifier.ts";
@@ -8,6 +9,7 @@ import { workflowCodes } from "./codes/workflow.ts";
 const kinds = {
   ...budgetCodes,
   ...commandCodes,
+  ...contextCodes,
   ...runCodes,
   ...storeCodes,
   ...verifierCodes,

@@ -3,12 +3,12 @@ import type { Acted, Bench } from "../actions/action.ts";
 import { digestOf } from "../core/digest.ts";
 import type { IncompleteCause, Intent, Observed } from "../journal/events.ts";
 import { scopeOf } from "../journal/scope.ts";
-import { stepState } from "../journal/state.ts";
 import type { ProcessRecord } from "../process/run-command.ts";
 import type { Item } from "../subjects/items.ts";
 import type { Step } from "../workflow/plan.ts";
 import { render } from "../workflow/template.ts";
 import type { Drive, Site } from "./drive.ts";
+import { framesToRenew } from "./held.ts";
 import { allowanceOf } from "./spend.ts";
 
 /** A step, or one item of it. */
@@ -82,7 +82,6 @@ function benchOf(
   signal: AbortSignal,
 ): Bench {
   const { run, plan } = drive.ledger.state;
-  const held = stepState(drive.ledger.state, step.id).held?.get(item?.key ?? "");
   const scope = scopeOf(drive.ledger.state, step, item?.value);
   const effectId = digestOf(`${run}\n${step.id}\n${intent.visit}\n${intent.item?.key ?? ""}`).slice(-32);
 
@@ -105,7 +104,7 @@ function benchOf(
     get usageFile() {
       return usageFileOf(drive, run, intent);
     },
-    held: held?.length ? held : undefined,
+    held: () => framesToRenew(drive, step, item?.key ?? "", signal),
     context: () => drive.context(plan),
     get record() {
       return recordOf(drive, run, intent);
