@@ -27,6 +27,9 @@ export interface ModelRequest {
   readonly temperature?: number;
   readonly topP?: number;
   readonly seed?: number;
+  readonly frequencyPenalty?: number;
+  readonly presencePenalty?: number;
+  readonly stopSequences?: readonly string[];
   readonly signal: AbortSignal;
   /** Asks for a streamed reply, and gets its text as it comes. */
   readonly onText?: (text: string) => void;

@@ -3,7 +3,8 @@ import { isObject } from "../core/json.ts";
 import type { Message, ModelRequest } from "./model.ts";
 
 export function optionsOf(request: ModelRequest): LanguageModelV3CallOptions {
-  const { schema, tools, maxOutputTokens, temperature, topP, seed } = request;
+  const { schema, tools, maxOutputTokens, temperature, topP, seed, frequencyPenalty, presencePenalty } =
+    request;
 
   return {
     prompt: request.messages.map(messageOf),
@@ -21,6 +22,9 @@ export function optionsOf(request: ModelRequest): LanguageModelV3CallOptions {
     temperature,
     topP,
     seed,
+    frequencyPenalty,
+    presencePenalty,
+    stopSequences: request.stopSequences?.slice(),
     abortSignal: request.signal,
   };
 }

@@ -149,6 +149,51 @@ test.each(["cards.get", "bifrost.query"])("the tool %s is refused by name", asyn
   });
 });
 
+test("null stands for an optional member, but for no unknown or required one, and no list", async () => {
+  const unset = {
+    description: null,
+    ...doing(agent("Hi", {}, { run_config: { timeout_ms: null } }), { when: null }),
+  };
+
+  expect(await problemsOf({ ...unset, ...checking(assert("inputs.a", { each: null })) }, "wyrd/v1")).toEqual(
+    [],
+  );
+  for (const spec of [
+    { when: null },
+    { requirements: null },
+    { inputs: { path: null } },
+    doing(code(), { when: { path: null, operator: "is_null" } }),
+  ]) {
+    expect(await problemsOf(spec)).toMatchObject([{ rule: "shape" }]);
+  }
+});
+
+test("a judge whose own schema has no quote is refused, unless it is wyrd/v1 or sees only images", async () => {
+  const judging = (path, citation = {}) => {
+    const citations = { type: "array", items: { properties: { slot: {}, locator: {}, ...citation } } };
+    const response_format = { properties: { outcome: {}, reason: {}, citations } };
+
+    return {
+      inputs: { ...inputs, photo: { type: "media", formats: ["png"] } },
+      steps: [
+        { id: "seen", action: agent("${media:x}", { inputs: { x: "inputs.photo" } }) },
+        { id: "read", action: extract("inputs.doc") },
+        { id: "both", action: code({ inputs: { a: "steps.seen.output", b: "steps.read.output" } }) },
+      ],
+      ...checking(agent("", { inputs: { x: path } }, { prompt: { ...prompt("{{x}}"), response_format } })),
+    };
+  };
+
+  for (const path of ["inputs.a", "steps.both.output"]) {
+    expect(await problemsOf(judging(path))).toMatchObject([
+      { rule: "check_agent_schema", message: expect.stringContaining("no quote") },
+    ]);
+    expect(await problemsOf(judging(path, { quote: {} }))).toEqual([]);
+    expect(await problemsOf(judging(path), "wyrd/v1")).toEqual([]);
+  }
+  expect(await problemsOf(judging("steps.seen.output"))).toEqual([]);
+});
+
 test("JavaScript needs proviso/v1", async () => {
   const spec = doing(code({ runtime: "javascript" }));
 

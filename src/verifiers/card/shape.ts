@@ -8,12 +8,62 @@ import { operatorNames } from "../operators/schema.ts";
 import { inSpec } from "./problem.ts";
 import { type Card, cardSchema } from "./schema/card.ts";
 
+type Shape = { readonly card: Card } | { readonly faults: readonly Fault[] };
+
+const unknownWords = "Unknown key";
+const mappingsOfNames = new Set<unknown>(["inputs", "workspace", "labels", "annotations"]);
+const nullable = new Set<unknown>([
+  ...[
+    "description",
+    "space",
+    "uid",
+    "order_by",
+    "schema",
+    "max_bytes",
+    "when",
+    "timeout_seconds",
+    "path",
+    "each",
+  ],
+  ...["system", "response_format", "execution_route", "run_config", "max_iterations", "timeout_ms"],
+  ...["tool_concurrency_cap", "session_recent_limit", "temperature", "top_p", "seed", "max_tokens"],
+  ...["max_completion_tokens", "stop", "frequency_penalty", "presence_penalty"],
+]);
+
 /** The card, or its unknown keys, missing keys and values of the wrong type. */
-export function shapeOf(value: Json): { readonly card: Card } | { readonly faults: readonly Fault[] } {
+export function shapeOf(value: Json): Shape {
   // zod and Ajv both pass over this key, so what it holds would go unchecked.
   const hidden = placeOfKey(value, "__proto__");
   if (hidden) return { faults: [{ at: hidden, message: '"__proto__" cannot be a key. Rename it.' }] };
 
+  const shape = parsed(value);
+  if ("card" in shape) return shape;
+
+  const unset = shape.faults.filter((fault) => isUnset(fault, value));
+  return unset.length > 0 ? parsed(without(value, unset)) : shape;
+}
+
+/** Programs write `null` for an optional member. An empty list or mapping of names is more likely a slip. */
+function isUnset({ at, message }: Fault, root: Json): boolean {
+  const [key, parent] = [at.at(-1), at.at(-2)];
+
+  return (
+    nullable.has(key) &&
+    !mappingsOfNames.has(parent) &&
+    !message.startsWith(unknownWords) &&
+    valueAt(root, at) === null
+  );
+}
+
+function without(root: Json, faults: readonly Fault[]): Json {
+  const copy = structuredClone(root);
+  for (const { at } of faults)
+    Reflect.deleteProperty(valueAt(copy, at.slice(0, -1)) as object, String(at.at(-1)));
+
+  return copy;
+}
+
+function parsed(value: Json): Shape {
   try {
     const { data, error } = cardSchema.safeParse(value, { error: choicesOf, jitless: true });
 
@@ -84,7 +134,7 @@ function likeliest(branches: readonly Issue[][], value: unknown): Issue[] | unde
 function unknownKey(at: Place, key: string, valid: string): Fault {
   const hint = didYouMean(key, valid.split(", ")) || ` The keys here are ${valid}.`;
 
-  return { at: [...at, key], message: `Unknown key ${quote(key)}.${hint}` };
+  return { at: [...at, key], message: `${unknownWords} ${quote(key)}.${hint}` };
 }
 
 function otherOperator(written: unknown): string {

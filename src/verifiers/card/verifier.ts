@@ -142,6 +142,9 @@ export interface Prompt {
     readonly temperature?: number;
     readonly topP?: number;
     readonly seed?: number;
+    readonly frequencyPenalty?: number;
+    readonly presencePenalty?: number;
+    readonly stopSequences?: readonly string[];
     readonly maxOutputTokens?: number;
   };
 }

@@ -8,6 +8,7 @@ import type { Agent, AgentCall, Prompt } from "../verifier.ts";
 import type { Outline, Reader } from "./outline.ts";
 import { linkPaths } from "./paths.ts";
 import { placeholdersOf } from "./prompt.ts";
+import { lacksQuote } from "./quotes.ts";
 import type { Site } from "./site.ts";
 
 const verdictMembers = ["outcome", "reason", "citations"];
@@ -29,6 +30,7 @@ export function linkAgentCall(
   checkMedia(call, reader.outline, site.in("inputs"));
   if (reader.isCheck) checkJudge(agent, files, site);
   else checkWorkspace(agent, files, site);
+  if (reader.isCheck && !site.isWyrd) checkQuote(call, reader.outline, site.in("agent"));
 
   return call;
 }
@@ -92,6 +94,15 @@ function checkJudge({ tools, prompt }: Agent, files: readonly string[], site: Si
       "The agent of a check must reply with outcome, reason and citations. Set response_format: verdict.";
     site.in("agent").refuse("check_agent_schema", message);
   }
+}
+
+function checkQuote(call: AgentCall, outline: Outline, site: Site): void {
+  if (!yieldsVerdict(call.agent.prompt.responseFormat) || !lacksQuote(call, outline)) return;
+
+  site.refuse(
+    "check_agent_schema",
+    "This judge could never pass: its schema gives a citation no quote. Add one, or set response_format: verdict.",
+  );
 }
 
 function yieldsVerdict(schema: Prompt["responseFormat"]): boolean {

@@ -1,5 +1,5 @@
 import type { Json } from "../../../core/json.ts";
-import type { Slot } from "../verifier.ts";
+import type { Path, Slot } from "../verifier.ts";
 
 /** What the paths of a Verifier can name. */
 export interface Outline {
@@ -8,6 +8,8 @@ export interface Outline {
   readonly steps: ReadonlyMap<string, ReadonlySet<string>>;
   /** The schemas of the outputs that have one. */
   readonly outputs: ReadonlyMap<string, Json>;
+  /** The paths that each step's action is given. */
+  readonly reads: ReadonlyMap<string, readonly Path[]>;
 }
 
 /** Who reads a path. */

@@ -64,6 +64,9 @@ function fromBody(body: Body): Omit<Prompt, "ref" | "provider" | "model"> {
     temperature: body.temperature,
     topP: body.top_p,
     seed: body.seed,
+    frequencyPenalty: body.frequency_penalty,
+    presencePenalty: body.presence_penalty,
+    stopSequences: typeof body.stop === "string" ? [body.stop] : body.stop,
     maxOutputTokens: body.max_completion_tokens ?? body.max_tokens,
   };
 

@@ -3,7 +3,7 @@ import { listed } from "../../../core/words.ts";
 import { isExtractable } from "../../formats.ts";
 import { parsePath, wholeSlotOf } from "../path.ts";
 import type { StepSpec } from "../schema/verifier.ts";
-import type { Agent, ExtractCall, Slot, VerifierStep } from "../verifier.ts";
+import type { Agent, ExtractCall, Path, Slot, VerifierStep } from "../verifier.ts";
 import { agentAt } from "./agent.ts";
 import { linkAgentCall } from "./agent-call.ts";
 import { linkComparison, linkRequirements } from "./checks.ts";
@@ -28,6 +28,7 @@ export function linkSteps(
       specs.map(({ id, requirements = [] }) => [id, new Set(requirements.map((each) => each.id))]),
     ),
     outputs: new Map(specs.map((spec, index) => [spec.id, outputSchema(spec, agents[index], slots)])),
+    reads: new Map(specs.map(({ id, action }) => [id, pathsIn(action)])),
   };
 
   const bits = new Map(specs.map(({ id }, index) => [id, 1n << BigInt(index)]));
@@ -109,6 +110,17 @@ function linkWhen(spec: NonNullable<StepSpec["when"]>, reader: Reader, site: Sit
   const path = linkPath(spec.path, reader, site.in("path"));
 
   return path && { path, ...comparison };
+}
+
+function pathsIn(action: StepSpec["action"]): Path[] {
+  const texts =
+    action.kind === "extract"
+      ? [action.from]
+      : [action.inputs, action.kind === "agent" ? action.workspace : {}].flatMap((bound) =>
+          Object.values(bound ?? {}),
+        );
+
+  return texts.flatMap((text) => parsePath(text) ?? []);
 }
 
 /** `true` where nothing is known. */
