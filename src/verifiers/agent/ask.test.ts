@@ -161,7 +161,12 @@ test("an agent that never answers runs out of iterations", async ({ models, expe
 
 test("an extraction goes in with the number that cites each line or row", async ({ models, expect }) => {
   const server = await models(["yes"]);
-  const output = (value, ...selectors) => ({ sources: ["doc"], path: { root: "output", selectors }, value });
+  const output = (value, ...selectors) => ({
+    sources: ["doc"],
+    extracted: true,
+    path: { root: "output", selectors },
+    value,
+  });
   const inputs = {
     a: output("one\r\n\r\nthree\r\n", { field: "text" }),
     b: output({

@@ -1,4 +1,5 @@
-import { isObject, type Json } from "../../core/json.ts";
+import type { Json } from "../../core/json.ts";
+import type { Selector } from "../card/verifier.ts";
 import type { Extraction } from "../extract/extraction.ts";
 import { linesOf } from "../extract/text.ts";
 import { type Unit, unitsOf } from "../extract/units.ts";
@@ -26,35 +27,27 @@ export function exhibitOf(given: Given): Exhibit {
     return { slots, cite: `${JSON.stringify({ json_pointer: pointer })} or below`, text: textOf(value) };
   }
 
-  const shown = path.root === "output" && slots.length === 1 ? extracted(value, path.selectors) : undefined;
+  const shown = given.extracted && path.root === "output" ? withPlaces(value, path.selectors) : undefined;
   return { slots, text: textOf(value), ...shown };
 }
 
 /** An extract step's output, with its places spelled out: a model cannot be trusted to count. */
-function extracted(value: Json, selectors: readonly unknown[]): Omit<Exhibit, "slots"> | undefined {
-  const [first, ...deeper] = selectors;
-  const isText = isObject(first) && first.field === "text" && deeper.length === 0;
+function withPlaces(
+  value: Json,
+  [first, ...deeper]: readonly Selector[],
+): Omit<Exhibit, "slots"> | undefined {
+  const isText = typeof first === "object" && first.field === "text" && deeper.length === 0;
+  if (first !== undefined && !isText) return undefined;
 
-  if (isText && typeof value === "string") return extracted({ format: "text", text: value }, []);
-  if (first !== undefined || !isObject(value) || Object.keys(value).length !== 2) return undefined;
-
-  if (value.format === "json" && "value" in value) {
-    return { cite: '{"json_pointer": ""} or below', text: JSON.stringify(value.value) };
+  const extraction = (isText ? { format: "text", text: value } : value) as Extraction;
+  if (extraction.format === "json") {
+    return { cite: '{"json_pointer": ""} or below', text: JSON.stringify(extraction.value) };
   }
 
-  const units = unitsIn(value);
+  const units = unitsOf(extraction);
   if (units[0] === undefined) return undefined;
 
   return { cite: "lines" in units[0].locator ? lines : label, text: units.map(labelled).join("\n") };
-}
-
-/** Any step may return an object with a `format`, and one that is no extraction has no units. */
-function unitsIn(value: object): readonly Unit[] {
-  try {
-    return unitsOf(value as Extraction);
-  } catch {
-    return [];
-  }
 }
 
 function labelled({ locator, text }: Unit): string {

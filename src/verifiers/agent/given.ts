@@ -7,7 +7,14 @@ export type Given = {
   /** The slots that it derives from. */
   readonly sources: readonly string[];
   readonly path: Path;
-} & ({ readonly value: Json } | { readonly media: Media });
+} & (
+  | {
+      readonly value: Json;
+      /** It is an extract step's output, or a part of one. */
+      readonly extracted: boolean;
+    }
+  | { readonly media: Media }
+);
 
 /** A string goes in raw, and any other value as JSON. */
 export function textOf(value: Json): string {

@@ -151,8 +151,20 @@ function given(
   return new Map(
     Array.from(found, ([name, { path, sources, value }]): [string, Given] => {
       const media = mediaAt(execution, path);
-      return [name, media ? { path, sources, media } : { path, sources, value }];
+      return [
+        name,
+        media ? { path, sources, media } : { path, sources, value, extracted: isExtracted(execution, path) },
+      ];
     }),
+  );
+}
+
+function isExtracted({ verifier }: Execution, path: Path): boolean {
+  return (
+    path.root === "output" &&
+    verifier.stages.some((stage) =>
+      stage.some(({ id, action }) => id === path.step && action.kind === "extract"),
+    )
   );
 }
 
