@@ -1,16 +1,11 @@
-import { createRequire } from "node:module";
 import type * as PapaParse from "papaparse";
+import { Papa, sampleLength, separatorOf } from "../separator.ts";
 import { tableOfGrid } from "./grid.ts";
 import { findHeader, maxPreamble, widthOf } from "./header.ts";
 import { type Chunks, type GridRow, maxRowLength, peek, type Table, tableFault } from "./table.ts";
 
-// `import` would first scan the whole package for its exports, which takes longer than loading it.
-const Papa: typeof PapaParse = createRequire(import.meta.url)("papaparse");
-
-/** The first never occurs, so a file of one column keeps the commas in its cells. */
-const separators = ["\x1f", ",", ";", "\t", "|"];
-
-const startLength = 2 ** 16;
+/** It never occurs, so a file of one column keeps the commas in its cells. */
+const noSeparator = "\x1f";
 
 const badQuotes = "the row has a quote that is not closed. Inside a quoted cell, write a quote twice";
 
@@ -19,30 +14,25 @@ export async function csvTable(name: string, chunks: Chunks, names: readonly str
 
   const { first, all } = await peek(chunks, (chunk) => {
     length += chunk.length;
-    return length >= startLength;
+    return length >= sampleLength;
   });
 
-  const separator = separatorOf(first.join("").slice(0, startLength), names);
+  const separator = separatorFor(first.join("").slice(0, sampleLength), names);
   // Spreadsheets write semicolons where the comma is the decimal mark, and the point may group digits.
   const notation = separator === ";" ? "either" : "unstated";
 
   return tableOfGrid({ name, rows: rowsOf(name, all, separator), notation, isSeparated: true }, names);
 }
 
-/** The one that finds the most names. Counting separators would be misled by decimal commas. */
-function separatorOf(start: string, names: readonly string[]): string {
-  const tried = separators.map((separator) => {
-    const { rows } = parse(start, separator, { line: 1, isLast: true, preview: maxPreamble * 4 });
+function separatorFor(start: string, names: readonly string[]): string {
+  const headerBy = (separator: string) =>
+    findHeader(parse(start, separator, { line: 1, isLast: true, preview: maxPreamble * 4 }).rows, names);
 
-    return { separator, header: findHeader(rows, names) };
-  });
+  const { separator } = separatorOf(start, (each) => headerBy(each).matches);
+  const header = headerBy(separator);
+  const isOneColumn = widthOf(header) <= 1 && headerBy(noSeparator).matches >= header.matches;
 
-  return tried.reduce((best, next) => {
-    const lead = next.header.matches - best.header.matches;
-    const isWider = next.header.index <= best.header.index + 1 && widthOf(next.header) > widthOf(best.header);
-
-    return lead > 0 || (lead === 0 && isWider) ? next : best;
-  }).separator;
+  return isOneColumn ? noSeparator : separator;
 }
 
 async function* rowsOf(name: string, chunks: Chunks, separator: string): AsyncGenerator<GridRow> {
