@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { Digest } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
 import { copiesFolder } from "../engine/approval.ts";
@@ -5,13 +6,22 @@ import { nameOfAttempt } from "../engine/bench.ts";
 import { auditRun } from "../journal/audit/run.ts";
 import { projectJournal } from "../journal/row.ts";
 import { removeCopy } from "../subjects/copy.ts";
+import { cacheFolderIn, clearCache } from "../verifiers/extract/disk-cache.ts";
+import { homeName } from "./locate.ts";
 import type { GcView } from "./views.ts";
 import type { Workspace } from "./workspace.ts";
 
-/** Removes what crashes left behind. It never removes a journal, nor a blob that one names. */
-export async function gc(ws: Workspace, { dryRun }: { readonly dryRun: boolean }): Promise<GcView> {
-  if (!(await ws.store())) return { removed: 0, bytes: 0, dry_run: dryRun };
+type Freed = Pick<GcView, "removed" | "bytes">;
 
+/** Removes what crashes left behind, and cached extractions. Never a journal, nor a blob that one names. */
+export async function gc(ws: Workspace, { dryRun }: { readonly dryRun: boolean }): Promise<GcView> {
+  const blobs = (await ws.store()) ? await sweepStore(ws, dryRun) : { removed: 0, bytes: 0 };
+  const cached = await clearCache(cacheFolderIn(join(ws.dir, homeName)), dryRun);
+
+  return { removed: blobs.removed + cached.removed, bytes: blobs.bytes + cached.bytes, dry_run: dryRun };
+}
+
+async function sweepStore(ws: Workspace, dryRun: boolean): Promise<Freed> {
   const site = await ws.site();
   const digests = new Set<Digest>();
   const spools = new Set<string>();
@@ -36,5 +46,5 @@ export async function gc(ws: Workspace, { dryRun }: { readonly dryRun: boolean }
 
   if (!dryRun) for (const run of over) await removeCopy(copiesFolder(site, run));
 
-  return { ...(await site.store.blobs.sweep({ digests, spools }, { dryRun })), dry_run: dryRun };
+  return site.store.blobs.sweep({ digests, spools }, { dryRun });
 }

@@ -4,6 +4,7 @@ import { ProvisoError } from "../core/error.ts";
 import { agentCallsOf } from "../verifiers/card/reads.ts";
 import type { Verifier } from "../verifiers/card/verifier.ts";
 import { type Host, routesFault, routesNamed } from "../verifiers/execute/host.ts";
+import { cacheFolderIn } from "../verifiers/extract/disk-cache.ts";
 import { createExtractor } from "../verifiers/extract/extractor.ts";
 import { homeName, locateWorkflow } from "./locate.ts";
 
@@ -24,7 +25,7 @@ export async function hostFor({ dir, verifier, routes: names, signal }: HostOpti
 
   const project = locateWorkflow(dir);
   const home = join(project.dir, homeName);
-  const cacheFolder = existsSync(home) ? join(home, "extractions") : undefined;
+  const cacheFolder = existsSync(home) ? cacheFolderIn(home) : undefined;
   const needsAgents = agentCallsOf(verifier).length > 0 && existsSync(project.file);
   const deployments = needsAgents ? await (await import("./workflow-file.ts")).readAgents(project.file) : {};
 

@@ -48,7 +48,7 @@ export const exportJournal: Definition<RunFlag, []> = {
 
 export const gc: Definition<{ dryRun?: boolean }, []> = {
   name: "gc",
-  summary: "remove the blobs that no journal refers to",
+  summary: "remove cached extractions, and blobs that no journal refers to",
   examples: [["gc --dry-run", "see how much would be freed"]],
   declare: (command) => command.option("--dry-run", "count, and remove nothing"),
 
