@@ -1,4 +1,4 @@
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { ProvisoError } from "../core/error.ts";
 import type { Json } from "../core/json.ts";
 import { listed } from "../core/words.ts";
@@ -9,10 +9,12 @@ import type { Evidence } from "../verifiers/evidence.ts";
 import { execute } from "../verifiers/execute/execute.ts";
 import { routesNamed } from "../verifiers/execute/host.ts";
 import { resultOf } from "../verifiers/execute/identify.ts";
+import { cacheFolderIn } from "../verifiers/extract/disk-cache.ts";
 import { createExtractor } from "../verifiers/extract/extractor.ts";
-import { evidenceFromFile, evidenceFromValue } from "../verifiers/given.ts";
+import { checkTotalSize, evidenceFromFile, evidenceFromValue } from "../verifiers/given.ts";
 import type { RequirementResult, VerificationResult } from "../verifiers/result.ts";
 import type { PinnedCard, VerifyAction } from "../workflow/plan.ts";
+import { MissingValue } from "../workflow/template.ts";
 import { slotInputOf } from "../workflow/verify-inputs.ts";
 import { type Act, type Bench, outputFrom } from "./action.ts";
 
@@ -29,7 +31,7 @@ export const verify: Act<VerifyAction> = async (action, bench) => {
   }
 
   // Extracted text cannot be masked, so a plan with secrets keeps none on disk.
-  const cacheFolder = bench.plan.secrets.length === 0 ? join(bench.home, "extractions") : undefined;
+  const cacheFolder = bench.plan.secrets.length === 0 ? cacheFolderIn(bench.home) : undefined;
   const outcome = await execute(verifier, evidence, {
     extractor: createExtractor({ cacheFolder }),
     deployments: bench.plan.agents,
@@ -57,9 +59,10 @@ async function evidenceFor(
           ? evidenceFromFile(verifier, slot, resolve(bench.dir, input.path))
           : evidenceFromValue(verifier, slot, input.value);
       evidence.set(slot, await given);
+      checkTotalSize(evidence);
     }
   } catch (error) {
-    if (error instanceof ProvisoError) return error.message;
+    if (error instanceof ProvisoError || error instanceof MissingValue) return error.message;
     throw error;
   }
 

@@ -1,6 +1,6 @@
 import { type Json, own, parseJson } from "../core/json.ts";
 import type { VerifyAction } from "./plan.ts";
-import { render, renderJson, type Scope, solePath } from "./template.ts";
+import { MissingValue, render, renderJson, type Scope, solePath } from "./template.ts";
 
 export type SlotInput = { readonly path: string } | { readonly value: Json };
 
@@ -13,9 +13,10 @@ const fileName = /^\S.*\.(json|txt|md|markdown)$/i;
 export function slotInputOf(
   { card, inputs }: VerifyAction,
   slot: string,
-  scope: Scope,
+  anyScope: Scope,
   itemIsFile: boolean,
 ): SlotInput {
+  const scope = strict(anyScope);
   const written = own(inputs, slot) ?? null;
   const wantsString = own(card.values, slot);
   if (wantsString === undefined) return { path: render(String(written), scope) };
@@ -29,6 +30,24 @@ export function slotInputOf(
   const isValue = source !== undefined && !(itemIsFile && source === "item") && !fileName.test(value);
 
   return isValue ? { value } : { path: value };
+}
+
+/** Elsewhere a step that has not run gives empty text, on which a negated operator would pass. */
+function strict(scope: Scope): Scope {
+  return {
+    ...scope,
+    step(id) {
+      const step = scope.step(id);
+      if (step?.status !== "pending") return step;
+
+      return {
+        status: step.status,
+        get output(): Json {
+          throw new MissingValue(`steps.${id}.output`);
+        },
+      };
+    },
+  };
 }
 
 function orText(parsed: Json | undefined, text: string): Json {

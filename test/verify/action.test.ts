@@ -184,3 +184,37 @@ test.concurrent("check validates a card, and names a slot that the card lacks", 
     /proviso\.yaml:\d+:\d+: The card has no slot "answr".*"answer"/,
   );
 });
+
+test.concurrent("files that are too large together are inconclusive", async ({ scratch, expect }) => {
+  const slots = (value) => Object.fromEntries([..."abcdef"].map((name) => [name, value]));
+  const { spec, ...envelope } = card();
+  const inputs = { ...spec.inputs, ...slots({ type: "media", formats: ["text"] }) };
+  const verify = { card: "card.yaml", inputs: { answer: "answer.json", ...slots("big.txt") } };
+  const project = scratch({
+    "proviso.yaml": workflow(check({ verify })),
+    "card.yaml": { ...envelope, spec: { ...spec, inputs } },
+    "answer.json": good,
+    "big.txt": Buffer.alloc(17 * 2 ** 20, "a"),
+  });
+
+  const { stdout } = await project.run("run", "--json");
+  expect(JSON.parse(stdout).steps[0].status).toBe("inconclusive");
+  expect(stdout).toContain("more than 100 MiB");
+});
+
+test.concurrent.for([{}, undefined])(
+  "the output of a step that has not run is no evidence (gate: %j)",
+  async (gate, { scratch, expect }) => {
+    const verify = { card: "card.yaml", inputs: { answer: { text: "${{ steps.later.output }}" } } };
+    const lenient = card();
+    lenient.spec.requirements[0].check.operator = "not_contains";
+    const project = scratch({
+      "proviso.yaml": workflow(check({ verify, gate }), { id: "later", run: "true" }),
+      "card.yaml": lenient,
+    });
+
+    const { json, stdout } = await project.run("run", "--json");
+    expect(json.steps.map(({ status }) => status)).toEqual(["inconclusive", "pending"]);
+    expect(stdout).toContain("steps.later.output");
+  },
+);
