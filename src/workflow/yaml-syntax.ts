@@ -57,10 +57,19 @@ function faultOf({ code, message, pos: [offset] }: YAMLError, text: string): Syn
   if (/^[^\n]*\u00a0/.test(text.slice(offset, offset + 200))) {
     return { offset, message: `${said} The line holds a no-break space: type a plain one.` };
   }
+  if (code === "TAB_AS_INDENT" || /^ *\t/.test(lineAt(text, offset))) {
+    return { offset, message: `${said} The line is indented with tabs: use spaces.` };
+  }
   if (around.includes("${{")) return { offset, message: `${said} Inside [ ] or { }, quote a template.` };
   if (code === "BLOCK_AS_IMPLICIT_KEY") {
     return { offset, message: `${said} Check the indentation, and quote text that holds ": ".` };
   }
 
   return { offset, message: said };
+}
+
+function lineAt(text: string, offset: number): string {
+  const start = text.lastIndexOf("\n", offset) + 1;
+
+  return text.slice(start, start + 200);
 }
