@@ -67,4 +67,9 @@ proviso status --json > "$scratch/status.json"
 waiting=$(node -p 'require(process.argv[1]).waiting.map((entry) => entry.step).join()' "$scratch/status.json")
 [[ $waiting == review ]] || fail "the run waits at '$waiting', not at review."
 
-echo "check-package: the command, the library and its types work when installed from ${1:-pack}."
+# The example needs the document reader and a sandbox, which are files of their own in the package.
+cp "$checkout"/examples/contract/{contract.yaml,contract.pdf,fees.xlsx} .
+proviso verify contract.yaml --input contract=contract.pdf --input fees=fees.xlsx ||
+  fail "the contract example exited $?, not 0 (passed)."
+
+echo "check-package: the command, the library, its types and the workers work when installed from ${1:-pack}."
