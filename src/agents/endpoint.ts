@@ -8,6 +8,7 @@ export interface Deployment {
   readonly base_url?: string;
   readonly model?: string;
   readonly api_key_env?: string;
+  readonly scopes?: readonly ("workflow" | "direct")[];
 }
 
 type Protocol = Endpoint["protocol"];

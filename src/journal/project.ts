@@ -6,13 +6,15 @@ import { type ConsentGranted, type ConsentRevoked, withConsent } from "./consent
 import type { Envelope } from "./events.ts";
 import { type Head, projectJournal } from "./row.ts";
 import { keyOfSharedLimits, type SharedBudgetFact } from "./spending.ts";
+import { keyOfTask, type StrategyFact } from "./strategy.ts";
 
 export type ProjectFact =
   | { readonly type: "plan_authorized"; readonly plan: Digest; readonly workflow: string }
   | { readonly type: "plan_revoked"; readonly plan: Digest }
   | ConsentGranted
   | ConsentRevoked
-  | SharedBudgetFact;
+  | SharedBudgetFact
+  | StrategyFact;
 
 export type ProjectEvent = ProjectFact & Envelope;
 
@@ -25,10 +27,19 @@ export interface ProjectState {
   /** The reservations of the budgets that runs share. */
   readonly book: Book;
   readonly limits: Map<string, LimitChange>;
+  /** For each task kind and step, the last adoption or revocation. */
+  readonly strategies: Map<string, StrategyFact & Envelope>;
 }
 
 export function emptyProject(): ProjectState {
-  return { head: undefined, plans: new Map(), consents: [], book: new Book(), limits: new Map() };
+  return {
+    head: undefined,
+    plans: new Map(),
+    consents: [],
+    book: new Book(),
+    limits: new Map(),
+    strategies: new Map(),
+  };
 }
 
 export function applyToProject(state: ProjectState, event: ProjectEvent): void {
@@ -54,6 +65,10 @@ export function applyToProject(state: ProjectState, event: ProjectEvent): void {
       state.limits.set(key, { ...state.limits.get(key), ...event.change });
       return;
     }
+    case "strategy_adopted":
+    case "strategy_revoked":
+      state.strategies.set(keyOfTask(event.kind, event.step), event);
+      return;
     default:
       throw new TypeError(`Unknown event ${event satisfies never}`);
   }

@@ -2,7 +2,8 @@ import { Ledger, load } from "../engine/ledger.ts";
 import { driveRun } from "../engine/loop.ts";
 import { revokedError } from "../engine/rules/recheck.ts";
 import { authorizationOf } from "../journal/project.ts";
-import type { Driving } from "./run.ts";
+import { choicesFor } from "../routing/choices.ts";
+import type { Choosing, Driving } from "./run.ts";
 import { type RunChoice, selectRun } from "./select.ts";
 import { viewOf } from "./view.ts";
 import type { RunView } from "./views.ts";
@@ -10,10 +11,14 @@ import { maskerFor, type Workspace } from "./workspace.ts";
 import { asWriter } from "./writer.ts";
 
 /** Drives a run on until it ends or waits. One that has succeeded has its gates refreshed. */
-export async function resumeRun(ws: Workspace, options: RunChoice & Driving = {}): Promise<RunView> {
+export async function resumeRun(
+  ws: Workspace,
+  options: RunChoice & Driving & Choosing = {},
+): Promise<RunView> {
   const selected = await selectRun(ws, options);
   const { store } = selected;
   const { run, plan } = selected.state;
+  const choices = choicesFor(plan, options.choose);
 
   return asWriter(store, run, async () => {
     const moved = (await store.head(run))?.count !== selected.head.count;
@@ -22,7 +27,7 @@ export async function resumeRun(ws: Workspace, options: RunChoice & Driving = {}
 
     if (was !== "cancelled") {
       if (authorizationOf(ledger.project, plan.digest) === undefined) throw revokedError(ledger.state);
-      ledger.stage((append) => void append({ type: "run_resumed" }));
+      ledger.stage((append) => void append({ type: "run_resumed", choices }));
       await ledger.commit();
     }
 

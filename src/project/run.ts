@@ -11,8 +11,9 @@ import type { Reporter } from "../engine/progress.ts";
 import { authorizeStart } from "../engine/rules/authority.ts";
 import { attemptsInDoubt } from "../engine/rules/position.ts";
 import { link } from "../journal/chain.ts";
-import type { RunStarted } from "../journal/events.ts";
+import type { Choices, RunStarted } from "../journal/events.ts";
 import type { Masker } from "../process/mask.ts";
+import { choicesFor } from "../routing/choices.ts";
 import type { Store } from "../store/store.ts";
 import { compile } from "../workflow/compile.ts";
 import { resolveInputs } from "../workflow/inputs.ts";
@@ -32,7 +33,12 @@ export interface Driving {
   readonly onProgress?: Reporter;
 }
 
-export interface StartOptions extends Driving {
+export interface Choosing {
+  /** The agent to use, by step. It holds for the rest of the run. */
+  readonly choose?: Choices;
+}
+
+export interface StartOptions extends Driving, Choosing {
   readonly inputs?: Readonly<Record<string, unknown>>;
   /** Refuses any plan but this one. */
   readonly plan?: Digest;
@@ -50,6 +56,7 @@ export async function startRun(
   );
   const plan = compile(pinned);
   const inputs = resolveInputs(pinned.workflow, options.inputs ?? {});
+  const choices = choicesFor(plan, options.choose);
   const masker = maskerFor(ws, plan);
   refuseOtherPlan(plan, options.plan);
   refuseSecrets(masker, inputs, pinned.workflow);
@@ -67,6 +74,7 @@ export async function startRun(
     plan: plan.digest,
     pinned,
     inputs,
+    choices,
     file: where,
     sources: sourcesOf(pinned, ws.dir),
   };

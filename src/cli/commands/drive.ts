@@ -1,7 +1,21 @@
+import { Option } from "commander";
 import type { Definition } from "../command.ts";
 import { filled, namedValues, type RunFlag, runFlag } from "../flags.ts";
 
-export const run: Definition<{ input?: Record<string, string>; plan?: string }, [string | undefined]> = {
+interface ChooseFlag {
+  readonly choose?: Record<string, string>;
+}
+
+function chooseFlag(): Option {
+  return new Option("--choose <step=agent>", "pick a step's agent; repeat it for more").argParser(
+    namedValues,
+  );
+}
+
+export const run: Definition<
+  ChooseFlag & { input?: Record<string, string>; plan?: string },
+  [string | undefined]
+> = {
   name: "run",
   summary: "start a run, and drive it until it ends or waits",
   examples: [
@@ -12,9 +26,10 @@ export const run: Definition<{ input?: Record<string, string>; plan?: string }, 
     command
       .argument("[file]", "the workflow (default: proviso.yaml)")
       .option("--input <name=value>", "set an input; repeat it for more", namedValues)
+      .addOption(chooseFlag())
       .option("--plan <digest>", "refuse any plan but this one", filled),
 
-  async act(call, { input: inputs, plan }, typed) {
+  async act(call, { input: inputs, choose, plan }, typed) {
     const { locateWorkflow } = await import("../../project/locate.ts");
     const { startRun } = await import("../../project/run.ts");
     const { attend } = await import("../attend.ts");
@@ -22,24 +37,24 @@ export const run: Definition<{ input?: Record<string, string>; plan?: string }, 
     const { dir, file } = locateWorkflow(call.path(), typed);
     const workspace = await call.open(dir);
 
-    return attend(call, workspace, (watch) => startRun(workspace, file, { inputs, plan, ...watch }));
+    return attend(call, workspace, (watch) => startRun(workspace, file, { inputs, choose, plan, ...watch }));
   },
 };
 
-export const resume: Definition<RunFlag, []> = {
+export const resume: Definition<RunFlag & ChooseFlag, []> = {
   name: "resume",
   summary: "bring a run's gates up to date, and go on",
   examples: [
     ["resume", "go on after a decision, a failure or a crash"],
     ["resume --run 3f2a", "go on with an older run"],
   ],
-  declare: (command) => command.addOption(runFlag()),
+  declare: (command) => command.addOption(runFlag()).addOption(chooseFlag()),
 
-  async act(call, { run }) {
+  async act(call, { run, choose }) {
     const { resumeRun } = await import("../../project/resume.ts");
     const { attend } = await import("../attend.ts");
     const workspace = await call.open();
 
-    return attend(call, workspace, (watch) => resumeRun(workspace, { run, ...watch }));
+    return attend(call, workspace, (watch) => resumeRun(workspace, { run, choose, ...watch }));
   },
 };

@@ -2,6 +2,7 @@ import { type Deployment, endpointOf, nativeEndpoint } from "../../agents/endpoi
 import type { Endpoint } from "../../agents/model.ts";
 import type { Environment } from "../../core/actor.ts";
 import { own } from "../../core/json.ts";
+import { inScope } from "../../routing/policy.ts";
 import { agentCallsOf } from "../card/reads.ts";
 import type { Prompt, Verifier } from "../card/verifier.ts";
 import type { Got } from "../evidence.ts";
@@ -32,6 +33,11 @@ export function endpointFor(
 
   const name = route.deployment;
   const deployment = own(deployments, name);
+  if (!inScope(deployment?.scopes, "direct")) {
+    return {
+      fault: `The scopes of agents.${name} leave out direct, so a card may not ask it. Add direct to them, or choose another route.`,
+    };
+  }
   if (deployment !== undefined) return endpointOf(name, deployment, env, prompt.model);
 
   return {

@@ -1,0 +1,133 @@
+import { randomUUID } from "node:crypto";
+import { candidateOf, type Place } from "../agents/fitness/candidate.ts";
+import { askQuota } from "../agents/fitness/quota.ts";
+import { own } from "../core/json.ts";
+import type { Choice, Exclusion } from "../journal/choice.ts";
+import type { ProjectState } from "../journal/project.ts";
+import { scopeOf } from "../journal/scope.ts";
+import { type Attempt, fallsBack, type RunState, stepState } from "../journal/state.ts";
+import { adoptedFor } from "../journal/strategy.ts";
+import { type Candidate, objectionTo } from "../routing/policy.ts";
+import { type Request, select } from "../routing/select.ts";
+import type { AgentAction, Step } from "../workflow/plan.ts";
+import type { AgentDocument } from "../workflow/schema.ts";
+import { MissingValue, render } from "../workflow/template.ts";
+import { processFolder, type Unit } from "./bench.ts";
+import { type Drive, type Site, storable } from "./drive.ts";
+
+/** The agent for a unit's next attempt, or why there is none. */
+export async function chooseAgent(
+  drive: Drive,
+  unit: Unit,
+  action: AgentAction,
+): Promise<Choice | { fault: string }> {
+  const { state, project } = drive.ledger;
+  const place = placeOf(drive, state, unit);
+  const request = requestOf(place, state, project, unit.step, action);
+  const unstarted = unstartedOf(drive, unit);
+
+  const candidates = await Promise.all(
+    request.candidates.map((candidate) => {
+      const decided = unstarted.has(candidate.agent) || candidate.agent === request.chosen;
+
+      return decided || objectionTo(candidate, request) ? candidate : withQuota(drive, place, candidate);
+    }),
+  );
+
+  const selection = select({ ...request, candidates, unstarted });
+  const excluded = selection.excluded.map(({ agent, reason }) => ({
+    agent,
+    reason: storable(drive.masker, reason, 1000),
+  }));
+  if (selection.agent !== undefined) return { ...selection, excluded };
+
+  const reasons = excluded.map(({ agent, reason }) => `${agent} (${reason})`);
+  return { fault: `no agent can take it: ${reasons.join("; ")}` };
+}
+
+/** Who would take the step next. Looking runs nothing, so every quota is unknown. */
+export async function suggestAgent(
+  site: Pick<Site, "dir" | "home" | "env">,
+  state: RunState,
+  project: ProjectState,
+  step: Step,
+): Promise<{ agent: string; basis: Choice["basis"]; excluded: readonly Exclusion[] } | undefined> {
+  if (step.action?.kind !== "agent") return undefined;
+
+  const place = placeOf(site, state, { step, item: undefined });
+  const selection = select(requestOf(place, state, project, step, step.action));
+  if (selection.agent === undefined) return undefined;
+
+  return { agent: selection.agent, basis: selection.basis, excluded: selection.excluded };
+}
+
+function requestOf(
+  place: Place,
+  state: RunState,
+  project: ProjectState,
+  step: Step,
+  { from, needs, taskKind }: AgentAction,
+): Request {
+  return {
+    scope: "workflow",
+    needs,
+    candidates: [...new Set(from)].map((name) => candidateOf(name, agentOf(state, name), place)),
+    chosen: own(state.choices, step.id),
+    adopted: adoptedFor(project.strategies, taskKind, step.id)?.agent,
+  };
+}
+
+function agentOf({ plan }: RunState, name: string): AgentDocument {
+  const agent = own(plan.agents, name);
+  if (!agent) throw new TypeError(`The plan has no agent ${name}`);
+
+  return agent;
+}
+
+/** A step's `env` may hold the agent's key or its PATH. */
+function placeOf(site: Pick<Site, "dir" | "env">, state: RunState, { step, item }: Unit): Place {
+  const scope = scopeOf(state, step, item?.value);
+  const env: Record<string, string | undefined> = { ...site.env, PROVISO_ACTOR: `agent:${step.id}` };
+
+  for (const [name, template] of Object.entries(step.env)) {
+    try {
+      if (name !== "PROVISO_ACTOR") env[name] = render(template, scope);
+    } catch (error) {
+      // The attempt reports a missing value.
+      if (!(error instanceof MissingValue)) throw error;
+    }
+  }
+
+  return { dir: site.dir, env };
+}
+
+async function withQuota(drive: Drive, { dir, env }: Place, candidate: Candidate): Promise<Candidate> {
+  const { state } = drive.ledger;
+  const { quota } = agentOf(state, candidate.agent);
+  if (quota === undefined) return candidate;
+
+  const command = Array.isArray(quota) ? quota.map(String) : String(quota);
+  const record = { folder: processFolder(drive), name: `${state.run}-quota-${randomUUID()}` };
+
+  return { ...candidate, quota: await askQuota({ command, cwd: dir, env, record }, drive.signal) };
+}
+
+/** The fallbacks that led here. A retry or a resume starts from the top, since the cause may be gone. */
+function unstartedOf({ ledger, writer }: Drive, { step, item }: Unit): ReadonlyMap<string, string> {
+  const { attempts, latest, roundAt } = stepState(ledger.state, step.id);
+  const unstarted = new Map<string, string>();
+  if (!latest.has(item?.key ?? "")) return unstarted;
+
+  for (let index = attempts.length - 1; index >= 0; index -= 1) {
+    const attempt = attempts[index] as Attempt;
+    const { intent, observation } = attempt;
+    if (intent.seq < roundAt || intent.receipt.writer !== writer) break;
+    if (intent.item?.key !== item?.key) continue;
+    if (!fallsBack(attempt) || !intent.choice || observation?.kind !== "no_start") break;
+
+    unstarted.set(intent.choice.agent, observation.reason);
+    if (attempt.number === 1) break;
+  }
+
+  return unstarted;
+}
