@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { Meter } from "../agents/meter.ts";
 import { ProvisoError } from "../core/error.ts";
 import type { Json } from "../core/json.ts";
 import { listed } from "../core/words.ts";
@@ -24,10 +25,11 @@ export const verify: Act<VerifyAction> = async (action, bench) => {
   const verifier = linked.get(action.card) ?? linkCard(action.card.bundle);
   linked.set(action.card, verifier);
 
+  const meter = new Meter(bench.plan.agents, bench.allowance);
   const evidence = await evidenceFor(verifier, action, bench);
   if (typeof evidence === "string") {
     await bench.print(Buffer.from(bench.masker.text(`${evidence}\n`)));
-    return { kind: "complete", inconclusive: true, fault: evidence };
+    return { kind: "complete", inconclusive: true, fault: evidence, usage: meter.usage };
   }
 
   // Extracted text cannot be masked, so a plan with secrets keeps none on disk.
@@ -38,9 +40,13 @@ export const verify: Act<VerifyAction> = async (action, bench) => {
     routes: routesNamed(action.routes),
     env: bench.env(),
     signal: bench.signal,
+    callModel: meter.callModel,
   });
+  const { usage } = meter;
 
-  return bench.signal.aborted ? { kind: "aborted" } : observe(resultOf(verifier, outcome), bench);
+  if (bench.signal.aborted) return { kind: "aborted", usage };
+
+  return { ...(await observe(resultOf(verifier, outcome), bench)), usage };
 };
 
 /** Evidence that cannot be admitted is a reason, since the step that made it may mend it. */

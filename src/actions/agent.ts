@@ -1,0 +1,128 @@
+import { adapters, type Ending, largestReply, oversized } from "../agents/adapter.ts";
+import { readModelJson } from "../agents/model-json.ts";
+import { promptOf } from "../agents/prompt.ts";
+import { placeOf, saveReply } from "../agents/save.ts";
+import { Transcript } from "../agents/transcript.ts";
+import { messageOf } from "../core/error.ts";
+import { type Json, own } from "../core/json.ts";
+import { compileSchema, type Validate } from "../verifiers/json-schema.ts";
+import type { AgentAction } from "../workflow/plan.ts";
+import { lookUp, pathsIn, render } from "../workflow/template.ts";
+import { type Act, type Bench, outputFrom } from "./action.ts";
+
+interface Task {
+  readonly prompt: string;
+  readonly save: string | undefined;
+  readonly validate: Validate | undefined;
+}
+
+type Fault = { readonly fault: string };
+
+export const agent: Act<AgentAction> = async (action, bench) => {
+  const task = await taskOf(action, bench);
+  if ("fault" in task) return { kind: "no_start", reason: task.fault };
+
+  const ending = await converse(action, task, bench);
+  const usage = ending.usage ?? { basis: "unknown" };
+  if (ending.kind === "no_start") return ending;
+  if (ending.kind === "aborted" || bench.signal.aborted) return { kind: "aborted", usage };
+
+  if (ending.kind === "signalled") {
+    return { kind: "incomplete", cause: "signal", reason: `it was ended by ${ending.signal}`, usage };
+  }
+
+  const taken = ending.kind === "failed" ? { fault: ending.reason } : take(ending.text, task, bench);
+
+  return { kind: "complete", usage, ...taken };
+};
+
+/** Whatever can be refused is refused here, before anything is spent. */
+async function taskOf(action: AgentAction, { scope, dir }: Bench): Promise<Task | Fault> {
+  const task = render(action.prompt, scope);
+  if (task.trim() === "") return { fault: "its prompt is empty" };
+
+  const context: string[] = [];
+  for (const id of action.context) {
+    const output = scope.step(id)?.status === "passed" ? lookUp(`steps.${id}.output`, scope) : undefined;
+    const frames = [output].flat().join("");
+    if (frames === "") return { fault: `its context ${id} holds no verified frames` };
+    context.push(frames);
+  }
+
+  const save = action.save && render(action.save, scope);
+  const place = save === undefined ? undefined : placeOf(dir, save);
+  if (place && "fault" in place) return place;
+
+  const { schema } = action;
+  const validate = schema && (await compileSchema(schema).catch(messageOf));
+  if (typeof validate === "string") return { fault: `its schema cannot be used: ${validate}` };
+
+  const feedback = pathsIn(action.prompt).includes("feedback") ? "" : scope.feedback;
+
+  return { prompt: promptOf({ task, context, feedback, schema }), save, validate };
+}
+
+async function converse({ schema }: AgentAction, { prompt }: Task, bench: Bench): Promise<Ending> {
+  const { agent: name = "", dir, signal, record, allowance, usageFile, masker } = bench;
+  const agent = own(bench.plan.agents, name);
+  if (!agent) return { kind: "no_start", reason: "no agent was chosen" };
+
+  const env = bench.env();
+  const adapter = await adapters[agent.use]();
+  const transcript = new Transcript();
+  const { note } = transcript;
+  const progress = progressOn(bench);
+  const setting = { dir, env, signal, record, allowance, usageFile, masker };
+
+  note({ type: "prompt", agent: name, use: agent.use, text: prompt });
+  const ending = await adapter({ name, agent, prompt, schema, ...setting, note, say: progress.say });
+
+  await progress.end();
+  bench.attach("transcript", transcript.text);
+
+  return ending;
+}
+
+function progressOn({ masker, print }: Bench) {
+  const mask = masker.stream();
+  let lineIsOpen = false;
+
+  const show = (bytes: Uint8Array): void | Promise<void> => {
+    if (bytes.length === 0) return;
+    lineIsOpen = bytes.at(-1) !== 10;
+    return print(bytes);
+  };
+
+  return {
+    say: (progress: string | Uint8Array) => show(mask.push(Buffer.from(progress))),
+    async end(): Promise<void> {
+      await show(mask.end());
+      if (lineIsOpen) await show(Buffer.from("\n"));
+    },
+  };
+}
+
+/** Makes a reply the step's output and saves it, if it is one that the step can use. */
+function take(reply: string, { validate, save }: Task, { masker, dir }: Bench): { output: Json } | Fault {
+  if (reply.trim() === "") return { fault: "its reply is empty" };
+  if (Buffer.byteLength(reply) > largestReply) return { fault: oversized };
+
+  const text = masker.text(validate ? unfenced(reply) : reply).toWellFormed();
+  const read = validate ? readModelJson(text) : { value: text.trimEnd() };
+  if ("fault" in read) return { fault: `its reply ${read.fault}` };
+
+  const misfit = validate?.(read.value);
+  if (misfit !== undefined) return { fault: `its reply does not fit the schema: ${misfit}` };
+
+  const output = validate ? outputFrom(read.value, masker) : read.value;
+  if (output === undefined) return { fault: "its reply cannot be stored" };
+
+  const fault = save === undefined ? undefined : saveReply(dir, save, text);
+
+  return fault === undefined ? { output } : { fault };
+}
+
+/** Models put JSON in a code block however they are asked. Words around the block are not forgiven. */
+function unfenced(reply: string): string {
+  return /^```(?:json)?\r?\n(.*)\n```$/is.exec(reply.trim())?.[1] ?? reply;
+}

@@ -1,0 +1,105 @@
+import { amountFrom, exceeds } from "../../budgets/money.ts";
+import type { Usage } from "../../budgets/usage.ts";
+import type { Environment } from "../../core/actor.ts";
+import type { JsonObject } from "../../core/json.ts";
+import type { Adapter, Turn } from "../adapter.ts";
+import { endpointOf } from "../endpoint.ts";
+import { eventReader, lostLine, textOf } from "../events.ts";
+import { priceOf, usageAt } from "../price.ts";
+import { cutShort, exitOf, runProgram } from "../program.ts";
+import { partial } from "../usage-file.ts";
+import { ClaudeStream } from "./claude-stream.ts";
+
+const permissions = {
+  // The mode alone would still allow whatever the user's settings do.
+  read: ["--permission-mode=dontAsk", "--tools=Read,Glob,Grep", "--strict-mcp-config"],
+  edit: ["--permission-mode=acceptEdits"],
+  full: ["--permission-mode=bypassPermissions"],
+};
+
+export const claudeCode: Adapter = async (turn) => {
+  const setting = environmentOf(turn);
+  if ("fault" in setting) return { kind: "no_start", reason: setting.fault };
+
+  const stream = new ClaudeStream();
+  const events = eventReader(turn, stream.read);
+  const ran = await runProgram(turn, {
+    argv: argvOf(turn),
+    ...setting,
+    stdin: turn.prompt,
+    onStdout: events.push,
+  });
+  await events.end();
+
+  const { result } = stream;
+  const usage = await usageOf(stream, turn);
+  if (ran.kind !== "exited") return cutShort(ran, usage);
+  if (events.lost()) return { kind: "failed", reason: lostLine, usage: partial(usage) };
+  if (!result) return { kind: "failed", reason: `it gave no result (${exitOf(ran)})`, usage };
+
+  const reason = faultOf(result) ?? (ran.code === 0 ? undefined : exitOf(ran));
+  if (reason !== undefined)
+    return stream.turnedAway ? { kind: "no_start", reason } : { kind: "failed", reason, usage };
+
+  const structured = turn.schema && result.structured_output;
+
+  return { kind: "replied", text: structured ? JSON.stringify(structured) : textOf(result.result), usage };
+};
+
+function argvOf({ agent, schema, allowance }: Turn): string[] {
+  // It takes no budget of 0.
+  const isCapped = allowance?.currency === "USD" && exceeds(allowance.amount, "0");
+
+  return [
+    ...(agent.command ?? ["claude"]),
+    "--print",
+    "--output-format=stream-json",
+    "--verbose",
+    ...permissions[agent.permissions ?? "edit"],
+    ...(agent.model === undefined ? [] : [`--model=${agent.model}`]),
+    ...(isCapped ? [`--max-budget-usd=${allowance.amount}`] : []),
+    ...(schema?.type === "object" ? [`--json-schema=${JSON.stringify(schema)}`] : []),
+    ...(agent.args ?? []),
+  ].map(String);
+}
+
+function environmentOf({ name, agent, env }: Turn): { env: Environment } | { fault: string } {
+  if (agent.base_url === undefined && agent.api_key_env === undefined) return { env: {} };
+
+  const found = endpointOf(name, { ...agent, use: "anthropic" }, env, "claude-code");
+  if ("fault" in found) return found;
+
+  // Given no key, it would send the user's own login to the address in the workflow.
+  const { baseUrl, apiKey } = found.value;
+  if (apiKey === undefined)
+    return { fault: `agents.${name} has a base_url and no key. Set its api_key_env.` };
+
+  return {
+    env: {
+      ANTHROPIC_BASE_URL: baseUrl.replace(/\/v1$/, ""),
+      ANTHROPIC_API_KEY: apiKey,
+      ANTHROPIC_AUTH_TOKEN: undefined,
+      CLAUDE_CODE_OAUTH_TOKEN: undefined,
+    },
+  };
+}
+
+/** A failure of the API comes as a success with `is_error`, and maybe with exit 0. */
+function faultOf({ subtype, is_error, stop_reason, errors, result }: JsonObject): string | undefined {
+  if (subtype !== "success" || is_error) {
+    return [errors, result].flat().map(textOf).filter(Boolean).join("; ") || `it ended in ${textOf(subtype)}`;
+  }
+  if (stop_reason === "max_tokens") return "its reply was cut off at the limit on output tokens";
+
+  return stop_reason === "refusal" ? "the model refused" : undefined;
+}
+
+async function usageOf(stream: ClaudeStream, { agent }: Turn): Promise<Usage | undefined> {
+  const { total, soFar, model } = stream;
+  if (!total) return soFar && partial(usageAt(await priceOf(agent.price, { model }), soFar));
+
+  const cost = amountFrom(stream.cost?.toFixed(12));
+  if (agent.price || cost === undefined) return usageAt(await priceOf(agent.price, { model }), total);
+
+  return { ...usageAt(undefined, total), basis: "estimated", cost, currency: "USD" };
+}

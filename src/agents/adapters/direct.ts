@@ -1,0 +1,43 @@
+import type { Adapter } from "../adapter.ts";
+import { endpointOf } from "../endpoint.ts";
+import { Meter } from "../meter.ts";
+
+const faults = {
+  stop: undefined,
+  length: "its reply was cut off at the limit on output tokens, which spend may have set",
+  refusal: "the model refused",
+  "tool-calls": "the model asked for a tool, and it has none",
+  other: "its reply ended before the model had finished",
+} as const;
+
+/** `openai-compatible` and `anthropic`: one metered call, in the protocol of the endpoint. */
+export const direct: Adapter = async (turn) => {
+  const { name, agent, schema, signal } = turn;
+  const endpoint = endpointOf(name, agent, turn.env);
+  if ("fault" in endpoint) return { kind: "no_start", reason: endpoint.fault };
+
+  const meter = new Meter({ [name]: agent }, turn.allowance);
+  let text = "";
+
+  const reply = await meter.callModel({
+    endpoint: endpoint.value,
+    messages: [{ role: "user", text: turn.prompt }],
+    // Providers take no other kind of schema.
+    schema: schema?.type === "object" ? schema : undefined,
+    signal,
+    onText(piece) {
+      text += piece;
+      void turn.say(piece);
+    },
+  });
+  const { usage } = meter;
+  if (text !== "") turn.note({ type: "text", text });
+
+  if (reply.kind === "failed" && reply.unserved) return { kind: "no_start", reason: reply.reason };
+  if (signal.aborted) return { kind: "aborted", usage };
+  if (reply.kind === "failed") return { kind: "failed", reason: reply.reason, usage };
+
+  const reason = faults[reply.finish];
+
+  return reason ? { kind: "failed", reason, usage } : { kind: "replied", text: reply.text, usage };
+};

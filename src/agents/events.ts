@@ -1,0 +1,62 @@
+import { isObject, type JsonObject, parseJson } from "../core/json.ts";
+import type { Turn } from "./adapter.ts";
+
+export interface EventReader {
+  push(bytes: Uint8Array): Promise<void>;
+  /** Reads a last line that had no line end. */
+  end(): Promise<void>;
+  /** Whether a line was too long to read. What came before it may then not be the last word. */
+  lost(): boolean;
+}
+
+const longestLine = 32 * 1024 * 1024;
+
+export const lostLine = "it printed a line of more than 32 MiB, which was not read";
+
+/** Reads JSON Lines into the transcript. `read` gives an event's progress; a line that is no event is shown. */
+export function eventReader(turn: Turn, read: (event: JsonObject) => readonly string[]): EventReader {
+  let pieces: Uint8Array[] = [];
+  let size = 0;
+  let lost = false;
+
+  function add(piece: Uint8Array): void {
+    size += piece.length;
+    if (size <= longestLine) pieces.push(piece);
+    else lost = true;
+  }
+
+  async function end(): Promise<void> {
+    const line = size <= longestLine ? new TextDecoder().decode(Buffer.concat(pieces)).trim() : "";
+    pieces = [];
+    size = 0;
+
+    const event = parseJson(line);
+    if (isObject(event)) turn.note(event);
+
+    const progress = isObject(event) ? read(event) : [line];
+    for (const text of progress) if (text !== "") await turn.say(`${text}\n`);
+  }
+
+  async function push(bytes: Uint8Array): Promise<void> {
+    let from = 0;
+
+    for (let at = bytes.indexOf(10); at >= 0; at = bytes.indexOf(10, from)) {
+      add(bytes.subarray(from, at));
+      await end();
+      from = at + 1;
+    }
+    add(bytes.subarray(from));
+  }
+
+  return { push, end, lost: () => lost };
+}
+
+// Programs add and change members between releases, so each is read for what it is, or else as absent.
+
+export function membersOf(value: unknown): JsonObject {
+  return isObject(value) ? (value as JsonObject) : {};
+}
+
+export function textOf(value: unknown): string {
+  return typeof value === "string" ? value : "";
+}
