@@ -1,6 +1,7 @@
 import { budgetCodes } from "./codes/budget.ts";
 import { commandCodes } from "./codes/command.ts";
 import { contextCodes } from "./codes/context.ts";
+import { routingCodes } from "./codes/routing.ts";
 import { runCodes } from "./codes/run.ts";
 import { storeCodes } from "./codes/store.ts";
 import { verifierCodes } from "./codes/verifier.ts";
@@ -10,6 +11,7 @@ const kinds = {
   ...budgetCodes,
   ...commandCodes,
   ...contextCodes,
+  ...routingCodes,
   ...runCodes,
   ...storeCodes,
   ...verifierCodes,

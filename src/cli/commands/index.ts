@@ -7,6 +7,7 @@ import { cancel, resolve, revoke } from "./intervene.ts";
 import { log } from "./log.ts";
 import { diff, runs, status, why } from "./look.ts";
 import { audit, exportJournal, gc } from "./records.ts";
+import { strategy } from "./strategy.ts";
 import { calibrate, verify } from "./verify.ts";
 import { check, init } from "./workflow.ts";
 
@@ -18,5 +19,6 @@ export const groups: Readonly<Record<string, readonly (Definition | Family)[]>> 
   "Decide:": [approve, reject, requestChanges, waive, authorize],
   "Verify:": [verify, calibrate],
   "Context:": [context],
+  "Route:": [strategy],
   "Records:": [audit, exportJournal, gc],
 };

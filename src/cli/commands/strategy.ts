@@ -1,0 +1,43 @@
+import { Argument } from "commander";
+import { ProvisoError } from "../../core/error.ts";
+import { type Definition, exitCodes } from "../command.ts";
+import { filled } from "../flags.ts";
+
+type Operands = [action: "adopt" | "revoke" | undefined, step: string | undefined, agent: string | undefined];
+
+export const strategy: Definition<{ kind?: string }, Operands> = {
+  name: "strategy",
+  summary: "compare agents by their past runs, and adopt or revoke a default",
+  examples: [
+    ["strategy", "see acceptance, cost and time, and what is proposed"],
+    ["strategy adopt fix", "make the proposed agent the default of the step fix"],
+    ["strategy revoke fix", "go back to the workflow's order"],
+  ],
+  declare: (command) =>
+    command
+      .addArgument(new Argument("[action]", "without one, compare").choices(["adopt", "revoke"]))
+      .argument("[step]", "an agent step (default: the only one that fits)", filled)
+      .argument("[agent]", "the agent to adopt (default: the proposed one)", filled)
+      .option("--kind <kind>", "only this kind of task", filled),
+
+  async act(call, { kind }, action, step, agent) {
+    if (action === "revoke" && agent !== undefined) {
+      throw new ProvisoError("USAGE", "revoke takes no agent. See `proviso strategy --help`.");
+    }
+
+    const { renderDefault, renderStrategy } = await import("../render/strategy.ts");
+    const workspace = await call.open();
+
+    if (action === undefined) {
+      const { compareAgents } = await import("../../project/strategy.ts");
+      await call.show(await compareAgents(workspace, { kind }), renderStrategy);
+      return exitCodes.succeeded;
+    }
+
+    const { adoptDefault, revokeDefault } = await import("../../project/strategy-default.ts");
+    const change = action === "adopt" ? adoptDefault : revokeDefault;
+
+    await call.show(await change(workspace, { kind, step, agent }), renderDefault);
+    return exitCodes.succeeded;
+  },
+};

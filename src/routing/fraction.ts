@@ -1,0 +1,39 @@
+/** An exact ratio, so that a figure right on a threshold fits it. The denominator is positive. */
+export type Fraction = readonly [numerator: bigint, denominator: bigint];
+
+export function ratio(numerator: number, denominator: number): Fraction {
+  return [BigInt(numerator), BigInt(denominator)];
+}
+
+export function fromDecimal(text: string): Fraction {
+  const [whole = "", decimals = ""] = text.split(".");
+
+  return [BigInt(whole + decimals), 10n ** BigInt(decimals.length)];
+}
+
+export function plus([a, b]: Fraction, [c, d]: Fraction): Fraction {
+  const common = greatestDivisor(b, d);
+
+  return [a * (d / common) + c * (b / common), (b / common) * d];
+}
+
+export function times([a, b]: Fraction, [c, d]: Fraction): Fraction {
+  return [a * c, b * d];
+}
+
+export function mean(values: readonly Fraction[]): Fraction {
+  return times(values.reduce(plus), ratio(1, values.length));
+}
+
+export function atMost([a, b]: Fraction, [c, d]: Fraction): boolean {
+  return a * d <= c * b;
+}
+
+/** For showing only. */
+export function rounded([a, b]: Fraction, places: number): string {
+  return `${(2n * a * 10n ** BigInt(places) + b) / (2n * b)}e-${places}`;
+}
+
+function greatestDivisor(a: bigint, b: bigint): bigint {
+  return b === 0n ? a : greatestDivisor(b, a % b);
+}

@@ -1,0 +1,47 @@
+import { own } from "../core/json.ts";
+import type { RunEvent } from "../journal/events.ts";
+import type { RunState } from "../journal/state.ts";
+import { keyOfTask } from "../journal/strategy.ts";
+import type { Plan } from "../workflow/plan.ts";
+import { groupedBy } from "./compare.ts";
+import { type Trial, trialsOf } from "./trials.ts";
+
+/** What the journals hold about one step of one kind of task. */
+export interface TaskHistory {
+  readonly kind: string;
+  readonly step: string;
+  /** In the order of the newest plan's `from`, then those that only older plans name. */
+  readonly agents: Map<string, { readonly identity: string; readonly trials: Trial[] }>;
+}
+
+/** Takes runs newest first. A name that stood for another model or program then does not count for it now. */
+export function addRun(
+  history: Map<string, TaskHistory>,
+  state: RunState,
+  events: readonly RunEvent[],
+): void {
+  const byStep = groupedBy(trialsOf(state, events), (trial) => trial.step);
+
+  for (const { id: step, action } of state.plan.byId.values()) {
+    if (action?.kind !== "agent") continue;
+
+    const key = keyOfTask(action.taskKind, step);
+    const task: TaskHistory = history.get(key) ?? { kind: action.taskKind, step, agents: new Map() };
+    history.set(key, task);
+
+    for (const agent of new Set(action.from)) {
+      const identity = identityOf(state.plan, agent);
+      const known = task.agents.get(agent) ?? { identity, trials: [] };
+      task.agents.set(agent, known);
+      if (known.identity !== identity) continue;
+
+      for (const trial of byStep.get(step) ?? []) if (trial.agent === agent) known.trials.push(trial);
+    }
+  }
+}
+
+function identityOf(plan: Plan, name: string): string {
+  const agent = own(plan.agents, name);
+
+  return JSON.stringify([agent?.use, agent?.model, agent?.command, agent?.args, agent?.base_url]);
+}

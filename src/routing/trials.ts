@@ -1,0 +1,132 @@
+import { type Amount, sum } from "../budgets/money.ts";
+import { digestOfJson } from "../core/digest.ts";
+import type { EventOf, RunEvent } from "../journal/events.ts";
+import { type Attempt, attemptOf, type RunState } from "../journal/state.ts";
+import { stepOf } from "../workflow/structure.ts";
+
+export interface Cost {
+  readonly amount: Amount;
+  /** `null` if neither the agent nor a budget named one. */
+  readonly currency: string | null;
+}
+
+/** All that one agent did on one step, or one item of it, in one run. */
+export interface Trial {
+  readonly run: string;
+  readonly step: string;
+  readonly agent: string;
+  /** The same for the same inputs and item. */
+  readonly case: string;
+  /** The verdicts on its work: those of the gates that followed, and a failure for each failed turn. */
+  readonly verdicts: number;
+  readonly passes: number;
+  /** `null` is unknown. */
+  readonly cost: Cost | null;
+  readonly ms: number;
+}
+
+interface Tally {
+  readonly attempts: Attempt[];
+  verdicts: number;
+  passes: number;
+}
+
+/** The work of a step's latest visit, and the gates that have judged it. */
+interface Standing {
+  readonly tallies: Set<Tally>;
+  readonly judged: Set<string>;
+}
+
+/** A run's trials. Work that nothing judged, or that was cut short from outside, shows nothing and is left out. */
+export function trialsOf(state: RunState, events: readonly RunEvent[]): Trial[] {
+  const tallies = new Map<string, Tally>();
+  const standing = new Map<number, Standing>();
+  const positionOf = (id: string): number => stepOf(state.plan, id).position;
+
+  for (const event of events) {
+    if (event.type === "step_entered") standing.delete(positionOf(event.step));
+    if (event.type === "decision") judge(standing, positionOf(event.gate), event);
+    if (event.type !== "settlement") continue;
+
+    const attempt = attemptOf(state, event.attempt);
+    const { step, item, choice } = attempt.intent;
+    if (!choice || attempt.observation?.kind === "no_start") continue;
+
+    const key = JSON.stringify([step, item?.key, choice.agent]);
+    const tally = tallies.get(key) ?? { attempts: [], verdicts: 0, passes: 0 };
+    tallies.set(key, tally);
+    tally.attempts.push(attempt);
+
+    if (event.outcome === "passed") {
+      const work = standing.get(positionOf(step))?.tallies ?? new Set();
+      standing.set(positionOf(step), { tallies: work.add(tally), judged: new Set() });
+    } else if (event.outcome !== "moved") tally.verdicts += 1;
+  }
+
+  const inputs = digestOfJson(state.started.inputs);
+
+  return [...tallies.values()]
+    .filter(({ verdicts, attempts }) => verdicts > 0 && !attempts.some(wasCutShort))
+    .map((tally) => trialOf(state, inputs, tally));
+}
+
+/** Only a gate's first word counts: a later one may be about what a person changed since. */
+function judge(standing: ReadonlyMap<number, Standing>, at: number, event: EventOf<"decision">): void {
+  for (const [position, { tallies, judged }] of standing) {
+    if (position === at || judged.has(event.gate)) continue;
+
+    judged.add(event.gate);
+    for (const tally of tallies) {
+      tally.verdicts += 1;
+      tally.passes += Number(event.decision === "approved");
+    }
+  }
+}
+
+function wasCutShort({ observation, outcome }: Attempt): boolean {
+  if (outcome === "cancelled") return true;
+
+  return observation?.kind === "incomplete" && !["timeout", "signal"].includes(observation.cause);
+}
+
+function trialOf(state: RunState, inputs: string, { attempts, verdicts, passes }: Tally): Trial {
+  const { step, item, choice } = (attempts[0] as Attempt).intent;
+  const costs = attempts.map((attempt) => costOf(state, attempt));
+  const currency = currencyOf(costs);
+
+  return {
+    run: state.run,
+    step,
+    agent: choice?.agent as string,
+    case: `${inputs}/${item?.key ?? ""}`,
+    verdicts,
+    passes,
+    cost:
+      currency === undefined
+        ? null
+        : { amount: sum((costs as Cost[]).map(({ amount }) => amount)), currency },
+    ms: attempts.reduce((total, attempt) => total + timeOf(attempt), 0),
+  };
+}
+
+/** The one currency of these costs. There is none if any is unknown, or if they differ. */
+export function currencyOf(costs: readonly (Cost | null)[]): Cost["currency"] | undefined {
+  const currency = costs[0]?.currency;
+
+  return costs.every((cost) => cost?.currency === currency) ? currency : undefined;
+}
+
+/** The budget's figure comes first, since an operator may have settled it. */
+function costOf({ run, book }: RunState, { intent, observation }: Attempt): Cost | null {
+  const call = book.call(run, intent.attempt);
+  if (call) return call.charge?.cost ? { amount: call.charge.cost, currency: call.currency } : null;
+
+  const usage = observation?.usage;
+  if (usage?.cost === undefined || usage.basis === "unknown") return null;
+
+  return { amount: usage.cost, currency: usage.currency ?? null };
+}
+
+function timeOf({ intent, observation }: Attempt): number {
+  return Math.max(0, Date.parse(observation?.at ?? intent.at) - Date.parse(intent.at));
+}
