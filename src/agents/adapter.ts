@@ -46,6 +46,7 @@ export const adapters: Readonly<Record<AgentDocument["use"], () => Promise<Adapt
   command: async () => (await import("./adapters/command.ts")).command,
   "claude-code": async () => (await import("./adapters/claude-code.ts")).claudeCode,
   codex: async () => (await import("./adapters/codex.ts")).codex,
+  acp: async () => (await import("./adapters/acp/acp.ts")).acp,
   "openai-compatible": async () => (await import("./adapters/direct.ts")).direct,
   anthropic: async () => (await import("./adapters/direct.ts")).direct,
 };

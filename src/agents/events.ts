@@ -13,8 +13,16 @@ const longestLine = 32 * 1024 * 1024;
 
 export const lostLine = "it printed a line of more than 32 MiB, which was not read";
 
-/** Reads JSON Lines into the transcript. `read` gives an event's progress; a line that is no event is shown. */
+/** Reads JSON Lines into the transcript. `read` gives an event's progress. */
 export function eventReader(turn: Turn, read: (event: JsonObject) => readonly string[]): EventReader {
+  return lineReader(turn, async (event) => {
+    turn.note(event);
+    for (const text of read(event)) if (text !== "") await turn.say(`${text}\n`);
+  });
+}
+
+/** Passes on each line that is a JSON object, and shows any other. */
+export function lineReader(turn: Turn, read: (event: JsonObject) => void | Promise<void>): EventReader {
   let pieces: Uint8Array[] = [];
   let size = 0;
   let lost = false;
@@ -31,10 +39,8 @@ export function eventReader(turn: Turn, read: (event: JsonObject) => readonly st
     size = 0;
 
     const event = parseJson(line);
-    if (isObject(event)) turn.note(event);
-
-    const progress = isObject(event) ? read(event) : [line];
-    for (const text of progress) if (text !== "") await turn.say(`${text}\n`);
+    if (isObject(event)) await read(event);
+    else if (line !== "") await turn.say(`${line}\n`);
   }
 
   async function push(bytes: Uint8Array): Promise<void> {
