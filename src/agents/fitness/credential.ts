@@ -28,17 +28,29 @@ export function credentialOf(name: string, agent: AgentDocument, place: Place): 
   if (use === "command" || use === "acp") return yes;
   if (variable !== undefined && !isSet(place.env, variable)) return unset(variable);
   if (use === "openai-compatible" || use === "anthropic") return keyOf(name, agent, place.env);
-  if (variable !== undefined || (url !== undefined && keyDemandedBy(url) === undefined)) return yes;
+  if (variable !== undefined) return yes;
+  if (url !== undefined && use === "codex")
+    return keyOf(name, { ...agent, use: "openai-compatible" }, place.env);
+  if (url !== undefined) return gatewayKeyOf(name, agent, place.env);
 
   return loggedIn(use === "codex" ? codexLogin(place) : claudeLogin(place), place.env);
 }
 
 function keyOf(name: string, agent: AgentDocument, env: Environment): Finding {
-  const found = endpointOf(name, agent, env);
+  const found = endpointOf(name, agent, env, "any");
   if ("fault" in found) return { is: "no", why: found.fault.replace(/\.$/, "") };
 
   const demanded = keyDemandedBy(found.value.baseUrl);
   return demanded !== undefined && found.value.apiKey === undefined ? unset(demanded) : yes;
+}
+
+/** Claude Code is never started against a `base_url` with no key, since it would send its own login there. */
+function gatewayKeyOf(name: string, agent: AgentDocument, env: Environment): Finding {
+  const found = endpointOf(name, { ...agent, use: "anthropic" }, env, "any");
+
+  return "value" in found && found.value.apiKey !== undefined
+    ? yes
+    : { is: "no", why: "it has a base_url and no key. Set its api_key_env" };
 }
 
 function claudeLogin({ dir, env }: Place): Login {
