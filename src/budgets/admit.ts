@@ -69,6 +69,15 @@ const rules = [
   tokensFit,
 ];
 
+/** A step that states no `max_tokens` holds all that are left, so that no two calls count on the same ones. */
+export function tokensToReserve({ maxTokens }: Spend, limits: Limits, account: Account | undefined): number {
+  const { tokensSpent, tokensReserved } = account?.totals ?? noTotals;
+
+  return (
+    maxTokens ?? (limits.max_tokens === undefined ? 0 : limits.max_tokens - tokensSpent - tokensReserved)
+  );
+}
+
 /** Why a budget cannot reserve for one more attempt, if it cannot. Equality fits. */
 export function refusalToReserve(
   spend: Spend,

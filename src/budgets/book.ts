@@ -9,7 +9,12 @@ export interface Call extends Reservation {
   readonly step: string;
   readonly agent?: string;
   readonly charge?: Charge;
+  readonly startedAt: string;
+  readonly endedAt?: string;
 }
+
+/** A call as its intent states it. */
+export type NewCall = Omit<Call, "charge" | "startedAt" | "endedAt">;
 
 export interface Totals {
   readonly spent: Amount;
@@ -51,7 +56,8 @@ export class Book {
     return this.#calls.values();
   }
 
-  reserve(call: Call): void {
+  reserve(stated: NewCall, startedAt: string): void {
+    const call = { ...stated, startedAt };
     if (this.call(call.run, call.attempt)) throw new TypeError("An attempt reserves once");
 
     const account = this.account(call.budget, call.period) ?? { currency: call.currency, totals: noTotals };
@@ -60,18 +66,24 @@ export class Book {
     this.#calls.set(`${call.run}/${call.attempt}`, call);
   }
 
-  charge(run: string, attempt: number, charge: Charge): void {
+  charge(run: string, attempt: number, charge: Charge, at: string): void {
     const before = this.call(run, attempt);
     const account = before && this.account(before.budget, before.period);
     if (!before || !account) throw new TypeError("Only a reservation is charged");
 
-    const call = { ...before, charge };
+    const call = { ...before, charge, endedAt: before.endedAt ?? at };
     account.totals = withCall(withCall(account.totals, before, -1), call);
     this.#calls.set(`${run}/${attempt}`, call);
   }
 }
 
-export function withCall(totals: Totals, { amount, tokens, charge }: Call, sign: 1 | -1 = 1): Totals {
+/** It has ended, and still holds money or tokens, since it is not known what it used. */
+export function isUnknown({ charge, tokens }: Call): boolean {
+  return charge !== undefined && (charge.cost === null || (charge.tokens === null && tokens > 0));
+}
+
+export function withCall(totals: Totals, call: Call, sign: 1 | -1 = 1): Totals {
+  const { amount, tokens, charge } = call;
   const cost = charge?.cost ?? null;
   const used = charge?.tokens ?? null;
   const add = (total: Amount, more: Amount): Amount => spelled(new Big(more).times(sign).plus(total));
@@ -79,7 +91,7 @@ export function withCall(totals: Totals, { amount, tokens, charge }: Call, sign:
   return {
     spent: add(totals.spent, cost ?? "0"),
     reserved: add(totals.reserved, cost === null ? (charge?.at_least ?? amount) : "0"),
-    unknownCalls: totals.unknownCalls + (charge && cost === null ? sign : 0),
+    unknownCalls: totals.unknownCalls + (isUnknown(call) ? sign : 0),
     tokensSpent: totals.tokensSpent + sign * (used ?? 0),
     tokensReserved: totals.tokensReserved + (used === null ? sign * tokens : 0),
   };

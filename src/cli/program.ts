@@ -27,10 +27,8 @@ export async function dispatch(call: Invocation, args: readonly string[]): Promi
   const add = (parent: Command, definition: Definition | Family): Command => {
     const command = declare(parent, definition, call);
 
-    if ("members" in definition) {
-      for (const member of definition.members) add(command, member);
-      return command;
-    }
+    if ("members" in definition) for (const member of definition.members) add(command, member);
+    if (!("act" in definition)) return command;
 
     return command.action(async () => {
       code = await perform(call, definition, command);
@@ -76,7 +74,7 @@ function createProgram(call: Invocation, print: (text: string) => void): Command
 function declare(parent: Command, definition: Definition | Family, call: Invocation): Command {
   const command = parent.command(definition.name).description(definition.summary);
 
-  return withGlobalFlags("members" in definition ? command : definition.declare(command)).addHelpText(
+  return withGlobalFlags("declare" in definition ? definition.declare(command) : command).addHelpText(
     "after",
     () => renderExamples(definition.examples, call.out),
   );

@@ -100,7 +100,7 @@ function benchOf(
     masker: drive.masker,
     handlers: drive.handlers,
     agent: intent.choice?.agent,
-    allowance: allowanceOf(drive, intent),
+    allowance: allowanceOf(intent),
     get usageFile() {
       return usageFileOf(drive, run, intent);
     },

@@ -1,12 +1,13 @@
 import { systemActor } from "../core/actor.ts";
+import { type Cost, costSoFar } from "../journal/cost.ts";
 import { objectionAt } from "../journal/decisions.ts";
 import type { StepFinished } from "../journal/events.ts";
 import { stepFinished } from "../journal/facts.ts";
-import { stepState } from "../journal/state.ts";
+import { type RunState, stepState } from "../journal/state.ts";
 import type { Bound } from "../subjects/bound.ts";
 import { type Keeping, keepContent } from "../subjects/keep.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
-import { isGate } from "../workflow/structure.ts";
+import { familyOf, isGate } from "../workflow/structure.ts";
 import { decisionFact } from "./decision.ts";
 import { type Drive, storable, survey } from "./drive.ts";
 import { isCurrent } from "./rules/recheck.ts";
@@ -29,6 +30,7 @@ export async function finish(
   const judged = isGate(step) && !held ? await judgement(drive, step, result) : undefined;
   const { outcome, reason } = judged?.result ?? result;
   let finished: StepFinished;
+  let cost: Cost | null;
 
   drive.ledger.stage(
     (append, state) => {
@@ -46,9 +48,10 @@ export async function finish(
       finished = objection
         ? stepFinished(state, step, objection.kind, objection.reason)
         : stepFinished(state, step, outcome, reason && storable(drive.masker, reason));
+      cost = costOfRound(state, step);
       append(finished);
     },
-    { blobs: judged?.keeping.blobs, committed: () => reportFinished(drive, finished, held) },
+    { blobs: judged?.keeping.blobs, committed: () => reportFinished(drive, finished, held, cost) },
   );
 }
 
@@ -65,8 +68,22 @@ async function judgement(drive: Drive, step: GateStep, result: Result): Promise<
   return { bound, keeping, result: moved ? failure : result };
 }
 
-export function reportFinished(drive: Drive, { step, outcome, reason }: StepFinished, held: boolean): void {
+function costOfRound(state: RunState, step: Step): Cost | null {
+  const attempts = familyOf(step).flatMap(({ id }) => {
+    const { attempts: ofVisit, roundAt } = stepState(state, id);
+    return ofVisit.filter(({ intent }) => intent.seq > roundAt);
+  });
+
+  return costSoFar(state, attempts);
+}
+
+export function reportFinished(
+  drive: Drive,
+  { step, outcome, reason }: StepFinished,
+  held: boolean,
+  cost: Cost | null = null,
+): void {
   const advisory = drive.ledger.state.plan.byId.get(step)?.gate?.enforcement === "advisory";
 
-  void drive.report({ type: "step_finished", step, outcome, reason: reason ?? null, held, advisory });
+  void drive.report({ type: "step_finished", step, outcome, reason: reason ?? null, held, advisory, cost });
 }

@@ -1,3 +1,4 @@
+import type { Cost } from "../journal/cost.ts";
 import type { StepOutcome } from "../journal/events.ts";
 
 /** What a run tells whoever watches it. Nothing is reported before it is durable, but for output. */
@@ -35,6 +36,8 @@ export type Progress =
       /** Its gate already held, so nothing was run or asked. */
       readonly held: boolean;
       readonly advisory: boolean;
+      /** Of this round, if anything in it was metered. */
+      readonly cost: Cost | null;
     };
 
 /** A promise from an `output` report holds the command's output back until it resolves. */

@@ -124,6 +124,7 @@ const transitions: { readonly [T in RunEvent["type"]]: (state: RunState, event: 
     step.open = false;
     step.outcome = event.outcome;
     step.reason = event.reason;
+    step.facts = event.facts;
     if (event.step === state.cursor) state.resumed = false;
   },
 
@@ -157,7 +158,7 @@ const transitions: { readonly [T in RunEvent["type"]]: (state: RunState, event: 
     step.actedAt = intent.seq;
 
     const call = callOf(state.run, intent);
-    if (call) state.book.reserve(call);
+    if (call) state.book.reserve(call, intent.at);
 
     const granting = intent.receipt.grant && state.decisions.get(intent.receipt.grant.gate);
     if (granting) {
@@ -181,7 +182,7 @@ const transitions: { readonly [T in RunEvent["type"]]: (state: RunState, event: 
     const attempt = attemptOf(state, event.attempt);
     attempt.outcome = event.outcome;
     state.unsettled.delete(attempt);
-    if (event.charge) state.book.charge(state.run, event.attempt, event.charge);
+    if (event.charge) state.book.charge(state.run, event.attempt, event.charge, event.at);
     if (event.outcome === "uncertain") state.uncertain.add(attempt);
     stepState(state, attempt.intent.step).actedAt = event.seq;
   },
@@ -206,7 +207,7 @@ const transitions: { readonly [T in RunEvent["type"]]: (state: RunState, event: 
   },
 
   cost_settled(state, event) {
-    state.book.charge(state.run, event.attempt, event.charge);
+    state.book.charge(state.run, event.attempt, event.charge, event.at);
   },
 
   answer(state, event) {
@@ -231,6 +232,7 @@ function unvisited(): StepState {
     open: false,
     outcome: undefined,
     reason: undefined,
+    facts: undefined,
     items: undefined,
     latest: new Map(),
     attempts: [],

@@ -54,11 +54,11 @@ export function applyToProject(state: ProjectState, event: ProjectEvent): void {
       return;
     case "budget_reserved": {
       const { run, attempt, step, agent, budget, amount, currency, tokens, period } = event;
-      state.book.reserve({ run, attempt, step, agent, budget, amount, currency, tokens, period });
+      state.book.reserve({ run, attempt, step, agent, budget, amount, currency, tokens, period }, event.at);
       return;
     }
     case "budget_charged":
-      state.book.charge(event.run, event.attempt, event.charge);
+      state.book.charge(event.run, event.attempt, event.charge, event.at);
       return;
     case "budget_set": {
       const key = keyOfSharedLimits(event.budget, event.base);

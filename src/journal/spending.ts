@@ -1,8 +1,9 @@
-import { type BudgetRefusal, refusalToReserve } from "../budgets/admit.ts";
-import type { Book, Call } from "../budgets/book.ts";
+import { type BudgetRefusal, refusalToReserve, tokensToReserve } from "../budgets/admit.ts";
+import type { Book, NewCall } from "../budgets/book.ts";
 import { type LimitChange, type Limits, periodOf, type Spend } from "../budgets/limits.ts";
 import type { Charge, Reservation } from "../budgets/usage.ts";
 import { type Digest, digestOfJson } from "../core/digest.ts";
+import type { Plan } from "../workflow/plan.ts";
 import type { Intent, RunFact } from "./events.ts";
 import { type Value, valueFrom } from "./outputs.ts";
 import type { ProjectState } from "./project.ts";
@@ -10,7 +11,7 @@ import type { RunState } from "./state.ts";
 
 /** A shared budget's events stand in the project's journal too, committed together with the run's. */
 export type SharedBudgetFact =
-  | ({ readonly type: "budget_reserved" } & Omit<Call, "charge">)
+  | ({ readonly type: "budget_reserved" } & NewCall)
   | {
       readonly type: "budget_charged";
       readonly run: string;
@@ -31,15 +32,24 @@ export function keyOfSharedLimits(budget: string, base: Digest): string {
 
 /** A budget's limits now: the plan's, as `budget set` has changed them. */
 export function limitsOf(state: RunState, project: ProjectState, budget: string): Limits {
-  const planned = state.plan.budgets.get(budget);
+  const planned = plannedLimits(state.plan, budget);
+
+  return planned.scope === "run"
+    ? { ...planned, ...state.limits.get(budget) }
+    : sharedLimitsOf(state.plan, project, budget);
+}
+
+export function sharedLimitsOf(plan: Plan, project: ProjectState, budget: string): Limits {
+  const planned = plannedLimits(plan, budget);
+
+  return { ...planned, ...project.limits.get(keyOfSharedLimits(budget, digestOfJson(planned))) };
+}
+
+function plannedLimits(plan: Plan, budget: string): Limits {
+  const planned = plan.budgets.get(budget);
   if (!planned) throw new TypeError(`The plan has no budget ${budget}`);
 
-  const change =
-    planned.scope === "run"
-      ? state.limits.get(budget)
-      : project.limits.get(keyOfSharedLimits(budget, digestOfJson(planned)));
-
-  return { ...planned, ...change };
+  return planned;
 }
 
 export function bookOf(state: RunState, project: ProjectState, limits: Limits): Book {
@@ -55,24 +65,21 @@ export function reserve(
 ): Reservation | BudgetRefusal {
   const limits = limitsOf(state, project, spend.budget);
   const period = periodOf(limits, at);
-  const refusal = refusalToReserve(
-    spend,
-    limits,
-    bookOf(state, project, limits).account(spend.budget, period),
-  );
+  const account = bookOf(state, project, limits).account(spend.budget, period);
+  const refusal = refusalToReserve(spend, limits, account);
 
   return (
     refusal ?? {
       budget: spend.budget,
       amount: spend.max,
       currency: spend.currency,
-      tokens: spend.maxTokens ?? 0,
+      tokens: tokensToReserve(spend, limits, account),
       period,
     }
   );
 }
 
-export function callOf(run: string, { attempt, step, choice, receipt }: Intent): Call | undefined {
+export function callOf(run: string, { attempt, step, choice, receipt }: Intent): NewCall | undefined {
   return receipt.reservation && { ...receipt.reservation, run, attempt, step, agent: choice?.agent };
 }
 

@@ -2,6 +2,7 @@ import type { Book } from "../budgets/book.ts";
 import type { LimitChange } from "../budgets/limits.ts";
 import type { Plan, Trigger } from "../workflow/plan.ts";
 import type { AttemptOutcome, Choices, EventOf, Reply, RunStatus, StepOutcome } from "./events.ts";
+import type { Facts } from "./facts.ts";
 import type { HeldFrame } from "./frames.ts";
 
 /** A run as its events leave it. Only `apply` changes it, in place, so that a fold is linear. */
@@ -49,6 +50,7 @@ export interface StepState {
   /** Of the last round that finished. */
   outcome: StepOutcome | undefined;
   reason: string | undefined;
+  facts: Facts | undefined;
   items: readonly string[] | undefined;
   /** The attempts of this visit. */
   attempts: Attempt[];

@@ -1,3 +1,4 @@
+import { recommend } from "../engine/rules/callback.ts";
 import type { Position } from "../engine/rules/position.ts";
 import { isRepeatable } from "../engine/rules/refresh.ts";
 import { rootsOf, type Standing, type Standings } from "../engine/rules/standings.ts";
@@ -7,6 +8,9 @@ import { wentWell } from "../journal/outcome.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import type { Store } from "../store/store.ts";
 import type { Step } from "../workflow/plan.ts";
+import { stepOf } from "../workflow/structure.ts";
+import { adviceForBudgets } from "./budget-advice.ts";
+import type { Watched } from "./budget-totals.ts";
 
 /** Spells commands out for one run, naming it unless it is the only one that they could mean. */
 export async function spell(
@@ -27,20 +31,28 @@ export async function spell(
 
 /** What would move a stopped run on. */
 export function adviceForRun(
-  state: RunState,
+  watched: Watched,
   position: Position,
   standings: Standings,
   revoked: boolean,
 ): readonly string[] {
+  const { state } = watched;
   const doubts = position.waiting.filter((entry) => entry.for === "resolution");
   if (doubts.length > 0) return doubts.flatMap(({ step }) => adviceForDoubt(state, step));
   if (revoked || position.status === "cancelled") return ["run"];
 
+  if (position.status === "waiting" || position.waiting.length > 0) {
+    const answers = position.waiting.flatMap(({ step, for: what }) => {
+      if (what === "callback") return adviceForCallback(state, step);
+
+      const standing = what === "decision" ? standings.get(step) : undefined;
+      return standing ? adviceAtGate(state, standing) : [];
+    });
+
+    return [...answers, ...adviceForBudgets(watched), "resume"];
+  }
+
   switch (position.status) {
-    case "waiting": {
-      const asked = position.waiting.flatMap(({ step }) => standings.get(step) ?? []);
-      return [...asked.flatMap((standing) => adviceAtGate(state, standing)), "resume"];
-    }
     case "failed":
       return adviceForFailure(state, standings);
     case "running":
@@ -76,10 +88,21 @@ function adviceAtGate(state: RunState, { step, alone, bound }: Standing): readon
   const decidedSince =
     (state.decisions.get(step.id)?.event.seq ?? 0) > (state.stop?.seq ?? Number.POSITIVE_INFINITY);
   if (state.status === "waiting" && decidedSince && alone !== "stale") return [];
-  if (holds(alone) && !spent && (alone === "satisfied" || step.gate.grants.length === 0)) return [];
+
+  const grants = step.gate.grants.length > 0 || step.gate.binds.some(({ kind }) => kind === "budget");
+  if (holds(alone) && !spent && (alone === "satisfied" || !grants)) return [];
   if (bound.missing.length > 0) return [`why ${step.id}`];
 
   return [`diff ${step.id}`, step.action ? `waive ${step.id} -m "REASON"` : `approve ${step.id}`];
+}
+
+function adviceForCallback(state: RunState, id: string): readonly string[] {
+  const { reply, visits } = stepState(state, id);
+  if (reply !== undefined) return [];
+
+  const { decision, alternatives } = recommend(state, stepOf(state.plan, id));
+
+  return [decision, ...alternatives].map((answer) => `answer ${id} ${answer} --visit ${visits}`);
 }
 
 function adviceForDoubt(state: RunState, step: string): readonly string[] {

@@ -5,6 +5,7 @@ import { indexEntryOf } from "../engine/ledger.ts";
 import type { Finding } from "../journal/audit/finding.ts";
 import { auditProject, type Citation, citationsOf } from "../journal/audit/project.ts";
 import { auditRun } from "../journal/audit/run.ts";
+import type { Share } from "../journal/audit/shared.ts";
 import { auditExport } from "../journal/export.ts";
 import { projectJournal } from "../journal/row.ts";
 import type { RunState } from "../journal/state.ts";
@@ -23,6 +24,7 @@ export async function audit(ws: Workspace, choice: RunChoice = {}): Promise<Audi
   const findings: Finding[] = [];
   const blobs = new Set<Digest>();
   const citations: Citation[] = [];
+  const shares = new Map<string, Share & { readonly count: number }>();
   let events = 0;
 
   for (const run of runs) {
@@ -34,6 +36,9 @@ export async function audit(ws: Workspace, choice: RunChoice = {}): Promise<Audi
     if (audited.state) {
       findings.push(...(await indexFaults(store, audited.state, stored.rows.length)));
       citations.push(...citationsOf(audited.state));
+      const { plan } = audited.state;
+      if (plan.budgets.size > 0)
+        shares.set(run, { plan, claims: audited.claims, moved: false, count: stored.rows.length });
     }
 
     for (const [digest, seq] of audited.blobs) {
@@ -51,7 +56,11 @@ export async function audit(ws: Workspace, choice: RunChoice = {}): Promise<Audi
 
   // Read last, so that it is at least as new as every run that cites it.
   const project = await store.read(projectJournal);
-  const all = [...auditProject(project, citations), ...findings];
+  for (const [run, share] of shares) {
+    if ((await store.head(run))?.count !== share.count) shares.set(run, { ...share, moved: true });
+  }
+
+  const all = [...auditProject(project, citations, shares), ...findings];
 
   return {
     ok: all.length === 0,

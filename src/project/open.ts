@@ -1,6 +1,7 @@
 import type { Handler } from "../actions/action.ts";
 import type { DecisionKind } from "../gates/gate.ts";
-import type { Answer } from "../journal/events.ts";
+import type { Answer, Reply } from "../journal/events.ts";
+import { type AnswerOptions, answerCallback } from "./answer.ts";
 import { audit } from "./audit.ts";
 import { type AuthorizeOptions, authorizeOperation } from "./authorize.ts";
 import { cancelRun } from "./cancel.ts";
@@ -31,6 +32,7 @@ export interface Project {
   status(options?: RunChoice): Promise<RunView>;
   decide(gate: string, decision: DecisionKind, options?: DecideOptions): Promise<DecisionView>;
   authorize(operation: string, options?: AuthorizeOptions): Promise<AuthorizationView>;
+  answer(step: string, answer: Reply, options?: AnswerOptions): Promise<RunView>;
   resolve(step: string, answer: Answer, options?: ResolveOptions): Promise<RunView>;
   cancel(options?: RunChoice): Promise<RunView>;
   audit(options?: RunChoice): Promise<AuditView>;
@@ -56,6 +58,7 @@ export async function open(options: OpenOptions = {}): Promise<Project> {
     status: (given) => status(ws, choiceFrom(given)),
     decide: (gate, decision, given) => decide(ws, gate, decision, given),
     authorize: (operation, given) => authorizeOperation(ws, operation, given),
+    answer: (step, answer, given) => answerCallback(ws, step, answer, choiceFrom(given)),
     resolve: (step, answer, given) => resolveStep(ws, step, answer, given),
     cancel: (given) => cancelRun(ws, choiceFrom(given)),
     audit: (given) => audit(ws, choiceFrom(given)),

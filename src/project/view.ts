@@ -10,6 +10,8 @@ import { authorizationOf } from "../journal/project.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import type { Store } from "../store/store.ts";
 import { adviceForGates, adviceForRun, spell } from "./advice.ts";
+import { budgetView, costOfRun } from "./budget-totals.ts";
+import { waitingView } from "./callback.ts";
 import { judge } from "./standings.ts";
 import type { GateView, RunView } from "./views.ts";
 import type { Workspace } from "./workspace.ts";
@@ -32,11 +34,13 @@ export async function viewOf(
   const position = positionOf(state, driven);
   const revoked = authorizationOf(project, plan.digest) === undefined;
   const lapsed = byGates && position.waiting.length === 0 ? lapsedGates(state, standings) : [];
+  const waiting = [...position.waiting, ...askedAmong(state, standings, lapsed)];
+  const watched = { state, project, driven, at: new Date().toISOString() };
 
   const advice =
     lapsed.length > 0 && !revoked
       ? adviceForGates(state, standings, lapsed)
-      : adviceForRun(state, position, standings, revoked);
+      : adviceForRun(watched, position, standings, revoked);
 
   return {
     run,
@@ -50,10 +54,9 @@ export async function viewOf(
       ...(step.parent === undefined ? {} : { parent: step.parent }),
     })),
     gates: plan.gates.map(({ id }) => gateView(state, standingOf(standings, id))),
-    waiting: [...position.waiting, ...askedAmong(state, standings, lapsed)].map(
-      ({ step, visit, for: what }) => ({ step, visit, for: what }),
-    ),
-    budgets: [],
+    waiting: await Promise.all(waiting.map((entry) => waitingView(ws, watched, entry))),
+    budgets: Array.from(plan.budgets.keys(), (id) => budgetView(watched, id)),
+    cost: costOfRun(state, driven),
     reason: lapsed.length > 0 ? sentenceOf(explainGates(state, standings, lapsed)) : position.reason,
     next: await spell(store, run, advice),
     workflow_changed: await workflowChanged(ws, state),

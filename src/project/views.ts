@@ -1,10 +1,16 @@
 import type { Actor } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
+import type { Recommendation } from "../engine/rules/callback.ts";
 import type { DecisionKind, GateState, Level } from "../gates/gate.ts";
 import type { Finding } from "../journal/audit/finding.ts";
+import type { Choice } from "../journal/choice.ts";
+import type { Cost } from "../journal/cost.ts";
 import type { RunStatus, StepStatus, Waiting } from "../journal/events.ts";
+import type { Facts } from "../journal/facts.ts";
+import type { BudgetView } from "./budget-views.ts";
 
 export type { Progress, Reporter } from "../engine/progress.ts";
+export type { Cost } from "../journal/cost.ts";
 
 /** What `run`, `resume` and `status` give. */
 export interface RunView {
@@ -14,8 +20,10 @@ export interface RunView {
   readonly status: RunStatus;
   readonly steps: readonly StepView[];
   readonly gates: readonly GateView[];
-  readonly waiting: readonly Waiting[];
-  readonly budgets: readonly never[];
+  readonly waiting: readonly WaitingView[];
+  readonly budgets: readonly BudgetView[];
+  /** Of the run, with the steps that have no budget. `null` if nothing in it was metered. */
+  readonly cost: Cost | null;
   /** Why the run stands where it does, in a sentence. */
   readonly reason: string | null;
   /** Commands that would move it on. */
@@ -23,6 +31,23 @@ export interface RunView {
   /** The workflow file no longer gives the pinned plan. */
   readonly workflow_changed: boolean;
   readonly revoked: boolean;
+}
+
+export interface WaitingView extends Waiting {
+  /** These two for a `callback`. */
+  readonly facts?: Facts;
+  readonly suggestions?: Suggestions;
+}
+
+/** Advice, which authorizes nothing. */
+export interface Suggestions extends Recommendation {
+  /** For the step that `advance` leads to, if that has an agent and a candidate is left. */
+  readonly agent:
+    | (Pick<Choice, "basis" | "excluded"> & {
+        readonly name: string;
+        readonly has_execution_permission: false;
+      })
+    | null;
 }
 
 export interface StepView {

@@ -79,6 +79,9 @@ function causesOf(state: RunState, standings: Standings, target: string): readon
 }
 
 function storyOf(state: RunState, id: string): string {
+  const starved = state.starved.get(id);
+  if (starved) return `${id} ${starved.reason} (${starved.code})`;
+
   const { outcome, reason } = stepState(state, id);
   if (outcome === undefined) return `${id} is no gate, and has not finished`;
 

@@ -1,8 +1,11 @@
 import type { Definition, Family } from "../command.ts";
+import { answer } from "./answer.ts";
 import { authorize } from "./authorize.ts";
+import { budget } from "./budget.ts";
 import { context } from "./context.ts";
 import { approve, reject, requestChanges, waive } from "./decide.ts";
 import { resume, run } from "./drive.ts";
+import { hook } from "./hook.ts";
 import { cancel, resolve, revoke } from "./intervene.ts";
 import { log } from "./log.ts";
 import { diff, runs, status, why } from "./look.ts";
@@ -13,8 +16,8 @@ import { check, init } from "./workflow.ts";
 
 /** Every command, under its heading in the help. */
 export const groups: Readonly<Record<string, readonly (Definition | Family)[]>> = {
-  "Set up:": [init, check],
-  "Run:": [run, resume, cancel, revoke, resolve],
+  "Set up:": [init, check, hook],
+  "Run:": [run, resume, cancel, revoke, resolve, answer, budget],
   "Look:": [status, runs, why, diff, log],
   "Decide:": [approve, reject, requestChanges, waive, authorize],
   "Verify:": [verify, calibrate],

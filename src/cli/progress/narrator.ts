@@ -1,4 +1,5 @@
 import type { Progress } from "../../project/views.ts";
+import { costInWords } from "../render/cost.ts";
 import { marked } from "../render/marks.ts";
 import { duration } from "../render/units.ts";
 import { visible } from "../terminal/inert.ts";
@@ -13,6 +14,7 @@ interface Visit {
   readonly echo: Echo;
   items?: string;
   lock?: string;
+  agent?: string;
 }
 
 const causes = {
@@ -94,20 +96,32 @@ export class Narrator {
     return this.#screen.isTerminal && note === "" ? "" : this.#line("running", `${step} started`, [note]);
   }
 
-  #attempted({ step, item, attempt }: Report<"attempt_started">): string {
+  #attempted({ step, item, attempt, agent }: Report<"attempt_started">): string {
     const visit = this.#visit(step);
     const name = item === null ? step : `${step}[${item}]`;
+    const words = [attempt > 1 && `attempt ${attempt}`, agent !== visit.agent && `uses ${agent}`].filter(
+      Boolean,
+    );
 
     visit.lock = undefined;
-    return attempt > 1 ? visit.echo.endLine(item) + this.#line("running", `${name} attempt ${attempt}`) : "";
+    visit.agent = agent;
+    return words.length > 0
+      ? visit.echo.endLine(item) + this.#line("running", `${name} ${words.join(" ")}`)
+      : "";
   }
 
-  #finished({ step, outcome, reason, held, advisory }: Report<"step_finished">): string {
+  #finished({ step, outcome, reason, held, advisory, cost }: Report<"step_finished">): string {
     const visit = this.#visits.get(step);
     const excused = advisory && outcome !== "passed";
     const words = held ? `${step} still holds` : `${step} ${outcome.replaceAll("_", " ")}`;
     const took = visit && !held ? duration(performance.now() - visit.since) : "";
-    const notes = [excused ? "advisory" : "", visit?.items ?? "", took];
+    const notes = [
+      excused ? "advisory" : "",
+      visit?.agent ?? "",
+      visit?.items ?? "",
+      took,
+      cost ? `cost ${costInWords(cost)}` : "",
+    ];
 
     this.#visits.delete(step);
 
@@ -129,8 +143,15 @@ export class Narrator {
   }
 }
 
-function liveRow(step: string, { since, items, lock, echo }: Visit): string {
-  const parts = [step, duration(performance.now() - since), items, lock && `waits for ${lock}`, echo.aside];
+function liveRow(step: string, { since, items, lock, agent, echo }: Visit): string {
+  const parts = [
+    step,
+    agent,
+    duration(performance.now() - since),
+    items,
+    lock && `waits for ${lock}`,
+    echo.aside,
+  ];
 
   return visible(parts.filter(Boolean).join("  "));
 }

@@ -1,6 +1,7 @@
-import type { RunView } from "../../project/views.ts";
+import type { RunView, WaitingView } from "../../project/views.ts";
 import { visible } from "../terminal/inert.ts";
 import type { Style } from "../terminal/style.ts";
+import { budgetInWords, costInWords } from "./cost.ts";
 import { marked, renderNext } from "./marks.ts";
 
 /** The last lines of whatever stopped a run: where it stands, why, and what to type next. */
@@ -33,9 +34,32 @@ export function renderOutlook(view: RunView, style: Style): string[] {
 
   return [
     ...warnings.flatMap((warning) => (warning ? [marked("warning", warning, style)] : [])),
+    ...renderCost(view),
     ...(view.reason === null ? [] : [`Why:  ${visible(view.reason)}`]),
+    ...view.waiting.flatMap(renderSuggestions),
     ...renderNext(view.next, style),
   ];
+}
+
+function renderCost({ cost, budgets }: RunView): string[] {
+  const lines = [...(cost ? [costInWords(cost)] : []), ...budgets.map(budgetInWords)];
+
+  return lines.map((line, index) => `${index === 0 ? "Cost:" : "     "} ${visible(line)}`);
+}
+
+function renderSuggestions({ suggestions }: WaitingView): string[] {
+  if (!suggestions) return [];
+
+  const { decision, reasons, agent } = suggestions;
+  const words = `${decision} (${reasons.join("; ")})${agent ? `, with the agent ${agent.name}` : ""}`;
+
+  return [`Hint: ${visible(words)}`];
+}
+
+export function renderAnswer(step: string, answer: string, view: RunView, style: Style): string[] {
+  const stop = renderStop({ ...view, waiting: [] }, style);
+
+  return [marked("passed", `Answered ${step}: ${answer}.`, style), ...stop];
 }
 
 export function renderResolution(step: string, resolution: string, view: RunView, style: Style): string[] {

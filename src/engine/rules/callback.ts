@@ -25,6 +25,14 @@ export function recommend(state: RunState, step: Step): Recommendation {
     };
 
   const following = stepAfter(state, step);
+  if (following && stepState(state, following.id).visits >= following.maxVisits) {
+    return {
+      decision: "terminate",
+      reasons: [story, `${following.id} has used its max_visits of ${following.maxVisits}`],
+      alternatives: [],
+    };
+  }
+
   const again: Reply[] = visits < step.maxVisits ? ["return"] : [];
 
   return {

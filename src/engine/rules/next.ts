@@ -121,7 +121,11 @@ function atStep(state: RunState, standings: Standings | undefined, step: Step): 
   const underWay = state.resumed && hasResults(state, step);
   const effects = familyOf(step).filter((member) => isEffectDue(state, member));
 
-  const spendGates = underWay ? [] : familyOf(step).flatMap((member) => spendGatesOf(state.plan, member));
+  const spendGates = familyOf(step).flatMap((member) =>
+    stepState(state, member.id).open ? spendGatesOf(state.plan, member) : [],
+  );
+  const granted = standings && spendGates.every(({ id }) => standings.get(id)?.state === "satisfied");
+  if (underWay && effects.length === 0 && granted) return perform;
 
   if (effects.length > 0 || spendGates.length > 0) {
     const grantors = [

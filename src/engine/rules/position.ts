@@ -32,6 +32,10 @@ export function positionOf(state: RunState, driven: boolean): Position {
     return { status: status === "succeeded" ? status : "uncertain", ...doubtOf(state, inDoubt) };
   }
   if (status === "succeeded" && state.starved.size > 0) return { status, ...hungerOf(state) };
+
+  const answered = stop?.waiting?.find((entry) => entry.for === "callback");
+  const reply = answered && stepState(state, answered.step).reply;
+  if (reply) return { status, reason: `${answered.step} was answered: ${reply}`, waiting: [answered] };
   if (stop) return { status, reason: stop.reason ?? null, waiting: stop.waiting ?? [] };
   if (status === "cancelled")
     return { status, reason: "it was cancelled, and authorizes nothing", waiting: [] };

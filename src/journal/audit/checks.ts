@@ -1,4 +1,5 @@
 import { refusalToReserve } from "../../budgets/admit.ts";
+import { isUnknown } from "../../budgets/book.ts";
 import { canonical, digestOfJson } from "../../core/digest.ts";
 import { lineageOf, watcherOf } from "../../workflow/structure.ts";
 import { subjectsOf } from "../decisions.ts";
@@ -84,12 +85,25 @@ const spendIsReserved: Check = (state, event) => {
 
   // A shared budget is judged in the project's journal, which this run cannot see.
   const planned = spend && state.plan.budgets.get(spend.budget);
-  if (planned?.scope !== "run" || !spend) return undefined;
+  if (!spend || !planned) return undefined;
+  if ((planned.scope === "run") !== (reservation?.period === undefined))
+    return ["unpinned", `reserves outside the scope of ${spend.budget}`];
+  if (planned.scope !== "run") return undefined;
 
   const limits = { ...planned, ...state.limits.get(spend.budget) };
   const refusal = refusalToReserve(spend, limits, state.book.account(spend.budget, undefined));
 
   return refusal && ["evidence", `starts ${event.step}, which ${refusal.reason}`];
+};
+
+const onlyUnknownIsSettledByHand: Check = (state, event) => {
+  if (event.type !== "cost_settled") return undefined;
+
+  const call = state.book.call(state.run, event.attempt);
+
+  return call && isUnknown(call)
+    ? undefined
+    : ["orphan", `settles attempt ${event.attempt}, whose cost was not unknown`];
 };
 
 const attemptPairsUp: Check = (state, event) => {
@@ -167,6 +181,7 @@ const checks: readonly Check[] = [
   intentIsNew,
   receiptHolds,
   spendIsReserved,
+  onlyUnknownIsSettledByHand,
   attemptPairsUp,
   settlementRecomputes,
   stopLeavesNothingOpen,

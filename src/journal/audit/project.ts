@@ -4,6 +4,7 @@ import { applyToProject, emptyProject, type ProjectEvent } from "../project.ts";
 import { projectJournal } from "../row.ts";
 import type { RunState } from "../state.ts";
 import type { Finding } from "./finding.ts";
+import { type Share, SharedAudit } from "./shared.ts";
 
 /** A run's claim that the project's journal authorized its plan. */
 export interface Citation {
@@ -23,12 +24,18 @@ export function citationsOf({ run, plan, attempts }: RunState): readonly Citatio
 }
 
 /** Checks the project's journal, and that it bears out what the runs cite. */
-export function auditProject(stored: StoredJournal, citations: readonly Citation[]): readonly Finding[] {
+export function auditProject(
+  stored: StoredJournal,
+  citations: readonly Citation[],
+  shares: ReadonlyMap<string, Share>,
+): readonly Finding[] {
   const project = emptyProject();
   const authorized = new Map<number, Digest>();
+  const shared = new SharedAudit(shares);
 
   const broken = walkChain(projectJournal, stored, (envelope) => {
     const event = envelope as ProjectEvent;
+    shared.see(project, event);
     applyToProject(project, event);
     if (event.type === "plan_authorized") authorized.set(event.seq, event.plan);
   });
@@ -45,5 +52,5 @@ export function auditProject(stored: StoredJournal, citations: readonly Citation
     };
   });
 
-  return broken ? [broken] : findings;
+  return broken ? [broken] : [...findings, ...shared.findings()];
 }

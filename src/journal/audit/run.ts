@@ -2,9 +2,11 @@ import type { Digest } from "../../core/digest.ts";
 import { type StoredJournal, walkChain } from "../chain.ts";
 import type { RunEvent } from "../events.ts";
 import { apply, startOf } from "../fold.ts";
+import { sharedFactOf } from "../spending.ts";
 import type { RunState } from "../state.ts";
 import { faultIn } from "./checks.ts";
 import type { Finding } from "./finding.ts";
+import type { Claim } from "./shared.ts";
 
 export interface RunAudit {
   readonly findings: readonly Finding[];
@@ -12,12 +14,14 @@ export interface RunAudit {
   readonly state: RunState | undefined;
   /** Each blob that the journal names, with the first event that does. */
   readonly blobs: ReadonlyMap<Digest, number>;
+  readonly claims: readonly Claim[];
 }
 
 /** Checks a run's journal in one pass. */
 export function auditRun(journal: string, stored: StoredJournal): RunAudit {
   const findings: Finding[] = [];
   const blobs = new Map<Digest, number>();
+  const claims: Claim[] = [];
   let state: RunState | undefined;
 
   const broken = walkChain(journal, stored, (envelope) => {
@@ -32,11 +36,14 @@ export function auditRun(journal: string, stored: StoredJournal): RunAudit {
       findings.push({ journal, seq: event.seq, cause: fault[0], message: `event ${event.seq} ${fault[1]}` });
     for (const digest of blobsIn(event)) if (!blobs.has(digest)) blobs.set(digest, event.seq);
     apply(state, event);
+
+    const fact = sharedFactOf(state, event);
+    if (fact) claims.push({ seq: event.seq, fact });
   });
 
   if (broken && findings.at(-1)?.seq !== broken.seq) findings.push(broken);
 
-  return { findings, state: broken ? undefined : state, blobs };
+  return { findings, state: broken ? undefined : state, blobs, claims };
 }
 
 function blobsIn(event: RunEvent): readonly Digest[] {

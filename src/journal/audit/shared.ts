@@ -1,0 +1,73 @@
+import { refusalToReserve } from "../../budgets/admit.ts";
+import { canonical } from "../../core/digest.ts";
+import type { Plan } from "../../workflow/plan.ts";
+import type { ProjectEvent, ProjectState } from "../project.ts";
+import { projectJournal } from "../row.ts";
+import { type SharedBudgetFact, sharedLimitsOf } from "../spending.ts";
+import type { Finding } from "./finding.ts";
+
+/** What an event of a run says was entered in a shared budget. */
+export interface Claim {
+  readonly seq: number;
+  readonly fact: SharedBudgetFact;
+}
+
+/** A run's side of the budgets that it shares. */
+export interface Share {
+  readonly plan: Plan;
+  readonly claims: readonly Claim[];
+  /** The run has appended since it was read, so the project may know more. */
+  readonly moved: boolean;
+}
+
+/** Compares the project's budget events, one by one and in order, with those of the runs. */
+export class SharedAudit {
+  readonly #shares: ReadonlyMap<string, Share>;
+  readonly #matched = new Map<string, number>();
+  readonly #findings: Finding[] = [];
+
+  constructor(shares: ReadonlyMap<string, Share>) {
+    this.#shares = shares;
+  }
+
+  /** `project` is as it stood before the event. */
+  see(project: ProjectState, event: ProjectEvent): void {
+    if (event.type !== "budget_reserved" && event.type !== "budget_charged") return;
+
+    const share = this.#shares.get(event.run);
+    if (!share) return;
+
+    const { journal, seq, prev, at, actor, ...fact } = event;
+    const matched = this.#matched.get(event.run) ?? 0;
+    const claim = share.claims[matched];
+    if (!claim && share.moved) return;
+
+    if (canonical(claim?.fact) !== canonical(fact)) {
+      this.#find(seq, "orphan", `is no budget entry of run ${event.run}`);
+      return;
+    }
+
+    this.#matched.set(event.run, matched + 1);
+    const spend = event.type === "budget_reserved" && share.plan.byId.get(event.step)?.spend;
+    if (!spend) return;
+
+    const limits = sharedLimitsOf(share.plan, project, spend.budget);
+    const refusal = refusalToReserve(spend, limits, project.book.account(spend.budget, event.period));
+    if (refusal) this.#find(seq, "evidence", `reserves for ${event.step}, which ${refusal.reason}`);
+  }
+
+  findings(): readonly Finding[] {
+    const unborne = [...this.#shares].flatMap(([run, { claims }]): Finding[] => {
+      const seq = claims[this.#matched.get(run) ?? 0]?.seq;
+      const message = `event ${seq} touches a shared budget, and the project's journal does not bear it out`;
+
+      return seq === undefined ? [] : [{ journal: run, seq, cause: "orphan", message }];
+    });
+
+    return [...this.#findings, ...unborne];
+  }
+
+  #find(seq: number, cause: Finding["cause"], words: string): void {
+    this.#findings.push({ journal: projectJournal, seq, cause, message: `event ${seq} ${words}` });
+  }
+}

@@ -1,0 +1,60 @@
+import { type Call, isUnknown, noTotals } from "../budgets/book.ts";
+import { periodOf, type Spend } from "../budgets/limits.ts";
+import { exceeds, sum } from "../budgets/money.ts";
+import { bookOf, limitsOf } from "../journal/spending.ts";
+import type { Watched } from "./budget-totals.ts";
+
+const mostSettlements = 3;
+
+/** What would let the steps that a budget has refused start, short of `resume`. */
+export function adviceForBudgets(watched: Watched): readonly string[] {
+  const { plan, starved } = watched.state;
+  const spends = [...starved.values()].flatMap(({ step, gate }) =>
+    gate === undefined ? (plan.byId.get(step)?.spend ?? []) : [],
+  );
+
+  return [...new Set(spends.map(({ budget }) => budget))].flatMap((id) => {
+    const raises = raisesFor(
+      watched,
+      id,
+      spends.filter(({ budget }) => budget === id),
+    );
+    if (raises.length === 0) return [];
+
+    const calls = [...watched.state.book.calls()].filter(({ budget }) => budget === id);
+    return ["budget", ...adviceForUnknown(calls), `budget set ${id} ${raises.join(" ")}`];
+  });
+}
+
+export function adviceForUnknown(calls: readonly Call[]): readonly string[] {
+  return calls
+    .filter(isUnknown)
+    .slice(0, mostSettlements)
+    .map(({ attempt, tokens, charge }) => {
+      const cost = charge?.cost === null ? " --cost AMOUNT" : "";
+      const count = charge?.tokens === null && tokens > 0 ? " --tokens COUNT" : "";
+
+      return `budget settle ${attempt}${cost}${count}`;
+    });
+}
+
+/** The least limits under which each of the steps can make one attempt. */
+function raisesFor({ state, project, at }: Watched, id: string, spends: readonly Spend[]): readonly string[] {
+  const limits = limitsOf(state, project, id);
+  const totals = bookOf(state, project, limits).account(id, periodOf(limits, at))?.totals ?? noTotals;
+  const amounts = spends.map(({ max }) => max);
+
+  const total = sum([totals.spent, totals.reserved, ...amounts]);
+  const largest = amounts.reduce((most, amount) => (exceeds(amount, most) ? amount : most));
+  const tokens = spends.reduce(
+    (count, { maxTokens = 1 }) => count + maxTokens,
+    totals.tokensSpent + totals.tokensReserved,
+  );
+  const stated = spends.every(({ maxTokens }) => maxTokens !== undefined);
+
+  return [
+    ...(exceeds(total, limits.max) ? [`--max ${total}`] : []),
+    ...(exceeds(largest, limits.max_per_call ?? largest) ? [`--max-per-call ${largest}`] : []),
+    ...(tokens > (limits.max_tokens ?? tokens) ? [`--max-tokens ${stated ? tokens : "COUNT"}`] : []),
+  ];
+}

@@ -1,0 +1,27 @@
+import { type Amount, amountFrom, isNegative } from "../budgets/money.ts";
+import { ProvisoError } from "../core/error.ts";
+
+/** An amount as a person gave it for `name`. */
+export function givenAmount(name: string, value: string | number | undefined): Amount | undefined {
+  if (value === undefined) return undefined;
+
+  const amount = amountFrom(value);
+  if (amount === undefined) {
+    throw new ProvisoError(
+      "USAGE",
+      `${JSON.stringify(value)} is no amount for ${name}. Write digits with a decimal point, such as 5.00.`,
+    );
+  }
+  if (isNegative(amount))
+    throw new ProvisoError("BUDGET_NEGATIVE_AMOUNT", `${name} cannot be ${value}. Give 0 or more.`);
+
+  return amount;
+}
+
+export function givenCount(name: string, value: string | number | undefined): number | undefined {
+  if (value === undefined) return undefined;
+  if (!/^-?\d{1,15}$/.test(String(value)))
+    throw new ProvisoError("USAGE", `${JSON.stringify(value)} is no count for ${name}. Give a whole number.`);
+
+  return Number(givenAmount(name, value));
+}

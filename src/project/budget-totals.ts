@@ -1,0 +1,49 @@
+import { type Call, noTotals, type Totals } from "../budgets/book.ts";
+import { type Limits, periodOf } from "../budgets/limits.ts";
+import type { Loaded } from "../engine/ledger.ts";
+import { type Cost, costSoFar } from "../journal/cost.ts";
+import { bookOf, limitsOf } from "../journal/spending.ts";
+import type { RunState } from "../journal/state.ts";
+import type { BudgetView, TotalsView } from "./budget-views.ts";
+
+export interface Watched extends Pick<Loaded, "state" | "project"> {
+  /** A live process is the run's writer. */
+  readonly driven: boolean;
+  /** The time, which sets the period of a shared budget. */
+  readonly at: string;
+}
+
+export function budgetView(watched: Watched, id: string): BudgetView {
+  const { state, project, at } = watched;
+  const limits = limitsOf(state, project, id);
+  const period = periodOf(limits, at);
+  const totals = bookOf(state, project, limits).account(id, period)?.totals ?? noTotals;
+  const abandoned = abandonedCalls(watched).filter((call) => call.budget === id && call.period === period);
+
+  return {
+    id,
+    currency: limits.currency,
+    max: limits.max,
+    ...(limits.max_tokens === undefined ? {} : { max_tokens: limits.max_tokens }),
+    ...totalsView({ ...totals, unknownCalls: totals.unknownCalls + abandoned.length }, limits),
+  };
+}
+
+export function totalsView(totals: Totals, { max_tokens }: Limits): TotalsView {
+  const { spent, reserved, unknownCalls, tokensSpent, tokensReserved } = totals;
+  const tokens = { tokens_spent: tokensSpent, tokens_reserved: tokensReserved };
+
+  return { spent, reserved, unknown_calls: unknownCalls, ...(max_tokens === undefined ? {} : tokens) };
+}
+
+/** The calls that a dead writer left open. Their cost is unknown, though nothing has recorded that yet. */
+export function abandonedCalls({ state, driven }: Watched): readonly Call[] {
+  return driven
+    ? []
+    : [...state.unsettled].flatMap(({ intent }) => state.book.call(state.run, intent.attempt) ?? []);
+}
+
+/** An attempt that is still running has no cost yet, known or unknown. */
+export function costOfRun(state: RunState, driven: boolean): Cost | null {
+  return costSoFar(state, driven ? state.attempts.filter(({ outcome }) => outcome) : state.attempts);
+}
