@@ -17,12 +17,13 @@ export function budgetView(watched: Watched, id: string): BudgetView {
   const { state, project, at } = watched;
   const limits = limitsOf(state, project, id);
   const period = periodOf(limits, at);
-  const totals = bookOf(state, project, limits).account(id, period)?.totals ?? noTotals;
+  const account = bookOf(state, project, limits).account(id, period);
+  const totals = account?.totals ?? noTotals;
   const abandoned = abandonedCalls(watched).filter((call) => call.budget === id && call.period === period);
 
   return {
     id,
-    currency: limits.currency,
+    currency: account?.currency ?? limits.currency,
     max: limits.max,
     ...(limits.max_tokens === undefined ? {} : { max_tokens: limits.max_tokens }),
     ...totalsView({ ...totals, unknownCalls: totals.unknownCalls + abandoned.length }, limits),

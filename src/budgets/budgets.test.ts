@@ -1,0 +1,126 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { refusalToReserve, tokensToReserve } from "./admit.ts";
+import { Book, noTotals, withCall } from "./book.ts";
+import { periodOf } from "./limits.ts";
+import { amountFrom, exceeds, sum } from "./money.ts";
+import { chargeOf } from "./usage.ts";
+
+const seeded = { seed: 5, numRuns: 500 };
+const at = "2026-12-31T23:59:59.999Z";
+
+/** Whole millionths are the model that amounts are compared with. */
+const amountOf = (micros) => amountFrom(`${micros}e-6`);
+const micros = fc.integer({ min: 0, max: 1_000_000 });
+const share = fc.option(fc.integer({ min: 0, max: 100 }));
+const request = fc.record({
+  max: micros,
+  maxTokens: fc.option(fc.integer({ min: 1, max: 50 }), { nil: undefined }),
+  ends: fc.boolean(),
+  costShare: share,
+  tokenShare: share,
+});
+
+test("sums are exact, and equal amounts have one spelling", () => {
+  fc.assert(
+    fc.property(fc.array(micros), (parts) => {
+      expect(sum(parts.map(amountOf))).toBe(amountOf(parts.reduce((total, part) => total + part, 0)));
+    }),
+    seeded,
+  );
+});
+
+test("only decimals are amounts", () => {
+  for (const text of [
+    "",
+    "1,5",
+    "$1",
+    "0x10",
+    "1e999",
+    "NaN",
+    Number.NaN,
+    Number.POSITIVE_INFINITY,
+    null,
+    true,
+  ]) {
+    expect(amountFrom(text)).toBeUndefined();
+  }
+  expect([".5", " 5 ", 1e-7, "-0"].map(amountFrom)).toEqual(["0.50", "5.00", "0.0000001", "0.00"]);
+});
+
+test("a call is admitted exactly when it fits, so calls within their reservations never pass a limit", () => {
+  fc.assert(
+    fc.property(micros, fc.nat(200), fc.array(request, { maxLength: 30 }), (third, mostTokens, requests) => {
+      const limits = {
+        max: amountOf(third * 3),
+        currency: "USD",
+        max_tokens: mostTokens,
+        scope: "run",
+      } as const;
+      const book = new Book();
+      const held = { money: 0, tokens: 0 };
+
+      for (const [attempt, { max, maxTokens, ends, costShare, tokenShare }] of requests.entries()) {
+        const spend = { budget: "b", max: amountOf(max), currency: "USD", maxTokens };
+        const account = book.account("b", undefined);
+        const fits = held.money + max <= third * 3 && held.tokens + (maxTokens ?? 1) <= mostTokens;
+        expect(refusalToReserve(spend, limits, account) === undefined).toBe(fits);
+        if (!fits) continue;
+
+        const tokens = tokensToReserve(spend, limits, account);
+        const cost = ends && costShare !== null ? Math.floor((max * costShare) / 100) : null;
+        const used = ends && tokenShare !== null ? Math.floor((tokens * tokenShare) / 100) : null;
+
+        book.reserve(
+          { budget: "b", amount: spend.max, currency: "USD", tokens, run: "r", attempt, step: "s" },
+          at,
+        );
+        if (ends)
+          book.charge("r", attempt, { cost: cost === null ? null : amountOf(cost), tokens: used }, at);
+        held.money += cost ?? max;
+        held.tokens += used ?? tokens;
+      }
+
+      const totals = book.account("b", undefined)?.totals ?? noTotals;
+      expect(totals).toEqual([...book.calls()].reduce((so, call) => withCall(so, call), noTotals));
+      expect(sum([totals.spent, totals.reserved])).toBe(amountOf(held.money));
+      expect(exceeds(amountOf(held.money), limits.max)).toBe(false);
+      expect(totals.tokensSpent + totals.tokensReserved).toBeLessThanOrEqual(mostTokens);
+    }),
+    seeded,
+  );
+});
+
+test("a cost that is known only in part holds the larger of that part and the reservation", () => {
+  fc.assert(
+    fc.property(micros, micros, (reserved, part) => {
+      const reservation = { budget: "b", amount: amountOf(reserved), currency: "USD", tokens: 0 };
+      const charge = chargeOf(reservation, { basis: "unknown", cost: amountOf(part) });
+      const call = { ...reservation, run: "r", attempt: 1, step: "s", startedAt: at, charge };
+
+      expect(withCall(noTotals, call)).toMatchObject({
+        spent: "0.00",
+        reserved: amountOf(Math.max(reserved, part)),
+        unknownCalls: 1,
+      });
+    }),
+    seeded,
+  );
+});
+
+test("a call is charged to the period in which it reserved", () => {
+  const daily = { max: "1.00", currency: "USD", scope: "day" } as const;
+  const tomorrow = "2027-01-01T00:00:00.000Z";
+  const book = new Book();
+  const period = periodOf(daily, at);
+
+  book.reserve(
+    { budget: "b", amount: "1.00", currency: "USD", tokens: 0, period, run: "r", attempt: 1, step: "s" },
+    at,
+  );
+  book.charge("r", 1, { cost: "0.90", tokens: null }, tomorrow);
+
+  expect(book.account("b", "2026-12-31").totals.spent).toBe("0.90");
+  expect(book.account("b", periodOf(daily, tomorrow))).toBeUndefined();
+  expect(periodOf({ ...daily, scope: "month" }, at)).toBe("2026-12");
+});
