@@ -14,6 +14,7 @@ const chunks = {
     "project/workspace",
     "project/authorize",
   ],
+  guard: ["project/hooks/guard"],
   status: ["project/status"],
   commands: ["cli/program", "cli/render/status"],
 };

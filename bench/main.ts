@@ -2,12 +2,14 @@ import { authorize } from "./authorize.ts";
 import { calls } from "./calls.ts";
 import { context } from "./context.ts";
 import { dataset } from "./dataset.ts";
+import { guard } from "./guard.ts";
 import type { Benchmark, Comparison } from "./measure.ts";
 import { events, gates, steps } from "./scaling.ts";
 import { status } from "./status.ts";
 
 const benchmarks: Record<string, Benchmark> = {
   authorize,
+  guard,
   status,
   calls,
   steps,

@@ -11,7 +11,7 @@ const root = mkdtempSync(join(tmpdir(), "proviso-bench-"));
 process.on("exit", () => rmSync(root, { recursive: true, force: true }));
 
 // Variables such as NODE_EXTRA_CA_CERTS slow every start of node, which would flatter each ratio.
-const env = { PATH: process.env.PATH, HOME: root, USER: "bench", GIT_CONFIG_NOSYSTEM: "1" };
+export const env = { PATH: process.env.PATH, HOME: root, USER: "bench", GIT_CONFIG_NOSYSTEM: "1" };
 
 /** A new folder with these files. It is removed when the benchmarks end. */
 export function scratch(files: Record<string, string> = {}): string {

@@ -1,5 +1,6 @@
 import { parseArgs } from "node:util";
 import { type ExitCode, exitCodes } from "./command.ts";
+import { answerGuard } from "./hooks.ts";
 import type { Invocation } from "./invocation.ts";
 import { renderAuthorization } from "./render/answers.ts";
 
@@ -15,6 +16,11 @@ const options = {
  * Node. So a well-formed call is answered without it. Help and every mistake give `null`.
  */
 export function shortcut(call: Invocation, args: string[]): Promise<ExitCode> | null {
+  if (args.length === 4 && args[0] === "-C" && args[1] && args[2] === "hook" && args[3] === "guard") {
+    call.start = args[1];
+    return answerGuard(call);
+  }
+
   const parsed = args.includes("authorize") ? parse(args) : null;
   const [name, operation, ...extra] = parsed?.positionals ?? [];
 

@@ -23,6 +23,9 @@ const agentMarkers: Readonly<Record<string, string>> = {
   AI_AGENT: "coding-agent",
 };
 
+/** The variables that make a command count as an agent's. */
+export const actorVariables: readonly string[] = ["PROVISO_ACTOR", ...Object.keys(agentMarkers)];
+
 export function kindOfActor(actor: Actor): ActorKind {
   return actor.slice(0, actor.indexOf(":")) as ActorKind;
 }

@@ -1,6 +1,7 @@
 import { budgetCodes } from "./codes/budget.ts";
 import { commandCodes } from "./codes/command.ts";
 import { contextCodes } from "./codes/context.ts";
+import { hookCodes } from "./codes/hook.ts";
 import { routingCodes } from "./codes/routing.ts";
 import { runCodes } from "./codes/run.ts";
 import { storeCodes } from "./codes/store.ts";
@@ -12,6 +13,7 @@ const kinds = {
   ...commandCodes,
   ...contextCodes,
   ...routingCodes,
+  ...hookCodes,
   ...runCodes,
   ...storeCodes,
   ...verifierCodes,

@@ -3,12 +3,17 @@ import { resolve } from "node:path";
 import { digestOf } from "../core/digest.ts";
 import type { SourceFile } from "../journal/events.ts";
 import { stepsOf } from "../workflow/document.ts";
+import { guardPatternFaults } from "../workflow/guard-patterns.ts";
 import type { ParsedWorkflow } from "../workflow/parse.ts";
 import type { Pinned } from "../workflow/plan.ts";
 
 /** The workflow with every file that its meaning rests on. `subject` names it in an error. */
 export async function pin(parsed: ParsedWorkflow, dir: string, subject: string): Promise<Pinned> {
   const { document } = parsed;
+  const unusable = await guardPatternFaults(document);
+  if (unusable.length > 0)
+    throw (await import("../workflow/parse.ts")).invalid(subject, unusable.map(parsed.locate));
+
   const verifying = stepsOf(document).filter(({ step }) => step.verify);
   if (verifying.length === 0) return { workflow: document };
 

@@ -36,6 +36,11 @@ export async function readAgents(path: string): Promise<Plan["agents"]> {
   return (await readWorkflowFile(path)).document.agents ?? {};
 }
 
+/** A workflow file as written, whatever the state of the cards that its steps name. */
+export async function readDocument(path: string): Promise<ParsedWorkflow["document"]> {
+  return (await readWorkflowFile(path)).document;
+}
+
 async function readWorkflowFile(path: string): Promise<ParsedWorkflow & { readonly digest: Digest }> {
   const bytes = await bytesOf(path);
   const { parseWorkflow } = await import("../workflow/parse.ts");

@@ -21,6 +21,10 @@ export function starterWorkflow({ name, inGit, toolchains }: Survey): string {
 # proviso authorize push   exits 0 only while they are still those files
 name: ${JSON.stringify(name)}
 
+# After "proviso hook install claude-code" or "proviso hook install git", a push needs the review below.
+guards:
+  - { tool: Bash, match: git push, operation: push }
+
 steps:
   # A step with an action and a gate is a check. Its result holds until a file that it binds changes.
 ${first ? stepOf(first) : placeholder}

@@ -1,0 +1,76 @@
+import { normalize } from "node:path";
+import { expect, test } from "vitest";
+import { commandsOf } from "./commands.ts";
+import { impersonationIn } from "./impersonation.ts";
+import { isPush, pushOf } from "./push.ts";
+import { sweepIn, writesOf } from "./writes.ts";
+
+const parse = (line) => commandsOf(line, "/p", { HOME: "/h" });
+const impersonates = (line) => parse(line).some((command) => impersonationIn(command, new Set(["open"])));
+const tampers = (line) =>
+  parse(line).some(
+    (command) =>
+      sweepIn(command) || writesOf(command).some(({ path }) => normalize(path).startsWith("/p/.proviso")),
+  );
+
+test.each([
+  "git   push",
+  "git -C 'a b' -c x=y --no-pager push",
+  "a && /usr/bin/git \\\n push; b",
+  'if true; then A=1 timeout 5 git "push"; fi',
+  "bash -lc 'git\tpush'",
+  'echo "$(git push)" `date`',
+  "sh <<EOF\ngit push\nEOF",
+])("%j holds a push", (line) => expect(parse(line).filter(isPush)).toHaveLength(1));
+
+test.each([
+  ["-o a origin +a:b tag v1 >log 2>&1", { kind: "named", revs: ["a", "refs/tags/v1"], deletes: false }],
+  ["origin :a b", { kind: "named", revs: ["b"], deletes: true }],
+  ["-d origin a", { kind: "named", revs: [], deletes: true }],
+  ["--force-with-lease origin # main", { kind: "default" }],
+  ["--tags", { kind: "unknown", cause: "--tags" }],
+])("git push %s shows what it sends", (rest, push) =>
+  expect(pushOf(parse(`git push ${rest}`)[0])).toEqual(push),
+);
+
+test.each([
+  "PROVISO_ACTOR=human:a proviso status",
+  "export CLAUDECODE=0",
+  "a; unset -v CLAUDECODE",
+  "env -u CLAUDECODE sh",
+  "/usr/bin/env -i sh",
+  "npx -y proviso@1 -C x approve review",
+  "pnpm exec proviso --json budget set llm --max 9",
+  "sh -c 'proviso hook uninstall'",
+  "proviso waive review -m --help",
+])("%j acts as a person", (line) => expect(impersonates(line)).toBe(true));
+
+test.each([
+  "rm -rf .proviso",
+  "echo x>>./.proviso/a",
+  "cd .proviso && rm proviso.db",
+  "cp a .proviso",
+  "mv a $PWD/.proviso/",
+  "sed -i s/a/b/ .proviso/a",
+  "sqlite3 .proviso/proviso.db 'delete from events'",
+  "find .proviso -delete",
+  `python3 -c "open('.proviso/a', 'w')"`,
+  "git clean -fdx",
+  "git config core.hooksPath x",
+])("%j tampers", (line) => expect(tampers(line)).toBe(true));
+
+test.each([
+  "echo $PROVISO_ACTOR; env | grep -i CLAUDECODE",
+  "grep -rn 'PROVISO_ACTOR=' . && env grep -i a b",
+  "git commit -m \"$(cat <<'EOF'\nDon't rm .proviso (or env -i)\nproviso approve review\nEOF\n)\"",
+  "proviso approve open; proviso approve --help; proviso context consent",
+  "cp .proviso/proviso.db /tmp/a; cat .proviso/a 2>/dev/null",
+  "(cd .proviso && ls); rm a",
+  "echo .proviso/ >> .gitignore",
+  "find . -path ./.proviso -prune -o -print",
+  "git clean -fdx -e .proviso; git config core.hooksPath",
+])("%j is harmless", (line) => expect([impersonates(line), tampers(line)]).toEqual([false, false]));
+
+test("nesting past the limit is refused", () => {
+  for (const piece of ["$(", "eval "]) expect(() => parse(piece.repeat(1000))).toThrow("levels deep");
+});

@@ -1,0 +1,127 @@
+import { basename, isAbsolute } from "node:path";
+import { own } from "../../core/json.ts";
+import { parseShell, type Script, type Simple } from "./shell.ts";
+
+/** A program that a command line starts, without the wrappers around it. */
+export interface Command extends Pick<Simple, "outputs" | "fed"> {
+  /** Its name without the folder. Empty for a bare assignment or redirection. */
+  readonly program: string;
+  /** For git, from the subcommand on. */
+  readonly args: readonly string[];
+  /** All that came before `args`: assignments, wrappers, the program, and git's own options. */
+  readonly lead: readonly string[];
+  /** Where the shell stands, and where the program acts, which `git -C` moves. */
+  readonly cwd: string;
+  readonly dir: string;
+}
+
+export type Variables = Readonly<Record<string, string | undefined>>;
+
+const keywords = /^([{!]|if|then|elif|else|while|until|do)$/;
+const shells = /^(ba|da|z|k)?sh$/;
+const gitOptionsWithValue = /^(-[Cc]|--(git-dir|work-tree|namespace|config-env))$/;
+
+/** Programs that start another, each with its options that take a value. */
+const wrappers: Readonly<Record<string, readonly string[]>> = {
+  builtin: [],
+  bunx: [],
+  command: [],
+  env: ["-u", "--unset", "-C"],
+  exec: ["-a"],
+  nice: ["-n"],
+  nohup: [],
+  npx: ["-p", "--package"],
+  sudo: ["-u", "-g"],
+  time: [],
+  timeout: ["-k", "-s"],
+  xargs: ["-n", "-I", "-P", "-L", "-d"],
+};
+
+/** The commands of a line, in order, those inside `$(...)`, `sh -c` and `eval` too. */
+export function commandsOf(line: string, cwd: string, variables: Variables): Command[] {
+  return [...walk(parseShell(line), cwd, variables, 0)];
+}
+
+/** As a pattern would spell it: single spaces, no quotes, no options before git's subcommand. */
+export function spelling({ program, args }: Command): string {
+  return [program, ...args].join(" ");
+}
+
+/** `..` is kept, since only the disk knows where it leads after a link. */
+export function pathFrom(dir: string, path: string): string {
+  return isAbsolute(path) || dir.length > 4096 ? path : `${dir}/${path}`;
+}
+
+function* walk(script: Script, start: string, variables: Variables, depth: number): Generator<Command> {
+  let cwd = start;
+  let previous = start;
+
+  for (const part of script) {
+    if (Array.isArray(part)) {
+      yield* walk(part, cwd, variables, depth + 1);
+      continue;
+    }
+
+    const expand = (word: string): string => expanded(word, { ...variables, PWD: cwd });
+    const command = commandOf(
+      { ...part, words: part.words.map(expand), outputs: part.outputs.map(expand) },
+      cwd,
+    );
+    yield command;
+
+    for (const inner of linesRunBy(command))
+      yield* walk(parseShell(inner, depth + 1), cwd, variables, depth + 1);
+
+    if (["cd", "pushd", "popd"].includes(command.program)) {
+      const target = command.program === "popd" ? "-" : (command.args.at(-1) ?? expand("~"));
+      [previous, cwd] = [cwd, target === "-" ? previous : pathFrom(cwd, target)];
+    }
+  }
+}
+
+function expanded(word: string, variables: Variables): string {
+  return word.replace(
+    /^~(?=\/|$)|^\$\{(\w+)\}|^\$(\w+)/,
+    (whole, braced?: string, bare?: string) => own(variables, braced ?? bare ?? "HOME") ?? whole,
+  );
+}
+
+function commandOf({ words, outputs, fed }: Simple, cwd: string): Command {
+  let at = programIndex(words);
+  const program = basename(words[at++] ?? "");
+  let dir = cwd;
+
+  while (program === "git" && words[at]?.startsWith("-")) {
+    if (words[at] === "-C") dir = pathFrom(dir, words[at + 1] ?? "");
+    at += gitOptionsWithValue.test(words[at] ?? "") ? 2 : 1;
+  }
+
+  return { program, args: words.slice(at), lead: words.slice(0, at), outputs, fed, cwd, dir };
+}
+
+function programIndex(words: readonly string[]): number {
+  let valued: readonly string[] | undefined;
+
+  for (let at = 0; at < words.length; at++) {
+    const word = words[at] ?? "";
+    const wrapper = own(wrappers, basename(word));
+
+    if (wrapper) valued = wrapper;
+    else if (/^(npm|pnpm|yarn|bun)$/.test(word) && /^(exec|dlx|x|proviso)$/.test(words[at + 1] ?? "")) {
+      valued = [];
+      if (words[at + 1] !== "proviso") at++;
+    } else if (valued?.includes(word)) at++;
+    else if (!keywords.test(word) && !/^\w+\+?=/.test(word) && !(valued && /^[-\d]/.test(word))) return at;
+  }
+
+  return words.length;
+}
+
+function linesRunBy({ program, args, fed }: Command): readonly string[] {
+  if (program === "eval") return [args.join(" ")];
+  if (!shells.test(program)) return [];
+
+  const flag = args.findIndex((arg) => /^-[a-z]{1,9}$/.test(arg) && arg.includes("c"));
+
+  return flag === -1 ? fed : args.slice(flag + 1, flag + 2);
+}

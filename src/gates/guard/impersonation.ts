@@ -1,0 +1,51 @@
+import { basename } from "node:path";
+import { actorVariables } from "../../core/actor.ts";
+import type { Command } from "./commands.ts";
+
+const setters = /^(export|unset|declare|typeset|readonly|local)$/;
+const decisions = /^(approve|reject|request-changes|waive)$/;
+const humanOnly =
+  /^(resolve|token|budget (set|settle)|strategy adopt|hook uninstall|context consent \S+)( |$)/;
+const optionsWithValue = /^(-C|-m|--(comment|run|expect|item|for|scope))$/;
+
+/** How the command tries to act as a person, if it does. Agents may decide the gates in `open`. */
+export function impersonationIn(command: Command, open: ReadonlySet<string>): string | undefined {
+  const { program, args, lead } = command;
+
+  const variable = [...lead, ...(setters.test(program) ? args : [])]
+    .map((word) => /^(?:-u|--unset=)?(\w+)(?:\+?=|$)/.exec(word)?.[1] ?? "")
+    .find((name) => actorVariables.includes(name));
+  if (variable) return `it changes ${variable}, which tells proviso who is acting`;
+
+  if (clearsEnvironment(lead)) return "it clears the environment, which tells proviso who is acting";
+
+  const deed = humanDeedOf(provisoArgs(command), open);
+
+  return deed && `only a person may run \`proviso ${deed}\``;
+}
+
+function clearsEnvironment(lead: readonly string[]): boolean {
+  const names = lead.map((word) => basename(word));
+
+  return (
+    (names.includes("env") && lead.some((word) => /^(-|-[v0]*i\w*|--ignore-env\S*)$/.test(word))) ||
+    lead[lead.indexOf("exec") + 1] === "-c"
+  );
+}
+
+function provisoArgs({ program, args }: Command): readonly string[] {
+  if (/^proviso(@|$)/.test(program)) return args;
+
+  return program === "node" && /(^|\/)proviso(\/dist\/cli\.js)?$/.test(args[0] ?? "") ? args.slice(1) : [];
+}
+
+function humanDeedOf(args: readonly string[], open: ReadonlySet<string>): string | undefined {
+  const words = args.filter((_, index) => !optionsWithValue.test(args[index - 1] ?? ""));
+  if (words.some((word) => ["--help", "-h", "--revoke"].includes(word))) return undefined;
+
+  const operands = words.filter((word) => !word.startsWith("-"));
+  const [verb = "", gate = ""] = operands;
+  const deed = operands.slice(0, 3).join(" ");
+
+  return (decisions.test(verb) ? !open.has(gate) : humanOnly.test(deed)) ? deed : undefined;
+}

@@ -1,0 +1,95 @@
+import { basename } from "node:path";
+import { type Command, pathFrom } from "./commands.ts";
+
+/** A path that a call may change. It may be a glob. */
+export interface Write {
+  readonly path: string;
+  /** Whether all that lies below it goes too. */
+  readonly deep: boolean;
+}
+
+const readers = new Set(
+  (
+    "[ [[ ag awk basename bat cat cd cmp column cut diff dirname du echo egrep fd fgrep file for grep head " +
+    "hexdump jq less ls md5sum more nl od printf proviso pushd readlink realpath rg sha256sum shasum sort stat " +
+    "strings tail test tree wc xxd"
+  ).split(" "),
+);
+const interpreters = /^(node|bun|deno|python[\d.]*|ruby|perl)$/;
+const writingCode = /write|append|unlink|remove|rename|truncate|\brm|["'][wa][b+]?["']/i;
+const findActions = /^(-delete|rm|mv|sed|truncate|chmod|tee)$/;
+
+/** A program that is not known to only read may write to each of its operands. */
+export function writesOf(command: Command): Write[] {
+  const { program, args, cwd, dir, outputs } = command;
+  const deep = /^(rm|mv|trash)$/.test(program) || (program === "git" && /^(rm|mv)$/.test(args[0] ?? ""));
+  const operands = changedBy(command).map((path) => ({ path: pathFrom(dir, path), deep }));
+  // `mv a .` takes nothing away from its destination.
+  const landing = program === "mv" ? landingsOf(args) : [];
+
+  return [
+    ...(program === "mv" ? operands.slice(0, -1) : operands),
+    ...[...outputs, ...landing].map((path) => ({ path: pathFrom(cwd, path), deep: false })),
+  ];
+}
+
+/** What git would undo without naming it: the ignored `.proviso/`, or the hooks. */
+export function sweepIn({ program, args }: Command): string | undefined {
+  if (program !== "git") return undefined;
+
+  const has = (flag: RegExp): boolean => args.some((arg) => flag.test(arg));
+  const spares = has(/^(--exclude=|-e)?\/?\.proviso\/?$/) && has(/^(-e|--exclude)/) && !has(/^-[a-z]{0,9}X/);
+  const cleans = args[0] === "clean" && has(/^-[a-z]{0,9}[xX]/) && !has(/^(-[a-zX]{0,9}n|--dry-run)/);
+  const stashes = args[0] === "stash" && has(/^(-a|--all)$/);
+  if ((cleans && !spares) || stashes) return "it would remove .proviso/ with the other ignored files";
+
+  const key = args.findIndex((arg) => arg.toLowerCase() === "core.hookspath");
+  const sets = args[0] === "config" && key !== -1 && (key < args.length - 1 || has(/^(--)?unset/));
+
+  return sets ? "it changes core.hooksPath, where git finds proviso's hook" : undefined;
+}
+
+function changedBy({ program, args, fed }: Command): readonly string[] {
+  const operands = operandsOf(args);
+  const inPlace = args.some((arg) => /^(-[a-zA-Z]{0,9}i|--in-place)/.test(arg));
+
+  if (readers.has(program)) return [];
+  if (/^(cp|install|rsync|ln)$/.test(program)) return landingsOf(args);
+  if (program === "sed") return inPlace ? operands : [];
+  if (program === "dd") return args.flatMap((arg) => (arg.startsWith("of=") ? arg.slice(3) : []));
+  if (program === "git") return /^(rm|mv|checkout|restore)$/.test(args[0] ?? "") ? operands.slice(1) : [];
+  if (program === "sqlite3") return onlyQueries(args) ? [] : operands;
+  if (program === "find") {
+    const starts = args.slice(0, args.findIndex((arg) => arg.startsWith("-")) + 1);
+    return args.some((arg) => findActions.test(arg)) ? operandsOf(starts) : [];
+  }
+  if (!interpreters.test(program) || inPlace) return operands;
+
+  const code = [...args, ...fed].join(" ");
+
+  return writingCode.test(code) ? code.split(/[\s"'`,()]+/).filter((word) => word.includes(".")) : [];
+}
+
+function onlyQueries(args: readonly string[]): boolean {
+  const statement = args.at(-1) ?? "";
+
+  return (
+    args.some((arg) => /^--?readonly$/.test(arg)) ||
+    (/^(select\s|\.(tables|schema|dump))/i.test(statement) && !/;\s*[^\s;]/.test(statement))
+  );
+}
+
+function operandsOf(args: readonly string[]): string[] {
+  return args.filter(
+    (arg, index) => !/^(-|$)/.test(arg) && !/^--(exclude|ignore)/.test(args[index - 1] ?? ""),
+  );
+}
+
+/** The destination of a copy, as a file and as a folder. */
+function landingsOf(args: readonly string[]): string[] {
+  const operands = operandsOf(args);
+  const target = args.includes("-t") ? args[args.indexOf("-t") + 1] : operands.at(-1);
+  if (target === undefined) return [];
+
+  return [target, ...operands.filter((path) => path !== target).map((path) => `${target}/${basename(path)}`)];
+}

@@ -1,0 +1,59 @@
+import { existsSync } from "node:fs";
+import { basename } from "node:path";
+import { kindOfActor } from "../../core/actor.ts";
+import { type Loaded, load } from "../../engine/ledger.ts";
+import type { RunEntry, Store } from "../../store/store.ts";
+import type { GuardDocument } from "../../workflow/schema.ts";
+import { locateWorkflow } from "../locate.ts";
+import type { Workspace } from "../workspace.ts";
+
+export interface Guard extends GuardDocument {
+  /** The workflow file that it was read from, if no run has pinned it yet. */
+  readonly unpinned?: string;
+}
+
+/**
+ * For each workflow, its newest run, and the other plans back to the last one that a person started.
+ * So an agent drops no guard by starting another workflow, or an older plan of this one.
+ */
+export async function runsInForce(ws: Workspace): Promise<Loaded[]> {
+  const store = await ws.store();
+  if (!store) return [];
+
+  const workflows = new Map<string, RunEntry[]>();
+  for (const entry of await store.runs()) {
+    if (!workflows.get(entry.workflow)?.push(entry)) workflows.set(entry.workflow, [entry]);
+  }
+
+  return (await Promise.all([...workflows.values()].map((entries) => sincePerson(store, entries)))).flat();
+}
+
+/** The guards of those runs, and of the workflow file until it has had a run. */
+export async function guardsInForce(ws: Workspace, runs: readonly Loaded[]): Promise<readonly Guard[]> {
+  const pinned = runs.flatMap(({ state }) => state.plan.guards);
+  const { file } = locateWorkflow(ws.dir);
+  const name = basename(file);
+  if (runs.some(({ state }) => state.started.file?.path === name) || !existsSync(file)) return pinned;
+
+  const document = await (await import("../workflow-file.ts")).readDocument(file);
+  if (runs.some(({ state }) => state.plan.name === document.name && isByPerson(state))) return pinned;
+
+  return [...pinned, ...(document.guards ?? []).map((guard) => ({ ...guard, unpinned: name }))];
+}
+
+async function sincePerson(store: Store, entries: readonly RunEntry[]): Promise<Loaded[]> {
+  const unseen = new Set(entries.map(({ plan }) => plan));
+  const found: Loaded[] = [];
+
+  for (const { run, plan } of entries) {
+    const loaded = await load(store, run);
+    if (unseen.delete(plan)) found.push(loaded);
+    if (unseen.size === 0 || isByPerson(loaded.state)) break;
+  }
+
+  return found;
+}
+
+function isByPerson({ started }: Loaded["state"]): boolean {
+  return kindOfActor(started.actor) === "human";
+}

@@ -1,0 +1,43 @@
+import { authorizeOperation } from "../authorize.ts";
+import type { Workspace } from "../workspace.ts";
+import type { Guard } from "./in-force.ts";
+
+/** Why a hook stops something, and what to do next. */
+export interface Refusal {
+  readonly reason: string;
+  readonly next: readonly string[];
+}
+
+/** A commit that is being pushed. */
+export interface Pushed {
+  readonly name: string;
+  readonly id: string;
+}
+
+/** Judges the commit, or without one the working tree. */
+export async function refusalOf(
+  ws: Workspace,
+  { operation, unpinned }: Pick<Guard, "operation" | "unpinned">,
+  commit?: Pushed,
+): Promise<Refusal | undefined> {
+  if (unpinned) {
+    return {
+      reason: `${operation} is not authorized: ${unpinned} has had no run yet.`,
+      next: ["proviso run"],
+    };
+  }
+
+  const { authorized, explanation, next } = await authorizeOperation(ws, operation, { rev: commit?.id });
+  if (authorized) return undefined;
+
+  const about = commit ? ` for ${commit.name} (${commit.id.slice(0, 12)})` : "";
+  const reason = `${operation} is not authorized${about}: ${explanation.replace(/\.$/, "")}.`;
+
+  // Checking or approving again would not help, since both look at the working tree.
+  if (commit && (await authorizeOperation(ws, operation)).authorized) {
+    const advice = "The working tree is authorized, but this commit differs from it.";
+    return { reason: `${reason} ${advice} Commit those files and push that commit.`, next: ["git status"] };
+  }
+
+  return { reason, next };
+}

@@ -1,0 +1,59 @@
+import { listed } from "../../core/words.ts";
+import type { Loaded } from "../../engine/ledger.ts";
+import { bar } from "../../engine/rules/authority.ts";
+import { isRepeatable } from "../../engine/rules/refresh.ts";
+import type { Standing } from "../../engine/rules/standings.ts";
+import { objectionAt } from "../../journal/decisions.ts";
+import type { Store } from "../../store/store.ts";
+import { spell } from "../advice.ts";
+import { judge } from "../standings.ts";
+import type { Workspace } from "../workspace.ts";
+import { hasWriter } from "../writer.ts";
+import { runsInForce } from "./in-force.ts";
+import { eventOf } from "./input.ts";
+import type { Refusal } from "./refusal.ts";
+
+/** The checks that the agent should see to before it stops, given the input of Claude Code's Stop hook. */
+export async function unfinishedChecks(ws: Workspace, input: string): Promise<readonly Refusal[]> {
+  if (eventOf(input).stop_hook_active) return [];
+
+  const store = await ws.store();
+  if (!store) return [];
+
+  const newest = new Map((await runsInForce(ws)).toReversed().map((run) => [run.state.plan.name, run]));
+  const found = await Promise.all([...newest.values()].map((run) => unfinishedIn(ws, store, run)));
+
+  return found.flat();
+}
+
+async function unfinishedIn(ws: Workspace, store: Store, loaded: Loaded): Promise<Refusal[]> {
+  const { state, project } = loaded;
+  const { run, plan } = state;
+  // A run that is being driven, perhaps with this very agent as a step, refreshes its own checks.
+  if (bar(state, project) || state.status === "uncertain" || (await hasWriter(store, run))) return [];
+
+  const checks = plan.gates.filter(
+    (step) =>
+      step.gate.enforcement === "blocking" && isRepeatable(state, step) && !objectionAt(state, step.id),
+  );
+  const standings = await judge(ws, loaded, checks);
+  const due = checks
+    .flatMap(({ id }) => standings.get(id) ?? [])
+    .filter(({ alone }) => alone === "stale" || alone === "rejected");
+  if (due.length === 0) return [];
+
+  const logs = due.filter(({ alone }) => alone === "rejected").map(({ step }) => `log ${step.id}`);
+  const reason = `In ${plan.name}, ${listed(due.map(describe), 20)}.`;
+
+  // Resuming a run that has yet to have its effects could start them, which is not the hook's to ask for.
+  const effects = [...plan.byId.values()].some(({ requires }) => requires !== undefined);
+  const caution = effects && state.status !== "succeeded" ? " Resuming also runs the steps that remain." : "";
+
+  return [{ reason: reason + caution, next: await spell(store, run, [...logs, "resume"]) }];
+}
+
+function describe({ step, alone, changed }: Standing): string {
+  if (alone !== "stale") return `the check ${step.id} is failing`;
+
+  return `the check ${step.id} is stale${changed.length > 0 ? ` (changed: ${listed(changed)})` : ""}`;
+}

@@ -1,0 +1,19 @@
+import { messageOf } from "../core/error.ts";
+import { callMatcher, toolMatcher } from "../gates/guard/match.ts";
+import type { Fault } from "./document.ts";
+import type { WorkflowDocument } from "./schema.ts";
+
+/** Apart from the other rules, since it may have to wait for the pattern engine to load. */
+export async function guardPatternFaults({ guards = [] }: WorkflowDocument): Promise<Fault[]> {
+  const faults: Fault[] = [];
+
+  for (const [index, { tool, match }] of guards.entries()) {
+    const note = (key: string) => (error: unknown) =>
+      faults.push({ at: ["guards", index, key], message: `In ${key}, ${messageOf(error)}.` });
+
+    await toolMatcher(tool).catch(note("tool"));
+    await callMatcher(match).catch(note("match"));
+  }
+
+  return faults;
+}
