@@ -159,10 +159,11 @@ test.concurrent("the library takes choose", async ({ scratch, expect }) => {
 });
 
 test.concurrent("a suggestion runs no quota command", async ({ scratch, expect }) => {
-  const project = scratch(workflow({ a: says("a", { quota: "echo q >> asked" }) }, {}, { callback: true }));
-  await project.run("run");
-  const { json } = await project.run("status", "--json");
+  const files = workflow({ a: says("a", { quota: "touch asked" }) });
+  files["proviso.yaml"].steps.unshift({ id: "first", run: "true", callback: true });
+  const project = scratch(files);
+  const { json } = await project.run("run", "--json");
 
-  expect(JSON.stringify(json.waiting[0].suggestions)).toContain("candidate-policy");
-  expect(project.lines("asked")).toEqual(["q"]);
+  expect(json.waiting[0].suggestions.agent).toMatchObject({ basis: "candidate-policy" });
+  expect(project.exists("asked")).toBe(false);
 });
