@@ -2,7 +2,7 @@ import { type Call, noTotals, type Totals } from "../budgets/book.ts";
 import { type Limits, periodOf } from "../budgets/limits.ts";
 import type { Loaded } from "../engine/ledger.ts";
 import { type Cost, costSoFar } from "../journal/cost.ts";
-import { bookOf, limitsOf } from "../journal/spending.ts";
+import { bookOf, limitsOf, reserve } from "../journal/spending.ts";
 import type { RunState } from "../journal/state.ts";
 import type { BudgetView, TotalsView } from "./budget-views.ts";
 
@@ -42,6 +42,16 @@ export function abandonedCalls({ state, driven }: Watched): readonly Call[] {
   return driven
     ? []
     : [...state.unsettled].flatMap(({ intent }) => state.book.call(state.run, intent.attempt) ?? []);
+}
+
+/** Budgets refused some steps, and each of those could reserve now. */
+export function hasRoomAgain({ state, project, at }: Watched): boolean {
+  const fits = [...state.starved.values()].map(({ step, gate }) => {
+    const spend = gate === undefined && state.plan.byId.get(step)?.spend;
+    return spend && !("code" in reserve(state, project, spend, at));
+  });
+
+  return fits.length > 0 && fits.every(Boolean);
 }
 
 /** An attempt that is still running has no cost yet, known or unknown. */

@@ -10,7 +10,7 @@ import { authorizationOf } from "../journal/project.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import type { Store } from "../store/store.ts";
 import { adviceForGates, adviceForRun, spell } from "./advice.ts";
-import { budgetView, costOfRun } from "./budget-totals.ts";
+import { budgetView, costOfRun, hasRoomAgain } from "./budget-totals.ts";
 import { waitingView } from "./callback.ts";
 import { judge } from "./standings.ts";
 import type { GateView, RunView } from "./views.ts";
@@ -36,6 +36,8 @@ export async function viewOf(
   const lapsed = byGates && position.waiting.length === 0 ? lapsedGates(state, standings) : [];
   const waiting = [...position.waiting, ...askedAmong(state, standings, lapsed)];
   const watched = { state, project, driven, at: new Date().toISOString() };
+  const relieved = waiting.some((entry) => entry.for === "budget") && hasRoomAgain(watched);
+  const reason = relieved ? "it waited for a budget, which has room now" : position.reason;
 
   const advice =
     lapsed.length > 0 && !revoked
@@ -57,7 +59,7 @@ export async function viewOf(
     waiting: await Promise.all(waiting.map((entry) => waitingView(ws, watched, entry))),
     budgets: Array.from(plan.budgets.keys(), (id) => budgetView(watched, id)),
     cost: costOfRun(state, driven),
-    reason: lapsed.length > 0 ? sentenceOf(explainGates(state, standings, lapsed)) : position.reason,
+    reason: lapsed.length > 0 ? sentenceOf(explainGates(state, standings, lapsed)) : reason,
     next: await spell(store, run, advice),
     workflow_changed: await workflowChanged(ws, state),
     revoked,

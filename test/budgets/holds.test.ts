@@ -29,7 +29,10 @@ describe.concurrent("a budget holds", () => {
     expect(starts(project)).toBe(2);
 
     await gives(project, 0, view.next[1]);
-    expect((await gives(project, 0, "status")).next).toEqual(["proviso resume"]);
+    expect(await gives(project, 0, "status")).toMatchObject({
+      reason: expect.stringContaining("has room now"),
+      next: ["proviso resume"],
+    });
     expect((await gives(project, 0, "resume")).budgets[0].spent).toBe("3.20");
     expect(new Set(project.lines("started")).size).toBe(8);
     expect(starts(project)).toBe(8);

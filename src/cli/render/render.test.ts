@@ -18,6 +18,8 @@ test("a status is a table that ends with the reason and the next command", () =>
       { id: "review", status: "waiting", visits: 1 },
     ],
     gates: [{ id: "review", level: "human_oracle", state: "stale", changed: ["a\nb"], blocked_by: [] }],
+    budgets: [],
+    cost: null,
     waiting: [],
     reason: "review is stale",
     next: ["proviso diff review"],
