@@ -2,6 +2,7 @@ import type { Json } from "../../core/json.ts";
 import type { Comparison } from "../card/verifier.ts";
 import { prepare } from "../operators/compare.ts";
 import type { VerdictName } from "../result.ts";
+import type { Soon } from "./soon.ts";
 
 export interface Compared {
   readonly outcome: VerdictName;
@@ -14,11 +15,14 @@ type Comparer = (actual: Json) => Compared;
 const prepared = new WeakMap<Comparison, Comparer>();
 
 /** Prepared once for each card, however many cases it judges. */
-export async function comparerFor(comparison: Comparison): Promise<Comparer> {
-  const comparer = prepared.get(comparison) ?? (await prepare(comparison.operator, comparison.expected));
-  prepared.set(comparison, comparer);
-
-  return comparer;
+export function comparerFor(comparison: Comparison): Soon<Comparer> {
+  return (
+    prepared.get(comparison) ??
+    prepare(comparison.operator, comparison.expected).then((comparer) => {
+      prepared.set(comparison, comparer);
+      return comparer;
+    })
+  );
 }
 
 /** Passes if every item does. One item that cannot be compared makes the whole inconclusive. */

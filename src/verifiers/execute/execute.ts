@@ -5,6 +5,7 @@ import { verdictOf } from "./decide.ts";
 import type { Execution } from "./execution.ts";
 import type { Host } from "./host.ts";
 import { judge } from "./requirement.ts";
+import type { Soon } from "./soon.ts";
 import { runStep } from "./step.ts";
 
 const mostAtOnce = 4;
@@ -44,14 +45,22 @@ export async function execute(
   };
 }
 
-async function fewAtOnce<T, R>(items: readonly T[], work: (item: T) => Promise<R>): Promise<readonly R[]> {
+async function fewAtOnce<T, R>(items: readonly T[], work: (item: T) => Soon<R>): Promise<readonly R[]> {
   const results: R[] = [];
   const waiting = items.entries();
+  let started = 0;
 
   const worker = async (): Promise<void> => {
-    for (const [index, item] of waiting) results[index] = await work(item);
+    for (const [index, item] of waiting) {
+      started++;
+      const result = work(item);
+      results[index] = result instanceof Promise ? await result : result;
+    }
   };
-  await Promise.all(items.slice(0, mostAtOnce).map(worker));
+
+  const workers: Promise<void>[] = [];
+  while (workers.length < mostAtOnce && started < items.length) workers.push(worker());
+  await Promise.all(workers);
 
   return results;
 }

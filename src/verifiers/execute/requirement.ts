@@ -9,6 +9,7 @@ import { captured } from "./capture.ts";
 import { type Compared, compareEach, comparerFor } from "./compare.ts";
 import { type Execution, type Gap, gravest, inconclusive } from "./execution.ts";
 import { evidenceIn, read } from "./read.ts";
+import { onceThere, type Soon } from "./soon.ts";
 
 type Finding = Pick<
   RequirementResult,
@@ -18,14 +19,24 @@ type Finding = Pick<
 type Of<K extends Check["kind"]> = Extract<Check, { kind: K }>;
 
 /** Judges a requirement. `step` is the step that it belongs to, if it is not at the top level. */
-export async function judge(
+export function judge(
   execution: Execution,
   requirement: Requirement,
   step?: string,
-): Promise<RequirementResult> {
-  const found =
-    (step === undefined ? undefined : gapUnder(execution, requirement, step)) ??
-    (await find(execution, requirement));
+): Soon<RequirementResult> {
+  const gap = step === undefined ? undefined : gapUnder(execution, requirement, step);
+
+  return onceThere(gap ?? find(execution, requirement), (found) =>
+    record(execution, requirement, step, found),
+  );
+}
+
+function record(
+  execution: Execution,
+  requirement: Requirement,
+  step: string | undefined,
+  found: Finding | Gap,
+): RequirementResult {
   const { outcome, reason, actual, citations, detail, provenance }: Finding =
     "gap" in found ? { outcome: found.gap, reason: found.reason } : found;
   const shown = captured(execution.verifier, actual);
@@ -60,7 +71,7 @@ function gapUnder(execution: Execution, { check }: Requirement, step: string): G
   ]);
 }
 
-function find(execution: Execution, requirement: Requirement): Promise<Finding | Gap> {
+function find(execution: Execution, requirement: Requirement): Soon<Finding | Gap> {
   const { check } = requirement;
 
   switch (check.kind) {
@@ -76,18 +87,19 @@ function find(execution: Execution, requirement: Requirement): Promise<Finding |
   }
 }
 
-async function findByAssertion(
+function findByAssertion(
   execution: Execution,
   check: Of<"assert">,
   requirement: Requirement,
-): Promise<Finding | Gap> {
+): Soon<Finding | Gap> {
   const found = read(execution, check.path, requirement);
   if ("gap" in found) return found;
 
-  const compare = await comparerFor(check);
-  const compared = check.each ? compareEach(compare, found.value, check.path.text) : compare(found.value);
+  return onceThere(comparerFor(check), (compare) => {
+    const compared = check.each ? compareEach(compare, found.value, check.path.text) : compare(found.value);
 
-  return discreet(execution, compared, check.path.text);
+    return discreet(execution, compared, check.path.text);
+  });
 }
 
 async function findInTrace(execution: Execution, check: Of<"trace">): Promise<Finding | Gap> {

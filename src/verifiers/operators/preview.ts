@@ -4,19 +4,28 @@ const width = 80;
 
 /** The start of a value as JSON, on one line. It reads no more of the value than it shows. */
 export function preview(value: Json): string {
+  const text = typeof value === "object" && value !== null ? startOf(value) : scalarOf(value);
+
+  return text.length > width ? `${text.slice(0, width).replace(/[\ud800-\udbff]$/, "")}…` : text;
+}
+
+function startOf(value: Json): string {
   let text = "";
 
   for (const part of partsOf(value)) {
     text += part;
-    if (text.length > width) return `${text.slice(0, width).replace(/[\ud800-\udbff]$/, "")}…`;
+    if (text.length > width) break;
   }
 
   return text;
 }
 
+function scalarOf(value: string | number | boolean | null): string {
+  return typeof value === "string" ? JSON.stringify(value.slice(0, width + 1)) : String(value);
+}
+
 function* partsOf(value: Json): Generator<string> {
-  if (typeof value === "string") return yield JSON.stringify(value.slice(0, width + 1));
-  if (typeof value !== "object" || value === null) return yield String(value);
+  if (typeof value !== "object" || value === null) return yield scalarOf(value);
 
   const isArray = Array.isArray(value);
   let separator = "";
