@@ -11,19 +11,23 @@ const options = {
 } as const;
 
 /**
- * A hook calls `authorize` on every tool use, and loading commander costs half as much as starting
- * Node. So a well-formed call is answered without it. Help and every mistake give `null`.
+ * A hook calls `authorize` on every tool use, a script polls `status`, and loading commander costs half
+ * as much as starting Node. So a well-formed call is answered without it. Help and every mistake give `null`.
  */
 export function shortcut(call: Invocation, args: string[]): Promise<ExitCode> | null {
-  const parsed = args.includes("authorize") ? parse(args) : null;
-  const [name, operation, ...extra] = parsed?.positionals ?? [];
+  const parsed = args.includes("authorize") || args.includes("status") ? parse(args) : null;
+  if (!parsed) return null;
 
-  if (!parsed || name !== "authorize" || operation === undefined || extra.length > 0) return null;
+  const { values, positionals } = parsed;
+  const [name, operation, ...extra] = positionals;
+  const isAuthorize = name === "authorize" && operation !== undefined && extra.length === 0;
+  const isStatus = name === "status" && operation === undefined && values.rev === undefined;
+  if (!isAuthorize && !isStatus) return null;
 
-  call.json = parsed.values.json === true;
-  call.start = parsed.values.C ?? ".";
+  call.json = values.json === true;
+  call.start = values.C ?? ".";
 
-  return answerAuthorize(call, parsed.values, operation);
+  return isAuthorize ? answerAuthorize(call, values, operation) : answerStatus(call, values);
 }
 
 function parse(args: string[]) {
@@ -50,4 +54,15 @@ export async function answerAuthorize(
 
   await call.show(view, renderAuthorization);
   return view.authorized ? exitCodes.succeeded : exitCodes.refused;
+}
+
+export async function answerStatus(call: Invocation, { run }: { readonly run?: string }): Promise<ExitCode> {
+  const [{ status }, { renderStatus }, workspace] = await Promise.all([
+    import("../project/status.ts"),
+    import("./render/status.ts"),
+    call.open(),
+  ]);
+
+  await call.show(await status(workspace, { run }), renderStatus);
+  return exitCodes.succeeded;
 }

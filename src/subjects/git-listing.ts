@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { git, gitLine, recordsOf } from "./git.ts";
+import { type GitOutput, git, gitLine, recordsOf } from "./git.ts";
 import { below } from "./paths.ts";
 import { type Fault, fault, misnamed, type Tracked } from "./tree.ts";
 
@@ -14,14 +14,30 @@ export function topOf(root: string): Promise<string | Fault> {
 }
 
 /** What git tracks or would track below a folder, in submodules and nested repositories too. */
-export async function listTracked(top: string, folder: string): Promise<Tracked | Fault> {
+export async function listTracked(
+  comingTop: Promise<string | Fault>,
+  folder: string,
+): Promise<Tracked | Fault> {
+  const [top, output] = await Promise.all([comingTop, listFiles(folder)]);
+  if (typeof top !== "string") return top;
+
   const listing: Listing = { paths: [], faults: new Map() };
 
-  return (await addRepository(listing, top, folder)) ?? { top, ...listing, paths: listing.paths.sort() };
+  return (
+    (await addRepository(listing, top, folder, output)) ?? { top, ...listing, paths: listing.paths.sort() }
+  );
 }
 
-async function addRepository(listing: Listing, top: string, folder: string): Promise<Fault | undefined> {
-  const output = await git(folder, ["ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard"]);
+function listFiles(folder: string): Promise<GitOutput | Fault> {
+  return git(folder, ["ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard"]);
+}
+
+async function addRepository(
+  listing: Listing,
+  top: string,
+  folder: string,
+  output: GitOutput | Fault,
+): Promise<Fault | undefined> {
   if ("reason" in output) return output;
 
   for (const [, path = "", cause] of output.stderr.matchAll(/could not open directory '(.*?)': ([^\n]*)/gs)) {
@@ -54,5 +70,7 @@ async function addRepository(listing: Listing, top: string, folder: string): Pro
 export const notCheckedOut = fault("is a submodule that is not checked out; run git submodule update --init");
 
 async function addNested(listing: Listing, path: string): Promise<Fault | undefined> {
-  return existsSync(below(path, ".git")) ? addRepository(listing, path, path) : notCheckedOut;
+  return existsSync(below(path, ".git"))
+    ? addRepository(listing, path, path, await listFiles(path))
+    : notCheckedOut;
 }

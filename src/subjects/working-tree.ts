@@ -7,7 +7,7 @@ import { lookAt } from "./look.ts";
 import { memoized } from "./memo.ts";
 import { isPauseDue, pause } from "./pace.ts";
 import { below } from "./paths.ts";
-import type { Fault, Tree } from "./tree.ts";
+import type { Fault, Tracked, Tree } from "./tree.ts";
 
 /** The files of the project in `dir`, as they are on disk at each look. */
 export function workingTree(dir: string): Files {
@@ -44,16 +44,22 @@ function treeOnDisk(root: string, openCache: () => DigestCache): Tree {
     return digests;
   }
 
+  async function tracked(scope: "project" | "repository"): Promise<Tracked | Fault> {
+    const folder = scope === "project" ? root : await top(root);
+    if (typeof folder !== "string") return folder;
+
+    // The cache loads while git works.
+    const [listing] = await Promise.all([listTracked(top(root), folder), pause().then(openCache)]);
+
+    return listing;
+  }
+
   return {
     root,
     node: memoized((path) => nodeOnDisk(path, openCache())),
     list: memoized(listOnDisk),
     digest,
     read: readOnDisk,
-    tracked: memoized(async (scope) => {
-      const folder = await top(root);
-
-      return typeof folder === "string" ? listTracked(folder, scope === "project" ? root : folder) : folder;
-    }),
+    tracked: memoized(tracked),
   };
 }

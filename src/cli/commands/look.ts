@@ -1,5 +1,6 @@
 import { type Definition, exitCodes } from "../command.ts";
 import { positiveInteger, type RunFlag, runFlag } from "../flags.ts";
+import { answerStatus } from "../shortcut.ts";
 
 export const status: Definition<RunFlag, []> = {
   name: "status",
@@ -9,14 +10,7 @@ export const status: Definition<RunFlag, []> = {
     ["status --run 3f2a --json", "get another one, for a script"],
   ],
   declare: (command) => command.addOption(runFlag()),
-
-  async act(call, { run }) {
-    const { status } = await import("../../project/status.ts");
-    const { renderStatus } = await import("../render/status.ts");
-
-    await call.show(await status(await call.open(), { run }), renderStatus);
-    return exitCodes.succeeded;
-  },
+  act: answerStatus,
 };
 
 export const runs: Definition<{ limit?: number }, []> = {
