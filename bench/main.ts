@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { authorize } from "./authorize.ts";
 import { calls } from "./calls.ts";
 import { dataset } from "./dataset.ts";
@@ -50,4 +51,7 @@ for (const [name, benchmark] of Object.entries(benchmarks)) {
     );
     if (!isMet(comparison)) process.exitCode = 1;
   }
+
+  // The benchmarks block, so a signal is heard only here.
+  await nextTurn();
 }

@@ -9,6 +9,8 @@ export const dist = join(import.meta.dirname, "../dist");
 
 const root = mkdtempSync(join(tmpdir(), "proviso-bench-"));
 process.on("exit", () => rmSync(root, { recursive: true, force: true }));
+// A signal would otherwise end the process without that event.
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(1));
 
 // Variables such as NODE_EXTRA_CA_CERTS slow every start of node, which would flatter each ratio.
 const env = { PATH: process.env.PATH, HOME: root, USER: "bench", GIT_CONFIG_NOSYSTEM: "1" };
@@ -16,13 +18,16 @@ const env = { PATH: process.env.PATH, HOME: root, USER: "bench", GIT_CONFIG_NOSY
 /** A new folder with these files. It is removed when the benchmarks end. */
 export function scratch(files: Record<string, string> = {}): string {
   const dir = mkdtempSync(join(root, "project-"));
+  write(dir, files);
 
+  return dir;
+}
+
+export function write(dir: string, files: Record<string, string>): void {
   for (const [name, text] of Object.entries(files)) {
     mkdirSync(dirname(join(dir, name)), { recursive: true });
     writeFileSync(join(dir, name), text);
   }
-
-  return dir;
 }
 
 export function workflow(steps: readonly object[]): Record<string, string> {
