@@ -28,12 +28,9 @@ export async function exchange(
   signal: AbortSignal,
 ): Promise<Reply | Fault> {
   const limitMs = request.type === "handshake" ? source.handshakeMs : source.requestMs;
-  const deadline = performance.now() + limitMs;
-  let received: Received;
 
   connection.send(request);
-  do received = await connection.receive(deadline - performance.now(), signal);
-  while (received.kind === "message" && isNotification(received.envelope));
+  const received = await pastNotifications(connection, limitMs, signal);
 
   switch (received.kind) {
     case "message":
@@ -49,6 +46,22 @@ export async function exchange(
     case "aborted":
       return { fault: "was interrupted" };
   }
+}
+
+async function pastNotifications(
+  connection: Connection,
+  limitMs: number,
+  signal: AbortSignal,
+): Promise<Received> {
+  const deadline = performance.now() + limitMs;
+
+  // In a flood there is always something to receive, so no timer would ever fire.
+  for (let left = limitMs; left > 0; left = deadline - performance.now()) {
+    const received = await connection.receive(left, signal);
+    if (received.kind !== "message" || !isNotification(received.envelope)) return received;
+  }
+
+  return { kind: "timeout" };
 }
 
 function replyTo(request: Question, envelope: unknown, { quote }: Source): Reply | Fault {

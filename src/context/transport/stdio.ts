@@ -38,6 +38,7 @@ function channelOf(launched: Launched, secrets: readonly string[], wake: () => v
   const exit = new Promise<Exit>((resolve) =>
     child.once("exit", (code, signal) => resolve({ code, signal })),
   );
+  let sent = 0;
   let closed: Arrival | undefined;
   let sweeping: Promise<void> | undefined;
 
@@ -60,7 +61,11 @@ function channelOf(launched: Launched, secrets: readonly string[], wake: () => v
   void mourn();
 
   return {
-    send: (line) => void stdin.write(`${line}\n`),
+    send(line) {
+      // By the end of the handshake its daemons have started. Seen once, they are found after a crash too.
+      if (++sent === 2 && !sweeping) family();
+      stdin.write(`${line}\n`);
+    },
     take: () => nextLine() ?? closed,
     exit,
     async end(graceMs) {

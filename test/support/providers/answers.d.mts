@@ -1,0 +1,1 @@
+export function answer(request: unknown, state?: object): object;
