@@ -8,6 +8,7 @@ import type { Item } from "../subjects/items.ts";
 import type { Step } from "../workflow/plan.ts";
 import { render } from "../workflow/template.ts";
 import type { Drive, Site } from "./drive.ts";
+import { framesToRenew } from "./held.ts";
 
 /** A step, or one item of it. */
 export interface Unit {
@@ -91,6 +92,8 @@ function benchOf(
     home: drive.home,
     masker: drive.masker,
     handlers: drive.handlers,
+    held: () => framesToRenew(drive, step, item?.key ?? "", signal),
+    context: () => drive.context(plan),
     get record() {
       return recordOf(drive, run, intent);
     },
