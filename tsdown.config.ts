@@ -1,9 +1,11 @@
+import { join } from "node:path";
 import { defineConfig } from "tsdown";
 
 /**
  * Node pays for each file that it loads, and little for code that never runs. So each of these
  * modules shares one chunk with all that it imports statically. Whatever lies behind an `import()`
- * stays out, however much is added there. A module goes to the first chunk that reaches it.
+ * stays out, however much is added there. A module goes to the first chunk that reaches it,
+ * so what a plain `run` shares with `verify` must be listed before `cards`.
  */
 const chunks = {
   authorize: [
@@ -14,8 +16,17 @@ const chunks = {
     "project/workspace",
     "project/authorize",
   ],
-  status: ["project/status"],
-  commands: ["cli/program", "cli/render/status"],
+  status: ["project/status", "cli/render/status", "cli/progress/footer"],
+  commands: ["cli/program"],
+  shapes: [
+    "workflow/source",
+    "workflow/complaint",
+    "workflow/nearest",
+    "workflow/limits",
+    "zod/v4/.*/[a-z-]+",
+  ],
+  cards: ["verifiers/card/load", "verifiers/card/link"],
+  verify: ["cli/verify", "cli/verify-rows", "verifiers/tables/json-lines"],
 };
 
 /** Libraries that everyday commands need, whose many files take longer to load than to run, with their licences. */
@@ -31,7 +42,7 @@ const inlined = {
 
 const groups = Object.entries(chunks).map(([name, modules]) => ({
   name,
-  test: new RegExp(`/src/(${modules.join("|")})\\.ts$`),
+  test: new RegExp(`/(src|node_modules)/(${modules.join("|")})\\.[jt]s$`),
 }));
 
 export default defineConfig({
@@ -45,6 +56,8 @@ export default defineConfig({
   target: "node20",
   fixedExtension: false,
   dts: true,
+  // The same parser as ES modules, from which the parts that are never used can be dropped.
+  alias: { yaml: join(import.meta.dirname, "node_modules/yaml/browser/index.js") },
   deps: { alwaysBundle: [...Object.keys(inlined), /^@exodus\/bytes\//], onlyBundle: Object.keys(inlined) },
   copy: Object.entries(inlined).map(([name, licence]) => ({
     from: `node_modules/${name}/${licence}`,
@@ -52,5 +65,5 @@ export default defineConfig({
   })),
   // An `import()` of a module that the lists above have put in the same chunk is just what is wanted.
   checks: { ineffectiveDynamicImport: false, pluginTimings: false },
-  outputOptions: { codeSplitting: { groups } },
+  outputOptions: { codeSplitting: { groups }, comments: { legal: true, annotation: true, jsdoc: false } },
 });

@@ -36,7 +36,8 @@ function ignoreInGit(folder: string): void {
 
 /** The switch to WAL ignores `busy_timeout`, so opening has a retry of its own. */
 async function openPatiently(folder: string, path: string, create: boolean): Promise<Database | undefined> {
-  const deadline = performance.now() + busyTimeoutMs;
+  // Not `performance`, whose first use loads ten of Node's modules.
+  const deadline = process.uptime() + busyTimeoutMs / 1000;
 
   for (;;) {
     try {
@@ -46,7 +47,7 @@ async function openPatiently(folder: string, path: string, create: boolean): Pro
       const unwritable = failed.code === "STORE_READ_ONLY" || failed.code === "STORE_FULL";
       const frozen = unwritable ? openFrozen(folder, path) : undefined;
       if (frozen) return frozen;
-      if (failed.code !== "STORE_BUSY" || performance.now() > deadline) throw failed;
+      if (failed.code !== "STORE_BUSY" || process.uptime() > deadline) throw failed;
     }
     await sleep(2 + Math.random() * 20);
   }
