@@ -30,7 +30,7 @@ const bareCommits = `
 
 /** Half the rate of bare commits is twice their time. Both write under TMPDIR, whose disk sets the pace. */
 export function calls(): Comparison[] {
-  const { ms, bare } = medians(5, {
+  const { ms, bare } = medians(3, {
     ms: () => selfTimed(callSteps, join(dist, "index.js")),
     bare: () => selfTimed(bareCommits, createRequire(import.meta.url).resolve("libsql")),
   });

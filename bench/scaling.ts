@@ -37,7 +37,7 @@ export function gates(): Comparison[] {
       gate: { binds: ["a.txt"], ...(n > 0 && { depends_on: [`gate${n - 1}`] }) },
     }));
 
-  return [tenfold("run, a chain of N gates", 100, (size) => () => proviso(project(chain(size)), ["run"]))];
+  return [tenfold("run, a chain of N gates", 50, (size) => () => proviso(project(chain(size)), ["run"]))];
 }
 
 /** One step with many items: the journal grows and the plan does not. */
@@ -53,7 +53,7 @@ export function events(): Comparison[] {
   return ["status", "audit"].map((command) =>
     tenfold(
       `${command}, the events of N attempts`,
-      400,
+      300,
       (size) => () => proviso(finishedRun(size), [command]),
     ),
   );
