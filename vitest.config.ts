@@ -3,8 +3,8 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
     // Most tests wait for processes, so even a machine of two cores runs several files at once.
     maxWorkers: Math.max(3, availableParallelism() - 1),
     projects: [

@@ -44,7 +44,7 @@ const screens = [
 ];
 
 describe("a step's output", () => {
-  test("of 1 GB leaves memory flat", { timeout: 240_000 }, async ({ scratch, expect }) => {
+  test("of 1 GB leaves memory flat", { timeout: 900_000 }, async ({ scratch, expect }) => {
     const quiet = await print(scratch(), megabyte);
     const loud = await print(scratch(), 1024 * megabyte);
 

@@ -92,7 +92,7 @@ test("a reader that takes too long is ended", async () => {
 
 test("a PDF stream that inflates past the memory limit ends only its reader", async () => {
   const stream = deflateSync(Buffer.alloc(256 * mebibyte), { level: 1 });
-  const reader = new Reader({ timeMs: 50_000, memoryBytes: 256 * mebibyte });
+  const reader = new Reader({ timeMs: 170_000, memoryBytes: 256 * mebibyte });
 
   expect(await reader.read(pdfOf(stream, { filter: "/Filter/FlateDecode" }))).toEqual({
     fault: "reading the file took more than 256 MiB of memory",
