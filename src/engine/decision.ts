@@ -20,6 +20,7 @@ export function decisionFact(
     gate,
     decision,
     digest: bound.foundDigest,
+    count: bound.found.size,
     ...stored,
     unkept: unkept.length > 0 ? unkept : undefined,
   };

@@ -64,7 +64,8 @@ function statusAlone(
   if (last.decision !== "approved" && last.decision !== "waived") return { state: "pending", changed };
 
   const absent = (key: string): boolean => !own(now, key);
-  const missing = gate.binds.some(absent) || changed.some(absent) || isEmpty(now);
+  const missing =
+    gate.binds.some(absent) || changed.some(absent) || (gate.binds.length === 0 && isEmpty(now));
   const expired = changed.length > 0 && gate.expiresOnChange !== false;
   if (missing || expired) return { state: "stale", changed };
 

@@ -191,6 +191,7 @@ export interface DecisionFact {
   readonly decision: DecisionKind;
   /** Of all the subjects. */
   readonly digest: Digest;
+  readonly count: number;
   /** All the subjects or, with `base`, those that differ from that earlier decision's. */
   readonly subjects: Subjects;
   readonly base?: number;

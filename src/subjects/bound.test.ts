@@ -7,11 +7,10 @@ const bound = new Bound(new Map(Object.entries(now).map(([key, digest]) => [key,
 test("known subjects stand in for those found when they are the same, in any order", () => {
   const known = { b: "sha256:2", a: "sha256:1" };
 
-  expect(bound.subjectsLike(known)).toBe(known);
+  expect(bound.isExactly(known, Object.keys(known).length)).toBe(true);
 });
 
 test.each([
-  ["are absent", undefined],
   ["are empty", {}],
   ["lack a key", { a: "sha256:1" }],
   ["have one more key", { ...now, c: "sha256:3" }],
@@ -19,5 +18,5 @@ test.each([
   ["have another digest", { ...now, b: "sha256:3" }],
   ["have two digests swapped", { a: "sha256:2", b: "sha256:1" }],
 ])("known subjects that %s never stand in for those found", (_, known) => {
-  expect({ ...bound.subjectsLike(known) }).toEqual(now);
+  expect(bound.isExactly(known, Object.keys(known).length)).toBe(false);
 });

@@ -49,15 +49,12 @@ export class Bound {
     return subjects;
   }
 
-  /** Equal to `subjects`. Where `known` is too, it is the answer, since comparing is cheaper than building. */
-  subjectsLike(known: Subjects | undefined): Subjects {
-    return known && this.#foundExactly(known) ? known : this.subjects;
-  }
+  /** Whether just these `count` subjects were found. Comparing is cheaper than building `subjects`. */
+  isExactly(known: Subjects, count: number): boolean {
+    if (count !== this.found.size) return false;
+    for (const [key, { digest }] of this.found) if (known[key] !== digest) return false;
 
-  #foundExactly(known: Subjects): boolean {
-    const keys = Object.keys(known);
-
-    return keys.length === this.found.size && keys.every((key) => this.found.get(key)?.digest === known[key]);
+    return true;
   }
 
   /** Of the subjects that were found, whether or not others are missing. */

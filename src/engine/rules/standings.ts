@@ -1,7 +1,8 @@
+import type { Subjects } from "../../core/digest.ts";
 import { evaluateGates } from "../../gates/evaluate.ts";
 import type { Decision, Gate, GateState, GateStatus } from "../../gates/gate.ts";
 import { subjectsOf } from "../../journal/decisions.ts";
-import type { RunState } from "../../journal/state.ts";
+import type { RunState, StandingDecision } from "../../journal/state.ts";
 import type { Bound } from "../../subjects/bound.ts";
 import type { GateStep } from "../../workflow/plan.ts";
 
@@ -25,10 +26,7 @@ export function standingsOf(state: RunState, sighting: Sighting): Standings {
     gates: sighting.map(({ step, bound }) => gateOf(step, bound, seen)),
     decisions: sighting.flatMap(({ step }) => decisionAt(state, step.id)),
     current: Object.fromEntries(
-      sighting.map(({ step, bound }) => [
-        step.id,
-        bound.subjectsLike(decisionAt(state, step.id)[0]?.subjects),
-      ]),
+      sighting.map(({ step, bound }) => [step.id, subjectsNow(state.decisions.get(step.id), bound)]),
     ),
   });
 
@@ -63,13 +61,17 @@ export function rootsOf(standings: Standings, ids: readonly string[]): readonly 
   return roots;
 }
 
+function subjectsNow(last: StandingDecision | undefined, bound: Bound): Subjects {
+  return last && bound.isExactly(subjectsOf(last), last.event.count) ? subjectsOf(last) : bound.subjects;
+}
+
 function gateOf({ id, gate }: GateStep, bound: Bound, seen: ReadonlySet<string>): Gate {
   return {
     id,
     level: gate.level,
     enforcement: gate.enforcement,
-    // No subject has the empty key, so this tells the pure core that something is missing.
-    binds: bound.missing.length > 0 ? [""] : [],
+    // One key stands for all. No subject has the empty one, which tells the pure core that something is missing.
+    binds: [(bound.missing.length === 0 && bound.found.keys().next().value) || ""],
     dependsOn: gate.dependsOn.filter((dependency) => seen.has(dependency)),
     grants: gate.grants,
     expiresOnChange: gate.expiresOnChange,

@@ -123,7 +123,9 @@ const decisionIsWhole: Check = (state, event) => {
   const base = event.base === undefined ? undefined : state.decisions.get(event.gate);
   const subjects = subjectsOf({ event, base, fired: new Set(), used: false });
 
-  return digestOfJson(subjects) === event.digest ? undefined : ["evidence", "does not match its subjects"];
+  return digestOfJson(subjects) === event.digest && Object.keys(subjects).length === event.count
+    ? undefined
+    : ["evidence", "does not match its subjects"];
 };
 
 const approvalOfCheckHasEvidence: Check = (state, event) => {
