@@ -91,6 +91,8 @@ function adviceAtGate(state: RunState, { step, alone, bound }: Standing): readon
 
   const grants = step.gate.grants.length > 0 || step.gate.binds.some(({ kind }) => kind === "budget");
   if (holds(alone) && !spent && (alone === "satisfied" || !grants)) return [];
+  // Only a resume asks the providers again for frames that they no longer vouch for.
+  if (bound.missing.some(({ key }) => key.startsWith("context:"))) return [`why ${step.id}`, "resume"];
   if (bound.missing.length > 0) return [`why ${step.id}`];
 
   return [`diff ${step.id}`, step.action ? `waive ${step.id} -m "REASON"` : `approve ${step.id}`];

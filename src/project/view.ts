@@ -85,6 +85,7 @@ function gateView(state: RunState, standing: Standing): GateView {
   const decided = state.decisions.get(step.id)?.event.digest;
   // Hashing 20,000 keys again would cost as much as looking at the files.
   const unchanged = decided !== undefined && changed.length === 0 && bound.missing.length === 0;
+  const labels = changed.flatMap((key) => (state.labels.has(key) ? [[key, state.labels.get(key)]] : []));
 
   return {
     id: step.id,
@@ -93,6 +94,7 @@ function gateView(state: RunState, standing: Standing): GateView {
     blocking: standing.blocking,
     digest: unchanged ? decided : bound.digest,
     changed,
+    ...(labels.length > 0 ? { labels: Object.fromEntries(labels) } : undefined),
     blocked_by: standing.blockedBy,
   };
 }

@@ -66,6 +66,8 @@ export interface GateView {
   /** Of the subjects as they are now. `null` while any is missing. */
   readonly digest: Digest | null;
   readonly changed: readonly string[];
+  /** What a person calls each frame among `changed`. Absent if there is none. */
+  readonly labels?: Readonly<Record<string, string>>;
   readonly blocked_by: readonly string[];
 }
 

@@ -35,6 +35,8 @@ describe.concurrent("an approval that rests on context", () => {
     expect(await why(project)).toBe(
       "publish needs review; review is stale: docs/refunds.md lines 14-15 changed",
     );
+    expect((await project.run("why", "review", "--json")).json.next).toEqual(["proviso resume"]);
+    expect((await project.run("status")).stdout).toMatch(/stale +docs\/refunds.md lines 14-15 changed\n/);
     expect((await project.run("diff", "review")).stdout).toContain("docs/refunds.md lines 14-15");
     expect(await codeOf(project, "approve", "review")).toBe(1);
 

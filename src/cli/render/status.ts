@@ -1,3 +1,4 @@
+import { own } from "../../core/json.ts";
 import type { GateView, RunView, StepView } from "../../project/views.ts";
 import type { Style } from "../terminal/style.ts";
 import { renderHeadline, renderOutlook } from "./run.ts";
@@ -26,10 +27,11 @@ function rowOf(step: StepView, gate: GateView | undefined): Cell[] {
   ];
 }
 
-function noteOn({ level, changed, blocked_by }: GateView): string {
+function noteOn({ level, changed, labels = {}, blocked_by }: GateView): string {
+  const names = new Set(changed.map((key) => own(labels, key) ?? key));
   const notes = [
     level === "advisory_signal" && "advisory",
-    changed.length > 0 && `${some(changed)} changed`,
+    changed.length > 0 && `${some([...names])} changed`,
     blocked_by.length > 0 && `blocked by ${some(blocked_by)}`,
   ];
 
