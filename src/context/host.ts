@@ -38,6 +38,8 @@ export interface Retrieval {
   readonly frames: readonly HeldFrame[];
   /** The frames that have not lapsed, composed. */
   readonly text: string;
+  /** The providers that were asked, and failed or lack consent. */
+  readonly failed: readonly string[];
   /** A sentence for each provider that failed or lacks consent, and for each answer or frame that was dropped. */
   readonly notices: readonly string[];
   /** The protocol's usage report. */

@@ -1,4 +1,3 @@
-import { notice } from "../context/host/registry.ts";
 import type { Retrieval } from "../context/host.ts";
 import { kindOfActor } from "../core/actor.ts";
 import { ProvisoError } from "../core/error.ts";
@@ -41,9 +40,9 @@ export async function queryContext(
   const from = options.from?.length ? options.from : Object.keys(plan.providers);
   const host = await ws.context(plan);
   const found = await host.retrieve({ from, goal: goal.trim(), maxTokens, maxFrames }, undefined, signal);
-  const isFaulted = (id: string): boolean => found.notices.some((text) => text.startsWith(notice(id, "")));
+  const answered = from.some((id) => !found.failed.includes(id));
 
-  return { ok: !signal?.aborted && (found.frames.length > 0 || !from.every(isFaulted)), ...found };
+  return { ok: !signal?.aborted && answered, ...found };
 }
 
 function refuseOutOfRange(amount: number, most: number, what: string): void {

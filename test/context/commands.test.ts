@@ -23,7 +23,10 @@ describe.concurrent("context query", () => {
       ok: true,
       usage: { budget_requested: 100, budget_consumed: 4 },
     });
-    expect(await codeOf(project, "context", "query", "parking", "--from", "north")).toBe(1);
+    expect(await project.run("context", "query", "parking", "--from", "north", "--json")).toMatchObject({
+      code: 1,
+      json: { ok: false, failed: ["north"] },
+    });
     expect(await codeOf(project, "context", "query", "parking", "--from", "east")).toBe(2);
     expect(await codeOf(project, "context", "query", "parking", "--max-tokens", "250001")).toBe(2);
 

@@ -28,6 +28,7 @@ export function retrievalOf(request: Retrieve, gathered: Gathered): Retrieval {
   return {
     frames,
     text: compose(live),
+    failed: answers.flatMap(({ provider, failed }) => (failed ? [provider] : [])),
     notices: [...answers.flatMap(({ notices }) => notices), ...gathered.notices],
     usage: usageOf(request.maxTokens, live, rejected, new Date()),
   };
