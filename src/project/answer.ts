@@ -1,9 +1,9 @@
 import { ProvisoError } from "../core/error.ts";
 import { Ledger } from "../engine/ledger.ts";
-import { refusalOfReply } from "../engine/rules/callback.ts";
+import { isParkedAfter, refusalOfReply } from "../engine/rules/callback.ts";
 import { type Reply, replies } from "../journal/events.ts";
 import { stepState } from "../journal/state.ts";
-import { type RunChoice, selectStep } from "./select.ts";
+import { type RunChoice, selectStep, soleRunAt } from "./select.ts";
 import { status } from "./status.ts";
 import type { RunView } from "./views.ts";
 import type { Workspace } from "./workspace.ts";
@@ -23,7 +23,7 @@ export async function answerCallback(
   if (!replies.includes(answer))
     throw new ProvisoError("USAGE", `"${answer}" is no answer. Use ${replies.join(", ")}.`);
 
-  const selected = await selectStep(ws, id, options);
+  const selected = await selectToAnswer(ws, id, options);
   const ledger = new Ledger(selected.store, ws.actor, selected);
   // The visit that was seen here, should the run move on before the answer is committed.
   const visit = options.visit ?? stepState(selected.state, id).visits;
@@ -40,4 +40,13 @@ export async function answerCallback(
   if (refusal) throw refusal;
 
   return status(ws, { run: selected.state.run });
+}
+
+async function selectToAnswer(ws: Workspace, id: string, choice: RunChoice): ReturnType<typeof selectStep> {
+  const selected = await selectStep(ws, id, choice);
+  if (choice.run !== undefined) return selected;
+
+  // An older run is never answered unnamed: a `terminate` that is sent twice would end that one too.
+  await soleRunAt(selected, id, (state) => isParkedAfter(state, id));
+  return selected;
 }

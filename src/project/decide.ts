@@ -1,9 +1,8 @@
 import type { Digest } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
-import { listed } from "../core/words.ts";
 import { decisionFact } from "../engine/decision.ts";
 import { sight } from "../engine/drive.ts";
-import { Ledger, load } from "../engine/ledger.ts";
+import { Ledger } from "../engine/ledger.ts";
 import { isRepeat, refusalOfRuling, waitsAt } from "../engine/rules/decide.ts";
 import { standingOf, standingsOf } from "../engine/rules/standings.ts";
 import { type DecisionKind, decisionKinds } from "../gates/gate.ts";
@@ -11,7 +10,7 @@ import { keepContent } from "../subjects/keep.ts";
 import { withUpstream } from "../workflow/structure.ts";
 import { spell } from "./advice.ts";
 import { commentFrom } from "./comment.ts";
-import { type RunChoice, selectGate } from "./select.ts";
+import { type RunChoice, selectGate, soleRunAt } from "./select.ts";
 import { surveyOf } from "./standings.ts";
 import type { DecisionView } from "./views.ts";
 import { maskerFor, type Workspace } from "./workspace.ts";
@@ -78,20 +77,7 @@ async function selectToDecide(ws: Workspace, id: string, choice: RunChoice): Ret
   const selected = await selectGate(ws, id, choice);
   if (choice.run !== undefined) return selected;
 
-  const { store, state } = selected;
-  const waiting: string[] = [];
-  for (const { run } of await store.runs({ statuses: ["waiting"] })) {
-    const other = run === state.run ? state : (await load(store, run, state.plan)).state;
-    if (waitsAt(other, id)) waiting.push(run);
-  }
+  const run = await soleRunAt(selected, id, (state) => waitsAt(state, id));
 
-  if (waiting.length > 1) {
-    throw new ProvisoError(
-      "RUN_AMBIGUOUS",
-      `Several runs wait at ${id}: ${listed(waiting)}, newest first. Say which with --run, ` +
-        "or end the old ones with `proviso cancel --run ID`.",
-    );
-  }
-
-  return state.status === "cancelled" && waiting[0] ? selectGate(ws, id, { run: waiting[0] }) : selected;
+  return selected.state.status === "cancelled" && run ? selectGate(ws, id, { run }) : selected;
 }

@@ -75,6 +75,26 @@ export async function selectStep(
   throw notFound("STEP_NOT_FOUND", selected.state, id);
 }
 
+/** The run that waits at a step, if one does. Among several, none is guessed. */
+export async function soleRunAt(
+  { store, state }: Selected,
+  id: string,
+  waits: (state: RunState) => boolean,
+): Promise<string | undefined> {
+  const waiting: string[] = [];
+  for (const { run } of await store.runs({ statuses: ["waiting"] })) {
+    const other = run === state.run ? state : (await load(store, run, state.plan)).state;
+    if (waits(other)) waiting.push(run);
+  }
+  if (waiting.length <= 1) return waiting[0];
+
+  throw new ProvisoError(
+    "RUN_AMBIGUOUS",
+    `Several runs wait at ${id}: ${listed(waiting)}, newest first. Say which with --run, ` +
+      "or end the old ones with `proviso cancel --run ID`.",
+  );
+}
+
 export function notFound(
   code: "GATE_NOT_FOUND" | "STEP_NOT_FOUND",
   { run, plan }: RunState,

@@ -7,6 +7,19 @@ const parked = (rest = {}, after: object = last, top = {}) =>
   workflow({}, [spender("draft", "0.30", "0.12", { callback: true, ...rest }), after], top);
 
 describe.concurrent("a callback", () => {
+  test("at which several runs are parked is answered only for a run that is named", async ({ scratch }) => {
+    const project = scratch(parked());
+    const older = await gives(project, 3, "run");
+    const newer = await gives(project, 3, "run");
+
+    expect(await refusal(project, 2, "answer draft terminate")).toBe("RUN_AMBIGUOUS");
+    expect((await gives(project, 0, `answer draft terminate --run ${older.run}`)).status).toBe("cancelled");
+    expect(await gives(project, 0, "answer draft advance")).toMatchObject({
+      run: newer.run,
+      status: "waiting",
+    });
+  });
+
   test("parks the run with facts and suggestions until it is answered", async ({ scratch }) => {
     const project = scratch(parked());
     const view = await gives(project, 3, "run");

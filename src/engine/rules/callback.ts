@@ -2,6 +2,7 @@ import { ProvisoError } from "../../core/error.ts";
 import type { Reply } from "../../journal/events.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
 import type { Step } from "../../workflow/plan.ts";
+import { stepOf } from "../../workflow/structure.ts";
 import { targetOf } from "./route.ts";
 
 export interface Recommendation {
@@ -49,13 +50,19 @@ export function stepAfter(state: RunState, step: Step): Step | undefined {
   return target === undefined ? state.plan.steps[step.position + 1] : state.plan.byId.get(target);
 }
 
+export function isParkedAfter(state: RunState, id: string): boolean {
+  const live = state.status === "waiting" || state.status === "running";
+
+  return live && state.cursor === id && stepOf(state.plan, id).callback && !stepState(state, id).open;
+}
+
 /** An answer counts only for the visit that asked. */
 export function refusalOfReply(
   state: RunState,
   step: Step,
   visit: number | undefined,
 ): ProvisoError | undefined {
-  const { open, visits } = stepState(state, step.id);
+  const { visits } = stepState(state, step.id);
 
   if (visit !== undefined && visit !== visits) {
     return new ProvisoError(
@@ -64,8 +71,7 @@ export function refusalOfReply(
     );
   }
 
-  const live = state.status === "waiting" || state.status === "running";
-  if (step.callback && state.cursor === step.id && !open && live) return undefined;
+  if (isParkedAfter(state, step.id)) return undefined;
 
   return new ProvisoError(
     "CALLBACK_NOT_WAITING",
