@@ -46,8 +46,8 @@ export async function calibrate(
     throw invalid(`${basename(source.path)} changed while it was being judged. Calibrate again.`);
   }
 
-  const models = modelsOf(verifier, host.routes, host.deployments);
-  const calibration = calibrationOf({ card: verifier.digest, models, labels: digest }, confusion);
+  const calls = modelsOf(verifier, host.routes, host.deployments);
+  const calibration = calibrationOf({ card: verifier.digest, calls, labels: digest }, confusion);
 
   await writing(file, () => replace(file, `${JSON.stringify(calibration, null, 2)}\n`));
   return { file, ...calibration };

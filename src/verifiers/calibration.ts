@@ -18,10 +18,18 @@ export interface ErrorRate {
   readonly interval: readonly [number, number];
 }
 
+/** A step or requirement of a card, with the model that it asks. */
+export interface ModelCall {
+  readonly id: string;
+  readonly model: string;
+}
+
 export interface Calibration {
   readonly format: typeof format;
   readonly card: Digest;
   readonly models: readonly string[];
+  /** Evidence without it holds only where one model answers every call. */
+  readonly calls?: readonly ModelCall[];
   readonly labels: Digest;
   readonly false_pass: ErrorRate;
   readonly false_fail: ErrorRate;
@@ -33,12 +41,15 @@ const format = "proviso-calibration/1";
 const z = 1.959963984540054;
 
 export function calibrationOf(
-  about: Pick<Calibration, "card" | "models" | "labels">,
+  { card, calls, labels }: Required<Pick<Calibration, "card" | "calls" | "labels">>,
   { passed, failed }: Confusion,
 ): Calibration {
   return {
     format,
-    ...about,
+    card,
+    models: [...new Set(calls.map(({ model }) => model))].sort(),
+    calls,
+    labels,
     false_pass: errorRate(failed.passed, failed.passed + failed.failed, failed.inconclusive),
     false_fail: errorRate(passed.failed, passed.passed + passed.failed, passed.inconclusive),
   };
@@ -60,7 +71,7 @@ export function errorRate(errors: number, conclusive: number, inconclusive: numb
 export function calibrationFault(
   evidence: Json,
   card: Digest,
-  models: readonly string[],
+  calls: readonly ModelCall[],
 ): string | undefined {
   if (!isObject(evidence) || evidence.format !== format) {
     return `it is not what \`proviso calibrate\` writes: its format is not ${format}`;
@@ -70,19 +81,30 @@ export function calibrationFault(
   if (malformed) return `it is malformed: ${malformed[0]} is missing or wrong`;
 
   const measured = evidence as unknown as Calibration;
-  const [then, now] = [namesOf(measured.models), namesOf(models)];
+  const [then, now] = [namesOf(measured.models), namesOf(calls.map(({ model }) => model))];
 
   if (measured.card !== card) return `it was measured for another card: ${measured.card}, not ${card}`;
   if (then !== now) return `it was measured with another model: ${then}, not ${now}`;
   if (measured.false_pass.conclusive + measured.false_fail.conclusive === 0)
     return "it has no conclusive result";
 
-  return undefined;
+  return swapIn(measured, calls);
+}
+
+/** The same card has the same calls in the same order, so they are compared by place. */
+function swapIn(measured: Calibration, calls: readonly ModelCall[]): string | undefined {
+  if (!measured.calls)
+    return measured.models.length > 1 ? "it does not say which call asked which model" : undefined;
+
+  const moved = calls.find(({ model }, index) => measured.calls?.[index]?.model !== model);
+
+  return moved && `it was measured with another model for ${moved.id} than ${JSON.stringify(moved.model)}`;
 }
 
 const members: Readonly<Record<string, (value: unknown) => boolean>> = {
   card: isDigest,
   models: (value) => Array.isArray(value) && value.every((model) => typeof model === "string"),
+  calls: (value) => value === undefined || Array.isArray(value),
   labels: isDigest,
   false_pass: isErrorRate,
   false_fail: isErrorRate,

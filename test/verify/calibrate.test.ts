@@ -19,6 +19,8 @@ const judged = cardOf(
 );
 const small = cardOf({ total: typedSlot("number") }, { small: assertion("inputs.total", "less_than", 100) });
 
+const asking = (model) => [{ id: "polite", model }];
+
 /** Passes what says "thanks", and garbles what says "mumble". */
 function politeness({ body }) {
   const asked = JSON.stringify(body.messages);
@@ -65,11 +67,44 @@ describe.concurrent("proviso calibrate", () => {
     const { card } = evidence;
     const flattered = { ...evidence, false_pass: { ...evidence.false_pass, rate: 0 } };
 
-    expect(calibrationFault(evidence, card, ["judge-1"])).toBeUndefined();
-    expect(calibrationFault(evidence, card, ["judge-2"])).toContain("another model");
-    expect(calibrationFault(evidence, evidence.labels, ["judge-1"])).toContain("another card");
-    expect(calibrationFault(flattered, card, ["judge-1"])).toContain("malformed: false_pass");
-    expect(calibrationFault({}, card, ["judge-1"])).toContain("format");
+    expect(calibrationFault(evidence, card, asking("judge-1"))).toBeUndefined();
+    expect(calibrationFault(evidence, card, asking("judge-2"))).toContain("another model");
+    expect(calibrationFault(evidence, evidence.labels, asking("judge-1"))).toContain("another card");
+    expect(calibrationFault(flattered, card, asking("judge-1"))).toContain("malformed: false_pass");
+    expect(calibrationFault({}, card, asking("judge-1"))).toContain("format");
+  });
+
+  test("swapping two models between two checks voids the evidence", async ({ scratch, models, expect }) => {
+    const check = { kind: "agent", agent: { prompt }, inputs: { answer: "inputs.answer" } };
+    const routed = (first, second) => ({
+      "proviso.yaml": {
+        name: "tone",
+        agents: {
+          a: { use: "openai-compatible", model: first },
+          b: { use: "openai-compatible", model: second },
+        },
+        steps: [
+          {
+            id: "tone",
+            verify: { card: "tone.yaml", inputs: { answer: "a.json" }, routes: { polite: "a", kind: "b" } },
+            gate: { binds: ["a.json"], enforcement: "blocking", calibration: "tone.calibration.json" },
+          },
+        ],
+      },
+    });
+    const project = scratch({
+      ...routed("large", "small"),
+      "tone.yaml": cardOf({ answer: { type: "json" } }, { polite: check, kind: structuredClone(check) }),
+      "labels.csv": "answer,label\nthanks,passed\ngo away,failed\n",
+    });
+    const { env } = await models(politeness);
+    const line = "calibrate tone.yaml --labels labels.csv --route polite=a --route kind=b";
+
+    expect(await project.run(...line.split(" "), { env })).toMatchObject({ code: 0 });
+    expect(await project.run("check")).toMatchObject({ code: 0 });
+
+    const swapped = await project.write(routed("small", "large")).run("check");
+    expect([swapped.code, swapped.stderr]).toEqual([2, expect.stringContaining("another model for polite")]);
   });
 
   test("a bad label is refused before any model is asked", async ({ scratch, models, expect }) => {

@@ -3,6 +3,7 @@ import type { Endpoint } from "../../agents/model.ts";
 import type { Environment } from "../../core/actor.ts";
 import { own } from "../../core/json.ts";
 import { inScope } from "../../routing/policy.ts";
+import type { ModelCall } from "../calibration.ts";
 import { agentCallsOf } from "../card/reads.ts";
 import type { Prompt, Verifier } from "../card/verifier.ts";
 import type { Got } from "../evidence.ts";
@@ -45,18 +46,16 @@ export function endpointFor(
   };
 }
 
-/** The sorted, distinct names of the models that the card would ask. */
+/** The model that each call of the card would ask, in the card's order. */
 export function modelsOf(
   verifier: Verifier,
   overrides: Readonly<Record<string, Route>>,
   deployments: Deployments,
-): readonly string[] {
-  const models = agentCallsOf(verifier).map(({ id, call: { agent } }) => {
+): readonly ModelCall[] {
+  return agentCallsOf(verifier).map(({ id, call: { agent } }) => {
     const route = own(overrides, id) ?? agent.route;
     const deployment = route.kind === "native" ? undefined : own(deployments, route.deployment);
 
-    return deployment?.model ?? agent.prompt.model;
+    return { id, model: deployment?.model ?? agent.prompt.model };
   });
-
-  return [...new Set(models)].sort();
 }
