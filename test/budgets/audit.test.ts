@@ -1,9 +1,11 @@
 import Database from "libsql";
-import { describe, expect } from "vitest";
+import { beforeAll, describe, expect } from "vitest";
 import { link } from "../../src/journal/chain.ts";
 import { projectJournal } from "../../src/journal/row.ts";
 import { type Scratch, test } from "../support/project.ts";
-import { gives, spender, workflow } from "./spender.ts";
+import { clearOfMidnight, gives, spender, workflow } from "./spender.ts";
+
+beforeAll(clearOfMidnight);
 
 /** Rewrites the project's journal with a sound chain, as a partial restore from a backup might leave it. */
 function rewrite(project: Scratch, change: (facts) => object[]): void {

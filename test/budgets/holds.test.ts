@@ -1,6 +1,8 @@
-import { describe, expect } from "vitest";
+import { beforeAll, describe, expect } from "vitest";
 import { test, until } from "../support/project.ts";
-import { eight, gives, reporting, spender, starts, workflow } from "./spender.ts";
+import { clearOfMidnight, eight, gives, reporting, spender, starts, workflow } from "./spender.ts";
+
+beforeAll(clearOfMidnight);
 
 const grant = { id: "grant", gate: { binds: ["budget:llm"] } };
 const hanging = reporting({ cost: "0.01" }, "test -e go || { touch go; sleep 60; }");

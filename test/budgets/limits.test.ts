@@ -1,6 +1,8 @@
-import { describe, expect } from "vitest";
+import { beforeAll, describe, expect } from "vitest";
 import { library, test } from "../support/project.ts";
-import { eight, gives, reporting, spender, starts, workflow } from "./spender.ts";
+import { clearOfMidnight, eight, gives, reporting, spender, starts, workflow } from "./spender.ts";
+
+beforeAll(clearOfMidnight);
 
 const counting = (id: string, tokens: number, max_tokens?: number) => ({
   id,

@@ -1,5 +1,9 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "vitest";
 import type { Files, Options, Scratch } from "../support/project.ts";
+
+/** Longer than a file of these tests takes, and shorter than a hook's timeout. */
+const sharedTestMs = 170_000;
 
 /** A command that notes its start in the file `started`, and reports `usage`. */
 export function reporting(usage: object | string, then = "true"): string {
@@ -47,6 +51,14 @@ export async function refusal(
   options?: Options,
 ): Promise<string> {
   return (await gives(project, code, line, options)).error.code;
+}
+
+/** A shared budget starts afresh at midnight UTC, so a test of one begins after that if it is near. */
+export async function clearOfMidnight(): Promise<void> {
+  const day = 86_400_000;
+  const left = day - (Date.now() % day);
+
+  if (left < sharedTestMs) await sleep(left + 1000);
 }
 
 export const asAgent = { env: { PROVISO_ACTOR: "agent:bot" } };
