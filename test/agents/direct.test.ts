@@ -102,7 +102,7 @@ describe.concurrent("a verify step", () => {
     kind: "agent",
     inputs: { n: "inputs.n" },
     agent: {
-      execution_route: { kind: "wyrd_gateway", deployment: "it" },
+      execution_route: { kind: "wyrd_gateway", deployment: "judge" },
       prompt: { provider: "openai", model: "any", messages: [{ role: "user", content: "Is {{n}} small?" }] },
     },
   };
@@ -122,7 +122,7 @@ describe.concurrent("a verify step", () => {
     }));
 
     return {
-      ...workflow(agent, {}, step),
+      ...workflow(agent, {}, step, { agents: { judge: agent } }),
       "card.yaml": {
         apiVersion: "proviso/v1",
         kind: "Verifier",
