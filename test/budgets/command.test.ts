@@ -113,3 +113,10 @@ describe.concurrent("the budget command", () => {
     },
   );
 });
+
+test("tokens that were never reported are shown as unknown, not as 0", async ({ scratch }) => {
+  const project = scratch(workflow({ max_tokens: 1000 }, [spender("work", "0.40")]));
+  await gives(project, 0, "run");
+
+  expect((await project.run("budget")).stdout).toMatch(/\nwork +0.40 +0.00 +unknown +1\n/);
+});

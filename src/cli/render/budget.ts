@@ -64,10 +64,12 @@ function renderBudget(budget: BudgetDetail, run: string, style: Style): string[]
   ];
 }
 
-function totalsRow(name: string, { spent, reserved, tokens_spent, unknown_calls }: TotalsView): Cell[] {
+function totalsRow(name: string, totals: TotalsView): Cell[] {
+  const { spent, reserved, tokens_spent, tokens_reserved, unknown_calls } = totals;
   const paid = unknown_calls > 0 && spent === "0.00" ? "unknown" : spent;
+  const used = tokens_spent === 0 && tokens_reserved && unknown_calls > 0 ? "unknown" : tokens_spent;
 
-  return cells([name, paid, reserved, tokens_spent, unknown_calls || null]);
+  return cells([name, paid, reserved, used, unknown_calls || null]);
 }
 
 function callRow(call: CallView, run: string): Cell[] {

@@ -4,7 +4,14 @@ import { count } from "./units.ts";
 
 /** An unknown cost is called unknown, and is in no amount. */
 export function costInWords({ spent, estimated, unknown_calls: unknown }: Cost): string {
-  const amounts = spent.map(({ amount, currency }) => (currency === null ? amount : `${amount} ${currency}`));
+  // A card that asks no model costs nothing in no currency, which beside other costs would only mislead.
+  const isAlone = spent.length === 1 && unknown === 0;
+  const amounts = spent.flatMap(({ amount, currency }) => {
+    if (currency !== null) return [`${amount} ${currency}`];
+    if (amount === "0.00" && !isAlone) return [];
+
+    return [spent.length > 1 ? `${amount} in no stated currency` : amount];
+  });
   if (amounts.length === 0) return unknown > 1 ? `unknown for ${unknown} calls` : "unknown";
 
   const known = `${estimated ? "about " : ""}${amounts.join(" and ")}`;

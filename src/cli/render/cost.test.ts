@@ -1,0 +1,14 @@
+import { expect, test } from "vitest";
+import { costInWords } from "./cost.ts";
+
+const dollars = { amount: "0.12", currency: "USD" };
+const bare = (amount: string) => ({ amount, currency: null });
+
+test.for([
+  [[bare("0.00")], 0, "0.00"],
+  [[bare("0.00")], 3, "unknown for 3 calls"],
+  [[dollars, bare("0.00")], 0, "0.12 USD"],
+  [[dollars, bare("0.90")], 0, "0.12 USD and 0.90 in no stated currency"],
+] as const)("a cost of %j with %i unknown calls reads as %s", ([spent, unknown_calls, words]) => {
+  expect(costInWords({ spent, estimated: false, unknown_calls })).toBe(words);
+});
