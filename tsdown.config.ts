@@ -16,7 +16,6 @@ const chunks = {
     "project/workspace",
     "project/authorize",
   ],
-  guard: ["project/hooks/guard"],
   status: ["project/status", "cli/render/status", "cli/progress/footer"],
   commands: ["cli/program"],
   shapes: [

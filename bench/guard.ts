@@ -5,6 +5,16 @@ import { stringify } from "yaml";
 import { type Comparison, medians } from "./measure.ts";
 import { env, execute, letFilesAge, nodeStartUp, proviso, scratch, sources } from "./scratch.ts";
 
+/** What the guard has to ask git, to judge a push on its commit. */
+const gitOfPush = [
+  "git rev-parse --verify HEAD",
+  "git rev-parse --show-toplevel",
+  "git rev-parse --verify 'HEAD^{commit}'",
+  "git rev-parse --absolute-git-dir",
+  "git ls-files -z -t --stage --others --exclude-standard",
+  "git ls-tree -r --format='%(objectname) %(path)' HEAD | git cat-file --batch --filters",
+];
+
 /** What Claude Code waits for before each tool call: the installed command, with its shell. */
 export async function guard(): Promise<Comparison[]> {
   const dir = scratch({
@@ -45,18 +55,28 @@ export async function guard(): Promise<Comparison[]> {
     return performance.now() - started;
   };
 
-  const { node, ...times } = medians(21, {
+  const { node, git, push, ...times } = medians(21, {
     "guard, a call that needs nothing": timed("npm test > out.txt"),
     "guard, a guarded call, 50 files": timed("npm publish"),
-    "guard, git push, 50 files": timed("git push origin HEAD"),
+    push: timed("git push origin HEAD"),
+    git: () => execute(dir, ["sh", "-ec", gitOfPush.join("\n")]).ms,
     node: nodeStartUp,
   });
 
-  return Object.entries(times).map(([what, ms]) => ({
-    what,
-    ms,
-    baseline: "node -e 0",
-    baselineMs: node,
-    limit: 3,
-  }));
+  return [
+    ...Object.entries(times).map(([what, ms]) => ({
+      what,
+      ms,
+      baseline: "node -e 0",
+      baselineMs: node,
+      limit: 3,
+    })),
+    {
+      what: "guard, git push, 50 files",
+      ms: push,
+      baseline: "node -e 0 + its git",
+      baselineMs: node + git,
+      limit: 3,
+    },
+  ];
 }

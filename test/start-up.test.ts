@@ -18,3 +18,19 @@ test("a run without cards loads no card code, and status no parser", async ({ sc
   expect(status).not.toContain("commands");
   expect(status).not.toContain("shapes");
 });
+
+test("the guard judges a call from one chunk", async ({ scratch }) => {
+  const project = scratch({
+    "proviso.yaml": {
+      name: "guarded",
+      guards: [{ tool: "Bash", match: "npm publish", operation: "ship" }],
+      steps: [{ id: "one", run: "true", gate: { binds: ["proviso.yaml"], grants: ["ship"] } }],
+    },
+  });
+  await project.run("run");
+
+  const input = JSON.stringify({ tool_name: "Bash", tool_input: { command: "npm publish" } });
+  const { code, stderr } = await project.run("-C", ".", "hook", "guard", { env, input });
+
+  expect([code, ...new Set(chunksIn(stderr))]).toEqual([0, "authorize"]);
+});

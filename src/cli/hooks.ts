@@ -1,3 +1,4 @@
+import { guardToolCall } from "../project/hooks/guard.ts";
 import type { Refusal } from "../project/hooks/refusal.ts";
 import { type ExitCode, exitCodes } from "./command.ts";
 import { reportFailure } from "./failure.ts";
@@ -14,7 +15,6 @@ export async function answerGuard(call: Invocation): Promise<ExitCode> {
   process.env.PROVISO_ACTOR = "agent:claude-code";
 
   try {
-    const { guardToolCall } = await import("../project/hooks/guard.ts");
     const refusal = await guardToolCall(await call.open(), await input());
     if (!refusal) return exitCodes.succeeded;
 

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { kindOfActor } from "../core/actor.ts";
-import type { Workspace } from "../project/workspace.ts";
+import { findProject } from "../project/locate.ts";
+import { openWorkspace, type Workspace } from "../project/workspace.ts";
 import { Screen } from "./terminal/screen.ts";
 import type { Style } from "./terminal/style.ts";
 
@@ -30,11 +31,6 @@ export class Invocation {
 
   /** Opens the project in `dir`, or else the one around the starting folder. */
   async open(dir?: string): Promise<Workspace> {
-    const [{ findProject }, { openWorkspace }] = await Promise.all([
-      import("../project/locate.ts"),
-      import("../project/workspace.ts"),
-    ]);
-
     this.#workspace = openWorkspace({ dir: dir ?? findProject(this.path()) });
     return this.#workspace;
   }

@@ -46,8 +46,10 @@ async function commitIdOf(top: string, rev: string): Promise<string | undefined>
     return typeof line === "string" && /^[0-9a-f]+$/.test(line) ? line : undefined;
   };
 
-  // In two steps, since a suffix would become part of a revision such as `:/message`.
-  const object = rev.startsWith("-") ? undefined : await parse(rev);
+  if (rev.startsWith("-")) return undefined;
+
+  // In two steps, since a suffix would become part of a revision such as `:/message`. An id needs only one.
+  const object = /^[0-9a-f]{40}$/.test(rev) ? rev : await parse(rev);
 
   return object && parse(`${object}^{commit}`);
 }
