@@ -1,4 +1,5 @@
-import { adapters, type Ending, largestReply, oversized } from "../agents/adapter.ts";
+import { type Ending, largestReply, oversized } from "../agents/adapter.ts";
+import { adapters } from "../agents/adapters/table.ts";
 import { readModelJson } from "../agents/model-json.ts";
 import { promptOf } from "../agents/prompt.ts";
 import { placeOf, saveReply } from "../agents/save.ts";
@@ -103,8 +104,12 @@ function progressOn({ masker, print }: Bench) {
 }
 
 /** Makes a reply the step's output and saves it, if it is one that the step can use. */
-function take(reply: string, { validate, save }: Task, { masker, dir }: Bench): { output: Json } | Fault {
-  if (reply.trim() === "") return { fault: "its reply is empty" };
+function take(reply: string, { validate, save }: Task, bench: Bench): { output: Json } | Fault {
+  const { masker, dir, plan, agent = "" } = bench;
+  // A script's exit code says that it did its work. From a model, silence is a failure.
+  const maySayNothing = !validate && save === undefined && own(plan.agents, agent)?.use === "command";
+
+  if (reply.trim() === "" && !maySayNothing) return { fault: "its reply is empty" };
   if (Buffer.byteLength(reply) > largestReply) return { fault: oversized };
 
   const text = masker.text(validate ? unfenced(reply) : reply).toWellFormed();

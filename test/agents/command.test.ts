@@ -8,6 +8,14 @@ const report = (usage) => `echo '${JSON.stringify(usage)}' > "$PROVISO_USAGE"`;
 const schema = { type: "object", properties: { n: { type: "integer" } }, required: ["n"] };
 
 describe.concurrent("a command as an agent", () => {
+  test("may print nothing, unless a schema asks for a value", async ({ scratch, expect }) => {
+    const silent = await ask(scratch(workflow(sh("true"), { save: undefined })));
+    const owing = await ask(scratch(workflow(sh("true"), { save: undefined, schema })));
+
+    expect([silent.code, silent.seen.output]).toEqual([0, ""]);
+    expect([owing.code, owing.seen.fault]).toEqual([1, "its reply is empty"]);
+  });
+
   test("reads the prompt, and its reply is output, saved, shown and kept", async ({ scratch, expect }) => {
     const project = scratch(workflow(sh(`tr a-z A-Z; ${report({ cost: "0.12" })}`), { save: "a/b/c.txt" }));
     const { code, seen, charge, log } = await ask(project);
