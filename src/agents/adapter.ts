@@ -41,12 +41,3 @@ export type Adapter = (turn: Turn) => Promise<Ending>;
 export const largestReply = 1024 * 1024;
 
 export const oversized = "its reply is larger than 1 MiB. Have it write a file instead";
-
-export const adapters: Readonly<Record<AgentDocument["use"], () => Promise<Adapter>>> = {
-  command: async () => (await import("./adapters/command.ts")).command,
-  "claude-code": async () => (await import("./adapters/claude-code.ts")).claudeCode,
-  codex: async () => (await import("./adapters/codex.ts")).codex,
-  acp: async () => (await import("./adapters/acp/acp.ts")).acp,
-  "openai-compatible": async () => (await import("./adapters/direct.ts")).direct,
-  anthropic: async () => (await import("./adapters/direct.ts")).direct,
-};

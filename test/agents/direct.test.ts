@@ -129,7 +129,7 @@ describe.concurrent("a verify step", () => {
         metadata: { name: "small", version: "1.0.0" },
         spec: {
           inputs: { n: { type: "json", schema: { type: "number" } } },
-          steps: ids.map((id) => ({ id, action: asking })),
+          steps: ids.map((id) => ({ id, action: asking, retries: 1 })),
           requirements: [
             { id: "one", statement: "It is one", check },
             ...asked.map((each) => ({ ...each, id: `said-${each.id}` })),
