@@ -2,6 +2,7 @@ import { budgetCodes } from "./codes/budget.ts";
 import { commandCodes } from "./codes/command.ts";
 import { contextCodes } from "./codes/context.ts";
 import { runCodes } from "./codes/run.ts";
+import { serverCodes } from "./codes/server.ts";
 import { storeCodes } from "./codes/store.ts";
 import { verifierCodes } from "./codes/verifier.ts";
 import { workflowCodes } from "./codes/workflow.ts";
@@ -11,6 +12,7 @@ const kinds = {
   ...commandCodes,
   ...contextCodes,
   ...runCodes,
+  ...serverCodes,
   ...storeCodes,
   ...verifierCodes,
   ...workflowCodes,

@@ -1,0 +1,45 @@
+import type * as z from "zod";
+import type { Principal, Scope, Service } from "../project/service/service.ts";
+
+/**
+ * One route of the API. The app authenticates, limits, parses and answers every route alike, and the
+ * OpenAPI document is made from the same table.
+ */
+export interface Route<Body = unknown, Query = unknown, Reply = unknown> {
+  readonly method: "GET" | "POST" | "PUT" | "DELETE";
+  /** With parameters as in `/v1/runs/{run}`. */
+  readonly path: string;
+  readonly summary: string;
+  readonly scope: Scope;
+  /** Whose codes its problems carry: `WYRD_` ones on the verification and card routes, and ours elsewhere. */
+  readonly codes: "wyrd" | "proviso";
+  /** A JSON body of at most 1 MiB, unless `largestBody` says more. Without it, the body is left unread. */
+  readonly body?: z.ZodType<Body>;
+  readonly largestBody?: number;
+  /** The media type of a body that `handle` streams from `request`. */
+  readonly upload?: string;
+  readonly query?: z.ZodType<Query>;
+  /** 200 unless set. */
+  readonly status?: number;
+  /** The JSON that it answers with, or the media type of the `Response` that it makes. Replies are not parsed. */
+  readonly reply: z.ZodType | string;
+  handle(call: Call<Body, Query>): Promise<Reply | Response>;
+}
+
+export interface Call<Body, Query> {
+  readonly service: Service;
+  readonly principal: Principal;
+  readonly params: Readonly<Record<string, string>>;
+  readonly query: Query;
+  readonly body: Body;
+  header(name: string): string | undefined;
+  /** For streams and for the client's going away. It is costly, so plain routes leave it alone. */
+  readonly request: Request;
+  /** Whether the token still stands, for an answer that goes on for long. */
+  stillAuthorized(): Promise<boolean>;
+}
+
+/** Infers a route's types from its schemas. */
+export function route<Body, Query, Reply>(definition: Route<Body, Query, Reply>): Route {
+  return definition as Route;
+}

@@ -1,0 +1,119 @@
+import { join } from "node:path";
+import type Libsql from "libsql";
+import { ProvisoError } from "../../core/error.ts";
+import { failureOf, guarded } from "../failure.ts";
+import { migrations } from "../service/format.ts";
+import type { Parameter, Tables, Writer } from "../service/tables.ts";
+import { busyTimeoutMs } from "./database.ts";
+import { type Connection, connect } from "./driver.ts";
+
+interface Pending {
+  work(writer: Writer): Promise<unknown>;
+  resolve(value: unknown): void;
+  reject(error: unknown): void;
+}
+
+/**
+ * The server's tables, in a file beside the journals so that neither waits for the other's writes.
+ * The folder must exist.
+ */
+export function openSqliteTables(folder: string): Promise<Tables> {
+  return guarded(folder, () => {
+    const [writing, reading] = [open(folder), open(folder)];
+    migrate(writing, folder);
+
+    const writer = writerOn(writing, folder);
+    let pending: Pending[] = [];
+    let flushed = Promise.resolve();
+
+    const flush = (): Promise<void> => {
+      const batch = pending;
+      pending = [];
+
+      return commitAll(writing, writer, batch).catch((error: unknown) => {
+        for (const { reject } of batch) reject(failureOf(error, folder));
+      });
+    };
+
+    return {
+      all: writerOn(reading, folder).all,
+
+      write: <T>(work: (writer: Writer) => Promise<T>) =>
+        new Promise<T>((resolve, reject) => {
+          if (pending.push({ work, resolve: resolve as Pending["resolve"], reject }) > 1) return;
+          flushed = flushed.then(() => new Promise(setImmediate)).then(flush);
+        }),
+
+      async close() {
+        await flushed;
+        for (const connection of [reading, writing]) connection.close();
+      },
+    };
+  });
+}
+
+function open(folder: string): Connection {
+  const connection = connect(join(folder, "server.db"), "mode=rwc");
+  connection.exec(`PRAGMA busy_timeout = ${busyTimeoutMs}; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON`);
+
+  return connection;
+}
+
+function migrate(connection: Connection, folder: string): void {
+  const formatOf = (): number =>
+    Number((connection.prepare("PRAGMA user_version").raw().get() as unknown[])[0]);
+
+  if (formatOf() > migrations.length) {
+    throw new ProvisoError(
+      "STORE_TOO_NEW",
+      `The server's store at ${folder} has format ${formatOf()}, and this proviso reads up to ${migrations.length}. Upgrade proviso.`,
+    );
+  }
+  if (formatOf() === migrations.length) return;
+
+  connection.exec("PRAGMA journal_mode = WAL; BEGIN IMMEDIATE");
+  for (const statement of migrations.slice(formatOf()).flat()) connection.exec(statement);
+  connection.exec(`PRAGMA user_version = ${migrations.length}; COMMIT`);
+}
+
+async function commitAll(connection: Connection, writer: Writer, batch: readonly Pending[]): Promise<void> {
+  const answers: (() => void)[] = [];
+  connection.exec("BEGIN IMMEDIATE");
+
+  try {
+    for (const { work, resolve, reject } of batch) {
+      await writer.run("SAVEPOINT work");
+      try {
+        const value = await work(writer);
+        answers.push(() => resolve(value));
+      } catch (error) {
+        if (!connection.inTransaction) throw error;
+        await writer.run("ROLLBACK TO work");
+        answers.push(() => reject(error));
+      }
+      await writer.run("RELEASE work");
+    }
+    connection.exec("COMMIT");
+  } finally {
+    if (connection.inTransaction) connection.exec("ROLLBACK");
+  }
+
+  for (const answer of answers) answer();
+}
+
+function writerOn(connection: Connection, folder: string): Writer {
+  const statements = new Map<string, Libsql.Statement>();
+
+  const prepared = (sql: string): Libsql.Statement => {
+    const statement = statements.get(sql) ?? connection.prepare(sql);
+    statements.set(sql, statement);
+
+    return statement;
+  };
+
+  return {
+    all: <Row>(sql: string, parameters: readonly Parameter[] = []) =>
+      guarded(folder, () => prepared(sql).all(parameters) as Row[]),
+    run: (sql, parameters = []) => guarded(folder, () => prepared(sql).run(parameters).changes),
+  };
+}
