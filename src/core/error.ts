@@ -1,6 +1,7 @@
 import { budgetCodes } from "./codes/budget.ts";
 import { commandCodes } from "./codes/command.ts";
 import { contextCodes } from "./codes/context.ts";
+import { routingCodes } from "./codes/routing.ts";
 import { runCodes } from "./codes/run.ts";
 import { serverCodes } from "./codes/server.ts";
 import { storeCodes } from "./codes/store.ts";
@@ -11,6 +12,7 @@ const kinds = {
   ...budgetCodes,
   ...commandCodes,
   ...contextCodes,
+  ...routingCodes,
   ...runCodes,
   ...serverCodes,
   ...storeCodes,

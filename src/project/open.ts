@@ -1,6 +1,7 @@
 import type { Handler } from "../actions/action.ts";
 import type { DecisionKind } from "../gates/gate.ts";
-import type { Answer } from "../journal/events.ts";
+import type { Answer, Reply } from "../journal/events.ts";
+import { type AnswerOptions, answerCallback } from "./answer.ts";
 import { audit } from "./audit.ts";
 import { type AuthorizeOptions, authorizeOperation } from "./authorize.ts";
 import { cancelRun } from "./cancel.ts";
@@ -8,7 +9,7 @@ import { type DecideOptions, decide } from "./decide.ts";
 import { existingFolder, findProject } from "./locate.ts";
 import { type ResolveOptions, resolveStep } from "./resolve.ts";
 import { resumeRun } from "./resume.ts";
-import { type StartOptions, startRun } from "./run.ts";
+import { type Choosing, type StartOptions, startRun } from "./run.ts";
 import type { RunChoice } from "./select.ts";
 import { status } from "./status.ts";
 import type { AuditView, AuthorizationView, DecisionView, RunView } from "./views.ts";
@@ -27,10 +28,11 @@ export interface OpenOptions {
 export interface Project {
   /** `workflow` is a path from the project's folder, or the workflow itself. */
   run(workflow?: string | object, options?: Omit<StartOptions, "onProgress">): Promise<RunView>;
-  resume(options?: RunChoice & { readonly signal?: AbortSignal }): Promise<RunView>;
+  resume(options?: RunChoice & Choosing & { readonly signal?: AbortSignal }): Promise<RunView>;
   status(options?: RunChoice): Promise<RunView>;
   decide(gate: string, decision: DecisionKind, options?: DecideOptions): Promise<DecisionView>;
   authorize(operation: string, options?: AuthorizeOptions): Promise<AuthorizationView>;
+  answer(step: string, answer: Reply, options?: AnswerOptions): Promise<RunView>;
   resolve(step: string, answer: Answer, options?: ResolveOptions): Promise<RunView>;
   cancel(options?: RunChoice): Promise<RunView>;
   audit(options?: RunChoice): Promise<AuditView>;
@@ -56,6 +58,7 @@ export async function open(options: OpenOptions = {}): Promise<Project> {
     status: (given) => status(ws, choiceFrom(given)),
     decide: (gate, decision, given) => decide(ws, gate, decision, given),
     authorize: (operation, given) => authorizeOperation(ws, operation, given),
+    answer: (step, answer, given) => answerCallback(ws, step, answer, choiceFrom(given)),
     resolve: (step, answer, given) => resolveStep(ws, step, answer, given),
     cancel: (given) => cancelRun(ws, choiceFrom(given)),
     audit: (given) => audit(ws, choiceFrom(given)),
