@@ -21,6 +21,8 @@ export interface Definition<Flags = unknown, Operands extends readonly unknown[]
   readonly summary: string;
   /** Each is what follows `proviso`, and what that does. */
   readonly examples: readonly (readonly [string, string])[];
+  /** It takes `--server`, and then works on that server. */
+  readonly remote?: true;
   declare(command: Command): Command;
   act(call: Invocation, flags: Flags, ...operands: Operands): Promise<ExitCode>;
 }

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { kindOfActor } from "../core/actor.ts";
 import type { Workspace } from "../project/workspace.ts";
+import type { Client } from "./remote/client.ts";
 import { Screen } from "./terminal/screen.ts";
 import type { Style } from "./terminal/style.ts";
 
@@ -10,6 +11,8 @@ export class Invocation {
   json = false;
   /** The folder given with `-C`, or the current one. */
   start = ".";
+  /** The address given with `--server`, or in the environment. */
+  server = process.env.PROVISO_SERVER || undefined;
   #err: Screen | undefined;
   #workspace: Workspace | undefined;
 
@@ -37,6 +40,14 @@ export class Invocation {
 
     this.#workspace = openWorkspace({ dir: dir ?? findProject(this.path()) });
     return this.#workspace;
+  }
+
+  /** `undefined` unless a server was named. */
+  async client(): Promise<Client | undefined> {
+    if (this.server === undefined) return undefined;
+
+    const { Client } = await import("./remote/client.ts");
+    return new Client(this.server, process.env.PROVISO_TOKEN);
   }
 
   mayPrompt(workspace: Workspace): boolean {

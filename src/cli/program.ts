@@ -1,4 +1,4 @@
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { ProvisoError } from "../core/error.ts";
 import { type Definition, type ExitCode, exitCodes, type Family } from "./command.ts";
@@ -10,6 +10,7 @@ import { helpStyles, renderExamples, renderOverview } from "./render/help.ts";
 interface GlobalFlags {
   readonly C?: string;
   readonly json?: boolean;
+  readonly server?: string;
 }
 
 /** Parses the arguments and performs the command that they name. */
@@ -68,20 +69,24 @@ function createProgram(call: Invocation, print: (text: string) => void): Command
     })
     .addHelpText("after", () => renderOverview(call.out));
 
-  return withGlobalFlags(program);
+  return withGlobalFlags(program, true);
 }
 
 function declare(parent: Command, definition: Definition | Family, call: Invocation): Command {
   const command = parent.command(definition.name).description(definition.summary);
 
-  return withGlobalFlags("declare" in definition ? definition.declare(command) : command).addHelpText(
-    "after",
-    () => renderExamples(definition.examples, call.out),
+  if ("declare" in definition) definition.declare(command);
+
+  return withGlobalFlags(command, "remote" in definition).addHelpText("after", () =>
+    renderExamples(definition.examples, call.out),
   );
 }
 
-function withGlobalFlags(command: Command): Command {
+function withGlobalFlags(command: Command, remote: boolean): Command {
+  const server = new Option("--server <url>", "act on this server, with the token in PROVISO_TOKEN");
+
   return command
+    .addOption(server.argParser(filled).hideHelp(!remote))
     .option("-C <dir>", "act as if started in this folder", filled)
     .option("--json", "print one JSON document, and all else on standard error");
 }
@@ -91,8 +96,22 @@ function perform(call: Invocation, definition: Definition, command: Command): Pr
 
   call.json = flags.json === true;
   call.start = flags.C ?? ".";
+  call.server = flags.server ?? call.server;
+  if (!definition.remote) refuseServer(call, command, flags);
 
   return definition.act(call, flags, ...command.processedArgs);
+}
+
+/** PROVISO_SERVER says where the runs are, so it stops only a command that would act on a run here. */
+function refuseServer(call: Invocation, command: Command, { server }: GlobalFlags): void {
+  const actsOnRun = command.options.some(({ long }) => long === "--run");
+  if (server === undefined && !(actsOnRun && call.server !== undefined)) return;
+
+  throw new ProvisoError(
+    "USAGE",
+    `${command.name()} works only on the project in this folder. Run it on the server's machine, ` +
+      `or ${server === undefined ? "unset PROVISO_SERVER" : "leave out --server"}.`,
+  );
 }
 
 /** Commander throws for help and the version as well as for bad usage. */

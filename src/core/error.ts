@@ -52,6 +52,10 @@ export class ProvisoError extends Error {
   }
 }
 
+export function isErrorCode(code: string): code is ErrorCode {
+  return Object.hasOwn(kinds, code);
+}
+
 export function kindOf(code: ErrorCode): ErrorKind {
   return kinds[code];
 }

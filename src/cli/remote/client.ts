@@ -1,0 +1,124 @@
+import { isErrorCode, messageOf, type Problem, ProvisoError } from "../../core/error.ts";
+import { isObject, parseJson } from "../../core/json.ts";
+
+export interface Sending {
+  /** Sent as JSON. */
+  readonly body?: unknown;
+  readonly query?: Readonly<Record<string, string | number | undefined>>;
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly signal?: AbortSignal;
+}
+
+/** The server that `--server` names. Whatever it refuses is thrown as the error that it reported. */
+export class Client {
+  readonly url: string;
+  readonly #token: string;
+
+  constructor(address: string, token: string | undefined) {
+    this.url = baseOf(address);
+    this.#token = token?.trim() ?? "";
+
+    if (!/^[!-~]+$/.test(this.#token)) {
+      throw new ProvisoError(
+        "TOKEN_MISSING",
+        `Set PROVISO_TOKEN to a token for ${this.url}. Its operator makes one with \`proviso token create\`.`,
+      );
+    }
+  }
+
+  async json<Reply>(method: string, path: string, sending?: Sending): Promise<Reply> {
+    const reply = await this.#read(await this.send(method, path, sending));
+    if (!isObject(reply)) throw this.#unreachable("its answer is not one of proviso's");
+
+    return reply as Reply;
+  }
+
+  async *stream(path: string, sending?: Sending): AsyncIterable<Uint8Array> {
+    const { body } = await this.send("GET", path, sending);
+
+    try {
+      yield* body ?? [];
+    } catch (error) {
+      throw this.#unreachable(causeOf(error));
+    }
+  }
+
+  /** A successful response, with its body unread. */
+  async send(
+    method: string,
+    path: string,
+    { body, query = {}, headers, signal }: Sending = {},
+  ): Promise<Response> {
+    const url = new URL(this.url + path);
+    for (const [name, value] of Object.entries(query)) {
+      if (value !== undefined) url.searchParams.set(name, String(value));
+    }
+
+    const response = await fetch(url, {
+      method,
+      signal,
+      // A redirect could carry the token, or a decision, somewhere else.
+      redirect: "manual",
+      body: JSON.stringify(body),
+      headers: {
+        authorization: `Bearer ${this.#token}`,
+        ...(body !== undefined && { "content-type": "application/json" }),
+        ...headers,
+      },
+    }).catch((error: unknown) => Promise.reject(this.#unreachable(causeOf(error))));
+
+    if (response.ok) return response;
+    throw this.#refusal(response.status, await this.#read(response));
+  }
+
+  #read(response: Response): Promise<unknown> {
+    return response
+      .text()
+      .then(parseJson, (error: unknown) => Promise.reject(this.#unreachable(causeOf(error))));
+  }
+
+  #refusal(status: number, problem: unknown): ProvisoError {
+    if (status < 400) return this.#unreachable("it redirects, and a redirect is never followed");
+    if (!isObject(problem) || typeof problem.code !== "string" || typeof problem.detail !== "string")
+      return this.#unreachable(`it answered ${status}, and not as proviso does`);
+
+    const { code, detail, problems } = problem;
+    if (isErrorCode(code))
+      return new ProvisoError(
+        code,
+        detail,
+        Array.isArray(problems) ? (problems as unknown as Problem[]) : [],
+      );
+
+    const invalid = [400, 404, 413, 422].includes(status);
+    return new ProvisoError(invalid ? "REQUEST_INVALID" : "SERVER_REFUSED", `${detail} (${code})`);
+  }
+
+  #unreachable(cause: string): ProvisoError {
+    return new ProvisoError(
+      "SERVER_UNREACHABLE",
+      `The server at ${this.url} cannot be used: ${cause}. Check the address, and that \`proviso serve\` runs there.`,
+    );
+  }
+}
+
+function baseOf(address: string): string {
+  const url = URL.canParse(address) ? new URL(address) : undefined;
+  const isLoopback = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url?.hostname ?? "");
+
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search || url.hash) {
+    throw new ProvisoError(
+      "USAGE",
+      "--server and PROVISO_SERVER take a plain address, such as https://proviso.example.com.",
+    );
+  }
+  if (url.protocol === "http:" && !isLoopback) {
+    throw new ProvisoError("USAGE", `The token would travel to ${url.host} in the clear. Use https.`);
+  }
+
+  return url.origin + url.pathname.replace(/\/$/, "");
+}
+
+function causeOf(error: unknown): string {
+  return messageOf(error instanceof Error && error.cause ? error.cause : error) || "there is no connection";
+}
