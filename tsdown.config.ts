@@ -50,6 +50,7 @@ export default defineConfig({
   entry: {
     cli: "src/cli/main.ts",
     index: "src/index.ts",
+    checker: "src/project/service/checker/main.ts",
     sandbox: "src/verifiers/sandbox/guest/main.ts",
     "document-reader": "src/verifiers/extract/reader/main.ts",
   },

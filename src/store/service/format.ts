@@ -1,2 +1,9 @@
+import { cardTables } from "./cards.ts";
+import { executionTables } from "./executions.ts";
+import { tokenTables } from "./tokens.ts";
+import { traceTables } from "./traces.ts";
+
 /** Entry N takes the tables from format N to N + 1. Once released, an entry never changes. */
-export const migrations: readonly (readonly string[])[] = [[]];
+export const migrations: readonly (readonly string[])[] = [
+  [...cardTables, ...executionTables, ...traceTables, ...tokenTables],
+];

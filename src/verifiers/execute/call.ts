@@ -103,12 +103,12 @@ function readyAgent(execution: Execution, call: AgentCall, { id, requirement }: 
     toolCalls,
 
     async attempt(signal) {
-      const endpoint = endpointFor(
-        call.agent.prompt,
-        routeOf(execution, call, id),
-        host.deployments,
-        host.env,
-      );
+      const route = routeOf(execution, call, id);
+      if (route.kind === "native" && host.refusesNative) {
+        return { fault: "A server does not run the native route. Route the call to an entry of its agents." };
+      }
+
+      const endpoint = endpointFor(call.agent.prompt, route, host.deployments, host.env);
       if ("fault" in endpoint) return endpoint;
 
       const { askAgent } = await import("../agent/ask.ts");

@@ -15,6 +15,8 @@ export interface Host {
   readonly env: Environment;
   /** Replaces the whole route of the step or requirement with that id. */
   readonly routes: Readonly<Record<string, Route>>;
+  /** A server's keys are for its `agents` alone, so it makes no call by the native route. */
+  readonly refusesNative?: boolean;
   /** Stands in for the plain model call, as one under a budget does. */
   readonly callModel?: CallModel;
   readonly signal?: AbortSignal;

@@ -1,6 +1,6 @@
-import { posix } from "node:path";
 import { listed } from "../../../core/words.ts";
 import { quote } from "../../../workflow/nearest.ts";
+import { indexOfFile } from "../held-file.ts";
 import { identifier } from "../schema/names.ts";
 import type { CodeCallSpec } from "../schema/verifier.ts";
 import type { CodeCall } from "../verifier.ts";
@@ -50,9 +50,7 @@ function artifactSource({ card, path }: NonNullable<Source["artifact"]>, site: S
   if (!artifact) return undefined;
 
   const { files } = artifact.card.spec;
-  const index = files.findIndex((file) =>
-    path ? posix.normalize(file) === posix.normalize(path) : files.length === 1,
-  );
+  const index = indexOfFile(files, path);
   const file = files[index];
 
   return file === undefined

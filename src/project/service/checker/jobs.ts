@@ -1,0 +1,38 @@
+import { ProvisoError } from "../../../core/error.ts";
+import type { JsonObject } from "../../../core/json.ts";
+import type { Outcome } from "../../../verifiers/result.ts";
+import { checkCard } from "../cards/check.ts";
+import type { Holdings } from "../evidence/holdings.ts";
+import { batchesOf } from "../evidence/spans.ts";
+import { admitValues } from "../executions/admission.ts";
+import { type Case, judgeCase } from "../executions/judge.ts";
+
+const largestOutcome = 32 * 2 ** 20;
+
+/** All that may take long enough to keep other requests waiting. */
+export const jobs = {
+  card: (document: JsonObject, holdings: Holdings) => checkCard(document, holdings),
+  spans: async (bytes: Uint8Array) => batchesOf(bytes),
+  admit: ({ verifier, work }: Omit<Case, "deployments">) => admitValues(verifier, work.request),
+  judge: async (given: Case, holdings: Holdings, signal: AbortSignal) =>
+    withinLimit(await judgeCase(given, holdings, signal)),
+};
+
+export type Jobs = typeof jobs;
+
+/** Each requirement may repeat a large value, so the whole is measured before anything copies it. */
+function withinLimit(outcome: Outcome): Outcome {
+  let size = 0;
+
+  for (const part of [...outcome.steps, ...outcome.requirements]) {
+    size += JSON.stringify(part).length;
+    if (size <= largestOutcome) continue;
+
+    throw new ProvisoError(
+      "EVIDENCE_TOO_LARGE",
+      "The result would be over 32 MiB. Set context_capture: hash in the card, or give smaller inputs.",
+    );
+  }
+
+  return outcome;
+}

@@ -1,0 +1,94 @@
+import type { JsonObject } from "../../core/json.ts";
+import type { Reader, Writer } from "./tables.ts";
+
+export const cardTables = [
+  `CREATE TABLE cards (
+    tenant TEXT NOT NULL, uid TEXT NOT NULL,
+    kind TEXT NOT NULL, space TEXT NOT NULL, name TEXT NOT NULL, version TEXT NOT NULL,
+    digest TEXT NOT NULL, created_at BIGINT NOT NULL, document TEXT NOT NULL,
+    PRIMARY KEY (tenant, uid))`,
+  "CREATE UNIQUE INDEX cards_by_name ON cards (tenant, kind, space, name, version)",
+];
+
+export interface CardName {
+  readonly kind: string;
+  readonly space: string;
+  readonly name: string;
+  readonly version: string;
+}
+
+export interface RegisteredRef extends CardName {
+  readonly uid: string;
+}
+
+/** A registered card never changes and is never removed. */
+export interface StoredCard extends RegisteredRef {
+  readonly tenant: string;
+  readonly digest: string;
+  /** As it was posted. */
+  readonly document: JsonObject;
+}
+
+export interface CardFilter {
+  readonly kind?: string;
+  readonly name?: string;
+  /** The uid that the page before ended with. */
+  readonly after?: string;
+  readonly limit: number;
+}
+
+type Row = Omit<StoredCard, "document"> & { readonly document: string };
+
+const select = "SELECT tenant, uid, kind, space, name, version, digest, document FROM cards";
+
+export async function insertCard(writer: Writer, card: StoredCard, now: number): Promise<void> {
+  const { tenant, uid, kind, space, name, version, digest, document } = card;
+
+  await writer.run(
+    `INSERT INTO cards (tenant, uid, kind, space, name, version, digest, created_at, document)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    [tenant, uid, kind, space, name, version, digest, now, JSON.stringify(document)],
+  );
+}
+
+export async function cardByUid(
+  reader: Reader,
+  tenant: string,
+  uid: string,
+): Promise<StoredCard | undefined> {
+  return cardOf(await reader.all<Row>(`${select} WHERE tenant = ? AND uid = ?`, [tenant, uid]));
+}
+
+/** A `uid`, if one is given, must be that card's. */
+export async function cardByRef(
+  reader: Reader,
+  tenant: string,
+  ref: Omit<CardName, "space"> & { readonly space?: string; readonly uid?: string },
+): Promise<StoredCard | undefined> {
+  const card = cardOf(
+    await reader.all<Row>(
+      `${select} WHERE tenant = ? AND kind = ? AND space = ? AND name = ? AND version = ?`,
+      [tenant, ref.kind, ref.space ?? "default", ref.name, ref.version],
+    ),
+  );
+
+  return ref.uid === undefined || ref.uid === card?.uid ? card : undefined;
+}
+
+export function cardRefs(reader: Reader, tenant: string, filter: CardFilter): Promise<RegisteredRef[]> {
+  const { kind = "", name = "", after = "", limit } = filter;
+
+  return reader.all(
+    `SELECT kind, name, version, space, uid FROM cards
+     WHERE tenant = ? AND uid > ? AND ? IN ('', kind) AND ? IN ('', name) ORDER BY uid LIMIT ?`,
+    [tenant, after, kind, name, limit],
+  );
+}
+
+export function refOfCard({ kind, name, version, space, uid }: RegisteredRef): RegisteredRef {
+  return { kind, name, version, space, uid };
+}
+
+function cardOf([row]: readonly Row[]): StoredCard | undefined {
+  return row && { ...row, document: JSON.parse(row.document) as JsonObject };
+}

@@ -1,0 +1,103 @@
+import type { Reader, Writer } from "./tables.ts";
+
+export const executionTables = [
+  `CREATE TABLE executions (
+    tenant TEXT NOT NULL, id TEXT NOT NULL, status TEXT NOT NULL,
+    verifier_uid TEXT NOT NULL, card_uid TEXT NOT NULL, group_id TEXT, owner_uid TEXT, binding_id TEXT,
+    failures INTEGER NOT NULL DEFAULT 0, interruptions INTEGER NOT NULL DEFAULT 0,
+    created_at BIGINT NOT NULL, due_at BIGINT, ended_at BIGINT, error TEXT, work TEXT, result TEXT,
+    PRIMARY KEY (tenant, id))`,
+  "CREATE INDEX executions_due ON executions (tenant, due_at, id) WHERE due_at IS NOT NULL",
+  "CREATE INDEX executions_running ON executions (tenant, id) WHERE status = 'running'",
+  `CREATE TABLE idempotency_keys (
+    tenant TEXT NOT NULL, principal TEXT NOT NULL, name TEXT NOT NULL,
+    digest TEXT NOT NULL, execution_id TEXT NOT NULL,
+    PRIMARY KEY (tenant, principal, name, digest))`,
+];
+
+export type ExecutionStatus =
+  "pending" | "running" | "retrying" | "completed" | "cancelled" | "timed_out" | "errored";
+
+export interface ExecutionRow {
+  readonly tenant: string;
+  readonly id: string;
+  readonly status: ExecutionStatus;
+  readonly verifier_uid: string;
+  readonly card_uid: string;
+  readonly group_id: string | null;
+  readonly owner_uid: string | null;
+  readonly binding_id: string | null;
+  /** Attempts that ended without a result. */
+  readonly failures: number;
+  /** How often a server died while it ran. */
+  readonly interruptions: number;
+  readonly created_at: number;
+  /** Set only while it waits in the queue. */
+  readonly due_at: number | null;
+  readonly ended_at: number | null;
+  /** JSON, as are `work` and `result`. */
+  readonly error: string | null;
+  /** What a queued execution is to do. */
+  readonly work: string | null;
+  readonly result: string | null;
+}
+
+export interface KeyUse {
+  readonly tenant: string;
+  readonly principal: string;
+  readonly name: string;
+  readonly digest: string;
+}
+
+export async function insertExecution(
+  writer: Writer,
+  row: Omit<ExecutionRow, "failures" | "interruptions">,
+): Promise<void> {
+  await writer.run(
+    `INSERT INTO executions (tenant, id, status, verifier_uid, card_uid, group_id, owner_uid, binding_id,
+       created_at, due_at, ended_at, error, work, result) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    [
+      ...[row.tenant, row.id, row.status, row.verifier_uid, row.card_uid, row.group_id, row.owner_uid],
+      ...[row.binding_id, row.created_at, row.due_at, row.ended_at, row.error, row.work, row.result],
+    ],
+  );
+}
+
+export async function executionById(
+  reader: Reader,
+  tenant: string,
+  id: string,
+): Promise<ExecutionRow | undefined> {
+  const rows = await reader.all<ExecutionRow>("SELECT * FROM executions WHERE tenant = ? AND id = ?", [
+    tenant,
+    id,
+  ]);
+
+  return rows[0];
+}
+
+/** The execution that this key was given for with this request. */
+export async function executionOfKey(reader: Reader, use: KeyUse): Promise<string | undefined> {
+  const [row] = await reader.all<{ execution_id: string }>(
+    "SELECT execution_id FROM idempotency_keys WHERE tenant = ? AND principal = ? AND name = ? AND digest = ?",
+    [use.tenant, use.principal, use.name, use.digest],
+  );
+
+  return row?.execution_id;
+}
+
+export async function isKeyUsed(reader: Reader, use: KeyUse): Promise<boolean> {
+  const rows = await reader.all(
+    "SELECT digest FROM idempotency_keys WHERE tenant = ? AND principal = ? AND name = ? LIMIT 1",
+    [use.tenant, use.principal, use.name],
+  );
+
+  return rows.length > 0;
+}
+
+export async function insertKeyUse(writer: Writer, use: KeyUse, execution: string): Promise<void> {
+  await writer.run(
+    "INSERT INTO idempotency_keys (tenant, principal, name, digest, execution_id) VALUES (?, ?, ?, ?, ?)",
+    [use.tenant, use.principal, use.name, use.digest, execution],
+  );
+}
