@@ -23,15 +23,20 @@ const chunks = {
     "workflow/complaint",
     "workflow/nearest",
     "workflow/limits",
-    "zod/v4/.*/[a-z-]+",
+    "zod/v4/(?!mini).*/[a-z-]+",
   ],
   cards: ["verifiers/card/load", "verifiers/card/link"],
   verify: ["cli/verify", "cli/verify-rows", "verifiers/tables/json-lines"],
 };
 
-/** Libraries that everyday commands need, whose many files take longer to load than to run, with their licences. */
+/**
+ * With their licences: libraries that everyday commands need, whose many files take longer to load than
+ * to run, and the stdio part of the MCP SDK, whose whole package would install a web framework.
+ */
 const inlined = {
   "@exodus/bytes": "LICENSE",
+  "@modelcontextprotocol/sdk": "LICENSE",
+  "ajv-formats": "LICENSE",
   "big.js": "LICENCE.md",
   commander: "LICENSE",
   "fast-string-truncated-width": "license",
@@ -39,6 +44,7 @@ const inlined = {
   "safe-stable-stringify": "LICENSE",
   yaml: "LICENSE",
   zod: "LICENSE",
+  "zod-to-json-schema": "LICENSE",
 };
 
 const groups = Object.entries(chunks).map(([name, modules]) => ({
@@ -60,7 +66,10 @@ export default defineConfig({
   dts: true,
   // The same parser as ES modules, from which the parts that are never used can be dropped.
   alias: { yaml: join(import.meta.dirname, "node_modules/yaml/browser/index.js") },
-  deps: { alwaysBundle: [...Object.keys(inlined), /^@exodus\/bytes\//], onlyBundle: Object.keys(inlined) },
+  deps: {
+    alwaysBundle: [...Object.keys(inlined), /^(@exodus\/bytes|zod)\//],
+    onlyBundle: Object.keys(inlined),
+  },
   copy: Object.entries(inlined).map(([name, licence]) => ({
     from: `node_modules/${name}/${licence}`,
     rename: `LICENSE.${name.replace("/", "-")}`,

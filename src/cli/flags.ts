@@ -31,3 +31,9 @@ export function namedValues(value: string, earlier: Record<string, string> = {})
 
   return { ...earlier, [value.slice(0, equals)]: value.slice(equals + 1) };
 }
+
+export function portNumber(value: string): number {
+  if (!/^\d{1,5}$/.test(value) || Number(value) > 65_535) throw new InvalidArgumentError("Give 0 to 65535.");
+
+  return Number(value);
+}

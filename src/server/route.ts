@@ -10,7 +10,8 @@ export interface Route<Body = unknown, Query = unknown, Reply = unknown> {
   /** With parameters as in `/v1/runs/{run}`. */
   readonly path: string;
   readonly summary: string;
-  readonly scope: Scope;
+  /** Without one, any valid token will do. */
+  readonly scope?: Scope;
   /** Whose codes its problems carry: `WYRD_` ones on the verification and card routes, and ours elsewhere. */
   readonly codes: "wyrd" | "proviso";
   /** A JSON body of at most 1 MiB, unless `largestBody` says more. Without it, the body is left unread. */

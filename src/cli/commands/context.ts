@@ -1,7 +1,6 @@
-import { InvalidArgumentError } from "commander";
 import { ProvisoError } from "../../core/error.ts";
 import { type Definition, exitCodes, type Family } from "../command.ts";
-import { filled, positiveInteger, type RunFlag, runFlag } from "../flags.ts";
+import { filled, portNumber, positiveInteger, type RunFlag, runFlag } from "../flags.ts";
 import { abortOnInterrupt } from "../interrupt.ts";
 import { consent } from "./context-consent.ts";
 
@@ -135,10 +134,4 @@ export const context: Family = {
 
 function token(): string | undefined {
   return process.env[tokenVariable]?.trim() || undefined;
-}
-
-function portNumber(value: string): number {
-  if (!/^\d{1,5}$/.test(value) || Number(value) > 65_535) throw new InvalidArgumentError("Give 0 to 65535.");
-
-  return Number(value);
 }

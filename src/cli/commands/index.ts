@@ -5,23 +5,25 @@ import { budget } from "./budget.ts";
 import { context } from "./context.ts";
 import { approve, reject, requestChanges, waive } from "./decide.ts";
 import { resume, run } from "./drive.ts";
-import { hook } from "./hook.ts";
 import { cancel, resolve, revoke } from "./intervene.ts";
 import { log } from "./log.ts";
 import { diff, runs, status, why } from "./look.ts";
 import { audit, exportJournal, gc } from "./records.ts";
+import { mcp, serve } from "./serve.ts";
 import { strategy } from "./strategy.ts";
+import { token } from "./token.ts";
 import { calibrate, verify } from "./verify.ts";
 import { check, init } from "./workflow.ts";
 
 /** Every command, under its heading in the help. */
 export const groups: Readonly<Record<string, readonly (Definition | Family)[]>> = {
-  "Set up:": [init, check, hook],
+  "Set up:": [init, check],
   "Run:": [run, resume, cancel, revoke, resolve, answer, budget],
   "Look:": [status, runs, why, diff, log],
   "Decide:": [approve, reject, requestChanges, waive, authorize],
   "Verify:": [verify, calibrate],
   "Context:": [context],
   "Route:": [strategy],
+  "Serve:": [serve, token, mcp],
   "Records:": [audit, exportJournal, gc],
 };

@@ -14,6 +14,7 @@ export const serverCodes = {
   METHOD_NOT_ALLOWED: "invalid",
   HEADERS_TOO_LARGE: "invalid",
   SERVER_RUNNING: "refused",
+  PATH_OUTSIDE_PROJECT: "invalid",
   SCOPE_MISSING: "refused",
   SERVER_BUSY: "refused",
   SERVER_REFUSED: "refused",

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import type Libsql from "libsql";
 import { ProvisoError } from "../../core/error.ts";
 import { failureOf, guarded } from "../failure.ts";
@@ -18,9 +19,9 @@ interface Pending {
  * The folder must exist.
  */
 export function openSqliteTables(folder: string): Promise<Tables> {
-  return guarded(folder, () => {
-    const [writing, reading] = [open(folder), open(folder)];
-    migrate(writing, folder);
+  return guarded(folder, async () => {
+    const writing = await openMigrated(folder);
+    const reading = open(folder);
 
     const writer = writerOn(writing, folder);
     let pending: Pending[] = [];
@@ -57,6 +58,26 @@ function open(folder: string): Connection {
   connection.exec(`PRAGMA busy_timeout = ${busyTimeoutMs}; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON`);
 
   return connection;
+}
+
+/** The switch to WAL ignores `busy_timeout`, and a server and a `token create` may well start together. */
+async function openMigrated(folder: string): Promise<Connection> {
+  const deadline = performance.now() + busyTimeoutMs;
+
+  for (;;) {
+    let connection: Connection | undefined;
+
+    try {
+      connection = open(folder);
+      migrate(connection, folder);
+      return connection;
+    } catch (error) {
+      if (connection?.inTransaction) connection.exec("ROLLBACK");
+      connection?.close();
+      if (failureOf(error, folder).code !== "STORE_BUSY" || performance.now() > deadline) throw error;
+    }
+    await sleep(2 + Math.random() * 20);
+  }
 }
 
 function migrate(connection: Connection, folder: string): void {

@@ -1,0 +1,89 @@
+import { InvalidArgumentError } from "commander";
+import { type Definition, exitCodes } from "../command.ts";
+import { filled, portNumber } from "../flags.ts";
+import { abortOnInterrupt } from "../interrupt.ts";
+
+interface ServeFlags {
+  readonly port?: number;
+  readonly host?: string;
+  readonly url?: string;
+  readonly allowOrigin?: string[];
+  readonly notify?: string;
+}
+
+const defaultPort = 7420;
+
+export const serve: Definition<ServeFlags, []> = {
+  name: "serve",
+  summary: "serve the verification API and this project's runs over HTTP",
+  examples: [
+    ["serve", `listen on 127.0.0.1:${defaultPort}`],
+    ["serve --host 0.0.0.0 --url https://proviso.example.com", "serve a team, behind a proxy that does TLS"],
+  ],
+  declare: (command) =>
+    command
+      .option("--port <port>", `the port, or 0 for any free one (default: ${defaultPort})`, portNumber)
+      .option("--host <address>", "the address to listen on (default: 127.0.0.1)", filled)
+      .option("--url <url>", "where clients reach it, if not at that address", baseUrl)
+      .option("--allow-origin <url>", "an origin that cards' operators may call; repeat it for more", origins)
+      .option("--notify <url>", "post here when a run starts to wait", (value) => webUrl(value).href),
+
+  async act(call, { port = defaultPort, host = "127.0.0.1", url, allowOrigin, notify }) {
+    const interrupted = new Promise<void>((resolve) => abortOnInterrupt(() => resolve()));
+    const { locateWorkflow } = await import("../../project/locate.ts");
+    const { serve } = await import("../../server/serve.ts");
+
+    // Losing the log's reader must not end the server.
+    const logTo = process.stderr.on("error", () => {});
+    const options = { host, port, url, allowedOrigins: allowOrigin, notifyUrl: notify, logTo };
+    const { stop, ...address } = await serve(await call.open(locateWorkflow(call.path()).dir), options);
+
+    await call.show(address, () => [
+      `Serving at ${address.url} until Ctrl-C. Make a token with \`proviso token create\`.`,
+    ]);
+    await interrupted;
+
+    // Work that would not end is taken up by the next server, as after a crash.
+    if (!(await stop())) process.exit(exitCodes.failed);
+
+    // A log that nobody reads must not keep the process.
+    setTimeout(() => process.exit(), 3000).unref();
+    return exitCodes.succeeded;
+  },
+};
+
+export const mcp: Definition<object, []> = {
+  name: "mcp",
+  summary: "offer this project to a coding agent, as an MCP server on standard input and output",
+  examples: [["mcp -C ~/work/app", "the command to give to the agent's MCP settings"]],
+  declare: (command) => command,
+
+  async act(call) {
+    const { locateWorkflow } = await import("../../project/locate.ts");
+    const { serveMcp } = await import("../../mcp/serve.ts");
+
+    await serveMcp(locateWorkflow(call.path()).dir, abortOnInterrupt());
+    return exitCodes.succeeded;
+  },
+};
+
+function webUrl(value: string): URL {
+  const url = URL.canParse(value) ? new URL(value) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol)) throw new InvalidArgumentError("Give an http or https URL.");
+  if (url.username || url.password) throw new InvalidArgumentError("Leave the user and password out.");
+
+  return url;
+}
+
+function baseUrl(value: string): string {
+  const { origin, pathname } = webUrl(value);
+
+  return origin + pathname.replace(/\/+$/, "");
+}
+
+function origins(value: string, earlier: string[] = []): string[] {
+  const { origin, href } = webUrl(value);
+  if (href !== `${origin}/`) throw new InvalidArgumentError(`An origin has no path. Give ${origin}.`);
+
+  return [...earlier, origin];
+}

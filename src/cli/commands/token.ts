@@ -1,0 +1,111 @@
+import { InvalidArgumentError, Option } from "commander";
+import { parseDuration } from "../../core/duration.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { type Scope, scopes } from "../../project/service/service.ts";
+import type { TokenOptions } from "../../project/service/tokens.ts";
+import type { Workspace } from "../../project/workspace.ts";
+import { type Definition, exitCodes, type Family } from "../command.ts";
+import { filled } from "../flags.ts";
+import type { Invocation } from "../invocation.ts";
+
+type CreateFlags = Pick<TokenOptions, "name" | "tenant" | "actor"> & { scope?: Scope[]; for?: number };
+
+const longestLifetimeMs = 36_500 * 86_400_000;
+
+const create: Definition<CreateFlags, [string | undefined]> = {
+  name: "create",
+  summary: "make a token, and print it this once",
+  examples: [
+    ["token create", "a worker's token with every scope"],
+    ["token create alice --actor human --for 30d", "one that can decide human gates"],
+    ["token create ci --scope verifier:run --scope cards:read", "one that can only verify"],
+  ],
+  declare: (command) =>
+    command
+      .argument("[name]", "who or what it is for, as journals will show it (default: its id)", filled)
+      .option("--name <name>", "the same, as a flag", filled)
+      .option("--tenant <tenant>", "whose cards, evidence and runs it sees (default: default)", filled)
+      .addOption(
+        new Option("--actor <kind>", "what it acts as (default: worker)").choices([
+          "human",
+          "agent",
+          "worker",
+        ]),
+      )
+      .option("--scope <scope>", `${scopes.join(", ")}; repeat it for more (default: all)`, scopeList)
+      .option("--for <duration>", "how long it lasts, such as 12h or 30d (default: until revoked)", lifetime),
+
+  async act(call, { name, tenant, actor, scope, for: lifetimeMs }, operand) {
+    if (name && operand) throw new ProvisoError("USAGE", "Give the name once: as NAME or with --name.");
+
+    const { createToken } = await import("../../project/service/tokens.ts");
+    const { renderCreated } = await import("../render/tokens.ts");
+
+    const options = { name: name ?? operand, tenant, actor, scopes: scope, lifetimeMs };
+    const view = await createToken(await served(call), options);
+
+    // Standard output is the token alone, for `$(proviso token create)`.
+    await call.show(view, () => [view.token]);
+    if (!call.json) await call.err.lines(renderCreated(view));
+
+    return exitCodes.succeeded;
+  },
+};
+
+const list: Definition<object, []> = {
+  name: "list",
+  summary: "list the tokens, without their secrets",
+  examples: [["token list", "find a token's id"]],
+  declare: (command) => command,
+
+  async act(call) {
+    const { listTokens } = await import("../../project/service/tokens.ts");
+    const { renderTokens } = await import("../render/tokens.ts");
+
+    await call.show({ tokens: await listTokens(await served(call)) }, renderTokens);
+    return exitCodes.succeeded;
+  },
+};
+
+const revoke: Definition<object, [string]> = {
+  name: "revoke",
+  summary: "end a token at once, on a running server too",
+  examples: [["token revoke ci", "revoke the token named ci"]],
+  declare: (command) => command.argument("<token>", "its id or its name", filled),
+
+  async act(call, _flags, idOrName) {
+    const { revokeToken } = await import("../../project/service/tokens.ts");
+    const { renderRevoked } = await import("../render/tokens.ts");
+
+    await call.show(await revokeToken(await served(call), idOrName), renderRevoked);
+    return exitCodes.succeeded;
+  },
+};
+
+export const token: Family = {
+  name: "token",
+  summary: "make, list and revoke the server's tokens",
+  examples: [["token create alice --actor human", "let a person decide over HTTP"]],
+  members: [create, list, revoke],
+};
+
+/** The project that `serve` would serve from here, which need not exist yet. */
+async function served(call: Invocation): Promise<Workspace> {
+  const { locateWorkflow } = await import("../../project/locate.ts");
+
+  return call.open(locateWorkflow(call.path()).dir);
+}
+
+function scopeList(value: string, earlier: Scope[] = []): Scope[] {
+  const given = value.split(",").map((name) => scopes.find((scope) => scope === name.trim()));
+  if (given.includes(undefined)) throw new InvalidArgumentError(`The scopes are ${scopes.join(", ")}.`);
+
+  return [...earlier, ...(given as Scope[])];
+}
+
+function lifetime(value: string): number {
+  const ms = parseDuration(value);
+  if (!ms || ms > longestLifetimeMs) throw new InvalidArgumentError("Give a duration such as 12h or 30d.");
+
+  return ms;
+}

@@ -1,0 +1,28 @@
+import { scopes } from "../../project/service/service.ts";
+import type { TokenView } from "../../project/service/tokens.ts";
+import { visible } from "../terminal/inert.ts";
+import type { Style } from "../terminal/style.ts";
+import { renderTable } from "./table.ts";
+
+export function renderCreated({ id, actor, tenant, expires_at }: TokenView): string[] {
+  const until = expires_at === null ? "" : `, until ${expires_at}`;
+
+  return [visible(`Token ${id} acts as ${actor} in tenant ${tenant}${until}. It will not be shown again.`)];
+}
+
+export function renderRevoked({ id, actor }: TokenView): string[] {
+  return [visible(`Revoked token ${id} (${actor}).`)];
+}
+
+export function renderTokens({ tokens }: { tokens: readonly TokenView[] }, style: Style): string[] {
+  if (tokens.length === 0) return ["There are no tokens. Make one with `proviso token create`."];
+
+  const rows = tokens.map((token) => {
+    const granted = token.scopes.length === scopes.length ? "all" : token.scopes.join(" ");
+    const cells = [token.id, token.actor, token.tenant, token.status, token.expires_at ?? "never", granted];
+
+    return cells.map((text) => ({ text }));
+  });
+
+  return renderTable(["id", "acts as", "tenant", "status", "expires", "scopes"], rows, style);
+}

@@ -1,0 +1,102 @@
+import { once } from "node:events";
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/protocol.js";
+import type { CallToolResult, ServerNotification, ServerRequest } from "@modelcontextprotocol/sdk/types.js";
+import manifest from "../../package.json" with { type: "json" };
+import { messageOf, ProvisoError } from "../core/error.ts";
+import { openWorkspace } from "../project/workspace.ts";
+import { evidenceTools } from "./evidence-tools.ts";
+import { runTools } from "./run-tools.ts";
+import type { Tool } from "./tool.ts";
+
+type Request = RequestHandlerExtra<ServerRequest, ServerNotification>;
+
+const heartbeatMs = 5000;
+
+const instructions =
+  "proviso runs workflows under checks and approvals that hold only while their subjects are unchanged. " +
+  "You act as an agent and cannot approve, waive or resolve. When a run waits for a decision, " +
+  "tell the user which gate it is, and call resume once they have decided.";
+
+/** Serves on standard input and output until the input ends. Calls under way then finish, unless `stop` aborts. */
+export async function serveMcp(dir: string, stop: AbortSignal): Promise<void> {
+  // In the environment, so that whatever this process starts is no person either.
+  process.env.PROVISO_ACTOR = "agent:mcp";
+
+  const server = new McpServer({ name: "proviso", version: manifest.version }, { instructions });
+  const calls = new Set<Promise<unknown>>();
+
+  for (const tool of [...runTools, ...evidenceTools]) {
+    const { name, description, input: inputSchema, readOnly: readOnlyHint } = tool;
+
+    server.registerTool(
+      name,
+      { description, inputSchema, annotations: { readOnlyHint } },
+      (input, request) => {
+        const call = withHeartbeat(
+          request,
+          perform(tool, dir, input, AbortSignal.any([stop, request.signal])),
+        );
+
+        calls.add(call);
+        return call.finally(() => calls.delete(call));
+      },
+    );
+  }
+
+  server.server.onerror = (error) => void process.stderr.write(`${JSON.stringify(error.message)}\n`);
+  const closed = new Promise<void>((resolve) => {
+    server.server.onclose = resolve;
+  });
+
+  await server.connect(new StdioServerTransport());
+  if (!stop.aborted) await Promise.race([closed, once(process.stdin, "end"), once(stop, "abort")]);
+
+  // A request takes a moment to reach its tool, and a result to reach the output.
+  do await Promise.all([...calls]).then(() => new Promise(setImmediate));
+  while (calls.size > 0);
+
+  await server.close();
+  process.stdin.destroy();
+}
+
+/** Each call opens the project afresh, as a command does, so that it never answers from an earlier look. */
+async function perform(
+  tool: Tool,
+  dir: string,
+  input: unknown,
+  signal: AbortSignal,
+): Promise<CallToolResult> {
+  try {
+    const ws = openWorkspace({ dir });
+
+    return resultOf(await tool.call(ws, input, signal).finally(() => ws.close()));
+  } catch (thrown) {
+    const { code, message, problems } =
+      thrown instanceof ProvisoError ? thrown : new ProvisoError("INTERNAL", messageOf(thrown));
+
+    return {
+      ...resultOf({ error: { code, message, ...(problems.length > 0 && { problems }) } }),
+      isError: true,
+    };
+  }
+}
+
+function resultOf(view: object): CallToolResult {
+  return { content: [{ type: "text", text: JSON.stringify(view) }], structuredContent: { ...view } };
+}
+
+/** Clients give up on a call that is silent for long, and that would interrupt the run. */
+function withHeartbeat<T>({ _meta, sendNotification }: Request, work: Promise<T>): Promise<T> {
+  const progressToken = _meta?.progressToken;
+  if (progressToken === undefined) return work;
+
+  let progress = 0;
+  const timer = setInterval(() => {
+    const params = { progressToken, progress: ++progress };
+    sendNotification({ method: "notifications/progress", params }).catch(() => clearInterval(timer));
+  }, heartbeatMs);
+
+  return work.finally(() => clearInterval(timer));
+}

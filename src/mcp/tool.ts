@@ -1,0 +1,17 @@
+import type * as z from "zod";
+import type { Workspace } from "../project/workspace.ts";
+
+/** One use case, as an agent may call it. It gives what the command of its name prints with `--json`. */
+export interface Tool<Input = unknown> {
+  readonly name: string;
+  readonly description: string;
+  readonly input: z.ZodType<Input>;
+  /** Whether it leaves the project and its records as they are. */
+  readonly readOnly: boolean;
+  call(ws: Workspace, input: Input, signal: AbortSignal): Promise<object>;
+}
+
+/** Infers a tool's input from its schema. */
+export function tool<Input>(definition: Tool<Input>): Tool {
+  return definition as Tool;
+}

@@ -1,0 +1,8 @@
+import type { Tables } from "../../store/service/tables.ts";
+import { openSqliteTables } from "../../store/sqlite/tables.ts";
+import type { Workspace } from "../workspace.ts";
+
+/** The server's tables, with the project's store created if need be. */
+export async function openTables(ws: Workspace): Promise<Tables> {
+  return openSqliteTables((await ws.site()).home);
+}

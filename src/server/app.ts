@@ -1,0 +1,37 @@
+import type { HttpBindings } from "@hono/node-server";
+import { Hono } from "hono";
+import { ProvisoError } from "../core/error.ts";
+import type { Door } from "./door.ts";
+import { exchange } from "./exchange.ts";
+import type { Route } from "./route.ts";
+
+/** There is no middleware, so that Hono calls a request's one handler directly. */
+export function createApp(routes: readonly Route[], door: Door): Hono<{ Bindings: HttpBindings }> {
+  const app = new Hono<{ Bindings: HttpBindings }>();
+
+  app.get("/healthz", (context) => context.json({ status: "ok" }));
+
+  for (const route of routes) {
+    const name = `${route.method} ${route.path}`;
+
+    app.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), (context) =>
+      exchange(door, route, name, context),
+    );
+  }
+
+  return app.notFound((context) => {
+    const { path } = context.req;
+    const allowed = methods.filter((method) => app.router.match(method, path)[0].length > 0);
+
+    const refuse = async (): Promise<never> => {
+      if (allowed.length === 0) throw new ProvisoError("ROUTE_NOT_FOUND", "No route has this path.");
+
+      context.env.outgoing.setHeader("allow", allowed.join(", "));
+      throw new ProvisoError("METHOD_NOT_ALLOWED", `This path takes only ${allowed.join(" and ")}.`);
+    };
+
+    return exchange(door, { codes: "proviso", handle: refuse }, "unknown", context);
+  });
+}
+
+const methods: readonly Route["method"][] = ["GET", "POST", "PUT", "DELETE"];

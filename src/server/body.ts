@@ -1,0 +1,80 @@
+import type { IncomingMessage } from "node:http";
+import { promisify } from "node:util";
+import { gunzip } from "node:zlib";
+import { ProvisoError, systemCodeOf } from "../core/error.ts";
+import type { Limits } from "./limits.ts";
+
+/** The most memory that the body can take. One that says it is too large is refused unread. */
+export function weightOf({ headers }: IncomingMessage, largest: number): number {
+  const declared = Number(headers["content-length"] ?? 0);
+  if (declared > largest) throw tooLarge(largest);
+
+  return (headers["transfer-encoding"] ?? headers["content-encoding"]) === undefined ? declared : largest;
+}
+
+export function readBody(incoming: IncomingMessage, largest: number, limits: Limits): Promise<Buffer> {
+  const reading = new Promise<Buffer>((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+
+    const cutShort = (): void =>
+      reject(new ProvisoError("REQUEST_INVALID", "The connection closed before the body's end."));
+    if (incoming.destroyed) return cutShort();
+
+    incoming.on("error", cutShort);
+    incoming.on("end", () => resolve(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks)));
+    incoming.on("data", function keep(chunk: Buffer) {
+      size += chunk.length;
+      if (size <= largest) return void chunks.push(chunk);
+
+      incoming.off("data", keep);
+      reject(tooLarge(largest));
+    });
+  });
+
+  const encoding = incoming.headers["content-encoding"];
+  const bytes = paced(incoming, reading, limits);
+
+  return encoding === undefined ? bytes : bytes.then((sent) => decoded(sent, encoding, largest));
+}
+
+/** Settles as `work` does, unless the body that it reads stalls or drips. */
+export function paced<T>(incoming: IncomingMessage, work: Promise<T>, limits: Limits): Promise<T> {
+  const { socket } = incoming;
+  const { paceMs, paceBytes } = limits;
+
+  return new Promise((resolve, reject) => {
+    let seen = socket.bytesRead;
+
+    const judge = (): void => {
+      const grown = socket.bytesRead - seen;
+      seen += grown;
+      if (incoming.complete || grown >= paceBytes) return;
+
+      clearInterval(timer);
+      const message = `The body came too slowly: under ${paceBytes} bytes in ${paceMs / 1000} s.`;
+      reject(new ProvisoError("REQUEST_TIMED_OUT", message));
+    };
+
+    // If this process was held up, bytes that came meanwhile are read before the client is blamed.
+    const timer = setInterval(() => setImmediate(judge), paceMs);
+
+    void work.then(resolve, reject).then(() => clearInterval(timer));
+  });
+}
+
+async function decoded(sent: Buffer, encoding: string, largest: number): Promise<Buffer> {
+  if (encoding.toLowerCase() === "identity") return sent;
+
+  try {
+    return await promisify(gunzip)(sent, { maxOutputLength: largest });
+  } catch (error) {
+    if (systemCodeOf(error) === "ERR_BUFFER_TOO_LARGE") throw tooLarge(largest);
+
+    throw new ProvisoError("REQUEST_INVALID", "The body has a `Content-Encoding`, and is no valid gzip.");
+  }
+}
+
+function tooLarge(largest: number): ProvisoError {
+  return new ProvisoError("REQUEST_TOO_LARGE", `The body is over this route's limit of ${largest} bytes.`);
+}

@@ -1,0 +1,48 @@
+import type { IncomingMessage } from "node:http";
+import type { JsonObject } from "../core/json.ts";
+import type { Principal, Service } from "../project/service/service.ts";
+import { type TokenCheck, tokenCheck } from "../project/service/tokens-check.ts";
+import { hostCheck, tokenOf } from "./credentials.ts";
+import type { Limits } from "./limits.ts";
+import { requestLog } from "./log.ts";
+import type { Metrics } from "./metrics.ts";
+import { isFault } from "./problem.ts";
+import { Throttle } from "./throttle.ts";
+
+/** What all requests to one server share. */
+export class Door {
+  readonly service: Service;
+  readonly limits: Limits;
+  readonly metrics: Metrics;
+  readonly throttle: Throttle;
+  readonly logRequest: (facts: JsonObject) => void;
+  readonly #checkToken: TokenCheck;
+  readonly #checkHost: (host: string | undefined) => void;
+
+  constructor(service: Service, listening: string, limits: Limits, metrics: Metrics) {
+    this.service = service;
+    this.limits = limits;
+    this.metrics = metrics;
+    this.throttle = new Throttle(limits);
+    this.logRequest = requestLog(service.log);
+    this.#checkToken = tokenCheck(service.tables);
+    this.#checkHost = hostCheck([listening, service.settings.url]);
+  }
+
+  async authenticate({ headers, socket }: IncomingMessage): Promise<Principal> {
+    try {
+      this.#checkHost(headers.host);
+      return await this.#checkToken(tokenOf(headers));
+    } catch (error) {
+      if (!isFault(error)) this.throttle.countStranger(socket.remoteAddress ?? "");
+      throw error;
+    }
+  }
+
+  stillAuthorized({ headers }: IncomingMessage): Promise<boolean> {
+    return this.#checkToken(tokenOf(headers)).then(
+      () => true,
+      () => false,
+    );
+  }
+}

@@ -1,0 +1,79 @@
+import { once } from "node:events";
+import { createServer, type Server } from "node:http";
+import { type AddressInfo, isIPv6 } from "node:net";
+import type { Duplex } from "node:stream";
+import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
+import type { Limits } from "./limits.ts";
+import { problemOf, problemType } from "./problem.ts";
+
+export function httpServer(limits: Limits): Server {
+  const server = createServer({
+    headersTimeout: limits.headersMs,
+    connectionsCheckingInterval: limits.headersMs / 10,
+    // Bodies are held to a pace instead, so that a large upload on a slow line gets through.
+    requestTimeout: 0,
+    // Longer than a load balancer's usual minute, so that it is never this side that closes mid-request.
+    keepAliveTimeout: 65_000,
+  });
+
+  let open = 0;
+  const closed = (): void => void open--;
+
+  server.on("connection", (socket) => {
+    socket.on("close", closed);
+    if (++open <= limits.connections) return;
+
+    turnAway(
+      socket,
+      new ProvisoError("SERVER_BUSY", `The server has ${limits.connections} connections open.`),
+    );
+  });
+
+  return server.on("clientError", (error, socket) => turnAway(socket, refusalOf(error, limits)));
+}
+
+/** Gives the address that it listens on. */
+export async function listen(server: Server, host: string, port: number): Promise<string> {
+  const authority = isIPv6(host) ? `[${host}]` : host;
+
+  try {
+    await once(server.listen({ host, port, backlog: 4096 }), "listening");
+  } catch (error) {
+    const cause = systemCodeOf(error) === "EADDRINUSE" ? "another program has it" : messageOf(error);
+
+    throw new ProvisoError(
+      "PORT_UNAVAILABLE",
+      `Cannot listen on ${authority}:${port}: ${cause}. Choose another --port or --host; --port 0 takes any free port.`,
+    );
+  }
+
+  return `http://${authority}:${(server.address() as AddressInfo).port}`;
+}
+
+function refusalOf(error: Error, limits: Limits): ProvisoError {
+  switch (systemCodeOf(error)) {
+    case "ERR_HTTP_REQUEST_TIMEOUT":
+      return new ProvisoError("REQUEST_TIMED_OUT", `The headers took over ${limits.headersMs / 1000} s.`);
+    case "HPE_HEADER_OVERFLOW":
+      return new ProvisoError("HEADERS_TOO_LARGE", "The headers are over 16 KiB.");
+    default:
+      return new ProvisoError("REQUEST_INVALID", "The request is not valid HTTP/1.1.");
+  }
+}
+
+/** For a connection that has no request to answer. */
+function turnAway(socket: Duplex, error: ProvisoError): void {
+  if (!socket.writable) return void socket.destroy();
+
+  const problem = problemOf(error, "proviso", "/");
+  const text = JSON.stringify(problem);
+  const head = [
+    `HTTP/1.1 ${problem.status} ${problem.title}`,
+    `content-type: ${problemType}`,
+    `content-length: ${Buffer.byteLength(text)}`,
+    "connection: close",
+  ];
+
+  socket.write(`${head.join("\r\n")}\r\n\r\n${text}`);
+  socket.destroy();
+}

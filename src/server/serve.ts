@@ -1,0 +1,123 @@
+import { once } from "node:events";
+import type { RequestListener, Server } from "node:http";
+import type { Writable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import { getRequestListener } from "@hono/node-server";
+import { ProvisoError } from "../core/error.ts";
+import { type Claim, claimService } from "../project/service/open.ts";
+import type { Workspace } from "../project/workspace.ts";
+import { createApp } from "./app.ts";
+import { Door } from "./door.ts";
+import { defaultLimits, type Limits } from "./limits.ts";
+import { httpServer, listen } from "./listen.ts";
+import { openLog } from "./log.ts";
+import { Metrics } from "./metrics.ts";
+import { problemOf, problemType } from "./problem.ts";
+import { routes } from "./routes/index.ts";
+import { withOperations } from "./routes/operations.ts";
+
+export interface ServeOptions {
+  readonly host: string;
+  readonly port: number;
+  /** Where clients reach it, if not at its own address. */
+  readonly url?: string;
+  readonly allowedOrigins?: readonly string[];
+  readonly notifyUrl?: string;
+  readonly logTo: Writable;
+  readonly limits?: Partial<Limits>;
+}
+
+export interface Serving {
+  readonly url: string;
+  readonly listening: string;
+  /** `false` if work was still going on at the limit, which only the end of the process will stop. */
+  stop(): Promise<boolean>;
+}
+
+export async function serve(ws: Workspace, options: ServeOptions): Promise<Serving> {
+  const limits = { ...defaultLimits, ...options.limits };
+  const claim = await claimService(ws);
+  const server = httpServer(limits);
+
+  // The port comes first, since recovery needs the address. Requests that come meanwhile wait.
+  const early: Parameters<RequestListener>[] = [];
+  server.on("request", (...request) => early.push(request));
+
+  try {
+    const listening = await listen(server, options.host, options.port);
+    const door = await openDoor(claim, listening, options, limits);
+    const listener = listenerOf(door);
+    const { url } = door.service.settings;
+
+    server.removeAllListeners("request").on("request", listener);
+    server.on("error", (error) => door.service.log.error({ error: error.message }, "accepting failed"));
+    for (const request of early.splice(0)) listener(...request);
+
+    door.service.log.info({ address: listening, url }, "listening");
+    return { url, listening, stop: () => shutDown(server, door, claim) };
+  } catch (error) {
+    server.close().closeAllConnections();
+    await claim.drain();
+    await claim.release();
+    throw error;
+  }
+}
+
+async function openDoor(
+  claim: Claim,
+  listening: string,
+  options: ServeOptions,
+  limits: Limits,
+): Promise<Door> {
+  const { allowedOrigins = [], notifyUrl } = options;
+  const url = options.url ?? listening.replace(/\/\/(0\.0\.0\.0|\[::\]):/, "//127.0.0.1:");
+  const metrics = new Metrics();
+
+  const service = await claim.start({
+    settings: { url, allowedOrigins, notifyUrl },
+    log: openLog(options.logTo),
+    count: (name, labels) => metrics.count(name, labels),
+  });
+
+  return new Door(service, listening, limits, metrics);
+}
+
+function listenerOf(door: Door): RequestListener {
+  const app = createApp(withOperations(routes, door.metrics), door);
+  const unreadable = new ProvisoError("REQUEST_INVALID", "The request's path or `Host` is malformed.");
+
+  return getRequestListener(app.fetch, {
+    // Model clients in this process rely on the real `Request` and `Response`.
+    overrideGlobalObjects: false,
+    errorHandler: () =>
+      Response.json(problemOf(unreadable, "proviso", "/"), {
+        status: 400,
+        headers: { "content-type": problemType },
+      }),
+  });
+}
+
+/** The port stays open while work drains, so that probes see a server that is alive and not ready. */
+async function shutDown(server: Server, { service, metrics, limits }: Door, claim: Claim): Promise<boolean> {
+  const within = (ms: number, work: Promise<unknown>): Promise<boolean> =>
+    Promise.race([work.then(() => true), sleep(ms, false, { ref: false })]);
+
+  const drain = async (): Promise<void> => {
+    await claim.drain();
+    while (metrics.inFlight > 0) await sleep(10);
+
+    // The last requests may have left work of their own.
+    await claim.drain();
+  };
+
+  service.log.info({ in_flight: metrics.inFlight }, "stopping");
+  const drained = await within(limits.shutdownMs, drain());
+
+  await within(500, once(server.close(), "close"));
+  server.closeAllConnections();
+
+  if (drained) await claim.release();
+  service.log.info({ drained }, "stopped");
+
+  return drained;
+}
