@@ -1,4 +1,6 @@
+import { triggers } from "./bindings/chore.ts";
+import { outbox } from "./outbox/chore.ts";
 import type { Chore } from "./service.ts";
 
 /** All that a server does unasked. */
-export const chores: readonly Chore[] = [];
+export const chores: readonly Chore[] = [triggers, outbox];

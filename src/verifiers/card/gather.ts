@@ -126,6 +126,7 @@ async function deferredFaults({ deferred }: Findings): Promise<CardFault[]> {
 
 async function faultOf(subject: Deferred): Promise<string | undefined> {
   if ("operator" in subject) return operatorFault(subject.operator);
+  if ("schedule" in subject) return (await import("../drift/schedule.ts")).scheduleFault(subject.schedule);
   if ("selector" in subject) return (await import("../trace/select.ts")).selectorFault(subject.selector);
 
   return compileSchema(subject.schema).then(() => undefined, messageOf);

@@ -1,8 +1,12 @@
 import { digestOfJson } from "../../core/digest.ts";
 import type { CardRef } from "../result.ts";
+import type { DeclaredBinding } from "./binding.ts";
 import { linkAgent } from "./linking/agent.ts";
+import { linkBindings } from "./linking/bindings.ts";
+import { checkOperator } from "./linking/operator.ts";
 import { linkPrompt } from "./linking/prompt.ts";
 import { Findings, refOf, Site } from "./linking/site.ts";
+import { checkTrigger } from "./linking/trigger.ts";
 import { linkVerifier } from "./linking/verifier.ts";
 import { type CardFault, invalidCard, problemOf } from "./problem.ts";
 import type { Card } from "./schema/card.ts";
@@ -13,6 +17,8 @@ export interface Survey {
   /** Absent if the card has the wrong shape. */
   readonly ref?: CardRef;
   readonly verifier?: Omit<Verifier, "digest">;
+  /** Of a Service or an Agent. */
+  readonly bindings?: readonly DeclaredBinding[];
 }
 
 /** Follows the references of a bundle that was loaded before. Throws `CARD_INVALID`. */
@@ -37,6 +43,9 @@ export function survey(bundle: Bundle): Survey {
   if (card.kind === "Verifier") return { findings, ref: refOf(card), verifier: linkVerifier(card, site) };
 
   visitOther(card, site);
+  if (card.kind === "Service" || card.kind === "Agent")
+    return { findings, ref: refOf(card), bindings: linkBindings(card.spec, site) };
+
   return { findings, ref: refOf(card) };
 }
 
@@ -47,6 +56,8 @@ export function notAVerifier({ kind }: CardRef): CardFault {
 function visitOther(card: Card, site: Site): void {
   if (card.kind === "Agent") linkAgent(card.spec, refOf(card), site);
   if (card.kind === "Prompt") linkPrompt(card.spec, refOf(card), site);
+  if (card.kind === "Trigger") checkTrigger(card.spec, site);
+  if (card.kind === "Operator") checkOperator(card.spec, site);
   if (card.kind === "Data") site.in("path").read(card.spec.path);
   if (card.kind !== "Artifact") return;
 

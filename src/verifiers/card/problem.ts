@@ -11,8 +11,11 @@ export const rules = [
   ...["mixed_evidence", "window_steps", "drift_source", "drift_features"],
 ] as const;
 
-/** `shape` is bad syntax, an unknown or missing key, or a wrong type. The others are the format's rules. */
-export type Rule = (typeof rules)[number] | "shape";
+/**
+ * `shape` is bad syntax, an unknown or missing key, or a wrong type, and `binding` a binding, Trigger or
+ * Operator that cannot work. The others are the format's rules.
+ */
+export type Rule = (typeof rules)[number] | "shape" | "binding";
 
 export interface CardProblem extends Problem {
   readonly rule: Rule;

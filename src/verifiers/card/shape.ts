@@ -11,7 +11,7 @@ import { type Card, cardSchema } from "./schema/card.ts";
 type Shape = { readonly card: Card } | { readonly faults: readonly Fault[] };
 
 const unknownWords = "Unknown key";
-const mappingsOfNames = new Set<unknown>(["inputs", "workspace", "labels", "annotations"]);
+const mappingsOfNames = new Set<unknown>(["inputs", "workspace", "labels", "annotations", "headers"]);
 const nullable = new Set<unknown>([
   ...[
     "description",
@@ -28,6 +28,7 @@ const nullable = new Set<unknown>([
   ...["system", "response_format", "execution_route", "run_config", "max_iterations", "timeout_ms"],
   ...["tool_concurrency_cap", "session_recent_limit", "temperature", "top_p", "seed", "max_tokens"],
   ...["max_completion_tokens", "stop", "frequency_penalty", "presence_penalty"],
+  ...["runs_on", "tz", "auth", "dedup_key"],
 ]);
 
 /** The card, or its unknown keys, missing keys and values of the wrong type. */

@@ -3,6 +3,7 @@ import { type Json, own } from "../../../core/json.ts";
 import type { Place } from "../../../workflow/document.ts";
 import { limits } from "../../../workflow/limits.ts";
 import { quote } from "../../../workflow/nearest.ts";
+import type { Schedule } from "../../drift/schedule.ts";
 import type { Operator } from "../../operators/schema.ts";
 import type { CardRef } from "../../result.ts";
 import type { CardFault, Rule } from "../problem.ts";
@@ -17,7 +18,10 @@ export type Reference =
 
 /** What can be checked only by a library that is loaded on demand. */
 export type Deferred =
-  { readonly operator: Operator } | { readonly selector: string } | { readonly schema: Json };
+  | { readonly operator: Operator }
+  | { readonly selector: string }
+  | { readonly schema: Json }
+  | { readonly schedule: Schedule };
 
 /** What one pass over a bundle learns. */
 export class Findings {
@@ -86,15 +90,15 @@ export class Site {
     this.findings.deferred.push({ subject, rule, site: this });
   }
 
-  /** Without `missing`, a card that is not there is no fault. */
+  /** Without `missing`, a card that is not there is no fault. Without `kind`, any will do. */
   open<Kind extends Card["kind"]>(
-    kind: Kind,
+    kind: Kind | undefined,
     target: string | CardRef,
     rules: { readonly wrongKind: Rule; readonly missing?: Rule },
   ): Opened<Kind> | undefined {
     const wrongKind = (found: string) =>
       this.refuse(rules.wrongKind, `This names a card of kind ${quote(found)}. Name one of kind ${kind}.`);
-    if (typeof target !== "string" && target.kind !== kind) return wrongKind(target.kind);
+    if (kind && typeof target !== "string" && target.kind !== kind) return wrongKind(target.kind);
 
     const reference = typeof target === "string" ? this.#fileAt("card", target) : this.#named(target);
     const value = reference && this.#take(reference, rules.missing);
@@ -102,7 +106,7 @@ export class Site {
 
     const key = keyOf(reference);
     const card = this.findings.cardOf(key, value);
-    if (card?.kind !== kind) return card && wrongKind(card.kind);
+    if (!card || (kind && card.kind !== kind)) return card && wrongKind(card.kind);
 
     const folder = reference.kind === "named" ? "." : posix.dirname(reference.path);
     return { card: card as CardOf<Kind>, site: new Site(this.findings, { key, folder, card }) };

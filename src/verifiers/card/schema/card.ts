@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { agentSpec, promptSpec } from "./agent.ts";
+import { operatorSpec, serviceSpec, triggerSpec, verifiedBy } from "./binding.ts";
 import { cardName, filePath, version } from "./names.ts";
 import { verifierSpec } from "./verifier.ts";
 
@@ -28,10 +29,13 @@ const description = z.string().optional();
 
 export const cardSchema = z.discriminatedUnion("kind", [
   card("Verifier", verifierSpec),
-  card("Agent", agentSpec),
+  card("Agent", agentSpec.extend({ verified_by: verifiedBy })),
   card("Prompt", promptSpec),
   card("Data", z.strictObject({ path: filePath, description })),
   card("Artifact", z.strictObject({ files: z.array(filePath).min(1).max(1000), description })),
+  card("Service", serviceSpec),
+  card("Trigger", triggerSpec),
+  card("Operator", operatorSpec),
 ]);
 
 export type Card = z.infer<typeof cardSchema>;

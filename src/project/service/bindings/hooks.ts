@@ -1,0 +1,112 @@
+import {
+  activeOn,
+  bindingById,
+  bindingsOfOwner,
+  insertWatch,
+  markActivated,
+  takeWatches,
+} from "../../../store/service/bindings.ts";
+import type { StoredCard } from "../../../store/service/cards.ts";
+import type { Reader, Writer } from "../../../store/service/tables.ts";
+import { survey } from "../../../verifiers/card/link.ts";
+import type { Bundle } from "../../../verifiers/card/verifier.ts";
+import type { VerificationResult } from "../../../verifiers/result.ts";
+import type { VerificationRequest } from "../executions/work.ts";
+import { enqueueOperators } from "../outbox/enqueue.ts";
+import { permitFor } from "../outbox/permit.ts";
+import type { Service } from "../service.ts";
+import { definitionOf } from "./definition.ts";
+import { factsOf, fires } from "./firing.ts";
+import { joinGroup, swapVerdict } from "./groups.ts";
+import { registerBindings } from "./register.ts";
+
+export { dispatchesOf } from "../outbox/enqueue.ts";
+
+/** An execution that a caller asked for. */
+export interface Accepted {
+  readonly tenant: string;
+  readonly id: string;
+  readonly request: VerificationRequest;
+  /** By `execute`, whose verdict fires no operator. */
+  readonly inline: boolean;
+}
+
+/**
+ * For a card that was just inserted, with the bundle that `gatherCard` passed. If it throws, as it does for an
+ * address that is not allowed, the card must not be kept.
+ */
+export async function onCardRegistered(
+  service: Service,
+  writer: Writer,
+  card: StoredCard,
+  bundle: Bundle,
+  now: number,
+): Promise<void> {
+  if (!["Service", "Agent", "Operator"].includes(card.kind)) return;
+
+  const { findings, bindings } = survey(bundle);
+  const parsed = findings.cardOf("", bundle.card);
+  const operators =
+    parsed?.kind === "Operator" ? [parsed] : (bindings ?? []).flatMap((each) => each.operators);
+
+  for (const { spec } of operators)
+    permitFor(spec, { tenant: card.tenant, settings: service.settings, env: process.env });
+  if (bindings) await registerBindings(writer, card, bindings, now);
+}
+
+/**
+ * For the transaction that stores an execution: not for a replay or a conflict of an idempotency key. Gives the
+ * columns that name its binding and owner, which are the oldest if several bind it.
+ */
+export async function onExecutionAccepted(
+  writer: Writer,
+  { tenant, id, request, inline }: Accepted,
+  now: number,
+): Promise<{ readonly binding_id: string | null; readonly owner_uid: string | null }> {
+  const { card_uid, verifier_card_uid, group_id } = request;
+  const rows = (await activeOn(writer, tenant, card_uid, verifier_card_uid)).filter(
+    (row) => !definitionOf(row).trigger,
+  );
+
+  for (const row of rows) {
+    const { operators, feeds, verifier } = definitionOf(row);
+
+    await markActivated(writer, row, id, now);
+    if (!inline && operators.length > 0) await insertWatch(writer, row, id);
+    if (group_id === undefined) continue;
+
+    const bytes = Buffer.byteLength(JSON.stringify(request.inputs));
+    const member = { execution_id: id, verifier: verifier.name, recorded_at: now, bytes };
+    for (const { line, quietMs } of feeds)
+      await joinGroup(writer, { tenant, line, group_id }, member, quietMs);
+  }
+
+  return { binding_id: rows[0]?.id ?? null, owner_uid: rows[0]?.owner_uid ?? null };
+}
+
+/** For the transaction that stores a queued execution's result. Commits the dispatches that it causes. */
+export async function onExecutionCompleted(
+  writer: Writer,
+  tenant: string,
+  result: VerificationResult,
+  now: number,
+): Promise<void> {
+  const { verdict } = result.outcome;
+
+  for (const { binding_id, group_id } of await takeWatches(writer, tenant, result.execution_id)) {
+    const row = await bindingById(writer, tenant, binding_id);
+    if (!row) continue;
+
+    const group =
+      group_id === null
+        ? undefined
+        : { previous: await swapVerdict(writer, { tenant, line: row.line, group_id }, verdict) };
+    if (fires(verdict, group))
+      await enqueueOperators(writer, tenant, definitionOf(row).operators, factsOf(result, row, now), now);
+  }
+}
+
+/** In the order of the card: its own bindings, then each component's. */
+export async function bindingIdsOf(reader: Reader, tenant: string, ownerUid: string): Promise<string[]> {
+  return (await bindingsOfOwner(reader, tenant, ownerUid)).map(({ id }) => id);
+}

@@ -1,0 +1,91 @@
+import type { Reader, Writer } from "./tables.ts";
+
+export const groupTables = [
+  `CREATE TABLE group_states (
+    tenant TEXT NOT NULL, line TEXT NOT NULL, group_id TEXT NOT NULL,
+    members INTEGER NOT NULL, bytes BIGINT NOT NULL, due_at BIGINT, execution_id TEXT, verdict TEXT,
+    PRIMARY KEY (tenant, line, group_id))`,
+  "CREATE INDEX group_states_due ON group_states (due_at) WHERE due_at IS NOT NULL",
+  `CREATE TABLE group_members (
+    tenant TEXT NOT NULL, line TEXT NOT NULL, group_id TEXT NOT NULL, execution_id TEXT NOT NULL,
+    verifier TEXT NOT NULL, recorded_at BIGINT NOT NULL,
+    PRIMARY KEY (tenant, line, group_id, execution_id))`,
+];
+
+/** A group, as one line of bindings judges it. */
+export interface GroupKey {
+  readonly tenant: string;
+  readonly line: string;
+  readonly group_id: string;
+}
+
+export interface GroupRow extends GroupKey {
+  readonly members: number;
+  /** Of its members' inputs. */
+  readonly bytes: number;
+  /** Set while it holds evidence that has not been judged. */
+  readonly due_at: number | null;
+  /** Its latest group execution, and the latest verdict that one gave. */
+  readonly execution_id: string | null;
+  readonly verdict: string | null;
+}
+
+export interface Member {
+  readonly execution_id: string;
+  /** The name of the Verifier that it ran. */
+  readonly verifier: string;
+  readonly recorded_at: number;
+}
+
+const byKey = "tenant = ? AND line = ? AND group_id = ?";
+
+function keyOf({ tenant, line, group_id }: GroupKey): string[] {
+  return [tenant, line, group_id];
+}
+
+export async function groupAt(reader: Reader, key: GroupKey): Promise<GroupRow | undefined> {
+  return (await reader.all<GroupRow>(`SELECT * FROM group_states WHERE ${byKey}`, keyOf(key)))[0];
+}
+
+export async function saveGroup(writer: Writer, row: GroupRow): Promise<void> {
+  await writer.run(
+    `INSERT INTO group_states (tenant, line, group_id, members, bytes, due_at, execution_id, verdict)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (tenant, line, group_id) DO UPDATE SET
+       members = excluded.members, bytes = excluded.bytes, due_at = excluded.due_at,
+       execution_id = excluded.execution_id, verdict = excluded.verdict`,
+    [...keyOf(row), row.members, row.bytes, row.due_at, row.execution_id, row.verdict],
+  );
+}
+
+/** Of all tenants, the groups that are due first. */
+export function nextGroups(reader: Reader, limit: number): Promise<(GroupKey & { due_at: number })[]> {
+  return reader.all(
+    "SELECT tenant, line, group_id, due_at FROM group_states WHERE due_at IS NOT NULL ORDER BY due_at LIMIT ?",
+    [limit],
+  );
+}
+
+export async function insertMember(writer: Writer, key: GroupKey, member: Member): Promise<void> {
+  await writer.run(
+    "INSERT INTO group_members (tenant, line, group_id, execution_id, verifier, recorded_at) VALUES (?, ?, ?, ?, ?, ?)",
+    [...keyOf(key), member.execution_id, member.verifier, member.recorded_at],
+  );
+}
+
+export function membersOf(reader: Reader, key: GroupKey): Promise<Member[]> {
+  return reader.all(
+    `SELECT execution_id, verifier, recorded_at FROM group_members WHERE ${byKey}`,
+    keyOf(key),
+  );
+}
+
+/** Whether one of its members, or its own latest execution, has yet to end. */
+export async function isGroupBusy(reader: Reader, group: GroupRow): Promise<boolean> {
+  const rows = await reader.all(
+    `SELECT id FROM executions WHERE tenant = ? AND status IN ('pending', 'running', 'retrying') AND id IN (
+       SELECT execution_id FROM group_members WHERE ${byKey} UNION ALL SELECT CAST(? AS TEXT)) LIMIT 1`,
+    [group.tenant, ...keyOf(group), group.execution_id],
+  );
+
+  return rows.length > 0;
+}

@@ -1,0 +1,109 @@
+import type { Reader, Writer } from "./tables.ts";
+
+export const outboxTables = [
+  `CREATE TABLE dispatches (
+    tenant TEXT NOT NULL, id TEXT NOT NULL, cause TEXT NOT NULL, execution_id TEXT, message TEXT NOT NULL,
+    status TEXT NOT NULL, attempts INTEGER NOT NULL, first_tried_at BIGINT, due_at BIGINT, error TEXT,
+    PRIMARY KEY (tenant, id))`,
+  "CREATE UNIQUE INDEX dispatches_by_cause ON dispatches (tenant, cause)",
+  "CREATE INDEX dispatches_by_execution ON dispatches (tenant, execution_id, id)",
+  "CREATE INDEX dispatches_due ON dispatches (tenant, due_at, id) WHERE due_at IS NOT NULL",
+  "CREATE INDEX dispatches_running ON dispatches (tenant, due_at) WHERE status = 'running'",
+  "CREATE TABLE webhook_secrets (tenant TEXT NOT NULL PRIMARY KEY, secret TEXT NOT NULL)",
+];
+
+export type DispatchStatus = "pending" | "running" | "retrying" | "delivered" | "failed";
+
+export interface DispatchRow {
+  readonly tenant: string;
+  readonly id: string;
+  /** A tenant has one dispatch for each. */
+  readonly cause: string;
+  readonly execution_id: string | null;
+  /** JSON, as is `error`. It holds the names of connections, never their secrets. */
+  readonly message: string;
+  readonly status: DispatchStatus;
+  /** Those that were seen to end. */
+  readonly attempts: number;
+  readonly first_tried_at: number | null;
+  /** When to try it. While it runs, when to give that attempt up for lost. */
+  readonly due_at: number | null;
+  readonly error: string | null;
+}
+
+export async function insertDispatch(
+  writer: Writer,
+  row: Pick<DispatchRow, "tenant" | "id" | "cause" | "execution_id" | "message">,
+  now: number,
+): Promise<void> {
+  await writer.run(
+    `INSERT INTO dispatches (tenant, id, cause, execution_id, message, status, attempts, due_at)
+     VALUES (?, ?, ?, ?, ?, 'pending', 0, ?) ON CONFLICT (tenant, cause) DO NOTHING`,
+    [row.tenant, row.id, row.cause, row.execution_id, row.message, now],
+  );
+}
+
+/** A dispatch that has ended stays as it is. */
+export async function updateDispatch(writer: Writer, row: DispatchRow): Promise<void> {
+  await writer.run(
+    `UPDATE dispatches SET status = ?, attempts = ?, first_tried_at = ?, due_at = ?, error = ?
+     WHERE tenant = ? AND id = ? AND due_at IS NOT NULL`,
+    [row.status, row.attempts, row.first_tried_at, row.due_at, row.error, row.tenant, row.id],
+  );
+}
+
+export function dispatchesFor(reader: Reader, tenant: string, execution: string): Promise<DispatchRow[]> {
+  return reader.all("SELECT * FROM dispatches WHERE tenant = ? AND execution_id = ? ORDER BY id", [
+    tenant,
+    execution,
+  ]);
+}
+
+/** One look-up a tenant, however many dispatches wait. */
+export async function tenantsWithDue(reader: Reader, now: number): Promise<string[]> {
+  const due: string[] = [];
+
+  for (let after = ""; ; ) {
+    const [next] = await reader.all<{ tenant: string; due_at: number }>(
+      "SELECT tenant, due_at FROM dispatches WHERE due_at IS NOT NULL AND tenant > ? ORDER BY tenant, due_at LIMIT 1",
+      [after],
+    );
+    if (!next) return due;
+
+    if (next.due_at <= now) due.push(next.tenant);
+    after = next.tenant;
+  }
+}
+
+/** As many as can start without the tenant having more than `most` running. */
+export async function dueDispatches(
+  reader: Reader,
+  tenant: string,
+  now: number,
+  most: number,
+): Promise<DispatchRow[]> {
+  const running = await reader.all(
+    "SELECT id FROM dispatches WHERE tenant = ? AND status = 'running' AND due_at > ?",
+    [tenant, now],
+  );
+
+  return reader.all(
+    "SELECT * FROM dispatches WHERE tenant = ? AND due_at IS NOT NULL AND due_at <= ? ORDER BY due_at, id LIMIT ?",
+    [tenant, now, Math.max(0, most - running.length)],
+  );
+}
+
+export async function requeueRunning(writer: Writer, now: number): Promise<void> {
+  await writer.run("UPDATE dispatches SET status = 'retrying', due_at = ? WHERE status = 'running'", [now]);
+}
+
+/** The tenant's signing secret, which is `fresh` if it had none. */
+export async function keepSecret(writer: Writer, tenant: string, fresh: string): Promise<string> {
+  const [row] = await writer.all<{ secret: string }>("SELECT secret FROM webhook_secrets WHERE tenant = ?", [
+    tenant,
+  ]);
+  if (row) return row.secret;
+
+  await writer.run("INSERT INTO webhook_secrets (tenant, secret) VALUES (?, ?)", [tenant, fresh]);
+  return fresh;
+}

@@ -1,0 +1,125 @@
+import { canonical } from "../../../core/digest.ts";
+import { quote } from "../../../workflow/nearest.ts";
+import type { CardRef } from "../../result.ts";
+import { type DeclaredBinding, type DeclaredOperator, ownerKey } from "../binding.ts";
+import type { BindingSpec, ServiceSpec, TriggerSpec } from "../schema/binding.ts";
+import { checkSources, type Placed } from "./group-sources.ts";
+import { checkOperator } from "./operator.ts";
+import { refOf, type Site } from "./site.ts";
+import { checkTrigger } from "./trigger.ts";
+
+const rules = { wrongKind: "binding", missing: "unknown_reference" } as const;
+
+/** The bindings of a Service or an Agent. Whole only if no fault was found. */
+export function linkBindings(spec: ServiceSpec, site: Site): readonly DeclaredBinding[] {
+  const placed = bindingsOn(refOf(site.home.card), ownerKey, spec.verified_by, site);
+  const aliases = new Set<string>();
+
+  for (const [index, { alias, ref, verified_by }] of (spec.components ?? []).entries()) {
+    const at = site.in("components", index);
+    if (aliases.has(alias))
+      at.in("alias").refuse("duplicate_id", `Another component is ${quote(alias)}. Rename one.`);
+    aliases.add(alias);
+
+    const component = at.in("ref").open(undefined, ref, rules);
+    if (component) placed.push(...bindingsOn(refOf(component.card), alias, verified_by, at));
+  }
+
+  for (const each of placed) checkSources(each, placed);
+  return placed.map(({ binding }) => binding);
+}
+
+function bindingsOn(
+  subject: CardRef,
+  occurrence: string,
+  specs: ServiceSpec["verified_by"],
+  owner: Site,
+): Placed[] {
+  const seen = new Set<string>();
+
+  return (specs ?? []).flatMap((spec, index) => {
+    const site = owner.in("verified_by", index);
+    const placed = linkBinding(spec, { subject, occurrence }, site);
+    if (!placed) return [];
+
+    const key = canonical([placed.binding.verifier, placed.binding.trigger ?? null]);
+    if (seen.has(key))
+      site.refuse("duplicate_id", "This Verifier is already bound here. Merge the two entries.");
+    seen.add(key);
+
+    return [placed];
+  });
+}
+
+function linkBinding(
+  spec: BindingSpec,
+  target: Pick<DeclaredBinding, "subject" | "occurrence">,
+  site: Site,
+): Placed | undefined {
+  const card = site.in("verifier").open("Verifier", spec.verifier, rules)?.card;
+  const trigger = spec.runs_on === undefined ? undefined : triggerAt(spec.runs_on, site.in("runs_on"));
+  const operators = (["on_failure", "on_verdict_change"] as const).flatMap((key) =>
+    (spec[key] ?? []).flatMap((operator, index) => operatorAt(operator, site.in(key, index)) ?? []),
+  );
+  if (!card || (spec.runs_on !== undefined && !trigger)) return undefined;
+
+  const samples: Record<string, readonly string[]> = {};
+  const references: Record<string, string> = {};
+
+  for (const [name, slot] of Object.entries(card.spec.inputs ?? {})) {
+    if (typeof slot === "string") references[name] = slot;
+    else if (slot.type === "samples") samples[name] = slot.features;
+  }
+
+  const orderBy = card.spec.order_by;
+  const binding = { ...target, verifier: refOf(card), trigger, operators, samples, references, orderBy };
+  checkFit(spec, binding, site);
+
+  return { binding, spec: card.spec, site };
+}
+
+/** The Verifier's slots decide its trigger, and the trigger decides which operators can fire. */
+function checkFit(
+  spec: BindingSpec,
+  { verifier, trigger, samples, references }: DeclaredBinding,
+  site: Site,
+): void {
+  const isGroup = Object.keys(references).length > 0;
+  const needed = isGroup ? "group_end" : Object.keys(samples).length > 0 ? "schedule" : undefined;
+
+  if (trigger?.kind !== needed) {
+    const advice = needed
+      ? `has ${isGroup ? "group" : "samples"} slots, so it needs runs_on of kind ${needed}.`
+      : "has no samples or group slots, so it runs only when called. Remove runs_on.";
+    site.refuse("binding", `${verifier.name} ${advice}`);
+  }
+
+  const [idle, right] = isGroup
+    ? (["on_failure", "on_verdict_change"] as const)
+    : (["on_verdict_change", "on_failure"] as const);
+  if (spec[idle]?.length)
+    site.in(idle).refuse("binding", `${idle} never fires for ${verifier.name}. Use ${right}.`);
+}
+
+function triggerAt(target: NonNullable<BindingSpec["runs_on"]>, site: Site): TriggerSpec | undefined {
+  const isNamed = typeof target === "string" || "version" in target;
+  const found = isNamed ? site.open("Trigger", target, rules) : { card: { spec: target }, site };
+  if (found) checkTrigger(found.card.spec, found.site);
+
+  return found?.card.spec;
+}
+
+function operatorAt(
+  target: NonNullable<BindingSpec["on_failure"]>[number],
+  site: Site,
+): DeclaredOperator | undefined {
+  if (typeof target !== "string" && !("version" in target)) {
+    checkOperator(target, site);
+    return { ref: undefined, spec: target };
+  }
+
+  const opened = site.open("Operator", target, rules);
+  if (opened) checkOperator(opened.card.spec, opened.site);
+
+  return opened && { ref: refOf(opened.card), spec: opened.card.spec };
+}

@@ -1,0 +1,57 @@
+import { own } from "../../../core/json.ts";
+import { listed } from "../../../core/words.ts";
+import { type DeclaredBinding, groupReferenceOf } from "../binding.ts";
+import type { VerifierSpec } from "../schema/verifier.ts";
+import type { Site } from "./site.ts";
+
+export interface Placed {
+  readonly binding: DeclaredBinding;
+  /** Of its Verifier. */
+  readonly spec: VerifierSpec;
+  readonly site: Site;
+}
+
+/** Each slot of a group Verifier must be fed by exactly one binding of the same Service. */
+export function checkSources({ binding, spec, site }: Placed, all: readonly Placed[]): void {
+  if (binding.trigger?.kind !== "group_end") return;
+
+  if (site.home.card.kind !== "Service") {
+    site.refuse("binding", "Only a Service has groups. Move this binding to one.");
+    return;
+  }
+
+  for (const [name, slot] of Object.entries(spec.inputs ?? {})) {
+    const fault =
+      typeof slot === "string"
+        ? sourceFault(slot, binding.orderBy, all)
+        : "is no group slot, so nothing would fill it. Remove it";
+
+    if (fault) site.refuse("binding", `The slot ${name} of ${binding.verifier.name} ${fault}.`);
+  }
+}
+
+function sourceFault(text: string, orderBy: string | undefined, all: readonly Placed[]): string | undefined {
+  const reference = groupReferenceOf(text);
+  const reads = `reads ${reference.verifier}`;
+  const sources = all.filter(
+    ({ binding }) => binding.verifier.name === reference.verifier && !binding.trigger,
+  );
+
+  const [source] = sources;
+  if (!source) return `${reads}, which this Service does not bind without runs_on. Add it to verified_by`;
+  if (sources.length > 1)
+    return `${reads}, which is bound to ${listed(sources.map(({ binding }) => binding.occurrence))}. Bind it once`;
+
+  const { inputs = {}, steps = [], requirements = [] } = source.spec;
+  const [, orderSlot] = orderBy?.split(".") ?? [];
+  const lacking = ["slot" in reference ? reference.slot : undefined, orderSlot].find(
+    (slot) => slot && !own(inputs, slot),
+  );
+  if (lacking) return `${reads}, which has no slot ${lacking}. Check the reference and order_by`;
+
+  const ids = [...requirements, ...steps.flatMap((step) => step.requirements ?? [])].map(({ id }) => id);
+
+  return "requirement" in reference && !ids.includes(reference.requirement)
+    ? `${reads}, which has no requirement ${reference.requirement}. Check the reference`
+    : undefined;
+}

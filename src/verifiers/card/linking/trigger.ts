@@ -1,0 +1,16 @@
+import { parseDuration } from "../../../core/duration.ts";
+import type { TriggerSpec } from "../schema/binding.ts";
+import type { Site } from "./site.ts";
+
+const longestQuietMs = 30 * 86_400_000;
+
+export function checkTrigger(spec: TriggerSpec, site: Site): void {
+  if (spec.kind === "schedule") {
+    site.in("cron").defer("binding", { schedule: spec });
+    return;
+  }
+
+  const quietMs = parseDuration(spec.after) ?? 0;
+  if (quietMs <= 0 || quietMs > longestQuietMs)
+    site.in("after").refuse("binding", "The quiet period must be above 0 and at most 30d.");
+}
