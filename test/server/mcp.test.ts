@@ -1,0 +1,128 @@
+import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { cli, Scratch } from "../support/project.ts";
+
+const page = (name) => readFileSync(join(import.meta.dirname, "../../docs", name), "utf8");
+
+const workflow = {
+  name: "release",
+  providers: { docs: { files: ["docs/*.md"] } },
+  steps: [
+    { id: "background", retrieve: { from: ["docs"], goal: "refund window" } },
+    { id: "draft", run: "echo noise; cat; echo notes > notes.md", callback: true },
+    { id: "review", gate: { binds: ["notes.md"], grants: ["publish"] } },
+    { id: "publish", requires: "publish", run: "echo done >> published" },
+  ],
+};
+
+const project = new Scratch({
+  "proviso.yaml": workflow,
+  "other.yaml": { name: "other", steps: [{ id: "one", run: "touch ran" }] },
+  "docs/refunds.md": "The refund window is 30 days.\n",
+  "card.yaml": /```yaml\n(.*?)```/s.exec(page("cards.md"))[1],
+  "refund.json": '{"amount": 500}',
+});
+
+const client = new Client({ name: "test", version: "1" });
+const garbled: Error[] = [];
+
+async function call(name, input = {}) {
+  const { content, structuredContent, isError = false } = await client.callTool({ name, arguments: input });
+
+  expect(JSON.parse(content[0].text)).toEqual(structuredContent);
+  expect(isError).toBe("error" in structuredContent);
+  return structuredContent;
+}
+
+beforeAll(() => {
+  const { args } = JSON.parse(/```json\n(.*?)```/s.exec(page("mcp.md"))[1]).mcpServers.proviso;
+  const env = { ...project.env, PROVISO_ACTOR: "human:tester" };
+
+  client.onerror = (error) => garbled.push(error);
+  return client.connect(
+    new StdioClientTransport({ command: process.execPath, args: [cli, ...args], cwd: project.dir, env }),
+  );
+});
+
+afterAll(() => client.close().then(() => project.cleanUp()));
+
+test("the tools are those that the manual lists, and none decides", async () => {
+  const names = (await client.listTools()).tools.map(({ name }) => name);
+
+  expect(names).toEqual([...page("mcp.md").matchAll(/^\| `(\w+)`/gm)].map(([, name]) => name));
+  expect(names.join()).not.toMatch(/approve|decide|waive|resolve|consent|token/);
+});
+
+test("an agent drives a run to its gate, and on only once a person has approved", async () => {
+  expect((await call("run")).waiting).toMatchObject([{ step: "draft", for: "callback" }]);
+  await call("answer", { step: "draft", answer: "advance" });
+  expect((await call("resume")).waiting).toMatchObject([{ step: "review", for: "decision" }]);
+
+  expect((await call("answer", { step: "review", answer: "advance" })).error.code).toBe(
+    "CALLBACK_NOT_WAITING",
+  );
+  expect((await call("why", { target: "publish" })).explanation).toContain("review");
+  expect((await call("authorize", { operation: "publish" })).authorized).toBe(false);
+
+  await project.run("approve", "review");
+  expect((await call("authorize", { operation: "publish" })).authorized).toBe(true);
+  expect((await call("resume")).status).toBe("succeeded");
+
+  project.write({ "notes.md": "edited" });
+  expect((await call("status")).gates).toMatchObject([{ id: "review", state: "stale" }]);
+  expect(project.lines("published")).toEqual(["done"]);
+  expect(garbled).toEqual([]);
+});
+
+test("it is an agent though the environment names a person", async () => {
+  expect((await project.events())[0].actor).toBe("agent:mcp");
+  expect((await call("run", { file: "other.yaml" })).error.code).toBe("PLAN_NOT_AUTHORIZED");
+  expect(project.exists("ran")).toBe(false);
+});
+
+test("context is queried, and found stale after an edit", async () => {
+  expect((await call("context_query", { goal: "refund window" })).text).toContain("30 days");
+  expect((await call("context_verify")).dropped).toEqual([]);
+
+  project.write({ "docs/refunds.md": "The refund window is 14 days.\n" });
+  expect((await call("context_verify")).dropped).toHaveLength(1);
+});
+
+test("a card judges a value or a file", async () => {
+  const verdictOf = async (input) => (await call("verify", { card: "card.yaml", ...input })).outcome.verdict;
+
+  expect(await verdictOf({ inputs: { refund: { amount: 5 } } })).toBe("passed");
+  expect(await verdictOf({ files: { refund: "refund.json" } })).toBe("failed");
+});
+
+test("no path or link leads out of the project", async () => {
+  const outside = join(project.root, "outside.yaml");
+  writeFileSync(outside, project.read("proviso.yaml"));
+  symlinkSync(outside, project.path("link.yaml"));
+
+  for (const path of ["../outside.yaml", outside, "link.yaml", "../absent.yaml"]) {
+    const refusals = [
+      await call("run", { file: path }),
+      await call("verify", { card: path }),
+      await call("verify", { card: "card.yaml", files: { refund: path } }),
+    ];
+
+    for (const { error } of refusals) expect(error.code).toBe("PATH_OUTSIDE_PROJECT");
+  }
+});
+
+test("an unknown argument is refused, not ignored", async () => {
+  const { isError, content } = await client.callTool({ name: "status", arguments: { id: "abc" } });
+
+  expect([isError, content[0].text]).toEqual([true, expect.stringContaining("id")]);
+});
+
+test("a request is answered even if the input ends right after it", async () => {
+  const request = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "status", arguments: {} } };
+  const { code, json } = await project.run("mcp", { input: `not json\n${JSON.stringify(request)}\n` });
+
+  expect([code, json.result.structuredContent.workflow]).toEqual([0, "release"]);
+});
