@@ -1,5 +1,6 @@
 import type { Definition, Family } from "../command.ts";
 import { answer } from "./answer.ts";
+import { apply } from "./apply.ts";
 import { authorize } from "./authorize.ts";
 import { budget } from "./budget.ts";
 import { context } from "./context.ts";
@@ -24,6 +25,6 @@ export const groups: Readonly<Record<string, readonly (Definition | Family)[]>> 
   "Verify:": [verify, calibrate],
   "Context:": [context],
   "Route:": [strategy],
-  "Serve:": [serve, token, mcp],
+  "Serve:": [serve, token, apply, mcp],
   "Records:": [audit, exportJournal, gc],
 };

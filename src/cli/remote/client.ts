@@ -4,6 +4,8 @@ import { isObject, parseJson } from "../../core/json.ts";
 export interface Sending {
   /** Sent as JSON. */
   readonly body?: unknown;
+  /** Sent as they are, in place of `body`. */
+  readonly bytes?: Uint8Array;
   readonly query?: Readonly<Record<string, string | number | undefined>>;
   readonly headers?: Readonly<Record<string, string>>;
   readonly signal?: AbortSignal;
@@ -47,7 +49,7 @@ export class Client {
   async send(
     method: string,
     path: string,
-    { body, query = {}, headers, signal }: Sending = {},
+    { body, bytes, query = {}, headers, signal }: Sending = {},
   ): Promise<Response> {
     const url = new URL(this.url + path);
     for (const [name, value] of Object.entries(query)) {
@@ -59,7 +61,7 @@ export class Client {
       signal,
       // A redirect could carry the token, or a decision, somewhere else.
       redirect: "manual",
-      body: JSON.stringify(body),
+      body: (bytes as RequestInit["body"]) ?? JSON.stringify(body),
       headers: {
         authorization: `Bearer ${this.#token}`,
         ...(body !== undefined && { "content-type": "application/json" }),

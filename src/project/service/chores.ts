@@ -1,6 +1,7 @@
 import { triggers } from "./bindings/chore.ts";
+import { executionQueue } from "./executions/queue.ts";
 import { outbox } from "./outbox/chore.ts";
 import type { Chore } from "./service.ts";
 
 /** All that a server does unasked. */
-export const chores: readonly Chore[] = [triggers, outbox];
+export const chores: readonly Chore[] = [executionQueue, triggers, outbox];

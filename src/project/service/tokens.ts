@@ -100,7 +100,7 @@ function checkedName(name: string): string {
   throw new ProvisoError("USAGE", "A token's name is 1 to 200 printable characters. Choose another.");
 }
 
-function checkedTenant(tenant: string): string {
+export function checkedTenant(tenant: string): string {
   if (/^[A-Za-z0-9][\w.-]{0,63}$/.test(tenant)) return tenant;
 
   throw new ProvisoError(

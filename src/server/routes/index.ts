@@ -1,4 +1,7 @@
 import type { Route } from "../route.ts";
+import { cardRoutes } from "./cards.ts";
+import { evidenceRoutes } from "./evidence.ts";
+import { executionRoutes } from "./executions.ts";
 
 /** Every route of the API. */
-export const routes: readonly Route[] = [];
+export const routes: readonly Route[] = [...cardRoutes, ...evidenceRoutes, ...executionRoutes];

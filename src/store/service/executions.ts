@@ -42,6 +42,8 @@ export interface ExecutionRow {
   readonly result: string | null;
 }
 
+export type NewExecution = Omit<ExecutionRow, "failures" | "interruptions">;
+
 export interface KeyUse {
   readonly tenant: string;
   readonly principal: string;
@@ -49,10 +51,7 @@ export interface KeyUse {
   readonly digest: string;
 }
 
-export async function insertExecution(
-  writer: Writer,
-  row: Omit<ExecutionRow, "failures" | "interruptions">,
-): Promise<void> {
+export async function insertExecution(writer: Writer, row: NewExecution): Promise<void> {
   await writer.run(
     `INSERT INTO executions (tenant, id, status, verifier_uid, card_uid, group_id, owner_uid, binding_id,
        created_at, due_at, ended_at, error, work, result) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,

@@ -36,7 +36,7 @@ export interface Accepted {
  * address that is not allowed, the card must not be kept.
  */
 export async function onCardRegistered(
-  service: Service,
+  { settings }: Partial<Pick<Service, "settings">>,
   writer: Writer,
   card: StoredCard,
   bundle: Bundle,
@@ -49,8 +49,9 @@ export async function onCardRegistered(
   const operators =
     parsed?.kind === "Operator" ? [parsed] : (bindings ?? []).flatMap((each) => each.operators);
 
-  for (const { spec } of operators)
-    permitFor(spec, { tenant: card.tenant, settings: service.settings, env: process.env });
+  // `apply` writes to the store with no server's settings at hand. Each delivery is held to them all the same.
+  if (settings)
+    for (const { spec } of operators) permitFor(spec, { tenant: card.tenant, settings, env: process.env });
   if (bindings) await registerBindings(writer, card, bindings, now);
 }
 

@@ -3,25 +3,18 @@ import type { JsonObject } from "../../../core/json.ts";
 import { gatherCard, type Resolver } from "../../../verifiers/card/gather.ts";
 import { heldFileAt } from "../../../verifiers/card/held-file.ts";
 import { sourceOfObject } from "../../../verifiers/card/source.ts";
-import type { Verifier } from "../../../verifiers/card/verifier.ts";
+import type { Bundle, Verifier } from "../../../verifiers/card/verifier.ts";
 import type { Got } from "../../../verifiers/evidence.ts";
 import { quote } from "../../../workflow/nearest.ts";
 import type { Holdings } from "../evidence/holdings.ts";
 import { largestTotal } from "../evidence/limits.ts";
 import { bytesOf } from "../evidence/open.ts";
-import { forLinking } from "./envelope.ts";
-
-/** The kinds whose `spec` the card format fixes. Any other is only ever a subject, or is left to bindings. */
-export const checkedKinds: ReadonlySet<unknown> = new Set([
-  "Verifier",
-  "Agent",
-  "Prompt",
-  "Data",
-  "Artifact",
-]);
+import { withUid } from "./envelope.ts";
 
 export interface Checked {
   readonly verifier: Verifier | undefined;
+  /** Of any card but a Verifier, whose bundle may be large and is of no more use. */
+  readonly bundle: Bundle | undefined;
   /** `false` while a baseline is yet to be registered. */
   readonly isWhole: boolean;
   /** Characters in the card and all that it points to. */
@@ -30,11 +23,16 @@ export interface Checked {
 
 /** Applies every load-time rule, with references followed in the tenant's holdings and nowhere else. */
 export async function checkCard(document: JsonObject, holdings: Holdings): Promise<Checked> {
-  const root = sourceOfObject(forLinking(document, undefined));
-  const resolver = new Registered(holdings, document.kind === "Verifier");
+  const root = sourceOfObject(document);
+  const resolver = new Registered(holdings, document.kind !== "Artifact" && document.kind !== "Data");
   const { verifier, bundle } = await gatherCard("The card", root, resolver);
 
-  return { verifier, isWhole: resolver.isWhole, size: JSON.stringify(bundle).length };
+  return {
+    verifier,
+    bundle: verifier ? undefined : bundle,
+    isWhole: resolver.isWhole,
+    size: JSON.stringify(bundle).length,
+  };
 }
 
 class Registered implements Resolver {
@@ -55,7 +53,7 @@ class Registered implements Resolver {
     const card = await this.holdings.card(ref);
     if (!card) this.isWhole = false;
 
-    return card && { value: sourceOfObject(forLinking(card.document, card.uid)) };
+    return card && { value: sourceOfObject(withUid(card)) };
   };
 
   async textAt(path: string): Promise<Got<string>> {

@@ -1,8 +1,9 @@
 import { stringify } from "safe-stable-stringify";
 import * as z from "zod";
 import { digestOf } from "../../../core/digest.ts";
-import { isObject, type Json, type JsonObject } from "../../../core/json.ts";
-import type { CardName } from "../../../store/service/cards.ts";
+import { ProvisoError } from "../../../core/error.ts";
+import type { Json, JsonObject } from "../../../core/json.ts";
+import type { CardName, StoredCard } from "../../../store/service/cards.ts";
 import { invalidCard, problemOf } from "../../../verifiers/card/problem.ts";
 import { cardName, version } from "../../../verifiers/card/schema/names.ts";
 import type { Place } from "../../../workflow/document.ts";
@@ -34,12 +35,12 @@ export interface Identity extends CardName {
 }
 
 /** What every card has, whatever its kind. Throws `CARD_INVALID`. */
-export function identityOf(card: Json): Identity {
+export function identityOf(card: Json, subject = "The card"): Identity {
   const { data, error } = envelope.safeParse(card);
 
   if (!data) {
     throw invalidCard(
-      "The card",
+      subject,
       error.issues.map(({ path, message }) => problemOf({ rule: "shape", at: path as Place, message })),
     );
   }
@@ -52,11 +53,18 @@ export function identityOf(card: Json): Identity {
   return { kind: data.kind, space, name, version, uid: uid ?? undefined, digest };
 }
 
-/** The card as the rules for Verifiers read it: with its uid, and without the bindings that only a server knows. */
-export function forLinking(document: JsonObject, uid: string | undefined): JsonObject {
-  const metadata = { ...(document.metadata as JsonObject), ...(uid && { uid }) };
-  if (document.kind !== "Agent" || !isObject(document.spec)) return { ...document, metadata };
+/** A uid from a path. */
+export function checkedUid(text: string): string {
+  const uid = text.toLowerCase();
+  if (uidPattern.test(uid)) return uid;
 
-  const { verified_by: _, ...spec } = document.spec as JsonObject;
-  return { ...document, metadata, spec };
+  throw new ProvisoError(
+    "IDENTIFIER_INVALID",
+    "The id in the path is no UUIDv7. Use the one that the server gave.",
+  );
+}
+
+/** The card as references find it. */
+export function withUid({ document, uid }: StoredCard): JsonObject {
+  return { ...document, metadata: { ...(document.metadata as JsonObject), uid } };
 }

@@ -81,6 +81,6 @@ async function link(registry: Registry, tenant: string, uid: string): Promise<Li
   );
 }
 
-function notFound(what: string, uid: string): ProvisoError {
+export function notFound(what: string, uid: string): ProvisoError {
   return new ProvisoError("TARGET_NOT_FOUND", `There is no ${what} with the uid ${uid}. Register it first.`);
 }

@@ -3,7 +3,6 @@ import type { JsonObject } from "../../../core/json.ts";
 import type { Outcome } from "../../../verifiers/result.ts";
 import { checkCard } from "../cards/check.ts";
 import type { Holdings } from "../evidence/holdings.ts";
-import { batchesOf } from "../evidence/spans.ts";
 import { admitValues } from "../executions/admission.ts";
 import { type Case, judgeCase } from "../executions/judge.ts";
 
@@ -12,7 +11,6 @@ const largestOutcome = 32 * 2 ** 20;
 /** All that may take long enough to keep other requests waiting. */
 export const jobs = {
   card: (document: JsonObject, holdings: Holdings) => checkCard(document, holdings),
-  spans: async (bytes: Uint8Array) => batchesOf(bytes),
   admit: ({ verifier, work }: Omit<Case, "deployments">) => admitValues(verifier, work.request),
   judge: async (given: Case, holdings: Holdings, signal: AbortSignal) =>
     withinLimit(await judgeCase(given, holdings, signal)),

@@ -36,6 +36,9 @@ export async function receiveFile(
   file: Announced,
   pieces: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
 ): Promise<void> {
+  if (!/^[0-9a-f]{64}$/.test(file.sha256)) {
+    throw new ProvisoError("IDENTIFIER_INVALID", "The digest in the path must be 64 lower-case hex digits.");
+  }
   checkSizes([file]);
 
   await filesOf(registry, tenant).keep(file.sha256, checked(file, pieces));

@@ -1,8 +1,10 @@
 import type { Json } from "../../../core/json.ts";
 import { uuidV7 } from "../../../core/uuid.ts";
-import { insertExecution } from "../../../store/service/executions.ts";
+import { insertExecution, type NewExecution } from "../../../store/service/executions.ts";
 import type { Writer } from "../../../store/service/tables.ts";
 import type { Declaration, Route } from "../../../verifiers/result.ts";
+
+export { mediaFormats } from "../../../verifiers/formats.ts";
 
 /** The name of the chore to wake once an enqueued execution is committed. */
 export const queueChore = "executions";
@@ -45,20 +47,27 @@ export async function enqueueWithin(writer: Writer, order: Order, now: number): 
   const id = uuidV7(now);
 
   await insertExecution(writer, {
-    ...columnsOf(tenant, id, work.request, now),
+    ...queuedColumnsOf(tenant, id, work, now),
     owner_uid: ownerUid ?? null,
     binding_id: bindingId ?? null,
-    status: "pending",
-    due_at: now,
-    ended_at: null,
-    work: JSON.stringify(work),
   });
 
   return id;
 }
 
+export function queuedColumnsOf(tenant: string, id: string, work: Work, now: number): NewExecution {
+  const columns = columnsOf(tenant, id, work.request, now);
+
+  return { ...columns, status: "pending", due_at: now, ended_at: null, work: JSON.stringify(work) };
+}
+
 /** The row of an execution that ends as it is recorded, less how it ended. */
-export function columnsOf(tenant: string, id: string, request: VerificationRequest, now: number) {
+export function columnsOf(
+  tenant: string,
+  id: string,
+  request: VerificationRequest,
+  now: number,
+): Omit<NewExecution, "status"> {
   return {
     tenant,
     id,
