@@ -1,7 +1,13 @@
 import type { Route } from "../route.ts";
+import { bindingRoutes } from "./bindings.ts";
 import { cardRoutes } from "./cards.ts";
 import { evidenceRoutes } from "./evidence.ts";
 import { executionRoutes } from "./executions.ts";
 
 /** Every route of the API. */
-export const routes: readonly Route[] = [...cardRoutes, ...evidenceRoutes, ...executionRoutes];
+export const routes: readonly Route[] = [
+  ...bindingRoutes,
+  ...cardRoutes,
+  ...evidenceRoutes,
+  ...executionRoutes,
+];

@@ -8,10 +8,15 @@ import { checkOperator } from "./operator.ts";
 import { refOf, type Site } from "./site.ts";
 import { checkTrigger } from "./trigger.ts";
 
+const mostBindings = 200;
+
 const rules = { wrongKind: "binding", missing: "unknown_reference" } as const;
 
 /** The bindings of a Service or an Agent. Whole only if no fault was found. */
 export function linkBindings(spec: ServiceSpec, site: Site): readonly DeclaredBinding[] {
+  if ([spec, ...(spec.components ?? [])].flatMap((each) => each.verified_by ?? []).length > mostBindings)
+    return site.refuse("binding", `The card has over ${mostBindings} bindings. Split it.`) ?? [];
+
   const placed = bindingsOn(refOf(site.home.card), ownerKey, spec.verified_by, site);
   const aliases = new Set<string>();
 

@@ -3,6 +3,8 @@ import { factNames, factPlaceholder } from "../binding.ts";
 import type { HttpOperator, OperatorSpec } from "../schema/binding.ts";
 import type { Site } from "./site.ts";
 
+const longestSpec = 16_000;
+
 const loopback = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 /** These frame the request or identify the dispatch, so the server alone sets them. */
@@ -10,6 +12,11 @@ const reserved =
   /^(host|connection|content-length|transfer-encoding|keep-alive|upgrade|expect|te|trailer|idempotency-key|webhook-(id|timestamp|signature))$/i;
 
 export function checkOperator(spec: OperatorSpec, site: Site): void {
+  if (JSON.stringify(spec).length > longestSpec) {
+    site.refuse("binding", "The Operator has over 16,000 characters. Shorten it.");
+    return;
+  }
+
   checkPlaceholders({ ...spec, description: null }, site);
   if (spec.kind !== "http") return;
 

@@ -66,7 +66,7 @@ export const operatorSpec = z
 
 const operators = z
   .array(z.union([filePath, operatorSpec, cardRef]))
-  .max(20)
+  .max(10)
   .optional();
 
 const binding = z
