@@ -1,8 +1,7 @@
 import { outcomeOf } from "../project/outcome.ts";
-import { resumeRun } from "../project/resume.ts";
 import type { Reporter, RunView } from "../project/views.ts";
-import type { Workspace } from "../project/workspace.ts";
 import { type ExitCode, exitCodes } from "./command.ts";
+import type { Desk } from "./desk.ts";
 import { abortOnInterrupt } from "./interrupt.ts";
 import type { Invocation } from "./invocation.ts";
 import { Narrator } from "./progress/narrator.ts";
@@ -11,7 +10,7 @@ import { renderStop } from "./render/run.ts";
 type Drive = (watch: { signal: AbortSignal; onProgress: Reporter }) => Promise<RunView>;
 
 /** Stays with a run until it stops: shows its progress, and asks a person who is there to decide. */
-export async function attend(call: Invocation, workspace: Workspace, begin: Drive): Promise<ExitCode> {
+export async function attend(call: Invocation, desk: Desk, begin: Drive): Promise<ExitCode> {
   const narrator = new Narrator(call.notes);
   const signal = abortOnInterrupt(() => narrator.interrupted());
   const follow = (drive: Drive) =>
@@ -19,13 +18,13 @@ export async function attend(call: Invocation, workspace: Workspace, begin: Driv
 
   let view = await follow(begin);
 
-  if (view.waiting.length > 0 && call.mayPrompt(workspace)) {
+  if (view.waiting.length > 0 && call.mayPrompt()) {
     const { reviewer } = await import("./review.ts");
-    const review = reviewer(call.out, workspace, signal);
+    const review = reviewer(call.out, desk, signal);
     const { run } = view;
 
     while (!signal.aborted && (await review(view))) {
-      view = await follow((watch) => resumeRun(workspace, { run, ...watch }));
+      view = await follow((watch) => desk.proceed(run, watch));
     }
   }
 

@@ -1,6 +1,8 @@
 import { resolve } from "node:path";
-import { kindOfActor } from "../core/actor.ts";
+import { actorOf, kindOfActor } from "../core/actor.ts";
 import type { Workspace } from "../project/workspace.ts";
+import type { Desk } from "./desk.ts";
+import { localDesk } from "./local-desk.ts";
 import type { Client } from "./remote/client.ts";
 import { Screen } from "./terminal/screen.ts";
 import type { Style } from "./terminal/style.ts";
@@ -50,9 +52,19 @@ export class Invocation {
     return new Client(this.server, process.env.PROVISO_TOKEN);
   }
 
-  mayPrompt(workspace: Workspace): boolean {
+  /** The runs of the server that was named, or else those of the project here. */
+  async desk(): Promise<Desk> {
+    const client = await this.client();
+
+    return client ? (await import("./remote/desk.ts")).remoteDesk(client) : localDesk(this);
+  }
+
+  mayPrompt(): boolean {
     return (
-      !this.json && this.out.isTerminal && process.stdin.isTTY && kindOfActor(workspace.actor) === "human"
+      !this.json &&
+      this.out.isTerminal &&
+      process.stdin.isTTY &&
+      kindOfActor(actorOf(process.env)) === "human"
     );
   }
 

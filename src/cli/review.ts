@@ -1,8 +1,6 @@
 import { ProvisoError } from "../core/error.ts";
-import { decide, runToDecide } from "../project/decide.ts";
-import { diff } from "../project/diff.ts";
 import type { DiffView, RunView } from "../project/views.ts";
-import type { Workspace } from "../project/workspace.ts";
+import type { Desk } from "./desk.ts";
 import { askDecision, askToApprove } from "./prompts.ts";
 import { renderDecision } from "./render/answers.ts";
 import { renderDiff } from "./render/diff.ts";
@@ -13,7 +11,7 @@ import type { Screen } from "./terminal/screen.ts";
 /** Gives a function that asks at the gate where a run waits, and tells whether to resume the run. */
 export function reviewer(
   screen: Screen,
-  workspace: Workspace,
+  desk: Desk,
   signal: AbortSignal,
 ): (view: RunView) => Promise<boolean> {
   // A request for changes may leave the run where it was. The same question is not put twice.
@@ -23,7 +21,7 @@ export function reviewer(
     const question = questionsOf(view).find(({ key }) => !answered.has(key));
     if (!question) return false;
 
-    const shown = await showDiff(screen, workspace, question.gate, view.run);
+    const shown = await showDiff(screen, desk, question.gate, view.run);
     if (shown.digest === null) return false;
 
     const answer = await askDecision(shown, signal);
@@ -31,7 +29,7 @@ export function reviewer(
 
     try {
       const options = { run: view.run, comment: answer.comment, expect: shown.digest };
-      const decided = await decide(workspace, shown.gate, answer.decision, options);
+      const decided = await desk.decide(shown.gate, answer.decision, options);
 
       answered.add(question.key);
       await screen.lines(renderDecision({ ...decided, next: [] }, screen));
@@ -63,11 +61,11 @@ function questionsOf(view: RunView): { gate: string; key: string }[] {
 /** Shows what `approve` would approve. If the person agrees, gives what pins the decision to it. */
 export async function confirmApproval(
   screen: Screen,
-  workspace: Workspace,
+  desk: Desk,
   gate: string,
   run: string | undefined,
 ): Promise<{ run: string; expect: string } | null> {
-  const shown = await showDiff(screen, workspace, gate, await runToDecide(workspace, gate, { run }));
+  const shown = await showDiff(screen, desk, gate, await desk.runToDecide(gate, { run }));
 
   if (shown.digest === null) {
     throw new ProvisoError(
@@ -82,8 +80,8 @@ export async function confirmApproval(
   return null;
 }
 
-async function showDiff(screen: Screen, workspace: Workspace, gate: string, run: string): Promise<DiffView> {
-  const view = await diff(workspace, gate, { run });
+async function showDiff(screen: Screen, desk: Desk, gate: string, run: string): Promise<DiffView> {
+  const view = await desk.diff(gate, { run });
 
   await screen.lines(["", ...renderDiff(view, screen)]);
   return view;

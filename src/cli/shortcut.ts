@@ -46,23 +46,16 @@ export async function answerAuthorize(
   { run, rev }: { readonly run?: string; readonly rev?: string },
   operation: string,
 ): Promise<ExitCode> {
-  const [{ authorizeOperation }, workspace] = await Promise.all([
-    import("../project/authorize.ts"),
-    call.open(),
-  ]);
-  const view = await authorizeOperation(workspace, operation, { run, rev });
+  const desk = await call.desk();
+  const view = await desk.authorize(operation, { run, rev });
 
   await call.show(view, renderAuthorization);
   return view.authorized ? exitCodes.succeeded : exitCodes.refused;
 }
 
 export async function answerStatus(call: Invocation, { run }: { readonly run?: string }): Promise<ExitCode> {
-  const [{ status }, { renderStatus }, workspace] = await Promise.all([
-    import("../project/status.ts"),
-    import("./render/status.ts"),
-    call.open(),
-  ]);
+  const [{ renderStatus }, desk] = await Promise.all([import("./render/status.ts"), call.desk()]);
 
-  await call.show(await status(workspace, { run }), renderStatus);
+  await call.show(await desk.status({ run }), renderStatus);
   return exitCodes.succeeded;
 }

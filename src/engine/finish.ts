@@ -68,7 +68,7 @@ async function judgement(drive: Drive, step: GateStep, result: Result): Promise<
   return { bound, keeping, result: moved ? failure : result };
 }
 
-function costOfRound(state: RunState, step: Step): Cost | null {
+export function costOfRound(state: RunState, step: Step): Cost | null {
   const attempts = familyOf(step).flatMap(({ id }) => {
     const { attempts: ofVisit, roundAt } = stepState(state, id);
     return ofVisit.filter(({ intent }) => intent.seq > roundAt);

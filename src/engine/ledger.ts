@@ -193,6 +193,6 @@ export async function load(store: Store, run: string, plan?: Plan): Promise<Load
   return { state, head: stored.head, project: foldProject(await store.read(projectJournal)) };
 }
 
-export function indexEntryOf({ plan, status }: RunState): Omit<RunEntry, "run"> {
-  return { workflow: plan.name, plan: plan.digest, status };
+export function indexEntryOf({ plan, status, started }: RunState): Omit<RunEntry, "run"> {
+  return { workflow: plan.name, plan: plan.digest, status, tenant: started.tenant };
 }

@@ -26,8 +26,12 @@ export interface DriveOptions {
   readonly masker: Masker;
   /** Interrupts the run, which can be resumed. */
   readonly signal?: AbortSignal;
+  /** Lets the step at work finish, and then interrupts the run. */
+  readonly drain?: AbortSignal;
   readonly report?: Reporter;
 }
+
+export const interruptedReason = "it was interrupted";
 
 /** How soon a `cancel` from another process reaches a running command. */
 const pollMs = 100;
@@ -62,7 +66,7 @@ export async function driveRun(site: Site, ledger: Ledger, options: DriveOptions
     if (ledger.state.resumed && ledger.state.uncertain.size === 0 && ledger.state.status !== "cancelled") {
       await renewContext(drive, contextReadBy(ledger.state.plan, ledger.state.plan.byId.values()));
     }
-    await loop(drive);
+    await loop(drive, options.drain);
   } finally {
     clearInterval(poll);
     options.signal?.removeEventListener("abort", interrupt);
@@ -70,7 +74,7 @@ export async function driveRun(site: Site, ledger: Ledger, options: DriveOptions
   }
 }
 
-async function loop(drive: Drive): Promise<void> {
+async function loop(drive: Drive, drain: AbortSignal | undefined): Promise<void> {
   const { ledger } = drive;
 
   for (let breathedAt = Date.now(); ; ) {
@@ -81,7 +85,7 @@ async function loop(drive: Drive): Promise<void> {
     }
 
     const { epoch } = ledger;
-    const command = await nextCommand(drive);
+    const command = await nextCommand(drive, drain);
     if (ledger.epoch !== epoch) continue;
     if (command.kind !== "halt") {
       await obey(drive, command);
@@ -97,7 +101,7 @@ async function loop(drive: Drive): Promise<void> {
   if (drive.signal.aborted && typeof reason !== "string" && ledger.state.status !== "cancelled") throw reason;
 }
 
-async function nextCommand(drive: Drive): Promise<Command> {
+async function nextCommand(drive: Drive, drain: AbortSignal | undefined): Promise<Command> {
   const { epoch } = drive.ledger;
   let command = next(drive.ledger.state);
 
@@ -110,14 +114,14 @@ async function nextCommand(drive: Drive): Promise<Command> {
 
   const starts = command.kind === "perform" || command.kind === "refresh";
 
-  return starts && drive.signal.aborted ? stopping(drive) : command;
+  return starts && (drive.signal.aborted || drain?.aborted) ? stopping(drive) : command;
 }
 
 function stopping({ ledger, signal, masker }: Drive): Command {
   const cause: unknown = signal.reason;
   if (ledger.state.status !== "running") return { kind: "halt" };
 
-  const reason = cause instanceof ProvisoError ? storable(masker, cause.message) : "it was interrupted";
+  const reason = cause instanceof ProvisoError ? storable(masker, cause.message) : interruptedReason;
 
   return { kind: "record", fact: { type: "run_stopped", status: "failed", reason } };
 }

@@ -81,6 +81,8 @@ export interface RunStarted {
   readonly plan: Digest;
   readonly pinned: Pinned;
   readonly inputs: JsonObject;
+  /** Absent for the default tenant. */
+  readonly tenant?: string;
   readonly choices?: Choices;
   /** The workflow file, relative to the project, unless the workflow came as an object. */
   readonly file?: SourceFile;

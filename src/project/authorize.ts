@@ -13,6 +13,12 @@ export interface AuthorizeOptions extends RunChoice {
   readonly rev?: string;
 }
 
+export function withoutRun(operation: string): AuthorizationView {
+  const explanation = `no gate grants ${operation}: there is no run yet`;
+
+  return { run: null, operation, authorized: false, explanation, next: ["proviso run"] };
+}
+
 /** Whether a satisfied gate grants the operation now. It records nothing. */
 export async function authorizeOperation(
   ws: Workspace,
@@ -20,10 +26,7 @@ export async function authorizeOperation(
   options: AuthorizeOptions = {},
 ): Promise<AuthorizationView> {
   const anyRun = (await (await ws.store())?.runs({ limit: 1 }))?.length;
-  if (!anyRun && options.run === undefined) {
-    const explanation = `no gate grants ${operation}: there is no run yet`;
-    return { run: null, operation, authorized: false, explanation, next: ["proviso run"] };
-  }
+  if (!anyRun && options.run === undefined) return withoutRun(operation);
 
   const { store, state, project } = await selectRun(
     ws,

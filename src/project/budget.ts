@@ -14,6 +14,9 @@ export async function spending(ws: Workspace, choice: RunChoice = {}): Promise<S
   const { store, state, project, driven } = await withWriter(await selectRun(ws, choice));
   const watched = { state, project, driven, at: new Date().toISOString() };
 
+  // A shared budget's totals are everyone's, but a tenant sees only its own calls.
+  const own = ws.tenant === undefined ? undefined : new Set(await store.journals());
+
   const starving = state.starved.size > 0 && state.status !== "cancelled";
   const advice = [
     ...adviceForUnknown([...state.book.calls()]),
@@ -22,7 +25,7 @@ export async function spending(ws: Workspace, choice: RunChoice = {}): Promise<S
 
   return {
     run: state.run,
-    budgets: Array.from(state.plan.budgets.keys(), (id) => detailOf(watched, id)),
+    budgets: Array.from(state.plan.budgets.keys(), (id) => detailOf(watched, id, own)),
     cost: costOfRun(state, driven),
     next: await spell(
       store,
@@ -32,14 +35,14 @@ export async function spending(ws: Workspace, choice: RunChoice = {}): Promise<S
   };
 }
 
-function detailOf(watched: Watched, id: string): BudgetDetail {
+function detailOf(watched: Watched, id: string, runs: ReadonlySet<string> | undefined): BudgetDetail {
   const { state, project, at } = watched;
   const limits = limitsOf(state, project, id);
   const period = periodOf(limits, at);
   const abandoned = new Set(abandonedCalls(watched).map(({ attempt }) => attempt));
 
   const calls = [...bookOf(state, project, limits).calls()]
-    .filter((call) => call.budget === id && call.period === period)
+    .filter((call) => call.budget === id && call.period === period && (runs?.has(call.run) ?? true))
     .map((call) =>
       call.run === state.run && abandoned.has(call.attempt)
         ? { ...call, charge: { cost: null, tokens: null } }

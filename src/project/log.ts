@@ -21,6 +21,7 @@ export async function log(
   const attempts = state.attempts
     .filter(({ intent }) => wanted?.has(intent.step) ?? true)
     .map((attempt) => ({
+      id: attempt.intent.attempt,
       step: attempt.intent.step,
       visit: attempt.intent.visit,
       attempt: attempt.number,

@@ -3,17 +3,20 @@ import { driveRun } from "../engine/loop.ts";
 import { revokedError } from "../engine/rules/recheck.ts";
 import { authorizationOf } from "../journal/project.ts";
 import { choicesFor } from "../routing/choices.ts";
-import type { Choosing, Driving } from "./run.ts";
+import type { Choosing, Driving, Hosting } from "./run.ts";
 import { type RunChoice, selectRun } from "./select.ts";
 import { viewOf } from "./view.ts";
 import type { RunView } from "./views.ts";
 import { maskerFor, type Workspace } from "./workspace.ts";
-import { asWriter } from "./writer.ts";
+import { asWriter, busy } from "./writer.ts";
 
 /** Drives a run on until it ends or waits. One that has succeeded has its gates refreshed. */
 export async function resumeRun(
   ws: Workspace,
   options: RunChoice & Driving & Choosing = {},
+  hosting: Hosting & {
+    /** Refuses as busy unless the journal still holds this many events. */ readonly count?: number;
+  } = {},
 ): Promise<RunView> {
   const selected = await selectRun(ws, options);
   const { store } = selected;
@@ -21,7 +24,10 @@ export async function resumeRun(
   const choices = choicesFor(plan, options.choose);
 
   return asWriter(store, run, async () => {
-    const moved = (await store.head(run))?.count !== selected.head.count;
+    const count = (await store.head(run))?.count;
+    if (hosting.count !== undefined && hosting.count !== count) throw busy(run);
+
+    const moved = count !== selected.head.count;
     const ledger = new Ledger(store, ws.actor, moved ? await load(store, run, plan) : selected);
     const was = ledger.state.status;
 
@@ -32,9 +38,11 @@ export async function resumeRun(
     }
 
     void options.onProgress?.({ type: "run", run, workflow: plan.name, resumed: true });
+    await hosting.turn?.().then(() => ledger.sync());
     await driveRun(await ws.site(), ledger, {
       masker: maskerFor(ws, plan),
       signal: options.signal,
+      drain: hosting.drain,
       report: options.onProgress,
     });
 

@@ -38,6 +38,14 @@ export interface Choosing {
   readonly choose?: Choices;
 }
 
+/** How a server holds a run that it drives in the background. */
+export interface Hosting {
+  /** Called once the start or the resume is durable. The run is driven when it resolves. */
+  turn?(): Promise<void>;
+  /** Lets the step at work finish, and starts no other. */
+  readonly drain?: AbortSignal;
+}
+
 export interface StartOptions extends Driving, Choosing {
   readonly inputs?: Readonly<Record<string, unknown>>;
   /** Refuses any plan but this one. */
@@ -49,6 +57,7 @@ export async function startRun(
   ws: Workspace,
   source: string | object,
   options: StartOptions = {},
+  { run = newRunId(), ...hosting }: Hosting & { readonly run?: string } = {},
 ): Promise<RunView> {
   const { pinned, file } = await loadWorkflow(
     typeof source === "string" ? resolve(ws.dir, source) : source,
@@ -66,7 +75,6 @@ export async function startRun(
   refuseMissingHandlers(site, plan);
   await refuseWhileUncertain(store, plan);
 
-  const run = randomBytes(6).toString("hex");
   const where = file && { path: relative(ws.dir, file.path), digest: file.digest };
   const started: RunStarted = {
     type: "run_started",
@@ -74,6 +82,7 @@ export async function startRun(
     plan: plan.digest,
     pinned,
     inputs,
+    tenant: ws.tenant ?? undefined,
     choices,
     file: where,
     sources: sourcesOf(pinned, ws.dir),
@@ -81,17 +90,27 @@ export async function startRun(
 
   return asWriter(store, run, async () => {
     const { row } = link(run, undefined, started, { at: new Date().toISOString(), actor: ws.actor });
-    const entry = { workflow: plan.name, plan: plan.digest, status: "running" };
+    const entry = { workflow: plan.name, plan: plan.digest, status: "running", tenant: started.tenant };
     await appendToProject(store, ws.actor, (project) => authorizeStart(project, plan, ws.actor), [
       { journal: run, after: 0, rows: [row], entry },
     ]);
 
     const ledger = new Ledger(store, ws.actor, await load(store, run, plan));
     void options.onProgress?.({ type: "run", run, workflow: plan.name, resumed: false });
-    await driveRun(site, ledger, { masker, signal: options.signal, report: options.onProgress });
+    await hosting.turn?.().then(() => ledger.sync());
+    await driveRun(site, ledger, {
+      masker,
+      signal: options.signal,
+      drain: hosting.drain,
+      report: options.onProgress,
+    });
 
     return viewOf(ws, store, ledger, { driven: false });
   });
+}
+
+export function newRunId(): string {
+  return randomBytes(6).toString("hex");
 }
 
 function refuseOtherPlan(plan: Plan, wanted: Digest | undefined): void {

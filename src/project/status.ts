@@ -1,14 +1,20 @@
 import { load } from "../engine/ledger.ts";
 import { type RunChoice, type Selected, selectRun } from "./select.ts";
-import { viewOf } from "./view.ts";
+import { type Viewing, viewOf } from "./view.ts";
 import type { RunView } from "./views.ts";
 import type { Workspace } from "./workspace.ts";
 import { hasWriter } from "./writer.ts";
 
-export async function status(ws: Workspace, choice: RunChoice = {}): Promise<RunView> {
+export async function status(
+  ws: Workspace,
+  choice: RunChoice & Pick<Viewing, "byGates"> = {},
+): Promise<RunView> {
   const seen = await withWriter(await selectRun(ws, choice));
 
-  return viewOf(ws, seen.store, seen, seen);
+  return viewOf(ws, seen.store, seen, {
+    driven: seen.driven,
+    byGates: choice.byGates && seen.state.status === "succeeded",
+  });
 }
 
 /** The run, and whether a live process drives it. */

@@ -136,6 +136,8 @@ export interface LogView {
 }
 
 export interface AttemptLog {
+  /** Counts the run's attempts from 1. */
+  readonly id: number;
   readonly step: string;
   readonly visit: number;
   /** Counts within the visit, for the step or item. */

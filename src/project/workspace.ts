@@ -23,6 +23,8 @@ export interface WorkspaceOptions {
 export interface Workspace {
   readonly dir: string;
   readonly actor: Actor;
+  /** Set for a server's principal, whose store lists only its runs. `null` is the default tenant. */
+  readonly tenant?: string | null;
   readonly env: Environment;
   readonly files: Files;
   /** `undefined` until the project's first run: looking creates nothing. */

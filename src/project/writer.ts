@@ -8,19 +8,21 @@ function lockOf(run: string): string {
 /** Runs `work` as the run's only writer. The lock ends with the process, so a dead writer leaves none. */
 export async function asWriter<T>(store: Store, run: string, work: () => Promise<T>): Promise<T> {
   const lock = await store.locks.acquire(lockOf(run));
-  if (!lock) {
-    throw new ProvisoError(
-      "RUN_BUSY",
-      `Another process is driving run ${run}. Watch it with \`proviso status --run ${run}\`, ` +
-        `or stop it with \`proviso cancel --run ${run}\`.`,
-    );
-  }
+  if (!lock) throw busy(run);
 
   try {
     return await work();
   } finally {
     await lock.release();
   }
+}
+
+export function busy(run: string): ProvisoError {
+  return new ProvisoError(
+    "RUN_BUSY",
+    `Another process is driving run ${run}. Watch it with \`proviso status --run ${run}\`, ` +
+      `or stop it with \`proviso cancel --run ${run}\`.`,
+  );
 }
 
 export function hasWriter(store: Store, run: string): Promise<boolean> {

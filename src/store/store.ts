@@ -5,6 +5,8 @@ import type { Head, Row } from "../journal/row.ts";
 export interface Store {
   /** A journal's rows by `seq`, and its recorded head, from one snapshot. Nothing is verified here. */
   read(journal: string): Promise<{ readonly head: Head | undefined; readonly rows: readonly Row[] }>;
+  /** Up to 1,000 of the rows that follow `seq`, for a reader that keeps up with a journal. */
+  readAfter(journal: string, seq: number): Promise<readonly Row[]>;
   head(journal: string): Promise<Head | undefined>;
   /** Commits all of it durably, or nothing and `false` if a journal is not at its expected count. */
   commit(commit: Commit): Promise<boolean>;
@@ -38,11 +40,15 @@ export interface RunEntry {
   readonly workflow: string;
   readonly plan: Digest;
   readonly status: string;
+  /** Absent for the default tenant. */
+  readonly tenant?: string;
 }
 
 export interface RunFilter {
   readonly prefix?: string;
   readonly workflow?: string;
+  /** `null` is the default tenant. */
+  readonly tenant?: string | null;
   readonly statuses?: readonly string[];
   readonly limit?: number;
 }

@@ -83,6 +83,26 @@ export function storeContract(fresh: () => Promise<() => Promise<Store>>) {
       expect(await store.journals()).toEqual(["a"]);
     });
 
+    test("a reader that keeps up gets only the rows that it lacks, a page at a time", async () => {
+      const { rows } = appendOf("a", 0, 1003);
+      await store.commit({ appends: [{ journal: "a", after: 0, rows }, appendOf("b", 0, 2)] });
+
+      expect(await other.readAfter("a", 1)).toEqual(rows.slice(1, 1001));
+      expect(await other.readAfter("a", 1001)).toEqual(rows.slice(1001));
+      expect(await other.readAfter("a", 1003)).toEqual([]);
+      expect(await other.readAfter("absent", 0)).toEqual([]);
+    });
+
+    test("runs are listed by tenant", async () => {
+      const entry = { workflow: "w", status: "running", plan: digestOf("") };
+      await store.commit({ appends: [{ ...appendOf("a", 0, 1), entry: { ...entry, tenant: "acme" } }] });
+      await store.commit({ appends: [{ ...appendOf("b", 0, 1), entry }] });
+
+      expect(await other.runs({ tenant: "acme" })).toEqual([{ run: "a", ...entry, tenant: "acme" }]);
+      expect(await other.runs({ tenant: null })).toEqual([{ run: "b", ...entry }]);
+      expect(await other.runs()).toHaveLength(2);
+    });
+
     test("runs are listed newest first, and filtered by plain text", async () => {
       const entry = (workflow: string, status: string) => ({ workflow, status, plan: digestOf("") });
       const ids = async (filter = {}) => (await store.runs(filter)).map(({ run }) => run);

@@ -7,6 +7,7 @@ const answers = ["advance", "return", "terminate"] as const;
 export const answer: Definition<RunFlag & { visit?: number }, [string, (typeof answers)[number]]> = {
   name: "answer",
   summary: "answer the callback that a run is parked at",
+  remote: true,
   examples: [
     ["answer draft advance", "go on, at the next resume"],
     ["answer draft return --visit 2", "do it again, unless the run has left visit 2"],
@@ -20,10 +21,10 @@ export const answer: Definition<RunFlag & { visit?: number }, [string, (typeof a
       .addOption(runFlag()),
 
   async act(call, { run, visit }, step, given) {
-    const { answerCallback } = await import("../../project/answer.ts");
+    const desk = await call.desk();
     const { renderAnswer } = await import("../render/run.ts");
 
-    const view = await answerCallback(await call.open(), step, given, { run, visit });
+    const view = await desk.answer(step, given, { run, visit });
 
     await call.show(view, (_view, style) => renderAnswer(step, given, view, style));
     return exitCodes.succeeded;

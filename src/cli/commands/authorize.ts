@@ -5,6 +5,7 @@ import { answerAuthorize } from "../shortcut.ts";
 export const authorize: Definition<RunFlag & { rev?: string }, [string]> = {
   name: "authorize",
   summary: "exit 0 if an operation is authorized now, and 1 if not",
+  remote: true,
   examples: [
     ["authorize deploy && ./deploy.sh", "guard a command"],
     ["authorize push --rev HEAD", "judge a commit, not the working tree"],

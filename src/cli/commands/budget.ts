@@ -6,6 +6,7 @@ import { commentFlag, type RunFlag, runFlag } from "../flags.ts";
 const set: Definition<SetBudgetOptions, [string]> = {
   name: "set",
   summary: "change a budget's limits, which voids an approval of the old ones",
+  remote: true,
   examples: [["budget set llm --max 10.00", "raise a limit, then resume"]],
   declare: (command) =>
     command
@@ -16,10 +17,10 @@ const set: Definition<SetBudgetOptions, [string]> = {
       .addOption(runFlag()),
 
   async act(call, { run, max, maxPerCall, maxTokens }, id) {
-    const { setBudget } = await import("../../project/budget-set.ts");
+    const desk = await call.desk();
     const { renderChange } = await import("../render/budget.ts");
 
-    const view = await setBudget(await call.open(), id, { run, max, maxPerCall, maxTokens });
+    const view = await desk.setBudget(id, { run, max, maxPerCall, maxTokens });
 
     await call.show(view, (_view, style) => renderChange(`Set the limits of ${id}`, view, style));
     return exitCodes.succeeded;
@@ -29,6 +30,7 @@ const set: Definition<SetBudgetOptions, [string]> = {
 const settle: Definition<SettleOptions, [string]> = {
   name: "settle",
   summary: "say what a call of unknown cost really cost",
+  remote: true,
   examples: [
     ['budget settle draft --cost 0.12 -m "from the invoice"', "settle a step's one unknown call"],
     ["budget settle 3 --cost 0 --tokens 0", "settle attempt 3"],
@@ -42,10 +44,10 @@ const settle: Definition<SettleOptions, [string]> = {
       .addOption(runFlag()),
 
   async act(call, { run, cost, tokens, comment }, target) {
-    const { settleCall } = await import("../../project/budget-settle.ts");
+    const desk = await call.desk();
     const { renderChange } = await import("../render/budget.ts");
 
-    const view = await settleCall(await call.open(), target, { run, cost, tokens, comment });
+    const view = await desk.settle(target, { run, cost, tokens, comment });
 
     await call.show(view, (_view, style) => renderChange(`Settled ${target}`, view, style));
     return exitCodes.succeeded;
@@ -55,6 +57,7 @@ const settle: Definition<SettleOptions, [string]> = {
 export const budget: Definition<RunFlag, []> & Family = {
   name: "budget",
   summary: "show what is spent, reserved and unknown, or change a limit",
+  remote: true,
   examples: [
     ["budget", "show the newest run's budgets, by step, agent and call"],
     ["budget set llm --max 10.00", "raise a limit"],
@@ -63,10 +66,10 @@ export const budget: Definition<RunFlag, []> & Family = {
   declare: (command) => command.addOption(runFlag()),
 
   async act(call, { run }) {
-    const { spending } = await import("../../project/budget.ts");
+    const desk = await call.desk();
     const { renderSpending } = await import("../render/budget.ts");
 
-    await call.show(await spending(await call.open(), { run }), renderSpending);
+    await call.show(await desk.spending({ run }), renderSpending);
     return exitCodes.succeeded;
   },
 };

@@ -66,7 +66,7 @@ async function change(call: Invocation, flags: Flags, provider: string): Promise
 
     async agrees(terms) {
       await call.notes.lines(renderTerms(terms));
-      if (terms.scopes.length === 0 || !call.mayPrompt(workspace)) return true;
+      if (terms.scopes.length === 0 || !call.mayPrompt()) return true;
 
       return (await import("../prompts.ts")).askYesOrNo(`Let queries reach ${provider}?`);
     },

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { DecisionView } from "../../project/views.ts";
-import type { Workspace } from "../../project/workspace.ts";
 import { type Definition, type ExitCode, exitCodes } from "../command.ts";
+import type { Desk } from "../desk.ts";
 import { commentFlag, filled, type RunFlag, runFlag } from "../flags.ts";
 import type { Invocation } from "../invocation.ts";
 
@@ -13,6 +13,7 @@ interface Flags extends RunFlag {
 export const approve: Definition<Flags & { yes?: boolean }, [string]> = {
   name: "approve",
   summary: "approve a gate's subjects, as they are now",
+  remote: true,
   examples: [
     ["approve review", "read the diff, then confirm"],
     ["approve review --expect sha256:…", "approve only what proviso diff showed"],
@@ -20,41 +21,44 @@ export const approve: Definition<Flags & { yes?: boolean }, [string]> = {
   declare: (command) => declareDecision(command).option("-y, --yes", "do not show the diff and ask first"),
 
   async act(call, flags, gate) {
-    const workspace = await call.open();
+    const desk = await call.desk();
 
-    if (flags.yes || flags.expect !== undefined || !call.mayPrompt(workspace)) {
-      return record(call, workspace, gate, "approved", flags);
+    if (flags.yes || flags.expect !== undefined || !call.mayPrompt()) {
+      return record(call, desk, gate, "approved", flags);
     }
 
     const { confirmApproval } = await import("../review.ts");
-    const seen = await confirmApproval(call.out, workspace, gate, flags.run);
+    const seen = await confirmApproval(call.out, desk, gate, flags.run);
 
-    return seen ? record(call, workspace, gate, "approved", { ...flags, ...seen }) : exitCodes.refused;
+    return seen ? record(call, desk, gate, "approved", { ...flags, ...seen }) : exitCodes.refused;
   },
 };
 
 export const reject: Definition<Flags, [string]> = {
   name: "reject",
   summary: "reject a gate, until a person decides again",
+  remote: true,
   examples: [['reject review -m "not this release"', "reject it, and say why"]],
   declare: declareDecision,
-  act: async (call, flags, gate) => record(call, await call.open(), gate, "rejected", flags),
+  act: async (call, flags, gate) => record(call, await call.desk(), gate, "rejected", flags),
 };
 
 export const requestChanges: Definition<Flags, [string]> = {
   name: "request-changes",
   summary: "send the work back, with a comment as its feedback",
+  remote: true,
   examples: [['request-changes review -m "mention the new flag"', "ask for rework"]],
   declare: declareDecision,
-  act: async (call, flags, gate) => record(call, await call.open(), gate, "changes_requested", flags),
+  act: async (call, flags, gate) => record(call, await call.desk(), gate, "changes_requested", flags),
 };
 
 export const waive: Definition<Flags, [string]> = {
   name: "waive",
   summary: "let a run past a gate, granting nothing",
+  remote: true,
   examples: [['waive lint -m "the linter is broken"', "a waiver needs a comment"]],
   declare: declareDecision,
-  act: async (call, flags, gate) => record(call, await call.open(), gate, "waived", flags),
+  act: async (call, flags, gate) => record(call, await call.desk(), gate, "waived", flags),
 };
 
 function declareDecision(command: Command): Command {
@@ -67,14 +71,13 @@ function declareDecision(command: Command): Command {
 
 async function record(
   call: Invocation,
-  workspace: Workspace,
+  desk: Desk,
   gate: string,
   decision: DecisionView["decision"],
   { run, comment, expect }: Flags,
 ): Promise<ExitCode> {
-  const { decide } = await import("../../project/decide.ts");
   const { renderDecision } = await import("../render/answers.ts");
 
-  await call.show(await decide(workspace, gate, decision, { run, comment, expect }), renderDecision);
+  await call.show(await desk.decide(gate, decision, { run, comment, expect }), renderDecision);
   return exitCodes.succeeded;
 }

@@ -18,6 +18,7 @@ export const run: Definition<
 > = {
   name: "run",
   summary: "start a run, and drive it until it ends or waits",
+  remote: true,
   examples: [
     ["run", "run proviso.yaml"],
     ["run release.yaml --input version=1.2.0", "run another file, with an input"],
@@ -30,20 +31,17 @@ export const run: Definition<
       .option("--plan <digest>", "refuse any plan but this one", filled),
 
   async act(call, { input: inputs, choose, plan }, typed) {
-    const { locateWorkflow } = await import("../../project/locate.ts");
-    const { startRun } = await import("../../project/run.ts");
+    const desk = await call.desk();
     const { attend } = await import("../attend.ts");
 
-    const { dir, file } = locateWorkflow(call.path(), typed);
-    const workspace = await call.open(dir);
-
-    return attend(call, workspace, (watch) => startRun(workspace, file, { inputs, choose, plan, ...watch }));
+    return attend(call, desk, (watch) => desk.start(typed, { inputs, choose, plan, ...watch }));
   },
 };
 
 export const resume: Definition<RunFlag & ChooseFlag, []> = {
   name: "resume",
   summary: "bring a run's gates up to date, and go on",
+  remote: true,
   examples: [
     ["resume", "go on after a decision, a failure or a crash"],
     ["resume --run 3f2a", "go on with an older run"],
@@ -51,10 +49,9 @@ export const resume: Definition<RunFlag & ChooseFlag, []> = {
   declare: (command) => command.addOption(runFlag()).addOption(chooseFlag()),
 
   async act(call, { run, choose }) {
-    const { resumeRun } = await import("../../project/resume.ts");
+    const desk = await call.desk();
     const { attend } = await import("../attend.ts");
-    const workspace = await call.open();
 
-    return attend(call, workspace, (watch) => resumeRun(workspace, { run, choose, ...watch }));
+    return attend(call, desk, (watch) => desk.resume({ run, choose, ...watch }));
   },
 };

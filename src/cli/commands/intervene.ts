@@ -7,14 +7,15 @@ const resolutions = ["retry", "fail", "done"] as const;
 export const cancel: Definition<RunFlag, []> = {
   name: "cancel",
   summary: "end a run for good, and stop its commands",
+  remote: true,
   examples: [["cancel", "cancel the newest run, also from another terminal"]],
   declare: (command) => command.addOption(runFlag()),
 
   async act(call, { run }) {
-    const { cancelRun } = await import("../../project/cancel.ts");
+    const desk = await call.desk();
     const { renderStop } = await import("../render/run.ts");
 
-    await call.show(await cancelRun(await call.open(), { run }), renderStop);
+    await call.show(await desk.cancel({ run }), renderStop);
     return exitCodes.succeeded;
   },
 };
@@ -39,6 +40,7 @@ type ResolveFlags = RunFlag & { comment?: string; item?: string };
 export const resolve: Definition<ResolveFlags, [string, (typeof resolutions)[number]]> = {
   name: "resolve",
   summary: "say what became of an interrupted step",
+  remote: true,
   examples: [
     ['resolve deploy done -m "it is live"', "it took effect: go on without it"],
     ["resolve deploy retry", "it did not: run it again"],
@@ -53,10 +55,10 @@ export const resolve: Definition<ResolveFlags, [string, (typeof resolutions)[num
       .addOption(runFlag()),
 
   async act(call, { run, comment, item }, step, resolution) {
-    const { resolveStep } = await import("../../project/resolve.ts");
+    const desk = await call.desk();
     const { renderResolution } = await import("../render/run.ts");
 
-    const view = await resolveStep(await call.open(), step, resolution, { run, comment, item });
+    const view = await desk.resolve(step, resolution, { run, comment, item });
 
     await call.show(view, (_view, style) => renderResolution(step, resolution, view, style));
     return exitCodes.succeeded;

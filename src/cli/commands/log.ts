@@ -4,6 +4,7 @@ import { type RunFlag, runFlag } from "../flags.ts";
 export const log: Definition<RunFlag, [string | undefined]> = {
   name: "log",
   summary: "print what the steps printed",
+  remote: true,
   examples: [
     ["log", "print every attempt of the newest run"],
     ["log tests", "print those of one step"],
@@ -11,10 +12,10 @@ export const log: Definition<RunFlag, [string | undefined]> = {
   declare: (command) => command.argument("[step]", "only this step").addOption(runFlag()),
 
   async act(call, { run }, step) {
-    const { log } = await import("../../project/log.ts");
+    const desk = await call.desk();
     const { logAsJson, logAsText } = await import("../render/log.ts");
 
-    const view = await log(await call.open(), { step, run });
+    const view = await desk.log({ step, run });
 
     await call.out.pour(call.json ? logAsJson(view) : logAsText(view, call.out));
     return exitCodes.succeeded;

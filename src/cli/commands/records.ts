@@ -5,6 +5,7 @@ import { filled, type RunFlag, runFlag } from "../flags.ts";
 export const audit: Definition<RunFlag & { file?: string }, []> = {
   name: "audit",
   summary: "check that the records are whole and consistent",
+  remote: true,
   examples: [
     ["audit", "check every journal and blob"],
     ["audit --file run.jsonl", "check an export, with no project at hand"],
@@ -12,13 +13,16 @@ export const audit: Definition<RunFlag & { file?: string }, []> = {
   declare: (command) =>
     command
       .addOption(runFlag("only this run (default: the whole store)"))
-      .addOption(new Option("--file <file>", "check an export instead").argParser(filled).conflicts("run")),
+      .addOption(
+        new Option("--file <file>", "check an export instead").argParser(filled).conflicts(["run", "server"]),
+      ),
 
   async act(call, { run, file }) {
-    const { audit, auditFile } = await import("../../project/audit.ts");
     const { renderAudit } = await import("../render/records.ts");
 
-    const view = await (file ? auditFile(call.path(file)) : audit(await call.open(), { run }));
+    const view = file
+      ? await (await import("../../project/audit.ts")).auditFile(call.path(file))
+      : await (await call.desk()).audit({ run });
 
     await call.show(view, (_view, style) =>
       renderAudit(view, file ?? (run ? `run ${run}` : "the store"), style),
@@ -30,14 +34,15 @@ export const audit: Definition<RunFlag & { file?: string }, []> = {
 export const exportJournal: Definition<RunFlag, []> = {
   name: "export",
   summary: "print a run's journal as JSON Lines",
+  remote: true,
   examples: [["export > run.jsonl", "keep the newest run's journal"]],
   declare: (command) => command.addOption(runFlag()),
 
   async act(call, flags) {
-    const { exportRun } = await import("../../project/export.ts");
+    const desk = await call.desk();
     const { exportAsJson, exportAsLines } = await import("../render/records.ts");
 
-    const { run, lines } = await exportRun(await call.open(), { run: flags.run });
+    const { run, lines } = await desk.export({ run: flags.run });
 
     await call.out.pour(call.json ? exportAsJson(run, lines) : exportAsLines(lines, call.out));
     if (!call.json && !call.out.closed) await call.err.lines([`Exported run ${run}.`]);

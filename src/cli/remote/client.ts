@@ -84,7 +84,8 @@ export class Client {
     if (!isObject(problem) || typeof problem.code !== "string" || typeof problem.detail !== "string")
       return this.#unreachable(`it answered ${status}, and not as proviso does`);
 
-    const { code, detail, problems } = problem;
+    const { code, detail, details } = problem;
+    const problems = isObject(details) ? details.problems : undefined;
     if (isErrorCode(code))
       return new ProvisoError(
         code,

@@ -1,6 +1,7 @@
 export const runCodes = {
   ACTOR_INVALID: "invalid",
   ACTOR_NOT_PERMITTED: "refused",
+  ATTEMPT_NOT_FOUND: "invalid",
   COMMENT_REQUIRED: "invalid",
   FILE_UNREADABLE: "invalid",
   GATE_ACTOR_NOT_PERMITTED: "refused",

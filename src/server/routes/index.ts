@@ -3,6 +3,7 @@ import { bindingRoutes } from "./bindings.ts";
 import { cardRoutes } from "./cards.ts";
 import { evidenceRoutes } from "./evidence.ts";
 import { executionRoutes } from "./executions.ts";
+import { runRoutes } from "./runs.ts";
 
 /** Every route of the API. */
 export const routes: readonly Route[] = [
@@ -10,4 +11,5 @@ export const routes: readonly Route[] = [
   ...cardRoutes,
   ...evidenceRoutes,
   ...executionRoutes,
+  ...runRoutes,
 ];

@@ -3,6 +3,7 @@ import { cardTables } from "./cards.ts";
 import { executionTables } from "./executions.ts";
 import { groupTables } from "./groups.ts";
 import { outboxTables } from "./outbox.ts";
+import { runTables } from "./runs.ts";
 import { sampleTables } from "./samples.ts";
 import { tokenTables } from "./tokens.ts";
 import { traceTables } from "./traces.ts";
@@ -18,5 +19,6 @@ export const migrations: readonly (readonly string[])[] = [
     ...sampleTables,
     ...groupTables,
     ...outboxTables,
+    ...runTables,
   ],
 ];

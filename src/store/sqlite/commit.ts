@@ -52,9 +52,9 @@ function moveHead(database: Database, { journal, after, rows, entry }: Append): 
   const values = [journal, after + rows.length, hash, ...index];
 
   if (after === 0) {
-    const insert = `INSERT INTO heads (journal, count, hash, workflow, plan, status) VALUES (?, ?, ?, ?, ?, ?)
-      ON CONFLICT DO NOTHING`;
-    return database.run(insert, values) === 1;
+    const insert = `INSERT INTO heads (journal, count, hash, workflow, plan, status, tenant)
+      VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`;
+    return database.run(insert, [...values, entry?.tenant ?? null]) === 1;
   }
 
   const update = `UPDATE heads SET count = ?2, hash = ifnull(?3, hash), workflow = ifnull(?4, workflow),

@@ -17,6 +17,7 @@ function pageQuery(range: string): string {
 
 const firstPage = pageQuery(`ORDER BY seq LIMIT ${pageSize}`);
 const nextPage = pageQuery(`AND seq >= ? ORDER BY seq LIMIT ${pageSize} OFFSET 1`);
+const pageAfter = pageQuery(`AND seq > ? ORDER BY seq LIMIT ${pageSize}`);
 
 export function readRows(database: Database, folder: string, journal: string): Row[] {
   const rows: Row[] = [];
@@ -36,6 +37,10 @@ export function readRows(database: Database, folder: string, journal: string): R
     if (found.length < pageSize) return rows;
     last = found.at(-1)?.seq;
   }
+}
+
+export function readRowsAfter(database: Database, journal: string, seq: number): Row[] {
+  return rowsOf(database.get(pageAfter, [journal, seq]) ?? []);
 }
 
 function rowsOf([layout, content]: readonly unknown[]): Row[] {
@@ -66,13 +71,21 @@ export function readHead(database: Database, journal: string): Head | undefined 
 }
 
 export function listRuns(database: Database, filter: RunFilter): RunEntry[] {
-  const { prefix = "", workflow = null, statuses, limit = -1 } = filter;
+  const { prefix = "", workflow = null, statuses, tenant, limit = -1 } = filter;
   const rows = database.all(
-    `SELECT CAST(journal AS BLOB), CAST(workflow AS BLOB), CAST(plan AS BLOB), CAST(status AS BLOB) FROM heads
+    `SELECT CAST(journal AS BLOB), CAST(workflow AS BLOB), CAST(plan AS BLOB), CAST(status AS BLOB),
+       CAST(tenant AS BLOB) FROM heads
      WHERE status IS NOT NULL AND substr(journal, 1, length(?1)) = ?1 AND (?2 IS NULL OR workflow = ?2)
-       AND (?3 IS NULL OR status IN (SELECT value FROM json_each(?3)))
+       AND (?3 IS NULL OR status IN (SELECT value FROM json_each(?3))) AND (?5 = 0 OR tenant IS ?6)
      ORDER BY id DESC LIMIT CAST(?4 AS INTEGER)`,
-    [prefix, workflow, statuses ? JSON.stringify(statuses) : null, limit],
+    [
+      prefix,
+      workflow,
+      statuses ? JSON.stringify(statuses) : null,
+      limit,
+      Number(tenant !== undefined),
+      tenant ?? null,
+    ],
   );
 
   return rows.map((row) => ({
@@ -80,6 +93,7 @@ export function listRuns(database: Database, filter: RunFilter): RunEntry[] {
     workflow: textOf(row[1]),
     plan: textOf(row[2]),
     status: textOf(row[3]),
+    ...(textOf(row[4]) !== "" && { tenant: textOf(row[4]) }),
   }));
 }
 

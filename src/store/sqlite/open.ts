@@ -9,7 +9,7 @@ import { commit } from "./commit.ts";
 import { busyTimeoutMs, type Database, databaseOn } from "./database.ts";
 import { connect } from "./driver.ts";
 import { currentFormat, formatOf, migrate } from "./format.ts";
-import { listJournals, listRuns, readHead, readRows } from "./journals.ts";
+import { listJournals, listRuns, readHead, readRows, readRowsAfter } from "./journals.ts";
 import { fileLocks } from "./locks.ts";
 
 /** Opens the store in a project's `.proviso` folder. `undefined` if there is none and `create` is false. */
@@ -107,6 +107,7 @@ function storeOn(database: Database, folder: string): Store {
           rows: readRows(database, folder, journal),
         })),
       ),
+    readAfter: (journal, seq) => guarded(folder, () => readRowsAfter(database, journal, seq)),
     head: (journal) => guarded(folder, () => readHead(database, journal)),
     commit: (changes) => guarded(folder, () => commit(database, folder, changes)),
     runs: (filter = {}) => guarded(folder, () => listRuns(database, filter)),

@@ -1,0 +1,86 @@
+import { randomUUID } from "node:crypto";
+import { load } from "../../../engine/ledger.ts";
+import type { RunEvent } from "../../../journal/events.ts";
+import { projectJournal } from "../../../journal/row.ts";
+import { type Duty, deleteDuty, insertDuty } from "../../../store/service/runs.ts";
+import type { Store } from "../../../store/store.ts";
+import { enqueueWebhook, outboxChore } from "../outbox/enqueue.ts";
+import type { Service } from "../service.ts";
+import type { Someone } from "./acting.ts";
+import { nameOfWait, owesResume } from "./rules.ts";
+
+export async function takeDuty(
+  service: Service,
+  who: Someone,
+  run: string,
+  cause: Duty["cause"],
+): Promise<Duty> {
+  const { store } = await service.ws.site();
+  const duty = {
+    id: randomUUID(),
+    tenant: who.tenant,
+    actor: who.actor,
+    run,
+    cause,
+    run_seq: (await store.head(run))?.count ?? 0,
+    project_seq: (await store.head(projectJournal))?.count ?? 0,
+  };
+
+  await service.tables.write((writer) => insertDuty(writer, duty));
+  return duty;
+}
+
+/** For a duty whose deed was refused. */
+export function dropDuty({ tables }: Service, duty: Duty): Promise<void> {
+  return tables.write((writer) => deleteDuty(writer, duty));
+}
+
+/** If the duty calls for a resume, how many events the journal held when that was judged. */
+export async function resumeOwedAt(store: Store, duty: Duty): Promise<number | undefined> {
+  if (!(await store.head(duty.run))) return undefined;
+
+  const { state, head } = await load(store, duty.run);
+  const events = await eventsAfter(store, duty.run, duty.run_seq);
+  const shared = await eventsAfter(store, projectJournal, duty.project_seq);
+  const sharedLimitSet = shared.some(({ type, actor }) => type === "budget_set" && actor === duty.actor);
+
+  return owesResume(duty, state, { events, sharedLimitSet }) ? head.count : undefined;
+}
+
+async function eventsAfter(store: Store, journal: string, seq: number): Promise<RunEvent[]> {
+  const events: RunEvent[] = [];
+
+  for (;;) {
+    const rows = await store.readAfter(journal, seq + events.length);
+    if (rows.length === 0) return events;
+
+    events.push(...rows.map(({ body }) => JSON.parse(body) as RunEvent));
+  }
+}
+
+/** The webhook is enqueued as the duty is removed, so a crash loses neither without the other. */
+export async function discharge(service: Service, duty: Duty): Promise<void> {
+  const { notifyUrl: url, url: server } = service.settings;
+  const { store } = await service.ws.site();
+  const { run, tenant } = duty;
+  const state = url && (await store.head(run)) ? (await load(store, run)).state : undefined;
+  const key = state && nameOfWait(state);
+
+  await service.tables.write(async (writer) => {
+    await deleteDuty(writer, duty);
+    if (!url || !state || !key) return;
+
+    const body = {
+      type: "run.waiting",
+      run,
+      tenant,
+      workflow: state.plan.name,
+      status: state.status,
+      reason: state.stop?.reason ?? null,
+      waiting: (state.stop?.waiting ?? []).map(({ step, visit, for: what }) => ({ step, visit, for: what })),
+      url: `${server}/v1/runs/${run}`,
+    };
+    await enqueueWebhook(writer, { tenant, key, url, body });
+  });
+  if (key) service.wake(outboxChore);
+}

@@ -1,0 +1,60 @@
+import { digestOfJson } from "../../../core/digest.ts";
+import { interruptedReason } from "../../../engine/loop.ts";
+import type { RunEvent } from "../../../journal/events.ts";
+import { type RunState, stepState } from "../../../journal/state.ts";
+import type { Duty } from "../../../store/service/runs.ts";
+
+/** What has happened since a duty was written. */
+export interface Since {
+  readonly events: readonly RunEvent[];
+  readonly sharedLimitSet: boolean;
+}
+
+/** Whether a run that nobody drives is to be resumed for this duty. */
+export function owesResume({ cause }: Duty, state: RunState, { events, sharedLimitSet }: Since): boolean {
+  if (state.status === "cancelled") return false;
+
+  const drivenAt = events.findLastIndex(({ type }) => type === "run_started" || type === "run_resumed");
+  if (drivenAt >= 0 && wasCutShort(state)) return true;
+  if (cause === "start") return false;
+  if (cause === "resume") return drivenAt < 0;
+
+  const unheard = events.slice(drivenAt + 1).filter(isWord);
+  if (state.status === "waiting" || state.status === "running") return unheard.length > 0 || sharedLimitSet;
+
+  // Resuming a failed run tries its step again. Only a yes that was given after the failure asks for that.
+  return (
+    state.status === "failed" && unheard.some((word) => isYes(word) && word.seq > (state.stop?.seq ?? 0))
+  );
+}
+
+/** Resuming an uncertain run repeats nothing, and lets its probes answer. */
+function wasCutShort({ status, stop }: RunState): boolean {
+  return status === "running" || status === "uncertain" || stop?.reason === interruptedReason;
+}
+
+function isWord(event: RunEvent): boolean {
+  if (event.type === "decision") return !event.check;
+  if (event.type === "resolution") return event.by === "operator";
+
+  return event.type === "answer" || event.type === "budget_set" || event.type === "cost_settled";
+}
+
+function isYes(event: RunEvent): boolean {
+  return event.type === "decision" && (event.decision === "approved" || event.decision === "waived");
+}
+
+/** Names one wait. A resume that finds the run waiting for the very same things gives the same name. */
+export function nameOfWait(state: RunState): string | undefined {
+  const waiting = state.stop?.waiting ?? [];
+  if (waiting.length === 0) return undefined;
+
+  const marks = waiting.map(({ step, for: what }) => [
+    step,
+    what,
+    stepState(state, step).visits,
+    state.decisions.get(step)?.event.seq ?? 0,
+  ]);
+
+  return `run:${state.run}:${digestOfJson([state.attempts.length, marks])}`;
+}

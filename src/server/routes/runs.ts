@@ -1,0 +1,6 @@
+import type { Route } from "../route.ts";
+import { actRoutes } from "./runs/act.ts";
+import { lookRoutes } from "./runs/look.ts";
+import { streamRoutes } from "./runs/streams.ts";
+
+export const runRoutes: readonly Route[] = [...lookRoutes, ...actRoutes, ...streamRoutes];

@@ -1,0 +1,106 @@
+import * as z from "zod";
+import { answerCallback } from "../../../project/answer.ts";
+import { setBudget } from "../../../project/budget-set.ts";
+import { settleCall } from "../../../project/budget-settle.ts";
+import { cancelRun } from "../../../project/cancel.ts";
+import { decide } from "../../../project/decide.ts";
+import { resolveStep } from "../../../project/resolve.ts";
+import { actingOn } from "../../../project/service/runs/acting.ts";
+import { resumeServed, sayAndResume, startServed } from "../../../project/service/runs/drive.ts";
+import { type Route, route } from "../../route.ts";
+import { reply, runView, spendingView } from "./run-view.ts";
+import { decision, decisionView } from "./views.ts";
+
+const writing = { method: "POST", scope: "runs:write", codes: "proviso" } as const;
+const deciding = { ...writing, scope: "runs:decide" } as const;
+
+const text = z.string().optional();
+const figure = z.union([z.string(), z.number()]).optional();
+const choose = z.record(z.string(), z.string()).optional();
+
+export const actRoutes: readonly Route[] = [
+  route({
+    ...writing,
+    path: "/v1/runs",
+    summary: "Start a workflow of the served project",
+    body: z.strictObject({
+      file: z.string().min(1).max(4096).optional(),
+      inputs: z.record(z.string(), z.unknown()).optional(),
+      plan: text,
+      choose,
+    }),
+    status: 202,
+    reply: runView,
+    handle: ({ service, principal, body }) => startServed(service, principal, body),
+  }),
+  route({
+    ...writing,
+    path: "/v1/runs/{run}/resume",
+    summary: "Bring a run's gates up to date, and go on",
+    body: z.strictObject({ choose }),
+    status: 202,
+    reply: runView,
+    handle: ({ service, principal, params: { run = "" }, body }) =>
+      resumeServed(service, principal, run, body),
+  }),
+  route({
+    ...writing,
+    path: "/v1/runs/{run}/cancel",
+    summary: "End a run for good, and stop its commands",
+    reply: runView,
+    handle: async ({ service, principal, params: { run = "" } }) =>
+      cancelRun(await actingOn(service, principal, run), { run }),
+  }),
+  route({
+    ...deciding,
+    path: "/v1/runs/{run}/gates/{gate}/decisions",
+    summary: "Decide a gate whose digest is the expected one, and resume the run",
+    body: z.strictObject({ decision, expect: z.string().min(1), comment: text }),
+    reply: decisionView,
+    handle: ({ service, principal, params: { run = "", gate = "" }, body: { decision: kind, ...rest } }) =>
+      sayAndResume(service, principal, run, (ws) => decide(ws, gate, kind, { run, ...rest })),
+  }),
+  route({
+    ...writing,
+    path: "/v1/runs/{run}/steps/{step}/answer",
+    summary: "Answer a callback, and resume the run",
+    body: z.strictObject({ answer: reply, visit: z.int().min(1).optional() }),
+    reply: runView,
+    handle: ({ service, principal, params: { run = "", step = "" }, body: { answer, visit } }) =>
+      sayAndResume(service, principal, run, (ws) => answerCallback(ws, step, answer, { run, visit })),
+  }),
+  route({
+    ...deciding,
+    path: "/v1/runs/{run}/steps/{step}/resolve",
+    summary: "Say what became of an uncertain step, and resume the run",
+    body: z.strictObject({ resolution: z.enum(["retry", "fail", "done"]), item: text, comment: text }),
+    reply: runView,
+    handle: ({ service, principal, params: { run = "", step = "" }, body: { resolution, ...rest } }) =>
+      sayAndResume(service, principal, run, (ws) => resolveStep(ws, step, resolution, { run, ...rest })),
+  }),
+  route({
+    ...deciding,
+    path: "/v1/runs/{run}/budgets/{budget}",
+    summary: "Change a budget's limits, and resume the run",
+    body: z.strictObject({ max: figure, max_per_call: figure, max_tokens: figure }),
+    reply: spendingView,
+    handle: ({ service, principal, params: { run = "", budget = "" }, body }) =>
+      sayAndResume(service, principal, run, (ws) =>
+        setBudget(ws, budget, {
+          run,
+          max: body.max,
+          maxPerCall: body.max_per_call,
+          maxTokens: body.max_tokens,
+        }),
+      ),
+  }),
+  route({
+    ...deciding,
+    path: "/v1/runs/{run}/calls/{call}/settle",
+    summary: "Say what a call of unknown cost used, and resume the run",
+    body: z.strictObject({ cost: figure, tokens: figure, comment: text }),
+    reply: spendingView,
+    handle: ({ service, principal, params: { run = "", call = "" }, body }) =>
+      sayAndResume(service, principal, run, (ws) => settleCall(ws, call, { run, ...body })),
+  }),
+];
