@@ -40,6 +40,13 @@ describe.concurrent("a server in a folder with no project", () => {
     expect([...replies, preflight].some((one) => one.headers.has("access-control-allow-origin"))).toBe(false);
   });
 
+  test("is ready, by the manual's first example", async () => {
+    const page = readFileSync(new URL("../../docs/server.md", import.meta.url), "utf8");
+    const script = /```sh\nproviso serve &\n(.*?)```/s.exec(page)[1].replace(/http:\/\/[\d.:]+/, server.url);
+
+    expect((await server.project.exec(["sh", "-c", script])).json).toEqual({ status: "ready" });
+  });
+
   test("tells a wrong path from a wrong method", async () => {
     const wrongMethod = await server.request("GET", evidence);
 

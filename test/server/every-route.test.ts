@@ -69,7 +69,7 @@ async function start(limits) {
     return write(`${route.method} ${path} HTTP/1.1\r\n${headers.join("\r\n")}\r\n\r\n${body}`);
   }
 
-  return { write, send, tokenWith, sockets, token: await tokenWith() };
+  return { write, send, tokenWith, sockets, stop, token: await tokenWith() };
 }
 
 /** Checks the whole problem, and gives it. Without `wyrd`, our code is expected on every route. */
@@ -214,4 +214,13 @@ test("a connection past the cap is turned away, until another closes", async () 
 
   sockets[0].destroy();
   await until(async () => (await write("GET /healthz HTTP/1.1\r\nhost: localhost\r\n\r\n")).status === 200);
+});
+
+test("shutting down gives up on a request that outlasts its limit", async () => {
+  const { send, token, stop } = await start({ shutdownMs: 50, inFlight: 1, paceMs: 600_000 });
+
+  void send(evidence, token, "", "content-length: 2");
+  await until(async () => (await send(table.at(-1), token)).status === 429);
+
+  expect(await stop()).toBe(false);
 });
