@@ -5,6 +5,7 @@ import { context } from "./context.ts";
 import { dataset } from "./dataset.ts";
 import type { Benchmark, Comparison } from "./measure.ts";
 import { events, gates, steps } from "./scaling.ts";
+import { server } from "./server.ts";
 import { status } from "./status.ts";
 
 const benchmarks: Record<string, Benchmark> = {
@@ -16,6 +17,7 @@ const benchmarks: Record<string, Benchmark> = {
   events,
   dataset,
   context,
+  server,
 };
 
 const names = Object.keys(benchmarks);

@@ -48,7 +48,7 @@ export function identityOf(card: Json, subject = "The card"): Identity {
   const { uid, ...written } = data.metadata;
   const metadata = { ...written, space: written.space ?? "default" };
   const { name, version, space } = metadata;
-  const digest = digestOf(stringify({ ...(card as JsonObject), $schema: undefined, metadata }));
+  const digest = digestOf(stringify({ ...(card as JsonObject), $schema: undefined, metadata }) ?? "");
 
   return { kind: data.kind, space, name, version, uid: uid ?? undefined, digest };
 }

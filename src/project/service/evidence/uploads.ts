@@ -1,7 +1,7 @@
 import { digester } from "../../../core/digest.ts";
 import { ProvisoError } from "../../../core/error.ts";
 import { filesOf, type Registry } from "./holdings.ts";
-import { type Announced, checkSizes } from "./limits.ts";
+import { type Announced, checkSizes, largestFile, tooLarge } from "./limits.ts";
 
 /** Those of `files` that the tenant has yet to upload, each once. What other tenants hold plays no part. */
 export async function lackingFiles(
@@ -53,15 +53,17 @@ async function* checked(
 
   for await (const piece of pieces) {
     size += piece.length;
-    if (size > size_bytes)
-      throw invalid(`The upload is longer than the planned ${size_bytes} bytes. ${advice}`);
+    if (size > largestFile) throw tooLarge("The upload is over 20 MiB. Give a smaller file.");
+
+    // The surplus is read and dropped, so that the client can finish sending and hear the refusal.
+    if (size > size_bytes) continue;
 
     state.update(piece);
     yield piece;
   }
 
-  if (size < size_bytes)
-    throw invalid(`The upload has ${size} of the planned ${size_bytes} bytes. ${advice}`);
+  if (size !== size_bytes)
+    throw invalid(`The upload has ${size} bytes, not the planned ${size_bytes}. ${advice}`);
 
   const digest = state.digest();
   if (digest !== `sha256:${sha256}`)

@@ -92,7 +92,7 @@ async function start(service: Service, floor: Floor, chosen: readonly Waiting[])
       .catch((error: unknown) =>
         service.log.error({ error: messageOf(error) }, "an execution could not start"),
       );
-    if (!isClaimed) return leave();
+    if (!isClaimed) return void leave();
 
     service.track(
       attempt(service, waiting).finally(() => {
