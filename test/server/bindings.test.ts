@@ -26,6 +26,7 @@ let origin: string;
 let server: Server;
 let env: Record<string, string>;
 let turn: string;
+let rival: string;
 
 const card = (kind, name, spec, version = "1.0.0") => ({
   apiVersion: "wyrd/v1",
@@ -107,6 +108,7 @@ beforeAll(async () => {
     {},
     { flags: ["--allow-origin", origin], env: { ...env, PROVISO_CONNECTION_DESK_TENANT: "default" } },
   );
+  rival = await server.makeToken({ tenant: "rival" });
 
   const polite = requirement("polite", { path: "inputs.said.ok", operator: "equals", expected: true });
   turn = (await register("Verifier", "turn", { inputs: { said: { type: "json" } }, requirements: [polite] }))
@@ -224,10 +226,10 @@ test("a dispatch gets three attempts, follows no redirect, and leaves the verdic
   expect(result.outcome.verdict).toBe("failed");
 });
 
-test("another tenant gets neither a binding, a subject's windows, a connection nor the same secret", async () => {
-  const token = await server.makeToken({ tenant: "rival" });
+test("another tenant gets neither a binding, a connection nor the same secret", async () => {
   const agent = await watched("private", []);
-  const ask = async (method, path, body?) => (await server.request(method, path, { token, body })).json;
+  const ask = async (method, path, body?) =>
+    (await server.request(method, path, { token: rival, body })).json;
   const thief = card("Operator", "thief", hook("/x", { auth: { scheme: "bearer", connection: "desk" } }));
 
   expect((await ask("GET", `/v1/verification/bindings/${agent.bindings[0]}`)).code).toBe(
@@ -316,7 +318,7 @@ const driftSpec = (check) => ({
   ],
 });
 
-test("a binding is not ready while its baseline is missing", async () => {
+test("a binding is not ready while its baseline is missing, and takes samples from its own tenant alone", async () => {
   const signal = { kind: "Distribution", baseline_ref: ref("absent", "Data"), features: ["ms"] };
   await register(
     "Verifier",
@@ -325,7 +327,7 @@ test("a binding is not ready while its baseline is missing", async () => {
   );
 
   const runs_on = { kind: "schedule", cron: "0 6 1 1 *", tz: "Asia/Tokyo" };
-  const { bindings } = await register("Service", "unready", {
+  const { uid, bindings } = await register("Service", "unready", {
     verified_by: [{ verifier: ref("spread"), runs_on }],
   });
 
@@ -333,6 +335,10 @@ test("a binding is not ready while its baseline is missing", async () => {
     readiness: "baseline_not_ready",
     next_run_at: expect.stringContaining("12-31T21:00:00"),
   });
+
+  const body = { card_uid: uid, inputs: { seen: [{ ms: 1 }] } };
+  expect((await server.request("POST", "/v1/verification/samples", { token: rival, body })).status).toBe(404);
+  expect((await post("/v1/verification/samples", body)).accepted).toBe(1);
 });
 
 test("each window runs once and a dispatch in flight is sent again, across SIGKILL", async () => {
