@@ -10,7 +10,7 @@ const bareRoute = `
   import { serve } from "@hono/node-server";
   import { Hono } from "hono";
 
-  const app = new Hono().post("/", async (c) => c.json({ verdict: "passed", inputs: (await c.req.json()).inputs }));
+  const app = new Hono().post("/", (c) => c.json({ verdict: "passed" }));
   serve({ fetch: app.fetch, hostname: "127.0.0.1", port: 0 }, ({ port }) =>
     console.log(JSON.stringify({ listening: "http://127.0.0.1:" + port })));
 `;
