@@ -50,7 +50,7 @@ test("1,000 accepted executions each get one result, however often the server is
         if (!reply) return;
 
         expect(reply.status).toBe(202);
-        if (ids.set(n, reply.json.execution_id).size >= goal) await server.kill();
+        if (ids.set(n, reply.json.execution_id).size === goal) await server.kill();
       }
     };
     await Promise.all(Array.from({ length: 16 }, client));
