@@ -6,6 +6,7 @@ import { dataset } from "./dataset.ts";
 import { guard } from "./guard.ts";
 import type { Benchmark, Comparison } from "./measure.ts";
 import { events, gates, steps } from "./scaling.ts";
+import { server } from "./server.ts";
 import { status } from "./status.ts";
 
 const benchmarks: Record<string, Benchmark> = {
@@ -18,6 +19,7 @@ const benchmarks: Record<string, Benchmark> = {
   events,
   dataset,
   context,
+  server,
 };
 
 const names = Object.keys(benchmarks);

@@ -1,7 +1,10 @@
 import { resolve } from "node:path";
-import { kindOfActor } from "../core/actor.ts";
+import { actorOf, kindOfActor } from "../core/actor.ts";
 import { findProject } from "../project/locate.ts";
 import { openWorkspace, type Workspace } from "../project/workspace.ts";
+import type { Desk } from "./desk.ts";
+import { localDesk } from "./local-desk.ts";
+import type { Client } from "./remote/client.ts";
 import { Screen } from "./terminal/screen.ts";
 import type { Style } from "./terminal/style.ts";
 
@@ -11,6 +14,8 @@ export class Invocation {
   json = false;
   /** The folder given with `-C`, or the current one. */
   start = ".";
+  /** The address given with `--server`, or in the environment. */
+  server = process.env.PROVISO_SERVER || undefined;
   #err: Screen | undefined;
   #workspace: Workspace | undefined;
 
@@ -35,9 +40,27 @@ export class Invocation {
     return this.#workspace;
   }
 
-  mayPrompt(workspace: Workspace): boolean {
+  /** `undefined` unless a server was named. */
+  async client(): Promise<Client | undefined> {
+    if (this.server === undefined) return undefined;
+
+    const { Client } = await import("./remote/client.ts");
+    return new Client(this.server, process.env.PROVISO_TOKEN);
+  }
+
+  /** The runs of the server that was named, or else those of the project here. */
+  async desk(): Promise<Desk> {
+    const client = await this.client();
+
+    return client ? (await import("./remote/desk.ts")).remoteDesk(client) : localDesk(this);
+  }
+
+  mayPrompt(): boolean {
     return (
-      !this.json && this.out.isTerminal && process.stdin.isTTY && kindOfActor(workspace.actor) === "human"
+      !this.json &&
+      this.out.isTerminal &&
+      process.stdin.isTTY &&
+      kindOfActor(actorOf(process.env)) === "human"
     );
   }
 

@@ -4,6 +4,7 @@ import { contextCodes } from "./codes/context.ts";
 import { hookCodes } from "./codes/hook.ts";
 import { routingCodes } from "./codes/routing.ts";
 import { runCodes } from "./codes/run.ts";
+import { serverCodes } from "./codes/server.ts";
 import { storeCodes } from "./codes/store.ts";
 import { verifierCodes } from "./codes/verifier.ts";
 import { workflowCodes } from "./codes/workflow.ts";
@@ -15,6 +16,7 @@ const kinds = {
   ...routingCodes,
   ...hookCodes,
   ...runCodes,
+  ...serverCodes,
   ...storeCodes,
   ...verifierCodes,
   ...workflowCodes,
@@ -50,6 +52,10 @@ export class ProvisoError extends Error {
     this.code = code;
     this.problems = problems;
   }
+}
+
+export function isErrorCode(code: string): code is ErrorCode {
+  return Object.hasOwn(kinds, code);
 }
 
 export function kindOf(code: ErrorCode): ErrorKind {

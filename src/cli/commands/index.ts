@@ -1,5 +1,6 @@
 import type { Definition, Family } from "../command.ts";
 import { answer } from "./answer.ts";
+import { apply } from "./apply.ts";
 import { authorize } from "./authorize.ts";
 import { budget } from "./budget.ts";
 import { context } from "./context.ts";
@@ -10,7 +11,9 @@ import { cancel, resolve, revoke } from "./intervene.ts";
 import { log } from "./log.ts";
 import { diff, runs, status, why } from "./look.ts";
 import { audit, exportJournal, gc } from "./records.ts";
+import { mcp, serve } from "./serve.ts";
 import { strategy } from "./strategy.ts";
+import { token } from "./token.ts";
 import { calibrate, verify } from "./verify.ts";
 import { check, init } from "./workflow.ts";
 
@@ -23,5 +26,6 @@ export const groups: Readonly<Record<string, readonly (Definition | Family)[]>> 
   "Verify:": [verify, calibrate],
   "Context:": [context],
   "Route:": [strategy],
+  "Serve:": [serve, token, apply, mcp],
   "Records:": [audit, exportJournal, gc],
 };
