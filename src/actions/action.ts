@@ -1,4 +1,4 @@
-import type { Amount } from "../budgets/money.ts";
+import type { Allowance } from "../agents/meter.ts";
 import type { Usage } from "../budgets/usage.ts";
 import type { ContextHost } from "../context/host.ts";
 import type { Environment } from "../core/actor.ts";
@@ -36,14 +36,6 @@ export interface HandlerContext {
     input_tokens?: number;
     output_tokens?: number;
   }): void;
-}
-
-/** The most that an attempt may use. */
-export interface Allowance {
-  readonly amount: Amount;
-  readonly currency: string;
-  /** Input and output together. */
-  readonly tokens: number | undefined;
 }
 
 /** What an action has to work with for one attempt. */

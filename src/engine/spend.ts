@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Allowance } from "../actions/action.ts";
+import type { Allowance } from "../agents/meter.ts";
 import type { Spend } from "../budgets/limits.ts";
 import type { Intent } from "../journal/events.ts";
 import { reserve } from "../journal/spending.ts";
