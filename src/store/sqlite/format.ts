@@ -9,9 +9,8 @@ const migrations: readonly string[] = [
      PRIMARY KEY (journal, seq));
    CREATE TABLE heads (
      id INTEGER PRIMARY KEY, journal TEXT NOT NULL UNIQUE, count INTEGER NOT NULL, hash TEXT NOT NULL,
-     workflow TEXT, plan TEXT, status TEXT);
+     workflow TEXT, plan TEXT, status TEXT, tenant TEXT);
    CREATE TABLE blobs (digest TEXT NOT NULL PRIMARY KEY, touched INTEGER NOT NULL, bytes BLOB NOT NULL);`,
-  "ALTER TABLE heads ADD COLUMN tenant TEXT",
 ];
 
 export const currentFormat = migrations.length;

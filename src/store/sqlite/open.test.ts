@@ -66,7 +66,7 @@ test("only a request to create makes a store, which git ignores", async () => {
 });
 
 test("a newer format is refused and left as it was", async () => {
-  const folder = await tampered("PRAGMA user_version = 99; PRAGMA wal_checkpoint(TRUNCATE)");
+  const folder = await tampered("PRAGMA user_version = 2; PRAGMA wal_checkpoint(TRUNCATE)");
   const before = readFileSync(join(folder, "proviso.db"));
   await expect(open(folder)).rejects.toMatchObject({ code: "STORE_TOO_NEW" });
   expect(readFileSync(join(folder, "proviso.db")).equals(before)).toBe(true);
