@@ -15,7 +15,7 @@ export function topOf(root: string): Promise<string | Fault> {
 
 /** What git tracks or would track below a folder, in submodules and nested repositories too. */
 export async function listTracked(
-  comingTop: Promise<string | Fault>,
+  comingTop: string | Promise<string | Fault>,
   folder: string,
 ): Promise<Tracked | Fault> {
   const [top, output] = await Promise.all([comingTop, listFiles(folder)]);
