@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { actorOf, kindOfActor } from "../core/actor.ts";
+import { actorOf, type Environment, kindOfActor } from "../core/actor.ts";
 import type { Workspace } from "../project/workspace.ts";
 import type { Desk } from "./desk.ts";
 import { localDesk } from "./local-desk.ts";
@@ -34,13 +34,13 @@ export class Invocation {
   }
 
   /** Opens the project in `dir`, or else the one around the starting folder. */
-  async open(dir?: string): Promise<Workspace> {
+  async open(dir?: string, env?: Environment): Promise<Workspace> {
     const [{ findProject }, { openWorkspace }] = await Promise.all([
       import("../project/locate.ts"),
       import("../project/workspace.ts"),
     ]);
 
-    this.#workspace = openWorkspace({ dir: dir ?? findProject(this.path()) });
+    this.#workspace = openWorkspace({ dir: dir ?? findProject(this.path()), env });
     return this.#workspace;
   }
 

@@ -17,6 +17,8 @@ import { homeName } from "./locate.ts";
 export interface WorkspaceOptions {
   readonly dir: string;
   readonly handlers?: Readonly<Record<string, Handler>>;
+  /** What steps inherit. The default is this process's own. */
+  readonly env?: Environment;
 }
 
 /** A project, as one actor works in it. Every use case takes one. */
@@ -39,7 +41,7 @@ export interface Workspace {
 export function openWorkspace(options: WorkspaceOptions): Workspace {
   const dir = resolve(options.dir);
   const home = join(dir, homeName);
-  const { env } = process;
+  const { env = process.env } = options;
   const files = workingTree(dir);
   let opening: Promise<Store | undefined> = Promise.resolve(undefined);
 

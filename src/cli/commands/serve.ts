@@ -31,12 +31,14 @@ export const serve: Definition<ServeFlags, []> = {
   async act(call, { port = defaultPort, host = "127.0.0.1", url, allowOrigin, notify }) {
     const interrupted = new Promise<void>((resolve) => abortOnInterrupt(() => resolve()));
     const { locateWorkflow } = await import("../../project/locate.ts");
+    const { withoutServerSecrets } = await import("../../project/service/runs/environment.ts");
     const { serve } = await import("../../server/serve.ts");
 
     // Losing the log's reader must not end the server.
     const logTo = process.stderr.on("error", () => {});
     const options = { host, port, url, allowedOrigins: allowOrigin, notifyUrl: notify, logTo };
-    const { stop, ...address } = await serve(await call.open(locateWorkflow(call.path()).dir), options);
+    const ws = await call.open(locateWorkflow(call.path()).dir, withoutServerSecrets(process.env));
+    const { stop, ...address } = await serve(ws, options);
 
     await call.show(address, () => [
       `Serving at ${address.url} until Ctrl-C. Make a token with \`proviso token create\`.`,

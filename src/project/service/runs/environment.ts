@@ -1,0 +1,8 @@
+import type { Environment } from "../../../core/actor.ts";
+
+const serversOwn = /^PROVISO_(CONNECTION_|TOKEN$)/;
+
+/** What a served project's steps inherit. With a token a step could approve itself, and its log goes to tenants. */
+export function withoutServerSecrets(env: Environment): Environment {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !serversOwn.test(name)));
+}
