@@ -7,6 +7,9 @@ const utf8 = new TextDecoder("utf-8", { fatal: true });
 const loneSurrogate = /\p{Cs}/u;
 const mostIssues = 10;
 const longestIssue = 300;
+const plainly = {
+  error: ({ input }: { input: unknown }) => (input === undefined ? "is required" : undefined),
+};
 
 /** No body at all reads as `{}`, so a route whose members are all optional needs none. */
 export function parseBody<T>(schema: z.ZodType<T>, bytes: Uint8Array): T {
@@ -55,7 +58,7 @@ function demandCanonical(value: unknown): void {
 }
 
 function conforming<T>(schema: z.ZodType<T>, value: unknown, part: "body" | "query"): T {
-  const parsed = schema.safeParse(value);
+  const parsed = schema.safeParse(value, plainly);
   if (parsed.success) return parsed.data;
 
   const problems = parsed.error.issues.slice(0, mostIssues).map(({ path, message }) => ({
