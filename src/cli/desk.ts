@@ -10,6 +10,7 @@ import type { diff } from "../project/diff.ts";
 import type { exportRun } from "../project/export.ts";
 import type { log } from "../project/log.ts";
 import type { resolveStep } from "../project/resolve.ts";
+import type { Retrying } from "../project/resume.ts";
 import type { Choosing, Driving, StartOptions } from "../project/run.ts";
 import type { listRuns } from "../project/runs.ts";
 import type { RunChoice } from "../project/select.ts";
@@ -24,7 +25,7 @@ type At<UseCase> = UseCase extends (ws: Workspace, ...rest: infer Rest) => infer
 /** The use cases of runs, here or on a server. A command cannot tell which. */
 export interface Desk {
   start(file: string | undefined, options: StartOptions): Promise<RunView>;
-  resume(options: RunChoice & Driving & Choosing): Promise<RunView>;
+  resume(options: RunChoice & Driving & Choosing & Retrying): Promise<RunView>;
   /** Goes on after a decision. A server has resumed the run already, and must not do so twice. */
   proceed(run: string, watch: Driving): Promise<RunView>;
   status(choice: RunChoice): Promise<RunView>;

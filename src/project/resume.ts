@@ -1,7 +1,9 @@
+import { ProvisoError } from "../core/error.ts";
 import { Ledger, load } from "../engine/ledger.ts";
 import { driveRun } from "../engine/loop.ts";
 import { revokedError } from "../engine/rules/recheck.ts";
 import { authorizationOf } from "../journal/project.ts";
+import type { RunState } from "../journal/state.ts";
 import { choicesFor } from "../routing/choices.ts";
 import type { Choosing, Driving, Hosting } from "./run.ts";
 import { type RunChoice, selectRun } from "./select.ts";
@@ -10,13 +12,23 @@ import type { RunView } from "./views.ts";
 import { maskerFor, type Workspace } from "./workspace.ts";
 import { asWriter, busy } from "./writer.ts";
 
+export interface Retrying {
+  /** Lets a server try a failed run's step again. */
+  readonly retry?: boolean;
+}
+
+/** Judged while this is the run's only writer. */
+interface Conditions {
+  /** Refuses as busy unless the journal still holds this many events. */
+  readonly count?: number;
+  readonly unlessFailed?: boolean;
+}
+
 /** Drives a run on until it ends or waits. One that has succeeded has its gates refreshed. */
 export async function resumeRun(
   ws: Workspace,
   options: RunChoice & Driving & Choosing = {},
-  hosting: Hosting & {
-    /** Refuses as busy unless the journal still holds this many events. */ readonly count?: number;
-  } = {},
+  hosting: Hosting & Conditions = {},
 ): Promise<RunView> {
   const selected = await selectRun(ws, options);
   const { store } = selected;
@@ -30,6 +42,7 @@ export async function resumeRun(
     const moved = count !== selected.head.count;
     const ledger = new Ledger(store, ws.actor, moved ? await load(store, run, plan) : selected);
     const was = ledger.state.status;
+    if (was === "failed" && hosting.unlessFailed) throw failedError(ledger.state);
 
     if (was !== "cancelled") {
       if (authorizationOf(ledger.project, plan.digest) === undefined) throw revokedError(ledger.state);
@@ -48,4 +61,12 @@ export async function resumeRun(
 
     return viewOf(ws, store, ledger, { driven: false, byGates: was === "succeeded" });
   });
+}
+
+function failedError({ run, stop }: RunState): ProvisoError {
+  return new ProvisoError(
+    "RUN_FAILED",
+    `Run ${run} has failed (${stop?.reason}), and was not resumed. To try its step again, use ` +
+      `\`proviso resume --retry --run ${run}\`, or send {"retry": true}.`,
+  );
 }

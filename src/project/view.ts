@@ -42,6 +42,9 @@ export async function viewOf(
       ? adviceForGates(state, standings, lapsed)
       : adviceForRun(watched, position, standings, revoked);
 
+  const needsRetry = ws.tenant !== undefined && state.status === "failed";
+  const commands = advice.map((command) => (needsRetry && command === "resume" ? "resume --retry" : command));
+
   return {
     run,
     workflow: plan.name,
@@ -58,7 +61,7 @@ export async function viewOf(
     budgets: Array.from(plan.budgets.keys(), (id) => budgetView(watched, id)),
     cost: costOfRun(state, driven),
     reason: lapsed.length > 0 ? sentenceOf(explainGates(state, standings, lapsed)) : position.reason,
-    next: await spell(store, run, advice),
+    next: await spell(store, run, commands),
     workflow_changed: await workflowChanged(ws, state),
     revoked,
   };

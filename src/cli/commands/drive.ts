@@ -38,7 +38,7 @@ export const run: Definition<
   },
 };
 
-export const resume: Definition<RunFlag & ChooseFlag, []> = {
+export const resume: Definition<RunFlag & ChooseFlag & { retry?: boolean }, []> = {
   name: "resume",
   summary: "bring a run's gates up to date, and go on",
   remote: true,
@@ -46,12 +46,16 @@ export const resume: Definition<RunFlag & ChooseFlag, []> = {
     ["resume", "go on after a decision, a failure or a crash"],
     ["resume --run 3f2a", "go on with an older run"],
   ],
-  declare: (command) => command.addOption(runFlag()).addOption(chooseFlag()),
+  declare: (command) =>
+    command
+      .addOption(runFlag())
+      .addOption(chooseFlag())
+      .option("--retry", "on a server, let a failed run try its step again"),
 
-  async act(call, { run, choose }) {
+  async act(call, { run, choose, retry }) {
     const desk = await call.desk();
     const { attend } = await import("../attend.ts");
 
-    return attend(call, desk, (watch) => desk.resume({ run, choose, ...watch }));
+    return attend(call, desk, (watch) => desk.resume({ run, choose, retry, ...watch }));
   },
 };

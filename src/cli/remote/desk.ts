@@ -39,10 +39,10 @@ export function remoteDesk(client: Client): Desk {
       return get(run, []);
     },
 
-    async resume({ choose, ...options }) {
+    async resume({ choose, retry, ...options }) {
       const run = await find(options);
       await follower(run).catchUp();
-      const { status } = await post<RunView>(run, ["resume"], { choose });
+      const { status } = await post<RunView>(run, ["resume"], { choose, retry });
       await follower(run).follow(options);
 
       return get(run, [], { by: status === "succeeded" ? "gates" : undefined });

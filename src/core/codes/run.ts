@@ -22,6 +22,7 @@ export const runCodes = {
   RUN_AMBIGUOUS: "invalid",
   RUN_BUSY: "refused",
   RUN_CANCELLED: "refused",
+  RUN_FAILED: "refused",
   RUN_NOT_FOUND: "invalid",
   RUN_UNCERTAIN: "uncertain",
   SECRET_WOULD_BE_STORED: "invalid",

@@ -1,4 +1,4 @@
-import { resumeRun } from "../../resume.ts";
+import { type Retrying, resumeRun } from "../../resume.ts";
 import { type Choosing, newRunId, type StartOptions, startRun } from "../../run.ts";
 import { status } from "../../status.ts";
 import type { RunView } from "../../views.ts";
@@ -35,12 +35,15 @@ export async function startServed(
     .catch((error: unknown) => Promise.reject(withoutContent(error, ws.dir, file)));
 }
 
-/** A run that the server has in hand is left to go on, since a second resume could try a failed step again. */
+/**
+ * A decision resumes a run by itself, so a client cannot know whether the run has failed since it last looked.
+ * A run in hand is therefore left to go on, and a failed one is resumed only with `retry`.
+ */
 export async function resumeServed(
   service: Service,
   principal: Principal,
   run: string,
-  { choose }: Choosing,
+  { choose, retry }: Choosing & Retrying,
 ): Promise<RunView> {
   const ws = await actingOn(service, principal, run);
   const driver = driverOf(service);
@@ -49,12 +52,13 @@ export async function resumeServed(
   if (!driver.has(run)) {
     driver.refuseIfFull();
     const duty = await takeDuty(service, principal, run, "resume");
-    const resume: Drive = (signal, hosting) => resumeRun(ws, { run, choose, signal }, hosting);
+    const resume: Drive = (signal, hosting) =>
+      resumeRun(ws, { run, choose, signal }, { ...hosting, unlessFailed: !retry });
     if (!driver.has(run)) return driver.begin(duty, resume, look);
 
     await dropDuty(service, duty);
   }
-  if (choose) throw busy(run);
+  if (choose || retry) throw busy(run);
 
   return look();
 }
@@ -78,5 +82,8 @@ export async function sayAndResume<View extends { readonly next: readonly string
   await driver.takeUp(duty);
   if (!driver.has(run)) return view;
 
-  return { ...view, next: view.next.map((command) => command.replace(/^proviso resume/, "proviso status")) };
+  return {
+    ...view,
+    next: view.next.map((command) => command.replace(/^proviso resume( --retry)?/, "proviso status")),
+  };
 }

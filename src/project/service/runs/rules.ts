@@ -3,6 +3,7 @@ import { interruptedReason } from "../../../engine/loop.ts";
 import type { RunEvent } from "../../../journal/events.ts";
 import { type RunState, stepState } from "../../../journal/state.ts";
 import type { Duty } from "../../../store/service/runs.ts";
+import { familyOf, stepOf } from "../../../workflow/structure.ts";
 
 /** What has happened since a duty was written. */
 export interface Since {
@@ -17,15 +18,12 @@ export function owesResume({ cause }: Duty, state: RunState, { events, sharedLim
   const drivenAt = events.findLastIndex(({ type }) => type === "run_started" || type === "run_resumed");
   if (drivenAt >= 0 && wasCutShort(state)) return true;
   if (cause === "start") return false;
-  if (cause === "resume") return drivenAt < 0;
+  if (cause === "resume") return drivenAt < 0 && state.status !== "failed";
 
   const unheard = events.slice(drivenAt + 1).filter(isWord);
   if (state.status === "waiting" || state.status === "running") return unheard.length > 0 || sharedLimitSet;
 
-  // Resuming a failed run tries its step again. Only a yes that was given after the failure asks for that.
-  return (
-    state.status === "failed" && unheard.some((word) => isYes(word) && word.seq > (state.stop?.seq ?? 0))
-  );
+  return state.status === "failed" && unheard.some((word) => liftsFailure(state, word));
 }
 
 /** Resuming an uncertain run repeats nothing, and lets its probes answer. */
@@ -40,8 +38,17 @@ function isWord(event: RunEvent): boolean {
   return event.type === "answer" || event.type === "budget_set" || event.type === "cost_settled";
 }
 
-function isYes(event: RunEvent): boolean {
-  return event.type === "decision" && (event.decision === "approved" || event.decision === "waived");
+/** A yes given after the failure, unless a resume would then try again a step that the yes is not about. */
+function liftsFailure(state: RunState, word: RunEvent): boolean {
+  if (word.type !== "decision" || word.seq <= (state.stop?.seq ?? 0)) return false;
+  if (word.decision !== "approved" && word.decision !== "waived") return false;
+
+  const reopened = state.cursor === undefined ? [] : familyOf(stepOf(state.plan, state.cursor));
+
+  return reopened.every(({ id }) => {
+    const { attempts, outcome } = stepState(state, id);
+    return id === word.gate || attempts.length === 0 || outcome === "passed";
+  });
 }
 
 /** Names one wait. A resume that finds the run waiting for the very same things gives the same name. */

@@ -37,7 +37,7 @@ export const actRoutes: readonly Route[] = [
     ...writing,
     path: "/v1/runs/{run}/resume",
     summary: "Bring a run's gates up to date, and go on",
-    body: z.strictObject({ choose }),
+    body: z.strictObject({ choose, retry: z.boolean().optional() }),
     status: 202,
     reply: runView,
     handle: ({ service, principal, params: { run = "" }, body }) =>
