@@ -84,7 +84,9 @@ async function perform(door: Door, route: Handling, principal: Principal, http: 
     principal,
     params: http.req.param(),
     query: route.query && parseQuery(route.query, incoming.url ?? ""),
-    body: route.body && parseBody(route.body, await readBody(incoming, largest, limits)),
+    body:
+      route.body &&
+      parseBody(route.body, await readBody(incoming, largest, limits), incoming.headers["content-type"]),
     header: (name) => incoming.headers[name.toLowerCase()]?.toString(),
     request: http.req.raw,
     stillAuthorized: () => door.stillAuthorized(incoming),

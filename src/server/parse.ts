@@ -12,7 +12,11 @@ const plainly = {
 };
 
 /** No body at all reads as `{}`, so a route whose members are all optional needs none. */
-export function parseBody<T>(schema: z.ZodType<T>, bytes: Uint8Array): T {
+export function parseBody<T>(schema: z.ZodType<T>, bytes: Uint8Array, type = ""): T {
+  if (type.includes("protobuf")) {
+    throw invalid("Protobuf is not read. Send JSON, as with OTEL_EXPORTER_OTLP_PROTOCOL=http/json.");
+  }
+
   const text = bytes.length === 0 ? "{}" : textOf(bytes);
   if (isTooDeep(text)) throw invalid(`The body nests more than ${maxJsonDepth} levels deep.`);
 
