@@ -17,6 +17,7 @@ beforeAll(async () => {
     ...flow("ship", [gate("review"), { id: "deploy", run: "echo x >> ship.log; false" }]),
     ...flow("pair", [gate("review"), { id: "deploy", run: "echo x >> pair.log; false" }, gate("close")]),
     ...flow("check", [{ ...gate("tests"), run: "echo x >> check.log; false" }, gate("review")]),
+    ...flow("once", [{ id: "deploy", run: "echo x >> once.log" }]),
     ...flow("env", [{ id: "show", run: "env > seen" }]),
     ...flow("ask", [{ id: "draft", run: "true", callback: true }]),
     ...flow("doubt", [{ id: "deploy", run: "kill -9 $$" }]),
@@ -103,6 +104,31 @@ test("only a person settles a call, with an amount, and once", async () => {
   expect((await ann.post(path, { cost: "0.05" })).status).toBe(200);
   expect((await ann.stopped(run)).budgets).toMatchObject([{ spent: "0.55", unknown_calls: 0 }]);
   expect((await ann.post(path, { cost: "0" })).json.code).toBe("BUDGET_CALL_NOT_UNKNOWN");
+});
+
+test("starts with one Idempotency-Key give one run, when they race and after a crash", async () => {
+  const headers = { "idempotency-key": "release-42" };
+  const start = (file = "once.yaml", token = ann.token) =>
+    server.request("POST", "/v1/runs", { token, headers, body: { file } });
+
+  const replies = await Promise.all(Array.from({ length: 8 }, () => start()));
+  const { run } = await ann.stopped(replies[0].json.run);
+  await server.restart();
+  replies.push(await start());
+
+  expect(replies.map(({ status, json }) => [status, json.run])).toEqual(Array(9).fill([202, run]));
+  expect(server.project.lines("once.log")).toHaveLength(1);
+  expect((await start("env.yaml")).json).toMatchObject({ status: 409, code: "IDEMPOTENCY_CONFLICT" });
+
+  const other = await start("once.yaml", await server.makeToken({ tenant: "other" }));
+  expect([other.status, other.json.run === run]).toEqual([202, false]);
+});
+
+test("an exporter that sends protobuf is told how to send JSON", async () => {
+  const headers = { "content-type": "application/x-protobuf" };
+  const { status, json } = await server.request("POST", "/v1/traces", { headers, body: "\n\0" });
+
+  expect([status, json.detail]).toEqual([400, expect.stringContaining("http/json")]);
 });
 
 test("a member that is left out is named as required", async () => {

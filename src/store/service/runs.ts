@@ -1,10 +1,14 @@
 import type { Actor } from "../../core/actor.ts";
+import type { KeyUse } from "./executions.ts";
 import type { Reader, Writer } from "./tables.ts";
 
 export const runTables = [
   `CREATE TABLE run_duties (
      id TEXT NOT NULL PRIMARY KEY, tenant TEXT NOT NULL, run TEXT NOT NULL, actor TEXT NOT NULL,
      cause TEXT NOT NULL, run_seq INTEGER NOT NULL, project_seq INTEGER NOT NULL)`,
+  `CREATE TABLE run_keys (
+     tenant TEXT NOT NULL, principal TEXT NOT NULL, name TEXT NOT NULL, digest TEXT NOT NULL, run TEXT NOT NULL,
+     PRIMARY KEY (tenant, principal, name))`,
 ];
 
 /**
@@ -34,6 +38,27 @@ export async function insertDuty(writer: Writer, duty: Duty): Promise<void> {
 
 export async function deleteDuty(writer: Writer, { id, tenant }: Duty): Promise<void> {
   await writer.run("DELETE FROM run_duties WHERE id = ? AND tenant = ?", [id, tenant]);
+}
+
+interface KeyedRun {
+  readonly run: string;
+  /** Of the request that first used the key. */
+  readonly digest: string;
+}
+
+/** Gives the key to `run`, unless another has it. */
+export async function claimRunKey(writer: Writer, use: KeyUse, run: string): Promise<KeyedRun> {
+  const { tenant, principal, name, digest } = use;
+  const [known] = await writer.all<KeyedRun>(
+    "SELECT run, digest FROM run_keys WHERE tenant = ? AND principal = ? AND name = ?",
+    [tenant, principal, name],
+  );
+  if (known) return known;
+
+  const insert = "INSERT INTO run_keys (tenant, principal, name, digest, run) VALUES (?, ?, ?, ?, ?)";
+  await writer.run(insert, [tenant, principal, name, digest, run]);
+
+  return { run, digest };
 }
 
 /** Of every tenant, for a server that starts. */

@@ -1,5 +1,3 @@
-import { digestOfJson } from "../../../core/digest.ts";
-import { ProvisoError } from "../../../core/error.ts";
 import { uuidV7 } from "../../../core/uuid.ts";
 import {
   executionOfKey,
@@ -12,6 +10,7 @@ import type { Writer } from "../../../store/service/tables.ts";
 import type { VerificationResult } from "../../../verifiers/result.ts";
 import { onExecutionAccepted } from "../bindings/hooks.ts";
 import { checkApart } from "../checker/pool.ts";
+import { keyUseOf } from "../idempotency.ts";
 import type { Principal, Service } from "../service.ts";
 import { admit, admitValues } from "./admission.ts";
 import { isSmall } from "./cost.ts";
@@ -110,11 +109,4 @@ async function recordConflict(writer: Writer, tenant: string, request: Verificat
   });
 
   return id;
-}
-
-function keyUseOf({ tenant, id }: Principal, name: string, request: VerificationRequest): KeyUse {
-  // A header's characters are its bytes.
-  if (/^[^ \t-\r]{8,256}$/.test(name)) return { tenant, principal: id, name, digest: digestOfJson(request) };
-
-  throw new ProvisoError("IDENTIFIER_INVALID", "An Idempotency-Key has 8 to 256 bytes, and no whitespace.");
 }

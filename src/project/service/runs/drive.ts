@@ -1,38 +1,57 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Retrying, resumeRun } from "../../resume.ts";
 import { type Choosing, newRunId, type StartOptions, startRun } from "../../run.ts";
 import { status } from "../../status.ts";
 import type { RunView } from "../../views.ts";
 import type { Workspace } from "../../workspace.ts";
 import { busy } from "../../writer.ts";
+import { keyUseOf } from "../idempotency.ts";
 import type { Principal, Service } from "../service.ts";
 import { actingAs, actingOn } from "./acting.ts";
 import { type Drive, driverOf } from "./driver.ts";
 import { dropDuty, takeDuty } from "./duties.ts";
+import { runOfKey } from "./keys.ts";
 import { servedFile, withoutContent } from "./served-file.ts";
 
 export interface StartRequest extends Pick<StartOptions, "inputs" | "plan" | "choose"> {
   readonly file?: string;
 }
 
-/** Answers once the start is durable. The run is driven in the background. */
+const pollMs = 20;
+
+/** Answers once the start is durable. The run is driven in the background. A `key` starts one run at most. */
 export async function startServed(
   service: Service,
   principal: Principal,
   request: StartRequest,
+  key?: string,
 ): Promise<RunView> {
   const { file: named, ...options } = request;
   const ws = actingAs(service, principal);
-  const file = await servedFile(ws.dir, named);
-  const run = newRunId();
+  const { store } = await ws.site();
+  const run = key === undefined ? newRunId() : await runOfKey(service, keyUseOf(principal, key, request));
+  const look = (): Promise<RunView> => status(ws, { run });
   const driver = driverOf(service);
-  driver.refuseIfFull();
 
-  const duty = await takeDuty(service, principal, run, "start");
-  const start: Drive = (signal, hosting) => startRun(ws, file, { ...options, signal }, { ...hosting, run });
+  // A repeat that races the first request waits until that has started the run, or been refused.
+  for (; !(await store.head(run)); await sleep(pollMs)) {
+    if (driver.has(run)) continue;
 
-  return driver
-    .begin(duty, start, () => status(ws, { run }))
-    .catch((error: unknown) => Promise.reject(withoutContent(error, ws.dir, file)));
+    const file = await servedFile(ws.dir, named);
+    driver.refuseIfFull();
+
+    const duty = await takeDuty(service, principal, run, "start");
+    const start: Drive = (signal, hosting) => startRun(ws, file, { ...options, signal }, { ...hosting, run });
+    if (!(await store.head(run)) && !driver.has(run)) {
+      return driver
+        .begin(duty, start, look)
+        .catch((error: unknown) => Promise.reject(withoutContent(error, ws.dir, file)));
+    }
+
+    await dropDuty(service, duty);
+  }
+
+  return look();
 }
 
 /**

@@ -22,7 +22,7 @@ export const actRoutes: readonly Route[] = [
   route({
     ...writing,
     path: "/v1/runs",
-    summary: "Start a workflow of the served project",
+    summary: "Start a workflow of the served project; an Idempotency-Key header makes it safe to repeat",
     body: z.strictObject({
       file: z.string().min(1).max(4096).optional(),
       inputs: z.record(z.string(), z.unknown()).optional(),
@@ -31,7 +31,8 @@ export const actRoutes: readonly Route[] = [
     }),
     status: 202,
     reply: runView,
-    handle: ({ service, principal, body }) => startServed(service, principal, body),
+    handle: ({ service, principal, body, header }) =>
+      startServed(service, principal, body, header("idempotency-key")),
   }),
   route({
     ...writing,
