@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { actorOf, kindOfActor } from "../core/actor.ts";
+import { actorOf, type Environment, kindOfActor } from "../core/actor.ts";
 import { findProject } from "../project/locate.ts";
 import { openWorkspace, type Workspace } from "../project/workspace.ts";
 import type { Desk } from "./desk.ts";
@@ -35,8 +35,8 @@ export class Invocation {
   }
 
   /** Opens the project in `dir`, or else the one around the starting folder. */
-  async open(dir?: string): Promise<Workspace> {
-    this.#workspace = openWorkspace({ dir: dir ?? findProject(this.path()) });
+  async open(dir?: string, env?: Environment): Promise<Workspace> {
+    this.#workspace = openWorkspace({ dir: dir ?? findProject(this.path()), env });
     return this.#workspace;
   }
 

@@ -7,9 +7,16 @@ const utf8 = new TextDecoder("utf-8", { fatal: true });
 const loneSurrogate = /\p{Cs}/u;
 const mostIssues = 10;
 const longestIssue = 300;
+const plainly = {
+  error: ({ input }: { input: unknown }) => (input === undefined ? "is required" : undefined),
+};
 
 /** No body at all reads as `{}`, so a route whose members are all optional needs none. */
-export function parseBody<T>(schema: z.ZodType<T>, bytes: Uint8Array): T {
+export function parseBody<T>(schema: z.ZodType<T>, bytes: Uint8Array, type = ""): T {
+  if (type.includes("protobuf")) {
+    throw invalid("Protobuf is not read. Send JSON, as with OTEL_EXPORTER_OTLP_PROTOCOL=http/json.");
+  }
+
   const text = bytes.length === 0 ? "{}" : textOf(bytes);
   if (isTooDeep(text)) throw invalid(`The body nests more than ${maxJsonDepth} levels deep.`);
 
@@ -55,7 +62,7 @@ function demandCanonical(value: unknown): void {
 }
 
 function conforming<T>(schema: z.ZodType<T>, value: unknown, part: "body" | "query"): T {
-  const parsed = schema.safeParse(value);
+  const parsed = schema.safeParse(value, plainly);
   if (parsed.success) return parsed.data;
 
   const problems = parsed.error.issues.slice(0, mostIssues).map(({ path, message }) => ({
