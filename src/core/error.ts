@@ -2,6 +2,7 @@ import { budgetCodes } from "./codes/budget.ts";
 import { commandCodes } from "./codes/command.ts";
 import { contextCodes } from "./codes/context.ts";
 import { hookCodes } from "./codes/hook.ts";
+import { proofCodes } from "./codes/proof.ts";
 import { routingCodes } from "./codes/routing.ts";
 import { runCodes } from "./codes/run.ts";
 import { serverCodes } from "./codes/server.ts";
@@ -15,6 +16,7 @@ const kinds = {
   ...contextCodes,
   ...routingCodes,
   ...hookCodes,
+  ...proofCodes,
   ...runCodes,
   ...serverCodes,
   ...storeCodes,

@@ -1,0 +1,15 @@
+export const proofCodes = {
+  PROOF_UNREADABLE: "refused",
+  PROOF_NOT_SIGNED: "refused",
+  PROOF_JOURNAL_BROKEN: "refused",
+  PROOF_OTHER_PLAN: "refused",
+  PROOF_OTHER_OPERATION: "refused",
+  PROOF_NO_APPROVERS: "refused",
+  PROOF_NO_QUORUM: "refused",
+  PROOF_OTHER_SUBJECTS: "refused",
+  PROOF_FILES_DIFFER: "refused",
+  PROOF_NOT_AUTHORIZED: "refused",
+  PROOF_NOT_WRITTEN: "refused",
+  PROOF_KEY_UNREADABLE: "invalid",
+  PROOF_SIGNERS_INVALID: "invalid",
+} as const;
