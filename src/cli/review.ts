@@ -51,11 +51,17 @@ function questionsOf(view: RunView): { gate: string; key: string }[] {
     if (waiting.for !== "decision") return [];
 
     const gate = view.gates.find(({ id }) => id === waiting.step);
-    if (gate?.level !== "human_oracle" || gate.blocked_by.length > 0) return [];
+    if (gate?.level !== "human_oracle" || gate.approvers || gate.blocked_by.length > 0) return [];
 
     const visits = view.steps.reduce((sum, step) => sum + step.visits, 0);
     return [{ gate: gate.id, key: `${gate.id} ${visits} ${gate.digest}` }];
   });
+}
+
+export async function takesSignatures(desk: Desk, gate: string, run: string | undefined): Promise<boolean> {
+  const { gates } = await desk.status({ run: await desk.runToDecide(gate, { run }) });
+
+  return gates.some(({ id, approvers }) => id === gate && approvers !== undefined);
 }
 
 /** Shows what `approve` would approve. If the person agrees, gives what pins the decision to it. */

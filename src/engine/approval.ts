@@ -40,7 +40,7 @@ export async function underApproval<T>(
 
   const sighting = await sightGrantors(drive, step);
   const { state } = drive.ledger;
-  const grant = grantFor(state, standingsOf(state, sighting), step, step.requires);
+  const grant = grantFor(state, standingsOf(state, sighting, Date.now()), step, step.requires);
   const decision = grant && state.decisions.get(grant.gate);
   if (!grant || !decision) return undefined;
 

@@ -12,7 +12,9 @@ export function decisionFact(
   bound: Bound,
   { kept }: Keeping,
 ): DecisionFact {
-  const stored = storedSubjects(state.decisions.get(gate), bound.subjects);
+  // A signed decision must be checkable on its own, so it builds on no other.
+  const base = state.plan.byId.get(gate)?.gate?.approvers ? undefined : state.decisions.get(gate);
+  const stored = storedSubjects(base, bound.subjects);
   const unkept = Object.entries(stored.subjects).flatMap(([key, digest]) => (kept.has(digest) ? [] : [key]));
 
   return {

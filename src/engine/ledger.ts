@@ -11,7 +11,7 @@ import type { Blob, RunEntry, Store } from "../store/store.ts";
 import type { Plan } from "../workflow/plan.ts";
 
 /** Appends a fact to the run, and gives its `seq`. */
-export type Append = (fact: RunFact, actor?: Actor) => number;
+export type Append = (fact: RunFact, actor?: Actor, at?: string) => number;
 
 /** Decides what to append. It runs again, on the newer state, if another process appended first. */
 export type Entry = (append: Append, state: RunState, project: ProjectState) => void;
@@ -65,6 +65,11 @@ export class Ledger {
     this.#durableInProject = project.head?.count ?? 0;
   }
 
+  /** What the next fact would follow. */
+  get head(): Head {
+    return this.#tip;
+  }
+
   stage(entry: Entry, options?: EntryOptions): void {
     const staged = { entry, rows: [], shared: [], blobs: options?.blobs, committed: options?.committed };
     this.#decide(staged);
@@ -111,8 +116,8 @@ export class Ledger {
     staged.rows = rows;
     staged.shared = [];
 
-    const append: Append = (fact, actor = this.#actor) => {
-      const stamp = { at: new Date().toISOString(), actor };
+    const append: Append = (fact, actor = this.#actor, at = new Date().toISOString()) => {
+      const stamp = { at, actor };
       const { event, row } = link(this.state.run, this.#tip, fact, stamp);
       apply(this.state, event);
       rows.push(row);

@@ -109,7 +109,7 @@ async function nextCommand(drive: Drive, drain: AbortSignal | undefined): Promis
     await renewContext(drive, contextReadBy(drive.ledger.state.plan, command.gates));
     const sighting = command.gates.length > 0 ? await sight(await survey(drive), command.gates) : [];
     const { state } = drive.ledger;
-    if (drive.ledger.epoch === epoch) command = next(state, standingsOf(state, sighting));
+    if (drive.ledger.epoch === epoch) command = next(state, standingsOf(state, sighting, Date.now()));
   }
 
   const starts = command.kind === "perform" || command.kind === "refresh";

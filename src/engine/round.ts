@@ -42,7 +42,7 @@ async function isDecided(drive: Drive, step: GateStep): Promise<boolean> {
 
   const sighting = await sight(await survey(drive), [step]);
 
-  return holds(standingOf(standingsOf(drive.ledger.state, sighting), step.id).alone);
+  return holds(standingOf(standingsOf(drive.ledger.state, sighting, Date.now()), step.id).alone);
 }
 
 export async function work(drive: Drive, round: Round, visit: number): Promise<Result | undefined> {

@@ -9,7 +9,7 @@ import type { Unit } from "./bench.ts";
 import type { Drive } from "./drive.ts";
 import { underLock } from "./locks.ts";
 import { probe } from "./recover.ts";
-import { turnOf } from "./rules/turn.ts";
+import { mayRecall, turnOf } from "./rules/turn.ts";
 import { outwait } from "./spend.ts";
 
 /** How some work ended. Work that was suspended has no result: the loop decides what follows. */
@@ -47,7 +47,8 @@ export async function workUnit(drive: Drive, task: Task): Promise<Result | undef
       continue;
     }
 
-    if (turn === "recall") {
+    // `seen` is set once an attempt was made here, and that one is as fresh as any can be.
+    if (turn === "recall" && (seen || mayRecall(drive.ledger.state, step, last(), Date.now()))) {
       seen ??= await watchedBy(drive, task);
       if (seen?.digest === last().intent.subjects) return { outcome: "passed", proven: seen };
     }

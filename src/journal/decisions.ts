@@ -1,5 +1,6 @@
 import type { Subjects } from "../core/digest.ts";
 import { own } from "../core/json.ts";
+import { listed } from "../core/words.ts";
 import { drift } from "../gates/drift.ts";
 import type { DecisionFact } from "./events.ts";
 import type { RunState, StandingDecision } from "./state.ts";
@@ -49,14 +50,25 @@ export function storedSubjects(
   };
 }
 
+/** Who made it. A signature does not cover the actor, so signers go by their principals. */
+export function deciderOf({ event, signatures }: StandingDecision): string {
+  return signatures.length > 0 ? listed(signatures.map(({ signer }) => signer.principal)) : event.actor;
+}
+
+/** The `seq` of the oldest event that it rests on. */
+export function beginningOf({ event, signatures }: StandingDecision): number {
+  return (signatures[0]?.event ?? event).seq;
+}
+
 /** A gate's last decision, if it is someone's no. A check that failed is not one. */
 export function objectionAt(state: RunState, gate: string): Objection | undefined {
   const standing = state.decisions.get(gate);
   if (!standing || standing.event.check) return undefined;
 
-  const { decision, actor, comment } = standing.event;
+  const { decision, comment } = standing.event;
   if (decision !== "rejected" && decision !== "changes_requested") return undefined;
 
+  const actor = deciderOf(standing);
   const words = decision === "rejected" ? `rejected by ${actor}` : `sent back for changes by ${actor}`;
 
   return {

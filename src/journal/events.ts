@@ -12,7 +12,7 @@ import type { HeldFrame } from "./frames.ts";
 
 // These shapes are the stored format. Changing one needs a new format version and a migration.
 
-/** What every event carries besides its fact. `at` is for people: order comes from `seq` alone. */
+/** What every event carries besides its fact. Order comes from `seq` alone, never from `at`. */
 export interface Envelope {
   readonly journal: string;
   readonly seq: number;
@@ -245,4 +245,6 @@ export interface DecisionFact {
   /** The gate's own check made it, and no one's judgement. */
   readonly check?: true;
   readonly comment?: string;
+  /** An armored SSH signature, at a gate with `approvers`. */
+  readonly signature?: string;
 }

@@ -5,6 +5,7 @@ import { familyOf, stepOf } from "../workflow/structure.ts";
 import { type StoredJournal, walkSoundChain } from "./chain.ts";
 import type { EventOf, Origin, RunEvent } from "./events.ts";
 import { keyOfFrame } from "./frames.ts";
+import { countDecision } from "./quorum.ts";
 import { callOf } from "./spending.ts";
 import { attemptOf, fallsBack, type RunState, type StepState, stepState } from "./state.ts";
 
@@ -41,6 +42,7 @@ export function startOf(started: RunEvent, known?: Plan): RunState {
     unsettled: new Set(),
     uncertain: new Set(),
     decisions: new Map(),
+    tallies: new Map(),
     stepsFinished: 0,
     choices: started.choices ?? {},
     book: new Book(),
@@ -215,11 +217,13 @@ const transitions: { readonly [T in RunEvent["type"]]: (state: RunState, event: 
   },
 
   decision(state, event) {
-    stepState(state, event.gate);
+    const approvers = stepOf(state.plan, event.gate).gate?.approvers;
+    if (approvers) return countDecision(state, approvers, event);
+
     const base = event.base === undefined ? undefined : state.decisions.get(event.gate);
     if (base?.event.seq !== event.base) throw new TypeError("A decision builds on its gate's last one");
 
-    state.decisions.set(event.gate, { event, base, fired: new Set(), used: false });
+    state.decisions.set(event.gate, { event, base, signatures: [], fired: new Set(), used: false });
   },
 };
 

@@ -1,5 +1,6 @@
 import type { Book } from "../budgets/book.ts";
 import type { LimitChange } from "../budgets/limits.ts";
+import type { Signer } from "../gates/ssh/signers.ts";
 import type { Plan, Trigger } from "../workflow/plan.ts";
 import type { AttemptOutcome, Choices, EventOf, Reply, RunStatus, StepOutcome } from "./events.ts";
 import type { Facts } from "./facts.ts";
@@ -23,8 +24,9 @@ export interface RunState {
   readonly attempts: Attempt[];
   readonly unsettled: Set<Attempt>;
   readonly uncertain: Set<Attempt>;
-  /** Each gate's last decision. */
+  /** Each gate's last decision or, with `approvers`, what its signed decisions add up to. */
   readonly decisions: Map<string, StandingDecision>;
+  readonly tallies: Map<string, Tally>;
   /** What people call each frame that was ever held, by its subject key. */
   readonly labels: Map<string, string>;
   /** How many steps have finished at least once. */
@@ -84,10 +86,26 @@ export interface StandingDecision {
   readonly event: EventOf<"decision">;
   /** The decision whose subjects this one's are a difference from. */
   readonly base: StandingDecision | undefined;
+  /** Those that it rests on, oldest first. There are none without `approvers`. */
+  readonly signatures: readonly Signature[];
   /** The `on` entries that it has set off. Each fires once. */
   readonly fired: Set<Trigger>;
   /** An effect has started on it. */
   used: boolean;
+}
+
+/** A decision whose signature verified, and who made it. */
+export interface Signature {
+  readonly signer: Signer;
+  readonly event: EventOf<"decision">;
+}
+
+/** Each signer's latest word at a gate with `approvers`, in append order. */
+export interface Tally {
+  /** The approvals and waivers since the last objection. */
+  readonly assents: readonly Signature[];
+  /** The rejections and requests for changes that still stand. */
+  readonly objections: readonly StandingDecision[];
 }
 
 export function stepState(state: RunState, id: string): StepState {

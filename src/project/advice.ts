@@ -1,9 +1,10 @@
 import { recommend } from "../engine/rules/callback.ts";
 import type { Position } from "../engine/rules/position.ts";
 import { isRepeatable } from "../engine/rules/refresh.ts";
+import { describeNeed, spentAt } from "../engine/rules/signatures.ts";
 import { rootsOf, type Standing, type Standings } from "../engine/rules/standings.ts";
 import { holds } from "../gates/evaluate.ts";
-import { objectionAt } from "../journal/decisions.ts";
+import { beginningOf, objectionAt } from "../journal/decisions.ts";
 import { wentWell } from "../journal/outcome.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import type { Store } from "../store/store.ts";
@@ -26,7 +27,10 @@ export async function spell(
   ];
   const flag = others.every((entry) => entry.run === run) ? "" : ` --run ${run}`;
 
-  return [...new Set(commands)].map((command) => `proviso ${command}${command === "run" ? "" : flag}`);
+  return [...new Set(commands)].map((command) =>
+    // The flag goes before a closing shell comment.
+    command === "run" ? "proviso run" : `proviso ${command.replace(/ {2}# .*$|$/, (note) => flag + note)}`,
+  );
 }
 
 /** What would move a stopped run on. */
@@ -83,10 +87,12 @@ function needsPerson(state: RunState, { step, alone }: Standing): boolean {
   return !step.action || held || objectionAt(state, step.id) !== undefined;
 }
 
-function adviceAtGate(state: RunState, { step, alone, bound }: Standing): readonly string[] {
-  const spent = state.decisions.get(step.id)?.used && state.status === "waiting";
-  const decidedSince =
-    (state.decisions.get(step.id)?.event.seq ?? 0) > (state.stop?.seq ?? Number.POSITIVE_INFINITY);
+function adviceAtGate(state: RunState, standing: Standing): readonly string[] {
+  const { step, alone, bound, canvass } = standing;
+  const last = state.decisions.get(step.id);
+  const began = last ? beginningOf(last) : 0;
+  const spent = last && (canvass ? began <= spentAt(state, step) : last.used) && state.status === "waiting";
+  const decidedSince = began > (state.stop?.seq ?? Number.POSITIVE_INFINITY);
   if (state.status === "waiting" && decidedSince && alone !== "stale") return [];
 
   const grants = step.gate.grants.length > 0 || step.gate.binds.some(({ kind }) => kind === "budget");
@@ -95,7 +101,19 @@ function adviceAtGate(state: RunState, { step, alone, bound }: Standing): readon
   if (bound.missing.some(({ key }) => key.startsWith("context:"))) return [`why ${step.id}`, "resume"];
   if (bound.missing.length > 0) return [`why ${step.id}`];
 
+  if (canvass) return [`diff ${step.id}`, adviceToSign(standing)];
+
   return [`diff ${step.id}`, step.action ? `waive ${step.id} -m "REASON"` : `approve ${step.id}`];
+}
+
+/** The command that adds a signature, with how many are still needed as a shell comment. */
+export function adviceToSign({ step, canvass }: Standing): string {
+  const approve = `approve ${step.id} --key FILE`;
+  if (!canvass?.needed) return approve;
+
+  const command = canvass.towards === "waived" ? `waive ${step.id} -m "REASON" --key FILE` : approve;
+
+  return `${command}  # needs ${describeNeed(canvass)}`;
 }
 
 function adviceForCallback(state: RunState, id: string): readonly string[] {

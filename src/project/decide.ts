@@ -3,14 +3,15 @@ import { ProvisoError } from "../core/error.ts";
 import { decisionFact } from "../engine/decision.ts";
 import { sight } from "../engine/drive.ts";
 import { Ledger } from "../engine/ledger.ts";
-import { isRepeat, refusalOfRuling, waitsAt } from "../engine/rules/decide.ts";
+import { isRepeat, isSignedRepeat, type Ruling, refusalOfRuling, waitsAt } from "../engine/rules/decide.ts";
 import { standingOf, standingsOf } from "../engine/rules/standings.ts";
 import { type DecisionKind, decisionKinds } from "../gates/gate.ts";
-import { keepContent } from "../subjects/keep.ts";
+import { type Keeping, keepContent } from "../subjects/keep.ts";
 import { withUpstream } from "../workflow/structure.ts";
-import { spell } from "./advice.ts";
+import { adviceToSign, spell } from "./advice.ts";
 import { commentFrom } from "./comment.ts";
 import { type RunChoice, selectGate, soleRunAt } from "./select.ts";
+import type { Seal } from "./sign.ts";
 import { surveyOf } from "./standings.ts";
 import type { DecisionView } from "./views.ts";
 import { maskerFor, type Workspace } from "./workspace.ts";
@@ -19,7 +20,11 @@ export interface DecideOptions extends RunChoice {
   readonly comment?: string;
   /** Refuses the decision unless the gate still has this digest. */
   readonly expect?: Digest;
+  /** The file of the SSH key that signs it, at a gate with `approvers`. */
+  readonly key?: string;
 }
+
+const mostSignings = 10;
 
 /** Records a decision on a gate's subjects as they are now. `resume` acts on it. */
 export async function decide(
@@ -40,32 +45,88 @@ export async function decide(
   const survey = surveyOf(ws, selected);
   const bound = await survey.gate(gate);
   const comment = commentFrom(masker, options.comment);
-  const ruling = { gate, decision, bound, comment, actor: ws.actor, expect: options.expect };
+  const ruling = {
+    gate,
+    decision,
+    bound,
+    comment,
+    actor: ws.actor,
+    expect: options.expect,
+    key: options.key,
+  };
 
-  let refusal = refusalOfRuling(selected.state, ruling);
+  const refusal = refusalOfRuling(selected.state, ruling);
   if (refusal) throw refusal;
 
-  const keeping = await keepContent(bound, survey.look, store.blobs, masker.holds);
   const sighting = await sight(survey, withUpstream(plan, [gate]));
   const ledger = new Ledger(store, ws.actor, selected);
-  let recorded = false;
+  const recorded = await record(ws, ledger, ruling, () =>
+    keepContent(bound, survey.look, store.blobs, masker.holds),
+  );
 
-  await ledger.sync();
+  const standing = standingOf(standingsOf(ledger.state, sighting, Date.now()), id);
+  const isShort = (decision === "approved" || decision === "waived") && standing.canvass?.needed;
+  const onward = ledger.state.status === "succeeded" ? [] : ["resume"];
+  const next = await spell(store, run, isShort ? [adviceToSign(standing)] : onward);
+
+  return { run, gate: id, decision, digest: bound.foundDigest, recorded, state: standing.state, next };
+}
+
+/** False for a repeat. A signature names its place in the journal, so it is made again if that is taken. */
+async function record(
+  ws: Workspace,
+  ledger: Ledger,
+  ruling: Ruling,
+  keep: () => Promise<Keeping>,
+): Promise<boolean> {
+  const { gate, key } = ruling;
+  let keeping: Keeping | undefined;
+
+  for (let signings = 0; signings < mostSignings; signings += 1) {
+    await ledger.sync();
+    const seal =
+      key === undefined ? undefined : await (await import("./sign.ts")).sealRuling(ws, ledger, ruling, key);
+    keeping ??= await keep();
+
+    const outcome = await commit(ledger, ruling, keeping, seal);
+    if (outcome instanceof ProvisoError) throw outcome;
+    if (outcome !== "overtaken") return outcome === "recorded";
+  }
+
+  throw new ProvisoError(
+    "RUN_BUSY",
+    `Run ${ledger.state.run} moved on each time that ${gate.id} was signed, so nothing was recorded. Decide again once it waits.`,
+  );
+}
+
+type Outcome = "recorded" | "repeat" | "overtaken" | ProvisoError;
+
+async function commit(
+  ledger: Ledger,
+  ruling: Ruling,
+  keeping: Keeping,
+  seal: Seal | undefined,
+): Promise<Outcome> {
+  const { gate, decision, bound, comment, actor } = ruling;
+  let outcome = "overtaken" as Outcome;
+
   ledger.stage(
     (append, state) => {
-      refusal = refusalOfRuling(state, ruling);
-      recorded = !refusal && !isRepeat(state, ruling);
-      if (recorded) append({ ...decisionFact(state, id, decision, bound, keeping), comment });
+      const now = Date.now();
+      const repeats = seal ? isSignedRepeat(state, ruling, seal.signer, now) : isRepeat(state, ruling, now);
+      const overtaken = seal && seal.prev !== ledger.head.hash;
+
+      outcome = refusalOfRuling(state, ruling) ?? (repeats ? "repeat" : overtaken ? "overtaken" : "recorded");
+      if (outcome !== "recorded") return;
+
+      const fact = decisionFact(state, gate.id, decision, bound, keeping);
+      append({ ...fact, comment, signature: seal?.signature }, actor, seal?.at);
     },
     { blobs: keeping.blobs },
   );
   await ledger.commit();
-  if (refusal) throw refusal;
 
-  const { state } = standingOf(standingsOf(ledger.state, sighting), id);
-  const next = await spell(store, run, ledger.state.status === "succeeded" ? [] : ["resume"]);
-
-  return { run, gate: id, decision, digest: bound.foundDigest, recorded, state, next };
+  return outcome;
 }
 
 /** The run that `decide` would act on. */

@@ -14,25 +14,31 @@ export async function pin(parsed: ParsedWorkflow, dir: string, subject: string):
   if (unusable.length > 0)
     throw (await import("../workflow/parse.ts")).invalid(subject, unusable.map(parsed.locate));
 
+  const isSigned = stepsOf(document).some(({ step }) => step.gate?.approvers);
+  const signed = isSigned && {
+    signers: await (await import("./pin-signers.ts")).pinSigners(parsed, dir, subject),
+  };
+
   const verifying = stepsOf(document).filter(({ step }) => step.verify);
-  if (verifying.length === 0) return { workflow: document };
+  if (verifying.length === 0) return { workflow: document, ...signed };
 
   const { pinCards } = await import("./pin-cards.ts");
   const { faults, ...pinned } = await pinCards(document, dir);
   if (faults.length > 0)
     throw (await import("../workflow/parse.ts")).invalid(subject, faults.map(parsed.locate));
 
-  return { workflow: document, ...pinned };
+  return { workflow: document, ...pinned, ...signed };
 }
 
 /** The files besides the workflow that a plan was read from, so that `status` sees an edit without parsing them. */
 export function sourcesOf(
-  { cards = {}, calibrations = {} }: Pinned,
+  { cards = {}, calibrations = {}, signers = {} }: Pinned,
   dir: string,
 ): readonly SourceFile[] | undefined {
   const paths = new Set([
     ...Object.values(cards).flatMap(({ files }) => files),
     ...Object.keys(calibrations),
+    ...Object.keys(signers),
   ]);
   if (paths.size === 0) return undefined;
 

@@ -30,5 +30,5 @@ export async function judge(
 ): Promise<Standings> {
   const sighting = await sight(surveyOf(ws, run, files), withUpstream(run.state.plan, gates));
 
-  return standingsOf(run.state, sighting);
+  return standingsOf(run.state, sighting, Date.now());
 }

@@ -84,7 +84,7 @@ function askedAmong(state: RunState, standings: Standings, lapsed: readonly stri
 }
 
 function gateView(state: RunState, standing: Standing): GateView {
-  const { step, bound, changed } = standing;
+  const { step, bound, changed, canvass } = standing;
   const decided = state.decisions.get(step.id)?.event.digest;
   // Hashing 20,000 keys again would cost as much as looking at the files.
   const unchanged = decided !== undefined && changed.length === 0 && bound.missing.length === 0;
@@ -99,6 +99,7 @@ function gateView(state: RunState, standing: Standing): GateView {
     changed,
     ...(labels.length > 0 ? { labels: Object.fromEntries(labels) } : undefined),
     blocked_by: standing.blockedBy,
+    ...(canvass && { approvers: { quorum: canvass.quorum, signed_by: canvass.signedBy } }),
   };
 }
 

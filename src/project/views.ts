@@ -69,6 +69,8 @@ export interface GateView {
   /** What a person calls each frame among `changed`. Absent if there is none. */
   readonly labels?: Readonly<Record<string, string>>;
   readonly blocked_by: readonly string[];
+  /** For a gate with `approvers`: the principals whose signatures count towards the present digest. */
+  readonly approvers?: { readonly quorum: number; readonly signed_by: readonly string[] };
 }
 
 export interface RunSummary {

@@ -1,13 +1,20 @@
 import { digestOfJson } from "../core/digest.ts";
+import { parseDuration } from "../core/duration.ts";
 import { own } from "../core/json.ts";
 import type { Enforcement, Level } from "../gates/gate.ts";
+import { parseSigners } from "../gates/ssh/signers.ts";
 import { isHumanGate, listOf, parseBind } from "./document.ts";
-import type { GateDefinition, Pinned } from "./plan.ts";
+import type { Approvers, GateDefinition, Pinned } from "./plan.ts";
 import type { GateDocument, StepDocument } from "./schema.ts";
 
 export type Cards = NonNullable<Pinned["cards"]>;
 
-export function compileGate(step: StepDocument, gate: GateDocument, cards: Cards): GateDefinition {
+export function compileGate(
+  step: StepDocument,
+  gate: GateDocument,
+  cards: Cards,
+  signers: Pinned["signers"] = {},
+): Omit<GateDefinition, "validForMs"> {
   const level = gate.level ?? (asksModel(step, cards) ? "model_assisted" : levelOf(step));
   const grants = distinct(gate.grants);
 
@@ -21,7 +28,24 @@ export function compileGate(step: StepDocument, gate: GateDocument, cards: Cards
     actors: gate.actors ?? ["human"],
     inherits: (level === "human_oracle" || grants.length > 0) && gate.inherit !== false,
     expiresOnChange: gate.expires_on_change ?? true,
+    approvers: gate.approvers && approversOf(own(signers, gate.approvers.signers), gate.approvers.quorum),
   };
+}
+
+/** The shortest of a gate and its groups, since a group that expires must run the checks inside it again. */
+export function validityOf(lineage: readonly StepDocument[]): number | undefined {
+  const spans = lineage.flatMap(({ gate }) =>
+    gate?.valid_for === undefined ? [] : (parseDuration(gate.valid_for) ?? 0),
+  );
+
+  return spans.length > 0 ? Math.min(...spans) : undefined;
+}
+
+/** A file that is absent or unsound lists no one, so nothing can decide the gate. */
+function approversOf(text = "", quorum = 1): Approvers {
+  const parsed = parseSigners(text);
+
+  return { signers: "signers" in parsed ? parsed.signers : [], quorum };
 }
 
 /** Whether the step's result rests on a model's verdict: its own, or that of a step inside it that is no gate. */

@@ -1,7 +1,7 @@
 import { digestOfJson } from "../core/digest.ts";
 import { parseDuration } from "../core/duration.ts";
 import { compileBudgets, compileSpend } from "./compile-budgets.ts";
-import { type Cards, compileGate } from "./compile-gate.ts";
+import { type Cards, compileGate, validityOf } from "./compile-gate.ts";
 import { listOf, sourceOf } from "./document.ts";
 import type { Action, Command, Each, GateStep, Pinned, PinnedCard, Plan, Step } from "./plan.ts";
 import { readOutputsOf, stepsReadBy } from "./read-outputs.ts";
@@ -24,6 +24,7 @@ interface Setting {
   readonly env: Step["env"];
   readonly readOutputs: ReadonlySet<string>;
   readonly cards: Cards;
+  readonly signers: Pinned["signers"];
   readonly workflow: WorkflowDocument;
   readonly budgets: Plan["budgets"];
 }
@@ -39,6 +40,7 @@ export function compile(pinned: Pinned): Plan {
     env: envOf(workflow.env),
     readOutputs: readOutputsOf(workflow),
     cards: pinned.cards ?? {},
+    signers: pinned.signers,
     workflow,
     budgets: compileBudgets(workflow),
   };
@@ -71,7 +73,10 @@ function compileStep(step: StepDocument, setting: Setting): Step {
     position: setting.position,
     parent: setting.groups[0]?.id,
     action: actionOf(step, { ...setting, groups: lineage, env }),
-    gate: step.gate && compileGate(step, step.gate, setting.cards),
+    gate: step.gate && {
+      ...compileGate(step, step.gate, setting.cards, setting.signers),
+      validForMs: validityOf(lineage),
+    },
     requires,
     on: step.on ?? {},
     spend: spend && compileSpend(spend, setting.budgets),

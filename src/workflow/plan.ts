@@ -3,6 +3,7 @@ import type { ActorKind } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
 import type { Json, JsonObject } from "../core/json.ts";
 import type { Enforcement, Level } from "../gates/gate.ts";
+import type { Signer } from "../gates/ssh/signers.ts";
 import type { AgentDocument, GuardDocument, ProviderDocument, WorkflowDocument } from "./schema.ts";
 
 /**
@@ -15,6 +16,8 @@ export interface Pinned {
   readonly cards?: Readonly<Record<string, PinnedCard>>;
   /** By the path that a gate's `calibration` gives. */
   readonly calibrations?: Readonly<Record<string, Json>>;
+  /** The text of each `allowed_signers` file, by the path that a gate's `approvers` gives. */
+  readonly signers?: Readonly<Record<string, string>>;
 }
 
 export interface PinnedCard {
@@ -161,6 +164,13 @@ export interface GateDefinition {
   /** True only for a human gate or a gate that grants, unless `inherit: false`. */
   readonly inherits: boolean;
   readonly expiresOnChange: boolean;
+  readonly approvers: Approvers | undefined;
+  readonly validForMs: number | undefined;
+}
+
+export interface Approvers {
+  readonly signers: readonly Signer[];
+  readonly quorum: number;
 }
 
 /**

@@ -143,6 +143,14 @@ const gate = z.strictObject({
   enforcement: z.enum(["blocking", "advisory"]).optional().describe("An advisory gate only reports."),
   calibration: text.optional().describe("The file from proviso calibrate that lets a model's verdict block."),
   actors: z.array(z.enum(actorKinds)).optional().describe("Who may decide or waive. Must include human."),
+  approvers: z
+    .strictObject({
+      signers: text.describe("An OpenSSH allowed_signers file, which the plan pins."),
+      quorum: z.int().min(1).optional().describe("How many distinct signers must agree. 1 by default."),
+    })
+    .optional()
+    .describe("Only decisions signed with these SSH keys count. For a human gate."),
+  valid_for: duration.optional().describe("How long an approval, a pass or a waiver holds, such as 24h."),
   inherit: z
     .boolean()
     .optional()

@@ -8,6 +8,7 @@ import type { Invocation } from "../invocation.ts";
 interface Flags extends RunFlag {
   readonly comment?: string;
   readonly expect?: string;
+  readonly key?: string;
 }
 
 export const approve: Definition<Flags & { yes?: boolean }, [string]> = {
@@ -27,7 +28,12 @@ export const approve: Definition<Flags & { yes?: boolean }, [string]> = {
       return record(call, desk, gate, "approved", flags);
     }
 
-    const { confirmApproval } = await import("../review.ts");
+    const { confirmApproval, takesSignatures } = await import("../review.ts");
+    // No one is asked about an approval that can only be refused.
+    if (flags.key === undefined && (await takesSignatures(desk, gate, flags.run))) {
+      return record(call, desk, gate, "approved", flags);
+    }
+
     const seen = await confirmApproval(call.out, desk, gate, flags.run);
 
     return seen ? record(call, desk, gate, "approved", { ...flags, ...seen }) : exitCodes.refused;
@@ -66,6 +72,7 @@ function declareDecision(command: Command): Command {
     .argument("<gate>", "the gate")
     .addOption(commentFlag())
     .option("--expect <digest>", "refuse unless the gate still has this digest", filled)
+    .option("--key <file>", "sign with this SSH key, at a gate with approvers", filled)
     .addOption(runFlag());
 }
 
@@ -74,10 +81,10 @@ async function record(
   desk: Desk,
   gate: string,
   decision: DecisionView["decision"],
-  { run, comment, expect }: Flags,
+  { run, comment, expect, key }: Flags,
 ): Promise<ExitCode> {
   const { renderDecision } = await import("../render/answers.ts");
 
-  await call.show(await desk.decide(gate, decision, { run, comment, expect }), renderDecision);
+  await call.show(await desk.decide(gate, decision, { run, comment, expect, key }), renderDecision);
   return exitCodes.succeeded;
 }

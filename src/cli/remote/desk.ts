@@ -75,7 +75,14 @@ export function remoteDesk(client: Client): Desk {
       };
     },
 
-    async decide(name, decision, { comment, expect, ...choice } = {}) {
+    async decide(name, decision, { comment, expect, key, ...choice } = {}) {
+      if (key !== undefined) {
+        throw new ProvisoError(
+          "USAGE",
+          "A server takes no signed decisions. Use --key in the project's folder, with no server named.",
+        );
+      }
+
       const run = await find(choice, { for: "decision", name });
       const seen = expect ?? (await get<RunView>(run, [])).gates.find(({ id }) => id === name)?.digest;
 

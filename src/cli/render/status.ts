@@ -27,11 +27,12 @@ function rowOf(step: StepView, gate: GateView | undefined): Cell[] {
   ];
 }
 
-function noteOn({ level, changed, labels = {}, blocked_by }: GateView): string {
+function noteOn({ level, changed, labels = {}, blocked_by, approvers }: GateView): string {
   const names = new Set(changed.map((key) => own(labels, key) ?? key));
   const notes = [
     level === "advisory_signal" && "advisory",
     changed.length > 0 && `${some([...names])} changed`,
+    approvers && `signed by ${approvers.signed_by.length} of ${approvers.quorum}`,
     blocked_by.length > 0 && `blocked by ${some(blocked_by)}`,
   ];
 

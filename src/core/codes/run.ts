@@ -8,6 +8,8 @@ export const runCodes = {
   GATE_DIGEST_MISMATCH: "refused",
   GATE_IS_A_CHECK: "refused",
   GATE_NOT_FOUND: "invalid",
+  GATE_SIGNATURE_REQUIRED: "refused",
+  GATE_SIGNER_NOT_LISTED: "refused",
   GATE_SUBJECTS_MISSING: "refused",
   GATES_INVALID: "invalid",
   HANDLER_NOT_FOUND: "invalid",
@@ -26,6 +28,7 @@ export const runCodes = {
   RUN_NOT_FOUND: "invalid",
   RUN_UNCERTAIN: "uncertain",
   SECRET_WOULD_BE_STORED: "invalid",
+  SIGNING_FAILED: "invalid",
   STEP_NOT_FOUND: "invalid",
   STEP_NOT_UNCERTAIN: "refused",
 } as const;

@@ -2,11 +2,15 @@ import { type Actor, kindOfActor } from "../../core/actor.ts";
 import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import type { DecisionKind } from "../../gates/gate.ts";
+import type { Signer } from "../../gates/ssh/signers.ts";
 import { objectionAt } from "../../journal/decisions.ts";
-import type { RunState } from "../../journal/state.ts";
+import { noTally } from "../../journal/quorum.ts";
+import type { RunState, Signature } from "../../journal/state.ts";
 import type { Bound } from "../../subjects/bound.ts";
 import type { GateStep } from "../../workflow/plan.ts";
+import { lapseOf } from "./expiry.ts";
 import { describeMissing } from "./explain.ts";
+import { liveAssents } from "./signatures.ts";
 
 /** A decision that someone wants to record. */
 export interface Ruling {
@@ -17,6 +21,8 @@ export interface Ruling {
   /** The digest that they looked at. */
   readonly expect: Digest | undefined;
   readonly bound: Bound;
+  /** The file of the SSH key that is to sign it. */
+  readonly key: string | undefined;
 }
 
 type Rule = (state: RunState, ruling: Ruling) => ProvisoError | undefined;
@@ -53,9 +59,29 @@ const actorMayDecide: Rule = (state, { gate, decision, actor }) => {
   return new ProvisoError(
     "GATE_ACTOR_NOT_PERMITTED",
     `${actor} may not decide ${gate.id}${rule}. Ask a person to run ` +
-      `\`proviso ${commands[decision]} ${gate.id} --run ${state.run}\` in a terminal of their own.`,
+      `\`${commandFor(state, gate, decision)}\` in a terminal of their own.`,
   );
 };
+
+const keyGoesWithApprovers: Rule = (state, { gate, decision, key }) => {
+  if (Boolean(gate.gate.approvers) === (key !== undefined)) return undefined;
+  if (key !== undefined) {
+    return new ProvisoError(
+      "USAGE",
+      `${gate.id} has no approvers, so no signature would be checked. Leave out --key.`,
+    );
+  }
+
+  return new ProvisoError(
+    "GATE_SIGNATURE_REQUIRED",
+    `${gate.id} counts only signed decisions, so nothing was recorded. In the project's folder, run ` +
+      `\`${commandFor(state, gate, decision)}${decision === "waived" ? ' -m "REASON"' : ""}\`, where FILE is your SSH key.`,
+  );
+};
+
+function commandFor({ run }: RunState, { id, gate }: GateStep, decision: DecisionKind): string {
+  return `proviso ${commands[decision]} ${id}${gate.approvers ? " --key FILE" : ""} --run ${run}`;
+}
 
 const waiverSaysWhy: Rule = (_, { gate, decision, comment }) =>
   decision === "waived" && !comment
@@ -86,6 +112,7 @@ const rules = [
   runIsNotCancelled,
   checkDecidesItself,
   actorMayDecide,
+  keyGoesWithApprovers,
   waiverSaysWhy,
   subjectsExist,
   digestIsTheOneSeen,
@@ -100,10 +127,14 @@ export function refusalOfRuling(state: RunState, ruling: Ruling): ProvisoError |
   return undefined;
 }
 
-/** The same decision again adds nothing, unless the run has acted on it and since asked for a new one. */
-export function isRepeat(state: RunState, { gate, decision, actor, comment, bound }: Ruling): boolean {
+/** The same decision again adds nothing, unless it has lapsed, or the run has acted on it and asked anew. */
+export function isRepeat(
+  state: RunState,
+  { gate, decision, actor, comment, bound }: Ruling,
+  now: number,
+): boolean {
   const last = state.decisions.get(gate.id);
-  if (!last) return false;
+  if (!last || lapseOf(gate.gate, last, now)) return false;
 
   const { event } = last;
   const same =
@@ -114,6 +145,24 @@ export function isRepeat(state: RunState, { gate, decision, actor, comment, boun
   const askedAgain = (last.used || last.fired.size > 0) && waitsAt(state, gate.id);
 
   return same && !askedAgain;
+}
+
+/** The same for a signed decision, which is compared with that signer's own latest. */
+export function isSignedRepeat(state: RunState, ruling: Ruling, { person }: Signer, now: number): boolean {
+  const { gate, decision, comment, bound } = ruling;
+  const isSame = ({ signer, event }: Signature): boolean =>
+    signer.person === person &&
+    event.decision === decision &&
+    event.digest === bound.digest &&
+    event.comment === comment;
+
+  const { assents, objections } = state.tallies.get(gate.id) ?? noTally;
+  const objection = objections.at(-1);
+  if (objection && assents.length === 0) {
+    return objection.signatures.some(isSame) && !(objection.fired.size > 0 && waitsAt(state, gate.id));
+  }
+
+  return liveAssents(state, gate, bound, now).some(isSame);
 }
 
 export function waitsAt(state: RunState, gate: string): boolean {

@@ -2,10 +2,12 @@ import type { Subjects } from "../../core/digest.ts";
 import { listed } from "../../core/words.ts";
 import { changeOf } from "../../gates/drift.ts";
 import { holds } from "../../gates/evaluate.ts";
-import { objectionAt, subjectsOf } from "../../journal/decisions.ts";
+import { deciderOf, objectionAt, subjectsOf } from "../../journal/decisions.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
 import type { Missing } from "../../subjects/files.ts";
 import { grantorsOf } from "../../workflow/structure.ts";
+import type { Lapse } from "./expiry.ts";
+import { describeNeed } from "./signatures.ts";
 import { type Standing, type Standings, standingOf } from "./standings.ts";
 
 /** One clause of an explanation. `depth` is its distance from the refusal. */
@@ -52,7 +54,8 @@ export function explainGates(
 
     // A long chain keeps its start and its roots, which are what the reader can act on.
     if (clauses.length < mostClauses || blockedBy.length === 0) {
-      if (standing.state !== "blocked_upstream") tell(ownStory(state, standing));
+      if (standing.state !== "blocked_upstream")
+        tell(ownStory(state, standing) + signaturesStory(state, standing));
       if (blockedBy.length > 0) tell(`${next.id} is blocked by ${listed(blockedBy)}`);
     }
     for (const id of blockedBy.toReversed()) untold.push({ id, depth: next.depth + 1 });
@@ -85,7 +88,8 @@ function ownStory(state: RunState, standing: Standing): string {
     return missing ? `${id} cannot be decided: ${missing}` : `${id} has not been decided`;
   }
 
-  const { actor, comment, check } = decision.event;
+  const { comment, check } = decision.event;
+  const actor = deciderOf(decision);
   if (holds(standing.alone)) {
     if (standing.alone === "waived")
       return `${id} was waived by ${actor} (${comment}), and a waiver grants nothing`;
@@ -98,10 +102,32 @@ function ownStory(state: RunState, standing: Standing): string {
     const untold = standing.changed.filter((key) => !told.has(key));
     const drifted = describeDrift(untold, subjectsOf(decision), standing.bound.subjects, state.labels);
     const what = [drifted, missing].filter(Boolean).join(", ");
+    if (standing.lapse) {
+      const noun = check ? "pass" : decision.event.decision === "waived" ? "waiver" : "approval";
+      return `${id} is stale: its ${noun} ${describeLapse(standing.lapse)}${what && `, and ${what}`}`;
+    }
+
     return check ? `${id} passed on other bytes: ${what}` : `${id} is stale: ${what}`;
   }
 
   const objection = objectionAt(state, id);
 
   return objection ? `${id} was ${objection.reason}` : `${id} failed: ${stepState(state, id).reason}`;
+}
+
+function describeLapse(lapse: Lapse): string {
+  return lapse.kind === "expired"
+    ? `expired at ${new Date(lapse.since).toISOString()}`
+    : "is dated in the future";
+}
+
+function signaturesStory(state: RunState, { step, alone, canvass }: Standing): string {
+  if (!canvass || holds(alone)) return "";
+
+  const signed = canvass.signedBy.length > 0 ? ` (signed by ${listed(canvass.signedBy)})` : "";
+  const need = canvass.needed > 0 ? `, and needs ${describeNeed(canvass)}${signed}` : "";
+
+  return objectionAt(state, step.id)
+    ? `${need}; that stands until the same signer decides again, or a new quorum approves other bytes`
+    : need;
 }

@@ -1,8 +1,10 @@
+import { beginningOf } from "../../journal/decisions.ts";
 import type { Grant } from "../../journal/events.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
 import type { Step } from "../../workflow/plan.ts";
 import { grantorsOf } from "../../workflow/structure.ts";
 import { explainRefusal, sentenceOf } from "./explain.ts";
+import { describeNeed } from "./signatures.ts";
 import { type Standings, standingOf } from "./standings.ts";
 
 /** The approval on which a step may act now. One that an earlier visit acted on does not count again. */
@@ -13,10 +15,11 @@ export function grantFor(
   operation: string,
 ): Grant | undefined {
   for (const { id } of grantorsOf(state.plan, operation)) {
-    const decision = state.decisions.get(id)?.event.seq ?? 0;
-    const fresh = decision > stepState(state, step.id).spentAt;
+    const decision = state.decisions.get(id);
+    const fresh = decision && beginningOf(decision) > stepState(state, step.id).spentAt;
 
-    if (fresh && standingOf(standings, id).state === "satisfied") return { operation, gate: id, decision };
+    if (fresh && standingOf(standings, id).state === "satisfied")
+      return { operation, gate: id, decision: decision.event.seq };
   }
 
   return undefined;
@@ -28,7 +31,10 @@ export function refusalOf(state: RunState, standings: Standings, step: Step, ope
     ({ id }) => standingOf(standings, id).state === "satisfied",
   );
 
-  return used
-    ? `${step.id} has already run on this approval, so running it again needs a new decision at ${used.id}`
-    : sentenceOf(explainRefusal(state, standings, operation));
+  if (!used) return sentenceOf(explainRefusal(state, standings, operation));
+
+  const { canvass } = standingOf(standings, used.id);
+  const wanted = canvass ? describeNeed(canvass) : "a new decision";
+
+  return `${step.id} has already run on this approval, so running it again needs ${wanted} at ${used.id}`;
 }

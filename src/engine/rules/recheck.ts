@@ -18,7 +18,7 @@ export interface Proposal {
   readonly grant: Grant | undefined;
   readonly writer: string;
   readonly locks: readonly string[];
-  /** The time, which sets the period of a shared budget. */
+  /** The time, which sets the period of a shared budget and the age of an approval. */
   readonly at: string;
 }
 
@@ -59,10 +59,10 @@ export function revokedError(state: RunState): ProvisoError {
   );
 }
 
-function operationIsAuthorized(state: RunState, { step, sighting, grant }: Proposal): boolean {
+function operationIsAuthorized(state: RunState, { step, sighting, grant, at }: Proposal): boolean {
   if (step.requires === undefined) return true;
 
-  const now = grantFor(state, standingsOf(state, sighting), step, step.requires);
+  const now = grantFor(state, standingsOf(state, sighting, Date.parse(at)), step, step.requires);
 
   return now !== undefined && now.decision === grant?.decision;
 }
@@ -70,13 +70,13 @@ function operationIsAuthorized(state: RunState, { step, sighting, grant }: Propo
 function spendIsUngranted(
   state: RunState,
   project: ProjectState,
-  { step, sighting }: Proposal,
+  { step, sighting, at }: Proposal,
 ): Starved | undefined {
   const gates = spendGatesOf(state.plan, step);
   if (!step.spend || gates.length === 0) return undefined;
 
   const { budget } = step.spend;
-  const standings = standingsOf(state, sighting);
+  const standings = standingsOf(state, sighting, Date.parse(at));
   // The limits may have been set anew since the look.
   const limits = valueOfLimits(limitsOf(state, project, budget)).digest;
   const lapsed = gates.find(({ id }) => {

@@ -5,6 +5,8 @@ import { subjectsOf } from "../../journal/decisions.ts";
 import type { RunState, StandingDecision } from "../../journal/state.ts";
 import type { Bound } from "../../subjects/bound.ts";
 import type { GateStep } from "../../workflow/plan.ts";
+import { type Lapse, lapseOf } from "./expiry.ts";
+import { type Canvass, canvassOf } from "./signatures.ts";
 
 /** A gate of a run, judged against its subjects as they are now. */
 export interface Standing extends GateStatus {
@@ -12,6 +14,10 @@ export interface Standing extends GateStatus {
   readonly bound: Bound;
   /** Its state leaving aside the gates that it depends on. */
   readonly alone: Exclude<GateState, "blocked_upstream">;
+  /** Set if `valid_for` makes it stale. */
+  readonly lapse: Lapse | undefined;
+  /** Set if it has `approvers`. */
+  readonly canvass: Canvass | undefined;
 }
 
 export type Standings = ReadonlyMap<string, Standing>;
@@ -20,10 +26,11 @@ export type Standings = ReadonlyMap<string, Standing>;
 export type Sighting = readonly { readonly step: GateStep; readonly bound: Bound }[];
 
 /** The sighting must hold all that its gates depend on, or only `alone` means anything. */
-export function standingsOf(state: RunState, sighting: Sighting): Standings {
+export function standingsOf(state: RunState, sighting: Sighting, now: number): Standings {
+  const lapseIn = ({ id, gate }: GateStep): Lapse | undefined => lapseOf(gate, state.decisions.get(id), now);
   const seen = new Set(sighting.map(({ step }) => step.id));
   const statuses = evaluateGates({
-    gates: sighting.map(({ step, bound }) => gateOf(step, bound, seen)),
+    gates: sighting.map(({ step, bound }) => gateOf(step, bound, seen, lapseIn(step))),
     decisions: sighting.flatMap(({ step }) => decisionAt(state, step.id)),
     current: Object.fromEntries(
       sighting.map(({ step, bound }) => [step.id, subjectsNow(state.decisions.get(step.id), bound)]),
@@ -35,7 +42,10 @@ export function standingsOf(state: RunState, sighting: Sighting): Standings {
       const status = statuses.get(step.id) as GateStatus;
       const alone = status.state === "blocked_upstream" ? stateUnderBlock(state, step.id) : status.state;
 
-      return [step.id, { ...status, step, bound, alone }];
+      return [
+        step.id,
+        { ...status, step, bound, alone, lapse: lapseIn(step), canvass: canvassOf(state, step, bound, now) },
+      ];
     }),
   );
 }
@@ -65,13 +75,18 @@ function subjectsNow(last: StandingDecision | undefined, bound: Bound): Subjects
   return last && bound.isExactly(subjectsOf(last), last.event.count) ? subjectsOf(last) : bound.subjects;
 }
 
-function gateOf({ id, gate }: GateStep, bound: Bound, seen: ReadonlySet<string>): Gate {
+function gateOf(
+  { id, gate }: GateStep,
+  bound: Bound,
+  seen: ReadonlySet<string>,
+  lapse: Lapse | undefined,
+): Gate {
   return {
     id,
     level: gate.level,
     enforcement: gate.enforcement,
-    // One key stands for all. No subject has the empty one, which tells the pure core that something is missing.
-    binds: [(bound.missing.length === 0 && bound.found.keys().next().value) || ""],
+    // One key stands for all. No subject has the empty one, which tells the pure core that no approval holds.
+    binds: [(!lapse && bound.missing.length === 0 && bound.found.keys().next().value) || ""],
     dependsOn: gate.dependsOn.filter((dependency) => seen.has(dependency)),
     grants: gate.grants,
     expiresOnChange: gate.expiresOnChange,

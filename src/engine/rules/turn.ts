@@ -1,6 +1,8 @@
 import { wentWell } from "../../journal/outcome.ts";
 import { type Attempt, fallsBack, type RunState, stepState } from "../../journal/state.ts";
 import type { Step } from "../../workflow/plan.ts";
+import { watcherOf } from "../../workflow/structure.ts";
+import { lapseAt } from "./expiry.ts";
 
 /** `recall`: it passed before, and that still counts if its subjects are the same. */
 export type Turn = "attempt" | "recall" | "passed" | "failed" | "inconclusive" | "uncertain";
@@ -27,6 +29,19 @@ export function turnOf(state: RunState, step: Step, key: string): Turn {
   if (last.intent.seq < roundAt) return "attempt";
 
   return withinRound(step, last);
+}
+
+/** A gate's new decision is dated now, so under `valid_for` it may not rest on a pass of an earlier round. */
+export function mayRecall(
+  state: RunState,
+  step: Step,
+  { intent, observation }: Attempt,
+  now: number,
+): boolean {
+  const gate = watcherOf(state.plan, step)?.gate;
+  if (gate?.validForMs === undefined) return true;
+
+  return intent.seq > stepState(state, step.id).roundAt && !lapseAt(gate, (observation ?? intent).at, now);
 }
 
 function withinRound(step: Step, last: Attempt): Turn {

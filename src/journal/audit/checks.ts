@@ -2,9 +2,10 @@ import { refusalToReserve } from "../../budgets/admit.ts";
 import { isUnknown } from "../../budgets/book.ts";
 import { canonical, digestOfJson } from "../../core/digest.ts";
 import { lineageOf, watcherOf } from "../../workflow/structure.ts";
-import { subjectsOf } from "../decisions.ts";
+import { beginningOf, subjectsOf } from "../decisions.ts";
 import type { RunEvent } from "../events.ts";
 import { settlementOf } from "../outcome.ts";
+import { authorOf } from "../signed.ts";
 import { type RunState, stepState } from "../state.ts";
 import type { Cause } from "./finding.ts";
 
@@ -61,13 +62,13 @@ const receiptHolds: Check = (state, event) => {
   }
   if (step.requires === undefined) return undefined;
 
-  const decision = grant && state.decisions.get(grant.gate)?.event;
+  const decision = grant && state.decisions.get(grant.gate);
   const granted =
     grant?.operation === step.requires &&
     state.plan.byId.get(grant.gate)?.gate?.grants.includes(step.requires) &&
-    decision?.seq === grant.decision &&
-    decision.decision === "approved" &&
-    decision.seq > stepState(state, step.id).spentAt;
+    decision?.event.seq === grant.decision &&
+    decision.event.decision === "approved" &&
+    beginningOf(decision) > stepState(state, step.id).spentAt;
 
   return granted
     ? undefined
@@ -152,12 +153,23 @@ const stopLeavesNothingOpen: Check = (state, event) => {
   return open && ["orphan", `stops the run with attempt ${open.intent.attempt} unsettled`];
 };
 
+const decisionIsSigned: Check = (state, event) => {
+  const approvers = event.type === "decision" ? state.plan.byId.get(event.gate)?.gate?.approvers : undefined;
+  if (event.type !== "decision" || !approvers) return undefined;
+
+  const author = authorOf(state.plan.digest, approvers.signers, event);
+
+  return "fault" in author
+    ? ["signature", `counts for nothing at ${event.gate}: ${author.fault}`]
+    : undefined;
+};
+
 const decisionIsWhole: Check = (state, event) => {
   if (event.type !== "decision") return undefined;
   if (!state.plan.byId.get(event.gate)?.gate) return ["unpinned", "decides no gate of the plan"];
 
   const base = event.base === undefined ? undefined : state.decisions.get(event.gate);
-  const subjects = subjectsOf({ event, base, fired: new Set(), used: false });
+  const subjects = subjectsOf({ event, base, signatures: [], fired: new Set(), used: false });
 
   return digestOfJson(subjects) === event.digest && Object.keys(subjects).length === event.count
     ? undefined
@@ -187,6 +199,7 @@ const checks: readonly Check[] = [
   attemptPairsUp,
   settlementRecomputes,
   stopLeavesNothingOpen,
+  decisionIsSigned,
   decisionIsWhole,
   approvalOfCheckHasEvidence,
 ];

@@ -22,6 +22,7 @@ export type Cause =
   | "orphan"
   | "outcome"
   | "evidence"
+  | "signature"
   | "unreleased"
   | "blob"
   | "index";

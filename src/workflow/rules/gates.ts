@@ -1,3 +1,4 @@
+import { parseDuration } from "../../core/duration.ts";
 import type { Level } from "../../gates/gate.ts";
 import { enforcementOf, levelOf } from "../compile-gate.ts";
 import { type Fault, isHumanGate, listOf } from "../document.ts";
@@ -29,6 +30,13 @@ function* complaints(step: StepDocument, gate: GateDocument): Generator<[keyof G
   }
   if (gate.calibration !== undefined && !step.verify) {
     yield ["calibration", "has no card to calibrate. calibration goes with verify."];
+  }
+
+  if (gate.approvers && !isHumanGate(step)) {
+    yield ["approvers", "has an action, so it cannot have approvers. Give the review a step of its own."];
+  }
+  if (gate.valid_for !== undefined && parseDuration(gate.valid_for) === 0) {
+    yield ["valid_for", "would expire at once. Give valid_for a duration such as 24h, or remove it."];
   }
 
   const misenforced = enforcementComplaint(level, gate);

@@ -96,6 +96,7 @@ const gate = z.object({
   digest: z.string().nullable(),
   changed: texts,
   blocked_by: texts,
+  approvers: z.object({ quorum: z.int(), signed_by: texts }).optional(),
 });
 
 export const runView = z.object({

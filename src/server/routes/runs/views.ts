@@ -95,6 +95,7 @@ const finding = z.object({
     "orphan",
     "outcome",
     "evidence",
+    "signature",
     "unreleased",
     "blob",
     "index",

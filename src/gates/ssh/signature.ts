@@ -1,0 +1,79 @@
+import { hash, verify } from "node:crypto";
+import { parseKey, type SshKey } from "./key.ts";
+import { padded, Wire, wireOf } from "./wire.ts";
+
+export type Verified = { readonly key: Uint8Array } | { readonly fault: string };
+
+const magic = Buffer.from("SSHSIG");
+
+const armor = /^-----BEGIN SSH SIGNATURE-----([A-Za-z0-9+/=\r\n]+)-----END SSH SIGNATURE-----$/;
+
+/** SHA-1, which plain `ssh-rsa` signatures use, is left out. */
+const rsaHashes = new Map([
+  ["rsa-sha2-256", "sha256"],
+  ["rsa-sha2-512", "sha512"],
+]);
+
+/** Checks what `ssh-keygen -Y sign` wrote, and gives the key that made it. Whom to trust is the caller's to say. */
+export function verifySshSignature(armored: string, message: Uint8Array, namespace: string): Verified {
+  try {
+    return verifyBlob(
+      new Wire(Buffer.from(armor.exec(armored.trim())?.[1] ?? "", "base64")),
+      message,
+      namespace,
+    );
+  } catch {
+    return { fault: "the signature is malformed" };
+  }
+}
+
+function verifyBlob(wire: Wire, message: Uint8Array, namespace: string): Verified {
+  if (!wire.take(magic.length).equals(magic) || wire.uint32() !== 1) throw new RangeError("No SSH signature");
+
+  const key = wire.bytes();
+  const signedFor = wire.text();
+  const reserved = wire.bytes();
+  const algorithm = wire.text();
+  const signature = new Wire(wire.bytes());
+  wire.end();
+
+  const parsed = parseKey(key);
+  if (!parsed) return { fault: "the signature's key is of an unsupported kind" };
+  if (signedFor !== namespace) return { fault: `the signature is not for the namespace ${namespace}` };
+  if (algorithm !== "sha256" && algorithm !== "sha512")
+    return { fault: "the signature uses an unknown hash" };
+
+  const fields = wireOf(namespace, reserved, algorithm, hash(algorithm, message, "buffer"));
+
+  return isSignedBy(parsed, Buffer.concat([magic, fields]), signature)
+    ? { key }
+    : { fault: "the signature does not match what it is attached to" };
+}
+
+function isSignedBy({ type, object, curve, application }: SshKey, data: Buffer, wire: Wire): boolean {
+  const algorithm = wire.text();
+  const signature = wire.bytes();
+  // A hardware key signs its flags and its counter, five bytes in all, between two hashes.
+  const signed = application ? Buffer.concat([sha256(application), wire.take(5), sha256(data)]) : data;
+  wire.end();
+
+  if (type === "ssh-rsa") {
+    const digest = rsaHashes.get(algorithm);
+    const size = Math.ceil((object.asymmetricKeyDetails?.modulusLength ?? 0) / 8);
+
+    return digest !== undefined && verify(digest, signed, object, padded(signature, size));
+  }
+
+  if (algorithm !== type) return false;
+  if (!curve) return verify(null, signed, object, signature);
+
+  const pair = new Wire(signature);
+  const raw = Buffer.concat([padded(pair.integer(), curve.size), padded(pair.integer(), curve.size)]);
+  pair.end();
+
+  return verify(curve.hash, signed, { key: object, dsaEncoding: "ieee-p1363" }, raw);
+}
+
+function sha256(bytes: Buffer): Buffer {
+  return hash("sha256", bytes, "buffer");
+}

@@ -1,0 +1,74 @@
+/** What the options on a line of `allowed_signers` limit its key to. */
+export interface SignerOptions {
+  readonly namespaces?: readonly string[];
+  readonly validAfter?: number;
+  readonly validBefore?: number;
+}
+
+const timeShape = /^(\d{4})(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d)?)?(?:Z|UTC)?$/i;
+
+/** The options, or what is wrong with them. */
+export function parseOptions(text: string): SignerOptions | string {
+  const options: { -readonly [K in keyof SignerOptions]: SignerOptions[K] } = {};
+
+  for (const option of text.match(/(?:"[^"]*"|[^,])+/g) ?? []) {
+    if (option.toLowerCase() === "cert-authority")
+      return "cert-authority is not supported. List each signer's own key.";
+
+    const [, given, value = ""] = /^(namespaces|valid-after|valid-before)="([^"]*)"$/i.exec(option) ?? [];
+    if (!given)
+      return 'The options are namespaces="…", valid-after="…" and valid-before="…", with the quotes.';
+
+    const name = given.toLowerCase();
+    const member = name === "namespaces" ? name : name === "valid-after" ? "validAfter" : "validBefore";
+    if (member in options) return `${name} is given twice. Remove one.`;
+
+    if (member === "namespaces") options.namespaces = value.split(",");
+    else options[member] = timeOf(value);
+    if (Number.isNaN(options[member])) return `${name} is no time. Write YYYYMMDD or YYYYMMDDHHMMSS, in UTC.`;
+  }
+
+  const { validAfter = -Infinity, validBefore = Infinity } = options;
+
+  return validBefore > validAfter ? options : "valid-before must be later than valid-after.";
+}
+
+export function allowsNamespace({ namespaces = ["*"] }: SignerOptions, namespace: string): boolean {
+  const denied = namespaces.some((entry) => entry.startsWith("!") && matches(entry.slice(1), namespace));
+
+  return !denied && namespaces.some((entry) => matches(entry, namespace));
+}
+
+export function allowsTime(
+  { validAfter = -Infinity, validBefore = Infinity }: SignerOptions,
+  at: number,
+): boolean {
+  return at >= validAfter && at <= validBefore;
+}
+
+/** Always UTC, since a plan must mean the same on every machine. */
+function timeOf(text: string): number {
+  const [, year, month, day, hour = "00", minute = "00", second = "00"] = timeShape.exec(text) ?? [];
+  const iso = `${year}-${month}-${day}T${hour}:${minute}:${second}.000Z`;
+
+  return new Date(iso).toJSON() === iso ? Date.parse(iso) : Number.NaN;
+}
+
+/** OpenSSH's `*` and `?`, with no backtracking: `ends` holds how much of the text may be used up so far. */
+function matches(pattern: string, text: string): boolean {
+  let ends = [0];
+
+  for (const sign of pattern) {
+    const [least] = ends;
+    if (least === undefined) return false;
+
+    ends =
+      sign === "*"
+        ? Array.from({ length: text.length - least + 1 }, (_, more) => least + more)
+        : ends
+            .filter((end) => end < text.length && (sign === "?" || sign === text[end]))
+            .map((end) => end + 1);
+  }
+
+  return ends.includes(text.length);
+}

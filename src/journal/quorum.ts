@@ -1,0 +1,59 @@
+import type { Approvers } from "../workflow/plan.ts";
+import type { EventOf } from "./events.ts";
+import { authorOf } from "./signed.ts";
+import type { RunState, Signature, StandingDecision, Tally } from "./state.ts";
+
+export const noTally: Tally = { assents: [], objections: [] };
+
+/** Takes in a decision at a gate with `approvers`. One that no listed signer made changes nothing. */
+export function countDecision(
+  state: RunState,
+  { signers, quorum }: Approvers,
+  event: EventOf<"decision">,
+): void {
+  const author = authorOf(state.plan.digest, signers, event);
+  if ("fault" in author) return;
+
+  const tally = tallyWith(state.tallies.get(event.gate) ?? noTally, { signer: author.signer, event }, quorum);
+  state.tallies.set(event.gate, tally);
+
+  const standing = tally.objections.at(-1) ?? latestQuorum(tally.assents, quorum);
+  if (!standing) state.decisions.delete(event.gate);
+  else if (standing.event !== state.decisions.get(event.gate)?.event)
+    state.decisions.set(event.gate, standing);
+}
+
+function tallyWith(before: Tally, signature: Signature, quorum: number): Tally {
+  const { event } = signature;
+  const isOthers = ({ signer }: Signature): boolean => signer.person !== signature.signer.person;
+  const objections = before.objections.filter(({ signatures }) => signatures.every(isOthers));
+
+  if (event.decision === "rejected" || event.decision === "changes_requested") {
+    return { assents: [], objections: [...objections, standingOn([signature])] };
+  }
+
+  const assents = [...before.assents.filter(isOthers), signature];
+  const overcomes = event.decision === "approved" && agreeing(assents, signature).length >= quorum;
+
+  return {
+    assents,
+    objections: overcomes ? objections.filter((no) => no.event.digest === event.digest) : objections,
+  };
+}
+
+/** It rests on the newest signatures that suffice, so that one more signature never makes it older. */
+function latestQuorum(assents: readonly Signature[], quorum: number): StandingDecision | undefined {
+  const last = assents.findLast((assent) => agreeing(assents, assent).length >= quorum);
+
+  return last && standingOn(agreeing(assents, last).slice(-quorum));
+}
+
+function agreeing(assents: readonly Signature[], { event: { decision, digest } }: Signature): Signature[] {
+  return assents.filter(({ event }) => event.decision === decision && event.digest === digest);
+}
+
+function standingOn(signatures: readonly Signature[]): StandingDecision {
+  const { event } = signatures.at(-1) as Signature;
+
+  return { event, base: undefined, signatures, fired: new Set(), used: false };
+}

@@ -1,0 +1,57 @@
+import { canonical, type Digest, digestOfJson } from "../core/digest.ts";
+import { isObject } from "../core/json.ts";
+import { pae } from "../core/pae.ts";
+import { decisionKinds } from "../gates/gate.ts";
+import { fingerprintOf } from "../gates/ssh/key.ts";
+import { verifySshSignature } from "../gates/ssh/signature.ts";
+import { type Signer, signerOf } from "../gates/ssh/signers.ts";
+import type { EventOf } from "./events.ts";
+
+export const decisionNamespace = "proviso";
+
+export const decisionType = "application/vnd.proviso.decision+json";
+
+type Decided = EventOf<"decision">;
+
+export type Signable = Pick<
+  Decided,
+  "journal" | "gate" | "decision" | "subjects" | "comment" | "at" | "seq" | "prev"
+>;
+
+/** What an approver signs. `seq` and `prev` tie it to one place in one history, so it cannot be replayed. */
+export function signedMessage(plan: Digest, event: Signable): Buffer {
+  const { journal: run, gate, decision, subjects, comment = null, at, seq, prev } = event;
+  const body = canonical({ plan, run, gate, decision, subjects, comment, at, seq, prev });
+
+  return pae(decisionType, Buffer.from(body));
+}
+
+/** The listed signer who made the decision, or why there is none. */
+export function authorOf(
+  plan: Digest,
+  signers: readonly Signer[],
+  event: Decided,
+): { readonly signer: Signer } | { readonly fault: string } {
+  if (typeof event.signature !== "string") return { fault: "it is not signed" };
+  if (event.check !== undefined) return { fault: "it is marked as a check's" };
+  if (!decisionKinds.includes(event.decision)) return { fault: "it is of no known kind" };
+  if (!isInFull(event)) return { fault: "it does not hold its subjects in full" };
+
+  const verified = verifySshSignature(event.signature, signedMessage(plan, event), decisionNamespace);
+  if ("fault" in verified) return verified;
+
+  const signer = signerOf(signers, verified.key, decisionNamespace, Date.parse(event.at));
+
+  return signer
+    ? { signer }
+    : {
+        fault: `the key ${fingerprintOf(verified.key)} is not listed for ${decisionNamespace} at ${event.at}`,
+      };
+}
+
+/** The signature covers `subjects` alone, so the members that stand for them must agree with them. */
+function isInFull({ subjects, base, removed, digest, count }: Decided): boolean {
+  if (base !== undefined || removed !== undefined || !isObject(subjects)) return false;
+
+  return digestOfJson(subjects) === digest && Object.keys(subjects).length === count;
+}
