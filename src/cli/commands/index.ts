@@ -10,6 +10,7 @@ import { hook } from "./hook.ts";
 import { cancel, resolve, revoke } from "./intervene.ts";
 import { log } from "./log.ts";
 import { diff, runs, status, why } from "./look.ts";
+import { checkProof, prove } from "./proof.ts";
 import { audit, exportJournal, gc } from "./records.ts";
 import { mcp, serve } from "./serve.ts";
 import { strategy } from "./strategy.ts";
@@ -27,5 +28,5 @@ export const groups: Readonly<Record<string, readonly (Definition | Family)[]>> 
   "Context:": [context],
   "Route:": [strategy],
   "Serve:": [serve, token, apply, mcp],
-  "Records:": [audit, exportJournal, gc],
+  "Records:": [audit, exportJournal, prove, checkProof, gc],
 };

@@ -1,0 +1,154 @@
+import type { Subjects } from "../core/digest.ts";
+import { ProvisoError } from "../core/error.ts";
+import { own } from "../core/json.ts";
+import { listed } from "../core/words.ts";
+import { describeDrift, describeMissing, explainGates, sentenceOf } from "../engine/rules/explain.ts";
+import { standingOf, standingsOf } from "../engine/rules/standings.ts";
+import { drift } from "../gates/drift.ts";
+import { objectionAt, subjectsOf } from "../journal/decisions.ts";
+import { foldRun } from "../journal/fold.ts";
+import type { RunState } from "../journal/state.ts";
+import { offlineSurvey, uncachedLook } from "../proofs/offline.ts";
+import type { Told } from "../proofs/statement.ts";
+import type { Look } from "../subjects/files.ts";
+import type { GateStep } from "../workflow/plan.ts";
+import { grantorsOf, isBlocking, withUpstream } from "../workflow/structure.ts";
+
+/** Why an operation may be done: a gate grants it, and approvers signed all that this gate binds. */
+export interface Grounds {
+  readonly grantor: GateStep;
+  /** The gate with `approvers`: the grantor, or one that it rests on. */
+  readonly anchor: GateStep;
+  /** The grantor, and every gate that can block it. */
+  readonly gates: readonly GateStep[];
+  readonly approved: Subjects;
+}
+
+export interface Question extends Told {
+  readonly operation: string;
+  readonly dir: string;
+  readonly now: number;
+  /** Throws unless the caller trusts these grounds. No file is read before it returns. */
+  readonly admit?: (grounds: Grounds) => void;
+}
+
+/** The first grounds that hold. `prove` and `check-proof` both ask here, so they cannot disagree. */
+export async function groundsOf(question: Question): Promise<Grounds> {
+  const { state, operation } = question;
+  if (state.status === "cancelled") throw unauthorized(`Run ${state.run} was cancelled`);
+
+  const look = uncachedLook(question.dir);
+  let refusal: ProvisoError | undefined;
+
+  for (const grounds of candidatesFor(state, operation)) {
+    try {
+      demandApproval(state, grounds);
+      question.admit?.(grounds);
+      await demandSignedFiles(question, grounds, look);
+      await demandCovered(question, grounds, look);
+      await demandSatisfied(question, grounds, look);
+
+      return grounds;
+    } catch (error) {
+      if (!(error instanceof ProvisoError)) throw error;
+      refusal ??= error;
+    }
+  }
+
+  throw (
+    refusal ??
+    new ProvisoError(
+      "PROOF_NO_APPROVERS",
+      `No gate that grants ${operation} has approvers, or depends on a gate that has. A proof rests on their signatures.`,
+    )
+  );
+}
+
+function candidatesFor(state: RunState, operation: string): Grounds[] {
+  return grantorsOf(state.plan, operation).flatMap((grantor) => {
+    const gates = [...withUpstream(state.plan, [grantor], isBlocking)];
+    const anchors = grantor.gate.approvers ? [grantor] : gates.filter(({ gate }) => gate.approvers);
+
+    return anchors.map((anchor) => ({ grantor, anchor, gates, approved: decided(state, anchor) }));
+  });
+}
+
+function demandApproval(state: RunState, { anchor: { id } }: Grounds): void {
+  const decision = state.decisions.get(id)?.event.decision;
+  if (decision === "approved") return;
+  if (decision) throw unauthorized(`${id} was ${objectionAt(state, id)?.reason ?? "waived, not approved"}`);
+
+  throw new ProvisoError(
+    "PROOF_NO_QUORUM",
+    `${id} has no quorum of approvals that were signed for this run, at their place in its journal.`,
+  );
+}
+
+async function demandSignedFiles({ stored, state }: Told, { gates }: Grounds, look: Look): Promise<void> {
+  for (const step of gates.filter(({ gate }) => gate.approvers)) {
+    const signed = decided(state, step);
+    const { subjects, missing } = await offlineSurvey(asSigned({ stored, state }, step), look)(step, signed);
+
+    const changes = [describeDrift(drift(signed, subjects), signed, subjects), describeMissing(missing)];
+    if (changes.some(Boolean)) {
+      throw new ProvisoError(
+        "PROOF_FILES_DIFFER",
+        `The files are not those that were approved at ${step.id}: ${changes.filter(Boolean).join(", ")}.`,
+      );
+    }
+  }
+}
+
+async function demandCovered(told: Told, { grantor, anchor, approved }: Grounds, look: Look): Promise<void> {
+  if (grantor === anchor) return;
+
+  const granted = await offlineSurvey(asSigned(told, anchor), look)(grantor, approved);
+  const unsigned = [
+    ...granted.missing.map(({ key }) => key),
+    ...[granted.subjects, decided(told.state, grantor)].flatMap((bound) =>
+      Object.keys(bound).filter((key) => own(approved, key) !== bound[key]),
+    ),
+  ];
+  if (unsigned.length > 0) {
+    throw new ProvisoError(
+      "PROOF_NO_APPROVERS",
+      `${grantor.id} binds ${listed([...new Set(unsigned)])}, which the approvers of ${anchor.id} did not sign.`,
+    );
+  }
+}
+
+async function demandSatisfied({ state, now }: Question, { grantor }: Grounds, look: Look): Promise<void> {
+  const survey = offlineSurvey(state, look);
+  const sighting = [];
+
+  for (const step of withUpstream(state.plan, [grantor])) {
+    sighting.push({ step, bound: await survey(step, decided(state, step)) });
+  }
+
+  const standings = standingsOf(state, sighting, now);
+  if (standingOf(standings, grantor.id).state === "satisfied") return;
+
+  throw unauthorized(sentenceOf(explainGates(state, standings, [grantor.id])));
+}
+
+/**
+ * The run up to the first signature of a gate's quorum, which each of the others covers too. Binds are
+ * filled in from this, since anyone can append the rest.
+ */
+function asSigned({ stored, state }: Told, anchor: GateStep): RunState {
+  const places = state.decisions.get(anchor.id)?.signatures.map(({ event }) => event.seq) ?? [];
+  const rows = stored.rows.slice(0, Math.min(stored.rows.length, ...places));
+  const head = { count: rows.length, hash: rows.at(-1)?.hash ?? "" };
+
+  return foldRun(state.run, { rows, head }, state.plan) as RunState;
+}
+
+function decided(state: RunState, { id }: GateStep): Subjects {
+  const decision = state.decisions.get(id);
+
+  return decision ? subjectsOf(decision) : {};
+}
+
+function unauthorized(reason: string): ProvisoError {
+  return new ProvisoError("PROOF_NOT_AUTHORIZED", `${reason}.`);
+}

@@ -1,0 +1,99 @@
+import { sign, verify } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import * as z from "zod";
+import type { Environment } from "../core/actor.ts";
+import { messageOf, ProvisoError } from "../core/error.ts";
+import { parseJson } from "../core/json.ts";
+import { pae } from "../core/pae.ts";
+import { fingerprintOf, publicKeyOf } from "../gates/ssh/key.ts";
+import { verifySshSignature } from "../gates/ssh/signature.ts";
+import { type Signer, signerOf } from "../gates/ssh/signers.ts";
+import { decisionNamespace } from "../journal/signed.ts";
+import { signWithSsh } from "../process/ssh-keygen.ts";
+import { plainEd25519Of } from "./private-key.ts";
+
+const payloadType = "application/vnd.in-toto+json";
+const namespace = "proviso-proof";
+const ed25519SignatureSize = 64;
+
+const envelopeShape = z.object({
+  payloadType: z.literal(payloadType),
+  payload: z.string(),
+  signatures: z.array(z.object({ keyid: z.string().optional(), sig: z.string() })).max(16),
+});
+
+export type Envelope = z.infer<typeof envelopeShape>;
+
+/** Wraps the payload in a DSSE envelope, signed by the SSH key in the file `key`. */
+export async function seal(payload: Buffer, key: string, env: Environment): Promise<Envelope> {
+  const signature = await signatureOver(pae(payloadType, payload), key, env);
+
+  return { payloadType, payload: payload.toString("base64"), signatures: [signature] };
+}
+
+/** The payload, and who signed it. Nothing in it has been parsed. */
+export function unseal(
+  text: string,
+  signers: readonly Signer[],
+  now: number,
+): { payload: Buffer; prover: Signer } {
+  const { data: envelope } = envelopeShape.safeParse(parseJson(text));
+  if (!envelope) {
+    throw new ProvisoError(
+      "PROOF_UNREADABLE",
+      "The file is no DSSE envelope of an in-toto Statement. Give the file that `proviso prove` wrote.",
+    );
+  }
+
+  const payload = Buffer.from(envelope.payload, "base64");
+  const message = pae(payloadType, payload);
+
+  for (const { sig } of envelope.signatures) {
+    const key = keyBehind(Buffer.from(sig, "base64"), message, signers);
+    const prover =
+      key && (signerOf(signers, key, namespace, now) ?? signerOf(signers, key, decisionNamespace, now));
+    if (prover) return { payload, prover };
+  }
+
+  throw new ProvisoError(
+    "PROOF_NOT_SIGNED",
+    "No key in --signers signed this proof: it was changed, or made with a key that is not listed " +
+      `for the namespace proviso or ${namespace}.`,
+  );
+}
+
+async function signatureOver(
+  message: Buffer,
+  key: string,
+  env: Environment,
+): Promise<Envelope["signatures"][number]> {
+  const text = await readFile(key, "utf8").catch((error: unknown) => {
+    throw new ProvisoError("PROOF_KEY_UNREADABLE", `The key ${key} cannot be read: ${messageOf(error)}`);
+  });
+
+  // A bare signature is what other DSSE verifiers understand.
+  const plain = plainEd25519Of(text);
+  if (plain)
+    return { keyid: fingerprintOf(plain.wire), sig: sign(null, message, plain.secret).toString("base64") };
+
+  const armored = await signWithSsh({ key, message, namespace, env });
+  const signed = verifySshSignature(armored, message, namespace);
+  if ("fault" in signed) {
+    throw new ProvisoError("PROOF_KEY_UNREADABLE", `No one could check a proof by ${key}: ${signed.fault}.`);
+  }
+
+  return { keyid: fingerprintOf(signed.key), sig: Buffer.from(armored).toString("base64") };
+}
+
+/** The key that made the signature. `keyid` is not signed, so it is never asked. */
+function keyBehind(signature: Buffer, message: Buffer, signers: readonly Signer[]): Uint8Array | undefined {
+  if (signature.length !== ed25519SignatureSize) {
+    const signed = verifySshSignature(signature.toString(), message, namespace);
+    return "key" in signed ? signed.key : undefined;
+  }
+
+  return signers.find(({ key }) => {
+    const open = publicKeyOf(key);
+    return open?.asymmetricKeyType === "ed25519" && verify(null, message, open, signature);
+  })?.key;
+}

@@ -1,0 +1,88 @@
+import * as z from "zod";
+import { canonical, type Subjects } from "../core/digest.ts";
+import { ProvisoError } from "../core/error.ts";
+import { parseJson } from "../core/json.ts";
+import { auditRun } from "../journal/audit/run.ts";
+import type { StoredJournal } from "../journal/chain.ts";
+import { exportLines } from "../journal/export.ts";
+import type { RunState } from "../journal/state.ts";
+import { pathOfKey } from "../subjects/keys.ts";
+
+const statementType = "https://in-toto.io/Statement/v1";
+const predicateType = "urn:proviso:proof:v1";
+
+const statementShape = z.object({
+  _type: z.literal(statementType),
+  subject: z.array(z.object({ name: z.string(), digest: z.strictObject({ sha256: z.string() }) })),
+  predicateType: z.literal(predicateType),
+  predicate: z.object({
+    operation: z.string(),
+    run: z.string(),
+    plan: z.string(),
+    events: z.array(z.looseObject({ hash: z.string() })),
+    head: z.object({ count: z.number(), hash: z.string() }),
+  }),
+});
+
+export type Statement = z.infer<typeof statementShape>;
+
+/** A run's rows, and what they add up to. */
+export interface Told {
+  readonly stored: StoredJournal;
+  readonly state: RunState;
+}
+
+export function statementOf(operation: string, { stored, state }: Told, approved: Subjects): Statement {
+  const events = Array.from(exportLines(state.run, stored), (line) => JSON.parse(line));
+  const { count, head } = events.pop();
+
+  return {
+    _type: statementType,
+    subject: subjectListOf(approved),
+    predicateType,
+    predicate: { operation, run: state.run, plan: state.plan.digest, events, head: { count, hash: head } },
+  };
+}
+
+/** The approved files, by name. A Statement needs a subject, so a gate that binds no file gives its values. */
+export function subjectListOf(approved: Subjects): Statement["subject"] {
+  const keys = Object.keys(approved).sort();
+  const files = keys.filter((key) => pathOfKey(key) !== undefined);
+
+  return (files.length > 0 ? files : keys).map((key) => ({
+    name: pathOfKey(key) ?? key,
+    digest: { sha256: String(approved[key]).replace("sha256:", "") },
+  }));
+}
+
+export function parseStatement(payload: Buffer): Statement {
+  const value = parseJson(payload.toString());
+
+  // Events are hashed as they came, so zod's copy of them will not do.
+  if (statementShape.safeParse(value).success) return value as Statement;
+
+  throw new ProvisoError("PROOF_UNREADABLE", `What was signed is no Statement of the type ${predicateType}.`);
+}
+
+export function journalIn({ predicate: { events, head } }: Statement): StoredJournal {
+  try {
+    return {
+      head,
+      rows: events.map(({ hash, ...event }, index) => ({ seq: index + 1, hash, body: canonical(event) })),
+    };
+  } catch {
+    throw broken("an event is not canonical JSON");
+  }
+}
+
+/** The run, if its chain holds and its audit finds nothing. */
+export function audited(run: string, stored: StoredJournal): Told {
+  const { findings, state } = auditRun(run, stored);
+  if (findings.length > 0 || !state) throw broken(findings[0]?.message ?? "it is empty");
+
+  return { stored, state };
+}
+
+function broken(reason: string): ProvisoError {
+  return new ProvisoError("PROOF_JOURNAL_BROKEN", `The run's journal fails its audit: ${reason}.`);
+}
