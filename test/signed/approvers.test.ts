@@ -1,10 +1,11 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { auditRun } from "../../src/journal/audit/run.ts";
 import { link } from "../../src/journal/chain.ts";
 import { signedMessage } from "../../src/journal/signed.ts";
 import { review, ship, stateOf, step, test } from "../runs/session.ts";
+import { until } from "../support/project.ts";
 import { keyOf } from "./keys.ts";
 
 async function signedRun(session, quorum, after = [ship]) {
@@ -101,6 +102,25 @@ test("a decision is signed again if the journal moves meanwhile", async ({ sessi
   });
 
   expect(files.lines("signings")).toHaveLength(2);
+  expect(stateOf(await project.status(), "review")).toBe("satisfied");
+});
+
+test("a key with a passphrase signs, and so does one that only an agent holds", async ({ session }) => {
+  const { files, project, keys } = await signedRun(session, 2);
+  files.write({ askpass: "#!/bin/sh\necho open-sesame\n" });
+  const socket = join(files.root, "agent");
+  const env = { SSH_AUTH_SOCK: socket, SSH_ASKPASS: files.path("askpass"), SSH_ASKPASS_REQUIRE: "force" };
+
+  files.spawn(["ssh-agent", "-D", "-a", socket]);
+  await until(() => existsSync(socket));
+  await files.exec(["ssh-add", keys.x.file], { env });
+  await files.exec(["rm", keys.x.file]);
+  expect(
+    (await files.exec(["ssh-keygen", "-p", "-P", "", "-N", "open-sesame", "-f", keys.y.file])).code,
+  ).toBe(0);
+
+  for (const key of [`${keys.x.file}.pub`, keys.y.file])
+    await files.run("approve", "review", "--key", key, { env });
   expect(stateOf(await project.status(), "review")).toBe("satisfied");
 });
 
