@@ -1,5 +1,6 @@
 import { spawn, spawnSync } from "node:child_process";
 import { describe } from "vitest";
+import { keyOf } from "./signed/keys.ts";
 import { cli, test, until } from "./support/project.ts";
 
 const relay = "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
@@ -45,6 +46,22 @@ function onTerminal(project, { onTestFinished }, args: string[], env = {}) {
 }
 
 describe.skipIf(python.status !== 0).concurrent("on a terminal (needs python3 for its pty)", () => {
+  test("nothing offers an unsigned decision at a gate with approvers", async ({
+    scratch,
+    expect,
+    onTestFinished,
+  }) => {
+    const gate = { binds: ["a"], approvers: { signers: "signers" } };
+    const project = scratch({ a: "1", "proviso.yaml": { name: "w", steps: [{ id: "review", gate }] } });
+    project.write({ signers: keyOf(project, "x").line });
+
+    expect(await onTerminal(project, { onTestFinished }, ["run"]).code).toBe(3);
+
+    const terminal = onTerminal(project, { onTestFinished }, ["approve", "review"]);
+    expect(await terminal.code).toBe(1);
+    expect(terminal.screen()).toContain("--key");
+  });
+
   test("run shows progress and an inert diff, asks, and goes on", async ({
     scratch,
     expect,
