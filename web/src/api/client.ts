@@ -1,0 +1,46 @@
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { setToken, token } from "./session.ts";
+
+export class ApiError extends Error {
+  readonly code: string;
+
+  constructor(code: string, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** A path whose `${…}` parts are encoded: path`/v1/runs/${run}`. */
+export function path(parts: TemplateStringsArray, ...values: readonly (string | number)[]): string {
+  return String.raw({ raw: parts }, ...values.map(encodeURIComponent));
+}
+
+/** A successful response, or an `ApiError` with the server's own words. */
+export async function request(url: string, init: RequestInit = {}): Promise<Response> {
+  const headers = { authorization: `Bearer ${token()}`, ...init.headers };
+  const response = await fetch(url, { ...init, headers }).catch(() => {
+    throw new ApiError("SERVER_UNREACHABLE", "The server cannot be reached.");
+  });
+  if (response.ok) return response;
+  if (response.status === 401) setToken(null);
+
+  const problem: { code?: string; detail?: string } = await response.json().catch(() => ({}));
+
+  throw new ApiError(problem.code ?? "INTERNAL", problem.detail ?? `The server answered ${response.status}.`);
+}
+
+export async function post<T>(url: string, body: object = {}): Promise<T> {
+  const headers = { "content-type": "application/json" };
+
+  return (await request(url, { method: "POST", headers, body: JSON.stringify(body) })).json();
+}
+
+/** JSON from the server, asked for again every `everyMs` while the page is in view. */
+export function useApi<T>(url: string, everyMs?: number): UseQueryResult<T> {
+  return useQuery({
+    queryKey: [url],
+    queryFn: async ({ signal }) => (await request(url, { signal })).json() as Promise<T>,
+    refetchInterval: everyMs,
+    retry: false,
+  });
+}

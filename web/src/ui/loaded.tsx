@@ -1,0 +1,40 @@
+import type { UseQueryResult } from "@tanstack/react-query";
+import type { ReactElement, ReactNode } from "react";
+import { Notice } from "./layout.tsx";
+import { Foreign } from "./text.tsx";
+
+interface LoadedProps<T> {
+  readonly query: UseQueryResult<T>;
+  children(data: T): ReactNode;
+}
+
+/** The loading and error states of a query. Data that could not be refreshed stays, and is marked as old. */
+export function Loaded<T>({ query, children }: LoadedProps<T>): ReactElement {
+  if (query.isPending) return <Loading />;
+
+  return (
+    <>
+      {query.error && (
+        <Notice tone="bad">
+          <p>
+            <Foreign>{query.error.message}</Foreign>{" "}
+            {query.data !== undefined && "What is shown may be out of date."}
+          </p>
+          <button type="button" className="button" onClick={() => void query.refetch()}>
+            Try again
+          </button>
+        </Notice>
+      )}
+      {query.data !== undefined && children(query.data)}
+    </>
+  );
+}
+
+export function Loading(): ReactElement {
+  return (
+    <div className="loading" role="status" aria-label="Loading">
+      <div className="skeleton" />
+      <div className="skeleton" />
+    </div>
+  );
+}

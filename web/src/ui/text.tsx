@@ -1,0 +1,43 @@
+import { Fragment, type ReactElement } from "react";
+
+// Controls but for tab and newline, format characters, unusual spaces, and whatever else draws as nothing.
+const unseen = /((?![\t\n ])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}])/u;
+
+/** Text from a user, a file or a model, with every character that would hide or reorder others shown. */
+export function Foreign({ children }: { readonly children: string }): ReactElement {
+  return (
+    <span className="foreign">
+      {children.split(unseen).map((part, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: the parts of one text have no identity but their place.
+        <Fragment key={index}>
+          {index % 2 === 0 ? part : <span className="unseen">{codePointOf(part)}</span>}
+        </Fragment>
+      ))}
+    </span>
+  );
+}
+
+function codePointOf(character: string): string {
+  return `U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}`;
+}
+
+const units = [
+  ["day", 86_400],
+  ["hour", 3600],
+  ["minute", 60],
+] as const;
+
+export function Ago({ at }: { readonly at: string }): ReactElement {
+  const seconds = (Date.now() - Date.parse(at)) / 1000;
+  const [unit, length] = units.find(([, size]) => seconds >= size) ?? [];
+  const words =
+    unit && length
+      ? new Intl.RelativeTimeFormat("en").format(-Math.floor(seconds / length), unit)
+      : "just now";
+
+  return (
+    <time dateTime={at} title={new Date(at).toLocaleString()}>
+      {words}
+    </time>
+  );
+}
