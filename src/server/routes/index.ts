@@ -1,4 +1,15 @@
 import type { Route } from "../route.ts";
+import { bindingRoutes } from "./bindings.ts";
+import { cardRoutes } from "./cards.ts";
+import { evidenceRoutes } from "./evidence.ts";
+import { executionRoutes } from "./executions.ts";
+import { runRoutes } from "./runs.ts";
 
 /** Every route of the API. */
-export const routes: readonly Route[] = [];
+export const routes: readonly Route[] = [
+  ...bindingRoutes,
+  ...cardRoutes,
+  ...evidenceRoutes,
+  ...executionRoutes,
+  ...runRoutes,
+];
