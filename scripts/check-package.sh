@@ -72,4 +72,19 @@ cp "$checkout"/examples/contract/{contract.yaml,contract.pdf,fees.xlsx} .
 proviso verify contract.yaml --input contract=contract.pdf --input fees=fees.xlsx ||
   fail "the contract example exited $?, not 0 (passed)."
 
-echo "check-package: the command, the library, its types and the workers work when installed from ${1:-pack}."
+# Not through the function, whose subshell would stand between `kill` and the server.
+env -i PATH="$PATH" HOME="$scratch" "$scratch/user/node_modules/.bin/proviso" serve --port 0 --json \
+  > "$scratch/serve.json" 2> "$scratch/serve.log" &
+server=$!
+trap 'kill "$server" && wait "$server"; rm -rf "$scratch"' EXIT
+for _ in {1..200}; do [[ -s $scratch/serve.json ]] || sleep 0.1; done
+
+node --input-type=module - "$scratch/serve.json" <<'JS' || fail "the installed server does not serve the page."
+import { readFileSync } from "node:fs";
+
+const { url } = JSON.parse(readFileSync(process.argv[2], "utf8"));
+const [, script] = /<script[^>]* src="([^"]+)"/.exec(await (await fetch(url)).text());
+process.exit((await fetch(new URL(script, url))).ok ? 0 : 1);
+JS
+
+echo "check-package: the command, the library, its types, the page and the workers work when installed from ${1:-pack}."

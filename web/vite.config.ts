@@ -2,6 +2,8 @@ import { defineConfig } from "vite";
 
 export default defineConfig({
   root: import.meta.dirname,
+  // A proxy may serve it under a path.
+  base: "./",
   logLevel: "error",
   build: {
     outDir: "../dist/web",

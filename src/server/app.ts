@@ -1,15 +1,37 @@
 import type { HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
 import { ProvisoError } from "../core/error.ts";
+import { type Invitation, linkInvalid } from "../project/service/sign-in.ts";
+import { tokenOf } from "./credentials.ts";
 import type { Door } from "./door.ts";
-import { exchange } from "./exchange.ts";
+import { exchange, exchangeOpenly } from "./exchange.ts";
+import { pageFiles, sendPageFile } from "./page.ts";
+import { sendJson } from "./reply.ts";
 import type { Route } from "./route.ts";
 
 /** There is no middleware, so that Hono calls a request's one handler directly. */
-export function createApp(routes: readonly Route[], door: Door): Hono<{ Bindings: HttpBindings }> {
+export function createApp(
+  routes: readonly Route[],
+  door: Door,
+  invitation?: Invitation,
+): Hono<{ Bindings: HttpBindings }> {
   const app = new Hono<{ Bindings: HttpBindings }>();
 
   app.get("/healthz", (context) => context.json({ status: "ok" }));
+
+  for (const [path, file] of pageFiles()) {
+    app.get(path, ({ env }) =>
+      exchangeOpenly(door, env, () => sendPageFile(env.outgoing, file), { linkable: path === "/" }),
+    );
+  }
+
+  app.post("/sign-in", ({ env }) =>
+    exchangeOpenly(door, env, async () => {
+      if (!invitation) throw linkInvalid();
+
+      sendJson(env.outgoing, 200, await invitation.redeem(tokenOf(env.incoming.headers)));
+    }),
+  );
 
   for (const route of routes) {
     const name = `${route.method} ${route.path}`;

@@ -34,3 +34,12 @@ export function hostCheck(urls: readonly string[]): (host: string | undefined) =
     lastPassed = host;
   };
 }
+
+/** Refuses what a browser sends for another site's page, be that only another port of this host. */
+export function checkSite(headers: IncomingHttpHeaders, ownOrigin: string): void {
+  const { origin, host, "sec-fetch-site": site = "none" } = headers;
+  const ownPage = origin === undefined || origin === ownOrigin || origin.replace(/^https?:\/\//, "") === host;
+  if (ownPage && (site === "none" || site === "same-origin")) return;
+
+  throw new ProvisoError("ORIGIN_NOT_ALLOWED", "This server takes no request from another site's page.");
+}

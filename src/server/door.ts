@@ -2,7 +2,7 @@ import type { IncomingMessage } from "node:http";
 import type { JsonObject } from "../core/json.ts";
 import type { Principal, Service } from "../project/service/service.ts";
 import { type TokenCheck, tokenCheck } from "../project/service/tokens-check.ts";
-import { hostCheck, tokenOf } from "./credentials.ts";
+import { checkSite, hostCheck, tokenOf } from "./credentials.ts";
 import type { Limits } from "./limits.ts";
 import { requestLog } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
@@ -16,6 +16,7 @@ export class Door {
   readonly metrics: Metrics;
   readonly throttle: Throttle;
   readonly logRequest: (facts: JsonObject) => void;
+  readonly #origin: string;
   readonly #checkToken: TokenCheck;
   readonly #checkHost: (host: string | undefined) => void;
 
@@ -25,6 +26,7 @@ export class Door {
     this.metrics = metrics;
     this.throttle = new Throttle(limits);
     this.logRequest = requestLog(service.log);
+    this.#origin = new URL(service.settings.url).origin;
     this.#checkToken = tokenCheck(service.tables);
     this.#checkHost = hostCheck([listening, service.settings.url]);
   }
@@ -32,11 +34,18 @@ export class Door {
   async authenticate({ headers, socket }: IncomingMessage): Promise<Principal> {
     try {
       this.#checkHost(headers.host);
+      checkSite(headers, this.#origin);
       return await this.#checkToken(tokenOf(headers));
     } catch (error) {
       if (!isFault(error)) this.throttle.countStranger(socket.remoteAddress ?? "");
       throw error;
     }
+  }
+
+  /** For what needs no token. With `linkable`, a person may come to it by a link on another site. */
+  checkCaller({ headers }: IncomingMessage, linkable = false): void {
+    this.#checkHost(headers.host);
+    if (!(linkable && headers["sec-fetch-dest"] === "document")) checkSite(headers, this.#origin);
   }
 
   stillAuthorized({ headers }: IncomingMessage): Promise<boolean> {

@@ -61,6 +61,23 @@ export async function exchange(door: Door, route: Handling, name: string, http: 
   return response;
 }
 
+/** A request that needs no token: for the page's files, or to sign in. `send` answers it. */
+export async function exchangeOpenly(
+  door: Door,
+  env: HttpBindings,
+  send: () => Promise<void>,
+  { linkable = false } = {},
+): Promise<Response> {
+  try {
+    door.checkCaller(env.incoming, linkable);
+    await send();
+  } catch (error) {
+    refuse(door, { codes: "proviso" }, "page", { env }, error);
+  }
+
+  return RESPONSE_ALREADY_SENT;
+}
+
 function admit(door: Door, route: Handling, principal: Principal, http: Http): () => void {
   if (door.service.stopping.aborted) throw new ProvisoError("SERVER_BUSY", "The server is shutting down.");
 
@@ -99,7 +116,13 @@ function guarded(response: Response): Response {
   return response;
 }
 
-function refuse({ service }: Door, route: Handling, name: string, http: Http, error: unknown): string {
+function refuse(
+  { service }: Door,
+  route: Pick<Handling, "codes">,
+  name: string,
+  http: Pick<Http, "env">,
+  error: unknown,
+): string {
   const problem = problemOf(error, route.codes, service.ws.dir);
 
   if (isFault(error) && !http.env.incoming.readableAborted) {

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { ProvisoError } from "../core/error.ts";
 import { type Claim, claimService } from "../project/service/open.ts";
+import type { Invitation } from "../project/service/sign-in.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { createApp } from "./app.ts";
 import { Door } from "./door.ts";
@@ -23,6 +24,7 @@ export interface ServeOptions {
   readonly url?: string;
   readonly allowedOrigins?: readonly string[];
   readonly notifyUrl?: string;
+  readonly invitation?: Invitation;
   readonly logTo: Writable;
   readonly limits?: Partial<Limits>;
 }
@@ -46,7 +48,7 @@ export async function serve(ws: Workspace, options: ServeOptions): Promise<Servi
   try {
     const listening = await listen(server, options.host, options.port);
     const door = await openDoor(claim, listening, options, limits);
-    const listener = listenerOf(door);
+    const listener = listenerOf(door, options.invitation);
     const { url } = door.service.settings;
 
     server.removeAllListeners("request").on("request", listener);
@@ -82,8 +84,8 @@ async function openDoor(
   return new Door(service, listening, limits, metrics);
 }
 
-function listenerOf(door: Door): RequestListener {
-  const app = createApp(withOperations(routes, door.metrics), door);
+function listenerOf(door: Door, invitation: Invitation | undefined): RequestListener {
+  const app = createApp(withOperations(routes, door.metrics), door, invitation);
   const unreadable = new ProvisoError("REQUEST_INVALID", "The request's path or `Host` is malformed.");
 
   return getRequestListener(app.fetch, {

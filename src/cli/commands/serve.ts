@@ -9,38 +9,49 @@ interface ServeFlags {
   readonly url?: string;
   readonly allowOrigin?: string[];
   readonly notify?: string;
+  readonly open?: boolean;
 }
 
 const defaultPort = 7420;
 
 export const serve: Definition<ServeFlags, []> = {
   name: "serve",
-  summary: "serve the verification API and this project's runs over HTTP",
+  summary: "serve the review page, the verification API and this project's runs over HTTP",
   examples: [
     ["serve", `listen on 127.0.0.1:${defaultPort}`],
+    ["serve --open", "sign in to the review page, in a browser"],
     ["serve --host 0.0.0.0 --url https://proviso.example.com", "serve a team, behind a proxy that does TLS"],
   ],
   declare: (command) =>
     command
+      .option("--open", "open the review page, signed in by a one-time link")
       .option("--port <port>", `the port, or 0 for any free one (default: ${defaultPort})`, portNumber)
       .option("--host <address>", "the address to listen on (default: 127.0.0.1)", filled)
       .option("--url <url>", "where clients reach it, if not at that address", baseUrl)
       .option("--allow-origin <url>", "an origin that cards' operators may call; repeat it for more", origins)
       .option("--notify <url>", "post here when a run starts to wait", (value) => webUrl(value).href),
 
-  async act(call, { port = defaultPort, host = "127.0.0.1", url, allowOrigin, notify }) {
+  async act(call, { port = defaultPort, host = "127.0.0.1", url, allowOrigin, notify, open }) {
     const interrupted = new Promise<void>((resolve) => abortOnInterrupt(() => resolve()));
     const { locateWorkflow } = await import("../../project/locate.ts");
     const { serve } = await import("../../server/serve.ts");
+    const { invite } = await import("../../project/service/sign-in.ts");
+    const { openBrowser } = await import("../open-browser.ts");
+
+    const ws = await call.open(locateWorkflow(call.path()).dir);
+    const invitation = open ? invite(ws) : undefined;
 
     // Losing the log's reader must not end the server.
     const logTo = process.stderr.on("error", () => {});
-    const options = { host, port, url, allowedOrigins: allowOrigin, notifyUrl: notify, logTo };
-    const { stop, ...address } = await serve(await call.open(locateWorkflow(call.path()).dir), options);
+    const options = { host, port, url, allowedOrigins: allowOrigin, notifyUrl: notify, invitation, logTo };
+    const { stop, ...address } = await serve(ws, options);
+    const link = invitation && `${address.url}/#code=${invitation.code}`;
 
-    await call.show(address, () => [
+    await call.show({ ...address, link }, () => [
       `Serving at ${address.url} until Ctrl-C. Make a token with \`proviso token create\`.`,
+      ...(link ? ["This link signs you in, once, within 5 minutes:", link] : []),
     ]);
+    if (link) openBrowser(link);
     await interrupted;
 
     // Work that would not end is taken up by the next server, as after a crash.

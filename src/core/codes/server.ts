@@ -11,6 +11,7 @@ export const serverCodes = {
   TOKEN_NOT_FOUND: "invalid",
   TOKEN_AMBIGUOUS: "invalid",
   HOST_NOT_ALLOWED: "refused",
+  ORIGIN_NOT_ALLOWED: "refused",
   METHOD_NOT_ALLOWED: "invalid",
   HEADERS_TOO_LARGE: "invalid",
   SERVER_RUNNING: "refused",

@@ -4,6 +4,7 @@ import { cardRoutes } from "./cards.ts";
 import { evidenceRoutes } from "./evidence.ts";
 import { executionRoutes } from "./executions.ts";
 import { runRoutes } from "./runs.ts";
+import { sessionRoutes } from "./session.ts";
 
 /** Every route of the API. */
 export const routes: readonly Route[] = [
@@ -12,4 +13,5 @@ export const routes: readonly Route[] = [
   ...evidenceRoutes,
   ...executionRoutes,
   ...runRoutes,
+  ...sessionRoutes,
 ];

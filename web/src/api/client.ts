@@ -18,11 +18,13 @@ export function path(parts: TemplateStringsArray, ...values: readonly (string | 
 /** A successful response, or an `ApiError` with the server's own words. */
 export async function request(url: string, init: RequestInit = {}): Promise<Response> {
   const headers = { authorization: `Bearer ${token()}`, ...init.headers };
-  const response = await fetch(url, { ...init, headers }).catch(() => {
+  const response = await fetch(`.${url}`, { ...init, headers }).catch(() => {
     throw new ApiError("SERVER_UNREACHABLE", "The server cannot be reached.");
   });
   if (response.ok) return response;
-  if (response.status === 401) setToken(null);
+
+  // A late refusal of an old token, or that of a code, must not end the present session.
+  if (response.status === 401 && headers.authorization === `Bearer ${token()}`) setToken(null);
 
   const problem: { code?: string; detail?: string } = await response.json().catch(() => ({}));
 

@@ -1,0 +1,26 @@
+import * as z from "zod";
+import { type SessionView, signOut } from "../../project/service/sign-in.ts";
+import { type Route, route } from "../route.ts";
+
+export const sessionRoutes: readonly Route[] = [
+  route({
+    method: "GET",
+    path: "/session",
+    summary: "Tell who the token stands for",
+    codes: "proviso",
+    reply: z.object({ actor: z.string(), tenant: z.string(), scopes: z.array(z.string()) }),
+    handle: async ({ principal: { actor, tenant, scopes } }): Promise<SessionView> => ({
+      actor,
+      tenant,
+      scopes,
+    }),
+  }),
+  route({
+    method: "DELETE",
+    path: "/session",
+    summary: "Revoke the token that asks",
+    codes: "proviso",
+    reply: z.object({}),
+    handle: ({ service, principal }) => signOut(service, principal),
+  }),
+];

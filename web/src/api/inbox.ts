@@ -1,0 +1,7 @@
+import type { UseQueryResult } from "@tanstack/react-query";
+import type { InboxView } from "../../../src/project/inbox.ts";
+import { useApi } from "./client.ts";
+
+export function useInbox(): UseQueryResult<InboxView> {
+  return useApi<InboxView>("/v1/inbox", 2000);
+}

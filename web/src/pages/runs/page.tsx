@@ -1,0 +1,60 @@
+import "./runs.css";
+import { type ReactElement, useState } from "react";
+import { Link } from "wouter";
+import type { RunSummary } from "../../../../src/project/views.ts";
+import { path, useApi } from "../../api/client.ts";
+import { Card, Empty, Page } from "../../ui/layout.tsx";
+import { Loaded } from "../../ui/loaded.tsx";
+import { State } from "../../ui/state.tsx";
+import { Ago, Foreign } from "../../ui/text.tsx";
+
+export default function Runs(): ReactElement {
+  const [limit, setLimit] = useState(50);
+  const query = useApi<{ runs: RunSummary[] }>(path`/v1/runs?limit=${limit}`, 5000);
+
+  return (
+    <Page name="Runs" lede="Newest first.">
+      <Loaded query={query}>
+        {({ runs }) => (
+          <Card flush>
+            {runs.length === 0 && (
+              <Empty title="No runs yet">
+                Start one with <code>proviso run</code>.
+              </Empty>
+            )}
+            <ul className="runs-list">
+              {runs.map((run) => (
+                <Row key={run.run} {...run} />
+              ))}
+            </ul>
+          </Card>
+        )}
+      </Loaded>
+      {query.data?.runs.length === limit && (
+        <button type="button" className="button" onClick={() => setLimit(limit * 2)}>
+          Show older runs
+        </button>
+      )}
+    </Page>
+  );
+}
+
+function Row({ run, workflow, status, started_at, started_by }: RunSummary): ReactElement {
+  return (
+    <li>
+      <Link href={path`/runs/${run}`}>
+        <span>
+          <strong>
+            <Foreign>{workflow}</Foreign>
+          </strong>{" "}
+          <code className="muted">{run}</code>
+        </span>
+        <span className="runs-start muted">
+          {started_by && <Foreign>{`${started_by} · `}</Foreign>}
+          {started_at && <Ago at={started_at} />}
+        </span>
+        <State state={status} />
+      </Link>
+    </li>
+  );
+}

@@ -1,0 +1,94 @@
+import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { lazy, type ReactElement, Suspense, useState } from "react";
+import { Link, Route, Router, Switch, useLocation } from "wouter";
+import { useHashLocation } from "wouter/use-hash-location";
+import { useToken } from "../api/session.ts";
+import { Card, Empty, Page } from "../ui/layout.tsx";
+import { Loading } from "../ui/loaded.tsx";
+import { Bar } from "./bar.tsx";
+import { Boundary } from "./boundary.tsx";
+import { SignIn } from "./sign-in.tsx";
+
+const spend = lazy(() => import("../pages/spend/page.tsx"));
+const verdict = lazy(() => import("../pages/verdict/page.tsx"));
+
+const pages = {
+  "/": lazy(() => import("../pages/inbox/page.tsx")),
+  "/runs": lazy(() => import("../pages/runs/page.tsx")),
+  "/runs/:run": lazy(() => import("../pages/run/page.tsx")),
+  "/runs/:run/gates/:gate": lazy(() => import("../pages/review/page.tsx")),
+  "/runs/:run/spend": spend,
+  "/spend": spend,
+  "/runs/:run/attempts/:attempt/verdict": verdict,
+  "/executions/:execution": verdict,
+};
+
+/** `refusal` says why a link did not sign in. */
+export function App({ refusal }: { readonly refusal?: string }): ReactElement {
+  const token = useToken();
+
+  return token === null ? <SignIn refusal={refusal} /> : <SignedIn key={token} />;
+}
+
+function SignedIn(): ReactElement {
+  // One cache for each token, so that nobody sees what was fetched for another. Being offline says
+  // nothing about a server on loopback, and a click must never be kept to be sent later.
+  const [client] = useState(() => {
+    const always = { networkMode: "always" } as const;
+
+    return new QueryClient({ defaultOptions: { queries: always, mutations: always } });
+  });
+
+  return (
+    <QueryClientProvider client={client}>
+      <Router hook={useHashLocation}>
+        <button type="button" className="button skip" onClick={() => document.querySelector("main")?.focus()}>
+          Skip to content
+        </button>
+        <Bar />
+        <Pages />
+      </Router>
+    </QueryClientProvider>
+  );
+}
+
+function Pages(): ReactElement {
+  const [location] = useLocation();
+
+  return (
+    <main tabIndex={-1} key={location} ref={arrive}>
+      <Boundary>
+        <Suspense
+          fallback={
+            <div className="page">
+              <Loading />
+            </div>
+          }
+        >
+          <Switch>
+            {Object.entries(pages).map(([path, page]) => (
+              <Route key={path} path={path} component={page} />
+            ))}
+            <Route component={NotFound} />
+          </Switch>
+        </Suspense>
+      </Boundary>
+    </main>
+  );
+}
+
+function arrive(main: HTMLElement | null): void {
+  if (main) scrollTo(0, 0);
+}
+
+function NotFound(): ReactElement {
+  return (
+    <Page name="Not found">
+      <Card>
+        <Empty title="There is no page at this address">
+          Check the link, or <Link href="/">go to the inbox</Link>.
+        </Empty>
+      </Card>
+    </Page>
+  );
+}

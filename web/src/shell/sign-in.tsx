@@ -1,0 +1,43 @@
+import { type ReactElement, useState } from "react";
+import { signIn } from "../api/sign-in.ts";
+import { Notice } from "../ui/layout.tsx";
+import mark from "./mark.svg";
+
+export function SignIn({ refusal }: { readonly refusal?: string }): ReactElement {
+  const [pasted, setPasted] = useState("");
+  const [problem, setProblem] = useState(refusal);
+
+  return (
+    <main className="sign-in">
+      <form
+        className="card"
+        onSubmit={(event) => {
+          event.preventDefault();
+          signIn(pasted.trim()).catch((error: Error) => setProblem(error.message));
+        }}
+      >
+        <img src={mark} alt="" width={40} height={40} />
+        <h1>Sign in to proviso</h1>
+        {problem && <Notice tone="bad">{problem}</Notice>}
+        <label>
+          Token
+          <input
+            className="field"
+            type="password"
+            autoComplete="off"
+            required
+            value={pasted}
+            onChange={(event) => setPasted(event.target.value)}
+          />
+        </label>
+        <button type="submit" className="button primary">
+          Sign in
+        </button>
+        <p className="muted">
+          Make one with <code>proviso token create NAME --actor human</code>, or start the server with{" "}
+          <code>proviso serve --open</code>.
+        </p>
+      </form>
+    </main>
+  );
+}
