@@ -1,23 +1,23 @@
 import { type Call, isUnknown, noTotals } from "../budgets/book.ts";
 import { periodOf, type Spend } from "../budgets/limits.ts";
-import { exceeds, sum } from "../budgets/money.ts";
+import { type Amount, exceeds, sum } from "../budgets/money.ts";
 import { bookOf, limitsOf } from "../journal/spending.ts";
 import type { Watched } from "./budget-totals.ts";
+
+/** Only the limits that are too low. `max_tokens` is `null` if a step does not say how many it takes. */
+export interface Needs {
+  readonly max?: Amount;
+  readonly max_per_call?: Amount;
+  readonly max_tokens?: number | null;
+}
 
 const mostSettlements = 3;
 
 /** What would let the steps that a budget has refused start, short of `resume`. */
 export function adviceForBudgets(watched: Watched): readonly string[] {
-  const { plan, starved } = watched.state;
-  const spends = [...starved.values()].flatMap(({ step, gate }) =>
-    gate === undefined ? (plan.byId.get(step)?.spend ?? []) : [],
-  );
-
-  return [...new Set(spends.map(({ budget }) => budget))].flatMap((id) => {
-    const raises = raisesFor(
-      watched,
-      id,
-      spends.filter(({ budget }) => budget === id),
+  return [...new Set(refusedSpends(watched).map(({ budget }) => budget))].flatMap((id) => {
+    const raises = Object.entries(needsOf(watched, id)).map(
+      ([limit, value]) => `--${limit.replaceAll("_", "-")} ${value ?? "COUNT"}`,
     );
     if (raises.length === 0) return [];
 
@@ -38,8 +38,12 @@ export function adviceForUnknown(calls: readonly Call[]): readonly string[] {
     });
 }
 
-/** The least limits under which each of the steps can make one attempt. */
-function raisesFor({ state, project, at }: Watched, id: string, spends: readonly Spend[]): readonly string[] {
+/** The least limits under which each refused step can make one attempt. */
+export function needsOf(watched: Watched, id: string): Needs {
+  const { state, project, at } = watched;
+  const spends = refusedSpends(watched).filter(({ budget }) => budget === id);
+  if (spends.length === 0) return {};
+
   const limits = limitsOf(state, project, id);
   const totals = bookOf(state, project, limits).account(id, periodOf(limits, at))?.totals ?? noTotals;
   const amounts = spends.map(({ max }) => max);
@@ -52,9 +56,15 @@ function raisesFor({ state, project, at }: Watched, id: string, spends: readonly
   );
   const stated = spends.every(({ maxTokens }) => maxTokens !== undefined);
 
-  return [
-    ...(exceeds(total, limits.max) ? [`--max ${total}`] : []),
-    ...(exceeds(largest, limits.max_per_call ?? largest) ? [`--max-per-call ${largest}`] : []),
-    ...(tokens > (limits.max_tokens ?? tokens) ? [`--max-tokens ${stated ? tokens : "COUNT"}`] : []),
-  ];
+  return {
+    ...(exceeds(total, limits.max) && { max: total }),
+    ...(exceeds(largest, limits.max_per_call ?? largest) && { max_per_call: largest }),
+    ...(tokens > (limits.max_tokens ?? tokens) && { max_tokens: stated ? tokens : null }),
+  };
+}
+
+function refusedSpends({ state: { plan, starved } }: Watched): readonly Spend[] {
+  return [...starved.values()].flatMap(({ step, gate }) =>
+    gate === undefined ? (plan.byId.get(step)?.spend ?? []) : [],
+  );
 }

@@ -16,6 +16,8 @@ export interface ResolveOptions extends RunChoice {
   readonly comment?: string;
   /** For a step with `each`: the item that the answer is about. */
   readonly item?: string;
+  /** Keeps the answer to this attempt of the run, so that a repeat of it cannot resolve a later one. */
+  readonly attempt?: number;
 }
 
 const answers: readonly Answer[] = ["retry", "fail", "done"];
@@ -40,10 +42,10 @@ export async function resolveStep(
     const ledger = new Ledger(store, ws.actor, selected);
     await ledger.sync();
     await recover(await ws.site(), ledger);
-    refuseResolution(ledger.state, step, answer, options.item);
+    refuseResolution(ledger.state, step, answer, options);
 
     ledger.stage((append, state) => {
-      for (const { intent } of inDoubt(state, step, options.item)) {
+      for (const { intent } of inDoubt(state, step, options)) {
         append({ type: "resolution", attempt: intent.attempt, answer, by: "operator", comment });
       }
     });
@@ -53,18 +55,23 @@ export async function resolveStep(
   });
 }
 
-function inDoubt(state: RunState, step: Step, item: string | undefined): readonly Attempt[] {
+function inDoubt(state: RunState, step: Step, { item, attempt }: ResolveOptions): readonly Attempt[] {
   const ids = new Set(familyOf(step).map(({ id }) => id));
 
   return [...state.uncertain].filter(
-    ({ intent }) => ids.has(intent.step) && (item === undefined || intent.item?.label === item),
+    ({ intent }) =>
+      ids.has(intent.step) &&
+      (item === undefined || intent.item?.label === item) &&
+      (attempt === undefined || intent.attempt === attempt),
   );
 }
 
-function refuseResolution(state: RunState, step: Step, answer: Answer, item: string | undefined): void {
-  const attempts = inDoubt(state, step, item);
+function refuseResolution(state: RunState, step: Step, answer: Answer, options: ResolveOptions): void {
+  const { item, attempt } = options;
+  const attempts = inDoubt(state, step, options);
   if (attempts.length === 0) {
-    const what = item === undefined ? step.id : `the item ${item} of ${step.id}`;
+    const whose = item === undefined ? step.id : `the item ${item} of ${step.id}`;
+    const what = attempt === undefined ? whose : `attempt ${attempt} (${whose})`;
     throw new ProvisoError(
       "STEP_NOT_UNCERTAIN",
       `In run ${state.run}, ${what} is not uncertain, so there is nothing to resolve. See \`proviso status\`.`,

@@ -73,7 +73,12 @@ export const actRoutes: readonly Route[] = [
     ...deciding,
     path: "/v1/runs/{run}/steps/{step}/resolve",
     summary: "Say what became of an uncertain step, and resume the run",
-    body: z.strictObject({ resolution: z.enum(["retry", "fail", "done"]), item: text, comment: text }),
+    body: z.strictObject({
+      resolution: z.enum(["retry", "fail", "done"]),
+      item: text,
+      attempt: z.int().min(1).optional(),
+      comment: text,
+    }),
     reply: runView,
     handle: ({ service, principal, params: { run = "", step = "" }, body: { resolution, ...rest } }) =>
       sayAndResume(service, principal, run, (ws) => resolveStep(ws, step, resolution, { run, ...rest })),

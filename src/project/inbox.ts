@@ -1,0 +1,78 @@
+import { attemptsInDoubt, positionOf } from "../engine/rules/position.ts";
+import type { Answer, Waiting } from "../journal/events.ts";
+import { type Attempt, type RunState, stepState } from "../journal/state.ts";
+import { stepOf } from "../workflow/structure.ts";
+import { type Needs, needsOf } from "./budget-advice.ts";
+import { budgetView, type Watched } from "./budget-totals.ts";
+import type { BudgetView } from "./budget-views.ts";
+import { waitingView } from "./callback.ts";
+import type { WaitingView } from "./views.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** One thing that waits for a person. */
+export interface InboxItem extends WaitingView {
+  readonly run: string;
+  readonly workflow: string;
+  readonly since: string;
+  /** For a `decision`: the operations that it would unlock. */
+  readonly grants?: readonly string[];
+  /** These two for a `budget`. */
+  readonly totals?: BudgetView;
+  readonly needs?: Needs;
+  /** For a `resolution`. */
+  readonly doubt?: Doubt;
+}
+
+export interface Doubt {
+  readonly attempt: number;
+  readonly item: string | null;
+  readonly reason: string;
+  readonly answers: readonly Answer[];
+}
+
+/** From the journals alone: no subject is looked at. */
+export async function itemsOf(ws: Workspace, watched: Watched): Promise<readonly InboxItem[]> {
+  const { state, driven } = watched;
+  const { waiting } = positionOf(state, driven);
+  if (waiting.some((entry) => entry.for === "resolution"))
+    return attemptsInDoubt(state, driven).map((attempt) => doubtItem(state, attempt));
+
+  return Promise.all(
+    waiting
+      .filter((entry) => !isAnswered(state, entry))
+      .map(async (entry) => ({
+        run: state.run,
+        workflow: state.plan.name,
+        since: (state.stop ?? state.started).at,
+        ...(await waitingView(ws, watched, entry)),
+        ...(entry.for === "decision" && { grants: stepOf(state.plan, entry.step).gate?.grants ?? [] }),
+        ...(entry.budget && {
+          totals: budgetView(watched, entry.budget),
+          needs: needsOf(watched, entry.budget),
+        }),
+      })),
+  );
+}
+
+/** Then the run only waits to be resumed. */
+function isAnswered(state: RunState, { step, for: what }: Waiting): boolean {
+  if (what === "callback") return stepState(state, step).reply !== undefined;
+
+  return what === "decision" && (state.decisions.get(step)?.event.seq ?? 0) > (state.stop?.seq ?? 0);
+}
+
+function doubtItem({ run, plan }: RunState, { intent, observation }: Attempt): InboxItem {
+  const { step, visit, attempt, item, gate, at } = intent;
+  const reason = observation?.reason ?? "the process that drove it has gone";
+  const answers: readonly Answer[] = gate === undefined ? ["done", "retry", "fail"] : ["retry", "fail"];
+
+  return {
+    run,
+    workflow: plan.name,
+    since: observation?.at ?? at,
+    step,
+    visit,
+    for: "resolution",
+    doubt: { attempt, item: item?.label ?? null, reason, answers },
+  };
+}

@@ -1,0 +1,125 @@
+import { expect } from "vitest";
+import { axe, screenshots, test, useBrowser } from "../support/browser.ts";
+import { until } from "../support/project.ts";
+import { release, runsOf } from "../support/served-runs.ts";
+
+const hostile = "<img src=x onerror=alert(1)>\u202e";
+const spend = { budget: "llm", max: "0.40" };
+const call = `echo call >> calls; echo '{"cost": "0.40"}' > "$PROVISO_USAGE"`;
+
+const web = useBrowser({
+  "notes.md": "Notes\n",
+  "proviso.yaml": release,
+  "callback.yaml": { name: "notes", steps: [{ id: "draft", run: "echo draft >> drafts", callback: true }] },
+  "budget.yaml": {
+    name: "translate",
+    budgets: { llm: { max: "0.50", currency: "USD" } },
+    steps: ["german", "french"].map((id) => ({ id, run: call, spend })),
+  },
+  "crash.yaml": {
+    name: "payout",
+    steps: [{ id: "transfer", each: { in: [hostile] }, run: "echo sent >> sent; test -e calm || sleep 60" }],
+  },
+});
+
+const runs = () => runsOf(web.server, web.token);
+const inbox = async (token = web.token) =>
+  (await web.server.request("GET", "/v1/inbox", { token })).json.items;
+const ids = {};
+
+async function openItem(text) {
+  const page = await web.open();
+  const posts = [];
+  page.on("request", (request) => request.method() === "POST" && posts.push(request.postDataJSON()));
+
+  return { page, posts, item: page.getByRole("article").filter({ hasText: text }) };
+}
+
+test("all that waits appears without a reload, oldest first, and only in its tenant", async () => {
+  const { project } = web.server;
+  const page = await web.open();
+  await page.getByText("Nothing waits for you").waitFor();
+
+  for (const name of ["proviso", "callback", "budget"]) ids[name] = (await runs().run(`${name}.yaml`)).run;
+
+  const writer = project.start("run", "crash.yaml");
+  await until(() => project.exists("sent"));
+  expect(await inbox()).toHaveLength(3);
+  writer.child.kill("SIGKILL");
+
+  await page.getByRole("link", { name: "Inbox 4" }).waitFor();
+  expect(await page.getByRole("heading", { level: 2 }).allTextContents()).toEqual([
+    "review needs a decision",
+    "draft asks how to go on",
+    "french is held by a budget",
+    "transfer may or may not have had its effect",
+  ]);
+  expect(await page.getByRole("link", { name: "Review" }).getAttribute("href")).toBe(
+    `#/runs/${ids.proviso}/gates/review`,
+  );
+  expect(await page.getByRole("article").last().textContent()).toContain("<img src=x onerror=alert(1)>");
+  expect(await inbox(await web.server.makeToken({ tenant: "other" }))).toEqual([]);
+  expect(await axe(page)).toEqual([]);
+  await screenshots(page, "inbox");
+
+  await page.getByRole("link", { name: "Runs" }).click();
+  await page.getByRole("link", { name: /payout.*uncertain/ }).waitFor();
+  expect(await axe(page)).toEqual([]);
+  await screenshots(page, "runs");
+});
+
+test("a double click answers a callback once, for the visit that was shown", async () => {
+  const { item, posts } = await openItem("draft");
+
+  await item.getByRole("radio", { name: /^Return/ }).check();
+  await item.getByRole("button", { name: "Answer" }).dblclick();
+  await item.getByText(/Visit2/).waitFor();
+
+  expect(posts).toEqual([{ visit: 1, answer: "return" }]);
+  expect(web.server.project.lines("drafts")).toHaveLength(2);
+  expect(await item.getByRole("radio", { checked: true }).count()).toBe(0);
+});
+
+test("a budget refuses what is no amount, and is raised to the least that the step needs", async () => {
+  const { item } = await openItem("french");
+  const limit = item.getByLabel("New limit");
+  const raise = item.getByRole("button", { name: "Raise the limit" });
+  const least = await limit.inputValue();
+  expect(Number(least)).toBe(0.8);
+
+  web.allow(/400/);
+  await limit.fill("plenty");
+  await raise.click();
+  await item.getByRole("alert").waitFor();
+
+  await limit.fill(least);
+  await raise.click();
+  await item.waitFor({ state: "detached" });
+
+  expect((await runs().stopped(ids.budget)).status).toBe("succeeded");
+  expect(web.server.project.lines("calls")).toHaveLength(2);
+});
+
+test("a dead writer's effect is resolved once, and never by an answer about another attempt", async () => {
+  const { run } = (await inbox()).find((entry) => entry.for === "resolution");
+  web.server.project.write({ calm: "" });
+
+  const other = await runs().post(`/${run}/steps/transfer/resolve`, { resolution: "retry", attempt: 2 });
+  expect(other.json.code).toBe("STEP_NOT_UNCERTAIN");
+
+  const { item, posts } = await openItem("transfer");
+  await item.getByRole("radio", { name: /^It happened/ }).check();
+  await item.getByLabel("Comment").fill("The bank shows it");
+  await item.getByRole("button", { name: "Resolve" }).dblclick();
+  await item.waitFor({ state: "detached" });
+
+  expect(posts).toEqual([{ attempt: 1, resolution: "done", comment: "The bank shows it" }]);
+  expect((await runs().stopped(run)).status).toBe("succeeded");
+  expect(web.server.project.lines("sent")).toHaveLength(1);
+});
+
+test("what was decided on the command line leaves the inbox", async () => {
+  await web.server.project.run("approve", "review", "--run", ids.proviso);
+
+  expect((await inbox()).map(({ step }) => step)).toEqual(["draft"]);
+});

@@ -1,0 +1,126 @@
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { type FormEvent, type ReactElement, type ReactNode, useId, useRef } from "react";
+import type { InboxItem } from "../../../../src/project/inbox.ts";
+import { post } from "../../api/client.ts";
+import { Notice } from "../../ui/layout.tsx";
+import { Foreign } from "../../ui/text.tsx";
+
+export interface ItemProps {
+  readonly item: InboxItem;
+  /** Takes a sentence that says what was recorded. */
+  onDone(text: string): void;
+}
+
+interface ActProps {
+  readonly url: string;
+  /** Sent with the form's own fields. */
+  readonly about?: object;
+  readonly label: string;
+  /** What stands beside the button. */
+  readonly beside?: ReactNode;
+  onDone(): void;
+  readonly children?: ReactNode;
+}
+
+/** A form that posts its filled fields, once however often it is clicked. */
+export function Act({ url, about, label, beside, onDone, children }: ActProps): ReactElement {
+  const client = useQueryClient();
+  const sending = useRef(false);
+
+  const { mutate, isPending, error } = useMutation({
+    mutationFn: (fields: object) => post(url, { ...about, ...fields }),
+    onSuccess: onDone,
+    async onSettled() {
+      await client.invalidateQueries();
+      sending.current = false;
+    },
+  });
+
+  function submit(event: FormEvent<HTMLFormElement>): void {
+    event.preventDefault();
+    if (sending.current) return;
+
+    sending.current = true;
+    mutate(Object.fromEntries([...new FormData(event.currentTarget)].filter(([, value]) => value !== "")));
+  }
+
+  // The second click of a double one may land on the next item, which has moved up meanwhile.
+  return (
+    <form className="inbox-form" onSubmit={submit}>
+      {children}
+      {error && (
+        <Notice tone="bad">
+          <Foreign>{error.message}</Foreign>
+        </Notice>
+      )}
+      <div className="inbox-row">
+        {beside}
+        <button
+          type="submit"
+          className="button primary"
+          disabled={isPending}
+          onClick={(event) => event.detail > 1 && event.preventDefault()}
+        >
+          {label}
+        </button>
+      </div>
+    </form>
+  );
+}
+
+interface ChoicesProps<Value extends string> {
+  readonly name: string;
+  readonly question: string;
+  readonly values: readonly Value[];
+  /** Each value's name, and its consequence. */
+  readonly words: Readonly<Record<Value, readonly [string, string]>>;
+  readonly suggested?: Value;
+}
+
+/** None is chosen beforehand. */
+export function Choices<Value extends string>({
+  name,
+  question,
+  values,
+  words,
+  suggested,
+}: ChoicesProps<Value>): ReactElement {
+  const id = useId();
+
+  return (
+    <div className="inbox-choices" role="radiogroup" aria-labelledby={id}>
+      <p id={id}>{question}</p>
+      {values.map((value) => (
+        <label key={value}>
+          <input type="radio" name={name} value={value} required />
+          <strong>
+            {words[value][0]} {value === suggested && <span className="badge tone-info">suggested</span>}
+          </strong>
+          <span className="muted">{words[value][1]}</span>
+        </label>
+      ))}
+    </div>
+  );
+}
+
+export function Facts({
+  facts,
+}: {
+  readonly facts: Readonly<Record<string, string | null | undefined>>;
+}): ReactElement {
+  return (
+    <dl className="inbox-facts">
+      {Object.entries(facts).map(
+        ([name, value]) =>
+          value && (
+            <div key={name}>
+              <dt>{name}</dt>
+              <dd>
+                <Foreign>{value}</Foreign>
+              </dd>
+            </div>
+          ),
+      )}
+    </dl>
+  );
+}

@@ -1,0 +1,53 @@
+import type { ReactElement } from "react";
+import { Link } from "wouter";
+import { path } from "../../api/client.ts";
+import { Foreign } from "../../ui/text.tsx";
+import { Act, Facts, type ItemProps } from "./act.tsx";
+
+const labels: Readonly<Record<string, string>> = {
+  max: "New limit",
+  max_per_call: "New limit for a call",
+  max_tokens: "New limit of tokens",
+};
+
+export function Budget({ item: { run, totals, needs = {} }, onDone }: ItemProps): ReactElement | null {
+  if (!totals) return null;
+
+  const { id, currency, max, spent, reserved, unknown_calls } = totals;
+  const tooLow = Object.keys(needs).length > 0;
+
+  return (
+    <Act
+      url={path`/v1/runs/${run}/budgets/${id}`}
+      label={tooLow ? "Raise the limit" : "Set the limit and resume"}
+      beside={
+        <div className="inbox-limits">
+          {Object.entries(tooLow ? needs : { max }).map(([name, least]) => (
+            <label key={`${name} ${least}`}>
+              <span>
+                {labels[name]} {name !== "max_tokens" && <Foreign>{`(${currency})`}</Foreign>}
+              </span>
+              <input className="field" name={name} inputMode="decimal" defaultValue={least ?? ""} required />
+            </label>
+          ))}
+        </div>
+      }
+      onDone={() => onDone(`Changed the limits of ${id}.`)}
+    >
+      <Facts
+        facts={{
+          Budget: id,
+          Limit: `${max} ${currency}`,
+          Spent: `${spent} ${currency}`,
+          Reserved: `${reserved} ${currency}`,
+          "Calls of unknown cost": unknown_calls > 0 ? `${unknown_calls}` : null,
+          Tokens: totals.max_tokens === undefined ? null : `${totals.tokens_spent} of ${totals.max_tokens}`,
+        }}
+      />
+      <p>
+        {tooLow && "The least that allows one more attempt is filled in. "}
+        <Link href={path`/runs/${run}/spend`}>See what was spent</Link>
+      </p>
+    </Act>
+  );
+}
