@@ -1,0 +1,95 @@
+import { readFile, stat } from "node:fs/promises";
+import { resolve } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { type Digest, digestOf } from "../../core/digest.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { own } from "../../core/json.ts";
+import { scopeOf } from "../../journal/scope.ts";
+import type { Attempt, RunState } from "../../journal/state.ts";
+import type { Blobs } from "../../store/store.ts";
+import type { Evidence } from "../../verifiers/evidence.ts";
+import type { Declaration, VerificationResult } from "../../verifiers/result.ts";
+import { MissingValue, render } from "../../workflow/template.ts";
+import { selectRun } from "../select.ts";
+import type { Workspace } from "../workspace.ts";
+import type { Judged } from "./judged.ts";
+
+export interface VerdictView {
+  readonly run: string;
+  readonly step: string;
+  readonly item: string | null;
+  readonly judged_at: string;
+  readonly result: VerificationResult;
+}
+
+/** The verdict of a `verify` step's attempt, by the id that the run's log gives it. */
+export async function judgedAttempt(ws: Workspace, run: string, id: string): Promise<Judged & VerdictView> {
+  const { store, state } = await selectRun(ws, { run });
+  const attempt = state.attempts.find(({ intent }) => `${intent.attempt}` === id);
+  const digest = attempt?.observation?.attached?.result;
+  if (!attempt?.observation || digest === undefined) {
+    throw new ProvisoError("ATTEMPT_NOT_FOUND", `No such attempt of run ${run} gave a verdict. See its log.`);
+  }
+
+  const kept = await keptAs(digest, store.blobs);
+  if (!kept) {
+    throw new ProvisoError("EVIDENCE_NOT_FOUND", "The result is missing or damaged. Run `proviso audit`.");
+  }
+
+  async function open(slot: string, declaration: Declaration): Promise<Evidence> {
+    if (declaration.kind !== "file") return { kind: "unusable", reason: "it is no file", declaration };
+
+    const { sha256, size_bytes, format, filename = slot } = declaration;
+    // A file that holds a secret is never kept, and a document cannot be masked.
+    const hasSecrets = state.plan.secrets.length > 0;
+    const path = hasSecrets ? undefined : pathOf(state, attempt as Attempt, slot);
+    const bytes =
+      (await keptAs(`sha256:${sha256}`, store.blobs)) ??
+      (path === undefined ? undefined : await fileAs(`sha256:${sha256}`, size_bytes, resolve(ws.dir, path)));
+    if (bytes) return { kind: "media", format, sha256, filename, bytes, declaration };
+
+    const reason = hasSecrets
+      ? `no copy of ${filename} was kept, and the project's own may hold one of the workflow's secrets`
+      : `${filename} has changed or moved since it was judged, and no copy was kept`;
+
+    return { kind: "unusable", reason, declaration };
+  }
+
+  return {
+    run: state.run,
+    step: attempt.intent.step,
+    item: attempt.intent.item?.label ?? null,
+    judged_at: attempt.observation.at,
+    result: JSON.parse(kept.toString()),
+    open,
+  };
+}
+
+async function keptAs(digest: Digest, blobs: Blobs): Promise<Buffer | undefined> {
+  const pieces = await blobs.read(digest);
+  const bytes = pieces && (await buffer(pieces));
+
+  return bytes && digestOf(bytes) === digest ? bytes : undefined;
+}
+
+async function fileAs(digest: Digest, size: number, path: string): Promise<Buffer | undefined> {
+  const found = await stat(path).catch(() => undefined);
+  if (!found?.isFile() || found.size !== size) return undefined;
+
+  const bytes = await readFile(path).catch(() => undefined);
+
+  return bytes && digestOf(bytes) === digest ? bytes : undefined;
+}
+
+/** Where the step would look now. It is only a guess at where it looked then: the digest decides. */
+function pathOf(state: RunState, { intent }: Attempt, slot: string): string | undefined {
+  const step = state.plan.byId.get(intent.step);
+  if (step?.action?.kind !== "verify") return undefined;
+
+  try {
+    return render(String(own(step.action.inputs, slot)), scopeOf(state, step, intent.item?.label));
+  } catch (error) {
+    if (error instanceof MissingValue) return undefined;
+    throw error;
+  }
+}

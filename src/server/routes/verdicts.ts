@@ -1,0 +1,105 @@
+import * as z from "zod";
+import { actingOn } from "../../project/service/runs/acting.ts";
+import { judgedAttempt, type VerdictView } from "../../project/verdict/attempt.ts";
+import { judgedExecution } from "../../project/verdict/execution.ts";
+import { citedPlace, type Judged, judgedFile } from "../../project/verdict/judged.ts";
+import { type Call, type Route, route } from "../route.ts";
+import { reading } from "./runs/look.ts";
+import { verificationResult } from "./verification-shapes.ts";
+
+type Asked = Call<unknown, unknown>;
+
+const attemptPath = "/v1/runs/{run}/attempts/{attempt}/verdict";
+const bytesType = "application/octet-stream";
+
+/** Whatever the file is, a browser neither shows nor runs it. */
+const inert = {
+  "content-type": bytesType,
+  "content-disposition": "attachment",
+  "x-content-type-options": "nosniff",
+  "content-security-policy": "sandbox; default-src 'none'",
+  "cache-control": "no-store",
+};
+
+const marked = z.object({ before: z.string(), marked: z.string(), after: z.string() });
+const name = z.string();
+
+const place = z.union([
+  z.object({ kind: z.enum(["page", "slide", "passage", "value"]), name, text: marked }),
+  z.object({
+    kind: z.literal("lines"),
+    name,
+    lines: z.array(z.object({ number: z.int(), cited: z.boolean(), text: marked })),
+  }),
+  z.object({
+    kind: z.literal("cell"),
+    name,
+    grid: z.object({
+      columns: z.array(z.string()),
+      rows: z.array(z.object({ number: z.int(), cells: z.array(z.string()) })),
+      cited: z.object({ column: z.string(), row: z.int(), content: marked }),
+    }),
+  }),
+  z.object({ kind: z.literal("image"), name, type: z.string() }),
+  z.object({ kind: z.literal("unavailable"), reason: z.string() }),
+]);
+
+export const verdictRoutes: readonly Route[] = [
+  route({
+    ...reading,
+    path: attemptPath,
+    summary: "Show the result of a verify step's attempt",
+    reply: z.object({
+      run: z.string(),
+      step: z.string(),
+      item: z.string().nullable(),
+      judged_at: z.string(),
+      result: verificationResult,
+    }),
+
+    async handle(call): Promise<VerdictView> {
+      const { run, step, item, judged_at, result } = await ofAttempt(call);
+
+      return { run, step, item, judged_at, result };
+    },
+  }),
+  ...evidenceUnder({ ...reading, path: attemptPath }, ofAttempt),
+  ...evidenceUnder(
+    { method: "GET", scope: "cards:read", codes: "wyrd", path: "/v1/verification/executions/{execution_id}" },
+    ({ service, principal, params }) => judgedExecution(service, principal, params.execution_id ?? ""),
+  ),
+];
+
+async function ofAttempt({ service, principal, params }: Asked): Promise<Judged & VerdictView> {
+  const { run = "", attempt = "" } = params;
+
+  return judgedAttempt(await actingOn(service, principal, run), run, attempt);
+}
+
+function evidenceUnder(
+  base: Pick<Route, "method" | "scope" | "codes" | "path">,
+  find: (call: Asked) => Promise<Judged>,
+): Route[] {
+  return [
+    route({
+      ...base,
+      path: `${base.path}/citations/{requirement}/{number}`,
+      summary: "Show the place that a citation names, with its quote marked",
+      reply: place,
+      handle: async (call) =>
+        citedPlace(await find(call), call.params.requirement ?? "", call.params.number ?? ""),
+    }),
+    route({
+      ...base,
+      path: `${base.path}/evidence/{slot}`,
+      summary: "Read the file that was judged in a slot",
+      reply: bytesType,
+
+      async handle(call) {
+        const bytes = await judgedFile(await find(call), call.params.slot ?? "");
+
+        return new Response(bytes as Uint8Array<ArrayBuffer>, { headers: inert });
+      },
+    }),
+  ];
+}

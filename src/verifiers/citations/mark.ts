@@ -1,0 +1,71 @@
+import { normalized } from "./quote.ts";
+
+/** Text as it stands in the evidence, cut where a quote begins and ends. */
+export interface Marked {
+  readonly before: string;
+  readonly marked: string;
+  readonly after: string;
+}
+
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Past this, only a quote that is spelled exactly is found. */
+const longestSearched = 200_000;
+
+// A hyphen that ends a printed line, a soft one, a run of spaces, or a character with its accents.
+const pieces = /((?<=\p{L})[-\u2010]\n(?=\p{L}))|\u00AD\s*\n\s*|([\s\u0085]+)|\P{M}\p{M}*/gu;
+
+/** Where a quote stands in text, allowing for all that `normalized` and `hyphenReadings` allow. */
+export function spanOf(text: string, quote: string | undefined): Span | undefined {
+  const words = normalized(quote ?? "");
+  if (quote === undefined || words === "") return undefined;
+
+  const start = text.indexOf(quote);
+  if (start >= 0) return { start, end: start + quote.length };
+
+  for (const hyphen of ["- ", "", "-"]) {
+    const span = spanInReading(text.slice(0, longestSearched), words, hyphen);
+    if (span) return span;
+  }
+
+  return undefined;
+}
+
+function spanInReading(text: string, words: string, hyphen: string): Span | undefined {
+  const origins: Span[] = [];
+  let reading = "";
+  let isAfterSpace = false;
+
+  for (const { 0: piece, 1: broken, 2: space, index } of text.matchAll(pieces)) {
+    const read: string = space ? (isAfterSpace ? "" : " ") : broken ? hyphen : plain(piece);
+    if (read === "") continue;
+
+    reading += read;
+    isAfterSpace = read.endsWith(" ");
+    while (origins.length < reading.length) origins.push({ start: index, end: index + piece.length });
+  }
+
+  const at = reading.indexOf(words);
+  const [first, last] = [origins[at], origins[at + words.length - 1]];
+
+  return first && last && { start: first.start, end: last.end };
+}
+
+function plain(piece: string): string {
+  return piece.length === 1 && piece < "\x80" ? piece : normalized(piece);
+}
+
+/** Each of the three parts has at most `reach` characters, and an ellipsis where it was cut. */
+export function markedAt(text: string, span: Span | undefined, reach: number): Marked {
+  const { start, end } = span ?? { start: 0, end: 0 };
+  const head = (part: string): string => (part.length > reach ? `${part.slice(0, reach)}…` : part);
+
+  return {
+    before: (start > reach ? `…${text.slice(start - reach, start)}` : text.slice(0, start)).toWellFormed(),
+    marked: head(text.slice(start, end)).toWellFormed(),
+    after: head(text.slice(end)).toWellFormed(),
+  };
+}

@@ -1,0 +1,68 @@
+import { parseJson } from "../../core/json.ts";
+import type { Evidence, Media } from "../evidence.ts";
+import type { Extractor } from "../extract/extractor.ts";
+import { linesOf, textOf } from "../extract/text.ts";
+import { mimeTypeOf } from "../formats.ts";
+import type { Citation } from "../result.ts";
+import { locate } from "./location.ts";
+import { type Marked, markedAt, spanOf } from "./mark.ts";
+import { type Grid, gridAround, type Line, linesAround } from "./surroundings.ts";
+
+/** What stands at a citation, with enough around it to be read. `name` is "page 3" or "Totals!B4". */
+export type Place =
+  | { readonly kind: "page" | "slide" | "passage" | "value"; readonly name: string; readonly text: Marked }
+  | { readonly kind: "lines"; readonly name: string; readonly lines: readonly Line[] }
+  | { readonly kind: "cell"; readonly name: string; readonly grid: Grid }
+  | { readonly kind: "image"; readonly name: string; readonly type: string }
+  | { readonly kind: "unavailable"; readonly reason: string };
+
+const reach = 10_000;
+
+export async function placeOf(citation: Citation, evidence: Evidence, extractor: Extractor): Promise<Place> {
+  const { locator, quote } = citation;
+  const found = await locate(locator, evidence, extractor);
+  if ("fault" in found) return { kind: "unavailable", reason: found.fault };
+
+  const name = found.value.place;
+  const text = found.value.text() ?? "";
+  if (evidence.kind !== "media" || evidence.format === "json")
+    return { kind: "value", name, text: markedValue(text, quote) };
+
+  const type = mimeTypeOf(evidence.format);
+  if (type.startsWith("image/")) return { kind: "image", name, type };
+
+  if ("lines" in locator)
+    return { kind: "lines", name, lines: linesAround(linesOf(textOf(evidence.bytes)), locator.lines, quote) };
+
+  const grid = await gridOf(citation, evidence, extractor);
+  if (grid) return { kind: "cell", name, grid };
+
+  const kind = "json_pointer" in locator ? "passage" : "slide" in locator ? "slide" : "page";
+
+  return { kind, name, text: markedAt(text, spanOf(text, quote), reach) };
+}
+
+async function gridOf(
+  { locator, quote }: Citation,
+  media: Media,
+  extractor: Extractor,
+): Promise<Grid | undefined> {
+  const pointer = "json_pointer" in locator ? locator.json_pointer : "";
+  const [, sheetAt, cellAt] = /^\/sheets\/(\d+)\/cells\/(\d+)/.exec(pointer) ?? [];
+  if (cellAt === undefined) return undefined;
+
+  const got = await extractor.extract(media);
+  const sheet = "value" in got && got.value.format === "xlsx" ? got.value.sheets[Number(sheetAt)] : undefined;
+
+  return sheet && gridAround(sheet, Number(cellAt), quote);
+}
+
+/** An object or a list is indented, unless it is long or that would part the quote. */
+function markedValue(text: string, quote: string | undefined): Marked {
+  const value = text.length < reach ? parseJson(text) : undefined;
+  const isContainer = typeof value === "object" && JSON.stringify(value) === text;
+  const indented = isContainer ? JSON.stringify(value, null, 2) : text;
+  const shown = quote === undefined || spanOf(indented, quote) ? indented : text;
+
+  return markedAt(shown, spanOf(shown, quote), reach);
+}

@@ -1,0 +1,60 @@
+import type { ReactElement } from "react";
+import type {
+  DriftReport,
+  FeatureReport,
+  RequirementResult,
+} from "../../../../src/project/verdict/judged.ts";
+import { Foreign } from "../../ui/text.tsx";
+import { Bins } from "./bins.tsx";
+import { figure } from "./figure.ts";
+import { Limits, Score } from "./ranges.tsx";
+
+interface DriftProps {
+  readonly report: DriftReport;
+  readonly check: RequirementResult["check"];
+}
+
+const words = { Drift: "drifted", NoDrift: "did not drift", Inconclusive: "could not be measured" } as const;
+
+export function Drift({ report, check }: DriftProps): ReactElement {
+  const baseline = (check.profile as { baseline_value?: number } | undefined)?.baseline_value;
+
+  return (
+    <>
+      {Object.values(report.features).map((feature) => (
+        <div key={feature.feature} className="verdict-drift">
+          <h4>
+            <Foreign>{feature.feature}</Foreign> {words[feature.verdict]}
+          </h4>
+          <Plot feature={feature} baseline={baseline} />
+        </div>
+      ))}
+    </>
+  );
+}
+
+function Plot(props: { readonly feature: FeatureReport; readonly baseline?: number }): ReactElement | null {
+  const { score, threshold, verdict, evidence } = props.feature;
+  if (score === null || threshold === null) return null;
+
+  if (evidence && "Spc" in evidence) {
+    const { x_bar, s, subgroups, subgroup_size } = evidence.Spc;
+
+    return (
+      <>
+        <Limits name={`Mean of each ${subgroup_size}`} chart={x_bar} subgroups={subgroups} />
+        <Limits name={`Standard deviation of each ${subgroup_size}`} chart={s} subgroups={subgroups} />
+      </>
+    );
+  }
+
+  const baseline = props.baseline === undefined ? "" : ` of ${figure(props.baseline)}`;
+  const name = evidence ? "Population stability index" : `Distance of the mean from the baseline${baseline}`;
+
+  return (
+    <>
+      <Score name={name} score={score} threshold={threshold} drifted={verdict === "Drift"} />
+      {evidence && <Bins psi={evidence.Psi} />}
+    </>
+  );
+}

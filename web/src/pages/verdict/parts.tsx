@@ -1,0 +1,91 @@
+import { ChevronRight } from "lucide-react";
+import { type ReactElement, type ReactNode, useState } from "react";
+import { Foreign } from "../../ui/text.tsx";
+
+const longestValue = 4000;
+
+interface FoldProps {
+  readonly className: string;
+  readonly summary: ReactNode;
+  readonly children: ReactNode;
+}
+
+/** Its content is neither drawn nor fetched until it is opened. */
+export function Fold({ className, summary, children }: FoldProps): ReactElement {
+  const [isOpen, setOpen] = useState(false);
+
+  return (
+    <details className={`verdict-fold ${className}`} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>
+        <ChevronRight size={16} aria-hidden />
+        <span>{summary}</span>
+      </summary>
+      {isOpen && children}
+    </details>
+  );
+}
+
+/** A box that scrolls, by the keyboard too. */
+export function Scrolling({
+  label,
+  children,
+}: {
+  readonly label: string;
+  readonly children: ReactNode;
+}): ReactElement {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must take the focus.
+    <figure className="verdict-scrolling" tabIndex={0} aria-label={label}>
+      {children}
+    </figure>
+  );
+}
+
+export function Value({ label, value }: { readonly label: string; readonly value: unknown }): ReactElement {
+  const text = JSON.stringify(value);
+
+  return (
+    <p className="verdict-value">
+      <span className="muted">{label}</span>{" "}
+      <code>
+        <Foreign>{text.slice(0, longestValue)}</Foreign>
+      </code>
+      {text.length > longestValue &&
+        ` … and ${(text.length - longestValue).toLocaleString("en")} more characters`}
+    </p>
+  );
+}
+
+interface FiguresProps {
+  readonly label: string;
+  readonly head: readonly string[];
+  readonly rows: readonly (readonly string[])[];
+}
+
+export function Figures({ label, head, rows }: FiguresProps): ReactElement {
+  return (
+    <Scrolling label={label}>
+      <table className="table">
+        <thead>
+          <tr>
+            {head.map((name) => (
+              <th key={name}>{name}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row, index) => (
+            // biome-ignore lint/suspicious/noArrayIndexKey: rows may be alike, and never move.
+            <tr key={index}>
+              {head.map((name, at) => (
+                <td key={name}>
+                  <Foreign>{row[at] ?? ""}</Foreign>
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Scrolling>
+  );
+}

@@ -1,0 +1,110 @@
+import { useQuery } from "@tanstack/react-query";
+import { type ReactElement, type ReactNode, useEffect, useState } from "react";
+import type { Locator } from "../../../../src/project/verdict/judged.ts";
+import { request } from "../../api/client.ts";
+import { Notice } from "../../ui/layout.tsx";
+import { Loaded } from "../../ui/loaded.tsx";
+
+type Region = Extract<Locator, { region: unknown }>["region"];
+
+interface Size {
+  readonly width: number;
+  readonly height: number;
+}
+
+interface Source {
+  readonly url: string;
+  readonly region: Region | undefined;
+}
+
+export function Image({
+  url,
+  type,
+  name,
+  region,
+}: Source & { readonly type: string; readonly name: string }): ReactElement {
+  const query = useQuery({
+    queryKey: ["image", url],
+    queryFn: async () => new Blob([await bytesAt(url)], { type }),
+    ...once,
+  });
+
+  return <Loaded query={query}>{(blob) => <Picture blob={blob} name={name} region={region} />}</Loaded>;
+}
+
+export function PdfPage({ url, page, region }: Source & { readonly page: number }): ReactElement {
+  const query = useQuery({
+    queryKey: ["page", url, page],
+    queryFn: async () => (await import("./pdf-page.ts")).drawPage(await bytesAt(url), page),
+    ...once,
+  });
+
+  return (
+    <Loaded query={query}>
+      {({ blob, size }) => <Picture blob={blob} name={`Page ${page}`} region={region} size={size} />}
+    </Loaded>
+  );
+}
+
+/** The bytes that were judged never change. */
+const once = { retry: false, staleTime: Number.POSITIVE_INFINITY };
+
+async function bytesAt(url: string): Promise<ArrayBuffer> {
+  return (await request(url)).arrayBuffer();
+}
+
+interface PictureProps {
+  readonly blob: Blob;
+  readonly name: string;
+  readonly region: Region | undefined;
+  /** In the region's units, if those are not the picture's pixels. */
+  readonly size?: Size;
+}
+
+function Picture({ blob, name, region, size }: PictureProps): ReactNode {
+  const [address, setAddress] = useState<string>();
+  const [pixels, setPixels] = useState<Size | "broken">();
+
+  useEffect(() => {
+    const made = URL.createObjectURL(blob);
+    setAddress(made);
+
+    return () => URL.revokeObjectURL(made);
+  }, [blob]);
+
+  if (pixels === "broken") return <Notice tone="warn">This image is damaged, and cannot be shown.</Notice>;
+
+  return (
+    <div>
+      <div className="verdict-picture">
+        <img
+          src={address}
+          alt={name}
+          onLoad={({ currentTarget: image }) =>
+            setPixels({ width: image.naturalWidth, height: image.naturalHeight })
+          }
+          onError={() => setPixels("broken")}
+        />
+        {region && pixels && <div className="verdict-region" style={boxOf(region, size ?? pixels)} />}
+      </div>
+      {region && (
+        <p className="verdict-caption">
+          The region is {region.width} by {region.height}, at {region.x}, {region.y}.
+        </p>
+      )}
+    </div>
+  );
+}
+
+/** A region states no unit, so one that fits in a unit square is taken for fractions. */
+function boxOf({ x, y, width, height }: Region, size: Size): Record<string, string> {
+  const whole = Math.max(x, y, width, height) <= 1 ? { width: 1, height: 1 } : size;
+  const share = (part: number, of: number): string => `${(100 * part) / of}%`;
+
+  return {
+    left: share(x, whole.width),
+    top: share(y, whole.height),
+    width: share(width, whole.width),
+    height: share(height, whole.height),
+  };
+}
