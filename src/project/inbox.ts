@@ -1,5 +1,6 @@
 import { attemptsInDoubt, positionOf } from "../engine/rules/position.ts";
 import type { Answer, Waiting } from "../journal/events.ts";
+import { reasonOf } from "../journal/outcome.ts";
 import { type Attempt, type RunState, stepState } from "../journal/state.ts";
 import { stepOf } from "../workflow/structure.ts";
 import { type Needs, needsOf } from "./budget-advice.ts";
@@ -61,9 +62,10 @@ function isAnswered(state: RunState, { step, for: what }: Waiting): boolean {
   return what === "decision" && (state.decisions.get(step)?.event.seq ?? 0) > (state.stop?.seq ?? 0);
 }
 
-function doubtItem({ run, plan }: RunState, { intent, observation }: Attempt): InboxItem {
+function doubtItem({ run, plan }: RunState, doubted: Attempt): InboxItem {
+  const { intent, observation } = doubted;
   const { step, visit, attempt, item, gate, at } = intent;
-  const reason = observation?.reason ?? "the process that drove it has gone";
+  const reason = reasonOf(stepOf(plan, step), doubted) ?? "proviso stopped while it ran";
   const answers: readonly Answer[] = gate === undefined ? ["done", "retry", "fail"] : ["retry", "fail"];
 
   return {

@@ -17,7 +17,9 @@ export function createApp(
 ): Hono<{ Bindings: HttpBindings }> {
   const app = new Hono<{ Bindings: HttpBindings }>();
 
-  app.get("/healthz", (context) => context.json({ status: "ok" }));
+  app.get("/healthz", ({ env }) =>
+    exchangeOpenly(door, env, async () => sendJson(env.outgoing, 200, { status: "ok" }), { anyHost: true }),
+  );
 
   for (const [path, file] of pageFiles()) {
     app.get(path, ({ env }) =>

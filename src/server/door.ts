@@ -9,6 +9,13 @@ import type { Metrics } from "./metrics.ts";
 import { isFault } from "./problem.ts";
 import { Throttle } from "./throttle.ts";
 
+export interface Leniency {
+  /** A person may come to it by a link on another site. */
+  readonly linkable?: boolean;
+  /** A probe may call the server by any name. */
+  readonly anyHost?: boolean;
+}
+
 /** What all requests to one server share. */
 export class Door {
   readonly service: Service;
@@ -42,9 +49,9 @@ export class Door {
     }
   }
 
-  /** For what needs no token. With `linkable`, a person may come to it by a link on another site. */
-  checkCaller({ headers }: IncomingMessage, linkable = false): void {
-    this.#checkHost(headers.host);
+  /** For what needs no token. */
+  checkCaller({ headers }: IncomingMessage, { linkable, anyHost }: Leniency): void {
+    if (!anyHost) this.#checkHost(headers.host);
     if (!(linkable && headers["sec-fetch-dest"] === "document")) checkSite(headers, this.#origin);
   }
 

@@ -4,7 +4,7 @@ import type { Context } from "hono";
 import { ProvisoError } from "../core/error.ts";
 import type { Principal } from "../project/service/service.ts";
 import { paced, readBody, weightOf } from "./body.ts";
-import type { Door } from "./door.ts";
+import type { Door, Leniency } from "./door.ts";
 import { parseBody, parseQuery } from "./parse.ts";
 import { isFault, problemOf } from "./problem.ts";
 import { inertHeaders, sendJson, sendProblem } from "./reply.ts";
@@ -61,18 +61,18 @@ export async function exchange(door: Door, route: Handling, name: string, http: 
   return response;
 }
 
-/** A request that needs no token: for the page's files, or to sign in. `send` answers it. */
+/** A request that needs no token: a probe, a file of the page, or signing in. `send` answers it. */
 export async function exchangeOpenly(
   door: Door,
   env: HttpBindings,
   send: () => Promise<void>,
-  { linkable = false } = {},
+  leniency: Leniency = {},
 ): Promise<Response> {
   try {
-    door.checkCaller(env.incoming, linkable);
+    door.checkCaller(env.incoming, leniency);
     await send();
   } catch (error) {
-    refuse(door, { codes: "proviso" }, "page", { env }, error);
+    refuse(door, { codes: "proviso" }, "open", { env }, error);
   }
 
   return RESPONSE_ALREADY_SENT;

@@ -133,6 +133,11 @@ test.for([
   expect(await ask(method, path, { host: "other.example", origin: "http://other.example" })).toBe(421);
 });
 
+test("the health probe answers to any name, but to no other site", async () => {
+  expect(await ask("GET", "/healthz", { host: "other.example" })).toBe(200);
+  expect(await ask("GET", "/healthz", { "sec-fetch-site": "cross-site" })).toBe(403);
+});
+
 test("another site can link to the page, but cannot frame it or link to a route", async () => {
   const { url } = web.server;
   const html = `<iframe src="${url}/"></iframe><a href="${url}/#/runs">runs</a>`;

@@ -1,4 +1,4 @@
-import { Fragment, type ReactElement } from "react";
+import { Fragment, type ReactElement, useEffect, useReducer } from "react";
 
 // Controls but for tab and newline, format characters, unusual spaces, and whatever else draws as nothing.
 const unseen = /((?![\t\n ])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}])/u;
@@ -28,6 +28,13 @@ const units = [
 ] as const;
 
 export function Ago({ at }: { readonly at: string }): ReactElement {
+  const [, redraw] = useReducer((count: number) => count + 1, 0);
+
+  useEffect(() => {
+    const timer = setInterval(redraw, 30_000);
+    return () => clearInterval(timer);
+  }, []);
+
   const seconds = (Date.now() - Date.parse(at)) / 1000;
   const [unit, length] = units.find(([, size]) => seconds >= size) ?? [];
   const words =

@@ -1,5 +1,5 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
-import { type FormEvent, type ReactElement, type ReactNode, useId, useRef } from "react";
+import { type FormEvent, type MouseEvent, type ReactElement, type ReactNode, useId, useRef } from "react";
 import type { InboxItem } from "../../../../src/project/inbox.ts";
 import { post } from "../../api/client.ts";
 import { Notice } from "../../ui/layout.tsx";
@@ -44,7 +44,6 @@ export function Act({ url, about, label, beside, onDone, children }: ActProps): 
     mutate(Object.fromEntries([...new FormData(event.currentTarget)].filter(([, value]) => value !== "")));
   }
 
-  // The second click of a double one may land on the next item, which has moved up meanwhile.
   return (
     <form className="inbox-form" onSubmit={submit}>
       {children}
@@ -55,17 +54,17 @@ export function Act({ url, about, label, beside, onDone, children }: ActProps): 
       )}
       <div className="inbox-row">
         {beside}
-        <button
-          type="submit"
-          className="button primary"
-          disabled={isPending}
-          onClick={(event) => event.detail > 1 && event.preventDefault()}
-        >
+        <button type="submit" className="button primary" disabled={isPending} onClick={ignoreSecondClick}>
           {label}
         </button>
       </div>
     </form>
   );
+}
+
+/** The second click of a double one may land on the next item, which has moved up meanwhile. */
+function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail > 1) event.preventDefault();
 }
 
 interface ChoicesProps<Value extends string> {

@@ -25,7 +25,12 @@ const kinds: Readonly<Record<InboxItem["for"], Kind>> = {
   decision: { Icon: Stamp, tone: "info", says: "needs a decision", Body: Decision },
   callback: { Icon: MessageSquareReply, tone: "info", says: "asks how to go on", Body: Callback },
   budget: { Icon: Coins, tone: "warn", says: "is held by a budget", Body: Budget },
-  resolution: { Icon: CircleHelp, tone: "bad", says: "may or may not have had its effect", Body: Resolution },
+  resolution: {
+    Icon: CircleHelp,
+    tone: "warn",
+    says: "may or may not have had its effect",
+    Body: Resolution,
+  },
 };
 
 export default function Inbox(): ReactElement {
@@ -84,7 +89,7 @@ function Item({ item, onDone }: ItemProps): ReactElement {
         <h2>
           <Foreign>{item.step}</Foreign> <span className="inbox-says">{says}</span>
         </h2>
-        <p className="muted">
+        <p className="inbox-origin muted">
           <Link href={path`/runs/${item.run}`}>
             <Foreign>{item.workflow}</Foreign>
           </Link>{" "}
