@@ -1,0 +1,52 @@
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { type ReactElement, useState } from "react";
+import type { RunView } from "../../../../src/project/views.ts";
+import { path, post } from "../../api/client.ts";
+import { Notice } from "../../ui/layout.tsx";
+import { Foreign } from "../../ui/text.tsx";
+
+const resumeWords: Partial<Record<RunView["status"], string>> = {
+  failed: "Resume, and try again",
+  succeeded: "Refresh the gates",
+};
+
+export function Actions({ view: { run, status, next } }: { readonly view: RunView }): ReactElement | null {
+  const client = useQueryClient();
+  const [asking, ask] = useState(false);
+  const act = useMutation({
+    mutationFn: (action: "resume" | "cancel") => post(path`/v1/runs/${run}/${action}`),
+    onSettled: () => client.invalidateQueries().then(() => ask(false)),
+  });
+  if (status === "cancelled") return null;
+
+  // The second click of a double click is ignored: it would land on whatever the first one put there.
+  const button = (action: "resume" | "cancel", words: string, look = ""): ReactElement => (
+    <button
+      type="button"
+      className={`button ${look}`}
+      disabled={act.isPending}
+      onClick={({ detail }) => detail < 2 && act.mutate(action)}
+    >
+      {words}
+    </button>
+  );
+  const atRest = status !== "running" || next.some((command) => /\bresume\b/.test(command));
+
+  return (
+    <>
+      {act.error && (
+        <Notice tone="bad">
+          <Foreign>{act.error.message}</Foreign>
+        </Notice>
+      )}
+      {asking && <span role="alert">A cancelled run cannot be resumed.</span>}
+      {asking && button("cancel", "Cancel for good", "danger")}
+      {!asking && atRest && button("resume", resumeWords[status] ?? "Resume")}
+      {status !== "succeeded" && (
+        <button type="button" className="button" onClick={({ detail }) => detail < 2 && ask(!asking)}>
+          {asking ? "Keep the run" : "Cancel run"}
+        </button>
+      )}
+    </>
+  );
+}

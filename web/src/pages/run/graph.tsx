@@ -1,0 +1,154 @@
+import { type ReactElement, useMemo } from "react";
+import type { GraphEdge, GraphNode, GraphView } from "../../../../src/project/run-graph.ts";
+import type { RunView, WhyView } from "../../../../src/project/views.ts";
+import { State, toneOf } from "../../ui/state.tsx";
+import { type Box, layOut } from "./layout.ts";
+
+// Past this many nodes and edges, laying them out would freeze the page, and nobody could follow them.
+const mostDrawn = 400;
+
+const edgeWords: Readonly<Record<GraphEdge["kind"], string>> = {
+  order: "then",
+  on: "jump",
+  depends_on: "is depended on by",
+  requires: "grants",
+};
+
+interface GraphProps {
+  readonly graph: GraphView;
+  readonly view: RunView;
+  readonly why: WhyView | undefined;
+  readonly selected: string | undefined;
+  select(id: string | undefined): void;
+}
+
+export function Graph({ graph, view, why, selected, select }: GraphProps): ReactElement {
+  const layout = useMemo(
+    () => (graph.nodes.length + graph.edges.length > mostDrawn ? undefined : layOut(graph)),
+    [graph],
+  );
+
+  const steps = new Map(view.steps.map((step) => [step.id, step]));
+  const gates = new Map(view.gates.map((gate) => [gate.id, gate]));
+  const lit = new Set([selected, ...(why?.causes ?? []).map(({ gate }) => gate)]);
+  const isLit = ({ kind, from, to }: GraphEdge): boolean =>
+    lit.has(from) &&
+    lit.has(to) &&
+    (kind === "requires" || (kind === "depends_on" && !!gates.get(to)?.blocked_by.includes(from)));
+
+  function nodeOf({ id, kind }: GraphNode): ReactElement {
+    const step = steps.get(id);
+    if (!step) return <div className="run-end">{id === "$done" ? "The run is done" : "The run fails"}</div>;
+
+    const gate = gates.get(id);
+    const active =
+      ["running", "uncertain"].includes(step.status) || (gate?.state === "pending" && step.visits > 0);
+    const state = gate && !active ? gate.state : step.status;
+    const role = kind === "decision" ? "human gate" : gate ? "gate" : kind.replaceAll("_", " ");
+
+    return (
+      <button
+        type="button"
+        className={`run-node tone-${toneOf(state)}`}
+        title={id}
+        aria-label={`${id}, ${role}, ${state.replaceAll("_", " ")}`}
+        aria-pressed={id === selected}
+        data-gate={gate !== undefined}
+        data-lit={lit.has(id)}
+        onClick={() => select(id === selected ? undefined : id)}
+      >
+        <span className="run-node-head">
+          <strong>{id}</strong>
+          <small>{step.visits > 1 ? `${role} ×${step.visits}` : role}</small>
+        </span>
+        <State state={state} />
+      </button>
+    );
+  }
+
+  if (!layout) {
+    return (
+      <ul className="run-list" aria-label="Steps, too many to draw">
+        {graph.nodes.map((node) => (
+          <li key={node.id}>{nodeOf(node)}</li>
+        ))}
+      </ul>
+    );
+  }
+
+  return (
+    <>
+      <div className="run-graph" ref={centreOnFirst} data-tracing={layout.edges.some(isLit)}>
+        <svg width={layout.width} height={layout.height} aria-label="Steps and gates">
+          <marker
+            id="run-arrow"
+            viewBox="0 0 8 8"
+            refX="7"
+            refY="4"
+            markerWidth="8"
+            markerHeight="8"
+            markerUnits="userSpaceOnUse"
+            orient="auto"
+          >
+            <path d="M0,0L8,4L0,8z" />
+          </marker>
+          {layout.groups.map(({ id, box }) => (
+            <rect key={id} className="run-group" rx={14} {...corner(box)} />
+          ))}
+          {layout.edges.map((edge) => (
+            <path
+              key={edge.key}
+              className={`run-edge ${edge.kind}`}
+              data-lit={isLit(edge)}
+              d={edge.path}
+              markerEnd="url(#run-arrow)"
+            >
+              <title>{`${edge.from} ${edge.words || edgeWords[edge.kind]} ${edge.to}`}</title>
+            </path>
+          ))}
+          {layout.edges.map(
+            ({ key, words, middle }) =>
+              words && (
+                <text key={key} className="run-edge-words" x={middle.x} y={middle.y}>
+                  {words}
+                </text>
+              ),
+          )}
+          {layout.nodes.map((node) => (
+            <foreignObject key={node.id} {...corner(node.box)}>
+              {nodeOf(node)}
+            </foreignObject>
+          ))}
+        </svg>
+      </div>
+      <Legend />
+    </>
+  );
+}
+
+function Legend(): ReactElement {
+  return (
+    <ul className="run-legend">
+      {Object.entries(edgeWords).map(([kind, words]) => (
+        <li key={kind}>
+          <svg width="24" height="8" aria-hidden="true">
+            <path className={`run-edge ${kind}`} d="M0,4H24" />
+          </svg>
+          {words}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** A graph that is wider than its pane opens on its first step. */
+function centreOnFirst(pane: HTMLElement | null): void {
+  const first = pane?.querySelector("foreignObject");
+
+  if (pane && first)
+    pane.scrollLeft = first.x.baseVal.value + (first.width.baseVal.value - pane.clientWidth) / 2;
+}
+
+function corner({ x, y, width, height }: Box): Box {
+  return { x: x - width / 2, y: y - height / 2, width, height };
+}

@@ -1,0 +1,106 @@
+import dagre from "@dagrejs/dagre";
+import type { GraphEdge, GraphNode, GraphView } from "../../../../src/project/run-graph.ts";
+
+interface Point {
+  readonly x: number;
+  readonly y: number;
+}
+
+/** Placed by its centre. */
+export interface Box extends Point {
+  readonly width: number;
+  readonly height: number;
+}
+
+export interface Layout {
+  readonly width: number;
+  readonly height: number;
+  readonly nodes: readonly (GraphNode & { readonly box: Box })[];
+  readonly groups: readonly { readonly id: string; readonly box: Box }[];
+  readonly edges: readonly PlacedEdge[];
+}
+
+export interface PlacedEdge extends GraphEdge {
+  readonly key: string;
+  readonly path: string;
+  readonly words: string;
+  readonly middle: Box;
+}
+
+const nodeSize = { width: 172, height: 62 };
+const letterWidth = 6.4;
+
+export function layOut({ nodes, edges }: GraphView): Layout {
+  const graph = new dagre.graphlib.Graph({ compound: true });
+  const place = new Map(nodes.map(({ id }, index) => [id, index]));
+  const groups = nodes.filter(({ kind }) => kind === "parallel");
+  const boxOf = (name: string): Box => graph.node(name) as Box;
+
+  // Dagre keeps names in plain objects, so it is given places and never a user's ids.
+  const nameOf = (id: string): string => `step ${place.get(id)}`;
+
+  graph.setGraph({ nodesep: 14, edgesep: 10, ranksep: 12, marginx: 14, marginy: 18 });
+  for (const { id } of groups) graph.setNode(`around ${nameOf(id)}`, {});
+  for (const { id, parent } of nodes) {
+    graph.setNode(nameOf(id), { ...nodeSize });
+    if (parent) graph.setParent(nameOf(id), `around ${nameOf(parent)}`);
+  }
+
+  // Each edge passes through a node of its own, which holds its label and keeps it clear of its twins.
+  // All are laid out downwards, so that a jump back does not disturb the order of the file.
+  const routed = edges.map((edge, index) => {
+    const key = `edge ${index}`;
+    const words = wordsOf(edge);
+    const backwards = (place.get(edge.from) ?? 0) > (place.get(edge.to) ?? 0);
+    const upper = nameOf(backwards ? edge.to : edge.from);
+    const lower = nameOf(backwards ? edge.from : edge.to);
+    const weight = edge.kind === "order" ? 8 : 1;
+
+    graph.setNode(key, { width: words ? words.length * letterWidth + 8 : 1, height: words ? 18 : 1 });
+    graph.setEdge(upper, key, { weight });
+    if (upper !== lower) graph.setEdge(key, lower, { weight });
+
+    return { edge, key, words, backwards, upper, lower };
+  });
+  dagre.layout(graph);
+
+  return {
+    width: graph.graph().width ?? 0,
+    height: graph.graph().height ?? 0,
+    nodes: nodes.map((node) => ({ ...node, box: boxOf(nameOf(node.id)) })),
+    groups: groups.map(({ id }) => ({ id, box: boxOf(`around ${nameOf(id)}`) })),
+    edges: routed.map(({ edge, key, words, backwards, upper, lower }) => {
+      const down: Point[] = graph.edge(upper, key).points.slice(0, -1);
+      const onward: Point[] =
+        upper === lower
+          ? down.toReversed().map(({ x, y }) => ({ x: x + 14, y }))
+          : graph.edge(key, lower).points.slice(1);
+      const points = [...down, boxOf(key), ...onward];
+
+      return {
+        ...edge,
+        key,
+        words,
+        middle: boxOf(key),
+        path: curve(backwards ? points.toReversed() : points),
+      };
+    }),
+  };
+}
+
+function wordsOf({ kind, label }: GraphEdge): string {
+  if (label === null) return "";
+
+  return kind === "on" ? `on ${label.replaceAll("_", " ")}` : `grants ${label.slice(0, 24)}`;
+}
+
+function curve(points: readonly Point[]): string {
+  return points
+    .map(({ x, y }, index) => {
+      const next = points[index + 1];
+      if (index === 0) return `M${x},${y}`;
+
+      return next ? `Q${x},${y} ${(x + next.x) / 2},${(y + next.y) / 2}` : `L${x},${y}`;
+    })
+    .join("");
+}

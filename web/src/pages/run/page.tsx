@@ -1,0 +1,93 @@
+import { useQuery } from "@tanstack/react-query";
+import { type ReactElement, useState } from "react";
+import { Link, useParams } from "wouter";
+import type { GraphView } from "../../../../src/project/run-graph.ts";
+import type { RunView, WhyView } from "../../../../src/project/views.ts";
+import { ApiError, path, request, useApi } from "../../api/client.ts";
+import { Card, Page } from "../../ui/layout.tsx";
+import { Loaded } from "../../ui/loaded.tsx";
+import { State } from "../../ui/state.tsx";
+import { Foreign } from "../../ui/text.tsx";
+import { costInWords } from "../spend/words.ts";
+import { Actions } from "./actions.tsx";
+import { Audit } from "./audit.tsx";
+import { Graph } from "./graph.tsx";
+import { Standing } from "./standing.tsx";
+import { Timeline } from "./timeline.tsx";
+import { Why } from "./why.tsx";
+import "./run.css";
+
+const everyMs = 2000;
+
+export default function RunPage(): ReactElement {
+  const { run = "" } = useParams();
+
+  return <Run key={run} run={run} />;
+}
+
+function Run({ run }: { readonly run: string }): ReactElement {
+  const query = useApi<RunView>(path`/v1/runs/${run}`, everyMs);
+  const view = query.data;
+  const broken = query.error instanceof ApiError && query.error.code === "JOURNAL_BROKEN";
+
+  return (
+    <Page
+      name={view?.workflow ?? "Run"}
+      above={
+        <>
+          <Link href="/runs">Runs</Link> /{" "}
+          <code>
+            <Foreign>{run.slice(0, 8)}</Foreign>
+          </code>
+        </>
+      }
+      title={
+        <span className="run-title">
+          <Foreign>{view?.workflow ?? "Run"}</Foreign> {view && <State state={view.status} />}
+        </span>
+      }
+      lede={
+        view?.cost && (
+          <Link href={path`/runs/${run}/spend`}>
+            Cost: <Foreign>{costInWords(view.cost)}</Foreign>
+          </Link>
+        )
+      }
+      actions={view && <Actions view={view} />}
+    >
+      <Loaded query={query}>{(loaded) => <Progress view={loaded} />}</Loaded>
+      {(view || broken) && <Audit key={broken ? "broken" : view?.status} run={run} />}
+    </Page>
+  );
+}
+
+function Progress({ view }: { readonly view: RunView }): ReactElement {
+  const { run } = view;
+  const [selected, select] = useState<string>();
+  const graph = useApi<GraphView>(path`/v1/runs/${run}/graph`);
+  const url = path`/v1/runs/${run}/why/${selected ?? ""}`;
+  const why = useQuery({
+    queryKey: [url],
+    queryFn: async ({ signal }): Promise<WhyView> => (await request(url, { signal })).json(),
+    enabled: selected !== undefined,
+    refetchInterval: everyMs,
+    retry: false,
+  });
+
+  return (
+    <>
+      <Standing view={view} />
+      <div className="run-columns">
+        <Card title="Steps and gates" aside={<span className="run-hint">Choose one to see why</span>} flush>
+          <Loaded query={graph}>
+            {(shape) => (
+              <Graph graph={shape} view={view} why={why.data} selected={selected} select={select} />
+            )}
+          </Loaded>
+          {selected && <Why view={view} target={selected} query={why} close={() => select(undefined)} />}
+        </Card>
+        <Timeline key={selected} run={run} step={selected} showAll={() => select(undefined)} />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,48 @@
+import type { ReactElement } from "react";
+import { Link } from "wouter";
+import type { RunView, WaitingView } from "../../../../src/project/views.ts";
+import { path } from "../../api/client.ts";
+import { Notice } from "../../ui/layout.tsx";
+import { toneOf } from "../../ui/state.tsx";
+import { Foreign } from "../../ui/text.tsx";
+
+const wants: Readonly<Record<WaitingView["for"], string>> = {
+  decision: "Review",
+  callback: "Answer",
+  budget: "See the budget of",
+  resolution: "Resolve",
+};
+
+/** Why the run stands where it does, and the way to whatever it waits for. */
+export function Standing({ view }: { readonly view: RunView }): ReactElement {
+  const { run, status, reason, waiting } = view;
+
+  return (
+    <>
+      {(reason || waiting.length > 0) && (
+        <Notice tone={toneOf(status)}>
+          <p className="run-reason">
+            <Foreign>{reason ?? "This run waits for a person."}</Foreign>
+          </p>
+          <div className="page-actions">
+            {waiting.map((entry) => (
+              <Link
+                key={`${entry.step}/${entry.for}`}
+                className="button primary run-wants"
+                href={entry.for === "decision" ? path`/runs/${run}/gates/${entry.step}` : "/"}
+              >
+                {wants[entry.for]} “{entry.step}”{entry.for !== "decision" && " in the inbox"}
+              </Link>
+            ))}
+          </div>
+        </Notice>
+      )}
+      {view.revoked && <Notice tone="bad">This run’s plan is revoked, so it authorizes nothing.</Notice>}
+      {view.workflow_changed && (
+        <Notice tone="quiet">
+          The workflow file has changed. This run keeps the plan that it started with.
+        </Notice>
+      )}
+    </>
+  );
+}

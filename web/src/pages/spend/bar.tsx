@@ -1,0 +1,45 @@
+import { scaleLinear } from "d3-scale";
+import type { ReactElement } from "react";
+import { Chart, type Sizes, totalOf } from "./marks.tsx";
+
+const leastUnknown = 14;
+
+interface BarProps {
+  readonly label: string;
+  readonly sizes: Sizes;
+  readonly unknownCalls: number;
+  /** What the full width stands for, unless the bar is longer. */
+  readonly extent: number;
+  readonly limit?: number;
+}
+
+export function Bar({ label, sizes, unknownCalls, extent, limit }: BarProps): ReactElement {
+  return (
+    <Chart label={label} height={26}>
+      {(width) => {
+        const room = width - (unknownCalls > 0 ? 2 * leastUnknown : 2);
+        const x = scaleLinear([0, Math.max(extent, totalOf(sizes)) || 1], [0, room]);
+        const known = x(sizes.spent + sizes.reserved);
+        const unknown = Math.max(x(sizes.unknown), leastUnknown);
+        const row = { y: 4, height: 18 };
+
+        return (
+          <>
+            {limit !== undefined && <rect className="spend-track" width={x(limit)} {...row} />}
+            <rect className="spend-spent" width={x(sizes.spent)} {...row} />
+            <rect className="spend-reserved" x={x(sizes.spent)} width={x(sizes.reserved)} {...row} />
+            {unknownCalls > 0 && (
+              <>
+                <rect className="spend-unknown" x={known} width={unknown} {...row} />
+                <text className="spend-query" x={known + unknown + 4} y={18}>
+                  ?
+                </text>
+              </>
+            )}
+            {limit !== undefined && <path className="spend-limit" d={`M${x(limit)},0V26`} />}
+          </>
+        );
+      }}
+    </Chart>
+  );
+}

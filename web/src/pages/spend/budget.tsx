@@ -1,0 +1,147 @@
+import type { ReactElement } from "react";
+import type { BudgetDetail, TotalsView } from "../../../../src/project/budget-views.ts";
+import { Card } from "../../ui/layout.tsx";
+import { Foreign } from "../../ui/text.tsx";
+import { Bar } from "./bar.tsx";
+import { Swatch, sizesOf, totalOf } from "./marks.tsx";
+import { OverTime } from "./over-time.tsx";
+import { counted, spentInWords } from "./words.ts";
+
+interface BudgetProps {
+  readonly budget: BudgetDetail;
+}
+
+export function Budget({ budget }: BudgetProps): ReactElement {
+  const { id, period, max, max_per_call, currency, reserved, unknown_calls, calls } = budget;
+  const scope = period ? `Shared, for ${period} (UTC)` : "For this run";
+
+  return (
+    <Card title={id} aside={<span className="spend-note">{scope}</span>} flush>
+      <div className="spend-summary">
+        <dl>
+          <div>
+            <dt>
+              <Swatch part="spent" /> Spent
+            </dt>
+            <dd>{spentInWords(budget)}</dd>
+          </div>
+          <div>
+            <dt>
+              <Swatch part="reserved" /> Reserved
+            </dt>
+            <dd>{reserved}</dd>
+          </div>
+          <div>
+            <dt>
+              <Swatch part="unknown" /> Unknown cost
+            </dt>
+            <dd>{unknown_calls > 0 ? counted(unknown_calls, "call") : "none"}</dd>
+          </div>
+          <div>
+            <dt>Limit{max_per_call && `, ${max_per_call} a call`}</dt>
+            <dd>
+              {max} {currency}
+            </dd>
+          </div>
+        </dl>
+        <Bar
+          label={`Of ${max} ${currency}, spent: ${spentInWords(budget)}, reserved: ${reserved}`}
+          sizes={sizesOf(budget, calls)}
+          unknownCalls={unknown_calls}
+          extent={Number(max)}
+          limit={Number(max)}
+        />
+        <Tokens budget={budget} />
+        {unknown_calls > 0 && (
+          <p className="spend-note">
+            A call of unknown cost keeps its whole reservation, and is drawn at that size, until{" "}
+            <code>proviso budget settle</code> gives its cost.
+          </p>
+        )}
+        {calls.length === 0 && <p className="spend-note">No calls yet.</p>}
+      </div>
+      {calls.length > 0 && <OverTime budget={budget} />}
+      <Shares budget={budget} by="agent" shares={budget.by_agent.map((share) => [share.agent, share])} />
+      <Shares budget={budget} by="step" shares={budget.by_step.map((share) => [share.step, share])} />
+    </Card>
+  );
+}
+
+function Tokens({ budget }: BudgetProps): ReactElement | null {
+  const { max_tokens: max, tokens_spent: spent = 0, tokens_reserved: reserved = 0, calls } = budget;
+  if (max === undefined) return null;
+
+  const uncounted = calls.filter(({ status, tokens }) => status !== "running" && tokens === null).length;
+  const unknown = uncounted > 0 ? `, and ${counted(uncounted, "call")} not counted` : "";
+  const words = `Tokens: ${spent.toLocaleString("en")} counted and ${reserved.toLocaleString("en")} reserved, of ${max.toLocaleString("en")}${unknown}`;
+
+  return (
+    <>
+      <p className="spend-note">{words}</p>
+      <Bar
+        label={words}
+        sizes={{ spent, reserved, unknown: 0 }}
+        unknownCalls={uncounted}
+        extent={max}
+        limit={max}
+      />
+    </>
+  );
+}
+
+interface SharesProps extends BudgetProps {
+  readonly by: "agent" | "step";
+  readonly shares: readonly (readonly [string, TotalsView])[];
+}
+
+function Shares({ budget, by, shares }: SharesProps): ReactElement | null {
+  if (shares.length === 0) return null;
+
+  const rows = shares
+    .map(([name, totals]) => ({
+      name,
+      totals,
+      sizes: sizesOf(
+        totals,
+        budget.calls.filter((call) => call[by] === name),
+      ),
+    }))
+    .sort((one, other) => totalOf(other.sizes) - totalOf(one.sizes));
+  const extent = Math.max(...rows.map(({ sizes }) => totalOf(sizes)));
+
+  return (
+    <table className="table spend-shares">
+      <caption>By {by}</caption>
+      <thead>
+        <tr>
+          <th>{by === "agent" ? "Agent" : "Step"}</th>
+          <th className="spend-figure">Spent</th>
+          <th className="spend-figure">Reserved</th>
+          <th className="spend-figure">Unknown</th>
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map(({ name, totals, sizes }) => (
+          <tr key={name}>
+            <td>
+              <div className="spend-share">
+                <Foreign>{name}</Foreign>
+                <Bar
+                  label={`Spent: ${spentInWords(totals)}`}
+                  sizes={sizes}
+                  unknownCalls={totals.unknown_calls}
+                  extent={extent}
+                />
+              </div>
+            </td>
+            <td className="spend-figure">{spentInWords(totals)}</td>
+            <td className="spend-figure">{totals.reserved}</td>
+            <td className="spend-figure">
+              {totals.unknown_calls > 0 ? counted(totals.unknown_calls, "call") : "none"}
+            </td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}

@@ -1,0 +1,72 @@
+import { type ReactElement, useLayoutEffect, useRef, useState } from "react";
+import type { CallView, TotalsView } from "../../../../src/project/budget-views.ts";
+
+export const parts = ["spent", "reserved", "unknown"] as const;
+
+/** For drawing only. `unknown` is what calls of unknown cost hold, which is not what they cost. */
+export type Sizes = Readonly<Record<(typeof parts)[number], number>>;
+
+export function sizesOf({ spent, reserved }: TotalsView, calls: readonly CallView[]): Sizes {
+  const unknown = calls.reduce((sum, { status, max }) => sum + (status === "unknown" ? Number(max) : 0), 0);
+
+  return { spent: Number(spent), reserved: Math.max(Number(reserved) - unknown, 0), unknown };
+}
+
+export function totalOf({ spent, reserved, unknown }: Sizes): number {
+  return spent + reserved + unknown;
+}
+
+/** Solid, striped and dotted tell the parts apart without their colours. */
+export function Patterns(): ReactElement {
+  return (
+    <svg className="spend-patterns" aria-hidden="true">
+      <pattern
+        id="spend-reserved"
+        width="6"
+        height="6"
+        patternUnits="userSpaceOnUse"
+        patternTransform="rotate(45)"
+      >
+        <rect width="6" height="6" fill="var(--info-soft)" />
+        <rect width="2" height="6" fill="var(--accent)" />
+      </pattern>
+      <pattern id="spend-unknown" width="6" height="6" patternUnits="userSpaceOnUse">
+        <rect width="6" height="6" fill="var(--warn-soft)" />
+        <circle cx="3" cy="3" r="1.2" fill="var(--warn)" />
+      </pattern>
+    </svg>
+  );
+}
+
+export function Swatch({ part }: { readonly part: keyof Sizes }): ReactElement {
+  return (
+    <svg width="14" height="14" aria-hidden="true">
+      <rect className={`spend-${part}`} x="1" y="1" width="12" height="12" rx="2" />
+    </svg>
+  );
+}
+
+interface ChartProps {
+  readonly label: string;
+  readonly height: number;
+  children(width: number): ReactElement;
+}
+
+/** Drawn at the width that it is given, so that its text keeps its size on a phone. */
+export function Chart({ label, height, children }: ChartProps): ReactElement {
+  const frame = useRef<SVGSVGElement>(null);
+  const [width, setWidth] = useState(0);
+
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(() => setWidth(frame.current?.clientWidth ?? 0));
+    if (frame.current?.parentElement) observer.observe(frame.current.parentElement);
+
+    return () => observer.disconnect();
+  }, []);
+
+  return (
+    <svg ref={frame} className="spend-chart" height={height} role="img" aria-label={label}>
+      {width > 0 && children(width)}
+    </svg>
+  );
+}

@@ -1,0 +1,126 @@
+import type { ReactElement } from "react";
+import { Link, useParams } from "wouter";
+import type { SpendingView } from "../../../../src/project/budget-views.ts";
+import type { SpendOverview } from "../../../../src/project/spend-overview.ts";
+import { path, useApi } from "../../api/client.ts";
+import { Card, Empty, Page } from "../../ui/layout.tsx";
+import { Loaded } from "../../ui/loaded.tsx";
+import { State } from "../../ui/state.tsx";
+import { Ago, Foreign } from "../../ui/text.tsx";
+import { Budget } from "./budget.tsx";
+import { Patterns } from "./marks.tsx";
+import { costInWords } from "./words.ts";
+import "./spend.css";
+
+export default function SpendPage(): ReactElement {
+  const { run } = useParams();
+
+  return (
+    <>
+      <Patterns />
+      {run === undefined ? <AllSpend /> : <RunSpend run={run} />}
+    </>
+  );
+}
+
+function RunSpend({ run }: { readonly run: string }): ReactElement {
+  const query = useApi<SpendingView>(path`/v1/runs/${run}/budgets`, 3000);
+  const cost = query.data?.cost;
+
+  return (
+    <Page
+      name="Spend"
+      above={
+        <Link href={path`/runs/${run}`}>
+          Run <Foreign>{run.slice(0, 8)}</Foreign>
+        </Link>
+      }
+      lede={cost && <Foreign>{`This run has cost ${costInWords(cost)}.`}</Foreign>}
+    >
+      <Loaded query={query}>
+        {({ budgets }) =>
+          budgets.length === 0 ? (
+            <Card>
+              <Empty title="No budgets">This run’s workflow sets no limit on what it spends.</Empty>
+            </Card>
+          ) : (
+            budgets.map((budget) => <Budget key={budget.id} budget={budget} />)
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+function AllSpend(): ReactElement {
+  const query = useApi<SpendOverview>("/v1/spend", 10_000);
+
+  return (
+    <Page name="Spend" lede="The budgets that runs share, and what the recent runs cost.">
+      <Loaded query={query}>
+        {({ budgets, runs }) => (
+          <>
+            {budgets.map((budget) => (
+              <Budget key={`${budget.id}/${budget.period}`} budget={budget} />
+            ))}
+            {budgets.length === 0 && (
+              <Card flush>
+                <Empty title="No shared budgets">
+                  No recent run has a budget with <code>scope: day</code> or <code>scope: month</code>.
+                </Empty>
+              </Card>
+            )}
+            {runs.length > 0 && <Runs runs={runs} />}
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Runs({ runs }: Pick<SpendOverview, "runs">): ReactElement {
+  return (
+    <Card title="Recent runs" flush>
+      <table className="table spend-runs">
+        <thead>
+          <tr>
+            <th>Run</th>
+            <th>Status</th>
+            <th className="spend-figure">Cost</th>
+          </tr>
+        </thead>
+        <tbody>
+          {runs.map(({ run, workflow, status, started_at, cost }) => (
+            <tr key={run}>
+              <td>
+                <Link href={path`/runs/${run}/spend`}>
+                  <Foreign>{workflow}</Foreign>
+                </Link>
+                <small>
+                  {run.slice(0, 8)}{" "}
+                  {started_at && (
+                    <>
+                      · <Ago at={started_at} />
+                    </>
+                  )}
+                </small>
+              </td>
+              <td>
+                <State state={status} />
+              </td>
+              <td className="spend-figure">
+                {cost ? (
+                  <Foreign>{costInWords(cost)}</Foreign>
+                ) : status === "broken" ? (
+                  "unknown"
+                ) : (
+                  "not metered"
+                )}
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Card>
+  );
+}
