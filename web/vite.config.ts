@@ -1,0 +1,16 @@
+import { defineConfig } from "vite";
+
+export default defineConfig({
+  root: import.meta.dirname,
+  // A proxy may serve it under a path.
+  base: "./",
+  logLevel: "error",
+  build: {
+    outDir: "../dist/web",
+    emptyOutDir: true,
+    // The content security policy allows nothing inline.
+    assetsInlineLimit: 0,
+    modulePreload: { polyfill: false },
+    license: { fileName: "licenses.md" },
+  },
+});
