@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -26,4 +26,15 @@ test("of writes that share a commit, one that throws is undone alone, and none i
   expect(outcomes.map(({ value, reason }) => value ?? reason.message)).toEqual([0, "two", 0]);
   expect(await reopened.all("SELECT n FROM numbers ORDER BY n")).toEqual([{ n: 1 }, { n: 3 }]);
   await reopened.close();
+});
+
+test("only their owner can read the tables", async () => {
+  const folder = mkdtempSync(join(tmpdir(), "proviso-tables-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+
+  const tables = await openSqliteTables(folder);
+  const modes = readdirSync(folder).map((name) => statSync(join(folder, name)).mode & 0o777);
+  await tables.close();
+
+  expect(new Set(modes)).toEqual(new Set([0o600]));
 });

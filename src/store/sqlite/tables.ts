@@ -1,4 +1,4 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type Libsql from "libsql";
@@ -55,7 +55,11 @@ export function openSqliteTables(folder: string): Promise<Tables> {
 }
 
 function open(folder: string): Connection {
-  const connection = connect(join(folder, "server.db"), "mode=rwc");
+  const path = join(folder, "server.db");
+  // It holds the secrets that sign webhooks. SQLite gives its side files the same mode.
+  if (!existsSync(path)) appendFileSync(path, "", { mode: 0o600 });
+
+  const connection = connect(path, "mode=rwc");
   connection.exec(`PRAGMA busy_timeout = ${busyTimeoutMs}; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON`);
 
   return connection;
