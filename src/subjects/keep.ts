@@ -51,15 +51,18 @@ export async function contentOf(key: string, subject: Subject, look: Look): Prom
   return bytes && digestOf(bytes) === subject.digest ? bytes : undefined;
 }
 
-/** `undefined` if the pieces cannot be read, or run past the size that is kept. */
-export async function bytesOf(pieces: AsyncIterable<Uint8Array>): Promise<Buffer | undefined> {
+/** `undefined` if the pieces cannot be read, or run past `largest` bytes. */
+export async function bytesOf(
+  pieces: AsyncIterable<Uint8Array>,
+  largest: number = largestKept,
+): Promise<Buffer | undefined> {
   const parts: Uint8Array[] = [];
   let size = 0;
 
   try {
     for await (const piece of pieces) {
       size += piece.length;
-      if (size > largestKept) return undefined;
+      if (size > largest) return undefined;
       parts.push(piece);
     }
   } catch {

@@ -28,7 +28,7 @@ const stepStatus = z.enum([
   "cancelled",
 ]);
 
-const cost = z.object({
+export const cost = z.object({
   spent: z.array(z.object({ amount: z.string(), currency: z.string().nullable() })),
   estimated: z.boolean(),
   unknown_calls: z.int(),
@@ -42,7 +42,7 @@ const totals = z.object({
   tokens_reserved: z.int().optional(),
 });
 
-const budget = totals.extend({
+export const budget = totals.extend({
   id: z.string(),
   currency: z.string(),
   max: z.string(),

@@ -13,7 +13,7 @@ import { gateState, runStatus, texts } from "./run-view.ts";
 
 export const decision = z.enum(["approved", "rejected", "changes_requested", "waived"]);
 
-const actor = z.templateLiteral([z.enum(actorKinds), ":", z.string()]);
+export const actor = z.templateLiteral([z.enum(actorKinds), ":", z.string()]);
 
 export const runSummary = z.object({
   run: z.string(),

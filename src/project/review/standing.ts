@@ -1,0 +1,71 @@
+import { sight } from "../../engine/drive.ts";
+import { refusalOfRuling } from "../../engine/rules/decide.ts";
+import { positionOf } from "../../engine/rules/position.ts";
+import { type Standing, standingOf, standingsOf } from "../../engine/rules/standings.ts";
+import { decisionKinds } from "../../gates/gate.ts";
+import type { RunState } from "../../journal/state.ts";
+import type { Bound } from "../../subjects/bound.ts";
+import type { GateStep } from "../../workflow/plan.ts";
+import { withUpstream } from "../../workflow/structure.ts";
+import { costOfRun } from "../budget-totals.ts";
+import { type RunChoice, type Selected, selectGate } from "../select.ts";
+import { surveyOf } from "../standings.ts";
+import { withWriter } from "../status.ts";
+import type { Workspace } from "../workspace.ts";
+import type { StandingView, UpstreamView } from "./views.ts";
+
+export interface Examined extends Selected {
+  readonly driven: boolean;
+  readonly gate: GateStep;
+  readonly bound: Bound;
+  readonly standing: StandingView;
+}
+
+export async function gateStanding(ws: Workspace, id: string, choice: RunChoice): Promise<StandingView> {
+  return (await examine(ws, id, choice)).standing;
+}
+
+/** One look, so that the digest in `standing` is that of `bound`. */
+export async function examine(ws: Workspace, id: string, choice: RunChoice): Promise<Examined> {
+  const { gate, ...selected } = await selectGate(ws, id, choice);
+  const seen = await withWriter(selected);
+  const { state, driven } = seen;
+
+  const gates = withUpstream(state.plan, [gate]);
+  const standings = standingsOf(state, await sight(surveyOf(ws, seen), gates));
+  const { bound, state: gateState } = standingOf(standings, id);
+  const upstream = state.plan.gates.filter((other) => gates.has(other) && other.id !== id);
+  const last = state.decisions.get(id)?.event;
+
+  const refusals = decisionKinds.flatMap((decision) => {
+    const ruling = { gate, decision, bound, actor: ws.actor, comment: "a reason", expect: undefined };
+    const refusal = refusalOfRuling(state, ruling);
+
+    return refusal ? [{ decision, reason: refusal.message }] : [];
+  });
+
+  const standing = {
+    status: positionOf(state, driven).status,
+    state: gateState,
+    digest: bound.digest,
+    last: last
+      ? { decision: last.decision, actor: last.actor, at: last.at, comment: last.comment ?? null }
+      : null,
+    refusals,
+    rests_on: upstream.map((other) => upstreamView(state, standingOf(standings, other.id))),
+    cost: costOfRun(state, driven),
+  };
+
+  return { ...seen, gate, bound, standing };
+}
+
+function upstreamView({ decisions }: RunState, { step, state, blocking, changed }: Standing): UpstreamView {
+  return {
+    id: step.id,
+    level: step.gate.level,
+    state,
+    blocking,
+    changed: changed.length,
+    decided_at: decisions.get(step.id)?.event.at ?? null,
+  };
+}

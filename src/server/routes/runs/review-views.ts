@@ -1,0 +1,57 @@
+import * as z from "zod";
+import { levels } from "../../../gates/gate.ts";
+import type { PatchView, ReviewView, StandingView } from "../../../project/review/views.ts";
+import { budget, cost, gateState, runStatus, texts } from "./run-view.ts";
+import { actor, decision, diffView } from "./views.ts";
+
+export const standingView = z.object({
+  status: runStatus,
+  state: gateState,
+  digest: z.string().nullable(),
+  last: z.object({ decision, actor, at: z.string(), comment: z.string().nullable() }).nullable(),
+  refusals: z.array(z.object({ decision, reason: z.string() })),
+  rests_on: z.array(
+    z.object({
+      id: z.string(),
+      level: z.enum(levels),
+      state: gateState,
+      blocking: z.boolean(),
+      changed: z.int(),
+      decided_at: z.string().nullable(),
+    }),
+  ),
+  cost: cost.nullable(),
+}) satisfies z.ZodType<StandingView>;
+
+const steps = z.array(
+  z.object({
+    id: z.string(),
+    kind: z.enum(["run", "files_exist", "call", "verify", "retrieve", "agent", "parallel", "gate"]),
+    command: z.union([z.string(), texts]).nullable(),
+  }),
+);
+
+export const reviewView = z.object({
+  run: z.string(),
+  workflow: z.string(),
+  gate: z.string(),
+  standing: standingView,
+  against: z.enum(["decision", "head", "nothing"]),
+  subjects: z.array(
+    z.object({
+      key: z.string(),
+      label: z.string().optional(),
+      change: z.enum(["added", "removed", "changed", "unchanged"]),
+      before: z.string().optional(),
+      after: z.string().optional(),
+    }),
+  ),
+  missing: diffView.shape.missing,
+  operations: z.array(z.object({ name: z.string(), steps })),
+  budgets: z.array(budget.extend({ steps })),
+}) satisfies z.ZodType<ReviewView>;
+
+export const patchView = z.object({
+  patch: z.string().nullable(),
+  note: z.string().nullable(),
+}) satisfies z.ZodType<PatchView>;

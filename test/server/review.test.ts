@@ -1,0 +1,124 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { digestOf } from "../../src/core/digest.ts";
+import { Scratch } from "../support/project.ts";
+import { runsOf } from "../support/served-runs.ts";
+import { Server } from "../support/server.ts";
+
+const secret = "first-half\nsecond-half";
+const workflow = {
+  name: "site",
+  secrets: ["KEY"],
+  budgets: { ads: { max: "5", currency: "USD" } },
+  steps: [
+    { id: "review", gate: { binds: ["site", "budget:ads"], grants: ["publish"] } },
+    { id: "publish", requires: "publish", run: "true" },
+  ],
+};
+
+let server: Server;
+let runs: ReturnType<typeof runsOf>;
+let run: string;
+
+const get = (route, query = {}) => runs.get(`/${run}/gates/review/${route}?${new URLSearchParams(query)}`);
+const changes = ({ subjects }) => Object.fromEntries(subjects.map(({ key, change }) => [key, change]));
+
+async function patchOf(name) {
+  const { change, ...named } = (await get("review")).json.subjects.find(({ key }) => key === name);
+
+  return (await get("patch", named)).json;
+}
+
+beforeAll(async () => {
+  const project = new Scratch({
+    "proviso.yaml": workflow,
+    ".gitignore": "built.js\n",
+    "private.txt": "private\n",
+    "site/same.txt": "same\n",
+    "site/[edited].txt": "old\n",
+    "site/gone.txt": "gone\n",
+  });
+  await project.exec(["sh", "-c", "git init -q && git add . && git commit -qm start"]);
+  project.write({ "site/[edited].txt": "new\n", "site/built.js": "built\n", "site/key.txt": `${secret}\n` });
+  project.remove("site/gone.txt");
+
+  server = await Server.start(project, { env: { KEY: secret } });
+  runs = runsOf(server, await server.makeToken({ name: "person", actor: "human" }));
+  ({ run } = await runs.run());
+});
+
+afterAll(() => server.cleanUp());
+
+test("the first review is against HEAD, where ignored files and values are new", async () => {
+  const { json } = await get("review");
+
+  expect(json.against).toBe("head");
+  expect(changes(json)).toEqual({
+    "budget:ads": "added",
+    "site/[edited].txt": "changed",
+    "site/built.js": "added",
+    "site/gone.txt": "removed",
+    "site/key.txt": "added",
+    "site/same.txt": "unchanged",
+  });
+  expect(json.operations).toEqual([
+    { name: "publish", steps: [{ id: "publish", kind: "run", command: "true" }] },
+  ]);
+  expect(json.budgets).toMatchObject([{ id: "ads", currency: "USD" }]);
+  expect((await patchOf("site/[edited].txt")).patch).toBe("@@ -1,1 +1,1 @@\n-old\n+new\n");
+  expect((await patchOf("site/gone.txt")).patch).toContain("-gone");
+});
+
+test("a secret of several lines is masked in the patch and in the inert download", async () => {
+  const content = await get("content", { key: "site/key.txt", digest: digestOf(`${secret}\n`) });
+
+  expect((await patchOf("site/key.txt")).patch).toBe("@@ -0,0 +1,1 @@\n+***\n");
+  expect(content.text).toBe("***\n");
+  expect(Object.fromEntries(content.headers)).toMatchObject({
+    "content-type": "application/octet-stream",
+    "content-disposition": "attachment",
+    "x-content-type-options": "nosniff",
+    "content-security-policy": expect.stringContaining("sandbox"),
+  });
+});
+
+test("only the gate's own subjects are served, and only under the digests that they have", async () => {
+  const [hidden, old, now] = ["private\n", "old\n", "new\n"].map(digestOf);
+  const refused = await Promise.all([
+    get("content", { key: "private.txt", digest: hidden }),
+    get("content", { key: "site/../private.txt", digest: hidden }),
+    get("content", { key: "site/[edited].txt", digest: old }),
+    get("patch", { key: "private.txt" }),
+    get("patch", { key: "private.txt", after: hidden }),
+    get("patch", { key: "private.txt", before: hidden }),
+    get("patch", { key: "site/[edited].txt", after: old }),
+    get("patch", { key: "site/[edited].txt", before: hidden, after: now }),
+  ]);
+
+  for (const { json } of refused) expect(json.code).toBe("GATE_DIGEST_MISMATCH");
+});
+
+test("to another tenant the review does not exist", async () => {
+  const other = runsOf(server, await server.makeToken({ name: "other", tenant: "other" }));
+  const named = `key=site/same.txt&digest=${digestOf("same\n")}`;
+
+  for (const route of [
+    "review",
+    "standing",
+    `content?${named}`,
+    `patch?${named.replace("digest", "after")}`,
+  ]) {
+    expect((await other.get(`/${run}/gates/review/${route}`)).json.code).toBe("RUN_NOT_FOUND");
+  }
+});
+
+test("after a decision the review is against what was decided", async () => {
+  await runs.decide(run, "changes_requested");
+  await runs.stopped(run);
+  server.project.write({ "site/[edited].txt": "newer\n" });
+
+  const { json } = await get("review");
+
+  expect(json.against).toBe("decision");
+  expect(changes(json)).toMatchObject({ "site/built.js": "unchanged", "site/[edited].txt": "changed" });
+  expect((await patchOf("site/[edited].txt")).patch).toContain("-new\n+newer");
+});

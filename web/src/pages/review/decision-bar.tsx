@@ -1,0 +1,162 @@
+import { useMutation } from "@tanstack/react-query";
+import { type ReactElement, type ReactNode, useRef, useState } from "react";
+import { Link } from "wouter";
+import type { DecisionKind } from "../../../../src/gates/gate.ts";
+import type { ReviewView, StandingView } from "../../../../src/project/review/views.ts";
+import type { DecisionView } from "../../../../src/project/views.ts";
+import { ApiError, path, post } from "../../api/client.ts";
+import { Notice } from "../../ui/layout.tsx";
+import { State, toneOf } from "../../ui/state.tsx";
+import { Foreign } from "../../ui/text.tsx";
+import { Confirm } from "./confirm.tsx";
+import { useShortcuts } from "./shortcuts.ts";
+import { decisions, scopeOf, shortDigest } from "./words.ts";
+
+const kinds = Object.keys(decisions) as readonly DecisionKind[];
+
+interface BarProps {
+  readonly url: string;
+  readonly review: ReviewView;
+  readonly now: StandingView;
+  readonly comment: string;
+  onComment(comment: string): void;
+  reload(): void;
+  refresh(): void;
+}
+
+export function DecisionBar(props: BarProps): ReactElement {
+  const { url, review, now, comment, onComment, reload, refresh } = props;
+  const shown = review.standing.digest;
+  const [asked, setAsked] = useState<DecisionKind>();
+  // Two clicks can come before React draws the button as disabled.
+  const sending = useRef(false);
+
+  const decide = useMutation({
+    mutationFn: (decision: DecisionKind) =>
+      post<DecisionView>(`${url}/decisions`, { decision, expect: shown, comment }),
+    networkMode: "always",
+    onSuccess: () => onComment(""),
+    onError: () => {
+      sending.current = false;
+    },
+    onSettled: refresh,
+  });
+
+  function send(decision: DecisionKind): void {
+    if (sending.current) return;
+
+    sending.current = true;
+    decide.mutate(decision);
+  }
+
+  if (decide.data)
+    return <Decided view={decide.data} now={now} moved={now.digest !== shown} reload={reload} />;
+
+  const refused = decide.error instanceof ApiError && decide.error.code === "GATE_DIGEST_MISMATCH";
+  if (refused || (now.digest !== shown && !decide.isPending))
+    return <Moved refused={refused} reload={reload} />;
+
+  return (
+    <Bar>
+      <Choices review={review} now={now} ask={setAsked} />
+      {asked && (
+        <Confirm
+          {...{ review, comment, onComment }}
+          decision={asked}
+          busy={decide.isPending}
+          error={decide.variables === asked ? decide.error : null}
+          onConfirm={() => send(asked)}
+          onClose={() => setAsked(undefined)}
+        />
+      )}
+    </Bar>
+  );
+}
+
+function Bar({ children }: { readonly children: ReactNode }): ReactElement {
+  return (
+    <section className="review-bar" aria-label="Decision">
+      {children}
+    </section>
+  );
+}
+
+/** A key or a click only opens the confirmation, so that no single slip decides. */
+function Choices({
+  review,
+  now,
+  ask,
+}: Pick<BarProps, "review" | "now"> & { ask(kind: DecisionKind): void }): ReactElement {
+  const { digest } = review.standing;
+  const open = kinds.filter((kind) => !now.refusals.some(({ decision }) => decision === kind));
+
+  useShortcuts(Object.fromEntries(open.map((kind) => [decisions[kind].key, () => ask(kind)])));
+
+  return (
+    <div className="review-choices">
+      <p className="muted">
+        {now.refusals[0] ? (
+          <Foreign>{now.refusals[0].reason}</Foreign>
+        ) : (
+          <>
+            {scopeOf(review)} · <code title={digest ?? undefined}>{shortDigest(digest ?? "")}</code>
+          </>
+        )}
+      </p>
+      {kinds.map((kind) => (
+        <button
+          key={kind}
+          type="button"
+          className={`button ${decisions[kind].look}`}
+          aria-keyshortcuts={decisions[kind].key}
+          disabled={!open.includes(kind)}
+          onClick={() => ask(kind)}
+        >
+          {decisions[kind].verb} <kbd aria-hidden>{decisions[kind].key}</kbd>
+        </button>
+      ))}
+    </div>
+  );
+}
+
+function Moved({ refused, reload }: { readonly refused: boolean; reload(): void }): ReactElement {
+  return (
+    <Bar>
+      <Notice tone="warn">
+        <p>
+          <strong>The content has changed since you opened it.</strong>{" "}
+          {refused ? "Your decision was not recorded." : "You are looking at the earlier version."}
+        </p>
+        <button type="button" className="button primary" onClick={reload}>
+          Load the new content
+        </button>
+      </Notice>
+    </Bar>
+  );
+}
+
+interface DecidedProps extends Pick<BarProps, "now" | "reload"> {
+  readonly view: DecisionView;
+  readonly moved: boolean;
+}
+
+function Decided({ view, now, moved, reload }: DecidedProps): ReactElement {
+  return (
+    <Bar>
+      <Notice tone={toneOf(view.decision)}>
+        <p>
+          <strong>{decisions[view.decision].done}.</strong> {moved && "The content has changed since. "}
+          <Link href={path`/runs/${view.run}`}>The run</Link>: <State state={now.status} />
+        </p>
+        <div className="page-actions">
+          <button type="button" className="button" onClick={reload}>
+            Review again
+          </button>
+          <Link href="/" className="button primary">
+            Back to the inbox
+          </Link>
+        </div>
+      </Notice>
+    </Bar>
+  );
+}

@@ -1,0 +1,51 @@
+import { type ReactElement, useMemo } from "react";
+import type { PatchView, SubjectView } from "../../../../src/project/review/views.ts";
+import { Notice } from "../../ui/layout.tsx";
+import { Loaded } from "../../ui/loaded.tsx";
+import { Highlighted } from "./highlight.tsx";
+import { type PatchRow, rowsOf } from "./patch-rows.ts";
+import { usePinned } from "./pinned.ts";
+import { VirtualRows } from "./virtual-rows.tsx";
+
+const signs = { added: "+", removed: "−", same: "", note: "" } as const;
+
+interface DiffProps {
+  readonly url: string;
+  readonly subject: SubjectView;
+  readonly extension: string;
+}
+
+export function Diff({ url, subject: { key, change, before, after }, extension }: DiffProps): ReactElement {
+  const whole = change === "unchanged";
+  const named = new URLSearchParams({ key, ...(before && !whole && { before }), ...(after && { after }) });
+
+  const query = usePinned<PatchView>(`${url}/patch?${named}`, (response) => response.json());
+  const patch = query.data?.patch ?? "";
+  const rows = useMemo(() => rowsOf(patch, whole), [patch, whole]);
+
+  return (
+    <Loaded query={query}>
+      {({ note }) => (
+        <>
+          {note && <Notice tone="info">{`${note.charAt(0).toUpperCase()}${note.slice(1)}.`}</Notice>}
+          {rows.length > 0 && (
+            <VirtualRows label="Lines" rows={rows} height={21}>
+              {(row) => <Line row={row} extension={extension} />}
+            </VirtualRows>
+          )}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Line({ row, extension }: { readonly row: PatchRow; readonly extension: string }): ReactElement {
+  return (
+    <div className={`review-line is-${row.kind}`}>
+      <span className="review-number">{row.before}</span>
+      <span className="review-number">{row.after}</span>
+      <span className="review-sign">{signs[row.kind]}</span>
+      <Highlighted text={row.text} extension={row.kind === "note" ? "" : extension} />
+    </div>
+  );
+}

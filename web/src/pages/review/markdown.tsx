@@ -1,0 +1,63 @@
+import { memo, type ReactElement } from "react";
+import ReactMarkdown, { type Components } from "react-markdown";
+import remarkGfm from "remark-gfm";
+import { Notice } from "../../ui/layout.tsx";
+import { Foreign } from "../../ui/text.tsx";
+
+const largest = 256 * 1024;
+
+interface TreeNode {
+  readonly type: string;
+  readonly value?: string;
+  readonly tagName?: string;
+  readonly properties?: object;
+  children?: TreeNode[];
+}
+
+/** Puts every text, and raw HTML as text, in a `span`, which Markdown itself never makes. */
+function wrapTexts(node: TreeNode): void {
+  node.children = node.children?.map((child) => {
+    if (child.children) wrapTexts(child);
+    if (!child.value || /^\n+$/.test(child.value)) return child;
+
+    return {
+      type: "element",
+      tagName: "span",
+      properties: {},
+      children: [{ type: "text", value: child.value }],
+    };
+  });
+}
+
+const components: Components = {
+  span: ({ children }) => <Foreign>{String(children)}</Foreign>,
+  input: ({ checked }) => (checked ? "☑" : "☐"),
+  img: ({ alt, src }) => (
+    <span className="muted">
+      <Foreign>{`[image not loaded: ${alt} ${src ?? ""}]`}</Foreign>
+    </span>
+  ),
+  a: ({ href = "", children }) =>
+    /^(https?:\/\/|mailto:)/i.test(href) ? (
+      <a href={href} title={href} target="_blank" rel="noopener noreferrer">
+        {children}
+      </a>
+    ) : (
+      children
+    ),
+};
+
+function Markdown({ bytes }: { readonly bytes: ArrayBuffer }): ReactElement {
+  if (bytes.byteLength > largest)
+    return <Notice tone="info">Over 256 KiB is not previewed. See its source.</Notice>;
+
+  return (
+    <div className="review-prose">
+      <ReactMarkdown remarkPlugins={[remarkGfm]} rehypePlugins={[() => wrapTexts]} components={components}>
+        {new TextDecoder().decode(bytes).replaceAll("\r\n", "\n")}
+      </ReactMarkdown>
+    </div>
+  );
+}
+
+export default memo(Markdown);

@@ -1,0 +1,80 @@
+import { useQuery } from "@tanstack/react-query";
+import { type ReactElement, useState } from "react";
+import { Link, useParams } from "wouter";
+import type { ReviewView, StandingView } from "../../../../src/project/review/views.ts";
+import { path, request } from "../../api/client.ts";
+import { Page } from "../../ui/layout.tsx";
+import { Loaded } from "../../ui/loaded.tsx";
+import { State } from "../../ui/state.tsx";
+import { Foreign } from "../../ui/text.tsx";
+import { DecisionBar } from "./decision-bar.tsx";
+import { usePinned } from "./pinned.ts";
+import { Subjects } from "./subjects.tsx";
+import { Summary } from "./summary.tsx";
+import "./review.css";
+
+export default function ReviewPage(): ReactElement {
+  const { run = "", gate = "" } = useParams();
+
+  return <Loader key={`${run}/${gate}`} url={path`/v1/runs/${run}/gates/${gate}`} gate={gate} />;
+}
+
+/** Holds the comment, so that loading new content does not lose it. */
+function Loader({ url, gate }: { readonly url: string; readonly gate: string }): ReactElement {
+  const [loads, setLoads] = useState(0);
+  const [comment, setComment] = useState("");
+  const query = usePinned<ReviewView>(`${url}/review`, (response) => response.json(), loads);
+
+  if (!query.data) {
+    return (
+      <Page name={`Review: ${gate}`}>
+        <Loaded query={query}>{() => null}</Loaded>
+      </Page>
+    );
+  }
+
+  const reload = (): void => setLoads(loads + 1);
+
+  return <Review key={loads} {...{ url, comment, reload }} review={query.data} onComment={setComment} />;
+}
+
+interface ReviewProps {
+  readonly url: string;
+  readonly review: ReviewView;
+  readonly comment: string;
+  onComment(comment: string): void;
+  reload(): void;
+}
+
+function Review(props: ReviewProps): ReactElement {
+  const { url, review } = props;
+
+  const poll = useQuery<StandingView>({
+    queryKey: [url, review.standing],
+    queryFn: async ({ signal }) => (await request(`${url}/standing`, { signal })).json(),
+    initialData: review.standing,
+    staleTime: 2000,
+    gcTime: 0,
+    refetchInterval: 2000,
+    retry: false,
+  });
+
+  const above = (
+    <Link href={path`/runs/${review.run}`}>
+      <Foreign>{review.workflow}</Foreign> · run {review.run}
+    </Link>
+  );
+
+  return (
+    <Page
+      name={`Review: ${review.gate}`}
+      title={<Foreign>{review.gate}</Foreign>}
+      above={above}
+      actions={<State state={poll.data.state} />}
+    >
+      <Loaded query={poll}>{(now) => <Summary review={review} now={now} />}</Loaded>
+      <Subjects url={url} review={review} />
+      <DecisionBar {...props} now={poll.data} refresh={() => void poll.refetch()} />
+    </Page>
+  );
+}

@@ -1,0 +1,39 @@
+export interface PatchRow {
+  readonly kind: "added" | "removed" | "same" | "note";
+  readonly before?: number;
+  readonly after?: number;
+  readonly text: string;
+}
+
+// A huge line becomes several rows, so that it too is drawn only where it is in view.
+const pieces = /.{1,1000}/gsu;
+
+/** With `whole`, the patch adds all of a content that has not changed. */
+export function rowsOf(patch: string, whole: boolean): readonly PatchRow[] {
+  const rows: PatchRow[] = [];
+  let before = 0;
+  let after = 0;
+
+  for (const line of patch.split("\n").slice(0, -1)) {
+    const hunk = /^@@ -(\d+),\d+ \+(\d+),/.exec(line);
+    if (hunk) [before, after] = [Number(hunk[1]), Number(hunk[2])];
+
+    if (hunk || line.startsWith("\\")) {
+      if (!whole) rows.push({ kind: "note", text: line });
+      continue;
+    }
+
+    const kind = line.startsWith("-") ? "removed" : line.startsWith("+") && !whole ? "added" : "same";
+    const [text = "", ...rest] = line.slice(1).match(pieces) ?? [];
+
+    rows.push({
+      kind,
+      text,
+      before: line.startsWith("+") ? undefined : before++,
+      after: line.startsWith("-") ? undefined : after++,
+    });
+    for (const more of rest) rows.push({ kind, text: more });
+  }
+
+  return rows;
+}

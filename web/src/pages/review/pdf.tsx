@@ -1,0 +1,75 @@
+import { GlobalWorkerOptions, getDocument, type PDFDocumentProxy } from "pdfjs-dist";
+import worker from "pdfjs-dist/build/pdf.worker.min.mjs?url";
+import { type ReactElement, useEffect, useRef, useState } from "react";
+import { Notice } from "../../ui/layout.tsx";
+
+GlobalWorkerOptions.workerSrc = worker;
+
+const longestSide = 1800;
+
+export default function Pdf({ bytes }: { readonly bytes: ArrayBuffer }): ReactElement {
+  const [pdf, setPdf] = useState<PDFDocumentProxy>();
+  const [number, setNumber] = useState(1);
+  const [broken, setBroken] = useState(false);
+
+  useEffect(() => {
+    // The worker takes over the buffer that it is given.
+    const loading = getDocument({ data: bytes.slice(0), isEvalSupported: false, verbosity: 0 });
+    loading.promise.then(setPdf, () => setBroken(true));
+
+    return () => void loading.destroy();
+  }, [bytes]);
+
+  if (broken) return <Notice tone="warn">This PDF is damaged or locked, and cannot be shown.</Notice>;
+
+  return (
+    <>
+      <div className="review-pager">
+        <button
+          type="button"
+          className="button"
+          disabled={number === 1}
+          onClick={() => setNumber(number - 1)}
+        >
+          Previous
+        </button>
+        {pdf ? `Page ${number} of ${pdf.numPages}` : "Opening…"}
+        <button
+          type="button"
+          className="button"
+          disabled={!pdf || number === pdf.numPages}
+          onClick={() => setNumber(number + 1)}
+        >
+          Next
+        </button>
+      </div>
+      {pdf && <Sheet key={number} pdf={pdf} number={number} />}
+    </>
+  );
+}
+
+function Sheet({ pdf, number }: { readonly pdf: PDFDocumentProxy; readonly number: number }): ReactElement {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const [state, setState] = useState<"drawing" | "drawn" | "failed">("drawing");
+
+  useEffect(() => {
+    draw(pdf, number, canvas.current as HTMLCanvasElement).then(
+      () => setState("drawn"),
+      () => setState("failed"),
+    );
+  }, [pdf, number]);
+
+  if (state === "failed") return <Notice tone="warn">This page cannot be drawn.</Notice>;
+
+  return <canvas ref={canvas} role="img" aria-label={`Page ${number}`} aria-busy={state === "drawing"} />;
+}
+
+async function draw(pdf: PDFDocumentProxy, number: number, canvas: HTMLCanvasElement): Promise<void> {
+  const page = await pdf.getPage(number);
+  const { width, height } = page.getViewport({ scale: 1 });
+  const viewport = page.getViewport({ scale: longestSide / Math.max(width, height) });
+
+  canvas.width = viewport.width;
+  canvas.height = viewport.height;
+  await page.render({ canvasContext: canvas.getContext("2d") as CanvasRenderingContext2D, viewport }).promise;
+}

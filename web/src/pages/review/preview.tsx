@@ -1,0 +1,59 @@
+import { lazy, type ReactElement, Suspense, useEffect, useState } from "react";
+import { Notice } from "../../ui/layout.tsx";
+import { Loaded, Loading } from "../../ui/loaded.tsx";
+import { usePinned } from "./pinned.ts";
+
+const Markdown = lazy(() => import("./markdown.tsx"));
+const Pdf = lazy(() => import("./pdf.tsx"));
+
+// Never SVG or HTML: a blob has this page's origin, so one that was opened could run script in it.
+const types = new Map([
+  ["png", "image/png"],
+  ["jpg", "image/jpeg"],
+  ["jpeg", "image/jpeg"],
+  ["gif", "image/gif"],
+  ["webp", "image/webp"],
+  ["pdf", "application/pdf"],
+  ["md", "text/markdown"],
+  ["markdown", "text/markdown"],
+]);
+
+export function previewTypeOf(extension: string): string | undefined {
+  return types.get(extension);
+}
+
+export function Preview({ url, type }: { readonly url: string; readonly type: string }): ReactElement {
+  const query = usePinned(url, (response) => response.arrayBuffer());
+
+  function shown(bytes: ArrayBuffer): ReactElement {
+    if (type === "text/markdown") return <Markdown bytes={bytes} />;
+
+    return type === "application/pdf" ? <Pdf bytes={bytes} /> : <Picture bytes={bytes} type={type} />;
+  }
+
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it.
+    <section className="review-preview" aria-label="Preview" tabIndex={0}>
+      <Suspense fallback={<Loading />}>
+        <Loaded query={query}>{shown}</Loaded>
+      </Suspense>
+    </section>
+  );
+}
+
+function Picture({ bytes, type }: { readonly bytes: ArrayBuffer; readonly type: string }): ReactElement {
+  const [source, setSource] = useState<string>();
+  const [broken, setBroken] = useState(false);
+
+  useEffect(() => {
+    const address = URL.createObjectURL(new Blob([bytes], { type }));
+    setSource(address);
+
+    return () => URL.revokeObjectURL(address);
+  }, [bytes, type]);
+
+  if (broken)
+    return <Notice tone="warn">This is not the kind of image that its name says. See its source.</Notice>;
+
+  return <img src={source} alt="The file under review" onError={() => setBroken(true)} />;
+}

@@ -1,0 +1,45 @@
+import { type ReactElement, useState } from "react";
+import type { SubjectView } from "../../../../src/project/review/views.ts";
+import { Foreign } from "../../ui/text.tsx";
+import { Diff } from "./diff.tsx";
+import { Preview, previewTypeOf } from "./preview.tsx";
+
+export function SubjectPane({
+  url,
+  subject,
+}: {
+  readonly url: string;
+  readonly subject: SubjectView;
+}): ReactElement {
+  const { key, label = key, change, after } = subject;
+  const extension = key.slice(key.lastIndexOf(".") + 1).toLowerCase();
+  const type = after && previewTypeOf(extension);
+  // Rendered Markdown can leave things out, so its source comes first.
+  const [previewing, setPreviewing] = useState(type !== "text/markdown");
+
+  return (
+    <div className="review-pane">
+      <div className="review-pane-head">
+        <h3>
+          <Foreign>{label}</Foreign>
+        </h3>
+        <span className="muted">{change}</span>
+        {type && (
+          <div className="review-tabs">
+            <button type="button" aria-pressed={!previewing} onClick={() => setPreviewing(false)}>
+              Source
+            </button>
+            <button type="button" aria-pressed={previewing} onClick={() => setPreviewing(true)}>
+              Preview
+            </button>
+          </div>
+        )}
+      </div>
+      {type && previewing ? (
+        <Preview url={`${url}/content?${new URLSearchParams({ key, digest: after })}`} type={type} />
+      ) : (
+        <Diff url={url} subject={subject} extension={extension} />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,150 @@
+import type { ReactElement } from "react";
+import { Link } from "wouter";
+import type {
+  ReviewView,
+  StandingView,
+  UnlockedStep,
+  UpstreamView,
+} from "../../../../src/project/review/views.ts";
+import type { Cost } from "../../../../src/project/views.ts";
+import { path } from "../../api/client.ts";
+import { Card, Notice } from "../../ui/layout.tsx";
+import { State, toneOf } from "../../ui/state.tsx";
+import { Ago, Foreign } from "../../ui/text.tsx";
+import { counted, decisions } from "./words.ts";
+
+const mostMissing = 10;
+
+export function Summary({
+  review,
+  now,
+}: {
+  readonly review: ReviewView;
+  readonly now: StandingView;
+}): ReactElement {
+  const { missing, run } = review;
+  const { last } = now;
+
+  return (
+    <>
+      {missing.length > 0 && (
+        <Notice tone="bad">
+          <div>
+            <strong>{counted(missing.length, "subject")} missing, so this cannot be decided.</strong>
+            {missing.slice(0, mostMissing).map(({ key, label, reason }) => (
+              <p key={key}>
+                <Foreign>{`${label ?? key} ${reason}`}</Foreign>
+              </p>
+            ))}
+          </div>
+        </Notice>
+      )}
+      {last && (
+        <Notice tone={last.decision === "approved" ? "quiet" : toneOf(last.decision)}>
+          <div>
+            Last decision: <strong>{decisions[last.decision].done.toLowerCase()}</strong> by{" "}
+            <Foreign>{last.actor}</Foreign>, <Ago at={last.at} />.
+            {last.comment && (
+              <p className="review-comment">
+                <Foreign>{last.comment}</Foreign>
+              </p>
+            )}
+          </div>
+        </Notice>
+      )}
+      <div className="review-summary">
+        <Card title="Approving unlocks">
+          <Unlocks review={review} />
+        </Card>
+        <Card title="It rests on">
+          {now.rests_on.length === 0 && <p className="muted">No check stands behind this gate.</p>}
+          {now.rests_on.map((gate) => (
+            <Upstream key={gate.id} run={run} gate={gate} />
+          ))}
+        </Card>
+        <Card title="Cost so far">
+          {now.cost ? <Spent run={run} cost={now.cost} /> : <p className="muted">Nothing was metered.</p>}
+        </Card>
+      </div>
+    </>
+  );
+}
+
+function Unlocks({ review: { operations, budgets } }: { readonly review: ReviewView }): ReactElement {
+  return (
+    <>
+      {operations.length + budgets.length === 0 && (
+        <p className="muted">No operation and no budget. The run goes on past this gate.</p>
+      )}
+      {operations.map(({ name, steps }) => (
+        <div key={name} className="review-item">
+          <strong>
+            <Foreign>{name}</Foreign>
+          </strong>
+          {steps.length === 0 && <p className="muted">No step requires it. A hook or CI may ask for it.</p>}
+          <Steps steps={steps} />
+        </div>
+      ))}
+      {budgets.map(({ id, max, spent, currency, steps }) => (
+        <div key={id} className="review-item">
+          <strong>
+            <Foreign>{`Spending up to ${max} ${currency}`}</Foreign>
+          </strong>
+          <p className="muted">
+            <Foreign>{`Budget ${id}, of which ${spent} is spent`}</Foreign>
+          </p>
+          <Steps steps={steps} />
+        </div>
+      ))}
+    </>
+  );
+}
+
+function Steps({ steps }: { readonly steps: readonly UnlockedStep[] }): ReactElement[] {
+  return steps.map(({ id, kind, command }) => (
+    <div key={id} className="review-step">
+      <span className="muted">
+        Step <Foreign>{id}</Foreign> {command === null ? `(${kind})` : "runs"}
+      </span>
+      {command !== null && (
+        <code>
+          <Foreign>{typeof command === "string" ? command.trimEnd() : JSON.stringify(command)}</Foreign>
+        </code>
+      )}
+    </div>
+  ));
+}
+
+function Upstream({ run, gate }: { readonly run: string; readonly gate: UpstreamView }): ReactElement {
+  const freshness =
+    gate.changed > 0 ? `${counted(gate.changed, "subject")} changed since` : "nothing changed since";
+
+  return (
+    <div className="review-item review-check">
+      <Link href={path`/runs/${run}`}>
+        <Foreign>{gate.id}</Foreign>
+      </Link>
+      <State state={gate.state} />
+      <p className="muted">
+        {gate.decided_at ? <Ago at={gate.decided_at} /> : "No result yet"}
+        {gate.decided_at && `, ${freshness}`}
+        {gate.blocking && ". It blocks this gate."}
+      </p>
+    </div>
+  );
+}
+
+function Spent({ run, cost }: { readonly run: string; readonly cost: Cost }): ReactElement {
+  return (
+    <>
+      {cost.spent.map(({ amount, currency }) => (
+        <p key={currency} className="review-amount">
+          <Foreign>{`${amount} ${currency ?? ""}`}</Foreign>
+        </p>
+      ))}
+      {cost.estimated && <p className="muted">Partly estimated.</p>}
+      {cost.unknown_calls > 0 && <p>Not counted: {counted(cost.unknown_calls, "call")} of unknown cost.</p>}
+      <Link href={path`/runs/${run}/spend`}>See the spending</Link>
+    </>
+  );
+}

@@ -1,0 +1,33 @@
+import type { DecisionKind } from "../../../../src/gates/gate.ts";
+import type { ReviewView } from "../../../../src/project/review/views.ts";
+
+interface Wording {
+  readonly verb: string;
+  readonly done: string;
+  readonly key: string;
+  readonly look: string;
+}
+
+export const decisions: Readonly<Record<DecisionKind, Wording>> = {
+  waived: { verb: "Waive", done: "Waived", key: "w", look: "" },
+  rejected: { verb: "Reject", done: "Rejected", key: "r", look: "danger" },
+  changes_requested: { verb: "Request changes", done: "Changes requested", key: "c", look: "" },
+  approved: { verb: "Approve", done: "Approved", key: "a", look: "primary" },
+};
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function scopeOf({ subjects }: ReviewView): string {
+  const present = subjects.filter(({ after }) => after).length;
+  const unchanged = subjects.filter(({ change }) => change === "unchanged").length;
+
+  return (
+    counted(present, "subject") + (unchanged > 0 ? ` (${unchanged.toLocaleString("en")} unchanged)` : "")
+  );
+}
+
+export function shortDigest(digest: string): string {
+  return digest.replace("sha256:", "").slice(0, 12);
+}
