@@ -16,10 +16,29 @@ const example = (name: string) => readFileSync(new URL(`../../examples/contract/
 const column = (at: (row: number) => number) =>
   `ms\n${Array.from({ length: 200 }, (_, row) => at(row)).join("\n")}\n`;
 
+const extracted = ["deck", "notes"];
+const readOf = (slot: string) => (extracted.includes(slot) ? `steps.read_${slot}.output` : `inputs.${slot}`);
+
+/** Only a model can look at an image. */
+const prompt = {
+  provider: "openai",
+  model: "gpt-4o",
+  messages: [{ role: "user", content: `Is it signed? \${media:photo}` }],
+  response_format: "verdict",
+};
+
+export const modelSays = JSON.stringify({
+  outcome: "passed",
+  reason: "There is a signature.",
+  citations: [
+    { slot: "photo", locator: { region: { page: 1, x: 50, y: 25, width: 100, height: 50 } }, quote: null },
+  ],
+});
+
 /** A requirement whose check gives this verdict, and reads the slots that it cites. */
 export function citing(id: string, outcome: string, reason: string, citations: { slot: string }[]) {
   const inline = `function check() { return ${JSON.stringify({ outcome, reason, citations })}; }`;
-  const inputs = Object.fromEntries(citations.map(({ slot }) => [slot, `inputs.${slot}`]));
+  const inputs = Object.fromEntries(citations.map(({ slot }) => [slot, readOf(slot)]));
   const check = { kind: "code", runtime: "javascript", entrypoint: "check", inputs, source: { inline } };
 
   return { id, statement: `The ${id} is in order.`, check };
@@ -27,8 +46,11 @@ export function citing(id: string, outcome: string, reason: string, citations: {
 
 export function verifierOf(name: string, inputs: object, requirements: object[]) {
   const metadata = { name, version: "1.0.0" };
+  const steps = extracted
+    .filter((slot) => slot in inputs)
+    .map((slot) => ({ id: `read_${slot}`, action: { kind: "extract", from: `inputs.${slot}` } }));
 
-  return { apiVersion: "proviso/v1", kind: "Verifier", metadata, spec: { inputs, requirements } };
+  return { apiVersion: "proviso/v1", kind: "Verifier", metadata, spec: { inputs, steps, requirements } };
 }
 
 function drifting(id: string, signal: object, profile: { kind: string }) {
@@ -69,9 +91,13 @@ export const files = {
       },
       citing("rest", "passed", "All is there.", [
         { slot: "deck", locator: { slide: 1 }, quote: "grew 12%" },
-        { slot: "photo", locator: { region: { page: 1, x: 50, y: 25, width: 100, height: 50 } } },
         { slot: "order", locator: { json_pointer: "/sum" }, quote: "EUR" },
       ]),
+      {
+        id: "signed",
+        statement: "It is signed.",
+        check: { kind: "agent", inputs: { photo: "inputs.photo" }, agent: { prompt } },
+      },
       citing("fee", "failed", hostile, [lines]),
     ],
   ),

@@ -1,10 +1,14 @@
-import { expect } from "vitest";
+import { afterAll, expect } from "vitest";
 import { Api } from "../server/verification/api.ts";
 import { axe, screenshots, test, useBrowser } from "../support/browser.ts";
+import { startModelServer } from "../support/model-server.ts";
 import { runsOf } from "../support/served-runs.ts";
-import { files, hostile, notes } from "./verdict-project.ts";
+import { files, hostile, modelSays, notes } from "./verdict-project.ts";
 
-const web = useBrowser(files, { env: { API_KEY: "a-long-secret-value" } });
+const model = await startModelServer([modelSays]);
+afterAll(() => model.close());
+
+const web = useBrowser(files, { env: { ...model.env, API_KEY: "a-long-secret-value" } });
 const shown = hostile.replace("\u202E", "U+202E");
 
 async function judged(name: string) {
@@ -66,9 +70,11 @@ test("the unmet come first, slides, lines, values and regions open, and hostile 
   const image = await photo.locator("img").boundingBox();
   expect([region.x - image.x, region.y - image.y, region.width, region.height]).toEqual([50, 25, 100, 50]);
 
-  expect(await page.locator(".verdict-banner").textContent()).toBe("failed1 failed · 2 passed");
+  expect(await page.locator(".verdict-banner").textContent()).toBe("failed1 failed · 3 passed");
   expect(await page.locator(".verdict-reason").first().textContent()).toBe(`fee ${shown}`);
   expect(await page.locator(".verdict-value").textContent()).toBe("Actual 120");
+  await page.getByText("Model usage (1)").click();
+  await page.getByRole("cell", { name: "gpt-4o" }).waitFor();
   expect(await page.locator('img[src="x"], .page script').count()).toBe(0);
   expect(await axe(page)).toEqual([]);
   await screenshots(page, "verdict-kinds");

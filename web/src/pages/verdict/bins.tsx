@@ -5,7 +5,7 @@ import { across, figure } from "./figure.ts";
 import { Figures, Fold } from "./parts.tsx";
 
 const floor = 150;
-const mostLabels = 5;
+const mostLabels = 4;
 
 export function Bins({ psi: { bins, sample } }: { readonly psi: PsiEvidence }): ReactElement {
   const tallest = Math.max(...bins.map((each) => Math.max(each.bin.proportion, each.target_proportion)));

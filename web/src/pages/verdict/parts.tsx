@@ -2,7 +2,8 @@ import { ChevronRight } from "lucide-react";
 import { type ReactElement, type ReactNode, useState } from "react";
 import { Foreign } from "../../ui/text.tsx";
 
-const longestValue = 4000;
+const shortValue = 80;
+const longestValue = 20_000;
 
 interface FoldProps {
   readonly className: string;
@@ -44,15 +45,24 @@ export function Scrolling({
 export function Value({ label, value }: { readonly label: string; readonly value: unknown }): ReactElement {
   const text = JSON.stringify(value);
 
+  const head = (length: number): ReactElement => (
+    <code>
+      <Foreign>{text.length > length ? `${text.slice(0, length)}…` : text}</Foreign>
+    </code>
+  );
+  const line = (
+    <span className="verdict-value">
+      <span className="muted">{label}</span> {head(shortValue)}
+    </span>
+  );
+  if (text.length <= shortValue) return line;
+
   return (
-    <p className="verdict-value">
-      <span className="muted">{label}</span>{" "}
-      <code>
-        <Foreign>{text.slice(0, longestValue)}</Foreign>
-      </code>
-      {text.length > longestValue &&
-        ` … and ${(text.length - longestValue).toLocaleString("en")} more characters`}
-    </p>
+    <Fold className="verdict-aside" summary={line}>
+      <Scrolling label={label}>
+        <p className="verdict-text">{head(longestValue)}</p>
+      </Scrolling>
+    </Fold>
   );
 }
 

@@ -59,11 +59,7 @@ function Step({ step }: { readonly step: StepResult }): ReactElement {
         </p>
         {step.reason && <Foreign>{step.reason}</Foreign>}
         {step.tool_calls && <Value label="Tool calls" value={step.tool_calls} />}
-        {step.output !== undefined && (
-          <Fold className="verdict-aside" summary="Output">
-            <Value label="JSON" value={step.output} />
-          </Fold>
-        )}
+        {step.output !== undefined && <Value label="Output" value={step.output} />}
       </div>
     </li>
   );
