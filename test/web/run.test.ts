@@ -58,14 +58,14 @@ test("a stale gate lights the path to its cause, and an agent's words stay text"
   web.server.project.write({ "notes.md": "two\n" });
   const page = await web.open(`/runs/${run}`);
 
-  await page.getByRole("button", { name: "review, human gate, blocked upstream" }).press("Enter");
+  await page.getByRole("button", { name: "review human gate blocked upstream" }).press("Enter");
   await page.getByRole("region", { name: "Why" }).getByText("notes.md changed").waitFor();
   expect(await page.locator(".run-node[data-lit=true] strong").allTextContents()).toEqual([
     "tests",
     "review",
   ]);
   expect(await page.locator(".run-edge[data-lit=true]").allTextContents()).toEqual([
-    "tests is depended on by review",
+    "tests is needed by review",
   ]);
   await screenshots(page, "run-why");
 

@@ -10,7 +10,7 @@ const mostDrawn = 400;
 const edgeWords: Readonly<Record<GraphEdge["kind"], string>> = {
   order: "then",
   on: "jump",
-  depends_on: "is depended on by",
+  depends_on: "is needed by",
   requires: "grants",
 };
 
@@ -51,11 +51,13 @@ export function Graph({ graph, view, why, selected, select }: GraphProps): React
         type="button"
         className={`run-node tone-${toneOf(state)}`}
         title={id}
-        aria-label={`${id}, ${role}, ${state.replaceAll("_", " ")}`}
         aria-pressed={id === selected}
         data-gate={gate !== undefined}
         data-lit={lit.has(id)}
-        onClick={() => select(id === selected ? undefined : id)}
+        onClick={({ currentTarget }) => {
+          select(id === selected ? undefined : id);
+          currentTarget.scrollIntoView({ block: "center", inline: "nearest" });
+        }}
       >
         <span className="run-node-head">
           <strong>{id}</strong>

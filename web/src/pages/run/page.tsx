@@ -84,9 +84,11 @@ function Progress({ view }: { readonly view: RunView }): ReactElement {
               <Graph graph={shape} view={view} why={why.data} selected={selected} select={select} />
             )}
           </Loaded>
-          {selected && <Why view={view} target={selected} query={why} close={() => select(undefined)} />}
         </Card>
-        <Timeline key={selected} run={run} step={selected} showAll={() => select(undefined)} />
+        <div className="run-side">
+          {selected && <Why view={view} target={selected} query={why} close={() => select(undefined)} />}
+          <Timeline key={selected} run={run} step={selected} showAll={() => select(undefined)} />
+        </div>
       </div>
     </>
   );

@@ -27,7 +27,7 @@ export function Budget({ budget }: BudgetProps): ReactElement {
           </div>
           <div>
             <dt>
-              <Swatch part="reserved" /> Reserved
+              <Swatch part="reserved" /> Reserved{unknown_calls > 0 && ", with unknown"}
             </dt>
             <dd>{reserved}</dd>
           </div>
