@@ -30,13 +30,13 @@ describe.concurrent("a server in a folder with no project", () => {
   test("answers only /healthz without a token, and lets no other origin read it", async () => {
     const headers = { origin: "https://other.example" };
     const paths = ["/healthz", "/readyz", "/metrics", "/openapi.json", "/nowhere"];
-    const replies = await Promise.all(
-      paths.map((path) => server.request("GET", path, { token: null, headers })),
-    );
+    const own = await Promise.all(paths.map((path) => server.request("GET", path, { token: null })));
+    const replies = await Promise.all(paths.map((path) => server.request("GET", path, { headers })));
     const preflight = await server.request("OPTIONS", evidence, { token: null, headers });
 
     expect(server.url).toMatch(/^http:\/\/127\.0\.0\.1:\d+$/);
-    expect([...replies, preflight].map(({ status }) => status)).toEqual([200, 401, 401, 401, 401, 401]);
+    expect(own.map(({ status }) => status)).toEqual([200, 401, 401, 401, 401]);
+    expect([...replies, preflight].map(({ status }) => status)).toEqual([403, 403, 403, 403, 403, 403]);
     expect([...replies, preflight].some((one) => one.headers.has("access-control-allow-origin"))).toBe(false);
   });
 

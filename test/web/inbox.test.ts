@@ -85,7 +85,8 @@ test("a budget refuses what is no amount, and is raised to the least that the st
   const limit = item.getByLabel("New limit");
   const raise = item.getByRole("button", { name: "Raise the limit" });
   const least = await limit.inputValue();
-  expect(Number(least)).toBe(0.8);
+  expect(least).toBe("0.80");
+  expect((await runs().get(`/${ids.budget}`)).json.next.join()).toContain("budget set llm --max 0.80");
 
   web.allow(/400/);
   await limit.fill("plenty");

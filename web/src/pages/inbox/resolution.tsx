@@ -8,7 +8,7 @@ const words = {
     "The step counts as passed and the run goes on. If you are wrong, the effect is missing.",
   ],
   retry: ["Run it again", "The step starts afresh. If it did have its effect, that happens twice."],
-  fail: ["Count it as failed", "The attempt counts as failed. Nothing that it did is undone."],
+  fail: ["Count it as failed", "The step fails, with no retry. Nothing that it did is undone."],
 } as const;
 
 export function Resolution({ item: { run, step, doubt }, onDone }: ItemProps): ReactElement | null {
