@@ -56,7 +56,7 @@ export function layOut({ nodes, edges }: GraphView): Layout {
     const lower = nameOf(backwards ? edge.from : edge.to);
     const weight = edge.kind === "order" ? 8 : 1;
 
-    graph.setNode(key, { width: words ? words.length * letterWidth + 8 : 1, height: words ? 18 : 1 });
+    graph.setNode(key, { width: words ? words.length * letterWidth + 8 : 1, height: words ? 18 : 10 });
     graph.setEdge(upper, key, { weight });
     if (upper !== lower) graph.setEdge(key, lower, { weight });
 

@@ -79,7 +79,9 @@ function Entry({ run, entry, opens }: EntryProps): ReactElement {
   const [shown, show] = useState(opens ? "Log" : undefined);
   const Icon = icons[kind];
   const panes = attempt?.attached.includes("transcript") ? ["Log", "Transcript"] : ["Log"];
-  const who = attempt ? attempt.agent : kind !== "visit" && !actor.startsWith("system:") && actor;
+  // A stop or a visit carries the actor who drove the run, who did not choose it.
+  const chosen = kind === "decision" || (kind === "run" && (state === null || state === "cancelled"));
+  const who = attempt ? attempt.agent : chosen && actor;
 
   return (
     <li className={kind}>
