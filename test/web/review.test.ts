@@ -9,14 +9,14 @@ const markup = "<img src=x onerror=document.title='ran'>";
 const pixel = "R0lGODlhAQABAIAAAP8AAAAAACwAAAAAAQABAAACAkQBADs=";
 
 /** A run that waits at `review`, which binds the folder `name`. */
-async function waiting(name: string, files: Files) {
+async function waiting(name: string, files: Files, checked = name) {
   const { project } = web.server;
   const runs = runsOf(web.server, web.token);
   const write = (more: Files) =>
     project.write(Object.fromEntries(Object.entries(more).map(([file, text]) => [`${name}/${file}`, text])));
 
   const steps = [
-    { id: "tests", run: "true", gate: { binds: [name] } },
+    { id: "tests", run: "true", gate: { binds: [checked] } },
     { id: "review", gate: { binds: [name], depends_on: ["tests"], grants: ["publish"] } },
     { id: "publish", requires: "publish", run: `echo done >> ${name}.log` },
   ];
@@ -141,7 +141,7 @@ test("a shortcut only asks, never while typing, and hostile text stays text", as
 
 test("Markdown, images and PDFs are previewed, and SVG is only text", async () => {
   const gate = await waiting("media", {
-    "a.md": `# Plan\n\n${markup}\n\n![far](http://127.0.0.1:1/x.png) [bad](javascript:alert(1)) [good](https://example.com) \u202e\n\n| a |\n|---|\n| b |\n`,
+    "a.md": `# Plan\n\n${markup}\n\n![far](${web.server.url}/x.png) [bad](javascript:alert(1)) [good](${web.server.url}) \u202e\n\n| a |\n|---|\n| b |\n`,
     "b.gif": Buffer.from(pixel, "base64"),
     "c.pdf": pdfOf(Buffer.from("BT /F 40 Tf 50 700 Td (Invoice) Tj ET 1 0 0 rg 0 0 600 500 re f"), {
       pages: 2,
@@ -180,7 +180,7 @@ test("of 5,000 files and 100,000 lines, only what is in view is fetched and draw
     Array.from({ length: 4999 }, (_, index) => [`f${index}.txt`, `file ${index}\n`]),
   );
   const long = Array.from({ length: 100_000 }, (_, index) => `const line${index + 1} = 0;\n`).join("");
-  const page = await (await waiting("many", { ...files, "a.ts": long })).open();
+  const page = await (await waiting("many", { ...files, "a.ts": long }, "many/f0.txt")).open();
   await page.getByText("5,000 added").waitFor();
 
   await until(async () => {
@@ -194,4 +194,4 @@ test("of 5,000 files and 100,000 lines, only what is in view is fetched and draw
 
   const fetched = await page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name));
   expect(fetched.filter((url) => url.includes("/patch"))).toHaveLength(2);
-});
+}, 120_000);

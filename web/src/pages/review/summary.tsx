@@ -126,9 +126,10 @@ function Upstream({ run, gate }: { readonly run: string; readonly gate: Upstream
       </Link>
       <State state={gate.state} />
       <p className="muted">
-        {gate.decided_at ? <Ago at={gate.decided_at} /> : "No result yet"}
+        {gate.decided_at ? "Result from " : "No result yet"}
+        {gate.decided_at && <Ago at={gate.decided_at} />}
         {gate.decided_at && `, ${freshness}`}
-        {gate.blocking && ". It blocks this gate."}
+        {gate.blocking ? ". It blocks this gate." : "."}
       </p>
     </div>
   );
