@@ -1,7 +1,6 @@
 import * as z from "zod";
-import { levels } from "../../../gates/gate.ts";
 import type { PatchView, ReviewView, StandingView } from "../../../project/review/views.ts";
-import { budget, cost, gateState, runStatus, texts } from "./run-view.ts";
+import { budget, cost, gateState, runStatus, runView, texts } from "./run-view.ts";
 import { actor, decision, diffView } from "./views.ts";
 
 export const standingView = z.object({
@@ -13,7 +12,7 @@ export const standingView = z.object({
   rests_on: z.array(
     z.object({
       id: z.string(),
-      level: z.enum(levels),
+      level: runView.shape.gates.element.shape.level,
       state: gateState,
       blocking: z.boolean(),
       changed: z.int(),
