@@ -150,3 +150,17 @@ describe.concurrent("the command line", () => {
     },
   );
 });
+
+test.concurrent("diff masks a secret of several lines", async ({ scratch, expect }) => {
+  const env = { KEY: "first-half\nsecond-half" };
+  const steps = [{ id: "review", gate: { binds: "key.txt" } }];
+  const project = scratch({
+    "proviso.yaml": { name: "keys", secrets: ["KEY"], steps },
+    "key.txt": `a\n${env.KEY}\n`,
+  });
+  await project.run("run", { env });
+
+  expect((await project.run("diff", "review", "--json", { env })).json.changes[0].patch).toBe(
+    "@@ -0,0 +1,2 @@\n+a\n+***\n",
+  );
+});

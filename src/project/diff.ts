@@ -4,7 +4,7 @@ import { changeOf, drift } from "../gates/drift.ts";
 import { subjectsOf } from "../journal/decisions.ts";
 import type { Blobs } from "../store/store.ts";
 import { bytesOf, contentOf } from "../subjects/keep.ts";
-import { compare, nothing } from "./patch.ts";
+import { maskedPatch, nothing } from "./patch.ts";
 import { type RunChoice, selectGate } from "./select.ts";
 import { surveyOf } from "./standings.ts";
 import type { Change, DiffView } from "./views.ts";
@@ -29,7 +29,8 @@ export async function diff(ws: Workspace, id: string, choice: RunChoice = {}): P
     const subject = bound.found.get(key);
     const shown =
       room > 0
-        ? compare(
+        ? maskedPatch(
+            masker,
             await kept(store.blobs, own(before, key)),
             subject ? await contentOf(key, subject, survey.look) : nothing,
           )
@@ -41,7 +42,6 @@ export async function diff(ws: Workspace, id: string, choice: RunChoice = {}): P
       ...(state.labels.has(key) ? { label: state.labels.get(key) } : undefined),
       change: changeOf(key, before, bound.subjects),
       ...shown,
-      patch: shown.patch && masker.text(shown.patch),
     });
   }
 

@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { structuredPatch } from "diff";
+import type { Masker } from "../process/mask.ts";
 import type { Change } from "./views.ts";
 
 /** A rewrite with more differing lines than this is shown as all of one text, then all of the other. */
@@ -7,8 +8,26 @@ const mostEdits = 2000;
 
 export const nothing: Uint8Array = new Uint8Array();
 
+/** Masks before it compares, since the marks of a diff would break up a secret of several lines. */
+export function maskedPatch(
+  masker: Masker,
+  before: Uint8Array | undefined,
+  after: Uint8Array | undefined,
+): Pick<Change, "patch" | "note"> {
+  const [old, now] = [before && masked(masker, before), after && masked(masker, after)];
+  const alike = old && now && now.length > 0 && Buffer.compare(old, now) === 0;
+
+  return alike ? { patch: null, note: "it differs at most in a masked secret" } : compare(old, now);
+}
+
+export function masked(masker: Masker, bytes: Uint8Array): Uint8Array {
+  const stream = masker.stream();
+
+  return Buffer.concat([stream.push(bytes), stream.end()]);
+}
+
 /** The difference between two contents. `undefined` is content that is not at hand. */
-export function compare(
+function compare(
   before: Uint8Array | undefined,
   after: Uint8Array | undefined,
 ): Pick<Change, "patch" | "note"> {

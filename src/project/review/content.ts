@@ -1,12 +1,11 @@
 import { type Digest, digestOf } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { own } from "../../core/json.ts";
-import type { Masker } from "../../process/mask.ts";
 import type { Subject } from "../../subjects/bound.ts";
 import type { Look } from "../../subjects/files.ts";
 import { bytesOf } from "../../subjects/keep.ts";
 import { pathOfKey } from "../../subjects/keys.ts";
-import { compare, nothing } from "../patch.ts";
+import { masked, maskedPatch, nothing } from "../patch.ts";
 import { type RunChoice, selectGate } from "../select.ts";
 import { surveyOf } from "../standings.ts";
 import { maskerFor, type Workspace } from "../workspace.ts";
@@ -80,19 +79,6 @@ async function earlier(gate: string, named: Named, baseline: Baseline): Promise<
 }
 
 /** Masks first: in a patch, a secret of several lines has marks between them and would not be found. */
-function maskedPatch(masker: Masker, before: Uint8Array | undefined, after: Uint8Array): PatchView {
-  const [old, now] = [before && masked(masker, before), masked(masker, after)];
-  const alike = old && now.length > 0 && Buffer.compare(old, now) === 0;
-
-  return alike ? { patch: null, note: "it differs at most in a masked secret" } : compare(old, now);
-}
-
-function masked(masker: Masker, bytes: Uint8Array): Uint8Array {
-  const stream = masker.stream();
-
-  return Buffer.concat([stream.push(bytes), stream.end()]);
-}
-
 // The same answer for a file that is no subject, so that it tells nothing about such a file.
 function moved(gate: string): ProvisoError {
   return new ProvisoError(
