@@ -4,7 +4,7 @@ import type { Context } from "hono";
 import { ProvisoError } from "../core/error.ts";
 import type { Principal } from "../project/service/service.ts";
 import { paced, readBody, weightOf } from "./body.ts";
-import type { Door } from "./door.ts";
+import type { Door, Leniency } from "./door.ts";
 import { parseBody, parseQuery } from "./parse.ts";
 import { isFault, problemOf } from "./problem.ts";
 import { inertHeaders, sendJson, sendProblem } from "./reply.ts";
@@ -61,6 +61,23 @@ export async function exchange(door: Door, route: Handling, name: string, http: 
   return response;
 }
 
+/** A request that needs no token: a probe, a file of the page, or signing in. `send` answers it. */
+export async function exchangeOpenly(
+  door: Door,
+  env: HttpBindings,
+  send: () => Promise<void>,
+  leniency: Leniency = {},
+): Promise<Response> {
+  try {
+    door.checkCaller(env.incoming, leniency);
+    await send();
+  } catch (error) {
+    refuse(door, { codes: "proviso" }, "open", { env }, error);
+  }
+
+  return RESPONSE_ALREADY_SENT;
+}
+
 function admit(door: Door, route: Handling, principal: Principal, http: Http): () => void {
   if (door.service.stopping.aborted) throw new ProvisoError("SERVER_BUSY", "The server is shutting down.");
 
@@ -101,7 +118,13 @@ function guarded(response: Response): Response {
   return response;
 }
 
-function refuse({ service }: Door, route: Handling, name: string, http: Http, error: unknown): string {
+function refuse(
+  { service }: Door,
+  route: Pick<Handling, "codes">,
+  name: string,
+  http: Pick<Http, "env">,
+  error: unknown,
+): string {
   const problem = problemOf(error, route.codes, service.ws.dir);
 
   if (isFault(error) && !http.env.incoming.readableAborted) {
