@@ -23,8 +23,9 @@ export async function startGit(cwd: string, args: readonly string[]): Promise<Gi
   const inherited = Object.entries(process.env).filter(([name]) => !hookVariables.test(name));
   const env = { ...Object.fromEntries(inherited), LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0" };
 
-  // A push sends the real objects, not their local replacements.
-  const child = spawn("git", ["--no-replace-objects", ...args], { cwd, env });
+  // A push sends the real objects, not their local replacements. A repository's own settings could
+  // name any command as its file monitor.
+  const child = spawn("git", ["--no-replace-objects", "-c", "core.fsmonitor=false", ...args], { cwd, env });
   let stderr = "";
 
   child.stderr.setEncoding("utf8").on("data", (text: string) => (stderr += text));

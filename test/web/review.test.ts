@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { keyOf } from "../signed/keys.ts";
 import { axe, screenshots, test, useBrowser } from "../support/browser.ts";
 import { pdfOf } from "../support/documents.ts";
 import { type Files, until } from "../support/project.ts";
@@ -195,3 +196,25 @@ test("of 5,000 files and 100,000 lines, only what is in view is fetched and draw
   const fetched = await page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name));
   expect(fetched.filter((url) => url.includes("/patch"))).toHaveLength(2);
 }, 120_000);
+
+test("a gate with approvers shows the command that signs what is on the page", async () => {
+  const { project } = web.server;
+  const [first, second] = [keyOf(project, "first"), keyOf(project, "second")];
+  const gate = { binds: ["terms.md"], approvers: { signers: "signers", quorum: 2 } };
+  project.write({
+    signers: `${first.line}\n${second.line}\n`,
+    "terms.md": "# Terms\n",
+    "signed.yaml": { name: "signed", steps: [{ id: "review", gate }] },
+  });
+  const { run } = await runsOf(web.server, web.token).run("signed.yaml");
+
+  const page = await web.open(`/runs/${run}/gates/review`);
+  const command = await page.locator(".review-signing code").textContent();
+  expect(command).toMatch(/--expect sha256:[0-9a-f]{64}$/);
+  expect(await button(page, "Approve").count()).toBe(0);
+
+  expect((await project.exec(["sh", "-c", command.replace("FILE", first.file)])).code).toBe(0);
+  await page.getByText("1 of 2 signatures").waitFor();
+  expect(await axe(page)).toEqual([]);
+  await screenshots(page, "review-signing");
+});

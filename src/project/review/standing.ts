@@ -32,13 +32,21 @@ export async function examine(ws: Workspace, id: string, choice: RunChoice): Pro
   const { state, driven } = seen;
 
   const gates = withUpstream(state.plan, [gate]);
-  const standings = standingsOf(state, await sight(surveyOf(ws, seen), gates));
-  const { bound, state: gateState } = standingOf(standings, id);
+  const standings = standingsOf(state, await sight(surveyOf(ws, seen), gates), Date.now());
+  const { bound, state: gateState, canvass } = standingOf(standings, id);
   const upstream = state.plan.gates.filter((other) => gates.has(other) && other.id !== id);
   const last = state.decisions.get(id)?.event;
 
   const refusals = decisionKinds.flatMap((decision) => {
-    const ruling = { gate, decision, bound, actor: ws.actor, comment: "a reason", expect: undefined };
+    const ruling = {
+      gate,
+      decision,
+      bound,
+      actor: ws.actor,
+      comment: "a reason",
+      expect: undefined,
+      key: undefined,
+    };
     const refusal = refusalOfRuling(state, ruling);
 
     return refusal ? [{ decision, reason: refusal.message }] : [];
@@ -52,6 +60,7 @@ export async function examine(ws: Workspace, id: string, choice: RunChoice): Pro
       ? { decision: last.decision, actor: last.actor, at: last.at, comment: last.comment ?? null }
       : null,
     refusals,
+    ...(canvass && { approvers: { quorum: canvass.quorum, signed_by: canvass.signedBy } }),
     rests_on: upstream.map((other) => upstreamView(state, standingOf(standings, other.id))),
     cost: costOfRun(state, driven),
   };

@@ -4,7 +4,7 @@ import type { DecisionKind, GateState, Level } from "../../gates/gate.ts";
 import type { RunStatus } from "../../journal/events.ts";
 import type { Action, Command } from "../../workflow/plan.ts";
 import type { BudgetView } from "../budget-views.ts";
-import type { Change, Cost, DiffView } from "../views.ts";
+import type { Change, Cost, DiffView, GateView } from "../views.ts";
 
 /** All that a person needs to decide a gate, from one look, without the subjects' content. */
 export interface ReviewView {
@@ -29,6 +29,7 @@ export interface StandingView {
   readonly last: LastDecision | null;
   /** The decisions that this actor would be refused now. */
   readonly refusals: readonly { readonly decision: DecisionKind; readonly reason: string }[];
+  readonly approvers?: GateView["approvers"];
   /** The gates that it depends on, directly or not. */
   readonly rests_on: readonly UpstreamView[];
   readonly cost: Cost | null;

@@ -9,6 +9,7 @@ export const standingView = z.object({
   digest: z.string().nullable(),
   last: z.object({ decision, actor, at: z.string(), comment: z.string().nullable() }).nullable(),
   refusals: z.array(z.object({ decision, reason: z.string() })),
+  approvers: runView.shape.gates.element.shape.approvers,
   rests_on: z.array(
     z.object({
       id: z.string(),

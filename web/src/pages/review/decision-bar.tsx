@@ -10,6 +10,7 @@ import { State, toneOf } from "../../ui/state.tsx";
 import { Foreign } from "../../ui/text.tsx";
 import { Confirm } from "./confirm.tsx";
 import { useShortcuts } from "./shortcuts.ts";
+import { Signing } from "./signing.tsx";
 import { decisions, scopeOf, shortDigest } from "./words.ts";
 
 const kinds = Object.keys(decisions) as readonly DecisionKind[];
@@ -55,6 +56,14 @@ export function DecisionBar(props: BarProps): ReactElement {
   const refused = decide.error instanceof ApiError && decide.error.code === "GATE_DIGEST_MISMATCH";
   if (refused || (now.digest !== shown && !decide.isPending))
     return <Moved refused={refused} reload={reload} />;
+
+  if (now.approvers && shown !== null) {
+    return (
+      <Bar>
+        <Signing review={review} digest={shown} approvers={now.approvers} />
+      </Bar>
+    );
+  }
 
   return (
     <Bar>

@@ -1,0 +1,27 @@
+import type { ReactElement } from "react";
+import type { ReviewView, StandingView } from "../../../../src/project/review/views.ts";
+import { Foreign } from "../../ui/text.tsx";
+
+interface SigningProps {
+  readonly review: ReviewView;
+  /** Of what the page shows, so that the command signs nothing newer. */
+  readonly digest: string;
+  readonly approvers: NonNullable<StandingView["approvers"]>;
+}
+
+/** The page holds no key, so a gate with approvers is decided in a terminal. */
+export function Signing({ review, digest, approvers: { quorum, signed_by } }: SigningProps): ReactElement {
+  return (
+    <div className="review-signing">
+      <p>
+        <strong>
+          {signed_by.length} of {quorum} {quorum === 1 ? "signature" : "signatures"}
+        </strong>
+        {signed_by.length > 0 && <Foreign>{` (${signed_by.join(", ")})`}</Foreign>}. To sign what you see, run
+        this in the project's folder, with your SSH key as FILE. reject, request-changes and waive take the
+        same flags.
+      </p>
+      <code>{`proviso approve ${review.gate} --key FILE --run ${review.run} --expect ${digest}`}</code>
+    </div>
+  );
+}
