@@ -14,7 +14,9 @@ export function Actions({ view: { run, status, next } }: { readonly view: RunVie
   const client = useQueryClient();
   const [asking, ask] = useState(false);
   const act = useMutation({
-    mutationFn: (action: "resume" | "cancel") => post(path`/v1/runs/${run}/${action}`),
+    // Only the button that says so asks for a retry: the run may have failed since the page was drawn.
+    mutationFn: (action: "resume" | "cancel") =>
+      post(path`/v1/runs/${run}/${action}`, action === "resume" ? { retry: status === "failed" } : {}),
     onSettled: () => client.invalidateQueries().then(() => ask(false)),
   });
   if (status === "cancelled") return null;
