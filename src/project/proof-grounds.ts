@@ -8,9 +8,10 @@ import { drift } from "../gates/drift.ts";
 import { objectionAt, subjectsOf } from "../journal/decisions.ts";
 import { foldRun } from "../journal/fold.ts";
 import type { RunState } from "../journal/state.ts";
-import { offlineSurvey, uncachedLook } from "../proofs/offline.ts";
+import { offlineSurvey } from "../proofs/offline.ts";
 import type { Told } from "../proofs/statement.ts";
 import type { Look } from "../subjects/files.ts";
+import { uncachedLook } from "../subjects/working-tree.ts";
 import type { GateStep } from "../workflow/plan.ts";
 import { grantorsOf, isBlocking, withUpstream } from "../workflow/structure.ts";
 

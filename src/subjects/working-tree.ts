@@ -1,6 +1,6 @@
 import { type DigestCache, digestCache } from "./digest-cache.ts";
 import { listOnDisk, nodeOnDisk, readOnDisk, realRoot } from "./disk.ts";
-import type { FileDigest, Files } from "./files.ts";
+import type { FileDigest, Files, Look } from "./files.ts";
 import { listTracked, topOf } from "./git-listing.ts";
 import { hashFile } from "./hash-file.ts";
 import { lookAt } from "./look.ts";
@@ -20,6 +20,13 @@ export function workingTree(dir: string): Files {
     look: () => lookAt(treeOnDisk(root, openCache)),
     close: () => cache?.save(),
   };
+}
+
+const noCache: DigestCache = { get: () => undefined, set: () => {}, save: () => {} };
+
+/** Reads every byte. A digest cache in the folder could say whatever its owner likes. */
+export function uncachedLook(dir: string): Look {
+  return lookAt(treeOnDisk(realRoot(dir), () => noCache));
 }
 
 function treeOnDisk(root: string, openCache: () => DigestCache): Tree {
