@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { defineConfig } from "tsdown";
+import { startInCommonJs } from "./scripts/common-js.ts";
 
 /**
  * Node pays for each file that it loads, and little for code that never runs. So each of these
@@ -64,6 +65,7 @@ export default defineConfig({
   target: "node20",
   fixedExtension: false,
   dts: true,
+  plugins: [startInCommonJs("cli", ["authorize", "status"])],
   // The same parser as ES modules, from which the parts that are never used can be dropped.
   alias: { yaml: join(import.meta.dirname, "node_modules/yaml/browser/index.js") },
   deps: {

@@ -68,7 +68,7 @@ export function execute(
 
 /** The milliseconds that the whole command takes. */
 export function proviso(dir: string, args: string[], expected = 0): number {
-  return execute(dir, [process.execPath, join(dist, "cli.js"), ...args], expected).ms;
+  return execute(dir, [process.execPath, join(dist, "cli.cjs"), ...args], expected).ms;
 }
 
 export function nodeStartUp(): number {

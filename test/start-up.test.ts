@@ -1,10 +1,10 @@
 import { expect } from "vitest";
-import { test } from "./support/project.ts";
+import { cli, test } from "./support/project.ts";
 
-const env = { NODE_DEBUG: "esm" };
+const env = { NODE_DEBUG: "esm,module" };
 
 function chunksIn(log: string) {
-  return Array.from(log.matchAll(/\/dist\/([a-z]+)-[\w-]{8}\.js/g), ([, name]) => name);
+  return Array.from(log.matchAll(/\/dist\/([a-z]+)-[\w-]{8}\.c?js/g), ([, name]) => name);
 }
 
 test("a run without cards loads no card code, and status no parser", async ({ scratch }) => {
@@ -33,4 +33,31 @@ test("the guard judges a call from one chunk", async ({ scratch }) => {
   const { code, stderr } = await project.run("-C", ".", "hook", "guard", { env, input });
 
   expect([code, ...new Set(chunksIn(stderr))]).toEqual([0, "authorize"]);
+});
+
+test("authorize and status load neither ES modules nor the promises of fs", async ({ scratch }) => {
+  const step = { id: "one", run: "true", gate: { binds: ["proviso.yaml"], grants: ["ship"] } };
+  const project = scratch({ "proviso.yaml": { name: "plain", steps: [step] } });
+  await project.run("run");
+
+  for (const args of [["authorize", "ship"], ["status"]]) {
+    const { code, stderr } = await project.run(...args, { env });
+
+    expect(code).toBe(0);
+    expect(stderr).toContain("node:crypto");
+    expect(stderr).not.toMatch(/^ESM |node:fs\/promises/m);
+  }
+});
+
+test("both entries know an error for proviso's own, whichever kind of module throws it", async ({
+  scratch,
+}) => {
+  const project = scratch({ "proviso.yaml": { name: "plain", steps: [{ id: "one", run: "true" }] } });
+  await project.run("run");
+
+  for (const entry of [cli, cli.replace(/cjs$/, "js")]) {
+    const { json } = await project.exec([process.execPath, entry, "diff", "nothing", "--json"]);
+
+    expect(json.error.code).toBe("GATE_NOT_FOUND");
+  }
 });

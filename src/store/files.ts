@@ -1,5 +1,4 @@
-import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, readdirSync } from "node:fs";
-import { open } from "node:fs/promises";
+import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, promises, readdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { digestOf } from "../core/digest.ts";
 import { failureOf } from "./failure.ts";
@@ -41,7 +40,7 @@ export function readPieces(path: string): AsyncIterable<Uint8Array> | undefined 
 
 export async function* piecesOf(path: string): AsyncIterable<Uint8Array> {
   try {
-    const file = await open(path);
+    const file = await promises.open(path);
     yield* file.createReadStream({ highWaterMark: pieceSize });
   } catch (error) {
     throw failureOf(error, path);

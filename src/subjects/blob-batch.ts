@@ -17,8 +17,8 @@ interface Request {
 
 const lost = fault("is missing from git's objects");
 
-export async function openBlobBatch(cwd: string, options: readonly string[]): Promise<BlobBatch> {
-  const { child, ended } = await startGit(cwd, [...options, "cat-file", "--batch", "--filters"]);
+export function openBlobBatch(cwd: string, options: readonly string[]): BlobBatch {
+  const { child, ended } = startGit(cwd, [...options, "cat-file", "--batch", "--filters"]);
 
   // Git states a blob's size before conversion, so the end of each reply is marked by the answer
   // to a second request, for an object that cannot exist.

@@ -44,7 +44,7 @@ export function checkoutOf(gitDir: string, attributes: ReadonlyMap<string, Buffe
       writeFileSync(join(folder, name), bytes);
     }
 
-    return { folder, options, batch: await openBlobBatch(folder, options) };
+    return { folder, options, batch: openBlobBatch(folder, options) };
   }
 
   const stage = (): Promise<Stage> => (staged ??= createStage());
@@ -72,7 +72,7 @@ export function checkoutOf(gitDir: string, attributes: ReadonlyMap<string, Buffe
 
   async function* read({ object, name }: Blob): AsyncIterable<Uint8Array> {
     const { folder, options } = await stage();
-    const { child, ended } = await startGit(folder, [
+    const { child, ended } = startGit(folder, [
       ...options,
       "cat-file",
       "--filters",

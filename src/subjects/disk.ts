@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
+import { lstatSync, promises, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { ProvisoError, systemCodeOf } from "../core/error.ts";
 import type { DigestCache } from "./digest-cache.ts";
@@ -56,11 +56,10 @@ export function listOnDisk(path: string): readonly Child[] | Fault {
 }
 
 export async function* readOnDisk(path: string): AsyncIterable<Uint8Array> {
-  const { open } = await import("node:fs/promises");
   const refuse = ({ reason }: Fault): Error => new ProvisoError("FILE_UNREADABLE", `${path} ${reason}.`);
-  const file = await open(path, readWithoutWaiting).catch((error) =>
-    Promise.reject(refuse(unreadable(error))),
-  );
+  const file = await promises
+    .open(path, readWithoutWaiting)
+    .catch((error) => Promise.reject(refuse(unreadable(error))));
 
   try {
     if (!(await file.stat()).isFile()) throw refuse(irregular);

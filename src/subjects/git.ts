@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { messageOf, systemCodeOf } from "../core/error.ts";
 import { type Fault, fault } from "./tree.ts";
 
@@ -18,8 +18,7 @@ export interface GitProcess {
   readonly ended: Promise<string | Fault>;
 }
 
-export async function startGit(cwd: string, args: readonly string[]): Promise<GitProcess> {
-  const { spawn } = await import("node:child_process");
+export function startGit(cwd: string, args: readonly string[]): GitProcess {
   const inherited = Object.entries(process.env).filter(([name]) => !hookVariables.test(name));
   const env = { ...Object.fromEntries(inherited), LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0" };
 
@@ -42,7 +41,7 @@ export async function startGit(cwd: string, args: readonly string[]): Promise<Gi
 
 export async function git(cwd: string, args: readonly string[]): Promise<GitOutput | Fault> {
   try {
-    const { child, ended } = await startGit(cwd, args);
+    const { child, ended } = startGit(cwd, args);
     const pieces: Buffer[] = [];
 
     child.stdin.end();

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { test as base, inject } from "vitest";
 import { stringify } from "yaml";
 
-export const cli = join(inject("dist"), "cli.js");
+export const cli = join(inject("dist"), "cli.cjs");
 export const library = join(inject("dist"), "index.js");
 
 /** Contents by relative path. An object is written as YAML, and text that starts with `#!` is executable. */

@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { renameSync } from "node:fs";
-import { open, rm, writeFile } from "node:fs/promises";
+import { promises, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Digest } from "../../core/digest.ts";
 import { ensureDurableFolder, ensureFolder, fileNameOf, syncFolder } from "../files.ts";
@@ -24,7 +23,7 @@ export async function adoptFile(
   digest: Digest,
 ): Promise<void> {
   const target = blobPath(folder, digest);
-  const file = await open(path, "r+");
+  const file = await promises.open(path, "r+");
 
   try {
     await file.utimes(new Date(), new Date());
@@ -49,9 +48,9 @@ export async function writeBlobFile(
   ensureFolder(dirname(path));
 
   try {
-    await writeFile(path, bytes);
+    await promises.writeFile(path, bytes);
     await adoptFile(database, folder, path, digest);
   } finally {
-    await rm(path, { force: true });
+    await promises.rm(path, { force: true });
   }
 }
