@@ -44,7 +44,7 @@ export function compile(pinned: Pinned): Plan {
     workflow,
     budgets: compileBudgets(workflow),
   };
-  const steps = workflow.steps.map((step, position) => compileStep(step, { ...shared, position }));
+  const steps = workflow.steps.map((step, position) => compileStep(step, { position, ...shared }));
   const all = steps.flatMap(withDescendants);
 
   return {
@@ -72,7 +72,7 @@ function compileStep(step: StepDocument, setting: Setting): Step {
     id: step.id,
     position: setting.position,
     parent: setting.groups[0]?.id,
-    action: actionOf(step, { ...setting, groups: lineage, env }),
+    action: actionOf(step, step.parallel ? { ...setting, groups: lineage, env } : setting),
     gate: step.gate && {
       ...compileGate(step, step.gate, setting.cards, setting.signers),
       validForMs: validityOf(lineage),
@@ -162,7 +162,9 @@ function inherited<Key extends keyof StepDocument>(
   lineage: Lineage,
   key: Key,
 ): StepDocument[Key] | undefined {
-  return lineage.find((step) => step[key] !== undefined)?.[key];
+  for (const step of lineage) if (step[key] !== undefined) return step[key];
+
+  return undefined;
 }
 
 function commandOf(command: NonNullable<StepDocument["run"]>): Command {

@@ -63,16 +63,22 @@ export function textsIn(value: Json | undefined, at: Place): PlacedText[] {
 
 /** The templates that are rendered for an attempt, which leaves out `binds` and `each`. */
 export function attemptTemplatesOf(step: StepDocument, at: Place): PlacedText[] {
-  const argvKeys = (["run", "probe"] as const).filter((key) => Array.isArray(step[key]));
-  const keys = [...argvKeys, "env", "files_exist", "with"] as const;
+  let texts: PlacedText[] = [];
+  const add = (value: Json | undefined, ...keys: Place): void => {
+    if (value !== undefined) texts = texts.concat(textsIn(value, [...at, ...keys]));
+  };
 
-  return [
-    ...keys.flatMap((key) => (step[key] === undefined ? [] : textsIn(step[key], [...at, key]))),
-    ...textsIn(step.verify?.inputs, [...at, "verify", "inputs"]),
-    ...textsIn(step.retrieve?.goal, [...at, "retrieve", "goal"]),
-    ...textsIn(step.agent?.prompt, [...at, "agent", "prompt"]),
-    ...textsIn(step.agent?.save, [...at, "agent", "save"]),
-  ];
+  if (Array.isArray(step.run)) add(step.run, "run");
+  if (Array.isArray(step.probe)) add(step.probe, "probe");
+  add(step.env, "env");
+  add(step.files_exist, "files_exist");
+  add(step.with, "with");
+  add(step.verify?.inputs, "verify", "inputs");
+  add(step.retrieve?.goal, "retrieve", "goal");
+  add(step.agent?.prompt, "agent", "prompt");
+  add(step.agent?.save, "agent", "save");
+
+  return texts;
 }
 
 const prefixes = [

@@ -16,7 +16,9 @@ export function readOutputsOf(document: WorkflowDocument): ReadonlySet<string> {
 
 /** The ids of the steps whose output or frames one step reads. `env` is all that it gets. */
 export function stepsReadBy(step: StepDocument, env: Readonly<Record<string, string>>): readonly string[] {
-  return [...new Set(stepsIn([...Object.values(env).flatMap(pathsIn), ...pathsReadBy(step)]))];
+  const paths = Object.values(env).flatMap(pathsIn).concat(pathsReadBy(step));
+
+  return paths.length === 0 ? paths : [...new Set(stepsIn(paths))];
 }
 
 function stepsIn(paths: readonly string[]): readonly string[] {
@@ -24,10 +26,13 @@ function stepsIn(paths: readonly string[]): readonly string[] {
 }
 
 function pathsReadBy(step: StepDocument): string[] {
+  const templated = attemptTemplatesOf(step, []).flatMap(({ text }) => pathsIn(text));
+  if (!step.gate && !step.agent && !step.each) return templated;
+
   const source = step.each && sourceOf(step.each);
 
   return [
-    ...attemptTemplatesOf(step, []).flatMap(({ text }) => pathsIn(text)),
+    ...templated,
     ...listOf(step.gate?.binds).map(parseBind).flatMap(pathsInBind),
     ...listOf(step.agent?.context).map((id) => `steps.${id}.output`),
     ...(source?.kind === "files" ? source.binds.flatMap(pathsInBind) : []),

@@ -17,7 +17,7 @@ export function childrenOf(step: Step): readonly Step[] {
 
 /** The step and every step inside it. */
 export function familyOf(step: Step): readonly Step[] {
-  return [step, ...childrenOf(step).flatMap(familyOf)];
+  return step.action?.kind === "parallel" ? [step, ...step.action.steps.flatMap(familyOf)] : [step];
 }
 
 /** The step and the groups that hold it, innermost first. */
@@ -27,7 +27,9 @@ export function lineageOf(plan: Plan, step: Step): readonly Step[] {
 
 /** The gate that a step's attempts are evidence for: its own, or else the nearest group's. */
 export function watcherOf(plan: Plan, step: Step): GateStep | undefined {
-  return lineageOf(plan, step).find(isGate);
+  if (isGate(step)) return step;
+
+  return step.parent === undefined ? undefined : watcherOf(plan, stepOf(plan, step.parent));
 }
 
 export function expectsFailure(step: Step): boolean {
@@ -62,8 +64,11 @@ export function isBlocking(step: GateStep): boolean {
 
 /** The `retrieve` steps whose frames these steps read, or that their gates bind. */
 export function contextReadBy(plan: Plan, steps: Iterable<Step>): readonly string[] {
-  const readers = [...steps].flatMap(familyOf);
-  const read = readers.flatMap(({ reads }) => reads).flatMap((id) => familyOf(stepOf(plan, id)));
+  const ids: string[] = [];
+  for (const step of steps) for (const { reads } of familyOf(step)) for (const id of reads) ids.push(id);
+  if (ids.length === 0) return ids;
+
+  const read = ids.flatMap((id) => familyOf(stepOf(plan, id)));
 
   return [...new Set(read.flatMap(({ id, action }) => (action?.kind === "retrieve" ? [id] : [])))];
 }

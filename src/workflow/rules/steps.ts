@@ -33,8 +33,8 @@ export function* stepFaults({ document, steps, byId }: Outline): Generator<Fault
     yield* actionFaults(placed);
     yield* commandFaults(placed);
     yield* isHumanGate(step) ? humanGateFaults(placed) : timeoutFaults(placed);
-    yield* triggerFaults(placed);
-    yield* envFaults(step.env, [...at, "env"]);
+    if (step.on) yield* triggerFaults(placed);
+    if (step.env) yield* envFaults(step.env, [...at, "env"]);
   }
 }
 
@@ -59,6 +59,8 @@ function* actionFaults(placed: PlacedStep): Generator<Fault> {
 
 function* commandFaults(placed: PlacedStep): Generator<Fault> {
   for (const key of ["run", "probe"] as const) {
+    if (placed.step[key] === undefined) continue;
+
     const [program] = [placed.step[key]].flat();
 
     if (String(program).trim() === "") yield faultIn(placed, [key], `${key} names no program. Add one.`);

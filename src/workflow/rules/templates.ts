@@ -19,11 +19,13 @@ export function* templateFaults(outline: Outline): Generator<Fault> {
   for (const placed of outline.steps) {
     const { step, at, groups } = placed;
     const barred = [step, ...groups].some(({ each }) => each) ? {} : noItem;
-    const barredInBinds = { ...(step.parallel ? noGroupItem : barred), ...noFeedback };
 
     yield* shellFaults(placed);
     yield* unreadable(attemptTemplatesOf(step, at), outline, barred);
-    yield* unreadable(textsIn(step.gate?.binds, [...at, "gate", "binds"]), outline, barredInBinds);
+    if (!step.gate) continue;
+
+    const barredInBinds = { ...(step.parallel ? noGroupItem : barred), ...noFeedback };
+    yield* unreadable(textsIn(step.gate.binds, [...at, "gate", "binds"]), outline, barredInBinds);
   }
 }
 
