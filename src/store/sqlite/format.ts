@@ -35,7 +35,8 @@ export function formatOf(database: Database, folder: string): number {
 }
 
 export function migrate(database: Database, folder: string): void {
-  database.exec("PRAGMA journal_mode = WAL");
+  // A commit writes some five pages whole, however little changed. Only a new store heeds the size.
+  database.exec("PRAGMA page_size = 2048; PRAGMA journal_mode = WAL");
 
   database.write(() => {
     // Another process may have got there while this one waited to write.
