@@ -5,7 +5,7 @@ import { ProvisoError } from "../core/error.ts";
 import { own } from "../core/json.ts";
 import type { Action, Step } from "../workflow/plan.ts";
 import { renderJson } from "../workflow/template.ts";
-import { type Act, type Acted, type Bench, type Handler, outputFrom } from "./action.ts";
+import { type Act, type Acted, type Bench, type Handler, type HandlerContext, outputFrom } from "./action.ts";
 
 /** Why this program cannot perform the step, if it cannot. That is no failure of the step. */
 export function missingHandler({ id, action }: Step, handlers: Bench["handlers"]): ProvisoError | undefined {
@@ -25,17 +25,26 @@ export const call: Act<Extract<Action, { kind: "call" }>> = async (action, bench
   const input =
     action.input === undefined ? (bench.scope.item ?? null) : renderJson(action.input, bench.scope);
   const copy = typeof input === "object" && input !== null ? structuredClone(input) : input;
-  const { run, effectId, signal, approvedDir } = bench;
   let usage: Usage | undefined;
-  const reportUsage = (report: unknown): void => {
-    usage = usageFrom(report);
+  const context: HandlerContext = {
+    run: bench.run,
+    step: bench.step.id,
+    approvedDir: bench.approvedDir,
+    reportUsage(report) {
+      usage = usageFrom(report);
+    },
+    get effectId() {
+      return bench.effectId;
+    },
+    get signal() {
+      return bench.signal;
+    },
   };
 
   return new Promise<Acted>((resolve) => {
-    signal.addEventListener("abort", () => resolve({ kind: "aborted", usage: partial(usage) }));
+    bench.onAbort(() => resolve({ kind: "aborted", usage: partial(usage) }));
 
-    (async () =>
-      handler(copy, { run, step: bench.step.id, effectId, signal, approvedDir, reportUsage }))().then(
+    (async () => handler(copy, context))().then(
       (value) => resolve({ kind: "complete", usage, output: outputFrom(value, bench.masker) }),
       (error: unknown) =>
         resolve({ kind: "complete", usage, fault: `${action.handler} threw: ${describe(error)}` }),

@@ -15,6 +15,7 @@ import { type Drive, storable, survey } from "./drive.ts";
 import type { Ledger } from "./ledger.ts";
 import { describeDrift, describeMissing } from "./rules/explain.ts";
 import { type Refusal, recheck, revokedError, type Starved } from "./rules/recheck.ts";
+import { timestamp } from "./timestamp.ts";
 
 const longestLabel = 200;
 
@@ -92,7 +93,7 @@ export function settle(
   const attached = more?.size
     ? Object.fromEntries(Array.from(more, ([name, { digest }]) => [name, digest]))
     : undefined;
-  const observation = { ...observed, log: log?.digest, attached };
+  const observation = log || attached ? { ...observed, log: log?.digest, attached } : observed;
 
   ledger.stage((append, state) => void append(settlementOf(state, observation, append(observation))), {
     blobs: [...(log ? [log] : []), ...(more?.values() ?? [])],
@@ -135,7 +136,7 @@ async function commitIntent(
       grant: approval?.grant,
       writer: drive.writer,
       locks,
-      at: new Date().toISOString(),
+      at: timestamp(),
     });
     if (typeof receipt === "string" || "code" in receipt) {
       verdict = receipt;

@@ -1,15 +1,17 @@
 import { join } from "node:path";
 import type { Acted, Bench } from "../actions/action.ts";
+import type { Environment } from "../core/actor.ts";
 import { digestOf } from "../core/digest.ts";
 import type { IncompleteCause, Intent, Observed } from "../journal/events.ts";
 import { scopeOf } from "../journal/scope.ts";
 import type { ProcessRecord } from "../process/run-command.ts";
 import type { Item } from "../subjects/items.ts";
-import type { Step } from "../workflow/plan.ts";
+import type { Plan, Step } from "../workflow/plan.ts";
 import { render } from "../workflow/template.ts";
 import type { Drive, Site } from "./drive.ts";
 import { framesToRenew } from "./held.ts";
 import { allowanceOf } from "./spend.ts";
+import { Stop } from "./stop.ts";
 
 /** A step, or one item of it. */
 export interface Unit {
@@ -34,17 +36,17 @@ export async function onBench(
 ): Promise<Observed> {
   if (drive.signal.aborted) return { kind: "no_start", reason: "the run was stopped first" };
 
-  const stop = new AbortController();
+  const stop = new Stop();
   const { timeoutMs } = setting.step;
   const timer = setTimeout(() => stop.abort("timeout"), Math.min(timeoutMs, longestTimer));
   const forward = (): void => stop.abort(drive.signal.reason);
   drive.signal.addEventListener("abort", forward);
 
   try {
-    const acted = await work(benchOf(drive, setting, stop.signal));
+    const acted = await work(new AttemptBench(drive, setting, stop));
     if (acted.kind !== "aborted") return acted;
 
-    return { kind: "incomplete", ...causeOf(stop.signal.reason, timeoutMs), usage: acted.usage };
+    return { kind: "incomplete", ...causeOf(stop.reason, timeoutMs), usage: acted.usage };
   } finally {
     clearTimeout(timer);
     drive.signal.removeEventListener("abort", forward);
@@ -76,48 +78,89 @@ export function recordOf(site: Site, run: string, intent: Intent): ProcessRecord
   return { folder: processFolder(site), name: nameOfAttempt(run, intent), lock: intent.receipt.locks };
 }
 
-function benchOf(
-  drive: Drive,
-  { step, item, intent, approvedDir, print, attach }: Setting,
-  signal: AbortSignal,
-): Bench {
-  const { run, plan } = drive.ledger.state;
-  const scope = scopeOf(drive.ledger.state, step, item?.value);
-  const effectId = digestOf(`${run}\n${step.id}\n${intent.visit}\n${intent.item?.key ?? ""}`).slice(-32);
+/** Whatever only some actions need is worked out when they ask for it. */
+class AttemptBench implements Bench {
+  readonly run: string;
+  readonly plan: Plan;
+  readonly step: Step;
+  readonly dir: string;
+  readonly home: string;
+  readonly masker: Bench["masker"];
+  readonly handlers: Bench["handlers"];
+  readonly scope: Bench["scope"];
+  readonly agent: string | undefined;
+  readonly allowance: Bench["allowance"];
+  readonly approvedDir: string | undefined;
+  readonly print: Bench["print"];
+  readonly attach: Bench["attach"];
 
-  return {
-    run,
-    step,
-    scope,
-    effectId,
-    approvedDir,
-    signal,
-    print,
-    attach,
-    plan,
-    dir: drive.dir,
-    home: drive.home,
-    masker: drive.masker,
-    handlers: drive.handlers,
-    agent: intent.choice?.agent,
-    allowance: allowanceOf(intent),
-    get usageFile() {
-      return usageFileOf(drive, run, intent);
-    },
-    held: () => framesToRenew(drive, step, item?.key ?? "", signal),
-    context: () => drive.context(plan),
-    get record() {
-      return recordOf(drive, run, intent);
-    },
+  readonly #drive: Drive;
+  readonly #setting: Setting;
+  readonly #stop: Stop;
 
-    env: () => ({
-      ...drive.env,
-      ...Object.fromEntries(Object.entries(step.env).map(([name, value]) => [name, render(value, scope)])),
-      PROVISO_ACTOR: `agent:${step.id}`,
-      PROVISO_RUN_ID: run,
-      PROVISO_EFFECT_ID: effectId,
-      PROVISO_APPROVED_DIR: approvedDir,
-      PROVISO_USAGE: usageFileOf(drive, run, intent),
-    }),
-  };
+  constructor(drive: Drive, setting: Setting, stop: Stop) {
+    const { state } = drive.ledger;
+
+    this.#drive = drive;
+    this.#setting = setting;
+    this.#stop = stop;
+
+    this.run = state.run;
+    this.plan = state.plan;
+    this.step = setting.step;
+    this.dir = drive.dir;
+    this.home = drive.home;
+    this.masker = drive.masker;
+    this.handlers = drive.handlers;
+    this.scope = scopeOf(state, setting.step, setting.item?.value);
+    this.agent = setting.intent.choice?.agent;
+    this.allowance = allowanceOf(setting.intent);
+    this.approvedDir = setting.approvedDir;
+    this.print = setting.print;
+    this.attach = setting.attach;
+  }
+
+  get effectId(): string {
+    const { step, visit, item } = this.#setting.intent;
+
+    return digestOf(`${this.run}\n${step}\n${visit}\n${item?.key ?? ""}`).slice(-32);
+  }
+
+  get signal(): AbortSignal {
+    return this.#stop.signal;
+  }
+
+  get usageFile(): string {
+    return usageFileOf(this.#drive, this.run, this.#setting.intent);
+  }
+
+  get record(): ProcessRecord {
+    return recordOf(this.#drive, this.run, this.#setting.intent);
+  }
+
+  onAbort(listener: () => void): void {
+    this.#stop.onAbort(listener);
+  }
+
+  held(): ReturnType<Bench["held"]> {
+    return framesToRenew(this.#drive, this.step, this.#setting.item?.key ?? "", this.signal);
+  }
+
+  context(): ReturnType<Bench["context"]> {
+    return this.#drive.context(this.plan);
+  }
+
+  env(): Environment {
+    const own = Object.entries(this.step.env).map(([name, value]) => [name, render(value, this.scope)]);
+
+    return {
+      ...this.#drive.env,
+      ...Object.fromEntries(own),
+      PROVISO_ACTOR: `agent:${this.step.id}`,
+      PROVISO_RUN_ID: this.run,
+      PROVISO_EFFECT_ID: this.effectId,
+      PROVISO_APPROVED_DIR: this.approvedDir,
+      PROVISO_USAGE: this.usageFile,
+    };
+  }
 }

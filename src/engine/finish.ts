@@ -3,11 +3,11 @@ import { type Cost, costSoFar } from "../journal/cost.ts";
 import { objectionAt } from "../journal/decisions.ts";
 import type { StepFinished } from "../journal/events.ts";
 import { stepFinished } from "../journal/facts.ts";
-import { type RunState, stepState } from "../journal/state.ts";
+import { attemptsWithin, type RunState, stepState } from "../journal/state.ts";
 import type { Bound } from "../subjects/bound.ts";
 import { type Keeping, keepContent } from "../subjects/keep.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
-import { familyOf, isGate } from "../workflow/structure.ts";
+import { isGate } from "../workflow/structure.ts";
 import { decisionFact } from "./decision.ts";
 import { type Drive, storable, survey } from "./drive.ts";
 import { isCurrent } from "./rules/recheck.ts";
@@ -69,10 +69,9 @@ async function judgement(drive: Drive, step: GateStep, result: Result): Promise<
 }
 
 export function costOfRound(state: RunState, step: Step): Cost | null {
-  const attempts = familyOf(step).flatMap(({ id }) => {
-    const { attempts: ofVisit, roundAt } = stepState(state, id);
-    return ofVisit.filter(({ intent }) => intent.seq > roundAt);
-  });
+  const attempts = attemptsWithin(state, step).filter(
+    ({ intent }) => intent.seq > stepState(state, intent.step).roundAt,
+  );
 
   return costSoFar(state, attempts);
 }

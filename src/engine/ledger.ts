@@ -9,6 +9,7 @@ import { sharedFactOf } from "../journal/spending.ts";
 import type { RunState } from "../journal/state.ts";
 import type { Blob, RunEntry, Store } from "../store/store.ts";
 import type { Plan } from "../workflow/plan.ts";
+import { timestamp } from "./timestamp.ts";
 
 /** Appends a fact to the run, and gives its `seq`. */
 export type Append = (fact: RunFact, actor?: Actor, at?: string) => number;
@@ -24,11 +25,13 @@ export interface EntryOptions {
 
 interface Staged extends EntryOptions {
   readonly entry: Entry;
-  readonly always?: true;
+  readonly always: boolean;
   rows: Row[];
   /** Those for the project's journal. */
   shared: Row[];
 }
+
+const nothing: Entry = () => {};
 
 export interface Loaded {
   readonly state: RunState;
@@ -71,7 +74,14 @@ export class Ledger {
   }
 
   stage(entry: Entry, options?: EntryOptions): void {
-    const staged = { entry, rows: [], shared: [], blobs: options?.blobs, committed: options?.committed };
+    const staged = {
+      entry,
+      rows: [],
+      shared: [],
+      blobs: options?.blobs,
+      committed: options?.committed,
+      always: false,
+    };
     this.#decide(staged);
     this.#staged.push(staged);
     this.#commitSoon();
@@ -80,7 +90,15 @@ export class Ledger {
   /** Calls `notify` once all that is staged so far is durable, so that reports keep their order. */
   afterCommit(notify: () => void): void {
     if (this.#staged.length === 0) notify();
-    else this.#staged.push({ entry: () => {}, rows: [], shared: [], committed: notify, always: true });
+    else
+      this.#staged.push({
+        entry: nothing,
+        rows: [],
+        shared: [],
+        blobs: undefined,
+        committed: notify,
+        always: true,
+      });
   }
 
   /** Resolves when all that was staged is durable. After one failure, every later commit fails too. */
@@ -116,7 +134,7 @@ export class Ledger {
     staged.rows = rows;
     staged.shared = [];
 
-    const append: Append = (fact, actor = this.#actor, at = new Date().toISOString()) => {
+    const append: Append = (fact, actor = this.#actor, at = timestamp()) => {
       const stamp = { at, actor };
       const { event, row } = link(this.state.run, this.#tip, fact, stamp);
       apply(this.state, event);
@@ -161,18 +179,22 @@ export class Ledger {
   }
 
   #write(batch: readonly Staged[]): Promise<boolean> {
-    const rows = batch.flatMap((staged) => staged.rows);
+    const rows: Row[] = [];
+    const shared: Row[] = [];
+    const blobs: Blob[] = [];
+
+    for (const staged of batch) {
+      for (const row of staged.rows) rows.push(row);
+      for (const row of staged.shared) shared.push(row);
+      for (const blob of staged.blobs ?? []) blobs.push(blob);
+    }
 
     return this.#store.commit({
       appends: [
         { journal: this.state.run, after: this.#durable.count, rows, entry: indexEntryOf(this.state) },
-        {
-          journal: projectJournal,
-          after: this.#durableInProject,
-          rows: batch.flatMap((staged) => staged.shared),
-        },
+        { journal: projectJournal, after: this.#durableInProject, rows: shared },
       ],
-      blobs: batch.flatMap((staged) => staged.blobs ?? []),
+      blobs,
     });
   }
 

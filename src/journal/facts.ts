@@ -1,8 +1,8 @@
 import { type Amount, sum } from "../budgets/money.ts";
 import type { Step } from "../workflow/plan.ts";
-import { contextReadBy, familyOf } from "../workflow/structure.ts";
+import { contextReadBy } from "../workflow/structure.ts";
 import type { AttemptOutcome, Observed, StepFinished, StepOutcome } from "./events.ts";
-import { type Attempt, framesOf, type RunState, stepState } from "./state.ts";
+import { type Attempt, attemptsWithin, framesOf, type RunState, stepState } from "./state.ts";
 
 /** How things stood when a step settled. A callback hands these on, and every step journals them. */
 export interface Facts {
@@ -30,25 +30,31 @@ export function stepFinished(
   outcome: StepOutcome,
   reason?: string,
 ): StepFinished {
-  const family = familyOf(step);
   const own = stepState(state, step.id);
-  const attempts = family.flatMap(({ id }) => stepState(state, id).attempts);
-  const retrieving = step.action?.kind === "retrieve" ? [step.id] : contextReadBy(state.plan, family);
+  const attempts = attemptsWithin(state, step);
+  const retrieving = step.action?.kind === "retrieve" ? [step.id] : contextReadBy(state.plan, [step]);
 
   const facts = {
     steps_done: state.stepsFinished + Number(own.outcome === undefined),
     visits: own.visits,
-    observations: attempts
-      .slice(-mostObservations)
-      .flatMap(({ intent, observation, outcome: ended }) =>
-        observation && ended ? [{ attempt: intent.attempt, kind: observation.kind, outcome: ended }] : [],
-      ),
+    observations: observationsOf(attempts.slice(-mostObservations)),
     failure: outcome === "passed" ? null : (reason ?? outcome),
     cost: costOf(state, attempts)?.cost ?? null,
     context: Object.fromEntries(retrieving.map((id) => [id, framesOf(state, id).length])),
   };
 
   return { type: "step_finished", step: step.id, outcome, reason, facts };
+}
+
+function observationsOf(attempts: readonly Attempt[]): Facts["observations"] {
+  const observations = [];
+
+  for (const { intent, observation, outcome } of attempts) {
+    if (observation && outcome)
+      observations.push({ attempt: intent.attempt, kind: observation.kind, outcome });
+  }
+
+  return observations;
 }
 
 export interface Cost {

@@ -1,7 +1,8 @@
 import type { Book } from "../budgets/book.ts";
 import type { LimitChange } from "../budgets/limits.ts";
 import type { Signer } from "../gates/ssh/signers.ts";
-import type { Plan, Trigger } from "../workflow/plan.ts";
+import type { Plan, Step, Trigger } from "../workflow/plan.ts";
+import { childrenOf } from "../workflow/structure.ts";
 import type { AttemptOutcome, Choices, EventOf, Reply, RunStatus, StepOutcome } from "./events.ts";
 import type { Facts } from "./facts.ts";
 import type { HeldFrame } from "./frames.ts";
@@ -106,6 +107,16 @@ export interface Tally {
   readonly assents: readonly Signature[];
   /** The rejections and requests for changes that still stand. */
   readonly objections: readonly StandingDecision[];
+}
+
+/** The attempts of this visit, by the step and every step inside it. */
+export function attemptsWithin(state: RunState, step: Step): readonly Attempt[] {
+  const { attempts } = stepState(state, step.id);
+  const children = childrenOf(step);
+
+  return children.length === 0
+    ? attempts
+    : [...attempts, ...children.flatMap((child) => attemptsWithin(state, child))];
 }
 
 export function stepState(state: RunState, id: string): StepState {
