@@ -24,9 +24,12 @@ export async function verifyRows(
   junit?.name(dataset.verifier);
 
   try {
-    for await (const judged of narrated(call, dataset, remarkOn)) {
-      junit?.add({ name: nameOf(judged), outcome: judged.verdict, message: reasonsOf(judged).join("\n") });
-      await document?.add(judged);
+    for await (const batch of narrated(call, dataset, remarkOn)) {
+      for (const judged of batch) {
+        junit?.add({ name: nameOf(judged), outcome: judged.verdict, message: reasonsOf(judged).join("\n") });
+        document?.add(judged);
+        if (document?.isFull) await document.flush();
+      }
     }
   } catch (error) {
     const code = error instanceof ProvisoError ? error.code : "INTERNAL";
@@ -46,7 +49,7 @@ export async function* narrated(
   { notes, json }: Invocation,
   dataset: DatasetView,
   remarkOn: (judged: CaseView) => string | undefined,
-): AsyncGenerator<CaseView> {
+): AsyncGenerator<readonly CaseView[]> {
   const bar = new ProgressBar(notes, dataset);
   const spending = new Spending();
   let remarked = 0;
@@ -57,13 +60,16 @@ export async function* narrated(
   try {
     await bar.ready;
 
-    for await (const judged of dataset.cases) {
-      const remark = json ? undefined : remarkOn(judged);
-      if (remark !== undefined && ++remarked <= mostCasesShown)
-        await bar.print(renderCase(judged, notes, remark));
+    for await (const batch of dataset.cases) {
+      for (const judged of batch) {
+        const remark = json ? undefined : remarkOn(judged);
+        if (remark !== undefined && ++remarked <= mostCasesShown)
+          await bar.print(renderCase(judged, notes, remark));
 
-      spending.add(judged.usage ?? []);
-      yield judged;
+        if (judged.usage) spending.add(judged.usage);
+      }
+
+      yield batch;
     }
   } finally {
     bar.stop();
@@ -83,20 +89,22 @@ class CasesDocument {
     this.#screen = screen;
   }
 
-  async add(judged: CaseView): Promise<void> {
+  get isFull(): boolean {
+    return this.#batch.length >= 16_384;
+  }
+
+  add(judged: CaseView): void {
     this.#batch += `${this.#comma}\n    ${JSON.stringify(judged)}`;
     this.#comma = ",";
-
-    if (this.#batch.length >= 16_384) await this.#flush();
   }
 
   end(members: object): Promise<void> {
     this.#batch += `\n  ],${JSON.stringify(members, null, 2).slice(1)}\n`;
 
-    return this.#flush();
+    return this.flush();
   }
 
-  #flush(): Promise<void> {
+  flush(): Promise<void> {
     const text = inertJson(this.#batch);
 
     this.#batch = "";

@@ -12,14 +12,14 @@ import { labelColumnOf, labelColumnsFor, labelOf } from "../verifiers/tables/lab
 import { tableFault } from "../verifiers/tables/table.ts";
 import { readyCard } from "./verify-card.ts";
 import { type DatasetOptions, judgeRows, sourceOf } from "./verify-dataset.ts";
-import type { CalibrationView, CaseView, DatasetView } from "./verify-views.ts";
+import type { CalibrationView, DatasetView } from "./verify-views.ts";
 
 export interface CalibrateOptions extends DatasetOptions {
   readonly output?: string;
 }
 
 /** Lets a caller see each case go by, with its label. */
-export type Watch = (dataset: DatasetView, labels: readonly Label[]) => AsyncIterable<CaseView>;
+export type Watch = (dataset: DatasetView, labels: readonly Label[]) => DatasetView["cases"];
 
 /** Judges labelled cases, and writes how often the card was wrong. All that can be refused is, before any is judged. */
 export async function calibrate(
@@ -72,7 +72,9 @@ async function readLabels(verifier: Verifier, source: Source): Promise<Label[]> 
   const table = await openCases(verifier, { ...source, extra });
   const labels: Label[] = [];
 
-  for await (const row of table.rows) labels.push(labelOf(name, row, labelColumnOf(name, table, extra)));
+  for await (const rows of table.rows) {
+    for (const row of rows) labels.push(labelOf(name, row, labelColumnOf(name, table, extra)));
+  }
 
   if (new Set(labels).size < 2) {
     throw invalid(
@@ -83,18 +85,20 @@ async function readLabels(verifier: Verifier, source: Source): Promise<Label[]> 
   return labels;
 }
 
-async function confusionOf(cases: AsyncIterable<CaseView>, labels: readonly Label[]): Promise<Confusion> {
+async function confusionOf(cases: DatasetView["cases"], labels: readonly Label[]): Promise<Confusion> {
   const none = { passed: 0, failed: 0, inconclusive: 0 };
   const confusion: Confusion = { passed: { ...none }, failed: { ...none } };
   let isConclusive = false;
   let cause: string | undefined;
 
-  for await (const { row, verdict, reason, requirements } of cases) {
-    const label = labels[row - 1];
+  for await (const batch of cases) {
+    for (const { row, verdict, reason, requirements } of batch) {
+      const label = labels[row - 1];
 
-    if (label) confusion[label][verdict]++;
-    isConclusive ||= verdict !== "inconclusive";
-    cause ??= reason ?? requirements[0]?.reason;
+      if (label) confusion[label][verdict]++;
+      isConclusive ||= verdict !== "inconclusive";
+      cause ??= reason ?? requirements[0]?.reason;
+    }
   }
 
   if (isConclusive) return confusion;

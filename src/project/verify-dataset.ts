@@ -1,6 +1,7 @@
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
-import { execute } from "../verifiers/execute/execute.ts";
+import { type Conclusion, conclude } from "../verifiers/execute/execute.ts";
+import { onceThere, type Soon } from "../verifiers/execute/soon.ts";
 import { type Cases, openCases, type Source } from "../verifiers/tables/cases.ts";
 import { inOrder } from "../verifiers/tables/in-order.ts";
 import type { Row } from "../verifiers/tables/table.ts";
@@ -34,15 +35,16 @@ export async function judgeRows(
   const table = await openCases(ready.verifier, source);
   const tally: Tally = { total: 0, passed: 0, failed: 0, inconclusive: 0 };
 
-  async function* cases(): AsyncGenerator<CaseView> {
+  async function* cases(): AsyncGenerator<readonly CaseView[]> {
     let started = 0;
 
-    for await (const judged of inOrder(table.rows, concurrency, (row) =>
+    for await (const batch of inOrder(table.rows, concurrency, (row) =>
       judge(ready, table, row, ++started),
     )) {
-      tally.total++;
-      tally[judged.verdict]++;
-      yield judged;
+      for (const { verdict } of batch) tally[verdict]++;
+      tally.total += batch.length;
+
+      yield batch;
     }
   }
 
@@ -52,16 +54,16 @@ export async function judgeRows(
   return { verifier: ready.verifier.ref.name, cases: cases(), tally, count };
 }
 
-async function judge(
-  { verifier, host }: ReadyCard,
-  table: Cases,
-  given: Row,
-  row: number,
-): Promise<CaseView> {
+function judge({ verifier, host }: ReadyCard, table: Cases, given: Row, row: number): Soon<CaseView> {
   const { line } = given;
 
-  const evidence = await table.evidenceOf(given);
-  if ("fault" in evidence) {
+  return onceThere(table.evidenceOf(given), (evidence): Soon<CaseView> => {
+    if ("value" in evidence) {
+      return onceThere(conclude(verifier, evidence.value, host), (conclusion) =>
+        caseOf(row, line, conclusion),
+      );
+    }
+
     return {
       row,
       line,
@@ -69,17 +71,17 @@ async function judge(
       reason: `Line ${line}: ${evidence.fault}.`,
       requirements: [],
     };
-  }
+  });
+}
 
-  const outcome = await execute(verifier, evidence.value, host);
-  const requirements = outcome.requirements
+function caseOf(row: number, line: number, { verdict, requirements: all, usage }: Conclusion): CaseView {
+  const requirements = all
     .filter(({ outcome }) => outcome === "failed" || outcome === "inconclusive")
     .map(({ check, provenance, ...told }) => told);
 
-  const isUnexplained = outcome.verdict !== "passed" && requirements.length === 0;
-  const reason = isUnexplained ? "No requirement applied." : undefined;
+  const reason = verdict !== "passed" && requirements.length === 0 ? "No requirement applied." : undefined;
 
-  return { row, line, verdict: outcome.verdict, reason, requirements, usage: outcome.usage };
+  return { row, line, verdict, reason, requirements, usage: usage.length > 0 ? usage : undefined };
 }
 
 async function countRows(ready: ReadyCard, source: Source, signal: AbortSignal): Promise<number | undefined> {
@@ -88,9 +90,9 @@ async function countRows(ready: ReadyCard, source: Source, signal: AbortSignal):
 
   let total = 0;
 
-  for await (const _row of (await openCases(ready.verifier, source)).rows) {
+  for await (const rows of (await openCases(ready.verifier, source)).rows) {
     if (signal.aborted) return undefined;
-    total++;
+    total += rows.length;
   }
 
   return total;

@@ -33,8 +33,8 @@ export type Tally = Record<"total" | VerdictName, number>;
 
 export interface DatasetView {
   readonly verifier: string;
-  /** In row order. They can be read once. */
-  readonly cases: AsyncIterable<CaseView>;
+  /** In row order, as many together as are ready. They can be read once. */
+  readonly cases: AsyncIterable<readonly CaseView[]>;
   /** Of the cases given so far. */
   readonly tally: Readonly<Tally>;
   /** Reads the file once more for its number of rows. `undefined` if it cannot, or is told to stop. */

@@ -1,7 +1,6 @@
 import { hash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { basename } from "node:path";
-import { buffer } from "node:stream/consumers";
 import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
 import type { Json } from "../core/json.ts";
 import { listed } from "../core/words.ts";
@@ -28,23 +27,32 @@ export function slotOf(verifier: Verifier, name: string): Slot {
 
 /** Admits a value to a json or group slot. */
 export async function evidenceFromValue(verifier: Verifier, name: string, given: unknown): Promise<Evidence> {
+  return (await admissionTo(verifier, name))(given);
+}
+
+/** As `evidenceFromValue`, for a slot that many values go to. */
+export async function admissionTo(verifier: Verifier, name: string): Promise<(given: unknown) => Evidence> {
   const slot = slotOf(verifier, name);
   if (slot.type !== "json" && slot.type !== "group") throw invalid(`The slot ${name} takes a file's path.`);
 
-  const notJson = notJsonFault(given);
-  if (notJson) throw invalid(`The value for ${name} ${notJson}.`);
+  const validate =
+    slot.type === "json" && slot.schema !== undefined ? await compileSchema(slot.schema) : undefined;
 
-  const value = given as Json;
+  return (given) => {
+    const notJson = notJsonFault(given);
+    if (notJson) throw invalid(`The value for ${name} ${notJson}.`);
 
-  if (slot.type === "group" && !Array.isArray(value)) {
-    throw invalid(`The slot ${name} is a group. Give it a JSON array, with one item for each execution.`);
-  }
+    const value = given as Json;
 
-  const broken =
-    slot.type === "json" && slot.schema !== undefined && (await compileSchema(slot.schema))(value);
-  if (broken) throw invalid(`The value for ${name} breaks the slot's schema: ${broken}.`);
+    if (slot.type === "group" && !Array.isArray(value)) {
+      throw invalid(`The slot ${name} is a group. Give it a JSON array, with one item for each execution.`);
+    }
 
-  return { kind: "json", value, declaration: { kind: "json", value } };
+    const broken = validate?.(value);
+    if (broken) throw invalid(`The value for ${name} breaks the slot's schema: ${broken}.`);
+
+    return { kind: "json", value, declaration: { kind: "json", value } };
+  };
 }
 
 /** Admits a file to a slot of any type. */
@@ -99,7 +107,7 @@ async function readWithin(limit: number, name: string, path: string): Promise<Ui
   let bytes: Uint8Array;
 
   try {
-    bytes = await buffer(createReadStream(path, { end: limit }));
+    bytes = Buffer.concat(await createReadStream(path, { end: limit }).toArray());
   } catch (error) {
     throw invalid(`${path}, given for ${name}, ${whyUnreadable(error)}.`);
   }

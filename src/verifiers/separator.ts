@@ -37,7 +37,8 @@ export function separatorOf(
 
 /** How many rows a separator splits, and how many of those have the commonest width. */
 function fitOf(sample: string, separator: string) {
-  const { data } = Papa.parse<string[]>(sample, { delimiter: separator, preview: 100, skipEmptyLines: true });
+  const options = { delimiter: separator, preview: 100, skipEmptyLines: true };
+  const data = sample.includes(separator) ? Papa.parse<string[]>(sample, options).data : [];
   const counts = new Map<number, number>();
 
   const split = data.filter((row) => row.length > 1);

@@ -1,14 +1,24 @@
-import type { Requirement, Verifier } from "../card/verifier.ts";
+import type { Verifier } from "../card/verifier.ts";
 import type { Evidence } from "../evidence.ts";
 import type { Outcome, RequirementResult, StepResult } from "../result.ts";
 import { verdictOf } from "./decide.ts";
 import type { Execution } from "./execution.ts";
 import type { Host } from "./host.ts";
 import { judge } from "./requirement.ts";
-import type { Soon } from "./soon.ts";
+import { onceThere, type Soon } from "./soon.ts";
 import { runStep } from "./step.ts";
 
 const mostAtOnce = 4;
+
+/** An outcome that does not list its evidence. */
+export type Conclusion = Required<Omit<Outcome, "evidence">>;
+
+interface Staged {
+  readonly steps: readonly StepResult[];
+  readonly requirements: readonly RequirementResult[];
+}
+
+const noStages: Staged = { steps: [], requirements: [] };
 
 /** Runs a Verifier's steps in stages and judges its requirements. Nothing that the evidence holds makes it throw. */
 export async function execute(
@@ -16,51 +26,76 @@ export async function execute(
   evidence: ReadonlyMap<string, Evidence>,
   host: Host,
 ): Promise<Outcome> {
-  const execution: Execution = { verifier, evidence, host, steps: new Map(), judged: new Map(), usage: [] };
-  const steps: StepResult[] = [];
-  const requirements: RequirementResult[] = [];
-
-  const judgeAll = async (list: readonly (readonly [Requirement, string?])[]): Promise<void> => {
-    for (const result of await fewAtOnce(list, ([requirement, step]) =>
-      judge(execution, requirement, step),
-    )) {
-      requirements.push(result);
-    }
-  };
-
-  for (const stage of verifier.stages) {
-    for (const result of await fewAtOnce(stage, (step) => runStep(execution, step))) steps.push(result);
-    await judgeAll(
-      stage.flatMap((step) => step.requirements.map((requirement) => [requirement, step.id] as const)),
-    );
-  }
-  await judgeAll(verifier.requirements.map((requirement) => [requirement]));
+  const { verdict, requirements, steps, usage } = await conclude(verifier, evidence, host);
 
   return {
-    verdict: verdictOf(verifier.decide, requirements),
+    verdict,
     requirements,
     steps,
     evidence: Object.fromEntries(Array.from(evidence, ([slot, { declaration }]) => [slot, declaration])),
-    ...(execution.usage.length > 0 ? { usage: execution.usage } : undefined),
+    ...(usage.length > 0 ? { usage } : undefined),
   };
 }
 
-async function fewAtOnce<T, R>(items: readonly T[], work: (item: T) => Soon<R>): Promise<readonly R[]> {
+/** As `execute`, but a card of assertions alone is answered at once. */
+export function conclude(
+  verifier: Verifier,
+  evidence: ReadonlyMap<string, Evidence>,
+  host: Host,
+): Soon<Conclusion> {
+  const execution: Execution = { verifier, evidence, host, steps: new Map(), judged: new Map(), usage: [] };
+
+  return onceThere(verifier.stages.length > 0 ? runStages(execution) : noStages, (staged) => {
+    const judged = fewAtOnce(verifier.requirements, (requirement) => judge(execution, requirement));
+
+    return onceThere(judged, (last) => {
+      const requirements = staged.requirements.concat(last);
+      const verdict = verdictOf(verifier.decide, requirements);
+
+      return { verdict, requirements, steps: staged.steps, usage: execution.usage };
+    });
+  });
+}
+
+async function runStages(execution: Execution): Promise<Staged> {
+  const steps: StepResult[][] = [];
+  const requirements: RequirementResult[][] = [];
+
+  for (const stage of execution.verifier.stages) {
+    const due = stage.flatMap(({ id, requirements }) => requirements.map((each) => ({ id, each })));
+
+    steps.push(await fewAtOnce(stage, (step) => runStep(execution, step)));
+    requirements.push(await fewAtOnce(due, ({ id, each }) => judge(execution, each, id)));
+  }
+
+  return { steps: steps.flat(), requirements: requirements.flat() };
+}
+
+function fewAtOnce<T, R>(items: readonly T[], work: (item: T) => Soon<R>): Soon<R[]> {
   const results: R[] = [];
-  const waiting = items.entries();
   let started = 0;
 
-  const worker = async (): Promise<void> => {
-    for (const [index, item] of waiting) {
-      started++;
-      const result = work(item);
-      results[index] = result instanceof Promise ? await result : result;
+  /** Takes items until none is left. It gives a promise only if it had to wait for one. */
+  function proceed(): Promise<void> | undefined {
+    while (started < items.length) {
+      const index = started++;
+      const result = work(items[index] as T);
+
+      if (result instanceof Promise) return resume(index, result);
+      results[index] = result;
     }
-  };
 
-  const workers: Promise<void>[] = [];
-  while (workers.length < mostAtOnce && started < items.length) workers.push(worker());
-  await Promise.all(workers);
+    return undefined;
+  }
 
-  return results;
+  async function resume(index: number, result: Promise<R>): Promise<void> {
+    results[index] = await result;
+    return proceed();
+  }
+
+  const first = proceed();
+  if (!first) return results;
+
+  const others = Array.from({ length: mostAtOnce - 1 }, async () => proceed());
+  return Promise.all([first, ...others]).then(() => results);
 }

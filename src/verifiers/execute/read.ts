@@ -92,6 +92,8 @@ function missing(path: Path): Gap {
 
 /** Wildcards give one flat list, which is missing if any of its items is. */
 function select(root: Json, selectors: readonly Selector[]): Json | undefined {
+  if (selectors.length === 0) return root;
+
   let values: readonly (Json | undefined)[] = [root];
 
   for (const selector of selectors) {

@@ -16,6 +16,8 @@ type Finding = Pick<
   "outcome" | "reason" | "actual" | "citations" | "detail" | "provenance"
 >;
 
+type Draft = { -readonly [Member in keyof RequirementResult]?: RequirementResult[Member] };
+
 type Of<K extends Check["kind"]> = Extract<Check, { kind: K }>;
 
 /** Judges a requirement. `step` is the step that it belongs to, if it is not at the top level. */
@@ -41,21 +43,19 @@ function record(
     "gap" in found ? { outcome: found.gap, reason: found.reason } : found;
   const shown = captured(execution.verifier, actual);
 
-  const result = {
-    id: requirement.id,
-    ...(step === undefined ? undefined : { step }),
-    statement: requirement.statement,
-    outcome,
-    reason,
-    ...(shown === undefined ? undefined : { actual: shown }),
-    ...(citations?.length ? { citations } : undefined),
-    ...(detail && { detail }),
-    check: requirement.written,
-    ...(provenance && { provenance }),
-  };
-  execution.judged.set(requirement.id, result);
+  // Spreading the optional members would take longer than an assertion does. Their order is that of the JSON.
+  const { id, statement, written } = requirement;
+  const result: Draft =
+    step === undefined ? { id, statement, outcome, reason } : { id, step, statement, outcome, reason };
 
-  return result;
+  if (shown !== undefined) result.actual = shown;
+  if (citations?.length) result.citations = citations;
+  if (detail) result.detail = detail;
+  result.check = written;
+  if (provenance) result.provenance = provenance;
+
+  execution.judged.set(id, result as RequirementResult);
+  return result as RequirementResult;
 }
 
 /** A step that gave no output settles its own requirements, whatever they read. */

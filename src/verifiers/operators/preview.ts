@@ -5,8 +5,10 @@ const width = 80;
 /** The start of a value as JSON, on one line. It reads no more of the value than it shows. */
 export function preview(value: Json): string {
   const text = typeof value === "object" && value !== null ? startOf(value) : scalarOf(value);
+  if (text.length <= width) return text;
 
-  return text.length > width ? `${text.slice(0, width).replace(/[\ud800-\udbff]$/, "")}…` : text;
+  const splitsPair = (text.codePointAt(width - 1) ?? 0) > 0xffff;
+  return `${text.slice(0, splitsPair ? width - 1 : width)}…`;
 }
 
 function startOf(value: Json): string {

@@ -44,8 +44,8 @@ export function is<T extends Json>(operand: Operand<T>, what: string, test: (act
 
 export function not(rule: Rule): Rule {
   return (actual) => {
-    const finding = rule(actual);
+    const { holds, says, measured } = rule(actual);
 
-    return { ...finding, holds: !finding.holds };
+    return { holds: !holds, says, measured };
   };
 }

@@ -4,9 +4,10 @@ import type { Json } from "../../core/json.ts";
 import { listed } from "../../core/words.ts";
 import type { Slot, Verifier } from "../card/verifier.ts";
 import type { Evidence, Got } from "../evidence.ts";
-import { checkTotalSize, evidenceFromFile, evidenceFromValue } from "../given.ts";
+import type { Soon } from "../execute/soon.ts";
+import { admissionTo, checkTotalSize, evidenceFromFile, evidenceFromValue } from "../given.ts";
 import { openTable } from "./open.ts";
-import { peek, type Row, type Table, tableFault } from "./table.ts";
+import { peekInto, type Row, type Table, tableFault } from "./table.ts";
 import { type Types, typed, typesOf } from "./typing.ts";
 
 export interface Source {
@@ -19,14 +20,21 @@ export interface Source {
 }
 
 export interface Cases extends Table {
-  evidenceOf(row: Row): Promise<Got<ReadonlyMap<string, Evidence>>>;
+  evidenceOf(row: Row): Soon<Got<ReadonlyMap<string, Evidence>>>;
+}
+
+/** A slot that the rows fill. */
+interface Column {
+  readonly name: string;
+  readonly types: Types;
+  admit(value: Json): Soon<Evidence>;
 }
 
 /** A dataset whose columns fill a card's slots. It has at least one row. */
 export async function openCases(verifier: Verifier, source: Source): Promise<Cases> {
   const { path, sheet, shared, extra = [] } = source;
   const table = await openTable(path, [...verifier.slots.keys(), ...extra], sheet);
-  const { first, all } = await peek(table.rows, () => true);
+  const { first, all } = await peekInto(table.rows, () => true);
 
   const isEmpty = first.length === 0;
   const mismatch = isEmpty && table.headers.length === 0 ? undefined : columnsFault(verifier, table, shared);
@@ -37,35 +45,60 @@ export async function openCases(verifier: Verifier, source: Source): Promise<Cas
     throw tableFault(basename(path), fault);
   }
 
-  const filled = [...verifier.slots]
-    .filter(([name]) => table.columns.has(name) || (!table.notations && !shared.has(name)))
-    .map(([name, slot]) => ({ name, slot, types: cellTypesOf(slot) }));
+  const columns = await Promise.all(
+    [...verifier.slots]
+      .filter(([name]) => table.columns.has(name) || (!table.notations && !shared.has(name)))
+      .map(([name, slot]) => columnOf(verifier, name, slot, dirname(path))),
+  );
 
-  async function evidenceOf({ cells, fault }: Row): Promise<Got<ReadonlyMap<string, Evidence>>> {
-    if (fault) return { fault };
+  /** Fills the slots from the column at `start` on. Only a file makes it wait. */
+  function fill(evidence: Map<string, Evidence>, row: Row, start: number): Soon<Got<typeof evidence>> {
+    for (let place = start; place < columns.length; place++) {
+      const { name, types, admit } = columns[place] as Column;
 
-    const evidence = new Map(shared);
-
-    for (const { name, slot, types } of filled) {
-      const got = valueFor(cells.get(name), types, table, name);
+      const got = valueFor(row.cells.get(name), types, table, name);
       if (!got) continue;
       if ("fault" in got) return { fault: `${name} ${got.fault}` };
 
-      evidence.set(name, await admit(name, slot, got.value));
-      if (slot.type !== "json") checkTotalSize(evidence);
+      const admitted = admit(got.value);
+      if (admitted instanceof Promise) {
+        return admitted.then((file) => {
+          checkTotalSize(evidence.set(name, file));
+          return fill(evidence, row, place + 1);
+        });
+      }
+
+      evidence.set(name, admitted);
     }
 
     return { value: evidence };
   }
 
-  function admit(name: string, slot: Slot, value: Json): Promise<Evidence> {
-    const isPath = slot.type !== "json" && slot.type !== "group" && typeof value === "string";
-    if (!isPath) return evidenceFromValue(verifier, name, value);
+  function evidenceOf(row: Row): ReturnType<Cases["evidenceOf"]> {
+    if (row.fault) return { fault: row.fault };
 
-    return evidenceFromFile(verifier, name, resolve(dirname(path), value.trim()));
+    try {
+      const got = fill(new Map(shared), row, 0);
+      return got instanceof Promise ? got.catch(asFault) : got;
+    } catch (error) {
+      return asFault(error);
+    }
   }
 
-  return { ...table, rows: all, evidenceOf: (row) => evidenceOf(row).catch(asFault) };
+  return { ...table, rows: all, evidenceOf };
+}
+
+async function columnOf(verifier: Verifier, name: string, slot: Slot, folder: string): Promise<Column> {
+  const types = cellTypesOf(slot);
+  if (slot.type === "json" || slot.type === "group")
+    return { name, types, admit: await admissionTo(verifier, name) };
+
+  const admit = (value: Json): Promise<Evidence> =>
+    typeof value === "string"
+      ? evidenceFromFile(verifier, name, resolve(folder, value.trim()))
+      : evidenceFromValue(verifier, name, value);
+
+  return { name, types, admit };
 }
 
 function columnsFault(verifier: Verifier, table: Table, shared: Source["shared"]): string | undefined {

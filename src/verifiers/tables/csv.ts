@@ -1,7 +1,7 @@
 import type * as PapaParse from "papaparse";
 import { Papa, sampleLength, separatorOf } from "../separator.ts";
 import { tableOfGrid } from "./grid.ts";
-import { findHeader, maxPreamble, widthOf } from "./header.ts";
+import { findHeader, type Header, maxPreamble, widthOf } from "./header.ts";
 import { type Chunks, type GridRow, maxRowLength, peek, type Table, tableFault } from "./table.ts";
 
 /** It never occurs, so a file of one column keeps the commas in its cells. */
@@ -25,8 +25,18 @@ export async function csvTable(name: string, chunks: Chunks, names: readonly str
 }
 
 function separatorFor(start: string, names: readonly string[]): string {
-  const headerBy = (separator: string) =>
-    findHeader(parse(start, separator, { line: 1, isLast: true, preview: maxPreamble * 4 }).rows, names);
+  const headers = new Map<string, Header>();
+
+  function headerBy(wanted: string): Header {
+    // All separators that never occur give the same rows.
+    const separator = start.includes(wanted) ? wanted : noSeparator;
+    const header =
+      headers.get(separator) ??
+      findHeader(parse(start, separator, { line: 1, isLast: true, preview: maxPreamble * 4 }).rows, names);
+
+    headers.set(separator, header);
+    return header;
+  }
 
   const { separator } = separatorOf(start, (each) => headerBy(each).matches);
   const header = headerBy(separator);
@@ -35,7 +45,7 @@ function separatorFor(start: string, names: readonly string[]): string {
   return isOneColumn ? noSeparator : separator;
 }
 
-async function* rowsOf(name: string, chunks: Chunks, separator: string): AsyncGenerator<GridRow> {
+async function* rowsOf(name: string, chunks: Chunks, separator: string): AsyncGenerator<GridRow[]> {
   let rest = "";
   let line = 1;
   let unfinished = 0;
@@ -46,7 +56,7 @@ async function* rowsOf(name: string, chunks: Chunks, separator: string): AsyncGe
     if (rest.length < unfinished * 2 && rest.length <= maxRowLength) continue;
 
     const parsed = parse(rest, separator, { line, isLast: false });
-    yield* parsed.rows;
+    yield parsed.rows;
 
     ({ rest, line } = parsed);
     unfinished = rest.length;
@@ -55,7 +65,7 @@ async function* rowsOf(name: string, chunks: Chunks, separator: string): AsyncGe
     }
   }
 
-  yield* parse(rest, separator, { line, isLast: true }).rows;
+  yield parse(rest, separator, { line, isLast: true }).rows;
 }
 
 function parse(

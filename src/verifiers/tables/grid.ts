@@ -2,7 +2,7 @@ import type { Json } from "../../core/json.ts";
 import type { Got } from "../evidence.ts";
 import { findHeader, maxPreamble, placesOf } from "./header.ts";
 import { type Notation, notationOf } from "./number.ts";
-import { type GridRow, isFence, peek, type Row, type Table, tableFault } from "./table.ts";
+import { type Batches, type GridRow, isFence, peekInto, type Row, type Table, tableFault } from "./table.ts";
 
 /** How far to read ahead for the way that each column writes its numbers. */
 const lookahead = { rows: 1000, characters: 2 ** 22 };
@@ -10,7 +10,7 @@ const lookahead = { rows: 1000, characters: 2 ** 22 };
 export interface Grid {
   readonly name: string;
   /** Without the empty ones. */
-  readonly rows: AsyncIterable<GridRow>;
+  readonly rows: Batches<GridRow>;
   /** For a column whose own numbers do not tell. */
   readonly notation: Notation;
   /** Whether cells are told apart only by a separator, so that a stray one shifts them. */
@@ -21,7 +21,7 @@ export interface Grid {
 export async function tableOfGrid(grid: Grid, names: readonly string[]): Promise<Table> {
   let characters = 0;
 
-  const { first, all } = await peek(grid.rows, ({ cells }, count) => {
+  const { first, all } = await peekInto(grid.rows, ({ cells }, count) => {
     for (const cell of cells) characters += typeof cell === "string" ? cell.length : 0;
 
     return count >= lookahead.rows || (count >= maxPreamble && characters > lookahead.characters);
@@ -63,24 +63,31 @@ function columnsOf(file: string, titles: readonly string[], names: readonly stri
 
 async function* rowsBelow(
   header: GridRow | undefined,
-  rows: AsyncIterable<GridRow>,
+  batches: Batches<GridRow>,
   columns: ReadonlyMap<string, number>,
   isSeparated: boolean,
-): AsyncGenerator<Row> {
+): AsyncGenerator<Row[]> {
   if (!header) return;
 
   const width = header.cells.length;
   const isPadded = width > 1 && header.cells.slice(1).every((cell) => /^ |^$/.test(String(cell)));
 
-  for await (const row of rows) {
+  const isData = ({ line, cells }: GridRow): boolean => {
     // Files that were joined end to end repeat their header.
-    const isRepeat = width > 1 && header.cells.every((cell, place) => cell === row.cells[place]);
-    if (row.line <= header.line || isRepeat) continue;
-    if (isSeparated && row.cells.length === 1 && isFence(String(row.cells[0]))) continue;
+    const isRepeat = width > 1 && header.cells.every((cell, place) => cell === cells[place]);
 
-    const fault = row.fault ?? (isSeparated ? overflowFault(row, width) : undefined);
-    yield { line: row.line, cells: cellsOf(row, columns, isSeparated && isPadded), fault };
-  }
+    return (
+      line > header.line && !isRepeat && !(isSeparated && cells.length === 1 && isFence(String(cells[0])))
+    );
+  };
+
+  const named = (row: GridRow): Row => ({
+    line: row.line,
+    cells: cellsOf(row, columns, isSeparated && isPadded),
+    fault: row.fault ?? (isSeparated ? overflowFault(row, width) : undefined),
+  });
+
+  for await (const rows of batches) yield rows.filter(isData).map(named);
 }
 
 function overflowFault({ cells }: GridRow, width: number): string | undefined {

@@ -41,6 +41,7 @@ export function findHeader(rows: readonly GridRow[], names: readonly string[]): 
     const isBelowTitle = index === best.index + 1 && widthOf(best) === 1 && widthOf(header) > 1;
 
     if (header.matches > best.matches || (header.matches === best.matches && isBelowTitle)) best = header;
+    if (best.matches === names.length && widthOf(best) > 1) break;
   }
 
   return best;

@@ -1,54 +1,85 @@
+import type { Soon } from "../execute/soon.ts";
+import type { Batches } from "./table.ts";
+
 /** How many results may wait behind a slow one, for each that runs at once. */
 const backlog = 16;
 
+interface Task<Result> {
+  outcome?: { readonly result: Result } | { readonly error: unknown };
+}
+
 /** Works on up to `concurrency` items at once, and gives the results in the items' order. */
 export async function* inOrder<Item, Result>(
-  items: AsyncIterable<Item>,
+  batches: Batches<Item>,
   concurrency: number,
-  work: (item: Item) => Promise<Result>,
-): AsyncGenerator<Result> {
-  const queue: { result: Promise<Result>; isDone: boolean }[] = [];
+  work: (item: Item) => Soon<Result>,
+): AsyncGenerator<Result[]> {
+  const queue: Task<Result>[] = [];
+  let ready: Result[] = [];
   let running = 0;
-  let onFree = (): void => {};
-  let failure: { error: unknown } | undefined;
+  let onEnd = (): void => {};
 
   function start(item: Item): void {
-    const task = { result: work(item), isDone: false };
-    const finish = (): void => {
-      task.isDone = true;
+    const result = work(item);
+
+    if (result instanceof Promise) queue.push(taskOf(result));
+    else if (queue.length > 0) queue.push({ outcome: { result } });
+    else ready.push(result);
+  }
+
+  function taskOf(promise: Promise<Result>): Task<Result> {
+    const task: Task<Result> = {};
+    const end = (outcome: Task<Result>["outcome"]): void => {
+      task.outcome = outcome;
       running--;
-      onFree();
+      onEnd();
     };
 
     running++;
-    queue.push(task);
-    task.result.then(finish, finish);
+    promise.then(
+      (result) => end({ result }),
+      (error) => end({ error }),
+    );
+
+    return task;
   }
 
-  // Work that has begun may have cost money, so its results are given even if reading fails.
-  async function* untilFailure(): AsyncGenerator<Item> {
-    try {
-      yield* items;
-    } catch (error) {
-      failure = { error };
-    }
+  /** Gives the results that are due, and goes on doing so as tasks end for as long as `mustWait` holds. */
+  async function* give(mustWait: () => boolean): AsyncGenerator<Result[]> {
+    do {
+      if (ready.length === 0 && !queue[0]?.outcome && mustWait()) {
+        await new Promise<void>((resolve) => {
+          onEnd = resolve;
+        });
+      }
+
+      for (let head = queue[0]?.outcome; head && "result" in head; head = queue[0]?.outcome) {
+        ready.push(head.result);
+        queue.shift();
+      }
+
+      const head = queue[0]?.outcome;
+      if (ready.length > 0) yield ready;
+      ready = [];
+      if (head && "error" in head) throw head.error;
+    } while (mustWait());
   }
 
-  for await (const item of untilFailure()) {
-    start(item);
+  const isFull = (): boolean => running >= concurrency || queue.length >= concurrency * backlog;
 
-    if (running >= concurrency) {
-      await new Promise<void>((resolve) => {
-        onFree = resolve;
-      });
-    }
+  try {
+    for await (const items of batches) {
+      for (const item of items) {
+        start(item);
+        if (isFull()) yield* give(isFull);
+      }
 
-    while (queue[0] && (queue[0].isDone || queue.length >= concurrency * backlog)) {
-      yield await queue[0].result;
-      queue.shift();
+      yield* give(isFull);
     }
+  } catch (error) {
+    // Work that has begun may have cost money, so its results are given even if reading fails.
+    queue.push({ outcome: { error } });
   }
 
-  for (const { result } of queue) yield await result;
-  if (failure) throw failure.error;
+  yield* give(() => queue.length > 0);
 }

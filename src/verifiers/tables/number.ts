@@ -12,11 +12,14 @@ const forms: Readonly<Record<Mark, RegExp>> = {
   ",": /^([-+−]?)(\d*|[1-9]\d{0,2}(?:[.\s'’]\d{3})+)(?:,(\d+))?(e[-+]?\d+)?$/i,
 };
 
+/** What programs write, unless it has the three decimals that may be a group of digits. */
+const usual = /^-?\d{1,20}(?:\.(?:\d\d?|\d{4,20}))?$/;
+
 const longestNumber = 400;
 
 /** The number that a cell spells, a fault if it spells two, or `undefined` if it spells none. */
 export function numberFrom(text: string, notation: Notation): Got<number> | undefined {
-  const [point, comma] = [readWith(".", text), readWith(",", text)];
+  const { point, comma } = readingsOf(text);
 
   if (point === undefined || comma === undefined || point === comma) {
     const value = point ?? comma;
@@ -37,13 +40,22 @@ export function notationOf(texts: readonly string[], otherwise: Notation): Notat
   const marks = new Set<Mark>();
 
   for (const text of texts) {
-    const [point, comma] = [readWith(".", text), readWith(",", text)];
+    const { point, comma } = readingsOf(text);
 
     if (point !== undefined && comma === undefined) marks.add(".");
     if (comma !== undefined && point === undefined) marks.add(",");
   }
 
   return marks.size > 1 ? "either" : ([...marks][0] ?? otherwise);
+}
+
+/** What a text means under each decimal mark. Most cells are plain numbers or words, and need no closer look. */
+function readingsOf(text: string): { point: number | undefined; comma: number | undefined } {
+  if (usual.test(text)) return { point: Number(text), comma: text.includes(".") ? undefined : Number(text) };
+  if (text.length > longestNumber || /[a-df-z]/i.test(text)) return { point: undefined, comma: undefined };
+
+  const plain = plainly(text);
+  return { point: readWith(".", plain), comma: readWith(",", plain) };
 }
 
 /** Full-width digits as ASCII, and an accountant's `(5)` or `5-` as `-5`. */
@@ -55,7 +67,7 @@ function plainly(text: string): string {
 }
 
 function readWith(mark: Mark, text: string): number | undefined {
-  const match = text.length > longestNumber ? null : forms[mark].exec(plainly(text));
+  const match = forms[mark].exec(text);
   if (!match) return undefined;
 
   const [, sign, whole = "", fraction = "", exponent = ""] = match;

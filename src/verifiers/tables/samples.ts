@@ -4,7 +4,7 @@ import type { Json } from "../../core/json.ts";
 import { listed } from "../../core/words.ts";
 import type { Got, Samples } from "../evidence.ts";
 import { type Notation, numberFrom } from "./number.ts";
-import type { Table } from "./table.ts";
+import type { Row, Table } from "./table.ts";
 import { textTable } from "./text-table.ts";
 
 type Sample = number | string | null;
@@ -38,15 +38,24 @@ async function samplesOf(name: string, table: Table, features: readonly string[]
     return { fault: `${name} has no column for ${listed(features)}. It has: ${listed(table.headers, 12)}` };
   }
 
-  for await (const { line, cells, fault } of table.rows) {
-    if (fault) return { fault: `${name}, line ${line}: ${fault}` };
+  function add({ line, cells, fault }: Row): string | undefined {
+    if (fault) return `${name}, line ${line}: ${fault}`;
 
     for (const [feature, values] of samples) {
       const cell = cells.get(feature) ?? { value: null };
       const got = "fault" in cell ? cell : sampleOf(cell.value, table.notations?.get(feature));
-      if ("fault" in got) return { fault: `${name}, line ${line}: ${feature} ${got.fault}` };
+      if ("fault" in got) return `${name}, line ${line}: ${feature} ${got.fault}`;
 
       values.push(got.value);
+    }
+
+    return undefined;
+  }
+
+  for await (const rows of table.rows) {
+    for (const row of rows) {
+      const fault = add(row);
+      if (fault) return { fault };
     }
   }
 

@@ -17,33 +17,41 @@ export interface Shared {
 
 const maxColumns = 16_384;
 
-export async function* rowsOfSheet(xml: Readable, shared: Shared): AsyncGenerator<GridRow> {
+export async function* rowsOfSheet(xml: Readable, shared: Shared): AsyncGenerator<GridRow[]> {
   let line = 0;
 
-  for await (const { attributes, children } of rowElementsOf(xml)) {
-    const cells: Cell[] = [];
-    let column = 0;
+  for await (const elements of rowElementsOf(xml)) {
+    for (const element of elements) {
+      // A row or cell that states no position follows the one before it.
+      line = Number(element.attributes.r ?? line + 1);
 
-    // A row or cell that states no position follows the one before it.
-    line = Number(attributes.r ?? line + 1);
-
-    for (const element of children.filter(({ name }) => name === "c")) {
-      column = element.attributes.r ? positionOf(element.attributes.r).column : column + 1;
-      if (column > maxColumns) throw new Error(`its row ${line} is too wide`);
-
-      const cell = cellOf(element, shared);
-      if (cell === "") continue;
-
-      while (cells.length < column - 1) cells.push("");
-      cells[column - 1] = cell;
+      // One cell at the far right makes a row long, so rows are not gathered.
+      const cells = cellsOf(element, line, shared);
+      if (cells.some((cell) => typeof cell !== "string" || cell.trim() !== "")) yield [{ line, cells }];
     }
-
-    if (cells.some((cell) => typeof cell !== "string" || cell.trim() !== "")) yield { line, cells };
   }
 }
 
+function cellsOf(row: Element, line: number, shared: Shared): Cell[] {
+  const cells: Cell[] = [];
+  let column = 0;
+
+  for (const element of row.children.filter(({ name }) => name === "c")) {
+    column = element.attributes.r ? positionOf(element.attributes.r).column : column + 1;
+    if (column > maxColumns) throw new Error(`its row ${line} is too wide`);
+
+    const cell = cellOf(element, shared);
+    if (cell === "") continue;
+
+    while (cells.length < column - 1) cells.push("");
+    cells[column - 1] = cell;
+  }
+
+  return cells;
+}
+
 /** Parses the rows that each chunk completes. A `<` in text is always escaped, so a tag can be found by itself. */
-async function* rowElementsOf(xml: Readable): AsyncGenerator<Element> {
+async function* rowElementsOf(xml: Readable): AsyncGenerator<Element[]> {
   let rest = "";
 
   for await (const chunk of xml.setEncoding("utf8")) {
@@ -56,7 +64,7 @@ async function* rowElementsOf(xml: Readable): AsyncGenerator<Element> {
     if (!last) continue;
 
     const end = from + last.index + last[0].length;
-    yield* within(
+    yield within(
       parseXml(Buffer.from(`<rows>${rest.slice(rest.search(/<(?:\w+:)?row\b/), end)}</rows>`)),
       "row",
     );

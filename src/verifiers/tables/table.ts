@@ -11,7 +11,7 @@ export interface Table {
   readonly headers: readonly string[];
   /** How each column writes numbers. Absent for JSON Lines, whose values have their types already. */
   readonly notations?: ReadonlyMap<string, Notation>;
-  readonly rows: AsyncIterable<Row>;
+  readonly rows: Batches<Row>;
 }
 
 export interface Row {
@@ -28,6 +28,9 @@ export interface GridRow {
   readonly cells: readonly (string | number | boolean | { readonly fault: string })[];
   readonly fault?: string;
 }
+
+/** Items that are at hand travel together, since waiting for each costs more than judging it. A batch may be empty. */
+export type Batches<T> = AsyncIterable<readonly T[]>;
 
 export type Chunks = AsyncIterable<string>;
 
@@ -58,6 +61,17 @@ export async function peek<T>(
     (await iterator.return?.()) ?? { done: true, value: undefined };
 
   return { first, all: { [Symbol.asyncIterator]: () => ({ next, return: stop }) } };
+}
+
+/** As `peek`, for the items in batches. Where a batch ends makes no difference to `first`. */
+export async function peekInto<T>(
+  batches: Batches<T>,
+  isEnough: (item: T, count: number) => boolean,
+): Promise<{ first: T[]; all: Batches<T> }> {
+  const first: T[] = [];
+  const { all } = await peek(batches, (batch) => batch.some((item) => isEnough(item, first.push(item))));
+
+  return { first, all };
 }
 
 /** A table copied from Markdown brings its fences along. */

@@ -20,7 +20,9 @@ test("a CSV file gives the same cells and lines wherever its chunks end", async 
       const table = await textTable("t.csv", each(text.match(new RegExp(`.{1,${size}}`, "gs"))), ["a", "b"]);
 
       const read = [];
-      for await (const { line, cells, fault } of table.rows) read.push([line, fault, ...cells.values()]);
+      for await (const batch of table.rows) {
+        for (const { line, cells, fault } of batch) read.push([line, fault, ...cells.values()]);
+      }
 
       const lineOf = (index) => ["a,b", ...lines.slice(0, index), ""].join("\n").split("\n").length;
       expect(read).toEqual(rows.map((row, n) => [lineOf(n), undefined, ...row.map((value) => ({ value }))]));
@@ -62,7 +64,33 @@ test("work stays within its concurrency, and results keep their order", async ()
     return item;
   }
 
-  for await (const result of inOrder(each(items), 3, work)) results.push(result);
+  for await (const batch of inOrder(each([items.slice(0, 50), [], items.slice(50)]), 3, work))
+    results.push(...batch);
 
   expect([results, most]).toEqual([items, 3]);
 });
+
+test.for(["reading", "work", "waited-for work"])(
+  "when %s fails, all results before it are given once, in order",
+  async (failing) => {
+    async function* batches() {
+      yield [0, 1, 2, 3, 4, 5, 6];
+      if (failing === "reading") throw new Error("broken");
+      yield [7, 8];
+    }
+
+    function work(item) {
+      if (item !== 7) return item % 3 === 1 ? tick(item) : item;
+      if (failing === "work") throw new Error("broken");
+      return Promise.reject(new Error("broken"));
+    }
+
+    const results = [];
+    const reading = async () => {
+      for await (const batch of inOrder(batches(), 2, work)) results.push(...batch);
+    };
+
+    await expect(reading()).rejects.toThrow("broken");
+    expect(results).toEqual([0, 1, 2, 3, 4, 5, 6]);
+  },
+);

@@ -12,7 +12,7 @@ import { openWorkbook, type Relation, type Workbook } from "./workbook.ts";
 interface Sheet {
   readonly name: string;
   readonly isHidden: boolean;
-  rows(): Promise<AsyncGenerator<GridRow>>;
+  rows(): Promise<AsyncGenerator<GridRow[]>>;
 }
 
 export function xlsxTable(path: string, names: readonly string[], sheet: string | undefined): Promise<Table> {
@@ -25,7 +25,7 @@ async function* rowsOf(
   path: string,
   names: readonly string[],
   wanted: string | undefined,
-): AsyncGenerator<GridRow> {
+): AsyncGenerator<GridRow[]> {
   const file = basename(path);
   let book: Workbook | undefined;
 
@@ -134,8 +134,8 @@ async function bestSheet(
 async function firstRowsOf(sheet: Sheet): Promise<GridRow[]> {
   const rows: GridRow[] = [];
 
-  for await (const row of await sheet.rows()) {
-    if (rows.push(row) >= maxPreamble) break;
+  for await (const batch of await sheet.rows()) {
+    if (rows.push(...batch) >= maxPreamble) break;
   }
 
   return rows;
