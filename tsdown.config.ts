@@ -27,7 +27,7 @@ const chunks = {
     "zod/v4/(?!mini).*/[a-z-]+",
   ],
   cards: ["verifiers/card/load", "verifiers/card/link"],
-  verify: ["cli/verify", "cli/verify-rows", "verifiers/tables/json-lines"],
+  verify: ["cli/verify-shortcut", "cli/verify-rows", "verifiers/tables/json-lines"],
 };
 
 /**

@@ -15,7 +15,12 @@ process.on("uncaughtException", (error) => {
 process.exitCode = exitCodes.failed;
 
 async function perform(args: string[]): Promise<number> {
-  return shortcut(call, args) ?? (await import("./program.ts")).dispatch(call, args);
+  const answer =
+    args[0] === "verify"
+      ? (await import("./verify-shortcut.ts")).verifyShortcut(call, args.slice(1))
+      : shortcut(call, args);
+
+  return answer ?? (await import("./program.ts")).dispatch(call, args);
 }
 
 async function main(): Promise<number> {

@@ -1,5 +1,6 @@
 import { messageOf, ProvisoError } from "../core/error.ts";
 import { type CardOptions, verifyCard } from "../project/verify-card.ts";
+import type { DatasetOptions } from "../project/verify-dataset.ts";
 import type { VerdictName } from "../project/verify-views.ts";
 import { type ExitCode, exitCodes } from "./command.ts";
 import type { Invocation } from "./invocation.ts";
@@ -12,8 +13,27 @@ export const verdictCodes: Readonly<Record<VerdictName, ExitCode>> = {
   inconclusive: exitCodes.uncertain,
 };
 
+type VerifyOptions = Partial<Omit<DatasetOptions, "dir">> & { readonly junit?: string };
+
+export function answerVerify(
+  call: Invocation,
+  card: string,
+  { junit, dataset, ...rest }: VerifyOptions,
+): Promise<ExitCode> {
+  const options = { ...rest, dir: call.path() };
+
+  checkOutput(call, junit, [card, dataset, ...Object.values(options.files ?? {})]);
+
+  return withJunit(junit && call.path(junit), async (report) => {
+    if (!dataset) return verifyOnce(call, card, options, report);
+
+    const { verifyRows } = await import("./verify-rows.ts");
+    return verifyRows(call, card, { ...options, dataset }, report);
+  });
+}
+
 /** Whatever stops the work, the JUnit report is complete XML that says so. */
-export async function withJunit(
+async function withJunit(
   path: string | undefined,
   work: (junit: JunitFile | undefined) => Promise<ExitCode>,
 ): Promise<ExitCode> {
@@ -29,7 +49,7 @@ export async function withJunit(
   }
 }
 
-export async function verifyOnce(
+async function verifyOnce(
   call: Invocation,
   card: string,
   options: CardOptions,

@@ -59,9 +59,9 @@ function judge({ verifier, host }: ReadyCard, table: Cases, given: Row, row: num
 
   return onceThere(table.evidenceOf(given), (evidence): Soon<CaseView> => {
     if ("value" in evidence) {
-      return onceThere(conclude(verifier, evidence.value, host), (conclusion) =>
-        caseOf(row, line, conclusion),
-      );
+      const concluded = conclude({ verifier, evidence: evidence.value, host, isTerse: true });
+
+      return onceThere(concluded, (conclusion) => caseOf(row, line, conclusion));
     }
 
     return {

@@ -51,17 +51,8 @@ export const verify: Definition<CardFlags & { dataset?: string; junit?: string }
       );
     }
 
-    const { checkOutput, verifyOnce, withJunit } = await import("../verify.ts");
-    const options = { dir: call.path(), files: input, routes: route };
-
-    checkOutput(call, junit, [card, dataset, ...Object.values(input ?? {})]);
-
-    return withJunit(junit && call.path(junit), async (report) => {
-      if (!dataset) return verifyOnce(call, card, options, report);
-
-      const { verifyRows } = await import("../verify-rows.ts");
-      return verifyRows(call, card, { ...options, dataset, concurrency, sheet }, report);
-    });
+    const { answerVerify } = await import("../verify.ts");
+    return answerVerify(call, card, { files: input, routes: route, dataset, concurrency, sheet, junit });
   },
 };
 

@@ -4,57 +4,62 @@ import { listed } from "../../core/words.ts";
 const name = z.string().min(1);
 const alpha = z.number().gt(0).lt(1);
 
-const cardRef = z.strictObject({
-  kind: name,
-  name,
-  version: name,
-  space: name.optional(),
-  uid: name.optional(),
-});
-
-const signal = z.discriminatedUnion("kind", [
+const cardRef = () =>
   z.strictObject({
-    kind: z.literal("Distribution"),
-    baseline_ref: z.union([name, cardRef]),
-    features: z.array(name).min(1),
-  }),
-  z.strictObject({ kind: z.literal("Metric"), name }),
-]);
+    kind: name,
+    name,
+    version: name,
+    space: name.optional(),
+    uid: name.optional(),
+  });
 
-const psi = z.strictObject({
-  kind: z.literal("Psi"),
-  binning_strategy: z.strictObject({
-    kind: z.enum(["EqualWidth", "Quantile"]),
-    n_bins: z.int().min(2).max(1000),
-  }),
-  threshold: z.discriminatedUnion("kind", [
-    z.strictObject({ kind: z.literal("Fixed"), value: z.number().min(0) }),
-    z.strictObject({ kind: z.literal("ChiSquare"), alpha }),
-    z.strictObject({ kind: z.literal("Normal"), alpha }),
+const signal = z.lazy(() =>
+  z.discriminatedUnion("kind", [
+    z.strictObject({
+      kind: z.literal("Distribution"),
+      baseline_ref: z.union([name, cardRef()]),
+      features: z.array(name).min(1),
+    }),
+    z.strictObject({ kind: z.literal("Metric"), name }),
   ]),
-  categorical_features: z.array(name).optional(),
-});
+);
 
-const spc = z.strictObject({ kind: z.literal("Spc"), sample_size: z.int().min(2) });
+const psi = () =>
+  z.strictObject({
+    kind: z.literal("Psi"),
+    binning_strategy: z.strictObject({
+      kind: z.enum(["EqualWidth", "Quantile"]),
+      n_bins: z.int().min(2).max(1000),
+    }),
+    threshold: z.discriminatedUnion("kind", [
+      z.strictObject({ kind: z.literal("Fixed"), value: z.number().min(0) }),
+      z.strictObject({ kind: z.literal("ChiSquare"), alpha }),
+      z.strictObject({ kind: z.literal("Normal"), alpha }),
+    ]),
+    categorical_features: z.array(name).optional(),
+  });
 
-const custom = z.strictObject({
-  kind: z.literal("Custom"),
-  metric_name: name,
-  baseline_value: z.number(),
-  alert_threshold: z.number().min(0),
-});
+const spc = () => z.strictObject({ kind: z.literal("Spc"), sample_size: z.int().min(2) });
+
+const custom = () =>
+  z.strictObject({
+    kind: z.literal("Custom"),
+    metric_name: name,
+    baseline_value: z.number(),
+    alert_threshold: z.number().min(0),
+  });
 
 /** The members of a drift check besides `kind` and `on`, to be spread into its object. */
 export const driftCheckShape = {
   method: z.enum(["Psi", "Spc", "Custom"]),
   signal,
   condition: z.strictObject({ kind: z.literal("Statistical") }),
-  profile: z.discriminatedUnion("kind", [psi, spc, custom]),
+  profile: z.lazy(() => z.discriminatedUnion("kind", [psi(), spc(), custom()])),
 };
 
 export type DriftCheck = z.infer<z.ZodObject<typeof driftCheckShape>>;
-export type PsiProfile = z.infer<typeof psi>;
-export type CustomProfile = z.infer<typeof custom>;
+export type PsiProfile = z.infer<ReturnType<typeof psi>>;
+export type CustomProfile = z.infer<ReturnType<typeof custom>>;
 
 /** Why the members of `check` disagree with each other, or with the `features` of its slot. */
 export function driftFault(check: DriftCheck, features: readonly string[]): string | undefined {

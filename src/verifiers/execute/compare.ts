@@ -1,16 +1,7 @@
 import type { Json } from "../../core/json.ts";
 import type { Comparison } from "../card/verifier.ts";
-import { prepare } from "../operators/compare.ts";
-import type { VerdictName } from "../result.ts";
+import { type Compared, type Comparer, prepare } from "../operators/compare.ts";
 import type { Soon } from "./soon.ts";
-
-export interface Compared {
-  readonly outcome: VerdictName;
-  readonly reason: string;
-  readonly actual: Json;
-}
-
-type Comparer = (actual: Json) => Compared;
 
 const prepared = new WeakMap<Comparison, Comparer>();
 
@@ -33,7 +24,7 @@ export function compareEach(compare: Comparer, actual: Json, path: string): Comp
   let failures = 0;
 
   for (const [index, item] of actual.entries()) {
-    const { outcome, reason } = compare(item);
+    const { outcome, reason } = compare(item, true);
     if (outcome === "inconclusive") return { outcome, reason: `item ${index}: ${reason}`, actual };
     if (outcome === "passed") continue;
 

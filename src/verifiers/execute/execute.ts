@@ -26,7 +26,12 @@ export async function execute(
   evidence: ReadonlyMap<string, Evidence>,
   host: Host,
 ): Promise<Outcome> {
-  const { verdict, requirements, steps, usage } = await conclude(verifier, evidence, host);
+  const { verdict, requirements, steps, usage } = await conclude({
+    verifier,
+    evidence,
+    host,
+    isTerse: false,
+  });
 
   return {
     verdict,
@@ -38,12 +43,21 @@ export async function execute(
 }
 
 /** As `execute`, but a card of assertions alone is answered at once. */
-export function conclude(
-  verifier: Verifier,
-  evidence: ReadonlyMap<string, Evidence>,
-  host: Host,
-): Soon<Conclusion> {
-  const execution: Execution = { verifier, evidence, host, steps: new Map(), judged: new Map(), usage: [] };
+export function conclude({
+  verifier,
+  evidence,
+  host,
+  isTerse,
+}: Omit<Execution, "steps" | "judged" | "usage">): Soon<Conclusion> {
+  const execution: Execution = {
+    verifier,
+    evidence,
+    host,
+    isTerse,
+    steps: new Map(),
+    judged: new Map(),
+    usage: [],
+  };
 
   return onceThere(verifier.stages.length > 0 ? runStages(execution) : noStages, (staged) => {
     const judged = fewAtOnce(verifier.requirements, (requirement) => judge(execution, requirement));

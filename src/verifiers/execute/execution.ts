@@ -9,6 +9,8 @@ export interface Execution {
   readonly verifier: Verifier;
   readonly evidence: ReadonlyMap<string, Evidence>;
   readonly host: Host;
+  /** Whether nobody will read why a requirement at the top level passed. */
+  readonly isTerse: boolean;
   readonly steps: Map<string, Ended>;
   readonly judged: Map<string, RequirementResult>;
   readonly usage: ModelUsage[];

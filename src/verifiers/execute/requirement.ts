@@ -2,14 +2,15 @@ import type { Json } from "../../core/json.ts";
 import { pathsReadBy } from "../card/reads.ts";
 import type { AgentCall, Check, CodeCall, Requirement } from "../card/verifier.ts";
 import type { Got, Samples } from "../evidence.ts";
+import type { Compared } from "../operators/compare.ts";
 import type { RequirementResult } from "../result.ts";
 import { attempted } from "./attempts.ts";
 import { provenanceOf, ready } from "./call.ts";
 import { captured } from "./capture.ts";
-import { type Compared, compareEach, comparerFor } from "./compare.ts";
+import { compareEach, comparerFor } from "./compare.ts";
 import { type Execution, type Gap, gravest, inconclusive } from "./execution.ts";
 import { evidenceIn, read } from "./read.ts";
-import { onceThere, type Soon } from "./soon.ts";
+import type { Soon } from "./soon.ts";
 
 type Finding = Pick<
   RequirementResult,
@@ -27,10 +28,11 @@ export function judge(
   step?: string,
 ): Soon<RequirementResult> {
   const gap = step === undefined ? undefined : gapUnder(execution, requirement, step);
+  const found = gap ?? find(execution, requirement, execution.isTerse && step === undefined);
 
-  return onceThere(gap ?? find(execution, requirement), (found) =>
-    record(execution, requirement, step, found),
-  );
+  return found instanceof Promise
+    ? found.then((late) => record(execution, requirement, step, late))
+    : record(execution, requirement, step, found);
 }
 
 function record(
@@ -54,7 +56,7 @@ function record(
   result.check = written;
   if (provenance) result.provenance = provenance;
 
-  execution.judged.set(id, result as RequirementResult);
+  if (step !== undefined) execution.judged.set(id, result as RequirementResult);
   return result as RequirementResult;
 }
 
@@ -71,12 +73,12 @@ function gapUnder(execution: Execution, { check }: Requirement, step: string): G
   ]);
 }
 
-function find(execution: Execution, requirement: Requirement): Soon<Finding | Gap> {
+function find(execution: Execution, requirement: Requirement, isTerse: boolean): Soon<Finding | Gap> {
   const { check } = requirement;
 
   switch (check.kind) {
     case "assert":
-      return findByAssertion(execution, check, requirement);
+      return findByAssertion(execution, check, requirement, isTerse);
     case "trace":
       return findInTrace(execution, check);
     case "drift":
@@ -91,15 +93,19 @@ function findByAssertion(
   execution: Execution,
   check: Of<"assert">,
   requirement: Requirement,
+  isTerse: boolean,
 ): Soon<Finding | Gap> {
   const found = read(execution, check.path, requirement);
   if ("gap" in found) return found;
 
-  return onceThere(comparerFor(check), (compare) => {
-    const compared = check.each ? compareEach(compare, found.value, check.path.text) : compare(found.value);
+  const compare = comparerFor(check);
+  if (compare instanceof Promise)
+    return compare.then(() => findByAssertion(execution, check, requirement, isTerse));
 
-    return discreet(execution, compared, check.path.text);
-  });
+  const { text } = check.path;
+  const compared = check.each ? compareEach(compare, found.value, text) : compare(found.value, isTerse);
+
+  return discreet(execution, compared, text);
 }
 
 async function findInTrace(execution: Execution, check: Of<"trace">): Promise<Finding | Gap> {

@@ -14,6 +14,9 @@ export interface Compared {
   readonly actual: Json;
 }
 
+/** With `isTerse`, a pass comes without a reason: to quote the value costs more than to compare it. */
+export type Comparer = (actual: Json, isTerse?: boolean) => Compared;
+
 /**
  * Does once all that depends only on the card. The comparison never throws.
  * With `conceal`, reasons do not quote the value, for cards that hash or redact it.
@@ -22,7 +25,7 @@ export async function prepare(
   operator: Operator,
   expected: Json,
   options: { conceal?: boolean } = {},
-): Promise<(actual: Json) => Compared> {
+): Promise<Comparer> {
   const name = typeof operator === "string" ? operator : operator.kind;
   const show = options.conceal ? () => "the value" : preview;
 
@@ -42,13 +45,13 @@ export async function prepare(
       },
   );
 
-  return (actual) => {
+  return (actual, isTerse) => {
     try {
       const { holds, says, measured } = rule(actual);
 
       return {
         outcome: holds ? "passed" : "failed",
-        reason: `${show(actual)} ${says}`,
+        reason: holds && isTerse ? "" : `${show(actual)} ${says}`,
         actual: measured ?? actual,
       };
     } catch (error) {

@@ -27,9 +27,13 @@ function card<Kind extends string, Spec extends z.ZodType>(kind: Kind, spec: Spe
 
 const description = z.string().optional();
 
+/** To build a schema takes longer than to check a card by it, so the parts that most cards lack are lazy. */
 export const cardSchema = z.discriminatedUnion("kind", [
   card("Verifier", verifierSpec),
-  card("Agent", agentSpec.extend({ verified_by: verifiedBy })),
+  card(
+    "Agent",
+    z.lazy(() => agentSpec.unwrap().extend({ verified_by: verifiedBy })),
+  ),
   card("Prompt", promptSpec),
   card("Data", z.strictObject({ path: filePath, description })),
   card("Artifact", z.strictObject({ files: z.array(filePath).min(1).max(1000), description })),

@@ -64,19 +64,21 @@ const check = z.discriminatedUnion("kind", [
 const requirement = z.strictObject({ id, statement: z.string().min(1), check }).meta({ id: "requirement" });
 const requirements = z.array(requirement).max(10_000).optional();
 
-const step = z.strictObject({
-  id,
-  action: z.discriminatedUnion("kind", [
-    z.strictObject({ kind: z.literal("extract"), from: path }),
-    agentCall,
-    codeCall,
-  ]),
-  depends_on: z.array(id).optional(),
-  when: z.strictObject({ path, ...comparison }).optional(),
-  requirements,
-  timeout_seconds: z.number().meta({ exclusiveMinimum: 0, maximum: 86_400 }).optional(),
-  retries: z.int().meta({ minimum: 0, maximum: 5 }).optional(),
-});
+const step = z.lazy(() =>
+  z.strictObject({
+    id,
+    action: z.discriminatedUnion("kind", [
+      z.strictObject({ kind: z.literal("extract"), from: path }),
+      agentCall,
+      codeCall,
+    ]),
+    depends_on: z.array(id).optional(),
+    when: z.strictObject({ path, ...comparison }).optional(),
+    requirements,
+    timeout_seconds: z.number().meta({ exclusiveMinimum: 0, maximum: 86_400 }).optional(),
+    retries: z.int().meta({ minimum: 0, maximum: 5 }).optional(),
+  }),
+);
 
 const threshold = z.number().meta({ exclusiveMinimum: 0, maximum: 1 });
 
