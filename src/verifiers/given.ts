@@ -9,7 +9,9 @@ import type { Evidence, Got, Media } from "./evidence.ts";
 import { formatOfFile, type MediaFormat } from "./formats.ts";
 import { compileSchema } from "./json-schema.ts";
 import { jsonFromText, notJsonFault } from "./json-value.ts";
+import { repeatedKeyFault } from "./repeated-key.ts";
 import type { Declaration } from "./result.ts";
+import { textOf } from "./tables/text.ts";
 
 const mebibyte = 2 ** 20;
 
@@ -62,14 +64,14 @@ export async function evidenceFromFile(verifier: Verifier, name: string, path: s
   const limit = Math.min(maxFileBytes, (slot.type === "media" && slot.maxBytes) || maxFileBytes);
   const bytes = await readWithin(limit, name, path);
 
-  if (slot.type === "json" || slot.type === "group") {
-    const got = await valueIn(bytes, format);
-    if ("fault" in got) throw invalid(`${path}, given for ${name}, ${got.fault}.`);
+  if (slot.type !== "json" && slot.type !== "group") return evidenceOf(slot, mediaOf(path, format, bytes));
 
-    return evidenceFromValue(verifier, name, got.value);
-  }
+  const got = valueIn(bytes, format);
+  if ("fault" in got) throw invalid(`${path}, given for ${name}, ${got.fault}.`);
+  if (!got.ambiguity) return evidenceFromValue(verifier, name, got.value);
 
-  return evidenceOf(slot, { format, sha256: hash("sha256", bytes, "hex"), bytes, filename: basename(path) });
+  const declaration = declarationOf(mediaOf(path, format, bytes));
+  return { kind: "unusable", reason: `${basename(path)} ${got.ambiguity}`, declaration };
 }
 
 /** Refuses the evidence of one execution if its files are too large together. */
@@ -127,15 +129,25 @@ export function whyUnreadable(error: unknown): string {
   return code === "EISDIR" ? "is a folder. Name a file" : `cannot be read: ${messageOf(error)}`;
 }
 
-async function valueIn(bytes: Uint8Array, format: MediaFormat): Promise<Got<Json>> {
-  const text = (await import("./tables/text.ts")).textOf(bytes);
+function valueIn(bytes: Uint8Array, format: MediaFormat): Got<Json> & { readonly ambiguity?: string } {
+  const text = textOf(bytes);
+  if ("fault" in text || format !== "json") return text;
 
-  return "fault" in text || format !== "json" ? text : jsonFromText(text.value);
+  const json = jsonFromText(text.value);
+  return "fault" in json ? json : { ...json, ambiguity: repeatedKeyFault(text.value) };
+}
+
+function mediaOf(path: string, format: MediaFormat, bytes: Uint8Array): Media {
+  return { format, sha256: hash("sha256", bytes, "hex"), bytes, filename: basename(path) };
+}
+
+function declarationOf({ sha256, format, bytes, filename = "" }: Media): Declaration {
+  return { kind: "file", sha256, size_bytes: bytes.length, format, filename };
 }
 
 async function evidenceOf(slot: Slot, media: Media): Promise<Evidence> {
-  const { sha256, format, bytes, filename = "" } = media;
-  const declaration: Declaration = { kind: "file", sha256, size_bytes: bytes.length, format, filename };
+  const { bytes, filename = "" } = media;
+  const declaration = declarationOf(media);
   const unusable = (reason: string): Evidence => ({ kind: "unusable", reason, declaration });
 
   if (slot.type === "media") {
@@ -143,7 +155,7 @@ async function evidenceOf(slot: Slot, media: Media): Promise<Evidence> {
     return fault ? unusable(fault) : { kind: "media", ...media, declaration };
   }
 
-  const text = (await import("./tables/text.ts")).textOf(bytes);
+  const text = textOf(bytes);
   if ("fault" in text) return unusable(`${filename} ${text.fault}`);
 
   if (slot.type === "samples") {

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe } from "vitest";
+import { describe, expect } from "vitest";
 import { type Scratch, test } from "../support/project.ts";
 import { assertion, cardOf, elementsOf, typedSlot, workbookOf } from "./cards.ts";
 
@@ -19,6 +19,54 @@ const judge = (project: Scratch, file: string, ...more: string[]) =>
 
 const valuesOf = ({ cases }) =>
   cases.map(({ reason, requirements }) => reason ?? requirements.map(({ actual }) => actual));
+
+describe.concurrent("a row of totals", () => {
+  const above = "name;total\nAcme;60,1\nGlobex;70,2\n";
+  const unsure = expect.stringMatching(/the last row says "Total".*Remove it, or move it up/);
+
+  test.for([
+    ["is left out at the foot of a CSV file", "a.csv", `${above}\nGrand total:;130,3\n\n`, []],
+    [
+      "is left out at the foot of a sheet",
+      "a.xlsx",
+      workbookOf({
+        S: [
+          ["name", "total"],
+          ["Acme", 60.1],
+          ["Globex", 70.2],
+          ["TOTAL", 130.3],
+        ],
+      }),
+      [],
+    ],
+    ["is inconclusive if it does not add up", "a.csv", `${above}Total;50\n`, [unsure]],
+    ["is a case if rows follow it", "a.csv", `${above}Total;130,3\nInitech;5\n`, ["failed", "passed"]],
+    ["is a case if it has another name", "a.csv", `${above}Total Care;130,3\n`, ["failed"]],
+  ] as const)("%s", async ([, file, content, rest], { scratch, expect }) => {
+    const { json } = await judge(scratch({ "card.yaml": small, [file]: content }), file);
+
+    expect(json.cases.map(({ reason, verdict }) => reason ?? verdict)).toEqual(["passed", "passed", ...rest]);
+  });
+
+  test("is not skipped because one column happens to add up", async ({ scratch, expect }) => {
+    const card = cardOf(
+      { items: typedSlot("number"), ...small.spec.inputs },
+      { small: assertion("inputs.total", "less_than", 100) },
+    );
+    const project = scratch({
+      "card.yaml": card,
+      "a.csv": "name,items,total\nAcme,1,5\nGlobex,2,5\nTotal,3,500\n",
+    });
+
+    expect((await judge(project, "a.csv")).json.cases[2].reason).toEqual(unsure);
+  });
+
+  test("cannot be told from a second case of the same amount", async ({ scratch, expect }) => {
+    const project = scratch({ "card.yaml": small, "a.csv": "name,total\nAcme,5\nTotal,5\n" });
+
+    expect((await judge(project, "a.csv")).json.cases[1].reason).toEqual(unsure);
+  });
+});
 
 describe.concurrent("proviso verify --dataset", () => {
   test.for([

@@ -1,5 +1,6 @@
 import type { Json } from "../../core/json.ts";
 import { isTooDeep, maxJsonDepth } from "../../core/json-depth.ts";
+import { repeatedKeyFault } from "../repeated-key.ts";
 import type { Extraction } from "./extraction.ts";
 import { textOf } from "./text.ts";
 import { Unreadable } from "./unreadable.ts";
@@ -10,6 +11,9 @@ export function extractJson(bytes: Uint8Array): Extraction {
 
   const value = JSON.parse(text) as Json;
   checkStorable(value);
+
+  const repeated = repeatedKeyFault(text);
+  if (repeated) throw new Unreadable(`the JSON ${repeated}`);
 
   return { format: "json", value };
 }

@@ -24,7 +24,7 @@ export interface Cases extends Table {
 }
 
 /** A slot that the rows fill. */
-interface Column {
+interface Filled {
   readonly name: string;
   readonly types: Types;
   admit(value: Json): Soon<Evidence>;
@@ -48,13 +48,13 @@ export async function openCases(verifier: Verifier, source: Source): Promise<Cas
   const columns = await Promise.all(
     [...verifier.slots]
       .filter(([name]) => table.columns.has(name) || (!table.notations && !shared.has(name)))
-      .map(([name, slot]) => columnOf(verifier, name, slot, dirname(path))),
+      .map(([name, slot]) => filledOf(verifier, name, slot, dirname(path))),
   );
 
   /** Fills the slots from the column at `start` on. Only a file makes it wait. */
   function fill(evidence: Map<string, Evidence>, row: Row, start: number): Soon<Got<typeof evidence>> {
     for (let place = start; place < columns.length; place++) {
-      const { name, types, admit } = columns[place] as Column;
+      const { name, types, admit } = columns[place] as Filled;
 
       const got = valueFor(row.cells.get(name), types, table, name);
       if (!got) continue;
@@ -88,7 +88,7 @@ export async function openCases(verifier: Verifier, source: Source): Promise<Cas
   return { ...table, rows: all, evidenceOf };
 }
 
-async function columnOf(verifier: Verifier, name: string, slot: Slot, folder: string): Promise<Column> {
+async function filledOf(verifier: Verifier, name: string, slot: Slot, folder: string): Promise<Filled> {
   const types = cellTypesOf(slot);
   if (slot.type === "json" || slot.type === "group")
     return { name, types, admit: await admissionTo(verifier, name) };

@@ -2,7 +2,17 @@ import type { Json } from "../../core/json.ts";
 import type { Got } from "../evidence.ts";
 import { findHeader, maxPreamble, placesOf } from "./header.ts";
 import { type Notation, notationOf } from "./number.ts";
-import { type Batches, type GridRow, isFence, peekInto, type Row, type Table, tableFault } from "./table.ts";
+import {
+  type Batches,
+  type Column,
+  type GridRow,
+  isFence,
+  peekInto,
+  type Row,
+  type Table,
+  tableFault,
+} from "./table.ts";
+import { withoutTotals } from "./totals.ts";
 
 /** How far to read ahead for the way that each column writes its numbers. */
 const lookahead = { rows: 1000, characters: 2 ** 22 };
@@ -31,16 +41,16 @@ export async function tableOfGrid(grid: Grid, names: readonly string[]): Promise
   const columns = columnsOf(grid.name, titles, names);
   const body = first.slice(index + 1);
 
-  const notations = [...columns].map(([name, place]): [string, Notation] => {
+  const wanted = [...columns].map(([name, place]): Column => {
     const texts = body.map(({ cells }) => cells[place]).filter((cell) => typeof cell === "string");
-    return [name, notationOf(texts, grid.notation)];
+    return { name, place, notation: notationOf(texts, grid.notation) };
   });
 
   return {
     columns: new Set(columns.keys()),
     headers: titles.filter(Boolean),
-    notations: new Map(notations),
-    rows: rowsBelow(first[index], all, columns, grid.isSeparated),
+    notations: new Map(wanted.map(({ name, notation }) => [name, notation])),
+    rows: rowsBelow(first[index], all, wanted, grid.isSeparated),
   };
 }
 
@@ -64,7 +74,7 @@ function columnsOf(file: string, titles: readonly string[], names: readonly stri
 async function* rowsBelow(
   header: GridRow | undefined,
   batches: Batches<GridRow>,
-  columns: ReadonlyMap<string, number>,
+  columns: readonly Column[],
   isSeparated: boolean,
 ): AsyncGenerator<Row[]> {
   if (!header) return;
@@ -87,7 +97,11 @@ async function* rowsBelow(
     fault: row.fault ?? (isSeparated ? overflowFault(row, width) : undefined),
   });
 
-  for await (const rows of batches) yield rows.filter(isData).map(named);
+  async function* data(): Batches<GridRow> {
+    for await (const rows of batches) yield rows.filter(isData);
+  }
+
+  for await (const rows of withoutTotals(data(), columns)) yield rows.map(named);
 }
 
 function overflowFault({ cells }: GridRow, width: number): string | undefined {
@@ -96,10 +110,10 @@ function overflowFault({ cells }: GridRow, width: number): string | undefined {
   return `the row has ${cells.length} cells, but the header has ${width}. Put quotes around a cell that holds the separator`;
 }
 
-function cellsOf(row: GridRow, columns: ReadonlyMap<string, number>, trim: boolean): Map<string, Got<Json>> {
+function cellsOf(row: GridRow, columns: readonly Column[], trim: boolean): Map<string, Got<Json>> {
   const cells = new Map<string, Got<Json>>();
 
-  for (const [name, place] of columns) {
+  for (const { name, place } of columns) {
     const cell = row.cells[place] ?? "";
 
     if (typeof cell === "object") cells.set(name, cell);

@@ -1,6 +1,7 @@
 import { isObject, type Json } from "../../core/json.ts";
 import type { Got } from "../evidence.ts";
 import { jsonFromText } from "../json-value.ts";
+import { repeatedKeyFault } from "../repeated-key.ts";
 import { placesOf } from "./header.ts";
 import { type Chunks, isFence, maxRowLength, peekInto, type Row, type Table, tableFault } from "./table.ts";
 
@@ -26,7 +27,11 @@ export async function jsonLinesTable(name: string, chunks: Chunks, names: readon
     return columns.size === names.length || count >= lookahead || characters > maxRowLength;
   });
 
-  if (first[0] && first.every(({ fault }) => fault) && columns.size < names.length) {
+  if (
+    first[0] &&
+    first.every(({ fault, keys }) => fault && keys.length === 0) &&
+    columns.size < names.length
+  ) {
     const { line, fault } = first[0];
     throw tableFault(name, `is not JSON Lines. At line ${line}, ${fault}. Write one object on each line`);
   }
@@ -74,7 +79,8 @@ async function* rowsOf(name: string, chunks: Chunks, names: readonly string[]): 
       cells.set(wanted, spellings ? { fault: `is given as both ${spellings}. Remove one` } : { value });
     });
 
-    return { line, cells, keys, length };
+    const repeated = repeatedKeyFault(text);
+    return { line, cells, keys, length, fault: repeated && `the row ${repeated}` };
   }
 
   for await (const chunk of chunks) {

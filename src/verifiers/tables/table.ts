@@ -29,6 +29,13 @@ export interface GridRow {
   readonly fault?: string;
 }
 
+/** A column that was asked for, in a CSV file or a sheet. */
+export interface Column {
+  readonly name: string;
+  readonly place: number;
+  readonly notation: Notation;
+}
+
 /** Items that are at hand travel together, since waiting for each costs more than judging it. A batch may be empty. */
 export type Batches<T> = AsyncIterable<readonly T[]>;
 

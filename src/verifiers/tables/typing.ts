@@ -1,6 +1,7 @@
 import { isObject, type Json, own } from "../../core/json.ts";
 import type { Got } from "../evidence.ts";
 import { jsonFromText } from "../json-value.ts";
+import { repeatedKeyFault } from "../repeated-key.ts";
 import { type Notation, numberFrom } from "./number.ts";
 import { quoted } from "./table.ts";
 
@@ -74,7 +75,11 @@ export function typed(cell: Json, types: Types, notation: Notation): Got<Json> {
   if (truth !== undefined) return { value: truth };
 
   const json = jsonFromText(text.trim());
-  if ("value" in json && types.has(typeOf(json.value))) return json;
+  if ("value" in json && types.has(typeOf(json.value))) {
+    const fault = repeatedKeyFault(text);
+    return fault ? { fault } : json;
+  }
+
   if (types.has("string")) return { value: text };
   if ("fault" in json && /^\s*[[{]/.test(text)) return json;
 

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { isObject, type Json, type JsonObject, parseJson } from "../../core/json.ts";
 import { listed } from "../../core/words.ts";
 import type { Got } from "../evidence.ts";
+import { repeatedKeyFault } from "../repeated-key.ts";
 import { listOf, Malformed, spanOf } from "./span.ts";
 
 const maxSpans = 10_000;
@@ -10,6 +11,9 @@ const maxSpans = 10_000;
 export function traceFromOtlp(text: string, traceId?: string): Got<JsonObject> {
   const read = spansOfText(text.trim());
   if ("fault" in read) return read;
+
+  const repeated = repeatedKeyFault(text);
+  if (repeated) return { fault: `the file ${repeated}` };
 
   const ids = [...new Set(read.value.map((span) => String(span.trace_id)))];
   const id = traceId?.toLowerCase() ?? ids[0];

@@ -1,0 +1,93 @@
+import { type Notation, numberFrom } from "./number.ts";
+import { type Batches, type Column, type GridRow, quoted } from "./table.ts";
+
+type Cell = GridRow["cells"][number];
+
+interface Summed extends Column {
+  sum: number;
+  count: number;
+}
+
+const label =
+  /^\s*(?:(?:grand )?totals?|sum|summe|gesamt(?:summe|ergebnis)?|total général|totale|totaal)\s*:?\s*$/i;
+
+/**
+ * Leaves out a last row of totals. A customer may be called Total too, and to drop a case is to pass it.
+ * So the row's figures must show what it is, or else it gets a fault.
+ */
+export async function* withoutTotals(
+  batches: Batches<GridRow>,
+  wanted: readonly Column[],
+): AsyncGenerator<GridRow[]> {
+  const columns = wanted.map((column): Summed => ({ ...column, sum: 0, count: 0 }));
+  let suspect: GridRow | undefined;
+
+  function counted(row: GridRow): GridRow {
+    for (const column of columns) {
+      const figure = figureIn(row.cells[column.place], column.notation);
+      if (figure === undefined) continue;
+
+      column.sum += figure;
+      column.count++;
+    }
+
+    return row;
+  }
+
+  for await (const batch of batches) {
+    const rows: GridRow[] = [];
+
+    for (const row of batch) {
+      if (suspect) rows.push(counted(suspect));
+
+      suspect = looksLikeTotals(row) ? row : undefined;
+      if (!suspect) rows.push(counted(row));
+    }
+
+    yield rows;
+  }
+
+  if (!suspect) return;
+
+  const { line, cells } = suspect;
+  if (addsUp(cells, columns)) return;
+
+  const fault = `the last row says ${quoted(String(cells.find(isFilled)))}, but is not shown to be the sum of those above. Remove it, or move it up if it is a case`;
+  yield [{ line, cells, fault }];
+}
+
+/** A label, and then figures alone. */
+function looksLikeTotals({ cells, fault }: GridRow): boolean {
+  const first = cells.find(isFilled);
+  if (fault || typeof first !== "string" || !label.test(first)) return false;
+
+  const rest = cells.filter(isFilled).slice(1);
+  return (
+    rest.length > 0 &&
+    rest.every((cell) => typeof cell === "number" || (typeof cell === "string" && /^\P{L}+$/u.test(cell)))
+  );
+}
+
+function isFilled(cell: Cell): boolean {
+  return typeof cell !== "string" || cell.trim() !== "";
+}
+
+function figureIn(cell: Cell | undefined, notation: Notation): number | undefined {
+  if (typeof cell !== "string") return typeof cell === "number" ? cell : undefined;
+
+  const got = numberFrom(cell, notation);
+  return got && "value" in got ? got.value : undefined;
+}
+
+/** Each figure must be its column's sum. A zero shows nothing, and neither does a sum of one. */
+function addsUp(cells: readonly Cell[], columns: readonly Summed[]): boolean {
+  const stated = columns.flatMap(({ place, notation, sum, count }) => {
+    const figure = figureIn(cells[place], notation);
+    return figure === undefined ? [] : [{ figure, sum, count }];
+  });
+
+  return (
+    stated.every(({ figure, sum }) => Math.abs(figure - sum) <= Math.abs(figure) * 1e-9) &&
+    stated.some(({ figure, count }) => figure !== 0 && count > 1)
+  );
+}
