@@ -11,6 +11,8 @@ import { keyOfTask, type StrategyFact } from "./strategy.ts";
 export type ProjectFact =
   | { readonly type: "plan_authorized"; readonly plan: Digest; readonly workflow: string }
   | { readonly type: "plan_revoked"; readonly plan: Digest }
+  /** The runs from before it came from an embedded store, in the folder that this runner holds. */
+  | { readonly type: "store_copied"; readonly runner: string }
   | ConsentGranted
   | ConsentRevoked
   | SharedBudgetFact
@@ -29,6 +31,8 @@ export interface ProjectState {
   readonly limits: Map<string, LimitChange>;
   /** For each task kind and step, the last adoption or revocation. */
   readonly strategies: Map<string, StrategyFact & Envelope>;
+  /** The runner that holds the runs which name none. */
+  copiedBy: string | undefined;
 }
 
 export function emptyProject(): ProjectState {
@@ -39,6 +43,7 @@ export function emptyProject(): ProjectState {
     book: new Book(),
     limits: new Map(),
     strategies: new Map(),
+    copiedBy: undefined,
   };
 }
 
@@ -47,6 +52,9 @@ export function applyToProject(state: ProjectState, event: ProjectEvent): void {
     case "plan_authorized":
     case "plan_revoked":
       state.plans.set(event.plan, event);
+      return;
+    case "store_copied":
+      state.copiedBy = event.runner;
       return;
     case "consent_granted":
     case "consent_revoked":
