@@ -6,7 +6,7 @@ import { ProvisoError } from "../core/error.ts";
 import { own } from "../core/json.ts";
 import type { Site } from "../engine/drive.ts";
 import { type Masker, masker } from "../process/mask.ts";
-import { openSqliteStore } from "../store/sqlite/open.ts";
+import { openStore } from "../store/open.ts";
 import type { Store } from "../store/store.ts";
 import type { Files } from "../subjects/files.ts";
 import { workingTree } from "../subjects/working-tree.ts";
@@ -46,7 +46,7 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
   let opening: Promise<Store | undefined> = Promise.resolve(undefined);
 
   const open = (create: boolean): Promise<Store | undefined> => {
-    opening = opening.catch(() => undefined).then((store) => store ?? openSqliteStore(home, { create }));
+    opening = opening.catch(() => undefined).then((store) => store ?? openStore(home, env, { create }));
     return opening;
   };
 

@@ -1,5 +1,15 @@
-import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, promises, readdirSync } from "node:fs";
-import { dirname } from "node:path";
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  promises,
+  readdirSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
 import { digestOf } from "../core/digest.ts";
 import { failureOf } from "./failure.ts";
 
@@ -27,6 +37,15 @@ export function ensureFolder(folder: string): void {
 export function ensureDurableFolder(folder: string): void {
   ensureFolder(folder);
   syncFolder(dirname(folder));
+}
+
+/** A project's `.proviso` folder, which ignores itself in git. */
+export function ensureHome(home: string): void {
+  const ignore = join(home, ".gitignore");
+  if (statSync(ignore, { throwIfNoEntry: false })?.size) return;
+
+  ensureDurableFolder(home);
+  writeFileSync(ignore, "*\n");
 }
 
 export function namesIn(folder: string): string[] {

@@ -1,9 +1,9 @@
 import { closeSync, openSync, readFileSync, rmSync, statSync, writeSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { type Digest, digester, digestOf } from "../core/digest.ts";
 import { failureOf, guarded } from "./failure.ts";
-import { ensureFolder, piecesOf } from "./files.ts";
-import type { Blob, Spool } from "./store.ts";
+import { ensureFolder, fileNameOf, piecesOf, readPieces } from "./files.ts";
+import type { Blob, Blobs, Spool } from "./store.ts";
 
 /** Content up to this size travels in the commit. Larger content is kept outside the database. */
 export const inlineLimit = 256 * 1024;
@@ -11,8 +11,21 @@ export const inlineLimit = 256 * 1024;
 /** Moves a file of large content to its durable place. */
 export type Adopt = (path: string, digest: Digest) => Promise<void>;
 
+/** Spools lie in the project's own folder, whichever store takes their content in the end. */
+export function spoolsIn(folder: string, adopt: Adopt): Pick<Blobs, "spool" | "readSpool" | "salvage"> {
+  return {
+    spool: (name) => startSpool(spoolPath(folder, name), adopt),
+    readSpool: (name) => guarded(folder, () => readPieces(spoolPath(folder, name))),
+    salvage: (name) => guarded(folder, () => salvageSpool(spoolPath(folder, name), adopt)),
+  };
+}
+
+export function spoolPath(folder: string, name: string): string {
+  return join(folder, "spools", fileNameOf(name));
+}
+
 /** The file appears with the first byte, so a silent command costs nothing. */
-export function startSpool(path: string, adopt: Adopt): Spool {
+function startSpool(path: string, adopt: Adopt): Spool {
   const hash = digester();
   let descriptor: number | undefined;
   let size = 0;
@@ -56,7 +69,7 @@ export function startSpool(path: string, adopt: Adopt): Spool {
   };
 }
 
-export async function salvageSpool(path: string, adopt: Adopt): Promise<Blob | undefined> {
+async function salvageSpool(path: string, adopt: Adopt): Promise<Blob | undefined> {
   const size = statSync(path, { throwIfNoEntry: false })?.size;
   if (size === undefined) return undefined;
   if (size <= inlineLimit) return takeSmall(path);

@@ -1,5 +1,7 @@
 import type { Digest } from "../core/digest.ts";
+import type { JsonObject } from "../core/json.ts";
 import type { Head, Row } from "../journal/row.ts";
+import type { Postgres } from "./postgres/database.ts";
 
 /** Journals, blobs and locks. Every failure is a `ProvisoError` with a `STORE_` code. */
 export interface Store {
@@ -16,12 +18,36 @@ export interface Store {
   journals(): Promise<readonly string[]>;
   readonly blobs: Blobs;
   readonly locks: Locks;
+  /** Set if other machines use this store too. */
+  readonly shared?: Shared;
   close(): Promise<void>;
+}
+
+export interface Shared {
+  readonly database: Postgres;
+  /** Names this machine's copy of the project. No other copy has that name. */
+  runner(): string;
+  /** This process's lease, which is a new one once the last was lost. */
+  lease(): Promise<Lease>;
 }
 
 export interface Commit {
   readonly appends: readonly Append[];
   readonly blobs?: readonly Blob[];
+  /** Refuses the commit with `STORE_LEASE_LOST` unless the store still honours this. */
+  readonly lease?: Lease;
+  /** Queued if and only if the commit succeeds. Only a shared store has a queue. */
+  readonly jobs?: readonly Job[];
+}
+
+export interface Job {
+  readonly task: string;
+  readonly payload: JsonObject;
+  /** In milliseconds. The default is now. */
+  readonly at?: number;
+  /** Lower goes first. */
+  readonly priority?: number;
+  readonly flags?: readonly string[];
 }
 
 /** With no rows, it only demands that the journal is still at `after`. */
@@ -95,10 +121,29 @@ export interface Swept {
 /** Named locks that exclude other holders in this process and in others, and end with their process. */
 export interface Locks {
   /** `undefined` if another holds it. A passing `isHeld` never causes that. */
-  acquire(name: string): Promise<Lock | undefined>;
+  acquire(name: string, claim?: Claim): Promise<Lock | undefined>;
   isHeld(name: string): Promise<boolean>;
 }
 
+/** For a lock that guards work which may outlive its holder, on a machine that others cannot look at. */
+export interface Claim {
+  /** What the lock is taken for. */
+  readonly owner: string;
+  /** Asked about the last owner, if another machine held the lock. */
+  hasLetGo(owner: string): Promise<boolean>;
+}
+
 export interface Lock {
+  /** Set where a holder can lose the lock and live on, such as after a pause. */
+  readonly lease?: Lease;
   release(): Promise<void>;
+}
+
+/** A process's right to its locks and jobs, for as long as it keeps telling the database that it lives. */
+export interface Lease {
+  readonly id: string;
+  /** Aborted with a `STORE_LEASE_LOST` error. A lost lease never comes back. */
+  readonly lost: AbortSignal;
+  /** Answers without waiting, so that nothing can come between it and an effect. It errs towards no. */
+  holds(): boolean;
 }

@@ -3,16 +3,13 @@ import { promises, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Digest } from "../../core/digest.ts";
 import { ensureDurableFolder, ensureFolder, fileNameOf, syncFolder } from "../files.ts";
+import { spoolPath } from "../spools.ts";
 import type { Database } from "./database.ts";
 
 /** A digest may come from a damaged journal, so only a well-formed one is used as a name. */
 export function blobPath(folder: string, digest: Digest): string {
   const name = /^sha256:([0-9a-f]{64})$/.exec(digest)?.[1] ?? `invalid-${fileNameOf(digest)}`;
   return join(folder, "blobs", name);
-}
-
-export function spoolPath(folder: string, name: string): string {
-  return join(folder, "spools", fileNameOf(name));
 }
 
 /** Makes the file at `path` the durable content of `digest`. */

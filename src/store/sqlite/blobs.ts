@@ -2,11 +2,12 @@ import { statSync, utimesSync } from "node:fs";
 import type { Digest } from "../../core/digest.ts";
 import { failureOf, guarded } from "../failure.ts";
 import { readPieces } from "../files.ts";
-import { type Adopt, salvageSpool, startSpool } from "../spools.ts";
+import { graceMs } from "../leftovers.ts";
+import { type Adopt, spoolsIn } from "../spools.ts";
 import type { Blobs } from "../store.ts";
-import { adoptFile, blobPath, spoolPath } from "./blob-files.ts";
+import { adoptFile, blobPath } from "./blob-files.ts";
 import { type Database, textOf } from "./database.ts";
-import { graceMs, sweep } from "./sweep.ts";
+import { sweep } from "./sweep.ts";
 
 export function sqliteBlobs(database: Database, folder: string): Blobs {
   const adopt: Adopt = (path, digest) => adoptFile(database, folder, path, digest);
@@ -14,9 +15,7 @@ export function sqliteBlobs(database: Database, folder: string): Blobs {
   return {
     missing: (digests) => guarded(folder, () => missing(database, folder, digests)),
     read: (digest) => guarded(folder, () => read(database, folder, digest)),
-    spool: (name) => startSpool(spoolPath(folder, name), adopt),
-    readSpool: (name) => guarded(folder, () => readPieces(spoolPath(folder, name))),
-    salvage: (name) => guarded(folder, () => salvageSpool(spoolPath(folder, name), adopt)),
+    ...spoolsIn(folder, adopt),
     sweep: (keep, { dryRun }) => guarded(folder, () => sweep(database, folder, keep, dryRun)),
   };
 }

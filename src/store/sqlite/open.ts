@@ -1,8 +1,8 @@
-import { existsSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { failure, failureOf, guarded } from "../failure.ts";
-import { ensureDurableFolder } from "../files.ts";
+import { ensureHome } from "../files.ts";
 import type { Store } from "../store.ts";
 import { sqliteBlobs } from "./blobs.ts";
 import { commit } from "./commit.ts";
@@ -20,18 +20,12 @@ export function openSqliteStore(folder: string, options: { create: boolean }): P
     const path = join(home, "proviso.db");
     if (!statSync(path, { throwIfNoEntry: false })) {
       if (!options.create) return undefined;
-      ensureDurableFolder(home);
-      ignoreInGit(home);
+      ensureHome(home);
     }
 
     const database = await openPatiently(home, path, options.create);
     return database && storeOn(database, home);
   });
-}
-
-function ignoreInGit(folder: string): void {
-  const path = join(folder, ".gitignore");
-  if (!statSync(path, { throwIfNoEntry: false })?.size) writeFileSync(path, "*\n");
 }
 
 /** The switch to WAL ignores `busy_timeout`, so opening has a retry of its own. */

@@ -1,0 +1,47 @@
+import { type ErrorCode, messageOf, ProvisoError, systemCodeOf } from "../../core/error.ts";
+
+/** The SQLSTATE that `proviso.hold` raises. */
+export const leaseLostState = "PV001";
+
+const causes: readonly (readonly [RegExp, ErrorCode, string])[] = [
+  [/^53100$/, "STORE_FULL", "has no room left. Free some space on its server, and try again."],
+  [/^25006$/, "STORE_READ_ONLY", "is read-only. Point PROVISO_DATABASE_URL at the primary."],
+  [/^42501$/, "STORE_READ_ONLY", "does not let this user write. Make the user the database's owner."],
+  [/^28...$/, "STORE_UNAVAILABLE", "refused the login. Check the user and password in PROVISO_DATABASE_URL."],
+  [/^3D000$/, "STORE_UNAVAILABLE", "does not exist. Create it, for example with `createdb`."],
+  [/^(40001|40P01|55P03|57014)$/, "STORE_BUSY", "is kept busy by another process. Try again."],
+  [/^(XX...|23...|42P01|42703|42883)$/, "STORE_CORRUPT", "is damaged. Restore it from a backup."],
+];
+
+/** Whatever went wrong in the database, as an error with a `STORE_` code. */
+export function failureOf(error: unknown, place: string): ProvisoError {
+  if (error instanceof ProvisoError) return error;
+
+  const state = systemCodeOf(error) ?? "";
+  if (state === leaseLostState) return leaseLost();
+
+  const [, code, advice] = causes.find(([pattern]) => pattern.test(state)) ?? [
+    undefined,
+    "STORE_UNAVAILABLE",
+    "cannot be used. Check that it is up and that PROVISO_DATABASE_URL is right, and try again.",
+  ];
+
+  return new ProvisoError(code, `The database ${place} ${advice} (${messageOf(error) || state})`);
+}
+
+export function leaseLost(): ProvisoError {
+  return new ProvisoError(
+    "STORE_LEASE_LOST",
+    "This process was out of touch with the database for longer than its lease, so it writes and starts " +
+      "nothing more of the work that it had in hand. See where that stands with `proviso status`.",
+  );
+}
+
+/** A lost connection, a server on its way down or up, or a clash of two transactions. The driver's own errors have no code. */
+export function isPassing(error: unknown): boolean {
+  if (error instanceof ProvisoError || error instanceof TypeError) return false;
+
+  const state = systemCodeOf(error);
+
+  return state === undefined || /^(E[A-Z_]+|08...|57P0[1235]|25P03|53300|40001|40P01)$/.test(state);
+}

@@ -1,0 +1,40 @@
+import type { Environment } from "../../core/actor.ts";
+import { ProvisoError } from "../../core/error.ts";
+
+export interface Settings {
+  readonly url: string;
+  /** The database as messages name it: no password and no options. */
+  readonly place: string;
+  /** How long a silent process keeps its locks and jobs, and how long an outage is sat out. */
+  readonly leaseMs: number;
+}
+
+const leaseSeconds = { least: 2, usual: 20, most: 600 };
+
+export function settingsOf(env: Environment): Settings {
+  const url = env.PROVISO_DATABASE_URL?.trim() ?? "";
+  // A socket is named in the query, which leaves a user before an empty host.
+  const withHost = url.replace("@/", "@localhost/");
+  const parsed = URL.canParse(withHost) ? new URL(withHost) : undefined;
+
+  if (!parsed || !/^postgres(ql)?:$/.test(parsed.protocol)) {
+    throw new ProvisoError(
+      "STORE_URL_INVALID",
+      "PROVISO_DATABASE_URL is no PostgreSQL URL. Write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE, " +
+        "with any of / ? # @ in the password percent-encoded.",
+    );
+  }
+
+  return { url, place: `postgres://${parsed.host}${parsed.pathname}`, leaseMs: leaseOf(env) * 1000 };
+}
+
+function leaseOf(env: Environment): number {
+  const { least, usual, most } = leaseSeconds;
+  const seconds = Number(env.PROVISO_LEASE_SECONDS || usual);
+  if (seconds >= least && seconds <= most) return seconds;
+
+  throw new ProvisoError(
+    "STORE_URL_INVALID",
+    `PROVISO_LEASE_SECONDS must be a number from ${least} to ${most}. Leave it unset for ${usual}.`,
+  );
+}
