@@ -34,7 +34,9 @@ export async function onBench(
   setting: Setting,
   work: (bench: Bench) => Promise<Acted>,
 ): Promise<Observed> {
-  if (drive.signal.aborted) return { kind: "no_start", reason: "the run was stopped first" };
+  if (drive.lease?.holds() === false || drive.signal.aborted) {
+    return { kind: "no_start", reason: "the run was stopped first" };
+  }
 
   const stop = new Stop();
   const { timeoutMs } = setting.step;
@@ -135,7 +137,7 @@ class AttemptBench implements Bench {
   }
 
   get record(): ProcessRecord {
-    return recordOf(this.#drive, this.run, this.#setting.intent);
+    return { ...recordOf(this.#drive, this.run, this.#setting.intent), lease: this.#drive.lease };
   }
 
   onAbort(listener: () => void): void {

@@ -2,7 +2,7 @@ import type { Handler } from "../actions/action.ts";
 import type { ContextHost } from "../context/host.ts";
 import type { Environment } from "../core/actor.ts";
 import type { Masker } from "../process/mask.ts";
-import type { Store } from "../store/store.ts";
+import type { Lease, Store } from "../store/store.ts";
 import type { Files } from "../subjects/files.ts";
 import { Survey } from "../subjects/survey.ts";
 import type { GateStep, Plan } from "../workflow/plan.ts";
@@ -26,6 +26,8 @@ export interface Site {
 export interface Drive extends Site {
   readonly ledger: Ledger;
   readonly writer: string;
+  /** Set where the turn can end while the process lives. Losing it aborts `signal`. */
+  readonly lease: Lease | undefined;
   readonly masker: Masker;
   readonly report: Reporter;
   /** Aborted with the reason `interrupt` or `cancel`, or with the error that ends the drive. */

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Lock } from "../store/store.ts";
+import type { Claim, Lock } from "../store/store.ts";
 import type { Step } from "../workflow/plan.ts";
 import { stepOf } from "../workflow/structure.ts";
 import { processFolder } from "./bench.ts";
 import type { Drive } from "./drive.ts";
+import { load } from "./ledger.ts";
 
 const pollMs = 50;
 
@@ -50,7 +51,7 @@ async function waitForLock(drive: Drive, step: string, name: string): Promise<Lo
   await drive.ledger.commit();
 
   for (let tries = 0; !drive.signal.aborted; tries += 1) {
-    const lock = await drive.store.locks.acquire(`step:${name}`);
+    const lock = await drive.store.locks.acquire(`step:${name}`, claimOf(drive, name));
     // A holder that was killed has lost the lock, but its command may still be at work.
     if (lock && !(await lockHasSurvivors(processFolder(drive), name))) return lock;
 
@@ -60,4 +61,17 @@ async function waitForLock(drive: Drive, step: string, name: string): Promise<Lo
   }
 
   return undefined;
+}
+
+/** Nobody can see whether another machine's command still runs. It counts as running until its attempt is settled. */
+function claimOf({ store, ledger }: Drive, name: string): Claim {
+  return {
+    owner: ledger.state.run,
+
+    async hasLetGo(run) {
+      const { unsettled } = (await load(store, run)).state;
+
+      return ![...unsettled].some(({ intent }) => intent.receipt.locks?.includes(name));
+    },
+  };
 }

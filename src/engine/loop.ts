@@ -8,6 +8,7 @@ import type { RunFact } from "../journal/events.ts";
 import { stepState } from "../journal/state.ts";
 import type { Masker } from "../process/mask.ts";
 import { guarded } from "../store/failure.ts";
+import type { Lease } from "../store/store.ts";
 import type { GateStep } from "../workflow/plan.ts";
 import { contextReadBy, isBlocking } from "../workflow/structure.ts";
 import { type Drive, type Site, sight, storable, survey } from "./drive.ts";
@@ -24,6 +25,7 @@ import { standingsOf } from "./rules/standings.ts";
 
 export interface DriveOptions {
   readonly masker: Masker;
+  readonly lease: Lease | undefined;
   /** Interrupts the run, which can be resumed. */
   readonly signal?: AbortSignal;
   /** Lets the step at work finish, and then interrupts the run. */
@@ -45,6 +47,7 @@ export async function driveRun(site: Site, ledger: Ledger, options: DriveOptions
     ...site,
     ledger,
     masker: options.masker,
+    lease: options.lease,
     writer: randomBytes(6).toString("hex"),
     report: options.report ?? (() => {}),
     signal: stop.signal,
@@ -54,6 +57,10 @@ export async function driveRun(site: Site, ledger: Ledger, options: DriveOptions
   const interrupt = (): void => stop.abort("interrupt");
   if (options.signal?.aborted) interrupt();
   options.signal?.addEventListener("abort", interrupt);
+
+  const giveUp = (): void => stop.abort(options.lease?.lost.reason);
+  if (options.lease?.lost.aborted) giveUp();
+  options.lease?.lost.addEventListener("abort", giveUp);
 
   const poll = setInterval(() => {
     ledger.sync().then(() => ledger.state.status === "cancelled" && stop.abort("cancel"), drive.abort);
@@ -70,6 +77,7 @@ export async function driveRun(site: Site, ledger: Ledger, options: DriveOptions
   } finally {
     clearInterval(poll);
     options.signal?.removeEventListener("abort", interrupt);
+    options.lease?.lost.removeEventListener("abort", giveUp);
     await ledger.commit();
   }
 }

@@ -1,6 +1,7 @@
 import { appendFileSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { systemCodeOf } from "../core/error.ts";
+import type { Lease } from "../store/store.ts";
 
 /** Where an attempt's processes are noted, so that a later process can find them. */
 export interface ProcessRecord {
@@ -8,6 +9,8 @@ export interface ProcessRecord {
   /** Unique to the attempt, and safe as a file name. */
   readonly name: string;
   readonly lock?: readonly string[];
+  /** No process starts once this is lost. */
+  readonly lease?: Lease;
 }
 
 /** What identifies a command's processes. */

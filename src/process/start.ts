@@ -58,6 +58,9 @@ export function start(launch: Launch): Started | Promise<string> {
     const input = stdin === undefined ? "ignore" : "pipe";
     while (pipes.length < 2) pipes.push(realPipe());
     const outputs = pipes.map((pipe) => pipe?.writer ?? "pipe");
+
+    // Asked last, since this process may have been paused at any point since the intent.
+    if (record.lease?.holds() === false) throw record.lease.lost.reason;
     child = spawn(program, args, { cwd, env, detached: true, stdio: [input, ...outputs, marked] });
   } catch (error) {
     return Promise.resolve(failed(error));

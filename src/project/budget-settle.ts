@@ -1,15 +1,14 @@
 import { ProvisoError } from "../core/error.ts";
 import { Ledger } from "../engine/ledger.ts";
-import { recover } from "../engine/recover.ts";
 import { settleByHand } from "../engine/rules/settle.ts";
 import { spending } from "./budget.ts";
 import { givenAmount, givenCount } from "./budget-amounts.ts";
 import type { SpendingView } from "./budget-views.ts";
 import { commentFrom } from "./comment.ts";
+import { recoverRun } from "./recover.ts";
 import { type RunChoice, selectRun, selectStep } from "./select.ts";
 import { withWriter } from "./status.ts";
 import { demandHuman, maskerFor, type Workspace } from "./workspace.ts";
-import { asWriter } from "./writer.ts";
 
 export interface SettleOptions extends RunChoice {
   readonly cost?: string | number;
@@ -38,10 +37,8 @@ export async function settleCall(
   const ledger = new Ledger(selected.store, ws.actor, selected);
   // A call that a dead writer left may still be spending, so its processes are ended first.
   if (unsettled.size > 0 && !selected.driven) {
-    await asWriter(selected.store, run, async () => {
-      await ledger.sync();
-      await recover(await ws.site(), ledger);
-    });
+    await recoverRun(ws, selected.state);
+    await ledger.sync();
   }
 
   let refusal: ProvisoError | undefined;

@@ -1,14 +1,15 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { ProvisoError } from "../core/error.ts";
 import { Ledger } from "../engine/ledger.ts";
-import { recover } from "../engine/recover.ts";
+import { recoverRun } from "./recover.ts";
 import { type RunChoice, selectRun } from "./select.ts";
 import { viewOf } from "./view.ts";
 import type { RunView } from "./views.ts";
 import type { Workspace } from "./workspace.ts";
-import { asWriter } from "./writer.ts";
 
 /** Long enough for a writer to see the cancel and for its commands to get TERM and then KILL. */
 const patienceMs = 10_000;
+const pollMs = 50;
 
 /** Ends a run for good, and returns once its commands are gone. */
 export async function cancelRun(ws: Workspace, choice: RunChoice = {}): Promise<RunView> {
@@ -26,14 +27,10 @@ export async function cancelRun(ws: Workspace, choice: RunChoice = {}): Promise<
 
 /** A live writer ends its own commands. A dead one's are ended here. */
 async function clearUp(ws: Workspace, ledger: Ledger): Promise<boolean> {
-  const site = await ws.site();
-
-  for (const until = Date.now() + patienceMs; Date.now() < until; ) {
+  for (const until = Date.now() + patienceMs; Date.now() < until; await sleep(pollMs)) {
     try {
-      await asWriter(site.store, ledger.state.run, async () => {
-        await ledger.sync();
-        await recover(site, ledger);
-      });
+      await recoverRun(ws, ledger.state);
+      await ledger.sync();
       return true;
     } catch (error) {
       if (!(error instanceof ProvisoError && error.code === "RUN_BUSY")) throw error;

@@ -38,8 +38,8 @@ export async function resolveStep(
   const comment = commentFrom(maskerFor(ws, plan), options.comment);
   demandHuman(ws, `resolve ${id}`, `proviso resolve ${id} ${answer} --run ${run}`);
 
-  return asWriter(store, run, async () => {
-    const ledger = new Ledger(store, ws.actor, selected);
+  return asWriter(store, run, async (fenced) => {
+    const ledger = new Ledger(fenced, ws.actor, selected);
     await ledger.sync();
     await recover(await ws.site(), ledger);
     refuseResolution(ledger.state, step, answer, options);

@@ -35,12 +35,12 @@ export async function resumeRun(
   const { run, plan } = selected.state;
   const choices = choicesFor(plan, options.choose);
 
-  return asWriter(store, run, async () => {
+  return asWriter(store, run, async (fenced, lease) => {
     const count = (await store.head(run))?.count;
     if (hosting.count !== undefined && hosting.count !== count) throw busy(run);
 
     const moved = count !== selected.head.count;
-    const ledger = new Ledger(store, ws.actor, moved ? await load(store, run, plan) : selected);
+    const ledger = new Ledger(fenced, ws.actor, moved ? await load(store, run, plan) : selected);
     const was = ledger.state.status;
     if (was === "failed" && hosting.unlessFailed) throw failedError(ledger.state);
 
@@ -54,6 +54,7 @@ export async function resumeRun(
     await hosting.turn?.().then(() => ledger.sync());
     await driveRun(await ws.site(), ledger, {
       masker: maskerFor(ws, plan),
+      lease,
       signal: options.signal,
       drain: hosting.drain,
       report: options.onProgress,

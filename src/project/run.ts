@@ -88,18 +88,19 @@ export async function startRun(
     sources: sourcesOf(pinned, ws.dir),
   };
 
-  return asWriter(store, run, async () => {
+  return asWriter(store, run, async (fenced, lease) => {
     const { row } = link(run, undefined, started, { at: new Date().toISOString(), actor: ws.actor });
     const entry = { workflow: plan.name, plan: plan.digest, status: "running", tenant: started.tenant };
-    await appendToProject(store, ws.actor, (project) => authorizeStart(project, plan, ws.actor), [
+    await appendToProject(fenced, ws.actor, (project) => authorizeStart(project, plan, ws.actor), [
       { journal: run, after: 0, rows: [row], entry },
     ]);
 
-    const ledger = new Ledger(store, ws.actor, await load(store, run, plan));
+    const ledger = new Ledger(fenced, ws.actor, await load(store, run, plan));
     void options.onProgress?.({ type: "run", run, workflow: plan.name, resumed: false });
     await hosting.turn?.().then(() => ledger.sync());
     await driveRun(site, ledger, {
       masker,
+      lease,
       signal: options.signal,
       drain: hosting.drain,
       report: options.onProgress,

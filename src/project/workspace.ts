@@ -17,7 +17,7 @@ import { homeName } from "./locate.ts";
 export interface WorkspaceOptions {
   readonly dir: string;
   readonly handlers?: Readonly<Record<string, Handler>>;
-  /** What steps inherit. The default is this process's own. */
+  /** What steps inherit. The default is this process's own, which names the store in any case. */
   readonly env?: Environment;
 }
 
@@ -46,7 +46,9 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
   let opening: Promise<Store | undefined> = Promise.resolve(undefined);
 
   const open = (create: boolean): Promise<Store | undefined> => {
-    opening = opening.catch(() => undefined).then((store) => store ?? openStore(home, env, { create }));
+    opening = opening
+      .catch(() => undefined)
+      .then((store) => store ?? openStore(home, process.env, { create }));
     return opening;
   };
 
@@ -79,8 +81,15 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
   };
 }
 
+const hasPassword = /:\/\/[^/]*:[^/]*@|password=/;
+
+/** The store's own addresses count as secrets in every workflow. */
 export function maskerFor({ env }: Workspace, plan: Plan): Masker {
-  return masker(plan.secrets.map((name) => own(env, name) ?? ""));
+  const logins = [env.PROVISO_DATABASE_URL ?? "", env.PROVISO_BLOB_URL ?? ""].filter((url) =>
+    hasPassword.test(url),
+  );
+
+  return masker([...plan.secrets.map((name) => own(env, name) ?? ""), ...logins]);
 }
 
 /** `command` is what a person would type instead. */

@@ -1,17 +1,29 @@
 import { ProvisoError } from "../core/error.ts";
-import type { Store } from "../store/store.ts";
+import type { Lease, Store } from "../store/store.ts";
 
 function lockOf(run: string): string {
   return `run:${run}`;
 }
 
-/** Runs `work` as the run's only writer. The lock ends with the process, so a dead writer leaves none. */
-export async function asWriter<T>(store: Store, run: string, work: () => Promise<T>): Promise<T> {
+/**
+ * Runs `work` as the run's only writer. The lock ends with the process, so a dead writer leaves none.
+ * `work` must write through the store that it is given, which takes nothing once the lock is lost.
+ */
+export async function asWriter<T>(
+  store: Store,
+  run: string,
+  work: (fenced: Store, lease: Lease | undefined) => Promise<T>,
+): Promise<T> {
   const lock = await store.locks.acquire(lockOf(run));
   if (!lock) throw busy(run);
 
+  const { lease } = lock;
+
   try {
-    return await work();
+    return await work(
+      lease ? { ...store, commit: (changes) => store.commit({ ...changes, lease }) } : store,
+      lease,
+    );
   } finally {
     await lock.release();
   }

@@ -1,6 +1,6 @@
 import type { Environment } from "../../../core/actor.ts";
 
-const serversOwn = /^PROVISO_(CONNECTION_|TOKEN$)/;
+const serversOwn = /^PROVISO_(CONNECTION_|(TOKEN|DATABASE_URL|BLOB_URL)$)/;
 
 /** What a served project's steps inherit. With a token a step could approve itself, and its log goes to tenants. */
 export function withoutServerSecrets(env: Environment): Environment {
