@@ -4,6 +4,7 @@ import { calls } from "./calls.ts";
 import { context } from "./context.ts";
 import { dataset } from "./dataset.ts";
 import { guard } from "./guard.ts";
+import { history } from "./history.ts";
 import type { Benchmark, Comparison } from "./measure.ts";
 import { events, gates, steps } from "./scaling.ts";
 import { server } from "./server.ts";
@@ -20,6 +21,7 @@ const benchmarks: Record<string, Benchmark> = {
   dataset,
   context,
   server,
+  history,
 };
 
 const names = Object.keys(benchmarks);
