@@ -41,19 +41,42 @@ export interface Account {
 
 /** Calls, and their totals kept up as they come, so that a reservation costs the same however many came before. */
 export class Book {
-  readonly #calls = new Map<string, Call>();
-  readonly #accounts = new Map<string, Account>();
+  /** The calls from before the last forks. Forks share it, so it never changes. */
+  #older: ReadonlyMap<string, Call> = new Map();
+  #calls = new Map<string, Call>();
+  #accounts = new Map<string, Account>();
+
+  /** A book that changes apart from this one, for a small part of the cost of a copy. */
+  fork(): Book {
+    if (this.#calls.size ** 2 > this.#older.size) {
+      this.#older = this.#all();
+      this.#calls = new Map();
+    }
+
+    const fork = new Book();
+    fork.#older = this.#older;
+    fork.#calls = new Map(this.#calls);
+    fork.#accounts = new Map(Array.from(this.#accounts, ([key, account]) => [key, { ...account }]));
+
+    return fork;
+  }
 
   account(budget: string, period: string | undefined): Account | undefined {
     return this.#accounts.get(`${budget}/${period ?? ""}`);
   }
 
   call(run: string, attempt: number): Call | undefined {
-    return this.#calls.get(`${run}/${attempt}`);
+    const key = `${run}/${attempt}`;
+
+    return this.#calls.get(key) ?? this.#older.get(key);
   }
 
   calls(): Iterable<Call> {
-    return this.#calls.values();
+    return this.#all().values();
+  }
+
+  #all(): ReadonlyMap<string, Call> {
+    return new Map([...this.#older, ...this.#calls]);
   }
 
   reserve(stated: NewCall, startedAt: string): void {

@@ -3,12 +3,13 @@ import { ProvisoError } from "../core/error.ts";
 import { link, type Stamp } from "../journal/chain.ts";
 import type { RunFact } from "../journal/events.ts";
 import { apply, foldRun } from "../journal/fold.ts";
-import { applyToProject, foldProject, type ProjectFact, type ProjectState } from "../journal/project.ts";
+import { applyToProject, type ProjectFact, type ProjectState } from "../journal/project.ts";
 import { type Head, projectJournal, type Row } from "../journal/row.ts";
 import { sharedFactOf } from "../journal/spending.ts";
 import type { RunState } from "../journal/state.ts";
 import type { Blob, RunEntry, Store } from "../store/store.ts";
 import type { Plan } from "../workflow/plan.ts";
+import { readProject } from "./project-reader.ts";
 import { timestamp } from "./timestamp.ts";
 
 /** Appends a fact to the run, and gives its `seq`. */
@@ -217,7 +218,7 @@ export async function load(store: Store, run: string, plan?: Plan): Promise<Load
   const state = foldRun(run, stored, plan);
   if (!state || !stored.head) throw new ProvisoError("RUN_NOT_FOUND", `There is no run ${run}.`);
 
-  return { state, head: stored.head, project: foldProject(await store.read(projectJournal)) };
+  return { state, head: stored.head, project: await readProject(store) };
 }
 
 export function indexEntryOf({ plan, status, started }: RunState): Omit<RunEntry, "run"> {

@@ -35,16 +35,21 @@ export interface StoredJournal {
   readonly rows: readonly Row[];
 }
 
-/** Hands each event to `visit` in order, and stops at the first place where the chain does not hold. */
+/**
+ * Hands each event to `visit` in order, and stops at the first place where the chain does not hold.
+ * With `from`, the rows are those that follow it.
+ */
 export function walkChain(
   journal: string,
   { head, rows }: StoredJournal,
   visit: (event: Envelope) => void,
+  from?: Head,
 ): Finding | undefined {
-  let prev: string | null = null;
+  const skipped = from?.count ?? 0;
+  let prev: string | null = from?.hash ?? null;
 
   for (const [index, row] of rows.entries()) {
-    const seq = index + 1;
+    const seq = skipped + index + 1;
     const fault = (cause: Cause, text: string): Finding => ({
       journal,
       seq,
@@ -59,7 +64,8 @@ export function walkChain(
     const event = parseJson(row.body);
     if (!isObject(event)) return fault("unreadable", "is no JSON object");
     if (event.journal !== journal) return fault("foreign", "belongs to another journal");
-    if (event.seq !== seq || row.seq !== seq) return fault(...misplacement(rows, index, event.seq));
+    if (event.seq !== seq || row.seq !== seq)
+      return fault(...misplacement(rows.slice(index + 1), seq, event.seq));
     if (event.prev !== prev) return fault("chain", "does not follow from the event before it");
 
     try {
@@ -70,7 +76,7 @@ export function walkChain(
     prev = row.hash;
   }
 
-  return headFault(journal, head, rows);
+  return headFault(journal, head, skipped + rows.length, prev);
 }
 
 /** As `walkChain`, for readers that must not go on with a broken journal. */
@@ -89,12 +95,11 @@ export function walkSoundChain(
   );
 }
 
-function misplacement(rows: readonly Row[], index: number, found: unknown): [Cause, string] {
-  const seq = index + 1;
+function misplacement(rest: readonly Row[], seq: number, found: unknown): [Cause, string] {
   if (found === seq) return ["altered", "is stored under another number"];
   if (typeof found === "number" && found < seq) return ["duplicate", `is a duplicate of event ${found}`];
 
-  const later = rows.slice(index + 1).some((row) => {
+  const later = rest.some((row) => {
     const event = parseJson(row.body);
     return isObject(event) && event.seq === seq;
   });
@@ -104,10 +109,13 @@ function misplacement(rows: readonly Row[], index: number, found: unknown): [Cau
     : ["missing", `is missing: event ${found} stands in its place`];
 }
 
-function headFault(journal: string, head: Head | undefined, rows: readonly Row[]): Finding | undefined {
-  const count = rows.length;
-  if (head ? count > 0 && head.count === count && head.hash === rows.at(-1)?.hash : count === 0)
-    return undefined;
+function headFault(
+  journal: string,
+  head: Head | undefined,
+  count: number,
+  last: string | null,
+): Finding | undefined {
+  if (head ? count > 0 && head.count === count && head.hash === last : count === 0) return undefined;
 
   if (head && head.count > count) {
     const message = `event ${count + 1} is missing: the head counts ${head.count} events`;

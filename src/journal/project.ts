@@ -1,7 +1,7 @@
 import { Book } from "../budgets/book.ts";
 import type { LimitChange } from "../budgets/limits.ts";
 import type { Digest } from "../core/digest.ts";
-import { type StoredJournal, walkSoundChain } from "./chain.ts";
+import { type StoredJournal, walkChain, walkSoundChain } from "./chain.ts";
 import { type ConsentGranted, type ConsentRevoked, withConsent } from "./consent.ts";
 import type { Envelope } from "./events.ts";
 import { type Head, projectJournal } from "./row.ts";
@@ -88,6 +88,25 @@ export function foldProject(stored: StoredJournal): ProjectState {
   state.head = stored.head;
 
   return state;
+}
+
+/** The state after the rows that follow `state`, or `undefined` unless their chain holds from its head on. */
+export function advanceProject(state: ProjectState, news: StoredJournal): ProjectState | undefined {
+  const next = forkOfProject(state);
+  const visit = (event: Envelope): void => applyToProject(next, event as ProjectEvent);
+
+  return walkChain(projectJournal, news, visit, state.head) ? undefined : { ...next, head: news.head };
+}
+
+/** A state that changes apart from this one. */
+export function forkOfProject(state: ProjectState): ProjectState {
+  return {
+    ...state,
+    plans: new Map(state.plans),
+    book: state.book.fork(),
+    limits: new Map(state.limits),
+    strategies: new Map(state.strategies),
+  };
 }
 
 /** The `seq` of the event that authorizes the plan now. */

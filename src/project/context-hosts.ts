@@ -1,9 +1,8 @@
 import type { ContextHost } from "../context/host.ts";
 import type { Environment } from "../core/actor.ts";
 import { digestOfJson } from "../core/digest.ts";
+import { readProject } from "../engine/project-reader.ts";
 import { type ConsentGranted, isLive } from "../journal/consent.ts";
-import { foldProject } from "../journal/project.ts";
-import { projectJournal } from "../journal/row.ts";
 import type { Store } from "../store/store.ts";
 import type { Plan } from "../workflow/plan.ts";
 
@@ -25,9 +24,11 @@ export function contextHosts({ dir, home, env, store }: Place): ContextHosts {
 
   // Read for each request, so that a revocation reaches a run that is under way.
   const consents = async (): Promise<readonly ConsentGranted[]> => {
-    const stored = await (await store())?.read(projectJournal);
+    const opened = await store();
 
-    return stored ? foldProject(stored).consents.filter((receipt) => isLive(receipt, Date.now())) : [];
+    return opened
+      ? (await readProject(opened)).consents.filter((receipt) => isLive(receipt, Date.now()))
+      : [];
   };
 
   return {

@@ -1,9 +1,8 @@
 import type { Retrieval } from "../context/host.ts";
 import { kindOfActor } from "../core/actor.ts";
 import { ProvisoError } from "../core/error.ts";
+import { readProject } from "../engine/project-reader.ts";
 import { authorizeStart } from "../engine/rules/authority.ts";
-import { foldProject } from "../journal/project.ts";
-import { projectJournal } from "../journal/row.ts";
 import { defaults } from "../workflow/compile.ts";
 import { limits } from "../workflow/limits.ts";
 import type { Plan } from "../workflow/plan.ts";
@@ -55,6 +54,6 @@ function refuseOutOfRange(amount: number, most: number, what: string): void {
 async function refuseUnauthorized(ws: Workspace, plan: Plan): Promise<void> {
   if (kindOfActor(ws.actor) === "human") return;
 
-  const stored = await (await ws.store())?.read(projectJournal);
-  if (stored) authorizeStart(foldProject(stored), plan, ws.actor);
+  const store = await ws.store();
+  if (store) authorizeStart(await readProject(store), plan, ws.actor);
 }

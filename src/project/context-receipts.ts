@@ -1,6 +1,5 @@
+import { readProject } from "../engine/project-reader.ts";
 import { type ConsentGranted, isLive } from "../journal/consent.ts";
-import { foldProject } from "../journal/project.ts";
-import { projectJournal } from "../journal/row.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface Receipt extends Omit<ConsentGranted, "type"> {
@@ -13,9 +12,9 @@ export interface ReceiptsView {
 
 /** The receipts of consent that have not been revoked. */
 export async function listConsent(ws: Workspace): Promise<ReceiptsView> {
-  const stored = await (await ws.store())?.read(projectJournal);
+  const store = await ws.store();
 
-  return { receipts: stored ? foldProject(stored).consents.map(receiptOf) : [] };
+  return { receipts: store ? (await readProject(store)).consents.map(receiptOf) : [] };
 }
 
 function receiptOf(granted: ConsentGranted): Receipt {

@@ -1,6 +1,7 @@
 import type { Actor } from "../core/actor.ts";
+import { readProject } from "../engine/project-reader.ts";
 import { link } from "../journal/chain.ts";
-import { foldProject, type ProjectFact, type ProjectState } from "../journal/project.ts";
+import type { ProjectFact, ProjectState } from "../journal/project.ts";
 import { projectJournal } from "../journal/row.ts";
 import type { Append, Store } from "../store/store.ts";
 
@@ -12,7 +13,7 @@ export async function appendToProject(
   alongside: readonly Append[] = [],
 ): Promise<void> {
   for (;;) {
-    const project = foldProject(await store.read(projectJournal));
+    const project = await readProject(store);
     const fact = decide(project);
     const rows = fact
       ? [link(projectJournal, project.head, fact, { at: new Date().toISOString(), actor }).row]

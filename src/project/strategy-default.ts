@@ -1,6 +1,6 @@
 import { ProvisoError } from "../core/error.ts";
-import { foldProject, type ProjectState } from "../journal/project.ts";
-import { projectJournal } from "../journal/row.ts";
+import { readProject } from "../engine/project-reader.ts";
+import type { ProjectState } from "../journal/project.ts";
 import { adoptedFor, keyOfTask, type StrategyFact } from "../journal/strategy.ts";
 import type { TaskHistory } from "../routing/history.ts";
 import { challengesOf, proposalOf } from "../routing/propose.ts";
@@ -82,7 +82,7 @@ async function record(
     return { ...change, revision: (project.strategies.get(key)?.revision ?? 0) + 1 };
   });
 
-  const recorded = foldProject(await store.read(projectJournal)).strategies.get(key);
+  const recorded = (await readProject(store)).strategies.get(key);
   if (!recorded) throw new TypeError("A change that was committed is in the journal");
 
   return defaultView(recorded);

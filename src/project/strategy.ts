@@ -1,9 +1,9 @@
 import { ProvisoError } from "../core/error.ts";
+import { readProject } from "../engine/project-reader.ts";
 import { walkSoundChain } from "../journal/chain.ts";
 import type { RunEvent } from "../journal/events.ts";
 import { apply, startOf } from "../journal/fold.ts";
-import { foldProject, type ProjectState } from "../journal/project.ts";
-import { projectJournal } from "../journal/row.ts";
+import type { ProjectState } from "../journal/project.ts";
 import type { RunState } from "../journal/state.ts";
 import { adoptedFor, keyOfTask } from "../journal/strategy.ts";
 import { measure } from "../routing/compare.ts";
@@ -31,7 +31,7 @@ export async function compareAgents(ws: Workspace, choice: TaskChoice = {}): Pro
   const store = await ws.store();
   if (!store) return { tasks: [], broken: [] };
 
-  const project = foldProject(await store.read(projectJournal));
+  const project = await readProject(store);
   const { tasks, broken } = await readHistory(store);
 
   return { tasks: tasks.filter(matching(choice)).map((task) => taskView(task, project)), broken };

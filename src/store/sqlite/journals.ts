@@ -70,12 +70,13 @@ export function readHead(database: Database, journal: string): Head | undefined 
   return row && { count: Number(row[0]), hash: textOf(row[1]) };
 }
 
+/** A prefix is asked for as a range, which the index answers however many runs there are. */
 export function listRuns(database: Database, filter: RunFilter): RunEntry[] {
   const { prefix = "", workflow = null, statuses, tenant, limit = -1 } = filter;
   const rows = database.all(
     `SELECT CAST(journal AS BLOB), CAST(workflow AS BLOB), CAST(plan AS BLOB), CAST(status AS BLOB),
        CAST(tenant AS BLOB) FROM heads
-     WHERE status IS NOT NULL AND substr(journal, 1, length(?1)) = ?1 AND (?2 IS NULL OR workflow = ?2)
+     WHERE status IS NOT NULL AND ${prefix === "" ? "?1 = ''" : "journal >= ?1 AND journal < ?1 || char(1114111)"} AND (?2 IS NULL OR workflow = ?2)
        AND (?3 IS NULL OR status IN (SELECT value FROM json_each(?3))) AND (?5 = 0 OR tenant IS ?6)
      ORDER BY id DESC LIMIT CAST(?4 AS INTEGER)`,
     [
