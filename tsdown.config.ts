@@ -28,6 +28,8 @@ const chunks = {
   ],
   cards: ["verifiers/card/load", "verifiers/card/link"],
   verify: ["cli/verify-shortcut", "cli/verify-rows", "verifiers/tables/json-lines"],
+  csv: ["verifiers/tables/csv"],
+  patterns: ["re2js/build/index"],
 };
 
 /**
@@ -42,6 +44,8 @@ const inlined = {
   commander: "LICENSE",
   "fast-string-truncated-width": "license",
   "fast-string-width": "license",
+  papaparse: "LICENSE",
+  re2js: "LICENSE",
   "safe-stable-stringify": "LICENSE",
   yaml: "LICENSE",
   zod: "LICENSE",
@@ -65,7 +69,7 @@ export default defineConfig({
   target: "node20",
   fixedExtension: false,
   dts: true,
-  plugins: [startInCommonJs("cli", ["authorize", "status"])],
+  plugins: [startInCommonJs("cli", ["authorize", "status", "shapes", "cards", "verify", "csv", "patterns", "rolldown-runtime"])],
   // The same parser as ES modules, from which the parts that are never used can be dropped.
   alias: { yaml: join(import.meta.dirname, "node_modules/yaml/browser/index.js") },
   deps: {

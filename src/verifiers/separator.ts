@@ -1,8 +1,4 @@
-import { createRequire } from "node:module";
-import type * as PapaParse from "papaparse";
-
-// `import` would first scan the whole package for its exports, which takes longer than loading it.
-export const Papa: typeof PapaParse = createRequire(import.meta.url)("papaparse");
+import Papa from "papaparse";
 
 export const sampleLength = 64 * 1024;
 

@@ -1,4 +1,5 @@
-import { Papa, separatorOf } from "../separator.ts";
+import Papa from "papaparse";
+import { separatorOf } from "../separator.ts";
 import type { Extraction } from "./extraction.ts";
 import { textOf } from "./text.ts";
 import { Unreadable } from "./unreadable.ts";

@@ -1,5 +1,5 @@
-import type * as PapaParse from "papaparse";
-import { Papa, sampleLength, separatorOf } from "../separator.ts";
+import Papa from "papaparse";
+import { sampleLength, separatorOf } from "../separator.ts";
 import { tableOfGrid } from "./grid.ts";
 import { findHeader, type Header, maxPreamble, widthOf } from "./header.ts";
 import { type Chunks, type GridRow, maxRowLength, peek, type Table, tableFault } from "./table.ts";
@@ -74,7 +74,7 @@ function parse(
   at: { line: number; isLast: boolean; preview?: number },
 ): { rows: GridRow[]; rest: string; line: number } {
   const parser = new Papa.Parser({ delimiter, newline: "\n", preview: at.preview });
-  const { data, errors, meta }: PapaParse.ParseResult<string[]> = parser.parse(text, 0, !at.isLast);
+  const { data, errors, meta }: Papa.ParseResult<string[]> = parser.parse(text, 0, !at.isLast);
   const broken = new Set(errors.map(({ row }) => row));
   const rows: GridRow[] = [];
   let { line } = at;
