@@ -9,15 +9,17 @@ import { startInCommonJs } from "./scripts/common-js.ts";
  * so what a plain `run` shares with `verify` must be listed before `cards`.
  */
 const chunks = {
-  authorize: [
-    "cli/shortcut",
+  // What `verify` shares with `authorize`, so that it need not load the store and the gates.
+  base: [
     "cli/invocation",
     "cli/failure",
+    "cli/render/marks",
+    "core/(digest|duration|json|pattern|words)",
     "project/locate",
-    "project/workspace",
-    "project/authorize",
   ],
-  status: ["project/status", "cli/render/status", "cli/progress/footer"],
+  authorize: ["cli/shortcut", "project/workspace", "project/authorize"],
+  layout: ["cli/progress/footer", "cli/render/(table|units)"],
+  status: ["project/status", "cli/render/status"],
   commands: ["cli/program"],
   shapes: [
     "workflow/source",
@@ -69,7 +71,20 @@ export default defineConfig({
   target: "node20",
   fixedExtension: false,
   dts: true,
-  plugins: [startInCommonJs("cli", ["authorize", "status", "shapes", "cards", "verify", "csv", "patterns", "rolldown-runtime"])],
+  plugins: [
+    startInCommonJs("cli", [
+      "base",
+      "authorize",
+      "layout",
+      "status",
+      "shapes",
+      "cards",
+      "verify",
+      "csv",
+      "patterns",
+      "rolldown-runtime",
+    ]),
+  ],
   // The same parser as ES modules, from which the parts that are never used can be dropped.
   alias: { yaml: join(import.meta.dirname, "node_modules/yaml/browser/index.js") },
   deps: {

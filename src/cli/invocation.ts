@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { actorOf, type Environment, kindOfActor } from "../core/actor.ts";
 import { findProject } from "../project/locate.ts";
-import { openWorkspace, type Workspace } from "../project/workspace.ts";
+import type { Workspace } from "../project/workspace.ts";
 import type { Desk } from "./desk.ts";
 import { localDesk } from "./local-desk.ts";
 import type { Client } from "./remote/client.ts";
@@ -36,6 +36,8 @@ export class Invocation {
 
   /** Opens the project in `dir`, or else the one around the starting folder. */
   async open(dir?: string, env?: Environment): Promise<Workspace> {
+    const { openWorkspace } = await import("../project/workspace.ts");
+
     this.#workspace = openWorkspace({ dir: dir ?? findProject(this.path()), env });
     return this.#workspace;
   }

@@ -3,7 +3,6 @@ import { ProvisoError } from "../core/error.ts";
 import { exitCodes } from "./command.ts";
 import { reportFailure } from "./failure.ts";
 import { Invocation } from "./invocation.ts";
-import { shortcut } from "./shortcut.ts";
 
 const call = new Invocation();
 
@@ -18,7 +17,7 @@ async function perform(args: string[]): Promise<number> {
   const answer =
     args[0] === "verify"
       ? (await import("./verify-shortcut.ts")).verifyShortcut(call, args.slice(1))
-      : shortcut(call, args);
+      : (await import("./shortcut.ts")).shortcut(call, args);
 
   return answer ?? (await import("./program.ts")).dispatch(call, args);
 }

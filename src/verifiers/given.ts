@@ -1,11 +1,11 @@
 import { hash } from "node:crypto";
-import { createReadStream } from "node:fs";
 import { basename } from "node:path";
 import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
 import type { Json } from "../core/json.ts";
 import { listed } from "../core/words.ts";
 import type { Slot, Verifier } from "./card/verifier.ts";
 import type { Evidence, Got, Media } from "./evidence.ts";
+import { chunksOfFile } from "./file-chunks.ts";
 import { formatOfFile, type MediaFormat } from "./formats.ts";
 import { compileSchema } from "./json-schema.ts";
 import { jsonFromText, notJsonFault } from "./json-value.ts";
@@ -106,15 +106,20 @@ function formatFor(name: string, slot: Slot, filename: string): MediaFormat {
 
 /** A pipe has no size to ask for, so the limit is on what is read. */
 async function readWithin(limit: number, name: string, path: string): Promise<Uint8Array> {
-  let bytes: Uint8Array;
+  const chunks: Buffer[] = [];
+  let length = 0;
 
   try {
-    bytes = Buffer.concat(await createReadStream(path, { end: limit }).toArray());
+    for await (const chunk of chunksOfFile(path)) {
+      chunks.push(chunk);
+      length += chunk.length;
+      if (length > limit) break;
+    }
   } catch (error) {
     throw invalid(`${path}, given for ${name}, ${whyUnreadable(error)}.`);
   }
 
-  if (bytes.length <= limit) return bytes;
+  if (length <= limit) return Buffer.concat(chunks);
 
   throw new ProvisoError(
     "EVIDENCE_TOO_LARGE",

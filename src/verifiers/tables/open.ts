@@ -1,11 +1,14 @@
-import { createReadStream } from "node:fs";
 import { basename } from "node:path";
 import { ProvisoError, systemCodeOf } from "../../core/error.ts";
+import { chunksOfFile } from "../file-chunks.ts";
 import { formatOfFile } from "../formats.ts";
 import { whyUnreadable } from "../given.ts";
 import { type Table, tableFault } from "./table.ts";
 import { decoderFor, notUnicode } from "./text.ts";
 import { textTable } from "./text-table.ts";
+
+/** The rows of this much text are in memory together. */
+const batchBytes = 16_384;
 
 /** The columns with these names, from a JSON Lines, CSV or XLSX file. Faults are `DATASET_INVALID`. */
 export async function openTable(path: string, names: readonly string[], sheet?: string): Promise<Table> {
@@ -25,12 +28,15 @@ async function* chunksOf(path: string): AsyncGenerator<string> {
   let decoder: ReturnType<typeof decoderFor> | undefined;
 
   try {
-    for await (const bytes of createReadStream(path, { highWaterMark: 16_384 })) {
+    for await (const bytes of chunksOfFile(path)) {
       decoder ??= decoderFor(bytes);
 
-      const text = decoder.decode(bytes, { stream: true });
-      if (text.includes("\0")) throw tableFault(basename(path), `holds a NUL character, so it ${notUnicode}`);
-      yield text;
+      for (let at = 0; at < bytes.length; at += batchBytes) {
+        const text = decoder.decode(bytes.subarray(at, at + batchBytes), { stream: true });
+        if (text.includes("\0"))
+          throw tableFault(basename(path), `holds a NUL character, so it ${notUnicode}`);
+        yield text;
+      }
     }
 
     yield decoder?.decode() ?? "";
