@@ -139,13 +139,15 @@ const settlementRecomputes: Check = (state, event) => {
   }
   if (event.evidence !== due.evidence)
     return ["evidence", "claims evidence that no complete observation gives"];
-  if (canonical(event.charge) !== canonical(due.charge))
-    return ["unreleased", "is not charged what its observation gives"];
-  if (canonical(event.released) !== canonical(due.released))
-    return ["unreleased", "keeps a lock of its attempt"];
+  if (differ(event.charge, due.charge)) return ["unreleased", "is not charged what its observation gives"];
+  if (differ(event.released, due.released)) return ["unreleased", "keeps a lock of its attempt"];
 
   return undefined;
 };
+
+function differ(found: unknown, due: unknown): boolean {
+  return found !== due && canonical(found) !== canonical(due);
+}
 
 const stopLeavesNothingOpen: Check = (state, event) => {
   const [open] = event.type === "run_stopped" ? state.unsettled : [];

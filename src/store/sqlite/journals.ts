@@ -1,3 +1,4 @@
+import { isAscii } from "node:buffer";
 import type { Head, Row } from "../../journal/row.ts";
 import { failure } from "../failure.ts";
 import type { RunEntry, RunFilter } from "../store.ts";
@@ -5,13 +6,13 @@ import { type Database, textOf } from "./database.ts";
 
 const pageSize = 1000;
 
-// Each value that crosses from libsql is costly, so a page crosses as two: all of its text, and the
-// numbers that cut it up again.
+// Each value that crosses from libsql is costly, so a page crosses by columns: a column's text in one
+// piece, with the lengths that cut it up again.
 function pageQuery(range: string): string {
   return `
-    SELECT CAST(group_concat(iif(typeof(seq) = 'integer', seq, 'null')
-                             || ',' || octet_length(hash) || ',' || octet_length(body)) AS BLOB),
-           CAST(group_concat(hash || body, '') AS BLOB)
+    SELECT CAST(group_concat(iif(typeof(seq) = 'integer', seq, 'null')) AS BLOB),
+           CAST(group_concat(octet_length(hash)) AS BLOB), CAST(group_concat(hash, '') AS BLOB),
+           CAST(group_concat(octet_length(body)) AS BLOB), CAST(group_concat(body, '') AS BLOB)
     FROM (SELECT seq, ifnull(hash, '') AS hash, ifnull(body, '') AS body FROM events WHERE journal = ? ${range})`;
 }
 
@@ -43,22 +44,33 @@ export function readRowsAfter(database: Database, journal: string, seq: number):
   return rowsOf(database.get(pageAfter, [journal, seq]) ?? []);
 }
 
-function rowsOf([layout, content]: readonly unknown[]): Row[] {
-  const numbers: number[] = JSON.parse(`[${textOf(layout)}]`);
-  const text = Buffer.isBuffer(content) ? content : Buffer.alloc(0);
-  const rows: Row[] = [];
+function rowsOf([seqs, hashLengths, hashText, bodyLengths, bodyText]: readonly unknown[]): Row[] {
+  const hashes = piecesOf(hashText, hashLengths);
+  const bodies = piecesOf(bodyText, bodyLengths);
 
-  for (let index = 0, start = 0; index < numbers.length; index += 3) {
-    const middle = start + (numbers[index + 1] ?? 0);
-    const end = middle + (numbers[index + 2] ?? 0);
-    rows.push({
-      seq: numbers[index] ?? Number.NaN,
-      hash: text.toString("utf8", start, middle),
-      body: text.toString("utf8", middle, end),
-    });
-    start = end;
-  }
-  return rows;
+  return numbersOf(seqs).map((seq, index) => ({
+    seq: seq ?? Number.NaN,
+    hash: hashes[index] ?? "",
+    body: bodies[index] ?? "",
+  }));
+}
+
+function piecesOf(content: unknown, lengths: unknown): string[] {
+  const bytes = Buffer.isBuffer(content) ? content : Buffer.alloc(0);
+  // Where a byte is a character, the pieces can share one string.
+  const shared = isAscii(bytes) ? bytes.toString("latin1") : undefined;
+  let end = 0;
+
+  return numbersOf(lengths).map((length) => {
+    const start = end;
+    end += length ?? 0;
+
+    return shared?.slice(start, end) ?? bytes.toString("utf8", start, end);
+  });
+}
+
+function numbersOf(list: unknown): (number | null)[] {
+  return JSON.parse(`[${textOf(list)}]`);
 }
 
 /** A count that is no integer reads as -1, which no journal has. */
