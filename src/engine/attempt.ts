@@ -72,10 +72,10 @@ export async function attempt(drive: Drive, request: Request): Promise<Attempted
     {
       type: "observation",
       attempt: intent.attempt,
-      ...masked(drive, observed),
       subjects: after?.digest,
       unproven: unproven && storable(drive.masker, unproven),
       tail: telling && blob ? log.tail : undefined,
+      ...masked(drive, observed),
     },
     log.attached,
   );

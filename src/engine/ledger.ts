@@ -58,6 +58,8 @@ export class Ledger {
   #staged: Staged[] = [];
   #soon: NodeJS.Immediate | undefined;
   #queue: Promise<void> = Promise.resolve();
+  /** The commit that has not yet begun. All who ask until then share it. */
+  #due: Promise<void> | undefined;
 
   constructor(store: Store, actor: Actor, { state, head, project }: Loaded) {
     this.#store = store;
@@ -90,21 +92,30 @@ export class Ledger {
 
   /** Calls `notify` once all that is staged so far is durable, so that reports keep their order. */
   afterCommit(notify: () => void): void {
-    if (this.#staged.length === 0) notify();
-    else
-      this.#staged.push({
-        entry: nothing,
-        rows: [],
-        shared: [],
-        blobs: undefined,
-        committed: notify,
-        always: true,
-      });
+    if (this.#staged.length === 0) {
+      notify();
+      return;
+    }
+
+    this.#staged.push({
+      entry: nothing,
+      rows: [],
+      shared: [],
+      blobs: undefined,
+      committed: notify,
+      always: true,
+    });
+    this.#commitSoon();
   }
 
   /** Resolves when all that was staged is durable. After one failure, every later commit fails too. */
   commit(): Promise<void> {
-    return this.#enqueue(() => this.#flush());
+    this.#due ??= this.#enqueue(() => {
+      this.#due = undefined;
+      return this.#flush();
+    });
+
+    return this.#due;
   }
 
   /** Takes in what other processes have appended to the run. */
@@ -159,6 +170,7 @@ export class Ledger {
     return row;
   }
 
+  /** Commits what is staged now. What is staged meanwhile waits, so that it can share the next commit. */
   async #flush(): Promise<void> {
     while (this.#staged.length > 0) {
       const taken = this.#staged.length;
@@ -176,6 +188,7 @@ export class Ledger {
       for (const { rows, always, committed } of this.#staged.splice(0, taken)) {
         if (always || rows.length > 0) committed?.();
       }
+      return;
     }
   }
 

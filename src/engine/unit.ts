@@ -28,7 +28,7 @@ export interface Task extends Unit {
 
 /** Attempts a step or item until it has a result, with its retries. */
 export async function workUnit(drive: Drive, task: Task): Promise<Result | undefined> {
-  const { step, item } = task;
+  const { step, item, action, visit } = task;
   const key = item?.key ?? "";
   const last = (): Attempt => stepState(drive.ledger.state, step.id).latest.get(key) as Attempt;
   let seen: Bound | undefined;
@@ -57,13 +57,15 @@ export async function workUnit(drive: Drive, task: Task): Promise<Result | undef
     if (unfit) return void drive.abort(unfit);
 
     const routed =
-      task.action.kind === "agent"
-        ? await (await import("./choose.ts")).chooseAgent(drive, task, task.action)
+      action.kind === "agent"
+        ? await (await import("./choose.ts")).chooseAgent(drive, task, action)
         : undefined;
     if (routed && "fault" in routed) return { outcome: "failed", reason: routed.fault };
 
     const attempted = await underLock(drive, step, task.locks, (locks) =>
-      underApproval(drive, step, (approval) => attempt(drive, { ...task, locks, approval, choice: routed })),
+      underApproval(drive, step, (approval) =>
+        attempt(drive, { step, item, action, visit, locks, approval, choice: routed }),
+      ),
     );
     if (!attempted) return undefined;
 

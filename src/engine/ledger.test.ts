@@ -1,0 +1,73 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { link } from "../journal/chain.ts";
+import { openSqliteStore } from "../store/sqlite/open.ts";
+import { compile } from "../workflow/compile.ts";
+import { Ledger, load } from "./ledger.ts";
+
+const actor = "human:test";
+const note = (append) => void append({ type: "run_resumed" });
+
+/** `during` runs while a commit is under way. `batches` holds the size of each commit. */
+async function ledgerOn(during = () => {}) {
+  const folder = mkdtempSync(join(tmpdir(), "proviso-ledger-"));
+  const store = await openSqliteStore(folder, { create: true });
+  onTestFinished(() => store.close().then(() => rmSync(folder, { recursive: true })));
+
+  const pinned = { workflow: { name: "w", steps: [{ id: "a", call: "a" }] } };
+  const started = { type: "run_started", workflow: "w", plan: compile(pinned).digest, pinned, inputs: {} };
+  const { row } = link("run", undefined, started, { at: new Date().toISOString(), actor });
+  await store.commit({ appends: [{ journal: "run", after: 0, rows: [row] }] });
+
+  const batches = [];
+  const commit = (changes) => {
+    batches.push(changes.appends[0].rows.length);
+    during();
+    return store.commit(changes);
+  };
+
+  return { store, batches, ledger: new Ledger({ ...store, commit }, actor, await load(store, "run")) };
+}
+
+test("work that runs side by side shares its commits, and none goes on before its own entry is durable", async () => {
+  const { ledger, batches, store } = await ledgerOn();
+
+  const worker = async () => {
+    for (let round = 0; round < 5; round++) {
+      ledger.stage(note);
+      const { count } = ledger.head;
+      await ledger.commit();
+      expect((await store.head("run")).count).toBeGreaterThanOrEqual(count);
+    }
+  };
+  await Promise.all(Array.from({ length: 8 }, worker));
+
+  expect(batches).toEqual([8, 8, 8, 8, 8]);
+});
+
+test("an entry that is staged during a commit is made durable by the next one", async () => {
+  let late: Promise<void> | undefined;
+  const { ledger, store } = await ledgerOn(() => {
+    if (late) return;
+    ledger.stage(note);
+    late = ledger.commit();
+  });
+
+  ledger.stage(note);
+  await ledger.commit();
+  await late;
+
+  expect((await store.head("run")).count).toBe(3);
+});
+
+test("a report that comes in during a commit is made though nobody commits again", async () => {
+  const report = { make: () => {} };
+  const made = new Promise<void>((resolve) => Object.assign(report, { make: resolve }));
+  const { ledger } = await ledgerOn(() => ledger.afterCommit(report.make));
+
+  ledger.stage(note);
+
+  await expect(made).resolves.toBeUndefined();
+});
