@@ -64,6 +64,7 @@ export default defineConfig({
     cli: "src/cli/main.ts",
     index: "src/index.ts",
     checker: "src/project/service/checker/main.ts",
+    hasher: "src/subjects/hasher.ts",
     sandbox: "src/verifiers/sandbox/guest/main.ts",
     "document-reader": "src/verifiers/extract/reader/main.ts",
   },

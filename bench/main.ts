@@ -3,6 +3,7 @@ import { authorize } from "./authorize.ts";
 import { calls } from "./calls.ts";
 import { context } from "./context.ts";
 import { dataset } from "./dataset.ts";
+import { digest } from "./digest.ts";
 import { guard } from "./guard.ts";
 import { history } from "./history.ts";
 import type { Benchmark, Comparison } from "./measure.ts";
@@ -14,6 +15,7 @@ const benchmarks: Record<string, Benchmark> = {
   authorize,
   guard,
   status,
+  digest,
   calls,
   steps,
   gates,

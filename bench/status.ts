@@ -4,14 +4,14 @@ import { type Comparison, medians } from "./measure.ts";
 import { execute, letFilesAge, nodeStartUp, proviso, scratch, sources, workflow, write } from "./scratch.ts";
 
 export async function status(): Promise<Comparison[]> {
-  const dir = scratch(sources(20_000));
+  const [large, tiny] = [scratch(sources(20_000)), scratch(sources(1))];
   await letFilesAge();
 
-  git(dir, "init", "-q");
-  git(dir, "add", ".");
-  git(dir, "commit", "-qm", "Add the files");
+  git(large, "init", "-q");
+  git(large, "add", ".");
+  git(large, "commit", "-qm", "Add the files");
 
-  return ["src/**", "git:src"].map((bind) => compare(bind, dir));
+  return ["src/**", "git:src"].flatMap((bind) => compare(bind, large, tiny));
 }
 
 function git(dir: string, ...args: string[]): number {
@@ -21,23 +21,28 @@ function git(dir: string, ...args: string[]): number {
   return execute(dir, ["git", ...settings.flatMap((setting) => ["-c", setting]), ...args]).ms;
 }
 
-function compare(bind: string, dir: string): Comparison {
+function approve(bind: string, dir: string): void {
   rmSync(join(dir, ".proviso"), { recursive: true, force: true });
   write(dir, workflow([{ id: "review", gate: { binds: [bind] } }]));
   proviso(dir, ["run"], 3);
   proviso(dir, ["approve", "review"]);
+}
+
+function compare(bind: string, large: string, tiny: string): Comparison[] {
+  approve(bind, large);
+  // A glob, so that starting git does not count as start-up.
+  approve("src/**", tiny);
 
   const times = medians(11, {
-    status: () => proviso(dir, ["status"]),
-    git: () => git(dir, "status"),
+    status: () => proviso(large, ["status"]),
+    git: () => git(large, "status"),
     node: nodeStartUp,
+    own: () => proviso(tiny, ["status"]),
   });
+  const measured = { what: `status, 20,000 files as ${bind}`, ms: times.status };
 
-  return {
-    what: `status, 20,000 files as ${bind}`,
-    ms: times.status,
-    baseline: "git status + node -e 0",
-    baselineMs: times.git + times.node,
-    limit: 5,
-  };
+  return [
+    { ...measured, baseline: "git status + node -e 0", baselineMs: times.git + times.node, limit: 5 },
+    { ...measured, baseline: "git status + start-up", baselineMs: times.git + times.own, limit: 3 },
+  ];
 }

@@ -1,5 +1,5 @@
 import { type Digest, digestOfJson, type Subjects } from "../core/digest.ts";
-import type { Missing } from "./files.ts";
+import type { Missing, Summary } from "./files.ts";
 
 export interface Subject {
   readonly digest: Digest;
@@ -9,15 +9,20 @@ export interface Subject {
   readonly text?: string;
 }
 
+interface Unlisted extends Summary {
+  list(): ReadonlyMap<string, Subject>;
+}
+
 /** What a gate binds, as one look found it. */
 export class Bound {
-  readonly found: ReadonlyMap<string, Subject>;
   readonly missing: readonly Missing[];
+  readonly #found: ReadonlyMap<string, Subject> | Unlisted;
   #subjects: Subjects | undefined;
   #digest: Digest | undefined;
 
-  constructor(found: ReadonlyMap<string, Subject>, missing: readonly Missing[] = []) {
-    this.found = found;
+  constructor(found: ReadonlyMap<string, Subject> | Unlisted, missing: readonly Missing[] = []) {
+    this.#found = found;
+    this.#digest = "list" in found ? found.digest : undefined;
     this.missing = missing;
   }
 
@@ -37,6 +42,19 @@ export class Bound {
     }
 
     return new Bound(found, [...missing.values()]);
+  }
+
+  get found(): ReadonlyMap<string, Subject> {
+    return "list" in this.#found ? this.#found.list() : this.#found;
+  }
+
+  get firstKey(): string | undefined {
+    return "list" in this.#found ? this.#found.firstKey : this.#found.keys().next().value;
+  }
+
+  /** Whether it is known, with no look at each subject, that those found have this digest. */
+  isSummarizedBy(digest: Digest): boolean {
+    return "list" in this.#found && this.#found.digest === digest;
   }
 
   get subjects(): Subjects {

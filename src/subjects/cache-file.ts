@@ -1,30 +1,51 @@
 import { randomUUID } from "node:crypto";
 import { closeSync, openSync, readFileSync, renameSync, unlink, writeFileSync } from "node:fs";
 import { type Digest, digestOf } from "../core/digest.ts";
+import type { Clues } from "./clues.ts";
+import type { FileDigest } from "./files.ts";
 import { readWithoutWaiting } from "./hash-file.ts";
-import type { Stamp } from "./stamp.ts";
+import { finderIn } from "./sorted.ts";
+import { numbersOf, type Stamp, stampAt, stampNumbers } from "./stamp.ts";
 
 // The file: a checksum of all that follows, padded to 72 bytes; doubles (format, count, size at the
-// last sweep, then five for each stamp); each digest; and the paths with NUL between them.
-// Columns load several times faster than JSON.
-const format = 1;
+// last sweep, then five for each stamp); each digest; and, with NUL between them, the sorted paths and
+// the answers as JSON. Columns load several times faster than JSON.
+// Answers outlive a release, so any change to what an entry matches needs a new format.
+const format = 2;
 const checksumBytes = 72;
 const headerNumbers = 3;
-const stampNumbers = 5;
 const digestLength = 71;
-const maxScans = 16;
 
-export interface CacheEntry extends Stamp {
+export interface CacheEntry {
+  readonly stamp: Stamp;
   readonly digest: Digest;
+}
+
+/** An entry's files, for as long as the clues hold and each row's file has its stamp. */
+export interface Answer {
+  readonly question: string;
+  readonly clues: Clues;
+  readonly rows: readonly number[];
+  /** Of the files as subjects. */
+  readonly digest: Digest;
+}
+
+/** An answer whose files, by absolute path, have no rows yet. */
+export interface Draft extends Pick<Answer, "question" | "clues"> {
+  readonly files: ReadonlyMap<string, FileDigest>;
+  digest(): Digest;
 }
 
 export interface CacheFile {
   readonly paths: readonly string[];
+  readonly answers: readonly Answer[];
   readonly sweptSize: number;
-  get(path: string): CacheEntry | undefined;
+  rowOf(path: string): number | undefined;
+  stampAt(row: number): Stamp;
+  fileAt(row: number): FileDigest;
 }
 
-const empty: CacheFile = { paths: [], sweptSize: 0, get: () => undefined };
+export const emptyCache = columns(new Float64Array(headerNumbers), "", [], []);
 
 /** A file that is absent, damaged or of another format is an empty cache. */
 export function readCacheFile(file: string): CacheFile {
@@ -37,7 +58,7 @@ export function readCacheFile(file: string): CacheFile {
       closeSync(descriptor);
     }
   } catch {
-    return empty;
+    return emptyCache;
   }
 }
 
@@ -45,81 +66,93 @@ export function readCacheFile(file: string): CacheFile {
 export function writeCacheFile(
   file: string,
   entries: ReadonlyMap<string, CacheEntry>,
+  drafts: readonly Draft[],
   sweptSize: number,
 ): void {
   const draft = `${file}.${randomUUID()}`;
 
   try {
-    writeFileSync(draft, encode(entries, sweptSize), { flag: "wx" });
+    writeFileSync(draft, encode(entries, drafts, sweptSize), { flag: "wx" });
     renameSync(draft, file);
   } catch {
     unlink(draft, () => {});
   }
 }
 
-function encode(entries: ReadonlyMap<string, CacheEntry>, sweptSize: number): Buffer {
-  const values = [...entries.values()];
-  const stamps = values.flatMap(({ size, mtimeMs, ctimeMs, ino, dev }) => [size, mtimeMs, ctimeMs, ino, dev]);
+function encode(
+  entries: ReadonlyMap<string, CacheEntry>,
+  drafts: readonly Draft[],
+  sweptSize: number,
+): Buffer {
+  const paths = [...entries.keys()].sort();
+  const rows = paths.map((path) => entries.get(path) as CacheEntry);
+  const numbers = new Float64Array(headerNumbers + rows.length * stampNumbers);
+
+  numbers.set([format, rows.length, sweptSize]);
+  rows.forEach(({ stamp }, row) => void numbers.set(numbersOf(stamp), headerNumbers + row * stampNumbers));
+
+  const answers = drafts.flatMap((draft) => answerOf(draft, finderIn(paths), rows) ?? []);
   const body = Buffer.concat([
-    new Uint8Array(new Float64Array([format, entries.size, sweptSize, ...stamps]).buffer),
-    Buffer.from(values.map(({ digest }) => digest).join("")),
-    Buffer.from([...entries.keys()].join("\0")),
+    new Uint8Array(numbers.buffer),
+    Buffer.from(rows.map(({ digest }) => digest).join("")),
+    Buffer.from([...paths, JSON.stringify(answers)].join("\0")),
   ]);
 
   return Buffer.concat([Buffer.from(digestOf(body).padEnd(checksumBytes)), body]);
 }
 
+/** `undefined` unless the entries give each of its files the digest that it found. */
+function answerOf(
+  draft: Draft,
+  rowOf: CacheFile["rowOf"],
+  entries: readonly CacheEntry[],
+): Answer | undefined {
+  const rows: number[] = [];
+
+  for (const [path, { digest }] of draft.files) {
+    const row = rowOf(path);
+    if (row === undefined || entries[row]?.digest !== digest) return undefined;
+
+    rows.push(row);
+  }
+
+  return { question: draft.question, clues: draft.clues, rows, digest: draft.digest() };
+}
+
 function decode(bytes: Buffer): CacheFile {
   const body = bytes.subarray(checksumBytes);
-  if (bytes.toString("latin1", 0, digestLength) !== digestOf(body)) return empty;
+  if (bytes.toString("latin1", 0, digestLength) !== digestOf(body)) return emptyCache;
 
   const numbers = new Float64Array(body.buffer, body.byteOffset, body.length >>> 3);
-  const [version, count = 0, sweptSize = 0] = numbers;
-  if (version !== format) return empty;
+  const [version, count = 0] = numbers;
+  if (version !== format) return emptyCache;
 
   const digestsAt = (headerNumbers + count * stampNumbers) * 8;
   const pathsAt = digestsAt + count * digestLength;
   const digests = body.toString("latin1", digestsAt, pathsAt);
   const paths = body.toString("utf8", pathsAt).split("\0");
-  const rowOf = rowFinder(paths);
+  const answers: Answer[] = JSON.parse(paths.pop() ?? "");
 
-  function get(path: string): CacheEntry | undefined {
-    const row = rowOf(path);
-    if (row === undefined) return undefined;
-
-    const at = headerNumbers + row * stampNumbers;
-
-    return {
-      size: numbers[at] ?? Number.NaN,
-      mtimeMs: numbers[at + 1] ?? Number.NaN,
-      ctimeMs: numbers[at + 2] ?? Number.NaN,
-      ino: numbers[at + 3] ?? Number.NaN,
-      dev: numbers[at + 4] ?? Number.NaN,
-      digest: digests.slice(row * digestLength, (row + 1) * digestLength),
-    };
-  }
-
-  return { paths, sweptSize, get };
+  return columns(numbers, digests, paths, answers);
 }
 
-/** Files are mostly asked for in the order in which they were stored, so an index is built only after many misses. */
-function rowFinder(paths: readonly string[]): (path: string) => number | undefined {
-  let index: Map<string, number> | undefined;
-  let scans = 0;
-  let next = 0;
+function columns(
+  numbers: Float64Array,
+  digests: string,
+  paths: readonly string[],
+  answers: readonly Answer[],
+): CacheFile {
+  const stampOf = (row: number): Stamp => stampAt(numbers, headerNumbers + row * stampNumbers);
 
-  function search(path: string): number {
-    if (++scans <= maxScans) return paths.indexOf(path);
-    index ??= new Map(paths.map((one, row) => [one, row]));
-
-    return index.get(path) ?? -1;
-  }
-
-  return (path) => {
-    const row = paths[next] === path ? next : search(path);
-    if (row < 0) return undefined;
-
-    next = row + 1;
-    return row;
+  return {
+    paths,
+    answers,
+    sweptSize: numbers[2] ?? 0,
+    rowOf: finderIn(paths),
+    stampAt: stampOf,
+    fileAt: (row) => ({
+      digest: digests.slice(row * digestLength, (row + 1) * digestLength),
+      size: stampOf(row).size,
+    }),
   };
 }

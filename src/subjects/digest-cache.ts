@@ -1,28 +1,66 @@
-import { existsSync } from "node:fs";
-import { type CacheEntry, readCacheFile, writeCacheFile } from "./cache-file.ts";
+import { existsSync, lstatSync } from "node:fs";
+import { type CacheEntry, type CacheFile, type Draft, readCacheFile, writeCacheFile } from "./cache-file.ts";
 import type { FileDigest } from "./files.ts";
 import { isSameStamp, type Stamp } from "./stamp.ts";
 
+const mostAnswers = 32;
+const quietly = { throwIfNoEntry: false };
+
 export interface DigestCache {
+  /** What earlier commands left. */
+  readonly stored: CacheFile;
+  /** What this process has hashed. */
   get(path: string, stamp: Stamp): FileDigest | undefined;
   set(path: string, stamp: Stamp, file: FileDigest): void;
+  keep(answer: Draft): void;
   save(): void;
+}
+
+/** Whether a stored row's file still has its stamp. */
+export type Unchanged = (row: number) => boolean;
+
+/** For one look: the file system is asked about each row once. */
+export function unchangedIn(stored: CacheFile): Unchanged {
+  const [same, other] = [1, 2];
+  const verdicts = new Uint8Array(stored.paths.length);
+
+  function isSame(row: number): boolean {
+    try {
+      const stats = lstatSync(stored.paths[row] ?? "", quietly);
+
+      return stats?.isFile() === true && isSameStamp(stored.stampAt(row), stats);
+    } catch {
+      return false;
+    }
+  }
+
+  return (row) => {
+    verdicts[row] ||= isSame(row) ? same : other;
+
+    return verdicts[row] === same;
+  };
 }
 
 /** Digests of files whose stamps have not changed, kept in `file` between commands. */
 export function digestCache(file: string): DigestCache {
   const stored = readCacheFile(file);
   const fresh = new Map<string, CacheEntry>();
+  let drafts: readonly Draft[] = [];
   let isDirty = false;
 
   function get(path: string, stamp: Stamp): FileDigest | undefined {
-    const entry = (fresh.size > 0 ? fresh.get(path) : undefined) ?? stored.get(path);
+    const entry = fresh.get(path);
 
-    return entry && isSameStamp(entry, stamp) ? { digest: entry.digest, size: entry.size } : undefined;
+    return entry && isSameStamp(entry.stamp, stamp) ? { digest: entry.digest, size: stamp.size } : undefined;
   }
 
-  function set(path: string, { size, mtimeMs, ctimeMs, ino, dev }: Stamp, { digest }: FileDigest): void {
-    fresh.set(path, { size, mtimeMs, ctimeMs, ino, dev, digest });
+  function set(path: string, stamp: Stamp, { digest }: FileDigest): void {
+    fresh.set(path, { stamp, digest });
+    isDirty = true;
+  }
+
+  function keep(answer: Draft): void {
+    drafts = newestOf([answer], drafts);
     isDirty = true;
   }
 
@@ -31,17 +69,33 @@ export function digestCache(file: string): DigestCache {
     isDirty = false;
 
     // Deleted files are swept out each time the cache has doubled, which costs little per entry.
-    const added = [...fresh.keys()].filter((path) => !stored.get(path));
+    const added = [...fresh.keys()].filter((path) => stored.rowOf(path) === undefined);
     const isSweepDue = stored.paths.length + added.length > 2 * stored.sweptSize;
-    const entries = new Map<string, CacheEntry>();
+    const entries = new Map(fresh);
 
-    for (const path of [...(isSweepDue ? stored.paths.filter(existsSync) : stored.paths), ...added]) {
-      const entry = fresh.get(path) ?? stored.get(path);
-      if (entry) entries.set(path, entry);
+    for (const [row, path] of stored.paths.entries()) {
+      if (fresh.has(path) || (isSweepDue && !existsSync(path))) continue;
+
+      entries.set(path, { stamp: stored.stampAt(row), digest: stored.fileAt(row).digest });
     }
 
-    writeCacheFile(file, entries, isSweepDue ? entries.size : stored.sweptSize);
+    const earlier = stored.answers.map(({ question, clues, digest, rows }) => ({
+      question,
+      clues,
+      digest: () => digest,
+      get files() {
+        return new Map(rows.map((row) => [stored.paths[row] ?? "", stored.fileAt(row)]));
+      },
+    }));
+
+    writeCacheFile(file, entries, newestOf(drafts, earlier), isSweepDue ? entries.size : stored.sweptSize);
   }
 
-  return { get, set, save };
+  return { stored, get, set, keep, save };
+}
+
+function newestOf(newer: readonly Draft[], older: readonly Draft[]): readonly Draft[] {
+  const rest = older.filter(({ question }) => !newer.some((one) => one.question === question));
+
+  return [...newer, ...rest].slice(0, mostAnswers);
 }

@@ -25,8 +25,15 @@ export async function expandBinds(binds: readonly Bind[], state: RunState, look:
 
   const entries = binds.filter(isFileEntry);
   if (entries.length > 0) {
-    const { files, missing } = await look.expand(entries);
-    parts.push(new Bound(bySubjectKey(files), missing));
+    const expansion = await look.expand(entries);
+    const { summary, missing } = expansion;
+
+    parts.push(
+      new Bound(
+        summary ? { ...summary, list: () => expansion.files } : bySubjectKey(expansion.files),
+        missing,
+      ),
+    );
   }
 
   return Bound.union(parts);

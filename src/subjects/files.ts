@@ -24,6 +24,14 @@ export interface Expansion {
   /** By path relative to the project, with `/` between its parts. */
   readonly files: ReadonlyMap<string, FileDigest>;
   readonly missing: readonly Missing[];
+  /** Set if `files` is built only when it is read. Each path is then its own subject key, and none is missing. */
+  readonly summary?: Summary;
+}
+
+/** What is known of many subjects without listing them. */
+export interface Summary {
+  readonly digest: Digest;
+  readonly firstKey: string;
 }
 
 export interface FileDigest {

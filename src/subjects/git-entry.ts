@@ -3,6 +3,7 @@ import { everything } from "./glob.ts";
 import { isPauseDue, pause } from "./pace.ts";
 import { isState, isWithin, keyOf, parentOf } from "./paths.ts";
 import { matcherOf, parsePathspec } from "./pathspec.ts";
+import { firstFrom } from "./sorted.ts";
 import { type Fault, misnamed } from "./tree.ts";
 import { offer, type Walk, walk } from "./walk.ts";
 
@@ -40,17 +41,4 @@ export async function findGit(context: Walk, text: string): Promise<Fault | unde
     else if (place.real !== path && place.real !== parentOf(path))
       await walk(context, path, place, everything);
   }
-}
-
-function firstFrom(sorted: readonly string[], prefix: string): number {
-  let [low, high] = [0, sorted.length];
-
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-
-    if ((sorted[middle] ?? "") < prefix) low = middle + 1;
-    else high = middle;
-  }
-
-  return low;
 }

@@ -56,7 +56,11 @@ async function hashIfSteady(descriptor: number): Promise<Hashed | Fault | undefi
 
   if (!isSameStamp(before, fstatSync(descriptor))) return undefined;
 
-  return { file, stamp: file.size === before.size && isSettled(before, now) ? before : undefined };
+  // All of `before` is too much to keep for each file, or to send between threads.
+  const { size, mtimeMs, ctimeMs, ino, dev } = before;
+  const holds = file.size === size && isSettled(before, now);
+
+  return { file, stamp: holds ? { size, mtimeMs, ctimeMs, ino, dev } : undefined };
 }
 
 async function hashRest(descriptor: number, firstLength: number, before: Stamp): Promise<FileDigest> {

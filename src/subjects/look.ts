@@ -11,8 +11,11 @@ import { keyOf } from "./paths.ts";
 import type { Tree } from "./tree.ts";
 import type { Walk } from "./walk.ts";
 
+/** Answers a question about one entry, if need be by expanding it in a tree. */
+export type Expander = (question: string, expand: (tree: Tree) => Promise<Expansion>) => Promise<Expansion>;
+
 /** One set of rules for entries, so that a commit and its checkout give the same answers. */
-export function lookAt(tree: Tree): Look {
+export function lookAt(tree: Tree, expander: Expander = (_, expand) => expand(tree)): Look {
   const locator = locatorOf(tree);
   const answers = new Map<string, Promise<Expansion>>();
 
@@ -22,8 +25,9 @@ export function lookAt(tree: Tree): Look {
 
     for (const entry of entries.filter(({ kind }) => kind !== "exclude")) {
       const question = JSON.stringify([entry.kind, entry.text, excludes]);
+      const answer = () => expander(question, (source) => expandEntry(source, entry, excludes));
 
-      parts.push(await remembered(answers, question, () => expandEntry(tree, locator, entry, excludes)));
+      parts.push(await remembered(answers, question, answer));
     }
 
     return merged(parts);
@@ -45,12 +49,8 @@ export function lookAt(tree: Tree): Look {
   return { expand, read };
 }
 
-async function expandEntry(
-  tree: Tree,
-  locator: Locator,
-  entry: FileEntry,
-  excludes: readonly string[],
-): Promise<Expansion> {
+async function expandEntry(tree: Tree, entry: FileEntry, excludes: readonly string[]): Promise<Expansion> {
+  const locator = locatorOf(tree);
   const files = new Map<string, FileDigest>();
   const missing: Missing[] = [];
   const unknown: { key: string; real: string }[] = [];
@@ -102,6 +102,8 @@ function exclusionFrom(tree: Tree, locator: Locator, excludes: readonly string[]
 }
 
 function merged(parts: readonly Expansion[]): Expansion {
+  if (parts.length === 1 && parts[0]?.summary) return parts[0];
+
   const missing = [...new Map(parts.flatMap((part) => part.missing).map((one) => [one.key, one])).values()];
   if (parts.length === 1 && parts[0]) return { files: parts[0].files, missing };
 

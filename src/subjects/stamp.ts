@@ -7,6 +7,23 @@ export interface Stamp {
   readonly dev: number;
 }
 
+export const stampNumbers = 5;
+
+export function numbersOf({ size, mtimeMs, ctimeMs, ino, dev }: Stamp): number[] {
+  return [size, mtimeMs, ctimeMs, ino, dev];
+}
+
+/** The stamp whose `numbersOf` start at an index. Past the end, it is the same as no other. */
+export function stampAt(numbers: ArrayLike<number>, at: number): Stamp {
+  return {
+    size: numbers[at] ?? Number.NaN,
+    mtimeMs: numbers[at + 1] ?? Number.NaN,
+    ctimeMs: numbers[at + 2] ?? Number.NaN,
+    ino: numbers[at + 3] ?? Number.NaN,
+    dev: numbers[at + 4] ?? Number.NaN,
+  };
+}
+
 export function isSameStamp(a: Stamp, b: Stamp): boolean {
   return (
     a.ctimeMs === b.ctimeMs &&

@@ -1,13 +1,16 @@
-import { type DigestCache, digestCache } from "./digest-cache.ts";
+import { emptyCache } from "./cache-file.ts";
+import { type DigestCache, digestCache, type Unchanged, unchangedIn } from "./digest-cache.ts";
 import { listOnDisk, nodeOnDisk, readOnDisk, realRoot } from "./disk.ts";
 import type { FileDigest, Files, Look } from "./files.ts";
 import { listTracked, topOf } from "./git-listing.ts";
 import { hashFile } from "./hash-file.ts";
+import { type HashesAhead, hashesAhead } from "./hashes-ahead.ts";
 import { lookAt } from "./look.ts";
-import { memoized } from "./memo.ts";
+import { memoized, remembered } from "./memo.ts";
 import { isPauseDue, pause } from "./pace.ts";
 import { below } from "./paths.ts";
-import type { Fault, Tracked, Tree } from "./tree.ts";
+import { recalling } from "./recall.ts";
+import type { Fault, Node, Tracked, Tree } from "./tree.ts";
 
 /** The files of the project in `dir`, as they are on disk at each look. */
 export function workingTree(dir: string): Files {
@@ -17,53 +20,78 @@ export function workingTree(dir: string): Files {
   const openCache = (): DigestCache => (cache ??= digestCache(below(root, ".proviso/digests")));
 
   return {
-    look: () => lookAt(treeOnDisk(root, openCache)),
+    look: () => lookOnDisk(root, openCache),
     close: () => cache?.save(),
   };
 }
 
-const noCache: DigestCache = { get: () => undefined, set: () => {}, save: () => {} };
+const noCache: DigestCache = {
+  stored: emptyCache,
+  get: () => undefined,
+  set: () => {},
+  keep: () => {},
+  save: () => {},
+};
 
 /** Reads every byte. A digest cache in the folder could say whatever its owner likes. */
 export function uncachedLook(dir: string): Look {
-  return lookAt(treeOnDisk(realRoot(dir), () => noCache));
+  return lookOnDisk(realRoot(dir), () => noCache);
 }
 
-function treeOnDisk(root: string, openCache: () => DigestCache): Tree {
+function lookOnDisk(root: string, openCache: () => DigestCache): Look {
+  let test: Unchanged | undefined;
+
+  const unchanged = (): Unchanged => (test ??= unchangedIn(openCache().stored));
+  const tree = treeOnDisk(root, openCache, unchanged);
+
+  return lookAt(tree, recalling(tree, openCache, unchanged));
+}
+
+function treeOnDisk(root: string, openCache: () => DigestCache, unchanged: () => Unchanged): Tree {
   const top = memoized(topOf);
 
-  const digestOne = memoized(async (path: string): Promise<FileDigest | Fault> => {
-    const hashed = await hashFile(path);
+  const digests = new Map<string, Promise<FileDigest | Fault>>();
+  const askDisk = memoized((path: string) => nodeOnDisk(path, openCache()));
+
+  function node(path: string): Node {
+    const { stored } = openCache();
+    const row = stored.rowOf(path);
+
+    return row !== undefined && unchanged()(row)
+      ? { kind: "file", known: stored.fileAt(row) }
+      : askDisk(path);
+  }
+
+  async function digestOne(path: string, ahead: HashesAhead): Promise<FileDigest | Fault> {
+    const hashed = ahead.get(path) ?? (await hashFile(path));
     if ("reason" in hashed) return hashed;
     if (hashed.stamp) openCache().set(path, hashed.stamp, hashed.file);
 
     return hashed.file;
-  });
+  }
 
   async function digest(paths: readonly string[]): Promise<(FileDigest | Fault)[]> {
-    const digests = [];
+    const ahead = hashesAhead(paths);
+    const found = [];
 
     for (const path of paths) {
       if (isPauseDue()) await pause();
-      digests.push(await digestOne(path));
+      found.push(await remembered(digests, path, () => digestOne(path, ahead)));
     }
 
-    return digests;
+    ahead.stop();
+    return found;
   }
 
   async function tracked(scope: "project" | "repository"): Promise<Tracked | Fault> {
     const folder = scope === "project" ? root : await top(root);
-    if (typeof folder !== "string") return folder;
 
-    // The cache loads while git works.
-    const [listing] = await Promise.all([listTracked(top(root), folder), pause().then(openCache)]);
-
-    return listing;
+    return typeof folder === "string" ? listTracked(top(root), folder) : folder;
   }
 
   return {
     root,
-    node: memoized((path) => nodeOnDisk(path, openCache())),
+    node,
     list: memoized(listOnDisk),
     digest,
     read: readOnDisk,

@@ -72,7 +72,12 @@ export function rootsOf(standings: Standings, ids: readonly string[]): readonly 
 }
 
 function subjectsNow(last: StandingDecision | undefined, bound: Bound): Subjects {
-  return last && bound.isExactly(subjectsOf(last), last.event.count) ? subjectsOf(last) : bound.subjects;
+  if (!last) return bound.subjects;
+
+  const isSame =
+    bound.isSummarizedBy(last.event.digest) || bound.isExactly(subjectsOf(last), last.event.count);
+
+  return isSame ? subjectsOf(last) : bound.subjects;
 }
 
 function gateOf(
@@ -86,7 +91,7 @@ function gateOf(
     level: gate.level,
     enforcement: gate.enforcement,
     // One key stands for all. No subject has the empty one, which tells the pure core that no approval holds.
-    binds: [(!lapse && bound.missing.length === 0 && bound.found.keys().next().value) || ""],
+    binds: [(!lapse && bound.missing.length === 0 && bound.firstKey) || ""],
     dependsOn: gate.dependsOn.filter((dependency) => seen.has(dependency)),
     grants: gate.grants,
     expiresOnChange: gate.expiresOnChange,
