@@ -34,7 +34,7 @@ export function elementsOf(xml: string): Record<string, string>[] {
 type Cell = string | number | { xml: string };
 
 /** A workbook whose cell style 1 is a date, and 2 a code of five digits. */
-export function workbookOf(sheets: Record<string, Cell[][]>): Uint8Array {
+export function workbookOf(sheets: Record<string, Cell[][]>, texts: string[] = []): Uint8Array {
   const types = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
   const relation = (id: string, type: string, target: string) =>
     `<Relationship Id="${id}" Type="${types}/${type}" Target="${target}"/>`;
@@ -43,8 +43,9 @@ export function workbookOf(sheets: Record<string, Cell[][]>): Uint8Array {
   const parts = {
     "_rels/.rels": `<Relationships>${relation("w", "officeDocument", "xl/workbook.xml")}</Relationships>`,
     "xl/workbook.xml": `<workbook xmlns:r="${types}"><sheets>${names.map((name, n) => `<sheet name="${name}" r:id="s${n}"/>`).join("")}</sheets></workbook>`,
-    "xl/_rels/workbook.xml.rels": `<Relationships>${relation("y", "styles", "styles.xml")}${names.map((_, n) => relation(`s${n}`, "worksheet", `s${n}.xml`)).join("")}</Relationships>`,
+    "xl/_rels/workbook.xml.rels": `<Relationships>${relation("y", "styles", "styles.xml")}${relation("t", "sharedStrings", "texts.xml")}${names.map((_, n) => relation(`s${n}`, "worksheet", `s${n}.xml`)).join("")}</Relationships>`,
     "xl/styles.xml": `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="00000"/></numFmts><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="164"/></cellXfs></styleSheet>`,
+    "xl/texts.xml": `<sst>${texts.map((text) => `<si><t>${text}</t></si>`).join("")}</sst>`,
     ...Object.fromEntries(names.map((name, n) => [`xl/s${n}.xml`, sheetOf(sheets[name])])),
   };
 

@@ -69,6 +69,24 @@ describe.concurrent("a row of totals", () => {
 });
 
 describe.concurrent("proviso verify --dataset", () => {
+  test("a workbook's shared texts are found in any order, wherever its chunks end", async ({
+    scratch,
+    expect,
+  }) => {
+    const texts = Array.from({ length: 3000 }, (_, n) => `é€😀 ${n}`);
+    const cells = [2999, 0, 1500, 3000, 3001].map((index) => [{ xml: `<c t="s"><v>${index}</v></c>` }]);
+    const card = cardOf({ id: typedSlot("string") }, { shown: assertion("inputs.id", "is_null") });
+    const book = workbookOf({ S: [["id"], ...cells] }, [...texts, "a_x0009_&amp;"]);
+
+    expect(valuesOf((await judge(scratch({ "card.yaml": card, "a.xlsx": book }), "a.xlsx")).json)).toEqual([
+      [texts[2999]],
+      [texts[0]],
+      [texts[1500]],
+      ["a\t&"],
+      expect.stringContaining("a text that the workbook lacks"),
+    ]);
+  });
+
   test.for([
     ["clean", "a.csv", "order_id,total,paid\n17,1234.5,true\né,-2,false\n"],
     ["in a fence", "a.csv", "```csv\norder_id,total,paid\n17,1234.5,true\né,(2),false\n```\n"],

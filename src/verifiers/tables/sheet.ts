@@ -2,13 +2,14 @@ import type { Readable } from "node:stream";
 import { textIn } from "../extract/office/paragraph.ts";
 import { positionOf } from "../extract/office/references.ts";
 import { child, type Element, isOn, parseXml, within } from "../extract/office/xml.ts";
+import type { SharedTexts } from "./shared-texts.ts";
 import { type GridRow, maxRowLength } from "./table.ts";
 
 type Cell = GridRow["cells"][number];
 
 /** What the cells of every sheet refer to. */
 export interface Shared {
-  readonly strings: readonly string[];
+  readonly textAt: SharedTexts;
   /** Each cell style's number format. */
   readonly formats: readonly string[];
   /** The time at which serial numbers start. */
@@ -78,7 +79,7 @@ function cellOf(cell: Element, shared: Shared): Cell {
   const { t: type, s: style = "0" } = cell.attributes;
   const stored = child(cell, "v")?.text ?? "";
 
-  if (type === "inlineStr") return textOf(child(cell, "is") ?? cell);
+  if (type === "inlineStr") return unescaped(textIn(child(cell, "is") ?? cell));
   if (type === "e") return { fault: `holds the error ${stored}. Correct its formula` };
   if (type === "str") return unescaped(stored);
 
@@ -88,8 +89,7 @@ function cellOf(cell: Element, shared: Shared): Cell {
 
   if (type === "b") return isOn(stored);
   if (type === "d") return stored.replace(/T00:00:00(\.0+)?Z?$/, "");
-  if (type === "s")
-    return shared.strings[Number(stored)] ?? { fault: "refers to a text that the workbook lacks" };
+  if (type === "s") return sharedCell(shared.textAt(Number(stored)));
 
   return formatted(Number(stored), shared.formats[Number(style)] ?? "", shared.epoch);
 }
@@ -112,8 +112,8 @@ function formatted(value: number, format: string, epoch: number): Cell {
   return time === "00:00:00" && !/h/i.test(code) ? day : `${day}T${time}`;
 }
 
-export function textOf(item: Element): string {
-  return unescaped(textIn(item));
+function sharedCell(text: string | undefined): Cell {
+  return text === undefined ? { fault: "refers to a text that the workbook lacks" } : unescaped(text);
 }
 
 /** Excel writes a character that XML cannot hold as `_x000D_`. */

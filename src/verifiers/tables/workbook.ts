@@ -1,16 +1,17 @@
 import { posix } from "node:path";
 import type { Readable } from "node:stream";
-import { buffer } from "node:stream/consumers";
 import { promisify } from "node:util";
 import yauzl from "yauzl";
 import { checkEntryCount } from "../extract/inflation.ts";
 import { inMebibytes, limits, mebibyte } from "../extract/limits.ts";
-import { type Each, type Element, parseXml } from "../extract/office/xml.ts";
+import { type Each, type Element, xmlReader } from "../extract/office/xml.ts";
 
 /** An XLSX file left on disk. Unlike an extraction, it never holds a sheet in memory. */
 export interface Workbook {
   stream(path: string): Promise<Readable>;
   read(path: string, each?: Each): Promise<Element>;
+  /** The bytes of a part that is to be read. */
+  sizeOf(path: string): number;
   relationsOf(path: string): Promise<readonly Relation[]>;
   close(): void;
 }
@@ -45,12 +46,20 @@ export async function openWorkbook(file: string): Promise<Workbook> {
 
   const open = promisify<yauzl.Entry, Readable>(zip.openReadStream.bind(zip));
 
-  async function read(path: string, each?: Each): Promise<Element> {
-    if (entryAt(path).uncompressedSize > limits.unpackedBytes) {
-      throw new Error(`its part ${path} is larger than ${inMebibytes(limits.unpackedBytes)}`);
-    }
+  function sizeOf(path: string): number {
+    const { uncompressedSize } = entryAt(path);
+    if (uncompressedSize <= limits.unpackedBytes) return uncompressedSize;
 
-    return parseXml(await buffer(await open(entryAt(path))), each);
+    throw new Error(`its part ${path} is larger than ${inMebibytes(limits.unpackedBytes)}`);
+  }
+
+  async function read(path: string, each?: Each): Promise<Element> {
+    const reader = xmlReader(each);
+
+    sizeOf(path);
+    for await (const bytes of await open(entryAt(path))) reader.write(bytes);
+
+    return reader.end();
   }
 
   async function relationsOf(path: string): Promise<Relation[]> {
@@ -64,7 +73,7 @@ export async function openWorkbook(file: string): Promise<Workbook> {
     }));
   }
 
-  return { stream: (path) => open(entryAt(path)), read, relationsOf, close: () => zip.close() };
+  return { stream: (path) => open(entryAt(path)), read, sizeOf, relationsOf, close: () => zip.close() };
 }
 
 function entriesOf(zip: yauzl.ZipFile): Promise<Map<string, yauzl.Entry>> {

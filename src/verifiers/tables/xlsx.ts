@@ -5,7 +5,8 @@ import { child, type Element, isOn, prefixed, within } from "../extract/office/x
 import { whyUnreadable } from "../given.ts";
 import { tableOfGrid } from "./grid.ts";
 import { findHeader, maxPreamble } from "./header.ts";
-import { rowsOfSheet, type Shared, textOf } from "./sheet.ts";
+import { sharedTextsOf } from "./shared-texts.ts";
+import { rowsOfSheet, type Shared } from "./sheet.ts";
 import { type GridRow, type Table, tableFault } from "./table.ts";
 import { openWorkbook, type Relation, type Workbook } from "./workbook.ts";
 
@@ -74,8 +75,7 @@ async function sharedOf(book: Workbook, root: Element, relations: readonly Relat
     relations.find(({ type }) => type === name),
   );
 
-  const strings: string[] = [];
-  if (texts) await book.read(texts.path, { name: "si", visit: (item) => strings.push(textOf(item)) });
+  const textAt = texts ? await sharedTextsOf(book, texts.path) : () => undefined;
 
   const styles = looks && (await book.read(looks.path));
   const custom = within(child(styles, "numFmts"), "numFmt").map(({ attributes }) => attributes);
@@ -85,7 +85,7 @@ async function sharedOf(book: Workbook, root: Element, relations: readonly Relat
   );
 
   const is1904 = isOn(child(root, "workbookPr")?.attributes.date1904);
-  return { strings, formats, epoch: Date.parse(is1904 ? "1904-01-01" : "1899-12-30") };
+  return { textAt, formats, epoch: Date.parse(is1904 ? "1904-01-01" : "1899-12-30") };
 }
 
 /** Only whether it shows a date or a time matters. */

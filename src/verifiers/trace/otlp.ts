@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import { isObject, type Json, type JsonObject, parseJson } from "../../core/json.ts";
+import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { listed } from "../../core/words.ts";
 import type { Got } from "../evidence.ts";
+import { jsonFromText } from "../json-value.ts";
 import { repeatedKeyFault } from "../repeated-key.ts";
 import { listOf, Malformed, spanOf } from "./span.ts";
 
@@ -76,17 +77,20 @@ export function traceOf(id: string, spans: readonly JsonObject[]): Got<JsonObjec
 }
 
 function spansOfText(text: string): Got<readonly JsonObject[]> {
-  const whole = parseJson(text);
-  if (whole !== undefined) return spansOfOtlp(whole);
+  const whole = jsonFromText(text);
+  if ("value" in whole) return spansOfOtlp(whole.value);
 
   const batches: (readonly JsonObject[])[] = [];
 
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
     if (line.trim() === "") continue;
 
-    const document = parseJson(line);
-    if (document === undefined)
-      return { fault: `it is neither JSON nor JSON Lines: line ${index + 1} is not a whole document` };
+    // A first line that is no document by itself starts a longer one, whose fault may be anywhere.
+    const got = jsonFromText(line);
+    if ("fault" in got)
+      return { fault: index === 0 ? `the file ${whole.fault}` : `line ${index + 1} ${got.fault}` };
+
+    const document = got.value;
 
     // A collector may write its other signals to the same file.
     if (

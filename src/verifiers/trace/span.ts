@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { preview } from "../operators/preview.ts";
 
@@ -101,9 +102,20 @@ function timeOf(nanos: bigint): string {
 }
 
 function attributesOf(parent: JsonObject, member: string, depth: number): JsonObject {
-  return Object.fromEntries(
-    listOf(parent, member).map((pair) => [textOf(pair, "key"), attributeOf(pair.value ?? {}, depth)]),
-  );
+  const attributes = new Map<string, Json>();
+
+  for (const pair of listOf(parent, member)) {
+    const key = textOf(pair, "key");
+    const value = attributeOf(pair.value ?? {}, depth);
+
+    if (attributes.has(key) && !isDeepStrictEqual(attributes.get(key), value)) {
+      throw new Malformed(`the attribute ${preview(key)} has two different values`);
+    }
+
+    attributes.set(key, value);
+  }
+
+  return Object.fromEntries(attributes);
 }
 
 /** What JSON cannot hold exactly stays text: an integer past 2^53, NaN, an infinity, and bytes (in base64). */

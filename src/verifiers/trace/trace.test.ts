@@ -69,6 +69,11 @@ it.each([
   ["line 2", `${file(span(1))}\n{"resourceSp`],
   ["32 hex digits", file(span(1, { traceId: "q6urq6urq6urq6urq6urqw==" }))],
   ["endTimeUnixNano is not set", file(span(1, { endTimeUnixNano: "0" }))],
+  ["NaN", '{\n  "resourceSpans": [\n    NaN\n  ]\n}'],
+  [
+    '"k" has two different values',
+    file(span(1, { attributes: [1, 2].map((intValue) => ({ key: "k", value: { intValue } })) })),
+  ],
   ["no spans", ""],
   ["not OTLP", "[]"],
 ])("has a fault that says: %s", (words, text) => {

@@ -19,6 +19,14 @@ const maxDepth = 256;
 const chunkBytes = 256 * 1024;
 
 export function parseXml(bytes: Uint8Array, each?: Each): Element {
+  const reader = xmlReader(each);
+  for (let at = 0; at < bytes.length; at += chunkBytes) reader.write(bytes.subarray(at, at + chunkBytes));
+
+  return reader.end();
+}
+
+/** As `parseXml`, for bytes that come in pieces. */
+export function xmlReader(each?: Each): { write(bytes: Uint8Array): void; end(): Element } {
   const top: Element = { name: "", attributes: {}, children: [], text: "" };
   const open = [top];
   const current = () => open.at(-1) as Element;
@@ -43,12 +51,15 @@ export function parseXml(bytes: Uint8Array, each?: Each): Element {
   });
 
   const decoder = new TextDecoder("utf-8", { fatal: true });
-  for (let at = 0; at < bytes.length; at += chunkBytes) {
-    parser.write(decoder.decode(bytes.subarray(at, at + chunkBytes), { stream: true }));
-  }
-  parser.close();
 
-  return top.children[0] as Element;
+  return {
+    write: (bytes) => parser.write(decoder.decode(bytes, { stream: true })),
+
+    end() {
+      parser.close();
+      return top.children[0] as Element;
+    },
+  };
 }
 
 /** The first element down this path of names. */
