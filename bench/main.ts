@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { audit } from "./audit.ts";
 import { authorize } from "./authorize.ts";
 import { calls } from "./calls.ts";
 import { context } from "./context.ts";
@@ -20,6 +21,7 @@ const benchmarks: Record<string, Benchmark> = {
   steps,
   gates,
   events,
+  audit,
   dataset,
   context,
   server,
