@@ -83,6 +83,8 @@ export interface RunStarted {
   readonly inputs: JsonObject;
   /** Absent for the default tenant. */
   readonly tenant?: string;
+  /** On a shared store: whose working directory it touches. Absent if it touches none. */
+  readonly runner?: string;
   readonly choices?: Choices;
   /** The workflow file, relative to the project, unless the workflow came as an object. */
   readonly file?: SourceFile;

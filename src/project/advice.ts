@@ -25,7 +25,8 @@ export async function spell(
     ...(await store.runs({ limit: 1 })),
     ...(await store.runs({ statuses: ["waiting"], limit: 2 })),
   ];
-  const flag = others.every((entry) => entry.run === run) ? "" : ` --run ${run}`;
+  // On a shared store, each runner has a newest run of its own.
+  const flag = !store.shared && others.every((entry) => entry.run === run) ? "" : ` --run ${run}`;
 
   return [...new Set(commands)].map((command) =>
     // The flag goes before a closing shell comment.

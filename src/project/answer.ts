@@ -47,6 +47,6 @@ async function selectToAnswer(ws: Workspace, id: string, choice: RunChoice): Ret
   if (choice.run !== undefined) return selected;
 
   // An older run is never answered unnamed: a `terminate` that is sent twice would end that one too.
-  await soleRunAt(selected, id, (state) => isParkedAfter(state, id));
+  await soleRunAt(ws, selected, id, (state) => isParkedAfter(state, id));
   return selected;
 }

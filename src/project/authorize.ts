@@ -3,6 +3,7 @@ import { explainRefusal, sentenceOf } from "../engine/rules/explain.ts";
 import { standingOf } from "../engine/rules/standings.ts";
 import { grantorsOf } from "../workflow/structure.ts";
 import { adviceForGates, spell } from "./advice.ts";
+import { filesOf } from "./holder.ts";
 import { type RunChoice, selectRun } from "./select.ts";
 import { judge } from "./standings.ts";
 import type { AuthorizationView } from "./views.ts";
@@ -47,13 +48,12 @@ export async function authorizeOperation(
 
   const grantors = grantorsOf(state.plan, operation);
   const { rev } = options;
-  const files =
+  const files = filesOf(ws, { state, project });
+  const revision =
     rev === undefined
-      ? ws.files
-      : await (await import("../subjects/revision.ts")).atRevision(ws.dir, rev, ws.files);
-  const standings = await judge(ws, { state, project }, grantors, files).finally(
-    () => files !== ws.files && files.close(),
-  );
+      ? undefined
+      : await (await import("../subjects/revision.ts")).atRevision(ws.dir, rev, files);
+  const standings = await judge(ws, { state, project }, grantors, revision).finally(() => revision?.close());
 
   const ids = grantors.map(({ id }) => id);
   const grantor = ids.find((id) => standingOf(standings, id).state === "satisfied");

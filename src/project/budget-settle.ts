@@ -37,7 +37,7 @@ export async function settleCall(
   const ledger = new Ledger(selected.store, ws.actor, selected);
   // A call that a dead writer left may still be spending, so its processes are ended first.
   if (unsettled.size > 0 && !selected.driven) {
-    await recoverRun(ws, selected.state);
+    await recoverRun(ws, selected);
     await ledger.sync();
   }
 

@@ -1,11 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ProvisoError } from "../core/error.ts";
 import { Ledger } from "../engine/ledger.ts";
+import type { Store } from "../store/store.ts";
+import { otherHolderOf } from "./holder.ts";
 import { recoverRun } from "./recover.ts";
 import { type RunChoice, selectRun } from "./select.ts";
 import { viewOf } from "./view.ts";
 import type { RunView } from "./views.ts";
 import type { Workspace } from "./workspace.ts";
+import { hasWriter } from "./writer.ts";
 
 /** Long enough for a writer to see the cancel and for its commands to get TERM and then KILL. */
 const patienceMs = 10_000;
@@ -20,16 +23,18 @@ export async function cancelRun(ws: Workspace, choice: RunChoice = {}): Promise<
   ledger.stage((append, state) => void (state.status !== "cancelled" && append({ type: "run_cancelled" })));
   await ledger.commit();
 
-  const driven = !(await clearUp(ws, ledger));
+  const driven = !(await clearUp(ws, store, ledger));
 
   return viewOf(ws, store, ledger, { driven });
 }
 
-/** A live writer ends its own commands. A dead one's are ended here. */
-async function clearUp(ws: Workspace, ledger: Ledger): Promise<boolean> {
+/** A live writer ends its own commands. A dead one's are ended here, unless they are on another runner. */
+async function clearUp(ws: Workspace, store: Store, ledger: Ledger): Promise<boolean> {
   for (const until = Date.now() + patienceMs; Date.now() < until; await sleep(pollMs)) {
     try {
-      await recoverRun(ws, ledger.state);
+      if (!otherHolderOf(ws, ledger)) await recoverRun(ws, ledger);
+      else if (await hasWriter(store, ledger.state.run)) continue;
+
       await ledger.sync();
       return true;
     } catch (error) {

@@ -9,6 +9,7 @@ import { framesOf, type RunState } from "../journal/state.ts";
 import { describeDrop } from "../subjects/context.ts";
 import type { Plan } from "../workflow/plan.ts";
 import { spell } from "./advice.ts";
+import { demandHere } from "./holder.ts";
 import { type RunChoice, selectRun } from "./select.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -44,6 +45,7 @@ export async function verifyContext(
   const fits = (plan: Plan): boolean => retrieving(plan, options.step).length > 0;
   const { store, state, project } = await selectRun(ws, options, fits);
   if (!fits(state.plan)) throw noSuchStep(state, options.step);
+  demandHere(ws, { state, project });
   if (authorizationOf(project, state.plan.digest) === undefined) throw revokedError(state);
 
   const frames = distinct(retrieving(state.plan, options.step).flatMap((id) => framesOf(state, id)));

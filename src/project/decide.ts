@@ -138,7 +138,7 @@ async function selectToDecide(ws: Workspace, id: string, choice: RunChoice): Ret
   const selected = await selectGate(ws, id, choice);
   if (choice.run !== undefined) return selected;
 
-  const run = await soleRunAt(selected, id, (state) => waitsAt(state, id));
+  const run = await soleRunAt(ws, selected, id, (state) => waitsAt(state, id));
 
   return selected.state.status === "cancelled" && run ? selectGate(ws, id, { run }) : selected;
 }

@@ -3,6 +3,7 @@ import { reasonOf } from "../journal/outcome.ts";
 import type { Attempt } from "../journal/state.ts";
 import type { Blobs } from "../store/store.ts";
 import { familyOf, stepOf } from "../workflow/structure.ts";
+import { otherHolderOf } from "./holder.ts";
 import { type RunChoice, selectRun, selectStep } from "./select.ts";
 import type { LogView } from "./views.ts";
 import type { Workspace } from "./workspace.ts";
@@ -13,10 +14,11 @@ export async function log(
   options: RunChoice & { readonly step?: string } = {},
 ): Promise<LogView> {
   const { step } = options;
-  const { store, state } =
+  const { store, state, project } =
     step === undefined ? await selectRun(ws, options) : await selectStep(ws, step, options);
   const wanted =
     step === undefined ? undefined : new Set(familyOf(stepOf(state.plan, step)).map(({ id }) => id));
+  const holder = otherHolderOf(ws, { state, project });
 
   const attempts = state.attempts
     .filter(({ intent }) => wanted?.has(intent.step) ?? true)
@@ -29,7 +31,7 @@ export async function log(
       started_at: attempt.intent.at,
       outcome: attempt.outcome ?? null,
       reason: reasonOf(stepOf(state.plan, attempt.intent.step), attempt) ?? null,
-      output: () => printedBy(store.blobs, state.run, attempt),
+      output: () => printedBy(store.blobs, state.run, attempt, holder),
     }));
 
   return { run: state.run, attempts };
@@ -39,8 +41,11 @@ async function* printedBy(
   blobs: Blobs,
   run: string,
   { intent, observation }: Attempt,
+  holder: string | undefined,
 ): AsyncIterable<Uint8Array> {
-  if (!observation) yield* (await blobs.readSpool(nameOfAttempt(run, intent))) ?? [];
+  if (!observation && holder)
+    yield Buffer.from(`[not knowable from here until it ends: it is with ${holder}]\n`);
+  else if (!observation) yield* (await blobs.readSpool(nameOfAttempt(run, intent))) ?? [];
   else if (observation.log !== undefined) {
     yield* (await blobs.read(observation.log)) ?? [
       Buffer.from("[this log is missing: run `proviso audit`]\n"),

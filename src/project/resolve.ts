@@ -6,6 +6,7 @@ import type { Attempt, RunState } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
 import { familyOf } from "../workflow/structure.ts";
 import { commentFrom } from "./comment.ts";
+import { siteOf } from "./holder.ts";
 import { type RunChoice, selectStep } from "./select.ts";
 import { viewOf } from "./view.ts";
 import type { RunView } from "./views.ts";
@@ -37,11 +38,12 @@ export async function resolveStep(
   const { run, plan } = selected.state;
   const comment = commentFrom(maskerFor(ws, plan), options.comment);
   demandHuman(ws, `resolve ${id}`, `proviso resolve ${id} ${answer} --run ${run}`);
+  const site = await siteOf(ws, selected);
 
   return asWriter(store, run, async (fenced) => {
     const ledger = new Ledger(fenced, ws.actor, selected);
     await ledger.sync();
-    await recover(await ws.site(), ledger);
+    await recover(site, ledger);
     refuseResolution(ledger.state, step, answer, options);
 
     ledger.stage((append, state) => {

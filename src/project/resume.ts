@@ -5,6 +5,7 @@ import { revokedError } from "../engine/rules/recheck.ts";
 import { authorizationOf } from "../journal/project.ts";
 import type { RunState } from "../journal/state.ts";
 import { choicesFor } from "../routing/choices.ts";
+import { siteOf } from "./holder.ts";
 import type { Choosing, Driving, Hosting } from "./run.ts";
 import { type RunChoice, selectRun } from "./select.ts";
 import { viewOf } from "./view.ts";
@@ -33,6 +34,7 @@ export async function resumeRun(
   const selected = await selectRun(ws, options);
   const { store } = selected;
   const { run, plan } = selected.state;
+  const site = await siteOf(ws, selected);
   const choices = choicesFor(plan, options.choose);
 
   return asWriter(store, run, async (fenced, lease) => {
@@ -52,7 +54,7 @@ export async function resumeRun(
 
     void options.onProgress?.({ type: "run", run, workflow: plan.name, resumed: true });
     await hosting.turn?.().then(() => ledger.sync());
-    await driveRun(await ws.site(), ledger, {
+    await driveRun(site, ledger, {
       masker: maskerFor(ws, plan),
       lease,
       signal: options.signal,

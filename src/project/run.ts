@@ -16,6 +16,7 @@ import type { Masker } from "../process/mask.ts";
 import { choicesFor } from "../routing/choices.ts";
 import type { Store } from "../store/store.ts";
 import { compile } from "../workflow/compile.ts";
+import { touchesFolder } from "../workflow/footing.ts";
 import { resolveInputs } from "../workflow/inputs.ts";
 import type { Plan } from "../workflow/plan.ts";
 import { sourcesOf } from "./pin.ts";
@@ -83,6 +84,7 @@ export async function startRun(
     pinned,
     inputs,
     tenant: ws.tenant ?? undefined,
+    runner: ws.isShared() && touchesFolder(plan) ? ws.runner() : undefined,
     choices,
     file: where,
     sources: sourcesOf(pinned, ws.dir),
@@ -90,7 +92,8 @@ export async function startRun(
 
   return asWriter(store, run, async (fenced, lease) => {
     const { row } = link(run, undefined, started, { at: new Date().toISOString(), actor: ws.actor });
-    const entry = { workflow: plan.name, plan: plan.digest, status: "running", tenant: started.tenant };
+    const { tenant, runner } = started;
+    const entry = { workflow: plan.name, plan: plan.digest, status: "running", tenant, runner };
     await appendToProject(fenced, ws.actor, (project) => authorizeStart(project, plan, ws.actor), [
       { journal: run, after: 0, rows: [row], entry },
     ]);

@@ -5,6 +5,7 @@ import type { RunState } from "../journal/state.ts";
 import type { Store } from "../store/store.ts";
 import type { GateStep, Plan, Step } from "../workflow/plan.ts";
 import { isGate } from "../workflow/structure.ts";
+import { nearby, otherHolderOf } from "./holder.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface RunChoice {
@@ -16,7 +17,10 @@ export interface Selected extends Loaded {
   readonly store: Store;
 }
 
-/** The run that was named, or the newest whose plan has what is wanted, or else the newest of all. */
+/**
+ * The run that was named, or the newest whose plan has what is wanted, or else the newest of all. Another
+ * runner's comes after every one that would do here.
+ */
 export async function selectRun(
   ws: Workspace,
   choice: RunChoice,
@@ -27,13 +31,22 @@ export async function selectRun(
   const first = await load(store, run);
   const fits = choice.run !== undefined || !has || has(first.state.plan);
 
-  return { ...(fits ? first : ((await newestWith(store, has, first)) ?? first)), store };
+  if (fits) return { ...first, store };
+
+  const near = nearby(ws, store);
+  const found =
+    (await newestWith(near, has, first)) ??
+    (near === store ? undefined : await newestWith(store, has, first));
+
+  return { ...(found ?? first), store };
 }
 
 /** The id of the run that was named, or else of the newest. Its journal is not read. */
 export async function runIdOf(ws: Workspace, { run: prefix }: RunChoice): Promise<string> {
   const filter = prefix === undefined ? { limit: 1 } : { prefix: prefix.toLowerCase(), limit: 2 };
-  const [first, second] = prefix === "" ? [] : ((await (await ws.store())?.runs(filter)) ?? []);
+  const store = prefix === "" ? undefined : await ws.store();
+  const near = store?.shared && prefix === undefined ? await nearby(ws, store).runs(filter) : [];
+  const [first, second] = near.length > 0 ? near : ((await store?.runs(filter)) ?? []);
 
   if (first && second) {
     throw new ProvisoError(
@@ -77,14 +90,18 @@ export async function selectStep(
 
 /** The run that waits at a step, if one does. Among several, none is guessed. */
 export async function soleRunAt(
-  { store, state }: Selected,
+  ws: Workspace,
+  selected: Selected,
   id: string,
   waits: (state: RunState) => boolean,
 ): Promise<string | undefined> {
+  const { store, state } = selected;
+  const amongAll = ws.tenant !== undefined || otherHolderOf(ws, selected) !== undefined;
   const waiting: string[] = [];
-  for (const { run } of await store.runs({ statuses: ["waiting"] })) {
-    const other = run === state.run ? state : (await load(store, run, state.plan)).state;
-    if (waits(other)) waiting.push(run);
+
+  for (const { run } of await (amongAll ? store : nearby(ws, store)).runs({ statuses: ["waiting"] })) {
+    const other = run === state.run ? selected : await load(store, run, state.plan);
+    if (waits(other.state) && (amongAll || !otherHolderOf(ws, other))) waiting.push(run);
   }
   if (waiting.length <= 1) return waiting[0];
 

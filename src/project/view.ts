@@ -12,7 +12,8 @@ import type { Store } from "../store/store.ts";
 import { adviceForGates, adviceForRun, spell } from "./advice.ts";
 import { budgetView, costOfRun, hasRoomAgain } from "./budget-totals.ts";
 import { waitingView } from "./callback.ts";
-import { judge } from "./standings.ts";
+import { holderOf, otherHolderOf } from "./holder.ts";
+import { judge, onlyShowing } from "./standings.ts";
 import type { GateView, RunView } from "./views.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -23,6 +24,9 @@ export interface Viewing {
   readonly byGates?: boolean;
 }
 
+const relievedReason = "it waited for a budget, which has room now";
+const strandedReason = "it was cancelled, but its commands may run on until its own runner cancels it too";
+
 export async function viewOf(
   ws: Workspace,
   store: Store,
@@ -30,14 +34,17 @@ export async function viewOf(
   { driven, byGates }: Viewing,
 ): Promise<RunView> {
   const { run, plan } = state;
-  const standings = await judge(ws, { state, project }, plan.gates);
+  const runner = holderOf(ws, { state, project });
+  const elsewhere = otherHolderOf(ws, { state, project }) !== undefined;
+  const standings = await judge(onlyShowing(ws), { state, project }, plan.gates);
   const position = positionOf(state, driven);
   const revoked = authorizationOf(project, plan.digest) === undefined;
   const lapsed = byGates && position.waiting.length === 0 ? lapsedGates(state, standings) : [];
   const waiting = [...position.waiting, ...askedAmong(state, standings, lapsed)];
   const watched = { state, project, driven, at: new Date().toISOString() };
   const relieved = waiting.some((entry) => entry.for === "budget") && hasRoomAgain(watched);
-  const reason = relieved ? "it waited for a budget, which has room now" : position.reason;
+  const stranded = elsewhere && !driven && state.status === "cancelled" && state.unsettled.size > 0;
+  const reason = relieved ? relievedReason : stranded ? strandedReason : position.reason;
 
   const advice =
     lapsed.length > 0 && !revoked
@@ -64,8 +71,9 @@ export async function viewOf(
     cost: costOfRun(state, driven),
     reason: lapsed.length > 0 ? sentenceOf(explainGates(state, standings, lapsed)) : reason,
     next: await spell(store, run, commands),
-    workflow_changed: await workflowChanged(ws, state),
+    workflow_changed: !elsewhere && (await workflowChanged(ws, state)),
     revoked,
+    ...(runner !== undefined && { runner, elsewhere }),
   };
 }
 

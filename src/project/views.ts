@@ -31,6 +31,10 @@ export interface RunView {
   /** The workflow file no longer gives the pinned plan. */
   readonly workflow_changed: boolean;
   readonly revoked: boolean;
+  /** These two on a shared store, for a run that touches a working directory: the runner that holds it. */
+  readonly runner?: string;
+  /** That is another runner, so no file was looked at. */
+  readonly elsewhere?: boolean;
 }
 
 export interface WaitingView extends Waiting {

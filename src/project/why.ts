@@ -6,8 +6,9 @@ import { type RunState, stepState } from "../journal/state.ts";
 import type { GateStep, Plan } from "../workflow/plan.ts";
 import { grantorsOf, isGate } from "../workflow/structure.ts";
 import { adviceForGates, spell } from "./advice.ts";
+import { otherHolderOf } from "./holder.ts";
 import { notFound, type RunChoice, selectRun } from "./select.ts";
-import { judge } from "./standings.ts";
+import { judge, onlyShowing } from "./standings.ts";
 import type { WhyView } from "./views.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -21,10 +22,12 @@ export async function why(ws: Workspace, target: string, choice: RunChoice = {})
   const granting = gates
     .flatMap(({ gate }) => gate.grants)
     .flatMap((operation) => grantorsOf(state.plan, operation));
-  const standings = await judge(ws, { state, project }, [...gates, ...granting]);
+  const standings = await judge(onlyShowing(ws), { state, project }, [...gates, ...granting]);
 
   const barred = bar(state, project);
+  const holder = otherHolderOf(ws, { state, project });
   const causes = [
+    ...(holder ? [{ gate: null, depth: 0, text: `the run's files are with the runner ${holder}` }] : []),
     ...(barred ? [{ gate: null, depth: 0, text: barred }] : []),
     ...causesOf(state, standings, target),
   ];

@@ -28,7 +28,13 @@ export interface Workspace {
   /** Set for a server's principal, whose store lists only its runs. `null` is the default tenant. */
   readonly tenant?: string | null;
   readonly env: Environment;
+  /** This folder's own. A run's are had from `filesOf`, since it may work in another. */
   readonly files: Files;
+  /** Set by `onlyShowing`. */
+  readonly onlyShows?: true;
+  /** These two answer for the store once it is open. An embedded one has no runners. */
+  isShared(): boolean;
+  runner(): string | undefined;
   /** `undefined` until the project's first run: looking creates nothing. */
   store(): Promise<Store | undefined>;
   /** The same project for the engine, with its store created if need be. */
@@ -44,11 +50,12 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
   const { env = process.env } = options;
   const files = workingTree(dir);
   let opening: Promise<Store | undefined> = Promise.resolve(undefined);
+  let opened: Store | undefined;
 
   const open = (create: boolean): Promise<Store | undefined> => {
     opening = opening
       .catch(() => undefined)
-      .then((store) => store ?? openStore(home, process.env, { create }));
+      .then(async (store) => (opened = store ?? (await openStore(home, process.env, { create }))));
     return opening;
   };
 
@@ -60,6 +67,8 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
     env,
     files,
     actor: actorOf(env),
+    isShared: () => opened?.shared !== undefined,
+    runner: () => opened?.shared?.runner(),
     store: () => open(false),
     site: async () => ({
       dir,

@@ -68,6 +68,8 @@ export interface RunEntry {
   readonly status: string;
   /** Absent for the default tenant. */
   readonly tenant?: string;
+  /** The runner that its start names. Only a shared store notes it, and only with the first row. */
+  readonly runner?: string;
 }
 
 export interface RunFilter {
@@ -75,6 +77,8 @@ export interface RunFilter {
   readonly workflow?: string;
   /** `null` is the default tenant. */
   readonly tenant?: string | null;
+  /** Leaves out the runs whose start names another runner. */
+  readonly runner?: string;
   readonly statuses?: readonly string[];
   readonly limit?: number;
 }

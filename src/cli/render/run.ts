@@ -29,6 +29,8 @@ export function renderHeadline({ run, workflow, status, waiting }: RunView, styl
 export function renderOutlook(view: RunView, style: Style): string[] {
   const warnings = [
     view.workflow_changed && "The workflow file has changed. This run keeps the plan that it started with.",
+    view.elsewhere &&
+      `Its files are with the runner ${visible(view.runner ?? "")}, and are not knowable from here.`,
     view.revoked && "Its plan is revoked.",
   ];
 

@@ -7,7 +7,7 @@ import { some } from "./units.ts";
 
 export function renderStatus(view: RunView, style: Style): string[] {
   const gates = new Map(view.gates.map((gate) => [gate.id, gate]));
-  const rows = view.steps.map((step) => rowOf(step, gates.get(step.id)));
+  const rows = view.steps.map((step) => rowOf(step, gates.get(step.id), view.elsewhere));
   const outlook = renderOutlook(view, style);
 
   return [
@@ -18,19 +18,21 @@ export function renderStatus(view: RunView, style: Style): string[] {
   ];
 }
 
-function rowOf(step: StepView, gate: GateView | undefined): Cell[] {
+function rowOf(step: StepView, gate: GateView | undefined, elsewhere = false): Cell[] {
   return [
     { text: step.parent === undefined ? step.id : `  ${step.id}` },
     stateCell(step.status),
     { text: step.visits > 1 ? String(step.visits) : "" },
-    ...(gate ? [stateCell(gate.state), { text: noteOn(gate) }] : []),
+    ...(gate ? [stateCell(gate.state), { text: noteOn(gate, elsewhere) }] : []),
   ];
 }
 
-function noteOn({ level, changed, labels = {}, blocked_by, approvers }: GateView): string {
+function noteOn(gate: GateView, elsewhere: boolean): string {
+  const { level, digest, changed, labels = {}, blocked_by, approvers } = gate;
   const names = new Set(changed.map((key) => own(labels, key) ?? key));
   const notes = [
     level === "advisory_signal" && "advisory",
+    elsewhere && digest === null && "not knowable from here",
     changed.length > 0 && `${some([...names])} changed`,
     approvers && `signed by ${approvers.signed_by.length} of ${approvers.quorum}`,
     blocked_by.length > 0 && `blocked by ${some(blocked_by)}`,

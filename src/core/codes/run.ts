@@ -24,6 +24,7 @@ export const runCodes = {
   RUN_AMBIGUOUS: "invalid",
   RUN_BUSY: "refused",
   RUN_CANCELLED: "refused",
+  RUN_ELSEWHERE: "refused",
   RUN_FAILED: "refused",
   RUN_NOT_FOUND: "invalid",
   RUN_UNCERTAIN: "uncertain",

@@ -97,6 +97,8 @@ function ownStory(state: RunState, standing: Standing): string {
   }
 
   if (standing.alone === "stale") {
+    if (standing.unseen) return `${id} cannot be judged: ${missing}`;
+
     // A frame that its provider dropped is told by the provider's reason, not as removed.
     const told = new Set(standing.bound.missing.flatMap(({ key, label }) => (label ? [key] : [])));
     const untold = standing.changed.filter((key) => !told.has(key));

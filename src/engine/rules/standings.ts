@@ -18,6 +18,8 @@ export interface Standing extends GateStatus {
   readonly lapse: Lapse | undefined;
   /** Set if it has `approvers`. */
   readonly canvass: Canvass | undefined;
+  /** What it lacks is with another runner, and may well be unchanged. */
+  readonly unseen?: true;
 }
 
 export type Standings = ReadonlyMap<string, Standing>;

@@ -4,6 +4,7 @@ import { kindOfActor } from "../../core/actor.ts";
 import { type Loaded, load } from "../../engine/ledger.ts";
 import type { RunEntry, Store } from "../../store/store.ts";
 import type { GuardDocument } from "../../workflow/schema.ts";
+import { nearby, otherHolderOf } from "../holder.ts";
 import { locateWorkflow } from "../locate.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -15,17 +16,20 @@ export interface Guard extends GuardDocument {
 /**
  * For each workflow, its newest run, and the other plans back to the last one that a person started.
  * So an agent drops no guard by starting another workflow, or an older plan of this one.
+ * Another runner's runs are about another folder, and neither add a guard here nor drop one.
  */
 export async function runsInForce(ws: Workspace): Promise<Loaded[]> {
   const store = await ws.store();
   if (!store) return [];
 
   const workflows = new Map<string, RunEntry[]>();
-  for (const entry of await store.runs()) {
+  for (const entry of await nearby(ws, store).runs()) {
     if (!workflows.get(entry.workflow)?.push(entry)) workflows.set(entry.workflow, [entry]);
   }
 
-  return (await Promise.all([...workflows.values()].map((entries) => sincePerson(store, entries)))).flat();
+  return (
+    await Promise.all([...workflows.values()].map((entries) => sincePerson(ws, store, entries)))
+  ).flat();
 }
 
 /** The guards of those runs, and of the workflow file until it has had a run. */
@@ -41,12 +45,14 @@ export async function guardsInForce(ws: Workspace, runs: readonly Loaded[]): Pro
   return [...pinned, ...(document.guards ?? []).map((guard) => ({ ...guard, unpinned: name }))];
 }
 
-async function sincePerson(store: Store, entries: readonly RunEntry[]): Promise<Loaded[]> {
+async function sincePerson(ws: Workspace, store: Store, entries: readonly RunEntry[]): Promise<Loaded[]> {
   const unseen = new Set(entries.map(({ plan }) => plan));
   const found: Loaded[] = [];
 
   for (const { run, plan } of entries) {
     const loaded = await load(store, run);
+    if (otherHolderOf(ws, loaded)) continue;
+
     if (unseen.delete(plan)) found.push(loaded);
     if (unseen.size === 0 || isByPerson(loaded.state)) break;
   }

@@ -1,7 +1,6 @@
-import { sight } from "../../engine/drive.ts";
 import { refusalOfRuling } from "../../engine/rules/decide.ts";
 import { positionOf } from "../../engine/rules/position.ts";
-import { type Standing, standingOf, standingsOf } from "../../engine/rules/standings.ts";
+import { type Standing, standingOf } from "../../engine/rules/standings.ts";
 import { decisionKinds } from "../../gates/gate.ts";
 import type { RunState } from "../../journal/state.ts";
 import type { Bound } from "../../subjects/bound.ts";
@@ -9,7 +8,7 @@ import type { GateStep } from "../../workflow/plan.ts";
 import { withUpstream } from "../../workflow/structure.ts";
 import { costOfRun } from "../budget-totals.ts";
 import { type RunChoice, type Selected, selectGate } from "../select.ts";
-import { surveyOf } from "../standings.ts";
+import { judge } from "../standings.ts";
 import { withWriter } from "../status.ts";
 import type { Workspace } from "../workspace.ts";
 import type { StandingView, UpstreamView } from "./views.ts";
@@ -32,7 +31,7 @@ export async function examine(ws: Workspace, id: string, choice: RunChoice): Pro
   const { state, driven } = seen;
 
   const gates = withUpstream(state.plan, [gate]);
-  const standings = standingsOf(state, await sight(surveyOf(ws, seen), gates), Date.now());
+  const standings = await judge(ws, seen, [gate]);
   const { bound, state: gateState, canvass } = standingOf(standings, id);
   const upstream = state.plan.gates.filter((other) => gates.has(other) && other.id !== id);
   const last = state.decisions.get(id)?.event;

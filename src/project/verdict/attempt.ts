@@ -10,6 +10,7 @@ import type { Blobs } from "../../store/store.ts";
 import type { Evidence } from "../../verifiers/evidence.ts";
 import type { Declaration, VerificationResult } from "../../verifiers/result.ts";
 import { MissingValue, render } from "../../workflow/template.ts";
+import { otherHolderOf } from "../holder.ts";
 import { selectRun } from "../select.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Judged } from "./judged.ts";
@@ -24,7 +25,7 @@ export interface VerdictView {
 
 /** The verdict of a `verify` step's attempt, by the id that the run's log gives it. */
 export async function judgedAttempt(ws: Workspace, run: string, id: string): Promise<Judged & VerdictView> {
-  const { store, state } = await selectRun(ws, { run });
+  const { store, state, project } = await selectRun(ws, { run });
   const attempt = state.attempts.find(({ intent }) => `${intent.attempt}` === id);
   const digest = attempt?.observation?.attached?.result;
   if (!attempt?.observation || digest === undefined) {
@@ -42,7 +43,8 @@ export async function judgedAttempt(ws: Workspace, run: string, id: string): Pro
     const { sha256, size_bytes, format, filename = slot } = declaration;
     // A file that holds a secret is never kept, and a document cannot be masked.
     const hasSecrets = state.plan.secrets.length > 0;
-    const path = hasSecrets ? undefined : pathOf(state, attempt as Attempt, slot);
+    const holder = otherHolderOf(ws, { state, project });
+    const path = hasSecrets || holder ? undefined : pathOf(state, attempt as Attempt, slot);
     const bytes =
       (await keptAs(`sha256:${sha256}`, store.blobs)) ??
       (path === undefined ? undefined : await fileAs(`sha256:${sha256}`, size_bytes, resolve(ws.dir, path)));
@@ -50,7 +52,9 @@ export async function judgedAttempt(ws: Workspace, run: string, id: string): Pro
 
     const reason = hasSecrets
       ? `no copy of ${filename} was kept, and the project's own may hold one of the workflow's secrets`
-      : `${filename} has changed or moved since it was judged, and no copy was kept`;
+      : holder
+        ? `no copy of ${filename} was kept, and the file is with the runner ${holder}`
+        : `${filename} has changed or moved since it was judged, and no copy was kept`;
 
     return { kind: "unusable", reason, declaration };
   }

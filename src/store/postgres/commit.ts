@@ -3,12 +3,12 @@ import type { Append, Blob, Commit } from "../store.ts";
 import { writeLarge } from "./blobs.ts";
 import type { Postgres } from "./database.ts";
 
-const append = "append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)";
+const append = "append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)";
 
 const plain = { name: "commit", text: `SELECT ${append} AS done` };
 const laden = {
   name: "commit laden",
-  text: `SELECT CASE WHEN ${append} THEN keep($14, $15, $16, $17) ELSE FALSE END AS done`,
+  text: `SELECT CASE WHEN ${append} THEN keep($15, $16, $17, $18) ELSE FALSE END AS done`,
 };
 
 export async function commit(database: Postgres, changes: Commit): Promise<boolean> {
@@ -35,7 +35,7 @@ function columnsOf(appends: readonly Append[]): unknown[] {
     appends.map(({ after }) => after),
     appends.map((each) => each.after + each.rows.length),
     appends.map((each) => each.rows.at(-1)?.hash),
-    ...(["workflow", "plan", "status", "tenant"] as const).map((key) =>
+    ...(["workflow", "plan", "status", "tenant", "runner"] as const).map((key) =>
       appends.map(({ entry }) => entry?.[key]),
     ),
     appends.flatMap((each) => each.rows.map(() => each.journal)),

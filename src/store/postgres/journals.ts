@@ -40,7 +40,7 @@ export function journalsIn(database: Postgres): Reads {
 
 /** Unnamed, so that it is planned for its values and each filter finds its index. */
 async function listRuns(database: Postgres, filter: RunFilter): Promise<RunEntry[]> {
-  const { prefix, workflow, statuses, tenant, limit } = filter;
+  const { prefix, workflow, statuses, tenant, runner, limit } = filter;
   // PostgreSQL refuses a NUL, which no name in it can hold.
   if ([prefix, workflow].some((text) => text?.includes("\0"))) return [];
 
@@ -48,9 +48,9 @@ async function listRuns(database: Postgres, filter: RunFilter): Promise<RunEntry
     `SELECT journal AS run, workflow, plan, status, tenant FROM heads
      WHERE status IS NOT NULL AND ($1::TEXT IS NULL OR journal >= $1 AND journal < $1 || chr(1114111))
        AND ($2::TEXT IS NULL OR workflow = $2) AND ($3::TEXT[] IS NULL OR status = ANY ($3))
-       AND ($4 OR tenant IS NOT DISTINCT FROM $5)
+       AND ($4 OR tenant IS NOT DISTINCT FROM $5) AND ($7::TEXT IS NULL OR runner IS NULL OR runner = $7)
      ORDER BY id DESC LIMIT $6`,
-    [prefix, workflow, statuses, tenant === undefined, tenant, limit],
+    [prefix, workflow, statuses, tenant === undefined, tenant, limit, runner],
   );
 
   return rows.map(({ tenant: owner, ...entry }) => (owner === null ? entry : { ...entry, tenant: owner }));

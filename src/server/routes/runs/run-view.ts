@@ -115,6 +115,8 @@ export const runView = z.object({
   next: texts,
   workflow_changed: z.boolean(),
   revoked: z.boolean(),
+  runner: z.string().optional(),
+  elsewhere: z.boolean().optional(),
 }) satisfies z.ZodType<RunView>;
 
 const call = z.object({
