@@ -58,7 +58,7 @@ export function dataset(): Comparison[] {
   const args = (file: string): string[] => ["verify", "card.yaml", "--dataset", file, "--json"];
 
   function peakMebibytes(file: string): number {
-    execute(dir, [process.execPath, "-r", "./peak.cjs", join(dist, "cli.js"), ...args(file)], 1);
+    execute(dir, [process.execPath, "-r", "./peak.cjs", join(dist, "cli.cjs"), ...args(file)], 1);
 
     return Number(readFileSync(join(dir, "peak"), "utf8")) / 1024;
   }

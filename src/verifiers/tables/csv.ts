@@ -79,12 +79,18 @@ function parse(
   const rows: GridRow[] = [];
   let { line } = at;
 
-  for (const [index, cells] of data.entries()) {
-    const fault = broken.has(index) ? badQuotes : undefined;
-    if (cells.some((cell) => cell.trim() !== "")) rows.push({ line, cells, fault });
+  // Only a quoted cell can span lines.
+  const hasQuotes = text.includes('"');
 
-    line += cells.reduce((sum, cell) => sum + (cell.includes("\n") ? cell.split("\n").length - 1 : 0), 1);
-  }
+  data.forEach((cells, index) => {
+    if (cells.some(hasText)) rows.push({ line, cells, fault: broken.has(index) ? badQuotes : undefined });
+
+    line += hasQuotes ? cells.join("").split("\n").length : 1;
+  });
 
   return { rows, rest: text.slice(meta.cursor), line };
+}
+
+function hasText(cell: string): boolean {
+  return cell.trim() !== "";
 }
