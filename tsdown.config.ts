@@ -19,6 +19,7 @@ const chunks = {
   ],
   authorize: ["cli/shortcut", "project/workspace", "project/authorize"],
   layout: ["cli/progress/footer", "cli/render/(table|units)"],
+  guard: ["cli/hooks"],
   status: ["project/status", "cli/render/status"],
   commands: ["cli/program"],
   shapes: [
@@ -76,6 +77,7 @@ export default defineConfig({
     startInCommonJs("cli", [
       "base",
       "authorize",
+      "guard",
       "layout",
       "status",
       "shapes",

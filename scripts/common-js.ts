@@ -2,6 +2,9 @@ import { Rolldown } from "tsdown";
 
 type Chunk = Rolldown.OutputChunk;
 
+// Less text is read sooner. Functions keep their names, for stack traces.
+const minify = { compress: false, mangle: { toplevel: true, keepNames: true } };
+
 /**
  * Starting Node's loader of ES modules costs a quarter as much as starting Node. So an entry is also
  * written as CommonJS, and the named chunks become CommonJS. A stub under each chunk's old name hands
@@ -45,7 +48,7 @@ async function asCommonJs(wanted: readonly Chunk[], forwarders: readonly Chunk[]
     platform: "node",
     write: false,
     checks: { pluginTimings: false },
-    output: { format: "cjs", entryFileNames: "[name].cjs", chunkFileNames: "[name].cjs", strict: true },
+    output: { format: "cjs", entryFileNames: "[name].cjs", chunkFileNames: "[name].cjs", strict: true, minify },
     plugins: [
       {
         name: "built-chunks",

@@ -1,6 +1,5 @@
 import { parseArgs } from "node:util";
 import { type ExitCode, exitCodes } from "./command.ts";
-import { answerGuard } from "./hooks.ts";
 import type { Invocation } from "./invocation.ts";
 import { renderAuthorization } from "./render/answers.ts";
 
@@ -18,7 +17,7 @@ const options = {
 export function shortcut(call: Invocation, args: string[]): Promise<ExitCode> | null {
   if (args.length === 4 && args[0] === "-C" && args[1] && args[2] === "hook" && args[3] === "guard") {
     call.start = args[1];
-    return answerGuard(call);
+    return import("./hooks.ts").then(({ answerGuard }) => answerGuard(call));
   }
 
   const parsed = args.includes("authorize") || args.includes("status") ? parse(args) : null;

@@ -18,7 +18,9 @@ const names: Readonly<Record<string, string>> = { "\n": "LF", "\r": "CR", "\x1b"
 
 /** Text as one line, with everything that would not be seen spelled out, as `<ESC>` or `<U+202E>`. */
 export function visible(text: string): string {
-  return text.replace(unseen, spell).replace(ciCommand, "#<U+0023>");
+  const spelled = /[^ -~]/.test(text) ? text.replace(unseen, spell) : text;
+
+  return spelled.replace(ciCommand, "#<U+0023>");
 }
 
 function spell(character: string): string {
