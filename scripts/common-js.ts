@@ -48,7 +48,13 @@ async function asCommonJs(wanted: readonly Chunk[], forwarders: readonly Chunk[]
     platform: "node",
     write: false,
     checks: { pluginTimings: false },
-    output: { format: "cjs", entryFileNames: "[name].cjs", chunkFileNames: "[name].cjs", strict: true, minify },
+    output: {
+      format: "cjs",
+      entryFileNames: "[name].cjs",
+      chunkFileNames: "[name].cjs",
+      strict: true,
+      minify,
+    },
     plugins: [
       {
         name: "built-chunks",

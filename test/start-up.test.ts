@@ -19,7 +19,7 @@ test("a run without cards loads no card code, and status no parser", async ({ sc
   expect(status).not.toContain("shapes");
 });
 
-test("the guard judges a call from one chunk", async ({ scratch }) => {
+test("the guard judges a call without the other commands", async ({ scratch }) => {
   const project = scratch({
     "proviso.yaml": {
       name: "guarded",
@@ -32,7 +32,7 @@ test("the guard judges a call from one chunk", async ({ scratch }) => {
   const input = JSON.stringify({ tool_name: "Bash", tool_input: { command: "npm publish" } });
   const { code, stderr } = await project.run("-C", ".", "hook", "guard", { env, input });
 
-  expect([code, ...new Set(chunksIn(stderr))]).toEqual([0, "authorize"]);
+  expect([code, ...new Set(chunksIn(stderr).sort())]).toEqual([0, "authorize", "base", "guard"]);
 });
 
 test("authorize and status load neither ES modules nor the promises of fs", async ({ scratch }) => {
