@@ -32,7 +32,10 @@ test("the guard judges a call without the other commands", async ({ scratch }) =
   const input = JSON.stringify({ tool_name: "Bash", tool_input: { command: "npm publish" } });
   const { code, stderr } = await project.run("-C", ".", "hook", "guard", { env, input });
 
-  expect([code, ...new Set(chunksIn(stderr).sort())]).toEqual([0, "authorize", "base", "guard"]);
+  // The last three only forward to the first.
+  const chunks = ["authorize", "base", "guard", "hooks", "shortcut", "workspace"];
+
+  expect([code, ...new Set(chunksIn(stderr).sort())]).toEqual([0, ...chunks]);
 });
 
 test("authorize and status load neither ES modules nor the promises of fs", async ({ scratch }) => {
