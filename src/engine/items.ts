@@ -1,5 +1,6 @@
 import { listed } from "../core/words.ts";
 import { stepState } from "../journal/state.ts";
+import { breath } from "./breath.ts";
 import { type Drive, storable, survey } from "./drive.ts";
 import { isCurrent } from "./rules/recheck.ts";
 import { type Result, type Task, workUnit } from "./unit.ts";
@@ -25,6 +26,8 @@ export async function workItems(drive: Drive, task: Task): Promise<Result | unde
 
   const worker = async (): Promise<void> => {
     for (const item of waiting) {
+      await breath();
+
       const result = await workUnit(drive, { ...task, item });
       if (result) results.push({ name: item.label, outcome: result.outcome, reason: result.reason });
       if (result)

@@ -2,7 +2,6 @@ import { randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { setImmediate as turnOfEventLoop } from "node:timers/promises";
 import { ProvisoError } from "../core/error.ts";
 import type { RunFact } from "../journal/events.ts";
 import { stepState } from "../journal/state.ts";
@@ -11,6 +10,7 @@ import { guarded } from "../store/failure.ts";
 import type { Lease } from "../store/store.ts";
 import type { GateStep } from "../workflow/plan.ts";
 import { contextReadBy, isBlocking } from "../workflow/structure.ts";
+import { breath } from "./breath.ts";
 import { type Drive, type Site, sight, storable, survey } from "./drive.ts";
 import { reportFinished } from "./finish.ts";
 import type { Ledger } from "./ledger.ts";
@@ -85,12 +85,8 @@ export async function driveRun(site: Site, ledger: Ledger, options: DriveOptions
 async function loop(drive: Drive, drain: AbortSignal | undefined): Promise<void> {
   const { ledger } = drive;
 
-  for (let breathedAt = Date.now(); ; ) {
-    // Steps that never wait for I/O must still let signals and timers in.
-    if (Date.now() - breathedAt > pollMs) {
-      await turnOfEventLoop();
-      breathedAt = Date.now();
-    }
+  for (;;) {
+    await breath();
 
     const { epoch } = ledger;
     const command = await nextCommand(drive, drain);

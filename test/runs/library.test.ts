@@ -91,3 +91,19 @@ test.concurrent("a no-break space in a pasted workflow is named", async ({ sessi
 
   await expect(project.run("pasted.yaml")).rejects.toThrow("no-break space");
 });
+
+test("a signal reaches an `each` whose handler never waits", async ({ session, expect }) => {
+  const stop = new AbortController();
+  const items = Array.from({ length: 5000 }, (_, n) => n);
+  let calls = 0;
+
+  const quick = () => void (++calls === 1 && setTimeout(() => stop.abort()));
+  const { project } = await session(
+    [{ id: "x", call: "quick", each: { in: items } }],
+    {},
+    { handlers: { quick } },
+  );
+
+  expect((await project.run("proviso.yaml", { signal: stop.signal })).status).toBe("failed");
+  expect(calls).toBeLessThan(items.length);
+});
