@@ -16,6 +16,7 @@ import { mcp, serve } from "./serve.ts";
 import { strategy } from "./strategy.ts";
 import { token } from "./token.ts";
 import { calibrate, verify } from "./verify.ts";
+import { worker } from "./worker.ts";
 import { check, init } from "./workflow.ts";
 
 /** Every command, under its heading in the help. */
@@ -27,6 +28,6 @@ export const groups: Readonly<Record<string, readonly (Definition | Family)[]>> 
   "Verify:": [verify, calibrate],
   "Context:": [context],
   "Route:": [strategy],
-  "Serve:": [serve, token, apply, mcp],
+  "Serve:": [serve, worker, token, apply, mcp],
   "Records:": [audit, exportJournal, prove, checkProof, gc],
 };

@@ -4,5 +4,8 @@ import type { Workspace } from "../workspace.ts";
 
 /** The server's tables, with the project's store created if need be. */
 export async function openTables(ws: Workspace): Promise<Tables> {
-  return openSqliteTables((await ws.site()).home);
+  const { home, store } = await ws.site();
+  if (!store.shared) return openSqliteTables(home);
+
+  return (await import("../../store/postgres/tables.ts")).openPostgresTables(store.shared.database);
 }

@@ -1,23 +1,24 @@
 import { setMaxListeners } from "node:events";
 import { messageOf, ProvisoError } from "../../core/error.ts";
 import type { Workspace } from "../workspace.ts";
-import { chores } from "./chores.ts";
+import { choresOf } from "./chores.ts";
 import { type ChoreLoop, choreLoop } from "./chores-loop.ts";
 import { openTables } from "./open-tables.ts";
-import type { Service } from "./service.ts";
+import type { Chore, Service } from "./service.ts";
 
-/** A store that this process alone may serve. */
+/** A store to serve. The embedded one is served by this process alone. */
 export interface Claim {
-  /** Takes up what an earlier server left, and starts the chores. */
-  start(door: Pick<Service, "settings" | "log" | "count">): Promise<Service>;
+  /** Takes up what an earlier server left, and starts the chores: by default, those of a server. */
+  start(door: Pick<Service, "settings" | "log" | "count">, chores?: readonly Chore[]): Promise<Service>;
   /** Aborts `stopping`, and resolves once the chores and all tracked work have ended. */
   drain(): Promise<void>;
   release(): Promise<void>;
 }
 
 export async function claimService(ws: Workspace): Promise<Claim> {
-  const lock = await (await ws.site()).store.locks.acquire("server");
-  if (!lock) {
+  const { shared, locks } = (await ws.site()).store;
+  const lock = shared ? undefined : await locks.acquire("server");
+  if (!shared && !lock) {
     throw new ProvisoError(
       "SERVER_RUNNING",
       `Another server is already serving ${ws.dir}. Use that one, or stop it first.`,
@@ -33,7 +34,7 @@ export async function claimService(ws: Workspace): Promise<Claim> {
   setMaxListeners(0, stop.signal);
 
   return {
-    async start(door) {
+    async start(door, chores = choresOf(shared !== undefined)) {
       const report = (work: string) => (error: unknown) =>
         door.log.error({ work, error: messageOf(error) }, "background work failed");
 
@@ -41,6 +42,11 @@ export async function claimService(ws: Workspace): Promise<Claim> {
         ...door,
         ws,
         tables,
+        shared,
+        // A worker's change when the servers' do.
+        get settings() {
+          return door.settings;
+        },
         stopping: stop.signal,
         wake: (chore) => loops.get(chore)?.wake(),
 
@@ -64,7 +70,7 @@ export async function claimService(ws: Workspace): Promise<Claim> {
 
     async release() {
       await tables.close();
-      await lock.release();
+      await lock?.release();
     },
   };
 }

@@ -1,6 +1,7 @@
 import type { Actor } from "../../core/actor.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Tables } from "../../store/service/tables.ts";
+import type { Lease, Shared } from "../../store/store.ts";
 import type { Workspace } from "../workspace.ts";
 
 export const scopes = [
@@ -34,6 +35,8 @@ export interface Service {
   /** Its actor is the server's own. A use case acts as the principal instead. */
   readonly ws: Workspace;
   readonly tables: Tables;
+  /** Set if other servers and workers use the store too. */
+  readonly shared?: Shared;
   readonly settings: Settings;
   readonly log: Log;
   /** Aborted when the server begins to shut down. */
@@ -68,4 +71,20 @@ export interface Chore {
   recover?(service: Service): Promise<void>;
   /** Starts what is due, and gives the milliseconds until it should look again. */
   turn(service: Service): Promise<number>;
+}
+
+/** Work that a shared store's queue hands out. It must bear repeating. */
+export interface Task {
+  readonly name: string;
+  /** If it throws, or its worker dies or loses its lease, it is run again within a minute. */
+  run(service: Service, payload: JsonObject, job: HeldJob): Promise<void>;
+}
+
+export interface HeldJob {
+  /** Every write of the task is fenced with it. */
+  readonly lease: Lease;
+  /** Aborted when the lease is lost, or the service begins to shut down. */
+  readonly signal: AbortSignal;
+  /** Whether the job was handed out before. */
+  readonly isRepeat: boolean;
 }

@@ -1,4 +1,5 @@
 import { leaseLostState } from "./failure.ts";
+import { queueFormat } from "./queue-format.ts";
 
 const tables = `
   CREATE TABLE events (
@@ -39,15 +40,6 @@ const fence = `
     PERFORM pg_advisory_xact_lock(hashtextextended('proviso lease ' || lease_id, 0));
     DELETE FROM proviso.leases WHERE id = lease_id AND (is_dead OR expires_at <= clock_timestamp());
     RETURN NOT EXISTS (SELECT FROM proviso.leases WHERE id = lease_id);
-  END $$`;
-
-/** A job is given up by its handler, never by the queue: so it gets as many attempts as the queue can count. */
-const enqueue = `
-  CREATE FUNCTION enqueue(jobs JSON) RETURNS VOID LANGUAGE plpgsql AS $$
-  BEGIN
-    PERFORM graphile_worker.add_jobs(ARRAY(
-      SELECT ROW(task, payload, NULL, to_timestamp(at / 1000), 32767, NULL, priority, flags)::graphile_worker.job_spec
-      FROM json_to_recordset(jobs) AS job (task TEXT, payload JSON, at FLOAT8, priority SMALLINT, flags TEXT[])));
   END $$`;
 
 /**
@@ -113,4 +105,4 @@ const keep = `
     RETURN TRUE;
   END $$`;
 
-export const format1: readonly string[] = [tables, fence, enqueue, append, keep];
+export const format1: readonly string[] = [tables, fence, ...queueFormat, append, keep];

@@ -2,6 +2,7 @@ import { ProvisoError } from "../../core/error.ts";
 import { migrations as serviceMigrations } from "../service/format.ts";
 import { type Postgres, poolOf, type Session } from "./database.ts";
 import { format1 } from "./format-1.ts";
+import { loadQueue, queueSchema } from "./queue-library.ts";
 
 /** Entry N takes a database from format N to N + 1. Only ever append to this list. */
 const migrations: readonly (readonly string[])[] = [[...format1, ...serviceTablesOf(1)]];
@@ -61,8 +62,10 @@ export function migrate(database: Postgres): Promise<void> {
 }
 
 async function migrateQueue(database: Postgres): Promise<void> {
-  const { Logger, runMigrations } = await import("graphile-worker");
+  const { Logger, runMigrations } = loadQueue();
   const pgPool = poolOf(database, { max: 2 });
 
-  await runMigrations({ pgPool, logger: new Logger(() => () => {}) }).finally(() => pgPool.end());
+  await runMigrations({ pgPool, schema: queueSchema, logger: new Logger(() => () => {}) }).finally(() =>
+    pgPool.end(),
+  );
 }

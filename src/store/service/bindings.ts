@@ -1,3 +1,4 @@
+import { scheduleJob } from "./jobs.ts";
 import type { Reader, Writer } from "./tables.ts";
 
 export const bindingTables = [
@@ -86,6 +87,7 @@ export async function insertBinding(
       ...[row.active, row.definition, row.window_start, row.window_bytes, row.next_run_at],
     ],
   );
+  if (row.next_run_at !== null) writer.enqueue(scheduleJob(row, row.next_run_at));
 }
 
 export async function retireBindings(writer: Writer, tenant: string, ownerUid: string): Promise<void> {
@@ -152,11 +154,14 @@ export function nextSchedules(reader: Reader, limit: number): Promise<(Key & { n
   );
 }
 
-export async function setWindow(writer: Writer, { tenant, id }: Key, open: OpenWindow): Promise<void> {
+export async function setWindow(writer: Writer, row: BindingRow, open: OpenWindow): Promise<void> {
   await writer.run(
     "UPDATE bindings SET window_start = ?, window_bytes = ?, next_run_at = ? WHERE tenant = ? AND id = ?",
-    [open.window_start, open.window_bytes, open.next_run_at, tenant, id],
+    [open.window_start, open.window_bytes, open.next_run_at, row.tenant, row.id],
   );
+
+  if (open.next_run_at !== null && open.next_run_at !== row.next_run_at)
+    writer.enqueue(scheduleJob(row, open.next_run_at));
 }
 
 export async function markActivated(

@@ -1,3 +1,4 @@
+import { executionJob } from "./jobs.ts";
 import type { Reader, Writer } from "./tables.ts";
 
 export const executionTables = [
@@ -60,6 +61,7 @@ export async function insertExecution(writer: Writer, row: NewExecution): Promis
       ...[row.binding_id, row.created_at, row.due_at, row.ended_at, row.error, row.work, row.result],
     ],
   );
+  if (row.due_at !== null) writer.enqueue(executionJob(row));
 }
 
 export async function executionById(

@@ -1,3 +1,4 @@
+import { dispatchJob } from "./jobs.ts";
 import type { Reader, Writer } from "./tables.ts";
 
 export const outboxTables = [
@@ -36,20 +37,38 @@ export async function insertDispatch(
   row: Pick<DispatchRow, "tenant" | "id" | "cause" | "execution_id" | "message">,
   now: number,
 ): Promise<void> {
-  await writer.run(
+  const changed = await writer.run(
     `INSERT INTO dispatches (tenant, id, cause, execution_id, message, status, attempts, due_at)
      VALUES (?, ?, ?, ?, ?, 'pending', 0, ?) ON CONFLICT (tenant, cause) DO NOTHING`,
     [row.tenant, row.id, row.cause, row.execution_id, row.message, now],
   );
+  if (changed === 1) writer.enqueue(dispatchJob(row));
 }
 
-/** A dispatch that has ended stays as it is. */
-export async function updateDispatch(writer: Writer, row: DispatchRow): Promise<void> {
-  await writer.run(
+/** A dispatch that has ended stays as it is, and so does one that has had other than `attemptsBefore`. */
+export async function updateDispatch(
+  writer: Writer,
+  row: DispatchRow,
+  attemptsBefore: number,
+): Promise<void> {
+  const changed = await writer.run(
     `UPDATE dispatches SET status = ?, attempts = ?, first_tried_at = ?, due_at = ?, error = ?
-     WHERE tenant = ? AND id = ? AND due_at IS NOT NULL`,
-    [row.status, row.attempts, row.first_tried_at, row.due_at, row.error, row.tenant, row.id],
+     WHERE tenant = ? AND id = ? AND due_at IS NOT NULL AND attempts = ?`,
+    [row.status, row.attempts, row.first_tried_at, row.due_at, row.error, row.tenant, row.id, attemptsBefore],
   );
+
+  if (changed === 1 && row.status === "retrying" && row.due_at !== null)
+    writer.enqueue(dispatchJob(row, row.attempts, row.due_at));
+}
+
+export async function dispatchById(
+  reader: Reader,
+  tenant: string,
+  id: string,
+): Promise<DispatchRow | undefined> {
+  return (
+    await reader.all<DispatchRow>("SELECT * FROM dispatches WHERE tenant = ? AND id = ?", [tenant, id])
+  )[0];
 }
 
 export function dispatchesFor(reader: Reader, tenant: string, execution: string): Promise<DispatchRow[]> {

@@ -1,4 +1,5 @@
 import type { ExecutionRow, ExecutionStatus } from "./executions.ts";
+import { executionJob } from "./jobs.ts";
 import type { Reader, Writer } from "./tables.ts";
 
 export type Waiting = Pick<ExecutionRow, "tenant" | "id" | "interruptions">;
@@ -49,12 +50,17 @@ export async function claimExecution(writer: Writer, { tenant, id }: Waiting): P
 export async function settleExecution(writer: Writer, row: ExecutionRow, to: Settlement): Promise<boolean> {
   const changed = await writer.run(
     `UPDATE executions SET status = ?, failures = ?, interruptions = ?, due_at = ?, ended_at = ?, error = ?, result = ?
-     WHERE tenant = ? AND id = ? AND status = 'running'`,
+     WHERE tenant = ? AND id = ? AND status = 'running' AND failures = ?`,
     [
       ...[to.status, to.failures ?? row.failures, to.interruptions ?? row.interruptions],
       ...[to.due_at ?? null, to.ended_at ?? null, to.error ?? null, to.result ?? null, row.tenant, row.id],
+      row.failures,
     ],
   );
+
+  // After anything but a failure, the job in hand is still the execution's own.
+  if (changed === 1 && to.failures !== undefined && typeof to.due_at === "number")
+    writer.enqueue(executionJob(row, to.failures, to.due_at));
 
   return changed === 1;
 }

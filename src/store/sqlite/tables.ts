@@ -5,6 +5,7 @@ import type Libsql from "libsql";
 import { ProvisoError } from "../../core/error.ts";
 import { failureOf, guarded } from "../failure.ts";
 import { migrations } from "../service/format.ts";
+import { hasNul, refuseNul } from "../service/parameters.ts";
 import type { Parameter, Tables, Writer } from "../service/tables.ts";
 import { busyTimeoutMs } from "./database.ts";
 import { type Connection, connect } from "./driver.ts";
@@ -139,7 +140,8 @@ function writerOn(connection: Connection, folder: string): Writer {
 
   return {
     all: <Row>(sql: string, parameters: readonly Parameter[] = []) =>
-      guarded(folder, () => prepared(sql).all(parameters) as Row[]),
-    run: (sql, parameters = []) => guarded(folder, () => prepared(sql).run(parameters).changes),
+      guarded(folder, () => (hasNul(parameters) ? [] : (prepared(sql).all(parameters) as Row[]))),
+    run: (sql, parameters = []) => guarded(folder, () => prepared(sql).run(refuseNul(parameters)).changes),
+    enqueue: () => {},
   };
 }

@@ -10,6 +10,7 @@ import {
   membersOf,
   saveGroup,
 } from "../../../store/service/groups.ts";
+import { groupJob } from "../../../store/service/jobs.ts";
 import type { Reader, Writer } from "../../../store/service/tables.ts";
 import type { VerificationResult } from "../../../verifiers/result.ts";
 import { enqueueWithin, type Work } from "../executions/work.ts";
@@ -31,6 +32,7 @@ export async function joinGroup(
     ...key,
     members: 0,
     bytes: 0,
+    due_at: null,
     execution_id: null,
     verdict: null,
   };
@@ -42,8 +44,11 @@ export async function joinGroup(
       "A group holds at most 10,000 executions and 20 MiB of inputs. Use a new group_id.",
     );
 
+  const due_at = member.recorded_at + quietMs;
   await insertMember(writer, key, member);
-  await saveGroup(writer, { ...group, members, bytes, due_at: member.recorded_at + quietMs });
+  await saveGroup(writer, { ...group, members, bytes, due_at });
+
+  if (group.due_at === null) writer.enqueue(groupJob(key, due_at));
 }
 
 /** Queues the group's execution if it is quiet and nothing in it still runs, so verdicts come whole and in order. */

@@ -9,6 +9,7 @@ import { type Linked, subjectOf, verifierOf } from "../cards/targets.ts";
 import { checkApart, type Patience } from "../checker/pool.ts";
 import { holdingsOf } from "../evidence/holdings.ts";
 import type { Service } from "../service.ts";
+import { publishedSettings } from "../shared-settings.ts";
 import { isSmall } from "./cost.ts";
 import { type Case, judgeCase } from "./judge.ts";
 import type { VerificationRequest, Work } from "./work.ts";
@@ -61,12 +62,18 @@ export async function perform(
 async function deploymentsFor(service: Service, verifier: Verifier): Promise<Case["deployments"]> {
   if (agentCallsOf(verifier).length === 0) return {};
 
-  const { file } = locateWorkflow(service.ws.dir);
-  if (!existsSync(file)) return {};
+  const agents = service.shared
+    ? (await publishedSettings(service.tables)).agents
+    : await projectAgents(service.ws.dir).catch((error: unknown) =>
+        service.log.error({ error: messageOf(error) }, "the project's agents cannot be read"),
+      );
+  if (agents) return agents;
 
-  return (await import("../../workflow-file.ts")).readAgents(file).catch((error: unknown) => {
-    service.log.error({ error: messageOf(error) }, "the project's agents cannot be read");
+  throw new ProvisoError("SERVER_BUSY", "The server cannot read its agents. Its log has the cause.");
+}
 
-    throw new ProvisoError("SERVER_BUSY", "The server cannot read its agents. Its log has the cause.");
-  });
+export async function projectAgents(dir: string): Promise<Case["deployments"]> {
+  const { file } = locateWorkflow(dir);
+
+  return existsSync(file) ? (await import("../../workflow-file.ts")).readAgents(file) : {};
 }

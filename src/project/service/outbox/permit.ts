@@ -43,8 +43,12 @@ function allowed(permit: Permit, { settings }: Policy): Permit {
   );
 }
 
+export function variableOf(connection: string): string {
+  return `PROVISO_CONNECTION_${connection.toUpperCase().replaceAll("-", "_")}`;
+}
+
 function connectionOf(name: string, { env, tenant }: Policy): Permit {
-  const variable = `PROVISO_CONNECTION_${name.toUpperCase().replaceAll("-", "_")}`;
+  const variable = variableOf(name);
   const secret = env[variable]?.trim();
   const address = env[`${variable}_ORIGIN`]?.trim() ?? "";
 

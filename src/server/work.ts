@@ -1,0 +1,56 @@
+import type { Writable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import { claimService } from "../project/service/open.ts";
+import { noQueue } from "../project/service/work-on.ts";
+import { noSettings, settingsChore, startWorking } from "../project/service/worker.ts";
+import type { Workspace } from "../project/workspace.ts";
+import { defaultLimits } from "./limits.ts";
+import { openLog } from "./log.ts";
+
+export interface Working {
+  readonly runner: string;
+  /** `false` if work was still going on at the limit, which only the end of the process will stop. */
+  stop(): Promise<boolean>;
+}
+
+/** Starts a worker: a service with no port, which takes its work from the queue. */
+export async function work(
+  ws: Workspace,
+  options: { readonly concurrency: number; readonly logTo: Writable },
+): Promise<Working> {
+  const shared = process.env.PROVISO_DATABASE_URL ? (await ws.site()).store.shared : undefined;
+  if (!shared) throw noQueue();
+
+  const { concurrency } = options;
+  const runner = shared.runner();
+  const log = openLog(options.logTo);
+  const claim = await claimService(ws);
+  const door = { settings: noSettings, log, count: () => {} };
+
+  try {
+    const following = settingsChore((settings) => Object.assign(door, { settings }));
+    startWorking(await claim.start(door, [following]), concurrency);
+  } catch (error) {
+    await claim.drain();
+    await claim.release();
+    throw error;
+  }
+  log.info({ runner, concurrency }, "working");
+
+  return {
+    runner,
+
+    async stop() {
+      log.info({}, "stopping");
+      const drained = await Promise.race([
+        claim.drain().then(() => true),
+        sleep(defaultLimits.shutdownMs, false, { ref: false }),
+      ]);
+
+      if (drained) await claim.release();
+      log.info({ drained }, "stopped");
+
+      return drained;
+    },
+  };
+}

@@ -1,0 +1,24 @@
+import { createRequire } from "node:module";
+import type * as Graphile from "graphile-worker";
+
+/** Said outright, since graphile-worker would take another from the environment. */
+export const queueSchema = "graphile_worker";
+
+/**
+ * As it loads, graphile-worker looks for a configuration file from the current folder up, and runs it if it
+ * is a script. That file would be the project's own, so for that moment the search finds nothing.
+ */
+export function loadQueue(): typeof Graphile {
+  const require = createRequire(import.meta.url);
+  const finder = createRequire(require.resolve("graphile-worker")).resolve("cosmiconfig");
+  const real = require.cache[finder];
+  const exports = { cosmiconfigSync: () => ({ search: () => null }) };
+
+  require.cache[finder] = { loaded: true, exports } as NodeJS.Module;
+  try {
+    return require("graphile-worker") as typeof Graphile;
+  } finally {
+    if (real) require.cache[finder] = real;
+    else delete require.cache[finder];
+  }
+}

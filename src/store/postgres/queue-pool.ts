@@ -1,0 +1,72 @@
+import { EventEmitter } from "node:events";
+import type { RunnerOptions, TaskList, WorkerEvents } from "graphile-worker";
+import type { Lease } from "../store.ts";
+import { poolOf } from "./database.ts";
+import { loadQueue, queueSchema } from "./queue-library.ts";
+import type { Settings } from "./settings.ts";
+
+export interface PoolOptions {
+  readonly concurrency: number;
+  /** Jobs with one of these flags are left to others. */
+  readonly forbiddenFlags?: RunnerOptions["forbiddenFlags"];
+}
+
+export interface Pool {
+  /** Resolves to the reason once it can no longer be relied on to fetch jobs. */
+  readonly broken: Promise<string>;
+  nudge(): void;
+  /** Resolves once its jobs in hand have ended. */
+  stop(): Promise<void>;
+}
+
+/** A job that was fetched ahead goes back after this long, so that it waits behind no slow one. */
+export const heldAheadMs = 1000;
+
+export function queueOptionsOf({ concurrency, forbiddenFlags }: PoolOptions): RunnerOptions {
+  // Fetching ahead ignores flags.
+  const localQueue = { size: forbiddenFlags ? -1 : 4 * concurrency, ttl: heldAheadMs };
+
+  return {
+    concurrency,
+    forbiddenFlags,
+    schema: queueSchema,
+    noHandleSignals: true,
+    pollInterval: 500,
+    preset: { worker: { localQueue, completeJobBatchDelay: 5, failJobBatchDelay: 5 } },
+  };
+}
+
+/** One pool of graphile-worker's, whose jobs are locked in the lease's name. */
+export function startPool(settings: Settings, lease: Lease, tasks: TaskList, options: PoolOptions): Pool {
+  const { Logger, runTaskList } = loadQueue();
+  const pgPool = poolOf(settings, { max: 4, query_timeout: Math.max(settings.leaseMs / 2, 5000) });
+  const events = new EventEmitter() as WorkerEvents;
+
+  let fail = (_reason: string): void => {};
+  const broken = new Promise<string>((resolve) => {
+    fail = resolve;
+  });
+
+  // After some failures a pool shuts itself down, and after others it runs on and never fetches again.
+  const logger = new Logger(() => (level, message, meta) => {
+    if (level === "error" && !meta?.failure) fail(message);
+  });
+  events.on("worker:getJob:error", ({ error }) => fail(String(error)));
+  events.on("pool:gracefulShutdown", ({ message }) => fail(message));
+  events.on("pool:create", ({ workerPool }) => Object.assign(workerPool, { id: lease.id }));
+
+  const pool = runTaskList({ ...queueOptionsOf(options), logger, events }, tasks, pgPool);
+  const ended = pool.promise.catch(() => {});
+
+  return {
+    broken,
+    nudge: () => void (pool._active && pool.nudge(options.concurrency)),
+
+    async stop() {
+      // What it could not record is found by the next sweep.
+      if (!pool._shuttingDown) Promise.resolve(pool.gracefulShutdown()).catch(() => {});
+      await ended;
+      pgPool.end().catch(() => {});
+    },
+  };
+}

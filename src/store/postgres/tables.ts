@@ -1,0 +1,175 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { ProvisoError, systemCodeOf } from "../../core/error.ts";
+import type { Tables, Writer } from "../service/tables.ts";
+import type { Job } from "../store.ts";
+import { connect, type Postgres } from "./database.ts";
+import { failureOf, isPassing } from "./failure.ts";
+import { ranking } from "./queue-ranks.ts";
+import type { Settings } from "./settings.ts";
+import { writerOn } from "./tables-writer.ts";
+
+interface Pending {
+  work(writer: Writer): Promise<unknown>;
+  resolve(value: unknown): void;
+  reject(error: unknown): void;
+}
+
+type Ending =
+  | { readonly kind: "committed"; readonly values: readonly unknown[] }
+  | { readonly kind: "thrown"; readonly index: number; readonly error: unknown }
+  | { readonly kind: "clashed" | "cut" | "failed"; readonly error: unknown };
+
+const mostInCommit = 64;
+const answerMs = 5000;
+const takingTurnsMs = 1000;
+const mostClashes = 50;
+
+/** Enough to get past connections that died while idle. A request must not sit out an outage. */
+const reconnectMs = 250;
+
+// A scan of a whole table, which the planner likes while that is small, would clash with every write to it.
+const begin = "BEGIN ISOLATION LEVEL SERIALIZABLE; SET LOCAL enable_seqscan = off; SET LOCAL jit = off";
+
+/** The lock is taken before the snapshot, so processes that clash go one after the other instead of again and again. */
+const beginInTurn = `${begin}; LOCK TABLE turns`;
+
+/** The server's tables. Every write is serializable, and one process makes one transaction at a time. */
+export function openPostgresTables(settings: Settings): Tables {
+  const reading = connect(settings, { max: 4, connectionTimeoutMillis: answerMs, query_timeout: answerMs });
+  // A write may have to wait until the database ends the transaction of a paused process.
+  const patience = { connectionTimeoutMillis: answerMs, query_timeout: answerMs + settings.leaseMs / 2 };
+  const writing = connect(settings, { max: 1, ...patience });
+
+  const all: Tables["all"] = (sql, parameters) =>
+    reading.once(() => reconnecting(() => writerOn(reading, []).all(sql, parameters)));
+  const commit = committer(writing, ranking({ all }));
+  const pending: Pending[] = [];
+  let flushing: Promise<void> | undefined;
+
+  async function flush(): Promise<void> {
+    await new Promise(setImmediate);
+    while (pending.length > 0) await commit(pending.splice(0, mostInCommit));
+    flushing = undefined;
+  }
+
+  return {
+    all,
+
+    write: <T>(work: (writer: Writer) => Promise<T>) =>
+      new Promise<T>((resolve, reject) => {
+        pending.push({ work, resolve: resolve as Pending["resolve"], reject });
+        flushing ??= flush();
+      }),
+
+    async close() {
+      await flushing;
+      await Promise.all([reading.close(), writing.close()]);
+    },
+  };
+}
+
+async function reconnecting<T>(work: () => Promise<T>): Promise<T> {
+  for (const deadline = performance.now() + reconnectMs; ; await sleep(20)) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!isPassing(error) || performance.now() > deadline) throw error;
+    }
+  }
+}
+
+type Rank = (jobs: readonly Job[]) => readonly Job[];
+
+function committer(database: Postgres, rank: Rank): (batch: readonly Pending[]) => Promise<void> {
+  let turnsUntil = 0;
+
+  async function persist(batch: readonly Pending[]): Promise<Ending> {
+    let cutAt: number | undefined;
+
+    for (let clashes = 0; ; ) {
+      const now = performance.now();
+      const ending = await tryOnce(database, now < turnsUntil ? beginInTurn : begin, batch, rank);
+
+      if (ending.kind === "clashed" && ++clashes < mostClashes)
+        turnsUntil = performance.now() + takingTurnsMs;
+      else if (
+        ending.kind === "cut" &&
+        performance.now() - (cutAt ?? Number.POSITIVE_INFINITY) < reconnectMs
+      ) {
+        cutAt ??= performance.now();
+        await sleep(20);
+      } else return ending;
+    }
+  }
+
+  return async function commit(batch) {
+    if (batch.length === 0) return;
+    const ending = await persist(batch);
+
+    if (ending.kind === "committed") {
+      for (const [index, { resolve }] of batch.entries()) resolve(ending.values[index]);
+    } else if (ending.kind !== "thrown") {
+      for (const { reject } of batch) reject(failureOf(ending.error, database.place));
+    } else if (ending.index === 0) {
+      batch[0]?.reject(ending.error);
+      await commit(batch.slice(1));
+    } else {
+      // It may have thrown because of what the others wrote, so it is asked again once they have committed.
+      await commit(batch.slice(0, ending.index));
+      await commit(batch.slice(ending.index));
+    }
+  };
+}
+
+async function tryOnce(
+  database: Postgres,
+  start: string,
+  batch: readonly Pending[],
+  rank: Rank,
+): Promise<Ending> {
+  const values: unknown[] = [];
+  const jobs: Job[] = [];
+  const faults: unknown[] = [];
+  let stage = "begin" as "begin" | "work" | "queue" | "commit";
+
+  try {
+    await database.transaction(async (session) => {
+      const writer = writerOn(session, jobs, faults);
+
+      stage = "work";
+      for (const { work } of batch) {
+        const value = await work(writer);
+        if (faults.length > 0) throw faults[0];
+        values.push(value);
+      }
+
+      stage = "queue";
+      if (jobs.length > 0) await writer.run("SELECT enqueue(?)", [JSON.stringify(rank(jobs))]);
+      stage = "commit";
+    }, start);
+
+    return { kind: "committed", values };
+  } catch (thrown) {
+    const index = values.length;
+    if (stage === "work" && faults.length === 0) return { kind: "thrown", index, error: thrown };
+
+    const error = faults[0] ?? thrown;
+    if (/^40(001|P01)$/.test(systemCodeOf(error) ?? "")) return { kind: "clashed", error };
+
+    // A commit whose answer was lost may have taken effect, so it is never made again.
+    if (isPassing(error)) return { kind: stage === "commit" ? "failed" : "cut", error };
+
+    return stage === "work"
+      ? { kind: "thrown", index, error: refusalOf(error) ?? failureOf(error, database.place) }
+      : { kind: "failed", error };
+  }
+}
+
+function refusalOf(error: unknown): ProvisoError | undefined {
+  if (systemCodeOf(error) !== "54000") return undefined;
+
+  return new ProvisoError(
+    "IDENTIFIER_INVALID",
+    "A name or an id is too long to be stored. Use a shorter one.",
+  );
+}

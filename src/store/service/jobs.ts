@@ -1,0 +1,43 @@
+import type { Job, Lease } from "../store.ts";
+import type { Writer } from "./tables.ts";
+
+/** Jobs outlive releases, so neither these names nor the members of their payloads may change. */
+export const jobNames = {
+  execution: "execution",
+  dispatch: "dispatch",
+  schedule: "schedule",
+  group: "group",
+} as const;
+
+type Key = { readonly tenant: string; readonly id: string };
+
+/** `tries` is how many had ended when it was queued. A job that is repeated after its try has ended does nothing. */
+export type TryPayload = Key & { readonly tries: number };
+export type SchedulePayload = Key & { readonly at: number };
+export type GroupPayload = {
+  readonly tenant: string;
+  readonly line: string;
+  readonly group_id: string;
+  readonly at: number;
+};
+
+export function executionJob({ tenant, id }: Key, tries = 0, at?: number): Job {
+  return { task: jobNames.execution, payload: { tenant, id, tries } satisfies TryPayload, at };
+}
+
+export function dispatchJob({ tenant, id }: Key, tries = 0, at?: number): Job {
+  return { task: jobNames.dispatch, payload: { tenant, id, tries } satisfies TryPayload, at };
+}
+
+export function scheduleJob({ tenant, id }: Key, at: number): Job {
+  return { task: jobNames.schedule, payload: { tenant, id, at } satisfies SchedulePayload, at };
+}
+
+export function groupJob({ tenant, line, group_id }: Omit<GroupPayload, "at">, at: number): Job {
+  return { task: jobNames.group, payload: { tenant, line, group_id, at } satisfies GroupPayload, at };
+}
+
+/** Fails the write with `STORE_LEASE_LOST` unless the lease holds. The embedded store has no leases. */
+export async function fence(writer: Writer, lease: Lease | undefined): Promise<void> {
+  if (lease) await writer.run("SELECT hold(?)", [lease.id]);
+}
