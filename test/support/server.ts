@@ -1,10 +1,16 @@
+import { type PostgresServer, startPostgres } from "../../scripts/services/postgres.ts";
 import { type Files, type Result, Scratch, type Started, until } from "./project.ts";
 
 export interface ServeOptions {
   /** Added to `serve --json --port 0`. */
   flags?: string[];
   env?: Record<string, string | undefined>;
+  /** A worker is started, killed and started again with it. Its project must name a database. */
+  withWorker?: boolean;
 }
+
+/** `vitest run --mode postgres test/server` gives every server a database and a worker of its own. */
+const isAllShared = process.env.MODE === "postgres";
 
 export interface TokenOptions {
   name?: string;
@@ -45,8 +51,10 @@ export class Server {
   /** A worker's token for the default tenant, with every scope. */
   token = "";
   process!: Started;
+  worker: Started | undefined;
   readonly project: Scratch;
   readonly #options: ServeOptions;
+  #postgres: PostgresServer | undefined;
 
   private constructor(project: Scratch, options: ServeOptions) {
     this.project = project;
@@ -55,6 +63,11 @@ export class Server {
 
   static async start(project: Scratch | Files = {}, options: ServeOptions = {}): Promise<Server> {
     const server = new Server(project instanceof Scratch ? project : new Scratch(project), options);
+
+    if (isAllShared && !server.project.env.PROVISO_DATABASE_URL) {
+      server.#postgres = await startPostgres();
+      server.project.env.PROVISO_DATABASE_URL = server.#postgres.url;
+    }
 
     await server.restart();
     server.token = await server.makeToken();
@@ -68,6 +81,7 @@ export class Server {
     const { flags = [], env } = options;
     const started = this.project.start("serve", "--json", "--port", "0", ...flags, { env });
     this.process = started;
+    if (this.#options.withWorker || this.#postgres) this.worker = this.project.start("worker", { env });
 
     this.url = await until(() => {
       if (started.child.exitCode !== null) throw new Error(`serve ended: ${started.output()}`);
@@ -77,11 +91,9 @@ export class Server {
   }
 
   kill(signal: NodeJS.Signals = "SIGKILL"): Promise<unknown> {
-    const { child } = this.process;
-    if (child.exitCode !== null || child.signalCode !== null) return Promise.resolve();
-
-    // Not `done`: a step that outlives the server may hold its pipes open.
-    return new Promise((resolve) => child.once("exit", resolve).kill(signal));
+    return Promise.all([this.process, this.worker].map((each) => each && end(each, signal))).then(
+      ([code]) => code,
+    );
   }
 
   async makeToken({ scopes = [], ...named }: TokenOptions = {}): Promise<string> {
@@ -122,7 +134,16 @@ export class Server {
     return { status, headers, text, json: isJson ? JSON.parse(text) : undefined };
   }
 
-  cleanUp(): Promise<void> {
-    return this.project.cleanUp();
+  async cleanUp(): Promise<void> {
+    await this.project.cleanUp();
+    await this.#postgres?.remove();
   }
+}
+
+/** Resolves to the exit code. */
+export function end({ child }: Started, signal: NodeJS.Signals = "SIGKILL"): Promise<unknown> {
+  if (child.exitCode !== null || child.signalCode !== null) return Promise.resolve();
+
+  // Not `done`: a step that outlives the server may hold its pipes open.
+  return new Promise((resolve) => child.once("exit", resolve).kill(signal));
 }

@@ -3,7 +3,7 @@ const tables = `
   CREATE TABLE turns ();
   CREATE TABLE settings (id INTEGER PRIMARY KEY CHECK (id = 1), document TEXT NOT NULL);
   CREATE TABLE workers (lease TEXT PRIMARY KEY REFERENCES leases ON DELETE CASCADE);
-  CREATE INDEX jobs_in_hand ON graphile_worker._private_jobs (locked_by) WHERE locked_by IS NOT NULL`;
+  CREATE INDEX IF NOT EXISTS jobs_in_hand ON graphile_worker._private_jobs (locked_by) WHERE locked_by IS NOT NULL`;
 
 /**
  * graphile-worker's `add_jobs` uses up a value of a 32-bit sequence at each call, and fails for good once they
