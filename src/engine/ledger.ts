@@ -235,5 +235,5 @@ export async function load(store: Store, run: string, plan?: Plan): Promise<Load
 }
 
 export function indexEntryOf({ plan, status, started }: RunState): Omit<RunEntry, "run"> {
-  return { workflow: plan.name, plan: plan.digest, status, tenant: started.tenant };
+  return { workflow: plan.name, plan: plan.digest, status, tenant: started.tenant, runner: started.runner };
 }

@@ -23,6 +23,8 @@ interface Conditions {
   /** Refuses as busy unless the journal still holds this many events. */
   readonly count?: number;
   readonly unlessFailed?: boolean;
+  /** A start or a resume was handed over, and is recorded already. */
+  readonly takeUp?: boolean;
 }
 
 /** Drives a run on until it ends or waits. One that has succeeded has its gates refreshed. */
@@ -46,11 +48,13 @@ export async function resumeRun(
     const was = ledger.state.status;
     if (was === "failed" && hosting.unlessFailed) throw failedError(ledger.state);
 
-    if (was !== "cancelled") {
+    if (was !== "cancelled" && !hosting.takeUp) {
       if (authorizationOf(ledger.project, plan.digest) === undefined) throw revokedError(ledger.state);
       ledger.stage((append) => void append({ type: "run_resumed", choices }));
       await ledger.commit();
     }
+    if (hosting.handOver)
+      return viewOf(ws, store, ledger, { driven: false, queued: ledger.state.status === "running" });
 
     void options.onProgress?.({ type: "run", run, workflow: plan.name, resumed: true });
     await hosting.turn?.().then(() => ledger.sync());

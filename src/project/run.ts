@@ -26,7 +26,7 @@ import { viewOf } from "./view.ts";
 import type { RunView } from "./views.ts";
 import { loadWorkflow } from "./workflow-file.ts";
 import { maskerFor, type Workspace } from "./workspace.ts";
-import { asWriter } from "./writer.ts";
+import { asWriter, busy } from "./writer.ts";
 
 export interface Driving {
   /** Interrupts the run, which can then be resumed. */
@@ -45,6 +45,8 @@ export interface Hosting {
   turn?(): Promise<void>;
   /** Lets the step at work finish, and starts no other. */
   readonly drain?: AbortSignal;
+  /** Records the start or the resume, and leaves the driving to a worker. */
+  readonly handOver?: boolean;
 }
 
 export interface StartOptions extends Driving, Choosing {
@@ -91,6 +93,9 @@ export async function startRun(
   };
 
   return asWriter(store, run, async (fenced, lease) => {
+    // Another server may have started it, for a request with the same key.
+    if (hosting.handOver && (await store.head(run))) throw busy(run);
+
     const { row } = link(run, undefined, started, { at: new Date().toISOString(), actor: ws.actor });
     const { tenant, runner } = started;
     const entry = { workflow: plan.name, plan: plan.digest, status: "running", tenant, runner };
@@ -99,6 +104,8 @@ export async function startRun(
     ]);
 
     const ledger = new Ledger(fenced, ws.actor, await load(store, run, plan));
+    if (hosting.handOver) return viewOf(ws, store, ledger, { driven: false, queued: true });
+
     void options.onProgress?.({ type: "run", run, workflow: plan.name, resumed: false });
     await hosting.turn?.().then(() => ledger.sync());
     await driveRun(site, ledger, {

@@ -1,4 +1,6 @@
 import { load } from "../engine/ledger.ts";
+import { continuedFrom } from "../store/postgres/runners.ts";
+import { isQueued } from "./queued.ts";
 import { type RunChoice, type Selected, selectRun } from "./select.ts";
 import { type Viewing, viewOf } from "./view.ts";
 import type { RunView } from "./views.ts";
@@ -9,12 +11,26 @@ export async function status(
   ws: Workspace,
   choice: RunChoice & Pick<Viewing, "byGates"> = {},
 ): Promise<RunView> {
-  const seen = await withWriter(await selectRun(ws, choice));
+  const seen = await withQueue(await selectRun(ws, choice));
 
   return viewOf(ws, seen.store, seen, {
     driven: seen.driven,
+    queued: seen.queued,
     byGates: choice.byGates && seen.state.status === "succeeded",
   });
+}
+
+/** As `withWriter`, and whether the run waits for a worker. */
+export async function withQueue(
+  selected: Selected,
+): Promise<Selected & { readonly driven: boolean; readonly queued: boolean }> {
+  const { store, state, head } = selected;
+  // Asked first: a job that has gone by now has left its events, which `withWriter` then finds.
+  const from = store.shared && (await continuedFrom(store.shared, state.run));
+  const seen = await withWriter(selected);
+  if (store.shared && !seen.driven && seen.head.count !== head.count) return withQueue(seen);
+
+  return { ...seen, queued: !seen.driven && isQueued(seen.state, from) };
 }
 
 /** The run, and whether a live process drives it. */

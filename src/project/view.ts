@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { digestOf, digestOfJson } from "../core/digest.ts";
 import type { Loaded } from "../engine/ledger.ts";
 import { explainGates, sentenceOf } from "../engine/rules/explain.ts";
-import { positionOf, statusOfStep } from "../engine/rules/position.ts";
+import { type Position, positionOf, statusOfStep } from "../engine/rules/position.ts";
 import { rootsOf, type Standing, type Standings, standingOf } from "../engine/rules/standings.ts";
 import type { Waiting } from "../journal/events.ts";
 import { authorizationOf } from "../journal/project.ts";
@@ -20,10 +20,13 @@ import type { Workspace } from "./workspace.ts";
 export interface Viewing {
   /** A live process is the run's writer. */
   readonly driven: boolean;
+  /** It waits for a worker. */
+  readonly queued?: boolean;
   /** A succeeded run was resumed, so what matters is whether its gates still hold. */
   readonly byGates?: boolean;
 }
 
+const inQueue: Position = { status: "running", reason: "it waits for a worker", waiting: [] };
 const relievedReason = "it waited for a budget, which has room now";
 const strandedReason = "it was cancelled, but its commands may run on until its own runner cancels it too";
 
@@ -31,13 +34,13 @@ export async function viewOf(
   ws: Workspace,
   store: Store,
   { state, project }: Pick<Loaded, "state" | "project">,
-  { driven, byGates }: Viewing,
+  { driven, queued, byGates }: Viewing,
 ): Promise<RunView> {
   const { run, plan } = state;
   const runner = holderOf(ws, { state, project });
   const elsewhere = otherHolderOf(ws, { state, project }) !== undefined;
   const standings = await judge(onlyShowing(ws), { state, project }, plan.gates);
-  const position = positionOf(state, driven);
+  const position = queued ? inQueue : positionOf(state, driven);
   const revoked = authorizationOf(project, plan.digest) === undefined;
   const lapsed = byGates && position.waiting.length === 0 ? lapsedGates(state, standings) : [];
   const waiting = [...position.waiting, ...askedAmong(state, standings, lapsed)];
@@ -46,12 +49,13 @@ export async function viewOf(
   const stranded = elsewhere && !driven && state.status === "cancelled" && state.unsettled.size > 0;
   const reason = relieved ? relievedReason : stranded ? strandedReason : position.reason;
 
-  const advice =
-    lapsed.length > 0 && !revoked
+  const advice = queued
+    ? ["status"]
+    : lapsed.length > 0 && !revoked
       ? adviceForGates(state, standings, lapsed)
       : adviceForRun(watched, position, standings, revoked);
 
-  const needsRetry = ws.tenant !== undefined && state.status === "failed";
+  const needsRetry = ws.tenant !== undefined && position.status === "failed";
   const commands = advice.map((command) => (needsRetry && command === "resume" ? "resume --retry" : command));
 
   return {

@@ -26,6 +26,7 @@ const statuses: Partial<Record<ErrorCode, number>> = {
   INTERNAL: 500,
   PROVIDER_FAILED: 502,
   DELIVERY_FAILED: 502,
+  RUNNER_UNAVAILABLE: 503,
   SERVER_BUSY: 503,
   EXECUTION_TIMED_OUT: 504,
 };

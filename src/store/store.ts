@@ -47,6 +47,8 @@ export interface Job {
   readonly at?: number;
   /** Lower goes first. */
   readonly priority?: number;
+  /** Unique among the jobs in the queue, for finding this one there. */
+  readonly key?: string;
   readonly flags?: readonly string[];
 }
 

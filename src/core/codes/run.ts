@@ -28,6 +28,7 @@ export const runCodes = {
   RUN_FAILED: "refused",
   RUN_NOT_FOUND: "invalid",
   RUN_UNCERTAIN: "uncertain",
+  RUNNER_UNAVAILABLE: "refused",
   SECRET_WOULD_BE_STORED: "invalid",
   SIGNING_FAILED: "invalid",
   STEP_NOT_FOUND: "invalid",

@@ -1,4 +1,5 @@
 import { storedSettings } from "../../store/service/settings.ts";
+import { workOnRuns } from "./runs/work.ts";
 import type { Chore, Service, Settings } from "./service.ts";
 import { differingConnections, type Published } from "./shared-settings.ts";
 import { tasks } from "./tasks.ts";
@@ -41,4 +42,5 @@ export function settingsChore(adopt: (settings: Settings) => void): Chore {
 /** All that a worker takes on. It goes on until the service stops. */
 export function startWorking(service: Service, concurrency: number): void {
   service.track(workOn(service, tasks, { concurrency }));
+  service.track(workOnRuns(service, "worker"));
 }

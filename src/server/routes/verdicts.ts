@@ -1,6 +1,7 @@
 import * as z from "zod";
-import { actingOn } from "../../project/service/runs/acting.ts";
-import { judgedAttempt, type VerdictView } from "../../project/verdict/attempt.ts";
+import { upon } from "../../project/service/runs/acting.ts";
+import { servedVerdict } from "../../project/service/runs/relayed-bytes.ts";
+import type { VerdictView } from "../../project/verdict/attempt.ts";
 import { judgedExecution } from "../../project/verdict/execution.ts";
 import { citedPlace, type Judged, judgedFile } from "../../project/verdict/judged.ts";
 import { type Call, type Route, route } from "../route.ts";
@@ -73,7 +74,7 @@ export const verdictRoutes: readonly Route[] = [
 async function ofAttempt({ service, principal, params }: Asked): Promise<Judged & VerdictView> {
   const { run = "", attempt = "" } = params;
 
-  return judgedAttempt(await actingOn(service, principal, run), run, attempt);
+  return servedVerdict(await upon(service, principal, run), attempt);
 }
 
 function evidenceUnder(

@@ -16,7 +16,9 @@ const tables = `
     digest TEXT COLLATE "C" NOT NULL REFERENCES blobs ON DELETE CASCADE, part INTEGER NOT NULL,
     bytes BYTEA NOT NULL, PRIMARY KEY (digest, part));
 
-  CREATE TABLE leases (id TEXT PRIMARY KEY, runner TEXT NOT NULL, expires_at TIMESTAMPTZ NOT NULL);
+  CREATE TABLE leases (id TEXT PRIMARY KEY, runner TEXT NOT NULL, expires_at TIMESTAMPTZ NOT NULL, role TEXT);
+  CREATE TABLE asks (
+    id TEXT PRIMARY KEY, question TEXT NOT NULL, take_by TIMESTAMPTZ NOT NULL, taker TEXT, reply TEXT, bytes BYTEA);
   CREATE TABLE locks (name TEXT PRIMARY KEY, lease TEXT, token TEXT NOT NULL, runner TEXT NOT NULL, owner TEXT)`;
 
 /**

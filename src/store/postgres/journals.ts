@@ -4,6 +4,8 @@ import type { Postgres } from "./database.ts";
 
 type Reads = Pick<Store, "read" | "readAfter" | "head" | "runs" | "journals">;
 
+type Listed = Omit<RunEntry, "tenant" | "runner"> & { tenant: string | null; runner: string | null };
+
 const statements = {
   // One statement, so one snapshot. The head is the row with no body.
   read: `SELECT count AS seq, hash, NULL AS body FROM heads WHERE journal = $1
@@ -44,8 +46,8 @@ async function listRuns(database: Postgres, filter: RunFilter): Promise<RunEntry
   // PostgreSQL refuses a NUL, which no name in it can hold.
   if ([prefix, workflow].some((text) => text?.includes("\0"))) return [];
 
-  const { rows } = await database.query<Omit<RunEntry, "tenant"> & { tenant: string | null }>(
-    `SELECT journal AS run, workflow, plan, status, tenant FROM heads
+  const { rows } = await database.query<Listed>(
+    `SELECT journal AS run, workflow, plan, status, tenant, runner FROM heads
      WHERE status IS NOT NULL AND ($1::TEXT IS NULL OR journal >= $1 AND journal < $1 || chr(1114111))
        AND ($2::TEXT IS NULL OR workflow = $2) AND ($3::TEXT[] IS NULL OR status = ANY ($3))
        AND ($4 OR tenant IS NOT DISTINCT FROM $5) AND ($7::TEXT IS NULL OR runner IS NULL OR runner = $7)
@@ -53,5 +55,9 @@ async function listRuns(database: Postgres, filter: RunFilter): Promise<RunEntry
     [prefix, workflow, statuses, tenant === undefined, tenant, limit, runner],
   );
 
-  return rows.map(({ tenant: owner, ...entry }) => (owner === null ? entry : { ...entry, tenant: owner }));
+  return rows.map(({ tenant: owner, runner: holder, ...entry }) => ({
+    ...entry,
+    ...(owner !== null && { tenant: owner }),
+    ...(holder !== null && { runner: holder }),
+  }));
 }

@@ -2,7 +2,6 @@
 const tables = `
   CREATE TABLE turns ();
   CREATE TABLE settings (id INTEGER PRIMARY KEY CHECK (id = 1), document TEXT NOT NULL);
-  CREATE TABLE workers (lease TEXT PRIMARY KEY REFERENCES leases ON DELETE CASCADE);
   CREATE INDEX IF NOT EXISTS jobs_in_hand ON graphile_worker._private_jobs (locked_by) WHERE locked_by IS NOT NULL`;
 
 /**
@@ -18,11 +17,12 @@ const enqueue = `
       WHERE NOT EXISTS (SELECT FROM graphile_worker._private_tasks WHERE identifier = task)
       ORDER BY task ON CONFLICT DO NOTHING;
 
-    INSERT INTO graphile_worker._private_jobs (task_id, payload, run_at, max_attempts, priority, flags)
+    INSERT INTO graphile_worker._private_jobs (task_id, payload, run_at, max_attempts, priority, key, flags)
       SELECT (SELECT id FROM graphile_worker._private_tasks WHERE identifier = task), payload,
-        coalesce(to_timestamp(at / 1000), now()), 32767, coalesce(priority, 0),
+        coalesce(to_timestamp(at / 1000), now()), 32767, coalesce(priority, 0), key,
         (SELECT jsonb_object_agg(flag, TRUE) FROM unnest(flags) AS flag)
-      FROM json_to_recordset(jobs) AS job (task TEXT, payload JSON, at FLOAT8, priority SMALLINT, flags TEXT[]);
+      FROM json_to_recordset(jobs)
+        AS job (task TEXT, payload JSON, at FLOAT8, priority SMALLINT, key TEXT, flags TEXT[]);
 
     PERFORM pg_notify('jobs:insert', json_build_object('count', json_array_length(jobs))::TEXT);
   END $$`;

@@ -10,10 +10,6 @@ const unlock = `UPDATE ${jobs} SET locked_by = NULL, locked_at = NULL, attempts 
 const lapsed = `SELECT DISTINCT locked_by FROM ${jobs} WHERE locked_by IS NOT NULL
   AND NOT EXISTS (SELECT FROM leases WHERE id = locked_by AND expires_at > clock_timestamp())`;
 
-export async function enlist(database: Postgres, lease: Lease): Promise<void> {
-  await database.query("INSERT INTO workers SELECT $1 FROM hold($1) ON CONFLICT DO NOTHING", [lease.id]);
-}
-
 /** Frees the jobs of leases that have run out, and gives their number. Revoking waits for the holder's last write. */
 export async function freeLapsed(database: Postgres): Promise<number> {
   let freed = 0;
@@ -59,7 +55,7 @@ export async function putBack(database: Postgres, lease: Lease, job: string, pau
 export async function isUnattended(reader: Reader, forMs: number): Promise<boolean> {
   const rows = await reader.all(
     `SELECT FROM ${jobs} WHERE run_at < now() - ? * INTERVAL '1 ms' AND flags IS NULL
-     AND NOT EXISTS (SELECT FROM workers JOIN leases ON id = lease WHERE expires_at > now()) LIMIT 1`,
+     AND NOT EXISTS (SELECT FROM leases WHERE role = 'worker' AND expires_at > now()) LIMIT 1`,
     [forMs],
   );
 

@@ -7,6 +7,8 @@ import type { Settings } from "./settings.ts";
 
 export interface PoolOptions {
   readonly concurrency: number;
+  /** How many connections it may open, one of which only listens. */
+  readonly connections?: number;
   /** Jobs with one of these flags are left to others. */
   readonly forbiddenFlags?: RunnerOptions["forbiddenFlags"];
 }
@@ -39,7 +41,10 @@ export function queueOptionsOf({ concurrency, forbiddenFlags }: PoolOptions): Ru
 /** One pool of graphile-worker's, whose jobs are locked in the lease's name. */
 export function startPool(settings: Settings, lease: Lease, tasks: TaskList, options: PoolOptions): Pool {
   const { Logger, runTaskList } = loadQueue();
-  const pgPool = poolOf(settings, { max: 4, query_timeout: Math.max(settings.leaseMs / 2, 5000) });
+  const pgPool = poolOf(settings, {
+    max: options.connections ?? 4,
+    query_timeout: Math.max(settings.leaseMs / 2, 5000),
+  });
   const events = new EventEmitter() as WorkerEvents;
 
   let fail = (_reason: string): void => {};

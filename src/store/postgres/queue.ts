@@ -5,7 +5,7 @@ import { messageOf } from "../../core/error.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Lease, Shared } from "../store.ts";
 import { leaseLost } from "./failure.ts";
-import { enlist, freeLapsed, freeStrays, putBack } from "./queue-holders.ts";
+import { freeLapsed, freeStrays, putBack } from "./queue-holders.ts";
 import { heldAheadMs, type Pool, type PoolOptions, startPool } from "./queue-pool.ts";
 
 export interface Holding {
@@ -43,8 +43,6 @@ export async function takeJobs(
   while (!stopping.aborted) {
     try {
       const lease = await shared.lease();
-      await shared.database.once(() => enlist(shared.database, lease));
-
       const signal = AbortSignal.any([lease.lost, stopping]);
       setMaxListeners(0, signal);
 

@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, ProvisoError } from "../../../core/error.ts";
+import { continuedFrom } from "../../../store/postgres/runners.ts";
 import type { Duty } from "../../../store/service/runs.ts";
 import { resumeRun } from "../../resume.ts";
 import type { Hosting } from "../../run.ts";
@@ -9,7 +10,7 @@ import type { Service } from "../service.ts";
 import { actingAs } from "./acting.ts";
 import { discharge, dropDuty, resumeOwedAt } from "./duties.ts";
 
-const mostDriven = 8;
+export const mostDriven = 8;
 /** Each run in hand holds a lock, and so an open file. */
 const mostInHand = 256;
 /** How long the steps at work may go on once the server begins to shut down. */
@@ -27,6 +28,16 @@ export function driverOf(service: Service): Driver {
   return driver;
 }
 
+/** Whether the run is being driven for a request, or is still to be. */
+export async function isInHand(service: Service, run: string): Promise<boolean> {
+  const { store } = await service.ws.site();
+  if (!store.shared) return driverOf(service).has(run);
+  if ((await continuedFrom(store.shared, run)) === undefined) return false;
+
+  // A cancelled run's job may wait for a runner that never comes back.
+  return (await store.runs({ prefix: run, statuses: ["cancelled"] })).length === 0;
+}
+
 /** Drives a server's runs in the background: a few at once, and each run's duties one after another. */
 class Driver {
   readonly #service: Service;
@@ -42,6 +53,11 @@ class Driver {
     service.stopping.addEventListener("abort", () =>
       setTimeout(() => this.#interrupt.abort(), graceMs).unref(),
     );
+  }
+
+  /** Aborted a little after the service begins to stop. */
+  get interrupt(): AbortSignal {
+    return this.#interrupt.signal;
   }
 
   has(run: string): boolean {

@@ -3,20 +3,32 @@ import { load } from "../../../engine/ledger.ts";
 import type { RunEvent } from "../../../journal/events.ts";
 import { projectJournal } from "../../../journal/row.ts";
 import { type Duty, deleteDuty, insertDuty } from "../../../store/service/runs.ts";
+import type { Writer } from "../../../store/service/tables.ts";
 import type { Store } from "../../../store/store.ts";
 import { enqueueWebhook, outboxChore } from "../outbox/enqueue.ts";
 import type { Service } from "../service.ts";
 import type { Someone } from "./acting.ts";
-import { nameOfWait, owesResume } from "./rules.ts";
+import { nameOfWait, owesResume, type Since } from "./rules.ts";
 
-export async function takeDuty(
+/** Where to tell that a run waits, and the address of the server to name. */
+export interface Notice {
+  readonly url: string;
+  readonly server: string;
+}
+
+export function noticeOf({ settings }: Service): Notice | undefined {
+  return settings.notifyUrl ? { url: settings.notifyUrl, server: settings.url } : undefined;
+}
+
+export async function dutyOf(
   service: Service,
   who: Someone,
   run: string,
   cause: Duty["cause"],
 ): Promise<Duty> {
   const { store } = await service.ws.site();
-  const duty = {
+
+  return {
     id: randomUUID(),
     tenant: who.tenant,
     actor: who.actor,
@@ -25,8 +37,17 @@ export async function takeDuty(
     run_seq: (await store.head(run))?.count ?? 0,
     project_seq: (await store.head(projectJournal))?.count ?? 0,
   };
+}
 
+export async function takeDuty(
+  service: Service,
+  who: Someone,
+  run: string,
+  cause: Duty["cause"],
+): Promise<Duty> {
+  const duty = await dutyOf(service, who, run, cause);
   await service.tables.write((writer) => insertDuty(writer, duty));
+
   return duty;
 }
 
@@ -40,11 +61,16 @@ export async function resumeOwedAt(store: Store, duty: Duty): Promise<number | u
   if (!(await store.head(duty.run))) return undefined;
 
   const { state, head } = await load(store, duty.run);
+
+  return owesResume(duty, state, await sinceOf(store, duty)) ? head.count : undefined;
+}
+
+export async function sinceOf(store: Store, duty: Duty): Promise<Since> {
   const events = await eventsAfter(store, duty.run, duty.run_seq);
   const shared = await eventsAfter(store, projectJournal, duty.project_seq);
   const sharedLimitSet = shared.some(({ type, actor }) => type === "budget_set" && actor === duty.actor);
 
-  return owesResume(duty, state, { events, sharedLimitSet }) ? head.count : undefined;
+  return { events, sharedLimitSet };
 }
 
 async function eventsAfter(store: Store, journal: string, seq: number): Promise<RunEvent[]> {
@@ -59,15 +85,26 @@ async function eventsAfter(store: Store, journal: string, seq: number): Promise<
 }
 
 /** The webhook is enqueued as the duty is removed, so a crash loses neither without the other. */
-export async function discharge(service: Service, duty: Duty): Promise<void> {
-  const { notifyUrl: url, url: server } = service.settings;
+export function discharge(service: Service, duty: Duty): Promise<void> {
+  return announceWait(service, duty, noticeOf(service), (writer) => deleteDuty(writer, duty));
+}
+
+/** Each wait is told once, however often this is called. */
+export async function announceWait(
+  service: Service,
+  duty: Duty,
+  notice: Notice | undefined,
+  alongside?: (writer: Writer) => Promise<void>,
+): Promise<void> {
+  const { url, server } = notice ?? {};
   const { store } = await service.ws.site();
   const { run, tenant } = duty;
   const state = url && (await store.head(run)) ? (await load(store, run)).state : undefined;
   const key = state && nameOfWait(state);
+  if (!key && !alongside) return;
 
   await service.tables.write(async (writer) => {
-    await deleteDuty(writer, duty);
+    await alongside?.(writer);
     if (!url || !state || !key) return;
 
     const body = {

@@ -4,7 +4,7 @@ import type { Store } from "../../../store/store.ts";
 import { hasWriter } from "../../writer.ts";
 import type { Principal, Service } from "../service.ts";
 import { actingOn } from "./acting.ts";
-import { driverOf } from "./driver.ts";
+import { isInHand } from "./driver.ts";
 
 const pollMs = 100;
 
@@ -35,7 +35,8 @@ async function* newsOf(
   run: string,
   { after, until }: Following,
 ): AsyncIterable<News> {
-  const atRest = async (): Promise<boolean> => !driverOf(service).has(run) && !(await hasWriter(store, run));
+  const atRest = async (): Promise<boolean> =>
+    !(await isInHand(service, run)) && !(await hasWriter(store, run));
 
   for (let seq = after; ; ) {
     // Asked before the rows are read, so that none is missed.

@@ -26,6 +26,13 @@ export function owesResume({ cause }: Duty, state: RunState, { events, sharedLim
   return state.status === "failed" && unheard.some((word) => liftsFailure(state, word));
 }
 
+/** Whether a start or a resume is recorded that no process has acted on yet. */
+export function isUnbegun({ events }: Since): boolean {
+  const last = events.findLast((event) => !isWord(event));
+
+  return last?.type === "run_started" || last?.type === "run_resumed";
+}
+
 /** Resuming an uncertain run repeats nothing, and lets its probes answer. */
 function wasCutShort({ status, stop }: RunState): boolean {
   return status === "running" || status === "uncertain" || stop?.reason === interruptedReason;

@@ -1,12 +1,6 @@
 import * as z from "zod";
-import { answerCallback } from "../../../project/answer.ts";
-import { setBudget } from "../../../project/budget-set.ts";
-import { settleCall } from "../../../project/budget-settle.ts";
-import { cancelRun } from "../../../project/cancel.ts";
-import { decide } from "../../../project/decide.ts";
-import { resolveStep } from "../../../project/resolve.ts";
-import { actingOn } from "../../../project/service/runs/acting.ts";
-import { resumeServed, sayAndResume, startServed } from "../../../project/service/runs/drive.ts";
+import { atHolder } from "../../../project/service/runs/relay.ts";
+import { startServed } from "../../../project/service/runs/start.ts";
 import { type Route, route } from "../../route.ts";
 import { reply, runView, spendingView } from "./run-view.ts";
 import { decision, decisionView } from "./views.ts";
@@ -42,15 +36,14 @@ export const actRoutes: readonly Route[] = [
     status: 202,
     reply: runView,
     handle: ({ service, principal, params: { run = "" }, body }) =>
-      resumeServed(service, principal, run, body),
+      atHolder(service, principal, run, "resume", body),
   }),
   route({
     ...writing,
     path: "/v1/runs/{run}/cancel",
     summary: "End a run for good, and stop its commands",
     reply: runView,
-    handle: async ({ service, principal, params: { run = "" } }) =>
-      cancelRun(await actingOn(service, principal, run), { run }),
+    handle: ({ service, principal, params: { run = "" } }) => atHolder(service, principal, run, "cancel", {}),
   }),
   route({
     ...deciding,
@@ -58,8 +51,8 @@ export const actRoutes: readonly Route[] = [
     summary: "Decide a gate whose digest is the expected one, and resume the run",
     body: z.strictObject({ decision, expect: z.string().min(1), comment: text }),
     reply: decisionView,
-    handle: ({ service, principal, params: { run = "", gate = "" }, body: { decision: kind, ...rest } }) =>
-      sayAndResume(service, principal, run, (ws) => decide(ws, gate, kind, { run, ...rest })),
+    handle: ({ service, principal, params: { run = "", gate = "" }, body }) =>
+      atHolder(service, principal, run, "decide", { gate, ...body }),
   }),
   route({
     ...writing,
@@ -67,8 +60,8 @@ export const actRoutes: readonly Route[] = [
     summary: "Answer a callback, and resume the run",
     body: z.strictObject({ answer: reply, visit: z.int().min(1).optional() }),
     reply: runView,
-    handle: ({ service, principal, params: { run = "", step = "" }, body: { answer, visit } }) =>
-      sayAndResume(service, principal, run, (ws) => answerCallback(ws, step, answer, { run, visit })),
+    handle: ({ service, principal, params: { run = "", step = "" }, body }) =>
+      atHolder(service, principal, run, "answer", { step, ...body }),
   }),
   route({
     ...deciding,
@@ -81,8 +74,8 @@ export const actRoutes: readonly Route[] = [
       comment: text,
     }),
     reply: runView,
-    handle: ({ service, principal, params: { run = "", step = "" }, body: { resolution, ...rest } }) =>
-      sayAndResume(service, principal, run, (ws) => resolveStep(ws, step, resolution, { run, ...rest })),
+    handle: ({ service, principal, params: { run = "", step = "" }, body }) =>
+      atHolder(service, principal, run, "resolve", { step, ...body }),
   }),
   route({
     ...deciding,
@@ -91,14 +84,12 @@ export const actRoutes: readonly Route[] = [
     body: z.strictObject({ max: figure, max_per_call: figure, max_tokens: figure }),
     reply: spendingView,
     handle: ({ service, principal, params: { run = "", budget = "" }, body }) =>
-      sayAndResume(service, principal, run, (ws) =>
-        setBudget(ws, budget, {
-          run,
-          max: body.max,
-          maxPerCall: body.max_per_call,
-          maxTokens: body.max_tokens,
-        }),
-      ),
+      atHolder(service, principal, run, "limit", {
+        budget,
+        max: body.max,
+        maxPerCall: body.max_per_call,
+        maxTokens: body.max_tokens,
+      }),
   }),
   route({
     ...deciding,
@@ -107,6 +98,6 @@ export const actRoutes: readonly Route[] = [
     body: z.strictObject({ cost: figure, tokens: figure, comment: text }),
     reply: spendingView,
     handle: ({ service, principal, params: { run = "", call = "" }, body }) =>
-      sayAndResume(service, principal, run, (ws) => settleCall(ws, call, { run, ...body })),
+      atHolder(service, principal, run, "settle", { call, ...body }),
   }),
 ];

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { logPage } from "../../../project/log-page.ts";
 import { runGraph } from "../../../project/run-graph.ts";
 import { actingAs, actingOn } from "../../../project/service/runs/acting.ts";
+import { atHolder } from "../../../project/service/runs/relay.ts";
 import { spendOverview } from "../../../project/spend-overview.ts";
 import { timeline } from "../../../project/timeline.ts";
 import { transcript } from "../../../project/transcript.ts";
@@ -69,8 +69,8 @@ export const historyRoutes: readonly Route[] = [
     summary: "Read a page of what an attempt printed, by default the last",
     query: z.strictObject({ from: count, before: count }),
     reply: z.object({ start: z.int(), end: z.int(), size: z.int(), text }),
-    handle: async ({ service, principal, params: { run = "", attempt = "" }, query }) =>
-      logPage(await actingOn(service, principal, run), run, attempt, query),
+    handle: ({ service, principal, params: { run = "", attempt = "" }, query }) =>
+      atHolder(service, principal, run, "lines", { attempt, ...query }),
   }),
   route({
     ...reading,

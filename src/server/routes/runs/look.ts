@@ -1,14 +1,11 @@
 import * as z from "zod";
 import { audit } from "../../../project/audit.ts";
-import { authorizeOperation } from "../../../project/authorize.ts";
 import { spending } from "../../../project/budget.ts";
-import { diff } from "../../../project/diff.ts";
 import { findRun } from "../../../project/find.ts";
 import { log } from "../../../project/log.ts";
 import { listRuns } from "../../../project/runs.ts";
 import { actingAs, actingOn } from "../../../project/service/runs/acting.ts";
-import { status } from "../../../project/status.ts";
-import { why } from "../../../project/why.ts";
+import { atHolder } from "../../../project/service/runs/relay.ts";
 import { type Route, route } from "../../route.ts";
 import { runView, spendingView } from "./run-view.ts";
 import { attemptView, auditView, authorizationView, diffView, runSummary, whyView } from "./views.ts";
@@ -48,24 +45,24 @@ export const lookRoutes: readonly Route[] = [
     summary: "Show a run's steps, and its gates as they stand now",
     query: z.strictObject({ by: z.literal("gates").optional() }),
     reply: runView,
-    handle: async ({ service, principal, params: { run = "" }, query }) =>
-      status(await actingOn(service, principal, run), { run, byGates: query.by === "gates" }),
+    handle: ({ service, principal, params: { run = "" }, query }) =>
+      atHolder(service, principal, run, "status", { byGates: query.by === "gates" }),
   }),
   route({
     ...reading,
     path: "/v1/runs/{run}/why/{target}",
     summary: "Trace the refusal of a gate, a step or an operation to its root",
     reply: whyView,
-    handle: async ({ service, principal, params: { run = "", target = "" } }) =>
-      why(await actingOn(service, principal, run), target, { run }),
+    handle: ({ service, principal, params: { run = "", target = "" } }) =>
+      atHolder(service, principal, run, "why", { target }),
   }),
   route({
     ...reading,
     path: "/v1/runs/{run}/gates/{gate}/diff",
     summary: "Show what changed since a gate's last decision, with its digest",
     reply: diffView,
-    handle: async ({ service, principal, params: { run = "", gate = "" } }) =>
-      diff(await actingOn(service, principal, run), gate, { run }),
+    handle: ({ service, principal, params: { run = "", gate = "" } }) =>
+      atHolder(service, principal, run, "diff", { gate }),
   }),
   route({
     ...reading,
@@ -78,8 +75,8 @@ export const lookRoutes: readonly Route[] = [
         .optional(),
     }),
     reply: authorizationView,
-    handle: async ({ service, principal, params: { run = "", operation = "" }, query }) =>
-      authorizeOperation(await actingOn(service, principal, run), operation, { run, ...query }),
+    handle: ({ service, principal, params: { run = "", operation = "" }, query }) =>
+      atHolder(service, principal, run, "authorize", { operation, ...query }),
   }),
   route({
     ...reading,

@@ -1,8 +1,5 @@
 import * as z from "zod";
-import { subjectContent, subjectPatch } from "../../../project/review/content.ts";
-import { review } from "../../../project/review/review.ts";
-import { gateStanding } from "../../../project/review/standing.ts";
-import { actingOn } from "../../../project/service/runs/acting.ts";
+import { atHolder } from "../../../project/service/runs/relay.ts";
 import { inertHeaders } from "../../reply.ts";
 import { type Route, route } from "../../route.ts";
 import { reading } from "./look.ts";
@@ -24,16 +21,16 @@ export const reviewRoutes: readonly Route[] = [
     path: "/v1/runs/{run}/gates/{gate}/review",
     summary: "List a gate's subjects by digest, and what it unlocks",
     reply: reviewView,
-    handle: async ({ service, principal, params: { run = "", gate = "" } }) =>
-      review(await actingOn(service, principal, run), gate, { run }),
+    handle: ({ service, principal, params: { run = "", gate = "" } }) =>
+      atHolder(service, principal, run, "review", { gate }),
   }),
   route({
     ...reading,
     path: "/v1/runs/{run}/gates/{gate}/standing",
     summary: "Show a gate's state and digest, and the gates that it rests on",
     reply: standingView,
-    handle: async ({ service, principal, params: { run = "", gate = "" } }) =>
-      gateStanding(await actingOn(service, principal, run), gate, { run }),
+    handle: ({ service, principal, params: { run = "", gate = "" } }) =>
+      atHolder(service, principal, run, "standing", { gate }),
   }),
   route({
     ...reading,
@@ -41,8 +38,8 @@ export const reviewRoutes: readonly Route[] = [
     summary: "Show how one subject changed between two digests",
     query: z.strictObject({ key, before: digest.optional(), after: digest.optional() }),
     reply: patchView,
-    handle: async ({ service, principal, params: { run = "", gate = "" }, query }) =>
-      subjectPatch(await actingOn(service, principal, run), gate, query, { run }),
+    handle: ({ service, principal, params: { run = "", gate = "" }, query }) =>
+      atHolder(service, principal, run, "patch", { gate, ...query }),
   }),
   route({
     ...reading,
@@ -51,7 +48,7 @@ export const reviewRoutes: readonly Route[] = [
     query: z.strictObject({ key, digest }),
     reply: attachment["content-type"],
     async handle({ service, principal, params: { run = "", gate = "" }, query }) {
-      const bytes = await subjectContent(await actingOn(service, principal, run), gate, query, { run });
+      const bytes = await atHolder(service, principal, run, "content", { gate, ...query });
 
       return new Response(Buffer.from(bytes), { headers: attachment });
     },

@@ -2,9 +2,9 @@ import { ReadableStream } from "node:stream/web";
 import * as z from "zod";
 import { ProvisoError } from "../../../core/error.ts";
 import { exportRun } from "../../../project/export.ts";
-import { logPart } from "../../../project/log-part.ts";
-import { actingOn } from "../../../project/service/runs/acting.ts";
+import { actingOn, upon } from "../../../project/service/runs/acting.ts";
 import { followRun, type News } from "../../../project/service/runs/events.ts";
+import { servedLog } from "../../../project/service/runs/relayed-bytes.ts";
 import { type Route, route } from "../../route.ts";
 import { reading } from "./look.ts";
 
@@ -55,7 +55,7 @@ export const streamRoutes: readonly Route[] = [
     }),
     reply: bytesType,
     handle: async ({ service, principal, params: { run = "", attempt = "" }, query }) =>
-      streamed(bytesType, await logPart(await actingOn(service, principal, run), run, attempt, query)),
+      streamed(bytesType, await servedLog(await upon(service, principal, run), attempt, query)),
   }),
   route({
     ...reading,

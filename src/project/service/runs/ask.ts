@@ -1,0 +1,136 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type ErrorCode, messageOf, type Problem, ProvisoError } from "../../../core/error.ts";
+import {
+  type AskReply,
+  answerAsk,
+  forgetAsk,
+  postAsk,
+  replyTo,
+  takeAsk,
+  withdrawAsk,
+} from "../../../store/postgres/asks.ts";
+import { liveRoles } from "../../../store/postgres/runners.ts";
+import type { Lease, Shared, Store } from "../../../store/store.ts";
+import type { Service, Task } from "../service.ts";
+import { type Acting, type Someone, through, upon } from "./acting.ts";
+import { askTask } from "./tasks.ts";
+
+/** What one process asks of a process of the runner that holds a run. */
+export interface Question {
+  readonly who: Someone;
+  readonly run: string;
+  readonly matter: string;
+  readonly given: unknown;
+}
+
+/** `unheard`: nobody has acted on it, or ever will. `unanswered`: somebody took it, and may have. */
+export type Outcome = { readonly view: unknown } | "unheard" | "unanswered";
+
+interface Said {
+  readonly view?: unknown;
+  readonly error?: { code: ErrorCode; message: string; problems: readonly Problem[] };
+}
+
+/** How soon an ask must be taken. Then how long its taker may still record, and how long the asker waits. */
+const takeMs = 5000;
+const recordMs = 15_000;
+const answerMs = 25_000;
+const longestPollMs = 50;
+
+/** Throws what the holder threw. */
+export async function ask(
+  service: Service,
+  shared: Shared,
+  runner: string,
+  question: Question,
+): Promise<Outcome> {
+  if (!(await liveRoles(shared)).some((live) => live.runner === runner)) return "unheard";
+
+  const id = `ask ${randomUUID()}`;
+  await postAsk(shared, JSON.stringify(question), takeMs, {
+    task: askTask(runner),
+    key: id,
+    payload: { id },
+  });
+
+  try {
+    const prompt = await awaitReply(shared, id, takeMs);
+    if (!prompt && (await withdrawAsk(shared, id))) return "unheard";
+
+    const found = prompt ?? (await awaitReply(shared, id, answerMs));
+
+    return found ? outcomeOf(found) : "unanswered";
+  } finally {
+    service.track(forgetAsk(shared, id));
+  }
+}
+
+async function awaitReply(shared: Shared, id: string, ms: number): Promise<AskReply | undefined> {
+  for (let pauseMs = 5, until = Date.now() + ms; Date.now() < until; pauseMs *= 1.3) {
+    await sleep(Math.min(pauseMs, longestPollMs));
+
+    const found = await replyTo(shared, id);
+    if (found) return found;
+  }
+
+  return undefined;
+}
+
+function outcomeOf({ reply, bytes }: AskReply): Outcome {
+  const { view, error }: Said = JSON.parse(reply);
+  if (error) throw new ProvisoError(error.code, error.message, error.problems);
+
+  return { view: bytes ?? view };
+}
+
+type Answering = (acting: Acting, question: Question) => Promise<unknown>;
+
+/** Answers the asks for this runner's runs, each as the principal who asked. */
+export function asksFor(shared: Shared, answer: Answering): Task {
+  return {
+    name: askTask(shared.runner()),
+
+    async run(service, payload, { lease }) {
+      const id = String(payload.id);
+      const until = Date.now() + recordMs;
+      const text = await takeAsk(shared, id, randomUUID(), lease);
+      if (text === undefined) return;
+
+      const question: Question = JSON.parse(text);
+      const reply = await upon(service, question.who, question.run)
+        .then((acting) => answer({ ...acting, ws: through(acting.ws, inTime(until, lease)) }, question))
+        .then(replyWith, (error: unknown) => refusalWith(service, error));
+
+      await answerAsk(shared, id, reply);
+    },
+  };
+}
+
+/** A taker that was paused must not record what its asker has since given up on. */
+function inTime(until: number, lease: Lease): (store: Store) => Store {
+  const late = (): ProvisoError =>
+    new ProvisoError(
+      "RUNNER_UNAVAILABLE",
+      "The run's runner took too long over this, and gave it up. Try again.",
+    );
+
+  return (store) => ({
+    ...store,
+    commit: (changes) => (Date.now() > until ? Promise.reject(late()) : store.commit({ lease, ...changes })),
+  });
+}
+
+function replyWith(view: unknown): AskReply {
+  return view instanceof Uint8Array
+    ? { reply: "{}", bytes: view }
+    : { reply: JSON.stringify({ view } satisfies Said), bytes: null };
+}
+
+function refusalWith({ ws }: Service, thrown: unknown): AskReply {
+  const { code, message, problems } =
+    thrown instanceof ProvisoError ? thrown : new ProvisoError("INTERNAL", messageOf(thrown));
+  const error = { code, message: message.replaceAll(`${ws.dir}/`, ""), problems };
+
+  return { reply: JSON.stringify({ error } satisfies Said), bytes: null };
+}
