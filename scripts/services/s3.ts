@@ -75,11 +75,19 @@ export async function startS3(): Promise<S3Server> {
       await server.stop("crash");
       process.off("exit", abandon);
       rmSync(data, { recursive: true, force: true });
+      for (const socket of socketsOf(flags)) rmSync(socket, { force: true });
     },
   };
 
   await server.start();
   return server;
+}
+
+/** SeaweedFS puts these in /tmp whatever it is told. */
+function socketsOf(flags: readonly string[]): string[] {
+  return flags
+    .filter((flag) => flag.includes(".port.grpc="))
+    .map((flag) => flag.replace(/^-(\w+)\.port\.grpc=(\d+)$/, "/tmp/seaweedfs-$1-grpc-$2.sock"));
 }
 
 async function flagsFor(data: string, port: number): Promise<string[]> {
@@ -90,6 +98,7 @@ async function flagsFor(data: string, port: number): Promise<string[]> {
   return [
     "server",
     `-dir=${data}`,
+    "-master.electionTimeout=1s",
     "-ip=127.0.0.1",
     "-ip.bind=127.0.0.1",
     "-master.telemetry=false",

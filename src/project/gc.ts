@@ -5,6 +5,7 @@ import { copiesFolder } from "../engine/approval.ts";
 import { nameOfAttempt } from "../engine/bench.ts";
 import { auditRun } from "../journal/audit/run.ts";
 import { projectJournal } from "../journal/row.ts";
+import { totalOf } from "../store/leftovers.ts";
 import { removeCopy } from "../subjects/copy.ts";
 import { cacheFolderIn, clearCache } from "../verifiers/extract/disk-cache.ts";
 import { homeName } from "./locate.ts";
@@ -46,5 +47,7 @@ async function sweepStore(ws: Workspace, dryRun: boolean): Promise<Freed> {
 
   if (!dryRun) for (const run of over) await removeCopy(copiesFolder(site, run));
 
-  return site.store.blobs.sweep({ digests, spools }, { dryRun });
+  const swept = await site.store.blobs.sweep({ digests, spools }, { dryRun });
+
+  return site.store.bucket ? totalOf([swept, await site.store.bucket.clearInbox({ dryRun })]) : swept;
 }

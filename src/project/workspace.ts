@@ -7,6 +7,7 @@ import { own } from "../core/json.ts";
 import type { Site } from "../engine/drive.ts";
 import { type Masker, masker } from "../process/mask.ts";
 import { openStore } from "../store/open.ts";
+import { keyVariables } from "../store/s3/secrets.ts";
 import type { Store } from "../store/store.ts";
 import type { Files } from "../subjects/files.ts";
 import { workingTree } from "../subjects/working-tree.ts";
@@ -97,8 +98,9 @@ export function maskerFor({ env }: Workspace, plan: Plan): Masker {
   const logins = [env.PROVISO_DATABASE_URL ?? "", env.PROVISO_BLOB_URL ?? ""].filter((url) =>
     hasPassword.test(url),
   );
+  const names = [...plan.secrets, ...keyVariables(env).filter((name) => name !== "AWS_ACCESS_KEY_ID")];
 
-  return masker([...plan.secrets.map((name) => own(env, name) ?? ""), ...logins]);
+  return masker([...names.map((name) => own(env, name) ?? ""), ...logins]);
 }
 
 /** `command` is what a person would type instead. */

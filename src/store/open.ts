@@ -1,16 +1,53 @@
 import type { Environment } from "../core/actor.ts";
+import { type Binding, bindingName, noteIn, wrongBucket } from "./names.ts";
 import { openSqliteStore } from "./sqlite/open.ts";
-import type { Store } from "./store.ts";
+import type { Blobs, Store } from "./store.ts";
+
+interface Options {
+  readonly create: boolean;
+}
 
 /** The store that the environment names, or else the one in `home`. `undefined` if there is none and `create` is false. */
 export async function openStore(
   home: string,
   env: Environment,
-  options: { readonly create: boolean },
+  options: Options,
 ): Promise<Store | undefined> {
-  if (!env.PROVISO_DATABASE_URL) return openSqliteStore(home, options);
+  const store = env.PROVISO_DATABASE_URL
+    ? await (await import("./postgres/open.ts")).openPostgresStore(home, env, options)
+    : await openSqliteStore(home, options);
 
-  const { openPostgresStore } = await import("./postgres/open.ts");
+  return store && withBlobs(store, home, env, options);
+}
 
-  return openPostgresStore(home, env, options);
+/** `store`, with the bucket that the environment names, if any. A store that is refused is closed. */
+export async function withBlobs(
+  store: Store,
+  home: string,
+  env: Environment,
+  options: Options,
+): Promise<Store> {
+  try {
+    return env.PROVISO_BLOB_URL
+      ? await (await import("./s3/open.ts")).withBucket(store, home, env, options)
+      : await withoutBucket(store);
+  } catch (error) {
+    await store.close();
+    throw error;
+  }
+}
+
+/** Content in a bucket must not pass for missing, even if another process named the bucket only later. */
+async function withoutBucket(store: Store): Promise<Store> {
+  const { blobs } = store;
+  await refuseIfBound(blobs);
+
+  const read: Blobs["read"] = async (digest) => (await blobs.read(digest)) ?? refuseIfBound(blobs);
+
+  return { ...store, blobs: { ...blobs, read } };
+}
+
+async function refuseIfBound(blobs: Blobs): Promise<undefined> {
+  const binding = await noteIn<Binding>(blobs, bindingName);
+  if (binding) throw wrongBucket(binding, "this process was given no bucket");
 }

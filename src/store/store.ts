@@ -20,7 +20,25 @@ export interface Store {
   readonly locks: Locks;
   /** Set if other machines use this store too. */
   readonly shared?: Shared;
+  /** Set if the content of blobs is in a bucket. */
+  readonly bucket?: Bucket;
   close(): Promise<void>;
+}
+
+/** Lets clients upload evidence straight to the bucket. An `owner` is a tenant, as `fileNameOf` spells it. */
+export interface Bucket {
+  /** Of the blob of that name, if its content is in the bucket. */
+  sizeOf(name: string): Promise<number | undefined>;
+  presign(owner: string, sha256: string, size: number, seconds: number): Promise<Presigned>;
+  /** Stores an upload as evidence if it has that digest, and gives its size. */
+  accept(owner: string, sha256: string): Promise<number | undefined>;
+  /** Accepts the old uploads that are sound, and removes the other old ones. */
+  clearInbox(options: SweepOptions): Promise<Swept>;
+}
+
+export interface Presigned {
+  readonly url: string;
+  readonly headers: Readonly<Record<string, string>>;
 }
 
 export interface Shared {
@@ -105,7 +123,13 @@ export interface Blobs {
   /** Seals the spool that a dead process left, if there is one. */
   salvage(name: string): Promise<Blob | undefined>;
   /** Removes the blobs and spools that `keep` does not name, sparing any that may be about to be committed. */
-  sweep(keep: Kept, options: { readonly dryRun: boolean }): Promise<Swept>;
+  sweep(keep: Kept, options: SweepOptions): Promise<Swept>;
+}
+
+export interface SweepOptions {
+  readonly dryRun: boolean;
+  /** Told of each blob that leaves the database, or would. */
+  onRemove?(name: string, size: number): void;
 }
 
 export interface Spool {

@@ -1,4 +1,5 @@
 export const storeCodes = {
+  STORE_BUCKET_MISMATCH: "refused",
   STORE_BUSY: "refused",
   STORE_CORRUPT: "refused",
   STORE_FULL: "refused",

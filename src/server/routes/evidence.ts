@@ -1,18 +1,46 @@
 import * as z from "zod";
 import type { Json } from "../../core/json.ts";
-import { largestFile } from "../../project/service/evidence/limits.ts";
+import { type Announced, largestFile } from "../../project/service/evidence/limits.ts";
 import { receiveTraces } from "../../project/service/evidence/traces.ts";
-import { lackingFiles, receiveFile } from "../../project/service/evidence/uploads.ts";
+import { lackingFiles, presignFile, receiveFile } from "../../project/service/evidence/uploads.ts";
+import type { Service } from "../../project/service/service.ts";
 import { type Route, route } from "../route.ts";
 import { sha256, size } from "./verification-shapes.ts";
 
-/** The contract asks for a lifetime. The address holds no secret, and works for as long as the token does. */
+/** How long a presigned address works. The server's own holds no secret, and works for as long as the token does. */
 const planSeconds = 3600;
 
-const uploadPlan = z.object({
-  protocol: z.literal("local_fs"),
-  data: z.object({ put_url: z.string(), ttl_secs: z.int() }),
-});
+const target = { put_url: z.string(), ttl_secs: z.int() };
+
+const uploadPlan = z.discriminatedUnion("protocol", [
+  z.object({ protocol: z.literal("local_fs"), data: z.object(target) }),
+  z.object({
+    protocol: z.literal("single_put"),
+    data: z.object({
+      ...target,
+      required_headers: z.array(z.object({ name: z.string(), value: z.string() })),
+    }),
+  }),
+]);
+
+async function planOf(
+  service: Service,
+  tenant: string,
+  file: Announced,
+): Promise<z.infer<typeof uploadPlan>> {
+  const presigned = await presignFile(service, tenant, file, planSeconds);
+
+  if (!presigned) {
+    const put_url = `${service.settings.url}/v1/verification/evidence/${file.sha256}?size_bytes=${file.size_bytes}`;
+    return { protocol: "local_fs", data: { put_url, ttl_secs: planSeconds } };
+  }
+
+  const required_headers = Object.entries(presigned.headers).map(([name, value]) => ({ name, value }));
+  return {
+    protocol: "single_put",
+    data: { put_url: presigned.url, ttl_secs: planSeconds, required_headers },
+  };
+}
 
 export const evidenceRoutes: readonly Route[] = [
   route({
@@ -26,14 +54,12 @@ export const evidenceRoutes: readonly Route[] = [
 
     async handle({ service, principal, body }) {
       const lacking = await lackingFiles(service, principal.tenant, body.files);
+      const uploads = lacking.map(async (file) => ({
+        sha256: file.sha256,
+        plan: await planOf(service, principal.tenant, file),
+      }));
 
-      return {
-        uploads: lacking.map(({ sha256, size_bytes }) => {
-          const put_url = `${service.settings.url}/v1/verification/evidence/${sha256}?size_bytes=${size_bytes}`;
-
-          return { sha256, plan: { protocol: "local_fs", data: { put_url, ttl_secs: planSeconds } } };
-        }),
-      };
+      return { uploads: await Promise.all(uploads) };
     },
   }),
 

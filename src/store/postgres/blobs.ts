@@ -3,8 +3,9 @@ import type { Digest } from "../../core/digest.ts";
 import { guarded } from "../failure.ts";
 import { piecesOf } from "../files.ts";
 import { graceMs, sweepSpools, totalOf } from "../leftovers.ts";
+import { lasting } from "../names.ts";
 import { type Adopt, inlineLimit, spoolsIn } from "../spools.ts";
-import type { Blobs, Kept, Swept } from "../store.ts";
+import type { Blobs, Kept, SweepOptions, Swept } from "../store.ts";
 import type { Postgres } from "./database.ts";
 
 type Pieces = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
@@ -20,10 +21,10 @@ export function postgresBlobs(database: Postgres, home: string): Blobs {
     missing: (digests) => database.patiently(() => missing(database, digests)),
     read: (digest) => read(database, digest),
 
-    sweep: async (keep, { dryRun }) =>
+    sweep: async (keep, options) =>
       totalOf([
-        await database.once(() => sweep(database, keep, dryRun)),
-        await guarded(home, () => sweepSpools(home, keep, dryRun)),
+        await database.once(() => sweep(database, keep, options)),
+        await guarded(home, () => sweepSpools(home, keep, options.dryRun)),
       ]),
   };
 }
@@ -88,14 +89,14 @@ async function missing(database: Postgres, digests: readonly Digest[]): Promise<
   return digests.filter((digest) => !found.has(digest));
 }
 
-async function sweep(database: Postgres, keep: Kept, dryRun: boolean): Promise<Swept> {
-  const unwanted = `FROM blobs WHERE touched < $1
+async function sweep(database: Postgres, keep: Kept, options: SweepOptions): Promise<Swept> {
+  const unwanted = `FROM blobs WHERE touched < $1 AND digest NOT LIKE '${lasting}%'
     AND NOT EXISTS (SELECT FROM unnest($2::TEXT[]) AS kept WHERE kept = digest)`;
-  const { rows } = await database.query<Swept>(
-    `WITH gone AS (${dryRun ? `SELECT size ${unwanted}` : `DELETE ${unwanted} RETURNING size`})
-     SELECT count(*) AS removed, coalesce(sum(size), 0) AS bytes FROM gone`,
+  const { rows } = await database.query<{ digest: Digest; size: number }>(
+    options.dryRun ? `SELECT digest, size ${unwanted}` : `DELETE ${unwanted} RETURNING digest, size`,
     [Date.now() - graceMs, [...keep.digests]],
   );
+  for (const { digest, size } of rows) options.onRemove?.(digest, size);
 
-  return totalOf(rows);
+  return totalOf(rows.map(({ size }) => ({ removed: 1, bytes: size })));
 }

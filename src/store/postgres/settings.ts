@@ -28,7 +28,7 @@ export function settingsOf(env: Environment): Settings {
   return { url, place: `postgres://${parsed.host}${parsed.pathname}`, leaseMs: leaseOf(env) * 1000 };
 }
 
-function leaseOf(env: Environment): number {
+export function leaseOf(env: Environment): number {
   const { least, usual, most } = leaseSeconds;
   const seconds = Number(env.PROVISO_LEASE_SECONDS || usual);
   if (seconds >= least && seconds <= most) return seconds;

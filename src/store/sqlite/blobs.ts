@@ -16,7 +16,7 @@ export function sqliteBlobs(database: Database, folder: string): Blobs {
     missing: (digests) => guarded(folder, () => missing(database, folder, digests)),
     read: (digest) => guarded(folder, () => read(database, folder, digest)),
     ...spoolsIn(folder, adopt),
-    sweep: (keep, { dryRun }) => guarded(folder, () => sweep(database, folder, keep, dryRun)),
+    sweep: (keep, options) => guarded(folder, () => sweep(database, folder, keep, options)),
   };
 }
 

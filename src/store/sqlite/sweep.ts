@@ -1,22 +1,29 @@
 import { join } from "node:path";
 import { graceMs, sweepFolder, sweepSpools, totalOf } from "../leftovers.ts";
-import type { Kept, Swept } from "../store.ts";
+import { lasting } from "../names.ts";
+import type { Kept, SweepOptions, Swept } from "../store.ts";
 import { blobPath } from "./blob-files.ts";
-import type { Database } from "./database.ts";
+import { type Database, textOf } from "./database.ts";
 
-const unwanted = "FROM blobs WHERE touched < ? AND digest NOT IN (SELECT value FROM json_each(?))";
+const unwanted = `FROM blobs WHERE touched < ? AND digest NOT LIKE '${lasting}%'
+  AND digest NOT IN (SELECT value FROM json_each(?))`;
 
-export function sweep(database: Database, folder: string, keep: Kept, dryRun: boolean): Swept {
+export function sweep(database: Database, folder: string, keep: Kept, options: SweepOptions): Swept {
+  const { dryRun, onRemove } = options;
   const before = Date.now() - graceMs;
   const values = [before, JSON.stringify([...keep.digests])];
   const keptPaths = new Set([...keep.digests].map((digest) => blobPath(folder, digest)));
 
   function work(): Swept {
-    const rows = database.get(`SELECT count(*), total(octet_length(bytes)) ${unwanted}`, values);
+    const listed = "CAST(json_group_array(json_array(digest, octet_length(bytes))) AS BLOB)";
+    const rows: [string, number][] = JSON.parse(
+      textOf(database.get(`SELECT ${listed} ${unwanted}`, values)?.[0]),
+    );
+    for (const [name, size] of rows) onRemove?.(name, size);
     if (!dryRun) database.run(`DELETE ${unwanted}`, values);
 
     return totalOf([
-      { removed: Number(rows?.[0]), bytes: Number(rows?.[1]) },
+      ...rows.map(([, bytes]) => ({ removed: 1, bytes })),
       sweepFolder(join(folder, "blobs"), keptPaths, dryRun),
       sweepSpools(folder, keep, dryRun),
     ]);

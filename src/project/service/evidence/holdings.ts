@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { cardByRef, type StoredCard } from "../../../store/service/cards.ts";
-import { type EvidenceFiles, evidenceFiles } from "../../../store/service/evidence.ts";
+import type { EvidenceFiles } from "../../../store/service/evidence.ts";
+import { evidenceIn } from "../../../store/service/evidence-blobs.ts";
 import { sizeOfTrace, spansOfTrace } from "../../../store/service/traces.ts";
 import type { Got } from "../../../verifiers/evidence.ts";
 import type { CardRef } from "../../../verifiers/result.ts";
@@ -24,8 +25,8 @@ export function homeOf({ ws }: Registry): string {
   return join(ws.dir, homeName);
 }
 
-export function filesOf(registry: Registry, tenant: string): EvidenceFiles {
-  return evidenceFiles(homeOf(registry), tenant);
+export async function filesOf(registry: Registry, tenant: string): Promise<EvidenceFiles> {
+  return evidenceIn((await registry.ws.site()).store, homeOf(registry), tenant);
 }
 
 export function holdingsOf(registry: Registry, tenant: string): Holdings {
@@ -33,8 +34,8 @@ export function holdingsOf(registry: Registry, tenant: string): Holdings {
 
   return {
     card: (ref) => cardByRef(tables, tenant, ref),
-    sizeOf: (sha256) => filesOf(registry, tenant).sizeOf(sha256),
-    read: (sha256) => filesOf(registry, tenant).read(sha256),
+    sizeOf: async (sha256) => (await filesOf(registry, tenant)).sizeOf(sha256),
+    read: async (sha256) => (await filesOf(registry, tenant)).read(sha256),
 
     async spans(traceId) {
       const size = await sizeOfTrace(tables, tenant, traceId);

@@ -1,6 +1,7 @@
 import { ProvisoError } from "../../../core/error.ts";
+import { largestEvidence } from "../../../store/service/evidence-names.ts";
 
-export const largestFile = 20 * 2 ** 20;
+export const largestFile = largestEvidence;
 
 export const largestTotal = 100 * 2 ** 20;
 

@@ -1,5 +1,7 @@
 import { digester } from "../../../core/digest.ts";
 import { ProvisoError } from "../../../core/error.ts";
+import { fileNameOf } from "../../../store/files.ts";
+import type { Presigned } from "../../../store/store.ts";
 import { filesOf, type Registry } from "./holdings.ts";
 import { type Announced, checkSizes, largestFile, tooLarge } from "./limits.ts";
 
@@ -19,7 +21,7 @@ export async function lackingFiles(
   }
   checkSizes([...distinct.values()]);
 
-  const held = filesOf(registry, tenant);
+  const held = await filesOf(registry, tenant);
   const lacking: Announced[] = [];
 
   for (const file of distinct.values()) {
@@ -27,6 +29,16 @@ export async function lackingFiles(
   }
 
   return lacking;
+}
+
+/** Where the tenant may put the file for `seconds`, if there is a bucket. */
+export async function presignFile(
+  { ws }: Registry,
+  tenant: string,
+  file: Announced,
+  seconds: number,
+): Promise<Presigned | undefined> {
+  return (await ws.site()).store.bucket?.presign(fileNameOf(tenant), file.sha256, file.size_bytes, seconds);
 }
 
 /** Keeps a file durably if it is the one that was announced, and otherwise nothing. */
@@ -41,7 +53,7 @@ export async function receiveFile(
   }
   checkSizes([file]);
 
-  await filesOf(registry, tenant).keep(file.sha256, checked(file, pieces));
+  await (await filesOf(registry, tenant)).keep(file.sha256, checked(file, pieces));
 }
 
 async function* checked(

@@ -1,0 +1,83 @@
+import { rm } from "node:fs/promises";
+import { guarded } from "../failure.ts";
+import { graceMs } from "../leftovers.ts";
+import { type Adopt, spoolsIn } from "../spools.ts";
+import type { Blob, Blobs } from "../store.ts";
+import { unusable } from "./client.ts";
+import { putFile, readObject } from "./objects.ts";
+import { newKey, pointerBlob, pointerName, pointerOf } from "./pointers.ts";
+import type { Site } from "./site.ts";
+import { sweep } from "./sweep.ts";
+
+const uploadsAtOnce = 16;
+
+export function bucketBlobs(site: Site, home: string, bound: () => Promise<void>): Blobs {
+  const { inner, client } = site;
+
+  const adopt: Adopt = async (path, digest) => {
+    await bound();
+    const key = await keyFor(site, digest, await lacking(site, [digest]));
+    const size = await putFile(client, key, path);
+
+    await inner.commit({ appends: [], blobs: [pointerBlob(digest, { key, size })] });
+    await rm(path);
+  };
+
+  return {
+    ...spoolsIn(home, adopt),
+    sweep: (keep, options) => guarded(home, () => sweep(site, keep, options.dryRun)),
+
+    async missing(digests) {
+      const absent = new Set(await inner.blobs.missing([...digests, ...digests.map(pointerName)]));
+
+      return digests.filter((digest) => absent.has(digest) && absent.has(pointerName(digest)));
+    },
+
+    async read(digest) {
+      const pointer = await pointerOf(inner.blobs, digest);
+
+      return (pointer && (await readObject(client, pointer.key, pointer.size))) ?? inner.blobs.read(digest);
+    },
+  };
+}
+
+/** Makes the blobs durable in the bucket, and returns what the database is to commit in their place. */
+export async function upload(site: Site, blobs: readonly Blob[]): Promise<Blob[]> {
+  const began = Date.now();
+  const distinct = new Map(blobs.map((blob) => [blob.digest, blob]));
+  const absent = await lacking(site, [...distinct.keys()]);
+  const waiting = distinct.values();
+  const pointers: Blob[] = [];
+
+  async function standIn({ digest, size, bytes }: Blob): Promise<Blob> {
+    if (!bytes) return { digest: absent.has(pointerName(digest)) ? digest : pointerName(digest), size };
+
+    const key = await keyFor(site, digest, absent);
+    await site.client.send({ method: "PUT", key, body: bytes });
+
+    return pointerBlob(digest, { key, size });
+  }
+
+  const lane = async (): Promise<void> => {
+    for (const blob of waiting) pointers.push(await standIn(blob));
+  };
+  await Promise.all(Array.from({ length: uploadsAtOnce }, lane));
+
+  // Past the grace, a sweep may have taken the first objects for leftovers.
+  if (Date.now() - began > graceMs / 2)
+    throw unusable(site.client.place, "took too long over one commit's content. Try again.");
+
+  return pointers;
+}
+
+/** The names of the pointers that are absent. Asking gives the others a new grace. */
+async function lacking({ inner }: Site, names: readonly string[]): Promise<ReadonlySet<string>> {
+  return new Set(await inner.blobs.missing(names.map(pointerName)));
+}
+
+/** Content that is stored again goes to its old key, which repairs a damaged or lost object. */
+async function keyFor(site: Site, name: string, absent: ReadonlySet<string>): Promise<string> {
+  const pointer = absent.has(pointerName(name)) ? undefined : await pointerOf(site.inner.blobs, name);
+
+  return pointer?.key ?? newKey(await site.folder(), name);
+}

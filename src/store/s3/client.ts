@@ -1,0 +1,148 @@
+import { hash } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { AwsV4Signer } from "aws4fetch";
+import { ProvisoError, systemCodeOf } from "../../core/error.ts";
+import type { Settings } from "./settings.ts";
+import { textOf } from "./xml.ts";
+
+export interface Call {
+  readonly method: "GET" | "PUT" | "POST" | "DELETE";
+  /** Below the prefix. With none, the call is about the bucket. */
+  readonly key?: string;
+  readonly query?: Readonly<Record<string, string>>;
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly body?: Uint8Array;
+  /** The size of the answer, where that is large and so needs time. */
+  readonly expected?: number;
+  /** S3's error codes that are an answer to this call. */
+  readonly allowed?: readonly string[];
+}
+
+export interface Answer {
+  /** One of the call's allowed codes. */
+  readonly code?: string;
+  readonly headers: Headers;
+  readonly body: Buffer;
+}
+
+export interface Client extends Pick<Settings, "place" | "prefix"> {
+  /** Sits out an outage, so the call must bear repeating. */
+  send(call: Call): Promise<Answer>;
+  /** One short try. `undefined` if the bucket is out of reach. A refusal is thrown. */
+  attempt(call: Call): Promise<Answer | undefined>;
+  /** An address that takes a PUT of that key with exactly those headers. */
+  presign(key: string, headers: Record<string, string>, seconds: number): Promise<string>;
+}
+
+const attemptMs = 2000;
+const longestPauseMs = 1000;
+const slowestBytesPerMs = 100;
+
+const passingCodes = /^(RequestTimeout|SlowDown|InternalError|ServiceUnavailable|OperationAborted)$/;
+
+const advice: readonly (readonly [RegExp, string])[] = [
+  [/^NoSuchBucket$/, "does not exist. Create it, or correct PROVISO_BLOB_URL."],
+  [/^(InvalidAccessKeyId|SignatureDoesNotMatch|\w+Token)$/, "refused the key. Check it and its secret."],
+  [/^AccessDenied$/, "denied access. Let the key list the bucket, and get, put and delete its objects."],
+  [/^RequestTimeTooSkewed$/, "finds this machine's clock wrong. Set the clock."],
+  [/Redirect$|^AuthorizationHeaderMalformed$/, "is in another region. Set AWS_REGION, or add ?region=."],
+];
+
+export function clientOf(settings: Settings): Client {
+  const { base, prefix, place, region, patienceMs } = settings;
+  const signing = { ...settings.key, region, service: "s3", cache: new Map<string, ArrayBuffer>() };
+
+  function urlOf({ key, query = {} }: Pick<Call, "key" | "query">): string {
+    const path = key === undefined ? "" : `/${(prefix + key).split("/").map(encodeURIComponent).join("/")}`;
+    const pairs = Object.entries(query).map(([name, value]) => `${name}=${encodeURIComponent(value)}`);
+
+    return `${base}${path}${pairs.length > 0 ? "?" : ""}${pairs.join("&")}`;
+  }
+
+  /** Text says what went wrong, where it may pass. */
+  async function exchange(call: Call, waitMs: number): Promise<Answer | string> {
+    const { method, body, expected = 0 } = call;
+    // With the hash signed, S3 refuses content that was damaged on its way.
+    const own = { ...call.headers, "x-amz-content-sha256": hash("sha256", body ?? "", "hex") };
+    const { url, headers } = await new AwsV4Signer({
+      ...signing,
+      method,
+      url: urlOf(call),
+      headers: own,
+    }).sign();
+    const signal = AbortSignal.timeout(
+      Math.ceil(waitMs + ((body?.length ?? 0) + expected) / slowestBytesPerMs),
+    );
+
+    try {
+      const sent = (body ?? null) as Uint8Array<ArrayBuffer> | null;
+      const response = await fetch(url, { method, headers, body: sent, signal, redirect: "manual" });
+
+      return answerOf(call, response, Buffer.from(await response.arrayBuffer()), place);
+    } catch (error) {
+      if (error instanceof ProvisoError) throw error;
+
+      return signal.aborted ? "no answer in time" : (systemCodeOf((error as Error).cause) ?? "no connection");
+    }
+  }
+
+  return {
+    place,
+    prefix,
+
+    async send(call) {
+      const deadline = process.uptime() + patienceMs / 1000;
+
+      for (let tries = 0; ; tries++) {
+        const answer = await exchange(call, patienceMs);
+        if (typeof answer !== "string") return answer;
+        if (tries > 0 && process.uptime() > deadline)
+          throw unusable(place, `cannot be reached. Check that it is up, and try again. (${answer})`);
+
+        await sleep(Math.random() * Math.min(20 * 2 ** tries, longestPauseMs));
+      }
+    },
+
+    attempt: (call) =>
+      exchange(call, attemptMs).then((answer) => (typeof answer === "string" ? undefined : answer)),
+
+    async presign(key, headers, seconds) {
+      const url = urlOf({ key, query: { "X-Amz-Expires": `${seconds}` } });
+      const signer = new AwsV4Signer({
+        ...signing,
+        method: "PUT",
+        url,
+        headers,
+        signQuery: true,
+        allHeaders: true,
+      });
+
+      return (await signer.sign()).url.href;
+    },
+  };
+}
+
+/** Only S3's own code says that a key is absent: a bare 404 may be a proxy's. Its prose may quote the key. */
+function answerOf(
+  call: Call,
+  { ok, status, headers }: Response,
+  body: Buffer,
+  place: string,
+): Answer | string {
+  // The end of a multipart upload can fail inside a 200.
+  if (ok && !(call.method === "POST" && body.includes("<Error>"))) return { headers, body };
+
+  const code = /^\w{1,64}$/.exec(textOf(body.toString("utf8", 0, 4096), "Code"))?.[0] ?? "";
+  if (call.allowed?.includes(code)) return { code, headers, body };
+
+  const detail = `HTTP ${status} ${code}`.trim();
+  if ([408, 429].includes(status) || (status >= 500 && status !== 501) || passingCodes.test(code))
+    return detail;
+
+  const known = advice.find(([pattern]) => pattern.test(code))?.[1];
+  throw unusable(place, `${known ?? "refused a request. Check PROVISO_BLOB_URL."} (${detail})`);
+}
+
+export function unusable(place: string, fault: string): ProvisoError {
+  return new ProvisoError("STORE_UNAVAILABLE", `The bucket ${place} ${fault}`);
+}
