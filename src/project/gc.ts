@@ -24,6 +24,7 @@ export async function gc(ws: Workspace, { dryRun }: { readonly dryRun: boolean }
 
 async function sweepStore(ws: Workspace, dryRun: boolean): Promise<Freed> {
   const site = await ws.site();
+  const asOf = Date.now();
   const digests = new Set<Digest>();
   const spools = new Set<string>();
   const over: string[] = [];
@@ -47,7 +48,7 @@ async function sweepStore(ws: Workspace, dryRun: boolean): Promise<Freed> {
 
   if (!dryRun) for (const run of over) await removeCopy(copiesFolder(site, run));
 
-  const swept = await site.store.blobs.sweep({ digests, spools }, { dryRun });
+  const swept = await site.store.blobs.sweep({ digests, spools, asOf }, { dryRun });
 
   return site.store.bucket ? totalOf([swept, await site.store.bucket.clearInbox({ dryRun })]) : swept;
 }

@@ -141,6 +141,8 @@ export interface Spool {
 export interface Kept {
   readonly digests: ReadonlySet<Digest>;
   readonly spools: ReadonlySet<string>;
+  /** When the search for these began, in milliseconds. The grace counts back from then. The default is now. */
+  readonly asOf?: number;
 }
 
 export interface Swept {

@@ -1,11 +1,13 @@
 import { describe } from "vitest";
 import { startRelay } from "../../scripts/services/relay.ts";
 import { Api, fileOf, verifier } from "../server/verification/api.ts";
+import { noPostgres, usePostgres } from "../support/postgres.ts";
 import { test, until } from "../support/project.ts";
 import { noS3, useS3 } from "../support/s3.ts";
 import { Server } from "../support/server.ts";
 
 const s3 = useS3();
+const postgres = usePostgres();
 
 const reads = verifier(
   "reads",
@@ -93,4 +95,28 @@ describe.skipIf(noS3).concurrent("with PROVISO_BLOB_URL", () => {
     expect(started.status, started.text).toBeLessThan(300);
     expect(await until(() => (project.exists("seen") ? project.read("seen") : undefined))).toBe("[]\n");
   });
+
+  test.skipIf(noPostgres)(
+    "a worker on another machine judges a presigned upload",
+    async ({ scratch, expect, onTestFinished }) => {
+      const env = { PROVISO_BLOB_URL: await s3.url(), PROVISO_DATABASE_URL: await postgres.database() };
+      const [here, there] = [scratch({}), scratch({})];
+      for (const project of [here, there]) Object.assign(project.env, env);
+      const server = await Server.start(here);
+      const worker = there.start("worker");
+      onTestFinished(async () => {
+        worker.child.kill("SIGKILL");
+        await server.kill();
+      });
+
+      const api = await Api.of(server);
+      const uid = await api.register(reads);
+      const [{ plan }] = await api.plan(fileOf("hello"));
+      const headers = plan.data.required_headers.map(({ name, value }) => [name, value]);
+      await fetch(plan.data.put_url, { method: "PUT", headers, body: "hello" });
+
+      const { json } = await api.enqueue(uid, doc("hello"));
+      expect((await api.reaches(json.execution_id, "completed")).result.outcome.verdict).toBe("passed");
+    },
+  );
 });

@@ -154,7 +154,10 @@ export function storeContract(fresh: () => Promise<() => Promise<Store>>) {
       for (const name of ["kept", "left"]) store.blobs.spool(name).write(Buffer.from("abc"));
       expect(await store.blobs.sweep(keep, { dryRun: false })).toEqual({ removed: 0, bytes: 0 });
 
+      const slow = { ...keep, asOf: Date.now() };
       vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 86_400_000 });
+      expect(await store.blobs.sweep(slow, { dryRun: false })).toEqual({ removed: 0, bytes: 0 });
+
       await other.blobs.missing(digests.slice(2, 4));
       for (const dryRun of [true, false]) {
         expect(await store.blobs.sweep(keep, { dryRun })).toEqual({ removed: 3, bytes: 300_013 });

@@ -2,7 +2,7 @@ import { rm } from "node:fs/promises";
 import type { Digest } from "../../core/digest.ts";
 import { guarded } from "../failure.ts";
 import { piecesOf } from "../files.ts";
-import { graceMs, sweepSpools, totalOf } from "../leftovers.ts";
+import { cutoffOf, graceMs, sweepSpools, totalOf } from "../leftovers.ts";
 import { lasting } from "../names.ts";
 import { type Adopt, inlineLimit, spoolsIn } from "../spools.ts";
 import type { Blobs, Kept, SweepOptions, Swept } from "../store.ts";
@@ -94,7 +94,7 @@ async function sweep(database: Postgres, keep: Kept, options: SweepOptions): Pro
     AND NOT EXISTS (SELECT FROM unnest($2::TEXT[]) AS kept WHERE kept = digest)`;
   const { rows } = await database.query<{ digest: Digest; size: number }>(
     options.dryRun ? `SELECT digest, size ${unwanted}` : `DELETE ${unwanted} RETURNING digest, size`,
-    [Date.now() - graceMs, [...keep.digests]],
+    [cutoffOf(keep), [...keep.digests]],
   );
   for (const { digest, size } of rows) options.onRemove?.(digest, size);
 

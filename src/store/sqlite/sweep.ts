@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { graceMs, sweepFolder, sweepSpools, totalOf } from "../leftovers.ts";
+import { cutoffOf, sweepFolder, sweepSpools, totalOf } from "../leftovers.ts";
 import { lasting } from "../names.ts";
 import type { Kept, SweepOptions, Swept } from "../store.ts";
 import { blobPath } from "./blob-files.ts";
@@ -10,7 +10,7 @@ const unwanted = `FROM blobs WHERE touched < ? AND digest NOT LIKE '${lasting}%'
 
 export function sweep(database: Database, folder: string, keep: Kept, options: SweepOptions): Swept {
   const { dryRun, onRemove } = options;
-  const before = Date.now() - graceMs;
+  const before = cutoffOf(keep);
   const values = [before, JSON.stringify([...keep.digests])];
   const keptPaths = new Set([...keep.digests].map((digest) => blobPath(folder, digest)));
 
@@ -24,7 +24,7 @@ export function sweep(database: Database, folder: string, keep: Kept, options: S
 
     return totalOf([
       ...rows.map(([, bytes]) => ({ removed: 1, bytes })),
-      sweepFolder(join(folder, "blobs"), keptPaths, dryRun),
+      sweepFolder(join(folder, "blobs"), keptPaths, before, dryRun),
       sweepSpools(folder, keep, dryRun),
     ]);
   }
