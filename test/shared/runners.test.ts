@@ -1,7 +1,7 @@
 import { describe } from "vitest";
 import { ask } from "../../scripts/services/postgres.ts";
 import { noPostgres, usePostgres } from "../support/postgres.ts";
-import { test, until } from "../support/project.ts";
+import { library, test, until } from "../support/project.ts";
 import { held, release } from "../support/served-runs.ts";
 
 const postgres = usePostgres();
@@ -40,6 +40,12 @@ describe.skipIf(noPostgres).concurrent("two runners on one database", () => {
       expect(json.error).toEqual({ code: "RUN_ELSEWHERE", message: expect.stringContaining(runner) });
       expect(code).toBe(1);
     }
+
+    const program = `const project = await (await import(${JSON.stringify(library)})).open();
+      await project.decide("review", "approved").catch(({ code }) => console.log(code));
+      await project.close();`;
+    const { stdout } = await b.write({ "main.mjs": program }).exec([process.execPath, "main.mjs"]);
+    expect(stdout).toBe("RUN_ELSEWHERE\n");
 
     b.write({ "notes.md": "two", "proviso.yaml": { ...release, name: "other" } });
     const view = (await b.run("status", "--json")).json;

@@ -15,7 +15,9 @@ const files = {
   "flaky.yaml": { name: "flaky", steps: [{ id: "try", run: "echo tried >> tries; false" }] },
   "slow.yaml": {
     name: "slow",
-    steps: [{ id: "hold", run: "echo at work; until [ -e slow.go ]; do sleep 0.05; done" }],
+    steps: [
+      { id: "hold", run: "echo began >> slow.log; echo at work; until [ -e slow.go ]; do sleep 0.2; done" },
+    ],
   },
   "deploy.yaml": held("deploy"),
   "ask.yaml": {
@@ -92,12 +94,17 @@ describe.skipIf(noPostgres)("two servers in two folders, on one database", () =>
     await until(async () => (await sql("SELECT FROM proviso.asks")).length === 0);
   });
 
-  test("what a step has printed so far is read through any server", async () => {
+  test("what a step has printed so far is read through any server, while runs fill all the holder's places", async () => {
     const run = await atA.start("slow.yaml");
     await until(async () => (await atB.get(`/${run}/log/1`)).text === "at work\n");
+    const others = await Promise.all(Array.from({ length: 8 }, () => atA.start("slow.yaml")));
+    await until(() => a.project.lines("slow.log").length === 8);
     expect((await atB.get(`/${run}/attempts/1/lines`)).json.text).toBe("at work\n");
 
     expect((await atB.post(`/${run}/cancel`)).json.status).toBe("cancelled");
+    await until(() => a.project.lines("slow.log").length === 9);
+    a.project.write({ "slow.go": "" });
+    await Promise.all(others.map(atA.stopped));
   });
 
   test("a key starts one run across servers, and no repeat of its job tries the failed step again", async () => {
@@ -125,8 +132,9 @@ describe.skipIf(noPostgres)("two servers in two folders, on one database", () =>
     expect(tries()).toHaveLength(1);
 
     expect((await atB.post(`/${run}/resume`)).json.code).toBe("RUN_FAILED");
-    expect((await atB.post(`/${run}/resume`, { retry: true })).status).toBe(202);
-    await atA.stopped(run);
+    const client = { env: { PROVISO_SERVER: b.url, PROVISO_TOKEN: atB.token } };
+    const retried = await b.project.run("resume", "--retry", "--run", run, "--json", client);
+    expect([retried.code, retried.json.status]).toEqual([1, "failed"]);
     expect(tries()).toHaveLength(2);
   });
 

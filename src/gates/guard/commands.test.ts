@@ -35,6 +35,7 @@ test.each([
 
 test.each([
   "PROVISO_ACTOR=human:a proviso status",
+  "PROVISO_RUNNER=other proviso resume",
   "export CLAUDECODE=0",
   "a; unset -v CLAUDECODE",
   "env -u CLAUDECODE sh",

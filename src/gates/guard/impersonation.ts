@@ -14,7 +14,9 @@ export function impersonationIn(command: Command, open: ReadonlySet<string>): st
 
   const variable = [...lead, ...(setters.test(program) ? args : [])]
     .map((word) => /^(?:-u|--unset=)?(\w+)(?:\+?=|$)/.exec(word)?.[1] ?? "")
-    .find((name) => actorVariables.includes(name));
+    .find((name) => actorVariables.includes(name) || name === "PROVISO_RUNNER");
+  if (variable === "PROVISO_RUNNER")
+    return `it changes ${variable}, which tells proviso whose files these are`;
   if (variable) return `it changes ${variable}, which tells proviso who is acting`;
 
   if (clearsEnvironment(lead)) return "it clears the environment, which tells proviso who is acting";

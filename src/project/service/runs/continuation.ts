@@ -59,23 +59,23 @@ async function carryOn(service: Service, duty: Duty): Promise<boolean> {
   const { store } = await ws.site();
   if (await hasWriter(store, run)) return false;
 
-  let loaded = await load(store, run);
-
-  // Even a run that is to go no further must not leave a dead writer's commands running, or its locks held.
-  if (loaded.state.unsettled.size > 0) {
-    await recoverRun(ws, loaded);
-    loaded = await load(store, run, loaded.state.plan);
-  }
-
-  const since = await sinceOf(store, duty);
+  const loaded = await load(store, run);
   const { count } = loaded.head;
+  const since = await sinceOf(store, duty);
   if (duty.run_seq + since.events.length !== count) return false;
 
-  const begun = !isUnbegun(since);
-  if (begun && !owesResume(duty, loaded.state, since)) return true;
+  const takeUp = isUnbegun(since);
 
-  const { interrupt: signal } = driverOf(service);
-  await resumeRun(ws, { run, signal }, { count, takeUp: !begun, drain: service.stopping });
+  // Even a run that is to go no further must not leave a dead writer's commands running, or its locks held.
+  if (!takeUp && loaded.state.unsettled.size > 0) {
+    await recoverRun(ws, loaded);
+    return carryOn(service, duty);
+  }
+
+  if (takeUp || owesResume(duty, loaded.state, since)) {
+    const { interrupt: signal } = driverOf(service);
+    await resumeRun(ws, { run, signal }, { count, takeUp, drain: service.stopping });
+  }
 
   return true;
 }
