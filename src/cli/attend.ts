@@ -13,8 +13,11 @@ type Drive = (watch: { signal: AbortSignal; onProgress: Reporter }) => Promise<R
 export async function attend(call: Invocation, desk: Desk, begin: Drive): Promise<ExitCode> {
   const narrator = new Narrator(call.notes);
   const signal = abortOnInterrupt(() => narrator.interrupted());
-  const follow = (drive: Drive) =>
-    drive({ signal, onProgress: (progress) => narrator.report(progress) }).finally(() => narrator.rest());
+  const onProgress: Reporter = (progress) => {
+    if (progress.type === "run") void call.caution();
+    return narrator.report(progress);
+  };
+  const follow = (drive: Drive) => drive({ signal, onProgress }).finally(() => narrator.rest());
 
   let view = await follow(begin);
 

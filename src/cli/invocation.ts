@@ -66,7 +66,15 @@ export class Invocation {
     );
   }
 
-  show<View>(view: View, render: (view: View, style: Style) => readonly string[]): Promise<void> {
+  /** Says so if the project has records that its store does not hold. */
+  async caution(): Promise<void> {
+    const caveat = this.#workspace?.caveat();
+    if (caveat) await this.err.lines([caveat]);
+  }
+
+  async show<View>(view: View, render: (view: View, style: Style) => readonly string[]): Promise<void> {
+    await this.caution();
+
     return this.json ? this.out.json(view) : this.out.lines(render(view, this.out));
   }
 

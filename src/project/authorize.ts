@@ -7,7 +7,7 @@ import { filesOf } from "./holder.ts";
 import { type RunChoice, selectRun } from "./select.ts";
 import { judge } from "./standings.ts";
 import type { AuthorizationView } from "./views.ts";
-import type { Workspace } from "./workspace.ts";
+import { currentStore, type Workspace } from "./workspace.ts";
 
 export interface AuthorizeOptions extends RunChoice {
   /** Reads the files that git tracks from this commit, not from the working tree. */
@@ -26,7 +26,7 @@ export async function authorizeOperation(
   operation: string,
   options: AuthorizeOptions = {},
 ): Promise<AuthorizationView> {
-  const anyRun = (await (await ws.store())?.runs({ limit: 1 }))?.length;
+  const anyRun = (await (await currentStore(ws))?.runs({ limit: 1 }))?.length;
   if (!anyRun && options.run === undefined) return withoutRun(operation);
 
   const { store, state, project } = await selectRun(

@@ -7,7 +7,7 @@ import { defaults } from "../workflow/compile.ts";
 import { limits } from "../workflow/limits.ts";
 import type { Plan } from "../workflow/plan.ts";
 import { planWithProviders } from "./context-providers.ts";
-import type { Workspace } from "./workspace.ts";
+import { currentStore, type Workspace } from "./workspace.ts";
 
 export interface QueryOptions {
   /** Without it, every provider. */
@@ -54,6 +54,6 @@ function refuseOutOfRange(amount: number, most: number, what: string): void {
 async function refuseUnauthorized(ws: Workspace, plan: Plan): Promise<void> {
   if (kindOfActor(ws.actor) === "human") return;
 
-  const store = await ws.store();
+  const store = await currentStore(ws);
   if (store) authorizeStart(await readProject(store), plan, ws.actor);
 }

@@ -14,6 +14,7 @@ import { workingTree } from "../subjects/working-tree.ts";
 import type { Plan } from "../workflow/plan.ts";
 import { contextHosts } from "./context-hosts.ts";
 import { homeName } from "./locate.ts";
+import { caveatOf } from "./store-caveat.ts";
 
 export interface WorkspaceOptions {
   readonly dir: string;
@@ -42,6 +43,8 @@ export interface Workspace {
   site(): Promise<Site>;
   /** The host of a workflow's context providers. */
   context(plan: Pick<Plan, "providers">): Promise<ContextHost>;
+  /** What a person should know about an answer, if the project has records that it did not come from. */
+  caveat(): string | undefined;
   close(): Promise<void>;
 }
 
@@ -60,10 +63,26 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
     return opening;
   };
 
-  const hosts = contextHosts({ dir, home, env, store: () => open(false) });
+  let vetted: Promise<void> | undefined;
+
+  const writable = async (): Promise<Store> => {
+    const store = (await open(true)) as Store;
+    if (!store.shared) return store;
+
+    vetted ??= import("./store-uncopied.ts").then(({ refuseUncopied }) => refuseUncopied(home, store));
+    await vetted.catch((error: unknown) => {
+      vetted = undefined;
+      throw error;
+    });
+
+    return store;
+  };
+
+  const hosts = contextHosts({ dir, home, env, store: () => currentStore({ store: () => open(false) }) });
 
   return {
     context: hosts.hostOf,
+    caveat: () => caveatOf(home),
     dir,
     env,
     files,
@@ -78,7 +97,7 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
       files,
       context: hosts.hostOf,
       handlers: options.handlers ?? {},
-      store: (await open(true)) as Store,
+      store: await writable(),
     }),
 
     async close() {
@@ -89,6 +108,14 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
       await store?.close();
     },
   };
+}
+
+/** The store, for an answer that permits something. One that was copied away may be out of date, and is refused. */
+export async function currentStore(ws: Pick<Workspace, "store">): Promise<Store | undefined> {
+  const store = await ws.store();
+  store?.demandCurrent?.();
+
+  return store;
 }
 
 const hasPassword = /:\/\/[^/]*:[^/]*@|password=/;

@@ -22,6 +22,8 @@ export interface Store {
   readonly shared?: Shared;
   /** Set if the content of blobs is in a bucket. */
   readonly bucket?: Bucket;
+  /** Throws `STORE_MOVED` if the records go on elsewhere. Whatever says yes without writing must ask. */
+  demandCurrent?(): void;
   close(): Promise<void>;
 }
 

@@ -13,6 +13,7 @@ import { diff, runs, status, why } from "./look.ts";
 import { checkProof, prove } from "./proof.ts";
 import { audit, exportJournal, gc } from "./records.ts";
 import { mcp, serve } from "./serve.ts";
+import { store } from "./store.ts";
 import { strategy } from "./strategy.ts";
 import { token } from "./token.ts";
 import { calibrate, verify } from "./verify.ts";
@@ -29,5 +30,5 @@ export const groups: Readonly<Record<string, readonly (Definition | Family)[]>> 
   "Context:": [context],
   "Route:": [strategy],
   "Serve:": [serve, worker, token, apply, mcp],
-  "Records:": [audit, exportJournal, prove, checkProof, gc],
+  "Records:": [audit, exportJournal, prove, checkProof, gc, store],
 };

@@ -6,7 +6,7 @@ import type { RunEntry, Store } from "../../store/store.ts";
 import type { GuardDocument } from "../../workflow/schema.ts";
 import { nearby, otherHolderOf } from "../holder.ts";
 import { locateWorkflow } from "../locate.ts";
-import type { Workspace } from "../workspace.ts";
+import { currentStore, type Workspace } from "../workspace.ts";
 
 export interface Guard extends GuardDocument {
   /** The workflow file that it was read from, if no run has pinned it yet. */
@@ -19,7 +19,7 @@ export interface Guard extends GuardDocument {
  * Another runner's runs are about another folder, and neither add a guard here nor drop one.
  */
 export async function runsInForce(ws: Workspace): Promise<Loaded[]> {
-  const store = await ws.store();
+  const store = await currentStore(ws);
   if (!store) return [];
 
   const workflows = new Map<string, RunEntry[]>();

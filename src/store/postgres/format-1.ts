@@ -11,6 +11,8 @@ const tables = `
     WITH (fillfactor = 70);
   CREATE INDEX heads_by_status ON heads (status, id);
 
+  CREATE TABLE copies (id TEXT PRIMARY KEY, counts JSON NOT NULL, copied_at TIMESTAMPTZ NOT NULL DEFAULT now());
+
   CREATE TABLE blobs (digest TEXT COLLATE "C" PRIMARY KEY, size BIGINT NOT NULL, touched BIGINT NOT NULL);
   CREATE TABLE blob_parts (
     digest TEXT COLLATE "C" NOT NULL REFERENCES blobs ON DELETE CASCADE, part INTEGER NOT NULL,

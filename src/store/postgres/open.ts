@@ -32,7 +32,7 @@ export async function openPostgresStore(
   }
 }
 
-function storeOn(database: Postgres, home: string, env: Environment): Store {
+export function storeOn(database: Postgres, home: string, env: Environment): Store {
   const presence = presenceIn(home);
   let runner: string | undefined;
   let last: Promise<OwnLease | undefined> = Promise.resolve(undefined);

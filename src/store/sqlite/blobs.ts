@@ -76,7 +76,7 @@ function renew(database: Database, folder: string, digests: readonly Digest[]): 
     return database.write(() => digests.filter((digest) => !touch(digest)));
   } catch (error) {
     const { code } = failureOf(error, folder);
-    if (code === "STORE_READ_ONLY" || code === "STORE_FULL") return [];
+    if (code === "STORE_READ_ONLY" || code === "STORE_FULL" || code === "STORE_MOVED") return [];
     throw error;
   }
 }

@@ -43,15 +43,6 @@ export function fileLocks(folder: string): Locks & { releaseAll(): void } {
     return undefined;
   }
 
-  function isHeld(path: string): boolean {
-    if (!statSync(path, { throwIfNoEntry: false })) return false;
-
-    // A read lock, so that two askers never take each other for a holder.
-    const connection = unlessBusy(path, "mode=ro", "PRAGMA schema_version");
-    connection?.close();
-    return connection === undefined;
-  }
-
   function at<T>(name: string, work: (path: string) => T | Promise<T>): Promise<T> {
     const path = join(folder, fileNameOf(name));
     return guarded(path, () => work(path));
@@ -59,9 +50,18 @@ export function fileLocks(folder: string): Locks & { releaseAll(): void } {
 
   return {
     acquire: (name) => at(name, acquire),
-    isHeld: (name) => at(name, isHeld),
+    isHeld: (name) => at(name, isLocked),
     releaseAll: () => own.forEach(release),
   };
+}
+
+export function isLocked(path: string): boolean {
+  if (!statSync(path, { throwIfNoEntry: false })) return false;
+
+  // A read lock, so that two askers never take each other for a holder.
+  const connection = unlessBusy(path, "mode=ro", "PRAGMA schema_version");
+  connection?.close();
+  return connection === undefined;
 }
 
 /** Uses only `exec`: a prepared statement would keep the file open until it is collected. */

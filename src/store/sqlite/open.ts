@@ -11,6 +11,7 @@ import { connect } from "./driver.ts";
 import { currentFormat, formatOf, migrate } from "./format.ts";
 import { listJournals, listRuns, readHead, readRows, readRowsAfter } from "./journals.ts";
 import { fileLocks } from "./locks.ts";
+import { refuseMoved } from "./moved.ts";
 
 /** Opens the store in a project's `.proviso` folder. `undefined` if there is none and `create` is false. */
 export function openSqliteStore(folder: string, options: { create: boolean }): Promise<Store | undefined> {
@@ -90,8 +91,18 @@ function stateAtRest(path: string): string | undefined {
   return `${ino} ${size} ${ctimeNs}`;
 }
 
-function storeOn(database: Database, folder: string): Store {
-  const { releaseAll, ...locks } = fileLocks(join(folder, "locks"));
+function storeOn(opened: Database, folder: string): Store {
+  const { releaseAll, acquire, isHeld } = fileLocks(join(folder, "locks"));
+  const demandCurrent = (): void => refuseMoved(folder);
+
+  const database: Database = {
+    ...opened,
+    write: (work) =>
+      opened.write(() => {
+        demandCurrent();
+        return work();
+      }),
+  };
 
   return {
     read: (journal) =>
@@ -107,7 +118,8 @@ function storeOn(database: Database, folder: string): Store {
     runs: (filter = {}) => guarded(folder, () => listRuns(database, filter)),
     journals: () => guarded(folder, () => listJournals(database)),
     blobs: sqliteBlobs(database, folder),
-    locks,
+    locks: { isHeld, acquire: (name) => guarded(folder, demandCurrent).then(() => acquire(name)) },
+    demandCurrent,
     close: () =>
       guarded(folder, () => {
         releaseAll();

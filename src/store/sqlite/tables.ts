@@ -9,6 +9,7 @@ import { hasNul, refuseNul } from "../service/parameters.ts";
 import type { Parameter, Tables, Writer } from "../service/tables.ts";
 import { busyTimeoutMs } from "./database.ts";
 import { type Connection, connect } from "./driver.ts";
+import { refuseMoved } from "./moved.ts";
 
 interface Pending {
   work(writer: Writer): Promise<unknown>;
@@ -33,7 +34,7 @@ export function openSqliteTables(folder: string): Promise<Tables> {
       const batch = pending;
       pending = [];
 
-      return commitAll(writing, writer, batch).catch((error: unknown) => {
+      return commitAll(writing, writer, batch, folder).catch((error: unknown) => {
         for (const { reject } of batch) reject(failureOf(error, folder));
       });
     };
@@ -103,11 +104,18 @@ function migrate(connection: Connection, folder: string): void {
   connection.exec(`PRAGMA user_version = ${migrations.length}; COMMIT`);
 }
 
-async function commitAll(connection: Connection, writer: Writer, batch: readonly Pending[]): Promise<void> {
+async function commitAll(
+  connection: Connection,
+  writer: Writer,
+  batch: readonly Pending[],
+  folder: string,
+): Promise<void> {
   const answers: (() => void)[] = [];
   connection.exec("BEGIN IMMEDIATE");
 
   try {
+    refuseMoved(folder);
+
     for (const { work, resolve, reject } of batch) {
       await writer.run("SAVEPOINT work");
       try {

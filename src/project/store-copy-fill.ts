@@ -1,0 +1,91 @@
+import { ProvisoError } from "../core/error.ts";
+import { withBlobs } from "../store/open.ts";
+import { analyze, enqueueAll, insertAll } from "../store/postgres/copy.ts";
+import type { Postgres } from "../store/postgres/database.ts";
+import { storeOn } from "../store/postgres/open.ts";
+import { spoolCount, tableNames, tableRows } from "../store/sqlite/contents.ts";
+import type { Shared, Store } from "../store/store.ts";
+import { audit } from "./audit.ts";
+import { appendToProject } from "./project-journal.ts";
+import { copyContent, copySpool } from "./store-copy-content.ts";
+import { jobsFor } from "./store-copy-jobs.ts";
+import { copyJournals } from "./store-copy-journals.ts";
+import type { AuditView } from "./views.ts";
+import type { Workspace } from "./workspace.ts";
+
+export interface Counts {
+  /** Holds the copied runs. */
+  readonly runner: string;
+  readonly runs: number;
+  readonly events: number;
+  readonly blobs: number;
+  readonly evidence: number;
+  /** Of the blobs and the evidence. */
+  readonly bytes: number;
+  /** Logs that a dead writer left open. Both stores keep those in the runner's folder, so they stay there. */
+  readonly spools: number;
+  /** Rows, by table. */
+  readonly tables: Readonly<Record<string, number>>;
+  readonly jobs: number;
+}
+
+interface Source {
+  readonly ws: Workspace;
+  readonly home: string;
+  readonly source: Store;
+  /** Its audit, which passed. */
+  readonly sound: AuditView;
+}
+
+/** Writes all of the source through `alone`, and throws unless the result audits as the source did. */
+export async function fill(
+  { ws, home, source, sound }: Source,
+  alone: Postgres,
+): Promise<{ counts: Counts; audit: AuditView }> {
+  const target = await withBlobs(storeOn(alone, home, process.env), home, process.env, { create: true });
+  const runner = (target.shared as Shared).runner();
+
+  const journals = await copyJournals(source, alone);
+  const content = await copyContent(home, source, target);
+  const tables: Record<string, number> = {};
+  for (const name of tableNames(home)) tables[name] = await insertAll(alone, name, tableRows(home, name));
+
+  await appendToProject(target, ws.actor, () => ({ type: "store_copied", runner }));
+  const jobs = await enqueueAll(alone, jobsFor(home, source, runner));
+  await analyze(alone);
+
+  const place = `The copy in ${alone.place}`;
+  const audited = demandSound(await auditOf(ws, target), place, "Try again.");
+  demandSame(sound, audited, place);
+
+  const spools = spoolCount(home, copySpool);
+  const counts = { runner, ...journals, ...content, spools, tables, jobs };
+
+  return { counts, audit: audited };
+}
+
+export function auditOf(ws: Workspace, store: Store): Promise<AuditView> {
+  return audit({ ...ws, store: async () => store });
+}
+
+export function demandSound(view: AuditView, what: string, advice: string): AuditView {
+  const [first] = view.findings;
+  if (!first) return view;
+
+  throw new ProvisoError(
+    "JOURNAL_BROKEN",
+    `${what} fails its audit (journal ${first.journal}: ${first.message}), so nothing was copied. ${advice}`,
+  );
+}
+
+/** A chain shows any changed byte, and the counts show a whole journal that went missing. */
+function demandSame(before: AuditView, after: AuditView, place: string): void {
+  const added = 1;
+  if (after.journals === before.journals && after.events === before.events + added) return;
+
+  throw new ProvisoError(
+    "STORE_CORRUPT",
+    `${place} has ${after.journals} journals and ${after.events - added} events, and the embedded store ` +
+      `${before.journals} and ${before.events}, so nothing was copied. Try again.`,
+  );
+}

@@ -1,0 +1,134 @@
+import { ProvisoError } from "../../core/error.ts";
+import type { Job } from "../store.ts";
+import type { Postgres, Session, Statement } from "./database.ts";
+
+/** They hold no record of the project, and idle servers and workers write to some. */
+const bookkeeping = ["asks", "format", "leases", "locks", "settings", "turns"];
+
+const batch = { rows: 2000, characters: 2 * 1024 * 1024 };
+
+/**
+ * Runs `work` in one transaction, with a database that does everything inside it. Other processes wait
+ * meanwhile, readers too, so none acts on a store that looks empty only because the copy is not committed.
+ */
+export function exclusively<T>(database: Postgres, work: (alone: Postgres) => Promise<T>): Promise<T> {
+  return database.once(() =>
+    database.transaction(async (session) => {
+      // Hashing or uploading a large file leaves the transaction idle for longer than any other may be.
+      await session.query(
+        "SET LOCAL idle_in_transaction_session_timeout = '10min'; SET LOCAL statement_timeout = 0",
+      );
+      await session.query(`LOCK TABLE ${(await recordTables(session)).join()} IN ACCESS EXCLUSIVE MODE`);
+
+      return work({
+        ...database,
+        query: oneByOne(session),
+        transaction: (inner) => inner(session),
+        patiently: (inner) => database.once(() => inner(false)),
+        close: async () => {},
+      });
+    }),
+  );
+}
+
+/** A connection takes one query at a time, and its users here may be written for a pool. */
+function oneByOne(session: Session): Session["query"] {
+  let last: Promise<unknown> = Promise.resolve();
+
+  return <Row>(statement: Statement, values?: readonly unknown[]) => {
+    const answer = last.then(() => session.query<Row>(statement, values));
+    last = answer.catch(() => {});
+
+    return answer;
+  };
+}
+
+export async function refuseFilled(database: Postgres): Promise<void> {
+  for (const table of await recordTables(database)) {
+    if ((await database.query(`SELECT FROM ${table} LIMIT 1`)).changed === 0) continue;
+
+    throw new ProvisoError(
+      "STORE_NOT_EMPTY",
+      `The database ${database.place} already holds other data (in proviso.${table}), and two stores cannot be ` +
+        "merged. Nothing was copied. Point PROVISO_DATABASE_URL at an empty database.",
+    );
+  }
+}
+
+/** The rows all have the same keys, which are column names. Resolves to how many the table took. */
+export async function insertAll(
+  session: Session,
+  table: string,
+  rows: Iterable<object> | AsyncIterable<object>,
+): Promise<number> {
+  let columns: string | undefined;
+  let pending: string[] = [];
+  let characters = 0;
+  let inserted = 0;
+
+  async function flush(): Promise<void> {
+    const { changed } = await session.query(
+      `INSERT INTO "${table}" (${columns}) SELECT ${columns} FROM json_populate_recordset(NULL::"${table}", $1)`,
+      [`[${pending.join()}]`],
+    );
+
+    inserted += changed;
+    pending = [];
+    characters = 0;
+  }
+
+  for await (const row of rows) {
+    const text = JSON.stringify(row);
+    columns ??= Object.keys(row)
+      .map((name) => `"${name}"`)
+      .join();
+    characters += text.length;
+    if (pending.push(text) >= batch.rows || characters >= batch.characters) await flush();
+  }
+  if (pending.length > 0) await flush();
+
+  return inserted;
+}
+
+/** Resolves to how many were queued. */
+export async function enqueueAll(session: Session, jobs: AsyncIterable<Job>): Promise<number> {
+  const pending: Job[] = [];
+  const flush = (): Promise<unknown> =>
+    session.query("SELECT enqueue($1)", [JSON.stringify(pending.splice(0))]);
+  let queued = 0;
+
+  for await (const job of jobs) {
+    queued += 1;
+    if (pending.push(job) >= batch.rows) await flush();
+  }
+  if (pending.length > 0) await flush();
+
+  return queued;
+}
+
+/** Without figures for the new rows, the planner would scan whole tables until autovacuum came by. */
+export async function analyze(session: Session): Promise<void> {
+  await session.query(`ANALYZE ${(await recordTables(session)).join()}`);
+}
+
+export async function recordCopy(session: Session, id: string, counts: object): Promise<void> {
+  await session.query("INSERT INTO copies (id, counts) VALUES ($1, $2)", [id, JSON.stringify(counts)]);
+}
+
+/** What was recorded with the copy, if this database holds it. It waits for a copy that is under way. */
+export async function recordedCopy<Counts>(database: Postgres, id: string): Promise<Counts | undefined> {
+  const { rows } = await database.patiently(() =>
+    database.query<{ counts: Counts }>("SELECT counts FROM copies WHERE id = $1", [id]),
+  );
+
+  return rows[0]?.counts;
+}
+
+async function recordTables(session: Session): Promise<string[]> {
+  const { rows } = await session.query<{ name: string }>(
+    "SELECT quote_ident(tablename) AS name FROM pg_tables WHERE schemaname = 'proviso' AND tablename <> ALL ($1) ORDER BY 1",
+    [bookkeeping],
+  );
+
+  return rows.map(({ name }) => name);
+}

@@ -1,0 +1,80 @@
+import { join } from "node:path";
+import { failureOf } from "../failure.ts";
+import { fileNameOf, namesIn } from "../files.ts";
+import { bindingName, pointerEnding } from "../names.ts";
+import { evidenceName } from "../service/evidence-names.ts";
+import type { Parameter } from "../service/tables.ts";
+import { connect } from "./driver.ts";
+
+export type TableRow = Readonly<Record<string, Parameter>>;
+
+/** Of every blob, whether or not a journal names it, and whether its content is here or in a bucket. */
+export function* blobNames(home: string): Iterable<string> {
+  const sql = `SELECT DISTINCT CAST(replace(digest, '${pointerEnding}', '') AS BLOB) AS name FROM blobs
+    WHERE digest <> '${bindingName}'`;
+  const files = new Set(namesIn(join(home, "blobs")).map((name) => `sha256:${name}`));
+
+  for (const { name } of rowsOf(home, "proviso.db", sql)) if (!files.has(`${name}`)) yield `${name}`;
+  yield* files;
+}
+
+/** The evidence that lies in files, with the name that each has as a blob. */
+export function* evidencePaths(home: string): Iterable<{ name: string; path: string }> {
+  const hashesIn = (folder: string): string[] =>
+    namesIn(folder).filter((name) => /^[0-9a-f]{64}$/.test(name));
+
+  for (const owner of hashesIn(join(home, "evidence"))) {
+    const folder = join(home, "evidence", owner);
+    for (const sha256 of hashesIn(folder))
+      yield { name: evidenceName(owner, sha256), path: join(folder, sha256) };
+  }
+}
+
+export function spoolCount(home: string, except: string): number {
+  return namesIn(join(home, "spools")).filter((name) => name !== fileNameOf(except)).length;
+}
+
+export function tableNames(home: string): string[] {
+  const sql =
+    "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY rowid";
+
+  return [...rowsOf(home, "server.db", sql)].map(({ name }) => `${name}`);
+}
+
+/** In the order in which they were written. */
+export function tableRows(home: string, table: string): Iterable<TableRow> {
+  const declared = [...rowsOf(home, "server.db", `SELECT name, type FROM pragma_table_info('${table}')`)];
+  // As bytes, since libsql ends text at a NUL and aborts on text that is not UTF-8.
+  const columns = declared.map(({ name, type }) =>
+    type === "TEXT" ? `CAST("${name}" AS BLOB) AS "${name}"` : `"${name}"`,
+  );
+
+  return rowsOf(home, "server.db", `SELECT ${columns.join()} FROM "${table}" ORDER BY rowid`);
+}
+
+/** What SQLite itself finds wrong with the server's tables, which no audit reads. */
+export function tableDamage(home: string): string | undefined {
+  const [first] = [...rowsOf(home, "server.db", "PRAGMA quick_check(1)")];
+
+  return first?.quick_check === "ok" ? undefined : `${first?.quick_check}`;
+}
+
+export function* rowsOf(home: string, file: string, sql: string): Iterable<TableRow> {
+  const connection = connect(join(home, file), "mode=ro");
+
+  try {
+    for (const row of connection.prepare(sql).iterate() as Iterable<Record<string, unknown>>) {
+      yield Object.fromEntries(Object.entries(row).map(([name, value]) => [name, parameterOf(value)]));
+    }
+  } catch (error) {
+    throw failureOf(error, home);
+  } finally {
+    connection.close();
+  }
+}
+
+function parameterOf(value: unknown): Parameter {
+  const isBytes = typeof value === "object" && value !== null;
+
+  return isBytes ? Buffer.from(value as ArrayBuffer).toString() : (value as Parameter);
+}

@@ -1,0 +1,58 @@
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { ProvisoError } from "../../core/error.ts";
+import { syncFolder } from "../files.ts";
+
+/** That an embedded store's records go on in a database. It is a file, so that going back takes no tool. */
+export interface Move {
+  /** The database records the same id in the transaction that fills it. */
+  readonly id: string;
+  readonly place: string;
+  /** Until this is set, the database may or may not hold the copy. */
+  readonly done: boolean;
+}
+
+export function movePath(home: string): string {
+  return join(home, "moved");
+}
+
+export function moveOf(home: string): Move | undefined {
+  if (!existsSync(movePath(home))) return undefined;
+
+  // A file that says nothing readable still says that the store has moved.
+  const unknown = { id: "", place: "a database", done: true };
+
+  try {
+    return { ...unknown, ...JSON.parse(readFileSync(movePath(home), "utf8")) };
+  } catch {
+    return unknown;
+  }
+}
+
+export function recordMove(home: string, move: Move): void {
+  const path = movePath(home);
+
+  writeFileSync(`${path}.new`, `${JSON.stringify(move)}\n`, { flush: true });
+  renameSync(`${path}.new`, path);
+  syncFolder(home);
+}
+
+export function forgetMove(home: string): void {
+  rmSync(movePath(home), { force: true });
+  syncFolder(home);
+}
+
+/** A move is recorded while nobody else can write, so a transaction that passes this precedes the copy. */
+export function refuseMoved(home: string): void {
+  const move = moveOf(home);
+  if (!move) return;
+
+  throw new ProvisoError(
+    "STORE_MOVED",
+    move.done
+      ? `The store at ${home} was copied to ${move.place}, so it takes no write and authorizes nothing. ` +
+          "Set PROVISO_DATABASE_URL to that database."
+      : `The store at ${home} is being copied to ${move.place}, so it takes no write and authorizes nothing. ` +
+          "Set PROVISO_DATABASE_URL to that database and, if the copy was cut short, run `proviso store copy` again.",
+  );
+}
