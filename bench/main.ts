@@ -8,6 +8,7 @@ import { digest } from "./digest.ts";
 import { guard } from "./guard.ts";
 import { history } from "./history.ts";
 import type { Benchmark, Comparison } from "./measure.ts";
+import { queue } from "./queue.ts";
 import { events, gates, steps } from "./scaling.ts";
 import { server } from "./server.ts";
 import { status } from "./status.ts";
@@ -25,6 +26,7 @@ const benchmarks: Record<string, Benchmark> = {
   dataset,
   context,
   server,
+  queue,
   history,
 };
 

@@ -108,7 +108,7 @@ function quantile(values: readonly number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length * share)] ?? Number.NaN;
 }
 
-async function executionsAt(url: string, token: string): Promise<Target> {
+export async function executionsAt(url: string, token: string): Promise<Target> {
   const headers = { authorization: `Bearer ${token}` };
   const reply = await fetch(`${url}/v1/cards`, { method: "POST", headers, body: JSON.stringify(card) });
   const { uid } = (await reply.json()) as { uid: string };
@@ -121,7 +121,7 @@ async function executionsAt(url: string, token: string): Promise<Target> {
   };
 }
 
-function addressOf(child: ChildProcess): Promise<string> {
+export function addressOf(child: ChildProcess): Promise<string> {
   return new Promise((resolve, reject) => {
     child.on("exit", () => reject(new Error("A server ended before it listened.")));
     child.stdout?.on("data", (text: Buffer) => {

@@ -7,6 +7,8 @@ declare module "vitest" {
   export interface ProvidedContext {
     /** The folder that holds the built `cli.js` and `index.js`. */
     dist: string;
+    /** What `--mode` asks for. */
+    store: "embedded" | "postgres";
   }
 }
 
@@ -30,5 +32,6 @@ export default async function setup(project: TestProject): Promise<() => Promise
   }
 
   project.provide("dist", dist);
+  project.provide("store", project.vitest.config.mode === "postgres" ? "postgres" : "embedded");
   return remove;
 }

@@ -1,3 +1,4 @@
+import { inject } from "vitest";
 import { type PostgresServer, startPostgres } from "../../scripts/services/postgres.ts";
 import { type Files, type Result, Scratch, type Started, until } from "./project.ts";
 
@@ -10,7 +11,7 @@ export interface ServeOptions {
 }
 
 /** `vitest run --mode postgres test/server` gives every server a database and a worker of its own. */
-const isAllShared = process.env.MODE === "postgres";
+const isAllShared = inject("store") === "postgres";
 
 export interface TokenOptions {
   name?: string;

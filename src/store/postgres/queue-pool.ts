@@ -26,7 +26,7 @@ export const heldAheadMs = 1000;
 
 export function queueOptionsOf({ concurrency, forbiddenFlags }: PoolOptions): RunnerOptions {
   // Fetching ahead ignores flags.
-  const localQueue = { size: forbiddenFlags ? -1 : 4 * concurrency, ttl: heldAheadMs };
+  const localQueue = { size: forbiddenFlags ? -1 : concurrency, ttl: heldAheadMs };
 
   return {
     concurrency,

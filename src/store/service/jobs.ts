@@ -13,6 +13,8 @@ type Key = { readonly tenant: string; readonly id: string };
 
 /** `tries` is how many had ended when it was queued. A job that is repeated after its try has ended does nothing. */
 export type TryPayload = Key & { readonly tries: number };
+/** Short work comes with its job, which saves a read. */
+export type ExecutionPayload = TryPayload & { readonly work?: string };
 export type SchedulePayload = Key & { readonly at: number };
 export type GroupPayload = {
   readonly tenant: string;
@@ -21,8 +23,20 @@ export type GroupPayload = {
   readonly at: number;
 };
 
-export function executionJob({ tenant, id }: Key, tries = 0, at?: number): Job {
-  return { task: jobNames.execution, payload: { tenant, id, tries } satisfies TryPayload, at };
+const longestCarried = 16_384;
+
+export function executionJob(
+  { tenant, id, work }: Key & { readonly work?: string | null },
+  tries = 0,
+  at?: number,
+): Job {
+  const carried = tries === 0 && work && work.length <= longestCarried && { work };
+
+  return {
+    task: jobNames.execution,
+    payload: { tenant, id, tries, ...carried } satisfies ExecutionPayload,
+    at,
+  };
 }
 
 export function dispatchJob({ tenant, id }: Key, tries = 0, at?: number): Job {

@@ -2,30 +2,18 @@ import { mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { tablesContract } from "../../../test/support/tables-contract.ts";
 import { openSqliteTables } from "./tables.ts";
 
-test("of writes that share a commit, one that throws is undone alone, and none is seen early", async () => {
+tablesContract(async () => {
   const folder = mkdtempSync(join(tmpdir(), "proviso-tables-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
 
+  // SQLite waits for a lock without yielding, so writers in one process share one opening.
   const tables = await openSqliteTables(folder);
-  await tables.write((writer) => writer.run("CREATE TABLE numbers (n BIGINT)"));
+  let closing: Promise<void> | undefined;
 
-  const insert = (n) =>
-    tables.write(async (writer) => {
-      await writer.run("INSERT INTO numbers VALUES (?)", [n]);
-      if (n === 2) throw new Error("two");
-
-      return (await tables.all("SELECT n FROM numbers")).length;
-    });
-
-  const outcomes = await Promise.allSettled([1, 2, 3].map(insert));
-  await tables.close();
-
-  const reopened = await openSqliteTables(folder);
-  expect(outcomes.map(({ value, reason }) => value ?? reason.message)).toEqual([0, "two", 0]);
-  expect(await reopened.all("SELECT n FROM numbers ORDER BY n")).toEqual([{ n: 1 }, { n: 3 }]);
-  await reopened.close();
+  return async () => ({ ...tables, close: () => (closing ??= tables.close()) });
 });
 
 test("only their owner can read the tables", async () => {

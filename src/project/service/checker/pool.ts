@@ -9,8 +9,10 @@ export const requestDeadlineMs = 60_000;
 
 const idleMs = 30_000;
 
+export const judgingLimits = { atOnce: 16, perTenant: 10, waitingPerTenant: 256 };
+
 // Judging can wait minutes for a model, so reading a card or a request has a lane of its own.
-const judging = new Turns({ atOnce: 16, perTenant: 10, waitingPerTenant: 256 });
+const judging = new Turns(judgingLimits);
 const reading = new Turns({ atOnce: 4, perTenant: 2, waitingPerTenant: 256 });
 const idle = new Map<Checker, NodeJS.Timeout>();
 

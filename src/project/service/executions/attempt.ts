@@ -34,10 +34,16 @@ export async function endingOf(service: Service, row: ExecutionRow, signal: Abor
     const { tenant, id } = row;
     const work = JSON.parse(row.work ?? "") as Work;
     const targets = await targetsOf(service, tenant, work.request);
-
-    return completed(
-      await perform(service, { tenant, id, work, ...targets }, { deadlineMs: attemptMs, signal }),
+    const result = await perform(
+      service,
+      { tenant, id, work, ...targets },
+      { deadlineMs: attemptMs, signal },
     );
+
+    return {
+      result,
+      settlement: { status: "completed", ended_at: Date.now(), result: JSON.stringify(result) },
+    };
   } catch (error) {
     if (!signal.aborted)
       service.log.error({ execution_id: row.id, error: messageOf(error) }, "an attempt gave no result");
@@ -48,13 +54,6 @@ export async function endingOf(service: Service, row: ExecutionRow, signal: Abor
 
     return { settlement: afterFailure(row, error, Date.now()) };
   }
-}
-
-export function completed(result: VerificationResult): Required<Ending> {
-  return {
-    result,
-    settlement: { status: "completed", ended_at: Date.now(), result: JSON.stringify(result) },
-  };
 }
 
 /** Commits an ending with all that follows from it. */

@@ -11,7 +11,7 @@ import {
 import { homeOf } from "../evidence/holdings.ts";
 import type { Chore, Service } from "../service.ts";
 import { attempt } from "./attempt.ts";
-import { afterInterruption, trustedInterruptions } from "./retries.ts";
+import { afterInterruption, isSuspect, trustedInterruptions } from "./retries.ts";
 import { queueChore } from "./work.ts";
 
 const atOnce = 10;
@@ -107,10 +107,6 @@ async function start(service: Service, floor: Floor, chosen: readonly Waiting[])
 
 function heldBy({ running }: Floor, tenant: string): number {
   return [...running].filter((each) => each.tenant === tenant).length;
-}
-
-function isSuspect({ interruptions }: Waiting): boolean {
-  return interruptions > trustedInterruptions;
 }
 
 function hasSuspect({ running }: Floor): boolean {

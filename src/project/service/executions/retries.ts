@@ -43,6 +43,10 @@ export function afterInterruption(
   return { status: "errored", interruptions, ended_at: now, error: JSON.stringify(error) };
 }
 
+export function isSuspect({ interruptions }: Pick<ExecutionRow, "interruptions">): boolean {
+  return interruptions > trustedInterruptions;
+}
+
 function isPassing(code: ErrorCode): boolean {
   return ["INTERNAL", "EXECUTION_TIMED_OUT", "SERVER_BUSY"].includes(code) || code.startsWith("STORE_");
 }

@@ -1,30 +1,46 @@
 import { ProvisoError } from "../../../core/error.ts";
 import { type ExecutionRow, executionById } from "../../../store/service/executions.ts";
-import { fence, jobNames, type TryPayload } from "../../../store/service/jobs.ts";
+import { type ExecutionPayload, fence, jobNames, type TryPayload } from "../../../store/service/jobs.ts";
 import { claimExecution, settleExecution } from "../../../store/service/queue.ts";
 import type { Writer } from "../../../store/service/tables.ts";
+import { judgingLimits } from "../checker/pool.ts";
+import { Turns } from "../checker/turns.ts";
 import { persistently } from "../persistently.ts";
 import type { HeldJob, Service, Task } from "../service.ts";
+import { completeAtOnce } from "./at-once.ts";
 import { endingOf, record } from "./attempt.ts";
-import { afterInterruption, trustedInterruptions } from "./retries.ts";
+import { afterInterruption, isSuspect } from "./retries.ts";
 
-let lastSuspect: Promise<unknown> = Promise.resolve();
+/** No more start than the checkers take, since the wait for a checker would count against an attempt's time. */
+const attempts = new Turns(judgingLimits);
+
+/** One at a time, so that a death is counted against no other suspect. */
+const suspects = new Turns({ ...judgingLimits, atOnce: 1 });
 
 export const executionTask: Task = {
   name: jobNames.execution,
 
   async run(service, payload, job) {
-    const key = payload as TryPayload;
+    const key = payload as ExecutionPayload;
+    if (!job.isRepeat && (await completeAtOnce(service, key, job.lease))) return;
 
-    const row = await service.tables.write(async (writer) => {
-      await fence(writer, job.lease);
+    const start = (takes: (row: ExecutionRow) => boolean): Promise<ExecutionRow | undefined> =>
+      service.tables.write(async (writer) => {
+        await fence(writer, job.lease);
 
-      const found = await takeUp(writer, key);
-      if (found && !isSuspect(found)) await claimExecution(writer, found);
-      return found;
+        const row = await takeUp(writer, key);
+        if (row && takes(row)) await claimExecution(writer, row);
+        return row;
+      });
+
+    await attempts.during(key.tenant, job.signal, async () => {
+      const row = await start((found) => !isSuspect(found));
+      if (!row || !isSuspect(row)) return attempt(service, row, job);
+
+      await suspects.during(key.tenant, job.signal, async () =>
+        attempt(service, await start(() => true), job),
+      );
     });
-
-    if (row) await (isSuspect(row) ? attemptAlone : attempt)(service, row, job);
   },
 };
 
@@ -38,26 +54,13 @@ async function takeUp(writer: Writer, key: TryPayload): Promise<ExecutionRow | u
   return takeUp(writer, key);
 }
 
-function isSuspect({ interruptions }: ExecutionRow): boolean {
-  return interruptions > trustedInterruptions;
-}
+async function attempt(
+  service: Service,
+  row: ExecutionRow | undefined,
+  { lease, signal }: HeldJob,
+): Promise<void> {
+  if (!row) return;
 
-/** Suspects run one at a time, so that a death is counted against no other. */
-function attemptAlone(service: Service, row: ExecutionRow, job: HeldJob): Promise<void> {
-  const attempted = lastSuspect.then(async () => {
-    const isClaimed = await service.tables.write(async (writer) => {
-      await fence(writer, job.lease);
-      return claimExecution(writer, row);
-    });
-
-    if (isClaimed) await attempt(service, row, job);
-  });
-  lastSuspect = attempted.catch(() => {});
-
-  return attempted;
-}
-
-async function attempt(service: Service, row: ExecutionRow, { lease, signal }: HeldJob): Promise<void> {
   const ending = await endingOf(service, row, signal);
   await persistently(service, signal, () => record(service, row, ending, lease));
 
