@@ -1,6 +1,8 @@
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 
+type Look = (request: Buffer, answer: Buffer) => void;
+
 /** Stands between clients and a loopback server, so that their connections can be cut. */
 export interface Relay {
   /** The server's URL, with the relay's port. */
@@ -11,6 +13,8 @@ export interface Relay {
   setDown(isDown: boolean): void;
   /** Lets the next request that holds `text` through, and resets its connection instead of passing on the answer. */
   loseAnswerTo(text: string): void;
+  /** Calls `look` with each request that holds `text` and the start of its answer, before that is passed on. Gives the way to stop. */
+  beforeAnswerTo(text: string, look: Look): () => void;
   close(): Promise<void>;
 }
 
@@ -18,6 +22,7 @@ export async function startRelay(target: string): Promise<Relay> {
   const url = new URL(target);
   const port = Number(url.port);
   const sockets = new Set<Socket>();
+  const looks = new Map<Look, string>();
   let isDown = false;
   let doomed: string | undefined;
 
@@ -31,6 +36,10 @@ export async function startRelay(target: string): Promise<Relay> {
     client.pipe(upstream).pipe(client);
 
     client.on("data", (bytes) => {
+      for (const [look, text] of looks) {
+        if (bytes.includes(text))
+          upstream.prependOnceListener("data", (answer: Buffer) => looks.has(look) && look(bytes, answer));
+      }
       if (doomed === undefined || !bytes.includes(doomed)) return;
 
       doomed = undefined;
@@ -56,6 +65,10 @@ export async function startRelay(target: string): Promise<Relay> {
     },
     loseAnswerTo(text) {
       doomed = text;
+    },
+    beforeAnswerTo(text, look) {
+      looks.set(look, text);
+      return () => void looks.delete(look);
     },
     async close() {
       cut();

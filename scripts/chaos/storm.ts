@@ -1,0 +1,65 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../../src/core/error.ts";
+import type { Cards } from "./cards.ts";
+import { dealFaults } from "./faults.ts";
+import { attend } from "./runs.ts";
+import type { Stage } from "./stage.ts";
+import { collect, submit } from "./verifications.ts";
+import { sideBySide, until, within } from "./wait.ts";
+
+const callers = 24;
+const reviewers = 16;
+
+export interface Weather {
+  readonly calm: AbortController;
+  readonly over: AbortController;
+}
+
+/** Gives work under faults, heals them, and waits for the work to end. Resolves to what went amiss for callers. */
+export async function storm(stage: Stage, cards: Cards, { calm, over }: Weather): Promise<string[]> {
+  const { scale, faults, verifications, runs } = stage;
+  const mishaps: string[] = [];
+  const noting = (work: Promise<void>): Promise<void> =>
+    work.catch((error) => void mishaps.push(messageOf(error)));
+
+  const work = Promise.all([
+    paced(stage, scale.verifications, callers, (n) => noting(submit(stage, cards, n))),
+    paced(stage, scale.runs, reviewers, (n) => noting(attend(stage, n))),
+  ]);
+  const dealing = dealFaults(stage, Object.keys(faults));
+
+  const isEnough = (): boolean =>
+    verifications.length >= scale.verifications &&
+    runs.length >= scale.runs &&
+    Object.values(faults).every(Boolean);
+  await Promise.race([until(isEnough, within(scale.mostStormSeconds)), dealing]).finally(() => calm.abort());
+  await dealing;
+
+  stage.note("healed");
+  within(scale.calmSeconds).addEventListener("abort", () => over.abort());
+  await work;
+  stage.note("every run is left");
+  await sideBySide(verifications, callers, (verification) => noting(collect(stage, verification)));
+
+  return mishaps;
+}
+
+/** Begins `count` pieces of work in the storm's time if it can, and more at that rate until the calm. */
+function paced(
+  { scale, calm }: Stage,
+  count: number,
+  width: number,
+  work: (n: number) => Promise<void>,
+): Promise<void> {
+  const began = performance.now();
+
+  function* numbers(): Iterable<number> {
+    for (let n = 0; !calm.aborted; n++) yield n;
+  }
+
+  return sideBySide(numbers(), width, async (n) => {
+    const dueInMs = began + (n / count) * scale.stormSeconds * 1000 - performance.now();
+    if (dueInMs > 0) await sleep(dueInMs, undefined, { signal: calm }).catch(() => {});
+    if (!calm.aborted) await work(n);
+  });
+}
