@@ -1,5 +1,13 @@
-import { appendFileSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import {
+  appendFileSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, join, resolve } from "node:path";
 import { systemCodeOf } from "../core/error.ts";
 import type { Lease } from "../store/store.ts";
 
@@ -44,6 +52,30 @@ export function beginRecord(record: ProcessRecord, mark: string): number {
   const descriptor = openSync(path, "w");
   rmSync(path);
   return descriptor;
+}
+
+/**
+ * A writer can be paused between its last look at its lease and the start of its command. So that command
+ * enters its folder through a link, which a successor removes before it looks for survivors: the command is
+ * then either found, or cannot start.
+ */
+export function openDoor(record: ProcessRecord, mark: string, cwd: string): string {
+  const door = doorOf(record, mark);
+  symlinkSync(resolve(cwd), door);
+
+  return door;
+}
+
+export function closeDoor(record: ProcessRecord, mark: string): void {
+  rmSync(doorOf(record, mark), { force: true });
+}
+
+export function isDoor(name: string): boolean {
+  return name.endsWith(".door");
+}
+
+function doorOf({ folder }: ProcessRecord, mark: string): string {
+  return resolve(folder, `${basename(mark)}.door`);
 }
 
 export function recordLeader(record: ProcessRecord, leader: Leader): void {

@@ -1,7 +1,15 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -188,4 +196,26 @@ test.skipIf(!existsSync("/bin/ps"))("without /proc, ps finds a process by its ma
   const found = familyOf({ mark, lock: [] }, false, psTable)();
   child.kill();
   expect(found.map(({ pid }) => pid)).toEqual([child.pid]);
+});
+
+test("under a lease a command runs in its real folder, and leaves nothing among the records", async () => {
+  const record = { folder: join(cwd, "leased"), name: "attempt", lease: { holds: () => true } };
+
+  expect(await run("pwd", { record })).toMatchObject({ code: 0, stdout: `${realpathSync(cwd)}\n` });
+  expect(readdirSync(record.folder)).toEqual([]);
+});
+
+test("no command starts if a successor took over after the writer's last look at its lease", async () => {
+  const successor = [];
+  const record = { folder, name: randomUUID(), lease: { holds } };
+
+  // All that happens while the writer is paused, just after it has found its lease sound.
+  function holds() {
+    successor.push(lockHasSurvivors(folder, "production"), endSurvivors(record));
+    return true;
+  }
+
+  expect((await run("touch too-late", { record })).kind).toBe("no_start");
+  expect(await Promise.all(successor)).toEqual([false, undefined]);
+  expect(existsSync(join(cwd, "too-late"))).toBe(false);
 });

@@ -7,7 +7,15 @@ import type { Environment } from "../core/actor.ts";
 import { messageOf, systemCodeOf } from "../core/error.ts";
 import { failureOf } from "../store/failure.ts";
 import { type Pipe, realPipe } from "./pipes.ts";
-import { beginRecord, type Leader, type ProcessRecord, recordLeader, removeRecord } from "./record.ts";
+import {
+  beginRecord,
+  closeDoor,
+  type Leader,
+  openDoor,
+  type ProcessRecord,
+  recordLeader,
+  removeRecord,
+} from "./record.ts";
 import { processTable } from "./table.ts";
 
 export interface Launch {
@@ -58,14 +66,16 @@ export function start(launch: Launch): Started | Promise<string> {
     const input = stdin === undefined ? "ignore" : "pipe";
     while (pipes.length < 2) pipes.push(realPipe());
     const outputs = pipes.map((pipe) => pipe?.writer ?? "pipe");
+    const door = record.lease ? openDoor(record, mark, cwd) : cwd;
 
     // Asked last, since this process may have been paused at any point since the intent.
     if (record.lease?.holds() === false) throw record.lease.lost.reason;
-    child = spawn(program, args, { cwd, env, detached: true, stdio: [input, ...outputs, marked] });
+    child = spawn(program, args, { cwd: door, env, detached: true, stdio: [input, ...outputs, marked] });
   } catch (error) {
     return Promise.resolve(failed(error));
   } finally {
     closeSync(marked);
+    if (record.lease) closeDoor(record, mark);
     for (const pipe of pipes) if (pipe) closeSync(pipe.writer);
   }
   if (child.pid === undefined) return once(child, "error").then(([error]) => failed(error));
