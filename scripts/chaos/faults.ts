@@ -53,7 +53,7 @@ const lanes = [ofProcesses, ofServices];
 
 export const faultKinds: readonly string[] = lanes.flatMap(Object.keys);
 
-/** Deals each lane's kinds in rounds, until the calm. When it resolves, all is healed. */
+/** Deals each lane's kinds in rounds, until the calm or the scale's limit. When it resolves, all is healed. */
 export async function dealFaults(stage: Stage, kinds: readonly string[]): Promise<void> {
   await Promise.all(
     lanes.map((lane) =>
@@ -66,21 +66,26 @@ export async function dealFaults(stage: Stage, kinds: readonly string[]): Promis
 }
 
 async function dealLane(stage: Stage, deck: readonly [string, Fault][]): Promise<void> {
-  const { dice, scale, calm, faults, cluster } = stage;
+  const { dice, scale, calm, faults } = stage;
+  const isWanted = ([kind]: [string, Fault]): boolean => (faults[kind] ?? 0) < scale.mostOfAKind;
 
-  for (let round = 0; deck.length > 0; round++) {
-    for (const [kind, fault] of dice.shuffle(`round ${round} of ${deck.length}`, deck)) {
+  for (let round = 0; deck.some(isWanted); round++) {
+    for (const [kind, fault] of dice.shuffle(`round ${round} of ${deck[0]?.[0]}`, deck).filter(isWanted)) {
       const turn = `${kind} ${round}`;
-      await until(cluster.isUp, calm);
-      await sleep(2000 * scale.lullSeconds * dice.share(`${turn} lull`), undefined, { signal: calm }).catch(
-        () => {},
-      );
+      await lull(stage, 2 * scale.lullSeconds * dice.share(`${turn} lull`));
       if (calm.aborted) return;
 
       stage.note(kind);
       if ((await fault(stage, turn)) !== false) faults[kind] = (faults[kind] ?? 0) + 1;
     }
   }
+}
+
+/** Lasts until some run has moved on, so that on a slow machine too each fault meets a system at work. */
+async function lull({ cluster, ledger, calm }: Stage, seconds: number): Promise<void> {
+  const [seen, end] = [ledger.size(), Date.now() + seconds * 1000];
+
+  await until(() => Date.now() >= end && cluster.isUp() && ledger.size() > seen, calm);
 }
 
 async function kill(member: Member): Promise<undefined> {

@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync } from "node:fs";
+import { appendFileSync, readFileSync, statSync } from "node:fs";
 
 /** The outside world: one file that effects and the reviewer append to, so that its lines are in order of time. */
 export type Line = Approving | Began | { readonly is: "ended"; readonly run: string; readonly pid: string };
@@ -44,6 +44,10 @@ export class Ledger {
 
   append(line: Approving): void {
     appendFileSync(this.path, `${JSON.stringify(line)}\n`);
+  }
+
+  size(): number {
+    return statSync(this.path).size;
   }
 
   hasEffectOf(run: string): boolean {

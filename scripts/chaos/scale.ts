@@ -11,6 +11,7 @@ export interface Scale {
   readonly leaseSeconds: number;
   /** The mean pause between two faults of one lane. */
   readonly lullSeconds: number;
+  readonly mostOfAKind: number;
 }
 
 export const full: Scale = {
@@ -21,14 +22,16 @@ export const full: Scale = {
   calmSeconds: 120,
   leaseSeconds: 5,
   lullSeconds: 4,
+  mostOfAKind: Number.POSITIVE_INFINITY,
 };
 
 export const short: Scale = {
   verifications: 300,
   runs: 24,
   stormSeconds: 12,
-  mostStormSeconds: 150,
+  mostStormSeconds: 300,
   calmSeconds: 120,
   leaseSeconds: 3,
-  lullSeconds: 0.5,
+  lullSeconds: 0.3,
+  mostOfAKind: 1,
 };

@@ -26,14 +26,15 @@ export async function storm(stage: Stage, cards: Cards, { calm, over }: Weather)
     paced(stage, scale.verifications, callers, (n) => noting(submit(stage, cards, n))),
     paced(stage, scale.runs, reviewers, (n) => noting(attend(stage, n))),
   ]);
-  const dealing = dealFaults(stage, Object.keys(faults));
 
   const isEnough = (): boolean =>
     verifications.length >= scale.verifications &&
     runs.length >= scale.runs &&
     Object.values(faults).every(Boolean);
-  await Promise.race([until(isEnough, within(scale.mostStormSeconds)), dealing]).finally(() => calm.abort());
-  await dealing;
+  await Promise.all([
+    dealFaults(stage, Object.keys(faults)),
+    until(isEnough, within(scale.mostStormSeconds)).then(() => calm.abort()),
+  ]);
 
   stage.note("healed");
   within(scale.calmSeconds).addEventListener("abort", () => over.abort());
