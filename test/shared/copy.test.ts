@@ -12,7 +12,7 @@ const postgres = usePostgres();
 const ship = {
   name: "ship",
   steps: [
-    { id: "build", run: "echo 'größe 😀'; seq 100000" },
+    { id: "build", run: "echo 'größe 😀'; seq -f %0100g 3000" },
     { id: "review", gate: { binds: ["notes.md"], grants: ["ship"] } },
     { id: "ship", requires: "ship", run: "echo shipped >> log" },
   ],
@@ -76,7 +76,7 @@ describe.skipIf(noPostgres).concurrent("store copy", () => {
     expect(await codeOf(project.run("run", "hang.yaml", "--json", there))).toBe("RUN_UNCERTAIN");
     expect((await project.run("resolve", "deploy", "fail", there)).code).toBe(0);
     expect((await project.run("log", "deploy", there)).stdout).toContain("half");
-    expect((await project.run("log", "build", there)).stdout).toMatch(/100000\s*$/);
+    expect((await project.run("log", "build", there)).stdout).toMatch(/03000\s*$/);
     expect((await project.run("resume", "--run", run, there)).code).toBe(0);
 
     const refused = [

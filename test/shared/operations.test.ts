@@ -15,7 +15,7 @@ test.skipIf(noPostgres)(
   "the documented dump restores whole, and the documented cancel keeps a later effect from being repeated",
   async ({ scratch, expect }) => {
     const steps = [
-      { id: "build", run: "seq 100000" },
+      { id: "build", run: "seq -f %0100g 3000" },
       { id: "review", gate: { binds: ["notes.md"], grants: ["ship"] } },
       { id: "ship", requires: "ship", run: "echo shipped >> log" },
     ];
