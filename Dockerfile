@@ -15,7 +15,9 @@ COPY --from=build /opt/proviso/package.json /opt/proviso/LICENSE ./
 COPY --from=build /opt/proviso/node_modules node_modules
 COPY --from=build /opt/proviso/schema schema
 COPY --from=build /opt/proviso/dist dist
-RUN ln -s /opt/proviso/dist/cli.cjs /usr/local/bin/proviso && install -d -o node -g node /project
+RUN chmod +x dist/cli.cjs \
+  && ln -s /opt/proviso/dist/cli.cjs /usr/local/bin/proviso \
+  && install -d -o node -g node /project
 
 USER node
 WORKDIR /project
