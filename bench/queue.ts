@@ -29,7 +29,7 @@ const emptyJobs = `SELECT enqueue(json_agg(json_build_object('task', 'empty', 'p
 const verifications = `
   WITH copies AS (
     INSERT INTO executions (tenant, id, status, verifier_uid, card_uid, created_at, due_at, work)
-    SELECT tenant, left(id, 24) || lpad(nextval('copies')::TEXT, 12, '0'), 'pending', verifier_uid, card_uid,
+    SELECT tenant, left(id, 24) || lpad(nextval('serials')::TEXT, 12, '0'), 'pending', verifier_uid, card_uid,
       created_at, created_at, work
     FROM executions, generate_series(1, $1) WHERE id = $2::JSONB ->> 'id' RETURNING id)
   SELECT enqueue(json_agg(json_build_object(
@@ -102,7 +102,7 @@ async function measure(
   { count, rounds }: Load,
 ): Promise<{ ms: number; baselineMs: number }> {
   const [ours, theirs]: [number[], number[]] = [[], []];
-  await client.query("CREATE SEQUENCE copies");
+  await client.query("CREATE SEQUENCE serials");
 
   for (let round = 0; round <= rounds; round++) {
     ours.push(await drain(client, verifications, [count, model]));

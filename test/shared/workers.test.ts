@@ -114,11 +114,12 @@ describe.skipIf(noPostgres)("two servers and a worker with no project", () => {
     const id = await enqueue();
     await until(() => one.process.output().includes("no worker is running"));
 
-    relay.loseAnswerTo("skip locked");
+    // The name of the statement that fetches ten jobs.
+    relay.loseAnswerTo("get_job10/");
     worker = await startWorker();
 
     expect((await api.reaches(id, "completed")).result.outcome.verdict).toBe("passed");
-    expect(worker.output()).toContain("jobs that nobody worked on are free again");
+    await until(() => worker.output().includes("jobs that nobody worked on are free again"));
   });
 
   test("a failed verdict is dispatched to an origin that only the servers were told of, and tried again", async () => {
