@@ -55,6 +55,20 @@ const inlined = {
   "zod-to-json-schema": "LICENSE",
 };
 
+/** Packages that offer CommonJS too. A chunk that imports any other stays an ES module. */
+const requirable = [
+  "@hono/node-server",
+  "@hono/node-server/utils/response",
+  "ajv",
+  "croner",
+  "diff",
+  "eventsource-parser",
+  "hono",
+  "pino",
+  "saxes",
+  "yauzl",
+];
+
 const groups = Object.entries(chunks).map(([name, modules]) => ({
   name,
   test: new RegExp(`/(src|node_modules)/(${modules.join("|")})\\.[jt]s$`),
@@ -73,21 +87,7 @@ export default defineConfig({
   target: "node20",
   fixedExtension: false,
   dts: true,
-  plugins: [
-    startInCommonJs("cli", [
-      "base",
-      "authorize",
-      "guard",
-      "layout",
-      "status",
-      "shapes",
-      "cards",
-      "verify",
-      "csv",
-      "patterns",
-      "rolldown-runtime",
-    ]),
-  ],
+  plugins: [startInCommonJs("cli", requirable)],
   // The same parser as ES modules, from which the parts that are never used can be dropped.
   alias: { yaml: join(import.meta.dirname, "node_modules/yaml/browser/index.js") },
   deps: {

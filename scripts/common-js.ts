@@ -1,3 +1,4 @@
+import { isBuiltin } from "node:module";
 import { Rolldown } from "tsdown";
 
 type Chunk = Rolldown.OutputChunk;
@@ -6,11 +7,12 @@ type Chunk = Rolldown.OutputChunk;
 const minify = { compress: false, mangle: { toplevel: true, keepNames: true } };
 
 /**
- * Starting Node's loader of ES modules costs a quarter as much as starting Node. So an entry is also
- * written as CommonJS, and the named chunks become CommonJS. A stub under each chunk's old name hands
- * its exports to the ES modules, so that all of them share one copy of each class.
+ * Starting Node's loader of ES modules costs a quarter as much as starting Node, and it is slower for each
+ * file. So an entry is also written as CommonJS, and each chunk becomes CommonJS unless it needs a package
+ * that is not `requirable`. A stub under each chunk's old name hands its exports to the ES modules, so that
+ * all of them share one copy of each class.
  */
-export function startInCommonJs(entryName: string, chunkNames: readonly string[]): Rolldown.Plugin {
+export function startInCommonJs(entryName: string, requirable: readonly string[]): Rolldown.Plugin {
   return {
     name: "start-in-common-js",
 
@@ -20,28 +22,47 @@ export function startInCommonJs(entryName: string, chunkNames: readonly string[]
       // The declarations are a bundle of their own.
       if (!entry) return;
 
-      const moved = chunks.filter((chunk) => chunkNames.includes(chunk.name) && !chunk.isDynamicEntry);
-      const isMoved = (file: string): boolean => moved.some(({ fileName }) => fileName === file);
-      const forwarders = chunks.filter(
-        ({ moduleIds, imports }) => !moduleIds.length && imports.every(isMoved),
-      );
+      const canRequire = (file: string): boolean => {
+        const chunk = bundle[file];
+        return chunk?.type === "chunk" ? !chunk.isEntry : isBuiltin(file) || requirable.includes(file);
+      };
+      const obstacle = (chunk: Chunk) => [...importsOf(chunk, bundle)].find((file) => !canRequire(file));
 
-      const stray = [entry, ...moved]
-        .flatMap(({ imports }) => imports)
-        .find((file) => bundle[file] && !isMoved(file));
-      if (stray) this.error(`CommonJS cannot require ${stray}. Import it lazily, or list its chunk too.`);
+      const stray = obstacle(entry);
+      if (stray) this.error(`CommonJS cannot require ${stray}. Import it lazily.`);
 
-      for (const { fileName, code } of await asCommonJs([entry, ...moved], forwarders)) {
+      const moved = chunks.filter((chunk) => !chunk.isEntry && !obstacle(chunk));
+
+      for (const { fileName, code } of await asCommonJs([entry, ...moved])) {
         this.emitFile({ type: "asset", fileName, source: code });
       }
-      for (const chunk of moved) chunk.code = stubOf(chunk);
+
+      // By their text, since `dynamicImports` leaves out the chunks that only forward.
+      const modules = chunks.filter((chunk) => !moved.includes(chunk));
+
+      for (const chunk of moved) {
+        if (modules.some(({ code }) => code.includes(chunk.fileName))) chunk.code = stubOf(chunk);
+        else delete bundle[chunk.fileName];
+      }
     },
   };
 }
 
-/** An `import()` of one of the `forwarders` becomes a `require`. Any other still loads an ES module. */
-async function asCommonJs(wanted: readonly Chunk[], forwarders: readonly Chunk[]): Promise<Chunk[]> {
-  const sources = new Map([...wanted, ...forwarders].map(({ fileName, code }) => [`./${fileName}`, code]));
+/** The files and packages that loading a chunk loads, however indirectly. */
+function importsOf(chunk: Chunk, bundle: Rolldown.OutputBundle): Set<string> {
+  const found = new Set(chunk.imports);
+
+  for (const name of found) {
+    const file = bundle[name];
+    if (file?.type === "chunk") for (const next of file.imports) found.add(next);
+  }
+
+  return found;
+}
+
+/** An `import()` of one of the `wanted` becomes a `require`. Any other still loads an ES module. */
+async function asCommonJs(wanted: readonly Chunk[]): Promise<Chunk[]> {
+  const sources = new Map(wanted.map(({ fileName, code }) => [`./${fileName}`, code]));
 
   const { output } = await Rolldown.build({
     input: Object.fromEntries(wanted.map((chunk) => [stemOf(chunk), `./${chunk.fileName}`])),
