@@ -12,12 +12,13 @@ const root = join(import.meta.dirname, "../..");
 const schemes = ["dark", "light"] as const;
 const sizes = { phone: { width: 390, height: 844 }, desktop: { width: 1280, height: 800 } };
 
+// The same engine, but the whole browser spends a second of processor time on each window.
+const programs = ["chromium-headless-shell", "chromium"];
+const folders = (process.env.PATH ?? "").split(delimiter);
+
 const executablePath =
   process.env.PROVISO_TEST_CHROMIUM ??
-  (process.env.PATH ?? "")
-    .split(delimiter)
-    .map((folder) => join(folder, "chromium"))
-    .find(existsSync);
+  programs.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
 
 const absent = "There is no chromium on PATH, and PROVISO_TEST_CHROMIUM is not set.";
 if (!executablePath && process.env.CI) throw new Error(absent);
@@ -77,7 +78,10 @@ export function useBrowser(project: Scratch | Files = {}, options: ServeOptions 
   if (!executablePath) return web;
 
   beforeAll(async () => {
-    [browser] = await Promise.all([chromium.launch({ executablePath }), buildPage()]);
+    [browser] = await Promise.all([
+      chromium.launch({ executablePath, args: ["--disable-gpu"] }),
+      buildPage(),
+    ]);
     web.server = await Server.start(project, options);
     web.token = await web.server.makeToken({ name: "reviewer", actor: "human" });
   }, 120_000);
