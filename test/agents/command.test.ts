@@ -18,11 +18,11 @@ describe.concurrent("a command as an agent", () => {
 
   test("reads the prompt, and its reply is output, saved, shown and kept", async ({ scratch, expect }) => {
     const project = scratch(workflow(sh(`tr a-z A-Z; ${report({ cost: "0.12" })}`), { save: "a/b/c.txt" }));
-    const { code, seen, charge, log } = await ask(project);
+    const { code, seen, charge } = await ask(project);
 
     expect([code, seen.output, project.read("a/b/c.txt")]).toEqual([0, "--HELP ME", "--HELP ME"]);
     expect(charge.cost).toBe("0.12");
-    expect(log).toContain("--HELP ME");
+    expect((await project.run("log")).stdout).toContain("--HELP ME");
     expect(seen.attached.transcript).toMatch(/^sha256:/);
     expect(stored(project)).toContain('"text":"--help me"}\n{"type":"text","text":"--HELP ME"}\n');
   });

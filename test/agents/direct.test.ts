@@ -21,11 +21,11 @@ describe.concurrent.for(["openai-compatible", "anthropic"])("an %s agent", (use)
       { text: "It is hunter2-swordfish.", usage: { input: 100, output: 20, cached: 40 } },
     ]);
     const project = scratch(workflow(at(server), {}, {}, { secrets: ["TOKEN"] }));
-    const { seen, log } = await ask(project, { TOKEN: "hunter2-swordfish" });
+    const { seen } = await ask(project, { TOKEN: "hunter2-swordfish" });
 
     expect(seen).toMatchObject({ output: "It is ***.", usage: { basis: "exact", cost: "0.002064" } });
     expect(server.requests[0].body).toMatchObject({ stream: true, max_tokens: 4997 });
-    expect(log).toContain("It is ***.");
+    expect((await project.run("log")).stdout).toContain("It is ***.");
     expect(stored(project) + project.read("reply.txt")).not.toMatch(/hunter|swordfish/);
   });
 

@@ -55,14 +55,14 @@ describe.runIf(inside).concurrent("Claude Code", () => {
   test("edits, replies and tells its cost", async ({ scratch, models, expect }) => {
     const project = scratch();
     const server = await models([write(project), "Done."]);
-    const { seen, log } = await ask(project.write(workflow(claude(server))), env);
+    const { seen } = await ask(project.write(workflow(claude(server))), env);
 
     expect(seen).toMatchObject({
       output: "Done.",
       usage: { basis: "estimated", cost: "0.0012", currency: "USD", input_tokens: 200, output_tokens: 40 },
     });
     expect(project.read("made.txt")).toBe("made");
-    expect(log).toContain("> Write");
+    expect((await project.run("log")).stdout).toContain("> Write");
     expect(JSON.stringify(server.requests[0].body.messages)).toContain("--help me");
     expect(server.requests[0].headers["x-api-key"]).toBe("test-key");
   });

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { journalOf } from "../support/journal.ts";
 import { withModels } from "../support/model-server.ts";
 import { test as base, type Scratch } from "../support/project.ts";
 
@@ -30,11 +31,11 @@ export async function ask(project: Scratch, env = {}) {
   const { code, json, stderr } = await project.run("run", "--json", { env });
   if (json?.status === undefined) throw new Error(`No run: ${JSON.stringify(json)} ${stderr}`);
 
-  const events = await project.events();
+  const events = await journalOf(project);
   const seen = events.findLast(({ type }) => type === "observation");
   const charge = events.findLast(({ type }) => type === "settlement")?.charge;
 
-  return { code, view: json, seen, charge, log: (await project.run("log")).stdout };
+  return { code, view: json, seen, charge };
 }
 
 /** The text of every file under `.proviso`, for what must be stored nowhere. */

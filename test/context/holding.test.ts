@@ -1,4 +1,5 @@
 import { describe } from "vitest";
+import { journalOf } from "../support/journal.ts";
 import { test, until } from "../support/project.ts";
 import {
   approved,
@@ -17,7 +18,7 @@ const fromFiles = { ...documents, ...reviewed({ policies: { files: "docs/**/*.md
 const wikis = { north: wiki("north"), south: wiki("south") };
 const fromWikis = { ...pages, ...reviewed(wikis) };
 
-const held = async (project) => (await project.events()).findLast(({ frames }) => frames);
+const held = async (project) => (await journalOf(project)).findLast(({ frames }) => frames);
 
 describe.concurrent("an approval that rests on context", () => {
   test("goes stale for a cited paragraph and for no other, and holds when that is back", async ({

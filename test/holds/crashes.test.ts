@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect } from "vitest";
+import { journalOf } from "../support/journal.ts";
 import { type Scratch, test, until } from "../support/project.ts";
 import { isAlive } from "./processes.ts";
 import { approved, exits, gateOf, release } from "./release.ts";
@@ -90,7 +91,7 @@ async function survive(project: Scratch, seed: number, probes: boolean): Promise
     await crash(project, aim, skip, (lastMs * percent) / 100);
     lastMs = Date.now() - started;
 
-    const events = await project.events();
+    const events = await journalOf(project);
     const { point, open } = landing(project, events, known);
     landings.push(point);
     known = events.at(-1).count;
@@ -145,7 +146,7 @@ test("a decision that was acknowledged outlives a kill of the command that took 
     if ((await done).json?.recorded) acknowledged.push(comment);
   }
 
-  const comments = (await project.events()).map((event) => event.comment);
+  const comments = (await journalOf(project)).map((event) => event.comment);
   expect(acknowledged.length).toBeGreaterThanOrEqual(8);
   expect(comments.filter((comment) => acknowledged.includes(comment))).toEqual(acknowledged);
   expect(gateOf(await exits(project, 0, "status"), "review").state).toBe("satisfied");

@@ -1,11 +1,12 @@
 import { describe } from "vitest";
+import { journalOf } from "../support/journal.ts";
 import { type Scratch, test, until } from "../support/project.ts";
 import { approved, exits, gateOf, publish, release, review, tests } from "./release.ts";
 
 const times = <T>(count: number, start: () => T): T[] => Array.from({ length: count }, start);
 
 async function reviews(project: Scratch): Promise<string[]> {
-  const events = await project.events();
+  const events = await journalOf(project);
 
   return events
     .filter((event) => event.type === "decision" && event.gate === "review")
@@ -62,9 +63,9 @@ describe("commands that race", () => {
     expect(answers.filter((answer) => answer.recorded)).toHaveLength(1);
     expect(await reviews(project)).toEqual(["approved"]);
 
-    const before = await project.events();
+    const before = await journalOf(project);
     expect((await exits(project, 0, "approve", "review")).recorded).toBe(false);
-    expect(await project.events()).toEqual(before);
+    expect(await journalOf(project)).toEqual(before);
   });
 
   test("ten runs at once on a new store never find it locked", async ({ scratch, expect }) => {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { canonical, digestOf } from "../../src/core/digest.ts";
 import { seal } from "../../src/proofs/envelope.ts";
 import { subjectListOf } from "../../src/proofs/statement.ts";
+import { journalOf } from "../support/journal.ts";
 import type { Files, Result, Scratch } from "../support/project.ts";
 
 type Event = Result["json"];
@@ -104,7 +105,7 @@ export class Site {
   }
 
   async events(): Promise<Event[]> {
-    return (await this.project.events()).slice(0, -1);
+    return (await journalOf(this.project)).slice(0, -1);
   }
 
   /** Makes a proof of any events, with none of the scruples of `prove`. */

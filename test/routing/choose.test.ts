@@ -1,3 +1,4 @@
+import { journalOf } from "../support/journal.ts";
 import { library, test } from "../support/project.ts";
 
 const says = (name, more = {}) => ({
@@ -9,7 +10,7 @@ const workflow = (agents, agent = {}, step = {}) => ({
   "proviso.yaml": { name: "w", agents, steps: [{ id: "work", agent: { prompt: "go", ...agent }, ...step }] },
 });
 const choicesOf = async (project) =>
-  (await project.events()).filter(({ type }) => type === "intent").map(({ choice }) => choice);
+  (await journalOf(project)).filter(({ type }) => type === "intent").map(({ choice }) => choice);
 const checksOf = ({ excluded }) => excluded.map(({ agent, reason }) => `${agent} ${reason.split(":")[0]}`);
 
 // It looks like a program, and only starting it shows that it is none.

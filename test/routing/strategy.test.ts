@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { journalOf } from "../support/journal.ts";
 import { test } from "../support/project.ts";
 
 const page = readFileSync(new URL("../../docs/routing.md", import.meta.url), "utf8");
@@ -22,7 +23,7 @@ async function tryBoth(project) {
   return (await project.run("strategy", "--json")).json.tasks[0];
 }
 
-const lastChoice = async (project) => (await project.events()).find(({ choice }) => choice).choice;
+const lastChoice = async (project) => (await journalOf(project)).find(({ choice }) => choice).choice;
 
 test.concurrent("the manual's example adopts a default, which holds until it is revoked", async ({
   scratch,

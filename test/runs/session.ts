@@ -1,5 +1,5 @@
 import { pathToFileURL } from "node:url";
-import { afterAll, beforeAll, vi } from "vitest";
+import { vi } from "vitest";
 import type * as Proviso from "../../src/index.ts";
 import { test as base, type Files, library, type Scratch } from "../support/project.ts";
 
@@ -19,14 +19,12 @@ interface Extras {
   handlers?: Record<string, Proviso.Handler>;
 }
 
-beforeAll(() => void vi.stubEnv("PROVISO_ACTOR", "human:tester"));
-afterAll(() => void vi.unstubAllEnvs());
-
 export const test = base.extend<{
   session: (steps: object[], files?: Files, extras?: Extras) => Promise<Session>;
 }>({
   session: async ({ scratch }, use) => {
     const opened: Proviso.Project[] = [];
+    vi.stubEnv("PROVISO_ACTOR", "human:tester");
 
     await use(async (steps, given = {}, { top, handlers } = {}) => {
       const files = scratch({ a: "1", b: "1", ...given, "proviso.yaml": { name: "w", ...top, steps } });

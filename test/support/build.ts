@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { copyFile, mkdir, mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { build } from "tsdown";
@@ -26,6 +27,8 @@ export default async function setup(project: TestProject): Promise<() => Promise
   try {
     await copyFile(join(root, "package.json"), join(folder, "package.json"));
     await build({ cwd: root, outDir: dist, dts: false, logLevel: "error" });
+    await copyFile(join(import.meta.dirname, "code-cache.cjs"), join(dist, "code-cache.cjs"));
+    execFileSync(process.execPath, [join(dist, "code-cache.cjs")], { env: {} });
   } catch (error) {
     await remove();
     throw error;

@@ -7,6 +7,8 @@ import { test as base, inject } from "vitest";
 import { stringify } from "yaml";
 
 export const cli = join(inject("dist"), "cli.cjs");
+/** Node and its arguments, to start the command without compiling it again. */
+export const command = [process.execPath, "-r", join(inject("dist"), "code-cache.cjs"), cli];
 export const library = join(inject("dist"), "index.js");
 
 /** Contents by relative path. An object is written as YAML, and text that starts with `#!` is executable. */
@@ -50,7 +52,7 @@ export class Scratch {
     for (const folder of [this.dir, bin, home]) fs.mkdirSync(folder);
 
     // Steps can call `proviso` by name, as they can where it is installed.
-    const launcher = `#!/bin/sh\nexec "${process.execPath}" "${cli}" "$@"\n`;
+    const launcher = `#!/bin/sh\nexec "${command.join('" "')}" "$@"\n`;
     fs.writeFileSync(join(bin, "proviso"), launcher, { mode: 0o755 });
 
     this.env = {
@@ -111,7 +113,7 @@ export class Scratch {
     const words = args.filter((arg) => typeof arg === "string");
     const options = args.find((arg) => typeof arg !== "string");
 
-    return this.spawn([process.execPath, cli, ...words], options);
+    return this.spawn([...command, ...words], options);
   }
 
   /** Runs any other program, such as git, in the same folder and environment. */
@@ -162,9 +164,13 @@ export class Scratch {
     await Promise.race([ended, sleep(5000, undefined, { ref: false })]);
     for (const { child } of this.#started) child.kill("SIGKILL");
 
-    // Read-only folders cannot be emptied.
-    await this.exec(["chmod", "-R", "u+rwX", this.root], { cwd: ".." });
-    await fs.promises.rm(this.root, { recursive: true, force: true, maxRetries: 3 });
+    try {
+      fs.rmSync(this.root, { recursive: true });
+    } catch {
+      // Read-only folders cannot be emptied.
+      await this.exec(["chmod", "-R", "u+rwX", this.root], { cwd: ".." });
+      await fs.promises.rm(this.root, { recursive: true, force: true, maxRetries: 3 });
+    }
   }
 }
 
