@@ -1,11 +1,7 @@
-import { GlobalWorkerOptions, getDocument, type PDFDocumentProxy } from "pdfjs-dist";
-import worker from "pdfjs-dist/build/pdf.worker.min.mjs?url";
+import type { PDFDocumentProxy } from "pdfjs-dist";
 import { type ReactElement, useEffect, useRef, useState } from "react";
 import { Notice } from "../../ui/layout.tsx";
-
-GlobalWorkerOptions.workerSrc = worker;
-
-const longestSide = 1800;
+import { drawPage, openPdf } from "../../ui/pdf.ts";
 
 export default function Pdf({ bytes }: { readonly bytes: ArrayBuffer }): ReactElement {
   const [pdf, setPdf] = useState<PDFDocumentProxy>();
@@ -13,8 +9,7 @@ export default function Pdf({ bytes }: { readonly bytes: ArrayBuffer }): ReactEl
   const [broken, setBroken] = useState(false);
 
   useEffect(() => {
-    // The worker takes over the buffer that it is given.
-    const loading = getDocument({ data: bytes.slice(0), isEvalSupported: false, verbosity: 0 });
+    const loading = openPdf(bytes);
     loading.promise.then(setPdf, () => setBroken(true));
 
     return () => void loading.destroy();
@@ -53,7 +48,7 @@ function Sheet({ pdf, number }: { readonly pdf: PDFDocumentProxy; readonly numbe
   const [state, setState] = useState<"drawing" | "drawn" | "failed">("drawing");
 
   useEffect(() => {
-    draw(pdf, number, canvas.current as HTMLCanvasElement).then(
+    drawPage(pdf, number, canvas.current as HTMLCanvasElement).then(
       () => setState("drawn"),
       () => setState("failed"),
     );
@@ -62,14 +57,4 @@ function Sheet({ pdf, number }: { readonly pdf: PDFDocumentProxy; readonly numbe
   if (state === "failed") return <Notice tone="warn">This page cannot be drawn.</Notice>;
 
   return <canvas ref={canvas} role="img" aria-label={`Page ${number}`} aria-busy={state === "drawing"} />;
-}
-
-async function draw(pdf: PDFDocumentProxy, number: number, canvas: HTMLCanvasElement): Promise<void> {
-  const page = await pdf.getPage(number);
-  const { width, height } = page.getViewport({ scale: 1 });
-  const viewport = page.getViewport({ scale: longestSide / Math.max(width, height) });
-
-  canvas.width = viewport.width;
-  canvas.height = viewport.height;
-  await page.render({ canvasContext: canvas.getContext("2d") as CanvasRenderingContext2D, viewport }).promise;
 }

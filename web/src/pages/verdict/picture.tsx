@@ -35,7 +35,7 @@ export function Image({
 export function PdfPage({ url, page, region }: Source & { readonly page: number }): ReactElement {
   const query = useQuery({
     queryKey: ["page", url, page],
-    queryFn: async () => (await import("./pdf-page.ts")).drawPage(await bytesAt(url), page),
+    queryFn: async () => (await import("../../ui/pdf.ts")).pictureOfPage(await bytesAt(url), page),
     ...once,
   });
 

@@ -1,0 +1,52 @@
+import {
+  GlobalWorkerOptions,
+  getDocument,
+  type PDFDocumentLoadingTask,
+  type PDFDocumentProxy,
+} from "pdfjs-dist";
+import worker from "pdfjs-dist/build/pdf.worker.min.mjs?url";
+
+GlobalWorkerOptions.workerSrc = worker;
+
+const longestSide = 1800;
+
+export interface DrawnPage {
+  readonly blob: Blob;
+  /** In points. */
+  readonly size: { readonly width: number; readonly height: number };
+}
+
+/** Destroy it after use. */
+export function openPdf(bytes: ArrayBuffer): PDFDocumentLoadingTask {
+  // The worker takes over the buffer that it is given.
+  return getDocument({ data: bytes.slice(0), isEvalSupported: false, verbosity: 0 });
+}
+
+export async function drawPage(
+  pdf: PDFDocumentProxy,
+  number: number,
+  canvas: HTMLCanvasElement | OffscreenCanvas,
+): Promise<DrawnPage["size"]> {
+  const page = await pdf.getPage(number);
+  const { width, height } = page.getViewport({ scale: 1 });
+  const viewport = page.getViewport({ scale: longestSide / Math.max(width, height) });
+
+  canvas.width = viewport.width;
+  canvas.height = viewport.height;
+  await page.render({ canvasContext: canvas.getContext("2d") as CanvasRenderingContext2D, viewport }).promise;
+
+  return { width, height };
+}
+
+export async function pictureOfPage(bytes: ArrayBuffer, number: number): Promise<DrawnPage> {
+  const loading = openPdf(bytes);
+  const canvas = new OffscreenCanvas(0, 0);
+
+  try {
+    const size = await drawPage(await loading.promise, number, canvas);
+
+    return { blob: await canvas.convertToBlob(), size };
+  } finally {
+    void loading.destroy();
+  }
+}
