@@ -1,5 +1,12 @@
-import { expect, test } from "vitest";
+import { mkdtempSync, rmSync, truncateSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { text as textOf } from "node:stream/consumers";
+import { expect, onTestFinished, test } from "vitest";
+import { readPieces } from "../store/files.ts";
+import type { Content } from "../store/store.ts";
 import { pageOf } from "./log-page.ts";
+import { partOf } from "./log-part.ts";
 
 async function* piecesOf(text: string) {
   const bytes = Buffer.from(text);
@@ -33,4 +40,38 @@ test.each([
 
 test("a place past the end gives an empty page there", async () => {
   expect(await pageOf(piecesOf("abc\n"), { from: 99 })).toEqual({ start: 4, end: 4, size: 4, text: "" });
+});
+
+function fileOf(text: string) {
+  const folder = mkdtempSync(join(tmpdir(), "proviso-log-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const path = join(folder, "log");
+  writeFileSync(path, text);
+
+  return { path, content: () => readPieces(path) as Content };
+}
+
+test("a log in a file gives the same pages and parts as one that is read through", async () => {
+  const log = `${"é".repeat(700)}\n`.repeat(300);
+  const { content } = fileOf(log);
+
+  expect(await pageOf(content(), {})).toEqual(await pageOf(piecesOf(log), {}));
+  for (const at of [0, 1401, 300_000, 420_300, 999_999]) {
+    for (const place of [{ from: at }, { before: at }])
+      expect(await pageOf(content(), place)).toEqual(await pageOf(piecesOf(log), place));
+
+    for (const part of [{ offset: at }, { length: at, tail: 9 }, { offset: at, length: 5, tail: 9 }])
+      expect(await textOf(await partOf(content(), part))).toBe(
+        await textOf(await partOf(piecesOf(log), part)),
+      );
+  }
+});
+
+test("a page of a log in a file is found without reading the rest", async () => {
+  // A sparse terabyte, which no test could read through.
+  const { path, content } = fileOf("first\n");
+  truncateSync(path, 2 ** 40);
+
+  expect(await pageOf(content(), { from: 0 })).toEqual({ start: 0, end: 6, size: 2 ** 40, text: "first\n" });
+  expect((await pageOf(content(), {})).end).toBe(2 ** 40);
 });

@@ -1,4 +1,7 @@
-import { logPart } from "./log-part.ts";
+import { buffer } from "node:stream/consumers";
+import type { Content } from "../store/store.ts";
+import { attemptOutput } from "./log.ts";
+import { partOf } from "./log-part.ts";
 import type { Workspace } from "./workspace.ts";
 
 const mostBytes = 32 * 1024;
@@ -21,23 +24,13 @@ export interface LogPlace {
 }
 
 export async function logPage(ws: Workspace, run: string, id: string, place: LogPlace): Promise<LogPage> {
-  return pageOf(await logPart(ws, run, id, {}), place);
+  return pageOf(await attemptOutput(ws, run, id), place);
 }
 
-export async function pageOf(
-  pieces: AsyncIterable<Uint8Array>,
-  { from, before }: LogPlace,
-): Promise<LogPage> {
+export async function pageOf(content: Content, { from, before }: LogPlace): Promise<LogPage> {
   const until = from === undefined ? (before ?? Number.POSITIVE_INFINITY) : from + mostBytes + 1;
-  let kept: Buffer = Buffer.alloc(0);
-  let size = 0;
-
   // One byte more than a page is kept, which shows whether its far edge falls inside a line.
-  for await (const piece of pieces) {
-    const wanted = piece.subarray(0, Math.max(until - size, 0)).subarray(-mostBytes - 1);
-    if (wanted.length > 0) kept = Buffer.concat([kept, wanted]).subarray(-mostBytes - 1);
-    size += piece.length;
-  }
+  const { kept, size } = await bytesBefore(content, until, mostBytes + 1);
 
   const reached = Math.min(until, size);
   if (from === undefined) {
@@ -49,6 +42,30 @@ export async function pageOf(
   const bytes = firstLines(kept.subarray(kept.length - (reached - start)));
 
   return { start, end: start + bytes.length, size, text: bytes.toString() };
+}
+
+/** At most `tail` bytes that end at `until`, or at the end if that comes first, and the size of it all. */
+async function bytesBefore(
+  content: Content,
+  until: number,
+  tail: number,
+): Promise<{ kept: Buffer; size: number }> {
+  if (content.seek) {
+    const size = await content.seek.size();
+
+    return { kept: await buffer(await partOf(content, { length: Math.min(until, size), tail })), size };
+  }
+
+  let kept: Buffer = Buffer.alloc(0);
+  let size = 0;
+
+  for await (const piece of content) {
+    const wanted = piece.subarray(0, Math.max(until - size, 0)).subarray(-tail);
+    if (wanted.length > 0) kept = Buffer.concat([kept, wanted]).subarray(-tail);
+    size += piece.length;
+  }
+
+  return { kept, size };
 }
 
 function firstLines(bytes: Buffer): Buffer {

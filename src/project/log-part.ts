@@ -1,5 +1,5 @@
-import { ProvisoError } from "../core/error.ts";
-import { log } from "./log.ts";
+import type { Content } from "../store/store.ts";
+import { attemptOutput } from "./log.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** In bytes. `tail` is taken from what the other two leave. */
@@ -13,14 +13,23 @@ type Pieces = AsyncIterable<Uint8Array>;
 
 /** What one attempt printed, or a part of it. */
 export async function logPart(ws: Workspace, run: string, id: string, part: Part): Promise<Pieces> {
-  const attempt = (await log(ws, { run })).attempts.find((entry) => `${entry.id}` === id);
-  if (!attempt)
-    throw new ProvisoError("ATTEMPT_NOT_FOUND", `Run ${run} has no such attempt. Its log lists their ids.`);
+  return partOf(await attemptOutput(ws, run, id), part);
+}
 
-  const { offset = 0, length = Number.POSITIVE_INFINITY, tail } = part;
-  const range = between(attempt.output(), offset, offset + length);
+export async function partOf(
+  content: Content,
+  { offset = 0, length = Infinity, tail }: Part,
+): Promise<Pieces> {
+  if (!content.seek) {
+    const range = between(content, offset, offset + length);
 
-  return tail === undefined ? range : last(range, tail);
+    return tail === undefined ? range : last(range, tail);
+  }
+
+  const end = Math.min(offset + length, await content.seek.size());
+  const start = Math.min(Math.max(offset, end - (tail ?? end)), end);
+
+  return between(content.seek.from(start), 0, end - start);
 }
 
 async function* between(pieces: Pieces, start: number, end: number): Pieces {

@@ -1,7 +1,8 @@
+import { ProvisoError } from "../core/error.ts";
 import { nameOfAttempt } from "../engine/bench.ts";
 import { reasonOf } from "../journal/outcome.ts";
 import type { Attempt } from "../journal/state.ts";
-import type { Blobs } from "../store/store.ts";
+import type { Blobs, Content } from "../store/store.ts";
 import { familyOf, stepOf } from "../workflow/structure.ts";
 import { otherHolderOf } from "./holder.ts";
 import { type RunChoice, selectRun, selectStep } from "./select.ts";
@@ -31,24 +32,36 @@ export async function log(
       started_at: attempt.intent.at,
       outcome: attempt.outcome ?? null,
       reason: reasonOf(stepOf(state.plan, attempt.intent.step), attempt) ?? null,
-      output: () => printedBy(store.blobs, state.run, attempt, holder),
+      async *output() {
+        yield* await printedBy(store.blobs, state.run, attempt, holder);
+      },
     }));
 
   return { run: state.run, attempts };
 }
 
-async function* printedBy(
+/** What one attempt printed. */
+export async function attemptOutput(ws: Workspace, run: string, id: string): Promise<Content> {
+  const { store, state, project } = await selectRun(ws, { run });
+  const attempt = state.attempts.find(({ intent }) => `${intent.attempt}` === id);
+  if (attempt) return printedBy(store.blobs, state.run, attempt, otherHolderOf(ws, { state, project }));
+
+  throw new ProvisoError("ATTEMPT_NOT_FOUND", `Run ${run} has no such attempt. Its log lists their ids.`);
+}
+
+async function printedBy(
   blobs: Blobs,
   run: string,
   { intent, observation }: Attempt,
   holder: string | undefined,
-): AsyncIterable<Uint8Array> {
-  if (!observation && holder)
-    yield Buffer.from(`[not knowable from here until it ends: it is with ${holder}]\n`);
-  else if (!observation) yield* (await blobs.readSpool(nameOfAttempt(run, intent))) ?? [];
-  else if (observation.log !== undefined) {
-    yield* (await blobs.read(observation.log)) ?? [
-      Buffer.from("[this log is missing: run `proviso audit`]\n"),
-    ];
-  }
+): Promise<Content> {
+  if (!observation && holder) return said(`[not knowable from here until it ends: it is with ${holder}]\n`);
+  if (!observation) return (await blobs.readSpool(nameOfAttempt(run, intent))) ?? said("");
+  if (observation.log === undefined) return said("");
+
+  return (await blobs.read(observation.log)) ?? said("[this log is missing: run `proviso audit`]\n");
+}
+
+async function* said(text: string): Content {
+  if (text !== "") yield Buffer.from(text);
 }

@@ -11,7 +11,8 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { digestOf } from "../core/digest.ts";
-import { failureOf } from "./failure.ts";
+import { failureOf, guarded } from "./failure.ts";
+import type { Content } from "./store.ts";
 
 const pieceSize = 256 * 1024;
 
@@ -53,14 +54,21 @@ export function namesIn(folder: string): string[] {
 }
 
 /** Opens the file only once it is iterated, so a reader that never starts holds no descriptor. */
-export function readPieces(path: string): AsyncIterable<Uint8Array> | undefined {
-  return existsSync(path) ? piecesOf(path) : undefined;
+export function readPieces(path: string): Content | undefined {
+  if (!existsSync(path)) return undefined;
+
+  const seek = {
+    size: () => guarded(path, () => statSync(path).size),
+    from: (start: number) => piecesOf(path, start),
+  };
+
+  return Object.assign(piecesOf(path), { seek });
 }
 
-export async function* piecesOf(path: string): AsyncIterable<Uint8Array> {
+export async function* piecesOf(path: string, start = 0): AsyncIterable<Uint8Array> {
   try {
     const file = await promises.open(path);
-    yield* file.createReadStream({ highWaterMark: pieceSize });
+    yield* file.createReadStream({ start, highWaterMark: pieceSize });
   } catch (error) {
     throw failureOf(error, path);
   }

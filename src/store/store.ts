@@ -106,6 +106,11 @@ export interface RunFilter {
 }
 
 /** Content on its way into the store. It is kept once the commit that lists it succeeds. */
+export interface Content extends AsyncIterable<Uint8Array> {
+  /** Set where a part can be read without all that comes before it. */
+  readonly seek?: { size(): Promise<number>; from(start: number): AsyncIterable<Uint8Array> };
+}
+
 export interface Blob {
   readonly digest: Digest;
   readonly size: number;
@@ -117,11 +122,11 @@ export interface Blobs {
   /** Those of `digests` that the store lacks. */
   missing(digests: readonly Digest[]): Promise<readonly Digest[]>;
   /** The content in pieces, unverified, or `undefined` if the store lacks it. */
-  read(digest: Digest): Promise<AsyncIterable<Uint8Array> | undefined>;
+  read(digest: Digest): Promise<Content | undefined>;
   /** Starts content of any size. What was written outlives a killed process, until it is sealed. */
   spool(name: string): Spool;
   /** What an unsealed spool holds so far, from any process. */
-  readSpool(name: string): Promise<AsyncIterable<Uint8Array> | undefined>;
+  readSpool(name: string): Promise<Content | undefined>;
   /** Seals the spool that a dead process left, if there is one. */
   salvage(name: string): Promise<Blob | undefined>;
   /** Removes the blobs and spools that `keep` does not name, sparing any that may be about to be committed. */
