@@ -217,4 +217,7 @@ test("a gate with approvers shows the command that signs what is on the page", a
   await page.getByText("1 of 2 signatures").waitFor();
   expect(await axe(page)).toEqual([]);
   await screenshots(page, "review-signing");
+
+  await project.exec(["sh", "-c", command.replace("FILE", second.file)]);
+  await page.getByText("approved by first@example.com, second@example.com").waitFor();
 });

@@ -2,7 +2,7 @@ import { refusalOfRuling } from "../../engine/rules/decide.ts";
 import { positionOf } from "../../engine/rules/position.ts";
 import { type Standing, standingOf } from "../../engine/rules/standings.ts";
 import { decisionKinds } from "../../gates/gate.ts";
-import type { RunState } from "../../journal/state.ts";
+import type { RunState, StandingDecision } from "../../journal/state.ts";
 import type { Bound } from "../../subjects/bound.ts";
 import type { GateStep } from "../../workflow/plan.ts";
 import { withUpstream } from "../../workflow/structure.ts";
@@ -11,7 +11,7 @@ import { type RunChoice, type Selected, selectGate } from "../select.ts";
 import { judge } from "../standings.ts";
 import { withWriter } from "../status.ts";
 import type { Workspace } from "../workspace.ts";
-import type { StandingView, UpstreamView } from "./views.ts";
+import type { LastDecision, StandingView, UpstreamView } from "./views.ts";
 
 export interface Examined extends Selected {
   readonly driven: boolean;
@@ -34,7 +34,7 @@ export async function examine(ws: Workspace, id: string, choice: RunChoice): Pro
   const standings = await judge(ws, seen, [gate]);
   const { bound, state: gateState, canvass } = standingOf(standings, id);
   const upstream = state.plan.gates.filter((other) => gates.has(other) && other.id !== id);
-  const last = state.decisions.get(id)?.event;
+  const last = state.decisions.get(id);
 
   const refusals = decisionKinds.flatMap((decision) => {
     const ruling = {
@@ -55,9 +55,7 @@ export async function examine(ws: Workspace, id: string, choice: RunChoice): Pro
     status: positionOf(state, driven).status,
     state: gateState,
     digest: bound.digest,
-    last: last
-      ? { decision: last.decision, actor: last.actor, at: last.at, comment: last.comment ?? null }
-      : null,
+    last: last ? lastView(last) : null,
     refusals,
     ...(canvass && { approvers: { quorum: canvass.quorum, signed_by: canvass.signedBy } }),
     rests_on: upstream.map((other) => upstreamView(state, standingOf(standings, other.id))),
@@ -65,6 +63,12 @@ export async function examine(ws: Workspace, id: string, choice: RunChoice): Pro
   };
 
   return { ...seen, gate, bound, standing };
+}
+
+function lastView({ event: { decision, actor, at, comment }, signatures }: StandingDecision): LastDecision {
+  const signers = signatures.map(({ signer }) => signer.principal);
+
+  return { decision, actor, at, comment: comment ?? null, ...(signers.length > 0 && { signed_by: signers }) };
 }
 
 function upstreamView({ decisions }: RunState, { step, state, blocking, changed }: Standing): UpstreamView {

@@ -38,6 +38,8 @@ export interface StandingView {
 export interface LastDecision {
   readonly decision: DecisionKind;
   readonly actor: Actor;
+  /** At a gate with `approvers`. No signature covers `actor`, so these say who decided. */
+  readonly signed_by?: readonly string[];
   readonly at: string;
   readonly comment: string | null;
 }

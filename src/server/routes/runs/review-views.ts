@@ -7,7 +7,15 @@ export const standingView = z.object({
   status: runStatus,
   state: gateState,
   digest: z.string().nullable(),
-  last: z.object({ decision, actor, at: z.string(), comment: z.string().nullable() }).nullable(),
+  last: z
+    .object({
+      decision,
+      actor,
+      signed_by: z.array(z.string()).optional(),
+      at: z.string(),
+      comment: z.string().nullable(),
+    })
+    .nullable(),
   refusals: z.array(z.object({ decision, reason: z.string() })),
   approvers: runView.shape.gates.element.shape.approvers,
   rests_on: z.array(

@@ -43,7 +43,7 @@ export function Summary({
         <Notice tone={last.decision === "approved" ? "quiet" : toneOf(last.decision)}>
           <div>
             Last decision: <strong>{decisions[last.decision].done.toLowerCase()}</strong> by{" "}
-            <Foreign>{last.actor}</Foreign>, <Ago at={last.at} />.
+            <Foreign>{last.signed_by?.join(", ") ?? last.actor}</Foreign>, <Ago at={last.at} />.
             {last.comment && (
               <p className="review-comment">
                 <Foreign>{last.comment}</Foreign>
