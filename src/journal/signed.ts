@@ -39,6 +39,8 @@ export function authorOf(
 
   const verified = verifySshSignature(event.signature, signedMessage(plan, event), decisionNamespace);
   if ("fault" in verified) return verified;
+  // Whether the device waits for a touch is a flag in the key's file, which an agent can edit.
+  if (verified.untouched) return { fault: "the hardware key signed it without a touch" };
 
   const signer = signerOf(signers, verified.key, decisionNamespace, Date.parse(event.at));
 

@@ -51,6 +51,21 @@ test("a quorum needs distinct listed signers on the same bytes", async ({ sessio
   expect(await project.resume()).toMatchObject({ status: "succeeded", workflow_changed: true });
 });
 
+test("a signer can sign again for bytes that another's later decision displaced", async ({ session }) => {
+  const { files, decide } = await signedRun(session, 1);
+
+  files.write({ a: "1" });
+  await decide("x");
+  files.write({ a: "2" });
+  await decide("y");
+  files.write({ a: "1" });
+  expect(await decide("x")).toMatchObject({ recorded: true, state: "satisfied" });
+
+  await decide("y", "waived");
+  expect(await decide("x")).toMatchObject({ recorded: true, state: "satisfied" });
+  expect(await decide("x")).toMatchObject({ recorded: false });
+});
+
 test("an objection voids earlier approvals, and yields only to its signer or to other bytes", async ({
   session,
 }) => {

@@ -1,8 +1,10 @@
 import { generateKeyPairSync, hash, sign } from "node:crypto";
 import { expect } from "vitest";
+import { digestOfJson } from "../../src/core/digest.ts";
 import { verifySshSignature } from "../../src/gates/ssh/signature.ts";
 import { countPersons, parseSigners, signerOf } from "../../src/gates/ssh/signers.ts";
 import { wireOf } from "../../src/gates/ssh/wire.ts";
+import { authorOf, signedMessage } from "../../src/journal/signed.ts";
 import { test } from "../support/project.ts";
 import { keyOf } from "./keys.ts";
 
@@ -32,7 +34,7 @@ test.for(["ed25519", "rsa -b 2048", "ecdsa -b 256", "ecdsa -b 384", "ecdsa -b 52
 );
 
 /** What a hardware key would give, made in software. */
-function hardwareSignature(type) {
+function hardwareSignature(type, signedText = message, flags = 1) {
   const isEd = type.includes("ed25519");
   const pair = isEd ? generateKeyPairSync("ed25519") : generateKeyPairSync("ec", { namedCurve: "P-256" });
   const spki = pair.publicKey.export({ format: "der", type: "spki" });
@@ -40,9 +42,9 @@ function hardwareSignature(type) {
 
   const data = Buffer.concat([
     Buffer.from("SSHSIG"),
-    wireOf("proviso", "", "sha512", hash("sha512", message, "buffer")),
+    wireOf("proviso", "", "sha512", hash("sha512", signedText, "buffer")),
   ]);
-  const touch = Buffer.from([1, 0, 0, 0, 9]);
+  const touch = Buffer.from([flags, 0, 0, 0, 9]);
   const signed = Buffer.concat([hash("sha256", "ssh:", "buffer"), touch, hash("sha256", data, "buffer")]);
   const raw = sign(isEd ? null : "sha256", signed, pair.privateKey);
   const body = isEd ? raw : wireOf(raw.subarray(4, 4 + raw[3]), raw.subarray(6 + raw[3]));
@@ -63,6 +65,31 @@ test.for(["sk-ssh-ed25519@openssh.com", "sk-ecdsa-sha2-nistp256@openssh.com"])(
     expect(verifySshSignature(signature, Buffer.from("others"), "proviso")).toHaveProperty("fault");
   },
 );
+
+test("a hardware key's decision counts only with a touch", () => {
+  const type = "sk-ssh-ed25519@openssh.com";
+  const place = { journal: "r", seq: 2, prev: "p", at: "2026-01-01T00:00:00.000Z" };
+  const event = {
+    ...place,
+    gate: "g",
+    decision: "approved",
+    subjects: {},
+    digest: digestOfJson({}),
+    count: 0,
+  };
+
+  function authorWith(flags) {
+    const { key, signature } = hardwareSignature(type, signedMessage("plan", event), flags);
+
+    return authorOf("plan", parseSigners(`a ${type} ${key.toString("base64")}`).signers, {
+      ...event,
+      signature,
+    });
+  }
+
+  expect(authorWith(1)).toMatchObject({ signer: { principal: "a" } });
+  expect(authorWith(0)).toEqual({ fault: "the hardware key signed it without a touch" });
+});
 
 test("options limit a key to their namespaces and times", ({ scratch }) => {
   const { line } = keyOf(scratch(), "a");

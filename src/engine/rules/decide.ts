@@ -162,7 +162,14 @@ export function isSignedRepeat(state: RunState, ruling: Ruling, { person }: Sign
     return objection.signatures.some(isSame) && !(objection.fired.size > 0 && waitsAt(state, gate.id));
   }
 
-  return liveAssents(state, gate, bound, now).some(isSame);
+  // A later quorum on something else stands until it is displaced, which only signing again can do.
+  const live = liveAssents(state, gate, bound, now);
+  const standing = objection ? undefined : state.decisions.get(gate.id)?.event;
+  const isQuorum =
+    live.filter(({ event }) => event.decision === decision).length >= (gate.gate.approvers?.quorum ?? 1);
+  const isDisplaced = standing && (standing.digest !== bound.digest || standing.decision !== decision);
+
+  return live.some(isSame) && !(isQuorum && isDisplaced);
 }
 
 export function waitsAt(state: RunState, gate: string): boolean {

@@ -2,7 +2,11 @@ import { hash, verify } from "node:crypto";
 import { parseKey, type SshKey } from "./key.ts";
 import { padded, Wire, wireOf } from "./wire.ts";
 
-export type Verified = { readonly key: Uint8Array } | { readonly fault: string };
+/** `untouched` is set where a hardware key signed with nobody present. */
+export type Verified = { readonly key: Uint8Array; readonly untouched?: true } | { readonly fault: string };
+
+const userPresent = 0x01;
+const flagsAndCounter = 5;
 
 const magic = Buffer.from("SSHSIG");
 
@@ -34,7 +38,7 @@ function verifyBlob(wire: Wire, message: Uint8Array, namespace: string): Verifie
   const signedFor = wire.text();
   const reserved = wire.bytes();
   const algorithm = wire.text();
-  const signature = new Wire(wire.bytes());
+  const signature = wire.bytes();
   wire.end();
 
   const parsed = parseKey(key);
@@ -45,16 +49,21 @@ function verifyBlob(wire: Wire, message: Uint8Array, namespace: string): Verifie
 
   const fields = wireOf(namespace, reserved, algorithm, hash(algorithm, message, "buffer"));
 
-  return isSignedBy(parsed, Buffer.concat([magic, fields]), signature)
-    ? { key }
-    : { fault: "the signature does not match what it is attached to" };
+  if (!isSignedBy(parsed, Buffer.concat([magic, fields]), new Wire(signature)))
+    return { fault: "the signature does not match what it is attached to" };
+
+  const flags = parsed.application ? signature.readUInt8(signature.length - flagsAndCounter) : userPresent;
+
+  return flags & userPresent ? { key } : { key, untouched: true };
 }
 
 function isSignedBy({ type, object, curve, application }: SshKey, data: Buffer, wire: Wire): boolean {
   const algorithm = wire.text();
   const signature = wire.bytes();
-  // A hardware key signs its flags and its counter, five bytes in all, between two hashes.
-  const signed = application ? Buffer.concat([sha256(application), wire.take(5), sha256(data)]) : data;
+  // A hardware key signs its flags and its counter between two hashes.
+  const signed = application
+    ? Buffer.concat([sha256(application), wire.take(flagsAndCounter), sha256(data)])
+    : data;
   wire.end();
 
   if (type === "ssh-rsa") {
