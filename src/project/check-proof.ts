@@ -134,11 +134,14 @@ function unsignedIn(state: RunState, { gates }: Grounds): Pick<ValidProof, "repo
 
 async function readSigners(file: string): Promise<readonly Signer[]> {
   const parsed = parseSigners(await readText(file, "PROOF_SIGNERS_INVALID"));
-  if ("signers" in parsed) return parsed.signers;
+  if ("fault" in parsed) {
+    throw new ProvisoError("PROOF_SIGNERS_INVALID", `${file} is no allowed_signers file.`, [
+      { message: parsed.fault, file, line: parsed.line },
+    ]);
+  }
+  if (parsed.signers.length > 0) return parsed.signers;
 
-  throw new ProvisoError("PROOF_SIGNERS_INVALID", `${file} is no allowed_signers file.`, [
-    { message: parsed.fault, file, line: parsed.line },
-  ]);
+  throw new ProvisoError("PROOF_SIGNERS_INVALID", `${file} lists no key. Add a line for each approver.`);
 }
 
 async function readText(file: string, code: ErrorCode): Promise<string> {

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import type { Subjects } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
 import { own } from "../core/json.ts";
@@ -10,7 +11,11 @@ import { foldRun } from "../journal/fold.ts";
 import type { RunState } from "../journal/state.ts";
 import { offlineSurvey } from "../proofs/offline.ts";
 import type { Told } from "../proofs/statement.ts";
+import { realRoot } from "../subjects/disk.ts";
 import type { Look } from "../subjects/files.ts";
+import { keyOfPath, pathOfKey } from "../subjects/keys.ts";
+import { keyOf } from "../subjects/paths.ts";
+import { portable } from "../subjects/portable.ts";
 import { uncachedLook } from "../subjects/working-tree.ts";
 import type { GateStep } from "../workflow/plan.ts";
 import { grantorsOf, isBlocking, withUpstream } from "../workflow/structure.ts";
@@ -38,7 +43,7 @@ export async function groundsOf(question: Question): Promise<Grounds> {
   const { state, operation } = question;
   if (state.status === "cancelled") throw unauthorized(`Run ${state.run} was cancelled`);
 
-  const look = uncachedLook(question.dir);
+  const look = uncachedLook(question.dir, portable);
   let refusal: ProvisoError | undefined;
 
   for (const grounds of candidatesFor(state, operation)) {
@@ -85,12 +90,20 @@ function demandApproval(state: RunState, { anchor: { id } }: Grounds): void {
   );
 }
 
-async function demandSignedFiles({ stored, state }: Told, { gates }: Grounds, look: Look): Promise<void> {
+async function demandSignedFiles(
+  { stored, state, dir }: Question,
+  { gates }: Grounds,
+  look: Look,
+): Promise<void> {
   for (const step of gates.filter(({ gate }) => gate.approvers)) {
     const signed = decided(state, step);
     const { subjects, missing } = await offlineSurvey(asSigned({ stored, state }, step), look)(step, signed);
 
-    const changes = [describeDrift(drift(signed, subjects), signed, subjects), describeMissing(missing)];
+    const changes = [
+      describeDrift(drift(signed, subjects), signed, subjects),
+      describeMissing(missing),
+      describeStrays(dir, subjects),
+    ];
     if (changes.some(Boolean)) {
       throw new ProvisoError(
         "PROOF_FILES_DIFFER",
@@ -98,6 +111,21 @@ async function demandSignedFiles({ stored, state }: Told, { gates }: Grounds, lo
       );
     }
   }
+}
+
+/** A script finds its neighbours from where it really lies, so the same bytes elsewhere are another program. */
+function describeStrays(dir: string, subjects: Subjects): string {
+  const root = realRoot(dir);
+
+  const strays = Object.keys(subjects).filter((key) => {
+    const path = pathOfKey(key);
+    const real = path === undefined ? key : keyOfPath(keyOf(root, realRoot(resolve(root, path))));
+
+    return own(subjects, real) === undefined;
+  });
+  if (strays.length === 0) return "";
+
+  return `a link leads from ${listed(strays)} to a file that is not bound; bind that too, or use a copy`;
 }
 
 async function demandCovered(told: Told, { grantor, anchor, approved }: Grounds, look: Look): Promise<void> {

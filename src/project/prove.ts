@@ -1,3 +1,5 @@
+import { existsSync, rmSync } from "node:fs";
+import { resolve } from "node:path";
 import { messageOf, ProvisoError } from "../core/error.ts";
 import { seal } from "../proofs/envelope.ts";
 import { audited, statementOf } from "../proofs/statement.ts";
@@ -41,12 +43,26 @@ export async function prove(ws: Workspace, operation: string, options: ProveOpti
   const { approved } = await groundsOf({ ...told, operation, dir: ws.dir, now: Date.now() });
 
   const statement = statementOf(operation, told, approved);
+  const target = landing(output);
+  const isNew = !existsSync(target);
+  if (!isNew && statement.subject.some(({ name }) => landing(resolve(ws.dir, name)) === target)) {
+    throw new ProvisoError("USAGE", `${output} was approved, and would be overwritten. Name another file.`);
+  }
+
   const envelope = await seal(Buffer.from(JSON.stringify(statement)), key, ws.env);
 
   try {
     replaceFile(output, Buffer.from(`${JSON.stringify(envelope)}\n`));
   } catch (error) {
     throw new ProvisoError("PROOF_NOT_WRITTEN", `${output} cannot be written: ${messageOf(error)}`);
+  }
+
+  if (isNew && !(await authorizeOperation(ws, operation, { run })).authorized) {
+    rmSync(target);
+    throw new ProvisoError(
+      "PROOF_NOT_WRITTEN",
+      `With ${output} in place, ${operation} is no longer authorized, so it was removed. Write the proof where no gate binds it.`,
+    );
   }
 
   return {

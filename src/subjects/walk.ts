@@ -35,7 +35,7 @@ export async function walk(context: Walk, start: string, origin: Place, pattern:
 
     for (const child of children) {
       if (++count % 512 === 0 && isPauseDue()) await pause();
-      if (child.name === ".git" || child.name === ".proviso") continue;
+      if ((child.name === ".git" || child.name === ".proviso") && !child.fault) continue;
 
       const next = advance(glob, child.name);
       if (child.isFile() ? !matchesHere(next) : next.length === 0) continue;

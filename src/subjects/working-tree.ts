@@ -34,8 +34,18 @@ const noCache: DigestCache = {
 };
 
 /** Reads every byte. A digest cache in the folder could say whatever its owner likes. */
-export function uncachedLook(dir: string): Look {
-  return lookOnDisk(realRoot(dir), () => noCache);
+export function uncachedLook(dir: string, through: (tree: Tree) => Tree = (tree) => tree): Look {
+  const unchanged = unchangedIn(noCache.stored);
+
+  return lookAt(
+    through(
+      treeOnDisk(
+        realRoot(dir),
+        () => noCache,
+        () => unchanged,
+      ),
+    ),
+  );
 }
 
 function lookOnDisk(root: string, openCache: () => DigestCache): Look {

@@ -1,6 +1,8 @@
-import { lstatSync } from "node:fs";
+import { lstatSync, mkdtempSync, symlinkSync, unlinkSync } from "node:fs";
+import { basename } from "node:path";
 import { describe } from "vitest";
 import { digestOf, digestOfJson } from "../../src/core/digest.ts";
+import { checkProof } from "../../src/project/check-proof.ts";
 import { digestCache } from "../../src/subjects/digest-cache.ts";
 import { test } from "../support/project.ts";
 import { approvers, files, rechained, Site, workflow } from "./site.ts";
@@ -141,6 +143,54 @@ describe.concurrent("an agent that controls the checkout and the store", () => {
     site.project.remove("deploy.sh");
     expect(await site.verdict()).toMatch(/^1 PROOF_FILES_DIFFER .*deploy.sh removed/);
   });
+
+  test.for(["site/**", "git:site"])(
+    "cannot slip files into %s by a link or a .proviso folder",
+    async (bind, { scratch, expect }) => {
+      const gate = { binds: [bind], grants: ["deploy"], approvers };
+      const project = scratch({
+        ...files,
+        "site/copy.html": "hello",
+        "twin.html": "hello",
+        "proviso.yaml": { name: "site", steps: [{ id: "review", gate }] },
+      });
+      const site = await Site.in(project);
+      await project.exec(["git", "init", "-q"]);
+      await site.approved("lead");
+      await site.prove();
+
+      async function verdict() {
+        const view = await checkProof(site.proof, { signers: site.trusted, dir: project.dir });
+
+        return view.valid ? "valid" : `${view.code} ${view.reason}`;
+      }
+
+      function linking(target) {
+        project.remove("site/copy.html");
+        symlinkSync(target, project.path("site/copy.html"));
+
+        return verdict();
+      }
+
+      const outAndBack = `../../${basename(project.dir)}/site/index.html`;
+      expect(await linking(project.path("site/index.html"))).toMatch(
+        /^PROOF_FILES_DIFFER .*may lead elsewhere/,
+      );
+      expect(await linking(outAndBack)).toMatch(/^PROOF_FILES_DIFFER .*may lead elsewhere/);
+      expect(await linking("../twin.html")).toMatch(
+        /^PROOF_FILES_DIFFER .*site\/copy.html to a file that is not bound/,
+      );
+      expect(await linking("./index.html")).toBe("valid");
+
+      // Empty here, and perhaps not where the files are used.
+      symlinkSync(mkdtempSync(`${project.root}/empty`), project.path("site/more"));
+      expect(await verdict()).toMatch(/^PROOF_FILES_DIFFER .*site\/more is a link/);
+      unlinkSync(project.path("site/more"));
+
+      project.write({ "site/.proviso/added.js": "evil" });
+      expect(await verdict()).toMatch(/^PROOF_FILES_DIFFER .*no approval covers/);
+    },
+  );
 
   test("cannot hide a change behind the digest cache", async ({ scratch, expect }) => {
     const site = await Site.in(scratch(files));

@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs
 import { join } from "node:path";
 import { crypto, dsse } from "@sigstore/core";
 import { digestOf } from "../../src/core/digest.ts";
+import { checkProof } from "../../src/project/check-proof.ts";
 import { test } from "../support/project.ts";
 import { approvers, files, Site, workflow } from "./site.ts";
 
@@ -51,7 +52,7 @@ test.concurrent("an independent DSSE library verifies an Ed25519 envelope", asyn
   });
 });
 
-test.concurrent("any other key signs through ssh-keygen, and never is overwritten", async ({
+test.concurrent("any other key signs through ssh-keygen, and no key or bound file is overwritten", async ({
   scratch,
   expect,
 }) => {
@@ -61,6 +62,10 @@ test.concurrent("any other key signs through ssh-keygen, and never is overwritte
 
   const key = site.key("builder");
   expect((await site.project.run("prove", "deploy", "--key", key, "-o", key)).code).toBe(2);
+  expect((await site.project.run("prove", "deploy", "--key", key, "-o", "deploy.sh")).code).toBe(2);
+  expect((await site.project.run("prove", "deploy", "--key", key, "-o", "site/proof.json")).stderr).toContain(
+    "where no gate binds it",
+  );
   expect((await site.prove("absent")).json.error.code).toBe("PROOF_KEY_UNREADABLE");
   expect((await site.prove("builder")).code).toBe(0);
 
@@ -184,4 +189,14 @@ test.concurrent("git binds need a checkout, and what is out of sight is named", 
 
   site.project.remove(".git");
   expect(await site.verdict()).toMatch(/^1 PROOF_FILES_DIFFER .*not in a git repository/);
+});
+
+test("a signers file that is empty or UTF-16 is named as the cause", async ({ scratch, expect }) => {
+  const project = scratch({ empty: "\n", wide: Buffer.from("\ufeffa ssh-ed25519 AAAA", "utf16le") });
+  const check = (name) => checkProof("proof.json", { signers: project.path(name), dir: project.dir });
+
+  await expect(check("empty")).rejects.toThrow("lists no key");
+  await expect(check("wide")).rejects.toMatchObject({
+    problems: [{ message: expect.stringContaining("UTF-8") }],
+  });
 });

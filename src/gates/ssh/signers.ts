@@ -52,6 +52,8 @@ export function countPersons(signers: readonly Signer[], namespace: string): num
 }
 
 function entryOf(line: string): Entry | string {
+  if (line.includes("\0")) return "This is not UTF-8 text. Save the file as UTF-8.";
+
   const [names = "", ...fields] = line.match(/(?:"[^"]*"|\S)+/g) ?? [];
   if (keyTypes.includes(names)) return "The key has no principal. Put its owner's name or address before it.";
 
