@@ -41,6 +41,7 @@ test.each([
   "env -u CLAUDECODE sh",
   "/usr/bin/env -i sh",
   "npx -y proviso@1 -C x approve review",
+  "node node_modules/proviso/dist/cli.cjs approve review",
   "pnpm exec proviso --json budget set llm --max 9",
   "sh -c 'proviso hook uninstall'",
   "proviso waive review -m --help",

@@ -38,7 +38,7 @@ function clearsEnvironment(lead: readonly string[]): boolean {
 function provisoArgs({ program, args }: Command): readonly string[] {
   if (/^proviso(@|$)/.test(program)) return args;
 
-  return program === "node" && /(^|\/)proviso(\/dist\/cli\.js)?$/.test(args[0] ?? "") ? args.slice(1) : [];
+  return program === "node" && /(^|\/)proviso(\/dist\/cli\.c?js)?$/.test(args[0] ?? "") ? args.slice(1) : [];
 }
 
 function humanDeedOf(args: readonly string[], open: ReadonlySet<string>): string | undefined {
