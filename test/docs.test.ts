@@ -72,3 +72,13 @@ test("every link in the docs leads to a file", ({ expect }) => {
 
   expect(links.filter((link) => !existsSync(join(root, link)))).toEqual([]);
 });
+
+test("every file that the architecture names is there", ({ expect }) => {
+  const named = [...textOf("docs/architecture.md").matchAll(/`([\w/-]+\/[\w-]+\.ts)`/g)].map(
+    ([, path]) => path,
+  );
+  const exists = (path) => existsSync(join(root, "src", path)) || existsSync(join(root, path));
+
+  expect(named.length).toBeGreaterThan(20);
+  expect(named.filter((path) => !path.includes("NAME") && !exists(path))).toEqual([]);
+});
