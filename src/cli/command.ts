@@ -24,6 +24,7 @@ export interface Definition<Flags = unknown, Operands extends readonly unknown[]
   /** It takes `--server`, and then works on that server. */
   readonly remote?: true;
   declare(command: Command): Command;
+  /** Commander's own command follows the operands. */
   act(call: Invocation, flags: Flags, ...operands: Operands): Promise<ExitCode>;
 }
 

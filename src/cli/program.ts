@@ -99,7 +99,7 @@ function perform(call: Invocation, definition: Definition, command: Command): Pr
   call.server = flags.server ?? call.server;
   if (!definition.remote) refuseServer(call, command, flags);
 
-  return definition.act(call, flags, ...command.processedArgs);
+  return definition.act(call, flags, ...command.processedArgs, command);
 }
 
 /** PROVISO_SERVER says where the runs are, so it stops only a command that would act on a run here. */

@@ -3,6 +3,7 @@ import { answer } from "./answer.ts";
 import { apply } from "./apply.ts";
 import { authorize } from "./authorize.ts";
 import { budget } from "./budget.ts";
+import { completion } from "./completion.ts";
 import { context } from "./context.ts";
 import { approve, reject, requestChanges, waive } from "./decide.ts";
 import { resume, run } from "./drive.ts";
@@ -22,7 +23,7 @@ import { check, init } from "./workflow.ts";
 
 /** Every command, under its heading in the help. */
 export const groups: Readonly<Record<string, readonly (Definition | Family)[]>> = {
-  "Set up:": [init, check, hook],
+  "Set up:": [init, check, hook, completion],
   "Run:": [run, resume, cancel, revoke, resolve, answer, budget],
   "Look:": [status, runs, why, diff, log],
   "Decide:": [approve, reject, requestChanges, waive, authorize],
