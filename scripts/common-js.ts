@@ -1,4 +1,6 @@
+import { chmodSync } from "node:fs";
 import { isBuiltin } from "node:module";
+import { join } from "node:path";
 import { Rolldown } from "tsdown";
 
 type Chunk = Rolldown.OutputChunk;
@@ -44,6 +46,11 @@ export function startInCommonJs(entryName: string, requirable: readonly string[]
         if (modules.some(({ code }) => code.includes(chunk.fileName))) chunk.code = stubOf(chunk);
         else delete bundle[chunk.fileName];
       }
+    },
+
+    writeBundle({ dir = "." }, bundle) {
+      const program = `${entryName}.cjs`;
+      if (program in bundle) chmodSync(join(dir, program), 0o755);
     },
   };
 }

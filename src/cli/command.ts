@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import type { VerdictName } from "../project/verify-views.ts";
 import type { Invocation } from "./invocation.ts";
 
 export const exitCodes = {
@@ -11,6 +12,12 @@ export const exitCodes = {
 } as const;
 
 export type ExitCode = (typeof exitCodes)[keyof typeof exitCodes];
+
+export const verdictCodes: Readonly<Record<VerdictName, ExitCode>> = {
+  passed: exitCodes.succeeded,
+  failed: exitCodes.failed,
+  inconclusive: exitCodes.uncertain,
+};
 
 /**
  * One command. Every definition is loaded at every start, so `act` imports its use case and its

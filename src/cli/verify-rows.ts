@@ -1,7 +1,7 @@
 import { messageOf, ProvisoError } from "../core/error.ts";
 import { type DatasetOptions, verifyDataset } from "../project/verify-dataset.ts";
 import type { CaseView, DatasetView } from "../project/verify-views.ts";
-import type { ExitCode } from "./command.ts";
+import { type ExitCode, verdictCodes } from "./command.ts";
 import type { Invocation } from "./invocation.ts";
 import type { JunitFile } from "./junit.ts";
 import { ProgressBar } from "./progress/bar.ts";
@@ -9,7 +9,6 @@ import { mostCasesShown, nameOf, reasonsOf, renderCase, renderTally, verdictOf }
 import { Spending } from "./render/verification.ts";
 import { inertJson } from "./terminal/inert.ts";
 import type { Screen } from "./terminal/screen.ts";
-import { verdictCodes } from "./verify.ts";
 
 export async function verifyRows(
   call: Invocation,

@@ -1,17 +1,10 @@
 import { messageOf, ProvisoError } from "../core/error.ts";
 import { type CardOptions, verifyCard } from "../project/verify-card.ts";
 import type { DatasetOptions } from "../project/verify-dataset.ts";
-import type { VerdictName } from "../project/verify-views.ts";
-import { type ExitCode, exitCodes } from "./command.ts";
+import { type ExitCode, verdictCodes } from "./command.ts";
 import type { Invocation } from "./invocation.ts";
 import { JunitFile } from "./junit.ts";
 import { renderVerification } from "./render/verification.ts";
-
-export const verdictCodes: Readonly<Record<VerdictName, ExitCode>> = {
-  passed: exitCodes.succeeded,
-  failed: exitCodes.failed,
-  inconclusive: exitCodes.uncertain,
-};
 
 type VerifyOptions = Partial<Omit<DatasetOptions, "dir">> & { readonly junit?: string };
 
