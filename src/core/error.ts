@@ -10,7 +10,7 @@ import { storeCodes } from "./codes/store.ts";
 import { verifierCodes } from "./codes/verifier.ts";
 import { workflowCodes } from "./codes/workflow.ts";
 
-const kinds = {
+export const kinds = {
   ...budgetCodes,
   ...commandCodes,
   ...contextCodes,
