@@ -16,14 +16,20 @@ const flags = new Command("npm run chaos --")
   .option("--short", "a few hundred verifications, and every kind of fault at least once")
   .option("--without-fencing", "build a copy with no fences, which must fail")
   .option("--only <text>", "deal only the faults whose names hold this", "")
+  .option(
+    "--lease <seconds>",
+    "a longer lease, for a machine so busy that processes lose theirs unaided",
+    Number,
+  )
   .parse()
-  .opts<{ seed: string; short?: true; withoutFencing?: true; only: string }>();
+  .opts<{ seed: string; short?: true; withoutFencing?: true; only: string; lease?: number }>();
 
 const cleanup: Cleanup = [];
 const scratch = mkdtempSync(join(tmpdir(), "proviso-chaos-"));
 
 async function main(): Promise<boolean> {
-  const scale = flags.short ? short : full;
+  const usual = flags.short ? short : full;
+  const scale = { ...usual, leaseSeconds: flags.lease ?? usual.leaseSeconds };
   const kinds = faultKinds.filter((kind) => kind.includes(flags.only));
   if (kinds.length === 0)
     throw new Error(`No fault's name holds "${flags.only}". They are: ${faultKinds.join(", ")}.`);
