@@ -9,7 +9,7 @@ export interface EventReader {
   lost(): boolean;
 }
 
-const longestLine = 32 * 1024 * 1024;
+export const longestLine = 32 * 1024 * 1024;
 
 export const lostLine = "it printed a line of more than 32 MiB, which was not read";
 

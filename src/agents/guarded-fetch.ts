@@ -1,7 +1,7 @@
 const mebibyte = 1024 * 1024;
 
 /** A stream wraps every few characters in an event of some hundred bytes. */
-const limits = { plain: 8 * mebibyte, streamed: 64 * mebibyte };
+export const limits = { plain: 8 * mebibyte, streamed: 64 * mebibyte };
 
 export class OversizedReply extends Error {}
 

@@ -1,6 +1,6 @@
 import { type Json, parseJson } from "../core/json.ts";
 
-const deepest = 64;
+export const deepest = 64;
 
 /** JSON that a model wrote, if it has one meaning and can be stored. A fault continues "The reply ...". */
 export function readModelJson(text: string): { readonly value: Json } | { readonly fault: string } {

@@ -1,6 +1,6 @@
 import type { Json } from "../core/json.ts";
 
-const half = 4 * 1024 * 1024;
+export const half = 4 * 1024 * 1024;
 
 /** A turn's events as JSON Lines. A long one keeps its start and its end, and counts what is left out. */
 export class Transcript {

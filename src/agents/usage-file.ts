@@ -3,7 +3,7 @@ import { amountFrom, isNegative } from "../budgets/money.ts";
 import type { Usage } from "../budgets/usage.ts";
 import { isObject, parseJson } from "../core/json.ts";
 
-const largestReport = 64 * 1024;
+export const largestReport = 64 * 1024;
 
 /** Reads and removes what a command wrote to `$PROVISO_USAGE`. `undefined` if it wrote nothing. */
 export function takeUsage(path: string): Usage | undefined {

@@ -1,4 +1,5 @@
 import { guardToolCall } from "../project/hooks/guard.ts";
+import { inputFrom } from "../project/hooks/input.ts";
 import type { Refusal } from "../project/hooks/refusal.ts";
 import { type ExitCode, exitCodes } from "./command.ts";
 import { reportFailure } from "./failure.ts";
@@ -15,7 +16,7 @@ export async function answerGuard(call: Invocation): Promise<ExitCode> {
   process.env.PROVISO_ACTOR = "agent:claude-code";
 
   try {
-    const refusal = await guardToolCall(await call.open(), await input());
+    const refusal = await guardToolCall(await call.open(), await inputFrom(process.stdin));
     if (!refusal) return exitCodes.succeeded;
 
     await call.err.lines(["proviso blocked this call.", ...linesOf(refusal, true)]);
@@ -35,7 +36,7 @@ export async function answerStop(call: Invocation): Promise<ExitCode> {
 
   try {
     const { unfinishedChecks } = await import("../project/hooks/stop.ts");
-    const lines = (await unfinishedChecks(await call.open(), await input())).flatMap((due) =>
+    const lines = (await unfinishedChecks(await call.open(), await inputFrom(process.stdin))).flatMap((due) =>
       linesOf(due, true),
     );
     const reason = ["proviso has checks that do not hold. See to them, or say why not.", ...lines].join("\n");
@@ -50,7 +51,7 @@ export async function answerStop(call: Invocation): Promise<ExitCode> {
 
 export async function answerPrePush(call: Invocation): Promise<ExitCode> {
   const { guardPush } = await import("../project/hooks/pre-push.ts");
-  const refusal = await guardPush(await call.open(), await input());
+  const refusal = await guardPush(await call.open(), await inputFrom(process.stdin));
   if (!refusal) return exitCodes.succeeded;
 
   await call.err.lines(["proviso stopped this push.", ...linesOf(refusal, false)]);
@@ -65,11 +66,4 @@ function linesOf({ reason, next }: Refusal, toAgent: boolean): string[] {
   return [`Why:  ${reason}`, ...steps.map((step, index) => `${index === 0 ? "Next:" : "     "} ${step}`)].map(
     visible,
   );
-}
-
-async function input(): Promise<string> {
-  const pieces: Buffer[] = [];
-  for await (const piece of process.stdin) pieces.push(piece as Buffer);
-
-  return new TextDecoder().decode(Buffer.concat(pieces));
 }

@@ -6,9 +6,9 @@ export interface Pattern {
   affords(text: string): boolean;
 }
 
-const maxBytes = 4096;
-const maxInstructions = 20_000;
-const maxSteps = 500_000_000;
+export const maxBytes = 4096;
+export const maxInstructions = 20_000;
+export const maxSteps = 500_000_000;
 
 /** An unanchored search in linear time, in Rust's syntax. Rejects with a readable message if `source` is no pattern. */
 export async function compilePattern(source: string): Promise<Pattern> {

@@ -1,4 +1,6 @@
-import { open } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
 import { canonical, type Digest, digester } from "../core/digest.ts";
 import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
 import { indexEntryOf } from "../engine/ledger.ts";
@@ -13,6 +15,9 @@ import type { Blobs, Store } from "../store/store.ts";
 import { type RunChoice, runIdOf } from "./select.ts";
 import type { AuditView } from "./views.ts";
 import type { Workspace } from "./workspace.ts";
+
+/** Above the largest event, a plan with all the cards that it pins. */
+export const longestExportLine = 256 * 2 ** 20;
 
 /** Checks the whole store, or one run with the project's journal. */
 export async function audit(ws: Workspace, choice: RunChoice = {}): Promise<AuditView> {
@@ -74,8 +79,9 @@ export async function audit(ws: Workspace, choice: RunChoice = {}): Promise<Audi
 /** Checks an export. It needs no project. */
 export async function auditFile(path: string): Promise<AuditView> {
   try {
-    const file = await open(path);
-    const { events, findings } = await auditExport(file.readLines()).finally(() => file.close());
+    const input = Readable.from(withBoundedLines(createReadStream(path)));
+    const lines = createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY });
+    const { events, findings } = await auditExport(lines).finally(() => input.destroy());
 
     return { ok: findings.length === 0, journals: 1, events, blobs: 0, findings };
   } catch (error) {
@@ -83,6 +89,19 @@ export async function auditFile(path: string): Promise<AuditView> {
       "FILE_UNREADABLE",
       `${path} cannot be read (${systemCodeOf(error) ?? messageOf(error)}).`,
     );
+  }
+}
+
+async function* withBoundedLines(pieces: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+  let open = 0;
+
+  for await (const piece of pieces) {
+    const end = piece.indexOf("\n");
+    open += end < 0 ? piece.length : end;
+    if (open > longestExportLine) throw new Error("it has a line of more than 256 MiB");
+    if (end >= 0) open = piece.length - piece.lastIndexOf("\n") - 1;
+
+    yield piece;
   }
 }
 

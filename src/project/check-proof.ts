@@ -3,7 +3,7 @@ import { buffer } from "node:stream/consumers";
 import { isDeepStrictEqual } from "node:util";
 import { type ErrorCode, messageOf, ProvisoError } from "../core/error.ts";
 import { fingerprintOf } from "../gates/ssh/key.ts";
-import { parseSigners, type Signer } from "../gates/ssh/signers.ts";
+import { largestSigners, parseSigners, type Signer } from "../gates/ssh/signers.ts";
 import { subjectsOf } from "../journal/decisions.ts";
 import type { RunState } from "../journal/state.ts";
 import { unseal } from "../proofs/envelope.ts";
@@ -42,14 +42,14 @@ export interface ValidProof {
   readonly unchecked: readonly string[];
 }
 
-const largestFileMiB = 256;
+export const largestProof = 256 * 2 ** 20;
 
 /** Judges a proof with no store, no project and no network. Any fault of the proof is an answer. */
 export async function checkProof(file: string, options: CheckProofOptions): Promise<ProofView> {
   const trusted = await readSigners(options.signers);
 
   try {
-    return await accept(await readText(file, "PROOF_UNREADABLE"), trusted, options);
+    return await accept(await readText(file, largestProof, "PROOF_UNREADABLE"), trusted, options);
   } catch (error) {
     if (!(error instanceof ProvisoError)) throw error;
 
@@ -133,7 +133,7 @@ function unsignedIn(state: RunState, { gates }: Grounds): Pick<ValidProof, "repo
 }
 
 async function readSigners(file: string): Promise<readonly Signer[]> {
-  const parsed = parseSigners(await readText(file, "PROOF_SIGNERS_INVALID"));
+  const parsed = parseSigners(await readText(file, largestSigners, "PROOF_SIGNERS_INVALID"));
   if ("fault" in parsed) {
     throw new ProvisoError("PROOF_SIGNERS_INVALID", `${file} is no allowed_signers file.`, [
       { message: parsed.fault, file, line: parsed.line },
@@ -144,12 +144,11 @@ async function readSigners(file: string): Promise<readonly Signer[]> {
   throw new ProvisoError("PROOF_SIGNERS_INVALID", `${file} lists no key. Add a line for each approver.`);
 }
 
-async function readText(file: string, code: ErrorCode): Promise<string> {
-  const end = largestFileMiB * 2 ** 20;
+async function readText(file: string, end: number, code: ErrorCode): Promise<string> {
   const bytes = await buffer(createReadStream(file, { end })).catch((error: unknown) => {
     throw new ProvisoError(code, `${file} cannot be read: ${messageOf(error)}`);
   });
-  if (bytes.length > end) throw new ProvisoError(code, `${file} is over the limit of ${largestFileMiB} MiB.`);
+  if (bytes.length > end) throw new ProvisoError(code, `${file} is over the limit of ${end / 2 ** 20} MiB.`);
 
   return new TextDecoder().decode(bytes);
 }

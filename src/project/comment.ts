@@ -2,7 +2,7 @@ import { ProvisoError } from "../core/error.ts";
 import { storable } from "../engine/drive.ts";
 import type { Masker } from "../process/mask.ts";
 
-const longestComment = 65_536;
+export const longestComment = 65_536;
 
 /** A comment as it is stored. A blank one is none. */
 export function commentFrom(masker: Masker, text: string | undefined): string | undefined {

@@ -11,7 +11,7 @@ import type { Change, DiffView } from "./views.ts";
 import { maskerFor, type Workspace } from "./workspace.ts";
 
 /** Past this much text, further files are named but not shown. */
-const mostText = 32 * 1024 * 1024;
+export const mostText = 32 * 1024 * 1024;
 
 /** What changed in a gate's subjects since its last decision, or all of them if it has none. */
 export async function diff(ws: Workspace, id: string, choice: RunChoice = {}): Promise<DiffView> {

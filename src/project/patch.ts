@@ -4,7 +4,7 @@ import type { Masker } from "../process/mask.ts";
 import type { Change } from "./views.ts";
 
 /** A rewrite with more differing lines than this is shown as all of one text, then all of the other. */
-const mostEdits = 2000;
+export const mostEdits = 2000;
 
 export const nothing: Uint8Array = new Uint8Array();
 

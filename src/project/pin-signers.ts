@@ -2,12 +2,10 @@ import { isUtf8 } from "node:buffer";
 import { readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { messageOf, systemCodeOf } from "../core/error.ts";
-import { countPersons, parseSigners } from "../gates/ssh/signers.ts";
+import { countPersons, largestSigners, parseSigners } from "../gates/ssh/signers.ts";
 import { decisionNamespace } from "../journal/signed.ts";
 import { stepsOf } from "../workflow/document.ts";
 import { invalid, type ParsedWorkflow } from "../workflow/parse.ts";
-
-const mostBytes = 1024 * 1024;
 
 /** The text of each signers file that a gate names, once it is sure that the gate's quorum can be reached. */
 export async function pinSigners(
@@ -58,7 +56,7 @@ export async function pinSigners(
 async function readSigners(file: string): Promise<string> {
   const stats = await stat(file);
   if (!stats.isFile()) throw new Error("it is no file");
-  if (stats.size > mostBytes) throw new Error("it is over 1 MiB");
+  if (stats.size > largestSigners) throw new Error("it is over 1 MiB");
 
   const bytes = await readFile(file);
   if (!isUtf8(bytes) || bytes.includes(0)) throw new Error("it is not UTF-8 text");

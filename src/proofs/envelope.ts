@@ -1,5 +1,6 @@
 import { sign, verify } from "node:crypto";
-import { readFile } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { buffer } from "node:stream/consumers";
 import * as z from "zod";
 import type { Environment } from "../core/actor.ts";
 import { messageOf, ProvisoError } from "../core/error.ts";
@@ -16,10 +17,13 @@ const payloadType = "application/vnd.in-toto+json";
 const namespace = "proviso-proof";
 const ed25519SignatureSize = 64;
 
+export const largestKey = 2 ** 20;
+export const mostSignatures = 16;
+
 const envelopeShape = z.object({
   payloadType: z.literal(payloadType),
   payload: z.string(),
-  signatures: z.array(z.object({ keyid: z.string().optional(), sig: z.string() })).max(16),
+  signatures: z.array(z.object({ keyid: z.string().optional(), sig: z.string() })).max(mostSignatures),
 });
 
 export type Envelope = z.infer<typeof envelopeShape>;
@@ -67,12 +71,14 @@ async function signatureOver(
   key: string,
   env: Environment,
 ): Promise<Envelope["signatures"][number]> {
-  const text = await readFile(key, "utf8").catch((error: unknown) => {
+  const bytes = await buffer(createReadStream(key, { end: largestKey })).catch((error: unknown) => {
     throw new ProvisoError("PROOF_KEY_UNREADABLE", `The key ${key} cannot be read: ${messageOf(error)}`);
   });
+  if (bytes.length > largestKey)
+    throw new ProvisoError("PROOF_KEY_UNREADABLE", `${key} is over 1 MiB, so it is no key. Name an SSH key.`);
 
   // A bare signature is what other DSSE verifiers understand.
-  const plain = plainEd25519Of(text);
+  const plain = plainEd25519Of(bytes.toString());
   if (plain)
     return { keyid: fingerprintOf(plain.wire), sig: sign(null, message, plain.secret).toString("base64") };
 

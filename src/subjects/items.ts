@@ -20,8 +20,8 @@ export interface Item {
 /** The items of a step's `each`, or why they cannot be listed. */
 export type Listing = { readonly items: readonly Item[] } | { readonly fault: string };
 
-const mostItems = 100_000;
-const largestListFile = 64 * 1024 * 1024;
+export const mostItems = 100_000;
+export const largestListFile = 64 * 1024 * 1024;
 
 export async function listItems(
   step: Step,

@@ -6,7 +6,7 @@ import { pathOfKey } from "./keys.ts";
 
 export const largestKept = 1024 * 1024;
 
-const mostPerDecision = 64 * 1024 * 1024;
+export const mostPerDecision = 64 * 1024 * 1024;
 
 export interface Keeping {
   readonly blobs: readonly Blob[];

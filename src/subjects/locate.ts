@@ -2,7 +2,7 @@ import { remembered } from "./memo.ts";
 import { below, isState, keyOf, nameOf, parentOf } from "./paths.ts";
 import { absent, type Fault, folder, type Node, type Tree } from "./tree.ts";
 
-const maxLinks = 40;
+export const maxLinks = 40;
 
 /** Where a path leads once its links are followed. */
 export interface Place {

@@ -6,7 +6,7 @@ import { below } from "./paths.ts";
 import { fault, type Tree } from "./tree.ts";
 
 // A few links can fan out into more paths than could ever be listed.
-const maxLinkedFolders = 50_000;
+export const maxLinkedFolders = 50_000;
 
 export interface Walk {
   readonly tree: Tree;

@@ -15,9 +15,9 @@ import { textOf } from "./tables/text.ts";
 
 const mebibyte = 2 ** 20;
 
-const maxFileBytes = 20 * mebibyte;
+export const maxFileBytes = 20 * mebibyte;
 
-const maxTotalBytes = 100 * mebibyte;
+export const maxTotalBytes = 100 * mebibyte;
 
 export function slotOf(verifier: Verifier, name: string): Slot {
   const slot = verifier.slots.get(name);

@@ -3,6 +3,8 @@ import { isObject, type Json, own } from "../core/json.ts";
 /** The first way in which `value` breaks a schema, with its place, or `undefined` if it fits. */
 export type Validate = (value: Json) => string | undefined;
 
+export const longestSchema = 256 * 1024;
+
 const mostCached = 256;
 const cache = new Map<string, Promise<Validate>>();
 
@@ -27,7 +29,7 @@ export function compileSchema(schema: Json): Promise<Validate> {
 }
 
 async function compile(schema: Json, text: string): Promise<Validate> {
-  if (text.length > 256 * 1024) throw new Error("it is over 256 KiB");
+  if (text.length > longestSchema) throw new Error("it is over 256 KiB");
 
   // A dataset's slots mostly state a type alone, and loading the validator costs more than checking them all.
   const type = /^\{"type":"(\w+)"\}$/.exec(text)?.[1] ?? "";

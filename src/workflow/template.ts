@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject, own, parseJson } from "../core/json.ts";
+import { limits } from "./limits.ts";
 import { parsePath, type Selector, type ValuePath } from "./value-path.ts";
 
 /** What `${{ path }}` can read. */
@@ -13,8 +14,8 @@ export class MissingValue extends Error {
   override readonly name = "MissingValue";
   readonly path: string;
 
-  constructor(path: string) {
-    super(`\${{ ${path} }} has no value`);
+  constructor(path: string, fault = "has no value") {
+    super(`\${{ ${path} }} ${fault}`);
     this.path = path;
   }
 }
@@ -34,9 +35,16 @@ export function lookUp(path: string, scope: Scope): Json | undefined {
 
 /** Strings go in as they are and other values as JSON. What goes in is never scanned for placeholders. */
 export function render(template: string, scope: Scope, escapeValue = (text: string) => text): string {
-  return partsOf(template)
-    .map(({ kind, text }) => (kind === "path" ? escapeValue(textOf(valueAt(text, scope))) : text))
-    .join("");
+  let rendered = "";
+
+  for (const { kind, text } of partsOf(template)) {
+    rendered += kind === "path" ? escapeValue(textOf(valueAt(text, scope))) : text;
+
+    if (kind === "path" && rendered.length > limits.characters)
+      throw new MissingValue(text, "makes the text longer than 32 MiB. Pass so much in a file");
+  }
+
+  return rendered;
 }
 
 /** Renders every string in `value`. One that is exactly one placeholder keeps its value's type. */

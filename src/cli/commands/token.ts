@@ -10,7 +10,7 @@ import type { Invocation } from "../invocation.ts";
 
 type CreateFlags = Pick<TokenOptions, "name" | "tenant" | "actor"> & { scope?: Scope[]; for?: number };
 
-const longestLifetimeMs = 36_500 * 86_400_000;
+export const longestLifetimeMs = 36_500 * 86_400_000;
 
 const create: Definition<CreateFlags, [string | undefined]> = {
   name: "create",

@@ -4,7 +4,7 @@ import { positiveInteger } from "../flags.ts";
 import { abortOnInterrupt } from "../interrupt.ts";
 
 const usualConcurrency = 10;
-const mostConcurrency = 256;
+export const mostConcurrency = 256;
 
 export const worker: Definition<{ readonly concurrency?: number }, []> = {
   name: "worker",

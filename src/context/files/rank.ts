@@ -3,7 +3,7 @@ import { termsOf } from "./terms.ts";
 
 const saturation = 1.2;
 const lengthWeight = 0.75;
-const maxQueryTerms = 1024;
+export const maxQueryTerms = 1024;
 
 export interface Hit {
   readonly path: string;

@@ -18,7 +18,7 @@ const replyTypes = { handshake: "handshake_ack", query: "frames", verify: "verif
 
 export type Question = Exclude<Request, { type: "shutdown" }>;
 
-const longestLabel = 200;
+export const longestLabel = 200;
 
 /** The reply to one request. After a fault the connection is out of step, and must not be used again. */
 export async function exchange(

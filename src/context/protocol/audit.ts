@@ -17,9 +17,9 @@ export interface Audit {
   readonly rejections: readonly Rejection[];
 }
 
-const longestId = 1024;
-const longestCite = 1024;
-const longestUri = 8192;
+export const longestId = 1024;
+export const longestCite = 1024;
+export const longestUri = 8192;
 
 /** Why the whole answer must be discarded. A cost that is claimed too low does not hide an overrun. */
 export function overrunOf(frames: readonly unknown[], { max_frames, max_tokens }: Query): string | undefined {

@@ -16,7 +16,7 @@ export function isCompatible(version: string): boolean {
 const id = optional(z.string());
 const words = listOf(z.string());
 const flag = optional(z.boolean());
-const mostIdentities = 200_000;
+export const mostIdentities = 200_000;
 
 const frameId = z.object({
   provider_id: z.string(),

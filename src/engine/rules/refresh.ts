@@ -7,7 +7,7 @@ import { explainGates, sentenceOf } from "./explain.ts";
 import { follow, targetOf } from "./route.ts";
 import { type Standing, type Standings, standingOf } from "./standings.ts";
 
-const mostRefreshes = 2;
+export const mostRefreshes = 2;
 
 /** The gates that a refresh brings up to date, in file order: those passed, and all that `needed` rest on. */
 export function gatesToRefresh(

@@ -5,7 +5,7 @@ import type { Step, Trigger } from "../../workflow/plan.ts";
 import { familyOf, stepOf } from "../../workflow/structure.ts";
 import { type Command, fail, record } from "./command.ts";
 
-const longestFeedback = 32 * 1024;
+export const longestFeedback = 32 * 1024;
 
 /** Where `on` sends the run, or `undefined` for the default. A step inside a group follows the group's. */
 export function targetOf(state: RunState, step: Step, trigger: Trigger): string | undefined {

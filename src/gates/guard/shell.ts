@@ -17,7 +17,7 @@ interface Heredoc {
   readonly into: string[];
 }
 
-const maxDepth = 50;
+export const maxDepth = 50;
 const redirection = /\d{0,2}(<<<|<<-?|&>>?|>[>|&]?|<[>&]?)[ \t]*/y;
 
 /** Splits a command line as a shell would, in one pass. It runs nothing, and takes what it can from bad syntax. */

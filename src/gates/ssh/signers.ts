@@ -17,6 +17,8 @@ type Entry = Omit<Signer, "person">;
 export type ParsedSigners =
   { readonly signers: readonly Signer[] } | { readonly fault: string; readonly line: number };
 
+export const largestSigners = 2 ** 20;
+
 export function parseSigners(text: string): ParsedSigners {
   const entries: Entry[] = [];
 

@@ -1,5 +1,6 @@
 import { ProvisoError } from "../../core/error.ts";
 import { isObject } from "../../core/json.ts";
+import { isTooDeep, maxJsonDepth } from "../../core/json-depth.ts";
 import { append, type Path, remove } from "./json-splice.ts";
 import { launcher, quoted } from "./launcher.ts";
 
@@ -20,7 +21,7 @@ export interface Settings {
 
 const events = ["PreToolUse", "Stop"] as const;
 const timeoutSeconds = 60;
-const deadlineSeconds = 50;
+export const deadlineSeconds = 50;
 const mark = / # proviso:(\d)$/;
 
 export function withHooks(settings: Settings, folder: string, fallback?: readonly string[]): Settings {
@@ -74,6 +75,8 @@ export function checkSettings(text: string, file: string): void {
       `${file} ${fault}, so it was left as it is. Mend it and try again.`,
     );
   };
+
+  if (isTooDeep(text)) refuse(`is nested more than ${maxJsonDepth} levels deep`);
 
   let settings: unknown;
   try {

@@ -1,5 +1,6 @@
 import { ProvisoError } from "../../core/error.ts";
 import { isObject, parseJson } from "../../core/json.ts";
+import { isTooDeep, maxJsonDepth } from "../../core/json-depth.ts";
 
 /** What Claude Code is about to do. */
 export interface ToolCall {
@@ -11,9 +12,29 @@ export interface ToolCall {
   readonly text: string;
 }
 
-const maxCommandLength = 2 ** 20;
+export const maxCommandLength = 2 ** 20;
+
+/** An event holds all that a tool is about to write. */
+export const largestEvent = 64 * 2 ** 20;
+
+export async function inputFrom(stream: AsyncIterable<Buffer>): Promise<string> {
+  const pieces: Buffer[] = [];
+  let size = 0;
+
+  for await (const piece of stream) {
+    size += piece.length;
+    if (size > largestEvent)
+      throw new ProvisoError("HOOK_INPUT_INVALID", "The hook's input is over 64 MiB. Do less in one call.");
+
+    pieces.push(piece);
+  }
+
+  return new TextDecoder().decode(Buffer.concat(pieces));
+}
 
 export function eventOf(input: string): Record<string, unknown> {
+  if (isTooDeep(input)) throw malformed(`is nested more than ${maxJsonDepth} levels deep`);
+
   const event: unknown = parseJson(input);
   if (isObject(event)) return event;
 

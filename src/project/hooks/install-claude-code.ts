@@ -1,11 +1,13 @@
 import { isUtf8 } from "node:buffer";
-import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
 import { checkSettings, type Settings, withHooks, withoutHooks } from "./claude-settings.ts";
 import type { Change, Installer, Site } from "./install.ts";
 import { isFindable } from "./launcher.ts";
 import { replaceFile } from "./replace-file.ts";
+
+export const largestSettings = 2 ** 20;
 
 export const claudeCode: Installer = {
   async install(site) {
@@ -54,6 +56,14 @@ function edit(root: string, change: (settings: Settings) => Settings): Change {
 }
 
 function read(file: string): { bom: string; text: string } {
+  const stats = statSync(file);
+  if (!stats.isFile() || stats.size > largestSettings) {
+    throw new ProvisoError(
+      "HOOK_SETTINGS_INVALID",
+      `${file} is no file of at most 1 MiB, so it was left as it is. Mend it and try again.`,
+    );
+  }
+
   const bytes = readFileSync(file);
   if (!isUtf8(bytes)) {
     throw new ProvisoError(

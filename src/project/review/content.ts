@@ -12,8 +12,8 @@ import { maskerFor, type Workspace } from "../workspace.ts";
 import { type Baseline, baselineOf } from "./baseline.ts";
 import type { PatchView, SubjectView } from "./views.ts";
 
-const largestPatched = 8 << 20;
-const largestServed = 32 << 20;
+export const largestPatched = 8 << 20;
+export const largestServed = 32 << 20;
 
 /** A subject as `review` named it. */
 type Named = Pick<SubjectView, "key" | "before" | "after">;

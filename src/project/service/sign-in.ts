@@ -8,8 +8,8 @@ import type { Principal, Scope, Service } from "./service.ts";
 import { createToken } from "./tokens.ts";
 import { rememberedMs } from "./tokens-check.ts";
 
-const codeLifetimeMs = 5 * 60_000;
-const tokenLifetimeMs = 12 * 3_600_000;
+export const codeLifetimeMs = 5 * 60_000;
+export const tokenLifetimeMs = 12 * 3_600_000;
 const pageScopes: readonly Scope[] = ["verifier:run", "cards:read", "runs:read", "runs:write", "runs:decide"];
 
 /** A code that its holder can trade, once and soon, for a token of the person who made it. */

@@ -10,6 +10,9 @@ import { sha256, size } from "./verification-shapes.ts";
 /** How long a presigned address works. The server's own holds no secret, and works for as long as the token does. */
 const planSeconds = 3600;
 
+export const mostAnnounced = 1000;
+export const largestTraceExport = 4 * 2 ** 20;
+
 const target = { put_url: z.string(), ttl_secs: z.int() };
 
 const uploadPlan = z.discriminatedUnion("protocol", [
@@ -49,7 +52,7 @@ export const evidenceRoutes: readonly Route[] = [
     summary: "Plan the upload of the files that the tenant does not yet hold",
     scope: "verifier:run",
     codes: "wyrd",
-    body: z.strictObject({ files: z.array(z.strictObject({ sha256, size_bytes: size })).max(1000) }),
+    body: z.strictObject({ files: z.array(z.strictObject({ sha256, size_bytes: size })).max(mostAnnounced) }),
     reply: z.object({ uploads: z.array(z.object({ sha256: z.string(), plan: uploadPlan })) }),
 
     async handle({ service, principal, body }) {
@@ -90,7 +93,7 @@ export const evidenceRoutes: readonly Route[] = [
     scope: "telemetry:write",
     codes: "wyrd",
     body: z.record(z.string(), z.unknown()),
-    largestBody: 4 * 2 ** 20,
+    largestBody: largestTraceExport,
     reply: z.object({}),
 
     async handle({ service, principal, body }) {

@@ -28,7 +28,7 @@ export interface Question {
 type Answer = Got<Json> & { readonly retryAfterMs?: number };
 
 const defaults = { maxIterations: 16, timeoutMs: 300_000 };
-const mostCallsAtOnce = 64;
+export const mostCallsAtOnce = 64;
 const longestTimer = 2 ** 31 - 1;
 
 /** One attempt at an agent step or check. */

@@ -2,7 +2,7 @@ import type { Got } from "../evidence.ts";
 import { mostResultBytes, parametersOf, sizeOf, type Tool } from "./tool.ts";
 import type { Workspace } from "./workspace.ts";
 
-const limits = { callMs: 10_000, totalMs: 60_000 };
+export const limits = { callMs: 10_000, totalMs: 60_000 };
 
 interface Ran {
   readonly value: string;

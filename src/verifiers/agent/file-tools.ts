@@ -8,7 +8,7 @@ import { filesIn, type Workspace } from "./workspace.ts";
 const path = { type: "string", maxLength: 4096 };
 const start = { type: "integer", minimum: 0, description: "The `next` of the page before." };
 
-const mostMatches = 100;
+export const mostMatches = 100;
 const mostUnreadable = 10;
 const context = 160;
 

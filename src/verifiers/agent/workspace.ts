@@ -20,7 +20,7 @@ export interface WorkspaceFile {
   readonly pointer?: string;
 }
 
-const mostBytes = 250 * 1024 * 1024;
+export const mostBytes = 250 * 1024 * 1024;
 
 export async function openWorkspace(bound: ReadonlyMap<string, Given>): Promise<Got<Workspace>> {
   const inputs = new Map<string, WorkspaceFile>();

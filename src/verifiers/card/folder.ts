@@ -14,6 +14,9 @@ import { sourceOfText } from "./source.ts";
 
 const mebibyte = 1024 * 1024;
 
+export const largestPointedTo = 20 * mebibyte;
+export const largestTogether = 100 * mebibyte;
+
 /** Finds what a card points to in and around its folder. */
 export class Folder implements Resolver {
   /** The absolute paths of what was found. */
@@ -41,7 +44,7 @@ export class Folder implements Resolver {
   }
 
   textAt(path: string): Promise<Got<string> | undefined> {
-    return this.#take(path, 20 * mebibyte);
+    return this.#take(path, largestPointedTo);
   }
 
   async #take(path: string, mostBytes: number): Promise<Got<string> | undefined> {
@@ -52,7 +55,7 @@ export class Folder implements Resolver {
     this.files.add(file);
     this.#characters += text.value.length;
 
-    return this.#characters > 100 * mebibyte
+    return this.#characters > largestTogether
       ? { fault: "The card's files are over 100 MiB together. Split it." }
       : text;
   }

@@ -30,7 +30,7 @@ export interface Gathered {
   readonly verifier: Verifier | undefined;
 }
 
-const mostReferences = 1000;
+export const mostReferences = 1000;
 
 /** Bundles a card of any kind with all that it points to, under every load-time rule. Throws `CARD_INVALID`. */
 export async function gatherCard(subject: string, root: Source, resolver: Resolver): Promise<Gathered> {

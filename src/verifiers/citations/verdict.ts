@@ -6,7 +6,7 @@ import type { Citation, Verdict } from "../result.ts";
 type Dialect = Verifier["dialect"];
 
 const outcomes = ["passed", "failed", "inconclusive"];
-const maxCitations = 1000;
+export const maxCitations = 1000;
 
 type Shape = "string" | "integer" | "number" | { readonly [member: string]: Shape };
 

@@ -2,7 +2,7 @@ import type { Got } from "../evidence.ts";
 import type { Answer, Job, Runtime } from "./protocol.ts";
 import { cancelled, Sandbox } from "./sandbox.ts";
 
-const maxRunning = 4;
+export const maxRunning = 4;
 const idleMs = 10_000;
 
 const idle: Record<Runtime, Map<Sandbox, NodeJS.Timeout>> = { python: new Map(), javascript: new Map() };

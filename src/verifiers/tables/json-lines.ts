@@ -6,7 +6,7 @@ import { placesOf } from "./header.ts";
 import { type Chunks, isFence, maxRowLength, peekInto, type Row, type Table, tableFault } from "./table.ts";
 
 /** How many rows may go by before a member that was asked for first appears. */
-const lookahead = 1000;
+export const lookahead = 1000;
 
 interface JsonRow extends Row {
   readonly keys: readonly string[];

@@ -16,7 +16,7 @@ export interface Shared {
   readonly epoch: number;
 }
 
-const maxColumns = 16_384;
+export const maxColumns = 16_384;
 
 export async function* rowsOfSheet(xml: Readable, shared: Shared): AsyncGenerator<GridRow[]> {
   let line = 0;

@@ -6,7 +6,7 @@ import { jsonFromText } from "../json-value.ts";
 import { repeatedKeyFault } from "../repeated-key.ts";
 import { listOf, Malformed, spanOf } from "./span.ts";
 
-const maxSpans = 10_000;
+export const maxSpans = 10_000;
 
 /** One trace, as `{ trace_id, spans }`, from an OTLP/JSON document or from JSON Lines of them. */
 export function traceFromOtlp(text: string, traceId?: string): Got<JsonObject> {

@@ -3,8 +3,8 @@ import type { Json, JsonObject } from "../../core/json.ts";
 import { type Pattern, patternCompiler } from "../../core/pattern.ts";
 import type { Got } from "../evidence.ts";
 
-const maxLength = 1024;
-const maxReads = 3_000_000;
+export const maxLength = 1024;
+export const maxReads = 3_000_000;
 const maxCompiled = 256;
 
 let loaded: Promise<JSONPathEnvironment> | undefined;

@@ -6,7 +6,7 @@ export class Malformed extends Error {}
 
 const kinds = ["unspecified", "internal", "server", "client", "producer", "consumer"];
 const statuses = ["unset", "ok", "error"];
-const maxDepth = 32;
+export const maxDepth = 32;
 
 /** A span of OTLP/JSON as selectors read it. As in all protobuf JSON, `null` stands for an absent member. */
 export function spanOf(written: JsonObject): JsonObject {

@@ -13,7 +13,7 @@ import type { StepDocument } from "../schema.ts";
 import { faultIn, type Outline } from "./rule.ts";
 
 /** A timer set for 25 days or more fires at once. */
-const longestTimeoutMs = 24 * 86_400_000;
+export const longestTimeoutMs = 24 * 86_400_000;
 
 /** Keys that only one action takes. */
 const companions = { expect: "run", with: "call" } as const;

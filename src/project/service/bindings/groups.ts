@@ -17,8 +17,8 @@ import { enqueueWithin, type Work } from "../executions/work.ts";
 import { definitionOf } from "./definition.ts";
 import { type Ended, snapshotOf } from "./snapshot.ts";
 
-const mostMembers = 10_000;
-const mostBytes = 20 * 2 ** 20;
+export const mostMembers = 10_000;
+export const mostBytes = 20 * 2 ** 20;
 const busyPauseMs = 1000;
 
 /** Adds an execution to a group, and starts its quiet period again. */

@@ -8,8 +8,8 @@ import { quote } from "../../../workflow/nearest.ts";
 import type { Principal, Service } from "../service.ts";
 import { definitionOf } from "./definition.ts";
 
-const mostWindowBytes = 20 * 2 ** 20;
-const mostAheadMs = 300_000;
+export const mostWindowBytes = 20 * 2 ** 20;
+export const mostAheadMs = 300_000;
 
 export interface SamplesRequest {
   readonly card_uid: string;

@@ -6,7 +6,7 @@ import type { Holdings } from "../evidence/holdings.ts";
 import { admitValues } from "../executions/admission.ts";
 import { type Case, judgeCase } from "../executions/judge.ts";
 
-const largestOutcome = 32 * 2 ** 20;
+export const largestOutcome = 32 * 2 ** 20;
 
 /** All that may take long enough to keep other requests waiting. */
 export const jobs = {

@@ -12,7 +12,7 @@ import { discharge, dropDuty, resumeOwedAt } from "./duties.ts";
 
 export const mostDriven = 8;
 /** Each run in hand holds a lock, and so an open file. */
-const mostInHand = 256;
+export const mostInHand = 256;
 /** How long the steps at work may go on once the server begins to shut down. */
 const graceMs = 5000;
 const pollMs = 100;

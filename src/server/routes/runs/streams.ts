@@ -10,7 +10,7 @@ import { reading } from "./look.ts";
 
 const heartbeatMs = 10_000;
 const tokenCheckMs = 1000;
-const longestTail = 1024 * 1024;
+export const longestTail = 1024 * 1024;
 
 const eventsType = "text/event-stream";
 const bytesType = "application/octet-stream";

@@ -8,7 +8,7 @@ import { checkOperator } from "./operator.ts";
 import { refOf, type Site } from "./site.ts";
 import { checkTrigger } from "./trigger.ts";
 
-const mostBindings = 200;
+export const mostBindings = 200;
 
 const rules = { wrongKind: "binding", missing: "unknown_reference" } as const;
 

@@ -3,7 +3,7 @@ import { factNames, factPlaceholder } from "../binding.ts";
 import type { HttpOperator, OperatorSpec } from "../schema/binding.ts";
 import type { Site } from "./site.ts";
 
-const longestSpec = 16_000;
+export const longestSpec = 16_000;
 
 const loopback = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 

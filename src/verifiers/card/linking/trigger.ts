@@ -2,7 +2,7 @@ import { parseDuration } from "../../../core/duration.ts";
 import type { TriggerSpec } from "../schema/binding.ts";
 import type { Site } from "./site.ts";
 
-const longestQuietMs = 30 * 86_400_000;
+export const longestQuietMs = 30 * 86_400_000;
 
 export function checkTrigger(spec: TriggerSpec, site: Site): void {
   if (spec.kind === "schedule") {

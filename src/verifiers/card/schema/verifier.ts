@@ -7,6 +7,9 @@ import { cardRef, featureName, filePath, id, inputName, json, jsonObject } from 
 
 // A bound that has a rule of its own is only a hint for editors here, so that it is reported under that rule.
 
+export const mostSteps = 1000;
+export const mostRequirements = 10_000;
+
 const path = z.string().max(1024);
 const required = z.boolean().optional().describe("Default: true.");
 const comparison = { operator: operatorSchema.meta({ id: "operator" }), expected: json.optional() };
@@ -62,7 +65,7 @@ const check = z.discriminatedUnion("kind", [
 ]);
 
 const requirement = z.strictObject({ id, statement: z.string().min(1), check }).meta({ id: "requirement" });
-const requirements = z.array(requirement).max(10_000).optional();
+const requirements = z.array(requirement).max(mostRequirements).optional();
 
 const step = z.lazy(() =>
   z.strictObject({
@@ -85,7 +88,7 @@ const threshold = z.number().meta({ exclusiveMinimum: 0, maximum: 1 });
 export const verifierSpec = z.strictObject({
   description: z.string().optional(),
   inputs: z.record(inputName.max(64), slot).optional().describe("The slots that evidence is put into."),
-  steps: z.array(step).max(1000).optional(),
+  steps: z.array(step).max(mostSteps).optional(),
   requirements,
   decide: z
     .union([z.literal("all"), z.strictObject({ pass_rate: z.strictObject({ threshold }) })])

@@ -15,7 +15,7 @@ export interface Each {
   visit(element: Element): void;
 }
 
-const maxDepth = 256;
+export const maxDepth = 256;
 const chunkBytes = 256 * 1024;
 
 export function parseXml(bytes: Uint8Array, each?: Each): Element {

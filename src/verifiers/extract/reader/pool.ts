@@ -3,7 +3,7 @@ import type { Got } from "../../evidence.ts";
 import { mebibyte } from "../limits.ts";
 import { Reader, type Request, stopped } from "./reader.ts";
 
-const allowance = { timeMs: 30_000, memoryBytes: 1024 * mebibyte };
+export const allowance = { timeMs: 30_000, memoryBytes: 1024 * mebibyte };
 const idleMs = 30_000;
 
 const idle = new Map<Reader, NodeJS.Timeout>();

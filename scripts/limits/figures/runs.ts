@@ -1,0 +1,92 @@
+import * as actionsAction from "../../../src/actions/action.ts";
+import * as agentsAdapter from "../../../src/agents/adapter.ts";
+import * as agentsEvents from "../../../src/agents/events.ts";
+import * as guardedFetch from "../../../src/agents/guarded-fetch.ts";
+import * as modelJson from "../../../src/agents/model-json.ts";
+import * as agentsTranscript from "../../../src/agents/transcript.ts";
+import * as usageFile from "../../../src/agents/usage-file.ts";
+import * as filesRank from "../../../src/context/files/rank.ts";
+import * as hostExchange from "../../../src/context/host/exchange.ts";
+import * as protocolAudit from "../../../src/context/protocol/audit.ts";
+import * as protocolMessages from "../../../src/context/protocol/messages.ts";
+import * as rulesRefresh from "../../../src/engine/rules/refresh.ts";
+import * as rulesRoute from "../../../src/engine/rules/route.ts";
+import * as guardShell from "../../../src/gates/guard/shell.ts";
+import * as sshSigners from "../../../src/gates/ssh/signers.ts";
+import * as projectAudit from "../../../src/project/audit.ts";
+import * as checkProof from "../../../src/project/check-proof.ts";
+import * as projectComment from "../../../src/project/comment.ts";
+import * as projectDiff from "../../../src/project/diff.ts";
+import * as claudeSettings from "../../../src/project/hooks/claude-settings.ts";
+import * as hooksInput from "../../../src/project/hooks/input.ts";
+import * as claudeCode from "../../../src/project/hooks/install-claude-code.ts";
+import * as projectPatch from "../../../src/project/patch.ts";
+import * as proofsEnvelope from "../../../src/proofs/envelope.ts";
+import * as sqliteDatabase from "../../../src/store/sqlite/database.ts";
+import * as subjectsBraces from "../../../src/subjects/braces.ts";
+import * as subjectsGlob from "../../../src/subjects/glob.ts";
+import * as subjectsItems from "../../../src/subjects/items.ts";
+import * as subjectsKeep from "../../../src/subjects/keep.ts";
+import * as subjectsLocate from "../../../src/subjects/locate.ts";
+import * as subjectsWalk from "../../../src/subjects/walk.ts";
+import * as workflowLimits from "../../../src/workflow/limits.ts";
+import * as rulesSteps from "../../../src/workflow/rules/steps.ts";
+import { bytes, count, time } from "./figure.ts";
+
+export const runFigures = {
+  "Workflow file": bytes(workflowLimits.limits.bytes),
+  "YAML tokens in it": count(workflowLimits.limits.tokens),
+  "Its values, with aliases expanded": count(workflowLimits.limits.values),
+  "Its text, with aliases expanded": bytes(workflowLimits.limits.characters),
+  "Its levels of nesting": count(workflowLimits.limits.depth),
+  "A step's `timeout`": time(rulesSteps.longestTimeoutMs),
+  "Signers file": bytes(sshSigners.largestSigners),
+  "Problems reported at once": count(workflowLimits.limits.problems),
+
+  "A template with its values put in": bytes(workflowLimits.limits.characters),
+  "A command's output, as `steps.ID.output`": bytes(actionsAction.largestOutput),
+  "Items of `each`": count(subjectsItems.mostItems),
+  "A file that lists them": bytes(subjectsItems.largestListFile),
+  "`feedback`": bytes(rulesRoute.longestFeedback),
+  "Characters in a comment": count(projectComment.longestComment),
+  "`$PROVISO_USAGE`": bytes(usageFile.largestReport),
+  "Times that one refresh runs a gate again": count(rulesRefresh.mostRefreshes),
+  "Wait for SQLite's write lock": time(sqliteDatabase.busyTimeoutMs),
+
+  "Characters in an entry of `binds`": count(subjectsGlob.maxPatternLength),
+  "Brace alternatives in an entry": count(subjectsBraces.maxAlternatives),
+  "Links in one path": count(subjectsLocate.maxLinks),
+  "Folders that an entry reaches through links": count(subjectsWalk.maxLinkedFolders),
+  "A file whose content is kept for `diff`": bytes(subjectsKeep.largestKept),
+  "New content kept for one decision": bytes(subjectsKeep.mostPerDecision),
+  "Text in one `diff`": bytes(projectDiff.mostText),
+  "Differing lines in one file": count(projectPatch.mostEdits),
+
+  "An agent's reply": bytes(agentsAdapter.largestReply),
+  "A line that Claude Code, Codex or an ACP agent prints": bytes(agentsEvents.longestLine),
+  "Each of the start and the end of a transcript": bytes(agentsTranscript.half),
+  "A model's HTTP reply": bytes(guardedFetch.limits.plain),
+  "The same, streamed": bytes(guardedFetch.limits.streamed),
+  "Levels of nesting in a model's JSON": count(modelJson.deepest),
+
+  "`max_tokens` of a `retrieve`": count(workflowLimits.limits.contextTokens),
+  "`max_frames` of a `retrieve`": count(workflowLimits.limits.contextFrames),
+  "A message of the protocol": bytes(protocolMessages.maxMessageBytes),
+  "Frames that one message asks or answers about": count(protocolMessages.mostIdentities),
+  "Characters in a provider's name, version or scope": count(hostExchange.longestLabel),
+  "Characters in a frame's id": count(protocolAudit.longestId),
+  "Characters in its citation": count(protocolAudit.longestCite),
+  "Characters in its URI": count(protocolAudit.longestUri),
+  "Distinct terms in a query of the `files` provider": count(filesRank.maxQueryTerms),
+
+  "A hook's input": bytes(hooksInput.largestEvent),
+  "A Bash command": bytes(hooksInput.maxCommandLength),
+  "Its levels of subshells, `eval` and `sh -c`": count(guardShell.maxDepth),
+  "Seconds for the guard to answer": count(claudeSettings.deadlineSeconds),
+  "`.claude/settings.json`": bytes(claudeCode.largestSettings),
+
+  "A line of an export": bytes(projectAudit.longestExportLine),
+  "A proof": bytes(checkProof.largestProof),
+  "Signatures on a proof": count(proofsEnvelope.mostSignatures),
+  "The key file of `prove`": bytes(proofsEnvelope.largestKey),
+};

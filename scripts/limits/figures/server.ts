@@ -1,0 +1,59 @@
+import * as nodeHttp from "node:http";
+import * as commandsToken from "../../../src/cli/commands/token.ts";
+import * as commandsWorker from "../../../src/cli/commands/worker.ts";
+import * as reviewContent from "../../../src/project/review/content.ts";
+import * as bindingsGroups from "../../../src/project/service/bindings/groups.ts";
+import * as bindingsSamples from "../../../src/project/service/bindings/samples.ts";
+import * as checkerJobs from "../../../src/project/service/checker/jobs.ts";
+import * as checkerPool from "../../../src/project/service/checker/pool.ts";
+import * as evidenceLimits from "../../../src/project/service/evidence/limits.ts";
+import * as executionsRetries from "../../../src/project/service/executions/retries.ts";
+import * as outboxRetry from "../../../src/project/service/outbox/retry.ts";
+import * as runsDriver from "../../../src/project/service/runs/driver.ts";
+import * as signIn from "../../../src/project/service/sign-in.ts";
+import * as serverLimits from "../../../src/server/limits.ts";
+import * as routesEvidence from "../../../src/server/routes/evidence.ts";
+import * as runsStreams from "../../../src/server/routes/runs/streams.ts";
+import * as evidenceNames from "../../../src/store/service/evidence-names.ts";
+import { bytes, count, time } from "./figure.ts";
+
+export const serverFigures = {
+  "A JSON body, once gzip is inflated": bytes(serverLimits.defaultLimits.bodyBytes),
+  "The body of a trace export": bytes(routesEvidence.largestTraceExport),
+  Headers: bytes(nodeHttp.maxHeaderSize),
+  "Time for the headers": time(serverLimits.defaultLimits.headersMs),
+  "Time for each further 64 KiB of a body": time(serverLimits.defaultLimits.paceMs),
+  "A token's requests in flight": count(serverLimits.defaultLimits.inFlight),
+  "Their JSON together": bytes(serverLimits.defaultLimits.inFlightBytes),
+  "A token's requests in a burst": count(serverLimits.defaultLimits.rate.burst),
+  "Its requests a second after that": count(serverLimits.defaultLimits.rate.perSecond),
+  "An address's requests with no usable token, in a burst": count(
+    serverLimits.defaultLimits.strangerRate.burst,
+  ),
+  "Those a second after that": count(serverLimits.defaultLimits.strangerRate.perSecond),
+  Connections: count(serverLimits.defaultLimits.connections),
+
+  "An uploaded file, or a trace": bytes(evidenceNames.largestEvidence),
+  "The files of one request": bytes(evidenceLimits.largestTotal),
+  "Files announced at once": count(routesEvidence.mostAnnounced),
+  "An execution's result": bytes(checkerJobs.largestOutcome),
+  "Time of `execute`": time(checkerPool.requestDeadlineMs),
+  "Time of one attempt at a queued execution": time(executionsRetries.attemptMs),
+  "Checks on threads at once": count(checkerPool.judgingLimits.atOnce),
+  "Those of one tenant": count(checkerPool.judgingLimits.perTenant),
+  "A tenant's checks that wait": count(checkerPool.judgingLimits.waitingPerTenant),
+  "Executions in a group": count(bindingsGroups.mostMembers),
+  "Their inputs together": bytes(bindingsGroups.mostBytes),
+  "Samples in an open window": bytes(bindingsSamples.mostWindowBytes),
+  "How far a sample's time may lie ahead": time(bindingsSamples.mostAheadMs),
+  "Time of one attempt at a delivery": time(outboxRetry.longestAttemptMs),
+  "Runs that one process drives at once": count(runsDriver.mostDriven),
+  "Runs that it has in hand": count(runsDriver.mostInHand),
+  "`?tail` of a log": bytes(runsStreams.longestTail),
+  "A subject whose patch is served": bytes(reviewContent.largestPatched),
+  "A subject whose content is served": bytes(reviewContent.largestServed),
+  "A worker's `--concurrency`": count(commandsWorker.mostConcurrency),
+  "Lifetime of a token": time(commandsToken.longestLifetimeMs),
+  "Lifetime of the link that `serve --open` makes": time(signIn.codeLifetimeMs),
+  "Lifetime of that sign-in": time(signIn.tokenLifetimeMs),
+};
