@@ -23,6 +23,7 @@ test.concurrent("the documented example refuses a push with advice until it is a
     stderr: expect.stringContaining("Next: proviso run"),
   });
   expect(project.exists(".proviso")).toBe(false);
+  expect((await tool(project, "Monitor", { command: "git push" })).code).toBe(2);
 
   await project.run("run");
   expect((await bash(project, "git  -C . push")).stderr).toContain(

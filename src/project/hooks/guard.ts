@@ -29,7 +29,7 @@ export async function guardToolCall(ws: Workspace, input: string): Promise<Refus
   const runs = await runsInForce(ws);
 
   const trespass =
-    impersonation(commands, runs) ?? tampering(ws, commands, readingTools.test(call.tool) ? "" : path);
+    impersonation(commands, runs) ?? tampering(ws, commands, readingTools.test(call.names[0]) ? "" : path);
   if (trespass) {
     return {
       reason: `This call is denied: ${trespass}. Ask a person to do it in their own terminal.`,
@@ -74,7 +74,7 @@ async function applyGuard(
   call: ToolCall,
   commands: readonly Command[],
 ): Promise<Refusal | undefined> {
-  if (!(await toolMatcher(guard.tool))(call.tool)) return undefined;
+  if (!call.names.some(await toolMatcher(guard.tool))) return undefined;
 
   const matches = await callMatcher(guard.match);
   const matched = commands.filter((command) => matches(spelling(command)));

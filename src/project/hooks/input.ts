@@ -4,7 +4,8 @@ import { isTooDeep, maxJsonDepth } from "../../core/json-depth.ts";
 
 /** What Claude Code is about to do. */
 export interface ToolCall {
-  readonly tool: string;
+  /** The tool's name, and also `Bash` if it runs a command. */
+  readonly names: readonly [string, ...string[]];
   readonly cwd: string | undefined;
   readonly command: string | undefined;
   readonly path: string | undefined;
@@ -32,6 +33,9 @@ export async function inputFrom(stream: AsyncIterable<Buffer>): Promise<string> 
   return new TextDecoder().decode(Buffer.concat(pieces));
 }
 
+/** Claude Code has more than one tool that runs a command, and a guard on one must hold for all. */
+const shells = ["Bash", "Monitor", "PowerShell"];
+
 export function eventOf(input: string): Record<string, unknown> {
   if (isTooDeep(input)) throw malformed(`is nested more than ${maxJsonDepth} levels deep`);
 
@@ -56,10 +60,10 @@ export function toolCallOf(input: string): ToolCall {
   if (/^(Write|(Multi|Notebook)?Edit)$/.test(tool) && !path)
     throw malformed(`is a ${tool} call with no path`);
 
-  const shell = tool === "Bash" ? command : undefined;
+  const shell = shells.includes(tool) ? command : undefined;
 
   return {
-    tool,
+    names: shell === undefined ? [tool] : [tool, "Bash"],
     cwd: textOf(cwd),
     command: shell,
     path: path ?? textOf(given.path),
