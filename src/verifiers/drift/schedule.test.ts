@@ -16,6 +16,13 @@ test("a window is due from the moment of its end, in UTC unless told", () => {
   ]);
 });
 
+test("a question mark is any day, whenever the schedule is read", () => {
+  const ends = (cron) => endsOf({ cron }, "2026-05-02T00:00Z", "2026-06-02T00:00Z");
+
+  expect(ends("0 6 1 * ?")).toEqual(["06-01T06:00"]);
+  expect(ends("0 6 ? * MON")).toEqual(ends("0 6 * * MON"));
+});
+
 test("a daily time that the clocks skip or repeat still ends one window a day", () => {
   const night = { cron: "30 2 * * *", tz: "Europe/Berlin" };
   const days = (from, to) => endsOf(night, from, to).map((end) => end.slice(0, 5));

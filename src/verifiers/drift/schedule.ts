@@ -26,7 +26,8 @@ export function scheduleFault(schedule: Schedule): string | undefined {
 
 /** The first moment of the schedule that is later than `time`. */
 export function tickAfter({ cron, tz = "UTC" }: Schedule, time: number): number | undefined {
-  const pattern = new Cron(cron, { timezone: tz });
+  // To other schedulers `?` is any day. To croner it is the moment at which it is asked.
+  const pattern = new Cron(cron.replaceAll("?", "*"), { timezone: tz });
 
   // In the hour that clocks repeat, croner may answer with a moment that has passed.
   for (let from = time; ; from += 60_000) {
