@@ -76,5 +76,11 @@ function notStarted(error: unknown): Fault {
 function failure(stderr: string): Fault {
   if (stderr.includes("not a git repository (or any")) return fault("is not in a git repository");
 
-  return fault(`cannot be read by git (${stderr.trim().split("\n")[0] || "it failed"})`);
+  // Warnings may come before the cause.
+  const cause = /^(fatal|error): .*/m.exec(stderr)?.[0] ?? stderr.trim().split("\n")[0];
+  const remedy = /^\s+(git config --global --add safe\.directory .*)/m.exec(stderr)?.[1];
+
+  return fault(
+    `cannot be read by git (${cause || "it failed"})${remedy ? `; if you trust its owner, run ${remedy}` : ""}`,
+  );
 }

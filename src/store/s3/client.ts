@@ -43,7 +43,10 @@ const passingCodes = /^(RequestTimeout|SlowDown|InternalError|ServiceUnavailable
 const advice: readonly (readonly [RegExp, string])[] = [
   [/^NoSuchBucket$/, "does not exist. Create it, or correct PROVISO_BLOB_URL."],
   [/^(InvalidAccessKeyId|SignatureDoesNotMatch|\w+Token)$/, "refused the key. Check it and its secret."],
-  [/^AccessDenied$/, "denied access. Let the key list the bucket, and get, put and delete its objects."],
+  [
+    /^AccessDenied$/,
+    "denied access. Let the key list the bucket and its uploads, abort those, and get, put and delete objects.",
+  ],
   [/^RequestTimeTooSkewed$/, "finds this machine's clock wrong. Set the clock."],
   [/Redirect$|^AuthorizationHeaderMalformed$/, "is in another region. Set AWS_REGION, or add ?region=."],
 ];

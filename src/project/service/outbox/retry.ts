@@ -7,6 +7,7 @@ const deadlineMs = 300_000;
 
 const passingSlackErrors = [
   "ratelimited",
+  "rate_limited",
   "request_timeout",
   "service_unavailable",
   "internal_error",
