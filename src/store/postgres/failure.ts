@@ -3,11 +3,21 @@ import { type ErrorCode, messageOf, ProvisoError, systemCodeOf } from "../../cor
 /** The SQLSTATE that `proviso.hold` raises. */
 export const leaseLostState = "PV001";
 
+const badCertificate = /CERT|^UNABLE_TO_VERIFY_LEAF_SIGNATURE$/;
+
+/** The driver's words for a login that is set up wrongly: TLS that the server lacks, no password, a missing file. */
+const misconfigured = /^The server does not support SSL|^SASL: |^E[A-Z]+: .*, open '/;
+
 const causes: readonly (readonly [RegExp, ErrorCode, string])[] = [
   [/^53100$/, "STORE_FULL", "has no room left. Free some space on its server, and try again."],
   [/^25006$/, "STORE_READ_ONLY", "is read-only. Point PROVISO_DATABASE_URL at the primary."],
   [/^42501$/, "STORE_READ_ONLY", "does not let this user write. Make the user the database's owner."],
   [/^28...$/, "STORE_UNAVAILABLE", "refused the login. Check the user and password in PROVISO_DATABASE_URL."],
+  [
+    badCertificate,
+    "STORE_UNAVAILABLE",
+    "has a certificate that is not trusted. Check the host, or add sslrootcert=FILE to its URL.",
+  ],
   [/^3D000$/, "STORE_UNAVAILABLE", "does not exist. Create it, for example with `createdb`."],
   [/^(40001|40P01|55P03|57014)$/, "STORE_BUSY", "is kept busy by another process. Try again."],
   [/^(XX...|23...|42P01|42703|42883)$/, "STORE_CORRUPT", "is damaged. Restore it from a backup."],
@@ -42,6 +52,7 @@ export function isPassing(error: unknown): boolean {
   if (error instanceof ProvisoError || error instanceof TypeError) return false;
 
   const state = systemCodeOf(error);
+  if (badCertificate.test(state ?? "") || misconfigured.test(messageOf(error))) return false;
 
   return state === undefined || /^(E[A-Z_]+|08...|57P0[1235]|25P03|53300|40001|40P01)$/.test(state);
 }

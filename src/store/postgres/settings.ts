@@ -17,7 +17,8 @@ export function settingsOf(env: Environment): Settings {
   const withHost = url.replace("@/", "@localhost/");
   const parsed = URL.canParse(withHost) ? new URL(withHost) : undefined;
 
-  if (!parsed || !/^postgres(ql)?:$/.test(parsed.protocol)) {
+  // An @ past the host is what a raw slash in a password leaves, and the password would be printed as a path.
+  if (!parsed || !/^postgres(ql)?:$/.test(parsed.protocol) || parsed.hash || parsed.pathname.includes("@")) {
     throw new ProvisoError(
       "STORE_URL_INVALID",
       "PROVISO_DATABASE_URL is no PostgreSQL URL. Write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE, " +
@@ -25,7 +26,23 @@ export function settingsOf(env: Environment): Settings {
     );
   }
 
-  return { url, place: `postgres://${parsed.host}${parsed.pathname}`, leaseMs: leaseOf(env) * 1000 };
+  return {
+    url: forDriver(url),
+    place: `postgres://${parsed.host}${parsed.pathname}`,
+    leaseMs: leaseOf(env) * 1000,
+  };
+}
+
+/**
+ * The driver checks the certificate and its host under these modes too, but warns at length that its next release
+ * will not. It also takes libpq's word `system` for a file, though those authorities are its default.
+ */
+function forDriver(url: string): string {
+  const trusting = url.replace(/(?<=[?&])sslrootcert=system(?=&|$)/, "sslmode=verify-full");
+
+  return /[?&]uselibpqcompat=true/.test(url)
+    ? trusting
+    : trusting.replace(/(?<=[?&]sslmode=)(prefer|require|verify-ca)(?=&|$)/, "verify-full");
 }
 
 export function leaseOf(env: Environment): number {

@@ -1,0 +1,30 @@
+import pg from "pg";
+import { expect, test, vi } from "vitest";
+import { isPassing } from "./failure.ts";
+import { settingsOf } from "./settings.ts";
+
+const urlOf = (url) => settingsOf({ PROVISO_DATABASE_URL: url }).url;
+
+test.each(["sslmode=require", "sslmode=prefer&x=1", "sslmode=verify-full&sslrootcert=system"])(
+  "%s checks the certificate, with no warning from the driver",
+  (query) => {
+    const warn = vi.spyOn(process, "emitWarning");
+
+    expect(new pg.Client(urlOf(`postgres://u:p@127.0.0.1/d?${query}`)).ssl).toEqual({});
+    expect(warn).not.toHaveBeenCalled();
+  },
+);
+
+test.each(["12/secret", "12#secret"])("the password %s is refused, and not printed", (password) => {
+  expect(() => urlOf(`postgres://u:${password}@127.0.0.1/d`)).toThrow(/percent-encoded\.$/);
+});
+
+test.each([
+  ["Connection terminated unexpectedly", undefined, true],
+  ["connect ENOENT /run/postgresql/.s.PGSQL.5432", "ENOENT", true],
+  ["ENOENT: no such file or directory, open 'ca.pem'", "ENOENT", false],
+  ["The server does not support SSL connections", undefined, false],
+  ["Hostname/IP does not match certificate's altnames", "ERR_TLS_CERT_ALTNAME_INVALID", false],
+])("only an outage is sat out: %s", (message, code, passes) => {
+  expect(isPassing(Object.assign(new Error(message), { code }))).toBe(passes);
+});
