@@ -7,6 +7,7 @@ import { startRelay } from "../../../scripts/services/relay.ts";
 import { noPostgres, usePostgres } from "../../../test/support/postgres.ts";
 import { tablesContract } from "../../../test/support/tables-contract.ts";
 import { executionJob, fence } from "../service/jobs.ts";
+import { claimRunKey } from "../service/runs.ts";
 import { insertSamples } from "../service/samples.ts";
 import { openPostgresStore } from "./open.ts";
 import { completerOf } from "./queue-executions.ts";
@@ -149,3 +150,20 @@ describe.skipIf(noPostgres)("on PostgreSQL", () => {
     await ask(url, ["SET search_path = proviso", ...statements].join(";\n"));
   });
 });
+
+test.skipIf(noPostgres)(
+  "the loser of a race for a key gets the winner's row, and no word of damage",
+  async () => {
+    const { url } = await fresh();
+    const use = { tenant: "default", principal: "p", name: "key", digest: "d" };
+    const win = `INSERT INTO proviso.run_keys (tenant, principal, name, digest, run)
+    VALUES ('default', 'p', 'key', 'd', 'first') ON CONFLICT DO NOTHING`;
+
+    const claimed = await open(url).write((writer) => {
+      const run = (sql, parameters) => ask(url, win).then(() => writer.run(sql, parameters));
+      return claimRunKey({ ...writer, run }, use, "second");
+    });
+
+    expect(claimed).toEqual({ run: "first", digest: "d" });
+  },
+);

@@ -16,7 +16,12 @@ interface Pending {
 
 type Ending =
   | { readonly kind: "committed"; readonly values: readonly unknown[] }
-  | { readonly kind: "thrown"; readonly index: number; readonly error: unknown }
+  | {
+      readonly kind: "thrown";
+      readonly index: number;
+      readonly error: unknown;
+      readonly isDuplicate?: boolean;
+    }
   | { readonly kind: "clashed" | "cut" | "failed"; readonly error: unknown };
 
 const mostInCommit = 64;
@@ -86,9 +91,12 @@ function committer(database: Postgres, rank: Rank): (batch: readonly Pending[]) 
   async function persist(batch: readonly Pending[]): Promise<Ending> {
     let cutAt: number | undefined;
 
-    for (let clashes = 0; ; ) {
+    for (let clashes = 0, duplicates = 0; ; ) {
       const now = performance.now();
       const ending = await tryOnce(database, now < turnsUntil ? beginInTurn : begin, batch, rank);
+
+      // PostgreSQL may tell the loser of a race for one key that it is a duplicate. Its next try finds the winner's row.
+      if (ending.kind === "thrown" && ending.isDuplicate && ++duplicates <= batch.length) continue;
 
       if (ending.kind === "clashed" && ++clashes < mostClashes)
         turnsUntil = performance.now() + takingTurnsMs;
@@ -160,7 +168,12 @@ async function tryOnce(
     if (isPassing(error)) return { kind: stage === "commit" ? "failed" : "cut", error };
 
     return stage === "work"
-      ? { kind: "thrown", index, error: refusalOf(error) ?? failureOf(error, database.place) }
+      ? {
+          kind: "thrown",
+          index,
+          error: refusalOf(error) ?? failureOf(error, database.place),
+          isDuplicate: systemCodeOf(error) === "23505",
+        }
       : { kind: "failed", error };
   }
 }
