@@ -16,6 +16,9 @@ export interface Request {
 const patienceMs = 30_000;
 const longestPauseMs = 500;
 
+/** Refusals that ask for another try. */
+const passing = [408, 429];
+
 /** A caller with a load balancer and retries: each try goes to the next server, until one has an answer. */
 export class Client {
   /** How many tries failed, by cause. */
@@ -47,7 +50,7 @@ export class Client {
     for (let tries = 0, turn = this.#turn++; ; tries++, turn++) {
       const url = new URL(target, this.#servers[turn % this.#servers.length]);
       const reply = await this.#try<Body>(url, request).catch(() => undefined);
-      if (reply && reply.status < 500 && reply.status !== 429) return reply;
+      if (reply && reply.status < 500 && !passing.includes(reply.status)) return reply;
 
       const cause = reply ? (reply.body.code ?? `${reply.status}`) : "no answer";
       this.setbacks.set(cause, (this.setbacks.get(cause) ?? 0) + 1);

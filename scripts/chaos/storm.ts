@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../src/core/error.ts";
 import type { Cards } from "./cards.ts";
+import { repeats } from "./checks/effects.ts";
 import { dealFaults } from "./faults.ts";
 import { attend } from "./runs.ts";
 import type { Stage } from "./stage.ts";
@@ -9,6 +10,7 @@ import { sideBySide, until, within } from "./wait.ts";
 
 const callers = 24;
 const reviewers = 16;
+const lookMs = 500;
 
 export interface Weather {
   readonly calm: AbortController;
@@ -31,13 +33,21 @@ export async function storm(stage: Stage, cards: Cards, { calm, over }: Weather)
     verifications.length >= scale.verifications &&
     runs.length >= scale.runs &&
     Object.values(faults).every(Boolean);
+
+  // Once an effect has run twice, the outcome is settled.
+  const isSpoilt = (): boolean => [...repeats({ ledger: stage.ledger.lines() })].length > 0;
+
   await Promise.all([
     dealFaults(stage, Object.keys(faults)),
-    until(isEnough, within(scale.mostStormSeconds)).then(() => calm.abort()),
+    until(() => isEnough() || isSpoilt(), within(scale.mostStormSeconds), lookMs).then(() => calm.abort()),
   ]);
 
   stage.note("healed");
-  within(scale.calmSeconds).addEventListener("abort", () => over.abort());
+  void until(isSpoilt, within(scale.calmSeconds), lookMs).then((isEarly) => {
+    if (isEarly)
+      mishaps.push("the run was cut short after a repeated effect, so other work may be unfinished");
+    over.abort();
+  });
   await work;
   stage.note("every run is left");
   await sideBySide(verifications, callers, (verification) => noting(collect(stage, verification)));

@@ -3,12 +3,12 @@ import type { Began } from "../ledger.ts";
 import { contentOf } from "../project.ts";
 import type { ChaosRecord } from "../record.ts";
 
-export function effectsIn({ ledger }: ChaosRecord): Began[] {
+export function effectsIn({ ledger }: Pick<ChaosRecord, "ledger">): Began[] {
   return ledger.filter((line) => line.is === "began");
 }
 
 /** A run visits its effect once, so a second under another id counts too. */
-export function* repeats(record: ChaosRecord): Iterable<string> {
+export function* repeats(record: Pick<ChaosRecord, "ledger">): Iterable<string> {
   const seen = new Set<string>();
 
   for (const { run, effect } of effectsIn(record)) {
