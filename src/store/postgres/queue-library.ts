@@ -9,16 +9,17 @@ export const queueSchema = "graphile_worker";
  * is a script. That file would be the project's own, so for that moment the search finds nothing.
  */
 export function loadQueue(): typeof Graphile {
-  const require = createRequire(import.meta.url);
-  const finder = createRequire(require.resolve("graphile-worker")).resolve("cosmiconfig");
-  const real = require.cache[finder];
+  // Not named `require`, which the build needs for `import.meta.url` when it writes this as CommonJS.
+  const load = createRequire(import.meta.url);
+  const finder = createRequire(load.resolve("graphile-worker")).resolve("cosmiconfig");
+  const real = load.cache[finder];
   const exports = { cosmiconfigSync: () => ({ search: () => null }) };
 
-  require.cache[finder] = { loaded: true, exports } as NodeJS.Module;
+  load.cache[finder] = { loaded: true, exports } as NodeJS.Module;
   try {
-    return require("graphile-worker") as typeof Graphile;
+    return load("graphile-worker") as typeof Graphile;
   } finally {
-    if (real) require.cache[finder] = real;
-    else delete require.cache[finder];
+    if (real) load.cache[finder] = real;
+    else delete load.cache[finder];
   }
 }
