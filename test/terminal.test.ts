@@ -1,7 +1,7 @@
 import { spawn, spawnSync } from "node:child_process";
 import { describe } from "vitest";
 import { keyOf } from "./signed/keys.ts";
-import { cli, test, until } from "./support/project.ts";
+import { command, test, until } from "./support/project.ts";
 
 const relay = "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
 const python = spawnSync("python3", ["-c", "import sys; print(sys.executable)"], { encoding: "utf8" });
@@ -22,7 +22,7 @@ const release = (check = "true") => ({
 
 /** Runs the command on a real pseudo-terminal, which has no size, as under `docker run -t`. */
 function onTerminal(project, { onTestFinished }, args: string[], env = {}) {
-  const child = spawn(python.stdout.trim(), ["-c", relay, process.execPath, cli, ...args], {
+  const child = spawn(python.stdout.trim(), ["-c", relay, ...command, ...args], {
     cwd: project.dir,
     env: { ...project.env, TERM: "xterm", ...env },
   });

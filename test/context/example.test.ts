@@ -1,12 +1,13 @@
 import { readFileSync } from "node:fs";
 import { test } from "../support/project.ts";
-import { approved, codeOf, documents, edit, example, why } from "./projects.ts";
+import { codeOf, documents, edit, example, why } from "./projects.ts";
 
 test.concurrent("the example is refused after a cited paragraph changes, and only then", async ({
   scratch,
   expect,
 }) => {
-  const project = await approved(scratch(example));
+  const project = scratch(example);
+  expect([await codeOf(project, "run"), await codeOf(project, "approve", "review")]).toEqual([3, 0]);
   expect(project.read("answer.md")).toContain("Source: docs/refunds.md lines 14-15");
 
   edit(project, "docs/refunds.md", "five years", "three years");

@@ -1,11 +1,12 @@
 import { describe } from "vitest";
-import { journalOf } from "../support/journal.ts";
 import { test, until } from "../support/project.ts";
 import {
   approved,
+  audited,
   codeOf,
   documents,
   edit,
+  eventsOf,
   pages,
   queries,
   reviewed,
@@ -18,7 +19,7 @@ const fromFiles = { ...documents, ...reviewed({ policies: { files: "docs/**/*.md
 const wikis = { north: wiki("north"), south: wiki("south") };
 const fromWikis = { ...pages, ...reviewed(wikis) };
 
-const held = async (project) => (await journalOf(project)).findLast(({ frames }) => frames);
+const held = async (project) => (await eventsOf(project)).findLast(({ frames }) => frames);
 
 describe.concurrent("an approval that rests on context", () => {
   test("goes stale for a cited paragraph and for no other, and holds when that is back", async ({
@@ -43,7 +44,7 @@ describe.concurrent("an approval that rests on context", () => {
 
     edit(project, "docs/refunds.md", "bicycle within 14 days", "bicycle within 30 days");
     expect(await codeOf(project, "authorize", "publish")).toBe(0);
-    expect(await codeOf(project, "audit")).toBe(0);
+    expect(await audited(project)).toMatchObject({ ok: true });
   });
 
   test("names the whole paragraph for an edit to one of its lines", async ({ scratch, expect }) => {
@@ -76,7 +77,7 @@ describe.concurrent("an approval that rests on context", () => {
     await project.run("approve", "review");
     expect(await codeOf(project, "resume")).toBe(0);
     expect(project.read("published.txt")).toContain("within 14 days of delivery");
-    expect(await codeOf(project, "audit")).toBe(0);
+    expect(await audited(project)).toMatchObject({ ok: true });
   });
 
   test.for([
@@ -96,7 +97,7 @@ describe.concurrent("an approval that rests on context", () => {
       project.write(documents);
       expect(await codeOf(project, "resume")).toBe(0);
       expect(project.read("published.txt")).toBe(before.output);
-      expect(await codeOf(project, "audit")).toBe(0);
+      expect(await audited(project)).toMatchObject({ ok: true });
     },
   );
 
@@ -114,7 +115,7 @@ describe.concurrent("an approval that rests on context", () => {
     expect(await codeOf(project, "authorize", "publish")).toBe(0);
     expect(await codeOf(project, "resume")).toBe(0);
     expect(project.read("published.txt")).toBe(before.output);
-    expect(await codeOf(project, "audit")).toBe(0);
+    expect(await audited(project)).toMatchObject({ ok: true });
   });
 });
 
@@ -129,7 +130,7 @@ describe.concurrent("a renewal", () => {
     expect(json.steps[0]).toMatchObject({ id: "background", status: "passed", visits: 1 });
     expect([queries(project, "north"), queries(project, "south")]).toEqual([2, 1]);
     expect((await held(project)).output).toBe(before.output.replace("from 9", "from 8"));
-    expect(await codeOf(project, "audit")).toBe(0);
+    expect(await audited(project)).toMatchObject({ ok: true });
   });
 
   test("replaces a changed frame that its provider ranks last", async ({ scratch, expect }) => {
@@ -164,7 +165,7 @@ describe.concurrent("a renewal", () => {
     project.write(pages);
     expect(await codeOf(project, "resume")).toBe(0);
     expect(project.read("published.txt").match(/Ten euros/g)).toHaveLength(2);
-    expect(await codeOf(project, "audit")).toBe(0);
+    expect(await audited(project)).toMatchObject({ ok: true });
   });
 
   const withMeddling = (run) => ({
@@ -185,7 +186,7 @@ describe.concurrent("a renewal", () => {
 
     expect(await codeOf(project, "run")).toBe(0);
     expect(project.read("draft.txt")).toContain("In the square.");
-    expect(await codeOf(project, "audit")).toBe(0);
+    expect(await audited(project)).toMatchObject({ ok: true });
   });
 
   test("that gets no answer keeps the reading step from starting", async ({ scratch, expect }) => {
@@ -197,7 +198,7 @@ describe.concurrent("a renewal", () => {
     project.remove("south.down");
     expect(await codeOf(project, "resume")).toBe(0);
     expect(project.read("draft.txt")).toContain("Behind the shop.");
-    expect(await codeOf(project, "audit")).toBe(0);
+    expect(await audited(project)).toMatchObject({ ok: true });
   });
 
   test.for([
@@ -221,7 +222,7 @@ describe.concurrent("a renewal", () => {
 
       expect(await codeOf(project, "resume")).toBe(code);
       expect((await held(project)).output).toContain(code === 0 ? "Behind the shop." : "None.");
-      expect(await codeOf(project, "audit")).toBe(0);
+      expect(await audited(project)).toMatchObject({ ok: true });
     },
   );
 });

@@ -1,5 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { audit } from "../../src/project/audit.ts";
+import { decide } from "../../src/project/decide.ts";
+import { exportRun } from "../../src/project/export.ts";
+import { startRun } from "../../src/project/run.ts";
+import { openWorkspace, type Workspace } from "../../src/project/workspace.ts";
 import type { Files, Scratch } from "../support/project.ts";
 
 const read = (name) => readFileSync(join(import.meta.dirname, "../../examples/context", name), "utf8");
@@ -38,12 +43,28 @@ export function edit(project: Scratch, file, from, to): void {
   project.write({ [file]: project.read(file).replace(from, to) });
 }
 
+/** In this process, for what a test only sets up or looks at. */
+function within<T>({ dir, env }: Scratch, work: (workspace: Workspace) => Promise<T>): Promise<T> {
+  const workspace = openWorkspace({ dir, env });
+
+  return work(workspace).finally(() => workspace.close());
+}
+
 export async function approved(project: Scratch): Promise<Scratch> {
-  const { code, stdout, stderr } = await project.exec(["sh", "-c", "proviso run; proviso approve review"]);
-  if (code !== 0) throw new Error(stdout + stderr);
+  await within(project, async (workspace) => {
+    await startRun(workspace, "proviso.yaml");
+    await decide(workspace, "review", "approved");
+  });
 
   return project;
 }
+
+export const eventsOf = (project: Scratch) =>
+  within(project, async (workspace) =>
+    Array.from((await exportRun(workspace)).lines, (line) => JSON.parse(line)),
+  );
+
+export const audited = (project: Scratch) => within(project, (workspace) => audit(workspace));
 
 export const queries = (project: Scratch, name) =>
   project.lines(`${name}.log`).filter((type) => type === "query").length;

@@ -1,19 +1,32 @@
 import { cpSync } from "node:fs";
 import Database from "libsql";
-import { describe, expect } from "vitest";
-import { type Scratch, test } from "../support/project.ts";
+import { afterAll, beforeAll, describe, expect } from "vitest";
+import { proviso } from "../runs/session.ts";
+import { type Result, Scratch, test } from "../support/project.ts";
 import { approved, exits, release } from "./release.ts";
 
-async function finished(project: Scratch): Promise<Scratch> {
-  await exits(await approved(project), 0, "resume");
-  await exits(project, 0, "audit");
+let finished: Scratch;
+let exported: string;
 
+beforeAll(async () => {
+  finished = await approved(new Scratch(release()));
+  await exits(finished, 0, "resume");
+  await exits(finished, 0, "audit");
+
+  exported = (await finished.run("export")).stdout;
+  await exits(finished.write({ "whole.jsonl": exported }), 0, "audit", "--file", "whole.jsonl");
+});
+
+afterAll(() => finished.cleanUp());
+
+function copyTo(project: Scratch): Scratch {
+  cpSync(finished.dir, project.dir, { recursive: true });
   return project;
 }
 
 /** Demands a failed audit with a finding at one of the places, for one of the causes. */
-async function caught(project: Scratch, args: string[], key: string, places: number[], causes: string[]) {
-  const { ok, findings } = await exits(project, 1, "audit", ...args);
+async function caught(audit: Promise<Result["json"]>, key: string, places: number[], causes: string[]) {
+  const { ok, findings } = await audit;
   const named = findings.filter((finding) => places.includes(finding[key]) && causes.includes(finding.cause));
 
   expect(ok).toBe(false);
@@ -70,6 +83,12 @@ const rowDamage = [
   },
 ];
 
+async function auditHere({ dir }: Scratch) {
+  const project = await proviso.open({ dir });
+
+  return project.audit().finally(() => project.close());
+}
+
 function execute(project: Scratch, sql: string): void {
   const database = new Database(project.path(".proviso/proviso.db"));
   database.exec(sql);
@@ -79,11 +98,9 @@ function execute(project: Scratch, sql: string): void {
 describe.concurrent("audit names the place and the cause", { timeout: 180_000 }, () => {
   for (const { name, causes, apply } of lineDamage) {
     test(`after ${name} any line of an export`, async ({ scratch }) => {
-      const project = await finished(scratch(release()));
-      const { stdout } = await project.run("export");
-      const lines = stdout.trimEnd().split("\n");
+      const project = copyTo(scratch());
+      const lines = exported.trimEnd().split("\n");
       expect(lines.length).toBeGreaterThan(10);
-      await exits(project.write({ "whole.jsonl": stdout }), 0, "audit", "--file", "whole.jsonl");
 
       for (const at of lines.keys()) {
         project.write({ "damaged.jsonl": `${apply(lines, at).join("\n")}\n` });
@@ -91,38 +108,39 @@ describe.concurrent("audit names the place and the cause", { timeout: 180_000 },
         // Damage at the end may also show as a head that does not match.
         const atEnd = at >= lines.length - 2;
         const places = atEnd ? [at, at + 1, at + 2] : [at + 1, at + 2];
-        await caught(
-          project,
-          ["--file", "damaged.jsonl"],
-          "line",
-          places,
-          atEnd ? [...causes, "head"] : causes,
-        );
+        const audit = exits(project, 1, "audit", "--file", "damaged.jsonl");
+        await caught(audit, "line", places, atEnd ? [...causes, "head"] : causes);
       }
     });
   }
 
   for (const { name, causes, places, sql } of rowDamage) {
     test(`after ${name} any row of the store`, async ({ scratch }) => {
-      const project = await finished(scratch(release()));
-      const { journal, count } = (await project.events()).at(-1);
+      const { journal, count } = JSON.parse(exported.trimEnd().split("\n").at(-1));
       expect(count).toBeGreaterThan(10);
 
       for (let seq = 1; seq <= count; seq++) {
-        const copy = scratch();
-        cpSync(project.dir, copy.dir, { recursive: true });
+        const copy = copyTo(scratch());
 
         execute(copy, sql(`journal = '${journal}' AND seq`, seq, count));
-        await caught(copy, [], "seq", places(seq, count), causes);
+
+        // Both ends and the middle go through the command, and the rest through the library that it calls.
+        const byCommand = [1, count >> 1, count].includes(seq);
+        await caught(
+          byCommand ? exits(copy, 1, "audit") : auditHere(copy),
+          "seq",
+          places(seq, count),
+          causes,
+        );
       }
     });
   }
 
   test("after changing the project's own journal", async ({ scratch }) => {
-    const project = await finished(scratch(release()));
+    const project = copyTo(scratch());
 
     execute(project, rowDamage[0].sql("journal = 'project' AND seq", 1, 1));
-    await caught(project, [], "seq", [1], ["altered"]);
+    await caught(exits(project, 1, "audit"), "seq", [1], ["altered"]);
   });
 });
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { cli, Scratch } from "../support/project.ts";
+import { command, Scratch } from "../support/project.ts";
 
 const page = (name) => readFileSync(join(import.meta.dirname, "../../docs", name), "utf8");
 
@@ -43,7 +43,12 @@ beforeAll(() => {
 
   client.onerror = (error) => garbled.push(error);
   return client.connect(
-    new StdioClientTransport({ command: process.execPath, args: [cli, ...args], cwd: project.dir, env }),
+    new StdioClientTransport({
+      command: process.execPath,
+      args: [...command.slice(1), ...args],
+      cwd: project.dir,
+      env,
+    }),
   );
 });
 

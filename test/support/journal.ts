@@ -6,7 +6,8 @@ import type { Result, Scratch } from "./project.ts";
 
 /**
  * What `project.events()` gives, without starting a process. Nothing may be writing to the store: this reads
- * a copy, so that the next command finds the store just as the last one left it.
+ * a copy, so that the next command finds the store just as the last one left it. Nor may this process
+ * have opened it: closing a copied file drops every lock that SQLite holds on it here.
  */
 export async function journalOf(project: Scratch): Promise<Result["json"][]> {
   const dir = mkdtempSync(join(project.root, "journal-"));

@@ -12,8 +12,22 @@ const lenient = cardOf(slots, { any: assertion("inputs.value", "is_null") });
 const deep = "[".repeat(100_000) + "]".repeat(100_000);
 
 const onValue = (check: object) => cardOf({ value: { type: "json" } }, { check });
-const code = (runtime: string, inline: string) =>
-  onValue({ kind: "code", runtime, source: { inline }, entrypoint: "f", inputs: { value: "inputs.value" } });
+const callOf = (runtime: string, inline: string) => ({
+  kind: "code",
+  runtime,
+  source: { inline },
+  entrypoint: "f",
+  inputs: { value: "inputs.value" },
+});
+const code = (runtime: string, inline: string) => onValue(callOf(runtime, inline));
+
+// A step can be given time, so that even a busy machine reaches the limit of memory first.
+const hog = callOf("javascript", "function f() { for (const a = []; ; ) a.push(new Array(1e6).fill(1)); }");
+const hogging = cardOf(
+  { value: { type: "json" } },
+  { check: assertion("steps.hog.output", "is_not_null") },
+  { steps: [{ id: "hog", action: hog, timeout_seconds: 170 }] },
+);
 
 describe.concurrent("bad input to proviso verify", () => {
   test.for([
@@ -65,12 +79,7 @@ describe.concurrent("bad input to proviso verify", () => {
       /match/,
     ],
     ["an endless loop", code("python", "def f(value):\n    while True:\n        pass"), 4, /time|\d ?s\b/i],
-    [
-      "a memory hog",
-      code("javascript", "function f() { for (const a = []; ; ) a.push(new Array(1e6).fill(1)); }"),
-      4,
-      /memory/i,
-    ],
+    ["a memory hog", hogging, 4, /memory/i],
   ] as const)("%s ends with a verdict", async ([, card, code, reason], { scratch, expect }) => {
     const project = scratch({ "card.yaml": card, "a.txt": `${"a".repeat(50_000)}!` });
     const result = await project.run("verify", "card.yaml", "--input", "value=a.txt");

@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe } from "vitest";
+import { describe, vi } from "vitest";
 import { parse } from "yaml";
+import { verify as verifyHere } from "../../src/index.ts";
 import { withModels } from "../support/model-server.ts";
 import { test as base } from "../support/project.ts";
 
@@ -83,19 +84,7 @@ describe.concurrent("a judge", () => {
   );
 
   test.for([
-    ["a refusal", { text: "I cannot help.", finish: "refusal" }, /refused/],
     ["prose", "It looks fine: passed.", /not JSON/],
-    ["fenced JSON", `\`\`\`json\n${JSON.stringify(pass)}\n\`\`\``, /not JSON/],
-    ["{}", "{}", /schema.*outcome/],
-    ["an empty reply", "", /empty/],
-    ["a cut-off reply", { json: pass, finish: "length" }, /cut off/],
-    ["an extra member", { json: { ...pass, score: 1 } }, /score/],
-    ["two outcomes", `{"outcome":"failed",${JSON.stringify(pass).slice(1)}`, /twice/],
-    ["endless nesting", "[".repeat(100_000) + "]".repeat(100_000), /nested/],
-    ["half a character", JSON.stringify({ ...pass, reason: "\ud800" }), /broken character/],
-    ["a tool call", { calls: [{ name: "fs_read", arguments: {} }] }, /no tools/],
-    ["a pass without citations", { json: { ...pass, citations: [] } }, /citation/],
-    ["an invented quote", { json: { ...pass, citations: [{ ...cited, quote: "paid today" }] } }, /quote/],
     ["a bad key", { status: 401, message: "Bad key sk-secret-1234" }, /HTTP 401: Bad key \*\*\*/],
   ])("is inconclusive on %s", async ([, reply, reason], { scratch, models, expect }) => {
     const server = await models([reply]);
@@ -162,6 +151,33 @@ describe.concurrent("a judge", () => {
     expect(routed.requirements).toMatchObject([
       { outcome: "passed", provenance: { route: { deployment: "other" } } },
     ]);
+  });
+});
+
+describe("a judge that the library asks", () => {
+  test.for([
+    ["a refusal", { text: "I cannot help.", finish: "refusal" }, /refused/],
+    ["fenced JSON", `\`\`\`json\n${JSON.stringify(pass)}\n\`\`\``, /not JSON/],
+    ["{}", "{}", /schema.*outcome/],
+    ["an empty reply", "", /empty/],
+    ["a cut-off reply", { json: pass, finish: "length" }, /cut off/],
+    ["an extra member", { json: { ...pass, score: 1 } }, /score/],
+    ["two outcomes", `{"outcome":"failed",${JSON.stringify(pass).slice(1)}`, /twice/],
+    ["endless nesting", "[".repeat(100_000) + "]".repeat(100_000), /nested/],
+    ["half a character", JSON.stringify({ ...pass, reason: "\ud800" }), /broken character/],
+    ["a tool call", { calls: [{ name: "fs_read", arguments: {} }] }, /no tools/],
+    ["a pass without citations", { json: { ...pass, citations: [] } }, /citation/],
+    ["an invented quote", { json: { ...pass, citations: [{ ...cited, quote: "paid today" }] } }, /quote/],
+  ])("is inconclusive on %s", async ([, reply, reason], { scratch, models, expect }) => {
+    const server = await models([reply]);
+    const { dir } = scratch({ "card.yaml": example, "letter.md": letter });
+    vi.stubEnv("OPENAI_BASE_URL", server.env.OPENAI_BASE_URL).stubEnv("OPENAI_API_KEY", "sk-secret-1234");
+
+    const { outcome } = await verifyHere("card.yaml", { dir, inputs: { letter: "letter.md" } });
+
+    expect(outcome.verdict).toBe("inconclusive");
+    expect(outcome.requirements[0].reason).toMatch(reason);
+    expect(server.requests).toHaveLength(1);
   });
 });
 
