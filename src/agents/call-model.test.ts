@@ -1,6 +1,7 @@
 import { test as base, describe, vi } from "vitest";
 import { withModels } from "../../test/support/model-server.ts";
 import { callModel } from "./call-model.ts";
+import { failureOf } from "./failure.ts";
 
 const test = base.extend(withModels);
 
@@ -100,6 +101,7 @@ describe.each([
     [408, true, false],
     [429, true, true],
     [503, true, false],
+    [529, true, true],
   ])(
     "HTTP %i is tried once, and never shows the key",
     async ([status, transient, unserved], { models, expect }) => {
@@ -166,6 +168,38 @@ describe.each([
       expect(reply).toMatchObject({ kind: "failed", transient: true, unserved: false });
     });
   } else if (protocol === "openai-compatible") {
+    const completion = (message, usage) => ({
+      status: 200,
+      body: JSON.stringify({ choices: [{ message, finish_reason: "stop" }], usage }),
+    });
+
+    test.for([
+      [{ total_tokens: 135 }, { output: 103 }],
+      [{ total_tokens: 41, completion_tokens_details: { reasoning_tokens: 4 } }, { output: 9 }],
+      [{ prompt_tokens_details: { cache_write_tokens: 20 } }, { output: 9, cacheWrite: 20 }],
+    ])("each token that is charged counts once: %j", async ([more, counted], { models, expect }) => {
+      const usage = { prompt_tokens: 32, completion_tokens: 9, ...more };
+      const reply = await ask(await models([completion({ content: "Hi" }, usage)]));
+
+      expect(reply.usage).toMatchObject({ input: 32, ...counted });
+    });
+
+    test("a tool call goes back with the signature that it came with", async ({ models, expect }) => {
+      const extra_content = { google: { thought_signature: "c2ln" } };
+      const call = { id: "1", function: { name: "add", arguments: "{}" }, extra_content };
+      const server = await models([completion({ tool_calls: [call] })]);
+      const { toolCalls } = await ask(server);
+      await ask(server, { messages: [{ role: "assistant", text: "", toolCalls }] });
+
+      expect(server.requests[1].body.messages[0].tool_calls).toMatchObject([call]);
+    });
+
+    test("an account with no credit is not worth asking again", async ({ models, expect }) => {
+      const body = JSON.stringify({ error: { message: "No credit", code: "insufficient_quota" } });
+
+      expect(await ask(await models([{ status: 429, body }]))).toMatchObject({ transient: false });
+    });
+
     test("strict mode is asked for only with a schema that it takes", async ({ models, expect }) => {
       const server = await models(["{}"]);
       await ask(server, { schema });
@@ -177,4 +211,21 @@ describe.each([
       ]);
     });
   }
+});
+
+const systemError = (code, syscall) => Object.assign(new Error(code), { code, syscall });
+
+test.for([
+  [systemError("ETIMEDOUT", "read"), false, true],
+  [systemError("EHOSTUNREACH", "connect"), true, true],
+  [
+    Object.assign(new AggregateError([systemError("ETIMEDOUT", "connect")]), { code: "ETIMEDOUT" }),
+    true,
+    true,
+  ],
+  [systemError("SELF_SIGNED_CERT_IN_CHAIN"), true, false],
+])("a failure before the request was sent costs nothing (%#)", ([cause, unserved, transient], { expect }) => {
+  const request = { endpoint: {}, signal: new AbortController().signal };
+
+  expect(failureOf(new TypeError("fetch failed", { cause }), request)).toMatchObject({ unserved, transient });
 });

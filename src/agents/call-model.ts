@@ -5,6 +5,9 @@ import type { CallModel, Endpoint } from "./model.ts";
 import { replyOf, streamedReply } from "./reply.ts";
 import { optionsOf } from "./request.ts";
 
+/** With its regions, and Azure's. */
+const openAiHosts = /(^|\.)(api\.openai\.com|openai\.azure\.com)$/;
+
 /**
  * Calls the AI SDK's model interface itself. `generateText` above it would add retries, downloads and
  * warnings that only a global switch silences, and none of those is wanted. Never throws.
@@ -42,7 +45,7 @@ async function modelAt({ protocol, baseUrl, apiKey, model }: Endpoint): Promise<
     apiKey,
     includeUsage: true,
     supportsStructuredOutputs: true,
-    transformRequestBody: new URL(baseUrl).hostname === "api.openai.com" ? renameTokenLimit : undefined,
+    transformRequestBody: openAiHosts.test(new URL(baseUrl).hostname) ? renameTokenLimit : undefined,
   })(model);
 }
 

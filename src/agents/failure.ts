@@ -8,6 +8,7 @@ import { BrokenStream } from "./reply.ts";
 type Failure = Extract<ModelReply, { kind: "failed" }>;
 
 const neverConnected = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$/;
+const badCertificate = /CERT|^UNABLE_TO_VERIFY_LEAF_SIGNATURE$/;
 
 export function failureOf(error: unknown, { endpoint, signal }: ModelRequest): Failure {
   const failure = { kind: "failed", transient: false, unserved: false } as const;
@@ -30,8 +31,18 @@ export function failureOf(error: unknown, { endpoint, signal }: ModelRequest): F
   if (answer && answer.statusCode >= 300) return { ...failure, ...turnedAway(answer, where, endpoint) };
 
   const code = causes.map(systemCodeOf).findLast((each) => each !== undefined);
+  if (code !== undefined && badCertificate.test(code)) {
+    const advice = "If a private authority signed it, name that in NODE_EXTRA_CA_CERTS.";
+
+    return {
+      ...failure,
+      unserved: true,
+      reason: `The certificate of ${where} is not trusted (${code}). ${advice}`,
+    };
+  }
+
   if (code !== undefined) {
-    const unserved = neverConnected.test(code);
+    const unserved = neverConnected.test(code) || causes.some(failedToConnect);
     const reason = unserved
       ? `Could not reach ${where} (${code}). Check the address, and that the server is up.`
       : `The connection to ${where} failed (${code}).`;
@@ -71,10 +82,21 @@ function turnedAway(answer: Answer, where: string, endpoint: Endpoint): Omit<Fai
 
   return {
     reason: `${where} answered HTTP ${status}: ${said}`,
-    transient: status === 408 || status === 429 || status >= 500,
-    unserved: status < 500 && status !== 408,
+    // OpenAI also answers 429 when the account has no credit, which waiting does not mend.
+    transient:
+      (status === 408 || status === 429 || status >= 500) &&
+      !answer.responseBody?.includes('"insufficient_quota"'),
+    // 529 is Anthropic's word for being too busy to begin. Any other 5xx may follow work that is charged.
+    unserved: (status < 500 && status !== 408) || status === 529,
     ...(retryAfterMs === undefined ? {} : { retryAfterMs }),
   };
+}
+
+/** A code such as ETIMEDOUT does not say whether the request had been sent. Node tries each address of a host. */
+function failedToConnect(error: unknown): boolean {
+  if (error instanceof AggregateError) return error.errors.every(failedToConnect);
+
+  return isObject(error) && error.syscall === "connect";
 }
 
 function delayOf(headers: Readonly<Record<string, string>>): number | undefined {

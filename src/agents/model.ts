@@ -51,6 +51,8 @@ export interface ToolCall {
   readonly id: string;
   readonly name: string;
   readonly arguments: Json;
+  /** Gemini refuses a conversation in which its call comes back without this. */
+  readonly signature?: string;
 }
 
 export type ModelReply =

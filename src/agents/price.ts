@@ -15,7 +15,12 @@ export interface Price {
 export interface Model {
   readonly model?: string;
   readonly baseUrl?: string;
+  /** The tokens are the sum of many requests. The dearer rates for a long prompt go by one request's input. */
+  readonly isSummed?: boolean;
 }
+
+/** Below the input at which any listed model gets dearer. */
+const shortPrompt = 64_000;
 
 export const noTokens: TokenUsage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 
@@ -26,11 +31,18 @@ export async function priceOf(stated: AgentDocument["price"], model: Model): Pro
   const listing = await listingOf(model);
   if (!listing) return undefined;
 
+  const total = (tokens: TokenUsage): number => {
+    // A power of two divides with no error.
+    const shares = model.isSummed ? 2 ** Math.ceil(Math.log2(1 + wholeInput(tokens) / shortPrompt)) : 1;
+
+    return listing(shareOf(tokens, shares)).total_price * shares;
+  };
+
   // The library counts in binary fractions, whose noise lies far below a token's price.
   return {
     basis: "estimated",
     currency: "USD",
-    of: (tokens) => new Big(listing(tokens).total_price).round(12),
+    of: (tokens) => new Big(total(tokens)).round(12),
   };
 }
 
@@ -72,6 +84,15 @@ function statedPrice(price: NonNullable<AgentDocument["price"]>): Price {
 /** A server that reports more cached tokens than input has left them out of its input. */
 function wholeInput({ input, cacheRead, cacheWrite }: TokenUsage): number {
   return input < cacheRead + cacheWrite ? input + cacheRead + cacheWrite : input;
+}
+
+function shareOf({ input, output, cacheRead, cacheWrite }: TokenUsage, shares: number): TokenUsage {
+  return {
+    input: input / shares,
+    output: output / shares,
+    cacheRead: cacheRead / shares,
+    cacheWrite: cacheWrite / shares,
+  };
 }
 
 type Listing = (tokens: TokenUsage) => PriceCalculation;

@@ -5,6 +5,7 @@ import type {
   LanguageModelV3ToolCall,
   LanguageModelV3Usage,
 } from "@ai-sdk/provider";
+import { isObject } from "../core/json.ts";
 import type { ModelReply, TokenUsage, ToolCall } from "./model.ts";
 import { readModelJson } from "./model-json.ts";
 
@@ -57,22 +58,29 @@ export async function streamedReply(
 }
 
 /** Arguments that are no JSON stay text, so that the tool can say so. */
-function toolCallOf({ toolCallId, toolName, input }: LanguageModelV3ToolCall): ToolCall {
+function toolCallOf({ toolCallId, toolName, input, providerMetadata }: LanguageModelV3ToolCall): ToolCall {
+  const signature = providerMetadata?.openaiCompatible?.thoughtSignature;
   const read = readModelJson(input.trim() || "{}");
 
   return {
     id: toolCallId,
     name: toolName.toWellFormed(),
     arguments: "value" in read ? read.value : input.toWellFormed(),
+    ...(typeof signature === "string" && { signature }),
   };
 }
 
 function usageOf({ inputTokens, outputTokens, raw }: LanguageModelV3Usage): TokenUsage | undefined {
+  const input = inputTokens.total ?? 0;
+  const details = isObject(raw?.prompt_tokens_details) ? raw.prompt_tokens_details : {};
+
   const usage = {
-    input: inputTokens.total ?? 0,
-    output: outputTokens.total ?? 0,
+    input,
+    // xAI and Gemini charge for reasoning, and count it only in the total.
+    output: Math.max(outputTokens.total ?? 0, Number(raw?.total_tokens ?? 0) - input),
     cacheRead: inputTokens.cacheRead ?? 0,
-    cacheWrite: inputTokens.cacheWrite ?? 0,
+    // The SDK reads this from Anthropic alone, though OpenAI charges more for it too.
+    cacheWrite: inputTokens.cacheWrite ?? Number(details.cache_write_tokens ?? 0),
   };
 
   // The SDK puts zeros where the provider was silent, and no real request has an empty prompt.

@@ -53,6 +53,7 @@ function messageOf(message: Message): LanguageModelV3Message {
         toolName: call.name,
         // Providers take only an object back, whatever their model wrote.
         input: isObject(call.arguments) ? call.arguments : {},
+        providerOptions: { google: { thoughtSignature: call.signature } },
       }));
 
       return { role: "assistant", content: [...text, ...calls] };

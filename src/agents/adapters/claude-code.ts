@@ -90,16 +90,19 @@ function faultOf({ subtype, is_error, stop_reason, errors, result }: JsonObject)
     return [errors, result].flat().map(textOf).filter(Boolean).join("; ") || `it ended in ${textOf(subtype)}`;
   }
   if (stop_reason === "max_tokens") return "its reply was cut off at the limit on output tokens";
+  if (stop_reason === "model_context_window_exceeded")
+    return "its reply was cut off at the end of the context window";
 
   return stop_reason === "refusal" ? "the model refused" : undefined;
 }
 
 async function usageOf(stream: ClaudeStream, { agent }: Turn): Promise<Usage | undefined> {
   const { total, soFar, model } = stream;
-  if (!total) return soFar && partial(usageAt(await priceOf(agent.price, { model }), soFar));
+  const price = () => priceOf(agent.price, { model, isSummed: true });
+  if (!total) return soFar && partial(usageAt(await price(), soFar));
 
   const cost = amountFrom(stream.cost?.toFixed(12));
-  if (agent.price || cost === undefined) return usageAt(await priceOf(agent.price, { model }), total);
+  if (agent.price || cost === undefined) return usageAt(await price(), total);
 
   return { ...usageAt(undefined, total), basis: "estimated", cost, currency: "USD" };
 }

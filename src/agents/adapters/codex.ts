@@ -110,6 +110,10 @@ async function usageOf(used: JsonObject, { agent }: Turn): Promise<Usage | undef
   });
 
   return (
-    tokens && usageAt(await priceOf(agent.price, { model: agent.model, baseUrl: agent.base_url }), tokens)
+    tokens &&
+    usageAt(
+      await priceOf(agent.price, { model: agent.model, baseUrl: agent.base_url, isSummed: true }),
+      tokens,
+    )
   );
 }

@@ -184,3 +184,10 @@ test("an extraction goes in with the number that cites each line or row", async 
   expect(content).toContain(">\n1| one\n3| three\n</");
   expect(content).toContain(">\n1| x,y\n1| z\n2| 1,2\n</");
 });
+
+test("a reply that may take over five minutes is streamed", async ({ models, expect }) => {
+  const server = await models(["yes"]);
+
+  expect(await ask(server, { timeoutMs: 600_000 })).toEqual(await ask(server, {}));
+  expect(server.requests.map(({ body }) => body.stream)).toEqual([true, undefined]);
+});

@@ -29,6 +29,8 @@ type Answer = Got<Json> & { readonly retryAfterMs?: number };
 
 const defaults = { maxIterations: 16, timeoutMs: 300_000 };
 export const mostCallsAtOnce = 64;
+/** Node's `fetch` gives up on a server that is silent for this long, as one is while it writes a whole reply. */
+const longestSilenceMs = 300_000;
 const longestTimer = 2 ** 31 - 1;
 
 /** One attempt at an agent step or check. */
@@ -63,10 +65,19 @@ async function converse(question: Question): Promise<Answer> {
   if ("fault" in toolbox) return toolbox;
 
   const { tools, run } = toolbox.value;
+  const onText = (call.agent.timeoutMs ?? 0) > longestSilenceMs ? () => {} : undefined;
   let messages: readonly Message[] = opening.value;
 
   for (let turn = 1; !signal.aborted; turn++) {
-    const reply = await question.callModel({ ...prompt.settings, endpoint, messages, tools, schema, signal });
+    const reply = await question.callModel({
+      ...prompt.settings,
+      endpoint,
+      messages,
+      tools,
+      schema,
+      signal,
+      onText,
+    });
     if (reply.kind === "failed") {
       return { fault: reply.reason, transient: reply.transient, retryAfterMs: reply.retryAfterMs };
     }
