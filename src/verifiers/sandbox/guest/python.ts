@@ -3,10 +3,12 @@ import { Monty, MontyError, MontyRuntimeError, MountDir, type RunOptions } from 
 import { limits, outOfMemory } from "../limits.ts";
 import type { Call, Job, Result, Snippet } from "../protocol.ts";
 import { codeFault, createPrinter, type Printer } from "./output.ts";
+import { orderingPrelude, withCheckedOrderings } from "./python-orderings.ts";
 import { reprOf } from "./repr.ts";
 import { resultOf } from "./result.ts";
 
 const maxCompiled = 16;
+const preludeLines = orderingPrelude.split("\n").length - 1;
 
 /** A `Monty` holds only bytecode: each run gets a heap of its own. */
 const compiled = new Map<string, Monty>();
@@ -29,7 +31,7 @@ function call({ source, entrypoint, args }: Call): Result {
   ].join("\n");
 
   if (compiled.size > maxCompiled) compiled.clear();
-  const monty = compiled.get(program) ?? new Monty(program, { inputs: ["__args"] });
+  const monty = compiled.get(program) ?? compile(program, ["__args"]);
   compiled.set(program, monty);
 
   return resultOf(String(monty.run({ ...optionsWith(createPrinter()), inputs: { __args: args } })));
@@ -41,9 +43,13 @@ function evaluate({ source, folder }: Snippet): Result {
     new MountDir("/inputs", join(folder, "inputs"), { mode: "read-only" }),
     new MountDir("/work", join(folder, "work"), { mode: "read-write", writeBytesLimit: limits.workBytes }),
   ];
-  const value: unknown = new Monty(source).run({ ...optionsWith(printer), mount, externalFunctions: {} });
+  const value: unknown = compile(source).run({ ...optionsWith(printer), mount, externalFunctions: {} });
 
   return { value: { ...reprOf(value), output: printer.output() } };
+}
+
+function compile(program: string, inputs: string[] = []): Monty {
+  return new Monty(orderingPrelude + withCheckedOrderings(program.replace(/^\uFEFF/, "")), { inputs });
 }
 
 function optionsWith(printer: Printer): RunOptions {
@@ -73,10 +79,14 @@ function faultOf(error: Error, job: Job): Result {
 
 /** A syntax error has a line only in its printed traceback, a format that its declared type leaves out. */
 function lineOf(error: Error): number | undefined {
-  if (error instanceof MontyRuntimeError) return error.traceback().at(-1)?.line;
+  if (error instanceof MontyRuntimeError) {
+    const frame = error.traceback().findLast(({ line }) => line > preludeLines);
+
+    return frame && frame.line - preludeLines;
+  }
   if (!(error instanceof MontyError)) return undefined;
 
   const line = /, line (\d+)/.exec(error.display("traceback" as "msg"))?.[1];
 
-  return line === undefined ? undefined : Number(line);
+  return line === undefined ? undefined : Number(line) - preludeLines;
 }
