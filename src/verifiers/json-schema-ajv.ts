@@ -1,7 +1,16 @@
-import { _, Ajv, type CodeKeywordDefinition, type ErrorObject, type Options, type Schema } from "ajv";
+import {
+  _,
+  Ajv,
+  type CodeKeywordDefinition,
+  type ErrorObject,
+  type FuncKeywordDefinition,
+  type Options,
+  type Schema,
+} from "ajv";
+import Big from "big.js";
 import { configure } from "safe-stable-stringify";
 import { isObject, type Json } from "../core/json.ts";
-import { quote } from "../workflow/nearest.ts";
+import { nearest, quote } from "../workflow/nearest.ts";
 import type { Validate } from "./json-schema.ts";
 
 /** The meta-schemas take longer to compile than all else together, and each keyword checks its own value. */
@@ -13,9 +22,8 @@ const options: Options = {
   validateFormats: false,
   ownProperties: true,
   inlineRefs: false,
-  multipleOfPrecision: 9,
   strictSchema: "log",
-  logger: { log: () => {}, error: () => {}, warn: refuseNonSchema },
+  logger: { log: () => {}, error: () => {}, warn: refuseSlip },
 };
 
 export async function compileWithAjv(schema: Json, hasPatterns: boolean): Promise<Validate> {
@@ -27,7 +35,7 @@ export async function compileWithAjv(schema: Json, hasPatterns: boolean): Promis
   const ajv = new Validator({ ...options, code: { optimize: false, ...(hasPatterns && (await linear())) } });
   const begin = boundReferences(ajv);
 
-  ajv.removeKeyword("uniqueItems").addKeyword(uniqueItems);
+  for (const own of [uniqueItems, multipleOf]) ajv.removeKeyword(own.keyword).addKeyword(own);
   const validate = ajv.compile(schema as Schema);
 
   return (value) => {
@@ -35,17 +43,47 @@ export async function compileWithAjv(schema: Json, hasPatterns: boolean): Promis
       begin(value);
       return validate(value) ? undefined : describe(validate.errors?.at(-1));
     } catch (error) {
+      // For `const` and `enum`, Ajv calls an object's `valueOf` and `toString`, even where they are data.
+      if (error instanceof TypeError)
+        return "the value cannot be checked: it has a member valueOf or toString";
       if (!(error instanceof RangeError)) throw error;
       return "the value cannot be checked: it is nested too deeply, or the schema's references loop or multiply";
     }
   };
 }
 
-/** Ajv takes `name: string` for a schema with the unknown keywords 0 to 5, which every value fits. */
-function refuseNonSchema(warning: unknown): void {
-  if (String(warning).endsWith('unknown keyword: "0"')) {
+const constraints = [
+  ...[
+    "type",
+    "enum",
+    "const",
+    "pattern",
+    "required",
+    "properties",
+    "items",
+    "contains",
+    "allOf",
+    "anyOf",
+    "oneOf",
+  ],
+  ...["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minLength", "maxLength"],
+  ...["minItems", "maxItems", "uniqueItems", "prefixItems", "unevaluatedItems", "minContains", "maxContains"],
+  ...["minProperties", "maxProperties", "additionalProperties", "patternProperties", "unevaluatedProperties"],
+  ...["propertyNames", "dependentRequired", "dependentSchemas"],
+];
+
+/** Every value fits an unknown keyword. So one is refused where it was meant to hold a value to something. */
+function refuseSlip(warning: unknown): void {
+  const keyword = /unknown keyword: "(?!x-)(.*)"$/.exec(String(warning))?.[1] ?? "";
+  const meant = nearest(keyword, constraints);
+
+  // Ajv takes `name: string` for a schema with the keywords 0 to 5.
+  if (keyword === "0") {
     throw new Error("a word or a list stands where a schema should. Write a mapping, such as {type: string}");
   }
+  if (meant === keyword) throw new Error(`draft 07 has no ${keyword}. Remove $schema to use draft 2020-12`);
+  if (meant)
+    throw new Error(`${quote(keyword)} is no keyword. Write ${meant}, or start a note of your own with x-`);
 }
 
 async function validatorOf(draft: unknown): Promise<new (options: Options) => Ajv> {
@@ -61,12 +99,28 @@ async function linear(): Promise<Options["code"]> {
   const { RE2JS } = await import("re2js");
 
   const regExp = (source: string) => {
-    const pattern = RE2JS.compile(RE2JS.translateRegExp(source));
+    const pattern = RE2JS.compile(RE2JS.translateRegExp(withScriptClasses(source)));
     // Ajv tells patterns apart by their `toString`.
     return { test: (text: string) => pattern.matcher(text).find(), toString: () => source };
   };
 
   return { regExp: Object.assign(regExp, { code: "re2js" }) };
+}
+
+/** RE2's `\s` knows no no-break space, and its `.` takes a carriage return. A schema's patterns are JavaScript's. */
+function withScriptClasses(source: string): string {
+  const spaces = String.raw`\t-\r\p{Z}\uFEFF`;
+  const outside: Readonly<Record<string, string>> = {
+    "\\s": `[${spaces}]`,
+    "\\S": `[^${spaces}]`,
+    ".": String.raw`[^\n\r\u2028\u2029]`,
+  };
+
+  return source.replace(/\[(?:\\.|[^\\\]])*\]?|\\.|\./gs, (token) =>
+    token.startsWith("[")
+      ? token.replace(/\\./gs, (item) => (item === "\\s" ? `\\s${spaces}\\s` : item))
+      : (outside[token] ?? token),
+  );
 }
 
 /** References that each lead to two more take exponential time, so a value gets a number that fits its size. */
@@ -113,6 +167,16 @@ const uniqueItems = {
   validate: (unique: boolean, items: Json[]) =>
     !unique || new Set(items.map((item) => sortedJson(item))).size === items.length,
 } as const;
+
+/** Ajv's own divides binary fractions, by which 1234567.89 is no whole number of cents. */
+const multipleOf: FuncKeywordDefinition & { keyword: string } = {
+  keyword: "multipleOf",
+  type: "number",
+  schemaType: "number",
+  errors: false,
+  error: { message: ({ schema }) => `must be multiple of ${schema}` },
+  validate: (unit: number, value: number) => unit > 0 && new Big(value).mod(unit).eq(0),
+};
 
 function describe(error: ErrorObject | undefined): string {
   const place = error?.instancePath ? quote(error.instancePath) : "the value";
