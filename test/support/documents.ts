@@ -24,9 +24,9 @@ export function edited(media: Media, part: string, edit: (xml: string) => string
 }
 
 /** A PDF whose pages all draw the same content stream. */
-export function pdfOf(stream: Uint8Array, { pages = 1, filter = "" } = {}): Media {
+export function pdfOf(stream: Uint8Array, { pages = 1, filter = "", fonts = "" } = {}): Media {
   const kids = Array.from({ length: pages }, (_, index) => `${index + 4} 0 R`);
-  const font = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>";
+  const font = `/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>${fonts}>>>>`;
   const objects = [
     "<</Type/Catalog/Pages 2 0 R>>",
     `<</Type/Pages/Count ${pages}/Kids[${kids.join(" ")}]>>`,

@@ -32,6 +32,20 @@ test.each([zip, tar])("an archive gives its files under plain paths (%#)", async
   ]);
 });
 
+test("a zip whose content was altered is damaged, though its sizes are right", async () => {
+  const bytes = Buffer.from(zipSync({ a: strToU8("total: 9000") }, { level: 0 }));
+  bytes.write("1", bytes.indexOf("9000"));
+
+  expect((await unpack(mediaOf("zip", bytes))).fault).toMatch(/damaged/);
+});
+
+test("a name in UTF-8 is read as such, though the zip does not say so", async () => {
+  const bytes = Buffer.from(zipSync({ "März.txt": strToU8("one") }));
+  bytes.writeUInt16LE(0, bytes.indexOf("PK\x01\x02") + 8);
+
+  expect(texts(await unpack(mediaOf("zip", bytes)))).toEqual([["März.txt", "one"]]);
+});
+
 test("links are left out", async () => {
   const link = { header: { name: "link", type: "symlink", linkname: "a", size: 0 } };
 

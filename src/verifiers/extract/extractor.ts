@@ -7,7 +7,7 @@ export interface Extractor {
 }
 
 /** Raise this whenever the same bytes could give other output, a new parser included. */
-const revision = 2;
+const revision = 3;
 
 const memoryWeight = 16 * 1024 * 1024;
 const entryWeight = 4096;

@@ -197,6 +197,15 @@ const repeated = () =>
 
 test.each([
   ["a scanned PDF", () => fixture("scan.pdf"), /no text.*scanned/],
+  [
+    "a PDF of which a line would be lost",
+    () =>
+      pdfOf(Buffer.from("BT /F 9 Tf 9 9 Td (Hello) Tj /J 9 Tf <65E5672C> Tj ET"), {
+        fonts:
+          "/J<</Subtype/Type0/Encoding/UniJIS-UCS2-H/DescendantFonts[<</Subtype/CIDFontType0/BaseFont/M/FontDescriptor<</FontName/M>>>>]>>",
+      }),
+    /no map to Unicode/,
+  ],
   ["a PDF with a password", () => fixture("locked.pdf"), /encrypted/],
   ["a PDF with restrictions", () => fixture("restricted.pdf"), /encrypted/],
   ["a document with a password", () => fixture("locked.docx"), /encrypted/],

@@ -6,9 +6,14 @@ import { Unreadable } from "./unreadable.ts";
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 
 const encrypted = "the PDF is encrypted; save a copy without a password or restrictions";
+const unmapped =
+  "the PDF has Chinese, Japanese or Korean text with no map to Unicode; export it again as PDF/A, or run OCR on it";
 
 export async function extractPdf(bytes: Uint8Array): Promise<Extraction> {
-  const pdf = await open(bytes);
+  let lacksCharacterMap = false;
+  const pdf = await open(bytes, () => {
+    lacksCharacterMap = true;
+  });
 
   try {
     const { info } = await pdf.getMetadata();
@@ -16,6 +21,7 @@ export async function extractPdf(bytes: Uint8Array): Promise<Extraction> {
     checkPageCount(pdf.numPages, "pages");
 
     const pages = await pagesOf(pdf);
+    if (lacksCharacterMap) throw new Unreadable(unmapped);
     if (pages.every(({ text }) => text === "")) {
       throw new Unreadable("the PDF has no text, so it is probably scanned; run OCR on it first");
     }
@@ -26,10 +32,22 @@ export async function extractPdf(bytes: Uint8Array): Promise<Extraction> {
   }
 }
 
-async function open(bytes: Uint8Array): Promise<Pdf> {
+async function open(bytes: Uint8Array, onCharacterMap: () => void): Promise<Pdf> {
+  // PDF.js ships without Adobe's character maps, and silently drops the text of a font that needs one.
+  class BinaryDataFactory {
+    async fetch({ kind }: { kind: string }): Promise<never> {
+      if (kind === "cMapUrl") onCharacterMap();
+      throw new Error("no such data is installed");
+    }
+  }
+
   try {
     // PDF.js detaches its buffer, and by default skips what it cannot parse, which would hide text.
-    return await getDocumentProxy(new Uint8Array(bytes), { stopAtErrors: true, verbosity: 0 });
+    return await getDocumentProxy(new Uint8Array(bytes), {
+      stopAtErrors: true,
+      verbosity: 0,
+      BinaryDataFactory,
+    });
   } catch (error) {
     throw error instanceof Error && error.name === "PasswordException" ? new Unreadable(encrypted) : error;
   }

@@ -1,9 +1,11 @@
+import { isUtf8 } from "node:buffer";
 import { on } from "node:events";
 import type { Readable } from "node:stream";
 import { promisify } from "node:util";
 import yauzl from "yauzl";
 import { checkEntryCount, type Entry, inflation, withPlainPaths } from "./inflation.ts";
 import { Unreadable } from "./unreadable.ts";
+import { checked } from "./zip-checksum.ts";
 
 const openZip = promisify<Buffer, yauzl.Options, yauzl.ZipFile>(yauzl.fromBuffer);
 
@@ -20,10 +22,11 @@ export async function unzip(bytes: Uint8Array): Promise<Entry[]> {
     if (entry.isEncrypted()) throw new Unreadable("the archive is encrypted; save a copy without a password");
     if (!isRegularFile(entry)) continue;
 
-    const content = await gather(await openEntry(entry));
+    const content = await gather(checked(entry, await openEntry(entry)));
     if (content.length !== entry.uncompressedSize)
       throw new Error(`${entry.fileName} is not of its stated size`);
-    entries.push({ path: entry.fileName, bytes: content });
+
+    entries.push({ path: nameOf(entry), bytes: content });
   }
 
   return withPlainPaths(entries);
@@ -36,6 +39,13 @@ async function* entriesOf(zip: yauzl.ZipFile): AsyncGenerator<yauzl.Entry> {
     zip.readEntry();
     yield (await events.next()).value[0];
   }
+}
+
+/** macOS and `zip` write names in UTF-8 without saying so, and yauzl then reads them as DOS text. */
+function nameOf({ fileName, fileNameRaw, extraFields }: yauzl.Entry): string {
+  const hasUnicodePath = extraFields.some(({ id }) => id === 0x7075);
+
+  return isUtf8(fileNameRaw) && !hasUnicodePath ? fileNameRaw.toString() : fileName;
 }
 
 function isRegularFile(entry: yauzl.Entry): boolean {

@@ -1,10 +1,11 @@
 import { posix } from "node:path";
-import type { Readable } from "node:stream";
+import { Readable } from "node:stream";
 import { promisify } from "node:util";
 import yauzl from "yauzl";
 import { checkEntryCount } from "../extract/inflation.ts";
 import { inMebibytes, limits, mebibyte } from "../extract/limits.ts";
 import { type Each, type Element, xmlReader } from "../extract/office/xml.ts";
+import { checked } from "../extract/zip-checksum.ts";
 
 /** An XLSX file left on disk. Unlike an extraction, it never holds a sheet in memory. */
 export interface Workbook {
@@ -45,6 +46,8 @@ export async function openWorkbook(file: string): Promise<Workbook> {
   }
 
   const open = promisify<yauzl.Entry, Readable>(zip.openReadStream.bind(zip));
+  const stream = async (path: string) =>
+    Readable.from(checked(entryAt(path), await open(entryAt(path))), { objectMode: false });
 
   function sizeOf(path: string): number {
     const { uncompressedSize } = entryAt(path);
@@ -57,7 +60,7 @@ export async function openWorkbook(file: string): Promise<Workbook> {
     const reader = xmlReader(each);
 
     sizeOf(path);
-    for await (const bytes of await open(entryAt(path))) reader.write(bytes);
+    for await (const bytes of await stream(path)) reader.write(bytes);
 
     return reader.end();
   }
@@ -73,7 +76,7 @@ export async function openWorkbook(file: string): Promise<Workbook> {
     }));
   }
 
-  return { stream: (path) => open(entryAt(path)), read, sizeOf, relationsOf, close: () => zip.close() };
+  return { stream, read, sizeOf, relationsOf, close: () => zip.close() };
 }
 
 function entriesOf(zip: yauzl.ZipFile): Promise<Map<string, yauzl.Entry>> {
