@@ -38,7 +38,9 @@ test.concurrent("a push is judged on the commits that the command names", async 
   const project = await repository(scratch(files));
   await sh(project, `git branch old && echo two > a.txt && ${approve}`);
   expect((await bash(project, "git push")).stderr).toContain("this commit differs");
-  expect((await bash(project, "git commit -am two && git push")).stderr).toContain("push separately");
+  for (const first of ["commit -am two", "fetch . old:other"]) {
+    expect((await bash(project, `git ${first} && git push`)).stderr).toContain("push separately");
+  }
 
   await sh(project, "git commit -qam two && echo dirty > a.txt");
   expect(await bash(project, "git push origin +HEAD:old")).toMatchObject(silent);

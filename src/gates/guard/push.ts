@@ -9,7 +9,7 @@ export type Push =
 
 const optionsWithValue = /^(-o|--(push-option|repo|receive-pack|exec|recurse-submodules))$/;
 const keepsRefs =
-  /^(add|blame|cat-file|describe|diff|fetch|grep|log|ls-\w+|push|remote|rev-\w+|shortlog|show|show-ref|status)$/;
+  /^(add|blame|cat-file|describe|diff|grep|log|ls-\w+|push|rev-\w+|shortlog|show|show-ref|status)$/;
 
 export function isPush({ program, args }: Command): boolean {
   return program === "git" && args[0] === "push";
@@ -19,6 +19,8 @@ export function isPush({ program, args }: Command): boolean {
 export function movesRefs({ program, args }: Command): boolean {
   const [verb = ""] = args;
 
+  // `git fetch . dev:main` moves a branch, and any fetch moves the likes of `origin/dev`, which can be pushed too.
+  if (program === "git" && verb === "remote") return args.includes("update");
   if (program === "git") return !keepsRefs.test(verb) && args.join(" ") !== "branch --show-current";
   if (program === "gh") return args.includes("checkout") || args.includes("merge");
 
