@@ -63,6 +63,11 @@ export function membersOf(value: unknown): JsonObject {
   return isObject(value) ? (value as JsonObject) : {};
 }
 
+/** `NaN` is no count, and spoils any sum that it goes into. */
+export function numberOf(value: unknown): number {
+  return typeof value === "number" ? value : Number.NaN;
+}
+
 export function textOf(value: unknown): string {
   return typeof value === "string" ? value : "";
 }

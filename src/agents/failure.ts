@@ -121,5 +121,7 @@ function causesOf(error: unknown, room = 8): unknown[] {
 
 /** An error inside a stream is a plain object. */
 function wordsOf(error: unknown): string {
-  return String(isObject(error) ? error.message : error);
+  const words = isObject(error) ? error.message : error;
+
+  return typeof words === "string" ? words : "no reason given";
 }

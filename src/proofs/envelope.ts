@@ -4,8 +4,8 @@ import { buffer } from "node:stream/consumers";
 import * as z from "zod";
 import type { Environment } from "../core/actor.ts";
 import { messageOf, ProvisoError } from "../core/error.ts";
-import { parseJson } from "../core/json.ts";
 import { pae } from "../core/pae.ts";
+import { parseUnambiguous } from "../core/repeated-key.ts";
 import { fingerprintOf, publicKeyOf } from "../gates/ssh/key.ts";
 import { verifySshSignature } from "../gates/ssh/signature.ts";
 import { type Signer, signerOf } from "../gates/ssh/signers.ts";
@@ -41,7 +41,7 @@ export function unseal(
   signers: readonly Signer[],
   now: number,
 ): { payload: Buffer; prover: Signer } {
-  const { data: envelope } = envelopeShape.safeParse(parseJson(text));
+  const { data: envelope } = envelopeShape.safeParse(parseUnambiguous(text));
   if (!envelope) {
     throw new ProvisoError(
       "PROOF_UNREADABLE",

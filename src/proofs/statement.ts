@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { canonical, type Subjects } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
-import { parseJson } from "../core/json.ts";
+import { parseUnambiguous } from "../core/repeated-key.ts";
 import { auditRun } from "../journal/audit/run.ts";
 import type { StoredJournal } from "../journal/chain.ts";
 import { exportLines } from "../journal/export.ts";
@@ -56,7 +56,7 @@ export function subjectListOf(approved: Subjects): Statement["subject"] {
 }
 
 export function parseStatement(payload: Buffer): Statement {
-  const value = parseJson(payload.toString());
+  const value = parseUnambiguous(payload.toString());
 
   // Events are hashed as they came, so zod's copy of them will not do.
   if (statementShape.safeParse(value).success) return value as Statement;

@@ -4,6 +4,8 @@ export const maxAlternatives = 1024;
 export function expandBraces(pattern: string): string[] | undefined {
   const done: string[] = [];
   const pending = [pattern];
+  // A range of one adds no alternative, and is still work in each of them.
+  let splits = 0;
 
   for (let text = pending.pop(); text !== undefined; text = pending.pop()) {
     const alternatives = splitFirstGroup(text);
@@ -11,7 +13,7 @@ export function expandBraces(pattern: string): string[] | undefined {
     if (alternatives) pending.push(...alternatives.reverse());
     else done.push(text);
 
-    if (done.length + pending.length > maxAlternatives) return undefined;
+    if (done.length + pending.length > maxAlternatives || ++splits > 8 * maxAlternatives) return undefined;
   }
 
   return done;

@@ -1,47 +1,9 @@
+import { repeatedKeyIn } from "../core/repeated-key.ts";
 import { quote } from "../workflow/nearest.ts";
 
-const [quoteMark, colon, backslash, openObject, closeObject] = [0x22, 0x3a, 0x5c, 0x7b, 0x7d];
-
-/**
- * Programs disagree on which value of a repeated key counts, so a verdict on either could be about
- * something that the next reader never sees. `json` must be valid. The fault reads on from its name.
- */
+/** `json` must be valid. The fault reads on from its name. */
 export function repeatedKeyFault(json: string): string | undefined {
-  const open: Set<string>[] = [];
-  let start = 0;
-  let end = 0;
+  const key = repeatedKeyIn(json);
 
-  for (let at = 0; at < json.length; at++) {
-    const code = json.charCodeAt(at);
-
-    if (code === quoteMark) {
-      start = at;
-      end = at = endOfString(json, start);
-    } else if (code === openObject) {
-      open.push(new Set());
-    } else if (code === closeObject) {
-      open.pop();
-    } else if (code === colon) {
-      const written = json.slice(start + 1, end);
-      const key: string = written.includes("\\") ? JSON.parse(`"${written}"`) : written;
-      const keys = open[open.length - 1];
-
-      if (keys?.has(key)) return `has the key ${quote(key)} twice in one object. Remove one`;
-      keys?.add(key);
-    }
-  }
-
-  return undefined;
-}
-
-/** The next quote that has an even number of backslashes before it. */
-function endOfString(json: string, start: number): number {
-  for (let end = json.indexOf('"', start + 1); end >= 0; end = json.indexOf('"', end + 1)) {
-    let escapes = 0;
-
-    while (json.charCodeAt(end - escapes - 1) === backslash) escapes++;
-    if (escapes % 2 === 0) return end;
-  }
-
-  return json.length;
+  return key === undefined ? undefined : `has the key ${quote(key)} twice in one object. Remove one`;
 }

@@ -45,3 +45,13 @@ test("the opening can be written literally", () => {
   expect(render("${{ '${{' }} item }}", scope)).toBe("${{ item }}");
   expect(pathsIn("${{ '${{' }} item }} ${{ feedback }}")).toEqual(["feedback"]);
 });
+
+test("text that is too deep to print again has no members", () => {
+  const item = `{"a":${"[".repeat(20_000)}${"]".repeat(20_000)}}`;
+
+  expect(() => render("${{ item.a }}", { ...scope, item })).toThrow(MissingValue);
+});
+
+test("a template cannot multiply a value without end", () => {
+  expect(() => render("${{ item }}".repeat(1000), { ...scope, item: "a".repeat(2 ** 20) })).toThrow("32 MiB");
+});

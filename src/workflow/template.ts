@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject, own, parseJson } from "../core/json.ts";
+import { isTooDeep } from "../core/json-depth.ts";
 import { limits } from "./limits.ts";
 import { parsePath, type Selector, type ValuePath } from "./value-path.ts";
 
@@ -123,7 +124,7 @@ function rootValue(path: ValuePath, scope: Scope): Json | undefined {
 }
 
 function select(from: Json | undefined, selector: Selector): Json | undefined {
-  const value = typeof from === "string" ? parseJson(from) : from;
+  const value = typeof from === "string" && !isTooDeep(from) ? parseJson(from) : from;
   if (typeof selector === "number") return Array.isArray(value) ? value[selector] : undefined;
 
   return isObject(value) ? own(value as JsonObject, selector) : undefined;

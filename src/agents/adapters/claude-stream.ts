@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../core/json.ts";
-import { membersOf, textOf } from "../events.ts";
+import { membersOf, numberOf, textOf } from "../events.ts";
 import type { TokenUsage } from "../model.ts";
 import { noTokens, tokensFrom } from "../price.ts";
 
@@ -73,7 +73,7 @@ function messageTokens(used: JsonObject): TokenUsage | undefined {
 
 /** Anthropic leaves cached tokens out of the input. */
 function withCache(fresh: unknown, output: unknown, read: unknown, written: unknown): TokenUsage | undefined {
-  const input = Number(fresh) + Number(read ?? 0) + Number(written ?? 0);
+  const input = numberOf(fresh) + numberOf(read ?? 0) + numberOf(written ?? 0);
 
   return tokensFrom({ input, output, cacheRead: read, cacheWrite: written });
 }

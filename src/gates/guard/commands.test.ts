@@ -21,6 +21,10 @@ test.each([
   "bash -lc 'git\tpush'",
   'echo "$(git push)" `date`',
   "sh <<EOF\ngit push\nEOF",
+  "echo $'it\\'s'; git push",
+  "echo $((1 << 2))\ngit push",
+  'echo "$(case a in a) git push;; esac)"',
+  "cat <<EOF\nit's $(git push)\nEOF",
 ])("%j holds a push", (line) => expect(parse(line).filter(isPush)).toHaveLength(1));
 
 test.each([
@@ -75,4 +79,17 @@ test.each([
 
 test("nesting past the limit is refused", () => {
   for (const piece of ["$(", "eval "]) expect(() => parse(piece.repeat(1000))).toThrow("levels deep");
+});
+
+test.each(["cat <<'EOF'\n$(git push)\nEOF", "cat <<EOF\n\\$(git push)\nEOF"])(
+  "%j only mentions a push",
+  (line) => expect(parse(line).filter(isPush)).toEqual([]),
+);
+
+test("a line cannot multiply a long path by its words", () => {
+  const long = "a".repeat(100_000);
+
+  expect(parse(`cd ${long}; echo $PWD`)[1].args).toEqual(["/p"]);
+  expect(writesOf(parse(`cp a b ${long}`)[0])).toEqual([]);
+  expect(() => parse(`echo${" a".repeat(50_000)}`)).toThrow("over 50,000 words");
 });

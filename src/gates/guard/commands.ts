@@ -1,6 +1,7 @@
 import { basename, isAbsolute } from "node:path";
+import { ProvisoError } from "../../core/error.ts";
 import { own } from "../../core/json.ts";
-import { parseShell, type Script, type Simple } from "./shell.ts";
+import { keywords, parseShell, type Script, type Simple } from "./shell.ts";
 
 /** A program that a command line starts, without the wrappers around it. */
 export interface Command extends Pick<Simple, "outputs" | "fed"> {
@@ -17,7 +18,11 @@ export interface Command extends Pick<Simple, "outputs" | "fed"> {
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 
-const keywords = /^([{!]|if|then|elif|else|while|until|do)$/;
+export const mostWords = 50_000;
+
+/** No system opens a longer one, and each word of a line could repeat it. */
+export const longestPath = 4096;
+
 const shells = /^(ba|da|z|k)?sh$/;
 const gitOptionsWithValue = /^(-[Cc]|--(git-dir|work-tree|namespace|config-env))$/;
 
@@ -39,7 +44,21 @@ const wrappers: Readonly<Record<string, readonly string[]>> = {
 
 /** The commands of a line, in order, those inside `$(...)`, `sh -c` and `eval` too. */
 export function commandsOf(line: string, cwd: string, variables: Variables): Command[] {
-  return [...walk(parseShell(line), cwd, variables, 0)];
+  const commands: Command[] = [];
+  let words = 0;
+
+  for (const command of walk(parseShell(line), cwd, variables, 0)) {
+    words += command.lead.length + command.args.length + command.outputs.length;
+    if (words > mostWords)
+      throw new ProvisoError(
+        "HOOK_INPUT_INVALID",
+        "The command has over 50,000 words. Put long text in a file.",
+      );
+
+    commands.push(command);
+  }
+
+  return commands;
 }
 
 /** As a pattern would spell it: single spaces, no quotes, no options before git's subcommand. */
@@ -49,7 +68,7 @@ export function spelling({ program, args }: Command): string {
 
 /** `..` is kept, since only the disk knows where it leads after a link. */
 export function pathFrom(dir: string, path: string): string {
-  return isAbsolute(path) || dir.length > 4096 ? path : `${dir}/${path}`;
+  return isAbsolute(path) || dir.length > longestPath ? path : `${dir}/${path}`;
 }
 
 function* walk(script: Script, start: string, variables: Variables, depth: number): Generator<Command> {
@@ -74,6 +93,8 @@ function* walk(script: Script, start: string, variables: Variables, depth: numbe
 
     if (["cd", "pushd", "popd"].includes(command.program)) {
       const target = command.program === "popd" ? "-" : (command.args.at(-1) ?? expand("~"));
+      if (target.length > longestPath) continue;
+
       [previous, cwd] = [cwd, target === "-" ? previous : pathFrom(cwd, target)];
     }
   }

@@ -15,10 +15,15 @@ export type Script = (Simple | Script)[];
 interface Heredoc {
   readonly end: string;
   readonly into: string[];
+  /** Unless its end is quoted, a shell runs the substitutions in it. */
+  readonly expands: boolean;
 }
 
 export const maxDepth = 50;
 const redirection = /\d{0,2}(<<<|<<-?|&>>?|>[>|&]?|<[>&]?)[ \t]*/y;
+const escapedText = /'((?:[^'\\]+|\\.)*)'?/sy;
+
+export const keywords = /^([{!]|if|then|elif|else|while|until|do)$/;
 
 /** Splits a command line as a shell would, in one pass. It runs nothing, and takes what it can from bad syntax. */
 export function parseShell(text: string, depth = 0): Script {
@@ -29,6 +34,8 @@ class Reader {
   readonly #text: string;
   #at = 0;
   #heredocs: Heredoc[] = [];
+  /** Between `((` and `))`, `<<` is a shift. */
+  #inArithmetic = false;
 
   constructor(text: string) {
     this.#text = text;
@@ -43,17 +50,25 @@ class Reader {
     }
 
     const script: Script = [];
+    const wasInArithmetic = this.#inArithmetic;
+    let openCases = 0;
+    this.#inArithmetic ||= closer === ")" && this.#peek() === "(";
 
     while (this.#at < this.#text.length) {
       const simple = this.#simple(script, closer, depth);
       if (simple.words.length + simple.outputs.length > 0) script.push(simple);
 
+      const first = simple.words.find((word) => !keywords.test(word));
+      openCases += Number(first === "case") - Number(first === "esac");
+
       const stop = this.#text[this.#at++];
-      if (stop === closer) break;
+      const endsPattern = stop === ")" && openCases > 0;
+      if (stop === closer && !endsPattern) break;
       if (stop === "(") script.push(this.script(")", depth + 1));
-      if (stop === "\n") this.#readHeredocs();
+      if (stop === "\n") this.#readHeredocs(script, depth);
     }
 
+    this.#inArithmetic = wasInArithmetic;
     return script;
   }
 
@@ -65,8 +80,10 @@ class Reader {
       const operator = redirection.exec(this.#text)?.[1];
 
       if (operator) {
-        this.#at = redirection.lastIndex;
-        this.#redirect(simple, operator, this.#word(script, closer, depth));
+        const start = redirection.lastIndex;
+        this.#at = start;
+        const word = this.#word(script, closer, depth);
+        this.#redirect(simple, operator, word, word.length === this.#at - start);
       } else if (";&|()\n".includes(next)) break;
       else if (" \t\r".includes(next)) this.#at++;
       else if (this.#text.startsWith("\\\n", this.#at)) this.#at += 2;
@@ -77,9 +94,11 @@ class Reader {
     return simple;
   }
 
-  #redirect({ outputs, fed }: Simple, operator: string, word: string): void {
+  #redirect({ outputs, fed }: Simple, operator: string, word: string, isBare: boolean): void {
+    if (this.#inArithmetic && operator === "<<") return;
+
     if (operator === "<<<") fed.push(word);
-    else if (operator.startsWith("<<")) this.#heredocs.push({ end: word, into: fed });
+    else if (operator.startsWith("<<")) this.#heredocs.push({ end: word, into: fed, expands: isBare });
     else if (operator.includes(">") && !(operator === ">&" && /^(\d+|-)$/.test(word)) && word)
       outputs.push(word);
   }
@@ -97,14 +116,30 @@ class Reader {
       else if (next === "'" && !quoted) {
         word += this.#until("'");
         this.#at++;
-      } else if (next === "`" || (next === "$" && this.#peek() === "(")) {
-        if (next === "$") this.#at++;
-        script.push(this.script(next === "`" ? "`" : ")", depth + 1));
-        word += "$(...)";
-      } else word += next;
+      } else if (next === "$" && this.#peek() === "'" && !quoted) word += this.#escapedText();
+      else word += this.#substitutes(next, script, depth) ? "$(...)" : next;
     }
 
     return word;
+  }
+
+  /** Reads the substitution that `sign` opens, if it opens one. */
+  #substitutes(sign: string, script: Script, depth: number): boolean {
+    if (sign !== "`" && !(sign === "$" && this.#peek() === "(")) return false;
+
+    if (sign === "$") this.#at++;
+    script.push(this.script(sign === "`" ? "`" : ")", depth + 1));
+
+    return true;
+  }
+
+  /** `$'...'`, in which a quote can be escaped. */
+  #escapedText(): string {
+    escapedText.lastIndex = this.#at;
+    const [whole = "", text = ""] = escapedText.exec(this.#text) ?? [];
+    this.#at += whole.length;
+
+    return text.replace(/\\([nt'"\\])/g, (_, sign: string) => ({ n: "\n", t: "\t" })[sign] ?? sign);
   }
 
   #escaped(quoted: boolean): string {
@@ -114,8 +149,8 @@ class Reader {
     return quoted && !'"\\$`'.includes(next) ? `\\${next}` : next;
   }
 
-  #readHeredocs(): void {
-    for (const { end, into } of this.#heredocs.splice(0)) {
+  #readHeredocs(script: Script, depth: number): void {
+    for (const { end, into, expands } of this.#heredocs.splice(0)) {
       const lines: string[] = [];
 
       while (this.#at < this.#text.length) {
@@ -125,7 +160,18 @@ class Reader {
         lines.push(line);
       }
 
-      into.push(lines.join("\n"));
+      const text = lines.join("\n");
+      into.push(text);
+      if (expands) new Reader(text).#readSubstitutions(script, depth);
+    }
+  }
+
+  #readSubstitutions(script: Script, depth: number): void {
+    while (this.#at < this.#text.length) {
+      const next = this.#text.charAt(this.#at++);
+
+      if (next === "\\") this.#at++;
+      else this.#substitutes(next, script, depth);
     }
   }
 

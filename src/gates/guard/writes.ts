@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { type Command, pathFrom } from "./commands.ts";
+import { type Command, longestPath, pathFrom } from "./commands.ts";
 
 /** A path that a call may change. It may be a glob. */
 export interface Write {
@@ -89,7 +89,7 @@ function operandsOf(args: readonly string[]): string[] {
 function landingsOf(args: readonly string[]): string[] {
   const operands = operandsOf(args);
   const target = args.includes("-t") ? args[args.indexOf("-t") + 1] : operands.at(-1);
-  if (target === undefined) return [];
+  if (target === undefined || target.length > longestPath) return [];
 
   return [target, ...operands.filter((path) => path !== target).map((path) => `${target}/${basename(path)}`)];
 }

@@ -117,7 +117,7 @@ function installed(text: string, event: Event, folder: string): Installed | unde
     const hooks: unknown[] = isObject(group) && Array.isArray(group.hooks) ? group.hooks : [];
 
     for (const [place, hook] of hooks.entries()) {
-      const command = isObject(hook) ? String(hook.command) : "";
+      const command = isObject(hook) && typeof hook.command === "string" ? hook.command : "";
       const made = mark.exec(command)?.[1];
       if (made === undefined || !command.includes(`dir="$root"/${quoted(folder || ".")};`)) continue;
 

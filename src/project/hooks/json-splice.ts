@@ -38,7 +38,8 @@ export function remove(text: string, path: Path): string {
 
   // What follows the line break that `append` closed with was there before.
   const gap = text.slice(parent.range[0] + 1, start);
-  const closing = gap.slice(0, gap.length - (/\n([ \t]+)\S/.exec(text)?.[1]?.length ?? 0));
+  const indent = gap.replace(/^\r?\n/, "");
+  const closing = gap.slice(0, gap.length - indent.length / path.length);
   const rest = text.startsWith(closing, end) ? end + closing.length : parent.range[1] - 1;
 
   return text.slice(0, parent.range[0] + 1) + text.slice(rest);

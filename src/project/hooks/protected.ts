@@ -1,13 +1,12 @@
 import { existsSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { pathFrom } from "../../gates/guard/commands.ts";
+import { longestPath, pathFrom } from "../../gates/guard/commands.ts";
 import type { Write } from "../../gates/guard/writes.ts";
 import { homeName } from "../locate.ts";
 import type { Workspace } from "../workspace.ts";
 
 const hookFiles = [".claude/settings.json", ".claude/settings.local.json", ".git/hooks/pre-push"];
 const maxLinks = 40;
-const maxPathLength = 4096;
 
 /** The first of proviso's records or of the hooks' own files that a write would reach. */
 export function protectedAmong(ws: Workspace, writes: readonly Write[]): string | undefined {
@@ -16,7 +15,7 @@ export function protectedAmong(ws: Workspace, writes: readonly Write[]): string 
   const places = placesOf(ws).map((path) => ({ path, segments: segmentsOf(landing(path)) }));
 
   for (const { path, deep } of writes) {
-    if (path.length > maxPathLength) continue;
+    if (path.length > longestPath) continue;
 
     const real = landing(path);
     const segments = segmentsOf(real);

@@ -15,9 +15,12 @@ test.each(["sslmode=require", "sslmode=prefer&x=1", "sslmode=verify-full&sslroot
   },
 );
 
-test.each(["12/secret", "12#secret"])("the password %s is refused, and not printed", (password) => {
-  expect(() => urlOf(`postgres://u:${password}@127.0.0.1/d`)).toThrow(/percent-encoded\.$/);
-});
+test.each(["12/secret", "12#secret", "12?secret", "/secret?", "%ff"])(
+  "the password %s is refused, and not printed",
+  (password) => {
+    expect(() => urlOf(`postgres://u:${password}@127.0.0.1/d`)).toThrow(/percent-encoded\.$/);
+  },
+);
 
 test.each([
   ["Connection terminated unexpectedly", undefined, true],

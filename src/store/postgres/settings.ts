@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import type { Environment } from "../../core/actor.ts";
 import { ProvisoError } from "../../core/error.ts";
 
@@ -17,12 +18,11 @@ export function settingsOf(env: Environment): Settings {
   const withHost = url.replace("@/", "@localhost/");
   const parsed = URL.canParse(withHost) ? new URL(withHost) : undefined;
 
-  // An @ past the host is what a raw slash in a password leaves, and the password would be printed as a path.
-  if (!parsed || !/^postgres(ql)?:$/.test(parsed.protocol) || parsed.hash || parsed.pathname.includes("@")) {
+  if (!parsed || !/^postgres(ql)?:\/\//.test(parsed.href) || isMisencoded(parsed)) {
     throw new ProvisoError(
       "STORE_URL_INVALID",
       "PROVISO_DATABASE_URL is no PostgreSQL URL. Write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE, " +
-        "with any of / ? # @ in the password percent-encoded.",
+        "with any of / ? # @ % in the password or an option percent-encoded.",
     );
   }
 
@@ -54,4 +54,12 @@ export function leaseOf(env: Environment): number {
     "STORE_URL_INVALID",
     `PROVISO_LEASE_SECONDS must be a number from ${least} to ${most}. Leave it unset for ${usual}.`,
   );
+}
+
+/** An @ past the host is what a raw / or ? in a password leaves, and part of it would be printed as the place. */
+function isMisencoded({ href, pathname, search, hash }: URL): boolean {
+  const isText = (escapes: string): boolean => isUtf8(Buffer.from(escapes.replaceAll("%", ""), "hex"));
+  const escaped = href.match(/(?:%[\da-f]{2})+/gi) ?? [];
+
+  return hash !== "" || (pathname + search).includes("@") || !escaped.every(isText);
 }

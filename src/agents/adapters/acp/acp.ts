@@ -2,7 +2,7 @@ import type { Usage } from "../../../budgets/usage.ts";
 import { messageOf } from "../../../core/error.ts";
 import { type JsonObject, own } from "../../../core/json.ts";
 import type { Adapter, Ending, Turn } from "../../adapter.ts";
-import { lineReader, lostLine, membersOf, textOf } from "../../events.ts";
+import { lineReader, lostLine, membersOf, numberOf, textOf } from "../../events.ts";
 import type { TokenUsage } from "../../model.ts";
 import { priceOf, tokensFrom, usageAt } from "../../price.ts";
 import { cutShort, exitOf, type Ran, runProgram } from "../../program.ts";
@@ -116,14 +116,16 @@ async function usageOf({ amount, currency }: JsonObject, used: JsonObject, { age
 function tokensOf(used: JsonObject): TokenUsage | undefined {
   const told = tokensFrom({
     input:
-      Number(used.inputTokens) + Number(used.cachedReadTokens ?? 0) + Number(used.cachedWriteTokens ?? 0),
+      numberOf(used.inputTokens) +
+      numberOf(used.cachedReadTokens ?? 0) +
+      numberOf(used.cachedWriteTokens ?? 0),
     output: used.outputTokens,
     cacheRead: used.cachedReadTokens,
     cacheWrite: used.cachedWriteTokens,
   });
   if (!told || typeof used.totalTokens !== "number") return told;
 
-  const input = told.input + told.output > used.totalTokens ? Number(used.inputTokens) : told.input;
+  const input = told.input + told.output > used.totalTokens ? numberOf(used.inputTokens) : told.input;
 
   return tokensFrom({ ...told, input, output: Math.max(told.output, used.totalTokens - input) });
 }

@@ -50,7 +50,7 @@ export function missOf(reply: Reply, success: "2xx" | "slack" | readonly number[
   if (isObject(answer) && answer.ok === true) return undefined;
 
   const [error = "no reason given"] =
-    /^[a-z_]{1,64}$/.exec(String(isObject(answer) ? (answer.error ?? "") : "")) ?? [];
+    /^[a-z_]{1,64}$/.exec(isObject(answer) && typeof answer.error === "string" ? answer.error : "") ?? [];
   return miss(`refused the message: ${error}`, passingSlackErrors.includes(error));
 }
 

@@ -1,0 +1,54 @@
+import { type Json, parseJson } from "./json.ts";
+
+const [quoteMark, colon, backslash, openObject, closeObject] = [0x22, 0x3a, 0x5c, 0x7b, 0x7d];
+
+/**
+ * Programs disagree on which value of a repeated key counts, so a verdict on either could be about
+ * something that the next reader never sees. `json` must be valid.
+ */
+export function repeatedKeyIn(json: string): string | undefined {
+  const open: Set<string>[] = [];
+  let start = 0;
+  let end = 0;
+
+  for (let at = 0; at < json.length; at++) {
+    const code = json.charCodeAt(at);
+
+    if (code === quoteMark) {
+      start = at;
+      end = at = endOfString(json, start);
+    } else if (code === openObject) {
+      open.push(new Set());
+    } else if (code === closeObject) {
+      open.pop();
+    } else if (code === colon) {
+      const written = json.slice(start + 1, end);
+      const key: string = written.includes("\\") ? JSON.parse(`"${written}"`) : written;
+      const keys = open[open.length - 1];
+
+      if (keys?.has(key)) return key;
+      keys?.add(key);
+    }
+  }
+
+  return undefined;
+}
+
+/** As `parseJson`, for a record that other programs read too: one with a repeated key is none. */
+export function parseUnambiguous(text: string): Json | undefined {
+  const value = parseJson(text);
+
+  return value === undefined || repeatedKeyIn(text) !== undefined ? undefined : value;
+}
+
+/** The next quote that has an even number of backslashes before it. */
+function endOfString(json: string, start: number): number {
+  for (let end = json.indexOf('"', start + 1); end >= 0; end = json.indexOf('"', end + 1)) {
+    let escapes = 0;
+
+    while (json.charCodeAt(end - escapes - 1) === backslash) escapes++;
+    if (escapes % 2 === 0) return end;
+  }
+
+  return json.length;
+}
