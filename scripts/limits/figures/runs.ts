@@ -11,6 +11,7 @@ import * as protocolAudit from "../../../src/context/protocol/audit.ts";
 import * as protocolMessages from "../../../src/context/protocol/messages.ts";
 import * as rulesRefresh from "../../../src/engine/rules/refresh.ts";
 import * as rulesRoute from "../../../src/engine/rules/route.ts";
+import * as guardCommands from "../../../src/gates/guard/commands.ts";
 import * as guardShell from "../../../src/gates/guard/shell.ts";
 import * as sshSigners from "../../../src/gates/ssh/signers.ts";
 import * as projectAudit from "../../../src/project/audit.ts";
@@ -81,6 +82,7 @@ export const runFigures = {
 
   "A hook's input": bytes(hooksInput.largestEvent),
   "A Bash command": bytes(hooksInput.maxCommandLength),
+  "Its words, counted again under `eval` and `sh -c`": count(guardCommands.mostWords),
   "Its levels of subshells, `eval` and `sh -c`": count(guardShell.maxDepth),
   "Seconds for the guard to answer": count(claudeSettings.deadlineSeconds),
   "`.claude/settings.json`": bytes(claudeCode.largestSettings),

@@ -1,0 +1,120 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import fc from "fast-check";
+import { commandsOf, spelling } from "../../../src/gates/guard/commands.ts";
+import { impersonationIn } from "../../../src/gates/guard/impersonation.ts";
+import { isPush, pushOf } from "../../../src/gates/guard/push.ts";
+import { sweepIn, writesOf } from "../../../src/gates/guard/writes.ts";
+import { toolCallOf } from "../../../src/project/hooks/input.ts";
+import { altered, joined } from "../inputs.ts";
+import { type Parser, type Target, target, unlessRefused } from "../target.ts";
+
+const signs = [
+  " ",
+  ";",
+  "&&",
+  "|",
+  "(",
+  ")",
+  "$(",
+  "`",
+  '"',
+  "'",
+  "\\",
+  "\n",
+  "#",
+  ">",
+  "<<",
+  "<<<",
+  "a",
+  "/",
+];
+const words = [
+  "eval ",
+  "sh -c ",
+  "sh ",
+  "cd ",
+  "cp ",
+  "git ",
+  "-C ",
+  "push ",
+  "env ",
+  "-i",
+  "$PWD ",
+  "node ",
+];
+
+function judge(line: string): void {
+  for (const command of commandsOf(line, "/p", { HOME: "/h" })) {
+    spelling(command);
+    writesOf(command);
+    sweepIn(command);
+    impersonationIn(command, new Set());
+    if (isPush(command)) pushOf(command);
+  }
+}
+
+export const guardParsers: readonly Parser[] = [
+  { name: "shell commands", pieces: [...signs, ...words], read: judge },
+];
+
+/** Quoted in every way, and with nothing that a shell would expand or run. */
+const word = fc
+  .array(
+    fc.oneof(
+      fc.constantFrom("a", "a#", "\\ ", "\\'", '\\"', "\\\\", "\\;", "\\#", "a\\\n", "\\$"),
+      joined(["a", " ", '"', "\\", "\n", ";", "#", "$a"], 3).map((text) => `'${text}'`),
+      joined(["a", " ", "'", '\\"', "\\\\", "\\a", "\\$", "\\`", "\\\n", "\n", ";", "#", ")"], 3).map(
+        (text) => `"${text}"`,
+      ),
+    ),
+    { minLength: 1, maxLength: 3 },
+  )
+  .map((parts) => parts.join(""));
+
+const singleQuoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+
+/** Each gives a line that still runs the one that it is given. None is ever run here. */
+const surroundings: Readonly<Record<string, (line: string) => string>> = {
+  list: (line) => `true && ${line}`,
+  comment: (line) => `true # it's\n${line}`,
+  subshell: (line) => `( ${line}\n)`,
+  group: (line) => `{ ${line}\n}`,
+  branch: (line) => `if true; then ${line}\nfi`,
+  choice: (line) => `case a in a) ${line}\n;; esac`,
+  substitution: (line) => `echo "$( ${line}\n)"`,
+  process: (line) => `cat <( ${line}\n)`,
+  shell: (line) => `bash -c ${singleQuoted(line)}`,
+  evaluation: (line) => `eval ${singleQuoted(line)}`,
+  afterDocument: (line) => `cat <<'END'\nit's (\nEND\n${line}`,
+  inDocument: (line) => `cat <<END${line.length}\nit's "$( ${line}\n)\nEND${line.length}`,
+  afterShift: (line) => `echo $((1 << 2))\n${line}`,
+  afterEscape: (line) => `echo $'it\\'s'; ${line}`,
+};
+
+export const guardTargets: readonly Target[] = [
+  target("shell commands: words are those that sh reads", fc.array(word, { minLength: 1 }), (given) => {
+    const line = `printf '%s\\0' ${given.join(" ")}`;
+    const theirs = execFileSync("/bin/sh", ["-fc", line], { env: {}, encoding: "utf8" }).split("\0");
+
+    assert.deepEqual(commandsOf(line, "/p", {})[0]?.args.slice(1), theirs.slice(0, -1));
+  }),
+
+  target(
+    "shell commands: a push is found whatever surrounds it",
+    fc.array(fc.constantFrom(...Object.keys(surroundings)), { maxLength: 4 }),
+    (names) => {
+      const line = names.reduce((inner, name) => surroundings[name]?.(inner) ?? inner, "git push");
+
+      assert(commandsOf(line, "/p", {}).some(isPush), line);
+    },
+  ),
+
+  target(
+    "hook input: throws only a ProvisoError",
+    fc
+      .constantFrom("Bash", "Write", "other")
+      .chain((tool_name) => altered({ tool_name, cwd: "/p", tool_input: { command: "ls", other: 1 } })),
+    (text) => unlessRefused(() => toolCallOf(text)),
+  ),
+];
