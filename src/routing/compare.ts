@@ -1,3 +1,4 @@
+import { groupedBy } from "../core/grouped.ts";
 import { atMost, type Fraction, fromDecimal, mean, plus, ratio, times } from "./fraction.ts";
 import { type Cost, currencyOf, type Trial } from "./trials.ts";
 
@@ -69,18 +70,6 @@ export function measure(trials: readonly Trial[]): Measure {
         : { mean: overCases(({ cost }) => fromDecimal((cost as Cost).amount)), currency },
     p95Ms: durations[Math.ceil((durations.length * 95) / 100) - 1] as number,
   };
-}
-
-export function groupedBy(trials: readonly Trial[], keyOf: (trial: Trial) => string): Map<string, Trial[]> {
-  const groups = new Map<string, Trial[]>();
-
-  for (const trial of trials) {
-    const group = groups.get(keyOf(trial));
-    if (group) group.push(trial);
-    else groups.set(keyOf(trial), [trial]);
-  }
-
-  return groups;
 }
 
 function sharing(trials: readonly Trial[], others: readonly Trial[]): Trial[] {

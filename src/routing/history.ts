@@ -1,9 +1,9 @@
+import { groupedBy } from "../core/grouped.ts";
 import { own } from "../core/json.ts";
 import type { RunEvent } from "../journal/events.ts";
 import type { RunState } from "../journal/state.ts";
 import { keyOfTask } from "../journal/strategy.ts";
 import type { Plan } from "../workflow/plan.ts";
-import { groupedBy } from "./compare.ts";
 import { type Trial, trialsOf } from "./trials.ts";
 
 /** What the journals hold about one step of one kind of task. */

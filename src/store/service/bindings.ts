@@ -1,3 +1,4 @@
+import { insertRows } from "./insert.ts";
 import { scheduleJob } from "./jobs.ts";
 import type { Reader, Writer } from "./tables.ts";
 
@@ -176,18 +177,15 @@ export async function markActivated(
   );
 }
 
-export async function insertWatch(
+export function insertWatches(
   writer: Writer,
   { tenant, id }: Key,
-  execution: string,
+  executions: readonly string[],
   group: string | null = null,
 ): Promise<void> {
-  await writer.run("INSERT INTO watches (tenant, execution_id, binding_id, group_id) VALUES (?, ?, ?, ?)", [
-    tenant,
-    execution,
-    id,
-    group,
-  ]);
+  const rows = executions.map((execution_id) => ({ tenant, execution_id, binding_id: id, group_id: group }));
+
+  return insertRows(writer, "watches", ["tenant", "execution_id", "binding_id", "group_id"], rows);
 }
 
 /** Removes them too, so that a verdict is acted on once. */

@@ -1,3 +1,5 @@
+import { groupedBy } from "../../core/grouped.ts";
+import { insertRows, placesFor } from "./insert.ts";
 import { executionJob } from "./jobs.ts";
 import type { Reader, Writer } from "./tables.ts";
 
@@ -52,16 +54,18 @@ export interface KeyUse {
   readonly digest: string;
 }
 
-export async function insertExecution(writer: Writer, row: NewExecution): Promise<void> {
-  await writer.run(
-    `INSERT INTO executions (tenant, id, status, verifier_uid, card_uid, group_id, owner_uid, binding_id,
-       created_at, due_at, ended_at, error, work, result) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-    [
-      ...[row.tenant, row.id, row.status, row.verifier_uid, row.card_uid, row.group_id, row.owner_uid],
-      ...[row.binding_id, row.created_at, row.due_at, row.ended_at, row.error, row.work, row.result],
-    ],
-  );
-  if (row.due_at !== null) writer.enqueue(executionJob(row));
+export interface KeyedExecution extends KeyUse {
+  readonly execution_id: string;
+}
+
+const newColumns = [
+  ...(["tenant", "id", "status", "verifier_uid", "card_uid", "group_id", "owner_uid"] as const),
+  ...(["binding_id", "created_at", "due_at", "ended_at", "error", "work", "result"] as const),
+];
+
+export async function insertExecutions(writer: Writer, rows: readonly NewExecution[]): Promise<void> {
+  await insertRows(writer, "executions", newColumns, rows);
+  for (const row of rows) if (row.due_at !== null) writer.enqueue(executionJob(row));
 }
 
 export async function executionById(
@@ -77,28 +81,23 @@ export async function executionById(
   return rows[0];
 }
 
-/** The execution that this key was given for with this request. */
-export async function executionOfKey(reader: Reader, use: KeyUse): Promise<string | undefined> {
-  const [row] = await reader.all<{ execution_id: string }>(
-    "SELECT execution_id FROM idempotency_keys WHERE tenant = ? AND principal = ? AND name = ? AND digest = ?",
-    [use.tenant, use.principal, use.name, use.digest],
-  );
+/** Every use that these keys have had, with whatever request. */
+export async function usesOfKeys(reader: Reader, keys: readonly KeyUse[]): Promise<KeyedExecution[]> {
+  const found: KeyedExecution[][] = [];
 
-  return row?.execution_id;
+  for (const same of groupedBy(keys, ({ tenant, principal }) => `${tenant} ${principal}`).values()) {
+    const sql = `SELECT * FROM idempotency_keys WHERE tenant = ? AND principal = ? AND name IN ${placesFor(same)}`;
+    found.push(await reader.all(sql, [same[0].tenant, same[0].principal, ...same.map(({ name }) => name)]));
+  }
+
+  return found.flat();
 }
 
-export async function isKeyUsed(reader: Reader, use: KeyUse): Promise<boolean> {
-  const rows = await reader.all(
-    "SELECT digest FROM idempotency_keys WHERE tenant = ? AND principal = ? AND name = ? LIMIT 1",
-    [use.tenant, use.principal, use.name],
-  );
-
-  return rows.length > 0;
-}
-
-export async function insertKeyUse(writer: Writer, use: KeyUse, execution: string): Promise<void> {
-  await writer.run(
-    "INSERT INTO idempotency_keys (tenant, principal, name, digest, execution_id) VALUES (?, ?, ?, ?, ?)",
-    [use.tenant, use.principal, use.name, use.digest, execution],
+export function insertKeyUses(writer: Writer, uses: readonly KeyedExecution[]): Promise<void> {
+  return insertRows(
+    writer,
+    "idempotency_keys",
+    ["tenant", "principal", "name", "digest", "execution_id"],
+    uses,
   );
 }

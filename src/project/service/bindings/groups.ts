@@ -1,5 +1,5 @@
 import { ProvisoError } from "../../../core/error.ts";
-import { activeOfLine, insertWatch, markActivated } from "../../../store/service/bindings.ts";
+import { activeOfLine, insertWatches, markActivated } from "../../../store/service/bindings.ts";
 import { executionById } from "../../../store/service/executions.ts";
 import {
   type GroupKey,
@@ -75,7 +75,7 @@ export async function closeGroup(writer: Writer, key: GroupKey, now: number): Pr
 
   await saveGroup(writer, { ...group, due_at: null, execution_id: id });
   await markActivated(writer, row, id, now);
-  await insertWatch(writer, row, id, group_id);
+  await insertWatches(writer, row, [id], group_id);
 }
 
 /** Keeps a group's verdict, and gives the one before it. */

@@ -1,12 +1,15 @@
+import { groupedBy } from "../../../core/grouped.ts";
 import {
   activeOn,
+  type BindingRow,
   bindingById,
   bindingsOfOwner,
-  insertWatch,
+  insertWatches,
   markActivated,
   takeWatches,
 } from "../../../store/service/bindings.ts";
 import type { StoredCard } from "../../../store/service/cards.ts";
+import type { NewExecution } from "../../../store/service/executions.ts";
 import type { Reader, Writer } from "../../../store/service/tables.ts";
 import { survey } from "../../../verifiers/card/link.ts";
 import type { Bundle } from "../../../verifiers/card/verifier.ts";
@@ -23,12 +26,9 @@ import { registerBindings } from "./register.ts";
 export { dispatchesOf } from "../outbox/enqueue.ts";
 
 /** An execution that a caller asked for. */
-export interface Accepted {
-  readonly tenant: string;
-  readonly id: string;
+interface Accepted {
+  readonly row: NewExecution;
   readonly request: VerificationRequest;
-  /** By `execute`, whose verdict fires no operator. */
-  readonly inline: boolean;
 }
 
 /**
@@ -56,33 +56,54 @@ export async function onCardRegistered(
 }
 
 /**
- * For the transaction that stores an execution: not for a replay or a conflict of an idempotency key. Gives the
- * columns that name its binding and owner, which are the oldest if several bind it.
+ * For the transaction that stores executions: not for a replay or a conflict of an idempotency key. Gives their
+ * rows, each naming its binding and owner, which are the oldest if several bind it.
  */
-export async function onExecutionAccepted(
+export async function onExecutionsAccepted(
   writer: Writer,
-  { tenant, id, request, inline }: Accepted,
+  accepted: readonly Accepted[],
   now: number,
-): Promise<{ readonly binding_id: string | null; readonly owner_uid: string | null }> {
-  const { card_uid, verifier_card_uid, group_id } = request;
-  const rows = (await activeOn(writer, tenant, card_uid, verifier_card_uid)).filter(
-    (row) => !definitionOf(row).trigger,
-  );
+): Promise<NewExecution[]> {
+  const rows: NewExecution[] = [];
 
-  for (const row of rows) {
-    const { operators, feeds, verifier } = definitionOf(row);
+  for (const alike of groupedBy(
+    accepted,
+    ({ row }) => `${row.tenant} ${row.card_uid} ${row.verifier_uid}`,
+  ).values()) {
+    const { tenant, card_uid, verifier_uid } = alike[0].row;
+    const active = await activeOn(writer, tenant, card_uid, verifier_uid);
+    const bindings = active.filter((binding) => !definitionOf(binding).trigger);
+    for (const binding of bindings) await activate(writer, binding, alike, now);
 
-    await markActivated(writer, row, id, now);
-    if (!inline && operators.length > 0) await insertWatch(writer, row, id);
-    if (group_id === undefined) continue;
+    const bound = { binding_id: bindings[0]?.id ?? null, owner_uid: bindings[0]?.owner_uid ?? null };
+    rows.push(...alike.map(({ row }) => ({ ...row, ...bound })));
+  }
+
+  return rows;
+}
+
+async function activate(
+  writer: Writer,
+  binding: BindingRow,
+  by: readonly Accepted[],
+  now: number,
+): Promise<void> {
+  const { operators, feeds, verifier } = definitionOf(binding);
+  // The verdict of `execute` fires no operator.
+  const queued = by.flatMap(({ row }) => (row.status === "pending" ? [row.id] : []));
+
+  await markActivated(writer, binding, by.at(-1)?.row.id ?? "", now);
+  if (operators.length > 0) await insertWatches(writer, binding, queued);
+
+  for (const { row, request } of by) {
+    const { tenant, group_id } = row;
+    if (group_id === null) continue;
 
     const bytes = Buffer.byteLength(JSON.stringify(request.inputs));
-    const member = { execution_id: id, verifier: verifier.name, recorded_at: now, bytes };
+    const member = { execution_id: row.id, verifier: verifier.name, recorded_at: now, bytes };
     for (const { line, quietMs } of feeds)
       await joinGroup(writer, { tenant, line, group_id }, member, quietMs);
   }
-
-  return { binding_id: rows[0]?.id ?? null, owner_uid: rows[0]?.owner_uid ?? null };
 }
 
 /** For the transaction that stores a queued execution's result. Commits the dispatches that it causes. */

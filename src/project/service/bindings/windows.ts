@@ -1,7 +1,7 @@
 import type { Json } from "../../../core/json.ts";
 import {
   type BindingRow,
-  insertWatch,
+  insertWatches,
   markActivated,
   schedulesOn,
   setWindow,
@@ -62,5 +62,5 @@ async function enqueueWindow(
   );
 
   await markActivated(writer, row, id, now);
-  if (definition.operators.length > 0) await insertWatch(writer, row, id);
+  if (definition.operators.length > 0) await insertWatches(writer, row, [id]);
 }

@@ -1,21 +1,12 @@
 import { uuidV7 } from "../../../core/uuid.ts";
-import {
-  executionOfKey,
-  insertExecution,
-  insertKeyUse,
-  isKeyUsed,
-  type KeyUse,
-} from "../../../store/service/executions.ts";
-import type { Writer } from "../../../store/service/tables.ts";
 import type { VerificationResult } from "../../../verifiers/result.ts";
-import { onExecutionAccepted } from "../bindings/hooks.ts";
 import { checkApart } from "../checker/pool.ts";
 import { keyUseOf } from "../idempotency.ts";
 import type { Principal, Service } from "../service.ts";
+import { accept } from "./accept.ts";
 import { admit, admitValues } from "./admission.ts";
 import { isSmall } from "./cost.ts";
 import { perform, targetsOf } from "./perform.ts";
-import type { ExecutionError } from "./retries.ts";
 import { columnsOf, queueChore, queuedColumnsOf, type VerificationRequest } from "./work.ts";
 
 /** Judges now, and resolves once the result is durable. */
@@ -32,15 +23,9 @@ export async function executeNow(
   const id = uuidV7(now);
   const result = await perform(service, { tenant, id, card, subject, work: { request } });
 
-  await service.tables.write(async (writer) =>
-    insertExecution(writer, {
-      ...columnsOf(tenant, id, request, now),
-      ...(await onExecutionAccepted(writer, { tenant, id, request, inline: true }, Date.now())),
-      status: "completed",
-      ended_at: Date.now(),
-      result: JSON.stringify(result),
-    }),
-  );
+  const ending = { status: "completed", ended_at: Date.now(), result: JSON.stringify(result) } as const;
+
+  await accept(service.tables, { row: { ...columnsOf(tenant, id, request, now), ...ending }, request });
   service.count("executions", { verdict: result.outcome.verdict });
 
   return result;
@@ -63,50 +48,10 @@ export async function enqueue(
   if (isSmall(card, request)) await admitValues(verifier, request);
   else await checkApart(service, tenant, "admit", { verifier, work: { request } });
 
-  const id = await service.tables.write((writer) =>
-    use ? acceptOnce(writer, use, request) : accept(writer, tenant, request),
-  );
+  const now = Date.now();
+  const row = queuedColumnsOf(tenant, uuidV7(now), { request }, now);
+  const id = await accept(service.tables, { row, request, use });
   service.wake(queueChore);
-
-  return id;
-}
-
-async function accept(writer: Writer, tenant: string, request: VerificationRequest): Promise<string> {
-  const now = Date.now();
-  const id = uuidV7(now);
-
-  await insertExecution(writer, {
-    ...queuedColumnsOf(tenant, id, { request }, now),
-    ...(await onExecutionAccepted(writer, { tenant, id, request, inline: false }, now)),
-  });
-
-  return id;
-}
-
-/** The key is read and taken in one transaction, so that of requests that race, one wins. */
-async function acceptOnce(writer: Writer, use: KeyUse, request: VerificationRequest): Promise<string> {
-  const known = await executionOfKey(writer, use);
-  if (known) return known;
-
-  const id = await ((await isKeyUsed(writer, use)) ? recordConflict : accept)(writer, use.tenant, request);
-  await insertKeyUse(writer, use, id);
-
-  return id;
-}
-
-async function recordConflict(writer: Writer, tenant: string, request: VerificationRequest): Promise<string> {
-  const now = Date.now();
-  const id = uuidV7(now);
-  const error: ExecutionError = {
-    code: "IDEMPOTENCY_CONFLICT",
-    message: "This Idempotency-Key was first used with another request. Use a new key for each request.",
-  };
-
-  await insertExecution(writer, {
-    ...columnsOf(tenant, id, request, now),
-    status: "errored",
-    error: JSON.stringify(error),
-  });
 
   return id;
 }

@@ -1,6 +1,6 @@
 import type { Json } from "../../../core/json.ts";
 import { uuidV7 } from "../../../core/uuid.ts";
-import { insertExecution, type NewExecution } from "../../../store/service/executions.ts";
+import { insertExecutions, type NewExecution } from "../../../store/service/executions.ts";
 import type { Writer } from "../../../store/service/tables.ts";
 import type { Declaration, Route } from "../../../verifiers/result.ts";
 
@@ -46,11 +46,9 @@ export async function enqueueWithin(writer: Writer, order: Order, now: number): 
   const { tenant, bindingId, ownerUid, ...work } = order;
   const id = uuidV7(now);
 
-  await insertExecution(writer, {
-    ...queuedColumnsOf(tenant, id, work, now),
-    owner_uid: ownerUid ?? null,
-    binding_id: bindingId ?? null,
-  });
+  await insertExecutions(writer, [
+    { ...queuedColumnsOf(tenant, id, work, now), owner_uid: ownerUid ?? null, binding_id: bindingId ?? null },
+  ]);
 
   return id;
 }
