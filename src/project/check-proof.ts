@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { buffer } from "node:stream/consumers";
+import { stat } from "node:fs/promises";
 import { isDeepStrictEqual } from "node:util";
 import { type ErrorCode, messageOf, ProvisoError } from "../core/error.ts";
 import { fingerprintOf } from "../gates/ssh/key.ts";
@@ -145,10 +145,17 @@ async function readSigners(file: string): Promise<readonly Signer[]> {
 }
 
 async function readText(file: string, end: number, code: ErrorCode): Promise<string> {
-  const bytes = await buffer(createReadStream(file, { end })).catch((error: unknown) => {
+  const unreadable = (error: unknown): never => {
     throw new ProvisoError(code, `${file} cannot be read: ${messageOf(error)}`);
-  });
-  if (bytes.length > end) throw new ProvisoError(code, `${file} is over the limit of ${end / 2 ** 20} MiB.`);
+  };
+
+  // A pipe has no size to ask for, so what is read is bounded too.
+  const { size } = await stat(file).catch(unreadable);
+  const bytes = Buffer.concat(
+    size > end ? [] : await createReadStream(file, { end }).toArray().catch(unreadable),
+  );
+  if (Math.max(size, bytes.length) > end)
+    throw new ProvisoError(code, `${file} is over the limit of ${end / 2 ** 20} MiB.`);
 
   return new TextDecoder().decode(bytes);
 }

@@ -19,7 +19,11 @@ export interface Locator {
 }
 
 const dangling: Fault = { kind: "fault", reason: "is a link to nothing", leaf: true };
-const circular: Fault = { kind: "fault", reason: "is a link that leads back to itself", leaf: true };
+const circular: Fault = {
+  kind: "fault",
+  reason: `is a link that leads back to itself, or through more than ${maxLinks} links`,
+  leaf: true,
+};
 const intoState: Fault = { kind: "fault", reason: "is a link into .git or .proviso", leaf: true };
 
 export function locatorOf(tree: Tree): Locator {
@@ -51,7 +55,7 @@ export function locatorOf(tree: Tree): Locator {
 function follow(tree: Tree, from: string, target: string): Place {
   const parts = target.split("/");
   let place: Place = { real: target.startsWith("/") ? "/" : from, node: folder };
-  let links = 0;
+  let links = 1;
 
   for (let part = parts.shift(); part !== undefined; part = parts.shift()) {
     if (place.node.kind !== "folder")

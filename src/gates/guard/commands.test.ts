@@ -93,3 +93,7 @@ test("a line cannot multiply a long path by its words", () => {
   expect(writesOf(parse(`cp a b ${long}`)[0])).toEqual([]);
   expect(() => parse(`echo${" a".repeat(50_000)}`)).toThrow("over 50,000 words");
 });
+
+test("a substitution in a document that feeds a shell is read once", () => {
+  expect(parse(`${"sh <<a\n$(".repeat(20)}git push`).filter(isPush)).toHaveLength(1);
+});

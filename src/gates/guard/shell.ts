@@ -161,18 +161,22 @@ class Reader {
       }
 
       const text = lines.join("\n");
-      into.push(text);
-      if (expands) new Reader(text).#readSubstitutions(script, depth);
+      into.push(expands ? new Reader(text).#withoutSubstitutions(script, depth) : text);
     }
   }
 
-  #readSubstitutions(script: Script, depth: number): void {
+  /** They run before the text is fed, and one that was read in both places would double at each level. */
+  #withoutSubstitutions(script: Script, depth: number): string {
+    let text = "";
+
     while (this.#at < this.#text.length) {
       const next = this.#text.charAt(this.#at++);
 
-      if (next === "\\") this.#at++;
-      else this.#substitutes(next, script, depth);
+      if (next === "\\") text += this.#peek() === '"' ? next : this.#escaped(true);
+      else text += this.#substitutes(next, script, depth) ? "$(...)" : next;
     }
+
+    return text;
   }
 
   #until(stop: string): string {

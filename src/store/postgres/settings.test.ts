@@ -15,7 +15,7 @@ test.each(["sslmode=require", "sslmode=prefer&x=1", "sslmode=verify-full&sslroot
   },
 );
 
-test.each(["12/secret", "12#secret", "12?secret", "/secret?", "%ff"])(
+test.each(["12/secret", "12#secret", "12?secret", "/secret?", "%ff", "100%"])(
   "the password %s is refused, and not printed",
   (password) => {
     expect(() => urlOf(`postgres://u:${password}@127.0.0.1/d`)).toThrow(/percent-encoded\.$/);
@@ -30,4 +30,8 @@ test.each([
   ["Hostname/IP does not match certificate's altnames", "ERR_TLS_CERT_ALTNAME_INVALID", false],
 ])("only an outage is sat out: %s", (message, code, passes) => {
   expect(isPassing(Object.assign(new Error(message), { code }))).toBe(passes);
+});
+
+test("a space in an option leaves an encoded password as it was meant", () => {
+  expect(new pg.Client(urlOf("postgres://u:a%2Fb@127.0.0.1/d?options=-c a=b")).password).toBe("a/b");
 });

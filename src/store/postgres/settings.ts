@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import type { Environment } from "../../core/actor.ts";
 import { ProvisoError } from "../../core/error.ts";
 
@@ -27,7 +26,8 @@ export function settingsOf(env: Environment): Settings {
   }
 
   return {
-    url: forDriver(url),
+    // At a raw space the driver encodes the whole again, and so garbles what was encoded already.
+    url: forDriver(url).replaceAll(" ", "%20"),
     place: `postgres://${parsed.host}${parsed.pathname}`,
     leaseMs: leaseOf(env) * 1000,
   };
@@ -58,8 +58,11 @@ export function leaseOf(env: Environment): number {
 
 /** An @ past the host is what a raw / or ? in a password leaves, and part of it would be printed as the place. */
 function isMisencoded({ href, pathname, search, hash }: URL): boolean {
-  const isText = (escapes: string): boolean => isUtf8(Buffer.from(escapes.replaceAll("%", ""), "hex"));
-  const escaped = href.match(/(?:%[\da-f]{2})+/gi) ?? [];
+  try {
+    decodeURIComponent(href);
+  } catch {
+    return true;
+  }
 
-  return hash !== "" || (pathname + search).includes("@") || !escaped.every(isText);
+  return hash !== "" || (pathname + search).includes("@");
 }
