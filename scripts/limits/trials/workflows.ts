@@ -1,0 +1,209 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import type { Answer, Site } from "../site.ts";
+import { KiB, nested, sized, type Trial, times } from "../trial.ts";
+
+export function workflow(step: object, more: object = {}): object {
+  return { name: "a", ...more, steps: [{ id: "a", ...step }] };
+}
+
+export function check(site: Site, file: string | object): Promise<Answer> {
+  return site.write({ "proviso.yaml": file }).proviso("check");
+}
+
+export function run(site: Site, file: object): Promise<Answer> {
+  return site.write({ "proviso.yaml": file }).proviso("run");
+}
+
+function calling(input: string): string {
+  return `name: a\nsteps:\n  - id: a\n    call: a\n    with: ${input}\n`;
+}
+
+/** Approves a gate that binds `entry`. */
+async function approve(site: Site, entry: string, ...flags: string[]): Promise<Answer> {
+  await run(site.write({ file: "a" }), workflow({ gate: { binds: [entry] } }));
+
+  return site.proviso("approve", "a", ...flags);
+}
+
+/** The names f1 to fN, each a link to the one before it. */
+function linkChain(site: Site, length: number): string {
+  for (let at = 1; at <= length; at++) symlinkSync(at > 1 ? `f${at - 1}` : "file", join(site.dir, `f${at}`));
+
+  return `f${length}`;
+}
+
+function retrieving(keys: object): object {
+  return workflow({ retrieve: { goal: "refund", ...keys } }, { providers: { docs: { files: "*.md" } } });
+}
+
+export const workflowTrials: readonly Trial[] = [
+  {
+    limit: "Workflow file",
+    usual: 20 * KiB,
+    refusal: /WORKFLOW_INVALID.*is over/s,
+    bring(size, site) {
+      const steps = times(
+        Math.floor(size / 400),
+        (at) => `  - { id: s${at}, run: "true", gate: { binds: [a] } }\n`,
+      );
+
+      return check(site, `name: a\nsteps:\n${steps.join("")}#`.padEnd(size));
+    },
+  },
+  {
+    limit: "YAML tokens in it",
+    usual: 5000,
+    refusal: /WORKFLOW_INVALID.*tokens/s,
+    bring: (size, site) => check(site, calling("1") + "\n".repeat(size)),
+  },
+  {
+    limit: "Its values, with aliases expanded",
+    usual: 2000,
+    refusal: /WORKFLOW_INVALID.*values/s,
+    bring: (size, site) =>
+      check(site, calling(`[&a [${"1,".repeat(999)}], ${"*a, ".repeat(size / 1000 - 1)}]`)),
+  },
+  {
+    limit: "Its text, with aliases expanded",
+    usual: 20 * KiB,
+    refusal: /WORKFLOW_INVALID.*of text/s,
+    bring: (size, site) => check(site, calling(`[&a ${"a".repeat(KiB)}, ${"*a, ".repeat(size / KiB - 1)}]`)),
+  },
+  {
+    limit: "Its levels of nesting",
+    usual: 6,
+    refusal: /WORKFLOW_INVALID.*deep/s,
+    bring: (size, site) => check(site, calling(nested(size - 2))),
+  },
+  {
+    limit: "A step's `timeout`",
+    usual: 3_600_000,
+    refusal: /WORKFLOW_INVALID.*timeout/s,
+    bring: (size, site) => run(site, workflow({ run: "true", timeout: `${size}ms` })),
+  },
+  {
+    limit: "A template with its values put in",
+    usual: 10 * KiB,
+    refusal: /longer than 32 MiB/,
+    bring(size, site) {
+      const agent = { prompt: "${{ inputs.a }}".repeat(Math.ceil(size / KiB)) };
+      const agents = { a: { use: "command", command: ["wc", "-c"] } };
+
+      return run(site, workflow({ agent }, { agents, inputs: { a: { default: "a".repeat(KiB) } } }));
+    },
+  },
+  {
+    limit: "A command's output, as `steps.ID.output`",
+    usual: 10 * KiB,
+    refusal: /was cut at/,
+    bring(size, site) {
+      const steps = [
+        { id: "a", run: `printf '%${size}s' a` },
+        { id: "b", run: "true", each: { in: "steps.a.output" } },
+      ];
+
+      return run(site, { name: "a", steps });
+    },
+  },
+  {
+    limit: "Items of `each`",
+    usual: 50,
+    refusal: /items; the limit is/,
+    bring: (size, site) =>
+      run(
+        site.write({ list: times(size, String) }),
+        workflow({ files_exist: ["list"], each: { in: "list" } }),
+      ),
+  },
+  {
+    limit: "A file that lists them",
+    usual: 100 * KiB,
+    refusal: /over the limit of .* for a list/,
+    bring: (size, site) =>
+      run(site.write({ list: "a".padEnd(size) }), workflow({ run: "true", each: { in: "list" } })),
+  },
+  {
+    limit: "Characters in a comment",
+    usual: 200,
+    refusal: /USAGE.*comment/s,
+    bring: (size, site) => approve(site, "file", "-m", "a".repeat(size)),
+  },
+  {
+    limit: "Characters in an entry of `binds`",
+    usual: 40,
+    refusal: /GATE_SUBJECTS_MISSING.*is longer than/s,
+    bring: (size, site) => approve(site, "file".padEnd(size, "*")),
+  },
+  {
+    limit: "Brace alternatives in an entry",
+    usual: 10,
+    refusal: /GATE_SUBJECTS_MISSING.*alternatives/s,
+    bring: (size, site) => approve(site.write({ a1: "a" }), `a{1..${size}}*`),
+  },
+  {
+    limit: "Links in one path",
+    usual: 1,
+    refusal: /GATE_SUBJECTS_MISSING.*link/s,
+    bring: (size, site) => approve(site, linkChain(site, size)),
+  },
+  {
+    limit: "Folders that an entry reaches through links",
+    usual: 500,
+    refusal: /GATE_SUBJECTS_MISSING.*through links/s,
+    bring(size, site) {
+      site.write({ "tree/file": "a", ...Object.fromEntries(times(99, (at) => [`shared/${at}/other`, ""])) });
+      for (let at = 0; at < size / 100; at++) symlinkSync("../shared", join(site.dir, `tree/${at}`));
+
+      return approve(site, "tree/**/file");
+    },
+  },
+  {
+    limit: "An agent's reply",
+    usual: 10 * KiB,
+    refusal: /reply is larger than/,
+    bring: (size, site) =>
+      run(
+        site.write({ reply: "a".repeat(size) }),
+        workflow(
+          { agent: { prompt: "a" } },
+          { agents: { a: { use: "command", command: ["cat", "reply"] } } },
+        ),
+      ),
+  },
+  {
+    limit: "`max_tokens` of a `retrieve`",
+    usual: 4000,
+    refusal: /WORKFLOW_INVALID.*max_tokens/s,
+    bring: (size, site) => run(site.write({ "a.md": "refund" }), retrieving({ max_tokens: size })),
+  },
+  {
+    limit: "`max_frames` of a `retrieve`",
+    usual: 20,
+    refusal: /WORKFLOW_INVALID.*max_frames/s,
+    bring: (size, site) => run(site.write({ "a.md": "refund" }), retrieving({ max_frames: size })),
+  },
+  {
+    limit: "A message of the protocol",
+    usual: 100 * KiB,
+    refusal: /sent a message of more than/,
+    bring(size, site) {
+      const provider = { name: "a", version: "1", data_flow: { reads: true, writes: false, egress: false } };
+      const hello = {
+        type: "handshake_ack",
+        protocol_version: "contextgraph/1.0-draft",
+        provider,
+        capabilities: { query: { kinds: [] } },
+      };
+      const frames = sized(size, (note) => ({ type: "frames", result: { truncated: false }, note }));
+      const command = ["sh", "-c", "read a; cat hello; echo; read a; cat frames; echo; read a"];
+
+      site.write({
+        hello,
+        frames,
+        "proviso.yaml": workflow({ run: "true" }, { providers: { a: { command } } }),
+      });
+      return site.proviso("context", "query", "a");
+    },
+  },
+];
