@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
-import type { RunnerOptions, TaskList, WorkerEvents } from "graphile-worker";
+import type { RunnerOptions, TaskList, WorkerEvents, WorkerPool } from "graphile-worker";
+import type pg from "pg";
 import type { Lease } from "../store.ts";
 import { poolOf } from "./database.ts";
 import { loadQueue, queueSchema } from "./queue-library.ts";
@@ -58,9 +59,11 @@ export function startPool(settings: Settings, lease: Lease, tasks: TaskList, opt
   });
   events.on("worker:getJob:error", ({ error }) => fail(String(error)));
   events.on("pool:gracefulShutdown", ({ message }) => fail(message));
-  events.on("pool:create", ({ workerPool }) => Object.assign(workerPool, { id: lease.id }));
+  events.on("pool:create", ({ workerPool }) =>
+    Object.assign(workerPool, { id: lease.id, ...quietShutdownsOf(workerPool) }),
+  );
 
-  const pool = runTaskList({ ...queueOptionsOf(options), logger, events }, tasks, pgPool);
+  const pool = runTaskList({ ...queueOptionsOf(options), logger, events }, tasks, releasingOnce(pgPool));
   const ended = pool.promise.catch(() => {});
 
   return {
@@ -68,10 +71,38 @@ export function startPool(settings: Settings, lease: Lease, tasks: TaskList, opt
     nudge: () => void (pool._active && pool.nudge(options.concurrency)),
 
     async stop() {
-      // What it could not record is found by the next sweep.
-      if (!pool._shuttingDown) Promise.resolve(pool.gracefulShutdown()).catch(() => {});
+      if (!pool._shuttingDown) void pool.gracefulShutdown();
       await ended;
       pgPool.end().catch(() => {});
     },
   };
+}
+
+/**
+ * A pool that has lost its database shuts itself down, fails at that too, and catches nothing, which would end
+ * the process. What it could not record is found by the next sweep.
+ */
+function quietShutdownsOf(pool: WorkerPool): Pick<WorkerPool, "gracefulShutdown" | "forcefulShutdown"> {
+  const [graceful, forceful] = [pool.gracefulShutdown.bind(pool), pool.forcefulShutdown.bind(pool)];
+
+  return {
+    gracefulShutdown: (message) => Promise.resolve(graceful(message)).catch(() => {}),
+    forcefulShutdown: (message) => Promise.resolve(forceful(message)).catch(() => ({ forceFailedJobs: [] })),
+  };
+}
+
+/** A listener whose connection breaks during a shutdown gives it back twice, which would end the process too. */
+function releasingOnce(pool: pg.Pool): pg.Pool {
+  const connect = pool.connect.bind(pool);
+
+  function connectFor(take: Parameters<typeof connect>[0]): void {
+    connect((error, client, release) => {
+      const unspent = [release];
+      take(error, client, () => unspent.pop()?.());
+    });
+  }
+
+  return Object.assign(pool, {
+    connect: (take?: Parameters<typeof connect>[0]) => (take ? connectFor(take) : connect()),
+  });
 }
