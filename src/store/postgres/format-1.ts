@@ -29,8 +29,9 @@ const tables = `
  */
 const fence = `
   CREATE FUNCTION hold(lease_id TEXT) RETURNS VOID LANGUAGE plpgsql AS $$
+  DECLARE unused TEXT;
   BEGIN
-    PERFORM pg_advisory_xact_lock_shared(hashtextextended('proviso lease ' || lease_id, 0));
+    unused := pg_advisory_xact_lock_shared(hashtextextended('proviso lease ' || lease_id, 0));
     IF NOT EXISTS (SELECT FROM proviso.leases WHERE id = lease_id AND expires_at > clock_timestamp()) THEN
       RAISE 'the lease has run out' USING ERRCODE = '${leaseLostState}';
     END IF;
@@ -49,6 +50,7 @@ const fence = `
 /**
  * All of a commit's appends in one call, so that no lock is held while a client thinks or is paused.
  * They come sorted by journal. One with no hash and no status only checks, and shares its lock.
+ * Calls are assigned, since PERFORM would start the executor for each one.
  */
 const append = `
   CREATE FUNCTION append(
@@ -56,14 +58,15 @@ const append = `
     workflows TEXT[], plans TEXT[], statuses TEXT[], tenants TEXT[], runners TEXT[],
     row_journals TEXT[], row_seqs INTEGER[], row_hashes TEXT[], row_bodies TEXT[]
   ) RETURNS BOOLEAN LANGUAGE plpgsql AS $$
+  DECLARE unused TEXT;
   BEGIN
-    IF lease_id IS NOT NULL THEN PERFORM proviso.hold(lease_id); END IF;
+    IF lease_id IS NOT NULL THEN unused := proviso.hold(lease_id); END IF;
 
     FOR n IN 1 .. cardinality(journals) LOOP
       IF hashes[n] IS NULL AND statuses[n] IS NULL THEN
-        PERFORM pg_advisory_xact_lock_shared(hashtextextended('proviso journal ' || journals[n], 0));
+        unused := pg_advisory_xact_lock_shared(hashtextextended('proviso journal ' || journals[n], 0));
       ELSE
-        PERFORM pg_advisory_xact_lock(hashtextextended('proviso journal ' || journals[n], 0));
+        unused := pg_advisory_xact_lock(hashtextextended('proviso journal ' || journals[n], 0));
       END IF;
       IF afters[n] <> coalesce((SELECT count FROM proviso.heads WHERE journal = journals[n]), 0) THEN
         RETURN FALSE;
