@@ -1,6 +1,6 @@
 import { join } from "node:path";
 
-export type Tool = "proviso" | "langgraph" | "dbos";
+export type Tool = "proviso" | "langgraph" | "dbos" | "bare";
 
 /** What a program prints as it ends. */
 export interface Report {

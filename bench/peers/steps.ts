@@ -30,9 +30,16 @@ export async function postgres(): Promise<Result[]> {
     demandDurable("proviso", await syncsOfServer(server, () => run("proviso", ours)));
     demandDurable("dbos", await syncsOfServer(server, () => run("dbos", theirs)));
 
-    const times = medians(rounds, { ours: () => run("proviso", ours), theirs: () => run("dbos", theirs) });
+    const { bare, ...times } = medians(rounds, {
+      ours: () => run("proviso", ours),
+      theirs: () => run("dbos", theirs),
+      bare: () => run("bare", server.url),
+    });
 
-    return [{ what: "2,000 steps on PostgreSQL", unit: "ms", peer: "DBOS", ...times, target: 2 }];
+    return [
+      { what: "2,000 steps on PostgreSQL", unit: "ms", peer: "DBOS", ...times, target: 2 },
+      { what: "the same", unit: "ms", ours: times.ours, peer: "2,000 bare commits", theirs: bare },
+    ];
   } finally {
     await server.remove();
   }
