@@ -30,7 +30,7 @@ export function kindOfActor(actor: Actor): ActorKind {
   return actor.slice(0, actor.indexOf(":")) as ActorKind;
 }
 
-export function parseActor(text: string): Actor {
+function parseActor(text: string): Actor {
   if (!/^(human|agent|worker|system):[^\p{C}]{1,200}$/u.test(text)) {
     throw new ProvisoError(
       "ACTOR_INVALID",

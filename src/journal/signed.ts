@@ -9,7 +9,7 @@ import type { EventOf } from "./events.ts";
 
 export const decisionNamespace = "proviso";
 
-export const decisionType = "application/vnd.proviso.decision+json";
+const decisionType = "application/vnd.proviso.decision+json";
 
 type Decided = EventOf<"decision">;
 

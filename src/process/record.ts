@@ -36,7 +36,7 @@ export interface Leader {
   readonly birth: string;
 }
 
-export function recordPath({ folder, name }: ProcessRecord): string {
+function recordPath({ folder, name }: ProcessRecord): string {
   return join(folder, name);
 }
 

@@ -20,7 +20,7 @@ export interface ProcessTable {
   sameBirth(recorded: string, seen: string): boolean;
 }
 
-export const procTable: ProcessTable = {
+const procTable: ProcessTable = {
   list: () =>
     readdirSync("/proc")
       .filter((name) => /^\d+$/.test(name))

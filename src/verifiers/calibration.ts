@@ -55,7 +55,7 @@ export function calibrationOf(
   };
 }
 
-export function errorRate(errors: number, conclusive: number, inconclusive: number): ErrorRate {
+function errorRate(errors: number, conclusive: number, inconclusive: number): ErrorRate {
   if (conclusive === 0) return { errors, conclusive, inconclusive, rate: null, interval: [0, 1] };
 
   const rate = errors / conclusive;

@@ -1,4 +1,4 @@
-export const extractableFormats = [
+const extractableFormats = [
   "pdf",
   "pptx",
   "docx",
@@ -10,7 +10,7 @@ export const extractableFormats = [
   "html",
 ] as const;
 
-export const imageFormats = ["png", "jpeg", "gif", "webp"] as const;
+const imageFormats = ["png", "jpeg", "gif", "webp"] as const;
 
 export const mediaFormats = [
   ...extractableFormats,

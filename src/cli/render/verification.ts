@@ -74,7 +74,7 @@ export class Spending {
   }
 }
 
-export function oneLine(text: string): string {
+function oneLine(text: string): string {
   return text.trim().replace(/\s+/g, " ");
 }
 

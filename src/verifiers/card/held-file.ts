@@ -17,7 +17,7 @@ export function pathOfHeld({ sha256, name }: HeldFile): string {
 }
 
 /** A `..` would lead out of the digest. */
-export function nameForHeld(path: string): string {
+function nameForHeld(path: string): string {
   return posix.normalize(path.replaceAll("\\", "/")).replace(/^(\.\.\/)+/, "");
 }
 

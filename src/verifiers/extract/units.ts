@@ -44,7 +44,7 @@ export function blockText(block: Block): string {
   return block.kind === "paragraph" ? block.text : tableText(block.rows);
 }
 
-export function tableText(rows: Rows): string {
+function tableText(rows: Rows): string {
   return rows.map((row) => row.join(" | ")).join("\n");
 }
 
