@@ -1,6 +1,7 @@
 import { messageOf, ProvisoError } from "../core/error.ts";
 import { type DatasetOptions, verifyDataset } from "../project/verify-dataset.ts";
 import type { CaseView, DatasetView } from "../project/verify-views.ts";
+import type { CaseReport } from "./case-report.ts";
 import { type ExitCode, verdictCodes } from "./command.ts";
 import type { Invocation } from "./invocation.ts";
 import type { JunitFile } from "./junit.ts";
@@ -15,15 +16,19 @@ export async function verifyRows(
   card: string,
   options: DatasetOptions,
   junit: JunitFile | undefined,
+  report: CaseReport | undefined,
 ): Promise<ExitCode> {
   const dataset = await verifyDataset(card, options);
   const document = call.json ? new CasesDocument(call.out) : undefined;
   const remarkOn = ({ verdict }: CaseView) => (verdict === "passed" ? undefined : "");
 
   junit?.name(dataset.verifier);
+  report?.begin(dataset.fileSlots);
 
   try {
     for await (const batch of narrated(call, dataset, remarkOn)) {
+      report?.add(batch);
+
       for (const judged of batch) {
         junit?.add({ name: nameOf(judged), outcome: judged.verdict, message: reasonsOf(judged).join("\n") });
         document?.add(judged);

@@ -6,22 +6,32 @@ import type { Invocation } from "./invocation.ts";
 import { JunitFile } from "./junit.ts";
 import { renderVerification } from "./render/verification.ts";
 
-type VerifyOptions = Partial<Omit<DatasetOptions, "dir">> & { readonly junit?: string };
+type VerifyOptions = Partial<Omit<DatasetOptions, "dir">> & {
+  readonly junit?: string;
+  readonly report?: string;
+};
 
 export function answerVerify(
   call: Invocation,
   card: string,
-  { junit, dataset, ...rest }: VerifyOptions,
+  { junit, report, dataset, ...rest }: VerifyOptions,
 ): Promise<ExitCode> {
   const options = { ...rest, dir: call.path() };
 
-  checkOutput(call, junit, [card, dataset, ...Object.values(options.files ?? {})]);
+  const inputs = [card, dataset, ...Object.values(options.files ?? {})];
+  checkOutput(call, junit, inputs);
+  checkOutput(call, report, inputs);
 
-  return withJunit(junit && call.path(junit), async (report) => {
-    if (!dataset) return verifyOnce(call, card, options, report);
+  return withJunit(junit && call.path(junit), async (tests) => {
+    if (!dataset) return verifyOnce(call, card, options, tests);
 
     const { verifyRows } = await import("./verify-rows.ts");
-    return verifyRows(call, card, { ...options, dataset }, report);
+    const rows = report ? new (await import("./case-report.ts")).CaseReport(call.path(report)) : undefined;
+
+    return verifyRows(call, card, { ...options, dataset }, tests, rows).catch((error) => {
+      rows?.stop(error);
+      throw error;
+    });
   });
 }
 

@@ -51,7 +51,11 @@ export function adviceForRun(
       if (what === "callback") return adviceForCallback(state, step);
 
       const standing = what === "decision" ? standings.get(step) : undefined;
-      return standing ? adviceAtGate(state, standing) : [];
+      if (!standing) return [];
+
+      // A person is asked once the checks below have run again.
+      const below = adviceForGates(state, standings, standing.blockedBy);
+      return below.includes("resume") ? [] : adviceAtGate(state, standing);
     });
 
     return [...answers, ...adviceForBudgets(watched), "resume"];
@@ -149,7 +153,8 @@ function adviceForFailure(state: RunState, standings: Standings): readonly strin
     ({ step }) => objectionAt(state, step.id)?.fired === false || isSpoiltEffect(state, step),
   );
   const failed = [...state.plan.byId.values()].findLast(
-    ({ id, action }) => action?.kind === "run" && stepState(state, id).outcome === "failed",
+    ({ id, action }) =>
+      (action?.kind === "run" || action?.kind === "verify") && stepState(state, id).outcome === "failed",
   );
 
   return [

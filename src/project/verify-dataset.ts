@@ -51,22 +51,24 @@ export async function judgeRows(
   // A fault in the file is for the reading that judges to report.
   const count = (signal: AbortSignal) => countRows(ready, source, signal).catch(() => undefined);
 
-  return { verifier: ready.verifier.ref.name, cases: cases(), tally, count };
+  return { verifier: ready.verifier.ref.name, fileSlots: table.fileSlots, cases: cases(), tally, count };
 }
 
 function judge({ verifier, host }: ReadyCard, table: Cases, given: Row, row: number): Soon<CaseView> {
   const { line } = given;
+  const files = filesIn(given, table.fileSlots);
 
   return onceThere(table.evidenceOf(given), (evidence): Soon<CaseView> => {
     if ("value" in evidence) {
       const concluded = conclude({ verifier, evidence: evidence.value, host, isTerse: true });
 
-      return onceThere(concluded, (conclusion) => caseOf(row, line, conclusion));
+      return onceThere(concluded, (conclusion) => caseOf(row, line, files, conclusion));
     }
 
     return {
       row,
       line,
+      files,
       verdict: "inconclusive",
       reason: `Line ${line}: ${evidence.fault}.`,
       requirements: [],
@@ -74,14 +76,30 @@ function judge({ verifier, host }: ReadyCard, table: Cases, given: Row, row: num
   });
 }
 
-function caseOf(row: number, line: number, { verdict, requirements: all, usage }: Conclusion): CaseView {
+function filesIn({ cells }: Row, slots: readonly string[]): CaseView["files"] {
+  if (slots.length === 0) return undefined;
+
+  return Object.fromEntries(
+    slots.flatMap((slot) => {
+      const cell = cells.get(slot);
+      return cell && "value" in cell && typeof cell.value === "string" ? [[slot, cell.value.trim()]] : [];
+    }),
+  );
+}
+
+function caseOf(
+  row: number,
+  line: number,
+  files: CaseView["files"],
+  { verdict, requirements: all, usage }: Conclusion,
+): CaseView {
   const requirements = all
     .filter(({ outcome }) => outcome === "failed" || outcome === "inconclusive")
     .map(({ check, provenance, ...told }) => told);
 
   const reason = verdict !== "passed" && requirements.length === 0 ? "No requirement applied." : undefined;
 
-  return { row, line, verdict, reason, requirements, usage: usage.length > 0 ? usage : undefined };
+  return { row, line, files, verdict, reason, requirements, usage: usage.length > 0 ? usage : undefined };
 }
 
 async function countRows(ready: ReadyCard, source: Source, signal: AbortSignal): Promise<number | undefined> {

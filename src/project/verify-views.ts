@@ -21,6 +21,8 @@ export interface CaseView {
   /** Counts data rows, from 1. */
   readonly row: number;
   readonly line: number;
+  /** The paths in its cells, by slot. Absent if no column names files. */
+  readonly files?: Readonly<Record<string, string>>;
   readonly verdict: VerdictName;
   /** Why the row could not be run. */
   readonly reason?: string;
@@ -33,6 +35,7 @@ export type Tally = Record<"total" | VerdictName, number>;
 
 export interface DatasetView {
   readonly verifier: string;
+  readonly fileSlots: readonly string[];
   /** In row order, as many together as are ready. They can be read once. */
   readonly cases: AsyncIterable<readonly CaseView[]>;
   /** Of the cases given so far. */

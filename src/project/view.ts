@@ -49,10 +49,15 @@ export async function viewOf(
   const stranded = elsewhere && !driven && state.status === "cancelled" && state.unsettled.size > 0;
   const reason = relieved ? relievedReason : stranded ? strandedReason : position.reason;
 
+  // Guards go on asking a run's gates after it has succeeded.
+  const isGuarding =
+    position.status === "succeeded" && position.waiting.length === 0 && plan.guards.length > 0;
+  const toRenew = isGuarding ? lapsedGates(state, standings) : lapsed;
+
   const advice = queued
     ? ["status"]
-    : lapsed.length > 0 && !revoked
-      ? adviceForGates(state, standings, lapsed)
+    : toRenew.length > 0 && !revoked
+      ? adviceForGates(state, standings, toRenew)
       : adviceForRun(watched, position, standings, revoked);
 
   const needsRetry = ws.tenant !== undefined && position.status === "failed";

@@ -60,9 +60,9 @@ export async function admissionTo(verifier: Verifier, name: string): Promise<(gi
 /** Admits a file to a slot of any type. */
 export async function evidenceFromFile(verifier: Verifier, name: string, path: string): Promise<Evidence> {
   const slot = slotOf(verifier, name);
-  const format = formatFor(name, slot, basename(path));
   const limit = Math.min(maxFileBytes, (slot.type === "media" && slot.maxBytes) || maxFileBytes);
   const bytes = await readWithin(limit, name, path);
+  const format = formatFor(name, slot, basename(path));
 
   if (slot.type !== "json" && slot.type !== "group") return evidenceOf(slot, mediaOf(path, format, bytes));
 
@@ -116,7 +116,10 @@ async function readWithin(limit: number, name: string, path: string): Promise<Ui
       if (length > limit) break;
     }
   } catch (error) {
-    throw invalid(`${path}, given for ${name}, ${whyUnreadable(error)}.`);
+    const isMany = systemCodeOf(error) === "EISDIR" || path.includes("*");
+    const hint = isMany ? ` To judge many files, list them in a column "${name}" of a --dataset.` : "";
+
+    throw invalid(`${path}, given for ${name}, ${whyUnreadable(error)}.${hint}`);
   }
 
   if (length <= limit) return Buffer.concat(chunks);
@@ -130,7 +133,8 @@ async function readWithin(limit: number, name: string, path: string): Promise<Ui
 export function whyUnreadable(error: unknown): string {
   const code = systemCodeOf(error);
 
-  if (code === "ENOENT" || code === "ENOTDIR") return "does not exist. Check the path";
+  if (code === "ENOENT" || code === "ENOTDIR")
+    return "does not exist. Check the path, with its capitals and its ending";
   return code === "EISDIR" ? "is a folder. Name a file" : `cannot be read: ${messageOf(error)}`;
 }
 

@@ -20,6 +20,12 @@ const judge = (project: Scratch, file: string, ...more: string[]) =>
 const valuesOf = ({ cases }) =>
   cases.map(({ reason, requirements }) => reason ?? requirements.map(({ actual }) => actual));
 
+test.concurrent("brackets in a title and spaces around a cell do not count", async ({ scratch, expect }) => {
+  const project = scratch({ "card.yaml": echo, "a.csv": "Order (ID),Total:,Paid\n A1\u00a0,5,yes\n" });
+
+  expect(valuesOf((await judge(project, "a.csv")).json)).toEqual([["A1", 5, true]]);
+});
+
 describe.concurrent("a row of totals", () => {
   const above = "name;total\nAcme;60,1\nGlobex;70,2\n";
   const unsure = expect.stringMatching(/the last row says "Total".*Remove it, or move it up/);

@@ -22,6 +22,13 @@ function namedOnce(value: string, earlier: Record<string, string> = {}): Record<
   return named;
 }
 
+function csvFile(path: string): string {
+  if (!/\.csv$/i.test(path))
+    throw new InvalidArgumentError("A report is a CSV file, so end its name in .csv.");
+
+  return path;
+}
+
 function withCardFlags(command: Command): Command {
   return command
     .argument("<card>", "a Verifier card", filled)
@@ -31,30 +38,44 @@ function withCardFlags(command: Command): Command {
     .option("--sheet <name>", "the sheet of a workbook that holds the rows", filled);
 }
 
-export const verify: Definition<CardFlags & { dataset?: string; junit?: string }, [string]> = {
-  name: "verify",
-  summary: "judge evidence by a Verifier card",
-  examples: [
-    ["verify terms.yaml --input contract=lease.pdf", "judge one document"],
-    ["verify answers.yaml --dataset cases.csv --junit report.xml", "judge each row, and report to CI"],
-  ],
-  declare: (command) =>
-    withCardFlags(command)
-      .option("--dataset <file>", "judge each row of a JSON Lines, CSV or XLSX file", filled)
-      .option("--junit <file>", "also write a JUnit report", filled),
+export const verify: Definition<CardFlags & { dataset?: string; junit?: string; report?: string }, [string]> =
+  {
+    name: "verify",
+    summary: "judge evidence by a Verifier card",
+    examples: [
+      ["verify terms.yaml --input contract=lease.pdf", "judge one document"],
+      ["verify answers.yaml --dataset cases.csv --junit report.xml", "judge each row, and report to CI"],
+      [
+        "verify terms.yaml --dataset contracts.xlsx --report report.csv",
+        "judge the files that a sheet lists",
+      ],
+    ],
+    declare: (command) =>
+      withCardFlags(command)
+        .option("--dataset <file>", "judge each row of a JSON Lines, CSV or XLSX file", filled)
+        .option("--junit <file>", "also write a JUnit report", filled)
+        .option("--report <file>", "also write each row's verdict to a .csv file", csvFile),
 
-  async act(call, { input, route, dataset, concurrency, sheet, junit }, card) {
-    if (!dataset && (concurrency || sheet)) {
-      throw new ProvisoError(
-        "USAGE",
-        "--concurrency and --sheet need --dataset. See `proviso verify --help`.",
-      );
-    }
+    async act(call, { input, route, dataset, concurrency, sheet, junit, report }, card) {
+      if (!dataset && (concurrency || sheet || report)) {
+        throw new ProvisoError(
+          "USAGE",
+          "--concurrency, --report and --sheet need --dataset. See `proviso verify --help`.",
+        );
+      }
 
-    const { answerVerify } = await import("../verify.ts");
-    return answerVerify(call, card, { files: input, routes: route, dataset, concurrency, sheet, junit });
-  },
-};
+      const { answerVerify } = await import("../verify.ts");
+      return answerVerify(call, card, {
+        files: input,
+        routes: route,
+        dataset,
+        concurrency,
+        sheet,
+        junit,
+        report,
+      });
+    },
+  };
 
 export const calibrate: Definition<CardFlags & { labels: string; output?: string }, [string]> = {
   name: "calibrate",

@@ -9,8 +9,8 @@ import { indented } from "./verification.ts";
 /** Beyond this many, cases are only counted. The JSON document and the JUnit report have them all. */
 export const mostCasesShown = 100;
 
-export function nameOf({ row, line }: CaseView): string {
-  return `row ${row} (line ${line})`;
+export function nameOf({ row, line, files = {} }: CaseView): string {
+  return `${Object.values(files).join(", ") || `row ${row}`} (line ${line})`;
 }
 
 export function reasonsOf({ reason, requirements }: CaseView): string[] {

@@ -48,7 +48,13 @@ export type Selector = { readonly field: string } | number | "*";
 
 export type Path = { readonly text: string } & (
   | { readonly root: "input"; readonly slot: string; readonly selectors: readonly Selector[] }
-  | { readonly root: "output"; readonly step: string; readonly selectors: readonly Selector[] }
+  | {
+      readonly root: "output";
+      readonly step: string;
+      readonly selectors: readonly Selector[];
+      /** It names all of a document's words, which are derived from the output and are no member of it. */
+      readonly isWholeText?: boolean;
+    }
   | { readonly root: "status"; readonly step: string }
   | {
       readonly root: "judged";

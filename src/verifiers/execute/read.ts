@@ -1,6 +1,8 @@
 import { isObject, type Json, type JsonObject, own } from "../../core/json.ts";
 import type { Path, Requirement, Selector } from "../card/verifier.ts";
 import type { Evidence } from "../evidence.ts";
+import type { Extraction } from "../extract/extraction.ts";
+import { wholeTextOf } from "../extract/whole-text.ts";
 import { type Execution, type Gap, gravest, inconclusive } from "./execution.ts";
 
 export interface Found {
@@ -24,7 +26,11 @@ export function read(execution: Execution, path: Path, requirement?: Requirement
 
     case "output": {
       const ended = execution.steps.get(path.step) ?? inconclusive(`the step ${path.step} has not run`);
-      return "gap" in ended ? ended : selected(path, ended.output, ended.sources);
+      if ("gap" in ended) return ended;
+      if (!path.isWholeText) return selected(path, ended.output, ended.sources);
+
+      const text = wholeTextOf(ended.output as Extraction);
+      return "fault" in text ? inconclusive(text.fault) : { ...text, sources: ended.sources };
     }
 
     case "status": {

@@ -20,6 +20,8 @@ export interface Source {
 }
 
 export interface Cases extends Table {
+  /** The slots whose cells name files. */
+  readonly fileSlots: readonly string[];
   evidenceOf(row: Row): Soon<Got<ReadonlyMap<string, Evidence>>>;
 }
 
@@ -27,6 +29,7 @@ export interface Cases extends Table {
 interface Filled {
   readonly name: string;
   readonly types: Types;
+  readonly isFile: boolean;
   admit(value: Json): Soon<Evidence>;
 }
 
@@ -85,20 +88,23 @@ export async function openCases(verifier: Verifier, source: Source): Promise<Cas
     }
   }
 
-  return { ...table, rows: all, evidenceOf };
+  const fileSlots = columns.filter(({ isFile }) => isFile).map(({ name }) => name);
+
+  return { ...table, rows: all, fileSlots, evidenceOf };
 }
 
 async function filledOf(verifier: Verifier, name: string, slot: Slot, folder: string): Promise<Filled> {
   const types = cellTypesOf(slot);
   if (slot.type === "json" || slot.type === "group")
-    return { name, types, admit: await admissionTo(verifier, name) };
+    return { name, types, isFile: false, admit: await admissionTo(verifier, name) };
 
+  // A list that was made on Windows has backslashes.
   const admit = (value: Json): Promise<Evidence> =>
     typeof value === "string"
-      ? evidenceFromFile(verifier, name, resolve(folder, value.trim()))
+      ? evidenceFromFile(verifier, name, resolve(folder, value.trim().replaceAll("\\", "/")))
       : evidenceFromValue(verifier, name, value);
 
-  return { name, types, admit };
+  return { name, types, isFile: true, admit };
 }
 
 function columnsFault(verifier: Verifier, table: Table, shared: Source["shared"]): string | undefined {

@@ -80,7 +80,6 @@ async function* rowsBelow(
   if (!header) return;
 
   const width = header.cells.length;
-  const isPadded = width > 1 && header.cells.slice(1).every((cell) => /^ |^$/.test(String(cell)));
 
   const isData = ({ line, cells }: GridRow): boolean => {
     // Files that were joined end to end repeat their header.
@@ -93,7 +92,7 @@ async function* rowsBelow(
 
   const named = (row: GridRow): Row => ({
     line: row.line,
-    cells: cellsOf(row, columns, isSeparated && isPadded),
+    cells: cellsOf(row, columns),
     fault: row.fault ?? (isSeparated ? overflowFault(row, width) : undefined),
   });
 
@@ -110,7 +109,8 @@ function overflowFault({ cells }: GridRow, width: number): string | undefined {
   return `the row has ${cells.length} cells, but the header has ${width}. Put quotes around a cell that holds the separator`;
 }
 
-function cellsOf(row: GridRow, columns: readonly Column[], trim: boolean): Map<string, Got<Json>> {
+/** A spreadsheet does not show a stray space, and with one a listed name would pass `not_in`. */
+function cellsOf(row: GridRow, columns: readonly Column[]): Map<string, Got<Json>> {
   const cells = new Map<string, Got<Json>>();
 
   for (const { name, place } of columns) {
@@ -118,7 +118,7 @@ function cellsOf(row: GridRow, columns: readonly Column[], trim: boolean): Map<s
 
     if (typeof cell === "object") cells.set(name, cell);
     else if (typeof cell !== "string") cells.set(name, { value: cell });
-    else if (cell.trim() !== "") cells.set(name, { value: trim ? cell.trim() : cell });
+    else if (cell.trim() !== "") cells.set(name, { value: cell.trim() });
   }
 
   return cells;

@@ -11,9 +11,9 @@ export interface Header {
   readonly matches: number;
 }
 
-/** What `Order ID`, `order-id` and `orderId` have in common. */
+/** What `Order ID`, `order-id`, `Order (ID):` and `orderId` have in common. */
 export function looseName(name: string): string {
-  return name.toLowerCase().replace(/[\s_\-\ufeff]/g, "");
+  return name.toLowerCase().replace(/[\s_\-\ufeff()[\].:]/g, "");
 }
 
 /** Gives the places of the titles that stand for each name. An exact spelling beats all others. */

@@ -1,9 +1,10 @@
 import { posix } from "node:path";
 import type { Json, JsonObject } from "../../../core/json.ts";
+import { plain } from "../../citations/quote.ts";
 import { type DriftCheck, driftFault } from "../../drift/schema.ts";
 import type { Operator } from "../../operators/schema.ts";
 import type { CheckSpec, RequirementSpec } from "../schema/verifier.ts";
-import type { Check, Comparison, Requirement } from "../verifier.ts";
+import type { Check, Comparison, Path, Requirement } from "../verifier.ts";
 import { agentAt } from "./agent.ts";
 import { linkAgentCall } from "./agent-call.ts";
 import { linkCodeCall, needsProviso } from "./code-call.ts";
@@ -26,11 +27,18 @@ export function linkRequirements(
   });
 }
 
-export function linkComparison(spec: { operator: Operator; expected?: Json }, site: Site): Comparison {
+export function linkComparison(
+  spec: { operator: Operator; expected?: Json },
+  site: Site,
+  path?: Path,
+): Comparison {
   const { operator, expected = null } = spec;
   site.in("operator").defer("operator", { operator });
 
-  return { operator, expected };
+  // Words pasted from a document have its curly quotes, which its whole text has lost.
+  const isWords = path?.root === "output" && path.isWholeText && typeof expected === "string";
+
+  return { operator, expected: isWords ? plain(expected) : expected };
 }
 
 function linkCheck(spec: CheckSpec, reader: Reader, site: Site): Check | undefined {
@@ -55,8 +63,8 @@ function linkAssert(spec: SpecOf<"assert">, reader: Reader, site: Site): Check |
     return site.refuse("assert_selector", "Give exactly one of path and each.");
   }
 
-  const comparison = linkComparison(spec, site);
   const path = linkPath(text, reader, site.in(each ? "each" : "path"), each);
+  const comparison = linkComparison(spec, site, path);
 
   return path && { kind: "assert", path, each, ...comparison };
 }

@@ -8,6 +8,8 @@ export interface Outline {
   readonly steps: ReadonlyMap<string, ReadonlySet<string>>;
   /** The schemas of the outputs that have one. */
   readonly outputs: ReadonlyMap<string, Json>;
+  /** The steps whose `output.text` is a document's whole text. */
+  readonly documents: ReadonlySet<string>;
   /** The paths that each step's action is given. */
   readonly reads: ReadonlyMap<string, readonly Path[]>;
 }

@@ -15,8 +15,14 @@ const forms =
 export function linkPath(text: string, reader: Reader, site: Site, isEach = false): Path | undefined {
   if (site.findings.isFull) return undefined;
 
-  const path = parsePath(text);
-  if (!path) return site.refuse("unknown_reference", `${quote(text)} is no path. ${forms}`);
+  const parsed = parsePath(text);
+  if (!parsed) return site.refuse("unknown_reference", `${quote(text)} is no path. ${forms}`);
+
+  const isWholeText =
+    parsed.root === "output" &&
+    reader.outline.documents.has(parsed.step) &&
+    text === `steps.${parsed.step}.output.text`;
+  const path = isWholeText ? { ...parsed, isWholeText } : parsed;
 
   const breach =
     unknownIn(path, reader.outline) ?? misplaced(path, reader, isEach) ?? excluded(path, reader.outline);
@@ -101,7 +107,7 @@ function misplaced(path: Path, { isCheck, hasEnded }: Reader, isEach: boolean): 
 }
 
 function excluded(path: Path, { slots, outputs }: Outline): Breach {
-  if (!("selectors" in path)) return undefined;
+  if (!("selectors" in path) || (path.root === "output" && path.isWholeText)) return undefined;
 
   const slot = path.root === "input" ? slots.get(path.slot) : undefined;
   const schema = path.root === "output" ? outputs.get(path.step) : slot && slotSchema(slot);

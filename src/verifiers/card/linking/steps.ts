@@ -1,5 +1,6 @@
 import type { Json } from "../../../core/json.ts";
 import { listed } from "../../../core/words.ts";
+import type { MediaFormat } from "../../formats.ts";
 import { isExtractable } from "../../formats.ts";
 import { parsePath, wholeSlotOf } from "../path.ts";
 import type { StepSpec } from "../schema/verifier.ts";
@@ -28,6 +29,9 @@ export function linkSteps(
       specs.map(({ id, requirements = [] }) => [id, new Set(requirements.map((each) => each.id))]),
     ),
     outputs: new Map(specs.map((spec, index) => [spec.id, outputSchema(spec, agents[index], slots)])),
+    documents: new Set(
+      specs.filter((spec) => !site.isWyrd && formatsReadBy(spec, slots)?.some(isLaidOut)).map(({ id }) => id),
+    ),
     reads: new Map(specs.map(({ id, action }) => [id, pathsIn(action)])),
   };
 
@@ -106,8 +110,8 @@ function linkExtract(from: string, outline: Outline, site: Site): ExtractCall | 
 }
 
 function linkWhen(spec: NonNullable<StepSpec["when"]>, reader: Reader, site: Site): VerifierStep["when"] {
-  const comparison = linkComparison(spec, site);
   const path = linkPath(spec.path, reader, site.in("path"));
+  const comparison = linkComparison(spec, site, path);
 
   return path && { path, ...comparison };
 }
@@ -124,11 +128,21 @@ function pathsIn(action: StepSpec["action"]): Path[] {
 }
 
 /** `true` where nothing is known. */
-function outputSchema({ action }: StepSpec, agent: Agent | undefined, slots: Outline["slots"]): Json {
+function outputSchema(spec: StepSpec, agent: Agent | undefined, slots: Outline["slots"]): Json {
   if (agent) return agent.prompt.responseFormat ?? { type: "string" };
 
+  const formats = formatsReadBy(spec, slots);
+
+  return formats ? extractionSchema(formats) : true;
+}
+
+function formatsReadBy({ action }: StepSpec, slots: Outline["slots"]): readonly MediaFormat[] | undefined {
   const path = action.kind === "extract" ? parsePath(action.from) : undefined;
   const slot = path && slots.get(wholeSlotOf(path) ?? "");
 
-  return slot?.type === "media" ? extractionSchema(slot.formats) : true;
+  return slot?.type === "media" ? slot.formats : undefined;
+}
+
+function isLaidOut(format: MediaFormat): boolean {
+  return format === "pdf" || format === "docx" || format === "pptx";
 }

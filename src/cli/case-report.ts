@@ -1,0 +1,65 @@
+import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import Papa from "papaparse";
+import { messageOf, ProvisoError } from "../core/error.ts";
+import type { CaseView } from "../project/verify-views.ts";
+
+/** Without it, Excel reads the file in the system's code page. */
+const byteOrderMark = "\ufeff";
+
+/** The library's own pattern passes over a cell that has several lines. */
+const formulaStart = /^\s*[=+\-@]|^[\t\r]/;
+
+/** A CSV file with a row for each case. Opening it wipes out an earlier one, which may say "passed". */
+export class CaseReport {
+  readonly #path: string;
+  #slots: readonly string[] = [];
+
+  constructor(path: string) {
+    this.#path = path;
+    this.#guarded(() => {
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, byteOrderMark);
+    });
+  }
+
+  begin(fileSlots: readonly string[]): void {
+    this.#slots = fileSlots;
+    this.#append([["line", ...fileSlots, "verdict", "reasons"]]);
+  }
+
+  add(cases: readonly CaseView[]): void {
+    this.#append(
+      cases.map(({ line, files, verdict, reason, requirements }) => [
+        line,
+        ...this.#slots.map((slot) => files?.[slot] ?? ""),
+        verdict,
+        reason ??
+          requirements.map((unmet) => `${unmet.statement} (${unmet.outcome}: ${unmet.reason})`).join("\n"),
+      ]),
+    );
+  }
+
+  /** So that a report that was cut short does not look whole. */
+  stop(error: unknown): void {
+    this.#append([["", ...this.#slots.map(() => ""), "inconclusive", messageOf(error)]]);
+  }
+
+  #append(rows: (string | number)[][]): void {
+    if (rows.length === 0) return;
+
+    const text = Papa.unparse(rows, { escapeFormulae: formulaStart });
+    this.#guarded(() => appendFileSync(this.#path, `${text}\r\n`));
+  }
+
+  #guarded(act: () => void): void {
+    try {
+      act();
+    } catch (error) {
+      throw new ProvisoError(
+        "OUTPUT_FAILED",
+        `Cannot write the report ${this.#path}: ${messageOf(error)}. Close it if another program has it open.`,
+      );
+    }
+  }
+}
