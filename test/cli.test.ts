@@ -164,3 +164,26 @@ test.concurrent("diff masks a secret of several lines", async ({ scratch, expect
     "@@ -0,0 +1,2 @@\n+a\n+***\n",
   );
 });
+
+test.concurrent("status says how to renew the gates that a guard goes on asking", async ({
+  scratch,
+  expect,
+}) => {
+  const project = scratch({
+    a: "1",
+    "proviso.yaml": {
+      name: "guarded",
+      guards: [{ tool: "Bash", operation: "push" }],
+      steps: [
+        { id: "tests", run: "true", gate: { binds: ["a"] } },
+        { id: "review", gate: { binds: ["a"], depends_on: ["tests"], grants: ["push"] } },
+      ],
+    },
+  });
+  const next = async (script) =>
+    JSON.parse((await project.exec(["sh", "-c", `(${script}) >&2; proviso status --json`])).stdout).next;
+
+  expect(await next("proviso run; echo 2 > a")).toEqual(["proviso resume"]);
+  expect(await next("proviso approve review; proviso resume")).toEqual([]);
+  expect(await next("echo 3 > a; proviso resume")).toEqual(["proviso diff review", "proviso approve review"]);
+});

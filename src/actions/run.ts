@@ -5,10 +5,14 @@ import type { Action, Command } from "../workflow/plan.ts";
 import { render } from "../workflow/template.ts";
 import { type Act, type Bench, largestOutput } from "./action.ts";
 
+const unusableReport =
+  'proviso: $PROVISO_USAGE gives no usable cost, so it is unknown. Write JSON such as {"cost": "0.12"}.\n';
+
 export const run: Act<Extract<Action, { kind: "run" }>> = async ({ command }, bench) => {
   const stdout = bench.step.outputIsRead ? outputCollector() : undefined;
   const result = await runOnBench(command, bench, stdout?.add);
   const usage = takeUsage(bench.usageFile);
+  if (usage?.basis === "unknown") await bench.print(Buffer.from(unusableReport));
 
   switch (result.kind) {
     case "exited":

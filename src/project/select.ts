@@ -59,9 +59,20 @@ export async function runIdOf(ws: Workspace, { run: prefix }: RunChoice): Promis
   throw new ProvisoError(
     "RUN_NOT_FOUND",
     prefix === undefined
-      ? `There is no run in ${ws.dir} yet. Start one with \`proviso run\`.`
-      : `No run's id starts with "${prefix}". List them with \`proviso runs\`.`,
+      ? noRunYet(ws)
+      : `No run's id starts with "${prefix}"${forTenant(ws)}. List them with \`proviso runs\`.`,
   );
+}
+
+function noRunYet(ws: Workspace): string {
+  const caveat = ws.tenant === undefined ? ws.caveat() : undefined;
+
+  return `There is no run in ${ws.dir} yet${forTenant(ws)}. ${caveat ?? "Start one with `proviso run`."}`;
+}
+
+/** A token sees only its tenant's runs, which its holder may not know. */
+function forTenant({ tenant }: Workspace): string {
+  return tenant === undefined ? "" : ` for the tenant ${tenant ?? "default"}`;
 }
 
 export async function selectGate(

@@ -49,10 +49,8 @@ export async function viewOf(
   const stranded = elsewhere && !driven && state.status === "cancelled" && state.unsettled.size > 0;
   const reason = relieved ? relievedReason : stranded ? strandedReason : position.reason;
 
-  // Guards go on asking a run's gates after it has succeeded.
-  const isGuarding =
-    position.status === "succeeded" && position.waiting.length === 0 && plan.guards.length > 0;
-  const toRenew = isGuarding ? lapsedGates(state, standings) : lapsed;
+  const isWatched = position.status === "succeeded" && position.waiting.length === 0 && outlastsItsRun(plan);
+  const toRenew = isWatched ? lapsedGates(state, standings) : lapsed;
 
   const advice = queued
     ? ["status"]
@@ -84,6 +82,11 @@ export async function viewOf(
     revoked,
     ...(runner !== undefined && { runner, elsewhere }),
   };
+}
+
+/** Whether its gates matter after success. Where steps use the grants, an effect may well have made them stale. */
+function outlastsItsRun({ guards, byId }: RunState["plan"]): boolean {
+  return guards.length > 0 || [...byId.values()].every(({ requires }) => requires === undefined);
 }
 
 function lapsedGates(state: RunState, standings: Standings): readonly string[] {

@@ -82,7 +82,10 @@ function admit(door: Door, route: Handling, principal: Principal, http: Http): (
   if (door.service.stopping.aborted) throw new ProvisoError("SERVER_BUSY", "The server is shutting down.");
 
   if (route.scope && !principal.scopes.includes(route.scope)) {
-    throw new ProvisoError("SCOPE_MISSING", `This route takes a token with the scope ${route.scope}.`);
+    throw new ProvisoError(
+      "SCOPE_MISSING",
+      `This takes a token with the scope ${route.scope}. The server's operator makes one with \`proviso token create\`.`,
+    );
   }
 
   const largest = route.largestBody ?? (route.upload ? Number.POSITIVE_INFINITY : door.limits.bodyBytes);

@@ -65,7 +65,7 @@ async function valuesOf(
 
       const { text: textOf } = await import("node:stream/consumers");
 
-      return asList(await textOf(look.read(found)), path);
+      return asList(await textOf(look.read(found)), path, /\.json$/i.test(path));
     }
 
     case "files": {
@@ -88,12 +88,16 @@ function unreadyOutput(path: string, state: RunState): string | undefined {
 }
 
 /** Text is a JSON array if it starts as one, and otherwise has an item on each line that is not blank. */
-function asList(value: Json | undefined, name: string): readonly Json[] | string {
+function asList(value: Json | undefined, name: string, isJsonFile = false): readonly Json[] | string {
   if (typeof value !== "string") return Array.isArray(value) ? value : `${name} is no list`;
 
   const text = value.trim();
   if (/[\0\ufffd]/.test(text)) return `${name} is not UTF-8 text`;
-  if (!text.startsWith("[")) return text.split(/[\r\n]+/).flatMap((line) => line.trim() || []);
+  if (text.startsWith("```")) return `${name} is wrapped in a Markdown fence: leave only the list`;
+
+  const isJson = text.startsWith("[");
+  if (!isJson && isJsonFile) return `${name} is no JSON array: it does not start with "["`;
+  if (!isJson) return text.split(/[\r\n]+/).flatMap((line) => line.trim() || []);
 
   const list = parseJson(text);
 

@@ -60,6 +60,9 @@ function faultOf({ code, message, pos: [offset] }: YAMLError, text: string): Syn
   if (code === "TAB_AS_INDENT" || /^ *\t/.test(lineAt(text, offset))) {
     return { offset, message: `${said} The line is indented with tabs: use spaces.` };
   }
+  if (lineAt(text, offset).startsWith("```")) {
+    return { offset, message: `${said} The line is a Markdown fence: remove it.` };
+  }
   if (around.includes("${{")) return { offset, message: `${said} Inside [ ] or { }, quote a template.` };
   if (code === "BLOCK_AS_IMPLICIT_KEY") {
     return { offset, message: `${said} Check the indentation, and quote text that holds ": ".` };

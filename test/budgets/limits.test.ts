@@ -146,6 +146,7 @@ describe.concurrent("reserving and settling", () => {
     expect(json.budgets[0]).toMatchObject({ spent: "0.00", reserved: "0.90", unknown_calls: 9 });
     expect(stderr).toMatch(/s0 passed \(.*cost unknown\)/);
     expect(stderr).toContain("Cost: unknown for 9 calls");
+    expect(stderr).toContain("$PROVISO_USAGE gives no usable cost");
   });
 
   test("a report with a BOM and CRLF counts, and a program that never started costs nothing", async ({

@@ -29,6 +29,7 @@ const folder = {
   [pdf]: read("examples/contract/contract.pdf"),
   [docx]: wordFile("An annual fee of EUR 12,500.", "Pay each invoice within 60 days."),
   "Contracts/~$ller & Söhne.docx": "Word's lock",
+  "Contracts/.DS_Store": "Finder's",
   "expected.csv": blocks("csv")[0],
   "terms.yaml": blocks("yaml")[0],
   "says.js": blocks("js")[0],
@@ -84,7 +85,10 @@ describe.concurrent("the guide to a folder of contracts", () => {
     expect((await project.run("run")).code).toBe(0);
 
     project.write({ [docx]: wordFile("DRAFT") });
-    expect((await project.run("resume")).code).toBe(1);
+    expect(await project.run("resume")).toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(/✗ Run .* succeeded earlier, but/),
+    });
 
     const intents = (await project.events()).filter(({ type }) => type === "intent");
     expect(intents.map(({ item }) => item.label).sort()).toEqual([docx, docx, pdf]);

@@ -38,6 +38,18 @@ test.concurrent.for([
   expect(trail()).toBe("eu us");
 });
 
+test.concurrent.for([
+  ["list", '```json\n["eu"]\n```', "Markdown fence"],
+  ["list.json", '// exported\n["eu"]', "no JSON array"],
+])(
+  "%s with more than a list in it runs nothing",
+  async ([name = "", text = "", cause], { session, expect }) => {
+    const { project } = await session([perItem(name)], { [name]: text });
+
+    expect(await project.run()).toMatchObject({ status: "failed", reason: expect.stringContaining(cause) });
+  },
+);
+
 test.concurrent("a new item in a checked list is drift", async ({ session, expect }) => {
   const { project, files } = await session(
     [perItem("list", "true", { gate: { binds: ["a"], grants: ["ship"] } })],

@@ -1,5 +1,7 @@
-import { readFileSync, symlinkSync } from "node:fs";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { mkdtempSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { until } from "../support/project.ts";
 import { held, release, runsOf } from "../support/served-runs.ts";
 import { Server } from "../support/server.ts";
@@ -262,4 +264,25 @@ test("a server that was named is never ignored, and the token never travels in t
   expect(await codeOf(server.project.run("runs", "--json", "--server", "http://proviso.invalid"))).toBe(
     "USAGE",
   );
+});
+
+test("a token that could not follow a run starts none, and is told its tenant", async () => {
+  const tokens = [["runs:write"], ["runs:read"]].map((scopes) =>
+    server.makeToken({ tenant: "blind", scopes }),
+  );
+  const [writer, reader] = await Promise.all(tokens);
+  const as = (token, command) =>
+    server.project.run(command, "--server", server.url, { env: { PROVISO_TOKEN: token } });
+
+  expect((await as(writer, "run")).stderr).toContain("runs:read");
+  expect((await as(reader, "status")).stderr).toMatch(/There is no run .* for the tenant blind/);
+});
+
+test("no token is made in a folder that the named server knows nothing of", async () => {
+  const env = { PROVISO_SERVER: server.url };
+  const folder = mkdtempSync(join(tmpdir(), "proviso-laptop-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+
+  expect((await server.project.run("-C", folder, "token", "create", { env })).code).toBe(2);
+  expect((await server.project.run("token", "list", { env })).code).toBe(0);
 });

@@ -93,7 +93,14 @@ export const token: Family = {
 async function served(call: Invocation): Promise<Workspace> {
   const { locateWorkflow } = await import("../../project/locate.ts");
 
-  return call.open(locateWorkflow(call.path()).dir);
+  const ws = await call.open(locateWorkflow(call.path()).dir);
+  if (call.server === undefined || (await ws.store())) return ws;
+
+  throw new ProvisoError(
+    "USAGE",
+    `Tokens are kept in the server's own store, and ${ws.dir} has none. Run this in the folder that it serves, ` +
+      "or unset PROVISO_SERVER.",
+  );
 }
 
 function scopeList(value: string, earlier: Scope[] = []): Scope[] {

@@ -31,6 +31,9 @@ export function remoteDesk(client: Client): Desk {
 
   return {
     async start(file, { inputs, plan, choose, ...watch }) {
+      // A token that cannot follow a run must fail before there is one, or each retry would start another.
+      await client.json("GET", "/v1/runs", { query: { limit: 1 } });
+
       const { run } = await client.json<RunView>("POST", "/v1/runs", {
         body: { file, inputs, plan, choose },
       });

@@ -9,7 +9,17 @@ export function renderStop(view: RunView, style: Style): string[] {
   return [renderHeadline(view, style), ...renderOutlook(view, style)];
 }
 
-export function renderHeadline({ run, workflow, status, waiting }: RunView, style: Style): string {
+export function renderHeadline(
+  { run, workflow, status, waiting, gates, reason }: RunView,
+  style: Style,
+): string {
+  // Only a run that was judged by its gates has a reason once it has succeeded.
+  if (status === "succeeded" && reason !== null && gates.some(({ blocking }) => blocking)) {
+    const words = `Run ${run} of ${workflow} succeeded earlier, but its gates no longer hold.`;
+
+    return marked(waiting.length > 0 ? "waiting" : "failed", words, style);
+  }
+
   const verb = {
     succeeded: "",
     failed: "",

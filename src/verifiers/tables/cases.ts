@@ -121,7 +121,8 @@ function columnsFault(verifier: Verifier, table: Table, shared: Source["shared"]
 
   const open = slots.filter((name) => !shared.has(name) && !table.columns.has(name));
   const missing = open.filter((name) => verifier.slots.get(name)?.required);
-  if (missing.length > 0) return `has no column for ${listed(missing)}. ${found}. Add one, or use --input`;
+  if (missing.length > 0)
+    return `has no column for ${listed(missing)}. ${found}. Add or rename one, or use --input`;
 
   const isUsed = slots.some((name) => table.columns.has(name));
   return isUsed ? undefined : `has no column for any slot of the card (${listed(slots)}). ${found}`;

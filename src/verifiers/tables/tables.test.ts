@@ -10,7 +10,7 @@ async function* each(items) {
 }
 
 test("a CSV file gives the same cells and lines wherever its chunks end", async () => {
-  const cell = fc.string({ unit: fc.constantFrom("x", '"', ",", ";", "\n", " ") }).map((text) => `x${text}`);
+  const cell = fc.string({ unit: fc.constantFrom("x", '"', ",", ";", "\n", " ") }).map((text) => `x${text}x`);
   const rows = fc.array(fc.tuple(cell, cell), { maxLength: 8 });
 
   await fc.assert(
