@@ -37,7 +37,8 @@ const folder = {
 const verify = ["verify", "terms.yaml", "--dataset", "expected.csv", "--report"];
 const reportIn = (project) => Papa.parse(project.read("report.csv").trimEnd()).data;
 
-describe.concurrent("the guide to a folder of contracts", () => {
+// One at a time: a file has 30 s to be parsed, which many parsers on a busy machine can use up.
+describe("the guide to a folder of contracts", () => {
   test("prints what it shows, and writes a report", async ({ scratch, expect }) => {
     const project = scratch(folder);
     const [command, ...shown] = blocks("console")[0].split("\n");
@@ -95,7 +96,7 @@ describe.concurrent("the guide to a folder of contracts", () => {
   });
 });
 
-test.concurrent("a document's whole text has a phrase in any format, and no scan passes", async ({
+test("a document's whole text has a phrase in any format, and no scan passes", async ({
   scratch,
   expect,
 }) => {
