@@ -79,8 +79,12 @@ async function read(database: Postgres, digest: Digest): Promise<AsyncIterable<U
 /** Whoever hears that content is there may be about to rely on it, so old content gets a new grace. */
 async function missing(database: Postgres, digests: readonly Digest[]): Promise<Digest[]> {
   const now = Date.now();
+  // The old rows are picked first. An UPDATE that tested their age itself would skip one that another renews meanwhile.
   const { rows } = await database.query<{ digest: Digest }>(
-    `WITH renewed AS (UPDATE blobs SET touched = $2 WHERE digest = ANY ($1) AND touched < $3 RETURNING digest)
+    `WITH renewed AS (
+       UPDATE blobs SET touched = $2
+       WHERE digest = ANY (ARRAY(SELECT digest FROM blobs WHERE digest = ANY ($1) AND touched < $3))
+       RETURNING digest)
      SELECT digest FROM renewed UNION ALL SELECT digest FROM blobs WHERE digest = ANY ($1) AND touched >= $3`,
     [digests, now, now - graceMs / 2],
   );
