@@ -1,5 +1,9 @@
+import { cpSync } from "node:fs";
+import pg from "pg";
 import { describe } from "vitest";
 import { ask } from "../../scripts/services/postgres.ts";
+import { digestOf } from "../../src/core/digest.ts";
+import { openPostgresStore } from "../../src/store/postgres/open.ts";
 import { noPostgres, usePostgres } from "../support/postgres.ts";
 import { test, until } from "../support/project.ts";
 
@@ -103,5 +107,52 @@ describe.skipIf(noPostgres).concurrent("with PROVISO_DATABASE_URL", () => {
     expect((await here.run("resume", "--run", run)).code).toBe(4);
     expect((await second.done).code).toBe(0);
     expect(there.lines("log")).toEqual(["other"]);
+  });
+
+  test("a copy of a folder does not take the live writer of the original for dead", async ({
+    scratch,
+    expect,
+  }) => {
+    const url = await postgres.database();
+    const here = machine(scratch, url, [held({ lock: "production" })]);
+    const there = machine(scratch, url, [{ id: "other", lock: "production", run: "echo other >> log" }]);
+    there.write({ "proviso.yaml": there.read("proviso.yaml").replace("name: ship", "name: other") });
+
+    const first = here.start("run");
+    await until(() => here.exists("log"));
+    cpSync(here.path(".proviso/leases"), there.path(".proviso/leases"), { recursive: true });
+
+    const second = there.start("run");
+    await until(() => second.output().includes("production"));
+    here.write({ go: "" });
+
+    expect((await first.done).code).toBe(0);
+    expect((await second.done).code).toBe(0);
+  });
+
+  test("old content is not called missing while another process renews it", async ({ scratch, expect }) => {
+    const url = await postgres.database();
+    const home = machine(scratch, url, [held()]).path(".proviso");
+    const store = await openPostgresStore(home, { PROVISO_DATABASE_URL: url }, { create: true });
+    const other = new pg.Client({ connectionString: url, ssl: false });
+    const digest = digestOf("old");
+    const blocked =
+      "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+
+    try {
+      await store?.commit({ appends: [], blobs: [{ digest, size: 3, bytes: Buffer.from("old") }] });
+      await other.connect();
+      await other.query("UPDATE proviso.blobs SET touched = 0");
+      await other.query(`BEGIN; UPDATE proviso.blobs SET touched = ${Date.now()}`);
+
+      const missing = store?.blobs.missing([digest]);
+      await until(async () => (await ask(url, blocked)).length > 0);
+      await other.query("COMMIT");
+
+      expect(await missing).toEqual([]);
+    } finally {
+      await other.end();
+      await store?.close();
+    }
   });
 });

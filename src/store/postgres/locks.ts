@@ -26,11 +26,16 @@ export function leasedLocks({ database, runner, lease }: Shared, presence: Prese
   const query = <Row>(sql: string, ...values: unknown[]): Promise<{ rows: Row[]; changed: number }> =>
     database.patiently(() => database.query<Row>(sql, values));
 
+  /** A copy of a folder has its leases' files and none of their locks, so only the holder's own runner can tell. */
+  async function hasDied(holder: Holder): Promise<boolean> {
+    return holder.lease !== null && (await presence.hasDied(holder.lease)) && holder.runner === runner();
+  }
+
   /** Revoking waits for the holder's last write, so that the next holder sees all of them. */
   async function hasEnded(holder: Holder): Promise<boolean> {
     if (holder.lease === null) return true;
 
-    const died = await presence.hasDied(holder.lease);
+    const died = await hasDied(holder);
     if (holder.live && !died) return false;
 
     const { rows } = await query<{ ended: boolean }>("SELECT revoke($1, $2) AS ended", holder.lease, died);
@@ -72,7 +77,7 @@ export function leasedLocks({ database, runner, lease }: Shared, presence: Prese
     async isHeld(text) {
       const [holder] = (await query<Holder>(holderOf, fileNameOf(text))).rows;
 
-      return holder?.lease != null && holder.live && !(await presence.hasDied(holder.lease));
+      return holder?.lease != null && holder.live && !(await hasDied(holder));
     },
   };
 }
