@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Task } from "graphile-worker";
 import { messageOf } from "../../core/error.ts";
 import type { JsonObject } from "../../core/json.ts";
+import { Places } from "../../core/places.ts";
 import type { Lease, Shared } from "../store.ts";
 import { leaseLost } from "./failure.ts";
 import { freeLapsed, freeStrays, putBack } from "./queue-holders.ts";
@@ -140,17 +141,15 @@ function taskOf(
 
 /** Holds the limit while a new pool overlaps with one that is on its way out. */
 function placesFor(most: number): (work: () => Promise<void>) => Promise<void> {
-  const waiting: (() => void)[] = [];
-  let taken = 0;
+  const places = new Places(most);
 
   return async (work) => {
-    if (++taken > most) await new Promise<void>((resolve) => waiting.push(resolve));
+    await places.take();
 
     try {
       await work();
     } finally {
-      taken--;
-      waiting.shift()?.();
+      places.leave();
     }
   };
 }

@@ -1,3 +1,4 @@
+import { Places } from "../../core/places.ts";
 import type { Got } from "../evidence.ts";
 import type { Answer, Job, Runtime } from "./protocol.ts";
 import { cancelled, Sandbox } from "./sandbox.ts";
@@ -6,8 +7,7 @@ export const maxRunning = 4;
 const idleMs = 10_000;
 
 const idle: Record<Runtime, Map<Sandbox, NodeJS.Timeout>> = { python: new Map(), javascript: new Map() };
-const waiting = new Set<() => void>();
-let running = 0;
+const places = new Places(maxRunning);
 
 /** Runs a job in a sandbox that is kept for the next. Waiting for a turn does not count against its time. */
 export async function submit(
@@ -16,7 +16,7 @@ export async function submit(
   timeoutMs: number,
   signal: AbortSignal | undefined,
 ): Promise<Got<Answer>> {
-  if (!(await takeTurn(signal))) return cancelled;
+  if (!(await places.take(signal))) return cancelled;
 
   try {
     const sandbox = borrow(runtime);
@@ -25,40 +25,8 @@ export async function submit(
 
     return answer;
   } finally {
-    passTurn();
+    places.leave();
   }
-}
-
-async function takeTurn(signal: AbortSignal | undefined): Promise<boolean> {
-  if (signal?.aborted) return false;
-
-  if (running < maxRunning) {
-    running++;
-
-    return true;
-  }
-
-  return new Promise((resolve) => {
-    const leave = (): void => {
-      waiting.delete(wake);
-      resolve(false);
-    };
-    const wake = (): void => {
-      waiting.delete(wake);
-      signal?.removeEventListener("abort", leave);
-      resolve(true);
-    };
-
-    waiting.add(wake);
-    signal?.addEventListener("abort", leave, { once: true });
-  });
-}
-
-function passTurn(): void {
-  const [wake] = waiting;
-
-  if (wake) wake();
-  else running--;
 }
 
 function borrow(runtime: Runtime): Sandbox {
