@@ -4,6 +4,7 @@ import type { Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { ProvisoError } from "../core/error.ts";
+import { within } from "../core/within.ts";
 import { type Claim, claimService } from "../project/service/open.ts";
 import type { Invitation } from "../project/service/sign-in.ts";
 import type { Workspace } from "../project/workspace.ts";
@@ -101,9 +102,6 @@ function listenerOf(door: Door, invitation: Invitation | undefined): RequestList
 
 /** The port stays open while work drains, so that probes see a server that is alive and not ready. */
 async function shutDown(server: Server, { service, metrics, limits }: Door, claim: Claim): Promise<boolean> {
-  const within = (ms: number, work: Promise<unknown>): Promise<boolean> =>
-    Promise.race([work.then(() => true), sleep(ms, false, { ref: false })]);
-
   const drain = async (): Promise<void> => {
     await claim.drain();
     while (metrics.inFlight > 0) await sleep(10);

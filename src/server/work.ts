@@ -1,5 +1,5 @@
 import type { Writable } from "node:stream";
-import { setTimeout as sleep } from "node:timers/promises";
+import { within } from "../core/within.ts";
 import { claimService } from "../project/service/open.ts";
 import { noQueue } from "../project/service/work-on.ts";
 import { noSettings, settingsChore, startWorking } from "../project/service/worker.ts";
@@ -42,10 +42,7 @@ export async function work(
 
     async stop() {
       log.info({}, "stopping");
-      const drained = await Promise.race([
-        claim.drain().then(() => true),
-        sleep(defaultLimits.shutdownMs, false, { ref: false }),
-      ]);
+      const drained = await within(defaultLimits.shutdownMs, claim.drain());
 
       if (drained) await claim.release();
       log.info({ drained }, "stopped");

@@ -37,15 +37,3 @@ export function arrivalOf(bytes: Uint8Array): Arrival {
 export function refused(reason: string): Channel {
   return { send: () => {}, take: () => ({ kind: "closed", reason }), end: async () => {} };
 }
-
-/** Waits for `work`, but no longer than `ms`. */
-export async function within(ms: number, work: Promise<unknown>): Promise<void> {
-  let timer: NodeJS.Timeout | undefined;
-
-  const limit = new Promise((resolve) => {
-    timer = setTimeout(resolve, ms);
-  });
-
-  await Promise.race([work, limit]);
-  clearTimeout(timer);
-}

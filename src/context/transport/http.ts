@@ -2,8 +2,9 @@ import { once } from "node:events";
 import { request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest } from "node:https";
 import { systemCodeOf } from "../../core/error.ts";
+import { within } from "../../core/within.ts";
 import { maxMessageBytes } from "../protocol/messages.ts";
-import { type Arrival, arrivalOf, type Channel, refused, shutdownLine, tooLong, within } from "./channel.ts";
+import { type Arrival, arrivalOf, type Channel, refused, shutdownLine, tooLong } from "./channel.ts";
 
 export interface HttpAddress {
   readonly kind: "http";

@@ -1,7 +1,8 @@
 import { messageOf } from "../../core/error.ts";
 import { parseJson } from "../../core/json.ts";
+import { within } from "../../core/within.ts";
 import type { Provider } from "../provider.ts";
-import { type Arrival, type Channel, within } from "./channel.ts";
+import type { Arrival, Channel } from "./channel.ts";
 
 const closeLimitMs = 2000;
 
@@ -22,10 +23,12 @@ export function inProcessChannel(provider: Provider, wake: () => void): Channel 
   return {
     send: (line) => void ask(line),
     take: () => arrivals.shift(),
-    end: () =>
-      within(
+
+    async end() {
+      await within(
         closeLimitMs,
         provider.close().catch(() => {}),
-      ),
+      );
+    },
   };
 }

@@ -1,9 +1,10 @@
 import type { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { systemCodeOf } from "../../core/error.ts";
+import { within } from "../../core/within.ts";
 import { endFamily } from "../../process/family.ts";
 import { masker } from "../../process/mask.ts";
-import { type Arrival, type Channel, type Exit, refused, shutdownLine, within } from "./channel.ts";
+import { type Arrival, type Channel, type Exit, refused, shutdownLine } from "./channel.ts";
 import { type Launched, launch, type Program } from "./launch.ts";
 import { lineReader } from "./lines.ts";
 
