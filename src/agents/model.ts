@@ -13,7 +13,17 @@ export interface Endpoint {
 /** Exactly one request to a model, with no retry, so that whoever wraps it can account for each. */
 export type CallModel = (request: ModelRequest) => Promise<ModelReply>;
 
-export interface ModelRequest {
+export interface Sampling {
+  readonly maxOutputTokens?: number;
+  readonly temperature?: number;
+  readonly topP?: number;
+  readonly seed?: number;
+  readonly frequencyPenalty?: number;
+  readonly presencePenalty?: number;
+  readonly stopSequences?: readonly string[];
+}
+
+export interface ModelRequest extends Sampling {
   readonly endpoint: Endpoint;
   readonly messages: readonly Message[];
   readonly tools?: readonly {
@@ -23,13 +33,6 @@ export interface ModelRequest {
   }[];
   /** A JSON Schema that the reply's text must fit. The caller checks that it does. */
   readonly schema?: JsonObject;
-  readonly maxOutputTokens?: number;
-  readonly temperature?: number;
-  readonly topP?: number;
-  readonly seed?: number;
-  readonly frequencyPenalty?: number;
-  readonly presencePenalty?: number;
-  readonly stopSequences?: readonly string[];
   readonly signal: AbortSignal;
   /** Asks for a streamed reply, and gets its text as it comes. */
   readonly onText?: (text: string) => void;

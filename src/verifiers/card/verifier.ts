@@ -1,3 +1,4 @@
+import type { Sampling } from "../../agents/model.ts";
 import type { Digest } from "../../core/digest.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
 import type { DriftCheck } from "../drift/schema.ts";
@@ -144,13 +145,5 @@ export interface Prompt {
   /** A JSON Schema, or the shorthand for the closed schema of a Verdict. */
   readonly responseFormat: JsonObject | "verdict" | undefined;
   /** From a provider-native `body`. */
-  readonly settings: {
-    readonly temperature?: number;
-    readonly topP?: number;
-    readonly seed?: number;
-    readonly frequencyPenalty?: number;
-    readonly presencePenalty?: number;
-    readonly stopSequences?: readonly string[];
-    readonly maxOutputTokens?: number;
-  };
+  readonly settings: Sampling;
 }
