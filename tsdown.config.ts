@@ -14,7 +14,7 @@ const chunks = {
     "cli/invocation",
     "cli/failure",
     "cli/render/marks",
-    "core/(digest|duration|json|pattern|words)",
+    "core/(digest|duration|grouped|json|pattern|places|within|words)",
     "project/locate",
   ],
   authorize: ["cli/shortcut", "project/workspace", "project/authorize"],

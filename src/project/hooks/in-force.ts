@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { kindOfActor } from "../../core/actor.ts";
+import { groupedBy } from "../../core/grouped.ts";
 import { type Loaded, load } from "../../engine/ledger.ts";
 import type { RunEntry, Store } from "../../store/store.ts";
 import type { GuardDocument } from "../../workflow/schema.ts";
@@ -22,10 +23,7 @@ export async function runsInForce(ws: Workspace): Promise<Loaded[]> {
   const store = await currentStore(ws);
   if (!store) return [];
 
-  const workflows = new Map<string, RunEntry[]>();
-  for (const entry of await nearby(ws, store).runs()) {
-    if (!workflows.get(entry.workflow)?.push(entry)) workflows.set(entry.workflow, [entry]);
-  }
+  const workflows = groupedBy(await nearby(ws, store).runs(), (entry) => entry.workflow);
 
   return (
     await Promise.all([...workflows.values()].map((entries) => sincePerson(ws, store, entries)))

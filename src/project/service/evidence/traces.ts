@@ -1,6 +1,7 @@
 import { digestOf } from "../../../core/digest.ts";
 import { ProvisoError } from "../../../core/error.ts";
-import { isObject, type Json, type JsonObject } from "../../../core/json.ts";
+import { groupedBy } from "../../../core/grouped.ts";
+import { isObject, type Json } from "../../../core/json.ts";
 import { insertSpans, type SpanBatch } from "../../../store/service/traces.ts";
 import { spansOfOtlp } from "../../../verifiers/trace/otlp.ts";
 import type { Principal, Service } from "../service.ts";
@@ -21,13 +22,7 @@ function batchesOf(exported: Json): SpanBatch[] {
   const spans = spansOfOtlp(exported);
   if ("fault" in spans) throw new ProvisoError("REQUEST_INVALID", `The export is refused: ${spans.fault}.`);
 
-  const byTrace = new Map<string, JsonObject[]>();
-
-  for (const span of spans.value) {
-    const trace = byTrace.get(String(span.trace_id)) ?? [];
-    byTrace.set(String(span.trace_id), trace);
-    trace.push(span);
-  }
+  const byTrace = groupedBy(spans.value, (span) => String(span.trace_id));
 
   return Array.from(byTrace, ([traceId, trace]) => {
     const text = JSON.stringify(trace);
