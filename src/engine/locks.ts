@@ -47,13 +47,12 @@ export function underLocksOfGroups<T>(
 }
 
 async function waitForLock(drive: Drive, step: string, name: string): Promise<Lock | undefined> {
-  const { lockHasSurvivors } = await import("../process/survivors.ts");
   await drive.ledger.commit();
 
   for (let tries = 0; !drive.signal.aborted; tries += 1) {
     const lock = await drive.store.locks.acquire(`step:${name}`, claimOf(drive, name));
     // A holder that was killed has lost the lock, but its command may still be at work.
-    if (lock && !(await lockHasSurvivors(processFolder(drive), name))) return lock;
+    if (lock && !(await hasSurvivors(drive, name))) return lock;
 
     await lock?.release();
     if (tries === 0) void drive.report({ type: "lock_wait", step, lock: name });
@@ -63,12 +62,23 @@ async function waitForLock(drive: Drive, step: string, name: string): Promise<Lo
   return undefined;
 }
 
+async function hasSurvivors(drive: Drive, name: string): Promise<boolean> {
+  const { lockHasSurvivors } = await import("../process/survivors.ts");
+
+  return lockHasSurvivors(processFolder(drive), name);
+}
+
 /** Nobody can see whether another machine's command still runs. It counts as running until its attempt is settled. */
-function claimOf({ store, ledger }: Drive, name: string): Claim {
+function claimOf(drive: Drive, name: string): Claim {
+  const { store, ledger } = drive;
+
   return {
     owner: ledger.state.run,
 
-    async hasLetGo(run) {
+    async hasLetGo(run, wasHere) {
+      // Taking the lock only to give it back would wipe out the owner that other machines wait for.
+      if (wasHere) return !(await hasSurvivors(drive, name));
+
       const { unsettled } = (await load(store, run)).state;
 
       return ![...unsettled].some(({ intent }) => intent.receipt.locks?.includes(name));

@@ -168,8 +168,8 @@ export interface Locks {
 export interface Claim {
   /** What the lock is taken for. */
   readonly owner: string;
-  /** Asked about the last owner, if another machine held the lock. */
-  hasLetGo(owner: string): Promise<boolean>;
+  /** Asked about the last owner before the lock forgets it. `wasHere` if it held the lock on this runner. */
+  hasLetGo(owner: string, wasHere: boolean): Promise<boolean>;
 }
 
 export interface Lock {

@@ -47,7 +47,7 @@ export function leasedLocks({ database, runner, lease }: Shared, presence: Prese
   async function isFree(holder: Holder, claim: Claim | undefined): Promise<boolean> {
     if (!(await hasEnded(holder))) return false;
 
-    return !claim || holder.owner === null || holder.runner === runner() || claim.hasLetGo(holder.owner);
+    return !claim || holder.owner === null || claim.hasLetGo(holder.owner, holder.runner === runner());
   }
 
   function lockOf(name: string, token: string, own: Lease, claim: Claim | undefined): Lock {

@@ -168,4 +168,20 @@ describe.skipIf(noPostgres)("on PostgreSQL", () => {
     expect(await there.locks.acquire("a", claim(true))).toBeDefined();
     expect(asked).toEqual(["old", "old"]);
   });
+
+  test("a waiter on the last owner's machine does not hide that owner from other machines", async () => {
+    const url = await postgres.database();
+    const [here, there] = [await open(url), await open(url)];
+    const asked = [];
+    const claim = (owner) => ({ owner, hasLetGo: async (...about) => asked.push(about) && false });
+
+    await (await here.locks.acquire("a", claim("old"))).release();
+
+    expect(await here.locks.acquire("a", claim("near"))).toBeUndefined();
+    expect(await there.locks.acquire("a", claim("far"))).toBeUndefined();
+    expect(asked).toEqual([
+      ["old", true],
+      ["old", false],
+    ]);
+  });
 });
