@@ -17,7 +17,9 @@ export function bucketBlobs(site: Site, home: string, bound: () => Promise<void>
   const adopt: Adopt = async (path, digest) => {
     await bound();
     const key = await keyFor(site, digest, await lacking(site, [digest]));
+    const began = Date.now();
     const size = await putFile(client, key, path);
+    refuseLate(site, began);
 
     await inner.commit({ appends: [], blobs: [pointerBlob(digest, { key, size })] });
     await rm(path);
@@ -63,11 +65,15 @@ export async function upload(site: Site, blobs: readonly Blob[]): Promise<Blob[]
   };
   await Promise.all(Array.from({ length: uploadsAtOnce }, lane));
 
-  // Past the grace, a sweep may have taken the first objects for leftovers.
-  if (Date.now() - began > graceMs / 2)
-    throw unusable(site.client.place, "took too long over one commit's content. Try again.");
+  refuseLate(site, began);
 
   return pointers;
+}
+
+/** Past the grace, a sweep may have taken an object that no pointer names yet for a leftover. */
+function refuseLate({ client }: Site, began: number): void {
+  if (Date.now() - began > graceMs / 2)
+    throw unusable(client.place, "took too long over this content. Try again.");
 }
 
 /** The names of the pointers that are absent. Asking gives the others a new grace. */

@@ -45,9 +45,9 @@ async function whenFree(service: Service, duty: Duty): Promise<boolean> {
 
     return false;
   } catch (error) {
-    if (error instanceof ProvisoError && error.code.startsWith("STORE_")) throw error;
+    if (!(error instanceof ProvisoError) || error.code.startsWith("STORE_")) throw error;
 
-    // Anything else, such as a revoked plan, would be the same at every repeat.
+    // A refusal, such as of a revoked plan, would be the same at every repeat.
     service.log.error({ run: duty.run, error: messageOf(error) }, "a run could not be driven");
     return true;
   }
