@@ -8,7 +8,7 @@ import type { Stage } from "./stage.ts";
 import { collect, submit } from "./verifications.ts";
 import { sideBySide, until, within } from "./wait.ts";
 
-const callers = 24;
+const callers = 96;
 const reviewers = 16;
 const lookMs = 500;
 

@@ -59,6 +59,7 @@ export function startPool(settings: Settings, lease: Lease, tasks: TaskList, opt
   });
   events.on("worker:getJob:error", ({ error }) => fail(String(error)));
   events.on("pool:gracefulShutdown", ({ message }) => fail(message));
+  events.on("localQueue:init", ({ localQueue }) => watchBackgroundOf(localQueue));
   events.on("pool:create", ({ workerPool }) =>
     Object.assign(workerPool, { id: lease.id, ...quietShutdownsOf(workerPool) }),
   );
@@ -105,4 +106,15 @@ function releasingOnce(pool: pg.Pool): pg.Pool {
   return Object.assign(pool, {
     connect: (take?: Parameters<typeof connect>[0]) => (take ? connectFor(take) : connect()),
   });
+}
+
+/** At its shutdown the local queue starts giving jobs back and then drops that promise, which may yet fail. */
+function watchBackgroundOf(localQueue: object): void {
+  const queue = localQueue as { background(work: Promise<void>): void };
+  const background = queue.background.bind(queue);
+
+  queue.background = (work) => {
+    work.catch(() => {});
+    background(work);
+  };
 }
