@@ -55,7 +55,7 @@ export const queue: Benchmark = async () => {
 };
 
 /** How long a backlog takes to go, of verifications and of empty jobs in turn. */
-async function drainTimes(load: Load): Promise<{ ms: number; baselineMs: number }> {
+export async function drainTimes(load: Load): Promise<{ ms: number; baselineMs: number }> {
   const postgres = await startPostgres();
   const client = new pg.Client({ connectionString: postgres.url, options: "-c search_path=proviso" });
   const options = { cwd: scratch(), env: { ...env, PROVISO_DATABASE_URL: postgres.url } };
