@@ -1,7 +1,9 @@
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
+import { createServer } from "node:net";
 import { delimiter, join } from "node:path";
+import { systemCodeOf } from "../../src/core/error.ts";
 
 /** The program's path, from PATH or else from `folders`. */
 export function findProgram(name: string, folders: readonly string[] = []): string | undefined {
@@ -10,11 +12,20 @@ export function findProgram(name: string, folders: readonly string[] = []): stri
     .find(existsSync);
 }
 
-/** A loopback port that was free a moment ago. */
+/**
+ * A loopback port that was free a moment ago. It is below those that the system hands to connections, one of
+ * which could otherwise take it before its server starts, or while that restarts.
+ */
 export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
+  const port = randomInt(10_240, 32_768);
+  const server = createServer().listen(port, "127.0.0.1");
+
+  try {
+    await once(server, "listening");
+  } catch (error) {
+    if (systemCodeOf(error) === "EADDRINUSE") return freePort();
+    throw error;
+  }
   await once(server.close(), "close");
 
   return port;

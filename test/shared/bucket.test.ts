@@ -25,7 +25,6 @@ function variablesFor(url: string) {
     AWS_ENDPOINT_URL: origin,
     AWS_ACCESS_KEY_ID: username,
     AWS_SECRET_ACCESS_KEY: password,
-    PROVISO_LEASE_SECONDS: "2",
   };
 }
 
@@ -70,7 +69,8 @@ describe.skipIf(noS3).concurrent("with PROVISO_BLOB_URL", () => {
       { id: "look", run: 'echo "[$AWS_SECRET_ACCESS_KEY$PROVISO_BLOB_URL]" > part; mv part seen' },
     ];
     const project = scratch({ "proviso.yaml": { name: "look", steps } });
-    Object.assign(project.env, variablesFor(relay.url));
+    // It is also how long an outage is sat out, and so how long a busy bucket may take.
+    Object.assign(project.env, variablesFor(relay.url), { PROVISO_LEASE_SECONDS: "8" });
     const server = await Server.start(project);
     onTestFinished(() => Promise.all([server.kill(), relay.close()]).then(() => {}));
 
