@@ -23,9 +23,10 @@ export interface Counts {
   /** Of the blobs and the evidence. */
   readonly bytes: number;
   /** Logs that a dead writer left open. Both stores keep those in the runner's folder, so they stay there. */
-  readonly spools: number;
-  /** Rows, by table. */
-  readonly tables: Readonly<Record<string, number>>;
+  readonly unfinished_logs: number;
+  /** Of the server's tables together, whose names are no part of what users rely on. */
+  readonly rows: number;
+  /** Queued for workers. */
   readonly jobs: number;
 }
 
@@ -47,8 +48,8 @@ export async function fill(
 
   const journals = await copyJournals(source, alone);
   const content = await copyContent(home, source, target);
-  const tables: Record<string, number> = {};
-  for (const name of tableNames(home)) tables[name] = await insertAll(alone, name, tableRows(home, name));
+  let rows = 0;
+  for (const name of tableNames(home)) rows += await insertAll(alone, name, tableRows(home, name));
 
   await appendToProject(target, ws.actor, () => ({ type: "store_copied", runner }));
   const jobs = await enqueueAll(alone, jobsFor(home, source, runner));
@@ -58,8 +59,8 @@ export async function fill(
   const audited = demandSound(await auditOf(ws, target), place, "Try again.");
   demandSame(sound, audited, place);
 
-  const spools = spoolCount(home, copySpool);
-  const counts = { runner, ...journals, ...content, spools, tables, jobs };
+  const unfinished_logs = spoolCount(home, copySpool);
+  const counts = { runner, ...journals, ...content, unfinished_logs, rows, jobs };
 
   return { counts, audit: audited };
 }

@@ -62,10 +62,13 @@ test.skipIf(noPostgres || noS3)(
     expect(copy.json).toMatchObject({
       runs: 1,
       evidence: 1,
-      tables: { tokens: 2, executions: 2 },
       audit: { ok: true },
     });
     expect(copy.stderr).toBe("");
+
+    const rows = await ask(url, "SELECT FROM proviso.tokens UNION ALL SELECT FROM proviso.executions");
+    expect(rows).toHaveLength(4);
+    expect(copy.json.rows).toBeGreaterThan(rows.length);
     expect(await ask(url, "SELECT FROM proviso.blobs WHERE size > 1000")).toEqual([]);
 
     project.remove(".proviso/evidence");

@@ -58,7 +58,7 @@ describe.skipIf(noPostgres).concurrent("store copy", () => {
     const events = "SELECT journal, seq, hash, body FROM events ORDER BY journal, seq";
     const before = sqlite(project, events);
     const copy = await project.run("store", "copy", "--json", there);
-    expect(copy.json).toMatchObject({ copied: true, runs: 2, events: before.length, spools: 1 });
+    expect(copy.json).toMatchObject({ copied: true, runs: 2, events: before.length, unfinished_logs: 1 });
     expect(copy.json.audit).toMatchObject({ ok: true, journals: 3, events: before.length + 1 });
 
     const inPostgres = () => ask(url, events.replace("events", "proviso.events"));

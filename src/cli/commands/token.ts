@@ -23,7 +23,8 @@ const create: Definition<CreateFlags, [string | undefined]> = {
   declare: (command) =>
     command
       .argument("[name]", "who or what it is for, as journals will show it (default: its id)", filled)
-      .option("--name <name>", "the same, as a flag", filled)
+      // Scripts use this spelling too. Help and the docs teach one.
+      .addOption(new Option("--name <name>").argParser(filled).hideHelp())
       .option("--tenant <tenant>", "whose cards, evidence and runs it sees (default: default)", filled)
       .addOption(
         new Option("--actor <kind>", "what it acts as (default: worker)").choices([

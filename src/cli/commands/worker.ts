@@ -15,7 +15,7 @@ export const worker: Definition<{ readonly concurrency?: number }, []> = {
   ],
   declare: (command) =>
     command.option(
-      "--concurrency <n>",
+      "--concurrency <count>",
       `how many jobs to do at once (default: ${usualConcurrency})`,
       jobCount,
     ),

@@ -5,7 +5,6 @@ import { renderAudit } from "./records.ts";
 import { count, size } from "./units.ts";
 
 export function renderCopy(view: CopyView, style: Style): string[] {
-  const tables = Object.entries(view.tables).filter(([, rows]) => rows > 0);
   const heading = view.copied
     ? `Copied the store to ${view.database}.`
     : `The store was already copied to ${view.database}. That copy held:`;
@@ -13,9 +12,9 @@ export function renderCopy(view: CopyView, style: Style): string[] {
   const counts = [
     `${count(view.runs, "run")}, ${count(view.events, "event")}`,
     `${count(view.blobs, "blob")}, ${count(view.evidence, "evidence file")}, ${size(view.bytes)}`,
-    tables.length > 0 && `rows: ${tables.map(([name, rows]) => `${name} ${rows}`).join(", ")}`,
+    view.rows > 0 && `${count(view.rows, "row")} of the server's tables`,
     view.jobs > 0 && `${count(view.jobs, "job")} for \`proviso worker\``,
-    view.spools > 0 && `${count(view.spools, "unfinished log")}, which this folder's runner takes up`,
+    view.unfinished_logs > 0 && `${count(view.unfinished_logs, "unfinished log")}, which this folder's runner takes up`,
   ].filter(Boolean);
 
   return [

@@ -3,6 +3,7 @@ export const storeCodes = {
   STORE_BUSY: "refused",
   STORE_CORRUPT: "refused",
   STORE_FULL: "refused",
+  STORE_LEASE_INVALID: "invalid",
   STORE_LEASE_LOST: "refused",
   STORE_MOVED: "refused",
   STORE_NOT_COPIED: "refused",

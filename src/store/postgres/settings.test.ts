@@ -1,7 +1,7 @@
 import pg from "pg";
 import { expect, test, vi } from "vitest";
 import { isPassing } from "./failure.ts";
-import { settingsOf } from "./settings.ts";
+import { leaseOf, settingsOf } from "./settings.ts";
 
 const urlOf = (url) => settingsOf({ PROVISO_DATABASE_URL: url }).url;
 
@@ -34,4 +34,10 @@ test.each([
 
 test("a space in an option leaves an encoded password as it was meant", () => {
   expect(new pg.Client(urlOf("postgres://u:a%2Fb@127.0.0.1/d?options=-c a=b")).password).toBe("a/b");
+});
+
+test.each(["1", "601", "20s"])("a lease of %s is refused under its own code", (PROVISO_LEASE_SECONDS) => {
+  expect(() => leaseOf({ PROVISO_LEASE_SECONDS })).toThrow(
+    expect.objectContaining({ code: "STORE_LEASE_INVALID" }),
+  );
 });

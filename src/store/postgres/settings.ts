@@ -51,7 +51,7 @@ export function leaseOf(env: Environment): number {
   if (seconds >= least && seconds <= most) return seconds;
 
   throw new ProvisoError(
-    "STORE_URL_INVALID",
+    "STORE_LEASE_INVALID",
     `PROVISO_LEASE_SECONDS must be a number from ${least} to ${most}. Leave it unset for ${usual}.`,
   );
 }
