@@ -43,14 +43,14 @@ async function inSite(bring: (site: Site) => Promise<Answer>): Promise<Answer> {
 
 function faultOfRefusal(
   { accepted, text, ms }: Answer,
-  { refusal, waits, parses }: Trial,
+  { refusal, waits }: Trial,
   most: number,
 ): string | undefined {
   if (accepted) return "is accepted";
   if (crash.test(text)) return "crashes";
   if (!refusal.test(text)) return `is refused without ${refusal}`;
 
-  return ms > flags.patience * (parses ? 6000 : 1000) + (waits ? most : 0)
+  return ms > flags.patience * 1000 + (waits ? most : 0)
     ? "is refused too slowly"
     : undefined;
 }

@@ -12,8 +12,6 @@ export interface Trial {
   readonly refusal: RegExp;
   /** The limit is a time, which must pass before the refusal can come. */
   readonly waits?: true;
-  /** The limit shows only once that much is parsed, so the refusal gets six times the patience. */
-  readonly parses?: true;
   bring(size: number, site: Site): Promise<Answer>;
 }
 

@@ -26,23 +26,34 @@ export function parseSyntax(text: string, lines: LineCounter): Syntax {
   return faults.length > 0 ? { faults } : { document };
 }
 
+/** Lexing takes a fraction of the time of parsing, so too long a file is refused before any of it is parsed. */
+function lexemesOf(text: string): string[] | undefined {
+  const lexemes: string[] = [];
+
+  for (const lexeme of new Lexer().lex(text)) {
+    if (lexemes.push(lexeme) > limits.tokens) return undefined;
+  }
+
+  return lexemes;
+}
+
 /** Drives the parser by hand, to stop at a limit before the whole text is in memory as a tree. */
 function tokensOf(text: string, lines: LineCounter): CST.Token[] | SyntaxFault {
   const parser = new Parser(lines.addNewLine);
   const tokens: CST.Token[] = [];
-  let count = 0;
+  const lexemes = lexemesOf(text);
 
   lines.addNewLine(0);
+  if (!lexemes) {
+    return { offset: 0, message: "The file has more than 3,000,000 YAML tokens. Move long lists to files." };
+  }
 
-  for (const lexeme of new Lexer().lex(text)) {
+  for (const lexeme of lexemes) {
     for (const token of parser.next(lexeme)) tokens.push(token);
 
     const { offset, stack } = parser;
     if (stack.length > limits.depth) {
       return { offset, message: `The file is nested more than ${limits.depth} levels deep. Flatten it.` };
-    }
-    if (++count > limits.tokens) {
-      return { offset, message: "The file has more than 3,000,000 YAML tokens. Move long lists to files." };
     }
   }
 

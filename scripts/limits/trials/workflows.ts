@@ -55,7 +55,6 @@ export const workflowTrials: readonly Trial[] = [
     limit: "YAML tokens in it",
     usual: 5000,
     refusal: /WORKFLOW_INVALID.*tokens/s,
-    parses: true,
     bring: (size, site) => check(site, calling("1") + "\n".repeat(size)),
   },
   {
