@@ -94,11 +94,10 @@ export const evidenceRoutes: readonly Route[] = [
     codes: "wyrd",
     body: z.record(z.string(), z.unknown()),
     largestBody: largestTraceExport,
-    reply: z.object({}),
+    reply: z.object({
+      partialSuccess: z.object({ rejectedSpans: z.string(), errorMessage: z.string() }).optional(),
+    }),
 
-    async handle({ service, principal, body }) {
-      await receiveTraces(service, principal, body as Json);
-      return {};
-    },
+    handle: ({ service, principal, body }) => receiveTraces(service, principal, body as Json),
   }),
 ];

@@ -30,37 +30,69 @@ export function traceFromOtlp(text: string, traceId?: string): Got<JsonObject> {
   );
 }
 
+/** Stands for a span that could not be read, under the ids that it gave. */
+export type Rejected = { readonly trace_id: string; readonly span_id: string; readonly rejected: string };
+
+export interface Export {
+  readonly spans: readonly JsonObject[];
+  readonly rejected: readonly Rejected[];
+}
+
 /** The spans of one export request, of whatever traces, in the order written. */
-export function spansOfOtlp(value: Json): Got<readonly JsonObject[]> {
+export function exportOf(value: Json): Got<Export> {
   if (!isObject(value) || !Array.isArray(value.resourceSpans)) {
     return { fault: "it is not OTLP/JSON: there is no list resourceSpans" };
   }
 
-  let place = "";
-
-  try {
-    const written = listOf(value as JsonObject, "resourceSpans")
+  const written = unlessMalformed(() =>
+    listOf(value as JsonObject, "resourceSpans")
       .flatMap((resource) => listOf(resource, "scopeSpans"))
-      .flatMap((scope) => listOf(scope, "spans"));
+      .flatMap((scope) => listOf(scope, "spans")),
+  );
+  if ("fault" in written) return written;
 
-    return {
-      value: written.map((span, index) => {
-        place = `span ${index + 1}: `;
+  const spans: JsonObject[] = [];
+  const rejected: Rejected[] = [];
+  const idOf = (id: Json | undefined): string => (typeof id === "string" ? id.toLowerCase() : "");
 
-        return spanOf(span);
-      }),
-    };
+  for (const [index, each] of written.value.entries()) {
+    const span = unlessMalformed(() => spanOf(each));
+    const ids = { trace_id: idOf(each.traceId), span_id: idOf(each.spanId) };
+
+    if ("value" in span) spans.push(span.value);
+    else rejected.push({ ...ids, rejected: `span ${index + 1}: ${span.fault}` });
+  }
+
+  return { value: { spans, rejected } };
+}
+
+/** A file is taken whole or not at all. */
+function spansOfOtlp(value: Json): Got<readonly JsonObject[]> {
+  const read = exportOf(value);
+  if ("fault" in read) return read;
+
+  const { spans, rejected } = read.value;
+
+  return rejected[0] ? { fault: rejected[0].rejected } : { value: spans };
+}
+
+function unlessMalformed<T>(read: () => T): Got<T> {
+  try {
+    return { value: read() };
   } catch (error) {
-    if (error instanceof Malformed) return { fault: place + error.message };
+    if (error instanceof Malformed) return { fault: error.message };
     throw error;
   }
 }
 
-/** Exporters retry, so a span may come twice. Two that differ under one id leave the truth unknown. */
+/**
+ * Exporters retry, so a span may come twice. Two that differ under one id leave the truth unknown, and so does
+ * one that was rejected and never came again.
+ */
 export function traceOf(id: string, spans: readonly JsonObject[]): Got<JsonObject> {
   const byId = new Map<unknown, JsonObject>();
 
-  for (const span of spans) {
+  for (const span of spans.filter(({ rejected }) => !rejected)) {
     const earlier = byId.get(span.span_id);
     if (earlier && !isDeepStrictEqual(earlier, span)) {
       return { fault: `the trace has two different spans with the id ${span.span_id}` };
@@ -69,6 +101,9 @@ export function traceOf(id: string, spans: readonly JsonObject[]): Got<JsonObjec
     byId.set(span.span_id, span);
     if (byId.size > maxSpans) return { fault: "the trace has more than 10,000 spans" };
   }
+
+  const lost = spans.find(({ span_id }) => !byId.has(span_id));
+  if (lost) return { fault: `the trace lacks a span that was rejected in its export (${lost.rejected})` };
 
   const orderOf = (span: JsonObject): string => `${span.start_time}${span.span_id}`;
   const sorted = [...byId.values()].sort((a, b) => (orderOf(a) < orderOf(b) ? -1 : 1));

@@ -314,6 +314,32 @@ describe("evidence", () => {
     expect((await api.judged(await api.register(traced), inputs)).outcome).toBe("passed");
     expect((await stranger.judged(await stranger.register(traced), inputs)).outcome).toBe("inconclusive");
   });
+
+  test("a malformed span costs no other trace its spans, and its own cannot pass until it comes again", async () => {
+    const [whole, torn] = ["cd".repeat(16), "ef".repeat(16)];
+    const span = (traceId: string, digit: string, endTimeUnixNano = "2") => ({
+      traceId,
+      spanId: digit.repeat(16),
+      startTimeUnixNano: "1",
+      endTimeUnixNano,
+    });
+    const send = (...spans: object[]) =>
+      api.send("POST", "/v1/traces", { resourceSpans: [{ scopeSpans: [{ spans }] }] });
+    const check = { kind: "trace", on: "inputs.run", span_selector: "$.trace_id", operator: "is_not_null" };
+    const card = await api.register(verifier("torn", { run: { type: "trace" } }, check));
+    const verdictOn = async (trace_id: string) =>
+      (await api.judged(card, { run: { kind: "trace", trace_id } })).outcome;
+
+    const { status, json } = await send(span(whole, "1"), span(torn, "1"), span(torn, "2", "0"), {});
+    expect([status, json]).toEqual([
+      200,
+      { partialSuccess: { rejectedSpans: "2", errorMessage: "span 3: endTimeUnixNano is not set" } },
+    ]);
+    expect([await verdictOn(whole), await verdictOn(torn)]).toEqual(["passed", "inconclusive"]);
+
+    await send(span(torn, "2"));
+    expect(await verdictOn(torn)).toBe("passed");
+  });
 });
 
 describe("enqueue", () => {
