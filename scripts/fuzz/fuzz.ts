@@ -6,6 +6,7 @@ import { staysLinear } from "./growth.ts";
 import { specimenIn } from "./specimen.ts";
 import { onlyRefuses, type Target } from "./target.ts";
 import { addressParsers, addressTargets } from "./targets/addresses.ts";
+import { agentParsers, agentTargets } from "./targets/agents.ts";
 import { cacheTargets } from "./targets/cache.ts";
 import { exportParsers, exportTargets } from "./targets/exports.ts";
 import { guardParsers, guardTargets } from "./targets/guard.ts";
@@ -60,13 +61,13 @@ async function targetsIn(scratch: string, isTimed: boolean): Promise<Target[]> {
 
   const parsers = [
     ...[pathParsers, templateParsers, guardParsers, lineParsers, scannerParsers].flat(),
-    ...[settingsParsers, addressParsers, exportParsers, proofParsers(specimen)].flat(),
+    ...[settingsParsers, addressParsers, agentParsers, exportParsers, proofParsers(specimen)].flat(),
   ];
 
   return [
     ...parsers.map(onlyRefuses),
     ...[pathTargets(scratch), templateTargets, guardTargets, lineTargets, scannerTargets].flat(),
-    ...[settingsTargets, addressTargets, cacheTargets(scratch)].flat(),
+    ...[settingsTargets, addressTargets, agentTargets, cacheTargets(scratch)].flat(),
     ...[exportTargets, signatureTargets, proofTargets].flatMap((targetsOf) => targetsOf(specimen)),
     ...(isTimed ? parsers.map(staysLinear) : []),
   ];

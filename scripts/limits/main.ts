@@ -50,9 +50,7 @@ function faultOfRefusal(
   if (crash.test(text)) return "crashes";
   if (!refusal.test(text)) return `is refused without ${refusal}`;
 
-  return ms > flags.patience * 1000 + (waits ? most : 0)
-    ? "is refused too slowly"
-    : undefined;
+  return ms > flags.patience * 1000 + (waits ? most : 0) ? "is refused too slowly" : undefined;
 }
 
 async function holds(trial: Trial): Promise<boolean> {

@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { PassThrough } from "node:stream";
 import fc from "fast-check";
 import type { Turn } from "../../../src/agents/adapter.ts";
-import { Updates } from "../../../src/agents/adapters/acp/updates.ts";
 import { ClaudeStream } from "../../../src/agents/adapters/claude-stream.ts";
 import { lineReader as agentLines, eventReader } from "../../../src/agents/events.ts";
 import { Transcript } from "../../../src/agents/transcript.ts";
@@ -41,9 +40,6 @@ const content = [{ type: "tool_use", name: "Bash", input: { command: "ls" } }];
 const events = [
   { type: "assistant", message: { id: "1", model: "m", usage, content } },
   { type: "result", total_cost_usd: 1, modelUsage: { m: { inputTokens: 1, outputTokens: 1 } } },
-  { sessionUpdate: "agent_message_chunk", content: { text: "a" } },
-  { sessionUpdate: "tool_call", toolCallId: "1", title: "a", locations: [{ path: "a" }] },
-  { sessionUpdate: "usage_update", cost: { amount: 1, currency: "USD" } },
 ];
 
 function readAsProvider(text: string): void {
@@ -67,21 +63,23 @@ function quietTurn(): Turn {
   return used as Turn;
 }
 
-async function readAsAgent(text: string): Promise<unknown> {
-  const turn = quietTurn();
-  const [claude, acp] = [new ClaudeStream(), new Updates(turn)];
+async function readAsClaude(text: string): Promise<unknown> {
+  const claude = new ClaudeStream();
+  const reader = eventReader(quietTurn(), claude.read);
 
-  for (const reader of [eventReader(turn, claude.read), agentLines(turn, (event) => acp.read(event))]) {
-    await reader.push(Buffer.from(text));
-    await reader.end();
-  }
+  await reader.push(Buffer.from(text));
+  await reader.end();
 
   return [claude.total, claude.soFar, claude.cost, claude.turnedAway];
 }
 
 export const lineParsers: readonly Parser[] = [
   { name: "context lines", pieces: jsonPieces, read: readAsProvider },
-  { name: "agent lines", pieces: [...jsonPieces, `${JSON.stringify(events[0])}\n`], read: readAsAgent },
+  {
+    name: "Claude Code lines",
+    pieces: [...jsonPieces, `${JSON.stringify(events[0])}\n`],
+    read: readAsClaude,
+  },
 ];
 
 const objects = fc.array(fc.dictionary(fc.string(), fc.string({ unit: "binary" })), { maxLength: 4 });
@@ -93,7 +91,7 @@ export const lineTargets: readonly Target[] = [
     fc.oneof(...envelopes.map(altered)),
     readAsProvider,
   ),
-  target("agent lines: no member makes a reader throw", fc.oneof(...events.map(altered)), readAsAgent),
+  target("Claude Code lines: no member makes a reader throw", fc.oneof(...events.map(altered)), readAsClaude),
 
   target("lines: mean the same wherever a pipe cuts them", streams, async ([values, end, size]) => {
     const bytes = Buffer.from(values.map((value) => JSON.stringify(value) + end).join(""));

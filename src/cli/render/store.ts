@@ -14,7 +14,8 @@ export function renderCopy(view: CopyView, style: Style): string[] {
     `${count(view.blobs, "blob")}, ${count(view.evidence, "evidence file")}, ${size(view.bytes)}`,
     view.rows > 0 && `${count(view.rows, "row")} of the server's tables`,
     view.jobs > 0 && `${count(view.jobs, "job")} for \`proviso worker\``,
-    view.unfinished_logs > 0 && `${count(view.unfinished_logs, "unfinished log")}, which this folder's runner takes up`,
+    view.unfinished_logs > 0 &&
+      `${count(view.unfinished_logs, "unfinished log")}, which this folder's runner takes up`,
   ].filter(Boolean);
 
   return [

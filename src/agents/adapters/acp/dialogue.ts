@@ -69,7 +69,8 @@ export class Dialogue {
 
   #decide(id: string | number, params: JsonObject): void | Promise<void> {
     const call = this.updates.toolCall(membersOf(params.toolCall));
-    const allowed = isAllowed(call, this.#turn);
+    // Before the prompt, a failure counts as proof that nothing was done.
+    const allowed = this.prompted && isAllowed(call, this.#turn);
     const options = this.#turn.signal.aborted ? [] : [params.options].flat().map(membersOf);
     const answer = { id, result: { outcome: outcomeOf(options, allowed) } };
 

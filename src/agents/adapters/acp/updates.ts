@@ -10,6 +10,7 @@ export class Updates {
   reply = "";
   /** A total for the session. */
   cost: JsonObject = {};
+  /** It has said nothing, and neither told of a tool call nor asked to make one. */
   isEmpty = true;
   readonly #turn: Turn;
   readonly #calls = new Map<string, JsonObject>();
@@ -45,6 +46,7 @@ export class Updates {
       locations: locations ?? before.locations ?? null,
     };
     this.#calls.set(textOf(toolCallId), call);
+    this.isEmpty = false;
 
     return call;
   }

@@ -15,7 +15,11 @@ export interface Receipt {
  * Stores the readable spans of an OTLP/JSON export durably. An exporter never sends a refused request again, so
  * one bad span must not cost the other traces theirs. Its own trace keeps a mark, and cannot pass without it.
  */
-export async function receiveTraces(service: Service, { tenant }: Principal, exported: Json): Promise<Receipt> {
+export async function receiveTraces(
+  service: Service,
+  { tenant }: Principal,
+  exported: Json,
+): Promise<Receipt> {
   // Protobuf JSON leaves an empty list out.
   if (isObject(exported) && Object.keys(exported).length === 0) return {};
 
@@ -26,7 +30,10 @@ export async function receiveTraces(service: Service, { tenant }: Principal, exp
   const errorMessage = rejected[0]?.rejected;
   if (errorMessage && spans.length === 0) throw refusal(errorMessage);
 
-  const batches = batchesOf([...spans, ...rejected.filter(({ trace_id }) => /^[0-9a-f]{32}$/.test(trace_id))]);
+  const batches = batchesOf([
+    ...spans,
+    ...rejected.filter(({ trace_id }) => /^[0-9a-f]{32}$/.test(trace_id)),
+  ]);
 
   await service.tables.write(async (writer) => {
     for (const batch of batches) await insertSpans(writer, tenant, batch, Date.now());
