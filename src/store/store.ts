@@ -56,6 +56,8 @@ export interface Commit {
   readonly blobs?: readonly Blob[];
   /** Refuses the commit with `STORE_LEASE_LOST` unless the store still honours this. */
   readonly lease?: Lease;
+  /** The ask that this answers. The commit is refused with `RUNNER_UNAVAILABLE` once that is given up or overdue. */
+  readonly ask?: string;
   /** Queued if and only if the commit succeeds. Only a shared store has a queue. */
   readonly jobs?: readonly Job[];
 }

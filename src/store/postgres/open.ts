@@ -1,5 +1,6 @@
 import type { Environment } from "../../core/actor.ts";
 import type { Shared, Store } from "../store.ts";
+import { commitFor } from "./asks.ts";
 import { postgresBlobs } from "./blobs.ts";
 import { commit } from "./commit.ts";
 import { connect, type Postgres } from "./database.ts";
@@ -57,7 +58,8 @@ export function storeOn(database: Postgres, home: string, env: Environment): Sto
   return {
     ...journalsIn(database),
     shared,
-    commit: (changes) => commit(database, changes),
+    commit: (changes) =>
+      changes.ask ? commitFor(database, changes.ask, changes) : commit(database, changes),
     blobs: postgresBlobs(database, home),
     locks: leasedLocks(shared, presence),
 

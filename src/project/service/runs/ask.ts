@@ -24,7 +24,7 @@ export interface Question {
   readonly given: unknown;
 }
 
-/** `unheard`: nobody has acted on it, or ever will. `unanswered`: somebody took it, and may have. */
+/** `unheard`: nobody has acted on it, or ever will. `unanswered`: somebody may have. */
 export type Outcome = { readonly view: unknown } | "unheard" | "unanswered";
 
 interface Said {
@@ -48,22 +48,34 @@ export async function ask(
   if (!(await liveRoles(shared)).some((live) => live.runner === runner)) return "unheard";
 
   const id = `ask ${randomUUID()}`;
+  const report = (error: unknown): void => service.log.error({ error: messageOf(error) }, "an ask broke off");
+
+  const found = await exchange(shared, id, runner, question).catch(report);
+  const forgetting = forgetAsk(shared, id).catch(report);
+
+  // Whoever is told to look at the run must find there all that will ever come of the ask.
+  if (!found) return forgetting.then(() => "unanswered");
+  service.track(forgetting);
+
+  return found === "unheard" ? found : outcomeOf(found);
+}
+
+async function exchange(
+  shared: Shared,
+  id: string,
+  runner: string,
+  question: Question,
+): Promise<AskReply | "unheard" | undefined> {
   await postAsk(shared, JSON.stringify(question), takeMs, {
     task: askTask(runner),
     key: id,
     payload: { id },
   });
 
-  try {
-    const prompt = await awaitReply(shared, id, takeMs);
-    if (!prompt && (await withdrawAsk(shared, id))) return "unheard";
+  const prompt = await awaitReply(shared, id, takeMs);
+  if (prompt) return prompt;
 
-    const found = prompt ?? (await awaitReply(shared, id, answerMs));
-
-    return found ? outcomeOf(found) : "unanswered";
-  } finally {
-    service.track(forgetAsk(shared, id));
-  }
+  return (await withdrawAsk(shared, id)) ? "unheard" : awaitReply(shared, id, answerMs);
 }
 
 async function awaitReply(shared: Shared, id: string, ms: number): Promise<AskReply | undefined> {
@@ -93,13 +105,12 @@ export function asksFor(shared: Shared, answer: Answering): Task {
 
     async run(service, payload, { lease }) {
       const id = String(payload.id);
-      const until = Date.now() + recordMs;
-      const text = await takeAsk(shared, id, randomUUID(), lease);
+      const text = await takeAsk(shared, id, randomUUID(), lease, recordMs);
       if (text === undefined) return;
 
       const question: Question = JSON.parse(text);
       const reply = await upon(service, question.who, question.run)
-        .then((acting) => answer({ ...acting, ws: through(acting.ws, inTime(until, lease)) }, question))
+        .then((acting) => answer({ ...acting, ws: through(acting.ws, fenced(id, lease)) }, question))
         .then(replyWith, (error: unknown) => refusalWith(service, error));
 
       await answerAsk(shared, id, reply);
@@ -107,18 +118,9 @@ export function asksFor(shared: Shared, answer: Answering): Task {
   };
 }
 
-/** A taker that was paused must not record what its asker has since given up on. */
-function inTime(until: number, lease: Lease): (store: Store) => Store {
-  const late = (): ProvisoError =>
-    new ProvisoError(
-      "RUNNER_UNAVAILABLE",
-      "The run's runner took too long over this, and gave it up. Try again.",
-    );
-
-  return (store) => ({
-    ...store,
-    commit: (changes) => (Date.now() > until ? Promise.reject(late()) : store.commit({ lease, ...changes })),
-  });
+/** A taker that was slow or paused must not record what its asker has since given up on. */
+function fenced(id: string, lease: Lease): (store: Store) => Store {
+  return (store) => ({ ...store, commit: (changes) => store.commit({ lease, ...changes, ask: id }) });
 }
 
 function replyWith(view: unknown): AskReply {

@@ -38,7 +38,7 @@ export async function relay<Name extends keyof Matters>(
   if (outcome === "unanswered" && matter.records) {
     throw new ProvisoError(
       "RUNNER_UNAVAILABLE",
-      `The runner ${holder} took this request and did not answer, so it may or may not have been recorded. ` +
+      `This request was passed to the runner ${holder} and no answer came, so it may or may not have been recorded. ` +
         `Look at run ${run} before you send it again.`,
     );
   }
