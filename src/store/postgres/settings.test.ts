@@ -32,6 +32,19 @@ test.each([
   expect(isPassing(Object.assign(new Error(message), { code }))).toBe(passes);
 });
 
+test.each([
+  ["postgres://u:p@db:5433/d?sslmode=require", {}, "postgres://db:5433/d"],
+  ["postgres://u:p@[::1]/d", { PGHOST: "other" }, "postgres://[::1]/d"],
+  ["postgres://u:p@/d?host=/run/a&password=p", {}, "postgres:///d?host=/run/a"],
+  ["postgres://u:p@%2Frun%2Fa:5433/d", {}, "postgres:///d?host=/run/a&port=5433"],
+  ["postgres://u:p@db:1/d?host=one&host=two&port=2", {}, "postgres://two:2/d"],
+  ["postgres://u:p@/", { PGHOST: "db", PGPORT: "2", PGDATABASE: "d" }, "postgres://db:2/d"],
+  ["postgres://u:p@db", {}, "postgres://db/u"],
+  ["postgres:///d", {}, "postgres://localhost/d"],
+])("%s with %j is named after where the driver goes", (url, env, place) => {
+  expect(settingsOf({ ...env, PROVISO_DATABASE_URL: url }).place).toBe(place);
+});
+
 test("a space in an option leaves an encoded password as it was meant", () => {
   expect(new pg.Client(urlOf("postgres://u:a%2Fb@127.0.0.1/d?options=-c a=b")).password).toBe("a/b");
 });

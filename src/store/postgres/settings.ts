@@ -3,7 +3,7 @@ import { ProvisoError } from "../../core/error.ts";
 
 export interface Settings {
   readonly url: string;
-  /** The database as messages name it: no password and no options. */
+  /** The database as messages name it, with no password. `store copy` tells two databases apart by it. */
   readonly place: string;
   /** How long a silent process keeps its locks and jobs, and how long an outage is sat out. */
   readonly leaseMs: number;
@@ -28,9 +28,21 @@ export function settingsOf(env: Environment): Settings {
   return {
     // At a raw space the driver encodes the whole again, and so garbles what was encoded already.
     url: forDriver(url).replaceAll(" ", "%20"),
-    place: `postgres://${parsed.host}${parsed.pathname}`,
+    place: placeOf(parsed, withHost === url ? parsed.hostname : "", env),
     leaseMs: leaseOf(env) * 1000,
   };
+}
+
+/** As the driver has it, an option goes before the URL's own part, and that before a variable. */
+function placeOf(url: URL, hostname: string, env: Environment): string {
+  const option = (name: string): string | undefined => url.searchParams.getAll(name).at(-1);
+  const host = option("host") || decodeURIComponent(hostname) || env.PGHOST || "localhost";
+  const port = option("port") || url.port || env.PGPORT;
+  const name = url.pathname.slice(1) || env.PGDATABASE || option("user") || url.username || env.PGUSER || "";
+
+  return host.startsWith("/")
+    ? `postgres:///${name}?host=${host}${port ? `&port=${port}` : ""}`
+    : `postgres://${host}${port ? `:${port}` : ""}/${name}`;
 }
 
 /**
