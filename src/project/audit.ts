@@ -121,7 +121,13 @@ async function blobFault(blobs: Blobs, digest: Digest): Promise<string | undefin
   if (!pieces) return "is missing";
 
   const content = digester();
-  for await (const piece of pieces) content.update(piece);
+
+  try {
+    for await (const piece of pieces) content.update(piece);
+  } catch (error) {
+    if (error instanceof ProvisoError && error.code === "STORE_CORRUPT") return "is damaged";
+    throw error;
+  }
 
   return content.digest() === digest ? undefined : "has other content";
 }

@@ -1,5 +1,6 @@
 import { rm } from "node:fs/promises";
 import type { Digest } from "../../core/digest.ts";
+import { ProvisoError } from "../../core/error.ts";
 import { guarded } from "../failure.ts";
 import { piecesOf } from "../files.ts";
 import { cutoffOf, graceMs, sweepSpools, totalOf } from "../leftovers.ts";
@@ -9,6 +10,12 @@ import type { Blobs, Kept, SweepOptions, Swept } from "../store.ts";
 import type { Postgres } from "./database.ts";
 
 type Pieces = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
+
+interface Part {
+  /** Of the whole. */
+  readonly size: number;
+  readonly bytes: Uint8Array | null;
+}
 
 export function postgresBlobs(database: Postgres, home: string): Blobs {
   const adopt: Adopt = async (path, digest) => {
@@ -55,25 +62,38 @@ export function writeLarge(database: Postgres, digest: Digest, content: () => Pi
 }
 
 async function read(database: Postgres, digest: Digest): Promise<AsyncIterable<Uint8Array> | undefined> {
-  const text = "SELECT size, bytes FROM blobs JOIN blob_parts USING (digest) WHERE digest = $1 AND part = $2";
-  const partAt = async (part: number): Promise<{ size: number; bytes: Uint8Array } | undefined> =>
-    (await database.patiently(() => database.query<never>({ name: "blob part", text }, [digest, part])))
+  const text = `SELECT size, bytes FROM blobs
+    LEFT JOIN blob_parts ON blob_parts.digest = blobs.digest AND part = $2 WHERE blobs.digest = $1`;
+  const partAt = async (part: number): Promise<Part | undefined> =>
+    (await database.patiently(() => database.query<Part>({ name: "blob part", text }, [digest, part])))
       .rows[0];
 
-  const first = await partAt(0);
+  const { size = 0, bytes: first } = (await partAt(0)) ?? {};
   if (!first) return undefined;
 
   return (async function* () {
-    yield first.bytes;
+    yield first;
 
-    for (let part = 1, given = first.bytes.length; given < first.size; part++) {
+    for (let part = 1, given = first.length; given < size; part++) {
       const next = await partAt(part);
-      if (!next) return;
+      if (!next?.bytes) throw cutShort(database, digest, next === undefined);
 
       given += next.bytes.length;
       yield next.bytes;
     }
   })();
+}
+
+function cutShort({ place }: Postgres, digest: Digest, wasSwept: boolean): ProvisoError {
+  return wasSwept
+    ? new ProvisoError(
+        "STORE_UNAVAILABLE",
+        `${digest} was removed from ${place} while it was read. Try again.`,
+      )
+    : new ProvisoError(
+        "STORE_CORRUPT",
+        `The database ${place} has only part of ${digest}. Restore it from a backup.`,
+      );
 }
 
 /** Whoever hears that content is there may be about to rely on it, so old content gets a new grace. */

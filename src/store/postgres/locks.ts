@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileNameOf } from "../files.ts";
 import type { Claim, Lease, Lock, Locks, Shared } from "../store.ts";
 import type { Presence } from "./presence.ts";
@@ -11,6 +12,8 @@ interface Holder {
   readonly owner: string | null;
   readonly live: boolean;
 }
+
+const retryMs = 500;
 
 const holderOf = `SELECT lease, token, runner, owner,
   EXISTS (SELECT FROM leases WHERE id = lease AND expires_at > clock_timestamp()) AS live FROM locks WHERE name = $1`;
@@ -54,11 +57,16 @@ export function leasedLocks({ database, runner, lease }: Shared, presence: Prese
     // A claimed lock keeps its last owner, who may have let go of it without settling its work.
     const letGo = claim ? "UPDATE locks SET lease = NULL" : "DELETE FROM locks";
 
-    return {
-      lease: own,
-      release: async () =>
-        void (own.holds() && (await query(`${letGo} WHERE name = $1 AND token = $2`, name, token))),
-    };
+    // The work under the lock is over either way, so a failure is not the caller's. But the lease would keep the lock.
+    async function release(): Promise<void> {
+      if (!own.holds()) return;
+
+      await query(`${letGo} WHERE name = $1 AND token = $2`, name, token).catch(
+        () => void sleep(retryMs, undefined, { ref: false }).then(release),
+      );
+    }
+
+    return { lease: own, release };
   }
 
   return {
@@ -69,9 +77,16 @@ export function leasedLocks({ database, runner, lease }: Shared, presence: Prese
       if (holder && !(await isFree(holder, claim))) return undefined;
 
       const token = randomUUID();
-      const { changed } = await query(take, name, own.id, token, runner(), claim?.owner, holder?.token);
+      const lock = lockOf(name, token, own, claim);
 
-      return changed === 1 ? lockOf(name, token, own, claim) : undefined;
+      try {
+        const { changed } = await query(take, name, own.id, token, runner(), claim?.owner, holder?.token);
+        return changed === 1 ? lock : undefined;
+      } catch (error) {
+        // It may have been taken all the same.
+        void lock.release();
+        throw error;
+      }
     },
 
     async isHeld(text) {

@@ -5,7 +5,7 @@ import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { ask } from "../../../scripts/services/postgres.ts";
 import { startRelay } from "../../../scripts/services/relay.ts";
 import { noPostgres, usePostgres } from "../../../test/support/postgres.ts";
-import { appendOf, storeContract } from "../../../test/support/store-contract.ts";
+import { appendOf, blobOf, digestOfPieces, storeContract } from "../../../test/support/store-contract.ts";
 import { openPostgresStore } from "./open.ts";
 
 const postgres = usePostgres();
@@ -153,6 +153,43 @@ describe.skipIf(noPostgres)("on PostgreSQL", () => {
 
     expect((await store.locks.acquire("a")).lease.id).not.toBe(lease.id);
     expect(lease.holds()).toBe(false);
+  });
+
+  test("content that is swept or damaged under its reader fails, and never ends short", async () => {
+    const url = await postgres.database();
+    const store = await open(url);
+    const [swept, damaged] = [blobOf(300_000), blobOf(300_001)];
+    await store.commit({ appends: [], blobs: [swept, damaged] });
+    const readers = [await store.blobs.read(swept.digest), await store.blobs.read(damaged.digest)];
+
+    const keep = { digests: new Set([damaged.digest]), spools: new Set(), asOf: Date.now() + 86_400_000 };
+    await store.blobs.sweep(keep, { dryRun: false });
+    await ask(url, "DELETE FROM proviso.blob_parts WHERE part = 1");
+
+    await expect(digestOfPieces(readers[0])).rejects.toMatchObject({ code: "STORE_UNAVAILABLE" });
+    await expect(digestOfPieces(readers[1])).rejects.toMatchObject({ code: "STORE_CORRUPT" });
+  });
+
+  test("a lock whose release or taking failed is free once the database takes writes again", async () => {
+    const url = await postgres.database();
+    const [here, there] = [await open(url), await open(url)];
+    const { database } = here.shared;
+    const { query } = database;
+    const lock = await here.locks.acquire("released");
+
+    // Each statement that takes a lock takes effect, and none that gives one back.
+    const spy = vi.spyOn(database, "query").mockImplementation(async (sql, values) => {
+      if (sql.startsWith("SELECT")) return query(sql, values);
+      if (sql.startsWith("INSERT")) await query(sql, values);
+      throw Object.assign(new Error("cancelled"), { code: "57014" });
+    });
+    await lock.release();
+    await expect(here.locks.acquire("taken")).rejects.toMatchObject({ code: "STORE_BUSY" });
+    expect(await ask(url, "SELECT FROM proviso.locks")).toHaveLength(2);
+    spy.mockRestore();
+
+    for (const name of ["released", "taken"]) await vi.waitUntil(() => there.locks.acquire(name), 30_000);
+    expect(lock.lease.holds()).toBe(true);
   });
 
   test("another machine takes a claimed lock only once its last owner has let go", async () => {
