@@ -53,6 +53,9 @@ async function* contentOf(home: string, source: Store, target: Store): AsyncIter
   for (const { name, path } of evidencePaths(home)) {
     yield evidenceOf(name, await guarded(home, () => readFile(path)), path);
   }
+
+  // The copy has an inbox of its own, and an execution that waits may name what lies in this one.
+  yield* source.bucket?.unaccepted() ?? [];
 }
 
 function isEvidence({ digest }: Pick<Blob, "digest">): boolean {

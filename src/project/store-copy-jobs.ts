@@ -4,7 +4,6 @@ import { tableRows } from "../store/sqlite/contents.ts";
 import { owedJobs } from "../store/sqlite/owed.ts";
 import type { Job, Store } from "../store/store.ts";
 import { touchesFolder } from "../workflow/footing.ts";
-import { resumeOwedAt } from "./service/runs/duties.ts";
 import { jobOf } from "./service/runs/hand-over.ts";
 import { continuationTask } from "./service/runs/tasks.ts";
 
@@ -14,10 +13,10 @@ export async function* jobsFor(home: string, source: Store, runner: string): Asy
 
   for (const row of tableRows(home, "run_duties")) {
     const duty = row as unknown as Duty;
-    // A duty is written before its deed, which may never have happened.
-    if ((await resumeOwedAt(source, duty)) === undefined) continue;
+    // A duty is written before its deed, which may never have happened. One that owes no resume may owe a notice.
+    if (!(await source.head(duty.run))) continue;
 
     const { plan } = (await load(source, duty.run)).state;
-    yield jobOf({ duty, task: continuationTask(touchesFolder(plan) ? runner : undefined) });
+    yield jobOf({ duty, task: continuationTask(touchesFolder(plan) ? runner : undefined), copied: true });
   }
 }

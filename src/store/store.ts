@@ -34,6 +34,8 @@ export interface Bucket {
   presign(owner: string, sha256: string, size: number, seconds: number): Promise<Presigned>;
   /** Stores an upload as evidence if it has that digest, and gives its size. */
   accept(owner: string, sha256: string): Promise<number | undefined>;
+  /** The sound uploads that are still to be accepted, as the evidence that they would become. */
+  unaccepted(): AsyncIterable<Blob>;
   /** Accepts the old uploads that are sound, and removes the other old ones. */
   clearInbox(options: SweepOptions): Promise<Swept>;
 }

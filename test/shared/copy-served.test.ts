@@ -1,11 +1,15 @@
 import { createServer } from "node:http";
+import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { ask } from "../../scripts/services/postgres.ts";
-import { Api, card, verifier } from "../server/verification/api.ts";
+import { insertDuty } from "../../src/store/service/runs.ts";
+import { openSqliteTables } from "../../src/store/sqlite/tables.ts";
+import { Api, card, fileOf, verifier } from "../server/verification/api.ts";
 import { noPostgres, usePostgres } from "../support/postgres.ts";
-import { until } from "../support/project.ts";
+import { Scratch, until } from "../support/project.ts";
 import { noS3, useS3 } from "../support/s3.ts";
-import { runsOf } from "../support/served-runs.ts";
+import { release, runsOf } from "../support/served-runs.ts";
 import { Server } from "../support/server.ts";
 
 const postgres = usePostgres();
@@ -82,5 +86,52 @@ test.skipIf(noPostgres || noS3)(
     expect(await api.judged(uid, inputs)).toMatchObject({ outcome: "failed" });
     await until(async () => (await api.send("GET", `/v1/runs/${run}`)).json.status === "succeeded");
     expect((await server.request("GET", `/v1/runs/${run}`)).status).toBe(404);
+  },
+);
+
+test.skipIf(noPostgres || noS3)(
+  "a notice that was still owed is sent, and an upload that was not yet accepted is judged",
+  async () => {
+    const notices = [];
+    const receiver = createServer(async (request, response) => {
+      notices.push(await json(request));
+      response.end();
+    });
+    await new Promise((resolve) => receiver.listen(0, "127.0.0.1", resolve));
+
+    const project = new Scratch({ "proviso.yaml": release, "notes.md": "one" });
+    project.env.PROVISO_BLOB_URL = await s3.url();
+    const [server, url] = await Promise.all([Server.start(project), postgres.database()]);
+    onTestFinished(() => server.cleanUp().finally(() => receiver.close()));
+
+    const api = await Api.of(server);
+    const uid = await api.register(reads);
+    const [{ plan }] = await api.plan(fileOf("hello"));
+    const headers = plan.data.required_headers.map(({ name, value }) => [name, value]);
+    await fetch(plan.data.put_url, { method: "PUT", headers, body: "hello" });
+    const { run } = await runsOf(server, api.token).run();
+    await server.kill();
+
+    // As a server leaves it that dies between a run's stop and its notice, and one that dies before a start.
+    const tables = await openSqliteTables(join(project.dir, ".proviso"));
+    const duty = { tenant: "default", actor: "human:ada", cause: "start", run_seq: 0, project_seq: 0 };
+    for (const id of [run, "unstarted"])
+      await tables.write((writer) => insertDuty(writer, { ...duty, id, run: id }));
+    await tables.close();
+
+    const env = { PROVISO_DATABASE_URL: url };
+    expect((await project.run("store", "copy", "--json", { env })).json).toMatchObject({
+      evidence: 1,
+      jobs: 1,
+    });
+    await server.restart({ flags: ["--notify", `http://127.0.0.1:${receiver.address().port}/`], env });
+    project.start("worker", { env });
+
+    // This card fails every text that it can read. One that it lacks is inconclusive.
+    const doc = { kind: "file", format: "text", ...fileOf("hello") };
+    expect(await api.judged(uid, { doc })).toMatchObject({ outcome: "failed" });
+    await until(() => notices.length > 0);
+    expect(notices).toMatchObject([{ type: "run.waiting", run, url: `${server.url}/v1/runs/${run}` }]);
+    expect(await ask(url, "SELECT FROM proviso.run_duties WHERE run = $1", [run])).toEqual([]);
   },
 );

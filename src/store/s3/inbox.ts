@@ -1,10 +1,12 @@
 import { hash } from "node:crypto";
 import { graceMs, totalOf } from "../leftovers.ts";
 import { evidenceName, largestEvidence } from "../service/evidence-names.ts";
-import type { Bucket, Store, Swept } from "../store.ts";
+import type { Blob, Bucket, Store, Swept } from "../store.ts";
 import { type Listed, list } from "./listing.ts";
 import { pointerOf } from "./pointers.ts";
 import type { Site } from "./site.ts";
+
+const uploadKey = /^\w+\/inbox\/([0-9a-f]{64})\/([0-9a-f]{64})$/;
 
 /**
  * Clients upload to an inbox, from which nothing is ever judged. Bytes that have their digest are stored
@@ -14,12 +16,14 @@ export function inboxOf(site: Site, commit: Store["commit"], bound: () => Promis
   const { inner, client } = site;
   const inbox = async (): Promise<string> => `${await site.folder()}inbox/`;
 
-  /** Its size, if the upload is there and is what its name says. One read serves both the check and the copy. */
-  async function accept(owner: string, sha256: string, dryRun = false): Promise<number | undefined> {
-    const key = `${await inbox()}${owner}/${sha256}`;
+  const keyOf = async (owner: string, sha256: string): Promise<string> =>
+    `${await inbox()}${owner}/${sha256}`;
+
+  /** The upload, if it is there and is what its name says. One read serves both the check and the copy. */
+  async function soundUpload(owner: string, sha256: string): Promise<Blob | undefined> {
     const { code, body } = await client.send({
       method: "GET",
-      key,
+      key: await keyOf(owner, sha256),
       headers: { range: `bytes=0-${largestEvidence}` },
       expected: largestEvidence,
       allowed: ["NoSuchKey", "InvalidRange"],
@@ -29,20 +33,23 @@ export function inboxOf(site: Site, commit: Store["commit"], bound: () => Promis
     const bytes = code ? Buffer.alloc(0) : body;
     if (code === "NoSuchKey" || bytes.length > largestEvidence) return undefined;
     if (hash("sha256", bytes, "hex") !== sha256) return undefined;
-    if (dryRun) return bytes.length;
 
-    await commit({
-      appends: [],
-      blobs: [{ digest: evidenceName(owner, sha256), size: bytes.length, bytes }],
-    });
-    await client.attempt({ method: "DELETE", key });
+    return { digest: evidenceName(owner, sha256), size: bytes.length, bytes };
+  }
 
-    return bytes.length;
+  async function accept(owner: string, sha256: string, dryRun = false): Promise<number | undefined> {
+    const blob = await soundUpload(owner, sha256);
+    if (!blob || dryRun) return blob?.size;
+
+    await commit({ appends: [], blobs: [blob] });
+    await client.attempt({ method: "DELETE", key: await keyOf(owner, sha256) });
+
+    return blob.size;
   }
 
   /** A sound upload may be named by an execution that still waits, so it is accepted, however old. */
   async function clear({ key, size, time, tag }: Listed, dryRun: boolean): Promise<Swept[]> {
-    const [, owner, sha256] = /^\w+\/inbox\/([0-9a-f]{64})\/([0-9a-f]{64})$/.exec(key) ?? [];
+    const [, owner, sha256] = uploadKey.exec(key) ?? [];
     if (!owner || !sha256 || !(time < Date.now() - graceMs)) return [];
     if ((await accept(owner, sha256, dryRun)) !== undefined) return [];
     if (dryRun) return [{ removed: 1, bytes: size }];
@@ -64,7 +71,17 @@ export function inboxOf(site: Site, commit: Store["commit"], bound: () => Promis
         "x-amz-checksum-sha256": Buffer.from(sha256, "hex").toString("base64"),
       };
 
-      return { url: await client.presign(`${await inbox()}${owner}/${sha256}`, headers, seconds), headers };
+      return { url: await client.presign(await keyOf(owner, sha256), headers, seconds), headers };
+    },
+
+    async *unaccepted() {
+      for await (const { key } of list(client, "objects", await inbox())) {
+        const [, owner, sha256] = uploadKey.exec(key) ?? [];
+        if (!owner || !sha256 || (await pointerOf(inner.blobs, evidenceName(owner, sha256)))) continue;
+
+        const blob = await soundUpload(owner, sha256);
+        if (blob) yield blob;
+      }
     },
 
     async clearInbox({ dryRun }) {

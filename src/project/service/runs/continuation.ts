@@ -6,9 +6,10 @@ import { recoverRun } from "../../recover.ts";
 import { resumeRun } from "../../resume.ts";
 import { hasWriter } from "../../writer.ts";
 import type { Service, Task } from "../service.ts";
+import { publishedSettings } from "../shared-settings.ts";
 import { actingAs } from "./acting.ts";
 import { driverOf } from "./driver.ts";
-import { announceWait, sinceOf } from "./duties.ts";
+import { announceWait, discharge, sinceOf } from "./duties.ts";
 import { type Continuation, jobOf, unlessBusy } from "./hand-over.ts";
 import { isUnbegun, owesResume } from "./rules.ts";
 
@@ -24,15 +25,20 @@ export function continuationsNamed(name: string): Task {
 
     async run(service, payload) {
       const continuation = payload as unknown as Continuation;
-      const { duty, notice } = continuation;
-      const done = await whenFree(service, duty);
+      const done = await whenFree(service, continuation.duty);
       const stopping = service.stopping.aborted;
-      if (done && !stopping) return announceWait(service, duty, notice);
+      if (done && !stopping) return finish(service, continuation);
 
       const job = jobOf(continuation, stopping ? undefined : Date.now() + laterMs);
       await service.tables.write(async (writer) => writer.enqueue(job));
     },
   };
+}
+
+async function finish(service: Service, { duty, notice, copied }: Continuation): Promise<void> {
+  if (!copied) return announceWait(service, duty, notice);
+
+  return discharge({ ...service, settings: await publishedSettings(service.tables) }, duty);
 }
 
 /** False if the run had another writer all along. */

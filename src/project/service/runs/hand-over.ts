@@ -23,6 +23,8 @@ export interface Continuation {
   readonly duty: Duty;
   readonly task: string;
   readonly notice?: Notice;
+  /** Its duty came from an embedded store, which keeps no server's settings, and is still to be discharged. */
+  readonly copied?: true;
 }
 
 const pollMs = 20;
