@@ -7,7 +7,7 @@ import { unusable } from "./client.ts";
 import { putFile, readObject } from "./objects.ts";
 import { newKey, pointerBlob, pointerName, pointerOf } from "./pointers.ts";
 import type { Site } from "./site.ts";
-import { sweep } from "./sweep.ts";
+import { graceFor, sweep } from "./sweep.ts";
 
 const uploadsAtOnce = 16;
 
@@ -16,10 +16,12 @@ export function bucketBlobs(site: Site, home: string, bound: () => Promise<void>
 
   const adopt: Adopt = async (path, digest) => {
     await bound();
-    const key = await keyFor(site, digest, await lacking(site, [digest]));
     const began = Date.now();
+    const absent = await lacking(site, [digest]);
+    const key = await keyFor(site, digest, absent);
     const size = await putFile(client, key, path);
-    refuseLate(site, began);
+    // An old key is safe only for as long as its pointer is.
+    refuseLate(site, began, absent.has(pointerName(digest)) ? graceFor(size) : graceMs);
 
     await inner.commit({ appends: [], blobs: [pointerBlob(digest, { key, size })] });
     await rm(path);
@@ -65,14 +67,14 @@ export async function upload(site: Site, blobs: readonly Blob[]): Promise<Blob[]
   };
   await Promise.all(Array.from({ length: uploadsAtOnce }, lane));
 
-  refuseLate(site, began);
+  refuseLate(site, began, graceMs);
 
   return pointers;
 }
 
 /** Past the grace, a sweep may have taken an object that no pointer names yet for a leftover. */
-function refuseLate({ client }: Site, began: number): void {
-  if (Date.now() - began > graceMs / 2)
+function refuseLate({ client }: Site, began: number, sparedMs: number): void {
+  if (Date.now() - began > sparedMs / 2)
     throw unusable(client.place, "took too long over this content. Try again.");
 }
 

@@ -186,6 +186,38 @@ describe.skipIf(noS3)("with a bucket", () => {
     expect(await read(store, blob)).toBe(blob.digest);
   });
 
+  test("an upload that a sweep could have taken gets no pointer, and a large one has longer", async () => {
+    const [store, real] = [await open(await s3.url()), fetch];
+    const [small, spooled, large] = [blobOf(7), blobOf(300_000), blobOf(2 ** 23 + 1)];
+    const late = { code: "STORE_UNAVAILABLE", message: expect.stringContaining("took too long") };
+
+    function seal(name, { bytes }) {
+      const spool = store.blobs.spool(name);
+      spool.write(bytes);
+      return spool.seal();
+    }
+
+    vi.useFakeTimers({ toFake: ["Date"], now: Date.now() });
+    const spy = vi.spyOn(globalThis, "fetch").mockImplementation((url, init) => {
+      if (init.method === "PUT" && `${url}`.includes("/sha256/")) vi.setSystemTime(Date.now() + 31 * 60_000);
+      return real(url, init);
+    });
+    onTestFinished(() => spy.mockRestore());
+
+    await expect(store.commit({ appends: [appendOf("a", 0, 1)], blobs: [small] })).rejects.toMatchObject(
+      late,
+    );
+    await expect(seal("spooled", spooled)).rejects.toMatchObject(late);
+    await seal("large", large);
+    await expect(seal("again", large)).rejects.toMatchObject(late);
+    spy.mockRestore();
+
+    const digests = [small.digest, spooled.digest];
+    expect(await store.blobs.missing([...digests, large.digest])).toEqual(digests);
+    expect(await store.head("a")).toBeUndefined();
+    expect(await read(store, await store.blobs.salvage("spooled"))).toBe(spooled.digest);
+  });
+
   test("a listing follows its pages", async () => {
     const url = await s3.url();
     await put(await open(url), blobOf(1), blobOf(2), blobOf(3), blobOf(4));

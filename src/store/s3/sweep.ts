@@ -9,6 +9,11 @@ import type { Site } from "./site.ts";
 /** S3 dates an object that came in parts by the start of its upload, which may have taken hours. */
 const longGraceMs = 24 * graceMs;
 
+/** How long an object that no pointer names is spared. */
+export function graceFor(size: number): number {
+  return size > partSize ? longGraceMs : graceMs;
+}
+
 /** The pointers go first, in the database. S3 refuses a clock that is 15 minutes off, so ours will do. */
 export async function sweep(site: Site, keep: Kept, dryRun: boolean): Promise<Swept> {
   const now = Date.now();
@@ -42,7 +47,7 @@ async function sweepObjects(
 
   for await (const { key, size, time } of list(site.client, "objects", folder)) {
     const name = nameAt(folder, key);
-    if (!name || !(time < now - (size > partSize ? longGraceMs : graceMs))) continue;
+    if (!name || !(time < now - graceFor(size))) continue;
     if (!letGo.has(pointerName(name)) && (await isNamed(site, name, key))) continue;
 
     if (!dryRun) await site.client.send({ method: "DELETE", key });
