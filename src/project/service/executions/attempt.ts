@@ -76,6 +76,7 @@ export async function record(
   service.count("executions", { verdict: result.outcome.verdict });
 }
 
+/** All but damage. A worker that was given no bucket counts too, since another may have it. */
 function isOutage(error: unknown): boolean {
-  return error instanceof ProvisoError && ["STORE_UNAVAILABLE", "STORE_BUSY"].includes(error.code);
+  return error instanceof ProvisoError && error.code.startsWith("STORE_") && error.code !== "STORE_CORRUPT";
 }
