@@ -7,6 +7,7 @@ import { Survey } from "../subjects/survey.ts";
 import type { GateStep } from "../workflow/plan.ts";
 import { withUpstream } from "../workflow/structure.ts";
 import { filesOf, otherHolderOf, type Run } from "./holder.ts";
+import type { ShownState } from "./views.ts";
 import type { Workspace } from "./workspace.ts";
 
 const unknowable = "is not knowable from here";
@@ -62,8 +63,16 @@ export async function judge(
 
 /** A subject that could not be looked at is not thereby gone. */
 function fromAfar(standing: Standing): Standing {
-  const { bound, changed } = standing;
+  const { step, bound, lapse } = standing;
   if (bound.missing.length === 0) return standing;
 
-  return { ...standing, unseen: true, changed: changed.filter((key) => bound.found.has(key)) };
+  const changed = standing.changed.filter((key) => bound.found.has(key));
+  const hasExpired = lapse !== undefined || (changed.length > 0 && step.gate.expiresOnChange);
+
+  return { ...standing, changed, ...(!hasExpired && { unseen: true }) };
+}
+
+/** To the rules, a gate that cannot be judged is stale. A person would take that for a change. */
+export function shownStateOf({ state, unseen }: Standing): ShownState {
+  return state === "stale" && unseen ? "unknown" : state;
 }

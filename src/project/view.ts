@@ -13,7 +13,7 @@ import { adviceForGates, adviceForRun, spell } from "./advice.ts";
 import { budgetView, costOfRun, hasRoomAgain } from "./budget-totals.ts";
 import { waitingView } from "./callback.ts";
 import { holderOf, otherHolderOf } from "./holder.ts";
-import { judge, onlyShowing } from "./standings.ts";
+import { judge, onlyShowing, shownStateOf } from "./standings.ts";
 import type { GateView, RunView } from "./views.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -50,7 +50,7 @@ export async function viewOf(
   const reason = relieved ? relievedReason : stranded ? strandedReason : position.reason;
 
   const isWatched = position.status === "succeeded" && position.waiting.length === 0 && outlastsItsRun(plan);
-  const toRenew = isWatched ? lapsedGates(state, standings) : lapsed;
+  const toRenew = isWatched && !elsewhere ? lapsedGates(state, standings) : lapsed;
 
   const advice = queued
     ? ["status"]
@@ -113,7 +113,7 @@ function gateView(state: RunState, standing: Standing): GateView {
   return {
     id: step.id,
     level: step.gate.level,
-    state: standing.state,
+    state: shownStateOf(standing),
     blocking: standing.blocking,
     digest: unchanged ? decided : bound.digest,
     changed,

@@ -62,10 +62,13 @@ export interface StepView {
   readonly parent?: string;
 }
 
+/** `unknown`: approved or waived on files that are with another runner. It blocks and grants as `stale` does. */
+export type ShownState = GateState | "unknown";
+
 export interface GateView {
   readonly id: string;
   readonly level: Level;
-  readonly state: GateState;
+  readonly state: ShownState;
   readonly blocking: boolean;
   /** Of the subjects as they are now. `null` while any is missing. */
   readonly digest: Digest | null;

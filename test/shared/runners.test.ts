@@ -50,7 +50,9 @@ describe.skipIf(noPostgres).concurrent("two runners on one database", () => {
     b.write({ "notes.md": "two", "proviso.yaml": { ...release, name: "other" } });
     const view = (await b.run("status", "--json")).json;
     expect(view).toMatchObject({ run, runner, elsewhere: true, workflow_changed: false });
-    expect(view.gates).toMatchObject(Array(2).fill({ state: "stale", digest: null, changed: [] }));
+    expect(view.gates).toMatchObject(
+      Array(2).fill({ state: "unknown", blocking: true, digest: null, changed: [] }),
+    );
     expect((await b.run("why", "publish")).stdout).toMatch(/notes.md is not knowable from\s+here/);
     expect((await b.run("log", "tests")).stdout).toContain("0123456789");
     expect((await b.run("audit", "--json")).json.ok).toBe(true);
@@ -59,6 +61,21 @@ describe.skipIf(noPostgres).concurrent("two runners on one database", () => {
     expect((await b.run("authorize", "publish", moved)).code).toBe(1);
     expect((await b.write({ "notes.md": "one" }).run("resume", moved)).code).toBe(0);
     expect([a.exists("published"), b.lines("published").length]).toEqual([false, 1]);
+  });
+
+  test("another runner calls a gate stale only for what it can see", async ({ scratch, expect }) => {
+    const steps = [
+      { id: "lasting", run: "true", gate: { binds: ["notes.md"] } },
+      { id: "dated", run: "true", gate: { binds: ["notes.md"], valid_for: "2s" } },
+    ];
+    const [a, b] = await machines(scratch, { name: "checks", steps });
+    await a.run("run");
+
+    const view = await until(async () => {
+      const { json } = await b.run("status", "--json");
+      return json.gates[1].state === "stale" && json;
+    });
+    expect([view.gates[0].state, view.next]).toEqual(["unknown", []]);
   });
 
   test("each runner's commands and hooks mean its own runs", async ({ scratch, expect }) => {

@@ -195,8 +195,11 @@ describe.skipIf(noPostgres)("two servers in two folders, on one database", () =>
     expect((await approve()).json.detail).toContain("Nothing was recorded");
     expect((await atB.get(`/${run}`)).json).toMatchObject({
       elsewhere: true,
-      gates: [{ state: "stale" }, {}],
+      gates: [{ state: "unknown" }, {}],
     });
+    expect((await atB.get(`/${run}/gates/review/standing`)).json.rests_on).toMatchObject([
+      { state: "unknown" },
+    ]);
     expect((await atB.get(`/${run}/authorize/publish`)).json.authorized).toBe(false);
     expect((await atB.get(`/${run}/gates/tests/review`)).json.subjects).toEqual([]);
     expect((await atB.get(`/${run}/gates/tests/diff`)).json).toMatchObject({

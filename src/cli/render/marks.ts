@@ -9,7 +9,7 @@ interface Mark {
 const kinds: readonly (Mark & { readonly states: readonly string[] })[] = [
   { symbol: "✓", tone: "green", states: ["passed", "succeeded", "satisfied", "approved"] },
   { symbol: "✗", tone: "red", states: ["failed", "rejected", "cancelled", "broken", "refused"] },
-  { symbol: "?", tone: "magenta", states: ["uncertain", "inconclusive"] },
+  { symbol: "?", tone: "magenta", states: ["uncertain", "inconclusive", "unknown"] },
   { symbol: "!", tone: "yellow", states: ["stale", "changes_requested", "waived", "warning", "stopping"] },
   { symbol: "○", tone: "yellow", states: ["waiting", "blocked_upstream"] },
   { symbol: "›", tone: "cyan", states: ["running"] },

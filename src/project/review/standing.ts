@@ -8,7 +8,7 @@ import type { GateStep } from "../../workflow/plan.ts";
 import { withUpstream } from "../../workflow/structure.ts";
 import { costOfRun } from "../budget-totals.ts";
 import { type RunChoice, type Selected, selectGate } from "../select.ts";
-import { judge } from "../standings.ts";
+import { judge, shownStateOf } from "../standings.ts";
 import { withWriter } from "../status.ts";
 import type { Workspace } from "../workspace.ts";
 import type { LastDecision, StandingView, UpstreamView } from "./views.ts";
@@ -32,7 +32,8 @@ export async function examine(ws: Workspace, id: string, choice: RunChoice): Pro
 
   const gates = withUpstream(state.plan, [gate]);
   const standings = await judge(ws, seen, [gate]);
-  const { bound, state: gateState, canvass } = standingOf(standings, id);
+  const own = standingOf(standings, id);
+  const { bound, canvass } = own;
   const upstream = state.plan.gates.filter((other) => gates.has(other) && other.id !== id);
   const last = state.decisions.get(id);
 
@@ -53,7 +54,7 @@ export async function examine(ws: Workspace, id: string, choice: RunChoice): Pro
 
   const standing = {
     status: positionOf(state, driven).status,
-    state: gateState,
+    state: shownStateOf(own),
     digest: bound.digest,
     last: last ? lastView(last) : null,
     refusals,
@@ -71,11 +72,13 @@ function lastView({ event: { decision, actor, at, comment }, signatures }: Stand
   return { decision, actor, at, comment: comment ?? null, ...(signers.length > 0 && { signed_by: signers }) };
 }
 
-function upstreamView({ decisions }: RunState, { step, state, blocking, changed }: Standing): UpstreamView {
+function upstreamView({ decisions }: RunState, standing: Standing): UpstreamView {
+  const { step, blocking, changed } = standing;
+
   return {
     id: step.id,
     level: step.gate.level,
-    state,
+    state: shownStateOf(standing),
     blocking,
     changed: changed.length,
     decided_at: decisions.get(step.id)?.event.at ?? null,

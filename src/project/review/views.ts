@@ -1,10 +1,10 @@
 import type { Actor } from "../../core/actor.ts";
 import type { Digest } from "../../core/digest.ts";
-import type { DecisionKind, GateState, Level } from "../../gates/gate.ts";
+import type { DecisionKind, Level } from "../../gates/gate.ts";
 import type { RunStatus } from "../../journal/events.ts";
 import type { Action, Command } from "../../workflow/plan.ts";
 import type { BudgetView } from "../budget-views.ts";
-import type { Change, Cost, DiffView, GateView } from "../views.ts";
+import type { Change, Cost, DiffView, GateView, ShownState } from "../views.ts";
 
 /** All that a person needs to decide a gate, from one look, without the subjects' content. */
 export interface ReviewView {
@@ -23,7 +23,7 @@ export interface ReviewView {
 /** Where a gate stands. Its size does not grow with the subjects, so it can be polled. */
 export interface StandingView {
   readonly status: RunStatus;
-  readonly state: GateState;
+  readonly state: ShownState;
   /** `null` while any subject is missing. */
   readonly digest: Digest | null;
   readonly last: LastDecision | null;
@@ -47,7 +47,7 @@ export interface LastDecision {
 export interface UpstreamView {
   readonly id: string;
   readonly level: Level;
-  readonly state: GateState;
+  readonly state: ShownState;
   readonly blocking: boolean;
   /** How many of its subjects differ from those of its last decision. */
   readonly changed: number;

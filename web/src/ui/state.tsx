@@ -28,6 +28,7 @@ const looks: Readonly<Record<string, readonly [Tone, LucideIcon]>> = {
   blocked_upstream: ["warn", Ban],
   uncertain: ["warn", CircleHelp],
   inconclusive: ["warn", CircleHelp],
+  unknown: ["warn", CircleHelp],
   failed: ["bad", X],
   rejected: ["bad", X],
   broken: ["bad", X],

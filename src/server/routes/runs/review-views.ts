@@ -1,11 +1,11 @@
 import * as z from "zod";
 import type { PatchView, ReviewView, StandingView } from "../../../project/review/views.ts";
-import { budget, cost, gateState, runStatus, runView, texts } from "./run-view.ts";
+import { budget, cost, runStatus, runView, shownState, texts } from "./run-view.ts";
 import { actor, decision, diffView } from "./views.ts";
 
 export const standingView = z.object({
   status: runStatus,
-  state: gateState,
+  state: shownState,
   digest: z.string().nullable(),
   last: z
     .object({
@@ -22,7 +22,7 @@ export const standingView = z.object({
     z.object({
       id: z.string(),
       level: runView.shape.gates.element.shape.level,
-      state: gateState,
+      state: shownState,
       blocking: z.boolean(),
       changed: z.int(),
       decided_at: z.string().nullable(),

@@ -14,6 +14,7 @@ export const gateState = z.enum([
   "waived",
   "blocked_upstream",
 ]);
+export const shownState = z.enum([...gateState.options, "unknown"]);
 
 const stepStatus = z.enum([
   "passed",
@@ -91,7 +92,7 @@ const waiting = z.object({
 const gate = z.object({
   id: z.string(),
   level: z.enum(["hard_gate", "advisory_signal", "model_assisted", "human_oracle"]),
-  state: gateState,
+  state: shownState,
   blocking: z.boolean(),
   digest: z.string().nullable(),
   changed: texts,

@@ -116,8 +116,9 @@ function Steps({ steps }: { readonly steps: readonly UnlockedStep[] }): ReactEle
 }
 
 function Upstream({ run, gate }: { readonly run: string; readonly gate: UpstreamView }): ReactElement {
-  const freshness =
+  const changes =
     gate.changed > 0 ? `${counted(gate.changed, "subject")} changed since` : "nothing changed since";
+  const freshness = gate.state === "unknown" ? "on files that are not knowable from here" : changes;
 
   return (
     <div className="review-item review-check">
