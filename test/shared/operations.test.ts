@@ -46,6 +46,10 @@ test.skipIf(noPostgres)(
     expect((await project.run("resume", "--json")).json.status).toBe("cancelled");
     expect((await project.run("run")).code).toBe(3);
     expect(project.lines("log")).toEqual(["shipped"]);
+
+    // A restore that lost part of a log is a finding, and does not end the audit.
+    await ask(project.env.PROVISO_DATABASE_URL, "DELETE FROM proviso.blob_parts WHERE part = 1");
+    expect((await project.run("audit", "--json")).json.findings).toMatchObject([{ cause: "blob" }]);
   },
 );
 
