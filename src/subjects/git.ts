@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import { createRequire } from "node:module";
 import { messageOf, systemCodeOf } from "../core/error.ts";
 import { type Fault, fault } from "./tree.ts";
 
@@ -19,6 +20,8 @@ export interface GitProcess {
 }
 
 export function startGit(cwd: string, args: readonly string[]): GitProcess {
+  // Loaded here, so that an `authorize` which needs no git does not pay for it.
+  const { spawn }: typeof import("node:child_process") = createRequire(import.meta.url)("node:child_process");
   const inherited = Object.entries(process.env).filter(([name]) => !hookVariables.test(name));
   const env = { ...Object.fromEntries(inherited), LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0" };
 

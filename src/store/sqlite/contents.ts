@@ -63,7 +63,7 @@ export function* rowsOf(home: string, file: string, sql: string): Iterable<Table
   const connection = connect(join(home, file), "mode=ro");
 
   try {
-    for (const row of connection.prepare(sql).iterate() as Iterable<Record<string, unknown>>) {
+    for (const row of connection.prepare(sql, "objects").rows([]) as Iterable<Record<string, unknown>>) {
       yield Object.fromEntries(Object.entries(row).map(([name, value]) => [name, parameterOf(value)]));
     }
   } catch (error) {

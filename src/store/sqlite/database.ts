@@ -1,11 +1,8 @@
-import type Libsql from "libsql";
-import type { Connection } from "./driver.ts";
-
-/** libsql aborts the process when it is handed a boolean, and binds every number as a real. */
-export type Value = string | number | Uint8Array | null;
+import type { Value } from "./addon.ts";
+import type { Connection, Statement } from "./driver.ts";
 
 /**
- * A connection with its statements prepared once. libsql also aborts on reading text that is not
+ * A connection with its statements prepared once. libsql aborts on reading text that is not
  * UTF-8, so every query casts what it selects to BLOB or INTEGER.
  */
 export interface Database {
@@ -25,17 +22,16 @@ export const busyTimeoutMs = 30_000;
 
 /** `vouch` runs after each query, and throws if its answer cannot be trusted. */
 export function databaseOn(connection: Connection, vouch?: () => void): Database {
-  const statements = new Map<string, Libsql.Statement>();
+  const statements = new Map<string, Statement>();
   let open = true;
   let wrote = false;
 
-  function prepared(sql: string): Libsql.Statement {
+  function prepared(sql: string): Statement {
     if (!open) throw new Error("it was closed");
 
     let statement = statements.get(sql);
     if (!statement) {
-      statement = connection.prepare(sql);
-      if (statement.reader) statement.raw();
+      statement = connection.prepare(sql, "lists");
       statements.set(sql, statement);
     }
     return statement;
@@ -49,6 +45,7 @@ export function databaseOn(connection: Connection, vouch?: () => void): Database
     }
   }
 
+  // Not prepared: libsql leaves a statement that met a busy store in progress, and then no commit succeeds.
   function transaction<T>(begin: string, work: () => T): T {
     connection.exec(begin);
 
@@ -57,16 +54,16 @@ export function databaseOn(connection: Connection, vouch?: () => void): Database
       connection.exec(result === false ? "ROLLBACK" : "COMMIT");
       return result;
     } catch (error) {
-      if (connection.inTransaction) connection.exec("ROLLBACK");
+      if (connection.inTransaction()) connection.exec("ROLLBACK");
       throw error;
     }
   }
 
   return {
-    exec: (sql) => void connection.exec(sql),
+    exec: (sql) => connection.exec(sql),
     get: (sql, values = []) => vouched(() => prepared(sql).get(values) as unknown[] | undefined),
-    all: (sql, values = []) => vouched(() => prepared(sql).all(values) as unknown[][]),
-    run: (sql, values) => prepared(sql).run(values).changes,
+    all: (sql, values = []) => vouched(() => [...prepared(sql).rows(values)] as unknown[][]),
+    run: (sql, values) => prepared(sql).run(values),
     read: (work) => transaction("BEGIN", work),
     write(work) {
       wrote = true;

@@ -1,36 +1,57 @@
-import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
-import type Libsql from "libsql";
+import { addon, type Handle, type Value } from "./addon.ts";
 
-export type Connection = Libsql.Database;
+/** Its failures are errors with SQLite's own `code`. */
+export interface Connection {
+  exec(sql: string): void;
+  /** A statement keeps the file open until it is collected, even after `close`. */
+  prepare(sql: string, rowsAs: "lists" | "objects"): Statement;
+  inTransaction(): boolean;
+  close(): void;
+}
 
-let Driver: typeof Libsql | undefined;
+export interface Statement {
+  /** How many rows changed. */
+  run(values: readonly Value[]): number;
+  get(values: readonly Value[]): unknown;
+  rows(values: readonly Value[]): Iterable<unknown>;
+}
+
+/** As many as the addon fetches at once. */
+const batchSize = 100;
 
 /** `query` holds SQLite's URI parameters. The connection does not wait for locks until it is told to. */
 export function connect(path: string, query: string): Connection {
-  Driver ??= load();
-  return new Driver(`${pathToFileURL(path).href}?${query}`);
+  const native = addon();
+  const database = native.databaseOpen(`${pathToFileURL(path).href}?${query}`, "", "aes256cbc", "", 0, "");
+
+  return {
+    exec: (sql) => native.databaseExecSync.call(database, sql),
+    inTransaction: () => native.databaseInTransaction(database),
+    close: () => native.databaseClose.call(database),
+
+    prepare(sql, rowsAs) {
+      const statement = native.databasePrepareSync.call(database, sql);
+      if (rowsAs === "lists" && native.statementIsReader.call(statement))
+        native.statementRaw.call(statement, true);
+
+      return {
+        run: (values) => native.statementRun.call(statement, values).changes,
+        get: (values) => native.statementGet.call(statement, values),
+        rows: (values) => rowsIn(native.statementRowsSync.call(statement, values)),
+      };
+    },
+  };
 }
 
-/** `require` spares the scan for named exports that importing a CommonJS package costs. */
-function load(): typeof Libsql {
-  const report: object = process.report;
-  const getReport: unknown = Reflect.get(report, "getReport");
-  const excludeNetwork = Reflect.get(report, "excludeNetwork") === true;
+function* rowsIn(cursor: Handle): Iterable<unknown> {
+  for (;;) {
+    const batch: unknown[] = new Array(batchSize);
+    addon().rowsNext.call(cursor, batch);
 
-  // libsql asks twice which C library this is. The first answer, from a process report that takes
-  // 10 ms, is overruled by the second, so that report is left empty. The second asks for one only
-  // where /usr/bin/ldd does not tell, and gets a real one, with no DNS look-up of open sockets.
-  function skipOnce(): object {
-    Object.assign(report, { getReport });
-    return {};
-  }
-
-  Object.assign(report, { getReport: skipOnce, excludeNetwork: true });
-
-  try {
-    return createRequire(import.meta.url)("libsql");
-  } finally {
-    Object.assign(report, { getReport, excludeNetwork });
+    for (const row of batch) {
+      if (row === undefined) return;
+      yield row;
+    }
   }
 }

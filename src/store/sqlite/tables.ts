@@ -1,14 +1,13 @@
 import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type Libsql from "libsql";
 import { ProvisoError } from "../../core/error.ts";
 import { failureOf, guarded } from "../failure.ts";
 import { migrations } from "../service/format.ts";
 import { hasNul, refuseNul } from "../service/parameters.ts";
 import type { Parameter, Tables, Writer } from "../service/tables.ts";
 import { busyTimeoutMs } from "./database.ts";
-import { type Connection, connect } from "./driver.ts";
+import { type Connection, connect, type Statement } from "./driver.ts";
 import { refuseMoved } from "./moved.ts";
 
 interface Pending {
@@ -79,7 +78,7 @@ async function openMigrated(folder: string): Promise<Connection> {
       migrate(connection, folder);
       return connection;
     } catch (error) {
-      if (connection?.inTransaction) connection.exec("ROLLBACK");
+      if (connection?.inTransaction()) connection.exec("ROLLBACK");
       connection?.close();
       if (failureOf(error, folder).code !== "STORE_BUSY" || performance.now() > deadline) throw error;
     }
@@ -89,7 +88,7 @@ async function openMigrated(folder: string): Promise<Connection> {
 
 function migrate(connection: Connection, folder: string): void {
   const formatOf = (): number =>
-    Number((connection.prepare("PRAGMA user_version").raw().get() as unknown[])[0]);
+    Number((connection.prepare("PRAGMA user_version", "lists").get([]) as unknown[])[0]);
 
   if (formatOf() > migrations.length) {
     throw new ProvisoError(
@@ -122,7 +121,7 @@ async function commitAll(
         const value = await work(writer);
         answers.push(() => resolve(value));
       } catch (error) {
-        if (!connection.inTransaction) throw error;
+        if (!connection.inTransaction()) throw error;
         await writer.run("ROLLBACK TO work");
         answers.push(() => reject(error));
       }
@@ -130,17 +129,17 @@ async function commitAll(
     }
     connection.exec("COMMIT");
   } finally {
-    if (connection.inTransaction) connection.exec("ROLLBACK");
+    if (connection.inTransaction()) connection.exec("ROLLBACK");
   }
 
   for (const answer of answers) answer();
 }
 
 function writerOn(connection: Connection, folder: string): Writer {
-  const statements = new Map<string, Libsql.Statement>();
+  const statements = new Map<string, Statement>();
 
-  const prepared = (sql: string): Libsql.Statement => {
-    const statement = statements.get(sql) ?? connection.prepare(sql);
+  const prepared = (sql: string): Statement => {
+    const statement = statements.get(sql) ?? connection.prepare(sql, "objects");
     statements.set(sql, statement);
 
     return statement;
@@ -148,8 +147,8 @@ function writerOn(connection: Connection, folder: string): Writer {
 
   return {
     all: <Row>(sql: string, parameters: readonly Parameter[] = []) =>
-      guarded(folder, () => (hasNul(parameters) ? [] : (prepared(sql).all(parameters) as Row[]))),
-    run: (sql, parameters = []) => guarded(folder, () => prepared(sql).run(refuseNul(parameters)).changes),
+      guarded(folder, () => (hasNul(parameters) ? [] : ([...prepared(sql).rows(parameters)] as Row[]))),
+    run: (sql, parameters = []) => guarded(folder, () => prepared(sql).run(refuseNul(parameters))),
     enqueue: () => {},
   };
 }
