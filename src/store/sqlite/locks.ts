@@ -16,11 +16,17 @@ const take = "PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE; PRAGMA user_version
 /** A connection that was collected would drop its lock, so holders stay reachable from here. */
 const holders = new Set<Connection>();
 
+export interface FileLocks extends Locks {
+  /** A question to ask later: whether a lock that is held now has been held ever since. */
+  watch(): () => boolean;
+  releaseAll(): void;
+}
+
 /**
  * A lock is an exclusive transaction on an empty SQLite file. The files stay, since removing one could
  * give it two holders. Nothing else in this process may open them: closing one would drop its lock.
  */
-export function fileLocks(folder: string): Locks & { releaseAll(): void } {
+export function fileLocks(folder: string): FileLocks {
   const own = new Set<Connection>();
 
   function release(connection: Connection): void {
@@ -51,6 +57,10 @@ export function fileLocks(folder: string): Locks & { releaseAll(): void } {
   return {
     acquire: (name) => at(name, acquire),
     isHeld: (name) => at(name, isLocked),
+    watch() {
+      const [oldest] = own;
+      return () => oldest !== undefined && own.has(oldest);
+    },
     releaseAll: () => own.forEach(release),
   };
 }

@@ -14,6 +14,7 @@ import { join } from "node:path";
 import Database from "libsql";
 import { afterAll, describe, expect, test } from "vitest";
 import { appendOf, storeContract } from "../../../test/support/store-contract.ts";
+import { recordMove } from "./moved.ts";
 import { openSqliteStore } from "./open.ts";
 
 const root = mkdtempSync(join(tmpdir(), "proviso store?#%é-"));
@@ -241,4 +242,22 @@ describe.skipIf(!canMount)("on a small disk of its own (needs unshare)", () => {
       console.log(...said, await code(async () => { if ((await store.head("a")).count !== 9) throw { code: "stale" } }));`);
     expect(said).toEqual(["1", "false", ...Array(4).fill("STORE_READ_ONLY"), afterChange]);
   });
+});
+
+test("a move that comes between two locks refuses the first write under the second", async () => {
+  const folder = place();
+  const store = await open(folder);
+  const write = (journal) => store.commit({ appends: [appendOf(journal, 0, 1)] });
+
+  const first = await store.locks.acquire("run:a");
+  expect([await write("a"), await write("b")]).toEqual([true, true]);
+  await first.release();
+
+  // As a lock that is taken just after the move has looked for locks.
+  await store.locks.acquire("run:a");
+  recordMove(folder, { id: "id", place: "there", done: false });
+
+  for (const journal of ["c", "d"])
+    await expect(write(journal)).rejects.toMatchObject({ code: "STORE_MOVED" });
+  await store.close();
 });

@@ -92,14 +92,19 @@ function stateAtRest(path: string): string | undefined {
 }
 
 function storeOn(opened: Database, folder: string): Store {
-  const { releaseAll, acquire, isHeld } = fileLocks(join(folder, "locks"));
+  const { releaseAll, acquire, isHeld, watch } = fileLocks(join(folder, "locks"));
   const demandCurrent = (): void => refuseMoved(folder);
+  let isPinned = (): boolean => false;
 
   const database: Database = {
     ...opened,
     write: (work) =>
       opened.write(() => {
-        demandCurrent();
+        // No move begins while a lock is held, so under one lock the first look answers for every later write.
+        if (!isPinned()) {
+          demandCurrent();
+          isPinned = watch();
+        }
         return work();
       }),
   };
