@@ -11,7 +11,7 @@ import { render } from "../workflow/template.ts";
 import type { Drive, Site } from "./drive.ts";
 import { framesToRenew } from "./held.ts";
 import { allowanceOf } from "./spend.ts";
-import { Stop } from "./stop.ts";
+import type { Stop } from "./stop.ts";
 
 /** A step, or one item of it. */
 export interface Unit {
@@ -26,8 +26,6 @@ export interface Setting extends Unit {
   readonly attach: Bench["attach"];
 }
 
-const longestTimer = 2 ** 31 - 1;
-
 /** Runs `work` under the step's timeout and the drive's signal, and says which of them stopped it. */
 export async function onBench(
   drive: Drive,
@@ -38,11 +36,8 @@ export async function onBench(
     return { kind: "no_start", reason: "the run was stopped first" };
   }
 
-  const stop = new Stop();
   const { timeoutMs } = setting.step;
-  const timer = setTimeout(() => stop.abort("timeout"), Math.min(timeoutMs, longestTimer));
-  const forward = (): void => stop.abort(drive.signal.reason);
-  drive.signal.addEventListener("abort", forward);
+  const stop = drive.stops.begin(timeoutMs);
 
   try {
     const acted = await work(new AttemptBench(drive, setting, stop));
@@ -50,8 +45,7 @@ export async function onBench(
 
     return { kind: "incomplete", ...causeOf(stop.reason, timeoutMs), usage: acted.usage };
   } finally {
-    clearTimeout(timer);
-    drive.signal.removeEventListener("abort", forward);
+    drive.stops.end(stop);
   }
 }
 

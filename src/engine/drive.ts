@@ -9,6 +9,7 @@ import type { GateStep, Plan } from "../workflow/plan.ts";
 import type { Ledger } from "./ledger.ts";
 import type { Reporter } from "./progress.ts";
 import type { Sighting } from "./rules/standings.ts";
+import type { Stops } from "./stops.ts";
 
 /** The project that a run works in. */
 export interface Site {
@@ -32,6 +33,7 @@ export interface Drive extends Site {
   readonly report: Reporter;
   /** Aborted with the reason `interrupt` or `cancel`, or with the error that ends the drive. */
   readonly signal: AbortSignal;
+  readonly stops: Stops;
   abort(reason: unknown): void;
 }
 

@@ -22,6 +22,7 @@ import { perform } from "./round.ts";
 import type { Command } from "./rules/command.ts";
 import { next } from "./rules/next.ts";
 import { standingsOf } from "./rules/standings.ts";
+import { Stops } from "./stops.ts";
 
 export interface DriveOptions {
   readonly masker: Masker;
@@ -51,6 +52,7 @@ export async function driveRun(site: Site, ledger: Ledger, options: DriveOptions
     writer: randomBytes(6).toString("hex"),
     report: options.report ?? (() => {}),
     signal: stop.signal,
+    stops: new Stops(stop.signal),
     abort: (reason) => stop.abort(reason),
   };
 
@@ -76,6 +78,7 @@ export async function driveRun(site: Site, ledger: Ledger, options: DriveOptions
     await loop(drive, options.drain);
   } finally {
     clearInterval(poll);
+    drive.stops.close();
     options.signal?.removeEventListener("abort", interrupt);
     options.lease?.lost.removeEventListener("abort", giveUp);
     await ledger.commit();
@@ -86,39 +89,41 @@ async function loop(drive: Drive, drain: AbortSignal | undefined): Promise<void>
   const { ledger } = drive;
 
   for (;;) {
-    await breath();
+    const pause = breath();
+    if (pause) await pause;
 
     const { epoch } = ledger;
-    const command = await nextCommand(drive, drain);
-    if (ledger.epoch !== epoch) continue;
-    if (command.kind !== "halt") {
-      await obey(drive, command);
-      continue;
-    }
+    const first = next(ledger.state);
+    const command = first.kind === "look" ? await afterLook(drive, first.gates) : first;
+    if (!command || ledger.epoch !== epoch) continue;
 
-    // A decision that came in first may have undone the stop.
-    await ledger.commit();
-    if (ledger.epoch === epoch) break;
+    const starts = command.kind === "perform" || command.kind === "refresh";
+    const due = starts && (drive.signal.aborted || drain?.aborted) ? stopping(drive) : command;
+
+    if (due.kind === "record") recordUnlessOvertaken(drive, due.fact);
+    else if (due.kind !== "halt") await obey(drive, due);
+    else {
+      // A decision that came in first may have undone the stop.
+      await ledger.commit();
+      if (ledger.epoch === epoch) break;
+    }
   }
 
   const reason: unknown = drive.signal.reason;
   if (drive.signal.aborted && typeof reason !== "string" && ledger.state.status !== "cancelled") throw reason;
 }
 
-async function nextCommand(drive: Drive, drain: AbortSignal | undefined): Promise<Command> {
-  const { epoch } = drive.ledger;
-  let command = next(drive.ledger.state);
+/** `undefined` if another process appended meanwhile, so that the look may have been at the wrong gates. */
+async function afterLook(drive: Drive, gates: readonly GateStep[]): Promise<Command | undefined> {
+  const { ledger } = drive;
+  const { epoch } = ledger;
 
-  if (command.kind === "look") {
-    await renewContext(drive, contextReadBy(drive.ledger.state.plan, command.gates));
-    const sighting = command.gates.length > 0 ? await sight(await survey(drive), command.gates) : [];
-    const { state } = drive.ledger;
-    if (drive.ledger.epoch === epoch) command = next(state, standingsOf(state, sighting, Date.now()));
-  }
+  await renewContext(drive, contextReadBy(ledger.state.plan, gates));
+  const sighting = gates.length > 0 ? await sight(await survey(drive), gates) : [];
 
-  const starts = command.kind === "perform" || command.kind === "refresh";
-
-  return starts && (drive.signal.aborted || drain?.aborted) ? stopping(drive) : command;
+  return ledger.epoch === epoch
+    ? next(ledger.state, standingsOf(ledger.state, sighting, Date.now()))
+    : undefined;
 }
 
 function stopping({ ledger, signal, masker }: Drive): Command {
@@ -130,12 +135,10 @@ function stopping({ ledger, signal, masker }: Drive): Command {
   return { kind: "record", fact: { type: "run_stopped", status: "failed", reason } };
 }
 
-async function obey(drive: Drive, command: Exclude<Command, { kind: "halt" }>): Promise<void> {
+async function obey(drive: Drive, command: Exclude<Command, { kind: "halt" | "record" }>): Promise<void> {
   switch (command.kind) {
     case "look":
       return;
-    case "record":
-      return recordUnlessOvertaken(drive, command.fact);
     case "recover":
       return recover(drive, drive.ledger);
     case "refresh":
