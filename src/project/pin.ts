@@ -14,13 +14,13 @@ export async function pin(parsed: ParsedWorkflow, dir: string, subject: string):
   if (unusable.length > 0)
     throw (await import("../workflow/parse.ts")).invalid(subject, unusable.map(parsed.locate));
 
-  const isSigned = stepsOf(document).some(({ step }) => step.gate?.approvers);
+  const steps = stepsOf(document);
+  const isSigned = steps.some(({ step }) => step.gate?.approvers);
   const signed = isSigned && {
     signers: await (await import("./pin-signers.ts")).pinSigners(parsed, dir, subject),
   };
 
-  const verifying = stepsOf(document).filter(({ step }) => step.verify);
-  if (verifying.length === 0) return { workflow: document, ...signed };
+  if (!steps.some(({ step }) => step.verify)) return { workflow: document, ...signed };
 
   const { pinCards } = await import("./pin-cards.ts");
   const { faults, ...pinned } = await pinCards(document, dir);

@@ -41,15 +41,18 @@ export function listOf(value: string | readonly string[] | undefined): readonly 
 
 /** Every step, those inside `parallel` too, in file order. */
 export function stepsOf(document: WorkflowDocument): PlacedStep[] {
-  const within = (steps: readonly StepDocument[], list: Place, groups: StepDocument[]): PlacedStep[] =>
-    steps.flatMap((step, index) => {
-      const at = [...list, index];
-      const children = step.parallel ? within(step.parallel, [...at, "parallel"], [...groups, step]) : [];
+  const placed: PlacedStep[] = [];
 
-      return [{ step, at, groups }, ...children];
+  const place = (steps: readonly StepDocument[], list: Place, groups: StepDocument[]): void =>
+    steps.forEach((step, index) => {
+      const at = [...list, index];
+      placed.push({ step, at, groups });
+      if (step.parallel) place(step.parallel, [...at, "parallel"], [...groups, step]);
     });
 
-  return within(document.steps, ["steps"], []);
+  place(document.steps, ["steps"], []);
+
+  return placed;
 }
 
 /** Every string in `value`, however deep. */
@@ -65,18 +68,18 @@ export function textsIn(value: Json | undefined, at: Place): PlacedText[] {
 export function attemptTemplatesOf(step: StepDocument, at: Place): PlacedText[] {
   let texts: PlacedText[] = [];
   const add = (value: Json | undefined, ...keys: Place): void => {
-    if (value !== undefined) texts = texts.concat(textsIn(value, [...at, ...keys]));
+    texts = texts.concat(textsIn(value, [...at, ...keys]));
   };
 
   if (Array.isArray(step.run)) add(step.run, "run");
   if (Array.isArray(step.probe)) add(step.probe, "probe");
-  add(step.env, "env");
-  add(step.files_exist, "files_exist");
-  add(step.with, "with");
-  add(step.verify?.inputs, "verify", "inputs");
-  add(step.retrieve?.goal, "retrieve", "goal");
-  add(step.agent?.prompt, "agent", "prompt");
-  add(step.agent?.save, "agent", "save");
+  if (step.env) add(step.env, "env");
+  if (step.files_exist) add(step.files_exist, "files_exist");
+  if (step.with) add(step.with, "with");
+  if (step.verify) add(step.verify.inputs, "verify", "inputs");
+  if (step.retrieve) add(step.retrieve.goal, "retrieve", "goal");
+  if (step.agent) add(step.agent.prompt, "agent", "prompt");
+  if (step.agent) add(step.agent.save, "agent", "save");
 
   return texts;
 }

@@ -16,21 +16,32 @@ export class Unreadable extends Error {
  * A copy that the caller can no longer change, and that survives a trip through JSON as it is.
  * Members that are `undefined` are left out. Throws `Unreadable`, with a message that lacks its subject.
  */
-export function copyJson(value: unknown, at: Place = [], allowance = new Allowance()): Json {
-  const flaw = allowance.spend(at.length, value) ?? flawOf(value);
-  if (flaw) throw new Unreadable(at, flaw);
+export function copyJson(root: unknown): Json {
+  const allowance = new Allowance();
+  const at: Place[number][] = [];
 
-  if (typeof value !== "object" || value === null) return value as Json;
-  if (Array.isArray(value)) return Array.from(value, (item, i) => copyJson(item, [...at, i], allowance));
+  function copy(value: unknown): Json {
+    const flaw = allowance.spend(at.length, value) ?? flawOf(value);
+    if (flaw) throw new Unreadable(at, flaw);
 
-  const members = Object.entries(value).filter(([, member]) => member !== undefined);
+    if (typeof value !== "object" || value === null) return value as Json;
+    if (Array.isArray(value)) return Array.from(value, copyAt);
 
-  return Object.fromEntries(
-    members.map(([key, member]) => {
-      copyJson(key, at, allowance);
-      return [key, copyJson(member, [...at, key], allowance)];
-    }),
-  );
+    const members = Object.entries(value).filter((entry) => entry[1] !== undefined);
+    for (const entry of members) entry[1] = copyAt(entry[1], copy(entry[0]) as string);
+
+    return Object.fromEntries(members);
+  }
+
+  function copyAt(value: unknown, key: Place[number]): Json {
+    at.push(key);
+    const copied = copy(value);
+    at.pop();
+
+    return copied;
+  }
+
+  return copy(root);
 }
 
 function flawOf(value: unknown): string | undefined {

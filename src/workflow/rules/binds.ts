@@ -7,7 +7,9 @@ import { faultIn, type Outline, overlap } from "./rule.ts";
 
 export function* bindFaults(outline: Outline): Generator<Fault> {
   for (const placed of outline.steps) {
-    const entries = textsIn(placed.step.gate?.binds, [...placed.at, "gate", "binds"]);
+    if (!placed.step.gate) continue;
+
+    const entries = textsIn(placed.step.gate.binds, [...placed.at, "gate", "binds"]);
 
     if (entries.length > 0 && entries.every(({ text }) => parseBind(text).kind === "exclude")) {
       yield faultIn(placed, ["gate", "binds"], "binds has only exclusions. Add what the gate is about.");

@@ -12,7 +12,9 @@ export function* budgetFaults(outline: Outline): Generator<Fault> {
       ...amountFaults(max, ["budgets", id, "max"]),
       ...amountFaults(max_per_call, ["budgets", id, "max_per_call"]),
     ]),
-    ...outline.steps.flatMap(({ step, at }) => [...amountFaults(step.spend?.max, [...at, "spend", "max"])]),
+    ...outline.steps.flatMap(({ step: { spend }, at }) =>
+      spend ? [...amountFaults(spend.max, [...at, "spend", "max"])] : [],
+    ),
   ];
 
   yield* amounts.length > 0 ? amounts : spendFaults(outline);

@@ -18,7 +18,7 @@ export function* cycleFaults({ steps, byId }: Outline): Generator<Fault> {
   };
 
   for (const start of steps) {
-    if (!seen.has(start)) enter(start);
+    if (start.step.gate && !seen.has(start)) enter(start);
 
     for (let last = trail.at(-1); last; last = trail.at(-1)) {
       const next = last.ahead.pop();

@@ -8,9 +8,9 @@ export function* referenceFaults(outline: Outline): Generator<Fault> {
   const granters = grantersOf(outline);
 
   for (const placed of outline.steps) {
-    yield* jumpFaults(placed, outline);
-    yield* dependencyFaults(placed, outline);
-    yield* requiresFaults(placed, granters);
+    if (placed.step.on) yield* jumpFaults(placed, outline);
+    if (placed.step.gate) yield* dependencyFaults(placed, outline);
+    if (placed.step.requires) yield* requiresFaults(placed, granters);
   }
 }
 

@@ -16,7 +16,7 @@ import { faultIn, type Outline } from "./rule.ts";
 export const longestTimeoutMs = 24 * 86_400_000;
 
 /** Keys that only one action takes. */
-const companions = { expect: "run", with: "call" } as const;
+const companions = Object.entries({ expect: "run", with: "call" });
 
 const attemptKeys = ["requires", "retries", "timeout", "env", "idempotent", "probe", "lock", "each"] as const;
 
@@ -31,8 +31,9 @@ export function* stepFaults({ document, steps, byId }: Outline): Generator<Fault
     }
 
     yield* actionFaults(placed);
-    yield* commandFaults(placed);
-    yield* isHumanGate(step) ? humanGateFaults(placed) : timeoutFaults(placed);
+    if ("run" in step || "probe" in step) yield* commandFaults(placed);
+    if (isHumanGate(step)) yield* humanGateFaults(placed);
+    else if (step.timeout) yield* timeoutFaults(placed);
     if (step.on) yield* triggerFaults(placed);
     if (step.env) yield* envFaults(step.env, [...at, "env"]);
   }
@@ -50,7 +51,7 @@ function* actionFaults(placed: PlacedStep): Generator<Fault> {
     yield faultIn(placed, [], `Step "${step.id}" has no action and no gate. ${advice}`);
   }
 
-  for (const [key, action] of Object.entries(companions)) {
+  for (const [key, action] of companions) {
     if (key in step && !(action in step)) {
       yield faultIn(placed, [key], `${key} goes with ${action}, which step "${step.id}" does not have.`);
     }

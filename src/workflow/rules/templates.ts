@@ -19,9 +19,10 @@ export function* templateFaults(outline: Outline): Generator<Fault> {
   for (const placed of outline.steps) {
     const { step, at, groups } = placed;
     const barred = [step, ...groups].some(({ each }) => each) ? {} : noItem;
+    const templates = attemptTemplatesOf(step, at);
 
-    yield* shellFaults(placed);
-    yield* unreadable(attemptTemplatesOf(step, at), outline, barred);
+    if ("run" in step || "probe" in step) yield* shellFaults(placed);
+    if (templates.length > 0) yield* unreadable(templates, outline, barred);
     if (!step.gate) continue;
 
     const barredInBinds = { ...(step.parallel ? noGroupItem : barred), ...noFeedback };
