@@ -3,13 +3,8 @@ import { messageOf } from "../../src/core/error.ts";
 import { type Answer, memoryCap, Site } from "./site.ts";
 import { disagreementsWith, figures, page } from "./stated.ts";
 import type { Trial } from "./trial.ts";
-import { cardTrials } from "./trials/cards.ts";
-import { codeTrials } from "./trials/code.ts";
-import { documentTrials } from "./trials/documents.ts";
-import { hookTrials } from "./trials/hooks.ts";
-import { proofTrials } from "./trials/proofs.ts";
-import { serverTrials } from "./trials/server.ts";
-import { workflowTrials } from "./trials/workflows.ts";
+import { trials } from "./trials/all.ts";
+import { untried } from "./untried.ts";
 
 const flags = new Command("npm run limits --")
   .option("--only <pattern>", "try only the limits whose names match", "")
@@ -18,15 +13,6 @@ const flags = new Command("npm run limits --")
   .parse()
   .opts<{ only: string; near?: true; patience: number }>();
 
-const trials = [
-  workflowTrials,
-  hookTrials,
-  proofTrials,
-  cardTrials,
-  documentTrials,
-  codeTrials,
-  serverTrials,
-].flat();
 const crash = /\n\s+at .*:\d+:\d+|INTERNAL|RangeError|FATAL ERROR|bad_alloc|SIG[A-Z]+$/;
 
 async function inSite(bring: (site: Site) => Promise<Answer>): Promise<Answer> {
@@ -83,7 +69,8 @@ const faults = [
   ...disagreementsWith(page),
   ...(greedy.accepted ? ["This system does not enforce the memory cap."] : []),
 ];
-const chosen = trials.filter(({ limit }) => new RegExp(flags.only).test(limit));
+const isChosen = (limit: string): boolean => new RegExp(flags.only).test(limit);
+const chosen = trials.filter(({ limit }) => isChosen(limit));
 let failed = 0;
 
 console.log(
@@ -91,8 +78,9 @@ console.log(
 );
 for (const trial of chosen) failed += Number(!(await holds(trial)));
 
-const untried = Object.keys(figures).filter((name) => !trials.some(({ limit }) => limit === name));
-if (!flags.only) console.log(`\nOnly compared with the code:\n  ${untried.join("\n  ")}\n`);
+for (const [limit, { test, why }] of Object.entries(untried).filter(([name]) => isChosen(name))) {
+  console.log(`${"not tried".padEnd(18)}  ${limit}: ${test ? `${test} goes past it` : why}`);
+}
 
 console.log(`${chosen.length} limits tried and ${failed} failed, in ${Math.round(process.uptime())} s.`);
 process.exitCode = chosen.length > 0 && failed + faults.length === 0 ? 0 : 1;

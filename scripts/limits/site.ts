@@ -1,6 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -23,6 +23,8 @@ export interface Answer {
 export class Site {
   readonly dir = realpathSync(mkdtempSync(join(tmpdir(), "proviso-limits-")));
   readonly #children: ChildProcessWithoutNullStreams[] = [];
+  /** Added to the environment of what starts from now on. */
+  readonly env: Record<string, string> = {};
 
   /** An object is written as JSON, which is YAML too. */
   write(files: Readonly<Record<string, string | Uint8Array | object>>): this {
@@ -36,8 +38,12 @@ export class Site {
     return this;
   }
 
+  read(name: string): string {
+    return readFileSync(join(this.dir, name), "utf8");
+  }
+
   spawn(argv: readonly string[]): ChildProcessWithoutNullStreams {
-    const env = { PATH: process.env.PATH, HOME: this.dir, PROVISO_ACTOR: "human:limits" };
+    const env = { PATH: process.env.PATH, HOME: this.dir, PROVISO_ACTOR: "human:limits", ...this.env };
     const capped = ["-c", `ulimit -c 0 && ulimit -d ${memoryCap / 1024} && exec "$@"`, "sh", ...argv];
     const child = spawn("/bin/sh", capped, {
       cwd: this.dir,

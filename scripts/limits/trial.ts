@@ -27,3 +27,13 @@ export function nested(depth: number): string {
 export function sized(size: number, make: (filler: string) => unknown): string {
   return JSON.stringify(make("a".repeat(size - JSON.stringify(make("")).length)));
 }
+
+/** The refusal of a limit that cuts its input short and goes on. */
+export const cut = /^It was cut\.$/;
+
+/** For such a limit: success counts as acceptance only if nothing was left out. */
+export function unlessCut(answer: Answer, isWhole: (text: string) => boolean): Answer {
+  return !answer.accepted || isWhole(answer.text)
+    ? answer
+    : { ...answer, accepted: false, text: "It was cut." };
+}

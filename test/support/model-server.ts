@@ -49,7 +49,7 @@ export async function startModelServer(script: Script): Promise<ModelServer> {
     };
     const index = requests.push(request) - 1;
     const reply = Array.isArray(script)
-      ? script[Math.min(index, script.length - 1)]
+      ? (script[Math.min(index, script.length - 1)] as Reply)
       : await script(request, index);
 
     send(typeof reply === "string" ? { text: reply } : reply, request, index, response);

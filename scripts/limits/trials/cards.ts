@@ -1,8 +1,9 @@
 import type { Answer, Site } from "../site.ts";
 import { KiB, MiB, nested, sized, type Trial, times } from "../trial.ts";
+import { workflow } from "./workflows.ts";
 
-export function card(spec: object): object {
-  return { apiVersion: "proviso/v1", kind: "Verifier", metadata: { name: "limits", version: "1.0.0" }, spec };
+export function card(spec: object, kind = "Verifier", name = "limits"): object {
+  return { apiVersion: "proviso/v1", kind, metadata: { name, version: "1.0.0" }, spec };
 }
 
 export function asserting(path: string, check: object = {}, id = "holds"): object {
@@ -22,11 +23,33 @@ export function verify(
     .proviso("verify", "card.yaml", "--input", `a=${name}`);
 }
 
+export function code(source: object, inputs: object = {}): object {
+  return { kind: "code", runtime: "javascript", entrypoint: "main", inputs, source };
+}
+
 export function coding(inline: string, id = "code"): object {
-  return {
-    id,
-    action: { kind: "code", runtime: "javascript", entrypoint: "main", inputs: {}, source: { inline } },
-  };
+  return { id, action: code({ inline }) };
+}
+
+/** Verifies a card whose checks have `count` files of code, of `size` bytes each. */
+function pointing(site: Site, count: number, size: number): Promise<Answer> {
+  const verdict =
+    '{ outcome: "passed", reason: "a", citations: [{ slot: "a", locator: { json_pointer: "" } }] }';
+  const source = `function main() { return ${verdict}; } //`.padEnd(size, "a");
+  const requirements = times(count, (at) => ({
+    id: `r${at}`,
+    statement: "It holds.",
+    check: code({ file: `${at}.js` }, { a: "inputs.a" }),
+  }));
+
+  site.write(Object.fromEntries(times(count, (at) => [`${at}.js`, source])));
+  return verify(site, card({ ...plain, requirements }));
+}
+
+function applying(site: Site, kind: string, spec: object): Promise<Answer> {
+  site.write({ "proviso.yaml": workflow({ run: "true" }), "card.yaml": card(plain) });
+
+  return site.write({ "other.yaml": card(spec, kind) }).proviso("apply", "other.yaml");
 }
 
 function matching(pattern: string): object {
@@ -36,7 +59,7 @@ function matching(pattern: string): object {
   });
 }
 
-function dataset(site: Site, name: string, rows: string): Promise<Answer> {
+export function dataset(site: Site, name: string, rows: string | Uint8Array): Promise<Answer> {
   return site
     .write({ "card.yaml": card(plain), [name]: rows })
     .proviso("verify", "card.yaml", "--dataset", name);
@@ -185,5 +208,68 @@ export const cardTrials: readonly Trial[] = [
     usual: 60,
     refusal: /CARD_INVALID.*selector/s,
     bring: (size, site) => traced(site, [{}], `${"$['trace_id'".padEnd(size - 1)}]`),
+  },
+  {
+    limit: "A code file or baseline",
+    usual: 20 * KiB,
+    refusal: /CARD_INVALID.*is over/s,
+    bring: (size, site) => pointing(site, 1, size),
+  },
+  {
+    limit: "Files that a card points to",
+    usual: 5,
+    refusal: /CARD_INVALID.*points to over/s,
+    bring: (size, site) => pointing(site, size, 0),
+  },
+  {
+    limit: "Those files together",
+    usual: 200 * KiB,
+    refusal: /CARD_INVALID.*together/s,
+    bring: (size, site) => pointing(site, 8, Math.ceil(size / 8)),
+  },
+  {
+    limit: "Bindings of one owner",
+    usual: 5,
+    refusal: /CARD_INVALID.*bindings/s,
+    bring(size, site) {
+      const verifiers = times(size, (at) => ({ verifier: `./v${at}.yaml` }));
+      const components = times(Math.ceil(size / 50), (at) => ({
+        alias: `c${at}`,
+        ref: "./card.yaml",
+        verified_by: verifiers.slice(at * 50, at * 50 + 50),
+      }));
+
+      site.write(
+        Object.fromEntries(times(size, (at) => [`v${at}.yaml`, card(plain, "Verifier", `check-${at}`)])),
+      );
+      return applying(site, "Service", { components });
+    },
+  },
+  {
+    limit: "Characters in an operator's JSON",
+    usual: 500,
+    refusal: /CARD_INVALID.*Operator has over/s,
+    bring(size, site) {
+      const spec = sized(size, (body) => ({ kind: "http", method: "post", url: "http://127.0.0.1/", body }));
+
+      return applying(site, "Operator", JSON.parse(spec));
+    },
+  },
+  {
+    limit: "Quiet time that ends a group",
+    usual: 600_000,
+    refusal: /CARD_INVALID.*quiet period/s,
+    bring: (size, site) => applying(site, "Trigger", { kind: "group_end", after: `${size}ms` }),
+  },
+  {
+    limit: "Rows of JSON Lines before a required member first appears",
+    usual: 5,
+    refusal: /DATASET_INVALID/,
+    async bring(size, site) {
+      const answer = await dataset(site, "rows.jsonl", `${'{"b":1}\n'.repeat(size - 1)}{"a":1}\n`);
+
+      // The rows before it lack their input, so the whole is inconclusive at best.
+      return { ...answer, accepted: /"passed": ?1\b/.test(answer.text) };
+    },
   },
 ];

@@ -1,6 +1,6 @@
 import type { Answer, Site } from "../site.ts";
-import { KiB, MiB, type Trial } from "../trial.ts";
-import { asserting, card, coding, plain, verify } from "./cards.ts";
+import { KiB, MiB, type Trial, times } from "../trial.ts";
+import { asserting, card, code, coding, plain, verify } from "./cards.ts";
 
 function call(site: Site, body: string): Promise<Answer> {
   const steps = [coding(`function main() { ${body} }`)];
@@ -41,5 +41,19 @@ export const codeTrials: readonly Trial[] = [
     usual: 10_000,
     refusal: /inconclusive.*printed more/s,
     bring: (size, site) => call(site, `console.log("a".repeat(${size})); return 1;`),
+  },
+  {
+    limit: "Citations in a verdict",
+    usual: 10,
+    refusal: /inconclusive.*more than 1000 citations/s,
+    bring(size, site) {
+      const citations = times(size, () => ({ slot: "a", locator: { json_pointer: "" } }));
+      const inline = `function main() { return ${JSON.stringify({ outcome: "passed", reason: "a", citations })}; }`;
+      const requirements = [
+        { id: "holds", statement: "It holds.", check: code({ inline }, { a: "inputs.a" }) },
+      ];
+
+      return verify(site, card({ ...plain, requirements }));
+    },
   },
 ];

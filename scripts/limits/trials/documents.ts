@@ -1,10 +1,23 @@
+import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { strToU8, unzipSync, zipSync } from "fflate";
 import type { Answer, Site } from "../site.ts";
-import { KiB, type Trial, times } from "../trial.ts";
-import { asserting, card, verify } from "./cards.ts";
+import { KiB, MiB, type Trial, times } from "../trial.ts";
+import { asserting, card, dataset, verify } from "./cards.ts";
 
-const word = unzipSync(readFileSync(new URL("../../../test/fixtures/documents/terms.docx", import.meta.url)));
+const word = partsOf("terms.docx");
+
+function partsOf(fixture: string): Record<string, Uint8Array> {
+  return unzipSync(readFileSync(new URL(`../../../test/fixtures/documents/${fixture}`, import.meta.url)));
+}
+
+/** A zip that inflates to `size` bytes, and to less than 100 times its own size. */
+export function archive(size: number, parts: Record<string, Uint8Array> = {}): Uint8Array {
+  const ballast = randomBytes(Math.ceil(size / 50));
+  const zeros = new Uint8Array(size - ballast.length);
+
+  return zipSync({ ...parts, "ballast.bin": ballast, "zeros.bin": zeros }, { level: 1 });
+}
 
 function extract(site: Site, format: string, name: string, bytes: string | Uint8Array): Promise<Answer> {
   const spec = {
@@ -87,5 +100,28 @@ export const documentTrials: readonly Trial[] = [
     refusal: /inconclusive.*deep/s,
     bring: (size, site) =>
       extract(site, "docx", "a.docx", docx("<a>".repeat(size - 2) + "</a>".repeat(size - 2))),
+  },
+  {
+    limit: "What an archive or Office file inflates to",
+    usual: 5 * MiB,
+    refusal: /inconclusive.*more than 200 MiB/s,
+    bring: (size, site) => extract(site, "docx", "a.docx", archive(size, word)),
+  },
+  {
+    limit: "Columns of a sheet",
+    usual: 30,
+    refusal: /DATASET_INVALID.*too wide/s,
+    bring(size, site) {
+      const cells = (text: (at: number) => string): string =>
+        `<row>${times(size, (at) => `<c t="inlineStr"><is><t>${text(at)}</t></is></c>`).join("")}</row>`;
+      const rows = cells((at) => (at === 0 ? "a" : `c${at}`)) + cells(String);
+      const sheet = strToU8(`<worksheet><sheetData>${rows}</sheetData></worksheet>`);
+
+      return dataset(
+        site,
+        "rows.xlsx",
+        zipSync({ ...partsOf("totals.xlsx"), "xl/worksheets/sheet1.xml": sheet }),
+      );
+    },
   },
 ];

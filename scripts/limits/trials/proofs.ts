@@ -1,17 +1,13 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { type Answer, cli, type Site } from "../site.ts";
 import { KiB, MiB, type Trial, times } from "../trial.ts";
 import { check, run, workflow } from "./workflows.ts";
 
 const signed = workflow({ gate: { binds: ["page"], grants: ["ship"], approvers: { signers: "signers" } } });
 
-const read = (site: Site, name: string): string => readFileSync(join(site.dir, name), "utf8");
-
 async function withSigner(site: Site): Promise<Site> {
   await site.exec(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "key"]);
 
-  return site.write({ page: "a", signers: `lead ${read(site, "key.pub")}` });
+  return site.write({ page: "a", signers: `lead ${site.read("key.pub")}` });
 }
 
 async function approved(site: Site): Promise<Site> {
@@ -25,7 +21,7 @@ async function checkProof(site: Site, change: (proof: string) => string | object
   await (await approved(site)).proviso("prove", "ship", "--key", "key", "-o", "proof");
 
   return site
-    .write({ proof: change(read(site, "proof").trim()) })
+    .write({ proof: change(site.read("proof").trim()) })
     .proviso("check-proof", "proof", "--signers", "signers");
 }
 
@@ -35,7 +31,7 @@ export const proofTrials: readonly Trial[] = [
     usual: 5 * KiB,
     refusal: /WORKFLOW_INVALID.*is over/s,
     async bring(size, site) {
-      const line = read(await withSigner(site), "signers");
+      const line = (await withSigner(site)).read("signers");
 
       return check(site.write({ signers: line.repeat(size / line.length).padEnd(size) }), signed);
     },
@@ -76,7 +72,7 @@ export const proofTrials: readonly Trial[] = [
     usual: 4 * KiB,
     refusal: /PROOF_KEY_UNREADABLE.*is over/s,
     async bring(size, site) {
-      const long = read(await approved(site), "key").padEnd(size, "\n");
+      const long = (await approved(site)).read("key").padEnd(size, "\n");
 
       return site.write({ long }).proviso("prove", "ship", "--key", "long", "-o", "proof");
     },

@@ -2,29 +2,18 @@ import { hash } from "node:crypto";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
-import { answerTo, Served } from "../served.ts";
-import type { Answer, Site } from "../site.ts";
+import { answerTo, type Served, served } from "../served.ts";
+import type { Answer } from "../site.ts";
 import { KiB, MiB, type Trial, times } from "../trial.ts";
 import { asserting, card, plain } from "./cards.ts";
 
 const evidence = "/v1/verification/evidence";
 const noFiles = '{"files":[]}';
 
-/** Makes a trial of a fresh server, which must still answer afterwards. */
-function served(bring: (size: number, server: Served) => Promise<Answer>): Trial["bring"] {
-  return async (size: number, site: Site) => {
-    const server = await Served.at(site);
-    const answer = await bring(size, server);
-    await server.ask("GET", "/healthz");
-
-    return answer;
-  };
-}
-
 function announce(server: Served, sizes: readonly number[]): Promise<Answer> {
   const files = sizes.map((size_bytes, at) => ({ sha256: hash("sha256", String(at)), size_bytes }));
 
-  return server.ask("POST", evidence, JSON.stringify({ files }));
+  return server.post(evidence, { files });
 }
 
 /** The first refusal among requests whose bodies never end, or else the answer to one more. */
@@ -37,10 +26,6 @@ async function holding(server: Served, count: number, length: number): Promise<A
   for (const request of held) request.destroy();
 
   return answer;
-}
-
-async function register(server: Served, body: object): Promise<string> {
-  return JSON.parse((await server.ask("POST", "/v1/cards", JSON.stringify(body))).text.slice(4)).uid;
 }
 
 export const serverTrials: readonly Trial[] = [
@@ -172,12 +157,12 @@ export const serverTrials: readonly Trial[] = [
     bring: served(async (size, server) => {
       const requirements = times(64, (at) => asserting("inputs.a", {}, `r${at}`));
       const body = {
-        verifier_card_uid: await register(server, card({ ...plain, requirements })),
-        card_uid: await register(server, { ...card({}), kind: "Model" }),
+        verifier_card_uid: await server.register(card({ ...plain, requirements })),
+        card_uid: await server.register(card({}, "Model")),
         inputs: { a: { kind: "json", value: "a".repeat(size / 64) } },
       };
 
-      return server.ask("POST", "/v1/verification/execute", JSON.stringify(body));
+      return server.post("/v1/verification/execute", body);
     }),
   },
   {

@@ -1,7 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import type { Answer, Site } from "../site.ts";
-import { KiB, nested, sized, type Trial, times } from "../trial.ts";
+import { cut, KiB, MiB, nested, type Trial, times, unlessCut } from "../trial.ts";
 
 export function workflow(step: object, more: object = {}): object {
   return { name: "a", ...more, steps: [{ id: "a", ...step }] };
@@ -33,8 +33,23 @@ function linkChain(site: Site, length: number): string {
   return `f${length}`;
 }
 
-function retrieving(keys: object): object {
-  return workflow({ retrieve: { goal: "refund", ...keys } }, { providers: { docs: { files: "*.md" } } });
+/** Approves files with the first contents, and compares the second with them. */
+async function diff(site: Site, before: readonly string[], after: readonly string[]): Promise<Answer> {
+  const filesOf = (texts: readonly string[]): Record<string, string> =>
+    Object.fromEntries(texts.map((text, at) => [`tree/${1000 + at}`, text]));
+
+  await approve(site.write(filesOf(before)), "tree");
+
+  return site.write(filesOf(after)).proviso("diff", "a");
+}
+
+function isKept(shown: string): boolean {
+  return !shown.includes("was not kept");
+}
+
+/** Distinct contents, each small enough to be kept, of `size` bytes together. */
+function pieces(size: number): string[] {
+  return times(128, (at) => String(at).padEnd(Math.ceil(size / 128), "a"));
 }
 
 export const workflowTrials: readonly Trial[] = [
@@ -159,51 +174,74 @@ export const workflowTrials: readonly Trial[] = [
     },
   },
   {
-    limit: "An agent's reply",
-    usual: 10 * KiB,
-    refusal: /reply is larger than/,
-    bring: (size, site) =>
-      run(
-        site.write({ reply: "a".repeat(size) }),
-        workflow(
-          { agent: { prompt: "a" } },
-          { agents: { a: { use: "command", command: ["cat", "reply"] } } },
-        ),
-      ),
-  },
-  {
-    limit: "`max_tokens` of a `retrieve`",
-    usual: 4000,
-    refusal: /WORKFLOW_INVALID.*max_tokens/s,
-    bring: (size, site) => run(site.write({ "a.md": "refund" }), retrieving({ max_tokens: size })),
-  },
-  {
-    limit: "`max_frames` of a `retrieve`",
-    usual: 20,
-    refusal: /WORKFLOW_INVALID.*max_frames/s,
-    bring: (size, site) => run(site.write({ "a.md": "refund" }), retrieving({ max_frames: size })),
-  },
-  {
-    limit: "A message of the protocol",
-    usual: 100 * KiB,
-    refusal: /sent a message of more than/,
-    bring(size, site) {
-      const provider = { name: "a", version: "1", data_flow: { reads: true, writes: false, egress: false } };
-      const hello = {
-        type: "handshake_ack",
-        protocol_version: "contextgraph/1.0-draft",
-        provider,
-        capabilities: { query: { kinds: [] } },
-      };
-      const frames = sized(size, (note) => ({ type: "frames", result: { truncated: false }, note }));
-      const command = ["sh", "-c", "read a; cat hello; echo; read a; cat frames; echo; read a"];
-
-      site.write({
-        hello,
-        frames,
-        "proviso.yaml": workflow({ run: "true" }, { providers: { a: { command } } }),
+    limit: "Problems reported at once",
+    usual: 3,
+    refusal: cut,
+    async bring(size, site) {
+      const answer = await check(site, {
+        name: "a",
+        steps: times(size, (at) => ({ id: `s${at}`, run: "true", odd: 1 })),
       });
-      return site.proviso("context", "query", "a");
+      const { problems } = JSON.parse(answer.text).error;
+
+      return unlessCut({ ...answer, accepted: true }, () => problems.length === size);
+    },
+  },
+  {
+    limit: "`feedback`",
+    usual: KiB,
+    refusal: cut,
+    async bring(size, site) {
+      // Each attempt gives only its last 16 KiB, so it takes several.
+      const each = { in: ["p", "q", "r", "s"], concurrency: 4 };
+      const steps = [
+        { id: "a", run: `printf '%${Math.ceil(size / 4)}s' a; sleep 0.2; false`, each, on: { failed: "b" } },
+        { id: "b", run: 'printf %s "$TEXT" > seen', env: { TEXT: "${{ feedback }}" } },
+      ];
+
+      return unlessCut(await run(site, { name: "a", steps }), () => site.read("seen").length >= size);
+    },
+  },
+  {
+    limit: "`$PROVISO_USAGE`",
+    usual: 100,
+    refusal: cut,
+    async bring(size, site) {
+      const step = { run: 'cp usage "$PROVISO_USAGE"', spend: { budget: "b", max: "1" } };
+      const file = workflow(step, { budgets: { b: { max: "5", currency: "USD" } } });
+      const answer = await run(site.write({ usage: '{"cost": "0.5"}'.padEnd(size) }), file);
+
+      return unlessCut(answer, (text) => /"unknown_calls": ?0/.test(text));
+    },
+  },
+  {
+    limit: "A file whose content is kept for `diff`",
+    usual: 20 * KiB,
+    refusal: cut,
+    bring: async (size, site) => unlessCut(await diff(site, ["a".repeat(size)], ["b"]), isKept),
+  },
+  {
+    limit: "New content kept for one decision",
+    usual: MiB,
+    refusal: cut,
+    bring: async (size, site) =>
+      unlessCut(await diff(site, pieces(size), pieces(size).with(-1, "b")), isKept),
+  },
+  {
+    limit: "Text in one `diff`",
+    usual: 100 * KiB,
+    refusal: cut,
+    bring: async (size, site) =>
+      unlessCut(await diff(site, ["a"], [...pieces(size), "last"]), (text) => !text.includes("not shown")),
+  },
+  {
+    limit: "Differing lines in one file",
+    usual: 50,
+    refusal: cut,
+    async bring(size, site) {
+      const answer = await diff(site, ["same\n"], [`same\n${"new\n".repeat(size)}`]);
+
+      return unlessCut(answer, (text) => !text.includes("-same"));
     },
   },
 ];

@@ -1,0 +1,23 @@
+import { setImmediate as settled } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { Turns } from "./turns.ts";
+
+test("checks past a tenant's share or the whole wait, and a free place goes to whoever holds the fewest", async () => {
+  const turns = new Turns({ atOnce: 3, perTenant: 2, waitingPerTenant: 1 });
+  const begun = [];
+  const ends = [];
+  const ask = (tenant) =>
+    turns.during(tenant, new AbortController().signal, () => {
+      begun.push(tenant);
+      return new Promise((end) => ends.push(end));
+    });
+
+  for (const tenant of "aaabc") void ask(tenant);
+  await expect(ask("a")).rejects.toMatchObject({ code: "SERVER_BUSY" });
+  await settled();
+  expect(begun.join("")).toBe("aab");
+
+  ends[0]();
+  await settled();
+  expect(begun.join("")).toBe("aabc");
+});
