@@ -2,7 +2,7 @@ import { groupedBy } from "../core/grouped.ts";
 import { atMost, type Fraction, fromDecimal, mean, plus, ratio, times } from "./fraction.ts";
 import { type Cost, currencyOf, type Trial } from "./trials.ts";
 
-export const thresholds = {
+const thresholds = {
   cases: 2,
   acceptanceLoss: ratio(3, 100),
   costShare: ratio(9, 10),

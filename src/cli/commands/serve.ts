@@ -1,5 +1,6 @@
 import { InvalidArgumentError } from "commander";
 import { type Definition, exitCodes } from "../command.ts";
+import { untilInterrupted } from "../daemon.ts";
 import { filled, portNumber } from "../flags.ts";
 import { abortOnInterrupt } from "../interrupt.ts";
 
@@ -31,37 +32,25 @@ export const serve: Definition<ServeFlags, []> = {
       .option("--allow-origin <url>", "an origin that cards' operators may call; repeat it for more", origins)
       .option("--notify <url>", "post here when a run starts to wait", (value) => webUrl(value).href),
 
-  async act(call, { port = defaultPort, host = "127.0.0.1", url, allowOrigin, notify, open }) {
-    const interrupted = new Promise<void>((resolve) => abortOnInterrupt(() => resolve()));
-    const { locateWorkflow } = await import("../../project/locate.ts");
-    const { withoutServerSecrets } = await import("../../project/service/runs/environment.ts");
-    const { serve } = await import("../../server/serve.ts");
-    const { invite } = await import("../../project/service/sign-in.ts");
-    const { openBrowser } = await import("../open-browser.ts");
+  act: (call, { port = defaultPort, host = "127.0.0.1", url, allowOrigin, notify, open }) =>
+    untilInterrupted(call, async (ws, logTo) => {
+      const { serve } = await import("../../server/serve.ts");
+      const { invite } = await import("../../project/service/sign-in.ts");
+      const { openBrowser } = await import("../open-browser.ts");
 
-    const ws = await call.open(locateWorkflow(call.path()).dir, withoutServerSecrets(process.env));
-    const invitation = open ? invite(ws) : undefined;
+      const invitation = open ? invite(ws) : undefined;
+      const options = { host, port, url, allowedOrigins: allowOrigin, notifyUrl: notify, invitation, logTo };
+      const { stop, ...address } = await serve(ws, options);
+      const link = invitation && `${address.url}/#code=${invitation.code}`;
 
-    // Losing the log's reader must not end the server.
-    const logTo = process.stderr.on("error", () => {});
-    const options = { host, port, url, allowedOrigins: allowOrigin, notifyUrl: notify, invitation, logTo };
-    const { stop, ...address } = await serve(ws, options);
-    const link = invitation && `${address.url}/#code=${invitation.code}`;
+      await call.show({ ...address, link }, () => [
+        `Serving at ${address.url} until Ctrl-C. Make a token with \`proviso token create\`.`,
+        ...(link ? ["This link signs you in, once, within 5 minutes:", link] : []),
+      ]);
+      if (link) openBrowser(link);
 
-    await call.show({ ...address, link }, () => [
-      `Serving at ${address.url} until Ctrl-C. Make a token with \`proviso token create\`.`,
-      ...(link ? ["This link signs you in, once, within 5 minutes:", link] : []),
-    ]);
-    if (link) openBrowser(link);
-    await interrupted;
-
-    // Work that would not end is taken up by the next server, as after a crash.
-    if (!(await stop())) process.exit(exitCodes.failed);
-
-    // A log that nobody reads must not keep the process.
-    setTimeout(() => process.exit(), 3000).unref();
-    return exitCodes.succeeded;
-  },
+      return stop;
+    }),
 };
 
 export const mcp: Definition<object, []> = {

@@ -1,13 +1,7 @@
 import type { Json } from "../../core/json.ts";
+import { faultOfArrival, pastNotifications, readReply } from "../host/exchange.ts";
 import type { Fault, Source } from "../host/source.ts";
-import {
-  type HandshakeAck,
-  isCompatible,
-  isNotification,
-  parseReply,
-  protocolVersion,
-  type Reply,
-} from "../protocol/messages.ts";
+import { type HandshakeAck, isCompatible, protocolVersion, type Reply } from "../protocol/messages.ts";
 import { type Address, type Connection, connect, type Received } from "../transport/connection.ts";
 
 export interface Target {
@@ -51,37 +45,17 @@ export class Line {
   }
 
   async reply(limitMs = this.#target.source.requestMs): Promise<Reply | Fault> {
-    const { quote } = this.#target.source;
     const received = await this.next(limitMs);
+    if (received.kind === "message") return readReply(received.envelope, this.#target.source);
 
-    switch (received.kind) {
-      case "message": {
-        const parsed = parseReply(received.envelope);
-        return "fault" in parsed
-          ? { fault: `sent a reply that cannot be read (${quote(parsed.fault)})` }
-          : parsed.value;
-      }
-      case "garbage":
-        return { fault: `sent something that is not JSON: ${quote(received.text)}` };
-      case "closed":
-        return { fault: received.words ? `${received.reason}: ${quote(received.words)}` : received.reason };
-      case "timeout":
-        return { fault: `did not answer within ${limitMs / 1000}s` };
-      case "aborted":
-        return { fault: "was interrupted" };
-    }
+    return received.kind === "timeout"
+      ? { fault: `did not answer within ${limitMs / 1000}s` }
+      : faultOfArrival(received, this.#target.source);
   }
 
   /** The next arrival that is no notification. */
-  async next(limitMs: number): Promise<Received> {
-    const deadline = performance.now() + limitMs;
-
-    while (performance.now() < deadline) {
-      const received = await this.connection.receive(deadline - performance.now(), this.#target.signal);
-      if (received.kind !== "message" || !isNotification(received.envelope)) return received;
-    }
-
-    return { kind: "timeout" };
+  next(limitMs: number): Promise<Received> {
+    return pastNotifications(this.connection, limitMs, this.#target.signal);
   }
 
   unexpected(reply: Reply | Fault): Fault {

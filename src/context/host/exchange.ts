@@ -32,26 +32,39 @@ export async function exchange(
   connection.send(request);
   const received = await pastNotifications(connection, limitMs, signal);
 
+  if (received.kind === "message") return replyTo(request, received.envelope, source);
+
+  return received.kind === "timeout"
+    ? { fault: `did not answer the ${request.type} message within ${limitMs / 1000}s` }
+    : faultOfArrival(received, source);
+}
+
+export function faultOfArrival(
+  received: Exclude<Received, { kind: "message" | "timeout" }>,
+  { quote }: Source,
+): Fault {
   switch (received.kind) {
-    case "message":
-      return replyTo(request, received.envelope, source);
     case "garbage":
-      return { fault: `sent something that is not JSON: ${source.quote(received.text)}` };
+      return { fault: `sent something that is not JSON: ${quote(received.text)}` };
     case "closed":
-      return {
-        fault: received.words ? `${received.reason}: ${source.quote(received.words)}` : received.reason,
-      };
-    case "timeout":
-      return { fault: `did not answer the ${request.type} message within ${limitMs / 1000}s` };
+      return { fault: received.words ? `${received.reason}: ${quote(received.words)}` : received.reason };
     case "aborted":
       return { fault: "was interrupted" };
   }
 }
 
-async function pastNotifications(
+export function readReply(envelope: unknown, { quote }: Source): Reply | Fault {
+  const parsed = parseReply(envelope);
+
+  return "fault" in parsed
+    ? { fault: `sent a reply that cannot be read (${quote(parsed.fault)})` }
+    : parsed.value;
+}
+
+export async function pastNotifications(
   connection: Connection,
   limitMs: number,
-  signal: AbortSignal,
+  signal?: AbortSignal,
 ): Promise<Received> {
   const deadline = performance.now() + limitMs;
 
@@ -64,19 +77,18 @@ async function pastNotifications(
   return { kind: "timeout" };
 }
 
-function replyTo(request: Question, envelope: unknown, { quote }: Source): Reply | Fault {
+function replyTo(request: Question, envelope: unknown, source: Source): Reply | Fault {
   // Another version may have another shape, so the version is read first.
   const version = isObject(envelope) && envelope.type === "handshake_ack" && envelope.protocol_version;
   if (typeof version === "string" && !isCompatible(version)) {
     return {
-      fault: `speaks ${quote(version)}, and proviso speaks ${protocolVersion} (incompatible_version)`,
+      fault: `speaks ${source.quote(version)}, and proviso speaks ${protocolVersion} (incompatible_version)`,
     };
   }
 
-  const parsed = parseReply(envelope);
-  if ("fault" in parsed) return { fault: `sent a reply that cannot be read (${quote(parsed.fault)})` };
+  const reply = readReply(envelope, source);
+  if ("fault" in reply) return reply;
 
-  const reply = parsed.value;
   if (reply.type !== "error" && reply.type !== replyTypes[request.type]) {
     return { fault: `answered the ${request.type} message with ${reply.type}` };
   }

@@ -21,7 +21,7 @@ export const size = z.int().min(0);
 
 const name = z.string().min(1).max(1024);
 
-export const cardRef = z.object({
+const cardRef = z.object({
   kind: name,
   name,
   version: name,

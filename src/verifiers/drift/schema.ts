@@ -59,7 +59,6 @@ export const driftCheckShape = {
 
 export type DriftCheck = z.infer<z.ZodObject<typeof driftCheckShape>>;
 export type PsiProfile = z.infer<ReturnType<typeof psi>>;
-export type CustomProfile = z.infer<ReturnType<typeof custom>>;
 
 /** Why the members of `check` disagree with each other, or with the `features` of its slot. */
 export function driftFault(check: DriftCheck, features: readonly string[]): string | undefined {
