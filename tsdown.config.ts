@@ -22,6 +22,8 @@ const chunks = {
   guard: ["cli/hooks"],
   status: ["project/status", "cli/render/status"],
   commands: ["cli/program"],
+  // Shared by `audit` and `verify`, of which neither should load the other.
+  keys: ["core/repeated-key"],
   shapes: [
     "workflow/source",
     "workflow/complaint",

@@ -19,6 +19,16 @@ test("a run without cards loads no card code, and status no parser", async ({ sc
   expect(status).not.toContain("shapes");
 });
 
+test("audit loads no parser of workflows or cards", async ({ scratch }) => {
+  const project = scratch({ "proviso.yaml": { name: "plain", steps: [{ id: "one", run: "true" }] } });
+  await project.run("run");
+
+  const audit = chunksIn((await project.run("audit", { env })).stderr);
+
+  expect(audit).toContain("keys");
+  expect(audit).not.toContain("shapes");
+});
+
 test("the guard judges a call without the other commands", async ({ scratch }) => {
   const project = scratch({
     "proviso.yaml": {
