@@ -19,6 +19,14 @@ const readAndHash = `
   const { createHash } = require("node:crypto");
   createHash("sha256").update(require("node:fs").readFileSync("events.jsonl")).digest();`;
 
+// What any audit of a chain of JSON events must do, with no store to read and nothing checked.
+const hashAndParseEach = `
+  const { hash } = require("node:crypto");
+  for (const line of require("node:fs").readFileSync("events.jsonl", "latin1").trim().split("\\n")) {
+    hash("sha256", line, "hex");
+    JSON.parse(line);
+  }`;
+
 /** The baseline is the least that there is to do: one read and one hash over the run's export. */
 export function audit(): Comparison[] {
   const items = Array.from({ length: Math.ceil(events / 3) }, (_, n) => n);
@@ -29,12 +37,14 @@ export function audit(): Comparison[] {
     execute(dir, [process.execPath, join(dist, "cli.cjs"), "export"]).stdout,
   );
 
-  const { ms, bare } = medians(3, {
+  const { ms, bare, floor } = medians(5, {
     ms: () => proviso(dir, ["audit"]),
     bare: () => execute(dir, [process.execPath, "-e", readAndHash]).ms,
+    floor: () => execute(dir, [process.execPath, "-e", hashAndParseEach]).ms,
   });
 
   return [
     { what: `audit, ${events} events`, ms, baseline: "reading and hashing them", baselineMs: bare, limit: 5 },
+    { what: "only hashing and parsing each", ms: floor, baseline: "the same", baselineMs: bare },
   ];
 }

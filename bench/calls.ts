@@ -9,6 +9,8 @@ const callSteps = `
   const { open } = await import(process.argv[1]);
   let calls = 0;
   const project = await open({ dir: ".", handlers: { count: async () => ++calls } });
+  await project.run({ name: "first", steps: [{ id: "one", call: "count" }] });
+  calls = 0;
   const steps = Array.from({ length: ${count} }, (_, n) => ({ id: "step" + n, call: "count" }));
 
   const started = performance.now();
@@ -28,9 +30,12 @@ const bareCommits = `
   for (let n = 0; n < ${count}; n++) insert.run(n, "x".repeat(200));
   console.log(performance.now() - started);`;
 
-/** Half the rate of bare commits is twice their time. Both write under TMPDIR, whose disk sets the pace. */
+/**
+ * Half the rate of bare commits is twice their time. Both have their code loaded and their tables made before
+ * the clock starts, and write under TMPDIR, whose disk sets the pace.
+ */
 export function calls(): Comparison[] {
-  const { ms, bare } = medians(3, {
+  const { ms, bare } = medians(7, {
     ms: () => selfTimed(callSteps, join(dist, "index.js")),
     bare: () => selfTimed(bareCommits, createRequire(import.meta.url).resolve("libsql")),
   });

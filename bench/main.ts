@@ -40,7 +40,7 @@ if (unknown !== undefined) {
 }
 
 function isMet({ ms, baselineMs, limit }: Comparison): boolean {
-  return ms / baselineMs <= limit;
+  return limit === undefined || ms / baselineMs <= limit;
 }
 
 function print(what: string, ms: string, baseline: string, ...figures: string[]): void {
@@ -61,16 +61,9 @@ for (const [name, benchmark] of Object.entries(benchmarks)) {
   for (const comparison of await benchmark()) {
     const { what, ms, baseline, baselineMs, limit } = comparison;
     const ratio = `${(ms / baselineMs).toFixed(2)}x`;
+    const target = limit === undefined ? [] : [`${limit}x`, isMet(comparison) ? "met" : "MISSED"];
 
-    print(
-      what,
-      ms.toFixed(0),
-      baseline,
-      baselineMs.toFixed(0),
-      ratio,
-      `${limit}x`,
-      isMet(comparison) ? "met" : "MISSED",
-    );
+    print(what, ms.toFixed(0), baseline, baselineMs.toFixed(0), ratio, ...target);
     if (!isMet(comparison)) process.exitCode = 1;
   }
 

@@ -4,7 +4,8 @@ export interface Comparison {
   readonly ms: number;
   readonly baseline: string;
   readonly baselineMs: number;
-  readonly limit: number;
+  /** A row without one is there for context. */
+  readonly limit?: number;
 }
 
 export type Benchmark = () => Comparison[] | Promise<Comparison[]>;

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 
-export type Tool = "proviso" | "langgraph" | "dbos" | "bare";
+export type Tool = "proviso" | "langgraph" | "dbos" | "bare-postgres" | "bare-sqlite";
 
 /** What a program prints as it ends. */
 export interface Report {

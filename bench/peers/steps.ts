@@ -8,14 +8,21 @@ import { commandOf, type Report, type Tool } from "./program.ts";
 import type { Result } from "./result.ts";
 
 const count = 2000;
-const rounds = 3;
+const rounds = 5;
 
 export function sqlite(): Result[] {
   for (const tool of ["proviso", "langgraph"] as const) demandDurable(tool, syncsOfProcess(tool));
 
-  const times = medians(rounds, { ours: () => run("proviso"), theirs: () => run("langgraph") });
+  const { bare, ...times } = medians(rounds, {
+    ours: () => run("proviso"),
+    theirs: () => run("langgraph"),
+    bare: () => run("bare-sqlite"),
+  });
 
-  return [{ what: "2,000 steps on SQLite", unit: "ms", peer: "LangGraph.js", ...times, target: 4 }];
+  return [
+    { what: "2,000 steps on SQLite", unit: "ms", peer: "LangGraph.js", ...times, target: 4 },
+    { what: "the same", unit: "ms", ours: times.ours, peer: "2,000 bare commits", theirs: bare },
+  ];
 }
 
 export async function postgres(): Promise<Result[]> {
@@ -33,7 +40,7 @@ export async function postgres(): Promise<Result[]> {
     const { bare, ...times } = medians(rounds, {
       ours: () => run("proviso", ours),
       theirs: () => run("dbos", theirs),
-      bare: () => run("bare", server.url),
+      bare: () => run("bare-postgres", server.url),
     });
 
     return [
