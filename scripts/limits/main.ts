@@ -29,14 +29,16 @@ async function inSite(bring: (site: Site) => Promise<Answer>): Promise<Answer> {
 
 function faultOfRefusal(
   { accepted, text, ms }: Answer,
-  { refusal, waits }: Trial,
+  { refusal, waits, works }: Trial,
   most: number,
 ): string | undefined {
   if (accepted) return "is accepted";
   if (crash.test(text)) return "crashes";
   if (!refusal.test(text)) return `is refused without ${refusal}`;
 
-  return ms > flags.patience * 1000 + (waits ? most : 0) ? "is refused too slowly" : undefined;
+  return ms > flags.patience * (works ? 6000 : 1000) + (waits ? most : 0)
+    ? "is refused too slowly"
+    : undefined;
 }
 
 async function holds(trial: Trial): Promise<boolean> {

@@ -12,6 +12,8 @@ export interface Trial {
   readonly refusal: RegExp;
   /** The limit is a time, which must pass before the refusal can come. */
   readonly waits?: true;
+  /** The limit shows only once that much work is done, so the refusal gets six times the patience. */
+  readonly works?: true;
   bring(size: number, site: Site): Promise<Answer>;
 }
 

@@ -1,8 +1,8 @@
 /** Set above real workflows: 20,000 gated steps fit. */
 export const limits = {
   bytes: 8 * 1024 * 1024,
-  /** YAML tokens, spaces and line ends among them. Parsing holds them all in memory. */
-  tokens: 3_000_000,
+  /** YAML tokens, spaces and line ends among them. Parsing holds them all in memory: 350 bytes each in a list. */
+  tokens: 2_000_000,
   /** Values, counted again wherever an alias repeats them. */
   values: 1_000_000,
   /** Characters in strings, counted the same way. */

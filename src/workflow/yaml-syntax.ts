@@ -16,7 +16,7 @@ export function parseSyntax(text: string, lines: LineCounter): Syntax {
   const tokens = tokensOf(text, lines);
   if (!Array.isArray(tokens)) return { faults: [tokens] };
 
-  const [document, second] = new Composer(options).compose(tokens, true, text.length);
+  const [document, second] = boundedComposer().compose(tokens, true, text.length);
   if (!document) return { faults: [{ offset: 0, message: "The file holds no YAML document." }] };
 
   const errors = [...document.errors, ...document.warnings];
@@ -24,6 +24,20 @@ export function parseSyntax(text: string, lines: LineCounter): Syntax {
   if (second) faults.push({ offset: second.range[0], message: "A second document starts here. Keep one." });
 
   return faults.length > 0 ? { faults } : { document };
+}
+
+/** The library keeps an Error for each fault and has no option to stop, so a flood of them would fill the memory. */
+function boundedComposer(): Composer {
+  const composer = new Composer(options);
+  const hooks = composer as unknown as { onError(...fault: unknown[]): void };
+  const keep = hooks.onError;
+  let faults = 0;
+
+  hooks.onError = (...fault) => {
+    if (faults++ <= limits.problems) keep(...fault);
+  };
+
+  return composer;
 }
 
 /** Lexing takes a fraction of the time of parsing, so too long a file is refused before any of it is parsed. */
@@ -45,7 +59,7 @@ function tokensOf(text: string, lines: LineCounter): CST.Token[] | SyntaxFault {
 
   lines.addNewLine(0);
   if (!lexemes) {
-    return { offset: 0, message: "The file has more than 3,000,000 YAML tokens. Move long lists to files." };
+    return { offset: 0, message: "The file has more than 2,000,000 YAML tokens. Move long lists to files." };
   }
 
   for (const lexeme of lexemes) {

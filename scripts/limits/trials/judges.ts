@@ -95,6 +95,7 @@ export const judgeTrials: readonly Trial[] = [
     limit: "Entries in `/work`",
     usual: 20,
     refusal: /more than 10,000 entries/,
+    works: true,
     bring: (size, site) => python(site, `for at in range(${size}): Path(f'/work/{at}').write_text('a')`),
   },
 ];

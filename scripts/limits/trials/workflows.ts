@@ -70,7 +70,8 @@ export const workflowTrials: readonly Trial[] = [
     limit: "YAML tokens in it",
     usual: 5000,
     refusal: /WORKFLOW_INVALID.*tokens/s,
-    bring: (size, site) => check(site, calling("1") + "\n".repeat(size)),
+    // An item is three tokens, which take far more memory than blank lines would.
+    bring: (size, site) => check(site, calling(`[${"1,".repeat(size / 3)}]`)),
   },
   {
     limit: "Its values, with aliases expanded",

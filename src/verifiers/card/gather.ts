@@ -74,11 +74,15 @@ class Gathering {
     const surveyed = survey({ card: this.root.value as JsonObject, linked: this.#linked });
     const fresh = [...surveyed.findings.wanted].filter(([key]) => !this.#sought.has(key));
 
+    const [, extra] = fresh[mostReferences - this.#sought.size] ?? [];
+    if (extra)
+      throw this.refusal([
+        extra.site.faultOf("unknown_reference", "The card points to over 1,000 files. Split it."),
+      ]);
+
     for (const [key, { reference, site }] of fresh) {
-      const isOver = this.#sought.add(key).size > mostReferences;
-      const fault = isOver
-        ? "The card points to over 1,000 files. Split it."
-        : await this.#fetch(key, reference);
+      this.#sought.add(key);
+      const fault = await this.#fetch(key, reference);
 
       if (fault) throw this.refusal([site.faultOf("unknown_reference", fault)]);
     }
