@@ -45,10 +45,13 @@ export async function startS3(): Promise<S3Server> {
   const abandon = (): void => void child?.kill("SIGKILL");
   process.on("exit", abandon);
 
+  /** SeaweedFS takes its very first write at once, and then holds all others until it has been up for 15 s. */
   async function takesWrites(): Promise<boolean> {
+    const write = async (): Promise<boolean> =>
+      (await server.fetch("/ready", { method: "PUT", body: "ready" })).ok;
     await (await server.fetch("", { method: "PUT" })).text();
 
-    return (await server.fetch("/ready", { method: "PUT", body: "ready" })).ok;
+    return (await write()) && write();
   }
 
   const server: S3Server = {
