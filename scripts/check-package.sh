@@ -53,6 +53,7 @@ cd "$scratch/repository"
 git init -q
 echo '{ "name": "other", "scripts": { "test": "node index.js" } }' > package.json
 echo 'console.log("checked");' > index.js
+echo 'update-notifier=false' > "$scratch/.npmrc"
 git add .
 
 # Not from this checkout's environment: its actor, if it is a step of a run, must not matter.
