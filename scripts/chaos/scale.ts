@@ -28,7 +28,7 @@ export const full: Scale = {
 export const short: Scale = {
   verifications: 300,
   runs: 24,
-  stormSeconds: 12,
+  stormSeconds: 30,
   mostStormSeconds: 300,
   calmSeconds: 120,
   leaseSeconds: 3,
