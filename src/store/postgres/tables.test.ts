@@ -93,7 +93,7 @@ describe.skipIf(noPostgres)("on PostgreSQL", () => {
 
   test("a writer that stands still in its transaction loses it to the others, and then tries again", async () => {
     const { url } = await fresh();
-    const [paused, other] = [open(url, "2"), open(url, "2")];
+    const [paused, other] = [open(url, "2"), open(url)];
     let overtaking: Promise<void> | undefined;
 
     await paused.write(async (writer) => {

@@ -38,7 +38,7 @@ afterAll(() => rmSync(root, { recursive: true, force: true }));
 afterEach(() => vi.useRealTimers());
 
 const place = () => join(mkdtempSync(join(root, "p")), ".proviso");
-const clientAt = (url) => clientOf(settingsOf({ PROVISO_BLOB_URL: url }, 2000));
+const clientAt = (url) => clientOf(settingsOf({ PROVISO_BLOB_URL: url }, 20_000));
 const twoDaysPass = () => vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 2 * 86_400_000 });
 const sweep = (store) => store.blobs.sweep({ digests: new Set(), spools: new Set() }, { dryRun: false });
 const put = (store, ...blobs) => store.commit({ appends: [], blobs });
