@@ -1,6 +1,6 @@
 import { readFileSync, statfsSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
-import { defineConfig } from "vitest/config";
+import { defineConfig, type Plugin } from "vitest/config";
 
 // Node reads these at each start, for a tenth of a second, and no test leaves this machine.
 delete process.env.NODE_EXTRA_CA_CERTS;
@@ -14,6 +14,20 @@ function scratchFolder(): string {
   return bavail * bsize > 4 * 2 ** 30 ? "/dev/shm" : tmpdir();
 }
 
+/** These wait for long, so they start first, and no core idles at the end. */
+const longest = ["test/shared/chaos.test.ts", "src/store/s3/open.test.ts"];
+
+const verifiers = "src/verifiers/**/*.test.ts";
+
+/** The sandbox and the document reader start their built programs, in a quarter of the time that their source takes. */
+const builtPrograms: Plugin = {
+  name: "built-programs",
+  transform: (code, id) =>
+    /\/src\/verifiers\/(sandbox\/sandbox|extract\/reader\/reader)\.ts$/.test(id)
+      ? code.replaceAll("import.meta.url", "process.env.PROVISO_TEST_BUILT_URL")
+      : undefined,
+};
+
 export default defineConfig({
   test: {
     testTimeout: 180_000,
@@ -25,11 +39,22 @@ export default defineConfig({
     // A worker keeps its modules from file to file, so a shared module must register no hook as it loads.
     isolate: false,
     setupFiles: "test/support/each-file.ts",
+    // Projects start in the order of their names.
     projects: [
-      { extends: true, test: { name: "unit", include: ["src/**/*.test.ts"] } },
+      { extends: true, test: { name: "cluster", include: longest } },
       {
         extends: true,
-        test: { name: "command", include: ["test/**/*.test.ts"], globalSetup: "test/support/build.ts" },
+        plugins: [builtPrograms],
+        test: {
+          name: "command",
+          include: ["test/**/*.test.ts", verifiers],
+          exclude: longest,
+          globalSetup: "test/support/build.ts",
+        },
+      },
+      {
+        extends: true,
+        test: { name: "unit", include: ["src/**/*.test.ts"], exclude: [...longest, verifiers] },
       },
     ],
   },

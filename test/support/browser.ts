@@ -63,7 +63,9 @@ export function useBrowser(project: Scratch | Files = {}, options: ServeOptions 
       const origin = web.server.url;
       const localStorage = token === null ? [] : [{ name: "proviso.token", value: token }];
       const storageState = { cookies: [], origins: [{ origin, localStorage }] };
-      const context = await (browser as Chromium).newContext({ storageState, viewport: sizes.desktop });
+      // With no graphics card, an animation keeps a core busy.
+      const display = { viewport: sizes.desktop, reducedMotion: "reduce" } as const;
+      const context = await (browser as Chromium).newContext({ storageState, ...display });
 
       contexts.push(context);
       context.setDefaultTimeout(20_000);

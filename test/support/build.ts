@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { copyFile, mkdir, mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { build } from "tsdown";
 import type { TestProject } from "vitest/node";
 
@@ -34,6 +35,7 @@ export default async function setup(project: TestProject): Promise<() => Promise
     throw error;
   }
 
+  process.env.PROVISO_TEST_BUILT_URL = pathToFileURL(join(dist, "index.js")).href;
   project.provide("dist", dist);
   project.provide("store", project.vitest.config.mode === "postgres" ? "postgres" : "embedded");
   return remove;

@@ -51,5 +51,15 @@ function use() {
   };
 }
 
+/** After one `fetch`, V8 spends a tenth of a second on optimizing its HTTP parser. A flag at the start would void Node's own cache. */
+function leaveFetchUnoptimized() {
+  require("node:diagnostics_channel").subscribe("undici:client:beforeConnect", () =>
+    require("node:v8").setFlagsFromString("--liftoff-only"),
+  );
+}
+
 if (require.main === module) fill();
-else use();
+else {
+  use();
+  leaveFetchUnoptimized();
+}

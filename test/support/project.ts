@@ -201,14 +201,18 @@ export const test = base.extend<{ scratch: (files?: Files) => Scratch }>({
 
 /** Waits until the condition gives something truthy, and returns that. */
 export async function until<T>(condition: () => T | Promise<T>, timeoutMs = 30_000): Promise<NonNullable<T>> {
-  const deadline = Date.now() + timeoutMs;
+  const began = Date.now();
 
   for (;;) {
-    const value = await condition();
+    const answer = condition();
+    const value = await answer;
     if (value) return value;
-    if (Date.now() > deadline) throw new Error(`Still false after ${timeoutMs} ms: ${condition}`);
 
-    await sleep(10);
+    const waitedMs = Date.now() - began;
+    if (waitedMs > timeoutMs) throw new Error(`Still false after ${timeoutMs} ms: ${condition}`);
+
+    // To ask another process takes the processor from the very work that is waited for.
+    await sleep(answer instanceof Promise ? Math.min(10 + waitedMs / 4, 200) : 10);
   }
 }
 
