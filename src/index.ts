@@ -4,7 +4,7 @@ export { evaluateGates } from "./gates/evaluate.ts";
 export type { Decision, DecisionKind, Gate, GateState, GateStatus } from "./gates/gate.ts";
 export type { Handler, HandlerContext } from "./project/open.ts";
 export { type OpenOptions, open, type Project } from "./project/open.ts";
-export { type VerificationResult, type VerifyOptions, verify } from "./project/verify.ts";
+export { type VerificationResult, type VerifyOptions, verify } from "./project/verify/verify.ts";
 export type {
   AuditView,
   AuthorizationView,

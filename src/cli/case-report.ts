@@ -2,7 +2,7 @@ import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import Papa from "papaparse";
 import { messageOf, ProvisoError } from "../core/error.ts";
-import type { CaseView } from "../project/verify-views.ts";
+import type { CaseView } from "../project/verify/views.ts";
 
 /** Without it, Excel reads the file in the system's code page. */
 const byteOrderMark = "\ufeff";

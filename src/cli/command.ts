@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { VerdictName } from "../project/verify-views.ts";
+import type { VerdictName } from "../project/verify/views.ts";
 import type { Invocation } from "./invocation.ts";
 
 export const exitCodes = {

@@ -1,9 +1,9 @@
 import type { answerCallback } from "../project/answer.ts";
 import type { audit } from "../project/audit.ts";
 import type { authorizeOperation } from "../project/authorize.ts";
-import type { spending } from "../project/budget.ts";
-import type { setBudget } from "../project/budget-set.ts";
-import type { settleCall } from "../project/budget-settle.ts";
+import type { spending } from "../project/budget/budget.ts";
+import type { setBudget } from "../project/budget/set.ts";
+import type { settleCall } from "../project/budget/settle.ts";
 import type { cancelRun } from "../project/cancel.ts";
 import type { decide, runToDecide } from "../project/decide.ts";
 import type { diff } from "../project/diff.ts";

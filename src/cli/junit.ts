@@ -1,7 +1,7 @@
 import { closeSync, mkdirSync, openSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf, ProvisoError } from "../core/error.ts";
-import type { RequirementResult } from "../project/verify-views.ts";
+import type { RequirementResult } from "../project/verify/views.ts";
 
 export interface TestCase {
   readonly name: string;

@@ -44,9 +44,9 @@ export function localDesk(call: Invocation): Desk {
     resolve: here(async () => (await import("../project/resolve.ts")).resolveStep),
     answer: here(async () => (await import("../project/answer.ts")).answerCallback),
     cancel: here(async () => (await import("../project/cancel.ts")).cancelRun),
-    spending: here(async () => (await import("../project/budget.ts")).spending),
-    setBudget: here(async () => (await import("../project/budget-set.ts")).setBudget),
-    settle: here(async () => (await import("../project/budget-settle.ts")).settleCall),
+    spending: here(async () => (await import("../project/budget/budget.ts")).spending),
+    setBudget: here(async () => (await import("../project/budget/set.ts")).setBudget),
+    settle: here(async () => (await import("../project/budget/settle.ts")).settleCall),
     audit: here(async () => (await import("../project/audit.ts")).audit),
     export: here(async () => (await import("../project/export.ts")).exportRun),
   };

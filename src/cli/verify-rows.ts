@@ -1,6 +1,6 @@
 import { messageOf, ProvisoError } from "../core/error.ts";
-import { type DatasetOptions, verifyDataset } from "../project/verify-dataset.ts";
-import type { CaseView, DatasetView } from "../project/verify-views.ts";
+import { type DatasetOptions, verifyDataset } from "../project/verify/dataset.ts";
+import type { CaseView, DatasetView } from "../project/verify/views.ts";
 import type { CaseReport } from "./case-report.ts";
 import { type ExitCode, verdictCodes } from "./command.ts";
 import type { Invocation } from "./invocation.ts";

@@ -1,6 +1,6 @@
 import { messageOf, ProvisoError } from "../core/error.ts";
-import { type CardOptions, verifyCard } from "../project/verify-card.ts";
-import type { DatasetOptions } from "../project/verify-dataset.ts";
+import { type CardOptions, verifyCard } from "../project/verify/card.ts";
+import type { DatasetOptions } from "../project/verify/dataset.ts";
 import { type ExitCode, verdictCodes } from "./command.ts";
 import type { Invocation } from "./invocation.ts";
 import { JunitFile } from "./junit.ts";

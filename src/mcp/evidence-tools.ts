@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { queryContext } from "../project/context-query.ts";
-import { verifyContext } from "../project/context-verify.ts";
+import { queryContext } from "../project/context/query.ts";
+import { verifyContext } from "../project/context/verify.ts";
 import { verifyInside } from "../project/inside.ts";
 import { run, text } from "./run-tools.ts";
 import { type Tool, tool } from "./tool.ts";

@@ -10,8 +10,8 @@ import { type RunState, stepState } from "../journal/state.ts";
 import type { Store } from "../store/store.ts";
 import type { Step } from "../workflow/plan.ts";
 import { stepOf } from "../workflow/structure.ts";
-import { adviceForBudgets } from "./budget-advice.ts";
-import type { Watched } from "./budget-totals.ts";
+import { adviceForBudgets } from "./budget/advice.ts";
+import type { Watched } from "./budget/totals.ts";
 
 /** Spells commands out for one run, naming it unless it is the only one that they could mean. */
 export async function spell(

@@ -10,9 +10,9 @@ import { whyUnreadable } from "../verifiers/given.ts";
 import { openCases, type Source } from "../verifiers/tables/cases.ts";
 import { labelColumnOf, labelColumnsFor, labelOf } from "../verifiers/tables/labels.ts";
 import { tableFault } from "../verifiers/tables/table.ts";
-import { readyCard } from "./verify-card.ts";
-import { type DatasetOptions, judgeRows, sourceOf } from "./verify-dataset.ts";
-import type { CalibrationView, DatasetView } from "./verify-views.ts";
+import { readyCard } from "./verify/card.ts";
+import { type DatasetOptions, judgeRows, sourceOf } from "./verify/dataset.ts";
+import type { CalibrationView, DatasetView } from "./verify/views.ts";
 
 export interface CalibrateOptions extends DatasetOptions {
   readonly output?: string;

@@ -2,8 +2,8 @@ import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import { ProvisoError } from "../core/error.ts";
 import { isWithin } from "../subjects/paths.ts";
-import type { CardOptions } from "./verify-card.ts";
-import type { VerificationResult } from "./verify-views.ts";
+import type { CardOptions } from "./verify/card.ts";
+import type { VerificationResult } from "./verify/views.ts";
 
 /** `path` made absolute, unless it or a link along it leaves the project. It need not exist. */
 export async function insideProject(dir: string, path: string): Promise<string> {
@@ -26,7 +26,7 @@ export async function verifyInside(
   const [{ loadCard }, { slotOf }, { verifyCard }] = await Promise.all([
     import("../verifiers/card/load.ts"),
     import("../verifiers/given.ts"),
-    import("./verify-card.ts"),
+    import("./verify/card.ts"),
   ]);
 
   const { dir, files = {}, inputs = {} } = options;

@@ -1,6 +1,6 @@
 import type { Cost } from "../journal/cost.ts";
-import { spending } from "./budget.ts";
-import type { BudgetDetail } from "./budget-views.ts";
+import { spending } from "./budget/budget.ts";
+import type { BudgetDetail } from "./budget/views.ts";
 import { listRuns } from "./runs.ts";
 import type { RunSummary } from "./views.ts";
 import type { Workspace } from "./workspace.ts";

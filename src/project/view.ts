@@ -10,7 +10,7 @@ import { authorizationOf } from "../journal/project.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import type { Store } from "../store/store.ts";
 import { adviceForGates, adviceForRun, spell } from "./advice.ts";
-import { budgetView, costOfRun, hasRoomAgain } from "./budget-totals.ts";
+import { budgetView, costOfRun, hasRoomAgain } from "./budget/totals.ts";
 import { waitingView } from "./callback.ts";
 import { holderOf, otherHolderOf } from "./holder.ts";
 import { judge, onlyShowing, shownStateOf } from "./standings.ts";

@@ -7,7 +7,7 @@ import type { Choice } from "../journal/choice.ts";
 import type { Cost } from "../journal/cost.ts";
 import type { RunStatus, StepStatus, Waiting } from "../journal/events.ts";
 import type { Facts } from "../journal/facts.ts";
-import type { BudgetView } from "./budget-views.ts";
+import type { BudgetView } from "./budget/views.ts";
 
 export type { Progress, Reporter } from "../engine/progress.ts";
 export type { Cost } from "../journal/cost.ts";

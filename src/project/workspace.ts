@@ -12,7 +12,7 @@ import type { Store } from "../store/store.ts";
 import type { Files } from "../subjects/files.ts";
 import { workingTree } from "../subjects/working-tree.ts";
 import type { Plan } from "../workflow/plan.ts";
-import { contextHosts } from "./context-hosts.ts";
+import { contextHosts } from "./context/hosts.ts";
 import { homeName } from "./locate.ts";
 import { caveatOf } from "./store-caveat.ts";
 

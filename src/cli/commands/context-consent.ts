@@ -1,6 +1,6 @@
 import { Option } from "commander";
 import { ProvisoError } from "../../core/error.ts";
-import type { ReceiptsView } from "../../project/context-receipts.ts";
+import type { ReceiptsView } from "../../project/context/receipts.ts";
 import { type Definition, exitCodes } from "../command.ts";
 import { filled } from "../flags.ts";
 import type { Invocation } from "../invocation.ts";
@@ -44,7 +44,7 @@ async function list(call: Invocation, flags: Flags): Promise<ReceiptsView> {
     throw new ProvisoError("USAGE", "Name the provider. See `proviso context consent --help`.");
   }
 
-  const { listConsent } = await import("../../project/context-receipts.ts");
+  const { listConsent } = await import("../../project/context/receipts.ts");
 
   return listConsent(await call.open());
 }
@@ -53,11 +53,11 @@ async function change(call: Invocation, flags: Flags, provider: string): Promise
   const workspace = await call.open();
 
   if (flags.revoke) {
-    const { revokeConsent } = await import("../../project/context-revoke.ts");
+    const { revokeConsent } = await import("../../project/context/revoke.ts");
     return revokeConsent(workspace, provider, flags.scope);
   }
 
-  const { grantConsent } = await import("../../project/context-consent.ts");
+  const { grantConsent } = await import("../../project/context/consent.ts");
   const { renderTerms } = await import("../render/consent.ts");
 
   return grantConsent(workspace, provider, {

@@ -21,7 +21,7 @@ const query: Definition<{ from?: string[]; maxTokens?: number; maxFrames?: numbe
       .option("--max-frames <count>", "the most frames (default: 20)", positiveInteger),
 
   async act(call, { from, maxTokens, maxFrames }, goal) {
-    const { queryContext } = await import("../../project/context-query.ts");
+    const { queryContext } = await import("../../project/context/query.ts");
     const { renderComposed, renderNotices } = await import("../render/context.ts");
 
     const options = { from, maxTokens, maxFrames, signal: abortOnInterrupt() };
@@ -45,7 +45,7 @@ const verify: Definition<RunFlag, [string | undefined]> = {
     command.argument("[step]", "a retrieve step (default: all)", filled).addOption(runFlag()),
 
   async act(call, { run }, step) {
-    const { verifyContext } = await import("../../project/context-verify.ts");
+    const { verifyContext } = await import("../../project/context/verify.ts");
     const { renderHeld } = await import("../render/context.ts");
 
     const view = await verifyContext(await call.open(), { run, step, signal: abortOnInterrupt() });
@@ -68,7 +68,7 @@ const serve: Definition<{ port?: number }, [string[]]> = {
       .option("--port <port>", "serve over HTTP on this loopback port; 0 for any free one", portNumber),
 
   async act(call, { port }, globs) {
-    const { serveContextOnPort, serveContextOnStdio } = await import("../../project/context-serve.ts");
+    const { serveContextOnPort, serveContextOnStdio } = await import("../../project/context/serve.ts");
     const served = { dir: call.path(), globs };
 
     if (port === undefined) {
@@ -107,7 +107,7 @@ const check: Definition<{ url?: string }, [string[]]> = {
       throw new ProvisoError("USAGE", "Give either -- COMMAND or --url. See `proviso context check --help`.");
     }
 
-    const { checkProvider } = await import("../../project/context-check.ts");
+    const { checkProvider } = await import("../../project/context/check.ts");
     const { renderConformance } = await import("../render/context.ts");
 
     const target = url === undefined ? { command } : { url, token_env: token() && tokenVariable };

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { DatasetView } from "../../project/verify-views.ts";
+import type { DatasetView } from "../../project/verify/views.ts";
 import type { Screen } from "../terminal/screen.ts";
 import { Footer } from "./footer.ts";
 

@@ -1,4 +1,4 @@
-import type { BudgetDetail, CallView, SpendingView, TotalsView } from "../../project/budget-views.ts";
+import type { BudgetDetail, CallView, SpendingView, TotalsView } from "../../project/budget/views.ts";
 import { visible } from "../terminal/inert.ts";
 import type { Style } from "../terminal/style.ts";
 import { budgetInWords, costInWords } from "./cost.ts";

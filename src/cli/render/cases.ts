@@ -1,4 +1,4 @@
-import type { CalibrationView, CaseView, ErrorRate, Tally, VerdictName } from "../../project/verify-views.ts";
+import type { CalibrationView, CaseView, ErrorRate, Tally, VerdictName } from "../../project/verify/views.ts";
 import { visible } from "../terminal/inert.ts";
 import type { Style } from "../terminal/style.ts";
 import { marked } from "./marks.ts";

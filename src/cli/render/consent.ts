@@ -1,5 +1,5 @@
-import type { ConsentTerms } from "../../project/context-consent.ts";
-import type { Receipt, ReceiptsView } from "../../project/context-receipts.ts";
+import type { ConsentTerms } from "../../project/context/consent.ts";
+import type { Receipt, ReceiptsView } from "../../project/context/receipts.ts";
 import { visible } from "../terminal/inert.ts";
 import type { Style } from "../terminal/style.ts";
 import { renderTable } from "./table.ts";

@@ -1,6 +1,6 @@
-import type { ConformanceView } from "../../project/context-check.ts";
-import type { QueryView } from "../../project/context-query.ts";
-import type { HeldContextView } from "../../project/context-verify.ts";
+import type { ConformanceView } from "../../project/context/check.ts";
+import type { QueryView } from "../../project/context/query.ts";
+import type { HeldContextView } from "../../project/context/verify.ts";
 import { visible } from "../terminal/inert.ts";
 import type { Style } from "../terminal/style.ts";
 import { marked, renderNext } from "./marks.ts";

@@ -1,4 +1,4 @@
-import type { BudgetView } from "../../project/budget-views.ts";
+import type { BudgetView } from "../../project/budget/views.ts";
 import type { Cost } from "../../project/views.ts";
 import { count } from "./units.ts";
 

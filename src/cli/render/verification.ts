@@ -3,7 +3,7 @@ import type {
   Passage,
   RequirementResult,
   VerificationResult,
-} from "../../project/verify-views.ts";
+} from "../../project/verify/views.ts";
 import { visible } from "../terminal/inert.ts";
 import type { Style } from "../terminal/style.ts";
 import { wrap } from "../terminal/wrap.ts";

@@ -3,7 +3,7 @@ import { own } from "../../core/json.ts";
 import { changeOf } from "../../gates/drift.ts";
 import type { Masker } from "../../process/mask.ts";
 import type { Step } from "../../workflow/plan.ts";
-import { budgetView } from "../budget-totals.ts";
+import { budgetView } from "../budget/totals.ts";
 import type { RunChoice } from "../select.ts";
 import { maskerFor, type Workspace } from "../workspace.ts";
 import { baselineOf } from "./baseline.ts";

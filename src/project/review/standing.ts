@@ -6,7 +6,7 @@ import type { RunState, StandingDecision } from "../../journal/state.ts";
 import type { Bound } from "../../subjects/bound.ts";
 import type { GateStep } from "../../workflow/plan.ts";
 import { withUpstream } from "../../workflow/structure.ts";
-import { costOfRun } from "../budget-totals.ts";
+import { costOfRun } from "../budget/totals.ts";
 import { type RunChoice, type Selected, selectGate } from "../select.ts";
 import { judge, shownStateOf } from "../standings.ts";
 import { withWriter } from "../status.ts";

@@ -3,7 +3,7 @@ import type { Digest } from "../../core/digest.ts";
 import type { DecisionKind, Level } from "../../gates/gate.ts";
 import type { RunStatus } from "../../journal/events.ts";
 import type { Action, Command } from "../../workflow/plan.ts";
-import type { BudgetView } from "../budget-views.ts";
+import type { BudgetView } from "../budget/views.ts";
 import type { Change, Cost, DiffView, GateView, ShownState } from "../views.ts";
 
 /** All that a person needs to decide a gate, from one look, without the subjects' content. */

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { audit } from "../../../project/audit.ts";
-import { spending } from "../../../project/budget.ts";
+import { spending } from "../../../project/budget/budget.ts";
 import { findRun } from "../../../project/find.ts";
 import { log } from "../../../project/log.ts";
 import { listRuns } from "../../../project/runs.ts";

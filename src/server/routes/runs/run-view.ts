@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { SpendingView } from "../../../project/budget-views.ts";
+import type { SpendingView } from "../../../project/budget/views.ts";
 import type { RunView, WaitingView } from "../../../project/views.ts";
 
 export const texts = z.array(z.string());

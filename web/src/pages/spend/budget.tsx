@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import type { BudgetDetail, TotalsView } from "../../../../src/project/budget-views.ts";
+import type { BudgetDetail, TotalsView } from "../../../../src/project/budget/views.ts";
 import { Card } from "../../ui/layout.tsx";
 import { Foreign } from "../../ui/text.tsx";
 import { Bar } from "./bar.tsx";

@@ -1,5 +1,5 @@
 import { type ReactElement, useLayoutEffect, useRef, useState } from "react";
-import type { CallView, TotalsView } from "../../../../src/project/budget-views.ts";
+import type { CallView, TotalsView } from "../../../../src/project/budget/views.ts";
 
 export const parts = ["spent", "reserved", "unknown"] as const;
 

@@ -1,7 +1,7 @@
 import { scaleLinear, scaleTime } from "d3-scale";
 import type { ReactElement } from "react";
 import { Link } from "wouter";
-import type { BudgetDetail, CallView } from "../../../../src/project/budget-views.ts";
+import type { BudgetDetail, CallView } from "../../../../src/project/budget/views.ts";
 import { path } from "../../api/client.ts";
 import { Chart, parts, type Sizes, totalOf } from "./marks.tsx";
 import { counted } from "./words.ts";

@@ -1,4 +1,4 @@
-import type { TotalsView } from "../../../../src/project/budget-views.ts";
+import type { TotalsView } from "../../../../src/project/budget/views.ts";
 import type { Cost } from "../../../../src/project/views.ts";
 
 export function counted(count: number, thing: string): string {

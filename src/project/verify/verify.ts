@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { VerificationResult } from "./verify-views.ts";
+import type { VerificationResult } from "./views.ts";
 
 export type { VerificationResult };
 
@@ -27,7 +27,7 @@ export async function verify(
   options: VerifyOptions = {},
 ): Promise<VerificationResult> {
   const { inputs, dir = ".", routes, signal } = options;
-  const { verifyCard } = await import("./verify-card.ts");
+  const { verifyCard } = await import("./card.ts");
 
   return (await verifyCard(card, { dir: resolve(dir), inputs, routes, signal })).result;
 }

@@ -1,13 +1,13 @@
-import { type Call, isUnknown, noTotals, type Totals, withCall } from "../budgets/book.ts";
-import { periodOf } from "../budgets/limits.ts";
-import { bookOf, limitsOf } from "../journal/spending.ts";
-import { spell } from "./advice.ts";
-import { adviceForBudgets, adviceForUnknown } from "./budget-advice.ts";
-import { abandonedCalls, budgetView, costOfRun, totalsView, type Watched } from "./budget-totals.ts";
-import type { BudgetDetail, CallView, SpendingView } from "./budget-views.ts";
-import { type RunChoice, selectRun } from "./select.ts";
-import { withWriter } from "./status.ts";
-import type { Workspace } from "./workspace.ts";
+import { type Call, isUnknown, noTotals, type Totals, withCall } from "../../budgets/book.ts";
+import { periodOf } from "../../budgets/limits.ts";
+import { bookOf, limitsOf } from "../../journal/spending.ts";
+import { spell } from "../advice.ts";
+import { type RunChoice, selectRun } from "../select.ts";
+import { withWriter } from "../status.ts";
+import type { Workspace } from "../workspace.ts";
+import { adviceForBudgets, adviceForUnknown } from "./advice.ts";
+import { abandonedCalls, budgetView, costOfRun, totalsView, type Watched } from "./totals.ts";
+import type { BudgetDetail, CallView, SpendingView } from "./views.ts";
 
 /** A run's budgets: their limits, and what was spent, is reserved and is unknown. */
 export async function spending(ws: Workspace, choice: RunChoice = {}): Promise<SpendingView> {

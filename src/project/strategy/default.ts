@@ -1,14 +1,14 @@
-import { ProvisoError } from "../core/error.ts";
-import { readProject } from "../engine/project-reader.ts";
-import type { ProjectState } from "../journal/project.ts";
-import { adoptedFor, keyOfTask, type StrategyFact } from "../journal/strategy.ts";
-import type { TaskHistory } from "../routing/history.ts";
-import { challengesOf, proposalOf } from "../routing/propose.ts";
-import type { Store } from "../store/store.ts";
-import { appendToProject } from "./project-journal.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { readProject } from "../../engine/project-reader.ts";
+import type { ProjectState } from "../../journal/project.ts";
+import { adoptedFor, keyOfTask, type StrategyFact } from "../../journal/strategy.ts";
+import type { TaskHistory } from "../../routing/history.ts";
+import { challengesOf, proposalOf } from "../../routing/propose.ts";
+import type { Store } from "../../store/store.ts";
+import { appendToProject } from "../project-journal.ts";
+import { demandHuman, type Workspace } from "../workspace.ts";
 import { matching, readHistory, type TaskChoice } from "./strategy.ts";
-import { type DefaultView, defaultView } from "./strategy-views.ts";
-import { demandHuman, type Workspace } from "./workspace.ts";
+import { type DefaultView, defaultView } from "./views.ts";
 
 type Change = Omit<StrategyFact, "revision">;
 

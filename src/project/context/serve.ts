@@ -1,11 +1,11 @@
 import { isAbsolute, relative } from "node:path";
-import { filesProvider } from "../context/files/provider.ts";
-import type { Provider } from "../context/provider.ts";
-import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
-import type { FileEntry } from "../subjects/files.ts";
-import { parseBind } from "../workflow/document.ts";
-import { entryComplaint } from "../workflow/rules/binds.ts";
-import { existingFolder } from "./locate.ts";
+import { filesProvider } from "../../context/files/provider.ts";
+import type { Provider } from "../../context/provider.ts";
+import { messageOf, ProvisoError, systemCodeOf } from "../../core/error.ts";
+import type { FileEntry } from "../../subjects/files.ts";
+import { parseBind } from "../../workflow/document.ts";
+import { entryComplaint } from "../../workflow/rules/binds.ts";
+import { existingFolder } from "../locate.ts";
 
 export interface Served {
   readonly dir: string;
@@ -20,14 +20,14 @@ export interface Listening {
 
 /** Serves files to another host on standard input and output, until it says to shut down or leaves. */
 export async function serveContextOnStdio(served: Served): Promise<void> {
-  const { serveStdio } = await import("../context/serve/stdio.ts");
+  const { serveStdio } = await import("../../context/serve/stdio.ts");
 
   await serveStdio(providerOf(served));
 }
 
 /** Serves files to other hosts on a loopback port. */
 export async function serveContextOnPort(served: Served, port: number, token?: string): Promise<Listening> {
-  const { serveHttp } = await import("../context/serve/http.ts");
+  const { serveHttp } = await import("../../context/serve/http.ts");
 
   return serveHttp(providerOf(served), { port, token }).catch((error: unknown) => {
     throw new ProvisoError(

@@ -1,5 +1,10 @@
-import type { Calibration, ErrorRate } from "../verifiers/calibration.ts";
-import type { ModelUsage, RequirementResult, VerdictName, VerificationResult } from "../verifiers/result.ts";
+import type { Calibration, ErrorRate } from "../../verifiers/calibration.ts";
+import type {
+  ModelUsage,
+  RequirementResult,
+  VerdictName,
+  VerificationResult,
+} from "../../verifiers/result.ts";
 
 export type { ErrorRate, ModelUsage, RequirementResult, VerdictName, VerificationResult };
 

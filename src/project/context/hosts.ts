@@ -1,10 +1,10 @@
-import type { ContextHost } from "../context/host.ts";
-import type { Environment } from "../core/actor.ts";
-import { digestOfJson } from "../core/digest.ts";
-import { readProject } from "../engine/project-reader.ts";
-import { type ConsentGranted, isLive } from "../journal/consent.ts";
-import type { Store } from "../store/store.ts";
-import type { Plan } from "../workflow/plan.ts";
+import type { ContextHost } from "../../context/host.ts";
+import type { Environment } from "../../core/actor.ts";
+import { digestOfJson } from "../../core/digest.ts";
+import { readProject } from "../../engine/project-reader.ts";
+import { type ConsentGranted, isLive } from "../../journal/consent.ts";
+import type { Store } from "../../store/store.ts";
+import type { Plan } from "../../workflow/plan.ts";
 
 interface Place {
   readonly dir: string;
@@ -36,7 +36,7 @@ export function contextHosts({ dir, home, env, store }: Place): ContextHosts {
       const key = digestOfJson(providers);
       const host =
         hosts.get(key) ??
-        import("../context/open-host.ts").then(({ openHost }) =>
+        import("../../context/open-host.ts").then(({ openHost }) =>
           openHost({ dir, home, env, providers, consents }),
         );
       hosts.set(key, host);

@@ -1,14 +1,14 @@
-import { ProvisoError } from "../core/error.ts";
-import { Ledger } from "../engine/ledger.ts";
-import { settleByHand } from "../engine/rules/settle.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { Ledger } from "../../engine/ledger.ts";
+import { settleByHand } from "../../engine/rules/settle.ts";
+import { commentFrom } from "../comment.ts";
+import { recoverRun } from "../recover.ts";
+import { type RunChoice, selectRun, selectStep } from "../select.ts";
+import { withWriter } from "../status.ts";
+import { demandHuman, maskerFor, type Workspace } from "../workspace.ts";
+import { givenAmount, givenCount } from "./amounts.ts";
 import { spending } from "./budget.ts";
-import { givenAmount, givenCount } from "./budget-amounts.ts";
-import type { SpendingView } from "./budget-views.ts";
-import { commentFrom } from "./comment.ts";
-import { recoverRun } from "./recover.ts";
-import { type RunChoice, selectRun, selectStep } from "./select.ts";
-import { withWriter } from "./status.ts";
-import { demandHuman, maskerFor, type Workspace } from "./workspace.ts";
+import type { SpendingView } from "./views.ts";
 
 export interface SettleOptions extends RunChoice {
   readonly cost?: string | number;

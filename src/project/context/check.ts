@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { type Checked, checkConformance } from "../context/conformance/conformance.ts";
-import { sourceOf } from "../context/host/source.ts";
-import type { Environment } from "../core/actor.ts";
-import { ProvisoError } from "../core/error.ts";
-import type { ProviderDocument } from "../workflow/schema.ts";
-import { existingFolder, homeName } from "./locate.ts";
+import { type Checked, checkConformance } from "../../context/conformance/conformance.ts";
+import { sourceOf } from "../../context/host/source.ts";
+import type { Environment } from "../../core/actor.ts";
+import { ProvisoError } from "../../core/error.ts";
+import type { ProviderDocument } from "../../workflow/schema.ts";
+import { existingFolder, homeName } from "../locate.ts";
 
 export interface ConformanceView {
   readonly ok: boolean;

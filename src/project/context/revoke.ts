@@ -1,10 +1,10 @@
-import { ProvisoError } from "../core/error.ts";
-import { listed } from "../core/words.ts";
-import { type ConsentRevoked, withConsent } from "../journal/consent.ts";
-import { emptyProject, type ProjectState } from "../journal/project.ts";
-import { listConsent, type ReceiptsView } from "./context-receipts.ts";
-import { appendToProject } from "./project-journal.ts";
-import type { Workspace } from "./workspace.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { listed } from "../../core/words.ts";
+import { type ConsentRevoked, withConsent } from "../../journal/consent.ts";
+import { emptyProject, type ProjectState } from "../../journal/project.ts";
+import { appendToProject } from "../project-journal.ts";
+import type { Workspace } from "../workspace.ts";
+import { listConsent, type ReceiptsView } from "./receipts.ts";
 
 /** Withdraws consent. Anyone may, and it needs neither the provider nor a valid workflow. */
 export async function revokeConsent(ws: Workspace, provider: string, scope?: string): Promise<ReceiptsView> {

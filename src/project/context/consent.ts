@@ -1,11 +1,11 @@
-import { parseDuration } from "../core/duration.ts";
-import { ProvisoError } from "../core/error.ts";
-import { listed } from "../core/words.ts";
-import type { ConsentGranted } from "../journal/consent.ts";
-import { planWithProviders } from "./context-providers.ts";
-import { listConsent, type ReceiptsView } from "./context-receipts.ts";
-import { appendToProject } from "./project-journal.ts";
-import { demandHuman, type Workspace } from "./workspace.ts";
+import { parseDuration } from "../../core/duration.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { listed } from "../../core/words.ts";
+import type { ConsentGranted } from "../../journal/consent.ts";
+import { appendToProject } from "../project-journal.ts";
+import { demandHuman, type Workspace } from "../workspace.ts";
+import { planWithProviders } from "./providers.ts";
+import { listConsent, type ReceiptsView } from "./receipts.ts";
 
 /** What a person is about to agree to. */
 export interface ConsentTerms {

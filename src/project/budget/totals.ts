@@ -1,10 +1,10 @@
-import { type Call, noTotals, type Totals } from "../budgets/book.ts";
-import { type Limits, periodOf } from "../budgets/limits.ts";
-import type { Loaded } from "../engine/ledger.ts";
-import { type Cost, costSoFar } from "../journal/cost.ts";
-import { bookOf, limitsOf, reserve } from "../journal/spending.ts";
-import type { RunState } from "../journal/state.ts";
-import type { BudgetView, TotalsView } from "./budget-views.ts";
+import { type Call, noTotals, type Totals } from "../../budgets/book.ts";
+import { type Limits, periodOf } from "../../budgets/limits.ts";
+import type { Loaded } from "../../engine/ledger.ts";
+import { type Cost, costSoFar } from "../../journal/cost.ts";
+import { bookOf, limitsOf, reserve } from "../../journal/spending.ts";
+import type { RunState } from "../../journal/state.ts";
+import type { BudgetView, TotalsView } from "./views.ts";
 
 export interface Watched extends Pick<Loaded, "state" | "project"> {
   /** A live process is the run's writer. */

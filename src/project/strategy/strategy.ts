@@ -1,24 +1,18 @@
-import { ProvisoError } from "../core/error.ts";
-import { readProject } from "../engine/project-reader.ts";
-import { walkSoundChain } from "../journal/chain.ts";
-import type { RunEvent } from "../journal/events.ts";
-import { apply, startOf } from "../journal/fold.ts";
-import type { ProjectState } from "../journal/project.ts";
-import type { RunState } from "../journal/state.ts";
-import { adoptedFor, keyOfTask } from "../journal/strategy.ts";
-import { measure } from "../routing/compare.ts";
-import { addRun, type TaskHistory } from "../routing/history.ts";
-import { challengesOf, proposalOf } from "../routing/propose.ts";
-import type { Store } from "../store/store.ts";
-import type { Plan } from "../workflow/plan.ts";
-import {
-  comparisonView,
-  defaultView,
-  measureView,
-  type StrategyView,
-  type TaskView,
-} from "./strategy-views.ts";
-import type { Workspace } from "./workspace.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { readProject } from "../../engine/project-reader.ts";
+import { walkSoundChain } from "../../journal/chain.ts";
+import type { RunEvent } from "../../journal/events.ts";
+import { apply, startOf } from "../../journal/fold.ts";
+import type { ProjectState } from "../../journal/project.ts";
+import type { RunState } from "../../journal/state.ts";
+import { adoptedFor, keyOfTask } from "../../journal/strategy.ts";
+import { measure } from "../../routing/compare.ts";
+import { addRun, type TaskHistory } from "../../routing/history.ts";
+import { challengesOf, proposalOf } from "../../routing/propose.ts";
+import type { Store } from "../../store/store.ts";
+import type { Plan } from "../../workflow/plan.ts";
+import type { Workspace } from "../workspace.ts";
+import { comparisonView, defaultView, measureView, type StrategyView, type TaskView } from "./views.ts";
 
 /** Without a member, any will do. */
 export interface TaskChoice {

@@ -1,10 +1,10 @@
-import { ProvisoError } from "../core/error.ts";
-import { listed } from "../core/words.ts";
-import { compile } from "../workflow/compile.ts";
-import type { Plan } from "../workflow/plan.ts";
-import { locateWorkflow } from "./locate.ts";
-import { loadWorkflow } from "./workflow-file.ts";
-import type { Workspace } from "./workspace.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { listed } from "../../core/words.ts";
+import { compile } from "../../workflow/compile.ts";
+import type { Plan } from "../../workflow/plan.ts";
+import { locateWorkflow } from "../locate.ts";
+import { loadWorkflow } from "../workflow-file.ts";
+import type { Workspace } from "../workspace.ts";
 
 /** The plan of the project's workflow file as it is now. It has providers, and the `wanted` among them. */
 export async function planWithProviders(ws: Workspace, wanted: readonly string[]): Promise<Plan> {

@@ -1,9 +1,9 @@
-import { amountFrom } from "../budgets/money.ts";
-import type { Envelope } from "../journal/events.ts";
-import type { StrategyFact, StrategySource } from "../journal/strategy.ts";
-import type { Measure, Shortfall } from "../routing/compare.ts";
-import { rounded } from "../routing/fraction.ts";
-import type { Challenge } from "../routing/propose.ts";
+import { amountFrom } from "../../budgets/money.ts";
+import type { Envelope } from "../../journal/events.ts";
+import type { StrategyFact, StrategySource } from "../../journal/strategy.ts";
+import type { Measure, Shortfall } from "../../routing/compare.ts";
+import { rounded } from "../../routing/fraction.ts";
+import type { Challenge } from "../../routing/propose.ts";
 
 export interface StrategyView {
   readonly tasks: readonly TaskView[];

@@ -1,15 +1,15 @@
 import { resolve } from "node:path";
-import { ProvisoError } from "../core/error.ts";
-import { adoptCard, loadCard } from "../verifiers/card/load.ts";
-import type { Verifier } from "../verifiers/card/verifier.ts";
-import type { Evidence } from "../verifiers/evidence.ts";
-import { execute } from "../verifiers/execute/execute.ts";
-import type { Host } from "../verifiers/execute/host.ts";
-import { resultOf } from "../verifiers/execute/identify.ts";
-import { checkTotalSize, evidenceFromFile, evidenceFromValue, slotOf } from "../verifiers/given.ts";
-import type { Citation } from "../verifiers/result.ts";
-import { hostFor } from "./verifier-host.ts";
-import type { Passage, VerificationView } from "./verify-views.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { adoptCard, loadCard } from "../../verifiers/card/load.ts";
+import type { Verifier } from "../../verifiers/card/verifier.ts";
+import type { Evidence } from "../../verifiers/evidence.ts";
+import { execute } from "../../verifiers/execute/execute.ts";
+import type { Host } from "../../verifiers/execute/host.ts";
+import { resultOf } from "../../verifiers/execute/identify.ts";
+import { checkTotalSize, evidenceFromFile, evidenceFromValue, slotOf } from "../../verifiers/given.ts";
+import type { Citation } from "../../verifiers/result.ts";
+import { hostFor } from "../verifier-host.ts";
+import type { Passage, VerificationView } from "./views.ts";
 
 export interface CardOptions {
   /** What paths are relative to. */
@@ -81,7 +81,7 @@ async function admit(verifier: Verifier, options: CardOptions): Promise<Map<stri
 }
 
 async function passageFor(citation: Citation, { evidence, host }: ReadyCard): Promise<Passage> {
-  const { passageOf } = await import("../verifiers/citations/passage.ts");
+  const { passageOf } = await import("../../verifiers/citations/passage.ts");
   const cited = evidence.get(citation.slot);
   const passage = cited && (await passageOf(citation, cited, host.extractor));
 

@@ -1,12 +1,12 @@
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
-import { type Conclusion, conclude } from "../verifiers/execute/execute.ts";
-import { onceThere, type Soon } from "../verifiers/execute/soon.ts";
-import { type Cases, openCases, type Source } from "../verifiers/tables/cases.ts";
-import { inOrder } from "../verifiers/tables/in-order.ts";
-import type { Row } from "../verifiers/tables/table.ts";
-import { type CardOptions, type ReadyCard, readyCard } from "./verify-card.ts";
-import type { CaseView, DatasetView, Tally } from "./verify-views.ts";
+import { type Conclusion, conclude } from "../../verifiers/execute/execute.ts";
+import { onceThere, type Soon } from "../../verifiers/execute/soon.ts";
+import { type Cases, openCases, type Source } from "../../verifiers/tables/cases.ts";
+import { inOrder } from "../../verifiers/tables/in-order.ts";
+import type { Row } from "../../verifiers/tables/table.ts";
+import { type CardOptions, type ReadyCard, readyCard } from "./card.ts";
+import type { CaseView, DatasetView, Tally } from "./views.ts";
 
 export interface DatasetOptions extends CardOptions {
   readonly dataset: string;

@@ -1,13 +1,13 @@
-import type { Retrieval } from "../context/host.ts";
-import { kindOfActor } from "../core/actor.ts";
-import { ProvisoError } from "../core/error.ts";
-import { readProject } from "../engine/project-reader.ts";
-import { authorizeStart } from "../engine/rules/authority.ts";
-import { defaults } from "../workflow/compile.ts";
-import { limits } from "../workflow/limits.ts";
-import type { Plan } from "../workflow/plan.ts";
-import { planWithProviders } from "./context-providers.ts";
-import { currentStore, type Workspace } from "./workspace.ts";
+import type { Retrieval } from "../../context/host.ts";
+import { kindOfActor } from "../../core/actor.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { readProject } from "../../engine/project-reader.ts";
+import { authorizeStart } from "../../engine/rules/authority.ts";
+import { defaults } from "../../workflow/compile.ts";
+import { limits } from "../../workflow/limits.ts";
+import type { Plan } from "../../workflow/plan.ts";
+import { currentStore, type Workspace } from "../workspace.ts";
+import { planWithProviders } from "./providers.ts";
 
 export interface QueryOptions {
   /** Without it, every provider. */

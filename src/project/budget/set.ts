@@ -1,15 +1,15 @@
-import type { LimitChange } from "../budgets/limits.ts";
-import { digestOfJson } from "../core/digest.ts";
-import { ProvisoError } from "../core/error.ts";
-import { listed } from "../core/words.ts";
-import { Ledger } from "../engine/ledger.ts";
-import type { RunState } from "../journal/state.ts";
+import type { LimitChange } from "../../budgets/limits.ts";
+import { digestOfJson } from "../../core/digest.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { listed } from "../../core/words.ts";
+import { Ledger } from "../../engine/ledger.ts";
+import type { RunState } from "../../journal/state.ts";
+import { appendToProject } from "../project-journal.ts";
+import { type RunChoice, selectRun } from "../select.ts";
+import { demandHuman, type Workspace } from "../workspace.ts";
+import { givenAmount, givenCount } from "./amounts.ts";
 import { spending } from "./budget.ts";
-import { givenAmount, givenCount } from "./budget-amounts.ts";
-import type { SpendingView } from "./budget-views.ts";
-import { appendToProject } from "./project-journal.ts";
-import { type RunChoice, selectRun } from "./select.ts";
-import { demandHuman, type Workspace } from "./workspace.ts";
+import type { SpendingView } from "./views.ts";
 
 export interface SetBudgetOptions extends RunChoice {
   readonly max?: string | number;

@@ -1,5 +1,5 @@
-import { type Amount, amountFrom, isNegative } from "../budgets/money.ts";
-import { ProvisoError } from "../core/error.ts";
+import { type Amount, amountFrom, isNegative } from "../../budgets/money.ts";
+import { ProvisoError } from "../../core/error.ts";
 
 /** An amount as a person gave it for `name`. */
 export function givenAmount(name: string, value: string | number | undefined): Amount | undefined {

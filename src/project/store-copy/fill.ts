@@ -1,17 +1,17 @@
-import { ProvisoError } from "../core/error.ts";
-import { withBlobs } from "../store/open.ts";
-import { analyze, enqueueAll, insertAll } from "../store/postgres/copy.ts";
-import type { Postgres } from "../store/postgres/database.ts";
-import { storeOn } from "../store/postgres/open.ts";
-import { spoolCount, tableNames, tableRows } from "../store/sqlite/contents.ts";
-import type { Shared, Store } from "../store/store.ts";
-import { audit } from "./audit.ts";
-import { appendToProject } from "./project-journal.ts";
-import { copyContent, copySpool } from "./store-copy-content.ts";
-import { jobsFor } from "./store-copy-jobs.ts";
-import { copyJournals } from "./store-copy-journals.ts";
-import type { AuditView } from "./views.ts";
-import type { Workspace } from "./workspace.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { withBlobs } from "../../store/open.ts";
+import { analyze, enqueueAll, insertAll } from "../../store/postgres/copy.ts";
+import type { Postgres } from "../../store/postgres/database.ts";
+import { storeOn } from "../../store/postgres/open.ts";
+import { spoolCount, tableNames, tableRows } from "../../store/sqlite/contents.ts";
+import type { Shared, Store } from "../../store/store.ts";
+import { audit } from "../audit.ts";
+import { appendToProject } from "../project-journal.ts";
+import type { AuditView } from "../views.ts";
+import type { Workspace } from "../workspace.ts";
+import { copyContent, copySpool } from "./content.ts";
+import { jobsFor } from "./jobs.ts";
+import { copyJournals } from "./journals.ts";
 
 export interface Counts {
   /** Holds the copied runs. */

@@ -1,17 +1,17 @@
-import type { DropReason } from "../context/host.ts";
-import type { Digest } from "../core/digest.ts";
-import { ProvisoError } from "../core/error.ts";
-import { listed } from "../core/words.ts";
-import { revokedError } from "../engine/rules/recheck.ts";
-import type { HeldFrame } from "../journal/frames.ts";
-import { authorizationOf } from "../journal/project.ts";
-import { framesOf, type RunState } from "../journal/state.ts";
-import { describeDrop } from "../subjects/context.ts";
-import type { Plan } from "../workflow/plan.ts";
-import { spell } from "./advice.ts";
-import { demandHere } from "./holder.ts";
-import { type RunChoice, selectRun } from "./select.ts";
-import type { Workspace } from "./workspace.ts";
+import type { DropReason } from "../../context/host.ts";
+import type { Digest } from "../../core/digest.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { listed } from "../../core/words.ts";
+import { revokedError } from "../../engine/rules/recheck.ts";
+import type { HeldFrame } from "../../journal/frames.ts";
+import { authorizationOf } from "../../journal/project.ts";
+import { framesOf, type RunState } from "../../journal/state.ts";
+import { describeDrop } from "../../subjects/context.ts";
+import type { Plan } from "../../workflow/plan.ts";
+import { spell } from "../advice.ts";
+import { demandHere } from "../holder.ts";
+import { type RunChoice, selectRun } from "../select.ts";
+import type { Workspace } from "../workspace.ts";
 
 export interface FrameIdentity {
   readonly provider_id: string;

@@ -1,6 +1,6 @@
-import type { Limits } from "../budgets/limits.ts";
-import type { Amount } from "../budgets/money.ts";
-import type { Cost } from "../journal/cost.ts";
+import type { Limits } from "../../budgets/limits.ts";
+import type { Amount } from "../../budgets/money.ts";
+import type { Cost } from "../../journal/cost.ts";
 
 export interface TotalsView {
   readonly spent: Amount;

@@ -1,6 +1,6 @@
-import { readProject } from "../engine/project-reader.ts";
-import { type ConsentGranted, isLive } from "../journal/consent.ts";
-import type { Workspace } from "./workspace.ts";
+import { readProject } from "../../engine/project-reader.ts";
+import { type ConsentGranted, isLive } from "../../journal/consent.ts";
+import type { Workspace } from "../workspace.ts";
 
 export interface Receipt extends Omit<ConsentGranted, "type"> {
   readonly expired: boolean;

@@ -1,8 +1,8 @@
-import { type Call, isUnknown, noTotals } from "../budgets/book.ts";
-import { periodOf, type Spend } from "../budgets/limits.ts";
-import { type Amount, exceeds, sum } from "../budgets/money.ts";
-import { bookOf, limitsOf } from "../journal/spending.ts";
-import type { Watched } from "./budget-totals.ts";
+import { type Call, isUnknown, noTotals } from "../../budgets/book.ts";
+import { periodOf, type Spend } from "../../budgets/limits.ts";
+import { type Amount, exceeds, sum } from "../../budgets/money.ts";
+import { bookOf, limitsOf } from "../../journal/spending.ts";
+import type { Watched } from "./totals.ts";
 
 /** Only the limits that are too low. `max_tokens` is `null` if a step does not say how many it takes. */
 export interface Needs {

@@ -1,21 +1,21 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import { kindOfActor } from "../core/actor.ts";
-import { ProvisoError } from "../core/error.ts";
-import { failure, guarded } from "../store/failure.ts";
-import { openStore } from "../store/open.ts";
-import { exclusively, recordCopy, recordedCopy, refuseFilled } from "../store/postgres/copy.ts";
-import type { Postgres } from "../store/postgres/database.ts";
-import { tableDamage } from "../store/sqlite/contents.ts";
-import { freeze } from "../store/sqlite/freeze.ts";
-import { fileLocks } from "../store/sqlite/locks.ts";
-import { forgetMove, type Move, moveOf, movePath, recordMove } from "../store/sqlite/moved.ts";
-import { openSqliteTables } from "../store/sqlite/tables.ts";
-import type { Shared, Store } from "../store/store.ts";
-import { homeName } from "./locate.ts";
-import { auditOf, type Counts, demandSound, fill } from "./store-copy-fill.ts";
-import type { AuditView } from "./views.ts";
-import type { Workspace } from "./workspace.ts";
+import { kindOfActor } from "../../core/actor.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { failure, guarded } from "../../store/failure.ts";
+import { openStore } from "../../store/open.ts";
+import { exclusively, recordCopy, recordedCopy, refuseFilled } from "../../store/postgres/copy.ts";
+import type { Postgres } from "../../store/postgres/database.ts";
+import { tableDamage } from "../../store/sqlite/contents.ts";
+import { freeze } from "../../store/sqlite/freeze.ts";
+import { fileLocks } from "../../store/sqlite/locks.ts";
+import { forgetMove, type Move, moveOf, movePath, recordMove } from "../../store/sqlite/moved.ts";
+import { openSqliteTables } from "../../store/sqlite/tables.ts";
+import type { Shared, Store } from "../../store/store.ts";
+import { homeName } from "../locate.ts";
+import type { AuditView } from "../views.ts";
+import type { Workspace } from "../workspace.ts";
+import { auditOf, type Counts, demandSound, fill } from "./fill.ts";
 
 export interface CopyView extends Counts {
   /** `false` if an earlier copy had done it all. The counts are then that one's. */

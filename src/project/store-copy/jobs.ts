@@ -1,11 +1,11 @@
-import { load } from "../engine/ledger.ts";
-import type { Duty } from "../store/service/runs.ts";
-import { tableRows } from "../store/sqlite/contents.ts";
-import { owedJobs } from "../store/sqlite/owed.ts";
-import type { Job, Store } from "../store/store.ts";
-import { touchesFolder } from "../workflow/footing.ts";
-import { jobOf } from "./service/runs/hand-over.ts";
-import { continuationTask } from "./service/runs/tasks.ts";
+import { load } from "../../engine/ledger.ts";
+import type { Duty } from "../../store/service/runs.ts";
+import { tableRows } from "../../store/sqlite/contents.ts";
+import { owedJobs } from "../../store/sqlite/owed.ts";
+import type { Job, Store } from "../../store/store.ts";
+import { touchesFolder } from "../../workflow/footing.ts";
+import { jobOf } from "../service/runs/hand-over.ts";
+import { continuationTask } from "../service/runs/tasks.ts";
 
 /** A job for all that the next embedded server would have taken up. */
 export async function* jobsFor(home: string, source: Store, runner: string): AsyncIterable<Job> {
