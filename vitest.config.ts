@@ -15,7 +15,11 @@ function scratchFolder(): string {
 }
 
 /** These wait for long, so they start first, and no core idles at the end. */
-const longest = ["test/shared/chaos.test.ts", "src/store/s3/open.test.ts"];
+const longest = [
+  "test/shared/chaos.test.ts",
+  "src/store/s3/open.test.ts",
+  "src/context/transport/stdio.test.ts",
+];
 
 const verifiers = "src/verifiers/**/*.test.ts";
 
@@ -41,7 +45,7 @@ export default defineConfig({
     setupFiles: "test/support/each-file.ts",
     // Projects start in the order of their names.
     projects: [
-      { extends: true, test: { name: "cluster", include: longest } },
+      { extends: true, test: { name: "ahead", include: longest } },
       {
         extends: true,
         plugins: [builtPrograms],

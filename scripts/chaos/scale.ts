@@ -4,6 +4,8 @@ export interface Scale {
   readonly runs: number;
   /** The work is spread over this long, so that every fault meets some. */
   readonly stormSeconds: number;
+  /** Verifications beyond the least come this many times more slowly, or a slow machine would get the most. */
+  readonly surplusSlowdown: number;
   /** No work starts and no fault is dealt after this long. */
   readonly mostStormSeconds: number;
   /** How long the healed system has to finish. It covers both pauses of an execution that is retried. */
@@ -18,6 +20,7 @@ export const full: Scale = {
   verifications: 10_000,
   runs: 500,
   stormSeconds: 200,
+  surplusSlowdown: 1,
   mostStormSeconds: 900,
   calmSeconds: 120,
   leaseSeconds: 5,
@@ -29,6 +32,7 @@ export const short: Scale = {
   verifications: 300,
   runs: 24,
   stormSeconds: 30,
+  surplusSlowdown: 3,
   mostStormSeconds: 300,
   calmSeconds: 120,
   leaseSeconds: 3,

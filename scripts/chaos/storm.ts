@@ -25,8 +25,8 @@ export async function storm(stage: Stage, cards: Cards, { calm, over }: Weather)
     work.catch((error) => void mishaps.push(messageOf(error)));
 
   const work = Promise.all([
-    paced(stage, scale.verifications, callers, (n) => noting(submit(stage, cards, n))),
-    paced(stage, scale.runs, reviewers, (n) => noting(attend(stage, n))),
+    paced(stage, scale.verifications, scale.surplusSlowdown, callers, (n) => noting(submit(stage, cards, n))),
+    paced(stage, scale.runs, 1, reviewers, (n) => noting(attend(stage, n))),
   ]);
 
   const isEnough = (): boolean =>
@@ -55,10 +55,11 @@ export async function storm(stage: Stage, cards: Cards, { calm, over }: Weather)
   return mishaps;
 }
 
-/** Begins `count` pieces of work in the storm's time if it can, and more at that rate until the calm. */
+/** Begins `count` pieces of work in the storm's time if it can, and more, `slowdown` times as far apart, until the calm. */
 function paced(
   { scale, calm }: Stage,
   count: number,
+  slowdown: number,
   width: number,
   work: (n: number) => Promise<void>,
 ): Promise<void> {
@@ -69,7 +70,8 @@ function paced(
   }
 
   return sideBySide(numbers(), width, async (n) => {
-    const dueInMs = began + (n / count) * scale.stormSeconds * 1000 - performance.now();
+    const turn = Math.min(n, count) + Math.max(n - count, 0) * slowdown;
+    const dueInMs = began + (turn / count) * scale.stormSeconds * 1000 - performance.now();
     if (dueInMs > 0) await sleep(dueInMs, undefined, { signal: calm }).catch(() => {});
     if (!calm.aborted) await work(n);
   });
