@@ -1,6 +1,6 @@
 import { EventEmitter } from "node:events";
 import type { RunnerOptions, TaskList, WorkerEvents, WorkerPool } from "graphile-worker";
-import type pg from "pg";
+import pg from "pg";
 import type { Lease } from "../store.ts";
 import { poolOf } from "./database.ts";
 import { loadQueue, queueSchema } from "./queue-library.ts";
@@ -25,6 +25,10 @@ export interface Pool {
 /** A job that was fetched ahead goes back after this long, so that it waits behind no slow one. */
 export const heldAheadMs = 1000;
 
+// Nothing reads the four times of a job, and parsing them takes as long as judging a small execution.
+const types = new pg.TypeOverrides();
+types.setTypeParser(pg.types.builtins.TIMESTAMPTZ, String);
+
 export function queueOptionsOf({ concurrency, forbiddenFlags }: PoolOptions): RunnerOptions {
   // Fetching ahead ignores flags.
   const localQueue = { size: forbiddenFlags ? -1 : concurrency, ttl: heldAheadMs };
@@ -45,6 +49,7 @@ export function startPool(settings: Settings, lease: Lease, tasks: TaskList, opt
   const pgPool = poolOf(settings, {
     max: options.connections ?? 4,
     query_timeout: Math.max(settings.leaseMs / 2, 5000),
+    types,
   });
   const events = new EventEmitter() as WorkerEvents;
 
