@@ -83,6 +83,20 @@ export function storeContract(fresh: () => Promise<() => Promise<Store>>) {
       expect(await store.journals()).toEqual(["a"]);
     });
 
+    test.each([
+      ["b", 2, true],
+      ["b", 1, false],
+      ["b", 3, false],
+      ["b", 0, false],
+      ["absent", 0, true],
+      ["absent", 2, false],
+    ])("rows that rest on %s holding %i events are kept: %s", async (journal, after, kept) => {
+      await other.commit({ appends: [appendOf("a", 0, 1), appendOf("b", 0, 2)] });
+
+      expect(await store.commit({ appends: [appendOf("a", 1, 2), appendOf(journal, after, 0)] })).toBe(kept);
+      expect((await other.read("a")).rows).toHaveLength(kept ? 3 : 1);
+    });
+
     test("a reader that keeps up gets only the rows that it lacks, a page at a time", async () => {
       const { rows } = appendOf("a", 0, 1003);
       await store.commit({ appends: [{ journal: "a", after: 0, rows }, appendOf("b", 0, 2)] });
