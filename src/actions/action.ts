@@ -88,7 +88,7 @@ export function outputFrom(value: unknown, masker: Masker): Json | undefined {
 
     const output = JSON.parse(masker.text(text)) as Json;
     // What is too deep or ill-formed to hash throws here, rather than in the journal.
-    canonical([[output]]);
+    if (typeof output === "object" || typeof output === "string") canonical([[output]]);
 
     return output;
   } catch {

@@ -1,9 +1,10 @@
-let last = { ms: Number.NaN, text: "" };
+let last = { second: Number.NaN, text: "" };
 
-/** The time in ISO 8601. Writing it out is slow, and a step asks several times in one millisecond. */
+/** The time in ISO 8601. Writing a date out is slow, and many steps fit in one second. */
 export function timestamp(): string {
-  const ms = Date.now();
-  if (ms !== last.ms) last = { ms, text: new Date(ms).toISOString() };
+  const now = Date.now();
+  const ms = now % 1000;
+  if (now - ms !== last.second) last = { second: now - ms, text: new Date(now).toISOString().slice(0, -4) };
 
-  return last.text;
+  return `${last.text}${`${ms}`.padStart(3, "0")}Z`;
 }
