@@ -29,6 +29,23 @@ test("audit loads no parser of workflows or cards", async ({ scratch }) => {
   expect(audit).not.toContain("shapes");
 });
 
+test("verify loads neither the store and the gates nor the other commands", async ({ scratch }) => {
+  const check = { kind: "assert", path: "inputs.n", operator: "equals", expected: 1 };
+  const project = scratch({
+    "card.yaml": {
+      apiVersion: "proviso/v1",
+      kind: "Verifier",
+      metadata: { name: "one", version: "1.0.0" },
+      spec: { inputs: { n: { type: "json" } }, requirements: [{ id: "one", statement: "It is 1", check }] },
+    },
+    "cases.jsonl": '{"n": 1}\n',
+  });
+  const { code, stderr } = await project.run("verify", "card.yaml", "--dataset", "cases.jsonl", { env });
+
+  expect([code, chunksIn(stderr).includes("cards")]).toEqual([0, true]);
+  expect(chunksIn(stderr).filter((name) => ["authorize", "commands"].includes(name))).toEqual([]);
+});
+
 test("the guard judges a call without the other commands", async ({ scratch }) => {
   const project = scratch({
     "proviso.yaml": {

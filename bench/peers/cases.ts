@@ -97,9 +97,8 @@ const promptfoo: Tool = {
   },
 };
 
-/** One long run of promptfoo outlasts all the rest, so only one is timed. */
 export function cases(): Result[] {
-  const [many, one] = [compare(2000, 1), compare(1, 3)];
+  const [many, one] = [compare(2000, 3), compare(1, 7)];
   const peer = "promptfoo";
 
   return [
