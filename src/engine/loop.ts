@@ -21,7 +21,7 @@ import { renewContext } from "./renew.ts";
 import { perform } from "./round.ts";
 import type { Command } from "./rules/command.ts";
 import { next } from "./rules/next.ts";
-import { standingsOf } from "./rules/standings.ts";
+import { type Sighting, standingsOf } from "./rules/standings.ts";
 import { Stops } from "./stops.ts";
 
 export interface DriveOptions {
@@ -94,9 +94,11 @@ async function loop(drive: Drive, drain: AbortSignal | undefined): Promise<void>
 
     const { epoch } = ledger;
     const first = next(ledger.state);
-    const command = first.kind === "look" ? await afterLook(drive, first.gates) : first;
-    if (!command || ledger.epoch !== epoch) continue;
+    const sighting = first.kind === "look" && (await look(drive, first.gates));
+    // If another process appended meanwhile, the look may have been at the wrong gates.
+    if (ledger.epoch !== epoch) continue;
 
+    const command = sighting ? next(ledger.state, standingsOf(ledger.state, sighting, Date.now())) : first;
     const starts = command.kind === "perform" || command.kind === "refresh";
     const due = starts && (drive.signal.aborted || drain?.aborted) ? stopping(drive) : command;
 
@@ -113,17 +115,10 @@ async function loop(drive: Drive, drain: AbortSignal | undefined): Promise<void>
   if (drive.signal.aborted && typeof reason !== "string" && ledger.state.status !== "cancelled") throw reason;
 }
 
-/** `undefined` if another process appended meanwhile, so that the look may have been at the wrong gates. */
-async function afterLook(drive: Drive, gates: readonly GateStep[]): Promise<Command | undefined> {
-  const { ledger } = drive;
-  const { epoch } = ledger;
+async function look(drive: Drive, gates: readonly GateStep[]): Promise<Sighting> {
+  await renewContext(drive, contextReadBy(drive.ledger.state.plan, gates));
 
-  await renewContext(drive, contextReadBy(ledger.state.plan, gates));
-  const sighting = gates.length > 0 ? await sight(await survey(drive), gates) : [];
-
-  return ledger.epoch === epoch
-    ? next(ledger.state, standingsOf(ledger.state, sighting, Date.now()))
-    : undefined;
+  return gates.length > 0 ? sight(await survey(drive), gates) : [];
 }
 
 function stopping({ ledger, signal, masker }: Drive): Command {
