@@ -68,18 +68,18 @@ export function textsIn(value: Json | undefined, at: Place): PlacedText[] {
 export function attemptTemplatesOf(step: StepDocument, at: Place): PlacedText[] {
   let texts: PlacedText[] = [];
   const add = (value: Json | undefined, ...keys: Place): void => {
-    texts = texts.concat(textsIn(value, [...at, ...keys]));
+    if (value !== undefined) texts = texts.concat(textsIn(value, [...at, ...keys]));
   };
 
   if (Array.isArray(step.run)) add(step.run, "run");
   if (Array.isArray(step.probe)) add(step.probe, "probe");
-  if (step.env) add(step.env, "env");
-  if (step.files_exist) add(step.files_exist, "files_exist");
-  if (step.with) add(step.with, "with");
-  if (step.verify) add(step.verify.inputs, "verify", "inputs");
-  if (step.retrieve) add(step.retrieve.goal, "retrieve", "goal");
-  if (step.agent) add(step.agent.prompt, "agent", "prompt");
-  if (step.agent) add(step.agent.save, "agent", "save");
+  add(step.env, "env");
+  add(step.files_exist, "files_exist");
+  add(step.with, "with");
+  add(step.verify?.inputs, "verify", "inputs");
+  add(step.retrieve?.goal, "retrieve", "goal");
+  add(step.agent?.prompt, "agent", "prompt");
+  add(step.agent?.save, "agent", "save");
 
   return texts;
 }
