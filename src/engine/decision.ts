@@ -24,6 +24,7 @@ export function decisionFact(
     digest: bound.foundDigest,
     count: bound.found.size,
     ...stored,
+    implied: true,
     unkept: unkept.length > 0 ? unkept : undefined,
   };
 }

@@ -81,6 +81,8 @@ export interface RunStarted {
   readonly plan: Digest;
   readonly pinned: Pinned;
   readonly inputs: JsonObject;
+  /** The store format that it was started in. Absent for format 1. */
+  readonly format?: 2;
   /** Absent for the default tenant. */
   readonly tenant?: string;
   /** On a shared store: whose working directory it touches. Absent if it touches none. */
@@ -244,6 +246,8 @@ export interface DecisionFact {
   readonly removed?: readonly string[];
   /** The keys of `subjects` whose content is not kept as a blob. */
   readonly unkept?: readonly string[];
+  /** Its subjects include the implied ones. Absent in format 1, which had none. */
+  readonly implied?: true;
   /** The gate's own check made it, and no one's judgement. */
   readonly check?: true;
   readonly comment?: string;

@@ -13,6 +13,8 @@ export type ProjectFact =
   | { readonly type: "plan_revoked"; readonly plan: Digest }
   /** The runs from before it came from an embedded store, in the folder that this runner holds. */
   | { readonly type: "store_copied"; readonly runner: string }
+  /** A person removed this stored content on purpose. */
+  | { readonly type: "content_redacted"; readonly digests: readonly Digest[]; readonly comment?: string }
   | ConsentGranted
   | ConsentRevoked
   | SharedBudgetFact
@@ -31,6 +33,8 @@ export interface ProjectState {
   readonly limits: Map<string, LimitChange>;
   /** For each task kind and step, the last adoption or revocation. */
   readonly strategies: Map<string, StrategyFact & Envelope>;
+  /** The content that was removed on purpose. */
+  readonly redacted: Set<Digest>;
   /** The runner that holds the runs which name none. */
   copiedBy: string | undefined;
 }
@@ -43,6 +47,7 @@ export function emptyProject(): ProjectState {
     book: new Book(),
     limits: new Map(),
     strategies: new Map(),
+    redacted: new Set(),
     copiedBy: undefined,
   };
 }
@@ -55,6 +60,9 @@ export function applyToProject(state: ProjectState, event: ProjectEvent): void {
       return;
     case "store_copied":
       state.copiedBy = event.runner;
+      return;
+    case "content_redacted":
+      for (const digest of event.digests) state.redacted.add(digest);
       return;
     case "consent_granted":
     case "consent_revoked":
@@ -105,6 +113,7 @@ export function forkOfProject(state: ProjectState): ProjectState {
     plans: new Map(state.plans),
     book: state.book.fork(),
     limits: new Map(state.limits),
+    redacted: new Set(state.redacted),
     strategies: new Map(state.strategies),
   };
 }

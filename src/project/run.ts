@@ -85,6 +85,7 @@ export async function startRun(
     plan: plan.digest,
     pinned,
     inputs,
+    format: 2,
     tenant: ws.tenant ?? undefined,
     runner: ws.isShared() && touchesFolder(plan) ? ws.runner() : undefined,
     choices,

@@ -7,6 +7,8 @@ export interface Subject {
   readonly size?: number;
   /** The content of a subject that is no file. */
   readonly text?: string;
+  /** No entry of `binds` names it: it is a file's mode or link, or something that an effect reads. */
+  readonly implied?: true;
 }
 
 interface Unlisted extends Summary {
@@ -19,6 +21,7 @@ export class Bound {
   readonly #found: ReadonlyMap<string, Subject> | Unlisted;
   #subjects: Subjects | undefined;
   #digest: Digest | undefined;
+  #declared: Bound | undefined;
 
   constructor(found: ReadonlyMap<string, Subject> | Unlisted, missing: readonly Missing[] = []) {
     this.#found = found;
@@ -37,8 +40,10 @@ export class Bound {
     const found = new Map(first?.found);
     const missing = new Map(first?.missing.map((entry) => [entry.key, entry]));
     for (const part of rest) {
-      for (const [key, subject] of part.found) found.set(key, subject);
-      for (const entry of part.missing) missing.set(entry.key, entry);
+      for (const [key, subject] of part.found)
+        if (!subject.implied || !found.has(key)) found.set(key, subject);
+      for (const entry of part.missing)
+        if (!entry.implied || !missing.has(entry.key)) missing.set(entry.key, entry);
     }
 
     return new Bound(found, [...missing.values()]);
@@ -46,6 +51,16 @@ export class Bound {
 
   get found(): ReadonlyMap<string, Subject> {
     return "list" in this.#found ? this.#found.list() : this.#found;
+  }
+
+  /** Without the implied subjects. A decision stored in format 1 covers only these. */
+  get declared(): Bound {
+    this.#declared ??= new Bound(
+      new Map([...this.found].filter(([, { implied }]) => !implied)),
+      this.missing.filter(({ implied }) => !implied),
+    );
+
+    return this.#declared;
   }
 
   get firstKey(): string | undefined {

@@ -47,4 +47,6 @@ export interface Missing {
   readonly label?: string;
   /** Finishes a sentence that starts with the key: "matches no file", "cannot be read (EACCES)". */
   readonly reason: string;
+  /** As `implied` of a subject. */
+  readonly implied?: true;
 }

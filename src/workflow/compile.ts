@@ -85,6 +85,10 @@ function compileStep(step: StepDocument, setting: Setting): Step {
     retries: inherited(lineage, "retries") ?? defaults.retries,
     timeoutMs: parseDuration(inherited(lineage, "timeout") ?? "") ?? defaults.timeoutMs,
     env,
+    shell: inherited(lineage, "shell") ?? setting.workflow.shell,
+    passEnv: lineage.flatMap(({ pass_env = [] }) => pass_env),
+    key: inherited(lineage, "key"),
+    changes: listOf(inherited(lineage, "changes")),
     idempotent:
       inherited(lineage, "idempotent") ??
       (!requires && lineage.some(({ gate, verify, retrieve }) => gate ?? verify ?? retrieve)),

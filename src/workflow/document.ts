@@ -74,6 +74,8 @@ export function attemptTemplatesOf(step: StepDocument, at: Place): PlacedText[] 
   if (Array.isArray(step.run)) add(step.run, "run");
   if (Array.isArray(step.probe)) add(step.probe, "probe");
   add(step.env, "env");
+  add(step.key, "key");
+  add(step.changes, "changes");
   add(step.files_exist, "files_exist");
   add(step.with, "with");
   add(step.verify?.inputs, "verify", "inputs");

@@ -61,8 +61,8 @@ export type Trigger = (typeof triggers)[number];
 
 /**
  * A step inside `parallel` already holds what it inherits from the group: `env` (merged),
- * `requires`, `spend`, `timeout`, `retries`, `idempotent`, `probe` and `each`. The group keeps its `requires`,
- * `gate`, `lock`, `on` and `max_visits`, and has no `each` of its own.
+ * `requires`, `spend`, `timeout`, `retries`, `shell`, `key`, `changes`, `idempotent`, `probe` and `each`.
+ * The group keeps its `requires`, `gate`, `lock`, `on` and `max_visits`, and has no `each` of its own.
  */
 export interface Step {
   readonly id: string;
@@ -82,6 +82,14 @@ export interface Step {
   readonly timeoutMs: number;
   /** Values are templates. */
   readonly env: Readonly<Record<string, string>>;
+  /** The step's, a group's or the workflow's `shell`, as written. */
+  readonly shell: Command | undefined;
+  /** Its own `pass_env` and that of its groups. */
+  readonly passEnv: readonly string[];
+  /** A template that narrows the target of its effect. */
+  readonly key: string | undefined;
+  /** Templates for the approved files that its effect may change. */
+  readonly changes: readonly string[];
   readonly idempotent: boolean;
   readonly probe: Command | undefined;
   readonly lock: string | undefined;

@@ -8,7 +8,7 @@ export type Reading = "text" | "exact" | "typed";
 
 const textKeys = new Set<unknown>([
   ...["name", "description", "env", "id", "run", "probe", "files_exist", "call", "requires", "lock", "on"],
-  ...["timeout", "gate.binds", "gate.depends_on", "gate.grants"],
+  ...["timeout", "key", "changes", "gate.binds", "gate.depends_on", "gate.grants"],
 ]);
 
 export function readingAt(at: Place): Reading {

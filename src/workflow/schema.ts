@@ -37,6 +37,10 @@ const command = z.union([text, z.number(), z.boolean(), z.array(scalar).min(1)])
 
 const env = z.record(variable, scalar);
 
+const shell = z
+  .union([text, z.array(text).min(1)])
+  .describe("The shell that runs a shell string. bash -e -o pipefail by default.");
+
 function oneOrMore(item: z.ZodString, least = 1) {
   return z.union([item, z.array(item).min(least)]);
 }
@@ -214,6 +218,7 @@ const step = z.strictObject({
   id: identifier.describe("The name of the step, and of its gate."),
 
   run: command.optional().describe("A shell string, or an argv list whose items are templates."),
+  shell: shell.optional(),
   expect: z.enum(["pass", "fail"]).optional().describe("With fail, run passes on a non-zero exit."),
   files_exist: oneOrMore(text).optional().describe("Paths that must be non-empty regular files."),
   call: text.optional().describe("A function that the embedding program registered."),
@@ -234,8 +239,14 @@ const step = z.strictObject({
   retries: z.int().min(0).optional().describe("Further attempts after a failure. 0 by default."),
   timeout: duration.optional().describe("The limit for one attempt, such as 30s or 10m. 1h by default."),
   env: env.optional().describe("Environment variables. Values are templates."),
+  pass_env: z
+    .array(variable)
+    .optional()
+    .describe("Secrets and proviso's own credentials that the step may see."),
+  key: text.optional().describe("What the effect is about, such as an order. A template."),
+  changes: oneOrMore(text).optional().describe("Approved files that the effect itself may change."),
   idempotent: z.boolean().optional().describe("Whether an interrupted attempt is safe to repeat."),
-  probe: command.optional().describe("Tells whether an interrupted attempt took effect: 0 yes, 1 no."),
+  probe: command.optional().describe("Tells whether an interrupted attempt took effect: 0 yes, 75 no."),
   lock: label.optional().describe("A lock that only one step in the project holds at a time."),
   each: each.optional().describe("Runs the action once for each item."),
 });
@@ -253,6 +264,7 @@ export const workflowSchema = z
       .optional()
       .describe("Variables whose values are masked in all that is stored."),
     env: env.optional().describe("Environment variables for every step. Values are templates."),
+    shell: shell.optional(),
     providers: z
       .record(identifier, provider)
       .optional()

@@ -29,13 +29,17 @@ export type Sighting = readonly { readonly step: GateStep; readonly bound: Bound
 
 /** The sighting must hold all that its gates depend on, or only `alone` means anything. */
 export function standingsOf(state: RunState, sighting: Sighting, now: number): Standings {
+  const covered = ({ id }: GateStep, bound: Bound): Bound => coveredBy(state, state.decisions.get(id), bound);
   const lapseIn = ({ id, gate }: GateStep): Lapse | undefined => lapseOf(gate, state.decisions.get(id), now);
   const seen = new Set(sighting.map(({ step }) => step.id));
   const statuses = evaluateGates({
-    gates: sighting.map(({ step, bound }) => gateOf(step, bound, seen, lapseIn(step))),
+    gates: sighting.map(({ step, bound }) => gateOf(step, covered(step, bound), seen, lapseIn(step))),
     decisions: sighting.flatMap(({ step }) => decisionAt(state, step.id)),
     current: Object.fromEntries(
-      sighting.map(({ step, bound }) => [step.id, subjectsNow(state.decisions.get(step.id), bound)]),
+      sighting.map(({ step, bound }) => [
+        step.id,
+        subjectsNow(state.decisions.get(step.id), covered(step, bound)),
+      ]),
     ),
   });
 
@@ -71,6 +75,14 @@ export function rootsOf(standings: Standings, ids: readonly string[]): readonly 
   }
 
   return roots;
+}
+
+/**
+ * The part of what a gate binds that a decision is compared with. No signature covers a decision's
+ * `implied`, but each covers the run's start, so that is asked first.
+ */
+export function coveredBy(state: RunState, decision: StandingDecision | undefined, bound: Bound): Bound {
+  return state.started.format || !decision || decision.event.implied ? bound : bound.declared;
 }
 
 function subjectsNow(last: StandingDecision | undefined, bound: Bound): Subjects {

@@ -18,7 +18,20 @@ export const longestTimeoutMs = 24 * 86_400_000;
 /** Keys that only one action takes. */
 const companions = Object.entries({ expect: "run", with: "call" });
 
-const attemptKeys = ["requires", "retries", "timeout", "env", "idempotent", "probe", "lock", "each"] as const;
+const attemptKeys = [
+  "requires",
+  "retries",
+  "timeout",
+  "env",
+  "idempotent",
+  "probe",
+  "lock",
+  "each",
+  "shell",
+  "pass_env",
+  "key",
+  "changes",
+] as const;
 
 export function* stepFaults({ document, steps, byId }: Outline): Generator<Fault> {
   yield* envFaults(document.env, ["env"]);
