@@ -5,7 +5,10 @@ import { format1 } from "./format-1.ts";
 import { loadQueue, queueSchema } from "./queue-library.ts";
 
 /** Entry N takes a database from format N to N + 1. Only ever append to this list. */
-const migrations: readonly (readonly string[])[] = [[...format1, ...serviceTablesOf(1)]];
+const migrations: readonly (readonly string[])[] = [
+  [...format1, ...serviceTablesOf(1)],
+  ["-- The tables stay. Journals gain events that a reader of format 1 would misjudge."],
+];
 
 export const currentFormat = migrations.length;
 

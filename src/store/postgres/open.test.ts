@@ -58,7 +58,10 @@ describe.skipIf(noPostgres)("on PostgreSQL", () => {
     expect(await ask(url, "SELECT FROM pg_namespace WHERE nspname = 'proviso'")).toEqual([]);
 
     await Promise.all(Array.from({ length: 10 }, () => open(url)));
-    expect(await ask(url, "SELECT version FROM proviso.format")).toEqual([{ version: 1 }]);
+    expect(await ask(url, "SELECT version FROM proviso.format ORDER BY 1")).toEqual([
+      { version: 1 },
+      { version: 2 },
+    ]);
 
     await ask(url, "INSERT INTO proviso.format VALUES (99)");
     await expect(connect(url)).rejects.toMatchObject({ code: "STORE_TOO_NEW" });

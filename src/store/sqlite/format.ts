@@ -11,9 +11,13 @@ const migrations: readonly string[] = [
      id INTEGER PRIMARY KEY, journal TEXT NOT NULL UNIQUE, count INTEGER NOT NULL, hash TEXT NOT NULL,
      workflow TEXT, plan TEXT, status TEXT, tenant TEXT);
    CREATE TABLE blobs (digest TEXT NOT NULL PRIMARY KEY, touched INTEGER NOT NULL, bytes BLOB NOT NULL);`,
+  "-- The tables stay. Journals gain events that a reader of format 1 would misjudge.",
 ];
 
 export const currentFormat = migrations.length;
+
+/** The oldest format that has today's tables, and so can be read where it cannot be migrated. */
+export const oldestReadableFormat = 1;
 
 /** 0 for a database that holds nothing yet. A format that this release cannot read is refused. */
 export function formatOf(database: Database, folder: string): number {

@@ -67,10 +67,21 @@ test("only a request to create makes a store, which git ignores", async () => {
 });
 
 test("a newer format is refused and left as it was", async () => {
-  const folder = await tampered("PRAGMA user_version = 2; PRAGMA wal_checkpoint(TRUNCATE)");
+  const folder = await tampered("PRAGMA user_version = 99; PRAGMA wal_checkpoint(TRUNCATE)");
   const before = readFileSync(join(folder, "proviso.db"));
   await expect(open(folder)).rejects.toMatchObject({ code: "STORE_TOO_NEW" });
   expect(readFileSync(join(folder, "proviso.db")).equals(before)).toBe(true);
+});
+
+test("a store of format 1 is raised to format 2, which the release that wrote it refuses", async () => {
+  const folder = await tampered("PRAGMA user_version = 1");
+  const store = await open(folder);
+  expect((await store.read("a")).rows).toHaveLength(3);
+  await store.close();
+
+  const database = new Database(join(folder, "proviso.db"));
+  expect(database.prepare("PRAGMA user_version").get()).toMatchObject({ user_version: 2 });
+  database.close();
 });
 
 test("a garbage file is reported as damage", async () => {
@@ -220,13 +231,14 @@ describe.skipIf(!canMount)("on a small disk of its own (needs unshare)", () => {
     expect(said).toEqual(["STORE_FULL", "STORE_FULL", "STORE_FULL", "ok", "ok"]);
   });
 
+  const toFormat1 = `new ((await import("libsql")).default)(folder + "/proviso.db").exec("PRAGMA user_version = 1");`;
+  const dropLog = `await first.close(); for (const end of ["wal", "shm"]) fs.rmSync(folder + "/proviso.db-" + end);`;
+
   test.each([
     ["with its log", "", "ok"],
-    [
-      "without its log",
-      `await first.close(); for (const end of ["wal", "shm"]) fs.rmSync(folder + "/proviso.db-" + end);`,
-      "STORE_BUSY",
-    ],
+    ["without its log", dropLog, "STORE_BUSY"],
+    ["of format 1, with its log,", toFormat1, "ok"],
+    ["of format 1, without its log,", toFormat1 + dropLog, "STORE_BUSY"],
   ])("a read-only store %s is read, refuses writes, and never answers stale", (_, prepare, afterChange) => {
     const said = onDisk(`
       ${prepare}

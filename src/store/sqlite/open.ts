@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { ProvisoError } from "../../core/error.ts";
 import { failure, failureOf, guarded } from "../failure.ts";
 import { ensureHome } from "../files.ts";
 import type { Store } from "../store.ts";
@@ -8,7 +9,7 @@ import { sqliteBlobs } from "./blobs.ts";
 import { commit } from "./commit.ts";
 import { busyTimeoutMs, type Database, databaseOn } from "./database.ts";
 import { connect } from "./driver.ts";
-import { currentFormat, formatOf, migrate } from "./format.ts";
+import { currentFormat, formatOf, migrate, oldestReadableFormat } from "./format.ts";
 import { listJournals, listRuns, readHead, readRows, readRowsAfter } from "./journals.ts";
 import { fileLocks } from "./locks.ts";
 import { refuseMoved } from "./moved.ts";
@@ -39,8 +40,7 @@ async function openPatiently(folder: string, path: string, create: boolean): Pro
       return ready(databaseOn(connect(path, "mode=rwc")), folder, create);
     } catch (error) {
       const failed = failureOf(error, folder);
-      const unwritable = failed.code === "STORE_READ_ONLY" || failed.code === "STORE_FULL";
-      const frozen = unwritable ? openFrozen(folder, path) : undefined;
+      const frozen = isUnwritable(failed) ? openFrozen(folder, path) : undefined;
       if (frozen) return frozen;
       if (failed.code !== "STORE_BUSY" || process.uptime() > deadline) throw failed;
     }
@@ -54,12 +54,26 @@ function ready(database: Database, folder: string, create: boolean): Database | 
     const format = formatOf(database, folder);
 
     if (format === 0 && !create) return void database.close();
-    if (format < currentFormat) migrate(database, folder);
-    return database;
+    return format < currentFormat ? migrateOrRead(database, folder, format) : database;
   } catch (error) {
     database.close();
     throw error;
   }
+}
+
+/** An older store that cannot be migrated is still read, but must not take today's events. */
+function migrateOrRead(database: Database, folder: string, format: number): Database {
+  try {
+    migrate(database, folder);
+    return database;
+  } catch (error) {
+    if (format < oldestReadableFormat || !isUnwritable(failureOf(error, folder))) throw error;
+    return refuseWrites(database, folder);
+  }
+}
+
+function isUnwritable({ code }: ProvisoError): boolean {
+  return code === "STORE_READ_ONLY" || code === "STORE_FULL";
 }
 
 /**
@@ -73,8 +87,12 @@ function openFrozen(folder: string, path: string): Database | undefined {
   const database = databaseOn(connect(path, "mode=ro&immutable=1"), () => {
     if (stateAtRest(path) !== opened) throw failure("STORE_BUSY", folder, "it changed while being read");
   });
-  if (formatOf(database, folder) !== currentFormat) return void database.close();
+  if (formatOf(database, folder) < oldestReadableFormat) return void database.close();
 
+  return refuseWrites(database, folder);
+}
+
+function refuseWrites(database: Database, folder: string): Database {
   return {
     ...database,
     write() {
