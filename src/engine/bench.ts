@@ -2,10 +2,12 @@ import { join } from "node:path";
 import type { Acted, Bench } from "../actions/action.ts";
 import type { Environment } from "../core/actor.ts";
 import { digestOf } from "../core/digest.ts";
+import { own } from "../core/json.ts";
 import type { IncompleteCause, Intent, Observed } from "../journal/events.ts";
 import { scopeOf } from "../journal/scope.ts";
 import type { ProcessRecord } from "../process/run-command.ts";
 import type { Item } from "../subjects/items.ts";
+import { formatWithheld, inheritForStep } from "../workflow/environment.ts";
 import type { Plan, Step } from "../workflow/plan.ts";
 import { render } from "../workflow/template.ts";
 import type { Drive, Site } from "./drive.ts";
@@ -40,7 +42,9 @@ export async function onBench(
   const stop = drive.stops.begin(timeoutMs);
 
   try {
-    const acted = await work(new AttemptBench(drive, setting, stop));
+    const bench = new AttemptBench(drive, setting, stop);
+    const acted = await work(bench);
+    if (acted.kind === "complete" && (acted.exit || acted.fault)) await bench.explainWithheld();
     if (acted.kind !== "aborted") return acted;
 
     return { kind: "incomplete", ...causeOf(stop.reason, timeoutMs), usage: acted.usage };
@@ -93,6 +97,7 @@ class AttemptBench implements Bench {
   readonly #drive: Drive;
   readonly #setting: Setting;
   readonly #stop: Stop;
+  #withheld: readonly string[] = [];
 
   constructor(drive: Drive, setting: Setting, stop: Stop) {
     const { state } = drive.ledger;
@@ -147,16 +152,26 @@ class AttemptBench implements Bench {
   }
 
   env(): Environment {
-    const own = Object.entries(this.step.env).map(([name, value]) => [name, render(value, this.scope)]);
+    const agent = this.agent === undefined ? undefined : own(this.plan.agents, this.agent);
+    const { env, withheld } = inheritForStep(this.#drive.env, this.plan, this.step, agent);
+    const given = Object.entries(this.step.env).map(([name, value]) => [name, render(value, this.scope)]);
+    this.#withheld = withheld;
 
     return {
-      ...this.#drive.env,
-      ...Object.fromEntries(own),
+      ...env,
+      ...Object.fromEntries(given),
       PROVISO_ACTOR: `agent:${this.step.id}`,
       PROVISO_RUN_ID: this.run,
       PROVISO_EFFECT_ID: this.effectId,
       PROVISO_APPROVED_DIR: this.approvedDir,
       PROVISO_USAGE: this.usageFile,
     };
+  }
+
+  /** A command may have failed for want of a variable. A card's verdict never does. */
+  async explainWithheld(): Promise<void> {
+    if (this.#withheld.length === 0 || this.step.action?.kind === "verify") return;
+
+    await this.print(Buffer.from(formatWithheld(this.step, this.#withheld)));
   }
 }

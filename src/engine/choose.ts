@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { candidateOf, type Place } from "../agents/fitness/candidate.ts";
+import { candidateOf } from "../agents/fitness/candidate.ts";
 import { askQuota } from "../agents/fitness/quota.ts";
+import type { Environment } from "../core/actor.ts";
 import { own } from "../core/json.ts";
 import type { Choice, Exclusion } from "../journal/choice.ts";
 import type { ProjectState } from "../journal/project.ts";
@@ -9,6 +10,7 @@ import { type Attempt, fallsBack, type RunState, stepState } from "../journal/st
 import { adoptedFor } from "../journal/strategy.ts";
 import { type Candidate, objectionTo } from "../routing/policy.ts";
 import { type Request, select } from "../routing/select.ts";
+import { inheritForQuota, inheritForStep } from "../workflow/environment.ts";
 import type { AgentAction, Step } from "../workflow/plan.ts";
 import type { AgentDocument } from "../workflow/schema.ts";
 import { MissingValue, render } from "../workflow/template.ts";
@@ -22,15 +24,14 @@ export async function chooseAgent(
   action: AgentAction,
 ): Promise<Choice | { fault: string }> {
   const { state, project } = drive.ledger;
-  const place = placeOf(drive, state, unit);
-  const request = requestOf(place, state, project, unit.step, action);
+  const request = requestOf(drive, state, project, unit, action);
   const unstarted = unstartedOf(drive, unit);
 
   const candidates = await Promise.all(
     request.candidates.map((candidate) => {
       const decided = unstarted.has(candidate.agent) || candidate.agent === request.chosen;
 
-      return decided || objectionTo(candidate, request) ? candidate : withQuota(drive, place, candidate);
+      return decided || objectionTo(candidate, request) ? candidate : withQuota(drive, unit, candidate);
     }),
   );
 
@@ -54,24 +55,31 @@ export async function suggestAgent(
 ): Promise<{ agent: string; basis: Choice["basis"]; excluded: readonly Exclusion[] } | undefined> {
   if (step.action?.kind !== "agent") return undefined;
 
-  const place = placeOf(site, state, { step, item: undefined });
-  const selection = select(requestOf(place, state, project, step, step.action));
+  const selection = select(requestOf(site, state, project, { step, item: undefined }, step.action));
   if (selection.agent === undefined) return undefined;
 
   return { agent: selection.agent, basis: selection.basis, excluded: selection.excluded };
 }
 
 function requestOf(
-  place: Place,
+  site: Pick<Site, "dir" | "env">,
   state: RunState,
   project: ProjectState,
-  step: Step,
+  unit: Unit,
   { from, needs, taskKind }: AgentAction,
 ): Request {
+  const { step } = unit;
+  const candidates = [...new Set(from)].map((name) => {
+    const agent = agentOf(state, name);
+    const { env } = inheritForStep(site.env, state.plan, step, agent);
+
+    return candidateOf(name, agent, { dir: site.dir, env: withStepEnv(env, state, unit) });
+  });
+
   return {
     scope: "workflow",
     needs,
-    candidates: [...new Set(from)].map((name) => candidateOf(name, agentOf(state, name), place)),
+    candidates,
     chosen: own(state.choices, step.id),
     adopted: adoptedFor(project.strategies, taskKind, step.id)?.agent,
   };
@@ -85,9 +93,9 @@ function agentOf({ plan }: RunState, name: string): AgentDocument {
 }
 
 /** A step's `env` may hold the agent's key or its PATH. */
-function placeOf(site: Pick<Site, "dir" | "env">, state: RunState, { step, item }: Unit): Place {
+function withStepEnv(inherited: Environment, state: RunState, { step, item }: Unit): Environment {
   const scope = scopeOf(state, step, item?.value);
-  const env: Record<string, string | undefined> = { ...site.env, PROVISO_ACTOR: `agent:${step.id}` };
+  const env: Record<string, string | undefined> = { ...inherited, PROVISO_ACTOR: `agent:${step.id}` };
 
   for (const [name, template] of Object.entries(step.env)) {
     try {
@@ -98,18 +106,20 @@ function placeOf(site: Pick<Site, "dir" | "env">, state: RunState, { step, item 
     }
   }
 
-  return { dir: site.dir, env };
+  return env;
 }
 
-async function withQuota(drive: Drive, { dir, env }: Place, candidate: Candidate): Promise<Candidate> {
+async function withQuota(drive: Drive, unit: Unit, candidate: Candidate): Promise<Candidate> {
   const { state } = drive.ledger;
-  const { quota } = agentOf(state, candidate.agent);
+  const agent = agentOf(state, candidate.agent);
+  const { quota } = agent;
   if (quota === undefined) return candidate;
 
   const command = Array.isArray(quota) ? quota.map(String) : String(quota);
+  const env = withStepEnv(inheritForQuota(drive.env, state.plan, unit.step, agent).env, state, unit);
   const record = { folder: processFolder(drive), name: `${state.run}-quota-${randomUUID()}` };
 
-  return { ...candidate, quota: await askQuota({ command, cwd: dir, env, record }, drive.signal) };
+  return { ...candidate, quota: await askQuota({ command, cwd: drive.dir, env, record }, drive.signal) };
 }
 
 /** The fallbacks that led here. A retry or a resume starts from the top, since the cause may be gone. */

@@ -3,14 +3,13 @@ import type { Handler } from "../actions/action.ts";
 import type { ContextHost } from "../context/host.ts";
 import { type Actor, actorOf, type Environment, kindOfActor } from "../core/actor.ts";
 import { ProvisoError } from "../core/error.ts";
-import { own } from "../core/json.ts";
 import type { Site } from "../engine/drive.ts";
 import { type Masker, masker } from "../process/mask.ts";
 import { openStore } from "../store/open.ts";
-import { keyVariables } from "../store/s3/secrets.ts";
 import type { Store } from "../store/store.ts";
 import type { Files } from "../subjects/files.ts";
 import { workingTree } from "../subjects/working-tree.ts";
+import { findSecretValues } from "../workflow/environment.ts";
 import type { Plan } from "../workflow/plan.ts";
 import { contextHosts } from "./context/hosts.ts";
 import { homeName } from "./locate.ts";
@@ -118,16 +117,8 @@ export async function currentStore(ws: Pick<Workspace, "store">): Promise<Store 
   return store;
 }
 
-const hasPassword = /:\/\/[^/]*:[^/]*@|password=/;
-
-/** The store's own addresses count as secrets in every workflow. */
 export function maskerFor({ env }: Workspace, plan: Plan): Masker {
-  const logins = [env.PROVISO_DATABASE_URL ?? "", env.PROVISO_BLOB_URL ?? ""].filter((url) =>
-    hasPassword.test(url),
-  );
-  const names = [...plan.secrets, ...keyVariables(env).filter((name) => name !== "AWS_ACCESS_KEY_ID")];
-
-  return masker([...names.map((name) => own(env, name) ?? ""), ...logins]);
+  return masker(findSecretValues(env, plan));
 }
 
 /** `command` is what a person would type instead. */

@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { keyVariables } from "./secrets.ts";
 import { settingsOf } from "./settings.ts";
 
 const key = { AWS_ACCESS_KEY_ID: "id", AWS_SECRET_ACCESS_KEY: "hunter2" };
@@ -29,8 +28,6 @@ test("a key in the URL comes before the environment's, which is then no secret o
   const env = { PROVISO_BLOB_URL: "https://k:a%2Fb@h/b", ...key, AWS_SESSION_TOKEN: "t" };
 
   expect(settingsOf(env, 0).key).toEqual({ accessKeyId: "k", secretAccessKey: "a/b" });
-  expect(keyVariables(env)).toEqual([]);
-  expect(keyVariables({ PROVISO_BLOB_URL: "s3://b" })).toContain("AWS_SECRET_ACCESS_KEY");
 });
 
 test.each([

@@ -1,8 +1,31 @@
+import { mayBeOwnCredential } from "../../core/credentials.ts";
 import type { Fault } from "../document.ts";
+import { didYouMean } from "../nearest.ts";
 import type { Outline } from "./rule.ts";
 
+export function* secretFaults(outline: Outline): Generator<Fault> {
+  yield* storedSecretFaults(outline);
+  yield* passEnvFaults(outline);
+}
+
+/** Listing any other variable would suggest that the other steps lack it. */
+function* passEnvFaults({ document, steps }: Outline): Generator<Fault> {
+  const tokens = Object.values(document.providers ?? {}).flatMap(({ token_env }) => token_env ?? []);
+  const secrets = [...(document.secrets ?? []), ...tokens];
+
+  for (const { step, at } of steps) {
+    for (const [index, name] of (step.pass_env ?? []).entries()) {
+      if (secrets.includes(name) || mayBeOwnCredential(name)) continue;
+
+      const advice = didYouMean(name, secrets) || " Add it to secrets, or remove it here.";
+      const message = `${name} is no secret and no credential of proviso's, so every step gets it.${advice}`;
+      yield { at: [...at, "pass_env", index], message };
+    }
+  }
+}
+
 /** Only a value from proviso's own environment is masked: the plan, inputs and outputs are stored as they are. */
-export function* secretFaults({ document, steps }: Outline): Generator<Fault> {
+function* storedSecretFaults({ document, steps }: Outline): Generator<Fault> {
   const secrets = new Set(document.secrets);
   if (secrets.size === 0) return;
 

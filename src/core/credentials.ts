@@ -1,0 +1,39 @@
+// The environment variables in which proviso keeps its own credentials, and models' keys.
+
+import type { Environment } from "./actor.ts";
+
+const alwaysOwn = /^PROVISO_(CONNECTION_|(TOKEN|CONTEXT_TOKEN|DATABASE_URL|BLOB_URL)$)/;
+const bucketKey = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"];
+
+/** Where each provider's own tools look for a key. */
+export const providerKeyVariables = {
+  anthropic: [
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_AUTH_TOKEN",
+    "CLAUDE_CODE_OAUTH_TOKEN",
+    "AWS_BEARER_TOKEN_BEDROCK",
+  ],
+  openai: ["OPENAI_API_KEY", "CODEX_API_KEY"],
+  google: ["GEMINI_API_KEY", "GOOGLE_API_KEY"],
+} as const;
+
+export const modelKeyVariables: readonly string[] = Object.values(providerKeyVariables).flat();
+
+export function hasPassword(url: string): boolean {
+  return /:\/\/[^/?#]*:[^/?#]*@|password=/.test(url);
+}
+
+/** `AWS_` and `PG` variables are the user's, unless proviso logs in to its bucket or database with them. */
+export function isOwnCredential(name: string, env: Environment): boolean {
+  const lacksPassword = (url: string | undefined): boolean => Boolean(url) && !hasPassword(url ?? "");
+
+  if (bucketKey.includes(name)) return lacksPassword(env.PROVISO_BLOB_URL);
+  if (name === "PGPASSWORD") return lacksPassword(env.PROVISO_DATABASE_URL);
+
+  return alwaysOwn.test(name);
+}
+
+/** Whether `isOwnCredential` is true of the name in some environment. */
+export function mayBeOwnCredential(name: string): boolean {
+  return alwaysOwn.test(name) || bucketKey.includes(name) || name === "PGPASSWORD";
+}

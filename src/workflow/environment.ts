@@ -1,0 +1,122 @@
+// Which of proviso's environment variables a step's commands inherit, and which values are masked.
+
+import type { Environment } from "../core/actor.ts";
+import {
+  hasPassword,
+  isOwnCredential,
+  modelKeyVariables,
+  providerKeyVariables,
+} from "../core/credentials.ts";
+import { own } from "../core/json.ts";
+import type { Plan, Step } from "./plan.ts";
+import type { AgentDocument } from "./schema.ts";
+
+export interface Inheritance {
+  readonly env: Environment;
+  /** The variables that are set and were left out, sorted. */
+  readonly withheld: readonly string[];
+}
+
+/** A shorter value, such as `ollama` or `none`, is a placeholder, and masking it would garble ordinary words. */
+const shortestKey = 8;
+
+const usualKeys: Readonly<Record<AgentDocument["use"], readonly string[]>> = {
+  anthropic: ["ANTHROPIC_API_KEY"],
+  "openai-compatible": ["OPENAI_API_KEY"],
+  "claude-code": providerKeyVariables.anthropic,
+  codex: providerKeyVariables.openai,
+  acp: modelKeyVariables,
+  command: modelKeyVariables,
+};
+
+/** What a step's action and its probe inherit. `agent` is the one that was chosen for an `agent` step. */
+export function inheritForStep(env: Environment, plan: Plan, step: Step, agent?: AgentDocument): Inheritance {
+  const { action } = step;
+  const commands = [action?.kind === "run" && action.command, step.probe, agent?.command, agent?.args];
+  const keys = action?.kind === "verify" ? modelKeysOf(plan) : agent ? keysOf(agent) : [];
+
+  return inherit(
+    env,
+    plan,
+    step,
+    (name) => step.requires !== undefined || keys.includes(name) || isNamedIn(commands, name),
+  );
+}
+
+/** A `quota` command runs before the recheck, so its step's `requires` gives it nothing. */
+export function inheritForQuota(env: Environment, plan: Plan, step: Step, agent: AgentDocument): Inheritance {
+  return inherit(env, plan, step, (name) => keysOf(agent).includes(name) || isNamedIn([agent.quota], name));
+}
+
+/** The line for the log of a step that failed without these variables. */
+export function formatWithheld(step: Step, withheld: readonly string[]): string {
+  return (
+    `proviso: the step ${step.id} was not given ${withheld.join(", ")}. If it needs ` +
+    `${withheld.length > 1 ? "any of them, list those on" : "that, add this to"} the step: ` +
+    `pass_env: [${withheld.join(", ")}]\n`
+  );
+}
+
+/** The values that are masked in all that a run stores and shows. */
+export function findSecretValues(env: Environment, plan: Plan): string[] {
+  const read = (name: string): string => own(env, name) ?? "";
+  const credentials = Object.keys(env).filter((name) => isOwnCredential(name, env));
+  const urls = credentials.filter((name) => /^PROVISO_(DATABASE|BLOB)_URL$/.test(name));
+  const tokens = credentials.filter((name) => /^PROVISO_(?!.*_(URL|ORIGIN|TENANT)$)/.test(name));
+  const bucketSecret = credentials.filter((name) => /^AWS_(?!ACCESS_KEY_ID)/.test(name));
+  const listed = credentials.filter((name) => name === "PGPASSWORD" && isListed(plan, name));
+
+  // A key that `agents` spells out, as `lm-studio` may be, is a placeholder too.
+  const agents = JSON.stringify(plan.agents);
+  const keys = [...tokens, ...modelKeysOf(plan), ...providerTokensOf(plan)]
+    .map((name) => read(name).trim())
+    .filter((value) => value.length >= shortestKey && !agents.includes(value));
+
+  return [
+    ...[...plan.secrets, ...bucketSecret, ...listed].map(read),
+    ...urls.map(read).filter(hasPassword),
+    ...keys,
+  ];
+}
+
+function inherit(
+  env: Environment,
+  plan: Plan,
+  step: Step,
+  needsSecret: (name: string) => boolean,
+): Inheritance {
+  const secrets = [...plan.secrets, ...providerTokensOf(plan)];
+  const isWithheld = (name: string): boolean =>
+    !step.passEnv.includes(name) &&
+    (isOwnCredential(name, env) || (secrets.includes(name) && !needsSecret(name)));
+
+  const inherited = { ...env };
+  const hidden = Object.keys(inherited).filter(isWithheld);
+  for (const name of hidden) delete inherited[name];
+
+  return {
+    env: inherited,
+    withheld: hidden.filter((name) => env[name] && !Object.hasOwn(step.env, name)).sort(),
+  };
+}
+
+/** Commands are read as written, so that no value put into a template can name a secret. */
+function isNamedIn(commands: readonly unknown[], name: string): boolean {
+  return commands.flat().some((word) => typeof word === "string" && word.split(/\W+/).includes(name));
+}
+
+function isListed({ byId }: Plan, name: string): boolean {
+  return [...byId.values()].some(({ passEnv }) => passEnv.includes(name));
+}
+
+function keysOf({ use, api_key_env }: AgentDocument): readonly string[] {
+  return api_key_env === undefined ? usualKeys[use] : [api_key_env];
+}
+
+function modelKeysOf({ agents }: Plan): readonly string[] {
+  return [...modelKeyVariables, ...Object.values(agents).flatMap(keysOf)];
+}
+
+function providerTokensOf({ providers }: Plan): readonly string[] {
+  return Object.values(providers).flatMap(({ token_env }) => token_env ?? []);
+}
