@@ -21,8 +21,8 @@ const callSteps = `
   if (status !== "succeeded" || calls !== ${count}) throw new Error(status + " after " + calls + " calls");`;
 
 const bareCommits = `
-  const { default: Database } = await import(process.argv[1]);
-  const database = new Database("bare.db");
+  const { DatabaseSync } = await import(process.argv[1]);
+  const database = new DatabaseSync("bare.db");
   database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE rows (n INTEGER, body TEXT)");
   const insert = database.prepare("INSERT INTO rows VALUES (?, ?)");
 
@@ -37,7 +37,7 @@ const bareCommits = `
 export function calls(): Comparison[] {
   const { ms, bare } = medians(7, {
     ms: () => selfTimed(callSteps, join(dist, "index.js")),
-    bare: () => selfTimed(bareCommits, createRequire(import.meta.url).resolve("libsql")),
+    bare: () => selfTimed(bareCommits, createRequire(import.meta.url).resolve("@photostructure/sqlite")),
   });
 
   return [{ what: `${count} call steps`, ms, baseline: `${count} bare commits`, baselineMs: bare, limit: 2 }];

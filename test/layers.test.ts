@@ -24,7 +24,7 @@ const forbidden = {
   "src/agents/bad.ts": ["capabilities-import-no-engine", type("../engine/a.ts")],
   "src/budgets/bad.ts": ["pure-imports-only-pure", `await import("../store/a.ts");`],
   "src/gates/bad.ts": ["pure-does-no-io", `import "node:fs";`],
-  "src/journal/bad.ts": ["pure-uses-pure-packages", `import "libsql";`],
+  "src/journal/bad.ts": ["pure-uses-pure-packages", `import "@photostructure/sqlite";`],
   "src/stray/bad.ts": ["every-file-has-a-layer", "export {};"],
   "src/process/loop.ts": ["no-run-time-cycles", value("./round.ts")],
   "src/core/bad.ts": ["every-import-resolves", value("./absent.ts")],

@@ -13,12 +13,12 @@ const advice = {
 type Cause = keyof typeof advice;
 
 // SQLite reports a quota or a file size limit as a failed write. A plain SQLITE_ERROR from our fixed
-// statements means that a table or a column is gone.
+// statements means that a table or a column is gone, and ERR_OUT_OF_RANGE that a number was overwritten.
 const causes: readonly (readonly [RegExp, Cause])[] = [
   [/^(ENOSPC|EDQUOT|EFBIG|SQLITE_FULL|SQLITE_IOERR_(WRITE|SHMSIZE))$/, "STORE_FULL"],
-  [/^(EROFS|EACCES|EPERM|SQLITE_PERM|SQLITE_READONLY.*)$/, "STORE_READ_ONLY"],
+  [/^(EROFS|EACCES|EPERM|SQLITE_PERM|SQLITE_READONLY)$/, "STORE_READ_ONLY"],
   [/^SQLITE_(BUSY|LOCKED|PROTOCOL)/, "STORE_BUSY"],
-  [/^SQLITE_(CORRUPT|NOTADB|CONSTRAINT|MISMATCH|ERROR)/, "STORE_CORRUPT"],
+  [/^(SQLITE_(CORRUPT|NOTADB|CONSTRAINT|MISMATCH|ERROR)|ERR_OUT_OF_RANGE)$/, "STORE_CORRUPT"],
 ];
 
 export function failure(cause: Cause, place: string, detail: string): ProvisoError {

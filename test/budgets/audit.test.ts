@@ -1,4 +1,4 @@
-import Database from "libsql";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { beforeAll, describe, expect } from "vitest";
 import { link } from "../../src/journal/chain.ts";
 import { projectJournal } from "../../src/journal/row.ts";
@@ -9,7 +9,7 @@ beforeAll(clearOfMidnight);
 
 /** Rewrites the project's journal with a sound chain, as a partial restore from a backup might leave it. */
 function rewrite(project: Scratch, change: (facts) => object[]): void {
-  const db = new Database(project.path(".proviso/proviso.db"));
+  const db = new DatabaseSync(project.path(".proviso/proviso.db"));
   const events = db.prepare("SELECT body FROM events WHERE journal = ? ORDER BY seq").all(projectJournal);
   let head: Parameters<typeof link>[1];
 

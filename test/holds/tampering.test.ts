@@ -1,5 +1,5 @@
 import { cpSync } from "node:fs";
-import Database from "libsql";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { afterAll, beforeAll, describe, expect } from "vitest";
 import { proviso } from "../runs/session.ts";
 import { type Result, Scratch, test } from "../support/project.ts";
@@ -90,7 +90,7 @@ async function auditHere({ dir }: Scratch) {
 }
 
 function execute(project: Scratch, sql: string): void {
-  const database = new Database(project.path(".proviso/proviso.db"));
+  const database = new DatabaseSync(project.path(".proviso/proviso.db"));
   database.exec(sql);
   database.close();
 }

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import Database from "libsql";
+import { DatabaseSync } from "@photostructure/sqlite";
 import pg from "pg";
 import { describe } from "vitest";
 import { ask } from "../../scripts/services/postgres.ts";
@@ -30,9 +30,8 @@ async function approved(scratch) {
 }
 
 function sqlite(project, sql) {
-  const database = new Database(project.path(".proviso/proviso.db"));
-  const statement = database.prepare(sql);
-  const rows = statement.reader ? statement.all() : statement.run();
+  const database = new DatabaseSync(project.path(".proviso/proviso.db"));
+  const rows = database.prepare(sql).all();
   database.close();
 
   return rows;

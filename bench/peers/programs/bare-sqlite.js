@@ -1,8 +1,8 @@
-import Database from "libsql";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { count, report, step } from "./work.js";
 
 // No workflow tool can do less for a durable step than this: one prepared INSERT of one short row.
-const database = new Database("steps.db");
+const database = new DatabaseSync("steps.db");
 database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE steps (n INTEGER)");
 const insert = database.prepare("INSERT INTO steps VALUES (?)");
 

@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { failure } from "../failure.ts";
 import { inlineLimit } from "../spools.ts";
 import type { Append, Blob, Commit } from "../store.ts";
-import type { Value } from "./addon.ts";
 import { blobPath, writeBlobFile } from "./blob-files.ts";
 import type { Database } from "./database.ts";
+import type { Value } from "./driver.ts";
 
 const rowsPerInsert = 16;
 

@@ -4,6 +4,7 @@ import { fileNameOf, namesIn } from "../files.ts";
 import { bindingName, pointerEnding } from "../names.ts";
 import { evidenceName } from "../service/evidence-names.ts";
 import type { Parameter } from "../service/tables.ts";
+import { textOf } from "./database.ts";
 import { connect } from "./driver.ts";
 
 export type TableRow = Readonly<Record<string, Parameter>>;
@@ -44,7 +45,7 @@ export function tableNames(home: string): string[] {
 /** In the order in which they were written. */
 export function tableRows(home: string, table: string): Iterable<TableRow> {
   const declared = [...rowsOf(home, "server.db", `SELECT name, type FROM pragma_table_info('${table}')`)];
-  // As bytes, since libsql ends text at a NUL and aborts on text that is not UTF-8.
+  // As bytes, since the library ends text at a NUL.
   const columns = declared.map(({ name, type }) =>
     type === "TEXT" ? `CAST("${name}" AS BLOB) AS "${name}"` : `"${name}"`,
   );
@@ -63,7 +64,7 @@ export function* rowsOf(home: string, file: string, sql: string): Iterable<Table
   const connection = connect(join(home, file), "mode=ro");
 
   try {
-    for (const row of connection.prepare(sql, "objects").rows([]) as Iterable<Record<string, unknown>>) {
+    for (const row of connection.iterate(sql)) {
       yield Object.fromEntries(Object.entries(row).map(([name, value]) => [name, parameterOf(value)]));
     }
   } catch (error) {
@@ -74,7 +75,5 @@ export function* rowsOf(home: string, file: string, sql: string): Iterable<Table
 }
 
 function parameterOf(value: unknown): Parameter {
-  const isBytes = typeof value === "object" && value !== null;
-
-  return isBytes ? Buffer.from(value as ArrayBuffer).toString() : (value as Parameter);
+  return value instanceof Uint8Array ? textOf(value) : (value as Parameter);
 }

@@ -1,9 +1,8 @@
-import type { Value } from "./addon.ts";
-import type { Connection, Statement } from "./driver.ts";
+import type { Connection, Statement, Value } from "./driver.ts";
 
 /**
- * A connection with its statements prepared once. libsql aborts on reading text that is not
- * UTF-8, so every query casts what it selects to BLOB or INTEGER.
+ * A connection with its statements prepared once. The library ends text at a NUL, which could hide
+ * tampering, so every query casts what it selects to BLOB or INTEGER.
  */
 export interface Database {
   exec(sql: string): void;
@@ -45,7 +44,6 @@ export function databaseOn(connection: Connection, vouch?: () => void): Database
     }
   }
 
-  // Not prepared: libsql leaves a statement that met a busy store in progress, and then no commit succeeds.
   function transaction<T>(begin: string, work: () => T): T {
     connection.exec(begin);
 
@@ -62,7 +60,7 @@ export function databaseOn(connection: Connection, vouch?: () => void): Database
   return {
     exec: (sql) => connection.exec(sql),
     get: (sql, values = []) => vouched(() => prepared(sql).get(values) as unknown[] | undefined),
-    all: (sql, values = []) => vouched(() => [...prepared(sql).rows(values)] as unknown[][]),
+    all: (sql, values = []) => vouched(() => prepared(sql).all(values) as unknown[][]),
     run: (sql, values) => prepared(sql).run(values),
     read: (work) => transaction("BEGIN", work),
     write(work) {
@@ -79,7 +77,7 @@ export function databaseOn(connection: Connection, vouch?: () => void): Database
   };
 }
 
-/** libsql closes the file only when its statements are collected, too late for SQLite's own checkpoint. */
+/** The library closes the file only when its statements are collected, too late for SQLite's own checkpoint. */
 function checkpoint(connection: Connection): void {
   try {
     connection.exec("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)");
@@ -90,5 +88,12 @@ function checkpoint(connection: Connection): void {
 
 /** A column that was cast to BLOB. NULL reads as empty text, which matches no hash. */
 export function textOf(value: unknown): string {
-  return Buffer.isBuffer(value) ? value.toString() : "";
+  return bytesOf(value).toString();
+}
+
+/** A column that was cast to BLOB, without a copy. */
+export function bytesOf(value: unknown): Buffer {
+  return value instanceof Uint8Array
+    ? Buffer.from(value.buffer, value.byteOffset, value.length)
+    : Buffer.alloc(0);
 }

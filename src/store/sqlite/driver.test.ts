@@ -1,8 +1,8 @@
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { databaseOn } from "./database.ts";
+import { databaseOn, textOf } from "./database.ts";
 import { connect } from "./driver.ts";
 
 function twoConnections() {
@@ -17,14 +17,14 @@ function twoConnections() {
   return connections;
 }
 
-test.each([0, 1, 99, 100, 101, 200, 250])("a query gives each of its %i rows once", (count) => {
+test.each([0, 1, 250])("a query gives each of its %i rows once", (count) => {
   const [connection] = twoConnections();
   const numbers = Array.from({ length: count }, (_, n) => n);
   const sql = "SELECT value AS n FROM json_each(?)";
   const values = [JSON.stringify(numbers)];
 
-  expect([...connection.prepare(sql, "lists").rows(values)]).toEqual(numbers.map((n) => [n]));
-  expect([...connection.prepare(sql, "objects").rows(values)]).toEqual(numbers.map((n) => ({ n })));
+  expect(connection.prepare(sql, "lists").all(values)).toEqual(numbers.map((n) => [n]));
+  expect(connection.prepare(sql, "objects").all(values)).toEqual(numbers.map((n) => ({ n })));
 });
 
 test("a write that met a busy store leaves the connection able to read and to write", () => {
@@ -41,10 +41,33 @@ test("a write that met a busy store leaves the connection able to read and to wr
   expect([insert(), count()]).toEqual([1, [1]]);
 });
 
-test("the addon's builds are those of the libsql release that the tests run", () => {
-  const read = (path) => JSON.parse(readFileSync(join(import.meta.dirname, "../../..", path), "utf8"));
+test("SQLite is 3.51.3 or later, which a WAL reset cannot corrupt", () => {
+  const [connection] = twoConnections();
+  const [version] = connection.prepare("SELECT sqlite_version()", "lists").get([]) as string[];
 
-  expect(read("package.json").optionalDependencies).toEqual(
-    read("node_modules/libsql/package.json").optionalDependencies,
-  );
+  expect(version.localeCompare("3.51.3", "en", { numeric: true })).toBeGreaterThanOrEqual(0);
+});
+
+test("text with a NUL is stored whole, and does not match the text before the NUL", () => {
+  const database = databaseOn(twoConnections()[0]);
+  const [stored, matches] = database.get("SELECT CAST(?1 AS BLOB), ?1 = 'a'", ["a\0b"]);
+
+  expect([textOf(stored), matches]).toEqual(["a\0b", 0]);
+});
+
+test.each(["run", "get", "all", "iterate"])("a failure of %s has SQLite's own code", (method) => {
+  const [other, connection] = twoConnections();
+  const sql = "INSERT INTO numbers VALUES (1) RETURNING n";
+  const statement = connection.prepare(sql, "lists");
+  const insert = () => (method === "iterate" ? [...connection.iterate(sql)] : statement[method]([]));
+  const failsWith = (code) => expect(insert).toThrow(expect.objectContaining({ code }));
+
+  other.exec("BEGIN IMMEDIATE; CREATE UNIQUE INDEX once ON numbers (n); INSERT INTO numbers VALUES (1)");
+  failsWith("SQLITE_BUSY");
+
+  other.exec("COMMIT");
+  failsWith("SQLITE_CONSTRAINT");
+
+  connection.exec("PRAGMA query_only = ON");
+  failsWith("SQLITE_READONLY");
 });

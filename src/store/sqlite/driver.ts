@@ -1,11 +1,17 @@
+import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
-import { addon, type Handle, type Value } from "./addon.ts";
+import type * as Sqlite from "@photostructure/sqlite";
+import { withResultCode } from "./result-code.ts";
 
-/** Its failures are errors with SQLite's own `code`. */
+export type Value = string | number | Uint8Array | null;
+
+/** Its failures are errors whose `code` is SQLite's name for them, such as `SQLITE_BUSY`. */
 export interface Connection {
   exec(sql: string): void;
   /** A statement keeps the file open until it is collected, even after `close`. */
   prepare(sql: string, rowsAs: "lists" | "objects"): Statement;
+  /** One row at a time, for a result that may not fit in memory. */
+  iterate(sql: string): Iterable<Record<string, unknown>>;
   inTransaction(): boolean;
   close(): void;
 }
@@ -14,44 +20,57 @@ export interface Statement {
   /** How many rows changed. */
   run(values: readonly Value[]): number;
   get(values: readonly Value[]): unknown;
-  rows(values: readonly Value[]): Iterable<unknown>;
+  all(values: readonly Value[]): unknown[];
 }
 
-/** As many as the addon fetches at once. */
-const batchSize = 100;
+let library: typeof Sqlite | undefined;
 
 /** `query` holds SQLite's URI parameters. The connection does not wait for locks until it is told to. */
 export function connect(path: string, query: string): Connection {
-  const native = addon();
-  const database = native.databaseOpen(`${pathToFileURL(path).href}?${query}`, "", "aes256cbc", "", 0, "");
+  // Loaded on first use, since a command that opens no store does not need the addon.
+  library ??= createRequire(import.meta.url)("@photostructure/sqlite") as typeof Sqlite;
+
+  const { DatabaseSync } = library;
+  const database = call(() => new DatabaseSync(`${pathToFileURL(path).href}?${query}`));
 
   return {
-    exec: (sql) => native.databaseExecSync.call(database, sql),
-    inTransaction: () => native.databaseInTransaction(database),
-    close: () => native.databaseClose.call(database),
+    exec: (sql) => call(() => database.exec(sql)),
+    prepare: (sql, rowsAs) => call(() => wrapStatement(database.prepare(sql), rowsAs)),
+    inTransaction: () => database.isOpen && database.isTransaction,
 
-    prepare(sql, rowsAs) {
-      const statement = native.databasePrepareSync.call(database, sql);
-      if (rowsAs === "lists" && native.statementIsReader.call(statement))
-        native.statementRaw.call(statement, true);
+    *iterate(sql) {
+      try {
+        yield* database.prepare(sql).iterate();
+      } catch (error) {
+        throw withResultCode(error);
+      }
+    },
 
-      return {
-        run: (values) => native.statementRun.call(statement, values).changes,
-        get: (values) => native.statementGet.call(statement, values),
-        rows: (values) => rowsIn(native.statementRowsSync.call(statement, values)),
-      };
+    close() {
+      if (database.isOpen) database.close();
     },
   };
 }
 
-function* rowsIn(cursor: Handle): Iterable<unknown> {
-  for (;;) {
-    const batch: unknown[] = new Array(batchSize);
-    addon().rowsNext.call(cursor, batch);
+function wrapStatement(statement: Sqlite.StatementSyncInstance, rowsAs: "lists" | "objects"): Statement {
+  statement.setReturnArrays(rowsAs === "lists");
 
-    for (const row of batch) {
-      if (row === undefined) return;
-      yield row;
-    }
+  return {
+    run: (values) => call(() => Number(statement.run(...values.map(toParameter)).changes)),
+    get: (values) => call(() => statement.get(...values.map(toParameter))),
+    all: (values) => call(() => statement.all(...values.map(toParameter))),
+  };
+}
+
+/** The library ends text at a NUL, which would make two names one. As bytes it stays whole. */
+function toParameter(value: Value): Value {
+  return typeof value === "string" && value.includes("\0") ? Buffer.from(value) : value;
+}
+
+function call<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw withResultCode(error);
   }
 }

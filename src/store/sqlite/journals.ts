@@ -2,11 +2,11 @@ import { isAscii } from "node:buffer";
 import type { Head, Row } from "../../journal/row.ts";
 import { failure } from "../failure.ts";
 import type { RunEntry, RunFilter } from "../store.ts";
-import { type Database, textOf } from "./database.ts";
+import { bytesOf, type Database, textOf } from "./database.ts";
 
 const pageSize = 1000;
 
-// Each value that crosses from libsql is costly, so a page crosses by columns: a column's text in one
+// Each value that crosses from SQLite is costly, so a page crosses by columns: a column's text in one
 // piece, with the lengths that cut it up again.
 function pageQuery(range: string): string {
   return `
@@ -56,7 +56,7 @@ function rowsOf([seqs, hashLengths, hashText, bodyLengths, bodyText]: readonly u
 }
 
 function piecesOf(content: unknown, lengths: unknown): string[] {
-  const bytes = Buffer.isBuffer(content) ? content : Buffer.alloc(0);
+  const bytes = bytesOf(content);
   // Where a byte is a character, the pieces can share one string.
   const shared = isAscii(bytes) ? bytes.toString("latin1") : undefined;
   let end = 0;

@@ -83,7 +83,7 @@ function unlessBusy(path: string, query: string, sql: string): Connection | unde
     return connection;
   } catch (error) {
     connection.close();
-    if (systemCodeOf(error)?.startsWith("SQLITE_BUSY")) return undefined;
+    if (systemCodeOf(error) === "SQLITE_BUSY") return undefined;
     throw error;
   }
 }

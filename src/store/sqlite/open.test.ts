@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import Database from "libsql";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { afterAll, describe, expect, test } from "vitest";
 import { appendOf, storeContract } from "../../../test/support/store-contract.ts";
 import { recordMove } from "./moved.ts";
@@ -46,7 +46,7 @@ async function tampered(sql) {
   });
   await store.close();
 
-  const database = new Database(join(folder, "proviso.db"));
+  const database = new DatabaseSync(join(folder, "proviso.db"));
   database.exec(sql);
   database.close();
   return folder;
@@ -79,7 +79,7 @@ test("a store of format 1 is raised to format 2, which the release that wrote it
   expect((await store.read("a")).rows).toHaveLength(3);
   await store.close();
 
-  const database = new Database(join(folder, "proviso.db"));
+  const database = new DatabaseSync(join(folder, "proviso.db"));
   expect(database.prepare("PRAGMA user_version").get()).toMatchObject({ user_version: 2 });
   database.close();
 });
@@ -104,6 +104,7 @@ test.each([
   `${loosen} INSERT INTO events VALUES ('a', NULL, 'h', 'b')`,
   `${loosen} INSERT INTO events SELECT * FROM events WHERE seq = 2`,
   "DELETE FROM events WHERE seq = 3",
+  "UPDATE heads SET count = 9223372036854775807",
   "DELETE FROM heads",
   "DROP TABLE events",
   "DROP TABLE heads",
@@ -231,7 +232,7 @@ describe.skipIf(!canMount)("on a small disk of its own (needs unshare)", () => {
     expect(said).toEqual(["STORE_FULL", "STORE_FULL", "STORE_FULL", "ok", "ok"]);
   });
 
-  const toFormat1 = `new ((await import("libsql")).default)(folder + "/proviso.db").exec("PRAGMA user_version = 1");`;
+  const toFormat1 = `new ((await import("@photostructure/sqlite")).DatabaseSync)(folder + "/proviso.db").exec("PRAGMA user_version = 1");`;
   const dropLog = `await first.close(); for (const end of ["wal", "shm"]) fs.rmSync(folder + "/proviso.db-" + end);`;
 
   test.each([
@@ -250,7 +251,7 @@ describe.skipIf(!canMount)("on a small disk of its own (needs unshare)", () => {
       const store = await openSqliteStore(view, { create: true });
       const said = [(await store.read("a")).rows.length + "", String(await store.locks.isHeld("old")), ...await writes(store),
         await code(() => store.locks.acquire("old")), await code(() => store.locks.acquire("new"))];
-      execFileSync(process.execPath, ["-e", \`new (require("libsql"))(process.argv[1]).exec("UPDATE heads SET count = 9")\`, copy + "/proviso.db"]);
+      execFileSync(process.execPath, ["-e", \`new (require("@photostructure/sqlite").DatabaseSync)(process.argv[1]).exec("UPDATE heads SET count = 9")\`, copy + "/proviso.db"]);
       console.log(...said, await code(async () => { if ((await store.head("a")).count !== 9) throw { code: "stale" } }));`);
     expect(said).toEqual(["1", "false", ...Array(4).fill("STORE_READ_ONLY"), afterChange]);
   });

@@ -147,7 +147,7 @@ function writerOn(connection: Connection, folder: string): Writer {
 
   return {
     all: <Row>(sql: string, parameters: readonly Parameter[] = []) =>
-      guarded(folder, () => (hasNul(parameters) ? [] : ([...prepared(sql).rows(parameters)] as Row[]))),
+      guarded(folder, () => (hasNul(parameters) ? [] : (prepared(sql).all(parameters) as Row[]))),
     run: (sql, parameters = []) => guarded(folder, () => prepared(sql).run(refuseNul(parameters))),
     enqueue: () => {},
   };

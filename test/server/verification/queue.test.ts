@@ -1,4 +1,4 @@
-import Database from "libsql";
+import { DatabaseSync, type DatabaseSyncInstance } from "@photostructure/sqlite";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { type ModelServer, startModelServer } from "../../support/model-server.ts";
 import { until } from "../../support/project.ts";
@@ -24,8 +24,8 @@ afterAll(async () => {
   await models.close();
 });
 
-function inStore<T>(work: (database: Database.Database) => T): T {
-  const database = new Database(server.project.path(".proviso/server.db"));
+function inStore<T>(work: (database: DatabaseSyncInstance) => T): T {
+  const database = new DatabaseSync(server.project.path(".proviso/server.db"));
 
   try {
     return work(database);
