@@ -32,7 +32,10 @@ test.each([
   ["origin :a b", { kind: "named", revs: ["b"], deletes: true }],
   ["-d origin a", { kind: "named", revs: [], deletes: true }],
   ["--force-with-lease origin # main", { kind: "default" }],
-  ["--tags", { kind: "unknown", cause: "--tags" }],
+  ["--tags origin", { kind: "tags", revs: [], remote: "origin" }],
+  ["--all", { kind: "unknown", cause: "--all" }],
+  ["$URL HEAD:$BRANCH", { kind: "named", revs: ["HEAD"], deletes: false }],
+  ["$FLAGS origin", { kind: "unknown", cause: "$FLAGS" }],
 ])("git push %s shows what it sends", (rest, push) =>
   expect(pushOf(parse(`git push ${rest}`)[0])).toEqual(push),
 );

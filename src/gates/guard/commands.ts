@@ -2,9 +2,10 @@ import { basename, isAbsolute } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
 import { own } from "../../core/json.ts";
 import { keywords, parseShell, type Script, type Simple } from "./shell.ts";
+import { expandVariables, type Variables, variablesAfter, withAssignments } from "./variables.ts";
 
 /** A program that a command line starts, without the wrappers around it. */
-export interface Command extends Pick<Simple, "outputs" | "fed"> {
+export interface Command extends Pick<Simple, "outputs" | "inputs" | "fed"> {
   /** Its name without the folder. Empty for a bare assignment or redirection. */
   readonly program: string;
   /** For git, from the subcommand on. */
@@ -14,16 +15,16 @@ export interface Command extends Pick<Simple, "outputs" | "fed"> {
   /** Where the shell stands, and where the program acts, which `git -C` moves. */
   readonly cwd: string;
   readonly dir: string;
+  /** The variables that it is known to get. */
+  readonly variables: Variables;
 }
-
-export type Variables = Readonly<Record<string, string | undefined>>;
 
 export const mostWords = 50_000;
 
 /** No system opens a longer one, and each word of a line could repeat it. */
 export const longestPath = 4096;
 
-const shells = /^(ba|da|z|k)?sh$/;
+export const shells = /^(ba|da|z|k)?sh$/;
 const gitOptionsWithValue = /^(-[Cc]|--(git-dir|work-tree|namespace|config-env))$/;
 
 /** Programs that start another, each with its options that take a value. */
@@ -48,7 +49,7 @@ export function commandsOf(line: string, cwd: string, variables: Variables): Com
   let words = 0;
 
   for (const command of walk(parseShell(line), cwd, variables, 0)) {
-    words += command.lead.length + command.args.length + command.outputs.length;
+    words += command.lead.length + command.args.length + command.outputs.length + command.inputs.length;
     if (words > mostWords)
       throw new ProvisoError(
         "HOOK_INPUT_INVALID",
@@ -71,9 +72,10 @@ export function pathFrom(dir: string, path: string): string {
   return isAbsolute(path) || dir.length > longestPath ? path : `${dir}/${path}`;
 }
 
-function* walk(script: Script, start: string, variables: Variables, depth: number): Generator<Command> {
+function* walk(script: Script, start: string, inherited: Variables, depth: number): Generator<Command> {
   let cwd = start;
   let previous = start;
+  let variables = inherited;
 
   for (const part of script) {
     if (Array.isArray(part)) {
@@ -81,15 +83,23 @@ function* walk(script: Script, start: string, variables: Variables, depth: numbe
       continue;
     }
 
-    const expand = (word: string): string => expanded(word, { ...variables, PWD: cwd });
+    const visible = { ...variables, PWD: cwd };
+    const expand = (word: string): string => expandVariables(word, visible);
+    const { words, outputs, inputs, fed } = part;
     const command = commandOf(
-      { ...part, words: part.words.map(expand), outputs: part.outputs.map(expand) },
+      { words: words.map(expand), outputs: outputs.map(expand), inputs: inputs.map(expand), fed },
       cwd,
+      variables,
     );
     yield command;
 
-    for (const inner of linesRunBy(command))
-      yield* walk(parseShell(inner, depth + 1), cwd, variables, depth + 1);
+    // An inner shell expands its own variables, unless one of them is its whole script.
+    for (const inner of linesRunBy({ ...command, args: words.slice(command.lead.length) })) {
+      const line = /^\$\{?\w+\}?$/.test(inner) ? expand(inner) : inner;
+      yield* walk(parseShell(line, depth + 1), cwd, command.variables, depth + 1);
+    }
+
+    variables = variablesAfter(command, variables);
 
     if (["cd", "pushd", "popd"].includes(command.program)) {
       const target = command.program === "popd" ? "-" : (command.args.at(-1) ?? expand("~"));
@@ -100,14 +110,7 @@ function* walk(script: Script, start: string, variables: Variables, depth: numbe
   }
 }
 
-function expanded(word: string, variables: Variables): string {
-  return word.replace(
-    /^~(?=\/|$)|^\$\{(\w+)\}|^\$(\w+)/,
-    (whole, braced?: string, bare?: string) => own(variables, braced ?? bare ?? "HOME") ?? whole,
-  );
-}
-
-function commandOf({ words, outputs, fed }: Simple, cwd: string): Command {
+function commandOf({ words, ...redirections }: Simple, cwd: string, variables: Variables): Command {
   let at = programIndex(words);
   const program = basename(words[at++] ?? "");
   let dir = cwd;
@@ -117,7 +120,9 @@ function commandOf({ words, outputs, fed }: Simple, cwd: string): Command {
     at += gitOptionsWithValue.test(words[at] ?? "") ? 2 : 1;
   }
 
-  return { program, args: words.slice(at), lead: words.slice(0, at), outputs, fed, cwd, dir };
+  const [lead, args] = [words.slice(0, at), words.slice(at)];
+
+  return { program, args, lead, ...redirections, cwd, dir, variables: withAssignments(variables, lead) };
 }
 
 function programIndex(words: readonly string[]): number {

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import { actorVariables } from "../../core/actor.ts";
 import type { Command } from "./commands.ts";
+import { setters } from "./variables.ts";
 
-const setters = /^(export|unset|declare|typeset|readonly|local)$/;
 const decisions = /^(approve|reject|request-changes|waive)$/;
 const humanOnly =
   /^(resolve|token|budget (set|settle)|strategy adopt|hook uninstall|context consent \S+)( |$)/;

@@ -5,6 +5,8 @@ export type Push =
   | { readonly kind: "named"; readonly revs: readonly string[]; readonly deletes: boolean }
   /** No ref is named, so git's configuration decides. */
   | { readonly kind: "default" }
+  /** With `--tags`: those refs, and each tag that the remote lacks. */
+  | { readonly kind: "tags"; readonly revs: readonly string[]; readonly remote: string | undefined }
   | { readonly kind: "unknown"; readonly cause: string };
 
 const optionsWithValue = /^(-o|--(push-option|repo|receive-pack|exec|recurse-submodules))$/;
@@ -28,21 +30,22 @@ export function movesRefs({ program, args }: Command): boolean {
 }
 
 export function pushOf({ args, lead, dir }: Command): Push {
-  const words = args.slice(1).filter((_, index) => !optionsWithValue.test(args[index] ?? ""));
+  const words = args.slice(1).filter((word, index) => word && !optionsWithValue.test(args[index] ?? ""));
   const flags = words.filter((word) => word.startsWith("-"));
   const operands = words.filter((word) => !word.startsWith("-"));
+  const [remote] = operands;
   const specs = operands.slice(1).map((spec) => spec.replace(/^\+/, ""));
 
   const cause =
-    flags.find((flag) => /^--(al|branches|mi|ta)/.test(flag)) ??
-    [dir, ...operands].find((word) => word.includes("$")) ??
-    specs.find((spec) => spec === ":" || spec.includes("*")) ??
+    flags.find((flag) => /^--(al|branches|mi)|^[^=]*\s/.test(flag)) ??
+    [dir].find((word) => word.includes("$")) ??
+    [remote ?? ""].find((word) => mayHideRefs(word, specs)) ??
+    specs.find((spec) => spec === ":" || /^[^:]*\$|[*\s]/.test(spec)) ??
     lead.find((word) => /^(--git-dir|GIT_DIR=|GIT_CONFIG|xargs$|push\.default=|remote\.)/i.test(word));
   if (cause !== undefined) return { kind: "unknown", cause };
 
   if (flags.some((flag) => /^(--de|-[fuqvn]*d)/.test(flag)))
     return { kind: "named", revs: [], deletes: true };
-  if (specs.length === 0) return { kind: "default" };
 
   const sources = specs.flatMap((spec, index) => {
     if (spec === "tag" && index + 1 < specs.length) return [];
@@ -50,5 +53,13 @@ export function pushOf({ args, lead, dir }: Command): Push {
     return specs[index - 1] === "tag" ? `refs/tags/${spec}` : (spec.split(":")[0] ?? "");
   });
 
-  return { kind: "named", revs: sources.filter(Boolean), deletes: sources.includes("") };
+  const revs = sources.filter(Boolean);
+  if (flags.some((flag) => flag.startsWith("--ta"))) return { kind: "tags", revs, remote };
+
+  return specs.length === 0 ? { kind: "default" } : { kind: "named", revs, deletes: sources.includes("") };
+}
+
+/** A variable in the remote's place could hold options or refs, unless it is part of a URL or a refspec follows. */
+function mayHideRefs(remote: string, [first = ""]: readonly string[]): boolean {
+  return /[$\s]/.test(remote) && !/^(\/|\w+:\/\/)/.test(remote) && !/^HEAD$|:/.test(first);
 }

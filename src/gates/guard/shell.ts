@@ -5,6 +5,8 @@ export interface Simple {
   readonly words: string[];
   /** The targets of `>` and its kin. */
   readonly outputs: string[];
+  /** The sources of `<`. */
+  readonly inputs: string[];
   /** The text of its here-documents. */
   readonly fed: string[];
 }
@@ -56,7 +58,7 @@ class Reader {
 
     while (this.#at < this.#text.length) {
       const simple = this.#simple(script, closer, depth);
-      if (simple.words.length + simple.outputs.length > 0) script.push(simple);
+      if (simple.words.length + simple.outputs.length + simple.inputs.length > 0) script.push(simple);
 
       const first = simple.words.find((word) => !keywords.test(word));
       openCases += Number(first === "case") - Number(first === "esac");
@@ -73,7 +75,7 @@ class Reader {
   }
 
   #simple(script: Script, closer: string, depth: number): Simple {
-    const simple: Simple = { words: [], outputs: [], fed: [] };
+    const simple: Simple = { words: [], outputs: [], inputs: [], fed: [] };
 
     for (let next = this.#peek(); next !== "" && next !== closer; next = this.#peek()) {
       redirection.lastIndex = this.#at;
@@ -94,11 +96,12 @@ class Reader {
     return simple;
   }
 
-  #redirect({ outputs, fed }: Simple, operator: string, word: string, isBare: boolean): void {
+  #redirect({ outputs, inputs, fed }: Simple, operator: string, word: string, isBare: boolean): void {
     if (this.#inArithmetic && operator === "<<") return;
 
     if (operator === "<<<") fed.push(word);
     else if (operator.startsWith("<<")) this.#heredocs.push({ end: word, into: fed, expands: isBare });
+    else if (operator === "<" && word) inputs.push(word);
     else if (operator.includes(">") && !(operator === ">&" && /^(\d+|-)$/.test(word)) && word)
       outputs.push(word);
   }

@@ -4,12 +4,12 @@ import { impersonationIn } from "../../gates/guard/impersonation.ts";
 import { callMatcher, toolMatcher } from "../../gates/guard/match.ts";
 import { isPush, movesRefs } from "../../gates/guard/push.ts";
 import { sweepIn, writesOf } from "../../gates/guard/writes.ts";
+import { resolvePush } from "../../subjects/push-refs.ts";
 import { locateWorkflow } from "../locate.ts";
 import type { Workspace } from "../workspace.ts";
 import { type Guard, guardsInForce, runsInForce } from "./in-force.ts";
 import { type ToolCall, toolCallOf } from "./input.ts";
 import { landing, protectedAmong } from "./protected.ts";
-import { pushedBy } from "./pushed.ts";
 import { type Refusal, refusalOf } from "./refusal.ts";
 
 const readingTools = /^(Read|Glob|Grep|LS|NotebookRead|LSP)$|__(read|list|get|search)/;
@@ -100,10 +100,13 @@ async function applyGuard(
 }
 
 async function judgePush(ws: Workspace, guard: Guard, push: Command): Promise<Refusal | undefined> {
-  const commits = await pushedBy(push);
-  if (!Array.isArray(commits)) return commits;
+  const sent = await resolvePush(push);
+  if ("unknown" in sent) return { reason: sent.unknown, next: ["git push origin HEAD"] };
 
-  for (const commit of commits) {
+  // A deletion sends no commit, so the working tree is judged.
+  for (const commit of sent.deletes || sent.commits.length === 0
+    ? [...sent.commits, undefined]
+    : sent.commits) {
     const refusal = await refusalOf(ws, guard, commit);
     if (refusal) return refusal;
   }

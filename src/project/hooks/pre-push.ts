@@ -1,8 +1,9 @@
 import { callMatcher, toolMatcher } from "../../gates/guard/match.ts";
+import type { PushedCommit } from "../../subjects/push-refs.ts";
 import type { Workspace } from "../workspace.ts";
 import { type Guard, guardsInForce, runsInForce } from "./in-force.ts";
 import { malformed } from "./input.ts";
-import { type Pushed, type Refusal, refusalOf } from "./refusal.ts";
+import { type Refusal, refusalOf } from "./refusal.ts";
 
 /** Judges every ref in the input of git's pre-push hook. A deletion sends no commit, so the working tree is judged. */
 export async function guardPush(ws: Workspace, input: string): Promise<Refusal | undefined> {
@@ -22,7 +23,7 @@ export async function guardPush(ws: Workspace, input: string): Promise<Refusal |
 }
 
 /** Read from the right, since the local ref is as it was typed and may hold spaces. */
-function commitOf(line: string): Pushed | undefined {
+function commitOf(line: string): PushedCommit | undefined {
   const [id = "", name = ""] = line.split(" ").slice(-3);
   if (!/^([0-9a-f]{40}|[0-9a-f]{64})$/.test(id)) throw malformed("is not git's list of refs");
 

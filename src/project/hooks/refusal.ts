@@ -1,4 +1,5 @@
 import { ProvisoError } from "../../core/error.ts";
+import type { PushedCommit } from "../../subjects/push-refs.ts";
 import { authorizeOperation } from "../authorize.ts";
 import type { AuthorizationView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
@@ -10,17 +11,11 @@ export interface Refusal {
   readonly next: readonly string[];
 }
 
-/** A commit that is being pushed. */
-export interface Pushed {
-  readonly name: string;
-  readonly id: string;
-}
-
 /** Judges the commit, or without one the working tree. */
 export async function refusalOf(
   ws: Workspace,
   { operation, unpinned }: Pick<Guard, "operation" | "unpinned">,
-  commit?: Pushed,
+  commit?: PushedCommit,
 ): Promise<Refusal | undefined> {
   if (unpinned) {
     return {

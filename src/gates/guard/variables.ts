@@ -1,0 +1,77 @@
+import { own } from "../../core/json.ts";
+
+/** Shell variables. A name that is present with `undefined` has a value that only running the line would tell. */
+export type Variables = Readonly<Record<string, string | undefined>>;
+
+interface Words {
+  readonly program: string;
+  readonly lead: readonly string[];
+  readonly args: readonly string[];
+}
+
+// These keep the work linear in the length of a hostile line.
+const mostVariables = 200;
+const mostGrowth = 4096;
+
+const reference = /^~(?=\/|$)|\$\{(\w+)(?::?([-?])([^{}]{0,200}))?\}|\$(\w+)/g;
+const assignment = /^(\w+)(\+?)=(.*)$/s;
+
+export const setters = /^(export|unset|declare|typeset|readonly|local)$/;
+
+/** Fills in the variables that are known, and leaves the others as written. */
+export function expandVariables(word: string, variables: Variables): string {
+  let growth = 0;
+
+  return word.replace(reference, (whole, braced?: string, sign?: string, fallback = "", bare?: string) => {
+    const known = own(variables, braced ?? bare ?? "HOME");
+    const value = known === "" && sign === "-" ? fallback : (known ?? whole);
+    growth += value.length;
+
+    return growth > mostGrowth ? whole : value;
+  });
+}
+
+/** The variables that a program gets from `NAME=value` words before it. */
+export function withAssignments(variables: Variables, words: readonly string[]): Variables {
+  return assign(variables, parseAssignments(words));
+}
+
+/** The shell's own variables after a command. One that changes is unknown, since the change may be conditional. */
+export function variablesAfter({ program, lead, args }: Words, variables: Variables): Variables {
+  if (/^(for|read|unset)$/.test(program)) {
+    const names = program === "for" ? args.slice(0, 1) : args;
+    return assign(
+      variables,
+      names.map((name) => [name, undefined]),
+    );
+  }
+
+  const changes = parseAssignments(program === "" ? lead : setters.test(program) ? args : []);
+
+  return assign(
+    variables,
+    changes.map(([name, value]) => [
+      name,
+      Object.hasOwn(variables, name) && variables[name] !== value ? undefined : value,
+    ]),
+  );
+}
+
+type Change = readonly [name: string, value: string | undefined];
+
+function parseAssignments(words: readonly string[]): Change[] {
+  return words.flatMap((word): Change[] => {
+    const [, name, appends, value] = assignment.exec(word) ?? [];
+
+    return name === undefined ? [] : [[name, appends ? undefined : value]];
+  });
+}
+
+function assign(variables: Variables, changes: readonly Change[]): Variables {
+  if (changes.length === 0) return variables;
+
+  const room = mostVariables - Object.keys(variables).length;
+  const kept = changes.filter(([name], index) => index < room || Object.hasOwn(variables, name));
+
+  return { ...variables, ...Object.fromEntries(kept) };
+}

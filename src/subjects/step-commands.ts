@@ -1,0 +1,114 @@
+// Lists the programs that a step's `run` starts, following package.json scripts. It runs nothing.
+import { dirname, join, resolve } from "node:path";
+import { isObject, type JsonObject, own, parseJson } from "../core/json.ts";
+import { type Command, commandsOf } from "../gates/guard/commands.ts";
+import { type PackageCall, parsePackageCall } from "../gates/guard/package-scripts.ts";
+import type { Variables } from "../gates/guard/variables.ts";
+import type { Step } from "../workflow/plan.ts";
+import { MissingValue, render, type Scope } from "../workflow/template.ts";
+
+export interface StepCommand extends Command {
+  /** The package.json that a package manager reads for this command. */
+  readonly manifest?: Manifest;
+}
+
+export interface Manifest {
+  readonly path: string;
+  readonly content: JsonObject;
+}
+
+export interface CommandSource {
+  /** The project's folder. */
+  readonly dir: string;
+  /** Set beside the step's `env`. */
+  readonly variables?: Variables;
+  /** The text of the file at an absolute path, if there is one. */
+  readText(path: string): Promise<string | undefined>;
+}
+
+/** Stands for a template that has no value yet. The shell reader spells a substitution the same way. */
+const unknownValue = "$(...)";
+
+/** In the order in which they run. Throws `HOOK_INPUT_INVALID` for a command that is too long or too deep to read. */
+export async function listStepCommands(
+  step: Step,
+  scope: Scope,
+  source: CommandSource,
+): Promise<StepCommand[]> {
+  if (step.action?.kind !== "run") return [];
+
+  const { command } = step.action;
+  const line = typeof command === "string" ? command : quoteWords(command.map((word) => fill(word, scope)));
+  const env = Object.fromEntries(Object.entries(step.env).map(([name, value]) => [name, fill(value, scope)]));
+
+  return followScripts(commandsOf(line, source.dir, { ...env, ...source.variables }), source, []);
+}
+
+/** Renders a template, or gives a word that no path or ref equals. */
+export function fill(template: string, scope: Scope): string {
+  try {
+    return render(template, scope);
+  } catch (error) {
+    if (error instanceof MissingValue) return unknownValue;
+    throw error;
+  }
+}
+
+/** `running` holds the scripts under way, so that one which calls itself is read once. */
+async function followScripts(
+  commands: readonly Command[],
+  source: CommandSource,
+  running: readonly string[],
+): Promise<StepCommand[]> {
+  const all: StepCommand[] = [];
+
+  for (const command of commands) {
+    const call = parsePackageCall(command);
+    const manifest = call && (await findManifest(resolve(call.dir), source));
+    if (!call || !manifest) {
+      all.push(command);
+      continue;
+    }
+
+    const manager: StepCommand = { ...command, manifest };
+    // `npm version` commits, and `npm publish` packs, after the scripts that prepare for it.
+    const later = call.scripts.findIndex((name) => /^(post|publish$)/.test(name));
+
+    for (const [index, name] of call.scripts.entries()) {
+      if (index === later) all.push(manager);
+
+      const key = `${manifest.path}:${name}`;
+      if (running.includes(key)) continue;
+
+      const inner = commandsOf(scriptLine(manifest, call, name), dirname(manifest.path), command.variables);
+      all.push(...(await followScripts(inner, source, [...running, key])));
+    }
+
+    if (later === -1) all.push(manager);
+  }
+
+  return all;
+}
+
+function scriptLine({ content: { scripts } }: Manifest, { main, args }: PackageCall, name: string): string {
+  const script = isObject(scripts) ? own(scripts as JsonObject, name) : undefined;
+  if (typeof script !== "string") return "";
+
+  return name === main ? `${script} ${quoteWords(args)}` : script;
+}
+
+/** The nearest package.json at or above a folder. */
+async function findManifest(folder: string, source: CommandSource): Promise<Manifest | undefined> {
+  const path = join(folder, "package.json");
+  const text = await source.readText(path);
+  if (text === undefined)
+    return dirname(folder) === folder ? undefined : findManifest(dirname(folder), source);
+
+  const content = parseJson(text.replace(/^\ufeff/, ""));
+
+  return { path, content: isObject(content) ? (content as JsonObject) : {} };
+}
+
+function quoteWords(words: readonly string[]): string {
+  return words.map((word) => `'${word.replaceAll("'", String.raw`'\''`)}'`).join(" ");
+}
