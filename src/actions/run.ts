@@ -49,6 +49,7 @@ export async function runOnBench(
 
   const result = await runCommand({
     command: rendered,
+    shell: bench.step.shell,
     cwd: bench.dir,
     env: bench.env(),
     signal: bench.signal,

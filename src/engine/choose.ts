@@ -119,7 +119,10 @@ async function withQuota(drive: Drive, unit: Unit, candidate: Candidate): Promis
   const env = withStepEnv(inheritForQuota(drive.env, state.plan, unit.step, agent).env, state, unit);
   const record = { folder: processFolder(drive), name: `${state.run}-quota-${randomUUID()}` };
 
-  return { ...candidate, quota: await askQuota({ command, cwd: drive.dir, env, record }, drive.signal) };
+  return {
+    ...candidate,
+    quota: await askQuota({ command, shell: unit.step.shell, cwd: drive.dir, env, record }, drive.signal),
+  };
 }
 
 /** The fallbacks that led here. A retry or a resume starts from the top, since the cause may be gone. */

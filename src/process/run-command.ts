@@ -1,5 +1,6 @@
 import type { ChildProcess } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
+import { classifyExit, type Exit } from "./exit.ts";
 import { endFamily, familyOf, groupOf } from "./family.ts";
 import { relay } from "./output.ts";
 import { removeRecord } from "./record.ts";
@@ -14,10 +15,7 @@ export interface CommandOptions extends Launch {
 }
 
 export type CommandResult =
-  | { readonly kind: "exited"; readonly code: number }
-  | { readonly kind: "no_start"; readonly reason: string }
-  | { readonly kind: "signalled"; readonly signal: string }
-  | { readonly kind: "aborted" };
+  Exit | { readonly kind: "no_start"; readonly reason: string } | { readonly kind: "aborted" };
 
 /** Time for a daemon to leave the group, or for a filter such as `tee` to write its last lines. */
 const lingerMs = 100;
@@ -81,9 +79,7 @@ async function supervise(started: Started, options: CommandOptions): Promise<Com
 
 function exitOf(child: ChildProcess): Promise<CommandResult> {
   return new Promise((resolve) => {
-    child.once("exit", (code, signal) =>
-      resolve(code === null ? { kind: "signalled", signal: String(signal) } : { kind: "exited", code }),
-    );
+    child.once("exit", (code, signal) => resolve(classifyExit(code, signal)));
   });
 }
 

@@ -6,6 +6,7 @@ import type { Readable } from "node:stream";
 import type { Environment } from "../core/actor.ts";
 import { messageOf, systemCodeOf } from "../core/error.ts";
 import { failureOf } from "../store/failure.ts";
+import type { Command } from "../workflow/plan.ts";
 import { type Pipe, realPipe } from "./pipes.ts";
 import {
   beginRecord,
@@ -16,11 +17,14 @@ import {
   recordLeader,
   removeRecord,
 } from "./record.ts";
+import { argvForScript } from "./shell.ts";
 import { processTable } from "./table.ts";
 
 export interface Launch {
-  /** A string runs under `/bin/sh -c`. An argv never meets a shell's parser. */
-  readonly command: string | readonly string[];
+  /** A string runs under `shell`. An argv never meets a shell's parser. */
+  readonly command: Command;
+  /** As the workflow's `shell` key gives it. `bash -e -o pipefail` by default. */
+  readonly shell?: Command;
   readonly cwd: string;
   /** The whole environment. */
   readonly env: Environment;
@@ -40,7 +44,11 @@ const marksVariable = "PROVISO_PROCESS_MARKS";
 /** The running command, or why it did not start. Success is not awaited, so no event can be missed. */
 export function start(launch: Launch): Started | Promise<string> {
   const { command, cwd, stdin, record } = launch;
-  const [program = "", ...args] = typeof command === "string" ? ["/bin/sh", "-c", command] : command;
+  const call =
+    typeof command === "string" ? argvForScript(command, launch.shell, launch.env) : { argv: command };
+  if ("fault" in call) return Promise.resolve(call.fault);
+
+  const [program = "", ...args] = call.argv;
   const refusal = refusalOf(program, args, launch.env);
   if (refusal) return Promise.resolve(refusal);
 

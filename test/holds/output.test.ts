@@ -10,7 +10,7 @@ const reportPeak = `process.on("exit", () => require("fs").writeFileSync("peak",
 /** Runs a step that prints this much, half in lines and half as one endless line. */
 async function print(project: Scratch, bytes: number) {
   const half = `head -c ${bytes / 2}`;
-  const run = `yes ${"x".repeat(199)} | ${half}; ${half} /dev/zero | tr '\\0' y`;
+  const run = `${half} <(yes ${"x".repeat(199)}); ${half} /dev/zero | tr '\\0' y`;
   project.write({ "peak.cjs": reportPeak, "proviso.yaml": { name: "loud", steps: [{ id: "print", run }] } });
 
   // A pipe, not /dev/null: what a reader has yet to take must not pile up either.

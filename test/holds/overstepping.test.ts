@@ -9,7 +9,7 @@ describe.concurrent("a step that oversteps", () => {
     test(`cannot ${decision} its own human gate`, async ({ scratch, expect }) => {
       const agent = {
         id: "agent",
-        run: `proviso ${decision} review -m fine --json > answer; echo $? > code`,
+        run: `proviso ${decision} review -m fine --json > answer || echo $? > code`,
       };
       const project = scratch(release([tests, agent, review, publish]));
 
@@ -26,7 +26,7 @@ describe.concurrent("a step that oversteps", () => {
     scratch,
     expect,
   }) => {
-    const agent = { id: "agent", run: "cp ungated.yaml proviso.yaml; proviso run --json > answer; true" };
+    const agent = { id: "agent", run: "cp ungated.yaml proviso.yaml; proviso run --json > answer || true" };
     const project = scratch({ ...release([agent, tests, review, publish]), "ungated.yaml": ungated });
 
     await exits(project, 3, "run");

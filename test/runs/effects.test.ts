@@ -124,7 +124,7 @@ test.concurrent("outputs and inputs reach later steps as text", async ({ session
 
 test.concurrent.for([
   ["a NUL", "printf 'a\\0b'", "${{ steps.find.output }}"],
-  ["too much", "yes | head -c 2000000", "${{ steps.find.output }}"],
+  ["too much", "head -c 2000000 <(yes)", "${{ steps.find.output }}"],
   ["no such member", "echo {}", "${{ steps.find.output.name }}"],
 ])("a value with %s fails the step before it starts", async ([, run, value], { session, expect }) => {
   const { project, trail } = await session([{ id: "find", run }, step("use", "true", { env: { V: value } })]);

@@ -39,7 +39,7 @@ const web = useBrowser({
     steps: [
       {
         id: "print",
-        run: `echo first; yes ${"x".repeat(99)} | head -n 1000000; echo ready; until [ -e go ]; do sleep 0.05; done; printf '\\033[31m${hostile}\\033[2J\\n'; until [ -e never ]; do sleep 0.1; done`,
+        run: `echo first; head -n 1000000 <(yes ${"x".repeat(99)}); echo ready; until [ -e go ]; do sleep 0.05; done; printf '\\033[31m${hostile}\\033[2J\\n'; until [ -e never ]; do sleep 0.1; done`,
       },
     ],
   },

@@ -10,6 +10,8 @@ import {
   textsIn,
 } from "../document.ts";
 import type { StepDocument } from "../schema.ts";
+import { shellArgv, shellNames } from "../shell.ts";
+import { opening } from "../template.ts";
 import { faultIn, type Outline } from "./rule.ts";
 
 /** A timer set for 25 days or more fires at once. */
@@ -35,6 +37,7 @@ const attemptKeys = [
 
 export function* stepFaults({ document, steps, byId }: Outline): Generator<Fault> {
   yield* envFaults(document.env, ["env"]);
+  yield* shellKeyFaults(document.shell, ["shell"]);
 
   for (const placed of steps) {
     const { step, at } = placed;
@@ -49,6 +52,7 @@ export function* stepFaults({ document, steps, byId }: Outline): Generator<Fault
     else if (step.timeout) yield* timeoutFaults(placed);
     if (step.on) yield* triggerFaults(placed);
     if (step.env) yield* envFaults(step.env, [...at, "env"]);
+    yield* shellKeyFaults(step.shell, [...at, "shell"]);
   }
 }
 
@@ -79,6 +83,20 @@ function* commandFaults(placed: PlacedStep): Generator<Fault> {
 
     if (String(program).trim() === "") yield faultIn(placed, [key], `${key} names no program. Add one.`);
     yield* nulFaults(placed.step[key], [...placed.at, key]);
+  }
+}
+
+function* shellKeyFaults(shell: StepDocument["shell"], at: Place): Generator<Fault> {
+  if (shell === undefined) return;
+
+  yield* nulFaults(shell, at);
+
+  if ([shell].flat().some((word) => word.includes(opening))) {
+    yield { at, message: "shell cannot hold a template. Write the shell's name." };
+  } else if (!shellArgv(shell)) {
+    const advice =
+      "For any other program or options, write a list that takes the script last, such as [python3, -c].";
+    yield { at, message: `shell must be one of ${shellNames.join(", ")}, or a path to one. ${advice}` };
   }
 }
 

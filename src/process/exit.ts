@@ -1,0 +1,29 @@
+import { constants } from "node:os";
+
+export type Exit =
+  | { readonly kind: "exited"; readonly code: number }
+  | { readonly kind: "signalled"; readonly signal: string };
+
+/** A shell exits with this plus N when signal N ended its command. */
+const signalBase = 128;
+
+export const brokenPipe = signalBase + constants.signals.SIGPIPE;
+
+/** How a process ended. A signal counts the same whether it hit the process or a child, and a broken pipe is a plain failure. */
+export function classifyExit(code: number | null, signal: string | null = null): Exit {
+  if (code === null) {
+    return signal === "SIGPIPE"
+      ? { kind: "exited", code: brokenPipe }
+      : { kind: "signalled", signal: String(signal) };
+  }
+
+  const name = code === brokenPipe ? undefined : signalName(code - signalBase);
+  return name ? { kind: "signalled", signal: `${name} (exit ${code})` } : { kind: "exited", code };
+}
+
+function signalName(number: number): string | undefined {
+  const isRealTime = process.platform === "linux" && number >= 34 && number <= 64;
+  if (isRealTime) return `signal ${number}`;
+
+  return Object.entries(constants.signals).find(([, value]) => value === number)?.[0];
+}
