@@ -1,4 +1,6 @@
 export interface Masker {
+  /** The declared secrets that this process has no value for, and so cannot find. */
+  readonly unset: readonly string[];
   text(text: string): string;
   /** Whether a secret occurs in `bytes`. */
   holds(bytes: Uint8Array): boolean;
@@ -14,21 +16,22 @@ export interface MaskedStream {
 const stars = Buffer.from("***");
 const nothing: Buffer = Buffer.alloc(0);
 
-const transparent: Masker = {
+const transparent: Omit<Masker, "unset"> = {
   text: (text) => text,
   holds: () => false,
   stream: () => ({ push: (bytes) => bytes, end: () => nothing }),
 };
 
 /** Replaces each secret, plain or JSON-escaped, with `***`. Secrets that overlap become one `***`. */
-export function masker(secrets: readonly string[]): Masker {
+export function masker(secrets: readonly string[], unset: readonly string[] = []): Masker {
   const spellings = [...new Set(secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]))];
   const present = spellings.filter((spelling) => spelling !== "");
-  if (present.length === 0) return transparent;
+  if (present.length === 0) return { ...transparent, unset };
 
   const needles = present.map((spelling) => Buffer.from(spelling));
 
   return {
+    unset,
     text(text) {
       if (!present.some((spelling) => text.includes(spelling))) return text;
       const bytes = Buffer.from(text);

@@ -8,7 +8,9 @@ import type { Finding } from "../journal/audit/finding.ts";
 import { auditProject, type Citation, citationsOf } from "../journal/audit/project.ts";
 import { auditRun } from "../journal/audit/run.ts";
 import type { Share } from "../journal/audit/shared.ts";
+import { type StoredJournal, walkChain } from "../journal/chain.ts";
 import { auditExport } from "../journal/export.ts";
+import type { ProjectEvent } from "../journal/project.ts";
 import { projectJournal } from "../journal/row.ts";
 import type { RunState } from "../journal/state.ts";
 import type { Blobs, Store } from "../store/store.ts";
@@ -19,15 +21,18 @@ import type { Workspace } from "./workspace.ts";
 /** Above the largest event, a plan with all the cards that it pins. */
 export const longestExportLine = 256 * 2 ** 20;
 
+const missing = "is missing";
+
 /** Checks the whole store, or one run with the project's journal. */
 export async function audit(ws: Workspace, choice: RunChoice = {}): Promise<AuditView> {
   const only = choice.run === undefined ? undefined : await runIdOf(ws, choice);
   const store = await ws.store();
-  if (!store) return { ok: true, journals: 0, events: 0, blobs: 0, findings: [] };
+  if (!store) return { ok: true, journals: 0, events: 0, blobs: 0, redacted: 0, findings: [] };
 
   const runs = only ? [only] : (await store.journals()).filter((journal) => journal !== projectJournal);
   const findings: Finding[] = [];
   const blobs = new Set<Digest>();
+  const absent = new Map<Finding, Digest>();
   const citations: Citation[] = [];
   const shares = new Map<string, Share & { readonly count: number }>();
   let events = 0;
@@ -48,13 +53,12 @@ export async function audit(ws: Workspace, choice: RunChoice = {}): Promise<Audi
 
     for (const [digest, seq] of audited.blobs) {
       const fault = blobs.has(digest) ? undefined : await blobFault(store.blobs, digest);
-      if (fault)
-        findings.push({
-          journal: run,
-          seq,
-          cause: "blob",
-          message: `event ${seq} names ${digest}, which ${fault}`,
-        });
+      if (fault) {
+        const message = `event ${seq} names ${digest}, which ${fault}`;
+        const finding: Finding = { journal: run, seq, cause: "blob", message };
+        findings.push(finding);
+        if (fault === missing) absent.set(finding, digest);
+      }
       blobs.add(digest);
     }
   }
@@ -65,13 +69,16 @@ export async function audit(ws: Workspace, choice: RunChoice = {}): Promise<Audi
     if ((await store.head(run))?.count !== share.count) shares.set(run, { ...share, moved: true });
   }
 
-  const all = [...auditProject(project, citations, shares), ...findings];
+  const redacted: ReadonlySet<Digest | undefined> = absent.size > 0 ? redactedIn(project) : new Set();
+  const faults = findings.filter((finding) => !redacted.has(absent.get(finding)));
+  const all = [...auditProject(project, citations, shares), ...faults];
 
   return {
     ok: all.length === 0,
     journals: runs.length + 1,
     events: events + project.rows.length,
     blobs: blobs.size,
+    redacted: findings.length - faults.length,
     findings: all,
   };
 }
@@ -83,13 +90,25 @@ export async function auditFile(path: string): Promise<AuditView> {
     const lines = createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY });
     const { events, findings } = await auditExport(lines).finally(() => input.destroy());
 
-    return { ok: findings.length === 0, journals: 1, events, blobs: 0, findings };
+    return { ok: findings.length === 0, journals: 1, events, blobs: 0, redacted: 0, findings };
   } catch (error) {
     throw new ProvisoError(
       "FILE_UNREADABLE",
       `${path} cannot be read (${systemCodeOf(error) ?? messageOf(error)}).`,
     );
   }
+}
+
+/** Only the sound part of the project's journal can account for missing content. */
+function redactedIn(project: StoredJournal): ReadonlySet<Digest> {
+  const redacted = new Set<Digest>();
+
+  walkChain(projectJournal, project, (envelope) => {
+    const event = envelope as ProjectEvent;
+    if (event.type === "content_redacted") for (const digest of event.digests) redacted.add(digest);
+  });
+
+  return redacted;
 }
 
 async function* withBoundedLines(pieces: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
@@ -118,7 +137,7 @@ async function indexFaults(store: Store, state: RunState, count: number): Promis
 
 async function blobFault(blobs: Blobs, digest: Digest): Promise<string | undefined> {
   const pieces = await blobs.read(digest);
-  if (!pieces) return "is missing";
+  if (!pieces) return missing;
 
   const content = digester();
 

@@ -1,10 +1,10 @@
-import { type Digest, digestOf } from "../core/digest.ts";
 import { own } from "../core/json.ts";
 import { changeOf, drift } from "../gates/drift.ts";
 import { subjectsOf } from "../journal/decisions.ts";
-import type { Blobs } from "../store/store.ts";
-import { bytesOf, contentOf } from "../subjects/keep.ts";
+import { contentOf, largestKept } from "../subjects/keep.ts";
+import { openDecidedContent, type Reader } from "./decided-content.ts";
 import { maskedPatch, nothing } from "./patch.ts";
+import { findRemoteRefusal, withheldPatch } from "./remote-content.ts";
 import { type RunChoice, selectGate } from "./select.ts";
 import { surveyOf } from "./standings.ts";
 import type { Change, DiffView } from "./views.ts";
@@ -14,35 +14,51 @@ import { maskerFor, type Workspace } from "./workspace.ts";
 export const mostText = 32 * 1024 * 1024;
 
 /** What changed in a gate's subjects since its last decision, or all of them if it has none. */
-export async function diff(ws: Workspace, id: string, choice: RunChoice = {}): Promise<DiffView> {
-  const { store, state, project, gate } = await selectGate(ws, id, choice);
+export async function diff(
+  ws: Workspace,
+  id: string,
+  choice: RunChoice = {},
+  reader: Reader = "local",
+): Promise<DiffView> {
+  const selected = await selectGate(ws, id, choice);
+  const { state, project, gate } = selected;
   const survey = surveyOf(ws, { state, project });
   const bound = await survey.gate(gate);
   const last = state.decisions.get(id);
   const before = last ? subjectsOf(last) : {};
-  const masker = maskerFor(ws, state.plan);
+  const decided = last && openDecidedContent(ws, selected, last, reader);
+  const secrecy = { masker: maskerFor(ws, state.plan), redacted: project.redacted };
+
+  async function patchOf(key: string): Promise<Pick<Change, "patch" | "note">> {
+    const { look } = survey;
+    const [digest, subject] = [own(before, key), bound.found.get(key)];
+    const old = digest === undefined ? undefined : await decided?.read(key, digest, largestKept);
+    const now = subject && { digest: subject.digest, look, bytes: await contentOf(key, subject, look) };
+
+    const refusal = reader === "remote" ? findRemoteRefusal(secrecy, key, [old, now]) : undefined;
+    if (refusal) return withheldPatch(refusal);
+
+    return maskedPatch(secrecy.masker, old ? old.bytes : nothing, now ? now.bytes : nothing);
+  }
 
   const changes: Change[] = [];
   let room = mostText;
 
-  for (const key of drift(before, bound.subjects)) {
-    const subject = bound.found.get(key);
-    const shown =
-      room > 0
-        ? maskedPatch(
-            masker,
-            await kept(store.blobs, own(before, key)),
-            subject ? await contentOf(key, subject, survey.look) : nothing,
-          )
-        : { patch: null, note: "not shown: the diff is over 32 MiB" };
+  try {
+    for (const key of drift(before, bound.subjects)) {
+      const shown =
+        room > 0 ? await patchOf(key) : { patch: null, note: "not shown: the diff is over 32 MiB" };
 
-    room -= shown.patch?.length ?? 0;
-    changes.push({
-      key,
-      ...(state.labels.has(key) ? { label: state.labels.get(key) } : undefined),
-      change: changeOf(key, before, bound.subjects),
-      ...shown,
-    });
+      room -= shown.patch?.length ?? 0;
+      changes.push({
+        key,
+        ...(state.labels.has(key) ? { label: state.labels.get(key) } : undefined),
+        change: changeOf(key, before, bound.subjects),
+        ...shown,
+      });
+    }
+  } finally {
+    await decided?.close();
   }
 
   return {
@@ -54,13 +70,4 @@ export async function diff(ws: Workspace, id: string, choice: RunChoice = {}): P
     changes,
     missing: bound.missing,
   };
-}
-
-async function kept(blobs: Blobs, digest: Digest | undefined): Promise<Uint8Array | undefined> {
-  if (digest === undefined) return nothing;
-
-  const pieces = await blobs.read(digest);
-  const bytes = pieces && (await bytesOf(pieces));
-
-  return bytes && digestOf(bytes) === digest ? bytes : undefined;
 }

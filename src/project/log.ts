@@ -1,3 +1,4 @@
+import type { Digest } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
 import { nameOfAttempt } from "../engine/bench.ts";
 import { reasonOf } from "../journal/outcome.ts";
@@ -33,7 +34,7 @@ export async function log(
       outcome: attempt.outcome ?? null,
       reason: reasonOf(stepOf(state.plan, attempt.intent.step), attempt) ?? null,
       async *output() {
-        yield* await printedBy(store.blobs, state.run, attempt, holder);
+        yield* await printedBy(store.blobs, state.run, attempt, holder, project.redacted);
       },
     }));
 
@@ -44,7 +45,14 @@ export async function log(
 export async function attemptOutput(ws: Workspace, run: string, id: string): Promise<Content> {
   const { store, state, project } = await selectRun(ws, { run });
   const attempt = state.attempts.find(({ intent }) => `${intent.attempt}` === id);
-  if (attempt) return printedBy(store.blobs, state.run, attempt, otherHolderOf(ws, { state, project }));
+  if (attempt)
+    return printedBy(
+      store.blobs,
+      state.run,
+      attempt,
+      otherHolderOf(ws, { state, project }),
+      project.redacted,
+    );
 
   throw new ProvisoError("ATTEMPT_NOT_FOUND", `Run ${run} has no such attempt. Its log lists their ids.`);
 }
@@ -54,12 +62,15 @@ async function printedBy(
   run: string,
   { intent, observation }: Attempt,
   holder: string | undefined,
+  redacted: ReadonlySet<Digest>,
 ): Promise<Content> {
   if (!observation && holder) return said(`[not knowable from here until it ends: it is with ${holder}]\n`);
   if (!observation) return (await blobs.readSpool(nameOfAttempt(run, intent))) ?? said("");
   if (observation.log === undefined) return said("");
 
-  return (await blobs.read(observation.log)) ?? said("[this log is missing: run `proviso audit`]\n");
+  const absence = redacted.has(observation.log) ? "was redacted" : "is missing: run `proviso audit`";
+
+  return (await blobs.read(observation.log)) ?? said(`[this log ${absence}]\n`);
 }
 
 async function* said(text: string): Content {

@@ -33,12 +33,13 @@ export async function transcript(
   id: string,
   offset = 0,
 ): Promise<TranscriptView> {
-  const { store, state } = await selectRun(ws, { run });
+  const { store, state, project } = await selectRun(ws, { run });
   const attempt = state.attempts.find(({ intent }) => `${intent.attempt}` === id);
   const digest = attempt?.observation?.attached?.transcript;
   const pieces = digest && (await store.blobs.read(digest));
   if (!pieces) {
-    const advice = digest ? "Run `proviso audit`." : "An agent's attempt has one once it has ended.";
+    const loss = digest && project.redacted.has(digest) ? "It was redacted." : "Run `proviso audit`.";
+    const advice = digest ? loss : "An agent's attempt has one once it has ended.";
     throw new ProvisoError("ATTEMPT_NOT_FOUND", `Run ${run} holds no transcript of that attempt. ${advice}`);
   }
 

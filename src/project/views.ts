@@ -168,6 +168,8 @@ export interface AuditView {
   readonly events: number;
   /** How many blobs were checked. An export holds none. */
   readonly blobs: number;
+  /** How many of those a person removed with `proviso redact`. */
+  readonly redacted: number;
   readonly findings: readonly Finding[];
 }
 

@@ -3,6 +3,7 @@ import type { Handler } from "../actions/action.ts";
 import type { ContextHost } from "../context/host.ts";
 import { type Actor, actorOf, type Environment, kindOfActor } from "../core/actor.ts";
 import { ProvisoError } from "../core/error.ts";
+import { own } from "../core/json.ts";
 import type { Site } from "../engine/drive.ts";
 import { type Masker, masker } from "../process/mask.ts";
 import { openStore } from "../store/open.ts";
@@ -41,7 +42,7 @@ export interface Workspace {
   /** The same project for the engine, with its store created if need be. */
   site(): Promise<Site>;
   /** The host of a workflow's context providers. */
-  context(plan: Pick<Plan, "providers">): Promise<ContextHost>;
+  context(plan: Pick<Plan, "providers" | "secrets">): Promise<ContextHost>;
   /** What a person should know about an answer, if the project has records that it did not come from. */
   caveat(): string | undefined;
   close(): Promise<void>;
@@ -118,7 +119,9 @@ export async function currentStore(ws: Pick<Workspace, "store">): Promise<Store 
 }
 
 export function maskerFor({ env }: Workspace, plan: Plan): Masker {
-  return masker(findSecretValues(env, plan));
+  const unset = plan.secrets.filter((name) => !own(env, name));
+
+  return masker(findSecretValues(env, plan), unset);
 }
 
 /** `command` is what a person would type instead. */

@@ -13,6 +13,8 @@ export interface Look {
   expand(entries: readonly FileEntry[]): Promise<Expansion>;
   /** A file's bytes in pieces, from where this look takes them. They may have changed since `expand`. */
   read(path: string): AsyncIterable<Uint8Array>;
+  /** The path with its links followed, relative to the project. Absent in a look that reads no files. */
+  realPath?(path: string): string;
 }
 
 export interface FileEntry {

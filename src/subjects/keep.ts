@@ -3,6 +3,7 @@ import type { Blob, Blobs } from "../store/store.ts";
 import type { Bound, Subject } from "./bound.ts";
 import type { Look } from "./files.ts";
 import { pathOfKey } from "./keys.ts";
+import { findPathSensitivity, holdsCredential, type Sensitivity } from "./sensitive.ts";
 
 export const largestKept = 1024 * 1024;
 
@@ -22,6 +23,8 @@ export async function keepContent(
   holdsSecret: (bytes: Uint8Array) => boolean,
 ): Promise<Keeping> {
   const kept = new Set(Array.from(bound.found.values(), ({ digest }) => digest));
+  for (const [key, { digest }] of bound.found) if (findKeySensitivity(key, look)) kept.delete(digest);
+
   const lacking = new Set(await store.missing([...kept]));
   const blobs: Blob[] = [];
   let room = mostPerDecision;
@@ -30,7 +33,7 @@ export async function keepContent(
     if (!lacking.delete(subject.digest)) continue;
 
     const bytes = (subject.size ?? 0) <= room ? await contentOf(key, subject, look) : undefined;
-    if (bytes && !holdsSecret(bytes)) {
+    if (bytes && !holdsSecret(bytes) && !holdsCredential(bytes)) {
       blobs.push({ digest: subject.digest, size: bytes.length, bytes });
       room -= bytes.length;
     } else {
@@ -39,6 +42,13 @@ export async function keepContent(
   }
 
   return { blobs, kept };
+}
+
+/** What a subject's path says against keeping it. */
+export function findKeySensitivity(key: string, look: Look): Sensitivity | undefined {
+  const path = pathOfKey(key);
+
+  return path === undefined ? undefined : findPathSensitivity(path, look.realPath?.(path) ?? path);
 }
 
 /** A subject's bytes, if it is small enough to keep and still has its digest. */

@@ -46,7 +46,7 @@ export function lookAt(tree: Tree, expander: Expander = (_, expand) => expand(tr
     yield* tree.read(real);
   }
 
-  return { expand, read };
+  return { expand, read, realPath: (path) => keyOf(tree.root, locator.at(resolve(tree.root, path)).real) };
 }
 
 async function expandEntry(tree: Tree, entry: FileEntry, excludes: readonly string[]): Promise<Expansion> {

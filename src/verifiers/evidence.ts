@@ -19,6 +19,8 @@ export interface Media {
   readonly sha256: string;
   readonly bytes: Uint8Array;
   readonly filename?: string;
+  /** Where it was read from. Absent for an upload. */
+  readonly path?: string;
 }
 
 /** Each feature's values, in row order. An absent value is `null`. */

@@ -147,7 +147,7 @@ function valueIn(bytes: Uint8Array, format: MediaFormat): Got<Json> & { readonly
 }
 
 function mediaOf(path: string, format: MediaFormat, bytes: Uint8Array): Media {
-  return { format, sha256: hash("sha256", bytes, "hex"), bytes, filename: basename(path) };
+  return { format, sha256: hash("sha256", bytes, "hex"), bytes, filename: basename(path), path };
 }
 
 function declarationOf({ sha256, format, bytes, filename = "" }: Media): Declaration {

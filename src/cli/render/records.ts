@@ -6,6 +6,7 @@ import { count, size } from "./units.ts";
 
 export function renderAudit(view: AuditView, scope: string, style: Style): string[] {
   const checked = [count(view.journals, "journal"), count(view.events, "event"), count(view.blobs, "blob")];
+  if (view.redacted > 0) checked.push(`${view.redacted} of them redacted`);
   const verdict = view.ok ? "passed" : `failed, with ${count(view.findings.length, "finding")}`;
 
   return [

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { type Digest, digestOfJson } from "../../core/digest.ts";
 import type { FileEntry, Missing } from "../../subjects/files.ts";
 import { isPauseDue, pause } from "../../subjects/pace.ts";
+import { isOutside } from "../../subjects/sensitive.ts";
 import { workingTree } from "../../subjects/working-tree.ts";
 import { readEntry, writeEntry } from "../../verifiers/extract/disk-cache.ts";
 import { tokenCostOf } from "../protocol/cost.ts";
@@ -9,7 +10,7 @@ import type { ReadSource, Source } from "./source.ts";
 import { termsOf } from "./terms.ts";
 
 /** Raise this whenever the same bytes could give other passages or terms. */
-const revision = 1;
+const revision = 2;
 
 /** The index holds no text to serve: frames are always cut from the file itself. */
 export interface IndexedFile {
@@ -97,5 +98,5 @@ async function load(folder: string | undefined, key: string): Promise<ReadonlyMa
 }
 
 async function save(folder: string, key: string, files: ReadonlyMap<string, IndexedFile>): Promise<void> {
-  await writeEntry(folder, key, JSON.stringify([...files]));
+  await writeEntry(folder, key, JSON.stringify([...files].filter(([path]) => !isOutside(path))));
 }

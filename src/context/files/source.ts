@@ -1,7 +1,10 @@
 import { closeSync, fstatSync, openSync, readFileSync } from "node:fs";
 import { extname, resolve } from "node:path";
 import { type Digest, digestOf } from "../../core/digest.ts";
+import { realRoot } from "../../subjects/disk.ts";
 import { readWithoutWaiting } from "../../subjects/hash-file.ts";
+import { keyOf } from "../../subjects/paths.ts";
+import { holdsCredential, isCredentialPath, isOutside } from "../../subjects/sensitive.ts";
 import type { Extractor } from "../../verifiers/extract/extractor.ts";
 import { limits } from "../../verifiers/extract/limits.ts";
 import { textOf } from "../../verifiers/extract/text.ts";
@@ -12,7 +15,7 @@ import { splitText, type TextFormat } from "./split-text.ts";
 export interface Source {
   readonly bytes: Buffer;
   readonly digest: Digest;
-  /** Absent if these bytes hold no text that can be read. */
+  /** Absent if these bytes hold no text that can be read, or are withheld. */
   readonly outline: Outline | undefined;
 }
 
@@ -33,17 +36,31 @@ export function sourceReader(root: string, cacheFolder: string | undefined): Rea
     if (!bytes) return undefined;
 
     const [format, digest] = [formatOf(path), digestOf(bytes)];
+    const real = realRoot(resolve(root, path));
+    if (isWithheld(path, keyOf(root, real), bytes)) return { bytes, digest, outline: undefined };
     if (format !== "pdf" && format !== "docx") return { bytes, digest, outline: outlineOf(bytes, format) };
 
     extractor ??= import("../../verifiers/extract/extractor.ts").then(({ createExtractor }) =>
       createExtractor(cacheFolder === undefined ? {} : { cacheFolder }),
     );
 
-    const got = await (await extractor).extract({ format, bytes, sha256: digest.slice("sha256:".length) });
+    const got = await (await extractor).extract({
+      format,
+      bytes,
+      sha256: digest.slice("sha256:".length),
+      path: real,
+    });
     if ("fault" in got) return got.transient ? undefined : { bytes, digest, outline: undefined };
 
     return { bytes, digest, outline: (await import("./split-document.ts")).splitDocument(got.value) };
   };
+}
+
+/** A folder outside the project is served if an entry names it, but not because a link leads there. */
+function isWithheld(path: string, realPath: string, bytes: Buffer): boolean {
+  if (isOutside(realPath) && !isOutside(path)) return true;
+
+  return isCredentialPath(path) || isCredentialPath(realPath) || holdsCredential(bytes);
 }
 
 function formatOf(path: string): Format {

@@ -15,6 +15,8 @@ export interface Place {
   readonly dir: string;
   readonly home: string;
   readonly env: Environment;
+  /** An index cannot be masked, so a workflow with secrets keeps none on disk. */
+  readonly hasSecrets?: boolean;
 }
 
 /** Finishes a sentence that starts with the provider. */
@@ -61,9 +63,13 @@ export function sourceOf(id: string, document: ProviderDocument, place: Place): 
   };
 }
 
+export function contextCacheIn(home: string): string {
+  return join(home, "cache", "context");
+}
+
 async function addressOf(
   { files = [], command, url, token_env, pass_env = [] }: ProviderDocument,
-  { dir, home, env }: Place,
+  { dir, home, env, hasSecrets }: Place,
   secrets: readonly string[],
 ): Promise<Address | Fault> {
   if (url !== undefined) {
@@ -82,7 +88,7 @@ async function addressOf(
 
   const { filesProvider } = await import("../files/provider.ts");
   const entries = [files].flat().map(parseBind).filter(isFileEntry);
-  const cacheFolder = existsSync(home) ? join(home, "cache", "context") : undefined;
+  const cacheFolder = existsSync(home) && !hasSecrets ? contextCacheIn(home) : undefined;
 
   return { kind: "in_process", provider: filesProvider({ dir, entries, cacheFolder }) };
 }

@@ -16,6 +16,8 @@ export const serverCodes = {
   HEADERS_TOO_LARGE: "invalid",
   SERVER_RUNNING: "refused",
   PATH_OUTSIDE_PROJECT: "invalid",
+  CONTENT_WITHHELD: "refused",
+  CONTENT_NOT_FOUND: "invalid",
   SCOPE_MISSING: "refused",
   SERVER_BUSY: "refused",
   SERVER_REFUSED: "refused",

@@ -14,7 +14,7 @@ interface Place {
 }
 
 export interface ContextHosts {
-  hostOf(plan: Pick<Plan, "providers">): Promise<ContextHost>;
+  hostOf(plan: Pick<Plan, "providers" | "secrets">): Promise<ContextHost>;
   close(): Promise<void>;
 }
 
@@ -32,12 +32,13 @@ export function contextHosts({ dir, home, env, store }: Place): ContextHosts {
   };
 
   return {
-    hostOf({ providers }) {
-      const key = digestOfJson(providers);
+    hostOf({ providers, secrets }) {
+      const hasSecrets = secrets.length > 0;
+      const key = digestOfJson([providers, hasSecrets]);
       const host =
         hosts.get(key) ??
         import("../../context/open-host.ts").then(({ openHost }) =>
-          openHost({ dir, home, env, providers, consents }),
+          openHost({ dir, home, env, hasSecrets, providers, consents }),
         );
       hosts.set(key, host);
 

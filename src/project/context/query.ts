@@ -3,10 +3,11 @@ import { kindOfActor } from "../../core/actor.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { readProject } from "../../engine/project-reader.ts";
 import { authorizeStart } from "../../engine/rules/authority.ts";
+import type { Masker } from "../../process/mask.ts";
 import { defaults } from "../../workflow/compile.ts";
 import { limits } from "../../workflow/limits.ts";
 import type { Plan } from "../../workflow/plan.ts";
-import { currentStore, type Workspace } from "../workspace.ts";
+import { currentStore, maskerFor, type Workspace } from "../workspace.ts";
 import { planWithProviders } from "./providers.ts";
 
 export interface QueryOptions {
@@ -41,7 +42,13 @@ export async function queryContext(
   const found = await host.retrieve({ from, goal: goal.trim(), maxTokens, maxFrames }, undefined, signal);
   const answered = from.some((id) => !found.failed.includes(id));
 
-  return { ok: !signal?.aborted && answered, ...found };
+  return { ok: !signal?.aborted && answered, ...withSecretsMasked(maskerFor(ws, plan), found) };
+}
+
+function withSecretsMasked(masker: Masker, found: Retrieval): Retrieval {
+  return JSON.parse(JSON.stringify(found), (_, value) =>
+    typeof value === "string" ? masker.text(value) : value,
+  );
 }
 
 function refuseOutOfRange(amount: number, most: number, what: string): void {

@@ -1,12 +1,13 @@
-import type { Digest, Subjects } from "../../core/digest.ts";
-import { ProvisoError } from "../../core/error.ts";
+import { type Digest, digestOf, type Subjects } from "../../core/digest.ts";
 import { own } from "../../core/json.ts";
 import { subjectsOf } from "../../journal/decisions.ts";
 import { escapeGlob } from "../../subjects/escape.ts";
 import type { Files } from "../../subjects/files.ts";
+import { bytesOf } from "../../subjects/keep.ts";
 import { pathOfKey } from "../../subjects/keys.ts";
-import { atRevision } from "../../subjects/revision.ts";
 import type { GateStep } from "../../workflow/plan.ts";
+import { findCommitted, openDecidedContent } from "../decided-content.ts";
+import type { Version } from "../remote-content.ts";
 import type { Selected } from "../select.ts";
 import { surveyOf } from "../standings.ts";
 import type { Workspace } from "../workspace.ts";
@@ -18,38 +19,25 @@ export interface Baseline {
   subjects(): Promise<Subjects>;
   /** For a key that the gate binds now, where that is cheaper than `subjects`. */
   digestOf(key: string): Promise<Digest | undefined>;
-  read(key: string, digest: Digest): Promise<AsyncIterable<Uint8Array> | undefined>;
-  close(): void;
+  read(key: string, digest: Digest, largest: number): Promise<Version | undefined>;
+  close(): void | Promise<void>;
 }
-
-// A revision takes what git ignores from these. With none, an ignored file is new, and never "as in HEAD".
-const noFiles: Files = {
-  look: () => ({ expand: async () => ({ files: new Map(), missing: [] }), async *read() {} }),
-  close() {},
-};
 
 /** A check's own result is no baseline, since nobody looked at the content then. */
 export async function baselineOf(ws: Workspace, run: Selected, gate: GateStep): Promise<Baseline> {
   const last = run.state.decisions.get(gate.id);
-  if (last && !last.event.check) return stored("decision", run, subjectsOf(last));
+  if (last && !last.event.check)
+    return { ...listing("decision", subjectsOf(last)), ...openDecidedContent(ws, run, last, "remote") };
 
-  try {
-    return committed(ws, run, gate, await atRevision(ws.dir, "HEAD", noFiles));
-  } catch (error) {
-    if (error instanceof ProvisoError && error.code === "REVISION_NOT_FOUND")
-      return stored("nothing", run, {});
-    throw error;
-  }
+  const head = await findCommitted(ws.dir, "HEAD");
+
+  return head
+    ? committed(ws, run, gate, head)
+    : { ...listing("nothing", {}), read: async () => undefined, close() {} };
 }
 
-function stored(against: Baseline["against"], { store }: Selected, subjects: Subjects): Baseline {
-  return {
-    against,
-    subjects: async () => subjects,
-    digestOf: async (key) => own(subjects, key),
-    read: (_, digest) => store.blobs.read(digest),
-    close() {},
-  };
+function listing(against: Baseline["against"], subjects: Subjects): Omit<Baseline, "read" | "close"> {
+  return { against, subjects: async () => subjects, digestOf: async (key) => own(subjects, key) };
 }
 
 function committed(ws: Workspace, run: Selected, gate: GateStep, files: Files): Baseline {
@@ -71,7 +59,12 @@ function committed(ws: Workspace, run: Selected, gate: GateStep, files: Files): 
       return (await survey.look.expand([{ kind: "path", text: escapeGlob(path) }])).files.get(path)?.digest;
     },
 
-    read: async (key) => survey.look.read(pathOfKey(key) ?? key),
+    async read(key, digest, largest) {
+      const bytes = await bytesOf(survey.look.read(pathOfKey(key) ?? key), largest);
+
+      return { digest, look: survey.look, bytes: bytes && digestOf(bytes) === digest ? bytes : undefined };
+    },
+
     close: () => files.close(),
   };
 }

@@ -5,8 +5,10 @@ import type { Subject } from "../../subjects/bound.ts";
 import type { Look } from "../../subjects/files.ts";
 import { bytesOf } from "../../subjects/keep.ts";
 import { pathOfKey } from "../../subjects/keys.ts";
+import { describeSensitivity } from "../../subjects/sensitive.ts";
 import { masked, maskedPatch, nothing } from "../patch.ts";
-import { type RunChoice, selectGate } from "../select.ts";
+import { findRemoteRefusal, type Secrecy, type Version, withheldPatch } from "../remote-content.ts";
+import { type RunChoice, type Selected, selectGate } from "../select.ts";
 import { surveyOf } from "../standings.ts";
 import { maskerFor, type Workspace } from "../workspace.ts";
 import { type Baseline, baselineOf } from "./baseline.ts";
@@ -32,11 +34,15 @@ export async function subjectPatch(
   if (subject?.digest !== named.after || !(named.before || named.after)) throw moved(id);
   if ((subject?.size ?? 0) > largestPatched) return { patch: null, note: "not shown: it is over 8 MiB" };
 
-  const after = subject ? await present(id, named.key, subject, survey.look) : nothing;
+  const now = subject && (await present(id, named.key, subject, survey.look));
   const baseline = named.before ? await baselineOf(ws, selected, selected.gate) : undefined;
-  const before = baseline ? await earlier(id, named, baseline).finally(baseline.close) : nothing;
+  const old = baseline && (await earlier(id, named, baseline).finally(baseline.close));
 
-  return maskedPatch(maskerFor(ws, selected.state.plan), before, after);
+  const secrecy = secrecyOf(ws, selected);
+  const refusal = findRemoteRefusal(secrecy, named.key, [old, now]);
+  if (refusal) return withheldPatch(refusal);
+
+  return maskedPatch(secrecy.masker, baseline ? old?.bytes : nothing, now?.bytes ?? nothing);
 }
 
 /** A subject's bytes with secrets masked, if the gate binds it with this digest now. */
@@ -55,30 +61,42 @@ export async function subjectContent(
     throw new ProvisoError("USAGE", `${key} is over 32 MiB, too large to preview. Open it in the project.`);
   }
 
-  return masked(maskerFor(ws, selected.state.plan), await present(id, key, subject, survey.look));
+  const secrecy = secrecyOf(ws, selected);
+  const now = await present(id, key, subject, survey.look);
+  const refusal = findRemoteRefusal(secrecy, key, [now]);
+  if (!refusal) return masked(secrecy.masker, now.bytes);
+
+  throw new ProvisoError(
+    "CONTENT_WITHHELD",
+    `${key} is not shown: ${describeSensitivity(refusal)}. Open it in the project.`,
+  );
 }
 
-async function present(gate: string, key: string, subject: Subject, look: Look): Promise<Uint8Array> {
+function secrecyOf(ws: Workspace, { state, project }: Selected): Secrecy {
+  return { masker: maskerFor(ws, state.plan), redacted: project.redacted };
+}
+
+async function present(
+  gate: string,
+  key: string,
+  subject: Subject,
+  look: Look,
+): Promise<Version & { readonly bytes: Uint8Array }> {
   const path = pathOfKey(key);
   const bytes =
     path === undefined ? Buffer.from(subject.text ?? "") : await bytesOf(look.read(path), largestServed);
   if (!bytes || digestOf(bytes) !== subject.digest) throw moved(gate);
 
-  return bytes;
+  return { digest: subject.digest, look, bytes };
 }
 
-/** `undefined` if it was not kept. */
-async function earlier(gate: string, named: Named, baseline: Baseline): Promise<Uint8Array | undefined> {
+async function earlier(gate: string, named: Named, baseline: Baseline): Promise<Version | undefined> {
   const digest = named.after ? await baseline.digestOf(named.key) : own(await baseline.subjects(), named.key);
   if (digest === undefined || digest !== named.before) throw moved(gate);
 
-  const pieces = await baseline.read(named.key, digest);
-  const bytes = pieces && (await bytesOf(pieces, largestPatched));
-
-  return bytes && digestOf(bytes) === digest ? bytes : undefined;
+  return baseline.read(named.key, digest, largestPatched);
 }
 
-/** Masks first: in a patch, a secret of several lines has marks between them and would not be found. */
 // The same answer for a file that is no subject, so that it tells nothing about such a file.
 function moved(gate: string): ProvisoError {
   return new ProvisoError(

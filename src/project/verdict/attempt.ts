@@ -1,5 +1,6 @@
+import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
-import { resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { type Digest, digestOf } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
@@ -7,12 +8,15 @@ import { own } from "../../core/json.ts";
 import { scopeOf } from "../../journal/scope.ts";
 import type { Attempt, RunState } from "../../journal/state.ts";
 import type { Blobs } from "../../store/store.ts";
+import { keyOfPath } from "../../subjects/keys.ts";
+import { describeSensitivity, findContentSensitivity } from "../../subjects/sensitive.ts";
 import type { Evidence } from "../../verifiers/evidence.ts";
 import type { Declaration, VerificationResult } from "../../verifiers/result.ts";
 import { MissingValue, render } from "../../workflow/template.ts";
 import { otherHolderOf } from "../holder.ts";
+import { findRemoteRefusal } from "../remote-content.ts";
 import { selectRun } from "../select.ts";
-import type { Workspace } from "../workspace.ts";
+import { maskerFor, type Workspace } from "../workspace.ts";
 import type { Judged } from "./judged.ts";
 
 export interface VerdictView {
@@ -33,6 +37,8 @@ export async function judgedAttempt(ws: Workspace, run: string, id: string): Pro
   }
 
   const kept = await keptAs(digest, store.blobs);
+  if (!kept && project.redacted.has(digest))
+    throw new ProvisoError("EVIDENCE_NOT_FOUND", "The result was redacted.");
   if (!kept) {
     throw new ProvisoError("EVIDENCE_NOT_FOUND", "The result is missing or damaged. Run `proviso audit`.");
   }
@@ -41,13 +47,31 @@ export async function judgedAttempt(ws: Workspace, run: string, id: string): Pro
     if (declaration.kind !== "file") return { kind: "unusable", reason: "it is no file", declaration };
 
     const { sha256, size_bytes, format, filename = slot } = declaration;
-    // A file that holds a secret is never kept, and a document cannot be masked.
-    const hasSecrets = state.plan.secrets.length > 0;
+    const digest = `sha256:${sha256}`;
+    const named = pathOf(state, attempt as Attempt, slot);
     const holder = otherHolderOf(ws, { state, project });
-    const path = hasSecrets || holder ? undefined : pathOf(state, attempt as Attempt, slot);
+    // A document cannot be masked, so with secrets only a copy that a decision kept is given.
+    const hasSecrets = state.plan.secrets.length > 0;
+    const path = hasSecrets || holder ? undefined : named;
+    // Format 1 also kept the targets of links, and a link that is gone no longer says where it led.
+    const isKnown = state.started.format || (named !== undefined && existsSync(resolve(ws.dir, named)));
     const bytes =
-      (await keptAs(`sha256:${sha256}`, store.blobs)) ??
-      (path === undefined ? undefined : await fileAs(`sha256:${sha256}`, size_bytes, resolve(ws.dir, path)));
+      (isKnown ? await keptAs(digest, store.blobs) : undefined) ??
+      (path === undefined ? undefined : await fileAs(digest, size_bytes, resolve(ws.dir, path)));
+
+    const masker = maskerFor(ws, state.plan);
+    const key = keyOfPath(named === undefined ? filename : relative(ws.dir, resolve(ws.dir, named)));
+    const version = { digest, look: ws.files.look(), bytes };
+    const refusal =
+      findRemoteRefusal({ masker, redacted: project.redacted }, key, [version]) ??
+      (bytes && findContentSensitivity(bytes, masker));
+    if (refusal) {
+      return {
+        kind: "unusable",
+        reason: `${filename} is withheld, since ${describeSensitivity(refusal)}`,
+        declaration,
+      };
+    }
     if (bytes) return { kind: "media", format, sha256, filename, bytes, declaration };
 
     const reason = hasSecrets

@@ -12,7 +12,7 @@ const revision = 3;
 const memoryWeight = 16 * 1024 * 1024;
 const entryWeight = 4096;
 
-/** An extractor that remembers what it has read. It needs no closing. */
+/** An extractor that remembers what it has read. It needs no closing. `cacheFolder` lies in a project's `.proviso`. */
 export function createExtractor({ cacheFolder }: { cacheFolder?: string } = {}): Extractor {
   const recent = new Recent<Got<Extraction>>(memoryWeight);
   const underway = new Map<string, Promise<Got<Extraction>>>();

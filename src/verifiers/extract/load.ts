@@ -1,3 +1,7 @@
+import { basename } from "node:path";
+import { realRoot } from "../../subjects/disk.ts";
+import { keyOf } from "../../subjects/paths.ts";
+import { findPathSensitivity, holdsCredential } from "../../subjects/sensitive.ts";
 import type { Got, Media } from "../evidence.ts";
 import { isExtractable } from "../formats.ts";
 import { readEntry, writeEntry } from "./disk-cache.ts";
@@ -22,7 +26,7 @@ interface Options {
 const smallCsvBytes = 64 * 1024;
 
 /** Extracts a file that is not in memory: plain text on the spot, and all else from disk or a reader. */
-export async function load({ format, bytes }: Media, options: Options): Promise<Loaded> {
+export async function load({ format, bytes, path }: Media, options: Options): Promise<Loaded> {
   if (!isExtractable(format)) return refused(`text cannot be extracted from ${format}`);
   if (bytes.length > limits.fileBytes)
     return refused(`the file is larger than ${inMebibytes(limits.fileBytes)}`);
@@ -34,10 +38,20 @@ export async function load({ format, bytes }: Media, options: Options): Promise<
     format === "csv" ? bytes.length <= smallCsvBytes : ["json", "text", "markdown", "html"].includes(format);
   if (isCheap) return { got: await parse(format, bytes), size: bytes.length };
 
-  const text = await cachedOrRead({ format, bytes }, options);
+  const cacheFolder = mayCache(path, options.cacheFolder) ? options.cacheFolder : undefined;
+  const text = await cachedOrRead({ format, bytes }, { ...options, cacheFolder });
   if ("fault" in text) return { got: text, size: 0 };
 
   return { got: { value: JSON.parse(text.value) as Extraction }, size: text.value.length };
+}
+
+/** The text of a file is kept only where the file itself would be. */
+function mayCache(path: string | undefined, cacheFolder: string | undefined): boolean {
+  if (path === undefined || cacheFolder === undefined) return true;
+
+  const root = realRoot(cacheFolder.slice(0, cacheFolder.lastIndexOf("/.proviso/") + 1));
+
+  return !findPathSensitivity(basename(path), keyOf(root, realRoot(path)));
 }
 
 async function cachedOrRead(request: Request, { key, cacheFolder, signal }: Options): Promise<Got<string>> {
@@ -46,7 +60,8 @@ async function cachedOrRead(request: Request, { key, cacheFolder, signal }: Opti
 
   const { readApart } = await import("./reader/pool.ts");
   const got = await readApart(request, signal);
-  if (cacheFolder && "value" in got) await writeEntry(cacheFolder, key, got.value);
+  if (cacheFolder && "value" in got && !holdsCredential(got.value))
+    await writeEntry(cacheFolder, key, got.value);
 
   return got;
 }

@@ -51,9 +51,9 @@ export const matters = {
   why: matter(({ ws, run }, { target }: { target: string }) => why(ws, target, { run })),
 
   diff: matter(
-    ({ ws, run }, { gate }: AtGate) => diff(ws, gate, { run }),
+    ({ ws, run }, { gate }: AtGate) => diff(ws, gate, { run }, "remote"),
     async ({ ws, run }, { gate }) => {
-      const view = await diff(onlyShowing(ws), gate, { run });
+      const view = await diff(onlyShowing(ws), gate, { run }, "remote");
       return view.digest === null ? { ...view, changes: [] } : view;
     },
   ),

@@ -108,5 +108,6 @@ export const auditView = z.object({
   journals: z.int(),
   events: z.int(),
   blobs: z.int(),
+  redacted: z.int(),
   findings: z.array(finding),
 }) satisfies z.ZodType<AuditView>;

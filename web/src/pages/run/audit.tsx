@@ -35,12 +35,13 @@ export function Audit({ run }: { readonly run: string }): ReactElement {
   return (
     <Card title="Audit" aside={again}>
       <Loaded query={query}>
-        {({ ok, events, blobs, findings }) => (
+        {({ ok, events, blobs, redacted, findings }) => (
           <>
             <p>
               <State state={ok ? "passed" : "broken"} /> Checked {counted(events, "event")} and{" "}
               {counted(blobs, "stored file")} at {new Date(query.dataUpdatedAt).toLocaleTimeString()}, and
               found {ok ? "no fault" : counted(findings.length, "fault")}.
+              {redacted > 0 && ` A person redacted ${counted(redacted, "stored file")}.`}
             </p>
             {!ok && (
               <ul>
