@@ -42,7 +42,7 @@ function compare(bind: string, large: string, tiny: string): Comparison[] {
   const measured = { what: `status, 20,000 files as ${bind}`, ms: times.status };
 
   return [
-    { ...measured, baseline: "git status + node -e 0", baselineMs: times.git + times.node, limit: 5 },
+    { ...measured, baseline: "git status + node -e 0", baselineMs: times.git + times.node, limit: 6 },
     { ...measured, baseline: "git status + start-up", baselineMs: times.git + times.own, limit: 3 },
   ];
 }

@@ -20,7 +20,7 @@ test("an approval of many files lapses with one byte, and holds again once it is
     utimesSync(join(project.dir, "src/7.ts"), 1000, 1000);
     await sleep(60);
 
-    // The second is answered from what the first kept.
+    // The second is answered from the digest cache.
     return [(await project.run("authorize", "ship")).code, (await project.run("authorize", "ship")).code];
   }
 

@@ -3,7 +3,25 @@ import { own } from "../core/json.ts";
 
 export type ChangeKind = "added" | "removed" | "changed";
 
-/** The keys that were added, removed or changed, sorted. */
+/** Whether the key is that of a file's mode or of a link. These are subjects, but are shown with their files. */
+export function isAttributeKey(key: string): boolean {
+  return key.startsWith("mode:") || key.startsWith("link:");
+}
+
+export function modeKeyOf(key: string): string {
+  return `mode:${key}`;
+}
+
+export function linkKeyOf(key: string): string {
+  return `link:${key}`;
+}
+
+/** A file's key and those of the folders on the way to it, outermost first. Any of them may be a link. */
+export function pathsTo(key: string): string[] {
+  return key.split("/").map((_, index, names) => names.slice(0, index + 1).join("/"));
+}
+
+/** The keys that were added, removed or changed, sorted. To name them to a user, see `changedKeys`. */
 export function drift(before: Subjects, after: Subjects): string[] {
   if (before === after) return [];
 
@@ -17,6 +35,26 @@ export function drift(before: Subjects, after: Subjects): string[] {
   }
 
   return changed.sort();
+}
+
+/** As `drift`, with each changed mode or link replaced by the files that it bears on. */
+export function changedKeys(before: Subjects, after: Subjects): string[] {
+  const keys = drift(before, after);
+  const attributes = new Set(keys.filter(isAttributeKey));
+  if (attributes.size === 0) return keys;
+
+  const changed = new Set(keys);
+
+  for (const key of Object.keys({ ...before, ...after })) {
+    for (const attribute of [modeKeyOf(key), ...pathsTo(key).map(linkKeyOf)]) {
+      if (!attributes.has(attribute)) continue;
+
+      changed.delete(attribute);
+      changed.add(key);
+    }
+  }
+
+  return [...changed].sort();
 }
 
 export function changeOf(key: string, before: Subjects, after: Subjects): ChangeKind {

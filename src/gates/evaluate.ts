@@ -1,6 +1,6 @@
 import type { Subjects } from "../core/digest.ts";
 import { own } from "../core/json.ts";
-import { drift } from "./drift.ts";
+import { changedKeys } from "./drift.ts";
 import type { Decision, Gate, GateState, GateStatus } from "./gate.ts";
 import { dependenciesFirst } from "./order.ts";
 
@@ -57,7 +57,7 @@ function statusAlone(
 ): Pick<GateStatus, "state" | "changed"> {
   if (!last) return { state: "pending", changed: [] };
 
-  const changed = drift(last.subjects, now);
+  const changed = changedKeys(last.subjects, now);
   if (last.decision === "rejected" || last.decision === "changes_requested") {
     return { state: last.decision, changed };
   }

@@ -1,7 +1,9 @@
 import { own } from "../core/json.ts";
-import { changeOf, drift } from "../gates/drift.ts";
+import { coveredBy } from "../engine/rules/standings.ts";
+import { changedKeys, changeOf } from "../gates/drift.ts";
 import { subjectsOf } from "../journal/decisions.ts";
 import { contentOf, largestKept } from "../subjects/keep.ts";
+import { attributeNotes } from "./attribute-notes.ts";
 import { openDecidedContent, type Reader } from "./decided-content.ts";
 import { maskedPatch, nothing } from "./patch.ts";
 import { findRemoteRefusal, withheldPatch } from "./remote-content.ts";
@@ -29,9 +31,15 @@ export async function diff(
   const decided = last && openDecidedContent(ws, selected, last, reader);
   const secrecy = { masker: maskerFor(ws, state.plan), redacted: project.redacted };
 
+  const changes: Change[] = [];
+  let room = mostText;
+
   async function patchOf(key: string): Promise<Pick<Change, "patch" | "note">> {
     const { look } = survey;
     const [digest, subject] = [own(before, key), bound.found.get(key)];
+    if (digest === subject?.digest) return { patch: null, note: null };
+    if (room <= 0) return { patch: null, note: "not shown: the diff is over 32 MiB" };
+
     const old = digest === undefined ? undefined : await decided?.read(key, digest, largestKept);
     const now = subject && { digest: subject.digest, look, bytes: await contentOf(key, subject, look) };
 
@@ -41,20 +49,23 @@ export async function diff(
     return maskedPatch(secrecy.masker, old ? old.bytes : nothing, now ? now.bytes : nothing);
   }
 
-  const changes: Change[] = [];
-  let room = mostText;
-
   try {
-    for (const key of drift(before, bound.subjects)) {
-      const shown =
-        room > 0 ? await patchOf(key) : { patch: null, note: "not shown: the diff is over 32 MiB" };
+    const noteOn = await attributeNotes(before, coveredBy(state, last, bound), decided, secrecy.masker);
+
+    for (const key of changedKeys(before, bound.subjects)) {
+      const shown = await patchOf(key);
+      const note = [noteOn(key), shown.note].filter(Boolean).join("; ") || null;
+
+      // A decision stored in format 1 lacks modes and links, which is no change of their files.
+      if (!note && own(before, key) === own(bound.subjects, key)) continue;
 
       room -= shown.patch?.length ?? 0;
       changes.push({
         key,
         ...(state.labels.has(key) ? { label: state.labels.get(key) } : undefined),
         change: changeOf(key, before, bound.subjects),
-        ...shown,
+        patch: shown.patch,
+        note,
       });
     }
   } finally {

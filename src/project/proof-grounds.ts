@@ -4,8 +4,8 @@ import { ProvisoError } from "../core/error.ts";
 import { own } from "../core/json.ts";
 import { listed } from "../core/words.ts";
 import { describeDrift, describeMissing, explainGates, sentenceOf } from "../engine/rules/explain.ts";
-import { standingOf, standingsOf } from "../engine/rules/standings.ts";
-import { drift } from "../gates/drift.ts";
+import { coveredBy, standingOf, standingsOf } from "../engine/rules/standings.ts";
+import { changedKeys } from "../gates/drift.ts";
 import { objectionAt, subjectsOf } from "../journal/decisions.ts";
 import { foldRun } from "../journal/fold.ts";
 import type { RunState } from "../journal/state.ts";
@@ -97,10 +97,11 @@ async function demandSignedFiles(
 ): Promise<void> {
   for (const step of gates.filter(({ gate }) => gate.approvers)) {
     const signed = decided(state, step);
-    const { subjects, missing } = await offlineSurvey(asSigned({ stored, state }, step), look)(step, signed);
+    const bound = await offlineSurvey(asSigned({ stored, state }, step), look)(step, signed);
+    const { subjects, missing } = coveredBy(state, state.decisions.get(step.id), bound);
 
     const changes = [
-      describeDrift(drift(signed, subjects), signed, subjects),
+      describeDrift(changedKeys(signed, subjects), signed, subjects),
       describeMissing(missing),
       describeStrays(dir, subjects),
     ];
@@ -132,10 +133,14 @@ async function demandCovered(told: Told, { grantor, anchor, approved }: Grounds,
   if (grantor === anchor) return;
 
   const granted = await offlineSurvey(asSigned(told, anchor), look)(grantor, approved);
+  const covered = coveredBy(told.state, told.state.decisions.get(anchor.id), granted);
+  const isCovered = (key: string): boolean => covered.found.has(key) || !granted.found.has(key);
+  const recorded = Object.entries(decided(told.state, grantor)).filter(([key]) => isCovered(key));
+
   const unsigned = [
-    ...granted.missing.map(({ key }) => key),
-    ...[granted.subjects, decided(told.state, grantor)].flatMap((bound) =>
-      Object.keys(bound).filter((key) => own(approved, key) !== bound[key]),
+    ...covered.missing.map(({ key }) => key),
+    ...[covered.subjects, Object.fromEntries(recorded)].flatMap((bound) =>
+      changedKeys(approved, bound).filter((key) => own(bound, key) !== undefined),
     ),
   ];
   if (unsigned.length > 0) {

@@ -26,9 +26,9 @@ export function offlineSurvey(state: RunState, look: Look): OfflineSurvey {
     const bound = await survey.gate(gate);
     const found = new Map(bound.found);
 
-    for (const key of found.keys()) {
+    for (const [key, { implied }] of found) {
       const digest = isOutOfSight(state.plan, key) ? own(recorded, key) : undefined;
-      if (digest !== undefined) found.set(key, { digest });
+      if (digest !== undefined) found.set(key, { digest, implied });
     }
 
     return new Bound(found, bound.missing);

@@ -1,5 +1,5 @@
 import { type Digest, digestOfJson, type Subjects } from "../core/digest.ts";
-import type { Missing, Summary } from "./files.ts";
+import type { Missing } from "./files.ts";
 
 export interface Subject {
   readonly digest: Digest;
@@ -11,21 +11,16 @@ export interface Subject {
   readonly implied?: true;
 }
 
-interface Unlisted extends Summary {
-  list(): ReadonlyMap<string, Subject>;
-}
-
 /** What a gate binds, as one look found it. */
 export class Bound {
   readonly missing: readonly Missing[];
-  readonly #found: ReadonlyMap<string, Subject> | Unlisted;
+  readonly found: ReadonlyMap<string, Subject>;
   #subjects: Subjects | undefined;
   #digest: Digest | undefined;
   #declared: Bound | undefined;
 
-  constructor(found: ReadonlyMap<string, Subject> | Unlisted, missing: readonly Missing[] = []) {
-    this.#found = found;
-    this.#digest = "list" in found ? found.digest : undefined;
+  constructor(found: ReadonlyMap<string, Subject>, missing: readonly Missing[] = []) {
+    this.found = found;
     this.missing = missing;
   }
 
@@ -49,10 +44,6 @@ export class Bound {
     return new Bound(found, [...missing.values()]);
   }
 
-  get found(): ReadonlyMap<string, Subject> {
-    return "list" in this.#found ? this.#found.list() : this.#found;
-  }
-
   /** Without the implied subjects. A decision stored in format 1 covers only these. */
   get declared(): Bound {
     this.#declared ??= new Bound(
@@ -64,12 +55,12 @@ export class Bound {
   }
 
   get firstKey(): string | undefined {
-    return "list" in this.#found ? this.#found.firstKey : this.#found.keys().next().value;
+    return this.found.keys().next().value;
   }
 
   /** Whether it is known, with no look at each subject, that those found have this digest. */
   isSummarizedBy(digest: Digest): boolean {
-    return "list" in this.#found && this.#found.digest === digest;
+    return this.#digest === digest;
   }
 
   get subjects(): Subjects {

@@ -1,17 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { closeSync, openSync, readFileSync, renameSync, unlink, writeFileSync } from "node:fs";
 import { type Digest, digestOf } from "../core/digest.ts";
-import type { Clues } from "./clues.ts";
 import type { FileDigest } from "./files.ts";
 import { readWithoutWaiting } from "./hash-file.ts";
 import { finderIn } from "./sorted.ts";
 import { numbersOf, type Stamp, stampAt, stampNumbers } from "./stamp.ts";
 
 // The file: a checksum of all that follows, padded to 72 bytes; doubles (format, count, size at the
-// last sweep, then five for each stamp); each digest; and, with NUL between them, the sorted paths and
-// the answers as JSON. Columns load several times faster than JSON.
-// Answers outlive a release, so any change to what an entry matches needs a new format.
-const format = 2;
+// last sweep, then five for each stamp); each digest; and the sorted paths, with NUL between them.
+// Columns load several times faster than JSON.
+const format = 3;
 const checksumBytes = 72;
 const headerNumbers = 3;
 const digestLength = 71;
@@ -21,31 +19,15 @@ export interface CacheEntry {
   readonly digest: Digest;
 }
 
-/** An entry's files, for as long as the clues hold and each row's file has its stamp. */
-export interface Answer {
-  readonly question: string;
-  readonly clues: Clues;
-  readonly rows: readonly number[];
-  /** Of the files as subjects. */
-  readonly digest: Digest;
-}
-
-/** An answer whose files, by absolute path, have no rows yet. */
-export interface Draft extends Pick<Answer, "question" | "clues"> {
-  readonly files: ReadonlyMap<string, FileDigest>;
-  digest(): Digest;
-}
-
 export interface CacheFile {
   readonly paths: readonly string[];
-  readonly answers: readonly Answer[];
   readonly sweptSize: number;
   rowOf(path: string): number | undefined;
   stampAt(row: number): Stamp;
   fileAt(row: number): FileDigest;
 }
 
-export const emptyCache = columns(new Float64Array(headerNumbers), "", [], []);
+export const emptyCache = columns(new Float64Array(headerNumbers), "", []);
 
 /** A file that is absent, damaged or of another format is an empty cache. */
 export function readCacheFile(file: string): CacheFile {
@@ -66,24 +48,19 @@ export function readCacheFile(file: string): CacheFile {
 export function writeCacheFile(
   file: string,
   entries: ReadonlyMap<string, CacheEntry>,
-  drafts: readonly Draft[],
   sweptSize: number,
 ): void {
   const draft = `${file}.${randomUUID()}`;
 
   try {
-    writeFileSync(draft, encode(entries, drafts, sweptSize), { flag: "wx" });
+    writeFileSync(draft, encode(entries, sweptSize), { flag: "wx" });
     renameSync(draft, file);
   } catch {
     unlink(draft, () => {});
   }
 }
 
-function encode(
-  entries: ReadonlyMap<string, CacheEntry>,
-  drafts: readonly Draft[],
-  sweptSize: number,
-): Buffer {
+function encode(entries: ReadonlyMap<string, CacheEntry>, sweptSize: number): Buffer {
   const paths = [...entries.keys()].sort();
   const rows = paths.map((path) => entries.get(path) as CacheEntry);
   const numbers = new Float64Array(headerNumbers + rows.length * stampNumbers);
@@ -91,32 +68,13 @@ function encode(
   numbers.set([format, rows.length, sweptSize]);
   rows.forEach(({ stamp }, row) => void numbers.set(numbersOf(stamp), headerNumbers + row * stampNumbers));
 
-  const answers = drafts.flatMap((draft) => answerOf(draft, finderIn(paths), rows) ?? []);
   const body = Buffer.concat([
     new Uint8Array(numbers.buffer),
     Buffer.from(rows.map(({ digest }) => digest).join("")),
-    Buffer.from([...paths, JSON.stringify(answers)].join("\0")),
+    Buffer.from(paths.join("\0")),
   ]);
 
   return Buffer.concat([Buffer.from(digestOf(body).padEnd(checksumBytes)), body]);
-}
-
-/** `undefined` unless the entries give each of its files the digest that it found. */
-function answerOf(
-  draft: Draft,
-  rowOf: CacheFile["rowOf"],
-  entries: readonly CacheEntry[],
-): Answer | undefined {
-  const rows: number[] = [];
-
-  for (const [path, { digest }] of draft.files) {
-    const row = rowOf(path);
-    if (row === undefined || entries[row]?.digest !== digest) return undefined;
-
-    rows.push(row);
-  }
-
-  return { question: draft.question, clues: draft.clues, rows, digest: draft.digest() };
 }
 
 function decode(bytes: Buffer): CacheFile {
@@ -130,23 +88,16 @@ function decode(bytes: Buffer): CacheFile {
   const digestsAt = (headerNumbers + count * stampNumbers) * 8;
   const pathsAt = digestsAt + count * digestLength;
   const digests = body.toString("latin1", digestsAt, pathsAt);
-  const paths = body.toString("utf8", pathsAt).split("\0");
-  const answers: Answer[] = JSON.parse(paths.pop() ?? "");
+  const paths = count > 0 ? body.toString("utf8", pathsAt).split("\0") : [];
 
-  return columns(numbers, digests, paths, answers);
+  return columns(numbers, digests, paths);
 }
 
-function columns(
-  numbers: Float64Array,
-  digests: string,
-  paths: readonly string[],
-  answers: readonly Answer[],
-): CacheFile {
+function columns(numbers: Float64Array, digests: string, paths: readonly string[]): CacheFile {
   const stampOf = (row: number): Stamp => stampAt(numbers, headerNumbers + row * stampNumbers);
 
   return {
     paths,
-    answers,
     sweptSize: numbers[2] ?? 0,
     rowOf: finderIn(paths),
     stampAt: stampOf,

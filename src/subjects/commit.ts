@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import { type Blob, type Checkout, checkoutOf } from "./checkout.ts";
+import { nodeOnDisk } from "./disk.ts";
 import { git, gitLine, recordsOf } from "./git.ts";
 import { notCheckedOut } from "./git-listing.ts";
+import { isTurnedOff } from "./git-settings.ts";
 import { remembered } from "./memo.ts";
 import { below, nameOf, parentOf } from "./paths.ts";
 import { type Fault, fault, folder, misnamed, type Node } from "./tree.ts";
@@ -19,7 +21,7 @@ interface Item extends Blob {
   readonly isGarbled: boolean;
 }
 
-const modes = { link: "120000", submodule: "160000" };
+const modes = { executable: "100755", link: "120000", submodule: "160000" };
 
 export async function readCommit(top: string, id: string): Promise<Commit | Fault> {
   const commit: Commit = { nodes: new Map(), children: new Map(), blobs: new Map(), checkouts: [] };
@@ -38,6 +40,8 @@ async function addRepository(commit: Commit, top: string, id: string): Promise<F
   const small = await readSmall(gitDir, items);
   if ("reason" in small) return small;
 
+  // With `core.symlinks` off, a checkout writes a link as a file that holds its target.
+  const writesLinks = small.links.size === 0 || !(await isTurnedOff(top, "core.symlinks"));
   const checkout = checkoutOf(gitDir, small.attributes);
   commit.checkouts.push(checkout);
   commit.nodes.set(top, folder);
@@ -49,10 +53,11 @@ async function addRepository(commit: Commit, top: string, id: string): Promise<F
     addToFolders(commit, top, path);
 
     if (item.isGarbled || commit.nodes.get(path) === misnamed) commit.nodes.set(path, misnamed);
-    else if (target !== undefined) commit.nodes.set(path, { kind: "link", target });
+    else if (target !== undefined && (writesLinks || nodeOnDisk(path).kind === "link"))
+      commit.nodes.set(path, { kind: "link", target });
     else if (item.mode === modes.submodule) await addSubmodule(commit, path, item.object);
     else {
-      commit.nodes.set(path, { kind: "file" });
+      commit.nodes.set(path, { kind: "file", executable: item.mode === modes.executable });
       commit.blobs.set(path, { ...item, checkout });
     }
   }

@@ -2,22 +2,50 @@ import { createWriteStream } from "node:fs";
 import { chmod, lstat, mkdir, readdir, rm, stat } from "node:fs/promises";
 import { dirname, join, normalize, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { type Digest, digester } from "../core/digest.ts";
+import { type Digest, digester, type Subjects } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
-import { readOnDisk, realRoot } from "./disk.ts";
+import { own } from "../core/json.ts";
+import { modeKeyOf } from "../gates/drift.ts";
+import { isExecutable, readOnDisk, realRoot } from "./disk.ts";
+import { pathOfKey } from "./keys.ts";
 
 const filesAtOnce = 16;
 
-export interface CopyOptions {
+export interface ApprovedFiles {
+  /** By path. */
+  readonly files: ReadonlyMap<string, Digest>;
+  /** Absent if the decision says nothing of modes. Each file is then executable if it is so on disk. */
+  readonly executables?: ReadonlySet<string> | undefined;
+}
+
+export interface CopyOptions extends ApprovedFiles {
   readonly dir: string;
   /** A folder that does not exist yet. */
   readonly into: string;
-  readonly files: ReadonlyMap<string, Digest>;
   /** The approved bytes, where they were kept. */
   readonly fallback: (digest: Digest) => Promise<AsyncIterable<Uint8Array> | undefined>;
 }
 
-/** Makes a read-only copy of exactly the approved bytes, and gives its project folder. On failure none is left. */
+/** The files among a decision's subjects. A decision stored in format 1 does not cover modes. */
+export function approvedFiles(subjects: Subjects, coversModes: boolean): ApprovedFiles {
+  const files = new Map<string, Digest>();
+  const executables = new Set<string>();
+
+  for (const [key, digest] of Object.entries(subjects)) {
+    const path = pathOfKey(key);
+    if (path === undefined) continue;
+
+    files.set(path, digest);
+    if (own(subjects, modeKeyOf(key)) !== undefined) executables.add(path);
+  }
+
+  return { files, executables: coversModes ? executables : undefined };
+}
+
+/**
+ * Copies exactly the approved bytes for one attempt, and gives the copy's project folder. On failure none is left.
+ * The copy is writable, because `cp` passes modes on and could not write over read-only output a second time.
+ */
 export async function copyApproved(
   options: CopyOptions,
 ): Promise<{ path: string } | { changed: readonly string[] }> {
@@ -33,7 +61,7 @@ export async function copyApproved(
     const changed = await copyAll(options, root, path);
 
     if (changed.length === 0) {
-      await setFolderModes(into, 0o555);
+      await setFolderModes(into, 0o755);
       return { path };
     }
 
@@ -66,13 +94,21 @@ function nestingFor(root: string, keys: Iterable<string>): string[] {
   return Array.from({ length: depth }, (_, index) => names[index] ?? "_").reverse();
 }
 
-async function copyAll({ files, fallback }: CopyOptions, root: string, path: string): Promise<string[]> {
+async function copyAll(
+  { files, executables, fallback }: CopyOptions,
+  root: string,
+  path: string,
+): Promise<string[]> {
   const changed: string[] = [];
   const pending = files.entries();
 
   async function drain(): Promise<void> {
     for (const [key, digest] of pending) {
-      if (!(await copyOne(join(root, key), join(path, key), digest, fallback))) changed.push(key);
+      const [from, to] = [join(root, key), join(path, key)];
+
+      if (await copyOne(from, to, digest, fallback))
+        await chmod(to, await modeFor(from, executables?.has(key)));
+      else changed.push(key);
     }
   }
 
@@ -90,18 +126,23 @@ async function copyOne(
   digest: Digest,
   fallback: CopyOptions["fallback"],
 ): Promise<boolean> {
-  const stats = await stat(from).catch(() => undefined);
   await mkdir(dirname(to), { recursive: true });
 
-  if ((await write(readOnDisk(from), to).catch(ignoreUnreadable)) !== digest) {
-    const kept = await fallback(digest);
-    if (!kept || (await write(kept, to)) !== digest) return false;
-  }
+  if ((await write(readOnDisk(from), to).catch(ignoreUnreadable)) === digest) return true;
 
-  // A private file stays private.
-  await chmod(to, stats?.isFile() ? (stats.mode & 0o555) | 0o400 : 0o400);
+  const kept = await fallback(digest);
 
-  return true;
+  return kept !== undefined && (await write(kept, to)) === digest;
+}
+
+/** Who may read is taken from the original, so that a private file stays private. Only the owner may write. */
+async function modeFor(original: string, executable: boolean | undefined): Promise<number> {
+  const stats = await stat(original).catch(() => undefined);
+  const mode = stats?.isFile() ? stats.mode : 0;
+  const read = (mode & 0o044) | 0o400;
+  const execute = (executable ?? isExecutable(mode)) ? read >> 2 : 0;
+
+  return read | 0o200 | execute;
 }
 
 async function write(source: AsyncIterable<Uint8Array>, to: string): Promise<Digest> {

@@ -1,66 +1,31 @@
-import { existsSync, lstatSync } from "node:fs";
-import { type CacheEntry, type CacheFile, type Draft, readCacheFile, writeCacheFile } from "./cache-file.ts";
+import { existsSync } from "node:fs";
+import { type CacheEntry, readCacheFile, writeCacheFile } from "./cache-file.ts";
 import type { FileDigest } from "./files.ts";
 import { isSameStamp, type Stamp } from "./stamp.ts";
 
-const mostAnswers = 32;
-const quietly = { throwIfNoEntry: false };
-
 export interface DigestCache {
-  /** What earlier commands left. */
-  readonly stored: CacheFile;
-  /** What this process has hashed. */
   get(path: string, stamp: Stamp): FileDigest | undefined;
   set(path: string, stamp: Stamp, file: FileDigest): void;
-  keep(answer: Draft): void;
   save(): void;
-}
-
-/** Whether a stored row's file still has its stamp. */
-export type Unchanged = (row: number) => boolean;
-
-/** For one look: the file system is asked about each row once. */
-export function unchangedIn(stored: CacheFile): Unchanged {
-  const [same, other] = [1, 2];
-  const verdicts = new Uint8Array(stored.paths.length);
-
-  function isSame(row: number): boolean {
-    try {
-      const stats = lstatSync(stored.paths[row] ?? "", quietly);
-
-      return stats?.isFile() === true && isSameStamp(stored.stampAt(row), stats);
-    } catch {
-      return false;
-    }
-  }
-
-  return (row) => {
-    verdicts[row] ||= isSame(row) ? same : other;
-
-    return verdicts[row] === same;
-  };
 }
 
 /** Digests of files whose stamps have not changed, kept in `file` between commands. */
 export function digestCache(file: string): DigestCache {
   const stored = readCacheFile(file);
   const fresh = new Map<string, CacheEntry>();
-  let drafts: readonly Draft[] = [];
   let isDirty = false;
 
   function get(path: string, stamp: Stamp): FileDigest | undefined {
     const entry = fresh.get(path);
+    if (entry && isSameStamp(entry.stamp, stamp)) return { digest: entry.digest, size: stamp.size };
 
-    return entry && isSameStamp(entry.stamp, stamp) ? { digest: entry.digest, size: stamp.size } : undefined;
+    const row = stored.rowOf(path);
+
+    return row !== undefined && isSameStamp(stored.stampAt(row), stamp) ? stored.fileAt(row) : undefined;
   }
 
   function set(path: string, stamp: Stamp, { digest }: FileDigest): void {
     fresh.set(path, { stamp, digest });
-    isDirty = true;
-  }
-
-  function keep(answer: Draft): void {
-    drafts = newestOf([answer], drafts);
     isDirty = true;
   }
 
@@ -79,23 +44,8 @@ export function digestCache(file: string): DigestCache {
       entries.set(path, { stamp: stored.stampAt(row), digest: stored.fileAt(row).digest });
     }
 
-    const earlier = stored.answers.map(({ question, clues, digest, rows }) => ({
-      question,
-      clues,
-      digest: () => digest,
-      get files() {
-        return new Map(rows.map((row) => [stored.paths[row] ?? "", stored.fileAt(row)]));
-      },
-    }));
-
-    writeCacheFile(file, entries, newestOf(drafts, earlier), isSweepDue ? entries.size : stored.sweptSize);
+    writeCacheFile(file, entries, isSweepDue ? entries.size : stored.sweptSize);
   }
 
-  return { stored, get, set, keep, save };
-}
-
-function newestOf(newer: readonly Draft[], older: readonly Draft[]): readonly Draft[] {
-  const rest = older.filter(({ question }) => !newer.some((one) => one.question === question));
-
-  return [...newer, ...rest].slice(0, mostAnswers);
+  return { get, set, save };
 }

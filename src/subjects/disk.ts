@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { lstatSync, promises, readdirSync, readlinkSync, realpathSync } from "node:fs";
+import { constants, lstatSync, promises, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { ProvisoError, systemCodeOf } from "../core/error.ts";
 import type { DigestCache } from "./digest-cache.ts";
@@ -26,12 +26,18 @@ export function realRoot(dir: string): string {
   }
 }
 
+/** As in git, only the owner's permission counts. */
+export function isExecutable(mode: number): boolean {
+  return (mode & constants.S_IXUSR) !== 0;
+}
+
 export function nodeOnDisk(path: string, cache?: DigestCache): Node {
   try {
     const stats = lstatSync(path, quietly);
 
     if (!stats) return absent;
-    if (stats.isFile()) return { kind: "file", known: cache?.get(path, stats) };
+    if (stats.isFile())
+      return { kind: "file", executable: isExecutable(stats.mode), known: cache?.get(path, stats) };
     if (stats.isDirectory()) return folder;
 
     return stats.isSymbolicLink() ? { kind: "link", target: readlinkSync(path) } : irregular;

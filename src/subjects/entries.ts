@@ -25,15 +25,10 @@ export async function expandBinds(binds: readonly Bind[], state: RunState, look:
 
   const entries = binds.filter(isFileEntry);
   if (entries.length > 0) {
-    const expansion = await look.expand(entries);
-    const { summary, missing } = expansion;
+    const { files, attributes, missing } = await look.expand(entries);
 
-    parts.push(
-      new Bound(
-        summary ? { ...summary, list: () => expansion.files } : bySubjectKey(expansion.files),
-        missing,
-      ),
-    );
+    parts.push(new Bound(bySubjectKey(files), missing));
+    if (attributes?.size) parts.push(new Bound(attributes));
   }
 
   return Bound.union(parts);

@@ -26,14 +26,14 @@ export interface Expansion {
   /** By path relative to the project, with `/` between its parts. */
   readonly files: ReadonlyMap<string, FileDigest>;
   readonly missing: readonly Missing[];
-  /** Set if `files` is built only when it is read. Each path is then its own subject key, and none is missing. */
-  readonly summary?: Summary;
+  /** The files' modes and links, by subject key. */
+  readonly attributes?: ReadonlyMap<string, Attribute>;
 }
 
-/** What is known of many subjects without listing them. */
-export interface Summary {
+export interface Attribute {
   readonly digest: Digest;
-  readonly firstKey: string;
+  readonly text: string;
+  readonly implied: true;
 }
 
 export interface FileDigest {

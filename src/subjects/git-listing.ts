@@ -6,6 +6,7 @@ import { type Fault, fault, misnamed, type Tracked } from "./tree.ts";
 
 interface Listing {
   readonly paths: string[];
+  readonly executables: Set<string>;
   readonly faults: Map<string, Fault>;
 }
 
@@ -21,7 +22,7 @@ export async function listTracked(
   const [top, output] = await Promise.all([comingTop, listFiles(folder)]);
   if (typeof top !== "string") return top;
 
-  const listing: Listing = { paths: [], faults: new Map() };
+  const listing: Listing = { paths: [], executables: new Set(), faults: new Map() };
 
   return (
     (await addRepository(listing, top, folder, output)) ?? { top, ...listing, paths: listing.paths.sort() }
@@ -57,6 +58,8 @@ async function addRepository(
       listing.faults.set(path, isRepository ? { ...misnamed } : misnamed);
     else if (isRepository) nested.add(path);
     else listing.paths.push(path);
+
+    if (record[0] !== "?" && record.startsWith("100755", 2)) listing.executables.add(path);
   }
 
   for (const path of nested) {

@@ -1,4 +1,4 @@
-const prefixed = /^(input|step|each|budget|context|card|verify):/;
+const prefixed = /^(input|step|each|budget|context|card|verify|mode|link):/;
 
 /** A file's subject key is its path, with `./` in front if it could be taken for another kind of key. */
 export function keyOfPath(path: string): string {

@@ -1,5 +1,5 @@
 import { remembered } from "./memo.ts";
-import { below, isState, keyOf, nameOf, parentOf } from "./paths.ts";
+import { below, isState, isWithin, keyOf, nameOf, parentOf } from "./paths.ts";
 import { absent, type Fault, folder, type Node, type Tree } from "./tree.ts";
 
 export const maxLinks = 40;
@@ -10,6 +10,8 @@ export interface Place {
   readonly node: Exclude<Node, { kind: "link" }>;
   /** Set where the last name is no link, so that a walk need not build the same path twice. */
   readonly isDirect?: boolean;
+  /** Set where the last name is a link: its target, then `PATH -> TARGET` for each link that this leads through. */
+  readonly hops?: readonly string[];
 }
 
 export interface Locator {
@@ -55,7 +57,7 @@ export function locatorOf(tree: Tree): Locator {
 function follow(tree: Tree, from: string, target: string): Place {
   const parts = target.split("/");
   let place: Place = { real: target.startsWith("/") ? "/" : from, node: folder };
-  let links = 1;
+  const hops = [target];
 
   for (let part = parts.shift(); part !== undefined; part = parts.shift()) {
     if (place.node.kind !== "folder")
@@ -70,14 +72,15 @@ function follow(tree: Tree, from: string, target: string): Place {
       continue;
     }
 
-    if (++links > maxLinks) return { real, node: circular };
+    hops.push(`${isWithin(tree.root, real) ? keyOf(tree.root, real) : real} -> ${node.target}`);
+    if (hops.length > maxLinks) return { real, node: circular };
     if (node.target.startsWith("/")) place = { real: "/", node: folder };
     parts.unshift(...node.target.split("/"));
   }
 
   if (isState(keyOf(tree.root, place.real))) return { ...place, node: intoState };
 
-  return place.node.kind === "absent" ? { ...place, node: dangling } : place;
+  return place.node.kind === "absent" ? { ...place, node: dangling } : { ...place, hops };
 }
 
 /** What lies below a place that is no folder. */

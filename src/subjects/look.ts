@@ -1,21 +1,19 @@
 import { resolve } from "node:path";
 import { ProvisoError } from "../core/error.ts";
+import { collectAttributes } from "./attributes.ts";
 import { type Exclusion, exclusionOf } from "./exclusion.ts";
 import type { Expansion, FileDigest, FileEntry, Look, Missing } from "./files.ts";
 import { findGit } from "./git-entry.ts";
 import { maxPatternLength, tooLong } from "./glob.ts";
-import { type Locator, locatorOf } from "./locate.ts";
+import { type Locator, locatorOf, type Place } from "./locate.ts";
 import { remembered } from "./memo.ts";
 import { findPath, patternsOf } from "./path-entry.ts";
 import { keyOf } from "./paths.ts";
 import type { Tree } from "./tree.ts";
 import type { Walk } from "./walk.ts";
 
-/** Answers a question about one entry, if need be by expanding it in a tree. */
-export type Expander = (question: string, expand: (tree: Tree) => Promise<Expansion>) => Promise<Expansion>;
-
 /** One set of rules for entries, so that a commit and its checkout give the same answers. */
-export function lookAt(tree: Tree, expander: Expander = (_, expand) => expand(tree)): Look {
+export function lookAt(tree: Tree): Look {
   const locator = locatorOf(tree);
   const answers = new Map<string, Promise<Expansion>>();
 
@@ -25,9 +23,8 @@ export function lookAt(tree: Tree, expander: Expander = (_, expand) => expand(tr
 
     for (const entry of entries.filter(({ kind }) => kind !== "exclude")) {
       const question = JSON.stringify([entry.kind, entry.text, excludes]);
-      const answer = () => expander(question, (source) => expandEntry(source, entry, excludes));
 
-      parts.push(await remembered(answers, question, answer));
+      parts.push(await remembered(answers, question, () => expandEntry(tree, entry, excludes)));
     }
 
     return merged(parts);
@@ -53,18 +50,30 @@ async function expandEntry(tree: Tree, entry: FileEntry, excludes: readonly stri
   const locator = locatorOf(tree);
   const files = new Map<string, FileDigest>();
   const missing: Missing[] = [];
-  const unknown: { key: string; real: string }[] = [];
+  const unknown: { key: string; place: Place; isBehindLink: boolean }[] = [];
   const written = entry.kind === "git" ? `git:${entry.text}` : entry.text;
 
   const exclusion = exclusionFrom(tree, locator, excludes);
   if ("reason" in exclusion) return { files, missing: [exclusion] };
 
-  const found: Walk["found"] = (path, { real, node }) => {
+  const recorded = (await tree.gitIgnoresModes()) ? await tree.tracked("repository") : undefined;
+  if (recorded && "reason" in recorded)
+    return { files, missing: [{ key: written, reason: recorded.reason }] };
+
+  const { attributes, add } = collectAttributes(tree.root, locator, recorded);
+
+  function addFile(key: string, file: FileDigest, place: Place, isBehindLink: boolean): void {
+    files.set(key, file);
+    add(key, place, isBehindLink);
+  }
+
+  const found: Walk["found"] = (path, place) => {
+    const { real, node } = place;
     const key = keyOf(tree.root, path);
 
     if (node.kind === "fault") missing.push({ key, reason: node.reason });
-    else if (node.kind === "file" && node.known) files.set(key, node.known);
-    else unknown.push({ key, real });
+    else if (node.kind === "file" && node.known) addFile(key, node.known, place, real !== path);
+    else unknown.push({ key, place, isBehindLink: real !== path });
   };
 
   const find = entry.kind === "git" ? findGit : findPath;
@@ -72,20 +81,20 @@ async function expandEntry(tree: Tree, entry: FileEntry, excludes: readonly stri
     entry.text.length > maxPatternLength
       ? tooLong
       : await find({ tree, locator, exclusion, found }, entry.text);
-  const digests = await tree.digest(unknown.map(({ real }) => real));
+  const digests = await tree.digest(unknown.map(({ place }) => place.real));
 
-  for (const [index, { key }] of unknown.entries()) {
+  for (const [index, { key, place, isBehindLink }] of unknown.entries()) {
     const digest = digests[index] ?? { reason: "cannot be read" };
 
     if ("reason" in digest) missing.push({ key, reason: digest.reason });
-    else files.set(key, digest);
+    else addFile(key, digest, place, isBehindLink);
   }
 
   if (refusal || files.size + missing.length === 0) {
     missing.push({ key: written, reason: refusal?.reason ?? "matches no file" });
   }
 
-  return { files, missing };
+  return { files, attributes, missing };
 }
 
 function exclusionFrom(tree: Tree, locator: Locator, excludes: readonly string[]): Exclusion | Missing {
@@ -102,14 +111,12 @@ function exclusionFrom(tree: Tree, locator: Locator, excludes: readonly string[]
 }
 
 function merged(parts: readonly Expansion[]): Expansion {
-  if (parts.length === 1 && parts[0]?.summary) return parts[0];
-
   const missing = [...new Map(parts.flatMap((part) => part.missing).map((one) => [one.key, one])).values()];
-  if (parts.length === 1 && parts[0]) return { files: parts[0].files, missing };
+  if (parts.length === 1 && parts[0]) return { ...parts[0], missing };
 
   const files = new Map<string, FileDigest>();
 
   for (const part of parts) for (const [key, digest] of part.files) files.set(key, digest);
 
-  return { files, missing };
+  return { files, attributes: new Map(parts.flatMap((part) => [...(part.attributes ?? [])])), missing };
 }

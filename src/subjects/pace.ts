@@ -12,16 +12,3 @@ export async function pause(): Promise<void> {
   await new Promise((resume) => setImmediate(resume));
   lastPause = Date.now();
 }
-
-/** `every`, with pauses. */
-export async function everyPaced<Item>(
-  items: readonly Item[],
-  test: (item: Item) => boolean,
-): Promise<boolean> {
-  for (let start = 0; start < items.length; start += 64) {
-    if (isPauseDue()) await pause();
-    if (!items.slice(start, start + 64).every(test)) return false;
-  }
-
-  return true;
-}

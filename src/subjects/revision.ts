@@ -5,6 +5,7 @@ import { escapeGlob } from "./escape.ts";
 import type { FileDigest, Files, Look } from "./files.ts";
 import { gitLine } from "./git.ts";
 import { listTracked, topOf } from "./git-listing.ts";
+import { ignoresFileModes } from "./git-settings.ts";
 import { lookAt } from "./look.ts";
 import { memoized } from "./memo.ts";
 import { keyOf, parentOf } from "./paths.ts";
@@ -24,11 +25,15 @@ export async function atRevision(dir: string, rev: string, working: Files): Prom
   const id = await commitIdOf(top, rev);
   if (!id) throw refuse("it names no commit here. Check its spelling, or fetch it");
 
-  const [commit, now] = await Promise.all([readCommit(top, id), listTracked(top, top)]);
+  const [commit, now, ignoresModes] = await Promise.all([
+    readCommit(top, id),
+    listTracked(top, top),
+    ignoresFileModes(root),
+  ]);
   if ("reason" in commit) throw refuse(`it ${commit.reason}`);
   if ("reason" in now) throw refuse(`${top} ${now.reason}`);
 
-  const treeOver = overlay(root, commit, now);
+  const treeOver = overlay(root, commit, now, ignoresModes);
 
   return {
     look: () => lookAt(treeOver(working.look())),
@@ -54,7 +59,7 @@ async function commitIdOf(top: string, rev: string): Promise<string | undefined>
   return object && parse(`${object}^{commit}`);
 }
 
-function overlay(root: string, commit: Commit, now: Tracked): (working: Look) => Tree {
+function overlay(root: string, commit: Commit, now: Tracked, ignoresModes: boolean): (working: Look) => Tree {
   const notIgnored = new Set(now.paths);
   const tracked = trackedIn(commit, now.top);
   const digestCommitted = memoized((path: string) => {
@@ -69,8 +74,15 @@ function overlay(root: string, commit: Commit, now: Tracked): (working: Look) =>
       path === "/" || onDisk(parentOf(path)).kind === "folder" ? nodeOnDisk(path) : absent,
     );
 
-    const node = (path: string): Node =>
-      commit.nodes.get(path) ?? now.faults.get(path) ?? (notIgnored.has(path) ? absent : onDisk(path));
+    function node(path: string): Node {
+      const committed = commit.nodes.get(path);
+      if (!committed) return now.faults.get(path) ?? (notIgnored.has(path) ? absent : onDisk(path));
+
+      // Where git ignores modes, a clean checkout may have any. The commit's own are in `tracked`.
+      const local = ignoresModes && committed.kind === "file" ? onDisk(path) : undefined;
+
+      return local?.kind === "file" ? local : committed;
+    }
 
     function list(folder: string): readonly Child[] | Fault {
       const local = onDisk(folder).kind === "folder" ? (now.faults.get(folder) ?? listOnDisk(folder)) : [];
@@ -110,18 +122,29 @@ function overlay(root: string, commit: Commit, now: Tracked): (working: Look) =>
       return blob ? blob.checkout.read(blob) : working.read(keyOf(root, path));
     }
 
-    return { root, node, list: memoized(list), digest, read, tracked: async () => tracked };
+    return {
+      root,
+      node,
+      list: memoized(list),
+      digest,
+      read,
+      tracked: async () => tracked,
+      gitIgnoresModes: async () => ignoresModes,
+    };
   };
 }
 
 function trackedIn(commit: Commit, top: string): Tracked {
   const paths: string[] = [];
+  const executables = new Set<string>();
   const faults = new Map<string, Fault>();
 
   for (const [path, node] of commit.nodes) {
     if (node.kind === "fault") faults.set(path, node);
     else if (node.kind !== "folder") paths.push(path);
+
+    if (node.kind === "file" && node.executable) executables.add(path);
   }
 
-  return { top, paths: paths.sort(), faults };
+  return { top, paths: paths.sort(), executables, faults };
 }

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { digestOf } from "../core/digest.ts";
-import { copyApproved, removeCopy } from "./copy.ts";
+import { approvedFiles, copyApproved, removeCopy } from "./copy.ts";
 import { escapeGlob } from "./escape.ts";
 import { atRevision } from "./revision.ts";
 import { isSettled } from "./stamp.ts";
@@ -165,6 +165,77 @@ describe("path entries", () => {
   });
 });
 
+describe("modes and links", () => {
+  async function attributes(texts, files) {
+    const found = await expand(texts, files);
+
+    return Object.fromEntries(Array.from(found.attributes, ([key, { text }]) => [key, text]));
+  }
+
+  async function atHead(texts) {
+    const files = await atRevision(dir, "HEAD", workingTree(dir));
+
+    return Promise.all([expand(texts, files), expand(texts)]).finally(files.close);
+  }
+
+  test.each([
+    [
+      ["s"],
+      {
+        "mode:s/tool": "executable",
+        "link:s/in": "../d",
+        "link:s/in/b": "a",
+        "link:s/far": "in/a\0s/in -> ../d",
+      },
+    ],
+    [["s/in/a"], { "link:s/in": "../d" }],
+    [["s", "!s/in/*", "!s/{far,tool}"], {}],
+    [["mode:x"], { "mode:./mode:x": "executable" }],
+  ])("%j implies %j, on disk and in a commit", async (texts, expected) => {
+    putAll("s/tool", "s/shared", "d/a", "mode:x");
+    for (const path of ["s/tool", "mode:x"]) fs.chmodSync(at(path), 0o744);
+    fs.chmodSync(at("s/shared"), 0o655);
+    link("d/b", "a");
+    link("s/in", "../d");
+    link("s/far", "in/a");
+    commit();
+    const [committed, working] = await atHead(texts);
+
+    expect(await attributes(texts)).toEqual(expected);
+    expect(committed).toEqual(working);
+  });
+
+  test("where git ignores modes, both its record and the disk count, and a clean commit agrees", async () => {
+    putAll("both", "disk", "index", "neither");
+    for (const path of ["both", "index"]) fs.chmodSync(at(path), 0o755);
+    commit();
+    git(".", "config", "core.fileMode", "false");
+    fs.chmodSync(at("disk"), 0o755);
+    fs.chmodSync(at("index"), 0o644);
+    const [committed, working] = await atHead(["."]);
+
+    expect(await attributes(["."])).toEqual({
+      "mode:both": "executable",
+      "mode:disk": "executable on disk, but not in git",
+      "mode:index": "executable in git, but not on disk",
+    });
+    expect(committed).toEqual(working);
+  });
+
+  test("where git writes links as files, a commit has those files", async () => {
+    put("a", "text");
+    link("b", "a");
+    commit();
+    git(".", "config", "core.symlinks", "false");
+    fs.rmSync(at("b"));
+    git(".", "checkout", "b");
+    const [committed, working] = await atHead(["."]);
+
+    expect(committed.files.get("b").digest).toBe(digestOf("a"));
+    expect(committed).toEqual(working);
+  });
+});
+
 describe("git entries", () => {
   test("a pathspec selects what git selects", async () => {
     putAll("p/a.ts", "p/s/b.ts", "p/s/[c].md", "p/-d", "top.ts", "p/out.log");
@@ -229,6 +300,16 @@ describe("the digest cache", () => {
 
     await settled("two");
     expect(await digestOnce()).toBe(digestOf("two"));
+  });
+
+  test("a cached file has its mode", async () => {
+    put(".proviso/x");
+    put("a");
+    fs.chmodSync(at("a"), 0o755);
+    await settled("one");
+    await digestOnce();
+
+    expect([...(await expand(["a"])).attributes.keys()]).toEqual(["mode:a"]);
   });
 
   test("a file hashed in the tick of its last write is not remembered", async () => {
@@ -324,19 +405,21 @@ describe("a revision", () => {
 });
 
 describe("the approved copy", () => {
-  const copy = (texts, kept) =>
+  const copy = (texts, kept, coversModes = true) =>
     copyApproved({
       dir: at("p"),
       into: at("copy"),
-      files: new Map(Object.entries(texts).map(([key, text]) => [key, digestOf(text)])),
+      ...approvedFiles(
+        Object.fromEntries(Object.entries(texts).map(([key, text]) => [key, digestOf(text)])),
+        coversModes,
+      ),
       fallback: async () => kept && [Buffer.from(kept)],
     });
 
-  test("it holds the approved bytes, read-only, and any user can remove it", async () => {
+  test("it holds the approved bytes, and any user can remove it", async () => {
     putAll("p/run", "p/other", "up");
     put("p/d/edited", "a much longer text");
     link("p/link", "../up");
-    fs.chmodSync(at("p/run"), 0o755);
 
     await withoutRoot(async () => {
       const { path } = await copy(
@@ -348,12 +431,45 @@ describe("the approved copy", () => {
       expect(fs.readdirSync(path)).toEqual(["d", "gone", "link", "run"]);
       expect(fs.readFileSync(join(path, "d/edited"), "utf8")).toBe("old");
       expect(fs.lstatSync(join(path, "link")).isFile()).toBe(true);
-      expect(fs.statSync(join(path, "run")).mode & 0o777).toBe(0o555);
-      expect(() => fs.writeFileSync(join(path, "added"), "")).toThrow(/EACCES/);
 
+      fs.chmodSync(join(path, "d"), 0o555);
       await removeCopy(at("copy"));
       expect(fs.existsSync(at("copy"))).toBe(false);
     });
+  });
+
+  test.each([
+    ["the approved modes", true, { was: 0o755, is: 0o644, private: 0o700 }],
+    ["the modes on disk if the decision covers none", false, { was: 0o644, is: 0o755, private: 0o600 }],
+  ])("it has %s", async (_, coversModes, expected) => {
+    for (const [name, mode] of Object.entries({ was: 0o444, is: 0o4777, private: 0o600 })) {
+      put(`p/${name}`, "");
+      fs.chmodSync(at(`p/${name}`), mode);
+    }
+
+    const texts = { was: "", is: "", private: "", "mode:was": "executable", "mode:private": "executable" };
+    const { path } = await copy(texts, undefined, coversModes);
+    const modes = fs.readdirSync(path).map((name) => [name, fs.statSync(join(path, name)).mode & 0o7777]);
+
+    expect(Object.fromEntries(modes)).toEqual(expected);
+  });
+
+  test("an ordinary user can copy it to one place twice, and an edit to it goes no further", async () => {
+    const user = process.geteuid() === 0 ? { uid: 65534, gid: 65534 } : {};
+    put("p/site/d/a", "approved");
+    fs.chmodSync(at("p/site/d/a"), 0o444);
+
+    for (let attempt = 0; attempt < 2; attempt++) {
+      await withoutRoot(() => copy({ "site/d/a": "approved" }));
+      execFileSync("sh", ["-ec", "cp -R copy/site/. live; echo edited > copy/site/d/a"], {
+        cwd: dir,
+        ...user,
+      });
+      await removeCopy(at("copy"));
+
+      for (const path of ["live/d/a", "p/site/d/a"])
+        expect(fs.readFileSync(at(path), "utf8")).toBe("approved");
+    }
   });
 
   test.each([undefined, "wrong"])("a changed file whose kept bytes are %s leaves no copy", async (kept) => {

@@ -12,10 +12,12 @@ export interface Tree {
   read(path: string): AsyncIterable<Uint8Array>;
   /** What git tracks or would track in the project's folder, or in its whole repository. */
   tracked(scope: "project" | "repository"): Promise<Tracked | Fault>;
+  /** Whether `core.fileMode` is off, so that git may record other modes than the files have. */
+  gitIgnoresModes(): Promise<boolean>;
 }
 
 export type Node =
-  | { readonly kind: "file"; readonly known?: FileDigest | undefined }
+  | { readonly kind: "file"; readonly executable: boolean; readonly known?: FileDigest | undefined }
   | { readonly kind: "folder" }
   | { readonly kind: "link"; readonly target: string }
   | { readonly kind: "absent" }
@@ -39,6 +41,8 @@ export interface Tracked {
   readonly top: string;
   /** Sorted. */
   readonly paths: readonly string[];
+  /** Those of `paths` that git records as executable. */
+  readonly executables: ReadonlySet<string>;
   /** The places whose files are unknown. */
   readonly faults: ReadonlyMap<string, Fault>;
 }

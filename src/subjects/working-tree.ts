@@ -1,16 +1,15 @@
-import { emptyCache } from "./cache-file.ts";
-import { type DigestCache, digestCache, type Unchanged, unchangedIn } from "./digest-cache.ts";
+import { type DigestCache, digestCache } from "./digest-cache.ts";
 import { listOnDisk, nodeOnDisk, readOnDisk, realRoot } from "./disk.ts";
 import type { FileDigest, Files, Look } from "./files.ts";
 import { listTracked, topOf } from "./git-listing.ts";
+import { ignoresFileModes } from "./git-settings.ts";
 import { hashFile } from "./hash-file.ts";
 import { type HashesAhead, hashesAhead } from "./hashes-ahead.ts";
 import { lookAt } from "./look.ts";
 import { memoized, remembered } from "./memo.ts";
 import { isPauseDue, pause } from "./pace.ts";
 import { below } from "./paths.ts";
-import { recalling } from "./recall.ts";
-import type { Fault, Node, Tracked, Tree } from "./tree.ts";
+import type { Fault, Tracked, Tree } from "./tree.ts";
 
 /** The files of the project in `dir`, as they are on disk at each look. */
 export function workingTree(dir: string): Files {
@@ -20,57 +19,22 @@ export function workingTree(dir: string): Files {
   const openCache = (): DigestCache => (cache ??= digestCache(below(root, ".proviso/digests")));
 
   return {
-    look: () => lookOnDisk(root, openCache),
+    look: () => lookAt(treeOnDisk(root, openCache)),
     close: () => cache?.save(),
   };
 }
 
-const noCache: DigestCache = {
-  stored: emptyCache,
-  get: () => undefined,
-  set: () => {},
-  keep: () => {},
-  save: () => {},
-};
+const noCache: DigestCache = { get: () => undefined, set: () => {}, save: () => {} };
 
 /** Reads every byte. A digest cache in the folder could say whatever its owner likes. */
 export function uncachedLook(dir: string, through: (tree: Tree) => Tree = (tree) => tree): Look {
-  const unchanged = unchangedIn(noCache.stored);
-
-  return lookAt(
-    through(
-      treeOnDisk(
-        realRoot(dir),
-        () => noCache,
-        () => unchanged,
-      ),
-    ),
-  );
+  return lookAt(through(treeOnDisk(realRoot(dir), () => noCache)));
 }
 
-function lookOnDisk(root: string, openCache: () => DigestCache): Look {
-  let test: Unchanged | undefined;
-
-  const unchanged = (): Unchanged => (test ??= unchangedIn(openCache().stored));
-  const tree = treeOnDisk(root, openCache, unchanged);
-
-  return lookAt(tree, recalling(tree, openCache, unchanged));
-}
-
-function treeOnDisk(root: string, openCache: () => DigestCache, unchanged: () => Unchanged): Tree {
+function treeOnDisk(root: string, openCache: () => DigestCache): Tree {
   const top = memoized(topOf);
-
   const digests = new Map<string, Promise<FileDigest | Fault>>();
-  const askDisk = memoized((path: string) => nodeOnDisk(path, openCache()));
-
-  function node(path: string): Node {
-    const { stored } = openCache();
-    const row = stored.rowOf(path);
-
-    return row !== undefined && unchanged()(row)
-      ? { kind: "file", known: stored.fileAt(row) }
-      : askDisk(path);
-  }
+  let ignoresModes: Promise<boolean> | undefined;
 
   async function digestOne(path: string, ahead: HashesAhead): Promise<FileDigest | Fault> {
     const hashed = ahead.get(path) ?? (await hashFile(path));
@@ -101,10 +65,11 @@ function treeOnDisk(root: string, openCache: () => DigestCache, unchanged: () =>
 
   return {
     root,
-    node,
+    node: memoized((path) => nodeOnDisk(path, openCache())),
     list: memoized(listOnDisk),
     digest,
     read: readOnDisk,
     tracked: memoized(tracked),
+    gitIgnoresModes: () => (ignoresModes ??= ignoresFileModes(root)),
   };
 }

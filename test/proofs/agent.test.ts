@@ -180,7 +180,7 @@ describe.concurrent("an agent that controls the checkout and the store", () => {
       expect(await linking("../twin.html")).toMatch(
         /^PROOF_FILES_DIFFER .*site\/copy.html to a file that is not bound/,
       );
-      expect(await linking("./index.html")).toBe("valid");
+      expect(await linking("./index.html")).toMatch(/^PROOF_FILES_DIFFER .*: site\/copy.html changed\.$/);
 
       // Empty here, and perhaps not where the files are used.
       symlinkSync(mkdtempSync(`${project.root}/empty`), project.path("site/more"));

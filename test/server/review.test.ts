@@ -111,6 +111,45 @@ test("to another tenant the review does not exist", async () => {
   }
 });
 
+test("a mode or a link is a note on its file, against HEAD and against a decision", async () => {
+  const { project } = server;
+  const shell = (script) => project.exec(["sh", "-ec", script]);
+  const steps = [{ id: "review", gate: { binds: ["bin"] } }];
+  project.write({
+    "bin.yaml": { name: "bin", steps },
+    "bin/a": "same",
+    "bin/b": "same",
+    "bin/tool": "#!/bin/sh\n",
+  });
+  await shell("ln -s a bin/link; git add bin; git commit -qm bin; chmod +x bin/a; ln -sf b bin/link");
+
+  const { run } = await runs.run("bin.yaml");
+  const route = `/${run}/gates/review`;
+  const notes = async () =>
+    (await runs.get(`${route}/review`)).json.subjects.map(({ key, change, note }) => [key, change, note]);
+
+  expect(await notes()).toEqual([
+    ["bin/a", "changed", "mode: now executable"],
+    ["bin/b", "unchanged", undefined],
+    ["bin/link", "changed", "link: a -> b"],
+    ["bin/tool", "unchanged", undefined],
+  ]);
+
+  const named = new URLSearchParams({ key: "bin/a", before: digestOf("same"), after: digestOf("same") });
+  expect((await runs.get(`${route}/patch?${named}`)).json).toEqual({
+    patch: null,
+    note: "its content is unchanged",
+  });
+
+  await runs.decide(run, "changes_requested");
+  await runs.stopped(run);
+  await shell("ln -sf a bin/link");
+
+  expect((await notes()).filter(([, change]) => change !== "unchanged")).toEqual([
+    ["bin/link", "changed", "mode: now executable; link: b -> a"],
+  ]);
+});
+
 test("after a decision the review is against what was decided", async () => {
   await runs.decide(run, "changes_requested");
   await runs.stopped(run);

@@ -38,6 +38,19 @@ const button = (within, name) => within.getByRole("button", { name, exact: true 
 const pick = (page, name) => page.locator(".review-row", { hasText: name }).click();
 const lines = (page) => page.getByRole("region", { name: "Lines" });
 
+test("a file that became executable is shown as changed, with its content", async () => {
+  const gate = await waiting("tools", { "build.sh": "make all\n" });
+  await gate.runs.decide(gate.run, "changes_requested");
+  await gate.runs.stopped(gate.run);
+  await web.server.project.exec(["chmod", "+x", "tools/build.sh"]);
+
+  const page = await gate.open();
+  await lines(page).getByText("make all").waitFor();
+
+  expect(await page.locator(".review-row").allTextContents()).toEqual(["Mtools/build.sh"]);
+  expect(await page.locator(".review-pane").textContent()).toContain("mode: now executable");
+});
+
 test("an approval resumes the run, and a double click decides once", async () => {
   const code = (rate) =>
     `// Tax is added last.\nexport function total(net: number) {\n  return net * ${rate};\n}\n`;

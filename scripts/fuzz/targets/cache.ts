@@ -18,7 +18,7 @@ export function cacheTargets(scratch: string): Target[] {
   const file = join(scratch, "digests");
   const stamp = { size: 1, mtimeMs: 2, ctimeMs: 3, ino: 4, dev: 5 };
 
-  writeCacheFile(file, new Map(["/a", "/b"].map((path) => [path, { stamp, digest: digestOf(path) }])), [], 0);
+  writeCacheFile(file, new Map(["/a", "/b"].map((path) => [path, { stamp, digest: digestOf(path) }])), 0);
   const sound = readFileSync(file);
 
   return [
@@ -26,7 +26,7 @@ export function cacheTargets(scratch: string): Target[] {
       const entries = Object.entries(given).map(
         ([path, each]) => [path, { stamp: each, digest: digestOf(path) }] as const,
       );
-      writeCacheFile(file, new Map(entries), [], 0);
+      writeCacheFile(file, new Map(entries), 0);
       const cache = readCacheFile(file);
 
       for (const [path, entry] of entries) {

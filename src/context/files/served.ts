@@ -46,6 +46,7 @@ function prunedTree(root: string, paths: readonly string[]): Tree {
     root,
     node: memoized((path) => nodeOnDisk(path)),
     read: readOnDisk,
+    gitIgnoresModes: async () => false,
 
     // Only names are wanted here: the caller reads each file once, itself.
     digest: async (files) => files.map(() => ({ digest: "", size: 0 })),

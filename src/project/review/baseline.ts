@@ -1,5 +1,6 @@
 import { type Digest, digestOf, type Subjects } from "../../core/digest.ts";
 import { own } from "../../core/json.ts";
+import { isAttributeKey } from "../../gates/drift.ts";
 import { subjectsOf } from "../../journal/decisions.ts";
 import { escapeGlob } from "../../subjects/escape.ts";
 import type { Files } from "../../subjects/files.ts";
@@ -49,7 +50,9 @@ function committed(ws: Workspace, run: Selected, gate: GateStep, files: Files): 
     async subjects() {
       const { subjects } = await survey.gate(gate);
 
-      return Object.fromEntries(Object.entries(subjects).filter(([key]) => pathOfKey(key) !== undefined));
+      return Object.fromEntries(
+        Object.entries(subjects).filter(([key]) => pathOfKey(key) !== undefined || isAttributeKey(key)),
+      );
     },
 
     async digestOf(key) {
@@ -60,7 +63,11 @@ function committed(ws: Workspace, run: Selected, gate: GateStep, files: Files): 
     },
 
     async read(key, digest, largest) {
-      const bytes = await bytesOf(survey.look.read(pathOfKey(key) ?? key), largest);
+      const path = pathOfKey(key);
+      const bytes =
+        path === undefined
+          ? Buffer.from((await survey.gate(gate)).found.get(key)?.text ?? "")
+          : await bytesOf(survey.look.read(path), largest);
 
       return { digest, look: survey.look, bytes: bytes && digestOf(bytes) === digest ? bytes : undefined };
     },

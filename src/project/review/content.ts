@@ -32,6 +32,7 @@ export async function subjectPatch(
   const subject = (await survey.gate(selected.gate)).found.get(named.key);
 
   if (subject?.digest !== named.after || !(named.before || named.after)) throw moved(id);
+  if (named.before === named.after) return { patch: null, note: "its content is unchanged" };
   if ((subject?.size ?? 0) > largestPatched) return { patch: null, note: "not shown: it is over 8 MiB" };
 
   const now = subject && (await present(id, named.key, subject, survey.look));

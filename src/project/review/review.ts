@@ -1,12 +1,13 @@
-import type { Subjects } from "../../core/digest.ts";
 import { own } from "../../core/json.ts";
-import { changeOf } from "../../gates/drift.ts";
+import { coveredBy } from "../../engine/rules/standings.ts";
+import { changeOf, isAttributeKey } from "../../gates/drift.ts";
 import type { Masker } from "../../process/mask.ts";
 import type { Step } from "../../workflow/plan.ts";
+import { attributeNotes } from "../attribute-notes.ts";
 import { budgetView } from "../budget/totals.ts";
 import type { RunChoice } from "../select.ts";
 import { maskerFor, type Workspace } from "../workspace.ts";
-import { baselineOf } from "./baseline.ts";
+import { type Baseline, baselineOf } from "./baseline.ts";
 import { type Examined, examine } from "./standing.ts";
 import type { ReviewView, SubjectView, UnlockedStep } from "./views.ts";
 
@@ -15,8 +16,8 @@ export async function review(ws: Workspace, id: string, choice: RunChoice): Prom
   const examined = await examine(ws, id, choice);
   const { state, gate, bound, standing } = examined;
 
+  const masker = maskerFor(ws, state.plan);
   const baseline = await baselineOf(ws, examined, gate);
-  const before = await baseline.subjects().finally(baseline.close);
 
   return {
     run: state.run,
@@ -24,22 +25,34 @@ export async function review(ws: Workspace, id: string, choice: RunChoice): Prom
     gate: id,
     standing,
     against: baseline.against,
-    subjects: subjectViews(before, bound.subjects, state.labels),
+    subjects: await subjectViews(examined, baseline, masker).finally(baseline.close),
     missing: bound.missing,
-    ...unlockedBy(examined, maskerFor(ws, state.plan)),
+    ...unlockedBy(examined, masker),
   };
 }
 
-function subjectViews(before: Subjects, after: Subjects, labels: ReadonlyMap<string, string>): SubjectView[] {
-  const keys = [...new Set([...Object.keys(before), ...Object.keys(after)])].sort();
+async function subjectViews(
+  { state, gate, bound }: Examined,
+  baseline: Baseline,
+  masker: Masker,
+): Promise<SubjectView[]> {
+  const [before, after] = [await baseline.subjects(), bound.subjects];
+  const last = baseline.against === "decision" ? state.decisions.get(gate.id) : undefined;
+  const noteOn = await attributeNotes(before, coveredBy(state, last, bound), baseline, masker);
+  const keys = Object.keys({ ...before, ...after }).filter((key) => !isAttributeKey(key));
 
-  return keys.map((key) => ({
-    key,
-    label: labels.get(key),
-    change: own(before, key) === own(after, key) ? "unchanged" : changeOf(key, before, after),
-    before: own(before, key),
-    after: own(after, key),
-  }));
+  return keys.sort().map((key) => {
+    const note = noteOn(key);
+
+    return {
+      key,
+      label: state.labels.get(key),
+      change: !note && own(before, key) === own(after, key) ? "unchanged" : changeOf(key, before, after),
+      before: own(before, key),
+      after: own(after, key),
+      note,
+    };
+  });
 }
 
 function unlockedBy(examined: Examined, masker: Masker): Pick<ReviewView, "operations" | "budgets"> {

@@ -60,6 +60,8 @@ export interface SubjectView {
   readonly change: Change["change"] | "unchanged";
   readonly before?: Digest;
   readonly after?: Digest;
+  /** What changed about a file besides its content: its mode, or a link that leads to it. */
+  readonly note?: string;
 }
 
 export interface UnlockedStep {

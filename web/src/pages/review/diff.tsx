@@ -15,8 +15,8 @@ interface DiffProps {
   readonly extension: string;
 }
 
-export function Diff({ url, subject: { key, change, before, after }, extension }: DiffProps): ReactElement {
-  const whole = change === "unchanged";
+export function Diff({ url, subject: { key, before, after }, extension }: DiffProps): ReactElement {
+  const whole = before === after;
   const named = new URLSearchParams({ key, ...(before && !whole && { before }), ...(after && { after }) });
 
   const query = usePinned<PatchView>(`${url}/patch?${named}`, (response) => response.json());

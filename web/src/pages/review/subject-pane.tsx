@@ -1,5 +1,6 @@
 import { type ReactElement, useState } from "react";
 import type { SubjectView } from "../../../../src/project/review/views.ts";
+import { Notice } from "../../ui/layout.tsx";
 import { Foreign } from "../../ui/text.tsx";
 import { Diff } from "./diff.tsx";
 import { Preview, previewTypeOf } from "./preview.tsx";
@@ -11,7 +12,7 @@ export function SubjectPane({
   readonly url: string;
   readonly subject: SubjectView;
 }): ReactElement {
-  const { key, label = key, change, after } = subject;
+  const { key, label = key, change, after, note } = subject;
   const extension = key.slice(key.lastIndexOf(".") + 1).toLowerCase();
   const type = after && previewTypeOf(extension);
   // Rendered Markdown can leave things out, so its source comes first.
@@ -35,6 +36,11 @@ export function SubjectPane({
           </div>
         )}
       </div>
+      {note && (
+        <Notice tone="info">
+          <Foreign>{note}</Foreign>
+        </Notice>
+      )}
       {type && previewing ? (
         <Preview url={`${url}/content?${new URLSearchParams({ key, digest: after })}`} type={type} />
       ) : (
