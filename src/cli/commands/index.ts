@@ -13,6 +13,7 @@ import { log } from "./log.ts";
 import { diff, runs, status, why } from "./look.ts";
 import { checkProof, prove } from "./proof.ts";
 import { audit, exportJournal, gc } from "./records.ts";
+import { redact } from "./redact.ts";
 import { mcp, serve } from "./serve.ts";
 import { store } from "./store.ts";
 import { strategy } from "./strategy.ts";
@@ -31,5 +32,5 @@ export const groups: Readonly<Record<string, readonly (Definition | Family)[]>> 
   "Context:": [context],
   "Route:": [strategy],
   "Serve:": [serve, worker, token, apply, mcp],
-  "Records:": [audit, exportJournal, prove, checkProof, gc, store],
+  "Records:": [audit, exportJournal, prove, checkProof, gc, redact, store],
 };

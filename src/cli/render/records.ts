@@ -1,5 +1,6 @@
+import type { RedactView } from "../../project/redact/redact.ts";
 import type { AuditView, GcView } from "../../project/views.ts";
-import { inertJson } from "../terminal/inert.ts";
+import { inertJson, visible } from "../terminal/inert.ts";
 import type { Style } from "../terminal/style.ts";
 import { marked } from "./marks.ts";
 import { count, size } from "./units.ts";
@@ -29,6 +30,20 @@ export function renderGc({ removed, bytes, dry_run }: GcView, style: Style): str
   const words = `${dry_run ? "Would remove" : "Removed"} ${count(removed, "blob")}, ${size(bytes)}.`;
 
   return [marked("passed", removed === 0 ? "There is nothing to remove." : words, style)];
+}
+
+export function renderRedaction({ removed, quoted, unset, dry_run }: RedactView, style: Style): string[] {
+  const words = `${dry_run ? "Would redact" : "Redacted"} ${count(removed.length, "blob")}.`;
+
+  return [
+    ...removed.map(({ digest, name }) => `  ${digest.slice(0, 19)}  ${visible(name)}`),
+    marked("passed", removed.length === 0 ? "The store has no such content." : words, style),
+    ...quoted.map(
+      ({ run, step }) =>
+        `The journal of run ${run} still holds some of what ${step} printed, and cannot be changed. Replace any secret in it.`,
+    ),
+    ...unset.map((name) => `${name} is not set, so it was not searched for. Set it and run this again.`),
+  ];
 }
 
 /** An export is evidence, so its bytes are left alone unless they go to a terminal. */

@@ -1,12 +1,13 @@
 import { rm } from "node:fs/promises";
 import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
+import type { ErasableBlobs } from "../erase.ts";
 import { guarded } from "../failure.ts";
 import { piecesOf } from "../files.ts";
 import { cutoffOf, graceMs, sweepSpools, totalOf } from "../leftovers.ts";
 import { lasting } from "../names.ts";
 import { type Adopt, inlineLimit, spoolsIn } from "../spools.ts";
-import type { Blobs, Kept, SweepOptions, Swept } from "../store.ts";
+import type { Kept, SweepOptions, Swept } from "../store.ts";
 import type { Postgres } from "./database.ts";
 
 type Pieces = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
@@ -17,7 +18,7 @@ interface Part {
   readonly bytes: Uint8Array | null;
 }
 
-export function postgresBlobs(database: Postgres, home: string): Blobs {
+export function postgresBlobs(database: Postgres, home: string): ErasableBlobs {
   const adopt: Adopt = async (path, digest) => {
     await writeLarge(database, digest, () => piecesOf(path));
     await rm(path);
@@ -27,6 +28,10 @@ export function postgresBlobs(database: Postgres, home: string): Blobs {
     ...spoolsIn(home, adopt),
     missing: (digests) => database.patiently(() => missing(database, digests)),
     read: (digest) => read(database, digest),
+
+    async erase(names) {
+      await database.patiently(() => database.query("DELETE FROM blobs WHERE digest = ANY ($1)", [names]));
+    },
 
     sweep: async (keep, options) =>
       totalOf([

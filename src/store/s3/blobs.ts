@@ -1,17 +1,19 @@
 import { rm } from "node:fs/promises";
+import type { ErasableBlobs } from "../erase.ts";
 import { guarded } from "../failure.ts";
 import { graceMs } from "../leftovers.ts";
 import { type Adopt, spoolsIn } from "../spools.ts";
-import type { Blob, Blobs } from "../store.ts";
+import type { Blob } from "../store.ts";
 import { unusable } from "./client.ts";
+import { list } from "./listing.ts";
 import { putFile, readObject } from "./objects.ts";
-import { newKey, pointerBlob, pointerName, pointerOf } from "./pointers.ts";
+import { nameAt, newKey, pointerBlob, pointerName, pointerOf } from "./pointers.ts";
 import type { Site } from "./site.ts";
 import { graceFor, sweep } from "./sweep.ts";
 
 const uploadsAtOnce = 16;
 
-export function bucketBlobs(site: Site, home: string, bound: () => Promise<void>): Blobs {
+export function bucketBlobs(site: Site, home: string, bound: () => Promise<void>): ErasableBlobs {
   const { inner, client } = site;
 
   const adopt: Adopt = async (path, digest) => {
@@ -30,6 +32,17 @@ export function bucketBlobs(site: Site, home: string, bound: () => Promise<void>
   return {
     ...spoolsIn(home, adopt),
     sweep: (keep, options) => guarded(home, () => sweep(site, keep, options.dryRun)),
+
+    // The bucket is listed, since a crash may have left a copy that no pointer names.
+    async erase(names) {
+      const folder = await site.folder();
+      const unwanted = new Set<string | undefined>(names);
+
+      for await (const { key } of list(client, "objects", folder))
+        if (unwanted.has(nameAt(folder, key))) await client.send({ method: "DELETE", key });
+
+      await (inner.blobs as ErasableBlobs).erase([...names, ...names.map(pointerName)]);
+    },
 
     async missing(digests) {
       const absent = new Set(await inner.blobs.missing([...digests, ...digests.map(pointerName)]));
