@@ -36,7 +36,10 @@ module.exports = {
       name: "pure-uses-pure-packages",
       severity: "error",
       from: { path: within(pure) },
-      to: { path: "node_modules/", pathNot: "node_modules/(zod|yaml|safe-stable-stringify|big\\.js|re2js)/" },
+      to: {
+        path: "node_modules/",
+        pathNot: "node_modules/(zod|yaml|lossless-json|safe-stable-stringify|big\\.js|re2js)/",
+      },
     },
     {
       name: "web-imports-no-rules",

@@ -1,4 +1,5 @@
 export { type ErrorCode, ProvisoError } from "./core/error.ts";
+export { ExactNumber } from "./core/exact-number.ts";
 export { type Authorization, authorize } from "./gates/authorize.ts";
 export { evaluateGates } from "./gates/evaluate.ts";
 export type { Decision, DecisionKind, Gate, GateState, GateStatus } from "./gates/gate.ts";

@@ -25,7 +25,7 @@ test("audit loads no parser of workflows or cards", async ({ scratch }) => {
 
   const audit = chunksIn((await project.run("audit", { env })).stderr);
 
-  expect(audit).toContain("keys");
+  expect(audit).toContain("commands");
   expect(audit).not.toContain("shapes");
 });
 

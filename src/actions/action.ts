@@ -3,6 +3,8 @@ import type { Usage } from "../budgets/usage.ts";
 import type { ContextHost } from "../context/host.ts";
 import type { Environment } from "../core/actor.ts";
 import { canonical } from "../core/digest.ts";
+import { parseExact } from "../core/exact-json.ts";
+import { ExactNumber, withDigits } from "../core/exact-number.ts";
 import type { Json } from "../core/json.ts";
 import type { Observed } from "../journal/events.ts";
 import type { HeldFrame } from "../journal/frames.ts";
@@ -13,6 +15,7 @@ import type { Scope } from "../workflow/template.ts";
 
 /**
  * A function that a `call` step runs. It gets the step's `with`, and what it returns is the step's output.
+ * A number that a JavaScript number cannot hold arrives as an `ExactNumber`.
  *
  * ```ts
  * const notify: Handler = async (input, { effectId, signal }) => send(input, { key: effectId, signal });
@@ -80,13 +83,17 @@ export type Act<A> = (action: A, bench: Bench) => Promise<Acted>;
 
 export const largestOutput = 1024 * 1024;
 
+function withoutBigInt(_key: string, value: unknown): unknown {
+  return typeof value === "bigint" ? new ExactNumber(String(value)).toJSON() : value;
+}
+
 /** A value that JSON cannot hold, or that is too large, is no output. The action has still happened. */
 export function outputFrom(value: unknown, masker: Masker): Json | undefined {
   try {
-    const text = JSON.stringify(value) ?? "null";
+    const text = withDigits(() => JSON.stringify(value, withoutBigInt));
     if (Buffer.byteLength(text) > largestOutput) return undefined;
 
-    const output = JSON.parse(masker.text(text)) as Json;
+    const output = parseExact(masker.text(text));
     // What is too deep or ill-formed to hash throws here, rather than in the journal.
     if (typeof output === "object" || typeof output === "string") canonical([[output]]);
 

@@ -2,7 +2,8 @@ import { inspect } from "node:util";
 import { partial, usageFrom } from "../agents/usage-file.ts";
 import type { Usage } from "../budgets/usage.ts";
 import { ProvisoError } from "../core/error.ts";
-import { own } from "../core/json.ts";
+import { parseExact, stringifyExact, withPlainNumbers } from "../core/exact-json.ts";
+import { isContainer, own } from "../core/json.ts";
 import type { Action, Step } from "../workflow/plan.ts";
 import { renderJson } from "../workflow/template.ts";
 import { type Act, type Acted, type Bench, type Handler, type HandlerContext, outputFrom } from "./action.ts";
@@ -24,7 +25,7 @@ export const call: Act<Extract<Action, { kind: "call" }>> = async (action, bench
   // A copy, so that a handler cannot change the run's own record of an earlier output.
   const input =
     action.input === undefined ? (bench.scope.item ?? null) : renderJson(action.input, bench.scope);
-  const copy = typeof input === "object" && input !== null ? structuredClone(input) : input;
+  const copy = isContainer(input) ? parseExact(stringifyExact(input)) : input;
   let usage: Usage | undefined;
   const context: HandlerContext = {
     run: bench.run,
@@ -44,7 +45,7 @@ export const call: Act<Extract<Action, { kind: "call" }>> = async (action, bench
   return new Promise<Acted>((resolve) => {
     bench.onAbort(() => resolve({ kind: "aborted", usage: partial(usage) }));
 
-    (async () => handler(copy, context))().then(
+    (async () => handler(withPlainNumbers(copy), context))().then(
       (value) => resolve({ kind: "complete", usage, output: outputFrom(value, bench.masker) }),
       (error: unknown) =>
         resolve({ kind: "complete", usage, fault: `${action.handler} threw: ${describe(error)}` }),

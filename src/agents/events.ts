@@ -1,4 +1,6 @@
-import { isObject, type JsonObject, parseJson } from "../core/json.ts";
+import { parseExact } from "../core/exact-json.ts";
+import { isNumber, toDouble } from "../core/exact-number.ts";
+import { isObject, type Json, type JsonObject } from "../core/json.ts";
 import type { Turn } from "./adapter.ts";
 
 export interface EventReader {
@@ -38,7 +40,7 @@ export function lineReader(turn: Turn, read: (event: JsonObject) => void | Promi
     pieces = [];
     size = 0;
 
-    const event = parseJson(line);
+    const event = eventIn(line);
     if (isObject(event)) await read(event);
     else if (line !== "") await turn.say(`${line}\n`);
   }
@@ -57,6 +59,15 @@ export function lineReader(turn: Turn, read: (event: JsonObject) => void | Promi
   return { push, end, lost: () => lost };
 }
 
+/** A repeated key is let through: the line is the program's own message, and its sender may wait for an answer. */
+function eventIn(line: string): Json | undefined {
+  try {
+    return parseExact(line);
+  } catch {
+    return undefined;
+  }
+}
+
 // Programs add and change members between releases, so each is read for what it is, or else as absent.
 
 export function membersOf(value: unknown): JsonObject {
@@ -65,7 +76,7 @@ export function membersOf(value: unknown): JsonObject {
 
 /** `NaN` is no count, and spoils any sum that it goes into. */
 export function numberOf(value: unknown): number {
-  return typeof value === "number" ? value : Number.NaN;
+  return isNumber(value) ? toDouble(value) : Number.NaN;
 }
 
 export function textOf(value: unknown): string {

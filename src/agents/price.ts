@@ -2,6 +2,7 @@ import type { PriceCalculation } from "@pydantic/genai-prices";
 import Big from "big.js";
 import { amountFrom, spelled } from "../budgets/money.ts";
 import type { Usage } from "../budgets/usage.ts";
+import { withDoubles } from "../core/exact-json.ts";
 import type { AgentDocument } from "../workflow/schema.ts";
 import type { TokenUsage } from "./model.ts";
 
@@ -59,7 +60,7 @@ export function usageAt(price: Price | undefined, tokens: TokenUsage | undefined
 
 /** Counts as a program gave them. No real turn has an empty prompt, so zeros say that it does not know. */
 export function tokensFrom(counts: Partial<Record<keyof TokenUsage, unknown>>): TokenUsage | undefined {
-  const { input, output, cacheRead, cacheWrite } = counts;
+  const { input, output, cacheRead, cacheWrite } = withDoubles(counts);
   const tokens = { input, output, cacheRead: cacheRead ?? 0, cacheWrite: cacheWrite ?? 0 } as TokenUsage;
   const whole = Object.values(tokens).every((count) => Number.isSafeInteger(count) && count >= 0);
 

@@ -1,3 +1,4 @@
+import { stringifyExact } from "../core/exact-json.ts";
 import type { JsonObject } from "../core/json.ts";
 
 export interface PromptParts {
@@ -17,7 +18,7 @@ export function promptOf({ task, context, feedback, schema }: PromptParts): stri
     task,
     context.length > 0 && `Here is context for the task. ${asData}\n${context.join("").trimEnd()}`,
     feedback !== "" && `The work was sent back, for the reason below. ${asData}\n${fenced}`,
-    schema && `Reply with only JSON that fits this JSON Schema:\n${JSON.stringify(schema)}`,
+    schema && `Reply with only JSON that fits this JSON Schema:\n${stringifyExact(schema)}`,
   ]
     .filter(Boolean)
     .join("\n\n")

@@ -5,6 +5,7 @@ import type {
   LanguageModelV3ToolCall,
   LanguageModelV3Usage,
 } from "@ai-sdk/provider";
+import { withPlainNumbers } from "../core/exact-json.ts";
 import { isObject } from "../core/json.ts";
 import type { ModelReply, TokenUsage, ToolCall } from "./model.ts";
 import { readModelJson } from "./model-json.ts";
@@ -65,7 +66,7 @@ function toolCallOf({ toolCallId, toolName, input, providerMetadata }: LanguageM
   return {
     id: toolCallId,
     name: toolName.toWellFormed(),
-    arguments: "value" in read ? read.value : input.toWellFormed(),
+    arguments: "value" in read ? withPlainNumbers(read.value) : input.toWellFormed(),
     ...(typeof signature === "string" && { signature }),
   };
 }

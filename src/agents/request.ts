@@ -1,4 +1,5 @@
 import type { JSONSchema7, LanguageModelV3CallOptions, LanguageModelV3Message } from "@ai-sdk/provider";
+import { withDoubles } from "../core/exact-json.ts";
 import { isObject } from "../core/json.ts";
 import type { Message, ModelRequest } from "./model.ts";
 
@@ -14,7 +15,7 @@ export function optionsOf(request: ModelRequest): LanguageModelV3CallOptions {
       description,
       inputSchema: parameters as JSONSchema7,
     })),
-    responseFormat: schema && { type: "json", schema: schema as JSONSchema7 },
+    responseFormat: schema && { type: "json", schema: withDoubles(schema) as JSONSchema7 },
     providerOptions: {
       openaiCompatible: { strictJsonSchema: schema?.type === "object" && isClosed(schema) },
     },

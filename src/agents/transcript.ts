@@ -1,3 +1,4 @@
+import { stringifyExact } from "../core/exact-json.ts";
 import type { Json } from "../core/json.ts";
 
 export const half = 4 * 1024 * 1024;
@@ -44,7 +45,7 @@ export class Transcript {
 /** An event is kept whole or not at all, since a cut could leave half of a secret unmasked. */
 function lineOf(event: Json): string {
   try {
-    const line = `${JSON.stringify(event)}\n`;
+    const line = `${stringifyExact(event)}\n`;
     if (Buffer.byteLength(line) <= half) return line;
   } catch {
     // Nested too deeply to write.

@@ -1,7 +1,9 @@
 import { readFileSync, rmSync, statSync } from "node:fs";
 import { amountFrom, isNegative } from "../budgets/money.ts";
 import type { Usage } from "../budgets/usage.ts";
-import { isObject, parseJson } from "../core/json.ts";
+import { parseUnambiguous } from "../core/exact-json.ts";
+import { ExactNumber, simplified } from "../core/exact-number.ts";
+import { isObject } from "../core/json.ts";
 
 export const largestReport = 64 * 1024;
 
@@ -12,7 +14,7 @@ export function takeUsage(path: string): Usage | undefined {
 
   try {
     const fit = stats.isFile() && stats.size <= largestReport;
-    return usageFrom(fit ? parseJson(new TextDecoder().decode(readFileSync(path))) : undefined);
+    return usageFrom(fit ? parseUnambiguous(new TextDecoder().decode(readFileSync(path))) : undefined);
   } catch {
     return { basis: "unknown" };
   } finally {
@@ -24,7 +26,7 @@ export function takeUsage(path: string): Usage | undefined {
 export function usageFrom(report: unknown): Usage {
   if (!isObject(report)) return { basis: "unknown" };
 
-  const cost = amountFrom(report.cost);
+  const cost = amountFrom(report.cost instanceof ExactNumber ? String(simplified(report.cost)) : report.cost);
   const { currency } = report;
   const named =
     typeof currency === "string" && /^[A-Za-z]{3,10}$/.test(currency) ? currency.toUpperCase() : undefined;
@@ -42,6 +44,8 @@ export function partial(usage: Usage | undefined): Usage | undefined {
   return usage && { basis: "unknown", cost: usage.cost, currency: usage.currency };
 }
 
-function countFrom(value: unknown): number | undefined {
+function countFrom(given: unknown): number | undefined {
+  const value = given instanceof ExactNumber ? simplified(given) : given;
+
   return typeof value === "number" && Number.isSafeInteger(value) && value >= 0 ? value : undefined;
 }

@@ -1,4 +1,5 @@
 import { messageOf, ProvisoError } from "../core/error.ts";
+import { stringifyExact } from "../core/exact-json.ts";
 import { type DatasetOptions, verifyDataset } from "../project/verify/dataset.ts";
 import type { CaseView, DatasetView } from "../project/verify/views.ts";
 import type { CaseReport } from "./case-report.ts";
@@ -98,7 +99,7 @@ class CasesDocument {
   }
 
   add(judged: CaseView): void {
-    this.#batch += `${this.#comma}\n    ${JSON.stringify(judged)}`;
+    this.#batch += `${this.#comma}\n    ${stringifyExact(judged)}`;
     this.#comma = ",";
   }
 

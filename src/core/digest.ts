@@ -1,5 +1,6 @@
 import { createHash, hash } from "node:crypto";
 import { configure } from "safe-stable-stringify";
+import { withDigits } from "./exact-number.ts";
 
 /** `sha256:` and 64 lower-case hex digits. */
 export type Digest = string;
@@ -17,9 +18,9 @@ const sortedJson = configure({ strict: true });
 // JSON.stringify escapes a surrogate only if it stands alone.
 const escapedSurrogate = /(?<!\\)(?:\\\\)*\\ud[89a-f]/;
 
-/** RFC 8785 JSON. Members that are `undefined` are left out. */
+/** RFC 8785 JSON, except that an `ExactNumber` keeps its digits. Members that are `undefined` are left out. */
 export function canonical(value: unknown): string {
-  const text = sortedJson(value) ?? "null";
+  const text = withDigits(() => sortedJson(value));
   if (text.includes("\\ud") && escapedSurrogate.test(text)) throw new Error("Lone surrogate is not allowed");
 
   return text;

@@ -5,9 +5,9 @@ const quote = 0x22;
 const backslash = 0x5c;
 const [openArray, closeArray, openObject, closeObject] = [0x5b, 0x5d, 0x7b, 0x7d];
 
-/** Whether JSON text nests arrays and objects more than `maxJsonDepth` deep. It need not be valid. */
-export function isTooDeep(text: string): boolean {
-  if (text.length <= maxJsonDepth) return false;
+/** Whether JSON text nests arrays and objects more than `deepest` deep. It need not be valid. */
+export function isTooDeep(text: string, deepest = maxJsonDepth): boolean {
+  if (text.length <= deepest) return false;
 
   let depth = 0;
   let inString = false;
@@ -21,7 +21,7 @@ export function isTooDeep(text: string): boolean {
     } else if (code === quote) {
       inString = true;
     } else if (code === openArray || code === openObject) {
-      if (++depth > maxJsonDepth) return true;
+      if (++depth > deepest) return true;
     } else if (code === closeArray || code === closeObject) {
       depth--;
     }

@@ -1,14 +1,21 @@
-export type Json = null | boolean | number | string | readonly Json[] | JsonObject;
+import { ExactNumber } from "./exact-number.ts";
+
+export type Json = null | boolean | number | ExactNumber | string | readonly Json[] | JsonObject;
 
 export interface JsonObject {
   readonly [key: string]: Json;
 }
 
 export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+  return isContainer(value) && !Array.isArray(value);
 }
 
-/** The value that `text` spells, or `undefined` if it is no JSON. */
+/** Whether it is an array or an object. */
+export function isContainer(value: unknown): value is readonly Json[] | JsonObject {
+  return typeof value === "object" && value !== null && !(value instanceof ExactNumber);
+}
+
+/** A protocol's message or a setting, with doubles for numbers, or `undefined` if it is no JSON. See `readJson`. */
 export function parseJson(text: string): Json | undefined {
   try {
     return JSON.parse(text) as Json;

@@ -1,5 +1,3 @@
-import { type Json, parseJson } from "./json.ts";
-
 const [quoteMark, colon, backslash, openObject, closeObject] = [0x22, 0x3a, 0x5c, 0x7b, 0x7d];
 
 /**
@@ -34,15 +32,8 @@ export function repeatedKeyIn(json: string): string | undefined {
   return undefined;
 }
 
-/** As `parseJson`, for a record that other programs read too: one with a repeated key is none. */
-export function parseUnambiguous(text: string): Json | undefined {
-  const value = parseJson(text);
-
-  return value === undefined || repeatedKeyIn(text) !== undefined ? undefined : value;
-}
-
 /** The next quote that has an even number of backslashes before it. */
-function endOfString(json: string, start: number): number {
+export function endOfString(json: string, start: number): number {
   for (let end = json.indexOf('"', start + 1); end >= 0; end = json.indexOf('"', end + 1)) {
     let escapes = 0;
 

@@ -1,6 +1,7 @@
 import type { Actor } from "../core/actor.ts";
 import { canonical, digestOf } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
+import { parseExact } from "../core/exact-json.ts";
 import { isObject, parseJson } from "../core/json.ts";
 import type { Cause, Finding } from "./audit/finding.ts";
 import type { Envelope } from "./events.ts";
@@ -61,7 +62,7 @@ export function walkChain(
       return fault("altered", "does not match its hash: it was changed");
     }
 
-    const event = parseJson(row.body);
+    const event = parseEvent(row.body);
     if (!isObject(event)) return fault("unreadable", "is no JSON object");
     if (event.journal !== journal) return fault("foreign", "belongs to another journal");
     if (event.seq !== seq || row.seq !== seq)
@@ -93,6 +94,14 @@ export function walkSoundChain(
     `The journal ${journal} is broken, so it authorizes nothing: ${finding.message}. ` +
       "Run `proviso audit`, and restore .proviso from a backup.",
   );
+}
+
+function parseEvent(body: string): unknown {
+  try {
+    return parseExact(body);
+  } catch {
+    return undefined;
+  }
 }
 
 function misplacement(rest: readonly Row[], seq: number, found: unknown): [Cause, string] {

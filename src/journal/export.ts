@@ -1,6 +1,6 @@
 import { canonical } from "../core/digest.ts";
+import { parseUnambiguous } from "../core/exact-json.ts";
 import { isObject } from "../core/json.ts";
-import { parseUnambiguous } from "../core/repeated-key.ts";
 import type { Cause, Finding } from "./audit/finding.ts";
 import { auditRun } from "./audit/run.ts";
 import type { StoredJournal } from "./chain.ts";
@@ -63,7 +63,7 @@ export async function auditExport(lines: AsyncIterable<string>): Promise<ExportA
 type Entry = { readonly journal: string } & (Omit<Row, "seq"> | { readonly head: Head });
 
 function entryOf(text: string): Entry | undefined {
-  const value = parseUnambiguous(text.trim());
+  const value = parseUnambiguous(text.trim(), Number.POSITIVE_INFINITY);
   if (!isObject(value) || typeof value.journal !== "string") return undefined;
 
   const { hash, ...event } = value;

@@ -1,4 +1,5 @@
-import { canonical, type Digest, digestOf, digestOfJson } from "../core/digest.ts";
+import { canonical, type Digest, digestOf } from "../core/digest.ts";
+import { withDoubles } from "../core/exact-json.ts";
 import type { Json } from "../core/json.ts";
 import type { Step } from "../workflow/plan.ts";
 import { childrenOf } from "../workflow/structure.ts";
@@ -9,26 +10,43 @@ export interface Value {
   readonly value: Json;
   readonly text: string;
   readonly digest: Digest;
-  /** `text` is only the start of what the digest covers. */
-  readonly partial: boolean;
 }
 
 export function valueFrom(value: Json): Value {
   const text = typeof value === "string" ? value : canonical(value);
 
-  return { value, text, digest: digestOf(text), partial: false };
+  return { value, text, digest: digestOf(text) };
 }
 
-/** A step's output: a list for `each`, a map for `parallel`. `undefined` unless all of it was observed. */
+/** Why a step has no output. It reads on from the output's name. */
+export interface NoOutput {
+  readonly fault: string;
+}
+
+const noValue: NoOutput = { fault: "has no value" };
+
+/** What a digest is taken of. Format 1 rounded numbers first, and its runs keep their item keys and subjects. */
+export function asDigested(state: RunState, value: Json): Json {
+  return state.started.format === undefined ? withDoubles(value) : value;
+}
+
+/** As `readOutput`, for a caller that needs no reason. */
 export function outputOf(state: RunState, step: Step): Value | undefined {
+  const output = readOutput(state, step);
+
+  return "fault" in output ? undefined : output;
+}
+
+/** A step's output: a list for `each`, a map for `parallel`. There is none unless all of it was kept unaltered. */
+export function readOutput(state: RunState, step: Step): Value | NoOutput {
   const { latest, items, renewedAt } = stepState(state, step.id);
   // What was composed before a frame was dropped is no longer the step's output.
-  const observed = (attempt: Attempt | undefined): Value | undefined =>
-    attempt && attempt.intent.seq > renewedAt ? observedOutput(attempt) : undefined;
+  const observed = (attempt: Attempt | undefined): Value | NoOutput =>
+    attempt && attempt.intent.seq > renewedAt ? observedOutput(step, attempt) : noValue;
 
   if (step.action?.kind === "parallel") {
     const children = childrenOf(step);
-    const parts = children.map((child) => outputOf(state, child));
+    const parts = children.map((child) => readOutput(state, child));
     return joined(parts, (values) =>
       Object.fromEntries(children.map(({ id }, at) => [id, values[at] ?? null])),
     );
@@ -37,31 +55,39 @@ export function outputOf(state: RunState, step: Step): Value | undefined {
 
   const parts = items?.map((key) => observed(latest.get(key)));
 
-  return parts && joined(parts, (values) => values);
+  return parts ? joined(parts, (values) => values) : noValue;
 }
 
-function observedOutput(attempt: Attempt | undefined): Value | undefined {
-  const observation = attempt?.observation;
-  if (observation?.kind !== "complete" || observation.output === undefined) return undefined;
+function observedOutput(step: Step, { observation }: Attempt): Value | NoOutput {
+  if (observation?.kind !== "complete") return noValue;
+  if (observation.output === undefined) {
+    const hasReturned = step.action?.kind === "call" && observation.fault === undefined;
+    return hasReturned ? notKept(step, "returned more than 1 MiB, or what JSON cannot hold") : noValue;
+  }
 
-  const whole = valueFrom(observation.output);
-  if (observation.stdout === undefined) return whole;
+  const kept = valueFrom(observation.output);
+  if (observation.stdout === undefined) return kept;
+  if (observation.stdout === kept.digest) return { ...kept, value: withoutFinalNewlines(kept.text) };
 
-  return {
-    value: withoutFinalNewlines(whole.text),
-    text: whole.text,
-    digest: observation.stdout,
-    partial: observation.stdout !== whole.digest,
-  };
+  // Decoding puts U+FFFD for each bad byte, and at the very end for a character that the cut has split.
+  const isCut = Buffer.byteLength(kept.text) >= 2 ** 20 && !kept.text.slice(0, -1).includes("\ufffd");
+
+  return notKept(step, isCut ? "printed more than 1 MiB" : "printed bytes that are not UTF-8 text");
 }
 
-function joined(parts: readonly (Value | undefined)[], join: (values: Json[]) => Json): Value | undefined {
-  if (!parts.every((part) => part !== undefined)) return undefined;
+function notKept({ id }: Step, cause: string): NoOutput {
+  return { fault: `cannot be used: ${id} ${cause}. Have it write a file, and use that file instead` };
+}
 
-  const whole = valueFrom(join(parts.map((part) => part.value)));
-  if (!parts.some((part) => part.partial)) return whole;
+function joined(parts: readonly (Value | NoOutput)[], join: (values: Json[]) => Json): Value | NoOutput {
+  const values: Json[] = [];
 
-  return { ...whole, digest: digestOfJson(parts.map((part) => part.digest)), partial: true };
+  for (const part of parts) {
+    if ("fault" in part) return part;
+    values.push(part.value);
+  }
+
+  return valueFrom(join(values));
 }
 
 function withoutFinalNewlines(text: string): string {

@@ -1,7 +1,7 @@
 import type { Json } from "../core/json.ts";
 import type { Step } from "../workflow/plan.ts";
 import { MissingValue, type Scope } from "../workflow/template.ts";
-import { outputOf } from "./outputs.ts";
+import { readOutput } from "./outputs.ts";
 import { type RunState, stepState } from "./state.ts";
 
 /** What a step's templates read. A step that has not yet run has the output "", as on a loop's first pass. */
@@ -22,8 +22,8 @@ export function scopeOf(state: RunState, reader: Step, item?: Json): Scope {
         get output(): Json {
           if (outcome === undefined) return "";
 
-          const output = outputOf(state, step);
-          if (!output) throw new MissingValue(`steps.${id}.output`);
+          const output = readOutput(state, step);
+          if ("fault" in output) throw new MissingValue(`steps.${id}.output`, output.fault);
           return output.value;
         },
       };

@@ -1,14 +1,15 @@
 import { once } from "node:events";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/protocol.js";
 import type { CallToolResult, ServerNotification, ServerRequest } from "@modelcontextprotocol/sdk/types.js";
 import manifest from "../../package.json" with { type: "json" };
 import { messageOf, ProvisoError } from "../core/error.ts";
+import { stringifyExact } from "../core/exact-json.ts";
 import { openWorkspace } from "../project/workspace.ts";
 import { evidenceTools } from "./evidence-tools.ts";
 import { runTools } from "./run-tools.ts";
 import type { Tool } from "./tool.ts";
+import { StdioTransport } from "./transport.ts";
 
 type Request = RequestHandlerExtra<ServerRequest, ServerNotification>;
 
@@ -50,7 +51,7 @@ export async function serveMcp(dir: string, stop: AbortSignal): Promise<void> {
     server.server.onclose = resolve;
   });
 
-  await server.connect(new StdioServerTransport());
+  await server.connect(new StdioTransport());
   if (!stop.aborted) await Promise.race([closed, once(process.stdin, "end"), once(stop, "abort")]);
 
   // A request takes a moment to reach its tool, and a result to reach the output.
@@ -84,7 +85,7 @@ async function perform(
 }
 
 function resultOf(view: object): CallToolResult {
-  return { content: [{ type: "text", text: JSON.stringify(view) }], structuredContent: { ...view } };
+  return { content: [{ type: "text", text: stringifyExact(view) }], structuredContent: { ...view } };
 }
 
 /** Clients give up on a call that is silent for long, and that would interrupt the run. */

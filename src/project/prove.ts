@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { messageOf, ProvisoError } from "../core/error.ts";
+import { stringifyExact } from "../core/exact-json.ts";
 import { seal } from "../proofs/envelope.ts";
 import { audited, statementOf } from "../proofs/statement.ts";
 import type { Store } from "../store/store.ts";
@@ -49,7 +50,7 @@ export async function prove(ws: Workspace, operation: string, options: ProveOpti
     throw new ProvisoError("USAGE", `${output} was approved, and would be overwritten. Name another file.`);
   }
 
-  const envelope = await seal(Buffer.from(JSON.stringify(statement)), key, ws.env);
+  const envelope = await seal(Buffer.from(stringifyExact(statement)), key, ws.env);
 
   try {
     replaceFile(output, Buffer.from(`${JSON.stringify(envelope)}\n`));

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { canonical, type Subjects } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
-import { parseUnambiguous } from "../core/repeated-key.ts";
+import { parseExact, parseUnambiguous } from "../core/exact-json.ts";
 import { auditRun } from "../journal/audit/run.ts";
 import type { StoredJournal } from "../journal/chain.ts";
 import { exportLines } from "../journal/export.ts";
@@ -33,8 +33,8 @@ export interface Told {
 }
 
 export function statementOf(operation: string, { stored, state }: Told, approved: Subjects): Statement {
-  const events = Array.from(exportLines(state.run, stored), (line) => JSON.parse(line));
-  const { count, head } = events.pop();
+  const events = Array.from(exportLines(state.run, stored), (line) => parseExact<{ hash: string }>(line));
+  const { count, head } = events.pop() as unknown as { count: number; head: string };
 
   return {
     _type: statementType,
@@ -56,7 +56,7 @@ export function subjectListOf(approved: Subjects): Statement["subject"] {
 }
 
 export function parseStatement(payload: Buffer): Statement {
-  const value = parseUnambiguous(payload.toString());
+  const value = parseUnambiguous(payload.toString(), Number.POSITIVE_INFINITY);
 
   // Events are hashed as they came, so zod's copy of them will not do.
   if (statementShape.safeParse(value).success) return value as Statement;

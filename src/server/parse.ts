@@ -1,10 +1,9 @@
 import type * as z from "zod";
 import { ProvisoError } from "../core/error.ts";
-import { parseJson } from "../core/json.ts";
-import { isTooDeep, maxJsonDepth } from "../core/json-depth.ts";
+import { mapNumbers, readJson, unstorableFault } from "../core/exact-json.ts";
+import { toDouble } from "../core/exact-number.ts";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
-const loneSurrogate = /\p{Cs}/u;
 const mostIssues = 10;
 const longestIssue = 300;
 const plainly = {
@@ -18,13 +17,13 @@ export function parseBody<T>(schema: z.ZodType<T>, bytes: Uint8Array, type = "")
   }
 
   const text = bytes.length === 0 ? "{}" : textOf(bytes);
-  if (isTooDeep(text)) throw invalid(`The body nests more than ${maxJsonDepth} levels deep.`);
+  const read = readJson(text);
+  if ("fault" in read) throw invalid(`The body ${read.fault}.`);
 
-  const value = parseJson(text);
-  if (value === undefined) throw invalid("The body is not valid JSON.");
+  const fault = unstorableFault(read.value);
+  if (fault) throw invalid(`The body ${fault}.`);
 
-  demandCanonical(value);
-  return conforming(schema, value, "body");
+  return conforming(schema, read.value, "body");
 }
 
 export function parseQuery<T>(schema: z.ZodType<T>, target: string): T {
@@ -45,24 +44,19 @@ function textOf(bytes: Uint8Array): string {
   }
 }
 
-/** JSON can spell two things that have no RFC 8785 form, and so no digest. */
-function demandCanonical(value: unknown): void {
-  if (typeof value === "string") {
-    if (loneSurrogate.test(value)) throw invalid("The body holds a lone surrogate, which is no character.");
-  } else if (typeof value === "number") {
-    if (!Number.isFinite(value)) throw invalid("The body holds a number too large for a double.");
-  } else if (Array.isArray(value)) {
-    for (const item of value) demandCanonical(item);
-  } else if (typeof value === "object" && value !== null) {
-    for (const key in value) {
-      demandCanonical(key);
-      demandCanonical((value as Record<string, unknown>)[key]);
-    }
-  }
+/** Where the schema takes a plain number, and so has refused an exact one such as `1.0`, it gets a double. */
+function withDoublesAt(value: unknown, issues: readonly z.core.$ZodIssue[]): unknown {
+  const refused = new Set(issues.map(({ path }) => path.join("\0")));
+  const isRefused = (at: readonly PropertyKey[]): boolean =>
+    at.some((_, depth) => refused.has(at.slice(0, depth + 1).join("\0")));
+
+  return mapNumbers(value, (number, at) => (isRefused(at) ? toDouble(number) : number));
 }
 
 function conforming<T>(schema: z.ZodType<T>, value: unknown, part: "body" | "query"): T {
-  const parsed = schema.safeParse(value, plainly);
+  const first = schema.safeParse(value, plainly);
+  const rounded = first.success ? value : withDoublesAt(value, first.error.issues);
+  const parsed = rounded === value ? first : schema.safeParse(rounded, plainly);
   if (parsed.success) return parsed.data;
 
   const problems = parsed.error.issues.slice(0, mostIssues).map(({ path, message }) => ({

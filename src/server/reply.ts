@@ -1,4 +1,5 @@
 import type { OutgoingHttpHeaders, ServerResponse } from "node:http";
+import { stringifyExact } from "../core/exact-json.ts";
 import { type ProblemDocument, problemType } from "./problem.ts";
 
 /** Replies hold users' and agents' text, which a browser must neither keep nor take for a page. */
@@ -11,7 +12,7 @@ export function sendJson(
   value: unknown,
   headers?: OutgoingHttpHeaders,
 ): void {
-  const text = JSON.stringify(value ?? {});
+  const text = stringifyExact(value ?? {});
 
   outgoing.writeHead(status, {
     "content-type": "application/json",

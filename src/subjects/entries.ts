@@ -1,5 +1,5 @@
 import { own } from "../core/json.ts";
-import { outputOf, type Value, valueFrom } from "../journal/outputs.ts";
+import { type NoOutput, readOutput, type Value, valueFrom } from "../journal/outputs.ts";
 import type { RunState } from "../journal/state.ts";
 import type { Bind } from "../workflow/plan.ts";
 import { isPlaceholder, render, type Scope } from "../workflow/template.ts";
@@ -47,13 +47,13 @@ export function isFileEntry(bind: Bind): bind is FileEntry {
   return bind.kind === "path" || bind.kind === "exclude" || bind.kind === "git";
 }
 
-export function boundValue(key: string, value: Value | undefined): Bound {
-  return value
-    ? new Bound(new Map([[key, { digest: value.digest, text: value.text }]]))
-    : Bound.absent(key, "has no value");
+export function boundValue(key: string, value: Value | NoOutput | undefined): Bound {
+  if (!value || "fault" in value) return Bound.absent(key, value?.fault ?? "has no value");
+
+  return new Bound(new Map([[key, { digest: value.digest, text: value.text }]]));
 }
 
-function namedValue(state: RunState, kind: "input" | "step", name: string): Value | undefined {
+function namedValue(state: RunState, kind: "input" | "step", name: string): Value | NoOutput | undefined {
   if (kind === "input") {
     const input = own(state.started.inputs, name);
     return input === undefined ? undefined : valueFrom(input);
@@ -61,5 +61,5 @@ function namedValue(state: RunState, kind: "input" | "step", name: string): Valu
 
   const step = state.plan.byId.get(name);
 
-  return step && outputOf(state, step);
+  return step && readOutput(state, step);
 }

@@ -1,6 +1,9 @@
-import { valueFrom } from "../journal/outputs.ts";
+import { stringifyExact } from "../core/exact-json.ts";
+import { asDigested, valueFrom } from "../journal/outputs.ts";
+import { scopeOf } from "../journal/scope.ts";
+import type { RunState } from "../journal/state.ts";
 import type { Bind, Step, VerifyAction } from "../workflow/plan.ts";
-import { MissingValue, type Scope } from "../workflow/template.ts";
+import { MissingValue } from "../workflow/template.ts";
 import { slotInputOf } from "../workflow/verify-inputs.ts";
 import { Bound } from "./bound.ts";
 import { boundValue } from "./entries.ts";
@@ -16,7 +19,13 @@ export interface Evidence {
  * The subjects that a `verify` step adds to its gate. The card is there twice: as it was pinned, which
  * is what judges, and as its files, so that whoever reviews sees an edit to them.
  */
-export function evidenceOf(step: Step, action: VerifyAction, scope: Scope, item: Item | undefined): Evidence {
+export function evidenceOf(
+  state: RunState,
+  step: Step,
+  action: VerifyAction,
+  item: Item | undefined,
+): Evidence {
+  const scope = scopeOf(state, step, item?.value);
   const paths = [...action.card.files];
   const values = [boundValue(`card:${action.path}`, valueFrom(action.card.digest))];
 
@@ -26,10 +35,10 @@ export function evidenceOf(step: Step, action: VerifyAction, scope: Scope, item:
     try {
       const input = slotInputOf(action, slot, scope, step.each?.source.kind === "files");
       if ("path" in input) paths.push(input.path);
-      else values.push(boundValue(key, valueFrom(JSON.stringify(input.value))));
+      else values.push(boundValue(key, valueFrom(stringifyExact(asDigested(state, input.value)))));
     } catch (error) {
       if (!(error instanceof MissingValue || error instanceof RangeError)) throw error;
-      values.push(Bound.absent(key, "has no value"));
+      values.push(Bound.absent(key, error instanceof MissingValue ? error.fault : "has no value"));
     }
   }
 

@@ -1,7 +1,8 @@
 import { digestOfJson } from "../core/digest.ts";
 import { messageOf } from "../core/error.ts";
-import { type Json, parseJson } from "../core/json.ts";
-import { outputOf } from "../journal/outputs.ts";
+import { readJson, stringifyExact } from "../core/exact-json.ts";
+import type { Json } from "../core/json.ts";
+import { asDigested, readOutput } from "../journal/outputs.ts";
 import { scopeOf } from "../journal/scope.ts";
 import type { RunState } from "../journal/state.ts";
 import type { ItemSource, Step } from "../workflow/plan.ts";
@@ -35,7 +36,7 @@ export async function listItems(
     if (values.length > mostItems)
       return { fault: `each has ${values.length} items; the limit is ${mostItems}` };
 
-    return { items: keyed(values) };
+    return { items: keyed(values, state) };
   } catch (error) {
     return { fault: `the items cannot be listed: ${messageOf(error)}` };
   }
@@ -81,10 +82,9 @@ function unreadyOutput(path: string, state: RunState): string | undefined {
   const step = parsed?.root === "output" ? state.plan.byId.get(parsed.step) : undefined;
   if (!step) return undefined;
 
-  const output = outputOf(state, step);
-  if (!output) return `${path} has no value`;
+  const output = readOutput(state, step);
 
-  return output.partial ? `${path} was cut at 1 MiB; write the list to a file instead` : undefined;
+  return "fault" in output ? `${path} ${output.fault}` : undefined;
 }
 
 /** Text is a JSON array if it starts as one, and otherwise has an item on each line that is not blank. */
@@ -99,20 +99,21 @@ function asList(value: Json | undefined, name: string, isJsonFile = false): read
   if (!isJson && isJsonFile) return `${name} is no JSON array: it does not start with "["`;
   if (!isJson) return text.split(/[\r\n]+/).flatMap((line) => line.trim() || []);
 
-  const list = parseJson(text);
+  const read = readJson(text);
+  if ("value" in read) return read.value as readonly Json[];
 
-  return Array.isArray(list) ? list : `${name} starts with "[" but is no JSON array`;
+  return read.kind === "not_json" ? `${name} starts with "[" but is no JSON array` : `${name} ${read.fault}`;
 }
 
-function keyed(values: readonly Json[]): readonly Item[] {
+function keyed(values: readonly Json[], state: RunState): readonly Item[] {
   const seen = new Map<string, number>();
 
   return values.map((value) => {
-    const digest = digestOfJson(value);
+    const digest = digestOfJson(asDigested(state, value));
     const repeats = seen.get(digest) ?? 0;
     seen.set(digest, repeats + 1);
 
-    const label = typeof value === "string" ? value : JSON.stringify(value);
+    const label = typeof value === "string" ? value : stringifyExact(value);
 
     return { key: repeats === 0 ? digest : `${digest}#${repeats}`, value, label };
   });

@@ -1,5 +1,5 @@
 import { dependenciesFirst } from "../gates/order.ts";
-import { valueFrom } from "../journal/outputs.ts";
+import { asDigested, valueFrom } from "../journal/outputs.ts";
 import type { ProjectState } from "../journal/project.ts";
 import { scopeOf } from "../journal/scope.ts";
 import { limitsOf, valueOfLimits } from "../journal/spending.ts";
@@ -109,7 +109,8 @@ export class Survey {
 
     // Files are subjects in their own right. Any other list is one, so that a new item is drift.
     const values = listing.items.map(({ value }) => value);
-    if (step.each?.source.kind !== "files") parts.push(boundValue(key, valueFrom(values)));
+    if (step.each?.source.kind !== "files")
+      parts.push(boundValue(key, valueFrom(asDigested(this.#state, values))));
 
     return Bound.union(parts);
   }
@@ -130,7 +131,7 @@ export class Survey {
   async #evidence(step: Step, item: Item | undefined): Promise<Bound[]> {
     if (step.action?.kind !== "verify") return [];
 
-    const { files, values } = evidenceOf(step, step.action, scopeOf(this.#state, step, item?.value), item);
+    const { files, values } = evidenceOf(this.#state, step, step.action, item);
 
     return [await this.#expand(files), ...values];
   }
@@ -139,7 +140,7 @@ export class Survey {
     try {
       return await this.#expand(renderBinds(binds, scopeOf(this.#state, step, item?.value)));
     } catch (error) {
-      if (error instanceof MissingValue) return Bound.absent(`\${{ ${error.path} }}`, "has no value");
+      if (error instanceof MissingValue) return Bound.absent(`\${{ ${error.path} }}`, error.fault);
       throw error;
     }
   }

@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { basename } from "node:path";
 import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
+import type { JsonReading } from "../core/exact-json.ts";
 import type { Json } from "../core/json.ts";
 import { listed } from "../core/words.ts";
 import type { Slot, Verifier } from "./card/verifier.ts";
@@ -9,7 +10,6 @@ import { chunksOfFile } from "./file-chunks.ts";
 import { formatOfFile, type MediaFormat } from "./formats.ts";
 import { compileSchema } from "./json-schema.ts";
 import { jsonFromText, notJsonFault } from "./json-value.ts";
-import { repeatedKeyFault } from "./repeated-key.ts";
 import type { Declaration } from "./result.ts";
 import { textOf } from "./tables/text.ts";
 
@@ -67,11 +67,11 @@ export async function evidenceFromFile(verifier: Verifier, name: string, path: s
   if (slot.type !== "json" && slot.type !== "group") return evidenceOf(slot, mediaOf(path, format, bytes));
 
   const got = valueIn(bytes, format);
-  if ("fault" in got) throw invalid(`${path}, given for ${name}, ${got.fault}.`);
-  if (!got.ambiguity) return evidenceFromValue(verifier, name, got.value);
+  if ("value" in got) return evidenceFromValue(verifier, name, got.value);
+  if (!("guess" in got)) throw invalid(`${path}, given for ${name}, ${got.fault}.`);
 
   const declaration = declarationOf(mediaOf(path, format, bytes));
-  return { kind: "unusable", reason: `${basename(path)} ${got.ambiguity}`, declaration };
+  return { kind: "unusable", reason: `${basename(path)} ${got.fault}`, declaration };
 }
 
 /** Refuses the evidence of one execution if its files are too large together. */
@@ -138,12 +138,10 @@ export function whyUnreadable(error: unknown): string {
   return code === "EISDIR" ? "is a folder. Name a file" : `cannot be read: ${messageOf(error)}`;
 }
 
-function valueIn(bytes: Uint8Array, format: MediaFormat): Got<Json> & { readonly ambiguity?: string } {
+function valueIn(bytes: Uint8Array, format: MediaFormat): Got<Json> | JsonReading {
   const text = textOf(bytes);
-  if ("fault" in text || format !== "json") return text;
 
-  const json = jsonFromText(text.value);
-  return "fault" in json ? json : { ...json, ambiguity: repeatedKeyFault(text.value) };
+  return "fault" in text || format !== "json" ? text : jsonFromText(text.value);
 }
 
 function mediaOf(path: string, format: MediaFormat, bytes: Uint8Array): Media {

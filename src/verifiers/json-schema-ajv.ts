@@ -1,17 +1,8 @@
-import {
-  _,
-  Ajv,
-  type CodeKeywordDefinition,
-  type ErrorObject,
-  type FuncKeywordDefinition,
-  type Options,
-  type Schema,
-} from "ajv";
-import Big from "big.js";
-import { configure } from "safe-stable-stringify";
+import { _, Ajv, type CodeKeywordDefinition, type ErrorObject, type Options, type Schema } from "ajv";
 import { isObject, type Json } from "../core/json.ts";
 import { nearest, quote } from "../workflow/nearest.ts";
 import type { Validate } from "./json-schema.ts";
+import { compareExactly } from "./json-schema-numbers.ts";
 
 /** The meta-schemas take longer to compile than all else together, and each keyword checks its own value. */
 const options: Options = {
@@ -35,17 +26,14 @@ export async function compileWithAjv(schema: Json, hasPatterns: boolean): Promis
   const ajv = new Validator({ ...options, code: { optimize: false, ...(hasPatterns && (await linear())) } });
   const begin = boundReferences(ajv);
 
-  for (const own of [uniqueItems, multipleOf]) ajv.removeKeyword(own.keyword).addKeyword(own);
-  const validate = ajv.compile(schema as Schema);
+  const { schemaFor, dataFor } = compareExactly(ajv);
+  const validate = ajv.compile(schemaFor(schema) as Schema);
 
   return (value) => {
     try {
       begin(value);
-      return validate(value) ? undefined : describe(validate.errors?.at(-1));
+      return validate(dataFor(value)) ? undefined : describe(validate.errors?.at(-1));
     } catch (error) {
-      // For `const` and `enum`, Ajv calls an object's `valueOf` and `toString`, even where they are data.
-      if (error instanceof TypeError)
-        return "the value cannot be checked: it has a member valueOf or toString";
       if (!(error instanceof RangeError)) throw error;
       return "the value cannot be checked: it is nested too deeply, or the schema's references loop or multiply";
     }
@@ -155,36 +143,12 @@ function boundReferences(ajv: Ajv): (value: Json) => void {
   };
 }
 
-const sortedJson = configure({});
-
-/** Ajv's own compares every pair. */
-const uniqueItems = {
-  keyword: "uniqueItems",
-  type: "array",
-  schemaType: "boolean",
-  errors: false,
-  error: { message: "must not have duplicate items" },
-  validate: (unique: boolean, items: Json[]) =>
-    !unique || new Set(items.map((item) => sortedJson(item))).size === items.length,
-} as const;
-
-/** Ajv's own divides binary fractions, by which 1234567.89 is no whole number of cents. */
-const multipleOf: FuncKeywordDefinition & { keyword: string } = {
-  keyword: "multipleOf",
-  type: "number",
-  schemaType: "number",
-  errors: false,
-  error: { message: ({ schema }) => `must be multiple of ${schema}` },
-  validate: (unit: number, value: number) => unit > 0 && new Big(value).mod(unit).eq(0),
-};
-
 function describe(error: ErrorObject | undefined): string {
   const place = error?.instancePath ? quote(error.instancePath) : "the value";
-  const { additionalProperty, unevaluatedProperty, allowedValues } = error?.params ?? {};
+  const { additionalProperty, unevaluatedProperty } = error?.params ?? {};
   const extra = additionalProperty ?? unevaluatedProperty;
 
   if (extra !== undefined) return `${place} must not have the member ${quote(extra)}`;
-  if (allowedValues) return `${place} must be one of ${JSON.stringify(allowedValues).slice(0, 200)}`;
 
   return `${place} ${error?.message ?? "does not fit the schema"}`;
 }

@@ -19,7 +19,7 @@ test.each([
   [{ pattern: "^\\S+$" }, "a.b", "a\u00a0b", "must match pattern"],
   [{ pattern: "^[^\\s-]+[.]\\..$" }, "a..b", "a\u2003..b", "must match pattern"],
   [{ pattern: "^.+$" }, "a b", "a\rb", "must match pattern"],
-  [{ const: { a: 1 } }, { a: 1 }, { valueOf: 1 }, "cannot be checked"],
+  [{ const: { a: 1 } }, { a: 1 }, { valueOf: 1 }, "must be equal to constant"],
   [{ type: "string", example: "a", "x-items": 1, unit: "m" }, "a", 1, "must be string"],
   [{ prefixItems: [{ type: "string" }] }, ["a"], [1], '"/0" must be string'],
   [{ $schema: draft7, items: [{ type: "string" }] }, ["a"], [1], '"/0" must be string'],

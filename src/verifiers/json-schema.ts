@@ -1,3 +1,5 @@
+import { stringifyExact } from "../core/exact-json.ts";
+import { isNumber, isWhole } from "../core/exact-number.ts";
 import { isObject, type Json, own } from "../core/json.ts";
 
 /** The first way in which `value` breaks a schema, with its place, or `undefined` if it fits. */
@@ -10,8 +12,8 @@ const cache = new Map<string, Promise<Validate>>();
 
 const types: Readonly<Record<string, (value: Json) => boolean>> = {
   string: (value) => typeof value === "string",
-  number: Number.isFinite,
-  integer: Number.isInteger,
+  number: isNumber,
+  integer: (value) => isNumber(value) && isWhole(value),
   boolean: (value) => typeof value === "boolean",
   array: Array.isArray,
   object: isObject,
@@ -19,7 +21,7 @@ const types: Readonly<Record<string, (value: Json) => boolean>> = {
 
 /** Draft 2020-12, or 07 if `$schema` says so. Rejects with a readable message if `schema` is unusable. */
 export function compileSchema(schema: Json): Promise<Validate> {
-  const text = JSON.stringify(schema);
+  const text = stringifyExact(schema);
   const validate = cache.get(text) ?? compile(schema, text);
 
   if (cache.size >= mostCached) cache.clear();

@@ -1,26 +1,22 @@
-import { messageOf } from "../core/error.ts";
-import type { Json } from "../core/json.ts";
-import { isTooDeep, maxJsonDepth } from "../core/json-depth.ts";
-import type { Got } from "./evidence.ts";
+import { type JsonReading, readJson } from "../core/exact-json.ts";
+import { ExactNumber, isNumber } from "../core/exact-number.ts";
+import { maxJsonDepth } from "../core/json-depth.ts";
 
 const tooDeep = `is nested more than ${maxJsonDepth} levels deep`;
 
 /** A fault here reads on from the name of the thing, as in "is not JSON". */
-export function jsonFromText(text: string): Got<Json> {
-  if (isTooDeep(text)) return { fault: tooDeep };
-  if (text.trim() === "") return { fault: "is empty" };
+export function jsonFromText(text: string): JsonReading {
+  const read = readJson(text);
+  if ("value" in read || read.kind !== "not_json") return read;
 
-  try {
-    return { value: JSON.parse(text) as Json };
-  } catch (error) {
-    return { fault: `is not JSON: ${messageOf(error)}` };
-  }
+  return { ...read, fault: text.trim() === "" ? "is empty" : `${read.fault}: ${read.detail}` };
 }
 
 /** Why a program's value is not JSON. Serializing it instead would quietly turn NaN into null. */
 export function notJsonFault(value: unknown, depth = 0): string | undefined {
   if (value === null || typeof value === "string" || typeof value === "boolean") return undefined;
-  if (typeof value === "number") return Number.isFinite(value) ? undefined : cannotHold(String(value));
+  if (typeof value === "number" || value instanceof ExactNumber)
+    return isNumber(value) ? undefined : cannotHold(String(value));
   if (typeof value !== "object") return cannotHold(`a value of type ${typeof value}`);
 
   const kind = Object.prototype.toString.call(value).slice(8, -1);

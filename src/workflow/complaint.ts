@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { isObject, type Json, own } from "../core/json.ts";
+import { isContainer, isObject, type Json, own } from "../core/json.ts";
 import type { Place } from "./document.ts";
 import { didYouMean, quote } from "./nearest.ts";
 
@@ -52,7 +52,7 @@ function wrongType(issues: readonly Issue[], value: unknown): string {
 
 function describe(value: unknown): string {
   if (value === null) return "empty";
-  if (typeof value === "object") return Array.isArray(value) ? "a list" : "a mapping";
+  if (isContainer(value)) return Array.isArray(value) ? "a list" : "a mapping";
 
   return typeof value === "string" ? `the text ${quote(value)}` : String(value);
 }

@@ -1,4 +1,5 @@
 import type { Json } from "../core/json.ts";
+import { isContainer } from "../core/json.ts";
 import type { Bind, ItemSource } from "./plan.ts";
 import type { EachDocument, StepDocument, WorkflowDocument } from "./schema.ts";
 import { solePath } from "./template.ts";
@@ -58,7 +59,7 @@ export function stepsOf(document: WorkflowDocument): PlacedStep[] {
 /** Every string in `value`, however deep. */
 export function textsIn(value: Json | undefined, at: Place): PlacedText[] {
   if (typeof value === "string") return [{ text: value, at }];
-  if (value === null || typeof value !== "object") return [];
+  if (!isContainer(value)) return [];
   if (Array.isArray(value)) return value.flatMap((item, index) => textsIn(item, [...at, index]));
 
   return Object.entries(value).flatMap(([key, item]) => textsIn(item, [...at, key]));

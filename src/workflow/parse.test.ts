@@ -64,7 +64,7 @@ test.each([
   ["{id: a, run: [x, '${{ item }}']}", "only in a step with each"],
   ["{id: a, run: [x, '${{ env.X }}']}", "is unknown"],
   ["{id: a, run: [x, '${{ item']}", "never closed"],
-  ["{id: a, run: x, each: {in: [3.9, 3.10]}}", "would be read as the number 3.1"],
+  ["{id: a, run: x, each: {in: [3.9, 03.10]}}", "would be read as the number 3.1"],
   ["{id: a, run: x, each: {in: '*.md'}}", "{files: GLOB}"],
   ["{id: a, run: x, each: {in: steps.b.output}}", "names no step"],
   ["{id: a, call: x, with: .inf}", "no JSON"],

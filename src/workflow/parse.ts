@@ -1,6 +1,7 @@
 import type { Problem, ProvisoError } from "../core/error.ts";
 import type { Fault } from "./document.ts";
 import { copyJson, Unreadable } from "./plain-json.ts";
+import { numberInDocument } from "./scalar-reading.ts";
 import type { WorkflowDocument } from "./schema.ts";
 import { nameOf } from "./shape.ts";
 import { attempt, pathOf, readYaml, refusal } from "./source.ts";
@@ -32,7 +33,7 @@ export function adoptWorkflow(source: object): ParsedWorkflow {
 }
 
 function validated(source: unknown, subject: string, locate: ParsedWorkflow["locate"]): WorkflowDocument {
-  const value = attempt(() => copyJson(source));
+  const value = attempt(() => copyJson(source, numberInDocument));
   if (value instanceof Unreadable) {
     const { at, message } = value.fault;
     throw invalid(subject, [locate({ at, message: `${nameOf(at)} ${message}.` })]);

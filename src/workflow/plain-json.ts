@@ -1,3 +1,4 @@
+import { ExactNumber, isNumber, numberFromDigits } from "../core/exact-number.ts";
 import type { Json } from "../core/json.ts";
 import type { Fault, Place } from "./document.ts";
 import { Allowance } from "./limits.ts";
@@ -16,14 +17,16 @@ export class Unreadable extends Error {
  * A copy that the caller can no longer change, and that survives a trip through JSON as it is.
  * Members that are `undefined` are left out. Throws `Unreadable`, with a message that lacks its subject.
  */
-export function copyJson(root: unknown): Json {
+export function copyJson(root: unknown, numberAt = (number: ExactNumber, _at: Place): Json => number): Json {
   const allowance = new Allowance();
   const at: Place[number][] = [];
 
-  function copy(value: unknown): Json {
+  function copy(given: unknown): Json {
+    const value = typeof given === "bigint" ? numberFromDigits(String(given)) : given;
     const flaw = allowance.spend(at.length, value) ?? flawOf(value);
     if (flaw) throw new Unreadable(at, flaw);
 
+    if (value instanceof ExactNumber) return numberAt(value, at);
     if (typeof value !== "object" || value === null) return value as Json;
     if (Array.isArray(value)) return Array.from(value, copyAt);
 
@@ -47,7 +50,8 @@ export function copyJson(root: unknown): Json {
 function flawOf(value: unknown): string | undefined {
   if (value === null || typeof value === "boolean" || Array.isArray(value)) return undefined;
   if (typeof value === "string") return value.isWellFormed() ? undefined : "holds half a surrogate pair";
-  if (typeof value === "number") return Number.isFinite(value) ? undefined : `is ${value}, which is no JSON`;
+  if (typeof value === "number" || value instanceof ExactNumber)
+    return isNumber(value) ? undefined : `is ${value}, which is no JSON`;
   if (typeof value !== "object") return `has the type ${typeof value}, which is no JSON`;
 
   const prototype = Object.getPrototypeOf(value);

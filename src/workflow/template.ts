@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject, own, parseJson } from "../core/json.ts";
-import { isTooDeep } from "../core/json-depth.ts";
+import { readJson, stringifyExact } from "../core/exact-json.ts";
+import { isContainer, isObject, type Json, type JsonObject, own } from "../core/json.ts";
 import { limits } from "./limits.ts";
 import { parsePath, type Selector, type ValuePath } from "./value-path.ts";
 
@@ -14,10 +14,12 @@ export interface Scope {
 export class MissingValue extends Error {
   override readonly name = "MissingValue";
   readonly path: string;
+  readonly fault: string;
 
   constructor(path: string, fault = "has no value") {
     super(`\${{ ${path} }} ${fault}`);
     this.path = path;
+    this.fault = fault;
   }
 }
 
@@ -31,7 +33,19 @@ const quotedOpenings = [`'${opening}'`, `"${opening}"`];
 export function lookUp(path: string, scope: Scope): Json | undefined {
   const parsed = parsePath(path);
 
-  return parsed?.selectors.reduce(select, rootValue(parsed, scope));
+  return parsed?.selectors.reduce(
+    (from, selector) => select(typeof from === "string" ? jsonIn(from, path) : from, selector),
+    rootValue(parsed, scope),
+  );
+}
+
+/** The value that the text at `path` spells, or `undefined` if it is no JSON. */
+export function jsonIn(text: string, path: string): Json | undefined {
+  const read = readJson(text);
+  if ("value" in read) return read.value;
+  if (read.kind === "not_json") return undefined;
+
+  throw new MissingValue(path, `reads JSON that ${read.fault}`);
 }
 
 /** Strings go in as they are and other values as JSON. What goes in is never scanned for placeholders. */
@@ -55,7 +69,7 @@ export function renderJson(value: Json, scope: Scope): Json {
     return path === undefined ? render(value, scope) : valueAt(path, scope);
   }
 
-  if (value === null || typeof value !== "object") return value;
+  if (!isContainer(value)) return value;
   if (Array.isArray(value)) return value.map((item) => renderJson(item, scope));
 
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, renderJson(item, scope)]));
@@ -107,7 +121,7 @@ function valueAt(path: string, scope: Scope): Json {
 }
 
 function textOf(value: Json): string {
-  return typeof value === "string" ? value : JSON.stringify(value);
+  return typeof value === "string" ? value : stringifyExact(value);
 }
 
 function rootValue(path: ValuePath, scope: Scope): Json | undefined {
@@ -123,8 +137,7 @@ function rootValue(path: ValuePath, scope: Scope): Json | undefined {
   }
 }
 
-function select(from: Json | undefined, selector: Selector): Json | undefined {
-  const value = typeof from === "string" && !isTooDeep(from) ? parseJson(from) : from;
+function select(value: Json | undefined, selector: Selector): Json | undefined {
   if (typeof selector === "number") return Array.isArray(value) ? value[selector] : undefined;
 
   return isObject(value) ? own(value as JsonObject, selector) : undefined;

@@ -1,6 +1,6 @@
-import { type Json, own, parseJson } from "../core/json.ts";
+import { type Json, own } from "../core/json.ts";
 import type { VerifyAction } from "./plan.ts";
-import { MissingValue, render, renderJson, type Scope, solePath } from "./template.ts";
+import { jsonIn, MissingValue, render, renderJson, type Scope, solePath } from "./template.ts";
 
 export type SlotInput = { readonly path: string } | { readonly value: Json };
 
@@ -25,7 +25,8 @@ export function slotInputOf(
   if (typeof written !== "string" || typeof value !== "string") return { value };
 
   const source = solePath(written);
-  if (source?.startsWith("steps.")) return { value: wantsString ? value : orText(parseJson(value), value) };
+  if (source?.startsWith("steps."))
+    return { value: wantsString ? value : orText(jsonIn(value, source), value) };
 
   const isValue = source !== undefined && !(itemIsFile && source === "item") && !fileName.test(value);
 

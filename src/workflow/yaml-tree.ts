@@ -1,3 +1,4 @@
+import { isNumber as isJsonNumber } from "lossless-json";
 import {
   type Alias,
   type Document,
@@ -11,12 +12,13 @@ import {
   visit,
   type YAMLMap,
 } from "yaml";
+import { numberFromDigits } from "../core/exact-number.ts";
 import type { Json } from "../core/json.ts";
 import type { Fault, Place } from "./document.ts";
 import { Allowance, limits } from "./limits.ts";
 import { quote } from "./nearest.ts";
 import { Unreadable } from "./plain-json.ts";
-import { readingAt } from "./scalar-reading.ts";
+import { numberInDocument, readingAt } from "./scalar-reading.ts";
 
 /**
  * A parsed document as JSON, and the way back from a place in that JSON to the text. The library's
@@ -144,6 +146,12 @@ export class YamlTree {
     const reading = readingAt(at);
     if (reading === "text") return source;
 
+    const digits = reading === "value" ? jsonDigitsOf(source) : source;
+    if (reading !== "typed" && Number.isFinite(value) && isJsonNumber(digits)) {
+      const number = numberFromDigits(digits);
+      return typeof number === "number" ? number : numberInDocument(number, at);
+    }
+
     const rounded = /^[-+]?\d+$/.test(source) && !Number.isSafeInteger(value);
     if (typeof value === "number" && String(value) !== source && (reading === "exact" || rounded)) {
       const message = `${quote(source)} would be read as the number ${value}. Quote it, or write ${value}.`;
@@ -157,6 +165,14 @@ export class YamlTree {
     const excess = this.#allowance.spend(depth, text);
     if (excess) throw new Unreadable(at, `With its aliases, the file ${excess}. Use fewer of them.`);
   }
+}
+
+/** YAML also allows `+1`, `01`, `.5` and `5.`. */
+function jsonDigitsOf(source: string): string {
+  return source
+    .replace(/^(?:\+|(-))?0*(?=\d)/, "$1")
+    .replace(/^(?:\+|(-))?\./, "$10.")
+    .replace(/\.(?!\d)/, "");
 }
 
 function startOf(node: unknown): number | undefined {

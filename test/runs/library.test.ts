@@ -24,7 +24,7 @@ test.concurrent("a handler gets its input with its types, and its result is the 
 test.concurrent.for([
   ["throws", "failed", () => Promise.reject(new Error("no"))],
   ["throws what has no text", "failed", () => Promise.reject(Object.create(null))],
-  ["returns what JSON cannot hold", "succeeded", () => 1n],
+  ["returns what JSON cannot hold", "succeeded", () => "\ud800"],
   ["outlasts its timeout", "uncertain", never],
 ] as const)("a handler that %s leaves the run %s", async ([, status, f], { session, expect }) => {
   const { project } = await session([{ id: "x", call: "f", timeout: "200ms" }], {}, { handlers: { f } });

@@ -3,9 +3,8 @@ import fc from "fast-check";
 import Papa from "papaparse";
 import { parseDocument } from "yaml";
 import { readModelJson } from "../../../src/agents/model-json.ts";
-import { parseJson } from "../../../src/core/json.ts";
+import { readJson } from "../../../src/core/exact-json.ts";
 import { isTooDeep, maxJsonDepth } from "../../../src/core/json-depth.ts";
-import { repeatedKeyFault } from "../../../src/verifiers/repeated-key.ts";
 import { separatorOf } from "../../../src/verifiers/separator.ts";
 import { joined, jsonPieces, writtenJson } from "../inputs.ts";
 import { type Parser, type Target, target } from "../target.ts";
@@ -23,7 +22,7 @@ export const scannerParsers: readonly Parser[] = [
   {
     name: "JSON scanners",
     pieces: jsonPieces,
-    read: (text) => [isTooDeep(text), readModelJson(text), parseJson(text) && repeatedKeyFault(text)],
+    read: (text) => [isTooDeep(text), readModelJson(text), readJson(text)],
   },
   {
     name: "separators",
@@ -41,7 +40,7 @@ const tables = fc
 
 export const scannerTargets: readonly Target[] = [
   target("JSON scanners: find a repeated key where a YAML parser does", writtenJson, (json) => {
-    assert.equal(repeatedKeyFault(json) !== undefined, repeatsKey(json));
+    assert.equal("guess" in readJson(json), repeatsKey(json));
     assert.equal("fault" in readModelJson(json), repeatsKey(json));
   }),
 

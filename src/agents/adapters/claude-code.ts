@@ -1,6 +1,7 @@
 import { amountFrom, exceeds } from "../../budgets/money.ts";
 import type { Usage } from "../../budgets/usage.ts";
 import type { Environment } from "../../core/actor.ts";
+import { stringifyExact } from "../../core/exact-json.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Adapter, Turn } from "../adapter.ts";
 import { endpointOf } from "../endpoint.ts";
@@ -43,7 +44,7 @@ export const claudeCode: Adapter = async (turn) => {
 
   const structured = turn.schema && result.structured_output;
 
-  return { kind: "replied", text: structured ? JSON.stringify(structured) : textOf(result.result), usage };
+  return { kind: "replied", text: structured ? stringifyExact(structured) : textOf(result.result), usage };
 };
 
 function argvOf({ agent, schema, allowance }: Turn): string[] {
@@ -58,7 +59,7 @@ function argvOf({ agent, schema, allowance }: Turn): string[] {
     ...permissions[agent.permissions ?? "edit"],
     ...(agent.model === undefined ? [] : [`--model=${agent.model}`]),
     ...(isCapped ? [`--max-budget-usd=${allowance.amount}`] : []),
-    ...(schema?.type === "object" ? [`--json-schema=${JSON.stringify(schema)}`] : []),
+    ...(schema?.type === "object" ? [`--json-schema=${stringifyExact(schema)}`] : []),
     ...(agent.args ?? []),
   ].map(String);
 }

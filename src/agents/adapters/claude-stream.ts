@@ -51,9 +51,9 @@ export class ClaudeStream {
 
   /** Its own estimate in USD. A crash reports 0. */
   get cost(): number | undefined {
-    const cost = this.result?.total_cost_usd;
+    const cost = numberOf(this.result?.total_cost_usd);
 
-    return typeof cost === "number" && cost > 0 ? cost : undefined;
+    return cost > 0 ? cost : undefined;
   }
 }
 

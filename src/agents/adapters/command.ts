@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import type { Usage } from "../../budgets/usage.ts";
 import { type Adapter, largestReply, oversized, type Turn } from "../adapter.ts";
 import { priceOf, tokensFrom, usageAt } from "../price.ts";
@@ -24,15 +25,18 @@ export const command: Adapter = async (turn) => {
   void turn.say(mask.end());
 
   const usage = await priced(takeUsage(turn.usageFile), turn);
-  const text = new TextDecoder().decode(Buffer.concat(pieces));
+  const reply = Buffer.concat(pieces);
+  const text = new TextDecoder().decode(reply);
   if (size <= largestReply && text !== "") turn.note({ type: "text", text });
 
   if (ran.kind !== "exited") return cutShort(ran, usage);
   if (ran.code !== 0) return { kind: "failed", reason: exitOf(ran), usage };
 
-  return size > largestReply
-    ? { kind: "failed", reason: oversized, usage }
-    : { kind: "replied", text, usage };
+  if (size > largestReply) return { kind: "failed", reason: oversized, usage };
+
+  return isUtf8(reply)
+    ? { kind: "replied", text, usage }
+    : { kind: "failed", reason: "its reply is not UTF-8 text. Have it write other bytes to a file", usage };
 };
 
 async function priced(report: Usage | undefined, { agent }: Turn): Promise<Usage | undefined> {

@@ -1,5 +1,6 @@
 import { isErrorCode, messageOf, type Problem, ProvisoError } from "../../core/error.ts";
-import { isObject, parseJson } from "../../core/json.ts";
+import { parseUnambiguous, stringifyExact } from "../../core/exact-json.ts";
+import { isObject } from "../../core/json.ts";
 
 export interface Sending {
   /** Sent as JSON. */
@@ -61,7 +62,7 @@ export class Client {
       signal,
       // A redirect could carry the token, or a decision, somewhere else.
       redirect: "manual",
-      body: (bytes as RequestInit["body"]) ?? JSON.stringify(body),
+      body: (bytes as RequestInit["body"]) ?? (body === undefined ? undefined : stringifyExact(body)),
       headers: {
         authorization: `Bearer ${this.#token}`,
         ...(body !== undefined && { "content-type": "application/json" }),
@@ -74,9 +75,10 @@ export class Client {
   }
 
   #read(response: Response): Promise<unknown> {
-    return response
-      .text()
-      .then(parseJson, (error: unknown) => Promise.reject(this.#unreachable(causeOf(error))));
+    return response.text().then(
+      (text) => parseUnambiguous(text, Number.POSITIVE_INFINITY),
+      (error: unknown) => Promise.reject(this.#unreachable(causeOf(error))),
+    );
   }
 
   #refusal(status: number, problem: unknown): ProvisoError {

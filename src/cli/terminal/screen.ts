@@ -1,5 +1,6 @@
 import type { Environment } from "../../core/actor.ts";
 import { systemCodeOf } from "../../core/error.ts";
+import { stringifyExact } from "../../core/exact-json.ts";
 import { inertJson } from "./inert.ts";
 import { colored, type Style, uncolored, wantsColor } from "./style.ts";
 
@@ -63,7 +64,7 @@ export class Screen implements Style {
   }
 
   json(value: unknown): Promise<void> {
-    return this.write(`${inertJson(JSON.stringify(value, null, 2))}\n`);
+    return this.write(`${inertJson(stringifyExact(value, 2))}\n`);
   }
 
   /** Writes the pieces as they come, and stops asking for more once nobody reads. */

@@ -4,6 +4,7 @@ import { relative, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { type Digest, digestOf } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
+import { parseExact } from "../../core/exact-json.ts";
 import { own } from "../../core/json.ts";
 import { scopeOf } from "../../journal/scope.ts";
 import type { Attempt, RunState } from "../../journal/state.ts";
@@ -88,7 +89,7 @@ export async function judgedAttempt(ws: Workspace, run: string, id: string): Pro
     step: attempt.intent.step,
     item: attempt.intent.item?.label ?? null,
     judged_at: attempt.observation.at,
-    result: JSON.parse(kept.toString()),
+    result: parseExact(kept.toString()),
     open,
   };
 }

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { withPlainNumbers } from "../../core/exact-json.ts";
 import type { VerificationResult } from "./views.ts";
 
 export type { VerificationResult };
@@ -29,5 +30,7 @@ export async function verify(
   const { inputs, dir = ".", routes, signal } = options;
   const { verifyCard } = await import("./card.ts");
 
-  return (await verifyCard(card, { dir: resolve(dir), inputs, routes, signal })).result;
+  const { result } = await verifyCard(card, { dir: resolve(dir), inputs, routes, signal });
+
+  return withPlainNumbers(result);
 }

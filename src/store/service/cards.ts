@@ -1,3 +1,4 @@
+import { parseExact, stringifyExact } from "../../core/exact-json.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Reader, Writer } from "./tables.ts";
 
@@ -47,7 +48,7 @@ export async function insertCard(writer: Writer, card: StoredCard, now: number):
   await writer.run(
     `INSERT INTO cards (tenant, uid, kind, space, name, version, digest, created_at, document)
      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-    [tenant, uid, kind, space, name, version, digest, now, JSON.stringify(document)],
+    [tenant, uid, kind, space, name, version, digest, now, stringifyExact(document)],
   );
 }
 
@@ -90,5 +91,5 @@ export function refOfCard({ kind, name, version, space, uid }: RegisteredRef): R
 }
 
 function cardOf([row]: readonly Row[]): StoredCard | undefined {
-  return row && { ...row, document: JSON.parse(row.document) as JsonObject };
+  return row && { ...row, document: parseExact(row.document) as JsonObject };
 }

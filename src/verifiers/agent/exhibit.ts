@@ -1,3 +1,4 @@
+import { stringifyExact } from "../../core/exact-json.ts";
 import type { Json } from "../../core/json.ts";
 import type { Selector } from "../card/verifier.ts";
 import type { Extraction } from "../extract/extraction.ts";
@@ -41,7 +42,7 @@ function withPlaces(
 
   const extraction = (isText ? { format: "text", text: value } : value) as Extraction;
   if (extraction.format === "json") {
-    return { cite: '{"json_pointer": ""} or below', text: JSON.stringify(extraction.value) };
+    return { cite: '{"json_pointer": ""} or below', text: stringifyExact(extraction.value) };
   }
 
   const units = unitsOf(extraction);

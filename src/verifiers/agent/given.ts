@@ -1,3 +1,4 @@
+import { stringifyExact } from "../../core/exact-json.ts";
 import type { Json } from "../../core/json.ts";
 import type { Path } from "../card/verifier.ts";
 import type { Media } from "../evidence.ts";
@@ -18,7 +19,7 @@ export type Given = {
 
 /** A string goes in raw, and any other value as JSON. */
 export function textOf(value: Json): string {
-  return typeof value === "string" ? value : JSON.stringify(value);
+  return typeof value === "string" ? value : stringifyExact(value);
 }
 
 /** Where a value read straight from a slot sits in it, as a JSON pointer. */

@@ -1,5 +1,6 @@
 import type { Message, ModelRequest, ToolCall } from "../../agents/model.ts";
 import { digestOf } from "../../core/digest.ts";
+import { stringifyExact } from "../../core/exact-json.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
 import type { Agent, ToolName } from "../card/verifier.ts";
 import type { Got } from "../evidence.ts";
@@ -104,7 +105,7 @@ async function outputOf(call: ToolCall, offered: Offered): Promise<Got<string>> 
   const output = await tool.run(args as JsonObject);
   if ("fault" in output) return output;
 
-  const text = JSON.stringify(output.value);
+  const text = stringifyExact(output.value);
   return Buffer.byteLength(text) > mostResultBytes
     ? { fault: "The result is larger than 64 KiB." }
     : { value: text };

@@ -3,6 +3,7 @@ import { isObject, type Json } from "../../core/json.ts";
 import { complaint, type Issue, isWrongType, valueAt } from "../../workflow/complaint.ts";
 import type { Fault, Place } from "../../workflow/document.ts";
 import { didYouMean, quote } from "../../workflow/nearest.ts";
+import { copyJson } from "../../workflow/plain-json.ts";
 import { pathOf } from "../../workflow/source.ts";
 import { operatorNames } from "../operators/schema.ts";
 import { inSpec } from "./problem.ts";
@@ -57,7 +58,7 @@ function isUnset({ at, message }: Fault, root: Json): boolean {
 }
 
 function without(root: Json, faults: readonly Fault[]): Json {
-  const copy = structuredClone(root);
+  const copy = copyJson(root);
   for (const { at } of faults)
     Reflect.deleteProperty(valueAt(copy, at.slice(0, -1)) as object, String(at.at(-1)));
 

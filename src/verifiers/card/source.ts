@@ -1,5 +1,6 @@
 import type { Fault } from "../../workflow/document.ts";
 import { copyJson, Unreadable } from "../../workflow/plain-json.ts";
+import { numberInDocument } from "../../workflow/scalar-reading.ts";
 import { attempt, readYaml, type Source } from "../../workflow/source.ts";
 import { invalidCard, problemOf } from "./problem.ts";
 
@@ -20,7 +21,7 @@ export function sourceOfObject(card: unknown): Source {
 }
 
 function checked(subject: string, card: unknown, locate: Source["locate"]): Source {
-  const value = attempt(() => copyJson(card));
+  const value = attempt(() => copyJson(card, numberInDocument));
   if (!(value instanceof Unreadable)) return { value, locate };
 
   const fault: Fault = { at: value.fault.at, message: `This value ${value.fault.message}.` };

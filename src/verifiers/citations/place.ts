@@ -1,4 +1,5 @@
-import { parseJson } from "../../core/json.ts";
+import { parseUnambiguous, stringifyExact } from "../../core/exact-json.ts";
+import { isContainer } from "../../core/json.ts";
 import type { Evidence, Media } from "../evidence.ts";
 import type { Extractor } from "../extract/extractor.ts";
 import { linesOf, textOf } from "../extract/text.ts";
@@ -59,9 +60,8 @@ async function gridOf(
 
 /** An object or a list is indented, unless it is long or that would part the quote. */
 function markedValue(text: string, quote: string | undefined): Marked {
-  const value = text.length < reach ? parseJson(text) : undefined;
-  const isContainer = typeof value === "object" && JSON.stringify(value) === text;
-  const indented = isContainer ? JSON.stringify(value, null, 2) : text;
+  const value = text.length < reach ? parseUnambiguous(text) : undefined;
+  const indented = isContainer(value) && stringifyExact(value) === text ? stringifyExact(value, 2) : text;
   const shown = quote === undefined || spanOf(indented, quote) ? indented : text;
 
   return markedAt(shown, spanOf(shown, quote), reach);

@@ -1,4 +1,5 @@
-import { isObject, type Json, type JsonObject, own } from "../../core/json.ts";
+import { stringifyExact } from "../../core/exact-json.ts";
+import { isContainer, isObject, type Json, type JsonObject, own } from "../../core/json.ts";
 import type { Got } from "../evidence.ts";
 import type { Extraction } from "../extract/extraction.ts";
 import { blockText, cellContent, cellText } from "../extract/units.ts";
@@ -13,7 +14,7 @@ export function inJson(root: Json, pointer: string): Got<Location> {
   const value = resolve(root, pointer);
   if (value === undefined) return nothingAt(pointer);
 
-  const text = () => (typeof value === "string" ? value : JSON.stringify(value));
+  const text = () => (typeof value === "string" ? value : stringifyExact(value));
   const readings = () => [text(), ...leavesOf(value), spaced(value)];
 
   return { value: { place: pointer || "the whole value", text, readings } };
@@ -78,7 +79,7 @@ function memberOf(parent: Json | undefined, token: string): Json | undefined {
 function leavesOf(value: Json, skipped?: ReadonlySet<string>, leaves: string[] = []): string[] {
   if (value === null) return leaves;
 
-  if (typeof value !== "object") leaves.push(String(value));
+  if (!isContainer(value)) leaves.push(String(value));
   else
     for (const [key, member] of Object.entries(value))
       if (!skipped?.has(key)) leavesOf(member, skipped, leaves);
@@ -89,7 +90,7 @@ function leavesOf(value: Json, skipped?: ReadonlySet<string>, leaves: string[] =
 /** JSON as people write it on one line, with a space after each colon and comma. */
 function spaced(value: Json): string {
   if (Array.isArray(value)) return `[${value.map(spaced).join(", ")}]`;
-  if (!isObject(value)) return JSON.stringify(value);
+  if (!isObject(value)) return stringifyExact(value);
 
   const members = Object.entries(value).map(
     ([key, member]) => `${JSON.stringify(key)}: ${spaced(member as Json)}`,

@@ -1,3 +1,4 @@
+import { withDoubles } from "../../core/exact-json.ts";
 import { isObject, type Json, type JsonObject, own } from "../../core/json.ts";
 import type { Verifier } from "../card/verifier.ts";
 import type { Got } from "../evidence.ts";
@@ -19,7 +20,8 @@ const locators: Readonly<Record<string, Shape>> = {
 };
 
 /** Checks the shape only. Whether a location exists is for `validateVerdict` to say. */
-export function parseVerdict(value: Json, dialect: Dialect): Got<Verdict> {
+export function parseVerdict(given: Json, dialect: Dialect): Got<Verdict> {
+  const value = withDoubles(given);
   const fault = verdictFault(value, dialect);
   if (fault !== undefined) return { fault };
 

@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { stringifyExact, withPlainNumbers } from "../../core/exact-json.ts";
 import type { Json } from "../../core/json.ts";
 import type { Verifier } from "../card/verifier.ts";
 
@@ -6,5 +7,5 @@ import type { Verifier } from "../card/verifier.ts";
 export function captured({ capture }: Verifier, value: Json | undefined): Json | undefined {
   if (value === undefined || capture === "redact") return undefined;
 
-  return capture === "hash" ? hash("sha256", JSON.stringify(value), "hex") : value;
+  return capture === "hash" ? hash("sha256", stringifyExact(withPlainNumbers(value)), "hex") : value;
 }

@@ -1,4 +1,5 @@
-import { isObject, type Json } from "../../core/json.ts";
+import { stringifyExact } from "../../core/exact-json.ts";
+import { isContainer, type Json } from "../../core/json.ts";
 import type { Locator } from "../result.ts";
 import type { Block, Cell, Extraction, Rows, Sheet, Slide } from "./extraction.ts";
 import { linesOf, textOf } from "./text.ts";
@@ -66,8 +67,8 @@ function lineUnits(lines: readonly string[]): Unit[] {
 function jsonUnits(value: Json, pointer: string): Unit[] {
   if (typeof value === "string") return [pointed(pointer, value)];
 
-  const isContainer = Array.isArray(value) || isObject(value);
-  if (!isContainer || roomAfter(value, maxJsonUnit) >= 0) return [pointed(pointer, JSON.stringify(value))];
+  if (!isContainer(value) || roomAfter(value, maxJsonUnit) >= 0)
+    return [pointed(pointer, stringifyExact(value))];
 
   return Object.entries(value).flatMap(([key, member]) =>
     jsonUnits(member, `${pointer}/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`),
@@ -76,7 +77,7 @@ function jsonUnits(value: Json, pointer: string): Unit[] {
 
 /** Stops as soon as the room is used up, so that no level pays for all that lies below it. */
 function roomAfter(value: Json, room: number): number {
-  if (typeof value !== "object" || value === null) return room - String(value).length - 3;
+  if (!isContainer(value)) return room - String(value).length - 3;
 
   let left = room - 2;
   for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {

@@ -1,4 +1,6 @@
+import { compareNumbers, isNumber } from "../../core/exact-number.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
+import { isContainer } from "../../core/json.ts";
 import { anything, array, expectedAs, identityOf, type Operand, sized, sizeOf } from "./operands.ts";
 import { preview } from "./preview.ts";
 import { either, is, on, type Rule } from "./rule.ts";
@@ -70,7 +72,7 @@ export const isUnique: Rule = on(array, (actual) => {
 export const isEmpty: Rule = is(sized, "empty", (actual) => sizeOf(actual) === 0);
 
 export const isTruthy: Rule = either(anything, "is truthy", "is falsy", (actual) =>
-  typeof actual === "object" && actual !== null ? sizeOf(actual) > 0 : Boolean(actual),
+  isContainer(actual) ? sizeOf(actual) > 0 : Boolean(isNumber(actual) ? compareNumbers(actual, 0) : actual),
 );
 
 export function hasLength<T extends string | readonly Json[] | JsonObject>(

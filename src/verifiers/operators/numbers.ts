@@ -1,24 +1,38 @@
+import type Big from "big.js";
+import { compareNumbers, type JsonNumber } from "../../core/exact-number.ts";
 import type { Json } from "../../core/json.ts";
+import { decimalOf } from "../decimal.ts";
 import { demand, expectedAs, number } from "./operands.ts";
 import { is, type Rule } from "./rule.ts";
 
-export function ordered(
-  words: string,
-  test: (actual: number, bound: number) => boolean,
-): (expected: Json) => Rule {
+/** `test` gets the sign of the value less the bound. */
+export function ordered(words: string, test: (order: number) => boolean): (expected: Json) => Rule {
   return (expected) => {
     const bound = expectedAs(number, expected);
 
-    return is(number, `${words} ${bound}`, (actual) => test(actual, bound));
+    return is(number, `${words} ${bound}`, (actual) => test(compareNumbers(actual, bound)));
   };
 }
 
-export function inRange({ min, max, inclusive }: { min: number; max: number; inclusive: boolean }): Rule {
-  demand(min <= max, `the lower bound ${min} is above the upper bound ${max}`);
+export function inRange({
+  min,
+  max,
+  inclusive,
+}: {
+  min: JsonNumber;
+  max: JsonNumber;
+  inclusive: boolean;
+}): Rule {
+  demand(compareNumbers(min, max) <= 0, `the lower bound ${min} is above the upper bound ${max}`);
 
-  return inclusive
-    ? is(number, `between ${min} and ${max}`, (actual) => min <= actual && actual <= max)
-    : is(number, `strictly between ${min} and ${max}`, (actual) => min < actual && actual < max);
+  const precedes = (a: JsonNumber, b: JsonNumber): boolean =>
+    inclusive ? compareNumbers(a, b) <= 0 : compareNumbers(a, b) < 0;
+
+  return is(
+    number,
+    `${inclusive ? "" : "strictly "}between ${min} and ${max}`,
+    (actual) => precedes(min, actual) && precedes(actual, max),
+  );
 }
 
 export function betweenPercentiles(min: number, max: number): Rule {
@@ -30,14 +44,14 @@ export function betweenPercentiles(min: number, max: number): Rule {
 export function withinTolerance(expected: Json, { tolerance }: { tolerance: number }): Rule {
   demand(tolerance >= 0, "the tolerance is negative");
 
-  return near(expectedAs(number, expected), tolerance, `${tolerance}`);
+  return near(expectedAs(number, expected), decimalOf(tolerance), `${tolerance}`);
 }
 
 export function withinShare(expected: Json, { pct }: { pct: number }): Rule {
   const centre = expectedAs(number, expected);
   demand(pct >= 0, "pct is negative");
 
-  return near(centre, Math.abs(centre) * pct, `${Number((pct * 100).toPrecision(12))}%`);
+  return near(centre, decimalOf(centre).abs().times(pct), `${Number((pct * 100).toPrecision(12))}%`);
 }
 
 export function withinDeviations({
@@ -51,11 +65,15 @@ export function withinDeviations({
 }): Rule {
   demand(sigma >= 0 && std_dev >= 0, "sigma and std_dev must not be negative");
 
-  return near(mean, sigma * std_dev, `${sigma} × ${std_dev}`);
+  return near(mean, decimalOf(sigma).times(std_dev), `${sigma} × ${std_dev}`);
 }
 
-function near(centre: number, distance: number, words: string): Rule {
-  demand(Number.isFinite(distance), "the tolerance is too large to compute");
+function near(centre: JsonNumber, distance: Big, words: string): Rule {
+  demand(Number.isFinite(distance.toNumber()), "the tolerance is too large to compute");
 
-  return is(number, `within ${words} of ${centre}`, (actual) => Math.abs(actual - centre) <= distance);
+  const middle = decimalOf(centre);
+
+  return is(number, `within ${words} of ${centre}`, (actual) =>
+    decimalOf(actual).minus(middle).abs().lte(distance),
+  );
 }

@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
-import { stringify } from "safe-stable-stringify";
-import { isObject, type Json, type JsonObject } from "../../core/json.ts";
+import { ExactNumber, isNumber, type JsonNumber } from "../../core/exact-number.ts";
+import { isContainer, isObject, type Json, type JsonObject } from "../../core/json.ts";
+import { equalityKeyOf } from "../equality.ts";
 import { preview } from "./preview.ts";
 
 /** The comparison has no answer, so neither it nor its negation holds. */
@@ -16,24 +16,21 @@ export interface Operand<T extends Json> {
 
 export const anything: Operand<Json> = { name: "a value", fits: (_value): _value is Json => true };
 
-export const number: Operand<number> = {
-  name: "a number",
-  fits: (value): value is number => Number.isFinite(value),
-};
+export const number: Operand<JsonNumber> = { name: "a number", fits: isNumber };
 
 export const string: Operand<string> = { name: "a string", fits: (value) => typeof value === "string" };
 
 export const array: Operand<readonly Json[]> = { name: "an array", fits: (value) => Array.isArray(value) };
 
-export const vector: Operand<readonly number[]> = {
+export const vector: Operand<readonly JsonNumber[]> = {
   name: "an array of numbers",
-  fits: (value): value is readonly number[] => Array.isArray(value) && value.every(Number.isFinite),
+  fits: (value): value is readonly JsonNumber[] => Array.isArray(value) && value.every(isNumber),
 };
 
 export const sized: Operand<string | readonly Json[] | JsonObject> = {
   name: "an array, an object or a string",
   fits: (value): value is string | readonly Json[] | JsonObject =>
-    typeof value === "string" || (typeof value === "object" && value !== null),
+    typeof value === "string" || isContainer(value),
 };
 
 export function expectedAs<T extends Json>(operand: Operand<T>, expected: Json): T {
@@ -49,6 +46,7 @@ export function demand(condition: boolean, otherwise: string): void {
 export function typeOf(value: Json): string {
   if (value === null) return "null";
   if (Array.isArray(value)) return "array";
+  if (value instanceof ExactNumber) return "number";
 
   return typeof value === "boolean" ? "bool" : typeof value;
 }
@@ -65,12 +63,9 @@ export function sizeOf(value: string | readonly Json[] | JsonObject): number {
 
 /** The same for two values exactly when they are deeply equal. */
 export function identityOf(value: Json): string {
-  const text = typeof value === "object" ? stringify(value, finite) : JSON.stringify(finite("", value));
+  const isScalar = typeof value !== "object" && !(typeof value === "string" && value.length > 1000);
 
-  // V8 hashes a very long string by its length alone, which would make a set of them quadratic.
-  return text !== undefined && text.length > 8192
-    ? `#${createHash("sha256").update(text).digest("hex")}`
-    : `${text}`;
+  return isScalar ? JSON.stringify(finite("", value)) : equalityKeyOf(value, finite);
 }
 
 function finite(_key: string, value: unknown): unknown {

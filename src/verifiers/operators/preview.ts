@@ -1,10 +1,12 @@
+import type { JsonNumber } from "../../core/exact-number.ts";
 import type { Json } from "../../core/json.ts";
+import { isContainer } from "../../core/json.ts";
 
 const width = 80;
 
 /** The start of a value as JSON, on one line. It reads no more of the value than it shows. */
 export function preview(value: Json): string {
-  const text = typeof value === "object" && value !== null ? startOf(value) : scalarOf(value);
+  const text = isContainer(value) ? startOf(value) : scalarOf(value);
   if (text.length <= width) return text;
 
   const splitsPair = (text.codePointAt(width - 1) ?? 0) > 0xffff;
@@ -22,12 +24,12 @@ function startOf(value: Json): string {
   return text;
 }
 
-function scalarOf(value: string | number | boolean | null): string {
+function scalarOf(value: string | JsonNumber | boolean | null): string {
   return typeof value === "string" ? JSON.stringify(value.slice(0, width + 1)) : String(value);
 }
 
 function* partsOf(value: Json): Generator<string> {
-  if (typeof value !== "object" || value === null) return yield scalarOf(value);
+  if (!isContainer(value)) return yield scalarOf(value);
 
   const isArray = Array.isArray(value);
   let separator = "";

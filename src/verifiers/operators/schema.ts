@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isNumber, type JsonNumber } from "../../core/exact-number.ts";
 import { compilePattern } from "../../core/pattern.ts";
 
 const plainNames = [
@@ -45,7 +46,8 @@ const plainNames = [
 
 const number = z.number();
 const count = z.int().min(0);
-const range = { min: number, max: number, inclusive: z.boolean() };
+const bound = z.unknown().refine(isNumber).meta({ type: "number" }) as z.ZodType<JsonNumber>;
+const range = { min: bound, max: bound, inclusive: z.boolean() };
 
 function operator<Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape: Shape) {
   return z.strictObject({ kind: z.literal(kind), ...shape });
@@ -111,6 +113,8 @@ function formFault(written: unknown): string {
 
 function exampleOf(type: z.ZodType): string {
   if (type instanceof z.ZodEnum) return type.options.map((option) => JSON.stringify(option)).join("|");
+
+  if (type === bound) return "NUMBER";
 
   return type === count ? "COUNT" : type.def.type.toUpperCase();
 }

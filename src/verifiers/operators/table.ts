@@ -1,4 +1,5 @@
 import { isIPv4 } from "node:net";
+import { compareNumbers } from "../../core/exact-number.ts";
 import { parseJson } from "../../core/json.ts";
 import {
   equals,
@@ -36,10 +37,10 @@ export const table: Omit<Table, "matches_regex" | "not_matches_regex"> = {
   equals,
   not_equals: (expected) => not(equals(expected)),
 
-  greater_than: ordered("greater than", (actual, bound) => actual > bound),
-  greater_than_or_equals: ordered("at least", (actual, bound) => actual >= bound),
-  less_than: ordered("less than", (actual, bound) => actual < bound),
-  less_than_or_equals: ordered("at most", (actual, bound) => actual <= bound),
+  greater_than: ordered("greater than", (order) => order > 0),
+  greater_than_or_equals: ordered("at least", (order) => order >= 0),
+  less_than: ordered("less than", (order) => order < 0),
+  less_than_or_equals: ordered("at most", (order) => order <= 0),
   in_range: (_, range) => inRange(range),
   not_in_range: (_, range) => not(inRange(range)),
   approximately_equals: withinTolerance,
@@ -47,9 +48,9 @@ export const table: Omit<Table, "matches_regex" | "not_matches_regex"> = {
   within_pct_tolerance: withinShare,
   within_std_dev: (_, spread) => withinDeviations(spread),
   between_percentiles: (_, { lower_pct, upper_pct }) => betweenPercentiles(lower_pct, upper_pct),
-  is_positive: () => is(number, "positive", (actual) => actual > 0),
-  is_negative: () => is(number, "negative", (actual) => actual < 0),
-  is_zero: () => is(number, "zero", (actual) => actual === 0),
+  is_positive: () => is(number, "positive", (actual) => compareNumbers(actual, 0) > 0),
+  is_negative: () => is(number, "negative", (actual) => compareNumbers(actual, 0) < 0),
+  is_zero: () => is(number, "zero", (actual) => compareNumbers(actual, 0) === 0),
 
   contains,
   not_contains: (expected) => not(contains(expected)),

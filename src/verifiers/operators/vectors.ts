@@ -1,3 +1,4 @@
+import { toDouble } from "../../core/exact-number.ts";
 import type { Json } from "../../core/json.ts";
 import { demand, expectedAs, vector } from "./operands.ts";
 import { on, type ParametersOf, type Rule } from "./rule.ts";
@@ -39,7 +40,7 @@ function measure(
   words: string,
   test: (value: number) => boolean,
 ): Rule {
-  const reference = expectedAs(vector, expected);
+  const reference = expectedAs(vector, expected).map(toDouble);
 
   return on(vector, (actual) => {
     demand(
@@ -47,7 +48,7 @@ function measure(
       `the arrays have ${actual.length} and ${reference.length} items`,
     );
 
-    const measured = compute(actual, reference);
+    const measured = compute(actual.map(toDouble), reference);
     demand(Number.isFinite(measured), `the ${name} of these numbers is undefined`);
 
     const holds = test(measured);

@@ -36,7 +36,6 @@ describe("Python", () => {
     ["NaN", "def f(): return [float('nan')]", /^the result is not JSON/],
     ["a set", "def f(): return {1}", /^the result is not JSON.*set/],
     ["a cycle", "def f():\n  a = []\n  a.append(a)\n  return a", /^the result is not JSON/],
-    ["an inexact integer", "def f(): return 2**53 + 1", /too large to keep exactly/],
     ["a huge result", "def f(): return 'a' * 11_000_000", /larger than 10 MiB/],
     [
       "a deep result",

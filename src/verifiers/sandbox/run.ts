@@ -1,7 +1,8 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type Json, type JsonObject, parseJson } from "../../core/json.ts";
+import { parseUnambiguous, stringifyExact, withPlainNumbers } from "../../core/exact-json.ts";
+import type { Json, JsonObject } from "../../core/json.ts";
 import type { Got } from "../evidence.ts";
 import { limits } from "./limits.ts";
 import { collect, lay } from "./mounts.ts";
@@ -45,9 +46,11 @@ export async function runCode(options: CodeOptions): Promise<Got<Json>> {
   );
   if ("fault" in answer) return answer;
 
-  const value = parseJson(answer.value.text);
+  const value = parseUnambiguous(answer.value.text, Number.POSITIVE_INFINITY);
 
-  return value === undefined ? { fault: "the result is not JSON" } : { value };
+  return value === undefined
+    ? { fault: "the result is not JSON, or has a key twice" }
+    : { value: withPlainNumbers(value) };
 }
 
 /** Evaluates Python over copies of the files, in a private folder that lasts for this call. */
@@ -88,7 +91,7 @@ async function evaluateIn(folder: string, options: SnippetOptions): Promise<Got<
 
 function spell(args: JsonObject): Got<string> {
   try {
-    return { value: JSON.stringify(args) };
+    return { value: stringifyExact(args) };
   } catch {
     return { fault: "the inputs are nested too deeply or are too large" };
   }

@@ -1,7 +1,6 @@
 import { isObject, type Json } from "../../core/json.ts";
 import type { Got } from "../evidence.ts";
 import { jsonFromText } from "../json-value.ts";
-import { repeatedKeyFault } from "../repeated-key.ts";
 import { placesOf } from "./header.ts";
 import { type Chunks, isFence, maxRowLength, peekInto, type Row, type Table, tableFault } from "./table.ts";
 
@@ -61,11 +60,15 @@ async function* rowsOf(name: string, chunks: Chunks, names: readonly string[]): 
     const got = jsonFromText(text);
     const cells = new Map<string, Got<Json>>();
 
-    if ("fault" in got) return { line, cells, keys: [], length, fault: `the row ${got.fault}` };
-    if (!isObject(got.value)) return { line, cells, keys: [], length, fault: "the row is not a JSON object" };
+    const fault = "fault" in got ? `the row ${got.fault}` : undefined;
 
-    const keys = Object.keys(got.value);
-    const values = Object.values(got.value);
+    // A row with a repeated key is not judged, but still shows which columns there are.
+    const row = "value" in got ? got.value : "guess" in got ? got.guess : undefined;
+    if (!isObject(row))
+      return { line, cells, keys: [], length, fault: fault ?? "the row is not a JSON object" };
+
+    const keys = Object.keys(row);
+    const values = Object.values(row);
 
     // Most rows have the members of the row before.
     if (keys.length !== shape.keys.length || keys.some((key, place) => key !== shape.keys[place])) {
@@ -79,8 +82,7 @@ async function* rowsOf(name: string, chunks: Chunks, names: readonly string[]): 
       cells.set(wanted, spellings ? { fault: `is given as both ${spellings}. Remove one` } : { value });
     });
 
-    const repeated = repeatedKeyFault(text);
-    return { line, cells, keys, length, fault: repeated && `the row ${repeated}` };
+    return { line, cells, keys, length, fault };
   }
 
   for await (const chunk of chunks) {

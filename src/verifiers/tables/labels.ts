@@ -1,3 +1,4 @@
+import { stringifyExact, withPlainNumbers } from "../../core/exact-json.ts";
 import { listed } from "../../core/words.ts";
 import type { Label } from "../calibration.ts";
 import type { Verifier } from "../card/verifier.ts";
@@ -26,7 +27,8 @@ export function labelOf(file: string, { line, cells, fault }: Row, column: strin
   const cell = cells.get(column) ?? { value: "" };
   if ("fault" in cell) throw tableFault(file, `has a fault at line ${line}: ${column} ${cell.fault}`);
 
-  const text = typeof cell.value === "string" ? cell.value.trim() : JSON.stringify(cell.value);
+  const text =
+    typeof cell.value === "string" ? cell.value.trim() : stringifyExact(withPlainNumbers(cell.value));
 
   if (/^(pass(ed|es)?|ok|good)$/i.test(text) || truthOf(text) === true) return "passed";
   if (/^(fail(ed|s)?|bad)$/i.test(text) || truthOf(text) === false) return "failed";

@@ -1,3 +1,5 @@
+import { withPlainNumbers } from "../../core/exact-json.ts";
+import { compareNumbers, isNumber, type JsonNumber, numberFromDigits } from "../../core/exact-number.ts";
 import type { Got } from "../evidence.ts";
 import { quoted } from "./table.ts";
 
@@ -13,15 +15,15 @@ const forms: Readonly<Record<Mark, RegExp>> = {
 };
 
 /** What programs write, unless it has the three decimals that may be a group of digits. */
-const usual = /^-?\d{1,20}(?:\.(?:\d\d?|\d{4,20}))?$/;
+const usual = /^-?(?:0|[1-9]\d{0,19})(?:\.(?:\d\d?|\d{4,20}))?$/;
 
 const longestNumber = 400;
 
 /** The number that a cell spells, a fault if it spells two, or `undefined` if it spells none. */
-export function numberFrom(text: string, notation: Notation): Got<number> | undefined {
+export function numberFrom(text: string, notation: Notation): Got<JsonNumber> | undefined {
   const { point, comma } = readingsOf(text);
 
-  if (point === undefined || comma === undefined || point === comma) {
+  if (point === undefined || comma === undefined || compareNumbers(point, comma) === 0) {
     const value = point ?? comma;
     return value === undefined ? undefined : { value };
   }
@@ -29,7 +31,7 @@ export function numberFrom(text: string, notation: Notation): Got<number> | unde
   if (notation === ",") return { value: comma };
   if (notation === "." || (notation === "unstated" && text.includes("."))) return { value: point };
 
-  const [fraction, whole] = text.includes(".") ? [point, comma] : [comma, point];
+  const [fraction, whole] = withPlainNumbers(text.includes(".") ? [point, comma] : [comma, point]);
   return {
     fault: `is ${quoted(text)}, which may mean ${whole} or ${fraction}. Write ${whole}, or ${text.trim()}0 for the fraction`,
   };
@@ -50,8 +52,11 @@ export function notationOf(texts: readonly string[], otherwise: Notation): Notat
 }
 
 /** What a text means under each decimal mark. Most cells are plain numbers or words, and need no closer look. */
-function readingsOf(text: string): { point: number | undefined; comma: number | undefined } {
-  if (usual.test(text)) return { point: Number(text), comma: text.includes(".") ? undefined : Number(text) };
+function readingsOf(text: string): { point: JsonNumber | undefined; comma: JsonNumber | undefined } {
+  if (usual.test(text)) {
+    const point = numberFromDigits(text);
+    return { point, comma: text.includes(".") ? undefined : point };
+  }
   if (text.length > longestNumber || /[a-df-z]/i.test(text)) return { point: undefined, comma: undefined };
 
   const plain = plainly(text);
@@ -66,15 +71,16 @@ function plainly(text: string): string {
     .replace(/^\((.+)\)$|^(.+)-$/, "-$1$2");
 }
 
-function readWith(mark: Mark, text: string): number | undefined {
+function readWith(mark: Mark, text: string): JsonNumber | undefined {
   const match = forms[mark].exec(text);
   if (!match) return undefined;
 
   const [, sign, whole = "", fraction = "", exponent = ""] = match;
   if (whole === "" && fraction === "") return undefined;
 
-  const size = Number(`${whole.replace(/\D/g, "")}.${fraction}${exponent}`);
-  if (!Number.isFinite(size)) return undefined;
+  const minus = sign === "-" || sign === "−" ? "-" : "";
+  const units = whole.replace(/\D/g, "").replace(/^0+/, "") || "0";
+  const number = numberFromDigits(`${minus}${units}${fraction && `.${fraction}`}${exponent}`);
 
-  return sign === "-" || sign === "−" ? -size : size;
+  return isNumber(number) ? number : undefined;
 }

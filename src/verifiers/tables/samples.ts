@@ -1,5 +1,6 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { ProvisoError } from "../../core/error.ts";
+import { ExactNumber, toDouble } from "../../core/exact-number.ts";
 import type { Json } from "../../core/json.ts";
 import { listed } from "../../core/words.ts";
 import type { Got, Samples } from "../evidence.ts";
@@ -63,12 +64,14 @@ async function samplesOf(name: string, table: Table, features: readonly string[]
 }
 
 function sampleOf(value: Json, notation: Notation | undefined): Got<Sample> {
+  if (value instanceof ExactNumber) return { value: toDouble(value) };
   if (value === null || typeof value === "number") return { value };
   if (typeof value === "object") return { fault: "is neither a number nor a label" };
   if (typeof value === "boolean" || !notation) return { value: String(value) };
 
   const label = value.trim();
-  return (
-    numberFrom(label, notation) ?? { value: /^(true|false)$/i.test(label) ? label.toLowerCase() : label }
-  );
+  const number = numberFrom(label, notation);
+  if (number) return "fault" in number ? number : { value: toDouble(number.value) };
+
+  return { value: /^(true|false)$/i.test(label) ? label.toLowerCase() : label };
 }

@@ -1,6 +1,7 @@
 import { setImmediate as tick } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { withPlainNumbers } from "../../core/exact-json.ts";
 import { inOrder } from "./in-order.ts";
 import { notationOf, numberFrom } from "./number.ts";
 import { textTable } from "./text-table.ts";
@@ -49,7 +50,7 @@ test.for([
   ["-", [], undefined],
   ["0x10", [], undefined],
 ] as const)("%s in a column with %j is %j", ([text, others, expected]) => {
-  expect(numberFrom(text, notationOf(others, "unstated"))).toEqual(expected);
+  expect(withPlainNumbers(numberFrom(text, notationOf(others, "unstated")))).toEqual(expected);
 });
 
 test("work stays within its concurrency, and results keep their order", async () => {

@@ -1,3 +1,4 @@
+import { toDouble } from "../../core/exact-number.ts";
 import { type Notation, numberFrom } from "./number.ts";
 import { type Batches, type Column, type GridRow, quoted } from "./table.ts";
 
@@ -76,7 +77,7 @@ function figureIn(cell: Cell | undefined, notation: Notation): number | undefine
   if (typeof cell !== "string") return typeof cell === "number" ? cell : undefined;
 
   const got = numberFrom(cell, notation);
-  return got && "value" in got ? got.value : undefined;
+  return got && "value" in got ? toDouble(got.value) : undefined;
 }
 
 /** Each figure must be its column's sum. A zero shows nothing, and neither does a sum of one. */

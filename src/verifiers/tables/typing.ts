@@ -1,7 +1,7 @@
+import { isNumber } from "../../core/exact-number.ts";
 import { isObject, type Json, own } from "../../core/json.ts";
 import type { Got } from "../evidence.ts";
 import { jsonFromText } from "../json-value.ts";
-import { repeatedKeyFault } from "../repeated-key.ts";
 import { type Notation, numberFrom } from "./number.ts";
 import { quoted } from "./table.ts";
 
@@ -57,6 +57,7 @@ function targetOf(reference: unknown, root: unknown): unknown {
 
 function typeOf(value: unknown): string {
   if (value === null) return "null";
+  if (isNumber(value)) return "number";
 
   return Array.isArray(value) ? "array" : typeof value;
 }
@@ -75,13 +76,11 @@ export function typed(cell: Json, types: Types, notation: Notation): Got<Json> {
   if (truth !== undefined) return { value: truth };
 
   const json = jsonFromText(text.trim());
-  if ("value" in json && types.has(typeOf(json.value))) {
-    const fault = repeatedKeyFault(text);
-    return fault ? { fault } : json;
-  }
+  if ("value" in json && types.has(typeOf(json.value))) return json;
+  if ("guess" in json && types.has(typeOf(json.guess))) return { fault: json.fault };
 
   if (types.has("string")) return { value: text };
-  if ("fault" in json && /^\s*[[{]/.test(text)) return json;
+  if ("fault" in json && /^\s*[[{]/.test(text)) return { fault: json.fault };
 
   const wanted = [...types].map((type) => own(nouns, type) ?? type).join(" or ");
   return { fault: `is ${quoted(text)}. Write ${wanted}` };

@@ -3,7 +3,6 @@ import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { listed } from "../../core/words.ts";
 import type { Got } from "../evidence.ts";
 import { jsonFromText } from "../json-value.ts";
-import { repeatedKeyFault } from "../repeated-key.ts";
 import { listOf, Malformed, spanOf } from "./span.ts";
 
 export const maxSpans = 10_000;
@@ -12,9 +11,6 @@ export const maxSpans = 10_000;
 export function traceFromOtlp(text: string, traceId?: string): Got<JsonObject> {
   const read = spansOfText(text.trim());
   if ("fault" in read) return read;
-
-  const repeated = repeatedKeyFault(text);
-  if (repeated) return { fault: `the file ${repeated}` };
 
   const ids = [...new Set(read.value.map((span) => String(span.trace_id)))];
   const id = traceId?.toLowerCase() ?? ids[0];

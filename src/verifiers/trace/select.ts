@@ -1,5 +1,6 @@
 import type { JSONPathEnvironment, JSONPathQuery, JSONValue } from "json-p3";
 import type { Json, JsonObject } from "../../core/json.ts";
+import { isContainer } from "../../core/json.ts";
 import { type Pattern, patternCompiler } from "../../core/pattern.ts";
 import type { Got } from "../evidence.ts";
 
@@ -115,7 +116,7 @@ function metered(trace: JsonObject): { view: Json; originalOf: (value: Json) => 
   };
 
   function viewOf(value: Json): Json {
-    if (typeof value !== "object" || value === null) return value;
+    if (!isContainer(value)) return value;
 
     const view = views.get(value) ?? new Proxy(value as JsonObject, handler);
     views.set(value, view);

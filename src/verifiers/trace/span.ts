@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { ExactNumber, isNumber, simplified } from "../../core/exact-number.ts";
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { preview } from "../operators/preview.ts";
 
@@ -78,7 +79,7 @@ function nameOf(value: Json | undefined, names: readonly string[], prefix: strin
 }
 
 function integerOf(value: Json | undefined, member: string): bigint {
-  const digits = typeof value === "number" ? String(value) : value;
+  const digits = isNumber(value) ? String(value instanceof ExactNumber ? simplified(value) : value) : value;
   if (typeof digits === "string" && /^-?\d{1,20}$/.test(digits)) return BigInt(digits);
 
   throw new Malformed(
@@ -139,9 +140,9 @@ function attributeOf(written: Json, depth: number): Json {
     return Number.isSafeInteger(Number(integer)) ? Number(integer) : String(integer);
   }
 
-  if (kind === "doubleValue" && (typeof value === "number" || typeof value === "string")) {
+  if (kind === "doubleValue" && (isNumber(value) || typeof value === "string")) {
     if (/^(?:NaN|-?Infinity)$/.test(String(value))) return String(value);
-    if (/\d/.test(String(value)) && Number.isFinite(Number(value))) return Number(value);
+    if (/\d/.test(String(value)) && Number.isFinite(Number(String(value)))) return Number(String(value));
   }
 
   throw new Malformed(`an attribute's ${preview(kind)} cannot be ${preview(value)}`);

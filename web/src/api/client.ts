@@ -1,4 +1,5 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { LosslessNumber, parse } from "lossless-json";
 import { setToken, token } from "./session.ts";
 
 export class ApiError extends Error {
@@ -37,11 +38,22 @@ export async function post<T>(url: string, body: object = {}): Promise<T> {
   return (await request(url, { method: "POST", headers, body: JSON.stringify(body) })).json();
 }
 
+/** For a reply with users' values: a number that would print with other digits becomes a `LosslessNumber`. */
+export function parseLossless(text: string): unknown {
+  return parse(text, null, (digits) =>
+    String(Number(digits)) === digits ? Number(digits) : new LosslessNumber(digits),
+  );
+}
+
 /** JSON from the server, asked for again every `everyMs` while the page is in view. */
-export function useApi<T>(url: string, everyMs?: number): UseQueryResult<T> {
+export function useApi<T>(
+  url: string,
+  everyMs?: number,
+  read: (text: string) => unknown = JSON.parse,
+): UseQueryResult<T> {
   return useQuery({
     queryKey: [url],
-    queryFn: async ({ signal }) => (await request(url, { signal })).json() as Promise<T>,
+    queryFn: async ({ signal }) => read(await (await request(url, { signal })).text()) as T,
     refetchInterval: everyMs,
     retry: false,
   });

@@ -1,4 +1,5 @@
 import type { Usage } from "../../../budgets/usage.ts";
+import { isNumber } from "../../../core/exact-number.ts";
 import { type JsonObject, own } from "../../../core/json.ts";
 import type { Ending, Turn } from "../../adapter.ts";
 import { membersOf, numberOf, textOf } from "../../events.ts";
@@ -65,9 +66,10 @@ function tokensOf(used: JsonObject): TokenUsage | undefined {
     cacheRead: used.cachedReadTokens,
     cacheWrite: used.cachedWriteTokens,
   });
-  if (!told || typeof used.totalTokens !== "number") return told;
+  if (!told || !isNumber(used.totalTokens)) return told;
 
-  const input = told.input + told.output > used.totalTokens ? numberOf(used.inputTokens) : told.input;
+  const input =
+    told.input + told.output > numberOf(used.totalTokens) ? numberOf(used.inputTokens) : told.input;
 
-  return tokensFrom({ ...told, input, output: Math.max(told.output, used.totalTokens - input) });
+  return tokensFrom({ ...told, input, output: Math.max(told.output, numberOf(used.totalTokens) - input) });
 }

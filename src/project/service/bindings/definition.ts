@@ -1,3 +1,4 @@
+import { parseExact } from "../../../core/exact-json.ts";
 import type { BindingRow } from "../../../store/service/bindings.ts";
 import type { DeclaredBinding } from "../../../verifiers/card/binding.ts";
 import type { BoundOperator } from "../outbox/enqueue.ts";
@@ -19,5 +20,5 @@ export interface Source {
 }
 
 export function definitionOf(row: BindingRow): Definition {
-  return JSON.parse(row.definition) as Definition;
+  return parseExact(row.definition) as Definition;
 }

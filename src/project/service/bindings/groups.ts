@@ -1,4 +1,5 @@
 import { ProvisoError } from "../../../core/error.ts";
+import { parseExact } from "../../../core/exact-json.ts";
 import { activeOfLine, insertWatches, markActivated } from "../../../store/service/bindings.ts";
 import { executionById } from "../../../store/service/executions.ts";
 import {
@@ -92,13 +93,13 @@ export async function swapVerdict(
 
 async function endOf(reader: Reader, tenant: string, member: Member): Promise<Ended> {
   const row = await executionById(reader, tenant, member.execution_id);
-  const outcome = row?.result ? (JSON.parse(row.result) as VerificationResult).outcome : undefined;
+  const outcome = row?.result ? (parseExact(row.result) as VerificationResult).outcome : undefined;
 
   return {
     id: member.execution_id,
     verifier: member.verifier,
     recordedAt: member.recorded_at,
-    inputs: outcome?.evidence ?? (row?.work ? (JSON.parse(row.work) as Work).request.inputs : {}),
+    inputs: outcome?.evidence ?? (row?.work ? (parseExact(row.work) as Work).request.inputs : {}),
     outcomes: Object.fromEntries(outcome?.requirements.map(({ id, outcome }) => [id, outcome]) ?? []),
   };
 }

@@ -1,3 +1,4 @@
+import { stringifyExact } from "../../../core/exact-json.ts";
 import { uuidV7 } from "../../../core/uuid.ts";
 import {
   type BindingRow,
@@ -40,7 +41,7 @@ export async function registerBindings(
       owner_uid: uid,
       place,
       active: isActive ? 1 : 0,
-      definition: JSON.stringify(defined.definition),
+      definition: stringifyExact(defined.definition),
     });
   }
 }

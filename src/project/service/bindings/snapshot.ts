@@ -1,3 +1,4 @@
+import { compareNumbers, isNumber } from "../../../core/exact-number.ts";
 import { isObject, type Json, own } from "../../../core/json.ts";
 import { groupReferenceOf } from "../../../verifiers/card/binding.ts";
 import type { Declaration } from "../../../verifiers/result.ts";
@@ -62,9 +63,10 @@ function keyOf(member: Ended, orderBy: string | undefined): unknown {
 
 /** Numbers come first, then text, then all that has no order. */
 function compare(a: unknown, b: unknown): number {
-  if (typeof a === "number" && typeof b === "number") return a - b;
+  if (isNumber(a) && isNumber(b)) return compareNumbers(a, b);
   if (typeof a === "string" && typeof b === "string") return Number(a > b) - Number(a < b);
 
-  const rank = (value: unknown): number => ["string", "number"].indexOf(typeof value);
+  const rank = (value: unknown): number =>
+    ["string", "number"].indexOf(isNumber(value) ? "number" : typeof value);
   return rank(b) - rank(a);
 }

@@ -2,6 +2,7 @@ import { stringify } from "safe-stable-stringify";
 import * as z from "zod";
 import { digestOf } from "../../../core/digest.ts";
 import { ProvisoError } from "../../../core/error.ts";
+import { withDigits } from "../../../core/exact-number.ts";
 import type { Json, JsonObject } from "../../../core/json.ts";
 import type { CardName, StoredCard } from "../../../store/service/cards.ts";
 import { invalidCard, problemOf } from "../../../verifiers/card/problem.ts";
@@ -48,7 +49,9 @@ export function identityOf(card: Json, subject = "The card"): Identity {
   const { uid, ...written } = data.metadata;
   const metadata = { ...written, space: written.space ?? "default" };
   const { name, version, space } = metadata;
-  const digest = digestOf(stringify({ ...(card as JsonObject), $schema: undefined, metadata }) ?? "");
+  const digest = digestOf(
+    withDigits(() => stringify({ ...(card as JsonObject), $schema: undefined, metadata })),
+  );
 
   return { kind: data.kind, space, name, version, uid: uid ?? undefined, digest };
 }

@@ -1,4 +1,5 @@
 import { ProvisoError } from "../../../core/error.ts";
+import { mapNumbers } from "../../../core/exact-json.ts";
 import type { Json, JsonObject } from "../../../core/json.ts";
 import { uuidV7 } from "../../../core/uuid.ts";
 import {
@@ -12,6 +13,7 @@ import {
 } from "../../../store/service/cards.ts";
 import type { Reader } from "../../../store/service/tables.ts";
 import { cardSchema } from "../../../verifiers/card/schema/card.ts";
+import { numberInDocument } from "../../../workflow/scalar-reading.ts";
 import { bindingIdsOf, onCardRegistered } from "../bindings/hooks.ts";
 import { checkApart } from "../checker/pool.ts";
 import type { Registry } from "../evidence/holdings.ts";
@@ -28,8 +30,8 @@ export async function registerCard(
   tenant: string,
   given: Json,
 ): Promise<RegisteredRef> {
-  const identity = identityOf(given);
-  const document = given as JsonObject;
+  const document = mapNumbers(given, numberInDocument) as JsonObject;
+  const identity = identityOf(document);
 
   const known = await registered(registry.tables, tenant, identity);
   if (known) return known;

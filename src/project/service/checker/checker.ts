@@ -2,6 +2,7 @@ import { Worker } from "node:worker_threads";
 import { messageOf } from "../../../core/error.ts";
 import type { Holdings } from "../evidence/holdings.ts";
 import { type Answer, answerOf, type FromChecker, type ToChecker } from "./protocol.ts";
+import { pack, type Transfer, unpack } from "./transfer.ts";
 
 /** How long a stopped job has to end the processes that it started. */
 const graceMs = 500;
@@ -15,7 +16,7 @@ export class Checker {
   #job: { readonly holdings: Holdings; settle(answer: Answer): void } | undefined;
 
   constructor() {
-    this.#worker.on("message", (message: FromChecker) => void this.#receive(message));
+    this.#worker.on("message", (sent: Transfer<FromChecker>) => void this.#receive(unpack(sent)));
     this.#worker.on("error", (error) => this.#die(messageOf(error)));
     this.#worker.on("exit", () => this.#die("it was ended"));
   }
@@ -49,7 +50,7 @@ export class Checker {
   }
 
   #send(message: ToChecker): void {
-    this.#worker.postMessage(message);
+    this.#worker.postMessage(pack(message));
   }
 
   async #receive(message: FromChecker): Promise<void> {

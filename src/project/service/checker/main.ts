@@ -2,9 +2,10 @@ import { type MessagePort, parentPort } from "node:worker_threads";
 import type { Holdings } from "../evidence/holdings.ts";
 import { jobs } from "./jobs.ts";
 import { type Answer, answerOf, type FromChecker, type ToChecker, valueIn } from "./protocol.ts";
+import { pack, type Transfer, unpack } from "./transfer.ts";
 
 const port = parentPort as MessagePort;
-const send = (message: FromChecker): void => port.postMessage(message);
+const send = (message: FromChecker): void => port.postMessage(pack(message));
 
 let stop = new AbortController();
 let receive: (answer: Answer) => void = () => {};
@@ -26,7 +27,8 @@ const holdings: Holdings = {
   spans: asking("spans"),
 };
 
-port.on("message", async (message: ToChecker) => {
+port.on("message", async (sent: Transfer<ToChecker>) => {
+  const message = unpack(sent);
   if (message.kind === "held") return receive(message.answer);
   if (message.kind === "stop") return stop.abort();
 

@@ -1,3 +1,4 @@
+import { parseExact, stringifyExact } from "../../../core/exact-json.ts";
 import { type Completer, completerOf } from "../../../store/postgres/queue-executions.ts";
 import type { ExecutionPayload } from "../../../store/service/jobs.ts";
 import type { Lease } from "../../../store/store.ts";
@@ -23,7 +24,7 @@ export async function completeAtOnce(
 
   const complete = completers.get(lease) ?? completerOf(service.shared.database, lease);
   completers.set(lease, complete);
-  if (!(await complete({ tenant: payload.tenant, id: payload.id, result: JSON.stringify(result) })))
+  if (!(await complete({ tenant: payload.tenant, id: payload.id, result: stringifyExact(result) })))
     return false;
 
   service.count("executions", { verdict: result.outcome.verdict });
@@ -36,7 +37,7 @@ async function judgedIfSmall(
 ): Promise<VerificationResult | undefined> {
   if (text === undefined) return undefined;
 
-  const work = JSON.parse(text) as Work;
+  const work = parseExact(text) as Work;
   const { card, subject } = await targetsOf(service, tenant, work.request);
 
   return isSmall(card, work.request) ? perform(service, { tenant, id, work, card, subject }) : undefined;

@@ -1,4 +1,5 @@
 import { messageOf, ProvisoError } from "../../../core/error.ts";
+import { parseExact, stringifyExact } from "../../../core/exact-json.ts";
 import { type ExecutionRow, executionById } from "../../../store/service/executions.ts";
 import { fence } from "../../../store/service/jobs.ts";
 import { type Settlement, settleExecution, type Waiting } from "../../../store/service/queue.ts";
@@ -32,7 +33,7 @@ export async function attempt(service: Service, { tenant, id }: Waiting): Promis
 export async function endingOf(service: Service, row: ExecutionRow, signal: AbortSignal): Promise<Ending> {
   try {
     const { tenant, id } = row;
-    const work = JSON.parse(row.work ?? "") as Work;
+    const work = parseExact(row.work ?? "") as Work;
     const targets = await targetsOf(service, tenant, work.request);
     const result = await perform(
       service,
@@ -42,7 +43,7 @@ export async function endingOf(service: Service, row: ExecutionRow, signal: Abor
 
     return {
       result,
-      settlement: { status: "completed", ended_at: Date.now(), result: JSON.stringify(result) },
+      settlement: { status: "completed", ended_at: Date.now(), result: stringifyExact(result) },
     };
   } catch (error) {
     if (!signal.aborted)

@@ -1,3 +1,4 @@
+import { isNumber, toDouble } from "../../../core/exact-number.ts";
 import type { Json } from "../../../core/json.ts";
 import type { Verifier } from "../../../verifiers/card/verifier.ts";
 import type { Evidence } from "../../../verifiers/evidence.ts";
@@ -74,7 +75,9 @@ function samplesOf(rows: readonly Json[], features: readonly string[]): Evidence
       const value = (row as Record<string, Json> | null)?.[feature];
       if (typeof value === "boolean") return String(value);
 
-      return typeof value === "number" || typeof value === "string" ? value : null;
+      if (isNumber(value)) return toDouble(value);
+
+      return typeof value === "string" ? value : null;
     });
 
   const samples = new Map(features.map((feature) => [feature, column(feature)]));

@@ -1,3 +1,4 @@
+import { stringifyExact } from "../../../core/exact-json.ts";
 import { uuidV7 } from "../../../core/uuid.ts";
 import type { VerificationResult } from "../../../verifiers/result.ts";
 import { checkApart } from "../checker/pool.ts";
@@ -23,7 +24,7 @@ export async function executeNow(
   const id = uuidV7(now);
   const result = await perform(service, { tenant, id, card, subject, work: { request } });
 
-  const ending = { status: "completed", ended_at: Date.now(), result: JSON.stringify(result) } as const;
+  const ending = { status: "completed", ended_at: Date.now(), result: stringifyExact(result) } as const;
 
   await accept(service.tables, { row: { ...columnsOf(tenant, id, request, now), ...ending }, request });
   service.count("executions", { verdict: result.outcome.verdict });

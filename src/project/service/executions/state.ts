@@ -1,4 +1,5 @@
 import { ProvisoError } from "../../../core/error.ts";
+import { parseExact } from "../../../core/exact-json.ts";
 import { type ExecutionStatus, executionById } from "../../../store/service/executions.ts";
 import type { VerificationResult } from "../../../verifiers/result.ts";
 import { checkedUid } from "../cards/envelope.ts";
@@ -41,5 +42,5 @@ export async function executionStateOf(
 }
 
 function parsed<T>(text: string | null): T | undefined {
-  return text === null ? undefined : (JSON.parse(text) as T);
+  return text === null ? undefined : (parseExact(text) as T);
 }

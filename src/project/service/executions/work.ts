@@ -1,3 +1,4 @@
+import { stringifyExact } from "../../../core/exact-json.ts";
 import type { Json } from "../../../core/json.ts";
 import { uuidV7 } from "../../../core/uuid.ts";
 import { insertExecutions, type NewExecution } from "../../../store/service/executions.ts";
@@ -56,7 +57,7 @@ export async function enqueueWithin(writer: Writer, order: Order, now: number): 
 export function queuedColumnsOf(tenant: string, id: string, work: Work, now: number): NewExecution {
   const columns = columnsOf(tenant, id, work.request, now);
 
-  return { ...columns, status: "pending", due_at: now, ended_at: null, work: JSON.stringify(work) };
+  return { ...columns, status: "pending", due_at: now, ended_at: null, work: stringifyExact(work) };
 }
 
 /** The row of an execution that ends as it is recorded, less how it ended. */

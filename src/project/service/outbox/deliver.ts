@@ -1,4 +1,5 @@
 import { ProvisoError } from "../../../core/error.ts";
+import { parseExact } from "../../../core/exact-json.ts";
 import { fence } from "../../../store/service/jobs.ts";
 import { type DispatchRow, updateDispatch } from "../../../store/service/outbox.ts";
 import type { Writer } from "../../../store/service/tables.ts";
@@ -51,7 +52,7 @@ export async function deliver(service: Service, claimed: Claimed, job?: HeldJob)
 /** It waits for nothing before it sends, so nothing comes between the look at the lease and the request. */
 async function attempt({ settings }: Service, { row, secret }: Claimed): Promise<Miss | undefined> {
   try {
-    const request = requestFor(JSON.parse(row.message) as Message, {
+    const request = requestFor(parseExact(row.message) as Message, {
       tenant: row.tenant,
       settings,
       env: process.env,

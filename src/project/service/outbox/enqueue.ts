@@ -1,3 +1,4 @@
+import { stringifyExact } from "../../../core/exact-json.ts";
 import type { Json } from "../../../core/json.ts";
 import { uuidV7 } from "../../../core/uuid.ts";
 import { type DispatchStatus, dispatchesFor, insertDispatch } from "../../../store/service/outbox.ts";
@@ -34,7 +35,7 @@ export function enqueueWebhook(
   now = Date.now(),
 ): Promise<void> {
   const { tenant, key, url, body } = webhook;
-  const message = JSON.stringify({ kind: "webhook", url, body } satisfies Message);
+  const message = stringifyExact({ kind: "webhook", url, body } satisfies Message);
 
   return insertDispatch(
     writer,
@@ -57,7 +58,7 @@ export async function enqueueOperators(
 
   for (const [index, operator] of operators.entries()) {
     const id = ids[index] as string;
-    const message = JSON.stringify({
+    const message = stringifyExact({
       kind: "operator",
       operator,
       facts: { ...about, dispatch_id: id },

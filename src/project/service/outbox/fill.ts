@@ -1,4 +1,4 @@
-import { type Json, own } from "../../../core/json.ts";
+import { isContainer, type Json, own } from "../../../core/json.ts";
 import { type Facts, factPlaceholder } from "../../../verifiers/card/binding.ts";
 
 /** One pass, so a fact that looks like a placeholder stays as it is. */
@@ -23,7 +23,7 @@ export function fillSlack(text: string, facts: Facts): string {
 
 export function fillJson(value: Json, facts: Facts): Json {
   if (typeof value === "string") return fill(value, facts);
-  if (typeof value !== "object" || value === null) return value;
+  if (!isContainer(value)) return value;
   if (Array.isArray(value)) return value.map((item) => fillJson(item, facts));
 
   return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, fillJson(member, facts)]));

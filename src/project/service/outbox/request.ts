@@ -1,3 +1,4 @@
+import { stringifyExact } from "../../../core/exact-json.ts";
 import type { Json } from "../../../core/json.ts";
 import type { Facts } from "../../../verifiers/card/binding.ts";
 import type { Channel, HttpOperator } from "../../../verifiers/card/schema/binding.ts";
@@ -37,7 +38,7 @@ function post(url: string, body: Json, headers: Outgoing["headers"] = {}): Outgo
     method: "POST",
     url,
     headers: { "content-type": "application/json", ...headers },
-    body: JSON.stringify(body),
+    body: stringifyExact(body),
     timeoutMs: longestAttemptMs,
     success: "2xx",
   };
@@ -57,7 +58,7 @@ function httpRequest(spec: HttpOperator, facts: Facts, { secret }: Permit): Outg
       ...Object.fromEntries(headers),
       ...credentialOf(spec.auth, secret),
     },
-    body: spec.body === undefined ? undefined : JSON.stringify(fillJson(spec.body, facts)),
+    body: spec.body === undefined ? undefined : stringifyExact(fillJson(spec.body, facts)),
     timeoutMs: spec.timeout_seconds ? Math.ceil(spec.timeout_seconds * 1000) : longestAttemptMs,
     success: spec.expect_status ?? "2xx",
   };

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ErrorCode, messageOf, type Problem, ProvisoError } from "../../../core/error.ts";
+import { parseExact, stringifyExact } from "../../../core/exact-json.ts";
 import {
   type AskReply,
   answerAsk,
@@ -90,7 +91,7 @@ async function awaitReply(shared: Shared, id: string, ms: number): Promise<AskRe
 }
 
 function outcomeOf({ reply, bytes }: AskReply): Outcome {
-  const { view, error }: Said = JSON.parse(reply);
+  const { view, error }: Said = parseExact(reply);
   if (error) throw new ProvisoError(error.code, error.message, error.problems);
 
   return { view: bytes ?? view };
@@ -126,7 +127,7 @@ function fenced(id: string, lease: Lease): (store: Store) => Store {
 function replyWith(view: unknown): AskReply {
   return view instanceof Uint8Array
     ? { reply: "{}", bytes: view }
-    : { reply: JSON.stringify({ view } satisfies Said), bytes: null };
+    : { reply: stringifyExact({ view } satisfies Said), bytes: null };
 }
 
 function refusalWith({ ws }: Service, thrown: unknown): AskReply {

@@ -3,8 +3,9 @@ import { limits } from "../limits.ts";
 /**
  * Runs inside QuickJS before the user's code. It gives that code a console, and returns the function that
  * calls the entry point and spells its result, refusing what `JSON.stringify` would silently change.
+ * A BigInt goes in and out as a string of `marker` and its digits.
  */
-export const driver = `(print) => {
+export const driver = `(print, marker) => {
   const { parse, stringify } = JSON;
   const log = (...values) => print(values.map((value) => typeof value === "string" ? value : typeof value).join(" ") + "\\n");
   globalThis.console = { log, info: log, warn: log, error: log, debug: log };
@@ -22,7 +23,8 @@ export const driver = `(print) => {
 
     const type = typeof value;
     if (type === "number" && !Number.isFinite(value)) refuse(value);
-    if (type === "function" || type === "symbol" || type === "bigint") refuse("a " + type);
+    if (type === "bigint") return marker + value;
+    if (type === "function" || type === "symbol") refuse("a " + type);
     if (type === "undefined" && Array.isArray(this)) refuse("undefined in an array");
     if (value === null && this[key] instanceof Date) refuse("an invalid Date");
     if (type !== "object" || value === null || Array.isArray(value)) return value;
@@ -31,12 +33,15 @@ export const driver = `(print) => {
     return tag === "Object" ? value : refuse("a value of type " + tag);
   }
 
+  const revive = (_, value) =>
+    typeof value === "string" && value.startsWith(marker) ? BigInt(value.slice(marker.length)) : value;
+
   return async (loading, name, args) => {
     const module = await loading;
     const entry = module[name] ?? module.__entry();
     if (typeof entry !== "function") throw { message: "the code has no function " + name };
 
-    const result = await entry(parse(args));
+    const result = await entry(parse(args, args.includes(marker) ? revive : undefined));
     if (result === undefined) throw { message: name + " returned nothing" };
 
     return stringify(result, strictly);

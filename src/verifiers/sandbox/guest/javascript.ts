@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import {
   newQuickJSWASMModuleFromVariant,
   newVariant,
@@ -6,6 +7,8 @@ import {
   type QuickJSSyncVariant,
   Scope,
 } from "quickjs-emscripten-core";
+import { mapNumbers, parseExact, withPlainNumbers } from "../../../core/exact-json.ts";
+import { toDouble } from "../../../core/exact-number.ts";
 import { limits, outOfMemory } from "../limits.ts";
 import type { Call, Job, Result } from "../protocol.ts";
 import { driver } from "./javascript-driver.ts";
@@ -21,6 +24,9 @@ declare const WebAssembly: {
 
 const pages = limits.memoryBytes / 65_536;
 const stackBytes = 512 * 1024;
+
+const marker = randomUUID();
+const markedInteger = new RegExp(`"${marker}(-?\\d+)"`, "g");
 
 // The limit is on the memory that QuickJS lives in, so no allocation escapes it. It has its full size
 // from the start: untouched pages cost nothing, and growth during a promise job breaks the bindings.
@@ -44,14 +50,15 @@ function call(context: QuickJSContext, scope: Scope, { source, entrypoint, args 
   const printer = createPrinter();
   const print = scope.manage(context.newFunction("print", (text) => printer.print(context.getString(text))));
   const install = scope.manage(context.evalCode(driver, "driver.js", { type: "global" })).unwrap();
-  const drive = scope.manage(context.callFunction(install, context.undefined, print)).unwrap();
+  const markerText = scope.manage(context.newString(marker));
+  const drive = scope.manage(context.callFunction(install, context.undefined, print, markerText)).unwrap();
 
   // A module's plain functions are private to it, so it is made to export the one that is wanted.
   const program = `${source}\n;export const __entry = () => typeof ${entrypoint} === "function" ? ${entrypoint} : null;`;
   const module = scope.manage(context.evalCode(program, "main.js", { type: "module" }));
   if (module.error) return faultOf(context, module.error);
 
-  const texts = [entrypoint, args].map((text) => scope.manage(context.newString(text)));
+  const texts = [entrypoint, withBigInts(args)].map((text) => scope.manage(context.newString(text)));
   const called = scope.manage(context.callFunction(drive, context.undefined, module.value, ...texts));
   if (called.error) return faultOf(context, called.error);
 
@@ -63,7 +70,19 @@ function call(context: QuickJSContext, scope: Scope, { source, entrypoint, args 
     return { fault: isFull() ? outOfMemory : "the code waits for a promise that never settles" };
   if (state.type === "rejected") return faultOf(context, scope.manage(state.error));
 
-  return resultOf(context.getString(scope.manage(state.value)));
+  return resultOf(context.getString(scope.manage(state.value)).replace(markedInteger, "$1"));
+}
+
+/** Marks each integer that a double would change, for the driver to make a BigInt of it. */
+function withBigInts(args: string): string {
+  if (!/\d{16}/.test(args)) return args;
+
+  return JSON.stringify(
+    mapNumbers(withPlainNumbers(parseExact(args)), (number) => {
+      const [integer] = /^-?\d+(?=(\.0+)?$)/.exec(number.digits) ?? [];
+      return integer ? marker + integer : toDouble(number);
+    }),
+  );
 }
 
 function faultOf(context: QuickJSContext, handle: QuickJSHandle): Result {

@@ -1,9 +1,9 @@
 import { limits } from "../limits.ts";
 import type { Result } from "../protocol.ts";
 
-const tokens = /"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}]|\d[\d.eE+-]*/g;
+const tokens = /"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}]/g;
 
-/** A call's JSON, unless it would burden the program or change when parsed. */
+/** A call's JSON, unless it would burden the program. */
 export function resultOf(text: string): Result {
   if (Buffer.byteLength(text) > limits.resultBytes) return { fault: "the result is larger than 10 MiB" };
 
@@ -14,9 +14,6 @@ export function resultOf(text: string): Result {
     if (token === "]" || token === "}") depth--;
 
     if (depth > limits.depth) return { fault: `the result is nested more than ${limits.depth} levels deep` };
-    if (/^\d{16,}$/.test(token) && String(Number(token)) !== token) {
-      return { fault: "the result holds an integer too large to keep exactly; return it as a string" };
-    }
   }
 
   return { value: { text, truncated: false, output: "" } };

@@ -3,7 +3,7 @@ import { Link, useParams } from "wouter";
 import type { ExecutionState } from "../../../../src/project/service/executions/state.ts";
 import type { VerdictView } from "../../../../src/project/verdict/attempt.ts";
 import type { VerificationResult } from "../../../../src/project/verdict/judged.ts";
-import { path, useApi } from "../../api/client.ts";
+import { parseLossless, path, useApi } from "../../api/client.ts";
 import { Empty, Notice, Page } from "../../ui/layout.tsx";
 import { Loaded } from "../../ui/loaded.tsx";
 import { Ago, Foreign } from "../../ui/text.tsx";
@@ -22,7 +22,7 @@ export default function VerdictPage(): ReactElement {
 
 function OfAttempt({ run, attempt }: { readonly run: string; readonly attempt: string }): ReactElement {
   const base = path`/v1/runs/${run}/attempts/${attempt}/verdict`;
-  const query = useApi<VerdictView>(base);
+  const query = useApi<VerdictView>(base, undefined, parseLossless);
   const view = query.data;
 
   return (
@@ -51,7 +51,7 @@ function OfAttempt({ run, attempt }: { readonly run: string; readonly attempt: s
 function OfExecution({ id }: { readonly id: string }): ReactElement {
   const base = path`/v1/verification/executions/${id}`;
   const [hasEnded, setHasEnded] = useState(false);
-  const query = useApi<ExecutionState>(base, hasEnded ? undefined : 2000);
+  const query = useApi<ExecutionState>(base, hasEnded ? undefined : 2000, parseLossless);
   const result = query.data?.result;
   if (!hasEnded && (result || query.data?.status === "errored")) setHasEnded(true);
 

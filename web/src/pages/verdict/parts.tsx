@@ -1,3 +1,4 @@
+import { stringify } from "lossless-json";
 import { ChevronRight } from "lucide-react";
 import { type ReactElement, type ReactNode, useState } from "react";
 import { Foreign } from "../../ui/text.tsx";
@@ -43,7 +44,7 @@ export function Scrolling({
 }
 
 export function Value({ label, value }: { readonly label: string; readonly value: unknown }): ReactElement {
-  const text = JSON.stringify(value);
+  const text = stringify(value) ?? "";
 
   const head = (length: number): ReactElement => (
     <code>

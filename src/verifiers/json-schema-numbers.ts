@@ -1,0 +1,113 @@
+// Ajv knows only doubles. So it validates a copy with stand-ins for exact numbers, and the keywords that
+// compare values are replaced by ones that read the original.
+import type { Ajv, AnySchemaObject, FuncKeywordDefinition } from "ajv";
+import { mapNumbers, stringifyExact } from "../core/exact-json.ts";
+import { compareNumbers, isWhole, type JsonNumber, toDouble } from "../core/exact-number.ts";
+import { isContainer, type Json, type JsonObject } from "../core/json.ts";
+import { decimalOf } from "./decimal.ts";
+import { equalityKeyOf } from "./equality.ts";
+
+interface Keyword {
+  readonly type?: "number" | "array";
+  readonly schemaType?: "number" | "array" | "boolean";
+  message(operand: Json): string;
+  compile(operand: never): (value: never) => boolean;
+}
+
+function limit(sign: string, holds: (order: number) => boolean): Keyword {
+  return {
+    type: "number",
+    schemaType: "number",
+    message: (bound) => `must be ${sign} ${bound}`,
+    compile: (bound: JsonNumber) => (value: JsonNumber) => holds(compareNumbers(value, bound)),
+  };
+}
+
+function oneOf(allowed: readonly Json[]): (value: Json) => boolean {
+  if (allowed.length === 0) throw new Error("enum must have non-empty array");
+
+  const keys = new Set(allowed.map((item) => equalityKeyOf(item)));
+  const allowsContainers = allowed.some(isContainer);
+
+  return (value) => (allowsContainers || !isContainer(value)) && keys.has(equalityKeyOf(value));
+}
+
+const keywords: Readonly<Record<string, Keyword>> = {
+  const: { message: () => "must be equal to constant", compile: (only: Json) => oneOf([only]) },
+  enum: {
+    schemaType: "array",
+    message: (allowed) => `must be one of ${stringifyExact(allowed).slice(0, 200)}`,
+    compile: oneOf,
+  },
+  maximum: limit("<=", (order) => order <= 0),
+  minimum: limit(">=", (order) => order >= 0),
+  exclusiveMaximum: limit("<", (order) => order < 0),
+  exclusiveMinimum: limit(">", (order) => order > 0),
+  multipleOf: {
+    type: "number",
+    schemaType: "number",
+    message: (unit) => `must be multiple of ${unit}`,
+    compile: (unit: JsonNumber) => (value: JsonNumber) =>
+      compareNumbers(unit, 0) > 0 && decimalOf(value).mod(decimalOf(unit)).eq(0),
+  },
+  uniqueItems: {
+    type: "array",
+    schemaType: "boolean",
+    message: () => "must not have duplicate items",
+    compile: (unique: boolean) => (items: readonly Json[]) =>
+      !unique || new Set(items.map((item) => equalityKeyOf(item))).size === items.length,
+  },
+};
+
+/** Installs the keywords. Ajv must then be given only what the two functions return. */
+export function compareExactly(ajv: Ajv): { schemaFor(schema: Json): Json; dataFor(value: Json): Json } {
+  const originals = new WeakMap<object, JsonObject>();
+  const originalOf = (copy: object): JsonObject => originals.get(copy) ?? (copy as JsonObject);
+  let root: Json = null;
+
+  function linked(original: Json, copy: Json): Json {
+    if (copy === original || !isContainer(copy)) return copy;
+
+    originals.set(copy, original as JsonObject);
+    for (const [key, member] of Object.entries(copy)) linked((original as JsonObject)[key] as Json, member);
+
+    return copy;
+  }
+
+  for (const [keyword, { type, schemaType, message, compile }] of Object.entries(keywords)) {
+    const operandIn = (schema: AnySchemaObject = {}): Json => originalOf(schema)[keyword] as Json;
+
+    const definition: FuncKeywordDefinition = {
+      keyword,
+      ...(type ? { type } : { before: "not" }),
+      schemaType,
+      errors: false,
+      error: { message: ({ parentSchema }) => message(operandIn(parentSchema)) },
+      compile(_, schema) {
+        const fits = compile(operandIn(schema) as never) as (value: Json) => boolean;
+
+        return (data: Json, place) => {
+          if (typeof data !== "number") return fits(isContainer(data) ? originalOf(data) : data);
+
+          return fits(
+            place?.parentData ? (originalOf(place.parentData)[place.parentDataProperty] as Json) : root,
+          );
+        };
+      },
+    };
+
+    ajv.removeKeyword(keyword).addKeyword(definition);
+  }
+
+  return {
+    schemaFor: (schema) => linked(schema, mapNumbers(schema, toDouble)),
+    dataFor(value) {
+      root = value;
+      // Only `type` reads a stand-in, to ask whether it is whole.
+      return linked(
+        value,
+        mapNumbers(value, (number) => (isWhole(number) ? 0 : 0.5)),
+      );
+    },
+  };
+}
