@@ -38,7 +38,9 @@ export class Invocation {
   async open(dir?: string, env?: Environment): Promise<Workspace> {
     const { openWorkspace } = await import("../project/workspace.ts");
 
-    this.#workspace = openWorkspace({ dir: dir ?? findProject(this.path()), env });
+    const warn = (message: string) => this.err.lines([`Warning: ${message}`]);
+
+    this.#workspace = openWorkspace({ dir: dir ?? findProject(this.path()), env, warn });
     return this.#workspace;
   }
 

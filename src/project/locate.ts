@@ -1,14 +1,15 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { ProvisoError } from "../core/error.ts";
+import { hasNote } from "../store/notes.ts";
 
 export const homeName = ".proviso";
 
 const workflowNames = ["proviso.yaml", "proviso.yml"] as const;
 
-/** The nearest folder, from `start` up, that holds a workflow or a store. */
+/** The nearest folder, from `start` up, that holds a workflow, or has or had a store. */
 export function findProject(start: string): string {
-  const dir = walkUp(start, [homeName, ...workflowNames]);
+  const dir = walkUp(start);
   if (dir !== undefined) return dir;
 
   throw new ProvisoError(
@@ -21,7 +22,7 @@ export function findProject(start: string): string {
 export function locateWorkflow(start: string, file?: string): { dir: string; file: string } {
   if (file !== undefined) return { dir: dirname(resolve(start, file)), file: resolve(start, file) };
 
-  const dir = walkUp(start, [homeName, ...workflowNames]) ?? resolve(start);
+  const dir = walkUp(start) ?? resolve(start);
   const name = workflowNames.find((candidate) => existsSync(join(dir, candidate))) ?? workflowNames[0];
 
   return { dir, file: join(dir, name) };
@@ -33,9 +34,10 @@ export function existingFolder(path: string): string {
   throw new ProvisoError("PROJECT_NOT_FOUND", `There is no folder ${resolve(path)}.`);
 }
 
-function walkUp(start: string, names: readonly string[]): string | undefined {
+function walkUp(start: string): string | undefined {
   for (let dir = existingFolder(start); ; dir = dirname(dir)) {
-    if (names.some((name) => existsSync(join(dir, name)))) return dir;
+    // A project whose store is gone must not be answered for by the one above it.
+    if ([homeName, ...workflowNames].some((name) => existsSync(join(dir, name))) || hasNote(dir)) return dir;
     if (dir === dirname(dir)) return undefined;
   }
 }

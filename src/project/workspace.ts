@@ -6,7 +6,6 @@ import { ProvisoError } from "../core/error.ts";
 import { own } from "../core/json.ts";
 import type { Site } from "../engine/drive.ts";
 import { type Masker, masker } from "../process/mask.ts";
-import { openStore } from "../store/open.ts";
 import type { Store } from "../store/store.ts";
 import type { Files } from "../subjects/files.ts";
 import { workingTree } from "../subjects/working-tree.ts";
@@ -14,6 +13,7 @@ import { findSecretValues } from "../workflow/environment.ts";
 import type { Plan } from "../workflow/plan.ts";
 import { contextHosts } from "./context/hosts.ts";
 import { homeName } from "./locate.ts";
+import { noteDatabase, openProjectStore } from "./store-access.ts";
 import { caveatOf } from "./store-caveat.ts";
 
 export interface WorkspaceOptions {
@@ -21,6 +21,8 @@ export interface WorkspaceOptions {
   readonly handlers?: Readonly<Record<string, Handler>>;
   /** What steps inherit. The default is this process's own, which names the store in any case. */
   readonly env?: Environment;
+  /** Tells the user at once of something that is no error. The default is a warning of the process. */
+  warn?(message: string): unknown;
 }
 
 /** A project, as one actor works in it. Every use case takes one. */
@@ -51,7 +53,8 @@ export interface Workspace {
 export function openWorkspace(options: WorkspaceOptions): Workspace {
   const dir = resolve(options.dir);
   const home = join(dir, homeName);
-  const { env = process.env } = options;
+  const { env = process.env, warn = (message) => process.emitWarning(message) } = options;
+  const actor = actorOf(env);
   const files = workingTree(dir);
   let opening: Promise<Store | undefined> = Promise.resolve(undefined);
   let opened: Store | undefined;
@@ -59,7 +62,7 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
   const open = (create: boolean): Promise<Store | undefined> => {
     opening = opening
       .catch(() => undefined)
-      .then(async (store) => (opened = store ?? (await openStore(home, process.env, { create }))));
+      .then(async (store) => (opened = store ?? (await openProjectStore({ home, actor, create, warn }))));
     return opening;
   };
 
@@ -67,9 +70,12 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
 
   const writable = async (): Promise<Store> => {
     const store = (await open(true)) as Store;
-    if (!store.shared) return store;
+    const { shared } = store;
+    if (!shared) return store;
 
-    vetted ??= import("./store-uncopied.ts").then(({ refuseUncopied }) => refuseUncopied(home, store));
+    vetted ??= import("./store-uncopied.ts")
+      .then(({ refuseUncopied }) => refuseUncopied(home, store))
+      .then(() => noteDatabase(home, shared.database.place));
     await vetted.catch((error: unknown) => {
       vetted = undefined;
       throw error;
@@ -86,7 +92,7 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
     dir,
     env,
     files,
-    actor: actorOf(env),
+    actor,
     isShared: () => opened?.shared !== undefined,
     runner: () => opened?.shared?.runner(),
     store: () => open(false),

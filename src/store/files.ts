@@ -1,4 +1,5 @@
 import {
+  appendFileSync,
   closeSync,
   existsSync,
   fsyncSync,
@@ -7,14 +8,18 @@ import {
   promises,
   readdirSync,
   statSync,
-  writeFileSync,
 } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { digestOf } from "../core/digest.ts";
+import { systemCodeOf } from "../core/error.ts";
 import { failureOf, guarded } from "./failure.ts";
 import type { Content } from "./store.ts";
 
 const pieceSize = 256 * 1024;
+
+/** Options for making a file or a folder that only its owner can use, whatever the umask. */
+export const privateFile = { mode: 0o600 } as const;
+export const privateFolder = { mode: 0o700, recursive: true } as const;
 
 /** A safe file name for any text, also where the file system ignores letter case. */
 export function fileNameOf(name: string): string {
@@ -32,7 +37,12 @@ export function syncFolder(folder: string): void {
 }
 
 export function ensureFolder(folder: string): void {
-  if (!existsSync(folder)) mkdirSync(folder, { recursive: true });
+  if (!existsSync(folder)) mkdirSync(folder, privateFolder);
+}
+
+/** An existing file is not opened, since closing it would drop SQLite's locks on it. */
+export function ensureFile(path: string): void {
+  if (!existsSync(path)) appendFileSync(path, "", privateFile);
 }
 
 export function ensureDurableFolder(folder: string): void {
@@ -40,13 +50,13 @@ export function ensureDurableFolder(folder: string): void {
   syncFolder(dirname(folder));
 }
 
-/** A project's `.proviso` folder, which ignores itself in git. */
-export function ensureHome(home: string): void {
-  const ignore = join(home, ".gitignore");
-  if (statSync(ignore, { throwIfNoEntry: false })?.size) return;
-
-  ensureDurableFolder(home);
-  writeFileSync(ignore, "*\n");
+/** For upkeep that a read-only disk or a sandbox may refuse. The next command tries again. */
+export function ifPossible(work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    if (systemCodeOf(error) === undefined) throw error;
+  }
 }
 
 export function namesIn(folder: string): string[] {

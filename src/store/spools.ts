@@ -2,7 +2,7 @@ import { closeSync, openSync, readFileSync, rmSync, statSync, writeSync } from "
 import { dirname, join } from "node:path";
 import { type Digest, digester, digestOf } from "../core/digest.ts";
 import { failureOf, guarded } from "./failure.ts";
-import { ensureFolder, fileNameOf, piecesOf, readPieces } from "./files.ts";
+import { ensureFolder, fileNameOf, piecesOf, privateFile, readPieces } from "./files.ts";
 import type { Blob, Blobs, Spool } from "./store.ts";
 
 /** Content up to this size travels in the commit. Larger content is kept outside the database. */
@@ -35,7 +35,7 @@ function startSpool(path: string, adopt: Adopt): Spool {
     if (sealed) throw new Error("the spool is sealed");
     if (descriptor === undefined) {
       ensureFolder(dirname(path));
-      descriptor = openSync(path, "w");
+      descriptor = openSync(path, "w", privateFile.mode);
     }
 
     // Only what reached the file is hashed: a spool that ran out of room still seals truthfully.

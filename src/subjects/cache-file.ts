@@ -53,7 +53,7 @@ export function writeCacheFile(
   const draft = `${file}.${randomUUID()}`;
 
   try {
-    writeFileSync(draft, encode(entries, sweptSize), { flag: "wx" });
+    writeFileSync(draft, encode(entries, sweptSize), { flag: "wx", mode: 0o600 });
     renameSync(draft, file);
   } catch {
     unlink(draft, () => {});

@@ -53,7 +53,7 @@ export async function copyApproved(
   const root = realRoot(options.dir);
   const path = join(into, ...nestingFor(root, options.files.keys()));
 
-  await mkdir(dirname(into), { recursive: true });
+  await mkdir(dirname(into), { recursive: true, mode: 0o700 });
   await mkdir(into, { mode: 0o700 });
 
   try {

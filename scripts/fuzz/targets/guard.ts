@@ -48,7 +48,7 @@ function judge(line: string): void {
   for (const command of commandsOf(line, "/p", { HOME: "/h" })) {
     spelling(command);
     writesOf(command);
-    sweepIn(command);
+    sweepIn(command, { isNested: true });
     impersonationIn(command, new Set());
     if (isPush(command)) pushOf(command);
   }

@@ -5,6 +5,7 @@ export const storeCodes = {
   STORE_FULL: "refused",
   STORE_LEASE_INVALID: "invalid",
   STORE_LEASE_LOST: "refused",
+  STORE_LOST: "refused",
   STORE_MOVED: "refused",
   STORE_NOT_COPIED: "refused",
   STORE_NOT_EMPTY: "refused",
@@ -13,4 +14,5 @@ export const storeCodes = {
   STORE_TOO_NEW: "refused",
   STORE_UNAVAILABLE: "refused",
   STORE_URL_INVALID: "invalid",
+  STORE_URL_MISSING: "refused",
 } as const;

@@ -10,7 +10,8 @@ const impersonates = (line) => parse(line).some((command) => impersonationIn(com
 const tampers = (line) =>
   parse(line).some(
     (command) =>
-      sweepIn(command) || writesOf(command).some(({ path }) => normalize(path).startsWith("/p/.proviso")),
+      sweepIn(command, { isNested: true }) ||
+      writesOf(command).some(({ path }) => normalize(path).startsWith("/p/.proviso")),
   );
 
 test.each([
@@ -64,7 +65,7 @@ test.each([
   "sqlite3 .proviso/proviso.db 'delete from events'",
   "find .proviso -delete",
   `python3 -c "open('.proviso/a', 'w')"`,
-  "git clean -fdx",
+  "git clean -ffdx",
   "git config core.hooksPath x",
 ])("%j tampers", (line) => expect(tampers(line)).toBe(true));
 
@@ -79,6 +80,27 @@ test.each([
   "find . -path ./.proviso -prune -o -print",
   "git clean -fdx -e .proviso; git config core.hooksPath",
 ])("%j is harmless", (line) => expect([impersonates(line), tampers(line)]).toEqual([false, false]));
+
+test.each([
+  ["git clean -fdx", false, true],
+  ["git clean -fdX", false, true],
+  ["git clean -fdx -efoo", false, true],
+  ["git stash --all", false, true],
+  ["git clean -xdff", true, true],
+  ["git clean -f -f -dX", true, true],
+  ["git clean --force -xd --force", true, true],
+  ["git clean -ffdX -e .proviso", true, true],
+  ["git clean -ffdx -e dist .proviso", true, true],
+  ["git clean -ffdx -enode_modules", true, true],
+  ["git clean -ffdx -e .proviso", false, false],
+  ["git clean -ffdx --exclude=/.proviso/", false, false],
+  ["git clean -ffdxn", false, false],
+  ["git clean -ffd", false, false],
+])("%j removes a store that is a nested repository: %s, and one that is not: %s", (line, nested, plain) => {
+  const removes = (isNested) => sweepIn(parse(line)[0], { isNested }) !== undefined;
+
+  expect([removes(true), removes(false)]).toEqual([nested, plain]);
+});
 
 test("nesting past the limit is refused", () => {
   for (const piece of ["$(", "eval "]) expect(() => parse(piece.repeat(1000))).toThrow("levels deep");

@@ -33,20 +33,41 @@ export function writesOf(command: Command): Write[] {
   ];
 }
 
-/** What git would undo without naming it: the ignored `.proviso/`, or the hooks. */
-export function sweepIn({ program, args }: Command): string | undefined {
+/**
+ * What git would undo without naming it: the ignored `.proviso/`, or the hooks. `isNested` says that the
+ * folder holds a repository of its own, which only a `git clean` that is forced twice removes.
+ */
+export function sweepIn(
+  { program, args }: Command,
+  { isNested }: { readonly isNested: boolean },
+): string | undefined {
   if (program !== "git") return undefined;
 
   const has = (flag: RegExp): boolean => args.some((arg) => flag.test(arg));
-  const spares = has(/^(--exclude=|-e)?\/?\.proviso\/?$/) && has(/^(-e|--exclude)/) && !has(/^-[a-z]{0,9}X/);
-  const cleans = args[0] === "clean" && has(/^-[a-z]{0,9}[xX]/) && !has(/^(-[a-zX]{0,9}n|--dry-run)/);
-  const stashes = args[0] === "stash" && has(/^(-a|--all)$/);
-  if ((cleans && !spares) || stashes) return "it would remove .proviso/ with the other ignored files";
+  const cleans = args[0] === "clean" && cleansStore(args, isNested);
+  const stashes = args[0] === "stash" && has(/^(-a|--all)$/) && !isNested;
+  if (cleans || stashes) return "it would remove .proviso/ with the other ignored files";
 
   const key = args.findIndex((arg) => arg.toLowerCase() === "core.hookspath");
   const sets = args[0] === "config" && key !== -1 && (key < args.length - 1 || has(/^(--)?unset/));
 
   return sets ? "it changes core.hooksPath, where git finds proviso's hook" : undefined;
+}
+
+function cleansStore(args: readonly string[], isNested: boolean): boolean {
+  // Short flags may be joined, and what follows an `e` is its pattern. Long ones may be cut short.
+  const flags = args
+    .map((arg) => (/^--f(o|or|orc|orce)?$/.test(arg) ? "f" : (/^-([a-df-zX]*)/.exec(arg)?.[1] ?? "")))
+    .join("");
+  const excludes = args.some((arg, index) =>
+    /^(-[a-z]{0,9}e|--exclude)[ =]?\/?\.proviso\/?$/.test(
+      arg.startsWith("-") ? arg : `${args[index - 1]} ${arg}`,
+    ),
+  );
+  const takesIgnored = flags.includes("X") || (flags.includes("x") && !excludes);
+  const isDryRun = flags.includes("n") || args.includes("--dry-run");
+
+  return takesIgnored && !isDryRun && (!isNested || flags.indexOf("f") !== flags.lastIndexOf("f"));
 }
 
 function changedBy({ program, args, fed }: Command): readonly string[] {

@@ -1,11 +1,14 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { Loaded } from "../../engine/ledger.ts";
 import { type Command, commandsOf, pathFrom, spelling } from "../../gates/guard/commands.ts";
 import { impersonationIn } from "../../gates/guard/impersonation.ts";
 import { callMatcher, toolMatcher } from "../../gates/guard/match.ts";
 import { isPush, movesRefs } from "../../gates/guard/push.ts";
 import { sweepIn, writesOf } from "../../gates/guard/writes.ts";
+import { survivesGitClean } from "../../store/git-clean.ts";
 import { resolvePush } from "../../subjects/push-refs.ts";
-import { locateWorkflow } from "../locate.ts";
+import { homeName, locateWorkflow } from "../locate.ts";
 import type { Workspace } from "../workspace.ts";
 import { type Guard, guardsInForce, runsInForce } from "./in-force.ts";
 import { type ToolCall, toolCallOf } from "./input.ts";
@@ -64,8 +67,12 @@ function tampering(
   path: string | undefined,
 ): string | undefined {
   const reached = protectedAmong(ws, path ? [{ path, deep: false }] : commands.flatMap(writesOf));
+  if (reached) return `it may change ${reached}, which proviso relies on`;
 
-  return reached ? `it may change ${reached}, which proviso relies on` : commands.map(sweepIn).find(Boolean);
+  const home = join(ws.dir, homeName);
+  const isNested = !existsSync(home) || survivesGitClean(home);
+
+  return commands.map((command) => sweepIn(command, { isNested })).find(Boolean);
 }
 
 async function applyGuard(

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, readlinkSync, realpathSync, statSync } from "
 import { basename, dirname, join } from "node:path";
 import { longestPath, pathFrom } from "../../gates/guard/commands.ts";
 import type { Write } from "../../gates/guard/writes.ts";
+import { findNotePaths } from "../../store/notes.ts";
 import { homeName } from "../locate.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -39,6 +40,7 @@ function placesOf({ dir, env }: Workspace): string[] {
 
   return [
     join(dir, homeName),
+    ...Object.values(findNotePaths(dir) ?? {}),
     ...[...folders].flatMap((folder) => hookFiles.map((file) => join(folder, file))),
   ];
 }

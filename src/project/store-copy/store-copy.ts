@@ -13,6 +13,7 @@ import { forgetMove, type Move, moveOf, movePath, recordMove } from "../../store
 import { openSqliteTables } from "../../store/sqlite/tables.ts";
 import type { Shared, Store } from "../../store/store.ts";
 import { homeName } from "../locate.ts";
+import { noteDatabase } from "../store-access.ts";
 import type { AuditView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
 import { auditOf, type Counts, demandSound, fill } from "./fill.ts";
@@ -54,7 +55,10 @@ export async function copyStore(ws: Workspace): Promise<CopyView> {
     const ends = { ws, home, source, target, database: (target.shared as Shared).database };
     const move = moveOf(home);
 
-    return (move && (await confirm(ends, move))) || (await transfer(ends, move));
+    const view = (move && (await confirm(ends, move))) || (await transfer(ends, move));
+    await noteDatabase(home, view.database);
+
+    return view;
   } finally {
     turn.releaseAll();
     await Promise.all([source.close(), target?.close()]);

@@ -1,6 +1,8 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { guarded } from "../failure.ts";
 import { fileNameOf } from "../files.ts";
+import { ensureHome } from "../home.ts";
 import { fileLocks } from "../sqlite/locks.ts";
 
 /**
@@ -25,6 +27,7 @@ export function presenceIn(home: string): Presence {
 
     async enter(lease) {
       const locks = fileLocks(folderOf(lease));
+      await guarded(home, () => ensureHome(home));
       await locks.acquire(lease);
 
       return () => {

@@ -4,7 +4,8 @@ import { hostname } from "node:os";
 import { dirname, join } from "node:path";
 import type { Environment } from "../../core/actor.ts";
 import { failureOf } from "../failure.ts";
-import { ensureHome } from "../files.ts";
+import { ensureFile } from "../files.ts";
+import { ensureHome } from "../home.ts";
 
 /**
  * Names one copy of a project. The host and the path tell it from a copy that took `.proviso` along, and
@@ -23,8 +24,9 @@ export function runnerOf(home: string, env: Environment): string {
 
 /** Processes that race each append a line, and all go by the first. */
 function markIn(path: string): string {
-  const firstLine = (): string | undefined =>
-    readFileSync(path, { encoding: "utf8", flag: "a+" }).split("\n")[0];
+  const firstLine = (): string | undefined => readFileSync(path, "utf8").split("\n")[0];
+
+  ensureFile(path);
   if (!firstLine()) appendFileSync(path, `${randomBytes(4).toString("hex")}\n`, { flush: true });
 
   return firstLine() ?? "";

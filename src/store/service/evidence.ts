@@ -3,7 +3,7 @@ import { mkdir, open, readFile, rename, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { systemCodeOf } from "../../core/error.ts";
 import { failureOf, guarded } from "../failure.ts";
-import { fileNameOf } from "../files.ts";
+import { fileNameOf, privateFile, privateFolder } from "../files.ts";
 
 /** One tenant's files, by the 64 hex digits of their SHA-256. No two tenants share one. */
 export interface EvidenceFiles {
@@ -30,7 +30,7 @@ export function evidenceFiles(home: string, tenant: string): EvidenceFiles {
     keep: (sha256, pieces) =>
       guarded(home, async () => {
         const partial = join(partialsIn(home), randomUUID());
-        for (const needed of [folder, dirname(partial)]) await mkdir(needed, { recursive: true });
+        for (const needed of [folder, dirname(partial)]) await mkdir(needed, privateFolder);
 
         try {
           await writeDurably(partial, pieces);
@@ -53,7 +53,7 @@ function partialsIn(home: string): string {
 }
 
 async function writeDurably(path: string, pieces: AsyncIterable<Uint8Array>): Promise<void> {
-  const file = await open(path, "wx");
+  const file = await open(path, "wx", privateFile.mode);
 
   try {
     for await (const piece of pieces) await file.appendFile(piece);

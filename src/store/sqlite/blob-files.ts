@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { promises, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Digest } from "../../core/digest.ts";
-import { ensureDurableFolder, ensureFolder, fileNameOf, syncFolder } from "../files.ts";
+import { ensureDurableFolder, ensureFolder, fileNameOf, privateFile, syncFolder } from "../files.ts";
 import { spoolPath } from "../spools.ts";
 import type { Database } from "./database.ts";
 
@@ -45,7 +45,7 @@ export async function writeBlobFile(
   ensureFolder(dirname(path));
 
   try {
-    await promises.writeFile(path, bytes);
+    await promises.writeFile(path, bytes, privateFile);
     await adoptFile(database, folder, path, digest);
   } finally {
     await promises.rm(path, { force: true });

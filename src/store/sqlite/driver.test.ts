@@ -1,6 +1,9 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { expect, onTestFinished, test } from "vitest";
 import { databaseOn, textOf } from "./database.ts";
 import { connect } from "./driver.ts";
@@ -25,6 +28,20 @@ test.each([0, 1, 250])("a query gives each of its %i rows once", (count) => {
 
   expect(connection.prepare(sql, "lists").all(values)).toEqual(numbers.map((n) => [n]));
   expect(connection.prepare(sql, "objects").all(values)).toEqual(numbers.map((n) => ({ n })));
+});
+
+test("rows keep coming after a garbage collection", async () => {
+  setFlagsFromString("--expose-gc");
+  const collect = runInNewContext("gc");
+  const rows = [];
+
+  for (const row of twoConnections()[0].iterate("SELECT value FROM json_each('[1, 2, 3]')")) {
+    rows.push(row.value);
+    collect();
+    await setImmediate();
+  }
+
+  expect(rows).toEqual([1, 2, 3]);
 });
 
 test("a write that met a busy store leaves the connection able to read and to write", () => {

@@ -32,6 +32,8 @@ export function connect(path: string, query: string): Connection {
 
   const { DatabaseSync } = library;
   const database = call(() => new DatabaseSync(`${pathToFileURL(path).href}?${query}`));
+  // The library's iterator does not keep its statement from being collected.
+  const iterating = new Set<Sqlite.StatementSyncInstance>();
 
   return {
     exec: (sql) => call(() => database.exec(sql)),
@@ -39,10 +41,15 @@ export function connect(path: string, query: string): Connection {
     inTransaction: () => database.isOpen && database.isTransaction,
 
     *iterate(sql) {
+      const statement = call(() => database.prepare(sql));
+      iterating.add(statement);
+
       try {
-        yield* database.prepare(sql).iterate();
+        yield* statement.iterate();
       } catch (error) {
         throw withResultCode(error);
+      } finally {
+        iterating.delete(statement);
       }
     },
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { systemCodeOf } from "../../core/error.ts";
 import { guarded } from "../failure.ts";
-import { ensureFolder, fileNameOf } from "../files.ts";
+import { ensureFile, ensureFolder, fileNameOf } from "../files.ts";
 import type { Lock, Locks } from "../store.ts";
 import { type Connection, connect } from "./driver.ts";
 
@@ -36,6 +36,7 @@ export function fileLocks(folder: string): FileLocks {
 
   async function acquire(path: string): Promise<Lock | undefined> {
     ensureFolder(folder);
+    ensureFile(path);
 
     for (let attempt = 0; attempt < tries; attempt++) {
       const connection = unlessBusy(path, "mode=rwc", take);

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
-import { syncFolder } from "../files.ts";
+import { privateFile, syncFolder } from "../files.ts";
 
 /** That an embedded store's records go on in a database. It is a file, so that going back takes no tool. */
 export interface Move {
@@ -32,7 +32,7 @@ export function moveOf(home: string): Move | undefined {
 export function recordMove(home: string, move: Move): void {
   const path = movePath(home);
 
-  writeFileSync(`${path}.new`, `${JSON.stringify(move)}\n`, { flush: true });
+  writeFileSync(`${path}.new`, `${JSON.stringify(move)}\n`, { ...privateFile, flush: true });
   renameSync(`${path}.new`, path);
   syncFolder(home);
 }

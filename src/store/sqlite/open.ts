@@ -1,9 +1,10 @@
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ProvisoError } from "../../core/error.ts";
+import { ProvisoError } from "../../core/error.ts";
 import { failure, failureOf, guarded } from "../failure.ts";
-import { ensureHome } from "../files.ts";
+import { ensureFile } from "../files.ts";
+import { ensureHome } from "../home.ts";
 import type { Store } from "../store.ts";
 import { sqliteBlobs } from "./blobs.ts";
 import { commit } from "./commit.ts";
@@ -23,10 +24,12 @@ export function openSqliteStore(folder: string, options: { create: boolean }): P
     if (!statSync(path, { throwIfNoEntry: false })) {
       if (!options.create) return undefined;
       ensureHome(home);
+      // SQLite gives its side files the same mode.
+      ensureFile(path);
     }
 
     const database = await openPatiently(home, path, options.create);
-    return database && storeOn(database, home);
+    return database && storeOn(database, home, removalCheck(path));
   });
 }
 
@@ -109,18 +112,38 @@ function stateAtRest(path: string): string | undefined {
   return `${ino} ${size} ${ctimeNs}`;
 }
 
-function storeOn(opened: Database, folder: string): Store {
+/** SQLite would go on writing to a file that was removed, and those records would vanish with the process. */
+function removalCheck(path: string): () => void {
+  const inodeNow = (): number | undefined => statSync(path, { throwIfNoEntry: false })?.ino;
+  const inode = inodeNow();
+
+  return () => {
+    if (inodeNow() === inode) return;
+
+    throw new ProvisoError(
+      "STORE_LOST",
+      `${path} was removed or replaced while this process had it open, so nothing more is recorded or authorized. ` +
+        "Restore the store from a backup, or have a person start afresh with `proviso run`.",
+    );
+  };
+}
+
+function storeOn(opened: Database, folder: string, refuseRemoved: () => void): Store {
   const { releaseAll, acquire, isHeld, watch } = fileLocks(join(folder, "locks"));
-  const demandCurrent = (): void => refuseMoved(folder);
+  const demandCurrent = (): void => {
+    refuseRemoved();
+    refuseMoved(folder);
+  };
   let isPinned = (): boolean => false;
 
   const database: Database = {
     ...opened,
     write: (work) =>
       opened.write(() => {
+        refuseRemoved();
         // No move begins while a lock is held, so under one lock the first look answers for every later write.
         if (!isPinned()) {
-          demandCurrent();
+          refuseMoved(folder);
           isPinned = watch();
         }
         return work();

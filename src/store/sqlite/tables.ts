@@ -1,8 +1,8 @@
-import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ProvisoError } from "../../core/error.ts";
 import { failureOf, guarded } from "../failure.ts";
+import { ensureFile } from "../files.ts";
 import { migrations } from "../service/format.ts";
 import { hasNul, refuseNul } from "../service/parameters.ts";
 import type { Parameter, Tables, Writer } from "../service/tables.ts";
@@ -57,8 +57,8 @@ export function openSqliteTables(folder: string): Promise<Tables> {
 
 function open(folder: string): Connection {
   const path = join(folder, "server.db");
-  // It holds the secrets that sign webhooks. SQLite gives its side files the same mode.
-  if (!existsSync(path)) appendFileSync(path, "", { mode: 0o600 });
+  // SQLite gives its side files the same mode.
+  ensureFile(path);
 
   const connection = connect(path, "mode=rwc");
   connection.exec(`PRAGMA busy_timeout = ${busyTimeoutMs}; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON`);

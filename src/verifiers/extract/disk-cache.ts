@@ -21,7 +21,7 @@ export async function writeEntry(folder: string, key: string, text: string): Pro
   const draft = join(folder, `${randomUUID()}.tmp`);
 
   try {
-    await mkdir(folder, { recursive: true });
+    await mkdir(folder, { recursive: true, mode: 0o700 });
     await writeFile(draft, headOf(key, text) + text, { mode: 0o600 });
     await rename(draft, pathOf(folder, key));
   } catch {
