@@ -3,7 +3,6 @@ import type { Digest } from "../core/digest.ts";
 import type { Problem } from "../core/error.ts";
 import type { CardRef } from "../verifiers/result.ts";
 import { compile } from "../workflow/compile.ts";
-import { unboundFileFaults } from "./check-unbound.ts";
 import { loadWorkflow } from "./workflow-file.ts";
 
 export interface CheckReport {
@@ -13,6 +12,7 @@ export interface CheckReport {
   /** Those inside `parallel` too. */
   readonly steps: number;
   readonly gates: number;
+  /** Always empty: whatever is unsafe is refused or bound. */
   readonly warnings: readonly Problem[];
 }
 
@@ -32,11 +32,10 @@ export async function checkFile(path: string): Promise<CheckReport | CardReport>
   return { file: path, card: ref, digest };
 }
 
-/** Validates the workflow at an absolute path, and warns of what is valid but unsafe. Runs no step. */
+/** Validates the workflow at an absolute path. Runs no step. */
 export async function checkWorkflow(path: string): Promise<CheckReport> {
-  const { pinned, locate } = await loadWorkflow(path, dirname(path));
+  const { pinned } = await loadWorkflow(path, dirname(path));
   const plan = compile(pinned);
-  const faults = await unboundFileFaults(pinned.workflow, plan, dirname(path));
 
   return {
     file: path,
@@ -44,6 +43,6 @@ export async function checkWorkflow(path: string): Promise<CheckReport> {
     plan: plan.digest,
     steps: plan.byId.size,
     gates: plan.gates.length,
-    warnings: faults.map(locate),
+    warnings: [],
   };
 }

@@ -9,6 +9,10 @@ export interface Subject {
   readonly text?: string;
   /** No entry of `binds` names it: it is a file's mode or link, or something that an effect reads. */
   readonly implied?: true;
+  /** An implied file that the effect's command is seen to move, remove, edit or rebuild. */
+  readonly mayChange?: true;
+  /** An implied file in a folder that the effect ships from `$PROVISO_APPROVED_DIR`, and that must not ship with it. */
+  readonly staysOutOfCopy?: true;
 }
 
 /** What a gate binds, as one look found it. */

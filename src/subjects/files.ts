@@ -15,6 +15,10 @@ export interface Look {
   read(path: string): AsyncIterable<Uint8Array>;
   /** The path with its links followed, relative to the project. Absent in a look that reads no files. */
   realPath?(path: string): string;
+  /** Whether anything is at the path, which is cheaper to ask than `expand`. Absent as `realPath` is. */
+  has?(path: string): boolean;
+  /** The project's folder. Absent as `realPath` is. */
+  readonly root?: string;
 }
 
 export interface FileEntry {

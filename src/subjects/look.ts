@@ -43,7 +43,15 @@ export function lookAt(tree: Tree): Look {
     yield* tree.read(real);
   }
 
-  return { expand, read, realPath: (path) => keyOf(tree.root, locator.at(resolve(tree.root, path)).real) };
+  const placeOf = (path: string): Place => locator.at(resolve(tree.root, path));
+
+  return {
+    expand,
+    read,
+    realPath: (path) => keyOf(tree.root, placeOf(path).real),
+    has: (path) => placeOf(path).node.kind !== "absent",
+    root: tree.root,
+  };
 }
 
 async function expandEntry(tree: Tree, entry: FileEntry, excludes: readonly string[]): Promise<Expansion> {

@@ -26,8 +26,8 @@ export interface CommandSource {
   readText(path: string): Promise<string | undefined>;
 }
 
-/** Stands for a template that has no value yet. The shell reader spells a substitution the same way. */
-const unknownValue = "$(...)";
+/** Stands for a template that has no value yet, as a variable that is never known. */
+const unknownValue = "$?";
 
 /** In the order in which they run. Throws `HOOK_INPUT_INVALID` for a command that is too long or too deep to read. */
 export async function listStepCommands(

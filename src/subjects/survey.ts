@@ -4,7 +4,7 @@ import type { ProjectState } from "../journal/project.ts";
 import { scopeOf } from "../journal/scope.ts";
 import { limitsOf, valueOfLimits } from "../journal/spending.ts";
 import type { RunState } from "../journal/state.ts";
-import type { Bind, GateStep, Step } from "../workflow/plan.ts";
+import type { Bind, GateStep, Plan, Step } from "../workflow/plan.ts";
 import { familyOf, isBlocking, isGate, withUpstream } from "../workflow/structure.ts";
 import { MissingValue } from "../workflow/template.ts";
 import { Bound } from "./bound.ts";
@@ -14,6 +14,7 @@ import { escapeGlob } from "./escape.ts";
 import { evidenceOf } from "./evidence.ts";
 import type { Look } from "./files.ts";
 import { type Item, type Listing, listItems } from "./items.ts";
+import { remembered } from "./memo.ts";
 
 /** One look at a run's subjects. Asked twice, it gives the same answer. */
 export class Survey {
@@ -24,6 +25,7 @@ export class Survey {
   readonly #contexts = new Map<string, Promise<Bound>>();
   readonly #expanded = new Map<string, Promise<Bound>>();
   readonly #listed = new Map<string, Promise<Listing>>();
+  readonly #gates = new Map<string, Promise<Bound>>();
   readonly #closures = new Map<string, Bound>();
 
   constructor(state: RunState, look: Look, project: ProjectState, vouch: Vouch) {
@@ -33,9 +35,9 @@ export class Survey {
     this.look = look;
   }
 
-  /** All that a gate binds: its own entries, for every item, and what it inherits. */
-  async gate(step: GateStep): Promise<Bound> {
-    return step.gate.inherits ? this.#closure(step) : this.#own(step);
+  /** All that a gate binds: its own entries, for every item, what it inherits, and what its effects read. */
+  gate(step: GateStep): Promise<Bound> {
+    return remembered(this.#gates, step.id, () => this.#gate(step));
   }
 
   /** What one attempt at `step` is evidence about, for the gate that watches it. */
@@ -55,6 +57,22 @@ export class Survey {
     this.#listed.set(step.id, listing);
 
     return listing;
+  }
+
+  async #gate(step: GateStep): Promise<Bound> {
+    const declared = await (step.gate.inherits ? this.#closure(step) : this.#own(step));
+    const effects = listEffects(this.#state.plan, step);
+    if (effects.length === 0) return declared;
+
+    const { addEffectReads } = await import("./effect-reads.ts");
+
+    return addEffectReads(step, effects, declared, {
+      state: this.#state,
+      look: this.look,
+      items: (effect) => this.items(effect),
+      bindItems: async (effect) =>
+        effect.each ? [await this.#items(undefined, effect)] : this.#evidence(effect, undefined),
+    });
   }
 
   async #closure(step: GateStep): Promise<Bound> {
@@ -98,7 +116,8 @@ export class Survey {
     return Bound.union(parts);
   }
 
-  async #items(watcher: GateStep, step: Step): Promise<Bound> {
+  /** With no `watcher`, only the list itself and what its items name. */
+  async #items(watcher: GateStep | undefined, step: Step): Promise<Bound> {
     const key = `each:${step.id}`;
     const listing = await this.items(step);
     if (!listing || "fault" in listing) return Bound.absent(key, `has no items: ${listing?.fault}`);
@@ -115,9 +134,9 @@ export class Survey {
     return Bound.union(parts);
   }
 
-  async #item(watcher: GateStep, step: Step, item: Item): Promise<Bound[]> {
+  async #item(watcher: GateStep | undefined, step: Step, item: Item): Promise<Bound[]> {
     const parts = [
-      await this.#entries(watcher, watcher.gate.binds, item),
+      ...(watcher ? [await this.#entries(watcher, watcher.gate.binds, item)] : []),
       ...(await this.#evidence(step, item)),
     ];
     if (step.each?.source.kind === "files") {
@@ -172,4 +191,13 @@ export class Survey {
 
     return bound;
   }
+}
+
+/** The steps that a gate's decision lets act, in file order. */
+function listEffects(plan: Plan, { gate: { grants } }: GateStep): Step[] {
+  if (grants.length === 0) return [];
+
+  return [...plan.byId.values()].filter(
+    ({ requires }) => requires !== undefined && grants.includes(requires),
+  );
 }

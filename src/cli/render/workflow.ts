@@ -3,7 +3,6 @@ import type { checkFile } from "../../project/check.ts";
 import type { initProject } from "../../project/init/init.ts";
 import { visible } from "../terminal/inert.ts";
 import type { Style } from "../terminal/style.ts";
-import { describeProblem } from "./error.ts";
 import { marked, renderNext } from "./marks.ts";
 import { count } from "./units.ts";
 
@@ -31,7 +30,6 @@ export function renderCheck(view: Awaited<ReturnType<typeof checkFile>>, style: 
   const contents = `${view.workflow} has ${count(view.steps, "step")} and ${count(view.gates, "gate")}`;
 
   return [
-    ...view.warnings.map((warning) => marked("warning", describeProblem(warning), style)),
     marked("passed", `${relative(".", view.file)} is valid: ${contents}.`, style),
     style.paint("dim", `  plan ${visible(view.plan)}`),
   ];

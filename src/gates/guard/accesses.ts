@@ -1,0 +1,218 @@
+// Tells from a command's words which paths it reads and which it writes. It looks at no file.
+import { basename } from "node:path";
+import { own } from "../../core/json.ts";
+import { type Command, pathFrom, shells } from "./commands.ts";
+
+/**
+ * - `run`: a program, a script or a build file.
+ * - `read`: a file or folder. `stage` reads only what git does not ignore.
+ * - `write`: one file. `fill` writes a file, or all of a folder.
+ * - `change`: some of what is there may be moved or edited.
+ */
+export type AccessKind = "run" | "read" | "stage" | "write" | "fill" | "change" | "remove" | "chmod";
+
+export interface Access {
+  readonly kind: AccessKind;
+  /** It may be a glob, hold variables that are not known, or be a word that only looks like a path. */
+  readonly path: string;
+}
+
+type Rule = (args: readonly string[], program: string) => Access[];
+
+const readsNoFile = new Set(
+  (
+    ": [ [[ basename case cd chown date declare dirname echo eval exit export expr false kill local mkdir mktemp " +
+    "popd printf proviso pushd read readonly return rmdir seq set sleep ssh test tr trap true type unset wait which"
+  ).split(" "),
+);
+
+const interpreters = /^(node|bun|deno|tsx|ts-node|python[\d.]*|ruby|perl|php|pwsh)$/;
+const filters = /^([ef]?grep|rg|sed|g?awk|jq|yq)$/;
+
+/** How many of a tool's first words are subcommands. */
+const subcommandCounts: readonly (readonly [RegExp, number])[] = [
+  [/^(aws|az|gcloud|gh|glab)$/, 2],
+  [/^(cargo|cdk|deno|docker|dotnet|firebase|fly(ctl)?|gem|go|gsutil|helm|heroku|just|kubectl|mvn)$/, 1],
+  [
+    /^(gradlew?|netlify|next|pip3?|podman|poetry|pulumi|rake|serverless|terraform|twine|uv|vite|wrangler)$/,
+    1,
+  ],
+];
+
+const outputOption = /^(-o|of|--(out(put)?|log|dest(ination)?|report)(-?(dir|file|path|document))?)$/i;
+const textOption =
+  /^(-m|--(branch|env|environment|exclude|ignore|include|message|name|namespace|notes|profile|stage|tag|title))$/;
+const copyOptionWithValue =
+  /^(-[egmoS]|--(chmod|chown|exclude|include|filter|rsh|(ex|in)clude-from|files-from))$/;
+
+const rules: Readonly<Record<string, Rule>> = {
+  chmod: (args) => access("chmod", listOperands(args)),
+  cp: copyAccesses,
+  find: (args) => {
+    const end = args.findIndex((word) => /^[-(!]/.test(word));
+    const removes = args.includes("-delete") || args.includes("rm");
+
+    return access(removes ? "change" : "read", end === -1 ? args : args.slice(0, end));
+  },
+  for: (args) => access("read", args.slice(2)),
+  git: gitAccesses,
+  gzip: (args) => [...access("read", listOperands(args)), ...access("change", listOperands(args))],
+  install: (args, program) => (args.includes("-d") ? [] : copyAccesses(args, program)),
+  ln: copyAccesses,
+  make: makeAccesses,
+  mv: copyAccesses,
+  rm: (args) => access("remove", listOperands(args)),
+  rsync: copyAccesses,
+  scp: copyAccesses,
+  sqlite3: (args) => access("write", listOperands(args).slice(0, 1)),
+  tar: tarAccesses,
+  tee: (args) => access("write", listOperands(args)),
+  touch: (args) => access("write", listOperands(args)),
+  truncate: (args) => access("write", listOperands(args)),
+  unlink: (args) => access("remove", listOperands(args)),
+  zip: (args) => {
+    const [archive = "", ...members] = listOperands(
+      args.includes("-x") ? args.slice(0, args.indexOf("-x")) : args,
+    );
+
+    return [...access("read", members), ...access("write", [archive, `${archive}.zip`])];
+  },
+};
+
+/** With absolute paths. A program that is not known is taken to read each of its operands. */
+export function listAccesses({ program, args, lead, inputs, outputs, cwd, dir }: Command): Access[] {
+  const launched = lead.filter((word) => word.includes("/") && basename(word) === program);
+  const byShell = [...access("run", launched), ...access("read", inputs), ...access("write", outputs)];
+  const rule = own(rules, program) ?? operandAccesses;
+
+  return [...locate(byShell, cwd), ...locate(readsNoFile.has(program) ? [] : rule(args, program), dir)];
+}
+
+export function access(kind: AccessKind, paths: readonly string[]): Access[] {
+  return paths.filter(Boolean).map((path) => ({ kind, path }));
+}
+
+export function locate(accesses: readonly Access[], dir: string): Access[] {
+  return accesses.map(({ kind, path }) => ({ kind, path: pathFrom(dir, path) }));
+}
+
+function listOperands(args: readonly string[], optionWithValue?: RegExp): string[] {
+  return args.filter((word, at) => !word.startsWith("-") && !optionWithValue?.test(args[at - 1] ?? ""));
+}
+
+/** The values of an option, written as `-f x` or as `--file=x`. */
+function listValues(args: readonly string[], option: RegExp): string[] {
+  return args.flatMap((word, at) => {
+    const [name = "", ...value] = word.split("=");
+    if (!option.test(name)) return [];
+
+    return value.length > 0 ? value.join("=") : args.slice(at + 1, at + 2);
+  });
+}
+
+function operandAccesses(args: readonly string[], program: string): Access[] {
+  if (/^(docker|podman)$/.test(program) && /^(push|pull|tag|login)$/.test(args[0] ?? "")) return [];
+
+  const isInterpreter = interpreters.test(program) || shells.test(program);
+  const takesOutput = !filters.test(program) && !shells.test(program) && program !== "unzip";
+  const editsInPlace =
+    /^(sed|perl|yq)$/.test(program) && args.some((word) => /^(-[a-z]*i|--in-?place)/.test(word));
+  const hasProgramText = filters.test(program) && !args.some((word) => /^(-f|--(from-)?file)/.test(word));
+  let subcommands = subcommandCounts.find(([tools]) => tools.test(program))?.[1] ?? 0;
+  let operands = 0;
+
+  return args.flatMap((word, at): Access[] => {
+    const previous = args[at - 1] ?? "";
+    const [, option = previous, value = word] = /^([\w.-]+)=(.*)$/s.exec(word) ?? [];
+
+    if (value.startsWith("-") || textOption.test(option)) return [];
+    if (isInterpreter && /^(-[a-z]*c|--eval)$/.test(option)) return [];
+    if (/^-[dFt]$/.test(option) && value.length === 1) return [];
+    if (takesOutput && outputOption.test(option)) return access("fill", [value]);
+    if (/^\w+:\/\//.test(previous) && args.some((one) => /^(cp|r?sync)$/.test(one)))
+      return access("change", [value]);
+    if (value !== word) return access("read", listPathsIn(value));
+    if (/^[a-z][\w-]*$/.test(word) && subcommands-- > 0) return [];
+
+    const isFirst = operands++ === 0;
+    if (isFirst && hasProgramText) return [];
+
+    return [
+      ...access(isFirst && isInterpreter ? "run" : "read", listPathsIn(word)),
+      ...access("change", editsInPlace ? [word] : []),
+    ];
+  });
+}
+
+/** The word, and the paths inside `@FILE`, `file://FILE`, `./folder:/mount` or a variable that holds several. */
+function listPathsIn(word: string): string[] {
+  const inner = /^(?:@|fileb?:\/\/)([^;]+)|^([./][^:]*):/.exec(word);
+  const parts = word.split(/[\s,]+/).filter(Boolean);
+  const isList = parts.length > 1 && parts.every((part) => /\w[./]|[./]\w/.test(part));
+
+  return [word, inner?.[1] ?? inner?.[2] ?? "", ...(isList ? parts : [])];
+}
+
+function copyAccesses(args: readonly string[], program: string): Access[] {
+  const isRemote = program === "rsync" || program === "scp";
+  const [folder] = isRemote ? [] : listValues(args, /^(-t|--target-directory)$/);
+  const operands = listOperands(args, program === "scp" ? /^-[FiJloP]$/ : copyOptionWithValue);
+  const target = folder ?? operands.at(-1) ?? "";
+  const sources = (folder === undefined ? operands.slice(0, -1) : operands.filter((word) => word !== folder))
+    .flatMap(listPathsIn)
+    .filter(Boolean);
+
+  // The target is the copy itself, unless it is a folder that the sources are put into.
+  const isFolder = folder !== undefined || sources.length > 1 || /(^|\/)\.?$/.test(target);
+  const isDeep =
+    program === "mv" || args.some((word) => /^(-[a-zA-Z]*[aRr]|--(archive|recursive))/.test(word));
+  const landings = sources.map((source) =>
+    program === "rsync" && source.endsWith("/") ? target : `${target}/${basename(source)}`,
+  );
+
+  return [
+    ...access("read", sources),
+    ...access("change", program === "mv" || args.includes("--remove-source-files") ? sources : []),
+    ...access("fill", target ? landings : []),
+    ...access(isDeep ? "fill" : "write", isFolder ? [] : [target]),
+  ];
+}
+
+/** Git's other operands are mostly refs, which may be spelled like a folder. */
+function gitAccesses([verb, ...args]: readonly string[]): Access[] {
+  const has = (flag: RegExp): boolean => args.some((word) => flag.test(word));
+  const operands = listOperands(args);
+
+  switch (verb) {
+    case "add": {
+      const paths = operands.length === 0 && has(/^(-[a-z]*A|--all)/) ? ["."] : operands;
+      return access(has(/^(-[a-zA-Z]*f|--force)/) ? "read" : "stage", paths);
+    }
+    case "am":
+    case "apply":
+      return access("read", operands);
+    case "clone":
+      return access("fill", listOperands(args, /^(-b|--branch|--depth)$/).slice(1));
+    default:
+      return access("read", listValues(args, /^(-F|--file|--prefix)$/));
+  }
+}
+
+function makeAccesses(args: readonly string[]): Access[] {
+  const named = listValues(args, /^(-f|--(make)?file)$/);
+  const [folder = "."] = listValues(args, /^(-C|--directory)$/);
+
+  return locate(access("run", named.length > 0 ? named : ["GNUmakefile", "makefile", "Makefile"]), folder);
+}
+
+function tarAccesses([first = "", ...rest]: readonly string[]): Access[] {
+  const args = [first.startsWith("-") ? first : `-${first}`, ...rest];
+  const archives = listValues(args, /^(-[a-zA-Z]*f|--file)$/).filter((word) => word !== "-");
+  const folders = listValues(args, /^(-C|--directory)$/);
+  if (!args.some((word) => /^(-[a-zA-Z]*[cru][a-zA-Z]*|--create)$/.test(word)))
+    return [...access("read", archives), ...access("change", folders)];
+
+  const members = listOperands(args, /^(-[a-zA-Z]*[fC]|--(file|directory|exclude))$/);
+
+  return [...locate(access("read", members), folders[0] ?? "."), ...access("write", archives)];
+}

@@ -1,0 +1,181 @@
+// Turns the paths that a gate's effects name into subjects. It reads files only through a look.
+import { dirname, join } from "node:path";
+import { ProvisoError } from "../core/error.ts";
+import type { RunState } from "../journal/state.ts";
+import { parseBind } from "../workflow/document.ts";
+import type { Bind, Step } from "../workflow/plan.ts";
+import { MissingValue, type Scope } from "../workflow/template.ts";
+import type { Bound, Subject } from "./bound.ts";
+import { expandBinds, renderBinds } from "./entries.ts";
+import { exclusionOf } from "./exclusion.ts";
+import type { Look } from "./files.ts";
+import { parseGlob } from "./glob.ts";
+import { bytesOf } from "./keep.ts";
+import { pathOfKey } from "./keys.ts";
+import { isWithin, keyOf } from "./paths.ts";
+import { approvedDir, type PathRead, ReadPaths } from "./read-paths.ts";
+import { listStepAccesses, type StepAccess } from "./step-accesses.ts";
+import { listStepCommands } from "./step-commands.ts";
+
+/** A step, with the values of one of its items. */
+export interface Invocation {
+  readonly step: Step;
+  readonly scope: Scope;
+}
+
+export interface FileContext {
+  readonly state: RunState;
+  readonly look: Look;
+  readonly root: string;
+  /** What the gate binds by its own entries. */
+  readonly declared: Bound;
+}
+
+const dependencyFolders = "**/{node_modules,.venv,.terraform}";
+
+/** `listed` and the files that the effects' commands read, less what those or the gate's own checks write. */
+export async function bindEffectFiles(
+  context: FileContext,
+  {
+    checks,
+    invocations,
+  }: { readonly checks: readonly Invocation[]; readonly invocations: readonly Invocation[] },
+  listed: ReadonlyMap<string, Subject>,
+): Promise<ReadonlyMap<string, Subject>> {
+  const { root } = context;
+  const paths = new ReadPaths(root);
+  let isBuiltByCheck = false;
+
+  for (const check of checks) {
+    for (const access of await listAccessesOf(check, context)) {
+      if (access.kind === "build") isBuiltByCheck = true;
+      else if (/^(write|fill|remove)$/.test(access.kind)) paths.add(access);
+    }
+  }
+  for (const one of invocations) for (const access of await listAccessesOf(one, context)) paths.add(access);
+
+  const isChanged = compileMatcher(root, paths.changed);
+  const isListedAsChanged = compileMatcher(root, invocations.flatMap(renderChanges));
+  const reads = [...paths.reads];
+  const narrowed = new Set(reads.filter((read) => read.isFromCopy && isDeclared(read, context)));
+  const isNarrowed = compileMatcher(
+    root,
+    Array.from(narrowed, ({ path }) => path),
+  );
+  const found = new Map<string, Subject>();
+
+  function add(subjects: ReadonlyMap<string, Subject>, read?: PathRead): void {
+    for (const [key, subject] of subjects) {
+      const path = pathOfKey(key.replace(/^(mode|link):/, ""));
+      if (path === undefined) {
+        found.set(key, subject);
+        continue;
+      }
+
+      if (paths.isWritten(path) || (read?.kind !== "run" && isListedAsChanged(path))) continue;
+      if (read && path.startsWith("../")) continue;
+      if (key.startsWith("mode:") && paths.isChmodded(path)) continue;
+
+      const known = found.get(key);
+      found.set(key, {
+        ...subject,
+        mayChange: known?.mayChange || read?.followsBuild || isChanged(path) || undefined,
+        staysOutOfCopy:
+          (!read?.isFromCopy && (!known || known.staysOutOfCopy) && isNarrowed(path)) || undefined,
+      });
+    }
+  }
+
+  add(listed);
+  for (const read of reads) {
+    if (narrowed.has(read)) continue;
+
+    // A check that builds may write other bytes each time, and could then never pass. Such files are ignored by git.
+    const expand = isBuiltByCheck && read.kind !== "run" ? expandUnignored : expandRead;
+    add(await expand(read, context), read);
+  }
+
+  return found;
+}
+
+async function listAccessesOf(
+  { step, scope }: Invocation,
+  { look, root }: FileContext,
+): Promise<StepAccess[]> {
+  async function readText(absolute: string): Promise<string | undefined> {
+    const path = isWithin(approvedDir, absolute) ? join(root, keyOf(approvedDir, absolute)) : absolute;
+
+    return isWithin(root, path) ? (await bytesOf(look.read(keyOf(root, path))))?.toString() : undefined;
+  }
+
+  try {
+    const variables = { PROVISO_APPROVED_DIR: approvedDir };
+
+    return listStepAccesses(await listStepCommands(step, scope, { dir: root, variables, readText }));
+  } catch (error) {
+    if (error instanceof ProvisoError && error.code === "HOOK_INPUT_INVALID") return [];
+    throw error;
+  }
+}
+
+function renderChanges({ step, scope }: Invocation): string[] {
+  return step.changes.flatMap((entry) => {
+    try {
+      return renderBinds([parseBind(entry)], scope).flatMap(({ kind, text }) =>
+        kind === "exclude" ? [] : text,
+      );
+    } catch (error) {
+      if (error instanceof MissingValue) return [];
+      throw error;
+    }
+  });
+}
+
+/** The copy holds only what is bound. Where the gate picks files from a folder, the rest are not to be shipped. */
+function isDeclared({ path }: PathRead, { root, declared }: FileContext): boolean {
+  if (path === ".") return true;
+
+  const matches = compileMatcher(root, [path]);
+  if (declared.found.has(path)) return true;
+  for (const key of declared.found.keys()) if (matches(pathOfKey(key) ?? "..")) return true;
+
+  return false;
+}
+
+async function expandUnignored(
+  { path }: PathRead,
+  { state, look }: FileContext,
+): Promise<ReadonlyMap<string, Subject>> {
+  return (await expandBinds([{ kind: "git", text: path }], state, look)).found;
+}
+
+async function expandRead(read: PathRead, context: FileContext): Promise<ReadonlyMap<string, Subject>> {
+  const { state, look } = context;
+  const { kind, path } = read;
+  const isGlob = /[*?[{]/.test(path);
+  if (!isGlob && !look.has?.(path)) return new Map();
+  if (kind === "run" && /(^|\/)node_modules\//.test(path)) return new Map();
+
+  if (kind === "stage") {
+    const found = await expandUnignored(read, context);
+    if (found.size > 0) return found;
+  }
+
+  // To a shell, `dist/*` includes folders, and so all that is in them.
+  const binds: Bind[] = [path, ...(isGlob ? [`${path}/**`] : [])].map((text) => ({ kind: "path", text }));
+  if (read.isBroad) binds.push({ kind: "exclude", text: dependencyFolders });
+
+  return (await expandBinds(binds, state, look)).found;
+}
+
+/** Whether a path is, or lies in, one of some paths and globs. */
+function compileMatcher(root: string, entries: readonly string[]): (path: string) => boolean {
+  const literals = new Set(entries.map((entry) => join(root, entry).replace(/\/$/, "")));
+  const globs = entries.filter((entry) => /[*?[{\\]/.test(entry)).map((entry) => parseGlob(root, entry));
+  const { hasFile } = exclusionOf(globs.flatMap((patterns) => ("reason" in patterns ? [] : patterns)));
+
+  const isBelowLiteral = (path: string): boolean =>
+    literals.has(path) || (path !== dirname(path) && isBelowLiteral(dirname(path)));
+
+  return (path) => entries.length > 0 && (isBelowLiteral(join(root, path)) || hasFile(join(root, path)));
+}

@@ -1,0 +1,178 @@
+// The subjects that a granting gate binds without being told: the values and files that its effects read.
+import { subjectsOf } from "../journal/decisions.ts";
+import { outputOf } from "../journal/outputs.ts";
+import { scopeOf } from "../journal/scope.ts";
+import type { RunState } from "../journal/state.ts";
+import { textsIn } from "../workflow/document.ts";
+import type { Action, Bind, GateStep, Step } from "../workflow/plan.ts";
+import { familyOf, lineageOf, stepOf } from "../workflow/structure.ts";
+import { pathsIn, type Scope } from "../workflow/template.ts";
+import { parsePath } from "../workflow/value-path.ts";
+import { Bound, type Subject } from "./bound.ts";
+import { bindEffectFiles, type Invocation } from "./effect-files.ts";
+import { expandBinds } from "./entries.ts";
+import { escapeGlob } from "./escape.ts";
+import type { Look } from "./files.ts";
+import type { Item, Listing } from "./items.ts";
+import { pathOfKey } from "./keys.ts";
+
+/** What the survey that asks has to offer. */
+export interface ReadContext {
+  readonly state: RunState;
+  readonly look: Look;
+  items(step: Step): Promise<Listing> | undefined;
+  /** The subjects that a step's `each` list and `verify` inputs are. */
+  bindItems(step: Step): Promise<Bound[]>;
+}
+
+/** `declared` with what the effects read. Whatever is absent or unreadable is left out, so the gate can be decided. */
+export async function addEffectReads(
+  gate: GateStep,
+  effects: readonly Step[],
+  declared: Bound,
+  context: ReadContext,
+): Promise<Bound> {
+  const { state, look } = context;
+  const hidden = listHiddenOutputs(gate, effects, state);
+  const parts = [await bindValues(effects, hidden, context)];
+  const invocations: Invocation[] = [];
+
+  for (const step of effects) {
+    const items = await listKnownItems(step, hidden, context);
+    if (items !== "unknown") parts.push(...(await context.bindItems(step)));
+
+    // With no items to go by, the command still names its scripts.
+    for (const item of items === "unknown" || !items ? [undefined] : items)
+      invocations.push({ step, scope: knownScope(state, step, item, hidden) });
+  }
+
+  const listed = Bound.union(parts).found;
+  const { root } = look;
+  if (root === undefined) return withImplied(await withUnseenFiles(gate, declared, context), listed);
+
+  const checks = familyOf(gate).map((step) => ({ step, scope: knownScope(state, step, undefined, hidden) }));
+
+  return withImplied(
+    declared,
+    await bindEffectFiles({ state, look, root, declared }, { checks, invocations }, listed),
+  );
+}
+
+function withImplied(declared: Bound, found: ReadonlyMap<string, Subject>): Bound {
+  const added = new Map<string, Subject>();
+  for (const [key, subject] of found)
+    if (!declared.found.has(key)) added.set(key, { ...subject, implied: true });
+
+  return added.size === 0 ? declared : Bound.union([declared, new Bound(added)]);
+}
+
+/** Another runner's files cannot be looked at, so those that were decided on count as missing, not as removed. */
+async function withUnseenFiles(
+  gate: GateStep,
+  declared: Bound,
+  { state, look }: ReadContext,
+): Promise<Bound> {
+  const decision = state.decisions.get(gate.id);
+  if (!decision || declared.missing.length > 0) return declared;
+
+  const paths = Object.keys(subjectsOf(decision)).flatMap((key) => pathOfKey(key) ?? []);
+  const { missing } = await look.expand(paths.map((path) => ({ kind: "path", text: escapeGlob(path) })));
+
+  return new Bound(declared.found, missing);
+}
+
+/** The steps whose output comes of the gate's decision, and so cannot be part of it. */
+function listHiddenOutputs(
+  gate: GateStep,
+  effects: readonly Step[],
+  { plan }: RunState,
+): ReadonlySet<string> {
+  const hidden = new Set<string>();
+
+  for (const step of [...familyOf(gate), ...effects])
+    for (const { id } of lineageOf(plan, step)) hidden.add(id);
+
+  return hidden;
+}
+
+/** A scope in which an output that is hidden, or not there yet, has no value. */
+function knownScope(state: RunState, step: Step, item: Item | undefined, hidden: ReadonlySet<string>): Scope {
+  const scope = scopeOf(state, step, item?.value);
+  const isKnown = (id: string): boolean =>
+    !hidden.has(id) && outputOf(state, stepOf(state.plan, id)) !== undefined;
+
+  return { ...scope, step: (id) => (isKnown(id) ? scope.step(id) : undefined) };
+}
+
+async function listKnownItems(
+  step: Step,
+  hidden: ReadonlySet<string>,
+  context: ReadContext,
+): Promise<readonly Item[] | undefined | "unknown"> {
+  const sources = step.action?.kind === "verify" ? listValuePaths(step) : listSourcePaths(step);
+  if (sources.flatMap(toBinds).some(({ kind, text }) => kind === "step" && hidden.has(text)))
+    return "unknown";
+
+  const listing = await context.items(step);
+
+  return listing && ("fault" in listing ? "unknown" : listing.items);
+}
+
+function bindValues(
+  effects: readonly Step[],
+  hidden: ReadonlySet<string>,
+  { state, look }: ReadContext,
+): Promise<Bound> {
+  const values = effects.flatMap(listValuePaths).flatMap(toBinds);
+  const lists = effects.flatMap(({ each }): Bind[] =>
+    each?.source.kind === "file" ? [{ kind: "path", text: each.source.path }] : [],
+  );
+
+  return expandBinds(
+    [...values.filter(({ kind, text }) => kind === "input" || !hidden.has(text)), ...lists],
+    state,
+    look,
+  );
+}
+
+function toBinds(path: string): Bind[] {
+  const parsed = parsePath(path);
+  if (parsed?.root === "input") return [{ kind: "input", text: parsed.name }];
+
+  return parsed?.root === "output" ? [{ kind: "step", text: parsed.step }] : [];
+}
+
+/** The paths in all of a step's templates. The probe is left out, since it has no effect. */
+function listValuePaths(step: Step): string[] {
+  const { action, env, key = "" } = step;
+  const context = action?.kind === "agent" ? action.context.map((id) => `steps.${id}.output`) : [];
+  const templates = [...Object.values(env), key, ...listTemplates(action)];
+
+  return [...templates.flatMap(pathsIn), ...context, ...listSourcePaths(step)];
+}
+
+function listSourcePaths({ each }: Step): string[] {
+  if (each?.source.kind === "value") return [each.source.path];
+
+  return each?.source.kind === "files" ? each.source.binds.flatMap(({ text }) => pathsIn(text)) : [];
+}
+
+function listTemplates(action: Action | undefined): readonly string[] {
+  switch (action?.kind) {
+    case "run":
+      return typeof action.command === "string" ? [] : action.command;
+    case "files_exist":
+      return action.paths;
+    case "call":
+      return textsIn(action.input, []).map(({ text }) => text);
+    case "verify":
+      return textsIn(action.inputs, []).map(({ text }) => text);
+    case "retrieve":
+      return [action.goal];
+    case "agent":
+      return [action.prompt, action.save ?? ""];
+    case "parallel":
+    case undefined:
+      return [];
+  }
+}

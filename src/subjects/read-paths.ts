@@ -1,0 +1,128 @@
+// Works out which of the paths that effects name are theirs to read, and which they write themselves.
+import { posix } from "node:path";
+import { isState, isWithin, keyOf } from "./paths.ts";
+import type { StepAccess } from "./step-accesses.ts";
+
+/** Stands for `$PROVISO_APPROVED_DIR`, which holds the project's files under their own names. */
+export const approvedDir = "/$PROVISO_APPROVED_DIR";
+
+export interface PathRead {
+  /** The project's whole folder is only ever staged, which leaves out ignored trees such as node_modules. */
+  readonly kind: "run" | "read" | "stage";
+  /** A path or glob relative to the project. */
+  readonly path: string;
+  /** It was written as `.` or with a wildcard for its folder, so installed dependencies in it are not meant. */
+  readonly isBroad: boolean;
+  readonly isFromCopy: boolean;
+  /** A build comes before it, and may write it anew. */
+  readonly followsBuild: boolean;
+}
+
+const unknownPart = /\$(\(\.\.\.\)|\{[^}]*\}|\w+|\?)/g;
+const withDefault = /\$\{\w+:?[-=]([^}]*)\}/g;
+const longestPath = 4096;
+
+/** Takes the accesses of a gate's effects in the order in which they happen. */
+export class ReadPaths {
+  readonly #root: string;
+  readonly #reads = new Map<string, PathRead>();
+  /** Each path that was read, and the folders above it. */
+  readonly #readAtOrBelow = new Set<string>();
+  readonly #readBases = new Set<string>();
+  readonly #written = new Set<string>();
+  readonly #filled = new Set<string>();
+  readonly #chmodded = new Set<string>();
+  readonly #changed = new Set<string>();
+  #hasBuilt = false;
+
+  constructor(root: string) {
+    this.#root = root;
+  }
+
+  get reads(): Iterable<PathRead> {
+    return this.#reads.values();
+  }
+
+  /** Paths and globs that are read as approved, and then moved, removed or edited. */
+  get changed(): readonly string[] {
+    return [...this.#changed];
+  }
+
+  isWritten(path: string): boolean {
+    return this.#written.has(path) || listAncestry(path).some((part) => this.#filled.has(part));
+  }
+
+  isChmodded(path: string): boolean {
+    return listAncestry(path).some((part) => this.#chmodded.has(part));
+  }
+
+  add(access: StepAccess): void {
+    if (access.kind === "build") {
+      this.#hasBuilt = true;
+      return;
+    }
+
+    const { kind } = access;
+    const isFromCopy = isWithin(approvedDir, access.path);
+    const isRead = kind === "run" || kind === "read" || kind === "stage";
+    const path = toProjectPath(access.path, isFromCopy ? approvedDir : this.#root, isRead);
+    if (path === undefined) return;
+
+    if (isRead) {
+      const isRoot = path === "." || path === "*";
+      const followsBuild = this.#hasBuilt && kind !== "run";
+      const isBroad = findBase(path) === "." || /\/\.\/?$/.test(access.path);
+
+      this.#read({
+        kind: isRoot ? "stage" : kind,
+        path: isRoot ? "." : path,
+        isBroad,
+        isFromCopy,
+        followsBuild,
+      });
+    } else if (!isFromCopy) this.#write(kind, path);
+  }
+
+  #read(read: PathRead): void {
+    const base = findBase(read.path);
+
+    this.#reads.set(JSON.stringify(read), read);
+    this.#readBases.add(base);
+    for (const part of listAncestry(base)) this.#readAtOrBelow.add(part);
+  }
+
+  /** Only a path that is named exactly is let go. A glob might cover much that is never written. */
+  #write(kind: "write" | "fill" | "change" | "remove" | "chmod", path: string): void {
+    const wasRead =
+      this.#readAtOrBelow.has(path) || [".", ...listAncestry(path)].some((part) => this.#readBases.has(part));
+
+    if (kind === "chmod") this.#chmodded.add(path);
+    else if (kind === "change" || path === "." || findBase(path) !== path || (kind === "remove" && wasRead))
+      this.#changed.add(path);
+    else (kind === "write" ? this.#written : this.#filled).add(path);
+  }
+}
+
+/** Relative to `root`, with `*` for each variable that is not known. `undefined` if it may well lie elsewhere. */
+function toProjectPath(absolute: string, root: string, isRead: boolean): string | undefined {
+  if (absolute.length > longestPath) return undefined;
+
+  const key = keyOf(root, posix.resolve(absolute)).replace(withDefault, "$1");
+  // In `$(pwd)/dist` and its kin, the substitution is most likely the project's folder.
+  const path = isRead ? key.replace(/^\$\(\.\.\.\)\/(?!\*)/, "") : key;
+  if (/^(\$|\/|\.\.(\/|$)|$)/.test(path) || isState(path)) return undefined;
+
+  return path.replace(unknownPart, "*");
+}
+
+/** The folders before the first wildcard. */
+function findBase(path: string): string {
+  const wild = path.search(/[*?[{]/);
+
+  return wild === -1 ? path : posix.dirname(`${path.slice(0, wild)}_`);
+}
+
+/** `a/b/c` gives `a`, `a/b` and `a/b/c`. */
+function listAncestry(path: string): string[] {
+  return path.split("/").map((_, index, names) => names.slice(0, index + 1).join("/"));
+}

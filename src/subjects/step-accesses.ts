@@ -1,0 +1,88 @@
+import { basename, dirname } from "node:path";
+import { type Access, access, listAccesses, locate } from "../gates/guard/accesses.ts";
+import { parsePackageCall } from "../gates/guard/package-scripts.ts";
+import { textsIn } from "../workflow/document.ts";
+import type { Manifest, StepCommand } from "./step-commands.ts";
+
+/** A build writes files that its command does not name. */
+export type StepAccess = Access | { readonly kind: "build" };
+
+const buildWord = /(^|[\W_])(build|bundle|compile|generate)($|[\W_])/;
+const builders = /^(tsc|tsup|tsdown|esbuild|webpack|rollup|parcel|make|hugo|mvn|gradlew?)$/;
+const buildTools = /^(astro|cargo|dotnet|go|jekyll|mkdocs|next|ng|nuxt|poetry|uv|vite)$/;
+
+/** What a step's commands do to files, in order. */
+export function listStepAccesses(commands: readonly StepCommand[]): StepAccess[] {
+  const accesses = commands.flatMap((command): StepAccess[] => {
+    const own = command.manifest ? listPackageAccesses(command, command.manifest) : listAccesses(command);
+
+    return isBuild(command, own) ? [...own, { kind: "build" }] : own;
+  });
+
+  return [...accesses, ...commands.flatMap((command) => listLoopChanges(command, accesses))];
+}
+
+/** Goes by the name of the program, of the script that it runs, or of a subcommand such as `vite build`. */
+function isBuild({ program, args, manifest }: StepCommand, accesses: readonly Access[]): boolean {
+  const scripts = accesses.flatMap(({ kind, path }) => (kind === "run" ? basename(path) : []));
+  const subcommand = buildTools.test(program) ? args.slice(0, 1) : [];
+  const names = manifest ? args : [program, ...scripts, ...subcommand];
+
+  return builders.test(program) || names.some((name) => buildWord.test(name));
+}
+
+/** `for f in *.log; do rm "$f"; done` changes what it lists. */
+function listLoopChanges(command: StepCommand, accesses: readonly StepAccess[]): Access[] {
+  const [name] = command.args;
+  const isChanged = (one: StepAccess): boolean =>
+    (one.kind === "remove" || one.kind === "change" || one.kind === "write") &&
+    [`/$${name}`, `/\${${name}}`].some((end) => one.path.endsWith(end));
+  if (command.program !== "for" || !accesses.some(isChanged)) return [];
+
+  return listAccesses(command).map(({ path }) => ({ kind: "change", path }));
+}
+
+function listPackageAccesses(command: StepCommand, manifest: Manifest): Access[] {
+  const { verb, main = "", args = [] } = parsePackageCall(command) ?? {};
+  const { scripts } = manifest.content;
+  const isScript = textsIn(scripts, []).some(({ at }) => at[0] === main);
+  // yarn, pnpm and bun run a program or a file where there is no script of that name.
+  const isProgram = verb === "run" && !isScript && command.program !== "npm";
+  const operands = isProgram
+    ? [...(/[./]/.test(main) ? [main] : []), ...args]
+    : verb === "publish"
+      ? args
+      : [];
+
+  const inPackage = [
+    ...access("change", verb === "version" ? ["package.json", "package-lock.json"] : []),
+    ...(verb === "pack" || (verb === "publish" && !args.some(isPackagePath))
+      ? listPackedFiles(manifest)
+      : []),
+    ...access("change", verb === "pack" ? ["*.tgz"] : []),
+  ];
+
+  return [
+    ...access("run", [manifest.path]),
+    ...listAccesses({ ...command, args: operands }),
+    ...locate(inPackage, dirname(manifest.path)),
+  ];
+}
+
+function isPackagePath(word: string): boolean {
+  return word !== "." && !word.startsWith("-");
+}
+
+function listPackedFiles({ content: { files, main, bin, exports } }: Manifest): Access[] {
+  const named = textsIn([files ?? null, main ?? null, bin ?? null, exports ?? null], []).map(
+    ({ text }) => text,
+  );
+
+  return [
+    ...access(
+      "read",
+      named.filter((path) => !path.startsWith("!")).map((path) => path.replace(/^\//, "")),
+    ),
+    ...access("stage", files === undefined ? ["."] : []),
+  ];
+}
