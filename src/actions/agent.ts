@@ -10,6 +10,7 @@ import { compileSchema, type Validate } from "../verifiers/json-schema.ts";
 import type { AgentAction } from "../workflow/plan.ts";
 import { lookUp, pathsIn, render } from "../workflow/template.ts";
 import { type Act, type Bench, outputFrom } from "./action.ts";
+import { refuseUnbudgeted } from "./unbudgeted.ts";
 
 interface Task {
   readonly prompt: string;
@@ -20,6 +21,9 @@ interface Task {
 type Fault = { readonly fault: string };
 
 export const agent: Act<AgentAction> = async (action, bench) => {
+  const refusal = refuseUnbudgeted(bench);
+  if (refusal) return refusal;
+
   const task = await taskOf(action, bench);
   if ("fault" in task) return { kind: "no_start", reason: task.fault };
 

@@ -18,10 +18,14 @@ import type { PinnedCard, VerifyAction } from "../workflow/plan.ts";
 import { MissingValue } from "../workflow/template.ts";
 import { slotInputOf } from "../workflow/verify-inputs.ts";
 import { type Act, type Bench, outputFrom } from "./action.ts";
+import { refuseUnbudgeted } from "./unbudgeted.ts";
 
 const linked = new WeakMap<PinnedCard, Verifier>();
 
 export const verify: Act<VerifyAction> = async (action, bench) => {
+  const refusal = action.card.asksModel && refuseUnbudgeted(bench);
+  if (refusal) return refusal;
+
   const verifier = linked.get(action.card) ?? linkCard(action.card.bundle);
   linked.set(action.card, verifier);
 

@@ -109,10 +109,10 @@ export class Meter {
   }
 }
 
-async function wishOf(
+export async function wishOf(
   request: ModelRequest,
   price: Price | undefined,
-  { currency }: Allowance,
+  { currency }: Pick<Allowance, "currency">,
 ): Promise<Wish> {
   const { endpoint, maxOutputTokens, messages } = request;
   const hasFiles = messages.some((message) => message.role === "user" && message.files?.length);
@@ -129,7 +129,7 @@ function refusalOf({ endpoint }: ModelRequest, wish: Wish, left: Share, { curren
   const lack =
     least.tokens > left.tokens
       ? `use ${least.tokens} tokens, and ${Math.max(0, left.tokens)} are left. Raise max_tokens.`
-      : `cost ${spelled(least.cost)} ${currency}, and ${spelled(left.cost)} is left. Raise spend.max.`;
+      : `cost ${spelled(least.cost)} ${currency}, and ${spelled(left.cost)} is left. Raise spend.max, or the limits of the budget.`;
 
   return {
     kind: "failed",

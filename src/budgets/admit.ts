@@ -1,7 +1,7 @@
 import type { ErrorCode } from "../core/error.ts";
 import { type Account, noTotals, type Totals } from "./book.ts";
-import type { Limits, Spend } from "./limits.ts";
-import { exceeds, isNegative, sum } from "./money.ts";
+import type { Limits, SizedSpend, Spend } from "./limits.ts";
+import { type Amount, difference, exceeds, isNegative, smaller, sum } from "./money.ts";
 
 export interface BudgetRefusal {
   readonly code: ErrorCode;
@@ -9,7 +9,7 @@ export interface BudgetRefusal {
   readonly reason: string;
 }
 
-type Rule = (spend: Spend, limits: Limits, totals: Totals, currency: string) => BudgetRefusal | false;
+type Rule = (spend: SizedSpend, limits: Limits, totals: Totals, currency: string) => BudgetRefusal | false;
 
 const amountIsNotNegative: Rule = ({ max }) =>
   isNegative(max) && { code: "BUDGET_NEGATIVE_AMOUNT", reason: `would reserve ${max}, which is negative` };
@@ -69,6 +69,38 @@ const rules = [
   tokensFit,
 ];
 
+/** What a call with no stated amount asks of a budget that has nothing left, so that it is refused. */
+const smallestAsk = "0.01";
+
+/** Negative once the budget is overspent. */
+export function amountLeft({ max }: Limits, account: Account | undefined): Amount {
+  const { spent, reserved } = account?.totals ?? noTotals;
+
+  return difference(max, sum([spent, reserved]));
+}
+
+/**
+ * A spend that states no `max` takes what is left, up to `max_per_call`. What the calls beside it hold
+ * (`running`) counts as left, so that it waits for them to settle instead of starting on a remainder.
+ */
+export function amountToReserve(
+  { max }: Spend,
+  limits: Limits,
+  account: Account | undefined,
+  running: Amount = "0",
+): Amount {
+  if (max !== undefined) return max;
+
+  const amount = smaller(sum([amountLeft(limits, account), running]), limits.max_per_call);
+
+  return exceeds(amount, "0") ? amount : smallestAsk;
+}
+
+/** Whether the refusal could end when running calls settle. */
+export function isLackOfRoom({ code }: BudgetRefusal): boolean {
+  return code === "BUDGET_EXCEEDED" || code === "BUDGET_TOKENS_EXCEEDED";
+}
+
 /** A step that states no `max_tokens` holds all that are left, so that no two calls count on the same ones. */
 export function tokensToReserve({ maxTokens }: Spend, limits: Limits, account: Account | undefined): number {
   const { tokensSpent, tokensReserved } = account?.totals ?? noTotals;
@@ -80,7 +112,7 @@ export function tokensToReserve({ maxTokens }: Spend, limits: Limits, account: A
 
 /** Why a budget cannot reserve for one more attempt, if it cannot. Equality fits. */
 export function refusalToReserve(
-  spend: Spend,
+  spend: SizedSpend,
   limits: Limits,
   account: Account | undefined,
 ): BudgetRefusal | undefined {

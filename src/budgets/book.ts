@@ -75,6 +75,13 @@ export class Book {
     return this.#all().values();
   }
 
+  /** The calls of one account that have not ended. */
+  running(budget: string, period: string | undefined): readonly Call[] {
+    return [...this.calls()].filter(
+      (call) => !call.charge && call.budget === budget && call.period === period,
+    );
+  }
+
   #all(): ReadonlyMap<string, Call> {
     return new Map([...this.#older, ...this.#calls]);
   }

@@ -16,10 +16,14 @@ export type LimitChange = Partial<Pick<Limits, "max" | "max_per_call" | "max_tok
 /** What each attempt of a step reserves. */
 export interface Spend {
   readonly budget: string;
-  readonly max: Amount;
+  /** `undefined`: the budget's `max_per_call`, or else all that it has left. */
+  readonly max: Amount | undefined;
   readonly currency: string;
   readonly maxTokens: number | undefined;
 }
+
+/** A spend whose amount has been worked out. */
+export type SizedSpend = Spend & { readonly max: Amount };
 
 /** The UTC day or month that `at`, an ISO time, falls in. A run's own budget has no period. */
 export function periodOf({ scope }: Limits, at: string): string | undefined {

@@ -30,3 +30,11 @@ export function isNegative(amount: Amount): boolean {
 export function exceeds(amount: Amount, limit: Amount): boolean {
   return new Big(amount).gt(limit);
 }
+
+export function difference(amount: Amount, less: Amount): Amount {
+  return spelled(new Big(amount).minus(less));
+}
+
+export function smaller(amount: Amount, limit: Amount | undefined): Amount {
+  return limit !== undefined && exceeds(amount, limit) ? limit : amount;
+}

@@ -1,11 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Allowance } from "../agents/meter.ts";
-import type { Spend } from "../budgets/limits.ts";
+import { isLackOfRoom } from "../budgets/admit.ts";
+import { periodOf, type Spend } from "../budgets/limits.ts";
 import type { Intent } from "../journal/events.ts";
-import { reserve } from "../journal/spending.ts";
+import { limitsOf, reserve } from "../journal/spending.ts";
 import { attemptOf } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
 import type { Drive } from "./drive.ts";
+import { waitForSettlement } from "./live-calls.ts";
+import { readProject } from "./project-reader.ts";
 import type { Starved } from "./rules/recheck.ts";
 
 const pollMs = 20;
@@ -20,6 +23,8 @@ export async function outwait(drive: Drive, step: Step, refused: Starved): Promi
   const { budget } = spend;
   let awaited: readonly number[] = [];
   let waits = false;
+  const examined = refused.gate === undefined ? await waitForOtherProcesses(drive, spend) : undefined;
+  if (drive.signal.aborted) return "again";
 
   // Judged anew in the entry, since a sibling or another run may have settled after the refusal.
   ledger.stage((append, state, project) => {
@@ -30,7 +35,8 @@ export async function outwait(drive: Drive, step: Step, refused: Starved): Promi
     );
 
     awaited = "code" in refusal && !ungranted ? holders : [];
-    waits = "code" in refusal && awaited.length === 0;
+    const isOutdated = examined !== undefined && (project.head?.count ?? 0) > examined;
+    waits = "code" in refusal && awaited.length === 0 && !isOutdated;
     if ("code" in refusal && waits && state.status !== "cancelled" && !state.starved.has(step.id)) {
       append({ type: "budget_refused", step: step.id, budget, ...refusal });
     }
@@ -43,6 +49,31 @@ export async function outwait(drive: Drive, step: Step, refused: Starved): Promi
   while (awaited.length > 0 && allHold() && !drive.signal.aborted) await sleep(pollMs);
 
   return "again";
+}
+
+/**
+ * Steps with no `spend.max` take turns at a shared budget, so one waits for the calls of other live processes
+ * too. Gives the length of the project's journal when it stopped waiting, or `undefined` for any other step.
+ */
+async function waitForOtherProcesses(
+  { store, ledger, signal }: Drive,
+  spend: Spend,
+): Promise<number | undefined> {
+  const limits = limitsOf(ledger.state, ledger.project, spend.budget);
+  if (spend.max !== undefined || limits.scope === "run") return undefined;
+
+  for (;;) {
+    const project = await readProject(store);
+    const at = new Date().toISOString();
+    const refusal = reserve(ledger.state, project, spend, at);
+    const running =
+      "code" in refusal && isLackOfRoom(refusal)
+        ? project.book.running(spend.budget, periodOf(limits, at))
+        : [];
+    const others = running.filter(({ run }) => run !== ledger.state.run);
+
+    if (!(await waitForSettlement(store, project, others, signal))) return project.head?.count ?? 0;
+  }
 }
 
 /** The most that an attempt may use. */

@@ -1,6 +1,7 @@
-import { type BudgetRefusal, refusalToReserve, tokensToReserve } from "../budgets/admit.ts";
+import { amountToReserve, type BudgetRefusal, refusalToReserve, tokensToReserve } from "../budgets/admit.ts";
 import type { Book, NewCall } from "../budgets/book.ts";
 import { type LimitChange, type Limits, periodOf, type Spend } from "../budgets/limits.ts";
+import { sum } from "../budgets/money.ts";
 import type { Charge, Reservation } from "../budgets/usage.ts";
 import { type Digest, digestOfJson } from "../core/digest.ts";
 import type { Plan } from "../workflow/plan.ts";
@@ -17,6 +18,8 @@ export type SharedBudgetFact =
       readonly run: string;
       readonly attempt: number;
       readonly charge: Charge;
+      /** From the person who settled a call that belongs to no run. */
+      readonly comment?: string;
     }
   /** `base` is the digest of the limits as the workflow has them: a workflow with other limits is not changed. */
   | {
@@ -40,8 +43,11 @@ export function limitsOf(state: RunState, project: ProjectState, budget: string)
 }
 
 export function sharedLimitsOf(plan: Plan, project: ProjectState, budget: string): Limits {
-  const planned = plannedLimits(plan, budget);
+  return changedLimitsOf(project, budget, plannedLimits(plan, budget));
+}
 
+/** The limits that a workflow declares for a shared budget, as `budget set` has changed them. */
+export function changedLimitsOf(project: ProjectState, budget: string, planned: Limits): Limits {
   return { ...planned, ...project.limits.get(keyOfSharedLimits(budget, digestOfJson(planned))) };
 }
 
@@ -66,17 +72,24 @@ export function reserve(
   const limits = limitsOf(state, project, spend.budget);
   const period = periodOf(limits, at);
   const account = bookOf(state, project, limits).account(spend.budget, period);
-  const refusal = refusalToReserve(spend, limits, account);
-
-  return (
-    refusal ?? {
-      budget: spend.budget,
-      amount: spend.max,
-      currency: spend.currency,
-      tokens: tokensToReserve(spend, limits, account),
-      period,
-    }
+  const running = [...state.unsettled].flatMap(
+    ({
+      intent: {
+        receipt: { reservation },
+      },
+    }) => (reservation?.budget === spend.budget && reservation.period === period ? [reservation.amount] : []),
   );
+  const amount = amountToReserve(spend, limits, account, sum(running));
+
+  const refusal = refusalToReserve({ ...spend, max: amount }, limits, account);
+  if (refusal && spend.max === undefined) {
+    const rule = "a step that sets no spend.max reserves the budget's max_per_call, or else all that is left";
+    return { ...refusal, reason: `${refusal.reason}; ${rule}` };
+  }
+
+  const { budget, currency } = spend;
+
+  return refusal ?? { budget, amount, currency, tokens: tokensToReserve(spend, limits, account), period };
 }
 
 export function callOf(run: string, { attempt, step, choice, receipt }: Intent): NewCall | undefined {

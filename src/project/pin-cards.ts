@@ -8,6 +8,7 @@ import type { Verifier } from "../verifiers/card/verifier.ts";
 import { verifyStepFaults } from "../verifiers/step-rules.ts";
 import { type Fault, stepsOf } from "../workflow/document.ts";
 import type { Pinned, PinnedCard } from "../workflow/plan.ts";
+import { modelSpendFaults } from "../workflow/rules/budgets.ts";
 import { modelGateFaults } from "../workflow/rules/model-gates.ts";
 import type { WorkflowDocument } from "../workflow/schema.ts";
 
@@ -51,7 +52,10 @@ export async function pinCards(document: WorkflowDocument, dir: string): Promise
     calibrations: calibrations.size > 0 ? Object.fromEntries(calibrations) : undefined,
   };
 
-  return { ...pins, faults: [...faults, ...modelGateFaults(document, pins.cards)] };
+  return {
+    ...pins,
+    faults: [...faults, ...modelGateFaults(document, pins.cards), ...modelSpendFaults(document, pins.cards)],
+  };
 }
 
 function pinnedCard(

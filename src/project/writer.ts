@@ -1,9 +1,6 @@
 import { ProvisoError } from "../core/error.ts";
+import { writerLockOf } from "../engine/live-calls.ts";
 import type { Lease, Store } from "../store/store.ts";
-
-function lockOf(run: string): string {
-  return `run:${run}`;
-}
 
 /**
  * Runs `work` as the run's only writer. The lock ends with the process, so a dead writer leaves none.
@@ -14,7 +11,7 @@ export async function asWriter<T>(
   run: string,
   work: (fenced: Store, lease: Lease | undefined) => Promise<T>,
 ): Promise<T> {
-  const lock = await store.locks.acquire(lockOf(run));
+  const lock = await store.locks.acquire(writerLockOf(run));
   if (!lock) throw busy(run);
 
   const { lease } = lock;
@@ -38,5 +35,5 @@ export function busy(run: string): ProvisoError {
 }
 
 export function hasWriter(store: Store, run: string): Promise<boolean> {
-  return store.locks.isHeld(lockOf(run));
+  return store.locks.isHeld(writerLockOf(run));
 }

@@ -1,8 +1,11 @@
 import type { Limits, Spend } from "../budgets/limits.ts";
 import { amountFrom } from "../budgets/money.ts";
+import { asksModel, type Cards } from "./compile-gate.ts";
 import type { StepDocument, WorkflowDocument } from "./schema.ts";
 
-export function compileBudgets({ budgets = {} }: WorkflowDocument): ReadonlyMap<string, Limits> {
+export function compileBudgets({
+  budgets = {},
+}: Pick<WorkflowDocument, "budgets">): ReadonlyMap<string, Limits> {
   return new Map(
     Object.entries(budgets).map(([id, budget]) => [
       id,
@@ -17,13 +20,35 @@ export function compileBudgets({ budgets = {} }: WorkflowDocument): ReadonlyMap<
   );
 }
 
+/** The budget that pays for a model call which names none: the only one, or the one marked `default`. */
+export function findDefaultBudget({ budgets = {} }: Pick<WorkflowDocument, "budgets">): string | undefined {
+  const ids = Object.keys(budgets);
+
+  return ids.length === 1 ? ids[0] : ids.find((id) => budgets[id]?.default);
+}
+
+export function callsModel(step: StepDocument, cards: Cards): boolean {
+  return step.agent !== undefined || (step.verify !== undefined && asksModel(step, cards));
+}
+
+/** The `spend` of a step that calls a model and has none, of its own or from a group. */
+export function impliedSpend(
+  step: StepDocument,
+  workflow: WorkflowDocument,
+  cards: Cards,
+): StepDocument["spend"] {
+  const budget = callsModel(step, cards) ? findDefaultBudget(workflow) : undefined;
+
+  return budget === undefined ? undefined : { budget };
+}
+
 export function compileSpend(
   spend: NonNullable<StepDocument["spend"]>,
   budgets: ReadonlyMap<string, Limits>,
 ): Spend {
   return {
     budget: spend.budget,
-    max: amountFrom(spend.max) ?? "0.00",
+    max: amountFrom(spend.max),
     currency: spend.currency?.toUpperCase() ?? budgets.get(spend.budget)?.currency ?? "",
     maxTokens: spend.max_tokens,
   };

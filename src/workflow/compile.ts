@@ -1,6 +1,6 @@
 import { digestOfJson } from "../core/digest.ts";
 import { parseDuration } from "../core/duration.ts";
-import { compileBudgets, compileSpend } from "./compile-budgets.ts";
+import { compileBudgets, compileSpend, impliedSpend } from "./compile-budgets.ts";
 import { type Cards, compileGate, validityOf } from "./compile-gate.ts";
 import { listOf, sourceOf } from "./document.ts";
 import type { Action, Command, Each, GateStep, Pinned, PinnedCard, Plan, Step } from "./plan.ts";
@@ -65,7 +65,9 @@ function compileStep(step: StepDocument, setting: Setting): Step {
   const lineage = [step, ...setting.groups];
   const env = step.env ? { ...setting.env, ...envOf(step.env) } : setting.env;
   const requires = inherited(lineage, "requires");
-  const spend = step.parallel ? undefined : inherited(lineage, "spend");
+  const spend = step.parallel
+    ? undefined
+    : (inherited(lineage, "spend") ?? impliedSpend(step, setting.workflow, setting.cards));
   const probe = inherited(lineage, "probe");
 
   return {

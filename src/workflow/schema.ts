@@ -96,11 +96,17 @@ const budget = z.strictObject({
     .enum(budgetScopes)
     .optional()
     .describe("run by default. A day or month, in UTC, is shared by the project's runs."),
+  default: z
+    .boolean()
+    .optional()
+    .describe("Among several budgets, the one that pays for model calls that name none."),
 });
 
 const spend = z.strictObject({
   budget: text.describe("The budget that pays."),
-  max: amount.describe("What each attempt and item reserves before it starts."),
+  max: amount
+    .optional()
+    .describe("What each attempt and item reserves. By default max_per_call, or else all that is left."),
   max_tokens: z.int().min(1).optional().describe("The tokens that each reserves."),
   currency: currency.optional().describe("That of the budget by default, and no other will do."),
 });

@@ -1,5 +1,7 @@
 export const budgetCodes = {
   BUDGET_NOT_FOUND: "invalid",
+  BUDGET_NOT_NAMED: "refused",
+  BUDGET_HELD: "refused",
   BUDGET_NEGATIVE_AMOUNT: "invalid",
   BUDGET_CURRENCY_MISMATCH: "invalid",
   BUDGET_NOT_GRANTED: "refused",

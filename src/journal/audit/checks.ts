@@ -80,19 +80,26 @@ const spendIsReserved: Check = (state, event) => {
 
   const spend = state.plan.byId.get(event.step)?.spend;
   const { reservation } = event.receipt;
-  if (spend?.budget !== reservation?.budget || spend?.max !== reservation?.amount) {
+  // In format 1 only a step with `spend.max` reserved.
+  if (state.started.format === undefined && spend?.max === undefined && !reservation) return undefined;
+
+  if (
+    spend?.budget !== reservation?.budget ||
+    (spend?.max !== undefined && spend.max !== reservation?.amount)
+  ) {
     return ["unpinned", `starts ${event.step} without the reservation that the plan asks for`];
   }
 
   // A shared budget is judged in the project's journal, which this run cannot see.
   const planned = spend && state.plan.budgets.get(spend.budget);
-  if (!spend || !planned) return undefined;
-  if ((planned.scope === "run") !== (reservation?.period === undefined))
+  if (!spend || !planned || !reservation) return undefined;
+  if ((planned.scope === "run") !== (reservation.period === undefined))
     return ["unpinned", `reserves outside the scope of ${spend.budget}`];
   if (planned.scope !== "run") return undefined;
 
   const limits = { ...planned, ...state.limits.get(spend.budget) };
-  const refusal = refusalToReserve(spend, limits, state.book.account(spend.budget, undefined));
+  const account = state.book.account(spend.budget, undefined);
+  const refusal = refusalToReserve({ ...spend, max: reservation.amount }, limits, account);
 
   return refusal && ["evidence", `starts ${event.step}, which ${refusal.reason}`];
 };

@@ -52,7 +52,8 @@ export class SharedAudit {
     if (!spend) return;
 
     const limits = sharedLimitsOf(share.plan, project, spend.budget);
-    const refusal = refusalToReserve(spend, limits, project.book.account(spend.budget, event.period));
+    const account = project.book.account(spend.budget, event.period);
+    const refusal = refusalToReserve({ ...spend, max: event.amount }, limits, account);
     if (refusal) this.#find(seq, "evidence", `reserves for ${event.step}, which ${refusal.reason}`);
   }
 

@@ -1,3 +1,4 @@
+import { amountLeft } from "../../budgets/admit.ts";
 import { type Call, isUnknown, noTotals } from "../../budgets/book.ts";
 import { periodOf, type Spend } from "../../budgets/limits.ts";
 import { type Amount, exceeds, sum } from "../../budgets/money.ts";
@@ -45,8 +46,14 @@ export function needsOf(watched: Watched, id: string): Needs {
   if (spends.length === 0) return {};
 
   const limits = limitsOf(state, project, id);
-  const totals = bookOf(state, project, limits).account(id, periodOf(limits, at))?.totals ?? noTotals;
-  const amounts = spends.map(({ max }) => max);
+  const account = bookOf(state, project, limits).account(id, periodOf(limits, at));
+  const totals = account?.totals ?? noTotals;
+
+  // Steps with no `max` start on any amount, one after another. With none left, one more allowance is advised.
+  const needsRoom = spends.some(({ max }) => max === undefined) && !exceeds(amountLeft(limits, account), "0");
+  const allowance =
+    [limits.max_per_call, limits.max].find((amount) => amount && exceeds(amount, "0")) ?? "1.00";
+  const amounts = [...spends.flatMap(({ max }) => max ?? []), needsRoom ? allowance : "0"];
 
   const total = sum([totals.spent, totals.reserved, ...amounts]);
   const largest = amounts.reduce((most, amount) => (exceeds(amount, most) ? amount : most));

@@ -1,8 +1,19 @@
 import { refusalToReserve } from "../../budgets/admit.ts";
 import { amountFrom, isNegative } from "../../budgets/money.ts";
-import { compileBudgets, compileSpend } from "../compile-budgets.ts";
-import { type Fault, isHumanGate, listOf, type Place, type PlacedStep, parseBind } from "../document.ts";
+import { listed } from "../../core/words.ts";
+import { callsModel, compileBudgets, compileSpend, findDefaultBudget } from "../compile-budgets.ts";
+import type { Cards } from "../compile-gate.ts";
+import {
+  type Fault,
+  isHumanGate,
+  listOf,
+  type Place,
+  type PlacedStep,
+  parseBind,
+  stepsOf,
+} from "../document.ts";
 import { didYouMean, quote } from "../nearest.ts";
+import type { WorkflowDocument } from "../schema.ts";
 import { faultIn, type Outline } from "./rule.ts";
 
 export function* budgetFaults(outline: Outline): Generator<Fault> {
@@ -18,6 +29,37 @@ export function* budgetFaults(outline: Outline): Generator<Fault> {
   ];
 
   yield* amounts.length > 0 ? amounts : spendFaults(outline);
+  yield* modelSpendFaults(outline.document, {});
+
+  const [first, ...others] = Object.keys(budgets).filter((id) => budgets[id]?.default);
+  for (const id of others) {
+    yield {
+      at: ["budgets", id, "default"],
+      message: `Budgets "${first}" and "${id}" are both the default. Keep one.`,
+    };
+  }
+}
+
+/** Every model call has a budget to pay for it. Whether a `verify` step makes one shows only in its card. */
+export function* modelSpendFaults(document: WorkflowDocument, cards: Cards): Generator<Fault> {
+  const ids = Object.keys(document.budgets ?? {});
+  const budget = findDefaultBudget(document);
+  const steps = stepsOf(document);
+  const implied = steps.filter(
+    ({ step, groups }) => callsModel(step, cards) && ![step, ...groups].some(({ spend }) => spend),
+  );
+
+  if (budget !== undefined) {
+    yield* lateGateFaults(steps, new Map(implied.slice(0, 1).map((placed) => [budget, placed])));
+    return;
+  }
+
+  for (const placed of ids.length > 1 ? implied : []) {
+    const message =
+      `Step "${placed.step.id}" calls a model and names none of the budgets ${listed(ids, 20)} (BUDGET_NOT_NAMED). ` +
+      `Add \`spend: { budget: ${ids[0]} }\` to the step, or \`default: true\` to one budget.`;
+    yield faultIn(placed, [], message);
+  }
 }
 
 function* amountFaults(value: string | number | undefined, at: Place): Generator<Fault> {
@@ -54,12 +96,19 @@ function* spendFaults({ document, steps }: Outline): Generator<Fault> {
     if (!firstSpender.has(step.spend.budget)) firstSpender.set(step.spend.budget, placed);
 
     // A limit that is too low can be raised while the run waits. Another currency can never fit.
-    const refusal = refusalToReserve(compileSpend(step.spend, budgets), limits, undefined);
+    const refusal = refusalToReserve({ ...compileSpend(step.spend, budgets), max: "0" }, limits, undefined);
     if (refusal?.code === "BUDGET_CURRENCY_MISMATCH") {
       yield faultIn(placed, ["spend", "currency"], `Step "${step.id}" ${refusal.reason} (${refusal.code}).`);
     }
   }
 
+  yield* lateGateFaults(steps, firstSpender);
+}
+
+function* lateGateFaults(
+  steps: readonly PlacedStep[],
+  firstSpender: ReadonlyMap<string, PlacedStep>,
+): Generator<Fault> {
   for (const placed of steps) {
     for (const { kind, text } of listOf(placed.step.gate?.binds).map(parseBind)) {
       const spender = kind === "budget" ? firstSpender.get(text) : undefined;

@@ -1,0 +1,41 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Call } from "../budgets/book.ts";
+import type { ProjectState } from "../journal/project.ts";
+import { projectJournal } from "../journal/row.ts";
+import type { Store } from "../store/store.ts";
+
+const pollMs = 50;
+
+/** The lock that a run's writer holds. Judges outside runs hold it for the name that their calls give as `run`. */
+export function writerLockOf(run: string): string {
+  return `run:${run}`;
+}
+
+/** Those of the calls whose process is still alive. */
+export async function filterLiveCalls(store: Store, calls: readonly Call[]): Promise<readonly Call[]> {
+  const live = new Set<string>();
+
+  for (const run of new Set(calls.map(({ run }) => run))) {
+    if (await store.locks.isHeld(writerLockOf(run))) live.add(run);
+  }
+
+  return calls.filter(({ run }) => live.has(run));
+}
+
+/** Waits while `calls` may yet settle. `true` if the project's journal has moved on from `project`. */
+export async function waitForSettlement(
+  store: Store,
+  project: ProjectState,
+  calls: readonly Call[],
+  signal: AbortSignal,
+): Promise<boolean> {
+  while (!signal.aborted) {
+    const live = await filterLiveCalls(store, calls);
+    if ((await store.head(projectJournal))?.count !== project.head?.count) return true;
+    if (live.length === 0) break;
+
+    await sleep(pollMs);
+  }
+
+  return false;
+}
