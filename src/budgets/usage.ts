@@ -1,3 +1,4 @@
+import { ProvisoError } from "../core/error.ts";
 import { type Amount, exceeds } from "./money.ts";
 
 /** What an attempt used, as far as it is known. A member that is absent is unknown, not zero. */
@@ -41,4 +42,21 @@ export function chargeOf(reservation: Reservation, usage: Usage | undefined): Ch
   if (usage?.basis !== "unknown") return { cost, tokens };
 
   return { cost: null, tokens, at_least: exceeds(cost, reservation.amount) ? cost : undefined };
+}
+
+/** Fills in the unknown parts of an attempt's charge with what a person gives. What is known cannot be changed. */
+export function completeCharge(attempt: number, known: Charge, given: Charge): Charge | ProvisoError {
+  const contradicted = (["cost", "tokens"] as const).find(
+    (part) => known[part] !== null && given[part] !== null && known[part] !== given[part],
+  );
+  if (contradicted) {
+    return new ProvisoError(
+      "BUDGET_CALL_NOT_UNKNOWN",
+      `Attempt ${attempt} is known to have ${contradicted}: ${known[contradicted]}. Leave out --${contradicted}.`,
+    );
+  }
+
+  const cost = known.cost ?? given.cost;
+
+  return { cost, tokens: known.tokens ?? given.tokens, at_least: cost === null ? known.at_least : undefined };
 }

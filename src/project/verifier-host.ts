@@ -4,6 +4,7 @@ import { ProvisoError } from "../core/error.ts";
 import { agentCallsOf } from "../verifiers/card/reads.ts";
 import type { Verifier } from "../verifiers/card/verifier.ts";
 import { type Host, routesFault, routesNamed } from "../verifiers/execute/host.ts";
+import type { Soon } from "../verifiers/execute/soon.ts";
 import { cacheFolderIn } from "../verifiers/extract/disk-cache.ts";
 import { createExtractor } from "../verifiers/extract/extractor.ts";
 import { homeName, locateWorkflow } from "./locate.ts";
@@ -17,8 +18,16 @@ export interface HostOptions {
   readonly signal?: AbortSignal;
 }
 
+export interface CardHost {
+  readonly host: Host;
+  /** Does one execution with the host. Its model calls count against the budget of the project's workflow. */
+  judge<T>(work: (host: Host) => Soon<T>): Soon<T>;
+  /** Waits for the executions that are under way, so that their calls are settled. */
+  close(): Promise<void>;
+}
+
 /** What a card needs to run on its own, outside any workflow. */
-export async function hostFor({ dir, verifier, routes: names, signal }: HostOptions): Promise<Host> {
+export async function hostFor({ dir, verifier, routes: names, signal }: HostOptions): Promise<CardHost> {
   const routes = routesNamed(names);
   const fault = routesFault(verifier, routes);
   if (fault) throw new ProvisoError("ROUTE_INVALID", fault);
@@ -27,7 +36,16 @@ export async function hostFor({ dir, verifier, routes: names, signal }: HostOpti
   const home = join(project.dir, homeName);
   const cacheFolder = existsSync(home) ? cacheFolderIn(home) : undefined;
   const needsAgents = agentCallsOf(verifier).length > 0 && existsSync(project.file);
-  const deployments = needsAgents ? await (await import("./workflow-file.ts")).readAgents(project.file) : {};
+  const settings = needsAgents
+    ? await (await import("./workflow-file.ts")).readModelSettings(dir)
+    : undefined;
+  const deployments = settings?.agents ?? {};
+  const host = { extractor: createExtractor({ cacheFolder }), deployments, env: process.env, routes, signal };
 
-  return { extractor: createExtractor({ cacheFolder }), deployments, env: process.env, routes, signal };
+  if (settings && Object.keys(settings.budgets).length > 0) {
+    const { budgetedHost } = await import("./budget/judge-host.ts");
+    return budgetedHost(project.dir, settings, verifier.ref.name, host);
+  }
+
+  return { host, judge: (work) => work(host), close: async () => {} };
 }

@@ -1,10 +1,12 @@
 import { isUtf8 } from "node:buffer";
+import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { type Digest, digestOf } from "../core/digest.ts";
 import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
 import { limits } from "../workflow/limits.ts";
 import type { ParsedWorkflow } from "../workflow/parse.ts";
-import type { Pinned, Plan } from "../workflow/plan.ts";
+import type { Pinned } from "../workflow/plan.ts";
+import { locateWorkflow } from "./locate.ts";
 
 export interface LoadedWorkflow {
   readonly pinned: Pinned;
@@ -31,8 +33,21 @@ export async function loadWorkflow(source: string | object, dir: string): Promis
   };
 }
 
+/** What judges outside runs take from a workflow: where they may ask a model, and what pays for it. */
+export type ModelSettings = Required<Pick<ParsedWorkflow["document"], "agents" | "budgets">>;
+
+/** Those of the workflow nearest to `dir`, if there is one, whatever the state of the cards that its steps name. */
+export async function readModelSettings(dir: string): Promise<ModelSettings> {
+  const { file } = locateWorkflow(dir);
+  const { agents = {}, budgets = {} }: Partial<ModelSettings> = existsSync(file)
+    ? await readDocument(file)
+    : {};
+
+  return { agents, budgets };
+}
+
 /** The `agents` of a workflow file, whatever the state of the cards that its steps name. */
-export async function readAgents(path: string): Promise<Plan["agents"]> {
+export async function readAgents(path: string): Promise<ModelSettings["agents"]> {
   return (await readWorkflowFile(path)).document.agents ?? {};
 }
 

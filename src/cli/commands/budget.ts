@@ -60,6 +60,7 @@ export const budget: Definition<RunFlag, []> & Family = {
   remote: true,
   examples: [
     ["budget", "show the newest run's budgets, by step, agent and call"],
+    ["budget --run judges", "show what verify, calibrate and the server's judges have spent"],
     ["budget set llm --max 10.00", "raise a limit"],
   ],
   members: [set, settle],

@@ -4,16 +4,24 @@ import type { Style } from "../terminal/style.ts";
 import { budgetInWords, costInWords } from "./cost.ts";
 import { marked, renderNext } from "./marks.ts";
 import { type Cell, renderTable } from "./table.ts";
-import { duration, moment } from "./units.ts";
+import { count, duration, moment } from "./units.ts";
 
 const mostCalls = 50;
 
+/** Stands for the run of the calls that belong to none. */
+const judges = "judges";
+
 export function renderSpending(view: SpendingView, style: Style): string[] {
   const cost = view.cost ? `cost ${costInWords(view.cost)}` : "has reported no cost";
+  const title =
+    view.run === judges
+      ? "The project's workflow, as judges outside runs use it."
+      : `Run ${view.run}: ${cost}.`;
 
   return [
-    visible(`Run ${view.run}: ${cost}.${view.budgets.length === 0 ? " It has no budgets." : ""}`),
+    visible(`${title}${view.budgets.length === 0 ? " It has no budgets." : ""}`),
     ...view.budgets.flatMap((budget) => renderBudget(budget, view.run, style)),
+    ...(view.judges ?? []).flatMap((budget) => renderBudget(budget, judges, style)),
     ...(view.next.length > 0 ? ["", ...renderNext(view.next, style)] : []),
   ];
 }
@@ -21,13 +29,26 @@ export function renderSpending(view: SpendingView, style: Style): string[] {
 /** After `budget set` or `budget settle`. */
 export function renderChange(deed: string, view: SpendingView, style: Style): string[] {
   return [
-    marked("passed", `${deed} in run ${view.run}.`, style),
-    ...view.budgets.map(headlineOf),
+    marked(
+      "passed",
+      `${deed} ${view.run === judges ? "for judges outside runs" : `in run ${view.run}`}.`,
+      style,
+    ),
+    ...view.budgets.map((budget) => headlineOf(budget, view.run)),
     ...renderNext(view.next, style),
   ];
 }
 
-function headlineOf(budget: BudgetDetail): string {
+function headlineOf(budget: BudgetDetail, run: string): string {
+  if (run === judges && budget.scope === "run") {
+    const { id, spent, max, currency, unknown_calls: unknown } = budget;
+    const open = unknown > 0 ? `, with ${count(unknown, "call")} unknown` : "";
+
+    return visible(
+      `Judges outside runs have spent ${spent} ${currency} of ${id}${open} (at most ${max} for each command or execution)`,
+    );
+  }
+
   const terms = [
     budget.period !== null && `all runs in ${budget.period}, UTC`,
     budget.max_per_call !== null && `at most ${budget.max_per_call} a call`,
@@ -47,7 +68,7 @@ function renderBudget(budget: BudgetDetail, run: string, style: Style): string[]
 
   return [
     "",
-    style.paint("bold", headlineOf(budget)),
+    style.paint("bold", headlineOf(budget, run)),
     ...table(
       ["STEP", ...totals],
       budget.by_step.map((row) => totalsRow(row.step, row)),
@@ -85,7 +106,7 @@ function callRow(call: CallView, run: string): Cell[] {
     used,
     moment(started),
     took,
-    call.run === run ? null : call.run,
+    call.run === run ? null : call.run.replace(/^judges-.*/, judges),
   ]);
 }
 

@@ -1,21 +1,32 @@
-import { type Call, isUnknown, noTotals, type Totals, withCall } from "../../budgets/book.ts";
+import { type Call, isUnknown } from "../../budgets/book.ts";
+import { isJudgeCall } from "../../budgets/judges.ts";
 import { periodOf } from "../../budgets/limits.ts";
-import { bookOf, limitsOf } from "../../journal/spending.ts";
+import { limitsOf } from "../../journal/spending.ts";
 import { spell } from "../advice.ts";
 import { type RunChoice, selectRun } from "../select.ts";
 import { withWriter } from "../status.ts";
 import type { Workspace } from "../workspace.ts";
 import { adviceForBudgets, adviceForUnknown } from "./advice.ts";
-import { abandonedCalls, budgetView, costOfRun, totalsView, type Watched } from "./totals.ts";
-import type { BudgetDetail, CallView, SpendingView } from "./views.ts";
+import { detailView } from "./detail.ts";
+import { adviceForJudges, isAboutJudges, judgeDetail, judgeSpending, readProjectCalls } from "./judges.ts";
+import { abandonedCalls, budgetView, costOfRun, type Watched } from "./totals.ts";
+import type { BudgetDetail, SpendingView } from "./views.ts";
 
 /** A run's budgets: their limits, and what was spent, is reserved and is unknown. */
 export async function spending(ws: Workspace, choice: RunChoice = {}): Promise<SpendingView> {
+  if (await isAboutJudges(ws, choice)) return judgeSpending(ws);
+
   const { store, state, project, driven } = await withWriter(await selectRun(ws, choice));
   const watched = { state, project, driven, at: new Date().toISOString() };
 
   // A shared budget's totals are everyone's, but a tenant sees only its own calls.
   const own = ws.tenant === undefined ? undefined : new Set(await store.journals());
+
+  const inProject = state.plan.budgets.size > 0 ? await readProjectCalls(store, project) : [];
+  const visible = inProject.filter((call) => own?.has(call.run) ?? true);
+  const judges = [...state.plan.budgets]
+    .flatMap(([id, limits]) => (limits.scope === "run" ? [judgeDetail(id, limits, visible)] : []))
+    .filter(({ calls }) => calls.length > 0);
 
   const starving = state.starved.size > 0 && state.status !== "cancelled";
   const advice = [
@@ -25,65 +36,36 @@ export async function spending(ws: Workspace, choice: RunChoice = {}): Promise<S
 
   return {
     run: state.run,
-    budgets: Array.from(state.plan.budgets.keys(), (id) => detailOf(watched, id, own)),
+    budgets: Array.from(state.plan.budgets.keys(), (id) => detailOf(watched, id, visible)),
+    ...(judges.length > 0 && { judges }),
     cost: costOfRun(state, driven),
-    next: await spell(
-      store,
-      state.run,
-      advice.filter((command) => command !== "budget"),
-    ),
+    next: [
+      ...adviceForJudges(visible),
+      ...(await spell(
+        store,
+        state.run,
+        advice.filter((command) => command !== "budget"),
+      )),
+    ],
   };
 }
 
-function detailOf(watched: Watched, id: string, runs: ReadonlySet<string> | undefined): BudgetDetail {
+function detailOf(watched: Watched, id: string, inProject: readonly Call[]): BudgetDetail {
   const { state, project, at } = watched;
   const limits = limitsOf(state, project, id);
   const period = periodOf(limits, at);
   const abandoned = new Set(abandonedCalls(watched).map(({ attempt }) => attempt));
 
-  const calls = [...bookOf(state, project, limits).calls()]
-    .filter((call) => call.budget === id && call.period === period && (runs?.has(call.run) ?? true))
+  const calls = (limits.scope === "run" ? [...state.book.calls()] : inProject)
+    .filter((call) => call.budget === id && call.period === period)
     .map((call) =>
       call.run === state.run && abandoned.has(call.attempt)
         ? { ...call, charge: { cost: null, tokens: null } }
         : call,
     );
 
-  return {
-    ...budgetView(watched, id),
-    max_per_call: limits.max_per_call ?? null,
-    scope: limits.scope,
-    period: period ?? null,
-    by_step: totalsBy(calls, "step").map(([step, totals]) => ({ step, ...totalsView(totals, limits) })),
-    by_agent: totalsBy(calls, "agent").map(([agent, totals]) => ({ agent, ...totalsView(totals, limits) })),
-    calls: calls.map(callView),
-  };
-}
+  const view = budgetView(watched, id);
+  const lost = calls.filter((call) => isJudgeCall(call) && isUnknown(call) && !call.endedAt).length;
 
-function totalsBy(calls: readonly Call[], member: "step" | "agent"): readonly [string, Totals][] {
-  const totals = new Map<string, Totals>();
-
-  for (const call of calls) {
-    const key = call[member];
-    if (key !== undefined) totals.set(key, withCall(totals.get(key) ?? noTotals, call));
-  }
-
-  return [...totals];
-}
-
-function callView(call: Call): CallView {
-  const { run, attempt, step, agent, amount, charge, startedAt, endedAt } = call;
-
-  return {
-    run,
-    attempt,
-    step,
-    agent: agent ?? null,
-    status: isUnknown(call) ? "unknown" : charge ? "settled" : "running",
-    max: amount,
-    cost: charge?.cost ?? null,
-    tokens: charge?.tokens ?? null,
-    started_at: startedAt,
-    ended_at: endedAt ?? null,
-  };
+  return detailView({ ...view, unknown_calls: view.unknown_calls + lost }, limits, period, calls);
 }

@@ -1,3 +1,4 @@
+import { judgesName } from "../../budgets/judges.ts";
 import type { LimitChange } from "../../budgets/limits.ts";
 import { digestOfJson } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
@@ -9,6 +10,7 @@ import { type RunChoice, selectRun } from "../select.ts";
 import { demandHuman, type Workspace } from "../workspace.ts";
 import { givenAmount, givenCount } from "./amounts.ts";
 import { spending } from "./budget.ts";
+import { isAboutJudges, setJudgeBudget } from "./judges.ts";
 import type { SpendingView } from "./views.ts";
 
 export interface SetBudgetOptions extends RunChoice {
@@ -20,17 +22,21 @@ export interface SetBudgetOptions extends RunChoice {
 /** Changes a budget's limits: for the run or, if runs share it, for all whose workflows declare it alike. */
 export async function setBudget(ws: Workspace, id: string, options: SetBudgetOptions): Promise<SpendingView> {
   const change = changeFrom(options);
+  const flags = Object.entries(change).map(([name, value]) => `--${name.replaceAll("_", "-")} ${value}`);
+  const demandPerson = (run: string): void =>
+    demandHuman(ws, `change the limits of ${id}`, `proviso budget set ${id} ${flags.join(" ")} --run ${run}`);
+
+  if (await isAboutJudges(ws, options)) {
+    demandPerson(judgesName);
+    return setJudgeBudget(ws, id, change);
+  }
+
   const selected = await selectRun(ws, options, (plan) => plan.budgets.has(id));
   const { store, state } = selected;
   const planned = state.plan.budgets.get(id);
   if (!planned) throw budgetNotFound(state, id);
 
-  const flags = Object.entries(change).map(([name, value]) => `--${name.replaceAll("_", "-")} ${value}`);
-  demandHuman(
-    ws,
-    `change the limits of ${id}`,
-    `proviso budget set ${id} ${flags.join(" ")} --run ${state.run}`,
-  );
+  demandPerson(state.run);
 
   const fact = { type: "budget_set", budget: id, change } as const;
   if (planned.scope === "run") {

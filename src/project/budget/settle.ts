@@ -1,13 +1,18 @@
+import { judgesName } from "../../budgets/judges.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { Ledger } from "../../engine/ledger.ts";
 import { settleByHand } from "../../engine/rules/settle.ts";
+import { compile } from "../../workflow/compile.ts";
 import { commentFrom } from "../comment.ts";
+import { locateWorkflow } from "../locate.ts";
 import { recoverRun } from "../recover.ts";
 import { type RunChoice, selectRun, selectStep } from "../select.ts";
 import { withWriter } from "../status.ts";
+import { readDocument } from "../workflow-file.ts";
 import { demandHuman, maskerFor, type Workspace } from "../workspace.ts";
 import { givenAmount, givenCount } from "./amounts.ts";
 import { spending } from "./budget.ts";
+import { isAboutJudges, settleJudgeCall } from "./judges.ts";
 import type { SpendingView } from "./views.ts";
 
 export interface SettleOptions extends RunChoice {
@@ -27,12 +32,25 @@ export async function settleCall(
   if (cost === null && tokens === null)
     throw new ProvisoError("USAGE", "Say what the call used, with --cost or --tokens.");
 
+  const demandPerson = (run: string): void =>
+    demandHuman(
+      ws,
+      "settle a call",
+      `proviso budget settle ${target} --cost ${cost ?? "AMOUNT"} --run ${run}`,
+    );
+
+  if (await isAboutJudges(ws, options)) {
+    demandPerson(judgesName);
+    const plan = compile({ workflow: await readDocument(locateWorkflow(ws.dir).file) });
+    return settleJudgeCall(ws, target, { cost, tokens }, commentFrom(maskerFor(ws, plan), options.comment));
+  }
+
   const selected = await withWriter(
     await (/^\d+$/.test(target) ? selectRun(ws, options) : selectStep(ws, target, options)),
   );
   const { run, plan, unsettled } = selected.state;
   const comment = commentFrom(maskerFor(ws, plan), options.comment);
-  demandHuman(ws, "settle a call", `proviso budget settle ${target} --cost ${cost ?? "AMOUNT"} --run ${run}`);
+  demandPerson(run);
 
   const ledger = new Ledger(selected.store, ws.actor, selected);
   // A call that a dead writer left may still be spending, so its processes are ended first.

@@ -22,8 +22,11 @@ export interface BudgetView extends TotalsView {
 
 /** What `budget`, `budget set` and `budget settle` give. */
 export interface SpendingView {
+  /** `judges` in the view of the calls that belong to no run. */
   readonly run: string;
   readonly budgets: readonly BudgetDetail[];
+  /** What judges outside runs have spent of the budgets of scope `run`, if anything. Each execution had the whole limit. */
+  readonly judges?: readonly BudgetDetail[];
   /** Of the run, with the steps that have no budget. */
   readonly cost: Cost | null;
   readonly next: readonly string[];

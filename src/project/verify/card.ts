@@ -4,11 +4,10 @@ import { adoptCard, loadCard } from "../../verifiers/card/load.ts";
 import type { Verifier } from "../../verifiers/card/verifier.ts";
 import type { Evidence } from "../../verifiers/evidence.ts";
 import { execute } from "../../verifiers/execute/execute.ts";
-import type { Host } from "../../verifiers/execute/host.ts";
 import { resultOf } from "../../verifiers/execute/identify.ts";
 import { checkTotalSize, evidenceFromFile, evidenceFromValue, slotOf } from "../../verifiers/given.ts";
 import type { Citation } from "../../verifiers/result.ts";
-import { hostFor } from "../verifier-host.ts";
+import { type CardHost, hostFor } from "../verifier-host.ts";
 import type { Passage, VerificationView } from "./views.ts";
 
 export interface CardOptions {
@@ -22,10 +21,9 @@ export interface CardOptions {
   readonly signal?: AbortSignal;
 }
 
-export interface ReadyCard {
+export interface ReadyCard extends CardHost {
   readonly verifier: Verifier;
   readonly evidence: ReadonlyMap<string, Evidence>;
-  readonly host: Host;
 }
 
 /** Loads a card and admits its inputs. Nothing has run yet. */
@@ -34,12 +32,13 @@ export async function readyCard(card: string | object, options: CardOptions): Pr
   const { verifier } = await (typeof card === "string" ? loadCard(resolve(dir, card)) : adoptCard(card, dir));
 
   const evidence = await admit(verifier, options);
-  return { verifier, evidence, host: await hostFor({ dir, verifier, routes, signal }) };
+  return { verifier, evidence, ...(await hostFor({ dir, verifier, routes, signal })) };
 }
 
 export async function verifyCard(card: string | object, options: CardOptions): Promise<VerificationView> {
   const ready = await readyCard(card, options);
-  const result = resultOf(ready.verifier, await execute(ready.verifier, ready.evidence, ready.host));
+  const outcome = ready.judge((host) => execute(ready.verifier, ready.evidence, host));
+  const result = resultOf(ready.verifier, await Promise.resolve(outcome).finally(ready.close));
 
   async function passages(): Promise<Map<string, Passage[]>> {
     const cited = new Map<string, Passage[]>();

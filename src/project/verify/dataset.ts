@@ -38,13 +38,17 @@ export async function judgeRows(
   async function* cases(): AsyncGenerator<readonly CaseView[]> {
     let started = 0;
 
-    for await (const batch of inOrder(table.rows, concurrency, (row) =>
-      judge(ready, table, row, ++started),
-    )) {
-      for (const { verdict } of batch) tally[verdict]++;
-      tally.total += batch.length;
+    try {
+      for await (const batch of inOrder(table.rows, concurrency, (row) =>
+        judge(ready, table, row, ++started),
+      )) {
+        for (const { verdict } of batch) tally[verdict]++;
+        tally.total += batch.length;
 
-      yield batch;
+        yield batch;
+      }
+    } finally {
+      await ready.close();
     }
   }
 
@@ -54,13 +58,15 @@ export async function judgeRows(
   return { verifier: ready.verifier.ref.name, fileSlots: table.fileSlots, cases: cases(), tally, count };
 }
 
-function judge({ verifier, host }: ReadyCard, table: Cases, given: Row, row: number): Soon<CaseView> {
+function judge(ready: ReadyCard, table: Cases, given: Row, row: number): Soon<CaseView> {
   const { line } = given;
   const files = filesIn(given, table.fileSlots);
 
   return onceThere(table.evidenceOf(given), (evidence): Soon<CaseView> => {
     if ("value" in evidence) {
-      const concluded = conclude({ verifier, evidence: evidence.value, host, isTerse: true });
+      const concluded = ready.judge((host) =>
+        conclude({ verifier: ready.verifier, evidence: evidence.value, host, isTerse: true }),
+      );
 
       return onceThere(concluded, (conclusion) => caseOf(row, line, files, conclusion));
     }

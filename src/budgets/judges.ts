@@ -1,0 +1,63 @@
+// A judge that runs outside any run (`verify`, `calibrate`, a server's executions) reserves for each model call
+// on its own, in the project's journal. These are the rules for what it reserves.
+import {
+  amountLeft,
+  amountToReserve,
+  type BudgetRefusal,
+  refusalToReserve,
+  tokensToReserve,
+} from "./admit.ts";
+import type { Account, Call } from "./book.ts";
+import type { Limits } from "./limits.ts";
+import { type Amount, exceeds, smaller } from "./money.ts";
+import type { Reservation } from "./usage.ts";
+
+/** What `--run` takes for these calls. Each call's `run` starts with it, and no run's id does. */
+export const judgesName = "judges";
+
+/** The worst case of a model call. `cost` is absent if the model has no price in the budget's currency. */
+export interface CallSize {
+  readonly cost?: Amount;
+  readonly tokens: number;
+}
+
+export interface CallEstimate {
+  readonly agent: string | undefined;
+  /** With the shortest reply. */
+  readonly least: CallSize;
+  /** With the longest reply that is wanted. */
+  readonly most: CallSize;
+}
+
+export function isJudgeCall({ run }: Pick<Call, "run">): boolean {
+  return run.startsWith(`${judgesName}-`);
+}
+
+/**
+ * Reserves the call's worst case, up to `max_per_call`. With `shrinks` it takes less if less is left, which
+ * limits the reply. A call with no price takes what a step with no `spend.max` does.
+ */
+export function reserveForCall(
+  budget: string,
+  limits: Limits,
+  account: Account | undefined,
+  { least, most }: CallEstimate,
+  shrinks: boolean,
+): Reservation | BudgetRefusal {
+  const { currency } = limits;
+  const open = { budget, currency, max: undefined, maxTokens: undefined };
+
+  const wanted =
+    most.cost &&
+    smaller(smaller(most.cost, limits.max_per_call), shrinks ? amountLeft(limits, account) : undefined);
+  const priced = wanted && least.cost && exceeds(least.cost, wanted) ? least.cost : wanted;
+  const amount = amountToReserve({ ...open, max: priced }, limits, account);
+
+  const tokensLeft = shrinks ? tokensToReserve(open, limits, account) : most.tokens;
+  const tokens =
+    limits.max_tokens === undefined ? 0 : Math.max(least.tokens, Math.min(most.tokens, tokensLeft));
+
+  const refusal = refusalToReserve({ ...open, max: amount, maxTokens: tokens }, limits, account);
+
+  return refusal ?? { budget, amount, currency, tokens };
+}

@@ -1,0 +1,50 @@
+import { type Call, isUnknown, noTotals, type Totals, withCall } from "../../budgets/book.ts";
+import type { Limits } from "../../budgets/limits.ts";
+import { totalsView } from "./totals.ts";
+import type { BudgetDetail, BudgetView, CallView } from "./views.ts";
+
+/** A budget's totals with its calls, one by one and added up by step and by agent. */
+export function detailView(
+  view: BudgetView,
+  limits: Limits,
+  period: string | undefined,
+  calls: readonly Call[],
+): BudgetDetail {
+  return {
+    ...view,
+    max_per_call: limits.max_per_call ?? null,
+    scope: limits.scope,
+    period: period ?? null,
+    by_step: totalsBy(calls, "step").map(([step, totals]) => ({ step, ...totalsView(totals, limits) })),
+    by_agent: totalsBy(calls, "agent").map(([agent, totals]) => ({ agent, ...totalsView(totals, limits) })),
+    calls: calls.map(callView),
+  };
+}
+
+function totalsBy(calls: readonly Call[], member: "step" | "agent"): readonly [string, Totals][] {
+  const totals = new Map<string, Totals>();
+
+  for (const call of calls) {
+    const key = call[member];
+    if (key !== undefined) totals.set(key, withCall(totals.get(key) ?? noTotals, call));
+  }
+
+  return [...totals];
+}
+
+function callView(call: Call): CallView {
+  const { run, attempt, step, agent, amount, charge, startedAt, endedAt } = call;
+
+  return {
+    run,
+    attempt,
+    step,
+    agent: agent ?? null,
+    status: isUnknown(call) ? "unknown" : charge ? "settled" : "running",
+    max: amount,
+    cost: charge?.cost ?? null,
+    tokens: charge?.tokens ?? null,
+    started_at: startedAt,
+    ended_at: endedAt ?? null,
+  };
+}

@@ -1,0 +1,163 @@
+import type { CallAccount } from "../../agents/budgeted-calls.ts";
+import { type BudgetRefusal, isLackOfRoom } from "../../budgets/admit.ts";
+import type { Account, Call, NewCall } from "../../budgets/book.ts";
+import { type CallEstimate, isJudgeCall, judgesName, reserveForCall } from "../../budgets/judges.ts";
+import { type Limits, periodOf } from "../../budgets/limits.ts";
+import { chargeOf, type Usage } from "../../budgets/usage.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { listed } from "../../core/words.ts";
+import { filterLiveCalls, waitForSettlement } from "../../engine/live-calls.ts";
+import type { ProjectState } from "../../journal/project.ts";
+import { changedLimitsOf } from "../../journal/spending.ts";
+import { compileBudgets, findDefaultBudget } from "../../workflow/compile-budgets.ts";
+import type { WorkflowDocument } from "../../workflow/schema.ts";
+import type { Workspace } from "../workspace.ts";
+import { JudgeJournal } from "./judge-journal.ts";
+
+export interface JudgeAccount extends CallAccount {
+  readonly currency: string;
+  /** Reserves nothing more, and records the calls that were never settled as of unknown cost. */
+  close(): Promise<void>;
+}
+
+export interface Judging {
+  /** The card's name. */
+  readonly card: string;
+  /** The id of the execution or command, which has a budget of scope `run` to itself. */
+  readonly execution: string;
+}
+
+interface Shortage {
+  readonly refusal: BudgetRefusal;
+  readonly project: ProjectState;
+  readonly account: Account | undefined;
+  /** The open calls whose settlement could make room. */
+  readonly running: readonly Call[];
+}
+
+/** The account that pays for a card judged outside any run, or `undefined` if the workflow has no budget. */
+export function openJudgeAccount(
+  ws: Workspace,
+  workflow: Pick<WorkflowDocument, "budgets">,
+  { card, execution }: Judging,
+): JudgeAccount | undefined {
+  const budgets = compileBudgets(workflow);
+  if (budgets.size === 0) return undefined;
+
+  const budget = findDefaultBudget(workflow) ?? refuseUnnamed(card, [...budgets.keys()]);
+  const planned = budgets.get(budget) as Limits;
+  const closing = new AbortController();
+  const reserving = new Set<Promise<unknown>>();
+  const open = new Map<number, NewCall>();
+
+  async function tryToReserve(estimate: CallEstimate, shrinks: boolean): Promise<NewCall | Shortage> {
+    const { store } = await ws.site();
+
+    return JudgeJournal.of(store).append<NewCall | Shortage>(ws.actor, (project, run) => {
+      const limits = changedLimitsOf(project, budget, planned);
+      const period = periodOf(limits, new Date().toISOString()) ?? execution;
+      const account = project.book.account(budget, period);
+      const reserved = reserveForCall(budget, limits, account, estimate, shrinks);
+
+      if ("code" in reserved) {
+        const running = isLackOfRoom(reserved) ? project.book.running(budget, period) : [];
+        return { result: { refusal: reserved, project: { ...project }, account, running } };
+      }
+
+      // The event's own number, which no other call has.
+      const attempt = (project.head?.count ?? 0) + 1;
+      const call = { ...reserved, period, run, attempt, step: card, agent: estimate.agent };
+      return { fact: { type: "budget_reserved", ...call }, result: call };
+    });
+  }
+
+  /** Waits for other judges rather than take a shorter reply. It never waits for a step, which may be its own caller. */
+  async function reserve(estimate: CallEstimate): Promise<NewCall> {
+    const { store } = await ws.site();
+
+    for (let shrinks = false; ; ) {
+      closing.signal.throwIfAborted();
+
+      const tried = await tryToReserve(estimate, shrinks);
+      if (!("refusal" in tried)) {
+        open.set(tried.attempt, tried);
+        return tried;
+      }
+
+      const { project, running } = tried;
+      const hasMoved = await waitForSettlement(store, project, running.filter(isJudgeCall), closing.signal);
+      if (shrinks && !hasMoved)
+        throw refusalError(card, tried, estimate, await filterLiveCalls(store, running));
+
+      shrinks = !hasMoved;
+    }
+  }
+
+  async function settle(id: number, usage: Usage | undefined): Promise<void> {
+    const call = open.get(id);
+    if (!call) return;
+
+    open.delete(id);
+    const fact = {
+      type: "budget_charged",
+      run: call.run,
+      attempt: id,
+      charge: chargeOf(call, usage),
+    } as const;
+    const { store } = await ws.site();
+
+    // The reply is paid for, so it is not thrown away. The reservation stays, as a call of unknown cost.
+    await JudgeJournal.of(store)
+      .append(ws.actor, () => ({ fact, result: undefined }))
+      .catch(() => undefined);
+  }
+
+  return {
+    currency: planned.currency,
+    settle: ({ id, usage }) => settle(id, usage),
+
+    async reserve(estimate) {
+      const pending = reserve(estimate);
+      reserving.add(pending);
+      const { attempt, amount, currency, tokens } = await pending.finally(() => reserving.delete(pending));
+
+      return { id: attempt, amount, currency, tokens: tokens > 0 ? tokens : undefined };
+    },
+
+    async close() {
+      closing.abort();
+      await Promise.allSettled(reserving);
+      for (const id of [...open.keys()]) await settle(id, undefined);
+    },
+  };
+}
+
+function refuseUnnamed(card: string, ids: readonly string[]): never {
+  throw new ProvisoError(
+    "BUDGET_NOT_NAMED",
+    `${card} asks a model, and the project's workflow has the budgets ${listed(ids, 20)}. ` +
+      "Add `default: true` to the one that pays for judges outside runs.",
+  );
+}
+
+function refusalError(
+  card: string,
+  { refusal, account }: Shortage,
+  { most }: CallEstimate,
+  [holder]: readonly Call[],
+): ProvisoError {
+  const advice = [
+    "Every model call counts against the workflow's budget.",
+    holder
+      ? "A running step holds part of it: try again later, or set max_per_call so that a step holds less."
+      : `Raise its limits, or see what holds it with \`proviso budget --run ${judgesName}\`.`,
+    account?.totals.unknownCalls &&
+      "Calls of unknown cost keep their reservations until a person settles them.",
+    most.cost === undefined && "Give this model a price under agents, so that its cost is known.",
+  ];
+
+  return new ProvisoError(
+    holder ? "BUDGET_HELD" : refusal.code,
+    `A model call of ${card} ${refusal.reason}. ${advice.filter(Boolean).join(" ")}`,
+  );
+}

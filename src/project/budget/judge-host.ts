@@ -1,0 +1,32 @@
+import { withBudgetedCalls } from "../../agents/budgeted-calls.ts";
+import { uuidV7 } from "../../core/uuid.ts";
+import type { Host } from "../../verifiers/execute/host.ts";
+import type { CardHost } from "../verifier-host.ts";
+import type { ModelSettings } from "../workflow-file.ts";
+import { openWorkspace } from "../workspace.ts";
+import { type JudgeAccount, openJudgeAccount } from "./judge-account.ts";
+
+/** The host of one command in a project whose workflow has a budget. The store is opened at the first model call. */
+export function budgetedHost(dir: string, settings: ModelSettings, card: string, host: Host): CardHost {
+  const ws = openWorkspace({ dir });
+  const account = openJudgeAccount(ws, settings, { card, execution: uuidV7(Date.now()) }) as JudgeAccount;
+  const payer = { account, currency: account.currency, agents: settings.agents };
+  const underWay = new Set<Promise<unknown>>();
+
+  return {
+    host,
+
+    judge(work) {
+      const judged = withBudgetedCalls(payer, (callModel) => work({ ...host, callModel }));
+      underWay.add(judged);
+
+      return judged.finally(() => underWay.delete(judged));
+    },
+
+    async close() {
+      await Promise.allSettled(underWay);
+      await account.close();
+      await ws.close();
+    },
+  };
+}

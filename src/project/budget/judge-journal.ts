@@ -1,0 +1,93 @@
+import { randomBytes } from "node:crypto";
+import { judgesName } from "../../budgets/judges.ts";
+import type { Actor } from "../../core/actor.ts";
+import { writerLockOf } from "../../engine/live-calls.ts";
+import { readProject } from "../../engine/project-reader.ts";
+import { link } from "../../journal/chain.ts";
+import { applyToProject, type ProjectState } from "../../journal/project.ts";
+import { projectJournal } from "../../journal/row.ts";
+import type { SharedBudgetFact } from "../../journal/spending.ts";
+import type { Lock, Store } from "../../store/store.ts";
+
+/** `name` is the `run` to give a new call. */
+type Decide<T> = (
+  project: ProjectState,
+  name: string,
+) => { readonly fact?: SharedBudgetFact; readonly result: T };
+
+const journals = new WeakMap<Store, JudgeJournal>();
+
+/**
+ * Appends this process's judge calls to the project's journal, one at a time and without reading it anew for
+ * each. It holds a lock named after its calls, which tells others whether an open one is still running.
+ */
+export class JudgeJournal {
+  readonly #store: Store;
+  #project: ProjectState | undefined;
+  #holder: { readonly name: string; readonly lock: Lock | undefined } | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
+
+  private constructor(store: Store) {
+    this.#store = store;
+  }
+
+  static of(store: Store): JudgeJournal {
+    const journal = journals.get(store) ?? new JudgeJournal(store);
+    journals.set(store, journal);
+
+    return journal;
+  }
+
+  /** Appends the fact that `decide` gives, if any. It decides again if another process appended first. */
+  append<T>(actor: Actor, decide: Decide<T>): Promise<T> {
+    const appended = this.#queue.then(() => this.#append(actor, decide));
+    // After a failure a call may stay open for good. Letting go of the lock makes its cost show as unknown.
+    this.#queue = appended.catch(() => this.#release()).catch(() => undefined);
+
+    return appended;
+  }
+
+  async #append<T>(actor: Actor, decide: Decide<T>): Promise<T> {
+    const name = await this.#hold();
+
+    for (;;) {
+      const project = await this.#read();
+      const { fact, result } = decide(project, name);
+      if (!fact) return result;
+
+      const { event, row } = link(projectJournal, project.head, fact, {
+        at: new Date().toISOString(),
+        actor,
+      });
+      const append = { journal: projectJournal, after: project.head?.count ?? 0, rows: [row] };
+      if (!(await this.#store.commit({ appends: [append] }))) continue;
+
+      applyToProject(project, event);
+      project.head = { count: row.seq, hash: row.hash };
+      return result;
+    }
+  }
+
+  async #read(): Promise<ProjectState> {
+    const head = await this.#store.head(projectJournal);
+    if (!this.#project || this.#project.head?.hash !== head?.hash)
+      this.#project = await readProject(this.#store);
+
+    return this.#project;
+  }
+
+  async #hold(): Promise<string> {
+    if (!this.#holder || this.#holder.lock?.lease?.holds() === false) {
+      const name = `${judgesName}-${randomBytes(6).toString("hex")}`;
+      this.#holder = { name, lock: await this.#store.locks.acquire(writerLockOf(name)) };
+    }
+
+    return this.#holder.name;
+  }
+
+  async #release(): Promise<void> {
+    const lock = this.#holder?.lock;
+    this.#holder = undefined;
+    await lock?.release();
+  }
+}

@@ -1,0 +1,120 @@
+// `budget`, `budget set` and `budget settle` for the calls that judges made outside any run.
+import { type Call, isUnknown, noTotals, withCall } from "../../budgets/book.ts";
+import { isJudgeCall, judgesName } from "../../budgets/judges.ts";
+import { type LimitChange, type Limits, periodOf } from "../../budgets/limits.ts";
+import { type Charge, completeCharge } from "../../budgets/usage.ts";
+import { digestOfJson } from "../../core/digest.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { filterLiveCalls } from "../../engine/live-calls.ts";
+import { readProject } from "../../engine/project-reader.ts";
+import { emptyProject, type ProjectState } from "../../journal/project.ts";
+import { changedLimitsOf } from "../../journal/spending.ts";
+import type { Store } from "../../store/store.ts";
+import { compileBudgets } from "../../workflow/compile-budgets.ts";
+import { appendToProject } from "../project-journal.ts";
+import type { RunChoice } from "../select.ts";
+import { readModelSettings } from "../workflow-file.ts";
+import type { Workspace } from "../workspace.ts";
+import { adviceForUnknown } from "./advice.ts";
+import { detailView } from "./detail.ts";
+import { totalsView } from "./totals.ts";
+import type { BudgetDetail, SpendingView } from "./views.ts";
+
+/** Whether `--run judges` was given, or the project has judges' calls and no run. */
+export async function isAboutJudges(ws: Workspace, { run }: RunChoice): Promise<boolean> {
+  if (ws.tenant !== undefined) return false;
+  if (run !== undefined) return run === judgesName;
+
+  const store = await ws.store();
+  if (!store || (await store.runs({ limit: 1 })).length > 0) return false;
+
+  return [...(await readProject(store)).book.calls()].some(isJudgeCall);
+}
+
+/** The calls in the project's journal. One that a dead judge left open is given an unknown cost. */
+export async function readProjectCalls(store: Store, project: ProjectState): Promise<readonly Call[]> {
+  const calls = [...project.book.calls()];
+  const open = calls.filter((call) => isJudgeCall(call) && !call.charge);
+  const live = new Set(await filterLiveCalls(store, open));
+  const lost = new Set(open.filter((call) => !live.has(call)));
+
+  return calls.map((call) => (lost.has(call) ? { ...call, charge: { cost: null, tokens: null } } : call));
+}
+
+/** A shared budget's current period, or all that judges have spent of a budget of scope `run`. */
+export function judgeDetail(id: string, limits: Limits, all: readonly Call[]): BudgetDetail {
+  const period = periodOf(limits, new Date().toISOString());
+  const calls = all.filter(
+    (call) => call.budget === id && (period === undefined ? isJudgeCall(call) : call.period === period),
+  );
+  const { currency, max, max_tokens } = limits;
+  const totals = totalsView(
+    calls.reduce((total, call) => withCall(total, call), noTotals),
+    limits,
+  );
+
+  return detailView({ id, currency, max, max_tokens, ...totals }, limits, period, calls);
+}
+
+export function adviceForJudges(calls: readonly Call[]): readonly string[] {
+  return adviceForUnknown(calls.filter(isJudgeCall).reverse()).map(
+    (command) => `proviso ${command} --run ${judgesName}`,
+  );
+}
+
+/** The budgets of the project's workflow file, as judges outside runs see them. */
+export async function judgeSpending(ws: Workspace): Promise<SpendingView> {
+  const store = await ws.store();
+  const project = store ? await readProject(store) : emptyProject();
+  const calls = store ? await readProjectCalls(store, project) : [];
+  const details = Array.from(compileBudgets(await readModelSettings(ws.dir)), ([id, planned]) =>
+    judgeDetail(id, changedLimitsOf(project, id, planned), calls),
+  );
+
+  return { run: judgesName, budgets: details, cost: null, next: adviceForJudges(calls) };
+}
+
+export async function setJudgeBudget(ws: Workspace, id: string, change: LimitChange): Promise<SpendingView> {
+  const planned = compileBudgets(await readModelSettings(ws.dir)).get(id);
+  if (!planned) throw new ProvisoError("BUDGET_NOT_FOUND", `The project's workflow has no budget "${id}".`);
+  if (planned.scope === "run") {
+    throw new ProvisoError(
+      "USAGE",
+      `${id} has scope run, so each command or execution starts with the limits in the workflow file. Change them there.`,
+    );
+  }
+
+  const fact = { type: "budget_set", budget: id, base: digestOfJson(planned), change } as const;
+  await appendToProject((await ws.site()).store, ws.actor, () => fact);
+
+  return judgeSpending(ws);
+}
+
+/** `target` is the call's number. */
+export async function settleJudgeCall(
+  ws: Workspace,
+  target: string,
+  given: Charge,
+  comment: string | undefined,
+): Promise<SpendingView> {
+  const { store } = await ws.site();
+  const calls = await readProjectCalls(store, await readProject(store));
+  const seen = calls.find((call) => isJudgeCall(call) && String(call.attempt) === target);
+
+  await appendToProject(store, ws.actor, ({ book }) => {
+    const call = seen && { ...seen, charge: book.call(seen.run, seen.attempt)?.charge ?? seen.charge };
+    if (!call?.charge || !isUnknown(call)) {
+      throw new ProvisoError(
+        "BUDGET_CALL_NOT_UNKNOWN",
+        `No judge's call of unknown cost has the number ${target}. See \`proviso budget --run ${judgesName}\`.`,
+      );
+    }
+
+    const charge = completeCharge(call.attempt, call.charge, given);
+    if (charge instanceof ProvisoError) throw charge;
+
+    return { type: "budget_charged", run: call.run, attempt: call.attempt, charge, comment };
+  });
+
+  return judgeSpending(ws);
+}
