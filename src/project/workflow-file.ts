@@ -46,11 +46,6 @@ export async function readModelSettings(dir: string): Promise<ModelSettings> {
   return { agents, budgets };
 }
 
-/** The `agents` of a workflow file, whatever the state of the cards that its steps name. */
-export async function readAgents(path: string): Promise<ModelSettings["agents"]> {
-  return (await readWorkflowFile(path)).document.agents ?? {};
-}
-
 /** A workflow file as written, whatever the state of the cards that its steps name. */
 export async function readDocument(path: string): Promise<ParsedWorkflow["document"]> {
   return (await readWorkflowFile(path)).document;

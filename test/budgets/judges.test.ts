@@ -31,7 +31,7 @@ describe.concurrent("a judge outside any run", () => {
     await gives(project, 1, "verify card.yaml");
     await gives(project, 1, "verify card.yaml");
     expect(await refusal(project, 1, "verify card.yaml")).toBe("BUDGET_EXCEEDED");
-    expect(await refusal(project, 1, "calibrate rows.yaml --dataset labels.csv")).toBe("BUDGET_EXCEEDED");
+    expect(await refusal(project, 1, "calibrate rows.yaml --labels labels.csv")).toBe("BUDGET_EXCEEDED");
     expect(server.requests.map(({ body }) => body.max_tokens)).toEqual([1000, 500]);
 
     const spent = [{ spent: "1.00", reserved: "0.00", by_step: [{ step: "judge", spent: "1.00" }] }];

@@ -3,7 +3,7 @@ import { digestOfJson } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { storedSettings } from "../../store/service/settings.ts";
 import type { Reader } from "../../store/service/tables.ts";
-import type { Host } from "../../verifiers/execute/host.ts";
+import type { ModelSettings } from "../workflow-file.ts";
 import type { Message } from "./outbox/enqueue.ts";
 import { variableOf } from "./outbox/permit.ts";
 import type { Settings } from "./service.ts";
@@ -12,8 +12,9 @@ import type { Settings } from "./service.ts";
 export interface Published extends Settings {
   /** By the variable that holds its secret, whom a connection is for. The secret stays in the environment. */
   readonly connections: Readonly<Record<string, string>>;
-  /** `null` if the server cannot read its project's. */
-  readonly agents: Host["deployments"] | null;
+  /** These two are `null` if the server cannot read its project's. */
+  readonly agents: ModelSettings["agents"] | null;
+  readonly budgets: ModelSettings["budgets"] | null;
 }
 
 export async function publishedSettings(reader: Reader): Promise<Published> {
@@ -60,7 +61,7 @@ export function demandConnection(message: Message, settings: Published, env: Env
 
 /** Servers may well be reached at different addresses. */
 export function differences(ours: Published, theirs: Published): string[] {
-  const names = ["allowedOrigins", "notifyUrl", "connections", "agents"] as const;
+  const names = ["allowedOrigins", "notifyUrl", "connections", "agents", "budgets"] as const;
 
   return names.filter((name) => digestOfJson([ours[name] ?? null]) !== digestOfJson([theirs[name] ?? null]));
 }

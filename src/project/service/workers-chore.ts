@@ -1,7 +1,7 @@
 import { messageOf } from "../../core/error.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { storedSettings, storeSettings } from "../../store/service/settings.ts";
-import { projectAgents } from "./executions/perform.ts";
+import { type ModelSettings, readModelSettings } from "../workflow-file.ts";
 import type { Chore, Service } from "./service.ts";
 import { connectionsIn, differences, type Published, publishedSettings } from "./shared-settings.ts";
 
@@ -20,13 +20,13 @@ export function workersChore(): Chore {
     log.error(facts, message);
   }
 
-  /** At the start, and when the project's agents have changed. */
+  /** At the start, and when the project's agents or budgets have changed. */
   async function publish(service: Service): Promise<Published> {
-    const agents = await projectAgents(service.ws.dir).catch((error: unknown) => {
+    const models = await readModelSettings(service.ws.dir).catch((error: unknown) => {
       complain(service, { error: messageOf(error) }, "the project's agents cannot be read");
       return null;
     });
-    const ours = settingsOf(service, agents);
+    const ours = settingsOf(service, models);
     const document = JSON.stringify(ours);
     if (document === published) return ours;
 
@@ -61,11 +61,12 @@ export function workersChore(): Chore {
   };
 }
 
-function settingsOf({ settings }: Service, agents: Published["agents"]): Published {
+function settingsOf({ settings }: Service, models: ModelSettings | null): Published {
   return {
     ...settings,
     allowedOrigins: [...new Set(settings.allowedOrigins)].sort(),
     connections: connectionsIn(process.env),
-    agents,
+    agents: models?.agents ?? null,
+    budgets: models?.budgets ?? null,
   };
 }

@@ -1,7 +1,6 @@
 import { Worker } from "node:worker_threads";
 import { messageOf } from "../../../core/error.ts";
-import type { Holdings } from "../evidence/holdings.ts";
-import { type Answer, answerOf, type FromChecker, type ToChecker } from "./protocol.ts";
+import { type Answer, answerOf, type FromChecker, type Requests, type ToChecker } from "./protocol.ts";
 import { pack, type Transfer, unpack } from "./transfer.ts";
 
 /** How long a stopped job has to end the processes that it started. */
@@ -13,7 +12,7 @@ export class Checker {
   readonly #worker = new Worker(new URL("./checker.js", import.meta.url), {
     resourceLimits: { maxOldGenerationSizeMb: 1024 },
   });
-  #job: { readonly holdings: Holdings; settle(answer: Answer): void } | undefined;
+  #job: { readonly requests: Partial<Requests>; settle(answer: Answer): void } | undefined;
 
   constructor() {
     this.#worker.on("message", (sent: Transfer<FromChecker>) => void this.#receive(unpack(sent)));
@@ -21,7 +20,7 @@ export class Checker {
     this.#worker.on("exit", () => this.#die("it was ended"));
   }
 
-  async run(job: ToChecker, holdings: Holdings, signal: AbortSignal): Promise<Answer> {
+  async run(job: ToChecker, requests: Partial<Requests>, signal: AbortSignal): Promise<Answer> {
     let timer: NodeJS.Timeout | undefined;
     const stop = (): void => {
       this.#send({ kind: "stop" });
@@ -33,7 +32,7 @@ export class Checker {
 
     try {
       return await new Promise<Answer>((settle) => {
-        this.#job = { holdings, settle };
+        this.#job = { requests, settle };
         this.#send(job);
       });
     } finally {
@@ -57,8 +56,12 @@ export class Checker {
     if (!this.#job) return;
     if (message.kind === "done") return this.#job.settle(message.answer);
 
-    const asked = this.#job.holdings[message.method](message.argument as never);
-    this.#send({ kind: "held", answer: await answerOf(asked) });
+    const asked = this.#job.requests[message.method]?.(message.argument as never);
+    this.#send({
+      kind: "held",
+      id: message.id,
+      answer: await answerOf(asked ?? Promise.reject(new TypeError(`This job has no ${message.method}`))),
+    });
   }
 
   #die(cause: string): void {

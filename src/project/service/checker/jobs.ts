@@ -1,3 +1,5 @@
+import { type CallAccount, withBudgetedCalls } from "../../../agents/budgeted-calls.ts";
+import type { CallModel } from "../../../agents/model.ts";
 import { ProvisoError } from "../../../core/error.ts";
 import type { JsonObject } from "../../../core/json.ts";
 import type { Outcome } from "../../../verifiers/result.ts";
@@ -12,8 +14,14 @@ export const largestOutcome = 32 * 2 ** 20;
 export const jobs = {
   card: (document: JsonObject, holdings: Holdings) => checkCard(document, holdings),
   admit: ({ verifier, work }: Omit<Case, "deployments">) => admitValues(verifier, work.request),
-  judge: async (given: Case, holdings: Holdings, signal: AbortSignal) =>
-    withinLimit(await judgeCase(given, holdings, signal)),
+  judge: async (given: Case, holdings: Holdings, signal: AbortSignal, account: CallAccount) => {
+    const { currency, deployments: agents } = given;
+    const judge = (callModel?: CallModel) => judgeCase(given, holdings, signal, callModel);
+
+    return withinLimit(
+      await (currency === undefined ? judge() : withBudgetedCalls({ account, currency, agents }, judge)),
+    );
+  },
 };
 
 export type Jobs = typeof jobs;

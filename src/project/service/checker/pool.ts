@@ -1,3 +1,4 @@
+import type { CallAccount } from "../../../agents/budgeted-calls.ts";
 import { ProvisoError } from "../../../core/error.ts";
 import { holdingsOf, type Registry } from "../evidence/holdings.ts";
 import { Checker } from "./checker.ts";
@@ -29,6 +30,7 @@ export async function checkApart<Name extends keyof Jobs>(
   name: Name,
   input: Parameters<Jobs[Name]>[0],
   { deadlineMs = requestDeadlineMs, signal: outer }: Patience = {},
+  account?: CallAccount,
 ): Promise<Awaited<ReturnType<Jobs[Name]>>> {
   outer?.throwIfAborted();
 
@@ -43,7 +45,7 @@ export async function checkApart<Name extends keyof Jobs>(
       const checker = takeChecker();
 
       return checker
-        .run({ kind: "job", name, input }, holdingsOf(registry, tenant), stop.signal)
+        .run({ kind: "job", name, input }, { ...holdingsOf(registry, tenant), ...account }, stop.signal)
         .finally(() => idle.set(checker, setTimeout(retire, idleMs, checker).unref()));
     });
 

@@ -1,3 +1,4 @@
+import type { CallAccount } from "../../../agents/budgeted-calls.ts";
 import { type ErrorCode, messageOf, type Problem, ProvisoError } from "../../../core/error.ts";
 import type { Holdings } from "../evidence/holdings.ts";
 import type { Jobs } from "./jobs.ts";
@@ -7,14 +8,16 @@ export type Answer =
   | { readonly value: unknown }
   | { readonly message: string; readonly code?: ErrorCode; readonly problems?: readonly Problem[] };
 
+/** What a job can ask of the main thread. */
+export type Requests = Holdings & CallAccount;
+
 export type ToChecker =
   | { readonly kind: "job"; readonly name: keyof Jobs; readonly input: unknown }
-  | { readonly kind: "held"; readonly answer: Answer }
+  | { readonly kind: "held"; readonly id: number; readonly answer: Answer }
   | { readonly kind: "stop" };
 
-/** A job asks for one thing at a time. */
 export type FromChecker =
-  | { readonly kind: "ask"; readonly method: keyof Holdings; readonly argument: unknown }
+  | { readonly kind: "ask"; readonly id: number; readonly method: keyof Requests; readonly argument: unknown }
   | { readonly kind: "done"; readonly answer: Answer };
 
 export function answerOf(work: Promise<unknown>): Promise<Answer> {

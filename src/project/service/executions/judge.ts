@@ -1,12 +1,13 @@
+import type { CallModel } from "../../../agents/model.ts";
 import { isNumber, toDouble } from "../../../core/exact-number.ts";
 import type { Json } from "../../../core/json.ts";
 import type { Verifier } from "../../../verifiers/card/verifier.ts";
 import type { Evidence } from "../../../verifiers/evidence.ts";
 import { execute } from "../../../verifiers/execute/execute.ts";
-import type { Host } from "../../../verifiers/execute/host.ts";
 import { createExtractor } from "../../../verifiers/extract/extractor.ts";
 import { slotOf } from "../../../verifiers/given.ts";
 import type { Outcome } from "../../../verifiers/result.ts";
+import type { ModelSettings } from "../../workflow-file.ts";
 import type { Holdings } from "../evidence/holdings.ts";
 import { largestTotal, tooLarge } from "../evidence/limits.ts";
 import { openEvidence } from "../evidence/open.ts";
@@ -16,7 +17,9 @@ import type { Work } from "./work.ts";
 export interface Case {
   readonly verifier: Verifier;
   readonly work: Work;
-  readonly deployments: Host["deployments"];
+  readonly deployments: ModelSettings["agents"];
+  /** That of the budget which pays for its model calls, if there is one. */
+  readonly currency?: string;
 }
 
 // It knows a file by its content, which a tenant must hold in order to ask.
@@ -27,12 +30,13 @@ export async function judgeCase(
   { verifier, work, deployments }: Case,
   holdings: Holdings,
   signal?: AbortSignal,
+  callModel?: CallModel,
 ): Promise<Outcome> {
   const { request, window } = work;
   await admitValues(verifier, request);
 
   const routes = request.execution_route_overrides ?? {};
-  const host = { extractor, deployments, env: process.env, routes, refusesNative: true, signal };
+  const host = { extractor, deployments, env: process.env, routes, refusesNative: true, signal, callModel };
   const outcome = await execute(verifier, await evidenceOf(verifier, work, holdings), host);
 
   const requirements = outcome.requirements.map((result) =>

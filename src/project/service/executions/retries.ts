@@ -48,7 +48,10 @@ export function isSuspect({ interruptions }: Pick<ExecutionRow, "interruptions">
 }
 
 function isPassing(code: ErrorCode): boolean {
-  return ["INTERNAL", "EXECUTION_TIMED_OUT", "SERVER_BUSY"].includes(code) || code.startsWith("STORE_");
+  return (
+    ["INTERNAL", "EXECUTION_TIMED_OUT", "SERVER_BUSY", "BUDGET_HELD"].includes(code) ||
+    code.startsWith("STORE_")
+  );
 }
 
 /** What a fault of the server says is for its log alone. */
