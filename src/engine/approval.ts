@@ -1,18 +1,23 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
+import type { Subjects } from "../core/digest.ts";
 import { subjectsOf } from "../journal/decisions.ts";
 import type { Grant } from "../journal/events.ts";
-import { pathOfKey } from "../subjects/keys.ts";
+import { scopeOf } from "../journal/scope.ts";
 import type { Step } from "../workflow/plan.ts";
-import { grantorsOf, spendGatesOf, withUpstream } from "../workflow/structure.ts";
+import { spendGatesOf, withUpstream } from "../workflow/structure.ts";
+import type { Unit } from "./bench.ts";
 import { type Drive, type Site, sight, survey } from "./drive.ts";
-import { grantFor } from "./rules/permission.ts";
+import { judgePermission, listGatesToJudge } from "./rules/permission.ts";
+import type { PushSighting } from "./rules/pushes.ts";
+import { revokedError } from "./rules/recheck.ts";
 import { type Sighting, standingsOf } from "./rules/standings.ts";
 
 /** What an effect starts on. */
 export interface Approval {
   readonly grant: Grant;
-  /** The read-only copy of the approved files, or those whose approved content is no longer at hand. */
+  readonly subjects: Subjects;
+  /** The copy of the approved files, or those whose approved content is no longer at hand. */
   readonly copy: { readonly path: string } | { readonly changed: readonly string[] };
 }
 
@@ -23,11 +28,34 @@ export function copiesFolder(site: Site, run: string): string {
 export async function sightGrantors(drive: Drive, step: Step): Promise<Sighting> {
   const { plan } = drive.ledger.state;
   const gates = [
-    ...(step.requires === undefined ? [] : grantorsOf(plan, step.requires)),
+    ...(step.requires === undefined ? [] : listGatesToJudge(plan, step.requires)),
     ...spendGatesOf(plan, step),
   ];
 
   return gates.length === 0 ? [] : sight(await survey(drive), withUpstream(plan, gates));
+}
+
+export async function sightPushes(drive: Drive, { step, item }: Unit): Promise<PushSighting> {
+  if (step.requires === undefined || step.action?.kind !== "run") return [];
+
+  const { state } = drive.ledger;
+  const { findPushedCommits } = await import("../subjects/pushes.ts");
+  const pushed = await findPushedCommits(step, scopeOf(state, step, item?.value), drive.dir);
+  if ("unknown" in pushed) return pushed;
+
+  const sightings = [];
+  for (const { name, id } of pushed.commits) {
+    const files = await (await import("../subjects/revision.ts")).atRevision(drive.dir, id, drive.files);
+    const gates = listGatesToJudge(state.plan, step.requires);
+
+    sightings.push({
+      name,
+      id,
+      sighting: await sight(await survey({ ...drive, files }), gates).finally(files.close),
+    });
+  }
+
+  return sightings;
 }
 
 /** Runs `work` with a copy of what was approved for the step. `undefined` if nothing authorizes it now. */
@@ -39,27 +67,34 @@ export async function underApproval<T>(
   if (step.requires === undefined) return work(undefined);
 
   const sighting = await sightGrantors(drive, step);
-  const { state } = drive.ledger;
-  const grant = grantFor(state, standingsOf(state, sighting, Date.now()), step, step.requires);
-  const decision = grant && state.decisions.get(grant.gate);
-  if (!grant || !decision) return undefined;
-
-  const { copyApproved, removeCopy } = await import("../subjects/copy.ts");
-  const into = join(copiesFolder(drive, state.run), randomUUID());
-  const files = new Map<string, string>();
-  for (const [key, digest] of Object.entries(subjectsOf(decision))) {
-    const path = pathOfKey(key);
-    if (path !== undefined) files.set(path, digest);
+  const { ledger } = drive;
+  const { state } = ledger;
+  const permission = judgePermission(ledger, standingsOf(ledger, sighting, Date.now()), {
+    operation: step.requires,
+    step,
+  });
+  if (!permission.allowed) {
+    if (permission.reasons.some(({ kind }) => kind === "plan_revoked")) drive.abort(revokedError(state));
+    return undefined;
   }
+
+  // A decision from another run counts only once the loop has written it down.
+  const { grant } = permission;
+  const decision = state.decisions.get(grant.gate);
+  if (decision?.event.seq !== grant.decision) return undefined;
+
+  const { approvedFiles, copyApproved, removeCopy } = await import("../subjects/copy.ts");
+  const into = join(copiesFolder(drive, state.run), randomUUID());
+  const subjects = subjectsOf(decision);
 
   try {
     const copy = await copyApproved({
       dir: drive.dir,
       into,
-      files,
+      ...approvedFiles(subjects, decision.event.implied === true),
       fallback: (digest) => drive.store.blobs.read(digest),
     });
-    const result = await work({ grant, copy });
+    const result = await work({ grant, subjects, copy });
     await drive.ledger.commit();
 
     return result;

@@ -2,26 +2,28 @@ import { act, type Leaf } from "../actions/table.ts";
 import { listed } from "../core/words.ts";
 import { drift } from "../gates/drift.ts";
 import type { Choice } from "../journal/choice.ts";
-import type { Intent, Observation, Observed } from "../journal/events.ts";
+import type { Intent, Observation, Observed, Target } from "../journal/events.ts";
 import { settlementOf } from "../journal/outcome.ts";
 import { attemptOf } from "../journal/state.ts";
 import type { Blob } from "../store/store.ts";
 import type { Bound } from "../subjects/bound.ts";
 import { expectsFailure, watcherOf } from "../workflow/structure.ts";
-import { type Approval, sightGrantors } from "./approval.ts";
+import { type Approval, sightGrantors, sightPushes } from "./approval.ts";
 import { AttemptLog } from "./attempt-log.ts";
 import { nameOfAttempt, onBench, type Unit } from "./bench.ts";
 import { type Drive, storable, survey } from "./drive.ts";
 import type { Ledger } from "./ledger.ts";
 import { describeDrift, describeMissing } from "./rules/explain.ts";
-import { type Refusal, recheck, revokedError, type Starved } from "./rules/recheck.ts";
+import { type RecheckRefusal, recheck, revokedError, type Starved } from "./rules/recheck.ts";
 import { timestamp } from "./timestamp.ts";
+import { watchAttempt } from "./watch-attempt.ts";
 
 const longestLabel = 200;
 
 export interface Request extends Unit {
   readonly action: Leaf;
   readonly visit: number;
+  readonly target: Target;
   readonly locks: readonly string[];
   readonly approval: Approval | undefined;
   readonly choice: Choice | undefined;
@@ -37,6 +39,7 @@ export async function attempt(drive: Drive, request: Request): Promise<Attempted
   const { step, item, action, approval } = request;
 
   const before = await watchedBy(drive, request);
+  const findFileChanges = await watchAttempt(drive, request, before, approval);
   const intent = await commitIntent(drive, request, before);
   if (!intent || "code" in intent) return intent;
 
@@ -61,10 +64,11 @@ export async function attempt(drive: Drive, request: Request): Promise<Attempted
           (bench) => act(action, bench),
         );
 
+  const changes = observed.kind === "complete" ? findFileChanges() : {};
   const after = observed.kind === "complete" ? await watchedBy(drive, request) : undefined;
   const blob = await log.seal();
   const telling = observed.kind !== "complete" || observed.exit !== 0 || expectsFailure(step);
-  const unproven = before && after && unprovenBy(before, after);
+  const unproven = (before && after && unprovenBy(before, after)) ?? changes.unproven;
 
   settle(
     drive.ledger,
@@ -72,6 +76,7 @@ export async function attempt(drive: Drive, request: Request): Promise<Attempted
     {
       type: "observation",
       attempt: intent.attempt,
+      ...changes,
       subjects: after?.digest,
       unproven: unproven && storable(drive.masker, unproven),
       tail: telling && blob ? log.tail : undefined,
@@ -122,17 +127,20 @@ async function commitIntent(
   request: Request,
   before: Bound | undefined,
 ): Promise<Intent | Starved | undefined> {
-  const { step, item, visit, locks, approval, choice } = request;
+  const { step, item, visit, target, locks, approval, choice } = request;
+  const pushes = await sightPushes(drive, request);
   const sighting = await sightGrantors(drive, step);
   if (drive.signal.aborted) return undefined;
 
-  let verdict = "cancelled" as Intent | Refusal;
+  let verdict = "cancelled" as Intent | RecheckRefusal;
 
   drive.ledger.stage((append, state, project) => {
     const receipt = recheck(state, project, {
       step,
       visit,
+      target,
       sighting,
+      pushes,
       grant: approval?.grant,
       writer: drive.writer,
       locks,
@@ -140,6 +148,11 @@ async function commitIntent(
     });
     if (typeof receipt === "string" || "code" in receipt) {
       verdict = receipt;
+      return;
+    }
+    if ("kind" in receipt) {
+      verdict = receipt;
+      append({ type: "effect_refused", step: step.id, refusal: receipt });
       return;
     }
 
@@ -150,6 +163,7 @@ async function commitIntent(
       step: step.id,
       visit,
       item: item && { key: item.key, label: storable(drive.masker, item.label, longestLabel) },
+      key: target.key,
       gate: watcherOf(state.plan, step)?.gate.digest,
       subjects: before?.digest,
       choice,
@@ -161,7 +175,7 @@ async function commitIntent(
 
   if (verdict === "revoked") drive.abort(revokedError(drive.ledger.state));
 
-  return typeof verdict === "string" ? undefined : verdict;
+  return typeof verdict === "string" || "kind" in verdict ? undefined : verdict;
 }
 
 function masked({ masker }: Drive, observed: Observed): Observed {

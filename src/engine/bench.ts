@@ -5,6 +5,7 @@ import { digestOf } from "../core/digest.ts";
 import { own } from "../core/json.ts";
 import type { IncompleteCause, Intent, Observed } from "../journal/events.ts";
 import { scopeOf } from "../journal/scope.ts";
+import { stepState } from "../journal/state.ts";
 import type { ProcessRecord } from "../process/run-command.ts";
 import type { Item } from "../subjects/items.ts";
 import { formatWithheld, inheritForStep } from "../workflow/environment.ts";
@@ -123,8 +124,11 @@ class AttemptBench implements Bench {
 
   get effectId(): string {
     const { step, visit, item } = this.#setting.intent;
+    const { voidedAt } = stepState(this.#drive.ledger.state, step);
+    // A step that runs again because its inputs changed must not be taken for a duplicate.
+    const rerun = voidedAt > 0 ? `\n${voidedAt}` : "";
 
-    return digestOf(`${this.run}\n${step}\n${visit}\n${item?.key ?? ""}`).slice(-32);
+    return digestOf(`${this.run}\n${step}\n${visit}\n${item?.key ?? ""}${rerun}`).slice(-32);
   }
 
   get signal(): AbortSignal {

@@ -3,6 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { link } from "../journal/chain.ts";
+import { startOf } from "../journal/fold.ts";
+import { findHistoryFact } from "../journal/history-facts.ts";
+import { appendToProject } from "../project/project-journal.ts";
 import { openSqliteStore } from "../store/sqlite/open.ts";
 import { compile } from "../workflow/compile.ts";
 import { Ledger, load } from "./ledger.ts";
@@ -18,8 +21,9 @@ async function ledgerOn(during = () => {}) {
 
   const pinned = { workflow: { name: "w", steps: [{ id: "a", call: "a" }] } };
   const started = { type: "run_started", workflow: "w", plan: compile(pinned).digest, pinned, inputs: {} };
-  const { row } = link("run", undefined, started, { at: new Date().toISOString(), actor });
-  await store.commit({ appends: [{ journal: "run", after: 0, rows: [row] }] });
+  const { event, row } = link("run", undefined, started, { at: new Date().toISOString(), actor });
+  const anchor = findHistoryFact(startOf(event), event, row.hash);
+  await appendToProject(store, actor, () => anchor, [{ journal: "run", after: 0, rows: [row] }]);
 
   const batches = [];
   const commit = (changes) => {

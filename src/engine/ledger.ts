@@ -3,6 +3,7 @@ import { ProvisoError } from "../core/error.ts";
 import { link, type Stamp } from "../journal/chain.ts";
 import type { RunFact } from "../journal/events.ts";
 import { apply, foldRun } from "../journal/fold.ts";
+import { findHistoryFact } from "../journal/history-facts.ts";
 import { applyToProject, type ProjectFact, type ProjectState } from "../journal/project.ts";
 import { type Head, projectJournal, type Row } from "../journal/row.ts";
 import { sharedFactOf } from "../journal/spending.ts";
@@ -153,8 +154,9 @@ export class Ledger {
       rows.push(row);
       this.#tip = { count: row.seq, hash: row.hash };
 
-      const shared = sharedFactOf(this.state, fact);
-      if (shared) staged.shared.push(this.#share(shared, stamp));
+      for (const shared of [sharedFactOf(this.state, fact), findHistoryFact(this.state, event, row.hash)]) {
+        if (shared) staged.shared.push(this.#share(shared, stamp));
+      }
 
       return row.seq;
     };
@@ -231,7 +233,15 @@ export async function load(store: Store, run: string, plan?: Plan): Promise<Load
   const state = foldRun(run, stored, plan);
   if (!state || !stored.head) throw new ProvisoError("RUN_NOT_FOUND", `There is no run ${run}.`);
 
-  return { state, head: stored.head, project: await readProject(store) };
+  const project = await readProject(store);
+  if (!project.history.runs.has(run)) {
+    throw new ProvisoError(
+      "JOURNAL_BROKEN",
+      `The project's journal does not know run ${run}, so it authorizes nothing. Run \`proviso audit\`, and restore .proviso from a backup.`,
+    );
+  }
+
+  return { state, head: stored.head, project };
 }
 
 export function indexEntryOf({ plan, status, started }: RunState): Omit<RunEntry, "run"> {

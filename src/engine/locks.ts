@@ -1,4 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { digestOfJson } from "../core/digest.ts";
+import type { Target } from "../journal/events.ts";
+import { keyOfWorkflow } from "../journal/history.ts";
 import type { Claim, Lock } from "../store/store.ts";
 import type { Step } from "../workflow/plan.ts";
 import { stepOf } from "../workflow/structure.ts";
@@ -8,23 +11,58 @@ import { load } from "./ledger.ts";
 
 const pollMs = 50;
 
-/**
- * Runs `work` while holding the step's `lock`, which is let go only once the work's events are durable.
- * `undefined` if the drive was stopped while it waited.
- */
-export async function underLock<T>(
+interface WantedLock {
+  readonly step: string;
+  readonly name: string;
+  /** What a person who waits for it is told. */
+  readonly label: string;
+  /** Whether to wait, too, for a command that a dead holder left running. */
+  readonly awaitsSurvivors: boolean;
+}
+
+type Locked<T> = (locks: readonly string[]) => Promise<T>;
+
+/** Runs `work` while holding the step's `lock`. `undefined` if the drive was stopped while it waited. */
+export function underLock<T>(
   drive: Drive,
   step: Step,
   held: readonly string[],
-  work: (locks: readonly string[]) => Promise<T>,
+  work: Locked<T>,
 ): Promise<T | undefined> {
   if (step.lock === undefined) return work(held);
 
-  const lock = await waitForLock(drive, step.id, step.lock);
+  return hold(drive, { step: step.id, name: step.lock, label: step.lock, awaitsSurvivors: true }, held, work);
+}
+
+/** The same for the lock that lets a step with `requires` run one at a time for each target, across all runs. */
+export function underTargetLock<T>(
+  drive: Drive,
+  step: Step,
+  target: Target,
+  held: readonly string[],
+  work: Locked<T>,
+): Promise<T | undefined> {
+  if (step.requires === undefined) return work(held);
+
+  // No `lock` can start with @. Unless the step is idempotent, a dead holder leaves a doubt, which the recheck finds.
+  const name = `@${digestOfJson([keyOfWorkflow(drive.ledger.state.started), target]).slice(-32)}`;
+  const label = target.key === undefined ? step.id : `${step.id} (${target.key})`;
+
+  return hold(drive, { step: step.id, name, label, awaitsSurvivors: step.idempotent }, held, work);
+}
+
+/** The lock is let go only once the work's events are durable. */
+async function hold<T>(
+  drive: Drive,
+  wanted: WantedLock,
+  held: readonly string[],
+  work: Locked<T>,
+): Promise<T | undefined> {
+  const lock = await waitForLock(drive, wanted);
   if (!lock) return undefined;
 
   try {
-    const result = await work([...held, step.lock]);
+    const result = await work([...held, wanted.name]);
     await drive.ledger.commit();
 
     return result;
@@ -46,16 +84,20 @@ export function underLocksOfGroups<T>(
   return underLocksOfGroups(drive, group, (held) => underLock(drive, group, held, work));
 }
 
-async function waitForLock(drive: Drive, step: string, name: string): Promise<Lock | undefined> {
+async function waitForLock(drive: Drive, wanted: WantedLock): Promise<Lock | undefined> {
+  const { step, name, label, awaitsSurvivors } = wanted;
   await drive.ledger.commit();
 
   for (let tries = 0; !drive.signal.aborted; tries += 1) {
-    const lock = await drive.store.locks.acquire(`step:${name}`, claimOf(drive, name));
+    const lock = await drive.store.locks.acquire(
+      `step:${name}`,
+      awaitsSurvivors ? claimOf(drive, name) : undefined,
+    );
     // A holder that was killed has lost the lock, but its command may still be at work.
-    if (lock && !(await hasSurvivors(drive, name))) return lock;
+    if (lock && !(awaitsSurvivors && (await hasSurvivors(drive, name)))) return lock;
 
     await lock?.release();
-    if (tries === 0) void drive.report({ type: "lock_wait", step, lock: name });
+    if (tries === 0) void drive.report({ type: "lock_wait", step, lock: label });
     await sleep(pollMs);
   }
 

@@ -3,12 +3,13 @@ import { setMaxListeners } from "node:events";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { ProvisoError } from "../core/error.ts";
+import { findOutdatedSteps } from "../journal/basis.ts";
 import type { RunFact } from "../journal/events.ts";
 import { stepState } from "../journal/state.ts";
 import type { Masker } from "../process/mask.ts";
 import { guarded } from "../store/failure.ts";
 import type { Lease } from "../store/store.ts";
-import type { GateStep } from "../workflow/plan.ts";
+import type { GateStep, Step } from "../workflow/plan.ts";
 import { contextReadBy, isBlocking } from "../workflow/structure.ts";
 import { breath } from "./breath.ts";
 import { type Drive, type Site, sight, storable, survey } from "./drive.ts";
@@ -23,6 +24,7 @@ import type { Command } from "./rules/command.ts";
 import { next } from "./rules/next.ts";
 import { type Sighting, standingsOf } from "./rules/standings.ts";
 import { Stops } from "./stops.ts";
+import { noteOutsideChanges, watchRound } from "./watch-files.ts";
 
 export interface DriveOptions {
   readonly masker: Masker;
@@ -64,8 +66,12 @@ export async function driveRun(site: Site, ledger: Ledger, options: DriveOptions
   if (options.lease?.lost.aborted) giveUp();
   options.lease?.lost.addEventListener("abort", giveUp);
 
+  // A run that was cancelled already is driven only to ask its probes.
+  const wasCancelled = ledger.state.status === "cancelled";
   const poll = setInterval(() => {
-    ledger.sync().then(() => ledger.state.status === "cancelled" && stop.abort("cancel"), drive.abort);
+    ledger
+      .sync()
+      .then(() => ledger.state.status === "cancelled" && !wasCancelled && stop.abort("cancel"), drive.abort);
   }, pollMs);
 
   try {
@@ -75,6 +81,7 @@ export async function driveRun(site: Site, ledger: Ledger, options: DriveOptions
     if (ledger.state.resumed && ledger.state.uncertain.size === 0 && ledger.state.status !== "cancelled") {
       await renewContext(drive, contextReadBy(ledger.state.plan, ledger.state.plan.byId.values()));
     }
+    if (!wasCancelled) await noteOutsideChanges(drive);
     await loop(drive, options.drain);
   } finally {
     clearInterval(poll);
@@ -93,13 +100,13 @@ async function loop(drive: Drive, drain: AbortSignal | undefined): Promise<void>
     if (pause) await pause;
 
     const { epoch } = ledger;
-    const first = next(ledger.state);
+    const first = next(ledger);
     const sighting = first.kind === "look" && (await look(drive, first.gates));
     // If another process appended meanwhile, the look may have been at the wrong gates.
     if (ledger.epoch !== epoch) continue;
 
-    const command = sighting ? next(ledger.state, standingsOf(ledger.state, sighting, Date.now())) : first;
-    const starts = command.kind === "perform" || command.kind === "refresh";
+    const command = sighting ? next(ledger, standingsOf(ledger, sighting, Date.now())) : first;
+    const starts = command.kind === "perform" || command.kind === "refresh" || command.kind === "rerun";
     const due = starts && (drive.signal.aborted || drain?.aborted) ? stopping(drive) : command;
 
     if (due.kind === "record") recordUnlessOvertaken(drive, due.fact);
@@ -138,14 +145,13 @@ async function obey(drive: Drive, command: Exclude<Command, { kind: "halt" | "re
       return recover(drive, drive.ledger);
     case "refresh":
       return refreshChecks(drive, command.checks);
+    case "rerun":
+      return reopen(drive, command.step, "outdated");
     case "perform": {
       await renewContext(drive, contextReadBy(drive.ledger.state.plan, [command.step]));
       const { roundAt, enteredAt } = stepState(drive.ledger.state, command.step.id);
-      return perform(drive, {
-        step: command.step,
-        cause: roundAt > enteredAt ? "resume" : "visit",
-        locks: [],
-      });
+      const cause = roundAt > enteredAt ? "resume" : "visit";
+      return watchRound(drive, command.step, () => perform(drive, { step: command.step, cause, locks: [] }));
     }
   }
 }
@@ -161,6 +167,15 @@ function recordUnlessOvertaken(drive: Drive, fact: RunFact): void {
   });
 }
 
+/** Runs a step again outside the run's order. That uses no visit. */
+function reopen(drive: Drive, step: Step, cause: "refresh" | "outdated"): Promise<void> {
+  return watchRound(drive, step, () => {
+    recordUnlessOvertaken(drive, { type: "step_reopened", step: step.id, cause });
+
+    return underLocksOfGroups(drive, step, (locks) => perform(drive, { step, cause, locks }));
+  });
+}
+
 async function refreshChecks(drive: Drive, checks: readonly GateStep[]): Promise<void> {
   const { ledger } = drive;
   const { epoch } = ledger;
@@ -169,8 +184,8 @@ async function refreshChecks(drive: Drive, checks: readonly GateStep[]): Promise
     await renewContext(drive, contextReadBy(ledger.state.plan, [step]));
     if (drive.signal.aborted || ledger.epoch !== epoch) return;
 
-    recordUnlessOvertaken(drive, { type: "step_reopened", step: step.id, cause: "refresh" });
-    await underLocksOfGroups(drive, step, (locks) => perform(drive, { step, cause: "refresh", locks }));
+    await reopen(drive, step, "refresh");
+    if (findOutdatedSteps(ledger.state, step.position).length > 0) return;
 
     const { open, outcome } = stepState(ledger.state, step.id);
     if (open || (outcome !== "passed" && (isBlocking(step) || step.on.failed !== undefined))) return;

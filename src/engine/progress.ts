@@ -8,8 +8,8 @@ export type Progress =
       readonly type: "step_started";
       readonly step: string;
       readonly visit: number;
-      /** `refresh`: its subjects changed, or it had failed. `resume`: the run had failed here. `renew`: it lost frames. */
-      readonly cause: "visit" | "refresh" | "resume" | "renew";
+      /** `refresh`: its subjects changed, or it had failed. `resume`: the run had failed here. `renew`: it lost frames. `outdated`: files changed after it ran. */
+      readonly cause: "visit" | "refresh" | "resume" | "renew" | "outdated";
     }
   | {
       readonly type: "attempt_started";

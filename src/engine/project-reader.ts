@@ -5,11 +5,19 @@ import type { Shared, Store } from "../store/store.ts";
 /** For each shared store, the newest state whose chain this process has verified. Nobody else gets hold of it. */
 const verified = new WeakMap<Shared, ProjectState>();
 
-/**
- * The project's state, which is the caller's to change. Where many machines share budgets the journal is
- * long and always growing, so each event is fetched and verified once, and not at every commit.
- */
+/** The project's state, which is the caller's to change. */
 export async function readProject(store: Store): Promise<ProjectState> {
+  const project = await readJournal(store);
+  // A plan is authorized only as a run starts, so one with no anchored run was stored in format 1.
+  if (project.plans.size === 0 || project.history.runs.size > 0) return project;
+
+  const { anchorOldRuns } = await import("./anchor-old-runs.ts");
+
+  return (await anchorOldRuns(store.unwrapped ?? store, project)) ? project : readProject(store);
+}
+
+/** Where many machines share the journal, each event is fetched and verified once, and not at every commit. */
+async function readJournal(store: Store): Promise<ProjectState> {
   const { shared } = store;
   if (!shared) return foldProject(await store.read(projectJournal));
 

@@ -2,7 +2,7 @@ import type { Acted } from "../actions/action.ts";
 import { runOnBench } from "../actions/run.ts";
 import { partial, takeUsage } from "../agents/usage-file.ts";
 import type { Answer, Observation } from "../journal/events.ts";
-import type { Attempt } from "../journal/state.ts";
+import { type Attempt, attemptOf } from "../journal/state.ts";
 import type { Item } from "../subjects/items.ts";
 import { stepOf } from "../workflow/structure.ts";
 import { MissingValue } from "../workflow/template.ts";
@@ -39,10 +39,11 @@ export async function recover(site: Site, ledger: Ledger): Promise<void> {
 }
 
 /** Asks the step's `probe` whether an uncertain attempt had its effect, and records a clear answer. */
-export async function probe(drive: Drive, { intent }: Attempt): Promise<void> {
+export async function probe(drive: Drive, { intent, observation }: Attempt): Promise<void> {
   const step = stepOf(drive.ledger.state.plan, intent.step);
   const command = step.probe;
-  if (command === undefined) return;
+  // A probe can tell that an effect happened, but not on which bytes.
+  if (command === undefined || observation?.edited) return;
 
   const listing = await (await survey(drive)).items(step);
   const items: readonly Item[] = listing && "items" in listing ? listing.items : [];
@@ -70,15 +71,19 @@ export async function probe(drive: Drive, { intent }: Attempt): Promise<void> {
     },
   );
 
-  const answer = observed.kind === "complete" ? answers[observed.exit ?? -1] : undefined;
+  const answer = observed.kind === "complete" ? answers.get(observed.exit) : undefined;
   // That a check ran says nothing of what it found.
   if (answer === undefined || (answer === "done" && intent.gate !== undefined)) return;
 
   drive.ledger.stage((append, state) => {
-    if (state.status !== "cancelled")
+    if (state.uncertain.has(attemptOf(state, intent.attempt)))
       append({ type: "resolution", attempt: intent.attempt, answer, by: "probe" });
   });
   await drive.ledger.commit();
 }
 
-const answers: readonly Answer[] = ["done", "retry"];
+/** 75 is EX_TEMPFAIL. A probe that crashes exits 1, which must not read as "it did not happen". */
+const answers: ReadonlyMap<number | undefined, Answer> = new Map([
+  [0, "done"],
+  [75, "retry"],
+]);

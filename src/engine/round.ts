@@ -15,7 +15,7 @@ import { type Result, workUnit } from "./unit.ts";
 
 export interface Round {
   readonly step: Step;
-  readonly cause: "visit" | "refresh" | "resume" | "renew";
+  readonly cause: "visit" | "refresh" | "resume" | "renew" | "outdated";
   /** The locks of the groups that hold the step. */
   readonly locks: readonly string[];
 }
@@ -42,7 +42,9 @@ async function isDecided(drive: Drive, step: GateStep): Promise<boolean> {
 
   const sighting = await sight(await survey(drive), [step]);
 
-  return holds(standingOf(standingsOf(drive.ledger.state, sighting, Date.now()), step.id).alone);
+  const { alone, decision } = standingOf(standingsOf(drive.ledger, sighting, Date.now()), step.id);
+
+  return holds(alone) && decision === drive.ledger.state.decisions.get(step.id);
 }
 
 export async function work(drive: Drive, round: Round, visit: number): Promise<Result | undefined> {

@@ -7,8 +7,9 @@ import { underApproval } from "./approval.ts";
 import { attempt, watchedBy } from "./attempt.ts";
 import type { Unit } from "./bench.ts";
 import type { Drive } from "./drive.ts";
-import { underLock } from "./locks.ts";
+import { underLock, underTargetLock } from "./locks.ts";
 import { probe } from "./recover.ts";
+import { findTarget } from "./rules/targets.ts";
 import { mayRecall, turnOf } from "./rules/turn.ts";
 import { outwait } from "./spend.ts";
 
@@ -62,9 +63,12 @@ export async function workUnit(drive: Drive, task: Task): Promise<Result | undef
         : undefined;
     if (routed && "fault" in routed) return { outcome: "failed", reason: routed.fault };
 
-    const attempted = await underLock(drive, step, task.locks, (locks) =>
-      underApproval(drive, step, (approval) =>
-        attempt(drive, { step, item, action, visit, locks, approval, choice: routed }),
+    const target = findTarget(drive.ledger.state, step, item);
+    const attempted = await underLock(drive, step, task.locks, (held) =>
+      underTargetLock(drive, step, target, held, (locks) =>
+        underApproval(drive, step, (approval) =>
+          attempt(drive, { step, item, action, visit, target, locks, approval, choice: routed }),
+        ),
       ),
     );
     if (!attempted) return undefined;

@@ -2,7 +2,8 @@ import type { Subjects } from "../core/digest.ts";
 import { own } from "../core/json.ts";
 import { listed } from "../core/words.ts";
 import { drift } from "../gates/drift.ts";
-import type { DecisionFact } from "./events.ts";
+import type { DecisionKind } from "../gates/gate.ts";
+import type { DecisionCarried, DecisionFact, Envelope, EventRef } from "./events.ts";
 import type { RunState, StandingDecision } from "./state.ts";
 
 /** Above this many subjects a decision stores only its difference, so that a daily refresh stays small. */
@@ -51,8 +52,40 @@ export function storedSubjects(
 }
 
 /** Who made it. A signature does not cover the actor, so signers go by their principals. */
-export function deciderOf({ event, signatures }: StandingDecision): string {
-  return signatures.length > 0 ? listed(signatures.map(({ signer }) => signer.principal)) : event.actor;
+export function deciderOf({ event, signatures, origin }: StandingDecision): string {
+  if (signatures.length > 0) return listed(signatures.map(({ signer }) => signer.principal));
+
+  const who = origin?.signer ?? event.actor;
+
+  return origin && origin.run !== event.journal ? `${who} in run ${origin.run}` : who;
+}
+
+/** Makes a decision of the run itself the one that counts at the gate. */
+export function setOwnDecision(state: RunState, gate: string, decision: StandingDecision | undefined): void {
+  for (const decisions of [state.decisions, state.ownDecisions]) {
+    if (decision) decisions.set(gate, decision);
+    else decisions.delete(gate);
+  }
+}
+
+export function carriedDecision(
+  { origin, ...event }: DecisionCarried & Envelope,
+  base: StandingDecision | undefined,
+): StandingDecision {
+  const original = { ...event, type: "decision", at: origin.at, actor: origin.actor } as const;
+
+  return { event: original, base, origin, signatures: [], fired: new Set(), used: false };
+}
+
+/** Where the decision was made. For a quorum, that is its oldest signature. */
+export function referenceTo({ run }: RunState, decision: StandingDecision): EventRef {
+  const { origin } = decision;
+
+  return origin ? { run: origin.run, event: origin.event } : { run, event: beginningOf(decision) };
+}
+
+export function isRefusal(decision: DecisionKind): decision is Objection["kind"] {
+  return decision === "rejected" || decision === "changes_requested";
 }
 
 /** The `seq` of the oldest event that it rests on. */
@@ -62,11 +95,14 @@ export function beginningOf({ event, signatures }: StandingDecision): number {
 
 /** A gate's last decision, if it is someone's no. A check that failed is not one. */
 export function objectionAt(state: RunState, gate: string): Objection | undefined {
-  const standing = state.decisions.get(gate);
+  return asObjection(state.decisions.get(gate));
+}
+
+export function asObjection(standing: StandingDecision | undefined): Objection | undefined {
   if (!standing || standing.event.check) return undefined;
 
   const { decision, comment } = standing.event;
-  if (decision !== "rejected" && decision !== "changes_requested") return undefined;
+  if (!isRefusal(decision)) return undefined;
 
   const actor = deciderOf(standing);
   const words = decision === "rejected" ? `rejected by ${actor}` : `sent back for changes by ${actor}`;
@@ -74,6 +110,7 @@ export function objectionAt(state: RunState, gate: string): Objection | undefine
   return {
     kind: decision,
     fired: standing.fired.has(decision),
+    isCarried: standing.origin !== undefined,
     reason: comment ? `${words}: ${comment}` : words,
     comment: comment ?? "",
   };
@@ -82,6 +119,8 @@ export function objectionAt(state: RunState, gate: string): Objection | undefine
 export interface Objection {
   readonly kind: "rejected" | "changes_requested";
   readonly fired: boolean;
+  /** It was said earlier or in another run. It sets off no `on`: the run waits for a new decision. */
+  readonly isCarried: boolean;
   readonly reason: string;
   readonly comment: string;
 }

@@ -27,11 +27,13 @@ export type EventOf<T extends RunFact["type"]> = Extract<RunFact, { readonly typ
 
 export type RunFact =
   | RunStarted
-  | { readonly type: "run_resumed"; readonly choices?: Choices }
+  /** `retry`: a person lets the effect be tried again. It is the length of the project's journal at the time. */
+  | { readonly type: "run_resumed"; readonly choices?: Choices; readonly retry?: number }
   | RunStopped
-  | { readonly type: "run_cancelled" }
+  /** `keeps_doubt` is absent in format 1, where a cancel ended every doubt. */
+  | { readonly type: "run_cancelled"; readonly keeps_doubt?: true }
   | StepEntered
-  | { readonly type: "step_reopened"; readonly step: string; readonly cause: "refresh" | "moved" | "renew" }
+  | { readonly type: "step_reopened"; readonly step: string; readonly cause: ReopenCause }
   /** The keys of a step's items, in order. */
   | { readonly type: "items_listed"; readonly step: string; readonly items: readonly string[] }
   | StepFinished
@@ -41,6 +43,23 @@ export type RunFact =
   | Settlement
   | Resolution
   | DecisionFact
+  | DecisionCarried
+  /** The run's own last decision at the gate counts again, in place of one that was carried in. */
+  | { readonly type: "decision_restored"; readonly gate: string }
+  | { readonly type: "effect_refused"; readonly step: string; readonly refusal: EffectRefusal }
+  /** Bound files that differ from the last look, `null` if gone. `by` is the step that wrote them. */
+  | {
+      readonly type: "files_changed";
+      readonly by?: string;
+      readonly files: Readonly<Record<string, Digest | null>>;
+    }
+  /** A person's answer about a plain step whose result is out of date. */
+  | {
+      readonly type: "outdated_resolved";
+      readonly step: string;
+      readonly answer: "retry" | "done";
+      readonly comment?: string;
+    }
   | BudgetRefused
   /** Changes the limits of a budget that is the run's own. */
   | { readonly type: "budget_set"; readonly budget: string; readonly change: LimitChange }
@@ -52,6 +71,34 @@ export type RunFact =
       readonly comment?: string;
     }
   | { readonly type: "answer"; readonly step: string; readonly visit: number; readonly answer: Reply };
+
+export type ReopenCause = "refresh" | "moved" | "renew" | "outdated";
+
+/** An event of any run. */
+export interface EventRef {
+  readonly run: string;
+  readonly event: number;
+}
+
+/** What an effect acts on, within its workflow. */
+export interface Target {
+  readonly step: string;
+  /** The step's `key`, filled in. */
+  readonly key?: string;
+  /** The key of its item. */
+  readonly item?: string;
+}
+
+/** Why an attempt may not start although its gates hold. */
+export type EffectRefusal =
+  /** An attempt of another run at the same target may or may not have had its effect. */
+  | { readonly kind: "in_doubt"; readonly run: string; readonly step: string }
+  /** It failed after it had begun, and nobody has asked for another try. */
+  | { readonly kind: "failed_before"; readonly step: string }
+  /** A newer run acted on the same target after this run's approval. */
+  | { readonly kind: "overtaken"; readonly run: string; readonly step: string }
+  /** It would push a commit that is not what was approved, or one that cannot be told beforehand. */
+  | { readonly kind: "push_unapproved"; readonly step: string; readonly detail: string };
 
 /** The agent that the user wants, by step. */
 export type Choices = Readonly<Record<string, string>>;
@@ -104,12 +151,15 @@ export interface RunStopped {
   readonly status: Exclude<RunStatus, "running" | "cancelled">;
   readonly reason?: string;
   readonly waiting?: readonly Waiting[];
+  readonly refusal?: EffectRefusal;
 }
 
 export interface Waiting {
   readonly step: string;
   readonly visit: number;
   readonly for: "decision" | "resolution" | "budget" | "callback";
+  /** For `resolution`: the step passed, and files have changed since. Otherwise its outcome is uncertain. */
+  readonly outdated?: true;
   /** For `budget`: which one, and the code of its refusal. */
   readonly budget?: string;
   readonly code?: string;
@@ -145,6 +195,8 @@ export interface Intent {
   readonly step: string;
   readonly visit: number;
   readonly item?: { readonly key: string; readonly label: string };
+  /** The step's `key`, filled in. */
+  readonly key?: string;
   /** The definition of the gate that this attempt is evidence for. */
   readonly gate?: Digest;
   /** That gate's subjects just before the attempt; `null` if any was missing. */
@@ -200,6 +252,12 @@ export type Observation = Observed & {
   readonly subjects?: Digest | null;
   /** Names the subjects that moved or are missing. */
   readonly unproven?: string;
+  /** Stands for the gate's files that were written while it ran, whatever their content is now. */
+  readonly touched?: Digest;
+  /** Those files have their old content again, and the check is not known to write them itself. */
+  readonly restored?: true;
+  /** The approved files that were edited while the effect ran. */
+  readonly edited?: readonly string[];
   /** The blob of all that it printed. */
   readonly log?: Digest;
   /** Further blobs, by what they are: a verifier's `result`, an agent's `transcript`. */
@@ -231,6 +289,18 @@ export interface Resolution {
   readonly answer: Answer;
   readonly by: "operator" | "probe";
   readonly comment?: string;
+}
+
+/** A decision from another run, or from earlier in this one, that counts for the gate's present subjects. */
+export interface DecisionCarried extends Omit<DecisionFact, "type"> {
+  readonly type: "decision_carried";
+  readonly origin: DecisionOrigin;
+}
+
+export interface DecisionOrigin extends EventRef {
+  readonly at: string;
+  readonly actor: Actor;
+  readonly signer?: string;
 }
 
 export interface DecisionFact {

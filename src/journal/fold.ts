@@ -2,12 +2,29 @@ import { Book } from "../budgets/book.ts";
 import { compile } from "../workflow/compile.ts";
 import type { Plan } from "../workflow/plan.ts";
 import { familyOf, stepOf } from "../workflow/structure.ts";
+import {
+  beginRerun,
+  forgetStepsFrom,
+  resolveOutdated,
+  trackFiles,
+  trackFinishedStep,
+  trackOutputReaders,
+} from "./basis.ts";
 import { type StoredJournal, walkSoundChain } from "./chain.ts";
+import { carriedDecision, isRefusal, setOwnDecision } from "./decisions.ts";
 import type { EventOf, Origin, RunEvent } from "./events.ts";
 import { keyOfFrame } from "./frames.ts";
 import { countDecision } from "./quorum.ts";
 import { callOf } from "./spending.ts";
-import { attemptOf, fallsBack, type RunState, type StepState, stepState } from "./state.ts";
+import {
+  attemptOf,
+  fallsBack,
+  type RunState,
+  type StandingDecision,
+  type StepState,
+  staysInDoubt,
+  stepState,
+} from "./state.ts";
 
 /** Verifies the chain and replays it. `undefined` if there is no such run. */
 export function foldRun(run: string, stored: StoredJournal, plan?: Plan): RunState | undefined {
@@ -34,6 +51,7 @@ export function startOf(started: RunEvent, known?: Plan): RunState {
     started,
     status: "running",
     stop: undefined,
+    cancel: undefined,
     cursor: undefined,
     stepsDone: false,
     resumed: false,
@@ -42,6 +60,8 @@ export function startOf(started: RunEvent, known?: Plan): RunState {
     unsettled: new Set(),
     uncertain: new Set(),
     decisions: new Map(),
+    ownDecisions: new Map(),
+    passes: new Map(),
     tallies: new Map(),
     stepsFinished: 0,
     choices: started.choices ?? {},
@@ -49,7 +69,10 @@ export function startOf(started: RunEvent, known?: Plan): RunState {
     limits: new Map(),
     starved: new Map(),
     labels: new Map(),
+    refusal: undefined,
     refreshes: new Map(),
+    files: undefined,
+    bases: new Map(),
   };
 }
 
@@ -67,10 +90,16 @@ const transitions: { readonly [T in RunEvent["type"]]: (state: RunState, event: 
     for (const step of state.steps.values()) step.open &&= step.renewedAt !== step.roundAt;
     state.refreshes.clear();
     state.starved.clear();
+    state.refusal = undefined;
     state.choices = { ...state.choices, ...event.choices };
     state.resumed = true;
     if (isOver(state)) return;
 
+    if (event.retry !== undefined && state.cursor !== undefined) {
+      for (const { id } of familyOf(stepOf(state.plan, state.cursor))) {
+        stepState(state, id).retry = { seq: event.seq, order: event.retry };
+      }
+    }
     if (state.status === "failed" && state.cursor !== undefined) {
       const at = stepState(state, state.cursor);
       if (at.open || at.outcome !== "passed") openRound(state, state.cursor, event.seq);
@@ -86,16 +115,18 @@ const transitions: { readonly [T in RunEvent["type"]]: (state: RunState, event: 
     state.resumed = false;
   },
 
-  run_cancelled(state) {
+  run_cancelled(state, event) {
     state.status = "cancelled";
     state.stop = undefined;
-    state.uncertain.clear();
+    state.cancel = event;
+    for (const attempt of state.uncertain) if (!staysInDoubt(state, attempt)) state.uncertain.delete(attempt);
   },
 
   step_entered(state, event) {
     leave(state, event.from);
     state.cursor = event.step;
     state.stepsDone = false;
+    if (event.from || event.visit > 1) forgetStepsFrom(state, stepOf(state.plan, event.step).position);
 
     for (const { id } of familyOf(stepOf(state.plan, event.step))) {
       const step = stepState(state, id);
@@ -111,8 +142,11 @@ const transitions: { readonly [T in RunEvent["type"]]: (state: RunState, event: 
 
   step_reopened(state, event) {
     if (event.cause === "renew") stepState(state, event.step).renewedAt = event.seq;
-    if (event.cause === "refresh")
+    if (event.cause === "refresh" || event.cause === "outdated") {
       state.refreshes.set(event.step, (state.refreshes.get(event.step) ?? 0) + 1);
+      trackOutputReaders(state, stepOf(state.plan, event.step));
+    }
+    if (event.cause === "outdated") beginRerun(state, stepOf(state.plan, event.step), event.seq);
     openRound(state, event.step, event.seq);
   },
 
@@ -128,6 +162,15 @@ const transitions: { readonly [T in RunEvent["type"]]: (state: RunState, event: 
     step.reason = event.reason;
     step.facts = event.facts;
     if (event.step === state.cursor) state.resumed = false;
+    trackFinishedStep(state, event);
+  },
+
+  files_changed: trackFiles,
+
+  outdated_resolved: resolveOutdated,
+
+  effect_refused(state, event) {
+    state.refusal ??= event.refusal;
   },
 
   steps_done(state, event) {
@@ -220,12 +263,41 @@ const transitions: { readonly [T in RunEvent["type"]]: (state: RunState, event: 
     const approvers = stepOf(state.plan, event.gate).gate?.approvers;
     if (approvers) return countDecision(state, approvers, event);
 
-    const base = event.base === undefined ? undefined : state.decisions.get(event.gate);
-    if (base?.event.seq !== event.base) throw new TypeError("A decision builds on its gate's last one");
+    const { gate, decision, check, digest } = event;
+    const standing: StandingDecision = {
+      event,
+      base: findBase(state, event),
+      signatures: [],
+      fired: new Set(),
+      used: false,
+    };
+    setOwnDecision(state, gate, standing);
 
-    state.decisions.set(event.gate, { event, base, signatures: [], fired: new Set(), used: false });
+    if (isRefusal(decision)) state.passes.delete(gate);
+    else if (check) state.passes.set(gate, (state.passes.get(gate) ?? new Map()).set(digest, standing));
+  },
+
+  decision_carried(state, event) {
+    // Nobody signed this event, so at a gate with approvers it can only ever say no.
+    if (stepOf(state.plan, event.gate).gate?.approvers && !isRefusal(event.decision)) {
+      throw new TypeError("A signed approval stays with its run");
+    }
+
+    state.decisions.set(event.gate, carriedDecision(event, findBase(state, event)));
+    if (isRefusal(event.decision)) state.passes.delete(event.gate);
+  },
+
+  decision_restored(state, { gate }) {
+    setOwnDecision(state, gate, state.ownDecisions.get(gate));
   },
 };
+
+function findBase(state: RunState, event: { gate: string; base?: number }): StandingDecision | undefined {
+  const base = event.base === undefined ? undefined : state.decisions.get(event.gate);
+  if (base?.event.seq !== event.base) throw new TypeError("A decision builds on its gate's last one");
+
+  return base;
+}
 
 function unvisited(): StepState {
   return {
@@ -243,6 +315,8 @@ function unvisited(): StepState {
     reply: undefined,
     held: undefined,
     renewedAt: 0,
+    voidedAt: 0,
+    retry: undefined,
     actedAt: 0,
     spentAt: 0,
   };

@@ -1,14 +1,20 @@
 import { chargeOf, nothingCharged } from "../budgets/usage.ts";
+import { listed } from "../core/words.ts";
 import type { Step } from "../workflow/plan.ts";
 import { expectsFailure, stepOf } from "../workflow/structure.ts";
 import type { AttemptOutcome, Complete, Intent, Observation, Settlement } from "./events.ts";
-import { type Attempt, attemptOf, type RunState } from "./state.ts";
+import { type Attempt, attemptOf, type RunState, staysInDoubt } from "./state.ts";
 
 /** The settlement that an observation leads to. The engine records it, and `audit` works it out again. */
 export function settlementOf(state: RunState, observation: Observation, observedAt: number): Settlement {
-  const { intent } = attemptOf(state, observation.attempt);
+  const attempt = attemptOf(state, observation.attempt);
+  const { intent } = attempt;
   const step = stepOf(state.plan, intent.step);
-  const outcome = state.status === "cancelled" ? "cancelled" : outcomeOf(step, intent, observation);
+  const seen = outcomeOf(step, intent, observation);
+  const stoppedByCancel = observation.kind === "incomplete" && observation.cause === "cancel";
+  const outlastsCancel =
+    seen === "uncertain" && staysInDoubt(state, attempt) && (step.requires !== undefined || !stoppedByCancel);
+  const outcome = state.status === "cancelled" && !outlastsCancel ? "cancelled" : seen;
   const { reservation } = intent.receipt;
   const isEvidence = observation.kind === "complete" && outcome !== "cancelled" && outcome !== "moved";
 
@@ -33,7 +39,8 @@ function outcomeOf(step: Step, intent: Intent, observation: Observation): Attemp
       return observation.cause === "timeout" || observation.cause === "signal" ? "failed" : "interrupted";
     case "complete":
       if (observation.subjects === null) return observation.inconclusive ? "inconclusive" : "failed";
-      if (observation.subjects !== intent.subjects) return "moved";
+      if (observation.subjects !== intent.subjects || observation.restored) return "moved";
+      if (observation.edited && faultOf(step, observation) === undefined) return "uncertain";
       if (observation.inconclusive) return "inconclusive";
       return faultOf(step, observation) === undefined ? "passed" : "failed";
   }
@@ -63,7 +70,13 @@ export function wentWell(step: Step, { observation }: Attempt): boolean {
 export function reasonOf(step: Step, { observation, resolution }: Attempt): string | undefined {
   if (!observation) return undefined;
   if (observation.kind === "complete") {
-    return [faultOf(step, observation), observation.unproven].filter(Boolean).join("; ") || undefined;
+    const { unproven, edited } = observation;
+    const edits =
+      edited &&
+      `${listed(edited)} changed while it ran, so it may have used other bytes than were approved. ` +
+        `If the step itself changes them, add \`changes: ${JSON.stringify(edited.slice(0, 5))}\` to it`;
+
+    return [faultOf(step, observation), unproven ?? edits].filter(Boolean).join("; ") || undefined;
   }
 
   return resolution

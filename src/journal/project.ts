@@ -4,6 +4,7 @@ import type { Digest } from "../core/digest.ts";
 import { type StoredJournal, walkChain, walkSoundChain } from "./chain.ts";
 import { type ConsentGranted, type ConsentRevoked, withConsent } from "./consent.ts";
 import type { Envelope } from "./events.ts";
+import { applyToHistory, emptyHistory, forkHistory, type History, type HistoryFact } from "./history.ts";
 import { type Head, projectJournal } from "./row.ts";
 import { keyOfSharedLimits, type SharedBudgetFact } from "./spending.ts";
 import { keyOfTask, type StrategyFact } from "./strategy.ts";
@@ -17,6 +18,7 @@ export type ProjectFact =
   | { readonly type: "content_redacted"; readonly digests: readonly Digest[]; readonly comment?: string }
   | ConsentGranted
   | ConsentRevoked
+  | HistoryFact
   | SharedBudgetFact
   | StrategyFact;
 
@@ -26,6 +28,7 @@ export interface ProjectState {
   head: Head | undefined;
   /** For each plan that was ever authorized, the last event about it. */
   readonly plans: Map<Digest, ProjectEvent>;
+  readonly history: History;
   /** The receipts that have not been revoked. They may have expired. */
   consents: readonly ConsentGranted[];
   /** The reservations of the budgets that runs share. */
@@ -43,6 +46,7 @@ export function emptyProject(): ProjectState {
   return {
     head: undefined,
     plans: new Map(),
+    history: emptyHistory(),
     consents: [],
     book: new Book(),
     limits: new Map(),
@@ -57,6 +61,14 @@ export function applyToProject(state: ProjectState, event: ProjectEvent): void {
     case "plan_authorized":
     case "plan_revoked":
       state.plans.set(event.plan, event);
+      if (event.type === "plan_revoked") state.history.revokedAt.set(event.plan, event.seq);
+      return;
+    case "run_anchored":
+    case "run_decided":
+    case "effect_started":
+    case "effect_settled":
+    case "run_cancelled":
+      applyToHistory(state.history, event);
       return;
     case "store_copied":
       state.copiedBy = event.runner;
@@ -111,6 +123,7 @@ export function forkOfProject(state: ProjectState): ProjectState {
   return {
     ...state,
     plans: new Map(state.plans),
+    history: forkHistory(state.history),
     book: state.book.fork(),
     limits: new Map(state.limits),
     redacted: new Set(state.redacted),

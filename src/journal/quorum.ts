@@ -1,4 +1,5 @@
 import type { Approvers } from "../workflow/plan.ts";
+import { setOwnDecision } from "./decisions.ts";
 import type { EventOf } from "./events.ts";
 import { authorOf } from "./signed.ts";
 import type { RunState, Signature, StandingDecision, Tally } from "./state.ts";
@@ -18,9 +19,17 @@ export function countDecision(
   state.tallies.set(event.gate, tally);
 
   const standing = tally.objections.at(-1) ?? latestQuorum(tally.assents, quorum);
-  if (!standing) state.decisions.delete(event.gate);
-  else if (standing.event !== state.decisions.get(event.gate)?.event)
-    state.decisions.set(event.gate, standing);
+  const before = state.ownDecisions.get(event.gate);
+  setOwnDecision(state, event.gate, standing?.event === before?.event ? before : standing);
+}
+
+/** The signature that a decision was counted with, if it is its signer's latest. */
+export function findSignature(state: RunState, event: EventOf<"decision">): Signature | undefined {
+  const { assents, objections } = state.tallies.get(event.gate) ?? noTally;
+
+  return [...assents, ...objections.flatMap(({ signatures }) => signatures)].find(
+    (one) => one.event === event,
+  );
 }
 
 function tallyWith(before: Tally, signature: Signature, quorum: number): Tally {

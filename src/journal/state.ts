@@ -1,9 +1,20 @@
 import type { Book } from "../budgets/book.ts";
 import type { LimitChange } from "../budgets/limits.ts";
+import { kindOfActor } from "../core/actor.ts";
+import type { Digest } from "../core/digest.ts";
 import type { Signer } from "../gates/ssh/signers.ts";
 import type { Plan, Step, Trigger } from "../workflow/plan.ts";
-import { childrenOf } from "../workflow/structure.ts";
-import type { AttemptOutcome, Choices, EventOf, Reply, RunStatus, StepOutcome } from "./events.ts";
+import { childrenOf, stepOf } from "../workflow/structure.ts";
+import type {
+  AttemptOutcome,
+  Choices,
+  DecisionOrigin,
+  EffectRefusal,
+  EventOf,
+  Reply,
+  RunStatus,
+  StepOutcome,
+} from "./events.ts";
 import type { Facts } from "./facts.ts";
 import type { HeldFrame } from "./frames.ts";
 
@@ -15,6 +26,7 @@ export interface RunState {
   status: RunStatus;
   /** Why it last stopped, until it is resumed. */
   stop: EventOf<"run_stopped"> | undefined;
+  cancel: EventOf<"run_cancelled"> | undefined;
   /** The top-level step that the run is at. There is none before the first and after the last. */
   cursor: string | undefined;
   stepsDone: boolean;
@@ -27,6 +39,10 @@ export interface RunState {
   readonly uncertain: Set<Attempt>;
   /** Each gate's last decision or, with `approvers`, what its signed decisions add up to. */
   readonly decisions: Map<string, StandingDecision>;
+  /** The same, leaving aside decisions that were carried in. */
+  readonly ownDecisions: Map<string, StandingDecision>;
+  /** Each check's passes since its last failure or rejection, by the digest of their subjects. */
+  readonly passes: Map<string, Map<Digest, StandingDecision>>;
   readonly tallies: Map<string, Tally>;
   /** What people call each frame that was ever held, by its subject key. */
   readonly labels: Map<string, string>;
@@ -39,8 +55,26 @@ export interface RunState {
   readonly limits: Map<string, LimitChange>;
   /** The steps that a budget has refused since the run was last resumed. */
   readonly starved: Map<string, EventOf<"budget_refused">>;
-  /** How often each check has run again in the refresh that is under way. */
+  /** The first effect that was refused since then. */
+  refusal: EffectRefusal | undefined;
+  /** How often each step has run again in the refresh that is under way. */
   readonly refreshes: Map<string, number>;
+  /** The bound files at the last look. Only a run with plain steps keeps them. */
+  files: Map<string, Digest> | undefined;
+  /** For each plain step that has passed. */
+  readonly bases: Map<string, Basis>;
+}
+
+/** What has changed since a plain step passed. */
+export interface Basis {
+  /** The bound files that the step itself wrote. Editing them does not outdate it. */
+  readonly wrote: Set<string>;
+  /** The files that no step of the run changed, each with the digest that it had before. */
+  readonly drift: Map<string, Digest | null>;
+  /** For each step that has run again since, the output that this one read. */
+  readonly outputs: Map<string, Digest | undefined>;
+  /** Set from a person's `retry`, or from the start of a rerun, until the step passes again. */
+  rerun: "allowed" | "begun" | undefined;
 }
 
 /** A step works in rounds: one when it is entered, and one more for each refresh or resume after a failure. */
@@ -65,6 +99,10 @@ export interface StepState {
   held: Map<string, readonly HeldFrame[]> | undefined;
   /** The `seq` at which it was last told to ask again for frames that it lost. */
   renewedAt: number;
+  /** The `seq` before which its attempts no longer count, because it or an earlier step was outdated. */
+  voidedAt: number;
+  /** A person's last `resume --retry`, by its place in the run's journal and in the project's. */
+  retry: { readonly seq: number; readonly order: number } | undefined;
   /** The `seq` at which it last acted. */
   actedAt: number;
   /** The same, over its earlier visits only. A granting decision must be newer. */
@@ -89,6 +127,8 @@ export interface StandingDecision {
   readonly base: StandingDecision | undefined;
   /** Those that it rests on, oldest first. There are none without `approvers`. */
   readonly signatures: readonly Signature[];
+  /** Set if it was carried in. `event` then has the time and the actor of the original. */
+  readonly origin?: DecisionOrigin;
   /** The `on` entries that it has set off. Each fires once. */
   readonly fired: Set<Trigger>;
   /** An effect has started on it. */
@@ -138,6 +178,14 @@ export function framesOf(state: RunState, id: string): readonly HeldFrame[] {
   const { held, items = [""] } = stepState(state, id);
 
   return items.flatMap((key) => held?.get(key) ?? []);
+}
+
+/** Whether an open attempt is still in doubt after a cancel. A person's cancel answers for a step without `requires`. */
+export function staysInDoubt({ cancel, plan }: RunState, { intent }: Attempt): boolean {
+  if (!cancel) return true;
+  if (!cancel.keeps_doubt) return false;
+
+  return stepOf(plan, intent.step).requires !== undefined || kindOfActor(cancel.actor) !== "human";
 }
 
 /** Its agent provably did not start, and another candidate is left. That uses no retry. */

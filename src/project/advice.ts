@@ -1,15 +1,18 @@
 import { recommend } from "../engine/rules/callback.ts";
+import { listStepsToResolve } from "../engine/rules/outdated.ts";
+import { isGateRefusal, type Refusal } from "../engine/rules/permission.ts";
 import type { Position } from "../engine/rules/position.ts";
 import { isRepeatable } from "../engine/rules/refresh.ts";
-import { describeNeed, spentAt } from "../engine/rules/signatures.ts";
+import { describeNeed } from "../engine/rules/signatures.ts";
 import { rootsOf, type Standing, type Standings } from "../engine/rules/standings.ts";
 import { holds } from "../gates/evaluate.ts";
-import { beginningOf, objectionAt } from "../journal/decisions.ts";
+import { asObjection, beginningOf } from "../journal/decisions.ts";
+import type { EffectRefusal } from "../journal/events.ts";
 import { wentWell } from "../journal/outcome.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import type { Store } from "../store/store.ts";
 import type { Step } from "../workflow/plan.ts";
-import { stepOf } from "../workflow/structure.ts";
+import { familyOf, grantorsOf, stepOf } from "../workflow/structure.ts";
 import { adviceForBudgets } from "./budget/advice.ts";
 import type { Watched } from "./budget/totals.ts";
 
@@ -30,7 +33,9 @@ export async function spell(
 
   return [...new Set(commands)].map((command) =>
     // The flag goes before a closing shell comment.
-    command === "run" ? "proviso run" : `proviso ${command.replace(/ {2}# .*$|$/, (note) => flag + note)}`,
+    command === "run" || command.includes(" --run ")
+      ? `proviso ${command}`
+      : `proviso ${command.replace(/ {2}# .*$|$/, (note) => flag + note)}`,
   );
 }
 
@@ -43,8 +48,15 @@ export function adviceForRun(
 ): readonly string[] {
   const { state } = watched;
   const doubts = position.waiting.filter((entry) => entry.for === "resolution");
-  if (doubts.length > 0) return doubts.flatMap(({ step }) => adviceForDoubt(state, step));
+  if (doubts.length > 0) {
+    return doubts.flatMap(({ step, outdated }) =>
+      outdated ? adviceForOutdated(step) : adviceForDoubt(state, step),
+    );
+  }
   if (revoked || position.status === "cancelled") return ["run"];
+
+  const refusal = state.stop?.refusal;
+  if (refusal && position.status !== "waiting") return adviceForEffect(state, refusal);
 
   if (position.status === "waiting" || position.waiting.length > 0) {
     const answers = position.waiting.flatMap(({ step, for: what }) => {
@@ -71,6 +83,52 @@ export function adviceForRun(
   }
 }
 
+/** What would lift the reasons for a refusal. */
+export function adviceForRefusal(
+  state: RunState,
+  standings: Standings,
+  reasons: readonly Refusal[],
+): readonly string[] {
+  const gates = reasons.filter(isGateRefusal).map(({ gate }) => gate);
+
+  const others = reasons.flatMap((reason): readonly string[] => {
+    switch (reason.kind) {
+      case "gate_not_satisfied":
+      case "earlier_gate_blocks":
+      case "approval_used":
+      case "no_grantor":
+        return [];
+      case "run_cancelled":
+      case "plan_revoked":
+      case "plan_replaced":
+        return ["run"];
+      case "step_outdated":
+        return ["resume"];
+      default:
+        return adviceForEffect(state, reason);
+    }
+  });
+
+  return [...others, ...(gates.length > 0 ? adviceForGates(state, standings, gates) : [])];
+}
+
+function adviceForEffect(state: RunState, refusal: EffectRefusal): readonly string[] {
+  switch (refusal.kind) {
+    case "in_doubt":
+      return adviceForDoubt(state, refusal.step).map((command) => `${command} --run ${refusal.run}`);
+    case "failed_before":
+      return [`log ${refusal.step}`, "resume --retry"];
+    case "overtaken":
+      return ["resume --retry"];
+    case "push_unapproved":
+      return ["resume"];
+  }
+}
+
+function adviceForOutdated(step: string): readonly string[] {
+  return [`resolve ${step} retry`, `resolve ${step} done`];
+}
+
 /** What would make the gates hold, starting from whatever blocks them. */
 export function adviceForGates(
   state: RunState,
@@ -81,24 +139,28 @@ export function adviceForGates(
 
   const roots = rootsOf(standings, ids).filter((standing) => standing.alone !== "satisfied");
 
-  return roots.flatMap((standing) =>
-    needsPerson(state, standing) ? adviceAtGate(state, standing) : ["resume"],
-  );
+  return roots.flatMap((standing) => {
+    const outdated =
+      standing.lapse?.kind === "outdated" ? listStepsToResolve(state, standing.step.position) : [];
+    if (outdated.length > 0) return outdated.flatMap(({ id }) => adviceForOutdated(id));
+
+    return needsPerson(state, standing) ? adviceAtGate(state, standing) : ["resume"];
+  });
 }
 
-function needsPerson(state: RunState, { step, alone }: Standing): boolean {
+function needsPerson(state: RunState, { step, alone, decision }: Standing): boolean {
   const held = alone === "stale" && !isRepeatable(state, step);
 
-  return !step.action || held || objectionAt(state, step.id) !== undefined;
+  return !step.action || held || asObjection(decision) !== undefined;
 }
 
 function adviceAtGate(state: RunState, standing: Standing): readonly string[] {
-  const { step, alone, bound, canvass } = standing;
-  const last = state.decisions.get(step.id);
+  const { step, alone, bound, canvass, decision: last } = standing;
   const began = last ? beginningOf(last) : 0;
-  const spent = last && (canvass ? began <= spentAt(state, step) : last.used) && state.status === "waiting";
+  const spent = standing.isSpent && state.status === "waiting";
   const decidedSince = began > (state.stop?.seq ?? Number.POSITIVE_INFINITY);
-  if (state.status === "waiting" && decidedSince && alone !== "stale") return [];
+  if (state.status === "waiting" && decidedSince && alone !== "stale" && !(last?.origin && asObjection(last)))
+    return [];
 
   const grants = step.gate.grants.length > 0 || step.gate.binds.some(({ kind }) => kind === "budget");
   if (holds(alone) && !spent && (alone === "satisfied" || !grants)) return [];
@@ -144,22 +206,32 @@ function isSpoiltEffect(state: RunState, step: Step): boolean {
   return step.requires !== undefined && outcome === "failed" && last !== undefined && wentWell(step, last);
 }
 
+function isHeldAfterFailure(state: RunState, standings: Standings, step: Step): boolean {
+  const grantors = step.requires === undefined ? [] : grantorsOf(state.plan, step.requires);
+
+  return !isSpoiltEffect(state, step) && grantors.some(({ id }) => standings.get(id)?.isSpent);
+}
+
 function adviceForFailure(state: RunState, standings: Standings): readonly string[] {
   // Its step passed, so the run failed on the way out of it, and would again.
   const at = state.cursor === undefined ? undefined : stepState(state, state.cursor);
   if (at && !at.open && at.outcome === "passed") return ["run"];
 
   const stuck = [...standings.values()].filter(
-    ({ step }) => objectionAt(state, step.id)?.fired === false || isSpoiltEffect(state, step),
+    ({ step, decision }) => asObjection(decision)?.fired === false || isSpoiltEffect(state, step),
   );
   const failed = [...state.plan.byId.values()].findLast(
     ({ id, action }) =>
       (action?.kind === "run" || action?.kind === "verify") && stepState(state, id).outcome === "failed",
   );
 
+  const needsRetry =
+    state.cursor !== undefined &&
+    familyOf(stepOf(state.plan, state.cursor)).some((step) => isHeldAfterFailure(state, standings, step));
+
   return [
     ...stuck.flatMap((standing) => adviceAtGate(state, standing)),
     ...(failed ? [`log ${failed.id}`] : []),
-    "resume",
+    needsRetry ? "resume --retry" : "resume",
   ];
 }

@@ -34,7 +34,7 @@ export async function answerCallback(
     if (refusal || stepState(state, id).reply === answer) return;
 
     append({ type: "answer", step: id, visit, answer });
-    if (answer === "terminate") append({ type: "run_cancelled" });
+    if (answer === "terminate") append({ type: "run_cancelled", keeps_doubt: true });
   });
   await ledger.commit();
   if (refusal) throw refusal;

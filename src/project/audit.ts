@@ -5,6 +5,7 @@ import { canonical, type Digest, digester } from "../core/digest.ts";
 import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
 import { indexEntryOf } from "../engine/ledger.ts";
 import type { Finding } from "../journal/audit/finding.ts";
+import type { AuditedRun } from "../journal/audit/history.ts";
 import { auditProject, type Citation, citationsOf } from "../journal/audit/project.ts";
 import { auditRun } from "../journal/audit/run.ts";
 import type { Share } from "../journal/audit/shared.ts";
@@ -29,12 +30,14 @@ export async function audit(ws: Workspace, choice: RunChoice = {}): Promise<Audi
   const store = await ws.store();
   if (!store) return { ok: true, journals: 0, events: 0, blobs: 0, redacted: 0, findings: [] };
 
+  const anchoredUpTo = (await store.head(projectJournal))?.count ?? 0;
   const runs = only ? [only] : (await store.journals()).filter((journal) => journal !== projectJournal);
   const findings: Finding[] = [];
   const blobs = new Set<Digest>();
   const absent = new Map<Finding, Digest>();
   const citations: Citation[] = [];
   const shares = new Map<string, Share & { readonly count: number }>();
+  const histories = new Map<string, AuditedRun>();
   let events = 0;
 
   for (const run of runs) {
@@ -42,6 +45,7 @@ export async function audit(ws: Workspace, choice: RunChoice = {}): Promise<Audi
     const audited = auditRun(run, stored);
     events += stored.rows.length;
     for (const finding of audited.findings) findings.push(finding);
+    histories.set(run, { facts: audited.state && audited.history, isOld: !audited.state?.started.format });
 
     if (audited.state) {
       findings.push(...(await indexFaults(store, audited.state, stored.rows.length)));
@@ -71,7 +75,8 @@ export async function audit(ws: Workspace, choice: RunChoice = {}): Promise<Audi
 
   const redacted: ReadonlySet<Digest | undefined> = absent.size > 0 ? redactedIn(project) : new Set();
   const faults = findings.filter((finding) => !redacted.has(absent.get(finding)));
-  const all = [...auditProject(project, citations, shares), ...faults];
+  const history = { runs: histories, upTo: anchoredUpTo, only };
+  const all = [...auditProject(project, citations, shares, history), ...faults];
 
   return {
     ok: all.length === 0,

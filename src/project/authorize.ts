@@ -1,11 +1,12 @@
-import { bar } from "../engine/rules/authority.ts";
-import { explainRefusal, sentenceOf } from "../engine/rules/explain.ts";
-import { standingOf } from "../engine/rules/standings.ts";
+import { sentenceOf } from "../engine/rules/explain.ts";
+import { explainRefusal } from "../engine/rules/explain-refusal.ts";
+import { findRunRefusal, type Refusal } from "../engine/rules/permission.ts";
+import type { Standings } from "../engine/rules/standings.ts";
 import { grantorsOf } from "../workflow/structure.ts";
-import { adviceForGates, spell } from "./advice.ts";
+import { adviceForRefusal, spell } from "./advice.ts";
 import { filesOf } from "./holder.ts";
+import { askPermission } from "./permission.ts";
 import { type RunChoice, selectRun } from "./select.ts";
-import { judge } from "./standings.ts";
 import type { AuthorizationView } from "./views.ts";
 import { currentStore, type Workspace } from "./workspace.ts";
 
@@ -20,7 +21,7 @@ export function withoutRun(operation: string): AuthorizationView {
   return { run: null, operation, authorized: false, explanation, next: ["proviso run"] };
 }
 
-/** Whether a satisfied gate grants the operation now. It records nothing. */
+/** Whether the operation may be done now. It records nothing. */
 export async function authorizeOperation(
   ws: Workspace,
   operation: string,
@@ -29,45 +30,38 @@ export async function authorizeOperation(
   const anyRun = (await (await currentStore(ws))?.runs({ limit: 1 }))?.length;
   if (!anyRun && options.run === undefined) return withoutRun(operation);
 
-  const { store, state, project } = await selectRun(
-    ws,
-    options,
-    (plan) => grantorsOf(plan, operation).length > 0,
-  );
+  const selected = await selectRun(ws, options, (plan) => grantorsOf(plan, operation).length > 0);
+  const { store, state } = selected;
   const { run } = state;
-  const refuse = async (explanation: string, advice: readonly string[]): Promise<AuthorizationView> => ({
+
+  const refuse = async (standings: Standings, reasons: readonly Refusal[]): Promise<AuthorizationView> => ({
     run,
     operation,
     authorized: false,
-    explanation,
-    next: await spell(store, run, advice),
+    explanation: sentenceOf(explainRefusal(state, standings, operation, reasons)),
+    next: await spell(store, run, adviceForRefusal(state, standings, reasons)),
   });
 
-  const barred = bar(state, project);
-  if (barred) return refuse(barred, ["run"]);
+  // Such a run is refused with no look at its files, which may be with another runner.
+  const refusal = findRunRefusal(selected);
+  if (refusal) return refuse(new Map(), [refusal]);
 
-  const grantors = grantorsOf(state.plan, operation);
   const { rev } = options;
-  const files = filesOf(ws, { state, project });
+  const files = filesOf(ws, selected);
   const revision =
     rev === undefined
       ? undefined
       : await (await import("../subjects/revision.ts")).atRevision(ws.dir, rev, files);
-  const standings = await judge(ws, { state, project }, grantors, revision).finally(() => revision?.close());
-
-  const ids = grantors.map(({ id }) => id);
-  const grantor = ids.find((id) => standingOf(standings, id).state === "satisfied");
-  if (grantor)
-    return {
-      run,
-      operation,
-      authorized: true,
-      explanation: `${operation} is granted by ${grantor}`,
-      next: [],
-    };
-
-  return refuse(
-    sentenceOf(explainRefusal(state, standings, operation)),
-    adviceForGates(state, standings, ids),
+  const { permission, standings } = await askPermission(ws, selected, { operation, revision }).finally(() =>
+    revision?.close(),
   );
+  if (!permission.allowed) return refuse(standings, permission.reasons);
+
+  return {
+    run,
+    operation,
+    authorized: true,
+    explanation: `${operation} is granted by ${permission.grant.gate}`,
+    next: [],
+  };
 }

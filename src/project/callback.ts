@@ -13,10 +13,10 @@ type Run = Pick<Loaded, "state" | "project">;
 
 /** A callback's entry gains the facts that its step journaled, and suggestions as of now. */
 export async function waitingView(ws: Workspace, run: Run, waiting: Waiting): Promise<WaitingView> {
-  const { step: id, visit, for: what, budget, code } = waiting;
+  const { step: id, visit, for: what, budget, code, outdated } = waiting;
   const entry = { step: id, visit, for: what };
   if (what === "budget") return { ...entry, budget, code };
-  if (what !== "callback") return entry;
+  if (what !== "callback") return outdated ? { ...entry, outdated } : entry;
 
   const step = stepOf(run.state.plan, id);
   const recommendation = recommend(run.state, step);

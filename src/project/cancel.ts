@@ -20,7 +20,10 @@ export async function cancelRun(ws: Workspace, choice: RunChoice = {}): Promise<
   const { store } = selected;
   const ledger = new Ledger(store, ws.actor, selected);
 
-  ledger.stage((append, state) => void (state.status !== "cancelled" && append({ type: "run_cancelled" })));
+  ledger.stage(
+    (append, state) =>
+      void (state.status !== "cancelled" && append({ type: "run_cancelled", keeps_doubt: true })),
+  );
   await ledger.commit();
 
   const driven = !(await clearUp(ws, store, ledger));

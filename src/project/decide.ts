@@ -3,13 +3,22 @@ import { ProvisoError } from "../core/error.ts";
 import { decisionFact } from "../engine/decision.ts";
 import { sight } from "../engine/drive.ts";
 import { Ledger } from "../engine/ledger.ts";
-import { isRepeat, isSignedRepeat, type Ruling, refusalOfRuling, waitsAt } from "../engine/rules/decide.ts";
+import {
+  findConflict,
+  findLastSeen,
+  isRepeat,
+  isSignedRepeat,
+  type Ruling,
+  refusalOfRuling,
+  waitsAt,
+} from "../engine/rules/decide.ts";
 import { standingOf, standingsOf } from "../engine/rules/standings.ts";
 import { type DecisionKind, decisionKinds } from "../gates/gate.ts";
 import { type Keeping, keepContent } from "../subjects/keep.ts";
 import { withUpstream } from "../workflow/structure.ts";
 import { adviceToSign, spell } from "./advice.ts";
 import { commentFrom } from "./comment.ts";
+import { bindsEditedPlan } from "./plan-edits.ts";
 import { type RunChoice, selectGate, soleRunAt } from "./select.ts";
 import type { Seal } from "./sign.ts";
 import { surveyOf } from "./standings.ts";
@@ -20,6 +29,8 @@ export interface DecideOptions extends RunChoice {
   readonly comment?: string;
   /** Refuses the decision unless the gate still has this digest. */
   readonly expect?: Digest;
+  /** The `last_decision` that was shown. The decision is refused if someone has decided since. */
+  readonly seen?: number;
   /** The file of the SSH key that signs it, at a gate with `approvers`. */
   readonly key?: string;
 }
@@ -53,9 +64,11 @@ export async function decide(
     actor: ws.actor,
     expect: options.expect,
     key: options.key,
+    isPlanEdited: await bindsEditedPlan(ws.dir, selected.state, bound),
+    seen: options.seen ?? findLastSeen(selected, gate, bound),
   };
 
-  const refusal = refusalOfRuling(selected.state, ruling);
+  const refusal = refusalOfRuling(selected, ruling);
   if (refusal) throw refusal;
 
   const sighting = await sight(survey, withUpstream(plan, [gate]));
@@ -64,7 +77,7 @@ export async function decide(
     keepContent(bound, survey.look, store.blobs, masker.holds),
   );
 
-  const standing = standingOf(standingsOf(ledger.state, sighting, Date.now()), id);
+  const standing = standingOf(standingsOf(ledger, sighting, Date.now()), id);
   const isShort = (decision === "approved" || decision === "waived") && standing.canvass?.needed;
   const onward = ledger.state.status === "succeeded" ? [] : ["resume"];
   const next = await spell(store, run, isShort ? [adviceToSign(standing)] : onward);
@@ -111,12 +124,17 @@ async function commit(
   let outcome = "overtaken" as Outcome;
 
   ledger.stage(
-    (append, state) => {
+    (append, state, project) => {
+      const records = { state, project };
       const now = Date.now();
-      const repeats = seal ? isSignedRepeat(state, ruling, seal.signer, now) : isRepeat(state, ruling, now);
+      const repeats = seal
+        ? isSignedRepeat(records, ruling, seal.signer, now)
+        : isRepeat(records, ruling, now);
       const overtaken = seal && seal.prev !== ledger.head.hash;
 
-      outcome = refusalOfRuling(state, ruling) ?? (repeats ? "repeat" : overtaken ? "overtaken" : "recorded");
+      outcome =
+        refusalOfRuling(records, ruling) ??
+        (repeats ? "repeat" : (findConflict(records, ruling) ?? (overtaken ? "overtaken" : "recorded")));
       if (outcome !== "recorded") return;
 
       const fact = decisionFact(state, gate.id, decision, bound, keeping);

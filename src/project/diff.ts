@@ -1,5 +1,5 @@
 import { own } from "../core/json.ts";
-import { coveredBy } from "../engine/rules/standings.ts";
+import { coveredBy } from "../engine/rules/decision-in-force.ts";
 import { changedKeys, changeOf } from "../gates/drift.ts";
 import { subjectsOf } from "../journal/decisions.ts";
 import { contentOf, largestKept } from "../subjects/keep.ts";

@@ -1,3 +1,4 @@
+import { describeOutdated } from "../engine/rules/explain-refusal.ts";
 import { attemptsInDoubt, positionOf } from "../engine/rules/position.ts";
 import type { Answer, Waiting } from "../journal/events.ts";
 import { reasonOf } from "../journal/outcome.ts";
@@ -35,7 +36,7 @@ export interface Doubt {
 export async function itemsOf(ws: Workspace, watched: Watched): Promise<readonly InboxItem[]> {
   const { state, driven } = watched;
   const { waiting } = positionOf(state, driven);
-  if (waiting.some((entry) => entry.for === "resolution"))
+  if (waiting.some((entry) => entry.for === "resolution" && !entry.outdated))
     return attemptsInDoubt(state, driven).map((attempt) => doubtItem(state, attempt));
 
   return Promise.all(
@@ -47,6 +48,7 @@ export async function itemsOf(ws: Workspace, watched: Watched): Promise<readonly
         since: (state.stop ?? state.started).at,
         ...(await waitingView(ws, watched, entry)),
         ...(entry.for === "decision" && { grants: stepOf(state.plan, entry.step).gate?.grants ?? [] }),
+        ...(entry.outdated && { doubt: describeOutdatedStep(state, entry.step) }),
         ...(entry.budget && {
           totals: budgetView(watched, entry.budget),
           needs: needsOf(watched, entry.budget),
@@ -60,6 +62,12 @@ function isAnswered(state: RunState, { step, for: what }: Waiting): boolean {
   if (what === "callback") return stepState(state, step).reply !== undefined;
 
   return what === "decision" && (state.decisions.get(step)?.event.seq ?? 0) > (state.stop?.seq ?? 0);
+}
+
+function describeOutdatedStep(state: RunState, id: string): Doubt {
+  const attempt = stepState(state, id).attempts.at(-1)?.intent.attempt ?? 0;
+
+  return { attempt, item: null, reason: describeOutdated(state, id), answers: ["retry", "done"] };
 }
 
 function doubtItem({ run, plan }: RunState, doubted: Attempt): InboxItem {

@@ -8,7 +8,7 @@ import { cancelRun } from "./cancel.ts";
 import { type DecideOptions, decide } from "./decide.ts";
 import { existingFolder, findProject } from "./locate.ts";
 import { type ResolveOptions, resolveStep } from "./resolve.ts";
-import { resumeRun } from "./resume.ts";
+import { type Retrying, resumeRun } from "./resume.ts";
 import { type Choosing, type StartOptions, startRun } from "./run.ts";
 import type { RunChoice } from "./select.ts";
 import { status } from "./status.ts";
@@ -28,7 +28,7 @@ export interface OpenOptions {
 export interface Project {
   /** `workflow` is a path from the project's folder, or the workflow itself. */
   run(workflow?: string | object, options?: Omit<StartOptions, "onProgress">): Promise<RunView>;
-  resume(options?: RunChoice & Choosing & { readonly signal?: AbortSignal }): Promise<RunView>;
+  resume(options?: RunChoice & Choosing & Retrying & { readonly signal?: AbortSignal }): Promise<RunView>;
   status(options?: RunChoice): Promise<RunView>;
   decide(gate: string, decision: DecisionKind, options?: DecideOptions): Promise<DecisionView>;
   authorize(operation: string, options?: AuthorizeOptions): Promise<AuthorizationView>;

@@ -4,7 +4,7 @@ export type Outcome = "succeeded" | "failed" | "waiting" | "uncertain";
 
 /** How driving a run turned out. A succeeded run has a `reason` only if a resume found its gates lapsed. */
 export function outcomeOf(view: RunView): Outcome {
-  if (view.waiting.some((entry) => entry.for === "resolution")) return "uncertain";
+  if (view.waiting.some((entry) => entry.for === "resolution" && !entry.outdated)) return "uncertain";
   if (view.status === "cancelled") return "failed";
   if (view.status === "running") return "waiting";
   if (view.status !== "succeeded" || view.reason === null) return view.status;

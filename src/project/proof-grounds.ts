@@ -3,14 +3,18 @@ import type { Subjects } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
 import { own } from "../core/json.ts";
 import { listed } from "../core/words.ts";
-import { describeDrift, describeMissing, explainGates, sentenceOf } from "../engine/rules/explain.ts";
-import { coveredBy, standingOf, standingsOf } from "../engine/rules/standings.ts";
+import { coveredBy } from "../engine/rules/decision-in-force.ts";
+import { describeDrift, describeMissing, sentenceOf } from "../engine/rules/explain.ts";
+import { explainRefusal } from "../engine/rules/explain-refusal.ts";
+import { judgePermission, listGatesToJudge } from "../engine/rules/permission.ts";
+import { standingsOf } from "../engine/rules/standings.ts";
 import { changedKeys } from "../gates/drift.ts";
 import { objectionAt, subjectsOf } from "../journal/decisions.ts";
 import { foldRun } from "../journal/fold.ts";
 import type { RunState } from "../journal/state.ts";
-import { offlineSurvey } from "../proofs/offline.ts";
+import { offlineProject, offlineSurvey } from "../proofs/offline.ts";
 import type { Told } from "../proofs/statement.ts";
+import { Bound } from "../subjects/bound.ts";
 import { realRoot } from "../subjects/disk.ts";
 import type { Look } from "../subjects/files.ts";
 import { keyOfPath, pathOfKey } from "../subjects/keys.ts";
@@ -151,18 +155,30 @@ async function demandCovered(told: Told, { grantor, anchor, approved }: Grounds,
   }
 }
 
-async function demandSatisfied({ state, now }: Question, { grantor }: Grounds, look: Look): Promise<void> {
+/** The gates that the grantor does not depend on are taken as recorded, since no signature covers their files. */
+async function demandSatisfied(
+  { state, operation, now }: Question,
+  { grantor }: Grounds,
+  look: Look,
+): Promise<void> {
   const survey = offlineSurvey(state, look);
+  const signed = withUpstream(state.plan, [grantor]);
   const sighting = [];
 
-  for (const step of withUpstream(state.plan, [grantor])) {
-    sighting.push({ step, bound: await survey(step, decided(state, step)) });
+  for (const step of listGatesToJudge(state.plan, operation)) {
+    const recorded = decided(state, step);
+    const bound = signed.has(step)
+      ? await survey(step, recorded)
+      : new Bound(new Map(Object.entries(recorded).map(([key, digest]) => [key, { digest }])));
+
+    sighting.push({ step, bound });
   }
 
-  const standings = standingsOf(state, sighting, now);
-  if (standingOf(standings, grantor.id).state === "satisfied") return;
-
-  throw unauthorized(sentenceOf(explainGates(state, standings, [grantor.id])));
+  const records = { state, project: offlineProject(state) };
+  const standings = standingsOf(records, sighting, now);
+  const permission = judgePermission(records, standings, { operation, grantor });
+  if (!permission.allowed)
+    throw unauthorized(sentenceOf(explainRefusal(state, standings, operation, permission.reasons)));
 }
 
 /**

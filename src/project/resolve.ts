@@ -1,8 +1,9 @@
 import { ProvisoError } from "../core/error.ts";
 import { Ledger } from "../engine/ledger.ts";
 import { recover } from "../engine/recover.ts";
+import { listStepsToResolve } from "../engine/rules/outdated.ts";
 import type { Answer } from "../journal/events.ts";
-import type { Attempt, RunState } from "../journal/state.ts";
+import { type Attempt, type RunState, stepState } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
 import { familyOf } from "../workflow/structure.ts";
 import { commentFrom } from "./comment.ts";
@@ -23,7 +24,7 @@ export interface ResolveOptions extends RunChoice {
 
 const answers: readonly Answer[] = ["retry", "fail", "done"];
 
-/** Records a person's word on an uncertain attempt. `resume` acts on it. */
+/** Records a person's word on an uncertain attempt, or on a step that is out of date. `resume` acts on it. */
 export async function resolveStep(
   ws: Workspace,
   id: string,
@@ -47,6 +48,9 @@ export async function resolveStep(
     refuseResolution(ledger.state, step, answer, options);
 
     ledger.stage((append, state) => {
+      for (const outdated of listOutdated(state, step, options)) {
+        if (answer !== "fail") append({ type: "outdated_resolved", step: outdated.id, answer, comment });
+      }
       for (const { intent } of inDoubt(state, step, options)) {
         append({ type: "resolution", attempt: intent.attempt, answer, by: "operator", comment });
       }
@@ -68,9 +72,26 @@ function inDoubt(state: RunState, step: Step, { item, attempt }: ResolveOptions)
   );
 }
 
+function listOutdated(state: RunState, step: Step, { attempt }: ResolveOptions): readonly Step[] {
+  const isLastAttempt = ({ id }: Step): boolean =>
+    attempt === undefined || stepState(state, id).attempts.at(-1)?.intent.attempt === attempt;
+
+  return listStepsToResolve(state, Number.POSITIVE_INFINITY).filter(
+    (one) => familyOf(step).includes(one) && isLastAttempt(one),
+  );
+}
+
 function refuseResolution(state: RunState, step: Step, answer: Answer, options: ResolveOptions): void {
   const { item, attempt } = options;
   const attempts = inDoubt(state, step, options);
+  if (attempts.length === 0 && listOutdated(state, step, options).length > 0) {
+    if (answer !== "fail") return;
+
+    throw new ProvisoError(
+      "RESOLUTION_NOT_PERMITTED",
+      `${step.id} passed, and is only out of date. Answer retry or done, or end the run with \`proviso cancel\`.`,
+    );
+  }
   if (attempts.length === 0) {
     const whose = item === undefined ? step.id : `the item ${item} of ${step.id}`;
     const what = attempt === undefined ? whose : `attempt ${attempt} (${whose})`;

@@ -1,3 +1,4 @@
+import { kindOfActor } from "../core/actor.ts";
 import { ProvisoError } from "../core/error.ts";
 import { Ledger, load } from "../engine/ledger.ts";
 import { driveRun } from "../engine/loop.ts";
@@ -14,7 +15,7 @@ import { maskerFor, type Workspace } from "./workspace.ts";
 import { asWriter, busy } from "./writer.ts";
 
 export interface Retrying {
-  /** Lets a server try a failed run's step again. */
+  /** From a person, it lets an effect that failed be tried again. A server needs it to resume any failed run. */
   readonly retry?: boolean;
 }
 
@@ -30,7 +31,7 @@ interface Conditions {
 /** Drives a run on until it ends or waits. One that has succeeded has its gates refreshed. */
 export async function resumeRun(
   ws: Workspace,
-  options: RunChoice & Driving & Choosing = {},
+  options: RunChoice & Driving & Choosing & Retrying = {},
   hosting: Hosting & Conditions = {},
 ): Promise<RunView> {
   const selected = await selectRun(ws, options);
@@ -50,7 +51,9 @@ export async function resumeRun(
 
     if (was !== "cancelled" && !hosting.takeUp) {
       if (authorizationOf(ledger.project, plan.digest) === undefined) throw revokedError(ledger.state);
-      ledger.stage((append) => void append({ type: "run_resumed", choices }));
+      const retry =
+        options.retry && kindOfActor(ws.actor) === "human" ? ledger.project.head?.count : undefined;
+      ledger.stage((append) => void append({ type: "run_resumed", choices, retry }));
       await ledger.commit();
     }
     if (hosting.handOver)

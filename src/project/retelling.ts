@@ -20,7 +20,7 @@ export class Retelling {
   seq = 0;
   readonly #run: string;
   readonly #started = new Set<string>();
-  readonly #causes = new Map<string, "refresh" | "renew">();
+  readonly #causes = new Map<string, "refresh" | "renew" | "outdated">();
   #state: RunState | undefined;
 
   constructor(run: string) {

@@ -8,20 +8,21 @@ import type { Site } from "../engine/drive.ts";
 import { Ledger, load } from "../engine/ledger.ts";
 import { driveRun } from "../engine/loop.ts";
 import type { Reporter } from "../engine/progress.ts";
+import { readProject } from "../engine/project-reader.ts";
 import { authorizeStart } from "../engine/rules/authority.ts";
-import { attemptsInDoubt } from "../engine/rules/position.ts";
 import { link } from "../journal/chain.ts";
 import type { Choices, RunStarted } from "../journal/events.ts";
+import { startOf } from "../journal/fold.ts";
+import { findHistoryFact } from "../journal/history-facts.ts";
 import type { Masker } from "../process/mask.ts";
 import { choicesFor } from "../routing/choices.ts";
-import type { Store } from "../store/store.ts";
 import { compile } from "../workflow/compile.ts";
 import { touchesFolder } from "../workflow/footing.ts";
 import { resolveInputs } from "../workflow/inputs.ts";
 import type { Plan } from "../workflow/plan.ts";
+import { refuseWhileInDoubt } from "./doubts.ts";
 import { sourcesOf } from "./pin.ts";
 import { appendToProject } from "./project-journal.ts";
-import { withWriter } from "./status.ts";
 import { viewOf } from "./view.ts";
 import type { RunView } from "./views.ts";
 import { loadWorkflow } from "./workflow-file.ts";
@@ -76,7 +77,6 @@ export async function startRun(
   const site = await ws.site();
   const { store } = site;
   refuseMissingHandlers(site, plan);
-  await refuseWhileUncertain(store, plan);
 
   const where = file && { path: relative(ws.dir, file.path), digest: file.digest };
   const started: RunStarted = {
@@ -93,16 +93,23 @@ export async function startRun(
     sources: sourcesOf(pinned, ws.dir),
   };
 
+  const { event, row } = link(run, undefined, started, { at: new Date().toISOString(), actor: ws.actor });
+  const state = startOf(event, plan);
+  await refuseWhileInDoubt(store, site.files, { state, project: await readProject(store) });
+
   return asWriter(store, run, async (fenced, lease) => {
     // Another server may have started it, for a request with the same key.
     if (hosting.handOver && (await store.head(run))) throw busy(run);
 
-    const { row } = link(run, undefined, started, { at: new Date().toISOString(), actor: ws.actor });
+    const anchor = findHistoryFact(state, event, row.hash);
     const { tenant, runner } = started;
     const entry = { workflow: plan.name, plan: plan.digest, status: "running", tenant, runner };
-    await appendToProject(fenced, ws.actor, (project) => authorizeStart(project, plan, ws.actor), [
-      { journal: run, after: 0, rows: [row], entry },
-    ]);
+    await appendToProject(
+      fenced,
+      ws.actor,
+      (project) => [authorizeStart(project, plan, ws.actor) ?? [], anchor ?? []].flat(),
+      [{ journal: run, after: 0, rows: [row], entry }],
+    );
 
     const ledger = new Ledger(fenced, ws.actor, await load(store, run, plan));
     if (hosting.handOver) return viewOf(ws, store, ledger, { driven: false, queued: true });
@@ -151,19 +158,5 @@ function refuseMissingHandlers({ handlers }: Site, plan: Plan): void {
   for (const step of plan.byId.values()) {
     const missing = missingHandler(step, handlers);
     if (missing) throw missing;
-  }
-}
-
-async function refuseWhileUncertain(store: Store, plan: Plan): Promise<void> {
-  for (const { run } of await store.runs({ workflow: plan.name, statuses: ["running", "uncertain"] })) {
-    const { state, driven } = await withWriter({ ...(await load(store, run, plan)), store });
-    const step = attemptsInDoubt(state, driven)[0]?.intent.step;
-    if (step === undefined) continue;
-
-    throw new ProvisoError(
-      "RUN_UNCERTAIN",
-      `In run ${run}, ${step} may or may not have had its effect, so a new run could repeat it. Find out, then ` +
-        `\`proviso resolve ${step} done|retry|fail --run ${run}\`, or \`proviso cancel --run ${run}\`.`,
-    );
   }
 }

@@ -55,7 +55,7 @@ export async function judge(
   revision?: Files,
 ): Promise<Standings> {
   const sighting = await sight(surveyOf(ws, run, revision), withUpstream(run.state.plan, gates));
-  const standings = standingsOf(run.state, sighting, Date.now());
+  const standings = standingsOf(run, sighting, Date.now());
   if (!otherHolderOf(ws, run)) return standings;
 
   return new Map(Array.from(standings, ([id, standing]) => [id, fromAfar(standing)]));

@@ -89,6 +89,12 @@ function tell(state: RunState, event: RunEvent, driven: boolean): Told | undefin
       return event.check
         ? undefined
         : { kind: "decision", step: event.gate, text: "decision", state: event.decision, detail };
+    case "decision_carried": {
+      const text = `decision by ${event.origin.signer ?? event.origin.actor}, from run ${event.origin.run}`;
+      return { kind: "decision", step: event.gate, text, state: event.decision, detail };
+    }
+    case "outdated_resolved":
+      return { kind: "decision", step: event.step, text: `out of date, resolved: ${event.answer}`, detail };
     case "answer":
       return { kind: "decision", step: event.step, text: `callback answered: ${event.answer}` };
     case "resolution": {

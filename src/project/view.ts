@@ -1,6 +1,3 @@
-import { readFileSync } from "node:fs";
-import { resolve } from "node:path";
-import { digestOf, digestOfJson } from "../core/digest.ts";
 import type { Loaded } from "../engine/ledger.ts";
 import { explainGates, sentenceOf } from "../engine/rules/explain.ts";
 import { type Position, positionOf, statusOfStep } from "../engine/rules/position.ts";
@@ -13,6 +10,7 @@ import { adviceForGates, adviceForRun, spell } from "./advice.ts";
 import { budgetView, costOfRun, hasRoomAgain } from "./budget/totals.ts";
 import { waitingView } from "./callback.ts";
 import { holderOf, otherHolderOf } from "./holder.ts";
+import { hasPlanChanged } from "./plan-edits.ts";
 import { judge, onlyShowing, shownStateOf } from "./standings.ts";
 import type { GateView, RunView } from "./views.ts";
 import type { Workspace } from "./workspace.ts";
@@ -78,7 +76,7 @@ export async function viewOf(
     cost: costOfRun(state, driven),
     reason: lapsed.length > 0 ? sentenceOf(explainGates(state, standings, lapsed)) : reason,
     next: await spell(store, run, commands),
-    workflow_changed: !elsewhere && (await workflowChanged(ws, state)),
+    workflow_changed: !elsewhere && (await hasPlanChanged(ws.dir, state)),
     revoked,
     ...(runner !== undefined && { runner, elsewhere }),
   };
@@ -104,8 +102,8 @@ function askedAmong(state: RunState, standings: Standings, lapsed: readonly stri
 }
 
 function gateView(state: RunState, standing: Standing): GateView {
-  const { step, bound, changed, canvass } = standing;
-  const decided = state.decisions.get(step.id)?.event.digest;
+  const { step, bound, changed, canvass, decision } = standing;
+  const decided = decision?.event.implied && !decision.origin ? decision.event.digest : undefined;
   // Hashing 20,000 keys again would cost as much as looking at the files.
   const unchanged = decided !== undefined && changed.length === 0 && bound.missing.length === 0;
   const labels = changed.flatMap((key) => (state.labels.has(key) ? [[key, state.labels.get(key)]] : []));
@@ -121,20 +119,4 @@ function gateView(state: RunState, standing: Standing): GateView {
     blocked_by: standing.blockedBy,
     ...(canvass && { approvers: { quorum: canvass.quorum, signed_by: canvass.signedBy } }),
   };
-}
-
-async function workflowChanged({ dir }: Workspace, { started }: RunState): Promise<boolean> {
-  if (!started.file) return false;
-
-  const path = resolve(dir, started.file.path);
-  try {
-    const sources = [started.file, ...(started.sources ?? [])];
-    if (sources.every((file) => digestOf(readFileSync(resolve(dir, file.path))) === file.digest))
-      return false;
-
-    const { loadWorkflow } = await import("./workflow-file.ts");
-    return digestOfJson((await loadWorkflow(path, dir)).pinned) !== started.plan;
-  } catch {
-    return true;
-  }
 }

@@ -1,87 +1,114 @@
-import { bar } from "../engine/rules/authority.ts";
-import { type Clause, explainGates, explainRefusal, sentenceOf } from "../engine/rules/explain.ts";
-import { grantFor, refusalOf } from "../engine/rules/permission.ts";
-import { type Standings, standingOf } from "../engine/rules/standings.ts";
+import { type Clause, explainGates, sentenceOf } from "../engine/rules/explain.ts";
+import { describeOutdated, describeRunRefusal, explainRefusal } from "../engine/rules/explain-refusal.ts";
+import { findRunRefusal, listGatesToJudge } from "../engine/rules/permission.ts";
+import type { Standings } from "../engine/rules/standings.ts";
+import { findOutdatedSteps } from "../journal/basis.ts";
 import { type RunState, stepState } from "../journal/state.ts";
-import type { GateStep, Plan } from "../workflow/plan.ts";
+import type { GateStep, Plan, Step } from "../workflow/plan.ts";
 import { grantorsOf, isGate } from "../workflow/structure.ts";
-import { adviceForGates, spell } from "./advice.ts";
+import { adviceForGates, adviceForRefusal, spell } from "./advice.ts";
 import { otherHolderOf } from "./holder.ts";
-import { notFound, type RunChoice, selectRun } from "./select.ts";
+import { askPermission } from "./permission.ts";
+import { notFound, type RunChoice, type Selected, selectRun } from "./select.ts";
 import { judge, onlyShowing } from "./standings.ts";
 import type { WhyView } from "./views.ts";
 import type { Workspace } from "./workspace.ts";
 
+interface Explanation {
+  readonly causes: readonly Clause[];
+  readonly advice: readonly string[];
+}
+
 /** Traces a gate, a step or an operation to the roots of its refusal. */
 export async function why(ws: Workspace, target: string, choice: RunChoice = {}): Promise<WhyView> {
   const knows = (plan: Plan): boolean => plan.byId.has(target) || grantorsOf(plan, target).length > 0;
-  const { store, state, project } = await selectRun(ws, choice, knows);
+  const selected = await selectRun(ws, choice, knows);
+  const { store, state } = selected;
   if (!knows(state.plan)) throw notFound("GATE_NOT_FOUND", state, target);
 
-  const gates = gatesBehind(state.plan, target);
-  const granting = gates
-    .flatMap(({ gate }) => gate.grants)
-    .flatMap((operation) => grantorsOf(state.plan, operation));
-  const standings = await judge(onlyShowing(ws), { state, project }, [...gates, ...granting]);
+  const { causes: own, advice } = await explainTarget(onlyShowing(ws), selected, target);
+  const refusal = findRunRefusal(selected, state.plan.byId.get(target));
+  const barred = refusal && describeRunRefusal(state, refusal);
+  const holder = otherHolderOf(ws, selected);
 
-  const barred = bar(state, project);
-  const holder = otherHolderOf(ws, { state, project });
   const causes = [
-    ...(holder ? [{ gate: null, depth: 0, text: `the run's files are with the runner ${holder}` }] : []),
-    ...(barred ? [{ gate: null, depth: 0, text: barred }] : []),
-    ...causesOf(state, standings, target),
+    ...(holder ? [clause(`the run's files are with the runner ${holder}`)] : []),
+    ...(barred ? [clause(barred)] : []),
+    ...own.filter(({ text }) => text !== barred),
   ];
-  const ids = gates.map(({ id }) => id);
-  const advice = barred
-    ? ["run"]
-    : adviceForGates(state, standings, ids).filter((command) => command !== `why ${target}`);
+  const next = barred ? ["run"] : advice.filter((command) => command !== `why ${target}`);
 
   return {
     run: state.run,
     target,
     explanation: sentenceOf(causes),
     causes,
-    next: await spell(store, state.run, advice),
+    next: await spell(store, state.run, next),
   };
 }
 
-function gatesBehind(plan: Plan, target: string): readonly GateStep[] {
-  const step = plan.byId.get(target);
-
-  return isGate(step) ? [step] : grantorsOf(plan, step?.requires ?? target);
-}
-
-function causesOf(state: RunState, standings: Standings, target: string): readonly Clause[] {
+async function explainTarget(ws: Workspace, selected: Selected, target: string): Promise<Explanation> {
+  const { state } = selected;
   const step = state.plan.byId.get(target);
-  const grantor = (operation: string): GateStep | undefined =>
-    grantorsOf(state.plan, operation).find(({ id }) => standingOf(standings, id).state === "satisfied");
-
-  if (isGate(step)) {
-    const refused = step.gate.grants.filter((operation) => !grantor(operation));
-    const needs = refused.map((operation) => ({
-      gate: null,
-      depth: 0,
-      text: `${operation} needs ${target}`,
-    }));
-    return [...needs, ...explainGates(state, standings, [target], needs.length > 0 ? 1 : 0)];
-  }
+  if (isGate(step)) return explainGate(ws, selected, step);
+  if (step && step.requires === undefined) return { causes: [clause(storyOf(state, step))], advice: [] };
 
   const operation = step?.requires ?? target;
-  if (step && grantorsOf(state.plan, operation).length === 0)
-    return [{ gate: null, depth: 0, text: storyOf(state, target) }];
+  const { permission, standings } = await askPermission(ws, selected, { operation, step });
+  if (!permission.allowed) {
+    return {
+      causes: explainRefusal(state, standings, operation, permission.reasons),
+      advice: adviceForRefusal(state, standings, permission.reasons),
+    };
+  }
 
-  const granting = grantor(operation);
-  if (!granting) return explainRefusal(state, standings, operation);
+  const { gate } = permission.grant;
 
-  const spent = step?.requires !== undefined && !grantFor(state, standings, step, operation);
-  const text = spent
-    ? refusalOf(state, standings, step, operation)
-    : `${operation} is granted by ${granting.id}`;
-
-  return [{ gate: null, depth: 0, text }, ...explainGates(state, standings, [granting.id], 1)];
+  return {
+    causes: [clause(`${operation} is granted by ${gate}`), ...explainGates(state, standings, [gate], 1)],
+    advice: [],
+  };
 }
 
-function storyOf(state: RunState, id: string): string {
+async function explainGate(ws: Workspace, selected: Selected, step: GateStep): Promise<Explanation> {
+  const { state } = selected;
+  const { grants } = step.gate;
+  const standings: Standings = await judge(ws, selected, [
+    step,
+    ...grants.flatMap((one) => listGatesToJudge(state.plan, one)),
+  ]);
+  const isSatisfied = standings.get(step.id)?.state === "satisfied";
+
+  const causes: Clause[] = [];
+  const advice = [...adviceForGates(state, standings, [step.id])];
+
+  for (const operation of grants) {
+    const { permission } = await askPermission(ws, selected, { operation, standings });
+    if (permission.allowed) continue;
+
+    // If the gate itself holds, something else stands in the operation's way.
+    causes.push(
+      ...(isSatisfied
+        ? explainRefusal(state, standings, operation, permission.reasons)
+        : [clause(`${operation} needs ${step.id}`)]),
+    );
+    if (isSatisfied) advice.push(...adviceForRefusal(state, standings, permission.reasons));
+  }
+
+  return {
+    causes: [...causes, ...explainGates(state, standings, [step.id], causes.length > 0 ? 1 : 0)],
+    advice,
+  };
+}
+
+function clause(text: string): Clause {
+  return { gate: null, depth: 0, text };
+}
+
+function storyOf(state: RunState, step: Step): string {
+  const { id, position } = step;
+  if (findOutdatedSteps(state, position + 1).includes(step)) return describeOutdated(state, id);
+
   const starved = state.starved.get(id);
   if (starved) return `${id} ${starved.reason} (${starved.code})`;
 

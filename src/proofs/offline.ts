@@ -1,6 +1,6 @@
 import type { Subjects } from "../core/digest.ts";
 import { own } from "../core/json.ts";
-import { emptyProject } from "../journal/project.ts";
+import { applyToProject, emptyProject, type ProjectState } from "../journal/project.ts";
 import type { RunState } from "../journal/state.ts";
 import { Bound } from "../subjects/bound.ts";
 import type { Look } from "../subjects/files.ts";
@@ -12,6 +12,14 @@ export function isOutOfSight(plan: Plan, key: string): boolean {
   if (key.startsWith("context:")) return true;
 
   return key.startsWith("budget:") && plan.budgets.get(key.slice("budget:".length))?.scope !== "run";
+}
+
+/** A proof holds one run and nothing of its project. Whoever checks it says which plan they trust. */
+export function offlineProject({ started }: RunState): ProjectState {
+  const project = emptyProject();
+  applyToProject(project, { ...started, type: "plan_authorized" });
+
+  return project;
 }
 
 /** What a gate binds. Subjects that are out of sight are carried over from `recorded`, and must be reported. */

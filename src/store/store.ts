@@ -18,6 +18,8 @@ export interface Store {
   journals(): Promise<readonly string[]>;
   readonly blobs: Blobs;
   readonly locks: Locks;
+  /** Set on a view that filters runs or adds to commits: the store itself. */
+  readonly unwrapped?: Store;
   /** Set if other machines use this store too. */
   readonly shared?: Shared;
   /** Set if the content of blobs is in a bucket. */

@@ -36,6 +36,35 @@ export function expectsFailure(step: Step): boolean {
   return step.action?.kind === "run" && step.action.expect === "fail";
 }
 
+/** Whether a refresh may run the step again: it has an action, no effect, and expects no failure. */
+export function isRerunnable(step: Step): boolean {
+  const runsOnce = (member: Step): boolean => member.requires !== undefined || expectsFailure(member);
+
+  return step.action !== undefined && !familyOf(step).some(runsOnce);
+}
+
+/** A `run` or `call` step that is neither part of a check nor an effect, such as a build. */
+export function isPlain(plan: Plan, step: Step): boolean {
+  const runsCode = step.action?.kind === "run" || step.action?.kind === "call";
+
+  return runsCode && isRerunnable(step) && watcherOf(plan, step) === undefined;
+}
+
+/** Whether the step, or one inside it, is a check or an effect. */
+export function reliesOnEarlierSteps(step: Step): boolean {
+  return familyOf(step).some(({ action, gate, requires }) => action && (gate || requires !== undefined));
+}
+
+/** The steps that need one of the operations that the gate grants. */
+export function effectsOf(plan: Plan, { gate }: GateStep): readonly Step[] {
+  if (gate.grants.length === 0) return [];
+
+  return [...plan.byId.values()].filter(
+    ({ requires, action }) =>
+      requires !== undefined && gate.grants.includes(requires) && action?.kind !== "parallel",
+  );
+}
+
 export function grantorsOf(plan: Plan, operation: string): readonly GateStep[] {
   return plan.gates.filter((step) => step.gate.grants.includes(operation));
 }

@@ -50,7 +50,7 @@ export const resume: Definition<RunFlag & ChooseFlag & { retry?: boolean }, []> 
     command
       .addOption(runFlag())
       .addOption(chooseFlag())
-      .option("--retry", "on a server, let a failed run try its step again"),
+      .option("--retry", "try a failed effect again; a server needs it for any failed run"),
 
   async act(call, { run, choose, retry }) {
     const desk = await call.desk();

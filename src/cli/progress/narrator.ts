@@ -21,6 +21,7 @@ const causes = {
   visit: "",
   refresh: "to bring its gate up to date",
   resume: "again, where the run failed",
+  outdated: "again, since files changed after it ran",
   renew: "to replace frames that no longer hold",
 };
 

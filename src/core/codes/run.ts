@@ -5,6 +5,7 @@ export const runCodes = {
   COMMENT_REQUIRED: "invalid",
   FILE_UNREADABLE: "invalid",
   GATE_ACTOR_NOT_PERMITTED: "refused",
+  GATE_DECISION_CONFLICT: "refused",
   GATE_DIGEST_MISMATCH: "refused",
   GATE_IS_A_CHECK: "refused",
   GATE_NOT_FOUND: "invalid",

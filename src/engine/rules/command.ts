@@ -12,6 +12,8 @@ export type Command =
   | { readonly kind: "perform"; readonly step: Step }
   /** Run these checks again, in order, until one fails. */
   | { readonly kind: "refresh"; readonly checks: readonly GateStep[] }
+  /** Run this plain step again, since its result is out of date. */
+  | { readonly kind: "rerun"; readonly step: Step }
   | { readonly kind: "halt" };
 
 export function record(fact: RunFact): Command {

@@ -2,13 +2,11 @@ import type { Subjects } from "../../core/digest.ts";
 import { listed } from "../../core/words.ts";
 import { changeOf } from "../../gates/drift.ts";
 import { holds } from "../../gates/evaluate.ts";
-import { deciderOf, objectionAt, subjectsOf } from "../../journal/decisions.ts";
+import { asObjection, deciderOf, subjectsOf } from "../../journal/decisions.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
 import type { Missing } from "../../subjects/files.ts";
-import { grantorsOf } from "../../workflow/structure.ts";
-import type { Lapse } from "./expiry.ts";
 import { describeNeed } from "./signatures.ts";
-import { type Standing, type Standings, standingOf } from "./standings.ts";
+import { type Lapse, type Standing, type Standings, standingOf } from "./standings.ts";
 
 /** One clause of an explanation. `depth` is its distance from the refusal. */
 export interface Clause {
@@ -21,16 +19,6 @@ const mostClauses = 50;
 
 export function sentenceOf(clauses: readonly Clause[]): string {
   return clauses.map(({ text }) => text).join("; ");
-}
-
-/** Why no gate authorizes the operation, down to the roots. */
-export function explainRefusal(state: RunState, standings: Standings, operation: string): readonly Clause[] {
-  const ids = grantorsOf(state.plan, operation).map(({ id }) => id);
-  if (ids.length === 0) return [{ gate: null, depth: 0, text: `no gate grants ${operation}` }];
-
-  const refusal = { gate: null, depth: 0, text: `${operation} needs ${ids.join(" or ")}` };
-
-  return [refusal, ...explainGates(state, standings, ids, 1)];
 }
 
 /** Why each gate is as it is, and then the same for whatever blocks it. */
@@ -54,8 +42,7 @@ export function explainGates(
 
     // A long chain keeps its start and its roots, which are what the reader can act on.
     if (clauses.length < mostClauses || blockedBy.length === 0) {
-      if (standing.state !== "blocked_upstream")
-        tell(ownStory(state, standing) + signaturesStory(state, standing));
+      if (standing.state !== "blocked_upstream") tell(ownStory(state, standing) + signaturesStory(standing));
       if (blockedBy.length > 0) tell(`${next.id} is blocked by ${listed(blockedBy)}`);
     }
     for (const id of blockedBy.toReversed()) untold.push({ id, depth: next.depth + 1 });
@@ -80,7 +67,7 @@ export function describeMissing(missing: readonly Missing[]): string {
 
 function ownStory(state: RunState, standing: Standing): string {
   const { id, action } = standing.step;
-  const decision = state.decisions.get(id);
+  const { decision } = standing;
   const missing = describeMissing(standing.bound.missing);
 
   if (!decision) {
@@ -112,24 +99,37 @@ function ownStory(state: RunState, standing: Standing): string {
     return check ? `${id} passed on other bytes: ${what}` : `${id} is stale: ${what}`;
   }
 
-  const objection = objectionAt(state, id);
+  const objection = asObjection(decision);
 
   return objection ? `${id} was ${objection.reason}` : `${id} failed: ${stepState(state, id).reason}`;
 }
 
 function describeLapse(lapse: Lapse): string {
-  return lapse.kind === "expired"
-    ? `expired at ${new Date(lapse.since).toISOString()}`
-    : "is dated in the future";
+  switch (lapse.kind) {
+    case "expired":
+      return `expired at ${new Date(lapse.since).toISOString()}`;
+    case "postdated":
+      return "is dated in the future";
+    case "used":
+      return `was used up by an effect of run ${lapse.run}`;
+    case "objected":
+      return `was withdrawn by a later no in run ${lapse.run}`;
+    case "cancelled":
+      return `was withdrawn when run ${lapse.run} was cancelled`;
+    case "outdated":
+      return lapse.step
+        ? `rests on ${lapse.step}, which is out of date`
+        : "is older than a step that has run again";
+  }
 }
 
-function signaturesStory(state: RunState, { step, alone, canvass }: Standing): string {
+function signaturesStory({ alone, canvass, decision }: Standing): string {
   if (!canvass || holds(alone)) return "";
 
   const signed = canvass.signedBy.length > 0 ? ` (signed by ${listed(canvass.signedBy)})` : "";
   const need = canvass.needed > 0 ? `, and needs ${describeNeed(canvass)}${signed}` : "";
 
-  return objectionAt(state, step.id)
+  return asObjection(decision)
     ? `${need}; that stands until the same signer decides again, or a new quorum approves other bytes`
     : need;
 }

@@ -1,19 +1,25 @@
 import { ProvisoError } from "../../core/error.ts";
-import type { BudgetRefused, Grant, Receipt } from "../../journal/events.ts";
+import type { BudgetRefused, EffectRefusal, Grant, Receipt, Target } from "../../journal/events.ts";
 import { authorizationOf, type ProjectState } from "../../journal/project.ts";
 import { limitsOf, reserve, valueOfLimits } from "../../journal/spending.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
 import type { Step } from "../../workflow/plan.ts";
 import { lineageOf, spendGatesOf } from "../../workflow/structure.ts";
-import { grantFor } from "./permission.ts";
+import { isEffectRefusal, judgePermission } from "./permission.ts";
+import { checkPushes, type PushSighting } from "./pushes.ts";
+import type { Records } from "./records.ts";
 import { type Sighting, standingOf, standingsOf } from "./standings.ts";
+import { findDoubt } from "./targets.ts";
 
 /** An attempt that is about to start, and what this process holds for it. */
 export interface Proposal {
   readonly step: Step;
   readonly visit: number;
-  /** The gates that grant its operation or bind its budget, and all above them, just now. */
+  readonly target: Target;
+  /** The gates that its operation and its budget rest on, just now. */
   readonly sighting: Sighting;
+  /** The same gates in the commits that it would push. */
+  readonly pushes: PushSighting;
   /** The approval whose files were copied for it. */
   readonly grant: Grant | undefined;
   readonly writer: string;
@@ -22,19 +28,26 @@ export interface Proposal {
   readonly at: string;
 }
 
-export type Refusal = "revoked" | "cancelled" | "unauthorized" | "superseded" | "unlocked" | Starved;
+export type RecheckRefusal =
+  "revoked" | "cancelled" | "unauthorized" | "superseded" | "unlocked" | Starved | EffectRefusal;
 
 export type Starved = Omit<BudgetRefused, "type" | "step" | "budget">;
 
 /** The last word before an action. Its intent commits only if neither journal has moved since. */
-export function recheck(state: RunState, project: ProjectState, proposal: Proposal): Receipt | Refusal {
+export function recheck(
+  state: RunState,
+  project: ProjectState,
+  proposal: Proposal,
+): Receipt | RecheckRefusal {
   const authorization = authorizationOf(project, state.plan.digest);
 
   if (authorization === undefined) return "revoked";
   if (state.status === "cancelled") return "cancelled";
-  if (!operationIsAuthorized(state, proposal)) return "unauthorized";
   if (!isCurrent(state, proposal.step, proposal.visit)) return "superseded";
   if (!locksAreHeld(state, proposal)) return "unlocked";
+
+  const refusal = checkPermission({ state, project }, proposal);
+  if (refusal) return refusal;
 
   const { step, grant, writer, locks, at } = proposal;
   const reservation =
@@ -59,12 +72,24 @@ export function revokedError(state: RunState): ProvisoError {
   );
 }
 
-function operationIsAuthorized(state: RunState, { step, sighting, grant, at }: Proposal): boolean {
-  if (step.requires === undefined) return true;
+function checkPermission(records: Records, proposal: Proposal): "unauthorized" | EffectRefusal | undefined {
+  const { step, target, sighting, pushes, grant, at } = proposal;
+  // This process holds the target's lock, so an attempt of another run that is still open there has lost its own.
+  const isAbandoned = ({ run }: { run: string }): boolean => run !== records.state.run;
 
-  const now = grantFor(state, standingsOf(state, sighting, Date.parse(at)), step, step.requires);
+  if (step.requires === undefined) {
+    const doubt = step.idempotent ? undefined : findDoubt(records, target, () => false);
+    return doubt && doubt.run !== records.state.run
+      ? { kind: "in_doubt", run: doubt.run, step: step.id }
+      : undefined;
+  }
 
-  return now !== undefined && now.decision === grant?.decision;
+  const request = { operation: step.requires, step, target, isAbandoned };
+  const permission = judgePermission(records, standingsOf(records, sighting, Date.parse(at)), request);
+  if (!permission.allowed) return permission.reasons.find(isEffectRefusal) ?? "unauthorized";
+  if (permission.grant.decision !== grant?.decision) return "unauthorized";
+
+  return checkPushes(records, step, permission.grant, pushes, Date.parse(at));
 }
 
 function spendIsUngranted(
@@ -76,7 +101,7 @@ function spendIsUngranted(
   if (!step.spend || gates.length === 0) return undefined;
 
   const { budget } = step.spend;
-  const standings = standingsOf(state, sighting, Date.parse(at));
+  const standings = standingsOf({ state, project }, sighting, Date.parse(at));
   // The limits may have been set anew since the look.
   const limits = valueOfLimits(limitsOf(state, project, budget)).digest;
   const lapsed = gates.find(({ id }) => {

@@ -1,9 +1,12 @@
 import type { DecisionKind } from "../../gates/gate.ts";
 import { noTally } from "../../journal/quorum.ts";
-import { type RunState, type Signature, stepState } from "../../journal/state.ts";
+import type { Signature } from "../../journal/state.ts";
 import type { Bound } from "../../subjects/bound.ts";
 import type { GateStep } from "../../workflow/plan.ts";
+import { findLaterNo, findRecorded } from "./decision-in-force.ts";
 import { lapseAt } from "./expiry.ts";
+import type { Records } from "./records.ts";
+import { isSpent } from "./targets.ts";
 
 /** How far a gate with `approvers` has come towards a quorum on its subjects as they are now. */
 export interface Canvass {
@@ -14,11 +17,11 @@ export interface Canvass {
   readonly needed: number;
 }
 
-export function canvassOf(state: RunState, step: GateStep, bound: Bound, now: number): Canvass | undefined {
+export function canvassOf(records: Records, step: GateStep, bound: Bound, now: number): Canvass | undefined {
   if (!step.gate.approvers) return undefined;
 
   const { quorum } = step.gate.approvers;
-  const live = liveAssents(state, step, bound, now);
+  const live = liveAssents(records, step, bound, now);
   const who = (kind: DecisionKind): string[] =>
     live.flatMap(({ signer, event }) => (event.decision === kind ? [signer.principal] : []));
 
@@ -28,30 +31,24 @@ export function canvassOf(state: RunState, step: GateStep, bound: Bound, now: nu
   return { quorum, towards, signedBy, needed: Math.max(0, quorum - signedBy.length) };
 }
 
-/** The approvals and waivers of these bytes that have neither lapsed nor been spent on an earlier visit. */
+/** The approvals and waivers of these bytes that have not lapsed, and on which an effect could still start. */
 export function liveAssents(
-  state: RunState,
+  records: Records,
   step: GateStep,
   bound: Bound,
   now: number,
 ): readonly Signature[] {
-  const spent = spentAt(state, step);
+  const { state } = records;
+  const isFresh = ({ seq }: Signature["event"]): boolean => {
+    const place = { run: state.run, event: seq };
+    const recorded = findRecorded(records, step.id, place);
+
+    return !isSpent(records, step, place, seq) && !(recorded && findLaterNo(records, step, recorded));
+  };
 
   return (state.tallies.get(step.id) ?? noTally).assents.filter(
-    ({ event }) => event.digest === bound.digest && event.seq > spent && !lapseAt(step.gate, event.at, now),
+    ({ event }) => event.digest === bound.digest && !lapseAt(step.gate, event.at, now) && isFresh(event),
   );
-}
-
-/** What a signature must be newer than, for every effect that the gate grants to start on it. */
-export function spentAt(state: RunState, { gate }: GateStep): number {
-  let latest = 0;
-
-  for (const { id, requires } of state.plan.byId.values()) {
-    if (requires !== undefined && gate.grants.includes(requires))
-      latest = Math.max(latest, stepState(state, id).spentAt);
-  }
-
-  return latest;
 }
 
 /** "1 more signature", or "2 signatures" while there is none. */

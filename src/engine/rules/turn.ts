@@ -9,12 +9,12 @@ export type Turn = "attempt" | "recall" | "passed" | "failed" | "inconclusive" |
 
 /** Whether a step, or one item of it, is to be attempted in the current round, or else how it ended. */
 export function turnOf(state: RunState, step: Step, key: string): Turn {
-  const { latest, visits, roundAt, renewedAt } = stepState(state, step.id);
+  const { latest, visits, roundAt, renewedAt, voidedAt } = stepState(state, step.id);
   const last = latest.get(key);
   if (!last) return "attempt";
   if (state.uncertain.has(last) || state.unsettled.has(last)) return "uncertain";
 
-  if (last.intent.seq < renewedAt) return "attempt";
+  if (last.intent.seq < Math.max(renewedAt, voidedAt)) return "attempt";
 
   const sameVisit = last.intent.visit === visits;
   const isEffect = step.requires !== undefined;

@@ -1,9 +1,12 @@
 import type { Digest } from "../../core/digest.ts";
 import { type StoredJournal, walkChain } from "../chain.ts";
+import type { Envelope } from "../events.ts";
+import type { HistoryFact } from "../history.ts";
 import { applyToProject, emptyProject, type ProjectEvent } from "../project.ts";
 import { projectJournal } from "../row.ts";
 import type { RunState } from "../state.ts";
 import type { Finding } from "./finding.ts";
+import { auditHistory, type RunHistories } from "./history.ts";
 import { type Share, SharedAudit } from "./shared.ts";
 
 /** A run's claim that the project's journal authorized its plan. */
@@ -28,15 +31,18 @@ export function auditProject(
   stored: StoredJournal,
   citations: readonly Citation[],
   shares: ReadonlyMap<string, Share>,
+  histories: RunHistories,
 ): readonly Finding[] {
   const project = emptyProject();
   const authorized = new Map<number, Digest>();
   const shared = new SharedAudit(shares);
+  const recorded: (HistoryFact & Envelope)[] = [];
 
   const broken = walkChain(projectJournal, stored, (envelope) => {
     const event = envelope as ProjectEvent;
     shared.see(project, event);
     applyToProject(project, event);
+    if ("hash" in event) recorded.push(event);
     if (event.type === "plan_authorized") authorized.set(event.seq, event.plan);
   });
 
@@ -52,5 +58,5 @@ export function auditProject(
     };
   });
 
-  return broken ? [broken] : [...findings, ...shared.findings()];
+  return broken ? [broken] : [...findings, ...shared.findings(), ...auditHistory(recorded, histories)];
 }

@@ -2,6 +2,8 @@ import type { Digest } from "../../core/digest.ts";
 import { type StoredJournal, walkChain } from "../chain.ts";
 import type { RunEvent } from "../events.ts";
 import { apply, startOf } from "../fold.ts";
+import type { HistoryFact } from "../history.ts";
+import { findHistoryFact } from "../history-facts.ts";
 import { sharedFactOf } from "../spending.ts";
 import type { RunState } from "../state.ts";
 import { faultIn } from "./checks.ts";
@@ -15,6 +17,8 @@ export interface RunAudit {
   /** Each blob that the journal names, with the first event that does. */
   readonly blobs: ReadonlyMap<Digest, number>;
   readonly claims: readonly Claim[];
+  /** What its events should have added to the project's history. */
+  readonly history: readonly HistoryFact[];
 }
 
 /** Checks a run's journal in one pass. */
@@ -22,12 +26,19 @@ export function auditRun(journal: string, stored: StoredJournal): RunAudit {
   const findings: Finding[] = [];
   const blobs = new Map<Digest, number>();
   const claims: Claim[] = [];
+  const history: HistoryFact[] = [];
   let state: RunState | undefined;
+
+  const noteHistory = (after: RunState, event: RunEvent): void => {
+    const fact = findHistoryFact(after, event, stored.rows[event.seq - 1]?.hash ?? "");
+    if (fact) history.push(fact);
+  };
 
   const broken = walkChain(journal, stored, (envelope) => {
     const event = envelope as RunEvent;
     if (!state) {
       state = startOf(event);
+      noteHistory(state, event);
       return;
     }
 
@@ -36,6 +47,7 @@ export function auditRun(journal: string, stored: StoredJournal): RunAudit {
       findings.push({ journal, seq: event.seq, cause: fault[0], message: `event ${event.seq} ${fault[1]}` });
     for (const digest of blobsIn(event)) if (!blobs.has(digest)) blobs.set(digest, event.seq);
     apply(state, event);
+    noteHistory(state, event);
 
     const fact = sharedFactOf(state, event);
     if (fact) claims.push({ seq: event.seq, fact });
@@ -43,7 +55,7 @@ export function auditRun(journal: string, stored: StoredJournal): RunAudit {
 
   if (broken && findings.at(-1)?.seq !== broken.seq) findings.push(broken);
 
-  return { findings, state: broken ? undefined : state, blobs, claims };
+  return { findings, state: broken ? undefined : state, blobs, claims, history };
 }
 
 function blobsIn(event: RunEvent): readonly Digest[] {

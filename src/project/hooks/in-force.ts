@@ -25,9 +25,14 @@ export async function runsInForce(ws: Workspace): Promise<Loaded[]> {
 
   const workflows = groupedBy(await nearby(ws, store).runs(), (entry) => entry.workflow);
 
-  return (
+  const runs = (
     await Promise.all([...workflows.values()].map((entries) => sincePerson(ws, store, entries)))
   ).flat();
+  const isReplaced = ({ state, project }: Loaded): boolean => project.history.replaced.has(state.plan.digest);
+  const files = new Set(runs.flatMap((run) => (isReplaced(run) ? [] : (run.state.started.file?.path ?? []))));
+
+  // A person who renames a workflow and starts it leaves no guard of the old name behind.
+  return runs.filter((run) => !(isReplaced(run) && files.has(run.state.started.file?.path ?? "")));
 }
 
 /** The guards of those runs, and of the workflow file until it has had a run. */

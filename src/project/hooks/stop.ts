@@ -1,9 +1,9 @@
 import { listed } from "../../core/words.ts";
 import type { Loaded } from "../../engine/ledger.ts";
-import { bar } from "../../engine/rules/authority.ts";
+import { findRunRefusal } from "../../engine/rules/permission.ts";
 import { isRepeatable } from "../../engine/rules/refresh.ts";
 import type { Standing } from "../../engine/rules/standings.ts";
-import { objectionAt } from "../../journal/decisions.ts";
+import { asObjection } from "../../journal/decisions.ts";
 import type { Store } from "../../store/store.ts";
 import { spell } from "../advice.ts";
 import { judge } from "../standings.ts";
@@ -27,19 +27,18 @@ export async function unfinishedChecks(ws: Workspace, input: string): Promise<re
 }
 
 async function unfinishedIn(ws: Workspace, store: Store, loaded: Loaded): Promise<Refusal[]> {
-  const { state, project } = loaded;
+  const { state } = loaded;
   const { run, plan } = state;
   // A run that is being driven, perhaps with this very agent as a step, refreshes its own checks.
-  if (bar(state, project) || state.status === "uncertain" || (await hasWriter(store, run))) return [];
+  if (findRunRefusal(loaded) || state.status === "uncertain" || (await hasWriter(store, run))) return [];
 
   const checks = plan.gates.filter(
-    (step) =>
-      step.gate.enforcement === "blocking" && isRepeatable(state, step) && !objectionAt(state, step.id),
+    (step) => step.gate.enforcement === "blocking" && isRepeatable(state, step),
   );
   const standings = await judge(ws, loaded, checks);
   const due = checks
     .flatMap(({ id }) => standings.get(id) ?? [])
-    .filter(({ alone }) => alone === "stale" || alone === "rejected");
+    .filter(({ alone, decision }) => (alone === "stale" || alone === "rejected") && !asObjection(decision));
   if (due.length === 0) return [];
 
   const logs = due.filter(({ alone }) => alone === "rejected").map(({ step }) => `log ${step.id}`);

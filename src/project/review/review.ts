@@ -1,5 +1,5 @@
 import { own } from "../../core/json.ts";
-import { coveredBy } from "../../engine/rules/standings.ts";
+import { coveredBy } from "../../engine/rules/decision-in-force.ts";
 import { changeOf, isAttributeKey } from "../../gates/drift.ts";
 import type { Masker } from "../../process/mask.ts";
 import type { Step } from "../../workflow/plan.ts";

@@ -1,12 +1,13 @@
-import { refusalOfRuling } from "../../engine/rules/decide.ts";
+import { findLastSeen, refusalOfRuling } from "../../engine/rules/decide.ts";
 import { positionOf } from "../../engine/rules/position.ts";
 import { type Standing, standingOf } from "../../engine/rules/standings.ts";
 import { decisionKinds } from "../../gates/gate.ts";
-import type { RunState, StandingDecision } from "../../journal/state.ts";
+import type { StandingDecision } from "../../journal/state.ts";
 import type { Bound } from "../../subjects/bound.ts";
 import type { GateStep } from "../../workflow/plan.ts";
 import { withUpstream } from "../../workflow/structure.ts";
 import { costOfRun } from "../budget/totals.ts";
+import { bindsEditedPlan } from "../plan-edits.ts";
 import { type RunChoice, type Selected, selectGate } from "../select.ts";
 import { judge, shownStateOf } from "../standings.ts";
 import { withWriter } from "../status.ts";
@@ -35,7 +36,9 @@ export async function examine(ws: Workspace, id: string, choice: RunChoice): Pro
   const own = standingOf(standings, id);
   const { bound, canvass } = own;
   const upstream = state.plan.gates.filter((other) => gates.has(other) && other.id !== id);
-  const last = state.decisions.get(id);
+  const last = own.decision;
+  const isPlanEdited = await bindsEditedPlan(ws.dir, state, bound);
+  const lastSeen = findLastSeen(seen, gate, bound);
 
   const refusals = decisionKinds.flatMap((decision) => {
     const ruling = {
@@ -46,8 +49,10 @@ export async function examine(ws: Workspace, id: string, choice: RunChoice): Pro
       comment: "a reason",
       expect: undefined,
       key: undefined,
+      isPlanEdited,
+      seen: lastSeen,
     };
-    const refusal = refusalOfRuling(state, ruling);
+    const refusal = refusalOfRuling(seen, ruling);
 
     return refusal ? [{ decision, reason: refusal.message }] : [];
   });
@@ -59,7 +64,7 @@ export async function examine(ws: Workspace, id: string, choice: RunChoice): Pro
     last: last ? lastView(last) : null,
     refusals,
     ...(canvass && { approvers: { quorum: canvass.quorum, signed_by: canvass.signedBy } }),
-    rests_on: upstream.map((other) => upstreamView(state, standingOf(standings, other.id))),
+    rests_on: upstream.map((other) => upstreamView(standingOf(standings, other.id))),
     cost: costOfRun(state, driven),
   };
 
@@ -72,7 +77,7 @@ function lastView({ event: { decision, actor, at, comment }, signatures }: Stand
   return { decision, actor, at, comment: comment ?? null, ...(signers.length > 0 && { signed_by: signers }) };
 }
 
-function upstreamView({ decisions }: RunState, standing: Standing): UpstreamView {
+function upstreamView(standing: Standing): UpstreamView {
   const { step, blocking, changed } = standing;
 
   return {
@@ -81,6 +86,6 @@ function upstreamView({ decisions }: RunState, standing: Standing): UpstreamView
     state: shownStateOf(standing),
     blocking,
     changed: changed.length,
-    decided_at: decisions.get(step.id)?.event.at ?? null,
+    decided_at: standing.decision?.event.at ?? null,
   };
 }

@@ -17,8 +17,10 @@ export interface Acting {
   readonly holder: string | undefined;
 }
 
-/** The workspace, with every use of its store going through `wrap`. */
-export function through(ws: Workspace, wrap: (store: Store) => Store): Workspace {
+/** The workspace, with every use of its store going through `change`. */
+export function through(ws: Workspace, change: (store: Store) => Store): Workspace {
+  const wrap = (store: Store): Store => ({ ...change(store), unwrapped: store.unwrapped ?? store });
+
   return {
     ...ws,
     store: () => ws.store().then((store) => store && wrap(store)),

@@ -26,7 +26,7 @@ export async function resumeServed(acting: Acting, options: Choosing & Retrying)
     driver.refuseIfFull();
     const duty = await takeDuty(service, who, run, "resume");
     const resume: Drive = (signal, hosting) =>
-      resumeRun(ws, { run, choose, signal }, { ...hosting, unlessFailed: !retry });
+      resumeRun(ws, { run, choose, retry, signal }, { ...hosting, unlessFailed: !retry });
     if (!driver.has(run)) return driver.begin(duty, resume, look);
 
     await dropDuty(service, duty);

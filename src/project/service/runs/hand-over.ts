@@ -91,7 +91,7 @@ export async function resumeQueued(acting: Acting, { choose, retry }: Choosing &
     if (queued || (driven && state.status === "running")) break;
 
     const conditions = { handOver: true, count: head.count, unlessFailed: !retry };
-    const view = await resumeRun(resuming, { run, choose }, conditions).catch(unlessBusy);
+    const view = await resumeRun(resuming, { run, choose, retry }, conditions).catch(unlessBusy);
     if (view) return view;
   }
   if (choose || retry) throw busy(run);

@@ -1,5 +1,6 @@
 import { ProvisoError } from "../../../core/error.ts";
 import { load } from "../../../engine/ledger.ts";
+import { readProject } from "../../../engine/project-reader.ts";
 import { projectJournal } from "../../../journal/row.ts";
 import type { Store } from "../../../store/store.ts";
 import { type InboxItem, itemsOf } from "../../inbox.ts";
@@ -35,7 +36,7 @@ export async function inbox(service: Service, principal: Principal): Promise<Inb
   // Shared budgets are kept in the project's journal, and start afresh with the day.
   const shared = `${(await store.head(projectJournal))?.hash} ${new Date().toISOString().slice(0, 10)}`;
 
-  for (const { run } of await store.runs({ statuses: ["running", "waiting", "uncertain"] })) {
+  for (const run of await listRunsThatMayWait(store)) {
     const basis = `${(await store.head(run))?.hash} ${shared}`;
     const last = looks.get(principal.tenant)?.get(run);
 
@@ -49,6 +50,17 @@ export async function inbox(service: Service, principal: Principal): Promise<Inb
       .sort((a, b) => Date.parse(a.since) - Date.parse(b.since)),
     broken: [...look].flatMap(([run, { items }]) => (items ? [] : [run])),
   };
+}
+
+/** A run that is over may still have an effect in doubt. */
+async function listRunsThatMayWait(store: Store): Promise<ReadonlySet<string>> {
+  const runs = [...(await store.runs({ statuses: ["running", "waiting", "uncertain"] }))];
+
+  for (const { open } of (await readProject(store)).history.workflows.values()) {
+    for (const { run } of open.values()) runs.push(...(await store.runs({ prefix: run, limit: 1 })));
+  }
+
+  return new Set(runs.map(({ run }) => run));
 }
 
 async function see(ws: Workspace, store: Store, run: string, basis: string): Promise<Seen> {

@@ -42,6 +42,8 @@ function isWord(event: RunEvent): boolean {
   if (event.type === "decision") return !event.check;
   if (event.type === "resolution") return event.by === "operator";
 
+  if (event.type === "outdated_resolved") return true;
+
   return event.type === "answer" || event.type === "budget_set" || event.type === "cost_settled";
 }
 

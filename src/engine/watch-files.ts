@@ -1,0 +1,129 @@
+// Records how the bound files change during a run, and whether a step of the run changed them. That tells
+// when a plain step, such as a build, is out of date.
+import type { Digest, Subjects } from "../core/digest.ts";
+import { own } from "../core/json.ts";
+import { isAttributeKey } from "../gates/drift.ts";
+import { findOutdatedSteps } from "../journal/basis.ts";
+import { subjectsOf } from "../journal/decisions.ts";
+import type { RunState } from "../journal/state.ts";
+import { listTouched, readVersions } from "../subjects/file-versions.ts";
+import { pathOfKey } from "../subjects/keys.ts";
+import { Survey } from "../subjects/survey.ts";
+import type { GateStep, Plan, Step } from "../workflow/plan.ts";
+import { familyOf, isGate, isPlain, reliesOnEarlierSteps } from "../workflow/structure.ts";
+import type { Drive } from "./drive.ts";
+
+type FileChanges = Record<string, Digest | null>;
+
+/** Records the changes since the last look as made behind the run's back. */
+export async function noteOutsideChanges(drive: Drive): Promise<void> {
+  if (isWatching(drive.ledger.state)) await recordOutsideChanges(drive);
+}
+
+/**
+ * Runs a round of a step, and records what it wrote. It does not start a check or an effect if a step
+ * before it turns out to be out of date.
+ */
+export async function watchRound(drive: Drive, step: Step, round: () => Promise<unknown>): Promise<void> {
+  const { ledger, dir } = drive;
+  const { plan } = ledger.state;
+  const hasPlainStep = familyOf(step).some((member) => isWatched(plan, member));
+  if (!hasPlainStep && !isWatching(ledger.state)) return void (await round());
+
+  const before = await recordOutsideChanges(drive);
+  if (reliesOnEarlierSteps(step) && findOutdatedSteps(ledger.state, step.position).length > 0) return;
+
+  const versions = readVersions(dir, hasPlainStep ? Object.keys(before) : []);
+  const attempts = ledger.state.attempts.length;
+  await round();
+
+  // A check is not meant to change its own subjects, nor an effect what was approved.
+  const survey = await surveyFiles(drive);
+  const checked = await collectFiles(survey, familyOf(step).filter(isGate));
+  const edited = new Set(
+    ledger.state.attempts.slice(attempts).flatMap(({ observation }) => observation?.edited ?? []),
+  );
+  const isOutside = ([key]: [string, unknown]): boolean => own(checked, key) !== undefined || edited.has(key);
+
+  const after = await collectFiles(survey, plan.gates);
+  const rewritten = listTouched(dir, versions, "mtimeMs").map((key): [string, Digest | null] => [
+    key,
+    own(after, key) ?? null,
+  ]);
+  const changes = Object.entries(compare(new Map(Object.entries(before)), after));
+
+  stageChanges(drive, Object.fromEntries(changes.filter(isOutside)));
+  stageChanges(
+    drive,
+    Object.fromEntries([...rewritten, ...changes].filter((change) => !isOutside(change))),
+    step.id,
+  );
+}
+
+async function recordOutsideChanges(drive: Drive): Promise<Subjects> {
+  const present = await collectFiles(await surveyFiles(drive), drive.ledger.state.plan.gates);
+
+  drive.ledger.stage((append, state) => {
+    if (!state.files) append({ type: "files_changed", files: { ...present, ...listDecidedFiles(state) } });
+
+    const files = compare(state.files ?? new Map(), present);
+    if (Object.keys(files).length > 0) append({ type: "files_changed", files });
+  });
+
+  return present;
+}
+
+/** A run from format 1 kept no list of files, so its decisions say how they were. */
+function listDecidedFiles(state: RunState): Subjects {
+  const decided = state.bases.size === 0 ? [] : [...state.decisions.values()];
+
+  return Object.fromEntries(
+    decided.flatMap((decision) => Object.entries(subjectsOf(decision))).filter(([key]) => isFileKey(key)),
+  );
+}
+
+function stageChanges({ ledger }: Drive, files: FileChanges, by?: string): void {
+  if (Object.keys(files).length > 0)
+    ledger.stage((append) => void append({ type: "files_changed", by, files }));
+}
+
+function compare(before: ReadonlyMap<string, Digest>, after: Subjects): FileChanges {
+  const removed = [...before.keys()].filter((key) => own(after, key) === undefined).map((key) => [key, null]);
+  const changed = Object.entries(after).filter(([key, digest]) => before.get(key) !== digest);
+
+  return Object.fromEntries([...removed, ...changed]);
+}
+
+/** A look that asks no context provider. */
+async function surveyFiles({ ledger, files }: Drive): Promise<Survey> {
+  await ledger.commit();
+
+  return new Survey(ledger.state, files.look(), ledger.project, async () => []);
+}
+
+async function collectFiles(survey: Survey, gates: readonly GateStep[]): Promise<Subjects> {
+  const files: Record<string, Digest> = Object.create(null);
+
+  for (const gate of gates) {
+    for (const [key, { digest }] of (await survey.gate(gate)).found) if (isFileKey(key)) files[key] = digest;
+  }
+
+  return files;
+}
+
+function isFileKey(key: string): boolean {
+  return pathOfKey(key) !== undefined || isAttributeKey(key);
+}
+
+function isWatching({ plan, bases }: RunState): boolean {
+  return [...bases.keys()].some((id) => isWatched(plan, plan.byId.get(id) as Step));
+}
+
+/** A plain step matters only if a check or an effect comes after it. */
+function isWatched(plan: Plan, step: Step): boolean {
+  return (
+    plan.gates.length > 0 &&
+    isPlain(plan, step) &&
+    step.position < plan.steps.findLastIndex(reliesOnEarlierSteps)
+  );
+}

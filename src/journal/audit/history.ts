@@ -1,0 +1,65 @@
+// Compares the project's history with the runs, so that a run which was removed, cut short or rewritten shows.
+import { canonical } from "../../core/digest.ts";
+import type { Envelope } from "../events.ts";
+import { type HistoryFact, keyOfEvent } from "../history.ts";
+import { projectJournal } from "../row.ts";
+import type { Finding } from "./finding.ts";
+
+/** A run's side of the history. */
+export interface AuditedRun {
+  /** What its events should have added. `undefined` if its journal is broken, which is reported anyway. */
+  readonly facts: readonly HistoryFact[] | undefined;
+  /** It was stored in format 1, and is anchored only once a later release has read it. */
+  readonly isOld: boolean;
+}
+
+export interface RunHistories {
+  readonly runs: ReadonlyMap<string, AuditedRun>;
+  /** The length of the project's journal before the runs were read. A run at work may have added more since. */
+  readonly upTo: number;
+  /** Set if only this run was read. */
+  readonly only: string | undefined;
+}
+
+export function auditHistory(
+  known: readonly (HistoryFact & Envelope)[],
+  { runs, upTo, only }: RunHistories,
+): readonly Finding[] {
+  const recorded = known.filter(({ seq, run }) => seq <= upTo && (only === undefined || run === only));
+  const inRuns = new Map(
+    [...runs.values()].flatMap(({ facts = [] }) => facts.map((fact) => [keyOfEvent(fact), canonical(fact)])),
+  );
+  const inProject = new Set(known.map(keyOfEvent));
+  const findings = new Map<string, Finding>();
+
+  for (const { journal, seq, prev, at, actor, ...fact } of recorded) {
+    const { run, event } = fact;
+    const audited = runs.get(run);
+    const found = inRuns.get(keyOfEvent(fact));
+    if (findings.has(run) || (audited && !audited.facts) || found === canonical(fact)) continue;
+
+    const loss = audited
+      ? `event ${event} of run ${run}, which ${found ? "was changed" : "is missing"}`
+      : `run ${run}, which is missing`;
+    findings.set(run, {
+      journal: projectJournal,
+      seq,
+      cause: found ? "altered" : "missing",
+      message: `event ${seq} anchors ${loss}`,
+    });
+  }
+
+  for (const [run, { facts = [], isOld }] of runs) {
+    const event = facts.find((fact) => !inProject.has(keyOfEvent(fact)))?.event;
+    if (event === undefined || findings.has(run) || (isOld && known.length === 0)) continue;
+
+    findings.set(run, {
+      journal: run,
+      seq: event,
+      cause: "orphan",
+      message: `event ${event} is not anchored in the project's journal`,
+    });
+  }
+
+  return [...findings.values()];
+}

@@ -1,0 +1,113 @@
+// What each plain step's result rests on, so that the run can tell when it is out of date.
+import type { Digest } from "../core/digest.ts";
+import type { Step } from "../workflow/plan.ts";
+import { familyOf, isPlain, isRerunnable, lineageOf, stepOf } from "../workflow/structure.ts";
+import type { EventOf } from "./events.ts";
+import { outputOf } from "./outputs.ts";
+import { type Basis, type RunState, stepState } from "./state.ts";
+
+/** The files and step outputs that have changed since the plain step ran. None means that it is current. */
+export function findChangedInputs(state: RunState, { drift, outputs }: Basis): readonly string[] {
+  const reread = [...outputs].filter(([id, digest]) => digestOfOutput(state, id) !== digest);
+
+  return [...drift.keys(), ...reread.map(([id]) => `step:${id}`)];
+}
+
+/** The plain steps before a position whose results are out of date, in file order. */
+export function findOutdatedSteps(state: RunState, before: number): readonly Step[] {
+  const outdated = [...state.bases].filter(
+    ([, basis]) => basis.rerun !== undefined || findChangedInputs(state, basis).length > 0,
+  );
+
+  return outdated.map(([id]) => stepOf(state.plan, id)).filter(({ position }) => position < before);
+}
+
+export function trackFinishedStep(state: RunState, { step: id, outcome }: EventOf<"step_finished">): void {
+  if (outcome !== "passed" || state.plan.gates.length === 0) return;
+  if (!isPlain(state.plan, stepOf(state.plan, id))) return;
+
+  const wrote = state.bases.get(id)?.wrote ?? new Set();
+  state.bases.set(id, { wrote, drift: new Map(), outputs: new Map(), rerun: undefined });
+}
+
+/** After a jump back, the steps from there on either run again or are no longer on the run's path. */
+export function forgetStepsFrom(state: RunState, position: number): void {
+  for (const id of state.bases.keys())
+    if (stepOf(state.plan, id).position >= position) state.bases.delete(id);
+}
+
+export function trackFiles(state: RunState, { by, files }: EventOf<"files_changed">): void {
+  const known = state.files;
+  const changes = Object.entries(files);
+
+  if (by !== undefined) {
+    for (const { id } of familyOf(stepOf(state.plan, by))) {
+      for (const [key] of changes) state.bases.get(id)?.wrote.add(key);
+    }
+  } else if (known) {
+    for (const basis of state.bases.values()) {
+      for (const [key, digest] of changes) addDrift(basis, key, known.get(key) ?? null, digest);
+    }
+  }
+
+  state.files ??= new Map();
+  for (const [key, digest] of changes) {
+    if (digest === null) state.files.delete(key);
+    else state.files.set(key, digest);
+  }
+}
+
+function addDrift({ wrote, drift }: Basis, key: string, before: Digest | null, after: Digest | null): void {
+  if (wrote.has(key)) return;
+
+  if (!drift.has(key)) drift.set(key, before);
+  else if (drift.get(key) === after) drift.delete(key);
+}
+
+/** Before a step runs again: notes the output that later plain steps have read from it. */
+export function trackOutputReaders(state: RunState, step: Step): void {
+  const sources = [...lineageOf(state.plan, step), ...familyOf(step)].map(({ id }) => id);
+
+  for (const [id, { outputs }] of state.bases) {
+    const reader = stepOf(state.plan, id);
+    if (reader.position <= step.position) continue;
+
+    for (const source of reader.reads.filter((read) => sources.includes(read) && !outputs.has(read))) {
+      outputs.set(source, digestOfOutput(state, source));
+    }
+  }
+}
+
+/** An outdated step runs again, and so must the checks after it. After a crash, it goes on where it was. */
+export function beginRerun(state: RunState, step: Step, seq: number): void {
+  const basis = state.bases.get(step.id);
+  if (!basis || (basis.rerun === "begun" && findChangedInputs(state, basis).length === 0)) return;
+
+  clearBasis(basis);
+  basis.rerun = "begun";
+  stepState(state, step.id).voidedAt = seq;
+
+  for (const check of state.plan.gates.filter(
+    (gate) => gate.position > step.position && isRerunnable(gate),
+  )) {
+    for (const { id } of familyOf(check)) stepState(state, id).voidedAt = seq;
+  }
+}
+
+export function resolveOutdated(state: RunState, { step, answer }: EventOf<"outdated_resolved">): void {
+  const basis = state.bases.get(step);
+  if (!basis) throw new TypeError(`The step ${step} has no result that could be outdated`);
+
+  if (answer === "done") clearBasis(basis);
+  else basis.rerun = "allowed";
+}
+
+function clearBasis(basis: Basis): void {
+  basis.drift.clear();
+  basis.outputs.clear();
+  basis.rerun = undefined;
+}
+
+function digestOfOutput(state: RunState, id: string): Digest | undefined {
+  return outputOf(state, stepOf(state.plan, id))?.digest;
+}

@@ -1,0 +1,207 @@
+// What the project remembers of its runs: which exist, which plans are in force, what people decided, and
+// which effects started. Each fact is committed together with the run's own event, so the project's journal
+// gives all runs one order.
+import { type Actor, kindOfActor } from "../core/actor.ts";
+import type { Digest } from "../core/digest.ts";
+import type { DecisionKind } from "../gates/gate.ts";
+import type { Envelope, EventRef, Target } from "./events.ts";
+
+// These shapes are the stored format. Changing one needs a new format version and a migration.
+
+/** The run's event that a fact stands for. `audit` looks for it by its hash. */
+export interface Anchor extends EventRef {
+  readonly hash: Digest;
+}
+
+export type HistoryFact = Anchor & HistoryDetail;
+
+export type HistoryDetail =
+  | {
+      readonly type: "run_anchored";
+      readonly workflow: string;
+      readonly tenant?: string;
+      readonly plan: Digest;
+      readonly inputs: Digest;
+      readonly file?: string;
+    }
+  | RunDecided
+  | {
+      readonly type: "effect_started";
+      readonly attempt: number;
+      readonly target: Target;
+      readonly idempotent: boolean;
+      /** The decision that granted it. */
+      readonly approval: EventRef;
+    }
+  | {
+      readonly type: "effect_settled";
+      readonly attempt: number;
+      readonly target: Target;
+      readonly outcome: EffectOutcome;
+    }
+  /** `doubts` are the attempts whose outcome stays unknown. */
+  | { readonly type: "run_cancelled"; readonly doubts: readonly number[] };
+
+/** Someone's decision. A check's own result stays in its run. */
+export interface RunDecided {
+  readonly type: "run_decided";
+  readonly gate: string;
+  readonly decision: DecisionKind;
+  readonly digest: Digest;
+  readonly implied?: true;
+  readonly comment?: string;
+  /** The principal whose signature it has. */
+  readonly signer?: string;
+}
+
+export type EffectOutcome = "happened" | "not_started" | "uncertain";
+
+/** `order` is the place in the project's journal, here and below. */
+export interface RecordedRun {
+  readonly order: number;
+  /** Names its workflow within its tenant. */
+  readonly workflow: string;
+  readonly plan: Digest;
+  readonly inputs: Digest;
+}
+
+export interface RecordedDecision extends RunDecided, EventRef {
+  readonly order: number;
+  readonly at: string;
+  readonly actor: Actor;
+}
+
+export interface RecordedEffect {
+  readonly order: number;
+  readonly run: string;
+  readonly attempt: number;
+  readonly target: Target;
+  /** `running` until it is settled, also if its process has died. */
+  readonly outcome: EffectOutcome | "running";
+  readonly idempotent: boolean;
+}
+
+export interface WorkflowHistory {
+  /** Oldest first. */
+  readonly decisions: RecordedDecision[];
+  /** The attempts of steps with `requires`, oldest first. */
+  readonly effects: Map<string, RecordedEffect>;
+  /** The attempts of any step that are uncertain, and those of `effects` that are running. */
+  readonly open: Map<string, RecordedEffect>;
+}
+
+export interface History {
+  readonly runs: Map<string, RecordedRun>;
+  readonly cancelled: Set<string>;
+  readonly workflows: Map<string, WorkflowHistory>;
+  /** For each approval, by `keyOfEvent`, the run whose effect it unlocked. */
+  readonly usedBy: Map<string, string>;
+  /** The plan in force for each workflow name and each workflow file. */
+  readonly inForce: Map<string, Digest>;
+  readonly replaced: Set<Digest>;
+  /** When each plan was last revoked. */
+  readonly revokedAt: Map<Digest, number>;
+}
+
+export function emptyHistory(): History {
+  return {
+    runs: new Map(),
+    cancelled: new Set(),
+    workflows: new Map(),
+    usedBy: new Map(),
+    inForce: new Map(),
+    replaced: new Set(),
+    revokedAt: new Map(),
+  };
+}
+
+/** A history that changes apart from this one. */
+export function forkHistory(history: History): History {
+  const workflows = Array.from(
+    history.workflows,
+    ([key, { decisions, effects, open }]): [string, WorkflowHistory] => {
+      return [key, { decisions: [...decisions], effects: new Map(effects), open: new Map(open) }];
+    },
+  );
+
+  return {
+    runs: new Map(history.runs),
+    cancelled: new Set(history.cancelled),
+    workflows: new Map(workflows),
+    usedBy: new Map(history.usedBy),
+    inForce: new Map(history.inForce),
+    replaced: new Set(history.replaced),
+    revokedAt: new Map(history.revokedAt),
+  };
+}
+
+export function keyOfEvent({ run, event }: EventRef): string {
+  return `${run}:${event}`;
+}
+
+export function keyOfWorkflow({ workflow, tenant }: { workflow: string; tenant?: string }): string {
+  return JSON.stringify([workflow, tenant ?? null]);
+}
+
+/** The history of a workflow, which is empty before its first run. */
+export function findWorkflowHistory(history: History, key: string): WorkflowHistory {
+  return history.workflows.get(key) ?? { decisions: [], effects: new Map(), open: new Map() };
+}
+
+export function applyToHistory(history: History, event: HistoryFact & Envelope): void {
+  const { run, seq: order } = event;
+  if (event.type === "run_anchored") addRun(history, event);
+
+  const workflow = history.workflows.get(history.runs.get(run)?.workflow ?? "");
+  if (!workflow) throw new TypeError(`The run ${run} is not anchored`);
+
+  switch (event.type) {
+    case "run_decided":
+      workflow.decisions.push({ ...event, order });
+      return;
+
+    case "effect_started": {
+      const { attempt, target, idempotent } = event;
+      const effect = { order, run, attempt, target, idempotent, outcome: "running" } as const;
+      workflow.effects.set(`${run}:${attempt}`, effect);
+      workflow.open.set(`${run}:${attempt}`, effect);
+      history.usedBy.set(keyOfEvent(event.approval), run);
+      return;
+    }
+
+    case "effect_settled": {
+      const { attempt, target, outcome } = event;
+      const key = `${run}:${attempt}`;
+      const started = workflow.effects.get(key);
+      const effect = { order, run, attempt, target, idempotent: false, ...started, outcome };
+
+      if (started) workflow.effects.set(key, effect);
+      if (outcome === "uncertain") workflow.open.set(key, effect);
+      else workflow.open.delete(key);
+      return;
+    }
+
+    case "run_cancelled":
+      history.cancelled.add(run);
+      for (const [key, effect] of workflow.open) {
+        if (effect.run === run && !event.doubts.includes(effect.attempt)) workflow.open.delete(key);
+      }
+  }
+}
+
+/** A person who starts a plan replaces the one that had its name or its file. */
+function addRun(history: History, event: Extract<HistoryFact, { type: "run_anchored" }> & Envelope): void {
+  const { run, seq: order, plan, inputs, file } = event;
+  const workflow = keyOfWorkflow(event);
+  const isByPerson = kindOfActor(event.actor) === "human";
+
+  history.runs.set(run, { order, workflow, plan, inputs });
+  history.workflows.set(workflow, findWorkflowHistory(history, workflow));
+
+  for (const place of [`name:${event.workflow}`, ...(file === undefined ? [] : [`file:${file}`])]) {
+    const earlier = history.inForce.get(place);
+    if (earlier !== undefined && isByPerson) history.replaced.add(earlier);
+    if (earlier === undefined || isByPerson) history.inForce.set(place, plan);
+  }
+  if (isByPerson) history.replaced.delete(plan);
+}
