@@ -4,13 +4,16 @@ import { build, type Rolldown } from "tsdown";
 
 const root = join(import.meta.dirname, "../..");
 
-/** Each fence: its file, its text, and what takes its place. Leases still run out, and are still taken over. */
-const fences = [
+/** A change to the source: its file, its text, and what takes its place. */
+export type Mutation = readonly [file: string, text: string | RegExp, replacement: string];
+
+/** Leases still run out, and are still taken over. */
+export const withoutFences: readonly Mutation[] = [
   ["src/store/postgres/format-1.ts", /RAISE 'the lease has run out'[^;]*;/, "NULL;"],
   ["src/engine/loop.ts", "stop.abort(options.lease?.lost.reason)", "{}"],
   ["src/engine/bench.ts", "drive.lease?.holds() === false || drive.signal.aborted", "false"],
   ["src/process/start.ts", "record.lease?.holds() === false", "false"],
-] as const;
+];
 
 export interface Built {
   readonly cli: string;
@@ -18,7 +21,7 @@ export interface Built {
 }
 
 /** Builds under node_modules, where the copy finds its dependencies and cannot be taken for the product. */
-export async function buildCommand({ fenced }: { readonly fenced: boolean }): Promise<Built> {
+export async function buildCommand(mutations: readonly Mutation[]): Promise<Built> {
   const cache = join(root, "node_modules/.cache");
   await mkdir(cache, { recursive: true });
   const folder = await mkdtemp(join(cache, "proviso-chaos-"));
@@ -31,7 +34,7 @@ export async function buildCommand({ fenced }: { readonly fenced: boolean }): Pr
       outDir: join(folder, "dist"),
       dts: false,
       logLevel: "error",
-      inputOptions: (options) => ({ ...options, plugins: [!fenced && withoutFences(), options.plugins] }),
+      inputOptions: (options) => ({ ...options, plugins: [mutating(mutations), options.plugins] }),
     });
   } catch (error) {
     await remove();
@@ -41,18 +44,18 @@ export async function buildCommand({ fenced }: { readonly fenced: boolean }): Pr
   return { cli: join(folder, "dist/cli.cjs"), remove };
 }
 
-function withoutFences(): Rolldown.Plugin {
-  const standing = new Set(fences);
+function mutating(mutations: readonly Mutation[]): Rolldown.Plugin {
+  const standing = new Set(mutations);
 
   return {
-    name: "without-fences",
+    name: "mutations",
 
     transform(source, id) {
       let code = source;
 
-      for (const fence of fences.filter(([file]) => id === join(root, file))) {
-        const rewritten = code.replace(fence[1], fence[2]);
-        if (rewritten !== code) standing.delete(fence);
+      for (const mutation of mutations.filter(([file]) => id === join(root, file))) {
+        const rewritten = code.replace(mutation[1], mutation[2]);
+        if (rewritten !== code) standing.delete(mutation);
         code = rewritten;
       }
 
@@ -60,8 +63,7 @@ function withoutFences(): Rolldown.Plugin {
     },
 
     buildEnd() {
-      for (const [file, text] of standing)
-        this.error(`${file} no longer has the fence ${text}. Update the list.`);
+      for (const [file, text] of standing) this.error(`${file} no longer has ${text}. Update the list.`);
     },
   };
 }

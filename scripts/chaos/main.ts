@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command } from "commander";
 import { messageOf } from "../../src/core/error.ts";
-import { buildCommand } from "./build.ts";
+import { buildCommand, withoutFences } from "./build.ts";
 import { chaos } from "./chaos.ts";
 import type { Cleanup } from "./cluster.ts";
 import { faultKinds } from "./faults.ts";
@@ -37,7 +37,7 @@ async function main(): Promise<boolean> {
   console.log(
     `Seed ${flags.seed}: 2 servers and 4 workers on 2 runners${flags.withoutFencing ? ", without fencing" : ""}.`,
   );
-  const { cli, remove } = await buildCommand({ fenced: !flags.withoutFencing });
+  const { cli, remove } = await buildCommand(flags.withoutFencing ? withoutFences : []);
   cleanup.push(remove);
 
   const record = await chaos({ cli, scratch, seed: flags.seed, scale, kinds }, cleanup);

@@ -35,7 +35,7 @@ function files(probes: boolean) {
     id,
     requires: "publish",
     run: ["./effect.sh", id],
-    ...(probes && { probe: ["grep", "-qx", id, "effects.log"] }),
+    ...(probes && { probe: `grep -qx ${id} effects.log || exit 75` }),
   }));
   const review = { id: "review", gate: { binds: ["git:src"], grants: ["publish"] } };
 

@@ -38,7 +38,11 @@ describe.concurrent("permission for an effect", () => {
   }
 
   test("an effect that changes bound files still ends its run well", async ({ scratch, expect }) => {
-    const bump = { ...publish, run: `${publish.run}; echo next >> notes.md; echo // >> src/a.ts` };
+    const bump = {
+      ...publish,
+      run: `${publish.run}; echo next >> notes.md; echo // >> src/a.ts`,
+      changes: ["notes.md", "src"],
+    };
     const project = await approved(scratch(release([tests, review, bump])));
 
     expect((await exits(project, 0, "resume")).status).toBe("succeeded");

@@ -35,18 +35,22 @@ describe("commands that race", () => {
     await exits(project, 0, "audit");
   });
 
-  test("two racing decisions are both kept, and the last in the journal stands", async ({
+  test("of two racing decisions, one that was made unaware of the other is refused", async ({
     scratch,
     expect,
   }) => {
     const project = scratch(release());
     await exits(project, 3, "run");
 
-    await Promise.all(["approve", "reject"].map((word) => exits(project, 0, word, "review", "-m", "Seen.")));
+    const results = await Promise.all(
+      ["approve", "reject"].map((word) => project.run(word, "review", "-m", "Seen.", "--json")),
+    );
+    const refused = results.filter(({ code }) => code !== 0).map(({ json }) => json.error);
     const order = await reviews(project);
     const approvedLast = order.at(-1) === "approved";
 
-    expect(order.toSorted()).toEqual(["approved", "rejected"]);
+    expect(order.length + refused.length).toBe(2);
+    for (const { message } of refused) expect(message).toContain(`human:tester ${order[0]} review`);
     expect(gateOf(await exits(project, 0, "status"), "review").state).toBe(
       approvedLast ? "satisfied" : "rejected",
     );

@@ -155,3 +155,20 @@ test("a rejection rewritten into an approval starts no effect", async ({ scratch
   await exits(project, 1, "authorize", "publish");
   expect(project.lines("effects.log")).toEqual([]);
 });
+
+test.concurrent("audit finds a run whose rows were all deleted", async ({ scratch, expect }) => {
+  const project = copyTo(scratch());
+  const { run } = await exits(project, 0, "status");
+
+  const database = new DatabaseSync(project.path(".proviso/proviso.db"));
+  database.exec(`DELETE FROM events WHERE journal = '${run}'; DELETE FROM heads WHERE journal = '${run}'`);
+  database.close();
+
+  expect((await exits(project, 1, "audit")).findings).toMatchObject([
+    {
+      journal: "project",
+      cause: "missing",
+      message: expect.stringContaining(`run ${run}, which is missing`),
+    },
+  ]);
+});

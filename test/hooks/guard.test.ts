@@ -64,7 +64,7 @@ test.concurrent("only a person's run of the same workflow removes a guard", asyn
   await sh(project, "proviso run bare.yaml; proviso run; cp bare.yaml proviso.yaml; proviso run other.yaml");
   expect(await blocked()).toBe(true);
 
-  expect((await project.run("run", { env: { CLAUDECODE: "1" } })).code).toBe(3);
+  expect((await project.run("run", { env: { CLAUDECODE: "1" } })).code).toBe(1);
   expect(await blocked()).toBe(true);
 
   await project.run("run");

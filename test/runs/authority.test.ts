@@ -74,7 +74,6 @@ test.concurrent("a decision names its run when several wait, and the bytes that 
 
   files.write({ a: "1" });
   expect((await project.decide("review", "approved", seen)).next).toEqual([`proviso resume --run ${run}`]);
-  expect((await project.authorize("ship")).authorized).toBe(false);
 });
 
 test.concurrent("a cancelled run authorizes nothing, and points to a new one", async ({

@@ -32,7 +32,8 @@ test.concurrent.for([
 
 test.concurrent.for([
   ["exit 0", "succeeded", "x"],
-  ["exit 1", "succeeded", "x x"],
+  ["exit 75", "succeeded", "x x"],
+  ["exit 1", "uncertain", "x"],
   ["exit 2", "uncertain", "x"],
   ["no-such-program", "uncertain", "x"],
 ])("a probe answers with %s", async ([probe, status, ran], { session, expect }) => {
@@ -42,7 +43,7 @@ test.concurrent.for([
 });
 
 test.concurrent("a probe that always says retry makes no endless loop", async ({ session, expect }) => {
-  const { project, trail } = await session([step("x", "kill -9 $$", { probe: "exit 1" })]);
+  const { project, trail } = await session([step("x", "kill -9 $$", { probe: "exit 75" })]);
 
   expect([(await project.run()).status, trail()]).toEqual(["failed", "x x"]);
 });
@@ -73,7 +74,7 @@ test.concurrent.for([
   },
 );
 
-test.concurrent("an effect that fails while its subjects move is tried again only by resume", async ({
+test.concurrent("an effect that fails while its subjects move is tried again only by a retry", async ({
   session,
   expect,
 }) => {
@@ -83,7 +84,7 @@ test.concurrent("an effect that fails while its subjects move is tried again onl
   ]);
 
   expect([(await project.run()).status, trail()]).toEqual(["failed", "tests ship"]);
-  expect((await project.resume()).status).toBe("succeeded");
+  expect((await project.resume({ retry: true })).status).toBe("succeeded");
 });
 
 test.concurrent("an effect gets exactly the approved bytes, and only while it runs", async ({

@@ -83,7 +83,8 @@ test.concurrent("effects stop at the item that failed, and resume from it", asyn
   await project.resume();
   files.write({ ok: "" });
 
-  expect((await project.resume()).status).toBe("succeeded");
+  expect((await project.resume()).status).toBe("failed");
+  expect((await project.resume({ retry: true })).status).toBe("succeeded");
   expect(trail()).toBe("eu us us ap");
 });
 

@@ -9,6 +9,8 @@ test.concurrent("only the stale check runs again, and uses no visit", async ({ s
   ]);
   await project.run();
   files.write({ b: "2" });
+  await project.resume();
+  await project.resolve("build", "done");
 
   expect((await project.resume()).steps.map(({ visits }) => visits)).toEqual([1, 1, 1, 1]);
   expect(trail()).toBe("build x y y");
