@@ -13,6 +13,7 @@ const chunks = {
   base: [
     "cli/invocation",
     "cli/failure",
+    "cli/hangup",
     "cli/render/marks",
     "core/(digest|duration|exact-json|grouped|json|json-depth|pattern|places|within|words)",
     "project/locate",
@@ -76,6 +77,7 @@ export default defineConfig({
     index: "src/index.ts",
     checker: "src/project/service/checker/main.ts",
     hasher: "src/subjects/hasher.ts",
+    keeper: "src/process/keeper-main.ts",
     sandbox: "src/verifiers/sandbox/guest/main.ts",
     "document-reader": "src/verifiers/extract/reader/main.ts",
   },

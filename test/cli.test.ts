@@ -136,7 +136,7 @@ describe.concurrent("the command line", () => {
     expect([code, stderr]).toEqual([1, expect.stringContaining("OUTPUT_FAILED")]);
   });
 
-  test.for(["SIGINT", "SIGTERM", "SIGHUP"])(
+  test.for(["SIGINT", "SIGTERM"])(
     "%s stops a run, which still reports",
     async (name, { scratch, expect }) => {
       const project = scratch(running("touch begun; sleep 60"));

@@ -1,7 +1,10 @@
 import { partial, takeUsage } from "../agents/usage-file.ts";
 import { digester } from "../core/digest.ts";
-import type { CommandResult } from "../process/run-command.ts";
+import type { OrphanLog } from "../process/keeper.ts";
+import type { ScriptResult } from "../process/run-script.ts";
+import { spoolPath } from "../store/spools.ts";
 import type { Action, Command } from "../workflow/plan.ts";
+import { expectsFailure } from "../workflow/structure.ts";
 import { render } from "../workflow/template.ts";
 import { type Act, type Bench, largestOutput } from "./action.ts";
 
@@ -10,12 +13,24 @@ const unusableReport =
 
 export const run: Act<Extract<Action, { kind: "run" }>> = async ({ command }, bench) => {
   const stdout = bench.step.outputIsRead ? outputCollector() : undefined;
-  const result = await runOnBench(command, bench, stdout?.add);
+  const result = await runOnBench(command, bench, {
+    onStdout: stdout?.add,
+    log: orphanLogFor(bench),
+    expectsFailure: expectsFailure(bench.step),
+  });
   const usage = takeUsage(bench.usageFile);
   if (usage?.basis === "unknown") await bench.print(Buffer.from(unusableReport));
 
   switch (result.kind) {
     case "exited":
+      // With no exit code, the observation cannot count as the expected failure.
+      if (result.setUpFailure)
+        return {
+          kind: "complete",
+          fault: notReproduced(result.code, result.setUpFailure),
+          usage,
+          ...stdout?.result(),
+        };
       return { kind: "complete", exit: result.code, usage, ...stdout?.result() };
     case "signalled":
       return {
@@ -31,15 +46,32 @@ export const run: Act<Extract<Action, { kind: "run" }>> = async ({ command }, be
   }
 };
 
+function notReproduced(code: number, why: string): string {
+  const advice = "Only the last command's failure counts, so put the reproducer last";
+
+  return `exit ${code}, but ${why}, which reproduces nothing. ${advice}`;
+}
+
+/** The attempt's own spool, which recovery stores as its log. */
+export function orphanLogFor({ home, record, masker }: Bench): OrphanLog {
+  return { path: spoolPath(home, record.name), secrets: masker.secrets };
+}
+
+interface RunOptions {
+  readonly onStdout?: (bytes: Uint8Array) => void;
+  readonly log?: OrphanLog;
+  readonly expectsFailure?: boolean;
+}
+
 /** Runs a command in the step's environment, with its output masked and logged. */
 export async function runOnBench(
   command: Command,
   bench: Bench,
-  onStdout?: (bytes: Uint8Array) => void,
-): Promise<CommandResult> {
+  { onStdout, log, expectsFailure = false }: RunOptions = {},
+): Promise<ScriptResult> {
   const rendered = typeof command === "string" ? command : command.map((word) => render(word, bench.scope));
   const masks = { stdout: bench.masker.stream(), stderr: bench.masker.stream() };
-  const { runCommand } = await import("../process/run-command.ts");
+  const { runScript } = await import("../process/run-script.ts");
 
   const pass = (stream: "stdout" | "stderr", bytes: Uint8Array): void | Promise<void> => {
     if (bytes.length === 0) return;
@@ -47,18 +79,23 @@ export async function runOnBench(
     return bench.print(bytes);
   };
 
-  const result = await runCommand({
-    command: rendered,
-    shell: bench.step.shell,
-    cwd: bench.dir,
-    env: bench.env(),
-    signal: bench.signal,
-    record: bench.record,
-    onOutput: (stream, bytes) => pass(stream, masks[stream].push(bytes)),
-  });
+  const result = await runScript(
+    {
+      command: rendered,
+      shell: bench.step.shell,
+      cwd: bench.dir,
+      env: bench.env(),
+      signal: bench.signal,
+      record: bench.record,
+      log,
+      onOutput: (stream, bytes) => pass(stream, masks[stream].push(bytes)),
+    },
+    expectsFailure,
+  );
 
   void pass("stdout", masks.stdout.end());
   void pass("stderr", masks.stderr.end());
+  if (result.advice) void bench.print(Buffer.from(`proviso: ${result.advice}\n`));
 
   return result;
 }

@@ -1,6 +1,7 @@
 import type { Usage } from "../budgets/usage.ts";
 import type { Environment } from "../core/actor.ts";
 import type { Json, JsonObject } from "../core/json.ts";
+import type { OrphanLog } from "../process/keeper.ts";
 import type { Masker } from "../process/mask.ts";
 import type { ProcessRecord } from "../process/run-command.ts";
 import type { AgentDocument } from "../workflow/schema.ts";
@@ -18,6 +19,8 @@ export interface Turn {
   readonly env: Environment;
   readonly signal: AbortSignal;
   readonly record: ProcessRecord;
+  /** Takes the program's output if proviso dies before it does. */
+  readonly log?: OrphanLog;
   readonly allowance: Allowance | undefined;
   readonly usageFile: string;
   readonly masker: Masker;

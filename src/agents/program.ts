@@ -37,6 +37,7 @@ export async function runProgram(turn: Turn, program: Program): Promise<Ran> {
     stdin: program.stdin,
     signal: program.signal ?? turn.signal,
     record: turn.record,
+    log: turn.log,
     onOutput: (stream, bytes) => (stream === "stdout" ? program.onStdout(bytes) : complain(mask.push(bytes))),
   });
   void complain(mask.end());

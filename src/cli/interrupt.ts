@@ -1,11 +1,12 @@
-const interrupts = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+import { isOnTerminal } from "./hangup.ts";
 
 /** The handlers stay, so that a second Ctrl-C cannot leave a step's processes behind. */
 export function abortOnInterrupt(announce: () => void = () => {}): AbortSignal {
   const controller = new AbortController();
 
   controller.signal.addEventListener("abort", announce);
-  for (const name of interrupts) process.on(name, () => controller.abort());
+  for (const name of ["SIGINT", "SIGTERM"]) process.on(name, () => controller.abort());
+  process.on("SIGHUP", () => isOnTerminal() && controller.abort());
 
   return controller.signal;
 }

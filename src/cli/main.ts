@@ -2,9 +2,12 @@
 import { ProvisoError } from "../core/error.ts";
 import { exitCodes } from "./command.ts";
 import { reportFailure } from "./failure.ts";
+import { honourNohup } from "./hangup.ts";
 import { Invocation } from "./invocation.ts";
 
 const call = new Invocation();
+
+honourNohup();
 
 process.on("uncaughtException", (error) => {
   void reportFailure(call, error).then((code) => process.exit(code));

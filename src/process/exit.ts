@@ -18,7 +18,9 @@ export function classifyExit(code: number | null, signal: string | null = null):
   }
 
   const name = code === brokenPipe ? undefined : signalName(code - signalBase);
-  return name ? { kind: "signalled", signal: `${name} (exit ${code})` } : { kind: "exited", code };
+  if (name === undefined) return { kind: "exited", code };
+
+  return { kind: "signalled", signal: `${name} (exit ${code}; to report a plain failure, exit 1 to 128)` };
 }
 
 function signalName(number: number): string | undefined {

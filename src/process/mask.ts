@@ -1,4 +1,6 @@
 export interface Masker {
+  /** Each spelling that it hides, for a process that takes over the masking. */
+  readonly secrets: readonly string[];
   /** The declared secrets that this process has no value for, and so cannot find. */
   readonly unset: readonly string[];
   text(text: string): string;
@@ -17,6 +19,7 @@ const stars = Buffer.from("***");
 const nothing: Buffer = Buffer.alloc(0);
 
 const transparent: Omit<Masker, "unset"> = {
+  secrets: [],
   text: (text) => text,
   holds: () => false,
   stream: () => ({ push: (bytes) => bytes, end: () => nothing }),
@@ -31,6 +34,7 @@ export function masker(secrets: readonly string[], unset: readonly string[] = []
   const needles = present.map((spelling) => Buffer.from(spelling));
 
   return {
+    secrets: present,
     unset,
     text(text) {
       if (!present.some((spelling) => text.includes(spelling))) return text;

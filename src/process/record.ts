@@ -3,7 +3,9 @@ import {
   mkdirSync,
   openSync,
   readFileSync,
+  realpathSync,
   rmSync,
+  statSync,
   symlinkSync,
   writeFileSync,
 } from "node:fs";
@@ -28,6 +30,10 @@ export interface Trace {
   readonly lock: readonly string[];
   /** The first process, which leads the group. Absent if proviso died right after starting it. */
   readonly leader?: Leader;
+  /** Reads the command's output once proviso has died. It is not one of the command's processes. */
+  readonly keeper?: Leader;
+  /** The record was made in another folder and copied here, so its processes are another project's. */
+  readonly isCopy?: boolean;
 }
 
 export interface Leader {
@@ -46,7 +52,9 @@ function recordPath({ folder, name }: ProcessRecord): string {
  */
 export function beginRecord(record: ProcessRecord, mark: string): number {
   mkdirSync(record.folder, { recursive: true });
-  writeFileSync(recordPath(record), `${JSON.stringify({ mark, lock: record.lock ?? [] })}\n`);
+
+  const first = { mark, lock: record.lock ?? [], folder: identifyFolder(record.folder) };
+  writeFileSync(recordPath(record), `${JSON.stringify(first)}\n`);
 
   const path = join(record.folder, mark);
   const descriptor = openSync(path, "w");
@@ -78,9 +86,9 @@ function doorOf({ folder }: ProcessRecord, mark: string): string {
   return resolve(folder, `${basename(mark)}.door`);
 }
 
-export function recordLeader(record: ProcessRecord, leader: Leader): void {
+export function recordLeader(record: ProcessRecord, leader: Leader, keeper?: Leader): void {
   try {
-    appendFileSync(recordPath(record), `${JSON.stringify(leader)}\n`);
+    appendFileSync(recordPath(record), `${JSON.stringify({ ...leader, keeper })}\n`);
   } catch {
     // The command is already running, and its mark is enough to find it.
   }
@@ -96,9 +104,24 @@ export function readRecord(record: ProcessRecord): Trace | undefined {
   if (typeof first?.mark !== "string" || first.mark.length < 32 || !Array.isArray(first.lock))
     return undefined;
 
-  const { pid, birth } = second ?? {};
-  const known = typeof pid === "number" && pid > 1 && typeof birth === "string";
-  return { mark: first.mark, lock: first.lock, leader: known ? { pid, birth } : undefined };
+  const { mark, lock, folder } = first;
+  const isCopy =
+    Array.isArray(folder) && !identifyFolder(record.folder).some((name) => folder.includes(name));
+
+  return { mark, lock, leader: parseLeader(second), keeper: parseLeader(second?.keeper), isCopy };
+}
+
+/** A copy shares neither of these. A folder that was moved keeps its inode, and one restored in place its path. */
+function identifyFolder(folder: string): string[] {
+  const { dev, ino } = statSync(folder, { bigint: true });
+
+  return [realpathSync.native(folder), `${dev}:${ino}`];
+}
+
+function parseLeader(value: unknown): Leader | undefined {
+  const { pid, birth } = (value ?? {}) as Record<string, unknown>;
+
+  return typeof pid === "number" && pid > 1 && typeof birth === "string" ? { pid, birth } : undefined;
 }
 
 function contentOf(path: string): string {

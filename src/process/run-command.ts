@@ -12,6 +12,8 @@ export interface CommandOptions extends Launch {
   readonly signal: AbortSignal;
   /** A promise holds back that stream's next piece. A failure ends the command and is rethrown. */
   onOutput(stream: "stdout" | "stderr", bytes: Uint8Array): void | Promise<void>;
+  /** Receives what `trace` asks for. */
+  onTrace?(bytes: Uint8Array): void;
 }
 
 export type CommandResult =
@@ -39,9 +41,15 @@ async function supervise(started: Started, options: CommandOptions): Promise<Com
   let stopped = false;
   let stop = (): void => {};
 
-  const relays = (["stdout", "stderr"] as const).flatMap((name) => {
+  const relays = (["stdout", "stderr", "trace"] as const).flatMap((name) => {
     const pipe = output[name];
-    return pipe ? relay(pipe, (bytes) => options.onOutput(name, bytes), fail) : [];
+    return pipe
+      ? relay(
+          pipe,
+          (bytes) => (name === "trace" ? options.onTrace?.(bytes) : options.onOutput(name, bytes)),
+          fail,
+        )
+      : [];
   });
 
   function fail(error: unknown): void {
@@ -74,6 +82,7 @@ async function supervise(started: Started, options: CommandOptions): Promise<Com
   } finally {
     options.signal.removeEventListener("abort", stop);
     child.stdin?.destroy();
+    started.keeper?.release();
   }
 }
 

@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { accessSync, closeSync, constants, statSync } from "node:fs";
@@ -7,6 +7,7 @@ import type { Environment } from "../core/actor.ts";
 import { messageOf, systemCodeOf } from "../core/error.ts";
 import { failureOf } from "../store/failure.ts";
 import type { Command } from "../workflow/plan.ts";
+import { type Keeper, type OrphanLog, startKeeper } from "./keeper.ts";
 import { type Pipe, realPipe } from "./pipes.ts";
 import {
   beginRecord,
@@ -18,6 +19,7 @@ import {
   removeRecord,
 } from "./record.ts";
 import { argvForScript } from "./shell.ts";
+import { type TraceLevel, traceDescriptor, withTraps } from "./shell-trace.ts";
 import { processTable } from "./table.ts";
 
 export interface Launch {
@@ -30,11 +32,16 @@ export interface Launch {
   readonly env: Environment;
   readonly stdin?: string;
   readonly record: ProcessRecord;
+  /** For a shell string under bash: what it reports of its commands. */
+  readonly trace?: TraceLevel;
+  /** Without it, output that comes after proviso's death is dropped. */
+  readonly log?: OrphanLog;
 }
 
 export interface Started {
   readonly child: ChildProcess;
-  readonly output: Readonly<Record<"stdout" | "stderr", Readable | null>>;
+  readonly output: Readonly<Record<"stdout" | "stderr" | "trace", Readable | undefined>>;
+  readonly keeper: Keeper | undefined;
   readonly mark: string;
   readonly leader: Leader;
 }
@@ -43,9 +50,11 @@ const marksVariable = "PROVISO_PROCESS_MARKS";
 
 /** The running command, or why it did not start. Success is not awaited, so no event can be missed. */
 export function start(launch: Launch): Started | Promise<string> {
-  const { command, cwd, stdin, record } = launch;
+  const { command, cwd, stdin, record, log } = launch;
   const call =
-    typeof command === "string" ? argvForScript(command, launch.shell, launch.env) : { argv: command };
+    typeof command === "string"
+      ? argvForScript(launch.trace ? withTraps(command, launch.trace) : command, launch.shell, launch.env)
+      : { argv: command };
   if ("fault" in call) return Promise.resolve(call.fault);
 
   const [program = "", ...args] = call.argv;
@@ -53,48 +62,58 @@ export function start(launch: Launch): Started | Promise<string> {
   if (refusal) return Promise.resolve(refusal);
 
   const mark = randomUUID();
-  let marked: number;
-  try {
-    marked = beginRecord(record, mark);
-  } catch (error) {
-    return Promise.resolve(failureOf(error, record.folder).message);
-  }
-
+  const descriptors = launch.trace ? [1, 2, traceDescriptor] : [1, 2];
   const pipes: (Pipe | undefined)[] = [];
+  let marked: number | undefined;
+  let keeper: Keeper | undefined;
 
   function failed(error: unknown): string {
+    keeper?.release();
     for (const pipe of pipes) pipe?.reader.destroy();
+    if (marked === undefined) return failureOf(error, record.folder).message;
+
     removeRecord(record);
     return folderFault(cwd) ?? reasonOf(error, program);
   }
 
   let child: ChildProcess;
   try {
+    for (const _ of descriptors) pipes.push(realPipe());
+    // Started first where it can be, so that there is no moment at which the command has no second reader.
+    if (pipes.every((pipe) => pipe !== undefined))
+      keeper = startKeeper(
+        pipes.map(({ reader }) => reader),
+        log,
+      );
+    marked = beginRecord(record, mark);
+
     const env = { ...launch.env, [marksVariable]: marksWith(mark, launch.env) };
-    const input = stdin === undefined ? "ignore" : "pipe";
-    while (pipes.length < 2) pipes.push(realPipe());
-    const outputs = pipes.map((pipe) => pipe?.writer ?? "pipe");
+    const [stdout, stderr, trace] = pipes.map((pipe) => pipe?.writer ?? "pipe");
+    const stdio: StdioOptions = [stdin === undefined ? "ignore" : "pipe", stdout, stderr, marked];
+    if (trace !== undefined) stdio.push(...Array(traceDescriptor - stdio.length).fill("ignore"), trace);
     const door = record.lease ? openDoor(record, mark, cwd) : cwd;
 
     // Asked last, since this process may have been paused at any point since the intent.
     if (record.lease?.holds() === false) throw record.lease.lost.reason;
-    child = spawn(program, args, { cwd: door, env, detached: true, stdio: [input, ...outputs, marked] });
+    child = spawn(program, args, { cwd: door, env, detached: true, stdio });
   } catch (error) {
     return Promise.resolve(failed(error));
   } finally {
-    closeSync(marked);
-    if (record.lease) closeDoor(record, mark);
+    if (marked !== undefined) closeSync(marked);
+    if (marked !== undefined && record.lease) closeDoor(record, mark);
     for (const pipe of pipes) if (pipe) closeSync(pipe.writer);
   }
   if (child.pid === undefined) return once(child, "error").then(([error]) => failed(error));
 
+  const readers = descriptors.map((fd, at) => pipes[at]?.reader ?? (child.stdio[fd] as Readable));
   const leader = { pid: child.pid, birth: processTable.birthOf(child.pid) };
-  recordLeader(record, leader);
+  keeper ??= startKeeper(readers, log);
+  recordLeader(record, leader, keeper?.leader);
 
   // A command is free not to read its input.
   child.stdin?.on("error", () => {}).end(stdin);
-  const output = { stdout: pipes[0]?.reader ?? child.stdout, stderr: pipes[1]?.reader ?? child.stderr };
-  return { child, output, mark, leader };
+  const [stdout, stderr, trace] = readers;
+  return { child, output: { stdout, stderr, trace }, mark, leader, keeper };
 }
 
 /** An outer proviso must still find these processes, whatever environment they were given. */

@@ -1,18 +1,31 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { guarded } from "../store/failure.ts";
 import { namesIn } from "../store/files.ts";
-import { endFamily, familyOf, membersOf } from "./family.ts";
+import { endFamily, type Family, familyOf, membersOf } from "./family.ts";
 import { closeDoor, isDoor, type ProcessRecord, readRecord, removeRecord } from "./record.ts";
+
+/** Time for a keeper to write the last of the output, even if it has yet to start Node. */
+const keeperGraceMs = 3000;
 
 /** Ends what a dead proviso left running for this attempt, and then forgets the attempt. */
 export function endSurvivors(record: ProcessRecord): Promise<void> {
   return guarded(record.folder, async () => {
     const trace = readRecord(record);
-    if (trace) {
+    if (trace && !trace.isCopy) {
       closeDoor(record, trace.mark);
       await endFamily(familyOf(trace));
+      if (trace.keeper) await endKeeper(familyOf({ ...trace, leader: trace.keeper }));
     }
     removeRecord(record);
   });
+}
+
+/** It ends by itself once the command has. It must be gone before the log is stored. */
+async function endKeeper(keeper: Family): Promise<void> {
+  const deadline = performance.now() + keeperGraceMs;
+
+  while (membersOf(keeper).length > 0 && performance.now() < deadline) await sleep(20);
+  await endFamily(keeper);
 }
 
 /** Whether a process of any attempt that was recorded with `lock` still lives. */

@@ -85,9 +85,9 @@ function* walk(script: Script, start: string, inherited: Variables, depth: numbe
 
     const visible = { ...variables, PWD: cwd };
     const expand = (word: string): string => expandVariables(word, visible);
-    const { words, outputs, inputs, fed } = part;
+    const { words, outputs, inputs } = part;
     const command = commandOf(
-      { words: words.map(expand), outputs: outputs.map(expand), inputs: inputs.map(expand), fed },
+      { ...part, words: words.map(expand), outputs: outputs.map(expand), inputs: inputs.map(expand) },
       cwd,
       variables,
     );

@@ -9,6 +9,8 @@ export interface Simple {
   readonly inputs: string[];
   /** The text of its here-documents. */
   readonly fed: string[];
+  /** The operators and newlines between it and the command before, such as `&&`. */
+  readonly follows: string;
 }
 
 /** A nested list is a subshell or a substitution. */
@@ -54,16 +56,19 @@ class Reader {
     const script: Script = [];
     const wasInArithmetic = this.#inArithmetic;
     let openCases = 0;
+    let follows = "";
     this.#inArithmetic ||= closer === ")" && this.#peek() === "(";
 
     while (this.#at < this.#text.length) {
-      const simple = this.#simple(script, closer, depth);
+      const simple = this.#simple(script, closer, depth, follows);
       if (simple.words.length + simple.outputs.length + simple.inputs.length > 0) script.push(simple);
 
       const first = simple.words.find((word) => !keywords.test(word));
       openCases += Number(first === "case") - Number(first === "esac");
 
       const stop = this.#text[this.#at++];
+      follows = stop === "(" ? "" : `${simple.words.length > 0 ? "" : follows}${stop}`;
+
       const endsPattern = stop === ")" && openCases > 0;
       if (stop === closer && !endsPattern) break;
       if (stop === "(") script.push(this.script(")", depth + 1));
@@ -74,8 +79,8 @@ class Reader {
     return script;
   }
 
-  #simple(script: Script, closer: string, depth: number): Simple {
-    const simple: Simple = { words: [], outputs: [], inputs: [], fed: [] };
+  #simple(script: Script, closer: string, depth: number, follows: string): Simple {
+    const simple: Simple = { words: [], outputs: [], inputs: [], fed: [], follows };
 
     for (let next = this.#peek(); next !== "" && next !== closer; next = this.#peek()) {
       redirection.lastIndex = this.#at;

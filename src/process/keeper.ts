@@ -1,0 +1,59 @@
+// A command dies at its next line of output once nobody reads its pipes. So an idle `sh` holds them too,
+// and if proviso dies first it starts `keeper-main.ts` to read them.
+
+import { spawn } from "node:child_process";
+import { createRequire } from "node:module";
+import type { Socket } from "node:net";
+import type { Readable } from "node:stream";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import type { Leader } from "./record.ts";
+import { processTable } from "./table.ts";
+
+/** Where output goes once proviso is dead, and what must be masked in it. */
+export interface OrphanLog {
+  readonly path: string;
+  readonly secrets: readonly string[];
+}
+
+/** The pipes are the descriptors from 3 on. The first two are output, and any other is only emptied. */
+export interface KeeperJob {
+  readonly pipes: number;
+  readonly log: OrphanLog | undefined;
+}
+
+export interface Keeper {
+  readonly leader: Leader;
+  release(): void;
+}
+
+/** The second `read` returns only when proviso has died. The job holds secrets, so it stays in pipes and memory. */
+const script = 'read -r job; read -r _; printf %s "$job" | "$@"';
+
+/** `undefined` if it cannot start, which is no reason to refuse the command. */
+export function startKeeper(pipes: readonly Readable[], log: OrphanLog | undefined): Keeper | undefined {
+  const child = spawn("/bin/sh", ["-c", script, "proviso-keeper", process.execPath, ...programArguments()], {
+    cwd: "/",
+    env: {},
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore", ...pipes],
+  });
+  child.on("error", () => {}).unref();
+  if (child.pid === undefined) return undefined;
+
+  const job: KeeperJob = { pipes: pipes.length, log };
+  const input = child.stdin as Socket;
+  input.on("error", () => {}).unref();
+  input.write(`${JSON.stringify(job)}\n`);
+
+  return {
+    leader: { pid: child.pid, birth: processTable.birthOf(child.pid) },
+    release: () => void child.kill("SIGKILL"),
+  };
+}
+
+function programArguments(): string[] {
+  if (!import.meta.url.endsWith(".ts")) return [fileURLToPath(new URL("./keeper.js", import.meta.url))];
+
+  const loader = pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href;
+  return ["--import", loader, fileURLToPath(new URL("./keeper-main.ts", import.meta.url))];
+}

@@ -1,0 +1,48 @@
+import { isStrictBash } from "../workflow/shell.ts";
+import { classifyExit } from "./exit.ts";
+import { type CommandOptions, type CommandResult, runCommand } from "./run-command.ts";
+import { explainStrictFailure, findSetUpFailure, hasSeveralCommands } from "./shell-failure.ts";
+import { TraceReader } from "./shell-trace.ts";
+
+export type ScriptResult = CommandResult & {
+  /** The upgrade step, if it failed in a way that a shell without `-e -o pipefail` overlooks. */
+  readonly advice?: string;
+  /** If a failure was expected: why this one is not that of its last command. */
+  readonly setUpFailure?: string;
+};
+
+const untraceable =
+  "under `expect: fail`, only bash can tell a failed set-up line from the bug. " +
+  "Set `shell: bash` on the step, or move the set-up to a step before it";
+
+/** Runs a command as `runCommand` does, and for a shell string under bash also tells where it failed. */
+export async function runScript(options: CommandOptions, expectsFailure: boolean): Promise<ScriptResult> {
+  const { command, shell } = options;
+  if (typeof command !== "string") return runCommand(options);
+
+  const isSeveral = hasSeveralCommands(command);
+  if (!isStrictBash(shell)) {
+    // With a list, the author has chosen what the exit code means.
+    const isRefused = expectsFailure && isSeveral && typeof shell === "string";
+    return isRefused ? { kind: "no_start", reason: untraceable } : runCommand(options);
+  }
+  if (!isSeveral && !expectsFailure) return runCommand(options);
+
+  const trace = new TraceReader();
+  const result = await runCommand({
+    ...options,
+    trace: expectsFailure ? "commands" : "failure",
+    onTrace: (bytes) => trace.push(bytes),
+  });
+  if (result.kind !== "exited" || result.code === 0) return result;
+
+  // A pipeline exits as its last failed stage did, which would hide an earlier one that was killed.
+  const killed = trace.failure?.codes
+    .map((code) => classifyExit(code))
+    .find(({ kind }) => kind === "signalled");
+  if (killed) return killed;
+
+  return expectsFailure
+    ? { ...result, setUpFailure: findSetUpFailure(command, trace) }
+    : { ...result, advice: explainStrictFailure(command, trace) };
+}
