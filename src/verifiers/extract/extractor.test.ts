@@ -44,6 +44,20 @@ test("a cached extraction is used as it is, and a damaged one is made again", as
   }
 });
 
+test.each([
+  ["project/terms.docx", true],
+  ["project/.secrets/terms.docx", false],
+  ["terms.docx", false],
+])("the text of %s is cached: %s", async (name, isCached) => {
+  const root = scratch();
+  const [cacheFolder, path] = [join(root, "project/.proviso/extractions"), join(root, name)];
+  fs.mkdirSync(join(root, "project/.secrets"), { recursive: true });
+  fs.writeFileSync(path, terms.bytes);
+
+  expect((await createExtractor({ cacheFolder }).extract({ ...terms, path })).value.format).toBe("docx");
+  expect(fs.existsSync(cacheFolder)).toBe(isCached);
+});
+
 test("a cache folder that cannot be made changes nothing", async () => {
   const cacheFolder = join(scratch(), "file");
   fs.writeFileSync(cacheFolder, "");

@@ -1,6 +1,5 @@
-import { basename } from "node:path";
-import { realRoot } from "../../subjects/disk.ts";
-import { keyOf } from "../../subjects/paths.ts";
+import { realpath } from "node:fs/promises";
+import { basename, relative } from "node:path";
 import { findPathSensitivity, holdsCredential } from "../../subjects/sensitive.ts";
 import type { Got, Media } from "../evidence.ts";
 import { isExtractable } from "../formats.ts";
@@ -38,7 +37,7 @@ export async function load({ format, bytes, path }: Media, options: Options): Pr
     format === "csv" ? bytes.length <= smallCsvBytes : ["json", "text", "markdown", "html"].includes(format);
   if (isCheap) return { got: await parse(format, bytes), size: bytes.length };
 
-  const cacheFolder = mayCache(path, options.cacheFolder) ? options.cacheFolder : undefined;
+  const cacheFolder = (await mayCache(path, options.cacheFolder)) ? options.cacheFolder : undefined;
   const text = await cachedOrRead({ format, bytes }, { ...options, cacheFolder });
   if ("fault" in text) return { got: text, size: 0 };
 
@@ -46,12 +45,15 @@ export async function load({ format, bytes, path }: Media, options: Options): Pr
 }
 
 /** The text of a file is kept only where the file itself would be. */
-function mayCache(path: string | undefined, cacheFolder: string | undefined): boolean {
+async function mayCache(path: string | undefined, cacheFolder: string | undefined): Promise<boolean> {
   if (path === undefined || cacheFolder === undefined) return true;
 
-  const root = realRoot(cacheFolder.slice(0, cacheFolder.lastIndexOf("/.proviso/") + 1));
+  const project = cacheFolder.slice(0, cacheFolder.lastIndexOf("/.proviso/") + 1);
 
-  return !findPathSensitivity(basename(path), keyOf(root, realRoot(path)));
+  return Promise.all([realpath(project), realpath(path)]).then(
+    ([root, real]) => !findPathSensitivity(basename(path), relative(root, real)),
+    () => false,
+  );
 }
 
 async function cachedOrRead(request: Request, { key, cacheFolder, signal }: Options): Promise<Got<string>> {
