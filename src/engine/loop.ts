@@ -75,7 +75,7 @@ export async function driveRun(site: Site, ledger: Ledger, options: DriveOptions
   }, pollMs);
 
   try {
-    guarded(site.home, () => mkdirSync(join(site.home, "usage"), { recursive: true }));
+    guarded(site.home, () => mkdirSync(join(site.home, "usage"), { recursive: true, mode: 0o700 }));
     await recover(site, ledger);
     for (const attempt of [...ledger.state.uncertain]) await probe(drive, attempt);
     if (ledger.state.resumed && ledger.state.uncertain.size === 0 && ledger.state.status !== "cancelled") {

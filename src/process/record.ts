@@ -51,13 +51,13 @@ function recordPath({ folder, name }: ProcessRecord): string {
  * it: a process that inherits this stays marked even if it clears its environment.
  */
 export function beginRecord(record: ProcessRecord, mark: string): number {
-  mkdirSync(record.folder, { recursive: true });
+  mkdirSync(record.folder, { recursive: true, mode: 0o700 });
 
   const first = { mark, lock: record.lock ?? [], folder: identifyFolder(record.folder) };
-  writeFileSync(recordPath(record), `${JSON.stringify(first)}\n`);
+  writeFileSync(recordPath(record), `${JSON.stringify(first)}\n`, { mode: 0o600 });
 
   const path = join(record.folder, mark);
-  const descriptor = openSync(path, "w");
+  const descriptor = openSync(path, "w", 0o600);
   rmSync(path);
   return descriptor;
 }
