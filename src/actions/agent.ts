@@ -10,6 +10,7 @@ import { compileSchema, type Validate } from "../verifiers/json-schema.ts";
 import type { AgentAction } from "../workflow/plan.ts";
 import { lookUp, pathsIn, render } from "../workflow/template.ts";
 import { type Act, type Bench, outputFrom } from "./action.ts";
+import { orphanLogFor } from "./run.ts";
 import { refuseUnbudgeted } from "./unbudgeted.ts";
 
 interface Task {
@@ -77,7 +78,7 @@ async function converse({ schema }: AgentAction, { prompt }: Task, bench: Bench)
   const transcript = new Transcript();
   const { note } = transcript;
   const progress = progressOn(bench);
-  const setting = { dir, env, signal, record, allowance, usageFile, masker };
+  const setting = { dir, env, signal, record, log: orphanLogFor(bench), allowance, usageFile, masker };
 
   note({ type: "prompt", agent: name, use: agent.use, text: prompt });
   const ending = await adapter({ name, agent, prompt, schema, ...setting, note, say: progress.say });
