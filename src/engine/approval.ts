@@ -91,7 +91,7 @@ export async function underApproval<T>(
     const copy = await copyApproved({
       dir: drive.dir,
       into,
-      ...approvedFiles(subjects, decision.event.implied === true),
+      ...approvedFiles(subjects, Boolean(state.started.format || decision.event.implied)),
       fallback: (digest) => drive.store.blobs.read(digest),
     });
     const result = await work({ grant, subjects, copy });

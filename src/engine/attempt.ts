@@ -1,6 +1,6 @@
 import { act, type Leaf } from "../actions/table.ts";
 import { listed } from "../core/words.ts";
-import { drift } from "../gates/drift.ts";
+import { changedKeys } from "../gates/drift.ts";
 import type { Choice } from "../journal/choice.ts";
 import type { Intent, Observation, Observed, Target } from "../journal/events.ts";
 import { settlementOf } from "../journal/outcome.ts";
@@ -117,7 +117,7 @@ export function unprovenBy(before: Bound, after: Bound): string | undefined {
   if (after.missing.length > 0) return `its gate cannot be decided: ${describeMissing(after.missing)}`;
   if (before.digest === after.digest) return undefined;
 
-  const moved = describeDrift(drift(before.subjects, after.subjects), before.subjects, after.subjects);
+  const moved = describeDrift(changedKeys(before.subjects, after.subjects), before.subjects, after.subjects);
 
   return `it proved nothing, since its subjects moved while it ran: ${moved || describeMissing(before.missing)}`;
 }

@@ -62,11 +62,6 @@ export class Bound {
     return this.found.keys().next().value;
   }
 
-  /** Whether it is known, with no look at each subject, that those found have this digest. */
-  isSummarizedBy(digest: Digest): boolean {
-    return this.#digest === digest;
-  }
-
   get subjects(): Subjects {
     if (this.#subjects) return this.#subjects;
 

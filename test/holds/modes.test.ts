@@ -98,3 +98,15 @@ test.concurrent.for([
     );
   },
 );
+
+test.concurrent("the approved copy has the approved modes, whatever is on disk by then", async ({
+  scratch,
+  expect,
+}) => {
+  const run = 'cd "$PROVISO_APPROVED_DIR/site"; test -x tool; test ! -x plain';
+  const project = scratch({ ...files, "proviso.yaml": workflow({ expires_on_change: false }, run) });
+  await approve(project);
+  await shell(project, "chmod -x site/tool; chmod +x site/plain");
+
+  expect((await project.run("resume", "--json")).json.status).toBe("succeeded");
+});

@@ -50,6 +50,7 @@ export function* stepFaults({ document, steps, byId }: Outline): Generator<Fault
     if ("run" in step || "probe" in step) yield* commandFaults(placed);
     if (isHumanGate(step)) yield* humanGateFaults(placed);
     else if (step.timeout) yield* timeoutFaults(placed);
+    if (step.changes !== undefined) yield* changesFaults(placed);
     if (step.on) yield* triggerFaults(placed);
     if (step.env) yield* envFaults(step.env, [...at, "env"]);
     yield* shellKeyFaults(step.shell, [...at, "shell"]);
@@ -105,6 +106,13 @@ function* humanGateFaults(placed: PlacedStep): Generator<Fault> {
     const advice = key === "requires" ? "Use gate.depends_on instead." : "Remove it, or add an action.";
     yield faultIn(placed, [key], `${key} does nothing on "${placed.step.id}", a human gate. ${advice}`);
   }
+}
+
+function* changesFaults(placed: PlacedStep): Generator<Fault> {
+  const { step, groups } = placed;
+  if (step.parallel || [step, ...groups].some(({ requires }) => requires !== undefined)) return;
+
+  yield faultIn(placed, ["changes"], `changes goes with requires, which step "${step.id}" does not have.`);
 }
 
 function* timeoutFaults(placed: PlacedStep): Generator<Fault> {
