@@ -58,7 +58,10 @@ export async function finish(
 async function judgement(drive: Drive, step: GateStep, result: Result): Promise<Judgement> {
   const now = await survey(drive);
   const bound = result.proven ?? (await now.gate(step));
-  const keeping = await keepContent(bound, now.look, drive.store.blobs, drive.masker.holds);
+  const keeping = await keepContent(bound, now.look, drive.store.blobs, {
+    masker: drive.masker,
+    redacted: drive.ledger.project.redacted,
+  });
 
   // An effect that passed before a crash is not run again, so its subjects may since have moved.
   const last = stepState(drive.ledger.state, step.id).latest.get("");

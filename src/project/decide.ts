@@ -74,7 +74,7 @@ export async function decide(
   const sighting = await sight(survey, withUpstream(plan, [gate]));
   const ledger = new Ledger(store, ws.actor, selected);
   const recorded = await record(ws, ledger, ruling, () =>
-    keepContent(bound, survey.look, store.blobs, masker.holds),
+    keepContent(bound, survey.look, store.blobs, { masker, redacted: ledger.project.redacted }),
   );
 
   const standing = standingOf(standingsOf(ledger, sighting, Date.now()), id);

@@ -2,7 +2,6 @@
 
 import type { Digest } from "../core/digest.ts";
 import type { RunState, StandingDecision } from "../journal/state.ts";
-import type { Masker } from "../process/mask.ts";
 import type { Look } from "../subjects/files.ts";
 import { findKeySensitivity } from "../subjects/keep.ts";
 import { pathOfKey } from "../subjects/keys.ts";
@@ -10,15 +9,11 @@ import {
   describeSensitivity,
   findUnsetSecrets,
   holdsCredential,
+  type Secrecy,
   type Sensitivity,
 } from "../subjects/sensitive.ts";
 import { masked } from "./patch.ts";
 import type { Change } from "./views.ts";
-
-export interface Secrecy {
-  readonly masker: Masker;
-  readonly redacted: ReadonlySet<Digest>;
-}
 
 /** One content of a subject, with the look that it is read through. */
 export interface Version {

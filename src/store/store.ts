@@ -137,6 +137,8 @@ export interface Blobs {
   salvage(name: string): Promise<Blob | undefined>;
   /** Removes the blobs and spools that `keep` does not name, sparing any that may be about to be committed. */
   sweep(keep: Kept, options: SweepOptions): Promise<Swept>;
+  /** Removes these blobs at once, whatever names them. Erasing again finishes an erasure that was cut short. */
+  erase(names: readonly string[]): Promise<void>;
 }
 
 export interface SweepOptions {

@@ -3,7 +3,13 @@ import type { Blob, Blobs } from "../store/store.ts";
 import type { Bound, Subject } from "./bound.ts";
 import type { Look } from "./files.ts";
 import { pathOfKey } from "./keys.ts";
-import { findPathSensitivity, holdsCredential, type Sensitivity } from "./sensitive.ts";
+import {
+  findContentSensitivity,
+  findPathSensitivity,
+  findUnsetSecrets,
+  type Secrecy,
+  type Sensitivity,
+} from "./sensitive.ts";
 
 export const largestKept = 1024 * 1024;
 
@@ -20,10 +26,11 @@ export async function keepContent(
   bound: Bound,
   look: Look,
   store: Blobs,
-  holdsSecret: (bytes: Uint8Array) => boolean,
+  { masker, redacted }: Secrecy,
 ): Promise<Keeping> {
   const kept = new Set(Array.from(bound.found.values(), ({ digest }) => digest));
-  for (const [key, { digest }] of bound.found) if (findKeySensitivity(key, look)) kept.delete(digest);
+  for (const [key, { digest }] of bound.found)
+    if (redacted.has(digest) || findKeySensitivity(key, look)) kept.delete(digest);
 
   const lacking = new Set(await store.missing([...kept]));
   const blobs: Blob[] = [];
@@ -32,8 +39,10 @@ export async function keepContent(
   for (const [key, subject] of bound.found) {
     if (!lacking.delete(subject.digest)) continue;
 
-    const bytes = (subject.size ?? 0) <= room ? await contentOf(key, subject, look) : undefined;
-    if (bytes && !holdsSecret(bytes) && !holdsCredential(bytes)) {
+    const isSearchable = pathOfKey(key) === undefined || !findUnsetSecrets(masker);
+    const bytes =
+      isSearchable && (subject.size ?? 0) <= room ? await contentOf(key, subject, look) : undefined;
+    if (bytes && !findContentSensitivity(bytes, masker)) {
       blobs.push({ digest: subject.digest, size: bytes.length, bytes });
       room -= bytes.length;
     } else {

@@ -1,5 +1,6 @@
 // Which files proviso knows only by their digest: it stores no copy of them, and shows none to a remote reader.
 
+import type { Digest } from "../core/digest.ts";
 import { listed } from "../core/words.ts";
 import type { Masker } from "../process/mask.ts";
 
@@ -10,6 +11,12 @@ export type Sensitivity =
   /** With no value to search for, any file may hold these. */
   | { readonly kind: "unset_secrets"; readonly names: readonly string[] }
   | { readonly kind: "redacted" };
+
+/** What is known to be secret in one project, beyond the fixed patterns. */
+export interface Secrecy {
+  readonly masker: Masker;
+  readonly redacted: ReadonlySet<Digest>;
+}
 
 const credentialPath = new RegExp(
   `(?:^|/)(?:${[

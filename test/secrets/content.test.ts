@@ -93,3 +93,22 @@ test.concurrent("the files provider neither serves nor indexes such a file", asy
   expect(stdout).not.toContain("hunter2");
   expect(filesHolding(project, "hunter")).toEqual([]);
 });
+
+test.concurrent("an approver who lacks a secret stores no file, and diff reads git", async ({
+  scratch,
+  expect,
+}) => {
+  const project = scratch({
+    "a.txt": "key hunter2\n",
+    "b.txt": "old\n",
+    "proviso.yaml": reviewOf("*.txt", { secrets: ["KEY"] }),
+  });
+  await commitAll(project);
+  await project.run("run", { env: { KEY: "hunter2" } });
+  await project.run("approve", "review");
+  project.write({ "b.txt": "new\n" });
+
+  expect(filesHolding(project, "hunter2")).toEqual([]);
+  expect((await project.run("diff", "review", "--json")).json.changes[0].patch).toContain("-old\n+new");
+  expect((await project.run("audit")).code).toBe(0);
+});

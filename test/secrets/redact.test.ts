@@ -113,3 +113,15 @@ test.skipIf(noPostgres)("a store with redacted content can be copied", async ({ 
   expect((await project.run("store", "copy")).code).toBe(0);
   expect((await project.run("audit", "--json")).json).toMatchObject({ ok: true, redacted: 1 });
 });
+
+test.concurrent("no later check or approval stores redacted content again", async ({ scratch, expect }) => {
+  const steps = [{ id: "tests", run: "true", gate: { binds: "data" } }, workflow.steps[1]];
+  const project = scratch({ ...files, "proviso.yaml": { name: "w", steps } });
+  await approve(project);
+  await project.run("redact", "data");
+  project.write({ "data/b.txt": "more\n" });
+  await approve(project);
+
+  expect(filesHolding(project, "hunter2")).toEqual([]);
+  expect((await project.run("audit", "--json")).json).toMatchObject({ ok: true, redacted: 1 });
+});

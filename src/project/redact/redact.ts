@@ -7,7 +7,6 @@ import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { readProject } from "../../engine/project-reader.ts";
 import { masker } from "../../process/mask.ts";
-import type { ErasableBlobs } from "../../store/erase.ts";
 import type { Store } from "../../store/store.ts";
 import { pathOfKey } from "../../subjects/keys.ts";
 import { isWithin } from "../../subjects/paths.ts";
@@ -149,7 +148,7 @@ async function remove(ws: Workspace, digests: readonly Digest[], comment: string
   await rm(contextCacheIn(home), { recursive: true, force: true });
 
   // All that was ever redacted, which also finishes an earlier command that was cut short.
-  await (store.blobs as ErasableBlobs).erase([...(await readProject(store)).redacted]);
+  await store.blobs.erase([...(await readProject(store)).redacted]);
 }
 
 function nameOf(mention: Mention): string {

@@ -1,13 +1,12 @@
 import { rm } from "node:fs/promises";
 import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
-import type { ErasableBlobs } from "../erase.ts";
 import { guarded } from "../failure.ts";
 import { piecesOf } from "../files.ts";
 import { cutoffOf, graceMs, sweepSpools, totalOf } from "../leftovers.ts";
 import { lasting } from "../names.ts";
 import { type Adopt, inlineLimit, spoolsIn } from "../spools.ts";
-import type { Kept, SweepOptions, Swept } from "../store.ts";
+import type { Blobs, Kept, SweepOptions, Swept } from "../store.ts";
 import type { Postgres } from "./database.ts";
 
 type Pieces = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
@@ -18,7 +17,7 @@ interface Part {
   readonly bytes: Uint8Array | null;
 }
 
-export function postgresBlobs(database: Postgres, home: string): ErasableBlobs {
+export function postgresBlobs(database: Postgres, home: string): Blobs {
   const adopt: Adopt = async (path, digest) => {
     await writeLarge(database, digest, () => piecesOf(path));
     await rm(path);

@@ -1,9 +1,8 @@
 import { rm } from "node:fs/promises";
-import type { ErasableBlobs } from "../erase.ts";
 import { guarded } from "../failure.ts";
 import { graceMs } from "../leftovers.ts";
 import { type Adopt, spoolsIn } from "../spools.ts";
-import type { Blob } from "../store.ts";
+import type { Blob, Blobs } from "../store.ts";
 import { unusable } from "./client.ts";
 import { list } from "./listing.ts";
 import { putFile, readObject } from "./objects.ts";
@@ -13,7 +12,7 @@ import { graceFor, sweep } from "./sweep.ts";
 
 const uploadsAtOnce = 16;
 
-export function bucketBlobs(site: Site, home: string, bound: () => Promise<void>): ErasableBlobs {
+export function bucketBlobs(site: Site, home: string, bound: () => Promise<void>): Blobs {
   const { inner, client } = site;
 
   const adopt: Adopt = async (path, digest) => {
@@ -41,7 +40,7 @@ export function bucketBlobs(site: Site, home: string, bound: () => Promise<void>
       for await (const { key } of list(client, "objects", folder))
         if (unwanted.has(nameAt(folder, key))) await client.send({ method: "DELETE", key });
 
-      await (inner.blobs as ErasableBlobs).erase([...names, ...names.map(pointerName)]);
+      await inner.blobs.erase([...names, ...names.map(pointerName)]);
     },
 
     async missing(digests) {

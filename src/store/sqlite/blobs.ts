@@ -1,16 +1,16 @@
 import { statSync, utimesSync } from "node:fs";
 import type { Digest } from "../../core/digest.ts";
-import type { ErasableBlobs } from "../erase.ts";
 import { failureOf, guarded } from "../failure.ts";
 import { readPieces } from "../files.ts";
 import { graceMs } from "../leftovers.ts";
 import { type Adopt, spoolsIn } from "../spools.ts";
+import type { Blobs } from "../store.ts";
 import { adoptFile, blobPath } from "./blob-files.ts";
 import { type Database, textOf } from "./database.ts";
 import { erase } from "./erase.ts";
 import { sweep } from "./sweep.ts";
 
-export function sqliteBlobs(database: Database, folder: string): ErasableBlobs {
+export function sqliteBlobs(database: Database, folder: string): Blobs {
   const adopt: Adopt = (path, digest) => adoptFile(database, folder, path, digest);
 
   return {
