@@ -1,5 +1,5 @@
 import { type Call, isUnknown } from "../../budgets/book.ts";
-import type { Charge } from "../../budgets/usage.ts";
+import { type Charge, completeCharge } from "../../budgets/usage.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { listed } from "../../core/words.ts";
 import type { RunFact } from "../../journal/events.ts";
@@ -28,25 +28,9 @@ export function settleByHand(state: RunState, target: string, given: Charge): Co
     );
   }
 
-  const known = call.charge;
-  const contradicted = (["cost", "tokens"] as const).find(
-    (part) => known[part] !== null && given[part] !== null && known[part] !== given[part],
-  );
-  if (contradicted) {
-    return new ProvisoError(
-      "BUDGET_CALL_NOT_UNKNOWN",
-      `Attempt ${call.attempt} is known to have ${contradicted}: ${known[contradicted]}. Leave out --${contradicted}.`,
-    );
-  }
+  const charge = completeCharge(call.attempt, call.charge, given);
 
-  const cost = known.cost ?? given.cost;
-  const charge = {
-    cost,
-    tokens: known.tokens ?? given.tokens,
-    at_least: cost === null ? known.at_least : undefined,
-  };
-
-  return { type: "cost_settled", attempt: call.attempt, charge };
+  return charge instanceof ProvisoError ? charge : { type: "cost_settled", attempt: call.attempt, charge };
 }
 
 function callsOf(state: RunState, target: string): readonly Call[] {
