@@ -11,7 +11,7 @@ export interface Subject {
   readonly implied?: true;
   /** An implied file that the effect's command is seen to move, remove, edit or rebuild. */
   readonly mayChange?: true;
-  /** An implied file in a folder that the effect ships from `$PROVISO_APPROVED_DIR`, and that must not ship with it. */
+  /** An implied file that the effect reads in place, and that is left out of `$PROVISO_APPROVED_DIR`. */
   readonly staysOutOfCopy?: true;
 }
 

@@ -1,21 +1,18 @@
 // Turns the paths that a gate's effects name into subjects. It reads files only through a look.
 import { dirname, join } from "node:path";
-import { ProvisoError } from "../core/error.ts";
 import type { RunState } from "../journal/state.ts";
 import { parseBind } from "../workflow/document.ts";
-import type { Bind, Step } from "../workflow/plan.ts";
+import type { Bind, GateStep, Step } from "../workflow/plan.ts";
 import { MissingValue, type Scope } from "../workflow/template.ts";
 import type { Bound, Subject } from "./bound.ts";
 import { expandBinds, renderBinds } from "./entries.ts";
 import { exclusionOf } from "./exclusion.ts";
 import type { Look } from "./files.ts";
 import { parseGlob } from "./glob.ts";
-import { bytesOf } from "./keep.ts";
 import { pathOfKey } from "./keys.ts";
-import { isWithin, keyOf } from "./paths.ts";
-import { approvedDir, type PathRead, ReadPaths } from "./read-paths.ts";
-import { listStepAccesses, type StepAccess } from "./step-accesses.ts";
-import { listStepCommands } from "./step-commands.ts";
+import type { PathRead } from "./read-paths.ts";
+import { renderScript, type StepScript } from "./step-commands.ts";
+import { traceScripts } from "./trace-scripts.ts";
 
 /** A step, with the values of one of its items. */
 export interface Invocation {
@@ -24,6 +21,7 @@ export interface Invocation {
 }
 
 export interface FileContext {
+  readonly gate: GateStep;
   readonly state: RunState;
   readonly look: Look;
   readonly root: string;
@@ -36,23 +34,13 @@ const dependencyFolders = "**/{node_modules,.venv,.terraform}";
 /** `listed` and the files that the effects' commands read, less what those or the gate's own checks write. */
 export async function bindEffectFiles(
   context: FileContext,
-  {
-    checks,
-    invocations,
-  }: { readonly checks: readonly Invocation[]; readonly invocations: readonly Invocation[] },
+  checks: readonly Invocation[],
+  invocations: readonly Invocation[],
   listed: ReadonlyMap<string, Subject>,
 ): Promise<ReadonlyMap<string, Subject>> {
   const { root } = context;
-  const paths = new ReadPaths(root);
-  let isBuiltByCheck = false;
-
-  for (const check of checks) {
-    for (const access of await listAccessesOf(check, context)) {
-      if (access.kind === "build") isBuiltByCheck = true;
-      else if (/^(write|fill|remove)$/.test(access.kind)) paths.add(access);
-    }
-  }
-  for (const one of invocations) for (const access of await listAccessesOf(one, context)) paths.add(access);
+  const render = ({ step, scope }: Invocation): StepScript => renderScript(step, scope);
+  const { paths, isBuiltByCheck } = await traceScripts(context, checks.map(render), invocations.map(render));
 
   const isChanged = compileMatcher(root, paths.changed);
   const isListedAsChanged = compileMatcher(root, invocations.flatMap(renderChanges));
@@ -62,6 +50,8 @@ export async function bindEffectFiles(
     root,
     Array.from(narrowed, ({ path }) => path),
   );
+  // Each item gets a copy of its own, so the files of all items would be copied once for each.
+  const hasItems = invocations.some(({ step }) => step.each);
   const found = new Map<string, Subject>();
 
   function add(subjects: ReadonlyMap<string, Subject>, read?: PathRead): void {
@@ -81,7 +71,8 @@ export async function bindEffectFiles(
         ...subject,
         mayChange: known?.mayChange || read?.followsBuild || isChanged(path) || undefined,
         staysOutOfCopy:
-          (!read?.isFromCopy && (!known || known.staysOutOfCopy) && isNarrowed(path)) || undefined,
+          (!read?.isFromCopy && (!known || known.staysOutOfCopy) && (hasItems || isNarrowed(path))) ||
+          undefined,
       });
     }
   }
@@ -96,26 +87,6 @@ export async function bindEffectFiles(
   }
 
   return found;
-}
-
-async function listAccessesOf(
-  { step, scope }: Invocation,
-  { look, root }: FileContext,
-): Promise<StepAccess[]> {
-  async function readText(absolute: string): Promise<string | undefined> {
-    const path = isWithin(approvedDir, absolute) ? join(root, keyOf(approvedDir, absolute)) : absolute;
-
-    return isWithin(root, path) ? (await bytesOf(look.read(keyOf(root, path))))?.toString() : undefined;
-  }
-
-  try {
-    const variables = { PROVISO_APPROVED_DIR: approvedDir };
-
-    return listStepAccesses(await listStepCommands(step, scope, { dir: root, variables, readText }));
-  } catch (error) {
-    if (error instanceof ProvisoError && error.code === "HOOK_INPUT_INVALID") return [];
-    throw error;
-  }
 }
 
 function renderChanges({ step, scope }: Invocation): string[] {
@@ -133,10 +104,9 @@ function renderChanges({ step, scope }: Invocation): string[] {
 
 /** The copy holds only what is bound. Where the gate picks files from a folder, the rest are not to be shipped. */
 function isDeclared({ path }: PathRead, { root, declared }: FileContext): boolean {
-  if (path === ".") return true;
+  if (path === "." || declared.found.has(path)) return true;
 
   const matches = compileMatcher(root, [path]);
-  if (declared.found.has(path)) return true;
   for (const key of declared.found.keys()) if (matches(pathOfKey(key) ?? "..")) return true;
 
   return false;

@@ -166,3 +166,11 @@ test("a granting check does not bind the ignored files that it builds itself", a
 
   expect(keysWith("implied", bound)).toEqual(["deploy.sh", ...site]);
 });
+
+test("the files of an effect's items are copied only if it reads them from the copy", async () => {
+  const each = { in: { files: "dist/**" } };
+  const fromCopy = { each, run: 'upload "$PROVISO_APPROVED_DIR/$F"', env: { F: "${{ item }}" } };
+
+  expect(keysWith("staysOutOfCopy", await survey({ each, run: ["upload", "${{ item }}"] }))).toEqual(dist);
+  expect(keysWith("staysOutOfCopy", await survey(fromCopy))).toEqual([]);
+});

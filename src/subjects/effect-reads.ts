@@ -54,7 +54,7 @@ export async function addEffectReads(
 
   return withImplied(
     declared,
-    await bindEffectFiles({ state, look, root, declared }, { checks, invocations }, listed),
+    await bindEffectFiles({ gate, state, look, root, declared }, checks, invocations, listed),
   );
 }
 

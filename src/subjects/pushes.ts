@@ -11,7 +11,7 @@ import { memoized } from "./memo.ts";
 import { isWithin } from "./paths.ts";
 import { PlannedRefs } from "./planned-refs.ts";
 import { type PushedCommit, resolvePush, type UnknownPush } from "./push-refs.ts";
-import { listStepCommands } from "./step-commands.ts";
+import { listStepCommands, renderScript } from "./step-commands.ts";
 
 export type StepPushes = { readonly commits: readonly PushedCommit[] } | UnknownPush;
 
@@ -23,7 +23,7 @@ export async function findPushedCommits(step: Step, scope: Scope, dir: string): 
   const readText = (path: string) => readFile(path, "utf8").catch(() => undefined);
 
   try {
-    const commands = await listStepCommands(step, scope, { dir, readText });
+    const commands = await listStepCommands(renderScript(step, scope), { dir, readText });
 
     return await followPushes(commands.slice(0, commands.findLastIndex(isPush) + 1), dir);
   } catch (error) {

@@ -7,6 +7,12 @@ import type { Variables } from "../gates/guard/variables.ts";
 import type { Step } from "../workflow/plan.ts";
 import { MissingValue, render, type Scope } from "../workflow/template.ts";
 
+/** A step's command as one shell line, and its `env`, with their templates filled in. */
+export interface StepScript {
+  readonly line: string;
+  readonly env: Variables;
+}
+
 export interface StepCommand extends Command {
   /** The package.json that a package manager reads for this command. */
   readonly manifest?: Manifest;
@@ -31,21 +37,26 @@ const unknownValue = "$?";
 
 /** In the order in which they run. Throws `HOOK_INPUT_INVALID` for a command that is too long or too deep to read. */
 export async function listStepCommands(
-  step: Step,
-  scope: Scope,
+  { line, env }: StepScript,
   source: CommandSource,
 ): Promise<StepCommand[]> {
-  if (step.action?.kind !== "run") return [];
-
-  const { command } = step.action;
-  const line = typeof command === "string" ? command : quoteWords(command.map((word) => fill(word, scope)));
-  const env = Object.fromEntries(Object.entries(step.env).map(([name, value]) => [name, fill(value, scope)]));
-
   return followScripts(commandsOf(line, source.dir, { ...env, ...source.variables }), source, []);
 }
 
+/** A step that is no `run` has an empty line. */
+export function renderScript({ action, env }: Step, scope: Scope): StepScript {
+  if (action?.kind !== "run") return { line: "", env: {} };
+
+  const { command } = action;
+
+  return {
+    line: typeof command === "string" ? command : quoteWords(command.map((word) => fill(word, scope))),
+    env: Object.fromEntries(Object.entries(env).map(([name, value]) => [name, fill(value, scope)])),
+  };
+}
+
 /** Renders a template, or gives a word that no path or ref equals. */
-export function fill(template: string, scope: Scope): string {
+function fill(template: string, scope: Scope): string {
   try {
     return render(template, scope);
   } catch (error) {

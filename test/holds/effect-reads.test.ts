@@ -143,3 +143,23 @@ test.concurrent("a proof holds in a clone only once the ignored files that the e
   await shell("cp -R dist ../clone");
   expect(await check()).toMatchObject({ valid: true });
 });
+
+test.concurrent("a package script that is edited between two looks of one process is read again", async ({
+  scratch,
+  expect,
+}) => {
+  const project = scratch({
+    ...files,
+    "package.json": '{"scripts": {"ship": "./deploy.sh"}}',
+    "next.json": '{"scripts": {"ship": "./deploy.sh dist"}}',
+    ...workflow(
+      { id: "tests", run: "echo ran >> ../tests", gate: review.gate },
+      { id: "edit", run: "cp next.json package.json" },
+      ship({ run: "npm run -s ship" }),
+    ),
+  });
+
+  expect((await project.run("run")).code).toBe(0);
+  expect(project.lines("../tests")).toHaveLength(2);
+  expect((await project.run("authorize", "ship")).code).toBe(0);
+});
