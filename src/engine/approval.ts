@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import type { Subjects } from "../core/digest.ts";
 import { subjectsOf } from "../journal/decisions.ts";
 import type { Grant } from "../journal/events.ts";
 import { scopeOf } from "../journal/scope.ts";
@@ -16,7 +15,8 @@ import { type Sighting, standingsOf } from "./rules/standings.ts";
 /** What an effect starts on. */
 export interface Approval {
   readonly grant: Grant;
-  readonly subjects: Subjects;
+  /** The keys of the approved subjects, less the files that the command is seen to change itself. */
+  readonly watched: readonly string[];
   /** The copy of the approved files, or those whose approved content is no longer at hand. */
   readonly copy: { readonly path: string } | { readonly changed: readonly string[] };
 }
@@ -85,16 +85,19 @@ export async function underApproval<T>(
 
   const { approvedFiles, copyApproved, removeCopy } = await import("../subjects/copy.ts");
   const into = join(copiesFolder(drive, state.run), randomUUID());
+  const found = sighting.find((gate) => gate.step.id === grant.gate)?.bound.found;
   const subjects = subjectsOf(decision);
+  const copied = Object.entries(subjects).filter(([key]) => !found?.get(key)?.staysOutOfCopy);
+  const watched = Object.keys(subjects).filter((key) => !found?.get(key)?.mayChange);
 
   try {
     const copy = await copyApproved({
       dir: drive.dir,
       into,
-      ...approvedFiles(subjects, Boolean(state.started.format || decision.event.implied)),
+      ...approvedFiles(Object.fromEntries(copied), Boolean(state.started.format || decision.event.implied)),
       fallback: (digest) => drive.store.blobs.read(digest),
     });
-    const result = await work({ grant, subjects, copy });
+    const result = await work({ grant, watched, copy });
     await drive.ledger.commit();
 
     return result;

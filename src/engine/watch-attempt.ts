@@ -48,11 +48,11 @@ function watchCheck({ dir, ledger }: Drive, { step, item }: Unit, checked: Bound
   };
 }
 
-async function watchEffect(drive: Drive, unit: Unit, { subjects }: Approval): Promise<() => FileFindings> {
+async function watchEffect(drive: Drive, unit: Unit, { watched }: Approval): Promise<() => FileFindings> {
   const allowed = await listAllowedChanges(drive, unit);
   const versions = readVersions(
     drive.dir,
-    Object.keys(subjects).filter((key) => !allowed.has(key)),
+    watched.filter((key) => !allowed.has(key)),
   );
 
   return () => {

@@ -12,7 +12,6 @@ export interface LoadedWorkflow {
   readonly pinned: Pinned;
   /** Absent for a workflow given as an object. The digest is of the file's bytes. */
   readonly file?: { readonly path: string; readonly digest: Digest };
-  readonly locate: ParsedWorkflow["locate"];
 }
 
 /** Validates a workflow, given as an absolute path or as a plain object, and pins the cards that it names. */
@@ -21,7 +20,7 @@ export async function loadWorkflow(source: string | object, dir: string): Promis
 
   if (typeof source !== "string") {
     const parsed = (await import("../workflow/parse.ts")).adoptWorkflow(source);
-    return { pinned: await pin(parsed, dir, "The workflow"), locate: parsed.locate };
+    return { pinned: await pin(parsed, dir, "The workflow") };
   }
 
   const parsed = await readWorkflowFile(source);
@@ -29,7 +28,6 @@ export async function loadWorkflow(source: string | object, dir: string): Promis
   return {
     pinned: await pin(parsed, dir, source),
     file: { path: source, digest: parsed.digest },
-    locate: parsed.locate,
   };
 }
 

@@ -163,3 +163,35 @@ test.concurrent("a package script that is edited between two looks of one proces
   expect(project.lines("../tests")).toHaveLength(2);
   expect((await project.run("authorize", "ship")).code).toBe(0);
 });
+
+test.concurrent.for([
+  ["mv dist ../live", 0],
+  ["sh build.sh && cp -R dist ../live", 0],
+  ["sh edit.sh && cp -R dist ../live", 4],
+])("%j changes the dist that it reads, and the run exits %i", async ([run, code], { scratch, expect }) => {
+  const edit = "echo two > dist/a.js";
+  const project = scratch({
+    ...files,
+    "build.sh": edit,
+    "edit.sh": edit,
+    ...workflow(review, ship({ run })),
+  });
+  await project.run("run");
+  await project.run("approve", "review");
+
+  expect((await project.run("resume")).code).toBe(code);
+  expect(project.exists("../live/a.js")).toBe(true);
+});
+
+test.concurrent("shipping the whole approved copy ships no file that the effect only reads beside it", async ({
+  scratch,
+  expect,
+}) => {
+  const run = '. ./.env && cp -R "$PROVISO_APPROVED_DIR" ../live && ./deploy.sh';
+  const project = scratch({ ...files, ".env": "KEY=1", ...workflow(review, ship({ run })) });
+  await project.run("run");
+  await project.run("approve", "review");
+
+  expect((await project.run("resume")).code).toBe(0);
+  expect((await project.exec(["ls", "-A", "../live"])).stdout).toBe("notes.md\n");
+});

@@ -137,7 +137,8 @@ test.concurrent("a stale effect is not repeated, and resume is not offered as it
   files.write({ b: "2" });
 
   expect((await project.resume()).next).toEqual(["proviso diff ship", 'proviso waive ship -m "REASON"']);
-  expect(trail()).toBe("tests ship");
+  // The effect reads b, so the check that grants it binds b too.
+  expect(trail()).toBe("tests ship tests");
 });
 
 test.concurrent("a reproducer is not run again, and its drift holds the run", async ({ session, expect }) => {
