@@ -62,6 +62,56 @@ describe.skipIf(python.status !== 0).concurrent("on a terminal (needs python3 fo
     expect(terminal.screen()).toContain("--key");
   });
 
+  test.for([
+    ["run", "Later", `${down}${enter}`],
+    ["approve", "Approve review", "y"],
+  ])(
+    "the prompt of %s shows the command, and does not overrule a rejection made meanwhile",
+    async ([name, question, keys], { scratch, expect, onTestFinished }) => {
+      const project = scratch(release());
+      if (name === "approve") await project.run("run");
+      const terminal = onTerminal(project, { onTestFinished }, name === "run" ? [name] : [name, "review"]);
+
+      await terminal.sees(question);
+      expect(terminal.screen()).toContain("echo done >> published");
+      await project.run("reject", "review", "-m", "not yet", { env: { PROVISO_ACTOR: "human:bob" } });
+      terminal.type(keys);
+
+      if (name === "run") {
+        await until(() => /rejected by human:bob.*Later/s.test(terminal.screen()));
+        terminal.type(enter);
+      }
+      await terminal.code;
+      expect(terminal.screen()).toMatch(/human:bob rejected review at .* \(not yet\)/);
+      expect((await project.run("status", "--json")).json.gates[1].state).toBe("rejected");
+    },
+  );
+
+  test("nobody is asked to approve a workflow file that was edited after the run began", async ({
+    scratch,
+    expect,
+    onTestFinished,
+  }) => {
+    const workflow = (run) => ({
+      name: "w",
+      steps: [
+        { id: "review", gate: { binds: ["proviso.yaml"], grants: ["ship"] } },
+        { id: "ship", requires: "ship", run },
+      ],
+    });
+    const project = scratch({ "proviso.yaml": workflow("echo old") });
+    await project.run("run");
+    project.write({ "proviso.yaml": workflow("echo new") });
+
+    const resume = onTerminal(project, { onTestFinished }, ["resume"]);
+    expect(await resume.code).toBe(3);
+    expect(resume.screen()).toMatch(/echo old.*edited after run.*Next:.*proviso run/s);
+
+    const approve = onTerminal(project, { onTestFinished }, ["approve", "review"]);
+    expect(await approve.code).not.toBe(0);
+    expect(approve.screen()).toContain("Start a new run");
+  });
+
   test("run shows progress and an inert diff, asks, and goes on", async ({
     scratch,
     expect,

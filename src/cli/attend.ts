@@ -26,8 +26,11 @@ export async function attend(call: Invocation, desk: Desk, begin: Drive): Promis
     const review = reviewer(call.out, desk, signal);
     const { run } = view;
 
-    while (!signal.aborted && (await review(view))) {
-      view = await follow((watch) => desk.proceed(run, watch));
+    while (!signal.aborted) {
+      const sequel = await review(view);
+      if (sequel === "stop") break;
+
+      view = await (sequel === "look" ? desk.status({ run }) : follow((watch) => desk.proceed(run, watch)));
     }
   }
 

@@ -25,6 +25,12 @@ export function positiveInteger(value: string): number {
   return Number(value);
 }
 
+export function wholeNumber(value: string): number {
+  if (!/^\d{1,15}$/.test(value)) throw new InvalidArgumentError("Give a whole number, 0 or more.");
+
+  return Number(value);
+}
+
 export function namedValues(value: string, earlier: Record<string, string> = {}): Record<string, string> {
   const equals = value.indexOf("=");
   if (equals < 1) throw new InvalidArgumentError("Write NAME=VALUE.");

@@ -1,5 +1,6 @@
 import { ProvisoError } from "../core/error.ts";
-import type { DiffView, RunView } from "../project/views.ts";
+import type { DecideOptions } from "../project/decide.ts";
+import type { DiffView, RefusedDecision, RunView } from "../project/views.ts";
 import type { Desk } from "./desk.ts";
 import { askDecision, askToApprove } from "./prompts.ts";
 import { renderDecision } from "./render/answers.ts";
@@ -8,39 +9,52 @@ import { marked } from "./render/marks.ts";
 import { visible } from "./terminal/inert.ts";
 import type { Screen } from "./terminal/screen.ts";
 
-/** Gives a function that asks at the gate where a run waits, and tells whether to resume the run. */
+/** What follows a question. After someone else's decision the run is only looked at: resuming would act on it. */
+type Sequel = "resume" | "look" | "stop";
+
+/** Gives a function that asks at the gate where a run waits. */
 export function reviewer(
   screen: Screen,
   desk: Desk,
   signal: AbortSignal,
-): (view: RunView) => Promise<boolean> {
+): (view: RunView) => Promise<Sequel> {
   // A request for changes may leave the run where it was. The same question is not put twice.
   const answered = new Set<string>();
 
   return async (view) => {
     const question = questionsOf(view).find(({ key }) => !answered.has(key));
-    if (!question) return false;
+    if (!question) return "stop";
 
-    const shown = await showDiff(screen, desk, question.gate, view.run);
-    if (shown.digest === null) return false;
+    const shown = await desk.diff(question.gate, { run: view.run });
+    await screen.lines(["", ...renderDiff(shown, screen)]);
+    if (shown.digest === null || findApprovalRefusal(shown)) return "stop";
 
     const answer = await askDecision(shown, signal);
-    if (!answer) return false;
+    if (!answer) return "stop";
 
     try {
-      const options = { run: view.run, comment: answer.comment, expect: shown.digest };
+      const options = {
+        run: view.run,
+        comment: answer.comment,
+        expect: shown.digest,
+        seen: shown.last_decision,
+      };
       const decided = await desk.decide(shown.gate, answer.decision, options);
 
       answered.add(question.key);
       await screen.lines(renderDecision({ ...decided, next: [] }, screen));
     } catch (error) {
+      if (error instanceof ProvisoError && error.code === "GATE_DECISION_CONFLICT") {
+        await screen.lines([marked("warning", error.message, screen)]);
+        return "look";
+      }
       if (!(error instanceof ProvisoError && error.code === "GATE_DIGEST_MISMATCH")) throw error;
 
       const words = "Nothing was recorded: the subjects changed while you were looking.";
       await screen.lines([marked("stale", words, screen)]);
     }
 
-    return true;
+    return "resume";
   };
 }
 
@@ -58,37 +72,28 @@ function questionsOf(view: RunView): { gate: string; key: string }[] {
   });
 }
 
-export async function takesSignatures(desk: Desk, gate: string, run: string | undefined): Promise<boolean> {
-  const { gates } = await desk.status({ run: await desk.runToDecide(gate, { run }) });
-
-  return gates.some(({ id, approvers }) => id === gate && approvers !== undefined);
-}
-
 /** Shows what `approve` would approve. If the person agrees, gives what pins the decision to it. */
 export async function confirmApproval(
   screen: Screen,
   desk: Desk,
   gate: string,
-  run: string | undefined,
-): Promise<{ run: string; expect: string } | null> {
-  const shown = await showDiff(screen, desk, gate, await desk.runToDecide(gate, { run }));
+  { run, key }: Pick<DecideOptions, "run" | "key">,
+): Promise<Pick<DecideOptions, "run" | "expect" | "seen"> | null> {
+  const shown = await desk.diff(gate, { run: await desk.runToDecide(gate, { run }) });
 
-  if (shown.digest === null) {
-    throw new ProvisoError(
-      "GATE_SUBJECTS_MISSING",
-      `${gate} cannot be decided while subjects are missing. Restore them, then approve again.`,
-    );
-  }
+  // No one is asked about an approval that can only be refused.
+  const refusal = findApprovalRefusal(shown);
+  if (refusal && !(refusal.code === "GATE_SIGNATURE_REQUIRED" && key !== undefined))
+    throw new ProvisoError(refusal.code, refusal.reason);
 
-  if (await askToApprove(shown)) return { run: shown.run, expect: shown.digest };
+  await screen.lines(["", ...renderDiff(shown, screen)]);
+  if (shown.digest !== null && (await askToApprove(shown)))
+    return { run: shown.run, expect: shown.digest, seen: shown.last_decision };
 
   await screen.lines([`Nothing was recorded for ${visible(gate)} in run ${shown.run}.`]);
   return null;
 }
 
-async function showDiff(screen: Screen, desk: Desk, gate: string, run: string): Promise<DiffView> {
-  const view = await desk.diff(gate, { run });
-
-  await screen.lines(["", ...renderDiff(view, screen)]);
-  return view;
+function findApprovalRefusal({ refusals }: DiffView): RefusedDecision | undefined {
+  return refusals.find(({ decision }) => decision === "approved");
 }

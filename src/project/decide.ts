@@ -19,6 +19,7 @@ import { withUpstream } from "../workflow/structure.ts";
 import { adviceToSign, spell } from "./advice.ts";
 import { commentFrom } from "./comment.ts";
 import { bindsEditedPlan } from "./plan-edits.ts";
+import { findObstacles, listGatesForObstacles } from "./review/obstacles.ts";
 import { type RunChoice, selectGate, soleRunAt } from "./select.ts";
 import type { Seal } from "./sign.ts";
 import { surveyOf } from "./standings.ts";
@@ -71,18 +72,34 @@ export async function decide(
   const refusal = refusalOfRuling(selected, ruling);
   if (refusal) throw refusal;
 
-  const sighting = await sight(survey, withUpstream(plan, [gate]));
+  const isApproval = decision === "approved";
+  const sighting = await sight(
+    survey,
+    isApproval ? listGatesForObstacles(plan, gate) : withUpstream(plan, [gate]),
+  );
   const ledger = new Ledger(store, ws.actor, selected);
   const recorded = await record(ws, ledger, ruling, () =>
     keepContent(bound, survey.look, store.blobs, { masker, redacted: ledger.project.redacted }),
   );
 
-  const standing = standingOf(standingsOf(ledger, sighting, Date.now()), id);
-  const isShort = (decision === "approved" || decision === "waived") && standing.canvass?.needed;
-  const onward = ledger.state.status === "succeeded" ? [] : ["resume"];
+  const { state, project } = ledger;
+  const standings = standingsOf(ledger, sighting, Date.now());
+  const standing = standingOf(standings, id);
+  const obstacles = isApproval ? await findObstacles(ws, { store, state, project }, gate, standings) : [];
+  const isShort = (isApproval || decision === "waived") && standing.canvass?.needed;
+  const onward = state.status === "succeeded" ? [] : ["resume"];
   const next = await spell(store, run, isShort ? [adviceToSign(standing)] : onward);
 
-  return { run, gate: id, decision, digest: bound.foundDigest, recorded, state: standing.state, next };
+  return {
+    run,
+    gate: id,
+    decision,
+    digest: bound.foundDigest,
+    recorded,
+    state: standing.state,
+    ...(obstacles.length > 0 && { obstacles }),
+    next,
+  };
 }
 
 /** False for a repeat. A signature names its place in the journal, so it is made again if that is taken. */

@@ -1,5 +1,5 @@
 import { own } from "../core/json.ts";
-import { coveredBy } from "../engine/rules/decision-in-force.ts";
+import { coveredBy, findDecisionInForce } from "../engine/rules/decision-in-force.ts";
 import { changedKeys, changeOf } from "../gates/drift.ts";
 import { subjectsOf } from "../journal/decisions.ts";
 import { contentOf, largestKept } from "../subjects/keep.ts";
@@ -7,15 +7,19 @@ import { attributeNotes } from "./attribute-notes.ts";
 import { openDecidedContent, type Reader } from "./decided-content.ts";
 import { maskedPatch, nothing } from "./patch.ts";
 import { findRemoteRefusal, withheldPatch } from "./remote-content.ts";
+import { describeLastSeen, summarizeInForce } from "./review/decisions.ts";
+import { listRefusedDecisions } from "./review/refusals.ts";
+import { listUnlocks } from "./review/unlocks.ts";
 import { type RunChoice, selectGate } from "./select.ts";
 import { surveyOf } from "./standings.ts";
+import { withWriter } from "./status.ts";
 import type { Change, DiffView } from "./views.ts";
 import { maskerFor, type Workspace } from "./workspace.ts";
 
 /** Past this much text, further files are named but not shown. */
 export const mostText = 32 * 1024 * 1024;
 
-/** What changed in a gate's subjects since its last decision, or all of them if it has none. */
+/** What changed in a gate's subjects since the decision in force, or all of them if it has none. */
 export async function diff(
   ws: Workspace,
   id: string,
@@ -26,7 +30,7 @@ export async function diff(
   const { state, project, gate } = selected;
   const survey = surveyOf(ws, { state, project });
   const bound = await survey.gate(gate);
-  const last = state.decisions.get(id);
+  const last = findDecisionInForce(selected, gate, bound);
   const before = last ? subjectsOf(last) : {};
   const decided = last && openDecidedContent(ws, selected, last, reader);
   const secrecy = { masker: maskerFor(ws, state.plan), redacted: project.redacted };
@@ -77,7 +81,10 @@ export async function diff(
     gate: id,
     digest: bound.digest,
     grants: gate.gate.grants,
-    since: last ? { decision: last.event.decision, actor: last.event.actor, at: last.event.at } : null,
+    unlocks: listUnlocks(await withWriter(selected), gate, secrecy.masker),
+    ...describeLastSeen(selected, gate, bound, last),
+    refusals: await listRefusedDecisions(ws, selected, gate, bound),
+    since: last ? summarizeInForce(state, last) : null,
     changes,
     missing: bound.missing,
   };

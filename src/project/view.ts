@@ -1,6 +1,8 @@
 import type { Loaded } from "../engine/ledger.ts";
+import { findLastSeen } from "../engine/rules/decide.ts";
 import { explainGates, sentenceOf } from "../engine/rules/explain.ts";
 import { type Position, positionOf, statusOfStep } from "../engine/rules/position.ts";
+import type { Records } from "../engine/rules/records.ts";
 import { rootsOf, type Standing, type Standings, standingOf } from "../engine/rules/standings.ts";
 import type { Waiting } from "../journal/events.ts";
 import { authorizationOf } from "../journal/project.ts";
@@ -9,8 +11,9 @@ import type { Store } from "../store/store.ts";
 import { adviceForGates, adviceForRun, spell } from "./advice.ts";
 import { budgetView, costOfRun, hasRoomAgain } from "./budget/totals.ts";
 import { waitingView } from "./callback.ts";
+import { findOtherDoubt, listFailedEffects } from "./held-effects.ts";
 import { holderOf, otherHolderOf } from "./holder.ts";
-import { hasPlanChanged } from "./plan-edits.ts";
+import { bindsEditedPlan, hasPlanChanged } from "./plan-edits.ts";
 import { judge, onlyShowing, shownStateOf } from "./standings.ts";
 import type { GateView, RunView } from "./views.ts";
 import type { Workspace } from "./workspace.ts";
@@ -45,16 +48,29 @@ export async function viewOf(
   const watched = { state, project, driven, at: new Date().toISOString() };
   const relieved = waiting.some((entry) => entry.for === "budget") && hasRoomAgain(watched);
   const stranded = elsewhere && !driven && state.status === "cancelled" && state.unsettled.size > 0;
-  const reason = relieved ? relievedReason : stranded ? strandedReason : position.reason;
+  const otherDoubt = queued ? undefined : findOtherDoubt({ state, project });
+  const failedEffects = queued ? [] : listFailedEffects(state);
+  const reason =
+    (relieved && relievedReason) ||
+    (stranded && strandedReason) ||
+    (otherDoubt?.resolved && `what was uncertain in run ${otherDoubt.run} has been resolved`) ||
+    position.reason;
 
   const isWatched = position.status === "succeeded" && position.waiting.length === 0 && outlastsItsRun(plan);
   const toRenew = isWatched && !elsewhere ? lapsedGates(state, standings) : lapsed;
 
-  const advice = queued
-    ? ["status"]
-    : toRenew.length > 0 && !revoked
+  const workflowChanged = !elsewhere && (await hasPlanChanged(ws.dir, state));
+
+  async function advise(): Promise<readonly string[]> {
+    if (queued) return ["status"];
+    if (workflowChanged && (await waitsOnEditedPlan(ws.dir, state, standings, waiting))) return ["run"];
+    if (otherDoubt?.resolved && !revoked) return ["resume"];
+
+    return toRenew.length > 0 && !revoked
       ? adviceForGates(state, standings, toRenew)
       : adviceForRun(watched, position, standings, revoked);
+  }
+  const advice = await advise();
 
   const needsRetry = ws.tenant !== undefined && position.status === "failed";
   const commands = advice.map((command) => (needsRetry && command === "resume" ? "resume --retry" : command));
@@ -70,16 +86,34 @@ export async function viewOf(
       visits: stepState(state, step.id).visits,
       ...(step.parent === undefined ? {} : { parent: step.parent }),
     })),
-    gates: plan.gates.map(({ id }) => gateView(state, standingOf(standings, id))),
+    gates: plan.gates.map(({ id }) => gateView({ state, project }, standingOf(standings, id))),
     waiting: await Promise.all(waiting.map((entry) => waitingView(ws, watched, entry))),
     budgets: Array.from(plan.budgets.keys(), (id) => budgetView(watched, id)),
     cost: costOfRun(state, driven),
     reason: lapsed.length > 0 ? sentenceOf(explainGates(state, standings, lapsed)) : reason,
     next: await spell(store, run, commands),
-    workflow_changed: !elsewhere && (await hasPlanChanged(ws.dir, state)),
+    workflow_changed: workflowChanged,
     revoked,
+    replaced: project.history.replaced.has(plan.digest),
+    ...(otherDoubt && { other_doubt: otherDoubt }),
+    ...(failedEffects.length > 0 && { failed_effects: failedEffects }),
     ...(runner !== undefined && { runner, elsewhere }),
   };
+}
+
+/** Whether it waits for an approval that would be refused, because the gate shows another workflow than the run's. */
+async function waitsOnEditedPlan(
+  dir: string,
+  state: RunState,
+  standings: Standings,
+  waiting: readonly Waiting[],
+): Promise<boolean> {
+  for (const entry of waiting.filter(({ for: what }) => what === "decision")) {
+    const { blocking, bound } = standingOf(standings, entry.step);
+    if (blocking && (await bindsEditedPlan(dir, state, bound))) return true;
+  }
+
+  return false;
 }
 
 /** Whether its gates matter after success. Where steps use the grants, an effect may well have made them stale. */
@@ -101,7 +135,8 @@ function askedAmong(state: RunState, standings: Standings, lapsed: readonly stri
   );
 }
 
-function gateView(state: RunState, standing: Standing): GateView {
+function gateView(records: Records, standing: Standing): GateView {
+  const { state } = records;
   const { step, bound, changed, canvass, decision } = standing;
   const decided = decision?.event.implied && !decision.origin ? decision.event.digest : undefined;
   // Hashing 20,000 keys again would cost as much as looking at the files.
@@ -114,6 +149,7 @@ function gateView(state: RunState, standing: Standing): GateView {
     state: shownStateOf(standing),
     blocking: standing.blocking,
     digest: unchanged ? decided : bound.digest,
+    last_decision: findLastSeen(records, step, bound),
     changed,
     ...(labels.length > 0 ? { labels: Object.fromEntries(labels) } : undefined),
     blocked_by: standing.blockedBy,

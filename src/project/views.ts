@@ -1,5 +1,6 @@
 import type { Actor } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
+import type { ErrorCode } from "../core/error.ts";
 import type { Recommendation } from "../engine/rules/callback.ts";
 import type { DecisionKind, GateState, Level } from "../gates/gate.ts";
 import type { Finding } from "../journal/audit/finding.ts";
@@ -7,6 +8,7 @@ import type { Choice } from "../journal/choice.ts";
 import type { Cost } from "../journal/cost.ts";
 import type { RunStatus, StepStatus, Waiting } from "../journal/events.ts";
 import type { Facts } from "../journal/facts.ts";
+import type { Action, Command } from "../workflow/plan.ts";
 import type { BudgetView } from "./budget/views.ts";
 
 export type { Progress, Reporter } from "../engine/progress.ts";
@@ -31,10 +33,23 @@ export interface RunView {
   /** The workflow file no longer gives the pinned plan. */
   readonly workflow_changed: boolean;
   readonly revoked: boolean;
+  /** A person has started a newer plan. This run may finish its own steps, and authorizes nothing else. */
+  readonly replaced: boolean;
+  /** Set if the run stopped because another run's effect was in doubt. */
+  readonly other_doubt?: OtherDoubt;
+  /** The effects that failed after they had begun, which a retry may repeat. Absent if there is none. */
+  readonly failed_effects?: readonly string[];
   /** These two on a shared store, for a run that touches a working directory: the runner that holds it. */
   readonly runner?: string;
   /** That is another runner, so no file was looked at. */
   readonly elsewhere?: boolean;
+}
+
+export interface OtherDoubt {
+  readonly run: string;
+  readonly step: string;
+  /** If so, the stopped run only needs to be resumed. */
+  readonly resolved: boolean;
 }
 
 export interface WaitingView extends Waiting {
@@ -72,6 +87,8 @@ export interface GateView {
   readonly blocking: boolean;
   /** Of the subjects as they are now. `null` while any is missing. */
   readonly digest: Digest | null;
+  /** Names the last decision that a decider should know of, or is 0. Pass it as `seen`. */
+  readonly last_decision: number;
   readonly changed: readonly string[];
   /** What a person calls each frame among `changed`. Absent if there is none. */
   readonly labels?: Readonly<Record<string, string>>;
@@ -98,7 +115,38 @@ export interface DecisionView {
   /** False if the very same decision already stood. */
   readonly recorded: boolean;
   readonly state: GateState;
+  /** After an approval, why an operation stays refused. Absent if none does. */
+  readonly obstacles?: readonly Obstacle[];
   readonly next: readonly string[];
+}
+
+/** Something that keeps an operation from happening, and that approving its gate does not lift. */
+export interface Obstacle {
+  readonly operation: string;
+  readonly reason: string;
+}
+
+export interface RefusedDecision {
+  readonly decision: DecisionKind;
+  readonly code: ErrorCode;
+  readonly reason: string;
+}
+
+/** What approving a gate lets happen. */
+export interface Unlocks {
+  readonly operations: readonly { readonly name: string; readonly steps: readonly UnlockedStep[] }[];
+  readonly budgets: readonly (BudgetView & { readonly steps: readonly UnlockedStep[] })[];
+}
+
+/** As the run's plan has it, with templates unfilled. */
+export interface UnlockedStep {
+  readonly id: string;
+  readonly kind: Action["kind"] | "gate";
+  readonly command: Command | null;
+  /** For a `call` step. */
+  readonly handler?: string;
+  /** For an `agent` step. */
+  readonly prompt?: string;
 }
 
 export interface AuthorizationView {
@@ -125,10 +173,28 @@ export interface DiffView {
   readonly gate: string;
   readonly digest: Digest | null;
   readonly grants: readonly string[];
-  /** The decision that the changes are measured from. With none, every subject is `added`. */
-  readonly since: { readonly decision: DecisionKind; readonly actor: Actor; readonly at: string } | null;
+  readonly unlocks: Unlocks;
+  /** As in `GateView`. */
+  readonly last_decision: number;
+  /** The decisions that this actor would be refused now. */
+  readonly refusals: readonly RefusedDecision[];
+  /** The decision in force, which the changes are measured from. With none, every subject is `added`. */
+  readonly since: DecisionSummary | null;
+  /** The decision that `last_decision` names, if that is not the one in force. */
+  readonly newest?: DecisionSummary;
   readonly changes: readonly Change[];
   readonly missing: readonly { readonly key: string; readonly label?: string; readonly reason: string }[];
+}
+
+export interface DecisionSummary {
+  readonly decision: DecisionKind;
+  readonly actor: Actor;
+  /** At a gate with `approvers`. No signature covers `actor`, so these say who decided. */
+  readonly signed_by?: readonly string[];
+  readonly at: string;
+  readonly comment: string | null;
+  /** Set if it was made in another run. */
+  readonly run?: string;
 }
 
 export interface Change {

@@ -131,3 +131,18 @@ test("a request is answered even if the input ends right after it", async () => 
 
   expect([code, json.result.structuredContent.workflow]).toEqual([0, "release"]);
 });
+
+test("resume does not try a failed effect again, and takes no retry", async () => {
+  const steps = [
+    { id: "review", gate: { binds: ["refund.json"], grants: ["pay"] } },
+    { id: "pay", requires: "pay", run: "echo paid >> payments; false" },
+  ];
+  project.write({ "pay.yaml": { name: "pay", steps } });
+  const { run } = (await project.run("run", "pay.yaml", "--json")).json;
+  await project.run("approve", "review", "--run", run);
+
+  await call("resume", { run });
+  expect(await call("resume", { run })).toMatchObject({ status: "failed", failed_effects: ["pay"] });
+  expect((await client.callTool({ name: "resume", arguments: { run, retry: true } })).isError).toBe(true);
+  expect(project.lines("payments")).toEqual(["paid"]);
+});

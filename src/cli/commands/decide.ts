@@ -2,12 +2,13 @@ import type { Command } from "commander";
 import type { DecisionView } from "../../project/views.ts";
 import { type Definition, type ExitCode, exitCodes } from "../command.ts";
 import type { Desk } from "../desk.ts";
-import { commentFlag, filled, type RunFlag, runFlag } from "../flags.ts";
+import { commentFlag, filled, type RunFlag, runFlag, wholeNumber } from "../flags.ts";
 import type { Invocation } from "../invocation.ts";
 
 interface Flags extends RunFlag {
   readonly comment?: string;
   readonly expect?: string;
+  readonly seen?: number;
   readonly key?: string;
 }
 
@@ -28,15 +29,12 @@ export const approve: Definition<Flags & { yes?: boolean }, [string]> = {
       return record(call, desk, gate, "approved", flags);
     }
 
-    const { confirmApproval, takesSignatures } = await import("../review.ts");
-    // No one is asked about an approval that can only be refused.
-    if (flags.key === undefined && (await takesSignatures(desk, gate, flags.run))) {
-      return record(call, desk, gate, "approved", flags);
-    }
+    const { confirmApproval } = await import("../review.ts");
+    const shown = await confirmApproval(call.out, desk, gate, flags);
 
-    const seen = await confirmApproval(call.out, desk, gate, flags.run);
-
-    return seen ? record(call, desk, gate, "approved", { ...flags, ...seen }) : exitCodes.refused;
+    return shown
+      ? record(call, desk, gate, "approved", { ...shown, ...flags, run: shown.run })
+      : exitCodes.refused;
   },
 };
 
@@ -72,6 +70,7 @@ function declareDecision(command: Command): Command {
     .argument("<gate>", "the gate")
     .addOption(commentFlag())
     .option("--expect <digest>", "refuse unless the gate still has this digest", filled)
+    .option("--seen <number>", "refuse if someone has decided since this last_decision", wholeNumber)
     .option("--key <file>", "sign with this SSH key, at a gate with approvers", filled)
     .addOption(runFlag());
 }
@@ -81,10 +80,10 @@ async function record(
   desk: Desk,
   gate: string,
   decision: DecisionView["decision"],
-  { run, comment, expect, key }: Flags,
+  { run, comment, expect, seen, key }: Flags,
 ): Promise<ExitCode> {
   const { renderDecision } = await import("../render/answers.ts");
 
-  await call.show(await desk.decide(gate, decision, { run, comment, expect, key }), renderDecision);
+  await call.show(await desk.decide(gate, decision, { run, comment, expect, seen, key }), renderDecision);
   return exitCodes.succeeded;
 }

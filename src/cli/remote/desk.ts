@@ -78,7 +78,7 @@ export function remoteDesk(client: Client): Desk {
       };
     },
 
-    async decide(name, decision, { comment, expect, key, ...choice } = {}) {
+    async decide(name, decision, { comment, expect, seen, key, ...choice } = {}) {
       if (key !== undefined) {
         throw new ProvisoError(
           "USAGE",
@@ -87,10 +87,10 @@ export function remoteDesk(client: Client): Desk {
       }
 
       const run = await find(choice, { for: "decision", name });
-      const seen = expect ?? (await get<RunView>(run, [])).gates.find(({ id }) => id === name)?.digest;
+      const digest = expect ?? (await get<RunView>(run, [])).gates.find(({ id }) => id === name)?.digest;
 
       // A gate with missing subjects has no digest, and the server's refusal names them.
-      return post(run, ["gates", name, "decisions"], { decision, comment, expect: seen ?? "none" });
+      return post(run, ["gates", name, "decisions"], { decision, comment, seen, expect: digest ?? "none" });
     },
 
     async authorize(name, { rev, ...choice } = {}) {

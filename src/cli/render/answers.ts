@@ -11,7 +11,7 @@ const deeds = {
 } as const;
 
 export function renderDecision(view: DecisionView, style: Style): string[] {
-  const { decision, gate, run, state } = view;
+  const { decision, gate, run, state, obstacles = [] } = view;
   const repeated = view.recorded ? "" : " That decision already stood, so nothing was added.";
   const blocked = state === "blocked_upstream" ? "A gate that it depends on still blocks it." : null;
 
@@ -19,6 +19,9 @@ export function renderDecision(view: DecisionView, style: Style): string[] {
     marked(decision, `${deeds[decision]} ${gate} in run ${run}.${repeated}`, style),
     style.paint("dim", `  digest ${visible(view.digest)}`),
     ...(blocked ? [marked("warning", blocked, style)] : []),
+    ...obstacles.map(({ operation, reason }) =>
+      marked("warning", `${operation} stays refused: ${reason}.`, style),
+    ),
     ...renderNext(view.next, style),
   ];
 }

@@ -1,4 +1,4 @@
-import type { Change, DiffView } from "../../project/views.ts";
+import type { Change, DecisionSummary, DiffView, UnlockedStep, Unlocks } from "../../project/views.ts";
 import { visible } from "../terminal/inert.ts";
 import type { Style, Tone } from "../terminal/style.ts";
 import { wrap } from "../terminal/wrap.ts";
@@ -9,13 +9,25 @@ const tones: Readonly<Record<string, Tone>> = { "+": "green", "-": "red", "@": "
 
 export function renderDiff(view: DiffView, style: Style): string[] {
   const grants = view.grants.length > 0 ? `, which grants ${view.grants.join(", ")}` : "";
+  const planMismatch = view.refusals.find(({ code }) => code === "PLAN_MISMATCH");
 
   return [
     style.paint("bold", visible(`Gate ${view.gate} of run ${view.run}${grants}`)),
     ...view.changes.flatMap((change) => renderChange(change, style)),
+    ...renderUnlocks(view.unlocks, style),
     "",
     // The summary comes last, where it is still on the screen when the question is asked.
     visible(summaryOf(view)),
+    ...(view.newest
+      ? [
+          marked(
+            "warning",
+            `Newest decision, which does not settle this gate: ${describeDecision(view.newest)}.`,
+            style,
+          ),
+        ]
+      : []),
+    ...(planMismatch ? [marked("warning", planMismatch.reason, style)] : []),
     ...view.missing.map(({ key, label = key, reason }) =>
       marked("failed", `missing ${label}: ${reason}`, style),
     ),
@@ -27,9 +39,50 @@ function summaryOf({ since, changes }: DiffView): string {
   if (since === null) return `No decision yet: ${count(changes.length, "subject")} to decide on.`;
 
   const what = changes.length === 0 ? "Nothing" : count(changes.length, "subject");
-  const decision = since.decision.replaceAll("_", " ");
 
-  return `${what} changed since the last decision: ${decision} by ${since.actor}, ${moment(since.at)}.`;
+  return `${what} changed since the last decision: ${describeDecision(since)}.`;
+}
+
+function describeDecision({ decision, actor, signed_by, run, at, comment }: DecisionSummary): string {
+  const who = `${signed_by?.join(", ") ?? actor}${run ? ` in run ${run}` : ""}`;
+
+  return `${decision.replaceAll("_", " ")} by ${who}, ${moment(at)}${comment ? ` (${comment})` : ""}`;
+}
+
+function renderUnlocks({ operations, budgets }: Unlocks, style: Style): string[] {
+  const unlocked = [
+    ...operations,
+    ...budgets.map(({ id, max, currency, steps }) => ({
+      name: `spending up to ${max} ${currency} from ${id}`,
+      steps,
+    })),
+  ];
+
+  return unlocked.flatMap(({ name, steps }) =>
+    steps.length === 0
+      ? []
+      : [
+          "",
+          style.paint("bold", visible(`Approving unlocks ${name}`)),
+          ...steps.flatMap((step) => renderStep(step, style)),
+        ],
+  );
+}
+
+function renderStep({ id, kind, command, handler, prompt }: UnlockedStep, style: Style): string[] {
+  const text = handler ?? prompt ?? (Array.isArray(command) ? JSON.stringify(command) : command);
+  if (typeof text !== "string") return [visible(`step ${id} (${kind})`)];
+
+  const verb = handler ? "calls the handler" : prompt ? "asks an agent" : "runs";
+
+  // The space keeps a line that starts with + or - from looking like a change.
+  return [
+    visible(`step ${id} ${verb}`),
+    ...text
+      .trimEnd()
+      .split("\n")
+      .flatMap((line) => renderLine(` ${line}`, style)),
+  ];
 }
 
 function renderChange({ key, label = key, change, patch, note }: Change, style: Style): string[] {

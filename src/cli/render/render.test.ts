@@ -39,7 +39,17 @@ test("a status is a table that ends with the reason and the next command", () =>
 
 test("a long line of a diff cannot pose as a line removed", () => {
   const changes = [{ key: "a", change: "added", patch: `+${" ".repeat(17)}-rm -rf\n`, note: null }];
-  const view = { run: "r1", gate: "review", digest: null, grants: [], since: null, changes, missing: [] };
+  const view = {
+    run: "r1",
+    gate: "review",
+    digest: null,
+    grants: [],
+    since: null,
+    changes,
+    missing: [],
+    refusals: [],
+    unlocks: { operations: [], budgets: [] },
+  };
 
   expect(renderDiff(view, { ...plain, columns: 20 })).toContain("┆ -rm -rf");
 });

@@ -42,6 +42,8 @@ export function renderOutlook(view: RunView, style: Style): string[] {
     view.elsewhere &&
       `Its files are with the runner ${visible(view.runner ?? "")}, and are not knowable from here.`,
     view.revoked && "Its plan is revoked.",
+    view.replaced &&
+      "A person has replaced its plan with a newer one. It may finish its own steps, and authorizes nothing else.",
   ];
 
   return [

@@ -1,7 +1,9 @@
 import { type Digest, digestOf, type Subjects } from "../../core/digest.ts";
 import { own } from "../../core/json.ts";
+import { findDecisionInForce } from "../../engine/rules/decision-in-force.ts";
 import { isAttributeKey } from "../../gates/drift.ts";
 import { subjectsOf } from "../../journal/decisions.ts";
+import type { Bound } from "../../subjects/bound.ts";
 import { escapeGlob } from "../../subjects/escape.ts";
 import type { Files } from "../../subjects/files.ts";
 import { bytesOf } from "../../subjects/keep.ts";
@@ -25,8 +27,13 @@ export interface Baseline {
 }
 
 /** A check's own result is no baseline, since nobody looked at the content then. */
-export async function baselineOf(ws: Workspace, run: Selected, gate: GateStep): Promise<Baseline> {
-  const last = run.state.decisions.get(gate.id);
+export async function baselineOf(
+  ws: Workspace,
+  run: Selected,
+  gate: GateStep,
+  bound: Bound,
+): Promise<Baseline> {
+  const last = findDecisionInForce(run, gate, bound);
   if (last && !last.event.check)
     return { ...listing("decision", subjectsOf(last)), ...openDecidedContent(ws, run, last, "remote") };
 

@@ -29,14 +29,15 @@ export async function subjectPatch(
 ): Promise<PatchView> {
   const selected = await selectGate(ws, id, choice);
   const survey = surveyOf(ws, selected);
-  const subject = (await survey.gate(selected.gate)).found.get(named.key);
+  const bound = await survey.gate(selected.gate);
+  const subject = bound.found.get(named.key);
 
   if (subject?.digest !== named.after || !(named.before || named.after)) throw moved(id);
   if (named.before === named.after) return { patch: null, note: "its content is unchanged" };
   if ((subject?.size ?? 0) > largestPatched) return { patch: null, note: "not shown: it is over 8 MiB" };
 
   const now = subject && (await present(id, named.key, subject, survey.look));
-  const baseline = named.before ? await baselineOf(ws, selected, selected.gate) : undefined;
+  const baseline = named.before ? await baselineOf(ws, selected, selected.gate, bound) : undefined;
   const old = baseline && (await earlier(id, named, baseline).finally(baseline.close));
 
   const secrecy = secrecyOf(ws, selected);

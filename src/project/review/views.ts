@@ -1,13 +1,19 @@
-import type { Actor } from "../../core/actor.ts";
 import type { Digest } from "../../core/digest.ts";
-import type { DecisionKind, Level } from "../../gates/gate.ts";
+import type { Level } from "../../gates/gate.ts";
 import type { RunStatus } from "../../journal/events.ts";
-import type { Action, Command } from "../../workflow/plan.ts";
-import type { BudgetView } from "../budget/views.ts";
-import type { Change, Cost, DiffView, GateView, ShownState } from "../views.ts";
+import type {
+  Change,
+  Cost,
+  DecisionSummary,
+  DiffView,
+  GateView,
+  Obstacle,
+  ShownState,
+  Unlocks,
+} from "../views.ts";
 
 /** All that a person needs to decide a gate, from one look, without the subjects' content. */
-export interface ReviewView {
+export interface ReviewView extends Unlocks {
   readonly run: string;
   readonly workflow: string;
   readonly gate: string;
@@ -16,32 +22,23 @@ export interface ReviewView {
   readonly against: "decision" | "head" | "nothing";
   readonly subjects: readonly SubjectView[];
   readonly missing: DiffView["missing"];
-  readonly operations: readonly { readonly name: string; readonly steps: readonly UnlockedStep[] }[];
-  readonly budgets: readonly (BudgetView & { readonly steps: readonly UnlockedStep[] })[];
 }
 
 /** Where a gate stands. Its size does not grow with the subjects, so it can be polled. */
-export interface StandingView {
+export interface StandingView extends Pick<DiffView, "last_decision" | "newest" | "refusals"> {
   readonly status: RunStatus;
   readonly state: ShownState;
   /** `null` while any subject is missing. */
   readonly digest: Digest | null;
-  readonly last: LastDecision | null;
-  /** The decisions that this actor would be refused now. */
-  readonly refusals: readonly { readonly decision: DecisionKind; readonly reason: string }[];
+  /** The decision in force. */
+  readonly last: DecisionSummary | null;
+  readonly obstacles: readonly Obstacle[];
+  /** As in `RunView`. */
+  readonly replaced: boolean;
   readonly approvers?: GateView["approvers"];
-  /** The gates that it depends on, directly or not. */
+  /** The gates that it depends on, directly or not, and the blocking gates that its operations need too. */
   readonly rests_on: readonly UpstreamView[];
   readonly cost: Cost | null;
-}
-
-export interface LastDecision {
-  readonly decision: DecisionKind;
-  readonly actor: Actor;
-  /** At a gate with `approvers`. No signature covers `actor`, so these say who decided. */
-  readonly signed_by?: readonly string[];
-  readonly at: string;
-  readonly comment: string | null;
 }
 
 export interface UpstreamView {
@@ -62,13 +59,6 @@ export interface SubjectView {
   readonly after?: Digest;
   /** What changed about a file besides its content: its mode, or a link that leads to it. */
   readonly note?: string;
-}
-
-export interface UnlockedStep {
-  readonly id: string;
-  readonly kind: Action["kind"] | "gate";
-  /** As the plan has it, with templates unfilled. */
-  readonly command: Command | null;
 }
 
 export type PatchView = Pick<Change, "patch" | "note">;

@@ -1,10 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { load } from "../../../engine/ledger.ts";
+import { positionOf } from "../../../engine/rules/position.ts";
 import type { RunEvent } from "../../../journal/events.ts";
 import { projectJournal } from "../../../journal/row.ts";
 import { type Duty, deleteDuty, insertDuty } from "../../../store/service/runs.ts";
 import type { Writer } from "../../../store/service/tables.ts";
 import type { Store } from "../../../store/store.ts";
+import { findOtherDoubt } from "../../held-effects.ts";
 import { enqueueWebhook, outboxChore } from "../outbox/enqueue.ts";
 import type { Service } from "../service.ts";
 import type { Someone } from "./acting.ts";
@@ -99,22 +101,30 @@ export async function announceWait(
   const { url, server } = notice ?? {};
   const { store } = await service.ws.site();
   const { run, tenant } = duty;
-  const state = url && (await store.head(run)) ? (await load(store, run)).state : undefined;
-  const key = state && nameOfWait(state);
+  const loaded = url && (await store.head(run)) ? await load(store, run) : undefined;
+  const key = loaded && nameOfWait(loaded.state);
   if (!key && !alongside) return;
 
   await service.tables.write(async (writer) => {
     await alongside?.(writer);
-    if (!url || !state || !key) return;
+    if (!url || !loaded || !key) return;
 
+    const { status, reason, waiting } = positionOf(loaded.state, true);
+    const otherDoubt = findOtherDoubt(loaded);
     const body = {
       type: "run.waiting",
       run,
       tenant,
-      workflow: state.plan.name,
-      status: state.status,
-      reason: state.stop?.reason ?? null,
-      waiting: (state.stop?.waiting ?? []).map(({ step, visit, for: what }) => ({ step, visit, for: what })),
+      workflow: loaded.state.plan.name,
+      status,
+      reason,
+      waiting: waiting.map(({ step, visit, for: what, outdated }) => ({
+        step,
+        visit,
+        for: what,
+        ...(outdated && { outdated }),
+      })),
+      ...(otherDoubt && { other_doubt: { ...otherDoubt } }),
       url: `${server}/v1/runs/${run}`,
     };
     await enqueueWebhook(writer, { tenant, key, url, body });

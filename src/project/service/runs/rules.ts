@@ -1,5 +1,6 @@
 import { digestOfJson } from "../../../core/digest.ts";
 import { interruptedReason } from "../../../engine/loop.ts";
+import { positionOf } from "../../../engine/rules/position.ts";
 import type { RunEvent } from "../../../journal/events.ts";
 import { type RunState, stepState } from "../../../journal/state.ts";
 import type { Duty } from "../../../store/service/runs.ts";
@@ -62,7 +63,10 @@ function liftsFailure(state: RunState, word: RunEvent): boolean {
 
 /** Names one wait. A resume that finds the run waiting for the very same things gives the same name. */
 export function nameOfWait(state: RunState): string | undefined {
-  const waiting = state.stop?.waiting ?? [];
+  const { status, waiting } = positionOf(state, true);
+  const refusal = state.stop?.refusal;
+  if (status === "uncertain" && refusal?.kind === "in_doubt")
+    return `run:${state.run}:${digestOfJson([state.attempts.length, refusal.run, refusal.step])}`;
   if (waiting.length === 0) return undefined;
 
   const marks = waiting.map(({ step, for: what }) => [

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { decideServed } from "../../../project/service/runs/decide.ts";
 import { atHolder } from "../../../project/service/runs/relay.ts";
 import { startServed } from "../../../project/service/runs/start.ts";
 import { type Route, route } from "../../route.ts";
@@ -49,10 +50,15 @@ export const actRoutes: readonly Route[] = [
     ...deciding,
     path: "/v1/runs/{run}/gates/{gate}/decisions",
     summary: "Decide a gate whose digest is the expected one, and resume the run",
-    body: z.strictObject({ decision, expect: z.string().min(1), comment: text }),
+    body: z.strictObject({
+      decision,
+      expect: z.string().min(1),
+      seen: z.int().min(0).optional(),
+      comment: text,
+    }),
     reply: decisionView,
     handle: ({ service, principal, params: { run = "", gate = "" }, body }) =>
-      atHolder(service, principal, run, "decide", { gate, ...body }),
+      decideServed(service, principal, run, { gate, ...body }),
   }),
   route({
     ...writing,
@@ -66,7 +72,8 @@ export const actRoutes: readonly Route[] = [
   route({
     ...deciding,
     path: "/v1/runs/{run}/steps/{step}/resolve",
-    summary: "Say what became of an uncertain step, and resume the run",
+    summary:
+      "Say what became of an uncertain step, or whether an outdated one runs again, and resume the run",
     body: z.strictObject({
       resolution: z.enum(["retry", "fail", "done"]),
       item: text,

@@ -3,12 +3,17 @@ import { type InboxView, inbox } from "../../../project/service/runs/inbox.ts";
 import { type Route, route } from "../../route.ts";
 import { reading } from "./look.ts";
 import { runView, texts } from "./run-view.ts";
+import { decisionSummary } from "./views.ts";
 
 const item = runView.shape.waiting.element.extend({
+  for: z.enum([...runView.shape.waiting.element.shape.for.options, "resume"]),
   run: z.string(),
   workflow: z.string(),
   since: z.string(),
   grants: texts.optional(),
+  decided_elsewhere: decisionSummary.extend({ used: z.boolean() }).optional(),
+  cancelled: z.literal(true).optional(),
+  other_doubt: runView.shape.other_doubt,
   totals: runView.shape.budgets.element.optional(),
   needs: z
     .object({ max: z.string(), max_per_call: z.string(), max_tokens: z.int().nullable() })

@@ -1,22 +1,16 @@
 import * as z from "zod";
 import type { PatchView, ReviewView, StandingView } from "../../../project/review/views.ts";
-import { budget, cost, runStatus, runView, shownState, texts } from "./run-view.ts";
-import { actor, decision, diffView } from "./views.ts";
+import { cost, runStatus, runView, shownState } from "./run-view.ts";
+import { decisionSummary, diffView, obstacles, unlocks } from "./views.ts";
 
 export const standingView = z.object({
   status: runStatus,
   state: shownState,
   digest: z.string().nullable(),
-  last: z
-    .object({
-      decision,
-      actor,
-      signed_by: z.array(z.string()).optional(),
-      at: z.string(),
-      comment: z.string().nullable(),
-    })
-    .nullable(),
-  refusals: z.array(z.object({ decision, reason: z.string() })),
+  last: decisionSummary.nullable(),
+  ...diffView.pick({ last_decision: true, newest: true, refusals: true }).shape,
+  obstacles,
+  replaced: z.boolean(),
   approvers: runView.shape.gates.element.shape.approvers,
   rests_on: z.array(
     z.object({
@@ -30,14 +24,6 @@ export const standingView = z.object({
   ),
   cost: cost.nullable(),
 }) satisfies z.ZodType<StandingView>;
-
-const steps = z.array(
-  z.object({
-    id: z.string(),
-    kind: z.enum(["run", "files_exist", "call", "verify", "retrieve", "agent", "parallel", "gate"]),
-    command: z.union([z.string(), texts]).nullable(),
-  }),
-);
 
 export const reviewView = z.object({
   run: z.string(),
@@ -55,8 +41,7 @@ export const reviewView = z.object({
     }),
   ),
   missing: diffView.shape.missing,
-  operations: z.array(z.object({ name: z.string(), steps })),
-  budgets: z.array(budget.extend({ steps })),
+  ...unlocks.shape,
 }) satisfies z.ZodType<ReviewView>;
 
 export const patchView = z.object({

@@ -78,6 +78,7 @@ const waiting = z.object({
   for: z.enum(["decision", "resolution", "budget", "callback"]),
   budget: z.string().optional(),
   code: z.string().optional(),
+  outdated: z.literal(true).optional(),
   facts: facts.optional(),
   suggestions: z
     .object({
@@ -95,6 +96,7 @@ const gate = z.object({
   state: shownState,
   blocking: z.boolean(),
   digest: z.string().nullable(),
+  last_decision: z.int(),
   changed: texts,
   blocked_by: texts,
   approvers: z.object({ quorum: z.int(), signed_by: texts }).optional(),
@@ -116,6 +118,9 @@ export const runView = z.object({
   next: texts,
   workflow_changed: z.boolean(),
   revoked: z.boolean(),
+  replaced: z.boolean(),
+  other_doubt: z.object({ run: z.string(), step: z.string(), resolved: z.boolean() }).optional(),
+  failed_effects: texts.optional(),
   runner: z.string().optional(),
   elsewhere: z.boolean().optional(),
 }) satisfies z.ZodType<RunView>;

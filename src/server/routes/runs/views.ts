@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { actorKinds } from "../../../core/actor.ts";
+import type { ErrorCode } from "../../../core/error.ts";
 import type {
   AttemptLog,
   AuditView,
@@ -9,7 +10,7 @@ import type {
   RunSummary,
   WhyView,
 } from "../../../project/views.ts";
-import { gateState, runStatus, texts } from "./run-view.ts";
+import { budget, gateState, runStatus, texts } from "./run-view.ts";
 
 export const decision = z.enum(["approved", "rejected", "changes_requested", "waived"]);
 
@@ -24,6 +25,32 @@ export const runSummary = z.object({
   started_by: actor.nullable(),
 }) satisfies z.ZodType<RunSummary>;
 
+export const decisionSummary = z.object({
+  decision,
+  actor,
+  signed_by: texts.optional(),
+  at: z.string(),
+  comment: z.string().nullable(),
+  run: z.string().optional(),
+});
+
+export const obstacles = z.array(z.object({ operation: z.string(), reason: z.string() }));
+
+const steps = z.array(
+  z.object({
+    id: z.string(),
+    kind: z.enum(["run", "files_exist", "call", "verify", "retrieve", "agent", "parallel", "gate"]),
+    command: z.union([z.string(), texts]).nullable(),
+    handler: z.string().optional(),
+    prompt: z.string().optional(),
+  }),
+);
+
+export const unlocks = z.object({
+  operations: z.array(z.object({ name: z.string(), steps })),
+  budgets: z.array(budget.extend({ steps })),
+});
+
 export const decisionView = z.object({
   run: z.string(),
   gate: z.string(),
@@ -31,6 +58,7 @@ export const decisionView = z.object({
   digest: z.string(),
   recorded: z.boolean(),
   state: gateState,
+  obstacles: obstacles.optional(),
   next: texts,
 }) satisfies z.ZodType<DecisionView>;
 
@@ -57,7 +85,11 @@ export const diffView = z.object({
   gate: z.string(),
   digest: z.string().nullable(),
   grants: texts,
-  since: z.object({ decision, actor, at: z.string() }).nullable(),
+  unlocks,
+  last_decision: z.int(),
+  refusals: z.array(z.object({ decision, code: z.string() as z.ZodType<ErrorCode>, reason: z.string() })),
+  since: decisionSummary.nullable(),
+  newest: decisionSummary.optional(),
   changes: z.array(
     subject.extend({
       change: z.enum(["added", "removed", "changed"]),

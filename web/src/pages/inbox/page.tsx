@@ -1,5 +1,5 @@
 import "./inbox.css";
-import { CircleHelp, Coins, type LucideIcon, MessageSquareReply, Stamp } from "lucide-react";
+import { CircleHelp, Coins, History, type LucideIcon, MessageSquareReply, Pause, Stamp } from "lucide-react";
 import { type ReactElement, useState } from "react";
 import { Link } from "wouter";
 import type { InboxItem } from "../../../../src/project/inbox.ts";
@@ -9,10 +9,12 @@ import { Card, Empty, Notice, Page } from "../../ui/layout.tsx";
 import { Loaded } from "../../ui/loaded.tsx";
 import type { Tone } from "../../ui/state.tsx";
 import { Ago, Foreign } from "../../ui/text.tsx";
+import { DecidedBy } from "../review/decided-by.tsx";
 import type { ItemProps } from "./act.tsx";
 import { Budget } from "./budget.tsx";
 import { Callback } from "./callback.tsx";
 import { Resolution } from "./resolution.tsx";
+import { Resume } from "./resume.tsx";
 
 interface Kind {
   readonly Icon: LucideIcon;
@@ -21,7 +23,7 @@ interface Kind {
   readonly Body: (props: ItemProps) => ReactElement | null;
 }
 
-const kinds: Readonly<Record<InboxItem["for"], Kind>> = {
+const kinds: Readonly<Record<InboxItem["for"] | "outdated", Kind>> = {
   decision: { Icon: Stamp, tone: "info", says: "needs a decision", Body: Decision },
   callback: { Icon: MessageSquareReply, tone: "info", says: "asks how to go on", Body: Callback },
   budget: { Icon: Coins, tone: "warn", says: "is held by a budget", Body: Budget },
@@ -31,6 +33,8 @@ const kinds: Readonly<Record<InboxItem["for"], Kind>> = {
     says: "may or may not have had its effect",
     Body: Resolution,
   },
+  outdated: { Icon: History, tone: "warn", says: "is out of date", Body: Resolution },
+  resume: { Icon: Pause, tone: "warn", says: "was held back by another run", Body: Resume },
 };
 
 export default function Inbox(): ReactElement {
@@ -78,7 +82,7 @@ export default function Inbox(): ReactElement {
 }
 
 function Item({ item, onDone }: ItemProps): ReactElement {
-  const { Icon, tone, says, Body } = kinds[item.for];
+  const { Icon, tone, says, Body } = kinds[item.outdated ? "outdated" : item.for];
 
   return (
     <article className="card inbox-item">
@@ -103,10 +107,16 @@ function Item({ item, onDone }: ItemProps): ReactElement {
   );
 }
 
-function Decision({ item: { run, step, grants = [] } }: ItemProps): ReactElement {
+function Decision({ item: { run, step, grants = [], decided_elsewhere: other } }: ItemProps): ReactElement {
   return (
     <div className="inbox-row">
       <p>
+        {other && (
+          <>
+            Since this run began: <DecidedBy summary={other} />{" "}
+            {other.used && "An effect has used that approval, so this run would have its effect as well. "}
+          </>
+        )}
         Approving it{" "}
         {grants.length > 0 ? (
           <>

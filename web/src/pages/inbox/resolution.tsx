@@ -2,16 +2,40 @@ import type { ReactElement } from "react";
 import { path } from "../../api/client.ts";
 import { Act, Choices, Facts, type ItemProps } from "./act.tsx";
 
-const words = {
-  done: [
-    "It happened",
-    "The step counts as passed and the run goes on. If you are wrong, the effect is missing.",
-  ],
-  retry: ["Run it again", "The step starts afresh. If it did have its effect, that happens twice."],
-  fail: ["Count it as failed", "The step fails, with no retry. Nothing that it did is undone."],
+const uncertain = {
+  question: "Look at what the step acts on, then say what became of it.",
+  words: {
+    done: [
+      "It happened",
+      "The step counts as passed and the run goes on. If you are wrong, the effect is missing.",
+    ],
+    retry: ["Run it again", "The step starts afresh. If it did have its effect, that happens twice."],
+    fail: ["Count it as failed", "The step fails, with no retry. Nothing that it did is undone."],
+  },
 } as const;
 
-export function Resolution({ item: { run, step, doubt }, onDone }: ItemProps): ReactElement | null {
+const cancelled = {
+  question:
+    "The run was cancelled, and stays so. No other run may start this step until you say what became of it.",
+  words: {
+    done: ["It happened", "The attempt counts as passed."],
+    retry: ["It did not happen", "Nothing runs now. If you are wrong, a later run repeats the effect."],
+    fail: ["Count it as failed", "Nothing that it did is undone."],
+  },
+} as const;
+
+const outdated = {
+  question: "The step passed, but what it made may be out of date.",
+  words: {
+    ...uncertain.words,
+    retry: ["Run it again", "The step runs on the files as they are now."],
+    done: ["It is still good", "The run goes on with what the step made before the change."],
+  },
+} as const;
+
+export function Resolution({ item, onDone }: ItemProps): ReactElement | null {
+  const { run, step, doubt } = item;
+  const wording = item.outdated ? outdated : item.cancelled ? cancelled : uncertain;
   if (!doubt) return null;
 
   return (
@@ -25,12 +49,7 @@ export function Resolution({ item: { run, step, doubt }, onDone }: ItemProps): R
       onDone={() => onDone(`Resolved ${step}.`)}
     >
       <Facts facts={{ Cause: doubt.reason, Item: doubt.item, Attempt: `${doubt.attempt}` }} />
-      <Choices
-        name="resolution"
-        question="Look at what the step acts on, then say what became of it."
-        values={doubt.answers}
-        words={words}
-      />
+      <Choices name="resolution" values={doubt.answers} {...wording} />
     </Act>
   );
 }

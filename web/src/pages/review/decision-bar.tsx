@@ -3,12 +3,13 @@ import { type ReactElement, type ReactNode, useRef, useState } from "react";
 import { Link } from "wouter";
 import type { DecisionKind } from "../../../../src/gates/gate.ts";
 import type { ReviewView, StandingView } from "../../../../src/project/review/views.ts";
-import type { DecisionView } from "../../../../src/project/views.ts";
+import type { DecisionSummary, DecisionView } from "../../../../src/project/views.ts";
 import { ApiError, path, post } from "../../api/client.ts";
 import { Notice } from "../../ui/layout.tsx";
 import { State, toneOf } from "../../ui/state.tsx";
 import { Foreign } from "../../ui/text.tsx";
 import { Confirm } from "./confirm.tsx";
+import { DecidedBy } from "./decided-by.tsx";
 import { useShortcuts } from "./shortcuts.ts";
 import { Signing } from "./signing.tsx";
 import { decisions, scopeOf, shortDigest } from "./words.ts";
@@ -27,14 +28,14 @@ interface BarProps {
 
 export function DecisionBar(props: BarProps): ReactElement {
   const { url, review, now, comment, onComment, reload, refresh } = props;
-  const shown = review.standing.digest;
+  const { digest: shown, last_decision: seen } = review.standing;
   const [asked, setAsked] = useState<DecisionKind>();
   // Two clicks can come before React draws the button as disabled.
   const sending = useRef(false);
 
   const decide = useMutation({
     mutationFn: (decision: DecisionKind) =>
-      post<DecisionView>(`${url}/decisions`, { decision, expect: shown, comment }),
+      post<DecisionView>(`${url}/decisions`, { decision, expect: shown, seen, comment }),
     networkMode: "always",
     onSuccess: () => onComment(""),
     onError: () => {
@@ -53,11 +54,18 @@ export function DecisionBar(props: BarProps): ReactElement {
   if (decide.data)
     return <Decided view={decide.data} now={now} moved={now.digest !== shown} reload={reload} />;
 
-  const refused = decide.error instanceof ApiError && decide.error.code === "GATE_DIGEST_MISMATCH";
+  const code = decide.error instanceof ApiError ? decide.error.code : undefined;
+  const refused = code === "GATE_DIGEST_MISMATCH";
   if (refused || (now.digest !== shown && !decide.isPending))
     return <Moved refused={refused} reload={reload} />;
 
-  if (now.approvers && shown !== null) {
+  const rival = now.last_decision === seen ? null : (now.newest ?? now.last);
+  // Signers who approve do not conflict with the command that the page offers.
+  const isCosigned = now.approvers && rival?.decision === "approved";
+  if (code === "GATE_DECISION_CONFLICT" || (rival && !isCosigned && !decide.isPending))
+    return <Overtaken rival={rival} refused={code === "GATE_DECISION_CONFLICT"} reload={reload} />;
+
+  if (now.approvers && shown !== null && !now.refusals.some((refusal) => refusal.code === "PLAN_MISMATCH")) {
     return (
       <Bar>
         <Signing review={review} digest={shown} approvers={now.approvers} />
@@ -98,14 +106,15 @@ function Choices({
 }: Pick<BarProps, "review" | "now"> & { ask(kind: DecisionKind): void }): ReactElement {
   const { digest } = review.standing;
   const open = kinds.filter((kind) => !now.refusals.some(({ decision }) => decision === kind));
+  const refusal = now.refusals.find(({ decision }) => decision === "approved");
 
   useShortcuts(Object.fromEntries(open.map((kind) => [decisions[kind].key, () => ask(kind)])));
 
   return (
     <div className="review-choices">
       <p className="muted">
-        {now.refusals[0] ? (
-          <Foreign>{now.refusals[0].reason}</Foreign>
+        {refusal ? (
+          <Foreign>{refusal.reason}</Foreign>
         ) : (
           <>
             {scopeOf(review)} · <code title={digest ?? undefined}>{shortDigest(digest ?? "")}</code>
@@ -138,6 +147,32 @@ function Moved({ refused, reload }: { readonly refused: boolean; reload(): void 
         </p>
         <button type="button" className="button primary" onClick={reload}>
           Load the new content
+        </button>
+      </Notice>
+    </Bar>
+  );
+}
+
+interface OvertakenProps extends Pick<BarProps, "reload"> {
+  readonly rival: DecisionSummary | null;
+  readonly refused: boolean;
+}
+
+function Overtaken({ rival, refused, reload }: OvertakenProps): ReactElement {
+  return (
+    <Bar>
+      <Notice tone="warn">
+        <p>
+          <strong>Someone has decided since you opened this.</strong>{" "}
+          {rival && (
+            <>
+              Their decision: <DecidedBy summary={rival} />{" "}
+            </>
+          )}
+          {refused && "Your decision was not recorded."}
+        </p>
+        <button type="button" className="button primary" onClick={reload}>
+          Look again
         </button>
       </Notice>
     </Bar>

@@ -21,7 +21,7 @@ export function Signing({ review, digest, approvers: { quorum, signed_by } }: Si
         this in the project's folder, with your SSH key as FILE. reject, request-changes and waive take the
         same flags.
       </p>
-      <code>{`proviso approve ${review.gate} --key FILE --run ${review.run} --expect ${digest}`}</code>
+      <code>{`proviso approve ${review.gate} --key FILE --run ${review.run} --seen ${review.standing.last_decision} --expect ${digest}`}</code>
     </div>
   );
 }

@@ -1,17 +1,13 @@
 import type { ReactElement } from "react";
 import { Link } from "wouter";
-import type {
-  ReviewView,
-  StandingView,
-  UnlockedStep,
-  UpstreamView,
-} from "../../../../src/project/review/views.ts";
-import type { Cost } from "../../../../src/project/views.ts";
+import type { ReviewView, StandingView, UpstreamView } from "../../../../src/project/review/views.ts";
+import type { Cost, DecisionSummary, UnlockedStep } from "../../../../src/project/views.ts";
 import { path } from "../../api/client.ts";
 import { Card, Notice } from "../../ui/layout.tsx";
 import { State, toneOf } from "../../ui/state.tsx";
 import { Ago, Foreign } from "../../ui/text.tsx";
-import { counted, decisions } from "./words.ts";
+import { DecidedBy } from "./decided-by.tsx";
+import { counted } from "./words.ts";
 
 const mostMissing = 10;
 
@@ -23,7 +19,7 @@ export function Summary({
   readonly now: StandingView;
 }): ReactElement {
   const { missing, run } = review;
-  const { last } = now;
+  const { last, newest } = now;
 
   return (
     <>
@@ -39,19 +35,24 @@ export function Summary({
           </div>
         </Notice>
       )}
-      {last && (
-        <Notice tone={last.decision === "approved" ? "quiet" : toneOf(last.decision)}>
-          <div>
-            Last decision: <strong>{decisions[last.decision].done.toLowerCase()}</strong> by{" "}
-            <Foreign>{last.signed_by?.join(", ") ?? last.actor}</Foreign>, <Ago at={last.at} />.
-            {last.comment && (
-              <p className="review-comment">
-                <Foreign>{last.comment}</Foreign>
-              </p>
-            )}
-          </div>
+      {last && <Earlier title="Last decision" summary={last} />}
+      {newest && <Earlier title="Newest decision, which does not settle this gate" summary={newest} />}
+      {now.replaced && (
+        <Notice tone="warn">
+          A person has replaced this run’s plan with a newer one. The run may finish its own steps, and
+          authorizes nothing else.
         </Notice>
       )}
+      {now.obstacles.map(({ operation, reason }) => (
+        <Notice key={`${operation} ${reason}`} tone="warn">
+          <p>
+            <strong>
+              Even if you approve, <Foreign>{operation}</Foreign> stays refused:
+            </strong>{" "}
+            <Foreign>{reason}</Foreign>.
+          </p>
+        </Notice>
+      ))}
       <div className="review-summary">
         <Card title="Approving unlocks">
           <Unlocks review={review} />
@@ -67,6 +68,27 @@ export function Summary({
         </Card>
       </div>
     </>
+  );
+}
+
+function Earlier({
+  title,
+  summary,
+}: {
+  readonly title: string;
+  readonly summary: DecisionSummary;
+}): ReactElement {
+  return (
+    <Notice tone={summary.decision === "approved" ? "quiet" : toneOf(summary.decision)}>
+      <div>
+        {title}: <DecidedBy summary={summary} />
+        {summary.comment && (
+          <p className="review-comment">
+            <Foreign>{summary.comment}</Foreign>
+          </p>
+        )}
+      </div>
+    </Notice>
   );
 }
 
@@ -101,18 +123,23 @@ function Unlocks({ review: { operations, budgets } }: { readonly review: ReviewV
 }
 
 function Steps({ steps }: { readonly steps: readonly UnlockedStep[] }): ReactElement[] {
-  return steps.map(({ id, kind, command }) => (
-    <div key={id} className="review-step">
-      <span className="muted">
-        Step <Foreign>{id}</Foreign> {command === null ? `(${kind})` : "runs"}
-      </span>
-      {command !== null && (
-        <code>
-          <Foreign>{typeof command === "string" ? command.trimEnd() : JSON.stringify(command)}</Foreign>
-        </code>
-      )}
-    </div>
-  ));
+  return steps.map(({ id, kind, command, handler, prompt }) => {
+    const text = handler ?? prompt ?? command;
+    const verb = handler ? "calls the handler" : prompt ? "asks an agent" : "runs";
+
+    return (
+      <div key={id} className="review-step">
+        <span className="muted">
+          Step <Foreign>{id}</Foreign> {text === null ? `(${kind})` : verb}
+        </span>
+        {text !== null && (
+          <code>
+            <Foreign>{typeof text === "string" ? text.trimEnd() : JSON.stringify(text)}</Foreign>
+          </code>
+        )}
+      </div>
+    );
+  });
 }
 
 function Upstream({ run, gate }: { readonly run: string; readonly gate: UpstreamView }): ReactElement {
@@ -130,7 +157,7 @@ function Upstream({ run, gate }: { readonly run: string; readonly gate: Upstream
         {gate.decided_at ? "Result from " : "No result yet"}
         {gate.decided_at && <Ago at={gate.decided_at} />}
         {gate.decided_at && `, ${freshness}`}
-        {gate.blocking ? ". It blocks this gate." : "."}
+        {gate.blocking ? ". It does not hold now." : "."}
       </p>
     </div>
   );

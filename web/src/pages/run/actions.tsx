@@ -10,7 +10,8 @@ const resumeWords: Partial<Record<RunView["status"], string>> = {
   succeeded: "Refresh the gates",
 };
 
-export function Actions({ view: { run, status, next } }: { readonly view: RunView }): ReactElement | null {
+export function Actions({ view }: { readonly view: RunView }): ReactElement | null {
+  const { run, status, next, failed_effects } = view;
   const client = useQueryClient();
   const [asking, ask] = useState(false);
   const act = useMutation({
@@ -43,7 +44,12 @@ export function Actions({ view: { run, status, next } }: { readonly view: RunVie
       )}
       {asking && <span role="alert">A cancelled run cannot be resumed.</span>}
       {asking && button("cancel", "Cancel for good", "danger")}
-      {!asking && atRest && button("resume", resumeWords[status] ?? "Resume")}
+      {!asking &&
+        atRest &&
+        button(
+          "resume",
+          failed_effects ? "Try again, which may repeat the effect" : (resumeWords[status] ?? "Resume"),
+        )}
       {status !== "succeeded" && (
         <button type="button" className="button" onClick={({ detail }) => detail < 2 && ask(!asking)}>
           {asking ? "Keep the run" : "Cancel run"}

@@ -15,7 +15,7 @@ const wants: Readonly<Record<WaitingView["for"], string>> = {
 
 /** Why the run stands where it does, and the way to whatever it waits for. */
 export function Standing({ view }: { readonly view: RunView }): ReactElement {
-  const { run, status, reason, waiting } = view;
+  const { run, status, reason, waiting, other_doubt: other, failed_effects: failed } = view;
 
   return (
     <>
@@ -34,7 +34,26 @@ export function Standing({ view }: { readonly view: RunView }): ReactElement {
                 {wants[entry.for]} “{entry.step}”{entry.for !== "decision" && " in the inbox"}
               </Link>
             ))}
+            {other && !other.resolved && (
+              <Link className="button primary run-wants" href={path`/runs/${other.run}`}>
+                See run {other.run}
+              </Link>
+            )}
           </div>
+        </Notice>
+      )}
+      {failed && (
+        <Notice tone="warn">
+          <p>
+            <Foreign>{failed.join(", ")}</Foreign> failed after it had begun, so it may have had its effect.
+            Trying again may repeat that. Only a person can.
+          </p>
+        </Notice>
+      )}
+      {view.replaced && (
+        <Notice tone="warn">
+          A person has replaced this run’s plan with a newer one. The run may finish its own steps, and
+          authorizes nothing else.
         </Notice>
       )}
       {view.revoked && <Notice tone="bad">This run’s plan is revoked, so it authorizes nothing.</Notice>}
