@@ -15,6 +15,7 @@ describe.for(["SQLite", ...(noPostgres ? [] : ["PostgreSQL"])])("through a serve
     notices.push(await readJson(request));
     response.end();
   });
+  let flags: string[];
   let server: Server;
   let ann: ReturnType<typeof runsOf>;
   let bob: ReturnType<typeof runsOf>;
@@ -24,9 +25,8 @@ describe.for(["SQLite", ...(noPostgres ? [] : ["PostgreSQL"])])("through a serve
     if (store === "PostgreSQL") project.env.PROVISO_DATABASE_URL = await postgres.database();
 
     await once(receiver.listen(0, "127.0.0.1"), "listening");
-    server = await Server.start(project, {
-      flags: ["--notify", `http://127.0.0.1:${receiver.address().port}/`],
-    });
+    flags = ["--notify", `http://127.0.0.1:${receiver.address().port}/`];
+    server = await Server.start(project, { flags });
     ann = runsOf(server, await server.makeToken({ actor: "human", name: "ann" }));
     bob = runsOf(server, await server.makeToken({ actor: "human", name: "bob" }));
   }, 120_000);
@@ -112,7 +112,7 @@ describe.for(["SQLite", ...(noPostgres ? [] : ["PostgreSQL"])])("through a serve
     async ({ onTestFinished }) => {
       const elsewhere = new Scratch();
       elsewhere.env.PROVISO_DATABASE_URL = server.project.env.PROVISO_DATABASE_URL;
-      const other = await Server.start(elsewhere);
+      const other = await Server.start(elsewhere, { flags });
       onTestFinished(() => other.cleanUp());
 
       await expectOneOfTwoRecorded(other, await define("relayed")());
@@ -166,7 +166,7 @@ describe.for(["SQLite", ...(noPostgres ? [] : ["PostgreSQL"])])("through a serve
       { id: "pay", ...effect, call: "transfer" },
       { id: "tell", ...effect, agent: { prompt: "Announce it" } },
     ];
-    const agents = { writer: { acp: ["true"] } };
+    const agents = { writer: { use: "command", command: ["cat"] } };
     server.project.write({ "unlocks.yaml": { name: "unlocks", agents, steps } });
     const script = `const { open } = await import(${JSON.stringify(library)});
       const project = await open({ dir: ".", handlers: { transfer() {} } });
