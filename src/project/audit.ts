@@ -75,7 +75,7 @@ export async function audit(ws: Workspace, choice: RunChoice = {}): Promise<Audi
 
   const redacted: ReadonlySet<Digest | undefined> = absent.size > 0 ? redactedIn(project) : new Set();
   const faults = findings.filter((finding) => !redacted.has(absent.get(finding)));
-  const history = { runs: histories, upTo: anchoredUpTo, only };
+  const history = { runs: histories, upTo: anchoredUpTo, only, tenant: ws.tenant };
   const all = [...auditProject(project, citations, shares, history), ...faults];
 
   return {

@@ -26,7 +26,7 @@ describe.for(["SQLite", ...(noPostgres ? [] : ["PostgreSQL"])])("through a serve
 
     await once(receiver.listen(0, "127.0.0.1"), "listening");
     flags = ["--notify", `http://127.0.0.1:${receiver.address().port}/`];
-    server = await Server.start(project, { flags });
+    server = await Server.start(project, { flags, withWorker: store === "PostgreSQL" });
     ann = runsOf(server, await server.makeToken({ actor: "human", name: "ann" }));
     bob = runsOf(server, await server.makeToken({ actor: "human", name: "bob" }));
   }, 120_000);

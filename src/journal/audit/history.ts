@@ -19,13 +19,21 @@ export interface RunHistories {
   readonly upTo: number;
   /** Set if only this run was read. */
   readonly only: string | undefined;
+  /** Set if only this tenant's runs were read. `null` is the default tenant. */
+  readonly tenant?: string | null;
 }
 
 export function auditHistory(
   known: readonly (HistoryFact & Envelope)[],
-  { runs, upTo, only }: RunHistories,
+  { runs, upTo, only, tenant }: RunHistories,
 ): readonly Finding[] {
-  const recorded = known.filter(({ seq, run }) => seq <= upTo && (only === undefined || run === only));
+  const isForeign = (fact: HistoryFact): boolean =>
+    tenant !== undefined && fact.type === "run_anchored" && (fact.tenant ?? null) !== tenant;
+  const foreign = new Set(known.filter(isForeign).map(({ run }) => run));
+
+  const recorded = known.filter(
+    ({ seq, run }) => seq <= upTo && !foreign.has(run) && (only === undefined || run === only),
+  );
   const inRuns = new Map(
     [...runs.values()].flatMap(({ facts = [] }) => facts.map((fact) => [keyOfEvent(fact), canonical(fact)])),
   );
