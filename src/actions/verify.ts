@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { Meter } from "../agents/meter.ts";
 import { ProvisoError } from "../core/error.ts";
+import { stringifyExact } from "../core/exact-json.ts";
 import type { Json } from "../core/json.ts";
 import { listed } from "../core/words.ts";
 import type { Complete } from "../journal/events.ts";
@@ -83,7 +84,7 @@ async function observe(result: VerificationResult, bench: Bench): Promise<Comple
   const { verdict, requirements } = result.outcome;
   const unmet = requirements.filter(({ outcome }) => outcome === "failed" || outcome === "inconclusive");
 
-  bench.attach("result", JSON.stringify(result));
+  bench.attach("result", stringifyExact(result));
   if (unmet.length > 0) await bench.print(Buffer.from(bench.masker.text(unmet.map(lineOf).join(""))));
 
   // Only what the evidence decides, so that a step that binds this output is not stale for a timing or an id.

@@ -1,5 +1,5 @@
-import { type JsonReading, readJson } from "../core/exact-json.ts";
-import { ExactNumber, isNumber } from "../core/exact-number.ts";
+import { type JsonReading, readJson, unstorableFault } from "../core/exact-json.ts";
+import { ExactNumber } from "../core/exact-number.ts";
 import { maxJsonDepth } from "../core/json-depth.ts";
 
 const tooDeep = `is nested more than ${maxJsonDepth} levels deep`;
@@ -15,8 +15,8 @@ export function jsonFromText(text: string): JsonReading {
 /** Why a program's value is not JSON. Serializing it instead would quietly turn NaN into null. */
 export function notJsonFault(value: unknown, depth = 0): string | undefined {
   if (value === null || typeof value === "string" || typeof value === "boolean") return undefined;
-  if (typeof value === "number" || value instanceof ExactNumber)
-    return isNumber(value) ? undefined : cannotHold(String(value));
+  if (typeof value === "number") return Number.isFinite(value) ? undefined : cannotHold(String(value));
+  if (value instanceof ExactNumber) return unstorableFault(value);
   if (typeof value !== "object") return cannotHold(`a value of type ${typeof value}`);
 
   const kind = Object.prototype.toString.call(value).slice(8, -1);

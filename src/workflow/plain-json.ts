@@ -1,4 +1,5 @@
-import { ExactNumber, isNumber, numberFromDigits } from "../core/exact-number.ts";
+import { unstorableFault } from "../core/exact-json.ts";
+import { ExactNumber, numberFromDigits } from "../core/exact-number.ts";
 import type { Json } from "../core/json.ts";
 import type { Fault, Place } from "./document.ts";
 import { Allowance } from "./limits.ts";
@@ -50,8 +51,8 @@ export function copyJson(root: unknown, numberAt = (number: ExactNumber, _at: Pl
 function flawOf(value: unknown): string | undefined {
   if (value === null || typeof value === "boolean" || Array.isArray(value)) return undefined;
   if (typeof value === "string") return value.isWellFormed() ? undefined : "holds half a surrogate pair";
-  if (typeof value === "number" || value instanceof ExactNumber)
-    return isNumber(value) ? undefined : `is ${value}, which is no JSON`;
+  if (typeof value === "number") return Number.isFinite(value) ? undefined : `is ${value}, which is no JSON`;
+  if (value instanceof ExactNumber) return unstorableFault(value);
   if (typeof value !== "object") return `has the type ${typeof value}, which is no JSON`;
 
   const prototype = Object.getPrototypeOf(value);

@@ -81,10 +81,10 @@ describe.concurrent("a server in a folder with no project", () => {
   });
 
   test.for([
-    ["not valid JSON", "{"],
+    ["is not JSON", "{"],
     ["not valid UTF-8", Buffer.from([0x22, 0xff, 0x22])],
-    ["lone surrogate", '{"files": ["\\ud800"]}'],
-    ["lone surrogate", '{"\\udc00": 1}'],
+    ["half of a surrogate pair", '{"files": ["\\ud800"]}'],
+    ["half of a surrogate pair", '{"\\udc00": 1}'],
     ["too large for a double", '{"files": 1e999}'],
   ])("says of a bad body: %s", async ([cause, body]) => {
     const { json } = await server.request("POST", evidence, { body });
