@@ -11,6 +11,7 @@ import { startInCommonJs } from "./scripts/common-js.ts";
 const chunks = {
   // What `verify` shares with `authorize`, so that it need not load the store and the gates.
   base: [
+    "big.js/big",
     "cli/invocation",
     "cli/failure",
     "cli/hangup",
@@ -68,7 +69,7 @@ const requirable = [
 
 const groups = Object.entries(chunks).map(([name, modules]) => ({
   name,
-  test: new RegExp(`/(src|node_modules)/(${modules.join("|")})\\.[jt]s$`),
+  test: new RegExp(`/(src|node_modules)/(${modules.join("|")})\\.m?[jt]s$`),
 }));
 
 export default defineConfig({
