@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { subjectsOf } from "../journal/decisions.ts";
 import type { Grant } from "../journal/events.ts";
 import { scopeOf } from "../journal/scope.ts";
+import type { Subject } from "../subjects/bound.ts";
 import type { Step } from "../workflow/plan.ts";
 import { spendGatesOf, withUpstream } from "../workflow/structure.ts";
 import type { Unit } from "./bench.ts";
@@ -15,8 +16,8 @@ import { type Sighting, standingsOf } from "./rules/standings.ts";
 /** What an effect starts on. */
 export interface Approval {
   readonly grant: Grant;
-  /** The keys of the approved subjects, less the files that the command is seen to change itself. */
-  readonly watched: readonly string[];
+  /** The approved subjects, as the look before the attempt found them. */
+  readonly subjects: ReadonlyMap<string, Subject>;
   /** The copy of the approved files, or those whose approved content is no longer at hand. */
   readonly copy: { readonly path: string } | { readonly changed: readonly string[] };
 }
@@ -88,7 +89,9 @@ export async function underApproval<T>(
   const found = sighting.find((gate) => gate.step.id === grant.gate)?.bound.found;
   const subjects = subjectsOf(decision);
   const copied = Object.entries(subjects).filter(([key]) => !found?.get(key)?.staysOutOfCopy);
-  const watched = Object.keys(subjects).filter((key) => !found?.get(key)?.mayChange);
+  const approved = new Map(
+    Object.entries(subjects).map(([key, digest]) => [key, found?.get(key) ?? { digest }]),
+  );
 
   try {
     const copy = await copyApproved({
@@ -97,7 +100,7 @@ export async function underApproval<T>(
       ...approvedFiles(Object.fromEntries(copied), Boolean(state.started.format || decision.event.implied)),
       fallback: (digest) => drive.store.blobs.read(digest),
     });
-    const result = await work({ grant, watched, copy });
+    const result = await work({ grant, subjects: approved, copy });
     await drive.ledger.commit();
 
     return result;

@@ -64,7 +64,7 @@ export async function attempt(drive: Drive, request: Request): Promise<Attempted
           (bench) => act(action, bench),
         );
 
-  const changes = observed.kind === "complete" ? findFileChanges() : {};
+  const changes = observed.kind === "complete" ? await findFileChanges() : {};
   const after = observed.kind === "complete" ? await watchedBy(drive, request) : undefined;
   const blob = await log.seal();
   const telling = observed.kind !== "complete" || observed.exit !== 0 || expectsFailure(step);

@@ -11,6 +11,7 @@ import { settle } from "./attempt.ts";
 import { nameOfAttempt, onBench, recordOf, usageFileOf } from "./bench.ts";
 import { type Drive, type Site, survey } from "./drive.ts";
 import type { Ledger } from "./ledger.ts";
+import { hasApprovalChanged } from "./watch-attempt.ts";
 
 /** Ends what a dead writer's attempts left running, and settles them. The caller is the run's writer. */
 export async function recover(site: Site, ledger: Ledger): Promise<void> {
@@ -74,6 +75,9 @@ export async function probe(drive: Drive, { intent, observation }: Attempt): Pro
   const answer = observed.kind === "complete" ? answers.get(observed.exit) : undefined;
   // That a check ran says nothing of what it found.
   if (answer === undefined || (answer === "done" && intent.gate !== undefined)) return;
+
+  const { grant } = intent.receipt;
+  if (answer === "done" && grant && (await hasApprovalChanged(drive, { step, item }, grant))) return;
 
   drive.ledger.stage((append, state) => {
     if (state.uncertain.has(attemptOf(state, intent.attempt)))

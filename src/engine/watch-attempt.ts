@@ -1,18 +1,22 @@
 // What happened to the files that an attempt is about, while it ran.
 import { digestOfJson } from "../core/digest.ts";
 import { listed } from "../core/words.ts";
-import type { Observation } from "../journal/events.ts";
+import { subjectsOf } from "../journal/decisions.ts";
+import type { Grant, Observation } from "../journal/events.ts";
 import { scopeOf } from "../journal/scope.ts";
 import { stepState } from "../journal/state.ts";
-import type { Bound } from "../subjects/bound.ts";
+import type { Bound, Subject } from "../subjects/bound.ts";
 import { isFileEntry, renderBinds } from "../subjects/entries.ts";
+import { escapeGlob } from "../subjects/escape.ts";
 import { listTouched, readVersions } from "../subjects/file-versions.ts";
-import { keyOfPath } from "../subjects/keys.ts";
+import { keyOfPath, pathOfKey } from "../subjects/keys.ts";
 import { parseBind } from "../workflow/document.ts";
+import type { GateStep } from "../workflow/plan.ts";
+import { stepOf } from "../workflow/structure.ts";
 import { MissingValue } from "../workflow/template.ts";
 import type { Approval } from "./approval.ts";
 import type { Unit } from "./bench.ts";
-import type { Drive } from "./drive.ts";
+import { type Drive, survey } from "./drive.ts";
 
 type FileFindings = Pick<Observation, "touched" | "restored" | "unproven" | "edited">;
 
@@ -22,7 +26,7 @@ export async function watchAttempt(
   unit: Unit,
   checked: Bound | undefined,
   approval: Approval | undefined,
-): Promise<() => FileFindings> {
+): Promise<() => FileFindings | Promise<FileFindings>> {
   if (approval) return watchEffect(drive, unit, approval);
 
   return checked ? watchCheck(drive, unit, checked) : () => ({});
@@ -48,18 +52,47 @@ function watchCheck({ dir, ledger }: Drive, { step, item }: Unit, checked: Bound
   };
 }
 
-async function watchEffect(drive: Drive, unit: Unit, { watched }: Approval): Promise<() => FileFindings> {
+/** An effect may well rebuild a file that it only names, so for those the same bytes are no edit. */
+async function watchEffect(
+  drive: Drive,
+  unit: Unit,
+  { subjects }: Approval,
+): Promise<() => Promise<FileFindings>> {
   const allowed = await listAllowedChanges(drive, unit);
+  const watched = [...subjects].filter(([key, { mayChange }]) => !mayChange && !allowed.has(key));
   const versions = readVersions(
     drive.dir,
-    watched.filter((key) => !allowed.has(key)),
+    watched.map(([key]) => key),
   );
 
-  return () => {
-    const edited = listTouched(drive.dir, versions, "mtimeMs");
+  return async () => {
+    const look = drive.files.look();
+    const edited: string[] = [];
+
+    for (const key of listTouched(drive.dir, versions, "mtimeMs")) {
+      const { implied, digest } = subjects.get(key) as Subject;
+      const path = pathOfKey(key) as string;
+      const now = implied && (await look.expand([{ kind: "path", text: escapeGlob(path) }])).files.get(path);
+      if (now?.digest !== digest) edited.push(key);
+    }
 
     return edited.length > 0 ? { edited } : {};
   };
+}
+
+/** After a crash nobody has watched the files. Then those that differ from the approval now may have shipped. */
+export async function hasApprovalChanged(drive: Drive, unit: Unit, grant: Grant): Promise<boolean> {
+  const { state } = drive.ledger;
+  const decision = state.decisions.get(grant.gate);
+  if (decision?.event.seq !== grant.decision) return true;
+
+  const { found } = await (await survey(drive)).gate(stepOf(state.plan, grant.gate) as GateStep);
+  const allowed = await listAllowedChanges(drive, unit);
+
+  return Object.entries(subjectsOf(decision)).some(([key, digest]) => {
+    const now = found.get(key);
+    return pathOfKey(key) !== undefined && !allowed.has(key) && !now?.mayChange && now?.digest !== digest;
+  });
 }
 
 async function listAllowedChanges(

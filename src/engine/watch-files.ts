@@ -1,17 +1,20 @@
 // Records how the bound files change during a run, and whether a step of the run changed them. That tells
 // when a plain step, such as a build, is out of date.
-import type { Digest, Subjects } from "../core/digest.ts";
+import { type Digest, digestOfJson, type Subjects } from "../core/digest.ts";
 import { own } from "../core/json.ts";
 import { isAttributeKey } from "../gates/drift.ts";
 import { findOutdatedSteps } from "../journal/basis.ts";
 import { subjectsOf } from "../journal/decisions.ts";
-import type { RunState } from "../journal/state.ts";
+import type { RunFact } from "../journal/events.ts";
+import { keyOfStepRan } from "../journal/history.ts";
+import { type RunState, stepState } from "../journal/state.ts";
 import { listTouched, readVersions } from "../subjects/file-versions.ts";
 import { pathOfKey } from "../subjects/keys.ts";
 import { Survey } from "../subjects/survey.ts";
 import type { GateStep, Plan, Step } from "../workflow/plan.ts";
 import { familyOf, isGate, isPlain, reliesOnEarlierSteps } from "../workflow/structure.ts";
 import type { Drive } from "./drive.ts";
+import { historyOfWorkflow, type Records } from "./rules/records.ts";
 
 type FileChanges = Record<string, Digest | null>;
 
@@ -58,13 +61,19 @@ export async function watchRound(drive: Drive, step: Step, round: () => Promise<
     Object.fromEntries([...rewritten, ...changes].filter((change) => !isOutside(change))),
     step.id,
   );
+
+  const ran = new Set(ledger.state.attempts.slice(attempts).map(({ intent }) => intent.step));
+  for (const { id } of familyOf(step).filter((member) => ran.has(member.id) && isWatched(plan, member))) {
+    ledger.stage((append) => void append({ type: "step_ran", step: id, files: digestOfJson(after) }));
+  }
 }
 
 async function recordOutsideChanges(drive: Drive): Promise<Subjects> {
   const present = await collectFiles(await surveyFiles(drive), drive.ledger.state.plan.gates);
 
-  drive.ledger.stage((append, state) => {
-    if (!state.files) append({ type: "files_changed", files: { ...present, ...listDecidedFiles(state) } });
+  drive.ledger.stage((append, state, project) => {
+    for (const fact of listOverwrites({ state, project })) append(fact);
+    if (!state.files) append({ type: "files_changed", files: guessEarlierFiles(drive.dir, state, present) });
 
     const files = compare(state.files ?? new Map(), present);
     if (Object.keys(files).length > 0) append({ type: "files_changed", files });
@@ -73,13 +82,37 @@ async function recordOutsideChanges(drive: Drive): Promise<Subjects> {
   return present;
 }
 
-/** A run from format 1 kept no list of files, so its decisions say how they were. */
-function listDecidedFiles(state: RunState): Subjects {
-  const decided = state.bases.size === 0 ? [] : [...state.decisions.values()];
+/** Runs share one folder, so another run's build replaces this one's. */
+function listOverwrites(records: Records): readonly RunFact[] {
+  const { state } = records;
 
-  return Object.fromEntries(
-    decided.flatMap((decision) => Object.entries(subjectsOf(decision))).filter(([key]) => isFileKey(key)),
+  return [...state.bases.keys()].flatMap((step): RunFact[] => {
+    const last = historyOfWorkflow(records).lastRan.get(keyOfStepRan(step, state.started.runner));
+    const { ranOn, overwrittenAt } = stepState(state, step);
+    if (!last || last.run === state.run || last.files === ranOn || last.order <= overwrittenAt) return [];
+
+    return [{ type: "step_overwritten", step, run: last.run, order: last.order }];
+  });
+}
+
+/**
+ * The first list of files. A run from format 1 kept none, so its decisions say how they were. With no
+ * decision, the files written since its last step are left out, and so count as changed.
+ */
+function guessEarlierFiles(dir: string, state: RunState, present: Subjects): Subjects {
+  if (state.bases.size === 0) return present;
+
+  const decided = [...state.decisions.values()].filter(({ event }) => !event.implied).map(subjectsOf);
+  const lastActed = Date.parse(state.attempts.at(-1)?.observation?.at ?? "");
+  const versions = readVersions(dir, decided.length > 0 ? [] : Object.keys(present));
+  const unchanged = Object.entries(present).filter(
+    ([key]) => !((versions.get(key)?.mtimeMs ?? 0) > lastActed),
   );
+
+  return Object.fromEntries([
+    ...unchanged,
+    ...decided.flatMap(Object.entries).filter(([key]) => isFileKey(key)),
+  ]);
 }
 
 function stageChanges({ ledger }: Drive, files: FileChanges, by?: string): void {

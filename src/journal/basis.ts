@@ -13,10 +13,14 @@ export function findChangedInputs(state: RunState, { drift, outputs }: Basis): r
   return [...drift.keys(), ...reread.map(([id]) => `step:${id}`)];
 }
 
+function hasChanged(state: RunState, basis: Basis): boolean {
+  return basis.overwrittenBy !== undefined || findChangedInputs(state, basis).length > 0;
+}
+
 /** The plain steps before a position whose results are out of date, in file order. */
 export function findOutdatedSteps(state: RunState, before: number): readonly Step[] {
   const outdated = [...state.bases].filter(
-    ([, basis]) => basis.rerun !== undefined || findChangedInputs(state, basis).length > 0,
+    ([, basis]) => basis.rerun !== undefined || hasChanged(state, basis),
   );
 
   return outdated.map(([id]) => stepOf(state.plan, id)).filter(({ position }) => position < before);
@@ -26,8 +30,15 @@ export function trackFinishedStep(state: RunState, { step: id, outcome }: EventO
   if (outcome !== "passed" || state.plan.gates.length === 0) return;
   if (!isPlain(state.plan, stepOf(state.plan, id))) return;
 
-  const wrote = state.bases.get(id)?.wrote ?? new Set();
-  state.bases.set(id, { wrote, drift: new Map(), outputs: new Map(), rerun: undefined });
+  const { wrote = new Set<string>(), rewrote = new Set<string>() } = state.bases.get(id) ?? {};
+  state.bases.set(id, {
+    wrote,
+    rewrote,
+    overwrittenBy: undefined,
+    drift: new Map(),
+    outputs: new Map(),
+    rerun: undefined,
+  });
 }
 
 /** After a jump back, the steps from there on either run again or are no longer on the run's path. */
@@ -42,7 +53,8 @@ export function trackFiles(state: RunState, { by, files }: EventOf<"files_change
 
   if (by !== undefined) {
     for (const { id } of familyOf(stepOf(state.plan, by))) {
-      for (const [key] of changes) state.bases.get(id)?.wrote.add(key);
+      for (const [key, digest] of changes)
+        state.bases.get(id)?.[known?.get(key) === digest ? "rewrote" : "wrote"].add(key);
     }
   } else if (known) {
     for (const basis of state.bases.values()) {
@@ -81,7 +93,7 @@ export function trackOutputReaders(state: RunState, step: Step): void {
 /** An outdated step runs again, and so must the checks after it. After a crash, it goes on where it was. */
 export function beginRerun(state: RunState, step: Step, seq: number): void {
   const basis = state.bases.get(step.id);
-  if (!basis || (basis.rerun === "begun" && findChangedInputs(state, basis).length === 0)) return;
+  if (!basis || (basis.rerun === "begun" && !hasChanged(state, basis))) return;
 
   clearBasis(basis);
   basis.rerun = "begun";
@@ -105,6 +117,7 @@ export function resolveOutdated(state: RunState, { step, answer }: EventOf<"outd
 function clearBasis(basis: Basis): void {
   basis.drift.clear();
   basis.outputs.clear();
+  basis.overwrittenBy = undefined;
   basis.rerun = undefined;
 }
 

@@ -30,7 +30,7 @@ export type RunFact =
   /** `retry`: a person lets the effect be tried again. It is the length of the project's journal at the time. */
   | { readonly type: "run_resumed"; readonly choices?: Choices; readonly retry?: number }
   | RunStopped
-  /** `keeps_doubt` is absent in format 1, where a cancel ended every doubt. */
+  /** `keeps_doubt` is absent in format 1, where a person's cancel ended every doubt. */
   | { readonly type: "run_cancelled"; readonly keeps_doubt?: true }
   | StepEntered
   | { readonly type: "step_reopened"; readonly step: string; readonly cause: ReopenCause }
@@ -53,6 +53,10 @@ export type RunFact =
       readonly by?: string;
       readonly files: Readonly<Record<string, Digest | null>>;
     }
+  /** A plain step has run. `files` is the digest of all bound files after it. */
+  | { readonly type: "step_ran"; readonly step: string; readonly files: Digest }
+  /** Another run has since run it on other files. `order` is the place of that in the project's journal. */
+  | { readonly type: "step_overwritten"; readonly step: string; readonly run: string; readonly order: number }
   /** A person's answer about a plain step whose result is out of date. */
   | {
       readonly type: "outdated_resolved";

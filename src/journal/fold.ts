@@ -167,6 +167,16 @@ const transitions: { readonly [T in RunEvent["type"]]: (state: RunState, event: 
 
   files_changed: trackFiles,
 
+  step_ran(state, { step, files }) {
+    stepState(state, step).ranOn = files;
+  },
+
+  step_overwritten(state, { step, run, order }) {
+    const basis = state.bases.get(step);
+    if (basis) basis.overwrittenBy = run;
+    stepState(state, step).overwrittenAt = order;
+  },
+
   outdated_resolved: resolveOutdated,
 
   effect_refused(state, event) {
@@ -316,6 +326,8 @@ function unvisited(): StepState {
     held: undefined,
     renewedAt: 0,
     voidedAt: 0,
+    ranOn: undefined,
+    overwrittenAt: 0,
     retry: undefined,
     actedAt: 0,
     spentAt: 0,

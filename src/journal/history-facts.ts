@@ -26,6 +26,8 @@ function findDetail(state: RunState, event: RunEvent): HistoryDetail | undefined
     }
     case "decision":
       return describeDecision(state, event);
+    case "step_ran":
+      return { type: "step_ran", step: event.step, files: event.files, runner: state.started.runner };
     case "intent":
       return describeStart(state, event);
     case "settlement":

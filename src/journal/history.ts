@@ -25,6 +25,7 @@ export type HistoryDetail =
       readonly file?: string;
     }
   | RunDecided
+  | StepRan
   | {
       readonly type: "effect_started";
       readonly attempt: number;
@@ -52,6 +53,14 @@ export interface RunDecided {
   readonly comment?: string;
   /** The principal whose signature it has. */
   readonly signer?: string;
+}
+
+/** A plain step, such as a build, has run in a runner's folder. */
+export interface StepRan {
+  readonly type: "step_ran";
+  readonly step: string;
+  readonly files: Digest;
+  readonly runner?: string;
 }
 
 export type EffectOutcome = "happened" | "not_started" | "uncertain";
@@ -88,6 +97,8 @@ export interface WorkflowHistory {
   readonly effects: Map<string, RecordedEffect>;
   /** The attempts of any step that are uncertain, and those of `effects` that are running. */
   readonly open: Map<string, RecordedEffect>;
+  /** The last time that each plain step ran, by `keyOfStepRan`. */
+  readonly lastRan: Map<string, StepRan & { readonly run: string; readonly order: number }>;
 }
 
 export interface History {
@@ -119,8 +130,16 @@ export function emptyHistory(): History {
 export function forkHistory(history: History): History {
   const workflows = Array.from(
     history.workflows,
-    ([key, { decisions, effects, open }]): [string, WorkflowHistory] => {
-      return [key, { decisions: [...decisions], effects: new Map(effects), open: new Map(open) }];
+    ([key, { decisions, effects, open, lastRan }]): [string, WorkflowHistory] => {
+      return [
+        key,
+        {
+          decisions: [...decisions],
+          effects: new Map(effects),
+          open: new Map(open),
+          lastRan: new Map(lastRan),
+        },
+      ];
     },
   );
 
@@ -139,13 +158,19 @@ export function keyOfEvent({ run, event }: EventRef): string {
   return `${run}:${event}`;
 }
 
+export function keyOfStepRan(step: string, runner: string | undefined): string {
+  return `${step} ${runner ?? ""}`;
+}
+
 export function keyOfWorkflow({ workflow, tenant }: { workflow: string; tenant?: string }): string {
   return JSON.stringify([workflow, tenant ?? null]);
 }
 
 /** The history of a workflow, which is empty before its first run. */
 export function findWorkflowHistory(history: History, key: string): WorkflowHistory {
-  return history.workflows.get(key) ?? { decisions: [], effects: new Map(), open: new Map() };
+  return (
+    history.workflows.get(key) ?? { decisions: [], effects: new Map(), open: new Map(), lastRan: new Map() }
+  );
 }
 
 export function applyToHistory(history: History, event: HistoryFact & Envelope): void {
@@ -158,6 +183,10 @@ export function applyToHistory(history: History, event: HistoryFact & Envelope):
   switch (event.type) {
     case "run_decided":
       workflow.decisions.push({ ...event, order });
+      return;
+
+    case "step_ran":
+      workflow.lastRan.set(keyOfStepRan(event.step, event.runner), { ...event, order });
       return;
 
     case "effect_started": {

@@ -65,6 +65,7 @@ export function applyToProject(state: ProjectState, event: ProjectEvent): void {
       return;
     case "run_anchored":
     case "run_decided":
+    case "step_ran":
     case "effect_started":
     case "effect_settled":
     case "run_cancelled":

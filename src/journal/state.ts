@@ -69,6 +69,10 @@ export interface RunState {
 export interface Basis {
   /** The bound files that the step itself wrote. Editing them does not outdate it. */
   readonly wrote: Set<string>;
+  /** Those that it wrote with the bytes they had. It may be their author, or only a formatter. */
+  readonly rewrote: Set<string>;
+  /** Another run that has since run the step on other files, in the same folder. */
+  overwrittenBy: string | undefined;
   /** The files that no step of the run changed, each with the digest that it had before. */
   readonly drift: Map<string, Digest | null>;
   /** For each step that has run again since, the output that this one read. */
@@ -101,6 +105,10 @@ export interface StepState {
   renewedAt: number;
   /** The `seq` before which its attempts no longer count, because it or an earlier step was outdated. */
   voidedAt: number;
+  /** For a plain step: the digest of all bound files after it last ran. */
+  ranOn: Digest | undefined;
+  /** The place in the project's journal of the last `step_ran` of another run that this run has taken into account. */
+  overwrittenAt: number;
   /** A person's last `resume --retry`, by its place in the run's journal and in the project's. */
   retry: { readonly seq: number; readonly order: number } | undefined;
   /** The `seq` at which it last acted. */
@@ -181,11 +189,14 @@ export function framesOf(state: RunState, id: string): readonly HeldFrame[] {
 }
 
 /** Whether an open attempt is still in doubt after a cancel. A person's cancel answers for a step without `requires`. */
-export function staysInDoubt({ cancel, plan }: RunState, { intent }: Attempt): boolean {
+export function staysInDoubt({ cancel, plan }: RunState, { intent, outcome }: Attempt): boolean {
   if (!cancel) return true;
-  if (!cancel.keeps_doubt) return false;
 
-  return stepOf(plan, intent.step).requires !== undefined || kindOfActor(cancel.actor) !== "human";
+  const isByPerson = kindOfActor(cancel.actor) === "human";
+  // In format 1, a person's cancel was the way to end a doubt, and no attempt became uncertain after one.
+  if (!cancel.keeps_doubt) return !isByPerson && outcome === "uncertain";
+
+  return stepOf(plan, intent.step).requires !== undefined || !isByPerson;
 }
 
 /** Its agent provably did not start, and another candidate is left. That uses no retry. */

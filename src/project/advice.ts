@@ -99,6 +99,9 @@ export function adviceForRefusal(
       case "no_grantor":
         return [];
       case "run_cancelled":
+        return state.uncertain.size > 0
+          ? [...state.uncertain].flatMap(({ intent }) => adviceForDoubt(state, intent.step))
+          : ["run"];
       case "plan_revoked":
       case "plan_replaced":
         return ["run"];
@@ -143,6 +146,8 @@ export function adviceForGates(
     const outdated =
       standing.lapse?.kind === "outdated" ? listStepsToResolve(state, standing.step.position) : [];
     if (outdated.length > 0) return outdated.flatMap(({ id }) => adviceForOutdated(id));
+    // A waived check is not run again, and grants nothing.
+    if (standing.step.action && standing.alone === "waived") return ["run"];
 
     return needsPerson(state, standing) ? adviceAtGate(state, standing) : ["resume"];
   });

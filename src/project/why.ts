@@ -36,7 +36,9 @@ export async function why(ws: Workspace, target: string, choice: RunChoice = {})
     ...(barred ? [clause(barred)] : []),
     ...own.filter(({ text }) => text !== barred),
   ];
-  const next = barred ? ["run"] : advice.filter((command) => command !== `why ${target}`);
+  const next = refusal
+    ? adviceForRefusal(state, new Map(), [refusal])
+    : advice.filter((command) => command !== `why ${target}`);
 
   return {
     run: state.run,

@@ -206,3 +206,25 @@ describe.concurrent("a replaced plan", () => {
     },
   );
 });
+
+test("a no between the granting gate and the effect refuses the operation", async ({ scratch, expect }) => {
+  const project = scratch(workflow([review, { id: "security", gate: { binds: ["a"] } }, ship]));
+  await approvedRun(project);
+  await exits(project, 3, "resume");
+  await exits(project, 0, "reject", "security");
+
+  expect((await exits(project, 1, "authorize", "ship")).explanation).toContain("security was rejected");
+});
+
+test("a no withdraws an older approval that tolerates changes", async ({ scratch, expect }) => {
+  const project = scratch(
+    workflow([{ ...review, gate: { ...review.gate, expires_on_change: false } }, ship]),
+  );
+  const older = await approvedRun(project);
+  project.write({ a: "2" });
+  await exits(project, 0, "reject", "review", "--run", (await exits(project, 3, "run")).run);
+  project.write({ a: "3" });
+
+  await exits(project, 3, "resume", "--run", older, agent);
+  expect(project.exists("../effects")).toBe(false);
+});

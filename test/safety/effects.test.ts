@@ -195,3 +195,14 @@ describe.concurrent("an effect", () => {
     expect(project.lines("../effects")).toHaveLength(2);
   });
 });
+
+test("a granting check that passes again does not repeat a failed effect", async ({ scratch, expect }) => {
+  const granting = { id: "tests", run: "true", gate: review.gate };
+  const project = scratch(workflow([granting, { ...ship, run: `${ship.run}; exit 1` }]));
+  await exits(project, 1, "run");
+  project.write({ a: "2" });
+
+  await exits(project, 1, "resume", agent);
+  await exits(project, 1, "authorize", "ship");
+  expect(project.lines("../effects")).toHaveLength(1);
+});

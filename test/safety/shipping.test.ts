@@ -51,7 +51,7 @@ describe.concurrent("a plain step that ran before an edit", () => {
   }) => {
     const draft = { id: "draft", run: "printf same > notes" };
     const both = { ...review, gate: { ...review.gate, binds: ["a", "notes"] } };
-    const project = scratch({ ...workflow([draft, tests, both, ship]), notes: "same" });
+    const project = scratch({ ...workflow([draft, tests, both, ship]), notes: "old" });
     await exits(project, 3, "run");
     project.write({ a: "2" });
     expect((await exits(project, 3, "resume")).waiting).toMatchObject([{ step: "draft" }]);
@@ -77,7 +77,7 @@ describe.concurrent("a plain step that ran before an edit", () => {
     const version = { id: "version", run: "cat ../version", gate: { binds: ["a"], valid_for: "1h" } };
     const stamp = { id: "stamp", run: 'echo "$V" > ../dist', env: { V: "${{ steps.version.output }}" } };
     const gate = { id: "review", gate: { binds: ["input:x"], grants: ["ship"] } };
-    const writes = { ...stamp, run: `${stamp.run}; touch a`, idempotent: true };
+    const writes = { ...stamp, run: `${stamp.run}; printf 3 > a`, idempotent: true };
     const project = scratch({
       ...workflow([version, writes, gate, deploy], { inputs: { x: { default: 1 } } }),
       "../version": "1",
@@ -193,4 +193,48 @@ test("a step that pushes is judged on the commit that it sends", async ({ scratc
   await sh("git commit -qam two");
   await exits(project, 0, "resume", agent);
   expect((await sh("git -C ../remote show main:a")).stdout).toBe("reviewed");
+});
+
+describe.concurrent("a build", () => {
+  test("that another run replaced from other files runs again", async ({ scratch, expect }) => {
+    const project = scratch(workflow([{ ...build, idempotent: true }, review, deploy]));
+    const run = await approvedRun(project);
+    project.write({ a: "unapproved" });
+    await exits(project, 3, "run", agent);
+    project.write({ a: "1" });
+
+    await exits(project, 0, "resume", "--run", run);
+    expect(project.read("../effects")).toBe("1");
+    await exits(project, 0, "audit");
+  });
+
+  test("that starts with a formatter is still out of date when the source is edited", async ({
+    scratch,
+    expect,
+  }) => {
+    const project = scratch(
+      workflow([{ ...build, run: `sed -i 's/ *$//' a; ${build.run}` }, review, deploy]),
+    );
+    await exits(project, 3, "run");
+    project.write({ a: "2" });
+
+    expect((await exits(project, 3, "resume")).waiting).toMatchObject([{ step: "build", outdated: true }]);
+  });
+});
+
+test("a probe does not vouch for an effect whose approved files changed after it began", async ({
+  scratch,
+  expect,
+}) => {
+  const project = scratch(workflow([review, { ...ship, run: "printf 2 > a; kill -9 $$", probe: "true" }]));
+  await approvedRun(project);
+  expect((await exits(project, 4, "resume")).reason).toContain("while the approved files are unchanged");
+});
+
+test("an effect may rebuild a file that it names, to the same bytes", async ({ scratch, expect }) => {
+  const files = { out: "1", "pack.sh": "#!/bin/sh\ncp a out\n" };
+  const project = scratch({ ...workflow([review, { ...ship, run: "./pack.sh out" }]), ...files });
+  await approvedRun(project);
+
+  expect((await exits(project, 0, "resume")).status).toBe("succeeded");
 });

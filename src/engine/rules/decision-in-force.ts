@@ -139,14 +139,21 @@ export function findRecorded(
   );
 }
 
-/** A later no withdraws an approval if it is in the same run, or about the same subjects. */
+/**
+ * A later no withdraws an approval if it is in the same run, or about subjects that the approval covers. One
+ * that tolerates changes, or one from format 1, covers more than its own digest.
+ */
 export function findLaterNo(
   records: Records,
   step: GateStep,
   yes: RecordedDecision,
 ): RecordedDecision | undefined {
-  const withdraws = ({ run, digest }: RecordedDecision): boolean =>
-    run === yes.run || (!step.action && digest === yes.digest);
+  const inputsOf = ({ run }: RecordedDecision): Digest | undefined =>
+    records.project.history.runs.get(run)?.inputs;
+  const mayCover = (no: RecordedDecision): boolean =>
+    (!step.gate.expiresOnChange || (!yes.implied && no.implied === true)) && inputsOf(no) === inputsOf(yes);
+  const withdraws = (no: RecordedDecision): boolean =>
+    no.run === yes.run || (!step.action && (no.digest === yes.digest || mayCover(no)));
 
   return listDecisionsAt(records, step.id).findLast(
     (later) => later.order > yes.order && isRefusal(later.decision) && withdraws(later),

@@ -5,7 +5,7 @@ import type { EffectRefusal } from "../../journal/events.ts";
 import type { RunState } from "../../journal/state.ts";
 import { grantorsOf } from "../../workflow/structure.ts";
 import { type Clause, explainGates } from "./explain.ts";
-import type { GateRefusal, Refusal, RunRefusal } from "./permission.ts";
+import type { Refusal, RunRefusal } from "./permission.ts";
 import { describeNeed } from "./signatures.ts";
 import { type Standings, standingOf } from "./standings.ts";
 
@@ -19,7 +19,7 @@ export function explainRefusal(
   const clause = (text: string): Clause => ({ gate: null, depth: 0, text });
   const clauses: Clause[] = [];
   const gates: string[] = [];
-  const earlier: Extract<GateRefusal, { kind: "earlier_gate_blocks" }>[] = [];
+  const earlier: string[] = [];
 
   for (const reason of reasons) {
     switch (reason.kind) {
@@ -27,7 +27,7 @@ export function explainRefusal(
         gates.push(reason.gate);
         break;
       case "earlier_gate_blocks":
-        earlier.push(reason);
+        earlier.push(reason.gate);
         break;
       case "approval_used": {
         const { canvass } = standingOf(standings, reason.gate);
@@ -60,12 +60,10 @@ export function explainRefusal(
     .map(({ id }) => id)
     .join(" or ")}`;
   const told = explainGates(state, standings, gates, 1);
-  const untold = [...new Set(earlier.map(({ gate }) => gate))].filter(
-    (id) => !told.some(({ gate }) => gate === id),
-  );
+  const untold = [...new Set(earlier)].filter((id) => !told.some(({ gate }) => gate === id));
   if (untold.length === 0) return [...clauses, clause(needs), ...told];
 
-  const order = clause(`${listed(untold)} must hold too, as a blocking gate before ${earlier[0]?.before}`);
+  const order = clause(`${listed(untold)} must hold too, as a blocking gate on the way to ${operation}`);
 
   return [...clauses, clause(needs), ...told, order, ...explainGates(state, standings, untold, 1)];
 }
@@ -110,6 +108,9 @@ export function describeOutdated(state: RunState, id: string): string {
   const names = [
     ...new Set(changed.map((key) => key.replace(/^step:/, "the output of ").replace(/^(mode|link):/, ""))),
   ];
+
+  if (names.length === 0 && basis?.overwrittenBy)
+    return `${id} has run since on other files, in run ${basis.overwrittenBy}`;
 
   return names.length > 0 ? `${id} ran before ${listed(names)} changed` : `${id} has yet to run again`;
 }

@@ -65,7 +65,9 @@ export function doubtOf(state: RunState, attempts: readonly Attempt[] = [...stat
     if (attempt.observation?.edited) return `${id} is uncertain: ${reason}`;
 
     const probe =
-      step.probe === undefined ? "" : ". Its probe must exit 0 if it happened, or 75 if it did not";
+      step.probe === undefined
+        ? ""
+        : ". Its probe must exit 0 if it happened, or 75 if it did not. An exit of 0 counts only while the approved files are unchanged";
     return `${id} may or may not have had its effect: ${reason}${probe}`;
   });
 

@@ -5,9 +5,12 @@ import { type RunState, stepState } from "../../journal/state.ts";
 import type { Step } from "../../workflow/plan.ts";
 import { describeOutdated } from "./explain-refusal.ts";
 
-/** Whether it may run again with no further question. */
+/** Whether it may run again with no further question. Not if that could overwrite someone's edit. */
 export function mayRerun(state: RunState, step: Step): boolean {
-  return step.idempotent || state.bases.get(step.id)?.rerun !== undefined;
+  const basis = state.bases.get(step.id);
+  const mayOverwrite = [...(basis?.drift.keys() ?? [])].some((key) => basis?.rewrote.has(key));
+
+  return (step.idempotent && !mayOverwrite) || basis?.rerun !== undefined;
 }
 
 /** The outdated steps before a position that only a person can answer for. */
@@ -20,11 +23,12 @@ export function askAboutOutdated(
   steps: readonly Step[],
 ): { reason: string; waiting: Waiting[] } {
   const stories = steps.map(({ id }) => describeOutdated(state, id)).join("; ");
+  const advice = steps.every(({ idempotent }) => idempotent)
+    ? "It writes to a file that was edited, so running it unasked could undo that edit"
+    : "To have it run again unasked, add `idempotent: true` to it, or give it a gate of its own";
 
   return {
-    reason:
-      `${stories}, so what it made may be out of date. Answer retry to run it again, or done if it is still good. ` +
-      "To have it run again unasked, add `idempotent: true` to it, or give it a gate of its own",
+    reason: `${stories}, so what it made may be out of date. Answer retry to run it again, or done if it is still good. ${advice}`,
     waiting: steps.map(({ id }) => ({
       step: id,
       visit: stepState(state, id).visits,

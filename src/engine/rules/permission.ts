@@ -37,7 +37,7 @@ export type RunRefusal = { readonly kind: "run_cancelled" | "plan_revoked" | "pl
 
 export type GateRefusal =
   | { readonly kind: "gate_not_satisfied"; readonly gate: string }
-  | { readonly kind: "earlier_gate_blocks"; readonly gate: string; readonly before: string }
+  | { readonly kind: "earlier_gate_blocks"; readonly gate: string }
   /** An earlier visit to the step acted on this approval. */
   | { readonly kind: "approval_used"; readonly gate: string; readonly step: string };
 
@@ -71,7 +71,7 @@ export function judgePermission(
       ...checkGrantor(records.state, standing, request),
       ...checkEarlierGates(records.state, standings, grantor, operation),
     ];
-    if (decision && found.length === 0) found.push(...checkTarget(records, decision, request));
+    if (decision && found.length === 0) found.push(...checkTargets(records, decision, request));
 
     if (decision && found.length === 0) {
       return { allowed: true, grant: { operation, gate: grantor.id, decision: decision.event.seq } };
@@ -109,7 +109,7 @@ function findStepRefusal(records: Records, request: PermissionRequest): Refusal 
   const [outdated] = step ? findOutdatedSteps(state, step.position) : [];
   if (outdated) return { kind: "step_outdated", step: outdated.id };
 
-  const effects = step ? [] : [...state.plan.byId.values()].filter(({ requires }) => requires === operation);
+  const effects = step ? [] : listEffects(state.plan, operation);
   const targets = target ? [target] : effects.map((effect) => findTarget(state, effect));
   const doubt = targets.map((one) => findDoubt(records, one, isAbandoned)).find(Boolean);
 
@@ -137,28 +137,31 @@ function checkEarlierGates(
 ): GateRefusal[] {
   const blocks = (gate: GateStep): boolean => {
     const { alone } = standingOf(standings, gate.id);
-    const wasJumpedOver = stepState(state, gate.id).visits === 0 && stepState(state, grantor.id).visits > 0;
+    // It was jumped over, or it stands between the granting gate and the effect and its turn has not come.
+    const isOffPath =
+      stepState(state, gate.id).visits === 0 &&
+      (stepState(state, grantor.id).visits > 0 || gate.position > grantor.position);
 
     return (
       !holds(alone) &&
-      !(alone === "pending" && wasJumpedOver) &&
+      !(alone === "pending" && isOffPath) &&
       !(alone === "stale" && hasDoneItsWork(state, gate))
     );
   };
 
   return listGatesBefore(state.plan, grantor, operation)
     .filter(blocks)
-    .map(({ id }) => ({ kind: "earlier_gate_blocks", gate: id, before: grantor.id }));
+    .map(({ id }) => ({ kind: "earlier_gate_blocks", gate: id }));
 }
 
-/** The blocking gates before a granting gate or beside it, except those that wait for the operation itself. */
+/** The blocking gates up to a granting gate and on to its first effect, except those that wait for the operation itself. */
 export function listGatesBefore(plan: Plan, grantor: GateStep, operation: string): readonly GateStep[] {
-  const effects = [...plan.byId.values()].filter(({ requires }) => requires === operation);
+  const effects = listEffects(plan, operation);
   const places = new Set(effects.map(({ position }) => position));
+  const last = [...places].find((position) => position > grantor.position) ?? grantor.position;
 
   return plan.gates.filter(
-    (gate) =>
-      gate !== grantor && isBlocking(gate) && gate.position <= grantor.position && !places.has(gate.position),
+    (gate) => gate !== grantor && isBlocking(gate) && gate.position <= last && !places.has(gate.position),
   );
 }
 
@@ -178,19 +181,49 @@ function hasDoneItsWork(state: RunState, gate: GateStep): boolean {
   return effects.length > 0 && effects.every(({ id }) => stepState(state, id).actedAt > 0);
 }
 
+/** Someone outside the run gets no yes that the run's own unfinished effects would be refused. */
+function checkTargets(
+  records: Records,
+  decision: StandingDecision,
+  request: PermissionRequest,
+): EffectRefusal[] {
+  const { state } = records;
+  const { operation, step, target } = request;
+  if (step) return target ? checkTarget(records, decision, step, target, [target.item ?? ""]) : [];
+
+  return listEffects(state.plan, operation)
+    .filter(({ id }) => state.status !== "succeeded" && stepState(state, id).outcome !== "passed")
+    .flatMap((effect) =>
+      checkTarget(
+        records,
+        decision,
+        effect,
+        findTarget(state, effect),
+        stepState(state, effect.id).latest.keys(),
+      ),
+    );
+}
+
 function checkTarget(
   records: Records,
   decision: StandingDecision,
-  { step, target }: PermissionRequest,
+  step: Step,
+  target: Target,
+  items: Iterable<string>,
 ): EffectRefusal[] {
   const { state } = records;
-  if (!step || !target) return [];
-  if (hasUsedItsTries(state, step, target.item ?? "", beginningOf(decision)))
+  // A check that passes again is nobody's word on a failed effect.
+  const approvedAt = decision.event.check ? 0 : beginningOf(decision);
+  if ([...items].some((item) => hasUsedItsTries(state, step, item, approvedAt)))
     return [{ kind: "failed_before", step: step.id }];
 
   const overtaker = findOvertaker(records, target, decision.event.gate, referenceTo(state, decision));
 
   return overtaker ? [{ kind: "overtaken", run: overtaker.run, step: step.id }] : [];
+}
+
+function listEffects(plan: Plan, operation: string): readonly Step[] {
+  return [...plan.byId.values()].filter(({ requires }) => requires === operation);
 }
 
 export function isGateRefusal(reason: Refusal): reason is GateRefusal {

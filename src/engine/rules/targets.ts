@@ -100,7 +100,10 @@ export function isSpent(records: Records, gate: GateStep, approval: EventRef, se
     const { spentAt, open, outcome, latest } = stepState(state, step.id);
     if (seq <= spentAt) return true;
     if (outcome === "passed" && !open) return false;
-    if (outcome !== undefined && [...latest.keys()].some((item) => hasUsedItsTries(state, step, item, seq)))
+    if (
+      outcome !== undefined &&
+      [...latest.keys()].some((item) => hasUsedItsTries(state, step, item, gate.action ? 0 : seq))
+    )
       return true;
 
     return (
