@@ -50,7 +50,7 @@ function outlastsApproval(reason: Refusal, gate: GateStep): boolean {
     case "overtaken":
       return false;
     case "earlier_gate_blocks":
-      return reason.before === gate.id;
+      return reason.gate !== gate.id;
     default:
       return true;
   }
