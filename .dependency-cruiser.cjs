@@ -1,9 +1,29 @@
 // Imports point down the layers, never up. Imports of types count too.
 const doors = ["cli/", "server/", "mcp/", "index\\.ts$"];
-const useCases = ["project/"];
+const useCases = ["project/", "service/", "hooks/"];
 const engine = ["engine/", "actions/"];
-const capabilities = ["subjects/", "verifiers/", "context/", "agents/", "proofs/", "store/", "process/"];
-const pure = ["gates/", "journal/", "workflow/", "budgets/", "routing/", "core/"];
+const capabilities = [
+  "subjects/",
+  "git/",
+  "documents/",
+  "verifiers/",
+  "context/",
+  "agents/",
+  "proofs/",
+  "store/",
+  "process/",
+];
+const pure = [
+  "rules/",
+  "gates/",
+  "signatures/",
+  "yaml/",
+  "journal/",
+  "workflow/",
+  "budgets/",
+  "routing/",
+  "core/",
+];
 
 const within = (...layers) => `^src/(${layers.flat().join("|")})`;
 

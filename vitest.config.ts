@@ -16,18 +16,18 @@ function scratchFolder(): string {
 
 /** These wait for long, so they start first, and no core idles at the end. */
 const longest = [
-  "test/shared/chaos.test.ts",
+  "test/service/chaos.test.ts",
   "src/store/s3/open.test.ts",
   "src/context/transport/stdio.test.ts",
 ];
 
-const verifiers = "src/verifiers/**/*.test.ts";
+const verifiers = "src/{verifiers,documents}/**/*.test.ts";
 
 /** The sandbox and the document reader start their built programs, in a quarter of the time that their source takes. */
 const builtPrograms: Plugin = {
   name: "built-programs",
   transform: (code, id) =>
-    /\/src\/verifiers\/(sandbox\/sandbox|extract\/reader\/reader)\.ts$/.test(id)
+    /\/src\/(verifiers\/sandbox\/sandbox|documents\/reader\/reader)\.ts$/.test(id)
       ? code.replaceAll("import.meta.url", "process.env.PROVISO_TEST_BUILT_URL")
       : undefined,
 };

@@ -1,10 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { decide } from "../../src/project/decide.ts";
-import { exportRun } from "../../src/project/export.ts";
-import { prove } from "../../src/project/prove.ts";
-import { startRun } from "../../src/project/run.ts";
+import { decide } from "../../src/project/commands/decide.ts";
+import { prove } from "../../src/project/commands/prove.ts";
+import { startRun } from "../../src/project/commands/run.ts";
+import { exportRun } from "../../src/project/queries/export.ts";
 import { openWorkspace } from "../../src/project/workspace.ts";
 
 /** What a real run leaves, for the targets to damage. */

@@ -6,13 +6,13 @@ type Excuse =
 
 const timeout: Excuse = { why: "a timeout, only compared with the code" };
 const flood: Excuse = { test: "test/server/every-route.test.ts" };
-const turns: Excuse = { test: "src/project/service/checker/turns.test.ts" };
-const reader: Excuse = { test: "src/verifiers/extract/extractor.test.ts" };
+const turns: Excuse = { test: "src/service/checker/turns.test.ts" };
+const reader: Excuse = { test: "src/documents/extractor.test.ts" };
 const sandbox: Excuse = { test: "src/verifiers/sandbox/run.test.ts" };
 
 /** The limits that have no trial. */
 export const untried: Readonly<Partial<Record<Limit, Excuse>>> = {
-  "Times that one refresh runs a gate again": { test: "test/runs/refresh.test.ts" },
+  "Times that one refresh runs a gate again": { test: "test/engine/refresh.test.ts" },
   "Wait for SQLite's write lock": timeout,
   "Each of the start and the end of a transcript": { test: "src/agents/transcript.test.ts" },
   "Seconds for the guard to answer": { test: "test/hooks/claude-code.test.ts" },

@@ -1,4 +1,4 @@
-import { outcomeOf } from "../project/outcome.ts";
+import { outcomeOf } from "../project/queries/outcome.ts";
 import type { Reporter, RunView } from "../project/views.ts";
 import { type ExitCode, exitCodes } from "./command.ts";
 import type { Desk } from "./desk.ts";

@@ -1,4 +1,4 @@
-import { type CalibrateOptions, calibrate } from "../project/calibrate.ts";
+import { type CalibrateOptions, calibrate } from "../project/verify/calibrate.ts";
 import type { Invocation } from "./invocation.ts";
 import { renderCalibration } from "./render/cases.ts";
 import { narrated } from "./verify-rows.ts";

@@ -13,7 +13,7 @@ export async function untilInterrupted(
 ): Promise<ExitCode> {
   const interrupted = new Promise<void>((resolve) => abortOnInterrupt(() => resolve()));
   const { locateWorkflow } = await import("../project/locate.ts");
-  const { withoutServerSecrets } = await import("../project/service/runs/environment.ts");
+  const { withoutServerSecrets } = await import("../service/runs/environment.ts");
 
   const ws = await call.open(locateWorkflow(call.path()).dir, withoutServerSecrets(process.env));
   // Losing the log's reader must not end the process.

@@ -1,21 +1,21 @@
-import type { answerCallback } from "../project/answer.ts";
-import type { audit } from "../project/audit.ts";
-import type { authorizeOperation } from "../project/authorize.ts";
-import type { spending } from "../project/budget/budget.ts";
-import type { setBudget } from "../project/budget/set.ts";
-import type { settleCall } from "../project/budget/settle.ts";
-import type { cancelRun } from "../project/cancel.ts";
-import type { decide, runToDecide } from "../project/decide.ts";
-import type { diff } from "../project/diff.ts";
-import type { exportRun } from "../project/export.ts";
-import type { log } from "../project/log.ts";
-import type { resolveStep } from "../project/resolve.ts";
-import type { Retrying } from "../project/resume.ts";
-import type { Choosing, Driving, StartOptions } from "../project/run.ts";
-import type { listRuns } from "../project/runs.ts";
-import type { RunChoice } from "../project/select.ts";
+import type { answerCallback } from "../project/commands/answer.ts";
+import type { cancelRun } from "../project/commands/cancel.ts";
+import type { decide, runToDecide } from "../project/commands/decide.ts";
+import type { resolveStep } from "../project/commands/resolve.ts";
+import type { Retrying } from "../project/commands/resume.ts";
+import type { Choosing, Driving, StartOptions } from "../project/commands/run.ts";
+import type { setBudget } from "../project/commands/set-budget.ts";
+import type { settleCall } from "../project/commands/settle-call.ts";
+import type { audit } from "../project/queries/audit.ts";
+import type { authorizeOperation } from "../project/queries/authorize.ts";
+import type { spending } from "../project/queries/budget.ts";
+import type { diff } from "../project/queries/diff.ts";
+import type { exportRun } from "../project/queries/export.ts";
+import type { log } from "../project/queries/log.ts";
+import type { listRuns } from "../project/queries/runs.ts";
+import type { why } from "../project/queries/why.ts";
+import type { RunChoice } from "../project/runs/select.ts";
 import type { RunView } from "../project/views.ts";
-import type { why } from "../project/why.ts";
 import type { Workspace } from "../project/workspace.ts";
 
 type At<UseCase> = UseCase extends (ws: Workspace, ...rest: infer Rest) => infer View

@@ -1,6 +1,6 @@
-import { guardToolCall } from "../project/hooks/guard.ts";
-import { inputFrom } from "../project/hooks/input.ts";
-import type { Refusal } from "../project/hooks/refusal.ts";
+import { guardToolCall } from "../hooks/guard.ts";
+import { inputFrom } from "../hooks/input.ts";
+import type { Refusal } from "../hooks/refusal.ts";
 import { type ExitCode, exitCodes } from "./command.ts";
 import { reportFailure } from "./failure.ts";
 import type { Invocation } from "./invocation.ts";
@@ -35,7 +35,7 @@ export async function answerStop(call: Invocation): Promise<ExitCode> {
   process.env.PROVISO_ACTOR = "agent:claude-code";
 
   try {
-    const { unfinishedChecks } = await import("../project/hooks/stop.ts");
+    const { unfinishedChecks } = await import("../hooks/stop.ts");
     const lines = (await unfinishedChecks(await call.open(), await inputFrom(process.stdin))).flatMap((due) =>
       linesOf(due, true),
     );
@@ -50,7 +50,7 @@ export async function answerStop(call: Invocation): Promise<ExitCode> {
 }
 
 export async function answerPrePush(call: Invocation): Promise<ExitCode> {
-  const { guardPush } = await import("../project/hooks/pre-push.ts");
+  const { guardPush } = await import("../hooks/pre-push.ts");
   const refusal = await guardPush(await call.open(), await inputFrom(process.stdin));
   if (!refusal) return exitCodes.succeeded;
 

@@ -20,12 +20,12 @@ export function localDesk(call: Invocation): Desk {
     };
   }
 
-  const resume = here(async () => (await import("../project/resume.ts")).resumeRun);
+  const resume = here(async () => (await import("../project/commands/resume.ts")).resumeRun);
 
   return {
     async start(typed, options) {
       const { locateWorkflow } = await import("../project/locate.ts");
-      const { startRun } = await import("../project/run.ts");
+      const { startRun } = await import("../project/commands/run.ts");
       const { dir, file } = locateWorkflow(call.path(), typed);
 
       return startRun(await open(dir), file, options);
@@ -33,21 +33,21 @@ export function localDesk(call: Invocation): Desk {
 
     resume,
     proceed: (run, watch) => resume({ run, ...watch }),
-    status: here(async () => (await import("../project/status.ts")).status),
-    runs: here(async () => (await import("../project/runs.ts")).listRuns),
-    why: here(async () => (await import("../project/why.ts")).why),
-    diff: here(async () => (await import("../project/diff.ts")).diff),
-    log: here(async () => (await import("../project/log.ts")).log),
-    runToDecide: here(async () => (await import("../project/decide.ts")).runToDecide),
-    decide: here(async () => (await import("../project/decide.ts")).decide),
-    authorize: here(async () => (await import("../project/authorize.ts")).authorizeOperation),
-    resolve: here(async () => (await import("../project/resolve.ts")).resolveStep),
-    answer: here(async () => (await import("../project/answer.ts")).answerCallback),
-    cancel: here(async () => (await import("../project/cancel.ts")).cancelRun),
-    spending: here(async () => (await import("../project/budget/budget.ts")).spending),
-    setBudget: here(async () => (await import("../project/budget/set.ts")).setBudget),
-    settle: here(async () => (await import("../project/budget/settle.ts")).settleCall),
-    audit: here(async () => (await import("../project/audit.ts")).audit),
-    export: here(async () => (await import("../project/export.ts")).exportRun),
+    status: here(async () => (await import("../project/queries/status.ts")).status),
+    runs: here(async () => (await import("../project/queries/runs.ts")).listRuns),
+    why: here(async () => (await import("../project/queries/why.ts")).why),
+    diff: here(async () => (await import("../project/queries/diff.ts")).diff),
+    log: here(async () => (await import("../project/queries/log.ts")).log),
+    runToDecide: here(async () => (await import("../project/commands/decide.ts")).runToDecide),
+    decide: here(async () => (await import("../project/commands/decide.ts")).decide),
+    authorize: here(async () => (await import("../project/queries/authorize.ts")).authorizeOperation),
+    resolve: here(async () => (await import("../project/commands/resolve.ts")).resolveStep),
+    answer: here(async () => (await import("../project/commands/answer.ts")).answerCallback),
+    cancel: here(async () => (await import("../project/commands/cancel.ts")).cancelRun),
+    spending: here(async () => (await import("../project/queries/budget.ts")).spending),
+    setBudget: here(async () => (await import("../project/commands/set-budget.ts")).setBudget),
+    settle: here(async () => (await import("../project/commands/settle-call.ts")).settleCall),
+    audit: here(async () => (await import("../project/queries/audit.ts")).audit),
+    export: here(async () => (await import("../project/queries/export.ts")).exportRun),
   };
 }

@@ -1,5 +1,5 @@
 import { ProvisoError } from "../core/error.ts";
-import type { DecideOptions } from "../project/decide.ts";
+import type { DecideOptions } from "../project/commands/decide.ts";
 import type { DiffView, RefusedDecision, RunView } from "../project/views.ts";
 import type { Desk } from "./desk.ts";
 import { askDecision, askToApprove } from "./prompts.ts";

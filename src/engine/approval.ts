@@ -1,17 +1,17 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
+import type { Subject } from "../gates/subject-set.ts";
 import { subjectsOf } from "../journal/decisions.ts";
 import type { Grant } from "../journal/events.ts";
 import { scopeOf } from "../journal/scope.ts";
-import type { Subject } from "../subjects/bound.ts";
+import { judgePermission, listGatesToJudge } from "../rules/permission.ts";
+import type { PushSighting } from "../rules/pushes.ts";
+import { revokedError } from "../rules/recheck.ts";
+import { type Sighting, standingsOf } from "../rules/standings.ts";
 import type { Step } from "../workflow/plan.ts";
 import { spendGatesOf, withUpstream } from "../workflow/structure.ts";
 import type { Unit } from "./bench.ts";
 import { type Drive, type Site, sight, survey } from "./drive.ts";
-import { judgePermission, listGatesToJudge } from "./rules/permission.ts";
-import type { PushSighting } from "./rules/pushes.ts";
-import { revokedError } from "./rules/recheck.ts";
-import { type Sighting, standingsOf } from "./rules/standings.ts";
 
 /** What an effect starts on. */
 export interface Approval {

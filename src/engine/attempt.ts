@@ -1,20 +1,20 @@
 import { act, type Leaf } from "../actions/table.ts";
 import { listed } from "../core/words.ts";
 import { changedKeys } from "../gates/drift.ts";
+import type { Bound } from "../gates/subject-set.ts";
 import type { Choice } from "../journal/choice.ts";
 import type { Intent, Observation, Observed, Target } from "../journal/events.ts";
 import { settlementOf } from "../journal/outcome.ts";
 import { attemptOf } from "../journal/state.ts";
+import { describeDrift, describeMissing } from "../rules/explain.ts";
+import { type RecheckRefusal, recheck, revokedError, type Starved } from "../rules/recheck.ts";
 import type { Blob } from "../store/store.ts";
-import type { Bound } from "../subjects/bound.ts";
 import { expectsFailure, watcherOf } from "../workflow/structure.ts";
 import { type Approval, sightGrantors, sightPushes } from "./approval.ts";
 import { AttemptLog } from "./attempt-log.ts";
 import { nameOfAttempt, onBench, type Unit } from "./bench.ts";
 import { type Drive, storable, survey } from "./drive.ts";
 import type { Ledger } from "./ledger.ts";
-import { describeDrift, describeMissing } from "./rules/explain.ts";
-import { type RecheckRefusal, recheck, revokedError, type Starved } from "./rules/recheck.ts";
 import { timestamp } from "./timestamp.ts";
 import { watchAttempt } from "./watch-attempt.ts";
 

@@ -1,8 +1,8 @@
 import type { DecisionKind } from "../gates/gate.ts";
+import type { Bound } from "../gates/subject-set.ts";
 import { storedSubjects } from "../journal/decisions.ts";
 import type { DecisionFact } from "../journal/events.ts";
 import type { RunState } from "../journal/state.ts";
-import type { Bound } from "../subjects/bound.ts";
 import type { Keeping } from "../subjects/keep.ts";
 
 export function decisionFact(

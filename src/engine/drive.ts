@@ -2,13 +2,13 @@ import type { Handler } from "../actions/action.ts";
 import type { ContextHost } from "../context/host.ts";
 import type { Environment } from "../core/actor.ts";
 import type { Masker } from "../process/mask.ts";
+import type { Sighting } from "../rules/standings.ts";
 import type { Lease, Store } from "../store/store.ts";
 import type { Files } from "../subjects/files.ts";
 import { Survey } from "../subjects/survey.ts";
 import type { GateStep, Plan } from "../workflow/plan.ts";
 import type { Ledger } from "./ledger.ts";
 import type { Reporter } from "./progress.ts";
-import type { Sighting } from "./rules/standings.ts";
 import type { Stops } from "./stops.ts";
 
 /** The project that a run works in. */

@@ -1,16 +1,16 @@
 import { systemActor } from "../core/actor.ts";
+import type { Bound } from "../gates/subject-set.ts";
 import { type Cost, costSoFar } from "../journal/cost.ts";
 import { objectionAt } from "../journal/decisions.ts";
 import type { StepFinished } from "../journal/events.ts";
 import { stepFinished } from "../journal/facts.ts";
 import { attemptsWithin, type RunState, stepState } from "../journal/state.ts";
-import type { Bound } from "../subjects/bound.ts";
+import { isCurrent } from "../rules/recheck.ts";
 import { type Keeping, keepContent } from "../subjects/keep.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import { isGate } from "../workflow/structure.ts";
 import { decisionFact } from "./decision.ts";
 import { type Drive, storable, survey } from "./drive.ts";
-import { isCurrent } from "./rules/recheck.ts";
 import type { Result } from "./unit.ts";
 
 interface Judgement {

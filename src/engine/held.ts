@@ -1,8 +1,8 @@
 import type { HeldFrame } from "../journal/frames.ts";
 import { stepState } from "../journal/state.ts";
+import { framesOnceApproved } from "../rules/approved-frames.ts";
 import type { Step } from "../workflow/plan.ts";
 import type { Drive } from "./drive.ts";
-import { framesOnceApproved } from "./rules/approved-frames.ts";
 
 type Frames = readonly HeldFrame[];
 

@@ -1,8 +1,8 @@
 import { listed } from "../core/words.ts";
 import { stepState } from "../journal/state.ts";
+import { isCurrent } from "../rules/recheck.ts";
 import { breath } from "./breath.ts";
 import { type Drive, storable, survey } from "./drive.ts";
-import { isCurrent } from "./rules/recheck.ts";
 import { type Result, type Task, workUnit } from "./unit.ts";
 
 /** Works through a step's items, a few at a time. */

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { link } from "../journal/chain.ts";
 import { startOf } from "../journal/fold.ts";
 import { findHistoryFact } from "../journal/history-facts.ts";
-import { appendToProject } from "../project/project-journal.ts";
+import { appendToProject } from "../project/runs/project-journal.ts";
 import { openSqliteStore } from "../store/sqlite/open.ts";
 import { compile } from "../workflow/compile.ts";
 import { Ledger, load } from "./ledger.ts";

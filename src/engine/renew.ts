@@ -1,6 +1,7 @@
 import { stepFinished } from "../journal/facts.ts";
 import { outputOf } from "../journal/outputs.ts";
 import { framesOf, stepState } from "../journal/state.ts";
+import { isCurrent } from "../rules/recheck.ts";
 import type { Step } from "../workflow/plan.ts";
 import { stepOf } from "../workflow/structure.ts";
 import { type Drive, storable } from "./drive.ts";
@@ -8,7 +9,6 @@ import { reportFinished } from "./finish.ts";
 import { allValid, approvedAndBack } from "./held.ts";
 import { underLocksOfGroups } from "./locks.ts";
 import { work } from "./round.ts";
-import { isCurrent } from "./rules/recheck.ts";
 
 /**
  * Verifies what these `retrieve` steps hold, and has each one that lost a frame ask again. That uses

@@ -1,6 +1,8 @@
 import { holds } from "../gates/evaluate.ts";
 import { objectionAt } from "../journal/decisions.ts";
 import { stepState } from "../journal/state.ts";
+import { isCurrent } from "../rules/recheck.ts";
+import { standingOf, standingsOf } from "../rules/standings.ts";
 import type { Survey } from "../subjects/survey.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import { familyOf, isGate, watcherOf } from "../workflow/structure.ts";
@@ -9,8 +11,6 @@ import { type Drive, sight, survey } from "./drive.ts";
 import { finish } from "./finish.ts";
 import { combined, type Named, sideBySide, workItems } from "./items.ts";
 import { underLock } from "./locks.ts";
-import { isCurrent } from "./rules/recheck.ts";
-import { standingOf, standingsOf } from "./rules/standings.ts";
 import { type Result, workUnit } from "./unit.ts";
 
 export interface Round {

@@ -5,11 +5,11 @@ import { periodOf, type Spend } from "../budgets/limits.ts";
 import type { Intent } from "../journal/events.ts";
 import { limitsOf, reserve } from "../journal/spending.ts";
 import { attemptOf } from "../journal/state.ts";
+import type { Starved } from "../rules/recheck.ts";
 import type { Step } from "../workflow/plan.ts";
 import type { Drive } from "./drive.ts";
 import { waitForSettlement } from "./live-calls.ts";
 import { readProject } from "./project-reader.ts";
-import type { Starved } from "./rules/recheck.ts";
 
 const pollMs = 20;
 

@@ -1,16 +1,16 @@
 import { missingHandler } from "../actions/call.ts";
 import type { Leaf } from "../actions/table.ts";
+import type { Bound } from "../gates/subject-set.ts";
 import { reasonOf } from "../journal/outcome.ts";
 import { type Attempt, stepState } from "../journal/state.ts";
-import type { Bound } from "../subjects/bound.ts";
+import { findTarget } from "../rules/targets.ts";
+import { mayRecall, turnOf } from "../rules/turn.ts";
 import { underApproval } from "./approval.ts";
 import { attempt, watchedBy } from "./attempt.ts";
 import type { Unit } from "./bench.ts";
 import type { Drive } from "./drive.ts";
 import { underLock, underTargetLock } from "./locks.ts";
 import { probe } from "./recover.ts";
-import { findTarget } from "./rules/targets.ts";
-import { mayRecall, turnOf } from "./rules/turn.ts";
 import { outwait } from "./spend.ts";
 
 /** How some work ended. Work that was suspended has no result: the loop decides what follows. */

@@ -1,11 +1,11 @@
 // What happened to the files that an attempt is about, while it ran.
 import { digestOfJson } from "../core/digest.ts";
 import { listed } from "../core/words.ts";
+import type { Bound, Subject } from "../gates/subject-set.ts";
 import { subjectsOf } from "../journal/decisions.ts";
 import type { Grant, Observation } from "../journal/events.ts";
 import { scopeOf } from "../journal/scope.ts";
 import { stepState } from "../journal/state.ts";
-import type { Bound, Subject } from "../subjects/bound.ts";
 import { isFileEntry, renderBinds } from "../subjects/entries.ts";
 import { escapeGlob } from "../subjects/escape.ts";
 import { listTouched, readVersions } from "../subjects/file-versions.ts";

@@ -8,13 +8,13 @@ import { subjectsOf } from "../journal/decisions.ts";
 import type { RunFact } from "../journal/events.ts";
 import { keyOfStepRan } from "../journal/history.ts";
 import { type RunState, stepState } from "../journal/state.ts";
+import { historyOfWorkflow, type Records } from "../rules/records.ts";
 import { listTouched, readVersions } from "../subjects/file-versions.ts";
 import { pathOfKey } from "../subjects/keys.ts";
 import { Survey } from "../subjects/survey.ts";
 import type { GateStep, Plan, Step } from "../workflow/plan.ts";
 import { familyOf, isGate, isPlain, reliesOnEarlierSteps } from "../workflow/structure.ts";
 import type { Drive } from "./drive.ts";
-import { historyOfWorkflow, type Records } from "./rules/records.ts";
 
 type FileChanges = Record<string, Digest | null>;
 

@@ -2,9 +2,9 @@ import { canonical, type Digest, digestOfJson } from "../core/digest.ts";
 import { isObject } from "../core/json.ts";
 import { pae } from "../core/pae.ts";
 import { decisionKinds } from "../gates/gate.ts";
-import { fingerprintOf } from "../gates/ssh/key.ts";
-import { verifySshSignature } from "../gates/ssh/signature.ts";
-import { type Signer, signerOf } from "../gates/ssh/signers.ts";
+import { fingerprintOf } from "../signatures/key.ts";
+import { verifySshSignature } from "../signatures/signature.ts";
+import { type Signer, signerOf } from "../signatures/signers.ts";
 import type { EventOf } from "./events.ts";
 
 export const decisionNamespace = "proviso";

@@ -2,7 +2,7 @@ import type { Book } from "../budgets/book.ts";
 import type { LimitChange } from "../budgets/limits.ts";
 import { kindOfActor } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
-import type { Signer } from "../gates/ssh/signers.ts";
+import type { Signer } from "../signatures/signers.ts";
 import type { Plan, Step, Trigger } from "../workflow/plan.ts";
 import { childrenOf, stepOf } from "../workflow/structure.ts";
 import type {

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { queryContext } from "../project/context/query.ts";
 import { verifyContext } from "../project/context/verify.ts";
-import { verifyInside } from "../project/inside.ts";
+import { verifyInside } from "../project/verify/inside.ts";
 import { run, text } from "./run-tools.ts";
 import { type Tool, tool } from "./tool.ts";
 

@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { answerCallback } from "../project/answer.ts";
-import { authorizeOperation } from "../project/authorize.ts";
-import { insideProject } from "../project/inside.ts";
+import { answerCallback } from "../project/commands/answer.ts";
+import { resumeRun } from "../project/commands/resume.ts";
+import { startRun } from "../project/commands/run.ts";
 import { locateWorkflow } from "../project/locate.ts";
-import { resumeRun } from "../project/resume.ts";
-import { startRun } from "../project/run.ts";
-import { status } from "../project/status.ts";
-import { why } from "../project/why.ts";
+import { authorizeOperation } from "../project/queries/authorize.ts";
+import { status } from "../project/queries/status.ts";
+import { why } from "../project/queries/why.ts";
+import { insideProject } from "../project/verify/inside.ts";
 import { type Tool, tool } from "./tool.ts";
 
 export const text = z.string().min(1);

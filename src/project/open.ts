@@ -1,17 +1,17 @@
 import type { Handler } from "../actions/action.ts";
 import type { DecisionKind } from "../gates/gate.ts";
 import type { Answer, Reply } from "../journal/events.ts";
-import { type AnswerOptions, answerCallback } from "./answer.ts";
-import { audit } from "./audit.ts";
-import { type AuthorizeOptions, authorizeOperation } from "./authorize.ts";
-import { cancelRun } from "./cancel.ts";
-import { type DecideOptions, decide } from "./decide.ts";
+import { type AnswerOptions, answerCallback } from "./commands/answer.ts";
+import { cancelRun } from "./commands/cancel.ts";
+import { type DecideOptions, decide } from "./commands/decide.ts";
+import { type ResolveOptions, resolveStep } from "./commands/resolve.ts";
+import { type Retrying, resumeRun } from "./commands/resume.ts";
+import { type Choosing, type StartOptions, startRun } from "./commands/run.ts";
 import { existingFolder, findProject } from "./locate.ts";
-import { type ResolveOptions, resolveStep } from "./resolve.ts";
-import { type Retrying, resumeRun } from "./resume.ts";
-import { type Choosing, type StartOptions, startRun } from "./run.ts";
-import type { RunChoice } from "./select.ts";
-import { status } from "./status.ts";
+import { audit } from "./queries/audit.ts";
+import { type AuthorizeOptions, authorizeOperation } from "./queries/authorize.ts";
+import { status } from "./queries/status.ts";
+import type { RunChoice } from "./runs/select.ts";
 import type { AuditView, AuthorizationView, DecisionView, RunView } from "./views.ts";
 import { openWorkspace } from "./workspace.ts";
 

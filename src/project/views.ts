@@ -1,13 +1,13 @@
 import type { Actor } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
 import type { ErrorCode } from "../core/error.ts";
-import type { Recommendation } from "../engine/rules/callback.ts";
 import type { DecisionKind, GateState, Level } from "../gates/gate.ts";
 import type { Finding } from "../journal/audit/finding.ts";
 import type { Choice } from "../journal/choice.ts";
 import type { Cost } from "../journal/cost.ts";
 import type { RunStatus, StepStatus, Waiting } from "../journal/events.ts";
 import type { Facts } from "../journal/facts.ts";
+import type { Recommendation } from "../rules/callback.ts";
 import type { Action, Command } from "../workflow/plan.ts";
 import type { BudgetView } from "./budget/views.ts";
 

@@ -13,8 +13,8 @@ import { findSecretValues } from "../workflow/environment.ts";
 import type { Plan } from "../workflow/plan.ts";
 import { contextHosts } from "./context/hosts.ts";
 import { homeName } from "./locate.ts";
-import { noteDatabase, openProjectStore } from "./store-access.ts";
-import { caveatOf } from "./store-caveat.ts";
+import { caveatOf } from "./storage/caveat.ts";
+import { noteDatabase, openProjectStore } from "./storage/open.ts";
 
 export interface WorkspaceOptions {
   readonly dir: string;
@@ -73,7 +73,7 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
     const { shared } = store;
     if (!shared) return store;
 
-    vetted ??= import("./store-uncopied.ts")
+    vetted ??= import("./storage/uncopied.ts")
       .then(({ refuseUncopied }) => refuseUncopied(home, store))
       .then(() => noteDatabase(home, shared.database.place));
     await vetted.catch((error: unknown) => {

@@ -6,11 +6,11 @@ import type { Environment } from "../core/actor.ts";
 import { messageOf, ProvisoError } from "../core/error.ts";
 import { parseUnambiguous } from "../core/exact-json.ts";
 import { pae } from "../core/pae.ts";
-import { fingerprintOf, publicKeyOf } from "../gates/ssh/key.ts";
-import { verifySshSignature } from "../gates/ssh/signature.ts";
-import { type Signer, signerOf } from "../gates/ssh/signers.ts";
 import { decisionNamespace } from "../journal/signed.ts";
 import { signWithSsh } from "../process/ssh-keygen.ts";
+import { fingerprintOf, publicKeyOf } from "../signatures/key.ts";
+import { verifySshSignature } from "../signatures/signature.ts";
+import { type Signer, signerOf } from "../signatures/signers.ts";
 import { plainEd25519Of } from "./private-key.ts";
 
 const payloadType = "application/vnd.in-toto+json";

@@ -1,8 +1,8 @@
 import type { Subjects } from "../core/digest.ts";
 import { own } from "../core/json.ts";
+import { Bound } from "../gates/subject-set.ts";
 import { applyToProject, emptyProject, type ProjectState } from "../journal/project.ts";
 import type { RunState } from "../journal/state.ts";
-import { Bound } from "../subjects/bound.ts";
 import type { Look } from "../subjects/files.ts";
 import { Survey } from "../subjects/survey.ts";
 import type { GateStep, Plan } from "../workflow/plan.ts";

@@ -1,5 +1,5 @@
 import { createPrivateKey, type KeyObject } from "node:crypto";
-import { Wire } from "../gates/ssh/wire.ts";
+import { Wire } from "../signatures/wire.ts";
 
 export interface PlainKey {
   readonly secret: KeyObject;

@@ -1,8 +1,8 @@
 import { ProvisoError } from "../core/error.ts";
-import { fingerprintOf } from "../gates/ssh/key.ts";
-import { type Signer, signerOf } from "../gates/ssh/signers.ts";
 import { decisionNamespace } from "../journal/signed.ts";
 import type { RunState } from "../journal/state.ts";
+import { fingerprintOf } from "../signatures/key.ts";
+import { type Signer, signerOf } from "../signatures/signers.ts";
 import type { GateStep } from "../workflow/plan.ts";
 
 export interface Approval {

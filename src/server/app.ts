@@ -1,7 +1,7 @@
 import type { HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
 import { ProvisoError } from "../core/error.ts";
-import { type Invitation, linkInvalid } from "../project/service/sign-in.ts";
+import { type Invitation, linkInvalid } from "../service/sign-in.ts";
 import { tokenOf } from "./credentials.ts";
 import type { Door } from "./door.ts";
 import { exchange, exchangeOpenly } from "./exchange.ts";

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import type { JsonObject } from "../core/json.ts";
-import type { Principal, Service } from "../project/service/service.ts";
-import { type TokenCheck, tokenCheck } from "../project/service/tokens-check.ts";
+import type { Principal, Service } from "../service/service.ts";
+import { type TokenCheck, tokenCheck } from "../service/tokens-check.ts";
 import { checkSite, hostCheck, tokenOf } from "./credentials.ts";
 import type { Limits } from "./limits.ts";
 import { requestLog } from "./log.ts";

@@ -2,7 +2,7 @@ import type { HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import type { Context } from "hono";
 import { ProvisoError } from "../core/error.ts";
-import type { Principal } from "../project/service/service.ts";
+import type { Principal } from "../service/service.ts";
 import { paced, readBody, weightOf } from "./body.ts";
 import type { Door, Leniency } from "./door.ts";
 import { parseBody, parseQuery } from "./parse.ts";

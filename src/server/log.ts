@@ -2,7 +2,7 @@ import type { Writable } from "node:stream";
 import { pino } from "pino";
 import { messageOf } from "../core/error.ts";
 import type { JsonObject } from "../core/json.ts";
-import type { Log } from "../project/service/service.ts";
+import type { Log } from "../service/service.ts";
 
 const largestBacklog = 1 << 20;
 const requestLinesPerSecond = 100;

@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import type { Principal, Scope, Service } from "../project/service/service.ts";
+import type { Principal, Scope, Service } from "../service/service.ts";
 
 /**
  * One route of the API. The app authenticates, limits, parses and answers every route alike, and the

@@ -1,9 +1,9 @@
 import type { Writable } from "node:stream";
 import { within } from "../core/within.ts";
-import { claimService } from "../project/service/open.ts";
-import { noQueue } from "../project/service/work-on.ts";
-import { noSettings, settingsChore, startWorking } from "../project/service/worker.ts";
 import type { Workspace } from "../project/workspace.ts";
+import { claimService } from "../service/open.ts";
+import { noQueue } from "../service/work-on.ts";
+import { noSettings, settingsChore, startWorking } from "../service/worker.ts";
 import { defaultLimits } from "./limits.ts";
 import { openLog } from "./log.ts";
 

@@ -2,7 +2,7 @@
 
 import { appendFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { gitLine } from "../subjects/git.ts";
+import { gitLine } from "../git/run.ts";
 import { ensureFolder, ifPossible, privateFile } from "./files.ts";
 import { findRepository, readText } from "./repository.ts";
 

@@ -1,9 +1,9 @@
 import type { DropReason, Vouching } from "../context/host.ts";
 import { digestOf } from "../core/digest.ts";
+import type { Missing } from "../gates/subject-set.ts";
+import { Bound, type Subject } from "../gates/subject-set.ts";
 import { type HeldFrame, keyOfFrame } from "../journal/frames.ts";
 import { framesOf, type RunState } from "../journal/state.ts";
-import { Bound, type Subject } from "./bound.ts";
-import type { Missing } from "./files.ts";
 
 /** Asks the frames' providers about them as they are now. */
 export type Vouch = (frames: readonly HeldFrame[]) => Promise<readonly Vouching[]>;

@@ -1,10 +1,10 @@
 // Turns the paths that a gate's effects name into subjects. It reads files only through a look.
 import { dirname, join } from "node:path";
+import type { Bound, Subject } from "../gates/subject-set.ts";
 import type { RunState } from "../journal/state.ts";
 import { parseBind } from "../workflow/document.ts";
 import type { Bind, GateStep, Step } from "../workflow/plan.ts";
 import { MissingValue, type Scope } from "../workflow/template.ts";
-import type { Bound, Subject } from "./bound.ts";
 import { expandBinds, renderBinds } from "./entries.ts";
 import { exclusionOf } from "./exclusion.ts";
 import type { Look } from "./files.ts";

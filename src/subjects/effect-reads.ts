@@ -1,4 +1,6 @@
 // The subjects that a granting gate binds without being told: the values and files that its effects read.
+
+import { Bound, type Subject } from "../gates/subject-set.ts";
 import { subjectsOf } from "../journal/decisions.ts";
 import { outputOf } from "../journal/outputs.ts";
 import { scopeOf } from "../journal/scope.ts";
@@ -8,7 +10,6 @@ import type { Action, Bind, GateStep, Step } from "../workflow/plan.ts";
 import { familyOf, lineageOf, stepOf } from "../workflow/structure.ts";
 import { pathsIn, type Scope } from "../workflow/template.ts";
 import { parsePath } from "../workflow/value-path.ts";
-import { Bound, type Subject } from "./bound.ts";
 import { bindEffectFiles, type Invocation } from "./effect-files.ts";
 import { expandBinds } from "./entries.ts";
 import { escapeGlob } from "./escape.ts";

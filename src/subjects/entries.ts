@@ -1,9 +1,9 @@
 import { own } from "../core/json.ts";
+import { Bound, type Subject } from "../gates/subject-set.ts";
 import { type NoOutput, readOutput, type Value, valueFrom } from "../journal/outputs.ts";
 import type { RunState } from "../journal/state.ts";
 import type { Bind } from "../workflow/plan.ts";
 import { isPlaceholder, render, type Scope } from "../workflow/template.ts";
-import { Bound, type Subject } from "./bound.ts";
 import { escapeGlob } from "./escape.ts";
 import type { FileEntry, Look } from "./files.ts";
 import { keyOfPath } from "./keys.ts";

@@ -1,11 +1,11 @@
 import { stringifyExact } from "../core/exact-json.ts";
+import { Bound } from "../gates/subject-set.ts";
 import { asDigested, valueFrom } from "../journal/outputs.ts";
 import { scopeOf } from "../journal/scope.ts";
 import type { RunState } from "../journal/state.ts";
 import type { Bind, Step, VerifyAction } from "../workflow/plan.ts";
 import { MissingValue } from "../workflow/template.ts";
 import { slotInputOf } from "../workflow/verify-inputs.ts";
-import { Bound } from "./bound.ts";
 import { boundValue } from "./entries.ts";
 import { escapeGlob } from "./escape.ts";
 import type { Item } from "./items.ts";

@@ -1,4 +1,5 @@
 import type { Digest } from "../core/digest.ts";
+import type { Missing } from "../gates/subject-set.ts";
 
 /** A project's files, as they are in the working tree or in one commit. */
 export interface Files {
@@ -43,16 +44,4 @@ export interface Attribute {
 export interface FileDigest {
   readonly digest: Digest;
   readonly size: number;
-}
-
-/** An entry that matches nothing, or a file or folder that cannot be read. */
-export interface Missing {
-  /** The entry as written, or the path. */
-  readonly key: string;
-  /** What people call it, if not by its key. */
-  readonly label?: string;
-  /** Finishes a sentence that starts with the key: "matches no file", "cannot be read (EACCES)". */
-  readonly reason: string;
-  /** As `implied` of a subject. */
-  readonly implied?: true;
 }

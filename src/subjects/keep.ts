@@ -1,6 +1,6 @@
 import { type Digest, digestOf } from "../core/digest.ts";
+import type { Bound, Subject } from "../gates/subject-set.ts";
 import type { Blob, Blobs } from "../store/store.ts";
-import type { Bound, Subject } from "./bound.ts";
 import type { Look } from "./files.ts";
 import { pathOfKey } from "./keys.ts";
 import {

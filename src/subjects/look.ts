@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
 import { ProvisoError } from "../core/error.ts";
+import type { Missing } from "../gates/subject-set.ts";
 import { collectAttributes } from "./attributes.ts";
 import { type Exclusion, exclusionOf } from "./exclusion.ts";
-import type { Expansion, FileDigest, FileEntry, Look, Missing } from "./files.ts";
+import type { Expansion, FileDigest, FileEntry, Look } from "./files.ts";
 import { findGit } from "./git-entry.ts";
 import { maxPatternLength, tooLong } from "./glob.ts";
 import { type Locator, locatorOf, type Place } from "./locate.ts";

@@ -4,13 +4,13 @@ import { resolve } from "node:path";
 import { ProvisoError } from "../core/error.ts";
 import type { Command } from "../gates/guard/commands.ts";
 import { isPush, movesRefs } from "../gates/guard/push.ts";
+import { PlannedRefs } from "../git/planned-refs.ts";
+import { type PushedCommit, resolvePush, type UnknownPush } from "../git/push-refs.ts";
+import { gitLine } from "../git/run.ts";
 import type { Step } from "../workflow/plan.ts";
 import type { Scope } from "../workflow/template.ts";
-import { gitLine } from "./git.ts";
 import { memoized } from "./memo.ts";
 import { isWithin } from "./paths.ts";
-import { PlannedRefs } from "./planned-refs.ts";
-import { type PushedCommit, resolvePush, type UnknownPush } from "./push-refs.ts";
 import { listStepCommands, renderScript } from "./step-commands.ts";
 
 export type StepPushes = { readonly commits: readonly PushedCommit[] } | UnknownPush;

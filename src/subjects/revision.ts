@@ -1,11 +1,11 @@
 import { ProvisoError } from "../core/error.ts";
-import { type Commit, readCommit } from "./commit.ts";
+import { type Commit, readCommit } from "../git/commit.ts";
+import { listTracked, topOf } from "../git/listing.ts";
+import { gitLine } from "../git/run.ts";
+import { ignoresFileModes } from "../git/settings.ts";
 import { listOnDisk, nodeOnDisk, realRoot } from "./disk.ts";
 import { escapeGlob } from "./escape.ts";
 import type { FileDigest, Files, Look } from "./files.ts";
-import { gitLine } from "./git.ts";
-import { listTracked, topOf } from "./git-listing.ts";
-import { ignoresFileModes } from "./git-settings.ts";
 import { lookAt } from "./look.ts";
 import { memoized } from "./memo.ts";
 import { keyOf, parentOf } from "./paths.ts";

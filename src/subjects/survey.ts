@@ -1,4 +1,5 @@
 import { dependenciesFirst } from "../gates/order.ts";
+import { Bound } from "../gates/subject-set.ts";
 import { asDigested, valueFrom } from "../journal/outputs.ts";
 import type { ProjectState } from "../journal/project.ts";
 import { scopeOf } from "../journal/scope.ts";
@@ -7,7 +8,6 @@ import type { RunState } from "../journal/state.ts";
 import type { Bind, GateStep, Plan, Step } from "../workflow/plan.ts";
 import { familyOf, isBlocking, isGate, withUpstream } from "../workflow/structure.ts";
 import { MissingValue } from "../workflow/template.ts";
-import { Bound } from "./bound.ts";
 import { boundContext, type Vouch } from "./context.ts";
 import { boundValue, expandBinds, renderBinds } from "./entries.ts";
 import { escapeGlob } from "./escape.ts";

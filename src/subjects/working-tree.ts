@@ -1,8 +1,8 @@
+import { listTracked, topOf } from "../git/listing.ts";
+import { ignoresFileModes } from "../git/settings.ts";
 import { type DigestCache, digestCache } from "./digest-cache.ts";
 import { listOnDisk, nodeOnDisk, readOnDisk, realRoot } from "./disk.ts";
 import type { FileDigest, Files, Look } from "./files.ts";
-import { listTracked, topOf } from "./git-listing.ts";
-import { ignoresFileModes } from "./git-settings.ts";
 import { hashFile } from "./hash-file.ts";
 import { type HashesAhead, hashesAhead } from "./hashes-ahead.ts";
 import { lookAt } from "./look.ts";

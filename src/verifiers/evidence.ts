@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from "../core/json.ts";
-import type { MediaFormat } from "./formats.ts";
+import type { MediaFormat } from "../documents/formats.ts";
 import type { Declaration } from "./result.ts";
 
 /** What a slot holds for one execution. An omitted slot has none. */

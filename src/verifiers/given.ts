@@ -4,10 +4,10 @@ import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
 import type { JsonReading } from "../core/exact-json.ts";
 import type { Json } from "../core/json.ts";
 import { listed } from "../core/words.ts";
+import { chunksOfFile } from "../documents/file-chunks.ts";
+import { formatOfFile, type MediaFormat } from "../documents/formats.ts";
 import type { Slot, Verifier } from "./card/verifier.ts";
 import type { Evidence, Got, Media } from "./evidence.ts";
-import { chunksOfFile } from "./file-chunks.ts";
-import { formatOfFile, type MediaFormat } from "./formats.ts";
 import { compileSchema } from "./json-schema.ts";
 import { jsonFromText, notJsonFault } from "./json-value.ts";
 import type { Declaration } from "./result.ts";
@@ -158,7 +158,7 @@ async function evidenceOf(slot: Slot, media: Media): Promise<Evidence> {
   const unusable = (reason: string): Evidence => ({ kind: "unusable", reason, declaration });
 
   if (slot.type === "media") {
-    const fault = (await import("./extract/sniff.ts")).formatFault(media);
+    const fault = (await import("../documents/sniff.ts")).formatFault(media);
     return fault ? unusable(fault) : { kind: "media", ...media, declaration };
   }
 

@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from "../core/json.ts";
+import type { MediaFormat } from "../documents/formats.ts";
 import type { DriftReport } from "./drift/report.ts";
-import type { MediaFormat } from "./formats.ts";
 
 export interface CardRef {
   readonly kind: string;

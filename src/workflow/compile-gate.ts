@@ -2,7 +2,7 @@ import { digestOfJson } from "../core/digest.ts";
 import { parseDuration } from "../core/duration.ts";
 import { own } from "../core/json.ts";
 import type { Enforcement, Level } from "../gates/gate.ts";
-import { parseSigners } from "../gates/ssh/signers.ts";
+import { parseSigners } from "../signatures/signers.ts";
 import { isHumanGate, listOf, parseBind } from "./document.ts";
 import type { Approvers, GateDefinition, Pinned } from "./plan.ts";
 import type { GateDocument, StepDocument } from "./schema.ts";

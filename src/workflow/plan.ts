@@ -3,7 +3,7 @@ import type { ActorKind } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
 import type { Json, JsonObject } from "../core/json.ts";
 import type { Enforcement, Level } from "../gates/gate.ts";
-import type { Signer } from "../gates/ssh/signers.ts";
+import type { Signer } from "../signatures/signers.ts";
 import type { AgentDocument, GuardDocument, ProviderDocument, WorkflowDocument } from "./schema.ts";
 
 /**

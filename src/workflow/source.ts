@@ -1,12 +1,12 @@
 import { LineCounter } from "yaml";
 import { type ErrorCode, type Problem, ProvisoError } from "../core/error.ts";
 import type { Json } from "../core/json.ts";
+import { parseSyntax } from "../yaml/syntax.ts";
+import { YamlTree } from "../yaml/tree.ts";
 import type { Fault, Place } from "./document.ts";
 import { limits } from "./limits.ts";
 import { quote } from "./nearest.ts";
 import { Unreadable } from "./plain-json.ts";
-import { parseSyntax } from "./yaml-syntax.ts";
-import { YamlTree } from "./yaml-tree.ts";
 
 /** A document that a user wrote, a workflow or a card, before its shape is known. */
 export interface Source {

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { audit } from "../../src/project/audit.ts";
-import { decide } from "../../src/project/decide.ts";
-import { exportRun } from "../../src/project/export.ts";
-import { startRun } from "../../src/project/run.ts";
+import { decide } from "../../src/project/commands/decide.ts";
+import { startRun } from "../../src/project/commands/run.ts";
+import { audit } from "../../src/project/queries/audit.ts";
+import { exportRun } from "../../src/project/queries/export.ts";
 import { openWorkspace, type Workspace } from "../../src/project/workspace.ts";
 import type { Files, Scratch } from "../support/project.ts";
 

@@ -5,7 +5,7 @@ import Papa from "papaparse";
 import { describe } from "vitest";
 import { parse } from "yaml";
 import { test } from "../support/project.ts";
-import { assertion, cardOf } from "../verify/cards.ts";
+import { assertion, cardOf } from "../verifiers/cards.ts";
 
 const read = (path) => readFileSync(join(import.meta.dirname, "../..", path));
 const blocks = (language) =>

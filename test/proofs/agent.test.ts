@@ -2,7 +2,7 @@ import { lstatSync, mkdtempSync, symlinkSync, unlinkSync } from "node:fs";
 import { basename } from "node:path";
 import { describe } from "vitest";
 import { digestOf, digestOfJson } from "../../src/core/digest.ts";
-import { checkProof } from "../../src/project/check-proof.ts";
+import { checkProof } from "../../src/project/queries/check-proof.ts";
 import { digestCache } from "../../src/subjects/digest-cache.ts";
 import { test } from "../support/project.ts";
 import { approvers, files, rechained, Site, workflow } from "./site.ts";

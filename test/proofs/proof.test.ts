@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs
 import { join } from "node:path";
 import { crypto, dsse } from "@sigstore/core";
 import { digestOf } from "../../src/core/digest.ts";
-import { checkProof } from "../../src/project/check-proof.ts";
+import { checkProof } from "../../src/project/queries/check-proof.ts";
 import { test } from "../support/project.ts";
 import { approvers, files, Site, workflow } from "./site.ts";
 

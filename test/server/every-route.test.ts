@@ -1,14 +1,14 @@
 import { connect, type Socket } from "node:net";
 import { PassThrough } from "node:stream";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { scopes } from "../../src/project/service/service.ts";
-import { createToken } from "../../src/project/service/tokens.ts";
 import { openWorkspace } from "../../src/project/workspace.ts";
 import { Metrics } from "../../src/server/metrics.ts";
 import { problemSchema } from "../../src/server/problem.ts";
 import { routes } from "../../src/server/routes/index.ts";
 import { withOperations } from "../../src/server/routes/operations.ts";
 import { serve } from "../../src/server/serve.ts";
+import { scopes } from "../../src/service/service.ts";
+import { createToken } from "../../src/service/tokens.ts";
 import { Scratch, until } from "../support/project.ts";
 
 const table = withOperations(routes, new Metrics());

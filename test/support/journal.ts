@@ -1,6 +1,6 @@
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync } from "node:fs";
 import { join } from "node:path";
-import { exportRun } from "../../src/project/export.ts";
+import { exportRun } from "../../src/project/queries/export.ts";
 import { openWorkspace } from "../../src/project/workspace.ts";
 import type { Result, Scratch } from "./project.ts";
 

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { keyOf } from "../signed/keys.ts";
+import { keyOf } from "../signatures/keys.ts";
 import { axe, screenshots, test, useBrowser } from "../support/browser.ts";
 import { pdfOf } from "../support/documents.ts";
 import { type Files, until } from "../support/project.ts";

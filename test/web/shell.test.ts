@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { createServer, request } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
-import { invite } from "../../src/project/service/sign-in.ts";
+import { invite } from "../../src/service/sign-in.ts";
 import { axe, screenshots, test, useBrowser } from "../support/browser.ts";
 import { Scratch, until } from "../support/project.ts";
 

@@ -9,7 +9,7 @@ import type { Ran } from "../../../src/agents/program.ts";
 import { Transcript } from "../../../src/agents/transcript.ts";
 import { isNegative } from "../../../src/budgets/money.ts";
 import { canonical } from "../../../src/core/digest.ts";
-import { entryOf } from "../../../src/project/transcript.ts";
+import { entryOf } from "../../../src/project/queries/transcript.ts";
 import { altered, jsonPieces } from "../inputs.ts";
 import { type Parser, type Target, target } from "../target.ts";
 

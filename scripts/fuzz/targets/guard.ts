@@ -5,7 +5,7 @@ import { commandsOf, spelling } from "../../../src/gates/guard/commands.ts";
 import { impersonationIn } from "../../../src/gates/guard/impersonation.ts";
 import { isPush, pushOf } from "../../../src/gates/guard/push.ts";
 import { sweepIn, writesOf } from "../../../src/gates/guard/writes.ts";
-import { toolCallOf } from "../../../src/project/hooks/input.ts";
+import { toolCallOf } from "../../../src/hooks/input.ts";
 import { altered, joined } from "../inputs.ts";
 import { type Parser, type Target, target, unlessRefused } from "../target.ts";
 

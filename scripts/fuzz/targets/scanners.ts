@@ -5,7 +5,7 @@ import { parseDocument } from "yaml";
 import { readModelJson } from "../../../src/agents/model-json.ts";
 import { readJson } from "../../../src/core/exact-json.ts";
 import { isTooDeep, maxJsonDepth } from "../../../src/core/json-depth.ts";
-import { separatorOf } from "../../../src/verifiers/separator.ts";
+import { separatorOf } from "../../../src/documents/separator.ts";
 import { joined, jsonPieces, writtenJson } from "../inputs.ts";
 import { type Parser, type Target, target } from "../target.ts";
 

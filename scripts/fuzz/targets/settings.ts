@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { checkSettings, withHooks, withoutHooks } from "../../../src/project/hooks/claude-settings.ts";
+import { checkSettings, withHooks, withoutHooks } from "../../../src/hooks/claude-settings.ts";
 import { altered, jsonPieces, writtenJson } from "../inputs.ts";
 import { type Parser, type Target, target, unlessRefused } from "../target.ts";
 

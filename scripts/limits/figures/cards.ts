@@ -1,5 +1,8 @@
 import * as jsonDepth from "../../../src/core/json-depth.ts";
 import * as corePattern from "../../../src/core/pattern.ts";
+import * as extractLimits from "../../../src/documents/limits.ts";
+import * as officeXml from "../../../src/documents/office/xml.ts";
+import * as readerPool from "../../../src/documents/reader/pool.ts";
 import * as agentAsk from "../../../src/verifiers/agent/ask.ts";
 import * as codeTool from "../../../src/verifiers/agent/code-tool.ts";
 import * as fileTools from "../../../src/verifiers/agent/file-tools.ts";
@@ -12,9 +15,6 @@ import * as linkingOperator from "../../../src/verifiers/card/linking/operator.t
 import * as linkingTrigger from "../../../src/verifiers/card/linking/trigger.ts";
 import * as schemaVerifier from "../../../src/verifiers/card/schema/verifier.ts";
 import * as citationsVerdict from "../../../src/verifiers/citations/verdict.ts";
-import * as extractLimits from "../../../src/verifiers/extract/limits.ts";
-import * as officeXml from "../../../src/verifiers/extract/office/xml.ts";
-import * as readerPool from "../../../src/verifiers/extract/reader/pool.ts";
 import * as verifiersGiven from "../../../src/verifiers/given.ts";
 import * as jsonSchema from "../../../src/verifiers/json-schema.ts";
 import * as sandboxLimits from "../../../src/verifiers/sandbox/limits.ts";

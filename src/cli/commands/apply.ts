@@ -1,5 +1,5 @@
 import { ProvisoError } from "../../core/error.ts";
-import type { ApplyView } from "../../project/service/apply/apply.ts";
+import type { ApplyView } from "../../service/apply/apply.ts";
 import { type Definition, exitCodes } from "../command.ts";
 import { filled } from "../flags.ts";
 import type { Invocation } from "../invocation.ts";
@@ -35,14 +35,14 @@ async function applied(call: Invocation, path: string, tenant: string | undefine
 
   if (!client) {
     const { locateWorkflow } = await import("../../project/locate.ts");
-    const { applyHere } = await import("../../project/service/apply/local.ts");
+    const { applyHere } = await import("../../service/apply/local.ts");
 
     return applyHere(await call.open(locateWorkflow(call.path()).dir), path, call.path(), tenant);
   }
 
   if (tenant) throw new ProvisoError("USAGE", "On a server, the token fixes the tenant. Leave out --tenant.");
 
-  const { applyCards } = await import("../../project/service/apply/apply.ts");
+  const { applyCards } = await import("../../service/apply/apply.ts");
   const { destinationAt } = await import("../remote/destination.ts");
 
   return applyCards(path, call.path(), destinationAt(client));

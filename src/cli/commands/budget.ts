@@ -1,5 +1,5 @@
-import type { SetBudgetOptions } from "../../project/budget/set.ts";
-import type { SettleOptions } from "../../project/budget/settle.ts";
+import type { SetBudgetOptions } from "../../project/commands/set-budget.ts";
+import type { SettleOptions } from "../../project/commands/settle-call.ts";
 import { type Definition, exitCodes, type Family } from "../command.ts";
 import { commentFlag, type RunFlag, runFlag } from "../flags.ts";
 

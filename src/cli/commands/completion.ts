@@ -33,7 +33,7 @@ export const completion: Definition<object, [Shell, string[], Command]> = {
 async function namesAt(call: Invocation, { wants, given }: Place): Promise<string[]> {
   if (wants === undefined || call.server !== undefined || given.server !== undefined) return [];
 
-  const { namesOf } = await import("../../project/names.ts");
+  const { namesOf } = await import("../../project/queries/names.ts");
   call.start = given.C ?? call.start;
 
   try {

@@ -1,5 +1,5 @@
 import { Argument } from "commander";
-import type { Host } from "../../project/hooks/install.ts";
+import type { Host } from "../../hooks/install.ts";
 import { type Definition, exitCodes, type Family } from "../command.ts";
 import { answerGuard, answerPrePush, answerStop } from "../hooks.ts";
 
@@ -15,7 +15,7 @@ const install: Definition<unknown, [Host]> = {
   declare: (command) => command.addArgument(new Argument("<host>", "where to add them").choices(hosts)),
 
   async act(call, _flags, host) {
-    const { installHook } = await import("../../project/hooks/install.ts");
+    const { installHook } = await import("../../hooks/install.ts");
     const { renderInstalled } = await import("../render/hooks.ts");
     const self = [process.execPath, ...process.argv.slice(1, 2)];
 
@@ -32,7 +32,7 @@ const uninstall: Definition<unknown, [Host | undefined]> = {
     command.addArgument(new Argument("[host]", "where from (default: both)").choices(hosts)),
 
   async act(call, _flags, host) {
-    const { uninstallHooks } = await import("../../project/hooks/install.ts");
+    const { uninstallHooks } = await import("../../hooks/install.ts");
     const { renderUninstalled } = await import("../render/hooks.ts");
 
     await call.show(await uninstallHooks(await call.open(), host), renderUninstalled);

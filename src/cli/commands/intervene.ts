@@ -27,7 +27,7 @@ export const revoke: Definition<RunFlag, []> = {
   declare: (command) => command.addOption(runFlag()),
 
   async act(call, { run }) {
-    const { revokePlan } = await import("../../project/revoke.ts");
+    const { revokePlan } = await import("../../project/commands/revoke.ts");
     const { renderStop } = await import("../render/run.ts");
 
     await call.show(await revokePlan(await call.open(), { run }), renderStop);

@@ -14,7 +14,7 @@ export const prove: Definition<RunFlag & { key: string; output: string }, [strin
       .addOption(runFlag()),
 
   async act(call, { run, key, output }, operation) {
-    const { prove } = await import("../../project/prove.ts");
+    const { prove } = await import("../../project/commands/prove.ts");
     const { renderProved } = await import("../render/proof.ts");
 
     const options = { run, key: call.path(key), output: call.path(output) };
@@ -36,7 +36,7 @@ export const checkProof: Definition<{ signers: string; plan?: string; operation?
       .option("--operation <operation>", "refuse a proof of any other operation", filled),
 
   async act(call, { signers, plan, operation }, file) {
-    const { checkProof } = await import("../../project/check-proof.ts");
+    const { checkProof } = await import("../../project/queries/check-proof.ts");
     const { renderProof } = await import("../render/proof.ts");
 
     // Not relative to -C: the folder that is being judged must not supply its own signers.

@@ -21,7 +21,7 @@ export const audit: Definition<RunFlag & { file?: string }, []> = {
     const { renderAudit } = await import("../render/records.ts");
 
     const view = file
-      ? await (await import("../../project/audit.ts")).auditFile(call.path(file))
+      ? await (await import("../../project/queries/audit.ts")).auditFile(call.path(file))
       : await (await call.desk()).audit({ run });
 
     await call.show(view, (_view, style) =>
@@ -58,7 +58,7 @@ export const gc: Definition<{ dryRun?: boolean }, []> = {
   declare: (command) => command.option("--dry-run", "count, and remove nothing"),
 
   async act(call, { dryRun = false }) {
-    const { gc } = await import("../../project/gc.ts");
+    const { gc } = await import("../../project/admin/gc.ts");
     const { renderGc } = await import("../render/records.ts");
 
     await call.show(await gc(await call.open(), { dryRun }), renderGc);

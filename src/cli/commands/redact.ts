@@ -25,7 +25,7 @@ export const redact: Definition<Flags, [string[]]> = {
       .addOption(runFlag("only what this run names (default: every run)")),
 
   async act(call, { run, log, sensitive, comment, dryRun }, targets = []) {
-    const { redact } = await import("../../project/redact/redact.ts");
+    const { redact } = await import("../../project/admin/redact/redact.ts");
     const { renderRedaction } = await import("../render/records.ts");
 
     const digests = targets.filter(isDigest);

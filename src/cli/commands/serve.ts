@@ -35,7 +35,7 @@ export const serve: Definition<ServeFlags, []> = {
   act: (call, { port = defaultPort, host = "127.0.0.1", url, allowOrigin, notify, open }) =>
     untilInterrupted(call, async (ws, logTo) => {
       const { serve } = await import("../../server/serve.ts");
-      const { invite } = await import("../../project/service/sign-in.ts");
+      const { invite } = await import("../../service/sign-in.ts");
       const { openBrowser } = await import("../open-browser.ts");
 
       const invitation = open ? invite(ws) : undefined;

@@ -7,7 +7,7 @@ const copy: Definition<object, []> = {
   declare: (command) => command,
 
   async act(call) {
-    const { copyStore } = await import("../../project/store-copy/store-copy.ts");
+    const { copyStore } = await import("../../project/admin/store-copy/store-copy.ts");
     const { renderCopy } = await import("../render/store.ts");
 
     const view = await copyStore(await call.open());

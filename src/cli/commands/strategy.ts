@@ -29,12 +29,12 @@ export const strategy: Definition<{ kind?: string }, Operands> = {
     const workspace = await call.open();
 
     if (action === undefined) {
-      const { compareAgents } = await import("../../project/strategy/strategy.ts");
+      const { compareAgents } = await import("../../project/queries/strategy/strategy.ts");
       await call.show(await compareAgents(workspace, { kind }), renderStrategy);
       return exitCodes.succeeded;
     }
 
-    const { adoptDefault, revokeDefault } = await import("../../project/strategy/default.ts");
+    const { adoptDefault, revokeDefault } = await import("../../project/commands/default-agent.ts");
     const change = action === "adopt" ? adoptDefault : revokeDefault;
 
     await call.show(await change(workspace, { kind, step, agent }), renderDefault);

@@ -1,9 +1,9 @@
 import { InvalidArgumentError, Option } from "commander";
 import { parseDuration } from "../../core/duration.ts";
 import { ProvisoError } from "../../core/error.ts";
-import { type Scope, scopes } from "../../project/service/service.ts";
-import type { TokenOptions } from "../../project/service/tokens.ts";
 import type { Workspace } from "../../project/workspace.ts";
+import { type Scope, scopes } from "../../service/service.ts";
+import type { TokenOptions } from "../../service/tokens.ts";
 import { type Definition, exitCodes, type Family } from "../command.ts";
 import { filled } from "../flags.ts";
 import type { Invocation } from "../invocation.ts";
@@ -39,7 +39,7 @@ const create: Definition<CreateFlags, [string | undefined]> = {
   async act(call, { name, tenant, actor, scope, for: lifetimeMs }, operand) {
     if (name && operand) throw new ProvisoError("USAGE", "Give the name once: as NAME or with --name.");
 
-    const { createToken } = await import("../../project/service/tokens.ts");
+    const { createToken } = await import("../../service/tokens.ts");
     const { renderCreated } = await import("../render/tokens.ts");
 
     const options = { name: name ?? operand, tenant, actor, scopes: scope, lifetimeMs };
@@ -60,7 +60,7 @@ const list: Definition<object, []> = {
   declare: (command) => command,
 
   async act(call) {
-    const { listTokens } = await import("../../project/service/tokens.ts");
+    const { listTokens } = await import("../../service/tokens.ts");
     const { renderTokens } = await import("../render/tokens.ts");
 
     await call.show({ tokens: await listTokens(await served(call)) }, renderTokens);
@@ -75,7 +75,7 @@ const revoke: Definition<object, [string]> = {
   declare: (command) => command.argument("<token>", "its id or its name", filled),
 
   async act(call, _flags, idOrName) {
-    const { revokeToken } = await import("../../project/service/tokens.ts");
+    const { revokeToken } = await import("../../service/tokens.ts");
     const { renderRevoked } = await import("../render/tokens.ts");
 
     await call.show(await revokeToken(await served(call), idOrName), renderRevoked);

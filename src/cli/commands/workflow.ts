@@ -7,7 +7,7 @@ export const init: Definition<{ force?: boolean }, []> = {
   declare: (command) => command.option("--force", "replace a proviso.yaml that is already there"),
 
   async act(call, { force = false }) {
-    const { initProject } = await import("../../project/init/init.ts");
+    const { initProject } = await import("../../project/admin/init/init.ts");
     const { renderInit } = await import("../render/workflow.ts");
 
     await call.show(await initProject(call.path(), { force }), renderInit);
@@ -27,7 +27,7 @@ export const check: Definition<unknown, [string | undefined]> = {
 
   async act(call, _flags, typed) {
     const { locateWorkflow } = await import("../../project/locate.ts");
-    const { checkFile } = await import("../../project/check.ts");
+    const { checkFile } = await import("../../project/queries/check.ts");
     const { renderCheck } = await import("../render/workflow.ts");
 
     await call.show(await checkFile(locateWorkflow(call.path(), typed).file), renderCheck);

@@ -1,8 +1,8 @@
 import { buffer } from "node:stream/consumers";
 import { ProvisoError } from "../../core/error.ts";
-import { withoutRun } from "../../project/authorize.ts";
-import type { Sought } from "../../project/find.ts";
-import type { RunChoice } from "../../project/select.ts";
+import { withoutRun } from "../../project/queries/authorize.ts";
+import type { Sought } from "../../project/queries/find.ts";
+import type { RunChoice } from "../../project/runs/select.ts";
 import type { AttemptLog, RunSummary, RunView } from "../../project/views.ts";
 import type { Desk } from "../desk.ts";
 import type { Client, Sending } from "./client.ts";

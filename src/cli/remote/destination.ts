@@ -1,4 +1,4 @@
-import type { Destination } from "../../project/service/apply/apply.ts";
+import type { Destination } from "../../service/apply/apply.ts";
 import type { Client } from "./client.ts";
 
 const evidence = "/v1/verification/evidence";

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { ProvisoError } from "../../core/error.ts";
-import { Retelling } from "../../project/retelling.ts";
-import type { Driving } from "../../project/run.ts";
+import type { Driving } from "../../project/commands/run.ts";
+import { Retelling } from "../../project/queries/progress.ts";
 import type { Client } from "./client.ts";
 
 /** Together they outlast a restart of the server. */

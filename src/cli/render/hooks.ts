@@ -1,5 +1,5 @@
 import { dirname, relative } from "node:path";
-import type { HooksView } from "../../project/hooks/install.ts";
+import type { HooksView } from "../../hooks/install.ts";
 import { visible } from "../terminal/inert.ts";
 import type { Style } from "../terminal/style.ts";
 import { marked } from "./marks.ts";

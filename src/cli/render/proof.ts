@@ -1,6 +1,6 @@
 import { listed } from "../../core/words.ts";
-import type { ProofView, ValidProof } from "../../project/check-proof.ts";
-import type { ProvedView } from "../../project/prove.ts";
+import type { ProvedView } from "../../project/commands/prove.ts";
+import type { ProofView, ValidProof } from "../../project/queries/check-proof.ts";
 import { visible } from "../terminal/inert.ts";
 import type { Style } from "../terminal/style.ts";
 import { marked } from "./marks.ts";

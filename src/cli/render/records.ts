@@ -1,4 +1,4 @@
-import type { RedactView } from "../../project/redact/redact.ts";
+import type { RedactView } from "../../project/admin/redact/redact.ts";
 import type { AuditView, GcView } from "../../project/views.ts";
 import { inertJson, visible } from "../terminal/inert.ts";
 import type { Style } from "../terminal/style.ts";

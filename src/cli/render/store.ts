@@ -1,4 +1,4 @@
-import type { CopyView } from "../../project/store-copy/store-copy.ts";
+import type { CopyView } from "../../project/admin/store-copy/store-copy.ts";
 import type { Style } from "../terminal/style.ts";
 import { marked } from "./marks.ts";
 import { renderAudit } from "./records.ts";

@@ -4,7 +4,7 @@ import type {
   MeasureView,
   StrategyView,
   TaskView,
-} from "../../project/strategy/views.ts";
+} from "../../project/queries/strategy/views.ts";
 import { visible } from "../terminal/inert.ts";
 import type { Style } from "../terminal/style.ts";
 import { renderTable } from "./table.ts";

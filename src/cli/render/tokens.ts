@@ -1,5 +1,5 @@
-import { scopes } from "../../project/service/service.ts";
-import type { TokenView } from "../../project/service/tokens.ts";
+import { scopes } from "../../service/service.ts";
+import type { TokenView } from "../../service/tokens.ts";
 import { visible } from "../terminal/inert.ts";
 import type { Style } from "../terminal/style.ts";
 import { renderTable } from "./table.ts";

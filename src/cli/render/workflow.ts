@@ -1,6 +1,6 @@
 import { relative } from "node:path";
-import type { checkFile } from "../../project/check.ts";
-import type { initProject } from "../../project/init/init.ts";
+import type { initProject } from "../../project/admin/init/init.ts";
+import type { checkFile } from "../../project/queries/check.ts";
 import { visible } from "../terminal/inert.ts";
 import type { Style } from "../terminal/style.ts";
 import { marked, renderNext } from "./marks.ts";

@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import { type Digest, digestOfJson } from "../../core/digest.ts";
-import type { FileEntry, Missing } from "../../subjects/files.ts";
+import { readEntry, writeEntry } from "../../documents/disk-cache.ts";
+import type { Missing } from "../../gates/subject-set.ts";
+import type { FileEntry } from "../../subjects/files.ts";
 import { isPauseDue, pause } from "../../subjects/pace.ts";
 import { isOutside } from "../../subjects/sensitive.ts";
 import { workingTree } from "../../subjects/working-tree.ts";
-import { readEntry, writeEntry } from "../../verifiers/extract/disk-cache.ts";
 import { tokenCostOf } from "../protocol/cost.ts";
 import type { ReadSource, Source } from "./source.ts";
 import { termsOf } from "./terms.ts";

@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
+import type { Missing } from "../../gates/subject-set.ts";
+import { listTracked, topOf } from "../../git/listing.ts";
 import { listOnDisk, nodeOnDisk, readOnDisk } from "../../subjects/disk.ts";
-import type { FileEntry, Missing } from "../../subjects/files.ts";
-import { listTracked, topOf } from "../../subjects/git-listing.ts";
+import type { FileEntry } from "../../subjects/files.ts";
 import { lookAt } from "../../subjects/look.ts";
 import { memoized } from "../../subjects/memo.ts";
 import { isWithin } from "../../subjects/paths.ts";

@@ -1,13 +1,13 @@
 import { closeSync, fstatSync, openSync, readFileSync } from "node:fs";
 import { extname, resolve } from "node:path";
 import { type Digest, digestOf } from "../../core/digest.ts";
+import type { Extractor } from "../../documents/extractor.ts";
+import { limits } from "../../documents/limits.ts";
+import { textOf } from "../../documents/text.ts";
 import { realRoot } from "../../subjects/disk.ts";
 import { readWithoutWaiting } from "../../subjects/hash-file.ts";
 import { keyOf } from "../../subjects/paths.ts";
 import { holdsCredential, isCredentialPath, isOutside } from "../../subjects/sensitive.ts";
-import type { Extractor } from "../../verifiers/extract/extractor.ts";
-import { limits } from "../../verifiers/extract/limits.ts";
-import { textOf } from "../../verifiers/extract/text.ts";
 import type { Outline } from "./passage.ts";
 import { splitText, type TextFormat } from "./split-text.ts";
 
@@ -40,7 +40,7 @@ export function sourceReader(root: string, cacheFolder: string | undefined): Rea
     if (isWithheld(path, keyOf(root, real), bytes)) return { bytes, digest, outline: undefined };
     if (format !== "pdf" && format !== "docx") return { bytes, digest, outline: outlineOf(bytes, format) };
 
-    extractor ??= import("../../verifiers/extract/extractor.ts").then(({ createExtractor }) =>
+    extractor ??= import("../../documents/extractor.ts").then(({ createExtractor }) =>
       createExtractor(cacheFolder === undefined ? {} : { cacheFolder }),
     );
 

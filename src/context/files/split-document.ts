@@ -1,5 +1,5 @@
-import type { Extraction } from "../../verifiers/extract/extraction.ts";
-import { blockText } from "../../verifiers/extract/units.ts";
+import type { Extraction } from "../../documents/extraction.ts";
+import { blockText } from "../../documents/units.ts";
 import { Headings, type Outline, type Passage } from "./passage.ts";
 import { piecesOf } from "./pieces.ts";
 

@@ -1,4 +1,4 @@
-import { linesOf } from "../../verifiers/extract/text.ts";
+import { linesOf } from "../../documents/text.ts";
 import { Headings, isBlank, type Outline, type Passage } from "./passage.ts";
 import { maxPassageBytes, piecesOf } from "./pieces.ts";
 

@@ -2,7 +2,7 @@ import { parseDuration } from "../../core/duration.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { listed } from "../../core/words.ts";
 import type { ConsentGranted } from "../../journal/consent.ts";
-import { appendToProject } from "../project-journal.ts";
+import { appendToProject } from "../runs/project-journal.ts";
 import { demandHuman, type Workspace } from "../workspace.ts";
 import { planWithProviders } from "./providers.ts";
 import { listConsent, type ReceiptsView } from "./receipts.ts";

@@ -3,7 +3,7 @@ import { listed } from "../../core/words.ts";
 import { compile } from "../../workflow/compile.ts";
 import type { Plan } from "../../workflow/plan.ts";
 import { locateWorkflow } from "../locate.ts";
-import { loadWorkflow } from "../workflow-file.ts";
+import { loadWorkflow } from "../workflow/load.ts";
 import type { Workspace } from "../workspace.ts";
 
 /** The plan of the project's workflow file as it is now. It has providers, and the `wanted` among them. */

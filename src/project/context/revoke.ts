@@ -2,7 +2,7 @@ import { ProvisoError } from "../../core/error.ts";
 import { listed } from "../../core/words.ts";
 import { type ConsentRevoked, withConsent } from "../../journal/consent.ts";
 import { emptyProject, type ProjectState } from "../../journal/project.ts";
-import { appendToProject } from "../project-journal.ts";
+import { appendToProject } from "../runs/project-journal.ts";
 import type { Workspace } from "../workspace.ts";
 import { listConsent, type ReceiptsView } from "./receipts.ts";
 

@@ -2,15 +2,15 @@ import type { DropReason } from "../../context/host.ts";
 import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { listed } from "../../core/words.ts";
-import { revokedError } from "../../engine/rules/recheck.ts";
 import type { HeldFrame } from "../../journal/frames.ts";
 import { authorizationOf } from "../../journal/project.ts";
 import { framesOf, type RunState } from "../../journal/state.ts";
+import { revokedError } from "../../rules/recheck.ts";
 import { describeDrop } from "../../subjects/context.ts";
 import type { Plan } from "../../workflow/plan.ts";
-import { spell } from "../advice.ts";
-import { demandHere } from "../holder.ts";
-import { type RunChoice, selectRun } from "../select.ts";
+import { spell } from "../runs/advice.ts";
+import { demandHere } from "../runs/holder.ts";
+import { type RunChoice, selectRun } from "../runs/select.ts";
 import type { Workspace } from "../workspace.ts";
 
 export interface FrameIdentity {

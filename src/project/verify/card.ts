@@ -7,7 +7,7 @@ import { execute } from "../../verifiers/execute/execute.ts";
 import { resultOf } from "../../verifiers/execute/identify.ts";
 import { checkTotalSize, evidenceFromFile, evidenceFromValue, slotOf } from "../../verifiers/given.ts";
 import type { Citation } from "../../verifiers/result.ts";
-import { type CardHost, hostFor } from "../verifier-host.ts";
+import { type CardHost, hostFor } from "./host.ts";
 import type { Passage, VerificationView } from "./views.ts";
 
 export interface CardOptions {

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { recordSamples } from "../../project/service/bindings/samples.ts";
-import { bindingStatus } from "../../project/service/bindings/status.ts";
-import { webhookSecret } from "../../project/service/outbox/signature.ts";
+import { recordSamples } from "../../service/bindings/samples.ts";
+import { bindingStatus } from "../../service/bindings/status.ts";
+import { webhookSecret } from "../../service/outbox/signature.ts";
 import { type Route, route } from "../route.ts";
 
 const uid = z.uuidv7();

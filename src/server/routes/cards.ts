@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Json } from "../../core/json.ts";
-import { listCards, registerCard, showCard } from "../../project/service/cards/registry.ts";
+import { listCards, registerCard, showCard } from "../../service/cards/registry.ts";
 import { type Route, route } from "../route.ts";
 import { registeredRef, uid } from "./verification-shapes.ts";
 

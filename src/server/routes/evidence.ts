@@ -1,9 +1,9 @@
 import * as z from "zod";
 import type { Json } from "../../core/json.ts";
-import { type Announced, largestFile } from "../../project/service/evidence/limits.ts";
-import { receiveTraces } from "../../project/service/evidence/traces.ts";
-import { lackingFiles, presignFile, receiveFile } from "../../project/service/evidence/uploads.ts";
-import type { Service } from "../../project/service/service.ts";
+import { type Announced, largestFile } from "../../service/evidence/limits.ts";
+import { receiveTraces } from "../../service/evidence/traces.ts";
+import { lackingFiles, presignFile, receiveFile } from "../../service/evidence/uploads.ts";
+import type { Service } from "../../service/service.ts";
 import { type Route, route } from "../route.ts";
 import { sha256, size } from "./verification-shapes.ts";
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { ProvisoError } from "../../core/error.ts";
-import { enqueue, executeNow } from "../../project/service/executions/requests.ts";
-import { executionStateOf } from "../../project/service/executions/state.ts";
+import { enqueue, executeNow } from "../../service/executions/requests.ts";
+import { executionStateOf } from "../../service/executions/state.ts";
 import { wyrdCodeOf } from "../problem-table.ts";
 import { type Route, route } from "../route.ts";
 import { executionState, verificationRequest, verificationResult } from "./verification-shapes.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type SessionView, signOut } from "../../project/service/sign-in.ts";
+import { type SessionView, signOut } from "../../service/sign-in.ts";
 import { type Route, route } from "../route.ts";
 
 export const sessionRoutes: readonly Route[] = [

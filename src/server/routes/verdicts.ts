@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { upon } from "../../project/service/runs/acting.ts";
-import { servedVerdict } from "../../project/service/runs/relayed-bytes.ts";
-import type { VerdictView } from "../../project/verdict/attempt.ts";
-import { judgedExecution } from "../../project/verdict/execution.ts";
-import { citedPlace, type Judged, judgedFile } from "../../project/verdict/judged.ts";
+import type { VerdictView } from "../../project/queries/verdict/attempt.ts";
+import { citedPlace, type Judged, judgedFile } from "../../project/queries/verdict/judged.ts";
+import { judgedExecution } from "../../service/executions/verdict.ts";
+import { upon } from "../../service/runs/acting.ts";
+import { servedVerdict } from "../../service/runs/relayed-bytes.ts";
 import { type Call, type Route, route } from "../route.ts";
 import { reading } from "./runs/look.ts";
 import { verificationResult } from "./verification-shapes.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Json } from "../../core/json.ts";
-import { uidPattern } from "../../project/service/cards/envelope.ts";
-import { mediaFormats } from "../../project/service/executions/work.ts";
+import { uidPattern } from "../../service/cards/envelope.ts";
+import { mediaFormats } from "../../service/executions/work.ts";
 
 /** Readers take null for an optional member, and it is then left out. */
 function optional<Schema extends z.ZodType>(schema: Schema) {

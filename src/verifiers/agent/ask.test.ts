@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { test as base } from "vitest";
 import { withModels } from "../../../test/support/model-server.ts";
 import { callModel } from "../../agents/call-model.ts";
-import { createExtractor } from "../extract/extractor.ts";
+import { createExtractor } from "../../documents/extractor.ts";
 import { askAgent } from "./ask.ts";
 
 const test = base.extend(withModels);

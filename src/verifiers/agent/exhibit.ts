@@ -1,9 +1,9 @@
 import { stringifyExact } from "../../core/exact-json.ts";
 import type { Json } from "../../core/json.ts";
+import type { Extraction } from "../../documents/extraction.ts";
+import { linesOf } from "../../documents/text.ts";
+import { type Unit, unitsOf } from "../../documents/units.ts";
 import type { Selector } from "../card/verifier.ts";
-import type { Extraction } from "../extract/extraction.ts";
-import { linesOf } from "../extract/text.ts";
-import { type Unit, unitsOf } from "../extract/units.ts";
 import { type Given, pointerOf, textOf } from "./given.ts";
 
 /** Evidence as a model sees it inside a fence. */

@@ -1,7 +1,7 @@
+import type { Extractor } from "../../documents/extractor.ts";
+import { isExtractable } from "../../documents/formats.ts";
+import { type Unit, unitsOf } from "../../documents/units.ts";
 import type { Got } from "../evidence.ts";
-import type { Extractor } from "../extract/extractor.ts";
-import { type Unit, unitsOf } from "../extract/units.ts";
-import { isExtractable } from "../formats.ts";
 import { mediaOf, type WorkspaceFile } from "./workspace.ts";
 
 /** A file's text, in units that each fit into a tool's result. */

@@ -1,8 +1,8 @@
 import type { Sampling } from "../../agents/model.ts";
 import type { Digest } from "../../core/digest.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
+import type { MediaFormat } from "../../documents/formats.ts";
 import type { DriftCheck } from "../drift/schema.ts";
-import type { MediaFormat } from "../formats.ts";
 import type { Operator } from "../operators/schema.ts";
 import type { CardRef, Route } from "../result.ts";
 

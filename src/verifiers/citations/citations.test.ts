@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { fixture, mediaOf, pdfOf } from "../../../test/support/documents.ts";
-import { createExtractor } from "../extract/extractor.ts";
-import { unitsOf } from "../extract/units.ts";
+import { createExtractor } from "../../documents/extractor.ts";
+import { unitsOf } from "../../documents/units.ts";
 import { passageOf } from "./passage.ts";
 import { validateVerdict } from "./validate.ts";
 import { parseVerdict, verdictSchema } from "./verdict.ts";

@@ -1,6 +1,6 @@
+import type { CsvRecord } from "../../documents/csv.ts";
+import { linesOf, textOf } from "../../documents/text.ts";
 import type { Got, Media } from "../evidence.ts";
-import type { CsvRecord } from "../extract/csv.ts";
-import { linesOf, textOf } from "../extract/text.ts";
 import type { Location } from "./location.ts";
 
 interface Lines {
@@ -30,7 +30,7 @@ export function inLines(media: Media, { start, end }: Lines): Got<Location> {
  * count rows. This gives the rows of those numbers, and the lines where they really stand.
  */
 export async function rowsNumbered(media: Media, { start, end }: Lines) {
-  const { recordsOf } = await import("../extract/csv.ts");
+  const { recordsOf } = await import("../../documents/csv.ts");
   const records = recordCache.get(media) ?? recordsOf(textOf(media.bytes));
   recordCache.set(media, records);
 

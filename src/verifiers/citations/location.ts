@@ -1,9 +1,9 @@
+import type { Extraction } from "../../documents/extraction.ts";
+import type { Extractor } from "../../documents/extractor.ts";
+import { isExtractable, isImage } from "../../documents/formats.ts";
+import { formatFault } from "../../documents/sniff.ts";
+import { slideText } from "../../documents/units.ts";
 import type { Evidence, Got, Media } from "../evidence.ts";
-import type { Extraction } from "../extract/extraction.ts";
-import type { Extractor } from "../extract/extractor.ts";
-import { formatFault } from "../extract/sniff.ts";
-import { slideText } from "../extract/units.ts";
-import { isExtractable, isImage } from "../formats.ts";
 import type { Locator } from "../result.ts";
 import { inLines } from "./lines.ts";
 import { inDocument, inJson } from "./pointer.ts";

@@ -1,5 +1,5 @@
+import type { Extractor } from "../../documents/extractor.ts";
 import type { Evidence } from "../evidence.ts";
-import type { Extractor } from "../extract/extractor.ts";
 import type { Citation } from "../result.ts";
 import { locate } from "./location.ts";
 import { normalized } from "./quote.ts";

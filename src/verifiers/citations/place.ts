@@ -1,9 +1,9 @@
 import { parseUnambiguous, stringifyExact } from "../../core/exact-json.ts";
 import { isContainer } from "../../core/json.ts";
+import type { Extractor } from "../../documents/extractor.ts";
+import { mimeTypeOf } from "../../documents/formats.ts";
+import { linesOf, textOf } from "../../documents/text.ts";
 import type { Evidence, Media } from "../evidence.ts";
-import type { Extractor } from "../extract/extractor.ts";
-import { linesOf, textOf } from "../extract/text.ts";
-import { mimeTypeOf } from "../formats.ts";
 import type { Citation } from "../result.ts";
 import { locate } from "./location.ts";
 import { type Marked, markedAt, spanOf } from "./mark.ts";

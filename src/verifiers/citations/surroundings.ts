@@ -1,6 +1,6 @@
-import type { Sheet } from "../extract/extraction.ts";
-import { addressOf, positionOf } from "../extract/office/references.ts";
-import { cellContent } from "../extract/units.ts";
+import type { Sheet } from "../../documents/extraction.ts";
+import { addressOf, positionOf } from "../../documents/office/references.ts";
+import { cellContent } from "../../documents/units.ts";
 import { type Marked, markedAt, spanOf } from "./mark.ts";
 
 export interface Line {

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Extractor } from "../../documents/extractor.ts";
 import type { Evidence, Got } from "../evidence.ts";
-import type { Extractor } from "../extract/extractor.ts";
 import type { Citation, Verdict } from "../result.ts";
 import { rowsNumbered } from "./lines.ts";
 import { type Location, locate } from "./location.ts";

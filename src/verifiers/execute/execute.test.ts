@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
+import { createExtractor } from "../../documents/extractor.ts";
 import { adoptCard } from "../card/load.ts";
-import { createExtractor } from "../extract/extractor.ts";
 import { execute } from "./execute.ts";
 
 async function run(spec, values = {}, host = {}) {

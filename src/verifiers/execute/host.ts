@@ -2,9 +2,9 @@ import type { Deployment } from "../../agents/endpoint.ts";
 import type { CallModel } from "../../agents/model.ts";
 import type { Environment } from "../../core/actor.ts";
 import { listed } from "../../core/words.ts";
+import type { Extractor } from "../../documents/extractor.ts";
 import { agentCallsOf } from "../card/reads.ts";
 import type { Verifier } from "../card/verifier.ts";
-import type { Extractor } from "../extract/extractor.ts";
 import type { Route } from "../result.ts";
 
 /** What an execution may use of the world around it. */

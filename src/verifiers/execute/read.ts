@@ -1,8 +1,8 @@
 import { isObject, type Json, type JsonObject, own } from "../../core/json.ts";
+import type { Extraction } from "../../documents/extraction.ts";
+import { wholeTextOf } from "../../documents/whole-text.ts";
 import type { Path, Requirement, Selector } from "../card/verifier.ts";
 import type { Evidence } from "../evidence.ts";
-import type { Extraction } from "../extract/extraction.ts";
-import { wholeTextOf } from "../extract/whole-text.ts";
 import { type Execution, type Gap, gravest, inconclusive } from "./execution.ts";
 
 export interface Found {

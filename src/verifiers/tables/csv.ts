@@ -1,5 +1,5 @@
 import Papa from "papaparse";
-import { sampleLength, separatorOf } from "../separator.ts";
+import { sampleLength, separatorOf } from "../../documents/separator.ts";
 import { tableOfGrid } from "./grid.ts";
 import { findHeader, type Header, maxPreamble, widthOf } from "./header.ts";
 import { type Chunks, type GridRow, maxRowLength, peek, type Table, tableFault } from "./table.ts";

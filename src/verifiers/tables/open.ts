@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { ProvisoError, systemCodeOf } from "../../core/error.ts";
-import { chunksOfFile } from "../file-chunks.ts";
-import { formatOfFile } from "../formats.ts";
+import { chunksOfFile } from "../../documents/file-chunks.ts";
+import { formatOfFile } from "../../documents/formats.ts";
 import { whyUnreadable } from "../given.ts";
 import { type Table, tableFault } from "./table.ts";
 import { decoderFor, notUnicode } from "./text.ts";

@@ -1,4 +1,4 @@
-import { textIn } from "../extract/office/paragraph.ts";
+import { textIn } from "../../documents/office/paragraph.ts";
 import type { Workbook } from "./workbook.ts";
 
 export type SharedTexts = (index: number) => string | undefined;

@@ -1,7 +1,7 @@
 import type { Readable } from "node:stream";
-import { textIn } from "../extract/office/paragraph.ts";
-import { positionOf } from "../extract/office/references.ts";
-import { child, type Element, isOn, parseXml, within } from "../extract/office/xml.ts";
+import { textIn } from "../../documents/office/paragraph.ts";
+import { positionOf } from "../../documents/office/references.ts";
+import { child, type Element, isOn, parseXml, within } from "../../documents/office/xml.ts";
 import type { SharedTexts } from "./shared-texts.ts";
 import { type GridRow, maxRowLength } from "./table.ts";
 

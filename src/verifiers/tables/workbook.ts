@@ -2,10 +2,10 @@ import { posix } from "node:path";
 import { Readable } from "node:stream";
 import { promisify } from "node:util";
 import yauzl from "yauzl";
-import { checkEntryCount } from "../extract/inflation.ts";
-import { inMebibytes, limits, mebibyte } from "../extract/limits.ts";
-import { type Each, type Element, xmlReader } from "../extract/office/xml.ts";
-import { checked } from "../extract/zip-checksum.ts";
+import { checkEntryCount } from "../../documents/inflation.ts";
+import { inMebibytes, limits, mebibyte } from "../../documents/limits.ts";
+import { type Each, type Element, xmlReader } from "../../documents/office/xml.ts";
+import { checked } from "../../documents/zip-checksum.ts";
 
 /** An XLSX file left on disk. Unlike an extraction, it never holds a sheet in memory. */
 export interface Workbook {

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { messageOf, ProvisoError, systemCodeOf } from "../../core/error.ts";
 import { listed } from "../../core/words.ts";
-import { child, type Element, isOn, prefixed, within } from "../extract/office/xml.ts";
+import { child, type Element, isOn, prefixed, within } from "../../documents/office/xml.ts";
 import { whyUnreadable } from "../given.ts";
 import { tableOfGrid } from "./grid.ts";
 import { findHeader, maxPreamble } from "./header.ts";

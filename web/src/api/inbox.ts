@@ -1,5 +1,5 @@
 import type { UseQueryResult } from "@tanstack/react-query";
-import type { InboxView } from "../../../src/project/service/runs/inbox.ts";
+import type { InboxView } from "../../../src/service/runs/inbox.ts";
 import { useApi } from "./client.ts";
 
 export function useInbox(): UseQueryResult<InboxView> {

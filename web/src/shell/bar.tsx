@@ -1,7 +1,7 @@
 import { LogOut } from "lucide-react";
 import type { ReactElement } from "react";
 import { Link, useLocation } from "wouter";
-import type { SessionView } from "../../../src/project/service/sign-in.ts";
+import type { SessionView } from "../../../src/service/sign-in.ts";
 import { useApi } from "../api/client.ts";
 import { useInbox } from "../api/inbox.ts";
 import { signOut } from "../api/sign-in.ts";

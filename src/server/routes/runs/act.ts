@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { decideServed } from "../../../project/service/runs/decide.ts";
-import { atHolder } from "../../../project/service/runs/relay.ts";
-import { startServed } from "../../../project/service/runs/start.ts";
+import { decideServed } from "../../../service/runs/decide.ts";
+import { atHolder } from "../../../service/runs/relay.ts";
+import { startServed } from "../../../service/runs/start.ts";
 import { type Route, route } from "../../route.ts";
 import { reply, runView, spendingView } from "./run-view.ts";
 import { decision, decisionView } from "./views.ts";

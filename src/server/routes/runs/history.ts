@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { runGraph } from "../../../project/run-graph.ts";
-import { actingAs, actingOn } from "../../../project/service/runs/acting.ts";
-import { atHolder } from "../../../project/service/runs/relay.ts";
-import { spendOverview } from "../../../project/spend-overview.ts";
-import { timeline } from "../../../project/timeline.ts";
-import { transcript } from "../../../project/transcript.ts";
+import { runGraph } from "../../../project/queries/run-graph.ts";
+import { spendOverview } from "../../../project/queries/spend-overview.ts";
+import { timeline } from "../../../project/queries/timeline.ts";
+import { transcript } from "../../../project/queries/transcript.ts";
+import { actingAs, actingOn } from "../../../service/runs/acting.ts";
+import { atHolder } from "../../../service/runs/relay.ts";
 import { type Route, route } from "../../route.ts";
 import { reading } from "./look.ts";
 import { spendingView, texts } from "./run-view.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type InboxView, inbox } from "../../../project/service/runs/inbox.ts";
+import { type InboxView, inbox } from "../../../service/runs/inbox.ts";
 import { type Route, route } from "../../route.ts";
 import { reading } from "./look.ts";
 import { runView, texts } from "./run-view.ts";

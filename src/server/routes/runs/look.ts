@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { audit } from "../../../project/audit.ts";
-import { spending } from "../../../project/budget/budget.ts";
-import { findRun } from "../../../project/find.ts";
-import { log } from "../../../project/log.ts";
-import { listRuns } from "../../../project/runs.ts";
-import { actingAs, actingOn } from "../../../project/service/runs/acting.ts";
-import { atHolder } from "../../../project/service/runs/relay.ts";
+import { audit } from "../../../project/queries/audit.ts";
+import { spending } from "../../../project/queries/budget.ts";
+import { findRun } from "../../../project/queries/find.ts";
+import { log } from "../../../project/queries/log.ts";
+import { listRuns } from "../../../project/queries/runs.ts";
+import { actingAs, actingOn } from "../../../service/runs/acting.ts";
+import { atHolder } from "../../../service/runs/relay.ts";
 import { type Route, route } from "../../route.ts";
 import { runView, spendingView } from "./run-view.ts";
 import { attemptView, auditView, authorizationView, diffView, runSummary, whyView } from "./views.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { PatchView, ReviewView, StandingView } from "../../../project/review/views.ts";
+import type { PatchView, ReviewView, StandingView } from "../../../project/queries/review/views.ts";
 import { cost, runStatus, runView, shownState } from "./run-view.ts";
 import { decisionSummary, diffView, obstacles, unlocks } from "./views.ts";
 

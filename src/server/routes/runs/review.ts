@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { atHolder } from "../../../project/service/runs/relay.ts";
+import { atHolder } from "../../../service/runs/relay.ts";
 import { inertHeaders } from "../../reply.ts";
 import { type Route, route } from "../../route.ts";
 import { reading } from "./look.ts";

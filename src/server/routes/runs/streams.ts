@@ -1,10 +1,10 @@
 import { ReadableStream } from "node:stream/web";
 import * as z from "zod";
 import { ProvisoError } from "../../../core/error.ts";
-import { exportRun } from "../../../project/export.ts";
-import { actingOn, upon } from "../../../project/service/runs/acting.ts";
-import { followRun, type News } from "../../../project/service/runs/events.ts";
-import { servedLog } from "../../../project/service/runs/relayed-bytes.ts";
+import { exportRun } from "../../../project/queries/export.ts";
+import { actingOn, upon } from "../../../service/runs/acting.ts";
+import { followRun, type News } from "../../../service/runs/events.ts";
+import { servedLog } from "../../../service/runs/relayed-bytes.ts";
 import { type Route, route } from "../../route.ts";
 import { reading } from "./look.ts";
 

@@ -1,7 +1,7 @@
 import { isObject } from "../../../core/json.ts";
 import { listed } from "../../../core/words.ts";
+import { isImage } from "../../../documents/formats.ts";
 import { didYouMean, quote } from "../../../workflow/nearest.ts";
-import { isImage } from "../../formats.ts";
 import { wholeSlotOf } from "../path.ts";
 import type { AgentCallSpec } from "../schema/verifier.ts";
 import type { Agent, AgentCall, Prompt } from "../verifier.ts";

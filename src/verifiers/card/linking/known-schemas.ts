@@ -1,7 +1,7 @@
 import { isObject, type Json, type JsonObject, own } from "../../../core/json.ts";
 import { listed } from "../../../core/words.ts";
+import { type ExtractableFormat, isExtractable, type MediaFormat } from "../../../documents/formats.ts";
 import { didYouMean, quote } from "../../../workflow/nearest.ts";
-import { type ExtractableFormat, isExtractable, type MediaFormat } from "../../formats.ts";
 import type { Selector, Slot } from "../verifier.ts";
 
 const text = { type: "string" };

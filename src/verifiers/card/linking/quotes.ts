@@ -1,5 +1,5 @@
 import { isObject } from "../../../core/json.ts";
-import { isImage } from "../../formats.ts";
+import { isImage } from "../../../documents/formats.ts";
 import type { AgentCall, Path } from "../verifier.ts";
 import type { Outline } from "./outline.ts";
 

@@ -1,5 +1,5 @@
+import { formatNamed, mediaFormats } from "../../../documents/formats.ts";
 import { didYouMean, quote } from "../../../workflow/nearest.ts";
-import { formatNamed, mediaFormats } from "../../formats.ts";
 import type { SlotSpec } from "../schema/verifier.ts";
 import type { Slot } from "../verifier.ts";
 import type { Site } from "./site.ts";

@@ -1,7 +1,7 @@
 import type { Json } from "../../../core/json.ts";
 import { listed } from "../../../core/words.ts";
-import type { MediaFormat } from "../../formats.ts";
-import { isExtractable } from "../../formats.ts";
+import type { MediaFormat } from "../../../documents/formats.ts";
+import { isExtractable } from "../../../documents/formats.ts";
 import { parsePath, wholeSlotOf } from "../path.ts";
 import type { StepSpec } from "../schema/verifier.ts";
 import type { Agent, ExtractCall, Path, Slot, VerifierStep } from "../verifier.ts";

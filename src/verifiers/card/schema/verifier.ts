@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { mediaFormats } from "../../../documents/formats.ts";
 import { driftCheckShape } from "../../drift/schema.ts";
-import { mediaFormats } from "../../formats.ts";
 import { operatorSchema } from "../../operators/schema.ts";
 import { agentSpec } from "./agent.ts";
 import { cardRef, featureName, filePath, id, inputName, json, jsonObject } from "./names.ts";

@@ -1,6 +1,6 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { type FormEvent, type MouseEvent, type ReactElement, type ReactNode, useId, useRef } from "react";
-import type { InboxItem } from "../../../../src/project/inbox.ts";
+import type { InboxItem } from "../../../../src/project/queries/inbox.ts";
 import { post } from "../../api/client.ts";
 import { Notice } from "../../ui/layout.tsx";
 import { Foreign } from "../../ui/text.tsx";

@@ -1,6 +1,6 @@
 import { type KeyboardEvent, type ReactElement, useEffect, useRef } from "react";
 import type { DecisionKind } from "../../../../src/gates/gate.ts";
-import type { ReviewView } from "../../../../src/project/review/views.ts";
+import type { ReviewView } from "../../../../src/project/queries/review/views.ts";
 import { Notice } from "../../ui/layout.tsx";
 import { Foreign } from "../../ui/text.tsx";
 import { decisions, scopeOf } from "./words.ts";

@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { type ReactElement, type ReactNode, useRef, useState } from "react";
 import { Link } from "wouter";
 import type { DecisionKind } from "../../../../src/gates/gate.ts";
-import type { ReviewView, StandingView } from "../../../../src/project/review/views.ts";
+import type { ReviewView, StandingView } from "../../../../src/project/queries/review/views.ts";
 import type { DecisionSummary, DecisionView } from "../../../../src/project/views.ts";
 import { ApiError, path, post } from "../../api/client.ts";
 import { Notice } from "../../ui/layout.tsx";

@@ -1,5 +1,5 @@
 import { type ReactElement, useMemo } from "react";
-import type { PatchView, SubjectView } from "../../../../src/project/review/views.ts";
+import type { PatchView, SubjectView } from "../../../../src/project/queries/review/views.ts";
 import { Notice } from "../../ui/layout.tsx";
 import { Loaded } from "../../ui/loaded.tsx";
 import { Highlighted } from "./highlight.tsx";

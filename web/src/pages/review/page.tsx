@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactElement, useState } from "react";
 import { Link, useParams } from "wouter";
-import type { ReviewView, StandingView } from "../../../../src/project/review/views.ts";
+import type { ReviewView, StandingView } from "../../../../src/project/queries/review/views.ts";
 import { path, request } from "../../api/client.ts";
 import { Page } from "../../ui/layout.tsx";
 import { Loaded } from "../../ui/loaded.tsx";

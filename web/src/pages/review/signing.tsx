@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import type { ReviewView, StandingView } from "../../../../src/project/review/views.ts";
+import type { ReviewView, StandingView } from "../../../../src/project/queries/review/views.ts";
 import { Foreign } from "../../ui/text.tsx";
 
 interface SigningProps {

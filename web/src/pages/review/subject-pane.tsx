@@ -1,5 +1,5 @@
 import { type ReactElement, useState } from "react";
-import type { SubjectView } from "../../../../src/project/review/views.ts";
+import type { SubjectView } from "../../../../src/project/queries/review/views.ts";
 import { Notice } from "../../ui/layout.tsx";
 import { Foreign } from "../../ui/text.tsx";
 import { Diff } from "./diff.tsx";

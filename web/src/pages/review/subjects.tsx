@@ -1,5 +1,5 @@
 import { type ReactElement, useMemo, useState } from "react";
-import type { ReviewView, SubjectView } from "../../../../src/project/review/views.ts";
+import type { ReviewView, SubjectView } from "../../../../src/project/queries/review/views.ts";
 import { Card, Empty } from "../../ui/layout.tsx";
 import { Foreign } from "../../ui/text.tsx";
 import { useShortcuts } from "./shortcuts.ts";

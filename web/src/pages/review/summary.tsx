@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
 import { Link } from "wouter";
-import type { ReviewView, StandingView, UpstreamView } from "../../../../src/project/review/views.ts";
+import type { ReviewView, StandingView, UpstreamView } from "../../../../src/project/queries/review/views.ts";
 import type { Cost, DecisionSummary, UnlockedStep } from "../../../../src/project/views.ts";
 import { path } from "../../api/client.ts";
 import { Card, Notice } from "../../ui/layout.tsx";

@@ -1,5 +1,5 @@
 import type { DecisionKind } from "../../../../src/gates/gate.ts";
-import type { ReviewView } from "../../../../src/project/review/views.ts";
+import type { ReviewView } from "../../../../src/project/queries/review/views.ts";
 
 interface Wording {
   readonly verb: string;

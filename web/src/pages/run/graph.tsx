@@ -1,5 +1,5 @@
 import { type ReactElement, useMemo } from "react";
-import type { GraphEdge, GraphNode, GraphView } from "../../../../src/project/run-graph.ts";
+import type { GraphEdge, GraphNode, GraphView } from "../../../../src/project/queries/run-graph.ts";
 import type { RunView, WhyView } from "../../../../src/project/views.ts";
 import { State, toneOf } from "../../ui/state.tsx";
 import { type Box, layOut } from "./layout.ts";

@@ -1,5 +1,5 @@
 import dagre from "@dagrejs/dagre";
-import type { GraphEdge, GraphNode, GraphView } from "../../../../src/project/run-graph.ts";
+import type { GraphEdge, GraphNode, GraphView } from "../../../../src/project/queries/run-graph.ts";
 
 interface Point {
   readonly x: number;

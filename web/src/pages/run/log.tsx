@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactElement, useLayoutEffect, useMemo, useRef, useState } from "react";
-import type { LogPage } from "../../../../src/project/log-page.ts";
+import type { LogPage } from "../../../../src/project/queries/log-page.ts";
 import { path, request } from "../../api/client.ts";
 import { Loaded } from "../../ui/loaded.tsx";
 import { Foreign } from "../../ui/text.tsx";

@@ -1,5 +1,5 @@
 import { type ReactElement, useState } from "react";
-import type { TranscriptEntry, TranscriptView } from "../../../../src/project/transcript.ts";
+import type { TranscriptEntry, TranscriptView } from "../../../../src/project/queries/transcript.ts";
 import { path, useApi } from "../../api/client.ts";
 import { Loaded } from "../../ui/loaded.tsx";
 import { Foreign } from "../../ui/text.tsx";

@@ -1,6 +1,6 @@
 import { scaleBand, scaleLinear } from "d3-scale";
 import type { ReactElement } from "react";
-import type { Bin, PsiEvidence } from "../../../../src/project/verdict/judged.ts";
+import type { Bin, PsiEvidence } from "../../../../src/project/queries/verdict/judged.ts";
 import { across, figure } from "./figure.ts";
 import { Figures, Fold } from "./parts.tsx";
 

@@ -1,5 +1,12 @@
 import type { ReactElement } from "react";
-import type { Citation, Grid, Line, Locator, Marked, Place } from "../../../../src/project/verdict/judged.ts";
+import type {
+  Citation,
+  Grid,
+  Line,
+  Locator,
+  Marked,
+  Place,
+} from "../../../../src/project/queries/verdict/judged.ts";
 import { useApi } from "../../api/client.ts";
 import { Notice } from "../../ui/layout.tsx";
 import { Loaded } from "../../ui/loaded.tsx";

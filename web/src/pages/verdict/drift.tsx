@@ -3,7 +3,7 @@ import type {
   DriftReport,
   FeatureReport,
   RequirementResult,
-} from "../../../../src/project/verdict/judged.ts";
+} from "../../../../src/project/queries/verdict/judged.ts";
 import { Foreign } from "../../ui/text.tsx";
 import { Bins } from "./bins.tsx";
 import { figure } from "./figure.ts";

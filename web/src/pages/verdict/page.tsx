@@ -1,8 +1,8 @@
 import { type ReactElement, useState } from "react";
 import { Link, useParams } from "wouter";
-import type { ExecutionState } from "../../../../src/project/service/executions/state.ts";
-import type { VerdictView } from "../../../../src/project/verdict/attempt.ts";
-import type { VerificationResult } from "../../../../src/project/verdict/judged.ts";
+import type { VerdictView } from "../../../../src/project/queries/verdict/attempt.ts";
+import type { VerificationResult } from "../../../../src/project/queries/verdict/judged.ts";
+import type { ExecutionState } from "../../../../src/service/executions/state.ts";
 import { parseLossless, path, useApi } from "../../api/client.ts";
 import { Empty, Notice, Page } from "../../ui/layout.tsx";
 import { Loaded } from "../../ui/loaded.tsx";

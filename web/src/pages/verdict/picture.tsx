@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactElement, type ReactNode, useEffect, useState } from "react";
-import type { Locator } from "../../../../src/project/verdict/judged.ts";
+import type { Locator } from "../../../../src/project/queries/verdict/judged.ts";
 import { request } from "../../api/client.ts";
 import { Notice } from "../../ui/layout.tsx";
 import { Loaded } from "../../ui/loaded.tsx";

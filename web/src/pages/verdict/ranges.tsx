@@ -1,6 +1,6 @@
 import { scaleLinear } from "d3-scale";
 import type { ReactElement } from "react";
-import type { Chart } from "../../../../src/project/verdict/judged.ts";
+import type { Chart } from "../../../../src/project/queries/verdict/judged.ts";
 import { across, figure } from "./figure.ts";
 
 interface ScoreProps {

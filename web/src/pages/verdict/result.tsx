@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import type { Outcome, RequirementResult } from "../../../../src/project/verdict/judged.ts";
+import type { Outcome, RequirementResult } from "../../../../src/project/queries/verdict/judged.ts";
 import { path } from "../../api/client.ts";
 import { Card } from "../../ui/layout.tsx";
 import { State, toneOf } from "../../ui/state.tsx";

@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import type { Declaration, Outcome, StepResult } from "../../../../src/project/verdict/judged.ts";
+import type { Declaration, Outcome, StepResult } from "../../../../src/project/queries/verdict/judged.ts";
 import { State } from "../../ui/state.tsx";
 import { Foreign } from "../../ui/text.tsx";
 import { Figures, Fold, Value } from "./parts.tsx";

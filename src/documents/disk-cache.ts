@@ -1,0 +1,58 @@
+import { randomUUID } from "node:crypto";
+import { lstat, mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { digestOf } from "../core/digest.ts";
+
+// An entry is a checksum, a line break and the text. The checksum covers the key too, so that neither
+// damage nor a renamed file is ever believed. Any failure is only a miss.
+
+export function cacheFolderIn(home: string): string {
+  return join(home, "extractions");
+}
+
+export async function readEntry(folder: string, key: string): Promise<string | undefined> {
+  const entry = await readFile(pathOf(folder, key), "utf8").catch(() => "");
+  const text = entry.slice(entry.indexOf("\n") + 1);
+
+  return entry.startsWith(headOf(key, text)) ? text : undefined;
+}
+
+export async function writeEntry(folder: string, key: string, text: string): Promise<void> {
+  const draft = join(folder, `${randomUUID()}.tmp`);
+
+  try {
+    await mkdir(folder, { recursive: true, mode: 0o700 });
+    await writeFile(draft, headOf(key, text) + text, { mode: 0o600 });
+    await rename(draft, pathOf(folder, key));
+  } catch {
+    await rm(draft, { force: true }).catch(() => undefined);
+  }
+}
+
+/** Safe while others read and write, for whom it is a miss. Only files named as entries or drafts go. */
+export async function clearCache(
+  folder: string,
+  dryRun: boolean,
+): Promise<{ removed: number; bytes: number }> {
+  const names = await readdir(folder).catch(() => []);
+  const freed = { removed: 0, bytes: 0 };
+
+  for (const name of names.filter((each) => /^([0-9a-f]{64}|[0-9a-f-]{36}\.tmp)$/.test(each))) {
+    const stats = await lstat(join(folder, name)).catch(() => undefined);
+    if (!stats?.isFile()) continue;
+
+    if (!dryRun) await rm(join(folder, name), { force: true });
+    freed.removed += 1;
+    freed.bytes += stats.size;
+  }
+
+  return freed;
+}
+
+function pathOf(folder: string, key: string): string {
+  return join(folder, digestOf(key).slice("sha256:".length));
+}
+
+function headOf(key: string, text: string): string {
+  return `${digestOf(`${key}\n${text}`)}\n`;
+}

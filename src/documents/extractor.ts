@@ -1,0 +1,64 @@
+import type { Got, Media } from "../verifiers/evidence.ts";
+import { type Extraction, extractorVersion } from "./extraction.ts";
+import { Recent } from "./recent.ts";
+
+export interface Extractor {
+  extract(media: Media, signal?: AbortSignal): Promise<Got<Extraction>>;
+}
+
+/** Raise this whenever the same bytes could give other output, a new parser included. */
+const revision = 3;
+
+const memoryWeight = 16 * 1024 * 1024;
+const entryWeight = 4096;
+
+/** An extractor that remembers what it has read. It needs no closing. `cacheFolder` lies in a project's `.proviso`. */
+export function createExtractor({ cacheFolder }: { cacheFolder?: string } = {}): Extractor {
+  const recent = new Recent<Got<Extraction>>(memoryWeight);
+  const underway = new Map<string, Promise<Got<Extraction>>>();
+
+  async function read(media: Media, key: string, signal: AbortSignal | undefined): Promise<Got<Extraction>> {
+    try {
+      const { load } = await import("./load.ts");
+      const { got, size } = await load(media, { key, cacheFolder, signal });
+      if (!("fault" in got && got.transient)) recent.set(key, got, size + entryWeight);
+
+      return got;
+    } finally {
+      underway.delete(key);
+    }
+  }
+
+  async function extract(media: Media, signal?: AbortSignal): Promise<Got<Extraction>> {
+    const key = `${extractorVersion}.${revision} ${media.format} ${media.sha256}`;
+
+    // Wait for another caller's read and look again: it may have been stopped by a signal that is not ours.
+    while (underway.has(key) && !signal?.aborted) await settledOrAborted(underway.get(key), signal);
+    if (signal?.aborted) return { fault: "reading the file was stopped", transient: true };
+
+    const known = recent.get(key);
+    if (known) return known;
+
+    const reading = read(media, key, signal);
+    underway.set(key, reading);
+
+    return reading;
+  }
+
+  return { extract };
+}
+
+function settledOrAborted(
+  work: Promise<unknown> | undefined,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  return new Promise((resolve) => {
+    const done = () => {
+      signal?.removeEventListener("abort", done);
+      resolve();
+    };
+
+    signal?.addEventListener("abort", done);
+    work?.then(done, done);
+  });
+}

@@ -1,0 +1,16 @@
+import { unstorableFault } from "../core/exact-json.ts";
+import { jsonFromText } from "../verifiers/json-value.ts";
+import type { Extraction } from "./extraction.ts";
+import { textOf } from "./text.ts";
+import { Unreadable } from "./unreadable.ts";
+
+export function extractJson(bytes: Uint8Array): Extraction {
+  const read = jsonFromText(textOf(bytes));
+  if ("fault" in read)
+    throw new Unreadable(`the ${read.kind === "not_json" ? "file" : "JSON"} ${read.fault}`);
+
+  const fault = unstorableFault(read.value);
+  if (fault) throw new Unreadable(`the JSON ${fault}`);
+
+  return { format: "json", value: read.value };
+}

@@ -1,0 +1,73 @@
+import { realpath } from "node:fs/promises";
+import { basename, relative } from "node:path";
+import { findPathSensitivity, holdsCredential } from "../subjects/sensitive.ts";
+import type { Got, Media } from "../verifiers/evidence.ts";
+import { readEntry, writeEntry } from "./disk-cache.ts";
+import type { Extraction } from "./extraction.ts";
+import { isExtractable } from "./formats.ts";
+import { inMebibytes, limits } from "./limits.ts";
+import { parse } from "./parse.ts";
+import type { Request } from "./reader/reader.ts";
+import { formatFault } from "./sniff.ts";
+
+export interface Loaded {
+  readonly got: Got<Extraction>;
+  /** Roughly the length of the extraction as JSON. */
+  readonly size: number;
+}
+
+interface Options {
+  readonly key: string;
+  readonly cacheFolder: string | undefined;
+  readonly signal: AbortSignal | undefined;
+}
+
+const smallCsvBytes = 64 * 1024;
+
+/** Extracts a file that is not in memory: plain text on the spot, and all else from disk or a reader. */
+export async function load({ format, bytes, path }: Media, options: Options): Promise<Loaded> {
+  if (!isExtractable(format)) return refused(`text cannot be extracted from ${format}`);
+  if (bytes.length > limits.fileBytes)
+    return refused(`the file is larger than ${inMebibytes(limits.fileBytes)}`);
+
+  const fault = formatFault({ format, bytes });
+  if (fault !== undefined) return refused(fault);
+
+  const isCheap =
+    format === "csv" ? bytes.length <= smallCsvBytes : ["json", "text", "markdown", "html"].includes(format);
+  if (isCheap) return { got: await parse(format, bytes), size: bytes.length };
+
+  const cacheFolder = (await mayCache(path, options.cacheFolder)) ? options.cacheFolder : undefined;
+  const text = await cachedOrRead({ format, bytes }, { ...options, cacheFolder });
+  if ("fault" in text) return { got: text, size: 0 };
+
+  return { got: { value: JSON.parse(text.value) as Extraction }, size: text.value.length };
+}
+
+/** The text of a file is kept only where the file itself would be. */
+async function mayCache(path: string | undefined, cacheFolder: string | undefined): Promise<boolean> {
+  if (path === undefined || cacheFolder === undefined) return true;
+
+  const project = cacheFolder.slice(0, cacheFolder.lastIndexOf("/.proviso/") + 1);
+
+  return Promise.all([realpath(project), realpath(path)]).then(
+    ([root, real]) => !findPathSensitivity(basename(path), relative(root, real)),
+    () => false,
+  );
+}
+
+async function cachedOrRead(request: Request, { key, cacheFolder, signal }: Options): Promise<Got<string>> {
+  const cached = cacheFolder && (await readEntry(cacheFolder, key));
+  if (cached) return { value: cached };
+
+  const { readApart } = await import("./reader/pool.ts");
+  const got = await readApart(request, signal);
+  if (cacheFolder && "value" in got && !holdsCredential(got.value))
+    await writeEntry(cacheFolder, key, got.value);
+
+  return got;
+}
+
+function refused(fault: string): Loaded {
+  return { got: { fault }, size: 0 };
+}

@@ -1,0 +1,105 @@
+import { type Digest, digestOfJson, type Subjects } from "../core/digest.ts";
+
+/** An entry that matches nothing, or a file or folder that cannot be read. */
+export interface Missing {
+  /** The entry as written, or the path. */
+  readonly key: string;
+  /** What people call it, if not by its key. */
+  readonly label?: string;
+  /** Finishes a sentence that starts with the key: "matches no file", "cannot be read (EACCES)". */
+  readonly reason: string;
+  /** As `implied` of a subject. */
+  readonly implied?: true;
+}
+
+export interface Subject {
+  readonly digest: Digest;
+  /** A file's size. */
+  readonly size?: number;
+  /** The content of a subject that is no file. */
+  readonly text?: string;
+  /** No entry of `binds` names it: it is a file's mode or link, or something that an effect reads. */
+  readonly implied?: true;
+  /** An implied file that the effect's command is seen to move, remove, edit or rebuild. */
+  readonly mayChange?: true;
+  /** An implied file that the effect reads in place, and that is left out of `$PROVISO_APPROVED_DIR`. */
+  readonly staysOutOfCopy?: true;
+}
+
+/** What a gate binds, as one look found it. */
+export class Bound {
+  readonly missing: readonly Missing[];
+  readonly found: ReadonlyMap<string, Subject>;
+  #subjects: Subjects | undefined;
+  #digest: Digest | undefined;
+  #declared: Bound | undefined;
+
+  constructor(found: ReadonlyMap<string, Subject>, missing: readonly Missing[] = []) {
+    this.found = found;
+    this.missing = missing;
+  }
+
+  static absent(key: string, reason: string): Bound {
+    return new Bound(new Map(), [{ key, reason }]);
+  }
+
+  static union(parts: readonly Bound[]): Bound {
+    const [first, ...rest] = new Set(parts);
+    if (first && rest.length === 0) return first;
+
+    const found = new Map(first?.found);
+    const missing = new Map(first?.missing.map((entry) => [entry.key, entry]));
+    for (const part of rest) {
+      for (const [key, subject] of part.found)
+        if (!subject.implied || !found.has(key)) found.set(key, subject);
+      for (const entry of part.missing)
+        if (!entry.implied || !missing.has(entry.key)) missing.set(entry.key, entry);
+    }
+
+    return new Bound(found, [...missing.values()]);
+  }
+
+  /** Without the implied subjects. A decision stored in format 1 covers only these. */
+  get declared(): Bound {
+    this.#declared ??= new Bound(
+      new Map([...this.found].filter(([, { implied }]) => !implied)),
+      this.missing.filter(({ implied }) => !implied),
+    );
+
+    return this.#declared;
+  }
+
+  get firstKey(): string | undefined {
+    return this.found.keys().next().value;
+  }
+
+  get subjects(): Subjects {
+    if (this.#subjects) return this.#subjects;
+
+    const subjects: Record<string, Digest> = Object.create(null);
+    for (const [key, { digest }] of this.found) subjects[key] = digest;
+    this.#subjects = subjects;
+
+    return subjects;
+  }
+
+  /** Whether just these `count` subjects were found. Comparing is cheaper than building `subjects`. */
+  isExactly(known: Subjects, count: number): boolean {
+    if (count !== this.found.size) return false;
+    for (const [key, { digest }] of this.found) if (known[key] !== digest) return false;
+
+    return true;
+  }
+
+  /** Of the subjects that were found, whether or not others are missing. */
+  get foundDigest(): Digest {
+    this.#digest ??= digestOfJson(this.subjects);
+
+    return this.#digest;
+  }
+
+  /** `null` while any subject is missing, so that it equals no digest that was decided. */
+  get digest(): Digest | null {
+    return this.missing.length > 0 ? null : this.foundDigest;
+  }
+}

@@ -1,0 +1,88 @@
+import { randomUUID } from "node:crypto";
+import type { Socket } from "node:net";
+import { type Fault, fault } from "../subjects/tree.ts";
+import { startGit } from "./run.ts";
+
+/** One `git cat-file` that gives blobs as a checkout would write them. */
+export interface BlobBatch {
+  read(object: string, path: string, onPiece: (piece: Buffer) => void): Promise<Fault | undefined>;
+  close(): void;
+}
+
+interface Request {
+  header: string;
+  readonly onPiece: (piece: Buffer) => void;
+  readonly settle: (outcome: Fault | undefined) => void;
+}
+
+const lost = fault("is missing from git's objects");
+
+export function openBlobBatch(cwd: string, options: readonly string[]): BlobBatch {
+  const { child, ended } = startGit(cwd, [...options, "cat-file", "--batch", "--filters"]);
+
+  // Git states a blob's size before conversion, so the end of each reply is marked by the answer
+  // to a second request, for an object that cannot exist.
+  const nonce = randomUUID();
+  const terminator = Buffer.from(`\n${nonce} missing\n`);
+  const requests = new Set<Request>();
+  const inOrder = requests.values();
+  let request: Request | undefined;
+  let held: Buffer = Buffer.alloc(0);
+  let failure: Fault | undefined;
+
+  function receive(bytes: Buffer): void {
+    held = Buffer.concat([held, bytes]);
+
+    for (let end = held.indexOf(terminator); end >= 0; end = held.indexOf(terminator)) {
+      const answered = deliver(held.subarray(0, end));
+      held = held.subarray(end + terminator.length);
+      request = undefined;
+
+      if (answered) requests.delete(answered);
+      answered?.settle(/^\S+ blob \d+\n$/.test(answered.header) ? undefined : lost);
+    }
+
+    const safe = Math.max(0, held.length - terminator.length);
+    if (safe > 0) deliver(held.subarray(0, safe));
+    held = held.subarray(safe);
+
+    if (requests.size === 0) setBusy(false);
+  }
+
+  function deliver(bytes: Buffer): Request | undefined {
+    request ??= inOrder.next().value;
+    if (!request) return undefined;
+
+    const headerLength = request.header.endsWith("\n") ? 0 : bytes.indexOf("\n") + 1 || bytes.length;
+    request.header += bytes.toString("latin1", 0, headerLength);
+    request.onPiece(bytes.subarray(headerLength));
+
+    return request;
+  }
+
+  /** An idle batch does not keep the program alive. */
+  function setBusy(isBusy: boolean): void {
+    for (const handle of [child, child.stdout as Socket, child.stderr as Socket])
+      handle[isBusy ? "ref" : "unref"]();
+  }
+
+  async function read(object: string, path: string, onPiece: Request["onPiece"]): Promise<Fault | undefined> {
+    if (failure) return failure;
+    if (requests.size === 0) setBusy(true);
+
+    // The path only selects attributes, and must fit on the line.
+    child.stdin.write(`${object} ${path.replace(/^[ \t]|[\r\n]/g, "_")}\n${nonce}\n`);
+
+    return new Promise((settle) => requests.add({ header: "", onPiece, settle }));
+  }
+
+  child.stdout.on("data", receive);
+  setBusy(false);
+
+  void ended.then((outcome) => {
+    failure = typeof outcome === "string" ? fault("cannot be read by git (it ended early)") : outcome;
+    for (const { settle } of requests) settle(failure);
+  });
+
+  return { read, close: () => void child.stdin.end() };
+}

@@ -1,0 +1,126 @@
+import { existsSync } from "node:fs";
+import { nodeOnDisk } from "../subjects/disk.ts";
+import { remembered } from "../subjects/memo.ts";
+import { below, nameOf, parentOf } from "../subjects/paths.ts";
+import { type Fault, fault, folder, misnamed, type Node } from "../subjects/tree.ts";
+import { type Blob, type Checkout, checkoutOf } from "./checkout.ts";
+import { notCheckedOut } from "./listing.ts";
+import { git, gitLine, recordsOf } from "./run.ts";
+import { isTurnedOff } from "./settings.ts";
+
+/** A commit and those of its submodules, by the paths that a checkout would give them. */
+export interface Commit {
+  readonly nodes: Map<string, Node>;
+  readonly children: Map<string, Set<string>>;
+  readonly blobs: Map<string, Blob & { readonly checkout: Checkout }>;
+  readonly checkouts: Checkout[];
+}
+
+interface Item extends Blob {
+  readonly mode: string;
+  readonly isGarbled: boolean;
+}
+
+const modes = { executable: "100755", link: "120000", submodule: "160000" };
+
+export async function readCommit(top: string, id: string): Promise<Commit | Fault> {
+  const commit: Commit = { nodes: new Map(), children: new Map(), blobs: new Map(), checkouts: [] };
+
+  return (await addRepository(commit, top, id)) ?? commit;
+}
+
+async function addRepository(commit: Commit, top: string, id: string): Promise<Fault | undefined> {
+  const [items, gitDir] = await Promise.all([
+    itemsOf(top, id),
+    gitLine(top, ["rev-parse", "--absolute-git-dir"]),
+  ]);
+  if ("reason" in items) return items;
+  if (typeof gitDir !== "string") return gitDir;
+
+  const small = await readSmall(gitDir, items);
+  if ("reason" in small) return small;
+
+  // With `core.symlinks` off, a checkout writes a link as a file that holds its target.
+  const writesLinks = small.links.size === 0 || !(await isTurnedOff(top, "core.symlinks"));
+  const checkout = checkoutOf(gitDir, small.attributes);
+  commit.checkouts.push(checkout);
+  commit.nodes.set(top, folder);
+
+  for (const item of items) {
+    const path = below(top, item.name);
+    const target = small.links.get(item.name);
+
+    addToFolders(commit, top, path);
+
+    if (item.isGarbled || commit.nodes.get(path) === misnamed) commit.nodes.set(path, misnamed);
+    else if (target !== undefined && (writesLinks || nodeOnDisk(path).kind === "link"))
+      commit.nodes.set(path, { kind: "link", target });
+    else if (item.mode === modes.submodule) await addSubmodule(commit, path, item.object);
+    else {
+      commit.nodes.set(path, { kind: "file", executable: item.mode === modes.executable });
+      commit.blobs.set(path, { ...item, checkout });
+    }
+  }
+
+  return undefined;
+}
+
+async function addSubmodule(commit: Commit, path: string, id: string): Promise<void> {
+  const problem = existsSync(below(path, ".git")) ? await addRepository(commit, path, id) : notCheckedOut;
+
+  if (problem) commit.nodes.set(path, problem);
+}
+
+function addToFolders(commit: Commit, top: string, path: string): void {
+  const parent = parentOf(path);
+
+  if (parent !== top && !commit.children.has(parent)) {
+    commit.nodes.set(parent, folder);
+    addToFolders(commit, top, parent);
+  }
+
+  remembered(commit.children, parent, () => new Set()).add(nameOf(path));
+}
+
+async function itemsOf(top: string, id: string): Promise<Item[] | Fault> {
+  const output = await git(top, ["ls-tree", "-r", "-z", "--full-tree", id]);
+  if ("reason" in output) return output;
+
+  const { records, garbled } = recordsOf(output.stdout);
+
+  const items = records.map((record) => {
+    const tab = record.indexOf("\t");
+    const [mode = "", , object = ""] = record.slice(0, tab).split(" ");
+
+    return { mode, object, name: record.slice(tab + 1), isGarbled: garbled.has(record) };
+  });
+
+  const escapes = items.some(({ name }) => /(^|\/)\.{0,2}(\/|$)/.test(name));
+
+  return escapes ? fault("holds a path that git would refuse to check out") : items;
+}
+
+async function readSmall(
+  gitDir: string,
+  items: readonly Item[],
+): Promise<{ links: Map<string, string>; attributes: Map<string, Buffer> } | Fault> {
+  const wanted = items.filter(
+    ({ mode, name }) =>
+      mode === modes.link || (mode !== modes.submodule && nameOf(name) === ".gitattributes"),
+  );
+  const plain = checkoutOf(gitDir, new Map());
+  const read = await Promise.all(wanted.map(async (item) => ({ ...item, bytes: await plain.small(item) })));
+  const links = new Map<string, string>();
+  const attributes = new Map<string, Buffer>();
+
+  plain.close();
+
+  for (const { mode, name, bytes } of read) {
+    if ("reason" in bytes) return fault(`holds ${name}, which ${bytes.reason}`);
+
+    if (mode === modes.link) links.set(name, bytes.toString());
+    else attributes.set(name, bytes);
+  }
+
+  return { links, attributes };
+}

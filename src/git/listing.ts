@@ -1,0 +1,79 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { below } from "../subjects/paths.ts";
+import { type Fault, fault, misnamed, type Tracked } from "../subjects/tree.ts";
+import { type GitOutput, git, gitLine, recordsOf } from "./run.ts";
+
+interface Listing {
+  readonly paths: string[];
+  readonly executables: Set<string>;
+  readonly faults: Map<string, Fault>;
+}
+
+export function topOf(root: string): Promise<string | Fault> {
+  return gitLine(root, ["rev-parse", "--show-toplevel"]);
+}
+
+/** What git tracks or would track below a folder, in submodules and nested repositories too. */
+export async function listTracked(
+  comingTop: string | Promise<string | Fault>,
+  folder: string,
+): Promise<Tracked | Fault> {
+  const [top, output] = await Promise.all([comingTop, listFiles(folder)]);
+  if (typeof top !== "string") return top;
+
+  const listing: Listing = { paths: [], executables: new Set(), faults: new Map() };
+
+  return (
+    (await addRepository(listing, top, folder, output)) ?? { top, ...listing, paths: listing.paths.sort() }
+  );
+}
+
+function listFiles(folder: string): Promise<GitOutput | Fault> {
+  return git(folder, ["ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard"]);
+}
+
+async function addRepository(
+  listing: Listing,
+  top: string,
+  folder: string,
+  output: GitOutput | Fault,
+): Promise<Fault | undefined> {
+  if ("reason" in output) return output;
+
+  for (const [, path = "", cause] of output.stderr.matchAll(/could not open directory '(.*?)': ([^\n]*)/gs)) {
+    listing.faults.set(resolve(top, path), fault(`cannot be read (${cause})`));
+  }
+
+  const { records, garbled } = recordsOf(output.stdout);
+  const nested = new Set<string>();
+
+  // A record is `? PATH` if untracked, and `TAG MODE OBJECT STAGE\tPATH` if tracked.
+  for (const record of records) {
+    const name = record.slice(record[0] === "?" ? 2 : record.indexOf("\t") + 1);
+    const isRepository = record[0] === "?" ? name.endsWith("/") : record.startsWith("160000", 2);
+    const path = isRepository ? resolve(folder, name) : below(folder, name);
+
+    if (garbled.size > 0 && garbled.has(record))
+      listing.faults.set(path, isRepository ? { ...misnamed } : misnamed);
+    else if (isRepository) nested.add(path);
+    else listing.paths.push(path);
+
+    if (record[0] !== "?" && record.startsWith("100755", 2)) listing.executables.add(path);
+  }
+
+  for (const path of nested) {
+    const problem = path === folder ? notCheckedOut : await addNested(listing, path);
+    if (problem) listing.faults.set(path, problem);
+  }
+
+  return undefined;
+}
+
+export const notCheckedOut = fault("is a submodule that is not checked out; run git submodule update --init");
+
+async function addNested(listing: Listing, path: string): Promise<Fault | undefined> {
+  return existsSync(below(path, ".git"))
+    ? addRepository(listing, path, path, await listFiles(path))
+    : notCheckedOut;
+}

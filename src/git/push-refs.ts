@@ -1,0 +1,90 @@
+import type { Command } from "../gates/guard/commands.ts";
+import { pushOf } from "../gates/guard/push.ts";
+import { gitLine } from "./run.ts";
+
+export interface PushedCommit {
+  /** The branch, tag or revision that the push names. */
+  readonly name: string;
+  readonly id: string;
+}
+
+/** Says what was seen, and what to write instead. */
+export interface UnknownPush {
+  readonly unknown: string;
+}
+
+/** Finds the commit that a name stands for. `undefined` if that commit will be made from the working tree. */
+export type RefResolver = (name: string, dir: string) => Promise<PushedCommit | UnknownPush | undefined>;
+
+const widerDefaults = String.raw`^(push\.default|remote\..*\.(push|mirror))$`;
+
+/** The commits that one `git push` would send. `newTags` do not exist yet, but will by then. */
+export async function resolvePush(
+  command: Command,
+  resolve: RefResolver = resolveRef,
+  newTags: readonly string[] = [],
+): Promise<{ commits: readonly PushedCommit[]; deletes: boolean } | UnknownPush> {
+  const { dir } = command;
+  const push = pushOf(command);
+  if (push.kind === "unknown") return hiddenBy(push.cause);
+
+  const setting = push.kind === "default" ? await findWiderDefault(dir) : undefined;
+  if (setting) return hiddenBy(`the setting ${setting}`);
+
+  const tags = push.kind === "tags" ? await findUnsentTags(dir, push.remote) : [];
+  if (!tags) return hiddenBy("--tags");
+
+  const names = push.kind === "default" ? ["HEAD"] : [...push.revs, ...(push.kind === "tags" ? newTags : [])];
+  const commits: PushedCommit[] = [];
+
+  for (const name of new Set([...names, ...tags])) {
+    const commit = await resolve(name, dir);
+    if (commit && "unknown" in commit) return commit;
+    if (commit) commits.push(commit);
+  }
+
+  return { commits, deletes: push.kind === "named" && push.deletes };
+}
+
+export async function resolveRef(name: string, dir: string): Promise<PushedCommit | UnknownPush> {
+  const id = await gitLine(dir, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`]);
+
+  return typeof id === "string"
+    ? { name, id }
+    : {
+        unknown: `${name} names no commit in ${dir}, so the push cannot be judged. Name a branch or tag that exists.`,
+      };
+}
+
+/** The tags on commits that no branch of the remote is known to hold. The remote itself is not asked. */
+async function findUnsentTags(dir: string, remote: string | undefined): Promise<string[] | undefined> {
+  const remotes = remote !== undefined && /^\w[\w.-]*$/.test(remote) ? `--remotes=${remote}` : "--remotes";
+  const [unsent, tags] = await Promise.all([
+    gitLine(dir, ["rev-list", "--tags", "--not", remotes]),
+    gitLine(dir, ["for-each-ref", "--format=%(refname) %(objectname) %(*objectname)", "refs/tags"]),
+  ]);
+  if (typeof unsent !== "string" || typeof tags !== "string") return undefined;
+
+  const ids = new Set(unsent.split("\n").filter(Boolean));
+
+  return tags.split("\n").flatMap((line) => {
+    const [name = "", ...targets] = line.split(" ");
+    return targets.some((id) => ids.has(id)) ? [name] : [];
+  });
+}
+
+/** A setting that makes a bare `git push` send something other than HEAD. */
+async function findWiderDefault(dir: string): Promise<string | undefined> {
+  const lines = await gitLine(dir, ["config", "--get-regexp", widerDefaults]);
+  if (typeof lines !== "string") return undefined;
+
+  return lines
+    .split("\n")
+    .find((line) => !/ (simple|current|upstream|tracking|nothing|false|HEAD)$/.test(line));
+}
+
+function hiddenBy(cause: string): UnknownPush {
+  return {
+    unknown: `With ${cause}, the command does not show which commits it pushes. Name each branch or tag in plain words.`,
+  };
+}

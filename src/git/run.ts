@@ -1,0 +1,89 @@
+import { isUtf8 } from "node:buffer";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import { createRequire } from "node:module";
+import { messageOf, systemCodeOf } from "../core/error.ts";
+import { type Fault, fault } from "../subjects/tree.ts";
+
+// A hook gets these for its own repository, index and folder, which need not be the project's.
+const hookVariables =
+  /^GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|INDEX_FILE|PREFIX|NAMESPACE|OBJECT_DIRECTORY|\w+_PATHSPECS)$/;
+
+export interface GitOutput {
+  readonly stdout: Buffer;
+  readonly stderr: string;
+}
+
+export interface GitProcess {
+  readonly child: ChildProcessWithoutNullStreams;
+  /** Standard error if git succeeded. Never rejects. */
+  readonly ended: Promise<string | Fault>;
+}
+
+export function startGit(cwd: string, args: readonly string[]): GitProcess {
+  // Loaded here, so that an `authorize` which needs no git does not pay for it.
+  const { spawn }: typeof import("node:child_process") = createRequire(import.meta.url)("node:child_process");
+  const inherited = Object.entries(process.env).filter(([name]) => !hookVariables.test(name));
+  const env = { ...Object.fromEntries(inherited), LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0" };
+
+  // A push sends the real objects, not their local replacements. A repository's own settings could
+  // name any command as its file monitor.
+  const child = spawn("git", ["--no-replace-objects", "-c", "core.fsmonitor=false", ...args], { cwd, env });
+  let stderr = "";
+
+  child.stderr.setEncoding("utf8").on("data", (text: string) => (stderr += text));
+  // If git stops reading early, its exit code says why.
+  child.stdin.on("error", () => {});
+
+  const ended = new Promise<string | Fault>((settle) => {
+    child.on("error", (error) => settle(notStarted(error)));
+    child.on("close", (code) => settle(code === 0 ? stderr : failure(stderr)));
+  });
+
+  return { child, ended };
+}
+
+export async function git(cwd: string, args: readonly string[]): Promise<GitOutput | Fault> {
+  try {
+    const { child, ended } = startGit(cwd, args);
+    const pieces: Buffer[] = [];
+
+    child.stdin.end();
+    child.stdout.on("data", (piece: Buffer) => pieces.push(piece));
+    const stderr = await ended;
+
+    return typeof stderr === "string" ? { stdout: Buffer.concat(pieces), stderr } : stderr;
+  } catch (error) {
+    return notStarted(error);
+  }
+}
+
+/** The one line that git prints. */
+export async function gitLine(cwd: string, args: readonly string[]): Promise<string | Fault> {
+  const output = await git(cwd, args);
+
+  return "reason" in output ? output : output.stdout.toString().slice(0, -1);
+}
+
+/** The records of `-z` output, and those among them that are not UTF-8. */
+export function recordsOf(output: Buffer): { records: string[]; garbled: ReadonlySet<string> } {
+  const raw = isUtf8(output) ? [] : output.toString("latin1").split("\0");
+  const garbled = raw.map((text) => Buffer.from(text, "latin1")).filter((bytes) => !isUtf8(bytes));
+
+  return { records: output.toString().split("\0").slice(0, -1), garbled: new Set(garbled.map(String)) };
+}
+
+function notStarted(error: unknown): Fault {
+  return fault(`needs git, which could not be started (${systemCodeOf(error) ?? messageOf(error)})`);
+}
+
+function failure(stderr: string): Fault {
+  if (stderr.includes("not a git repository (or any")) return fault("is not in a git repository");
+
+  // Warnings may come before the cause.
+  const cause = /^(fatal|error): .*/m.exec(stderr)?.[0] ?? stderr.trim().split("\n")[0];
+  const remedy = /^\s+(git config --global --add safe\.directory .*)/m.exec(stderr)?.[1];
+
+  return fault(
+    `cannot be read by git (${cause || "it failed"})${remedy ? `; if you trust its owner, run ${remedy}` : ""}`,
+  );
+}

@@ -1,0 +1,36 @@
+import { existsSync, readFileSync } from "node:fs";
+import { below, parentOf } from "../subjects/paths.ts";
+import { gitLine } from "./run.ts";
+
+/** Whether git has a setting off in this folder. It must be one that is on by default. */
+export async function isTurnedOff(folder: string, setting: string): Promise<boolean> {
+  return (await gitLine(folder, ["config", "--type=bool", "--default=true", "--get", setting])) === "false";
+}
+
+/** Whether `core.fileMode` is off. Every look asks, so git is not started where the answer is plain. */
+export async function ignoresFileModes(folder: string): Promise<boolean> {
+  const gitDir = findGitDir(folder);
+
+  return gitDir !== undefined && !plainlyKeepsModes(gitDir) && isTurnedOff(folder, "core.fileMode");
+}
+
+function findGitDir(folder: string): string | undefined {
+  const gitDir = below(folder, ".git");
+  if (existsSync(gitDir)) return gitDir;
+
+  return folder === "/" ? undefined : findGitDir(parentOf(folder));
+}
+
+/** Whether the repository's settings have the line that `git init` writes, and nothing that could override it. */
+function plainlyKeepsModes(gitDir: string): boolean {
+  try {
+    const lines = readFileSync(below(gitDir, "config"), "utf8").split("\n");
+
+    return (
+      lines.filter((line) => /filemode|\[include|worktreeconfig/i.test(line)).join() === "\tfilemode = true"
+    );
+  } catch {
+    // In a linked worktree or a submodule, `.git` is a file.
+    return false;
+  }
+}

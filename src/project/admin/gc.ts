@@ -1,0 +1,54 @@
+import { join } from "node:path";
+import type { Digest } from "../../core/digest.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { cacheFolderIn, clearCache } from "../../documents/disk-cache.ts";
+import { copiesFolder } from "../../engine/approval.ts";
+import { nameOfAttempt } from "../../engine/bench.ts";
+import { auditRun } from "../../journal/audit/run.ts";
+import { projectJournal } from "../../journal/row.ts";
+import { totalOf } from "../../store/leftovers.ts";
+import { removeCopy } from "../../subjects/copy.ts";
+import { homeName } from "../locate.ts";
+import type { GcView } from "../views.ts";
+import type { Workspace } from "../workspace.ts";
+
+type Freed = Pick<GcView, "removed" | "bytes">;
+
+/** Removes what crashes left behind, and cached extractions. Never a journal, nor a blob that one names. */
+export async function gc(ws: Workspace, { dryRun }: { readonly dryRun: boolean }): Promise<GcView> {
+  const blobs = (await ws.store()) ? await sweepStore(ws, dryRun) : { removed: 0, bytes: 0 };
+  const cached = await clearCache(cacheFolderIn(join(ws.dir, homeName)), dryRun);
+
+  return { removed: blobs.removed + cached.removed, bytes: blobs.bytes + cached.bytes, dry_run: dryRun };
+}
+
+async function sweepStore(ws: Workspace, dryRun: boolean): Promise<Freed> {
+  const site = await ws.site();
+  const asOf = Date.now();
+  const digests = new Set<Digest>();
+  const spools = new Set<string>();
+  const over: string[] = [];
+
+  for (const run of await site.store.journals()) {
+    if (run === projectJournal) continue;
+
+    const { state, blobs } = auditRun(run, await site.store.read(run));
+    if (!state) {
+      throw new ProvisoError(
+        "JOURNAL_BROKEN",
+        `The journal ${run} is broken, so what it names is not known and nothing was removed. Run \`proviso audit\`.`,
+      );
+    }
+
+    for (const digest of blobs.keys()) digests.add(digest);
+    for (const { intent } of state.unsettled) spools.add(nameOfAttempt(run, intent));
+    if (state.unsettled.size === 0 && (state.status === "succeeded" || state.status === "cancelled"))
+      over.push(run);
+  }
+
+  if (!dryRun) for (const run of over) await removeCopy(copiesFolder(site, run));
+
+  const swept = await site.store.blobs.sweep({ digests, spools, asOf }, { dryRun });
+
+  return site.store.bucket ? totalOf([swept, await site.store.bucket.clearInbox({ dryRun })]) : swept;
+}

@@ -1,0 +1,64 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { basename, join, resolve } from "node:path";
+import { messageOf, ProvisoError, systemCodeOf } from "../../../core/error.ts";
+import { detectToolchains } from "./detect.ts";
+import { starterWorkflow } from "./starter.ts";
+import type { Folder } from "./toolchain.ts";
+
+const fileName = "proviso.yaml";
+
+export interface InitReport {
+  readonly file: string;
+  /** `git`, and the toolchains that were found. */
+  readonly detected: readonly string[];
+}
+
+/** Writes a first workflow for the project in `dir`. */
+export async function initProject(dir: string, options: { force: boolean }): Promise<InitReport> {
+  const file = resolve(dir, fileName);
+  const name = basename(resolve(dir)).replace(/\p{C}/gu, "").slice(0, 200).toWellFormed() || "project";
+  const inGit = isSeenByGit(dir);
+  const toolchains = detectToolchains(folderAt(dir));
+
+  try {
+    await writeFile(file, starterWorkflow({ name, inGit, toolchains }), { flag: options.force ? "w" : "wx" });
+  } catch (error) {
+    throw notWritten(file, error);
+  }
+
+  return { file, detected: [...(inGit ? ["git"] : []), ...toolchains.map(({ name }) => name)] };
+}
+
+/** Exit 1 means a repository that does not ignore the file. In an ignored folder, `git:.` matches nothing. */
+function isSeenByGit(dir: string): boolean {
+  return spawnSync("git", ["check-ignore", "--quiet", fileName], { cwd: dir, stdio: "ignore" }).status === 1;
+}
+
+function folderAt(dir: string): Folder {
+  return {
+    has: (path) => existsSync(join(dir, path)),
+    text: (path) => orElse("", () => new TextDecoder().decode(readFileSync(join(dir, path)))),
+    list: (path) => orElse([], () => readdirSync(join(dir, path))),
+  };
+}
+
+function orElse<T>(fallback: T, read: () => T): T {
+  try {
+    return read();
+  } catch {
+    return fallback;
+  }
+}
+
+function notWritten(file: string, error: unknown): ProvisoError {
+  const code = systemCodeOf(error) ?? messageOf(error);
+
+  return code === "EEXIST"
+    ? new ProvisoError("WORKFLOW_EXISTS", `${file} already exists. To replace it: proviso init --force`)
+    : new ProvisoError(
+        "WORKFLOW_NOT_WRITTEN",
+        `Cannot write ${file} (${code}). Check that its folder exists and is writable.`,
+      );
+}

@@ -1,0 +1,38 @@
+import { isObject, parseJson } from "../../../core/json.ts";
+import type { Detector, Folder } from "./toolchain.ts";
+
+const checkScripts = ["lint", "typecheck", "type-check", "check-types", "types", "check", "test"];
+
+/** npm's placeholder, and scripts that never end or that edit what they check. */
+const noCheck = /no test specified|--(watch|watchAll|fix|write)(?![\w=-])/;
+
+const lockfiles = {
+  pnpm: ["pnpm-lock.yaml"],
+  yarn: ["yarn.lock"],
+  bun: ["bun.lock", "bun.lockb"],
+};
+
+export const detectNode: Detector = (folder) => {
+  const manifest: unknown = parseJson(folder.text("package.json"));
+  if (!isObject(manifest)) return undefined;
+
+  const name = packageManager(manifest.packageManager, folder);
+  const scripts = isObject(manifest.scripts) ? manifest.scripts : {};
+  const usable = checkScripts.filter((id) => {
+    const script = scripts[id];
+    return typeof script === "string" && script.trim() !== "" && !noCheck.test(script);
+  });
+
+  return {
+    name,
+    checks: usable.map((id) => ({ id, run: `${name} run ${id}` })),
+    writes: ["**/node_modules/**", "coverage/**", "**/*.tsbuildinfo", ".eslintcache"],
+  };
+};
+
+function packageManager(declared: unknown, folder: Folder): string {
+  const named = /^(npm|pnpm|yarn|bun)@/.exec(String(declared))?.[1];
+  const locked = Object.entries(lockfiles).find(([, files]) => files.some(folder.has))?.[0];
+
+  return named ?? locked ?? "npm";
+}

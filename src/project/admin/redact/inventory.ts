@@ -1,0 +1,63 @@
+import type { Digest } from "../../../core/digest.ts";
+import { ProvisoError } from "../../../core/error.ts";
+import { walkChain } from "../../../journal/chain.ts";
+import type { RunEvent } from "../../../journal/events.ts";
+import { apply, startOf } from "../../../journal/fold.ts";
+import { projectJournal } from "../../../journal/row.ts";
+import { attemptOf, type RunState } from "../../../journal/state.ts";
+import type { Store } from "../../../store/store.ts";
+import type { Plan } from "../../../workflow/plan.ts";
+
+/** One place where a journal names content. */
+export type Mention = { readonly digest: Digest; readonly run: string; readonly plan: Plan } & (
+  | { readonly kind: "subject"; readonly key: string }
+  /** An attempt's log, transcript or result. `isQuoted` if its event holds some of what the attempt printed. */
+  | { readonly kind: "log"; readonly step: string; readonly isQuoted: boolean }
+);
+
+/** All the content that the runs name, those decisions included that were later replaced. */
+export async function* listMentions(store: Store): AsyncIterable<Mention> {
+  for (const run of await store.journals()) {
+    if (run === projectJournal) continue;
+
+    const mentions: Mention[] = [];
+    let state: RunState | undefined;
+
+    const broken = walkChain(run, await store.read(run), (envelope) => {
+      const event = envelope as RunEvent;
+      if (state) apply(state, event);
+      else state = startOf(event);
+
+      for (const mention of mentionsIn(state, event)) mentions.push(mention);
+    });
+    if (broken) {
+      throw new ProvisoError(
+        "JOURNAL_BROKEN",
+        `The journal ${run} is broken, so what it names is not known and nothing was redacted. Run \`proviso audit\`.`,
+      );
+    }
+
+    yield* mentions;
+  }
+}
+
+function mentionsIn(state: RunState, event: RunEvent): Mention[] {
+  const { run, plan } = state;
+
+  if (event.type === "decision")
+    return Object.entries(event.subjects).map(([key, digest]) => ({
+      kind: "subject",
+      digest,
+      run,
+      plan,
+      key,
+    }));
+  if (event.type !== "observation") return [];
+
+  const { step } = attemptOf(state, event.attempt).intent;
+  const isQuoted = event.tail !== undefined || "output" in event;
+
+  return [event.log ?? [], Object.values(event.attached ?? {})]
+    .flat()
+    .map((digest) => ({ kind: "log", digest, run, plan, step, isQuoted }));
+}

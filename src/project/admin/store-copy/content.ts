@@ -1,0 +1,96 @@
+import { readFile } from "node:fs/promises";
+import { type Digest, digester, digestOf } from "../../../core/digest.ts";
+import { ProvisoError } from "../../../core/error.ts";
+import { guarded } from "../../../store/failure.ts";
+import { bytesIn, lasting } from "../../../store/names.ts";
+import { inlineLimit } from "../../../store/spools.ts";
+import { blobNames, evidencePaths } from "../../../store/sqlite/contents.ts";
+import type { Blob, Store } from "../../../store/store.ts";
+
+/** Large content passes through a spool of this name. */
+export const copySpool = "store copy";
+
+const batch = { count: 500, bytes: 2 * 1024 * 1024 };
+
+/** Copies blobs and evidence, a bounded batch at a time. */
+export async function copyContent(
+  home: string,
+  source: Store,
+  target: Store,
+): Promise<{ blobs: number; evidence: number; bytes: number }> {
+  const copied = { blobs: 0, evidence: 0, bytes: 0 };
+  const pending: Blob[] = [];
+  let flushedAt = 0;
+
+  async function flush(): Promise<void> {
+    const blobs = pending.splice(0);
+    flushedAt = copied.bytes;
+    await target.commit({ appends: [], blobs });
+
+    // No audit reads evidence.
+    for (const { digest } of blobs.filter(isEvidence))
+      evidenceOf(digest, await bytesIn(target.blobs, digest), "the copy");
+  }
+
+  for await (const blob of contentOf(home, source, target)) {
+    copied[isEvidence(blob) ? "evidence" : "blobs"] += 1;
+    copied.bytes += blob.size;
+    if (pending.push(blob) >= batch.count || copied.bytes - flushedAt >= batch.bytes) await flush();
+  }
+  if (pending.length > 0) await flush();
+
+  return copied;
+}
+
+async function* contentOf(home: string, source: Store, target: Store): AsyncIterable<Blob> {
+  for (const name of blobNames(home)) {
+    const blob = isEvidence({ digest: name })
+      ? evidenceOf(name, await bytesIn(source.blobs, name), "the embedded store")
+      : await carried(source, target, name);
+    if (blob) yield blob;
+  }
+
+  for (const { name, path } of evidencePaths(home)) {
+    yield evidenceOf(name, await guarded(home, () => readFile(path)), path);
+  }
+
+  // The copy has an inbox of its own, and an execution that waits may name what lies in this one.
+  yield* source.bucket?.unaccepted() ?? [];
+}
+
+function isEvidence({ digest }: Pick<Blob, "digest">): boolean {
+  return digest.startsWith(lasting);
+}
+
+function evidenceOf(name: string, bytes: Uint8Array | undefined, place: string): Blob {
+  const sha256 = name.slice(-64);
+  if (bytes && digestOf(bytes).endsWith(sha256)) return { digest: name, size: bytes.length, bytes };
+
+  throw new ProvisoError(
+    "STORE_CORRUPT",
+    `The evidence ${sha256} is damaged in ${place}, so nothing was copied. Restore it from a backup.`,
+  );
+}
+
+/**
+ * Small content comes back to travel in a commit, and large content goes ahead, as a log does. The audit has
+ * vouched for all that journals name, so a damaged blob is one that nothing needs, and is left behind.
+ */
+async function carried(source: Store, target: Store, digest: Digest): Promise<Blob | undefined> {
+  const hash = digester();
+  const start: Uint8Array[] = [];
+  let size = 0;
+
+  for await (const piece of (await source.blobs.read(digest)) ?? []) {
+    hash.update(piece);
+    size += piece.length;
+    if (size <= inlineLimit) start.push(piece);
+  }
+  if (hash.digest() !== digest) return undefined;
+  if (size <= inlineLimit) return { digest, size, bytes: Buffer.concat(start) };
+
+  const spool = target.blobs.spool(copySpool);
+  for await (const piece of (await source.blobs.read(digest)) ?? []) spool.write(piece);
+
+  return spool.seal();
+}

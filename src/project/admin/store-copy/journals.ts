@@ -1,0 +1,30 @@
+import { projectJournal } from "../../../journal/row.ts";
+import { insertAll } from "../../../store/postgres/copy.ts";
+import type { Session } from "../../../store/postgres/database.ts";
+import type { RunEntry, Store } from "../../../store/store.ts";
+
+/** For a source that has passed its audit, in which every journal but the project's is in the list of runs. */
+export async function copyJournals(source: Store, to: Session): Promise<{ runs: number; events: number }> {
+  const oldestFirst = (await source.runs()).toReversed();
+  const entries: readonly (Partial<RunEntry> & { run: string })[] = [{ run: projectJournal }, ...oldestFirst];
+
+  async function* heads(): AsyncIterable<object> {
+    for (const { run: journal, workflow = null, plan = null, status = null, tenant = null } of entries) {
+      const head = await source.head(journal);
+      if (head) yield { journal, count: head.count, hash: head.hash, workflow, plan, status, tenant };
+    }
+  }
+
+  async function* events(): AsyncIterable<object> {
+    for (const { run: journal } of entries) {
+      for (let rows = await source.readAfter(journal, 0); rows.length > 0; ) {
+        yield* rows.map((row) => ({ journal, ...row }));
+        rows = await source.readAfter(journal, rows.at(-1)?.seq ?? 0);
+      }
+    }
+  }
+
+  await insertAll(to, "heads", heads());
+
+  return { runs: oldestFirst.length, events: await insertAll(to, "events", events()) };
+}

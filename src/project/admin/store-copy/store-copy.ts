@@ -1,0 +1,139 @@
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { kindOfActor } from "../../../core/actor.ts";
+import { ProvisoError } from "../../../core/error.ts";
+import { failure, guarded } from "../../../store/failure.ts";
+import { openStore } from "../../../store/open.ts";
+import { exclusively, recordCopy, recordedCopy, refuseFilled } from "../../../store/postgres/copy.ts";
+import type { Postgres } from "../../../store/postgres/database.ts";
+import { tableDamage } from "../../../store/sqlite/contents.ts";
+import { freeze } from "../../../store/sqlite/freeze.ts";
+import { fileLocks } from "../../../store/sqlite/locks.ts";
+import { forgetMove, type Move, moveOf, movePath, recordMove } from "../../../store/sqlite/moved.ts";
+import { openSqliteTables } from "../../../store/sqlite/tables.ts";
+import type { Shared, Store } from "../../../store/store.ts";
+import { homeName } from "../../locate.ts";
+import { noteDatabase } from "../../storage/open.ts";
+import type { AuditView } from "../../views.ts";
+import type { Workspace } from "../../workspace.ts";
+import { auditOf, type Counts, demandSound, fill } from "./fill.ts";
+
+export interface CopyView extends Counts {
+  /** `false` if an earlier copy had done it all. The counts are then that one's. */
+  readonly copied: boolean;
+  readonly database: string;
+  readonly audit: AuditView;
+}
+
+interface Ends {
+  readonly ws: Workspace;
+  readonly home: string;
+  readonly source: Store;
+  readonly target: Store;
+  readonly database: Postgres;
+}
+
+/**
+ * Moves the embedded store into an empty database. The source stops taking writes first, and the target
+ * gets everything in one transaction, so at no moment can both be acted on, or a part of either.
+ */
+export async function copyStore(ws: Workspace): Promise<CopyView> {
+  refuseMisuse(ws);
+
+  const home = join(ws.dir, homeName);
+  const source = await openStore(home, { ...process.env, PROVISO_DATABASE_URL: "" }, { create: false });
+  if (!source) throw new ProvisoError("STORE_NOT_FOUND", `There is no embedded store in ${home} to copy.`);
+
+  // Not among the store's own locks, none of which may be held.
+  const turn = fileLocks(join(home, "copying"));
+  let target: Store | undefined;
+
+  try {
+    if (!(await turn.acquire("copy"))) throw failure("STORE_BUSY", home, "another `store copy` is at work");
+
+    target = (await openStore(home, process.env, { create: true })) as Store;
+    const ends = { ws, home, source, target, database: (target.shared as Shared).database };
+    const move = moveOf(home);
+
+    const view = (move && (await confirm(ends, move))) || (await transfer(ends, move));
+    await noteDatabase(home, view.database);
+
+    return view;
+  } finally {
+    turn.releaseAll();
+    await Promise.all([source.close(), target?.close()]);
+  }
+}
+
+function refuseMisuse({ actor }: Workspace): void {
+  if (!process.env.PROVISO_DATABASE_URL) {
+    throw new ProvisoError(
+      "STORE_URL_INVALID",
+      "PROVISO_DATABASE_URL is not set. Set it to the empty PostgreSQL database that the store is to be copied to.",
+    );
+  }
+  if (kindOfActor(actor) === "agent") {
+    throw new ProvisoError(
+      "ACTOR_NOT_PERMITTED",
+      `${actor} may not move the store. Ask a person to run \`proviso store copy\` in a terminal of their own.`,
+    );
+  }
+}
+
+/** `undefined` if the move was begun towards this database and is known to have left nothing there. */
+async function confirm({ ws, home, target, database }: Ends, move: Move): Promise<CopyView | undefined> {
+  const counts = await recordedCopy<Counts>(database, move.id);
+
+  if (counts) {
+    if (!move.done) await guarded(home, () => recordMove(home, { ...move, done: true }));
+    return { copied: false, database: database.place, ...counts, audit: await auditOf(ws, target) };
+  }
+  if (!move.done && move.place === database.place) return undefined;
+
+  throw new ProvisoError(
+    "STORE_MOVED",
+    `The store at ${home} ${move.done ? "was" : "may have been"} copied to ${move.place}, and ${database.place} ` +
+      "does not hold that copy. A second one would know nothing of what has happened in the first. Check " +
+      `PROVISO_DATABASE_URL or, if the first is out of use for good, remove ${movePath(home)}.`,
+  );
+}
+
+async function transfer(ends: Ends, begun: Move | undefined): Promise<CopyView> {
+  const { ws, home, source, database } = ends;
+  const move = begun ?? { id: randomUUID(), place: database.place, done: false };
+  let mayHaveArrived = false;
+
+  try {
+    await database.once(() => refuseFilled(database));
+    await (await openSqliteTables(home)).close();
+    await freeze(home, move);
+    const sound = await soundSource(ends);
+
+    const view = await exclusively(database, async (alone) => {
+      await refuseFilled(alone);
+      const { counts, audit } = await fill({ ws, home, source, sound }, alone);
+      await recordCopy(alone, move.id, counts);
+
+      mayHaveArrived = true;
+      return { copied: true, database: database.place, ...counts, audit };
+    });
+
+    await guarded(home, () => recordMove(home, { ...move, done: true }));
+    return view;
+  } catch (error) {
+    // A commit whose answer was lost may have gone through. Only a second run can tell.
+    if (!mayHaveArrived) await guarded(home, () => forgetMove(home));
+    throw error;
+  }
+}
+
+async function soundSource({ ws, home, source }: Ends): Promise<AuditView> {
+  const damage = tableDamage(home);
+  if (damage) throw failure("STORE_CORRUPT", home, `server.db: ${damage}`);
+
+  return demandSound(
+    await auditOf(ws, source),
+    `The store at ${home}`,
+    "Run `proviso audit` without PROVISO_DATABASE_URL.",
+  );
+}

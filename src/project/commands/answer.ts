@@ -1,0 +1,52 @@
+import { ProvisoError } from "../../core/error.ts";
+import { Ledger } from "../../engine/ledger.ts";
+import { type Reply, replies } from "../../journal/events.ts";
+import { stepState } from "../../journal/state.ts";
+import { isParkedAfter, refusalOfReply } from "../../rules/callback.ts";
+import { status } from "../queries/status.ts";
+import { type RunChoice, selectStep, soleRunAt } from "../runs/select.ts";
+import type { RunView } from "../views.ts";
+import type { Workspace } from "../workspace.ts";
+
+export interface AnswerOptions extends RunChoice {
+  /** Refuses the answer unless the step is still in this visit. */
+  readonly visit?: number;
+}
+
+/** Answers a callback. `terminate` cancels the run at once; `resume` acts on the others. */
+export async function answerCallback(
+  ws: Workspace,
+  id: string,
+  answer: Reply,
+  options: AnswerOptions = {},
+): Promise<RunView> {
+  if (!replies.includes(answer))
+    throw new ProvisoError("USAGE", `"${answer}" is no answer. Use ${replies.join(", ")}.`);
+
+  const selected = await selectToAnswer(ws, id, options);
+  const ledger = new Ledger(selected.store, ws.actor, selected);
+  // The visit that was seen here, should the run move on before the answer is committed.
+  const visit = options.visit ?? stepState(selected.state, id).visits;
+  let refusal: ProvisoError | undefined;
+
+  ledger.stage((append, state) => {
+    refusal = refusalOfReply(state, selected.step, visit);
+    if (refusal || stepState(state, id).reply === answer) return;
+
+    append({ type: "answer", step: id, visit, answer });
+    if (answer === "terminate") append({ type: "run_cancelled", keeps_doubt: true });
+  });
+  await ledger.commit();
+  if (refusal) throw refusal;
+
+  return status(ws, { run: selected.state.run });
+}
+
+async function selectToAnswer(ws: Workspace, id: string, choice: RunChoice): ReturnType<typeof selectStep> {
+  const selected = await selectStep(ws, id, choice);
+  if (choice.run !== undefined) return selected;
+
+  // An older run is never answered unnamed: a `terminate` that is sent twice would end that one too.
+  await soleRunAt(ws, selected, id, (state) => isParkedAfter(state, id));
+  return selected;
+}

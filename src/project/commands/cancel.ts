@@ -1,0 +1,49 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { ProvisoError } from "../../core/error.ts";
+import { Ledger } from "../../engine/ledger.ts";
+import type { Store } from "../../store/store.ts";
+import { otherHolderOf } from "../runs/holder.ts";
+import { type RunChoice, selectRun } from "../runs/select.ts";
+import { viewOf } from "../runs/view.ts";
+import { hasWriter } from "../runs/writer.ts";
+import type { RunView } from "../views.ts";
+import type { Workspace } from "../workspace.ts";
+import { recoverRun } from "./recover.ts";
+
+/** Long enough for a writer to see the cancel and for its commands to get TERM and then KILL. */
+const patienceMs = 10_000;
+const pollMs = 50;
+
+/** Ends a run for good, and returns once its commands are gone. */
+export async function cancelRun(ws: Workspace, choice: RunChoice = {}): Promise<RunView> {
+  const selected = await selectRun(ws, choice);
+  const { store } = selected;
+  const ledger = new Ledger(store, ws.actor, selected);
+
+  ledger.stage(
+    (append, state) =>
+      void (state.status !== "cancelled" && append({ type: "run_cancelled", keeps_doubt: true })),
+  );
+  await ledger.commit();
+
+  const driven = !(await clearUp(ws, store, ledger));
+
+  return viewOf(ws, store, ledger, { driven });
+}
+
+/** A live writer ends its own commands. A dead one's are ended here, unless they are on another runner. */
+async function clearUp(ws: Workspace, store: Store, ledger: Ledger): Promise<boolean> {
+  for (const until = Date.now() + patienceMs; Date.now() < until; await sleep(pollMs)) {
+    try {
+      if (!otherHolderOf(ws, ledger)) await recoverRun(ws, ledger);
+      else if (await hasWriter(store, ledger.state.run)) continue;
+
+      await ledger.sync();
+      return true;
+    } catch (error) {
+      if (!(error instanceof ProvisoError && error.code === "RUN_BUSY")) throw error;
+    }
+  }
+
+  return false;
+}

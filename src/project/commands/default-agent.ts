@@ -1,0 +1,102 @@
+import { ProvisoError } from "../../core/error.ts";
+import { readProject } from "../../engine/project-reader.ts";
+import type { ProjectState } from "../../journal/project.ts";
+import { adoptedFor, keyOfTask, type StrategyFact } from "../../journal/strategy.ts";
+import type { TaskHistory } from "../../routing/history.ts";
+import { challengesOf, proposalOf } from "../../routing/propose.ts";
+import type { Store } from "../../store/store.ts";
+import { matching, readHistory, type TaskChoice } from "../queries/strategy/strategy.ts";
+import { type DefaultView, defaultView } from "../queries/strategy/views.ts";
+import { appendToProject } from "../runs/project-journal.ts";
+import { demandHuman, type Workspace } from "../workspace.ts";
+
+type Change = Omit<StrategyFact, "revision">;
+
+/** Makes the proposed agent a task's default, or `agent` if that too falls short in nothing. */
+export async function adoptDefault(
+  ws: Workspace,
+  choice: TaskChoice & { readonly agent?: string } = {},
+): Promise<DefaultView> {
+  demandHuman(ws, "adopt a default", "proviso strategy adopt");
+
+  const refusal = new ProvisoError(
+    "STRATEGY_NOT_PROPOSED",
+    `The journals do not support ${choice.agent ?? "a new agent"} as the default${placeOf(choice)}. ` +
+      "`proviso strategy` shows what falls short, and `proviso run --choose STEP=AGENT` adds a case.",
+  );
+  const store = await ws.store();
+  if (!store) throw refusal;
+
+  const tasks = (await readHistory(store)).tasks.filter(matching(choice));
+
+  return record(ws, store, refusal, (project) =>
+    tasks.flatMap((task) => adoption(task, project, choice.agent)),
+  );
+}
+
+/** Anyone may: it only returns the task to the order that the workflow gives. */
+export async function revokeDefault(ws: Workspace, choice: TaskChoice = {}): Promise<DefaultView> {
+  const refusal = new ProvisoError(
+    "STRATEGY_NOT_ADOPTED",
+    `No default${placeOf(choice)} is adopted, so there is none to revoke. See \`proviso strategy\`.`,
+  );
+  const store = await ws.store();
+  if (!store) throw refusal;
+
+  return record(ws, store, refusal, ({ strategies }) =>
+    [...strategies.values()]
+      .filter(matching(choice))
+      .filter(({ type }) => type === "strategy_adopted")
+      .map(({ kind, step, agent, source }) => ({ type: "strategy_revoked", kind, step, agent, source })),
+  );
+}
+
+function adoption(task: TaskHistory, project: ProjectState, wanted: string | undefined): Change[] {
+  const { kind, step } = task;
+  const challenges = challengesOf(task, adoptedFor(project.strategies, kind, step)?.agent);
+  const proposal = proposalOf(challenges.filter(({ agent }) => (wanted ?? agent) === agent));
+  if (!proposal?.paired) return [];
+
+  const { agent, baseline, paired, runs } = proposal;
+  const source = { baseline, cases: paired.baseline.cases, runs };
+
+  return [{ type: "strategy_adopted", kind, step, agent, source }];
+}
+
+/** Appends the one change that is possible, as its task's next revision. */
+async function record(
+  ws: Workspace,
+  store: Store,
+  refusal: ProvisoError,
+  possible: (project: ProjectState) => readonly Change[],
+): Promise<DefaultView> {
+  let key = "";
+
+  await appendToProject(store, ws.actor, (project) => {
+    const changes = possible(project);
+    const [change] = changes;
+    if (!change) throw refusal;
+    if (changes.length > 1) throw ambiguous(changes);
+
+    key = keyOfTask(change.kind, change.step);
+    return { ...change, revision: (project.strategies.get(key)?.revision ?? 0) + 1 };
+  });
+
+  const recorded = (await readProject(store)).strategies.get(key);
+  if (!recorded) throw new TypeError("A change that was committed is in the journal");
+
+  return defaultView(recorded);
+}
+
+function ambiguous(changes: readonly Change[]): ProvisoError {
+  const tasks = changes.map(({ kind, step }) => `${step} (${kind})`).join(", ");
+
+  return new ProvisoError(
+    "STRATEGY_AMBIGUOUS",
+    `That could mean ${tasks}. Name the step, and its kind with --kind.`,
+  );
+}
+
+function placeOf({ kind, step }: TaskChoice): string {
+  return (step === undefined ? "" : ` of ${step}`) + (kind === undefined ? "" : ` for the kind ${kind}`);
+}

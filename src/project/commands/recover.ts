@@ -1,0 +1,15 @@
+import { Ledger, load } from "../../engine/ledger.ts";
+import { recover } from "../../engine/recover.ts";
+import { type Run, siteOf } from "../runs/holder.ts";
+import { asWriter } from "../runs/writer.ts";
+import type { Workspace } from "../workspace.ts";
+
+/** Ends and settles what a dead writer left. Refused as busy if the run has a live one. */
+export async function recoverRun(ws: Workspace, loaded: Run): Promise<void> {
+  const { run, plan } = loaded.state;
+  const site = await siteOf(ws, loaded);
+
+  await asWriter(site.store, run, async (fenced) =>
+    recover(site, new Ledger(fenced, ws.actor, await load(fenced, run, plan))),
+  );
+}

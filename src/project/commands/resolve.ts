@@ -1,0 +1,110 @@
+import { ProvisoError } from "../../core/error.ts";
+import { Ledger } from "../../engine/ledger.ts";
+import { recover } from "../../engine/recover.ts";
+import type { Answer } from "../../journal/events.ts";
+import { type Attempt, type RunState, stepState } from "../../journal/state.ts";
+import { listStepsToResolve } from "../../rules/outdated.ts";
+import type { Step } from "../../workflow/plan.ts";
+import { familyOf } from "../../workflow/structure.ts";
+import { siteOf } from "../runs/holder.ts";
+import { type RunChoice, selectStep } from "../runs/select.ts";
+import { viewOf } from "../runs/view.ts";
+import { asWriter } from "../runs/writer.ts";
+import type { RunView } from "../views.ts";
+import { demandHuman, maskerFor, type Workspace } from "../workspace.ts";
+import { commentFrom } from "./comment.ts";
+
+export interface ResolveOptions extends RunChoice {
+  readonly comment?: string;
+  /** For a step with `each`: the item that the answer is about. */
+  readonly item?: string;
+  /** Keeps the answer to this attempt of the run, so that a repeat of it cannot resolve a later one. */
+  readonly attempt?: number;
+}
+
+const answers: readonly Answer[] = ["retry", "fail", "done"];
+
+/** Records a person's word on an uncertain attempt, or on a step that is out of date. `resume` acts on it. */
+export async function resolveStep(
+  ws: Workspace,
+  id: string,
+  answer: Answer,
+  options: ResolveOptions = {},
+): Promise<RunView> {
+  if (!answers.includes(answer))
+    throw new ProvisoError("USAGE", `"${answer}" is no answer. Use retry, fail or done.`);
+
+  const selected = await selectStep(ws, id, options);
+  const { store, step } = selected;
+  const { run, plan } = selected.state;
+  const comment = commentFrom(maskerFor(ws, plan), options.comment);
+  demandHuman(ws, `resolve ${id}`, `proviso resolve ${id} ${answer} --run ${run}`);
+  const site = await siteOf(ws, selected);
+
+  return asWriter(store, run, async (fenced) => {
+    const ledger = new Ledger(fenced, ws.actor, selected);
+    await ledger.sync();
+    await recover(site, ledger);
+    refuseResolution(ledger.state, step, answer, options);
+
+    ledger.stage((append, state) => {
+      for (const outdated of listOutdated(state, step, options)) {
+        if (answer !== "fail") append({ type: "outdated_resolved", step: outdated.id, answer, comment });
+      }
+      for (const { intent } of inDoubt(state, step, options)) {
+        append({ type: "resolution", attempt: intent.attempt, answer, by: "operator", comment });
+      }
+    });
+    await ledger.commit();
+
+    return viewOf(ws, store, ledger, { driven: false });
+  });
+}
+
+function inDoubt(state: RunState, step: Step, { item, attempt }: ResolveOptions): readonly Attempt[] {
+  const ids = new Set(familyOf(step).map(({ id }) => id));
+
+  return [...state.uncertain].filter(
+    ({ intent }) =>
+      ids.has(intent.step) &&
+      (item === undefined || intent.item?.label === item) &&
+      (attempt === undefined || intent.attempt === attempt),
+  );
+}
+
+function listOutdated(state: RunState, step: Step, { attempt }: ResolveOptions): readonly Step[] {
+  const isLastAttempt = ({ id }: Step): boolean =>
+    attempt === undefined || stepState(state, id).attempts.at(-1)?.intent.attempt === attempt;
+
+  return listStepsToResolve(state, Number.POSITIVE_INFINITY).filter(
+    (one) => familyOf(step).includes(one) && isLastAttempt(one),
+  );
+}
+
+function refuseResolution(state: RunState, step: Step, answer: Answer, options: ResolveOptions): void {
+  const { item, attempt } = options;
+  const attempts = inDoubt(state, step, options);
+  if (attempts.length === 0 && listOutdated(state, step, options).length > 0) {
+    if (answer !== "fail") return;
+
+    throw new ProvisoError(
+      "RESOLUTION_NOT_PERMITTED",
+      `${step.id} passed, and is only out of date. Answer retry or done, or end the run with \`proviso cancel\`.`,
+    );
+  }
+  if (attempts.length === 0) {
+    const whose = item === undefined ? step.id : `the item ${item} of ${step.id}`;
+    const what = attempt === undefined ? whose : `attempt ${attempt} (${whose})`;
+    throw new ProvisoError(
+      "STEP_NOT_UNCERTAIN",
+      `In run ${state.run}, ${what} is not uncertain, so there is nothing to resolve. See \`proviso status\`.`,
+    );
+  }
+
+  if (answer === "done" && attempts.some(({ intent }) => intent.gate !== undefined)) {
+    throw new ProvisoError(
+      "RESOLUTION_NOT_PERMITTED",
+      `${step.id} is a check, and only its own result can pass it. Answer retry or fail, or waive it afterwards.`,
+    );
+  }
+}

@@ -1,0 +1,18 @@
+import { authorizationOf } from "../../journal/project.ts";
+import { status } from "../queries/status.ts";
+import { appendToProject } from "../runs/project-journal.ts";
+import { type RunChoice, selectRun } from "../runs/select.ts";
+import type { RunView } from "../views.ts";
+import type { Workspace } from "../workspace.ts";
+
+/** Withdraws a run's plan, for every run of that plan, until a person starts it again. */
+export async function revokePlan(ws: Workspace, choice: RunChoice = {}): Promise<RunView> {
+  const { store, state } = await selectRun(ws, choice);
+  const plan = state.plan.digest;
+
+  await appendToProject(store, ws.actor, (project) =>
+    authorizationOf(project, plan) === undefined ? undefined : { type: "plan_revoked", plan },
+  );
+
+  return status(ws, { run: state.run });
+}

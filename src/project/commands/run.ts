@@ -1,0 +1,162 @@
+import { randomBytes } from "node:crypto";
+import { relative, resolve } from "node:path";
+import { missingHandler } from "../../actions/call.ts";
+import type { Digest } from "../../core/digest.ts";
+import { ProvisoError } from "../../core/error.ts";
+import type { JsonObject } from "../../core/json.ts";
+import type { Site } from "../../engine/drive.ts";
+import { Ledger, load } from "../../engine/ledger.ts";
+import { driveRun } from "../../engine/loop.ts";
+import type { Reporter } from "../../engine/progress.ts";
+import { readProject } from "../../engine/project-reader.ts";
+import { link } from "../../journal/chain.ts";
+import type { Choices, RunStarted } from "../../journal/events.ts";
+import { startOf } from "../../journal/fold.ts";
+import { findHistoryFact } from "../../journal/history-facts.ts";
+import type { Masker } from "../../process/mask.ts";
+import { choicesFor } from "../../routing/choices.ts";
+import { authorizeStart } from "../../rules/authority.ts";
+import { compile } from "../../workflow/compile.ts";
+import { touchesFolder } from "../../workflow/footing.ts";
+import { resolveInputs } from "../../workflow/inputs.ts";
+import type { Plan } from "../../workflow/plan.ts";
+import { appendToProject } from "../runs/project-journal.ts";
+import { viewOf } from "../runs/view.ts";
+import { asWriter, busy } from "../runs/writer.ts";
+import type { RunView } from "../views.ts";
+import { loadWorkflow } from "../workflow/load.ts";
+import { sourcesOf } from "../workflow/pin.ts";
+import { maskerFor, type Workspace } from "../workspace.ts";
+import { refuseWhileInDoubt } from "./doubts.ts";
+
+export interface Driving {
+  /** Interrupts the run, which can then be resumed. */
+  readonly signal?: AbortSignal;
+  readonly onProgress?: Reporter;
+}
+
+export interface Choosing {
+  /** The agent to use, by step. It holds for the rest of the run. */
+  readonly choose?: Choices;
+}
+
+/** How a server holds a run that it drives in the background. */
+export interface Hosting {
+  /** Called once the start or the resume is durable. The run is driven when it resolves. */
+  turn?(): Promise<void>;
+  /** Lets the step at work finish, and starts no other. */
+  readonly drain?: AbortSignal;
+  /** Records the start or the resume, and leaves the driving to a worker. */
+  readonly handOver?: boolean;
+}
+
+export interface StartOptions extends Driving, Choosing {
+  readonly inputs?: Readonly<Record<string, unknown>>;
+  /** Refuses any plan but this one. */
+  readonly plan?: Digest;
+}
+
+/** Pins a workflow, given as a path or an object, and drives a new run until it ends or waits. */
+export async function startRun(
+  ws: Workspace,
+  source: string | object,
+  options: StartOptions = {},
+  { run = newRunId(), ...hosting }: Hosting & { readonly run?: string } = {},
+): Promise<RunView> {
+  const { pinned, file } = await loadWorkflow(
+    typeof source === "string" ? resolve(ws.dir, source) : source,
+    ws.dir,
+  );
+  const plan = compile(pinned);
+  const inputs = resolveInputs(pinned.workflow, options.inputs ?? {});
+  const choices = choicesFor(plan, options.choose);
+  const masker = maskerFor(ws, plan);
+  refuseOtherPlan(plan, options.plan);
+  refuseSecrets(masker, inputs, pinned.workflow);
+
+  const site = await ws.site();
+  const { store } = site;
+  refuseMissingHandlers(site, plan);
+
+  const where = file && { path: relative(ws.dir, file.path), digest: file.digest };
+  const started: RunStarted = {
+    type: "run_started",
+    workflow: plan.name,
+    plan: plan.digest,
+    pinned,
+    inputs,
+    format: 2,
+    tenant: ws.tenant ?? undefined,
+    runner: ws.isShared() && touchesFolder(plan) ? ws.runner() : undefined,
+    choices,
+    file: where,
+    sources: sourcesOf(pinned, ws.dir),
+  };
+
+  const { event, row } = link(run, undefined, started, { at: new Date().toISOString(), actor: ws.actor });
+  const state = startOf(event, plan);
+  await refuseWhileInDoubt(store, site.files, { state, project: await readProject(store) });
+
+  return asWriter(store, run, async (fenced, lease) => {
+    // Another server may have started it, for a request with the same key.
+    if (hosting.handOver && (await store.head(run))) throw busy(run);
+
+    const anchor = findHistoryFact(state, event, row.hash);
+    const { tenant, runner } = started;
+    const entry = { workflow: plan.name, plan: plan.digest, status: "running", tenant, runner };
+    await appendToProject(
+      fenced,
+      ws.actor,
+      (project) => [authorizeStart(project, plan, ws.actor) ?? [], anchor ?? []].flat(),
+      [{ journal: run, after: 0, rows: [row], entry }],
+    );
+
+    const ledger = new Ledger(fenced, ws.actor, await load(store, run, plan));
+    if (hosting.handOver) return viewOf(ws, store, ledger, { driven: false, queued: true });
+
+    void options.onProgress?.({ type: "run", run, workflow: plan.name, resumed: false });
+    await hosting.turn?.().then(() => ledger.sync());
+    await driveRun(site, ledger, {
+      masker,
+      lease,
+      signal: options.signal,
+      drain: hosting.drain,
+      report: options.onProgress,
+    });
+
+    return viewOf(ws, store, ledger, { driven: false });
+  });
+}
+
+export function newRunId(): string {
+  return randomBytes(6).toString("hex");
+}
+
+function refuseOtherPlan(plan: Plan, wanted: Digest | undefined): void {
+  if (wanted === undefined || wanted === plan.digest || `sha256:${wanted}` === plan.digest) return;
+
+  throw new ProvisoError(
+    "PLAN_MISMATCH",
+    `The workflow gives the plan ${plan.digest}, not ${wanted}. Nothing was started. Look at what changed in it.`,
+  );
+}
+
+/** Inputs and the plan are stored as they are, since masking them would change what runs. */
+function refuseSecrets(masker: Masker, inputs: JsonObject, workflow: object): void {
+  const holds = (value: unknown): boolean => masker.holds(Buffer.from(JSON.stringify(value)));
+  const name = Object.keys(inputs).find((key) => holds(inputs[key]));
+  if (name === undefined && !holds(workflow)) return;
+
+  throw new ProvisoError(
+    "SECRET_WOULD_BE_STORED",
+    `${name === undefined ? "The workflow" : `The input ${name}`} holds the value of a secret, and would be stored. ` +
+      "Let the step read the secret's environment variable instead.",
+  );
+}
+
+function refuseMissingHandlers({ handlers }: Site, plan: Plan): void {
+  for (const step of plan.byId.values()) {
+    const missing = missingHandler(step, handlers);
+    if (missing) throw missing;
+  }
+}

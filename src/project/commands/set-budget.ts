@@ -1,0 +1,70 @@
+import { judgesName } from "../../budgets/judges.ts";
+import type { LimitChange } from "../../budgets/limits.ts";
+import { digestOfJson } from "../../core/digest.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { listed } from "../../core/words.ts";
+import { Ledger } from "../../engine/ledger.ts";
+import type { RunState } from "../../journal/state.ts";
+import { givenAmount, givenCount } from "../budget/amounts.ts";
+import { isAboutJudges, setJudgeBudget } from "../budget/judges.ts";
+import type { SpendingView } from "../budget/views.ts";
+import { spending } from "../queries/budget.ts";
+import { appendToProject } from "../runs/project-journal.ts";
+import { type RunChoice, selectRun } from "../runs/select.ts";
+import { demandHuman, type Workspace } from "../workspace.ts";
+
+export interface SetBudgetOptions extends RunChoice {
+  readonly max?: string | number;
+  readonly maxPerCall?: string | number;
+  readonly maxTokens?: string | number;
+}
+
+/** Changes a budget's limits: for the run or, if runs share it, for all whose workflows declare it alike. */
+export async function setBudget(ws: Workspace, id: string, options: SetBudgetOptions): Promise<SpendingView> {
+  const change = changeFrom(options);
+  const flags = Object.entries(change).map(([name, value]) => `--${name.replaceAll("_", "-")} ${value}`);
+  const demandPerson = (run: string): void =>
+    demandHuman(ws, `change the limits of ${id}`, `proviso budget set ${id} ${flags.join(" ")} --run ${run}`);
+
+  if (await isAboutJudges(ws, options)) {
+    demandPerson(judgesName);
+    return setJudgeBudget(ws, id, change);
+  }
+
+  const selected = await selectRun(ws, options, (plan) => plan.budgets.has(id));
+  const { store, state } = selected;
+  const planned = state.plan.budgets.get(id);
+  if (!planned) throw budgetNotFound(state, id);
+
+  demandPerson(state.run);
+
+  const fact = { type: "budget_set", budget: id, change } as const;
+  if (planned.scope === "run") {
+    const ledger = new Ledger(store, ws.actor, selected);
+    ledger.stage((append) => void append(fact));
+    await ledger.commit();
+  } else {
+    await appendToProject(store, ws.actor, () => ({ ...fact, base: digestOfJson(planned) }));
+  }
+
+  return spending(ws, { run: state.run });
+}
+
+function changeFrom({ max, maxPerCall, maxTokens }: SetBudgetOptions): LimitChange {
+  const given = Object.entries({
+    max: givenAmount("--max", max),
+    max_per_call: givenAmount("--max-per-call", maxPerCall),
+    max_tokens: givenCount("--max-tokens", maxTokens),
+  }).filter(([, value]) => value !== undefined);
+  if (given.length === 0)
+    throw new ProvisoError("USAGE", "Give a limit to set: --max, --max-per-call or --max-tokens.");
+
+  return Object.fromEntries(given);
+}
+
+function budgetNotFound({ run, plan }: RunState, id: string): ProvisoError {
+  const ids = [...plan.budgets.keys()];
+  const known = ids.length > 0 ? `Its budgets are ${listed(ids, 20)}.` : "It has no budgets.";
+
+  return new ProvisoError("BUDGET_NOT_FOUND", `Run ${run} has no budget "${id}". ${known}`);
+}

@@ -1,0 +1,73 @@
+import { judgesName } from "../../budgets/judges.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { Ledger } from "../../engine/ledger.ts";
+import { settleByHand } from "../../rules/settle.ts";
+import { compile } from "../../workflow/compile.ts";
+import { givenAmount, givenCount } from "../budget/amounts.ts";
+import { isAboutJudges, settleJudgeCall } from "../budget/judges.ts";
+import type { SpendingView } from "../budget/views.ts";
+import { locateWorkflow } from "../locate.ts";
+import { spending } from "../queries/budget.ts";
+import { withWriter } from "../queries/status.ts";
+import { type RunChoice, selectRun, selectStep } from "../runs/select.ts";
+import { readDocument } from "../workflow/load.ts";
+import { demandHuman, maskerFor, type Workspace } from "../workspace.ts";
+import { commentFrom } from "./comment.ts";
+import { recoverRun } from "./recover.ts";
+
+export interface SettleOptions extends RunChoice {
+  readonly cost?: string | number;
+  readonly tokens?: string | number;
+  readonly comment?: string;
+}
+
+/** Records a person's word on what an unknown call used. `target` is its step, or its attempt's number. */
+export async function settleCall(
+  ws: Workspace,
+  target: string,
+  options: SettleOptions,
+): Promise<SpendingView> {
+  const cost = givenAmount("--cost", options.cost) ?? null;
+  const tokens = givenCount("--tokens", options.tokens) ?? null;
+  if (cost === null && tokens === null)
+    throw new ProvisoError("USAGE", "Say what the call used, with --cost or --tokens.");
+
+  const demandPerson = (run: string): void =>
+    demandHuman(
+      ws,
+      "settle a call",
+      `proviso budget settle ${target} --cost ${cost ?? "AMOUNT"} --run ${run}`,
+    );
+
+  if (await isAboutJudges(ws, options)) {
+    demandPerson(judgesName);
+    const plan = compile({ workflow: await readDocument(locateWorkflow(ws.dir).file) });
+    return settleJudgeCall(ws, target, { cost, tokens }, commentFrom(maskerFor(ws, plan), options.comment));
+  }
+
+  const selected = await withWriter(
+    await (/^\d+$/.test(target) ? selectRun(ws, options) : selectStep(ws, target, options)),
+  );
+  const { run, plan, unsettled } = selected.state;
+  const comment = commentFrom(maskerFor(ws, plan), options.comment);
+  demandPerson(run);
+
+  const ledger = new Ledger(selected.store, ws.actor, selected);
+  // A call that a dead writer left may still be spending, so its processes are ended first.
+  if (unsettled.size > 0 && !selected.driven) {
+    await recoverRun(ws, selected);
+    await ledger.sync();
+  }
+
+  let refusal: ProvisoError | undefined;
+  ledger.stage((append, state) => {
+    const settled = settleByHand(state, target, { cost, tokens });
+
+    if (settled instanceof ProvisoError) refusal = settled;
+    else append({ ...settled, comment });
+  });
+  await ledger.commit();
+  if (refusal) throw refusal;
+
+  return spending(ws, { run });
+}

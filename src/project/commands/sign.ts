@@ -1,0 +1,47 @@
+import { ProvisoError } from "../../core/error.ts";
+import type { Ledger } from "../../engine/ledger.ts";
+import { authorOf, decisionNamespace, signedMessage } from "../../journal/signed.ts";
+import { signWithSsh } from "../../process/ssh-keygen.ts";
+import type { Ruling } from "../../rules/decide.ts";
+import type { Signer } from "../../signatures/signers.ts";
+import type { Workspace } from "../workspace.ts";
+
+/** A signature that holds only for the event that follows `prev`, dated `at`. */
+export interface Seal {
+  readonly signature: string;
+  readonly signer: Signer;
+  readonly at: string;
+  readonly prev: string;
+}
+
+/** Signs a ruling as the journal's next event, and refuses it if the fold would not count it. */
+export async function sealRuling(ws: Workspace, ledger: Ledger, ruling: Ruling, key: string): Promise<Seal> {
+  const { gate, decision, comment, bound, actor } = ruling;
+  const { run, plan } = ledger.state;
+  const place = {
+    journal: run,
+    seq: ledger.head.count + 1,
+    prev: ledger.head.hash,
+    at: new Date().toISOString(),
+  };
+  const claim = { ...place, gate: gate.id, decision, comment, subjects: bound.subjects };
+
+  const message = signedMessage(plan.digest, claim);
+  const signature = await signWithSsh({ key, message, namespace: decisionNamespace, env: ws.env });
+
+  const author = authorOf(plan.digest, gate.gate.approvers?.signers ?? [], {
+    ...claim,
+    type: "decision",
+    actor,
+    digest: bound.foundDigest,
+    count: bound.found.size,
+    signature,
+  });
+  if ("signer" in author) return { signature, signer: author.signer, at: place.at, prev: place.prev };
+
+  throw new ProvisoError(
+    "GATE_SIGNER_NOT_LISTED",
+    `${key} may not decide ${gate.id}, so nothing was recorded: ${author.fault}. ` +
+      "Use a key that the signers file listed when the run started.",
+  );
+}

@@ -1,0 +1,157 @@
+import { createReadStream } from "node:fs";
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
+import { canonical, type Digest, digester } from "../../core/digest.ts";
+import { messageOf, ProvisoError, systemCodeOf } from "../../core/error.ts";
+import { indexEntryOf } from "../../engine/ledger.ts";
+import type { Finding } from "../../journal/audit/finding.ts";
+import type { AuditedRun } from "../../journal/audit/history.ts";
+import { auditProject, type Citation, citationsOf } from "../../journal/audit/project.ts";
+import { auditRun } from "../../journal/audit/run.ts";
+import type { Share } from "../../journal/audit/shared.ts";
+import { type StoredJournal, walkChain } from "../../journal/chain.ts";
+import { auditExport } from "../../journal/export.ts";
+import type { ProjectEvent } from "../../journal/project.ts";
+import { projectJournal } from "../../journal/row.ts";
+import type { RunState } from "../../journal/state.ts";
+import type { Blobs, Store } from "../../store/store.ts";
+import { type RunChoice, runIdOf } from "../runs/select.ts";
+import type { AuditView } from "../views.ts";
+import type { Workspace } from "../workspace.ts";
+
+/** Above the largest event, a plan with all the cards that it pins. */
+export const longestExportLine = 256 * 2 ** 20;
+
+const missing = "is missing";
+
+/** Checks the whole store, or one run with the project's journal. */
+export async function audit(ws: Workspace, choice: RunChoice = {}): Promise<AuditView> {
+  const only = choice.run === undefined ? undefined : await runIdOf(ws, choice);
+  const store = await ws.store();
+  if (!store) return { ok: true, journals: 0, events: 0, blobs: 0, redacted: 0, findings: [] };
+
+  const anchoredUpTo = (await store.head(projectJournal))?.count ?? 0;
+  const runs = only ? [only] : (await store.journals()).filter((journal) => journal !== projectJournal);
+  const findings: Finding[] = [];
+  const blobs = new Set<Digest>();
+  const absent = new Map<Finding, Digest>();
+  const citations: Citation[] = [];
+  const shares = new Map<string, Share & { readonly count: number }>();
+  const histories = new Map<string, AuditedRun>();
+  let events = 0;
+
+  for (const run of runs) {
+    const stored = await store.read(run);
+    const audited = auditRun(run, stored);
+    events += stored.rows.length;
+    for (const finding of audited.findings) findings.push(finding);
+    histories.set(run, { facts: audited.state && audited.history, isOld: !audited.state?.started.format });
+
+    if (audited.state) {
+      findings.push(...(await indexFaults(store, audited.state, stored.rows.length)));
+      citations.push(...citationsOf(audited.state));
+      const { plan } = audited.state;
+      if (plan.budgets.size > 0)
+        shares.set(run, { plan, claims: audited.claims, moved: false, count: stored.rows.length });
+    }
+
+    for (const [digest, seq] of audited.blobs) {
+      const fault = blobs.has(digest) ? undefined : await blobFault(store.blobs, digest);
+      if (fault) {
+        const message = `event ${seq} names ${digest}, which ${fault}`;
+        const finding: Finding = { journal: run, seq, cause: "blob", message };
+        findings.push(finding);
+        if (fault === missing) absent.set(finding, digest);
+      }
+      blobs.add(digest);
+    }
+  }
+
+  // Read last, so that it is at least as new as every run that cites it.
+  const project = await store.read(projectJournal);
+  for (const [run, share] of shares) {
+    if ((await store.head(run))?.count !== share.count) shares.set(run, { ...share, moved: true });
+  }
+
+  const redacted: ReadonlySet<Digest | undefined> = absent.size > 0 ? redactedIn(project) : new Set();
+  const faults = findings.filter((finding) => !redacted.has(absent.get(finding)));
+  const history = { runs: histories, upTo: anchoredUpTo, only, tenant: ws.tenant };
+  const all = [...auditProject(project, citations, shares, history), ...faults];
+
+  return {
+    ok: all.length === 0,
+    journals: runs.length + 1,
+    events: events + project.rows.length,
+    blobs: blobs.size,
+    redacted: findings.length - faults.length,
+    findings: all,
+  };
+}
+
+/** Checks an export. It needs no project. */
+export async function auditFile(path: string): Promise<AuditView> {
+  try {
+    const input = Readable.from(withBoundedLines(createReadStream(path)));
+    const lines = createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY });
+    const { events, findings } = await auditExport(lines).finally(() => input.destroy());
+
+    return { ok: findings.length === 0, journals: 1, events, blobs: 0, redacted: 0, findings };
+  } catch (error) {
+    throw new ProvisoError(
+      "FILE_UNREADABLE",
+      `${path} cannot be read (${systemCodeOf(error) ?? messageOf(error)}).`,
+    );
+  }
+}
+
+/** Only the sound part of the project's journal can account for missing content. */
+function redactedIn(project: StoredJournal): ReadonlySet<Digest> {
+  const redacted = new Set<Digest>();
+
+  walkChain(projectJournal, project, (envelope) => {
+    const event = envelope as ProjectEvent;
+    if (event.type === "content_redacted") for (const digest of event.digests) redacted.add(digest);
+  });
+
+  return redacted;
+}
+
+async function* withBoundedLines(pieces: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+  let open = 0;
+
+  for await (const piece of pieces) {
+    const end = piece.indexOf("\n");
+    open += end < 0 ? piece.length : end;
+    if (open > longestExportLine) throw new Error("it has a line of more than 256 MiB");
+    if (end >= 0) open = piece.length - piece.lastIndexOf("\n") - 1;
+
+    yield piece;
+  }
+}
+
+async function indexFaults(store: Store, state: RunState, count: number): Promise<readonly Finding[]> {
+  const { run } = state;
+  const [entry] = await store.runs({ prefix: run, limit: 1 });
+  const matches = canonical(entry) === canonical({ run, ...indexEntryOf(state) });
+  if (matches || (await store.head(run))?.count !== count) return [];
+
+  return [
+    { journal: run, seq: null, cause: "index", message: "the index of runs does not match the journal" },
+  ];
+}
+
+async function blobFault(blobs: Blobs, digest: Digest): Promise<string | undefined> {
+  const pieces = await blobs.read(digest);
+  if (!pieces) return missing;
+
+  const content = digester();
+
+  try {
+    for await (const piece of pieces) content.update(piece);
+  } catch (error) {
+    if (error instanceof ProvisoError && error.code === "STORE_CORRUPT") return "is damaged";
+    throw error;
+  }
+
+  return content.digest() === digest ? undefined : "has other content";
+}

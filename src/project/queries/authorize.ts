@@ -1,0 +1,67 @@
+import { sentenceOf } from "../../rules/explain.ts";
+import { explainRefusal } from "../../rules/explain-refusal.ts";
+import { findRunRefusal, type Refusal } from "../../rules/permission.ts";
+import type { Standings } from "../../rules/standings.ts";
+import { grantorsOf } from "../../workflow/structure.ts";
+import { adviceForRefusal, spell } from "../runs/advice.ts";
+import { filesOf } from "../runs/holder.ts";
+import { askPermission } from "../runs/permission.ts";
+import { type RunChoice, selectRun } from "../runs/select.ts";
+import type { AuthorizationView } from "../views.ts";
+import { currentStore, type Workspace } from "../workspace.ts";
+
+export interface AuthorizeOptions extends RunChoice {
+  /** Reads the files that git tracks from this commit, not from the working tree. */
+  readonly rev?: string;
+}
+
+export function withoutRun(operation: string): AuthorizationView {
+  const explanation = `no gate grants ${operation}: there is no run yet`;
+
+  return { run: null, operation, authorized: false, explanation, next: ["proviso run"] };
+}
+
+/** Whether the operation may be done now. It records nothing. */
+export async function authorizeOperation(
+  ws: Workspace,
+  operation: string,
+  options: AuthorizeOptions = {},
+): Promise<AuthorizationView> {
+  const anyRun = (await (await currentStore(ws))?.runs({ limit: 1 }))?.length;
+  if (!anyRun && options.run === undefined) return withoutRun(operation);
+
+  const selected = await selectRun(ws, options, (plan) => grantorsOf(plan, operation).length > 0);
+  const { store, state } = selected;
+  const { run } = state;
+
+  const refuse = async (standings: Standings, reasons: readonly Refusal[]): Promise<AuthorizationView> => ({
+    run,
+    operation,
+    authorized: false,
+    explanation: sentenceOf(explainRefusal(state, standings, operation, reasons)),
+    next: await spell(store, run, adviceForRefusal(state, standings, reasons)),
+  });
+
+  // Such a run is refused with no look at its files, which may be with another runner.
+  const refusal = findRunRefusal(selected);
+  if (refusal) return refuse(new Map(), [refusal]);
+
+  const { rev } = options;
+  const files = filesOf(ws, selected);
+  const revision =
+    rev === undefined
+      ? undefined
+      : await (await import("../../subjects/revision.ts")).atRevision(ws.dir, rev, files);
+  const { permission, standings } = await askPermission(ws, selected, { operation, revision }).finally(() =>
+    revision?.close(),
+  );
+  if (!permission.allowed) return refuse(standings, permission.reasons);
+
+  return {
+    run,
+    operation,
+    authorized: true,
+    explanation: `${operation} is granted by ${permission.grant.gate}`,
+    next: [],
+  };
+}

@@ -1,0 +1,48 @@
+import { dirname } from "node:path";
+import type { Digest } from "../../core/digest.ts";
+import type { Problem } from "../../core/error.ts";
+import type { CardRef } from "../../verifiers/result.ts";
+import { compile } from "../../workflow/compile.ts";
+import { loadWorkflow } from "../workflow/load.ts";
+
+export interface CheckReport {
+  readonly file: string;
+  readonly workflow: string;
+  readonly plan: Digest;
+  /** Those inside `parallel` too. */
+  readonly steps: number;
+  readonly gates: number;
+  /** Always empty: whatever is unsafe is refused or bound. */
+  readonly warnings: readonly Problem[];
+}
+
+export interface CardReport {
+  readonly file: string;
+  readonly card: CardRef;
+  readonly digest: Digest;
+}
+
+/** Validates the card or workflow at an absolute path. */
+export async function checkFile(path: string): Promise<CheckReport | CardReport> {
+  const { checkCard, isCardFile } = await import("../../verifiers/card/load.ts");
+  if (!(await isCardFile(path))) return checkWorkflow(path);
+
+  const { ref, digest } = await checkCard(path);
+
+  return { file: path, card: ref, digest };
+}
+
+/** Validates the workflow at an absolute path. Runs no step. */
+export async function checkWorkflow(path: string): Promise<CheckReport> {
+  const { pinned } = await loadWorkflow(path, dirname(path));
+  const plan = compile(pinned);
+
+  return {
+    file: path,
+    workflow: plan.name,
+    plan: plan.digest,
+    steps: plan.byId.size,
+    gates: plan.gates.length,
+    warnings: [],
+  };
+}

@@ -1,0 +1,91 @@
+import { own } from "../../core/json.ts";
+import { changedKeys, changeOf } from "../../gates/drift.ts";
+import { subjectsOf } from "../../journal/decisions.ts";
+import { coveredBy, findDecisionInForce } from "../../rules/decision-in-force.ts";
+import { contentOf, largestKept } from "../../subjects/keep.ts";
+import { type RunChoice, selectGate } from "../runs/select.ts";
+import { surveyOf } from "../runs/standings.ts";
+import type { Change, DiffView } from "../views.ts";
+import { maskerFor, type Workspace } from "../workspace.ts";
+import { attributeNotes } from "./review/attribute-notes.ts";
+import { openDecidedContent, type Reader } from "./review/decided-content.ts";
+import { describeLastSeen, summarizeInForce } from "./review/decisions.ts";
+import { maskedPatch, nothing } from "./review/patch.ts";
+import { listRefusedDecisions } from "./review/refusals.ts";
+import { findRemoteRefusal, withheldPatch } from "./review/remote-content.ts";
+import { listUnlocks } from "./review/unlocks.ts";
+import { withWriter } from "./status.ts";
+
+/** Past this much text, further files are named but not shown. */
+export const mostText = 32 * 1024 * 1024;
+
+/** What changed in a gate's subjects since the decision in force, or all of them if it has none. */
+export async function diff(
+  ws: Workspace,
+  id: string,
+  choice: RunChoice = {},
+  reader: Reader = "local",
+): Promise<DiffView> {
+  const selected = await selectGate(ws, id, choice);
+  const { state, project, gate } = selected;
+  const survey = surveyOf(ws, { state, project });
+  const bound = await survey.gate(gate);
+  const last = findDecisionInForce(selected, gate, bound);
+  const before = last ? subjectsOf(last) : {};
+  const decided = last && openDecidedContent(ws, selected, last, reader);
+  const secrecy = { masker: maskerFor(ws, state.plan), redacted: project.redacted };
+
+  const changes: Change[] = [];
+  let room = mostText;
+
+  async function patchOf(key: string): Promise<Pick<Change, "patch" | "note">> {
+    const { look } = survey;
+    const [digest, subject] = [own(before, key), bound.found.get(key)];
+    if (digest === subject?.digest) return { patch: null, note: null };
+    if (room <= 0) return { patch: null, note: "not shown: the diff is over 32 MiB" };
+
+    const old = digest === undefined ? undefined : await decided?.read(key, digest, largestKept);
+    const now = subject && { digest: subject.digest, look, bytes: await contentOf(key, subject, look) };
+
+    const refusal = reader === "remote" ? findRemoteRefusal(secrecy, key, [old, now]) : undefined;
+    if (refusal) return withheldPatch(refusal);
+
+    return maskedPatch(secrecy.masker, old ? old.bytes : nothing, now ? now.bytes : nothing);
+  }
+
+  try {
+    const noteOn = await attributeNotes(before, coveredBy(state, last, bound), decided, secrecy.masker);
+
+    for (const key of changedKeys(before, bound.subjects)) {
+      const shown = await patchOf(key);
+      const note = [noteOn(key), shown.note].filter(Boolean).join("; ") || null;
+
+      // A decision stored in format 1 lacks modes and links, which is no change of their files.
+      if (!note && own(before, key) === own(bound.subjects, key)) continue;
+
+      room -= shown.patch?.length ?? 0;
+      changes.push({
+        key,
+        ...(state.labels.has(key) ? { label: state.labels.get(key) } : undefined),
+        change: changeOf(key, before, bound.subjects),
+        patch: shown.patch,
+        note,
+      });
+    }
+  } finally {
+    await decided?.close();
+  }
+
+  return {
+    run: state.run,
+    gate: id,
+    digest: bound.digest,
+    grants: gate.gate.grants,
+    unlocks: listUnlocks(await withWriter(selected), gate, secrecy.masker),
+    ...describeLastSeen(selected, gate, bound, last),
+    refusals: await listRefusedDecisions(ws, selected, gate, bound),
+    since: last ? summarizeInForce(state, last) : null,
+    changes,
+    missing: bound.missing,
+  };
+}

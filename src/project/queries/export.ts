@@ -1,0 +1,17 @@
+import { exportLines } from "../../journal/export.ts";
+import { foldRun } from "../../journal/fold.ts";
+import type { Store } from "../../store/store.ts";
+import { type RunChoice, runIdOf } from "../runs/select.ts";
+import type { Workspace } from "../workspace.ts";
+
+/** A run's journal as JSON Lines. A broken one is refused, so that no export looks sounder than its source. */
+export async function exportRun(
+  ws: Workspace,
+  choice: RunChoice = {},
+): Promise<{ run: string; lines: Iterable<string> }> {
+  const run = await runIdOf(ws, choice);
+  const stored = await ((await ws.store()) as Store).read(run);
+  foldRun(run, stored);
+
+  return { run, lines: exportLines(run, stored) };
+}

@@ -1,0 +1,124 @@
+import type { Answer, Waiting } from "../../journal/events.ts";
+import { keyOfEvent } from "../../journal/history.ts";
+import { reasonOf } from "../../journal/outcome.ts";
+import { type Attempt, type RunState, stepState } from "../../journal/state.ts";
+import { listDecisionsAt } from "../../rules/decision-in-force.ts";
+import { describeOutdated } from "../../rules/explain-refusal.ts";
+import { attemptsInDoubt, positionOf } from "../../rules/position.ts";
+import type { Records } from "../../rules/records.ts";
+import { stepOf } from "../../workflow/structure.ts";
+import { type Needs, needsOf } from "../budget/advice.ts";
+import { budgetView, type Watched } from "../budget/totals.ts";
+import type { BudgetView } from "../budget/views.ts";
+import { waitingView } from "../runs/callback.ts";
+import { findOtherDoubt } from "../runs/held-effects.ts";
+import type { DecisionSummary, OtherDoubt, WaitingView } from "../views.ts";
+import type { Workspace } from "../workspace.ts";
+import { summarizeRecorded } from "./review/decisions.ts";
+
+/** One thing that waits for a person. */
+export interface InboxItem extends Omit<WaitingView, "for"> {
+  /** A `resume` is for a run that stopped at another run's doubt. */
+  readonly for: WaitingView["for"] | "resume";
+  readonly run: string;
+  readonly workflow: string;
+  readonly since: string;
+  /** For a `decision`: the operations that it would unlock. */
+  readonly grants?: readonly string[];
+  /** For a `decision`: the newest one at this gate in another run with the same inputs, since this run began. */
+  readonly decided_elsewhere?: DecisionSummary & { readonly used: boolean };
+  /** These two for a `budget`. */
+  readonly totals?: BudgetView;
+  readonly needs?: Needs;
+  /** For a `resolution`. */
+  readonly doubt?: Doubt;
+  /** For a `resolution`: the run was cancelled, so the answer only frees the target for other runs. */
+  readonly cancelled?: true;
+  /** For a `resume`. */
+  readonly other_doubt?: OtherDoubt;
+}
+
+export interface Doubt {
+  readonly attempt: number;
+  readonly item: string | null;
+  readonly reason: string;
+  readonly answers: readonly Answer[];
+}
+
+/** From the journals alone: no subject is looked at. */
+export async function itemsOf(ws: Workspace, watched: Watched): Promise<readonly InboxItem[]> {
+  const { state, driven } = watched;
+  const { waiting } = positionOf(state, driven);
+  if (waiting.some((entry) => entry.for === "resolution" && !entry.outdated))
+    return attemptsInDoubt(state, driven).map((attempt) => doubtItem(state, attempt));
+
+  const origin = { run: state.run, workflow: state.plan.name, since: (state.stop ?? state.started).at };
+  const otherDoubt = findOtherDoubt(watched);
+  if (otherDoubt) {
+    const { step } = otherDoubt;
+    return [
+      { ...origin, step, visit: stepState(state, step).visits, for: "resume", other_doubt: otherDoubt },
+    ];
+  }
+
+  return Promise.all(
+    waiting
+      .filter((entry) => !isAnswered(state, entry))
+      .map(async (entry) => ({
+        ...origin,
+        ...(await waitingView(ws, watched, entry)),
+        ...(entry.for === "decision" && {
+          grants: stepOf(state.plan, entry.step).gate?.grants ?? [],
+          decided_elsewhere: findDecisionElsewhere(watched, entry.step),
+        }),
+        ...(entry.outdated && { doubt: describeOutdatedStep(state, entry.step) }),
+        ...(entry.budget && {
+          totals: budgetView(watched, entry.budget),
+          needs: needsOf(watched, entry.budget),
+        }),
+      })),
+  );
+}
+
+function findDecisionElsewhere(records: Records, gate: string): InboxItem["decided_elsewhere"] {
+  const { state, project } = records;
+  const { runs, usedBy } = project.history;
+  const own = runs.get(state.run);
+  const newest = listDecisionsAt(records, gate).findLast(
+    ({ run, order }) =>
+      run !== state.run && order > (own?.order ?? 0) && runs.get(run)?.inputs === own?.inputs,
+  );
+
+  return newest && { ...summarizeRecorded(state, newest), used: usedBy.has(keyOfEvent(newest)) };
+}
+
+/** Then the run only waits to be resumed. */
+function isAnswered(state: RunState, { step, for: what }: Waiting): boolean {
+  if (what === "callback") return stepState(state, step).reply !== undefined;
+
+  return what === "decision" && (state.decisions.get(step)?.event.seq ?? 0) > (state.stop?.seq ?? 0);
+}
+
+function describeOutdatedStep(state: RunState, id: string): Doubt {
+  const attempt = stepState(state, id).attempts.at(-1)?.intent.attempt ?? 0;
+
+  return { attempt, item: null, reason: describeOutdated(state, id), answers: ["retry", "done"] };
+}
+
+function doubtItem({ run, plan, status }: RunState, doubted: Attempt): InboxItem {
+  const { intent, observation } = doubted;
+  const { step, visit, attempt, item, gate, at } = intent;
+  const reason = reasonOf(stepOf(plan, step), doubted) ?? "proviso stopped while it ran";
+  const answers: readonly Answer[] = gate === undefined ? ["done", "retry", "fail"] : ["retry", "fail"];
+
+  return {
+    run,
+    workflow: plan.name,
+    since: observation?.at ?? at,
+    step,
+    visit,
+    for: "resolution",
+    doubt: { attempt, item: item?.label ?? null, reason, answers },
+    ...(status === "cancelled" && { cancelled: true }),
+  };
+}

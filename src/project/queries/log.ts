@@ -1,0 +1,78 @@
+import type { Digest } from "../../core/digest.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { nameOfAttempt } from "../../engine/bench.ts";
+import { reasonOf } from "../../journal/outcome.ts";
+import type { Attempt } from "../../journal/state.ts";
+import type { Blobs, Content } from "../../store/store.ts";
+import { familyOf, stepOf } from "../../workflow/structure.ts";
+import { otherHolderOf } from "../runs/holder.ts";
+import { type RunChoice, selectRun, selectStep } from "../runs/select.ts";
+import type { LogView } from "../views.ts";
+import type { Workspace } from "../workspace.ts";
+
+/** The attempts of a run, or of one step, with what each printed. A running one shows what it has so far. */
+export async function log(
+  ws: Workspace,
+  options: RunChoice & { readonly step?: string } = {},
+): Promise<LogView> {
+  const { step } = options;
+  const { store, state, project } =
+    step === undefined ? await selectRun(ws, options) : await selectStep(ws, step, options);
+  const wanted =
+    step === undefined ? undefined : new Set(familyOf(stepOf(state.plan, step)).map(({ id }) => id));
+  const holder = otherHolderOf(ws, { state, project });
+
+  const attempts = state.attempts
+    .filter(({ intent }) => wanted?.has(intent.step) ?? true)
+    .map((attempt) => ({
+      id: attempt.intent.attempt,
+      step: attempt.intent.step,
+      visit: attempt.intent.visit,
+      attempt: attempt.number,
+      item: attempt.intent.item?.label ?? null,
+      started_at: attempt.intent.at,
+      outcome: attempt.outcome ?? null,
+      reason: reasonOf(stepOf(state.plan, attempt.intent.step), attempt) ?? null,
+      async *output() {
+        yield* await printedBy(store.blobs, state.run, attempt, holder, project.redacted);
+      },
+    }));
+
+  return { run: state.run, attempts };
+}
+
+/** What one attempt printed. */
+export async function attemptOutput(ws: Workspace, run: string, id: string): Promise<Content> {
+  const { store, state, project } = await selectRun(ws, { run });
+  const attempt = state.attempts.find(({ intent }) => `${intent.attempt}` === id);
+  if (attempt)
+    return printedBy(
+      store.blobs,
+      state.run,
+      attempt,
+      otherHolderOf(ws, { state, project }),
+      project.redacted,
+    );
+
+  throw new ProvisoError("ATTEMPT_NOT_FOUND", `Run ${run} has no such attempt. Its log lists their ids.`);
+}
+
+async function printedBy(
+  blobs: Blobs,
+  run: string,
+  { intent, observation }: Attempt,
+  holder: string | undefined,
+  redacted: ReadonlySet<Digest>,
+): Promise<Content> {
+  if (!observation && holder) return said(`[not knowable from here until it ends: it is with ${holder}]\n`);
+  if (!observation) return (await blobs.readSpool(nameOfAttempt(run, intent))) ?? said("");
+  if (observation.log === undefined) return said("");
+
+  const absence = redacted.has(observation.log) ? "was redacted" : "is missing: run `proviso audit`";
+
+  return (await blobs.read(observation.log)) ?? said(`[this log ${absence}]\n`);
+}
+
+async function* said(text: string): Content {
+  if (text !== "") yield Buffer.from(text);
+}

@@ -1,0 +1,13 @@
+import type { RunView } from "../views.ts";
+
+export type Outcome = "succeeded" | "failed" | "waiting" | "uncertain";
+
+/** How driving a run turned out. A succeeded run has a `reason` only if a resume found its gates lapsed. */
+export function outcomeOf(view: RunView): Outcome {
+  if (view.waiting.some((entry) => entry.for === "resolution" && !entry.outdated)) return "uncertain";
+  if (view.status === "cancelled") return "failed";
+  if (view.status === "running") return "waiting";
+  if (view.status !== "succeeded" || view.reason === null) return view.status;
+
+  return view.gates.some(({ blocking, state }) => blocking && state === "rejected") ? "failed" : "waiting";
+}

@@ -1,0 +1,105 @@
+import { digestOf } from "../../core/digest.ts";
+import { costOfRound } from "../../engine/finish.ts";
+import type { Progress } from "../../engine/progress.ts";
+import type { EventOf, RunEvent } from "../../journal/events.ts";
+import { apply, foldRun } from "../../journal/fold.ts";
+import { attemptOf, type RunState } from "../../journal/state.ts";
+import { stepOf } from "../../workflow/structure.ts";
+
+/** An attempt has ended, and its log can be fetched. */
+interface Printed {
+  readonly type: "printed";
+  readonly attempt: number;
+  readonly step: string;
+  readonly item: string | null;
+}
+
+/** Turns a run's events back into its progress, for someone who watches from another machine. */
+export class Retelling {
+  /** Of the last event taken. */
+  seq = 0;
+  readonly #run: string;
+  readonly #started = new Set<string>();
+  readonly #causes = new Map<string, "refresh" | "renew" | "outdated">();
+  #state: RunState | undefined;
+
+  constructor(run: string) {
+    this.#run = run;
+  }
+
+  /** What introduces a run that is taken up part-way. */
+  opening(): readonly Progress[] {
+    return this.#state
+      ? [{ type: "run", run: this.#run, workflow: this.#state.plan.name, resumed: true }]
+      : [];
+  }
+
+  /** `body` is the next event, as it is stored. */
+  take(body: string): readonly (Progress | Printed)[] {
+    const event = JSON.parse(body) as RunEvent;
+    this.seq = event.seq;
+
+    if (this.#state) {
+      apply(this.#state, event);
+      return this.#newsOf(this.#state, event);
+    }
+
+    const hash = digestOf(body);
+    this.#state = foldRun(this.#run, { head: { count: 1, hash }, rows: [{ seq: 1, hash, body }] });
+
+    return this.opening().map((progress) => ({ ...progress, resumed: false }));
+  }
+
+  #newsOf(state: RunState, event: RunEvent): readonly (Progress | Printed)[] {
+    switch (event.type) {
+      case "run_resumed":
+        this.#started.clear();
+        return [];
+      case "step_reopened":
+        if (event.cause !== "moved") this.#causes.set(event.step, event.cause);
+        return [];
+      case "intent":
+        return this.#attempted(state, event);
+      case "observation": {
+        const { attempt, step, item } = attemptOf(state, event.attempt).intent;
+        return event.log ? [{ type: "printed", attempt, step, item: item?.label ?? null }] : [];
+      }
+      case "step_finished":
+        return [this.#finished(state, event)];
+      default:
+        return [];
+    }
+  }
+
+  #attempted(state: RunState, intent: EventOf<"intent">): readonly Progress[] {
+    const { step, visit, item, choice } = intent;
+    const { parent } = stepOf(state.plan, step);
+    const fresh = [...(parent ? [parent] : []), step].filter((id) => !this.#started.has(id));
+    for (const id of fresh) this.#started.add(id);
+
+    const attempt = attemptOf(state, intent.attempt).number;
+
+    return [
+      ...fresh.map(
+        (id) => ({ type: "step_started", step: id, visit, cause: this.#causes.get(id) ?? "visit" }) as const,
+      ),
+      { type: "attempt_started", step, item: item?.label ?? null, attempt, agent: choice?.agent },
+    ];
+  }
+
+  #finished(state: RunState, { step: id, outcome, reason }: EventOf<"step_finished">): Progress {
+    const step = stepOf(state.plan, id);
+    const ran = this.#started.delete(id);
+    this.#causes.delete(id);
+
+    return {
+      type: "step_finished",
+      step: id,
+      outcome,
+      reason: reason ?? null,
+      held: !ran && outcome === "passed" && step.action !== undefined && step.gate !== undefined,
+      advisory: step.gate?.enforcement === "advisory",
+      cost: costOfRound(state, step),
+    };
+  }
+}

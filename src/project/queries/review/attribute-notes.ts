@@ -1,0 +1,64 @@
+import type { Digest, Subjects } from "../../../core/digest.ts";
+import { own } from "../../../core/json.ts";
+import { drift, linkKeyOf, modeKeyOf, pathsTo } from "../../../gates/drift.ts";
+import type { Bound } from "../../../gates/subject-set.ts";
+import type { Masker } from "../../../process/mask.ts";
+import { hopSeparator } from "../../../subjects/attributes.ts";
+import { largestKept } from "../../../subjects/keep.ts";
+import type { Version } from "./remote-content.ts";
+
+interface EarlierContent {
+  read(key: string, digest: Digest, largest: number): Promise<Version | undefined>;
+}
+
+/** Gives a function that says what changed about a file besides its content: "mode: now executable". */
+export async function attributeNotes(
+  before: Subjects,
+  after: Bound,
+  content: EarlierContent | undefined,
+  masker: Masker,
+): Promise<(key: string) => string | undefined> {
+  const changed = new Set(drift(before, after.subjects));
+  const earlier = new Map<string, string>();
+
+  for (const key of changed) {
+    const digest = key.startsWith(linkKeyOf("")) ? own(before, key) : undefined;
+    if (digest === undefined) continue;
+
+    const bytes = (await content?.read(key, digest, largestKept))?.bytes;
+    earlier.set(key, bytes ? Buffer.from(bytes).toString() : "a target that was not kept");
+  }
+
+  function describeMode(key: string): string[] {
+    if (!changed.has(modeKeyOf(key))) return [];
+
+    const mode = after.found.get(modeKeyOf(key))?.text;
+    if (mode === undefined) return ["mode: no longer executable"];
+
+    return [own(before, key) === undefined ? `mode: ${mode}` : `mode: now ${mode}`];
+  }
+
+  function describeLink(path: string, key: string): string[] {
+    if (!changed.has(linkKeyOf(path))) return [];
+
+    const name = path === key ? "link" : `link ${path}`;
+    const [old, now] = [earlier.get(linkKeyOf(path)), after.found.get(linkKeyOf(path))?.text].map(formatHops);
+    if (old && now) return [`${name}: ${old} -> ${now}`];
+
+    return [now ? `${name}: to ${now}` : `${name}: no longer to ${old}`];
+  }
+
+  return (key) => {
+    if (changed.size === 0 || !after.found.has(key)) return undefined;
+
+    const notes = [...describeMode(key), ...pathsTo(key).flatMap((path) => describeLink(path, key))];
+
+    return notes.length > 0 ? masker.text(notes.join("; ")) : undefined;
+  };
+}
+
+function formatHops(text: string | undefined): string | undefined {
+  const [target, ...further] = text?.split(hopSeparator) ?? [];
+
+  return further.length > 0 ? `${target} (${further.join(", ")})` : target;
+}

@@ -1,0 +1,84 @@
+import { type Digest, digestOf, type Subjects } from "../../../core/digest.ts";
+import { own } from "../../../core/json.ts";
+import { isAttributeKey } from "../../../gates/drift.ts";
+import type { Bound } from "../../../gates/subject-set.ts";
+import { subjectsOf } from "../../../journal/decisions.ts";
+import { findDecisionInForce } from "../../../rules/decision-in-force.ts";
+import { escapeGlob } from "../../../subjects/escape.ts";
+import type { Files } from "../../../subjects/files.ts";
+import { bytesOf } from "../../../subjects/keep.ts";
+import { pathOfKey } from "../../../subjects/keys.ts";
+import type { GateStep } from "../../../workflow/plan.ts";
+import type { Selected } from "../../runs/select.ts";
+import { surveyOf } from "../../runs/standings.ts";
+import type { Workspace } from "../../workspace.ts";
+import { findCommitted, openDecidedContent } from "./decided-content.ts";
+import type { Version } from "./remote-content.ts";
+import type { ReviewView } from "./views.ts";
+
+/** What a gate's subjects are compared with. Close it after use. */
+export interface Baseline {
+  readonly against: ReviewView["against"];
+  subjects(): Promise<Subjects>;
+  /** For a key that the gate binds now, where that is cheaper than `subjects`. */
+  digestOf(key: string): Promise<Digest | undefined>;
+  read(key: string, digest: Digest, largest: number): Promise<Version | undefined>;
+  close(): void | Promise<void>;
+}
+
+/** A check's own result is no baseline, since nobody looked at the content then. */
+export async function baselineOf(
+  ws: Workspace,
+  run: Selected,
+  gate: GateStep,
+  bound: Bound,
+): Promise<Baseline> {
+  const last = findDecisionInForce(run, gate, bound);
+  if (last && !last.event.check)
+    return { ...listing("decision", subjectsOf(last)), ...openDecidedContent(ws, run, last, "remote") };
+
+  const head = await findCommitted(ws.dir, "HEAD");
+
+  return head
+    ? committed(ws, run, gate, head)
+    : { ...listing("nothing", {}), read: async () => undefined, close() {} };
+}
+
+function listing(against: Baseline["against"], subjects: Subjects): Omit<Baseline, "read" | "close"> {
+  return { against, subjects: async () => subjects, digestOf: async (key) => own(subjects, key) };
+}
+
+function committed(ws: Workspace, run: Selected, gate: GateStep, files: Files): Baseline {
+  const survey = surveyOf(ws, run, files);
+
+  return {
+    against: "head",
+
+    async subjects() {
+      const { subjects } = await survey.gate(gate);
+
+      return Object.fromEntries(
+        Object.entries(subjects).filter(([key]) => pathOfKey(key) !== undefined || isAttributeKey(key)),
+      );
+    },
+
+    async digestOf(key) {
+      const path = pathOfKey(key);
+      if (path === undefined) return undefined;
+
+      return (await survey.look.expand([{ kind: "path", text: escapeGlob(path) }])).files.get(path)?.digest;
+    },
+
+    async read(key, digest, largest) {
+      const path = pathOfKey(key);
+      const bytes =
+        path === undefined
+          ? Buffer.from((await survey.gate(gate)).found.get(key)?.text ?? "")
+          : await bytesOf(survey.look.read(path), largest);
+
+      return { digest, look: survey.look, bytes: bytes && digestOf(bytes) === digest ? bytes : undefined };
+    },
+
+    close: () => files.close(),
+  };
+}

@@ -1,0 +1,83 @@
+import { type Digest, digestOf } from "../../../core/digest.ts";
+import { ProvisoError } from "../../../core/error.ts";
+import type { StandingDecision } from "../../../journal/state.ts";
+import type { Files, Look } from "../../../subjects/files.ts";
+import { bytesOf } from "../../../subjects/keep.ts";
+import { pathOfKey } from "../../../subjects/keys.ts";
+import { atRevision } from "../../../subjects/revision.ts";
+import type { Selected } from "../../runs/select.ts";
+import type { Workspace } from "../../workspace.ts";
+import { type Version, wasScreened } from "./remote-content.ts";
+
+export type Reader = "local" | "remote";
+
+/** The content that a decision was about. Close it after use. */
+export interface DecidedContent {
+  read(key: string, digest: Digest, largest: number): Promise<Version>;
+  close(): Promise<void>;
+}
+
+// A revision takes what git ignores from these. With none, an ignored file is new, and never "as in HEAD".
+const noFiles: Files = {
+  look: () => ({ expand: async () => ({ files: new Map(), missing: [] }), async *read() {} }),
+  close() {},
+};
+
+/** The files that a commit holds, or `undefined` if the project has no such commit. */
+export async function findCommitted(dir: string, rev: string): Promise<Files | undefined> {
+  return atRevision(dir, rev, noFiles).catch((error: unknown) => {
+    if (error instanceof ProvisoError && error.code === "REVISION_NOT_FOUND") return undefined;
+    throw error;
+  });
+}
+
+/** Reads from the store, and what it lacks from git: the commit that was checked out then, or else HEAD. */
+export function openDecidedContent(
+  ws: Workspace,
+  { store, state, project }: Selected,
+  decision: StandingDecision,
+  reader: Reader,
+): DecidedContent {
+  const here = ws.files.look();
+  let commits: Promise<{ files: Files; look: Look }[]> | undefined;
+
+  async function openCommits(): Promise<{ files: Files; look: Look }[]> {
+    const revs = [`HEAD@{${decision.event.at}}`, "HEAD"];
+    const found = await Promise.all(revs.map((rev) => findCommitted(ws.dir, rev)));
+
+    return found.flatMap((files) => (files ? [{ files, look: files.look() }] : []));
+  }
+
+  async function read(key: string, digest: Digest, largest: number): Promise<Version> {
+    const collect = async (
+      pieces: AsyncIterable<Uint8Array> | undefined,
+    ): Promise<Uint8Array | undefined> => {
+      const bytes = pieces && (await bytesOf(pieces, largest));
+
+      return bytes && digestOf(bytes) === digest ? bytes : undefined;
+    };
+
+    const unkept = { digest, look: here, bytes: undefined };
+    if (project.redacted.has(digest)) return unkept;
+
+    const isReadable = reader === "local" || wasScreened(state, decision, key);
+    const stored = isReadable ? await collect(await store.blobs.read(digest)) : undefined;
+    const path = pathOfKey(key);
+    if (stored || path === undefined) return { ...unkept, bytes: stored };
+
+    commits ??= openCommits();
+    for (const { look } of await commits) {
+      const bytes = await collect(look.read(path));
+      if (bytes) return { digest, look, bytes };
+    }
+
+    return unkept;
+  }
+
+  return {
+    read,
+    async close() {
+      for (const { files } of (await commits) ?? []) files.close();
+    },
+  };
+}

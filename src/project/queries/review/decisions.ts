@@ -1,0 +1,61 @@
+// The earlier decisions that someone who decides a gate is shown.
+
+import type { Bound } from "../../../gates/subject-set.ts";
+import { referenceTo } from "../../../journal/decisions.ts";
+import { keyOfEvent, type RecordedDecision } from "../../../journal/history.ts";
+import type { RunState, StandingDecision } from "../../../journal/state.ts";
+import { findLastSeen } from "../../../rules/decide.ts";
+import { listDecisionsAt } from "../../../rules/decision-in-force.ts";
+import type { Records } from "../../../rules/records.ts";
+import type { GateStep } from "../../../workflow/plan.ts";
+import type { DecisionSummary, DiffView } from "../../views.ts";
+
+export function summarizeInForce(state: RunState, inForce: StandingDecision): DecisionSummary {
+  const { decision, actor, at, comment = null } = inForce.event;
+  const { origin, signatures } = inForce;
+  const signers = origin?.signer ? [origin.signer] : signatures.map(({ signer }) => signer.principal);
+
+  return {
+    decision,
+    actor,
+    at,
+    comment,
+    ...(signers.length > 0 && { signed_by: signers }),
+    ...(origin && origin.run !== state.run && { run: origin.run }),
+  };
+}
+
+export function summarizeRecorded(state: RunState, recorded: RecordedDecision): DecisionSummary {
+  const { decision, actor, at, comment = null, signer, run } = recorded;
+
+  return {
+    decision,
+    actor,
+    at,
+    comment,
+    ...(signer && { signed_by: [signer] }),
+    ...(run !== state.run && { run }),
+  };
+}
+
+/** Whoever is given `last_decision` must be shown that decision, even if it does not count in this run. */
+export function describeLastSeen(
+  records: Records,
+  gate: GateStep,
+  bound: Bound,
+  inForce: StandingDecision | undefined,
+): Pick<DiffView, "last_decision" | "newest"> {
+  const { state } = records;
+  const lastSeen = findLastSeen(records, gate, bound);
+  const newest = listDecisionsAt(records, gate.id).findLast(({ order }) => order === lastSeen);
+
+  const shown = inForce
+    ? [
+        referenceTo(state, inForce),
+        ...inForce.signatures.map(({ event }) => ({ run: state.run, event: event.seq })),
+      ]
+    : [];
+  const isUnshown = newest && !shown.map(keyOfEvent).includes(keyOfEvent(newest));
+
+  return { last_decision: lastSeen, ...(isUnshown && { newest: summarizeRecorded(state, newest) }) };
+}

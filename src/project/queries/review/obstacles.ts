@@ -1,0 +1,57 @@
+// What would keep a gate's operations from happening although the gate is approved.
+import { sentenceOf } from "../../../rules/explain.ts";
+import { explainRefusal } from "../../../rules/explain-refusal.ts";
+import { listGatesToJudge, type Refusal } from "../../../rules/permission.ts";
+import type { Standings } from "../../../rules/standings.ts";
+import type { GateStep, Plan } from "../../../workflow/plan.ts";
+import { effectsOf, withUpstream } from "../../../workflow/structure.ts";
+import { askPermission } from "../../runs/permission.ts";
+import type { Selected } from "../../runs/select.ts";
+import type { Obstacle } from "../../views.ts";
+import type { Workspace } from "../../workspace.ts";
+
+/** The gates that `findObstacles` needs the standings of, this one among them. */
+export function listGatesForObstacles(plan: Plan, gate: GateStep): readonly GateStep[] {
+  return [...withUpstream(plan, [gate, ...gate.gate.grants.flatMap((one) => listGatesToJudge(plan, one))])];
+}
+
+export async function findObstacles(
+  ws: Workspace,
+  run: Pick<Selected, "store" | "state" | "project">,
+  gate: GateStep,
+  standings: Standings,
+): Promise<readonly Obstacle[]> {
+  const { state } = run;
+  const obstacles = new Map<string, Obstacle>();
+
+  for (const operation of gate.gate.grants) {
+    const effects = effectsOf(state.plan, gate).filter(({ requires }) => requires === operation);
+
+    // Where no step requires the operation, it is a hook or CI that asks.
+    for (const step of effects.length > 0 ? effects : [undefined]) {
+      const { permission } = await askPermission(ws, run, { operation, step, standings });
+      const reasons = permission.allowed
+        ? []
+        : permission.reasons.filter((one) => outlastsApproval(one, gate));
+      const reason = sentenceOf(explainRefusal(state, standings, operation, reasons));
+
+      if (reason) obstacles.set(`${operation} ${reason}`, { operation, reason });
+    }
+  }
+
+  return [...obstacles.values()];
+}
+
+function outlastsApproval(reason: Refusal, gate: GateStep): boolean {
+  switch (reason.kind) {
+    case "gate_not_satisfied":
+    case "approval_used":
+    case "failed_before":
+    case "overtaken":
+      return false;
+    case "earlier_gate_blocks":
+      return reason.gate !== gate.id;
+    default:
+      return true;
+  }
+}

@@ -1,0 +1,93 @@
+import { isUtf8 } from "node:buffer";
+import { structuredPatch } from "diff";
+import type { Masker } from "../../../process/mask.ts";
+import type { Change } from "../../views.ts";
+
+/** A rewrite with more differing lines than this is shown as all of one text, then all of the other. */
+export const mostEdits = 2000;
+
+export const nothing: Uint8Array = new Uint8Array();
+
+/** Masks before it compares, since the marks of a diff would break up a secret of several lines. */
+export function maskedPatch(
+  masker: Masker,
+  before: Uint8Array | undefined,
+  after: Uint8Array | undefined,
+): Pick<Change, "patch" | "note"> {
+  const [old, now] = [before && masked(masker, before), after && masked(masker, after)];
+  const alike = old && now && now.length > 0 && Buffer.compare(old, now) === 0;
+
+  return alike ? { patch: null, note: "it differs at most in a masked secret" } : compare(old, now);
+}
+
+export function masked(masker: Masker, bytes: Uint8Array): Uint8Array {
+  const stream = masker.stream();
+
+  return Buffer.concat([stream.push(bytes), stream.end()]);
+}
+
+/** The difference between two contents. `undefined` is content that is not at hand. */
+function compare(
+  before: Uint8Array | undefined,
+  after: Uint8Array | undefined,
+): Pick<Change, "patch" | "note"> {
+  if (!after) return { patch: null, note: "not shown: it is over 1 MiB, or still changing" };
+  if (![before ?? nothing, after].every((bytes) => isUtf8(bytes) && !bytes.includes(0))) {
+    return { patch: null, note: "not shown: it is not UTF-8 text" };
+  }
+
+  const [old, now] = [before ?? nothing, after].map((bytes) => Buffer.from(bytes).toString()) as [
+    string,
+    string,
+  ];
+  const patch = hunksOf(old, now);
+  if (!before)
+    return { patch: patch || null, note: "its earlier content was not kept, so this is all of it" };
+
+  return patch ? { patch, note: null } : { patch: null, note: "it is empty" };
+}
+
+function hunksOf(before: string, after: string): string {
+  const cheap = before === "" || after === "";
+  const hunks = cheap
+    ? undefined
+    : structuredPatch("", "", before, after, "", "", { context: 3, maxEditLength: mostEdits })?.hunks;
+
+  return (hunks ?? wholeHunk(before, after))
+    .map((hunk) =>
+      [`@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`, ...hunk.lines, ""].join(
+        "\n",
+      ),
+    )
+    .join("");
+}
+
+interface Hunk {
+  readonly oldStart: number;
+  readonly oldLines: number;
+  readonly newStart: number;
+  readonly newLines: number;
+  readonly lines: readonly string[];
+}
+
+function wholeHunk(before: string, after: string): readonly Hunk[] {
+  const marked = (text: string, mark: string): string[] =>
+    text === ""
+      ? []
+      : text
+          .replace(/\n$/, "")
+          .split("\n")
+          .map((line) => mark + line);
+  const [removed, added] = [marked(before, "-"), marked(after, "+")];
+  if (removed.length + added.length === 0) return [];
+
+  return [
+    {
+      oldStart: Math.min(removed.length, 1),
+      oldLines: removed.length,
+      newStart: Math.min(added.length, 1),
+      newLines: added.length,
+      lines: [...removed, ...added],
+    },
+  ];
+}

@@ -1,0 +1,35 @@
+import { decisionKinds } from "../../../gates/gate.ts";
+import type { Bound } from "../../../gates/subject-set.ts";
+import { refusalOfRuling } from "../../../rules/decide.ts";
+import type { Records } from "../../../rules/records.ts";
+import type { GateStep } from "../../../workflow/plan.ts";
+import { bindsEditedPlan } from "../../runs/plan-edits.ts";
+import type { RefusedDecision } from "../../views.ts";
+import type { Workspace } from "../../workspace.ts";
+
+/** The decisions that this actor would be refused now. A missing signature is named only if signing would help. */
+export async function listRefusedDecisions(
+  ws: Workspace,
+  records: Records,
+  gate: GateStep,
+  bound: Bound,
+): Promise<readonly RefusedDecision[]> {
+  const isPlanEdited = await bindsEditedPlan(ws.dir, records.state, bound);
+  const ruling = {
+    gate,
+    bound,
+    isPlanEdited,
+    actor: ws.actor,
+    comment: "a reason",
+    expect: undefined,
+    seen: 0,
+  };
+
+  return decisionKinds.flatMap((decision) => {
+    const refusal =
+      (gate.gate.approvers && refusalOfRuling(records, { ...ruling, decision, key: "a key" })) ??
+      refusalOfRuling(records, { ...ruling, decision, key: undefined });
+
+    return refusal ? [{ decision, code: refusal.code, reason: refusal.message }] : [];
+  });
+}

@@ -1,0 +1,60 @@
+// What a reader at the other end of the server may see of a project's files.
+
+import type { Digest } from "../../../core/digest.ts";
+import type { RunState, StandingDecision } from "../../../journal/state.ts";
+import type { Look } from "../../../subjects/files.ts";
+import { findKeySensitivity } from "../../../subjects/keep.ts";
+import { pathOfKey } from "../../../subjects/keys.ts";
+import {
+  describeSensitivity,
+  findUnsetSecrets,
+  holdsCredential,
+  type Secrecy,
+  type Sensitivity,
+} from "../../../subjects/sensitive.ts";
+import type { Change } from "../../views.ts";
+import { masked } from "./patch.ts";
+
+/** One content of a subject, with the look that it is read through. */
+export interface Version {
+  readonly digest: Digest;
+  readonly look: Look;
+  /** `undefined` if they are not at hand. */
+  readonly bytes: Uint8Array | undefined;
+}
+
+/** Why these versions of a subject are not shown. A secret whose value is known is no reason, since it is masked. */
+export function findRemoteRefusal(
+  { masker, redacted }: Secrecy,
+  key: string,
+  versions: readonly (Version | undefined)[],
+): Sensitivity | undefined {
+  for (const { digest, look, bytes } of versions.filter((version) => version !== undefined)) {
+    const byPath = findKeySensitivity(key, look);
+    if (byPath) return byPath;
+    if (bytes && redacted.has(digest)) return { kind: "redacted" };
+    if (bytes && holdsCredential(masked(masker, bytes))) return { kind: "holds_secret" };
+  }
+
+  return pathOfKey(key) === undefined ? undefined : findUnsetSecrets(masker);
+}
+
+export function withheldPatch(refusal: Sensitivity): Pick<Change, "patch" | "note"> {
+  return {
+    patch: null,
+    note: `not shown: ${describeSensitivity(refusal)}. Run \`proviso diff\` in the project to see it`,
+  };
+}
+
+/**
+ * Whether a subject's stored content was screened when the decision was made. Format 1 kept any file,
+ * such as the target of a link that has since been removed.
+ */
+export function wasScreened(state: RunState, decision: StandingDecision, key: string): boolean {
+  if (pathOfKey(key) === undefined) return true;
+
+  let layer = decision;
+  while (layer.base && !Object.hasOwn(layer.event.subjects, key)) layer = layer.base;
+
+  return state.started.format !== undefined && !layer.event.unkept?.includes(key);
+}

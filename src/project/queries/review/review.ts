@@ -1,0 +1,55 @@
+import { own } from "../../../core/json.ts";
+import { changeOf, isAttributeKey } from "../../../gates/drift.ts";
+import type { Masker } from "../../../process/mask.ts";
+import { coveredBy } from "../../../rules/decision-in-force.ts";
+import type { RunChoice } from "../../runs/select.ts";
+import { maskerFor, type Workspace } from "../../workspace.ts";
+import { attributeNotes } from "./attribute-notes.ts";
+import { type Baseline, baselineOf } from "./baseline.ts";
+import { type Examined, examine } from "./standing.ts";
+import { listUnlocks } from "./unlocks.ts";
+import type { ReviewView, SubjectView } from "./views.ts";
+
+/** Every subject of a gate by its digests, and what approving it unlocks. */
+export async function review(ws: Workspace, id: string, choice: RunChoice): Promise<ReviewView> {
+  const examined = await examine(ws, id, choice);
+  const { state, gate, bound, standing } = examined;
+
+  const masker = maskerFor(ws, state.plan);
+  const baseline = await baselineOf(ws, examined, gate, bound);
+
+  return {
+    run: state.run,
+    workflow: state.plan.name,
+    gate: id,
+    standing,
+    against: baseline.against,
+    subjects: await subjectViews(examined, baseline, masker).finally(baseline.close),
+    missing: bound.missing,
+    ...listUnlocks(examined, gate, masker),
+  };
+}
+
+async function subjectViews(
+  { state, decision, bound }: Examined,
+  baseline: Baseline,
+  masker: Masker,
+): Promise<SubjectView[]> {
+  const [before, after] = [await baseline.subjects(), bound.subjects];
+  const last = baseline.against === "decision" ? decision : undefined;
+  const noteOn = await attributeNotes(before, coveredBy(state, last, bound), baseline, masker);
+  const keys = Object.keys({ ...before, ...after }).filter((key) => !isAttributeKey(key));
+
+  return keys.sort().map((key) => {
+    const note = noteOn(key);
+
+    return {
+      key,
+      label: state.labels.get(key),
+      change: !note && own(before, key) === own(after, key) ? "unchanged" : changeOf(key, before, after),
+      before: own(before, key),
+      after: own(after, key),
+      note,
+    };
+  });
+}

@@ -1,0 +1,73 @@
+import type { Bound } from "../../../gates/subject-set.ts";
+import type { StandingDecision } from "../../../journal/state.ts";
+import { listGatesBefore } from "../../../rules/permission.ts";
+import { positionOf } from "../../../rules/position.ts";
+import { type Standing, standingOf } from "../../../rules/standings.ts";
+import type { GateStep } from "../../../workflow/plan.ts";
+import { withUpstream } from "../../../workflow/structure.ts";
+import { costOfRun } from "../../budget/totals.ts";
+import { type RunChoice, type Selected, selectGate } from "../../runs/select.ts";
+import { judge, shownStateOf } from "../../runs/standings.ts";
+import type { Workspace } from "../../workspace.ts";
+import { withWriter } from "../status.ts";
+import { describeLastSeen, summarizeInForce } from "./decisions.ts";
+import { findObstacles, listGatesForObstacles } from "./obstacles.ts";
+import { listRefusedDecisions } from "./refusals.ts";
+import type { StandingView, UpstreamView } from "./views.ts";
+
+export interface Examined extends Selected {
+  readonly driven: boolean;
+  readonly gate: GateStep;
+  readonly bound: Bound;
+  readonly decision: StandingDecision | undefined;
+  readonly standing: StandingView;
+}
+
+export async function gateStanding(ws: Workspace, id: string, choice: RunChoice): Promise<StandingView> {
+  return (await examine(ws, id, choice)).standing;
+}
+
+/** One look, so that the digest in `standing` is that of `bound`. */
+export async function examine(ws: Workspace, id: string, choice: RunChoice): Promise<Examined> {
+  const { gate, ...selected } = await selectGate(ws, id, choice);
+  const seen = await withWriter(selected);
+  const { state, driven } = seen;
+
+  const { plan } = state;
+  const standings = await judge(ws, seen, listGatesForObstacles(plan, gate));
+  const own = standingOf(standings, id);
+  const { bound, canvass, decision } = own;
+
+  const earlier = gate.gate.grants.flatMap((operation) => listGatesBefore(plan, gate, operation));
+  const basis = withUpstream(plan, [gate, ...earlier]);
+  const upstream = plan.gates.filter((other) => basis.has(other) && other.id !== id);
+
+  const standing = {
+    status: positionOf(state, driven).status,
+    state: shownStateOf(own),
+    digest: bound.digest,
+    last: decision ? summarizeInForce(state, decision) : null,
+    ...describeLastSeen(seen, gate, bound, decision),
+    refusals: await listRefusedDecisions(ws, seen, gate, bound),
+    obstacles: await findObstacles(ws, seen, gate, standings),
+    replaced: seen.project.history.replaced.has(plan.digest),
+    ...(canvass && { approvers: { quorum: canvass.quorum, signed_by: canvass.signedBy } }),
+    rests_on: upstream.map((other) => upstreamView(standingOf(standings, other.id))),
+    cost: costOfRun(state, driven),
+  };
+
+  return { ...seen, gate, bound, decision, standing };
+}
+
+function upstreamView(standing: Standing): UpstreamView {
+  const { step, blocking, changed } = standing;
+
+  return {
+    id: step.id,
+    level: step.gate.level,
+    state: shownStateOf(standing),
+    blocking,
+    changed: changed.length,
+    decided_at: standing.decision?.event.at ?? null,
+  };
+}

@@ -1,0 +1,41 @@
+// What approving a gate lets happen, as the run's pinned plan has it. `diff`, the prompts and the page show this.
+import type { Masker } from "../../../process/mask.ts";
+import type { GateStep, Step } from "../../../workflow/plan.ts";
+import { budgetView, type Watched } from "../../budget/totals.ts";
+import type { UnlockedStep, Unlocks } from "../../views.ts";
+
+export function listUnlocks(run: Omit<Watched, "at">, { gate }: GateStep, masker: Masker): Unlocks {
+  const watched = { ...run, at: new Date().toISOString() };
+  const budgets = gate.binds.filter(({ kind }) => kind === "budget").map(({ text }) => text);
+
+  const listSteps = (isWanted: (step: Step) => boolean): UnlockedStep[] =>
+    [...run.state.plan.byId.values()].filter(isWanted).map((step) => describeStep(step, masker));
+
+  return {
+    operations: gate.grants.map((name) => ({ name, steps: listSteps(({ requires }) => requires === name) })),
+    budgets: budgets.map((id) => ({
+      ...budgetView(watched, id),
+      steps: listSteps(({ spend }) => spend?.budget === id),
+    })),
+  };
+}
+
+function describeStep({ id, action }: Step, masker: Masker): UnlockedStep {
+  const step = { id, kind: action?.kind ?? "gate", command: null } as const;
+
+  switch (action?.kind) {
+    case "run": {
+      const { command } = action;
+      return {
+        ...step,
+        command: typeof command === "string" ? masker.text(command) : command.map(masker.text),
+      };
+    }
+    case "call":
+      return { ...step, handler: action.handler };
+    case "agent":
+      return { ...step, prompt: masker.text(action.prompt) };
+    default:
+      return step;
+  }
+}

@@ -1,0 +1,71 @@
+import type { Action, Plan, Step } from "../../workflow/plan.ts";
+import { childrenOf, grantorsOf } from "../../workflow/structure.ts";
+import { type RunChoice, selectRun } from "../runs/select.ts";
+import type { Workspace } from "../workspace.ts";
+
+export interface GraphView {
+  readonly run: string;
+  /** In file order, and then `$done` and `$fail` if a step jumps there. */
+  readonly nodes: readonly GraphNode[];
+  readonly edges: readonly GraphEdge[];
+}
+
+export interface GraphNode {
+  readonly id: string;
+  readonly kind: Action["kind"] | "decision" | "end";
+  readonly parent: string | null;
+}
+
+/** For `depends_on` and `requires`, it leads from the gate to what needs it. */
+export interface GraphEdge {
+  readonly from: string;
+  readonly to: string;
+  readonly kind: "order" | "on" | "depends_on" | "requires";
+  /** The outcome of an `on`, or the operation of a `requires`. */
+  readonly label: string | null;
+}
+
+/** The shape of a run's pinned plan, which never changes. */
+export async function runGraph(ws: Workspace, choice: RunChoice = {}): Promise<GraphView> {
+  const { run, plan } = (await selectRun(ws, choice)).state;
+  const steps = [...plan.byId.values()];
+  const edges = steps.flatMap((step) => [...orderFrom(plan, step), ...jumpsOf(step), ...needsOf(plan, step)]);
+  const ends = ["$done", "$fail"].filter((end) => edges.some(({ to }) => to === end));
+
+  return { run, nodes: [...steps.map(nodeOf), ...ends.map(endOf)], edges };
+}
+
+function nodeOf({ id, action, parent }: Step): GraphNode {
+  return { id, kind: action?.kind ?? "decision", parent: parent ?? null };
+}
+
+function endOf(id: string): GraphNode {
+  return { id, kind: "end", parent: null };
+}
+
+/** A group leads to its members, and they lead to what follows the group. */
+function orderFrom(plan: Plan, step: Step): readonly GraphEdge[] {
+  const members = childrenOf(step);
+  const jumps = plan.steps[step.position]?.on.passed !== undefined;
+  const following = jumps ? [] : plan.steps.slice(step.position + 1, step.position + 2);
+
+  return (members.length > 0 ? members : following).map(({ id }) => edge(step.id, id, "order"));
+}
+
+function jumpsOf({ id, on }: Step): readonly GraphEdge[] {
+  return Object.entries(on).map(([outcome, target]) => edge(id, target, "on", outcome));
+}
+
+function needsOf(plan: Plan, { id, gate, requires, parent }: Step): readonly GraphEdge[] {
+  const inherited = parent !== undefined && plan.byId.get(parent)?.requires === requires;
+  const grantors = requires === undefined || inherited ? [] : grantorsOf(plan, requires);
+
+  return [
+    ...(gate?.dependsOn ?? []).map((upstream) => edge(upstream, id, "depends_on")),
+    ...grantors.map((grantor) => edge(grantor.id, id, "requires", requires)),
+  ];
+}
+
+function edge(from: string, to: string, kind: GraphEdge["kind"], label?: string): GraphEdge {
+  return { from, to, kind, label: label ?? null };
+}

@@ -1,0 +1,48 @@
+import { load } from "../../engine/ledger.ts";
+import { continuedFrom } from "../../store/postgres/runners.ts";
+import { isQueued } from "../runs/queued.ts";
+import { type RunChoice, type Selected, selectRun } from "../runs/select.ts";
+import { type Viewing, viewOf } from "../runs/view.ts";
+import { hasWriter } from "../runs/writer.ts";
+import type { RunView } from "../views.ts";
+import type { Workspace } from "../workspace.ts";
+
+export async function status(
+  ws: Workspace,
+  choice: RunChoice & Pick<Viewing, "byGates"> = {},
+): Promise<RunView> {
+  const seen = await withQueue(await selectRun(ws, choice));
+
+  return viewOf(ws, seen.store, seen, {
+    driven: seen.driven,
+    queued: seen.queued,
+    byGates: choice.byGates && seen.state.status === "succeeded",
+  });
+}
+
+/** As `withWriter`, and whether the run waits for a worker. */
+export async function withQueue(
+  selected: Selected,
+): Promise<Selected & { readonly driven: boolean; readonly queued: boolean }> {
+  const { store, state, head } = selected;
+  // Asked first: a job that has gone by now has left its events, which `withWriter` then finds.
+  const from = store.shared && (await continuedFrom(store.shared, state.run));
+  const seen = await withWriter(selected);
+  if (store.shared && !seen.driven && seen.head.count !== head.count) return withQueue(seen);
+
+  return { ...seen, queued: !seen.driven && isQueued(seen.state, from) };
+}
+
+/** The run, and whether a live process drives it. */
+export async function withWriter(selected: Selected): Promise<Selected & { readonly driven: boolean }> {
+  const { store, state, head } = selected;
+  if (state.status !== "running" && state.unsettled.size === 0) return { ...selected, driven: false };
+  if (await hasWriter(store, state.run)) return { ...selected, driven: true };
+
+  // A writer that has just finished must not look like one that died.
+  const moved = (await store.head(state.run))?.count !== head.count;
+
+  return moved
+    ? withWriter({ ...(await load(store, state.run, state.plan)), store })
+    : { ...selected, driven: false };
+}

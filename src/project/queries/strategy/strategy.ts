@@ -1,0 +1,96 @@
+import { ProvisoError } from "../../../core/error.ts";
+import { readProject } from "../../../engine/project-reader.ts";
+import { walkSoundChain } from "../../../journal/chain.ts";
+import type { RunEvent } from "../../../journal/events.ts";
+import { apply, startOf } from "../../../journal/fold.ts";
+import type { ProjectState } from "../../../journal/project.ts";
+import type { RunState } from "../../../journal/state.ts";
+import { adoptedFor, keyOfTask } from "../../../journal/strategy.ts";
+import { measure } from "../../../routing/compare.ts";
+import { addRun, type TaskHistory } from "../../../routing/history.ts";
+import { challengesOf, proposalOf } from "../../../routing/propose.ts";
+import type { Store } from "../../../store/store.ts";
+import type { Plan } from "../../../workflow/plan.ts";
+import type { Workspace } from "../../workspace.ts";
+import { comparisonView, defaultView, measureView, type StrategyView, type TaskView } from "./views.ts";
+
+/** Without a member, any will do. */
+export interface TaskChoice {
+  readonly kind?: string;
+  readonly step?: string;
+}
+
+/** Compares the agents of each task by what the journals hold. It changes nothing. */
+export async function compareAgents(ws: Workspace, choice: TaskChoice = {}): Promise<StrategyView> {
+  const store = await ws.store();
+  if (!store) return { tasks: [], broken: [] };
+
+  const project = await readProject(store);
+  const { tasks, broken } = await readHistory(store);
+
+  return { tasks: tasks.filter(matching(choice)).map((task) => taskView(task, project)), broken };
+}
+
+export function matching(choice: TaskChoice): (task: Required<TaskChoice>) => boolean {
+  return ({ kind, step }) => (choice.kind ?? kind) === kind && (choice.step ?? step) === step;
+}
+
+export async function readHistory(store: Store): Promise<{ tasks: TaskHistory[]; broken: string[] }> {
+  const history = new Map<string, TaskHistory>();
+  const plans = new Map<string, Plan>();
+  const broken: string[] = [];
+
+  for (const { run, plan } of await store.runs()) {
+    const known = plans.get(plan);
+    if (known && ![...known.byId.values()].some(({ action }) => action?.kind === "agent")) continue;
+
+    try {
+      const { state, events } = await replay(store, run, known);
+      if (!state) continue;
+
+      plans.set(state.plan.digest, state.plan);
+      addRun(history, state, events);
+    } catch (error) {
+      if (!(error instanceof ProvisoError && error.code === "JOURNAL_BROKEN")) throw error;
+      broken.push(run);
+    }
+  }
+
+  return { tasks: [...history.values()], broken };
+}
+
+/** A run's state keeps only each gate's last decision, and a comparison needs them all. */
+async function replay(
+  store: Store,
+  run: string,
+  plan: Plan | undefined,
+): Promise<{ state: RunState | undefined; events: RunEvent[] }> {
+  const events: RunEvent[] = [];
+  let state: RunState | undefined;
+
+  walkSoundChain(run, await store.read(run), (envelope) => {
+    const event = envelope as RunEvent;
+    if (state) apply(state, event);
+    else state = startOf(event, plan);
+    events.push(event);
+  });
+
+  return { state, events };
+}
+
+function taskView(task: TaskHistory, { strategies }: ProjectState): TaskView {
+  const { kind, step } = task;
+  const last = strategies.get(keyOfTask(kind, step));
+  const challenges = challengesOf(task, adoptedFor(strategies, kind, step)?.agent);
+
+  return {
+    kind,
+    step,
+    agents: [...task.agents]
+      .filter(([, { trials }]) => trials.length > 0)
+      .map(([agent, { trials }]) => ({ agent, ...measureView(measure(trials)) })),
+    comparisons: challenges.map(comparisonView),
+    proposal: proposalOf(challenges)?.agent ?? null,
+    default: last ? defaultView(last) : null,
+  };
+}

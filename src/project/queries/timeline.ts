@@ -1,0 +1,136 @@
+import type { Actor } from "../../core/actor.ts";
+import type { RunEvent } from "../../journal/events.ts";
+import { reasonOf } from "../../journal/outcome.ts";
+import { type Attempt, attemptOf, type RunState } from "../../journal/state.ts";
+import { familyOf, stepOf } from "../../workflow/structure.ts";
+import { type RunChoice, selectRun, selectStep } from "../runs/select.ts";
+import type { Workspace } from "../workspace.ts";
+import { withWriter } from "./status.ts";
+
+const pageSize = 100;
+
+export interface TimelineView {
+  readonly run: string;
+  /** Newest first. */
+  readonly entries: readonly TimelineEntry[];
+  /** The `before` that gives the next older page, if there is one. */
+  readonly older: number | null;
+}
+
+export interface TimelineEntry {
+  readonly seq: number;
+  readonly at: string;
+  readonly actor: Actor;
+  readonly kind: "run" | "visit" | "attempt" | "decision" | "budget";
+  readonly step: string | null;
+  readonly text: string;
+  readonly state: string | null;
+  /** A reason, or a person's comment. */
+  readonly detail: string | null;
+  readonly attempt: TimelineAttempt | null;
+}
+
+export interface TimelineAttempt {
+  readonly id: number;
+  readonly agent: string | null;
+  readonly ended_at: string | null;
+  /** Such as `result` and `transcript`. */
+  readonly attached: readonly string[];
+}
+
+type Told = Pick<TimelineEntry, "kind" | "text"> & Partial<TimelineEntry>;
+
+/** What happened in a run, or in one step, a page at a time. */
+export async function timeline(
+  ws: Workspace,
+  options: RunChoice & { readonly step?: string; readonly before?: number } = {},
+): Promise<TimelineView> {
+  const { step, before = Number.POSITIVE_INFINITY } = options;
+  const selected = step === undefined ? await selectRun(ws, options) : await selectStep(ws, step, options);
+  const { store, state, head, driven } = await withWriter(selected);
+  const wanted = step && new Set(familyOf(stepOf(state.plan, step)).map(({ id }) => id));
+
+  // Rows past the head came after the state was folded and verified.
+  const rows = (await store.read(state.run)).rows.filter(({ seq }) => seq <= head.count && seq < before);
+  const all = rows.flatMap(({ body }): TimelineEntry[] => {
+    const event: RunEvent = JSON.parse(body);
+    const told = tell(state, event, driven);
+    if (!told || (wanted && !wanted.has(told.step ?? ""))) return [];
+
+    const { seq, at, actor } = event;
+    return [{ seq, at, actor, step: null, state: null, detail: null, attempt: null, ...told }];
+  });
+  const entries = all.slice(-pageSize).reverse();
+
+  return { run: state.run, entries, older: all.length > pageSize ? (entries.at(-1)?.seq ?? null) : null };
+}
+
+function tell(state: RunState, event: RunEvent, driven: boolean): Told | undefined {
+  const detail = ("comment" in event ? event.comment : "reason" in event ? event.reason : null) ?? null;
+
+  switch (event.type) {
+    case "run_started":
+      return { kind: "run", text: "Run started" };
+    case "run_resumed":
+      return { kind: "run", text: "Run resumed" };
+    case "run_cancelled":
+      return { kind: "run", text: "Run ended", state: "cancelled" };
+    case "run_stopped":
+      return { kind: "run", text: "Run stopped", state: event.status, detail };
+    case "step_entered": {
+      const cause = event.from ? `, on ${event.from.on} of ${event.from.step}` : "";
+      return { kind: "visit", step: event.step, text: `visit ${event.visit}${cause}` };
+    }
+    case "step_reopened":
+      return { kind: "visit", step: event.step, text: `reopened (${event.cause})` };
+    case "intent":
+      return tellAttempt(state, attemptOf(state, event.attempt), driven);
+    case "decision":
+      return event.check
+        ? undefined
+        : { kind: "decision", step: event.gate, text: "decision", state: event.decision, detail };
+    case "decision_carried": {
+      const text = `decision by ${event.origin.signer ?? event.origin.actor}, from run ${event.origin.run}`;
+      return { kind: "decision", step: event.gate, text, state: event.decision, detail };
+    }
+    case "outdated_resolved":
+      return { kind: "decision", step: event.step, text: `out of date, resolved: ${event.answer}`, detail };
+    case "answer":
+      return { kind: "decision", step: event.step, text: `callback answered: ${event.answer}` };
+    case "resolution": {
+      const { step } = attemptOf(state, event.attempt).intent;
+      return { kind: "decision", step, text: `resolved: ${event.answer}`, detail };
+    }
+    case "budget_refused":
+      return { kind: "budget", step: event.step, text: `refused by budget ${event.budget}`, detail };
+    case "budget_set":
+      return { kind: "budget", text: `Limits of ${event.budget} changed` };
+    case "cost_settled":
+      return {
+        kind: "budget",
+        step: attemptOf(state, event.attempt).intent.step,
+        text: "cost settled",
+        detail,
+      };
+    default:
+      return undefined;
+  }
+}
+
+function tellAttempt(state: RunState, attempt: Attempt, driven: boolean): Told {
+  const { intent, observation, outcome, number } = attempt;
+
+  return {
+    kind: "attempt",
+    step: intent.step,
+    text: intent.item ? `attempt ${number} for ${intent.item.label}` : `attempt ${number}`,
+    state: outcome ?? (driven ? "running" : "interrupted"),
+    detail: reasonOf(stepOf(state.plan, intent.step), attempt) ?? null,
+    attempt: {
+      id: intent.attempt,
+      agent: intent.choice?.agent ?? null,
+      ended_at: observation?.at ?? null,
+      attached: Object.keys(observation?.attached ?? {}),
+    },
+  };
+}

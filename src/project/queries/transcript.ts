@@ -1,0 +1,101 @@
+import { text as readText } from "node:stream/consumers";
+import { membersOf, textOf } from "../../agents/events.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { type JsonObject, parseJson } from "../../core/json.ts";
+import { selectRun } from "../runs/select.ts";
+import type { Workspace } from "../workspace.ts";
+
+const pageSize = 50;
+const longestText = 10_000;
+
+export interface TranscriptView {
+  readonly total: number;
+  readonly entries: readonly TranscriptEntry[];
+  /** The `offset` of the next page, if there is one. */
+  readonly next: number | null;
+}
+
+export interface TranscriptEntry {
+  /** Counts the transcript's events from 0. */
+  readonly index: number;
+  /** An `event` is anything that is not plainly said to or by the agent. Its text is JSON. */
+  readonly kind: "prompt" | "reply" | "event";
+  readonly title: string;
+  readonly text: string;
+  /** How many characters of the text are left out. */
+  readonly cut: number;
+}
+
+/** What was said in an agent's turn, a page at a time. */
+export async function transcript(
+  ws: Workspace,
+  run: string,
+  id: string,
+  offset = 0,
+): Promise<TranscriptView> {
+  const { store, state, project } = await selectRun(ws, { run });
+  const attempt = state.attempts.find(({ intent }) => `${intent.attempt}` === id);
+  const digest = attempt?.observation?.attached?.transcript;
+  const pieces = digest && (await store.blobs.read(digest));
+  if (!pieces) {
+    const loss = digest && project.redacted.has(digest) ? "It was redacted." : "Run `proviso audit`.";
+    const advice = digest ? loss : "An agent's attempt has one once it has ended.";
+    throw new ProvisoError("ATTEMPT_NOT_FOUND", `Run ${run} holds no transcript of that attempt. ${advice}`);
+  }
+
+  const lines = (await readText(pieces)).split("\n").filter((line) => line !== "");
+  const end = offset + pageSize;
+
+  return {
+    total: lines.length,
+    entries: lines.slice(offset, end).map((line, place) => entryOf(line, offset + place)),
+    next: end < lines.length ? end : null,
+  };
+}
+
+export function entryOf(line: string, index: number): TranscriptEntry {
+  const event = membersOf(parseJson(line));
+  const reply = replyIn(event);
+  const entry = (kind: TranscriptEntry["kind"], title: string, text: string): TranscriptEntry => ({
+    index,
+    kind,
+    title: title.slice(0, 200),
+    text: text.slice(0, longestText),
+    cut: Math.max(text.length - longestText, 0),
+  });
+
+  if (event.type === "prompt") return entry("prompt", `Prompt to ${textOf(event.agent)}`, textOf(event.text));
+  if (event.type === "omitted") return entry("event", "Events left out of the record", line);
+
+  return reply ? entry("reply", "Agent", reply) : entry("event", titleOf(event), line);
+}
+
+/** As a direct call, an ACP agent, Codex or Claude Code words it. A message with more than text is none. */
+function replyIn(event: JsonObject): string {
+  const item = membersOf(event.item);
+  const blocks = blocksOf(event);
+
+  if (event.type === "text" || event.sessionUpdate === "agent_message_chunk") return textOf(event.text);
+  if (item.type === "agent_message") return textOf(item.text);
+
+  return event.type === "assistant" && blocks.every(({ type }) => type === "text")
+    ? blocks.map(({ text }) => textOf(text)).join("\n")
+    : "";
+}
+
+function titleOf(event: JsonObject): string {
+  const item = membersOf(event.item);
+  const names = [
+    event.type ?? event.sessionUpdate ?? event.method,
+    event.subtype ?? event.title ?? item.command ?? item.type,
+    ...blocksOf(event).map(({ name, type }) => name ?? type),
+  ];
+
+  return names.map(textOf).filter(Boolean).join(" · ") || "Event";
+}
+
+function blocksOf({ message }: JsonObject): readonly JsonObject[] {
+  const { content } = membersOf(message);
+
+  return Array.isArray(content) ? content.map(membersOf) : [];
+}

@@ -1,0 +1,124 @@
+import { existsSync } from "node:fs";
+import { readFile, stat } from "node:fs/promises";
+import { relative, resolve } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { type Digest, digestOf } from "../../../core/digest.ts";
+import { ProvisoError } from "../../../core/error.ts";
+import { parseExact } from "../../../core/exact-json.ts";
+import { own } from "../../../core/json.ts";
+import { scopeOf } from "../../../journal/scope.ts";
+import type { Attempt, RunState } from "../../../journal/state.ts";
+import type { Blobs } from "../../../store/store.ts";
+import { keyOfPath } from "../../../subjects/keys.ts";
+import { describeSensitivity, findContentSensitivity } from "../../../subjects/sensitive.ts";
+import type { Evidence } from "../../../verifiers/evidence.ts";
+import type { Declaration, VerificationResult } from "../../../verifiers/result.ts";
+import { MissingValue, render } from "../../../workflow/template.ts";
+import { otherHolderOf } from "../../runs/holder.ts";
+import { selectRun } from "../../runs/select.ts";
+import { maskerFor, type Workspace } from "../../workspace.ts";
+import { findRemoteRefusal } from "../review/remote-content.ts";
+import type { Judged } from "./judged.ts";
+
+export interface VerdictView {
+  readonly run: string;
+  readonly step: string;
+  readonly item: string | null;
+  readonly judged_at: string;
+  readonly result: VerificationResult;
+}
+
+/** The verdict of a `verify` step's attempt, by the id that the run's log gives it. */
+export async function judgedAttempt(ws: Workspace, run: string, id: string): Promise<Judged & VerdictView> {
+  const { store, state, project } = await selectRun(ws, { run });
+  const attempt = state.attempts.find(({ intent }) => `${intent.attempt}` === id);
+  const digest = attempt?.observation?.attached?.result;
+  if (!attempt?.observation || digest === undefined) {
+    throw new ProvisoError("ATTEMPT_NOT_FOUND", `No such attempt of run ${run} gave a verdict. See its log.`);
+  }
+
+  const kept = await keptAs(digest, store.blobs);
+  if (!kept && project.redacted.has(digest))
+    throw new ProvisoError("EVIDENCE_NOT_FOUND", "The result was redacted.");
+  if (!kept) {
+    throw new ProvisoError("EVIDENCE_NOT_FOUND", "The result is missing or damaged. Run `proviso audit`.");
+  }
+
+  async function open(slot: string, declaration: Declaration): Promise<Evidence> {
+    if (declaration.kind !== "file") return { kind: "unusable", reason: "it is no file", declaration };
+
+    const { sha256, size_bytes, format, filename = slot } = declaration;
+    const digest = `sha256:${sha256}`;
+    const named = pathOf(state, attempt as Attempt, slot);
+    const holder = otherHolderOf(ws, { state, project });
+    // A document cannot be masked, so with secrets only a copy that a decision kept is given.
+    const hasSecrets = state.plan.secrets.length > 0;
+    const path = hasSecrets || holder ? undefined : named;
+    // Format 1 also kept the targets of links, and a link that is gone no longer says where it led.
+    const isKnown = state.started.format || (named !== undefined && existsSync(resolve(ws.dir, named)));
+    const bytes =
+      (isKnown ? await keptAs(digest, store.blobs) : undefined) ??
+      (path === undefined ? undefined : await fileAs(digest, size_bytes, resolve(ws.dir, path)));
+
+    const masker = maskerFor(ws, state.plan);
+    const key = keyOfPath(named === undefined ? filename : relative(ws.dir, resolve(ws.dir, named)));
+    const version = { digest, look: ws.files.look(), bytes };
+    const refusal =
+      findRemoteRefusal({ masker, redacted: project.redacted }, key, [version]) ??
+      (bytes && findContentSensitivity(bytes, masker));
+    if (refusal) {
+      return {
+        kind: "unusable",
+        reason: `${filename} is withheld, since ${describeSensitivity(refusal)}`,
+        declaration,
+      };
+    }
+    if (bytes) return { kind: "media", format, sha256, filename, bytes, declaration };
+
+    const reason = hasSecrets
+      ? `no copy of ${filename} was kept, and the project's own may hold one of the workflow's secrets`
+      : holder
+        ? `no copy of ${filename} was kept, and the file is with the runner ${holder}`
+        : `${filename} has changed or moved since it was judged, and no copy was kept`;
+
+    return { kind: "unusable", reason, declaration };
+  }
+
+  return {
+    run: state.run,
+    step: attempt.intent.step,
+    item: attempt.intent.item?.label ?? null,
+    judged_at: attempt.observation.at,
+    result: parseExact(kept.toString()),
+    open,
+  };
+}
+
+async function keptAs(digest: Digest, blobs: Blobs): Promise<Buffer | undefined> {
+  const pieces = await blobs.read(digest);
+  const bytes = pieces && (await buffer(pieces));
+
+  return bytes && digestOf(bytes) === digest ? bytes : undefined;
+}
+
+async function fileAs(digest: Digest, size: number, path: string): Promise<Buffer | undefined> {
+  const found = await stat(path).catch(() => undefined);
+  if (!found?.isFile() || found.size !== size) return undefined;
+
+  const bytes = await readFile(path).catch(() => undefined);
+
+  return bytes && digestOf(bytes) === digest ? bytes : undefined;
+}
+
+/** Where the step would look now. It is only a guess at where it looked then: the digest decides. */
+function pathOf(state: RunState, { intent }: Attempt, slot: string): string | undefined {
+  const step = state.plan.byId.get(intent.step);
+  if (step?.action?.kind !== "verify") return undefined;
+
+  try {
+    return render(String(own(step.action.inputs, slot)), scopeOf(state, step, intent.item?.label));
+  } catch (error) {
+    if (error instanceof MissingValue) return undefined;
+    throw error;
+  }
+}

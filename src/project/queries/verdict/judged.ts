@@ -1,0 +1,54 @@
+import { ProvisoError } from "../../../core/error.ts";
+import { own } from "../../../core/json.ts";
+import { createExtractor } from "../../../documents/extractor.ts";
+import { type Place, placeOf } from "../../../verifiers/citations/place.ts";
+import type { Evidence } from "../../../verifiers/evidence.ts";
+import type { Declaration, VerificationResult } from "../../../verifiers/result.ts";
+
+export type { Marked } from "../../../verifiers/citations/mark.ts";
+export type { Place } from "../../../verifiers/citations/place.ts";
+export type { Grid, Line } from "../../../verifiers/citations/surroundings.ts";
+export type * from "../../../verifiers/drift/report.ts";
+export type * from "../../../verifiers/result.ts";
+
+/** A result, and the way back to what it judged. */
+export interface Judged {
+  readonly result: VerificationResult;
+  /** The very bytes that were declared, or else unusable evidence that says why not. */
+  open(slot: string, declaration: Declaration): Promise<Evidence>;
+}
+
+// It knows a file by its content, which the caller must hold in order to ask.
+const extractor = createExtractor();
+
+/** What stands at one of a requirement's citations, which count from 1. */
+export async function citedPlace(judged: Judged, requirement: string, number: string): Promise<Place> {
+  const { citations } = judged.result.outcome.requirements.find(({ id }) => id === requirement) ?? {};
+  const citation = citations?.find((_, index) => `${index + 1}` === number);
+  if (!citation)
+    throw notFound("The result has no such citation. Give a requirement's id, and a number from 1.");
+
+  return placeOf(citation, await evidenceIn(judged, citation.slot), extractor);
+}
+
+/** The file that was judged in a slot. Asking by slot keeps every other file out of reach. */
+export async function judgedFile(judged: Judged, slot: string): Promise<Uint8Array> {
+  const evidence = await evidenceIn(judged, slot);
+  if (evidence.kind === "media") return evidence.bytes;
+
+  const reason = evidence.kind === "unusable" ? evidence.reason : "the slot held no file";
+  throw notFound(`The evidence cannot be shown: ${reason}.`);
+}
+
+async function evidenceIn({ result, open }: Judged, slot: string): Promise<Evidence> {
+  const declaration = own(result.outcome.evidence, slot);
+  if (!declaration) throw notFound("The result has no such slot. Its `evidence` lists them.");
+
+  return declaration.kind === "json"
+    ? { kind: "json", value: declaration.value, declaration }
+    : open(slot, declaration);
+}
+
+function notFound(message: string): ProvisoError {
+  return new ProvisoError("EVIDENCE_NOT_FOUND", message);
+}

@@ -1,0 +1,121 @@
+import { findOutdatedSteps } from "../../journal/basis.ts";
+import { type RunState, stepState } from "../../journal/state.ts";
+import { type Clause, explainGates, sentenceOf } from "../../rules/explain.ts";
+import { describeOutdated, describeRunRefusal, explainRefusal } from "../../rules/explain-refusal.ts";
+import { findRunRefusal, listGatesToJudge } from "../../rules/permission.ts";
+import type { Standings } from "../../rules/standings.ts";
+import type { GateStep, Plan, Step } from "../../workflow/plan.ts";
+import { grantorsOf, isGate } from "../../workflow/structure.ts";
+import { adviceForGates, adviceForRefusal, spell } from "../runs/advice.ts";
+import { otherHolderOf } from "../runs/holder.ts";
+import { askPermission } from "../runs/permission.ts";
+import { notFound, type RunChoice, type Selected, selectRun } from "../runs/select.ts";
+import { judge, onlyShowing } from "../runs/standings.ts";
+import type { WhyView } from "../views.ts";
+import type { Workspace } from "../workspace.ts";
+
+interface Explanation {
+  readonly causes: readonly Clause[];
+  readonly advice: readonly string[];
+}
+
+/** Traces a gate, a step or an operation to the roots of its refusal. */
+export async function why(ws: Workspace, target: string, choice: RunChoice = {}): Promise<WhyView> {
+  const knows = (plan: Plan): boolean => plan.byId.has(target) || grantorsOf(plan, target).length > 0;
+  const selected = await selectRun(ws, choice, knows);
+  const { store, state } = selected;
+  if (!knows(state.plan)) throw notFound("GATE_NOT_FOUND", state, target);
+
+  const { causes: own, advice } = await explainTarget(onlyShowing(ws), selected, target);
+  const refusal = findRunRefusal(selected, state.plan.byId.get(target));
+  const barred = refusal && describeRunRefusal(state, refusal);
+  const holder = otherHolderOf(ws, selected);
+
+  const causes = [
+    ...(holder ? [clause(`the run's files are with the runner ${holder}`)] : []),
+    ...(barred ? [clause(barred)] : []),
+    ...own.filter(({ text }) => text !== barred),
+  ];
+  const next = refusal
+    ? adviceForRefusal(state, new Map(), [refusal])
+    : advice.filter((command) => command !== `why ${target}`);
+
+  return {
+    run: state.run,
+    target,
+    explanation: sentenceOf(causes),
+    causes,
+    next: await spell(store, state.run, next),
+  };
+}
+
+async function explainTarget(ws: Workspace, selected: Selected, target: string): Promise<Explanation> {
+  const { state } = selected;
+  const step = state.plan.byId.get(target);
+  if (isGate(step)) return explainGate(ws, selected, step);
+  if (step && step.requires === undefined) return { causes: [clause(storyOf(state, step))], advice: [] };
+
+  const operation = step?.requires ?? target;
+  const { permission, standings } = await askPermission(ws, selected, { operation, step });
+  if (!permission.allowed) {
+    return {
+      causes: explainRefusal(state, standings, operation, permission.reasons),
+      advice: adviceForRefusal(state, standings, permission.reasons),
+    };
+  }
+
+  const { gate } = permission.grant;
+
+  return {
+    causes: [clause(`${operation} is granted by ${gate}`), ...explainGates(state, standings, [gate], 1)],
+    advice: [],
+  };
+}
+
+async function explainGate(ws: Workspace, selected: Selected, step: GateStep): Promise<Explanation> {
+  const { state } = selected;
+  const { grants } = step.gate;
+  const standings: Standings = await judge(ws, selected, [
+    step,
+    ...grants.flatMap((one) => listGatesToJudge(state.plan, one)),
+  ]);
+  const isSatisfied = standings.get(step.id)?.state === "satisfied";
+
+  const causes: Clause[] = [];
+  const advice = [...adviceForGates(state, standings, [step.id])];
+
+  for (const operation of grants) {
+    const { permission } = await askPermission(ws, selected, { operation, standings });
+    if (permission.allowed) continue;
+
+    // If the gate itself holds, something else stands in the operation's way.
+    causes.push(
+      ...(isSatisfied
+        ? explainRefusal(state, standings, operation, permission.reasons)
+        : [clause(`${operation} needs ${step.id}`)]),
+    );
+    if (isSatisfied) advice.push(...adviceForRefusal(state, standings, permission.reasons));
+  }
+
+  return {
+    causes: [...causes, ...explainGates(state, standings, [step.id], causes.length > 0 ? 1 : 0)],
+    advice,
+  };
+}
+
+function clause(text: string): Clause {
+  return { gate: null, depth: 0, text };
+}
+
+function storyOf(state: RunState, step: Step): string {
+  const { id, position } = step;
+  if (findOutdatedSteps(state, position + 1).includes(step)) return describeOutdated(state, id);
+
+  const starved = state.starved.get(id);
+  if (starved) return `${id} ${starved.reason} (${starved.code})`;
+
+  const { outcome, reason } = stepState(state, id);
+  if (outcome === undefined) return `${id} is no gate, and has not finished`;
+
+  return reason ? `${id} ${outcome}: ${reason}` : `${id} ${outcome}`;
+}

@@ -1,0 +1,44 @@
+import { join } from "node:path";
+import type { Loaded } from "../../engine/ledger.ts";
+import type { Waiting } from "../../journal/events.ts";
+import { stepState } from "../../journal/state.ts";
+import { recommend, stepAfter } from "../../rules/callback.ts";
+import type { Step } from "../../workflow/plan.ts";
+import { familyOf, stepOf } from "../../workflow/structure.ts";
+import { homeName } from "../locate.ts";
+import type { Suggestions, WaitingView } from "../views.ts";
+import type { Workspace } from "../workspace.ts";
+
+type Run = Pick<Loaded, "state" | "project">;
+
+/** A callback's entry gains the facts that its step journaled, and suggestions as of now. */
+export async function waitingView(ws: Workspace, run: Run, waiting: Waiting): Promise<WaitingView> {
+  const { step: id, visit, for: what, budget, code, outdated } = waiting;
+  const entry = { step: id, visit, for: what };
+  if (what === "budget") return { ...entry, budget, code };
+  if (what !== "callback") return outdated ? { ...entry, outdated } : entry;
+
+  const step = stepOf(run.state.plan, id);
+  const recommendation = recommend(run.state, step);
+  const following = recommendation.decision === "advance" ? stepAfter(run.state, step) : undefined;
+  const agent = await agentFor(ws, run, following);
+
+  return { ...entry, facts: stepState(run.state, id).facts, suggestions: { ...recommendation, agent } };
+}
+
+async function agentFor(
+  { dir, env }: Workspace,
+  { state, project }: Run,
+  following: Step | undefined,
+): Promise<Suggestions["agent"]> {
+  const step = following && familyOf(following).find(({ action }) => action?.kind === "agent");
+  if (!step) return null;
+
+  const { suggestAgent } = await import("../../engine/choose.ts");
+  const suggested = await suggestAgent({ dir, home: join(dir, homeName), env }, state, project, step);
+  if (!suggested) return null;
+
+  const { agent: name, basis, excluded } = suggested;
+
+  return { name, basis, excluded, has_execution_permission: false };
+}

@@ -1,0 +1,31 @@
+// The effects that a stopped run does not start, although no gate of its own waits for a decision.
+
+import { type RunState, stepState } from "../../journal/state.ts";
+import { historyOfWorkflow, type Records } from "../../rules/records.ts";
+import { hasUsedItsTries } from "../../rules/targets.ts";
+import { familyOf, stepOf } from "../../workflow/structure.ts";
+import type { OtherDoubt } from "../views.ts";
+
+/** The doubt of another run at which this one stopped, and whether it has been resolved since. */
+export function findOtherDoubt(records: Records): OtherDoubt | undefined {
+  const { status, stop } = records.state;
+  if (status !== "uncertain" || stop?.refusal?.kind !== "in_doubt") return undefined;
+
+  const { run, step } = stop.refusal;
+  const open = [...historyOfWorkflow(records).open.values()];
+
+  return { run, step, resolved: !open.some((effect) => effect.run === run && effect.target.step === step) };
+}
+
+/** The effects that failed after they had begun, and that a person's retry would start again. */
+export function listFailedEffects(state: RunState): readonly string[] {
+  if (state.status !== "failed" || state.cursor === undefined) return [];
+
+  return familyOf(stepOf(state.plan, state.cursor))
+    .filter(
+      (step) =>
+        step.requires !== undefined &&
+        [...stepState(state, step.id).latest.keys()].some((item) => hasUsedItsTries(state, step, item, 0)),
+    )
+    .map(({ id }) => id);
+}

@@ -1,0 +1,45 @@
+// Gathers what the permission rule needs: a look at the gates, and which running effects have lost their process.
+import { judgePermission, listGatesToJudge, type Permission } from "../../rules/permission.ts";
+import { historyOfWorkflow } from "../../rules/records.ts";
+import type { Standings } from "../../rules/standings.ts";
+import { findTarget } from "../../rules/targets.ts";
+import type { Files } from "../../subjects/files.ts";
+import type { Step } from "../../workflow/plan.ts";
+import type { Workspace } from "../workspace.ts";
+import type { Selected } from "./select.ts";
+import { judge } from "./standings.ts";
+import { hasWriter } from "./writer.ts";
+
+export interface PermissionQuestion {
+  readonly operation: string;
+  readonly step?: Step;
+  /** A look that the caller has taken already, at all of `listGatesToJudge`. */
+  readonly standings?: Standings;
+  /** A commit's files, in place of the working tree. */
+  readonly revision?: Files;
+}
+
+export async function askPermission(
+  ws: Workspace,
+  selected: Pick<Selected, "store" | "state" | "project">,
+  question: PermissionQuestion,
+): Promise<{ readonly permission: Permission; readonly standings: Standings }> {
+  const { store, state } = selected;
+  const { operation, step, revision } = question;
+  const standings =
+    question.standings ?? (await judge(ws, selected, listGatesToJudge(state.plan, operation), revision));
+
+  const abandoned = new Set<string>();
+  for (const run of new Set(Array.from(historyOfWorkflow(selected).open.values(), (effect) => effect.run))) {
+    if (!(await hasWriter(store, run))) abandoned.add(run);
+  }
+
+  const permission = judgePermission(selected, standings, {
+    operation,
+    step,
+    target: step && findTarget(state, step),
+    isAbandoned: ({ run }) => abandoned.has(run),
+  });
+
+  return { permission, standings };
+}

@@ -1,0 +1,35 @@
+// Whether the files that a run's plan was read from still give that plan.
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { digestOf, digestOfJson } from "../../core/digest.ts";
+import type { Bound } from "../../gates/subject-set.ts";
+import type { SourceFile } from "../../journal/events.ts";
+import type { RunState } from "../../journal/state.ts";
+import { keyOfPath } from "../../subjects/keys.ts";
+
+export async function hasPlanChanged(dir: string, state: RunState): Promise<boolean> {
+  const { file, plan } = state.started;
+  if (!file) return false;
+
+  try {
+    if (listSources(state).every(({ path, digest }) => digestOf(readFileSync(resolve(dir, path))) === digest))
+      return false;
+
+    const { loadWorkflow } = await import("../workflow/load.ts");
+    return digestOfJson((await loadWorkflow(resolve(dir, file.path), dir)).pinned) !== plan;
+  } catch {
+    return true;
+  }
+}
+
+/** Whether a reviewer of these subjects would be shown another workflow than the one that runs. */
+export async function bindsEditedPlan(dir: string, state: RunState, bound: Bound): Promise<boolean> {
+  const isEdited = ({ path, digest }: SourceFile): boolean =>
+    (bound.found.get(keyOfPath(path))?.digest ?? digest) !== digest;
+
+  return listSources(state).some(isEdited) && (await hasPlanChanged(dir, state));
+}
+
+function listSources({ started }: RunState): readonly SourceFile[] {
+  return [...(started.file ? [started.file] : []), ...(started.sources ?? [])];
+}

@@ -1,0 +1,31 @@
+import type { Actor } from "../../core/actor.ts";
+import { readProject } from "../../engine/project-reader.ts";
+import { link } from "../../journal/chain.ts";
+import type { ProjectFact, ProjectState } from "../../journal/project.ts";
+import { projectJournal, type Row } from "../../journal/row.ts";
+import type { Append, Store } from "../../store/store.ts";
+
+/** Appends what `decide` gives, if anything, and `alongside` with it. It decides again if another was first. */
+export async function appendToProject(
+  store: Store,
+  actor: Actor,
+  decide: (project: ProjectState) => ProjectFact | readonly ProjectFact[] | undefined,
+  alongside: readonly Append[] = [],
+): Promise<void> {
+  for (;;) {
+    const project = await readProject(store);
+    const stamp = { at: new Date().toISOString(), actor };
+    const rows: Row[] = [];
+
+    for (const fact of [decide(project) ?? []].flat()) {
+      const last = rows.at(-1);
+      rows.push(
+        link(projectJournal, last ? { count: last.seq, hash: last.hash } : project.head, fact, stamp).row,
+      );
+    }
+
+    const own = { journal: projectJournal, after: project.head?.count ?? 0, rows };
+
+    if (await store.commit({ appends: [own, ...alongside] })) return;
+  }
+}

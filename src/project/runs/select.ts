@@ -1,0 +1,154 @@
+import { ProvisoError } from "../../core/error.ts";
+import { listed } from "../../core/words.ts";
+import { type Loaded, load } from "../../engine/ledger.ts";
+import type { RunState } from "../../journal/state.ts";
+import type { Store } from "../../store/store.ts";
+import type { GateStep, Plan, Step } from "../../workflow/plan.ts";
+import { isGate } from "../../workflow/structure.ts";
+import type { Workspace } from "../workspace.ts";
+import { nearby, otherHolderOf } from "./holder.ts";
+
+export interface RunChoice {
+  /** A run's id, or a unique prefix of it. Without it, the newest run that fits. */
+  readonly run?: string;
+}
+
+export interface Selected extends Loaded {
+  readonly store: Store;
+}
+
+/**
+ * The run that was named, or the newest whose plan has what is wanted, or else the newest of all. Another
+ * runner's comes after every one that would do here.
+ */
+export async function selectRun(
+  ws: Workspace,
+  choice: RunChoice,
+  has?: (plan: Plan) => boolean,
+): Promise<Selected> {
+  const run = await runIdOf(ws, choice);
+  const store = (await ws.store()) as Store;
+  const first = await load(store, run);
+  const fits = choice.run !== undefined || !has || has(first.state.plan);
+
+  if (fits) return { ...first, store };
+
+  const near = nearby(ws, store);
+  const found =
+    (await newestWith(near, has, first)) ??
+    (near === store ? undefined : await newestWith(store, has, first));
+
+  return { ...(found ?? first), store };
+}
+
+/** The id of the run that was named, or else of the newest. Its journal is not read. */
+export async function runIdOf(ws: Workspace, { run: prefix }: RunChoice): Promise<string> {
+  const filter = prefix === undefined ? { limit: 1 } : { prefix: prefix.toLowerCase(), limit: 2 };
+  const store = prefix === "" ? undefined : await ws.store();
+  const near = store?.shared && prefix === undefined ? await nearby(ws, store).runs(filter) : [];
+  const [first, second] = near.length > 0 ? near : ((await store?.runs(filter)) ?? []);
+
+  if (first && second) {
+    throw new ProvisoError(
+      "RUN_AMBIGUOUS",
+      `"${prefix}" starts the ids of several runs, such as ${first.run} and ${second.run}. Give more of the id.`,
+    );
+  }
+  if (first) return first.run;
+
+  throw new ProvisoError(
+    "RUN_NOT_FOUND",
+    prefix === undefined
+      ? noRunYet(ws)
+      : `No run's id starts with "${prefix}"${forTenant(ws)}. List them with \`proviso runs\`.`,
+  );
+}
+
+function noRunYet(ws: Workspace): string {
+  const caveat = ws.tenant === undefined ? ws.caveat() : undefined;
+
+  return `There is no run in ${ws.dir} yet${forTenant(ws)}. ${caveat ?? "Start one with `proviso run`."}`;
+}
+
+/** A token sees only its tenant's runs, which its holder may not know. */
+function forTenant({ tenant }: Workspace): string {
+  return tenant === undefined ? "" : ` for the tenant ${tenant ?? "default"}`;
+}
+
+export async function selectGate(
+  ws: Workspace,
+  id: string,
+  choice: RunChoice,
+): Promise<Selected & { gate: GateStep }> {
+  const selected = await selectRun(ws, choice, (plan) => isGate(plan.byId.get(id)));
+  const gate = selected.state.plan.byId.get(id);
+  if (isGate(gate)) return { ...selected, gate };
+
+  throw notFound("GATE_NOT_FOUND", selected.state, id);
+}
+
+export async function selectStep(
+  ws: Workspace,
+  id: string,
+  choice: RunChoice,
+): Promise<Selected & { step: Step }> {
+  const selected = await selectRun(ws, choice, (plan) => plan.byId.has(id));
+  const step = selected.state.plan.byId.get(id);
+  if (step) return { ...selected, step };
+
+  throw notFound("STEP_NOT_FOUND", selected.state, id);
+}
+
+/** The run that waits at a step, if one does. Among several, none is guessed. */
+export async function soleRunAt(
+  ws: Workspace,
+  selected: Selected,
+  id: string,
+  waits: (state: RunState) => boolean,
+): Promise<string | undefined> {
+  const { store, state } = selected;
+  const amongAll = ws.tenant !== undefined || otherHolderOf(ws, selected) !== undefined;
+  const waiting: string[] = [];
+
+  for (const { run } of await (amongAll ? store : nearby(ws, store)).runs({ statuses: ["waiting"] })) {
+    const other = run === state.run ? selected : await load(store, run, state.plan);
+    if (waits(other.state) && (amongAll || !otherHolderOf(ws, other))) waiting.push(run);
+  }
+  if (waiting.length <= 1) return waiting[0];
+
+  throw new ProvisoError(
+    "RUN_AMBIGUOUS",
+    `Several runs wait at ${id}: ${listed(waiting)}, newest first. Say which with --run, ` +
+      "or end the old ones with `proviso cancel --run ID`.",
+  );
+}
+
+export function notFound(
+  code: "GATE_NOT_FOUND" | "STEP_NOT_FOUND",
+  { run, plan }: RunState,
+  id: string,
+): ProvisoError {
+  const kind = code === "GATE_NOT_FOUND" ? "gate" : "step";
+  const ids = kind === "gate" ? plan.gates.map((gate) => gate.id) : [...plan.byId.keys()];
+  const known = ids.length > 0 ? `Its ${kind}s are ${listed(ids, 20)}.` : `It has no ${kind}s.`;
+
+  return new ProvisoError(code, `Run ${run} has no ${kind} "${id}". ${known}`);
+}
+
+async function newestWith(
+  store: Store,
+  has: (plan: Plan) => boolean,
+  without: Loaded,
+): Promise<Loaded | undefined> {
+  const lacking = new Set([without.state.plan.digest]);
+
+  for (const { run, plan } of await store.runs()) {
+    if (lacking.has(plan)) continue;
+
+    const loaded = await load(store, run);
+    if (has(loaded.state.plan)) return loaded;
+    lacking.add(plan);
+  }
+
+  return undefined;
+}

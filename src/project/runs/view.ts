@@ -1,0 +1,158 @@
+import type { Loaded } from "../../engine/ledger.ts";
+import type { Waiting } from "../../journal/events.ts";
+import { authorizationOf } from "../../journal/project.ts";
+import { type RunState, stepState } from "../../journal/state.ts";
+import { findLastSeen } from "../../rules/decide.ts";
+import { explainGates, sentenceOf } from "../../rules/explain.ts";
+import { type Position, positionOf, statusOfStep } from "../../rules/position.ts";
+import type { Records } from "../../rules/records.ts";
+import { rootsOf, type Standing, type Standings, standingOf } from "../../rules/standings.ts";
+import type { Store } from "../../store/store.ts";
+import { budgetView, costOfRun, hasRoomAgain } from "../budget/totals.ts";
+import type { GateView, RunView } from "../views.ts";
+import type { Workspace } from "../workspace.ts";
+import { adviceForGates, adviceForRun, spell } from "./advice.ts";
+import { waitingView } from "./callback.ts";
+import { findOtherDoubt, listFailedEffects } from "./held-effects.ts";
+import { holderOf, otherHolderOf } from "./holder.ts";
+import { bindsEditedPlan, hasPlanChanged } from "./plan-edits.ts";
+import { judge, onlyShowing, shownStateOf } from "./standings.ts";
+
+export interface Viewing {
+  /** A live process is the run's writer. */
+  readonly driven: boolean;
+  /** It waits for a worker. */
+  readonly queued?: boolean;
+  /** A succeeded run was resumed, so what matters is whether its gates still hold. */
+  readonly byGates?: boolean;
+}
+
+const inQueue: Position = { status: "running", reason: "it waits for a worker", waiting: [] };
+const relievedReason = "it waited for a budget, which has room now";
+const strandedReason = "it was cancelled, but its commands may run on until its own runner cancels it too";
+
+export async function viewOf(
+  ws: Workspace,
+  store: Store,
+  { state, project }: Pick<Loaded, "state" | "project">,
+  { driven, queued, byGates }: Viewing,
+): Promise<RunView> {
+  const { run, plan } = state;
+  const runner = holderOf(ws, { state, project });
+  const elsewhere = otherHolderOf(ws, { state, project }) !== undefined;
+  const standings = await judge(onlyShowing(ws), { state, project }, plan.gates);
+  const position = queued ? inQueue : positionOf(state, driven);
+  const revoked = authorizationOf(project, plan.digest) === undefined;
+  const lapsed = byGates && position.waiting.length === 0 ? lapsedGates(state, standings) : [];
+  const waiting = [...position.waiting, ...askedAmong(state, standings, lapsed)];
+  const watched = { state, project, driven, at: new Date().toISOString() };
+  const relieved = waiting.some((entry) => entry.for === "budget") && hasRoomAgain(watched);
+  const stranded = elsewhere && !driven && state.status === "cancelled" && state.unsettled.size > 0;
+  const otherDoubt = queued ? undefined : findOtherDoubt({ state, project });
+  const failedEffects = queued ? [] : listFailedEffects(state);
+  const reason =
+    (relieved && relievedReason) ||
+    (stranded && strandedReason) ||
+    (otherDoubt?.resolved && `what was uncertain in run ${otherDoubt.run} has been resolved`) ||
+    position.reason;
+
+  const isWatched = position.status === "succeeded" && position.waiting.length === 0 && outlastsItsRun(plan);
+  const toRenew = isWatched && !elsewhere ? lapsedGates(state, standings) : lapsed;
+
+  const workflowChanged = !elsewhere && (await hasPlanChanged(ws.dir, state));
+
+  async function advise(): Promise<readonly string[]> {
+    if (queued) return ["status"];
+    if (workflowChanged && (await waitsOnEditedPlan(ws.dir, state, standings, waiting))) return ["run"];
+    if (otherDoubt?.resolved && !revoked) return ["resume"];
+
+    return toRenew.length > 0 && !revoked
+      ? adviceForGates(state, standings, toRenew)
+      : adviceForRun(watched, position, standings, revoked);
+  }
+  const advice = await advise();
+
+  const needsRetry = ws.tenant !== undefined && position.status === "failed";
+  const commands = advice.map((command) => (needsRetry && command === "resume" ? "resume --retry" : command));
+
+  return {
+    run,
+    workflow: plan.name,
+    plan: plan.digest,
+    status: position.status,
+    steps: Array.from(plan.byId.values(), (step) => ({
+      id: step.id,
+      status: statusOfStep(state, position, step),
+      visits: stepState(state, step.id).visits,
+      ...(step.parent === undefined ? {} : { parent: step.parent }),
+    })),
+    gates: plan.gates.map(({ id }) => gateView({ state, project }, standingOf(standings, id))),
+    waiting: await Promise.all(waiting.map((entry) => waitingView(ws, watched, entry))),
+    budgets: Array.from(plan.budgets.keys(), (id) => budgetView(watched, id)),
+    cost: costOfRun(state, driven),
+    reason: lapsed.length > 0 ? sentenceOf(explainGates(state, standings, lapsed)) : reason,
+    next: await spell(store, run, commands),
+    workflow_changed: workflowChanged,
+    revoked,
+    replaced: project.history.replaced.has(plan.digest),
+    ...(otherDoubt && { other_doubt: otherDoubt }),
+    ...(failedEffects.length > 0 && { failed_effects: failedEffects }),
+    ...(runner !== undefined && { runner, elsewhere }),
+  };
+}
+
+/** Whether it waits for an approval that would be refused, because the gate shows another workflow than the run's. */
+async function waitsOnEditedPlan(
+  dir: string,
+  state: RunState,
+  standings: Standings,
+  waiting: readonly Waiting[],
+): Promise<boolean> {
+  for (const entry of waiting.filter(({ for: what }) => what === "decision")) {
+    const { blocking, bound } = standingOf(standings, entry.step);
+    if (blocking && (await bindsEditedPlan(dir, state, bound))) return true;
+  }
+
+  return false;
+}
+
+/** Whether its gates matter after success. Where steps use the grants, an effect may well have made them stale. */
+function outlastsItsRun({ guards, byId }: RunState["plan"]): boolean {
+  return guards.length > 0 || [...byId.values()].every(({ requires }) => requires === undefined);
+}
+
+function lapsedGates(state: RunState, standings: Standings): readonly string[] {
+  return state.plan.gates.flatMap(({ id }) =>
+    standingOf(standings, id).blocking && stepState(state, id).visits > 0 ? [id] : [],
+  );
+}
+
+function askedAmong(state: RunState, standings: Standings, lapsed: readonly string[]): readonly Waiting[] {
+  return rootsOf(standings, lapsed).flatMap(({ step, alone }): Waiting[] =>
+    step.action || alone === "rejected"
+      ? []
+      : [{ step: step.id, visit: stepState(state, step.id).visits, for: "decision" }],
+  );
+}
+
+function gateView(records: Records, standing: Standing): GateView {
+  const { state } = records;
+  const { step, bound, changed, canvass, decision } = standing;
+  const decided = decision?.event.implied && !decision.origin ? decision.event.digest : undefined;
+  // Hashing 20,000 keys again would cost as much as looking at the files.
+  const unchanged = decided !== undefined && changed.length === 0 && bound.missing.length === 0;
+  const labels = changed.flatMap((key) => (state.labels.has(key) ? [[key, state.labels.get(key)]] : []));
+
+  return {
+    id: step.id,
+    level: step.gate.level,
+    state: shownStateOf(standing),
+    blocking: standing.blocking,
+    digest: unchanged ? decided : bound.digest,
+    last_decision: findLastSeen(records, step, bound),
+    changed,
+    ...(labels.length > 0 ? { labels: Object.fromEntries(labels) } : undefined),
+    blocked_by: standing.blockedBy,
+    ...(canvass && { approvers: { quorum: canvass.quorum, signed_by: canvass.signedBy } }),
+  };
+}

@@ -1,0 +1,39 @@
+import { ProvisoError } from "../../core/error.ts";
+import { writerLockOf } from "../../engine/live-calls.ts";
+import type { Lease, Store } from "../../store/store.ts";
+
+/**
+ * Runs `work` as the run's only writer. The lock ends with the process, so a dead writer leaves none.
+ * `work` must write through the store that it is given, which takes nothing once the lock is lost.
+ */
+export async function asWriter<T>(
+  store: Store,
+  run: string,
+  work: (fenced: Store, lease: Lease | undefined) => Promise<T>,
+): Promise<T> {
+  const lock = await store.locks.acquire(writerLockOf(run));
+  if (!lock) throw busy(run);
+
+  const { lease } = lock;
+
+  try {
+    return await work(
+      lease ? { ...store, commit: (changes) => store.commit({ ...changes, lease }) } : store,
+      lease,
+    );
+  } finally {
+    await lock.release();
+  }
+}
+
+export function busy(run: string): ProvisoError {
+  return new ProvisoError(
+    "RUN_BUSY",
+    `Another process is driving run ${run}. Watch it with \`proviso status --run ${run}\`, ` +
+      `or stop it with \`proviso cancel --run ${run}\`.`,
+  );
+}
+
+export function hasWriter(store: Store, run: string): Promise<boolean> {
+  return store.locks.isHeld(writerLockOf(run));
+}

@@ -1,0 +1,22 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { moveOf } from "../../store/sqlite/moved.ts";
+
+/** For a store that was copied away, or an embedded one that lies unused beside a database. */
+export function caveatOf(home: string): string | undefined {
+  const embedded = join(home, "proviso.db");
+  const move = moveOf(home);
+
+  if (!process.env.PROVISO_DATABASE_URL) {
+    return (
+      move &&
+      `This store stopped when it was copied to ${move.place}. Set PROVISO_DATABASE_URL to see what came after.`
+    );
+  }
+  if (move || !existsSync(embedded)) return undefined;
+
+  return (
+    `${embedded} was never copied, so its decisions and uncertain effects count for nothing in this database. ` +
+    "`proviso store copy` fills an empty database with it. If it is not needed, move that file aside."
+  );
+}

@@ -1,0 +1,141 @@
+// Opens a project's store, and refuses when its records are gone or lie in a database that was not named.
+
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { type Actor, kindOfActor } from "../../core/actor.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { ifPossible, privateFile } from "../../store/files.ts";
+import { protectFromGitClean } from "../../store/git-clean.ts";
+import { ensureHome, makePrivate } from "../../store/home.ts";
+import { findNotePaths } from "../../store/notes.ts";
+import { openStore } from "../../store/open.ts";
+import { readText } from "../../store/repository.ts";
+import { moveOf, movePath } from "../../store/sqlite/moved.ts";
+import type { Store } from "../../store/store.ts";
+
+export interface StoreRequest {
+  readonly home: string;
+  readonly actor: Actor;
+  readonly create: boolean;
+  /** Called before a new store takes the place of a lost one. */
+  warn(message: string): unknown;
+}
+
+/** That the project's records are in PostgreSQL, and the files that say so. */
+interface DatabaseClaim {
+  readonly place: string;
+  readonly files: readonly string[];
+}
+
+/** `undefined` if the project never had a store and `create` is false. */
+export async function openProjectStore(request: StoreRequest): Promise<Store | undefined> {
+  const { home, create } = request;
+  const isShared = Boolean(process.env.PROVISO_DATABASE_URL);
+  // Notes are read before the store and written after it, so a first run in another process is no loss.
+  const storeNote = findNotePaths(dirname(home))?.store;
+  const wasNoted = storeNote !== undefined && existsSync(storeNote);
+  const claim = findDatabaseClaim(home);
+  if (claim && !isShared && !hasEmbedded(home)) throw missingUrl(claim);
+
+  let store = await openStore(home, process.env, { create: false });
+  if (!store) {
+    // An empty database beside an embedded store has lost nothing: it waits for `store copy`.
+    const isLost = (wasNoted || claim !== undefined) && !(isShared && hasEmbedded(home));
+    if (isLost) await acceptLoss(request, claim);
+    if (create) store = await openStore(home, process.env, { create });
+  }
+
+  if (store && !isShared && storeNote && !wasNoted) writeNote(storeNote, home);
+  await maintainHome(home, create);
+
+  return store && claim && !isShared ? refusePermissions(store, claim) : store;
+}
+
+/** An embedded store that was left for a database can finish its runs, but knows nothing of later decisions. */
+function refusePermissions(store: Store, claim: DatabaseClaim): Store {
+  return {
+    ...store,
+    demandCurrent() {
+      throw missingUrl(claim);
+    },
+  };
+}
+
+/** Called before the first write from this folder to a database, so that no later shell makes a second store. */
+export async function noteDatabase(home: string, place: string): Promise<void> {
+  const inGit = findNotePaths(dirname(home))?.database;
+  if (inGit) writeNote(inGit, place);
+  // A store that was copied says so itself, and can be gone back to.
+  if (moveOf(home)) return;
+
+  ifPossible(() => ensureHome(home));
+  writeNote(ownNotePath(home), place);
+  await maintainHome(home, false);
+}
+
+function ownNotePath(home: string): string {
+  return join(home, "database");
+}
+
+function hasEmbedded(home: string): boolean {
+  return existsSync(join(home, "proviso.db"));
+}
+
+/** Beside an embedded store, only this folder's own note counts. The others may be about another worktree. */
+function findDatabaseClaim(home: string): DatabaseClaim | undefined {
+  const own = ownNotePath(home);
+  // Only a writer to PostgreSQL makes `leases`, and it did so before there were notes.
+  const signs = hasEmbedded(home)
+    ? [own]
+    : [own, findNotePaths(dirname(home))?.database, movePath(home), join(home, "leases")];
+  const files = signs.filter((path): path is string => path !== undefined && existsSync(path));
+  if (files.length === 0) return undefined;
+
+  const note = files.find((path) => path.endsWith("database"));
+
+  return { files, place: (note && readText(note)) || moveOf(home)?.place || "a PostgreSQL database" };
+}
+
+function missingUrl({ place, files }: DatabaseClaim): ProvisoError {
+  return new ProvisoError(
+    "STORE_URL_MISSING",
+    `This project's records are in ${place}, and PROVISO_DATABASE_URL is not set. Set it to that database. ` +
+      `To go on without those records, a person can remove ${files.join(" and ")}.`,
+  );
+}
+
+async function acceptLoss({ home, actor, create, warn }: StoreRequest, claim?: DatabaseClaim): Promise<void> {
+  const loss = claim
+    ? `This project's records were in ${claim.place}, but the database that PROVISO_DATABASE_URL names is empty.`
+    : `This project's records were in ${home}, and they are gone.`;
+  const unknown = "Earlier approvals, rejections, spending and effects are no longer known";
+
+  if (create && kindOfActor(actor) !== "agent") {
+    await warn(`${loss} Starting afresh. ${unknown}, so check that nothing is done twice.`);
+    return;
+  }
+
+  throw new ProvisoError(
+    "STORE_LOST",
+    `${loss} ${unknown}. ${claim ? "Check the URL, or restore the database" : "Restore the folder"} from a backup. ` +
+      "A person or CI can start afresh with `proviso run`; an agent may not.",
+  );
+}
+
+/** Also brings a folder up to date that an earlier release made, or that was copied or restored. */
+async function maintainHome(home: string, recheck: boolean): Promise<void> {
+  if (!existsSync(home)) return;
+
+  ifPossible(() => makePrivate(home));
+  await protectFromGitClean(home, { recheck });
+}
+
+/** A sandbox may keep git's directory read-only. The next command outside it writes the note. */
+function writeNote(path: string, text: string): void {
+  ifPossible(() => {
+    if (readText(path) === text) return;
+
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, `${text}\n`, { ...privateFile, flush: true });
+  });
+}

@@ -1,0 +1,29 @@
+import { join } from "node:path";
+import { ProvisoError } from "../../core/error.ts";
+import { projectJournal } from "../../journal/row.ts";
+import { moveOf } from "../../store/sqlite/moved.ts";
+import { openSqliteStore } from "../../store/sqlite/open.ts";
+import type { Store } from "../../store/store.ts";
+
+/**
+ * The first write to an empty database would forget the rejections and uncertain effects of the folder's
+ * embedded store, and would rule out copying it. A database that has runs is one that the user is joining.
+ */
+export async function refuseUncopied(home: string, shared: Store): Promise<void> {
+  if (await shared.head(projectJournal)) return;
+
+  const embedded = await openSqliteStore(home, { create: false });
+  const runs = await embedded?.runs({ limit: 1 }).finally(() => embedded.close());
+  if (!runs?.length) return;
+
+  const move = moveOf(home);
+  const advice = move?.done
+    ? `They were copied to ${move.place}: check PROVISO_DATABASE_URL`
+    : "Bring them along with `proviso store copy`";
+
+  throw new ProvisoError(
+    "STORE_NOT_COPIED",
+    `The database ${shared.shared?.database.place} has none of the runs in ${home}, so it knows nothing of their ` +
+      `decisions and uncertain effects. ${advice}. To start afresh instead, move ${join(home, "proviso.db")} aside.`,
+  );
+}

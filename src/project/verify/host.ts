@@ -1,0 +1,51 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { ProvisoError } from "../../core/error.ts";
+import { cacheFolderIn } from "../../documents/disk-cache.ts";
+import { createExtractor } from "../../documents/extractor.ts";
+import { agentCallsOf } from "../../verifiers/card/reads.ts";
+import type { Verifier } from "../../verifiers/card/verifier.ts";
+import { type Host, routesFault, routesNamed } from "../../verifiers/execute/host.ts";
+import type { Soon } from "../../verifiers/execute/soon.ts";
+import { homeName, locateWorkflow } from "../locate.ts";
+
+export interface HostOptions {
+  /** Any folder in the project. There need be no project. */
+  readonly dir: string;
+  readonly verifier: Verifier;
+  /** By step or requirement id: `native`, or an entry of the project's `agents`. */
+  readonly routes?: Readonly<Record<string, string>>;
+  readonly signal?: AbortSignal;
+}
+
+export interface CardHost {
+  readonly host: Host;
+  /** Does one execution with the host. Its model calls count against the budget of the project's workflow. */
+  judge<T>(work: (host: Host) => Soon<T>): Soon<T>;
+  /** Waits for the executions that are under way, so that their calls are settled. */
+  close(): Promise<void>;
+}
+
+/** What a card needs to run on its own, outside any workflow. */
+export async function hostFor({ dir, verifier, routes: names, signal }: HostOptions): Promise<CardHost> {
+  const routes = routesNamed(names);
+  const fault = routesFault(verifier, routes);
+  if (fault) throw new ProvisoError("ROUTE_INVALID", fault);
+
+  const project = locateWorkflow(dir);
+  const home = join(project.dir, homeName);
+  const cacheFolder = existsSync(home) ? cacheFolderIn(home) : undefined;
+  const needsAgents = agentCallsOf(verifier).length > 0 && existsSync(project.file);
+  const settings = needsAgents
+    ? await (await import("../workflow/load.ts")).readModelSettings(dir)
+    : undefined;
+  const deployments = settings?.agents ?? {};
+  const host = { extractor: createExtractor({ cacheFolder }), deployments, env: process.env, routes, signal };
+
+  if (settings && Object.keys(settings.budgets).length > 0) {
+    const { budgetedHost } = await import("../budget/judge-host.ts");
+    return budgetedHost(project.dir, settings, verifier.ref.name, host);
+  }
+
+  return { host, judge: (work) => work(host), close: async () => {} };
+}

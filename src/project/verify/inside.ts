@@ -1,0 +1,43 @@
+import { realpath } from "node:fs/promises";
+import { resolve } from "node:path";
+import { ProvisoError } from "../../core/error.ts";
+import { isWithin } from "../../subjects/paths.ts";
+import type { CardOptions } from "./card.ts";
+import type { VerificationResult } from "./views.ts";
+
+/** `path` made absolute, unless it or a link along it leaves the project. It need not exist. */
+export async function insideProject(dir: string, path: string): Promise<string> {
+  const absolute = resolve(dir, path);
+  const real = await realpath(absolute).catch(() => undefined);
+
+  if (real === undefined ? isWithin(dir, absolute) : isWithin(await realpath(dir), real)) return absolute;
+
+  throw new ProvisoError(
+    "PATH_OUTSIDE_PROJECT",
+    `${JSON.stringify(path)} lies outside the project. Name a file inside it.`,
+  );
+}
+
+/** Verifies for a caller who may name only the project's files. */
+export async function verifyInside(
+  card: string,
+  options: Omit<CardOptions, "routes">,
+): Promise<VerificationResult> {
+  const [{ loadCard }, { slotOf }, { verifyCard }] = await Promise.all([
+    import("../../verifiers/card/load.ts"),
+    import("../../verifiers/given.ts"),
+    import("./card.ts"),
+  ]);
+
+  const { dir, files = {}, inputs = {} } = options;
+  const { verifier } = await loadCard(await insideProject(dir, card));
+
+  for (const path of Object.values(files)) await insideProject(dir, path);
+
+  for (const [name, value] of Object.entries(inputs)) {
+    const { type } = slotOf(verifier, name);
+    if (type !== "json" && type !== "group" && typeof value === "string") await insideProject(dir, value);
+  }
+
+  return (await verifyCard(card, options)).result;
+}

@@ -1,0 +1,88 @@
+import { isUtf8 } from "node:buffer";
+import { existsSync } from "node:fs";
+import { readFile, stat } from "node:fs/promises";
+import { type Digest, digestOf } from "../../core/digest.ts";
+import { messageOf, ProvisoError, systemCodeOf } from "../../core/error.ts";
+import { limits } from "../../workflow/limits.ts";
+import type { ParsedWorkflow } from "../../workflow/parse.ts";
+import type { Pinned } from "../../workflow/plan.ts";
+import { locateWorkflow } from "../locate.ts";
+
+export interface LoadedWorkflow {
+  readonly pinned: Pinned;
+  /** Absent for a workflow given as an object. The digest is of the file's bytes. */
+  readonly file?: { readonly path: string; readonly digest: Digest };
+}
+
+/** Validates a workflow, given as an absolute path or as a plain object, and pins the cards that it names. */
+export async function loadWorkflow(source: string | object, dir: string): Promise<LoadedWorkflow> {
+  const { pin } = await import("./pin.ts");
+
+  if (typeof source !== "string") {
+    const parsed = (await import("../../workflow/parse.ts")).adoptWorkflow(source);
+    return { pinned: await pin(parsed, dir, "The workflow") };
+  }
+
+  const parsed = await readWorkflowFile(source);
+
+  return {
+    pinned: await pin(parsed, dir, source),
+    file: { path: source, digest: parsed.digest },
+  };
+}
+
+/** What judges outside runs take from a workflow: where they may ask a model, and what pays for it. */
+export type ModelSettings = Required<Pick<ParsedWorkflow["document"], "agents" | "budgets">>;
+
+/** Those of the workflow nearest to `dir`, if there is one, whatever the state of the cards that its steps name. */
+export async function readModelSettings(dir: string): Promise<ModelSettings> {
+  const { file } = locateWorkflow(dir);
+  const { agents = {}, budgets = {} }: Partial<ModelSettings> = existsSync(file)
+    ? await readDocument(file)
+    : {};
+
+  return { agents, budgets };
+}
+
+/** A workflow file as written, whatever the state of the cards that its steps name. */
+export async function readDocument(path: string): Promise<ParsedWorkflow["document"]> {
+  return (await readWorkflowFile(path)).document;
+}
+
+async function readWorkflowFile(path: string): Promise<ParsedWorkflow & { readonly digest: Digest }> {
+  const bytes = await bytesOf(path);
+  const { parseWorkflow } = await import("../../workflow/parse.ts");
+
+  return { ...parseWorkflow(textOf(bytes, path), path), digest: digestOf(bytes) };
+}
+
+async function bytesOf(path: string): Promise<Uint8Array> {
+  const unreadable = (error: unknown): never => {
+    const code = systemCodeOf(error) ?? messageOf(error);
+
+    throw new ProvisoError(
+      "WORKFLOW_NOT_FOUND",
+      code === "ENOENT"
+        ? `There is no workflow at ${path}. Name another file, or write one with: proviso init`
+        : `The workflow at ${path} cannot be read (${code}). Check its path and permissions.`,
+    );
+  };
+
+  const stats = await stat(path).catch(unreadable);
+  if (!stats.isFile())
+    throw new ProvisoError("WORKFLOW_NOT_FOUND", `${path} is no file. Name a workflow file.`);
+  if (stats.size > limits.bytes) throw invalidFile(path, "The file is over 8 MiB. Move long lists to files.");
+
+  return readFile(path).catch(unreadable);
+}
+
+function textOf(bytes: Uint8Array, path: string): string {
+  if (!isUtf8(bytes) || bytes.includes(0))
+    throw invalidFile(path, "The file is not UTF-8 text. Save it as UTF-8.");
+
+  return new TextDecoder().decode(bytes);
+}
+
+function invalidFile(file: string, message: string): ProvisoError {
+  return new ProvisoError("WORKFLOW_INVALID", `${file} is invalid:\n  ${message}`, [{ message, file }]);
+}

@@ -1,0 +1,86 @@
+import { readFile } from "node:fs/promises";
+import { relative, resolve } from "node:path";
+import { messageOf, ProvisoError } from "../../core/error.ts";
+import { isObject, type Json, own, parseJson } from "../../core/json.ts";
+import { loadCard } from "../../verifiers/card/load.ts";
+import { agentCallsOf } from "../../verifiers/card/reads.ts";
+import type { Verifier } from "../../verifiers/card/verifier.ts";
+import { verifyStepFaults } from "../../verifiers/step-rules.ts";
+import { type Fault, stepsOf } from "../../workflow/document.ts";
+import type { Pinned, PinnedCard } from "../../workflow/plan.ts";
+import { modelSpendFaults } from "../../workflow/rules/budgets.ts";
+import { modelGateFaults } from "../../workflow/rules/model-gates.ts";
+import type { WorkflowDocument } from "../../workflow/schema.ts";
+
+type Pins = Pick<Pinned, "cards" | "calibrations"> & { readonly faults: readonly Fault[] };
+
+/** Loads the cards and calibrations that a workflow names, and holds its steps to them. */
+export async function pinCards(document: WorkflowDocument, dir: string): Promise<Pins> {
+  const cards = new Map<string, PinnedCard>();
+  const verifiers = new Map<string, Verifier>();
+  const calibrations = new Map<string, Json>();
+  const faults: Fault[] = [];
+
+  for (const placed of stepsOf(document)) {
+    const { step, at } = placed;
+    if (!step.verify) continue;
+
+    const path = step.verify.card;
+    try {
+      if (!verifiers.has(path)) {
+        const loaded = await loadCard(resolve(dir, path));
+        verifiers.set(path, loaded.verifier);
+        cards.set(path, pinnedCard(loaded, dir));
+      }
+    } catch (error) {
+      if (!(error instanceof ProvisoError && error.code === "CARD_NOT_FOUND")) throw error;
+      faults.push({ at: [...at, "verify", "card"], message: messageOf(error) });
+      continue;
+    }
+
+    const file = step.gate?.calibration;
+    const calibration = file === undefined ? undefined : await readJson(resolve(dir, file));
+    if (file !== undefined && calibration !== undefined) calibrations.set(file, calibration);
+
+    faults.push(
+      ...verifyStepFaults(placed, verifiers.get(path) as Verifier, document.agents ?? {}, calibration),
+    );
+  }
+
+  const pins = {
+    cards: Object.fromEntries(cards),
+    calibrations: calibrations.size > 0 ? Object.fromEntries(calibrations) : undefined,
+  };
+
+  return {
+    ...pins,
+    faults: [...faults, ...modelGateFaults(document, pins.cards), ...modelSpendFaults(document, pins.cards)],
+  };
+}
+
+function pinnedCard(
+  { bundle, verifier, files }: Awaited<ReturnType<typeof loadCard>>,
+  dir: string,
+): PinnedCard {
+  const values = [...verifier.slots].flatMap(([name, slot]) => {
+    if (slot.type === "group") return [[name, false] as const];
+    return slot.type === "json"
+      ? [[name, isObject(slot.schema) && own(slot.schema, "type") === "string"] as const]
+      : [];
+  });
+
+  return {
+    bundle,
+    digest: verifier.digest,
+    files: files.map((file) => relative(dir, file)).sort(),
+    values: Object.fromEntries(values),
+    asksModel: agentCallsOf(verifier).length > 0,
+  };
+}
+
+function readJson(path: string): Promise<Json | undefined> {
+  return readFile(path).then(
+    (bytes) => parseJson(new TextDecoder().decode(bytes)),
+    () => undefined,
+  );
+}

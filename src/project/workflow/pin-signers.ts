@@ -1,0 +1,65 @@
+import { isUtf8 } from "node:buffer";
+import { readFile, stat } from "node:fs/promises";
+import { resolve } from "node:path";
+import { messageOf, systemCodeOf } from "../../core/error.ts";
+import { decisionNamespace } from "../../journal/signed.ts";
+import { countPersons, largestSigners, parseSigners } from "../../signatures/signers.ts";
+import { stepsOf } from "../../workflow/document.ts";
+import { invalid, type ParsedWorkflow } from "../../workflow/parse.ts";
+
+/** The text of each signers file that a gate names, once it is sure that the gate's quorum can be reached. */
+export async function pinSigners(
+  { document, locate }: ParsedWorkflow,
+  dir: string,
+  subject: string,
+): Promise<Record<string, string>> {
+  const texts = new Map<string, string>();
+
+  for (const { step, at } of stepsOf(document)) {
+    if (!step.gate?.approvers) continue;
+
+    const { signers: path, quorum = 1 } = step.gate.approvers;
+    const refuse = (key: string, message: string): never => {
+      throw invalid(subject, [locate({ at: [...at, "gate", "approvers", key], message })]);
+    };
+
+    const file = resolve(dir, path);
+    const text =
+      texts.get(path) ??
+      (await readSigners(file).catch((error: unknown) =>
+        refuse(
+          "signers",
+          `The signers file ${path} cannot be read (${systemCodeOf(error) ?? messageOf(error)}). ` +
+            "Name an OpenSSH allowed_signers file, saved as UTF-8.",
+        ),
+      ));
+
+    const parsed = parseSigners(text);
+    if ("fault" in parsed)
+      throw invalid(file, [{ message: parsed.fault, file, line: parsed.line, column: 1 }]);
+
+    const persons = countPersons(parsed.signers, decisionNamespace);
+    if (persons < quorum) {
+      refuse(
+        "quorum",
+        `Gate "${step.id}" has a quorum of ${quorum}, but the distinct signers in ${path} number ${persons}. ` +
+          "Lines that share a key or a principal count once. Add signers, or lower the quorum.",
+      );
+    }
+    texts.set(path, text);
+  }
+
+  return Object.fromEntries(texts);
+}
+
+/** With no BOM and plain line ends, so that every checkout gives the same plan. */
+async function readSigners(file: string): Promise<string> {
+  const stats = await stat(file);
+  if (!stats.isFile()) throw new Error("it is no file");
+  if (stats.size > largestSigners) throw new Error("it is over 1 MiB");
+
+  const bytes = await readFile(file);
+  if (!isUtf8(bytes) || bytes.includes(0)) throw new Error("it is not UTF-8 text");
+
+  return new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
+}

@@ -1,0 +1,46 @@
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { digestOf } from "../../core/digest.ts";
+import type { SourceFile } from "../../journal/events.ts";
+import { stepsOf } from "../../workflow/document.ts";
+import { guardPatternFaults } from "../../workflow/guard-patterns.ts";
+import type { ParsedWorkflow } from "../../workflow/parse.ts";
+import type { Pinned } from "../../workflow/plan.ts";
+
+/** The workflow with every file that its meaning rests on. `subject` names it in an error. */
+export async function pin(parsed: ParsedWorkflow, dir: string, subject: string): Promise<Pinned> {
+  const { document } = parsed;
+  const unusable = await guardPatternFaults(document);
+  if (unusable.length > 0)
+    throw (await import("../../workflow/parse.ts")).invalid(subject, unusable.map(parsed.locate));
+
+  const steps = stepsOf(document);
+  const isSigned = steps.some(({ step }) => step.gate?.approvers);
+  const signed = isSigned && {
+    signers: await (await import("./pin-signers.ts")).pinSigners(parsed, dir, subject),
+  };
+
+  if (!steps.some(({ step }) => step.verify)) return { workflow: document, ...signed };
+
+  const { pinCards } = await import("./pin-cards.ts");
+  const { faults, ...pinned } = await pinCards(document, dir);
+  if (faults.length > 0)
+    throw (await import("../../workflow/parse.ts")).invalid(subject, faults.map(parsed.locate));
+
+  return { workflow: document, ...pinned, ...signed };
+}
+
+/** The files besides the workflow that a plan was read from, so that `status` sees an edit without parsing them. */
+export function sourcesOf(
+  { cards = {}, calibrations = {}, signers = {} }: Pinned,
+  dir: string,
+): readonly SourceFile[] | undefined {
+  const paths = new Set([
+    ...Object.values(cards).flatMap(({ files }) => files),
+    ...Object.keys(calibrations),
+    ...Object.keys(signers),
+  ]);
+  if (paths.size === 0) return undefined;
+
+  return Array.from(paths, (path) => ({ path, digest: digestOf(readFileSync(resolve(dir, path))) }));
+}

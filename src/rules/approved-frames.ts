@@ -1,0 +1,46 @@
+import { subjectsOf } from "../journal/decisions.ts";
+import { type HeldFrame, keyOfFrame } from "../journal/frames.ts";
+import { type RunState, stepState } from "../journal/state.ts";
+
+/** What an item of a `retrieve` step held at a person's newest approval of it, if it holds others now. */
+export function framesOnceApproved(
+  state: RunState,
+  id: string,
+  key: string,
+): readonly HeldFrame[] | undefined {
+  const { enteredAt, renewedAt, held } = stepState(state, id);
+  if (renewedAt < enteredAt) return undefined;
+
+  const approvedAt = lastApprovalOf(state, id);
+  const observation = state.attempts.findLast(
+    ({ intent, observation }) =>
+      intent.step === id &&
+      (intent.item?.key ?? "") === key &&
+      intent.seq > enteredAt &&
+      observation?.kind === "complete" &&
+      observation.seq < approvedAt,
+  )?.observation;
+  const frames = observation?.kind === "complete" ? observation.frames : undefined;
+
+  return frames?.length && !areSame(id, frames, held?.get(key) ?? []) ? frames : undefined;
+}
+
+function lastApprovalOf(state: RunState, id: string): number {
+  const approvals = [...state.decisions.values()].filter(
+    (standing) =>
+      !standing.event.check &&
+      ["approved", "waived"].includes(standing.event.decision) &&
+      Object.keys(subjectsOf(standing)).some((key) => key.startsWith(`context:${id}/`)),
+  );
+
+  return Math.max(0, ...approvals.map(({ event }) => event.seq));
+}
+
+function areSame(id: string, some: readonly HeldFrame[], others: readonly HeldFrame[]): boolean {
+  const contents = new Map(others.map((frame) => [keyOfFrame(id, frame), frame.content]));
+
+  return (
+    some.length === others.length &&
+    some.every((frame) => contents.get(keyOfFrame(id, frame)) === frame.content)
+  );
+}

@@ -1,0 +1,80 @@
+import { ProvisoError } from "../core/error.ts";
+import type { Reply } from "../journal/events.ts";
+import { type RunState, stepState } from "../journal/state.ts";
+import type { Step } from "../workflow/plan.ts";
+import { stepOf } from "../workflow/structure.ts";
+import { targetOf } from "./route.ts";
+
+export interface Recommendation {
+  readonly decision: Reply;
+  readonly reasons: readonly string[];
+  readonly alternatives: readonly Reply[];
+}
+
+/** Advice on a callback. It authorizes nothing, and `advance` never takes a run past a failure. */
+export function recommend(state: RunState, step: Step): Recommendation {
+  const { outcome = "failed", reason, visits } = stepState(state, step.id);
+  const target = targetOf(state, step, outcome);
+  const story = reason ? `${step.id} ${outcome}: ${reason}` : `${step.id} ${outcome}`;
+  const goesOn =
+    target === undefined ? outcome === "passed" || step.gate?.enforcement === "advisory" : target !== "$fail";
+  if (!goesOn)
+    return {
+      decision: "terminate",
+      reasons: [story, "the workflow has no way on from that"],
+      alternatives: [],
+    };
+
+  const following = stepAfter(state, step);
+  if (following && stepState(state, following.id).visits >= following.maxVisits) {
+    return {
+      decision: "terminate",
+      reasons: [story, `${following.id} has used its max_visits of ${following.maxVisits}`],
+      alternatives: [],
+    };
+  }
+
+  const again: Reply[] = visits < step.maxVisits ? ["return"] : [];
+
+  return {
+    decision: "advance",
+    reasons: [story, following ? `${following.id} comes next` : "no step is left"],
+    alternatives: [...again, "terminate"],
+  };
+}
+
+/** The step that `advance` leads to. */
+export function stepAfter(state: RunState, step: Step): Step | undefined {
+  const target = targetOf(state, step, stepState(state, step.id).outcome ?? "failed");
+
+  return target === undefined ? state.plan.steps[step.position + 1] : state.plan.byId.get(target);
+}
+
+export function isParkedAfter(state: RunState, id: string): boolean {
+  const live = state.status === "waiting" || state.status === "running";
+
+  return live && state.cursor === id && stepOf(state.plan, id).callback && !stepState(state, id).open;
+}
+
+/** An answer counts only for the visit that asked. */
+export function refusalOfReply(
+  state: RunState,
+  step: Step,
+  visit: number | undefined,
+): ProvisoError | undefined {
+  const { visits } = stepState(state, step.id);
+
+  if (visit !== undefined && visit !== visits) {
+    return new ProvisoError(
+      "CALLBACK_VISIT_MISMATCH",
+      `The answer is for visit ${visit} of ${step.id}, and the run is at visit ${visits}. Look again with \`proviso status\`.`,
+    );
+  }
+
+  if (isParkedAfter(state, step.id)) return undefined;
+
+  return new ProvisoError(
+    "CALLBACK_NOT_WAITING",
+    `Run ${state.run} is not parked after ${step.id}. See \`proviso status\`.`,
+  );
+}

@@ -1,0 +1,54 @@
+// A run writes down a decision from elsewhere before it acts on it, so that its own journal shows what it rested on.
+import { storedSubjects, subjectsOf } from "../journal/decisions.ts";
+import type { RunState, StandingDecision } from "../journal/state.ts";
+import type { Step } from "../workflow/plan.ts";
+import { familyOf, isGate } from "../workflow/structure.ts";
+import { type Command, record } from "./command.ts";
+import { findDecisionAtCheck } from "./decision-in-force.ts";
+import type { Records } from "./records.ts";
+import type { Standings } from "./standings.ts";
+
+export function carryDecisions(state: RunState, standings: Standings): Command | undefined {
+  for (const { step, decision, isRecalled } of standings.values()) {
+    const command = isRecalled ? undefined : carryDecision(state, step.id, decision);
+    if (command) return command;
+  }
+
+  return undefined;
+}
+
+/** The same for the checks in a step that is about to run. */
+export function carryAtChecks(records: Records, step: Step): Command | undefined {
+  for (const check of familyOf(step).filter(isGate)) {
+    const command =
+      check.action && carryDecision(records.state, check.id, findDecisionAtCheck(records, check));
+    if (command) return command;
+  }
+
+  return undefined;
+}
+
+function carryDecision(
+  state: RunState,
+  gate: string,
+  inForce: StandingDecision | undefined,
+): Command | undefined {
+  const last = state.decisions.get(gate);
+  if (inForce === last) return undefined;
+  if (!inForce?.origin) return record({ type: "decision_restored", gate });
+
+  const { decision, digest, count, comment, implied } = inForce.event;
+  const subjects = storedSubjects(last, subjectsOf(inForce));
+
+  return record({
+    type: "decision_carried",
+    gate,
+    decision,
+    digest,
+    count,
+    comment,
+    implied,
+    origin: inForce.origin,
+    ...subjects,
+  });
+}

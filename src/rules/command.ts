@@ -1,0 +1,33 @@
+import type { RunFact, Waiting } from "../journal/events.ts";
+import { type Attempt, type RunState, stepState } from "../journal/state.ts";
+import type { GateStep, Step } from "../workflow/plan.ts";
+
+/** What the loop does next. */
+export type Command =
+  /** Take these gates' digests, and ask again. */
+  | { readonly kind: "look"; readonly gates: readonly GateStep[] }
+  | { readonly kind: "record"; readonly fact: RunFact }
+  /** Settle attempts that a dead writer left. */
+  | { readonly kind: "recover"; readonly attempts: readonly Attempt[] }
+  | { readonly kind: "perform"; readonly step: Step }
+  /** Run these checks again, in order, until one fails. */
+  | { readonly kind: "refresh"; readonly checks: readonly GateStep[] }
+  /** Run this plain step again, since its result is out of date. */
+  | { readonly kind: "rerun"; readonly step: Step }
+  | { readonly kind: "halt" };
+
+export function record(fact: RunFact): Command {
+  return { kind: "record", fact };
+}
+
+export function fail(reason: string): Command {
+  return record({ type: "run_stopped", status: "failed", reason });
+}
+
+export function waitFor(state: RunState, gates: readonly string[], reason: string): Command {
+  const waiting = gates.map(
+    (step): Waiting => ({ step, visit: stepState(state, step).visits, for: "decision" }),
+  );
+
+  return record({ type: "run_stopped", status: "waiting", reason, waiting });
+}

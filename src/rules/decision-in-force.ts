@@ -1,0 +1,269 @@
+// Which decision counts at a gate, among those of all the workflow's runs.
+import { kindOfActor } from "../core/actor.ts";
+import type { Digest } from "../core/digest.ts";
+import type { Bound } from "../gates/subject-set.ts";
+import { asObjection, carriedDecision, isRefusal, referenceTo, subjectsOf } from "../journal/decisions.ts";
+import type { EventRef } from "../journal/events.ts";
+import { keyOfEvent, type RecordedDecision } from "../journal/history.ts";
+import type { RunState, StandingDecision } from "../journal/state.ts";
+import type { GateStep } from "../workflow/plan.ts";
+import { isRerunnable } from "../workflow/structure.ts";
+import { historyOfWorkflow, type Records } from "./records.ts";
+
+/** Why an approval no longer counts, although its subjects may be the same. */
+export interface Withdrawal {
+  readonly kind: "used" | "objected" | "cancelled";
+  /** The run that used it, in which someone said no, or that was cancelled. */
+  readonly run: string;
+}
+
+/**
+ * A standing no comes first. Then comes the newest decision about exactly the present subjects, and
+ * then the run's last one, which the caller finds stale if it was about others.
+ */
+export function findDecisionInForce(
+  records: Records,
+  step: GateStep,
+  bound: Bound,
+): StandingDecision | undefined {
+  const { state } = records;
+  const last = findLastDecision(state, step.id);
+  const relevant = listRelevantDecisions(records, step, bound);
+
+  const no = findStandingNo(records, step, relevant);
+  if (no)
+    return asObjection(state.ownDecisions.get(step.id))
+      ? state.ownDecisions.get(step.id)
+      : carry(state, step, no, bound);
+  if (step.gate.approvers || (step.action && asObjection(last))) return last;
+
+  const newest = relevant.findLast((decision) => isCandidate(records, step, decision, bound));
+  const isLastGood = last && isAbout(state, last, bound) && !findWithdrawal(records, step, last);
+  if (isLastGood && (!newest || step.action || newest.decision === last.event.decision)) return last;
+  if (newest && mayCarry(records, newest)) return carry(state, step, newest, bound);
+
+  return findEarlierPass(state, step, bound) ?? last;
+}
+
+/** At a check a no is about the run's inputs, so it can be found with no look at any file. */
+export function findDecisionAtCheck(records: Records, step: GateStep): StandingDecision | undefined {
+  const { state } = records;
+  const own = state.ownDecisions.get(step.id);
+  const no = findStandingNo(records, step, listRelevantDecisions(records, step, undefined));
+  if (!no) return findLastDecision(state, step.id);
+
+  return asObjection(own) ? own : carry(state, step, no, undefined);
+}
+
+/** The decisions of any run that bear on the gate: at a human gate for these subjects, at a check for these inputs. */
+export function listRelevantDecisions(
+  records: Records,
+  step: GateStep,
+  bound: Bound | undefined,
+): readonly RecordedDecision[] {
+  const { runs } = records.project.history;
+  const inputs = runs.get(records.state.run)?.inputs;
+  const decisions = listDecisionsAt(records, step.id);
+  if (step.action) return decisions.filter(({ run }) => runs.get(run)?.inputs === inputs);
+  if (!bound || decisions.length === 0) return [];
+
+  const digest = presentDigest(records.state, step, bound);
+
+  return decisions.filter((decision) => {
+    // A no from format 1 knew only the declared subjects.
+    const isOldNo = !decision.implied && isRefusal(decision.decision);
+    return decision.digest === digest || (isOldNo && decision.digest === bound.declared.digest);
+  });
+}
+
+export function listDecisionsAt(records: Records, gate: string): readonly RecordedDecision[] {
+  return historyOfWorkflow(records).decisions.filter((decision) => decision.gate === gate);
+}
+
+/** The newest no that nobody with the right to has since decided over. */
+export function findStandingNo(
+  { state }: Records,
+  { gate }: GateStep,
+  relevant: readonly RecordedDecision[],
+): RecordedDecision | undefined {
+  const signers = gate.approvers?.signers;
+  const personOf = ({ signer = "" }: RecordedDecision): number | undefined =>
+    signers?.find(({ principals }) => principals.includes(signer))?.person;
+
+  const lifts = (later: RecordedDecision, no: RecordedDecision): boolean => {
+    if (personOf(no) !== undefined) return personOf(later) === personOf(no);
+
+    return isByPerson(later) || !isByPerson(no);
+  };
+
+  return relevant.findLast(
+    (no, index) =>
+      isRefusal(no.decision) &&
+      // Within one run, the count of signatures has the say.
+      !(signers && no.run === state.run) &&
+      !relevant.slice(index + 1).some((later) => lifts(later, no)),
+  );
+}
+
+export function isByPerson({ actor, signer }: RecordedDecision): boolean {
+  return signer !== undefined || kindOfActor(actor) === "human";
+}
+
+export function findWithdrawal(
+  records: Records,
+  step: GateStep,
+  decision: StandingDecision,
+): Withdrawal | undefined {
+  const { state, project } = records;
+  if (decision.event.check || isRefusal(decision.event.decision)) return undefined;
+
+  const source = referenceTo(state, decision);
+  const user = project.history.usedBy.get(keyOfEvent(source));
+  if (user !== undefined && user !== state.run) return { kind: "used", run: user };
+  if (source.run !== state.run && project.history.cancelled.has(source.run))
+    return { kind: "cancelled", run: source.run };
+
+  const recorded = findRecorded(records, step.id, source);
+  const objection = recorded && findLaterNo(records, step, recorded);
+
+  return objection && { kind: "objected", run: objection.run };
+}
+
+export function findRecorded(
+  records: Records,
+  gate: string,
+  { run, event }: EventRef,
+): RecordedDecision | undefined {
+  return listDecisionsAt(records, gate).findLast(
+    (decision) => decision.run === run && decision.event === event,
+  );
+}
+
+/**
+ * A later no withdraws an approval if it is in the same run, or about subjects that the approval covers. One
+ * that tolerates changes, or one from format 1, covers more than its own digest.
+ */
+export function findLaterNo(
+  records: Records,
+  step: GateStep,
+  yes: RecordedDecision,
+): RecordedDecision | undefined {
+  const inputsOf = ({ run }: RecordedDecision): Digest | undefined =>
+    records.project.history.runs.get(run)?.inputs;
+  const mayCover = (no: RecordedDecision): boolean =>
+    (!step.gate.expiresOnChange || (!yes.implied && no.implied === true)) && inputsOf(no) === inputsOf(yes);
+  const withdraws = (no: RecordedDecision): boolean =>
+    no.run === yes.run || (!step.action && (no.digest === yes.digest || mayCover(no)));
+
+  return listDecisionsAt(records, step.id).findLast(
+    (later) => later.order > yes.order && isRefusal(later.decision) && withdraws(later),
+  );
+}
+
+/** A new run runs its own checks, so at a check only the run's own waivers are candidates. */
+function isCandidate(
+  { state, project }: Records,
+  step: GateStep,
+  decision: RecordedDecision,
+  bound: Bound,
+): boolean {
+  if (step.action) return decision.run === state.run && decision.digest === bound.digest;
+
+  const [mine, theirs] = [state.run, decision.run].map((run) => project.history.runs.get(run));
+
+  return mine?.plan === theirs?.plan && mine?.inputs === theirs?.inputs;
+}
+
+/**
+ * An approval is carried only if the workflow has had no effect since. Otherwise it is used up, or it
+ * would let old bytes ship over newer ones.
+ */
+function mayCarry(records: Records, approval: RecordedDecision): boolean {
+  const { state, project } = records;
+  const { history } = project;
+  const step = state.plan.byId.get(approval.gate) as GateStep;
+  const hasActedSince = [...historyOfWorkflow(records).effects.values()].some(
+    ({ order }) => order > approval.order,
+  );
+
+  return !(
+    isRefusal(approval.decision) ||
+    hasActedSince ||
+    history.cancelled.has(approval.run) ||
+    (history.revokedAt.get(state.plan.digest) ?? 0) > approval.order ||
+    findLaterNo(records, step, approval)
+  );
+}
+
+/** The run's last decision. A no that was carried in is left aside, since it counts only while it applies. */
+function findLastDecision(state: RunState, gate: string): StandingDecision | undefined {
+  const last = state.decisions.get(gate);
+
+  return last?.origin && asObjection(last) ? state.ownDecisions.get(gate) : last;
+}
+
+/** A check that passed on these bytes before, unless another step reads what it printed since. */
+function findEarlierPass(state: RunState, step: GateStep, bound: Bound): StandingDecision | undefined {
+  const passes = state.passes.get(step.id);
+  if (!passes || passes.size < 2 || step.outputIsRead || !isRerunnable(step)) return undefined;
+
+  return passes.get(bound.digest ?? "");
+}
+
+/** The recorded decision as one of this run. Until the run writes it down, it is newer than all its events. */
+function carry(
+  state: RunState,
+  step: GateStep,
+  recorded: RecordedDecision,
+  bound: Bound | undefined,
+): StandingDecision {
+  const { run, event, at, actor, signer, decision, comment } = recorded;
+
+  for (const known of [state.decisions.get(step.id), state.ownDecisions.get(step.id)]) {
+    if (known && keyOfEvent(referenceTo(state, known)) === keyOfEvent(recorded)) return known;
+  }
+
+  const about = step.action && isRefusal(decision) ? undefined : bound;
+  const subjects = {
+    digest: about?.foundDigest ?? recorded.digest,
+    count: about?.found.size ?? 0,
+    subjects: about?.subjects ?? {},
+  };
+  const envelope = { journal: state.run, seq: Number.MAX_SAFE_INTEGER, prev: null, at, actor };
+  const origin = { run, event, at, actor, signer };
+
+  return carriedDecision(
+    {
+      ...envelope,
+      ...subjects,
+      type: "decision_carried",
+      gate: step.id,
+      decision,
+      comment,
+      implied: true,
+      origin,
+    },
+    undefined,
+  );
+}
+
+/**
+ * The part of what a gate binds that a decision is compared with. No signature covers a decision's
+ * `implied`, but each covers the run's start, so that is asked first.
+ */
+export function coveredBy(state: RunState, decision: StandingDecision | undefined, bound: Bound): Bound {
+  return state.started.format || !decision || decision.event.implied ? bound : bound.declared;
+}
+
+function isAbout(state: RunState, decision: StandingDecision, bound: Bound): boolean {
+  const covered = coveredBy(state, decision, bound);
+
+  return covered.missing.length === 0 && covered.isExactly(subjectsOf(decision), decision.event.count);
+}
+
+/** Comparing with the last decision is cheaper than hashing thousands of keys. */
+function presentDigest(state: RunState, step: GateStep, bound: Bound): Digest | null {
+  const last = state.decisions.get(step.id);
+
+  return last?.event.implied && isAbout(state, last, bound) ? last.event.digest : bound.digest;
+}

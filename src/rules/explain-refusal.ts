@@ -1,0 +1,116 @@
+// Words for the reasons that permission.ts gives.
+import { listed } from "../core/words.ts";
+import { findChangedInputs } from "../journal/basis.ts";
+import type { EffectRefusal } from "../journal/events.ts";
+import type { RunState } from "../journal/state.ts";
+import { grantorsOf } from "../workflow/structure.ts";
+import { type Clause, explainGates } from "./explain.ts";
+import type { Refusal, RunRefusal } from "./permission.ts";
+import { describeNeed } from "./signatures.ts";
+import { type Standings, standingOf } from "./standings.ts";
+
+/** Why the operation is refused, down to the roots. */
+export function explainRefusal(
+  state: RunState,
+  standings: Standings,
+  operation: string,
+  reasons: readonly Refusal[],
+): readonly Clause[] {
+  const clause = (text: string): Clause => ({ gate: null, depth: 0, text });
+  const clauses: Clause[] = [];
+  const gates: string[] = [];
+  const earlier: string[] = [];
+
+  for (const reason of reasons) {
+    switch (reason.kind) {
+      case "gate_not_satisfied":
+        gates.push(reason.gate);
+        break;
+      case "earlier_gate_blocks":
+        earlier.push(reason.gate);
+        break;
+      case "approval_used": {
+        const { canvass } = standingOf(standings, reason.gate);
+        const wanted = canvass ? describeNeed(canvass) : "a new decision";
+        clauses.push(
+          clause(
+            `${reason.step} has already run on this approval, so running it again needs ${wanted} at ${reason.gate}`,
+          ),
+        );
+        break;
+      }
+      case "no_grantor":
+        clauses.push(clause(`no gate grants ${operation}`));
+        break;
+      case "step_outdated":
+        clauses.push(clause(describeOutdated(state, reason.step)));
+        break;
+      case "run_cancelled":
+      case "plan_revoked":
+      case "plan_replaced":
+        clauses.push(clause(describeRunRefusal(state, reason)));
+        break;
+      default:
+        clauses.push(clause(describeEffectRefusal(state, reason)));
+    }
+  }
+  if (gates.length + earlier.length === 0) return clauses;
+
+  const needs = `${operation} needs ${grantorsOf(state.plan, operation)
+    .map(({ id }) => id)
+    .join(" or ")}`;
+  const told = explainGates(state, standings, gates, 1);
+  const untold = [...new Set(earlier)].filter((id) => !told.some(({ gate }) => gate === id));
+  if (untold.length === 0) return [...clauses, clause(needs), ...told];
+
+  const order = clause(`${listed(untold)} must hold too, as a blocking gate on the way to ${operation}`);
+
+  return [...clauses, clause(needs), ...told, order, ...explainGates(state, standings, untold, 1)];
+}
+
+export function describeRunRefusal({ run, plan }: RunState, { kind }: RunRefusal): string {
+  switch (kind) {
+    case "run_cancelled":
+      return `run ${run} was cancelled, so it authorizes nothing`;
+    case "plan_revoked":
+      return `the plan of run ${run} was revoked, so it authorizes nothing`;
+    case "plan_replaced":
+      return `a person has replaced the plan of run ${run} with a newer version of ${plan.name}, so it authorizes nothing`;
+  }
+}
+
+export function describeEffectRefusal({ plan }: RunState, refusal: EffectRefusal): string {
+  const { step } = refusal;
+  const addKey =
+    plan.byId.get(step)?.key === undefined ? ` If runs act on different things, give ${step} a \`key\`` : "";
+
+  switch (refusal.kind) {
+    case "in_doubt":
+      return `in run ${refusal.run}, ${step} may or may not have had its effect, and only a person or a probe can say`;
+    case "failed_before":
+      return (
+        `${step} failed after it had begun, so it may have had its effect. Only a person's \`resume --retry\` or a ` +
+        "new approval tries it again. If repeating it is safe, add `idempotent: true` or `retries` to it"
+      );
+    case "overtaken":
+      return (
+        `the newer run ${refusal.run} has run ${step} since this run was approved, and this one could undo that. ` +
+        `It needs a person's new approval or \`resume --retry\`${addKey && `.${addKey}`}`
+      );
+    case "push_unapproved":
+      return `${step} did not start: ${refusal.detail}`;
+  }
+}
+
+export function describeOutdated(state: RunState, id: string): string {
+  const basis = state.bases.get(id);
+  const changed = basis ? findChangedInputs(state, basis) : [];
+  const names = [
+    ...new Set(changed.map((key) => key.replace(/^step:/, "the output of ").replace(/^(mode|link):/, ""))),
+  ];
+
+  if (names.length === 0 && basis?.overwrittenBy)
+    return `${id} has run since on other files, in run ${basis.overwrittenBy}`;
+
+  return names.length > 0 ? `${id} ran before ${listed(names)} changed` : `${id} has yet to run again`;
+}

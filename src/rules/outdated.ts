@@ -1,0 +1,39 @@
+// What a run does about a plain step, such as a build, that ran before files changed behind its back.
+import { findOutdatedSteps } from "../journal/basis.ts";
+import type { Waiting } from "../journal/events.ts";
+import { type RunState, stepState } from "../journal/state.ts";
+import type { Step } from "../workflow/plan.ts";
+import { describeOutdated } from "./explain-refusal.ts";
+
+/** Whether it may run again with no further question. Not if that could overwrite someone's edit. */
+export function mayRerun(state: RunState, step: Step): boolean {
+  const basis = state.bases.get(step.id);
+  const mayOverwrite = [...(basis?.drift.keys() ?? [])].some((key) => basis?.rewrote.has(key));
+
+  return (step.idempotent && !mayOverwrite) || basis?.rerun !== undefined;
+}
+
+/** The outdated steps before a position that only a person can answer for. */
+export function listStepsToResolve(state: RunState, before: number): readonly Step[] {
+  return findOutdatedSteps(state, before).filter((step) => !mayRerun(state, step));
+}
+
+export function askAboutOutdated(
+  state: RunState,
+  steps: readonly Step[],
+): { reason: string; waiting: Waiting[] } {
+  const stories = steps.map(({ id }) => describeOutdated(state, id)).join("; ");
+  const advice = steps.every(({ idempotent }) => idempotent)
+    ? "It writes to a file that was edited, so running it unasked could undo that edit"
+    : "To have it run again unasked, add `idempotent: true` to it, or give it a gate of its own";
+
+  return {
+    reason: `${stories}, so what it made may be out of date. Answer retry to run it again, or done if it is still good. ${advice}`,
+    waiting: steps.map(({ id }) => ({
+      step: id,
+      visit: stepState(state, id).visits,
+      for: "resolution",
+      outdated: true,
+    })),
+  };
+}

@@ -1,0 +1,235 @@
+// The one answer to "may this happen now?". The recheck, `authorize`, the hooks, `prove`, `why` and the
+// page all ask here. explain-refusal.ts turns the reasons into words.
+import { holds } from "../gates/evaluate.ts";
+import { findOutdatedSteps } from "../journal/basis.ts";
+import { beginningOf, referenceTo } from "../journal/decisions.ts";
+import type { EffectRefusal, Grant, Target } from "../journal/events.ts";
+import type { RecordedEffect } from "../journal/history.ts";
+import { authorizationOf } from "../journal/project.ts";
+import { type RunState, type StandingDecision, stepState } from "../journal/state.ts";
+import type { GateStep, Plan, Step } from "../workflow/plan.ts";
+import {
+  effectsOf,
+  familyOf,
+  grantorsOf,
+  isBlocking,
+  isRerunnable,
+  withUpstream,
+} from "../workflow/structure.ts";
+import type { Records } from "./records.ts";
+import { type Standing, type Standings, standingOf } from "./standings.ts";
+import { findDoubt, findOvertaker, findTarget, hasUsedItsTries } from "./targets.ts";
+
+export interface PermissionRequest {
+  readonly operation: string;
+  /** The step of this run that would do it. Without one, someone outside the run asks. */
+  readonly step?: Step;
+  /** Counts no other gate's grant. */
+  readonly grantor?: GateStep;
+  /** What the step would act on. Without it, only the gates are judged. */
+  readonly target?: Target;
+  /** Whether an effect that is recorded as running has lost its process. By default none has. */
+  readonly isAbandoned?: (effect: RecordedEffect) => boolean;
+}
+
+/** Why a run authorizes nothing, whatever its gates say. */
+export type RunRefusal = { readonly kind: "run_cancelled" | "plan_revoked" | "plan_replaced" };
+
+export type GateRefusal =
+  | { readonly kind: "gate_not_satisfied"; readonly gate: string }
+  | { readonly kind: "earlier_gate_blocks"; readonly gate: string }
+  /** An earlier visit to the step acted on this approval. */
+  | { readonly kind: "approval_used"; readonly gate: string; readonly step: string };
+
+export type Refusal =
+  | RunRefusal
+  | GateRefusal
+  | EffectRefusal
+  | { readonly kind: "no_grantor" }
+  | { readonly kind: "step_outdated"; readonly step: string };
+
+export type Permission =
+  | { readonly allowed: true; readonly grant: Grant }
+  | { readonly allowed: false; readonly reasons: readonly Refusal[] };
+
+/** `standings` must hold the gates that `listGatesToJudge` gives. */
+export function judgePermission(
+  records: Records,
+  standings: Standings,
+  request: PermissionRequest,
+): Permission {
+  const { operation } = request;
+  const refusal = findRunRefusal(records, request.step) ?? findStepRefusal(records, request);
+  if (refusal) return { allowed: false, reasons: [refusal] };
+
+  const reasons: Refusal[] = [];
+
+  for (const grantor of request.grantor ? [request.grantor] : grantorsOf(records.state.plan, operation)) {
+    const standing = standingOf(standings, grantor.id);
+    const { decision } = standing;
+    const found: Refusal[] = [
+      ...checkGrantor(records.state, standing, request),
+      ...checkEarlierGates(records.state, standings, grantor, operation),
+    ];
+    if (decision && found.length === 0) found.push(...checkTargets(records, decision, request));
+
+    if (decision && found.length === 0) {
+      return { allowed: true, grant: { operation, gate: grantor.id, decision: decision.event.seq } };
+    }
+    reasons.push(...found);
+  }
+
+  return { allowed: false, reasons: reasons.length > 0 ? reasons : [{ kind: "no_grantor" }] };
+}
+
+/** The gates whose subjects the answer rests on. */
+export function listGatesToJudge(plan: Plan, operation: string): readonly GateStep[] {
+  const grantors = grantorsOf(plan, operation);
+
+  return [
+    ...withUpstream(
+      plan,
+      grantors.flatMap((grantor) => [grantor, ...listGatesBefore(plan, grantor, operation)]),
+    ),
+  ];
+}
+
+/** A run whose plan was replaced may still finish its own steps. */
+export function findRunRefusal({ state, project }: Records, step?: Step): RunRefusal | undefined {
+  if (state.status === "cancelled") return { kind: "run_cancelled" };
+  if (authorizationOf(project, state.plan.digest) === undefined) return { kind: "plan_revoked" };
+
+  return !step && project.history.replaced.has(state.plan.digest) ? { kind: "plan_replaced" } : undefined;
+}
+
+function findStepRefusal(records: Records, request: PermissionRequest): Refusal | undefined {
+  const { state } = records;
+  const { operation, step, target, isAbandoned = () => false } = request;
+
+  const [outdated] = step ? findOutdatedSteps(state, step.position) : [];
+  if (outdated) return { kind: "step_outdated", step: outdated.id };
+
+  const effects = step ? [] : listEffects(state.plan, operation);
+  const targets = target ? [target] : effects.map((effect) => findTarget(state, effect));
+  const doubt = targets.map((one) => findDoubt(records, one, isAbandoned)).find(Boolean);
+
+  return doubt && { kind: "in_doubt", run: doubt.run, step: doubt.target.step };
+}
+
+function checkGrantor(state: RunState, standing: Standing, { step }: PermissionRequest): GateRefusal[] {
+  const { decision, isRecalled } = standing;
+  const gate = standing.step.id;
+
+  // A check may have built something from other bytes since an earlier pass, so no effect starts on one.
+  if (!decision || standing.state !== "satisfied" || (step && isRecalled))
+    return [{ kind: "gate_not_satisfied", gate }];
+  if (step && beginningOf(decision) <= stepState(state, step.id).spentAt)
+    return [{ kind: "approval_used", gate, step: step.id }];
+
+  return [];
+}
+
+function checkEarlierGates(
+  state: RunState,
+  standings: Standings,
+  grantor: GateStep,
+  operation: string,
+): GateRefusal[] {
+  const blocks = (gate: GateStep): boolean => {
+    const { alone } = standingOf(standings, gate.id);
+    // It was jumped over, or it stands between the granting gate and the effect and its turn has not come.
+    const isOffPath =
+      stepState(state, gate.id).visits === 0 &&
+      (stepState(state, grantor.id).visits > 0 || gate.position > grantor.position);
+
+    return (
+      !holds(alone) &&
+      !(alone === "pending" && isOffPath) &&
+      !(alone === "stale" && hasDoneItsWork(state, gate))
+    );
+  };
+
+  return listGatesBefore(state.plan, grantor, operation)
+    .filter(blocks)
+    .map(({ id }) => ({ kind: "earlier_gate_blocks", gate: id }));
+}
+
+/** The blocking gates up to a granting gate and on to its first effect, except those that wait for the operation itself. */
+export function listGatesBefore(plan: Plan, grantor: GateStep, operation: string): readonly GateStep[] {
+  const effects = listEffects(plan, operation);
+  const places = new Set(effects.map(({ position }) => position));
+  const last = [...places].find((position) => position > grantor.position) ?? grantor.position;
+
+  return plan.gates.filter(
+    (gate) => gate !== grantor && isBlocking(gate) && gate.position <= last && !places.has(gate.position),
+  );
+}
+
+/** A gate that cannot run again, and whose effects are all done. Those may well have changed what it binds. */
+function hasDoneItsWork(state: RunState, gate: GateStep): boolean {
+  if (isRerunnable(gate)) return false;
+
+  const { plan } = state;
+  const grantors = plan.gates.filter(
+    (other) => other.gate.grants.length > 0 && withUpstream(plan, [other]).has(gate),
+  );
+  const effects = [
+    ...familyOf(gate).filter(({ requires, action }) => requires !== undefined && action?.kind !== "parallel"),
+    ...grantors.flatMap((grantor) => effectsOf(plan, grantor)),
+  ];
+
+  return effects.length > 0 && effects.every(({ id }) => stepState(state, id).actedAt > 0);
+}
+
+/** Someone outside the run gets no yes that the run's own unfinished effects would be refused. */
+function checkTargets(
+  records: Records,
+  decision: StandingDecision,
+  request: PermissionRequest,
+): EffectRefusal[] {
+  const { state } = records;
+  const { operation, step, target } = request;
+  if (step) return target ? checkTarget(records, decision, step, target, [target.item ?? ""]) : [];
+
+  return listEffects(state.plan, operation)
+    .filter(({ id }) => state.status !== "succeeded" && stepState(state, id).outcome !== "passed")
+    .flatMap((effect) =>
+      checkTarget(
+        records,
+        decision,
+        effect,
+        findTarget(state, effect),
+        stepState(state, effect.id).latest.keys(),
+      ),
+    );
+}
+
+function checkTarget(
+  records: Records,
+  decision: StandingDecision,
+  step: Step,
+  target: Target,
+  items: Iterable<string>,
+): EffectRefusal[] {
+  const { state } = records;
+  // A check that passes again is nobody's word on a failed effect.
+  const approvedAt = decision.event.check ? 0 : beginningOf(decision);
+  if ([...items].some((item) => hasUsedItsTries(state, step, item, approvedAt)))
+    return [{ kind: "failed_before", step: step.id }];
+
+  const overtaker = findOvertaker(records, target, decision.event.gate, referenceTo(state, decision));
+
+  return overtaker ? [{ kind: "overtaken", run: overtaker.run, step: step.id }] : [];
+}
+
+function listEffects(plan: Plan, operation: string): readonly Step[] {
+  return [...plan.byId.values()].filter(({ requires }) => requires === operation);
+}
+
+export function isGateRefusal(reason: Refusal): reason is GateRefusal {
+  return "gate" in reason;
+}
+
+export function isEffectRefusal(reason: Refusal): reason is EffectRefusal {
+  return ["in_doubt", "failed_before", "overtaken", "push_unapproved"].includes(reason.kind);
+}

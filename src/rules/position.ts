@@ -1,0 +1,76 @@
+import type { RunStatus, StepStatus, Waiting } from "../journal/events.ts";
+import { type Attempt, type RunState, staysInDoubt, stepState } from "../journal/state.ts";
+import type { Step } from "../workflow/plan.ts";
+import { familyOf, stepOf } from "../workflow/structure.ts";
+import { doubtOf, hungerOf } from "./next.ts";
+import { askAboutOutdated, listStepsToResolve } from "./outdated.ts";
+import { findHorizon } from "./refresh.ts";
+
+/** Where a run stands, for someone who looks at it. */
+export interface Position {
+  readonly status: RunStatus;
+  readonly reason: string | null;
+  readonly waiting: readonly Waiting[];
+}
+
+/** The attempts that may or may not have had their effect. With no writer, an open one is among them. */
+export function attemptsInDoubt(state: RunState, driven: boolean): readonly Attempt[] {
+  const abandoned = driven ? [] : [...state.unsettled].filter((attempt) => staysInDoubt(state, attempt));
+
+  return [
+    ...state.uncertain,
+    ...abandoned.filter(({ intent }) => !stepOf(state.plan, intent.step).idempotent),
+  ];
+}
+
+/** `driven`: a live process is the run's writer. */
+export function positionOf(state: RunState, driven: boolean): Position {
+  const { status, stop } = state;
+  const inDoubt = attemptsInDoubt(state, driven);
+
+  if (inDoubt.length > 0 && !(driven && status === "running")) {
+    const isOver = status === "succeeded" || status === "cancelled";
+    return { status: isOver ? status : "uncertain", ...doubtOf(state, inDoubt) };
+  }
+  if (status === "succeeded" && state.starved.size > 0) return { status, ...hungerOf(state) };
+
+  const outdated = listUnresolved(state);
+  if (outdated.length > 0) return { status, ...askAboutOutdated(state, outdated) };
+  if (stop?.waiting?.some((entry) => entry.outdated))
+    return { status, reason: "what was out of date has been resolved", waiting: [] };
+
+  const answered = stop?.waiting?.find((entry) => entry.for === "callback");
+  const reply = answered && stepState(state, answered.step).reply;
+  if (reply) return { status, reason: `${answered.step} was answered: ${reply}`, waiting: [answered] };
+  if (stop) return { status, reason: stop.reason ?? null, waiting: stop.waiting ?? [] };
+  if (status === "cancelled")
+    return { status, reason: "it was cancelled, and authorizes nothing", waiting: [] };
+  if (status === "waiting") return { status, reason: "what was uncertain has been resolved", waiting: [] };
+
+  return { status, reason: driven ? null : "the process that drove it has gone", waiting: [] };
+}
+
+/** The outdated steps that the run stopped for, or that keep the checks of a succeeded run from running. */
+function listUnresolved(state: RunState): readonly Step[] {
+  if (state.status === "succeeded")
+    return listStepsToResolve(state, findHorizon(state, state.plan.gates, undefined));
+
+  const asked = state.stop?.waiting?.filter((entry) => entry.outdated) ?? [];
+
+  return listStepsToResolve(state, Number.POSITIVE_INFINITY).filter(({ id }) =>
+    asked.some(({ step }) => step === id),
+  );
+}
+
+export function statusOfStep(state: RunState, position: Position, step: Step): StepStatus {
+  const { open, outcome, visits } = stepState(state, step.id);
+  const waits = position.waiting.find((entry) => familyOf(step).some(({ id }) => id === entry.step));
+
+  if (waits?.for === "resolution") return waits.outdated ? "waiting" : "uncertain";
+  if (!open || position.status === "succeeded") {
+    if (waits && !step.action && waits.for !== "callback") return "waiting";
+    return visits === 0 ? "pending" : (outcome ?? "pending");
+  }
+
+  return position.status === "uncertain" ? "waiting" : position.status;
+}

@@ -1,0 +1,43 @@
+// `git push` sends commits, not the working tree, so each must hold what was approved.
+import type { EffectRefusal, Grant } from "../journal/events.ts";
+import type { Step } from "../workflow/plan.ts";
+import { explainGates, sentenceOf } from "./explain.ts";
+import { explainRefusal } from "./explain-refusal.ts";
+import { judgePermission } from "./permission.ts";
+import type { Records } from "./records.ts";
+import { type Sighting, standingsOf } from "./standings.ts";
+
+/** What the gates bind in each commit that a step pushes, or why those commits cannot be told. */
+export type PushSighting =
+  | readonly { readonly name: string; readonly id: string; readonly sighting: Sighting }[]
+  | { readonly unknown: string };
+
+export function checkPushes(
+  records: Records,
+  step: Step,
+  grant: Grant,
+  pushes: PushSighting,
+  now: number,
+): EffectRefusal | undefined {
+  const { state } = records;
+  const { operation } = grant;
+  if ("unknown" in pushes)
+    return { kind: "push_unapproved", step: step.id, detail: pushes.unknown.replace(/\.$/, "") };
+
+  for (const { name, id, sighting } of pushes) {
+    const standings = standingsOf(records, sighting, now);
+    const permission = judgePermission(records, standings, { operation, step });
+    if (permission.allowed && permission.grant.decision === grant.decision) continue;
+
+    const clauses = permission.allowed
+      ? explainGates(state, standings, [grant.gate])
+      : explainRefusal(state, standings, operation, permission.reasons);
+    const detail =
+      `it would push ${name} (${id.slice(0, 12)}), which is not what was approved. For that commit, ${sentenceOf(clauses)}. ` +
+      "Commit the approved files, then resume";
+
+    return { kind: "push_unapproved", step: step.id, detail };
+  }
+
+  return undefined;
+}

@@ -1,0 +1,123 @@
+import { ProvisoError } from "../core/error.ts";
+import type { BudgetRefused, EffectRefusal, Grant, Receipt, Target } from "../journal/events.ts";
+import { authorizationOf, type ProjectState } from "../journal/project.ts";
+import { limitsOf, reserve, valueOfLimits } from "../journal/spending.ts";
+import { type RunState, stepState } from "../journal/state.ts";
+import type { Step } from "../workflow/plan.ts";
+import { lineageOf, spendGatesOf } from "../workflow/structure.ts";
+import { isEffectRefusal, judgePermission } from "./permission.ts";
+import { checkPushes, type PushSighting } from "./pushes.ts";
+import type { Records } from "./records.ts";
+import { type Sighting, standingOf, standingsOf } from "./standings.ts";
+import { findDoubt } from "./targets.ts";
+
+/** An attempt that is about to start, and what this process holds for it. */
+export interface Proposal {
+  readonly step: Step;
+  readonly visit: number;
+  readonly target: Target;
+  /** The gates that its operation and its budget rest on, just now. */
+  readonly sighting: Sighting;
+  /** The same gates in the commits that it would push. */
+  readonly pushes: PushSighting;
+  /** The approval whose files were copied for it. */
+  readonly grant: Grant | undefined;
+  readonly writer: string;
+  readonly locks: readonly string[];
+  /** The time, which sets the period of a shared budget and the age of an approval. */
+  readonly at: string;
+}
+
+export type RecheckRefusal =
+  "revoked" | "cancelled" | "unauthorized" | "superseded" | "unlocked" | Starved | EffectRefusal;
+
+export type Starved = Omit<BudgetRefused, "type" | "step" | "budget">;
+
+/** The last word before an action. Its intent commits only if neither journal has moved since. */
+export function recheck(
+  state: RunState,
+  project: ProjectState,
+  proposal: Proposal,
+): Receipt | RecheckRefusal {
+  const authorization = authorizationOf(project, state.plan.digest);
+
+  if (authorization === undefined) return "revoked";
+  if (state.status === "cancelled") return "cancelled";
+  if (!isCurrent(state, proposal.step, proposal.visit)) return "superseded";
+  if (!locksAreHeld(state, proposal)) return "unlocked";
+
+  const refusal = checkPermission({ state, project }, proposal);
+  if (refusal) return refusal;
+
+  const { step, grant, writer, locks, at } = proposal;
+  const reservation =
+    step.spend && (spendIsUngranted(state, project, proposal) ?? reserve(state, project, step.spend, at));
+  if (reservation && "code" in reservation) return reservation;
+
+  return { authorization, grant, writer, locks: locks.length > 0 ? locks : undefined, reservation };
+}
+
+/** Whether a round that began in `visit` is still the one that the run is in. */
+export function isCurrent(state: RunState, step: Step, visit: number): boolean {
+  const { visits, open } = stepState(state, step.id);
+
+  return open && visits === visit && state.status !== "cancelled";
+}
+
+export function revokedError(state: RunState): ProvisoError {
+  return new ProvisoError(
+    "PLAN_REVOKED",
+    `The plan of run ${state.run} was revoked, so nothing starts under it. ` +
+      "A person can authorize it again with `proviso run`.",
+  );
+}
+
+function checkPermission(records: Records, proposal: Proposal): "unauthorized" | EffectRefusal | undefined {
+  const { step, target, sighting, pushes, grant, at } = proposal;
+  // This process holds the target's lock, so an attempt of another run that is still open there has lost its own.
+  const isAbandoned = ({ run }: { run: string }): boolean => run !== records.state.run;
+
+  if (step.requires === undefined) {
+    const doubt = step.idempotent ? undefined : findDoubt(records, target, () => false);
+    return doubt && doubt.run !== records.state.run
+      ? { kind: "in_doubt", run: doubt.run, step: step.id }
+      : undefined;
+  }
+
+  const request = { operation: step.requires, step, target, isAbandoned };
+  const permission = judgePermission(records, standingsOf(records, sighting, Date.parse(at)), request);
+  if (!permission.allowed) return permission.reasons.find(isEffectRefusal) ?? "unauthorized";
+  if (permission.grant.decision !== grant?.decision) return "unauthorized";
+
+  return checkPushes(records, step, permission.grant, pushes, Date.parse(at));
+}
+
+function spendIsUngranted(
+  state: RunState,
+  project: ProjectState,
+  { step, sighting, at }: Proposal,
+): Starved | undefined {
+  const gates = spendGatesOf(state.plan, step);
+  if (!step.spend || gates.length === 0) return undefined;
+
+  const { budget } = step.spend;
+  const standings = standingsOf({ state, project }, sighting, Date.parse(at));
+  // The limits may have been set anew since the look.
+  const limits = valueOfLimits(limitsOf(state, project, budget)).digest;
+  const lapsed = gates.find(({ id }) => {
+    const { state: gateState, bound } = standingOf(standings, id);
+    return gateState !== "satisfied" || bound.found.get(`budget:${budget}`)?.digest !== limits;
+  });
+
+  return (
+    lapsed && {
+      code: "BUDGET_NOT_GRANTED",
+      gate: lapsed.id,
+      reason: `cannot spend from ${budget} until ${lapsed.id} approves its limits`,
+    }
+  );
+}
+
+function locksAreHeld(state: RunState, { step, locks }: Proposal): boolean {
+  return lineageOf(state.plan, step).every(({ lock }) => lock === undefined || locks.includes(lock));
+}

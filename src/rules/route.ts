@@ -1,0 +1,74 @@
+import { objectionAt } from "../journal/decisions.ts";
+import type { Origin } from "../journal/events.ts";
+import { type RunState, stepState } from "../journal/state.ts";
+import type { Step, Trigger } from "../workflow/plan.ts";
+import { familyOf, stepOf } from "../workflow/structure.ts";
+import { type Command, fail, record } from "./command.ts";
+
+export const longestFeedback = 32 * 1024;
+
+/** Where `on` sends the run, or `undefined` for the default. A step inside a group follows the group's. */
+export function targetOf(state: RunState, step: Step, trigger: Trigger): string | undefined {
+  const { on } = state.plan.steps[step.position] ?? step;
+
+  return on[trigger] ?? (trigger === "inconclusive" ? on.failed : undefined);
+}
+
+/** Follows `on`, or else fails the run. */
+export function follow(state: RunState, step: Step, trigger: Trigger, reason: string): Command {
+  const target = targetOf(state, step, trigger) ?? "$fail";
+  if (target === "$fail") return fail(reason);
+
+  const from = { step: step.id, on: trigger };
+  if (target === "$done") return record({ type: "steps_done", from });
+
+  return enter(state, stepOf(state.plan, target), {
+    from,
+    feedback: feedbackOf(state, step, trigger, reason),
+    reason,
+  });
+}
+
+/** Goes on to the step after `step`, or to the first. */
+export function advance(state: RunState, step: Step | undefined): Command {
+  const following = state.plan.steps[step ? step.position + 1 : 0];
+
+  return following ? enter(state, following) : record({ type: "steps_done" });
+}
+
+interface Jump {
+  readonly from: Origin;
+  readonly feedback: string | undefined;
+  readonly reason: string;
+}
+
+export function enter(state: RunState, step: Step, jump?: Jump): Command {
+  const visit = stepState(state, step.id).visits + 1;
+  if (visit > step.maxVisits) {
+    const exhausted = `${step.id} has used its max_visits of ${step.maxVisits}`;
+    return fail(jump ? `${jump.reason}; ${exhausted}` : exhausted);
+  }
+
+  return record({ type: "step_entered", step: step.id, visit, from: jump?.from, feedback: jump?.feedback });
+}
+
+function feedbackOf(state: RunState, step: Step, trigger: Trigger, reason: string): string | undefined {
+  if (trigger === "stale") return reason;
+  if (trigger === "rejected" || trigger === "changes_requested")
+    return objectionAt(state, step.id)?.comment || reason;
+
+  const tails = familyOf(step).flatMap((member) => {
+    const { latest, roundAt } = stepState(state, member.id);
+
+    return [...latest.values()].flatMap(({ intent, observation, outcome }) => {
+      const tells = intent.seq > roundAt && (outcome === "passed") === (trigger === "passed");
+      const source = member === step && !intent.item ? "" : `${intent.item?.label ?? member.id}:\n`;
+
+      return tells && observation?.tail ? [source + observation.tail] : [];
+    });
+  });
+
+  if (tails.length > 0) return tails.join("\n").slice(-longestFeedback).toWellFormed();
+
+  return trigger === "passed" ? undefined : reason;
+}

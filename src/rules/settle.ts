@@ -1,0 +1,43 @@
+import { type Call, isUnknown } from "../budgets/book.ts";
+import { type Charge, completeCharge } from "../budgets/usage.ts";
+import { ProvisoError } from "../core/error.ts";
+import { listed } from "../core/words.ts";
+import type { RunFact } from "../journal/events.ts";
+import type { RunState } from "../journal/state.ts";
+import { familyOf } from "../workflow/structure.ts";
+
+type CostSettled = Extract<RunFact, { type: "cost_settled" }>;
+
+/** An operator's word on the one unknown call that `target`, a step or an attempt's number, names. */
+export function settleByHand(state: RunState, target: string, given: Charge): CostSettled | ProvisoError {
+  const calls = callsOf(state, target).filter(isUnknown);
+  const [call] = calls;
+  const name = state.plan.byId.has(target) ? target : `attempt ${target}`;
+
+  if (!call?.charge) {
+    return new ProvisoError(
+      "BUDGET_CALL_NOT_UNKNOWN",
+      `In run ${state.run}, ${name} has no call of unknown cost, so there is nothing to settle. See \`proviso budget\`.`,
+    );
+  }
+  if (calls.length > 1) {
+    const numbers = listed(calls.map(({ attempt }) => String(attempt)));
+    return new ProvisoError(
+      "BUDGET_CALL_AMBIGUOUS",
+      `${name} has several calls of unknown cost: attempts ${numbers}. Settle each by its number.`,
+    );
+  }
+
+  const charge = completeCharge(call.attempt, call.charge, given);
+
+  return charge instanceof ProvisoError ? charge : { type: "cost_settled", attempt: call.attempt, charge };
+}
+
+function callsOf(state: RunState, target: string): readonly Call[] {
+  const step = state.plan.byId.get(target);
+  const ids = new Set(step && familyOf(step).map(({ id }) => id));
+
+  return [...state.book.calls()].filter((call) =>
+    step ? ids.has(call.step) : String(call.attempt) === target,
+  );
+}

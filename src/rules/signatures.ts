@@ -1,0 +1,57 @@
+import type { DecisionKind } from "../gates/gate.ts";
+import type { Bound } from "../gates/subject-set.ts";
+import { noTally } from "../journal/quorum.ts";
+import type { Signature } from "../journal/state.ts";
+import type { GateStep } from "../workflow/plan.ts";
+import { findLaterNo, findRecorded } from "./decision-in-force.ts";
+import { lapseAt } from "./expiry.ts";
+import type { Records } from "./records.ts";
+import { isSpent } from "./targets.ts";
+
+/** How far a gate with `approvers` has come towards a quorum on its subjects as they are now. */
+export interface Canvass {
+  readonly quorum: number;
+  /** Whichever of the two has more signatures. */
+  readonly towards: "approved" | "waived";
+  readonly signedBy: readonly string[];
+  readonly needed: number;
+}
+
+export function canvassOf(records: Records, step: GateStep, bound: Bound, now: number): Canvass | undefined {
+  if (!step.gate.approvers) return undefined;
+
+  const { quorum } = step.gate.approvers;
+  const live = liveAssents(records, step, bound, now);
+  const who = (kind: DecisionKind): string[] =>
+    live.flatMap(({ signer, event }) => (event.decision === kind ? [signer.principal] : []));
+
+  const towards = who("waived").length > who("approved").length ? "waived" : "approved";
+  const signedBy = who(towards);
+
+  return { quorum, towards, signedBy, needed: Math.max(0, quorum - signedBy.length) };
+}
+
+/** The approvals and waivers of these bytes that have not lapsed, and on which an effect could still start. */
+export function liveAssents(
+  records: Records,
+  step: GateStep,
+  bound: Bound,
+  now: number,
+): readonly Signature[] {
+  const { state } = records;
+  const isFresh = ({ seq }: Signature["event"]): boolean => {
+    const place = { run: state.run, event: seq };
+    const recorded = findRecorded(records, step.id, place);
+
+    return !isSpent(records, step, place, seq) && !(recorded && findLaterNo(records, step, recorded));
+  };
+
+  return (state.tallies.get(step.id) ?? noTally).assents.filter(
+    ({ event }) => event.digest === bound.digest && !lapseAt(step.gate, event.at, now) && isFresh(event),
+  );
+}
+
+/** "1 more signature", or "2 signatures" while there is none. */
+export function describeNeed({ needed, signedBy }: Pick<Canvass, "needed" | "signedBy">): string {
+  return `${needed} ${signedBy.length > 0 ? "more " : ""}signature${needed === 1 ? "" : "s"}`;
+}

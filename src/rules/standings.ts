@@ -1,0 +1,162 @@
+import type { Subjects } from "../core/digest.ts";
+import { evaluateGates } from "../gates/evaluate.ts";
+import type { Decision, Gate, GateState, GateStatus } from "../gates/gate.ts";
+import type { Bound } from "../gates/subject-set.ts";
+import { findOutdatedSteps } from "../journal/basis.ts";
+import { asObjection, beginningOf, referenceTo, subjectsOf } from "../journal/decisions.ts";
+import { type RunState, type StandingDecision, stepState } from "../journal/state.ts";
+import type { GateStep } from "../workflow/plan.ts";
+import { isRerunnable } from "../workflow/structure.ts";
+import { coveredBy, findDecisionInForce, findWithdrawal, type Withdrawal } from "./decision-in-force.ts";
+import { type Expiry, lapseOf } from "./expiry.ts";
+import type { Records } from "./records.ts";
+import { type Canvass, canvassOf } from "./signatures.ts";
+import { isSpent } from "./targets.ts";
+
+/** Why an approval or a pass is stale, besides a change of its subjects. */
+export type Lapse =
+  | Expiry
+  | Withdrawal
+  /** The check ran after a plain step that is out of date, or that has run again since. */
+  | { readonly kind: "outdated"; readonly step: string | undefined };
+
+/** A gate of a run, judged against its subjects as they are now. */
+export interface Standing extends GateStatus {
+  readonly step: GateStep;
+  readonly bound: Bound;
+  /** The one that counts. It may come from another run, or from earlier in this one. */
+  readonly decision: StandingDecision | undefined;
+  /** It is an earlier pass of a check that has run on other bytes since. */
+  readonly isRecalled: boolean;
+  /** An effect of this gate needs a newer approval than this. */
+  readonly isSpent: boolean;
+  /** Its state leaving aside the gates that it depends on. */
+  readonly alone: Exclude<GateState, "blocked_upstream">;
+  readonly lapse: Lapse | undefined;
+  /** Set if it has `approvers`. */
+  readonly canvass: Canvass | undefined;
+  /** What it lacks is with another runner, and may well be unchanged. */
+  readonly unseen?: true;
+}
+
+export type Standings = ReadonlyMap<string, Standing>;
+
+/** What some gates bind now. */
+export type Sighting = readonly { readonly step: GateStep; readonly bound: Bound }[];
+
+type Judged = Pick<Standing, "step" | "bound" | "decision" | "lapse">;
+
+/** The sighting must hold all that its gates depend on, or only `alone` means anything. */
+export function standingsOf(records: Records, sighting: Sighting, now: number): Standings {
+  const { state } = records;
+  const seen = new Set(sighting.map(({ step }) => step.id));
+
+  const judged = sighting.map(({ step, bound }): Judged => {
+    const decision = findDecisionInForce(records, step, bound);
+    return { step, bound, decision, lapse: decision && findLapse(records, step, decision, now) };
+  });
+  const statuses = evaluateGates({
+    gates: judged.map((gate) => gateOf(state, gate, seen)),
+    decisions: judged.flatMap(decisionOf),
+    current: Object.fromEntries(judged.map((gate) => [gate.step.id, subjectsNow(state, gate)])),
+  });
+
+  return new Map(
+    judged.map((gate): [string, Standing] => {
+      const { step, bound, decision } = gate;
+      const status = statuses.get(step.id) as GateStatus;
+      const isApproval = decision?.event.decision === "approved";
+
+      return [
+        step.id,
+        {
+          ...status,
+          ...gate,
+          alone: status.state === "blocked_upstream" ? stateUnderBlock(decision) : status.state,
+          isRecalled: Boolean(decision?.event.check) && decision !== state.ownDecisions.get(step.id),
+          isSpent: isApproval && isSpent(records, step, referenceTo(state, decision), beginningOf(decision)),
+          canvass: canvassOf(records, step, bound, now),
+        },
+      ];
+    }),
+  );
+}
+
+export function standingOf(standings: Standings, id: string): Standing {
+  const standing = standings.get(id);
+  if (!standing) throw new TypeError(`The gate ${id} was not looked at`);
+
+  return standing;
+}
+
+/** The gates to decide first, if those in `ids` are to hold: the blocking ones that nothing above blocks. */
+export function rootsOf(standings: Standings, ids: readonly string[]): readonly Standing[] {
+  const reached = new Set(ids);
+  const roots: Standing[] = [];
+
+  for (const id of reached) {
+    const standing = standingOf(standings, id);
+    if (standing.blockedBy.length === 0) roots.push(standing);
+    for (const blocker of standing.blockedBy) reached.add(blocker);
+  }
+
+  return roots;
+}
+
+function findLapse(
+  records: Records,
+  step: GateStep,
+  decision: StandingDecision,
+  now: number,
+): Lapse | undefined {
+  const { state } = records;
+  const { event } = decision;
+
+  if (event.check && event.decision === "approved" && isRerunnable(step)) {
+    const [outdated] = findOutdatedSteps(state, step.position);
+    if (outdated || event.seq < stepState(state, step.id).voidedAt)
+      return { kind: "outdated", step: outdated?.id };
+  }
+
+  return findWithdrawal(records, step, decision) ?? lapseOf(step.gate, decision, now);
+}
+
+function subjectsNow(state: RunState, { step, bound, decision }: Judged): Subjects {
+  if (!decision) return bound.subjects;
+  // A no that was carried to a check is about the run's inputs, and names no subject that could change.
+  if (step.action && decision.origin && asObjection(decision)) return subjectsOf(decision);
+
+  const covered = coveredBy(state, decision, bound);
+
+  return covered.isExactly(subjectsOf(decision), decision.event.count)
+    ? subjectsOf(decision)
+    : covered.subjects;
+}
+
+function gateOf(state: RunState, { step, bound, decision, lapse }: Judged, seen: ReadonlySet<string>): Gate {
+  const { id, gate } = step;
+  const { missing, firstKey } = coveredBy(state, decision, bound);
+
+  return {
+    id,
+    level: gate.level,
+    enforcement: gate.enforcement,
+    // One key stands for all. No subject has the empty one, which tells the pure core that no approval holds.
+    binds: [(!lapse && missing.length === 0 && firstKey) || ""],
+    dependsOn: gate.dependsOn.filter((dependency) => seen.has(dependency)),
+    grants: gate.grants,
+    expiresOnChange: gate.expiresOnChange,
+  };
+}
+
+function decisionOf({ step, decision }: Judged): Decision[] {
+  return decision
+    ? [{ gate: step.id, decision: decision.event.decision, subjects: subjectsOf(decision) }]
+    : [];
+}
+
+function stateUnderBlock(decision: StandingDecision | undefined): Standing["alone"] {
+  if (decision === undefined) return "pending";
+
+  return decision.event.decision === "waived" ? "waived" : "satisfied";
+}

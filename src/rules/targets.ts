@@ -1,0 +1,114 @@
+// What the earlier attempts at an effect's target, in any run, mean for the next one.
+import { digestOf } from "../core/digest.ts";
+import type { Json } from "../core/json.ts";
+import type { EventRef, Target } from "../journal/events.ts";
+import type { RecordedEffect } from "../journal/history.ts";
+import { scopeOf } from "../journal/scope.ts";
+import { type Attempt, type RunState, stepState } from "../journal/state.ts";
+import type { GateStep, Step } from "../workflow/plan.ts";
+import { effectsOf } from "../workflow/structure.ts";
+import { MissingValue, render } from "../workflow/template.ts";
+import { findRecorded, isByPerson } from "./decision-in-force.ts";
+import { historyOfWorkflow, type Records } from "./records.ts";
+
+const longestKey = 200;
+
+/** A part that cannot be told yet is left out, and the target then overlaps with every value of it. */
+export function findTarget(state: RunState, step: Step, item?: { key: string; value: Json }): Target {
+  try {
+    const key = step.key && render(step.key, scopeOf(state, step, item?.value));
+
+    return { step: step.id, key: key ? shorten(key) : undefined, item: item?.key };
+  } catch (error) {
+    if (error instanceof MissingValue) return { step: step.id, item: item?.key };
+    throw error;
+  }
+}
+
+function shorten(key: string): string {
+  return key.length > longestKey ? digestOf(key) : key.toWellFormed();
+}
+
+export function overlaps(a: Target, b: Target): boolean {
+  const agree = (x?: string, y?: string): boolean => x === undefined || y === undefined || x === y;
+
+  return a.step === b.step && agree(a.key, b.key) && agree(a.item, b.item);
+}
+
+/** An attempt at the target whose outcome nobody knows. `isAbandoned` says whether a running one has lost its process. */
+export function findDoubt(
+  records: Records,
+  target: Target,
+  isAbandoned: (effect: RecordedEffect) => boolean,
+): RecordedEffect | undefined {
+  return [...historyOfWorkflow(records).open.values()].find(
+    (effect) =>
+      overlaps(effect.target, target) &&
+      (effect.outcome === "uncertain" || (!effect.idempotent && isAbandoned(effect))),
+  );
+}
+
+/** The effect of a newer run at the target, if no person has approved or retried this run's since. */
+export function findOvertaker(
+  records: Records,
+  target: Target,
+  gate: string,
+  approval: EventRef,
+): RecordedEffect | undefined {
+  const { state, project } = records;
+  const orderOf = (run: string): number => project.history.runs.get(run)?.order ?? 0;
+
+  const recorded = findRecorded(records, gate, approval);
+  const approvedAt = recorded && isByPerson(recorded) ? recorded.order : 0;
+  const wordAt = Math.max(approvedAt, stepState(state, target.step).retry?.order ?? 0);
+
+  return [...historyOfWorkflow(records).effects.values()].findLast(
+    (effect) =>
+      effect.order > wordAt &&
+      effect.outcome !== "not_started" &&
+      orderOf(effect.run) > orderOf(state.run) &&
+      overlaps(effect.target, target),
+  );
+}
+
+/** Whether the effect has failed more often than `retries` allows, since the approval at `approvedAt` or a person's retry. */
+export function hasUsedItsTries(state: RunState, step: Step, item: string, approvedAt: number): boolean {
+  const { latest, attempts, visits, retry } = stepState(state, step.id);
+  const last = latest.get(item);
+  if (step.idempotent || last?.intent.visit !== visits || failedAt(last) === 0) return false;
+
+  const since = Math.max(approvedAt, retry?.seq ?? 0);
+  const failures = attempts.filter(
+    (attempt) => (attempt.intent.item?.key ?? "") === item && failedAt(attempt) > since,
+  );
+
+  return failures.length > step.retries;
+}
+
+/** The `seq` at which an attempt that had begun was known to have failed, or 0. */
+function failedAt({ observation, outcome, resolution }: Attempt): number {
+  if (resolution) return resolution.answer === "fail" ? resolution.seq : 0;
+
+  return observation?.kind === "complete" && outcome !== "passed" ? observation.seq : 0;
+}
+
+/** Whether an effect of the gate cannot start on this approval or signature, so that giving it again means something. */
+export function isSpent(records: Records, gate: GateStep, approval: EventRef, seq: number): boolean {
+  const { state } = records;
+
+  return effectsOf(state.plan, gate).some((step) => {
+    const { spentAt, open, outcome, latest } = stepState(state, step.id);
+    if (seq <= spentAt) return true;
+    if (outcome === "passed" && !open) return false;
+    if (
+      outcome !== undefined &&
+      [...latest.keys()].some((item) => hasUsedItsTries(state, step, item, gate.action ? 0 : seq))
+    )
+      return true;
+
+    return (
+      state.status !== "succeeded" &&
+      findOvertaker(records, findTarget(state, step), gate.id, approval) !== undefined
+    );
+  });
+}

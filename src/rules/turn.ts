@@ -1,0 +1,62 @@
+import { wentWell } from "../journal/outcome.ts";
+import { type Attempt, fallsBack, type RunState, stepState } from "../journal/state.ts";
+import type { Step } from "../workflow/plan.ts";
+import { watcherOf } from "../workflow/structure.ts";
+import { lapseAt } from "./expiry.ts";
+
+/** `recall`: it passed before, and that still counts if its subjects are the same. */
+export type Turn = "attempt" | "recall" | "passed" | "failed" | "inconclusive" | "uncertain";
+
+/** Whether a step, or one item of it, is to be attempted in the current round, or else how it ended. */
+export function turnOf(state: RunState, step: Step, key: string): Turn {
+  const { latest, visits, roundAt, renewedAt, voidedAt } = stepState(state, step.id);
+  const last = latest.get(key);
+  if (!last) return "attempt";
+  if (state.uncertain.has(last) || state.unsettled.has(last)) return "uncertain";
+
+  if (last.intent.seq < Math.max(renewedAt, voidedAt)) return "attempt";
+
+  const sameVisit = last.intent.visit === visits;
+  const isEffect = step.requires !== undefined;
+
+  if (last.outcome === "passed" || last.resolution?.answer === "done") {
+    if (last.intent.gate !== undefined && !isEffect) return "recall";
+    return sameVisit ? "passed" : "attempt";
+  }
+
+  // The effect has happened. That its subjects moved or vanished under it is no reason to have it twice.
+  if (isEffect && sameVisit && wentWell(step, last)) return "failed";
+  if (last.intent.seq < roundAt) return "attempt";
+
+  return withinRound(step, last);
+}
+
+/** A gate's new decision is dated now, so under `valid_for` it may not rest on a pass of an earlier round. */
+export function mayRecall(
+  state: RunState,
+  step: Step,
+  { intent, observation }: Attempt,
+  now: number,
+): boolean {
+  const gate = watcherOf(state.plan, step)?.gate;
+  if (gate?.validForMs === undefined) return true;
+
+  return intent.seq > stepState(state, step.id).roundAt && !lapseAt(gate, (observation ?? intent).at, now);
+}
+
+function withinRound(step: Step, last: Attempt): Turn {
+  const { outcome, resolution, failures, moves } = last;
+
+  if (resolution) {
+    // A probe that always says retry must not make an endless loop of a step that always times out.
+    const tired = resolution.by === "probe" && failures > step.retries;
+    return resolution.answer === "fail" || tired ? "failed" : "attempt";
+  }
+
+  if (fallsBack(last)) return "attempt";
+  if (outcome === "moved") return moves === 0 && step.requires === undefined ? "attempt" : "failed";
+  if (outcome === "failed" || outcome === "inconclusive")
+    return failures < step.retries ? "attempt" : outcome;
+
+  return "attempt";
+}

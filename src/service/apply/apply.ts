@@ -1,0 +1,49 @@
+import { relative } from "node:path";
+import { ProvisoError } from "../../core/error.ts";
+import type { JsonObject } from "../../core/json.ts";
+import type { RegisteredRef } from "../../store/service/cards.ts";
+import type { Announced } from "../evidence/limits.ts";
+import { contentOf } from "./files.ts";
+import { cardsInOrder, type Prepared } from "./order.ts";
+
+/** Where cards go: this project's store, or a server. */
+export interface Destination {
+  holds(file: Announced): Promise<boolean>;
+  upload(file: Announced, bytes: Uint8Array): Promise<void>;
+  /** Gives the card's uid. */
+  register(document: JsonObject): Promise<string>;
+}
+
+export interface ApplyView {
+  /** In the order of registering, so a card named by PATH is last. */
+  readonly cards: readonly (RegisteredRef & { readonly file: string })[];
+}
+
+/** Registers the cards at `path`, and all that they point to. Files are shown relative to `from`. */
+export async function applyCards(path: string, from: string, destination: Destination): Promise<ApplyView> {
+  const cards = [];
+
+  for (const card of await cardsInOrder(path)) {
+    const file = relative(from, card.file);
+    const uid = await send(card, destination).catch((error: unknown) => {
+      if (!(error instanceof ProvisoError)) throw error;
+
+      throw new ProvisoError(error.code, `${file}: ${error.message}`, error.problems);
+    });
+
+    cards.push({ ...card.name, uid, file });
+  }
+
+  return { cards };
+}
+
+async function send({ document, uploads }: Prepared, destination: Destination): Promise<string> {
+  for (const [sha256, { file, role, size }] of uploads) {
+    const announced = { sha256, size_bytes: size };
+
+    if (!(await destination.holds(announced)))
+      await destination.upload(announced, await contentOf(file, role));
+  }
+
+  return destination.register(document);
+}

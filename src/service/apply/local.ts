@@ -1,0 +1,28 @@
+import type { Workspace } from "../../project/workspace.ts";
+import { registerCard } from "../cards/registry.ts";
+import { lackingFiles, receiveFile } from "../evidence/uploads.ts";
+import { openTables } from "../open-tables.ts";
+import { defaultTenant } from "../service.ts";
+import { checkedTenant } from "../tokens.ts";
+import { type ApplyView, applyCards } from "./apply.ts";
+
+/** Applies straight to the project's store, whether or not a server is running on it. */
+export async function applyHere(
+  ws: Workspace,
+  path: string,
+  from: string,
+  named = defaultTenant,
+): Promise<ApplyView> {
+  const tenant = checkedTenant(named);
+  const registry = { ws, tables: await openTables(ws) };
+
+  try {
+    return await applyCards(path, from, {
+      holds: async (file) => (await lackingFiles(registry, tenant, [file])).length === 0,
+      upload: (file, bytes) => receiveFile(registry, tenant, file, [bytes]),
+      register: async (document) => (await registerCard(registry, tenant, document)).uid,
+    });
+  } finally {
+    await registry.tables.close();
+  }
+}

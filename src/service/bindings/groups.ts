@@ -1,0 +1,105 @@
+import { ProvisoError } from "../../core/error.ts";
+import { parseExact } from "../../core/exact-json.ts";
+import { activeOfLine, insertWatches, markActivated } from "../../store/service/bindings.ts";
+import { executionById } from "../../store/service/executions.ts";
+import {
+  type GroupKey,
+  groupAt,
+  insertMember,
+  isGroupBusy,
+  type Member,
+  membersOf,
+  saveGroup,
+} from "../../store/service/groups.ts";
+import { groupJob } from "../../store/service/jobs.ts";
+import type { Reader, Writer } from "../../store/service/tables.ts";
+import type { VerificationResult } from "../../verifiers/result.ts";
+import { enqueueWithin, type Work } from "../executions/work.ts";
+import { definitionOf } from "./definition.ts";
+import { type Ended, snapshotOf } from "./snapshot.ts";
+
+export const mostMembers = 10_000;
+export const mostBytes = 20 * 2 ** 20;
+const busyPauseMs = 1000;
+
+/** Adds an execution to a group, and starts its quiet period again. */
+export async function joinGroup(
+  writer: Writer,
+  key: GroupKey,
+  member: Member & { readonly bytes: number },
+  quietMs: number,
+): Promise<void> {
+  const group = (await groupAt(writer, key)) ?? {
+    ...key,
+    members: 0,
+    bytes: 0,
+    due_at: null,
+    execution_id: null,
+    verdict: null,
+  };
+  const [members, bytes] = [group.members + 1, group.bytes + member.bytes];
+
+  if (members > mostMembers || bytes > mostBytes)
+    throw new ProvisoError(
+      "EVIDENCE_TOO_LARGE",
+      "A group holds at most 10,000 executions and 20 MiB of inputs. Use a new group_id.",
+    );
+
+  const due_at = member.recorded_at + quietMs;
+  await insertMember(writer, key, member);
+  await saveGroup(writer, { ...group, members, bytes, due_at });
+
+  if (group.due_at === null) writer.enqueue(groupJob(key, due_at));
+}
+
+/** Queues the group's execution if it is quiet and nothing in it still runs, so verdicts come whole and in order. */
+export async function closeGroup(writer: Writer, key: GroupKey, now: number): Promise<void> {
+  const group = await groupAt(writer, key);
+  if (!group || group.due_at === null || group.due_at > now) return;
+
+  const { tenant, line, group_id } = key;
+  const row = await activeOfLine(writer, tenant, line);
+  if (!row) return saveGroup(writer, { ...group, due_at: null });
+  if (await isGroupBusy(writer, group)) return saveGroup(writer, { ...group, due_at: now + busyPauseMs });
+
+  const members: Ended[] = [];
+  for (const member of await membersOf(writer, key)) members.push(await endOf(writer, tenant, member));
+
+  const { sources, orderBy } = definitionOf(row);
+  const { inputs, group: snapshot } = snapshotOf(sources, orderBy, members);
+  const request = { verifier_card_uid: row.verifier_uid, card_uid: row.card_uid, group_id, inputs };
+  const id = await enqueueWithin(
+    writer,
+    { tenant, bindingId: row.id, ownerUid: row.owner_uid, request, group: snapshot },
+    now,
+  );
+
+  await saveGroup(writer, { ...group, due_at: null, execution_id: id });
+  await markActivated(writer, row, id, now);
+  await insertWatches(writer, row, [id], group_id);
+}
+
+/** Keeps a group's verdict, and gives the one before it. */
+export async function swapVerdict(
+  writer: Writer,
+  key: GroupKey,
+  verdict: string,
+): Promise<string | undefined> {
+  const group = await groupAt(writer, key);
+  if (group) await saveGroup(writer, { ...group, verdict });
+
+  return group?.verdict ?? undefined;
+}
+
+async function endOf(reader: Reader, tenant: string, member: Member): Promise<Ended> {
+  const row = await executionById(reader, tenant, member.execution_id);
+  const outcome = row?.result ? (parseExact(row.result) as VerificationResult).outcome : undefined;
+
+  return {
+    id: member.execution_id,
+    verifier: member.verifier,
+    recordedAt: member.recorded_at,
+    inputs: outcome?.evidence ?? (row?.work ? (parseExact(row.work) as Work).request.inputs : {}),
+    outcomes: Object.fromEntries(outcome?.requirements.map(({ id, outcome }) => [id, outcome]) ?? []),
+  };
+}

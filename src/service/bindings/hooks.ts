@@ -1,0 +1,134 @@
+import { groupedBy } from "../../core/grouped.ts";
+import {
+  activeOn,
+  type BindingRow,
+  bindingById,
+  bindingsOfOwner,
+  insertWatches,
+  markActivated,
+  takeWatches,
+} from "../../store/service/bindings.ts";
+import type { StoredCard } from "../../store/service/cards.ts";
+import type { NewExecution } from "../../store/service/executions.ts";
+import type { Reader, Writer } from "../../store/service/tables.ts";
+import { survey } from "../../verifiers/card/link.ts";
+import type { Bundle } from "../../verifiers/card/verifier.ts";
+import type { VerificationResult } from "../../verifiers/result.ts";
+import type { VerificationRequest } from "../executions/work.ts";
+import { enqueueOperators } from "../outbox/enqueue.ts";
+import { permitFor } from "../outbox/permit.ts";
+import type { Service } from "../service.ts";
+import { definitionOf } from "./definition.ts";
+import { factsOf, fires } from "./firing.ts";
+import { joinGroup, swapVerdict } from "./groups.ts";
+import { registerBindings } from "./register.ts";
+
+export { dispatchesOf } from "../outbox/enqueue.ts";
+
+/** An execution that a caller asked for. */
+interface Accepted {
+  readonly row: NewExecution;
+  readonly request: VerificationRequest;
+}
+
+/**
+ * For a card that was just inserted, with the bundle that `gatherCard` passed. If it throws, as it does for an
+ * address that is not allowed, the card must not be kept.
+ */
+export async function onCardRegistered(
+  { settings }: Partial<Pick<Service, "settings">>,
+  writer: Writer,
+  card: StoredCard,
+  bundle: Bundle,
+  now: number,
+): Promise<void> {
+  if (!["Service", "Agent", "Operator"].includes(card.kind)) return;
+
+  const { findings, bindings } = survey(bundle);
+  const parsed = findings.cardOf("", bundle.card);
+  const operators =
+    parsed?.kind === "Operator" ? [parsed] : (bindings ?? []).flatMap((each) => each.operators);
+
+  // `apply` writes to the store with no server's settings at hand. Each delivery is held to them all the same.
+  if (settings)
+    for (const { spec } of operators) permitFor(spec, { tenant: card.tenant, settings, env: process.env });
+  if (bindings) await registerBindings(writer, card, bindings, now);
+}
+
+/**
+ * For the transaction that stores executions: not for a replay or a conflict of an idempotency key. Gives their
+ * rows, each naming its binding and owner, which are the oldest if several bind it.
+ */
+export async function onExecutionsAccepted(
+  writer: Writer,
+  accepted: readonly Accepted[],
+  now: number,
+): Promise<NewExecution[]> {
+  const rows: NewExecution[] = [];
+
+  for (const alike of groupedBy(
+    accepted,
+    ({ row }) => `${row.tenant} ${row.card_uid} ${row.verifier_uid}`,
+  ).values()) {
+    const { tenant, card_uid, verifier_uid } = alike[0].row;
+    const active = await activeOn(writer, tenant, card_uid, verifier_uid);
+    const bindings = active.filter((binding) => !definitionOf(binding).trigger);
+    for (const binding of bindings) await activate(writer, binding, alike, now);
+
+    const bound = { binding_id: bindings[0]?.id ?? null, owner_uid: bindings[0]?.owner_uid ?? null };
+    rows.push(...alike.map(({ row }) => ({ ...row, ...bound })));
+  }
+
+  return rows;
+}
+
+async function activate(
+  writer: Writer,
+  binding: BindingRow,
+  by: readonly Accepted[],
+  now: number,
+): Promise<void> {
+  const { operators, feeds, verifier } = definitionOf(binding);
+  // The verdict of `execute` fires no operator.
+  const queued = by.flatMap(({ row }) => (row.status === "pending" ? [row.id] : []));
+
+  await markActivated(writer, binding, by.at(-1)?.row.id ?? "", now);
+  if (operators.length > 0) await insertWatches(writer, binding, queued);
+
+  for (const { row, request } of by) {
+    const { tenant, group_id } = row;
+    if (group_id === null) continue;
+
+    const bytes = Buffer.byteLength(JSON.stringify(request.inputs));
+    const member = { execution_id: row.id, verifier: verifier.name, recorded_at: now, bytes };
+    for (const { line, quietMs } of feeds)
+      await joinGroup(writer, { tenant, line, group_id }, member, quietMs);
+  }
+}
+
+/** For the transaction that stores a queued execution's result. Commits the dispatches that it causes. */
+export async function onExecutionCompleted(
+  writer: Writer,
+  tenant: string,
+  result: VerificationResult,
+  now: number,
+): Promise<void> {
+  const { verdict } = result.outcome;
+
+  for (const { binding_id, group_id } of await takeWatches(writer, tenant, result.execution_id)) {
+    const row = await bindingById(writer, tenant, binding_id);
+    if (!row) continue;
+
+    const group =
+      group_id === null
+        ? undefined
+        : { previous: await swapVerdict(writer, { tenant, line: row.line, group_id }, verdict) };
+    if (fires(verdict, group))
+      await enqueueOperators(writer, tenant, definitionOf(row).operators, factsOf(result, row, now), now);
+  }
+}
+
+/** In the order of the card: its own bindings, then each component's. */
+export async function bindingIdsOf(reader: Reader, tenant: string, ownerUid: string): Promise<string[]> {
+  return (await bindingsOfOwner(reader, tenant, ownerUid)).map(({ id }) => id);
+}

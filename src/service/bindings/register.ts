@@ -1,0 +1,75 @@
+import { stringifyExact } from "../../core/exact-json.ts";
+import { uuidV7 } from "../../core/uuid.ts";
+import {
+  type BindingRow,
+  bindingsOfOwner,
+  insertBinding,
+  type OpenWindow,
+  ownerNamed,
+  retireBindings,
+  setOwner,
+} from "../../store/service/bindings.ts";
+import type { StoredCard } from "../../store/service/cards.ts";
+import type { Writer } from "../../store/service/tables.ts";
+import type { DeclaredBinding } from "../../verifiers/card/binding.ts";
+import { tickAfter } from "../../verifiers/drift/schedule.ts";
+import { type Defined, define, ownerNameOf } from "./define.ts";
+import { takesOver } from "./succession.ts";
+import { closeWindows } from "./windows.ts";
+
+/** Stores an owner's bindings. They are active, in place of the last version's, if it is the newest. */
+export async function registerBindings(
+  writer: Writer,
+  owner: StoredCard,
+  declared: readonly DeclaredBinding[],
+  now: number,
+): Promise<void> {
+  const { tenant, uid, version } = owner;
+  const name = ownerNameOf(owner);
+
+  const current = await ownerNamed(writer, tenant, name);
+  const isActive = !current || takesOver(version, current.version);
+  const retired = current && isActive ? await retire(writer, tenant, current.uid, now) : [];
+  if (isActive) await setOwner(writer, tenant, { name, version, uid });
+
+  for (const [place, defined] of (await define(writer, owner, declared)).entries()) {
+    await insertBinding(writer, {
+      ...defined,
+      ...(isActive ? firstWindow(defined, retired, now) : noWindow),
+      tenant,
+      id: uuidV7(now),
+      owner_uid: uid,
+      place,
+      active: isActive ? 1 : 0,
+      definition: stringifyExact(defined.definition),
+    });
+  }
+}
+
+/** The windows that ended under the old version are its to judge. */
+async function retire(writer: Writer, tenant: string, ownerUid: string, now: number): Promise<BindingRow[]> {
+  for (const row of await bindingsOfOwner(writer, tenant, ownerUid)) await closeWindows(writer, row, now);
+  await retireBindings(writer, tenant, ownerUid);
+
+  return bindingsOfOwner(writer, tenant, ownerUid);
+}
+
+const noWindow: OpenWindow = { window_start: null, window_bytes: 0, next_run_at: null };
+
+/** An open window passes on only with its subject: one version's samples say nothing of another. */
+function firstWindow(
+  { line, card_uid, definition: { trigger } }: Defined,
+  retired: readonly BindingRow[],
+  now: number,
+): OpenWindow {
+  if (trigger?.kind !== "schedule") return noWindow;
+
+  const before = retired.find((row) => row.line === line && row.card_uid === card_uid);
+  const start = before?.window_start ?? now;
+
+  return {
+    window_start: start,
+    window_bytes: before?.window_bytes ?? 0,
+    next_run_at: tickAfter(trigger, start) ?? null,
+  };
+}

@@ -1,0 +1,72 @@
+import { compareNumbers, isNumber } from "../../core/exact-number.ts";
+import { isObject, type Json, own } from "../../core/json.ts";
+import { groupReferenceOf } from "../../verifiers/card/binding.ts";
+import type { Declaration } from "../../verifiers/result.ts";
+import type { GroupSnapshot } from "../executions/work.ts";
+
+/** An execution of a group, once it has ended. */
+export interface Ended {
+  readonly id: string;
+  readonly verifier: string;
+  readonly recordedAt: number;
+  readonly inputs: Readonly<Record<string, Declaration>>;
+  /** By requirement. Empty if it ended with no result. */
+  readonly outcomes: Readonly<Record<string, string>>;
+}
+
+/** The value of each group slot, and the executions that it came from, item for item. */
+export function snapshotOf(
+  slots: Readonly<Record<string, { readonly reference: string }>>,
+  orderBy: string | undefined,
+  members: readonly Ended[],
+): { readonly inputs: Record<string, Declaration>; readonly group: GroupSnapshot } {
+  const ordered = members.toSorted(
+    (a, b) =>
+      compare(keyOf(a, orderBy), keyOf(b, orderBy)) || a.recordedAt - b.recordedAt || compare(a.id, b.id),
+  );
+  const inputs: Record<string, Declaration> = {};
+  const sources: Record<string, GroupSnapshot["sources"][string]> = {};
+
+  for (const [slot, { reference }] of Object.entries(slots)) {
+    const read = groupReferenceOf(reference);
+    const found = ordered.filter(({ verifier }) => verifier === read.verifier);
+    const value = found.map((member) =>
+      "slot" in read
+        ? inputOf(member, read.slot)
+        : (own(member.outcomes, read.requirement) ?? "inconclusive"),
+    );
+
+    inputs[slot] = { kind: "json", value };
+    sources[slot] = { reference, execution_ids: found.map(({ id }) => id) };
+  }
+
+  return { inputs, group: { sources } };
+}
+
+/** As the path `inputs.SLOT` reads it. */
+function inputOf({ inputs }: Ended, slot: string): Json {
+  const declaration = own(inputs, slot);
+  if (!declaration) return null;
+
+  return declaration.kind === "json" ? declaration.value : (declaration as Json);
+}
+
+function keyOf(member: Ended, orderBy: string | undefined): unknown {
+  const [, slot, ...fields] = orderBy?.split(".") ?? [];
+  if (slot === undefined) return undefined;
+
+  return fields.reduce<unknown>(
+    (value, field) => (isObject(value) ? own(value, field) : undefined),
+    inputOf(member, slot),
+  );
+}
+
+/** Numbers come first, then text, then all that has no order. */
+function compare(a: unknown, b: unknown): number {
+  if (isNumber(a) && isNumber(b)) return compareNumbers(a, b);
+  if (typeof a === "string" && typeof b === "string") return Number(a > b) - Number(a < b);
+
+  const rank = (value: unknown): number =>
+    ["string", "number"].indexOf(isNumber(value) ? "number" : typeof value);
+  return rank(b) - rank(a);
+}

@@ -1,0 +1,45 @@
+import { bindingById } from "../../store/service/bindings.ts";
+import { groupAt } from "../../store/service/groups.ts";
+import {
+  fence,
+  type GroupPayload,
+  groupJob,
+  jobNames,
+  type SchedulePayload,
+} from "../../store/service/jobs.ts";
+import type { Task } from "../service.ts";
+import { closeGroup } from "./groups.ts";
+import { closeWindows } from "./windows.ts";
+
+/** The database has found the job due, even if this machine's clock is behind. */
+function nowFor(at: number): number {
+  return Math.max(Date.now(), at);
+}
+
+export const scheduleTask: Task = {
+  name: jobNames.schedule,
+
+  run: ({ tables }, payload, { lease }) =>
+    tables.write(async (writer) => {
+      const { tenant, id, at } = payload as SchedulePayload;
+      await fence(writer, lease);
+
+      const row = await bindingById(writer, tenant, id);
+      if (row?.next_run_at === at) await closeWindows(writer, row, nowFor(at));
+    }),
+};
+
+/** One job follows a group, however often its quiet period starts again. */
+export const groupTask: Task = {
+  name: jobNames.group,
+
+  run: ({ tables }, payload, { lease }) =>
+    tables.write(async (writer) => {
+      const { at, ...key } = payload as GroupPayload;
+      await fence(writer, lease);
+      await closeGroup(writer, key, nowFor(at));
+
+      const next = (await groupAt(writer, key))?.due_at;
+      if (typeof next === "number") writer.enqueue(groupJob(key, next));
+    }),
+};

@@ -1,0 +1,73 @@
+import { stringify } from "safe-stable-stringify";
+import * as z from "zod";
+import { digestOf } from "../../core/digest.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { withDigits } from "../../core/exact-number.ts";
+import type { Json, JsonObject } from "../../core/json.ts";
+import type { CardName, StoredCard } from "../../store/service/cards.ts";
+import { invalidCard, problemOf } from "../../verifiers/card/problem.ts";
+import { cardName, version } from "../../verifiers/card/schema/names.ts";
+import type { Place } from "../../workflow/document.ts";
+
+export const uidPattern = /^[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$/;
+
+const tags = z.record(z.string(), z.string()).nullish();
+
+const envelope = z.strictObject({
+  $schema: z.string().optional(),
+  apiVersion: z.enum(["proviso/v1", "wyrd/v1"]),
+  kind: z.string().regex(/^[A-Z][A-Za-z0-9]{0,63}$/, "must be a word with a capital first, such as Verifier"),
+  metadata: z.strictObject({
+    name: cardName,
+    version,
+    space: cardName.nullish(),
+    uid: z.string().regex(uidPattern, "must be a UUIDv7 in lower case, or be left out").nullish(),
+    labels: tags,
+    annotations: tags,
+  }),
+  spec: z.record(z.string(), z.unknown()),
+});
+
+export interface Identity extends CardName {
+  /** The uid that the card asks for. */
+  readonly uid: string | undefined;
+  /** Of its content. The order of keys, the uid and spelling out the default space make no difference. */
+  readonly digest: string;
+}
+
+/** What every card has, whatever its kind. Throws `CARD_INVALID`. */
+export function identityOf(card: Json, subject = "The card"): Identity {
+  const { data, error } = envelope.safeParse(card);
+
+  if (!data) {
+    throw invalidCard(
+      subject,
+      error.issues.map(({ path, message }) => problemOf({ rule: "shape", at: path as Place, message })),
+    );
+  }
+
+  const { uid, ...written } = data.metadata;
+  const metadata = { ...written, space: written.space ?? "default" };
+  const { name, version, space } = metadata;
+  const digest = digestOf(
+    withDigits(() => stringify({ ...(card as JsonObject), $schema: undefined, metadata })),
+  );
+
+  return { kind: data.kind, space, name, version, uid: uid ?? undefined, digest };
+}
+
+/** A uid from a path. */
+export function checkedUid(text: string): string {
+  const uid = text.toLowerCase();
+  if (uidPattern.test(uid)) return uid;
+
+  throw new ProvisoError(
+    "IDENTIFIER_INVALID",
+    "The id in the path is no UUIDv7. Use the one that the server gave.",
+  );
+}
+
+/** The card as references find it. */
+export function withUid({ document, uid }: StoredCard): JsonObject {
+  return { ...document, metadata: { ...(document.metadata as JsonObject), uid } };
+}

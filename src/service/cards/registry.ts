@@ -1,0 +1,102 @@
+import { ProvisoError } from "../../core/error.ts";
+import { mapNumbers } from "../../core/exact-json.ts";
+import type { Json, JsonObject } from "../../core/json.ts";
+import { uuidV7 } from "../../core/uuid.ts";
+import {
+  type CardFilter,
+  cardByRef,
+  cardByUid,
+  cardRefs,
+  insertCard,
+  type RegisteredRef,
+  refOfCard,
+} from "../../store/service/cards.ts";
+import type { Reader } from "../../store/service/tables.ts";
+import { cardSchema } from "../../verifiers/card/schema/card.ts";
+import { numberInDocument } from "../../workflow/scalar-reading.ts";
+import { bindingIdsOf, onCardRegistered } from "../bindings/hooks.ts";
+import { checkApart } from "../checker/pool.ts";
+import type { Registry } from "../evidence/holdings.ts";
+import type { Service } from "../service.ts";
+import { checkedUid, type Identity, identityOf } from "./envelope.ts";
+import { notFound, remember } from "./targets.ts";
+
+/** The kinds whose `spec` the card format fixes. A card of any other can only be a subject. */
+const knownKinds = new Set<string>(cardSchema.options.map(({ shape }) => shape.kind.value));
+
+/** Registers an immutable version. The same content again changes nothing. */
+export async function registerCard(
+  registry: Registry & Partial<Pick<Service, "settings">>,
+  tenant: string,
+  given: Json,
+): Promise<RegisteredRef> {
+  const document = mapNumbers(given, numberInDocument) as JsonObject;
+  const identity = identityOf(document);
+
+  const known = await registered(registry.tables, tenant, identity);
+  if (known) return known;
+
+  const checked = knownKinds.has(identity.kind)
+    ? await checkApart(registry, tenant, "card", document)
+    : undefined;
+
+  const ref = await registry.tables.write(async (writer) => {
+    const rival = await registered(writer, tenant, identity);
+    if (rival) return rival;
+
+    const now = Date.now();
+    const card = { ...identity, uid: identity.uid ?? uuidV7(now), tenant, document };
+    await insertCard(writer, card, now);
+    if (checked?.bundle) await onCardRegistered(registry, writer, card, checked.bundle, now);
+
+    return refOfCard(card);
+  });
+
+  if (checked?.verifier) remember(registry, tenant, ref, checked);
+  return ref;
+}
+
+export async function showCard({ tables }: Registry, tenant: string, id: string): Promise<JsonObject> {
+  const uid = checkedUid(id);
+  const card = await cardByUid(tables, tenant, uid);
+  if (!card) throw notFound("card", uid);
+
+  return {
+    uid,
+    ...card.document,
+    metadata: { ...(card.document.metadata as JsonObject), space: card.space, uid },
+    status: { verification: { binding_ids: await bindingIdsOf(tables, tenant, uid) } },
+  };
+}
+
+/** `next`, if there are more, is the `after` of the next page. */
+export async function listCards(
+  { tables }: Registry,
+  tenant: string,
+  filter: CardFilter,
+): Promise<{ readonly cards: readonly RegisteredRef[]; readonly next?: string }> {
+  const found = await cardRefs(tables, tenant, { ...filter, limit: filter.limit + 1 });
+  const cards = found.slice(0, filter.limit).map(refOfCard);
+
+  return found.length > cards.length ? { cards, next: cards.at(-1)?.uid } : { cards };
+}
+
+/** The card that this one is a copy of. Throws if another holds its version or its uid. */
+async function registered(
+  reader: Reader,
+  tenant: string,
+  identity: Identity,
+): Promise<RegisteredRef | undefined> {
+  const { kind, space, name, version, uid, digest } = identity;
+  const holder =
+    (await cardByRef(reader, tenant, { kind, space, name, version })) ??
+    (uid === undefined ? undefined : await cardByUid(reader, tenant, uid));
+  if (!holder) return undefined;
+  if (holder.digest === digest && holder.uid === (uid ?? holder.uid)) return refOfCard(holder);
+
+  throw new ProvisoError(
+    "CARD_CONFLICT",
+    `The ${holder.kind} ${holder.space}/${holder.name}@${holder.version} is registered as ${holder.uid}, and never changes. ` +
+      `Give this card a new version${uid === undefined ? "" : ", and a uid of its own or none"}.`,
+  );
+}

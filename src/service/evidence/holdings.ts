@@ -1,0 +1,48 @@
+import { join } from "node:path";
+import { homeName } from "../../project/locate.ts";
+import { cardByRef, type StoredCard } from "../../store/service/cards.ts";
+import type { EvidenceFiles } from "../../store/service/evidence.ts";
+import { evidenceIn } from "../../store/service/evidence-blobs.ts";
+import { sizeOfTrace, spansOfTrace } from "../../store/service/traces.ts";
+import type { Got } from "../../verifiers/evidence.ts";
+import type { CardRef } from "../../verifiers/result.ts";
+import type { Service } from "../service.ts";
+import { largestFile } from "./limits.ts";
+
+/** As much of a service as its cards and evidence need. */
+export type Registry = Pick<Service, "ws" | "tables">;
+
+/** All that a card or a request can reach: what its own tenant has put on the server. */
+export interface Holdings {
+  card(ref: CardRef): Promise<StoredCard | undefined>;
+  sizeOf(sha256: string): Promise<number | undefined>;
+  read(sha256: string): Promise<Uint8Array>;
+  /** JSON lists of spans. */
+  spans(traceId: string): Promise<Got<readonly string[]>>;
+}
+
+export function homeOf({ ws }: Registry): string {
+  return join(ws.dir, homeName);
+}
+
+export async function filesOf(registry: Registry, tenant: string): Promise<EvidenceFiles> {
+  return evidenceIn((await registry.ws.site()).store, homeOf(registry), tenant);
+}
+
+export function holdingsOf(registry: Registry, tenant: string): Holdings {
+  const { tables } = registry;
+
+  return {
+    card: (ref) => cardByRef(tables, tenant, ref),
+    sizeOf: async (sha256) => (await filesOf(registry, tenant)).sizeOf(sha256),
+    read: async (sha256) => (await filesOf(registry, tenant)).read(sha256),
+
+    async spans(traceId) {
+      const size = await sizeOfTrace(tables, tenant, traceId);
+      if (size === 0) return { fault: `no span of the trace ${traceId} has arrived` };
+      if (size > largestFile) return { fault: `the trace ${traceId} is over 20 MiB` };
+
+      return { value: await spansOfTrace(tables, tenant, traceId) };
+    },
+  };
+}

@@ -1,0 +1,108 @@
+import { hash } from "node:crypto";
+import type { Json, JsonObject } from "../../core/json.ts";
+import { listed } from "../../core/words.ts";
+import { formatOfFile } from "../../documents/formats.ts";
+import { type HeldFile, heldFileAt, indexOfFile } from "../../verifiers/card/held-file.ts";
+import type { Slot } from "../../verifiers/card/verifier.ts";
+import type { Evidence, Got, Media } from "../../verifiers/evidence.ts";
+import type { Declaration } from "../../verifiers/result.ts";
+import { traceOf } from "../../verifiers/trace/otlp.ts";
+import type { Holdings } from "./holdings.ts";
+import { largestFile } from "./limits.ts";
+
+type Of<Kind extends Declaration["kind"]> = Extract<Declaration, { kind: Kind }>;
+
+type MediaSlot = Extract<Slot, { type: "media" }>;
+
+/** What an admitted declaration stands for. What is absent, or not as declared, is unusable and no refusal. */
+export async function openEvidence(
+  slot: Slot,
+  declaration: Declaration,
+  holdings: Holdings,
+): Promise<Evidence> {
+  if (declaration.kind === "json") return { kind: "json", value: declaration.value, declaration };
+
+  if (declaration.kind === "trace") {
+    const trace = await traceNamed(declaration.trace_id.toLowerCase(), holdings);
+
+    return "fault" in trace
+      ? { kind: "unusable", reason: trace.fault, declaration }
+      : { kind: "trace", trace: trace.value, declaration };
+  }
+
+  const file =
+    declaration.kind === "file"
+      ? { value: declaration }
+      : await fileOf(declaration, slot as MediaSlot, holdings);
+  const media = "fault" in file ? file : await mediaOf(file.value, holdings);
+
+  return "fault" in media
+    ? { kind: "unusable", reason: media.fault, declaration }
+    : { kind: "media", ...media.value, declaration };
+}
+
+/** The bytes of a held file, if they still have its digest. */
+export async function bytesOf(sha256: string, holdings: Holdings): Promise<Got<Uint8Array>> {
+  if ((await holdings.sizeOf(sha256)) === undefined)
+    return { fault: `the file ${sha256} was never uploaded` };
+
+  const bytes = await holdings.read(sha256);
+  return hash("sha256", bytes, "hex") === sha256
+    ? { value: bytes }
+    : { fault: `the stored file ${sha256} is damaged` };
+}
+
+async function traceNamed(id: string, holdings: Holdings): Promise<Got<JsonObject>> {
+  const batches = await holdings.spans(id);
+  if ("fault" in batches) return batches;
+
+  return traceOf(
+    id,
+    batches.value.flatMap((text) => JSON.parse(text) as JsonObject[]),
+  );
+}
+
+async function mediaOf(file: Of<"file">, holdings: Holdings): Promise<Got<Media>> {
+  const { sha256, size_bytes, format, filename } = file;
+  const bytes = await bytesOf(sha256, holdings);
+  if ("fault" in bytes) return bytes;
+  if (bytes.value.length !== size_bytes)
+    return { fault: `the file has ${bytes.value.length} bytes, not the declared ${size_bytes}` };
+
+  const media = { sha256, format, filename, bytes: bytes.value };
+  const fault = (await import("../../documents/sniff.ts")).formatFault(media);
+
+  return fault ? { fault } : { value: media };
+}
+
+async function fileOf(
+  declared: Of<"artifact">,
+  slot: MediaSlot,
+  holdings: Holdings,
+): Promise<Got<Of<"file">>> {
+  const held = await heldIn(declared, holdings);
+  if ("fault" in held) return held;
+
+  const { sha256, name } = held.value;
+  const format = formatOfFile(name) ?? (slot.formats.length === 1 ? slot.formats[0] : undefined);
+  if (!format || !slot.formats.includes(format))
+    return { fault: `by its ending, ${name} is none of ${slot.formats.join(", ")}` };
+
+  const size = (await holdings.sizeOf(sha256)) ?? 0;
+  if (size > (slot.maxBytes ?? largestFile)) return { fault: `${name} is larger than the slot takes` };
+
+  return { value: { kind: "file", sha256, size_bytes: size, format, filename: name } };
+}
+
+async function heldIn({ artifact, path }: Of<"artifact">, holdings: Holdings): Promise<Got<HeldFile>> {
+  const card = await holdings.card(artifact);
+  if (!card) return { fault: `the card ${artifact.name} ${artifact.version} is not registered` };
+  if (card.kind !== "Artifact")
+    return { fault: `the card ${card.name} is of kind ${card.kind}, not Artifact` };
+
+  const files = ((card.document.spec as JsonObject).files as readonly Json[]).map(String);
+  const held = heldFileAt(files[indexOfFile(files, path)] ?? "");
+  const names = files.map((file) => heldFileAt(file)?.name ?? file);
+
+  return held ? { value: held } : { fault: `path must name one of the artifact's files: ${listed(names)}` };
+}

@@ -1,0 +1,57 @@
+import { digestOf } from "../../core/digest.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { groupedBy } from "../../core/grouped.ts";
+import { isObject, type Json, type JsonObject } from "../../core/json.ts";
+import { insertSpans, type SpanBatch } from "../../store/service/traces.ts";
+import { exportOf } from "../../verifiers/trace/otlp.ts";
+import type { Principal, Service } from "../service.ts";
+
+/** OTLP's answer to an export. */
+export interface Receipt {
+  readonly partialSuccess?: { readonly rejectedSpans: string; readonly errorMessage: string };
+}
+
+/**
+ * Stores the readable spans of an OTLP/JSON export durably. An exporter never sends a refused request again, so
+ * one bad span must not cost the other traces theirs. Its own trace keeps a mark, and cannot pass without it.
+ */
+export async function receiveTraces(
+  service: Service,
+  { tenant }: Principal,
+  exported: Json,
+): Promise<Receipt> {
+  // Protobuf JSON leaves an empty list out.
+  if (isObject(exported) && Object.keys(exported).length === 0) return {};
+
+  const read = exportOf(exported);
+  if ("fault" in read) throw refusal(read.fault);
+
+  const { spans, rejected } = read.value;
+  const errorMessage = rejected[0]?.rejected;
+  if (errorMessage && spans.length === 0) throw refusal(errorMessage);
+
+  const batches = batchesOf([
+    ...spans,
+    ...rejected.filter(({ trace_id }) => /^[0-9a-f]{32}$/.test(trace_id)),
+  ]);
+
+  await service.tables.write(async (writer) => {
+    for (const batch of batches) await insertSpans(writer, tenant, batch, Date.now());
+  });
+
+  return errorMessage ? { partialSuccess: { rejectedSpans: String(rejected.length), errorMessage } } : {};
+}
+
+function refusal(fault: string): ProvisoError {
+  return new ProvisoError("REQUEST_INVALID", `The export is refused: ${fault}.`);
+}
+
+function batchesOf(spans: readonly JsonObject[]): SpanBatch[] {
+  const byTrace = groupedBy(spans, (span) => String(span.trace_id));
+
+  return Array.from(byTrace, ([traceId, trace]) => {
+    const text = JSON.stringify(trace);
+
+    return { traceId, digest: digestOf(text), spans: text };
+  });
+}

@@ -1,0 +1,89 @@
+import { digester } from "../../core/digest.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { fileNameOf } from "../../store/files.ts";
+import type { Presigned } from "../../store/store.ts";
+import { filesOf, type Registry } from "./holdings.ts";
+import { type Announced, checkSizes, largestFile, tooLarge } from "./limits.ts";
+
+/** Those of `files` that the tenant has yet to upload, each once. What other tenants hold plays no part. */
+export async function lackingFiles(
+  registry: Registry,
+  tenant: string,
+  files: readonly Announced[],
+): Promise<Announced[]> {
+  const distinct = new Map<string, Announced>();
+
+  for (const file of files) {
+    if ((distinct.get(file.sha256) ?? file).size_bytes !== file.size_bytes) {
+      throw invalid(`The file ${file.sha256} is listed with two sizes. List it once.`);
+    }
+    distinct.set(file.sha256, file);
+  }
+  checkSizes([...distinct.values()]);
+
+  const held = await filesOf(registry, tenant);
+  const lacking: Announced[] = [];
+
+  for (const file of distinct.values()) {
+    if ((await held.sizeOf(file.sha256)) === undefined) lacking.push(file);
+  }
+
+  return lacking;
+}
+
+/** Where the tenant may put the file for `seconds`, if there is a bucket. */
+export async function presignFile(
+  { ws }: Registry,
+  tenant: string,
+  file: Announced,
+  seconds: number,
+): Promise<Presigned | undefined> {
+  return (await ws.site()).store.bucket?.presign(fileNameOf(tenant), file.sha256, file.size_bytes, seconds);
+}
+
+/** Keeps a file durably if it is the one that was announced, and otherwise nothing. */
+export async function receiveFile(
+  registry: Registry,
+  tenant: string,
+  file: Announced,
+  pieces: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+): Promise<void> {
+  if (!/^[0-9a-f]{64}$/.test(file.sha256)) {
+    throw new ProvisoError("IDENTIFIER_INVALID", "The digest in the path must be 64 lower-case hex digits.");
+  }
+  checkSizes([file]);
+
+  await (await filesOf(registry, tenant)).keep(file.sha256, checked(file, pieces));
+}
+
+async function* checked(
+  { sha256, size_bytes }: Announced,
+  pieces: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+): AsyncGenerator<Uint8Array> {
+  const state = digester();
+  let size = 0;
+
+  for await (const piece of pieces) {
+    size += piece.length;
+    if (size > largestFile) throw tooLarge("The upload is over 20 MiB. Give a smaller file.");
+
+    // The surplus is read and dropped, so that the client can finish sending and hear the refusal.
+    if (size > size_bytes) continue;
+
+    state.update(piece);
+    yield piece;
+  }
+
+  if (size !== size_bytes)
+    throw invalid(`The upload has ${size} bytes, not the planned ${size_bytes}. ${advice}`);
+
+  const digest = state.digest();
+  if (digest !== `sha256:${sha256}`)
+    throw invalid(`The upload has the digest ${digest}, not ${sha256}. ${advice}`);
+}
+
+const advice = "Send the file that the plan was made for.";
+
+function invalid(message: string): ProvisoError {
+  return new ProvisoError("EVIDENCE_INVALID", message);
+}

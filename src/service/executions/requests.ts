@@ -1,0 +1,58 @@
+import { stringifyExact } from "../../core/exact-json.ts";
+import { uuidV7 } from "../../core/uuid.ts";
+import type { VerificationResult } from "../../verifiers/result.ts";
+import { checkApart } from "../checker/pool.ts";
+import { keyUseOf } from "../idempotency.ts";
+import type { Principal, Service } from "../service.ts";
+import { accept } from "./accept.ts";
+import { admit, admitValues } from "./admission.ts";
+import { isSmall } from "./cost.ts";
+import { perform, targetsOf } from "./perform.ts";
+import { columnsOf, queueChore, queuedColumnsOf, type VerificationRequest } from "./work.ts";
+
+/** Judges now, and resolves once the result is durable. */
+export async function executeNow(
+  service: Service,
+  principal: Principal,
+  request: VerificationRequest,
+): Promise<VerificationResult> {
+  const { tenant } = principal;
+  const { card, subject } = await targetsOf(service, tenant, request);
+  admit(card.verifier, request, principal);
+
+  const now = Date.now();
+  const id = uuidV7(now);
+  const result = await perform(service, { tenant, id, card, subject, work: { request } });
+
+  const ending = { status: "completed", ended_at: Date.now(), result: stringifyExact(result) } as const;
+
+  await accept(service.tables, { row: { ...columnsOf(tenant, id, request, now), ...ending }, request });
+  service.count("executions", { verdict: result.outcome.verdict });
+
+  return result;
+}
+
+/** Resolves to the execution's id once it is durably queued. */
+export async function enqueue(
+  service: Service,
+  principal: Principal,
+  request: VerificationRequest,
+  key: string | undefined,
+): Promise<string> {
+  const { tenant } = principal;
+  const use = key === undefined ? undefined : keyUseOf(principal, key, request);
+
+  const { card } = await targetsOf(service, tenant, request);
+  const { verifier } = card;
+  admit(verifier, request, principal);
+
+  if (isSmall(card, request)) await admitValues(verifier, request);
+  else await checkApart(service, tenant, "admit", { verifier, work: { request } });
+
+  const now = Date.now();
+  const row = queuedColumnsOf(tenant, uuidV7(now), { request }, now);
+  const id = await accept(service.tables, { row, request, use });
+  service.wake(queueChore);
+
+  return id;
+}

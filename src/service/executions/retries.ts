@@ -1,0 +1,64 @@
+import { type ErrorCode, ProvisoError } from "../../core/error.ts";
+import type { ExecutionRow } from "../../store/service/executions.ts";
+import type { Settlement } from "../../store/service/queue.ts";
+
+export const attemptMs = 5 * 60_000;
+
+const pausesMs = [30_000, 60_000];
+
+/** Up to here a server's death is put down to chance. Past it, such executions run one at a time. */
+export const trustedInterruptions = 2;
+
+const mostInterruptions = 20;
+
+export interface ExecutionError {
+  readonly code: ErrorCode;
+  readonly message: string;
+}
+
+/** Where an attempt that gave no result leaves its execution. A refusal would only be repeated. */
+export function afterFailure(row: Pick<ExecutionRow, "failures">, thrown: unknown, now: number): Settlement {
+  const error = errorOf(thrown);
+  const failures = row.failures + 1;
+  const pause = isPassing(error.code) ? pausesMs[row.failures] : undefined;
+  if (pause !== undefined) return { status: "retrying", failures, due_at: now + pause };
+
+  const status = error.code === "EXECUTION_TIMED_OUT" ? "timed_out" : "errored";
+  return { status, failures, ended_at: now, error: JSON.stringify(error) };
+}
+
+/** Where the death of its server leaves an execution. It costs no attempt. */
+export function afterInterruption(
+  row: Pick<ExecutionRow, "interruptions" | "created_at">,
+  now: number,
+): Settlement {
+  const interruptions = row.interruptions + 1;
+  if (interruptions < mostInterruptions) return { status: "retrying", interruptions, due_at: row.created_at };
+
+  const error: ExecutionError = {
+    code: "INTERNAL",
+    message: `The server died ${interruptions} times while this execution ran, so it is not started again.`,
+  };
+
+  return { status: "errored", interruptions, ended_at: now, error: JSON.stringify(error) };
+}
+
+export function isSuspect({ interruptions }: Pick<ExecutionRow, "interruptions">): boolean {
+  return interruptions > trustedInterruptions;
+}
+
+function isPassing(code: ErrorCode): boolean {
+  return (
+    ["INTERNAL", "EXECUTION_TIMED_OUT", "SERVER_BUSY", "BUDGET_HELD"].includes(code) ||
+    code.startsWith("STORE_")
+  );
+}
+
+/** What a fault of the server says is for its log alone. */
+function errorOf(thrown: unknown): ExecutionError {
+  if (!(thrown instanceof ProvisoError))
+    return { code: "INTERNAL", message: "The server could not judge this. Its log has the cause." };
+
+  const { code, message } = thrown;
+  return { code, message: code.startsWith("STORE_") ? "The server could not use its store." : message };
+}

@@ -1,0 +1,27 @@
+import { ProvisoError } from "../../core/error.ts";
+import type { Judged } from "../../project/queries/verdict/judged.ts";
+import { slotOf } from "../../verifiers/given.ts";
+import { holdingsOf } from "../evidence/holdings.ts";
+import { openEvidence } from "../evidence/open.ts";
+import type { Principal, Service } from "../service.ts";
+import { targetsOf } from "./perform.ts";
+import { executionStateOf } from "./state.ts";
+
+/** An execution's result, with its evidence as the tenant holds it. */
+export async function judgedExecution(service: Service, principal: Principal, id: string): Promise<Judged> {
+  const { tenant } = principal;
+  const { result, status } = await executionStateOf(service, principal, id);
+  if (!result) throw new ProvisoError("EVIDENCE_NOT_FOUND", `The execution is ${status}, and has no result.`);
+
+  const cards = { verifier_card_uid: result.verifier.uid ?? "", card_uid: result.subject.uid ?? "" };
+
+  return {
+    result,
+
+    async open(slot, declaration) {
+      const { card } = await targetsOf(service, tenant, { ...cards, inputs: {} });
+
+      return openEvidence(slotOf(card.verifier, slot), declaration, holdingsOf(service, tenant));
+    },
+  };
+}

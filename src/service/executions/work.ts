@@ -1,0 +1,85 @@
+import { stringifyExact } from "../../core/exact-json.ts";
+import type { Json } from "../../core/json.ts";
+import { uuidV7 } from "../../core/uuid.ts";
+import { insertExecutions, type NewExecution } from "../../store/service/executions.ts";
+import type { Writer } from "../../store/service/tables.ts";
+import type { Declaration, Route } from "../../verifiers/result.ts";
+
+export { mediaFormats } from "../../documents/formats.ts";
+
+/** The name of the chore to wake once an enqueued execution is committed. */
+export const queueChore = "executions";
+
+export interface VerificationRequest {
+  readonly verifier_card_uid: string;
+  readonly card_uid: string;
+  readonly run_id?: string;
+  readonly group_id?: string;
+  readonly inputs: Readonly<Record<string, Declaration>>;
+  readonly execution_route_overrides?: Readonly<Record<string, Route>>;
+}
+
+export interface GroupSnapshot {
+  readonly sources: Readonly<
+    Record<string, { readonly reference: string; readonly execution_ids: readonly string[] }>
+  >;
+}
+
+/** All that a queued execution judges. It is stored whole, so that every attempt judges the same. */
+export interface Work {
+  /** A group slot's value is a `json` input here. */
+  readonly request: VerificationRequest;
+  readonly group?: GroupSnapshot;
+  /** In RFC 3339. */
+  readonly window?: { readonly start: string; readonly end: string };
+  /** For each samples slot, the window's rows in order, each an object of features. */
+  readonly samples?: Readonly<Record<string, readonly Json[]>>;
+}
+
+export interface Order extends Work {
+  readonly tenant: string;
+  readonly bindingId?: string;
+  readonly ownerUid?: string;
+}
+
+/** Queues an execution in the caller's transaction, and gives its id. It calls no hook. */
+export async function enqueueWithin(writer: Writer, order: Order, now: number): Promise<string> {
+  const { tenant, bindingId, ownerUid, ...work } = order;
+  const id = uuidV7(now);
+
+  await insertExecutions(writer, [
+    { ...queuedColumnsOf(tenant, id, work, now), owner_uid: ownerUid ?? null, binding_id: bindingId ?? null },
+  ]);
+
+  return id;
+}
+
+export function queuedColumnsOf(tenant: string, id: string, work: Work, now: number): NewExecution {
+  const columns = columnsOf(tenant, id, work.request, now);
+
+  return { ...columns, status: "pending", due_at: now, ended_at: null, work: stringifyExact(work) };
+}
+
+/** The row of an execution that ends as it is recorded, less how it ended. */
+export function columnsOf(
+  tenant: string,
+  id: string,
+  request: VerificationRequest,
+  now: number,
+): Omit<NewExecution, "status"> {
+  return {
+    tenant,
+    id,
+    verifier_uid: request.verifier_card_uid,
+    card_uid: request.card_uid,
+    group_id: request.group_id ?? null,
+    owner_uid: null,
+    binding_id: null,
+    created_at: now,
+    due_at: null,
+    ended_at: now,
+    error: null,
+    work: null,
+    result: null,
+  };
+}

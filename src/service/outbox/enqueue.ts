@@ -1,0 +1,86 @@
+import { stringifyExact } from "../../core/exact-json.ts";
+import type { Json } from "../../core/json.ts";
+import { uuidV7 } from "../../core/uuid.ts";
+import { type DispatchStatus, dispatchesFor, insertDispatch } from "../../store/service/outbox.ts";
+import type { Reader, Writer } from "../../store/service/tables.ts";
+import type { Facts } from "../../verifiers/card/binding.ts";
+import type { OperatorSpec } from "../../verifiers/card/schema/binding.ts";
+
+/** The name of the chore to wake once a dispatch is committed. Unwoken, it looks twice a second. */
+export const outboxChore = "outbox";
+
+/** A card, or an inline spec. */
+export type OperatorId = { readonly uid: string } | { readonly digest: string };
+
+export interface BoundOperator {
+  readonly id: OperatorId;
+  readonly spec: OperatorSpec;
+}
+
+export type Message =
+  | { readonly kind: "operator"; readonly operator: BoundOperator; readonly facts: Facts }
+  | { readonly kind: "webhook"; readonly url: string; readonly body: Json };
+
+export interface DispatchState {
+  readonly dispatch_id: string;
+  readonly operator: OperatorId;
+  readonly status: DispatchStatus;
+  readonly error: { readonly code: string; readonly message: string } | null;
+}
+
+/** Commits a signed POST with the caller's transaction. The same `key` is enqueued once. */
+export function enqueueWebhook(
+  writer: Writer,
+  webhook: { readonly tenant: string; readonly key: string; readonly url: string; readonly body: Json },
+  now = Date.now(),
+): Promise<void> {
+  const { tenant, key, url, body } = webhook;
+  const message = stringifyExact({ kind: "webhook", url, body } satisfies Message);
+
+  return insertDispatch(
+    writer,
+    { tenant, id: uuidV7(now), cause: `webhook:${key}`, execution_id: null, message },
+    now,
+  );
+}
+
+export async function enqueueOperators(
+  writer: Writer,
+  tenant: string,
+  operators: readonly BoundOperator[],
+  about: Omit<Facts, "dispatch_id">,
+  now: number,
+): Promise<void> {
+  const { execution_id, binding_id } = about;
+
+  // Dispatches are listed in id order, which this makes the card's order.
+  const ids = operators.map(() => uuidV7(now)).sort();
+
+  for (const [index, operator] of operators.entries()) {
+    const id = ids[index] as string;
+    const message = stringifyExact({
+      kind: "operator",
+      operator,
+      facts: { ...about, dispatch_id: id },
+    } satisfies Message);
+
+    await insertDispatch(
+      writer,
+      { tenant, id, cause: `operator:${execution_id}:${binding_id}:${index}`, execution_id, message },
+      now,
+    );
+  }
+}
+
+export async function dispatchesOf(
+  reader: Reader,
+  tenant: string,
+  execution: string,
+): Promise<DispatchState[]> {
+  return (await dispatchesFor(reader, tenant, execution)).map(({ id, message, status, error }) => ({
+    dispatch_id: id,
+    operator: (JSON.parse(message) as Extract<Message, { kind: "operator" }>).operator.id,
+    status,
+    error: error === null ? null : (JSON.parse(error) as DispatchState["error"]),
+  }));
+}

@@ -1,0 +1,35 @@
+import { isContainer, type Json, own } from "../../core/json.ts";
+import { type Facts, factPlaceholder } from "../../verifiers/card/binding.ts";
+
+/** One pass, so a fact that looks like a placeholder stays as it is. */
+export function fill(text: string, facts: Facts, quote = (fact: string): string => fact): string {
+  return text.replace(factPlaceholder, (whole, name: string) => quote(own(facts, name) ?? whole));
+}
+
+export function fillUrl(url: string, facts: Facts): string {
+  return fill(url, facts, percentEncoded);
+}
+
+export function fillHeader(value: string, facts: Facts): string {
+  return fill(value, facts, (fact) => fact.replace(/[^ -~]+/g, percentEncoded));
+}
+
+/** Slack reads `<…>` as a mention or a link. */
+export function fillSlack(text: string, facts: Facts): string {
+  return fill(text, facts, (fact) =>
+    fact.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;"),
+  );
+}
+
+export function fillJson(value: Json, facts: Facts): Json {
+  if (typeof value === "string") return fill(value, facts);
+  if (!isContainer(value)) return value;
+  if (Array.isArray(value)) return value.map((item) => fillJson(item, facts));
+
+  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, fillJson(member, facts)]));
+}
+
+/** By way of UTF-8, since half a character makes `encodeURIComponent` throw. */
+function percentEncoded(text: string): string {
+  return encodeURIComponent(Buffer.from(text).toString());
+}

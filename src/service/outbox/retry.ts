@@ -1,0 +1,73 @@
+import { isObject, parseJson } from "../../core/json.ts";
+
+export const longestAttemptMs = 30_000;
+
+const pausesMs = [30_000, 60_000];
+const deadlineMs = 300_000;
+
+const passingSlackErrors = [
+  "ratelimited",
+  "rate_limited",
+  "request_timeout",
+  "service_unavailable",
+  "internal_error",
+  "fatal_error",
+];
+
+/** Why an attempt did not deliver. */
+export interface Miss {
+  readonly code: string;
+  readonly message: string;
+  readonly transient: boolean;
+  /** The reply's `Retry-After`. */
+  readonly retryAfter?: string | undefined;
+}
+
+export interface Reply {
+  readonly origin: string;
+  readonly status: number;
+  readonly retryAfter: string | undefined;
+  readonly body: string;
+}
+
+/** `undefined` if the reply means that the message was delivered. */
+export function missOf(reply: Reply, success: "2xx" | "slack" | readonly number[]): Miss | undefined {
+  const { origin, status, retryAfter } = reply;
+  const miss = (what: string, transient: boolean): Miss => ({
+    code: "DELIVERY_FAILED",
+    message: `${origin} ${what}.`,
+    transient,
+    retryAfter,
+  });
+
+  if (typeof success === "string" ? status < 200 || status > 299 : !success.includes(status)) {
+    const note = status >= 300 && status < 400 ? ", and redirects are not followed" : "";
+    return miss(`answered ${status}${note}`, status === 408 || status === 429 || status >= 500);
+  }
+  if (success !== "slack") return undefined;
+
+  const answer = parseJson(reply.body);
+  if (isObject(answer) && answer.ok === true) return undefined;
+
+  const [error = "no reason given"] =
+    /^[a-z_]{1,64}$/.exec(isObject(answer) && typeof answer.error === "string" ? answer.error : "") ?? [];
+  return miss(`refused the message: ${error}`, passingSlackErrors.includes(error));
+}
+
+/** When to try again after `attempts` that all missed, or `undefined` to give up. */
+export function retryAt(miss: Miss, attempts: number, firstTriedAt: number, now: number): number | undefined {
+  const pauseMs = pausesMs[attempts - 1];
+  if (!miss.transient || pauseMs === undefined) return undefined;
+
+  const at = askedFor(miss.retryAfter, now) ?? now + pauseMs;
+
+  return at <= firstTriedAt + deadlineMs ? at : undefined;
+}
+
+function askedFor(retryAfter: string | undefined, now: number): number | undefined {
+  if (retryAfter === undefined) return undefined;
+  if (/^\d+$/.test(retryAfter)) return now + Number(retryAfter) * 1000;
+
+  const date = retryAfter.endsWith("GMT") ? Date.parse(retryAfter) : Number.NaN;
+  return Number.isNaN(date) ? undefined : Math.max(date, now);
+}

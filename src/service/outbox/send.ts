@@ -1,0 +1,43 @@
+import { systemCodeOf } from "../../core/error.ts";
+import type { Outgoing } from "./request.ts";
+import { type Miss, missOf } from "./retry.ts";
+
+const mostReplyBytes = 2 ** 20;
+
+/** Makes one attempt. A miss names the origin alone, since a path, a header or a reply may hold a secret. */
+export async function send(request: Outgoing): Promise<Miss | undefined> {
+  const { method, url, headers, body = null, timeoutMs, success } = request;
+  const { origin } = new URL(url);
+  const signal = AbortSignal.timeout(timeoutMs);
+
+  try {
+    const response = await fetch(url, { method, headers, body, signal, redirect: "manual" });
+    const retryAfter = response.headers.get("retry-after") ?? undefined;
+    const text = await startOf(response, success === "slack" ? mostReplyBytes : 0);
+
+    return missOf({ origin, status: response.status, retryAfter, body: text }, success);
+  } catch (error) {
+    const cause = systemCodeOf(error instanceof Error ? error.cause : undefined) ?? "the request failed";
+    const what = signal.aborted
+      ? `did not answer within ${timeoutMs / 1000} s`
+      : `could not be reached (${cause})`;
+
+    return { code: "DELIVERY_FAILED", message: `${origin} ${what}.`, transient: true };
+  }
+}
+
+async function startOf({ body }: Response, mostBytes: number): Promise<string> {
+  const reader = body?.getReader();
+  const pieces: Uint8Array[] = [];
+
+  for (let size = 0; reader && size < mostBytes; ) {
+    const { done, value } = await reader.read();
+    if (done) break;
+
+    pieces.push(value);
+    size += value.length;
+  }
+  reader?.cancel().catch(() => undefined);
+
+  return Buffer.concat(pieces).toString();
+}

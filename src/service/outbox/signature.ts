@@ -1,0 +1,24 @@
+import { createHmac, randomBytes } from "node:crypto";
+import { keepSecret } from "../../store/service/outbox.ts";
+import type { Writer } from "../../store/service/tables.ts";
+import type { Principal, Service } from "../service.ts";
+
+const prefix = "whsec_";
+
+/** The headers of the Standard Webhooks scheme. */
+export function signatureOf(secret: string, id: string, body: string, now: number): Record<string, string> {
+  const timestamp = String(Math.floor(now / 1000));
+  const key = Buffer.from(secret.slice(prefix.length), "base64");
+  const signature = createHmac("sha256", key).update(`${id}.${timestamp}.${body}`).digest("base64");
+
+  return { "webhook-id": id, "webhook-timestamp": timestamp, "webhook-signature": `v1,${signature}` };
+}
+
+/** Made when it is first needed. */
+export function secretOf(writer: Writer, tenant: string): Promise<string> {
+  return keepSecret(writer, tenant, prefix + randomBytes(32).toString("base64"));
+}
+
+export async function webhookSecret(service: Service, { tenant }: Principal): Promise<{ secret: string }> {
+  return { secret: await service.tables.write((writer) => secretOf(writer, tenant)) };
+}

@@ -1,0 +1,55 @@
+import { randomBytes } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { digestOf } from "../core/digest.ts";
+import { ProvisoError } from "../core/error.ts";
+import { demandHuman, type Workspace } from "../project/workspace.ts";
+import { markRevoked } from "../store/service/tokens.ts";
+import type { Principal, Scope, Service } from "./service.ts";
+import { createToken } from "./tokens.ts";
+import { rememberedMs } from "./tokens-check.ts";
+
+export const codeLifetimeMs = 5 * 60_000;
+export const tokenLifetimeMs = 12 * 3_600_000;
+const pageScopes: readonly Scope[] = ["verifier:run", "cards:read", "runs:read", "runs:write", "runs:decide"];
+
+/** A code that its holder can trade, once and soon, for a token of the person who made it. */
+export interface Invitation {
+  readonly code: string;
+  redeem(code: string): Promise<{ readonly token: string }>;
+}
+
+export type SessionView = Pick<Principal, "actor" | "tenant" | "scopes">;
+
+/** The code is kept in memory alone, so nothing else can take it for a token. */
+export function invite(ws: Workspace): Invitation {
+  demandHuman(ws, "sign in to the review page", "proviso serve --open");
+
+  const code = randomBytes(32).toString("hex");
+  const name = ws.actor.slice("human:".length);
+  const expiresAt = Date.now() + codeLifetimeMs;
+  let used = false;
+
+  return {
+    code,
+    async redeem(given) {
+      if (used || Date.now() >= expiresAt || digestOf(given) !== digestOf(code)) throw linkInvalid();
+      used = true;
+
+      const options = { name, actor: "human", scopes: pageScopes, lifetimeMs: tokenLifetimeMs } as const;
+      return { token: (await createToken(ws, options)).token };
+    },
+  };
+}
+
+export function linkInvalid(): ProvisoError {
+  return new ProvisoError(
+    "TOKEN_INVALID",
+    "This link was used already, or has expired. Sign in with a token, or start `proviso serve --open` again.",
+  );
+}
+
+/** Revokes the principal's own token. */
+export async function signOut({ tables }: Service, { id }: Principal): Promise<void> {
+  await tables.write((writer) => markRevoked(writer, id, Date.now()));
+  await sleep(rememberedMs + 5);
+}

@@ -1,0 +1,103 @@
+import { Composer, type CST, type Document, Lexer, type LineCounter, Parser, type YAMLError } from "yaml";
+import { limits } from "../workflow/limits.ts";
+
+/** Something wrong at an offset in the text. */
+export interface SyntaxFault {
+  readonly offset: number;
+  readonly message: string;
+}
+
+export type Syntax = { readonly document: Document } | { readonly faults: readonly SyntaxFault[] };
+
+/** `uniqueKeys` takes quadratic time, so duplicates are found later, with merge keys and aliases. */
+const options = { schema: "core", uniqueKeys: false, merge: false, resolveKnownTags: false } as const;
+
+export function parseSyntax(text: string, lines: LineCounter): Syntax {
+  const tokens = tokensOf(text, lines);
+  if (!Array.isArray(tokens)) return { faults: [tokens] };
+
+  const [document, second] = boundedComposer().compose(tokens, true, text.length);
+  if (!document) return { faults: [{ offset: 0, message: "The file holds no YAML document." }] };
+
+  const errors = [...document.errors, ...document.warnings];
+  const faults = errors.slice(0, limits.problems + 1).map((error) => faultOf(error, text));
+  if (second) faults.push({ offset: second.range[0], message: "A second document starts here. Keep one." });
+
+  return faults.length > 0 ? { faults } : { document };
+}
+
+/** The library keeps an Error for each fault and has no option to stop, so a flood of them would fill the memory. */
+function boundedComposer(): Composer {
+  const composer = new Composer(options);
+  const hooks = composer as unknown as { onError(...fault: unknown[]): void };
+  const keep = hooks.onError;
+  let faults = 0;
+
+  hooks.onError = (...fault) => {
+    if (faults++ <= limits.problems) keep(...fault);
+  };
+
+  return composer;
+}
+
+/** Lexing takes a fraction of the time of parsing, so too long a file is refused before any of it is parsed. */
+function lexemesOf(text: string): string[] | undefined {
+  const lexemes: string[] = [];
+
+  for (const lexeme of new Lexer().lex(text)) {
+    if (lexemes.push(lexeme) > limits.tokens) return undefined;
+  }
+
+  return lexemes;
+}
+
+/** Drives the parser by hand, to stop at a limit before the whole text is in memory as a tree. */
+function tokensOf(text: string, lines: LineCounter): CST.Token[] | SyntaxFault {
+  const parser = new Parser(lines.addNewLine);
+  const tokens: CST.Token[] = [];
+  const lexemes = lexemesOf(text);
+
+  lines.addNewLine(0);
+  if (!lexemes) {
+    return { offset: 0, message: "The file has more than 2,000,000 YAML tokens. Move long lists to files." };
+  }
+
+  for (const lexeme of lexemes) {
+    for (const token of parser.next(lexeme)) tokens.push(token);
+
+    const { offset, stack } = parser;
+    if (stack.length > limits.depth) {
+      return { offset, message: `The file is nested more than ${limits.depth} levels deep. Flatten it.` };
+    }
+  }
+
+  return [...tokens, ...parser.end()];
+}
+
+function faultOf({ code, message, pos: [offset] }: YAMLError, text: string): SyntaxFault {
+  const around = text.slice(Math.max(0, offset - 3), offset + 3);
+  const said = `Invalid YAML: ${message.slice(0, 200).replace(/\p{C}/gu, " ")}.`;
+
+  if (code === "TAG_RESOLVE_FAILED") return { offset, message: `${said} Quote text that starts with !.` };
+  if (/^[^\n]*\u00a0/.test(text.slice(offset, offset + 200))) {
+    return { offset, message: `${said} The line holds a no-break space: type a plain one.` };
+  }
+  if (code === "TAB_AS_INDENT" || /^ *\t/.test(lineAt(text, offset))) {
+    return { offset, message: `${said} The line is indented with tabs: use spaces.` };
+  }
+  if (lineAt(text, offset).startsWith("```")) {
+    return { offset, message: `${said} The line is a Markdown fence: remove it.` };
+  }
+  if (around.includes("${{")) return { offset, message: `${said} Inside [ ] or { }, quote a template.` };
+  if (code === "BLOCK_AS_IMPLICIT_KEY") {
+    return { offset, message: `${said} Check the indentation, and quote text that holds ": ".` };
+  }
+
+  return { offset, message: said };
+}
+
+function lineAt(text: string, offset: number): string {
+  const start = text.lastIndexOf("\n", offset) + 1;
+
+  return text.slice(start, start + 200);
+}
