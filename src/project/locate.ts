@@ -5,7 +5,7 @@ import { hasNote } from "../store/notes.ts";
 
 export const homeName = ".proviso";
 
-const workflowNames = ["proviso.yaml", "proviso.yml"] as const;
+export const workflowNames = ["proviso.yaml", "proviso.yml"] as const;
 
 /** The nearest folder, from `start` up, that holds a workflow, or has or had a store. */
 export function findProject(start: string): string {

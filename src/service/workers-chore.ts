@@ -1,6 +1,7 @@
 import { messageOf } from "../core/error.ts";
 import type { JsonObject } from "../core/json.ts";
-import { type ModelSettings, readModelSettings } from "../project/workflow/load.ts";
+import { readSettingsInForce } from "../project/budget/judge-settings.ts";
+import type { ModelSettings } from "../project/workflow/load.ts";
 import { storedSettings, storeSettings } from "../store/service/settings.ts";
 import type { Chore, Service } from "./service.ts";
 import { connectionsIn, differences, type Published, publishedSettings } from "./shared-settings.ts";
@@ -22,7 +23,7 @@ export function workersChore(): Chore {
 
   /** At the start, and when the project's agents or budgets have changed. */
   async function publish(service: Service): Promise<Published> {
-    const models = await readModelSettings(service.ws.dir).catch((error: unknown) => {
+    const models = await readSettingsInForce(service.ws).catch((error: unknown) => {
       complain(service, { error: messageOf(error) }, "the project's agents cannot be read");
       return null;
     });

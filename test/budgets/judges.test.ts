@@ -116,6 +116,47 @@ describe.concurrent("a judge outside any run", () => {
     expect((await gives(project, 0, "budget")).budgets).toMatchObject([{ spent: "0.00" }, { spent: "0.10" }]);
   });
 
+  test("is held to the plan in force when an agent has edited the file", async ({
+    scratch,
+    models,
+    expect,
+  }) => {
+    const server = await models([verdict(1000)]);
+    const project = scratch(files(server, { scope: "day" }));
+    await gives(project, 0, "run");
+    await gives(project, 1, "verify card.yaml", asAgent);
+
+    for (const budgets of [undefined, { llm: { max: "9.00", currency: "USD", scope: "day" } }]) {
+      project.write(files(server, {}, { budgets }));
+      expect(await refusal(project, 1, "verify card.yaml", asAgent)).toBe("BUDGET_EXCEEDED");
+    }
+
+    await gives(project, 0, "run");
+    expect((await gives(project, 1, "verify card.yaml", asAgent)).outcome.verdict).toBe("failed");
+  });
+
+  test("on a server has one total under scope run, which only a person raises", async ({
+    models,
+    expect,
+    onTestFinished,
+  }) => {
+    const model = await models([verdict(1000)]);
+    const server = await Server.start(files(model, {}));
+    onTestFinished(() => server.cleanUp());
+    const api = await Api.of(server);
+    const uid = await api.register(judgeCard());
+    await gives(server.project, 0, "run");
+
+    expect((await api.execute(uid)).status).toBe(200);
+    server.project.write(files(model, { max: "9.00" }));
+    expect((await api.execute(uid)).status).toBe(409);
+
+    await gives(server.project, 0, "budget set llm --max 2 --run judges");
+    expect((await api.execute(uid)).status).toBe(200);
+    expect((await api.execute(uid)).status).toBe(409);
+    await gives(server.project, 0, "audit");
+  });
+
   test("on a server counts direct and queued executions together", async ({
     models,
     expect,

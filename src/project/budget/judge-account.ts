@@ -23,8 +23,8 @@ export interface JudgeAccount extends CallAccount {
 export interface Judging {
   /** The card's name. */
   readonly card: string;
-  /** The id of the execution or command, which has a budget of scope `run` to itself. */
-  readonly execution: string;
+  /** The id of a command, which has a budget of scope `run` to itself. A server's executions share one total. */
+  readonly command?: string;
 }
 
 interface Shortage {
@@ -39,7 +39,7 @@ interface Shortage {
 export function openJudgeAccount(
   ws: Workspace,
   workflow: Pick<WorkflowDocument, "budgets">,
-  { card, execution }: Judging,
+  { card, command }: Judging,
 ): JudgeAccount | undefined {
   const budgets = compileBudgets(workflow);
   if (budgets.size === 0) return undefined;
@@ -54,8 +54,9 @@ export function openJudgeAccount(
     const { store } = await ws.site();
 
     return JudgeJournal.of(store).append<NewCall | Shortage>(ws.actor, (project, run) => {
-      const limits = changedLimitsOf(project, budget, planned);
-      const period = periodOf(limits, new Date().toISOString()) ?? execution;
+      const isOwn = planned.scope === "run" && command !== undefined;
+      const limits = isOwn ? planned : changedLimitsOf(project, budget, planned);
+      const period = periodOf(limits, new Date().toISOString()) ?? command ?? `server-${limits.currency}`;
       const account = project.book.account(budget, period);
       const reserved = reserveForCall(budget, limits, account, estimate, shrinks);
 
@@ -150,7 +151,7 @@ function refusalError(
     "Every model call counts against the workflow's budget.",
     holder
       ? "A running step holds part of it: try again later, or set max_per_call so that a step holds less."
-      : `Raise its limits, or see what holds it with \`proviso budget --run ${judgesName}\`.`,
+      : `A person can raise its limits. See what holds it with \`proviso budget --run ${judgesName}\`.`,
     account?.totals.unknownCalls &&
       "Calls of unknown cost keep their reservations until a person settles them.",
     most.cost === undefined && "Give this model a price under agents, so that its cost is known.",

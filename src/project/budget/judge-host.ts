@@ -5,11 +5,18 @@ import type { CardHost } from "../verify/host.ts";
 import type { ModelSettings } from "../workflow/load.ts";
 import { openWorkspace } from "../workspace.ts";
 import { type JudgeAccount, openJudgeAccount } from "./judge-account.ts";
+import { readJudgeSettings } from "./judge-settings.ts";
+
+export function readCommandSettings(dir: string): Promise<ModelSettings> {
+  const ws = openWorkspace({ dir });
+
+  return readJudgeSettings(ws).finally(ws.close);
+}
 
 /** The host of one command in a project whose workflow has a budget. The store is opened at the first model call. */
 export function budgetedHost(dir: string, settings: ModelSettings, card: string, host: Host): CardHost {
   const ws = openWorkspace({ dir });
-  const account = openJudgeAccount(ws, settings, { card, execution: uuidV7(Date.now()) }) as JudgeAccount;
+  const account = openJudgeAccount(ws, settings, { card, command: uuidV7(Date.now()) }) as JudgeAccount;
   const payer = { account, currency: account.currency, agents: settings.agents };
   const underWay = new Set<Promise<unknown>>();
 

@@ -17,6 +17,7 @@ import { readModelSettings } from "../workflow/load.ts";
 import type { Workspace } from "../workspace.ts";
 import { adviceForUnknown } from "./advice.ts";
 import { detailView } from "./detail.ts";
+import { readJudgeSettings, readSettingsInForce } from "./judge-settings.ts";
 import { totalsView } from "./totals.ts";
 import type { BudgetDetail, SpendingView } from "./views.ts";
 
@@ -67,7 +68,7 @@ export async function judgeSpending(ws: Workspace): Promise<SpendingView> {
   const store = await ws.store();
   const project = store ? await readProject(store) : emptyProject();
   const calls = store ? await readProjectCalls(store, project) : [];
-  const details = Array.from(compileBudgets(await readModelSettings(ws.dir)), ([id, planned]) =>
+  const details = Array.from(compileBudgets(await readJudgeSettings(ws)), ([id, planned]) =>
     judgeDetail(id, changedLimitsOf(project, id, planned), calls),
   );
 
@@ -75,17 +76,15 @@ export async function judgeSpending(ws: Workspace): Promise<SpendingView> {
 }
 
 export async function setJudgeBudget(ws: Workspace, id: string, change: LimitChange): Promise<SpendingView> {
-  const planned = compileBudgets(await readModelSettings(ws.dir)).get(id);
-  if (!planned) throw new ProvisoError("BUDGET_NOT_FOUND", `The project's workflow has no budget "${id}".`);
-  if (planned.scope === "run") {
-    throw new ProvisoError(
-      "USAGE",
-      `${id} has scope run, so each command or execution starts with the limits in the workflow file. Change them there.`,
-    );
-  }
+  // The file may have been edited since its plan came into force, and judges go by either.
+  const settings = [await readModelSettings(ws.dir), await readSettingsInForce(ws)];
+  const planned = settings.flatMap((each) => compileBudgets(each).get(id) ?? []);
+  if (planned.length === 0)
+    throw new ProvisoError("BUDGET_NOT_FOUND", `The project's workflow has no budget "${id}".`);
 
-  const fact = { type: "budget_set", budget: id, base: digestOfJson(planned), change } as const;
-  await appendToProject((await ws.site()).store, ws.actor, () => fact);
+  const { store } = await ws.site();
+  for (const base of new Set(planned.map((limits) => digestOfJson(limits))))
+    await appendToProject(store, ws.actor, () => ({ type: "budget_set", budget: id, base, change }));
 
   return judgeSpending(ws);
 }

@@ -1,7 +1,7 @@
 import { type Call, isUnknown } from "../../budgets/book.ts";
 import { isJudgeCall } from "../../budgets/judges.ts";
 import { periodOf } from "../../budgets/limits.ts";
-import { limitsOf } from "../../journal/spending.ts";
+import { changedLimitsOf, limitsOf } from "../../journal/spending.ts";
 import { adviceForBudgets, adviceForUnknown } from "../budget/advice.ts";
 import { detailView } from "../budget/detail.ts";
 import {
@@ -31,7 +31,9 @@ export async function spending(ws: Workspace, choice: RunChoice = {}): Promise<S
   const inProject = state.plan.budgets.size > 0 ? await readProjectCalls(store, project) : [];
   const visible = inProject.filter((call) => own?.has(call.run) ?? true);
   const judges = [...state.plan.budgets]
-    .flatMap(([id, limits]) => (limits.scope === "run" ? [judgeDetail(id, limits, visible)] : []))
+    .flatMap(([id, limits]) =>
+      limits.scope === "run" ? [judgeDetail(id, changedLimitsOf(project, id, limits), visible)] : [],
+    )
     .filter(({ calls }) => calls.length > 0);
 
   const starving = state.starved.size > 0 && state.status !== "cancelled";

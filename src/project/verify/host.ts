@@ -35,9 +35,9 @@ export async function hostFor({ dir, verifier, routes: names, signal }: HostOpti
   const project = locateWorkflow(dir);
   const home = join(project.dir, homeName);
   const cacheFolder = existsSync(home) ? cacheFolderIn(home) : undefined;
-  const needsAgents = agentCallsOf(verifier).length > 0 && existsSync(project.file);
+  const needsAgents = agentCallsOf(verifier).length > 0 && [project.file, home].some(existsSync);
   const settings = needsAgents
-    ? await (await import("../workflow/load.ts")).readModelSettings(dir)
+    ? await (await import("../budget/judge-host.ts")).readCommandSettings(project.dir)
     : undefined;
   const deployments = settings?.agents ?? {};
   const host = { extractor: createExtractor({ cacheFolder }), deployments, env: process.env, routes, signal };

@@ -1,6 +1,7 @@
 import { messageOf, ProvisoError } from "../../core/error.ts";
 import { openJudgeAccount } from "../../project/budget/judge-account.ts";
-import { type ModelSettings, readModelSettings } from "../../project/workflow/load.ts";
+import { readSettingsInForce } from "../../project/budget/judge-settings.ts";
+import type { ModelSettings } from "../../project/workflow/load.ts";
 import type { RegisteredRef } from "../../store/service/cards.ts";
 import { agentCallsOf } from "../../verifiers/card/reads.ts";
 import type { Verifier } from "../../verifiers/card/verifier.ts";
@@ -55,11 +56,11 @@ export async function perform(
 
 async function judgeApart(
   service: Service,
-  { tenant, id, card: { verifier }, work }: Performance,
+  { tenant, card: { verifier }, work }: Performance,
   patience: Patience | undefined,
 ): Promise<Outcome> {
   const settings = await modelSettingsFor(service, verifier);
-  const account = openJudgeAccount(service.ws, settings, { card: verifier.ref.name, execution: id });
+  const account = openJudgeAccount(service.ws, settings, { card: verifier.ref.name });
   const given = { verifier, work, deployments: settings.agents, currency: account?.currency };
 
   try {
@@ -75,7 +76,7 @@ async function modelSettingsFor(service: Service, verifier: Verifier): Promise<M
 
   const settings = service.shared
     ? await publishedSettings(service.tables)
-    : await readModelSettings(service.ws.dir).catch((error: unknown) =>
+    : await readSettingsInForce(service.ws).catch((error: unknown) =>
         service.log.error({ error: messageOf(error) }, "the project's agents cannot be read"),
       );
   if (settings?.agents && settings.budgets) return { agents: settings.agents, budgets: settings.budgets };
