@@ -1,6 +1,15 @@
 // `git clean` and `git stash` skip a nested repository, so `.proviso` holds an empty one.
 
-import { appendFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  rmSync,
+  symlinkSync,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { gitLine } from "../git/run.ts";
 import { ensureFolder, ifPossible, privateFile } from "./files.ts";
@@ -26,7 +35,10 @@ export async function protectFromGitClean(
   { recheck }: { readonly recheck: boolean },
 ): Promise<void> {
   const repository = findRepository(dirname(home));
-  if (!repository) return ifPossible(() => removeRepository(home));
+  if (!repository) return prepareForGitInit(home, { recheck });
+  if (hasLink(home)) ifPossible(() => unlinkSync(join(home, ".git")));
+  // Nothing may be written through the link into the project's own repository.
+  if (hasLink(home)) return;
 
   // A project in a subfolder may be moved to another, where a pattern with no slash still matches.
   const name = basename(home);
@@ -40,6 +52,25 @@ export async function protectFromGitClean(
   const match = await gitLine(dirname(home), ["check-ignore", "--verbose", "--no-index", name]);
   if (typeof match === "string")
     ifPossible(() => (/:\d+:!/.test(match) ? removeRepository : addRepository)(home));
+}
+
+/**
+ * With no repository there is nowhere to list the folder, so it gets a link to the one that `git init` will make.
+ * `git clean` then skips the folder, while `git add`, from git 2.37 on, knows its own repository and reads `.gitignore`.
+ */
+async function prepareForGitInit(home: string, { recheck }: { readonly recheck: boolean }): Promise<void> {
+  if (hasLink(home)) return;
+
+  ifPossible(() => removeRepository(home));
+  if (!recheck) return;
+
+  const version = await gitLine(dirname(home), ["version"]);
+  const [major = 0, minor = 0] = typeof version === "string" ? (version.match(/\d+/g) ?? []).map(Number) : [];
+  if (major > 2 || (major === 2 && minor >= 37)) ifPossible(() => symlinkSync("../.git", join(home, ".git")));
+}
+
+function hasLink(home: string): boolean {
+  return lstatSync(join(home, ".git"), { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
 }
 
 function addExclusion(file: string, pattern: string): void {

@@ -63,6 +63,17 @@ describe.concurrent("git", () => {
     expect(await sh(project, unseenByGit)).toBe("");
   });
 
+  test("leaves a store that was made before git init", async ({ scratch, expect }) => {
+    const project = scratch(files);
+    await project.run("run");
+    await sh(await committed(project), "git clean -xdf");
+
+    expect(await sh(project, "git ls-files")).toBe("a.txt\nproviso.yaml\n");
+    expect(await outcome(project, "authorize", "push")).toBe(0);
+    expect(lstatSync(project.path(".proviso/.git")).isDirectory()).toBe(true);
+    expect(await sh(project, unseenByGit)).toBe("");
+  });
+
   test("can be started after the first run, and a project can be moved", async ({ scratch, expect }) => {
     const project = scratch(inFolder("one"));
     await project.run("run", { cwd: "one" });
@@ -295,7 +306,7 @@ describe.concurrent("only its owner can read", () => {
     chmodSync(project.path("a.txt"), 0o644);
     await project.run("runs");
 
-    expect(openToOthers(project)).toEqual(["link"]);
+    expect(openToOthers(project).filter((name) => name !== ".git")).toEqual(["link"]);
     expect(lstatSync(project.path("a.txt")).mode & 0o777).toBe(0o644);
   });
 });
