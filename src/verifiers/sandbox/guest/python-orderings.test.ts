@@ -15,6 +15,8 @@ test.each([
   "[1, 2] < [1, 3]",
   "{1} <= {1, 2}",
   "2 ** 70 > 1.5",
+  'f"{None > 1000}"',
+  `f"a {f'{x < None}'!r:>9}"`,
 ])("%s is a fault with its line, never False", (expression) => {
   expect(evaluate(expression).fault).toMatch(/^TypeError: \w+ and \w+ cannot be compared.*\(line 3\)$/);
 });
@@ -23,6 +25,12 @@ test.each([
   ["[1 < 2 <= 2 < x, 9 < x < 1 / 0, x == 5 > 4, 1 < x in [5]]", [true, false, true, true]],
   ["[1 << 2 > 8 >> 2, -x < 1e-3, (1, 2) < (1, 3), (1 < 2) > (2 < 1)]", [true, true, true, true]],
   ['float("nan") < 1', false],
+  ['f"{x > 1} {x<1!r:>6} {{x<1}} {x=} {-7.5 % 2:.2f} {0.5:.0%}"', "True  False {x<1} x=5 0.50 50%"],
+  [
+    "[-7.5 % 2, 7.5 % -2, -7 % 2, 1 - 7.5 % 2, 3 * -2.5 % 2 * 4, -7.5 % 4 % -2]",
+    [0.5, -0.5, 1, -0.5, 2, -1.5],
+  ],
+  ["[-x % 2 ** 2, -1 % 25e-2, max(*[-1.5 % x, 0]), 1 if(x)%2>0 else 2, 1 << x % 3]", [3, 0, 3.5, 1, 4]],
   ["sorted([3, 1], key=lambda n: n > 2)[x > 9:]", [1, 3]],
   ['{x>1: "a<b", "c": dict(d=x<1)}', { true: "a<b", c: { d: false } }],
   [
@@ -46,4 +54,12 @@ test("statements around an ordering keep their meaning", () => {
 
   expect(call(source.join("\r\n")).value.text).toBe("3");
   expect(call("def f():\n    return 1 <\n").fault).toMatch(/SyntaxError.*line 2/);
+});
+
+test("%= gives the sign of the divisor, and what cannot be corrected is refused", () => {
+  const source = "def f():\n    a = [-7.5]; a[0] %= 5 % 3 + 2 # why\n    return a";
+
+  expect(call(source).value.text).toBe("[0.5]");
+  expect(call("def f():\n    a[g()] %= 2").fault).toMatch(/Write x = x % y/);
+  expect(evaluate('f"{x > 1=}"').fault).toMatch(/Remove the =/);
 });

@@ -1,3 +1,5 @@
+import { applyEdits, type Edit, loose, tokens } from "./python-tokens.ts";
+
 /**
  * Monty answers False where it cannot order two values, so `if amount > limit` would let None or "5000" by.
  * Each ordering's operands therefore pass through these functions, which raise as Python does. Only NaN is
@@ -14,23 +16,7 @@ def __right(site, value):
     raise TypeError(f"{type(left).__name__} and {type(value).__name__} cannot be compared with <, <=, > or >=")
 `;
 
-const quotes = ['"""', "'''", '"', "'"];
-const field = String.raw`\{\{|\{(?!\{)(?:[^{}]|\{[^{}]*\})*\}`;
-
-const tokens = new RegExp(
-  [
-    String.raw`#[^\r\n]*|\\\r?\n`,
-    ...quotes.map((quote) => String.raw`(?:r?f|fr)${quote}(?:\\[^{]|\\(?=\{)|${field}|[^\\{])*?${quote}`),
-    ...quotes.map((quote) => String.raw`${quote}(?:\\.|[^\\])*?${quote}`),
-    String.raw`\d+|\p{ID_Continue}+|->|(?:<<|>>|\*\*|//|[-+*/%&|^@<>=!:])=?|[\r\n]|\S`,
-  ].join("|"),
-  "gisu",
-);
-
 const ordering = /^[<>]=?$/;
-/** What binds no tighter than an ordering, and so ends its operand. */
-const loose =
-  /^(?:[,:;\r\n)\]}]|->|\W*=|[<>]|and|or|not|in|is|if|elif|else|for|async|while|lambda|return|yield|assert|raise|from)$/;
 
 /** The operand that is being read inside one pair of brackets. */
 interface Operand {
@@ -42,7 +28,7 @@ interface Operand {
 
 /** The source with each `a < b` as `__left(n, a) < __right(n, b)`. No line moves. An f-string is left as it is. */
 export function withCheckedOrderings(source: string): string {
-  const inserts: [at: number, text: string][] = [];
+  const inserts: Edit[] = [];
   const outer: Operand[] = [];
   let operand: Operand = {};
 
@@ -75,8 +61,5 @@ export function withCheckedOrderings(source: string): string {
   }
   close();
 
-  inserts.sort(([a], [b]) => a - b);
-
-  const pieces = inserts.map(([at, text], index) => source.slice(inserts[index - 1]?.[0], at) + text);
-  return pieces.join("") + source.slice(inserts.at(-1)?.[0]);
+  return applyEdits(source, inserts);
 }

@@ -3,12 +3,15 @@ import { Monty, MontyError, MontyRuntimeError, MountDir, type RunOptions } from 
 import { limits, outOfMemory } from "../limits.ts";
 import type { Call, Job, Result, Snippet } from "../protocol.ts";
 import { codeFault, createPrinter, type Printer } from "./output.ts";
+import { moduloPrelude, withFlooredModulo } from "./python-modulo.ts";
 import { orderingPrelude, withCheckedOrderings } from "./python-orderings.ts";
+import { rewriteExpressions } from "./python-tokens.ts";
 import { reprOf } from "./repr.ts";
 import { resultOf } from "./result.ts";
 
 const maxCompiled = 16;
-const preludeLines = orderingPrelude.split("\n").length - 1;
+const prelude = orderingPrelude + moduloPrelude;
+const preludeLines = prelude.split("\n").length - 1;
 
 /** A `Monty` holds only bytecode: each run gets a heap of its own. */
 const compiled = new Map<string, Monty>();
@@ -49,7 +52,9 @@ function evaluate({ source, folder }: Snippet): Result {
 }
 
 function compile(program: string, inputs: string[] = []): Monty {
-  return new Monty(orderingPrelude + withCheckedOrderings(program.replace(/^\uFEFF/, "")), { inputs });
+  const correct = (source: string): string => withCheckedOrderings(withFlooredModulo(source));
+
+  return new Monty(prelude + rewriteExpressions(program.replace(/^\uFEFF/, ""), correct), { inputs });
 }
 
 function optionsWith(printer: Printer): RunOptions {

@@ -1,0 +1,69 @@
+// Splits Python source into tokens, for the rewrites that correct Monty's operators.
+
+const quotes = ['"""', "'''", '"', "'"];
+const field = String.raw`\{\{|\{(?!\{)(?:[^{}]|\{[^{}]*\})*\}`;
+
+export const tokens = new RegExp(
+  [
+    String.raw`#[^\r\n]*|\\\r?\n`,
+    ...quotes.map((quote) => String.raw`(?:r?f|fr)${quote}(?:\\[^{]|\\(?=\{)|${field}|[^\\{])*?${quote}`),
+    ...quotes.map((quote) => String.raw`${quote}(?:\\.|[^\\])*?${quote}`),
+    String.raw`\d[\d_.]*e[-+]\d+|\d+|\p{ID_Continue}+|->|(?:<<|>>|\*\*|//|[-+*/%&|^@<>=!:])=?|[\r\n]|\S`,
+  ].join("|"),
+  "gisu",
+);
+
+/** What binds no tighter than an ordering, and so ends its operand. */
+export const loose =
+  /^(?:[,:;\r\n)\]}]|->|\W*=|[<>]|and|or|not|in|is|if|elif|else|for|async|while|lambda|return|yield|assert|raise|from)$/;
+
+/** Puts `text` at a place, instead of the `length` characters there. */
+export type Edit = [at: number, text: string, length?: number];
+
+export function applyEdits(source: string, edits: readonly Edit[]): string {
+  let result = "";
+  let reached = 0;
+
+  for (const [at, text, length = 0] of edits.toSorted(([a], [b]) => a - b)) {
+    result += source.slice(reached, at) + text;
+    reached = at + length;
+  }
+
+  return result + source.slice(reached);
+}
+
+/** Applies `rewrite` to the source, and to each expression in its f-strings. */
+export function rewriteExpressions(source: string, rewrite: (source: string) => string): string {
+  const fields = new RegExp(field, "g");
+  const inField = (text: string): string => {
+    if (text === "{{") return text;
+
+    const end = findExpressionEnd(text);
+    const expression = text.slice(1, end);
+    const rewritten = rewriteExpressions(expression, rewrite);
+    if (rewritten !== expression && text[end] === "=")
+      throw new Error(
+        `SyntaxError: the f-string field ${text} cannot use = with an ordering or %. Remove the =`,
+      );
+
+    return `{${rewritten}${text.slice(end)}`;
+  };
+
+  return rewrite(
+    source.replace(tokens, (token) =>
+      /^(?:r?f|fr)["']/i.test(token) ? token.replace(fields, inField) : token,
+    ),
+  );
+}
+
+/** Where a field's `=`, conversion, format or closing brace starts. */
+function findExpressionEnd(text: string): number {
+  let depth = 0;
+
+  for (const { 0: token, index } of text.matchAll(tokens)) {
+    if (depth === 1 && /^(?::=?|[!=}])$/.test(token)) return index;
+    depth += Number(/^[([{]/.test(token)) - Number(/^[)\]}]/.test(token));
+  }
+
+  return text.length - 1;
+}
