@@ -37,8 +37,11 @@ export async function admissionTo(verifier: Verifier, name: string): Promise<(gi
   const slot = slotOf(verifier, name);
   if (slot.type !== "json" && slot.type !== "group") throw invalid(`The slot ${name} takes a file's path.`);
 
+  const enforcesFormats = verifier.dialect === "proviso/v1";
   const validate =
-    slot.type === "json" && slot.schema !== undefined ? await compileSchema(slot.schema) : undefined;
+    slot.type === "json" && slot.schema !== undefined
+      ? await compileSchema(slot.schema, { enforcesFormats })
+      : undefined;
 
   return (given) => {
     const notJson = notJsonFault(given);

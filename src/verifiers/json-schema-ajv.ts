@@ -1,4 +1,5 @@
 import { _, Ajv, type CodeKeywordDefinition, type ErrorObject, type Options, type Schema } from "ajv";
+import type { FormatName } from "ajv-formats";
 import { isObject, type Json } from "../core/json.ts";
 import { nearest, quote } from "../workflow/nearest.ts";
 import type { Validate } from "./json-schema.ts";
@@ -10,20 +11,34 @@ const options: Options = {
   validateSchema: false,
   strict: false,
   strictNumbers: true,
-  validateFormats: false,
   ownProperties: true,
   inlineRefs: false,
   strictSchema: "log",
   logger: { log: () => {}, error: () => {}, warn: refuseSlip },
 };
 
-export async function compileWithAjv(schema: Json, hasPatterns: boolean): Promise<Validate> {
+/** The drafts' formats that `ajv-formats` checks. Any other is only a note. */
+const knownFormats = [
+  ...["date", "time", "date-time", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"],
+  ...["uri", "uri-reference", "uri-template", "json-pointer", "relative-json-pointer", "regex"],
+];
+
+/** `formats` names every format in the schema if they are to be enforced, and is empty otherwise. */
+export async function compileWithAjv(
+  schema: Json,
+  hasPatterns: boolean,
+  formats: readonly string[],
+): Promise<Validate> {
   if (!isObject(schema) && typeof schema !== "boolean") throw new Error("a schema is a mapping or a boolean");
   // Its validator would return a promise, which reads as "fits".
   if (isObject(schema) && schema.$async) throw new Error("$async is not supported");
 
   const Validator = await validatorOf(isObject(schema) ? schema.$schema : undefined);
-  const ajv = new Validator({ ...options, code: { optimize: false, ...(hasPatterns && (await linear())) } });
+  const ajv = new Validator({
+    ...options,
+    ...(await formatOptions(formats)),
+    code: { optimize: false, ...(hasPatterns && (await linear())) },
+  });
   const begin = boundReferences(ajv);
 
   const { schemaFor, dataFor } = compareExactly(ajv);
@@ -81,6 +96,15 @@ async function validatorOf(draft: unknown): Promise<new (options: Options) => Aj
   if (name.includes("draft-07")) return Ajv;
 
   throw new Error(`$schema is ${quote(name)}, but only the drafts 2020-12 and 07 are supported`);
+}
+
+async function formatOptions(names: readonly string[]): Promise<Options> {
+  if (names.length === 0) return { validateFormats: false };
+
+  const { get } = (await import("ajv-formats")).default.default;
+  const formats = names.map((name) => [name, knownFormats.includes(name) ? get(name as FormatName) : true]);
+
+  return { formats: Object.fromEntries(formats) };
 }
 
 async function linear(): Promise<Options["code"]> {

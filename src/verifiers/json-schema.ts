@@ -19,18 +19,27 @@ const types: Readonly<Record<string, (value: Json) => boolean>> = {
   object: isObject,
 };
 
+export interface SchemaOptions {
+  /** Whether `format` constrains a string. By default it is only a note, as the drafts say. */
+  readonly enforcesFormats?: boolean;
+}
+
 /** Draft 2020-12, or 07 if `$schema` says so. Rejects with a readable message if `schema` is unusable. */
-export function compileSchema(schema: Json): Promise<Validate> {
+export function compileSchema(
+  schema: Json,
+  { enforcesFormats = false }: SchemaOptions = {},
+): Promise<Validate> {
   const text = stringifyExact(schema);
-  const validate = cache.get(text) ?? compile(schema, text);
+  const key = `${enforcesFormats} ${text}`;
+  const validate = cache.get(key) ?? compile(schema, text, enforcesFormats);
 
   if (cache.size >= mostCached) cache.clear();
-  cache.set(text, validate);
+  cache.set(key, validate);
 
   return validate;
 }
 
-async function compile(schema: Json, text: string): Promise<Validate> {
+async function compile(schema: Json, text: string, enforcesFormats: boolean): Promise<Validate> {
   if (text.length > longestSchema) throw new Error("it is over 256 KiB");
 
   // A dataset's slots mostly state a type alone, and loading the validator costs more than checking them all.
@@ -40,5 +49,12 @@ async function compile(schema: Json, text: string): Promise<Validate> {
 
   const { compileWithAjv } = await import("./json-schema-ajv.ts");
 
-  return compileWithAjv(schema, text.includes('"pattern'));
+  const formats = enforcesFormats
+    ? Array.from(
+        text.matchAll(/"format":("(?:\\.|[^"\\])*")/g),
+        ([, name = ""]) => JSON.parse(name) as string,
+      )
+    : [];
+
+  return compileWithAjv(schema, text.includes('"pattern'), formats);
 }

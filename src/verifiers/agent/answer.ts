@@ -3,13 +3,14 @@ import type { Endpoint, ModelReply } from "../../agents/model.ts";
 import { readModelJson } from "../../agents/model-json.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
 import type { Got } from "../evidence.ts";
-import { compileSchema } from "../json-schema.ts";
+import { compileSchema, type SchemaOptions } from "../json-schema.ts";
 
 /** What a model's last reply amounts to. Nothing is repaired or fished out: a guess could turn into a pass. */
 export async function answerOf(
   { text, finish }: Extract<ModelReply, { kind: "replied" }>,
   schema: JsonObject | undefined,
   endpoint: Endpoint,
+  options: SchemaOptions,
 ): Promise<Got<Json>> {
   const said = excerpt(text, endpoint);
 
@@ -23,7 +24,7 @@ export async function answerOf(
   const read = readModelJson(text);
   if ("fault" in read) return { fault: `The model's reply ${read.fault}: ${said}` };
 
-  const misfit = (await compileSchema(schema))(read.value);
+  const misfit = (await compileSchema(schema, options))(read.value);
 
   return misfit === undefined
     ? read

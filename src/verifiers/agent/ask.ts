@@ -84,7 +84,7 @@ async function converse(question: Question): Promise<Answer> {
 
     const { text, toolCalls, finish } = reply;
     if (toolCalls.length === 0 || finish === "length" || finish === "refusal") {
-      return answerOf(reply, schema, endpoint);
+      return answerOf(reply, schema, endpoint, { enforcesFormats: question.dialect === "proviso/v1" });
     }
 
     const fault = callsFault(toolCalls.length, tools !== undefined, turn, maxIterations);
