@@ -6,7 +6,7 @@ import { canonical } from "../core/digest.ts";
 import { parseExact } from "../core/exact-json.ts";
 import { ExactNumber, withDigits } from "../core/exact-number.ts";
 import type { Json } from "../core/json.ts";
-import type { Observed } from "../journal/events.ts";
+import type { Complete, Observed } from "../journal/events.ts";
 import type { HeldFrame } from "../journal/frames.ts";
 import type { Masker } from "../process/mask.ts";
 import type { ProcessRecord } from "../process/run-command.ts";
@@ -87,18 +87,21 @@ function withoutBigInt(_key: string, value: unknown): unknown {
   return typeof value === "bigint" ? new ExactNumber(String(value)).toJSON() : value;
 }
 
+export type Output = Pick<Complete, "output" | "masked">;
+
 /** A value that JSON cannot hold, or that is too large, is no output. The action has still happened. */
-export function outputFrom(value: unknown, masker: Masker): Json | undefined {
+export function outputFrom(value: unknown, masker: Masker): Output {
   try {
     const text = withDigits(() => JSON.stringify(value, withoutBigInt));
-    if (Buffer.byteLength(text) > largestOutput) return undefined;
+    if (Buffer.byteLength(text) > largestOutput) return {};
+    if (masker.text(text) !== text) return { masked: true };
 
-    const output = parseExact(masker.text(text));
+    const output = parseExact(text);
     // What is too deep or ill-formed to hash throws here, rather than in the journal.
     if (typeof output === "object" || typeof output === "string") canonical([[output]]);
 
-    return output;
+    return { output };
   } catch {
-    return undefined;
+    return {};
   }
 }

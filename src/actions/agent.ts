@@ -5,11 +5,12 @@ import { promptOf } from "../agents/prompt.ts";
 import { placeOf, saveReply } from "../agents/save.ts";
 import { Transcript } from "../agents/transcript.ts";
 import { messageOf } from "../core/error.ts";
-import { type Json, own } from "../core/json.ts";
+import { own } from "../core/json.ts";
+import { holdsSecret } from "../journal/outputs.ts";
 import { compileSchema, type Validate } from "../verifiers/json-schema.ts";
 import type { AgentAction } from "../workflow/plan.ts";
 import { lookUp, pathsIn, render } from "../workflow/template.ts";
-import { type Act, type Bench, outputFrom } from "./action.ts";
+import { type Act, type Bench, type Output, outputFrom } from "./action.ts";
 import { orphanLogFor } from "./run.ts";
 import { refuseUnbudgeted } from "./unbudgeted.ts";
 
@@ -109,7 +110,7 @@ function progressOn({ masker, print }: Bench) {
 }
 
 /** Makes a reply the step's output and saves it, if it is one that the step can use. */
-function take(reply: string, { validate, save }: Task, bench: Bench): { output: Json } | Fault {
+function take(reply: string, { validate, save }: Task, bench: Bench): Output | Fault {
   const { masker, dir, plan, agent = "" } = bench;
   // A script's exit code says that it did its work. From a model, silence is a failure.
   const maySayNothing = !validate && save === undefined && own(plan.agents, agent)?.use === "command";
@@ -117,19 +118,24 @@ function take(reply: string, { validate, save }: Task, bench: Bench): { output: 
   if (reply.trim() === "" && !maySayNothing) return { fault: "its reply is empty" };
   if (Buffer.byteLength(reply) > largestReply) return { fault: oversized };
 
-  const text = masker.text(validate ? unfenced(reply) : reply).toWellFormed();
+  const text = (validate ? unfenced(reply) : reply).toWellFormed();
   const read = validate ? readModelJson(text) : { value: text.trimEnd() };
   if ("fault" in read) return { fault: `its reply ${read.fault}` };
 
   const misfit = validate?.(read.value);
   if (misfit !== undefined) return { fault: `its reply does not fit the schema: ${misfit}` };
 
-  const output = validate ? outputFrom(read.value, masker) : read.value;
-  if (output === undefined) return { fault: "its reply cannot be stored" };
+  const shown = masker.text(text);
+  const kept: Output = validate
+    ? outputFrom(read.value, masker)
+    : { output: shown.trimEnd(), ...(shown !== text && { masked: true }) };
+  if (kept.output === undefined && !kept.masked) return { fault: "its reply cannot be stored" };
+  if (save === undefined) return kept;
+  if (kept.masked || shown !== text) return { fault: `its reply was not saved: it ${holdsSecret}` };
 
-  const fault = save === undefined ? undefined : saveReply(dir, save, text);
+  const fault = saveReply(dir, save, text);
 
-  return fault === undefined ? { output } : { fault };
+  return fault === undefined ? kept : { fault };
 }
 
 /** Models put JSON in a code block however they are asked. Words around the block are not forgiven. */

@@ -46,7 +46,7 @@ export const call: Act<Extract<Action, { kind: "call" }>> = async (action, bench
     bench.onAbort(() => resolve({ kind: "aborted", usage: partial(usage) }));
 
     (async () => handler(withPlainNumbers(copy), context))().then(
-      (value) => resolve({ kind: "complete", usage, output: outputFrom(value, bench.masker) }),
+      (value) => resolve({ kind: "complete", usage, ...outputFrom(value, bench.masker) }),
       (error: unknown) =>
         resolve({ kind: "complete", usage, fault: `${action.handler} threw: ${describe(error)}` }),
     );

@@ -1,5 +1,6 @@
 import { partial, takeUsage } from "../agents/usage-file.ts";
 import { digester } from "../core/digest.ts";
+import type { Complete } from "../journal/events.ts";
 import type { OrphanLog } from "../process/keeper.ts";
 import type { ScriptResult } from "../process/run-script.ts";
 import { spoolPath } from "../store/spools.ts";
@@ -14,7 +15,7 @@ const unusableReport =
 export const run: Act<Extract<Action, { kind: "run" }>> = async ({ command }, bench) => {
   const stdout = bench.step.outputIsRead ? outputCollector() : undefined;
   const result = await runOnBench(command, bench, {
-    onStdout: stdout?.add,
+    stdout,
     log: orphanLogFor(bench),
     expectsFailure: expectsFailure(bench.step),
   });
@@ -58,7 +59,7 @@ export function orphanLogFor({ home, record, masker }: Bench): OrphanLog {
 }
 
 interface RunOptions {
-  readonly onStdout?: (bytes: Uint8Array) => void;
+  readonly stdout?: OutputCollector;
   readonly log?: OrphanLog;
   readonly expectsFailure?: boolean;
 }
@@ -67,7 +68,7 @@ interface RunOptions {
 export async function runOnBench(
   command: Command,
   bench: Bench,
-  { onStdout, log, expectsFailure = false }: RunOptions = {},
+  { stdout, log, expectsFailure = false }: RunOptions = {},
 ): Promise<ScriptResult> {
   const rendered = typeof command === "string" ? command : command.map((word) => render(word, bench.scope));
   const masks = { stdout: bench.masker.stream(), stderr: bench.masker.stream() };
@@ -75,7 +76,7 @@ export async function runOnBench(
 
   const pass = (stream: "stdout" | "stderr", bytes: Uint8Array): void | Promise<void> => {
     if (bytes.length === 0) return;
-    if (stream === "stdout") onStdout?.(bytes);
+    if (stream === "stdout") stdout?.add(bytes);
     return bench.print(bytes);
   };
 
@@ -88,7 +89,10 @@ export async function runOnBench(
       signal: bench.signal,
       record: bench.record,
       log,
-      onOutput: (stream, bytes) => pass(stream, masks[stream].push(bytes)),
+      onOutput(stream, bytes) {
+        if (stream === "stdout") stdout?.addUnmasked(bytes);
+        return pass(stream, masks[stream].push(bytes));
+      },
     },
     expectsFailure,
   );
@@ -100,8 +104,16 @@ export async function runOnBench(
   return result;
 }
 
+interface OutputCollector {
+  add(bytes: Uint8Array): void;
+  /** Only to tell whether masking changed anything. */
+  addUnmasked(bytes: Uint8Array): void;
+  result(): Pick<Complete, "output" | "stdout" | "masked">;
+}
+
 /** Keeps the start of standard output, and a digest of all of it. */
-function outputCollector(): { add(bytes: Uint8Array): void; result(): { output: string; stdout: string } } {
+function outputCollector(): OutputCollector {
+  const unmasked = digester();
   const whole = digester();
   const start: Uint8Array[] = [];
   let room = largestOutput;
@@ -112,6 +124,15 @@ function outputCollector(): { add(bytes: Uint8Array): void; result(): { output: 
       if (room > 0) start.push(bytes.subarray(0, room));
       room -= bytes.length;
     },
-    result: () => ({ output: Buffer.concat(start).toString(), stdout: whole.digest() }),
+    addUnmasked: (bytes) => void unmasked.update(bytes),
+    result() {
+      const stdout = whole.digest();
+
+      return {
+        output: Buffer.concat(start).toString(),
+        stdout,
+        ...(stdout !== unmasked.digest() && { masked: true }),
+      };
+    },
   };
 }

@@ -92,8 +92,8 @@ async function observe(result: VerificationResult, bench: Bench): Promise<Comple
     verdict,
     requirements: requirements.map(({ id, outcome, reason }) => ({ id, outcome, reason })),
   };
-  const output = bench.step.outputIsRead ? outputFrom(summary, bench.masker) : undefined;
-  if (verdict === "passed") return { kind: "complete", output };
+  const output = bench.step.outputIsRead ? outputFrom(summary, bench.masker) : {};
+  if (verdict === "passed") return { kind: "complete", ...output };
 
   const fault =
     unmet.length > 0
@@ -102,7 +102,7 @@ async function observe(result: VerificationResult, bench: Bench): Promise<Comple
         )
       : "no requirement applied";
 
-  return { kind: "complete", output, fault, inconclusive: verdict === "inconclusive" || undefined };
+  return { kind: "complete", ...output, fault, inconclusive: verdict === "inconclusive" || undefined };
 }
 
 function lineOf({ id, outcome, statement, reason }: RequirementResult): string {

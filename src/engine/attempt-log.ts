@@ -20,11 +20,16 @@ export class AttemptLog {
   }
 
   readonly print = (bytes: Uint8Array): void | Promise<void> => {
-    this.#spool ??= this.#drive.store.blobs.spool(this.#name);
-    this.#spool.write(bytes);
-
     const joined = bytes.length >= longestTail ? bytes : Buffer.concat([this.#tail, bytes]);
     this.#tail = joined.subarray(-longestTail);
+
+    return this.printAdvice(bytes);
+  };
+
+  /** Advice is for the user. It stays out of the tail, which may become an agent's feedback. */
+  readonly printAdvice = (bytes: Uint8Array): void | Promise<void> => {
+    this.#spool ??= this.#drive.store.blobs.spool(this.#name);
+    this.#spool.write(bytes);
 
     return this.#drive.report({ type: "output", ...this.#source, bytes });
   };

@@ -57,10 +57,10 @@ export async function attempt(drive: Drive, request: Request): Promise<Attempted
   const copy = approval?.copy ?? { path: undefined };
   const observed: Observed =
     "changed" in copy
-      ? { kind: "no_start", reason: `the approved content of ${listed(copy.changed)} is no longer at hand` }
+      ? { kind: "no_start", reason: explainLostContent(copy.changed, approval?.grant.gate) }
       : await onBench(
           drive,
-          { step, item, intent, approvedDir: copy.path, print: log.print, attach: log.attach },
+          { step, item, intent, approvedDir: copy.path, print: log.print, attach: log.attach, log },
           (bench) => act(action, bench),
         );
 
@@ -86,6 +86,14 @@ export async function attempt(drive: Drive, request: Request): Promise<Attempted
   );
 
   return { after };
+}
+
+function explainLostContent(paths: readonly string[], gate: string | undefined): string {
+  return (
+    `${listed(paths)} changed after the approval, and no copy of the approved content was kept. None is kept while ` +
+    "a variable under secrets is unset in the shell that decides, or of a file that is sensitive or over 1 MiB. " +
+    `Restore that content, or start a new run and pass ${gate} again with the secrets set`
+  );
 }
 
 /** Stages an observation with its settlement, which a cancel that comes in first still changes. */

@@ -10,7 +10,9 @@ import type { ProcessRecord } from "../process/run-command.ts";
 import type { Item } from "../subjects/items.ts";
 import { formatWithheld, inheritForStep } from "../workflow/environment.ts";
 import type { Plan, Step } from "../workflow/plan.ts";
+import { watcherOf } from "../workflow/structure.ts";
 import { render } from "../workflow/template.ts";
+import type { AttemptLog } from "./attempt-log.ts";
 import type { Drive, Site } from "./drive.ts";
 import { framesToRenew } from "./held.ts";
 import { allowanceOf } from "./spend.ts";
@@ -27,6 +29,8 @@ export interface Setting extends Unit {
   readonly approvedDir: string | undefined;
   readonly print: Bench["print"];
   readonly attach: Bench["attach"];
+  /** A probe has none. */
+  readonly log?: Pick<AttemptLog, "tail" | "printAdvice">;
 }
 
 /** Runs `work` under the step's timeout and the drive's signal, and says which of them stopped it. */
@@ -172,10 +176,20 @@ class AttemptBench implements Bench {
     };
   }
 
-  /** A command may have failed for want of a variable. A card's verdict never does. */
+  /**
+   * A command may have failed for want of a variable. A card's verdict never does. Checks and agents fail for many
+   * reasons, so for them only a variable that their output names is mentioned.
+   */
   async explainWithheld(): Promise<void> {
     if (this.#withheld.length === 0 || this.step.action?.kind === "verify") return;
 
-    await this.print(Buffer.from(formatWithheld(this.step, this.#withheld)));
+    const { log } = this.#setting;
+    const words = new Set(log?.tail?.split(/\W+/));
+    const named = this.#withheld.filter((name) => words.has(name));
+    const isPlain = this.agent === undefined && !watcherOf(this.plan, this.step);
+    const names = named.length === 0 && (isPlain || !log) ? this.#withheld : named;
+
+    if (names.length > 0)
+      await (log?.printAdvice ?? this.print)(Buffer.from(formatWithheld(this.step, names)));
   }
 }

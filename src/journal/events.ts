@@ -243,6 +243,8 @@ export interface Complete {
   /** It judged, and could not tell. `fault` says why. */
   readonly inconclusive?: true;
   readonly output?: Json;
+  /** Masking changed the output, so it is not what the action gave. */
+  readonly masked?: true;
   /** What a `retrieve` step now holds. */
   readonly frames?: readonly HeldFrame[];
   /** Of all of standard output, of which `output` may be only the start. */

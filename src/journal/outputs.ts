@@ -25,6 +25,11 @@ export interface NoOutput {
 
 const noValue: NoOutput = { fault: "has no value" };
 
+/** Reads on from the name of a text that masking changed. */
+export const holdsSecret =
+  "holds the value of a secret, and masking changed it. Leave the secret out of it, or, " +
+  "if the match is by chance, give the secret a value that is no ordinary text";
+
 /** What a digest is taken of. Format 1 rounded numbers first, and its runs keep their item keys and subjects. */
 export function asDigested(state: RunState, value: Json): Json {
   return state.started.format === undefined ? withDoubles(value) : value;
@@ -60,6 +65,7 @@ export function readOutput(state: RunState, step: Step): Value | NoOutput {
 
 function observedOutput(step: Step, { observation }: Attempt): Value | NoOutput {
   if (observation?.kind !== "complete") return noValue;
+  if (observation.masked) return { fault: `cannot be used: the output of ${step.id} ${holdsSecret}` };
   if (observation.output === undefined) {
     const hasReturned = step.action?.kind === "call" && observation.fault === undefined;
     return hasReturned ? notKept(step, "returned more than 1 MiB, or what JSON cannot hold") : noValue;

@@ -1,11 +1,11 @@
-import { type MaskedStream, masker } from "./mask.ts";
+import { listSpellings, type MaskedStream, masker } from "./mask.ts";
 
 /** Any output may begin with a secret's last few bytes by chance, and they give little away. */
 const shortestEnding = 4;
 
 /** Masks a stream whose start another process has read, so that it may begin in the middle of a secret. */
 export function maskFromMiddle(secrets: readonly string[]): MaskedStream {
-  const spellings = masker(secrets).secrets.map((secret) => Buffer.from(secret));
+  const spellings = listSpellings(secrets).map((secret) => Buffer.from(secret));
   const whole = masker(secrets).stream();
   let head: Buffer | undefined = Buffer.alloc(0);
 

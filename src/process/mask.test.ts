@@ -38,3 +38,23 @@ test("however the bytes are cut, the result is the same and shows no secret", ()
     { seed: 1, numRuns: 2000 },
   );
 });
+
+const key = "p@ss w/rd!?~>é";
+const base64 = (text: string) => Buffer.from(text).toString("base64");
+
+test.each([
+  [encodeURIComponent(key), /^\*{3}$/],
+  ["p%40ss%20w/rd%21%3F~%3E%C3%A9", /^\*{3}$/],
+  [new URLSearchParams({ key }).toString(), /^key=\*{3}$/],
+  [base64(key), /^\*{3}$/],
+  [Buffer.from(key).toString("base64url"), /^\*{3}$/],
+  ...["", ":", "u:", "me:"].map((user) => [base64(`${user}${key}\n`), /^.{0,4}\*{3}.{0,4}$/] as const),
+])("the encoded secret %s is masked", (text, shown) => {
+  expect(masker([key]).text(text)).toMatch(shown);
+});
+
+test("a long secret is masked across the lines of base64", () => {
+  const long = "0123456789".repeat(9);
+
+  expect(masker([long]).text(base64(long).replace(/.{76}/, "$&\n"))).toBe("***");
+});

@@ -1,5 +1,5 @@
 export interface Masker {
-  /** Each spelling that it hides, for a process that takes over the masking. */
+  /** The values that it hides, for a process that takes over the masking. */
   readonly secrets: readonly string[];
   /** The declared secrets that this process has no value for, and so cannot find. */
   readonly unset: readonly string[];
@@ -25,16 +25,57 @@ const transparent: Omit<Masker, "unset"> = {
   stream: () => ({ push: (bytes) => bytes, end: () => nothing }),
 };
 
-/** Replaces each secret, plain or JSON-escaped, with `***`. Secrets that overlap become one `***`. */
+/** The base64 of a shorter secret would turn up in other data by chance. */
+const shortestEncoded = 6;
+
+/** Each secret as it is, JSON-escaped, URL-encoded and in base64. */
+export function listSpellings(secrets: readonly string[]): string[] {
+  const spellings = secrets.flatMap((secret) => [
+    secret,
+    JSON.stringify(secret).slice(1, -1),
+    ...listUrlSpellings(secret.toWellFormed()),
+    ...listBase64Spellings(Buffer.from(secret)),
+  ]);
+
+  return [...new Set(spellings)].filter((spelling) => spelling !== "");
+}
+
+/** Encoders differ on a space, on `/` and on `!'()*`. */
+function listUrlSpellings(secret: string): string[] {
+  const loose = encodeURIComponent(secret);
+  const strict = loose.replace(/[!'()*]/g, (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`);
+  const form = new URLSearchParams({ "": secret }).toString().slice(1);
+
+  return [loose, strict, form, strict.replaceAll("%20", "+"), strict.replaceAll("%2F", "/")];
+}
+
+/** Inside longer data, such as `user:secret`, a secret starts at any of the three places of a base64 group. */
+function listBase64Spellings(secret: Buffer): string[] {
+  if (secret.length < shortestEncoded) return [];
+
+  const inside = [0, 1, 2].map((offset) =>
+    Buffer.concat([Buffer.alloc(offset), secret])
+      .toString("base64")
+      .slice(Math.ceil((offset * 4) / 3), Math.floor(((offset + secret.length) * 4) / 3)),
+  );
+
+  return [secret.toString("base64"), ...inside].flatMap((text) => [
+    text,
+    text.replaceAll("+", "-").replaceAll("/", "_"),
+    // The `base64` command breaks its lines here.
+    text.replace(/.{76}(?=.)/g, "$&\n"),
+  ]);
+}
+
+/** Replaces each spelling of each secret with `***`. Secrets that overlap become one `***`. */
 export function masker(secrets: readonly string[], unset: readonly string[] = []): Masker {
-  const spellings = [...new Set(secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]))];
-  const present = spellings.filter((spelling) => spelling !== "");
+  const present = listSpellings(secrets);
   if (present.length === 0) return { ...transparent, unset };
 
   const needles = present.map((spelling) => Buffer.from(spelling));
 
   return {
-    secrets: present,
+    secrets: secrets.filter((secret) => secret !== ""),
     unset,
     text(text) {
       if (!present.some((spelling) => text.includes(spelling))) return text;

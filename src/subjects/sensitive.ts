@@ -42,6 +42,8 @@ const credentialText = new RegExp(
     String.raw`\b(?:gh[pousr]_|npm_|hf_)[A-Za-z0-9]{34}`,
     String.raw`\b(?:github_pat_|glpat-|pypi-AgE|sk-(?:ant|proj|svcacct|admin|or)-|[sr]k_live_|xox[abprs]-)[\w-]{20}`,
     String.raw`\bsk-[A-Za-z0-9]{32}|\bAIza[\w-]{35}|\bproviso_[0-9a-f]{64}`,
+    // A URL's password, but not a port, or a placeholder such as `$PASSWORD`, `<password>`, `%s` or `***`.
+    String.raw`://[^\s:/@"']{0,200}:(?!\$|\*+@|%s@|\d+[?#,])[^\s/@"<>{}]{1,500}@[\w[$]`,
   ].join("|"),
 );
 
@@ -60,7 +62,7 @@ export function isCredentialPath(path: string): boolean {
   return credentialPath.test(path) && !publicPath.test(path);
 }
 
-/** Whether the content has a private key, or a token in a well-known format. */
+/** Whether the content has a private key, a URL with a password, or a token in a well-known format. */
 export function holdsCredential(content: Uint8Array | string): boolean {
   return credentialText.test(typeof content === "string" ? content : Buffer.from(content).toString("latin1"));
 }

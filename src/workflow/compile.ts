@@ -88,7 +88,7 @@ function compileStep(step: StepDocument, setting: Setting): Step {
     timeoutMs: parseDuration(inherited(lineage, "timeout") ?? "") ?? defaults.timeoutMs,
     env,
     shell: inherited(lineage, "shell") ?? setting.workflow.shell,
-    passEnv: lineage.flatMap(({ pass_env = [] }) => pass_env),
+    passEnv: lineage.flatMap(({ pass_env }) => listOf(pass_env)),
     key: inherited(lineage, "key"),
     changes: listOf(inherited(lineage, "changes")),
     idempotent:

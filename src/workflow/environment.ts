@@ -10,6 +10,7 @@ import {
 import { own } from "../core/json.ts";
 import type { Plan, Step } from "./plan.ts";
 import type { AgentDocument } from "./schema.ts";
+import { withoutComments } from "./shell.ts";
 
 export interface Inheritance {
   readonly env: Environment;
@@ -51,8 +52,9 @@ export function inheritForQuota(env: Environment, plan: Plan, step: Step, agent:
 /** The line for the log of a step that failed without these variables. */
 export function formatWithheld(step: Step, withheld: readonly string[]): string {
   return (
-    `proviso: the step ${step.id} was not given ${withheld.join(", ")}. If it needs ` +
-    `${withheld.length > 1 ? "any of them, list those on" : "that, add this to"} the step: ` +
+    `proviso: the step ${step.id} was not given ${withheld.join(", ")}. ` +
+    "Keep secrets from tests and other code that nobody has reviewed. " +
+    "If the step is trusted and cannot work otherwise, a person can list what it needs: " +
     `pass_env: [${withheld.join(", ")}]\n`
   );
 }
@@ -102,7 +104,17 @@ function inherit(
 
 /** Commands are read as written, so that no value put into a template can name a secret. */
 function isNamedIn(commands: readonly unknown[], name: string): boolean {
-  return commands.flat().some((word) => typeof word === "string" && word.split(/\W+/).includes(name));
+  return commands.flatMap(listTextsOf).some((text) => text.split(/\W+/).includes(name));
+}
+
+/** A string is a script, and so is the word after `-c` in a list. Their comments are left out. */
+function listTextsOf(command: unknown): string[] {
+  if (typeof command === "string") return [withoutComments(command)];
+  if (!Array.isArray(command)) return [];
+
+  const words = command.map(String);
+
+  return words.map((word, at) => (/^-[a-z]*c$/.test(words[at - 1] ?? "") ? withoutComments(word) : word));
 }
 
 function isListed({ byId }: Plan, name: string): boolean {

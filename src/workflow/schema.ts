@@ -132,7 +132,9 @@ const provider = z.strictObject({
     .optional()
     .describe("Paths, folders, globs and !exclusions, served by proviso itself."),
   command: z.array(scalar).min(1).optional().describe("A program that speaks the protocol on stdio."),
-  pass_env: z.array(variable).optional().describe("Variables that the command gets besides PATH and HOME."),
+  pass_env: oneOrMore(variable, 0)
+    .optional()
+    .describe("Variables that the command gets besides PATH and HOME."),
   url: z
     .url({ protocol: /^https?$/ })
     .optional()
@@ -245,8 +247,7 @@ const step = z.strictObject({
   retries: z.int().min(0).optional().describe("Further attempts after a failure. 0 by default."),
   timeout: duration.optional().describe("The limit for one attempt, such as 30s or 10m. 1h by default."),
   env: env.optional().describe("Environment variables. Values are templates."),
-  pass_env: z
-    .array(variable)
+  pass_env: oneOrMore(variable, 0)
     .optional()
     .describe("Secrets and proviso's own credentials that the step may see."),
   key: text.optional().describe("What the effect is about, such as an order. A template."),

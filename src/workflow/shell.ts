@@ -28,3 +28,11 @@ export function shellArgv(shell: Command = "bash"): readonly string[] | undefine
 export function isStrictBash(shell: Command = "bash"): boolean {
   return typeof shell === "string" && basename(shell) === "bash";
 }
+
+/** A comment, or a stretch in which `#` starts none: an escape, a quoted string or a here-document. */
+const commentOrQuoted =
+  /(?<=^|[\s;&|()])#[^\n]*|\\.|'[^']*'|"(?:\\.|[^"\\])*"|(?<!<)<<-?[ \t]*['"\\]?(\w+).*?\n\t*\1(?=\n|$)/gs;
+
+export function withoutComments(script: string): string {
+  return script.replace(commentOrQuoted, (text) => (text.startsWith("#") ? "" : text));
+}

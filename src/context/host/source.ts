@@ -81,7 +81,9 @@ async function addressOf(
   }
 
   if (command !== undefined) {
-    const passed = Object.fromEntries(["PATH", "HOME", ...pass_env].map((name) => [name, own(env, name)]));
+    const passed = Object.fromEntries(
+      ["PATH", "HOME", pass_env].flat().map((name) => [name, own(env, name)]),
+    );
 
     return { kind: "stdio", command: command.map(String), cwd: dir, env: passed, secrets };
   }
@@ -95,7 +97,7 @@ async function addressOf(
 
 function secretsOf({ url, token_env, pass_env = [] }: ProviderDocument, env: Environment): string[] {
   const token = token_env === undefined ? [] : [own(env, token_env)?.trim() ?? ""];
-  const passed = pass_env.map((name) => own(env, name)?.trim() ?? "");
+  const passed = [pass_env].flat().map((name) => own(env, name)?.trim() ?? "");
   const others = [...passed, ...(url !== undefined && URL.canParse(url) ? credentialsIn(new URL(url)) : [])];
 
   return [...token, ...others.filter(({ length }) => length >= shortestSecret)];

@@ -1,5 +1,5 @@
 import { mayBeOwnCredential } from "../../core/credentials.ts";
-import type { Fault } from "../document.ts";
+import { type Fault, listOf } from "../document.ts";
 import { didYouMean } from "../nearest.ts";
 import type { Outline } from "./rule.ts";
 
@@ -14,12 +14,12 @@ function* passEnvFaults({ document, steps }: Outline): Generator<Fault> {
   const secrets = [...(document.secrets ?? []), ...tokens];
 
   for (const { step, at } of steps) {
-    for (const [index, name] of (step.pass_env ?? []).entries()) {
+    for (const [index, name] of listOf(step.pass_env).entries()) {
       if (secrets.includes(name) || mayBeOwnCredential(name)) continue;
 
       const advice = didYouMean(name, secrets) || " Add it to secrets, or remove it here.";
       const message = `${name} is no secret and no credential of proviso's, so every step gets it.${advice}`;
-      yield { at: [...at, "pass_env", index], message };
+      yield { at: [...at, "pass_env", ...(Array.isArray(step.pass_env) ? [index] : [])], message };
     }
   }
 }

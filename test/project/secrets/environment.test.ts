@@ -62,3 +62,29 @@ test.concurrent("pass_env refuses a variable that every step gets", async ({ scr
   expect(code).toBe(2);
   expect(stderr).toContain("Add it to secrets");
 });
+
+test.concurrent.for([
+  ["1 test failed", false],
+  ["DEPLOY_KEY is not set", true],
+] as const)(
+  "a check that prints %j is told of pass_env: %s, and its agent never is",
+  async ([said, isTold], { scratch, expect }) => {
+    const project = scratch({
+      check: `#!/bin/sh\ntest -e checked && exit\ntouch checked\necho "${said}"\nexit 1\n`,
+      "proviso.yaml": {
+        name: "w",
+        secrets: ["DEPLOY_KEY"],
+        agents: { a: { use: "command", command: ["sh", "-c", "cat > prompt"] } },
+        steps: [
+          { id: "fix", agent: { prompt: "Go" } },
+          { id: "tests", run: "./check", gate: { binds: "check" }, on: { failed: "fix" } },
+        ],
+      },
+    });
+    const { stdout, stderr } = await project.run("run", { env: { DEPLOY_KEY: env.DEPLOY_KEY } });
+
+    expect(project.read("prompt")).toContain(said);
+    expect(project.read("prompt")).not.toContain("pass_env");
+    expect((stdout + stderr).includes("pass_env: [DEPLOY_KEY]")).toBe(isTold);
+  },
+);
