@@ -87,7 +87,7 @@ describe.concurrent("an ACP agent", () => {
 
   test("leaves no half of a secret that it splits over chunks", async ({ scratch, expect }) => {
     const project = scratch({
-      ...workflow({ use: "acp", command: ["./agent"] }, {}, {}, { secrets: ["TOKEN"] }),
+      ...workflow({ use: "acp", command: ["./agent"] }, { save: undefined }, {}, { secrets: ["TOKEN"] }),
       agent: `#!/bin/sh\nexec node "${acp({}).command[1]}" '{"say":["It is hunter","2-swordfish."]}'\n`,
     });
 

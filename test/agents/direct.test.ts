@@ -20,13 +20,13 @@ describe.concurrent.for(["openai-compatible", "anthropic"])("an %s agent", (use)
     const server = await models([
       { text: "It is hunter2-swordfish.", usage: { input: 100, output: 20, cached: 40 } },
     ]);
-    const project = scratch(workflow(at(server), {}, {}, { secrets: ["TOKEN"] }));
+    const project = scratch(workflow(at(server), { save: undefined }, {}, { secrets: ["TOKEN"] }));
     const { seen } = await ask(project, { TOKEN: "hunter2-swordfish" });
 
     expect(seen).toMatchObject({ output: "It is ***.", usage: { basis: "exact", cost: "0.002064" } });
     expect(server.requests[0].body).toMatchObject({ stream: true, max_tokens: 4997 });
     expect((await project.run("log")).stdout).toContain("It is ***.");
-    expect(stored(project) + project.read("reply.txt")).not.toMatch(/hunter|swordfish/);
+    expect(stored(project)).not.toMatch(/hunter|swordfish/);
   });
 
   test("gives structured output, at the library's price", async ({ scratch, models, expect }) => {

@@ -164,7 +164,7 @@ describe("a judge that the library asks", () => {
     ["an extra member", { json: { ...pass, score: 1 } }, /score/],
     ["two outcomes", `{"outcome":"failed",${JSON.stringify(pass).slice(1)}`, /twice/],
     ["endless nesting", "[".repeat(100_000) + "]".repeat(100_000), /nested/],
-    ["half a character", JSON.stringify({ ...pass, reason: "\ud800" }), /broken character/],
+    ["half a character", JSON.stringify({ ...pass, reason: "\ud800" }), /half of a surrogate pair/],
     ["a tool call", { calls: [{ name: "fs_read", arguments: {} }] }, /no tools/],
     ["a pass without citations", { json: { ...pass, citations: [] } }, /citation/],
     ["an invented quote", { json: { ...pass, citations: [{ ...cited, quote: "paid today" }] } }, /quote/],
