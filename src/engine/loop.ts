@@ -7,7 +7,7 @@ import { findOutdatedSteps } from "../journal/basis.ts";
 import type { RunFact } from "../journal/events.ts";
 import { stepState } from "../journal/state.ts";
 import type { Masker } from "../process/mask.ts";
-import type { Command } from "../rules/command.ts";
+import { type Command, fail, record } from "../rules/command.ts";
 import { next } from "../rules/next.ts";
 import { type Sighting, standingsOf } from "../rules/standings.ts";
 import { guarded } from "../store/failure.ts";
@@ -35,8 +35,6 @@ export interface DriveOptions {
   readonly drain?: AbortSignal;
   readonly report?: Reporter;
 }
-
-export const interruptedReason = "it was interrupted";
 
 /** How soon a `cancel` from another process reaches a running command. */
 const pollMs = 100;
@@ -132,9 +130,9 @@ function stopping({ ledger, signal, masker }: Drive): Command {
   const cause: unknown = signal.reason;
   if (ledger.state.status !== "running") return { kind: "halt" };
 
-  const reason = cause instanceof ProvisoError ? storable(masker, cause.message) : interruptedReason;
+  if (cause instanceof ProvisoError) return fail(storable(masker, cause.message));
 
-  return { kind: "record", fact: { type: "run_stopped", status: "failed", reason } };
+  return record({ type: "run_stopped", status: "failed", cause: "interrupt", reason: "it was interrupted" });
 }
 
 async function obey(drive: Drive, command: Exclude<Command, { kind: "halt" | "record" }>): Promise<void> {

@@ -153,6 +153,9 @@ export interface SourceFile {
 export interface RunStopped {
   readonly type: "run_stopped";
   readonly status: Exclude<RunStatus, "running" | "cancelled">;
+  /** `interrupt`: the process was told to stop, and nothing in the run itself failed. */
+  readonly cause?: "interrupt";
+  /** For people to read. Code that needs to know why looks at `cause`, `waiting` and `refusal`. */
   readonly reason?: string;
   readonly waiting?: readonly Waiting[];
   readonly refusal?: EffectRefusal;

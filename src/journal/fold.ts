@@ -111,7 +111,7 @@ const transitions: { readonly [T in RunEvent["type"]]: (state: RunState, event: 
   run_stopped(state, event) {
     if (isOver(state)) return;
     state.status = event.status;
-    state.stop = event;
+    state.stop = withCause(event);
     state.resumed = false;
   },
 
@@ -332,6 +332,11 @@ function unvisited(): StepState {
     actedAt: 0,
     spentAt: 0,
   };
+}
+
+/** Format 1 stored no `cause`, so there an interrupt is known only by its words. */
+function withCause(stop: EventOf<"run_stopped">): EventOf<"run_stopped"> {
+  return stop.reason === "it was interrupted" ? { ...stop, cause: "interrupt" } : stop;
 }
 
 function isOver(state: RunState): boolean {

@@ -1,4 +1,3 @@
-import { interruptedReason } from "../../engine/loop.ts";
 import type { RunState } from "../../journal/state.ts";
 import { attemptsInDoubt } from "../../rules/position.ts";
 
@@ -12,5 +11,5 @@ export function isQueued(state: RunState, from: number | undefined): boolean {
   const { status, stop } = state;
   if (status === "waiting") return (stop?.seq ?? 0) <= from;
 
-  return status === "running" || (status === "failed" && stop?.reason === interruptedReason);
+  return status === "running" || (status === "failed" && stop?.cause === "interrupt");
 }

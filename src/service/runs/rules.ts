@@ -1,5 +1,4 @@
 import { digestOfJson } from "../../core/digest.ts";
-import { interruptedReason } from "../../engine/loop.ts";
 import type { RunEvent } from "../../journal/events.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
 import { positionOf } from "../../rules/position.ts";
@@ -36,7 +35,7 @@ export function isUnbegun({ events }: Since): boolean {
 
 /** Resuming an uncertain run repeats nothing, and lets its probes answer. */
 function wasCutShort({ status, stop }: RunState): boolean {
-  return status === "running" || status === "uncertain" || stop?.reason === interruptedReason;
+  return status === "running" || status === "uncertain" || stop?.cause === "interrupt";
 }
 
 function isWord(event: RunEvent): boolean {
