@@ -11,7 +11,13 @@ function workflowOf(name: Workflow, budget: number): object {
   const check = { id: "check", run: 'grep -qv broken "$FILE"', env: { FILE: file }, gate: { binds: [file] } };
   const review = { id: "review", gate: { binds: [file], depends_on: ["check"], grants: ["ship"] } };
   const hold = { id: "hold", gate: { binds: ["input:name"] } };
-  const ship = { id: "ship", requires: "ship", run: effectScript, env: { FILE: file, WORKFLOW: name } };
+  const ship = {
+    id: "ship",
+    requires: "ship",
+    key: "${{ inputs.name }}",
+    run: effectScript,
+    env: { FILE: file, WORKFLOW: name },
+  };
   const common = { name, inputs: { name: { default: "none" } } };
 
   switch (name) {

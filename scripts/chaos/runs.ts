@@ -63,16 +63,10 @@ export async function attend(stage: Stage, n: number): Promise<void> {
   run.isLeft = true;
 }
 
-/** A workflow starts no run while another of its runs is uncertain. */
-async function start({ client, over }: Stage, workflow: Workflow, name: string): Promise<string> {
-  for (; ; await sleep(2 * pollMs)) {
-    const reply = await client.post<RunView>(
-      "/v1/runs",
-      { file: `${workflow}.yaml`, inputs: { name } },
-      name,
-    );
-    if (reply.body.code !== "RUN_UNCERTAIN" || over.aborted) return accepted(reply).run;
-  }
+async function start({ client }: Stage, workflow: Workflow, name: string): Promise<string> {
+  return accepted(
+    await client.post<RunView>("/v1/runs", { file: `${workflow}.yaml`, inputs: { name } }, name),
+  ).run;
 }
 
 /** A run that was only interrupted reads as failed too, until a worker takes it up. */

@@ -220,7 +220,7 @@ test.each([
   ["Latin-1", () => mediaOf("csv", Buffer.from("café", "latin1")), /not UTF-8/],
   ["UTF-16", () => mediaOf("text", Buffer.from("plain", "utf16le")), /not UTF-8/],
   ["an open quotation mark", () => mediaOf("csv", 'a,b\n\n"c,d\ne,f'), /quotation mark.*line 3/],
-  ["broken JSON", () => mediaOf("json", "{"), /not json/],
+  ["broken JSON", () => mediaOf("json", "{"), /not JSON/],
   ["deep JSON", () => mediaOf("json", "[".repeat(513) + "]".repeat(513)), /512 levels/],
   ["an infinite number", () => mediaOf("json", "[1e999]"), /too large/],
   ["deep XML", () => bodyOf("<w:p>".repeat(100_000)), /256 levels/],

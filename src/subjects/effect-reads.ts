@@ -35,7 +35,10 @@ export async function addEffectReads(
 ): Promise<Bound> {
   const { state, look } = context;
   const hidden = listHiddenOutputs(gate, effects, state);
-  const parts = [await bindValues(effects, hidden, context)];
+  // The output of a `retrieve` step is made of its frames, so a gate that binds those covers it.
+  const keys = [...declared.found.keys(), ...declared.missing.map(({ key }) => key)];
+  const retrieved = keys.flatMap((key) => /^context:([^/]+)/.exec(key)?.[1] ?? []);
+  const parts = [await bindValues(effects, new Set([...hidden, ...retrieved]), context)];
   const invocations: Invocation[] = [];
 
   for (const step of effects) {

@@ -13,7 +13,7 @@ case $(cat ../mode) in fails) exit 1 ;; dies) kill -9 $$ ;; crashes) until test 
 
 const actor = fc.constantFrom("person", "agent");
 const run = fc.nat(2);
-const mode = fc.constantFrom("works", "works", "works", "fails", "dies");
+const mode = fc.constantFrom("works", "works", "fails", "fails", "dies");
 const weighted = (weight, fields) => ({ weight, arbitrary: fc.record(fields) });
 const is = fc.constant;
 
@@ -213,7 +213,7 @@ describe("the same histories fail in a build without the rule that", () => {
     const { violation } = await search(
       scratch,
       { cli: mutant.cli, library: mutant.cli.replace("cli.cjs", "index.js") },
-      20,
+      80,
     );
 
     expect(violation).toMatch(/^an effect/);

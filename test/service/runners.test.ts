@@ -88,7 +88,7 @@ describe.skipIf(noPostgres).concurrent("two runners on one database", () => {
     await a.run("approve", "review");
     expect(await push(b)).toMatchObject({ code: 1, stderr: expect.stringContaining("another runner") });
 
-    const second = (await b.run("run", "--json")).json.run;
+    const second = (await b.write({ "notes.md": "never approved" }).run("run", "--json")).json.run;
     expect([(await push(a)).code, (await push(b)).code]).toEqual([0, 1]);
     expect((await a.run("status", "--json")).json).toMatchObject({ run: first, elsewhere: false });
     expect((await b.run("approve", "review", "--json")).json.run).toBe(second);

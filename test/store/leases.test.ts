@@ -34,7 +34,12 @@ describe.skipIf(noPostgres).concurrent("with PROVISO_DATABASE_URL", () => {
     const url = (await postgres.database()).replace("proviso@", "proviso:hunter2@");
     const project = machine(scratch, url, [
       { id: "review", gate: { binds: ["notes.md"], grants: ["ship"] } },
-      { id: "ship", requires: "ship", run: 'echo shipped >> log; echo "$PROVISO_DATABASE_URL"' },
+      {
+        id: "ship",
+        requires: "ship",
+        pass_env: ["PROVISO_DATABASE_URL"],
+        run: 'echo shipped >> log; echo "$PROVISO_DATABASE_URL"',
+      },
     ]);
 
     expect((await project.run("run")).code).toBe(3);
