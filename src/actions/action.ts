@@ -62,8 +62,6 @@ export interface Bench {
   readonly allowance: Allowance | undefined;
   /** Where its commands may report their usage: `$PROVISO_USAGE`. */
   readonly usageFile: string;
-  /** As a listener on `signal`, at a fraction of the cost. */
-  onAbort(listener: () => void): void;
   /** The frames to start from, if this attempt is a renewal. */
   held(): Promise<readonly HeldFrame[] | undefined>;
   context(): Promise<ContextHost>;

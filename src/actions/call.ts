@@ -31,19 +31,16 @@ export const call: Act<Extract<Action, { kind: "call" }>> = async (action, bench
     run: bench.run,
     step: bench.step.id,
     approvedDir: bench.approvedDir,
+    effectId: bench.effectId,
+    signal: bench.signal,
     reportUsage(report) {
       usage = usageFrom(report);
-    },
-    get effectId() {
-      return bench.effectId;
-    },
-    get signal() {
-      return bench.signal;
     },
   };
 
   return new Promise<Acted>((resolve) => {
-    bench.onAbort(() => resolve({ kind: "aborted", usage: partial(usage) }));
+    // This listener comes before any of the handler's, so a handler that rejects on abort is not taken to have failed.
+    bench.signal.addEventListener("abort", () => resolve({ kind: "aborted", usage: partial(usage) }));
 
     (async () => handler(withPlainNumbers(copy), context))().then(
       (value) => resolve({ kind: "complete", usage, ...outputFrom(value, bench.masker) }),

@@ -2,7 +2,7 @@ import { partial, takeUsage } from "../agents/usage-file.ts";
 import { digester } from "../core/digest.ts";
 import type { Complete } from "../journal/events.ts";
 import type { OrphanLog } from "../process/keeper.ts";
-import type { ScriptResult } from "../process/run-script.ts";
+import { runScript, type ScriptResult } from "../process/run-script.ts";
 import { spoolPath } from "../store/spools.ts";
 import type { Action, Command } from "../workflow/plan.ts";
 import { expectsFailure } from "../workflow/structure.ts";
@@ -72,7 +72,6 @@ export async function runOnBench(
 ): Promise<ScriptResult> {
   const rendered = typeof command === "string" ? command : command.map((word) => render(word, bench.scope));
   const masks = { stdout: bench.masker.stream(), stderr: bench.masker.stream() };
-  const { runScript } = await import("../process/run-script.ts");
 
   const pass = (stream: "stdout" | "stderr", bytes: Uint8Array): void | Promise<void> => {
     if (bytes.length === 0) return;

@@ -8,9 +8,10 @@ import { judgePermission, listGatesToJudge } from "../rules/permission.ts";
 import type { PushSighting } from "../rules/pushes.ts";
 import { revokedError } from "../rules/recheck.ts";
 import { type Sighting, standingsOf } from "../rules/standings.ts";
+import { approvedFiles, copyApproved, removeCopy } from "../subjects/copy.ts";
 import type { Step } from "../workflow/plan.ts";
 import { spendGatesOf, withUpstream } from "../workflow/structure.ts";
-import type { Unit } from "./bench.ts";
+import type { Unit } from "./action-context.ts";
 import { type Drive, type Site, sight, survey } from "./drive.ts";
 
 /** What an effect starts on. */
@@ -84,7 +85,6 @@ export async function underApproval<T>(
   const decision = state.decisions.get(grant.gate);
   if (decision?.event.seq !== grant.decision) return undefined;
 
-  const { approvedFiles, copyApproved, removeCopy } = await import("../subjects/copy.ts");
   const into = join(copiesFolder(drive, state.run), randomUUID());
   const found = sighting.find((gate) => gate.step.id === grant.gate)?.bound.found;
   const subjects = subjectsOf(decision);

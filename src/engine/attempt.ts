@@ -7,15 +7,15 @@ import type { Intent, Observation, Observed, Target } from "../journal/events.ts
 import { settlementOf } from "../journal/outcome.ts";
 import { attemptOf } from "../journal/state.ts";
 import { describeDrift, describeMissing } from "../rules/explain.ts";
-import { type RecheckRefusal, recheck, revokedError, type Starved } from "../rules/recheck.ts";
+import { type RecheckResult, recheck, revokedError } from "../rules/recheck.ts";
 import type { Blob } from "../store/store.ts";
 import { expectsFailure, watcherOf } from "../workflow/structure.ts";
+import { onBench, type Unit } from "./action-context.ts";
 import { type Approval, sightGrantors, sightPushes } from "./approval.ts";
+import { nameOfAttempt } from "./attempt-files.ts";
 import { AttemptLog } from "./attempt-log.ts";
-import { nameOfAttempt, onBench, type Unit } from "./bench.ts";
 import { type Drive, storable, survey } from "./drive.ts";
 import type { Ledger } from "./ledger.ts";
-import { timestamp } from "./timestamp.ts";
 import { watchAttempt } from "./watch-attempt.ts";
 
 const longestLabel = 200;
@@ -29,20 +29,21 @@ export interface Request extends Unit {
   readonly choice: Choice | undefined;
 }
 
-export interface Attempted {
-  /** The subjects after it, if a gate watches the step. */
-  readonly after: Bound | undefined;
-}
+/** `after` holds the subjects after the attempt, if a gate watches the step. */
+export type Attempted = { readonly kind: "settled"; readonly after: Bound | undefined } | NotStarted;
+
+type NotStarted = Exclude<RecheckResult, { kind: "allowed" }> | { readonly kind: "aborted" };
 
 /** Recheck, commit the intent, act, record what was observed, settle. The recheck may refuse instead. */
-export async function attempt(drive: Drive, request: Request): Promise<Attempted | Starved | undefined> {
+export async function attempt(drive: Drive, request: Request): Promise<Attempted> {
   const { step, item, action, approval } = request;
 
   const before = await watchedBy(drive, request);
   const findFileChanges = await watchAttempt(drive, request, before, approval);
-  const intent = await commitIntent(drive, request, before);
-  if (!intent || "code" in intent) return intent;
+  const started = await commitIntent(drive, request, before);
+  if (started.kind !== "started") return started;
 
+  const { intent } = started;
   const { state } = drive.ledger;
   const label = intent.item?.label ?? null;
   const log = new AttemptLog(drive, nameOfAttempt(state.run, intent), step.id, label);
@@ -85,7 +86,7 @@ export async function attempt(drive: Drive, request: Request): Promise<Attempted
     log.attached,
   );
 
-  return { after };
+  return { kind: "settled", after };
 }
 
 function explainLostContent(paths: readonly string[], gate: string | undefined): string {
@@ -130,41 +131,36 @@ export function unprovenBy(before: Bound, after: Bound): string | undefined {
   return `it proved nothing, since its subjects moved while it ran: ${moved || describeMissing(before.missing)}`;
 }
 
-async function commitIntent(
-  drive: Drive,
-  request: Request,
-  before: Bound | undefined,
-): Promise<Intent | Starved | undefined> {
+type Start = { readonly kind: "started"; readonly intent: Intent } | NotStarted;
+
+async function commitIntent(drive: Drive, request: Request, before: Bound | undefined): Promise<Start> {
   const { step, item, visit, target, locks, approval, choice } = request;
   const pushes = await sightPushes(drive, request);
   const sighting = await sightGrantors(drive, step);
-  if (drive.signal.aborted) return undefined;
+  if (drive.signal.aborted) return { kind: "aborted" };
 
-  let verdict = "cancelled" as Intent | RecheckRefusal;
+  const proposal = {
+    step,
+    visit,
+    target,
+    sighting,
+    pushes,
+    locks,
+    grant: approval?.grant,
+    writer: drive.writer,
+  };
+  let start = { kind: "aborted" } as Start;
 
   drive.ledger.stage((append, state, project) => {
-    const receipt = recheck(state, project, {
-      step,
-      visit,
-      target,
-      sighting,
-      pushes,
-      grant: approval?.grant,
-      writer: drive.writer,
-      locks,
-      at: timestamp(),
-    });
-    if (typeof receipt === "string" || "code" in receipt) {
-      verdict = receipt;
-      return;
-    }
-    if ("kind" in receipt) {
-      verdict = receipt;
-      append({ type: "effect_refused", step: step.id, refusal: receipt });
+    const result = recheck({ state, project }, { ...proposal, at: new Date().toISOString() });
+    if (result.kind === "effect_refused")
+      append({ type: "effect_refused", step: step.id, refusal: result.refusal });
+    if (result.kind !== "allowed") {
+      start = result;
       return;
     }
 
-    verdict = {
+    const intent: Intent = {
       type: "intent",
       attempt: state.attempts.length + 1,
       plan: state.plan.digest,
@@ -175,15 +171,16 @@ async function commitIntent(
       gate: watcherOf(state.plan, step)?.gate.digest,
       subjects: before?.digest,
       choice,
-      receipt,
+      receipt: result.receipt,
     };
-    append(verdict);
+    append(intent);
+    start = { kind: "started", intent };
   });
   await drive.ledger.commit();
 
-  if (verdict === "revoked") drive.abort(revokedError(drive.ledger.state));
+  if (start.kind === "revoked") drive.abort(revokedError(drive.ledger.state));
 
-  return typeof verdict === "string" || "kind" in verdict ? undefined : verdict;
+  return start;
 }
 
 function masked({ masker }: Drive, observed: Observed): Observed {

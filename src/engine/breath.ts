@@ -1,14 +1,13 @@
-import { setImmediate as turnOfEventLoop } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
 
-const longestBreathMs = 100;
+const intervalMs = 100;
 
-let breathedAt = Date.now();
+let yieldedAt = performance.now();
 
-/** Work that never waits for I/O must still let signals and timers in. `undefined` unless that is due. */
-export function breath(): Promise<void> | undefined {
-  if (Date.now() - breathedAt <= longestBreathMs) return undefined;
+/** Yields to the event loop at most every 100 ms, so that Ctrl-C and timers work during CPU-bound steps. */
+export async function breath(): Promise<void> {
+  if (performance.now() - yieldedAt <= intervalMs) return;
 
-  return turnOfEventLoop().then(() => {
-    breathedAt = Date.now();
-  });
+  await setImmediate();
+  yieldedAt = performance.now();
 }

@@ -14,7 +14,8 @@ import { inheritForQuota, inheritForStep } from "../workflow/environment.ts";
 import type { AgentAction, Step } from "../workflow/plan.ts";
 import type { AgentDocument } from "../workflow/schema.ts";
 import { MissingValue, render } from "../workflow/template.ts";
-import { processFolder, type Unit } from "./bench.ts";
+import type { Unit } from "./action-context.ts";
+import { processFolder } from "./attempt-files.ts";
 import { type Drive, type Site, storable } from "./drive.ts";
 
 /** The agent for a unit's next attempt, or why there is none. */

@@ -9,7 +9,13 @@ import { Survey } from "../subjects/survey.ts";
 import type { GateStep, Plan } from "../workflow/plan.ts";
 import type { Ledger } from "./ledger.ts";
 import type { Reporter } from "./progress.ts";
-import type { Stops } from "./stops.ts";
+
+/** Why a run was told to stop. Any other reason on its signal is an error, which `driveRun` throws. */
+export type AbortCause = "interrupt" | "cancel";
+
+export function isAbortCause(reason: unknown): reason is AbortCause {
+  return reason === "interrupt" || reason === "cancel";
+}
 
 /** The project that a run works in. */
 export interface Site {
@@ -31,9 +37,8 @@ export interface Drive extends Site {
   readonly lease: Lease | undefined;
   readonly masker: Masker;
   readonly report: Reporter;
-  /** Aborted with the reason `interrupt` or `cancel`, or with the error that ends the drive. */
+  /** Aborted with an `AbortCause`, or with the error that ends the drive. */
   readonly signal: AbortSignal;
-  readonly stops: Stops;
   abort(reason: unknown): void;
 }
 

@@ -11,7 +11,6 @@ import type { RunState } from "../journal/state.ts";
 import type { Blob, RunEntry, Store } from "../store/store.ts";
 import type { Plan } from "../workflow/plan.ts";
 import { readProject } from "./project-reader.ts";
-import { timestamp } from "./timestamp.ts";
 
 /** Appends a fact to the run, and gives its `seq`. */
 export type Append = (fact: RunFact, actor?: Actor, at?: string) => number;
@@ -32,8 +31,6 @@ interface Staged extends EntryOptions {
   /** Those for the project's journal. */
   shared: Row[];
 }
-
-const nothing: Entry = () => {};
 
 export interface Loaded {
   readonly state: RunState;
@@ -78,14 +75,7 @@ export class Ledger {
   }
 
   stage(entry: Entry, options?: EntryOptions): void {
-    const staged = {
-      entry,
-      rows: [],
-      shared: [],
-      blobs: options?.blobs,
-      committed: options?.committed,
-      always: false,
-    };
+    const staged = { ...options, entry, rows: [], shared: [], always: false };
     this.#decide(staged);
     this.#staged.push(staged);
     this.#commitSoon();
@@ -98,14 +88,7 @@ export class Ledger {
       return;
     }
 
-    this.#staged.push({
-      entry: nothing,
-      rows: [],
-      shared: [],
-      blobs: undefined,
-      committed: notify,
-      always: true,
-    });
+    this.#staged.push({ entry: () => {}, rows: [], shared: [], committed: notify, always: true });
     this.#commitSoon();
   }
 
@@ -147,7 +130,7 @@ export class Ledger {
     staged.rows = rows;
     staged.shared = [];
 
-    const append: Append = (fact, actor = this.#actor, at = timestamp()) => {
+    const append: Append = (fact, actor = this.#actor, at = new Date().toISOString()) => {
       const stamp = { at, actor };
       const { event, row } = link(this.state.run, this.#tip, fact, stamp);
       apply(this.state, event);
@@ -195,15 +178,9 @@ export class Ledger {
   }
 
   #write(batch: readonly Staged[]): Promise<boolean> {
-    const rows: Row[] = [];
-    const shared: Row[] = [];
-    const blobs: Blob[] = [];
-
-    for (const staged of batch) {
-      for (const row of staged.rows) rows.push(row);
-      for (const row of staged.shared) shared.push(row);
-      for (const blob of staged.blobs ?? []) blobs.push(blob);
-    }
+    const rows = batch.flatMap((staged) => staged.rows);
+    const shared = batch.flatMap((staged) => staged.shared);
+    const blobs = batch.flatMap((staged) => staged.blobs ?? []);
 
     return this.#store.commit({
       appends: [

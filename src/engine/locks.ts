@@ -2,10 +2,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { digestOfJson } from "../core/digest.ts";
 import type { Target } from "../journal/events.ts";
 import { keyOfWorkflow } from "../journal/history.ts";
+import { lockHasSurvivors } from "../process/survivors.ts";
 import type { Claim, Lock } from "../store/store.ts";
 import type { Step } from "../workflow/plan.ts";
 import { stepOf } from "../workflow/structure.ts";
-import { processFolder } from "./bench.ts";
+import { processFolder } from "./attempt-files.ts";
 import type { Drive } from "./drive.ts";
 import { load } from "./ledger.ts";
 
@@ -94,7 +95,7 @@ async function waitForLock(drive: Drive, wanted: WantedLock): Promise<Lock | und
       awaitsSurvivors ? claimOf(drive, name) : undefined,
     );
     // A holder that was killed has lost the lock, but its command may still be at work.
-    if (lock && !(awaitsSurvivors && (await hasSurvivors(drive, name)))) return lock;
+    if (lock && !(awaitsSurvivors && (await lockHasSurvivors(processFolder(drive), name)))) return lock;
 
     await lock?.release();
     if (tries === 0) void drive.report({ type: "lock_wait", step, lock: label });
@@ -102,12 +103,6 @@ async function waitForLock(drive: Drive, wanted: WantedLock): Promise<Lock | und
   }
 
   return undefined;
-}
-
-async function hasSurvivors(drive: Drive, name: string): Promise<boolean> {
-  const { lockHasSurvivors } = await import("../process/survivors.ts");
-
-  return lockHasSurvivors(processFolder(drive), name);
 }
 
 /** Nobody can see whether another machine's command still runs. It counts as running until its attempt is settled. */
@@ -119,7 +114,7 @@ function claimOf(drive: Drive, name: string): Claim {
 
     async hasLetGo(run, wasHere) {
       // Taking the lock only to give it back would wipe out the owner that other machines wait for.
-      if (wasHere) return !(await hasSurvivors(drive, name));
+      if (wasHere) return !(await lockHasSurvivors(processFolder(drive), name));
 
       const { unsettled } = (await load(store, run)).state;
 

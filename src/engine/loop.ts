@@ -15,7 +15,7 @@ import type { Lease } from "../store/store.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import { contextReadBy, isBlocking } from "../workflow/structure.ts";
 import { breath } from "./breath.ts";
-import { type Drive, type Site, sight, storable, survey } from "./drive.ts";
+import { type AbortCause, type Drive, isAbortCause, type Site, sight, storable, survey } from "./drive.ts";
 import { reportFinished } from "./finish.ts";
 import type { Ledger } from "./ledger.ts";
 import { underLocksOfGroups } from "./locks.ts";
@@ -23,7 +23,6 @@ import type { Reporter } from "./progress.ts";
 import { probe, recover } from "./recover.ts";
 import { renewContext } from "./renew.ts";
 import { perform } from "./round.ts";
-import { Stops } from "./stops.ts";
 import { noteOutsideChanges, watchRound } from "./watch-files.ts";
 
 export interface DriveOptions {
@@ -52,11 +51,10 @@ export async function driveRun(site: Site, ledger: Ledger, options: DriveOptions
     writer: randomBytes(6).toString("hex"),
     report: options.report ?? (() => {}),
     signal: stop.signal,
-    stops: new Stops(stop.signal),
     abort: (reason) => stop.abort(reason),
   };
 
-  const interrupt = (): void => stop.abort("interrupt");
+  const interrupt = (): void => stop.abort("interrupt" satisfies AbortCause);
   if (options.signal?.aborted) interrupt();
   options.signal?.addEventListener("abort", interrupt);
 
@@ -66,11 +64,10 @@ export async function driveRun(site: Site, ledger: Ledger, options: DriveOptions
 
   // A run that was cancelled already is driven only to ask its probes.
   const wasCancelled = ledger.state.status === "cancelled";
-  const poll = setInterval(() => {
-    ledger
-      .sync()
-      .then(() => ledger.state.status === "cancelled" && !wasCancelled && stop.abort("cancel"), drive.abort);
-  }, pollMs);
+  const abortIfCancelled = (): void => {
+    if (ledger.state.status === "cancelled" && !wasCancelled) stop.abort("cancel" satisfies AbortCause);
+  };
+  const poll = setInterval(() => ledger.sync().then(abortIfCancelled, drive.abort), pollMs);
 
   try {
     guarded(site.home, () => mkdirSync(join(site.home, "usage"), { recursive: true, mode: 0o700 }));
@@ -83,7 +80,6 @@ export async function driveRun(site: Site, ledger: Ledger, options: DriveOptions
     await loop(drive, options.drain);
   } finally {
     clearInterval(poll);
-    drive.stops.close();
     options.signal?.removeEventListener("abort", interrupt);
     options.lease?.lost.removeEventListener("abort", giveUp);
     await ledger.commit();
@@ -94,8 +90,7 @@ async function loop(drive: Drive, drain: AbortSignal | undefined): Promise<void>
   const { ledger } = drive;
 
   for (;;) {
-    const pause = breath();
-    if (pause) await pause;
+    await breath();
 
     const { epoch } = ledger;
     const first = next(ledger);
@@ -117,7 +112,7 @@ async function loop(drive: Drive, drain: AbortSignal | undefined): Promise<void>
   }
 
   const reason: unknown = drive.signal.reason;
-  if (drive.signal.aborted && typeof reason !== "string" && ledger.state.status !== "cancelled") throw reason;
+  if (drive.signal.aborted && !isAbortCause(reason) && ledger.state.status !== "cancelled") throw reason;
 }
 
 async function look(drive: Drive, gates: readonly GateStep[]): Promise<Sighting> {

@@ -3,12 +3,15 @@ import { runOnBench } from "../actions/run.ts";
 import { partial, takeUsage } from "../agents/usage-file.ts";
 import type { Answer, Observation } from "../journal/events.ts";
 import { type Attempt, attemptOf } from "../journal/state.ts";
+import { endSurvivors } from "../process/survivors.ts";
+import { removeCopy } from "../subjects/copy.ts";
 import type { Item } from "../subjects/items.ts";
 import { stepOf } from "../workflow/structure.ts";
 import { MissingValue } from "../workflow/template.ts";
+import { onBench } from "./action-context.ts";
 import { copiesFolder } from "./approval.ts";
 import { settle } from "./attempt.ts";
-import { nameOfAttempt, onBench, recordOf, usageFileOf } from "./bench.ts";
+import { nameOfAttempt, recordOf, usageFileOf } from "./attempt-files.ts";
 import { type Drive, type Site, survey } from "./drive.ts";
 import type { Ledger } from "./ledger.ts";
 import { hasApprovalChanged } from "./watch-attempt.ts";
@@ -19,8 +22,6 @@ export async function recover(site: Site, ledger: Ledger): Promise<void> {
   if (unsettled.size === 0) return;
 
   const intents = Array.from(unsettled, ({ intent }) => intent);
-  const { endSurvivors } = await import("../process/survivors.ts");
-  const { removeCopy } = await import("../subjects/copy.ts");
   await Promise.all(intents.map((intent) => endSurvivors(recordOf(site, run, intent))));
 
   for (const intent of intents) {
@@ -55,7 +56,6 @@ export async function probe(drive: Drive, { intent, observation }: Attempt): Pro
     drive.report({ type: "output", step: step.id, item: intent.item?.label ?? null, bytes });
 
   // A probe that a dead writer left running has the attempt's record.
-  const { endSurvivors } = await import("../process/survivors.ts");
   await endSurvivors(recordOf(drive, drive.ledger.state.run, intent));
 
   const observed = await onBench(

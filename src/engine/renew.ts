@@ -1,6 +1,6 @@
-import { stepFinished } from "../journal/facts.ts";
 import { outputOf } from "../journal/outputs.ts";
 import { framesOf, stepState } from "../journal/state.ts";
+import { stepFinished } from "../journal/step-finished.ts";
 import { isCurrent } from "../rules/recheck.ts";
 import type { Step } from "../workflow/plan.ts";
 import { stepOf } from "../workflow/structure.ts";

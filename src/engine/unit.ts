@@ -5,9 +5,9 @@ import { reasonOf } from "../journal/outcome.ts";
 import { type Attempt, stepState } from "../journal/state.ts";
 import { findTarget } from "../rules/targets.ts";
 import { mayRecall, turnOf } from "../rules/turn.ts";
+import type { Unit } from "./action-context.ts";
 import { underApproval } from "./approval.ts";
 import { attempt, watchedBy } from "./attempt.ts";
-import type { Unit } from "./bench.ts";
 import type { Drive } from "./drive.ts";
 import { underLock, underTargetLock } from "./locks.ts";
 import { probe } from "./recover.ts";
@@ -71,9 +71,9 @@ export async function workUnit(drive: Drive, task: Task): Promise<Result | undef
         ),
       ),
     );
-    if (!attempted) return undefined;
 
-    if (!("code" in attempted)) seen = attempted.after;
-    else if ((await outwait(drive, step, attempted)) === "waits") return undefined;
+    if (attempted?.kind === "settled") seen = attempted.after;
+    else if (attempted?.kind !== "budget_refused") return undefined;
+    else if ((await outwait(drive, step, attempted.refusal)) === "waits") return undefined;
   }
 }

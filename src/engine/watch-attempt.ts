@@ -14,8 +14,8 @@ import { parseBind } from "../workflow/document.ts";
 import type { GateStep } from "../workflow/plan.ts";
 import { stepOf } from "../workflow/structure.ts";
 import { MissingValue } from "../workflow/template.ts";
+import type { Unit } from "./action-context.ts";
 import type { Approval } from "./approval.ts";
-import type { Unit } from "./bench.ts";
 import { type Drive, survey } from "./drive.ts";
 
 type FileFindings = Pick<Observation, "touched" | "restored" | "unproven" | "edited">;

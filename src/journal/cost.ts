@@ -17,20 +17,16 @@ export function costSoFar(state: RunState, attempts: readonly Attempt[]): Cost |
   let estimated = false;
   let unknown = 0;
 
-  for (const { intent, observation } of attempts) {
-    const call = state.book.call(state.run, intent.attempt);
-    const usage = observation?.usage;
-    if (observation?.kind === "no_start" || !(call || usage || intent.choice)) continue;
-
-    const amount = call ? call.charge?.cost : usage?.basis === "unknown" ? null : usage?.cost;
-    if (amount === undefined || amount === null) {
+  for (const attempt of attempts.filter(hasStarted)) {
+    const { isMetered, amount, currency } = readCost(state, attempt);
+    if (!isMetered) continue;
+    if (amount === null) {
       unknown += 1;
       continue;
     }
 
-    const currency = (call ?? usage)?.currency ?? null;
     amounts.set(currency, sum([amounts.get(currency) ?? "0", amount]));
-    estimated ||= usage?.basis === "estimated";
+    estimated ||= attempt.observation?.usage?.basis === "estimated";
   }
 
   if (amounts.size + unknown === 0) return null;
@@ -40,4 +36,36 @@ export function costSoFar(state: RunState, attempts: readonly Attempt[]): Cost |
     estimated,
     unknown_calls: unknown,
   };
+}
+
+/** What the attempts cost together. `null` if that is unknown for any of them, or if their currencies differ. */
+export function computeTotalCost(state: RunState, attempts: readonly Attempt[]): Amount | null {
+  const costs = attempts.filter(hasStarted).map((attempt) => readCost(state, attempt));
+  const amounts = costs.flatMap(({ amount }) => amount ?? []);
+  const currencies = new Set(costs.flatMap(({ currency }) => currency ?? []));
+
+  return amounts.length < costs.length || currencies.size > 1 ? null : sum(amounts);
+}
+
+interface AttemptCost {
+  readonly isMetered: boolean;
+  readonly amount: Amount | null;
+  readonly currency: string | null;
+}
+
+/** Under a budget the charge counts, since a person may have settled it. Otherwise the reported usage does. */
+function readCost(state: RunState, { intent, observation }: Attempt): AttemptCost {
+  const call = state.book.call(state.run, intent.attempt);
+  const usage = observation?.usage;
+  const reported = usage?.basis === "unknown" ? undefined : usage?.cost;
+
+  return {
+    isMetered: Boolean(call || usage || intent.choice),
+    amount: (call ? call.charge?.cost : reported) ?? null,
+    currency: (call ?? usage)?.currency ?? null,
+  };
+}
+
+function hasStarted({ observation }: Attempt): boolean {
+  return observation?.kind !== "no_start";
 }

@@ -74,7 +74,15 @@ export function carriedDecision(
 ): StandingDecision {
   const original = { ...event, type: "decision", at: origin.at, actor: origin.actor } as const;
 
-  return { event: original, base, origin, signatures: [], fired: new Set(), used: false };
+  return createDecision(original, { base, origin });
+}
+
+/** A decision that has not yet set off an `on` or unlocked an effect. */
+export function createDecision(
+  event: StandingDecision["event"],
+  details: Partial<Pick<StandingDecision, "base" | "origin" | "signatures">>,
+): StandingDecision {
+  return { event, base: undefined, signatures: [], fired: new Set(), used: false, ...details };
 }
 
 /** Where the decision was made. For a quorum, that is its oldest signature. */

@@ -6,7 +6,7 @@ import { type ConsentGranted, type ConsentRevoked, withConsent } from "./consent
 import type { Envelope } from "./events.ts";
 import { applyToHistory, emptyHistory, forkHistory, type History, type HistoryFact } from "./history.ts";
 import { type Head, projectJournal } from "./row.ts";
-import { keyOfSharedLimits, type SharedBudgetFact } from "./spending.ts";
+import { keyOfSharedLimits, type SharedBudgetFact } from "./shared-budget.ts";
 import { keyOfTask, type StrategyFact } from "./strategy.ts";
 
 export type ProjectFact =

@@ -1,5 +1,5 @@
 import type { Approvers } from "../workflow/plan.ts";
-import { setOwnDecision } from "./decisions.ts";
+import { createDecision, setOwnDecision } from "./decisions.ts";
 import type { EventOf } from "./events.ts";
 import { authorOf } from "./signed.ts";
 import type { RunState, Signature, StandingDecision, Tally } from "./state.ts";
@@ -64,5 +64,5 @@ function agreeing(assents: readonly Signature[], { event: { decision, digest } }
 function standingOn(signatures: readonly Signature[]): StandingDecision {
   const { event } = signatures.at(-1) as Signature;
 
-  return { event, base: undefined, signatures, fired: new Set(), used: false };
+  return createDecision(event, { signatures });
 }

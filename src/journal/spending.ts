@@ -1,37 +1,15 @@
 import { amountToReserve, type BudgetRefusal, refusalToReserve, tokensToReserve } from "../budgets/admit.ts";
 import type { Book, NewCall } from "../budgets/book.ts";
-import { type LimitChange, type Limits, periodOf, type Spend } from "../budgets/limits.ts";
+import { type Limits, periodOf, type Spend } from "../budgets/limits.ts";
 import { sum } from "../budgets/money.ts";
-import type { Charge, Reservation } from "../budgets/usage.ts";
-import { type Digest, digestOfJson } from "../core/digest.ts";
+import type { Reservation } from "../budgets/usage.ts";
+import { digestOfJson } from "../core/digest.ts";
 import type { Plan } from "../workflow/plan.ts";
 import type { Intent, RunFact } from "./events.ts";
 import { type Value, valueFrom } from "./outputs.ts";
 import type { ProjectState } from "./project.ts";
+import { keyOfSharedLimits, type SharedBudgetFact } from "./shared-budget.ts";
 import type { RunState } from "./state.ts";
-
-/** A shared budget's events stand in the project's journal too, committed together with the run's. */
-export type SharedBudgetFact =
-  | ({ readonly type: "budget_reserved" } & NewCall)
-  | {
-      readonly type: "budget_charged";
-      readonly run: string;
-      readonly attempt: number;
-      readonly charge: Charge;
-      /** From the person who settled a call that belongs to no run. */
-      readonly comment?: string;
-    }
-  /** `base` is the digest of the limits as the workflow has them: a workflow with other limits is not changed. */
-  | {
-      readonly type: "budget_set";
-      readonly budget: string;
-      readonly base: Digest;
-      readonly change: LimitChange;
-    };
-
-export function keyOfSharedLimits(budget: string, base: Digest): string {
-  return `${budget}/${base}`;
-}
 
 /** A budget's limits now: the plan's, as `budget set` has changed them. */
 export function limitsOf(state: RunState, project: ProjectState, budget: string): Limits {

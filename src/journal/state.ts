@@ -12,6 +12,7 @@ import type {
   EffectRefusal,
   EventOf,
   Reply,
+  RunEvent,
   RunStatus,
   StepOutcome,
 } from "./events.ts";
@@ -203,3 +204,6 @@ export function staysInDoubt({ cancel, plan }: RunState, { intent, outcome }: At
 export function fallsBack({ intent, observation }: Attempt): boolean {
   return observation?.kind === "no_start" && intent.choice?.fallback === true;
 }
+
+/** For each type of event, how it changes the state of its run. */
+export type Transitions = { readonly [T in RunEvent["type"]]: (state: RunState, event: EventOf<T>) => void };

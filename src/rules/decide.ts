@@ -3,25 +3,11 @@ import type { Digest } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
 import type { DecisionKind } from "../gates/gate.ts";
 import type { Bound } from "../gates/subject-set.ts";
-import { beginningOf, referenceTo } from "../journal/decisions.ts";
-import type { RecordedDecision } from "../journal/history.ts";
-import { noTally } from "../journal/quorum.ts";
-import type { RunState, Signature } from "../journal/state.ts";
-import type { Signer } from "../signatures/signers.ts";
+import type { RunState } from "../journal/state.ts";
 import type { GateStep } from "../workflow/plan.ts";
-import {
-  findDecisionInForce,
-  findStandingNo,
-  findWithdrawal,
-  isByPerson,
-  listDecisionsAt,
-  listRelevantDecisions,
-} from "./decision-in-force.ts";
-import { lapseOf } from "./expiry.ts";
+import { findStandingNo, isByPerson, listRelevantDecisions } from "./decision-in-force.ts";
 import { describeMissing } from "./explain.ts";
 import type { Records } from "./records.ts";
-import { liveAssents } from "./signatures.ts";
-import { isSpent } from "./targets.ts";
 
 /** A decision that someone wants to record. */
 export interface Ruling {
@@ -162,92 +148,4 @@ export function refusalOfRuling(records: Records, ruling: Ruling): ProvisoError 
   }
 
   return undefined;
-}
-
-/** The decisions that someone who decides this gate now ought to have seen, oldest first. */
-function listDecisionsToSee(records: Records, gate: GateStep, bound: Bound): readonly RecordedDecision[] {
-  const relevant = new Set(listRelevantDecisions(records, gate, bound));
-
-  return listDecisionsAt(records, gate.id).filter(
-    (one) => one.run === records.state.run || relevant.has(one),
-  );
-}
-
-/** Names the last of those, so that a later decision can say what it saw. 0 if there is none. */
-export function findLastSeen(records: Records, gate: GateStep, bound: Bound): number {
-  return listDecisionsToSee(records, gate, bound).at(-1)?.order ?? 0;
-}
-
-/** Refuses a decision if someone else decided after the one that it saw. Signers who agree do not conflict. */
-export function findConflict(
-  records: Records,
-  { gate, bound, decision, seen }: Ruling,
-): ProvisoError | undefined {
-  const unseen = listDecisionsToSee(records, gate, bound).findLast(
-    (other) => other.order > seen && !(gate.gate.approvers && other.decision === decision),
-  );
-  if (!unseen) return undefined;
-
-  const where = unseen.run === records.state.run ? "" : ` in run ${unseen.run}`;
-  const verb = unseen.decision === "changes_requested" ? "requested changes at" : unseen.decision;
-
-  return new ProvisoError(
-    "GATE_DECISION_CONFLICT",
-    `${unseen.signer ?? unseen.actor} ${verb} ${gate.id}${where} at ${unseen.at}${unseen.comment ? ` (${unseen.comment})` : ""}, ` +
-      "after you last looked, so your decision was not recorded. Look again, and decide again if you still want to.",
-  );
-}
-
-/** The same decision again adds nothing, unless it has lapsed, or the run has acted on it and asked anew. */
-export function isRepeat(
-  records: Records,
-  { gate, decision, actor, comment, bound }: Ruling,
-  now: number,
-): boolean {
-  const { state } = records;
-  const last = findDecisionInForce(records, gate, bound);
-  if (!last || last.origin || lapseOf(gate.gate, last, now) || findWithdrawal(records, gate, last))
-    return false;
-  if (decision === "approved" && isSpent(records, gate, referenceTo(state, last), beginningOf(last)))
-    return false;
-
-  const { event } = last;
-  const same =
-    event.decision === decision &&
-    event.digest === bound.digest &&
-    event.actor === actor &&
-    event.comment === comment;
-  const askedAgain = (last.used || last.fired.size > 0) && waitsAt(state, gate.id);
-
-  return same && !askedAgain;
-}
-
-/** The same for a signed decision, which is compared with that signer's own latest. */
-export function isSignedRepeat(records: Records, ruling: Ruling, { person }: Signer, now: number): boolean {
-  const { state } = records;
-  const { gate, decision, comment, bound } = ruling;
-  const isSame = ({ signer, event }: Signature): boolean =>
-    signer.person === person &&
-    event.decision === decision &&
-    event.digest === bound.digest &&
-    event.comment === comment;
-
-  const { assents, objections } = state.tallies.get(gate.id) ?? noTally;
-  const objection = objections.at(-1);
-  if (objection && assents.length === 0) {
-    return objection.signatures.some(isSame) && !(objection.fired.size > 0 && waitsAt(state, gate.id));
-  }
-
-  // A later quorum on something else stands until it is displaced, which only signing again can do.
-  const live = liveAssents(records, gate, bound, now);
-  const standing = objection ? undefined : state.decisions.get(gate.id)?.event;
-  const isQuorum =
-    live.filter(({ event }) => event.decision === decision).length >= (gate.gate.approvers?.quorum ?? 1);
-  const isDisplaced = standing && (standing.digest !== bound.digest || standing.decision !== decision);
-
-  return live.some(isSame) && !(isQuorum && isDisplaced);
-}
-
-export function waitsAt(state: RunState, gate: string): boolean {
-  return state.stop?.waiting?.some((entry) => entry.step === gate && entry.for === "decision") ?? false;
 }

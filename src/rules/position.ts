@@ -2,9 +2,9 @@ import type { RunStatus, StepStatus, Waiting } from "../journal/events.ts";
 import { type Attempt, type RunState, staysInDoubt, stepState } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
 import { familyOf, stepOf } from "../workflow/structure.ts";
-import { doubtOf, hungerOf } from "./next.ts";
 import { askAboutOutdated, listStepsToResolve } from "./outdated.ts";
 import { findHorizon } from "./refresh.ts";
+import { doubtOf, hungerOf } from "./stops.ts";
 
 /** Where a run stands, for someone who looks at it. */
 export interface Position {

@@ -1,6 +1,6 @@
 import { ProvisoError } from "../core/error.ts";
 import type { BudgetRefused, EffectRefusal, Grant, Receipt, Target } from "../journal/events.ts";
-import { authorizationOf, type ProjectState } from "../journal/project.ts";
+import { authorizationOf } from "../journal/project.ts";
 import { limitsOf, reserve, valueOfLimits } from "../journal/spending.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
@@ -28,33 +28,38 @@ export interface Proposal {
   readonly at: string;
 }
 
-export type RecheckRefusal =
-  "revoked" | "cancelled" | "unauthorized" | "superseded" | "unlocked" | Starved | EffectRefusal;
+export type RecheckResult =
+  | { readonly kind: "allowed"; readonly receipt: Receipt }
+  /** These are not recorded: the loop finds the cause again in the journal, or in the gates. */
+  | { readonly kind: "revoked" | "cancelled" | "superseded" | "unlocked" | "unauthorized" }
+  | { readonly kind: "effect_refused"; readonly refusal: EffectRefusal }
+  | { readonly kind: "budget_refused"; readonly refusal: Starved };
 
 export type Starved = Omit<BudgetRefused, "type" | "step" | "budget">;
 
 /** The last word before an action. Its intent commits only if neither journal has moved since. */
-export function recheck(
-  state: RunState,
-  project: ProjectState,
-  proposal: Proposal,
-): Receipt | RecheckRefusal {
+export function recheck(records: Records, proposal: Proposal): RecheckResult {
+  const { state, project } = records;
+  const { step, visit, grant, writer, locks, at } = proposal;
   const authorization = authorizationOf(project, state.plan.digest);
 
-  if (authorization === undefined) return "revoked";
-  if (state.status === "cancelled") return "cancelled";
-  if (!isCurrent(state, proposal.step, proposal.visit)) return "superseded";
-  if (!locksAreHeld(state, proposal)) return "unlocked";
+  if (authorization === undefined) return { kind: "revoked" };
+  if (state.status === "cancelled") return { kind: "cancelled" };
+  if (!isCurrent(state, step, visit)) return { kind: "superseded" };
+  if (!locksAreHeld(state, proposal)) return { kind: "unlocked" };
 
-  const refusal = checkPermission({ state, project }, proposal);
-  if (refusal) return refusal;
+  const refusal = checkPermission(records, proposal);
+  if (refusal === "unauthorized") return { kind: refusal };
+  if (refusal) return { kind: "effect_refused", refusal };
 
-  const { step, grant, writer, locks, at } = proposal;
   const reservation =
-    step.spend && (spendIsUngranted(state, project, proposal) ?? reserve(state, project, step.spend, at));
-  if (reservation && "code" in reservation) return reservation;
+    step.spend && (spendIsUngranted(records, proposal) ?? reserve(state, project, step.spend, at));
+  if (reservation && "code" in reservation) return { kind: "budget_refused", refusal: reservation };
 
-  return { authorization, grant, writer, locks: locks.length > 0 ? locks : undefined, reservation };
+  return {
+    kind: "allowed",
+    receipt: { authorization, grant, writer, locks: locks.length > 0 ? locks : undefined, reservation },
+  };
 }
 
 /** Whether a round that began in `visit` is still the one that the run is in. */
@@ -93,8 +98,7 @@ function checkPermission(records: Records, proposal: Proposal): "unauthorized" |
 }
 
 function spendIsUngranted(
-  state: RunState,
-  project: ProjectState,
+  { state, project }: Records,
   { step, sighting, at }: Proposal,
 ): Starved | undefined {
   const gates = spendGatesOf(state.plan, step);

@@ -11,6 +11,7 @@ import {
   reliesOnEarlierSteps,
   withUpstream,
 } from "../workflow/structure.ts";
+import { carryDecisions } from "./carry.ts";
 import { type Command, fail, record, waitFor } from "./command.ts";
 import { explainGates, sentenceOf } from "./explain.ts";
 import { askAboutOutdated, listStepsToResolve, mayRerun } from "./outdated.ts";
@@ -232,4 +233,31 @@ function retiredGates(state: RunState, at: Step | undefined): ReadonlySet<string
   const needed = behind(due);
 
   return new Set([...behind(done)].filter((gate) => !needed.has(gate)).map(({ id }) => id));
+}
+
+interface WantedGates {
+  /** These are brought up to date, even if the run has not passed them. */
+  readonly needed: readonly GateStep[];
+  /** These are only looked at. */
+  readonly judged?: readonly GateStep[];
+}
+
+export function afterRefresh(
+  state: RunState,
+  standings: Standings | undefined,
+  at: Step | undefined,
+  { needed, judged = [] }: WantedGates,
+  then: (standings: Standings) => Command,
+): Command {
+  const gates = gatesToRefresh(state, at, needed);
+  if (!standings)
+    return { kind: "look", gates: [...withUpstream(state.plan, [...gates, ...needed, ...judged])] };
+
+  const onlyResumed = at !== undefined && needed.length === 0;
+
+  return (
+    carryDecisions(state, standings) ??
+    refresh(state, standings, gates, { at, onlyResumed }) ??
+    then(standings)
+  );
 }

@@ -72,3 +72,26 @@ function feedbackOf(state: RunState, step: Step, trigger: Trigger, reason: strin
 
   return trigger === "passed" ? undefined : reason;
 }
+
+export function afterStep(state: RunState, step: Step): Command {
+  const { outcome = "failed", reason, reply, visits } = stepState(state, step.id);
+  if (step.callback && reply === "return") return enter(state, step);
+  if (step.callback && reply === undefined) {
+    const waiting = [{ step: step.id, visit: visits, for: "callback" } as const];
+    return record({
+      type: "run_stopped",
+      status: "waiting",
+      reason: `${step.id} ${outcome}, and waits for an answer`,
+      waiting,
+    });
+  }
+
+  const goesOn = outcome === "passed" || step.gate?.enforcement === "advisory";
+  if (goesOn && targetOf(state, step, outcome) === undefined) return advance(state, step);
+
+  const verb = outcome === "passed" || outcome === "failed" ? outcome : `was ${outcome}`;
+  const objected = outcome === "rejected" || outcome === "changes_requested";
+  const story = objected ? `was ${reason}` : [verb, reason].filter(Boolean).join(": ");
+
+  return follow(state, step, outcome, `${step.id} ${story}`);
+}

@@ -2,7 +2,7 @@ import { refusalToReserve } from "../../budgets/admit.ts";
 import { isUnknown } from "../../budgets/book.ts";
 import { canonical, digestOfJson } from "../../core/digest.ts";
 import { lineageOf, watcherOf } from "../../workflow/structure.ts";
-import { beginningOf, subjectsOf } from "../decisions.ts";
+import { beginningOf, createDecision, subjectsOf } from "../decisions.ts";
 import type { RunEvent } from "../events.ts";
 import { settlementOf } from "../outcome.ts";
 import { authorOf } from "../signed.ts";
@@ -178,7 +178,7 @@ const decisionIsWhole: Check = (state, event) => {
   if (!state.plan.byId.get(event.gate)?.gate) return ["unpinned", "decides no gate of the plan"];
 
   const base = event.base === undefined ? undefined : state.decisions.get(event.gate);
-  const subjects = subjectsOf({ event, base, signatures: [], fired: new Set(), used: false });
+  const subjects = subjectsOf(createDecision(event, { base }));
 
   return digestOfJson(subjects) === event.digest && Object.keys(subjects).length === event.count
     ? undefined

@@ -3,7 +3,8 @@ import { canonical } from "../../core/digest.ts";
 import type { Plan } from "../../workflow/plan.ts";
 import type { ProjectEvent, ProjectState } from "../project.ts";
 import { projectJournal } from "../row.ts";
-import { type SharedBudgetFact, sharedLimitsOf } from "../spending.ts";
+import type { SharedBudgetFact } from "../shared-budget.ts";
+import { sharedLimitsOf } from "../spending.ts";
 import type { Finding } from "./finding.ts";
 
 /** What an event of a run says was entered in a shared budget. */

@@ -3,7 +3,7 @@ import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { cacheFolderIn, clearCache } from "../../documents/disk-cache.ts";
 import { copiesFolder } from "../../engine/approval.ts";
-import { nameOfAttempt } from "../../engine/bench.ts";
+import { nameOfAttempt } from "../../engine/attempt-files.ts";
 import { auditRun } from "../../journal/audit/run.ts";
 import { projectJournal } from "../../journal/row.ts";
 import { totalOf } from "../../store/leftovers.ts";

@@ -6,7 +6,7 @@ import { readProject } from "../../engine/project-reader.ts";
 import { link } from "../../journal/chain.ts";
 import { applyToProject, type ProjectState } from "../../journal/project.ts";
 import { projectJournal } from "../../journal/row.ts";
-import type { SharedBudgetFact } from "../../journal/spending.ts";
+import type { SharedBudgetFact } from "../../journal/shared-budget.ts";
 import type { Lock, Store } from "../../store/store.ts";
 
 /** `name` is the `run` to give a new call. */

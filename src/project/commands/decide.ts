@@ -4,15 +4,9 @@ import { decisionFact } from "../../engine/decision.ts";
 import { sight } from "../../engine/drive.ts";
 import { Ledger } from "../../engine/ledger.ts";
 import { type DecisionKind, decisionKinds } from "../../gates/gate.ts";
-import {
-  findConflict,
-  findLastSeen,
-  isRepeat,
-  isSignedRepeat,
-  type Ruling,
-  refusalOfRuling,
-  waitsAt,
-} from "../../rules/decide.ts";
+import { type Ruling, refusalOfRuling } from "../../rules/decide.ts";
+import { findConflict, findLastSeen } from "../../rules/decision-conflict.ts";
+import { isRepeat, isSignedRepeat, waitsAt } from "../../rules/decision-repeat.ts";
 import { standingOf, standingsOf } from "../../rules/standings.ts";
 import { type Keeping, keepContent } from "../../subjects/keep.ts";
 import { withUpstream } from "../../workflow/structure.ts";

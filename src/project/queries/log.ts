@@ -1,6 +1,6 @@
 import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
-import { nameOfAttempt } from "../../engine/bench.ts";
+import { nameOfAttempt } from "../../engine/attempt-files.ts";
 import { reasonOf } from "../../journal/outcome.ts";
 import type { Attempt } from "../../journal/state.ts";
 import type { Blobs, Content } from "../../store/store.ts";

@@ -2,7 +2,7 @@ import type { Loaded } from "../../engine/ledger.ts";
 import type { Waiting } from "../../journal/events.ts";
 import { authorizationOf } from "../../journal/project.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
-import { findLastSeen } from "../../rules/decide.ts";
+import { findLastSeen } from "../../rules/decision-conflict.ts";
 import { explainGates, sentenceOf } from "../../rules/explain.ts";
 import { type Position, positionOf, statusOfStep } from "../../rules/position.ts";
 import type { Records } from "../../rules/records.ts";

@@ -4,7 +4,7 @@ import type { Bound } from "../../../gates/subject-set.ts";
 import { referenceTo } from "../../../journal/decisions.ts";
 import { keyOfEvent, type RecordedDecision } from "../../../journal/history.ts";
 import type { RunState, StandingDecision } from "../../../journal/state.ts";
-import { findLastSeen } from "../../../rules/decide.ts";
+import { findLastSeen } from "../../../rules/decision-conflict.ts";
 import { listDecisionsAt } from "../../../rules/decision-in-force.ts";
 import type { Records } from "../../../rules/records.ts";
 import type { GateStep } from "../../../workflow/plan.ts";

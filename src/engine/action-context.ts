@@ -1,0 +1,157 @@
+import type { Acted, Bench } from "../actions/action.ts";
+import type { Environment } from "../core/actor.ts";
+import { digestOf } from "../core/digest.ts";
+import { own } from "../core/json.ts";
+import type { IncompleteCause, Intent, Observed } from "../journal/events.ts";
+import { scopeOf } from "../journal/scope.ts";
+import { type RunState, stepState } from "../journal/state.ts";
+import type { Item } from "../subjects/items.ts";
+import { formatWithheld, inheritForStep } from "../workflow/environment.ts";
+import type { Plan, Step } from "../workflow/plan.ts";
+import { watcherOf } from "../workflow/structure.ts";
+import { render } from "../workflow/template.ts";
+import { recordOf, usageFileOf } from "./attempt-files.ts";
+import type { AttemptLog } from "./attempt-log.ts";
+import type { Drive } from "./drive.ts";
+import { framesToRenew } from "./held.ts";
+import { allowanceOf } from "./spend.ts";
+
+/** A step, or one item of it. */
+export interface Unit {
+  readonly step: Step;
+  readonly item: Item | undefined;
+}
+
+export interface Setting extends Unit {
+  readonly intent: Intent;
+  readonly approvedDir: string | undefined;
+  readonly print: Bench["print"];
+  readonly attach: Bench["attach"];
+  /** A probe has none. */
+  readonly log?: Pick<AttemptLog, "tail" | "printAdvice">;
+}
+
+/** Runs `work` under the step's timeout and the drive's signal, and says which of them stopped it. */
+export async function onBench(
+  drive: Drive,
+  setting: Setting,
+  work: (bench: Bench) => Promise<Acted>,
+): Promise<Observed> {
+  if (drive.lease?.holds() === false || drive.signal.aborted) {
+    return { kind: "no_start", reason: "the run was stopped first" };
+  }
+
+  const { timeoutMs } = setting.step;
+  const controller = new AbortController();
+  const timer = setTimeout(() => controller.abort("timeout" satisfies IncompleteCause), timeoutMs);
+  const forwardAbort = (): void => controller.abort(drive.signal.reason);
+  drive.signal.addEventListener("abort", forwardAbort);
+
+  try {
+    const withheld = new Set<string>();
+    const acted = await work(createActionContext(drive, setting, controller.signal, withheld));
+    if (acted.kind === "complete" && (acted.exit || acted.fault))
+      await explainWithheld(drive.ledger.state.plan, setting, [...withheld]);
+    if (acted.kind !== "aborted") return acted;
+
+    return { kind: "incomplete", ...causeOf(controller.signal.reason, timeoutMs), usage: acted.usage };
+  } finally {
+    clearTimeout(timer);
+    drive.signal.removeEventListener("abort", forwardAbort);
+  }
+}
+
+function causeOf(cause: unknown, timeoutMs: number): { cause: IncompleteCause; reason: string } {
+  if (cause === "timeout") return { cause, reason: `it timed out after ${timeoutMs / 1000} s` };
+
+  return cause === "cancel"
+    ? { cause, reason: "the run was cancelled" }
+    : { cause: "interrupt", reason: "it was interrupted" };
+}
+
+/** If the action asks for its environment, the names of the variables that it did not get are added to `withheld`. */
+function createActionContext(
+  drive: Drive,
+  setting: Setting,
+  signal: AbortSignal,
+  withheld: Set<string>,
+): Bench {
+  const { step, item, intent, approvedDir, print, attach } = setting;
+  const { state } = drive.ledger;
+  const { run, plan } = state;
+  const agent = intent.choice?.agent;
+  const scope = scopeOf(state, step, item?.value);
+  const effectId = computeEffectId(state, intent);
+  const usageFile = usageFileOf(drive, run, intent);
+
+  const env = (): Environment => {
+    const inherited = inheritForStep(
+      drive.env,
+      plan,
+      step,
+      agent === undefined ? undefined : own(plan.agents, agent),
+    );
+    const given = Object.entries(step.env).map(([name, value]) => [name, render(value, scope)]);
+    for (const name of inherited.withheld) withheld.add(name);
+
+    return {
+      ...inherited.env,
+      ...Object.fromEntries(given),
+      PROVISO_ACTOR: `agent:${step.id}`,
+      PROVISO_RUN_ID: run,
+      PROVISO_EFFECT_ID: effectId,
+      PROVISO_APPROVED_DIR: approvedDir,
+      PROVISO_USAGE: usageFile,
+    };
+  };
+
+  return {
+    run,
+    plan,
+    step,
+    scope,
+    agent,
+    effectId,
+    usageFile,
+    approvedDir,
+    signal,
+    env,
+    print,
+    attach,
+    dir: drive.dir,
+    home: drive.home,
+    masker: drive.masker,
+    handlers: drive.handlers,
+    allowance: allowanceOf(intent),
+    record: { ...recordOf(drive, run, intent), lease: drive.lease },
+    held: () => framesToRenew(drive, step, item?.key ?? "", signal),
+    context: () => drive.context(plan),
+  };
+}
+
+function computeEffectId(state: RunState, { step, visit, item }: Intent): string {
+  const { voidedAt } = stepState(state, step);
+  // A step that runs again because its inputs changed must not be taken for a duplicate.
+  const rerun = voidedAt > 0 ? `\n${voidedAt}` : "";
+
+  return digestOf(`${state.run}\n${step}\n${visit}\n${item?.key ?? ""}${rerun}`).slice(-32);
+}
+
+/**
+ * Tells the user which environment variables a failed command did not get, since it may have needed one. A card's
+ * verdict never does. Checks and agents fail for many reasons, so for them it names only a variable in their output.
+ */
+async function explainWithheld(
+  plan: Plan,
+  { step, intent, log, print }: Setting,
+  withheld: readonly string[],
+): Promise<void> {
+  if (step.action?.kind === "verify") return;
+
+  const words = new Set(log?.tail?.split(/\W+/));
+  const named = withheld.filter((name) => words.has(name));
+  const isPlain = intent.choice === undefined && !watcherOf(plan, step);
+  const names = named.length === 0 && (isPlain || !log) ? withheld : named;
+
+  if (names.length > 0) await (log?.printAdvice ?? print)(Buffer.from(formatWithheld(step, names)));
+}

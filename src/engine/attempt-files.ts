@@ -1,0 +1,21 @@
+import { join } from "node:path";
+import type { Intent } from "../journal/events.ts";
+import type { ProcessRecord } from "../process/run-command.ts";
+import type { Site } from "./drive.ts";
+
+/** Names an attempt's spool and its process record. */
+export function nameOfAttempt(run: string, intent: Intent): string {
+  return `${run}-${intent.attempt}`;
+}
+
+export function usageFileOf(site: Site, run: string, intent: Intent): string {
+  return join(site.home, "usage", `${nameOfAttempt(run, intent)}.json`);
+}
+
+export function processFolder(site: Site): string {
+  return join(site.home, "processes");
+}
+
+export function recordOf(site: Site, run: string, intent: Intent): ProcessRecord {
+  return { folder: processFolder(site), name: nameOfAttempt(run, intent), lock: intent.receipt.locks };
+}

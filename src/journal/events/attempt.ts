@@ -1,0 +1,140 @@
+import type { BudgetRefusal } from "../../budgets/admit.ts";
+import type { Charge, Reservation, Usage } from "../../budgets/usage.ts";
+import type { Digest } from "../../core/digest.ts";
+import type { Json } from "../../core/json.ts";
+import type { Choice } from "../choice.ts";
+import type { HeldFrame } from "../frames.ts";
+
+export interface Intent {
+  readonly type: "intent";
+  /** Counts the run's attempts from 1. */
+  readonly attempt: number;
+  readonly plan: Digest;
+  readonly step: string;
+  readonly visit: number;
+  readonly item?: { readonly key: string; readonly label: string };
+  /** The step's `key`, filled in. */
+  readonly key?: string;
+  /** The definition of the gate that this attempt is evidence for. */
+  readonly gate?: Digest;
+  /** That gate's subjects just before the attempt; `null` if any was missing. */
+  readonly subjects?: Digest | null;
+  readonly choice?: Choice;
+  readonly receipt: Receipt;
+}
+
+/** What the recheck found. */
+export interface Receipt {
+  /** The event in the project's journal that authorized the plan. */
+  readonly authorization: number;
+  readonly grant?: Grant;
+  readonly writer: string;
+  readonly locks?: readonly string[];
+  readonly reservation?: Reservation;
+}
+
+export interface Grant {
+  readonly operation: string;
+  readonly gate: string;
+  /** The `seq` of the granting decision. */
+  readonly decision: number;
+}
+
+/** What an effect acts on, within its workflow. */
+export interface Target {
+  readonly step: string;
+  /** The step's `key`, filled in. */
+  readonly key?: string;
+  /** The key of its item. */
+  readonly item?: string;
+}
+
+/** Why an attempt may not start although its gates hold. */
+export type EffectRefusal =
+  /** An attempt of another run at the same target may or may not have had its effect. */
+  | { readonly kind: "in_doubt"; readonly run: string; readonly step: string }
+  /** It failed after it had begun, and nobody has asked for another try. */
+  | { readonly kind: "failed_before"; readonly step: string }
+  /** A newer run acted on the same target after this run's approval. */
+  | { readonly kind: "overtaken"; readonly run: string; readonly step: string }
+  /** It would push a commit that is not what was approved, or one that cannot be told beforehand. */
+  | { readonly kind: "push_unapproved"; readonly step: string; readonly detail: string };
+
+export type Observed = { readonly usage?: Usage } & (
+  | Complete
+  | { readonly kind: "no_start"; readonly reason: string }
+  | { readonly kind: "incomplete"; readonly cause: IncompleteCause; readonly reason: string }
+);
+
+export type IncompleteCause = "crash" | "timeout" | "signal" | "interrupt" | "cancel";
+
+export interface Complete {
+  readonly kind: "complete";
+  /** A command's exit code. */
+  readonly exit?: number;
+  /** What went wrong, for an action that has no exit code. */
+  readonly fault?: string;
+  /** It judged, and could not tell. `fault` says why. */
+  readonly inconclusive?: true;
+  readonly output?: Json;
+  /** Masking changed the output, so it is not what the action gave. */
+  readonly masked?: true;
+  /** What a `retrieve` step now holds. */
+  readonly frames?: readonly HeldFrame[];
+  /** Of all of standard output, of which `output` may be only the start. */
+  readonly stdout?: Digest;
+}
+
+export type Observation = Observed & {
+  readonly type: "observation";
+  readonly attempt: number;
+  /** The gate's subjects just after the attempt; `null` if any was missing. */
+  readonly subjects?: Digest | null;
+  /** Names the subjects that moved or are missing. */
+  readonly unproven?: string;
+  /** Stands for the gate's files that were written while it ran, whatever their content is now. */
+  readonly touched?: Digest;
+  /** Those files have their old content again, and the check is not known to write them itself. */
+  readonly restored?: true;
+  /** The approved files that were edited while the effect ran. */
+  readonly edited?: readonly string[];
+  /** The blob of all that it printed. */
+  readonly log?: Digest;
+  /** Further blobs, by what they are: a verifier's `result`, an agent's `transcript`. */
+  readonly attached?: Readonly<Record<string, Digest>>;
+  /** The end of that log, when it may become feedback. */
+  readonly tail?: string;
+};
+
+/** `moved`: the subjects changed under it. `interrupted`: it was cut short, and may run again. */
+export type AttemptOutcome =
+  "passed" | "failed" | "inconclusive" | "moved" | "interrupted" | "uncertain" | "cancelled";
+
+export interface Settlement {
+  readonly type: "settlement";
+  readonly attempt: number;
+  readonly outcome: AttemptOutcome;
+  /** The `seq` of the complete observation that the outcome rests on. */
+  readonly evidence?: number;
+  readonly released?: readonly string[];
+  /** What takes the place of its reservation. */
+  readonly charge?: Charge;
+}
+
+export type Answer = "retry" | "fail" | "done";
+
+export interface Resolution {
+  readonly type: "resolution";
+  readonly attempt: number;
+  readonly answer: Answer;
+  readonly by: "operator" | "probe";
+  readonly comment?: string;
+}
+
+export interface BudgetRefused extends BudgetRefusal {
+  readonly type: "budget_refused";
+  readonly step: string;
+  readonly budget: string;
+  /** The gate that binds the budget and is not satisfied, if that is the reason. */
+  readonly gate?: string;
+}

@@ -1,0 +1,38 @@
+import type { Actor } from "../../core/actor.ts";
+import type { Digest, Subjects } from "../../core/digest.ts";
+import type { DecisionKind } from "../../gates/gate.ts";
+import type { EventRef } from "./envelope.ts";
+
+export interface DecisionFact {
+  readonly type: "decision";
+  readonly gate: string;
+  readonly decision: DecisionKind;
+  /** Of all the subjects. */
+  readonly digest: Digest;
+  readonly count: number;
+  /** All the subjects or, with `base`, those that differ from that earlier decision's. */
+  readonly subjects: Subjects;
+  readonly base?: number;
+  readonly removed?: readonly string[];
+  /** The keys of `subjects` whose content is not kept as a blob. */
+  readonly unkept?: readonly string[];
+  /** Its subjects include the implied ones. Absent in format 1, which had none. */
+  readonly implied?: true;
+  /** The gate's own check made it, and no one's judgement. */
+  readonly check?: true;
+  readonly comment?: string;
+  /** An armored SSH signature, at a gate with `approvers`. */
+  readonly signature?: string;
+}
+
+/** A decision from another run, or from earlier in this one, that counts for the gate's present subjects. */
+export interface DecisionCarried extends Omit<DecisionFact, "type"> {
+  readonly type: "decision_carried";
+  readonly origin: DecisionOrigin;
+}
+
+export interface DecisionOrigin extends EventRef {
+  readonly at: string;
+  readonly actor: Actor;
+  readonly signer?: string;
+}

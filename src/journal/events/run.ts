@@ -1,0 +1,55 @@
+import type { Digest } from "../../core/digest.ts";
+import type { JsonObject } from "../../core/json.ts";
+import type { Pinned } from "../../workflow/plan.ts";
+import type { EffectRefusal } from "./attempt.ts";
+
+export interface RunStarted {
+  readonly type: "run_started";
+  readonly workflow: string;
+  readonly plan: Digest;
+  readonly pinned: Pinned;
+  readonly inputs: JsonObject;
+  /** The store format that it was started in. Absent for format 1. */
+  readonly format?: 2;
+  /** Absent for the default tenant. */
+  readonly tenant?: string;
+  /** On a shared store: whose working directory it touches. Absent if it touches none. */
+  readonly runner?: string;
+  readonly choices?: Choices;
+  /** The workflow file, relative to the project, unless the workflow came as an object. */
+  readonly file?: SourceFile;
+  /** The other files that the plan was read from. */
+  readonly sources?: readonly SourceFile[];
+}
+
+export interface SourceFile {
+  readonly path: string;
+  readonly digest: Digest;
+}
+
+/** The agent that the user wants, by step. */
+export type Choices = Readonly<Record<string, string>>;
+
+export interface RunStopped {
+  readonly type: "run_stopped";
+  readonly status: Exclude<RunStatus, "running" | "cancelled">;
+  /** `interrupt`: the process was told to stop, and nothing in the run itself failed. */
+  readonly cause?: "interrupt";
+  /** For people to read. Code that needs to know why looks at `cause`, `waiting` and `refusal`. */
+  readonly reason?: string;
+  readonly waiting?: readonly Waiting[];
+  readonly refusal?: EffectRefusal;
+}
+
+export interface Waiting {
+  readonly step: string;
+  readonly visit: number;
+  readonly for: "decision" | "resolution" | "budget" | "callback";
+  /** For `resolution`: the step passed, and files have changed since. Otherwise its outcome is uncertain. */
+  readonly outdated?: true;
+  /** For `budget`: which one, and the code of its refusal. */
+  readonly budget?: string;
+  readonly code?: string;
+}
+
+export type RunStatus = "running" | "waiting" | "uncertain" | "succeeded" | "failed" | "cancelled";

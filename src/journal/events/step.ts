@@ -1,0 +1,35 @@
+import type { Trigger } from "../../workflow/plan.ts";
+import type { Facts } from "../facts.ts";
+
+export interface StepEntered {
+  readonly type: "step_entered";
+  readonly step: string;
+  readonly visit: number;
+  readonly from?: Origin;
+  readonly feedback?: string;
+}
+
+/** The `on` entry that was followed. */
+export interface Origin {
+  readonly step: string;
+  readonly on: Trigger;
+}
+
+export interface StepFinished {
+  readonly type: "step_finished";
+  readonly step: string;
+  readonly outcome: StepOutcome;
+  readonly reason?: string;
+  readonly facts: Facts;
+}
+
+export type StepOutcome = Exclude<Trigger, "stale">;
+
+export type StepStatus = StepOutcome | "pending" | "running" | "waiting" | "uncertain" | "cancelled";
+
+export type ReopenCause = "refresh" | "moved" | "renew" | "outdated";
+
+export const replies = ["advance", "return", "terminate"] as const;
+
+/** An answer to a callback. */
+export type Reply = (typeof replies)[number];

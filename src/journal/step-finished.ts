@@ -1,0 +1,41 @@
+import type { Step } from "../workflow/plan.ts";
+import { contextReadBy } from "../workflow/structure.ts";
+import { computeTotalCost } from "./cost.ts";
+import type { StepFinished, StepOutcome } from "./events.ts";
+import type { Facts } from "./facts.ts";
+import { type Attempt, attemptsWithin, framesOf, type RunState, stepState } from "./state.ts";
+
+const mostObservations = 10;
+
+export function stepFinished(
+  state: RunState,
+  step: Step,
+  outcome: StepOutcome,
+  reason?: string,
+): StepFinished {
+  const own = stepState(state, step.id);
+  const attempts = attemptsWithin(state, step);
+  const retrieving = step.action?.kind === "retrieve" ? [step.id] : contextReadBy(state.plan, [step]);
+
+  const facts = {
+    steps_done: state.stepsFinished + Number(own.outcome === undefined),
+    visits: own.visits,
+    observations: observationsOf(attempts.slice(-mostObservations)),
+    failure: outcome === "passed" ? null : (reason ?? outcome),
+    cost: computeTotalCost(state, attempts),
+    context: Object.fromEntries(retrieving.map((id) => [id, framesOf(state, id).length])),
+  };
+
+  return { type: "step_finished", step: step.id, outcome, reason, facts };
+}
+
+function observationsOf(attempts: readonly Attempt[]): Facts["observations"] {
+  const observations = [];
+
+  for (const { intent, observation, outcome } of attempts) {
+    if (observation && outcome)
+      observations.push({ attempt: intent.attempt, kind: observation.kind, outcome });
+  }
+
+  return observations;
+}

@@ -1,0 +1,39 @@
+import { stepOf } from "../../workflow/structure.ts";
+import { carriedDecision, createDecision, isRefusal, setOwnDecision } from "../decisions.ts";
+import { countDecision } from "../quorum.ts";
+import type { RunState, StandingDecision, Transitions } from "../state.ts";
+
+export const decisionTransitions = {
+  decision(state, event) {
+    const approvers = stepOf(state.plan, event.gate).gate?.approvers;
+    if (approvers) return countDecision(state, approvers, event);
+
+    const { gate, decision, check, digest } = event;
+    const standing = createDecision(event, { base: findBase(state, event) });
+    setOwnDecision(state, gate, standing);
+
+    if (isRefusal(decision)) state.passes.delete(gate);
+    else if (check) state.passes.set(gate, (state.passes.get(gate) ?? new Map()).set(digest, standing));
+  },
+
+  decision_carried(state, event) {
+    // Nobody signed this event, so at a gate with approvers it can only ever say no.
+    if (stepOf(state.plan, event.gate).gate?.approvers && !isRefusal(event.decision)) {
+      throw new TypeError("A signed approval stays with its run");
+    }
+
+    state.decisions.set(event.gate, carriedDecision(event, findBase(state, event)));
+    if (isRefusal(event.decision)) state.passes.delete(event.gate);
+  },
+
+  decision_restored(state, { gate }) {
+    setOwnDecision(state, gate, state.ownDecisions.get(gate));
+  },
+} satisfies Partial<Transitions>;
+
+function findBase(state: RunState, event: { gate: string; base?: number }): StandingDecision | undefined {
+  const base = event.base === undefined ? undefined : state.decisions.get(event.gate);
+  if (base?.event.seq !== event.base) throw new TypeError("A decision builds on its gate's last one");
+
+  return base;
+}

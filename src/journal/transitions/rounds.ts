@@ -1,0 +1,15 @@
+import { familyOf, stepOf } from "../../workflow/structure.ts";
+import { type RunState, stepState } from "../state.ts";
+
+export function openRound(state: RunState, id: string, seq: number): void {
+  for (const member of familyOf(stepOf(state.plan, id))) {
+    const step = stepState(state, member.id);
+    step.open = true;
+    step.roundAt = seq;
+    step.reply = undefined;
+  }
+}
+
+export function closeRound(state: RunState, id: string): void {
+  for (const member of familyOf(stepOf(state.plan, id))) stepState(state, member.id).open = false;
+}

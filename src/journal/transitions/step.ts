@@ -1,0 +1,87 @@
+import { familyOf, stepOf } from "../../workflow/structure.ts";
+import {
+  beginRerun,
+  forgetStepsFrom,
+  resolveOutdated,
+  trackFiles,
+  trackFinishedStep,
+  trackOutputReaders,
+} from "../basis.ts";
+import type { Origin } from "../events.ts";
+import { type RunState, stepState, type Transitions } from "../state.ts";
+import { closeRound, openRound } from "./rounds.ts";
+
+export const stepTransitions = {
+  step_entered(state, event) {
+    leave(state, event.from);
+    state.cursor = event.step;
+    state.stepsDone = false;
+    if (event.from || event.visit > 1) forgetStepsFrom(state, stepOf(state.plan, event.step).position);
+
+    for (const { id } of familyOf(stepOf(state.plan, event.step))) {
+      const step = stepState(state, id);
+      step.visits += 1;
+      step.enteredAt = event.seq;
+      step.feedback = event.feedback ?? "";
+      step.spentAt = step.actedAt;
+      step.attempts = [];
+      if (!stepOf(state.plan, id).gate) step.held = undefined;
+    }
+    openRound(state, event.step, event.seq);
+  },
+
+  step_reopened(state, event) {
+    if (event.cause === "renew") stepState(state, event.step).renewedAt = event.seq;
+    if (event.cause === "refresh" || event.cause === "outdated") {
+      state.refreshes.set(event.step, (state.refreshes.get(event.step) ?? 0) + 1);
+      trackOutputReaders(state, stepOf(state.plan, event.step));
+    }
+    if (event.cause === "outdated") beginRerun(state, stepOf(state.plan, event.step), event.seq);
+    openRound(state, event.step, event.seq);
+  },
+
+  items_listed(state, event) {
+    stepState(state, event.step).items = event.items;
+  },
+
+  step_finished(state, event) {
+    const step = stepState(state, event.step);
+    state.stepsFinished += Number(step.outcome === undefined);
+    step.open = false;
+    step.outcome = event.outcome;
+    step.reason = event.reason;
+    step.facts = event.facts;
+    if (event.step === state.cursor) state.resumed = false;
+    trackFinishedStep(state, event);
+  },
+
+  steps_done(state, event) {
+    leave(state, event.from);
+    state.cursor = undefined;
+    state.stepsDone = true;
+  },
+
+  answer(state, event) {
+    stepState(state, event.step).reply = event.answer;
+  },
+
+  files_changed: trackFiles,
+
+  step_ran(state, { step, files }) {
+    stepState(state, step).ranOn = files;
+  },
+
+  step_overwritten(state, { step, run, order }) {
+    const basis = state.bases.get(step);
+    if (basis) basis.overwrittenBy = run;
+    stepState(state, step).overwrittenAt = order;
+  },
+
+  outdated_resolved: resolveOutdated,
+} satisfies Partial<Transitions>;
+
+function leave(state: RunState, from: Origin | undefined): void {
+  if (state.cursor !== undefined) closeRound(state, state.cursor);
+  if (from) state.decisions.get(from.step)?.fired.add(from.on);
+  state.refreshes.clear();
+}

@@ -1,0 +1,169 @@
+import { holds } from "../gates/evaluate.ts";
+import { findOutdatedSteps } from "../journal/basis.ts";
+import { objectionAt } from "../journal/decisions.ts";
+import type { StepOutcome } from "../journal/events.ts";
+import { type RunState, stepState } from "../journal/state.ts";
+import { stepFinished } from "../journal/step-finished.ts";
+import type { GateStep, Step } from "../workflow/plan.ts";
+import {
+  familyOf,
+  grantorsOf,
+  isGate,
+  isRerunnable,
+  reliesOnEarlierSteps,
+  spendGatesOf,
+  stepOf,
+} from "../workflow/structure.ts";
+import { carryAtChecks, carryDecisions } from "./carry.ts";
+import { type Command, record, waitFor } from "./command.ts";
+import { explainGates, sentenceOf } from "./explain.ts";
+import { explainRefusal } from "./explain-refusal.ts";
+import { isEffectRefusal, isGateRefusal, judgePermission, listGatesToJudge } from "./permission.ts";
+import type { Records } from "./records.ts";
+import { afterRefresh, followStale } from "./refresh.ts";
+import { rootsOf, type Standings, standingOf } from "./standings.ts";
+import { listHumanGrantors, stopForRefusal } from "./stops.ts";
+import { findTarget } from "./targets.ts";
+import { turnOf } from "./turn.ts";
+
+export function atStep(records: Records, standings: Standings | undefined, step: Step): Command {
+  const { state } = records;
+  const carried = carryAtChecks(records, step);
+  if (carried) return carried;
+
+  const objection = objectionAt(state, step.id);
+  const waits = objection?.isCarried && step.gate?.enforcement === "blocking";
+  const heeded =
+    objection && !objection.fired && !waits && (objection.kind === "rejected" || step.on.changes_requested);
+
+  if (heeded && isGate(step) && !step.action) {
+    // The subjects may have changed since, or a person may have decided again in another run.
+    const update = standings ? carryDecisions(state, standings) : ({ kind: "look", gates: [step] } as const);
+    if (update) return update;
+  }
+  if (heeded) return finish(state, step, objection.kind, objection.reason);
+
+  if (isGate(step) && (!step.action || objection)) {
+    return afterRefresh(state, standings, step, { needed: [step] }, (now) => atDecision(state, now, step));
+  }
+
+  return atAction(records, standings, step);
+}
+
+function atAction(records: Records, standings: Standings | undefined, step: Step): Command {
+  const { state } = records;
+  const { plan } = state;
+  const perform: Command = { kind: "perform", step };
+  // A round that has begun to give results is finished first: its effects may have changed any subject.
+  const underWay = state.resumed && hasResults(state, step);
+  const isOutdated = reliesOnEarlierSteps(step) && findOutdatedSteps(state, step.position).length > 0;
+  const effects = familyOf(step).filter((member) => isEffectDue(state, member));
+
+  const spendGates = familyOf(step).flatMap((member) =>
+    stepState(state, member.id).open ? spendGatesOf(plan, member) : [],
+  );
+  const granted = standings && spendGates.every(({ id }) => standings.get(id)?.state === "satisfied");
+  if (underWay && effects.length === 0 && granted && !isOutdated) return perform;
+
+  if (effects.length > 0 || spendGates.length > 0) {
+    const operations = effects.map(({ requires = "" }) => requires);
+    const grantors = operations.flatMap((operation) => grantorsOf(plan, operation));
+    const judged = operations.flatMap((operation) => listGatesToJudge(plan, operation));
+    const needed = [
+      ...(isGate(step) ? [step] : []),
+      ...grantors,
+      ...spendGates,
+      ...judged.filter(isRerunnable),
+    ];
+
+    return afterRefresh(
+      state,
+      standings,
+      step,
+      { needed, judged },
+      (now) => atEffect(records, now, step, effects) ?? perform,
+    );
+  }
+
+  return (state.resumed && !underWay) || isOutdated
+    ? afterRefresh(state, standings, step, { needed: [] }, () => perform)
+    : perform;
+}
+
+function atDecision(state: RunState, standings: Standings, step: GateStep): Command {
+  if (holds(standingOf(standings, step.id).state)) return finish(state, step, "passed");
+
+  const reason = sentenceOf(explainGates(state, standings, [step.id]));
+
+  return followStale(state, standings, step) ?? waitAtRoots(state, standings, [step.id], reason);
+}
+
+/** What stands in the way of a step's effects, if anything does. */
+function atEffect(
+  records: Records,
+  standings: Standings,
+  step: Step,
+  effects: readonly Step[],
+): Command | undefined {
+  const { state } = records;
+  if (step.gate && holds(standingOf(standings, step.id).alone)) return undefined;
+
+  for (const effect of effects) {
+    const operation = effect.requires ?? "";
+    // The items of an `each` are judged one by one, as each is about to start.
+    const target = effect.each ? undefined : findTarget(state, effect);
+    const permission = judgePermission(records, standings, { operation, step: effect, target });
+    // Under a revoked plan, the attempt itself ends the drive with an error.
+    if (permission.allowed || permission.reasons.some(({ kind }) => kind === "plan_revoked")) continue;
+
+    const refusal = permission.reasons.find(isEffectRefusal);
+    if (refusal) return stopForRefusal(state, refusal);
+
+    const reason = sentenceOf(explainRefusal(state, standings, operation, permission.reasons));
+    const gates = permission.reasons.filter(isGateRefusal).map(({ gate }) => gate);
+    const asked = gates.filter(
+      (id) => !stepOf(state.plan, id).action || !stepOf(state.plan, id).gate?.grants.includes(operation),
+    );
+
+    return listHumanGrantors(state, effect).length > 0
+      ? waitAtRoots(state, standings, asked, reason)
+      : finish(state, step, "failed", reason);
+  }
+
+  return undefined;
+}
+
+function waitAtRoots(
+  state: RunState,
+  standings: Standings,
+  gates: readonly string[],
+  reason: string,
+): Command {
+  const roots = rootsOf(standings, gates).map(({ step }) => step.id);
+
+  return waitFor(state, roots, reason);
+}
+
+/** Whether the step still has an attempt to make that needs an operation. */
+function isEffectDue(state: RunState, step: Step): boolean {
+  if (step.requires === undefined || step.action?.kind === "parallel") return false;
+
+  const { open, items, latest } = stepState(state, step.id);
+  const keys = step.each ? items : [""];
+
+  return open && (!keys || latest.size === 0 || keys.some((key) => turnOf(state, step, key) === "attempt"));
+}
+
+function hasResults(state: RunState, step: Step): boolean {
+  return familyOf(step).some((member) => {
+    const { latest, roundAt } = stepState(state, member.id);
+
+    return [...latest].some(
+      ([key, last]) => last.intent.seq > roundAt && turnOf(state, member, key) !== "attempt",
+    );
+  });
+}
+
+function finish(state: RunState, step: Step, outcome: StepOutcome, reason?: string): Command {
+  return record(stepFinished(state, step, outcome, reason));
+}

@@ -1,0 +1,41 @@
+import { ProvisoError } from "../core/error.ts";
+import type { Bound } from "../gates/subject-set.ts";
+import type { RecordedDecision } from "../journal/history.ts";
+import type { GateStep } from "../workflow/plan.ts";
+import type { Ruling } from "./decide.ts";
+import { listDecisionsAt, listRelevantDecisions } from "./decision-in-force.ts";
+import type { Records } from "./records.ts";
+
+/** The decisions that someone who decides this gate now ought to have seen, oldest first. */
+function listDecisionsToSee(records: Records, gate: GateStep, bound: Bound): readonly RecordedDecision[] {
+  const relevant = new Set(listRelevantDecisions(records, gate, bound));
+
+  return listDecisionsAt(records, gate.id).filter(
+    (one) => one.run === records.state.run || relevant.has(one),
+  );
+}
+
+/** Names the last of those, so that a later decision can say what it saw. 0 if there is none. */
+export function findLastSeen(records: Records, gate: GateStep, bound: Bound): number {
+  return listDecisionsToSee(records, gate, bound).at(-1)?.order ?? 0;
+}
+
+/** Refuses a decision if someone else decided after the one that it saw. Signers who agree do not conflict. */
+export function findConflict(
+  records: Records,
+  { gate, bound, decision, seen }: Ruling,
+): ProvisoError | undefined {
+  const unseen = listDecisionsToSee(records, gate, bound).findLast(
+    (other) => other.order > seen && !(gate.gate.approvers && other.decision === decision),
+  );
+  if (!unseen) return undefined;
+
+  const where = unseen.run === records.state.run ? "" : ` in run ${unseen.run}`;
+  const verb = unseen.decision === "changes_requested" ? "requested changes at" : unseen.decision;
+
+  return new ProvisoError(
+    "GATE_DECISION_CONFLICT",
+    `${unseen.signer ?? unseen.actor} ${verb} ${gate.id}${where} at ${unseen.at}${unseen.comment ? ` (${unseen.comment})` : ""}, ` +
+      "after you last looked, so your decision was not recorded. Look again, and decide again if you still want to.",
+  );
+}

@@ -1,0 +1,64 @@
+import { beginningOf, referenceTo } from "../journal/decisions.ts";
+import { noTally } from "../journal/quorum.ts";
+import type { RunState, Signature } from "../journal/state.ts";
+import type { Signer } from "../signatures/signers.ts";
+import type { Ruling } from "./decide.ts";
+import { findDecisionInForce, findWithdrawal } from "./decision-in-force.ts";
+import { lapseOf } from "./expiry.ts";
+import type { Records } from "./records.ts";
+import { liveAssents } from "./signatures.ts";
+import { isSpent } from "./targets.ts";
+
+/** The same decision again adds nothing, unless it has lapsed, or the run has acted on it and asked anew. */
+export function isRepeat(
+  records: Records,
+  { gate, decision, actor, comment, bound }: Ruling,
+  now: number,
+): boolean {
+  const { state } = records;
+  const last = findDecisionInForce(records, gate, bound);
+  if (!last || last.origin || lapseOf(gate.gate, last, now) || findWithdrawal(records, gate, last))
+    return false;
+  if (decision === "approved" && isSpent(records, gate, referenceTo(state, last), beginningOf(last)))
+    return false;
+
+  const { event } = last;
+  const same =
+    event.decision === decision &&
+    event.digest === bound.digest &&
+    event.actor === actor &&
+    event.comment === comment;
+  const askedAgain = (last.used || last.fired.size > 0) && waitsAt(state, gate.id);
+
+  return same && !askedAgain;
+}
+
+/** The same for a signed decision, which is compared with that signer's own latest. */
+export function isSignedRepeat(records: Records, ruling: Ruling, { person }: Signer, now: number): boolean {
+  const { state } = records;
+  const { gate, decision, comment, bound } = ruling;
+  const isSame = ({ signer, event }: Signature): boolean =>
+    signer.person === person &&
+    event.decision === decision &&
+    event.digest === bound.digest &&
+    event.comment === comment;
+
+  const { assents, objections } = state.tallies.get(gate.id) ?? noTally;
+  const objection = objections.at(-1);
+  if (objection && assents.length === 0) {
+    return objection.signatures.some(isSame) && !(objection.fired.size > 0 && waitsAt(state, gate.id));
+  }
+
+  // A later quorum on something else stands until it is displaced, which only signing again can do.
+  const live = liveAssents(records, gate, bound, now);
+  const standing = objection ? undefined : state.decisions.get(gate.id)?.event;
+  const isQuorum =
+    live.filter(({ event }) => event.decision === decision).length >= (gate.gate.approvers?.quorum ?? 1);
+  const isDisplaced = standing && (standing.digest !== bound.digest || standing.decision !== decision);
+
+  return live.some(isSame) && !(isQuorum && isDisplaced);
+}
+
+export function waitsAt(state: RunState, gate: string): boolean {
+  return state.stop?.waiting?.some((entry) => entry.step === gate && entry.for === "decision") ?? false;
+}
