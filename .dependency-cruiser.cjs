@@ -58,7 +58,7 @@ module.exports = {
       from: { path: within(pure) },
       to: {
         path: "node_modules/",
-        pathNot: "node_modules/(zod|yaml|lossless-json|safe-stable-stringify|big\\.js|re2js)/",
+        pathNot: "node_modules/(zod|yaml|lossless-json|safe-stable-stringify|big\\.js|re2js|p-limit)/",
       },
     },
     {

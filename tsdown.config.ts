@@ -16,7 +16,7 @@ const chunks = {
     "cli/failure",
     "cli/hangup",
     "cli/render/marks",
-    "core/(digest|duration|exact-json|grouped|json|json-depth|pattern|places|within|words)",
+    "core/(digest|duration|exact-json|grouped|json|json-depth|pattern|within|words)",
     "project/locate",
     "workflow/limits",
   ],
@@ -41,6 +41,13 @@ const inlined = {
   "@modelcontextprotocol/sdk": "LICENSE",
   "ajv-formats": "LICENSE",
   "big.js": "LICENCE.md",
+  "balanced-match": "LICENSE.md",
+  "brace-expansion": "LICENSE",
+  "lru-cache": "LICENSE.md",
+  "p-limit": "license",
+  semver: "LICENSE",
+  stemmer: "license",
+  "yocto-queue": "license",
   commander: "LICENSE",
   "fast-string-truncated-width": "license",
   "fast-string-width": "license",
@@ -90,7 +97,7 @@ export default defineConfig({
   // The same parser as ES modules, from which the parts that are never used can be dropped.
   alias: { yaml: join(import.meta.dirname, "node_modules/yaml/browser/index.js") },
   deps: {
-    alwaysBundle: [...Object.keys(inlined), /^(@exodus\/bytes|zod)\//],
+    alwaysBundle: [...Object.keys(inlined), /^(@exodus\/bytes|semver|zod)\//],
     onlyBundle: Object.keys(inlined),
   },
   copy: Object.entries(inlined).map(([name, licence]) => ({

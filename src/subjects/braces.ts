@@ -1,52 +1,55 @@
+import { expand } from "brace-expansion";
+
 export const maxAlternatives = 1024;
 
-/** The patterns that `{a,b}` and `{1..3}` stand for, or nothing if there are too many. */
+// At its other limits the library silently gives only a part, which would leave files out of a subject.
+// The limits on a pattern's length and on its alternatives bound the work instead.
+const unlimited = Number.POSITIVE_INFINITY;
+const options = { maxLength: unlimited, maxDepth: unlimited, maxRewrites: unlimited, maxSteps: unlimited };
+
+/** The patterns that `{a,b}` and `{1..3}` stand for, or `undefined` if there are too many. */
 export function expandBraces(pattern: string): string[] | undefined {
-  const done: string[] = [];
-  const pending = [pattern];
-  // A range of one adds no alternative, and is still work in each of them.
-  let splits = 0;
+  if (!pattern.includes("{")) return [pattern];
 
-  for (let text = pending.pop(); text !== undefined; text = pending.pop()) {
-    const alternatives = splitFirstGroup(text);
+  const alternatives = expand(hideBashSyntax(pattern), { ...options, max: maxAlternatives + 1 });
+  if (alternatives.length > maxAlternatives) return undefined;
 
-    if (alternatives) pending.push(...alternatives.reverse());
-    else done.push(text);
-
-    if (done.length + pending.length > maxAlternatives || ++splits > 8 * maxAlternatives) return undefined;
-  }
-
-  return done;
+  return alternatives.map((text) => text.replace(/%(\d+);/g, (_, code) => String.fromCharCode(Number(code))));
 }
 
-function splitFirstGroup(text: string): string[] | undefined {
-  // For each open brace: its place, then those of its commas.
-  const open: number[][] = [];
+/**
+ * The library follows Bash, which drops backslashes, skips `${a,b}` and expands `{a..c}`. In a glob these
+ * are plain text, so all but the groups that do expand is encoded until the expansion is done.
+ */
+function hideBashSyntax(pattern: string): string {
+  const innermostGroup = /\{([^{}]*)\}/g;
+  let text = pattern.replace(/\\.|[$%<|>]/gs, encode);
 
-  for (let at = 0; at < text.length; at++) {
-    if (text[at] === "\\") at++;
-    else if (text[at] === "{") open.push([at]);
-    else if (text[at] === ",") open.at(-1)?.push(at);
-    else if (text[at] === "}" && open.length > 0) {
-      const marks = open.pop() ?? [];
-      const parts = marks.map((mark, index) => text.slice(mark + 1, marks[index + 1] ?? at));
-      const choices = parts.length > 1 ? parts : rangeOf(parts[0] ?? "");
-      const [head, tail] = [text.slice(0, marks[0]), text.slice(at + 1)];
+  // A group that expands is written `<a|b>` for now, so that the group around it becomes the innermost.
+  while (text.search(innermostGroup) >= 0) text = text.replace(innermostGroup, (_, body) => markGroup(body));
 
-      if (choices) return choices.map((choice) => head + choice + tail);
-    }
-  }
-
-  return undefined;
+  return text.replace(/[{},]/g, encode).replaceAll("<", "{").replaceAll("|", ",").replaceAll(">", "}");
 }
 
-function rangeOf(text: string): string[] | undefined {
-  const [, from, to] = /^(\d{1,9})\.\.(\d{1,9})$/.exec(text) ?? [];
-  if (from === undefined || to === undefined) return undefined;
+function markGroup(body: string): string {
+  const [, from, to] = /^(\d{1,9})\.\.(\d{1,9})$/.exec(body) ?? [];
+  if (from && to) return markRange(from, to);
 
-  const low = Math.min(Number(from), Number(to));
-  const length = Math.min(Math.abs(Number(to) - Number(from)), maxAlternatives) + 1;
-  const width = /^0\d/.test(from) ? from.length : 0;
+  return body.includes(",") ? `<${body.replaceAll(",", "|")}>` : encode("{") + body + encode("}");
+}
 
-  return Array.from({ length }, (_, index) => String(low + index).padStart(width, "0"));
+/** A range ascends, and only its first number says how wide the padding is. Bash pads to the wider one. */
+function markRange(from: string, to: string): string {
+  const width = from.startsWith("0") ? from.length : 1;
+  const [low, high] = [Math.min(Number(from), Number(to)), Math.max(Number(from), Number(to))];
+  const range = (...ends: number[]) => `<${ends.map((end) => String(end).padStart(width, "0")).join("..")}>`;
+  const firstWider = 10 ** width;
+
+  return low < firstWider && high >= firstWider
+    ? `<${range(low, firstWider - 1)}|${range(firstWider, high)}>`
+    : range(low, high);
+}
+
+function encode(text: string): string {
+  return text.replace(/./gs, (character) => `%${character.charCodeAt(0)};`);
 }

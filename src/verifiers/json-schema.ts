@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { stringifyExact } from "../core/exact-json.ts";
 import { isNumber, isWhole } from "../core/exact-number.ts";
 import { isObject, type Json, own } from "../core/json.ts";
@@ -7,8 +8,7 @@ export type Validate = (value: Json) => string | undefined;
 
 export const longestSchema = 256 * 1024;
 
-const mostCached = 256;
-const cache = new Map<string, Promise<Validate>>();
+const cache = new LRUCache<string, Promise<Validate>>({ max: 256 });
 
 const types: Readonly<Record<string, (value: Json) => boolean>> = {
   string: (value) => typeof value === "string",
@@ -32,8 +32,6 @@ export function compileSchema(
   const text = stringifyExact(schema);
   const key = `${enforcesFormats} ${text}`;
   const validate = cache.get(key) ?? compile(schema, text, enforcesFormats);
-
-  if (cache.size >= mostCached) cache.clear();
   cache.set(key, validate);
 
   return validate;

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import pLimit from "p-limit";
 import { type Digest, digestOfJson } from "../../core/digest.ts";
 import { readEntry, writeEntry } from "../../documents/disk-cache.ts";
 import type { Missing } from "../../gates/subject-set.ts";
@@ -11,7 +12,7 @@ import type { ReadSource, Source } from "./source.ts";
 import { termsOf } from "./terms.ts";
 
 /** Raise this whenever the same bytes could give other passages or terms. */
-const revision = 2;
+const revision = 3;
 
 /** The index holds no text to serve: frames are always cut from the file itself. */
 export interface IndexedFile {
@@ -41,7 +42,7 @@ export function searchIndex(
   const key = digestOfJson([revision, root, entries]);
   let known: ReadonlyMap<string, IndexedFile> | undefined;
   let unsaved = 0;
-  let turn: Promise<unknown> = Promise.resolve();
+  const oneAtATime = pLimit(1);
 
   async function update(): Promise<Snapshot> {
     const listing = await tree.look().expand(entries);
@@ -69,14 +70,7 @@ export function searchIndex(
     return { files, missing: listing.missing };
   }
 
-  function refresh(): Promise<Snapshot> {
-    const snapshot = turn.then(update);
-    turn = snapshot.catch(() => undefined);
-
-    return snapshot;
-  }
-
-  return { refresh };
+  return { refresh: () => oneAtATime(update) };
 }
 
 function indexed(path: string, source: Source | undefined): IndexedFile | undefined {

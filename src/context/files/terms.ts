@@ -1,3 +1,5 @@
+import { stemmer } from "stemmer";
+
 const unspaced = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{sc=Thai}ー";
 const anyWord = new RegExp(`[${unspaced}]|(?:(?![${unspaced}])[\\p{L}\\p{M}\\p{N}]){1,64}`, "gu");
 const unspacedRun = new RegExp(`[${unspaced}]+`, "gu");
@@ -18,11 +20,11 @@ export function termsOf(text: string): string[] {
 
   for (const word of plain.match(isAscii ? asciiWord : anyWord) ?? []) {
     const lower = word.toLowerCase();
-    terms.push(stemOf(lower));
+    terms.push(stemmer(lower));
     if (lower === word) continue;
 
     const parts = word.split(hump);
-    if (parts.length > 1) terms.push(...parts.map((part) => stemOf(part.toLowerCase())));
+    if (parts.length > 1) terms.push(...parts.map((part) => stemmer(part.toLowerCase())));
   }
 
   return isAscii ? terms : terms.concat((plain.match(unspacedRun) ?? []).flatMap(pairsOf));
@@ -40,14 +42,4 @@ function pairsOf(run: string): string[] {
   const characters = [...run];
 
   return characters.slice(1).map((character, at) => characters[at] + character);
-}
-
-/** Gives "charge", "charges", "charged" and "charging" one term. */
-function stemOf(word: string): string {
-  if (word.length < 4 || !"sdge".includes(word.at(-1) as string)) return word;
-
-  return word
-    .replace(/ie[sd]$/, "y")
-    .replace(/(?<![su])s$/, "")
-    .replace(/(?<=...)(?:ing|ed|e)$/, "");
 }

@@ -1,3 +1,5 @@
+import pLimit from "p-limit";
+
 export interface Turns {
   /** Runs `work` after all earlier work. Gives `undefined` as soon as `signal` aborts or the queue closes. */
   take<T>(work: (stop: AbortSignal) => Promise<T>, signal?: AbortSignal): Promise<T | undefined>;
@@ -7,7 +9,7 @@ export interface Turns {
 
 export function turns(): Turns {
   const open = new Set<() => void>();
-  let last: Promise<unknown> = Promise.resolve();
+  const oneAtATime = pLimit(1);
   let closed = false;
 
   return {
@@ -24,8 +26,7 @@ export function turns(): Turns {
         open.add(abort);
         signal?.addEventListener("abort", abort);
 
-        last = last
-          .then(() => (stop.signal.aborted ? undefined : work(stop.signal)))
+        oneAtATime(() => (stop.signal.aborted ? undefined : work(stop.signal)))
           .then(resolve, reject)
           .finally(() => {
             open.delete(abort);
@@ -37,7 +38,7 @@ export function turns(): Turns {
     async close() {
       closed = true;
       for (const abort of open) abort();
-      await last;
+      await oneAtATime(() => {});
     },
   };
 }

@@ -29,6 +29,9 @@ test("versions take over in the order of semantic versioning", () => {
     "1.9.0+x-y",
     "1.10.0",
     "2.0.0-a",
+    "3.0.0-01",
+    "4.0.0-a..b",
+    "20261231081500000000.0.0",
   ];
 
   for (const [i, version] of rising.entries())

@@ -1,3 +1,4 @@
+import parseVersion from "semver/functions/parse.js";
 import { digestOfJson } from "../../core/digest.ts";
 import type { DeclaredBinding } from "../../verifiers/card/binding.ts";
 
@@ -18,30 +19,9 @@ export function linesOf(owner: string, bindings: readonly DeclaredBinding[]): re
 
 /** By the precedence of semantic versions. Of two that differ only in their build, the later one wins. */
 export function takesOver(version: string, current: string): boolean {
-  const [ours, theirs] = [partsOf(version), partsOf(current)];
-  const byRelease = compareAll(ours.release, theirs.release);
-  if (byRelease !== 0) return byRelease > 0;
+  const [ours, theirs] = [parseVersion(version, { loose: true }), parseVersion(current, { loose: true })];
+  if (ours && theirs) return ours.compare(theirs) >= 0;
 
-  if (ours.preview.length === 0 || theirs.preview.length === 0) return ours.preview.length === 0;
-  return compareAll(ours.preview, theirs.preview) >= 0;
-}
-
-function partsOf(version: string): { release: string[]; preview: string[] } {
-  const [, release = "", preview] = /^([^-+]+)(?:-([^+]+))?/.exec(version) ?? [];
-
-  return { release: release.split("."), preview: preview?.split(".") ?? [] };
-}
-
-function compareAll(ours: readonly string[], theirs: readonly string[]): number {
-  const orders = ours.slice(0, theirs.length).map((part, index) => compare(part, theirs[index] ?? ""));
-
-  return orders.find((order) => order !== 0) ?? ours.length - theirs.length;
-}
-
-function compare(ours: string, theirs: string): number {
-  const [oursIsNumber, theirsIsNumber] = [/^\d+$/.test(ours), /^\d+$/.test(theirs)];
-  if (oursIsNumber && theirsIsNumber) return Number(BigInt(ours) - BigInt(theirs));
-  if (oursIsNumber || theirsIsNumber) return oursIsNumber ? -1 : 1;
-
-  return Number(ours > theirs) - Number(ours < theirs);
+  // A card's version may be one that the library refuses, such as `1.0.0-a..b`.
+  return version.localeCompare(current, "en", { numeric: true }) >= 0;
 }

@@ -1,5 +1,5 @@
+import { LRUCache } from "lru-cache";
 import { ProvisoError } from "../../core/error.ts";
-import { Recent } from "../../documents/recent.ts";
 import { cardByUid, type RegisteredRef, refOfCard } from "../../store/service/cards.ts";
 import type { Tables } from "../../store/service/tables.ts";
 import type { Verifier } from "../../verifiers/card/verifier.ts";
@@ -17,18 +17,20 @@ export interface Linked {
 }
 
 interface Memory {
-  readonly verifiers: Recent<Linked>;
-  readonly subjects: Recent<RegisteredRef>;
+  readonly verifiers: LRUCache<string, Linked>;
+  readonly subjects: LRUCache<string, RegisteredRef>;
   readonly linking: Map<string, Promise<Linked>>;
 }
+
+const cacheBytes = 32 * 2 ** 20;
 
 // Cards never change and are never removed, so nothing here goes stale.
 const memories = new WeakMap<Tables, Memory>();
 
 function memoryOf({ tables }: Registry): Memory {
-  const memory = memories.get(tables) ?? {
-    verifiers: new Recent<Linked>(32 * 2 ** 20),
-    subjects: new Recent<RegisteredRef>(10_000),
+  const memory: Memory = memories.get(tables) ?? {
+    verifiers: new LRUCache({ maxSize: cacheBytes }),
+    subjects: new LRUCache({ max: 10_000 }),
     linking: new Map(),
   };
   memories.set(tables, memory);
@@ -44,7 +46,7 @@ export async function subjectOf(registry: Registry, tenant: string, uid: string)
   const card = await cardByUid(registry.tables, tenant, uid);
   if (!card) throw notFound("card", uid);
 
-  subjects.set(`${uid} ${tenant}`, refOfCard(card), 1);
+  subjects.set(`${uid} ${tenant}`, refOfCard(card));
   return refOfCard(card);
 }
 
@@ -64,7 +66,8 @@ export async function verifierOf(registry: Registry, tenant: string, uid: string
 export function remember(registry: Registry, tenant: string, ref: RegisteredRef, checked: Checked): Linked {
   const verifier = { ...(checked.verifier as Verifier), ref };
   const linked = { ref, verifier, size: checked.size, isPlain: isPlain(verifier) };
-  if (checked.isWhole) memoryOf(registry).verifiers.set(`${ref.uid} ${tenant}`, linked, checked.size + 4096);
+  const size = Math.min(checked.size + 4096, cacheBytes);
+  if (checked.isWhole) memoryOf(registry).verifiers.set(`${ref.uid} ${tenant}`, linked, { size });
 
   return linked;
 }

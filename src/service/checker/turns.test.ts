@@ -2,7 +2,7 @@ import { setImmediate as settled } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { Turns } from "./turns.ts";
 
-test("checks past a tenant's share or the whole wait, and a free place goes to whoever holds the fewest", async () => {
+test("checks past a tenant's share or the whole wait, and one tenant's backlog holds up no other", async () => {
   const turns = new Turns({ atOnce: 3, perTenant: 2, waitingPerTenant: 1 });
   const begun = [];
   const ends = [];
@@ -12,7 +12,10 @@ test("checks past a tenant's share or the whole wait, and a free place goes to w
       return new Promise((end) => ends.push(end));
     });
 
-  for (const tenant of "aaabc") void ask(tenant);
+  for (const tenant of "aaabc") {
+    void ask(tenant);
+    await settled();
+  }
   await expect(ask("a")).rejects.toMatchObject({ code: "SERVER_BUSY" });
   await settled();
   expect(begun.join("")).toBe("aab");

@@ -1,3 +1,5 @@
+import pLimit, { type LimitFunction } from "p-limit";
+import { runUnlessAborted } from "../../core/concurrency.ts";
 import { ProvisoError } from "../../core/error.ts";
 
 export interface Shares {
@@ -6,62 +8,40 @@ export interface Shares {
   readonly waitingPerTenant: number;
 }
 
-/** Shares a few places between tenants. A free one goes to the waiting tenant that holds the fewest. */
+/**
+ * Limits work in all and for each tenant. Only a tenant's own share joins the common queue, so one tenant's
+ * backlog cannot hold up the others.
+ */
 export class Turns {
-  readonly #tenants = new Map<string, { held: number; readonly waiting: Set<() => void> }>();
-  #held = 0;
+  readonly #tenants = new Map<string, { readonly limit: LimitFunction; waiting: number }>();
+  readonly #common: LimitFunction;
 
-  constructor(private readonly shares: Shares) {}
+  constructor(private readonly shares: Shares) {
+    this.#common = pLimit(shares.atOnce);
+  }
 
+  /** Runs `work` in the tenant's turn. Throws the signal's reason if it aborts first. */
   async during<T>(tenant: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
-    signal.throwIfAborted();
+    const own = this.#tenants.get(tenant) ?? { limit: pLimit(this.shares.perTenant), waiting: 0 };
+    this.#tenants.set(tenant, own);
 
-    const own = this.#tenants.get(tenant) ?? { held: 0, waiting: new Set() };
-    if (own.waiting.size >= this.shares.waitingPerTenant) {
+    if (own.waiting >= this.shares.waitingPerTenant) {
       throw new ProvisoError(
         "SERVER_BUSY",
         "Too many of this tenant's checks are waiting. Try again, or use enqueue.",
       );
     }
-    this.#tenants.set(tenant, own);
 
-    await new Promise<void>((resolve, reject) => {
-      const giveUp = (): void => {
-        own.waiting.delete(begin);
-        reject(signal.reason);
-      };
-      const begin = (): void => {
-        signal.removeEventListener("abort", giveUp);
-        resolve();
-      };
+    own.waiting++;
+    const done = await runUnlessAborted(own.limit, signal, () =>
+      runUnlessAborted(this.#common, signal, async () => {
+        own.waiting--;
+        return { value: await work() };
+      }),
+    );
+    if (done) return done.value;
 
-      signal.addEventListener("abort", giveUp, { once: true });
-      own.waiting.add(begin);
-      this.#pass();
-    });
-
-    try {
-      return await work();
-    } finally {
-      own.held -= 1;
-      this.#held -= 1;
-      // To the back, so that tenants who hold equally many take turns.
-      this.#tenants.delete(tenant);
-      this.#tenants.set(tenant, own);
-      this.#pass();
-    }
-  }
-
-  #pass(): void {
-    const [next] = [...this.#tenants.values()]
-      .filter(({ held, waiting }) => waiting.size > 0 && held < this.shares.perTenant)
-      .sort((a, b) => a.held - b.held);
-    const [begin] = next?.waiting ?? [];
-    if (!next || !begin || this.#held >= this.shares.atOnce) return;
-
-    next.waiting.delete(begin);
-    next.held += 1;
-    this.#held += 1;
-    begin();
+    own.waiting--;
+    throw signal.reason;
   }
 }

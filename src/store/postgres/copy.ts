@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { ProvisoError } from "../../core/error.ts";
 import type { Job } from "../store.ts";
 import type { Postgres, Session, Statement } from "./database.ts";
@@ -33,14 +34,10 @@ export function exclusively<T>(database: Postgres, work: (alone: Postgres) => Pr
 
 /** A connection takes one query at a time, and its users here may be written for a pool. */
 function oneByOne(session: Session): Session["query"] {
-  let last: Promise<unknown> = Promise.resolve();
+  const limit = pLimit(1);
 
-  return <Row>(statement: Statement, values?: readonly unknown[]) => {
-    const answer = last.then(() => session.query<Row>(statement, values));
-    last = answer.catch(() => {});
-
-    return answer;
-  };
+  return <Row>(statement: Statement, values?: readonly unknown[]) =>
+    limit(() => session.query<Row>(statement, values));
 }
 
 export async function refuseFilled(database: Postgres): Promise<void> {

@@ -1,9 +1,9 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Task } from "graphile-worker";
+import pLimit from "p-limit";
 import { messageOf } from "../../core/error.ts";
 import type { JsonObject } from "../../core/json.ts";
-import { Places } from "../../core/places.ts";
 import type { Lease, Shared } from "../store.ts";
 import { leaseLost } from "./failure.ts";
 import { freeLapsed, freeStrays, putBack } from "./queue-holders.ts";
@@ -39,7 +39,8 @@ export async function takeJobs(
 ): Promise<void> {
   const { stopping, log } = taking;
   const retiring = new Set<Promise<unknown>>();
-  const places = placesFor(taking.concurrency);
+  // This holds the limit while a new pool overlaps with one that is on its way out.
+  const limit = pLimit(taking.concurrency);
 
   while (!stopping.aborted) {
     try {
@@ -51,7 +52,7 @@ export async function takeJobs(
         name,
         taskOf(
           shared,
-          (payload, holding) => places(() => handler(payload, holding)),
+          (payload, holding) => limit(() => handler(payload, holding)),
           { lease, signal },
           taking,
         ),
@@ -135,21 +136,6 @@ function taskOf(
       throw error;
     } finally {
       inHand.delete(job);
-    }
-  };
-}
-
-/** Holds the limit while a new pool overlaps with one that is on its way out. */
-function placesFor(most: number): (work: () => Promise<void>) => Promise<void> {
-  const places = new Places(most);
-
-  return async (work) => {
-    await places.take();
-
-    try {
-      await work();
-    } finally {
-      places.leave();
     }
   };
 }

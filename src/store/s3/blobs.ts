@@ -1,4 +1,5 @@
 import { rm } from "node:fs/promises";
+import pLimit from "p-limit";
 import { guarded } from "../failure.ts";
 import { graceMs } from "../leftovers.ts";
 import { type Adopt, spoolsIn } from "../spools.ts";
@@ -62,8 +63,6 @@ export async function upload(site: Site, blobs: readonly Blob[]): Promise<Blob[]
   const began = Date.now();
   const distinct = new Map(blobs.map((blob) => [blob.digest, blob]));
   const absent = await lacking(site, [...distinct.keys()]);
-  const waiting = distinct.values();
-  const pointers: Blob[] = [];
 
   async function standIn({ digest, size, bytes }: Blob): Promise<Blob> {
     if (!bytes) return { digest: absent.has(pointerName(digest)) ? digest : pointerName(digest), size };
@@ -74,10 +73,9 @@ export async function upload(site: Site, blobs: readonly Blob[]): Promise<Blob[]
     return pointerBlob(digest, { key, size });
   }
 
-  const lane = async (): Promise<void> => {
-    for (const blob of waiting) pointers.push(await standIn(blob));
-  };
-  await Promise.all(Array.from({ length: uploadsAtOnce }, lane));
+  // Once an upload has failed, those that wait are not started.
+  const limit = pLimit(uploadsAtOnce);
+  const pointers = await limit.map(distinct.values(), standIn).finally(limit.clearQueue);
 
   refuseLate(site, began, graceMs);
 

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { Monty, MontyError, MontyRuntimeError, MountDir, type RunOptions } from "@pydantic/monty";
+import { LRUCache } from "lru-cache";
 import { limits, outOfMemory } from "../limits.ts";
 import type { Call, Job, Result, Snippet } from "../protocol.ts";
 import { codeFault, createPrinter, type Printer } from "./output.ts";
@@ -9,12 +10,11 @@ import { rewriteExpressions } from "./python-tokens.ts";
 import { reprOf } from "./repr.ts";
 import { resultOf } from "./result.ts";
 
-const maxCompiled = 16;
 const prelude = orderingPrelude + moduloPrelude;
 const preludeLines = prelude.split("\n").length - 1;
 
 /** A `Monty` holds only bytecode: each run gets a heap of its own. */
-const compiled = new Map<string, Monty>();
+const compiled = new LRUCache<string, Monty>({ max: 16 });
 
 export function perform(job: Job): Result {
   try {
@@ -33,7 +33,6 @@ function call({ source, entrypoint, args }: Call): Result {
     "__json.dumps(__result, allow_nan=False, ensure_ascii=False, separators=(',', ':'))",
   ].join("\n");
 
-  if (compiled.size > maxCompiled) compiled.clear();
   const monty = compiled.get(program) ?? compile(program, ["__args"]);
   compiled.set(program, monty);
 
