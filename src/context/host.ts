@@ -1,6 +1,6 @@
 import type { Digest } from "../core/digest.ts";
 import type { JsonObject } from "../core/json.ts";
-import type { HeldFrame } from "../journal/frames.ts";
+import type { HeldFrame, Vouching } from "../journal/frames.ts";
 
 /** The providers of one workflow. Each is started when first asked, and its failure costs only its own frames. */
 export interface ContextHost {
@@ -45,15 +45,3 @@ export interface Retrieval {
   /** The protocol's usage report. */
   readonly usage: JsonObject;
 }
-
-export type DropReason =
-  "UnknownProvider" | "VerifyUnsupported" | "NoDigest" | "VerifyFailed" | "Stale" | "Gone" | "Unknown";
-
-export type Vouching =
-  | { readonly valid: true }
-  | {
-      readonly valid: false;
-      readonly reason: DropReason;
-      /** For `VerifyFailed`, what went wrong. */
-      readonly detail?: string;
-    };

@@ -1,5 +1,6 @@
-import type { Got, Media } from "../verifiers/evidence.ts";
+import type { Got } from "../core/result.ts";
 import type { Entry } from "./inflation.ts";
+import type { Media } from "./media.ts";
 import { formatFault } from "./sniff.ts";
 import { attempt } from "./unreadable.ts";
 

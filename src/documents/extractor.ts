@@ -1,5 +1,6 @@
-import type { Got, Media } from "../verifiers/evidence.ts";
+import type { Got } from "../core/result.ts";
 import { type Extraction, extractorVersion } from "./extraction.ts";
+import type { Media } from "./media.ts";
 import { Recent } from "./recent.ts";
 
 export interface Extractor {

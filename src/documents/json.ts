@@ -1,5 +1,5 @@
 import { unstorableFault } from "../core/exact-json.ts";
-import { jsonFromText } from "../verifiers/json-value.ts";
+import { jsonFromText } from "../core/json-value.ts";
 import type { Extraction } from "./extraction.ts";
 import { textOf } from "./text.ts";
 import { Unreadable } from "./unreadable.ts";

@@ -1,11 +1,12 @@
 import { realpath } from "node:fs/promises";
 import { basename, relative } from "node:path";
+import type { Got } from "../core/result.ts";
 import { findPathSensitivity, holdsCredential } from "../subjects/sensitive.ts";
-import type { Got, Media } from "../verifiers/evidence.ts";
 import { readEntry, writeEntry } from "./disk-cache.ts";
 import type { Extraction } from "./extraction.ts";
 import { isExtractable } from "./formats.ts";
 import { inMebibytes, limits } from "./limits.ts";
+import type { Media } from "./media.ts";
 import { parse } from "./parse.ts";
 import type { Request } from "./reader/reader.ts";
 import { formatFault } from "./sniff.ts";

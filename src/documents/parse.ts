@@ -1,4 +1,4 @@
-import type { Got } from "../verifiers/evidence.ts";
+import type { Got } from "../core/result.ts";
 import type { Extract, Extraction } from "./extraction.ts";
 import type { ExtractableFormat } from "./formats.ts";
 import { textOf } from "./text.ts";

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import type { Media } from "../verifiers/evidence.ts";
 import type { MediaFormat } from "./formats.ts";
+import type { Media } from "./media.ts";
 
 /** What a file's first bytes look like, read as Latin-1. */
 const signatures = {

@@ -1,7 +1,7 @@
 import { stringifyExact } from "../core/exact-json.ts";
 import { isContainer, type Json } from "../core/json.ts";
-import type { Locator } from "../verifiers/result.ts";
 import type { Block, Cell, Extraction, Rows, Sheet, Slide } from "./extraction.ts";
+import type { Locator } from "./locator.ts";
 import { linesOf, textOf } from "./text.ts";
 
 /** A piece of a document, with the locator that cites it. */

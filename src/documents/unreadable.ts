@@ -1,4 +1,4 @@
-import type { Got } from "../verifiers/evidence.ts";
+import type { Got } from "../core/result.ts";
 
 /** Why a file cannot be read, in words for the person who gave it. */
 export class Unreadable extends Error {}

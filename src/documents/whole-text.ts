@@ -1,6 +1,6 @@
-import { normalized } from "../verifiers/citations/quote.ts";
-import type { Got } from "../verifiers/evidence.ts";
+import type { Got } from "../core/result.ts";
 import type { Extraction } from "./extraction.ts";
+import { normalized } from "./typography.ts";
 import { unitsOf } from "./units.ts";
 
 const joined = new WeakMap<Extraction, Got<string>>();

@@ -22,3 +22,17 @@ export interface HeldFrame {
 export function keyOfFrame(step: string, { provider_id, frame_id }: HeldFrame): string {
   return `context:${step}/${provider_id}/${frame_id}`;
 }
+
+/** Why a stored frame may no longer be used. The names are those of the context protocol. */
+export type DropReason =
+  "UnknownProvider" | "VerifyUnsupported" | "NoDigest" | "VerifyFailed" | "Stale" | "Gone" | "Unknown";
+
+/** Whether a provider confirms that a stored frame is still current. */
+export type Vouching =
+  | { readonly valid: true }
+  | {
+      readonly valid: false;
+      readonly reason: DropReason;
+      /** What went wrong, if the reason is `VerifyFailed`. */
+      readonly detail?: string;
+    };

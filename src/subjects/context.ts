@@ -1,7 +1,7 @@
-import type { DropReason, Vouching } from "../context/host.ts";
 import { digestOf } from "../core/digest.ts";
 import type { Missing } from "../gates/subject-set.ts";
 import { Bound, type Subject } from "../gates/subject-set.ts";
+import type { DropReason, Vouching } from "../journal/frames.ts";
 import { type HeldFrame, keyOfFrame } from "../journal/frames.ts";
 import { framesOf, type RunState } from "../journal/state.ts";
 

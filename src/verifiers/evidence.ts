@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from "../core/json.ts";
-import type { MediaFormat } from "../documents/formats.ts";
+import type { Media } from "../documents/media.ts";
 import type { Declaration } from "./result.ts";
 
 /** What a slot holds for one execution. An omitted slot has none. */
@@ -13,23 +13,5 @@ export type Evidence = { readonly declaration: Declaration } & (
   | { readonly kind: "unusable"; readonly reason: string }
 );
 
-export interface Media {
-  readonly format: MediaFormat;
-  /** 64 hex digits. */
-  readonly sha256: string;
-  readonly bytes: Uint8Array;
-  readonly filename?: string;
-  /** Where it was read from. Absent for an upload. */
-  readonly path?: string;
-}
-
 /** Each feature's values, in row order. An absent value is `null`. */
 export type Samples = ReadonlyMap<string, readonly (number | string | null)[]>;
-
-/** A value, or in a few words why there is none. `transient` faults are worth a retry. */
-export type Got<T> = { readonly value: T } | Fault;
-
-export interface Fault {
-  readonly fault: string;
-  readonly transient?: boolean;
-}

@@ -3,13 +3,15 @@ import { basename } from "node:path";
 import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
 import type { JsonReading } from "../core/exact-json.ts";
 import type { Json } from "../core/json.ts";
+import { jsonFromText, notJsonFault } from "../core/json-value.ts";
+import type { Got } from "../core/result.ts";
 import { listed } from "../core/words.ts";
 import { chunksOfFile } from "../documents/file-chunks.ts";
 import { formatOfFile, type MediaFormat } from "../documents/formats.ts";
+import type { Media } from "../documents/media.ts";
 import type { Slot, Verifier } from "./card/verifier.ts";
-import type { Evidence, Got, Media } from "./evidence.ts";
+import type { Evidence } from "./evidence.ts";
 import { compileSchema } from "./json-schema.ts";
-import { jsonFromText, notJsonFault } from "./json-value.ts";
 import type { Declaration } from "./result.ts";
 import { textOf } from "./tables/text.ts";
 

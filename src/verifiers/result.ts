@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from "../core/json.ts";
 import type { MediaFormat } from "../documents/formats.ts";
+import type { Locator } from "../documents/locator.ts";
 import type { DriftReport } from "./drift/report.ts";
 
 export interface CardRef {
@@ -104,18 +105,3 @@ export interface Citation {
   /** In `proviso/v1`: words that occur at the location. */
   readonly quote?: string;
 }
-
-export type Locator =
-  | { readonly page: number }
-  | { readonly slide: number }
-  | { readonly lines: { readonly start: number; readonly end: number } }
-  | { readonly json_pointer: string }
-  | {
-      readonly region: {
-        readonly page: number;
-        readonly x: number;
-        readonly y: number;
-        readonly width: number;
-        readonly height: number;
-      };
-    };

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { strToU8, unzipSync, zipSync } from "fflate";
 import { formatOfFile, type MediaFormat } from "../../src/documents/formats.ts";
-import type { Media } from "../../src/verifiers/evidence.ts";
+import type { Media } from "../../src/documents/media.ts";
 
 export function mediaOf(format: MediaFormat, content: string | Uint8Array): Media {
   const bytes = Buffer.from(content);

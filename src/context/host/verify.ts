@@ -1,5 +1,4 @@
-import type { HeldFrame } from "../../journal/frames.ts";
-import type { DropReason, Vouching } from "../host.ts";
+import type { DropReason, HeldFrame, Vouching } from "../../journal/frames.ts";
 import { identityOf, keyOfIdentity } from "../protocol/identity.ts";
 import { matchVerdicts } from "../protocol/verdicts.ts";
 import { consentFault } from "./consent.ts";

@@ -1,4 +1,4 @@
-import type { Vouching } from "../host.ts";
+import type { Vouching } from "../../journal/frames.ts";
 import { keyOfIdentity } from "./identity.ts";
 import type { FrameId, Verdict } from "./messages.ts";
 

@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import { Places } from "../../core/places.ts";
-import type { Got } from "../../verifiers/evidence.ts";
+import type { Got } from "../../core/result.ts";
 import { mebibyte } from "../limits.ts";
 import { Reader, type Request, stopped } from "./reader.ts";
 

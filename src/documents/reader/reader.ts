@@ -1,7 +1,7 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { createRequire } from "node:module";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import type { Fault, Got } from "../../verifiers/evidence.ts";
+import type { Fault, Got } from "../../core/result.ts";
 import type { ExtractableFormat } from "../formats.ts";
 import { inMebibytes, mebibyte } from "../limits.ts";
 

@@ -1,8 +1,7 @@
-import type { DropReason } from "../../context/host.ts";
 import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { listed } from "../../core/words.ts";
-import type { HeldFrame } from "../../journal/frames.ts";
+import type { DropReason, HeldFrame } from "../../journal/frames.ts";
 import { authorizationOf } from "../../journal/project.ts";
 import { framesOf, type RunState } from "../../journal/state.ts";
 import { revokedError } from "../../rules/recheck.ts";

@@ -1,10 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import type { JsonObject } from "../../core/json.ts";
+import type { Got } from "../../core/result.ts";
 import { gatherCard, type Resolver } from "../../verifiers/card/gather.ts";
 import { heldFileAt } from "../../verifiers/card/held-file.ts";
 import { sourceOfObject } from "../../verifiers/card/source.ts";
 import type { Bundle, Verifier } from "../../verifiers/card/verifier.ts";
-import type { Got } from "../../verifiers/evidence.ts";
 import { quote } from "../../workflow/nearest.ts";
 import type { Holdings } from "../evidence/holdings.ts";
 import { largestTotal } from "../evidence/limits.ts";

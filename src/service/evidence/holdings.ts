@@ -1,10 +1,10 @@
 import { join } from "node:path";
+import type { Got } from "../../core/result.ts";
 import { homeName } from "../../project/locate.ts";
 import { cardByRef, type StoredCard } from "../../store/service/cards.ts";
 import type { EvidenceFiles } from "../../store/service/evidence.ts";
 import { evidenceIn } from "../../store/service/evidence-blobs.ts";
 import { sizeOfTrace, spansOfTrace } from "../../store/service/traces.ts";
-import type { Got } from "../../verifiers/evidence.ts";
 import type { CardRef } from "../../verifiers/result.ts";
 import type { Service } from "../service.ts";
 import { largestFile } from "./limits.ts";

@@ -1,10 +1,12 @@
 import { hash } from "node:crypto";
 import type { Json, JsonObject } from "../../core/json.ts";
+import type { Got } from "../../core/result.ts";
 import { listed } from "../../core/words.ts";
 import { formatOfFile } from "../../documents/formats.ts";
+import type { Media } from "../../documents/media.ts";
 import { type HeldFile, heldFileAt, indexOfFile } from "../../verifiers/card/held-file.ts";
 import type { Slot } from "../../verifiers/card/verifier.ts";
-import type { Evidence, Got, Media } from "../../verifiers/evidence.ts";
+import type { Evidence } from "../../verifiers/evidence.ts";
 import type { Declaration } from "../../verifiers/result.ts";
 import { traceOf } from "../../verifiers/trace/otlp.ts";
 import type { Holdings } from "./holdings.ts";

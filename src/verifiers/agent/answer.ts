@@ -2,7 +2,7 @@ import { excerpt } from "../../agents/failure.ts";
 import type { Endpoint, ModelReply } from "../../agents/model.ts";
 import { readModelJson } from "../../agents/model-json.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
-import type { Got } from "../evidence.ts";
+import type { Got } from "../../core/result.ts";
 import { compileSchema, type SchemaOptions } from "../json-schema.ts";
 
 /** What a model's last reply amounts to. Nothing is repaired or fished out: a guess could turn into a pass. */

@@ -1,9 +1,9 @@
 import type { CallModel, Endpoint, Message } from "../../agents/model.ts";
 import type { Json } from "../../core/json.ts";
+import type { Got } from "../../core/result.ts";
 import type { Extractor } from "../../documents/extractor.ts";
 import type { AgentCall, Verifier } from "../card/verifier.ts";
 import { verdictSchema } from "../citations/verdict.ts";
-import type { Got } from "../evidence.ts";
 import type { ToolCallRecord } from "../result.ts";
 import { answerOf } from "./answer.ts";
 import type { Given } from "./given.ts";

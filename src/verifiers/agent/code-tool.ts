@@ -1,4 +1,4 @@
-import type { Got } from "../evidence.ts";
+import type { Got } from "../../core/result.ts";
 import { mostResultBytes, parametersOf, sizeOf, type Tool } from "./tool.ts";
 import type { Workspace } from "./workspace.ts";
 

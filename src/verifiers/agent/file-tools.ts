@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
-import type { Got } from "../evidence.ts";
+import type { Got } from "../../core/result.ts";
 import type { Reader } from "./reader.ts";
 import { pageOf, parametersOf, type Tool } from "./tool.ts";
 import { filesIn, type Workspace } from "./workspace.ts";

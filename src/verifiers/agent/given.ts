@@ -1,7 +1,7 @@
 import { stringifyExact } from "../../core/exact-json.ts";
 import type { Json } from "../../core/json.ts";
+import type { Media } from "../../documents/media.ts";
 import type { Path } from "../card/verifier.ts";
-import type { Media } from "../evidence.ts";
 
 /** What a path of an agent's call leads to. */
 export type Given = {

@@ -1,8 +1,8 @@
 import type { Attachment, Message } from "../../agents/model.ts";
 import { digestOf } from "../../core/digest.ts";
+import type { Got } from "../../core/result.ts";
 import { isImage, mimeTypeOf } from "../../documents/formats.ts";
 import type { Prompt } from "../card/verifier.ts";
-import type { Got } from "../evidence.ts";
 import { partsOf } from "../placeholders.ts";
 import { type Exhibit, exhibitOf } from "./exhibit.ts";
 import { type Given, textOf } from "./given.ts";

@@ -1,7 +1,7 @@
+import type { Got } from "../../core/result.ts";
 import type { Extractor } from "../../documents/extractor.ts";
 import { isExtractable } from "../../documents/formats.ts";
 import { type Unit, unitsOf } from "../../documents/units.ts";
-import type { Got } from "../evidence.ts";
 import { mediaOf, type WorkspaceFile } from "./workspace.ts";
 
 /** A file's text, in units that each fit into a tool's result. */

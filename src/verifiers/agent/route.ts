@@ -2,11 +2,11 @@ import { type Deployment, endpointOf, nativeEndpoint } from "../../agents/endpoi
 import type { Endpoint } from "../../agents/model.ts";
 import type { Environment } from "../../core/actor.ts";
 import { own } from "../../core/json.ts";
+import type { Got } from "../../core/result.ts";
 import { inScope } from "../../routing/policy.ts";
 import type { ModelCall } from "../calibration.ts";
 import { agentCallsOf } from "../card/reads.ts";
 import type { Prompt, Verifier } from "../card/verifier.ts";
-import type { Got } from "../evidence.ts";
 import type { Route } from "../result.ts";
 
 type Deployments = Readonly<Record<string, Deployment>>;

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../core/json.ts";
-import type { Got } from "../evidence.ts";
+import type { Got } from "../../core/result.ts";
 
 export interface Tool {
   readonly description: string;

@@ -1,7 +1,8 @@
 import { digestOf } from "../../core/digest.ts";
+import type { Got } from "../../core/result.ts";
 import { unpack } from "../../documents/archive.ts";
 import { formatOfFile, type MediaFormat } from "../../documents/formats.ts";
-import type { Got, Media } from "../evidence.ts";
+import type { Media } from "../../documents/media.ts";
 import { type Given, pointerOf, textOf } from "./given.ts";
 
 /** All that an agent's tools can reach. It is held in memory, so no path leads to a real file. */

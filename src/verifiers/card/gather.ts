@@ -1,9 +1,9 @@
 import { type Digest, digestOfJson } from "../../core/digest.ts";
 import { messageOf } from "../../core/error.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
+import type { Got } from "../../core/result.ts";
 import { limits } from "../../workflow/limits.ts";
 import type { Source } from "../../workflow/source.ts";
-import type { Got } from "../evidence.ts";
 import { compileSchema } from "../json-schema.ts";
 import { operatorFault } from "../operators/schema.ts";
 import type { CardRef } from "../result.ts";

@@ -1,7 +1,8 @@
+import type { Got } from "../../core/result.ts";
 import type { CsvRecord } from "../../documents/csv.ts";
+import type { Media } from "../../documents/media.ts";
 import { linesOf, textOf } from "../../documents/text.ts";
-import type { Got, Media } from "../evidence.ts";
-import type { Location } from "./location.ts";
+import type { Location } from "./resolved-location.ts";
 
 interface Lines {
   readonly start: number;

@@ -1,23 +1,16 @@
+import type { Got } from "../../core/result.ts";
 import type { Extraction } from "../../documents/extraction.ts";
 import type { Extractor } from "../../documents/extractor.ts";
 import { isExtractable, isImage } from "../../documents/formats.ts";
+import type { Locator } from "../../documents/locator.ts";
+import type { Media } from "../../documents/media.ts";
 import { formatFault } from "../../documents/sniff.ts";
+import { hyphenReadings } from "../../documents/typography.ts";
 import { slideText } from "../../documents/units.ts";
-import type { Evidence, Got, Media } from "../evidence.ts";
-import type { Locator } from "../result.ts";
+import type { Evidence } from "../evidence.ts";
 import { inLines } from "./lines.ts";
 import { inDocument, inJson } from "./pointer.ts";
-import { hyphenReadings } from "./quote.ts";
-
-/** A location that exists. */
-export interface Location {
-  /** For a person: "page 3", "Totals!B4". */
-  readonly place: string;
-  /** What stands there. An image has no text. */
-  text(): string | undefined;
-  /** The spellings in which it may be quoted, if there are more than `text`. */
-  readings?(): readonly string[];
-}
+import type { Location } from "./resolved-location.ts";
 
 export async function locate(
   locator: Locator,

@@ -1,4 +1,4 @@
-import { normalized } from "./quote.ts";
+import { normalized } from "../../documents/typography.ts";
 
 /** Text as it stands in the evidence, cut where a quote begins and ends. */
 export interface Marked {

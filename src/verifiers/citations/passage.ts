@@ -1,8 +1,8 @@
 import type { Extractor } from "../../documents/extractor.ts";
+import { normalized } from "../../documents/typography.ts";
 import type { Evidence } from "../evidence.ts";
 import type { Citation } from "../result.ts";
 import { locate } from "./location.ts";
-import { normalized } from "./quote.ts";
 
 export interface Passage {
   /** "page 3", "Totals!B4", "lines 2-5". */

@@ -1,9 +1,9 @@
 import { stringifyExact } from "../../core/exact-json.ts";
 import { isContainer, isObject, type Json, type JsonObject, own } from "../../core/json.ts";
+import type { Got } from "../../core/result.ts";
 import type { Extraction } from "../../documents/extraction.ts";
 import { blockText, cellContent, cellText } from "../../documents/units.ts";
-import type { Got } from "../evidence.ts";
-import type { Location } from "./location.ts";
+import type { Location } from "./resolved-location.ts";
 
 type Document = Extract<Extraction, { format: "docx" | "xlsx" }>;
 

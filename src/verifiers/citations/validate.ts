@@ -1,10 +1,12 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Got } from "../../core/result.ts";
 import type { Extractor } from "../../documents/extractor.ts";
-import type { Evidence, Got } from "../evidence.ts";
+import { normalized } from "../../documents/typography.ts";
+import type { Evidence } from "../evidence.ts";
 import type { Citation, Verdict } from "../result.ts";
 import { rowsNumbered } from "./lines.ts";
-import { type Location, locate } from "./location.ts";
-import { normalized } from "./quote.ts";
+import { locate } from "./location.ts";
+import type { Location } from "./resolved-location.ts";
 
 interface Options {
   /** Only the slots that the check's inputs derive from. */

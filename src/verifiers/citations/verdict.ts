@@ -1,7 +1,7 @@
 import { withDoubles } from "../../core/exact-json.ts";
 import { isObject, type Json, type JsonObject, own } from "../../core/json.ts";
+import type { Got } from "../../core/result.ts";
 import type { Verifier } from "../card/verifier.ts";
-import type { Got } from "../evidence.ts";
 import type { Citation, Verdict } from "../result.ts";
 
 type Dialect = Verifier["dialect"];

@@ -1,11 +1,12 @@
 import type { CallModel } from "../../agents/model.ts";
 import { digestOf } from "../../core/digest.ts";
 import { type Json, own } from "../../core/json.ts";
+import type { Got } from "../../core/result.ts";
 import { extractorVersion } from "../../documents/extraction.ts";
+import type { Media } from "../../documents/media.ts";
 import type { Given } from "../agent/ask.ts";
 import { endpointFor } from "../agent/route.ts";
 import type { AgentCall, CodeCall, ExtractCall, Path, Requirement } from "../card/verifier.ts";
-import type { Got, Media } from "../evidence.ts";
 import type { Provenance, Route, ToolCallRecord } from "../result.ts";
 import { type Execution, type Gap, gravest, inconclusive } from "./execution.ts";
 import { evidenceIn, type Found, readAll } from "./read.ts";

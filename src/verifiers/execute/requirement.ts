@@ -1,7 +1,8 @@
 import type { Json } from "../../core/json.ts";
+import type { Got } from "../../core/result.ts";
 import { pathsReadBy } from "../card/reads.ts";
 import type { AgentCall, Check, CodeCall, Requirement } from "../card/verifier.ts";
-import type { Got, Samples } from "../evidence.ts";
+import type { Samples } from "../evidence.ts";
 import type { Compared } from "../operators/compare.ts";
 import type { RequirementResult } from "../result.ts";
 import { attempted } from "./attempts.ts";

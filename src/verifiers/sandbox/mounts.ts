@@ -1,6 +1,6 @@
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { Got } from "../evidence.ts";
+import type { Got } from "../../core/result.ts";
 import { limits } from "./limits.ts";
 
 type Files = ReadonlyMap<string, Uint8Array>;

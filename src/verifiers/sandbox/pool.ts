@@ -1,5 +1,5 @@
 import { Places } from "../../core/places.ts";
-import type { Got } from "../evidence.ts";
+import type { Got } from "../../core/result.ts";
 import type { Answer, Job, Runtime } from "./protocol.ts";
 import { cancelled, Sandbox } from "./sandbox.ts";
 

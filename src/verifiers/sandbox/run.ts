@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseUnambiguous, stringifyExact, withPlainNumbers } from "../../core/exact-json.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
-import type { Got } from "../evidence.ts";
+import type { Got } from "../../core/result.ts";
 import { limits } from "./limits.ts";
 import { collect, lay } from "./mounts.ts";
 import { submit } from "./pool.ts";

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { createRequire } from "node:module";
 import type { Socket } from "node:net";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import type { Fault, Got } from "../evidence.ts";
+import type { Fault, Got } from "../../core/result.ts";
 import type { Answer, Job, Reply, Runtime } from "./protocol.ts";
 
 const startMs = 60_000;

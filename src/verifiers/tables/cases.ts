@@ -1,9 +1,10 @@
 import { basename, dirname, resolve } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
 import type { Json } from "../../core/json.ts";
+import type { Got } from "../../core/result.ts";
 import { listed } from "../../core/words.ts";
 import type { Slot, Verifier } from "../card/verifier.ts";
-import type { Evidence, Got } from "../evidence.ts";
+import type { Evidence } from "../evidence.ts";
 import type { Soon } from "../execute/soon.ts";
 import { admissionTo, checkTotalSize, evidenceFromFile, evidenceFromValue } from "../given.ts";
 import { openTable } from "./open.ts";

@@ -1,5 +1,5 @@
 import type { Json } from "../../core/json.ts";
-import type { Got } from "../evidence.ts";
+import type { Got } from "../../core/result.ts";
 import { findHeader, maxPreamble, placesOf } from "./header.ts";
 import { type Notation, notationOf } from "./number.ts";
 import {

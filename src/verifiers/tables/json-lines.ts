@@ -1,6 +1,6 @@
 import { isObject, type Json } from "../../core/json.ts";
-import type { Got } from "../evidence.ts";
-import { jsonFromText } from "../json-value.ts";
+import { jsonFromText } from "../../core/json-value.ts";
+import type { Got } from "../../core/result.ts";
 import { placesOf } from "./header.ts";
 import { type Chunks, isFence, maxRowLength, peekInto, type Row, type Table, tableFault } from "./table.ts";
 

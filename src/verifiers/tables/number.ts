@@ -1,6 +1,6 @@
 import { withPlainNumbers } from "../../core/exact-json.ts";
 import { compareNumbers, isNumber, type JsonNumber, numberFromDigits } from "../../core/exact-number.ts";
-import type { Got } from "../evidence.ts";
+import type { Got } from "../../core/result.ts";
 import { quoted } from "./table.ts";
 
 type Mark = "." | ",";

@@ -1,6 +1,6 @@
 import { ProvisoError } from "../../core/error.ts";
 import type { Json } from "../../core/json.ts";
-import type { Got } from "../evidence.ts";
+import type { Got } from "../../core/result.ts";
 import type { Notation } from "./number.ts";
 
 /** The rows of a file, cut down to the columns that were asked for. Its rows can be read once. */

@@ -1,5 +1,5 @@
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
-import type { Got } from "../evidence.ts";
+import type { Got } from "../../core/result.ts";
 
 export const notUnicode = 'is not UTF-8 text. Save it as UTF-8 (in Excel, "CSV UTF-8")';
 

@@ -1,7 +1,7 @@
 import { isNumber } from "../../core/exact-number.ts";
 import { isObject, type Json, own } from "../../core/json.ts";
-import type { Got } from "../evidence.ts";
-import { jsonFromText } from "../json-value.ts";
+import { jsonFromText } from "../../core/json-value.ts";
+import type { Got } from "../../core/result.ts";
 import { type Notation, numberFrom } from "./number.ts";
 import { quoted } from "./table.ts";
 

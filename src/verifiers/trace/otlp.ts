@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
+import { jsonFromText } from "../../core/json-value.ts";
+import type { Got } from "../../core/result.ts";
 import { listed } from "../../core/words.ts";
-import type { Got } from "../evidence.ts";
-import { jsonFromText } from "../json-value.ts";
 import { listOf, Malformed, spanOf } from "./span.ts";
 
 export const maxSpans = 10_000;

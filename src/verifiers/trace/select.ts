@@ -2,7 +2,7 @@ import type { JSONPathEnvironment, JSONPathQuery, JSONValue } from "json-p3";
 import type { Json, JsonObject } from "../../core/json.ts";
 import { isContainer } from "../../core/json.ts";
 import { type Pattern, patternCompiler } from "../../core/pattern.ts";
-import type { Got } from "../evidence.ts";
+import type { Got } from "../../core/result.ts";
 
 export const maxLength = 1024;
 export const maxReads = 3_000_000;

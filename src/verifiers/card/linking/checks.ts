@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Json, JsonObject } from "../../../core/json.ts";
-import { plain } from "../../citations/quote.ts";
+import { plain } from "../../../documents/typography.ts";
 import { type DriftCheck, driftFault } from "../../drift/schema.ts";
 import type { Operator } from "../../operators/schema.ts";
 import type { CheckSpec, RequirementSpec } from "../schema/verifier.ts";

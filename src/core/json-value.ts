@@ -1,6 +1,6 @@
-import { type JsonReading, readJson, unstorableFault } from "../core/exact-json.ts";
-import { ExactNumber } from "../core/exact-number.ts";
-import { maxJsonDepth } from "../core/json-depth.ts";
+import { type JsonReading, readJson, unstorableFault } from "./exact-json.ts";
+import { ExactNumber } from "./exact-number.ts";
+import { maxJsonDepth } from "./json-depth.ts";
 
 const tooDeep = `is nested more than ${maxJsonDepth} levels deep`;
 

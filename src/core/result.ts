@@ -1,0 +1,8 @@
+/** A value, or a short explanation of why there is none. */
+export type Got<T> = { readonly value: T } | Fault;
+
+export interface Fault {
+  readonly fault: string;
+  /** Whether a retry might succeed. */
+  readonly transient?: boolean;
+}
