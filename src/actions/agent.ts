@@ -7,8 +7,8 @@ import { Transcript } from "../agents/transcript.ts";
 import { messageOf } from "../core/error.ts";
 import { own } from "../core/json.ts";
 import { holdsSecret } from "../journal/outputs.ts";
+import type { Validate } from "../verifiers/json-schema.ts";
 import { compileSchema } from "../verifiers/json-schema.ts";
-import type { Validate } from "../verifiers/json-schema-ajv.ts";
 import type { AgentAction } from "../workflow/plan.ts";
 import { lookUp, pathsIn, render } from "../workflow/template.ts";
 import { type Act, type Bench, type Output, outputFrom } from "./action.ts";
@@ -76,14 +76,14 @@ async function converse({ schema }: AgentAction, { prompt }: Task, bench: Bench)
   if (!agent) return { kind: "no_start", reason: "no agent was chosen" };
 
   const env = bench.env();
-  const adapter = await adapters[agent.use]();
+  const adapter = adapters[agent.use];
   const transcript = new Transcript();
   const { note } = transcript;
   const progress = progressOn(bench);
   const setting = { dir, env, signal, record, log: orphanLogFor(bench), allowance, usageFile, masker };
 
   note({ type: "prompt", agent: name, use: agent.use, text: prompt });
-  const ending = await adapter({ name, agent, prompt, schema, ...setting, note, say: progress.say });
+  const ending = await adapter.run({ name, agent, prompt, schema, ...setting, note, say: progress.say });
 
   await progress.end();
   bench.attach("transcript", transcript.text);

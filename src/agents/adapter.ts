@@ -4,6 +4,7 @@ import type { Json, JsonObject } from "../core/json.ts";
 import type { OrphanLog } from "../process/keeper.ts";
 import type { Masker } from "../process/mask.ts";
 import type { ProcessRecord } from "../process/run-command.ts";
+import type { Finding } from "../routing/policy.ts";
 import type { AgentDocument } from "../workflow/schema.ts";
 import type { Allowance } from "./meter.ts";
 
@@ -39,7 +40,15 @@ export type Ending = { readonly usage?: Usage } & (
   | { readonly kind: "aborted" }
 );
 
-export type Adapter = (turn: Turn) => Promise<Ending>;
+/** An entry of the workflow's `agents`, with the folder and environment that it would start in. */
+export type AgentSetup = Pick<Turn, "name" | "agent" | "dir" | "env">;
+
+/** How proviso talks to one kind of agent. */
+export interface Adapter {
+  run(turn: Turn): Promise<Ending>;
+  /** Tells routing whether the agent could log in, without starting it. Omit it if no credential is needed. */
+  checkCredential?(setup: AgentSetup): Finding;
+}
 
 export const largestReply = 1024 * 1024;
 

@@ -1,13 +1,9 @@
 // Which of proviso's environment variables a step's commands inherit, and which values are masked.
 
 import type { Environment } from "../core/actor.ts";
-import {
-  hasPassword,
-  isOwnCredential,
-  modelKeyVariables,
-  providerKeyVariables,
-} from "../core/credentials.ts";
+import { hasPassword, isOwnCredential, modelKeyVariables } from "../core/credentials.ts";
 import { own } from "../core/json.ts";
+import { agentKinds } from "./agent-kinds.ts";
 import type { Plan, Step } from "./plan.ts";
 import type { AgentDocument } from "./schema.ts";
 import { withoutComments } from "./shell.ts";
@@ -20,15 +16,6 @@ export interface Inheritance {
 
 /** A shorter value, such as `ollama` or `none`, is a placeholder, and masking it would garble ordinary words. */
 const shortestKey = 8;
-
-const usualKeys: Readonly<Record<AgentDocument["use"], readonly string[]>> = {
-  anthropic: ["ANTHROPIC_API_KEY"],
-  "openai-compatible": ["OPENAI_API_KEY"],
-  "claude-code": providerKeyVariables.anthropic,
-  codex: providerKeyVariables.openai,
-  acp: modelKeyVariables,
-  command: modelKeyVariables,
-};
 
 /** What a step's action and its probe inherit. `agent` is the one that was chosen for an `agent` step. */
 export function inheritForStep(env: Environment, plan: Plan, step: Step, agent?: AgentDocument): Inheritance {
@@ -122,7 +109,7 @@ function isListed({ byId }: Plan, name: string): boolean {
 }
 
 function keysOf({ use, api_key_env }: AgentDocument): readonly string[] {
-  return api_key_env === undefined ? usualKeys[use] : [api_key_env];
+  return api_key_env === undefined ? agentKinds[use].keyVariables : [api_key_env];
 }
 
 function modelKeysOf({ agents }: Plan): readonly string[] {

@@ -4,6 +4,7 @@ import { actorKinds } from "../core/actor.ts";
 import { durationPattern } from "../core/duration.ts";
 import type { Json } from "../core/json.ts";
 import { levels } from "../gates/gate.ts";
+import { agentKindNames } from "./agent-kinds.ts";
 import { limits } from "./limits.ts";
 
 // No default and no transform belongs here: the plan's digest covers the document as written.
@@ -63,9 +64,7 @@ const price = z.strictObject({
 });
 
 const agent = z.strictObject({
-  use: z
-    .enum(["claude-code", "codex", "acp", "openai-compatible", "anthropic", "command"])
-    .describe("How it is reached."),
+  use: z.enum(agentKindNames).describe("How it is reached."),
   command: z.array(scalar).min(1).optional().describe("The program, as an argv list."),
   args: z.array(scalar).optional().describe("Further arguments for Claude Code or Codex."),
   permissions: z

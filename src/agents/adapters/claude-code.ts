@@ -1,11 +1,16 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
 import { amountFrom, exceeds } from "../../budgets/money.ts";
 import type { Usage } from "../../budgets/usage.ts";
 import type { Environment } from "../../core/actor.ts";
 import { stringifyExact } from "../../core/exact-json.ts";
 import type { JsonObject } from "../../core/json.ts";
-import type { Adapter, Turn } from "../adapter.ts";
+import type { Finding } from "../../routing/policy.ts";
+import { agentKinds } from "../../workflow/agent-kinds.ts";
+import type { Adapter, AgentSetup, Ending, Turn } from "../adapter.ts";
 import { endpointOf } from "../endpoint.ts";
 import { eventReader, lostLine, textOf } from "../events.ts";
+import { checkLogin, type Login } from "../fitness/credential.ts";
 import { priceOf, usageAt } from "../price.ts";
 import { cutShort, exitOf, runProgram } from "../program.ts";
 import { partial } from "../usage-file.ts";
@@ -18,7 +23,9 @@ const permissions = {
   full: ["--permission-mode=bypassPermissions"],
 };
 
-export const claudeCode: Adapter = async (turn) => {
+export const claudeCode: Adapter = { run, checkCredential };
+
+async function run(turn: Turn): Promise<Ending> {
   const setting = environmentOf(turn);
   if ("fault" in setting) return { kind: "no_start", reason: setting.fault };
 
@@ -45,14 +52,14 @@ export const claudeCode: Adapter = async (turn) => {
   const structured = turn.schema && result.structured_output;
 
   return { kind: "replied", text: structured ? stringifyExact(structured) : textOf(result.result), usage };
-};
+}
 
 function argvOf({ agent, schema, allowance }: Turn): string[] {
   // It takes no budget of 0.
   const isCapped = allowance?.currency === "USD" && exceeds(allowance.amount, "0");
 
   return [
-    ...(agent.command ?? ["claude"]),
+    ...(agent.command ?? [agentKinds[agent.use].program]),
     "--print",
     "--output-format=stream-json",
     "--verbose",
@@ -106,4 +113,47 @@ async function usageOf(stream: ClaudeStream, { agent }: Turn): Promise<Usage | u
   if (agent.price || cost === undefined) return usageAt(await price(), total);
 
   return { ...usageAt(undefined, total), basis: "estimated", cost, currency: "USD" };
+}
+
+function checkCredential(setup: AgentSetup): Finding {
+  const { name, agent, env } = setup;
+  if (agent.api_key_env !== undefined) return { is: "yes" };
+  if (agent.base_url === undefined) return checkLogin(claudeLogin(setup), env);
+
+  // Without a key, Claude Code would send the user's own login to the `base_url`.
+  const found = endpointOf(name, { ...agent, use: "anthropic" }, env, "any");
+
+  return "value" in found && found.value.apiKey !== undefined
+    ? { is: "yes" }
+    : { is: "no", why: "it has a base_url and no key. Set its api_key_env" };
+}
+
+function claudeLogin({ dir, env }: AgentSetup): Login {
+  const home = env.HOME || homedir();
+  const folder = env.CLAUDE_CONFIG_DIR || join(home, ".claude");
+  const settings = [
+    join(folder, "settings.json"),
+    join(dir, ".claude/settings.json"),
+    join(dir, ".claude/settings.local.json"),
+  ];
+  const variables = [
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_AUTH_TOKEN",
+    "CLAUDE_CODE_OAUTH_TOKEN",
+    "CLAUDE_CODE_USE_BEDROCK",
+    "CLAUDE_CODE_USE_VERTEX",
+    "CLAUDE_CODE_USE_FOUNDRY",
+  ];
+  const configured = new RegExp(`"(apiKeyHelper|${variables.join("|")})"`);
+
+  return {
+    variables,
+    command: "claude",
+    traces: [
+      [join(folder, ".credentials.json"), /\w/],
+      // On macOS the token is in the keychain, which may prompt when asked. The account is noted here.
+      [join(env.CLAUDE_CONFIG_DIR || home, ".claude.json"), /"(oauthAccount|primaryApiKey)"\s*:\s*[{"]/],
+      ...settings.map((path) => [path, configured] as const),
+    ],
+  };
 }

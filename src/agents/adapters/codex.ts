@@ -1,6 +1,11 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
 import type { Environment } from "../../core/actor.ts";
-import type { Adapter, Turn } from "../adapter.ts";
+import type { Finding } from "../../routing/policy.ts";
+import { agentKinds } from "../../workflow/agent-kinds.ts";
+import type { Adapter, AgentSetup, Ending, Turn } from "../adapter.ts";
 import { endpointOf } from "../endpoint.ts";
+import { checkApiKey, checkLogin, type Login } from "../fitness/credential.ts";
 import { runProgram } from "../program.ts";
 import { codexStream } from "./codex-stream.ts";
 
@@ -11,7 +16,9 @@ interface Provider {
   readonly env: Environment;
 }
 
-export const codex: Adapter = async (turn) => {
+export const codex: Adapter = { run, checkCredential };
+
+async function run(turn: Turn): Promise<Ending> {
   const provider = providerOf(turn);
   if ("fault" in provider) return { kind: "no_start", reason: provider.fault };
 
@@ -20,11 +27,11 @@ export const codex: Adapter = async (turn) => {
   const ran = await runProgram(turn, { argv, env: provider.env, stdin: turn.prompt, onStdout: stream.push });
 
   return stream.ending(ran);
-};
+}
 
 function argvOf({ agent }: Turn, provider: Provider): string[] {
   return [
-    ...(agent.command ?? ["codex"]),
+    ...(agent.command ?? [agentKinds[agent.use].program]),
     "exec",
     "--json",
     "--skip-git-repo-check",
@@ -55,4 +62,27 @@ function providerOf({ name, agent, env }: Turn): Provider | { fault: string } {
   );
 
   return { args: ['--config=model_provider="proviso"', ...settings], env: { PROVISO_API_KEY: apiKey } };
+}
+
+function checkCredential(setup: AgentSetup): Finding {
+  const { agent, env } = setup;
+  if (agent.api_key_env !== undefined) return { is: "yes" };
+
+  return agent.base_url === undefined
+    ? checkLogin(codexLogin(setup), env)
+    : checkApiKey({ ...setup, agent: { ...agent, use: "openai-compatible" } });
+}
+
+function codexLogin({ env }: AgentSetup): Login {
+  const folder = env.CODEX_HOME || join(env.HOME || homedir(), ".codex");
+
+  return {
+    variables: ["CODEX_API_KEY", "OPENAI_API_KEY"],
+    command: "codex login",
+    traces: [
+      [join(folder, "auth.json"), /\w/],
+      // A login in the keychain, or a provider of the user's own, leaves no auth.json.
+      [join(folder, "config.toml"), /^[ \t]*(model_provider\b|cli_auth_credentials_store\W+(keyring|auto))/m],
+    ],
+  };
 }

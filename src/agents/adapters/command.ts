@@ -1,12 +1,15 @@
 import { isUtf8 } from "node:buffer";
 import type { Usage } from "../../budgets/usage.ts";
+import type { Ending } from "../adapter.ts";
 import { type Adapter, largestReply, oversized, type Turn } from "../adapter.ts";
 import { priceOf, tokensFrom, usageAt } from "../price.ts";
 import { cutShort, exitOf, runProgram } from "../program.ts";
 import { takeUsage } from "../usage-file.ts";
 
 /** Any program: the prompt on standard input, the reply on standard output, the cost in `$PROVISO_USAGE`. */
-export const command: Adapter = async (turn) => {
+export const command: Adapter = { run };
+
+async function run(turn: Turn): Promise<Ending> {
   const mask = turn.masker.stream();
   const pieces: Uint8Array[] = [];
   let size = 0;
@@ -37,7 +40,7 @@ export const command: Adapter = async (turn) => {
   return isUtf8(reply)
     ? { kind: "replied", text, usage }
     : { kind: "failed", reason: "its reply is not UTF-8 text. Have it write other bytes to a file", usage };
-};
+}
 
 async function priced(report: Usage | undefined, { agent }: Turn): Promise<Usage | undefined> {
   const tokens = tokensFrom({ input: report?.input_tokens, output: report?.output_tokens });

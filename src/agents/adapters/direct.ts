@@ -1,5 +1,6 @@
-import type { Adapter } from "../adapter.ts";
+import type { Adapter, Ending, Turn } from "../adapter.ts";
 import { endpointOf } from "../endpoint.ts";
+import { checkApiKey } from "../fitness/credential.ts";
 import { Meter } from "../meter.ts";
 
 const faults = {
@@ -11,7 +12,9 @@ const faults = {
 } as const;
 
 /** `openai-compatible` and `anthropic`: one metered call, in the protocol of the endpoint. */
-export const direct: Adapter = async (turn) => {
+export const direct: Adapter = { run, checkCredential: checkApiKey };
+
+async function run(turn: Turn): Promise<Ending> {
   const { name, agent, schema, signal } = turn;
   const endpoint = endpointOf(name, agent, turn.env);
   if ("fault" in endpoint) return { kind: "no_start", reason: endpoint.fault };
@@ -40,4 +43,4 @@ export const direct: Adapter = async (turn) => {
   const reason = faults[reply.finish];
 
   return reason ? { kind: "failed", reason, usage } : { kind: "replied", text: reply.text, usage };
-};
+}

@@ -1,11 +1,17 @@
-import type { AgentDocument } from "../../workflow/schema.ts";
+import type { AgentKindName } from "../../workflow/agent-kinds.ts";
 import type { Adapter } from "../adapter.ts";
+import { acp } from "./acp/acp.ts";
+import { claudeCode } from "./claude-code.ts";
+import { codex } from "./codex.ts";
+import { command } from "./command.ts";
+import { direct } from "./direct.ts";
 
-export const adapters: Readonly<Record<AgentDocument["use"], () => Promise<Adapter>>> = {
-  command: async () => (await import("./command.ts")).command,
-  "claude-code": async () => (await import("./claude-code.ts")).claudeCode,
-  codex: async () => (await import("./codex.ts")).codex,
-  acp: async () => (await import("./acp/acp.ts")).acp,
-  "openai-compatible": async () => (await import("./direct.ts")).direct,
-  anthropic: async () => (await import("./direct.ts")).direct,
+/** The adapter for each value of an agent's `use`. */
+export const adapters: Readonly<Record<AgentKindName, Adapter>> = {
+  "claude-code": claudeCode,
+  codex,
+  acp,
+  "openai-compatible": direct,
+  anthropic: direct,
+  command,
 };

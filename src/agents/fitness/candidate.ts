@@ -2,9 +2,12 @@ import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import type { Environment } from "../../core/actor.ts";
 import type { Candidate, Finding } from "../../routing/policy.ts";
+import { agentKinds } from "../../workflow/agent-kinds.ts";
 import type { AgentDocument } from "../../workflow/schema.ts";
+import type { AgentSetup } from "../adapter.ts";
+import { adapters } from "../adapters/table.ts";
 import { endpointOf } from "../endpoint.ts";
-import { credentialOf } from "./credential.ts";
+import { isSet, reportUnset } from "./credential.ts";
 
 /** Where the agent would be started. */
 export interface Place {
@@ -12,14 +15,9 @@ export interface Place {
   readonly env: Environment;
 }
 
-const usualPrograms: Readonly<Partial<Record<AgentDocument["use"], string>>> = {
-  "claude-code": "claude",
-  codex: "codex",
-};
-
 /** All that can be told of an agent without starting anything or using the network. */
 export function candidateOf(name: string, agent: AgentDocument, place: Place): Candidate {
-  const program = agent.command?.[0] ?? usualPrograms[agent.use];
+  const program = agent.command?.[0] ?? agentKinds[agent.use].program;
 
   return {
     agent: name,
@@ -27,13 +25,21 @@ export function candidateOf(name: string, agent: AgentDocument, place: Place): C
     capabilities: [...(agent.capabilities ?? []), ...plainCapabilitiesOf(agent)],
     available:
       program === undefined ? hasEndpoint(name, agent, place.env) : hasProgram(String(program), place),
-    credential: credentialOf(name, agent, place),
+    credential: checkCredential({ name, agent, ...place }),
     quota: "unknown",
   };
 }
 
+function checkCredential(setup: AgentSetup): Finding {
+  const { use, api_key_env: variable } = setup.agent;
+  const check = adapters[use].checkCredential;
+  if (!check) return { is: "yes" };
+
+  return variable !== undefined && !isSet(setup.env, variable) ? reportUnset(variable) : check(setup);
+}
+
 function plainCapabilitiesOf({ use, permissions }: AgentDocument): readonly string[] {
-  if (use !== "claude-code" && use !== "codex" && use !== "acp") return [];
+  if (!agentKinds[use].keys.includes("permissions")) return [];
 
   return permissions === "read"
     ? ["read"]

@@ -1,18 +1,9 @@
 import { amountFrom, isNegative } from "../../budgets/money.ts";
+import { agentKinds, isModelApi, kindSpecificKeys } from "../agent-kinds.ts";
 import { type Fault, listOf } from "../document.ts";
 import { didYouMean, quote } from "../nearest.ts";
 import type { AgentDocument } from "../schema.ts";
 import { faultIn, type Outline } from "./rule.ts";
-
-const direct = ["openai-compatible", "anthropic"];
-
-/** The keys that only some kinds of agent take. */
-const takers: Readonly<Partial<Record<keyof AgentDocument, readonly string[]>>> = {
-  command: ["command", "acp", "claude-code", "codex"],
-  args: ["claude-code", "codex"],
-  permissions: ["acp", "claude-code", "codex"],
-  base_url: [...direct, "claude-code", "codex"],
-};
 
 export function* agentFaults({ document, steps, byId }: Outline): Generator<Fault> {
   const agents = document.agents ?? {};
@@ -31,7 +22,7 @@ export function* agentFaults({ document, steps, byId }: Outline): Generator<Faul
       if (!known) {
         const hint = didYouMean(name, Object.keys(agents)) || " Declare it under agents.";
         yield faultIn(placed, ["agent", "from"], `${quote(name)} names no agent.${hint}`);
-      } else if (direct.includes(known.use) && known.model === undefined) {
+      } else if (isModelApi(known.use) && known.model === undefined) {
         yield faultIn(placed, ["agent", "from"], `The agent "${name}" has no model. Add one to it.`);
       }
     }
@@ -59,12 +50,14 @@ export function* agentFaults({ document, steps, byId }: Outline): Generator<Faul
 }
 
 function* definitionFaults(id: string, agent: AgentDocument): Generator<Fault> {
-  if ((agent.use === "command" || agent.use === "acp") && !agent.command) {
+  const { keys, program } = agentKinds[agent.use];
+
+  if (keys.includes("command") && program === undefined && !agent.command) {
     yield { at: ["agents", id], message: `The agent "${id}" has no command. Add the program as a list.` };
   }
 
-  for (const [key, uses] of Object.entries(takers)) {
-    if (key in agent && !uses.includes(agent.use)) {
+  for (const key of kindSpecificKeys) {
+    if (key in agent && !keys.includes(key)) {
       yield { at: ["agents", id, key], message: `${key} does nothing with use: ${agent.use}. Remove it.` };
     }
   }

@@ -1,5 +1,5 @@
 import { messageOf } from "../../../core/error.ts";
-import type { Adapter, Turn } from "../../adapter.ts";
+import type { Adapter, Ending, Turn } from "../../adapter.ts";
 import { lineReader, lostLine } from "../../events.ts";
 import { type Ran, runProgram } from "../../program.ts";
 import { Dialogue } from "./dialogue.ts";
@@ -10,7 +10,9 @@ import { type Input, inputFor } from "./input.ts";
 const graceMs = 1000;
 
 /** An agent that speaks version 1 of the Agent Client Protocol on its standard streams. */
-export const acp: Adapter = async (turn) => {
+export const acp: Adapter = { run };
+
+async function run(turn: Turn): Promise<Ending> {
   let input: Input;
   try {
     input = inputFor((turn.agent.command ?? []).map(String));
@@ -23,7 +25,7 @@ export const acp: Adapter = async (turn) => {
   dialogue.updates.flush();
 
   return endingOf(dialogue, ran, turn);
-};
+}
 
 async function converse(turn: Turn, dialogue: Dialogue, input: Input): Promise<Ran> {
   const stop = new AbortController();

@@ -1,0 +1,35 @@
+// What a workflow file may say about each kind of agent. To add a kind, add a row here and write its
+// adapter in `agents/adapters/`. The schema, the workflow rules and routing all read this table.
+
+import { modelKeyVariables, providerKeyVariables } from "../core/credentials.ts";
+
+/** The keys of an `agents` entry that only some kinds accept. */
+export const kindSpecificKeys = ["command", "args", "permissions", "base_url"] as const;
+
+export interface AgentKind {
+  /** A kind that accepts no `command` is a model API, which proviso calls directly. */
+  readonly keys: readonly (typeof kindSpecificKeys)[number][];
+  /** The program to start if the entry has no `command`. */
+  readonly program?: string;
+  /** The variables that may hold its API key if the entry has no `api_key_env`. */
+  readonly keyVariables: readonly string[];
+}
+
+const kinds = {
+  "claude-code": { keys: kindSpecificKeys, program: "claude", keyVariables: providerKeyVariables.anthropic },
+  codex: { keys: kindSpecificKeys, program: "codex", keyVariables: providerKeyVariables.openai },
+  acp: { keys: ["command", "permissions"], keyVariables: modelKeyVariables },
+  "openai-compatible": { keys: ["base_url"], keyVariables: ["OPENAI_API_KEY"] },
+  anthropic: { keys: ["base_url"], keyVariables: ["ANTHROPIC_API_KEY"] },
+  command: { keys: ["command"], keyVariables: modelKeyVariables },
+} satisfies Record<string, AgentKind>;
+
+export type AgentKindName = keyof typeof kinds;
+
+export const agentKinds: Readonly<Record<AgentKindName, AgentKind>> = kinds;
+
+export const agentKindNames = Object.keys(kinds) as AgentKindName[];
+
+export function isModelApi(use: AgentKindName): boolean {
+  return !agentKinds[use].keys.includes("command");
+}
