@@ -1,3 +1,6 @@
+// The interface between the `agent` action and each kind of agent. Code in this folder starts agent
+// programs, calls model APIs and prices their usage. It writes no journal events.
+
 import type { Usage } from "../budgets/usage.ts";
 import type { Environment } from "../core/actor.ts";
 import type { Json, JsonObject } from "../core/json.ts";
@@ -8,30 +11,39 @@ import type { Finding } from "../routing/policy.ts";
 import type { AgentDocument } from "../workflow/schema.ts";
 import type { Allowance } from "./meter.ts";
 
-/** What an adapter has to work with for one turn of an agent. */
+/** Everything that an adapter needs to send one prompt to an agent and collect its reply. */
 export interface Turn {
-  /** Its name under `agents`. */
+  /** The agent's name under `agents` in the workflow. */
   readonly name: string;
   readonly agent: AgentDocument;
   readonly prompt: string;
-  /** The prompt states it and the caller enforces it. An adapter may also pass it on. */
+  /**
+   * The JSON Schema for the reply. The prompt already states it and the caller enforces it, so an adapter
+   * need not pass it on.
+   */
   readonly schema: JsonObject | undefined;
   readonly dir: string;
   readonly env: Environment;
   readonly signal: AbortSignal;
   readonly record: ProcessRecord;
-  /** Takes the program's output if proviso dies before it does. */
+  /** Receives the program's output if proviso dies while the program is still running. */
   readonly log?: OrphanLog;
   readonly allowance: Allowance | undefined;
   readonly usageFile: string;
   readonly masker: Masker;
-  /** Shows progress, masked. Wait for the promise, if there is one. */
+  /**
+   * Shows progress to the user, with secrets masked. Await the result, so that a slow reader is not
+   * flooded.
+   */
   say(progress: string | Uint8Array): void | Promise<void>;
-  /** Adds an event to the transcript. A secret that is split over two events would escape the mask. */
+  /** Adds an event to the transcript. Events are masked one at a time, so never split text across two. */
   note(event: Json): void;
 }
 
-/** `no_start` is a proof that nothing was done or spent: routing then tries another agent. */
+/**
+ * How a turn ended. Return `no_start` only with proof that nothing was done or spent, because routing then
+ * tries another agent.
+ */
 export type Ending = { readonly usage?: Usage } & (
   | { readonly kind: "replied"; readonly text: string }
   | { readonly kind: "failed"; readonly reason: string }

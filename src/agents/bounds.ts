@@ -1,12 +1,19 @@
-import type { Attachment, Message, ModelRequest } from "./model.ts";
+// Upper bounds on the tokens of a model call, so that its cost can be reserved before it is made.
 
-/** Tokens that a provider adds: its chat template, each message's role, its own words about tools. */
-const added = { request: 256, message: 16, tools: 1024 };
+import type { Attachment, ModelMessage, ModelRequest } from "./model.ts";
 
-const widestWindow = 2_000_000;
+/**
+ * Tokens that a provider adds for its chat template, each message's role and its instructions about tools.
+ */
+const overheadTokens = { request: 256, message: 16, tools: 1024 };
 
-/** A server refuses a limit above its model's own, and no API tells what that is. The first match counts. */
-const longestReplies: readonly (readonly [RegExp, number])[] = [
+const maxContextWindow = 2_000_000;
+
+/**
+ * The output limit of each model family; the first match wins. A server rejects a request that asks for
+ * more, and no API reports the limit.
+ */
+const outputLimits: readonly (readonly [RegExp, number])[] = [
   [/claude-3-(haiku|sonnet|opus)/, 4096],
   [/claude-3[-.]5/, 8192],
   [/claude-/, 32_000],
@@ -16,42 +23,50 @@ const longestReplies: readonly (readonly [RegExp, number])[] = [
   [/gpt-(4|3\.5)/, 4096],
 ];
 
-export function longestReplyOf(model: string): number {
-  return longestReplies.find(([family]) => family.test(model))?.[1] ?? 8192;
+export function findOutputLimit(model: string): number {
+  return outputLimits.find(([family]) => family.test(model))?.[1] ?? 8192;
 }
 
-/** No fewer tokens than the request's input will count as. A token of text is at least one byte. */
-export function inputBoundOf(request: ModelRequest, contextWindow: number | undefined): number {
+/** An upper bound on the request's input tokens. It relies on every token of text being at least one byte. */
+export function computeInputBound(request: ModelRequest, contextWindow: number | undefined): number {
   const { messages, tools, schema, endpoint } = request;
   const files = messages.flatMap((message) => (message.role === "user" ? (message.files ?? []) : []));
-  const described = [tools, schema].map((part) => (part ? added.tools + bytesOf(part) : 0));
+  const described = [tools, schema].map((part) => (part ? overheadTokens.tools + countJsonBytes(part) : 0));
   const bound = [
-    added.request,
+    overheadTokens.request,
     ...described,
-    ...messages.map(messageBound),
-    ...files.map((file) => fileBound(file, endpoint.model) ?? 0),
+    ...messages.map(computeMessageBound),
+    ...files.map((file) => computeFileBound(file, endpoint.model) ?? 0),
   ].reduce((total, part) => total + part);
 
-  // A PDF is compressed, so only what the model can take at all bounds it.
-  const isOpen = files.some((file) => fileBound(file, endpoint.model) === undefined);
+  // A PDF is compressed, so its size says nothing. The only bound is the model's context window.
+  const isUnbounded = files.some((file) => computeFileBound(file, endpoint.model) === undefined);
 
-  return isOpen ? Math.max(bound, contextWindow ?? widestWindow) : bound;
+  return isUnbounded ? Math.max(bound, contextWindow ?? maxContextWindow) : bound;
 }
 
-function messageBound(message: Message): number {
+function computeMessageBound(message: ModelMessage): number {
   const calls = message.role === "assistant" ? message.toolCalls : message.role === "tool" && [message.call];
-  const framing = (calls || []).reduce((total, call) => total + added.message + bytesOf(call), added.message);
+  const framing = (calls || []).reduce(
+    (total, call) => total + overheadTokens.message + countJsonBytes(call),
+    overheadTokens.message,
+  );
 
   return framing + Buffer.byteLength(message.text);
 }
 
-/** Providers scale an image down, and count it by its area, whatever its bytes. */
-function fileBound({ mediaType, bytes, filename = "" }: Attachment, model: string): number | undefined {
+/** Providers scale images down and charge by area, so an image has a fixed bound. A PDF has none. */
+function computeFileBound(
+  { mediaType, bytes, filename = "" }: Attachment,
+  model: string,
+): number | undefined {
   if (mediaType.startsWith("image/")) return model.includes("4o-mini") ? 50_000 : 12_000;
 
-  return mediaType.startsWith("text/") ? added.message + bytes.length + bytesOf(filename) : undefined;
+  return mediaType.startsWith("text/")
+    ? overheadTokens.message + bytes.length + countJsonBytes(filename)
+    : undefined;
 }
 
-function bytesOf(value: unknown): number {
+function countJsonBytes(value: unknown): number {
   return Buffer.byteLength(JSON.stringify(value));
 }

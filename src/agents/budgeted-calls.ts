@@ -4,43 +4,53 @@ import type { Usage } from "../budgets/usage.ts";
 import { messageOf } from "../core/error.ts";
 import { own } from "../core/json.ts";
 import type { AgentDocument } from "../workflow/schema.ts";
-import { type Wish, worstCase } from "./cap.ts";
-import { type Allowance, Meter, wishOf } from "./meter.ts";
+import { type CallBounds, computeWorstCase } from "./cap.ts";
+import { type Allowance, computeCallBounds, Meter } from "./meter.ts";
 import type { CallModel, ModelReply } from "./model.ts";
-import { priceOf } from "./price.ts";
+import { findPrice } from "./price.ts";
 
-/** Pays for model calls one by one. Arguments and results are plain data, so it can be used from another thread. */
+/**
+ * Reserves and settles budget for each model call. Arguments and results are plain data, so another thread
+ * can use it.
+ */
 export interface CallAccount {
-  /** Resolves once the reservation is durable. Rejects if the budget has no room. */
+  /** Resolves once the reservation is stored durably. Rejects if the budget has no room. */
   reserve(estimate: CallEstimate): Promise<Allowance & { readonly id: number }>;
   settle(call: { readonly id: number; readonly usage: Usage }): Promise<void>;
 }
 
-export interface Payer {
+export interface CallBudget {
   readonly account: CallAccount;
   readonly currency: string;
   readonly agents: Readonly<Record<string, AgentDocument>>;
 }
 
-/** Runs `work` with a model call that reserves first. If a reservation failed, that is thrown once `work` has ended. */
+/**
+ * Runs `work` with a `callModel` that reserves budget before each call. If a reservation failed, its error
+ * is thrown after `work` has finished.
+ */
 export async function withBudgetedCalls<T>(
-  { account, currency, agents }: Payer,
+  { account, currency, agents }: CallBudget,
   work: (callModel: CallModel) => T | Promise<T>,
 ): Promise<T> {
   const failures: unknown[] = [];
 
   const result = await work(async (request) => {
     const { endpoint, signal } = request;
-    const price = await priceOf(own(agents, endpoint.agent ?? "")?.price, endpoint);
-    const wish = await wishOf(request, price, { currency });
-    const estimate = { agent: endpoint.agent, least: sizeOf({ ...wish, output: 1 }), most: sizeOf(wish) };
+    const price = await findPrice(own(agents, endpoint.agent ?? "")?.price, endpoint);
+    const bounds = await computeCallBounds(request, price, { currency });
+    const estimate = {
+      agent: endpoint.agent,
+      least: computeCallSize({ ...bounds, output: 1 }),
+      most: computeCallSize(bounds),
+    };
 
-    const held = await account.reserve(estimate).catch((error: unknown) => void failures.push(error));
-    if (!held) return notAsked(messageOf(failures.at(-1)));
+    const reservation = await account.reserve(estimate).catch((error: unknown) => void failures.push(error));
+    if (!reservation) return createUnsentReply(messageOf(failures.at(-1)));
 
-    const meter = new Meter(agents, held);
-    const reply = signal.aborted ? notAsked("It was stopped.") : await meter.callModel(request);
-    await account.settle({ id: held.id, usage: meter.usage });
+    const meter = new Meter(agents, reservation);
+    const reply = signal.aborted ? createUnsentReply("It was stopped.") : await meter.callModel(request);
+    await account.settle({ id: reservation.id, usage: meter.usage });
 
     return reply;
   });
@@ -49,12 +59,12 @@ export async function withBudgetedCalls<T>(
   return result;
 }
 
-function sizeOf(wish: Wish): CallSize {
-  const { cost, tokens } = worstCase(wish);
+function computeCallSize(bounds: CallBounds): CallSize {
+  const { cost, tokens } = computeWorstCase(bounds);
 
-  return { cost: wish.price && spelled(cost), tokens };
+  return { cost: bounds.price && spelled(cost), tokens };
 }
 
-function notAsked(reason: string): ModelReply {
+function createUnsentReply(reason: string): ModelReply {
   return { kind: "failed", transient: false, unserved: true, reason };
 }

@@ -1,7 +1,7 @@
 import { test as base, describe, vi } from "vitest";
 import { withModels } from "../../test/support/model-server.ts";
 import { callModel } from "./call-model.ts";
-import { failureOf } from "./failure.ts";
+import { classifyFailure } from "./failure.ts";
 
 const test = base.extend(withModels);
 
@@ -227,5 +227,8 @@ test.for([
 ])("a failure before the request was sent costs nothing (%#)", ([cause, unserved, transient], { expect }) => {
   const request = { endpoint: {}, signal: new AbortController().signal };
 
-  expect(failureOf(new TypeError("fetch failed", { cause }), request)).toMatchObject({ unserved, transient });
+  expect(classifyFailure(new TypeError("fetch failed", { cause }), request)).toMatchObject({
+    unserved,
+    transient,
+  });
 });

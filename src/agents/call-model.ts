@@ -1,39 +1,39 @@
 import type { LanguageModelV3 } from "@ai-sdk/provider";
-import { failureOf } from "./failure.ts";
+import { classifyFailure } from "./failure.ts";
 import { guardedFetch } from "./guarded-fetch.ts";
 import type { CallModel, Endpoint } from "./model.ts";
-import { replyOf, streamedReply } from "./reply.ts";
-import { optionsOf } from "./request.ts";
+import { readStreamedReply, toModelReply } from "./reply.ts";
+import { toCallOptions } from "./request.ts";
 
-/** With its regions, and Azure's. */
+/** OpenAI's hosts, including the regional ones and Azure's. */
 const openAiHosts = /(^|\.)(api\.openai\.com|openai\.azure\.com)$/;
 
 /**
- * Calls the AI SDK's model interface itself. `generateText` above it would add retries, downloads and
- * warnings that only a global switch silences, and none of those is wanted. Never throws.
+ * Sends one request to a model, and never throws. It uses the AI SDK's low-level model interface, because
+ * `generateText` adds retries, downloads, and warnings that only a global switch can silence.
  */
 export const callModel: CallModel = async (request) => {
-  if (request.signal.aborted) return { ...failureOf(request.signal.reason, request), unserved: true };
+  if (request.signal.aborted) return { ...classifyFailure(request.signal.reason, request), unserved: true };
 
   try {
-    const model = await modelAt(request.endpoint);
-    const options = optionsOf(request);
+    const model = await createModel(request.endpoint);
+    const options = toCallOptions(request);
 
-    if (request.onText === undefined) return replyOf(await model.doGenerate(options));
+    if (request.onText === undefined) return toModelReply(await model.doGenerate(options));
 
-    return await streamedReply((await model.doStream(options)).stream, request.onText);
+    return await readStreamedReply((await model.doStream(options)).stream, request.onText);
   } catch (error) {
-    return failureOf(error, request);
+    return classifyFailure(error, request);
   }
 };
 
-async function modelAt({ protocol, baseUrl, apiKey, model }: Endpoint): Promise<LanguageModelV3> {
+async function createModel({ protocol, baseUrl, apiKey, model }: Endpoint): Promise<LanguageModelV3> {
   const settings = { baseURL: baseUrl, fetch: guardedFetch };
 
   if (protocol === "anthropic") {
     const { createAnthropic } = await import("@ai-sdk/anthropic");
 
-    // Given no key at all, the provider would take one from this process's environment.
+    // An empty key stops the SDK from falling back to one in this process's environment.
     return createAnthropic({ ...settings, apiKey: apiKey ?? "" })(model);
   }
 
@@ -49,7 +49,7 @@ async function modelAt({ protocol, baseUrl, apiKey, model }: Endpoint): Promise<
   })(model);
 }
 
-/** OpenAI's reasoning models refuse `max_tokens`, which is the only name that many other servers know. */
+/** OpenAI's reasoning models reject `max_tokens`, but many other servers know no other name for it. */
 function renameTokenLimit({ max_tokens, ...body }: Record<string, unknown>): Record<string, unknown> {
   return { ...body, max_completion_tokens: max_tokens };
 }

@@ -1,29 +1,34 @@
+// Works out how long a model's reply may be without the call exceeding a budget.
+
 import Big from "big.js";
 import { noTokens, type Price } from "./price.ts";
 
-/** What is left to use, or what a call may use at worst. */
-export interface Share {
+/** An amount of money and tokens: either what remains, or the most that a call could use. */
+export interface CostAndTokens {
   readonly cost: Big;
   readonly tokens: number;
 }
 
-export interface Wish {
-  /** An upper bound. */
+/** The most input and output tokens that a call could use, and their price. */
+export interface CallBounds {
+  /** An upper bound, because the exact count is not known before the call. */
   readonly input: number;
   readonly output: number;
-  /** `undefined` if it is unknown, which leaves only the limit on tokens. */
+  /** `undefined` if the price is unknown. Then only the token limit applies. */
   readonly price: Price | undefined;
 }
 
-/** The longest reply, up to the wish, with which a call cannot pass what is left. 0 if none fits. */
-export function outputWithin(left: Share, wish: Wish): number {
+/**
+ * The most output tokens, up to the number requested, that keep a call within what is left. 0 if none fit.
+ */
+export function findAffordableOutput(left: CostAndTokens, bounds: CallBounds): number {
   const fits = (output: number): boolean => {
-    const worst = worstCase({ ...wish, output });
-    return worst.tokens <= left.tokens && (!wish.price || worst.cost.lte(left.cost));
+    const worst = computeWorstCase({ ...bounds, output });
+    return worst.tokens <= left.tokens && (!bounds.price || worst.cost.lte(left.cost));
   };
 
-  // Prices may have tiers, so the answer is searched for and not divided out.
-  let [low, high] = [0, wish.output];
+  // Prices may be tiered, so this is a binary search and not a division.
+  let [low, high] = [0, bounds.output];
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
     if (fits(middle)) low = middle;
@@ -33,10 +38,10 @@ export function outputWithin(left: Share, wish: Wish): number {
   return low;
 }
 
-/** All input at its dearest rate, and all output used. */
-export function worstCase({ input, output, price }: Wish): Share {
+/** What the call uses if all input is charged at the highest rate and the reply is as long as allowed. */
+export function computeWorstCase({ input, output, price }: CallBounds): CostAndTokens {
   const costs = [{}, { cacheRead: input }, { cacheWrite: input }].map(
-    (cached) => price?.of({ ...noTokens, input, output, ...cached }) ?? new Big(0),
+    (cached) => price?.computeCost({ ...noTokens, input, output, ...cached }) ?? new Big(0),
   );
 
   return { cost: costs.reduce((most, cost) => (cost.gt(most) ? cost : most)), tokens: input + output };

@@ -1,17 +1,19 @@
 import { expect, test } from "vitest";
-import { endpointOf, nativeEndpoint } from "./endpoint.ts";
+import { resolveEndpoint, resolveNativeEndpoint } from "./endpoint.ts";
 
 const use = "openai-compatible";
 
 test("with neither a key nor an address, the fault says what to set", () => {
-  expect(nativeEndpoint(use, "m", { OPENAI_API_KEY: "" }).fault).toMatch(/OPENAI_API_KEY.*OPENAI_BASE_URL/);
-  expect(endpointOf("a", { use: "anthropic" }, {}, "m").fault).toMatch(/ANTHROPIC_API_KEY/);
+  expect(resolveNativeEndpoint(use, "m", { OPENAI_API_KEY: "" }).fault).toMatch(
+    /OPENAI_API_KEY.*OPENAI_BASE_URL/,
+  );
+  expect(resolveEndpoint("a", { use: "anthropic" }, {}, "m").fault).toMatch(/ANTHROPIC_API_KEY/);
 });
 
 test.each(["", "/", "/v1", "/v1/"])("Anthropic's address may end in '%s'", (ending) => {
   const env = { ANTHROPIC_BASE_URL: `https://proxy.test${ending}` };
 
-  expect(nativeEndpoint("anthropic", "m", env).value.baseUrl).toBe("https://proxy.test/v1");
+  expect(resolveNativeEndpoint("anthropic", "m", env).value.baseUrl).toBe("https://proxy.test/v1");
 });
 
 test.each([
@@ -26,20 +28,23 @@ test.each([
 ])("the key for %s is %s", (base_url, key) => {
   const env = { OPENAI_API_KEY: "usual", OPENAI_BASE_URL: "https://proxy.test/v1" };
 
-  expect(endpointOf("a", { use, base_url }, env, "m").value.apiKey).toBe(key);
+  expect(resolveEndpoint("a", { use, base_url }, env, "m").value.apiKey).toBe(key);
 });
 
 test("an entry's own key and model win, and a missing key has no stand-in", () => {
   const entry = { use, model: "own", api_key_env: "KEY" };
 
-  expect(endpointOf("a", entry, { KEY: "k\r\n" }, "m").value).toMatchObject({ apiKey: "k", model: "own" });
-  expect(endpointOf("a", entry, { OPENAI_API_KEY: "usual" }, "m").fault).toContain("not set");
+  expect(resolveEndpoint("a", entry, { KEY: "k\r\n" }, "m").value).toMatchObject({
+    apiKey: "k",
+    model: "own",
+  });
+  expect(resolveEndpoint("a", entry, { OPENAI_API_KEY: "usual" }, "m").fault).toContain("not set");
 });
 
 test.each(["localhost:11434", "https://me:secret@proxy.test", "https://proxy.test?key=secret"])(
   "the address %s is refused without being shown",
   (base_url) => {
-    expect(endpointOf("a", { use, base_url }, {}, "m").fault).toMatch(
+    expect(resolveEndpoint("a", { use, base_url }, {}, "m").fault).toMatch(
       /^agents\.a\.base_url must be(?!.*secret)/,
     );
   },

@@ -1,8 +1,10 @@
+// Resolves the URL, model and API key for a model call, from an `agents` entry and the environment.
+
 import type { Environment } from "../core/actor.ts";
 import { own } from "../core/json.ts";
 import type { Endpoint } from "./model.ts";
 
-/** An entry of the project's `agents`. */
+/** The members of an `agents` entry that say where a model is served. */
 export interface Deployment {
   readonly use: string;
   readonly base_url?: string;
@@ -13,15 +15,20 @@ export interface Deployment {
 
 type Protocol = Endpoint["protocol"];
 
-type Found = { readonly value: Endpoint } | { readonly fault: string };
+type EndpointResult = { readonly value: Endpoint } | { readonly fault: string };
 
-const usual = {
+const providerDefaults = {
   "openai-compatible": { home: "https://api.openai.com/v1", url: "OPENAI_BASE_URL", key: "OPENAI_API_KEY" },
   anthropic: { home: "https://api.anthropic.com/v1", url: "ANTHROPIC_BASE_URL", key: "ANTHROPIC_API_KEY" },
 } as const;
 
-/** Where the entry `name` of `agents` is asked. Its own model replaces the one given. */
-export function endpointOf(name: string, deployment: Deployment, env: Environment, model?: string): Found {
+/** Resolves the endpoint of the `agents` entry called `name`. The entry's own model overrides `model`. */
+export function resolveEndpoint(
+  name: string,
+  deployment: Deployment,
+  env: Environment,
+  model?: string,
+): EndpointResult {
   const { use } = deployment;
   if (use !== "openai-compatible" && use !== "anthropic") {
     return {
@@ -32,67 +39,76 @@ export function endpointOf(name: string, deployment: Deployment, env: Environmen
   const chosen = deployment.model ?? model;
   if (chosen === undefined) return { fault: `agents.${name} names no model. Set its model.` };
 
-  return locate({ protocol: use, model: chosen, agent: name }, deployment, env);
+  return completeEndpoint({ protocol: use, model: chosen, agent: name }, deployment, env);
 }
 
-/** Where the provider's usual variables point. */
-export function nativeEndpoint(protocol: Protocol, model: string, env: Environment): Found {
-  return locate({ protocol, model, agent: undefined }, { use: protocol }, env);
+/** Resolves the endpoint from the provider's standard environment variables alone. */
+export function resolveNativeEndpoint(protocol: Protocol, model: string, env: Environment): EndpointResult {
+  return completeEndpoint({ protocol, model, agent: undefined }, { use: protocol }, env);
 }
 
-function locate(who: Omit<Endpoint, "baseUrl" | "apiKey">, deployment: Deployment, env: Environment): Found {
-  const names = usual[who.protocol];
-  const written = deployment.base_url ?? setting(env, names.url);
+function completeEndpoint(
+  target: Omit<Endpoint, "baseUrl" | "apiKey">,
+  deployment: Deployment,
+  env: Environment,
+): EndpointResult {
+  const names = providerDefaults[target.protocol];
+  const written = deployment.base_url ?? readVariable(env, names.url);
 
-  const url = webAddress(written ?? names.home);
+  const url = parseHttpUrl(written ?? names.home);
   if (url === undefined) {
-    const source = deployment.base_url === undefined ? names.url : `agents.${who.agent}.base_url`;
+    const source = deployment.base_url === undefined ? names.url : `agents.${target.agent}.base_url`;
     return { fault: `${source} must be an http or https URL with no user name, password or query.` };
   }
 
   const variable =
-    deployment.api_key_env ?? (mayHaveUsualKey(url, who.protocol, env) ? names.key : undefined);
-  const apiKey = variable === undefined ? undefined : setting(env, variable);
+    deployment.api_key_env ?? (mayReceiveDefaultKey(url, target.protocol, env) ? names.key : undefined);
+  const apiKey = variable === undefined ? undefined : readVariable(env, variable);
 
   if (apiKey === undefined && deployment.api_key_env !== undefined) {
-    return { fault: `agents.${who.agent} takes its key from the variable in api_key_env, which is not set.` };
+    return {
+      fault: `agents.${target.agent} takes its key from the variable in api_key_env, which is not set.`,
+    };
   }
   if (apiKey === undefined && written === undefined) {
     return {
-      fault: `No model is set up for ${who.model}. Set ${names.key}, or ${names.url} for your own server.`,
+      fault: `No model is set up for ${target.model}. Set ${names.key}, or ${names.url} for your own server.`,
     };
   }
   if (apiKey !== undefined && !/^[ -~]+$/.test(apiKey)) {
     return { fault: `${variable} holds characters that no API key has. Set it again.` };
   }
 
-  return { value: { ...who, baseUrl: baseOf(url, who.protocol), apiKey } };
+  return { value: { ...target, baseUrl: normalizeBaseUrl(url, target.protocol), apiKey } };
 }
 
-/** A project file may come from someone else, and must not be able to send the usual key to a host of theirs. */
-function mayHaveUsualKey(url: URL, protocol: Protocol, env: Environment): boolean {
-  const trusted = [usual[protocol].home, setting(env, usual[protocol].url) ?? ""];
+/**
+ * Whether the provider's standard key may be sent to this URL. A workflow file may come from someone else,
+ * so it must not be able to send the key to that person's host.
+ */
+function mayReceiveDefaultKey(url: URL, protocol: Protocol, env: Environment): boolean {
+  const trusted = [providerDefaults[protocol].home, readVariable(env, providerDefaults[protocol].url) ?? ""];
 
   return (
     /^(localhost|\[::1\]|127(\.\d+){3})$/.test(url.hostname) ||
-    trusted.some((address) => webAddress(address)?.origin === url.origin)
+    trusted.some((address) => parseHttpUrl(address)?.origin === url.origin)
   );
 }
 
-function baseOf(url: URL, protocol: Protocol): string {
+function normalizeBaseUrl(url: URL, protocol: Protocol): string {
   const base = url.origin + url.pathname.replace(/\/+$/, "");
 
-  // Anthropic's own tools leave the version out of the address.
+  // Anthropic's own tools expect a base URL without `/v1`, so users write it that way.
   return protocol === "anthropic" && !base.endsWith("/v1") ? `${base}/v1` : base;
 }
 
-function webAddress(text: string): URL | undefined {
+function parseHttpUrl(text: string): URL | undefined {
   if (!URL.canParse(text)) return undefined;
 
   const url = new URL(text);
   return /^https?:$/.test(url.protocol) && url.username + url.password + url.search === "" ? url : undefined;
 }
 
-function setting(env: Environment, name: string): string | undefined {
+function readVariable(env: Environment, name: string): string | undefined {
   return own(env, name)?.trim() || undefined;
 }

@@ -1,3 +1,5 @@
+// Reads the JSON Lines that an agent's program prints.
+
 import { parseExact } from "../core/exact-json.ts";
 import { isNumber, toDouble } from "../core/exact-number.ts";
 import { isObject, type Json, type JsonObject } from "../core/json.ts";
@@ -5,17 +7,20 @@ import type { Turn } from "./adapter.ts";
 
 export interface EventReader {
   push(bytes: Uint8Array): Promise<void>;
-  /** Reads a last line that had no line end. */
+  /** Reads the last line if it had no line ending. */
   end(): Promise<void>;
-  /** Whether a line was too long to read. What came before it may then not be the last word. */
-  lost(): boolean;
+  /**
+   * Whether a line was dropped for being too long. If so, the last event that was read may not be the final
+   * one.
+   */
+  hasLostLine(): boolean;
 }
 
 export const longestLine = 32 * 1024 * 1024;
 
-export const lostLine = "it printed a line of more than 32 MiB, which was not read";
+export const lineTooLongReason = "it printed a line of more than 32 MiB, which was not read";
 
-/** Reads JSON Lines into the transcript. `read` gives an event's progress. */
+/** Records each JSON line in the transcript, and shows the progress text that `read` returns for it. */
 export function eventReader(turn: Turn, read: (event: JsonObject) => readonly string[]): EventReader {
   return lineReader(turn, async (event) => {
     turn.note(event);
@@ -23,7 +28,7 @@ export function eventReader(turn: Turn, read: (event: JsonObject) => readonly st
   });
 }
 
-/** Passes on each line that is a JSON object, and shows any other. */
+/** Passes each line that is a JSON object to `read`, and shows any other line as progress. */
 export function lineReader(turn: Turn, read: (event: JsonObject) => void | Promise<void>): EventReader {
   let pieces: Uint8Array[] = [];
   let size = 0;
@@ -40,7 +45,7 @@ export function lineReader(turn: Turn, read: (event: JsonObject) => void | Promi
     pieces = [];
     size = 0;
 
-    const event = eventIn(line);
+    const event = parseEvent(line);
     if (isObject(event)) await read(event);
     else if (line !== "") await turn.say(`${line}\n`);
   }
@@ -56,11 +61,14 @@ export function lineReader(turn: Turn, read: (event: JsonObject) => void | Promi
     add(bytes.subarray(from));
   }
 
-  return { push, end, lost: () => lost };
+  return { push, end, hasLostLine: () => lost };
 }
 
-/** A repeated key is let through: the line is the program's own message, and its sender may wait for an answer. */
-function eventIn(line: string): Json | undefined {
+/**
+ * Repeated keys are tolerated here, because the line is the program's own message and it may be waiting for
+ * an answer.
+ */
+function parseEvent(line: string): Json | undefined {
   try {
     return parseExact(line);
   } catch {
@@ -68,14 +76,15 @@ function eventIn(line: string): Json | undefined {
   }
 }
 
-// Programs add and change members between releases, so each is read for what it is, or else as absent.
+// The value if it is an object, and otherwise an empty one. Agents change their events between releases, so
+// a member of the wrong type is treated as absent.
 
 export function membersOf(value: unknown): JsonObject {
   return isObject(value) ? (value as JsonObject) : {};
 }
 
-/** `NaN` is no count, and spoils any sum that it goes into. */
-export function numberOf(value: unknown): number {
+/** The value if it is a number, and otherwise `NaN`, which makes any sum that includes it invalid too. */
+export function asNumber(value: unknown): number {
   return isNumber(value) ? toDouble(value) : Number.NaN;
 }
 

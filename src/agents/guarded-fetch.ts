@@ -1,11 +1,17 @@
 const mebibyte = 1024 * 1024;
 
-/** A stream wraps every few characters in an event of some hundred bytes. */
+/**
+ * A streamed reply gets a higher limit, because every few characters are wrapped in an event of some
+ * hundred bytes.
+ */
 export const limits = { plain: 8 * mebibyte, streamed: 64 * mebibyte };
 
-export class OversizedReply extends Error {}
+export class ReplyTooLargeError extends Error {}
 
-/** `fetch` that follows no redirect, since the key would go with it, and reads only so much. */
+/**
+ * A `fetch` that limits the size of the response. It follows no redirect, because the API key would be sent
+ * along.
+ */
 export const guardedFetch: typeof fetch = async (address, init) => {
   const response = await fetch(address, { ...init, redirect: "manual" });
   if (response.body === null) return response;
@@ -17,7 +23,7 @@ export const guardedFetch: typeof fetch = async (address, init) => {
   const meter = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, controller) {
       size += chunk.length;
-      if (size > limit) throw new OversizedReply(`The reply is larger than ${limit / mebibyte} MiB.`);
+      if (size > limit) throw new ReplyTooLargeError(`The reply is larger than ${limit / mebibyte} MiB.`);
 
       controller.enqueue(chunk);
     },

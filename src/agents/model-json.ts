@@ -3,7 +3,10 @@ import type { Json } from "../core/json.ts";
 
 export const deepest = 64;
 
-/** JSON that a model wrote, if it has one meaning and can be stored. A fault continues "The reply ...". */
+/**
+ * Parses JSON from a model, refusing what is ambiguous or cannot be stored. A fault completes the sentence
+ * "The reply ...".
+ */
 export function readModelJson(text: string): { readonly value: Json } | { readonly fault: string } {
   const read = readJson(text, deepest);
   if ("fault" in read) return { fault: read.fault };

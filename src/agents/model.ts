@@ -1,16 +1,18 @@
+// The request and reply of a model call, independent of any provider's protocol.
+
 import type { Json, JsonObject } from "../core/json.ts";
 
-/** Where a model is asked. */
+/** Where to send a model call. */
 export interface Endpoint {
   readonly protocol: "openai-compatible" | "anthropic";
   readonly baseUrl: string;
   readonly apiKey: string | undefined;
   readonly model: string;
-  /** The entry of the project's `agents` that it came from. */
+  /** The name of the `agents` entry that it came from, if any. */
   readonly agent: string | undefined;
 }
 
-/** Exactly one request to a model, with no retry, so that whoever wraps it can account for each. */
+/** Sends exactly one request to a model. It never retries, so a wrapper can account for every request. */
 export type CallModel = (request: ModelRequest) => Promise<ModelReply>;
 
 export interface Sampling {
@@ -25,24 +27,24 @@ export interface Sampling {
 
 export interface ModelRequest extends Sampling {
   readonly endpoint: Endpoint;
-  readonly messages: readonly Message[];
+  readonly messages: readonly ModelMessage[];
   readonly tools?: readonly {
     readonly name: string;
     readonly description: string;
     readonly parameters: JsonObject;
   }[];
-  /** A JSON Schema that the reply's text must fit. The caller checks that it does. */
+  /** A JSON Schema for the reply's text. The caller must still validate the reply. */
   readonly schema?: JsonObject;
   readonly signal: AbortSignal;
-  /** Asks for a streamed reply, and gets its text as it comes. */
+  /** If set, the reply is streamed, and this receives each piece of text. */
   readonly onText?: (text: string) => void;
 }
 
-export type Message =
+export type ModelMessage =
   | { readonly role: "system"; readonly text: string }
   | { readonly role: "user"; readonly text: string; readonly files?: readonly Attachment[] }
-  | { readonly role: "assistant"; readonly text: string; readonly toolCalls?: readonly ToolCall[] }
-  | { readonly role: "tool"; readonly call: ToolCall; readonly text: string; readonly isError: boolean };
+  | { readonly role: "assistant"; readonly text: string; readonly toolCalls?: readonly ModelToolCall[] }
+  | { readonly role: "tool"; readonly call: ModelToolCall; readonly text: string; readonly isError: boolean };
 
 export interface Attachment {
   readonly mediaType: string;
@@ -50,11 +52,11 @@ export interface Attachment {
   readonly filename?: string;
 }
 
-export interface ToolCall {
+export interface ModelToolCall {
   readonly id: string;
   readonly name: string;
   readonly arguments: Json;
-  /** Gemini refuses a conversation in which its call comes back without this. */
+  /** Gemini's thought signature. Gemini rejects a conversation that repeats a tool call without it. */
   readonly signature?: string;
 }
 
@@ -62,9 +64,9 @@ export type ModelReply =
   | {
       readonly kind: "replied";
       readonly text: string;
-      readonly toolCalls: readonly ToolCall[];
+      readonly toolCalls: readonly ModelToolCall[];
       readonly finish: "stop" | "length" | "refusal" | "tool-calls" | "other";
-      /** `undefined` if the provider did not say. Never zeros in its place. */
+      /** `undefined`, and never zeros, if the provider reported no usage. */
       readonly usage: TokenUsage | undefined;
     }
   | {
@@ -72,11 +74,14 @@ export type ModelReply =
       readonly reason: string;
       readonly transient: boolean;
       readonly retryAfterMs?: number;
-      /** It provably cost nothing: no connection was made, or the provider turned the request away. */
+      /**
+       * True if the call provably cost nothing: no connection was made, or the provider rejected the
+       * request.
+       */
       readonly unserved: boolean;
     };
 
-/** `input` includes the cached tokens. */
+/** Token counts for one or more calls. `input` includes the cached tokens. */
 export interface TokenUsage {
   readonly input: number;
   readonly output: number;

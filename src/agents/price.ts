@@ -1,3 +1,5 @@
+// Turns token counts into money, using the workflow's own price or a bundled price list.
+
 import type { PriceCalculation } from "@pydantic/genai-prices";
 import Big from "big.js";
 import { amountFrom, spelled } from "../budgets/money.ts";
@@ -8,58 +10,78 @@ import type { TokenUsage } from "./model.ts";
 
 export interface Price {
   readonly basis: "exact" | "estimated";
-  /** `undefined`: that of the step's budget. */
+  /** `undefined` means the currency of the step's budget. */
   readonly currency: string | undefined;
-  of(tokens: TokenUsage): Big;
+  computeCost(tokens: TokenUsage): Big;
 }
 
-export interface Model {
+export interface PriceQuery {
   readonly model?: string;
   readonly baseUrl?: string;
-  /** The tokens are the sum of many requests. The dearer rates for a long prompt go by one request's input. */
+  /**
+   * Whether the tokens are the sum of many requests. Higher rates for long prompts depend on the input of a
+   * single request, so they must not be applied to such a sum.
+   */
   readonly isSummed?: boolean;
 }
 
-/** Below the input at which any listed model gets dearer. */
-const shortPrompt = 64_000;
+/** A prompt of this many tokens is charged at the base rate by every listed model. */
+const shortPromptTokens = 64_000;
 
 export const noTokens: TokenUsage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 
-/** The agent's own price, else the library's, which ships with its data and asks no server. */
-export async function priceOf(stated: AgentDocument["price"], model: Model): Promise<Price | undefined> {
-  if (stated) return statedPrice(stated);
+/**
+ * The price stated in the workflow, or else the price library's. The library bundles its data and uses no
+ * network.
+ */
+export async function findPrice(
+  stated: AgentDocument["price"],
+  model: PriceQuery,
+): Promise<Price | undefined> {
+  if (stated) return createStatedPrice(stated);
 
-  const listing = await listingOf(model);
+  const listing = await findPriceCalculator(model);
   if (!listing) return undefined;
 
   const total = (tokens: TokenUsage): number => {
-    // A power of two divides with no error.
-    const shares = model.isSummed ? 2 ** Math.ceil(Math.log2(1 + wholeInput(tokens) / shortPrompt)) : 1;
+    // Split a sum into short prompts. Dividing by a power of two causes no rounding error.
+    const shares = model.isSummed
+      ? 2 ** Math.ceil(Math.log2(1 + countTotalInput(tokens) / shortPromptTokens))
+      : 1;
 
-    return listing(shareOf(tokens, shares)).total_price * shares;
+    return listing(divideTokens(tokens, shares)).total_price * shares;
   };
 
-  // The library counts in binary fractions, whose noise lies far below a token's price.
+  // The library uses floating point. Rounding to 12 places removes its noise, which is far below a token's
+  // price.
   return {
     basis: "estimated",
     currency: "USD",
-    of: (tokens) => new Big(total(tokens)).round(12),
+    computeCost: (tokens) => new Big(total(tokens)).round(12),
   };
 }
 
-export async function contextWindowOf(model: Model): Promise<number | undefined> {
-  return (await listingOf(model))?.(noTokens).model.context_window;
+export async function findContextWindow(model: PriceQuery): Promise<number | undefined> {
+  return (await findPriceCalculator(model))?.(noTokens).model.context_window;
 }
 
-export function usageAt(price: Price | undefined, tokens: TokenUsage | undefined): Usage {
+export function priceTokens(price: Price | undefined, tokens: TokenUsage | undefined): Usage {
   const counts = { input_tokens: tokens?.input, output_tokens: tokens?.output };
   if (!price || !tokens) return { basis: "unknown", ...counts };
 
-  return { basis: price.basis, cost: spelled(price.of(tokens)), currency: price.currency, ...counts };
+  return {
+    basis: price.basis,
+    cost: spelled(price.computeCost(tokens)),
+    currency: price.currency,
+    ...counts,
+  };
 }
 
-/** Counts as a program gave them. No real turn has an empty prompt, so zeros say that it does not know. */
-export function tokensFrom(counts: Partial<Record<keyof TokenUsage, unknown>>): TokenUsage | undefined {
+/**
+ * Validates token counts that a program reported. No real turn has an empty prompt, so zero input means
+ * unknown.
+ */
+export function parseTokenUsage(counts: Partial<Record<keyof TokenUsage, unknown>>): TokenUsage | undefined {
   const { input, output, cacheRead, cacheWrite } = withDoubles(counts);
   const tokens = { input, output, cacheRead: cacheRead ?? 0, cacheWrite: cacheWrite ?? 0 } as TokenUsage;
   const whole = Object.values(tokens).every((count) => Number.isSafeInteger(count) && count >= 0);
@@ -67,14 +89,14 @@ export function tokensFrom(counts: Partial<Record<keyof TokenUsage, unknown>>): 
   return whole && tokens.input > 0 ? tokens : undefined;
 }
 
-function statedPrice(price: NonNullable<AgentDocument["price"]>): Price {
+function createStatedPrice(price: NonNullable<AgentDocument["price"]>): Price {
   const at = (rate: string | number, count: number): Big => new Big(amountFrom(rate) as string).times(count);
 
   return {
     basis: "exact",
     currency: price.currency?.toUpperCase(),
-    of: (tokens) =>
-      at(price.input, wholeInput(tokens) - tokens.cacheRead - tokens.cacheWrite)
+    computeCost: (tokens) =>
+      at(price.input, countTotalInput(tokens) - tokens.cacheRead - tokens.cacheWrite)
         .plus(at(price.cache_read ?? price.input, tokens.cacheRead))
         .plus(at(price.cache_write ?? price.input, tokens.cacheWrite))
         .plus(at(price.output, tokens.output))
@@ -82,12 +104,15 @@ function statedPrice(price: NonNullable<AgentDocument["price"]>): Price {
   };
 }
 
-/** A server that reports more cached tokens than input has left them out of its input. */
-function wholeInput({ input, cacheRead, cacheWrite }: TokenUsage): number {
+/**
+ * Input including cached tokens. If a server reports more cached tokens than input, it has counted them
+ * separately.
+ */
+function countTotalInput({ input, cacheRead, cacheWrite }: TokenUsage): number {
   return input < cacheRead + cacheWrite ? input + cacheRead + cacheWrite : input;
 }
 
-function shareOf({ input, output, cacheRead, cacheWrite }: TokenUsage, shares: number): TokenUsage {
+function divideTokens({ input, output, cacheRead, cacheWrite }: TokenUsage, shares: number): TokenUsage {
   return {
     input: input / shares,
     output: output / shares,
@@ -96,9 +121,9 @@ function shareOf({ input, output, cacheRead, cacheWrite }: TokenUsage, shares: n
   };
 }
 
-type Listing = (tokens: TokenUsage) => PriceCalculation;
+type PriceCalculator = (tokens: TokenUsage) => PriceCalculation;
 
-async function listingOf({ model, baseUrl }: Model): Promise<Listing | undefined> {
+async function findPriceCalculator({ model, baseUrl }: PriceQuery): Promise<PriceCalculator | undefined> {
   if (model === undefined) return undefined;
 
   const { calcPrice, findProvider } = await import("@pydantic/genai-prices");
@@ -108,7 +133,7 @@ async function listingOf({ model, baseUrl }: Model): Promise<Listing | undefined
   const listing = (tokens: TokenUsage): PriceCalculation | null =>
     calcPrice(
       {
-        input_tokens: wholeInput(tokens),
+        input_tokens: countTotalInput(tokens),
         output_tokens: tokens.output,
         cache_read_tokens: tokens.cacheRead,
         cache_write_tokens: tokens.cacheWrite,
@@ -117,6 +142,8 @@ async function listingOf({ model, baseUrl }: Model): Promise<Listing | undefined
       options,
     );
 
-  // A model that is listed with no rates would come out as free.
-  return listing({ ...noTokens, input: 1000, output: 1000 })?.total_price ? (listing as Listing) : undefined;
+  // A model that is listed without rates would otherwise appear to be free.
+  return listing({ ...noTokens, input: 1000, output: 1000 })?.total_price
+    ? (listing as PriceCalculator)
+    : undefined;
 }

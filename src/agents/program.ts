@@ -4,9 +4,9 @@ import { type CommandResult, runCommand } from "../process/run-command.ts";
 import type { Ending, Turn } from "./adapter.ts";
 import { partial } from "./usage-file.ts";
 
-export interface Program {
+export interface AgentProgram {
   readonly argv: readonly string[];
-  /** Laid over the step's environment. */
+  /** Variables that override the step's environment. */
   readonly env?: Environment;
   readonly stdin?: string;
   readonly signal?: AbortSignal;
@@ -14,19 +14,22 @@ export interface Program {
 }
 
 export type Ran = CommandResult & {
-  /** The last line on its standard error, masked. */
+  /** The last line of its standard error, with secrets masked. */
   readonly lastWords: string;
 };
 
-const longestWords = 400;
+const stderrTailBytes = 400;
 
-/** Runs an agent's program under the attempt's record. Its standard error is progress. */
-export async function runProgram(turn: Turn, program: Program): Promise<Ran> {
+/**
+ * Runs an agent's program as one of the attempt's recorded processes. Its standard error is shown as
+ * progress.
+ */
+export async function runProgram(turn: Turn, program: AgentProgram): Promise<Ran> {
   const mask = turn.masker.stream();
   let tail = Buffer.alloc(0);
 
-  const complain = (bytes: Uint8Array): void | Promise<void> => {
-    tail = Buffer.concat([tail, bytes]).subarray(-longestWords);
+  const onStderr = (bytes: Uint8Array): void | Promise<void> => {
+    tail = Buffer.concat([tail, bytes]).subarray(-stderrTailBytes);
     return turn.say(bytes);
   };
 
@@ -38,22 +41,25 @@ export async function runProgram(turn: Turn, program: Program): Promise<Ran> {
     signal: program.signal ?? turn.signal,
     record: turn.record,
     log: turn.log,
-    onOutput: (stream, bytes) => (stream === "stdout" ? program.onStdout(bytes) : complain(mask.push(bytes))),
+    onOutput: (stream, bytes) => (stream === "stdout" ? program.onStdout(bytes) : onStderr(mask.push(bytes))),
   });
-  void complain(mask.end());
+  void onStderr(mask.end());
 
   return { ...result, lastWords: tail.toString().trim().split("\n").at(-1) ?? "" };
 }
 
-/** The ending of a program that did not exit by itself. */
-export function cutShort(ran: Exclude<Ran, { kind: "exited" }>, usage: Usage | undefined): Ending {
-  if (ran.kind === "no_start") return { kind: "no_start", reason: ran.reason };
+/** The turn's result for a program that did not start, was aborted or was killed by a signal. */
+export function toInterruptedResult(
+  ended: Exclude<Ran, { kind: "exited" }>,
+  usage: Usage | undefined,
+): Ending {
+  if (ended.kind === "no_start") return { kind: "no_start", reason: ended.reason };
 
-  return ran.kind === "aborted"
+  return ended.kind === "aborted"
     ? { kind: "aborted", usage: partial(usage) }
-    : { kind: "signalled", signal: ran.signal, usage: partial(usage) };
+    : { kind: "signalled", signal: ended.signal, usage: partial(usage) };
 }
 
-export function exitOf({ code, lastWords }: Extract<Ran, { kind: "exited" }>): string {
+export function formatExit({ code, lastWords }: Extract<Ran, { kind: "exited" }>): string {
   return lastWords === "" ? `exit ${code}` : `exit ${code}: ${lastWords}`;
 }

@@ -1,3 +1,5 @@
+// Converts the AI SDK's results, whole or streamed, into a `ModelReply`.
+
 import type {
   LanguageModelV3Content,
   LanguageModelV3GenerateResult,
@@ -7,12 +9,12 @@ import type {
 } from "@ai-sdk/provider";
 import { withPlainNumbers } from "../core/exact-json.ts";
 import { isObject } from "../core/json.ts";
-import type { ModelReply, TokenUsage, ToolCall } from "./model.ts";
+import type { ModelReply, ModelToolCall, TokenUsage } from "./model.ts";
 import { readModelJson } from "./model-json.ts";
 
 type Generated = Pick<LanguageModelV3GenerateResult, "content" | "finishReason" | "usage">;
 
-const finishes = {
+const finishReasons = {
   stop: "stop",
   length: "length",
   "content-filter": "refusal",
@@ -21,23 +23,23 @@ const finishes = {
   other: "other",
 } as const;
 
-/** The provider took the request, and then did not see its reply through. */
-export class BrokenStream extends Error {}
+/** The provider accepted the request, but its stream ended before the reply was complete. */
+export class BrokenStreamError extends Error {}
 
-export function replyOf({ content, finishReason, usage }: Generated): ModelReply {
+export function toModelReply({ content, finishReason, usage }: Generated): ModelReply {
   return {
     kind: "replied",
     text: content
       .map((part) => (part.type === "text" ? part.text : ""))
       .join("")
       .toWellFormed(),
-    toolCalls: content.filter((part) => part.type === "tool-call").map(toolCallOf),
-    finish: finishes[finishReason.unified],
-    usage: usageOf(usage),
+    toolCalls: content.filter((part) => part.type === "tool-call").map(toToolCall),
+    finish: finishReasons[finishReason.unified],
+    usage: readTokenUsage(usage),
   };
 }
 
-export async function streamedReply(
+export async function readStreamedReply(
   stream: ReadableStream<LanguageModelV3StreamPart>,
   onText: (text: string) => void,
 ): Promise<ModelReply> {
@@ -45,8 +47,8 @@ export async function streamedReply(
   let text = "";
 
   for await (const part of stream) {
-    if (part.type === "error") throw new BrokenStream("The reply broke off.", { cause: part.error });
-    if (part.type === "finish") return replyOf({ ...part, content: [{ type: "text", text }, ...calls] });
+    if (part.type === "error") throw new BrokenStreamError("The reply broke off.", { cause: part.error });
+    if (part.type === "finish") return toModelReply({ ...part, content: [{ type: "text", text }, ...calls] });
     if (part.type === "tool-call") calls.push(part);
 
     if (part.type === "text-delta") {
@@ -55,11 +57,16 @@ export async function streamedReply(
     }
   }
 
-  throw new BrokenStream("The reply broke off.");
+  throw new BrokenStreamError("The reply broke off.");
 }
 
-/** Arguments that are no JSON stay text, so that the tool can say so. */
-function toolCallOf({ toolCallId, toolName, input, providerMetadata }: LanguageModelV3ToolCall): ToolCall {
+/** Arguments that are not JSON are kept as text, so that the tool can report the mistake to the model. */
+function toToolCall({
+  toolCallId,
+  toolName,
+  input,
+  providerMetadata,
+}: LanguageModelV3ToolCall): ModelToolCall {
   const signature = providerMetadata?.openaiCompatible?.thoughtSignature;
   const read = readModelJson(input.trim() || "{}");
 
@@ -71,20 +78,20 @@ function toolCallOf({ toolCallId, toolName, input, providerMetadata }: LanguageM
   };
 }
 
-function usageOf({ inputTokens, outputTokens, raw }: LanguageModelV3Usage): TokenUsage | undefined {
+function readTokenUsage({ inputTokens, outputTokens, raw }: LanguageModelV3Usage): TokenUsage | undefined {
   const input = inputTokens.total ?? 0;
   const details = isObject(raw?.prompt_tokens_details) ? raw.prompt_tokens_details : {};
 
   const usage = {
     input,
-    // xAI and Gemini charge for reasoning, and count it only in the total.
+    // xAI and Gemini charge for reasoning tokens, but count them only in the total.
     output: Math.max(outputTokens.total ?? 0, Number(raw?.total_tokens ?? 0) - input),
     cacheRead: inputTokens.cacheRead ?? 0,
-    // The SDK reads this from Anthropic alone, though OpenAI charges more for it too.
+    // The SDK reads cache writes only from Anthropic, although OpenAI also charges more for them.
     cacheWrite: inputTokens.cacheWrite ?? Number(details.cache_write_tokens ?? 0),
   };
 
-  // The SDK puts zeros where the provider was silent, and no real request has an empty prompt.
+  // The SDK fills in zeros where the provider reported nothing. No real request has an empty prompt.
   const stated = usage.input > 0 && typeof (raw?.completion_tokens ?? raw?.output_tokens) === "number";
 
   return stated && Object.values(usage).every((n) => Number.isSafeInteger(n) && n >= 0) ? usage : undefined;

@@ -1,14 +1,16 @@
+// Converts a `ModelRequest` into the AI SDK's call options.
+
 import type { JSONSchema7, LanguageModelV3CallOptions, LanguageModelV3Message } from "@ai-sdk/provider";
 import { withDoubles } from "../core/exact-json.ts";
 import { isObject } from "../core/json.ts";
-import type { Message, ModelRequest } from "./model.ts";
+import type { ModelMessage, ModelRequest } from "./model.ts";
 
-export function optionsOf(request: ModelRequest): LanguageModelV3CallOptions {
+export function toCallOptions(request: ModelRequest): LanguageModelV3CallOptions {
   const { schema, tools, maxOutputTokens, temperature, topP, seed, frequencyPenalty, presencePenalty } =
     request;
 
   return {
-    prompt: request.messages.map(messageOf),
+    prompt: request.messages.map(toSdkMessage),
     tools: tools?.map(({ name, description, parameters }) => ({
       type: "function",
       name,
@@ -17,7 +19,7 @@ export function optionsOf(request: ModelRequest): LanguageModelV3CallOptions {
     })),
     responseFormat: schema && { type: "json", schema: withDoubles(schema) as JSONSchema7 },
     providerOptions: {
-      openaiCompatible: { strictJsonSchema: schema?.type === "object" && isClosed(schema) },
+      openaiCompatible: { strictJsonSchema: schema?.type === "object" && fitsStrictMode(schema) },
     },
     maxOutputTokens,
     temperature,
@@ -30,10 +32,10 @@ export function optionsOf(request: ModelRequest): LanguageModelV3CallOptions {
   };
 }
 
-function messageOf(message: Message): LanguageModelV3Message {
+function toSdkMessage(message: ModelMessage): LanguageModelV3Message {
   if (message.role === "system") return { role: "system", content: message.text };
 
-  // Anthropic refuses an empty block of text.
+  // Anthropic rejects an empty text block.
   const text = message.text === "" ? [] : [{ type: "text" as const, text: message.text }];
 
   switch (message.role) {
@@ -52,7 +54,7 @@ function messageOf(message: Message): LanguageModelV3Message {
         type: "tool-call" as const,
         toolCallId: call.id,
         toolName: call.name,
-        // Providers take only an object back, whatever their model wrote.
+        // Providers accept only an object here, even if their own model wrote something else.
         input: isObject(call.arguments) ? call.arguments : {},
         providerOptions: { google: { thoughtSignature: call.signature } },
       }));
@@ -68,11 +70,14 @@ function messageOf(message: Message): LanguageModelV3Message {
   }
 }
 
-const beyondStrictMode = ["oneOf", "allOf", "not", "if", "patternProperties", "uniqueItems", "contains"];
+const nonStrictKeywords = ["oneOf", "allOf", "not", "if", "patternProperties", "uniqueItems", "contains"];
 
-/** OpenAI's strict mode refuses a request unless each object is closed and requires all its members. */
-function isClosed(schema: unknown): boolean {
-  if (!isObject(schema) || beyondStrictMode.some((word) => word in schema)) return false;
+/**
+ * Whether OpenAI's strict mode accepts the schema: every object must forbid extra members and require all
+ * its own.
+ */
+function fitsStrictMode(schema: unknown): boolean {
+  if (!isObject(schema) || nonStrictKeywords.some((word) => word in schema)) return false;
   if (!("type" in schema || "anyOf" in schema || "$ref" in schema)) return false;
 
   const { properties, required, items, anyOf, $defs, definitions } = schema;
@@ -84,5 +89,5 @@ function isClosed(schema: unknown): boolean {
   if (!Object.keys(properties ?? {}).every((name) => names.has(name))) return false;
 
   const inner = [properties, anyOf, $defs, definitions].flatMap((group) => Object.values(group ?? {}));
-  return inner.every(isClosed) && (items === undefined || isClosed(items));
+  return inner.every(fitsStrictMode) && (items === undefined || fitsStrictMode(items));
 }

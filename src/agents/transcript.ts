@@ -1,9 +1,13 @@
 import { stringifyExact } from "../core/exact-json.ts";
 import type { Json } from "../core/json.ts";
 
+/** The size limit for the start of a transcript, and separately for its end. */
 export const half = 4 * 1024 * 1024;
 
-/** A turn's events as JSON Lines. A long one keeps its start and its end, and counts what is left out. */
+/**
+ * A turn's events as JSON Lines. A long transcript keeps its start and its end, and says how many events it
+ * omits.
+ */
 export class Transcript {
   readonly #head: string[] = [];
   readonly #tail = new Map<number, string>();
@@ -12,7 +16,7 @@ export class Transcript {
   #count = 0;
 
   readonly note = (event: Json): void => {
-    const line = lineOf(event);
+    const line = formatLine(event);
     const size = Buffer.byteLength(line);
     const index = this.#count++;
 
@@ -29,7 +33,7 @@ export class Transcript {
 
   get text(): string {
     const events = this.#count - this.#head.length - this.#tail.size;
-    const gap = events > 0 ? [lineOf({ type: "omitted", events })] : [];
+    const gap = events > 0 ? [formatLine({ type: "omitted", events })] : [];
 
     return [...this.#head, ...gap, ...this.#tail.values()].join("");
   }
@@ -42,14 +46,14 @@ export class Transcript {
   }
 }
 
-/** An event is kept whole or not at all, since a cut could leave half of a secret unmasked. */
-function lineOf(event: Json): string {
+/** An event is kept whole or omitted, because truncating it could leave half of a secret unmasked. */
+function formatLine(event: Json): string {
   try {
     const line = `${stringifyExact(event)}\n`;
     if (Buffer.byteLength(line) <= half) return line;
   } catch {
-    // Nested too deeply to write.
+    // The event is nested too deeply to serialize, so it is omitted.
   }
 
-  return lineOf({ type: "omitted", events: 1 });
+  return formatLine({ type: "omitted", events: 1 });
 }

@@ -7,7 +7,7 @@ import { isObject } from "../core/json.ts";
 
 export const largestReport = 64 * 1024;
 
-/** Reads and removes what a command wrote to `$PROVISO_USAGE`. `undefined` if it wrote nothing. */
+/** Reads and deletes the file at `$PROVISO_USAGE`. Returns `undefined` if the command wrote none. */
 export function takeUsage(path: string): Usage | undefined {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) return undefined;
@@ -22,7 +22,10 @@ export function takeUsage(path: string): Usage | undefined {
   }
 }
 
-/** A report such as `{ cost: "0.12", input_tokens: 1, output_tokens: 1 }`. What is malformed or negative is unknown. */
+/**
+ * Parses a report such as `{ cost: "0.12", input_tokens: 1, output_tokens: 1 }`. A malformed or negative
+ * cost is unknown.
+ */
 export function usageFrom(report: unknown): Usage {
   if (!isObject(report)) return { basis: "unknown" };
 
@@ -32,19 +35,19 @@ export function usageFrom(report: unknown): Usage {
     typeof currency === "string" && /^[A-Za-z]{3,10}$/.test(currency) ? currency.toUpperCase() : undefined;
   const known = cost !== undefined && !isNegative(cost) && (currency === undefined || named !== undefined);
   const tokens = {
-    input_tokens: countFrom(report.input_tokens),
-    output_tokens: countFrom(report.output_tokens),
+    input_tokens: parseCount(report.input_tokens),
+    output_tokens: parseCount(report.output_tokens),
   };
 
   return known ? { basis: "exact", cost, currency: named, ...tokens } : { basis: "unknown", ...tokens };
 }
 
-/** A report from work that was cut short tells only a part of what it used. */
+/** Marks usage as unknown, because a report from interrupted work covers only part of what was used. */
 export function partial(usage: Usage | undefined): Usage | undefined {
   return usage && { basis: "unknown", cost: usage.cost, currency: usage.currency };
 }
 
-function countFrom(given: unknown): number | undefined {
+function parseCount(given: unknown): number | undefined {
   const value = given instanceof ExactNumber ? simplified(given) : given;
 
   return typeof value === "number" && Number.isSafeInteger(value) && value >= 0 ? value : undefined;

@@ -1,3 +1,5 @@
+// Runs Claude Code in print mode, and checks whether it is logged in.
+
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { amountFrom, exceeds } from "../../budgets/money.ts";
@@ -8,16 +10,16 @@ import type { JsonObject } from "../../core/json.ts";
 import type { Finding } from "../../routing/policy.ts";
 import { agentKinds } from "../../workflow/agent-kinds.ts";
 import type { Adapter, AgentSetup, Ending, Turn } from "../adapter.ts";
-import { endpointOf } from "../endpoint.ts";
-import { eventReader, lostLine, textOf } from "../events.ts";
-import { checkLogin, type Login } from "../fitness/credential.ts";
-import { priceOf, usageAt } from "../price.ts";
-import { cutShort, exitOf, runProgram } from "../program.ts";
+import { resolveEndpoint } from "../endpoint.ts";
+import { eventReader, lineTooLongReason, textOf } from "../events.ts";
+import { checkLogin, type LoginSources } from "../fitness/credential.ts";
+import { findPrice, priceTokens } from "../price.ts";
+import { formatExit, runProgram, toInterruptedResult } from "../program.ts";
 import { partial } from "../usage-file.ts";
 import { ClaudeStream } from "./claude-stream.ts";
 
-const permissions = {
-  // The mode alone would still allow whatever the user's settings do.
+const permissionFlags = {
+  // The tools are listed because the mode alone would still allow whatever the user's settings allow.
   read: ["--permission-mode=dontAsk", "--tools=Read,Glob,Grep", "--strict-mcp-config"],
   edit: ["--permission-mode=acceptEdits"],
   full: ["--permission-mode=bypassPermissions"],
@@ -26,26 +28,26 @@ const permissions = {
 export const claudeCode: Adapter = { run, checkCredential };
 
 async function run(turn: Turn): Promise<Ending> {
-  const setting = environmentOf(turn);
-  if ("fault" in setting) return { kind: "no_start", reason: setting.fault };
+  const environment = buildEnvironment(turn);
+  if ("fault" in environment) return { kind: "no_start", reason: environment.fault };
 
   const stream = new ClaudeStream();
   const events = eventReader(turn, stream.read);
-  const ran = await runProgram(turn, {
-    argv: argvOf(turn),
-    ...setting,
+  const programResult = await runProgram(turn, {
+    argv: buildArgv(turn),
+    ...environment,
     stdin: turn.prompt,
     onStdout: events.push,
   });
   await events.end();
 
   const { result } = stream;
-  const usage = await usageOf(stream, turn);
-  if (ran.kind !== "exited") return cutShort(ran, usage);
-  if (events.lost()) return { kind: "failed", reason: lostLine, usage: partial(usage) };
-  if (!result) return { kind: "failed", reason: `it gave no result (${exitOf(ran)})`, usage };
+  const usage = await computeUsage(stream, turn);
+  if (programResult.kind !== "exited") return toInterruptedResult(programResult, usage);
+  if (events.hasLostLine()) return { kind: "failed", reason: lineTooLongReason, usage: partial(usage) };
+  if (!result) return { kind: "failed", reason: `it gave no result (${formatExit(programResult)})`, usage };
 
-  const reason = faultOf(result) ?? (ran.code === 0 ? undefined : exitOf(ran));
+  const reason = findFailure(result) ?? (programResult.code === 0 ? undefined : formatExit(programResult));
   if (reason !== undefined)
     return stream.turnedAway ? { kind: "no_start", reason } : { kind: "failed", reason, usage };
 
@@ -54,8 +56,8 @@ async function run(turn: Turn): Promise<Ending> {
   return { kind: "replied", text: structured ? stringifyExact(structured) : textOf(result.result), usage };
 }
 
-function argvOf({ agent, schema, allowance }: Turn): string[] {
-  // It takes no budget of 0.
+function buildArgv({ agent, schema, allowance }: Turn): string[] {
+  // Claude Code rejects a budget of 0.
   const isCapped = allowance?.currency === "USD" && exceeds(allowance.amount, "0");
 
   return [
@@ -63,7 +65,7 @@ function argvOf({ agent, schema, allowance }: Turn): string[] {
     "--print",
     "--output-format=stream-json",
     "--verbose",
-    ...permissions[agent.permissions ?? "edit"],
+    ...permissionFlags[agent.permissions ?? "edit"],
     ...(agent.model === undefined ? [] : [`--model=${agent.model}`]),
     ...(isCapped ? [`--max-budget-usd=${allowance.amount}`] : []),
     ...(schema?.type === "object" ? [`--json-schema=${stringifyExact(schema)}`] : []),
@@ -71,13 +73,13 @@ function argvOf({ agent, schema, allowance }: Turn): string[] {
   ].map(String);
 }
 
-function environmentOf({ name, agent, env }: Turn): { env: Environment } | { fault: string } {
+function buildEnvironment({ name, agent, env }: Turn): { env: Environment } | { fault: string } {
   if (agent.base_url === undefined && agent.api_key_env === undefined) return { env: {} };
 
-  const found = endpointOf(name, { ...agent, use: "anthropic" }, env, "claude-code");
+  const found = resolveEndpoint(name, { ...agent, use: "anthropic" }, env, "claude-code");
   if ("fault" in found) return found;
 
-  // Given no key, it would send the user's own login to the address in the workflow.
+  // Without a key, Claude Code would send the user's own login to the address in the workflow.
   const { baseUrl, apiKey } = found.value;
   if (apiKey === undefined)
     return { fault: `agents.${name} has a base_url and no key. Set its api_key_env.` };
@@ -92,8 +94,11 @@ function environmentOf({ name, agent, env }: Turn): { env: Environment } | { fau
   };
 }
 
-/** A failure of the API comes as a success with `is_error`, and maybe with exit 0. */
-function faultOf({ subtype, is_error, stop_reason, errors, result }: JsonObject): string | undefined {
+/**
+ * Why the turn failed, if it did. An API failure arrives as subtype `success` with `is_error`, sometimes
+ * with exit code 0.
+ */
+function findFailure({ subtype, is_error, stop_reason, errors, result }: JsonObject): string | undefined {
   if (subtype !== "success" || is_error) {
     return [errors, result].flat().map(textOf).filter(Boolean).join("; ") || `it ended in ${textOf(subtype)}`;
   }
@@ -104,31 +109,31 @@ function faultOf({ subtype, is_error, stop_reason, errors, result }: JsonObject)
   return stop_reason === "refusal" ? "the model refused" : undefined;
 }
 
-async function usageOf(stream: ClaudeStream, { agent }: Turn): Promise<Usage | undefined> {
+async function computeUsage(stream: ClaudeStream, { agent }: Turn): Promise<Usage | undefined> {
   const { total, soFar, model } = stream;
-  const price = () => priceOf(agent.price, { model, isSummed: true });
-  if (!total) return soFar && partial(usageAt(await price(), soFar));
+  const price = () => findPrice(agent.price, { model, isSummed: true });
+  if (!total) return soFar && partial(priceTokens(await price(), soFar));
 
   const cost = amountFrom(stream.cost?.toFixed(12));
-  if (agent.price || cost === undefined) return usageAt(await price(), total);
+  if (agent.price || cost === undefined) return priceTokens(await price(), total);
 
-  return { ...usageAt(undefined, total), basis: "estimated", cost, currency: "USD" };
+  return { ...priceTokens(undefined, total), basis: "estimated", cost, currency: "USD" };
 }
 
 function checkCredential(setup: AgentSetup): Finding {
   const { name, agent, env } = setup;
   if (agent.api_key_env !== undefined) return { is: "yes" };
-  if (agent.base_url === undefined) return checkLogin(claudeLogin(setup), env);
+  if (agent.base_url === undefined) return checkLogin(describeLogin(setup), env);
 
   // Without a key, Claude Code would send the user's own login to the `base_url`.
-  const found = endpointOf(name, { ...agent, use: "anthropic" }, env, "any");
+  const found = resolveEndpoint(name, { ...agent, use: "anthropic" }, env, "any");
 
   return "value" in found && found.value.apiKey !== undefined
     ? { is: "yes" }
     : { is: "no", why: "it has a base_url and no key. Set its api_key_env" };
 }
 
-function claudeLogin({ dir, env }: AgentSetup): Login {
+function describeLogin({ dir, env }: AgentSetup): LoginSources {
   const home = env.HOME || homedir();
   const folder = env.CLAUDE_CONFIG_DIR || join(home, ".claude");
   const settings = [
@@ -149,9 +154,10 @@ function claudeLogin({ dir, env }: AgentSetup): Login {
   return {
     variables,
     command: "claude",
-    traces: [
+    files: [
       [join(folder, ".credentials.json"), /\w/],
-      // On macOS the token is in the keychain, which may prompt when asked. The account is noted here.
+      // On macOS the token is in the keychain, and reading that may prompt the user. This file names the
+      // account.
       [join(env.CLAUDE_CONFIG_DIR || home, ".claude.json"), /"(oauthAccount|primaryApiKey)"\s*:\s*[{"]/],
       ...settings.map((path) => [path, configured] as const),
     ],

@@ -1,13 +1,13 @@
 import type { JsonObject } from "../../core/json.ts";
-import { membersOf, numberOf, textOf } from "../events.ts";
+import { asNumber, membersOf, textOf } from "../events.ts";
 import type { TokenUsage } from "../model.ts";
-import { noTokens, tokensFrom } from "../price.ts";
+import { noTokens, parseTokenUsage } from "../price.ts";
 
-/** What Claude Code's `stream-json` has told so far. */
+/** Collects the result and the usage from the events of Claude Code's `stream-json` output. */
 export class ClaudeStream {
   result: JsonObject | undefined;
   model: string | undefined;
-  /** By id, since a message comes again for each of its blocks. */
+  /** Usage by message id, because a message is repeated for each of its content blocks. */
   readonly #messages = new Map<string, TokenUsage | undefined>();
   #unauthenticated = false;
 
@@ -18,22 +18,25 @@ export class ClaudeStream {
 
     const { id, model, usage, content } = membersOf(event.message);
     if (event.error === "authentication_failed") this.#unauthenticated = true;
-    else this.#messages.set(textOf(id), messageTokens(membersOf(usage)));
+    else this.#messages.set(textOf(id), readMessageTokens(membersOf(usage)));
     this.model ??= textOf(model) || undefined;
 
-    return [content].flat().map(membersOf).map(progressOf);
+    return [content].flat().map(membersOf).map(formatProgress);
   };
 
-  /** It had no credential, and no model ever answered. */
+  /** Whether authentication failed before any model answered, which means that nothing was spent. */
   get turnedAway(): boolean {
     return this.#unauthenticated && this.#messages.size === 0 && !this.total;
   }
 
-  /** From `modelUsage`, since `usage` leaves out subagents and compaction. */
+  /**
+   * The usage of the whole turn. It comes from `modelUsage`, because `usage` omits subagents and
+   * compaction.
+   */
   get total(): TokenUsage | undefined {
     const models = Object.values(membersOf(this.result?.modelUsage)).map(membersOf);
     const counts = models.map((used) =>
-      withCache(
+      includeCachedTokens(
         used.inputTokens,
         used.outputTokens,
         used.cacheReadInputTokens,
@@ -41,23 +44,23 @@ export class ClaudeStream {
       ),
     );
 
-    return counts.includes(undefined) ? undefined : sumOf(counts);
+    return counts.includes(undefined) ? undefined : sumTokens(counts);
   }
 
-  /** A part of what it used, for when there is no result. */
+  /** The usage of the messages seen so far, which is a lower bound to use when no result arrives. */
   get soFar(): TokenUsage | undefined {
-    return sumOf([...this.#messages.values()]);
+    return sumTokens([...this.#messages.values()]);
   }
 
-  /** Its own estimate in USD. A crash reports 0. */
+  /** Claude Code's own estimate in USD. It reports 0 after a crash, so 0 is treated as unknown. */
   get cost(): number | undefined {
-    const cost = numberOf(this.result?.total_cost_usd);
+    const cost = asNumber(this.result?.total_cost_usd);
 
     return cost > 0 ? cost : undefined;
   }
 }
 
-function progressOf({ type, text, name, input }: JsonObject): string {
+function formatProgress({ type, text, name, input }: JsonObject): string {
   if (type !== "tool_use") return textOf(text);
 
   const { command, file_path, pattern } = membersOf(input);
@@ -65,24 +68,34 @@ function progressOf({ type, text, name, input }: JsonObject): string {
   return `> ${textOf(name)} ${textOf(command ?? file_path ?? pattern)}`.trimEnd();
 }
 
-function messageTokens(used: JsonObject): TokenUsage | undefined {
+function readMessageTokens(used: JsonObject): TokenUsage | undefined {
   const { input_tokens, output_tokens, cache_read_input_tokens, cache_creation_input_tokens } = used;
 
-  return withCache(input_tokens, output_tokens, cache_read_input_tokens, cache_creation_input_tokens);
+  return includeCachedTokens(
+    input_tokens,
+    output_tokens,
+    cache_read_input_tokens,
+    cache_creation_input_tokens,
+  );
 }
 
-/** Anthropic leaves cached tokens out of the input. */
-function withCache(fresh: unknown, output: unknown, read: unknown, written: unknown): TokenUsage | undefined {
-  const input = numberOf(fresh) + numberOf(read ?? 0) + numberOf(written ?? 0);
+/** Adds cached tokens to the input count, because Anthropic reports them separately. */
+function includeCachedTokens(
+  fresh: unknown,
+  output: unknown,
+  read: unknown,
+  written: unknown,
+): TokenUsage | undefined {
+  const input = asNumber(fresh) + asNumber(read ?? 0) + asNumber(written ?? 0);
 
-  return tokensFrom({ input, output, cacheRead: read, cacheWrite: written });
+  return parseTokenUsage({ input, output, cacheRead: read, cacheWrite: written });
 }
 
-function sumOf(counts: readonly (TokenUsage | undefined)[]): TokenUsage | undefined {
+function sumTokens(counts: readonly (TokenUsage | undefined)[]): TokenUsage | undefined {
   const total = (key: keyof TokenUsage): number =>
     counts.reduce((sum, each = noTokens) => sum + each[key], 0);
 
-  return tokensFrom({
+  return parseTokenUsage({
     input: total("input"),
     output: total("output"),
     cacheRead: total("cacheRead"),

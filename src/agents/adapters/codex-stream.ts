@@ -1,49 +1,53 @@
 import type { Usage } from "../../budgets/usage.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Ending, Turn } from "../adapter.ts";
-import { type EventReader, eventReader, lostLine, membersOf, textOf } from "../events.ts";
-import { priceOf, tokensFrom, usageAt } from "../price.ts";
-import { cutShort, exitOf, type Ran } from "../program.ts";
+import { type EventReader, eventReader, lineTooLongReason, membersOf, textOf } from "../events.ts";
+import { findPrice, parseTokenUsage, priceTokens } from "../price.ts";
+import { formatExit, type Ran, toInterruptedResult } from "../program.ts";
 
-interface Heard {
+interface StreamState {
   reply: string;
-  /** `turn.completed` or `turn.failed`. An `error` alone may be just a reconnect. */
+  /**
+   * The `turn.completed` or `turn.failed` event. An `error` event does not end the turn: it may be a
+   * reconnect.
+   */
   end?: JsonObject;
 }
 
 export interface CodexStream extends Pick<EventReader, "push"> {
-  /** What the turn came to, once the program has gone. */
-  ending(ran: Ran): Promise<Ending>;
+  /** Works out the result of the turn after the program has exited. */
+  ending(programResult: Ran): Promise<Ending>;
 }
 
-/** Reads what `codex exec --json` prints. */
+/** Reads the events that `codex exec --json` prints. */
 export function codexStream(turn: Turn): CodexStream {
-  const heard: Heard = { reply: "" };
-  const events = eventReader(turn, (event) => [read(event, heard)]);
+  const state: StreamState = { reply: "" };
+  const events = eventReader(turn, (event) => [applyEvent(event, state)]);
 
-  async function ending(ran: Ran): Promise<Ending> {
+  async function finishTurn(programResult: Ran): Promise<Ending> {
     await events.end();
 
-    const { end, reply } = heard;
-    const usage = await usageOf(membersOf(end?.usage), turn);
-    if (ran.kind !== "exited") return cutShort(ran, usage);
-    if (events.lost()) return { kind: "failed", reason: lostLine, usage };
-    if (!end) return { kind: "failed", reason: `it gave no result (${exitOf(ran)})`, usage };
+    const { end, reply } = state;
+    const usage = await computeUsage(membersOf(end?.usage), turn);
+    if (programResult.kind !== "exited") return toInterruptedResult(programResult, usage);
+    if (events.hasLostLine()) return { kind: "failed", reason: lineTooLongReason, usage };
+    if (!end) return { kind: "failed", reason: `it gave no result (${formatExit(programResult)})`, usage };
 
     if (end.type === "turn.failed") {
       return { kind: "failed", reason: textOf(membersOf(end.error).message) || "its turn failed", usage };
     }
 
-    return ran.code === 0
+    return programResult.code === 0
       ? { kind: "replied", text: reply, usage }
-      : { kind: "failed", reason: exitOf(ran), usage };
+      : { kind: "failed", reason: formatExit(programResult), usage };
   }
 
-  return { push: events.push, ending };
+  return { push: events.push, ending: finishTurn };
 }
 
-function read(event: JsonObject, heard: Heard): string {
-  if (event.type === "turn.completed" || event.type === "turn.failed") heard.end = event;
+/** Records an event in the state, and returns the progress text to show for it. */
+function applyEvent(event: JsonObject, state: StreamState): string {
+  if (event.type === "turn.completed" || event.type === "turn.failed") state.end = event;
   if (event.type === "error") return textOf(event.message);
 
   const item = membersOf(event.item);
@@ -54,8 +58,8 @@ function read(event: JsonObject, heard: Heard): string {
 
   switch (item.type) {
     case "agent_message":
-      heard.reply = textOf(item.text);
-      return heard.reply;
+      state.reply = textOf(item.text);
+      return state.reply;
     case "file_change":
       return ["> edit", ...[item.changes].flat().map((change) => textOf(membersOf(change).path))].join(" ");
     default:
@@ -63,8 +67,8 @@ function read(event: JsonObject, heard: Heard): string {
   }
 }
 
-async function usageOf(used: JsonObject, { agent }: Turn): Promise<Usage | undefined> {
-  const tokens = tokensFrom({
+async function computeUsage(used: JsonObject, { agent }: Turn): Promise<Usage | undefined> {
+  const tokens = parseTokenUsage({
     input: used.input_tokens,
     output: used.output_tokens,
     cacheRead: used.cached_input_tokens,
@@ -73,8 +77,8 @@ async function usageOf(used: JsonObject, { agent }: Turn): Promise<Usage | undef
 
   return (
     tokens &&
-    usageAt(
-      await priceOf(agent.price, { model: agent.model, baseUrl: agent.base_url, isSummed: true }),
+    priceTokens(
+      await findPrice(agent.price, { model: agent.model, baseUrl: agent.base_url, isSummed: true }),
       tokens,
     )
   );

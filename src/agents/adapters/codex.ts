@@ -1,17 +1,19 @@
+// Runs `codex exec`, and checks whether Codex is logged in.
+
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Environment } from "../../core/actor.ts";
 import type { Finding } from "../../routing/policy.ts";
 import { agentKinds } from "../../workflow/agent-kinds.ts";
 import type { Adapter, AgentSetup, Ending, Turn } from "../adapter.ts";
-import { endpointOf } from "../endpoint.ts";
-import { checkApiKey, checkLogin, type Login } from "../fitness/credential.ts";
+import { resolveEndpoint } from "../endpoint.ts";
+import { checkApiKey, checkLogin, type LoginSources } from "../fitness/credential.ts";
 import { runProgram } from "../program.ts";
 import { codexStream } from "./codex-stream.ts";
 
 const sandboxes = { read: "read-only", edit: "workspace-write", full: "danger-full-access" };
 
-interface Provider {
+interface ProviderSettings {
   readonly args: readonly string[];
   readonly env: Environment;
 }
@@ -19,17 +21,22 @@ interface Provider {
 export const codex: Adapter = { run, checkCredential };
 
 async function run(turn: Turn): Promise<Ending> {
-  const provider = providerOf(turn);
+  const provider = buildProviderSettings(turn);
   if ("fault" in provider) return { kind: "no_start", reason: provider.fault };
 
   const stream = codexStream(turn);
-  const argv = argvOf(turn, provider);
-  const ran = await runProgram(turn, { argv, env: provider.env, stdin: turn.prompt, onStdout: stream.push });
+  const argv = buildArgv(turn, provider);
+  const programResult = await runProgram(turn, {
+    argv,
+    env: provider.env,
+    stdin: turn.prompt,
+    onStdout: stream.push,
+  });
 
-  return stream.ending(ran);
+  return stream.ending(programResult);
 }
 
-function argvOf({ agent }: Turn, provider: Provider): string[] {
+function buildArgv({ agent }: Turn, provider: ProviderSettings): string[] {
   return [
     ...(agent.command ?? [agentKinds[agent.use].program]),
     "exec",
@@ -43,11 +50,14 @@ function argvOf({ agent }: Turn, provider: Provider): string[] {
   ].map(String);
 }
 
-/** The key travels in the environment, since anyone can list a program's arguments. */
-function providerOf({ name, agent, env }: Turn): Provider | { fault: string } {
+/**
+ * Points Codex at the agent's own endpoint. The key goes in the environment, because any user can list a
+ * program's arguments.
+ */
+function buildProviderSettings({ name, agent, env }: Turn): ProviderSettings | { fault: string } {
   if (agent.base_url === undefined && agent.api_key_env === undefined) return { args: [], env: {} };
 
-  const found = endpointOf(name, { ...agent, use: "openai-compatible" }, env, "codex");
+  const found = resolveEndpoint(name, { ...agent, use: "openai-compatible" }, env, "codex");
   if ("fault" in found) return found;
 
   const { baseUrl, apiKey } = found.value;
@@ -69,19 +79,19 @@ function checkCredential(setup: AgentSetup): Finding {
   if (agent.api_key_env !== undefined) return { is: "yes" };
 
   return agent.base_url === undefined
-    ? checkLogin(codexLogin(setup), env)
+    ? checkLogin(describeLogin(setup), env)
     : checkApiKey({ ...setup, agent: { ...agent, use: "openai-compatible" } });
 }
 
-function codexLogin({ env }: AgentSetup): Login {
+function describeLogin({ env }: AgentSetup): LoginSources {
   const folder = env.CODEX_HOME || join(env.HOME || homedir(), ".codex");
 
   return {
     variables: ["CODEX_API_KEY", "OPENAI_API_KEY"],
     command: "codex login",
-    traces: [
+    files: [
       [join(folder, "auth.json"), /\w/],
-      // A login in the keychain, or a provider of the user's own, leaves no auth.json.
+      // There is no auth.json if the login is in the keychain or the user has configured another provider.
       [join(folder, "config.toml"), /^[ \t]*(model_provider\b|cli_auth_credentials_store\W+(keyring|auto))/m],
     ],
   };

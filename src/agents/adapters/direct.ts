@@ -1,9 +1,9 @@
 import type { Adapter, Ending, Turn } from "../adapter.ts";
-import { endpointOf } from "../endpoint.ts";
+import { resolveEndpoint } from "../endpoint.ts";
 import { checkApiKey } from "../fitness/credential.ts";
 import { Meter } from "../meter.ts";
 
-const faults = {
+const finishMessages = {
   stop: undefined,
   length: "its reply was cut off at the limit on output tokens, which spend may have set",
   refusal: "the model refused",
@@ -11,12 +11,12 @@ const faults = {
   other: "its reply ended before the model had finished",
 } as const;
 
-/** `openai-compatible` and `anthropic`: one metered call, in the protocol of the endpoint. */
+/** The adapter for `openai-compatible` and `anthropic`. It makes one metered call to the model API. */
 export const direct: Adapter = { run, checkCredential: checkApiKey };
 
 async function run(turn: Turn): Promise<Ending> {
   const { name, agent, schema, signal } = turn;
-  const endpoint = endpointOf(name, agent, turn.env);
+  const endpoint = resolveEndpoint(name, agent, turn.env);
   if ("fault" in endpoint) return { kind: "no_start", reason: endpoint.fault };
 
   const meter = new Meter({ [name]: agent }, turn.allowance);
@@ -25,7 +25,7 @@ async function run(turn: Turn): Promise<Ending> {
   const reply = await meter.callModel({
     endpoint: endpoint.value,
     messages: [{ role: "user", text: turn.prompt }],
-    // Providers take no other kind of schema.
+    // Providers accept only a schema for an object.
     schema: schema?.type === "object" ? schema : undefined,
     signal,
     onText(piece) {
@@ -40,7 +40,7 @@ async function run(turn: Turn): Promise<Ending> {
   if (signal.aborted) return { kind: "aborted", usage };
   if (reply.kind === "failed") return { kind: "failed", reason: reply.reason, usage };
 
-  const reason = faults[reply.finish];
+  const reason = finishMessages[reply.finish];
 
   return reason ? { kind: "failed", reason, usage } : { kind: "replied", text: reply.text, usage };
 }

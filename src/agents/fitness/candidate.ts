@@ -6,26 +6,28 @@ import { agentKinds } from "../../workflow/agent-kinds.ts";
 import type { AgentDocument } from "../../workflow/schema.ts";
 import type { AgentSetup } from "../adapter.ts";
 import { adapters } from "../adapters/table.ts";
-import { endpointOf } from "../endpoint.ts";
+import { resolveEndpoint } from "../endpoint.ts";
 import { isSet, reportUnset } from "./credential.ts";
 
-/** Where the agent would be started. */
-export interface Place {
+/** The folder and environment in which the agent would be started. */
+export interface AgentLocation {
   readonly dir: string;
   readonly env: Environment;
 }
 
-/** All that can be told of an agent without starting anything or using the network. */
-export function candidateOf(name: string, agent: AgentDocument, place: Place): Candidate {
+/** Collects what routing needs to know about an agent, without starting it or using the network. */
+export function candidateOf(name: string, agent: AgentDocument, location: AgentLocation): Candidate {
   const program = agent.command?.[0] ?? agentKinds[agent.use].program;
 
   return {
     agent: name,
     scopes: agent.scopes,
-    capabilities: [...(agent.capabilities ?? []), ...plainCapabilitiesOf(agent)],
+    capabilities: [...(agent.capabilities ?? []), ...listImpliedCapabilities(agent)],
     available:
-      program === undefined ? hasEndpoint(name, agent, place.env) : hasProgram(String(program), place),
-    credential: checkCredential({ name, agent, ...place }),
+      program === undefined
+        ? checkEndpoint(name, agent, location.env)
+        : checkProgram(String(program), location),
+    credential: checkCredential({ name, agent, ...location }),
     quota: "unknown",
   };
 }
@@ -38,7 +40,8 @@ function checkCredential(setup: AgentSetup): Finding {
   return variable !== undefined && !isSet(setup.env, variable) ? reportUnset(variable) : check(setup);
 }
 
-function plainCapabilitiesOf({ use, permissions }: AgentDocument): readonly string[] {
+/** The capabilities that follow from a coding agent's `permissions`. */
+function listImpliedCapabilities({ use, permissions }: AgentDocument): readonly string[] {
   if (!agentKinds[use].keys.includes("permissions")) return [];
 
   return permissions === "read"
@@ -48,14 +51,14 @@ function plainCapabilitiesOf({ use, permissions }: AgentDocument): readonly stri
       : ["read", "edit"];
 }
 
-function hasEndpoint(name: string, agent: AgentDocument, env: Environment): Finding {
-  // With a stand-in for the key, only the address can be at fault.
-  const found = endpointOf(name, { ...agent, api_key_env: "KEY" }, { ...env, KEY: "key" });
+function checkEndpoint(name: string, agent: AgentDocument, env: Environment): Finding {
+  // A dummy key is supplied so that only the address is checked here.
+  const found = resolveEndpoint(name, { ...agent, api_key_env: "KEY" }, { ...env, KEY: "key" });
 
   return "fault" in found ? { is: "no", why: found.fault.replace(/\.$/, "") } : { is: "yes" };
 }
 
-function hasProgram(program: string, { dir, env }: Place): Finding {
+function checkProgram(program: string, { dir, env }: AgentLocation): Finding {
   const isPath = program.includes("/");
   const folders = isPath ? ["."] : (env.PATH ?? "/usr/bin:/bin").split(delimiter);
   if (folders.some((folder) => isExecutable(resolve(dir, folder, program)))) return { is: "yes" };

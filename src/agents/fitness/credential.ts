@@ -1,15 +1,17 @@
+// Checks for API keys and logins, which adapters use to tell routing whether an agent could start.
+
 import { readFileSync } from "node:fs";
 import type { Environment } from "../../core/actor.ts";
 import { systemCodeOf } from "../../core/error.ts";
 import { own } from "../../core/json.ts";
 import type { Finding } from "../../routing/policy.ts";
 import type { AgentSetup } from "../adapter.ts";
-import { endpointOf } from "../endpoint.ts";
+import { resolveEndpoint } from "../endpoint.ts";
 
-/** The signs that a coding agent can log in. Whether the login still works, only the provider knows. */
-export interface Login {
+/** Where to look for a coding agent's login. Only the provider knows whether a login is still valid. */
+export interface LoginSources {
   readonly variables: readonly string[];
-  readonly traces: readonly (readonly [path: string, sign: RegExp])[];
+  readonly files: readonly (readonly [path: string, sign: RegExp])[];
   readonly command: string;
 }
 
@@ -22,7 +24,7 @@ const providerKeys: Readonly<Record<string, string>> = {
 
 /** Checks that the key for a model API is set. Only the providers' own hosts are known to require one. */
 export function checkApiKey({ name, agent, env }: AgentSetup): Finding {
-  const found = endpointOf(name, agent, env, "any");
+  const found = resolveEndpoint(name, agent, env, "any");
   if ("fault" in found) return { is: "no", why: found.fault.replace(/\.$/, "") };
 
   const variable = own(providerKeys, new URL(found.value.baseUrl).hostname);
@@ -34,16 +36,16 @@ export function reportUnset(variable: string): Finding {
   return { is: "no", why: `${variable} is not set` };
 }
 
-export function checkLogin({ variables, traces, command }: Login, env: Environment): Finding {
+export function checkLogin({ variables, files: traces, command }: LoginSources, env: Environment): Finding {
   if (variables.some((variable) => isSet(env, variable))) return yes;
 
   let finding: Finding = {
     is: "no",
     why: `it has no login. Set ${variables[0]}, or log in with \`${command}\``,
   };
-  for (const [path, sign] of traces) {
+  for (const [path, pattern] of traces) {
     try {
-      if (sign.test(readFileSync(path, "utf8"))) return yes;
+      if (pattern.test(readFileSync(path, "utf8"))) return yes;
     } catch (error) {
       if (systemCodeOf(error) !== "ENOENT") finding = { is: "unknown", why: `${path} cannot be read` };
     }

@@ -1,24 +1,27 @@
 import type { Launch } from "../../process/start.ts";
 import type { Candidate } from "../../routing/policy.ts";
 
-const patienceMs = 5000;
+const timeoutMs = 5000;
 
-const answers: readonly Candidate["quota"][] = ["yes", "no"];
+const quotaByExitCode: readonly Candidate["quota"][] = ["yes", "no"];
 
-/** Runs an agent's `quota` command. Whatever is no clear answer in time is unknown. */
+/**
+ * Runs an agent's `quota` command. Exit code 0 is yes and 1 is no. Any other result, or a timeout, is
+ * unknown.
+ */
 export async function askQuota(launch: Launch, signal: AbortSignal): Promise<Candidate["quota"]> {
   if (signal.aborted) return "unknown";
 
   const { runCommand } = await import("../../process/run-command.ts");
   const stop = new AbortController();
   const abort = (): void => stop.abort();
-  const timer = setTimeout(abort, patienceMs);
+  const timer = setTimeout(abort, timeoutMs);
   signal.addEventListener("abort", abort);
 
   try {
     const result = await runCommand({ ...launch, signal: stop.signal, onOutput: () => {} });
 
-    return (result.kind === "exited" && answers[result.code]) || "unknown";
+    return (result.kind === "exited" && quotaByExitCode[result.code]) || "unknown";
   } finally {
     clearTimeout(timer);
     signal.removeEventListener("abort", abort);

@@ -1,28 +1,31 @@
 import type { Json, JsonObject } from "../../../core/json.ts";
 import type { Turn } from "../../adapter.ts";
 import { membersOf, textOf } from "../../events.ts";
-import { isAllowed, outcomeOf } from "./permission.ts";
-import { Updates } from "./updates.ts";
+import { choosePermissionOutcome, isToolCallAllowed } from "./permission.ts";
+import { SessionUpdates } from "./updates.ts";
 
 const protocolVersion = 1;
 const methodNotFound = -32601;
 
-/** The client's side of one turn. It has one request open at a time, whose id is its method. */
+/**
+ * The client side of one ACP turn: initialize, open a session, send the prompt. Only one request is pending
+ * at a time, so its method name serves as its id.
+ */
 export class Dialogue {
-  readonly updates: Updates;
-  /** Until then the agent has been asked to do nothing. */
+  readonly updates: SessionUpdates;
+  /** Whether the prompt has been sent. Before that, the agent has not been asked to do anything. */
   prompted = false;
   end: { readonly result: JsonObject } | { readonly fault: string; readonly code?: Json } | undefined;
   readonly #turn: Turn;
   readonly #write: (line: string) => void;
-  #open = "";
+  #pendingMethod = "";
   #sessionId = "";
 
   constructor(turn: Turn, write: (line: string) => void) {
     this.#turn = turn;
     this.#write = write;
-    this.updates = new Updates(turn);
-    this.#ask("initialize", { protocolVersion, clientCapabilities: {} });
+    this.updates = new SessionUpdates(turn);
+    this.#sendRequest("initialize", { protocolVersion, clientCapabilities: {} });
   }
 
   read(message: JsonObject): void | Promise<void> {
@@ -32,9 +35,9 @@ export class Dialogue {
     if (method === "session/update") return this.updates.read(membersOf(params.update));
 
     this.updates.note(message);
-    if (method === undefined && id === this.#open) return this.#advance(message);
+    if (method === undefined && id === this.#pendingMethod) return this.#handleResponse(message);
     if (method === undefined || (typeof id !== "string" && typeof id !== "number")) return;
-    if (method === "session/request_permission") return this.#decide(id, params);
+    if (method === "session/request_permission") return this.#answerPermissionRequest(id, params);
 
     this.#send({ id, error: { code: methodNotFound, message: "Method not found" } });
   }
@@ -43,45 +46,45 @@ export class Dialogue {
     this.#send({ method: "session/cancel", params: { sessionId: this.#sessionId } });
   }
 
-  #advance(answer: JsonObject): void {
+  #handleResponse(answer: JsonObject): void {
     const result = membersOf(answer.result);
     const { message, code } = membersOf(answer.error);
 
     if (answer.error) {
-      this.end = { fault: `it answered ${this.#open} with an error: ${textOf(message)}`, code };
+      this.end = { fault: `it answered ${this.#pendingMethod} with an error: ${textOf(message)}`, code };
     } else if (this.prompted) {
       this.end = { result };
     } else if (this.#turn.signal.aborted) {
       this.end = { fault: "it was stopped before it could start" };
-    } else if (this.#open === "session/new") {
+    } else if (this.#pendingMethod === "session/new") {
       this.#sessionId = textOf(result.sessionId);
       this.prompted = true;
-      this.#ask("session/prompt", {
+      this.#sendRequest("session/prompt", {
         sessionId: this.#sessionId,
         prompt: [{ type: "text", text: this.#turn.prompt }],
       });
     } else if (result.protocolVersion === protocolVersion) {
-      this.#ask("session/new", { cwd: this.#turn.dir, mcpServers: [] });
+      this.#sendRequest("session/new", { cwd: this.#turn.dir, mcpServers: [] });
     } else {
       this.end = { fault: `it does not speak version ${protocolVersion} of the Agent Client Protocol` };
     }
   }
 
-  #decide(id: string | number, params: JsonObject): void | Promise<void> {
-    const call = this.updates.toolCall(membersOf(params.toolCall));
-    // Before the prompt, a failure counts as proof that nothing was done.
-    const allowed = this.prompted && isAllowed(call, this.#turn);
+  #answerPermissionRequest(id: string | number, params: JsonObject): void | Promise<void> {
+    const call = this.updates.mergeToolCall(membersOf(params.toolCall));
+    // Nothing is allowed before the prompt, because a failure at that stage is reported as `no_start`.
+    const allowed = this.prompted && isToolCallAllowed(call, this.#turn);
     const options = this.#turn.signal.aborted ? [] : [params.options].flat().map(membersOf);
-    const answer = { id, result: { outcome: outcomeOf(options, allowed) } };
+    const answer = { id, result: { outcome: choosePermissionOutcome(options, allowed) } };
 
     this.updates.note(answer);
     this.#send(answer);
 
-    if (!allowed) return this.updates.line(`> not permitted: ${textOf(call.title)}`);
+    if (!allowed) return this.updates.showLine(`> not permitted: ${textOf(call.title)}`);
   }
 
-  #ask(method: string, params: JsonObject): void {
-    this.#open = method;
+  #sendRequest(method: string, params: JsonObject): void {
+    this.#pendingMethod = method;
     this.#send({ id: method, method, params });
   }
 

@@ -2,33 +2,41 @@ import type { Usage } from "../../../budgets/usage.ts";
 import { isNumber } from "../../../core/exact-number.ts";
 import { type JsonObject, own } from "../../../core/json.ts";
 import type { Ending, Turn } from "../../adapter.ts";
-import { membersOf, numberOf, textOf } from "../../events.ts";
+import { asNumber, membersOf, textOf } from "../../events.ts";
 import type { TokenUsage } from "../../model.ts";
-import { priceOf, tokensFrom, usageAt } from "../../price.ts";
-import { cutShort, exitOf, type Ran } from "../../program.ts";
+import { findPrice, parseTokenUsage, priceTokens } from "../../price.ts";
+import { formatExit, type Ran, toInterruptedResult } from "../../program.ts";
 import { partial, usageFrom } from "../../usage-file.ts";
 import type { Dialogue } from "./dialogue.ts";
 
 const authenticationRequired = -32000;
 
-const faults: Readonly<Record<string, string>> = {
+const stopReasonMessages: Readonly<Record<string, string>> = {
   max_tokens: "its reply was cut off at the limit on output tokens",
   max_turn_requests: "it reached its limit on requests for one turn",
   refusal: "the model refused",
 };
 
-/** What a dialogue came to, once its program has gone. */
-export async function endingOf({ end, prompted, updates }: Dialogue, ran: Ran, turn: Turn): Promise<Ending> {
+/** Works out the result of an ACP turn after the agent's program has exited. */
+export async function endingOf(
+  { end, prompted, updates }: Dialogue,
+  programResult: Ran,
+  turn: Turn,
+): Promise<Ending> {
   const result = end && "result" in end ? end.result : undefined;
-  const usage = await usageOf(updates.cost, membersOf(result?.usage), turn);
-  if (turn.signal.aborted && ran.kind !== "no_start") return { kind: "aborted", usage: partial(usage) };
+  const usage = await computeUsage(updates.cost, membersOf(result?.usage), turn);
+  if (turn.signal.aborted && programResult.kind !== "no_start")
+    return { kind: "aborted", usage: partial(usage) };
 
   if (!end) {
-    if (ran.kind !== "exited") return cutShort(ran, usage);
+    if (programResult.kind !== "exited") return toInterruptedResult(programResult, usage);
 
     return prompted
-      ? { kind: "failed", reason: `it gave no result (${exitOf(ran)})`, usage: partial(usage) }
-      : { kind: "no_start", reason: `it ended before it was given the prompt (${exitOf(ran)})` };
+      ? { kind: "failed", reason: `it gave no result (${formatExit(programResult)})`, usage: partial(usage) }
+      : {
+          kind: "no_start",
+          reason: `it ended before it was given the prompt (${formatExit(programResult)})`,
+        };
   }
 
   if ("fault" in end) {
@@ -41,35 +49,52 @@ export async function endingOf({ end, prompted, updates }: Dialogue, ran: Ran, t
 
   return stop === "end_turn"
     ? { kind: "replied", text: updates.reply, usage }
-    : { kind: "failed", reason: own(faults, stop) ?? `it stopped with ${JSON.stringify(stop)}`, usage };
+    : {
+        kind: "failed",
+        reason: own(stopReasonMessages, stop) ?? `it stopped with ${JSON.stringify(stop)}`,
+        usage,
+      };
 }
 
-async function usageOf({ amount, currency }: JsonObject, used: JsonObject, { agent }: Turn): Promise<Usage> {
-  const tokens = tokensOf(used);
-  const priced = usageAt(tokens && (await priceOf(agent.price, agent)), tokens);
+async function computeUsage(
+  { amount, currency }: JsonObject,
+  used: JsonObject,
+  { agent }: Turn,
+): Promise<Usage> {
+  const tokens = readTokenUsage(used);
+  const priced = priceTokens(tokens && (await findPrice(agent.price, agent)), tokens);
 
-  // An agent that has no price to go by says 0.
-  const told = usageFrom({ cost: amount || undefined, currency: currency ?? null });
-  if (priced.basis === "exact" || told.cost === undefined) return priced;
+  // An agent that does not know its price reports a cost of 0, so 0 is treated as unknown.
+  const reported = usageFrom({ cost: amount || undefined, currency: currency ?? null });
+  if (priced.basis === "exact" || reported.cost === undefined) return priced;
 
-  return { ...priced, basis: "estimated", cost: told.cost, currency: told.currency };
+  return { ...priced, basis: "estimated", cost: reported.cost, currency: reported.currency };
 }
 
-/** Agents differ on whether input holds the cache and output the thoughts. The total tells. */
-function tokensOf(used: JsonObject): TokenUsage | undefined {
-  const told = tokensFrom({
+/**
+ * Agents differ on whether the input count includes cached tokens, and whether the output count includes
+ * reasoning. `totalTokens` shows which convention this one uses.
+ */
+function readTokenUsage(used: JsonObject): TokenUsage | undefined {
+  const reported = parseTokenUsage({
     input:
-      numberOf(used.inputTokens) +
-      numberOf(used.cachedReadTokens ?? 0) +
-      numberOf(used.cachedWriteTokens ?? 0),
+      asNumber(used.inputTokens) +
+      asNumber(used.cachedReadTokens ?? 0) +
+      asNumber(used.cachedWriteTokens ?? 0),
     output: used.outputTokens,
     cacheRead: used.cachedReadTokens,
     cacheWrite: used.cachedWriteTokens,
   });
-  if (!told || !isNumber(used.totalTokens)) return told;
+  if (!reported || !isNumber(used.totalTokens)) return reported;
 
   const input =
-    told.input + told.output > numberOf(used.totalTokens) ? numberOf(used.inputTokens) : told.input;
+    reported.input + reported.output > asNumber(used.totalTokens)
+      ? asNumber(used.inputTokens)
+      : reported.input;
 
-  return tokensFrom({ ...told, input, output: Math.max(told.output, numberOf(used.totalTokens) - input) });
+  return parseTokenUsage({
+    ...reported,
+    input,
+    output: Math.max(reported.output, asNumber(used.totalTokens) - input),
+  });
 }

@@ -4,20 +4,26 @@ import { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-export interface Input {
-  /** The program, with this as its standard input. The shell reads none of its words as a script. */
+export interface StdinPipe {
+  /**
+   * The command, wrapped so that this pipe is its standard input. The shell does not interpret its
+   * arguments.
+   */
   readonly argv: readonly string[];
   write(text: string): void;
   close(): void;
 }
 
-/** A standard input that stays open for a dialogue, which a command's own does not. */
-export function inputFor(argv: readonly string[]): Input {
+/**
+ * Creates a named pipe to use as a program's standard input. `runCommand` closes the ordinary one at once,
+ * but ACP needs it open for the whole session.
+ */
+export function openStdinPipe(argv: readonly string[]): StdinPipe {
   const folder = mkdtempSync(join(tmpdir(), "proviso-"));
   const path = join(folder, "input");
   execFileSync("mkfifo", ["-m", "600", path], { env: {}, stdio: "ignore" });
 
-  // Open for reading too, so that neither end waits for the other.
+  // Opened for reading too, so that opening does not block until the program has opened its end.
   const fd = openSync(path, constants.O_RDWR | constants.O_NONBLOCK);
   const pipe = new Socket({ fd, readable: false, writable: true }).on("error", () => {});
 

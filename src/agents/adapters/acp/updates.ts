@@ -2,15 +2,15 @@ import type { JsonObject } from "../../../core/json.ts";
 import { largestReply, type Turn } from "../../adapter.ts";
 import { membersOf, textOf } from "../../events.ts";
 
-const chunked = ["agent_message_chunk", "agent_thought_chunk", "user_message_chunk"];
+const chunkKinds = ["agent_message_chunk", "agent_thought_chunk", "user_message_chunk"];
 
-/** What `session/update` has told so far. */
-export class Updates {
-  /** Its last message: what it said before a tool call was only progress. */
+/** Collects the reply, the cost and the tool calls from an ACP agent's `session/update` notifications. */
+export class SessionUpdates {
+  /** The agent's last message. Anything that it said before a tool call counts only as progress. */
   reply = "";
-  /** A total for the session. */
+  /** The running total for the session. */
   cost: JsonObject = {};
-  /** It has said nothing, and neither told of a tool call nor asked to make one. */
+  /** True until the agent says something, reports a tool call or asks to make one. */
   isEmpty = true;
   readonly #turn: Turn;
   readonly #calls = new Map<string, JsonObject>();
@@ -25,20 +25,20 @@ export class Updates {
   read(update: JsonObject): void | Promise<void> {
     const kind = textOf(update.sessionUpdate);
     if (kind.startsWith("agent_") || kind.startsWith("tool_")) this.isEmpty = false;
-    if (chunked.includes(kind)) return this.#readChunk(kind, textOf(membersOf(update.content).text));
+    if (chunkKinds.includes(kind)) return this.#readChunk(kind, textOf(membersOf(update.content).text));
 
     if (kind === "tool_call") this.flush();
     this.#turn.note(update);
     if (kind === "usage_update" && update.cost) this.cost = membersOf(update.cost);
-    if (kind === "tool_call" || kind === "tool_call_update") this.toolCall(update);
+    if (kind === "tool_call" || kind === "tool_call_update") this.mergeToolCall(update);
     if (kind !== "tool_call") return;
 
     this.#replyIsOver = true;
-    return this.line(`> ${textOf(update.title)}`);
+    return this.showLine(`> ${textOf(update.title)}`);
   }
 
-  /** A later word about a tool call holds only what has changed. */
-  toolCall({ toolCallId, kind, title, locations }: JsonObject): JsonObject {
+  /** Merges an update into what is known about a tool call. Later updates carry only the changed members. */
+  mergeToolCall({ toolCallId, kind, title, locations }: JsonObject): JsonObject {
     const before = this.#calls.get(textOf(toolCallId)) ?? {};
     const call = {
       kind: kind ?? before.kind ?? null,
@@ -51,7 +51,7 @@ export class Updates {
     return call;
   }
 
-  line(text: string): void | Promise<void> {
+  showLine(text: string): void | Promise<void> {
     const start = this.#lineIsOpen ? "\n" : "";
     this.#lineIsOpen = false;
 
@@ -63,7 +63,10 @@ export class Updates {
     this.#turn.note(message);
   }
 
-  /** Chunks reach the transcript joined, so that a secret that they split is still masked. */
+  /**
+   * Writes the buffered chunks to the transcript as one event, so that a secret split across them is
+   * masked.
+   */
   flush(): void {
     const { sessionUpdate, text } = this.#chunks;
     if (text !== "")
@@ -74,10 +77,10 @@ export class Updates {
 
   #readChunk(kind: string, text: string): void | Promise<void> {
     if (kind !== this.#chunks.sessionUpdate) this.flush();
-    this.#chunks = { sessionUpdate: kind, text: extended(this.#chunks.text, text) };
+    this.#chunks = { sessionUpdate: kind, text: appendWithinLimit(this.#chunks.text, text) };
     if (kind !== "agent_message_chunk" || text === "") return;
 
-    this.reply = extended(this.#replyIsOver ? "" : this.reply, text);
+    this.reply = appendWithinLimit(this.#replyIsOver ? "" : this.reply, text);
     this.#replyIsOver = false;
     this.#lineIsOpen = !text.endsWith("\n");
 
@@ -85,7 +88,9 @@ export class Updates {
   }
 }
 
-/** Stops growing once it is past the limit, which is enough to be refused. */
-function extended(text: string, more: string): string {
+/**
+ * Appends text until the limit is passed. An oversized reply is refused anyway, so the rest is not needed.
+ */
+function appendWithinLimit(text: string, more: string): string {
   return text.length > largestReply ? text : text + more;
 }
