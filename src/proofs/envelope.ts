@@ -1,3 +1,6 @@
+// Signs and verifies the DSSE envelope around a proof. A proof is a signed copy of a run's journal that can
+// be checked offline. Code in this folder reads keys and subjects, and never opens a store.
+
 import { sign, verify } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
@@ -20,28 +23,28 @@ const ed25519SignatureSize = 64;
 export const largestKey = 2 ** 20;
 export const mostSignatures = 16;
 
-const envelopeShape = z.object({
+const envelopeSchema = z.object({
   payloadType: z.literal(payloadType),
   payload: z.string(),
   signatures: z.array(z.object({ keyid: z.string().optional(), sig: z.string() })).max(mostSignatures),
 });
 
-export type Envelope = z.infer<typeof envelopeShape>;
+export type DsseEnvelope = z.infer<typeof envelopeSchema>;
 
-/** Wraps the payload in a DSSE envelope, signed by the SSH key in the file `key`. */
-export async function seal(payload: Buffer, key: string, env: Environment): Promise<Envelope> {
-  const signature = await signatureOver(pae(payloadType, payload), key, env);
+/** Wraps the payload in a DSSE envelope, signed with the SSH key in the file `key`. */
+export async function seal(payload: Buffer, key: string, env: Environment): Promise<DsseEnvelope> {
+  const signature = await signMessage(pae(payloadType, payload), key, env);
 
   return { payloadType, payload: payload.toString("base64"), signatures: [signature] };
 }
 
-/** The payload, and who signed it. Nothing in it has been parsed. */
+/** Verifies an envelope against the trusted signers, and returns its unparsed payload and who signed it. */
 export function unseal(
   text: string,
   signers: readonly Signer[],
   now: number,
 ): { payload: Buffer; prover: Signer } {
-  const { data: envelope } = envelopeShape.safeParse(parseUnambiguous(text));
+  const { data: envelope } = envelopeSchema.safeParse(parseUnambiguous(text));
   if (!envelope) {
     throw new ProvisoError(
       "PROOF_UNREADABLE",
@@ -53,7 +56,7 @@ export function unseal(
   const message = pae(payloadType, payload);
 
   for (const { sig } of envelope.signatures) {
-    const key = keyBehind(Buffer.from(sig, "base64"), message, signers);
+    const key = findSigningKey(Buffer.from(sig, "base64"), message, signers);
     const prover =
       key && (signerOf(signers, key, namespace, now) ?? signerOf(signers, key, decisionNamespace, now));
     if (prover) return { payload, prover };
@@ -66,18 +69,18 @@ export function unseal(
   );
 }
 
-async function signatureOver(
+async function signMessage(
   message: Buffer,
   key: string,
   env: Environment,
-): Promise<Envelope["signatures"][number]> {
+): Promise<DsseEnvelope["signatures"][number]> {
   const bytes = await buffer(createReadStream(key, { end: largestKey })).catch((error: unknown) => {
     throw new ProvisoError("PROOF_KEY_UNREADABLE", `The key ${key} cannot be read: ${messageOf(error)}`);
   });
   if (bytes.length > largestKey)
     throw new ProvisoError("PROOF_KEY_UNREADABLE", `${key} is over 1 MiB, so it is no key. Name an SSH key.`);
 
-  // A bare signature is what other DSSE verifiers understand.
+  // Prefer a raw Ed25519 signature to an SSH one, because other DSSE verifiers understand it.
   const plain = plainEd25519Of(bytes.toString());
   if (plain)
     return { keyid: fingerprintOf(plain.wire), sig: sign(null, message, plain.secret).toString("base64") };
@@ -91,15 +94,19 @@ async function signatureOver(
   return { keyid: fingerprintOf(signed.key), sig: Buffer.from(armored).toString("base64") };
 }
 
-/** The key that made the signature. `keyid` is not signed, so it is never asked. */
-function keyBehind(signature: Buffer, message: Buffer, signers: readonly Signer[]): Uint8Array | undefined {
+/** Finds the key that made the signature. The envelope's `keyid` is ignored, because it is not signed. */
+function findSigningKey(
+  signature: Buffer,
+  message: Buffer,
+  signers: readonly Signer[],
+): Uint8Array | undefined {
   if (signature.length !== ed25519SignatureSize) {
     const signed = verifySshSignature(signature.toString(), message, namespace);
     return "key" in signed ? signed.key : undefined;
   }
 
   return signers.find(({ key }) => {
-    const open = publicKeyOf(key);
-    return open?.asymmetricKeyType === "ed25519" && verify(null, message, open, signature);
+    const publicKey = publicKeyOf(key);
+    return publicKey?.asymmetricKeyType === "ed25519" && verify(null, message, publicKey, signature);
   })?.key;
 }

@@ -1,3 +1,5 @@
+// Evaluates a proof's gates without the project's store or its context providers.
+
 import type { Subjects } from "../core/digest.ts";
 import { own } from "../core/json.ts";
 import { Bound } from "../gates/subject-set.ts";
@@ -7,14 +9,17 @@ import type { Look } from "../subjects/files.ts";
 import { Survey } from "../subjects/survey.ts";
 import type { GateStep, Plan } from "../workflow/plan.ts";
 
-/** Whether only a provider, or the project's store, can say what this subject is now. */
+/** Whether the subject's current value can be learned only from a provider or from the project's store. */
 export function isOutOfSight(plan: Plan, key: string): boolean {
   if (key.startsWith("context:")) return true;
 
   return key.startsWith("budget:") && plan.budgets.get(key.slice("budget:".length))?.scope !== "run";
 }
 
-/** A proof holds one run and nothing of its project. Whoever checks it says which plan they trust. */
+/**
+ * The project state to check a proof against. A proof holds one run and no project journal, so its plan is
+ * taken as authorized. The person checking it says which plan they trust.
+ */
 export function offlineProject({ started }: RunState): ProjectState {
   const project = emptyProject();
   applyToProject(project, { ...started, type: "plan_authorized" });
@@ -22,23 +27,26 @@ export function offlineProject({ started }: RunState): ProjectState {
   return project;
 }
 
-/** What a gate binds. Subjects that are out of sight are carried over from `recorded`, and must be reported. */
-export type OfflineSurvey = (gate: GateStep, recorded: Subjects) => Promise<Bound>;
+/**
+ * Resolves a gate's subjects. Those that cannot be checked offline keep their `recorded` digests, and the
+ * caller must report them.
+ */
+export type OfflineResolver = (gate: GateStep, recorded: Subjects) => Promise<Bound>;
 
-export function offlineSurvey(state: RunState, look: Look): OfflineSurvey {
-  const survey = new Survey(state, look, emptyProject(), async (frames) =>
+export function offlineSurvey(state: RunState, snapshot: Look): OfflineResolver {
+  const resolver = new Survey(state, snapshot, emptyProject(), async (frames) =>
     frames.map(() => ({ valid: true })),
   );
 
   return async (gate, recorded) => {
-    const bound = await survey.gate(gate);
-    const found = new Map(bound.found);
+    const subjects = await resolver.gate(gate);
+    const found = new Map(subjects.found);
 
     for (const [key, { implied }] of found) {
       const digest = isOutOfSight(state.plan, key) ? own(recorded, key) : undefined;
       if (digest !== undefined) found.set(key, { digest, implied });
     }
 
-    return new Bound(found, bound.missing);
+    return new Bound(found, subjects.missing);
   };
 }

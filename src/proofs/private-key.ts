@@ -1,17 +1,19 @@
 import { createPrivateKey, type KeyObject } from "node:crypto";
 import { Wire } from "../signatures/wire.ts";
 
-export interface PlainKey {
+export interface UnencryptedKey {
   readonly secret: KeyObject;
-  /** The public key, in SSH wire form. */
+  /** The public key in the SSH wire format. */
   readonly wire: Uint8Array;
 }
 
 const armor = /-----BEGIN OPENSSH PRIVATE KEY-----([^-]+)-----END/;
 const magic = "openssh-key-v1\0";
 
-/** The key in an OpenSSH private key file, if it is Ed25519 and has no passphrase. */
-export function plainEd25519Of(text: string): PlainKey | undefined {
+/**
+ * Parses an OpenSSH private key file. Returns `undefined` unless the key is Ed25519 and has no passphrase.
+ */
+export function plainEd25519Of(text: string): UnencryptedKey | undefined {
   const file = Buffer.from(armor.exec(text)?.[1] ?? "", "base64");
   if (file.toString("latin1", 0, magic.length) !== magic) return undefined;
 
@@ -19,13 +21,13 @@ export function plainEd25519Of(text: string): PlainKey | undefined {
     const outer = new Wire(file.subarray(magic.length));
     if (outer.text() !== "none") return undefined;
 
-    // The key derivation, its options, and the number of keys.
+    // Skip the key derivation function, its options and the number of keys.
     outer.bytes();
     outer.bytes();
     outer.uint32();
     const wire = outer.bytes();
 
-    // Two check words come first.
+    // Skip the two 32-bit check values.
     const inner = new Wire(outer.bytes().subarray(8));
     if (inner.text() !== "ssh-ed25519") return undefined;
 
@@ -34,7 +36,7 @@ export function plainEd25519Of(text: string): PlainKey | undefined {
 
     return { wire, secret: createPrivateKey({ format: "jwk", key: { kty: "OKP", crv: "Ed25519", x, d } }) };
   } catch {
-    // ssh-keygen says what is wrong with it.
+    // The caller falls back to ssh-keygen, which reports what is wrong with the file.
     return undefined;
   }
 }

@@ -8,15 +8,16 @@ import type { GateStep } from "../workflow/plan.ts";
 export interface Approval {
   readonly gate: string;
   readonly decision: string;
-  /** As the trusted list names the key. */
+  /** The key's principal in the list of trusted signers. */
   readonly signer: string;
   readonly key: string;
   readonly at: string;
 }
 
 /**
- * The signatures that a gate's decision rests on. The fold has verified them against the pinned file,
- * which whoever made the plan chose. Here each key must be another approver of the trusted list.
+ * Checks that enough distinct people in the trusted list signed a gate's decision, and returns their
+ * approvals. The fold has already verified the signatures, but only against the signers file that the
+ * plan's author chose.
  */
 export function trustedApprovals(
   state: RunState,
@@ -30,7 +31,7 @@ export function trustedApprovals(
   const approvals = (state.decisions.get(id)?.signatures ?? []).map(({ signer, event }) => {
     const key = fingerprintOf(signer.key);
 
-    // A key is judged now: whoever holds an expired one can sign any date.
+    // Expiry is checked against the present, because the holder of an expired key can sign any date.
     const known = signerOf(trusted, signer.key, decisionNamespace, now);
     if (!known) throw refuse(`was signed by the key ${key}, which --signers does not list as an approver`);
 

@@ -1,3 +1,5 @@
+// Builds and parses the in-toto Statement that a proof signs: the approved subjects and the run's journal.
+
 import * as z from "zod";
 import { canonical, type Subjects } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
@@ -11,7 +13,7 @@ import { pathOfKey } from "../subjects/keys.ts";
 const statementType = "https://in-toto.io/Statement/v1";
 const predicateType = "urn:proviso:proof:v1";
 
-const statementShape = z.object({
+const statementSchema = z.object({
   _type: z.literal(statementType),
   subject: z.array(z.object({ name: z.string(), digest: z.strictObject({ sha256: z.string() }) })),
   predicateType: z.literal(predicateType),
@@ -24,9 +26,9 @@ const statementShape = z.object({
   }),
 });
 
-export type Statement = z.infer<typeof statementShape>;
+export type Statement = z.infer<typeof statementSchema>;
 
-/** A run's rows, and what they add up to. */
+/** A run's stored journal and the state that it folds to. */
 export interface Told {
   readonly stored: StoredJournal;
   readonly state: RunState;
@@ -44,7 +46,10 @@ export function statementOf(operation: string, { stored, state }: Told, approved
   };
 }
 
-/** The approved files, by name. A Statement needs a subject, so a gate that binds no file gives its values. */
+/**
+ * Lists the approved files by name. A Statement needs at least one subject, so a gate without files lists
+ * its values.
+ */
 export function subjectListOf(approved: Subjects): Statement["subject"] {
   const keys = Object.keys(approved).sort();
   const files = keys.filter((key) => pathOfKey(key) !== undefined);
@@ -58,12 +63,13 @@ export function subjectListOf(approved: Subjects): Statement["subject"] {
 export function parseStatement(payload: Buffer): Statement {
   const value = parseUnambiguous(payload.toString(), Number.POSITIVE_INFINITY);
 
-  // Events are hashed as they came, so zod's copy of them will not do.
-  if (statementShape.safeParse(value).success) return value as Statement;
+  // Return the original and not zod's copy, because the events are hashed exactly as they were written.
+  if (statementSchema.safeParse(value).success) return value as Statement;
 
   throw new ProvisoError("PROOF_UNREADABLE", `What was signed is no Statement of the type ${predicateType}.`);
 }
 
+/** Rebuilds the journal's rows from the events in a Statement. */
 export function journalIn({ predicate: { events, head } }: Statement): StoredJournal {
   try {
     return {
@@ -71,18 +77,20 @@ export function journalIn({ predicate: { events, head } }: Statement): StoredJou
       rows: events.map(({ hash, ...event }, index) => ({ seq: index + 1, hash, body: canonical(event) })),
     };
   } catch {
-    throw broken("an event is not canonical JSON");
+    throw createJournalError("an event is not canonical JSON");
   }
 }
 
-/** The run, if its chain holds and its audit finds nothing. */
+/**
+ * Audits the journal and returns its state. Throws if the hash chain is broken or the audit finds anything.
+ */
 export function audited(run: string, stored: StoredJournal): Told {
   const { findings, state } = auditRun(run, stored);
-  if (findings.length > 0 || !state) throw broken(findings[0]?.message ?? "it is empty");
+  if (findings.length > 0 || !state) throw createJournalError(findings[0]?.message ?? "it is empty");
 
   return { stored, state };
 }
 
-function broken(reason: string): ProvisoError {
+function createJournalError(reason: string): ProvisoError {
   return new ProvisoError("PROOF_JOURNAL_BROKEN", `The run's journal fails its audit: ${reason}.`);
 }
