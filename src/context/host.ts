@@ -1,27 +1,38 @@
+// The interface through which a workflow retrieves context and verifies it later. Context comes in frames
+// from providers. Code in this folder starts providers, talks to them and reads files, but writes no
+// journal events.
+
 import type { Digest } from "../core/digest.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { HeldFrame, Vouching } from "../journal/frames.ts";
 
-/** The providers of one workflow. Each is started when first asked, and its failure costs only its own frames. */
+/**
+ * The context providers of one workflow. Each starts on first use. If one fails, only its own frames are
+ * lost.
+ */
 export interface ContextHost {
   /**
-   * Asks the providers under one budget. With `held`, it verifies those first, keeps the valid ones byte
-   * for byte, and asks again only the providers that had frames dropped, for no more than were dropped.
+   * Queries the providers under one token budget. With `held`, it first verifies those frames and keeps the
+   * valid ones unchanged. It then queries only the providers whose frames were dropped, and takes no more
+   * frames than were dropped.
    */
   retrieve(request: Retrieve, held?: readonly HeldFrame[], signal?: AbortSignal): Promise<Retrieval>;
-  /** One answer for each frame, in the same order. */
+  /** Asks whether each frame is still current. The answers are in the same order. */
   verify(frames: readonly HeldFrame[], signal?: AbortSignal): Promise<readonly Vouching[]>;
-  /** Who the provider says it is. Only the handshake is sent, which needs no consent. */
-  describe(id: string): Promise<Description | { readonly fault: string }>;
-  /** Shuts every provider down, and returns once their processes are gone. */
+  /** Returns how a provider describes itself. Only the handshake is sent, which needs no consent. */
+  describe(id: string): Promise<ProviderDescription | { readonly fault: string }>;
+  /** Shuts down every provider, and resolves once their processes have exited. */
   close(): Promise<void>;
 }
 
-export interface Description {
+export interface ProviderDescription {
   readonly name: string;
   readonly version: string;
   readonly target: Digest;
-  /** Those that need consent: `egress` if it names none, and none if nothing leaves the machine. */
+  /**
+   * The scopes that need consent. It is `egress` if the provider names none, and empty if no data leaves
+   * the machine.
+   */
   readonly scopes: readonly string[];
 }
 
@@ -34,14 +45,14 @@ export interface Retrieve {
 }
 
 export interface Retrieval {
-  /** In the order of composition, lapsed ones included. */
+  /** All frames in the order in which they are rendered, including lapsed ones. */
   readonly frames: readonly HeldFrame[];
-  /** The frames that have not lapsed, composed. */
+  /** The frames that have not lapsed, rendered as text for a prompt. */
   readonly text: string;
-  /** The providers that were asked, and failed or lack consent. */
+  /** The providers that were queried but failed or lack consent. */
   readonly failed: readonly string[];
-  /** A sentence for each provider that failed or lacks consent, and for each answer or frame that was dropped. */
+  /** One sentence for each such provider, and for each reply or frame that was dropped. */
   readonly notices: readonly string[];
-  /** The protocol's usage report. */
+  /** The usage report that the protocol defines. */
   readonly usage: JsonObject;
 }

@@ -1,8 +1,11 @@
 import type { Json } from "../core/json.ts";
 
-/** A provider as the protocol sees it, whatever carries its messages. */
+/** The provider's side of the protocol, independent of the transport. */
 export interface Provider {
-  /** The reply to one envelope, or `undefined` if none is due. It answers bad input with an `error` envelope. */
+  /**
+   * Returns the reply to one message, or `undefined` if none is needed. Invalid input gets an `error`
+   * reply.
+   */
   answer(envelope: Json): Promise<Json | undefined>;
   close(): Promise<void>;
 }

@@ -1,87 +1,100 @@
-import { type Finding, failed, passed, skipped } from "./finding.ts";
-import { anchorRelevance, asOfTemporal, budgetHonesty, frameValidity, kindsFilter } from "./frame-checks.ts";
-import { Line, type Target } from "./line.ts";
-import { provenanceConsistency } from "./provenance.ts";
-import { Trial, Unanswered } from "./trial.ts";
-import { verifyHonesty } from "./verify-honesty.ts";
+// Tests whether a context provider follows the protocol, for `proviso context check`.
+
+import { type ConformanceResult, failed, passed, skipped } from "./finding.ts";
 import {
-  consentScope,
-  correlation,
-  embeddingFingerprint,
-  malformedInputTolerance,
-  shutdownClean,
+  checkAnchorRelevance,
+  checkAsOf,
+  checkBudgetHonesty,
+  checkFrameValidity,
+  checkKindsFilter,
+} from "./frame-checks.ts";
+import { ConformanceClient, type ConformanceTarget } from "./line.ts";
+import { checkProvenance } from "./provenance.ts";
+import { NoAnswerError, ProviderTester } from "./trial.ts";
+import { checkVerifyHonesty } from "./verify-honesty.ts";
+import {
+  checkCleanShutdown,
+  checkConsentScope,
+  checkCorrelation,
+  checkEmbeddingFingerprint,
+  checkMalformedInput,
 } from "./wire-checks.ts";
 
-export interface Checked extends Finding {
+export interface Checked extends ConformanceResult {
   readonly name: string;
 }
 
-type Check = (trial: Trial) => Promise<Finding>;
+type ConformanceCheck = (tester: ProviderTester) => Promise<ConformanceResult>;
 
-/** A provider that cannot answer the plain probe fails `frame-validity`, and need not be waited for again. */
-function afterProbe(check: Check): Check {
-  return (trial) =>
-    trial.probed().then(
-      () => check(trial),
+/**
+ * Skips a check if the basic probe went unanswered. That already fails `frame-validity`, so there is no
+ * point in waiting again.
+ */
+function requireProbe(check: ConformanceCheck): ConformanceCheck {
+  return (tester) =>
+    tester.getProbeResult().then(
+      () => check(tester),
       () => skipped("it did not answer the probe"),
     );
 }
 
-function onStdio(check: Check): Check {
-  return async (trial) => (trial.target.source.overHttp ? skipped("it is for stdio only") : check(trial));
+function requireStdio(check: ConformanceCheck): ConformanceCheck {
+  return async (tester) => (tester.target.source.overHttp ? skipped("it is for stdio only") : check(tester));
 }
 
-/** The protocol's checks, by its names and in its order. */
-const checks: Readonly<Record<string, Check>> = {
-  "consent-scope": consentScope,
-  "frame-validity": frameValidity,
-  "verify-honesty": afterProbe(verifyHonesty),
-  "budget-honesty": afterProbe(budgetHonesty),
-  "as-of-temporal": afterProbe(asOfTemporal),
-  "kinds-filter": afterProbe(kindsFilter),
-  "anchor-relevance": afterProbe(anchorRelevance),
-  "provenance-fixture-consistency": afterProbe(provenanceConsistency),
-  "shutdown-clean": shutdownClean,
-  "malformed-input-tolerance": onStdio(afterProbe(malformedInputTolerance)),
-  "embedding-fingerprint": onStdio(afterProbe(embeddingFingerprint)),
-  correlation: onStdio(afterProbe(correlation)),
+/** The checks, with the names and in the order that the protocol gives them. */
+const checks: Readonly<Record<string, ConformanceCheck>> = {
+  "consent-scope": checkConsentScope,
+  "frame-validity": checkFrameValidity,
+  "verify-honesty": requireProbe(checkVerifyHonesty),
+  "budget-honesty": requireProbe(checkBudgetHonesty),
+  "as-of-temporal": requireProbe(checkAsOf),
+  "kinds-filter": requireProbe(checkKindsFilter),
+  "anchor-relevance": requireProbe(checkAnchorRelevance),
+  "provenance-fixture-consistency": requireProbe(checkProvenance),
+  "shutdown-clean": checkCleanShutdown,
+  "malformed-input-tolerance": requireStdio(requireProbe(checkMalformedInput)),
+  "embedding-fingerprint": requireStdio(requireProbe(checkEmbeddingFingerprint)),
+  correlation: requireStdio(requireProbe(checkCorrelation)),
 };
 
-/** Runs `handshake` and then the twelve others. No process of the provider is left. */
-export async function checkConformance(target: Target): Promise<readonly Checked[]> {
-  const line = await Line.open(target);
-  const ack = await line.handshake();
+/**
+ * Runs `handshake` and then the twelve other checks. No process of the provider is left running afterwards.
+ */
+export async function checkConformance(target: ConformanceTarget): Promise<readonly Checked[]> {
+  const client = await ConformanceClient.open(target);
+  const ack = await client.handshake();
 
   if ("fault" in ack) {
-    await line.close();
+    await client.close();
 
     const others = Object.keys(checks).map((name) => ({ name, ...skipped("the handshake failed") }));
     return [{ name: "handshake", ...failed(`it ${ack.fault}`) }, ...others];
   }
 
-  const trial = new Trial(target, line, ack);
-  const who = target.source.quote(
+  const tester = new ProviderTester(target, client, ack);
+  const summary = target.source.quote(
     `${ack.provider.name} ${ack.provider.version} speaks ${ack.protocol_version}`,
   );
-  const results: Checked[] = [{ name: "handshake", ...passed(who) }];
+  const results: Checked[] = [{ name: "handshake", ...passed(summary) }];
 
   try {
     for (const [name, check] of Object.entries(checks))
-      results.push({ name, ...(await findingOf(check, trial)) });
+      results.push({ name, ...(await runCheck(check, tester)) });
   } finally {
-    await trial.hangUp();
+    await tester.disconnect();
   }
 
   return results;
 }
 
-async function findingOf(check: Check, trial: Trial): Promise<Finding> {
-  if (trial.target.signal?.aborted) return failed("the checks were interrupted");
+async function runCheck(check: ConformanceCheck, tester: ProviderTester): Promise<ConformanceResult> {
+  if (tester.target.signal?.aborted) return failed("the checks were interrupted");
 
   try {
-    return await check(trial);
+    return await check(tester);
   } catch (error) {
-    if (error instanceof Unanswered) return failed(error.message);
+    if (error instanceof NoAnswerError) return failed(error.message);
     throw error;
   }
 }

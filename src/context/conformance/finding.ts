@@ -1,10 +1,11 @@
-export interface Finding {
+/** The result of one conformance check. */
+export interface ConformanceResult {
   readonly status: "passed" | "failed" | "skipped";
   readonly reason: string;
 }
 
-export const passed = (reason: string): Finding => ({ status: "passed", reason });
+export const passed = (reason: string): ConformanceResult => ({ status: "passed", reason });
 
-export const failed = (reason: string): Finding => ({ status: "failed", reason });
+export const failed = (reason: string): ConformanceResult => ({ status: "failed", reason });
 
-export const skipped = (reason: string): Finding => ({ status: "skipped", reason });
+export const skipped = (reason: string): ConformanceResult => ({ status: "skipped", reason });

@@ -1,13 +1,15 @@
+// Conformance checks on the frames that a provider returns for a query.
+
 import { isObject } from "../../core/json.ts";
 import { overrunOf } from "../protocol/audit.ts";
-import { costFault, parseFrame } from "../protocol/frame.ts";
-import { type Finding, failed, passed, skipped } from "./finding.ts";
-import { probe, type Trial } from "./trial.ts";
+import { findCostFault, parseFrame } from "../protocol/frame.ts";
+import { type ConformanceResult, failed, passed, skipped } from "./finding.ts";
+import { type ProviderTester, probeQuery } from "./trial.ts";
 
 const asOf = "2026-07-01T00:00:00Z";
 
-export async function frameValidity(trial: Trial): Promise<Finding> {
-  const { raw } = await trial.probed();
+export async function checkFrameValidity(tester: ProviderTester): Promise<ConformanceResult> {
+  const { raw } = await tester.getProbeResult();
   if (raw.length === 0) return skipped("the probe found no frames");
 
   for (const [index, parsed] of raw.map(parseFrame).entries()) {
@@ -17,21 +19,21 @@ export async function frameValidity(trial: Trial): Promise<Finding> {
   return passed("each frame keeps every rule");
 }
 
-export async function budgetHonesty(trial: Trial): Promise<Finding> {
-  const { raw, frames } = await trial.probed();
+export async function checkBudgetHonesty(tester: ProviderTester): Promise<ConformanceResult> {
+  const { raw, frames } = await tester.getProbeResult();
 
-  const overrun = overrunOf(raw, probe);
+  const overrun = overrunOf(raw, probeQuery);
   if (overrun) return failed(`it served ${overrun}`);
 
-  const mispriced = frames.find(costFault);
+  const mispriced = frames.find(findCostFault);
 
   return mispriced
-    ? failed(`of the frame ${trial.target.source.quote(mispriced.id)}, ${costFault(mispriced)}`)
+    ? failed(`of the frame ${tester.target.source.quote(mispriced.id)}, ${findCostFault(mispriced)}`)
     : passed("the costs are exact, and within the budget");
 }
 
-export async function asOfTemporal(trial: Trial): Promise<Finding> {
-  const { frames } = await trial.query({ as_of: asOf });
+export async function checkAsOf(tester: ProviderTester): Promise<ConformanceResult> {
+  const { frames } = await tester.query({ as_of: asOf });
   const late = frames.find(({ valid_from }) => valid_from && Date.parse(valid_from) > Date.parse(asOf));
 
   return late
@@ -39,12 +41,12 @@ export async function asOfTemporal(trial: Trial): Promise<Finding> {
     : passed(`no frame is valid only after ${asOf}`);
 }
 
-export async function kindsFilter(trial: Trial): Promise<Finding> {
-  const [kind] = trial.ack.capabilities.query.kinds;
+export async function checkKindsFilter(tester: ProviderTester): Promise<ConformanceResult> {
+  const [kind] = tester.ack.capabilities.query.kinds;
   if (kind === undefined) return skipped("it declares no kinds");
 
-  const { quote } = trial.target.source;
-  const { raw } = await trial.query({ kinds: [kind] });
+  const { quote } = tester.target.source;
+  const { raw } = await tester.query({ kinds: [kind] });
   const other = raw.filter(isObject).find((frame) => frame.kind !== kind);
 
   return other
@@ -52,19 +54,19 @@ export async function kindsFilter(trial: Trial): Promise<Finding> {
     : passed(`asked for ${quote(kind)}, it served no other kind`);
 }
 
-export async function anchorRelevance(trial: Trial): Promise<Finding> {
-  if (!trial.ack.capabilities.graph) return skipped("it does not declare graph");
+export async function checkAnchorRelevance(tester: ProviderTester): Promise<ConformanceResult> {
+  if (!tester.ack.capabilities.graph) return skipped("it does not declare graph");
 
-  const anchor = (await trial.probed()).frames
+  const anchor = (await tester.getProbeResult()).frames
     .flatMap(({ uri, relations = [] }) => [uri, ...relations.map(({ target_uri }) => target_uri)])
     .find(Boolean);
   if (anchor === undefined) return skipped("the probe found no frame with a URI");
 
-  const { raw, frames } = await trial.query({ anchors: [anchor] });
+  const { raw, frames } = await tester.query({ anchors: [anchor] });
   const anchored =
     raw.some((frame) => isObject(frame) && frame.uri === anchor) ||
     frames.some(({ relations = [] }) => relations.some(({ target_uri }) => target_uri === anchor));
-  const lead = `anchored on ${trial.target.source.quote(anchor)}, it served`;
+  const prefix = `anchored on ${tester.target.source.quote(anchor)}, it served`;
 
-  return anchored ? passed(`${lead} an anchored frame`) : failed(`${lead} no anchored frame`);
+  return anchored ? passed(`${prefix} an anchored frame`) : failed(`${prefix} no anchored frame`);
 }

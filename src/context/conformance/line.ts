@@ -1,64 +1,77 @@
 import type { Json } from "../../core/json.ts";
-import { faultOfArrival, pastNotifications, readReply } from "../host/exchange.ts";
-import type { Fault, Source } from "../host/source.ts";
-import { type HandshakeAck, isCompatible, protocolVersion, type Reply } from "../protocol/messages.ts";
-import { type Address, type Connection, connect, type Received } from "../transport/connection.ts";
+import { describeBadArrival, readReply, receiveSkippingNotifications } from "../host/exchange.ts";
+import type { ProviderConfig, ProviderFault } from "../host/source.ts";
+import {
+  type HandshakeAck,
+  isCompatible,
+  type ProtocolReply,
+  protocolVersion,
+} from "../protocol/messages.ts";
+import {
+  connect,
+  type ProviderAddress,
+  type ProviderConnection,
+  type Received,
+} from "../transport/connection.ts";
 
-export interface Target {
-  readonly address: Address;
-  readonly source: Source;
+export interface ConformanceTarget {
+  readonly address: ProviderAddress;
+  readonly source: ProviderConfig;
   readonly signal?: AbortSignal;
 }
 
 const graceMs = 500;
 
-/** A connection that, unlike the host's, lets a wrong id or scope by, so that one fault fails one check. */
-export class Line {
-  readonly connection: Connection;
-  readonly #target: Target;
+/**
+ * A connection for conformance checks. Unlike the host's, it tolerates a wrong id or scope, so that one
+ * mistake fails only one check.
+ */
+export class ConformanceClient {
+  readonly connection: ProviderConnection;
+  readonly #target: ConformanceTarget;
 
-  private constructor(target: Target, connection: Connection) {
+  private constructor(target: ConformanceTarget, connection: ProviderConnection) {
     this.#target = target;
     this.connection = connection;
   }
 
-  static async open(target: Target): Promise<Line> {
-    return new Line(target, await connect(target.address));
+  static async open(target: ConformanceTarget): Promise<ConformanceClient> {
+    return new ConformanceClient(target, await connect(target.address));
   }
 
-  async handshake(): Promise<HandshakeAck | Fault> {
+  async handshake(): Promise<HandshakeAck | ProviderFault> {
     const { handshakeMs, quote } = this.#target.source;
 
     this.connection.send({ type: "handshake", protocol_version: protocolVersion });
     const reply = await this.reply(handshakeMs);
-    if ("fault" in reply || reply.type !== "handshake_ack") return this.unexpected(reply);
+    if ("fault" in reply || reply.type !== "handshake_ack") return this.describeUnexpected(reply);
 
     return isCompatible(reply.protocol_version)
       ? reply
       : { fault: `speaks ${quote(reply.protocol_version)}, which is not compatible with ${protocolVersion}` };
   }
 
-  ask(envelope: Json): Promise<Reply | Fault> {
+  ask(envelope: Json): Promise<ProtocolReply | ProviderFault> {
     this.connection.send(envelope);
 
     return this.reply();
   }
 
-  async reply(limitMs = this.#target.source.requestMs): Promise<Reply | Fault> {
+  async reply(limitMs = this.#target.source.requestMs): Promise<ProtocolReply | ProviderFault> {
     const received = await this.next(limitMs);
     if (received.kind === "message") return readReply(received.envelope, this.#target.source);
 
     return received.kind === "timeout"
       ? { fault: `did not answer within ${limitMs / 1000}s` }
-      : faultOfArrival(received, this.#target.source);
+      : describeBadArrival(received, this.#target.source);
   }
 
-  /** The next arrival that is no notification. */
+  /** Waits for the next message, skipping notifications. */
   next(limitMs: number): Promise<Received> {
-    return pastNotifications(this.connection, limitMs, this.#target.signal);
+    return receiveSkippingNotifications(this.connection, limitMs, this.#target.signal);
   }
 
-  unexpected(reply: Reply | Fault): Fault {
+  describeUnexpected(reply: ProtocolReply | ProviderFault): ProviderFault {
     if ("fault" in reply) return reply;
     if (reply.type !== "error") return { fault: `answered with ${reply.type}` };
 
@@ -67,7 +80,7 @@ export class Line {
     };
   }
 
-  /** A server gets `shutdown` only from the check that is about it. */
+  /** Closes the connection. An HTTP server is sent `shutdown` only by the check that tests it. */
   close(): Promise<void> {
     return this.connection.close(this.#target.source.overHttp ? 0 : graceMs);
   }

@@ -1,88 +1,95 @@
 import type { Json, JsonObject } from "../../core/json.ts";
-import type { Fault } from "../host/source.ts";
+import type { ProviderFault } from "../host/source.ts";
 import { type Frame, parseFrame } from "../protocol/frame.ts";
-import type { HandshakeAck, Reply } from "../protocol/messages.ts";
-import { Line, type Target } from "./line.ts";
+import type { HandshakeAck, ProtocolReply } from "../protocol/messages.ts";
+import { ConformanceClient, type ConformanceTarget } from "./line.ts";
 
-export const probe = {
+export const probeQuery = {
   goal: "conformance probe",
   query_text: "conformance probe",
   max_frames: 8,
   max_tokens: 4096,
 } as const;
 
-export interface Served {
-  /** As they came, whether or not they keep the rules. */
+export interface ProbeResult {
+  /** All frames as they were received, valid or not. */
   readonly raw: readonly unknown[];
-  /** Those that keep them. */
+  /** The frames that are valid. */
   readonly frames: readonly Frame[];
 }
 
-/** Ends a check: the provider did not give the kind of answer that it is about. */
-export class Unanswered extends Error {}
+/** Fails a check because the provider did not give the kind of reply that the check needs. */
+export class NoAnswerError extends Error {}
 
-/** One provider under the checks. A line that has gone wrong is replaced, so that the next check starts clean. */
-export class Trial {
-  readonly target: Target;
+/**
+ * The state that the checks of one provider share. A connection that has failed is replaced, so the next
+ * check starts clean.
+ */
+export class ProviderTester {
+  readonly target: ConformanceTarget;
   readonly ack: HandshakeAck;
-  #line: Line | undefined;
-  #probed: Promise<Served> | undefined;
+  #client: ConformanceClient | undefined;
+  #probed: Promise<ProbeResult> | undefined;
 
-  constructor(target: Target, line: Line, ack: HandshakeAck) {
+  constructor(target: ConformanceTarget, getClient: ConformanceClient, ack: HandshakeAck) {
     this.target = target;
     this.ack = ack;
-    this.#line = line;
+    this.#client = getClient;
   }
 
-  /** The answer to the plain probe, which is asked once. */
-  probed(): Promise<Served> {
+  /** The reply to the basic probe query, which is sent only once. */
+  getProbeResult(): Promise<ProbeResult> {
     this.#probed ??= this.query({});
 
     return this.#probed;
   }
 
-  async query(members: JsonObject): Promise<Served> {
-    const { frames: raw = [] } = (await this.ask(this.queryOf(members), "frames")).result;
+  async query(members: JsonObject): Promise<ProbeResult> {
+    const { frames: raw = [] } = (await this.ask(this.buildQuery(members), "frames")).result;
     const frames = raw.map(parseFrame).flatMap((parsed) => ("value" in parsed ? [parsed.value] : []));
 
     return { raw, frames };
   }
 
-  queryOf(members: JsonObject, id = "conformance"): Json {
+  buildQuery(members: JsonObject, id = "conformance"): Json {
     return {
       type: "query",
       ...(this.ack.capabilities.correlation && { id }),
-      query: { ...probe, ...members },
+      query: { ...probeQuery, ...members },
     };
   }
 
-  async ask<T extends Reply["type"]>(envelope: Json, ...types: T[]): Promise<Extract<Reply, { type: T }>> {
-    const line = await this.line();
-    const reply = await line.ask(envelope);
-    if (!("fault" in reply) && types.includes(reply.type as T)) return reply as Extract<Reply, { type: T }>;
+  async ask<T extends ProtocolReply["type"]>(
+    envelope: Json,
+    ...types: T[]
+  ): Promise<Extract<ProtocolReply, { type: T }>> {
+    const client = await this.line();
+    const reply = await client.ask(envelope);
+    if (!("fault" in reply) && types.includes(reply.type as T))
+      return reply as Extract<ProtocolReply, { type: T }>;
 
-    return this.giveUp(line.unexpected(reply));
+    return this.abortCheck(client.describeUnexpected(reply));
   }
 
-  async line(): Promise<Line> {
-    if (this.#line) return this.#line;
+  async line(): Promise<ConformanceClient> {
+    if (this.#client) return this.#client;
 
-    this.#line = await Line.open(this.target);
-    const ack = await this.#line.handshake();
+    this.#client = await ConformanceClient.open(this.target);
+    const ack = await this.#client.handshake();
 
-    return "fault" in ack ? this.giveUp(ack) : this.#line;
+    return "fault" in ack ? this.abortCheck(ack) : this.#client;
   }
 
-  async giveUp({ fault }: Fault): Promise<never> {
-    await this.hangUp();
+  async abortCheck({ fault }: ProviderFault): Promise<never> {
+    await this.disconnect();
 
-    throw new Unanswered(`it ${fault}`);
+    throw new NoAnswerError(`it ${fault}`);
   }
 
-  async hangUp(): Promise<void> {
-    const line = this.#line;
-    this.#line = undefined;
+  async disconnect(): Promise<void> {
+    const client = this.#client;
+    this.#client = undefined;
 
-    await line?.close();
+    await client?.close();
   }
 }

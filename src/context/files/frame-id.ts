@@ -1,25 +1,27 @@
+// Gives each passage an id that survives edits elsewhere in its file.
+
 import { type Digest, digestOf } from "../../core/digest.ts";
 import { remembered } from "../../subjects/memo.ts";
 import type { Passage } from "./passage.ts";
-import { wordsOf } from "./terms.ts";
+import { splitWords } from "./terms.ts";
 
-// An id is `PATH#SECTION:LEAD`, where the lead is the passage's opening words: as many as tell it from
-// the others in its section. Position plays no part. And while a passage stands, another that opens
-// alike must take a longer lead, so an id that a host holds never passes to other text.
-// `~K` follows for the Kth of equal passages in a section, and `*N` if the file has N equal ones.
-const shape = /^(.+)#([^#:]*):([^#:~*]*)(~\d+)?(?:\*(\d+))?$/s;
+// An id is `PATH#SECTION:LEAD`. The lead is the passage's opening words, as many as are needed to tell it
+// from the others in its section, so position does not matter. While a passage exists, a new one that opens
+// the same way gets a longer lead, so a stored id never comes to mean other text. `~K` is added for the Kth
+// identical passage in a section, and `*N` if the file has N identical passages.
+const idPattern = /^(.+)#([^#:]*):([^#:~*]*)(~\d+)?(?:\*(\d+))?$/s;
 
 const usualLeadWords = 3;
 const maxLeadWords = 12;
 
-export interface Named extends Passage {
+export interface IdentifiedPassage extends Passage {
   readonly id: string;
   readonly digest: Digest;
   readonly section: string;
   readonly opening: readonly string[];
 }
 
-export interface ParsedId {
+export interface ParsedFrameId {
   readonly path: string;
   readonly section: string;
   readonly lead: readonly string[];
@@ -27,8 +29,8 @@ export interface ParsedId {
   readonly copies: number;
 }
 
-export function parseId(id: string): ParsedId | undefined {
-  const [, path, section = "", lead = "", twin, copies = "1"] = shape.exec(id) ?? [];
+export function parseFrameId(id: string): ParsedFrameId | undefined {
+  const [, path, section = "", lead = "", twin, copies = "1"] = idPattern.exec(id) ?? [];
   if (path === undefined) return undefined;
 
   const words = lead.replace(/\..*/s, "").split("-").filter(Boolean);
@@ -36,23 +38,23 @@ export function parseId(id: string): ParsedId | undefined {
   return { path, section, lead: words, hasTwin: twin !== undefined, copies: Math.max(1, Number(copies)) };
 }
 
-export function slugOf(heading: string): string {
-  return wordsOf(heading).slice(0, maxLeadWords).join("-");
+export function slugify(heading: string): string {
+  return splitWords(heading).slice(0, maxLeadWords).join("-");
 }
 
-/** Gives each passage of a file an id that no other has. */
-export function named(path: string, passages: readonly Passage[]): Named[] {
+/** Gives each passage of a file a unique id. */
+export function assignIds(path: string, passages: readonly Passage[]): IdentifiedPassage[] {
   const sections = new Map<readonly string[], string>();
   const all = passages.map((passage) => ({
     ...passage,
     digest: digestOf(passage.text),
-    section: remembered(sections, passage.trail, (trail) => trail.map(slugOf).join("/")),
-    opening: wordsOf(passage.text.slice(0, 160)).slice(0, maxLeadWords),
+    section: remembered(sections, passage.trail, (trail) => trail.map(slugify).join("/")),
+    opening: splitWords(passage.text.slice(0, 160)).slice(0, maxLeadWords),
   }));
 
-  const leads = leadsOf([...new Map(all.map((one) => [one.section + one.digest, one])).values()]);
-  const copies = tally(all.map(({ digest }) => digest));
-  const twins = tally(all.map(({ section, digest }) => section + digest));
+  const leads = computeLeads([...new Map(all.map((one) => [one.section + one.digest, one])).values()]);
+  const copies = countOccurrences(all.map(({ digest }) => digest));
+  const twins = countOccurrences(all.map(({ section, digest }) => section + digest));
   const seen = new Map<string, number>();
 
   return all.map((one) => {
@@ -66,21 +68,26 @@ export function named(path: string, passages: readonly Passage[]): Named[] {
   });
 }
 
-/** `SECTION:LEAD`, by section and digest. Each round lengthens the leads that are still shared. */
-function leadsOf(distinct: readonly Omit<Named, "id">[]): Map<string, string> {
+/**
+ * Computes each passage's `SECTION:LEAD`, keyed by section and digest. Each round adds a word to the leads
+ * that are not yet unique.
+ */
+function computeLeads(distinct: readonly Omit<IdentifiedPassage, "id">[]): Map<string, string> {
   const leads = new Map<string, string>();
-  let open = distinct;
+  let pending = distinct;
 
-  for (let length = 1; open.length > 0; length++) {
-    const prefixes = open.map(({ section, opening }) => `${section}:${opening.slice(0, length).join("-")}`);
-    const counts = tally(prefixes);
+  for (let length = 1; pending.length > 0; length++) {
+    const prefixes = pending.map(
+      ({ section, opening }) => `${section}:${opening.slice(0, length).join("-")}`,
+    );
+    const counts = countOccurrences(prefixes);
 
-    open = open.filter(({ section, digest, opening }, at) => {
+    pending = pending.filter(({ section, digest, opening }, at) => {
       const prefix = prefixes[at] as string;
-      const isOwn = counts.get(prefix) === 1;
-      if (length < opening.length && (!isOwn || length < shortestLead(opening))) return true;
+      const isUnique = counts.get(prefix) === 1;
+      if (length < opening.length && (!isUnique || length < computeMinLeadLength(opening))) return true;
 
-      leads.set(section + digest, isOwn && opening.length > 0 ? prefix : `${prefix}.${digest.slice(-16)}`);
+      leads.set(section + digest, isUnique && opening.length > 0 ? prefix : `${prefix}.${digest.slice(-16)}`);
       return false;
     });
   }
@@ -88,14 +95,17 @@ function leadsOf(distinct: readonly Omit<Named, "id">[]): Map<string, string> {
   return leads;
 }
 
-/** Numbers are what edits change most, so a lead stops short of one if it can. */
-function shortestLead(opening: readonly string[]): number {
+/**
+ * The minimum number of words in a lead. It stops before a number if it can, because edits often change
+ * numbers.
+ */
+function computeMinLeadLength(opening: readonly string[]): number {
   const number = opening.findIndex((word, at) => at > 0 && /^\d/.test(word));
 
   return number < 0 ? usualLeadWords : Math.min(number, usualLeadWords);
 }
 
-function tally(keys: readonly string[]): Map<string, number> {
+function countOccurrences(keys: readonly string[]): Map<string, number> {
   const counts = new Map<string, number>();
   for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
 

@@ -1,26 +1,29 @@
 import type { Digest } from "../../core/digest.ts";
-import { type Named, named, type ParsedId, slugOf } from "./frame-id.ts";
-import type { Outline } from "./passage.ts";
+import { assignIds, type IdentifiedPassage, type ParsedFrameId, slugify } from "./frame-id.ts";
+import type { FileOutline } from "./passage.ts";
 
-export interface Judgement {
+export interface FrameVerdict {
   readonly status: "valid" | "stale" | "gone" | "unknown";
   readonly replacement_digest?: Digest;
 }
 
-export type Judge = (id: string, held: ParsedId, digest: Digest) => Judgement;
+export type FileFrameJudge = (id: string, held: ParsedFrameId, digest: Digest) => FrameVerdict;
 
-const valid: Judgement = { status: "valid" };
+const valid: FrameVerdict = { status: "valid" };
 
-/** Judges held frames against one file as it is now. */
-export function judgeOf(path: string, outline: Outline): Judge {
-  const passages = named(path, outline.passages);
+/**
+ * Returns a function that says whether a stored frame is valid, stale or gone in this version of its file.
+ */
+export function createFrameJudge(path: string, outline: FileOutline): FileFrameJudge {
+  const passages = assignIds(path, outline.passages);
   const byId = new Map(passages.map((passage) => [passage.id, passage]));
 
   return (id, held, digest) => {
     const same = byId.get(id);
-    if (same) return same.digest === digest ? valid : staleFor(same);
+    if (same) return same.digest === digest ? valid : markStale(same);
 
-    // If there are fewer copies than there were, the one that was cited may be the one that changed.
+    // The text still exists under another id. But if there are fewer copies than before, the cited copy may
+    // be the one that was edited.
     const copies = passages.filter((passage) => passage.digest === digest);
     if (copies.length >= held.copies) return valid;
     if (!held.hasTwin && copies.some(({ section }) => section === held.section)) return valid;
@@ -29,29 +32,34 @@ export function judgeOf(path: string, outline: Outline): Judge {
     const neighbours = others.filter(({ section }) => section === held.section);
 
     if (hasSection(outline, held.section)) {
-      return staleFor(neighbours.length === 1 ? neighbours[0] : closest(neighbours, held.lead));
+      return markStale(neighbours.length === 1 ? neighbours[0] : findClosestPassage(neighbours, held.lead));
     }
 
-    // Its heading may have been reworded in the same edit.
+    // The section is gone, but its heading may only have been reworded, so look for the passage elsewhere.
     const moved = others.find(({ opening }) => held.lead.every((word, at) => opening[at] === word));
 
-    return moved && held.lead.length > 0 ? staleFor(moved) : { status: "gone" };
+    return moved && held.lead.length > 0 ? markStale(moved) : { status: "gone" };
   };
 }
 
-function staleFor(passage: Named | undefined): Judgement {
+function markStale(passage: IdentifiedPassage | undefined): FrameVerdict {
   return passage ? { status: "stale", replacement_digest: passage.digest } : { status: "stale" };
 }
 
-/** Only the innermost heading counts, since those above it may have been reworded. */
-function hasSection({ headings }: Outline, section: string): boolean {
+/** Only the innermost heading is compared, because the outer ones may have been reworded. */
+function hasSection({ headings }: FileOutline, section: string): boolean {
   const innermost = section.split("/").at(-1);
 
-  return section === "" || headings.some((heading) => slugOf(heading) === innermost);
+  return section === "" || headings.some((heading) => slugify(heading) === innermost);
 }
 
-/** The one passage whose opening has the most words of the lead, and at least half of them. */
-function closest(passages: readonly Named[], lead: readonly string[]): Named | undefined {
+/**
+ * The passage whose opening shares the most words with the lead. It must share at least half, with no tie.
+ */
+function findClosestPassage(
+  passages: readonly IdentifiedPassage[],
+  lead: readonly string[],
+): IdentifiedPassage | undefined {
   const [best, second] = passages
     .map((passage) => ({ passage, shared: lead.filter((word) => passage.opening.includes(word)).length }))
     .sort((a, b) => b.shared - a.shared);

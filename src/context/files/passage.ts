@@ -1,23 +1,26 @@
-/** A piece of a file that is served as one frame. */
+/** A part of a file that is served as one frame. */
 export interface Passage {
-  /** With LF line endings, and without its headings, so that it changes only when it is edited itself. */
+  /**
+   * The text, with LF line endings. It omits the headings, so it changes only when the passage itself is
+   * edited.
+   */
   readonly text: string;
-  /** The headings above it, outermost first. */
+  /** The headings above the passage, outermost first. */
   readonly trail: readonly string[];
   readonly unit: "line" | "page" | "paragraph";
-  /** Counted from 1, inclusive. */
+  /** The first and last line, page or paragraph, counted from 1 and inclusive. */
   readonly first: number;
   readonly last: number;
 }
 
-export interface Outline {
+export interface FileOutline {
   readonly passages: readonly Passage[];
-  /** Every heading, also those with nothing under them. */
+  /** Every heading, including those with no text under them. */
   readonly headings: readonly string[];
 }
 
-/** Follows the headings of a document from top to bottom. */
-export class Headings {
+/** Tracks the current chain of headings while a document is read from top to bottom. */
+export class HeadingTracker {
   readonly all: string[] = [];
   trail: readonly string[] = [];
   #levels: readonly number[] = [];

@@ -1,26 +1,28 @@
+// Cuts a long block of text into pieces that are small enough to be frames.
+
 import { isBlank } from "./passage.ts";
 
-/** 400 tokens, so that several frames fit a small budget. */
+/** This is 400 tokens, so that several frames fit a small budget. */
 export const maxPassageBytes = 1600;
 const minPieceBytes = 300;
 
-export interface Piece {
+export interface TextPiece {
   readonly text: string;
-  /** Indexes into the lines, inclusive. */
+  /** The indexes of the first and last line, inclusive. */
   readonly from: number;
   readonly to: number;
 }
 
-/** A block as one piece, or as several if it is longer than `wholeUpTo` bytes. */
-export function piecesOf(lines: readonly string[], wholeUpTo = maxPassageBytes): Piece[] {
+/** Returns a block as one piece, or as several if it is longer than `wholeUpTo` bytes. */
+export function splitIntoPieces(lines: readonly string[], wholeUpTo = maxPassageBytes): TextPiece[] {
   const parts = lines.map((text, at) => ({ text, from: at, to: at }));
-  const whole = joined(parts, "\n");
+  const whole = joinParts(parts, "\n");
   if (whole.every(({ text }) => Buffer.byteLength(text) <= wholeUpTo)) return whole;
 
-  return grouped(parts).flatMap((group) => joined(group, "\n").flatMap(bySentence));
+  return groupParts(parts).flatMap((group) => joinParts(group, "\n").flatMap(splitBySentence));
 }
 
-function bySentence(piece: Piece): Piece[] {
+function splitBySentence(piece: TextPiece): TextPiece[] {
   if (Buffer.byteLength(piece.text) <= maxPassageBytes) return [piece];
 
   const parts = piece.text
@@ -28,17 +30,20 @@ function bySentence(piece: Piece): Piece[] {
     .flatMap((sentence) => sentence.match(/.{1,398}(?:\s|$)|.{1,399}/gsu) ?? [])
     .map((text) => ({ ...piece, text }));
 
-  return grouped(parts).flatMap((group) => joined(group, ""));
+  return groupParts(parts).flatMap((group) => joinParts(group, ""));
 }
 
-/** Cuts are chosen by the text around them, not by position, so that an edit moves only those near it. */
-function grouped(parts: readonly Piece[]): Piece[][] {
-  const groups: Piece[][] = [[]];
+/**
+ * Groups parts into pieces. Cut points depend on the text and not on position, so an edit moves only the
+ * nearby ones.
+ */
+function groupParts(parts: readonly TextPiece[]): TextPiece[][] {
+  const groups: TextPiece[][] = [[]];
   let size = 0;
 
   for (const part of parts) {
     const bytes = Buffer.byteLength(part.text) + 1;
-    const isCut = isBlank(part.text) || (size >= minPieceBytes && invitesCut(part.text));
+    const isCut = isBlank(part.text) || (size >= minPieceBytes && isCutPoint(part.text));
 
     if (isCut || size + bytes > maxPassageBytes) {
       groups.push([]);
@@ -52,8 +57,8 @@ function grouped(parts: readonly Piece[]): Piece[][] {
   return groups;
 }
 
-/** True of about one text in eight. */
-function invitesCut(text: string): boolean {
+/** A hash test that is true for about one text in eight. */
+function isCutPoint(text: string): boolean {
   let hash = 0;
   for (let at = 0; at < Math.min(text.length, 32); at++)
     hash = Math.imul(hash ^ text.charCodeAt(at), 0x9e3779b1);
@@ -61,7 +66,7 @@ function invitesCut(text: string): boolean {
   return hash >>> 29 === 0;
 }
 
-function joined(parts: readonly Piece[], separator: string): Piece[] {
+function joinParts(parts: readonly TextPiece[], separator: string): TextPiece[] {
   const start = parts.findIndex(({ text }) => !isBlank(text));
   const end = parts.findLastIndex(({ text }) => !isBlank(text));
   const [first, last] = [parts[start], parts[end]];

@@ -1,25 +1,25 @@
 import type { IndexedFile } from "./search-index.ts";
-import { termsOf } from "./terms.ts";
+import { extractTerms } from "./terms.ts";
 
 const saturation = 1.2;
 const lengthWeight = 0.75;
 export const maxQueryTerms = 1024;
 
-export interface Hit {
+export interface SearchHit {
   readonly path: string;
-  /** Which of the file's passages. */
+  /** The passage's index in its file. */
   readonly at: number;
   readonly cost: number;
-  /** In [0, 1]: the best hit has 1. */
+  /** From 0 to 1, scaled so that the best hit scores 1. */
   readonly score: number;
 }
 
 /**
- * The passages that share a term with the text, best first by BM25, and then by path and position.
- * A query looks at every file for changes anyway, so it scans the terms and keeps no inverted index.
+ * Finds the passages that share a term with the text, ordered by BM25 score, then path, then position. It
+ * scans the terms without an inverted index, because each query checks every file for changes anyway.
  */
-export function rank(files: ReadonlyMap<string, IndexedFile>, text: string): Hit[] {
-  const wanted = [...new Set(termsOf(text))].slice(0, maxQueryTerms);
+export function rankPassages(files: ReadonlyMap<string, IndexedFile>, text: string): SearchHit[] {
+  const wanted = [...new Set(extractTerms(text))].slice(0, maxQueryTerms);
   if (wanted.length === 0) return [];
 
   const pattern = new RegExp(` (?:${wanted.join("|")})(?= |$)`, "g");
@@ -48,16 +48,20 @@ export function rank(files: ReadonlyMap<string, IndexedFile>, text: string): Hit
       path,
       at,
       cost,
-      score: bm25(found, (length * total) / totalLength, rarity),
+      score: computeBm25(found, (length * total) / totalLength, rarity),
     }))
-    .sort(byRank);
+    .sort(compareHits);
   const best = hits[0]?.score ?? 1;
 
   return hits.map((hit) => ({ ...hit, score: hit.score / best }));
 }
 
-/** `found` is sorted, so that equal passages add up the same numbers in the same order. */
-function bm25(found: readonly string[], relativeLength: number, rarity: ReadonlyMap<string, number>): number {
+/** `found` must be sorted, so that identical passages get identical floating-point sums. */
+function computeBm25(
+  found: readonly string[],
+  relativeLength: number,
+  rarity: ReadonlyMap<string, number>,
+): number {
   const damping = saturation * (1 - lengthWeight + lengthWeight * relativeLength);
   let [score, count] = [0, 0];
 
@@ -72,6 +76,6 @@ function bm25(found: readonly string[], relativeLength: number, rarity: Readonly
   return score;
 }
 
-function byRank(a: Hit, b: Hit): number {
+function compareHits(a: SearchHit, b: SearchHit): number {
   return b.score - a.score || Number(a.path > b.path) - Number(a.path < b.path) || a.at - b.at;
 }

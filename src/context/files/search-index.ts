@@ -1,3 +1,5 @@
+// The search terms of every served file, kept up to date and cached on disk.
+
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { type Digest, digestOfJson } from "../../core/digest.ts";
@@ -7,31 +9,31 @@ import type { FileEntry } from "../../subjects/files.ts";
 import { isPauseDue, pause } from "../../subjects/pace.ts";
 import { isOutside } from "../../subjects/sensitive.ts";
 import { workingTree } from "../../subjects/working-tree.ts";
-import { tokenCostOf } from "../protocol/cost.ts";
-import type { ReadSource, Source } from "./source.ts";
-import { termsOf } from "./terms.ts";
+import { computeTokenCost } from "../protocol/cost.ts";
+import type { ReadSource, SourceFile } from "./source.ts";
+import { extractTerms } from "./terms.ts";
 
-/** Raise this whenever the same bytes could give other passages or terms. */
+/** Increase this whenever a code change could produce different passages or terms from the same bytes. */
 const revision = 3;
 
-/** The index holds no text to serve: frames are always cut from the file itself. */
+/** A file's entry in the index. It holds no text, because frames are always cut from the file itself. */
 export interface IndexedFile {
   readonly digest: Digest;
-  /** For each passage: its terms, with a space before each, how many they are, and its cost in tokens. */
+  /** For each passage: its terms with a space before each, the number of terms, and its cost in tokens. */
   readonly passages: readonly (readonly [terms: string, length: number, cost: number])[];
 }
 
-export interface Snapshot {
+export interface IndexSnapshot {
   readonly files: ReadonlyMap<string, IndexedFile>;
   readonly missing: readonly Missing[];
 }
 
 export interface SearchIndex {
-  /** Looks at the files, and reads those that are new or changed. */
-  refresh(): Promise<Snapshot>;
+  /** Checks the files for changes, and indexes those that are new or changed. */
+  refresh(): Promise<IndexSnapshot>;
 }
 
-export function searchIndex(
+export function createSearchIndex(
   root: string,
   entries: readonly FileEntry[],
   read: ReadSource,
@@ -44,14 +46,14 @@ export function searchIndex(
   let unsaved = 0;
   const oneAtATime = pLimit(1);
 
-  async function update(): Promise<Snapshot> {
+  async function update(): Promise<IndexSnapshot> {
     const listing = await tree.look().expand(entries);
     const before = known ?? (await load(folder, key));
     const files = new Map<string, IndexedFile>();
 
     for (const [path, { digest }] of listing.files) {
       const old = before.get(path);
-      const file = old?.digest === digest ? old : indexed(path, await read(path));
+      const file = old?.digest === digest ? old : indexFile(path, await read(path));
 
       if (file) files.set(path, file);
       if (file && file !== old) unsaved++;
@@ -61,7 +63,8 @@ export function searchIndex(
     known = files;
     tree.close();
 
-    // Reading a few files again costs less than writing the whole index.
+    // Save only after more than 1% of the files changed. Reading a few again is cheaper than writing the
+    // index.
     if (folder && unsaved * 100 > files.size) {
       unsaved = 0;
       await save(folder, key, files).catch(() => undefined);
@@ -73,14 +76,14 @@ export function searchIndex(
   return { refresh: () => oneAtATime(update) };
 }
 
-function indexed(path: string, source: Source | undefined): IndexedFile | undefined {
+function indexFile(path: string, source: SourceFile | undefined): IndexedFile | undefined {
   if (!source) return undefined;
 
-  const name = termsOf(path.replace(/^.*\/|\.\w+$/g, ""));
+  const name = extractTerms(path.replace(/^.*\/|\.\w+$/g, ""));
   const passages = (source.outline?.passages ?? []).map(({ text, trail }) => {
-    const terms = ["", ...name, ...termsOf([...trail, text].join("\n"))];
+    const terms = ["", ...name, ...extractTerms([...trail, text].join("\n"))];
 
-    return [terms.join(" "), terms.length - 1, tokenCostOf(text)] as const;
+    return [terms.join(" "), terms.length - 1, computeTokenCost(text)] as const;
   });
 
   return { digest: source.digest, passages };

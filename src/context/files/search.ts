@@ -1,42 +1,42 @@
 import type { JsonObject } from "../../core/json.ts";
 import { remembered } from "../../subjects/memo.ts";
-import type { Query } from "../protocol/messages.ts";
-import { framerOf, uriOf } from "./frames.ts";
-import { type Hit, rank } from "./rank.ts";
-import type { Snapshot } from "./search-index.ts";
-import { kindOf, type ReadSource } from "./source.ts";
+import type { ContextQuery } from "../protocol/messages.ts";
+import { createFrameBuilder, toFileUri } from "./frames.ts";
+import { rankPassages, type SearchHit } from "./rank.ts";
+import type { IndexSnapshot } from "./search-index.ts";
+import { getFrameKind, type ReadSource } from "./source.ts";
 
-export interface Found {
+export interface SearchResult {
   readonly frames: readonly JsonObject[];
-  /** How many passages matched and are not among the frames. */
+  /** How many passages matched but were not returned. */
   readonly dropped: number;
-  /** Whether a file changed between its ranking and its reading, so that its frames were left out. */
-  readonly isOvertaken: boolean;
+  /** Whether a file changed after it was ranked and before it was read. Its frames are then left out. */
+  readonly hasChangedFile: boolean;
 }
 
-/** The best frames that fit the query's limits, cut from the files as they are now. */
+/** Finds the best frames that fit the query's limits, cut from the current contents of the files. */
 export async function search(
   root: string,
-  { files }: Snapshot,
+  { files }: IndexSnapshot,
   read: ReadSource,
-  query: Query,
-): Promise<Found> {
-  const ranked = rank(files, `${query.query_text ?? ""}\n${query.goal}`);
-  const hits = anchoredFirst(root, files, ranked, query.anchors ?? []).filter(
-    ({ path }) => !query.kinds?.length || query.kinds.includes(kindOf(path)),
+  query: ContextQuery,
+): Promise<SearchResult> {
+  const ranked = rankPassages(files, `${query.query_text ?? ""}\n${query.goal}`);
+  const hits = putAnchoredFirst(root, files, ranked, query.anchors ?? []).filter(
+    ({ path }) => !query.kinds?.length || query.kinds.includes(getFrameKind(path)),
   );
 
-  const picked = packed(hits, query);
-  const byPath = new Map<string, Hit[]>();
+  const picked = pickWithinLimits(hits, query);
+  const byPath = new Map<string, SearchHit[]>();
   for (const hit of picked) remembered(byPath, hit.path, () => []).push(hit);
 
-  const made = new Map<Hit, JsonObject>();
+  const made = new Map<SearchHit, JsonObject>();
 
   for (const [path, ofFile] of byPath) {
     const source = await read(path);
     if (!source || source.digest !== files.get(path)?.digest) continue;
 
-    const frameAt = framerOf(root, path, source);
+    const frameAt = createFrameBuilder(root, path, source);
 
     for (const hit of ofFile) {
       const frame = frameAt(hit.at);
@@ -46,20 +46,20 @@ export async function search(
 
   const frames = picked.map((hit) => made.get(hit)).filter((frame) => frame !== undefined);
 
-  return { frames, dropped: hits.length - frames.length, isOvertaken: frames.length < picked.length };
+  return { frames, dropped: hits.length - frames.length, hasChangedFile: frames.length < picked.length };
 }
 
-/** An anchored file's passages lead, and count even if they share no word with the query. */
-function anchoredFirst(
+/** Moves the passages of anchored files to the front, adding those that share no word with the query. */
+function putAnchoredFirst(
   root: string,
-  files: Snapshot["files"],
-  hits: Hit[],
+  files: IndexSnapshot["files"],
+  hits: SearchHit[],
   anchors: readonly string[],
-): Hit[] {
+): SearchHit[] {
   if (anchors.length === 0) return hits;
 
   const uris = new Set(anchors);
-  const paths = new Set([...files.keys()].filter((path) => uris.has(uriOf(root, path))).sort());
+  const paths = new Set([...files.keys()].filter((path) => uris.has(toFileUri(root, path))).sort());
   const matching = hits.filter(({ path }) => paths.has(path));
   const taken = new Set(matching.map(({ path, at }) => `${at} ${path}`));
 
@@ -72,8 +72,8 @@ function anchoredFirst(
   return [...matching, ...unmatched, ...hits.filter(({ path }) => !paths.has(path))];
 }
 
-function packed(hits: readonly Hit[], { max_frames, max_tokens }: Query): Hit[] {
-  const picked: Hit[] = [];
+function pickWithinLimits(hits: readonly SearchHit[], { max_frames, max_tokens }: ContextQuery): SearchHit[] {
+  const picked: SearchHit[] = [];
   let left = max_tokens;
 
   for (const hit of hits) {

@@ -8,27 +8,28 @@ import { memoized } from "../../subjects/memo.ts";
 import { isWithin } from "../../subjects/paths.ts";
 import type { Tree } from "../../subjects/tree.ts";
 
-export type Standing = "served" | "absent" | "hidden";
+/** `hidden` means that an error, such as an unreadable folder, makes it impossible to tell. */
+export type FileAvailability = "served" | "absent" | "hidden";
 
-/** An entry that matches nothing hides nothing. */
-export function faultsAmong(missing: readonly Missing[]): Missing[] {
+/** Keeps the real errors. An entry that simply matches no file is not one. */
+export function filterRealErrors(missing: readonly Missing[]): Missing[] {
   return missing.filter(({ reason }) => reason !== "matches no file");
 }
 
 /**
- * Whether the entries name each of these paths. The entries are expanded by the usual rules, in a tree
- * pruned to the paths, so nothing else is visited and a path that they do not name is never opened.
+ * Returns a function that says whether the entries cover a path. The entries are expanded in a tree that
+ * holds only these paths, so nothing else is visited and a path that they do not cover is never opened.
  */
-export async function standingOf(
+export async function checkAvailability(
   root: string,
   entries: readonly FileEntry[],
   paths: readonly string[],
-): Promise<(path: string) => Standing> {
-  const { files, missing } = await lookAt(prunedTree(root, paths)).expand(entries);
+): Promise<(path: string) => FileAvailability> {
+  const { files, missing } = await lookAt(createPrunedTree(root, paths)).expand(entries);
   const written = new Set(
     entries.map(({ kind, text }) => ({ path: "", git: "git:", exclude: "!" })[kind] + text),
   );
-  const faults = faultsAmong(missing);
+  const faults = filterRealErrors(missing);
 
   return (path) => {
     if (files.has(path)) return "served";
@@ -39,7 +40,7 @@ export async function standingOf(
   };
 }
 
-function prunedTree(root: string, paths: readonly string[]): Tree {
+function createPrunedTree(root: string, paths: readonly string[]): Tree {
   const wanted = new Set(paths.map((path) => resolve(root, path)));
   const names = new Set([...wanted].flatMap((path) => path.split("/")));
 
@@ -49,7 +50,7 @@ function prunedTree(root: string, paths: readonly string[]): Tree {
     read: readOnDisk,
     gitIgnoresModes: async () => false,
 
-    // Only names are wanted here: the caller reads each file once, itself.
+    // No digests are computed, because only the names matter here and the caller reads each file itself.
     digest: async (files) => files.map(() => ({ digest: "", size: 0 })),
 
     list(folder) {

@@ -1,3 +1,5 @@
+// Reads a file for the built-in provider and splits it into passages. Credentials are never served.
+
 import { closeSync, fstatSync, openSync, readFileSync } from "node:fs";
 import { extname, resolve } from "node:path";
 import { type Digest, digestOf } from "../../core/digest.ts";
@@ -8,37 +10,37 @@ import { realRoot } from "../../subjects/disk.ts";
 import { readWithoutWaiting } from "../../subjects/hash-file.ts";
 import { keyOf } from "../../subjects/paths.ts";
 import { holdsCredential, isCredentialPath, isOutside } from "../../subjects/sensitive.ts";
-import type { Outline } from "./passage.ts";
+import type { FileOutline } from "./passage.ts";
 import { splitText, type TextFormat } from "./split-text.ts";
 
-/** One read of a file. */
-export interface Source {
+/** The contents of a file at one moment. */
+export interface SourceFile {
   readonly bytes: Buffer;
   readonly digest: Digest;
-  /** Absent if these bytes hold no text that can be read, or are withheld. */
-  readonly outline: Outline | undefined;
+  /** `undefined` if the file has no readable text or must not be served. */
+  readonly outline: FileOutline | undefined;
 }
 
-/** Gives `undefined` if the file cannot be read at present. */
-export type ReadSource = (path: string) => Promise<Source | undefined>;
+/** Reads a file. Returns `undefined` if it cannot be read at the moment. */
+export type ReadSource = (path: string) => Promise<SourceFile | undefined>;
 
 type Format = TextFormat | "pdf" | "docx";
 
-export function kindOf(path: string): "doc" | "snippet" {
-  return formatOf(path) === "code" ? "snippet" : "doc";
+export function getFrameKind(path: string): "doc" | "snippet" {
+  return detectFormat(path) === "code" ? "snippet" : "doc";
 }
 
-export function sourceReader(root: string, cacheFolder: string | undefined): ReadSource {
+export function createSourceReader(root: string, cacheFolder: string | undefined): ReadSource {
   let extractor: Promise<Extractor> | undefined;
 
   return async (path) => {
-    const bytes = bytesAt(resolve(root, path));
+    const bytes = readRegularFile(resolve(root, path));
     if (!bytes) return undefined;
 
-    const [format, digest] = [formatOf(path), digestOf(bytes)];
+    const [format, digest] = [detectFormat(path), digestOf(bytes)];
     const real = realRoot(resolve(root, path));
     if (isWithheld(path, keyOf(root, real), bytes)) return { bytes, digest, outline: undefined };
-    if (format !== "pdf" && format !== "docx") return { bytes, digest, outline: outlineOf(bytes, format) };
+    if (format !== "pdf" && format !== "docx") return { bytes, digest, outline: splitIfText(bytes, format) };
 
     extractor ??= import("../../documents/extractor.ts").then(({ createExtractor }) =>
       createExtractor(cacheFolder === undefined ? {} : { cacheFolder }),
@@ -56,14 +58,17 @@ export function sourceReader(root: string, cacheFolder: string | undefined): Rea
   };
 }
 
-/** A folder outside the project is served if an entry names it, but not because a link leads there. */
+/**
+ * Whether a file must not be served: it holds a credential, or a symbolic link leads out of the project to
+ * it. Files outside the project are served only if an entry names them directly.
+ */
 function isWithheld(path: string, realPath: string, bytes: Buffer): boolean {
   if (isOutside(realPath) && !isOutside(path)) return true;
 
   return isCredentialPath(path) || isCredentialPath(realPath) || holdsCredential(bytes);
 }
 
-function formatOf(path: string): Format {
+function detectFormat(path: string): Format {
   const extension = extname(path).slice(1).toLowerCase();
 
   if (extension === "pdf" || extension === "docx") return extension;
@@ -72,7 +77,7 @@ function formatOf(path: string): Format {
   return ["", "txt", "text", "rst", "adoc"].includes(extension) ? "text" : "code";
 }
 
-function bytesAt(path: string): Buffer | undefined {
+function readRegularFile(path: string): Buffer | undefined {
   try {
     const descriptor = openSync(path, readWithoutWaiting);
 
@@ -88,7 +93,7 @@ function bytesAt(path: string): Buffer | undefined {
   }
 }
 
-function outlineOf(bytes: Buffer, format: TextFormat): Outline | undefined {
+function splitIfText(bytes: Buffer, format: TextFormat): FileOutline | undefined {
   try {
     return bytes.includes(0) ? undefined : splitText(textOf(bytes), format);
   } catch {

@@ -1,15 +1,15 @@
 import type { Extraction } from "../../documents/extraction.ts";
 import { blockText } from "../../documents/units.ts";
-import { Headings, type Outline, type Passage } from "./passage.ts";
-import { piecesOf } from "./pieces.ts";
+import { type FileOutline, HeadingTracker, type Passage } from "./passage.ts";
+import { splitIntoPieces } from "./pieces.ts";
 
-/** A PDF by its pages, and a Word document by its paragraphs and tables. */
-export function splitDocument(extraction: Extraction): Outline {
-  const headings = new Headings();
+/** Splits a PDF into passages by page, and a Word document by paragraph and table. */
+export function splitDocument(extraction: Extraction): FileOutline {
+  const headings = new HeadingTracker();
   const passages: Passage[] = [];
 
   function add(whole: string, unit: Passage["unit"], number: number): void {
-    for (const { text } of piecesOf(whole.toWellFormed().split(/\r?\n/))) {
+    for (const { text } of splitIntoPieces(whole.toWellFormed().split(/\r?\n/))) {
       passages.push({ text, trail: headings.trail, unit, first: number, last: number });
     }
   }

@@ -4,18 +4,20 @@ const unspaced = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{s
 const anyWord = new RegExp(`[${unspaced}]|(?:(?![${unspaced}])[\\p{L}\\p{M}\\p{N}]){1,64}`, "gu");
 const unspacedRun = new RegExp(`[${unspaced}]+`, "gu");
 const asciiWord = /[A-Za-z0-9]{1,64}/g;
-const hump = /(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/u;
+const camelCaseBoundary = /(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/u;
 const beyondAscii = /[\u0080-\uffff]/;
 
-/** Lower-case words without accents. In a script that has no spaces, each character is one. */
-export function wordsOf(text: string): string[] {
-  return folded(text).toLowerCase().match(anyWord) ?? [];
+/**
+ * Splits text into lower-case words without accents. In a script without spaces, each character is a word.
+ */
+export function splitWords(text: string): string[] {
+  return removeAccents(text).toLowerCase().match(anyWord) ?? [];
 }
 
-/** What a text is found by. A term holds only letters, marks and digits. */
-export function termsOf(text: string): string[] {
+/** The search terms of a text. A term contains only letters, marks and digits. */
+export function extractTerms(text: string): string[] {
   const isAscii = !beyondAscii.test(text);
-  const plain = isAscii ? text : folded(text);
+  const plain = isAscii ? text : removeAccents(text);
   const terms: string[] = [];
 
   for (const word of plain.match(isAscii ? asciiWord : anyWord) ?? []) {
@@ -23,14 +25,14 @@ export function termsOf(text: string): string[] {
     terms.push(stemmer(lower));
     if (lower === word) continue;
 
-    const parts = word.split(hump);
+    const parts = word.split(camelCaseBoundary);
     if (parts.length > 1) terms.push(...parts.map((part) => stemmer(part.toLowerCase())));
   }
 
-  return isAscii ? terms : terms.concat((plain.match(unspacedRun) ?? []).flatMap(pairsOf));
+  return isAscii ? terms : terms.concat((plain.match(unspacedRun) ?? []).flatMap(listBigrams));
 }
 
-function folded(text: string): string {
+function removeAccents(text: string): string {
   return text
     .normalize("NFKD")
     .replace(/[\u0300-\u036f]/g, "")
@@ -38,7 +40,7 @@ function folded(text: string): string {
     .replaceAll("ß", "ss");
 }
 
-function pairsOf(run: string): string[] {
+function listBigrams(run: string): string[] {
   const characters = [...run];
 
   return characters.slice(1).map((character, at) => characters[at] + character);

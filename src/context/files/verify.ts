@@ -1,50 +1,54 @@
 import type { FileEntry } from "../../subjects/files.ts";
 import { remembered } from "../../subjects/memo.ts";
 import { isPauseDue, pause } from "../../subjects/pace.ts";
-import { type ParsedId, parseId } from "./frame-id.ts";
-import { type Judge, type Judgement, judgeOf } from "./judge.ts";
-import { type Standing, standingOf } from "./served.ts";
+import { type ParsedFrameId, parseFrameId } from "./frame-id.ts";
+import { createFrameJudge, type FileFrameJudge, type FrameVerdict } from "./judge.ts";
+import { checkAvailability, type FileAvailability } from "./served.ts";
 import type { ReadSource } from "./source.ts";
 
-export interface Held {
+export interface FrameToVerify {
   readonly frame_id: string;
   readonly content_digest?: string | undefined;
 }
 
-const unknown: Judgement = { status: "unknown" };
+const unknown: FrameVerdict = { status: "unknown" };
 
-/** A judgement for each frame, in order, from one fresh read of each file that they name. */
-export async function verifyFrames(
+/** Returns a verdict for each frame, in order. Each file that the frames name is read once. */
+export async function verifyFileFrames(
   root: string,
   entries: readonly FileEntry[],
   read: ReadSource,
-  frames: readonly Held[],
-): Promise<Judgement[]> {
-  const judgements = frames.map(() => unknown);
-  const byPath = new Map<string, { at: number; id: string; held: ParsedId; digest: string }[]>();
+  frames: readonly FrameToVerify[],
+): Promise<FrameVerdict[]> {
+  const verdicts = frames.map(() => unknown);
+  const byPath = new Map<string, { at: number; id: string; held: ParsedFrameId; digest: string }[]>();
 
   for (const [at, { frame_id: id, content_digest: digest }] of frames.entries()) {
-    const held = parseId(id);
+    const held = parseFrameId(id);
     if (held && typeof digest === "string")
       remembered(byPath, held.path, () => []).push({ at, id, held, digest });
   }
 
-  const standing = await standingOf(root, entries, [...byPath.keys()]);
+  const availability = await checkAvailability(root, entries, [...byPath.keys()]);
 
   for (const [path, questions] of byPath) {
     if (isPauseDue()) await pause();
 
-    const judge = await judgeFor(path, standing(path), read);
-    for (const { at, id, held, digest } of questions) judgements[at] = judge(id, held, digest);
+    const judge = await createJudgeForPath(path, availability(path), read);
+    for (const { at, id, held, digest } of questions) verdicts[at] = judge(id, held, digest);
   }
 
-  return judgements;
+  return verdicts;
 }
 
-async function judgeFor(path: string, standing: Standing, read: ReadSource): Promise<Judge> {
-  if (standing === "absent") return () => ({ status: "gone" });
+async function createJudgeForPath(
+  path: string,
+  availability: FileAvailability,
+  read: ReadSource,
+): Promise<FileFrameJudge> {
+  if (availability === "absent") return () => ({ status: "gone" });
 
-  const outline = standing === "served" ? (await read(path))?.outline : undefined;
+  const outline = availability === "served" ? (await read(path))?.outline : undefined;
 
-  return outline ? judgeOf(path, outline) : () => unknown;
+  return outline ? createFrameJudge(path, outline) : () => unknown;
 }

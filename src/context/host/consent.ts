@@ -1,19 +1,19 @@
 import { listed } from "../../core/words.ts";
 import type { ConsentGranted } from "../../journal/consent.ts";
 import type { HandshakeAck } from "../protocol/messages.ts";
-import { scopesToConsent } from "../protocol/scopes.ts";
-import type { Source } from "./source.ts";
+import { listScopesNeedingConsent } from "../protocol/scopes.ts";
+import type { ProviderConfig } from "./source.ts";
 
-/** The receipts that are live now. */
-export type Consents = () => Promise<readonly ConsentGranted[]>;
+/** Loads the consents that are currently in force. */
+export type LoadConsents = () => Promise<readonly ConsentGranted[]>;
 
-/** Why neither a query nor a verify may reach the provider. */
-export async function consentFault(
-  { id, target, overHttp, quote }: Source,
+/** Says which consent is missing, if any. Without it, neither a query nor a verify request may be sent. */
+export async function findMissingConsent(
+  { id, target, overHttp, quote }: ProviderConfig,
   { provider }: HandshakeAck,
-  consents: Consents,
+  consents: LoadConsents,
 ): Promise<string | undefined> {
-  const needed = scopesToConsent(provider.data_flow, overHttp);
+  const needed = listScopesNeedingConsent(provider.data_flow, overHttp);
   if (needed.length === 0) return undefined;
 
   const granted = (await consents())

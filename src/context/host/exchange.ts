@@ -1,48 +1,53 @@
+// Sends one request to a provider and validates its reply.
+
 import { isObject } from "../../core/json.ts";
 import {
   type HandshakeAck,
   isCompatible,
   isNotification,
+  type ProtocolReply,
+  type ProtocolRequest,
   parseReply,
   protocolVersion,
-  type Reply,
-  type Request,
 } from "../protocol/messages.ts";
-import { scopeFault } from "../protocol/scopes.ts";
-import type { Connection, Received } from "../transport/connection.ts";
-import type { Fault, Source } from "./source.ts";
+import { findScopeFault } from "../protocol/scopes.ts";
+import type { ProviderConnection, Received } from "../transport/connection.ts";
+import type { ProviderConfig, ProviderFault } from "./source.ts";
 
-export type ErrorReply = Extract<Reply, { type: "error" }>;
+export type ErrorReply = Extract<ProtocolReply, { type: "error" }>;
 
 const replyTypes = { handshake: "handshake_ack", query: "frames", verify: "verified" } as const;
 
-export type Question = Exclude<Request, { type: "shutdown" }>;
+export type ProviderRequest = Exclude<ProtocolRequest, { type: "shutdown" }>;
 
 export const longestLabel = 200;
 
-/** The reply to one request. After a fault the connection is out of step, and must not be used again. */
+/**
+ * Sends a request and waits for its reply. After a fault the connection must not be reused, because a late
+ * reply could be taken for the next one.
+ */
 export async function exchange(
-  connection: Connection,
-  request: Question,
-  source: Source,
+  connection: ProviderConnection,
+  request: ProviderRequest,
+  source: ProviderConfig,
   signal: AbortSignal,
-): Promise<Reply | Fault> {
+): Promise<ProtocolReply | ProviderFault> {
   const limitMs = request.type === "handshake" ? source.handshakeMs : source.requestMs;
 
   connection.send(request);
-  const received = await pastNotifications(connection, limitMs, signal);
+  const received = await receiveSkippingNotifications(connection, limitMs, signal);
 
-  if (received.kind === "message") return replyTo(request, received.envelope, source);
+  if (received.kind === "message") return validateReply(request, received.envelope, source);
 
   return received.kind === "timeout"
     ? { fault: `did not answer the ${request.type} message within ${limitMs / 1000}s` }
-    : faultOfArrival(received, source);
+    : describeBadArrival(received, source);
 }
 
-export function faultOfArrival(
+export function describeBadArrival(
   received: Exclude<Received, { kind: "message" | "timeout" }>,
-  { quote }: Source,
-): Fault {
+  { quote }: ProviderConfig,
+): ProviderFault {
   switch (received.kind) {
     case "garbage":
       return { fault: `sent something that is not JSON: ${quote(received.text)}` };
@@ -53,7 +58,7 @@ export function faultOfArrival(
   }
 }
 
-export function readReply(envelope: unknown, { quote }: Source): Reply | Fault {
+export function readReply(envelope: unknown, { quote }: ProviderConfig): ProtocolReply | ProviderFault {
   const parsed = parseReply(envelope);
 
   return "fault" in parsed
@@ -61,14 +66,15 @@ export function readReply(envelope: unknown, { quote }: Source): Reply | Fault {
     : parsed.value;
 }
 
-export async function pastNotifications(
-  connection: Connection,
+export async function receiveSkippingNotifications(
+  connection: ProviderConnection,
   limitMs: number,
   signal?: AbortSignal,
 ): Promise<Received> {
   const deadline = performance.now() + limitMs;
 
-  // In a flood there is always something to receive, so no timer would ever fire.
+  // Check the deadline here, because no timer would fire while a provider floods the connection with
+  // notifications.
   for (let left = limitMs; left > 0; left = deadline - performance.now()) {
     const received = await connection.receive(left, signal);
     if (received.kind !== "message" || !isNotification(received.envelope)) return received;
@@ -77,8 +83,12 @@ export async function pastNotifications(
   return { kind: "timeout" };
 }
 
-function replyTo(request: Question, envelope: unknown, source: Source): Reply | Fault {
-  // Another version may have another shape, so the version is read first.
+function validateReply(
+  request: ProviderRequest,
+  envelope: unknown,
+  source: ProviderConfig,
+): ProtocolReply | ProviderFault {
+  // Check the version first, because a reply in another version may not parse.
   const version = isObject(envelope) && envelope.type === "handshake_ack" && envelope.protocol_version;
   if (typeof version === "string" && !isCompatible(version)) {
     return {
@@ -101,10 +111,10 @@ function replyTo(request: Question, envelope: unknown, source: Source): Reply | 
 }
 
 export async function handshake(
-  connection: Connection,
-  source: Source,
+  connection: ProviderConnection,
+  source: ProviderConfig,
   signal: AbortSignal,
-): Promise<HandshakeAck | ErrorReply | Fault> {
+): Promise<HandshakeAck | ErrorReply | ProviderFault> {
   const request = { type: "handshake", protocol_version: protocolVersion } as const;
   const reply = await exchange(connection, request, source, signal);
   if ("fault" in reply || reply.type === "error") return reply;
@@ -112,17 +122,20 @@ export async function handshake(
   const ack = reply as HandshakeAck;
   const { name, version, data_flow } = ack.provider;
 
-  // These are shown to the person who consents, and stored in the receipt.
+  // These labels are shown to the person who consents, and are stored with the consent.
   const labels = [name, version, ...(data_flow.egress_scopes ?? [])];
   const fault = labels.some((label) => label.length > longestLabel || /[\p{Cc}\p{Cs}]/u.test(label))
     ? `its name, version and scopes must each be plain text of at most ${longestLabel} characters`
-    : scopeFault(data_flow);
+    : findScopeFault(data_flow);
 
   return fault ? { fault: `was rejected at the handshake: ${source.quote(fault)}` } : ack;
 }
 
-/** Whether nothing but notifications came since the last reply. A spare reply would answer the next request. */
-export function isInStep(connection: Connection): boolean {
+/**
+ * Discards waiting notifications, and returns false if anything else has arrived. An extra reply would be
+ * taken for the answer to the next request.
+ */
+export function isInSync(connection: ProviderConnection): boolean {
   for (let arrival = connection.take(); arrival; arrival = connection.take()) {
     if (arrival.kind !== "message" || !isNotification(arrival.envelope)) return false;
   }
@@ -130,6 +143,6 @@ export function isInStep(connection: Connection): boolean {
   return true;
 }
 
-export function describeError({ code, message }: ErrorReply, { quote }: Source): string {
+export function describeError({ code, message }: ErrorReply, { quote }: ProviderConfig): string {
   return `answered with ${code ? `the error ${quote(code)}` : "an error"}: ${quote(message)}`;
 }

@@ -1,23 +1,33 @@
 import type { Retrieve } from "../host.ts";
-import { byRank, pack, shareOf } from "../protocol/pack.ts";
+import { compareOffers, computeTokenShare, packFrames } from "../protocol/pack.ts";
 import { queryProvider } from "./query.ts";
-import type { Registry } from "./registry.ts";
-import { frameNotice, type Gathered } from "./retrieval.ts";
+import type { ProviderRegistry } from "./registry.ts";
+import { formatFrameNotice, type GatheredFrames } from "./retrieval.ts";
 
-/** Asks all providers at once. A share does not depend on who answers, so a failure changes no other's frames. */
-export async function gather(registry: Registry, request: Retrieve, signal?: AbortSignal): Promise<Gathered> {
+/**
+ * Queries all providers in parallel. Each one's share of the budget is fixed in advance, so one failing
+ * does not change the frames of another.
+ */
+export async function gatherFrames(
+  registry: ProviderRegistry,
+  request: Retrieve,
+  signal?: AbortSignal,
+): Promise<GatheredFrames> {
   const ids = [...new Set(request.from)];
 
   const answers = await Promise.all(
     ids.map((id, index) => {
-      const maxTokens = shareOf(request.maxTokens, ids.length, index);
+      const maxTokens = computeTokenShare(request.maxTokens, ids.length, index);
 
       return queryProvider(registry, id, { ...request, maxTokens }, signal);
     }),
   );
 
-  const { admitted, dropped } = pack(answers.flatMap(({ offers }) => offers).sort(byRank), request);
-  const notices = dropped.map((frame) => frameNotice(registry, frame, "was dropped to fit the budget"));
+  const { admitted, dropped } = packFrames(
+    answers.flatMap(({ offers }) => offers).sort(compareOffers),
+    request,
+  );
+  const notices = dropped.map((frame) => formatFrameNotice(registry, frame, "was dropped to fit the budget"));
 
   return { frames: admitted, answers, surplus: dropped, notices };
 }

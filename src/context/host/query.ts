@@ -1,18 +1,18 @@
 import { randomUUID } from "node:crypto";
 import type { Retrieve } from "../host.ts";
-import { type Audit, audit, overrunOf } from "../protocol/audit.ts";
+import { audit, type FrameAudit, overrunOf } from "../protocol/audit.ts";
 import { frameKinds } from "../protocol/frame.ts";
-import type { HandshakeAck, Query } from "../protocol/messages.ts";
-import { consentFault } from "./consent.ts";
+import type { ContextQuery, HandshakeAck } from "../protocol/messages.ts";
+import { findMissingConsent } from "./consent.ts";
 import { describeError } from "./exchange.ts";
-import { notice, type Registry, undeclared } from "./registry.ts";
-import type { Outcome, Session } from "./session.ts";
-import type { Source } from "./source.ts";
+import { formatNotice, type ProviderRegistry, undeclaredReason } from "./registry.ts";
+import type { ProviderSession, RequestOutcome } from "./session.ts";
+import type { ProviderConfig } from "./source.ts";
 
-/** What one provider gave for one query. */
-export interface Answer extends Audit {
+/** One provider's answer to one query, after its frames were audited. */
+export interface ProviderAnswer extends FrameAudit {
   readonly provider: string;
-  /** It could not be asked, or its whole answer was discarded. */
+  /** Whether the provider could not be queried, or its whole answer was discarded. */
   readonly failed: boolean;
   readonly truncated: boolean;
   readonly rejected: number;
@@ -20,37 +20,37 @@ export interface Answer extends Audit {
 }
 
 export async function queryProvider(
-  registry: Registry,
+  registry: ProviderRegistry,
   id: string,
   request: Retrieve,
   signal?: AbortSignal,
-): Promise<Answer> {
+): Promise<ProviderAnswer> {
   const session = registry.sessions.get(id);
-  if (!session) return failure(id, undeclared);
+  if (!session) return createFailedAnswer(id, undeclaredReason);
 
-  const query = queryOf(request);
-  let outcome = await send(registry, session, query, signal);
+  const query = buildQuery(request);
+  let outcome = await sendQuery(registry, session, query, signal);
 
   if (
     "reply" in outcome &&
     outcome.reply.type === "error" &&
     outcome.reply.code === "unsupported_representation"
   ) {
-    outcome = await send(registry, session, { ...query, representation_preferences: ["full"] }, signal);
+    outcome = await sendQuery(registry, session, { ...query, representation_preferences: ["full"] }, signal);
   }
 
-  if ("fault" in outcome) return failure(id, outcome.fault);
-  if ("instead" in outcome) return failure(id, outcome.instead);
+  if ("fault" in outcome) return createFailedAnswer(id, outcome.fault);
+  if ("instead" in outcome) return createFailedAnswer(id, outcome.instead);
 
   const { reply } = outcome;
-  if (reply.type === "error") return failure(id, describeError(reply, session.source));
+  if (reply.type === "error") return createFailedAnswer(id, describeError(reply, session.source));
 
   const { frames = [], truncated = false } = reply.type === "frames" ? reply.result : {};
 
-  return answerOf(session.source, frames, truncated, query);
+  return auditAnswer(session.source, frames, truncated, query);
 }
 
-function queryOf({ goal, maxTokens, maxFrames, kinds }: Retrieve): Query {
+function buildQuery({ goal, maxTokens, maxFrames, kinds }: Retrieve): ContextQuery {
   const text = goal.toWellFormed();
 
   return {
@@ -62,17 +62,17 @@ function queryOf({ goal, maxTokens, maxFrames, kinds }: Retrieve): Query {
   };
 }
 
-function send(
-  { consents }: Registry,
-  session: Session,
-  query: Query,
+function sendQuery(
+  { consents }: ProviderRegistry,
+  session: ProviderSession,
+  query: ContextQuery,
   signal?: AbortSignal,
-): Promise<Outcome<string>> {
+): Promise<RequestOutcome<string>> {
   return session.ask<string>(async (ack) => {
-    const kinds = query.kinds && narrowed(query.kinds, ack);
+    const kinds = query.kinds && filterDeclaredKinds(query.kinds, ack);
     if (kinds?.length === 0) return { instead: "was skipped, since it serves none of the kinds asked for" };
 
-    const refusal = await consentFault(session.source, ack, consents);
+    const refusal = await findMissingConsent(session.source, ack, consents);
     if (refusal) return { instead: refusal };
 
     const id = ack.capabilities.correlation ? randomUUID() : undefined;
@@ -81,8 +81,11 @@ function send(
   }, signal);
 }
 
-/** Narrowed before it is sent, so that `unsupported_kind` leaves nothing to try. */
-function narrowed(kinds: readonly string[], { capabilities }: HandshakeAck): string[] {
+/**
+ * Keeps only the kinds that the provider declares, so that a retry after `unsupported_kind` is never
+ * needed.
+ */
+function filterDeclaredKinds(kinds: readonly string[], { capabilities }: HandshakeAck): string[] {
   const declared = capabilities.query.kinds;
 
   return frameKinds.filter(
@@ -90,28 +93,32 @@ function narrowed(kinds: readonly string[], { capabilities }: HandshakeAck): str
   );
 }
 
-function answerOf(
-  { id, quote }: Source,
+function auditAnswer(
+  { id, quote }: ProviderConfig,
   frames: readonly unknown[],
   truncated: boolean,
-  query: Query,
-): Answer {
+  query: ContextQuery,
+): ProviderAnswer {
   const overrun = overrunOf(frames, query);
   if (overrun)
-    return failure(id, `went over the budget with ${overrun}, so its answer was dropped`, frames.length);
+    return createFailedAnswer(
+      id,
+      `went over the budget with ${overrun}, so its answer was dropped`,
+      frames.length,
+    );
 
   const { offers, rejections } = audit(id, frames, query);
   const notices = rejections.map((one) => {
     const frame = one.id ? `the frame "${quote(one.id)}"` : "a frame";
 
-    return notice(id, `sent ${frame}, which was dropped: ${quote(one.fault)}`);
+    return formatNotice(id, `sent ${frame}, which was dropped: ${quote(one.fault)}`);
   });
 
   return { provider: id, failed: false, truncated, offers, rejections, rejected: rejections.length, notices };
 }
 
-function failure(provider: string, fault: string, rejected = 0): Answer {
-  const notices = [notice(provider, fault)];
+function createFailedAnswer(provider: string, fault: string, rejected = 0): ProviderAnswer {
+  const notices = [formatNotice(provider, fault)];
 
   return { provider, failed: true, truncated: false, offers: [], rejections: [], rejected, notices };
 }

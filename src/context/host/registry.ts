@@ -1,14 +1,14 @@
-import type { Consents } from "./consent.ts";
-import type { Session } from "./session.ts";
+import type { LoadConsents } from "./consent.ts";
+import type { ProviderSession } from "./session.ts";
 
-/** The providers of one host, by the names that the workflow gives them. */
-export interface Registry {
-  readonly sessions: ReadonlyMap<string, Session>;
-  readonly consents: Consents;
+/** The sessions of a host's providers, keyed by their names in the workflow. */
+export interface ProviderRegistry {
+  readonly sessions: ReadonlyMap<string, ProviderSession>;
+  readonly consents: LoadConsents;
 }
 
-export const undeclared = "is not declared under providers";
+export const undeclaredReason = "is not declared under providers";
 
-export function notice(id: string, ending: string): string {
+export function formatNotice(id: string, ending: string): string {
   return `provider ${id} ${ending}`;
 }

@@ -1,33 +1,34 @@
-/** Remembers failures for a moment, since a gate is evaluated many times in one command. */
-export interface Rests {
-  /** How the provider failed, if that was only just now. */
-  faultOf(id: string): string | undefined;
-  /** `askedAt` is when the request that failed began, by the same clock. */
+/** Remembers a provider's failure for a few seconds, because one command evaluates a gate many times. */
+export interface Cooldowns {
+  /** The provider's failure, if it is still cooling down. */
+  findRecentFault(id: string): string | undefined;
+  /** Starts a cooldown. `askedAt` is when the failed request began, on the same clock. */
   begin(id: string, fault: string, askedAt: number): void;
 }
 
-export const restMs = 3000;
+export const cooldownMs = 3000;
 
-export function rests(clock: () => number = () => performance.now()): Rests {
-  const resting = new Map<string, { fault: string; from: number; until: number }>();
+export function createCooldowns(clock: () => number = () => performance.now()): Cooldowns {
+  const active = new Map<string, { fault: string; from: number; until: number }>();
 
   return {
-    faultOf(id) {
-      const rest = resting.get(id);
+    findRecentFault(id) {
+      const cooldown = active.get(id);
 
-      return rest && clock() < rest.until ? rest.fault : undefined;
+      return cooldown && clock() < cooldown.until ? cooldown.fault : undefined;
     },
 
     begin(id, fault, askedAt) {
       const now = clock();
 
-      // Time lost on one provider is no rest for another, or two that hang would take turns for ever.
-      for (const rest of resting.values()) {
-        if (rest.until > askedAt) rest.until += now - Math.max(askedAt, rest.from);
-        rest.from = now;
+      // Extend the other cooldowns by the time spent waiting. Otherwise two providers that hang would be
+      // retried in turn for ever.
+      for (const cooldown of active.values()) {
+        if (cooldown.until > askedAt) cooldown.until += now - Math.max(askedAt, cooldown.from);
+        cooldown.from = now;
       }
 
-      resting.set(id, { fault, from: now, until: now + restMs });
+      active.set(id, { fault, from: now, until: now + cooldownMs });
     },
   };
 }

@@ -1,20 +1,21 @@
 import type { HeldFrame } from "../../journal/frames.ts";
 import type { Retrieval, Retrieve } from "../host.ts";
-import { compose } from "../protocol/compose.ts";
+import { composeFrames } from "../protocol/compose.ts";
 import { compareIdentities } from "../protocol/identity.ts";
-import { usageOf } from "../protocol/usage.ts";
-import type { Answer } from "./query.ts";
-import { notice, type Registry } from "./registry.ts";
+import { buildUsageReport } from "../protocol/usage.ts";
+import type { ProviderAnswer } from "./query.ts";
+import { formatNotice, type ProviderRegistry } from "./registry.ts";
 
-export interface Gathered {
+export interface GatheredFrames {
   readonly frames: readonly HeldFrame[];
-  readonly answers: readonly Answer[];
-  /** Served honestly, but not admitted. */
+  readonly answers: readonly ProviderAnswer[];
+  /** Valid frames that did not fit the budget. */
   readonly surplus: readonly HeldFrame[];
   readonly notices: readonly string[];
 }
 
-export function retrievalOf(request: Retrieve, gathered: Gathered): Retrieval {
+/** Turns the gathered frames into the result of a `retrieve` step, with its text and usage report. */
+export function buildRetrieval(request: Retrieve, gathered: GatheredFrames): Retrieval {
   const { answers, surplus } = gathered;
   const frames = gathered.frames.toSorted(compareIdentities);
   const live = frames.filter(({ lapsed }) => !lapsed);
@@ -27,15 +28,15 @@ export function retrievalOf(request: Retrieve, gathered: Gathered): Retrieval {
 
   return {
     frames,
-    text: compose(live),
+    text: composeFrames(live),
     failed: answers.flatMap(({ provider, failed }) => (failed ? [provider] : [])),
     notices: [...answers.flatMap(({ notices }) => notices), ...gathered.notices],
-    usage: usageOf(request.maxTokens, live, rejected, new Date()),
+    usage: buildUsageReport(request.maxTokens, live, rejected, new Date()),
   };
 }
 
-export function frameNotice({ sessions }: Registry, frame: HeldFrame, ending: string): string {
+export function formatFrameNotice({ sessions }: ProviderRegistry, frame: HeldFrame, ending: string): string {
   const label = sessions.get(frame.provider_id)?.source.quote(frame.cite);
 
-  return notice(frame.provider_id, `served ${label ?? "a frame"}, which ${ending}`);
+  return formatNotice(frame.provider_id, `served ${label ?? "a frame"}, which ${ending}`);
 }

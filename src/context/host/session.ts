@@ -1,46 +1,56 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { HandshakeAck, Reply } from "../protocol/messages.ts";
-import { type Connection, connect } from "../transport/connection.ts";
-import { describeError, type ErrorReply, exchange, handshake, isInStep, type Question } from "./exchange.ts";
-import type { Rests } from "./rests.ts";
-import type { Fault, Source } from "./source.ts";
+import type { HandshakeAck, ProtocolReply } from "../protocol/messages.ts";
+import { connect, type ProviderConnection } from "../transport/connection.ts";
+import {
+  describeError,
+  type ErrorReply,
+  exchange,
+  handshake,
+  isInSync,
+  type ProviderRequest,
+} from "./exchange.ts";
+import type { Cooldowns } from "./rests.ts";
+import type { ProviderConfig, ProviderFault } from "./source.ts";
 import { turns } from "./turns.ts";
 
-/** Decides from the handshake what to send, if anything. It runs again whenever the provider is started again. */
-export type Prepare<T> = (ack: HandshakeAck) => Promise<{ send: Question } | { instead: T }>;
+/**
+ * Chooses a request from the provider's handshake, or returns a result `instead` of sending one. It is
+ * called again whenever the provider is restarted.
+ */
+export type PrepareRequest<T> = (ack: HandshakeAck) => Promise<{ send: ProviderRequest } | { instead: T }>;
 
-export type Outcome<T> = { readonly reply: Reply } | { readonly instead: T } | Fault;
+export type RequestOutcome<T> = { readonly reply: ProtocolReply } | { readonly instead: T } | ProviderFault;
 
-/** The talk with one provider, one request at a time. */
-export interface Session {
-  readonly source: Source;
-  ask<T>(prepare: Prepare<T>, signal?: AbortSignal): Promise<Outcome<T>>;
+/** A connection to one provider that starts it on demand, retries, and sends one request at a time. */
+export interface ProviderSession {
+  readonly source: ProviderConfig;
+  ask<T>(prepare: PrepareRequest<T>, signal?: AbortSignal): Promise<RequestOutcome<T>>;
   close(): Promise<void>;
 }
 
-/** The pauses before each further try, for the error codes that allow one. */
+/** The delay in milliseconds before each retry, for the error codes that allow retries. */
 const backoffs = new Map([
   ["unavailable", [100, 400]],
   ["shutting_down", [0]],
 ]);
 
-const interrupted: Fault = { fault: "was interrupted" };
+const interrupted: ProviderFault = { fault: "was interrupted" };
 
-export function openSession(source: Source, rests: Rests): Session {
+export function openSession(source: ProviderConfig, cooldowns: Cooldowns): ProviderSession {
   const queue = turns();
-  const endings = new Set<Promise<void>>();
-  let live: { connection: Connection; ack: HandshakeAck } | undefined;
+  const closings = new Set<Promise<void>>();
+  let live: { connection: ProviderConnection; ack: HandshakeAck } | undefined;
 
-  function end(connection: Connection | undefined, graceMs = 0): void {
+  function disconnect(connection: ProviderConnection | undefined, graceMs = 0): void {
     if (!connection) return;
 
-    const ending = connection.close(graceMs);
-    endings.add(ending);
-    void ending.then(() => endings.delete(ending));
+    const closing = connection.close(graceMs);
+    closings.add(closing);
+    void closing.then(() => closings.delete(closing));
     live = undefined;
   }
 
-  async function start(signal: AbortSignal): Promise<ErrorReply | Fault | NonNullable<typeof live>> {
+  async function start(signal: AbortSignal): Promise<ErrorReply | ProviderFault | NonNullable<typeof live>> {
     const address = await source.address();
     if ("fault" in address) return address;
 
@@ -48,7 +58,7 @@ export function openSession(source: Source, rests: Rests): Session {
     const ack = await handshake(connection, source, signal);
 
     if ("fault" in ack || ack.type === "error") {
-      end(connection);
+      disconnect(connection);
       return ack;
     }
 
@@ -56,12 +66,12 @@ export function openSession(source: Source, rests: Rests): Session {
     return live;
   }
 
-  async function attempt<T>(prepare: Prepare<T>, signal: AbortSignal): Promise<Outcome<T>> {
-    if (live && !isInStep(live.connection)) end(live.connection);
+  async function attempt<T>(prepare: PrepareRequest<T>, signal: AbortSignal): Promise<RequestOutcome<T>> {
+    if (live && !isInSync(live.connection)) disconnect(live.connection);
 
     const started = live ?? (await start(signal));
     if ("fault" in started) return started;
-    if ("type" in started) return backoffs.has(started.code ?? "") ? { reply: started } : faultOf(started);
+    if ("type" in started) return backoffs.has(started.code ?? "") ? { reply: started } : toFault(started);
 
     const prepared = await prepare(started.ack);
     if ("instead" in prepared) return prepared;
@@ -69,23 +79,26 @@ export function openSession(source: Source, rests: Rests): Session {
 
     const reply = await exchange(started.connection, prepared.send, source, signal);
     if ("fault" in reply || (reply.type === "error" && reply.code === "shutting_down"))
-      end(started.connection);
+      disconnect(started.connection);
 
     return "fault" in reply ? reply : { reply };
   }
 
-  function faultOf(error: ErrorReply): Fault {
+  function toFault(error: ErrorReply): ProviderFault {
     return { fault: describeError(error, source) };
   }
 
-  async function persist<T>(prepare: Prepare<T>, signal: AbortSignal): Promise<Outcome<T>> {
+  async function attemptWithRetries<T>(
+    prepare: PrepareRequest<T>,
+    signal: AbortSignal,
+  ): Promise<RequestOutcome<T>> {
     for (let tries = 0; !signal.aborted; tries++) {
       const outcome = await attempt(prepare, signal);
       if (!("reply" in outcome) || outcome.reply.type !== "error") return outcome;
 
       const pauses = backoffs.get(outcome.reply.code ?? "");
       if (!pauses) return outcome;
-      if (tries >= pauses.length) return faultOf(outcome.reply);
+      if (tries >= pauses.length) return toFault(outcome.reply);
 
       await sleep(pauses[tries]);
     }
@@ -93,13 +106,16 @@ export function openSession(source: Source, rests: Rests): Session {
     return interrupted;
   }
 
-  async function unlessResting<T>(prepare: Prepare<T>, signal: AbortSignal): Promise<Outcome<T>> {
-    const fault = rests.faultOf(source.id);
+  async function attemptUnlessCoolingDown<T>(
+    prepare: PrepareRequest<T>,
+    signal: AbortSignal,
+  ): Promise<RequestOutcome<T>> {
+    const fault = cooldowns.findRecentFault(source.id);
     if (fault !== undefined) return { fault };
 
     const askedAt = performance.now();
-    const outcome = await persist(prepare, signal);
-    if ("fault" in outcome && !signal.aborted) rests.begin(source.id, outcome.fault, askedAt);
+    const outcome = await attemptWithRetries(prepare, signal);
+    if ("fault" in outcome && !signal.aborted) cooldowns.begin(source.id, outcome.fault, askedAt);
 
     return outcome;
   }
@@ -107,11 +123,11 @@ export function openSession(source: Source, rests: Rests): Session {
   return {
     source,
     ask: async (prepare, signal) =>
-      (await queue.take((stop) => unlessResting(prepare, stop), signal)) ?? interrupted,
+      (await queue.take((stop) => attemptUnlessCoolingDown(prepare, stop), signal)) ?? interrupted,
     async close() {
       await queue.close();
-      end(live?.connection, 2000);
-      await Promise.all(endings);
+      disconnect(live?.connection, 2000);
+      await Promise.all(closings);
     },
   };
 }

@@ -1,3 +1,5 @@
+// Turns a provider's entry in the workflow into its address, timeouts and secrets.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
@@ -9,42 +11,50 @@ import { masker } from "../../process/mask.ts";
 import { isFileEntry } from "../../subjects/entries.ts";
 import { parseBind } from "../../workflow/document.ts";
 import type { ProviderDocument } from "../../workflow/schema.ts";
-import type { Address } from "../transport/connection.ts";
+import type { ProviderAddress } from "../transport/connection.ts";
 
-export interface Place {
+export interface ProviderEnvironment {
   readonly dir: string;
   readonly home: string;
   readonly env: Environment;
-  /** An index cannot be masked, so a workflow with secrets keeps none on disk. */
+  /**
+   * Whether the workflow has secrets. The search index cannot be masked, so it is then not cached on disk.
+   */
   readonly hasSecrets?: boolean;
 }
 
-/** Finishes a sentence that starts with the provider. */
-export interface Fault {
+/** A failure, worded to complete a sentence that starts with the provider's name. */
+export interface ProviderFault {
   readonly fault: string;
 }
 
-/** A provider as the workflow declares it. */
-export interface Source {
+/** A provider as the workflow configures it. */
+export interface ProviderConfig {
   readonly id: string;
   readonly target: Digest;
   readonly overHttp: boolean;
   readonly handshakeMs: number;
   readonly requestMs: number;
-  address(): Promise<Address | Fault>;
-  /** The provider's own words, fit for a notice: one short line with no credential in it. */
-  quote(words: string): string;
+  address(): Promise<ProviderAddress | ProviderFault>;
+  /** Makes text from the provider safe to show: one short line, with credentials masked. */
+  quote(text: string): string;
 }
 
-const longestQuote = 200;
+const maxQuoteLength = 200;
 
-/** A shorter value, such as that of DEBUG=1, is no credential, and masking it would garble every notice. */
-const shortestSecret = 4;
+/**
+ * A shorter value, such as the 1 in DEBUG=1, is not a credential, and masking it would garble every notice.
+ */
+const minSecretLength = 4;
 
-export function sourceOf(id: string, document: ProviderDocument, place: Place): Source {
+export function sourceOf(
+  id: string,
+  document: ProviderDocument,
+  environment: ProviderEnvironment,
+): ProviderConfig {
   const { files, command, url, timeout } = document;
   const timeoutMs = timeout === undefined ? undefined : parseDuration(timeout);
-  const secrets = secretsOf(document, place.env);
+  const secrets = listSecrets(document, environment.env);
   const mask = masker(secrets);
 
   return {
@@ -53,10 +63,10 @@ export function sourceOf(id: string, document: ProviderDocument, place: Place): 
     overHttp: url !== undefined,
     handshakeMs: timeoutMs ?? 10_000,
     requestMs: timeoutMs ?? 30_000,
-    address: () => addressOf(document, place, secrets),
-    quote(words) {
-      const masked = mask.text(words).trim();
-      const short = masked.length > longestQuote ? `${masked.slice(0, longestQuote)}...` : masked;
+    address: () => resolveAddress(document, environment, secrets),
+    quote(text) {
+      const masked = mask.text(text).trim();
+      const short = masked.length > maxQuoteLength ? `${masked.slice(0, maxQuoteLength)}...` : masked;
 
       return short.toWellFormed().replace(/[\p{Cc}\p{Bidi_Control}\s]+/gu, " ");
     },
@@ -67,11 +77,11 @@ export function contextCacheIn(home: string): string {
   return join(home, "cache", "context");
 }
 
-async function addressOf(
+async function resolveAddress(
   { files = [], command, url, token_env, pass_env = [] }: ProviderDocument,
-  { dir, home, env, hasSecrets }: Place,
+  { dir, home, env, hasSecrets }: ProviderEnvironment,
   secrets: readonly string[],
-): Promise<Address | Fault> {
+): Promise<ProviderAddress | ProviderFault> {
   if (url !== undefined) {
     const token = token_env === undefined ? undefined : own(env, token_env)?.trim();
     if (token_env !== undefined && !token)
@@ -95,15 +105,18 @@ async function addressOf(
   return { kind: "in_process", provider: filesProvider({ dir, entries, cacheFolder }) };
 }
 
-function secretsOf({ url, token_env, pass_env = [] }: ProviderDocument, env: Environment): string[] {
+function listSecrets({ url, token_env, pass_env = [] }: ProviderDocument, env: Environment): string[] {
   const token = token_env === undefined ? [] : [own(env, token_env)?.trim() ?? ""];
   const passed = [pass_env].flat().map((name) => own(env, name)?.trim() ?? "");
-  const others = [...passed, ...(url !== undefined && URL.canParse(url) ? credentialsIn(new URL(url)) : [])];
+  const others = [
+    ...passed,
+    ...(url !== undefined && URL.canParse(url) ? listUrlCredentials(new URL(url)) : []),
+  ];
 
-  return [...token, ...others.filter(({ length }) => length >= shortestSecret)];
+  return [...token, ...others.filter(({ length }) => length >= minSecretLength)];
 }
 
-function credentialsIn({ username, password, search, searchParams }: URL): string[] {
+function listUrlCredentials({ username, password, search, searchParams }: URL): string[] {
   const written = [username, password, search.slice(1)];
   const basic =
     username || password ? Buffer.from(percentDecoded(`${username}:${password}`)).toString("base64") : "";

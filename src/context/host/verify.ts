@@ -1,15 +1,15 @@
 import type { DropReason, HeldFrame, Vouching } from "../../journal/frames.ts";
-import { identityOf, keyOfIdentity } from "../protocol/identity.ts";
+import { pickIdentity, toIdentityKey } from "../protocol/identity.ts";
 import { matchVerdicts } from "../protocol/verdicts.ts";
-import { consentFault } from "./consent.ts";
+import { findMissingConsent } from "./consent.ts";
 import { describeError } from "./exchange.ts";
-import type { Registry } from "./registry.ts";
+import type { ProviderRegistry } from "./registry.ts";
 
-type Judge = (frame: HeldFrame) => Vouching;
+type FrameJudge = (frame: HeldFrame) => Vouching;
 
-/** Nothing is remembered: an answer is about the source as it is now. */
+/** Asks each frame's provider whether the frame is still current. Answers are never cached. */
 export async function verifyFrames(
-  registry: Registry,
+  registry: ProviderRegistry,
   frames: readonly HeldFrame[],
   signal?: AbortSignal,
 ): Promise<Vouching[]> {
@@ -19,7 +19,7 @@ export async function verifyFrames(
   await Promise.all(
     ids.map(async (id) => {
       const own = frames.filter(({ provider_id }) => provider_id === id);
-      const judge = await judgeOf(registry, id, own, signal);
+      const judge = await askProvider(registry, id, own, signal);
 
       for (const [index, frame] of frames.entries()) {
         if (frame.provider_id === id) answers[index] = judge(frame);
@@ -30,47 +30,49 @@ export async function verifyFrames(
   return answers;
 }
 
-async function judgeOf(
-  { sessions, consents }: Registry,
+async function askProvider(
+  { sessions, consents }: ProviderRegistry,
   id: string,
   frames: readonly HeldFrame[],
   signal?: AbortSignal,
-): Promise<Judge> {
+): Promise<FrameJudge> {
   const session = sessions.get(id);
   if (!session) return dropAll("UnknownProvider");
 
   const askable = frames.filter(({ content_digest }) => content_digest !== undefined);
-  const identities = [...new Map(askable.map((frame) => [keyOfIdentity(frame), identityOf(frame)])).values()];
+  const identities = [
+    ...new Map(askable.map((frame) => [toIdentityKey(frame), pickIdentity(frame)])).values(),
+  ];
 
-  const outcome = await session.ask<Judge>(async (ack) => {
+  const outcome = await session.ask<FrameJudge>(async (ack) => {
     if (!ack.capabilities.verify) return { instead: dropAll("VerifyUnsupported") };
     if (identities.length === 0) return { instead: dropAll("NoDigest") };
 
-    const refusal = await consentFault(session.source, ack, consents);
+    const refusal = await findMissingConsent(session.source, ack, consents);
 
     return refusal
-      ? { instead: failed(refusal) }
+      ? { instead: failAll(refusal) }
       : { send: { type: "verify", request: { frames: identities } } };
   }, signal);
 
   if ("instead" in outcome) return outcome.instead;
-  if ("fault" in outcome) return failed(outcome.fault);
+  if ("fault" in outcome) return failAll(outcome.fault);
 
   const { reply } = outcome;
-  if (reply.type === "error") return failed(describeError(reply, session.source));
+  if (reply.type === "error") return failAll(describeError(reply, session.source));
 
-  return ifAsked(matchVerdicts((reply.type === "verified" && reply.response.verdicts) || []));
+  return requireDigest(matchVerdicts((reply.type === "verified" && reply.response.verdicts) || []));
 }
 
-function dropAll(reason: DropReason): Judge {
+function dropAll(reason: DropReason): FrameJudge {
   return () => ({ valid: false, reason });
 }
 
-function failed(fault: string): Judge {
-  return ifAsked(() => ({ valid: false, reason: "VerifyFailed", detail: `it ${fault}` }));
+function failAll(fault: string): FrameJudge {
+  return requireDigest(() => ({ valid: false, reason: "VerifyFailed", detail: `it ${fault}` }));
 }
 
-function ifAsked(judge: Judge): Judge {
+function requireDigest(judge: FrameJudge): FrameJudge {
   return (frame) =>
     frame.content_digest === undefined ? { valid: false, reason: "NoDigest" } : judge(frame);
 }

@@ -1,58 +1,66 @@
+// Checks the frames in a provider's answer against the protocol's rules and the query's limits.
+
 import { isObject } from "../../core/json.ts";
 import type { HeldFrame } from "../../journal/frames.ts";
-import { tokenCostOf } from "./cost.ts";
-import { costFault, type Frame, parseFrame } from "./frame.ts";
+import { computeTokenCost } from "./cost.ts";
+import { type Frame, findCostFault, parseFrame } from "./frame.ts";
 import { compareBytes } from "./identity.ts";
-import type { Query } from "./messages.ts";
-import { byRank, type Offer } from "./pack.ts";
+import type { ContextQuery } from "./messages.ts";
+import { compareOffers, type FrameOffer } from "./pack.ts";
 
-export interface Rejection {
+export interface RejectedFrame {
   readonly id?: string;
   readonly fault: string;
 }
 
-export interface Audit {
-  /** At most one for each frame id. */
-  readonly offers: readonly Offer[];
-  readonly rejections: readonly Rejection[];
+export interface FrameAudit {
+  /** The valid frames, at most one for each id. */
+  readonly offers: readonly FrameOffer[];
+  readonly rejections: readonly RejectedFrame[];
 }
 
 export const longestId = 1024;
 export const longestCite = 1024;
 export const longestUri = 8192;
 
-/** Why the whole answer must be discarded. A cost that is claimed too low does not hide an overrun. */
-export function overrunOf(frames: readonly unknown[], { max_frames, max_tokens }: Query): string | undefined {
+/**
+ * Says how an answer exceeds the query's limits, in which case all of it is discarded. The real cost is
+ * used if the claimed cost is lower.
+ */
+export function overrunOf(
+  frames: readonly unknown[],
+  { max_frames, max_tokens }: ContextQuery,
+): string | undefined {
   if (frames.length > max_frames) return `${frames.length} frames where ${max_frames} were allowed`;
 
   let tokens = 0;
   for (const { content, token_cost } of frames.filter(isObject)) {
     const claimed = typeof token_cost === "number" ? token_cost : 0;
-    tokens += Math.max(claimed, typeof content === "string" ? tokenCostOf(content) : 0);
+    tokens += Math.max(claimed, typeof content === "string" ? computeTokenCost(content) : 0);
   }
 
   return tokens > max_tokens ? `${tokens} tokens where ${max_tokens} were allowed` : undefined;
 }
 
-/** Parts the frames that may be held from those that break a rule. */
-export function audit(provider: string, frames: readonly unknown[], query: Query): Audit {
-  const honest: Offer[] = [];
-  const rejections: Rejection[] = [];
+/** Separates the valid frames from those that break a rule. */
+export function audit(provider: string, frames: readonly unknown[], query: ContextQuery): FrameAudit {
+  const valid: FrameOffer[] = [];
+  const rejections: RejectedFrame[] = [];
 
   for (const input of frames) {
     const parsed = parseFrame(input);
-    const fault = "fault" in parsed ? parsed.fault : faultOf(parsed.value, query);
+    const fault = "fault" in parsed ? parsed.fault : findFrameFault(parsed.value, query);
     const id = isObject(input) && typeof input.id === "string" ? input.id : undefined;
 
     if (fault !== undefined) rejections.push({ id, fault });
     else if ("value" in parsed)
-      honest.push({ frame: held(provider, parsed.value), score: parsed.value.score });
+      valid.push({ frame: toHeldFrame(provider, parsed.value), score: parsed.value.score });
   }
 
-  const offers = new Map<string, Offer>();
-  honest.sort((a, b) => byRank(a, b) || compareBytes(JSON.stringify(a.frame), JSON.stringify(b.frame)));
+  const offers = new Map<string, FrameOffer>();
+  valid.sort((a, b) => compareOffers(a, b) || compareBytes(JSON.stringify(a.frame), JSON.stringify(b.frame)));
 
-  for (const offer of honest) {
+  for (const offer of valid) {
     const id = offer.frame.frame_id;
 
     if (offers.has(id)) rejections.push({ id, fault: "another frame has the same id" });
@@ -62,15 +70,15 @@ export function audit(provider: string, frames: readonly unknown[], query: Query
   return { offers: [...offers.values()], rejections };
 }
 
-function faultOf(frame: Frame, { kinds }: Query): string | undefined {
+function findFrameFault(frame: Frame, { kinds }: ContextQuery): string | undefined {
   if (frame.id.length > longestId) return `its id is longer than ${longestId} characters`;
   if (!frame.id.isWellFormed() || frame.content?.isWellFormed() === false) return "it is not valid Unicode";
   if (kinds?.length && !kinds.includes(frame.kind)) return `its kind ${frame.kind} was not asked for`;
 
-  return costFault(frame);
+  return findCostFault(frame);
 }
 
-function held(provider_id: string, frame: Frame): HeldFrame {
+function toHeldFrame(provider_id: string, frame: Frame): HeldFrame {
   const { id, kind, citation_label, content = "", content_digest, uri, token_cost } = frame;
 
   return {

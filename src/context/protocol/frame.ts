@@ -1,10 +1,22 @@
+// The schema of a frame, which is one piece of context from a provider.
+
 import { z } from "zod";
-import { tokenCostOf } from "./cost.ts";
-import { digest, listOf, nonBlank, nonEmpty, optional, type Parsed, parseWith, time, u32 } from "./shapes.ts";
+import { computeTokenCost } from "./cost.ts";
+import {
+  boundedArray,
+  digest,
+  nonBlank,
+  nonEmpty,
+  optional,
+  type ParseResult,
+  parseWith,
+  time,
+  u32,
+} from "./shapes.ts";
 
 export const frameKinds = ["snippet", "symbol", "fact", "doc", "memory", "episode", "graph"] as const;
 
-const provenance = z
+const provenanceSchema = z
   .object({
     type: nonEmpty,
     uri: optional(z.string()),
@@ -15,7 +27,7 @@ const provenance = z
   })
   .refine((link) => link.type !== "file" || link.digest !== undefined, "a file needs a digest");
 
-const frame = z.object({
+const frameSchema = z.object({
   id: nonEmpty,
   kind: z.enum(frameKinds),
   title: nonBlank,
@@ -28,15 +40,17 @@ const frame = z.object({
   valid_from: optional(time),
   valid_to: optional(time),
   recorded_at: optional(time),
-  provenance: optional(listOf(provenance)),
-  relations: optional(listOf(z.object({ rel: nonEmpty, target_uri: nonEmpty, display_name: nonEmpty }))),
+  provenance: optional(boundedArray(provenanceSchema)),
+  relations: optional(
+    boundedArray(z.object({ rel: nonEmpty, target_uri: nonEmpty, display_name: nonEmpty })),
+  ),
   representation: optional(z.enum(["full", "compact", "reference"])),
   canonical_content_hash: optional(nonEmpty),
   content_ref: optional(z.object({ provider_id: nonEmpty, uri: nonEmpty, expires_at: optional(time) })),
   transform: optional(z.object({ method: nonEmpty, implementation: nonEmpty, version: nonEmpty })),
 });
 
-export type Frame = z.output<typeof frame>;
+export type Frame = z.output<typeof frameSchema>;
 
 type Members = readonly (keyof Frame)[];
 
@@ -53,9 +67,9 @@ const representations: Readonly<Record<"full" | "compact" | "reference", { has: 
     },
   };
 
-/** Applies every rule for a frame but that of its cost, which is `costFault`. */
-export function parseFrame(input: unknown): Parsed<Frame> {
-  const parsed = parseWith(frame, input);
+/** Validates a frame against every rule except its token cost, which `findCostFault` checks. */
+export function parseFrame(input: unknown): ParseResult<Frame> {
+  const parsed = parseWith(frameSchema, input);
   if ("fault" in parsed) return parsed;
 
   const { value } = parsed;
@@ -70,8 +84,8 @@ export function parseFrame(input: unknown): Parsed<Frame> {
   return extra ? { fault: `a ${representation} frame may not have ${extra}` } : parsed;
 }
 
-export function costFault({ content, token_cost }: Frame): string | undefined {
-  const cost = tokenCostOf(content);
+export function findCostFault({ content, token_cost }: Frame): string | undefined {
+  const cost = computeTokenCost(content);
 
   return cost === token_cost ? undefined : `it claims ${token_cost} tokens but costs ${cost}`;
 }

@@ -1,15 +1,17 @@
+// A frame is identified by its provider, its id and its content digest.
+
 import type { FrameId } from "./messages.ts";
 
-/** The triple alone: no body ever travels with it. */
-export function identityOf({ provider_id, frame_id, content_digest }: FrameId): FrameId {
+/** Copies only the identifying members, so that a frame's content is never sent with them. */
+export function pickIdentity({ provider_id, frame_id, content_digest }: FrameId): FrameId {
   return content_digest === undefined ? { provider_id, frame_id } : { provider_id, frame_id, content_digest };
 }
 
-export function keyOfIdentity({ provider_id, frame_id, content_digest }: FrameId): string {
+export function toIdentityKey({ provider_id, frame_id, content_digest }: FrameId): string {
   return JSON.stringify([provider_id, frame_id, content_digest]);
 }
 
-/** By UTF-8 bytes, an absent digest first. */
+/** Orders identities by their UTF-8 bytes. An absent digest sorts first. */
 export function compareIdentities(a: FrameId, b: FrameId): number {
   return (
     compareBytes(a.provider_id, b.provider_id) ||

@@ -1,12 +1,23 @@
+// The schemas of the Context Graph Protocol's requests and replies.
+
 import { z } from "zod";
 import { isObject } from "../../core/json.ts";
-import { listOf, nonBlank, nonEmpty, optional, type Parsed, parseWith, time, u32 } from "./shapes.ts";
+import {
+  boundedArray,
+  nonBlank,
+  nonEmpty,
+  optional,
+  type ParseResult,
+  parseWith,
+  time,
+  u32,
+} from "./shapes.ts";
 
 export type { Frame } from "./frame.ts";
 
 export const protocolVersion = "contextgraph/1.0-draft";
 
-/** The most that one envelope may take. */
+/** The size limit of one message. */
 export const maxMessageBytes = 16 * 1024 * 1024;
 
 export function isCompatible(version: string): boolean {
@@ -14,7 +25,7 @@ export function isCompatible(version: string): boolean {
 }
 
 const id = optional(z.string());
-const words = listOf(z.string());
+const strings = boundedArray(z.string());
 const flag = optional(z.boolean());
 export const mostIdentities = 200_000;
 
@@ -29,11 +40,11 @@ const query = z.object({
   max_frames: u32,
   max_tokens: u32,
   query_text: optional(z.string()),
-  kinds: optional(words),
-  anchors: optional(words),
+  kinds: optional(strings),
+  anchors: optional(strings),
   as_of: optional(time),
-  embedding: optional(listOf(z.number(), 100_000)),
-  representation_preferences: optional(words),
+  embedding: optional(boundedArray(z.number(), 100_000)),
+  representation_preferences: optional(strings),
 });
 
 const request = z.discriminatedUnion("type", [
@@ -43,7 +54,7 @@ const request = z.discriminatedUnion("type", [
     type: z.literal("verify"),
     id,
     request: z.object({
-      frames: listOf(frameId, mostIdentities)
+      frames: boundedArray(frameId, mostIdentities)
         .nullish()
         .transform((list) => list ?? []),
     }),
@@ -61,17 +72,17 @@ const handshakeAck = z.object({
       reads: z.boolean(),
       writes: z.boolean(),
       egress: z.boolean(),
-      egress_scopes: optional(listOf(z.string(), 100)),
+      egress_scopes: optional(boundedArray(z.string(), 100)),
     }),
   }),
   capabilities: z.object({
-    query: z.object({ kinds: words }),
+    query: z.object({ kinds: strings }),
     correlation: flag,
     graph: flag,
     verify: flag,
     resolve: flag,
     embeddings_fingerprint: optional(z.string()),
-    representations: optional(words),
+    representations: optional(strings),
   }),
 });
 
@@ -82,7 +93,7 @@ const reply = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("frames"),
     id,
-    // Each frame is parsed by itself, so that a bad one does not cost the others.
+    // Frames are parsed one at a time later, so that one invalid frame does not discard the others.
     result: z.object({
       frames: optional(z.array(z.unknown())),
       truncated: z.boolean(),
@@ -91,17 +102,17 @@ const reply = z.discriminatedUnion("type", [
   }),
   z.object({
     type: z.literal("verified"),
-    response: z.object({ verdicts: optional(listOf(verdict, mostIdentities)) }),
+    response: z.object({ verdicts: optional(boundedArray(verdict, mostIdentities)) }),
   }),
   z.object({ type: z.literal("error"), id, code: optional(z.string()), message: z.string() }),
 ]);
 
 export type FrameId = z.output<typeof frameId>;
-export type Query = z.output<typeof query>;
-export type Verdict = z.output<typeof verdict>;
+export type ContextQuery = z.output<typeof query>;
+export type ProviderVerdict = z.output<typeof verdict>;
 export type HandshakeAck = z.output<typeof handshakeAck>;
-export type Request = z.output<typeof request>;
-export type Reply = z.output<typeof reply>;
+export type ProtocolRequest = z.output<typeof request>;
+export type ProtocolReply = z.output<typeof reply>;
 
 export type BadRequest = {
   readonly type: "error";
@@ -110,8 +121,8 @@ export type BadRequest = {
   readonly message: string;
 };
 
-/** For providers: the request, or the `error` envelope to answer it with. */
-export function parseRequest(envelope: unknown): Request | BadRequest {
+/** Parses a request for a provider. If it is invalid, returns the `error` message to reply with. */
+export function parseRequest(envelope: unknown): ProtocolRequest | BadRequest {
   const parsed = parseWith(request, envelope);
   if ("value" in parsed) return parsed.value;
 
@@ -121,11 +132,11 @@ export function parseRequest(envelope: unknown): Request | BadRequest {
   return { type: "error", ...echo, code: "bad_request", message: parsed.fault };
 }
 
-export function parseReply(envelope: unknown): Parsed<Reply> {
+export function parseReply(envelope: unknown): ParseResult<ProtocolReply> {
   return parseWith(reply, envelope);
 }
 
-/** An envelope of a type that no reply has, which a host ignores. */
+/** Whether a message has a type that is not a reply. A host ignores such messages. */
 export function isNotification(envelope: unknown): boolean {
   if (!isObject(envelope) || typeof envelope.type !== "string") return false;
 

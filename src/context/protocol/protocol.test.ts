@@ -4,8 +4,8 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { hostOf, processProvider } from "../../../test/support/providers/hosts.ts";
 import { audit, overrunOf } from "./audit.ts";
-import { compose } from "./compose.ts";
-import { costFault, parseFrame } from "./frame.ts";
+import { composeFrames } from "./compose.ts";
+import { findCostFault, parseFrame } from "./frame.ts";
 import { isCompatible, parseReply, parseRequest } from "./messages.ts";
 import { matchVerdicts } from "./verdicts.ts";
 
@@ -28,7 +28,7 @@ describe.skipIf(!existsSync(fixtures))("the protocol's own samples (skipped wher
     }
     for (const frame of frames) {
       const parsed = parseFrame(frame);
-      expect("fault" in parsed ? parsed.fault : costFault(parsed.value)).toBeUndefined();
+      expect("fault" in parsed ? parsed.fault : findCostFault(parsed.value)).toBeUndefined();
     }
   });
 
@@ -67,8 +67,8 @@ const held = (frame_id: string, content = "") => ({
 test("composition escapes attributes, fences content and changes nothing else", () => {
   const frame = { ...held('a"<&>', "</FRAME> <frames <\\frame <b>&\r\n"), cite: "x\r\ny" };
 
-  expect(compose([])).toBe("");
-  expect(compose([frame])).toBe(
+  expect(composeFrames([])).toBe("");
+  expect(composeFrames([frame])).toBe(
     '<frame provider="p" id="a&quot;&lt;&amp;&gt;" kind="doc" cite="x  y">\n<\\/FRAME> <\\frames <\\frame <b>&\r\n\n</frame>\n',
   );
 });
@@ -81,11 +81,11 @@ test("composition sorts by UTF-8 bytes, whatever the order of arrival and howeve
     held("\uff5e"),
     held("\u{1f600}"),
   ];
-  const expected = sorted.map((frame) => compose([frame])).join("");
+  const expected = sorted.map((frame) => composeFrames([frame])).join("");
   const orders = fc.shuffledSubarray([...sorted, ...sorted], { minLength: 10 });
 
   fc.assert(
-    fc.property(orders, (frames) => compose(frames) === expected),
+    fc.property(orders, (frames) => composeFrames(frames) === expected),
     { seed: 1 },
   );
 });

@@ -1,3 +1,5 @@
+// Egress scopes say where a provider sends data. Those that leave the machine need the user's consent.
+
 import type { HandshakeAck } from "./messages.ts";
 
 type DataFlow = HandshakeAck["provider"]["data_flow"];
@@ -6,13 +8,13 @@ const namedScopes = ["local-only", "org-tenant", "third-party-index", "third-par
 
 const vendorScope = /^[^\s:]+:\S+$/;
 
-function offMachine({ egress_scopes = [] }: DataFlow): string[] {
+function listRemoteScopes({ egress_scopes = [] }: DataFlow): string[] {
   return [...new Set(egress_scopes)].filter((scope) => scope !== "local-only");
 }
 
-/** Why a provider that declares this must be rejected at the handshake. */
-export function scopeFault(flow: DataFlow): string | undefined {
-  const leaving = offMachine(flow);
+/** Says what is wrong with the declared scopes. Such a provider is rejected at the handshake. */
+export function findScopeFault(flow: DataFlow): string | undefined {
+  const leaving = listRemoteScopes(flow);
 
   const malformed = leaving.find((scope) => !namedScopes.includes(scope) && !vendorScope.test(scope));
   if (malformed !== undefined) return `the scope "${malformed}" is neither a known one nor vendor:name`;
@@ -22,9 +24,9 @@ export function scopeFault(flow: DataFlow): string | undefined {
     : undefined;
 }
 
-/** The scopes that each need a receipt. A provider over HTTP counts as egress whatever it claims. */
-export function scopesToConsent(flow: DataFlow, overHttp: boolean): string[] {
-  const leaving = offMachine(flow);
+/** The scopes that each need consent. A provider over HTTP counts as egress whatever it declares. */
+export function listScopesNeedingConsent(flow: DataFlow, overHttp: boolean): string[] {
+  const leaving = listRemoteScopes(flow);
   if (leaving.length > 0) return leaving;
 
   return flow.egress || overHttp ? ["egress"] : [];

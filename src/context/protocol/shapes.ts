@@ -1,8 +1,10 @@
+// The zod building blocks that the protocol's schemas share.
+
 import { z } from "zod";
 
-export type Parsed<T> = { readonly value: T } | { readonly fault: string };
+export type ParseResult<T> = { readonly value: T } | { readonly fault: string };
 
-/** The protocol reads `null` as absent. */
+/** An optional member. The protocol treats `null` as absent. */
 export function optional<T extends z.ZodType>(schema: T) {
   return schema
     .nullable()
@@ -10,9 +12,12 @@ export function optional<T extends z.ZodType>(schema: T) {
     .optional();
 }
 
-/** The length is tested first, so that a huge list of bad items is one fault and not millions. */
-export function listOf<T extends z.ZodType>(item: T, most = 10_000) {
-  return z.array(z.unknown()).max(most).pipe(z.array(item));
+/**
+ * A list whose length is checked before its items, so that a huge invalid list gives one error and not
+ * millions.
+ */
+export function boundedArray<T extends z.ZodType>(item: T, maxItems = 10_000) {
+  return z.array(z.unknown()).max(maxItems).pipe(z.array(item));
 }
 
 export const u32 = z.int().min(0).max(0xffff_ffff);
@@ -29,8 +34,8 @@ export const time = z.iso
   .datetime("must be a real time written as YYYY-MM-DDTHH:MM:SSZ")
   .regex(/T\d\d:\d\d:\d\d/);
 
-/** The value, or the first thing that is wrong with it. */
-export function parseWith<T extends z.ZodType>(schema: T, input: unknown): Parsed<z.output<T>> {
+/** Parses input, and returns the value or the first error. */
+export function parseWith<T extends z.ZodType>(schema: T, input: unknown): ParseResult<z.output<T>> {
   const result = schema.safeParse(input);
   if (result.success) return { value: result.data };
 

@@ -1,10 +1,10 @@
 import type { JsonObject } from "../../core/json.ts";
 import type { HeldFrame } from "../../journal/frames.ts";
-import { identityOf } from "./identity.ts";
-import { costOf } from "./pack.ts";
+import { pickIdentity } from "./identity.ts";
+import { sumTokenCosts } from "./pack.ts";
 
-/** The usage report. `rejected` has a count for every provider that the request names. */
-export function usageOf(
+/** Builds the protocol's usage report. `rejected` must have a count for every provider in the request. */
+export function buildUsageReport(
   budget: number,
   served: readonly HeldFrame[],
   rejected: ReadonlyMap<string, number>,
@@ -19,10 +19,15 @@ export function usageOf(
       provider_id: id,
       frames_served: frames.length,
       frames_rejected: rejected.get(id) ?? 0,
-      token_cost: costOf(frames),
-      served_frames: frames.map((frame) => ({ frame: identityOf(frame), token_cost: frame.token_cost })),
+      token_cost: sumTokenCosts(frames),
+      served_frames: frames.map((frame) => ({ frame: pickIdentity(frame), token_cost: frame.token_cost })),
     };
   });
 
-  return { budget_requested: budget, budget_consumed: costOf(served), as_of: now.toISOString(), providers };
+  return {
+    budget_requested: budget,
+    budget_consumed: sumTokenCosts(served),
+    as_of: now.toISOString(),
+    providers,
+  };
 }

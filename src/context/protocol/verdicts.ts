@@ -1,13 +1,16 @@
 import type { Vouching } from "../../journal/frames.ts";
-import { keyOfIdentity } from "./identity.ts";
-import type { FrameId, Verdict } from "./messages.ts";
+import { toIdentityKey } from "./identity.ts";
+import type { FrameId, ProviderVerdict } from "./messages.ts";
 
-/** What the verdicts say of an identity. They match on the whole triple, and the first one counts. */
-export function matchVerdicts(verdicts: readonly Verdict[]): (frame: FrameId) => Vouching {
-  const statuses = new Map(verdicts.toReversed().map(({ frame, status }) => [keyOfIdentity(frame), status]));
+/**
+ * Returns a function that looks up a frame's verdict. Provider, id and digest must all match, and the first
+ * match wins.
+ */
+export function matchVerdicts(verdicts: readonly ProviderVerdict[]): (frame: FrameId) => Vouching {
+  const statuses = new Map(verdicts.toReversed().map(({ frame, status }) => [toIdentityKey(frame), status]));
 
   return (frame) => {
-    switch (statuses.get(keyOfIdentity(frame))) {
+    switch (statuses.get(toIdentityKey(frame))) {
       case "valid":
         return { valid: true };
       case "stale":

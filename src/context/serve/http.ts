@@ -6,9 +6,9 @@ import { digestOf } from "../../core/digest.ts";
 import type { Json } from "../../core/json.ts";
 import { maxMessageBytes } from "../protocol/messages.ts";
 import type { Provider } from "../provider.ts";
-import { badRequest, envelopeIn, isShutdown, notJson, replyOf, tooLarge } from "./reply.ts";
+import { answerSafely, badRequest, isShutdown, notJson, parseEnvelope, tooLarge } from "./reply.ts";
 
-interface Reply {
+interface HttpReply {
   readonly status: number;
   readonly body?: Json;
   readonly headers?: Readonly<Record<string, string>>;
@@ -16,7 +16,10 @@ interface Reply {
 
 const loopbackHost = /^(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?$/i;
 
-/** Serves any number of hosts on loopback. Port 0 takes a free one. `close` closes the provider too. */
+/**
+ * Serves a provider over HTTP on loopback, to any number of hosts. Port 0 picks a free port. `close` also
+ * closes the provider.
+ */
 export async function serveHttp(
   provider: Provider,
   options: { port: number; token?: string },
@@ -24,12 +27,12 @@ export async function serveHttp(
   const server = createServer(async (request, response) => {
     try {
       const { status, body, headers } =
-        refusalOf(request, options.token) ?? (await answer(provider, request));
+        findRefusal(request, options.token) ?? (await answer(provider, request));
 
       response.writeHead(status, { ...headers, ...(body ? { "content-type": "application/json" } : {}) });
       response.end(body ? JSON.stringify(body) : undefined);
     } catch {
-      // The host left before it had sent its request.
+      // The host disconnected before it had sent its whole request.
       response.destroy();
     }
   });
@@ -47,13 +50,14 @@ export async function serveHttp(
   return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/`, close };
 }
 
-function refusalOf({ method, headers }: IncomingMessage, token: string | undefined): Reply | undefined {
-  // A web page can reach loopback under its own name, or with its own origin. This server has no pages.
+function findRefusal({ method, headers }: IncomingMessage, token: string | undefined): HttpReply | undefined {
+  // A web page could reach loopback through its own host name or origin. This server has no pages, so both
+  // are refused.
   if (!loopbackHost.test(headers.host ?? "") || headers.origin !== undefined) {
     return { status: 403, body: badRequest("Only programs that ask for 127.0.0.1 or localhost are served.") };
   }
 
-  if (token !== undefined && !isBearerOf(headers.authorization, token)) {
+  if (token !== undefined && !hasBearerToken(headers.authorization, token)) {
     const body = badRequest("The bearer token is missing or wrong. Send the one that the server was given.");
 
     return { status: 401, body, headers: { "www-authenticate": "Bearer" } };
@@ -65,27 +69,30 @@ function refusalOf({ method, headers }: IncomingMessage, token: string | undefin
   return undefined;
 }
 
-function isBearerOf(authorization: string | undefined, token: string): boolean {
+function hasBearerToken(authorization: string | undefined, token: string): boolean {
   const given = /^bearer +(\S.*)$/i.exec(authorization ?? "")?.[1];
 
   return given !== undefined && timingSafeEqual(Buffer.from(digestOf(given)), Buffer.from(digestOf(token)));
 }
 
-async function answer(provider: Provider, request: IncomingMessage): Promise<Reply> {
-  const text = await bodyOf(request);
+async function answer(provider: Provider, request: IncomingMessage): Promise<HttpReply> {
+  const text = await readBody(request);
   if (text === undefined) return { status: 413, body: tooLarge };
 
-  const envelope = envelopeIn(text);
+  const envelope = parseEnvelope(text);
   if (envelope === undefined) return { status: 400, body: notJson };
 
-  // One host's goodbye does not end the service for the others.
-  const body = isShutdown(envelope) ? undefined : await replyOf(provider, envelope);
+  // `shutdown` is ignored, because other hosts may still be using the server.
+  const body = isShutdown(envelope) ? undefined : await answerSafely(provider, envelope);
 
   return body === undefined ? { status: 204 } : { status: 200, body };
 }
 
-/** Gives `undefined` as soon as the body is too long. The rest is let go by, so that the host sees the refusal. */
-function bodyOf(request: IncomingMessage): Promise<string | undefined> {
+/**
+ * Reads the body, or resolves to `undefined` as soon as it is too long. The rest is drained so that the
+ * host receives the refusal.
+ */
+function readBody(request: IncomingMessage): Promise<string | undefined> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;

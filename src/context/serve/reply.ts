@@ -1,3 +1,5 @@
+// Request handling that the HTTP and stdio servers share.
+
 import { messageOf } from "../../core/error.ts";
 import { isObject, type Json, type JsonObject, parseJson } from "../../core/json.ts";
 import { isTooDeep } from "../../core/json-depth.ts";
@@ -10,7 +12,7 @@ export function badRequest(message: string): Json {
   return { type: "error", code: "bad_request", message };
 }
 
-export function envelopeIn(text: string): Json | undefined {
+export function parseEnvelope(text: string): Json | undefined {
   return isTooDeep(text) ? undefined : parseJson(text);
 }
 
@@ -18,8 +20,10 @@ export function isShutdown(envelope: Json): boolean {
   return isObject(envelope) && envelope.type === "shutdown";
 }
 
-/** A provider that throws costs one request, not the server. */
-export async function replyOf(provider: Provider, envelope: Json): Promise<Json | undefined> {
+/**
+ * Asks the provider for its reply. An exception becomes an `error` reply, so that the server keeps running.
+ */
+export async function answerSafely(provider: Provider, envelope: Json): Promise<Json | undefined> {
   try {
     return await provider.answer(envelope);
   } catch (error) {

@@ -2,41 +2,47 @@ import type { Readable, Writable } from "node:stream";
 import type { Json } from "../../core/json.ts";
 import { maxMessageBytes } from "../protocol/messages.ts";
 import type { Provider } from "../provider.ts";
-import { envelopeIn, isShutdown, notJson, replyOf, tooLarge } from "./reply.ts";
+import { answerSafely, isShutdown, notJson, parseEnvelope, tooLarge } from "./reply.ts";
 
 const lineFeed = 0x0a;
 
-/** Answers one envelope a line, in order, until `shutdown` or the end of either stream. Then closes the provider. */
+/**
+ * Serves a provider with one message on each line, until `shutdown` or the end of either stream. Then
+ * closes the provider.
+ */
 export async function serveStdio(
   provider: Provider,
   input: Readable = process.stdin,
   output: Writable = process.stdout,
 ): Promise<void> {
-  // A host that has left is seen in the result of the write.
+  // A disconnected host is detected from the result of each write.
   output.on("error", () => {});
 
   try {
-    for await (const line of linesOf(input)) {
+    for await (const line of readLines(input)) {
       if (line?.trim() === "") continue;
 
-      const envelope = line === undefined ? undefined : envelopeIn(line);
+      const envelope = line === undefined ? undefined : parseEnvelope(line);
       if (envelope !== undefined && isShutdown(envelope)) return;
 
       const refusal = line === undefined ? tooLarge : notJson;
-      const reply = envelope === undefined ? refusal : await replyOf(provider, envelope);
-      if (reply !== undefined && !(await sent(output, reply))) return;
+      const reply = envelope === undefined ? refusal : await answerSafely(provider, envelope);
+      if (reply !== undefined && !(await writeReply(output, reply))) return;
     }
   } finally {
     await provider.close();
   }
 }
 
-function sent(output: Writable, reply: Json): Promise<boolean> {
+function writeReply(output: Writable, reply: Json): Promise<boolean> {
   return new Promise((resolve) => output.write(`${JSON.stringify(reply)}\n`, (error) => resolve(!error)));
 }
 
-/** Gives `undefined` as soon as a line is too long, and keeps none of it. */
-async function* linesOf(input: AsyncIterable<Buffer>): AsyncGenerator<string | undefined> {
+/**
+ * Yields each line. A line that is too long is discarded, and `undefined` is yielded as soon as it passes
+ * the limit.
+ */
+async function* readLines(input: AsyncIterable<Buffer>): AsyncGenerator<string | undefined> {
   const decoder = new TextDecoder();
   let parts: Buffer[] | undefined = [];
   let size = 0;

@@ -1,24 +1,33 @@
 import { type Json, parseJson } from "../../core/json.ts";
 
-/** What came from a provider. After `closed`, nothing more will. */
+/** Something received from a provider. Nothing follows `closed`. */
 export type Arrival =
   | { readonly kind: "message"; readonly envelope: Json }
   | { readonly kind: "garbage"; readonly text: string }
-  /** `reason` finishes a sentence that starts with the provider. `words` are its own, such as its last log line. */
+  /**
+   * `reason` completes a sentence that starts with the provider's name. `words` is its own text, such as
+   * its last log line.
+   */
   | { readonly kind: "closed"; readonly reason: string; readonly words?: string };
 
-export interface Exit {
+export interface ProviderExit {
   readonly code: number | null;
   readonly signal: string | null;
 }
 
-/** One transport. It is given a `wake` function, which it calls when `take` may have something new. */
-export interface Channel {
+/**
+ * What each transport implements. It is created with a `wake` function, which it calls when `take` may have
+ * something new.
+ */
+export interface TransportChannel {
   send(line: string): void;
   take(): Arrival | undefined;
-  /** Of the process, if there is one. */
-  readonly exit?: Promise<Exit>;
-  /** Sends `shutdown` first if `graceMs` is above 0, and waits that long for it to work. Never rejects. */
+  /** Resolves when the provider's process exits, if it has one. */
+  readonly exit?: Promise<ProviderExit>;
+  /**
+   * Closes the channel, and never rejects. If `graceMs` is above 0, it first sends `shutdown` and waits up
+   * to that long.
+   */
   end(graceMs: number): Promise<void>;
 }
 
@@ -33,7 +42,7 @@ export function arrivalOf(bytes: Uint8Array): Arrival {
   return envelope === undefined ? { kind: "garbage", text } : { kind: "message", envelope };
 }
 
-/** A channel that could not be opened. */
-export function refused(reason: string): Channel {
+/** A channel that could not be opened, and only reports why. */
+export function createClosedChannel(reason: string): TransportChannel {
   return { send: () => {}, take: () => ({ kind: "closed", reason }), end: async () => {} };
 }

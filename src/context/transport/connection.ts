@@ -1,36 +1,42 @@
 import type { Json } from "../../core/json.ts";
 import type { Provider } from "../provider.ts";
-import type { Arrival, Channel, Exit } from "./channel.ts";
+import type { Arrival, ProviderExit, TransportChannel } from "./channel.ts";
 import type { HttpAddress } from "./http.ts";
-import { inProcessChannel } from "./in-process.ts";
+import { openInProcessChannel } from "./in-process.ts";
 import type { StdioAddress } from "./stdio.ts";
 
-export type Address =
+export type ProviderAddress =
   StdioAddress | HttpAddress | { readonly kind: "in_process"; readonly provider: Provider };
 
 export type Received = Arrival | { readonly kind: "timeout" } | { readonly kind: "aborted" };
 
-/** Carries lines, and knows no rule of the protocol. While nobody waits on it, it keeps no process alive. */
-export interface Connection {
+/**
+ * Sends and receives messages over any transport, with no knowledge of the protocol's rules. It keeps this
+ * process alive only while someone is waiting in `receive`.
+ */
+export interface ProviderConnection {
   send(envelope: Json): void;
   sendLine(line: string): void;
-  /** The next thing to arrive. One caller at a time. */
+  /** Waits for the next arrival. Only one caller may wait at a time. */
   receive(timeoutMs: number, signal?: AbortSignal): Promise<Received>;
-  /** What has arrived already. */
+  /** Returns something that has already arrived, without waiting. */
   take(): Arrival | undefined;
-  /** Only over stdio. */
-  readonly exit?: Promise<Exit>;
-  /** Sends `shutdown`, and after `graceMs` ends every process that is left. With 0 it sends nothing. */
+  /** Resolves when the provider's process exits. Only stdio connections have it. */
+  readonly exit?: Promise<ProviderExit>;
+  /** Sends `shutdown`, and kills any process that is left after `graceMs`. With 0, nothing is sent. */
   close(graceMs?: number): Promise<void>;
 }
 
 const longestTimerMs = 2 ** 31 - 1;
 
-/** Never rejects: a provider that cannot be reached is `closed` at the first `receive`. */
-export async function connect(address: Address): Promise<Connection> {
+/**
+ * Opens a connection, and never rejects. If the provider is unreachable, the first `receive` returns
+ * `closed`.
+ */
+export async function connect(address: ProviderAddress): Promise<ProviderConnection> {
   let wake = (): void => {};
   let closing: Promise<void> | undefined;
-  const channel = await channelTo(address, () => wake());
+  const channel = await openChannel(address, () => wake());
 
   const take = (): Arrival | undefined =>
     closing ? { kind: "closed", reason: "was shut down" } : channel.take();
@@ -41,19 +47,19 @@ export async function connect(address: Address): Promise<Connection> {
 
       function settle(received: Received): void {
         clearTimeout(timer);
-        signal?.removeEventListener("abort", look);
+        signal?.removeEventListener("abort", poll);
         wake = () => {};
         resolve(received);
       }
 
-      function look(): void {
+      function poll(): void {
         const received = signal?.aborted ? ({ kind: "aborted" } as const) : take();
         if (received) settle(received);
       }
 
-      wake = look;
-      signal?.addEventListener("abort", look);
-      look();
+      wake = poll;
+      signal?.addEventListener("abort", poll);
+      poll();
     });
   }
 
@@ -72,13 +78,13 @@ export async function connect(address: Address): Promise<Connection> {
   };
 }
 
-async function channelTo(address: Address, wake: () => void): Promise<Channel> {
+async function openChannel(address: ProviderAddress, wake: () => void): Promise<TransportChannel> {
   switch (address.kind) {
     case "stdio":
-      return (await import("./stdio.ts")).stdioChannel(address, wake);
+      return (await import("./stdio.ts")).openStdioChannel(address, wake);
     case "http":
-      return (await import("./http.ts")).httpChannel(address, wake);
+      return (await import("./http.ts")).openHttpChannel(address, wake);
     case "in_process":
-      return inProcessChannel(address.provider, wake);
+      return openInProcessChannel(address.provider, wake);
   }
 }

@@ -2,7 +2,7 @@ import type { ServerResponse } from "node:http";
 import { expect, test } from "vitest";
 import { answer } from "../../../test/support/providers/answers.mjs";
 import { hostOf, loopbackServer, receiptsFor } from "../../../test/support/providers/hosts.ts";
-import { refusalOf } from "./http.ts";
+import { findUrlRefusal } from "./http.ts";
 
 async function served(onQuery?: (response: ServerResponse) => void, timeout?: string) {
   const seen: string[] = [];
@@ -54,6 +54,6 @@ test("plain HTTP is allowed on loopback alone", () => {
   const allowed = ["http://localhost:1", "http://127.0.0.2", "http://[::1]", "https://docs.invalid"];
   const refused = ["http://docs.invalid", "http://127.0.0.1.invalid", "http://localhost@docs.invalid"];
 
-  expect(allowed.filter(refusalOf)).toEqual([]);
-  expect(refused.filter(refusalOf)).toEqual(refused);
+  expect(allowed.filter(findUrlRefusal)).toEqual([]);
+  expect(refused.filter(findUrlRefusal)).toEqual(refused);
 });

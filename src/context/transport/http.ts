@@ -1,10 +1,19 @@
+// The HTTP transport to a provider, with one POST for each message.
+
 import { once } from "node:events";
 import { request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest } from "node:https";
 import { systemCodeOf } from "../../core/error.ts";
 import { within } from "../../core/within.ts";
 import { maxMessageBytes } from "../protocol/messages.ts";
-import { type Arrival, arrivalOf, type Channel, refused, shutdownLine, tooLong } from "./channel.ts";
+import {
+  type Arrival,
+  arrivalOf,
+  createClosedChannel,
+  shutdownLine,
+  type TransportChannel,
+  tooLong,
+} from "./channel.ts";
 
 export interface HttpAddress {
   readonly kind: "http";
@@ -12,8 +21,11 @@ export interface HttpAddress {
   readonly token?: string;
 }
 
-/** Why nothing may be sent there. Like every reason here, it names the host alone: a URL may hold a key. */
-export function refusalOf(url: string): string | undefined {
+/**
+ * Says why a URL must not be contacted. Messages in this file name only the host, because a URL may contain
+ * a key.
+ */
+export function findUrlRefusal(url: string): string | undefined {
   if (!URL.canParse(url)) return "has a URL that cannot be read";
 
   const { protocol, hostname } = new URL(url);
@@ -24,9 +36,9 @@ export function refusalOf(url: string): string | undefined {
     : `was not contacted, since ${hostname} is not loopback and so needs an https URL`;
 }
 
-export function httpChannel(address: HttpAddress, wake: () => void): Channel {
-  const refusal = refusalOf(address.url);
-  if (refusal) return refused(refusal);
+export function openHttpChannel(address: HttpAddress, wake: () => void): TransportChannel {
+  const refusal = findUrlRefusal(address.url);
+  if (refusal) return createClosedChannel(refusal);
 
   const arrivals: Arrival[] = [];
   const open = new Set<AbortController>();
@@ -36,7 +48,7 @@ export function httpChannel(address: HttpAddress, wake: () => void): Channel {
     open.add(stop);
 
     try {
-      arrivals.push(await read(await post(address, line, stop.signal)));
+      arrivals.push(await readResponse(await post(address, line, stop.signal)));
     } catch (error) {
       const cause = systemCodeOf(error) ?? "the request failed";
       arrivals.push({
@@ -71,7 +83,8 @@ async function post(
     ...(token !== undefined && { authorization: `Bearer ${token}` }),
   };
 
-  // A socket of its own: a pooled one may have been closed by the server, which would pass for a failure.
+  // Use a new socket. The server may have closed a pooled one, which would look like a failure of the
+  // provider.
   const send = target.protocol === "https:" ? httpsRequest : httpRequest;
   const request = send(target, { method: "POST", headers, signal, agent: false });
   const [response] = await once(request.on("error", () => {}).end(line), "response");
@@ -79,7 +92,7 @@ async function post(
   return response;
 }
 
-async function read(response: IncomingMessage): Promise<Arrival> {
+async function readResponse(response: IncomingMessage): Promise<Arrival> {
   const status = response.statusCode ?? 0;
 
   if (status < 200 || status > 299) {

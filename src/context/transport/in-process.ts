@@ -2,11 +2,12 @@ import { messageOf } from "../../core/error.ts";
 import { parseJson } from "../../core/json.ts";
 import { within } from "../../core/within.ts";
 import type { Provider } from "../provider.ts";
-import type { Arrival, Channel } from "./channel.ts";
+import type { Arrival, TransportChannel } from "./channel.ts";
 
 const closeLimitMs = 2000;
 
-export function inProcessChannel(provider: Provider, wake: () => void): Channel {
+/** The transport to a provider that runs in this process, such as the built-in one for files. */
+export function openInProcessChannel(provider: Provider, wake: () => void): TransportChannel {
   const arrivals: Arrival[] = [];
 
   async function ask(line: string): Promise<void> {

@@ -9,29 +9,33 @@ import type { Environment } from "../../core/actor.ts";
 import { type Family, familyOf } from "../../process/family.ts";
 import { realPipe } from "../../process/pipes.ts";
 import { processTable } from "../../process/table.ts";
-import { watchOver } from "./watchdog.ts";
+import { startWatchdog } from "./watchdog.ts";
 
-export interface Program {
+export interface ProviderProgram {
   readonly command: readonly string[];
   readonly cwd: string;
-  /** The whole environment. */
+  /** The complete environment. Nothing else is inherited. */
   readonly env: Environment;
 }
 
-export interface Launched {
+export interface LaunchedProvider {
   readonly child: ChildProcess;
   readonly stdin: Socket;
   readonly stdout: Socket;
   readonly stderr: Socket;
   readonly family: Family;
-  /** To be called once the family is gone. */
+  /** Stops the watchdog. Call it once all of the provider's processes have exited. */
   release(): void;
 }
 
-/** Starts a program in a session of its own. Nothing of it keeps this process alive, or outlives it. */
-export async function launch({ command: [program = "", ...args], cwd, env }: Program): Promise<Launched> {
+/** Starts a provider's program in its own session. It neither keeps this process alive nor outlives it. */
+export async function launchProvider({
+  command: [program = "", ...args],
+  cwd,
+  env,
+}: ProviderProgram): Promise<LaunchedProvider> {
   const mark = randomUUID();
-  const marked = markedFile(mark);
+  const marked = openMarkerFile(mark);
   const log = realPipe();
   let child: ChildProcess;
 
@@ -54,11 +58,14 @@ export async function launch({ command: [program = "", ...args], cwd, env }: Pro
   const [stdin, stdout, stderr] = pipes;
   const family = familyOf({ mark, lock: [], leader: { pid, birth: processTable.birthOf(pid) } }, true);
 
-  return { child, stdin, stdout, stderr, family, release: watchOver(pid, stdin) };
+  return { child, stdin, stdout, stderr, family, release: startWatchdog(pid, stdin) };
 }
 
-/** A provider's environment is fixed by the protocol, so its mark is an inherited descriptor alone. */
-function markedFile(mark: string): number | undefined {
+/**
+ * Opens a file whose inherited descriptor identifies the provider's processes. An environment variable
+ * cannot be used, because the protocol fixes the provider's environment.
+ */
+function openMarkerFile(mark: string): number | undefined {
   const path = join(tmpdir(), `proviso-${mark}`);
 
   try {
@@ -67,7 +74,7 @@ function markedFile(mark: string): number | undefined {
 
     return descriptor;
   } catch {
-    // Kinship still finds all but a daemon whose parent has died.
+    // Without the marker, parent links still find every process except a daemon whose parent has died.
     return undefined;
   }
 }

@@ -2,7 +2,10 @@ import type { Readable } from "node:stream";
 import { maxMessageBytes } from "../protocol/messages.ts";
 import { type Arrival, arrivalOf, tooLong } from "./channel.ts";
 
-/** Each call gives the next whole line, if it has come. Nothing is read ahead, so a flood waits in its pipe. */
+/**
+ * Returns a function that takes the next complete line, if one has arrived. It never reads ahead, so a
+ * provider that floods its output is blocked by the pipe.
+ */
 export function lineReader(stream: Readable): () => Arrival | undefined {
   let pieces: Buffer[] = [];
   let size = 0;

@@ -1,89 +1,109 @@
+// The stdio transport to a provider, which runs as a child process with one message on each line.
+
 import type { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { systemCodeOf } from "../../core/error.ts";
 import { within } from "../../core/within.ts";
 import { endFamily } from "../../process/family.ts";
 import { masker } from "../../process/mask.ts";
-import { type Arrival, type Channel, type Exit, refused, shutdownLine } from "./channel.ts";
-import { type Launched, launch, type Program } from "./launch.ts";
+import {
+  type Arrival,
+  createClosedChannel,
+  type ProviderExit,
+  shutdownLine,
+  type TransportChannel,
+} from "./channel.ts";
+import { type LaunchedProvider, launchProvider, type ProviderProgram } from "./launch.ts";
 import { lineReader } from "./lines.ts";
 
-export interface StdioAddress extends Program {
+export interface StdioAddress extends ProviderProgram {
   readonly kind: "stdio";
-  /** Masked in what is kept of the provider's log. */
+  /** Values to mask in the part of the provider's log that is kept. */
   readonly secrets?: readonly string[];
 }
 
 const keptLogBytes = 2048;
 
-/** Time for the last bytes to arrive after an exit, or for the exit to follow the end of stdout. */
+/** How long to wait for the last output after an exit, or for the exit after standard output closes. */
 const lingerMs = 200;
 
-export async function stdioChannel(address: StdioAddress, wake: () => void): Promise<Channel> {
+export async function openStdioChannel(address: StdioAddress, wake: () => void): Promise<TransportChannel> {
   try {
-    return channelOf(await launch(address), address.secrets ?? [], wake);
+    return createChannel(await launchProvider(address), address.secrets ?? [], wake);
   } catch (error) {
-    // Node's own message may quote a variable's value.
+    // Report only the code, because Node's own message may quote the value of an environment variable.
     const code = systemCodeOf(error);
     const cause = code === "ENOENT" ? "was not found" : `could not be run (${code})`;
 
-    return refused(`did not start, since the program ${JSON.stringify(address.command[0])} ${cause}`);
+    return createClosedChannel(
+      `did not start, since the program ${JSON.stringify(address.command[0])} ${cause}`,
+    );
   }
 }
 
-function channelOf(launched: Launched, secrets: readonly string[], wake: () => void): Channel {
+function createChannel(
+  launched: LaunchedProvider,
+  secrets: readonly string[],
+  wake: () => void,
+): TransportChannel {
   const { child, stdin, stdout, stderr, family, release } = launched;
   const nextLine = lineReader(stdout);
-  const lastWords = tailOf(stderr, secrets);
-  const [outputEnded, logEnded] = [endOf(stdout), endOf(stderr)];
-  const exit = new Promise<Exit>((resolve) =>
+  const getLastLogLine = captureLogTail(stderr, secrets);
+  const [outputEnded, logEnded] = [waitForEnd(stdout), waitForEnd(stderr)];
+  const exit = new Promise<ProviderExit>((resolve) =>
     child.once("exit", (code, signal) => resolve({ code, signal })),
   );
   let sent = 0;
   let closed: Arrival | undefined;
-  let sweeping: Promise<void> | undefined;
+  let killing: Promise<void> | undefined;
 
-  // Only once: when the family is gone, its numbers may be given to strangers.
-  function sweep(): Promise<void> {
-    sweeping ??= endFamily(family).then(release, () => {});
+  // Kills the provider's processes. It runs only once, because their ids may be reused afterwards.
+  function killProcesses(): Promise<void> {
+    killing ??= endFamily(family).then(release, () => {});
 
-    return sweeping;
+    return killing;
   }
 
-  async function mourn(): Promise<void> {
+  async function reportClose(): Promise<void> {
     await Promise.race([exit, outputEnded]);
     await within(lingerMs, Promise.all([exit, outputEnded, logEnded]));
-    closed = { kind: "closed", reason: describeEnd(child.exitCode, child.signalCode), words: lastWords() };
+    closed = {
+      kind: "closed",
+      reason: describeEnd(child.exitCode, child.signalCode),
+      words: getLastLogLine(),
+    };
     wake();
   }
 
   stdout.on("readable", wake);
-  void exit.then(sweep);
-  void mourn();
+  void exit.then(killProcesses);
+  void reportClose();
 
   return {
     send(line) {
-      // By the end of the handshake its daemons have started. Seen once, they are found after a crash too.
-      if (++sent === 2 && !sweeping) family();
+      // After the handshake any daemons have started. Listing them now means that they are found even after
+      // a crash.
+      if (++sent === 2 && !killing) family();
       stdin.write(`${line}\n`);
     },
     take: () => nextLine() ?? closed,
     exit,
     async end(graceMs) {
-      if (graceMs > 0 && !sweeping) {
-        // A child in a session of its own can be traced only while its parent lives.
+      if (graceMs > 0 && !killing) {
+        // List the processes first, because a child in its own session can be traced only while its parent
+        // is alive.
         family();
         stdin.end(`${shutdownLine}\n`);
         await within(graceMs, exit);
       }
 
-      await sweep();
+      await killProcesses();
       for (const pipe of [stdin, stdout, stderr]) pipe.destroy();
     },
   };
 }
 
-function endOf(stream: Readable): Promise<void> {
+function waitForEnd(stream: Readable): Promise<void> {
   return finished(stream, { writable: false }).catch(() => {});
 }
 
@@ -93,8 +113,10 @@ function describeEnd(code: number | null, signal: string | null): string {
   return code === null ? "closed its output" : `exited with code ${code}`;
 }
 
-/** Drains a log, and gives the line near its end that most likely tells why the provider ended. */
-function tailOf(log: Readable, secrets: readonly string[]): () => string | undefined {
+/**
+ * Drains standard error, and returns a function that gives the recent line most likely to explain an exit.
+ */
+function captureLogTail(log: Readable, secrets: readonly string[]): () => string | undefined {
   const masked = masker(secrets).stream();
   let tail: Buffer = Buffer.alloc(0);
 

@@ -14,20 +14,21 @@ end "$1"
 `;
 
 /**
- * Kills a process, its descendants and their groups if this process ends first, even by SIGKILL. Returns
- * what releases it. It holds the provider's `stdin` open, or that would exit and orphan its children.
+ * Starts a shell that kills a process, its descendants and their groups if this process dies first, even by
+ * SIGKILL. Returns a function that stops the shell. The shell holds the provider's `stdin` open, because
+ * otherwise the provider would exit first and orphan its children.
  */
-export function watchOver(pid: number, stdin: Writable): () => void {
+export function startWatchdog(pid: number, stdin: Writable): () => void {
   const watchdog = spawn("/bin/sh", ["-c", script, "proviso-watchdog", String(pid)], {
     cwd: "/",
     env: { PATH: "/usr/bin:/bin" },
     detached: true,
     stdio: ["pipe", "ignore", "ignore", stdin],
   });
-  const leash = watchdog.stdin as Socket | null;
+  const control = watchdog.stdin as Socket | null;
 
   watchdog.on("error", () => {}).unref();
-  leash?.on("error", () => {}).unref();
+  control?.on("error", () => {}).unref();
 
-  return () => void leash?.end("\n");
+  return () => void control?.end("\n");
 }
