@@ -1,4 +1,4 @@
-import { excerpt } from "../../agents/failure.ts";
+import { formatExcerpt } from "../../agents/failure.ts";
 import type { Endpoint, ModelReply } from "../../agents/model.ts";
 import { readModelJson } from "../../agents/model-json.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
@@ -12,7 +12,7 @@ export async function answerOf(
   endpoint: Endpoint,
   options: SchemaOptions,
 ): Promise<Got<Json>> {
-  const said = excerpt(text, endpoint);
+  const said = formatExcerpt(text, endpoint);
 
   if (finish === "refusal") return { fault: `The model refused to answer${said === "" ? "." : `: ${said}`}` };
   if (finish === "length") return { fault: "The model's reply was cut off at its token limit." };
@@ -28,5 +28,5 @@ export async function answerOf(
 
   return misfit === undefined
     ? read
-    : { fault: `The model's reply does not fit its schema: ${excerpt(misfit, endpoint)}` };
+    : { fault: `The model's reply does not fit its schema: ${formatExcerpt(misfit, endpoint)}` };
 }

@@ -1,4 +1,4 @@
-import type { CallModel, Endpoint, Message } from "../../agents/model.ts";
+import type { CallModel, Endpoint, ModelMessage } from "../../agents/model.ts";
 import type { Json } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
 import type { Extractor } from "../../documents/extractor.ts";
@@ -66,7 +66,7 @@ async function converse(question: Question): Promise<Answer> {
 
   const { tools, run } = toolbox.value;
   const onText = (call.agent.timeoutMs ?? 0) > longestSilenceMs ? () => {} : undefined;
-  let messages: readonly Message[] = opening.value;
+  let messages: readonly ModelMessage[] = opening.value;
 
   for (let turn = 1; !signal.aborted; turn++) {
     const reply = await question.callModel({

@@ -1,4 +1,4 @@
-import type { Attachment, Message } from "../../agents/model.ts";
+import type { Attachment, ModelMessage } from "../../agents/model.ts";
 import { digestOf } from "../../core/digest.ts";
 import type { Got } from "../../core/result.ts";
 import { isImage, mimeTypeOf } from "../../documents/formats.ts";
@@ -18,7 +18,7 @@ export interface Setting {
 type Inputs = ReadonlyMap<string, Given>;
 
 /** The prompt with its placeholders filled. What is put in is never searched for placeholders itself. */
-export function messagesOf(prompt: Prompt, inputs: Inputs, setting: Setting): Got<readonly Message[]> {
+export function messagesOf(prompt: Prompt, inputs: Inputs, setting: Setting): Got<readonly ModelMessage[]> {
   const written = [{ role: "system", content: prompt.system ?? "" } as const, ...prompt.messages];
 
   const fault = written.map(({ content }) => bindingFault(content, inputs)).find(Boolean);
@@ -26,7 +26,7 @@ export function messagesOf(prompt: Prompt, inputs: Inputs, setting: Setting): Go
 
   const { tag, texts } = fillings(inputs);
   const system: string[] = [];
-  const turns: Message[] = [];
+  const turns: ModelMessage[] = [];
   let files: Attachment[] = [];
 
   for (const { role, content } of written) {

@@ -1,4 +1,4 @@
-import { type Deployment, endpointOf, nativeEndpoint } from "../../agents/endpoint.ts";
+import { type Deployment, resolveEndpoint, resolveNativeEndpoint } from "../../agents/endpoint.ts";
 import type { Endpoint } from "../../agents/model.ts";
 import type { Environment } from "../../core/actor.ts";
 import { own } from "../../core/json.ts";
@@ -25,7 +25,7 @@ export function endpointFor(
 ): Got<Endpoint> {
   if (route.kind === "native") {
     const protocol = own(protocols, prompt.provider.toLowerCase());
-    if (protocol !== undefined) return nativeEndpoint(protocol, prompt.model, env);
+    if (protocol !== undefined) return resolveNativeEndpoint(protocol, prompt.model, env);
 
     return {
       fault: `The native route knows openai and anthropic, not ${prompt.provider}. Route the call to an entry of agents.`,
@@ -39,7 +39,7 @@ export function endpointFor(
       fault: `The scopes of agents.${name} leave out direct, so a card may not ask it. Add direct to them, or choose another route.`,
     };
   }
-  if (deployment !== undefined) return endpointOf(name, deployment, env, prompt.model);
+  if (deployment !== undefined) return resolveEndpoint(name, deployment, env, prompt.model);
 
   return {
     fault: `The deployment ${name} is not among the project's agents. Add agents.${name} to proviso.yaml, or choose another route with --route.`,

@@ -1,4 +1,4 @@
-import type { Message, ModelRequest, ToolCall } from "../../agents/model.ts";
+import type { ModelMessage, ModelRequest, ModelToolCall } from "../../agents/model.ts";
 import { digestOf } from "../../core/digest.ts";
 import { stringifyExact } from "../../core/exact-json.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
@@ -18,11 +18,11 @@ import { openWorkspace } from "./workspace.ts";
 export interface Toolbox {
   readonly tools: ModelRequest["tools"];
   /** Gives a result for each call, in the order of the calls. */
-  run(calls: readonly ToolCall[]): Promise<readonly ToolResult[]>;
+  run(calls: readonly ModelToolCall[]): Promise<readonly ToolResult[]>;
 }
 
 interface ToolResult {
-  readonly message: Message;
+  readonly message: ModelMessage;
   readonly record: ToolCallRecord;
 }
 
@@ -59,7 +59,7 @@ export async function openToolbox(
   }));
   const width = Math.max(1, agent.toolConcurrency ?? defaultConcurrency);
 
-  async function run(calls: readonly ToolCall[]): Promise<readonly ToolResult[]> {
+  async function run(calls: readonly ModelToolCall[]): Promise<readonly ToolResult[]> {
     const results: ToolResult[] = [];
 
     for (let at = 0; at < calls.length && !signal.aborted; at += width) {
@@ -73,7 +73,7 @@ export async function openToolbox(
   return { value: { tools: tools.length > 0 ? tools : undefined, run } };
 }
 
-async function resultOf(call: ToolCall, offered: Offered): Promise<ToolResult> {
+async function resultOf(call: ModelToolCall, offered: Offered): Promise<ToolResult> {
   const output = await outputOf(call, offered);
   const isError = "fault" in output;
   const text = isError ? output.fault.slice(0, longestError).toWellFormed() : output.value;
@@ -90,7 +90,7 @@ async function resultOf(call: ToolCall, offered: Offered): Promise<ToolResult> {
   };
 }
 
-async function outputOf(call: ToolCall, offered: Offered): Promise<Got<string>> {
+async function outputOf(call: ModelToolCall, offered: Offered): Promise<Got<string>> {
   const tool = offered.get(call.name);
   if (tool === undefined)
     return { fault: `There is no tool ${call.name}. Use ${[...offered.keys()].join(", ")}.` };
