@@ -24,8 +24,8 @@ export interface Began {
 
 /** The effect. It is not idempotent, and whatever it finds, it goes on. Each line is one write. */
 export const effectScript = `
-read -r approved < "$PROVISO_APPROVED_DIR/$FILE"
-read -r present < "$FILE"
+read -r approved < "$PROVISO_APPROVED_DIR/$FILE" || true
+read -r present < "$FILE" || true
 printf '{"is":"began","run":"%s","pid":"%s","effect":"%s","workflow":"%s","runner":"%s","approved":"%s","present":"%s"}\\n' \\
   "$PROVISO_RUN_ID" $$ "$PROVISO_EFFECT_ID" "$WORKFLOW" "\${PWD##*/}" "$approved" "$present" >> "$LEDGER"
 sleep 0.05
