@@ -2,7 +2,7 @@ import { defineConfig } from "vite";
 
 export default defineConfig({
   root: import.meta.dirname,
-  // A proxy may serve it under a path.
+  // Relative URLs, because a proxy may serve the page under a path.
   base: "./",
   logLevel: "error",
   build: {

@@ -1,3 +1,6 @@
+// The entry point of the review page, which `proviso serve` hosts. The page reaches the server only through
+// its HTTP API, and takes nothing but types from `src`.
+
 import "./ui/theme.css";
 import "./ui/kit.css";
 import "./shell/shell.css";
@@ -5,7 +8,7 @@ import { createRoot } from "react-dom/client";
 import { followLink } from "./api/sign-in.ts";
 import { App } from "./shell/app.tsx";
 
-// A link pasted into a tab that shows the page changes only the fragment.
+// Pasting a sign-in link into an open tab changes only the fragment, so the page must reload to use it.
 addEventListener("hashchange", () => location.hash.startsWith("#code=") && location.reload());
 
 const refusal = await followLink().catch((error: Error) => error.message);

@@ -1,3 +1,5 @@
+// The page's HTTP client. Every request carries the session's token, and every failure is an `ApiError`.
+
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { LosslessNumber, parse } from "lossless-json";
 import { setToken, token } from "./session.ts";
@@ -11,12 +13,12 @@ export class ApiError extends Error {
   }
 }
 
-/** A path whose `${…}` parts are encoded: path`/v1/runs/${run}`. */
+/** A template tag that URL-encodes each value, as in path`/v1/runs/${run}`. */
 export function path(parts: TemplateStringsArray, ...values: readonly (string | number)[]): string {
   return String.raw({ raw: parts }, ...values.map(encodeURIComponent));
 }
 
-/** A successful response, or an `ApiError` with the server's own words. */
+/** Returns a successful response, or throws an `ApiError` with the server's message. */
 export async function request(url: string, init: RequestInit = {}): Promise<Response> {
   const headers = { authorization: `Bearer ${token()}`, ...init.headers };
   const response = await fetch(`.${url}`, { ...init, headers }).catch(() => {
@@ -24,7 +26,7 @@ export async function request(url: string, init: RequestInit = {}): Promise<Resp
   });
   if (response.ok) return response;
 
-  // A late refusal of an old token, or that of a code, must not end the present session.
+  // A 401 for an earlier token, or for a sign-in code, must not end the current session.
   if (response.status === 401 && headers.authorization === `Bearer ${token()}`) setToken(null);
 
   const problem: { code?: string; detail?: string } = await response.json().catch(() => ({}));
@@ -38,14 +40,14 @@ export async function post<T>(url: string, body: object = {}): Promise<T> {
   return (await request(url, { method: "POST", headers, body: JSON.stringify(body) })).json();
 }
 
-/** For a reply with users' values: a number that would print with other digits becomes a `LosslessNumber`. */
+/** Parses JSON that holds users' values. A number that would lose digits becomes a `LosslessNumber`. */
 export function parseLossless(text: string): unknown {
   return parse(text, null, (digits) =>
     String(Number(digits)) === digits ? Number(digits) : new LosslessNumber(digits),
   );
 }
 
-/** JSON from the server, asked for again every `everyMs` while the page is in view. */
+/** Fetches JSON from the server, and polls every `everyMs` while the page is visible. */
 export function useApi<T>(
   url: string,
   everyMs?: number,

@@ -2,6 +2,7 @@ import type { UseQueryResult } from "@tanstack/react-query";
 import type { InboxView } from "../../../src/service/runs/inbox.ts";
 import { useApi } from "./client.ts";
 
+/** Polls the inbox. The inbox page and the count in the navigation bar share this query. */
 export function useInbox(): UseQueryResult<InboxView> {
   return useApi<InboxView>("/v1/inbox", 2000);
 }

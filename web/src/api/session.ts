@@ -1,3 +1,5 @@
+// Keeps the session's token in local storage, and tells every open tab when it changes.
+
 import { useSyncExternalStore } from "react";
 
 // The token travels in a header and never in a cookie, so no other site can make the browser send it.

@@ -1,10 +1,12 @@
 import { request } from "./client.ts";
 import { setToken, token } from "./session.ts";
 
-/** Holds the token that a link gave. That one is the page's own to revoke, and a pasted one is not. */
+/** Marks a token that came from a sign-in link. Signing out revokes such a token, but never a pasted one. */
 const linkedKey = "proviso.linked";
 
-/** Trades the code of `serve --open`, if the address has one, having first taken it out of the history. */
+/**
+ * Exchanges the one-time code of `serve --open` for a token, after removing it from the browser's history.
+ */
 export async function followLink(): Promise<undefined> {
   const code = /^#code=(\w*)/.exec(location.hash)?.[1];
   if (code === undefined) return;

@@ -1,3 +1,5 @@
+// The page's routes and the frame around them. Each page is loaded when it is first visited.
+
 import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { lazy, type ReactElement, Suspense, useState } from "react";
 import { Link, Route, Router, Switch, useLocation } from "wouter";
@@ -23,7 +25,7 @@ const pages = {
   "/executions/:execution": verdict,
 };
 
-/** `refusal` says why a link did not sign in. */
+/** `refusal` is the error message of a sign-in link that failed. */
 export function App({ refusal }: { readonly refusal?: string }): ReactElement {
   const token = useToken();
 
@@ -31,8 +33,8 @@ export function App({ refusal }: { readonly refusal?: string }): ReactElement {
 }
 
 function SignedIn(): ReactElement {
-  // One cache for each token, so that nobody sees what was fetched for another. Being offline says
-  // nothing about a server on loopback, and a click must never be kept to be sent later.
+  // Each token has its own cache, so nobody sees what was fetched for another. The browser's offline state is
+  // ignored: a server on loopback still answers, and a click must never be queued and sent later.
   const [client] = useState(() => {
     const always = { networkMode: "always" } as const;
 

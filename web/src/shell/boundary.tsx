@@ -1,7 +1,7 @@
 import { Component, type ReactNode } from "react";
 import { Notice, Page } from "../ui/layout.tsx";
 
-/** Keeps the navigation when a page fails to load or to draw. */
+/** Shows an error in place of a page that fails to load or render, so that the navigation still works. */
 export class Boundary extends Component<{ readonly children: ReactNode }, { readonly failed: boolean }> {
   override state = { failed: false };
 

@@ -1,8 +1,10 @@
+// The layout components that every page is built from.
+
 import { type ReactElement, type ReactNode, useEffect } from "react";
 import type { Tone } from "./state.tsx";
 
 interface PageProps {
-  /** For the browser's tab. */
+  /** The title of the browser's tab. */
   readonly name: string;
   readonly title?: ReactNode;
   readonly above?: ReactNode;

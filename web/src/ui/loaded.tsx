@@ -8,7 +8,7 @@ interface LoadedProps<T> {
   children(data: T): ReactNode;
 }
 
-/** The loading and error states of a query. Data that could not be refreshed stays, and is marked as old. */
+/** Renders a query's data, or its loading or error state. Data whose refresh failed is marked as old. */
 export function Loaded<T>({ query, children }: LoadedProps<T>): ReactElement {
   if (query.isPending) return <Loading />;
 

@@ -1,3 +1,5 @@
+// Renders PDF pages with pdf.js. The library is large, so import this file lazily.
+
 import {
   GlobalWorkerOptions,
   getDocument,
@@ -12,13 +14,13 @@ const longestSide = 1800;
 
 export interface DrawnPage {
   readonly blob: Blob;
-  /** In points. */
+  /** The page's size in points. */
   readonly size: { readonly width: number; readonly height: number };
 }
 
-/** Destroy it after use. */
+/** Starts loading a PDF. The caller must destroy the returned task. */
 export function openPdf(bytes: ArrayBuffer): PDFDocumentLoadingTask {
-  // The worker takes over the buffer that it is given.
+  // The worker takes ownership of its buffer, so it gets a copy.
   return getDocument({ data: bytes.slice(0), isEvalSupported: false, verbosity: 0 });
 }
 
@@ -38,13 +40,12 @@ export async function drawPage(
   return { width, height };
 }
 
-export async function pictureOfPage(bytes: ArrayBuffer, number: number): Promise<DrawnPage> {
+/** Opens a PDF, renders one page of it, and closes it again. */
+export async function renderSinglePage(bytes: ArrayBuffer, number: number): Promise<DrawnPage> {
   const loading = openPdf(bytes);
   const canvas = new OffscreenCanvas(0, 0);
-
   try {
     const size = await drawPage(await loading.promise, number, canvas);
-
     return { blob: await canvas.convertToBlob(), size };
   } finally {
     void loading.destroy();

@@ -14,7 +14,7 @@ import type { ReactElement } from "react";
 
 export type Tone = "good" | "warn" | "bad" | "info" | "quiet";
 
-/** Every state of a run, step, gate or requirement has a word and an icon as well as a colour. */
+/** The colour and icon of each state of a run, step, gate or requirement. Colour is never the only cue. */
 const looks: Readonly<Record<string, readonly [Tone, LucideIcon]>> = {
   succeeded: ["good", Check],
   passed: ["good", Check],

@@ -1,9 +1,13 @@
+// Components for text that all pages use.
+
 import { Fragment, type ReactElement, useEffect, useReducer } from "react";
 
-// Controls but for tab and newline, format characters, unusual spaces, and whatever else draws as nothing.
+// Matches invisible characters: controls other than tab and newline, format characters and unusual spaces.
 const unseen = /((?![\t\n ])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}])/u;
 
-/** Text from a user, a file or a model, with every character that would hide or reorder others shown. */
+/**
+ * Renders text from a user, a file or a model. Characters that hide or reorder others show as code points.
+ */
 export function Foreign({ children }: { readonly children: string }): ReactElement {
   return (
     <span className="foreign">

@@ -1,3 +1,5 @@
+// The form parts that the inbox's items are built from.
+
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { type FormEvent, type MouseEvent, type ReactElement, type ReactNode, useId, useRef } from "react";
 import type { InboxItem } from "../../../../src/project/queries/inbox.ts";
@@ -7,22 +9,22 @@ import { Foreign } from "../../ui/text.tsx";
 
 export interface ItemProps {
   readonly item: InboxItem;
-  /** Takes a sentence that says what was recorded. */
+  /** Called with a sentence that tells the user what was recorded. */
   onDone(text: string): void;
 }
 
 interface ActProps {
   readonly url: string;
-  /** Sent with the form's own fields. */
+  /** Extra members of the request body, sent with the form's fields. */
   readonly about?: object;
   readonly label: string;
-  /** What stands beside the button. */
+  /** Content to show beside the submit button. */
   readonly beside?: ReactNode;
   onDone(): void;
   readonly children?: ReactNode;
 }
 
-/** A form that posts its filled fields, once however often it is clicked. */
+/** A form that posts its non-empty fields. Repeated clicks send one request. */
 export function Act({ url, about, label, beside, onDone, children }: ActProps): ReactElement {
   const client = useQueryClient();
   const sending = useRef(false);
@@ -62,7 +64,7 @@ export function Act({ url, about, label, beside, onDone, children }: ActProps): 
   );
 }
 
-/** The second click of a double one may land on the next item, which has moved up meanwhile. */
+/** The second click of a double click could hit the next item, which has moved up in the meantime. */
 function ignoreSecondClick(event: MouseEvent): void {
   if (event.detail > 1) event.preventDefault();
 }
@@ -71,12 +73,12 @@ interface ChoicesProps<Value extends string> {
   readonly name: string;
   readonly question: string;
   readonly values: readonly Value[];
-  /** Each value's name, and its consequence. */
+  /** The label of each value, and a sentence on what choosing it does. */
   readonly words: Readonly<Record<Value, readonly [string, string]>>;
   readonly suggested?: Value;
 }
 
-/** None is chosen beforehand. */
+/** A group of radio buttons. None is preselected, not even the suggested one. */
 export function Choices<Value extends string>({
   name,
   question,
@@ -102,6 +104,7 @@ export function Choices<Value extends string>({
   );
 }
 
+/** A list of labelled values, without those that are empty. */
 export function Facts({
   facts,
 }: {

@@ -10,6 +10,7 @@ const labels: Readonly<Record<string, string>> = {
   max_tokens: "New limit of tokens",
 };
 
+/** The inbox item for a run that a budget holds: shows the totals, and sets new limits. */
 export function Budget({ item: { run, totals, needs = {} }, onDone }: ItemProps): ReactElement | null {
   if (!totals) return null;
 

@@ -9,6 +9,7 @@ const words = {
   terminate: ["Terminate", "Cancel the run, for good."],
 } as const;
 
+/** The inbox item for a step that asks how the run should go on. */
 export function Callback({
   item: { run, step, visit, facts, suggestions },
   onDone,

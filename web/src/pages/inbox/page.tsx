@@ -1,3 +1,5 @@
+// The inbox: everything that waits for a person, with a form or a link for each item.
+
 import "./inbox.css";
 import { CircleHelp, Coins, History, type LucideIcon, MessageSquareReply, Pause, Stamp } from "lucide-react";
 import { type ReactElement, useState } from "react";

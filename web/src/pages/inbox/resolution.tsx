@@ -1,3 +1,5 @@
+// The inbox item for a step whose effect is in doubt or out of date. A person says what became of it.
+
 import type { ReactElement } from "react";
 import { path } from "../../api/client.ts";
 import { Act, Choices, Facts, type ItemProps } from "./act.tsx";

@@ -3,7 +3,7 @@ import { Link } from "wouter";
 import { path } from "../../api/client.ts";
 import { Act, type ItemProps } from "./act.tsx";
 
-/** A run that stopped because the same effect was in doubt in another run. */
+/** The inbox item for a run that stopped because the same effect was in doubt in another run. */
 export function Resume({ item: { run, other_doubt: other }, onDone }: ItemProps): ReactElement | null {
   if (!other) return null;
 

@@ -16,6 +16,7 @@ interface ConfirmProps {
   onClose(): void;
 }
 
+/** The dialog that states what a decision covers and does, and takes its comment, before it is sent. */
 export function Confirm(props: ConfirmProps): ReactElement {
   const { review, decision, comment, busy, error, onComment, onConfirm, onClose } = props;
   const dialog = useRef<HTMLDialogElement>(null);

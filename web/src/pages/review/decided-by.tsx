@@ -5,7 +5,7 @@ import { path } from "../../api/client.ts";
 import { Ago, Foreign } from "../../ui/text.tsx";
 import { decisions } from "./words.ts";
 
-/** "approved by human:ann in run 3f2a, 2 minutes ago." */
+/** Renders a decision as a phrase, such as "approved by human:ann in run 3f2a, 2 minutes ago." */
 export function DecidedBy({ summary }: { readonly summary: DecisionSummary }): ReactElement {
   const { decision, actor, signed_by, run, at } = summary;
 

@@ -1,3 +1,6 @@
+// The bar at the foot of the review page, where a person decides. It gives way to a warning if the content
+// changed, or someone else decided, after the page was loaded.
+
 import { useMutation } from "@tanstack/react-query";
 import { type ReactElement, type ReactNode, useRef, useState } from "react";
 import { Link } from "wouter";
@@ -60,7 +63,7 @@ export function DecisionBar(props: BarProps): ReactElement {
     return <Moved refused={refused} reload={reload} />;
 
   const rival = now.last_decision === seen ? null : (now.newest ?? now.last);
-  // Signers who approve do not conflict with the command that the page offers.
+  // Another signer's approval does not conflict with the signing command that the page offers.
   const isCosigned = now.approvers && rival?.decision === "approved";
   if (code === "GATE_DECISION_CONFLICT" || (rival && !isCosigned && !decide.isPending))
     return <Overtaken rival={rival} refused={code === "GATE_DECISION_CONFLICT"} reload={reload} />;
@@ -98,7 +101,7 @@ function Bar({ children }: { readonly children: ReactNode }): ReactElement {
   );
 }
 
-/** A key or a click only opens the confirmation, so that no single slip decides. */
+/** A key or a click only opens the confirmation dialog, so one slip cannot record a decision. */
 function Choices({
   review,
   now,

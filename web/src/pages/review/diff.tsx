@@ -15,6 +15,7 @@ interface DiffProps {
   readonly extension: string;
 }
 
+/** Shows a subject's patch, or its whole content if it is unchanged. */
 export function Diff({ url, subject: { key, before, after }, extension }: DiffProps): ReactElement {
   const whole = before === after;
   const named = new URLSearchParams({ key, ...(before && !whole && { before }), ...(after && { after }) });

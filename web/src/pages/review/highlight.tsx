@@ -13,7 +13,7 @@ const aliases = new Map([
   ["cs", "clike"],
 ]);
 
-/** One line of code. Prism's own components are not used, since they drop a CR. */
+/** One line of code with syntax colours. Prism's own components are not used, because they drop a CR. */
 export function Highlighted({
   text,
   extension,

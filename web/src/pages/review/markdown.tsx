@@ -1,3 +1,6 @@
+// Previews untrusted Markdown. It loads no images, shows raw HTML as text, and links only to web and mail
+// addresses.
+
 import { memo, type ReactElement } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
@@ -14,7 +17,7 @@ interface TreeNode {
   children?: TreeNode[];
 }
 
-/** Puts every text, and raw HTML as text, in a `span`, which Markdown itself never makes. */
+/** Wraps all text and raw HTML in a `span`. Markdown never makes one, so it can stand for untrusted text. */
 function wrapTexts(node: TreeNode): void {
   node.children = node.children?.map((child) => {
     if (child.children) wrapTexts(child);

@@ -1,3 +1,6 @@
+// The review page of one gate. The content is loaded once and stays as it is, while the gate's state is
+// polled, so a person decides on exactly what they saw.
+
 import { useQuery } from "@tanstack/react-query";
 import { type ReactElement, useState } from "react";
 import { Link, useParams } from "wouter";

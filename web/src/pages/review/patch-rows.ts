@@ -5,10 +5,10 @@ export interface PatchRow {
   readonly text: string;
 }
 
-// A huge line becomes several rows, so that it too is drawn only where it is in view.
+// Splits a very long line into several rows, so that only its visible part is rendered.
 const pieces = /.{1,1000}/gsu;
 
-/** With `whole`, the patch adds all of a content that has not changed. */
+/** Parses a unified diff into rows. With `whole`, the patch lists unchanged content as added lines. */
 export function rowsOf(patch: string, whole: boolean): readonly PatchRow[] {
   const rows: PatchRow[] = [];
   let before = 0;

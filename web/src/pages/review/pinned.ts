@@ -1,7 +1,7 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { request } from "../../api/client.ts";
 
-/** Fetched once and never refreshed, not even by an invalidation: what is on show changes only when asked. */
+/** Fetches once and never refreshes, even on invalidation. The content changes only when `load` does. */
 export function usePinned<T>(
   url: string,
   read: (response: Response) => Promise<T>,
@@ -11,7 +11,7 @@ export function usePinned<T>(
     queryKey: ["pinned", url, load],
     queryFn: async ({ signal }) => read(await request(url, { signal })),
     staleTime: "static",
-    // An address that names digests always has the same answer. Any other is forgotten with its page.
+    // A URL that names digests always has the same answer, so it is cached. Others are dropped with the page.
     gcTime: url.includes("?") ? 300_000 : 0,
     retry: false,
   });

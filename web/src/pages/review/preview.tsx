@@ -6,7 +6,7 @@ import { usePinned } from "./pinned.ts";
 const Markdown = lazy(() => import("./markdown.tsx"));
 const Pdf = lazy(() => import("./pdf.tsx"));
 
-// Never SVG or HTML: a blob has this page's origin, so one that was opened could run script in it.
+// The previewable types. Never add SVG or HTML: a blob has this page's origin, so it could run script here.
 const types = new Map([
   ["png", "image/png"],
   ["jpg", "image/jpeg"],

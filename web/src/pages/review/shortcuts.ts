@@ -1,6 +1,6 @@
 import { useEffect } from "react";
 
-/** Plain keys only: never with a modifier, in a field, or under a dialog. */
+/** Binds single keys to actions. They are ignored with a modifier, in a field, or while a dialog is open. */
 export function useShortcuts(actions: Readonly<Record<string, () => void>>): void {
   useEffect(() => {
     function onKey(event: KeyboardEvent): void {

@@ -4,12 +4,12 @@ import { Foreign } from "../../ui/text.tsx";
 
 interface SigningProps {
   readonly review: ReviewView;
-  /** Of what the page shows, so that the command signs nothing newer. */
+  /** The digest of what the page shows, so that the command cannot sign newer content. */
   readonly digest: string;
   readonly approvers: NonNullable<StandingView["approvers"]>;
 }
 
-/** The page holds no key, so a gate with approvers is decided in a terminal. */
+/** Shows the command that signs a decision. The page holds no key, so this is done in a terminal. */
 export function Signing({ review, digest, approvers: { quorum, signed_by } }: SigningProps): ReactElement {
   return (
     <div className="review-signing">

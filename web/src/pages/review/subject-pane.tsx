@@ -5,6 +5,7 @@ import { Foreign } from "../../ui/text.tsx";
 import { Diff } from "./diff.tsx";
 import { Preview, previewTypeOf } from "./preview.tsx";
 
+/** Shows the selected subject, as a diff or as a preview. */
 export function SubjectPane({
   url,
   subject,

@@ -9,6 +9,7 @@ import { decisions } from "./words.ts";
 
 const marks = { added: "A", removed: "D", changed: "M", unchanged: "=" } as const;
 
+/** The filterable list of a gate's subjects, beside the selected one. */
 export function Subjects({
   url,
   review,
@@ -77,7 +78,7 @@ export function Subjects({
   );
 }
 
-/** Those that differ come first. */
+/** Filters subjects by label, and puts the changed ones first. */
 function matching(subjects: readonly SubjectView[], filter: string): readonly SubjectView[] {
   return subjects
     .filter(({ key, label = key }) => label.toLowerCase().includes(filter.toLowerCase()))

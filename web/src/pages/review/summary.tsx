@@ -1,3 +1,7 @@
+// The top of the review page: warnings, earlier decisions, what approving unlocks, the checks behind the
+// gate, and the cost so far.
+
+import { formatCount } from "../../ui/count.ts";
 import type { ReactElement } from "react";
 import { Link } from "wouter";
 import type { ReviewView, StandingView, UpstreamView } from "../../../../src/project/queries/review/views.ts";
@@ -7,7 +11,6 @@ import { Card, Notice } from "../../ui/layout.tsx";
 import { State, toneOf } from "../../ui/state.tsx";
 import { Ago, Foreign } from "../../ui/text.tsx";
 import { DecidedBy } from "./decided-by.tsx";
-import { counted } from "./words.ts";
 
 const mostMissing = 10;
 
@@ -26,7 +29,7 @@ export function Summary({
       {missing.length > 0 && (
         <Notice tone="bad">
           <div>
-            <strong>{counted(missing.length, "subject")} missing, so this cannot be decided.</strong>
+            <strong>{formatCount(missing.length, "subject")} missing, so this cannot be decided.</strong>
             {missing.slice(0, mostMissing).map(({ key, label, reason }) => (
               <p key={key}>
                 <Foreign>{`${label ?? key} ${reason}`}</Foreign>
@@ -144,7 +147,7 @@ function Steps({ steps }: { readonly steps: readonly UnlockedStep[] }): ReactEle
 
 function Upstream({ run, gate }: { readonly run: string; readonly gate: UpstreamView }): ReactElement {
   const changes =
-    gate.changed > 0 ? `${counted(gate.changed, "subject")} changed since` : "nothing changed since";
+    gate.changed > 0 ? `${formatCount(gate.changed, "subject")} changed since` : "nothing changed since";
   const freshness = gate.state === "unknown" ? "on files that are not knowable from here" : changes;
 
   return (
@@ -172,7 +175,7 @@ function Spent({ run, cost }: { readonly run: string; readonly cost: Cost }): Re
         </p>
       ))}
       {cost.estimated && <p className="muted">Partly estimated.</p>}
-      {cost.unknown_calls > 0 && <p>Not counted: {counted(cost.unknown_calls, "call")} of unknown cost.</p>}
+      {cost.unknown_calls > 0 && <p>Not counted: {formatCount(cost.unknown_calls, "call")} of unknown cost.</p>}
       <Link href={path`/runs/${run}/spend`}>See the spending</Link>
     </>
   );

@@ -4,7 +4,7 @@ import { type ReactElement, type ReactNode, useEffect, useRef } from "react";
 interface Props<Row> {
   readonly label: string;
   readonly rows: readonly Row[];
-  /** Of a row that does not wrap. */
+  /** The height in pixels of a row that does not wrap. */
   readonly height: number;
   /** The index of a row to keep in view. */
   readonly reveal?: number;

@@ -1,3 +1,6 @@
+// Labels and phrases that the review page's parts share.
+
+import { formatCount } from "../../ui/count.ts";
 import type { DecisionKind } from "../../../../src/gates/gate.ts";
 import type { ReviewView } from "../../../../src/project/queries/review/views.ts";
 
@@ -15,16 +18,12 @@ export const decisions: Readonly<Record<DecisionKind, Wording>> = {
   approved: { verb: "Approve", done: "Approved", key: "a", look: "primary" },
 };
 
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 export function scopeOf({ subjects }: ReviewView): string {
   const present = subjects.filter(({ after }) => after).length;
   const unchanged = subjects.filter(({ change }) => change === "unchanged").length;
 
   return (
-    counted(present, "subject") + (unchanged > 0 ? ` (${unchanged.toLocaleString("en")} unchanged)` : "")
+    formatCount(present, "subject") + (unchanged > 0 ? ` (${unchanged.toLocaleString("en")} unchanged)` : "")
   );
 }
 

@@ -10,19 +10,20 @@ const resumeWords: Partial<Record<RunView["status"], string>> = {
   succeeded: "Refresh the gates",
 };
 
+/** The buttons that resume or cancel a run. */
 export function Actions({ view }: { readonly view: RunView }): ReactElement | null {
   const { run, status, next, failed_effects } = view;
   const client = useQueryClient();
   const [asking, ask] = useState(false);
   const act = useMutation({
-    // Only the button that says so asks for a retry: the run may have failed since the page was drawn.
+    // Only a button labelled as a retry sends one, because the run may have failed since the page rendered.
     mutationFn: (action: "resume" | "cancel") =>
       post(path`/v1/runs/${run}/${action}`, action === "resume" ? { retry: status === "failed" } : {}),
     onSettled: () => client.invalidateQueries().then(() => ask(false)),
   });
   if (status === "cancelled") return null;
 
-  // The second click of a double click is ignored: it would land on whatever the first one put there.
+  // Ignores the second click of a double click, which would hit the button that replaces this one.
   const button = (action: "resume" | "cancel", words: string, look = ""): ReactElement => (
     <button
       type="button"

@@ -1,3 +1,4 @@
+import { formatCount } from "../../ui/count.ts";
 import { useQuery } from "@tanstack/react-query";
 import type { ReactElement } from "react";
 import type { AuditView } from "../../../../src/project/views.ts";
@@ -6,10 +7,10 @@ import { Card } from "../../ui/layout.tsx";
 import { Loaded } from "../../ui/loaded.tsx";
 import { State } from "../../ui/state.tsx";
 import { Foreign } from "../../ui/text.tsx";
-import { counted } from "../spend/words.ts";
 
 const mostFindings = 100;
 
+/** Audits the run's journal and stored files, and lists the findings. */
 export function Audit({ run }: { readonly run: string }): ReactElement {
   const url = path`/v1/runs/${run}/audit`;
   // An audit hashes every log, so it is not repeated on a timer or on focus.
@@ -38,10 +39,10 @@ export function Audit({ run }: { readonly run: string }): ReactElement {
         {({ ok, events, blobs, redacted, findings }) => (
           <>
             <p>
-              <State state={ok ? "passed" : "broken"} /> Checked {counted(events, "event")} and{" "}
-              {counted(blobs, "stored file")} at {new Date(query.dataUpdatedAt).toLocaleTimeString()}, and
-              found {ok ? "no fault" : counted(findings.length, "fault")}.
-              {redacted > 0 && ` A person redacted ${counted(redacted, "stored file")}.`}
+              <State state={ok ? "passed" : "broken"} /> Checked {formatCount(events, "event")} and{" "}
+              {formatCount(blobs, "stored file")} at {new Date(query.dataUpdatedAt).toLocaleTimeString()}, and
+              found {ok ? "no fault" : formatCount(findings.length, "fault")}.
+              {redacted > 0 && ` A person redacted ${formatCount(redacted, "stored file")}.`}
             </p>
             {!ok && (
               <ul>

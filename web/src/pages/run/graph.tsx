@@ -1,10 +1,12 @@
+// Draws a run's steps and gates as a graph, and highlights the gates that block the selected one.
+
 import { type ReactElement, useMemo } from "react";
 import type { GraphEdge, GraphNode, GraphView } from "../../../../src/project/queries/run-graph.ts";
 import type { RunView, WhyView } from "../../../../src/project/views.ts";
 import { State, toneOf } from "../../ui/state.tsx";
 import { type Box, layOut } from "./layout.ts";
 
-// Past this many nodes and edges, laying them out would freeze the page, and nobody could follow them.
+// With more nodes and edges than this, layout would freeze the page, so a plain list is shown.
 const mostDrawn = 400;
 
 const edgeWords: Readonly<Record<GraphEdge["kind"], string>> = {
@@ -143,7 +145,7 @@ function Legend(): ReactElement {
   );
 }
 
-/** A graph that is wider than its pane opens on its first step. */
+/** Scrolls a graph that is wider than its pane to its first step. */
 function centreOnFirst(pane: HTMLElement | null): void {
   const first = pane?.querySelector("foreignObject");
 

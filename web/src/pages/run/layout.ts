@@ -1,3 +1,5 @@
+// Computes the positions of a run graph's nodes and edges with dagre.
+
 import dagre from "@dagrejs/dagre";
 import type { GraphEdge, GraphNode, GraphView } from "../../../../src/project/queries/run-graph.ts";
 
@@ -6,7 +8,7 @@ interface Point {
   readonly y: number;
 }
 
-/** Placed by its centre. */
+/** A rectangle whose `x` and `y` are its centre. */
 export interface Box extends Point {
   readonly width: number;
   readonly height: number;
@@ -36,7 +38,7 @@ export function layOut({ nodes, edges }: GraphView): Layout {
   const groups = nodes.filter(({ kind }) => kind === "parallel");
   const boxOf = (name: string): Box => graph.node(name) as Box;
 
-  // Dagre keeps names in plain objects, so it is given places and never a user's ids.
+  // Dagre uses names as keys of plain objects, so it gets indexes and never a user's ids.
   const nameOf = (id: string): string => `step ${place.get(id)}`;
 
   graph.setGraph({ nodesep: 14, edgesep: 10, ranksep: 12, marginx: 14, marginy: 18 });
@@ -46,8 +48,8 @@ export function layOut({ nodes, edges }: GraphView): Layout {
     if (parent) graph.setParent(nameOf(id), `around ${nameOf(parent)}`);
   }
 
-  // Each edge passes through a node of its own, which holds its label and keeps it clear of its twins.
-  // All are laid out downwards, so that a jump back does not disturb the order of the file.
+  // Each edge passes through a node of its own, which holds its label and separates parallel edges. All edges
+  // are laid out downwards, so that a jump back does not disturb the order of the workflow file.
   const routed = edges.map((edge, index) => {
     const key = `edge ${index}`;
     const words = wordsOf(edge);

@@ -5,7 +5,7 @@ import { path, request } from "../../api/client.ts";
 import { Loaded } from "../../ui/loaded.tsx";
 import { Foreign } from "../../ui/text.tsx";
 
-// Colour codes and the CR of a CRLF are noise. Every other control stays, for `Foreign` to show.
+// Colour codes and the CR of a CRLF are removed. Other control characters stay, and are shown.
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code starts with one.
 const noise = /\u001b\[[\d;]*m|\r(?=\n)/g;
 
@@ -15,7 +15,7 @@ interface LogProps {
   readonly live: boolean;
 }
 
-/** One page of a log at a time, so its size makes no difference here. With no place, it follows the end. */
+/** Shows an attempt's log one page at a time, so any size works. With no position, it follows the end. */
 export function Log({ run, attempt, live }: LogProps): ReactElement {
   const [place, go] = useState("");
   const url = `${path`/v1/runs/${run}/attempts/${attempt}/lines`}?${place}`;

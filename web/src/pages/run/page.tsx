@@ -1,3 +1,5 @@
+// The page of one run: its status, graph, timeline and audit.
+
 import { useQuery } from "@tanstack/react-query";
 import { type ReactElement, useState } from "react";
 import { Link, useParams } from "wouter";

@@ -13,7 +13,7 @@ const wants: Readonly<Record<WaitingView["for"], string>> = {
   resolution: "Resolve",
 };
 
-/** Why the run stands where it does, and the way to whatever it waits for. */
+/** Says why the run has its status, and links to whatever it waits for. */
 export function Standing({ view }: { readonly view: RunView }): ReactElement {
   const { run, status, reason, waiting, other_doubt: other, failed_effects: failed } = view;
 

@@ -1,3 +1,5 @@
+// A run's history, newest first. Each attempt can show its log and its transcript.
+
 import { Coins, CornerDownRight, Flag, type LucideIcon, Terminal, UserRound } from "lucide-react";
 import { type ReactElement, useState } from "react";
 import { Link } from "wouter";
@@ -74,7 +76,7 @@ export function Timeline({ run, step, showAll }: TimelineProps): ReactElement {
 interface EntryProps {
   readonly run: string;
   readonly entry: TimelineEntry;
-  /** Its log starts out open. */
+  /** Whether the entry's log is open at first. */
   readonly opens: boolean;
 }
 
@@ -83,7 +85,7 @@ function Entry({ run, entry, opens }: EntryProps): ReactElement {
   const [shown, show] = useState(opens ? "Log" : undefined);
   const Icon = icons[kind];
   const panes = attempt?.attached.includes("transcript") ? ["Log", "Transcript"] : ["Log"];
-  // A stop or a visit carries the actor who drove the run, who did not choose it.
+  // A stop or a visit records who was driving the run. They did not choose it, so they are not named.
   const chosen = kind === "decision" || (kind === "run" && (state === null || state === "cancelled"));
   const who = attempt ? attempt.agent : chosen && actor;
 

@@ -1,10 +1,11 @@
+import { formatCount } from "../../ui/count.ts";
 import { type ReactElement, useState } from "react";
 import type { TranscriptEntry, TranscriptView } from "../../../../src/project/queries/transcript.ts";
 import { path, useApi } from "../../api/client.ts";
 import { Loaded } from "../../ui/loaded.tsx";
 import { Foreign } from "../../ui/text.tsx";
-import { counted } from "../spend/words.ts";
 
+/** Shows the conversation of an agent's attempt, one page at a time. */
 export function Transcript({
   run,
   attempt,
@@ -62,7 +63,7 @@ function Said({ entry: { kind, title, text, cut } }: { readonly entry: Transcrip
       </summary>
       <p>
         <Foreign>{text}</Foreign>
-        {cut > 0 && <em className="muted"> … and {counted(cut, "more character")}</em>}
+        {cut > 0 && <em className="muted"> … and {formatCount(cut, "more character")}</em>}
       </p>
     </details>
   );

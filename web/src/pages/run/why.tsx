@@ -13,6 +13,7 @@ interface WhyProps {
   close(): void;
 }
 
+/** Explains the state of the selected step or gate, as `proviso why` does. */
 export function Why({ view, target, query, close }: WhyProps): ReactElement {
   return (
     <section className="run-why" aria-label="Why" aria-live="polite">

@@ -1,3 +1,5 @@
+// The list of runs, newest first.
+
 import "./runs.css";
 import { type ReactElement, useState } from "react";
 import { Link } from "wouter";

@@ -8,11 +8,12 @@ interface BarProps {
   readonly label: string;
   readonly sizes: Sizes;
   readonly unknownCalls: number;
-  /** What the full width stands for, unless the bar is longer. */
+  /** The amount that the full width represents, unless the total is larger. */
   readonly extent: number;
   readonly limit?: number;
 }
 
+/** A stacked bar of spent, reserved and unknown amounts, with a mark at the limit. */
 export function Bar({ label, sizes, unknownCalls, extent, limit }: BarProps): ReactElement {
   return (
     <Chart label={label} height={26}>

@@ -1,3 +1,6 @@
+// The card of one budget: its totals, its use over time, and its use by agent and by step.
+
+import { formatCount } from "../../ui/count.ts";
 import type { ReactElement } from "react";
 import type { BudgetDetail, TotalsView } from "../../../../src/project/budget/views.ts";
 import { Card } from "../../ui/layout.tsx";
@@ -5,7 +8,7 @@ import { Foreign } from "../../ui/text.tsx";
 import { Bar } from "./bar.tsx";
 import { Swatch, sizesOf, totalOf } from "./marks.tsx";
 import { OverTime } from "./over-time.tsx";
-import { counted, spentInWords } from "./words.ts";
+import { spentInWords } from "./words.ts";
 
 interface BudgetProps {
   readonly budget: BudgetDetail;
@@ -35,7 +38,7 @@ export function Budget({ budget }: BudgetProps): ReactElement {
             <dt>
               <Swatch part="unknown" /> Unknown cost
             </dt>
-            <dd>{unknown_calls > 0 ? counted(unknown_calls, "call") : "none"}</dd>
+            <dd>{unknown_calls > 0 ? formatCount(unknown_calls, "call") : "none"}</dd>
           </div>
           <div>
             <dt>Limit{max_per_call && `, ${max_per_call} a call`}</dt>
@@ -72,7 +75,7 @@ function Tokens({ budget }: BudgetProps): ReactElement | null {
   if (max === undefined) return null;
 
   const uncounted = calls.filter(({ status, tokens }) => status !== "running" && tokens === null).length;
-  const unknown = uncounted > 0 ? `, and ${counted(uncounted, "call")} not counted` : "";
+  const unknown = uncounted > 0 ? `, and ${formatCount(uncounted, "call")} not counted` : "";
   const words = `Tokens: ${spent.toLocaleString("en")} counted and ${reserved.toLocaleString("en")} reserved, of ${max.toLocaleString("en")}${unknown}`;
 
   return (
@@ -137,7 +140,7 @@ function Shares({ budget, by, shares }: SharesProps): ReactElement | null {
             <td className="spend-figure">{spentInWords(totals)}</td>
             <td className="spend-figure">{totals.reserved}</td>
             <td className="spend-figure">
-              {totals.unknown_calls > 0 ? counted(totals.unknown_calls, "call") : "none"}
+              {totals.unknown_calls > 0 ? formatCount(totals.unknown_calls, "call") : "none"}
             </td>
           </tr>
         ))}

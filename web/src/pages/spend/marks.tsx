@@ -1,9 +1,11 @@
+// The amounts, fill patterns and SVG frame that the spend charts share.
+
 import { type ReactElement, useLayoutEffect, useRef, useState } from "react";
 import type { CallView, TotalsView } from "../../../../src/project/budget/views.ts";
 
 export const parts = ["spent", "reserved", "unknown"] as const;
 
-/** For drawing only. `unknown` is what calls of unknown cost hold, which is not what they cost. */
+/** Amounts as floats, for drawing only. `unknown` is what calls of unknown cost have reserved. */
 export type Sizes = Readonly<Record<(typeof parts)[number], number>>;
 
 export function sizesOf({ spent, reserved }: TotalsView, calls: readonly CallView[]): Sizes {
@@ -16,7 +18,7 @@ export function totalOf({ spent, reserved, unknown }: Sizes): number {
   return spent + reserved + unknown;
 }
 
-/** Solid, striped and dotted tell the parts apart without their colours. */
+/** Fill patterns, so that the parts of a chart can be told apart without colour. */
 export function Patterns(): ReactElement {
   return (
     <svg className="spend-patterns" aria-hidden="true">
@@ -52,7 +54,7 @@ interface ChartProps {
   children(width: number): ReactElement;
 }
 
-/** Drawn at the width that it is given, so that its text keeps its size on a phone. */
+/** An SVG that is redrawn at its container's width, so that its text keeps its size on a phone. */
 export function Chart({ label, height, children }: ChartProps): ReactElement {
   const frame = useRef<SVGSVGElement>(null);
   const [width, setWidth] = useState(0);

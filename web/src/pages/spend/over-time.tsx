@@ -1,10 +1,12 @@
+// A chart of a budget's use over time, beside a table of its calls.
+
+import { formatCount } from "../../ui/count.ts";
 import { scaleLinear, scaleTime } from "d3-scale";
 import type { ReactElement } from "react";
 import { Link } from "wouter";
 import type { BudgetDetail, CallView } from "../../../../src/project/budget/views.ts";
 import { path } from "../../api/client.ts";
 import { Chart, parts, type Sizes, totalOf } from "./marks.tsx";
-import { counted } from "./words.ts";
 
 const height = 220;
 const margin = { top: 22, right: 16, bottom: 26, left: 48 };
@@ -12,7 +14,9 @@ const mostRows = 100;
 
 type Moment = Sizes & { readonly at: number };
 
-/** A call reserves when it starts. When it ends, that becomes its cost, or stays held as unknown. */
+/**
+ * Running totals. A call reserves when it starts. At its end, that becomes its cost or is held as unknown.
+ */
 function momentsOf(calls: readonly CallView[]): readonly Moment[] {
   const none = { spent: 0, reserved: 0, unknown: 0 };
   const changes = calls.flatMap(({ status, max, cost, started_at, ended_at }): Moment[] => {
@@ -115,7 +119,7 @@ function Calls({ calls }: Pick<BudgetDetail, "calls">): ReactElement {
       <table className="table">
         <caption>
           {calls.length > mostRows ? `The last ${mostRows} of ` : ""}
-          {counted(calls.length, "call")}
+          {formatCount(calls.length, "call")}
         </caption>
         <thead>
           <tr>

@@ -1,3 +1,5 @@
+// The spend page, for one run's budgets or for those that runs share.
+
 import type { ReactElement } from "react";
 import { Link, useParams } from "wouter";
 import type { SpendingView } from "../../../../src/project/budget/views.ts";

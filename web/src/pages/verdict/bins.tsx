@@ -7,6 +7,7 @@ import { Figures, Fold } from "./parts.tsx";
 const floor = 150;
 const mostLabels = 4;
 
+/** A histogram that compares each bin's share of the baseline with its share of the current values. */
 export function Bins({ psi: { bins, sample } }: { readonly psi: PsiEvidence }): ReactElement {
   const tallest = Math.max(...bins.map((each) => Math.max(each.bin.proportion, each.target_proportion)));
   const y = scaleLinear([0, tallest], [floor, 16]).nice(3);

@@ -1,3 +1,5 @@
+// Shows a citation, and on request the lines, cells, page or image that it points to.
+
 import type { ReactElement } from "react";
 import type {
   Citation,
@@ -124,7 +126,7 @@ function Marking({ text }: { readonly text: Marked }): ReactElement {
   );
 }
 
-/** Scrolls the box to its first mark, and leaves the page where it is. */
+/** Scrolls the box to its first mark, without scrolling the page. */
 function reveal(mark: HTMLElement | null): void {
   const box = mark?.closest(".verdict-scrolling");
   if (!mark || box?.querySelector("mark") !== mark) return;

@@ -16,6 +16,7 @@ interface DriftProps {
 
 const words = { Drift: "drifted", NoDrift: "did not drift", Inconclusive: "could not be measured" } as const;
 
+/** Shows a drift check's result, with a plot for each feature. */
 export function Drift({ report, check }: DriftProps): ReactElement {
   const baseline = (check.profile as { baseline_value?: number } | undefined)?.baseline_value;
 

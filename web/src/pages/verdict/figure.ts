@@ -1,9 +1,9 @@
-/** As many digits as a drift check's reason has. */
+/** Rounds to six significant digits, as a drift check's reason does. */
 export function figure(value: number): string {
   return String(Number(value.toPrecision(6)));
 }
 
-/** Plots are as wide as their box, so that their text keeps its size on a phone. */
+/** Plots place things by percentage instead of scaling, so that their text keeps its size on a phone. */
 export function across(position: number): string {
   return `${position}%`;
 }

@@ -1,3 +1,5 @@
+// The verdict page, for a run's `verify` attempt or for a verification that the server executed.
+
 import { type ReactElement, useState } from "react";
 import { Link, useParams } from "wouter";
 import type { VerdictView } from "../../../../src/project/queries/verdict/attempt.ts";

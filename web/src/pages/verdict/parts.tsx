@@ -1,3 +1,5 @@
+// Small components that the verdict page's sections share.
+
 import { stringify } from "lossless-json";
 import { ChevronRight } from "lucide-react";
 import { type ReactElement, type ReactNode, useState } from "react";
@@ -12,7 +14,7 @@ interface FoldProps {
   readonly children: ReactNode;
 }
 
-/** Its content is neither drawn nor fetched until it is opened. */
+/** A collapsed section, whose content is neither rendered nor fetched until it is opened. */
 export function Fold({ className, summary, children }: FoldProps): ReactElement {
   const [isOpen, setOpen] = useState(false);
 
@@ -27,7 +29,7 @@ export function Fold({ className, summary, children }: FoldProps): ReactElement 
   );
 }
 
-/** A box that scrolls, by the keyboard too. */
+/** A box that can be scrolled with the keyboard as well as the mouse. */
 export function Scrolling({
   label,
   children,

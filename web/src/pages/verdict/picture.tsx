@@ -1,3 +1,5 @@
+// Shows a cited image or PDF page, with the cited region outlined.
+
 import { useQuery } from "@tanstack/react-query";
 import { type ReactElement, type ReactNode, useEffect, useState } from "react";
 import type { Locator } from "../../../../src/project/queries/verdict/judged.ts";
@@ -35,7 +37,7 @@ export function Image({
 export function PdfPage({ url, page, region }: Source & { readonly page: number }): ReactElement {
   const query = useQuery({
     queryKey: ["page", url, page],
-    queryFn: async () => (await import("../../ui/pdf.ts")).pictureOfPage(await bytesAt(url), page),
+    queryFn: async () => (await import("../../ui/pdf.ts")).renderSinglePage(await bytesAt(url), page),
     ...once,
   });
 
@@ -46,7 +48,7 @@ export function PdfPage({ url, page, region }: Source & { readonly page: number 
   );
 }
 
-/** The bytes that were judged never change. */
+/** The bytes that were judged never change, so they are fetched once. */
 const once = { retry: false, staleTime: Number.POSITIVE_INFINITY };
 
 async function bytesAt(url: string): Promise<ArrayBuffer> {
@@ -57,7 +59,7 @@ interface PictureProps {
   readonly blob: Blob;
   readonly name: string;
   readonly region: Region | undefined;
-  /** In the region's units, if those are not the picture's pixels. */
+  /** The picture's size in the region's units, if those are not pixels. */
   readonly size?: Size;
 }
 
@@ -96,7 +98,7 @@ function Picture({ blob, name, region, size }: PictureProps): ReactNode {
   );
 }
 
-/** A region states no unit, so one that fits in a unit square is taken for fractions. */
+/** A region has no unit. One that fits in a unit square is read as fractions of the picture. */
 function boxOf({ x, y, width, height }: Region, size: Size): Record<string, string> {
   const whole = Math.max(x, y, width, height) <= 1 ? { width: 1, height: 1 } : size;
   const share = (part: number, of: number): string => `${(100 * part) / of}%`;

@@ -1,3 +1,5 @@
+// Plots of a drift score against its threshold, and of a control chart's limits.
+
 import { scaleLinear } from "d3-scale";
 import type { ReactElement } from "react";
 import type { Chart } from "../../../../src/project/queries/verdict/judged.ts";
@@ -37,7 +39,7 @@ interface LimitsProps {
   readonly subgroups: number;
 }
 
-/** A result counts the subgroups outside the limits and keeps none of their values, so they are a share. */
+/** A result counts the subgroups outside the limits but keeps no values, so only their share is drawn. */
 export function Limits({ name, chart, subgroups }: LimitsProps): ReactElement {
   const { lower, center, upper, signals } = chart;
   const x = scaleLinear([lower, upper], [14, 86]);

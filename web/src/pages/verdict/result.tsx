@@ -10,13 +10,14 @@ import { Value } from "./parts.tsx";
 import { Workings } from "./workings.tsx";
 
 interface ResultProps {
-  /** Where the result's citations and evidence are asked for. */
+  /** The URL under which the result's citations and evidence are served. */
   readonly base: string;
   readonly outcome: Outcome;
 }
 
 const order = ["failed", "inconclusive", "passed", "not_applicable"] as const;
 
+/** Shows a verdict and its requirements, failures first. */
 export function Result({ base, outcome }: ResultProps): ReactElement {
   const groups = order
     .map((name) => ({ name, members: outcome.requirements.filter((each) => each.outcome === name) }))

@@ -4,7 +4,7 @@ import { State } from "../../ui/state.tsx";
 import { Foreign } from "../../ui/text.tsx";
 import { Figures, Fold, Value } from "./parts.tsx";
 
-/** How the verdict was reached, folded away. */
+/** Collapsed sections on how the verdict was reached: the evidence, the steps and the model usage. */
 export function Workings({ outcome }: { readonly outcome: Outcome }): ReactElement {
   const { steps, usage = [] } = outcome;
   const evidence = Object.entries(outcome.evidence);
