@@ -1,3 +1,6 @@
+// Decides how much an attempt reserves from a budget, and whether the budget can afford it. These are pure
+// rules over the totals that `book.ts` keeps.
+
 import type { ErrorCode } from "../core/error.ts";
 import { type Account, noTotals, type Totals } from "./book.ts";
 import type { Limits, SizedSpend, Spend } from "./limits.ts";
@@ -5,7 +8,7 @@ import { type Amount, difference, exceeds, isNegative, smaller, sum } from "./mo
 
 export interface BudgetRefusal {
   readonly code: ErrorCode;
-  /** Finishes a sentence that starts with the step. */
+  /** The rest of a sentence whose subject is the step, such as "needs 2.00 USD, and …". */
   readonly reason: string;
 }
 
@@ -51,7 +54,7 @@ const tokensAreNotOverspent: Rule = ({ budget }, { max_tokens: most }, { tokensS
     reason: `cannot spend, since ${budget} is overspent: ${tokensSpent} of ${most} tokens`,
   };
 
-// A step that states no max_tokens still needs one to be left.
+// A step with no `max_tokens` needs at least one token to be left.
 const tokensFit: Rule = ({ budget, maxTokens = 1 }, { max_tokens: most }, { tokensSpent, tokensReserved }) =>
   most !== undefined &&
   tokensSpent + tokensReserved + maxTokens > most && {
@@ -69,10 +72,12 @@ const rules = [
   tokensFit,
 ];
 
-/** What a call with no stated amount asks of a budget that has nothing left, so that it is refused. */
+/**
+ * A call with no stated amount asks this of an empty budget, so that it is refused instead of reserving 0.
+ */
 const smallestAsk = "0.01";
 
-/** Negative once the budget is overspent. */
+/** What is neither spent nor reserved. It is negative if the budget is overspent. */
 export function amountLeft({ max }: Limits, account: Account | undefined): Amount {
   const { spent, reserved } = account?.totals ?? noTotals;
 
@@ -80,8 +85,8 @@ export function amountLeft({ max }: Limits, account: Account | undefined): Amoun
 }
 
 /**
- * A spend that states no `max` takes what is left, up to `max_per_call`. What the calls beside it hold
- * (`running`) counts as left, so that it waits for them to settle instead of starting on a remainder.
+ * A spend with no `max` takes what is left, up to `max_per_call`. What running calls hold (`running`) counts
+ * as left, so the call waits for them to settle instead of starting with a small remainder.
  */
 export function amountToReserve(
   { max }: Spend,
@@ -96,12 +101,14 @@ export function amountToReserve(
   return exceeds(amount, "0") ? amount : smallestAsk;
 }
 
-/** Whether the refusal could end when running calls settle. */
+/** Whether the refusal may go away once running calls settle. */
 export function isLackOfRoom({ code }: BudgetRefusal): boolean {
   return code === "BUDGET_EXCEEDED" || code === "BUDGET_TOKENS_EXCEEDED";
 }
 
-/** A step that states no `max_tokens` holds all that are left, so that no two calls count on the same ones. */
+/**
+ * A step with no `max_tokens` reserves all tokens that are left, so two calls never count on the same ones.
+ */
 export function tokensToReserve({ maxTokens }: Spend, limits: Limits, account: Account | undefined): number {
   const { tokensSpent, tokensReserved } = account?.totals ?? noTotals;
 
@@ -110,7 +117,10 @@ export function tokensToReserve({ maxTokens }: Spend, limits: Limits, account: A
   );
 }
 
-/** Why a budget cannot reserve for one more attempt, if it cannot. Equality fits. */
+/**
+ * Why a budget cannot reserve for one more attempt, or `undefined` if it can. Reaching a limit exactly is
+ * allowed.
+ */
 export function refusalToReserve(
   spend: SizedSpend,
   limits: Limits,

@@ -1,8 +1,11 @@
+// The record of every call that reserved from a budget, with running totals for each budget and period. It is
+// rebuilt from the journals and never stored.
+
 import Big from "big.js";
 import { type Amount, spelled } from "./money.ts";
 import type { Charge, Reservation } from "./usage.ts";
 
-/** One attempt's line in a budget. It has no charge while it runs. */
+/** One attempt's entry in a budget. It has no charge while it runs. */
 export interface Call extends Reservation {
   readonly run: string;
   readonly attempt: number;
@@ -13,7 +16,7 @@ export interface Call extends Reservation {
   readonly endedAt?: string;
 }
 
-/** A call as its intent states it. */
+/** A call as its `intent` event records it. */
 export type NewCall = Omit<Call, "charge" | "startedAt" | "endedAt">;
 
 export interface Totals {
@@ -39,14 +42,14 @@ export interface Account {
   totals: Totals;
 }
 
-/** Calls, and their totals kept up as they come, so that a reservation costs the same however many came before. */
+/** Keeps totals up to date as calls are added, so a reservation takes constant time. */
 export class Book {
-  /** The calls from before the last forks. Forks share it, so it never changes. */
+  /** Calls made before the latest forks. The forks share this map, so it must never be changed. */
   #older: ReadonlyMap<string, Call> = new Map();
   #calls = new Map<string, Call>();
   #accounts = new Map<string, Account>();
 
-  /** A book that changes apart from this one, for a small part of the cost of a copy. */
+  /** An independent copy. Older calls are shared, because the journal's state is copied at every commit. */
   fork(): Book {
     if (this.#calls.size ** 2 > this.#older.size) {
       this.#older = this.#all();
@@ -107,11 +110,12 @@ export class Book {
   }
 }
 
-/** It has ended, and still holds money or tokens, since it is not known what it used. */
+/** Whether the call has ended but still holds money or tokens, because its usage is unknown. */
 export function isUnknown({ charge, tokens }: Call): boolean {
   return charge !== undefined && (charge.cost === null || (charge.tokens === null && tokens > 0));
 }
 
+/** Adds a call to the totals, or with a `sign` of -1 takes it out again. */
 export function withCall(totals: Totals, call: Call, sign: 1 | -1 = 1): Totals {
   const { amount, tokens, charge } = call;
   const cost = charge?.cost ?? null;

@@ -1,5 +1,5 @@
-// A judge that runs outside any run (`verify`, `calibrate`, a server's executions) reserves for each model call
-// on its own, in the project's journal. These are the rules for what it reserves.
+// What a judge reserves when it runs outside any run: in `verify`, `calibrate` or a server's execution. It
+// reserves for each model call separately, in the project's journal.
 import {
   amountLeft,
   amountToReserve,
@@ -12,10 +12,12 @@ import type { Limits } from "./limits.ts";
 import { type Amount, exceeds, smaller } from "./money.ts";
 import type { Reservation } from "./usage.ts";
 
-/** What `--run` takes for these calls. Each call's `run` starts with it, and no run's id does. */
+/**
+ * The value of `--run` that selects these calls. Each call's `run` starts with it, and no real run's id does.
+ */
 export const judgesName = "judges";
 
-/** The worst case of a model call. `cost` is absent if the model has no price in the budget's currency. */
+/** The size of a model call. `cost` is absent if the model has no price in the budget's currency. */
 export interface CallSize {
   readonly cost?: Amount;
   readonly tokens: number;
@@ -23,9 +25,9 @@ export interface CallSize {
 
 export interface CallEstimate {
   readonly agent: string | undefined;
-  /** With the shortest reply. */
+  /** The call's size with the shortest reply. */
   readonly least: CallSize;
-  /** With the longest reply that is wanted. */
+  /** The call's size with the longest reply that the judge asks for. */
   readonly most: CallSize;
 }
 
@@ -34,8 +36,8 @@ export function isJudgeCall({ run }: Pick<Call, "run">): boolean {
 }
 
 /**
- * Reserves the call's worst case, up to `max_per_call`. With `shrinks` it takes less if less is left, which
- * limits the reply. A call with no price takes what a step with no `spend.max` does.
+ * Reserves the call's worst case, up to `max_per_call`. With `mayShrink` it takes less if less is left, which
+ * limits the reply. A call with no price reserves as a step with no `spend.max` does.
  */
 export function reserveForCall(
   budget: string,

@@ -22,7 +22,7 @@ export interface Spend {
   readonly maxTokens: number | undefined;
 }
 
-/** A spend whose amount has been worked out. */
+/** A spend whose amount has been computed. */
 export type SizedSpend = Spend & { readonly max: Amount };
 
 /** The UTC day or month that `at`, an ISO time, falls in. A run's own budget has no period. */

@@ -1,3 +1,5 @@
+// Exact arithmetic on amounts of money, which are kept as decimal strings and never as floats.
+
 import Big from "big.js";
 
 /** An exact decimal, as text. */
@@ -5,14 +7,14 @@ export type Amount = string;
 
 const decimal = /^-?(\d{1,30}(\.\d{0,30})?|\.\d{1,30})(e[+-]?\d{1,2})?$/i;
 
-/** The amount that a string or a JSON number spells. */
+/** Reads an amount from a string or a JSON number. Returns `undefined` for anything else. */
 export function amountFrom(value: unknown): Amount | undefined {
   const text = typeof value === "number" ? String(value) : typeof value === "string" ? value.trim() : "";
 
   return decimal.test(text) ? spelled(new Big(text)) : undefined;
 }
 
-/** With at least two decimals, and as many more as it needs. */
+/** Formats with at least two decimals, and as many more as the amount has. */
 export function spelled(amount: Big): Amount {
   const text = amount.toFixed();
 

@@ -1,13 +1,17 @@
+// What an attempt reserved, what it reported using, and the charge that follows from the two.
+
 import { ProvisoError } from "../core/error.ts";
 import { type Amount, exceeds } from "./money.ts";
 
 /** What an attempt used, as far as it is known. A member that is absent is unknown, not zero. */
 export interface Usage {
-  /** Of the cost: `exact` as reported by whoever charges it or worked out from the agent's own `price`. */
+  /**
+   * How well the cost is known. It is `exact` if the provider reported it or the agent's own `price` gave it.
+   */
   readonly basis: "exact" | "estimated" | "unknown";
   /** With the basis `unknown`, the part of the cost that is known. */
   readonly cost?: Amount;
-  /** Absent: that of the step's budget. */
+  /** If absent, the currency of the step's budget. */
   readonly currency?: string;
   readonly input_tokens?: number;
   readonly output_tokens?: number;
@@ -23,11 +27,11 @@ export interface Reservation {
   readonly period?: string;
 }
 
-/** What an attempt is charged. `null` is unknown, which keeps that part of the reservation. */
+/** What an attempt is charged. `null` means unknown, and keeps that part of the reservation held. */
 export interface Charge {
   readonly cost: Amount | null;
   readonly tokens: number | null;
-  /** An unknown cost that is known to have passed its reservation holds this much instead. */
+  /** Set if the cost is unknown but known to exceed the reservation. This amount is then held instead. */
   readonly at_least?: Amount;
 }
 

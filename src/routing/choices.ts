@@ -3,7 +3,9 @@ import type { Choices } from "../journal/events.ts";
 import { didYouMean, quote } from "../workflow/nearest.ts";
 import type { Plan } from "../workflow/plan.ts";
 
-/** What `--choose` stores. An agent outside the step's `from` is let through: routing passes over it. */
+/**
+ * Validates `--choose` for storing. An agent outside the step's `from` is accepted here and skipped later.
+ */
 export function choicesFor(plan: Plan, given: Choices = {}): Choices | undefined {
   const entries = Object.entries(given);
   const steps = [...plan.byId.values()].filter(({ action }) => action?.kind === "agent").map(({ id }) => id);

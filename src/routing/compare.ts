@@ -1,3 +1,6 @@
+// Compares two agents on the cases that both have done, to see whether the challenger is as good, cheaper and
+// about as fast.
+
 import { groupedBy } from "../core/grouped.ts";
 import { atMost, type Fraction, fromDecimal, mean, plus, ratio, times } from "./fraction.ts";
 import { type Cost, currencyOf, type Trial } from "./trials.ts";
@@ -9,11 +12,11 @@ const thresholds = {
   moreMs: 800,
 } as const;
 
-/** Each case weighs the same, however often it was run. */
+/** An agent's results. Each case has the same weight, however often it was run. */
 export interface Measure {
   readonly cases: number;
   readonly acceptance: Fraction;
-  /** Of one case. `null` if that of any trial is unknown. */
+  /** The mean cost of a case, or `null` if the cost of any trial is unknown. */
   readonly cost: { readonly mean: Fraction; readonly currency: Cost["currency"] } | null;
   readonly p95Ms: number;
 }
@@ -21,10 +24,10 @@ export interface Measure {
 export type Shortfall = "too_few_cases" | "acceptance" | "cost_unknown" | "cost" | "time";
 
 export interface Comparison {
-  /** Over the cases that both have done. `undefined` if there is none. */
+  /** The results on the cases that both have done, or `undefined` if there are none. */
   readonly paired: { readonly baseline: Measure; readonly challenger: Measure } | undefined;
   readonly runs: readonly string[];
-  /** With none, the challenger is fit to be the default. */
+  /** The thresholds that the challenger misses. If there are none, it may become the default. */
   readonly shortfalls: readonly Shortfall[];
 }
 
@@ -52,7 +55,7 @@ function* shortfallsOf(baseline: Measure, { cases, acceptance, cost, p95Ms }: Me
   if (p95Ms > baseline.p95Ms + thresholds.moreMs) yield "time";
 }
 
-/** Takes at least one trial. */
+/** Summarizes one agent's trials, of which there must be at least one. */
 export function measure(trials: readonly Trial[]): Measure {
   const cases = [...groupedBy(trials, (trial) => trial.case).values()];
   const overCases = (figure: (trial: Trial) => Fraction): Fraction =>

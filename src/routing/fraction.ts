@@ -1,4 +1,4 @@
-/** An exact ratio, so that a figure right on a threshold fits it. The denominator is positive. */
+/** An exact ratio, so that rounding cannot push a figure over a threshold. The denominator is positive. */
 export type Fraction = readonly [numerator: bigint, denominator: bigint];
 
 export function ratio(numerator: number, denominator: number): Fraction {
@@ -29,7 +29,7 @@ export function atMost([a, b]: Fraction, [c, d]: Fraction): boolean {
   return a * d <= c * b;
 }
 
-/** For showing only. */
+/** Rounds for display, to a numeral such as "125e-2". Never compare the result. */
 export function rounded([a, b]: Fraction, places: number): string {
   return `${(2n * a * 10n ** BigInt(places) + b) / (2n * b)}e-${places}`;
 }

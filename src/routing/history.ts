@@ -6,7 +6,7 @@ import { keyOfTask } from "../journal/strategy.ts";
 import type { Plan } from "../workflow/plan.ts";
 import { type Trial, trialsOf } from "./trials.ts";
 
-/** What the journals hold about one step of one kind of task. */
+/** Every agent's trials on one step of one kind of task. */
 export interface TaskHistory {
   readonly kind: string;
   readonly step: string;
@@ -14,7 +14,10 @@ export interface TaskHistory {
   readonly agents: Map<string, { readonly identity: string; readonly trials: Trial[] }>;
 }
 
-/** Takes runs newest first. A name that stood for another model or program then does not count for it now. */
+/**
+ * Adds a run's trials. Pass runs newest first: trials are skipped if the agent's name then meant a different
+ * model or program.
+ */
 export function addRun(
   history: Map<string, TaskHistory>,
   state: RunState,

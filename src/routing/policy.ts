@@ -1,12 +1,14 @@
+// The checks that an agent must pass before routing may choose it.
+
 export type Scope = "workflow" | "direct";
 
-/** `why` completes a sentence about the agent, for the record. */
+/** The result of checking an agent. `why` is recorded as the reason for excluding it. */
 export type Finding = { readonly is: "yes" } | { readonly is: "no" | "unknown"; readonly why: string };
 
-/** What is known of an agent. It is gathered elsewhere, so that these rules touch nothing. */
+/** What is known about an agent. The caller gathers it, so that these rules need no I/O. */
 export interface Candidate {
   readonly agent: string;
-  /** Absent: both. */
+  /** `undefined` allows both scopes. */
   readonly scopes: readonly Scope[] | undefined;
   readonly capabilities: readonly string[];
   readonly available: Finding;
@@ -33,7 +35,7 @@ const checks: Readonly<Record<string, Check>> = {
   availability: ({ available }) => (available.is === "yes" ? undefined : available.why),
   credential: ({ credential }) => (credential.is === "yes" ? undefined : credential.why),
 
-  // Few providers can tell their quota, so this is the one unknown that passes.
+  // Few providers report their quota, so this is the only check that passes on "unknown".
   quota: ({ quota }) => (quota === "no" ? "its quota command says that none is left" : undefined),
 };
 

@@ -1,3 +1,6 @@
+// Chooses the agent for a step, and records why each other candidate was excluded. This folder is pure, and
+// its choices never authorize anything.
+
 import type { Choice, Exclusion } from "../journal/choice.ts";
 import { type Candidate, type Demand, objectionTo } from "./policy.ts";
 
@@ -6,13 +9,13 @@ export interface Request extends Demand {
   readonly candidates: readonly Candidate[];
   readonly chosen?: string;
   readonly adopted?: string;
-  /** Why each agent that was just tried did not start. */
+  /** The agents that were just tried and did not start, each with the reason. */
   readonly unstarted?: ReadonlyMap<string, string>;
 }
 
 export type Selection = Choice | { readonly agent: undefined; readonly excluded: readonly Exclusion[] };
 
-/** The user's choice, then the adopted default, then the first that policy leaves. */
+/** Prefers the user's choice, then the adopted default, then the first candidate that passes the policy. */
 export function select(request: Request): Selection {
   const { candidates, chosen, adopted } = request;
   const excluded = strangersIn(request);
@@ -43,7 +46,7 @@ function reasonAgainst(candidate: Candidate, request: Request): string | undefin
   const failure = request.unstarted?.get(candidate.agent);
   if (failure !== undefined) return `no_start: ${failure}`;
 
-  // The user may know better than policy, say of a login that leaves no trace.
+  // The user's choice skips the policy, since they may know of a login that proviso cannot detect.
   return candidate.agent === request.chosen ? undefined : objectionTo(candidate, request);
 }
 

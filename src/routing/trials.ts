@@ -1,3 +1,6 @@
+// Reads from a run's journal how well each agent did: how often its work passed, what it cost and how long it
+// took.
+
 import { type Amount, sum } from "../budgets/money.ts";
 import { digestOfJson } from "../core/digest.ts";
 import type { EventOf, RunEvent } from "../journal/events.ts";
@@ -15,12 +18,12 @@ export interface Trial {
   readonly run: string;
   readonly step: string;
   readonly agent: string;
-  /** The same for the same inputs and item. */
+  /** Identifies the case. It is equal for trials with the same inputs and item. */
   readonly case: string;
-  /** The verdicts on its work: those of the gates that followed, and a failure for each failed turn. */
+  /** How often its work was judged: once by each gate that followed, and once for each failed turn. */
   readonly verdicts: number;
   readonly passes: number;
-  /** `null` is unknown. */
+  /** `null` if the cost is unknown. */
   readonly cost: Cost | null;
   readonly ms: number;
 }
@@ -37,7 +40,7 @@ interface Standing {
   readonly judged: Set<string>;
 }
 
-/** A run's trials. Work that nothing judged, or that was cut short from outside, shows nothing and is left out. */
+/** A run's trials. Work that was never judged, or was interrupted from outside, is left out. */
 export function trialsOf(state: RunState, events: readonly RunEvent[]): Trial[] {
   const tallies = new Map<string, Tally>();
   const standing = new Map<number, Standing>();
@@ -70,7 +73,7 @@ export function trialsOf(state: RunState, events: readonly RunEvent[]): Trial[] 
     .map((tally) => trialOf(state, inputs, tally));
 }
 
-/** Only a gate's first word counts: a later one may be about what a person changed since. */
+/** Counts a gate's first decision only, because a later one may be about what a person changed since. */
 function judge(standing: ReadonlyMap<number, Standing>, at: number, event: EventOf<"decision">): void {
   for (const [position, { tallies, judged }] of standing) {
     if (position === at || judged.has(event.gate)) continue;
@@ -109,14 +112,14 @@ function trialOf(state: RunState, inputs: string, { attempts, verdicts, passes }
   };
 }
 
-/** The one currency of these costs. There is none if any is unknown, or if they differ. */
+/** The currency that all these costs share, or `undefined` if any cost is unknown or they differ. */
 export function currencyOf(costs: readonly (Cost | null)[]): Cost["currency"] | undefined {
   const currency = costs[0]?.currency;
 
   return costs.every((cost) => cost?.currency === currency) ? currency : undefined;
 }
 
-/** The budget's figure comes first, since an operator may have settled it. */
+/** Prefers the budget's charge to the agent's report, because an operator may have settled it by hand. */
 function costOf({ run, book }: RunState, { intent, observation }: Attempt): Cost | null {
   const call = book.call(run, intent.attempt);
   if (call) return call.charge?.cost ? { amount: call.charge.cost, currency: call.currency } : null;

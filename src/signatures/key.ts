@@ -1,3 +1,5 @@
+// Parses SSH public keys from their wire format into Node's key objects.
+
 import { createPublicKey, hash, type JsonWebKey, type KeyObject } from "node:crypto";
 import { Wire } from "./wire.ts";
 
@@ -12,9 +14,9 @@ export interface Curve {
 export interface SshKey {
   readonly type: string;
   readonly object: KeyObject;
-  /** For ECDSA. */
+  /** Set for an ECDSA key. */
   readonly curve: Curve | undefined;
-  /** For a hardware key, which signs this too. */
+  /** Set for a hardware key, which includes it in what it signs. */
   readonly application: Buffer | undefined;
 }
 
@@ -29,10 +31,10 @@ const curves = new Map<string, Curve>([
 
 export const keyTypes = ["ssh-ed25519", "sk-ssh-ed25519@openssh.com", "ssh-rsa", ...curves.keys()];
 
-/** The least that OpenSSH accepts. */
+/** The smallest RSA key that OpenSSH accepts. */
 const leastRsaBits = 1024;
 
-/** `undefined` unless the bytes are a sound public key of one of `keyTypes`. */
+/** Returns `undefined` unless the bytes are a valid public key of one of `keyTypes`. */
 export function parseKey(bytes: Uint8Array): SshKey | undefined {
   try {
     const wire = new Wire(bytes);
@@ -56,7 +58,7 @@ export function publicKeyOf(wire: Uint8Array): KeyObject | undefined {
   return parseKey(wire)?.object;
 }
 
-/** As `ssh-keygen -l` prints it. */
+/** The key's fingerprint, as `ssh-keygen -l` prints it. */
 export function fingerprintOf(wire: Uint8Array): string {
   return `SHA256:${hash("sha256", wire, "base64").replace(/=+$/, "")}`;
 }

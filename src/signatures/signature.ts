@@ -1,8 +1,11 @@
+// Verifies SSH signatures (OpenSSH's SSHSIG format) in process, so that checking a signed decision needs no
+// `ssh-keygen` and no I/O.
+
 import { hash, verify } from "node:crypto";
 import { parseKey, type SshKey } from "./key.ts";
 import { padded, Wire, wireOf } from "./wire.ts";
 
-/** `untouched` is set where a hardware key signed with nobody present. */
+/** The signing key, or why verification failed. `untouched` means a hardware key signed without a touch. */
 export type Verified = { readonly key: Uint8Array; readonly untouched?: true } | { readonly fault: string };
 
 const userPresent = 0x01;
@@ -12,13 +15,13 @@ const magic = Buffer.from("SSHSIG");
 
 const armor = /^-----BEGIN SSH SIGNATURE-----([A-Za-z0-9+/=\r\n]+)-----END SSH SIGNATURE-----$/;
 
-/** SHA-1, which plain `ssh-rsa` signatures use, is left out. */
+/** Plain `ssh-rsa` signatures use SHA-1, and are not accepted. */
 const rsaHashes = new Map([
   ["rsa-sha2-256", "sha256"],
   ["rsa-sha2-512", "sha512"],
 ]);
 
-/** Checks what `ssh-keygen -Y sign` wrote, and gives the key that made it. Whom to trust is the caller's to say. */
+/** Verifies the output of `ssh-keygen -Y sign`. The caller must still decide whether to trust the key. */
 export function verifySshSignature(armored: string, message: Uint8Array, namespace: string): Verified {
   try {
     return verifyBlob(

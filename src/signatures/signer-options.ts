@@ -1,4 +1,4 @@
-/** What the options on a line of `allowed_signers` limit its key to. */
+/** The limits that the options on a line of `allowed_signers` put on its key. */
 export interface SignerOptions {
   readonly namespaces?: readonly string[];
   readonly validAfter?: number;
@@ -7,7 +7,7 @@ export interface SignerOptions {
 
 const timeShape = /^(\d{4})(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d)?)?(?:Z|UTC)?$/i;
 
-/** The options, or what is wrong with them. */
+/** Returns the options, or a message that says what is wrong with them. */
 export function parseOptions(text: string): SignerOptions | string {
   const options: { -readonly [K in keyof SignerOptions]: SignerOptions[K] } = {};
 
@@ -46,7 +46,9 @@ export function allowsTime(
   return at >= validAfter && at <= validBefore;
 }
 
-/** Always UTC, since a plan must mean the same on every machine. */
+/**
+ * Reads the time as UTC, because a plan must mean the same on every machine. Returns NaN if it is invalid.
+ */
 function timeOf(text: string): number {
   const [, year, month, day, hour = "00", minute = "00", second = "00"] = timeShape.exec(text) ?? [];
   const iso = `${year}-${month}-${day}T${hour}:${minute}:${second}.000Z`;
@@ -54,7 +56,9 @@ function timeOf(text: string): number {
   return new Date(iso).toJSON() === iso ? Date.parse(iso) : Number.NaN;
 }
 
-/** OpenSSH's `*` and `?`, with no backtracking: `ends` holds how much of the text may be used up so far. */
+/**
+ * Matches OpenSSH's `*` and `?` without backtracking. `ends` holds every offset the pattern can have reached.
+ */
 function matches(pattern: string, text: string): boolean {
   let ends = [0];
 

@@ -1,3 +1,5 @@
+// Parses an OpenSSH `allowed_signers` file, and works out which of its lines belong to one person.
+
 import { fingerprintOf, keyTypes, parseKey } from "./key.ts";
 import { allowsNamespace, allowsTime, parseOptions, type SignerOptions } from "./signer-options.ts";
 
@@ -6,9 +8,11 @@ export interface Signer extends SignerOptions {
   /** The first of the line's principals. */
   readonly principal: string;
   readonly principals: readonly string[];
-  /** In SSH wire form. */
+  /** The public key, in SSH wire format. */
   readonly key: Uint8Array;
-  /** Lines that share a key or a principal, even by way of other lines, are one person and share this. */
+  /**
+   * Equal for lines that share a key or a principal, directly or through other lines. A quorum counts these.
+   */
   readonly person: number;
 }
 
@@ -34,7 +38,7 @@ export function parseSigners(text: string): ParsedSigners {
   return { signers: withPersons(entries) };
 }
 
-/** The line that lets this key sign in the namespace at that time. */
+/** Finds the line that lets this key sign in the namespace at that time. */
 export function signerOf(
   signers: readonly Signer[],
   key: Uint8Array,

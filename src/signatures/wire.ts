@@ -27,7 +27,10 @@ export class Wire {
     return this.bytes().toString();
   }
 
-  /** A positive integer, less its sign byte. Only the shortest form is read, so a key has one spelling. */
+  /**
+   * Reads a positive integer without its sign byte. Only the shortest form is valid, so a key has one
+   * encoding.
+   */
   integer(): Buffer {
     const bytes = this.bytes();
     const [first = 0, second = 0] = bytes;
@@ -41,7 +44,7 @@ export class Wire {
   }
 }
 
-/** Each field behind its length. */
+/** Encodes each field with its length in front. */
 export function wireOf(...fields: readonly (string | Uint8Array)[]): Buffer {
   return Buffer.concat(
     fields.flatMap((field) => {

@@ -1,3 +1,6 @@
+// Compiles a workflow's `budgets` and each step's `spend`, and picks the budget for a model call that names
+// none.
+
 import type { Limits, Spend } from "../budgets/limits.ts";
 import { amountFrom } from "../budgets/money.ts";
 import { asksModel, type Cards } from "./compile-gate.ts";
@@ -31,7 +34,7 @@ export function callsModel(step: StepDocument, cards: Cards): boolean {
   return step.agent !== undefined || (step.verify !== undefined && asksModel(step, cards));
 }
 
-/** The `spend` of a step that calls a model and has none, of its own or from a group. */
+/** The `spend` for a step that calls a model and neither has nor inherits one. */
 export function impliedSpend(
   step: StepDocument,
   workflow: WorkflowDocument,

@@ -1,3 +1,5 @@
+// Compiles a step's `gate` into its definition in the plan, with every default filled in.
+
 import { digestOfJson } from "../core/digest.ts";
 import { parseDuration } from "../core/duration.ts";
 import { own } from "../core/json.ts";
@@ -32,7 +34,9 @@ export function compileGate(
   };
 }
 
-/** The shortest of a gate and its groups, since a group that expires must run the checks inside it again. */
+/**
+ * The shortest `valid_for` of a gate and its groups, because an expired group reruns the checks inside it.
+ */
 export function validityOf(lineage: readonly StepDocument[]): number | undefined {
   const spans = lineage.flatMap(({ gate }) =>
     gate?.valid_for === undefined ? [] : (parseDuration(gate.valid_for) ?? 0),
@@ -41,7 +45,7 @@ export function validityOf(lineage: readonly StepDocument[]): number | undefined
   return spans.length > 0 ? Math.min(...spans) : undefined;
 }
 
-/** A file that is absent or unsound lists no one, so nothing can decide the gate. */
+/** A missing or invalid signers file lists nobody, so nobody can decide the gate. */
 function approversOf(text = "", quorum = 1): Approvers {
   const parsed = parseSigners(text);
 
@@ -55,7 +59,7 @@ export function asksModel(step: StepDocument, cards: Cards): boolean {
   return step.parallel?.some((child) => !child.gate && asksModel(child, cards)) ?? false;
 }
 
-/** The level as far as the document alone tells. */
+/** The gate's level, without looking at its card. A card that asks a model makes it `model_assisted`. */
 export function levelOf(step: StepDocument): Level {
   return step.gate?.level ?? (isHumanGate(step) ? "human_oracle" : "hard_gate");
 }

@@ -1,3 +1,6 @@
+// Turns a valid workflow document into the `Plan` that the engine runs: fills in defaults, passes a group's
+// keys down to its steps, and indexes the steps.
+
 import { digestOfJson } from "../core/digest.ts";
 import { parseDuration } from "../core/duration.ts";
 import { compileBudgets, compileSpend, impliedSpend } from "./compile-budgets.ts";
@@ -20,7 +23,7 @@ interface Setting {
   readonly position: number;
   /** The groups that hold the step, innermost first. */
   readonly groups: readonly StepDocument[];
-  /** What the workflow and those groups set. */
+  /** The variables that the workflow and those groups set. */
   readonly env: Step["env"];
   readonly readOutputs: ReadonlySet<string>;
   readonly cards: Cards;
@@ -29,10 +32,12 @@ interface Setting {
   readonly budgets: Plan["budgets"];
 }
 
-/** A step, then the groups that hold it. The first that has a key gives its value. */
+/** A step followed by the groups that hold it, innermost first. The first one that sets a key wins. */
 type Lineage = readonly StepDocument[];
 
-/** Fills in the defaults of a valid workflow. `authorize` calls this, so it loads neither zod nor yaml. */
+/**
+ * `authorize` calls this on every request, so it must import neither zod nor yaml, which are slow to load.
+ */
 export function compile(pinned: Pinned): Plan {
   const { workflow } = pinned;
   const shared = {

@@ -1,3 +1,5 @@
+// Turns zod's issues into messages for the person who wrote a workflow or a card.
+
 import type * as z from "zod";
 import { isContainer, isObject, type Json, own } from "../core/json.ts";
 import type { Place } from "./document.ts";
@@ -19,7 +21,7 @@ export function isWrongType(issue: Issue): boolean {
   return issue.code === "invalid_type" && issue.path.length === 0;
 }
 
-/** What is wrong with `value`, as a sentence that lacks its subject. */
+/** Says what is wrong with `value`. The caller puts the value's name in front: "… must not be empty." */
 export function complaint(issue: Issue, value: unknown): string {
   switch (issue.code) {
     case "invalid_type":
@@ -43,7 +45,7 @@ export function complaint(issue: Issue, value: unknown): string {
 
 function wrongType(issues: readonly Issue[], value: unknown): string {
   const types = issues.flatMap((issue) => (issue.code === "invalid_type" ? [issue.expected] : []));
-  // Where text will do, a number or a boolean is only another way to write it.
+  // Where text is allowed, numbers and booleans are read as text, so they are not listed separately.
   const wanted = types.filter((type) => !types.includes("string") || !["number", "boolean"].includes(type));
   const names = wanted.map((type) => own(typeNames, type) ?? type);
 

@@ -1,3 +1,6 @@
+// Functions that walk a workflow as it was written, before it is compiled. Each step and string comes with
+// its path in the document, so that an error can be given a line.
+
 import type { Json } from "../core/json.ts";
 import { isContainer } from "../core/json.ts";
 import type { Bind, ItemSource } from "./plan.ts";
@@ -8,7 +11,7 @@ import { parsePath } from "./value-path.ts";
 /** The keys and indexes that lead to a value in the document. */
 export type Place = readonly (string | number)[];
 
-/** Something wrong with the document, before it is given a file and a line. */
+/** A mistake in the document, before its path is turned into a file and a line. */
 export interface Fault {
   readonly at: Place;
   readonly message: string;
@@ -65,7 +68,7 @@ export function textsIn(value: Json | undefined, at: Place): PlacedText[] {
   return Object.entries(value).flatMap(([key, item]) => textsIn(item, [...at, key]));
 }
 
-/** The templates that are rendered for an attempt, which leaves out `binds` and `each`. */
+/** The templates that are rendered for each attempt. Those in `binds` and `each` are rendered earlier. */
 export function attemptTemplatesOf(step: StepDocument, at: Place): PlacedText[] {
   let texts: PlacedText[] = [];
   const add = (value: Json | undefined, ...keys: Place): void => {
@@ -96,12 +99,14 @@ const prefixes = [
   ["budget:", "budget"],
 ] as const;
 
+/** Splits an entry of `binds` into its kind and the text after its prefix. */
 export function parseBind(entry: string): Bind {
   const [prefix, kind] = prefixes.find(([start]) => entry.startsWith(start)) ?? (["", "path"] as const);
 
   return { kind, text: entry.slice(prefix.length) };
 }
 
+/** Works out where the items of an `each` come from. */
 export function sourceOf({ in: source }: EachDocument): ItemSource {
   if (Array.isArray(source)) return { kind: "list", items: source };
   if (typeof source !== "string") return { kind: "files", binds: listOf(source.files).map(parseBind) };

@@ -1,13 +1,13 @@
 import type { Action, Bind, Plan, Step } from "./plan.ts";
 import type { ProviderDocument } from "./schema.ts";
 
-// These lists name what is known to need no folder, so that whatever is added later counts as needing one.
+// These are allow-lists, so a bind or an action that is added later counts as needing a working directory.
 const bindsInJournal: ReadonlySet<Bind["kind"]> = new Set(["input", "step", "budget", "context"]);
 const folderlessActions: ReadonlySet<Action["kind"]> = new Set(["retrieve", "parallel"]);
 
 const thisMachine = /^((.*\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|\[::.*\])$/;
 
-/** Whether a run of the plan may read or write a working directory. In doubt, it does. */
+/** Whether a run of the plan may read or write a working directory. When unsure, the answer is yes. */
 export function touchesFolder(plan: Plan): boolean {
   return Object.values(plan.providers).some(isLocal) || [...plan.byId.values()].some(stepTouches);
 }
@@ -21,7 +21,7 @@ function stepTouches({ action, probe, each, gate }: Step): boolean {
   );
 }
 
-/** On another machine, a loopback address is another provider, which may serve another copy of the files. */
+/** A loopback address means a different provider on each machine, with its own copy of the files. */
 function isLocal({ url }: ProviderDocument): boolean {
   return url === undefined || thisMachine.test(new URL(url).hostname);
 }

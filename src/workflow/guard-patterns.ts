@@ -3,7 +3,9 @@ import { callMatcher, toolMatcher } from "../gates/guard/match.ts";
 import type { Fault } from "./document.ts";
 import type { WorkflowDocument } from "./schema.ts";
 
-/** Apart from the other rules, since it may have to wait for the pattern engine to load. */
+/**
+ * Checks the patterns in `guards`. It is separate from the other rules because the regex engine loads lazily.
+ */
 export async function guardPatternFaults({ guards = [] }: WorkflowDocument): Promise<Fault[]> {
   const faults: Fault[] = [];
 

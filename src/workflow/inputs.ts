@@ -4,7 +4,9 @@ import { didYouMean, quote } from "./nearest.ts";
 import { copyJson, Unreadable } from "./plain-json.ts";
 import type { WorkflowDocument } from "./schema.ts";
 
-/** A value for every input that the workflow declares: the one given, or else its default. */
+/**
+ * Returns a value for every declared input, given or default. Throws if one is unknown, missing or not JSON.
+ */
 export function resolveInputs(
   document: WorkflowDocument,
   given: Readonly<Record<string, unknown>>,

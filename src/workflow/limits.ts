@@ -1,26 +1,26 @@
-/** Set above real workflows: 20,000 gated steps fit. */
+/** Size limits for workflows and cards. They are far above real use: 20,000 gated steps fit. */
 export const limits = {
   bytes: 8 * 1024 * 1024,
-  /** YAML tokens, spaces and line ends among them. Parsing holds them all in memory: 350 bytes each in a list. */
+  /** YAML tokens, including spaces and line ends. The parser keeps all of them, at about 350 bytes each. */
   tokens: 2_000_000,
-  /** Values, counted again wherever an alias repeats them. */
+  /** Values in the document. One that an alias repeats counts each time. */
   values: 1_000_000,
   /** Characters in strings, counted the same way. */
   characters: 32 * 1024 * 1024,
   depth: 64,
-  /** Problems reported at once. */
+  /** How many problems are reported at once. */
   problems: 100,
-  /** What one query for context may ask for. */
+  /** The most that one context query may ask for. */
   contextTokens: 250_000,
   contextFrames: 10_000,
 } as const;
 
-/** Counts what a walk over a document visits, so that a small one cannot expand without end. */
+/** Counts the values that a walk visits, so that aliases cannot expand a small document without limit. */
 export class Allowance {
   #values = 0;
   #characters = 0;
 
-  /** Why the walk must stop at this value, if it must. */
+  /** Counts one value. Returns the reason to stop if that passes a limit. */
   spend(depth: number, value?: unknown): string | undefined {
     this.#values += 1;
     if (typeof value === "string") this.#characters += value.length;

@@ -1,7 +1,9 @@
+// Suggests the name that a user probably meant, and quotes users' text safely in messages.
+
 /** Longer than any name, and short enough that comparing stays cheap. */
 const longest = 100;
 
-/** The candidate that `word` is most likely a slip for, if any is close. */
+/** The candidate that `word` is most likely a typo of, if any is close. */
 export function nearest(word: string, candidates: Iterable<string>): string | undefined {
   if (word.length > longest) return undefined;
 
@@ -18,14 +20,14 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
   return best;
 }
 
-/** A sentence to append to a message, or nothing. */
+/** A "Did you mean" sentence with a leading space, or an empty string if no candidate is close. */
 export function didYouMean(word: string, candidates: Iterable<string>): string {
   const name = nearest(word, candidates);
 
   return name === undefined ? "" : ` Did you mean "${name}"?`;
 }
 
-/** A user's text inside a message: on one line, of bounded length, with no control character. */
+/** Quotes a user's text for a message: on one line, shortened, and with control characters escaped. */
 export function quote(text: string): string {
   const shown = text.length > longest ? `${text.slice(0, longest)}…` : text;
 

@@ -1,3 +1,6 @@
+// The way into this folder: turns YAML text, or an object from a program, into a validated workflow document.
+// `compile.ts` then makes a plan of it. Nothing here reads files or the clock.
+
 import type { Problem, ProvisoError } from "../core/error.ts";
 import type { Fault } from "./document.ts";
 import { copyJson, Unreadable } from "./plain-json.ts";
@@ -9,7 +12,7 @@ import { faultsOfWorkflow } from "./validate.ts";
 
 export interface ParsedWorkflow {
   readonly document: WorkflowDocument;
-  /** Gives a fault its file and line. */
+  /** Adds the file and line to a diagnostic. */
   locate(fault: Fault): Problem;
 }
 

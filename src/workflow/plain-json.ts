@@ -4,7 +4,7 @@ import type { Json } from "../core/json.ts";
 import type { Fault, Place } from "./document.ts";
 import { Allowance } from "./limits.ts";
 
-/** Ends a walk at a fault past which nothing more can be learned. */
+/** Thrown to end a walk over a document at a mistake that makes the rest of it unreadable. */
 export class Unreadable extends Error {
   readonly fault: Fault;
 
@@ -15,8 +15,8 @@ export class Unreadable extends Error {
 }
 
 /**
- * A copy that the caller can no longer change, and that survives a trip through JSON as it is.
- * Members that are `undefined` are left out. Throws `Unreadable`, with a message that lacks its subject.
+ * Makes a deep copy that the caller cannot change later and that JSON can store exactly. Members that are
+ * `undefined` are left out. Throws `UnreadableDocumentError`, whose message follows the value's name.
  */
 export function copyJson(root: unknown, numberAt = (number: ExactNumber, _at: Place): Json => number): Json {
   const allowance = new Allowance();

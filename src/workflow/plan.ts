@@ -1,3 +1,6 @@
+// The types of a compiled workflow. `compile.ts` builds a `Plan`, and `structure.ts` answers questions about
+// one.
+
 import type { Limits, Spend } from "../budgets/limits.ts";
 import type { ActorKind } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
@@ -7,14 +10,14 @@ import type { Signer } from "../signatures/signers.ts";
 import type { AgentDocument, GuardDocument, ProviderDocument, WorkflowDocument } from "./schema.ts";
 
 /**
- * What a run pins, and what the plan's digest covers. It holds the document as written, with no
- * default filled in, so that a release that adds a key leaves every authorized digest as it was.
+ * What a run stores of its workflow, and what the plan's digest covers. It holds the document as written,
+ * without defaults, so that a release that adds a key does not change any authorized digest.
  */
 export interface Pinned {
   readonly workflow: WorkflowDocument;
-  /** By the path that a `verify` step gives. Absent if there is none. */
+  /** The cards, by the path that a `verify` step gives. Absent if no step verifies. */
   readonly cards?: Readonly<Record<string, PinnedCard>>;
-  /** By the path that a gate's `calibration` gives. */
+  /** The calibration files, by the path that a gate's `calibration` gives. */
   readonly calibrations?: Readonly<Record<string, Json>>;
   /** The text of each `allowed_signers` file, by the path that a gate's `approvers` gives. */
   readonly signers?: Readonly<Record<string, string>>;
@@ -24,7 +27,7 @@ export interface PinnedCard {
   /** The card and all that it points to. */
   readonly bundle: { readonly card: JsonObject; readonly linked: JsonObject };
   readonly digest: Digest;
-  /** Where those were read from, relative to the project. */
+  /** The files that the bundle was read from, relative to the project. */
   readonly files: readonly string[];
   /** The slots that take a JSON value, each with whether it must be a string. */
   readonly values: Readonly<Record<string, boolean>>;
@@ -66,10 +69,10 @@ export type Trigger = (typeof triggers)[number];
  */
 export interface Step {
   readonly id: string;
-  /** The place in `Plan.steps` of this step, or of the top-level group that holds it. */
+  /** The index in `Plan.steps` of this step, or of the top-level group that holds it. */
   readonly position: number;
   readonly parent: string | undefined;
-  /** A human gate has none. */
+  /** `undefined` for a human gate. */
   readonly action: Action | undefined;
   readonly gate: GateDefinition | undefined;
   readonly requires: string | undefined;
@@ -86,7 +89,7 @@ export interface Step {
   readonly shell: Command | undefined;
   /** Its own `pass_env` and that of its groups. */
   readonly passEnv: readonly string[];
-  /** A template that narrows the target of its effect. */
+  /** A template for what the effect is about, such as an order. Effects with different keys are separate. */
   readonly key: string | undefined;
   /** Templates for the approved files that its effect may change. */
   readonly changes: readonly string[];
@@ -96,7 +99,7 @@ export interface Step {
   readonly each: Each | undefined;
   /** Whether a template, an `each` or a `step:` subject reads this step's output. */
   readonly outputIsRead: boolean;
-  /** The steps whose output or frames it reads, in its action or its gate. */
+  /** The ids of the steps whose output or frames its action or its gate reads. */
   readonly reads: readonly string[];
 }
 
@@ -141,7 +144,7 @@ export interface VerifyAction {
   readonly kind: "verify";
   readonly path: string;
   readonly card: PinnedCard;
-  /** Every string in it is a template. */
+  /** The value for each of the card's slots. Every string in it is a template. */
   readonly inputs: JsonObject;
   readonly routes: Readonly<Record<string, string>>;
 }
@@ -161,7 +164,7 @@ export type ItemSource =
   | { readonly kind: "files"; readonly binds: readonly Bind[] };
 
 export interface GateDefinition {
-  /** Of the gate as written, with its step's id. Attempts are pinned to it. */
+  /** The digest of the gate as written, with its step's id. Attempts are pinned to it. */
   readonly digest: Digest;
   readonly level: Level;
   readonly enforcement: Enforcement;
@@ -169,7 +172,9 @@ export interface GateDefinition {
   readonly dependsOn: readonly string[];
   readonly grants: readonly string[];
   readonly actors: readonly ActorKind[];
-  /** True only for a human gate or a gate that grants, unless `inherit: false`. */
+  /**
+   * Whether it also binds what its dependencies bind. Human and granting gates do, unless `inherit: false`.
+   */
   readonly inherits: boolean;
   readonly expiresOnChange: boolean;
   readonly approvers: Approvers | undefined;
@@ -182,8 +187,8 @@ export interface Approvers {
 }
 
 /**
- * One entry of `binds`, less its `!`, `git:`, `input:` or `step:` prefix. The kind is fixed at load,
- * so that no value put into the template `text` can change it.
+ * One entry of `binds`, without its prefix such as `!` or `git:`. The kind is fixed when the workflow loads,
+ * so a value that is put into the template `text` cannot change it.
  */
 export interface Bind {
   readonly kind: "path" | "exclude" | "git" | "input" | "step" | "context" | "budget";

@@ -1,3 +1,5 @@
+// Finds which steps read the output of which other steps.
+
 import { attemptTemplatesOf, listOf, parseBind, sourceOf, stepsOf, textsIn } from "./document.ts";
 import type { Bind } from "./plan.ts";
 import type { StepDocument, WorkflowDocument } from "./schema.ts";
@@ -14,7 +16,7 @@ export function readOutputsOf(document: WorkflowDocument): ReadonlySet<string> {
   return new Set(stepsIn(paths));
 }
 
-/** The ids of the steps whose output or frames one step reads. `env` is all that it gets. */
+/** The ids of the steps whose output or frames this step reads. `env` includes what the step inherits. */
 export function stepsReadBy(step: StepDocument, env: Readonly<Record<string, string>>): readonly string[] {
   const paths = Object.values(env).flatMap(pathsIn).concat(pathsReadBy(step));
 

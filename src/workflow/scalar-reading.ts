@@ -1,10 +1,12 @@
+// Decides, from its path in a workflow or a card, how an unquoted YAML number or boolean is read.
+
 import { type ExactNumber, type JsonNumber, simplified, toDouble } from "../core/exact-number.ts";
 import type { Place } from "./document.ts";
 
 /**
- * How an unquoted number or boolean is read. `text` keeps its spelling, so `1.10` stays `1.10`.
- * `exact` keeps its type and, as a template will print it, its digits. `value` keeps its exact value, so
- * `1.10` is 1.1. `typed` is for a setting, which takes the nearest double.
+ * `text` keeps the spelling as a string, so `1.10` is "1.10". `exact` keeps the type and the digits that a
+ * template will print. `value` keeps the exact value, so `1.10` is 1.1. `typed` is for settings, and takes
+ * the nearest double.
  */
 export type Reading = "text" | "exact" | "value" | "typed";
 
@@ -29,7 +31,7 @@ export function readingAt(at: Place): Reading {
   return isBound || at.some((part) => valueKeys.has(part)) ? "value" : "typed";
 }
 
-/** A number as a workflow or a card holds it at that place. A whole number is never rounded. */
+/** Converts a number as its path requires. A whole number is never rounded. */
 export function numberInDocument(number: ExactNumber, at: Place): JsonNumber {
   const reading = readingAt(at);
   if (reading === "exact") return number;
@@ -37,7 +39,7 @@ export function numberInDocument(number: ExactNumber, at: Place): JsonNumber {
   return reading === "value" || /^-?\d+$/.test(number.digits) ? simplified(number) : toDouble(number);
 }
 
-/** The rest of a place after the innermost step that holds it. */
+/** The part of a path after the innermost step that it passes through. */
 export function belowStep(at: Place): Place {
   let start = 0;
   while (at[start] === (start === 0 ? "steps" : "parallel") && typeof at[start + 1] === "number") start += 2;

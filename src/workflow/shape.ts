@@ -1,3 +1,5 @@
+// Checks a workflow against its zod schema, and explains each mismatch in the user's terms.
+
 import type * as z from "zod";
 import { type Json, own } from "../core/json.ts";
 import { complaint, type Issue, isWrongType, valueAt } from "./complaint.ts";
@@ -6,7 +8,7 @@ import { didYouMean, quote } from "./nearest.ts";
 import { belowStep } from "./scalar-reading.ts";
 import { sections, workflowSchema } from "./schema.ts";
 
-/** What other tools call our keys. */
+/** Keys that other tools use, each with proviso's key for the same thing. */
 const synonyms: Readonly<Record<string, string>> = {
   name: "id",
   command: "run",
@@ -27,14 +29,14 @@ export function* shapeFaults(value: Json): Generator<Fault> {
 
     for (const issue of issues) yield* faultsOf(issue, [], value);
   } catch (error) {
-    // zod passes issues as arguments, and some 100,000 of them overflow the stack.
+    // zod spreads issues into function arguments, so about 100,000 of them overflow the stack.
     if (!(error instanceof RangeError)) throw error;
 
     yield { at: [], message: "The workflow has too many problems to list. Is it the right file?" };
   }
 }
 
-/** A place as a message names it: `gate.binds[0]`. The line already says which step. */
+/** Names a path for a message, such as `gate.binds[0]`. The line number already identifies the step. */
 export function nameOf(at: Place): string {
   const parts = belowStep(at).map((key) => (typeof key === "number" ? `[${key}]` : `.${key}`));
   if (parts.length > 0) return quote(parts.join("").replace(/^\./, ""));
@@ -42,7 +44,7 @@ export function nameOf(at: Place): string {
   return at.length > 0 ? "A step" : "The workflow";
 }
 
-/** An issue does not say which mapping it is about, except through its message. */
+/** An unknown-key issue does not name its mapping, so this puts the section's name in the issue's message. */
 function sectionOf(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code !== "unrecognized_keys") return undefined;
 

@@ -1,3 +1,5 @@
+// How a shell string is run: which shells a workflow may name, and with which options.
+
 import { basename } from "node:path/posix";
 import type { Command } from "./plan.ts";
 
@@ -29,7 +31,9 @@ export function isStrictBash(shell: Command = "bash"): boolean {
   return typeof shell === "string" && basename(shell) === "bash";
 }
 
-/** A comment, or a stretch in which `#` starts none: an escape, a quoted string or a here-document. */
+/**
+ * Matches a comment, or text in which `#` starts no comment: an escape, a quoted string or a here-document.
+ */
 const commentOrQuoted =
   /(?<=^|[\s;&|()])#[^\n]*|\\.|'[^']*'|"(?:\\.|[^"\\])*"|(?<!<)<<-?[ \t]*['"\\]?(\w+).*?\n\t*\1(?=\n|$)/gs;
 

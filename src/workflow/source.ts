@@ -1,3 +1,5 @@
+// Reads the YAML of a workflow or a card, and turns its mistakes into one error with files and lines.
+
 import { LineCounter } from "yaml";
 import { type ErrorCode, type Problem, ProvisoError } from "../core/error.ts";
 import type { Json } from "../core/json.ts";
@@ -8,10 +10,10 @@ import { limits } from "./limits.ts";
 import { quote } from "./nearest.ts";
 import { Unreadable } from "./plain-json.ts";
 
-/** A document that a user wrote, a workflow or a card, before its shape is known. */
+/** A parsed workflow or card, before its shape is checked. */
 export interface Source {
   readonly value: Json;
-  /** Gives a fault its file and line. */
+  /** Adds the file and line to a diagnostic. */
   locate(fault: Fault): Problem;
 }
 
@@ -52,6 +54,7 @@ export function pathOf(at: Place): string {
   return parts.join("").replace(/^\./, "");
 }
 
+/** One error that lists the problems in a document, in the order of their lines. */
 export function refusal(code: ErrorCode, subject: string, found: readonly Problem[]): ProvisoError {
   const problems = found
     .slice(0, limits.problems)

@@ -1,3 +1,5 @@
+// Questions about a compiled plan: how its steps nest, and how its gates, effects and budgets relate.
+
 import type { GateStep, Plan, Step } from "./plan.ts";
 
 export function stepOf(plan: Plan, id: string): Step {
@@ -25,7 +27,7 @@ export function lineageOf(plan: Plan, step: Step): readonly Step[] {
   return step.parent === undefined ? [step] : [step, ...lineageOf(plan, stepOf(plan, step.parent))];
 }
 
-/** The gate that a step's attempts are evidence for: its own, or else the nearest group's. */
+/** The gate that a step's attempts are evidence for: its own, or else that of the nearest group with one. */
 export function watcherOf(plan: Plan, step: Step): GateStep | undefined {
   if (isGate(step)) return step;
 
@@ -55,7 +57,7 @@ export function reliesOnEarlierSteps(step: Step): boolean {
   return familyOf(step).some(({ action, gate, requires }) => action && (gate || requires !== undefined));
 }
 
-/** The steps that need one of the operations that the gate grants. */
+/** The steps that require an operation that the gate grants. */
 export function effectsOf(plan: Plan, { gate }: GateStep): readonly Step[] {
   if (gate.grants.length === 0) return [];
 
@@ -69,7 +71,7 @@ export function grantorsOf(plan: Plan, operation: string): readonly GateStep[] {
   return plan.gates.filter((step) => step.gate.grants.includes(operation));
 }
 
-/** The gates and, through the dependencies that `follow` accepts, all that they depend on. */
+/** The given gates, and all that they depend on through the dependencies that `follow` accepts. */
 export function withUpstream(
   plan: Plan,
   gates: Iterable<GateStep>,

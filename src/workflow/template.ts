@@ -1,9 +1,11 @@
+// Parses and renders `${{ path }}` templates. A template only looks values up, and evaluates nothing.
+
 import { readJson, stringifyExact } from "../core/exact-json.ts";
 import { isContainer, isObject, type Json, type JsonObject, own } from "../core/json.ts";
 import { limits } from "./limits.ts";
 import { parsePath, type Selector, type ValuePath } from "./value-path.ts";
 
-/** What `${{ path }}` can read. */
+/** The values that a template can read. */
 export interface Scope {
   inputs: JsonObject;
   step(id: string): { output: Json; status: string } | undefined;
@@ -27,7 +29,7 @@ type Part = { readonly kind: "text" | "path" | "unclosed"; readonly text: string
 
 export const opening = "${{";
 
-/** `${{ '${{' }}` is how a template spells the opening itself. */
+/** A template writes a literal `${{` as `${{ '${{' }}`. */
 const quotedOpenings = [`'${opening}'`, `"${opening}"`];
 
 export function lookUp(path: string, scope: Scope): Json | undefined {
@@ -39,7 +41,7 @@ export function lookUp(path: string, scope: Scope): Json | undefined {
   );
 }
 
-/** The value that the text at `path` spells, or `undefined` if it is no JSON. */
+/** Parses the text found at `path` as JSON. Returns `undefined` if it is not JSON. */
 export function jsonIn(text: string, path: string): Json | undefined {
   const read = readJson(text);
   if ("value" in read) return read.value;
@@ -48,7 +50,7 @@ export function jsonIn(text: string, path: string): Json | undefined {
   throw new MissingValue(path, `reads JSON that ${read.fault}`);
 }
 
-/** Strings go in as they are and other values as JSON. What goes in is never scanned for placeholders. */
+/** Inserts strings as they are, and other values as JSON. Inserted text is never scanned for placeholders. */
 export function render(template: string, scope: Scope, escapeValue = (text: string) => text): string {
   let rendered = "";
 

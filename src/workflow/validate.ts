@@ -35,8 +35,8 @@ const rules: readonly Rule[] = [
 ];
 
 /**
- * What keeps `value` from being a workflow, up to one fault more than is reported. The rules
- * assume the shape, so they are applied only once it is right.
+ * Lists a workflow's mistakes, up to one more than is reported. The rules assume the right shape, so they run
+ * only if the schema accepts the value.
  */
 export function faultsOfWorkflow(value: Json): Fault[] {
   const misshapen = firstOf(shapeFaults(value));
@@ -52,7 +52,7 @@ function* ruleFaults(document: WorkflowDocument): Generator<Fault> {
   for (const rule of rules) yield* rule(outline);
 }
 
-/** Stopping early keeps the search for nearest names linear in the size of the workflow. */
+/** Stopping early keeps the search for "did you mean" names linear in the size of the workflow. */
 function firstOf(faults: Iterable<Fault>): Fault[] {
   const first: Fault[] = [];
 

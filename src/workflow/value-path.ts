@@ -1,6 +1,6 @@
 export type Selector = string | number;
 
-/** What a template path such as `steps.find.output.files[0]` reads. */
+/** A parsed template path, such as `steps.find.output.files[0]`. */
 export type ValuePath = { readonly selectors: readonly Selector[] } & (
   | { readonly root: "input"; readonly name: string }
   | { readonly root: "output" | "status"; readonly step: string }

@@ -1,3 +1,5 @@
+// Decides whether each input of a `verify` step is the path of a file or a JSON value.
+
 import { type Json, own } from "../core/json.ts";
 import type { VerifyAction } from "./plan.ts";
 import { jsonIn, MissingValue, render, renderJson, type Scope, solePath } from "./template.ts";
@@ -7,8 +9,8 @@ export type SlotInput = { readonly path: string } | { readonly value: Json };
 const fileName = /^\S.*\.(json|txt|md|markdown)$/i;
 
 /**
- * What fills a slot. A string is a file's path, unless the slot takes JSON and a template gave it: then a
- * step's output is a value, and so is any other text that does not end as a file's name does.
+ * A string is a path, unless the slot takes JSON and the string is a single placeholder. In that case a
+ * step's output is a value, and so is any other text that does not end like a file name.
  */
 export function slotInputOf(
   { card, inputs }: VerifyAction,
@@ -33,7 +35,10 @@ export function slotInputOf(
   return isValue ? { value } : { path: value };
 }
 
-/** Elsewhere a step that has not run gives empty text, on which a negated operator would pass. */
+/**
+ * Makes the output of a step that has not run an error. Elsewhere it is empty text, which would pass a
+ * negated operator such as "does not contain".
+ */
 function strict(scope: Scope): Scope {
   return {
     ...scope,

@@ -5,6 +5,7 @@ import { pathsIn } from "../template.ts";
 import { parsePath } from "../value-path.ts";
 import { faultIn, type Outline, overlap } from "./rule.ts";
 
+/** Checks each gate's `binds`: every entry must name something that exists, and not the gate's own step. */
 export function* bindFaults(outline: Outline): Generator<Fault> {
   for (const placed of outline.steps) {
     if (!placed.step.gate) continue;
@@ -25,7 +26,7 @@ export function* bindFaults(outline: Outline): Generator<Fault> {
   }
 }
 
-/** What is wrong with an entry on its own, as the end of a sentence that starts with it. */
+/** What is wrong with an entry in itself. The caller puts the entry in front of the message. */
 export function entryComplaint({ kind, text }: Bind): string | undefined {
   if (text.trim() === "") return kind === "git" ? "has no pathspec. Write git:. for all." : "names nothing.";
   if (/^(\/|~\/|[A-Za-z]:[\\/])/.test(text)) return "is absolute. Write it relative to the project.";

@@ -1,3 +1,6 @@
+// Checks `budgets` and `spend`: amounts are valid, every spend and model call has a budget in its currency,
+// and a gate that binds a budget comes before the first step that spends from it.
+
 import { refusalToReserve } from "../../budgets/admit.ts";
 import { amountFrom, isNegative } from "../../budgets/money.ts";
 import { listed } from "../../core/words.ts";
@@ -40,7 +43,7 @@ export function* budgetFaults(outline: Outline): Generator<Fault> {
   }
 }
 
-/** Every model call has a budget to pay for it. Whether a `verify` step makes one shows only in its card. */
+/** Checks that a budget pays for every model call. Only its card shows whether a `verify` step makes one. */
 export function* modelSpendFaults(document: WorkflowDocument, cards: Cards): Generator<Fault> {
   const ids = Object.keys(document.budgets ?? {});
   const budget = findDefaultBudget(document);
@@ -95,7 +98,7 @@ function* spendFaults({ document, steps }: Outline): Generator<Fault> {
       yield faultIn(placed, ["spend"], `spend does nothing on "${step.id}", a human gate.`);
     if (!firstSpender.has(step.spend.budget)) firstSpender.set(step.spend.budget, placed);
 
-    // A limit that is too low can be raised while the run waits. Another currency can never fit.
+    // Only a wrong currency is an error here, because a limit that is too low can be raised during the run.
     const refusal = refusalToReserve({ ...compileSpend(step.spend, budgets), max: "0" }, limits, undefined);
     if (refusal?.code === "BUDGET_CURRENCY_MISMATCH") {
       yield faultIn(placed, ["spend", "currency"], `Step "${step.id}" ${refusal.reason} (${refusal.code}).`);

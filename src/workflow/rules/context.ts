@@ -5,6 +5,7 @@ import { faultIn, type Outline } from "./rule.ts";
 
 const transports = ["files", "command", "url"] as const;
 
+/** Checks `providers`, and that every `retrieve` step names some that exist. */
 export function* contextFaults({ document, steps }: Outline): Generator<Fault> {
   const providers = document.providers ?? {};
 

@@ -3,7 +3,9 @@ import { faultIn, type Outline } from "./rule.ts";
 
 const longestShown = 12;
 
-/** A depth-first walk with a stack of its own, since a chain of gates can be deeper than the call stack. */
+/**
+ * Finds cycles in `depends_on`. It keeps its own stack, because a chain of gates can overflow the call stack.
+ */
 export function* cycleFaults({ steps, byId }: Outline): Generator<Fault> {
   const seen = new Set<PlacedStep>();
   const depthOnTrail = new Map<PlacedStep, number>();

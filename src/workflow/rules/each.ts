@@ -7,6 +7,7 @@ import { entryComplaint } from "./binds.ts";
 import { type Outline, overlap } from "./rule.ts";
 import { pathComplaint, unreadable } from "./templates.ts";
 
+/** Checks where each `each` takes its items from: a list, a value, a list file or globs. */
 export function* eachFaults(outline: Outline): Generator<Fault> {
   for (const placed of outline.steps) {
     if (placed.step.each) yield* sourceFaults(placed.step.each, placed, outline);

@@ -5,6 +5,7 @@ import { type Fault, isHumanGate, listOf } from "../document.ts";
 import type { GateDocument, StepDocument } from "../schema.ts";
 import { faultIn, type Outline } from "./rule.ts";
 
+/** Checks that the keys of each gate agree with each other and with the step's action. */
 export function* gateFaults({ steps }: Outline): Generator<Fault> {
   for (const placed of steps) {
     const { step } = placed;

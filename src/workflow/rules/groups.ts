@@ -1,6 +1,7 @@
 import { type Fault, isHumanGate, type PlacedStep } from "../document.ts";
 import { faultIn, type Outline } from "./rule.ts";
 
+/** Checks that the steps inside `parallel` use only keys that work there, and agree with their groups. */
 export function* groupFaults({ steps }: Outline): Generator<Fault> {
   for (const placed of steps.filter(({ groups }) => groups.length > 0)) {
     const { step } = placed;

@@ -1,7 +1,7 @@
 import type { Fault, PlacedStep } from "../document.ts";
 import { faultIn, type Outline } from "./rule.ts";
 
-/** Locks that are nested in opposite orders let two steps, or two runs, wait for each other for ever. */
+/** Checks that locks always nest in one order. Opposite orders could deadlock two steps or two runs. */
 export function* lockOrderFaults({ steps }: Outline): Generator<Fault> {
   const inside = new Map<string, Set<string>>();
 

@@ -4,7 +4,10 @@ import type { WorkflowDocument } from "../schema.ts";
 import { enforcementComplaint } from "./gates.ts";
 import { faultIn } from "./rule.ts";
 
-/** A model's verdict blocks only on purpose and with evidence. Whether one is asked shows only in the cards. */
+/**
+ * Checks that a model's verdict blocks only if the gate says so and has a calibration. This runs after the
+ * cards are loaded, because only they show whether a model is asked.
+ */
 export function* modelGateFaults(document: WorkflowDocument, cards: Cards): Generator<Fault> {
   for (const placed of stepsOf(document)) {
     const { step } = placed;

@@ -4,6 +4,7 @@ import { faultIn, type Outline, overlap } from "./rule.ts";
 
 const endings = ["$done", "$fail"];
 
+/** Checks that `on`, `depends_on` and `requires` name steps, gates and operations that exist. */
 export function* referenceFaults(outline: Outline): Generator<Fault> {
   const granters = grantersOf(outline);
 

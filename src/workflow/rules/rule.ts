@@ -1,3 +1,6 @@
+// What the validation rules share. A rule yields a diagnostic for each mistake, and is listed in
+// `../validate.ts`.
+
 import type { Fault, PlacedStep } from "../document.ts";
 import type { WorkflowDocument } from "../schema.ts";
 
@@ -11,12 +14,12 @@ export interface Outline {
 
 export type Rule = (outline: Outline) => Iterable<Fault>;
 
-/** Whether the steps are one, or one holds the other. Neither is over before the other starts. */
+/** Whether both are the same step, or one holds the other. If so, neither ends before the other starts. */
 export function overlap(a: PlacedStep, b: PlacedStep): boolean {
   return a.step === b.step || a.groups.includes(b.step) || b.groups.includes(a.step);
 }
 
-/** A fault at one of a step's keys, or at the step itself. */
+/** A diagnostic at one of a step's keys, or at the step itself if `keys` is empty. */
 export function faultIn({ at }: PlacedStep, keys: readonly string[], message: string): Fault {
   return { at: [...at, ...keys], message };
 }

@@ -8,7 +8,7 @@ export function* secretFaults(outline: Outline): Generator<Fault> {
   yield* passEnvFaults(outline);
 }
 
-/** Listing any other variable would suggest that the other steps lack it. */
+/** `pass_env` may list only withheld variables. Listing another would suggest that other steps lack it. */
 function* passEnvFaults({ document, steps }: Outline): Generator<Fault> {
   const tokens = Object.values(document.providers ?? {}).flatMap(({ token_env }) => token_env ?? []);
   const secrets = [...(document.secrets ?? []), ...tokens];
@@ -24,7 +24,9 @@ function* passEnvFaults({ document, steps }: Outline): Generator<Fault> {
   }
 }
 
-/** Only a value from proviso's own environment is masked: the plan, inputs and outputs are stored as they are. */
+/**
+ * `env` may not set a secret. Only proviso's own environment is masked, and the plan is stored as written.
+ */
 function* storedSecretFaults({ document, steps }: Outline): Generator<Fault> {
   const secrets = new Set(document.secrets);
   if (secrets.size === 0) return;

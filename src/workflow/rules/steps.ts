@@ -1,3 +1,5 @@
+// Checks each step by itself: a unique id, exactly one action, and only keys that have an effect on it.
+
 import { parseDuration } from "../../core/duration.ts";
 import type { Json } from "../../core/json.ts";
 import {
@@ -14,10 +16,10 @@ import { shellArgv, shellNames } from "../shell.ts";
 import { opening } from "../template.ts";
 import { faultIn, type Outline } from "./rule.ts";
 
-/** A timer set for 25 days or more fires at once. */
+/** Node fires a timer at once if it is set for 25 days or more. */
 export const longestTimeoutMs = 24 * 86_400_000;
 
-/** Keys that only one action takes. */
+/** Keys that only one action takes, each with that action. */
 const companions = Object.entries({ expect: "run", with: "call" });
 
 const attemptKeys = [

@@ -1,10 +1,12 @@
+// Checks that every `${{ path }}` is closed, has a value where it is used, and is not in a shell string.
+
 import { attemptTemplatesOf, type Fault, type PlacedStep, type PlacedText, textsIn } from "../document.ts";
 import { didYouMean, quote } from "../nearest.ts";
 import { isUnclosed, opening, pathsIn } from "../template.ts";
 import { parsePath, type ValuePath } from "../value-path.ts";
 import { faultIn, type Outline } from "./rule.ts";
 
-/** The roots that cannot be read at some place, each with the reason. */
+/** The path roots that are not allowed in some part of a workflow, each with the reason. */
 type Barred = Partial<Record<ValuePath["root"], string>>;
 
 const noItem: Barred = { item: "has a value only in a step with each." };

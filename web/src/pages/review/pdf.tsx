@@ -1,3 +1,5 @@
+// Previews a PDF, one page at a time.
+
 import type { PDFDocumentProxy } from "pdfjs-dist";
 import { type ReactElement, useEffect, useRef, useState } from "react";
 import { Notice } from "../../ui/layout.tsx";
