@@ -1,3 +1,5 @@
+// Finds a project's folder and its workflow file, by walking up from the current folder.
+
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { ProvisoError } from "../core/error.ts";
@@ -18,7 +20,7 @@ export function findProject(start: string): string {
   );
 }
 
-/** A workflow's folder is its project. With no `file`, it is the nearest proviso.yaml from `start` up. */
+/** Finds the workflow file and its folder, which is the project. The default is the nearest proviso.yaml. */
 export function locateWorkflow(start: string, file?: string): { dir: string; file: string } {
   if (file !== undefined) return { dir: dirname(resolve(start, file)), file: resolve(start, file) };
 
@@ -36,7 +38,8 @@ export function existingFolder(path: string): string {
 
 function walkUp(start: string): string | undefined {
   for (let dir = existingFolder(start); ; dir = dirname(dir)) {
-    // A project whose store is gone must not be answered for by the one above it.
+    // A project whose store was deleted still counts, so that the project above it does not answer in its
+    // place.
     if ([homeName, ...workflowNames].some((name) => existsSync(join(dir, name))) || hasNote(dir)) return dir;
     if (dir === dirname(dir)) return undefined;
   }

@@ -1,3 +1,6 @@
+// The `Workspace` that every use case in this folder takes: a project's folder, its store and the actor. The
+// store and the context providers are opened only when first used.
+
 import { join, resolve } from "node:path";
 import type { Handler } from "../actions/action.ts";
 import type { ContextHost } from "../context/host.ts";
@@ -19,9 +22,12 @@ import { noteDatabase, openProjectStore } from "./storage/open.ts";
 export interface WorkspaceOptions {
   readonly dir: string;
   readonly handlers?: Readonly<Record<string, Handler>>;
-  /** What steps inherit. The default is this process's own, which names the store in any case. */
+  /**
+   * The environment that steps inherit, by default this process's. The store is always chosen by this
+   * process's.
+   */
   readonly env?: Environment;
-  /** Tells the user at once of something that is no error. The default is a warning of the process. */
+  /** Shows the user a warning. The default is `process.emitWarning`. */
   warn?(message: string): unknown;
 }
 
@@ -29,23 +35,25 @@ export interface WorkspaceOptions {
 export interface Workspace {
   readonly dir: string;
   readonly actor: Actor;
-  /** Set for a server's principal, whose store lists only its runs. `null` is the default tenant. */
+  /** Set on a server, where the store lists only this tenant's runs. `null` is the default tenant. */
   readonly tenant?: string | null;
   readonly env: Environment;
-  /** This folder's own. A run's are had from `filesOf`, since it may work in another. */
+  /**
+   * This folder's files. Get a run's files from `getRunFiles`, since it may work in another runner's folder.
+   */
   readonly files: Files;
-  /** Set by `onlyShowing`. */
+  /** Set by `forDisplay`. */
   readonly onlyShows?: true;
-  /** These two answer for the store once it is open. An embedded one has no runners. */
+  /** This and `runner` are valid once the store is open. An embedded store has no runners. */
   isShared(): boolean;
   runner(): string | undefined;
-  /** `undefined` until the project's first run: looking creates nothing. */
+  /** The store, or `undefined` before the project's first run. This never creates one. */
   store(): Promise<Store | undefined>;
-  /** The same project for the engine, with its store created if need be. */
+  /** What the engine needs to drive a run. This creates the store if there is none. */
   site(): Promise<Site>;
   /** The host of a workflow's context providers. */
   context(plan: Pick<Plan, "providers" | "secrets">): Promise<ContextHost>;
-  /** What a person should know about an answer, if the project has records that it did not come from. */
+  /** A warning for the user if the project has records in a store other than the one in use. */
   caveat(): string | undefined;
   close(): Promise<void>;
 }
@@ -116,7 +124,9 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
   };
 }
 
-/** The store, for an answer that permits something. One that was copied away may be out of date, and is refused. */
+/**
+ * The store, for an answer that permits something. Throws if it was copied elsewhere and may be out of date.
+ */
 export async function currentStore(ws: Pick<Workspace, "store">): Promise<Store | undefined> {
   const store = await ws.store();
   store?.demandCurrent?.();
@@ -130,7 +140,7 @@ export function maskerFor({ env }: Workspace, plan: Plan): Masker {
   return masker(findSecretValues(env, plan), unset);
 }
 
-/** `command` is what a person would type instead. */
+/** Throws unless the actor is a person. The error tells them to ask a person to run `command`. */
 export function demandHuman({ actor }: Workspace, deed: string, command: string): void {
   if (kindOfActor(actor) === "human") return;
 

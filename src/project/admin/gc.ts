@@ -14,7 +14,10 @@ import type { Workspace } from "../workspace.ts";
 
 type Freed = Pick<GcView, "removed" | "bytes">;
 
-/** Removes what crashes left behind, and cached extractions. Never a journal, nor a blob that one names. */
+/**
+ * `proviso gc`: removes what crashes left behind, and cached extractions. It never removes a journal, or a
+ * blob that a journal refers to.
+ */
 export async function gc(ws: Workspace, { dryRun }: { readonly dryRun: boolean }): Promise<GcView> {
   const blobs = (await ws.store()) ? await sweepStore(ws, dryRun) : { removed: 0, bytes: 0 };
   const cached = await clearCache(cacheFolderIn(join(ws.dir, homeName)), dryRun);

@@ -1,3 +1,5 @@
+// Works out which limits must be raised, and which calls settled, for a run that a budget holds to go on.
+
 import { amountLeft } from "../../budgets/admit.ts";
 import { type Call, isUnknown, noTotals } from "../../budgets/book.ts";
 import { periodOf, type Spend } from "../../budgets/limits.ts";
@@ -5,7 +7,10 @@ import { type Amount, exceeds, sum } from "../../budgets/money.ts";
 import { bookOf, limitsOf } from "../../journal/spending.ts";
 import type { Watched } from "./totals.ts";
 
-/** Only the limits that are too low. `max_tokens` is `null` if a step does not say how many it takes. */
+/**
+ * New values for the limits that are too low. `max_tokens` is `null` if a step does not say how many it
+ * takes.
+ */
 export interface Needs {
   readonly max?: Amount;
   readonly max_per_call?: Amount;
@@ -14,7 +19,7 @@ export interface Needs {
 
 const mostSettlements = 3;
 
-/** What would let the steps that a budget has refused start, short of `resume`. */
+/** The commands to run before `resume`, so that the steps that a budget refused can start. */
 export function adviceForBudgets(watched: Watched): readonly string[] {
   return [...new Set(refusedSpends(watched).map(({ budget }) => budget))].flatMap((id) => {
     const raises = Object.entries(needsOf(watched, id)).map(
@@ -39,7 +44,7 @@ export function adviceForUnknown(calls: readonly Call[]): readonly string[] {
     });
 }
 
-/** The least limits under which each refused step can make one attempt. */
+/** The lowest limits under which each refused step can make one attempt. */
 export function needsOf(watched: Watched, id: string): Needs {
   const { state, project, at } = watched;
   const spends = refusedSpends(watched).filter(({ budget }) => budget === id);
@@ -49,7 +54,7 @@ export function needsOf(watched: Watched, id: string): Needs {
   const account = bookOf(state, project, limits).account(id, periodOf(limits, at));
   const totals = account?.totals ?? noTotals;
 
-  // Steps with no `max` start on any amount, one after another. With none left, one more allowance is advised.
+  // A step with no `max` can start on any amount. If nothing is left, suggest one more call's worth.
   const needsRoom = spends.some(({ max }) => max === undefined) && !exceeds(amountLeft(limits, account), "0");
   const allowance =
     [limits.max_per_call, limits.max].find((amount) => amount && exceeds(amount, "0")) ?? "1.00";

@@ -1,7 +1,7 @@
 import { type Amount, amountFrom, isNegative } from "../../budgets/money.ts";
 import { ProvisoError } from "../../core/error.ts";
 
-/** An amount as a person gave it for `name`. */
+/** Parses an amount that a person gave. `name` is the option's name, for the error. */
 export function givenAmount(name: string, value: string | number | undefined): Amount | undefined {
   if (value === undefined) return undefined;
 

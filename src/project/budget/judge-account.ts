@@ -1,3 +1,6 @@
+// Makes the model calls of a judge outside any run count against the workflow's budget. Each call is reserved
+// and then charged in the project's journal.
+
 import type { CallAccount } from "../../agents/budgeted-calls.ts";
 import { type BudgetRefusal, isLackOfRoom } from "../../budgets/admit.ts";
 import type { Account, Call, NewCall } from "../../budgets/book.ts";
@@ -16,14 +19,17 @@ import { JudgeJournal } from "./judge-journal.ts";
 
 export interface JudgeAccount extends CallAccount {
   readonly currency: string;
-  /** Reserves nothing more, and records the calls that were never settled as of unknown cost. */
+  /** Stops reserving, and records each call that was never settled as having an unknown cost. */
   close(): Promise<void>;
 }
 
 export interface Judging {
   /** The card's name. */
   readonly card: string;
-  /** The id of a command, which has a budget of scope `run` to itself. A server's executions share one total. */
+  /**
+   * The id of a command. Each command has its own total for a budget of scope `run`, while a server's
+   * executions share one.
+   */
   readonly command?: string;
 }
 
@@ -65,14 +71,17 @@ export function openJudgeAccount(
         return { result: { refusal: reserved, project: { ...project }, account, running } };
       }
 
-      // The event's own number, which no other call has.
+      // The call's number is the sequence number of its event, which is unique.
       const attempt = (project.head?.count ?? 0) + 1;
       const call = { ...reserved, period, run, attempt, step: card, agent: estimate.agent };
       return { fact: { type: "budget_reserved", ...call }, result: call };
     });
   }
 
-  /** Waits for other judges rather than take a shorter reply. It never waits for a step, which may be its own caller. */
+  /**
+   * Waits for other judges' calls to settle before it accepts a shorter reply. It never waits for a step,
+   * because that step may be its own caller.
+   */
   async function reserve(estimate: CallEstimate): Promise<NewCall> {
     const { store } = await ws.site();
 
@@ -107,7 +116,8 @@ export function openJudgeAccount(
     } as const;
     const { store } = await ws.site();
 
-    // The reply is paid for, so it is not thrown away. The reservation stays, as a call of unknown cost.
+    // A failure to record the charge must not discard a paid reply. The call then stays reserved, with an
+    // unknown cost.
     await JudgeJournal.of(store)
       .append(ws.actor, () => ({ fact, result: undefined }))
       .catch(() => undefined);

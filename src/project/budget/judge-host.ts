@@ -13,7 +13,9 @@ export function readCommandSettings(dir: string): Promise<ModelSettings> {
   return readJudgeSettings(ws).finally(ws.close);
 }
 
-/** The host of one command in a project whose workflow has a budget. The store is opened at the first model call. */
+/**
+ * Wraps a command's host so that its model calls count against the budget. The first call opens the store.
+ */
 export function budgetedHost(dir: string, settings: ModelSettings, card: string, host: Host): CardHost {
   const ws = openWorkspace({ dir });
   const account = openJudgeAccount(ws, settings, { card, command: uuidV7(Date.now()) }) as JudgeAccount;

@@ -9,7 +9,7 @@ import { projectJournal } from "../../journal/row.ts";
 import type { SharedBudgetFact } from "../../journal/shared-budget.ts";
 import type { Lock, Store } from "../../store/store.ts";
 
-/** `name` is the `run` to give a new call. */
+/** Decides what to append, given the project's current state. `name` is the `run` to give a new call. */
 type Decide<T> = (
   project: ProjectState,
   name: string,
@@ -18,8 +18,9 @@ type Decide<T> = (
 const journals = new WeakMap<Store, JudgeJournal>();
 
 /**
- * Appends this process's judge calls to the project's journal, one at a time and without reading it anew for
- * each. It holds a lock named after its calls, which tells others whether an open one is still running.
+ * Appends this process's judge calls to the project's journal one at a time, and caches the folded state
+ * between them. It holds a lock named after its calls, so that other processes can tell whether an open call
+ * is still running.
  */
 export class JudgeJournal {
   readonly #store: Store;
@@ -38,10 +39,13 @@ export class JudgeJournal {
     return journal;
   }
 
-  /** Appends the fact that `decide` gives, if any. It decides again if another process appended first. */
+  /**
+   * Appends the fact that `decide` returns, if any. It calls `decide` again if another process appended
+   * first.
+   */
   append<T>(actor: Actor, decide: Decide<T>): Promise<T> {
     const appended = this.#queue.then(() => this.#append(actor, decide));
-    // After a failure a call may stay open for good. Letting go of the lock makes its cost show as unknown.
+    // After a failure, a call may never be settled. Releasing the lock makes its cost show as unknown.
     this.#queue = appended.catch(() => this.#release()).catch(() => undefined);
 
     return appended;

@@ -1,4 +1,5 @@
-// Which `agents` and `budgets` bind a judge outside any run. Only a person is trusted with the file as it is now.
+// Chooses the `agents` and `budgets` that apply to a judge outside any run. A person gets those of the
+// workflow file. Anyone else gets those of the plan in force, so that an agent cannot raise its own limit.
 import { kindOfActor } from "../../core/actor.ts";
 import { load } from "../../engine/ledger.ts";
 import { readProject } from "../../engine/project-reader.ts";
@@ -7,8 +8,8 @@ import { type ModelSettings, readModelSettings } from "../workflow/load.ts";
 import type { Workspace } from "../workspace.ts";
 
 /**
- * Those of the plan in force from the project's workflow file, if it has a budget, and otherwise the file's. Its
- * agents bind too, since their prices say what a call costs.
+ * The settings of the plan in force, if it has a budget, and otherwise those of the workflow file. The agents
+ * come from the same place, because their prices determine what a call costs.
  */
 export async function readSettingsInForce(ws: Pick<Workspace, "dir" | "store">): Promise<ModelSettings> {
   const store = await ws.store();

@@ -32,7 +32,7 @@ export async function isAboutJudges(ws: Workspace, { run }: RunChoice): Promise<
   return [...(await readProject(store)).book.calls()].some(isJudgeCall);
 }
 
-/** The calls in the project's journal. One that a dead judge left open is given an unknown cost. */
+/** Lists the calls in the project's journal. A call that a dead process left open has an unknown cost. */
 export async function readProjectCalls(store: Store, project: ProjectState): Promise<readonly Call[]> {
   const calls = [...project.book.calls()];
   const open = calls.filter((call) => isJudgeCall(call) && !call.charge);
@@ -42,7 +42,7 @@ export async function readProjectCalls(store: Store, project: ProjectState): Pro
   return calls.map((call) => (lost.has(call) ? { ...call, charge: { cost: null, tokens: null } } : call));
 }
 
-/** A shared budget's current period, or all that judges have spent of a budget of scope `run`. */
+/** Covers a shared budget's current period, or all that judges have spent from a budget of scope `run`. */
 export function judgeDetail(id: string, limits: Limits, all: readonly Call[]): BudgetDetail {
   const period = periodOf(limits, new Date().toISOString());
   const calls = all.filter(
@@ -63,7 +63,7 @@ export function adviceForJudges(calls: readonly Call[]): readonly string[] {
   );
 }
 
-/** The budgets of the project's workflow file, as judges outside runs see them. */
+/** What judges outside runs have spent from each budget of the project's workflow. */
 export async function judgeSpending(ws: Workspace): Promise<SpendingView> {
   const store = await ws.store();
   const project = store ? await readProject(store) : emptyProject();
@@ -76,7 +76,7 @@ export async function judgeSpending(ws: Workspace): Promise<SpendingView> {
 }
 
 export async function setJudgeBudget(ws: Workspace, id: string, change: LimitChange): Promise<SpendingView> {
-  // The file may have been edited since its plan came into force, and judges go by either.
+  // A judge may use either the file or the plan in force, and they can differ, so both get the change.
   const settings = [await readModelSettings(ws.dir), await readSettingsInForce(ws)];
   const planned = settings.flatMap((each) => compileBudgets(each).get(id) ?? []);
   if (planned.length === 0)
@@ -89,7 +89,7 @@ export async function setJudgeBudget(ws: Workspace, id: string, change: LimitCha
   return judgeSpending(ws);
 }
 
-/** `target` is the call's number. */
+/** Records the cost of a judge's call. `target` is the call's number. */
 export async function settleJudgeCall(
   ws: Workspace,
   target: string,

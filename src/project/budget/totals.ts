@@ -1,3 +1,5 @@
+// Builds the totals of a run's budgets, and its cost, for display.
+
 import { type Call, noTotals, type Totals } from "../../budgets/book.ts";
 import { type Limits, periodOf } from "../../budgets/limits.ts";
 import type { Loaded } from "../../engine/ledger.ts";
@@ -7,9 +9,9 @@ import type { RunState } from "../../journal/state.ts";
 import type { BudgetView, TotalsView } from "./views.ts";
 
 export interface Watched extends Pick<Loaded, "state" | "project"> {
-  /** A live process is the run's writer. */
+  /** Whether a live process is driving the run. */
   readonly driven: boolean;
-  /** The time, which sets the period of a shared budget. */
+  /** The current time, which selects the period of a shared budget. */
   readonly at: string;
 }
 
@@ -37,14 +39,14 @@ export function totalsView(totals: Totals, { max_tokens }: Limits): TotalsView {
   return { spent, reserved, unknown_calls: unknownCalls, ...(max_tokens === undefined ? {} : tokens) };
 }
 
-/** The calls that a dead writer left open. Their cost is unknown, though nothing has recorded that yet. */
+/** The calls that a dead process left open. Their cost is unknown, although no event says so yet. */
 export function abandonedCalls({ state, driven }: Watched): readonly Call[] {
   return driven
     ? []
     : [...state.unsettled].flatMap(({ intent }) => state.book.call(state.run, intent.attempt) ?? []);
 }
 
-/** Budgets refused some steps, and each of those could reserve now. */
+/** Whether budgets refused some steps, and every one of those could reserve now. */
 export function hasRoomAgain({ state, project, at }: Watched): boolean {
   const fits = [...state.starved.values()].map(({ step, gate }) => {
     const spend = gate === undefined && state.plan.byId.get(step)?.spend;
@@ -54,7 +56,7 @@ export function hasRoomAgain({ state, project, at }: Watched): boolean {
   return fits.length > 0 && fits.every(Boolean);
 }
 
-/** An attempt that is still running has no cost yet, known or unknown. */
+/** The run's cost so far, without the attempts that are still running. */
 export function costOfRun(state: RunState, driven: boolean): Cost | null {
   return costSoFar(state, driven ? state.attempts.filter(({ outcome }) => outcome) : state.attempts);
 }

@@ -17,7 +17,7 @@ export interface CheckOptions {
   readonly signal?: AbortSignal;
 }
 
-/** Runs the protocol's conformance checks on a provider, reached just as a workflow would reach it. */
+/** Runs the protocol's conformance checks on a provider, connecting as a workflow would. */
 export async function checkProvider(
   provider: Pick<ProviderDocument, "command" | "url" | "token_env">,
   { dir, env, signal }: CheckOptions,

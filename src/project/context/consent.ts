@@ -14,23 +14,23 @@ export interface ConsentTerms {
   readonly version: string;
   /** The provider's command or URL. */
   readonly destination: string;
-  /** Empty for a provider that keeps all on the machine. */
+  /** Empty for a provider that sends nothing off the machine. */
   readonly scopes: readonly string[];
   readonly expiresAt: string | undefined;
 }
 
 export interface ConsentOptions {
-  /** Without it, every scope that the provider declares. */
+  /** The default is every scope that the provider declares. */
   readonly scope?: string;
   /** A duration, such as `30d`. Without it, consent lasts until it is revoked. */
   readonly lasting?: string;
-  /** Shown the terms before anything is recorded. */
+  /** Asks the person. It is called before anything is recorded. */
   readonly agrees: (terms: ConsentTerms) => Promise<boolean>;
 }
 
 const longestMs = 36_500 * 86_400_000;
 
-/** Records a person's consent for queries to reach a provider. `undefined` if they did not agree. */
+/** Records a person's consent to send queries to a provider. Returns `undefined` if they did not agree. */
 export async function grantConsent(
   ws: Workspace,
   provider: string,

@@ -18,11 +18,11 @@ export interface ContextHosts {
   close(): Promise<void>;
 }
 
-/** One host for each set of providers, opened when first needed. */
+/** Keeps one context host for each set of providers, and opens it when it is first needed. */
 export function contextHosts({ dir, home, env, store }: Place): ContextHosts {
   const hosts = new Map<string, Promise<ContextHost>>();
 
-  // Read for each request, so that a revocation reaches a run that is under way.
+  // Consent is read for each request, so that a revocation also applies to a run in progress.
   const consents = async (): Promise<readonly ConsentGranted[]> => {
     const opened = await store();
 

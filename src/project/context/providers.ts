@@ -6,7 +6,7 @@ import { locateWorkflow } from "../locate.ts";
 import { loadWorkflow } from "../workflow/load.ts";
 import type { Workspace } from "../workspace.ts";
 
-/** The plan of the project's workflow file as it is now. It has providers, and the `wanted` among them. */
+/** Compiles the project's workflow file. Throws if it has no providers, or lacks one of those `wanted`. */
 export async function planWithProviders(ws: Workspace, wanted: readonly string[]): Promise<Plan> {
   const { file } = locateWorkflow(ws.dir);
   const plan = compile((await loadWorkflow(file, ws.dir)).pinned);

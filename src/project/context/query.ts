@@ -11,7 +11,7 @@ import { currentStore, maskerFor, type Workspace } from "../workspace.ts";
 import { planWithProviders } from "./providers.ts";
 
 export interface QueryOptions {
-  /** Without it, every provider. */
+  /** The providers to ask. The default is all of them. */
   readonly from?: readonly string[];
   readonly maxTokens?: number;
   readonly maxFrames?: number;
@@ -57,7 +57,7 @@ function refuseOutOfRange(amount: number, most: number, what: string): void {
   throw new ProvisoError("USAGE", `A query cannot ask for ${amount} ${what}. Give 1 to ${most}.`);
 }
 
-/** A query starts the file's commands, so it is for those who could start its plan. */
+/** A query starts the providers' commands, so the actor must be allowed to start the workflow's plan. */
 async function refuseUnauthorized(ws: Workspace, plan: Plan): Promise<void> {
   if (kindOfActor(ws.actor) === "human") return;
 

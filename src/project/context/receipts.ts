@@ -10,7 +10,7 @@ export interface ReceiptsView {
   readonly receipts: readonly Receipt[];
 }
 
-/** The receipts of consent that have not been revoked. */
+/** Lists the consent that has been given and not revoked, including any that has expired. */
 export async function listConsent(ws: Workspace): Promise<ReceiptsView> {
   const store = await ws.store();
 

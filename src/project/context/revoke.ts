@@ -6,14 +6,14 @@ import { appendToProject } from "../runs/project-journal.ts";
 import type { Workspace } from "../workspace.ts";
 import { listConsent, type ReceiptsView } from "./receipts.ts";
 
-/** Withdraws consent. Anyone may, and it needs neither the provider nor a valid workflow. */
+/** Withdraws consent. Any actor may do so, even if the provider is down or the workflow is invalid. */
 export async function revokeConsent(ws: Workspace, provider: string, scope?: string): Promise<ReceiptsView> {
   const fact: ConsentRevoked = { type: "consent_revoked", provider_id: provider, scope };
   const store = await ws.store();
   if (!store) throw nothingToRevoke(emptyProject(), fact);
 
   await appendToProject(store, ws.actor, (project) => {
-    // A misspelt name must not look like a revocation.
+    // A misspelt name is an error, so that it is not mistaken for a successful revocation.
     if (withConsent(project.consents, fact).length === project.consents.length)
       throw nothingToRevoke(project, fact);
 

@@ -9,7 +9,7 @@ import { existingFolder } from "../locate.ts";
 
 export interface Served {
   readonly dir: string;
-  /** Paths, folders, globs and !exclusions, from `dir`. */
+  /** Paths, folders, globs and !exclusions, relative to `dir`. */
   readonly globs: readonly string[];
 }
 
@@ -18,14 +18,16 @@ export interface Listening {
   close(): Promise<void>;
 }
 
-/** Serves files to another host on standard input and output, until it says to shut down or leaves. */
+/**
+ * Serves files as a context provider on standard input and output, until the client shuts it down or leaves.
+ */
 export async function serveContextOnStdio(served: Served): Promise<void> {
   const { serveStdio } = await import("../../context/serve/stdio.ts");
 
   await serveStdio(providerOf(served));
 }
 
-/** Serves files to other hosts on a loopback port. */
+/** Serves files as a context provider over HTTP, on a loopback port. */
 export async function serveContextOnPort(served: Served, port: number, token?: string): Promise<Listening> {
   const { serveHttp } = await import("../../context/serve/http.ts");
 

@@ -11,7 +11,9 @@ import type { Workspace } from "../workspace.ts";
 
 type Run = Pick<Loaded, "state" | "project">;
 
-/** A callback's entry gains the facts that its step journaled, and suggestions as of now. */
+/**
+ * Describes something that a run waits for. A callback also gets its step's facts and current suggestions.
+ */
 export async function waitingView(ws: Workspace, run: Run, waiting: Waiting): Promise<WaitingView> {
   const { step: id, visit, for: what, budget, code, outdated } = waiting;
   const entry = { step: id, visit, for: what };

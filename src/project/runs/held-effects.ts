@@ -1,4 +1,4 @@
-// The effects that a stopped run does not start, although no gate of its own waits for a decision.
+// Finds the effects that a stopped run holds back, although none of its gates waits for a decision.
 
 import { type RunState, stepState } from "../../journal/state.ts";
 import { historyOfWorkflow, type Records } from "../../rules/records.ts";
@@ -6,7 +6,7 @@ import { hasUsedItsTries } from "../../rules/targets.ts";
 import { familyOf, stepOf } from "../../workflow/structure.ts";
 import type { OtherDoubt } from "../views.ts";
 
-/** The doubt of another run at which this one stopped, and whether it has been resolved since. */
+/** The other run's uncertain effect that stopped this run, and whether it has been resolved since. */
 export function findOtherDoubt(records: Records): OtherDoubt | undefined {
   const { status, stop } = records.state;
   if (status !== "uncertain" || stop?.refusal?.kind !== "in_doubt") return undefined;

@@ -6,27 +6,31 @@ import type { Files } from "../../subjects/files.ts";
 import { touchesFolder } from "../../workflow/footing.ts";
 import type { Workspace } from "../workspace.ts";
 
-// A use case gets at a run's folder through `filesOf` and `siteOf` alone, so none can take another copy for it.
+// On a shared store, a run belongs to the runner whose folder it works in. Use cases reach a run's files only
+// through this file, so that none mistakes another checkout for that folder.
 
 export type Run = Pick<Loaded, "state" | "project">;
 
-/** For a run that needs a folder and whose records name none, as when they were imported by other means. */
+/**
+ * Stands in for the runner of a run that needs a folder but records none, such as a run that was imported.
+ */
 const unknownRunner = "unknown";
 
-/** The runner whose folder the run works in. `undefined` if it can go anywhere, or the store is embedded. */
+/** The runner whose folder the run works in. `undefined` if any runner will do, or the store is embedded. */
 export function holderOf(ws: Workspace, { state, project }: Run): string | undefined {
   if (state.started.runner !== undefined) return state.started.runner;
 
   return ws.isShared() && touchesFolder(state.plan) ? (project.copiedBy ?? unknownRunner) : undefined;
 }
 
-/** The run's holder, if that is another runner. */
+/** The run's runner, unless that is this one. */
 export function otherHolderOf(ws: Workspace, run: Run): string | undefined {
   const holder = holderOf(ws, run);
 
   return holder === undefined || holder === ws.runner() ? undefined : holder;
 }
 
+/** Throws `RUN_ELSEWHERE` if the run works in another runner's folder. */
 export function demandHere(ws: Workspace, run: Run): void {
   const holder = otherHolderOf(ws, run);
   if (holder === undefined) return;
@@ -45,7 +49,7 @@ export function filesOf(ws: Workspace, run: Run): Files {
   return ws.files;
 }
 
-/** Where the run is driven, and where a dead writer's processes are found. */
+/** What the engine needs to drive the run here, or to end the processes that a dead writer left. */
 export async function siteOf(ws: Workspace, run: Run): Promise<Site> {
   demandHere(ws, run);
 
@@ -53,8 +57,8 @@ export async function siteOf(ws: Workspace, run: Run): Promise<Site> {
 }
 
 /**
- * The store, listing only the runs that its index gives to this runner or to none. A server lists them all,
- * since every server must give the same answer.
+ * Narrows the store's list of runs to those of this runner or of none. A server lists all runs, because every
+ * server must give the same answer.
  */
 export function nearby(ws: Workspace, store: Store): Store {
   const runner = ws.tenant === undefined ? ws.runner() : undefined;

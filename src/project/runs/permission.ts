@@ -1,4 +1,5 @@
-// Gathers what the permission rule needs: a look at the gates, and which running effects have lost their process.
+// Asks the permission rule whether an operation may happen now. It gathers the rule's inputs: the evaluated
+// gates, and which running effects have lost their process.
 import { judgePermission, listGatesToJudge, type Permission } from "../../rules/permission.ts";
 import { historyOfWorkflow } from "../../rules/records.ts";
 import type { Standings } from "../../rules/standings.ts";
@@ -13,7 +14,7 @@ import { hasWriter } from "./writer.ts";
 export interface PermissionQuestion {
   readonly operation: string;
   readonly step?: Step;
-  /** A look that the caller has taken already, at all of `listGatesToJudge`. */
+  /** Evaluations that the caller already has. They must cover all of `listGatesToJudge`. */
   readonly standings?: Standings;
   /** A commit's files, in place of the working tree. */
   readonly revision?: Files;

@@ -1,4 +1,4 @@
-// Whether the files that a run's plan was read from still give that plan.
+// Whether the files that a run's plan was read from now give a different plan, or none.
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { digestOf, digestOfJson } from "../../core/digest.ts";
@@ -22,7 +22,7 @@ export async function hasPlanChanged(dir: string, state: RunState): Promise<bool
   }
 }
 
-/** Whether a reviewer of these subjects would be shown another workflow than the one that runs. */
+/** Whether these subjects include an edited workflow, so that a reviewer would not see the one that runs. */
 export async function bindsEditedPlan(dir: string, state: RunState, bound: Bound): Promise<boolean> {
   const isEdited = ({ path, digest }: SourceFile): boolean =>
     (bound.found.get(keyOfPath(path))?.digest ?? digest) !== digest;

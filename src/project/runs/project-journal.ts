@@ -5,7 +5,10 @@ import type { ProjectFact, ProjectState } from "../../journal/project.ts";
 import { projectJournal, type Row } from "../../journal/row.ts";
 import type { Append, Store } from "../../store/store.ts";
 
-/** Appends what `decide` gives, if anything, and `alongside` with it. It decides again if another was first. */
+/**
+ * Appends the facts that `decide` returns to the project's journal, in one commit with `alongside`. It calls
+ * `decide` again if another process appended first.
+ */
 export async function appendToProject(
   store: Store,
   actor: Actor,

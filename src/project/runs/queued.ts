@@ -2,8 +2,8 @@ import type { RunState } from "../../journal/state.ts";
 import { attemptsInDoubt } from "../../rules/position.ts";
 
 /**
- * Whether a run that nobody drives only waits for a worker. `from` is how many events it held when its latest
- * continuation was caused: a later stop is that continuation's own work.
+ * Whether a run that no process drives is only waiting for a worker. `from` is the number of events that the
+ * run had when its latest job was queued. A stop after that means the job has already run.
  */
 export function isQueued(state: RunState, from: number | undefined): boolean {
   if (from === undefined || attemptsInDoubt(state, false).length > 0) return false;

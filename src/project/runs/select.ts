@@ -1,3 +1,5 @@
+// Chooses the run that a command is about, from `--run` or else the newest that fits.
+
 import { ProvisoError } from "../../core/error.ts";
 import { listed } from "../../core/words.ts";
 import { type Loaded, load } from "../../engine/ledger.ts";
@@ -18,8 +20,8 @@ export interface Selected extends Loaded {
 }
 
 /**
- * The run that was named, or the newest whose plan has what is wanted, or else the newest of all. Another
- * runner's comes after every one that would do here.
+ * Loads the named run, or else the newest whose plan passes `has`, or else the newest of all. This runner's
+ * runs are preferred to other runners'.
  */
 export async function selectRun(
   ws: Workspace,
@@ -70,7 +72,7 @@ function noRunYet(ws: Workspace): string {
   return `There is no run in ${ws.dir} yet${forTenant(ws)}. ${caveat ?? "Start one with `proviso run`."}`;
 }
 
-/** A token sees only its tenant's runs, which its holder may not know. */
+/** Names the tenant in a message, because the user may not know that a token sees only its tenant's runs. */
 function forTenant({ tenant }: Workspace): string {
   return tenant === undefined ? "" : ` for the tenant ${tenant ?? "default"}`;
 }
@@ -99,7 +101,7 @@ export async function selectStep(
   throw notFound("STEP_NOT_FOUND", selected.state, id);
 }
 
-/** The run that waits at a step, if one does. Among several, none is guessed. */
+/** The one run that waits at a step, if any. Throws `RUN_AMBIGUOUS` if several do. */
 export async function soleRunAt(
   ws: Workspace,
   selected: Selected,

@@ -1,3 +1,6 @@
+// Evaluates a run's gates against its subjects as they are now. For a run in another runner's folder, the
+// subjects are reported as unknown.
+
 import { sight } from "../../engine/drive.ts";
 import { authorizationOf } from "../../journal/project.ts";
 import { type Standing, type Standings, standingsOf } from "../../rules/standings.ts";
@@ -28,12 +31,14 @@ const blindLook: Look = {
 const blindVouch: Vouch = async (frames) =>
   frames.map(() => ({ valid: false, reason: "Unknown", detail: `it ${unknowable}` }));
 
-/** For a use case that only shows a run: another runner's files are then unknowable, and no cause to refuse. */
+/**
+ * Marks a workspace as used for display only. Another runner's files are then unknown, instead of an error.
+ */
 export function onlyShowing(ws: Workspace): Workspace {
   return { ...ws, onlyShows: true };
 }
 
-/** A fresh look at a run's subjects. A revoked plan's providers are not started. */
+/** Reads a run's subjects as they are now. It does not start the providers of a revoked plan. */
 export function surveyOf(ws: Workspace, run: Run, revision?: Files): Survey {
   const { state, project } = run;
   if (ws.onlyShows && otherHolderOf(ws, run)) return new Survey(state, blindLook, project, blindVouch);
@@ -47,7 +52,7 @@ export function surveyOf(ws: Workspace, run: Run, revision?: Files): Survey {
   return new Survey(state, (revision ?? files).look(), project, vouch);
 }
 
-/** Judges the gates, and all that they depend on, against their subjects as they are now. */
+/** Evaluates the gates and all that they depend on, against the working tree or the given `revision`. */
 export async function judge(
   ws: Workspace,
   run: Run,
@@ -61,7 +66,7 @@ export async function judge(
   return new Map(Array.from(standings, ([id, standing]) => [id, fromAfar(standing)]));
 }
 
-/** A subject that could not be looked at is not thereby gone. */
+/** A subject on another runner could not be read, which does not mean that it was removed. */
 function fromAfar(standing: Standing): Standing {
   const { step, bound, lapse } = standing;
   if (bound.missing.length === 0) return standing;
@@ -72,7 +77,10 @@ function fromAfar(standing: Standing): Standing {
   return { ...standing, changed, ...(!hasExpired && { unseen: true }) };
 }
 
-/** To the rules, a gate that cannot be judged is stale. A person would take that for a change. */
+/**
+ * The rules treat a gate that cannot be evaluated as stale. It is shown as unknown, since nothing may have
+ * changed.
+ */
 export function shownStateOf({ state, unseen }: Standing): ShownState {
   return state === "stale" && unseen ? "unknown" : state;
 }

@@ -1,3 +1,6 @@
+// Builds the view of a run that `status`, `run` and `resume` return: its steps, gates and budgets, what it
+// waits for, and the commands that would move it on.
+
 import type { Loaded } from "../../engine/ledger.ts";
 import type { Waiting } from "../../journal/events.ts";
 import { authorizationOf } from "../../journal/project.ts";
@@ -19,11 +22,11 @@ import { bindsEditedPlan, hasPlanChanged } from "./plan-edits.ts";
 import { judge, onlyShowing, shownStateOf } from "./standings.ts";
 
 export interface Viewing {
-  /** A live process is the run's writer. */
+  /** Whether a live process is driving the run. */
   readonly driven: boolean;
-  /** It waits for a worker. */
+  /** Whether the run waits for a worker. */
   readonly queued?: boolean;
-  /** A succeeded run was resumed, so what matters is whether its gates still hold. */
+  /** Set when a succeeded run was resumed, so that the view reports whether its gates still hold. */
   readonly byGates?: boolean;
 }
 
@@ -101,7 +104,10 @@ export async function viewOf(
   };
 }
 
-/** Whether it waits for an approval that would be refused, because the gate shows another workflow than the run's. */
+/**
+ * Whether the run waits for an approval that would be refused, because its gate binds an edited workflow
+ * file.
+ */
 async function waitsOnEditedPlan(
   dir: string,
   state: RunState,
@@ -116,7 +122,10 @@ async function waitsOnEditedPlan(
   return false;
 }
 
-/** Whether its gates matter after success. Where steps use the grants, an effect may well have made them stale. */
+/**
+ * Whether the plan's gates still matter after the run succeeds. They do not if its own steps use the grants,
+ * because those effects often make the gates stale.
+ */
 function outlastsItsRun({ guards, byId }: RunState["plan"]): boolean {
   return guards.length > 0 || [...byId.values()].every(({ requires }) => requires === undefined);
 }
@@ -139,7 +148,7 @@ function gateView(records: Records, standing: Standing): GateView {
   const { state } = records;
   const { step, bound, changed, canvass, decision } = standing;
   const decided = decision?.event.implied && !decision.origin ? decision.event.digest : undefined;
-  // Hashing 20,000 keys again would cost as much as looking at the files.
+  // Reuses the decision's digest, because hashing 20,000 keys again costs as much as checking the files.
   const unchanged = decided !== undefined && changed.length === 0 && bound.missing.length === 0;
   const labels = changed.flatMap((key) => (state.labels.has(key) ? [[key, state.labels.get(key)]] : []));
 

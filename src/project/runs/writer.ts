@@ -3,8 +3,8 @@ import { writerLockOf } from "../../engine/live-calls.ts";
 import type { Lease, Store } from "../../store/store.ts";
 
 /**
- * Runs `work` as the run's only writer. The lock ends with the process, so a dead writer leaves none.
- * `work` must write through the store that it is given, which takes nothing once the lock is lost.
+ * Runs `work` as the run's only writer. The lock is released if the process dies. `work` must write through
+ * the store that it is given, which refuses commits once the lock is lost.
  */
 export async function asWriter<T>(
   store: Store,

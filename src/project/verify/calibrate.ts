@@ -18,10 +18,13 @@ export interface CalibrateOptions extends DatasetOptions {
   readonly output?: string;
 }
 
-/** Lets a caller see each case go by, with its label. */
+/** Lets the caller observe each case as it is judged, to show progress. */
 export type Watch = (dataset: DatasetView, labels: readonly Label[]) => DatasetView["cases"];
 
-/** Judges labelled cases, and writes how often the card was wrong. All that can be refused is, before any is judged. */
+/**
+ * `proviso calibrate`: judges labelled cases, and writes how often the card was wrong. Bad input is refused
+ * before any case is judged, so that it costs no model calls.
+ */
 export async function calibrate(
   card: string,
   options: CalibrateOptions,

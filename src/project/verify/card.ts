@@ -1,3 +1,5 @@
+// Judges one set of evidence by a Verifier card, outside any workflow.
+
 import { resolve } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
 import { adoptCard, loadCard } from "../../verifiers/card/load.ts";
@@ -11,7 +13,7 @@ import { type CardHost, hostFor } from "./host.ts";
 import type { Passage, VerificationView } from "./views.ts";
 
 export interface CardOptions {
-  /** What paths are relative to. */
+  /** The folder that paths are relative to. */
   readonly dir: string;
   /** A path for each slot, whatever its type. */
   readonly files?: Readonly<Record<string, string>>;
@@ -26,7 +28,7 @@ export interface ReadyCard extends CardHost {
   readonly evidence: ReadonlyMap<string, Evidence>;
 }
 
-/** Loads a card and admits its inputs. Nothing has run yet. */
+/** Loads a card, and reads and validates its inputs, without running anything. */
 export async function readyCard(card: string | object, options: CardOptions): Promise<ReadyCard> {
   const { dir, routes, signal } = options;
   const { verifier } = await (typeof card === "string" ? loadCard(resolve(dir, card)) : adoptCard(card, dir));

@@ -1,3 +1,5 @@
+// Judges every row of a dataset by a Verifier card, as a stream.
+
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { type Conclusion, conclude } from "../../verifiers/execute/execute.ts";
@@ -16,7 +18,7 @@ export interface DatasetOptions extends CardOptions {
 
 const defaultConcurrency = 4;
 
-/** Opens a dataset. Its rows are judged as the cases are read. */
+/** Opens a dataset. Rows are judged only as the caller reads `cases`. */
 export async function verifyDataset(card: string, options: DatasetOptions): Promise<DatasetView> {
   const ready = await readyCard(card, options);
 
@@ -52,7 +54,7 @@ export async function judgeRows(
     }
   }
 
-  // A fault in the file is for the reading that judges to report.
+  // The count is only for progress. An error in the file is reported when its rows are judged.
   const count = (signal: AbortSignal) => countRows(ready, source, signal).catch(() => undefined);
 
   return { verifier: ready.verifier.ref.name, fileSlots: table.fileSlots, cases: cases(), tally, count };

@@ -10,7 +10,7 @@ import type { Soon } from "../../verifiers/execute/soon.ts";
 import { homeName, locateWorkflow } from "../locate.ts";
 
 export interface HostOptions {
-  /** Any folder in the project. There need be no project. */
+  /** Any folder. If it is in a project, that project's agents and budgets apply. */
   readonly dir: string;
   readonly verifier: Verifier;
   /** By step or requirement id: `native`, or an entry of the project's `agents`. */
@@ -26,7 +26,7 @@ export interface CardHost {
   close(): Promise<void>;
 }
 
-/** What a card needs to run on its own, outside any workflow. */
+/** Sets up what a card needs to run outside any workflow: the extractor, the agents and the budget. */
 export async function hostFor({ dir, verifier, routes: names, signal }: HostOptions): Promise<CardHost> {
   const routes = routesNamed(names);
   const fault = routesFault(verifier, routes);

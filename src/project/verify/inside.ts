@@ -5,7 +5,7 @@ import { isWithin } from "../../subjects/paths.ts";
 import type { CardOptions } from "./card.ts";
 import type { VerificationResult } from "./views.ts";
 
-/** `path` made absolute, unless it or a link along it leaves the project. It need not exist. */
+/** Makes `path` absolute, and throws if it or a symlink along it leaves the project. It need not exist. */
 export async function insideProject(dir: string, path: string): Promise<string> {
   const absolute = resolve(dir, path);
   const real = await realpath(absolute).catch(() => undefined);

@@ -7,7 +7,7 @@ export type { VerificationResult };
 export interface VerifyOptions {
   /** By slot: the value for a json or group slot, and a file's path for any other. */
   readonly inputs?: Readonly<Record<string, unknown>>;
-  /** What paths are relative to. The default is the current folder. */
+  /** The folder that paths are relative to. The default is the current folder. */
   readonly dir?: string;
   /** By step or requirement id: `native`, or an entry of the project's `agents`. */
   readonly routes?: Readonly<Record<string, string>>;

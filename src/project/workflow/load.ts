@@ -1,3 +1,5 @@
+// Reads workflow files from disk. The parser is imported lazily, because zod and yaml are slow to load.
+
 import { isUtf8 } from "node:buffer";
 import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
@@ -31,10 +33,12 @@ export async function loadWorkflow(source: string | object, dir: string): Promis
   };
 }
 
-/** What judges outside runs take from a workflow: where they may ask a model, and what pays for it. */
+/**
+ * What a judge outside any run takes from a workflow: the models that it may ask, and the budgets that pay.
+ */
 export type ModelSettings = Required<Pick<ParsedWorkflow["document"], "agents" | "budgets">>;
 
-/** Those of the workflow nearest to `dir`, if there is one, whatever the state of the cards that its steps name. */
+/** Reads the settings of the workflow nearest to `dir`, if there is one. Its cards are not loaded. */
 export async function readModelSettings(dir: string): Promise<ModelSettings> {
   const { file } = locateWorkflow(dir);
   const { agents = {}, budgets = {} }: Partial<ModelSettings> = existsSync(file)
@@ -44,7 +48,7 @@ export async function readModelSettings(dir: string): Promise<ModelSettings> {
   return { agents, budgets };
 }
 
-/** A workflow file as written, whatever the state of the cards that its steps name. */
+/** Reads a workflow file as written. Its cards are not loaded, so a broken card is no error. */
 export async function readDocument(path: string): Promise<ParsedWorkflow["document"]> {
   return (await readWorkflowFile(path)).document;
 }

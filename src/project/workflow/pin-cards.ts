@@ -14,7 +14,7 @@ import type { WorkflowDocument } from "../../workflow/schema.ts";
 
 type Pins = Pick<Pinned, "cards" | "calibrations"> & { readonly faults: readonly Fault[] };
 
-/** Loads the cards and calibrations that a workflow names, and holds its steps to them. */
+/** Loads the cards and calibrations that a workflow names, and checks its `verify` steps against them. */
 export async function pinCards(document: WorkflowDocument, dir: string): Promise<Pins> {
   const cards = new Map<string, PinnedCard>();
   const verifiers = new Map<string, Verifier>();

@@ -7,7 +7,7 @@ import { countPersons, largestSigners, parseSigners } from "../../signatures/sig
 import { stepsOf } from "../../workflow/document.ts";
 import { invalid, type ParsedWorkflow } from "../../workflow/parse.ts";
 
-/** The text of each signers file that a gate names, once it is sure that the gate's quorum can be reached. */
+/** Reads each signers file that a gate names. Throws if it lists too few people for the gate's quorum. */
 export async function pinSigners(
   { document, locate }: ParsedWorkflow,
   dir: string,
@@ -52,7 +52,7 @@ export async function pinSigners(
   return Object.fromEntries(texts);
 }
 
-/** With no BOM and plain line ends, so that every checkout gives the same plan. */
+/** Removes a BOM and normalizes line ends, so that every checkout gives the same plan digest. */
 async function readSigners(file: string): Promise<string> {
   const stats = await stat(file);
   if (!stats.isFile()) throw new Error("it is no file");

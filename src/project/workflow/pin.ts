@@ -7,7 +7,10 @@ import { guardPatternFaults } from "../../workflow/guard-patterns.ts";
 import type { ParsedWorkflow } from "../../workflow/parse.ts";
 import type { Pinned } from "../../workflow/plan.ts";
 
-/** The workflow with every file that its meaning rests on. `subject` names it in an error. */
+/**
+ * Bundles a workflow with the cards, calibrations and signers files that it names, so that the plan's digest
+ * covers them too. `subject` is the workflow's name in an error.
+ */
 export async function pin(parsed: ParsedWorkflow, dir: string, subject: string): Promise<Pinned> {
   const { document } = parsed;
   const unusable = await guardPatternFaults(document);
@@ -30,7 +33,9 @@ export async function pin(parsed: ParsedWorkflow, dir: string, subject: string):
   return { workflow: document, ...pinned, ...signed };
 }
 
-/** The files besides the workflow that a plan was read from, so that `status` sees an edit without parsing them. */
+/**
+ * Hashes the other files that a plan was read from, so that `status` can see an edit without parsing them.
+ */
 export function sourcesOf(
   { cards = {}, calibrations = {}, signers = {} }: Pinned,
   dir: string,

@@ -1,3 +1,5 @@
+// Detects a project's toolchains, so that `proviso init` can write their checks into the first workflow.
+
 import { detectNode } from "./node.ts";
 import { detectPython } from "./python.ts";
 import type { Detector, Folder, Toolchain } from "./toolchain.ts";
@@ -26,7 +28,7 @@ const detectMake: Detector = (folder) => {
 export function detectToolchains(folder: Folder): Toolchain[] {
   const found = [detectNode, detectCargo, detectGo, detectPython].flatMap((detect) => detect(folder) ?? []);
 
-  // Beside another toolchain, a Makefile mostly wraps the same commands.
+  // Next to another toolchain, a Makefile usually wraps the same commands.
   const make = found.some(({ checks }) => checks.length > 0) ? undefined : detectMake(folder);
 
   return make ? [...found, make] : found;

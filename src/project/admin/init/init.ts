@@ -15,7 +15,7 @@ export interface InitReport {
   readonly detected: readonly string[];
 }
 
-/** Writes a first workflow for the project in `dir`. */
+/** `proviso init`: writes a first workflow for the project in `dir`. */
 export async function initProject(dir: string, options: { force: boolean }): Promise<InitReport> {
   const file = resolve(dir, fileName);
   const name = basename(resolve(dir)).replace(/\p{C}/gu, "").slice(0, 200).toWellFormed() || "project";
@@ -31,7 +31,10 @@ export async function initProject(dir: string, options: { force: boolean }): Pro
   return { file, detected: [...(inGit ? ["git"] : []), ...toolchains.map(({ name }) => name)] };
 }
 
-/** Exit 1 means a repository that does not ignore the file. In an ignored folder, `git:.` matches nothing. */
+/**
+ * Exit code 1 means that this is a repository and the file is not ignored. Otherwise `git:.` would match
+ * nothing.
+ */
 function isSeenByGit(dir: string): boolean {
   return spawnSync("git", ["check-ignore", "--quiet", fileName], { cwd: dir, stdio: "ignore" }).status === 1;
 }

@@ -1,9 +1,11 @@
+// Detects a Node project's package manager, and the scripts in package.json that can serve as checks.
+
 import { isObject, parseJson } from "../../../core/json.ts";
 import type { Detector, Folder } from "./toolchain.ts";
 
 const checkScripts = ["lint", "typecheck", "type-check", "check-types", "types", "check", "test"];
 
-/** npm's placeholder, and scripts that never end or that edit what they check. */
+/** Matches npm's placeholder test script, and scripts that never end or that edit what they check. */
 const noCheck = /no test specified|--(watch|watchAll|fix|write)(?![\w=-])/;
 
 const lockfiles = {

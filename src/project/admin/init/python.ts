@@ -1,3 +1,5 @@
+// Detects a Python project's interpreter and test runner.
+
 import type { Check, Detector, Folder } from "./toolchain.ts";
 
 const manifests = [
@@ -30,7 +32,7 @@ function checksOf(folder: Folder, place: string | undefined): Check[] {
   if (manifests.some((path) => folder.text(path).includes("pytest"))) return pytest;
   if (place === undefined) return [];
 
-  // unittest skips plain test functions in silence, which would pass a check that ran nothing.
+  // unittest silently skips plain test functions, so a check could pass without running anything.
   const usesUnittest = testsIn(place, folder).every((path) => folder.text(path).includes("unittest"));
 
   return usesUnittest ? [{ id: "test", run: `${python} -m unittest discover -s ${place}` }] : pytest;

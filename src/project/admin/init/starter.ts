@@ -55,7 +55,7 @@ function stepOf({ id, run }: Check): string {
   return `  - id: ${id}\n    run: ${run}`;
 }
 
-/** With several toolchains, each id says whose check it is. */
+/** With several toolchains, each check's id starts with the name of its toolchain. */
 function checksOf(toolchains: readonly Toolchain[]): Check[] {
   const active = toolchains.filter(({ checks }) => checks.length > 0);
 

@@ -1,4 +1,4 @@
-/** The top of a project, as much of it as detection looks at. */
+/** Read access to a project's folder, for detectors. */
 export interface Folder {
   has(path: string): boolean;
   /** Empty if the file cannot be read. */
@@ -15,7 +15,7 @@ export interface Check {
 export interface Toolchain {
   readonly name: string;
   readonly checks: readonly Check[];
-  /** Globs for what its tools write as they run, which no check may bind. */
+  /** Globs for the files that its tools write. A check that bound them would make itself stale. */
   readonly writes: readonly string[];
 }
 

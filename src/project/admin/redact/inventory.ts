@@ -8,14 +8,19 @@ import { attemptOf, type RunState } from "../../../journal/state.ts";
 import type { Store } from "../../../store/store.ts";
 import type { Plan } from "../../../workflow/plan.ts";
 
-/** One place where a journal names content. */
+/** One reference from a journal to stored content. */
 export type Mention = { readonly digest: Digest; readonly run: string; readonly plan: Plan } & (
   | { readonly kind: "subject"; readonly key: string }
-  /** An attempt's log, transcript or result. `isQuoted` if its event holds some of what the attempt printed. */
+  /**
+   * An attempt's log, transcript or result. `isQuoted` means that the event itself holds some of the output.
+   */
   | { readonly kind: "log"; readonly step: string; readonly isQuoted: boolean }
 );
 
-/** All the content that the runs name, those decisions included that were later replaced. */
+/**
+ * Lists every reference to stored content in every run, including those of decisions that were later
+ * replaced.
+ */
 export async function* listMentions(store: Store): AsyncIterable<Mention> {
   for (const run of await store.journals()) {
     if (run === projectJournal) continue;

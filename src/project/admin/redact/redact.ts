@@ -1,4 +1,5 @@
-// Removes stored content on a person's word, and records that in the project's journal so that `audit` accepts its absence.
+// `proviso redact`: a person removes stored content. The removal is recorded in the project's journal, so
+// that `audit` accepts that the content is gone.
 
 import { rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
@@ -21,21 +22,21 @@ import { listMentions, type Mention } from "./inventory.ts";
 import { screenFor } from "./screen.ts";
 
 export interface RedactOptions extends RunChoice {
-  /** Files or folders, absolute or relative to the project. Every stored version goes. */
+  /** Files or folders, absolute or relative to the project. Every stored version of them is removed. */
   readonly paths?: readonly string[];
   readonly digests?: readonly Digest[];
-  /** The steps whose logs, transcripts and results go. */
+  /** The steps whose logs, transcripts and results are removed. */
   readonly logs?: readonly string[];
-  /** All that is outside the project, is named like a credential or holds a secret. */
+  /** Removes everything that is outside the project, is named like a credential, or holds a secret. */
   readonly sensitive?: boolean;
   readonly comment?: string;
   readonly dryRun?: boolean;
 }
 
 export interface RedactView {
-  /** `name` is a subject's key, or says whose log it is. */
+  /** `name` is a subject's key, or names the step and run that a log belongs to. */
   readonly removed: readonly { readonly digest: Digest; readonly name: string }[];
-  /** The steps whose events still hold some of what they printed. A journal is never rewritten. */
+  /** The steps whose events still hold some of their output, because a journal is never rewritten. */
   readonly quoted: readonly { readonly run: string; readonly step: string }[];
   /** The declared secrets that `sensitive` could not search for, since they are not set. */
   readonly unset: readonly string[];
@@ -43,7 +44,7 @@ export interface RedactView {
 }
 
 interface Target {
-  /** Finishes "No run names". */
+  /** Describes the target in the error for one that matches nothing. */
   readonly what: string;
   matches(mention: Mention): boolean;
 }
@@ -133,7 +134,7 @@ async function choose(
   );
 }
 
-/** The record comes first, so that no crash leaves content missing without one. */
+/** The removal is recorded first, so that a crash never leaves content missing without a record. */
 async function remove(ws: Workspace, digests: readonly Digest[], comment: string | undefined): Promise<void> {
   const { store } = await ws.site();
   const home = join(ws.dir, homeName);
@@ -147,7 +148,7 @@ async function remove(ws: Workspace, digests: readonly Digest[], comment: string
   await clearCache(cacheFolderIn(home), false);
   await rm(contextCacheIn(home), { recursive: true, force: true });
 
-  // All that was ever redacted, which also finishes an earlier command that was cut short.
+  // Erasing all that was ever redacted also finishes an earlier command that was interrupted.
   await store.blobs.erase([...(await readProject(store)).redacted]);
 }
 

@@ -5,7 +5,7 @@ import { findContentSensitivity } from "../../../subjects/sensitive.ts";
 import { maskerFor, type Workspace } from "../../workspace.ts";
 import type { Mention } from "./inventory.ts";
 
-/** Pieces are searched with this much of the one before, so that a secret across two is found. */
+/** Each chunk is searched with this many bytes of the one before, to find a secret that spans both. */
 const overlap = 64 * 1024;
 
 export interface Screen {
@@ -14,7 +14,7 @@ export interface Screen {
   readonly unset: ReadonlySet<string>;
 }
 
-/** Applies the rule for what is kept to content that is already stored. */
+/** Finds stored content that is sensitive, by the same rule that keeps such content from being stored. */
 export function screenFor(ws: Workspace, blobs: Blobs): Screen {
   const look = ws.files.look();
   const unset = new Set<string>();
