@@ -13,7 +13,7 @@ export interface AnswerOptions extends RunChoice {
   readonly visit?: number;
 }
 
-/** Answers a callback. `terminate` cancels the run at once; `resume` acts on the others. */
+/** Answers a callback. `terminate` cancels the run at once, and the other answers take effect at `resume`. */
 export async function answerCallback(
   ws: Workspace,
   id: string,
@@ -25,7 +25,7 @@ export async function answerCallback(
 
   const selected = await selectToAnswer(ws, id, options);
   const ledger = new Ledger(selected.store, ws.actor, selected);
-  // The visit that was seen here, should the run move on before the answer is committed.
+  // Fixes the visit now, so that the answer is refused if the run moves on before it is committed.
   const visit = options.visit ?? stepState(selected.state, id).visits;
   let refusal: ProvisoError | undefined;
 
@@ -46,7 +46,8 @@ async function selectToAnswer(ws: Workspace, id: string, choice: RunChoice): Ret
   const selected = await selectStep(ws, id, choice);
   if (choice.run !== undefined) return selected;
 
-  // An older run is never answered unnamed: a `terminate` that is sent twice would end that one too.
+  // Without `--run`, only the newest run is answered. Otherwise a repeated `terminate` would end an older
+  // one.
   await soleRunAt(ws, selected, id, (state) => isParkedAfter(state, id));
   return selected;
 }

@@ -10,11 +10,11 @@ import type { RunView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
 import { recoverRun } from "./recover.ts";
 
-/** Long enough for a writer to see the cancel and for its commands to get TERM and then KILL. */
+/** Long enough for the writer to see the cancellation, and to send its commands TERM and then KILL. */
 const patienceMs = 10_000;
 const pollMs = 50;
 
-/** Ends a run for good, and returns once its commands are gone. */
+/** Cancels a run for good, and waits for its commands to end. */
 export async function cancelRun(ws: Workspace, choice: RunChoice = {}): Promise<RunView> {
   const selected = await selectRun(ws, choice);
   const { store } = selected;
@@ -31,7 +31,10 @@ export async function cancelRun(ws: Workspace, choice: RunChoice = {}): Promise<
   return viewOf(ws, store, ledger, { driven });
 }
 
-/** A live writer ends its own commands. A dead one's are ended here, unless they are on another runner. */
+/**
+ * Returns whether the run's commands ended in time. A live writer ends its own. Those of a dead writer are
+ * ended here, unless they are on another runner.
+ */
 async function clearUp(ws: Workspace, store: Store, ledger: Ledger): Promise<boolean> {
   for (const until = Date.now() + patienceMs; Date.now() < until; await sleep(pollMs)) {
     try {

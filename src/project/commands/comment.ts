@@ -4,7 +4,7 @@ import type { Masker } from "../../process/mask.ts";
 
 export const longestComment = 65_536;
 
-/** A comment as it is stored. A blank one is none. */
+/** Validates a comment and masks its secrets for storing. A blank one becomes `undefined`. */
 export function commentFrom(masker: Masker, text: string | undefined): string | undefined {
   if (text === undefined) return undefined;
   if (typeof text !== "string" || text.length > longestComment) {

@@ -32,7 +32,7 @@ export interface DecideOptions extends RunChoice {
 
 const mostSignings = 10;
 
-/** Records a decision on a gate's subjects as they are now. `resume` acts on it. */
+/** Records a decision on a gate's subjects as they are now. It takes effect on the run at `resume`. */
 export async function decide(
   ws: Workspace,
   id: string,
@@ -96,7 +96,10 @@ export async function decide(
   };
 }
 
-/** False for a repeat. A signature names its place in the journal, so it is made again if that is taken. */
+/**
+ * Returns false if the decision repeats the one in force. A signature covers its position in the journal, so
+ * it is made again if another event takes that position first.
+ */
 async function record(
   ws: Workspace,
   ledger: Ledger,

@@ -12,7 +12,7 @@ import { demandHuman, type Workspace } from "../workspace.ts";
 
 type Change = Omit<StrategyFact, "revision">;
 
-/** Makes the proposed agent a task's default, or `agent` if that too falls short in nothing. */
+/** Makes the proposed agent a task's default, or `agent` if it also meets every threshold. */
 export async function adoptDefault(
   ws: Workspace,
   choice: TaskChoice & { readonly agent?: string } = {},
@@ -34,7 +34,7 @@ export async function adoptDefault(
   );
 }
 
-/** Anyone may: it only returns the task to the order that the workflow gives. */
+/** Removes an adopted default. Any actor may, because it only restores the order that the workflow gives. */
 export async function revokeDefault(ws: Workspace, choice: TaskChoice = {}): Promise<DefaultView> {
   const refusal = new ProvisoError(
     "STRATEGY_NOT_ADOPTED",
@@ -63,7 +63,7 @@ function adoption(task: TaskHistory, project: ProjectState, wanted: string | und
   return [{ type: "strategy_adopted", kind, step, agent, source }];
 }
 
-/** Appends the one change that is possible, as its task's next revision. */
+/** Appends the change as its task's next revision. Throws unless exactly one change is possible. */
 async function record(
   ws: Workspace,
   store: Store,

@@ -1,4 +1,4 @@
-// Finds the attempts, in any run of a workflow, that may or may not have had their effect.
+// Keeps a new run from repeating an effect that an earlier run of the workflow may or may not have had.
 import { ProvisoError } from "../../core/error.ts";
 import { load } from "../../engine/ledger.ts";
 import type { Target } from "../../journal/events.ts";
@@ -12,10 +12,13 @@ import type { Files } from "../../subjects/files.ts";
 import { listItems } from "../../subjects/items.ts";
 import { withWriter } from "../queries/status.ts";
 
-/** Refuses to start a run that would come to a target in doubt. `records.state` is that run, before its first step. */
+/**
+ * Throws if the new run would reach a target that is in doubt. `records.state` is that run, before its first
+ * step.
+ */
 export async function refuseWhileInDoubt(store: Store, files: Files, records: Records): Promise<void> {
   const { plan } = records.state;
-  // A plain step whose process died shows only in its own run.
+  // The project's journal lists only effects. Another step whose process died shows only in its own run.
   const unfinished = await store.runs({ workflow: plan.name, statuses: ["running", "uncertain"] });
   const open: readonly RecordedEffect[] = [...historyOfWorkflow(records).open.values()];
 
@@ -37,7 +40,10 @@ export async function refuseWhileInDoubt(store: Store, files: Files, records: Re
   }
 }
 
-/** What cannot be told before the run starts is left to the recheck. A step that is gone may have been renamed. */
+/**
+ * A target that cannot be computed yet is left to the recheck. A step that no longer exists counts as
+ * reached, because it may have been renamed.
+ */
 async function wouldReach({ state }: Records, files: Files, doubted: Target): Promise<boolean> {
   const step = state.plan.byId.get(doubted.step);
   if (!step) return true;

@@ -13,7 +13,7 @@ import type { RunChoice } from "../runs/select.ts";
 import type { Workspace } from "../workspace.ts";
 
 export interface ProveOptions extends RunChoice {
-  /** The paths of an SSH key, and of the proof to write. */
+  /** The path of the SSH key to sign with. `output` is the path of the proof to write. */
   readonly key: string;
   readonly output: string;
 }

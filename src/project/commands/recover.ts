@@ -4,7 +4,9 @@ import { type Run, siteOf } from "../runs/holder.ts";
 import { asWriter } from "../runs/writer.ts";
 import type { Workspace } from "../workspace.ts";
 
-/** Ends and settles what a dead writer left. Refused as busy if the run has a live one. */
+/**
+ * Ends the processes that a dead writer left, and settles its attempts. Throws `RUN_BUSY` if one is alive.
+ */
 export async function recoverRun(ws: Workspace, loaded: Run): Promise<void> {
   const { run, plan } = loaded.state;
   const site = await siteOf(ws, loaded);

@@ -18,13 +18,13 @@ export interface ResolveOptions extends RunChoice {
   readonly comment?: string;
   /** For a step with `each`: the item that the answer is about. */
   readonly item?: string;
-  /** Keeps the answer to this attempt of the run, so that a repeat of it cannot resolve a later one. */
+  /** Limits the answer to this attempt, so that a repeated request cannot resolve a later one. */
   readonly attempt?: number;
 }
 
 const answers: readonly Answer[] = ["retry", "fail", "done"];
 
-/** Records a person's word on an uncertain attempt, or on a step that is out of date. `resume` acts on it. */
+/** Records a person's answer about an uncertain attempt or an outdated step. It takes effect at `resume`. */
 export async function resolveStep(
   ws: Workspace,
   id: string,

@@ -15,20 +15,22 @@ import { maskerFor, type Workspace } from "../workspace.ts";
 import type { Choosing, Driving, Hosting } from "./run.ts";
 
 export interface Retrying {
-  /** From a person, it lets an effect that failed be tried again. A server needs it to resume any failed run. */
+  /**
+   * From a person, allows a failed effect to be tried again. A server requires it to resume any failed run.
+   */
   readonly retry?: boolean;
 }
 
-/** Judged while this is the run's only writer. */
+/** Conditions that are checked while holding the run's writer lock. */
 interface Conditions {
-  /** Refuses as busy unless the journal still holds this many events. */
+  /** Throws `RUN_BUSY` unless the journal still holds this many events. */
   readonly count?: number;
   readonly unlessFailed?: boolean;
-  /** A start or a resume was handed over, and is recorded already. */
+  /** Set by a worker whose start or resume has been recorded already. */
   readonly takeUp?: boolean;
 }
 
-/** Drives a run on until it ends or waits. One that has succeeded has its gates refreshed. */
+/** Continues a run until it ends or waits. For a run that has succeeded, it refreshes the gates. */
 export async function resumeRun(
   ws: Workspace,
   options: RunChoice & Driving & Choosing & Retrying = {},

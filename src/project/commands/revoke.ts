@@ -5,7 +5,7 @@ import { type RunChoice, selectRun } from "../runs/select.ts";
 import type { RunView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
 
-/** Withdraws a run's plan, for every run of that plan, until a person starts it again. */
+/** Revokes a run's plan. No run of that plan authorizes anything until a person starts it again. */
 export async function revokePlan(ws: Workspace, choice: RunChoice = {}): Promise<RunView> {
   const { store, state } = await selectRun(ws, choice);
   const plan = state.plan.digest;

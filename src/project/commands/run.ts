@@ -36,15 +36,15 @@ export interface Driving {
 }
 
 export interface Choosing {
-  /** The agent to use, by step. It holds for the rest of the run. */
+  /** The agent to use, by step. The choice lasts for the rest of the run. */
   readonly choose?: Choices;
 }
 
-/** How a server holds a run that it drives in the background. */
+/** How a server controls a run that it drives in the background. */
 export interface Hosting {
-  /** Called once the start or the resume is durable. The run is driven when it resolves. */
+  /** Called once the start or the resume is stored. The run waits for its promise before it goes on. */
   turn?(): Promise<void>;
-  /** Lets the step at work finish, and starts no other. */
+  /** When aborted, the current step finishes and no other starts. */
   readonly drain?: AbortSignal;
   /** Records the start or the resume, and leaves the driving to a worker. */
   readonly handOver?: boolean;
@@ -98,7 +98,7 @@ export async function startRun(
   await refuseWhileInDoubt(store, site.files, { state, project: await readProject(store) });
 
   return asWriter(store, run, async (fenced, lease) => {
-    // Another server may have started it, for a request with the same key.
+    // Another server may have started this run, for a request with the same idempotency key.
     if (hosting.handOver && (await store.head(run))) throw busy(run);
 
     const anchor = findHistoryFact(state, event, row.hash);
@@ -141,7 +141,10 @@ function refuseOtherPlan(plan: Plan, wanted: Digest | undefined): void {
   );
 }
 
-/** Inputs and the plan are stored as they are, since masking them would change what runs. */
+/**
+ * Inputs and the plan are stored unmasked, because masking would change what runs. So neither may hold a
+ * secret.
+ */
 function refuseSecrets(masker: Masker, inputs: JsonObject, workflow: object): void {
   const holds = (value: unknown): boolean => masker.holds(Buffer.from(JSON.stringify(value)));
   const name = Object.keys(inputs).find((key) => holds(inputs[key]));

@@ -19,7 +19,9 @@ export interface SetBudgetOptions extends RunChoice {
   readonly maxTokens?: string | number;
 }
 
-/** Changes a budget's limits: for the run or, if runs share it, for all whose workflows declare it alike. */
+/**
+ * Changes a budget's limits for the run. A shared budget changes for every run that declares it the same way.
+ */
 export async function setBudget(ws: Workspace, id: string, options: SetBudgetOptions): Promise<SpendingView> {
   const change = changeFrom(options);
   const flags = Object.entries(change).map(([name, value]) => `--${name.replaceAll("_", "-")} ${value}`);

@@ -21,7 +21,9 @@ export interface SettleOptions extends RunChoice {
   readonly comment?: string;
 }
 
-/** Records a person's word on what an unknown call used. `target` is its step, or its attempt's number. */
+/**
+ * Records what a call of unknown cost used, as a person states it. `target` is its step or attempt number.
+ */
 export async function settleCall(
   ws: Workspace,
   target: string,

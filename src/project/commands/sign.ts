@@ -6,7 +6,7 @@ import type { Ruling } from "../../rules/decide.ts";
 import type { Signer } from "../../signatures/signers.ts";
 import type { Workspace } from "../workspace.ts";
 
-/** A signature that holds only for the event that follows `prev`, dated `at`. */
+/** A signature that is valid only for the event that follows `prev` and has the time `at`. */
 export interface Seal {
   readonly signature: string;
   readonly signer: Signer;
@@ -14,7 +14,7 @@ export interface Seal {
   readonly prev: string;
 }
 
-/** Signs a ruling as the journal's next event, and refuses it if the fold would not count it. */
+/** Signs a decision as the journal's next event. Throws if the key is not one that the gate accepts. */
 export async function sealRuling(ws: Workspace, ledger: Ledger, ruling: Ruling, key: string): Promise<Seal> {
   const { gate, decision, comment, bound, actor } = ruling;
   const { run, plan } = ledger.state;

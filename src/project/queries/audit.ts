@@ -1,3 +1,6 @@
+// `proviso audit`: checks that journals are unbroken and agree with each other and with the index of runs,
+// and that all the content they refer to is stored intact.
+
 import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
@@ -19,7 +22,7 @@ import { type RunChoice, runIdOf } from "../runs/select.ts";
 import type { AuditView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
 
-/** Above the largest event, a plan with all the cards that it pins. */
+/** Larger than the largest event, which is a plan with all of its cards. */
 export const longestExportLine = 256 * 2 ** 20;
 
 const missing = "is missing";
@@ -88,7 +91,7 @@ export async function audit(ws: Workspace, choice: RunChoice = {}): Promise<Audi
   };
 }
 
-/** Checks an export. It needs no project. */
+/** Audits an exported journal, which needs no project. */
 export async function auditFile(path: string): Promise<AuditView> {
   try {
     const input = Readable.from(withBoundedLines(createReadStream(path)));
@@ -104,7 +107,7 @@ export async function auditFile(path: string): Promise<AuditView> {
   }
 }
 
-/** Only the sound part of the project's journal can account for missing content. */
+/** The content that was redacted. Only events before a break in the chain can excuse missing content. */
 function redactedIn(project: StoredJournal): ReadonlySet<Digest> {
   const redacted = new Set<Digest>();
 

@@ -15,6 +15,7 @@ export interface AuthorizeOptions extends RunChoice {
   readonly rev?: string;
 }
 
+/** The answer for a project that has no run yet. */
 export function withoutRun(operation: string): AuthorizationView {
   const explanation = `no gate grants ${operation}: there is no run yet`;
 
@@ -42,7 +43,7 @@ export async function authorizeOperation(
     next: await spell(store, run, adviceForRefusal(state, standings, reasons)),
   });
 
-  // Such a run is refused with no look at its files, which may be with another runner.
+  // A run that is refused as a whole needs no files read, and they may be on another runner.
   const refusal = findRunRefusal(selected);
   if (refusal) return refuse(new Map(), [refusal]);
 

@@ -25,7 +25,7 @@ export async function spending(ws: Workspace, choice: RunChoice = {}): Promise<S
   const { store, state, project, driven } = await withWriter(await selectRun(ws, choice));
   const watched = { state, project, driven, at: new Date().toISOString() };
 
-  // A shared budget's totals are everyone's, but a tenant sees only its own calls.
+  // A shared budget's totals include every tenant's calls, but a tenant sees only its own listed.
   const own = ws.tenant === undefined ? undefined : new Set(await store.journals());
 
   const inProject = state.plan.budgets.size > 0 ? await readProjectCalls(store, project) : [];

@@ -13,11 +13,11 @@ import { largestSigners, parseSigners, type Signer } from "../../signatures/sign
 import { type Grounds, groundsOf } from "./proof-grounds.ts";
 
 export interface CheckProofOptions {
-  /** The path of an `allowed_signers` file. With `plan` and `operation`, it is all that is trusted. */
+  /** The path of an `allowed_signers` file. Nothing is trusted except this, `plan` and `operation`. */
   readonly signers: string;
   readonly plan?: string;
   readonly operation?: string;
-  /** Where the files are. */
+  /** The folder that holds the files to compare with the proof. */
   readonly dir: string;
 }
 
@@ -38,13 +38,13 @@ export interface ValidProof {
   readonly prover: { readonly signer: string; readonly key: string };
   /** The gates whose outcome no approver signed. */
   readonly reported: readonly { readonly gate: string; readonly decision: string }[];
-  /** The subjects that cannot be looked at offline. */
+  /** The subjects that cannot be checked offline. */
   readonly unchecked: readonly string[];
 }
 
 export const largestProof = 256 * 2 ** 20;
 
-/** Judges a proof with no store, no project and no network. Any fault of the proof is an answer. */
+/** Verifies a proof without a store, a project or a network. An invalid proof is a result, not an error. */
 export async function checkProof(file: string, options: CheckProofOptions): Promise<ProofView> {
   const trusted = await readSigners(options.signers);
 
@@ -149,7 +149,7 @@ async function readText(file: string, end: number, code: ErrorCode): Promise<str
     throw new ProvisoError(code, `${file} cannot be read: ${messageOf(error)}`);
   };
 
-  // A pipe has no size to ask for, so what is read is bounded too.
+  // A pipe reports no size, so the read is limited as well.
   const { size } = await stat(file).catch(unreadable);
   const bytes = Buffer.concat(
     size > end ? [] : await createReadStream(file, { end }).toArray().catch(unreadable),

@@ -9,10 +9,10 @@ export interface CheckReport {
   readonly file: string;
   readonly workflow: string;
   readonly plan: Digest;
-  /** Those inside `parallel` too. */
+  /** The number of steps, including those inside `parallel`. */
   readonly steps: number;
   readonly gates: number;
-  /** Always empty: whatever is unsafe is refused or bound. */
+  /** Always empty, because anything unsafe is an error or is bound automatically. */
   readonly warnings: readonly Problem[];
 }
 

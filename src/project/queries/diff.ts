@@ -60,7 +60,7 @@ export async function diff(
       const shown = await patchOf(key);
       const note = [noteOn(key), shown.note].filter(Boolean).join("; ") || null;
 
-      // A decision stored in format 1 lacks modes and links, which is no change of their files.
+      // A decision stored in format 1 has no modes or links, so their absence is not a change.
       if (!note && own(before, key) === own(bound.subjects, key)) continue;
 
       room -= shown.patch?.length ?? 0;

@@ -4,7 +4,10 @@ import type { Store } from "../../store/store.ts";
 import { type RunChoice, runIdOf } from "../runs/select.ts";
 import type { Workspace } from "../workspace.ts";
 
-/** A run's journal as JSON Lines. A broken one is refused, so that no export looks sounder than its source. */
+/**
+ * Exports a run's journal as JSON Lines. A broken journal is refused, so that an export cannot hide the
+ * break.
+ */
 export async function exportRun(
   ws: Workspace,
   choice: RunChoice = {},

@@ -15,13 +15,13 @@ const fits = {
   call: (plan, name) => /^\d+$/.test(name) || plan.byId.has(name),
 } satisfies Record<string, (plan: Plan, name: string) => boolean>;
 
-/** What a command is about. */
+/** The gate, step, operation, budget or call that a command names. */
 export interface Sought {
   readonly for: keyof typeof fits | "decision";
   readonly name: string;
 }
 
-/** The run that a command would act on. */
+/** The id of the run that a command would act on. */
 export async function findRun(ws: Workspace, choice: RunChoice, sought?: Sought): Promise<string> {
   if (!sought || choice.run !== undefined) return runIdOf(ws, choice);
   if (sought.for === "decision") return runToDecide(ws, sought.name);

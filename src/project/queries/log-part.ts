@@ -2,7 +2,7 @@ import type { Content } from "../../store/store.ts";
 import type { Workspace } from "../workspace.ts";
 import { attemptOutput } from "./log.ts";
 
-/** In bytes. `tail` is taken from what the other two leave. */
+/** A range in bytes. `tail` keeps only the end of what `offset` and `length` select. */
 export interface Part {
   readonly offset?: number;
   readonly length?: number;
@@ -11,7 +11,7 @@ export interface Part {
 
 type Pieces = AsyncIterable<Uint8Array>;
 
-/** What one attempt printed, or a part of it. */
+/** Streams one attempt's log, or a range of it. */
 export async function logPart(ws: Workspace, run: string, id: string, part: Part): Promise<Pieces> {
   return partOf(await attemptOutput(ws, run, id), part);
 }

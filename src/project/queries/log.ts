@@ -10,7 +10,9 @@ import { type RunChoice, selectRun, selectStep } from "../runs/select.ts";
 import type { LogView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
 
-/** The attempts of a run, or of one step, with what each printed. A running one shows what it has so far. */
+/**
+ * Lists the attempts of a run or of one step, with their output. A running attempt shows its output so far.
+ */
 export async function log(
   ws: Workspace,
   options: RunChoice & { readonly step?: string } = {},

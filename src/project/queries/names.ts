@@ -15,7 +15,7 @@ const inPlan = new Map<string, (plan: Plan) => string[]>([
   ["target", (plan) => [...steps(plan), ...operations(plan)]],
 ]);
 
-/** The newest runs' ids, or the names of one kind in a run's plan. It looks at no file of the project. */
+/** Lists names for shell completion: the newest runs, or a plan's gates, steps or operations. */
 export async function namesOf(ws: Workspace, kind: string, choice: RunChoice): Promise<string[]> {
   if (kind === "run")
     return ((await (await ws.store())?.runs({ limit: mostRuns })) ?? []).map(({ run }) => run);

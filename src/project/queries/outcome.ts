@@ -2,7 +2,10 @@ import type { RunView } from "../views.ts";
 
 export type Outcome = "succeeded" | "failed" | "waiting" | "uncertain";
 
-/** How driving a run turned out. A succeeded run has a `reason` only if a resume found its gates lapsed. */
+/**
+ * The outcome that decides a command's exit code. A succeeded run has a `reason` only if a resume found that
+ * its gates no longer hold.
+ */
 export function outcomeOf(view: RunView): Outcome {
   if (view.waiting.some((entry) => entry.for === "resolution" && !entry.outdated)) return "uncertain";
   if (view.status === "cancelled") return "failed";

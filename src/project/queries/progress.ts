@@ -14,9 +14,9 @@ interface Printed {
   readonly item: string | null;
 }
 
-/** Turns a run's events back into its progress, for someone who watches from another machine. */
+/** Derives progress reports from a run's stored events, for a client that watches from another machine. */
 export class Retelling {
-  /** Of the last event taken. */
+  /** The sequence number of the last event taken. */
   seq = 0;
   readonly #run: string;
   readonly #started = new Set<string>();
@@ -27,14 +27,14 @@ export class Retelling {
     this.#run = run;
   }
 
-  /** What introduces a run that is taken up part-way. */
+  /** The reports to send first to a client that starts watching part-way through the run. */
   opening(): readonly Progress[] {
     return this.#state
       ? [{ type: "run", run: this.#run, workflow: this.#state.plan.name, resumed: true }]
       : [];
   }
 
-  /** `body` is the next event, as it is stored. */
+  /** Takes the next event as it is stored, and returns the reports that it causes. */
   take(body: string): readonly (Progress | Printed)[] {
     const event = JSON.parse(body) as RunEvent;
     this.seq = event.seq;

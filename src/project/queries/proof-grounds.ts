@@ -1,3 +1,6 @@
+// Decides, from a run's journal and the files alone, whether signed approvals authorize an operation. `prove`
+// and `check-proof` both use it, so they cannot disagree.
+
 import { resolve } from "node:path";
 import type { Subjects } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
@@ -24,12 +27,12 @@ import { uncachedLook } from "../../subjects/working-tree.ts";
 import type { GateStep } from "../../workflow/plan.ts";
 import { grantorsOf, isBlocking, withUpstream } from "../../workflow/structure.ts";
 
-/** Why an operation may be done: a gate grants it, and approvers signed all that this gate binds. */
+/** Why an operation may be done: a gate grants it, and approvers signed everything that this gate binds. */
 export interface Grounds {
   readonly grantor: GateStep;
-  /** The gate with `approvers`: the grantor, or one that it rests on. */
+  /** The gate with `approvers`. It is the granting gate, or one that it depends on. */
   readonly anchor: GateStep;
-  /** The grantor, and every gate that can block it. */
+  /** The granting gate, and every gate that can block it. */
   readonly gates: readonly GateStep[];
   readonly approved: Subjects;
 }
@@ -42,7 +45,7 @@ export interface Question extends Told {
   readonly admit?: (grounds: Grounds) => void;
 }
 
-/** The first grounds that hold. `prove` and `check-proof` both ask here, so they cannot disagree. */
+/** Returns the first grounds that pass every check. If none does, it throws the first failure. */
 export async function groundsOf(question: Question): Promise<Grounds> {
   const { state, operation } = question;
   if (state.status === "cancelled") throw unauthorized(`Run ${state.run} was cancelled`);
@@ -118,7 +121,10 @@ async function demandSignedFiles(
   }
 }
 
-/** A script finds its neighbours from where it really lies, so the same bytes elsewhere are another program. */
+/**
+ * Names the subjects that are links to unbound files. A script loads its neighbours from its real location,
+ * so the same bytes elsewhere are a different program.
+ */
 function describeStrays(dir: string, subjects: Subjects): string {
   const root = realRoot(dir);
 
@@ -155,7 +161,10 @@ async function demandCovered(told: Told, { grantor, anchor, approved }: Grounds,
   }
 }
 
-/** The gates that the grantor does not depend on are taken as recorded, since no signature covers their files. */
+/**
+ * Gates that the granting gate does not depend on are taken as recorded, because no signature covers their
+ * files.
+ */
 async function demandSatisfied(
   { state, operation, now }: Question,
   { grantor }: Grounds,
@@ -182,8 +191,8 @@ async function demandSatisfied(
 }
 
 /**
- * The run up to the first signature of a gate's quorum, which each of the others covers too. Binds are
- * filled in from this, since anyone can append the rest.
+ * The run's state up to the first signature of a gate's quorum, which every signer has covered. Templates in
+ * binds are rendered from this state, because anyone could have appended the later events.
  */
 function asSigned({ stored, state }: Told, anchor: GateStep): RunState {
   const places = state.decisions.get(anchor.id)?.signatures.map(({ event }) => event.seq) ?? [];

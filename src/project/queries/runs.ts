@@ -6,7 +6,7 @@ import type { RunSummary } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
 import { withWriter } from "./status.ts";
 
-/** Newest first. */
+/** Lists runs, newest first. A run whose journal does not verify is listed as `broken`. */
 export async function listRuns(
   ws: Workspace,
   options: { readonly limit?: number } = {},

@@ -19,7 +19,7 @@ interface Explanation {
   readonly advice: readonly string[];
 }
 
-/** Traces a gate, a step or an operation to the roots of its refusal. */
+/** `proviso why`: explains the state of a gate, a step or an operation, down to the root causes. */
 export async function why(ws: Workspace, target: string, choice: RunChoice = {}): Promise<WhyView> {
   const knows = (plan: Plan): boolean => plan.byId.has(target) || grantorsOf(plan, target).length > 0;
   const selected = await selectRun(ws, choice, knows);
@@ -88,7 +88,7 @@ async function explainGate(ws: Workspace, selected: Selected, step: GateStep): P
     const { permission } = await askPermission(ws, selected, { operation, standings });
     if (permission.allowed) continue;
 
-    // If the gate itself holds, something else stands in the operation's way.
+    // If the gate is satisfied, something else must be refusing the operation.
     causes.push(
       ...(isSatisfied
         ? explainRefusal(state, standings, operation, permission.reasons)

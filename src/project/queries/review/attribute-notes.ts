@@ -11,7 +11,10 @@ interface EarlierContent {
   read(key: string, digest: Digest, largest: number): Promise<Version | undefined>;
 }
 
-/** Gives a function that says what changed about a file besides its content: "mode: now executable". */
+/**
+ * Returns a function that describes a file's changes other than to its content, such as "mode: now
+ * executable".
+ */
 export async function attributeNotes(
   before: Subjects,
   after: Bound,

@@ -20,13 +20,16 @@ import type { ReviewView } from "./views.ts";
 export interface Baseline {
   readonly against: ReviewView["against"];
   subjects(): Promise<Subjects>;
-  /** For a key that the gate binds now, where that is cheaper than `subjects`. */
+  /** The digest for one key that the gate binds now. It can be cheaper than `subjects`. */
   digestOf(key: string): Promise<Digest | undefined>;
   read(key: string, digest: Digest, largest: number): Promise<Version | undefined>;
   close(): void | Promise<void>;
 }
 
-/** A check's own result is no baseline, since nobody looked at the content then. */
+/**
+ * Uses the last decision, or else git's HEAD. A check's result is no baseline, because no person saw the
+ * content.
+ */
 export async function baselineOf(
   ws: Workspace,
   run: Selected,

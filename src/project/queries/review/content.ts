@@ -1,3 +1,6 @@
+// Serves one subject's patch or bytes to the review page. A request names digests, so it gets exactly the
+// content that the review listed, or an error.
+
 import { type Digest, digestOf } from "../../../core/digest.ts";
 import { ProvisoError } from "../../../core/error.ts";
 import { own } from "../../../core/json.ts";
@@ -17,10 +20,10 @@ import type { PatchView, SubjectView } from "./views.ts";
 export const largestPatched = 8 << 20;
 export const largestServed = 32 << 20;
 
-/** A subject as `review` named it. */
+/** A subject's key and digests, as `review` listed them. */
 type Named = Pick<SubjectView, "key" | "before" | "after">;
 
-/** The difference between exactly the two contents named. Without `before`, all of it is added. */
+/** The diff between exactly the two named versions. Without `before`, all of the content is added. */
 export async function subjectPatch(
   ws: Workspace,
   id: string,
@@ -99,7 +102,7 @@ async function earlier(gate: string, named: Named, baseline: Baseline): Promise<
   return baseline.read(named.key, digest, largestPatched);
 }
 
-// The same answer for a file that is no subject, so that it tells nothing about such a file.
+// A file that is not a subject gets this same error, so that the answer reveals nothing about it.
 function moved(gate: string): ProvisoError {
   return new ProvisoError(
     "GATE_DIGEST_MISMATCH",

@@ -17,7 +17,7 @@ export interface DecidedContent {
   close(): Promise<void>;
 }
 
-// A revision takes what git ignores from these. With none, an ignored file is new, and never "as in HEAD".
+// A revision reads git-ignored files from here. It is empty, so an ignored file always shows as new.
 const noFiles: Files = {
   look: () => ({ expand: async () => ({ files: new Map(), missing: [] }), async *read() {} }),
   close() {},
@@ -31,7 +31,9 @@ export async function findCommitted(dir: string, rev: string): Promise<Files | u
   });
 }
 
-/** Reads from the store, and what it lacks from git: the commit that was checked out then, or else HEAD. */
+/**
+ * Reads from the store, and falls back to git: the commit that was checked out at the time, and then HEAD.
+ */
 export function openDecidedContent(
   ws: Workspace,
   { store, state, project }: Selected,

@@ -1,4 +1,4 @@
-// The earlier decisions that someone who decides a gate is shown.
+// Summarizes the earlier decisions at a gate, for the person who is about to decide it.
 
 import type { Bound } from "../../../gates/subject-set.ts";
 import { referenceTo } from "../../../journal/decisions.ts";
@@ -38,7 +38,9 @@ export function summarizeRecorded(state: RunState, recorded: RecordedDecision): 
   };
 }
 
-/** Whoever is given `last_decision` must be shown that decision, even if it does not count in this run. */
+/**
+ * Whoever is given `last_decision` must also be shown that decision, even if it does not count in this run.
+ */
 export function describeLastSeen(
   records: Records,
   gate: GateStep,

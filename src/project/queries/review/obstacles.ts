@@ -1,4 +1,4 @@
-// What would keep a gate's operations from happening although the gate is approved.
+// Finds what would still refuse a gate's operations after the gate is approved.
 import { sentenceOf } from "../../../rules/explain.ts";
 import { explainRefusal } from "../../../rules/explain-refusal.ts";
 import { listGatesToJudge, type Refusal } from "../../../rules/permission.ts";
@@ -10,7 +10,7 @@ import type { Selected } from "../../runs/select.ts";
 import type { Obstacle } from "../../views.ts";
 import type { Workspace } from "../../workspace.ts";
 
-/** The gates that `findObstacles` needs the standings of, this one among them. */
+/** The gates that must be evaluated for `findObstacles`, including this one. */
 export function listGatesForObstacles(plan: Plan, gate: GateStep): readonly GateStep[] {
   return [...withUpstream(plan, [gate, ...gate.gate.grants.flatMap((one) => listGatesToJudge(plan, one))])];
 }
@@ -27,7 +27,7 @@ export async function findObstacles(
   for (const operation of gate.gate.grants) {
     const effects = effectsOf(state.plan, gate).filter(({ requires }) => requires === operation);
 
-    // Where no step requires the operation, it is a hook or CI that asks.
+    // If no step requires the operation, a hook or CI asks for it, with no step.
     for (const step of effects.length > 0 ? effects : [undefined]) {
       const { permission } = await askPermission(ws, run, { operation, step, standings });
       const reasons = permission.allowed

@@ -1,14 +1,16 @@
+// Builds the unified diff of a subject, with secrets masked.
+
 import { isUtf8 } from "node:buffer";
 import { structuredPatch } from "diff";
 import type { Masker } from "../../../process/mask.ts";
 import type { Change } from "../../views.ts";
 
-/** A rewrite with more differing lines than this is shown as all of one text, then all of the other. */
+/** With more differing lines than this, the diff removes all of the old text and adds all of the new. */
 export const mostEdits = 2000;
 
 export const nothing: Uint8Array = new Uint8Array();
 
-/** Masks before it compares, since the marks of a diff would break up a secret of several lines. */
+/** Masks before comparing, because a diff's line prefixes would break up a secret of several lines. */
 export function maskedPatch(
   masker: Masker,
   before: Uint8Array | undefined,
@@ -26,7 +28,7 @@ export function masked(masker: Masker, bytes: Uint8Array): Uint8Array {
   return Buffer.concat([stream.push(bytes), stream.end()]);
 }
 
-/** The difference between two contents. `undefined` is content that is not at hand. */
+/** Diffs two contents. `undefined` stands for content that is not available. */
 function compare(
   before: Uint8Array | undefined,
   after: Uint8Array | undefined,

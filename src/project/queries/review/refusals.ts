@@ -7,7 +7,10 @@ import { bindsEditedPlan } from "../../runs/plan-edits.ts";
 import type { RefusedDecision } from "../../views.ts";
 import type { Workspace } from "../../workspace.ts";
 
-/** The decisions that this actor would be refused now. A missing signature is named only if signing would help. */
+/**
+ * The decisions that this actor would be refused now. A missing signature is the reason only if it is the
+ * only one.
+ */
 export async function listRefusedDecisions(
   ws: Workspace,
   records: Records,

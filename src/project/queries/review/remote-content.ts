@@ -1,4 +1,4 @@
-// What a reader at the other end of the server may see of a project's files.
+// Decides which of a project's files the server may show to a remote reader.
 
 import type { Digest } from "../../../core/digest.ts";
 import type { RunState, StandingDecision } from "../../../journal/state.ts";
@@ -15,15 +15,15 @@ import {
 import type { Change } from "../../views.ts";
 import { masked } from "./patch.ts";
 
-/** One content of a subject, with the look that it is read through. */
+/** One version of a subject, with the snapshot that it is read from. */
 export interface Version {
   readonly digest: Digest;
   readonly look: Look;
-  /** `undefined` if they are not at hand. */
+  /** `undefined` if the bytes are not available. */
   readonly bytes: Uint8Array | undefined;
 }
 
-/** Why these versions of a subject are not shown. A secret whose value is known is no reason, since it is masked. */
+/** Why these versions of a subject must be withheld, if they must. A known secret is masked instead. */
 export function findRemoteRefusal(
   { masker, redacted }: Secrecy,
   key: string,
@@ -47,8 +47,8 @@ export function withheldPatch(refusal: Sensitivity): Pick<Change, "patch" | "not
 }
 
 /**
- * Whether a subject's stored content was screened when the decision was made. Format 1 kept any file,
- * such as the target of a link that has since been removed.
+ * Whether a subject's content was checked for secrets before it was stored. Format 1 stored any file, such as
+ * the target of a link that has since been removed.
  */
 export function wasScreened(state: RunState, decision: StandingDecision, key: string): boolean {
   if (pathOfKey(key) === undefined) return true;

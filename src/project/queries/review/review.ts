@@ -10,7 +10,7 @@ import { type Examined, examine } from "./standing.ts";
 import { listUnlocks } from "./unlocks.ts";
 import type { ReviewView, SubjectView } from "./views.ts";
 
-/** Every subject of a gate by its digests, and what approving it unlocks. */
+/** Lists every subject of a gate with its digests, and what approving the gate unlocks. */
 export async function review(ws: Workspace, id: string, choice: RunChoice): Promise<ReviewView> {
   const examined = await examine(ws, id, choice);
   const { state, gate, bound, standing } = examined;

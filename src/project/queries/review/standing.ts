@@ -1,3 +1,5 @@
+// Evaluates one gate for the review page, which polls this to notice changes and other people's decisions.
+
 import type { Bound } from "../../../gates/subject-set.ts";
 import type { StandingDecision } from "../../../journal/state.ts";
 import { listGatesBefore } from "../../../rules/permission.ts";
@@ -27,7 +29,7 @@ export async function gateStanding(ws: Workspace, id: string, choice: RunChoice)
   return (await examine(ws, id, choice)).standing;
 }
 
-/** One look, so that the digest in `standing` is that of `bound`. */
+/** Reads the files once, so that the digest in `standing` is that of the subjects returned with it. */
 export async function examine(ws: Workspace, id: string, choice: RunChoice): Promise<Examined> {
   const { gate, ...selected } = await selectGate(ws, id, choice);
   const seen = await withWriter(selected);

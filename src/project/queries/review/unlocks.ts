@@ -1,4 +1,5 @@
-// What approving a gate lets happen, as the run's pinned plan has it. `diff`, the prompts and the page show this.
+// The steps and budgets that approving a gate unlocks, from the run's pinned plan. Every front door shows
+// these.
 import type { Masker } from "../../../process/mask.ts";
 import type { GateStep, Step } from "../../../workflow/plan.ts";
 import { budgetView, type Watched } from "../../budget/totals.ts";

@@ -14,13 +14,13 @@ import type { Plan } from "../../../workflow/plan.ts";
 import type { Workspace } from "../../workspace.ts";
 import { comparisonView, defaultView, measureView, type StrategyView, type TaskView } from "./views.ts";
 
-/** Without a member, any will do. */
+/** Filters tasks. A member that is absent matches any. */
 export interface TaskChoice {
   readonly kind?: string;
   readonly step?: string;
 }
 
-/** Compares the agents of each task by what the journals hold. It changes nothing. */
+/** `proviso strategy`: compares the agents of each task by their past runs. It changes nothing. */
 export async function compareAgents(ws: Workspace, choice: TaskChoice = {}): Promise<StrategyView> {
   const store = await ws.store();
   if (!store) return { tasks: [], broken: [] };
@@ -59,7 +59,7 @@ export async function readHistory(store: Store): Promise<{ tasks: TaskHistory[];
   return { tasks: [...history.values()], broken };
 }
 
-/** A run's state keeps only each gate's last decision, and a comparison needs them all. */
+/** Folds a run and keeps its events, because the state has only each gate's last decision. */
 async function replay(
   store: Store,
   run: string,

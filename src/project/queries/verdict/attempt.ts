@@ -28,7 +28,7 @@ export interface VerdictView {
   readonly result: VerificationResult;
 }
 
-/** The verdict of a `verify` step's attempt, by the id that the run's log gives it. */
+/** Loads the verdict of a `verify` step's attempt. `id` is the attempt's id in the run's log. */
 export async function judgedAttempt(ws: Workspace, run: string, id: string): Promise<Judged & VerdictView> {
   const { store, state, project } = await selectRun(ws, { run });
   const attempt = state.attempts.find(({ intent }) => `${intent.attempt}` === id);
@@ -51,10 +51,12 @@ export async function judgedAttempt(ws: Workspace, run: string, id: string): Pro
     const digest = `sha256:${sha256}`;
     const named = pathOf(state, attempt as Attempt, slot);
     const holder = otherHolderOf(ws, { state, project });
-    // A document cannot be masked, so with secrets only a copy that a decision kept is given.
+    // A document cannot be masked, so if the workflow has secrets, only a copy that a decision stored is
+    // served.
     const hasSecrets = state.plan.secrets.length > 0;
     const path = hasSecrets || holder ? undefined : named;
-    // Format 1 also kept the targets of links, and a link that is gone no longer says where it led.
+    // Format 1 also stored the targets of links. If the link is gone, its target cannot be checked, so it is
+    // not served.
     const isKnown = state.started.format || (named !== undefined && existsSync(resolve(ws.dir, named)));
     const bytes =
       (isKnown ? await keptAs(digest, store.blobs) : undefined) ??
@@ -110,7 +112,7 @@ async function fileAs(digest: Digest, size: number, path: string): Promise<Buffe
   return bytes && digestOf(bytes) === digest ? bytes : undefined;
 }
 
-/** Where the step would look now. It is only a guess at where it looked then: the digest decides. */
+/** The path that the step would read now. It may have read another, so the caller must compare digests. */
 function pathOf(state: RunState, { intent }: Attempt, slot: string): string | undefined {
   const step = state.plan.byId.get(intent.step);
   if (step?.action?.kind !== "verify") return undefined;

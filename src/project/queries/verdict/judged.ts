@@ -1,3 +1,5 @@
+// Shows the evidence behind a verdict: a judged file, or the place that a citation points to.
+
 import { ProvisoError } from "../../../core/error.ts";
 import { own } from "../../../core/json.ts";
 import { createExtractor } from "../../../documents/extractor.ts";
@@ -11,17 +13,17 @@ export type { Grid, Line } from "../../../verifiers/citations/surroundings.ts";
 export type * from "../../../verifiers/drift/report.ts";
 export type * from "../../../verifiers/result.ts";
 
-/** A result, and the way back to what it judged. */
+/** A result, with access to the evidence that it judged. */
 export interface Judged {
   readonly result: VerificationResult;
-  /** The very bytes that were declared, or else unusable evidence that says why not. */
+  /** Returns exactly the bytes that were judged, or unusable evidence with the reason. */
   open(slot: string, declaration: Declaration): Promise<Evidence>;
 }
 
-// It knows a file by its content, which the caller must hold in order to ask.
+// Shared by all tenants. Its cache is keyed by content, so only a caller who has the bytes can hit it.
 const extractor = createExtractor();
 
-/** What stands at one of a requirement's citations, which count from 1. */
+/** The content at one of a requirement's citations, which are numbered from 1. */
 export async function citedPlace(judged: Judged, requirement: string, number: string): Promise<Place> {
   const { citations } = judged.result.outcome.requirements.find(({ id }) => id === requirement) ?? {};
   const citation = citations?.find((_, index) => `${index + 1}` === number);
@@ -31,7 +33,9 @@ export async function citedPlace(judged: Judged, requirement: string, number: st
   return placeOf(citation, await evidenceIn(judged, citation.slot), extractor);
 }
 
-/** The file that was judged in a slot. Asking by slot keeps every other file out of reach. */
+/**
+ * The file that was judged in a slot. Callers name a slot and not a path, so they can reach no other file.
+ */
 export async function judgedFile(judged: Judged, slot: string): Promise<Uint8Array> {
   const evidence = await evidenceIn(judged, slot);
   if (evidence.kind === "media") return evidence.bytes;
