@@ -10,9 +10,10 @@ import { resolvePush } from "../git/push-refs.ts";
 import { homeName, locateWorkflow } from "../project/locate.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { survivesGitClean } from "../store/git-clean.ts";
+import { resolveWritePath } from "../subjects/replace-file.ts";
 import { type Guard, guardsInForce, runsInForce } from "./in-force.ts";
 import { type ToolCall, toolCallOf } from "./input.ts";
-import { landing, protectedAmong } from "./protected.ts";
+import { protectedAmong } from "./protected.ts";
 import { type Refusal, refusalOf } from "./refusal.ts";
 
 const readingTools = /^(Read|Glob|Grep|LS|NotebookRead|LSP)$|__(read|list|get|search)/;
@@ -42,7 +43,7 @@ export async function guardToolCall(ws: Workspace, input: string): Promise<Refus
 
   const guards = await guardsInForce(ws, runs).catch((error: unknown) => {
     // A workflow that does not load blocks all else, so it must stay open to repair.
-    if (!path || landing(path) !== landing(locateWorkflow(ws.dir).file)) throw error;
+    if (!path || resolveWritePath(path) !== resolveWritePath(locateWorkflow(ws.dir).file)) throw error;
     return runs.flatMap(({ state }) => state.plan.guards);
   });
 

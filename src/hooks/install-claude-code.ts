@@ -2,10 +2,10 @@ import { isUtf8 } from "node:buffer";
 import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { ProvisoError } from "../core/error.ts";
+import { replaceFile } from "../subjects/replace-file.ts";
 import { checkSettings, type Settings, withHooks, withoutHooks } from "./claude-settings.ts";
 import type { Change, Installer, Site } from "./install.ts";
 import { isFindable } from "./launcher.ts";
-import { replaceFile } from "./replace-file.ts";
 
 export const largestSettings = 2 ** 20;
 

@@ -2,9 +2,9 @@ import { lstatSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { ProvisoError } from "../core/error.ts";
 import { gitLine } from "../git/run.ts";
+import { replaceFile } from "../subjects/replace-file.ts";
 import type { Installer, Site } from "./install.ts";
 import { launcher } from "./launcher.ts";
-import { replaceFile } from "./replace-file.ts";
 
 const keptSuffix = ".before-proviso";
 const closing = "# <<< proviso\n";

@@ -1,24 +1,24 @@
-import { existsSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { longestPath, pathFrom } from "../gates/guard/commands.ts";
+import { longestPath } from "../gates/guard/commands.ts";
 import type { Write } from "../gates/guard/writes.ts";
 import { homeName } from "../project/locate.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { findNotePaths } from "../store/notes.ts";
+import { resolveWritePath } from "../subjects/replace-file.ts";
 
 const hookFiles = [".claude/settings.json", ".claude/settings.local.json", ".git/hooks/pre-push"];
-const maxLinks = 40;
 
 /** The first of proviso's records or of the hooks' own files that a write would reach. */
 export function protectedAmong(ws: Workspace, writes: readonly Write[]): string | undefined {
   if (writes.length === 0) return undefined;
 
-  const places = placesOf(ws).map((path) => ({ path, segments: segmentsOf(landing(path)) }));
+  const places = placesOf(ws).map((path) => ({ path, segments: segmentsOf(resolveWritePath(path)) }));
 
   for (const { path, deep } of writes) {
     if (path.length > longestPath) continue;
 
-    const real = landing(path);
+    const real = resolveWritePath(path);
     const segments = segmentsOf(real);
     if (segments.includes(homeName) || isPushHook(real)) return real;
 
@@ -71,27 +71,4 @@ function fits(segment: string, name: string): boolean {
 /** In lower case, since some file systems ignore it. */
 function segmentsOf(path: string): string[] {
   return path.toLowerCase().split("/").filter(Boolean);
-}
-
-/** Where a write ends up, through links, even if the path or a link's target does not exist yet. */
-export function landing(path: string, links = 0): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    if (dirname(path) === path) return path;
-
-    const folder = landing(dirname(path), links);
-    const entry = join(folder, basename(path));
-    const target = links < maxLinks ? targetOf(entry) : undefined;
-
-    return target === undefined ? entry : landing(pathFrom(folder, target), links + 1);
-  }
-}
-
-function targetOf(path: string): string | undefined {
-  try {
-    return readlinkSync(path);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,7 +1,7 @@
 import { listed } from "../core/words.ts";
 import type { Loaded } from "../engine/ledger.ts";
 import { asObjection } from "../journal/decisions.ts";
-import { spell } from "../project/runs/advice.ts";
+import { formatNextSteps } from "../project/runs/next-steps.ts";
 import { judge } from "../project/runs/standings.ts";
 import { hasWriter } from "../project/runs/writer.ts";
 import type { Workspace } from "../project/workspace.ts";
@@ -41,14 +41,18 @@ async function unfinishedIn(ws: Workspace, store: Store, loaded: Loaded): Promis
     .filter(({ alone, decision }) => (alone === "stale" || alone === "rejected") && !asObjection(decision));
   if (due.length === 0) return [];
 
-  const logs = due.filter(({ alone }) => alone === "rejected").map(({ step }) => `log ${step.id}`);
+  const logs = due
+    .filter(({ alone }) => alone === "rejected")
+    .map(({ step }) => ({ command: "log", step: step.id }) as const);
   const reason = `In ${plan.name}, ${listed(due.map(describe), 20)}.`;
 
   // Resuming a run that has yet to have its effects could start them, which is not the hook's to ask for.
   const effects = [...plan.byId.values()].some(({ requires }) => requires !== undefined);
   const caution = effects && state.status !== "succeeded" ? " Resuming also runs the steps that remain." : "";
 
-  return [{ reason: reason + caution, next: await spell(store, run, [...logs, "resume"]) }];
+  return [
+    { reason: reason + caution, next: await formatNextSteps(store, run, [...logs, { command: "resume" }]) },
+  ];
 }
 
 function describe({ step, alone, changed }: Standing): string {

@@ -5,6 +5,7 @@ import { type Call, isUnknown, noTotals } from "../../budgets/book.ts";
 import { periodOf, type Spend } from "../../budgets/limits.ts";
 import { type Amount, exceeds, sum } from "../../budgets/money.ts";
 import { bookOf, limitsOf } from "../../journal/spending.ts";
+import type { NextStep } from "../runs/next-steps.ts";
 import type { Watched } from "./totals.ts";
 
 /**
@@ -20,28 +21,26 @@ export interface Needs {
 const mostSettlements = 3;
 
 /** The commands to run before `resume`, so that the steps that a budget refused can start. */
-export function adviceForBudgets(watched: Watched): readonly string[] {
-  return [...new Set(refusedSpends(watched).map(({ budget }) => budget))].flatMap((id) => {
-    const raises = Object.entries(needsOf(watched, id)).map(
-      ([limit, value]) => `--${limit.replaceAll("_", "-")} ${value ?? "COUNT"}`,
-    );
-    if (raises.length === 0) return [];
+export function adviceForBudgets(watched: Watched): readonly NextStep[] {
+  return [...new Set(refusedSpends(watched).map(({ budget }) => budget))].flatMap((id): NextStep[] => {
+    const limits = needsOf(watched, id);
+    if (Object.keys(limits).length === 0) return [];
 
     const calls = [...watched.state.book.calls()].filter(({ budget }) => budget === id);
-    return ["budget", ...adviceForUnknown(calls), `budget set ${id} ${raises.join(" ")}`];
+    return [{ command: "budget" }, ...adviceForUnknown(calls), { command: "budget set", budget: id, limits }];
   });
 }
 
-export function adviceForUnknown(calls: readonly Call[]): readonly string[] {
+export function adviceForUnknown(calls: readonly Call[]): readonly NextStep[] {
   return calls
     .filter(isUnknown)
     .slice(0, mostSettlements)
-    .map(({ attempt, tokens, charge }) => {
-      const cost = charge?.cost === null ? " --cost AMOUNT" : "";
-      const count = charge?.tokens === null && tokens > 0 ? " --tokens COUNT" : "";
-
-      return `budget settle ${attempt}${cost}${count}`;
-    });
+    .map(({ attempt, tokens, charge }) => ({
+      command: "budget settle",
+      attempt,
+      cost: charge?.cost === null,
+      tokens: charge?.tokens === null && tokens > 0,
+    }));
 }
 
 /** The lowest limits under which each refused step can make one attempt. */

@@ -1,7 +1,7 @@
 import { withBudgetedCalls } from "../../agents/budgeted-calls.ts";
 import { uuidV7 } from "../../core/uuid.ts";
 import type { Host } from "../../verifiers/execute/host.ts";
-import type { CardHost } from "../verify/host.ts";
+import type { CardHost } from "../verify/card-host.ts";
 import type { ModelSettings } from "../workflow/load.ts";
 import { openWorkspace } from "../workspace.ts";
 import { type JudgeAccount, openJudgeAccount } from "./judge-account.ts";

@@ -1,4 +1,5 @@
 // `budget`, `budget set` and `budget settle` for the calls that judges made outside any run.
+
 import { type Call, isUnknown, noTotals, withCall } from "../../budgets/book.ts";
 import { isJudgeCall, judgesName } from "../../budgets/judges.ts";
 import { type LimitChange, type Limits, periodOf } from "../../budgets/limits.ts";
@@ -11,6 +12,7 @@ import { emptyProject, type ProjectState } from "../../journal/project.ts";
 import { changedLimitsOf } from "../../journal/spending.ts";
 import type { Store } from "../../store/store.ts";
 import { compileBudgets } from "../../workflow/compile-budgets.ts";
+import { formatNextStep } from "../runs/next-steps.ts";
 import { appendToProject } from "../runs/project-journal.ts";
 import type { RunChoice } from "../runs/select.ts";
 import { readModelSettings } from "../workflow/load.ts";
@@ -58,8 +60,8 @@ export function judgeDetail(id: string, limits: Limits, all: readonly Call[]): B
 }
 
 export function adviceForJudges(calls: readonly Call[]): readonly string[] {
-  return adviceForUnknown(calls.filter(isJudgeCall).reverse()).map(
-    (command) => `proviso ${command} --run ${judgesName}`,
+  return adviceForUnknown(calls.filter(isJudgeCall).reverse()).map((next) =>
+    formatNextStep({ ...next, run: judgesName }),
   );
 }
 

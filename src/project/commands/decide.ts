@@ -11,7 +11,8 @@ import { standingOf, standingsOf } from "../../rules/standings.ts";
 import { type Keeping, keepContent } from "../../subjects/keep.ts";
 import { withUpstream } from "../../workflow/structure.ts";
 import { findObstacles, listGatesForObstacles } from "../queries/review/obstacles.ts";
-import { adviceToSign, spell } from "../runs/advice.ts";
+import { adviceToSign } from "../runs/advice.ts";
+import { formatNextSteps, type NextStep } from "../runs/next-steps.ts";
 import { bindsEditedPlan } from "../runs/plan-edits.ts";
 import { type RunChoice, selectGate, soleRunAt } from "../runs/select.ts";
 import { surveyOf } from "../runs/standings.ts";
@@ -81,8 +82,8 @@ export async function decide(
   const standing = standingOf(standings, id);
   const obstacles = isApproval ? await findObstacles(ws, { store, state, project }, gate, standings) : [];
   const isShort = (isApproval || decision === "waived") && standing.canvass?.needed;
-  const onward = state.status === "succeeded" ? [] : ["resume"];
-  const next = await spell(store, run, isShort ? [adviceToSign(standing)] : onward);
+  const onward: NextStep[] = state.status === "succeeded" ? [] : [{ command: "resume" }];
+  const next = await formatNextSteps(store, run, isShort ? [adviceToSign(standing)] : onward);
 
   return {
     run,

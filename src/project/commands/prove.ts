@@ -2,11 +2,10 @@ import { existsSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { messageOf, ProvisoError } from "../../core/error.ts";
 import { stringifyExact } from "../../core/exact-json.ts";
-import { landing } from "../../hooks/protected.ts";
-import { replaceFile } from "../../hooks/replace-file.ts";
 import { seal } from "../../proofs/envelope.ts";
 import { audited, statementOf } from "../../proofs/statement.ts";
 import type { Store } from "../../store/store.ts";
+import { replaceFile, resolveWritePath } from "../../subjects/replace-file.ts";
 import { authorizeOperation } from "../queries/authorize.ts";
 import { groundsOf } from "../queries/proof-grounds.ts";
 import type { RunChoice } from "../runs/select.ts";
@@ -31,7 +30,7 @@ export interface ProvedView {
 /** Writes a proof of an operation that is authorized now. It records nothing. */
 export async function prove(ws: Workspace, operation: string, options: ProveOptions): Promise<ProvedView> {
   const { key, output } = options;
-  if (landing(key) === landing(output)) {
+  if (resolveWritePath(key) === resolveWritePath(output)) {
     throw new ProvisoError("USAGE", `${output} is the key, and would be overwritten. Name another file.`);
   }
 
@@ -44,9 +43,9 @@ export async function prove(ws: Workspace, operation: string, options: ProveOpti
   const { approved } = await groundsOf({ ...told, operation, dir: ws.dir, now: Date.now() });
 
   const statement = statementOf(operation, told, approved);
-  const target = landing(output);
+  const target = resolveWritePath(output);
   const isNew = !existsSync(target);
-  if (!isNew && statement.subject.some(({ name }) => landing(resolve(ws.dir, name)) === target)) {
+  if (!isNew && statement.subject.some(({ name }) => resolveWritePath(resolve(ws.dir, name)) === target)) {
     throw new ProvisoError("USAGE", `${output} was approved, and would be overwritten. Name another file.`);
   }
 

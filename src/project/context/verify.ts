@@ -7,8 +7,8 @@ import { framesOf, type RunState } from "../../journal/state.ts";
 import { revokedError } from "../../rules/recheck.ts";
 import { describeDrop } from "../../subjects/context.ts";
 import type { Plan } from "../../workflow/plan.ts";
-import { spell } from "../runs/advice.ts";
 import { demandHere } from "../runs/holder.ts";
+import { formatNextSteps } from "../runs/next-steps.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -68,7 +68,11 @@ export async function verifyContext(
     run: state.run,
     retained: frames.filter((_frame, index) => answers[index]?.valid).map(identityOf),
     dropped,
-    next: await spell(store, state.run, dropped.length > 0 && state.status !== "cancelled" ? ["resume"] : []),
+    next: await formatNextSteps(
+      store,
+      state.run,
+      dropped.length > 0 && state.status !== "cancelled" ? [{ command: "resume" }] : [],
+    ),
   };
 }
 

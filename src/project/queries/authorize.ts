@@ -3,8 +3,9 @@ import { explainRefusal } from "../../rules/explain-refusal.ts";
 import { findRunRefusal, type Refusal } from "../../rules/permission.ts";
 import type { Standings } from "../../rules/standings.ts";
 import { grantorsOf } from "../../workflow/structure.ts";
-import { adviceForRefusal, spell } from "../runs/advice.ts";
+import { adviceForRefusal } from "../runs/advice.ts";
 import { filesOf } from "../runs/holder.ts";
+import { formatNextSteps } from "../runs/next-steps.ts";
 import { askPermission } from "../runs/permission.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
 import type { AuthorizationView } from "../views.ts";
@@ -40,7 +41,7 @@ export async function authorizeOperation(
     operation,
     authorized: false,
     explanation: sentenceOf(explainRefusal(state, standings, operation, reasons)),
-    next: await spell(store, run, adviceForRefusal(state, standings, reasons)),
+    next: await formatNextSteps(store, run, adviceForRefusal(state, standings, reasons)),
   });
 
   // A run that is refused as a whole needs no files read, and they may be on another runner.

@@ -13,7 +13,7 @@ import {
 } from "../budget/judges.ts";
 import { abandonedCalls, budgetView, costOfRun, type Watched } from "../budget/totals.ts";
 import type { BudgetDetail, SpendingView } from "../budget/views.ts";
-import { spell } from "../runs/advice.ts";
+import { formatNextSteps, type NextStep } from "../runs/next-steps.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
 import type { Workspace } from "../workspace.ts";
 import { withWriter } from "./status.ts";
@@ -37,9 +37,9 @@ export async function spending(ws: Workspace, choice: RunChoice = {}): Promise<S
     .filter(({ calls }) => calls.length > 0);
 
   const starving = state.starved.size > 0 && state.status !== "cancelled";
-  const advice = [
+  const advice: NextStep[] = [
     ...adviceForUnknown([...state.book.calls()]),
-    ...(starving ? [...adviceForBudgets(watched), "resume"] : []),
+    ...(starving ? [...adviceForBudgets(watched), { command: "resume" } as const] : []),
   ];
 
   return {
@@ -49,10 +49,10 @@ export async function spending(ws: Workspace, choice: RunChoice = {}): Promise<S
     cost: costOfRun(state, driven),
     next: [
       ...adviceForJudges(visible),
-      ...(await spell(
+      ...(await formatNextSteps(
         store,
         state.run,
-        advice.filter((command) => command !== "budget"),
+        advice.filter(({ command }) => command !== "budget"),
       )),
     ],
   };

@@ -6,8 +6,9 @@ import { findRunRefusal, listGatesToJudge } from "../../rules/permission.ts";
 import type { Standings } from "../../rules/standings.ts";
 import type { GateStep, Plan, Step } from "../../workflow/plan.ts";
 import { grantorsOf, isGate } from "../../workflow/structure.ts";
-import { adviceForGates, adviceForRefusal, spell } from "../runs/advice.ts";
+import { adviceForGates, adviceForRefusal } from "../runs/advice.ts";
 import { otherHolderOf } from "../runs/holder.ts";
+import { formatNextSteps, type NextStep } from "../runs/next-steps.ts";
 import { askPermission } from "../runs/permission.ts";
 import { notFound, type RunChoice, type Selected, selectRun } from "../runs/select.ts";
 import { judge, onlyShowing } from "../runs/standings.ts";
@@ -16,7 +17,7 @@ import type { Workspace } from "../workspace.ts";
 
 interface Explanation {
   readonly causes: readonly Clause[];
-  readonly advice: readonly string[];
+  readonly advice: readonly NextStep[];
 }
 
 /** `proviso why`: explains the state of a gate, a step or an operation, down to the root causes. */
@@ -38,14 +39,14 @@ export async function why(ws: Workspace, target: string, choice: RunChoice = {})
   ];
   const next = refusal
     ? adviceForRefusal(state, new Map(), [refusal])
-    : advice.filter((command) => command !== `why ${target}`);
+    : advice.filter((one) => !(one.command === "why" && one.step === target));
 
   return {
     run: state.run,
     target,
     explanation: sentenceOf(causes),
     causes,
-    next: await spell(store, state.run, next),
+    next: await formatNextSteps(store, state.run, next),
   };
 }
 

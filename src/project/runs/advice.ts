@@ -1,6 +1,8 @@
+// Works out which commands to suggest to the user. These are pure rules, and advice never permits anything.
+
 import { holds } from "../../gates/evaluate.ts";
 import { asObjection, beginningOf } from "../../journal/decisions.ts";
-import type { EffectRefusal } from "../../journal/events.ts";
+import type { Answer, EffectRefusal } from "../../journal/events.ts";
 import { wentWell } from "../../journal/outcome.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
 import { recommend } from "../../rules/callback.ts";
@@ -10,42 +12,19 @@ import type { Position } from "../../rules/position.ts";
 import { isRepeatable } from "../../rules/refresh.ts";
 import { describeNeed } from "../../rules/signatures.ts";
 import { rootsOf, type Standing, type Standings } from "../../rules/standings.ts";
-import type { Store } from "../../store/store.ts";
 import type { Step } from "../../workflow/plan.ts";
 import { familyOf, grantorsOf, stepOf } from "../../workflow/structure.ts";
 import { adviceForBudgets } from "../budget/advice.ts";
 import type { Watched } from "../budget/totals.ts";
+import type { NextStep } from "./next-steps.ts";
 
-/** Spells commands out for one run, naming it unless it is the only one that they could mean. */
-export async function spell(
-  store: Store,
-  run: string,
-  commands: readonly string[],
-): Promise<readonly string[]> {
-  if (commands.length === 0) return [];
-
-  const others = [
-    ...(await store.runs({ limit: 1 })),
-    ...(await store.runs({ statuses: ["waiting"], limit: 2 })),
-  ];
-  // On a shared store, each runner has a newest run of its own.
-  const flag = !store.shared && others.every((entry) => entry.run === run) ? "" : ` --run ${run}`;
-
-  return [...new Set(commands)].map((command) =>
-    // The flag goes before a closing shell comment.
-    command === "run" || command.includes(" --run ")
-      ? `proviso ${command}`
-      : `proviso ${command.replace(/ {2}# .*$|$/, (note) => flag + note)}`,
-  );
-}
-
-/** What would move a stopped run on. */
+/** The commands that would move a stopped run on. */
 export function adviceForRun(
   watched: Watched,
   position: Position,
   standings: Standings,
   revoked: boolean,
-): readonly string[] {
+): readonly NextStep[] {
   const { state } = watched;
   const doubts = position.waiting.filter((entry) => entry.for === "resolution");
   if (doubts.length > 0) {
@@ -53,7 +32,7 @@ export function adviceForRun(
       outdated ? adviceForOutdated(step) : adviceForDoubt(state, step),
     );
   }
-  if (revoked || position.status === "cancelled") return ["run"];
+  if (revoked || position.status === "cancelled") return [{ command: "run" }];
 
   const refusal = state.stop?.refusal;
   if (refusal && position.status !== "waiting") return adviceForEffect(state, refusal);
@@ -65,33 +44,33 @@ export function adviceForRun(
       const standing = what === "decision" ? standings.get(step) : undefined;
       if (!standing) return [];
 
-      // A person is asked once the checks below have run again.
+      // A person is asked only after the checks that this gate depends on have run again.
       const below = adviceForGates(state, standings, standing.blockedBy);
-      return below.includes("resume") ? [] : adviceAtGate(state, standing);
+      return below.some(({ command }) => command === "resume") ? [] : adviceAtGate(state, standing);
     });
 
-    return [...answers, ...adviceForBudgets(watched), "resume"];
+    return [...answers, ...adviceForBudgets(watched), { command: "resume" }];
   }
 
   switch (position.status) {
     case "failed":
       return adviceForFailure(state, standings);
     case "running":
-      return position.reason === null ? [] : ["resume"];
+      return position.reason === null ? [] : [{ command: "resume" }];
     default:
       return [];
   }
 }
 
-/** What would lift the reasons for a refusal. */
+/** The commands that would remove the reasons for a refusal. */
 export function adviceForRefusal(
   state: RunState,
   standings: Standings,
   reasons: readonly Refusal[],
-): readonly string[] {
+): readonly NextStep[] {
   const gates = reasons.filter(isGateRefusal).map(({ gate }) => gate);
 
-  const others = reasons.flatMap((reason): readonly string[] => {
+  const others = reasons.flatMap((reason): readonly NextStep[] => {
     switch (reason.kind) {
       case "gate_not_satisfied":
       case "earlier_gate_blocks":
@@ -101,12 +80,12 @@ export function adviceForRefusal(
       case "run_cancelled":
         return state.uncertain.size > 0
           ? [...state.uncertain].flatMap(({ intent }) => adviceForDoubt(state, intent.step))
-          : ["run"];
+          : [{ command: "run" }];
       case "plan_revoked":
       case "plan_replaced":
-        return ["run"];
+        return [{ command: "run" }];
       case "step_outdated":
-        return ["resume"];
+        return [{ command: "resume" }];
       default:
         return adviceForEffect(state, reason);
     }
@@ -115,30 +94,36 @@ export function adviceForRefusal(
   return [...others, ...(gates.length > 0 ? adviceForGates(state, standings, gates) : [])];
 }
 
-function adviceForEffect(state: RunState, refusal: EffectRefusal): readonly string[] {
+function adviceForEffect(state: RunState, refusal: EffectRefusal): readonly NextStep[] {
   switch (refusal.kind) {
     case "in_doubt":
-      return adviceForDoubt(state, refusal.step).map((command) => `${command} --run ${refusal.run}`);
+      return adviceForDoubt(state, refusal.step).map((next) => ({ ...next, run: refusal.run }));
     case "failed_before":
-      return [`log ${refusal.step}`, "resume --retry"];
+      return [
+        { command: "log", step: refusal.step },
+        { command: "resume", retry: true },
+      ];
     case "overtaken":
-      return ["resume --retry"];
+      return [{ command: "resume", retry: true }];
     case "push_unapproved":
-      return ["resume"];
+      return [{ command: "resume" }];
   }
 }
 
-function adviceForOutdated(step: string): readonly string[] {
-  return [`resolve ${step} retry`, `resolve ${step} done`];
+function adviceForOutdated(step: string): readonly NextStep[] {
+  return [
+    { command: "resolve", step, answer: "retry" },
+    { command: "resolve", step, answer: "done" },
+  ];
 }
 
-/** What would make the gates hold, starting from whatever blocks them. */
+/** The commands that would make the gates hold, starting with the gates that block them. */
 export function adviceForGates(
   state: RunState,
   standings: Standings,
   ids: readonly string[],
-): readonly string[] {
-  if (state.status === "cancelled") return ["run"];
+): readonly NextStep[] {
+  if (state.status === "cancelled") return [{ command: "run" }];
 
   const roots = rootsOf(standings, ids).filter((standing) => standing.alone !== "satisfied");
 
@@ -147,9 +132,9 @@ export function adviceForGates(
       standing.lapse?.kind === "outdated" ? listStepsToResolve(state, standing.step.position) : [];
     if (outdated.length > 0) return outdated.flatMap(({ id }) => adviceForOutdated(id));
     // A waived check is not run again, and grants nothing.
-    if (standing.step.action && standing.alone === "waived") return ["run"];
+    if (standing.step.action && standing.alone === "waived") return [{ command: "run" }];
 
-    return needsPerson(state, standing) ? adviceAtGate(state, standing) : ["resume"];
+    return needsPerson(state, standing) ? adviceAtGate(state, standing) : [{ command: "resume" }];
   });
 }
 
@@ -159,7 +144,7 @@ function needsPerson(state: RunState, { step, alone, decision }: Standing): bool
   return !step.action || held || asObjection(decision) !== undefined;
 }
 
-function adviceAtGate(state: RunState, standing: Standing): readonly string[] {
+function adviceAtGate(state: RunState, standing: Standing): readonly NextStep[] {
   const { step, alone, bound, canvass, decision: last } = standing;
   const began = last ? beginningOf(last) : 0;
   const spent = standing.isSpent && state.status === "waiting";
@@ -169,41 +154,54 @@ function adviceAtGate(state: RunState, standing: Standing): readonly string[] {
 
   const grants = step.gate.grants.length > 0 || step.gate.binds.some(({ kind }) => kind === "budget");
   if (holds(alone) && !spent && (alone === "satisfied" || !grants)) return [];
-  // Only a resume asks the providers again for frames that they no longer vouch for.
-  if (bound.missing.some(({ key }) => key.startsWith("context:"))) return [`why ${step.id}`, "resume"];
-  if (bound.missing.length > 0) return [`why ${step.id}`];
+  // Only a resume asks the providers again for frames that are no longer valid.
+  if (bound.missing.some(({ key }) => key.startsWith("context:")))
+    return [{ command: "why", step: step.id }, { command: "resume" }];
+  if (bound.missing.length > 0) return [{ command: "why", step: step.id }];
 
-  if (canvass) return [`diff ${step.id}`, adviceToSign(standing)];
+  if (canvass) return [{ command: "diff", step: step.id }, adviceToSign(standing)];
 
-  return [`diff ${step.id}`, step.action ? `waive ${step.id} -m "REASON"` : `approve ${step.id}`];
+  return [
+    { command: "diff", step: step.id },
+    { command: step.action ? "waive" : "approve", step: step.id },
+  ];
 }
 
-/** The command that adds a signature, with how many are still needed as a shell comment. */
-export function adviceToSign({ step, canvass }: Standing): string {
-  const approve = `approve ${step.id} --key FILE`;
-  if (!canvass?.needed) return approve;
+/** The command that adds a signature, with how many are still needed. */
+export function adviceToSign({ step, canvass }: Standing): NextStep {
+  if (!canvass?.needed) return { command: "approve", step: step.id, signed: true };
 
-  const command = canvass.towards === "waived" ? `waive ${step.id} -m "REASON" --key FILE` : approve;
+  const command = canvass.towards === "waived" ? "waive" : "approve";
 
-  return `${command}  # needs ${describeNeed(canvass)}`;
+  return { command, step: step.id, signed: true, needs: describeNeed(canvass) };
 }
 
-function adviceForCallback(state: RunState, id: string): readonly string[] {
+function adviceForCallback(state: RunState, id: string): readonly NextStep[] {
   const { reply, visits } = stepState(state, id);
   if (reply !== undefined) return [];
 
   const { decision, alternatives } = recommend(state, stepOf(state.plan, id));
 
-  return [decision, ...alternatives].map((answer) => `answer ${id} ${answer} --visit ${visits}`);
+  return [decision, ...alternatives].map((answer) => ({
+    command: "answer",
+    step: id,
+    answer,
+    visit: visits,
+  }));
 }
 
-function adviceForDoubt(state: RunState, step: string): readonly string[] {
-  const answers = state.plan.byId.get(step)?.gate ? ["retry", "fail"] : ["done", "retry", "fail"];
+function adviceForDoubt(state: RunState, step: string): readonly NextStep[] {
+  const answers: readonly Answer[] = state.plan.byId.get(step)?.gate
+    ? ["retry", "fail"]
+    : ["done", "retry", "fail"];
 
-  return [`log ${step}`, ...answers.map((answer) => `resolve ${step} ${answer}`)];
+  return [
+    { command: "log", step },
+    ...answers.map((answer) => ({ command: "resolve", step, answer }) as const),
+  ];
 }
 
-/** It failed as a check but had its effect, so no resume runs it again. */
+/** Whether the step had its effect and then failed as a check. No resume runs it again. */
 function isSpoiltEffect(state: RunState, step: Step): boolean {
   const { outcome, latest } = stepState(state, step.id);
   const last = latest.get("");
@@ -217,10 +215,10 @@ function isHeldAfterFailure(state: RunState, standings: Standings, step: Step): 
   return !isSpoiltEffect(state, step) && grantors.some(({ id }) => standings.get(id)?.isSpent);
 }
 
-function adviceForFailure(state: RunState, standings: Standings): readonly string[] {
-  // Its step passed, so the run failed on the way out of it, and would again.
+function adviceForFailure(state: RunState, standings: Standings): readonly NextStep[] {
+  // If the current step passed, the run failed while leaving it, and a resume would fail the same way.
   const at = state.cursor === undefined ? undefined : stepState(state, state.cursor);
-  if (at && !at.open && at.outcome === "passed") return ["run"];
+  if (at && !at.open && at.outcome === "passed") return [{ command: "run" }];
 
   const stuck = [...standings.values()].filter(
     ({ step, decision }) => asObjection(decision)?.fired === false || isSpoiltEffect(state, step),
@@ -236,7 +234,7 @@ function adviceForFailure(state: RunState, standings: Standings): readonly strin
 
   return [
     ...stuck.flatMap((standing) => adviceAtGate(state, standing)),
-    ...(failed ? [`log ${failed.id}`] : []),
-    needsRetry ? "resume --retry" : "resume",
+    ...(failed ? [{ command: "log", step: failed.id } as const] : []),
+    { command: "resume", retry: needsRetry },
   ];
 }

@@ -14,10 +14,11 @@ import type { Store } from "../../store/store.ts";
 import { budgetView, costOfRun, hasRoomAgain } from "../budget/totals.ts";
 import type { GateView, RunView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
-import { adviceForGates, adviceForRun, spell } from "./advice.ts";
+import { adviceForGates, adviceForRun } from "./advice.ts";
 import { waitingView } from "./callback.ts";
 import { findOtherDoubt, listFailedEffects } from "./held-effects.ts";
 import { holderOf, otherHolderOf } from "./holder.ts";
+import { formatNextSteps, type NextStep } from "./next-steps.ts";
 import { bindsEditedPlan, hasPlanChanged } from "./plan-edits.ts";
 import { judge, onlyShowing, shownStateOf } from "./standings.ts";
 
@@ -64,10 +65,11 @@ export async function viewOf(
 
   const workflowChanged = !elsewhere && (await hasPlanChanged(ws.dir, state));
 
-  async function advise(): Promise<readonly string[]> {
-    if (queued) return ["status"];
-    if (workflowChanged && (await waitsOnEditedPlan(ws.dir, state, standings, waiting))) return ["run"];
-    if (otherDoubt?.resolved && !revoked) return ["resume"];
+  async function advise(): Promise<readonly NextStep[]> {
+    if (queued) return [{ command: "status" }];
+    if (workflowChanged && (await waitsOnEditedPlan(ws.dir, state, standings, waiting)))
+      return [{ command: "run" }];
+    if (otherDoubt?.resolved && !revoked) return [{ command: "resume" }];
 
     return toRenew.length > 0 && !revoked
       ? adviceForGates(state, standings, toRenew)
@@ -75,8 +77,11 @@ export async function viewOf(
   }
   const advice = await advise();
 
+  // A server resumes a failed run only if it is asked to retry.
   const needsRetry = ws.tenant !== undefined && position.status === "failed";
-  const commands = advice.map((command) => (needsRetry && command === "resume" ? "resume --retry" : command));
+  const commands = advice.map((next) =>
+    needsRetry && next.command === "resume" ? { ...next, retry: true } : next,
+  );
 
   return {
     run,
@@ -94,7 +99,7 @@ export async function viewOf(
     budgets: Array.from(plan.budgets.keys(), (id) => budgetView(watched, id)),
     cost: costOfRun(state, driven),
     reason: lapsed.length > 0 ? sentenceOf(explainGates(state, standings, lapsed)) : reason,
-    next: await spell(store, run, commands),
+    next: await formatNextSteps(store, run, commands),
     workflow_changed: workflowChanged,
     revoked,
     replaced: project.history.replaced.has(plan.digest),

@@ -1,8 +1,9 @@
 import { createReadStream } from "node:fs";
-import { access, constants, mkdir, rename, rm, stat, writeFile } from "node:fs/promises";
+import { access, constants, mkdir, stat } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
 import { type Digest, digester } from "../../core/digest.ts";
 import { messageOf, ProvisoError } from "../../core/error.ts";
+import { replaceFile } from "../../subjects/replace-file.ts";
 import { modelsOf } from "../../verifiers/agent/route.ts";
 import { type Confusion, calibrationOf, type Label } from "../../verifiers/calibration.ts";
 import type { Verifier } from "../../verifiers/card/verifier.ts";
@@ -52,7 +53,9 @@ export async function calibrate(
   const calls = modelsOf(verifier, host.routes, host.deployments);
   const calibration = calibrationOf({ card: verifier.digest, calls, labels: digest }, confusion);
 
-  await writing(file, () => replace(file, `${JSON.stringify(calibration, null, 2)}\n`));
+  await writing(file, async () =>
+    replaceFile(file, Buffer.from(`${JSON.stringify(calibration, null, 2)}\n`)),
+  );
   return { file, ...calibration };
 }
 
@@ -114,18 +117,6 @@ async function makeRoomFor(file: string): Promise<void> {
 
   const existing = await stat(file).catch(() => undefined);
   if (existing && !existing.isFile()) throw new Error("it is not a regular file");
-}
-
-/** A crash leaves the old evidence or the new, never a part. */
-async function replace(file: string, text: string): Promise<void> {
-  const draft = `${file}.${process.pid}.tmp`;
-
-  try {
-    await writeFile(draft, text, { flush: true });
-    await rename(draft, file);
-  } finally {
-    await rm(draft, { force: true });
-  }
 }
 
 function writing(file: string, act: () => Promise<void>): Promise<void> {

@@ -9,7 +9,8 @@ import { execute } from "../../verifiers/execute/execute.ts";
 import { resultOf } from "../../verifiers/execute/identify.ts";
 import { checkTotalSize, evidenceFromFile, evidenceFromValue, slotOf } from "../../verifiers/given.ts";
 import type { Citation } from "../../verifiers/result.ts";
-import { type CardHost, hostFor } from "./host.ts";
+import type { CardHost } from "./card-host.ts";
+import { hostFor } from "./host.ts";
 import type { Passage, VerificationView } from "./views.ts";
 
 export interface CardOptions {

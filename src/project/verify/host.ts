@@ -5,9 +5,9 @@ import { cacheFolderIn } from "../../documents/disk-cache.ts";
 import { createExtractor } from "../../documents/extractor.ts";
 import { agentCallsOf } from "../../verifiers/card/reads.ts";
 import type { Verifier } from "../../verifiers/card/verifier.ts";
-import { type Host, routesFault, routesNamed } from "../../verifiers/execute/host.ts";
-import type { Soon } from "../../verifiers/execute/soon.ts";
+import { routesFault, routesNamed } from "../../verifiers/execute/host.ts";
 import { homeName, locateWorkflow } from "../locate.ts";
+import type { CardHost } from "./card-host.ts";
 
 export interface HostOptions {
   /** Any folder. If it is in a project, that project's agents and budgets apply. */
@@ -16,14 +16,6 @@ export interface HostOptions {
   /** By step or requirement id: `native`, or an entry of the project's `agents`. */
   readonly routes?: Readonly<Record<string, string>>;
   readonly signal?: AbortSignal;
-}
-
-export interface CardHost {
-  readonly host: Host;
-  /** Does one execution with the host. Its model calls count against the budget of the project's workflow. */
-  judge<T>(work: (host: Host) => Soon<T>): Soon<T>;
-  /** Waits for the executions that are under way, so that their calls are settled. */
-  close(): Promise<void>;
 }
 
 /** Sets up what a card needs to run outside any workflow: the extractor, the agents and the budget. */

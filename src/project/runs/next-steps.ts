@@ -1,0 +1,88 @@
+// The commands that a view suggests in its `next` member. They stay data until they are formatted here.
+
+import type { Answer, Reply } from "../../journal/events.ts";
+import type { Store } from "../../store/store.ts";
+
+/** A command to suggest. `run` is set only if it is about another run than the view's own. */
+export type NextStep = { readonly run?: string } & (
+  | { readonly command: "run" | "status" | "budget" }
+  | { readonly command: "resume"; readonly retry?: boolean }
+  | { readonly command: "log" | "why" | "diff"; readonly step: string }
+  | { readonly command: "resolve"; readonly step: string; readonly answer: Answer }
+  | { readonly command: "answer"; readonly step: string; readonly answer: Reply; readonly visit: number }
+  /** `needs` says how many signatures are missing. */
+  | {
+      readonly command: "approve" | "waive";
+      readonly step: string;
+      readonly signed?: boolean;
+      readonly needs?: string;
+    }
+  /** A limit of `null` is for the user to fill in. */
+  | { readonly command: "budget set"; readonly budget: string; readonly limits: RaisedLimits }
+  | {
+      readonly command: "budget settle";
+      readonly attempt: number;
+      readonly cost: boolean;
+      readonly tokens: boolean;
+    }
+);
+
+type RaisedLimits = Readonly<Partial<Record<"max" | "max_per_call" | "max_tokens", string | number | null>>>;
+
+/** Formats a run's suggestions, without repeats. They get `--run` unless they could mean no other run. */
+export async function formatNextSteps(
+  store: Store,
+  run: string,
+  steps: readonly NextStep[],
+): Promise<readonly string[]> {
+  if (steps.length === 0) return [];
+
+  const candidates = [
+    ...(await store.runs({ limit: 1 })),
+    ...(await store.runs({ statuses: ["waiting"], limit: 2 })),
+  ];
+  // On a shared store, each runner has a newest run of its own.
+  const isImplied = !store.shared && candidates.every((entry) => entry.run === run);
+
+  return [...new Set(steps.map((step) => formatNextStep(isImplied ? step : { run, ...step })))];
+}
+
+export function formatNextStep(next: NextStep): string {
+  return [
+    `proviso ${next.command}`,
+    ...listArguments(next),
+    next.run !== undefined && next.command !== "run" && `--run ${next.run}`,
+    "needs" in next && next.needs !== undefined && ` # needs ${next.needs}`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+function listArguments(next: NextStep): readonly (string | false | undefined)[] {
+  switch (next.command) {
+    case "run":
+    case "status":
+    case "budget":
+      return [];
+    case "resume":
+      return [next.retry && "--retry"];
+    case "log":
+    case "why":
+    case "diff":
+      return [next.step];
+    case "resolve":
+      return [next.step, next.answer];
+    case "answer":
+      return [next.step, next.answer, `--visit ${next.visit}`];
+    case "approve":
+    case "waive":
+      return [next.step, next.command === "waive" && '-m "REASON"', next.signed && "--key FILE"];
+    case "budget set":
+      return [
+        next.budget,
+        ...Object.entries(next.limits).map(([name, to]) => `--${name.replaceAll("_", "-")} ${to ?? "COUNT"}`),
+      ];
+    case "budget settle":
+      return [`${next.attempt}`, next.cost && "--cost AMOUNT", next.tokens && "--tokens COUNT"];
+  }
+}
