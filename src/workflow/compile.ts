@@ -9,6 +9,7 @@ import { listOf, sourceOf } from "./document.ts";
 import type { Action, Command, Each, GateStep, Pinned, PinnedCard, Plan, Step } from "./plan.ts";
 import { readOutputsOf, stepsReadBy } from "./read-outputs.ts";
 import type { StepDocument, WorkflowDocument } from "./schema.ts";
+import { familyOf } from "./structure.ts";
 
 export const defaults = {
   maxVisits: 10,
@@ -50,7 +51,7 @@ export function compile(pinned: Pinned): Plan {
     budgets: compileBudgets(workflow),
   };
   const steps = workflow.steps.map((step, position) => compileStep(step, { position, ...shared }));
-  const all = steps.flatMap(withDescendants);
+  const all = steps.flatMap(familyOf);
 
   return {
     digest: digestOfJson(pinned),
@@ -184,8 +185,4 @@ function commandOf(command: NonNullable<StepDocument["run"]>): Command {
 
 function envOf(env: WorkflowDocument["env"] = {}): Step["env"] {
   return Object.fromEntries(Object.entries(env).map(([name, value]) => [name, String(value)]));
-}
-
-function withDescendants(step: Step): Step[] {
-  return step.action?.kind === "parallel" ? [step, ...step.action.steps.flatMap(withDescendants)] : [step];
 }

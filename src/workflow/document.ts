@@ -1,8 +1,7 @@
 // Functions that walk a workflow as it was written, before it is compiled. Each step and string comes with
 // its path in the document, so that an error can be given a line.
 
-import type { Json } from "../core/json.ts";
-import { isContainer } from "../core/json.ts";
+import { isContainer, type Json } from "../core/json.ts";
 import type { Bind, ItemSource } from "./plan.ts";
 import type { EachDocument, StepDocument, WorkflowDocument } from "./schema.ts";
 import { solePath } from "./template.ts";
@@ -70,24 +69,17 @@ export function textsIn(value: Json | undefined, at: Place): PlacedText[] {
 
 /** The templates that are rendered for each attempt. Those in `binds` and `each` are rendered earlier. */
 export function attemptTemplatesOf(step: StepDocument, at: Place): PlacedText[] {
-  let texts: PlacedText[] = [];
-  const add = (value: Json | undefined, ...keys: Place): void => {
-    if (value !== undefined) texts = texts.concat(textsIn(value, [...at, ...keys]));
-  };
+  const find = (value: Json | undefined, ...keys: Place): PlacedText[] => textsIn(value, [...at, ...keys]);
 
-  if (Array.isArray(step.run)) add(step.run, "run");
-  if (Array.isArray(step.probe)) add(step.probe, "probe");
-  add(step.env, "env");
-  add(step.key, "key");
-  add(step.changes, "changes");
-  add(step.files_exist, "files_exist");
-  add(step.with, "with");
-  add(step.verify?.inputs, "verify", "inputs");
-  add(step.retrieve?.goal, "retrieve", "goal");
-  add(step.agent?.prompt, "agent", "prompt");
-  add(step.agent?.save, "agent", "save");
-
-  return texts;
+  return [
+    ...(Array.isArray(step.run) ? find(step.run, "run") : []),
+    ...(Array.isArray(step.probe) ? find(step.probe, "probe") : []),
+    ...(["env", "key", "changes", "files_exist", "with"] as const).flatMap((key) => find(step[key], key)),
+    ...find(step.verify?.inputs, "verify", "inputs"),
+    ...find(step.retrieve?.goal, "retrieve", "goal"),
+    ...find(step.agent?.prompt, "agent", "prompt"),
+    ...find(step.agent?.save, "agent", "save"),
+  ];
 }
 
 const prefixes = [

@@ -14,7 +14,9 @@ export interface Inheritance {
   readonly withheld: readonly string[];
 }
 
-/** A shorter value, such as `ollama` or `none`, is a placeholder, and masking it would garble ordinary words. */
+/**
+ * A shorter value, such as `ollama` or `none`, is a placeholder, and masking it would garble ordinary words.
+ */
 const shortestKey = 8;
 
 /** What a step's action and its probe inherit. `agent` is the one that was chosen for an `agent` step. */
@@ -31,12 +33,12 @@ export function inheritForStep(env: Environment, plan: Plan, step: Step, agent?:
   );
 }
 
-/** A `quota` command runs before the recheck, so its step's `requires` gives it nothing. */
+/** A `quota` command runs before the recheck, so its step's `requires` does not give it any secret. */
 export function inheritForQuota(env: Environment, plan: Plan, step: Step, agent: AgentDocument): Inheritance {
   return inherit(env, plan, step, (name) => keysOf(agent).includes(name) || isNamedIn([agent.quota], name));
 }
 
-/** The line for the log of a step that failed without these variables. */
+/** The log line that tells the user which variables a failed step was not given. */
 export function formatWithheld(step: Step, withheld: readonly string[]): string {
   return (
     `proviso: the step ${step.id} was not given ${withheld.join(", ")}. ` +
@@ -89,12 +91,14 @@ function inherit(
   };
 }
 
-/** Commands are read as written, so that no value put into a template can name a secret. */
+/**
+ * Searches the commands before their templates are rendered, so an inserted value cannot ask for a secret.
+ */
 function isNamedIn(commands: readonly unknown[], name: string): boolean {
   return commands.flatMap(listTextsOf).some((text) => text.split(/\W+/).includes(name));
 }
 
-/** A string is a script, and so is the word after `-c` in a list. Their comments are left out. */
+/** The texts of a command, without shell comments. A string is a script, and so is the word after `-c`. */
 function listTextsOf(command: unknown): string[] {
   if (typeof command === "string") return [withoutComments(command)];
   if (!Array.isArray(command)) return [];

@@ -20,7 +20,7 @@ export function readOutputsOf(document: WorkflowDocument): ReadonlySet<string> {
 export function stepsReadBy(step: StepDocument, env: Readonly<Record<string, string>>): readonly string[] {
   const paths = Object.values(env).flatMap(pathsIn).concat(pathsReadBy(step));
 
-  return paths.length === 0 ? paths : [...new Set(stepsIn(paths))];
+  return [...new Set(stepsIn(paths))];
 }
 
 function stepsIn(paths: readonly string[]): readonly string[] {
@@ -28,13 +28,10 @@ function stepsIn(paths: readonly string[]): readonly string[] {
 }
 
 function pathsReadBy(step: StepDocument): string[] {
-  const templated = attemptTemplatesOf(step, []).flatMap(({ text }) => pathsIn(text));
-  if (!step.gate && !step.agent && !step.each) return templated;
-
   const source = step.each && sourceOf(step.each);
 
   return [
-    ...templated,
+    ...attemptTemplatesOf(step, []).flatMap(({ text }) => pathsIn(text)),
     ...listOf(step.gate?.binds).map(parseBind).flatMap(pathsInBind),
     ...listOf(step.agent?.context).map((id) => `steps.${id}.output`),
     ...(source?.kind === "files" ? source.binds.flatMap(pathsInBind) : []),

@@ -7,7 +7,8 @@ import { levels } from "../gates/gate.ts";
 import { agentKindNames } from "./agent-kinds.ts";
 import { limits } from "./limits.ts";
 
-// No default and no transform belongs here: the plan's digest covers the document as written.
+// The zod schema of a workflow file, from which the document's types and the JSON Schema are derived. Add no
+// default and no transform here, because the plan's digest covers the document as written.
 
 const json = z.unknown() as z.ZodType<Json>;
 
@@ -288,7 +289,7 @@ export const workflowSchema = z
   })
   .meta({ title: "proviso workflow" });
 
-/** The mappings with fixed keys, by the words that a message uses for their place. */
+/** The mappings with fixed keys, by the phrase that an error message uses for each. */
 export const sections: Readonly<Record<string, z.ZodObject>> = {
   "on a step": step,
   "under gate": gate,

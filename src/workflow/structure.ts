@@ -95,10 +95,7 @@ export function isBlocking(step: GateStep): boolean {
 
 /** The `retrieve` steps whose frames these steps read, or that their gates bind. */
 export function contextReadBy(plan: Plan, steps: Iterable<Step>): readonly string[] {
-  const ids: string[] = [];
-  for (const step of steps) for (const { reads } of familyOf(step)) for (const id of reads) ids.push(id);
-  if (ids.length === 0) return ids;
-
+  const ids = [...steps].flatMap(familyOf).flatMap(({ reads }) => reads);
   const read = ids.flatMap((id) => familyOf(stepOf(plan, id)));
 
   return [...new Set(read.flatMap(({ id, action }) => (action?.kind === "retrieve" ? [id] : [])))];

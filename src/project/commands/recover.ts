@@ -1,13 +1,14 @@
 import { Ledger, load } from "../../engine/ledger.ts";
 import { recover } from "../../engine/recover.ts";
-import { type Run, siteOf } from "../runs/holder.ts";
+import type { Records } from "../../rules/records.ts";
+import { siteOf } from "../runs/holder.ts";
 import { asWriter } from "../runs/writer.ts";
 import type { Workspace } from "../workspace.ts";
 
 /**
  * Ends the processes that a dead writer left, and settles its attempts. Throws `RUN_BUSY` if one is alive.
  */
-export async function recoverRun(ws: Workspace, loaded: Run): Promise<void> {
+export async function recoverRun(ws: Workspace, loaded: Records): Promise<void> {
   const { run, plan } = loaded.state;
   const site = await siteOf(ws, loaded);
 

@@ -31,7 +31,7 @@ export interface HeldContextView {
 }
 
 export interface VerifyContextOptions extends RunChoice {
-  /** Without it, every `retrieve` step. */
+  /** The default is every `retrieve` step. */
   readonly step?: string;
   readonly signal?: AbortSignal;
 }

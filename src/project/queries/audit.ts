@@ -25,7 +25,7 @@ import type { Workspace } from "../workspace.ts";
 /** Larger than the largest event, which is a plan with all of its cards. */
 export const longestExportLine = 256 * 2 ** 20;
 
-const missing = "is missing";
+const blobProblems = { missing: "is missing", damaged: "is damaged", altered: "has other content" };
 
 /** Checks the whole store, or one run with the project's journal. */
 export async function audit(ws: Workspace, choice: RunChoice = {}): Promise<AuditView> {
@@ -59,12 +59,12 @@ export async function audit(ws: Workspace, choice: RunChoice = {}): Promise<Audi
     }
 
     for (const [digest, seq] of audited.blobs) {
-      const fault = blobs.has(digest) ? undefined : await blobFault(store.blobs, digest);
-      if (fault) {
-        const message = `event ${seq} names ${digest}, which ${fault}`;
+      const problem = blobs.has(digest) ? undefined : await findBlobProblem(store.blobs, digest);
+      if (problem) {
+        const message = `event ${seq} names ${digest}, which ${blobProblems[problem]}`;
         const finding: Finding = { journal: run, seq, cause: "blob", message };
         findings.push(finding);
-        if (fault === missing) absent.set(finding, digest);
+        if (problem === "missing") absent.set(finding, digest);
       }
       blobs.add(digest);
     }
@@ -77,16 +77,16 @@ export async function audit(ws: Workspace, choice: RunChoice = {}): Promise<Audi
   }
 
   const redacted: ReadonlySet<Digest | undefined> = absent.size > 0 ? redactedIn(project) : new Set();
-  const faults = findings.filter((finding) => !redacted.has(absent.get(finding)));
+  const unexcused = findings.filter((finding) => !redacted.has(absent.get(finding)));
   const history = { runs: histories, upTo: anchoredUpTo, only, tenant: ws.tenant };
-  const all = [...auditProject(project, citations, shares, history), ...faults];
+  const all = [...auditProject(project, citations, shares, history), ...unexcused];
 
   return {
     ok: all.length === 0,
     journals: runs.length + 1,
     events: events + project.rows.length,
     blobs: blobs.size,
-    redacted: findings.length - faults.length,
+    redacted: findings.length - unexcused.length,
     findings: all,
   };
 }
@@ -143,18 +143,18 @@ async function indexFaults(store: Store, state: RunState, count: number): Promis
   ];
 }
 
-async function blobFault(blobs: Blobs, digest: Digest): Promise<string | undefined> {
+async function findBlobProblem(blobs: Blobs, digest: Digest): Promise<keyof typeof blobProblems | undefined> {
   const pieces = await blobs.read(digest);
-  if (!pieces) return missing;
+  if (!pieces) return "missing";
 
   const content = digester();
 
   try {
     for await (const piece of pieces) content.update(piece);
   } catch (error) {
-    if (error instanceof ProvisoError && error.code === "STORE_CORRUPT") return "is damaged";
+    if (error instanceof ProvisoError && error.code === "STORE_CORRUPT") return "damaged";
     throw error;
   }
 
-  return content.digest() === digest ? undefined : "has other content";
+  return content.digest() === digest ? undefined : "altered";
 }

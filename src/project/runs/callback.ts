@@ -1,20 +1,18 @@
 import { join } from "node:path";
-import type { Loaded } from "../../engine/ledger.ts";
 import type { Waiting } from "../../journal/events.ts";
 import { stepState } from "../../journal/state.ts";
 import { recommend, stepAfter } from "../../rules/callback.ts";
+import type { Records } from "../../rules/records.ts";
 import type { Step } from "../../workflow/plan.ts";
 import { familyOf, stepOf } from "../../workflow/structure.ts";
 import { homeName } from "../locate.ts";
 import type { Suggestions, WaitingView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
 
-type Run = Pick<Loaded, "state" | "project">;
-
 /**
  * Describes something that a run waits for. A callback also gets its step's facts and current suggestions.
  */
-export async function waitingView(ws: Workspace, run: Run, waiting: Waiting): Promise<WaitingView> {
+export async function waitingView(ws: Workspace, run: Records, waiting: Waiting): Promise<WaitingView> {
   const { step: id, visit, for: what, budget, code, outdated } = waiting;
   const entry = { step: id, visit, for: what };
   if (what === "budget") return { ...entry, budget, code };
@@ -30,7 +28,7 @@ export async function waitingView(ws: Workspace, run: Run, waiting: Waiting): Pr
 
 async function agentFor(
   { dir, env }: Workspace,
-  { state, project }: Run,
+  { state, project }: Records,
   following: Step | undefined,
 ): Promise<Suggestions["agent"]> {
   const step = following && familyOf(following).find(({ action }) => action?.kind === "agent");

@@ -1,6 +1,6 @@
 import { ProvisoError } from "../../core/error.ts";
 import type { Site } from "../../engine/drive.ts";
-import type { Loaded } from "../../engine/ledger.ts";
+import type { Records } from "../../rules/records.ts";
 import type { Store } from "../../store/store.ts";
 import type { Files } from "../../subjects/files.ts";
 import { touchesFolder } from "../../workflow/footing.ts";
@@ -9,29 +9,27 @@ import type { Workspace } from "../workspace.ts";
 // On a shared store, a run belongs to the runner whose folder it works in. Use cases reach a run's files only
 // through this file, so that none mistakes another checkout for that folder.
 
-export type Run = Pick<Loaded, "state" | "project">;
-
 /**
  * Stands in for the runner of a run that needs a folder but records none, such as a run that was imported.
  */
 const unknownRunner = "unknown";
 
 /** The runner whose folder the run works in. `undefined` if any runner will do, or the store is embedded. */
-export function holderOf(ws: Workspace, { state, project }: Run): string | undefined {
+export function holderOf(ws: Workspace, { state, project }: Records): string | undefined {
   if (state.started.runner !== undefined) return state.started.runner;
 
   return ws.isShared() && touchesFolder(state.plan) ? (project.copiedBy ?? unknownRunner) : undefined;
 }
 
 /** The run's runner, unless that is this one. */
-export function otherHolderOf(ws: Workspace, run: Run): string | undefined {
+export function otherHolderOf(ws: Workspace, run: Records): string | undefined {
   const holder = holderOf(ws, run);
 
   return holder === undefined || holder === ws.runner() ? undefined : holder;
 }
 
 /** Throws `RUN_ELSEWHERE` if the run works in another runner's folder. */
-export function demandHere(ws: Workspace, run: Run): void {
+export function demandHere(ws: Workspace, run: Records): void {
   const holder = otherHolderOf(ws, run);
   if (holder === undefined) return;
 
@@ -43,14 +41,14 @@ export function demandHere(ws: Workspace, run: Run): void {
   );
 }
 
-export function filesOf(ws: Workspace, run: Run): Files {
+export function filesOf(ws: Workspace, run: Records): Files {
   demandHere(ws, run);
 
   return ws.files;
 }
 
 /** What the engine needs to drive the run here, or to end the processes that a dead writer left. */
-export async function siteOf(ws: Workspace, run: Run): Promise<Site> {
+export async function siteOf(ws: Workspace, run: Records): Promise<Site> {
   demandHere(ws, run);
 
   return ws.site();

@@ -3,6 +3,7 @@
 
 import { sight } from "../../engine/drive.ts";
 import { authorizationOf } from "../../journal/project.ts";
+import type { Records } from "../../rules/records.ts";
 import { type Standing, type Standings, standingsOf } from "../../rules/standings.ts";
 import type { Vouch } from "../../subjects/context.ts";
 import type { Files, Look } from "../../subjects/files.ts";
@@ -11,7 +12,7 @@ import type { GateStep } from "../../workflow/plan.ts";
 import { withUpstream } from "../../workflow/structure.ts";
 import type { ShownState } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
-import { filesOf, otherHolderOf, type Run } from "./holder.ts";
+import { filesOf, otherHolderOf } from "./holder.ts";
 
 const unknowable = "is not knowable from here";
 
@@ -39,7 +40,7 @@ export function onlyShowing(ws: Workspace): Workspace {
 }
 
 /** Reads a run's subjects as they are now. It does not start the providers of a revoked plan. */
-export function surveyOf(ws: Workspace, run: Run, revision?: Files): Survey {
+export function surveyOf(ws: Workspace, run: Records, revision?: Files): Survey {
   const { state, project } = run;
   if (ws.onlyShows && otherHolderOf(ws, run)) return new Survey(state, blindLook, project, blindVouch);
 
@@ -55,7 +56,7 @@ export function surveyOf(ws: Workspace, run: Run, revision?: Files): Survey {
 /** Evaluates the gates and all that they depend on, against the working tree or the given `revision`. */
 export async function judge(
   ws: Workspace,
-  run: Run,
+  run: Records,
   gates: readonly GateStep[],
   revision?: Files,
 ): Promise<Standings> {

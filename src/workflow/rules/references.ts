@@ -9,9 +9,9 @@ export function* referenceFaults(outline: Outline): Generator<Fault> {
   const granters = grantersOf(outline);
 
   for (const placed of outline.steps) {
-    if (placed.step.on) yield* jumpFaults(placed, outline);
-    if (placed.step.gate) yield* dependencyFaults(placed, outline);
-    if (placed.step.requires) yield* requiresFaults(placed, granters);
+    yield* jumpFaults(placed, outline);
+    yield* dependencyFaults(placed, outline);
+    yield* requiresFaults(placed, granters);
   }
 }
 

@@ -49,12 +49,12 @@ export function* stepFaults({ document, steps, byId }: Outline): Generator<Fault
     }
 
     yield* actionFaults(placed);
-    if ("run" in step || "probe" in step) yield* commandFaults(placed);
+    yield* commandFaults(placed);
     if (isHumanGate(step)) yield* humanGateFaults(placed);
     else if (step.timeout) yield* timeoutFaults(placed);
     if (step.changes !== undefined) yield* changesFaults(placed);
-    if (step.on) yield* triggerFaults(placed);
-    if (step.env) yield* envFaults(step.env, [...at, "env"]);
+    yield* triggerFaults(placed);
+    yield* envFaults(step.env, [...at, "env"]);
     yield* shellKeyFaults(step.shell, [...at, "shell"]);
   }
 }

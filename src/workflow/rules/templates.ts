@@ -23,8 +23,8 @@ export function* templateFaults(outline: Outline): Generator<Fault> {
     const barred = [step, ...groups].some(({ each }) => each) ? {} : noItem;
     const templates = attemptTemplatesOf(step, at);
 
-    if ("run" in step || "probe" in step) yield* shellFaults(placed);
-    if (templates.length > 0) yield* unreadable(templates, outline, barred);
+    yield* shellFaults(placed);
+    yield* unreadable(templates, outline, barred);
     if (!step.gate) continue;
 
     const barredInBinds = { ...(step.parallel ? noGroupItem : barred), ...noFeedback };

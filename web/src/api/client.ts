@@ -34,6 +34,10 @@ export async function request(url: string, init: RequestInit = {}): Promise<Resp
   throw new ApiError(problem.code ?? "INTERNAL", problem.detail ?? `The server answered ${response.status}.`);
 }
 
+export async function get<T>(url: string, signal: AbortSignal): Promise<T> {
+  return (await request(url, { signal })).json();
+}
+
 export async function post<T>(url: string, body: object = {}): Promise<T> {
   const headers = { "content-type": "application/json" };
 

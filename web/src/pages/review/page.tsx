@@ -5,7 +5,7 @@ import { useQuery } from "@tanstack/react-query";
 import { type ReactElement, useState } from "react";
 import { Link, useParams } from "wouter";
 import type { ReviewView, StandingView } from "../../../../src/project/queries/review/views.ts";
-import { path, request } from "../../api/client.ts";
+import { get, path } from "../../api/client.ts";
 import { Page } from "../../ui/layout.tsx";
 import { Loaded } from "../../ui/loaded.tsx";
 import { State } from "../../ui/state.tsx";
@@ -54,7 +54,7 @@ function Review(props: ReviewProps): ReactElement {
 
   const poll = useQuery<StandingView>({
     queryKey: [url, review.standing],
-    queryFn: async ({ signal }) => (await request(`${url}/standing`, { signal })).json(),
+    queryFn: ({ signal }) => get(`${url}/standing`, signal),
     initialData: review.standing,
     staleTime: 2000,
     gcTime: 0,

@@ -1,6 +1,7 @@
-import { lazy, type ReactElement, Suspense, useEffect, useState } from "react";
+import { lazy, type ReactElement, Suspense, useState } from "react";
 import { Notice } from "../../ui/layout.tsx";
 import { Loaded, Loading } from "../../ui/loaded.tsx";
+import { useObjectUrl } from "../../ui/object-url.ts";
 import { usePinned } from "./pinned.ts";
 
 const Markdown = lazy(() => import("./markdown.tsx"));
@@ -42,15 +43,8 @@ export function Preview({ url, type }: { readonly url: string; readonly type: st
 }
 
 function Picture({ bytes, type }: { readonly bytes: ArrayBuffer; readonly type: string }): ReactElement {
-  const [source, setSource] = useState<string>();
+  const source = useObjectUrl(bytes, type);
   const [broken, setBroken] = useState(false);
-
-  useEffect(() => {
-    const address = URL.createObjectURL(new Blob([bytes], { type }));
-    setSource(address);
-
-    return () => URL.revokeObjectURL(address);
-  }, [bytes, type]);
 
   if (broken)
     return <Notice tone="warn">This is not the kind of image that its name says. See its source.</Notice>;

@@ -1,8 +1,8 @@
-import { formatCount } from "../../ui/count.ts";
 import { useQuery } from "@tanstack/react-query";
 import type { ReactElement } from "react";
 import type { AuditView } from "../../../../src/project/views.ts";
-import { path, request } from "../../api/client.ts";
+import { get, path } from "../../api/client.ts";
+import { formatCount } from "../../ui/count.ts";
 import { Card } from "../../ui/layout.tsx";
 import { Loaded } from "../../ui/loaded.tsx";
 import { State } from "../../ui/state.tsx";
@@ -16,7 +16,7 @@ export function Audit({ run }: { readonly run: string }): ReactElement {
   // An audit hashes every log, so it is not repeated on a timer or on focus.
   const query = useQuery({
     queryKey: [url],
-    queryFn: async ({ signal }): Promise<AuditView> => (await request(url, { signal })).json(),
+    queryFn: ({ signal }) => get<AuditView>(url, signal),
     refetchOnWindowFocus: false,
     refetchOnMount: "always",
     retry: false,

@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactElement, useLayoutEffect, useMemo, useRef, useState } from "react";
 import type { LogPage } from "../../../../src/project/queries/log-page.ts";
-import { path, request } from "../../api/client.ts";
+import { get, path } from "../../api/client.ts";
 import { Loaded } from "../../ui/loaded.tsx";
 import { Foreign } from "../../ui/text.tsx";
 
@@ -22,7 +22,7 @@ export function Log({ run, attempt, live }: LogProps): ReactElement {
   const query = useQuery({
     // `live` is in the key, so that the last lines are fetched when the attempt ends.
     queryKey: [url, live],
-    queryFn: async ({ signal }): Promise<LogPage> => (await request(url, { signal })).json(),
+    queryFn: ({ signal }) => get<LogPage>(url, signal),
     refetchInterval: live && place === "" && 1000,
     placeholderData: keepPreviousData,
     gcTime: 0,

@@ -5,7 +5,7 @@ import { type ReactElement, useState } from "react";
 import { Link, useParams } from "wouter";
 import type { GraphView } from "../../../../src/project/queries/run-graph.ts";
 import type { RunView, WhyView } from "../../../../src/project/views.ts";
-import { ApiError, path, request, useApi } from "../../api/client.ts";
+import { ApiError, get, path, useApi } from "../../api/client.ts";
 import { Card, Page } from "../../ui/layout.tsx";
 import { Loaded } from "../../ui/loaded.tsx";
 import { State } from "../../ui/state.tsx";
@@ -70,7 +70,7 @@ function Progress({ view }: { readonly view: RunView }): ReactElement {
   const url = path`/v1/runs/${run}/why/${selected ?? ""}`;
   const why = useQuery({
     queryKey: [url],
-    queryFn: async ({ signal }): Promise<WhyView> => (await request(url, { signal })).json(),
+    queryFn: ({ signal }) => get<WhyView>(url, signal),
     enabled: selected !== undefined,
     refetchInterval: everyMs,
     retry: false,

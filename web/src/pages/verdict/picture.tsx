@@ -1,11 +1,12 @@
 // Shows a cited image or PDF page, with the cited region outlined.
 
 import { useQuery } from "@tanstack/react-query";
-import { type ReactElement, type ReactNode, useEffect, useState } from "react";
+import { type ReactElement, type ReactNode, useState } from "react";
 import type { Locator } from "../../../../src/project/queries/verdict/judged.ts";
 import { request } from "../../api/client.ts";
 import { Notice } from "../../ui/layout.tsx";
 import { Loaded } from "../../ui/loaded.tsx";
+import { useObjectUrl } from "../../ui/object-url.ts";
 
 type Region = Extract<Locator, { region: unknown }>["region"];
 
@@ -64,15 +65,8 @@ interface PictureProps {
 }
 
 function Picture({ blob, name, region, size }: PictureProps): ReactNode {
-  const [address, setAddress] = useState<string>();
+  const address = useObjectUrl(blob, blob.type);
   const [pixels, setPixels] = useState<Size | "broken">();
-
-  useEffect(() => {
-    const made = URL.createObjectURL(blob);
-    setAddress(made);
-
-    return () => URL.revokeObjectURL(made);
-  }, [blob]);
 
   if (pixels === "broken") return <Notice tone="warn">This image is damaged, and cannot be shown.</Notice>;
 
