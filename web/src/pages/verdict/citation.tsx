@@ -1,14 +1,8 @@
+import type { Locator } from "../../../../src/documents/locator.ts";
 // Shows a citation, and on request the lines, cells, page or image that it points to.
 
 import type { ReactElement } from "react";
-import type {
-  Citation,
-  Grid,
-  Line,
-  Locator,
-  Marked,
-  Place,
-} from "../../../../src/project/queries/verdict/judged.ts";
+import type { Citation, Grid, Line, Marked, Place } from "../../../../src/project/queries/verdict/judged.ts";
 import { useApi } from "../../api/client.ts";
 import { Notice } from "../../ui/layout.tsx";
 import { Loaded } from "../../ui/loaded.tsx";

@@ -2,7 +2,7 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { type ReactElement, type ReactNode, useState } from "react";
-import type { Locator } from "../../../../src/project/queries/verdict/judged.ts";
+import type { Locator } from "../../../../src/documents/locator.ts";
 import { request } from "../../api/client.ts";
 import { Notice } from "../../ui/layout.tsx";
 import { Loaded } from "../../ui/loaded.tsx";
