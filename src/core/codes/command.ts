@@ -1,5 +1,8 @@
 export const commandCodes = {
+  /** A command, flag or argument is wrong. */
   USAGE: "invalid",
+  /** A bug in proviso. Set `PROVISO_DEBUG=1` to see the stack, and please report it. */
   INTERNAL: "refused",
+  /** Standard output or a report file could not be written, as on a full disk. */
   OUTPUT_FAILED: "refused",
 } as const;
