@@ -4,7 +4,7 @@ import { maxJsonDepth } from "./json-depth.ts";
 
 const tooDeep = `is nested more than ${maxJsonDepth} levels deep`;
 
-/** A fault here reads on from the name of the thing, as in "is not JSON". */
+/** Parses JSON text. A fault completes a sentence that starts with the thing's name, as in "is not JSON". */
 export function jsonFromText(text: string): JsonReading {
   const read = readJson(text);
   if ("value" in read || read.kind !== "not_json") return read;
@@ -12,7 +12,7 @@ export function jsonFromText(text: string): JsonReading {
   return { ...read, fault: text.trim() === "" ? "is empty" : `${read.fault}: ${read.detail}` };
 }
 
-/** Why a program's value is not JSON. Serializing it instead would quietly turn NaN into null. */
+/** Says why a program's value is not JSON. Serializing it unchecked would silently turn NaN into null. */
 export function notJsonFault(value: unknown, depth = 0): string | undefined {
   if (value === null || typeof value === "string" || typeof value === "boolean") return undefined;
   if (typeof value === "number") return Number.isFinite(value) ? undefined : cannotHold(String(value));

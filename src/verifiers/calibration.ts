@@ -1,24 +1,27 @@
+// Measures how often a card's verdicts disagree with labelled cases, and checks that a saved measurement
+// still applies to the card and its models.
+
 import type { Digest } from "../core/digest.ts";
 import { isObject, type Json } from "../core/json.ts";
 import type { VerdictName } from "./result.ts";
 
 export type Label = "passed" | "failed";
 
-/** For each label, how many of its cases got each verdict. */
+/** For each label, how many cases got each verdict. */
 export type Confusion = Record<Label, Record<VerdictName, number>>;
 
-/** How often the cases of one label got the opposite verdict. */
+/** How often the cases with one label got the opposite verdict. */
 export interface ErrorRate {
   readonly errors: number;
-  /** The rate is of these alone, so a judge gains nothing by not answering. */
+  /** The rate is computed over these cases only, so a judge cannot improve it by being inconclusive. */
   readonly conclusive: number;
   readonly inconclusive: number;
   readonly rate: number | null;
-  /** Wilson's, at 95%. */
+  /** The 95% Wilson score interval. */
   readonly interval: readonly [number, number];
 }
 
-/** A step or requirement of a card, with the model that it asks. */
+/** A step or requirement of a card, and the model that it calls. */
 export interface ModelCall {
   readonly id: string;
   readonly model: string;
@@ -28,7 +31,7 @@ export interface Calibration {
   readonly format: typeof format;
   readonly card: Digest;
   readonly models: readonly string[];
-  /** Evidence without it holds only where one model answers every call. */
+  /** If this is absent, the calibration is accepted only where all calls use the same model. */
   readonly calls?: readonly ModelCall[];
   readonly labels: Digest;
   readonly false_pass: ErrorRate;
@@ -37,7 +40,7 @@ export interface Calibration {
 
 const format = "proviso-calibration/1";
 
-/** The normal quantile at 0.975. */
+/** The 0.975 quantile of the standard normal distribution. */
 const z = 1.959963984540054;
 
 export function calibrationOf(
@@ -67,7 +70,10 @@ function errorRate(errors: number, conclusive: number, inconclusive: number): Er
   return { errors, conclusive, inconclusive, rate, interval: [low, high] };
 }
 
-/** Why this is no evidence about that card with those models, as a clause that starts with "it". */
+/**
+ * Says why a calibration file does not apply to this card and these models, as a clause that starts with
+ * "it".
+ */
 export function calibrationFault(
   evidence: Json,
   card: Digest,
@@ -91,7 +97,10 @@ export function calibrationFault(
   return swapIn(measured, calls);
 }
 
-/** The same card has the same calls in the same order, so they are compared by place. */
+/**
+ * Checks that each call still uses the same model. The card is unchanged, so calls are compared by
+ * position.
+ */
 function swapIn(measured: Calibration, calls: readonly ModelCall[]): string | undefined {
   if (!measured.calls)
     return measured.models.length > 1 ? "it does not say which call asked which model" : undefined;
@@ -114,7 +123,7 @@ function isDigest(value: unknown): boolean {
   return typeof value === "string" && /^sha256:[0-9a-f]{64}$/.test(value);
 }
 
-/** The figures must follow from the counts, so that one edited by hand is noticed. */
+/** The rate and the interval must follow from the counts, which catches a figure that was edited by hand. */
 function isErrorRate(value: unknown): boolean {
   if (!isObject(value) || !Array.isArray(value.interval)) return false;
 

@@ -4,10 +4,14 @@ import { mapNumbers } from "../core/exact-json.ts";
 import { normalized, withDigits } from "../core/exact-number.ts";
 import type { Json } from "../core/json.ts";
 
-/** The same for two values exactly when they are deeply equal. Numbers are equal by value: 1.10 is 1.1. */
+/**
+ * Computes a key that is the same for two values exactly when they are deeply equal. Numbers compare by
+ * value, so 1.10 equals 1.1.
+ */
 export function equalityKeyOf(value: Json, replacer?: (key: string, value: unknown) => unknown): string {
   const text = withDigits(() => stringify(mapNumbers(value, normalized), replacer));
 
-  // V8 hashes a very long string by its length alone, which would make a set of them quadratic.
+  // V8 hashes a very long string only by its length, which would make a set of such keys take quadratic
+  // time.
   return text.length > 8192 ? `#${createHash("sha256").update(text).digest("hex")}` : text;
 }

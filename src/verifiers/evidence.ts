@@ -2,16 +2,16 @@ import type { Json, JsonObject } from "../core/json.ts";
 import type { Media } from "../documents/media.ts";
 import type { Declaration } from "./result.ts";
 
-/** What a slot holds for one execution. An omitted slot has none. */
+/** What one of a card's input slots holds during an execution. An omitted slot has no evidence. */
 export type Evidence = { readonly declaration: Declaration } & (
   | { readonly kind: "json"; readonly value: Json }
   | ({ readonly kind: "media" } & Media)
-  /** `{ trace_id, spans }`, as span selectors read it. */
+  /** `trace` is `{ trace_id, spans }`, the form that span selectors read. */
   | { readonly kind: "trace"; readonly trace: JsonObject }
   | { readonly kind: "samples"; readonly samples: Samples }
-  /** It was declared but cannot be used, so whatever needs it is inconclusive. */
+  /** Evidence that was given but cannot be used. Anything that needs it is inconclusive. */
   | { readonly kind: "unusable"; readonly reason: string }
 );
 
-/** Each feature's values, in row order. An absent value is `null`. */
+/** Each feature's values in row order, with `null` for an absent value. */
 export type Samples = ReadonlyMap<string, readonly (number | string | null)[]>;

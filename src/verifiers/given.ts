@@ -1,3 +1,5 @@
+// Turns the values and files that a user gives into evidence, checking each against its slot.
+
 import { hash } from "node:crypto";
 import { basename } from "node:path";
 import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
@@ -29,12 +31,12 @@ export function slotOf(verifier: Verifier, name: string): Slot {
   throw invalid(`The card ${verifier.ref.name} has no slot "${name}". Its slots are: ${names}.`);
 }
 
-/** Admits a value to a json or group slot. */
+/** Validates a value for a json or group slot. */
 export async function evidenceFromValue(verifier: Verifier, name: string, given: unknown): Promise<Evidence> {
   return (await admissionTo(verifier, name))(given);
 }
 
-/** As `evidenceFromValue`, for a slot that many values go to. */
+/** Like `evidenceFromValue`, but prepared once for a slot that receives many values. */
 export async function admissionTo(verifier: Verifier, name: string): Promise<(given: unknown) => Evidence> {
   const slot = slotOf(verifier, name);
   if (slot.type !== "json" && slot.type !== "group") throw invalid(`The slot ${name} takes a file's path.`);
@@ -62,7 +64,7 @@ export async function admissionTo(verifier: Verifier, name: string): Promise<(gi
   };
 }
 
-/** Admits a file to a slot of any type. */
+/** Reads and validates a file for a slot of any type. */
 export async function evidenceFromFile(verifier: Verifier, name: string, path: string): Promise<Evidence> {
   const slot = slotOf(verifier, name);
   const limit = Math.min(maxFileBytes, (slot.type === "media" && slot.maxBytes) || maxFileBytes);
@@ -79,7 +81,7 @@ export async function evidenceFromFile(verifier: Verifier, name: string, path: s
   return { kind: "unusable", reason: `${basename(path)} ${got.fault}`, declaration };
 }
 
-/** Refuses the evidence of one execution if its files are too large together. */
+/** Throws if the files of one execution are too large in total. */
 export function checkTotalSize(evidence: ReadonlyMap<string, Evidence>): void {
   let total = 0;
 
@@ -109,7 +111,7 @@ function formatFor(name: string, slot: Slot, filename: string): MediaFormat {
   throw invalid(`The slot ${name} takes ${slot.formats.join(", ")}, but by its ending ${filename} ${found}.`);
 }
 
-/** A pipe has no size to ask for, so the limit is on what is read. */
+/** The limit is applied while reading, because a pipe has no size to check beforehand. */
 async function readWithin(limit: number, name: string, path: string): Promise<Uint8Array> {
   const chunks: Buffer[] = [];
   let length = 0;

@@ -1,3 +1,6 @@
+// Compiles a JSON Schema with Ajv, with guards against misspelled keywords and against slow patterns and
+// references.
+
 import { _, Ajv, type CodeKeywordDefinition, type ErrorObject, type Options, type Schema } from "ajv";
 import type { FormatName } from "ajv-formats";
 import { isObject, type Json } from "../core/json.ts";
@@ -5,7 +8,10 @@ import { nearest, quote } from "../workflow/nearest.ts";
 import type { Validate } from "./json-schema.ts";
 import { compareExactly } from "./json-schema-numbers.ts";
 
-/** The meta-schemas take longer to compile than all else together, and each keyword checks its own value. */
+/**
+ * Meta-schemas are off, because they take longer to compile than everything else and each keyword checks
+ * its own value.
+ */
 const options: Options = {
   meta: false,
   validateSchema: false,
@@ -30,7 +36,7 @@ export async function compileWithAjv(
   formats: readonly string[],
 ): Promise<Validate> {
   if (!isObject(schema) && typeof schema !== "boolean") throw new Error("a schema is a mapping or a boolean");
-  // Its validator would return a promise, which reads as "fits".
+  // An async validator returns a promise, which would be mistaken for success.
   if (isObject(schema) && schema.$async) throw new Error("$async is not supported");
 
   const Validator = await validatorOf(isObject(schema) ? schema.$schema : undefined);
@@ -75,12 +81,15 @@ const constraints = [
   ...["propertyNames", "dependentRequired", "dependentSchemas"],
 ];
 
-/** Every value fits an unknown keyword. So one is refused where it was meant to hold a value to something. */
+/**
+ * Rejects an unknown keyword that looks like a misspelled constraint. It would otherwise accept every
+ * value.
+ */
 function refuseSlip(warning: unknown): void {
   const keyword = /unknown keyword: "(?!x-)(.*)"$/.exec(String(warning))?.[1] ?? "";
   const meant = nearest(keyword, constraints);
 
-  // Ajv takes `name: string` for a schema with the keywords 0 to 5.
+  // Ajv reads `name: string` as a schema whose keywords are the indexes 0 to 5.
   if (keyword === "0") {
     throw new Error("a word or a list stands where a schema should. Write a mapping, such as {type: string}");
   }
@@ -112,14 +121,17 @@ async function linear(): Promise<Options["code"]> {
 
   const regExp = (source: string) => {
     const pattern = RE2JS.compile(RE2JS.translateRegExp(withScriptClasses(source)));
-    // Ajv tells patterns apart by their `toString`.
+    // Ajv caches patterns by their `toString`.
     return { test: (text: string) => pattern.matcher(text).find(), toString: () => source };
   };
 
   return { regExp: Object.assign(regExp, { code: "re2js" }) };
 }
 
-/** RE2's `\s` knows no no-break space, and its `.` takes a carriage return. A schema's patterns are JavaScript's. */
+/**
+ * Rewrites `\s` and `.` to their JavaScript meanings, which schemas use. In RE2, `\s` omits the no-break
+ * space and `.` matches a carriage return.
+ */
 function withScriptClasses(source: string): string {
   const spaces = String.raw`\t-\r\p{Z}\uFEFF`;
   const outside: Readonly<Record<string, string>> = {
@@ -135,7 +147,10 @@ function withScriptClasses(source: string): string {
   );
 }
 
-/** References that each lead to two more take exponential time, so a value gets a number that fits its size. */
+/**
+ * Limits how many references one validation may follow, in proportion to the value's size. References that
+ * each lead to two more would take exponential time.
+ */
 function boundReferences(ajv: Ajv): (value: Json) => void {
   let followed = 0;
   let current: Json = null;

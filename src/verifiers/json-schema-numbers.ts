@@ -1,5 +1,5 @@
-// Ajv knows only doubles. So it validates a copy with stand-ins for exact numbers, and the keywords that
-// compare values are replaced by ones that read the original.
+// Makes Ajv compare numbers exactly. Ajv knows only doubles, so it validates a copy with placeholder
+// numbers, and the keywords that compare values are replaced with ones that read the original.
 import type { Ajv, AnySchemaObject, FuncKeywordDefinition } from "ajv";
 import { mapNumbers, stringifyExact } from "../core/exact-json.ts";
 import { compareNumbers, isWhole, type JsonNumber, toDouble } from "../core/exact-number.ts";
@@ -59,7 +59,10 @@ const keywords: Readonly<Record<string, Keyword>> = {
   },
 };
 
-/** Installs the keywords. Ajv must then be given only what the two functions return. */
+/**
+ * Installs the exact keywords. After this, give Ajv only schemas and data that the returned functions have
+ * converted.
+ */
 export function compareExactly(ajv: Ajv): { schemaFor(schema: Json): Json; dataFor(value: Json): Json } {
   const originals = new WeakMap<object, JsonObject>();
   const originalOf = (copy: object): JsonObject => originals.get(copy) ?? (copy as JsonObject);
@@ -103,7 +106,7 @@ export function compareExactly(ajv: Ajv): { schemaFor(schema: Json): Json; dataF
     schemaFor: (schema) => linked(schema, mapNumbers(schema, toDouble)),
     dataFor(value) {
       root = value;
-      // Only `type` reads a stand-in, to ask whether it is whole.
+      // Only `type` reads a placeholder, and it asks only whether the number is an integer.
       return linked(
         value,
         mapNumbers(value, (number) => (isWhole(number) ? 0 : 0.5)),

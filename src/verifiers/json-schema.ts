@@ -3,7 +3,7 @@ import { stringifyExact } from "../core/exact-json.ts";
 import { isNumber, isWhole } from "../core/exact-number.ts";
 import { isObject, type Json, own } from "../core/json.ts";
 
-/** The first way in which `value` breaks a schema, with its place, or `undefined` if it fits. */
+/** Returns the first way in which a value breaks the schema, with its path, or `undefined` if it is valid. */
 export type Validate = (value: Json) => string | undefined;
 
 export const longestSchema = 256 * 1024;
@@ -24,7 +24,10 @@ export interface SchemaOptions {
   readonly enforcesFormats?: boolean;
 }
 
-/** Draft 2020-12, or 07 if `$schema` says so. Rejects with a readable message if `schema` is unusable. */
+/**
+ * Compiles a JSON Schema of draft 2020-12, or draft 07 if `$schema` says so. Rejects with a readable
+ * message if the schema is invalid.
+ */
 export function compileSchema(
   schema: Json,
   { enforcesFormats = false }: SchemaOptions = {},
@@ -40,7 +43,8 @@ export function compileSchema(
 async function compile(schema: Json, text: string, enforcesFormats: boolean): Promise<Validate> {
   if (text.length > longestSchema) throw new Error("it is over 256 KiB");
 
-  // A dataset's slots mostly state a type alone, and loading the validator costs more than checking them all.
+  // Most dataset slots state only a type, and loading Ajv would take longer than checking all of their
+  // values.
   const type = /^\{"type":"(\w+)"\}$/.exec(text)?.[1] ?? "";
   const fits = own(types, type);
   if (fits) return (value) => (fits(value) ? undefined : `the value must be ${type}`);

@@ -4,7 +4,7 @@ export type Part =
 
 const placeholder = /\{\{ *([a-zA-Z_]\w*) *\}\}|\$\{(media:)?([a-zA-Z_]\w*)\}/g;
 
-/** A prompt's text, cut at `{{name}}`, `${name}` and `${media:name}`. Any other braces are text. */
+/** Splits a prompt's text at `{{name}}`, `${name}` and `${media:name}`. Any other braces are plain text. */
 export function partsOf(text: string): readonly Part[] {
   const parts: Part[] = [];
   let end = 0;

@@ -1,3 +1,6 @@
+// The result of a verification, as it is stored and shown. Users see these members, so their names are
+// fixed.
+
 import type { Json, JsonObject } from "../core/json.ts";
 import type { MediaFormat } from "../documents/formats.ts";
 import type { Locator } from "../documents/locator.ts";
@@ -14,7 +17,7 @@ export interface CardRef {
 export type Route =
   { readonly kind: "wyrd_gateway"; readonly deployment: string } | { readonly kind: "native" };
 
-/** What was put into a slot. `sha256` is 64 hex digits, with no prefix. */
+/** Describes what was put into a slot. `sha256` is 64 hex digits with no prefix. */
 export type Declaration =
   | { readonly kind: "json"; readonly value: Json }
   | {
@@ -42,15 +45,15 @@ export interface Outcome {
   readonly requirements: readonly RequirementResult[];
   readonly steps: readonly StepResult[];
   readonly evidence: Readonly<Record<string, Declaration>>;
-  /** One entry for each request to a model, retries included. Absent if there was none. */
+  /** One entry for each request to a model, including retries. Absent if there were none. */
   readonly usage?: readonly ModelUsage[];
 }
 
 export interface ModelUsage {
-  /** The step or requirement that asked. */
+  /** The step or requirement that made the request. */
   readonly id: string;
   readonly model: string;
-  /** `null` when the provider did not say. */
+  /** `null` if the provider did not report it. */
   readonly input_tokens: number | null;
   readonly output_tokens: number | null;
 }
@@ -102,6 +105,6 @@ export interface Verdict {
 export interface Citation {
   readonly slot: string;
   readonly locator: Locator;
-  /** In `proviso/v1`: words that occur at the location. */
+  /** Text that occurs at the location. Only `proviso/v1` cards have it. */
   readonly quote?: string;
 }

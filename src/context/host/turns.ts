@@ -1,9 +1,13 @@
 import pLimit from "p-limit";
 
+/** Runs a provider's requests one at a time, and lets each be cancelled. */
 export interface Turns {
-  /** Runs `work` after all earlier work. Gives `undefined` as soon as `signal` aborts or the queue closes. */
+  /**
+   * Runs `work` after all earlier work. Resolves to `undefined` as soon as `signal` aborts or the queue
+   * closes.
+   */
   take<T>(work: (stop: AbortSignal) => Promise<T>, signal?: AbortSignal): Promise<T | undefined>;
-  /** Stops all work, and waits until it has let go. */
+  /** Aborts all work, and waits for the running task to return. */
   close(): Promise<void>;
 }
 

@@ -5,7 +5,10 @@ import type { Json, JsonObject } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
 import { compileSchema, type SchemaOptions } from "../json-schema.ts";
 
-/** What a model's last reply amounts to. Nothing is repaired or fished out: a guess could turn into a pass. */
+/**
+ * Turns a model's final reply into a value. Malformed JSON is never repaired, because a guess could become
+ * a pass.
+ */
 export async function answerOf(
   { text, finish }: Extract<ModelReply, { kind: "replied" }>,
   schema: JsonObject | undefined,

@@ -1,3 +1,5 @@
+// Runs a card's agent: sends the prompt, answers the model's tool calls, and validates its final reply.
+
 import type { CallModel, Endpoint, ModelMessage } from "../../agents/model.ts";
 import type { Json } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
@@ -29,11 +31,14 @@ type Answer = Got<Json> & { readonly retryAfterMs?: number };
 
 const defaults = { maxIterations: 16, timeoutMs: 300_000 };
 export const mostCallsAtOnce = 64;
-/** Node's `fetch` gives up on a server that is silent for this long, as one is while it writes a whole reply. */
+/**
+ * Node's `fetch` gives up on a server that is silent for this long. A model is silent until its whole reply
+ * is written, so a call with a longer timeout is streamed.
+ */
 const longestSilenceMs = 300_000;
 const longestTimer = 2 ** 31 - 1;
 
-/** One attempt at an agent step or check. */
+/** Makes one attempt at an agent step or check, within the agent's timeout. */
 export async function askAgent(question: Question): Promise<Answer> {
   const timeoutMs = question.call.agent.timeoutMs ?? defaults.timeoutMs;
   const clock = new AbortController();

@@ -6,10 +6,10 @@ import { type Unit, unitsOf } from "../../documents/units.ts";
 import type { Selector } from "../card/verifier.ts";
 import { type Given, pointerOf, textOf } from "./given.ts";
 
-/** Evidence as a model sees it inside a fence. */
+/** A piece of evidence, prepared to go between tags in a prompt. */
 export interface Exhibit {
   readonly slots: readonly string[];
-  /** What a locator in it looks like, if that is known. */
+  /** Tells the model what a locator in this evidence looks like, if that is known. */
   readonly cite?: string;
   readonly text: string;
 }
@@ -32,7 +32,10 @@ export function exhibitOf(given: Given): Exhibit {
   return { slots, text: textOf(value), ...shown };
 }
 
-/** An extract step's output, with its places spelled out: a model cannot be trusted to count. */
+/**
+ * Labels each part of an extract step's output with its locator, because a model cannot be trusted to
+ * count.
+ */
 function withPlaces(
   value: Json,
   [first, ...deeper]: readonly Selector[],
@@ -54,7 +57,7 @@ function withPlaces(
 function labelled({ locator, text }: Unit): string {
   if (!("lines" in locator)) return `${JSON.stringify(locator)}\n${text}`;
 
-  // A CSV row may hold line breaks, and is still cited by one number.
+  // A CSV row may contain line breaks, but it is still cited by one number.
   return linesOf(text)
     .map((line) => `${locator.lines.start}| ${line}`)
     .join("\n");

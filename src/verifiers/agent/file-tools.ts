@@ -1,3 +1,5 @@
+// The `fs.list`, `fs.read` and `fs.search` tools, which let a card's agent read its workspace.
+
 import { posix } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import type { Got } from "../../core/result.ts";
@@ -67,7 +69,7 @@ export function searchTool(workspace: Workspace, read: Reader, signal: AbortSign
       const words = String(args.query).trim();
       if (words === "") return { fault: "The query is empty." };
 
-      // A phrase may be broken across lines.
+      // Any whitespace matches a space, because a phrase may be broken across lines.
       const pattern = new RegExp(words.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+"), "iu");
       const matches: object[] = [];
       const unreadable: string[] = [];
@@ -85,7 +87,8 @@ export function searchTool(workspace: Workspace, read: Reader, signal: AbortSign
           );
       }
 
-      // Without these, no match would read as proof that the words occur nowhere.
+      // Unreadable files are listed, or the model would take an empty result as proof that the text occurs
+      // nowhere.
       const rest = { unsearched: unreadable.slice(0, mostUnreadable), unsearched_count: unreadable.length };
       const { page } = pageOf(matches.slice(0, mostMatches), 0, rest);
       return { value: { matches: page, truncated: page.length < matches.length, ...rest } };
@@ -97,7 +100,7 @@ function matchesIn(units: readonly { locator: object; text: string }[], pattern:
   const matches: object[] = [];
 
   for (const [start, { locator, text }] of units.entries()) {
-    // A long unit comes in pieces that share their locator, and a match may run over into the next.
+    // A long unit is split into pieces with the same locator, and a match may continue into the next piece.
     const following = units[start + 1];
     const whole = following?.locator === locator ? text + following.text.slice(0, 4 * context) : text;
 

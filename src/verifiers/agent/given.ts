@@ -3,26 +3,26 @@ import type { Json } from "../../core/json.ts";
 import type { Media } from "../../documents/media.ts";
 import type { Path } from "../card/verifier.ts";
 
-/** What a path of an agent's call leads to. */
+/** A value or file that is passed to a card's agent, with the path that it was read from. */
 export type Given = {
-  /** The slots that it derives from. */
+  /** The input slots that it was derived from. */
   readonly sources: readonly string[];
   readonly path: Path;
 } & (
   | {
       readonly value: Json;
-      /** It is an extract step's output, or a part of one. */
+      /** Whether it is all or part of an extract step's output. */
       readonly extracted: boolean;
     }
   | { readonly media: Media }
 );
 
-/** A string goes in raw, and any other value as JSON. */
+/** Formats a value for a prompt: a string as it is, and anything else as JSON. */
 export function textOf(value: Json): string {
   return typeof value === "string" ? value : stringifyExact(value);
 }
 
-/** Where a value read straight from a slot sits in it, as a JSON pointer. */
+/** The JSON pointer of a value within its slot, if the path reads a slot directly. */
 export function pointerOf(path: Path): string | undefined {
   if (path.root !== "input") return undefined;
 

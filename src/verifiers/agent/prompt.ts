@@ -1,3 +1,6 @@
+// Builds the messages for a card's agent. Evidence is wrapped in tags so that it cannot pass for
+// instructions.
+
 import type { Attachment, ModelMessage } from "../../agents/model.ts";
 import { digestOf } from "../../core/digest.ts";
 import type { Got } from "../../core/result.ts";
@@ -8,16 +11,16 @@ import { type Exhibit, exhibitOf } from "./exhibit.ts";
 import { type Given, textOf } from "./given.ts";
 
 export interface Setting {
-  /** The paths of the workspace. */
+  /** The paths of the files in the workspace. */
   readonly files: readonly string[];
-  /** The reply is a Verdict. */
+  /** Whether the reply is a verdict, which must cite its evidence. */
   readonly cites: boolean;
   readonly quotes: boolean;
 }
 
 type Inputs = ReadonlyMap<string, Given>;
 
-/** The prompt with its placeholders filled. What is put in is never searched for placeholders itself. */
+/** Fills in the prompt's placeholders. Inserted text is never searched for further placeholders. */
 export function messagesOf(prompt: Prompt, inputs: Inputs, setting: Setting): Got<readonly ModelMessage[]> {
   const written = [{ role: "system", content: prompt.system ?? "" } as const, ...prompt.messages];
 
@@ -33,7 +36,8 @@ export function messagesOf(prompt: Prompt, inputs: Inputs, setting: Setting): Go
     const parts = partsOf(content);
     const text = parts.map((part) => (part.kind === "text" ? part.text : texts.get(part.name))).join("");
 
-    // Only a user's message can carry files, so those of any other go with the next one.
+    // Only a user message can carry files, so files named in any other message go with the next user
+    // message.
     const names = new Set(parts.flatMap((part) => (part.kind === "media" ? [part.name] : [])));
     files.push(...[...names].flatMap((name) => attachmentsOf(name, inputs.get(name))));
 
@@ -76,7 +80,8 @@ function fillings(inputs: Inputs): { tag: string; texts: ReadonlyMap<string, str
     else exhibits.set(name, exhibitOf(given));
   }
 
-  // To close a fence, evidence would have to contain its own digest. Equal evidence gives an equal prompt.
+  // The tag comes from a digest of the evidence, so the evidence cannot contain its own closing tag. The
+  // same evidence also always gives the same prompt.
   const tag = `evidence-${digestOf(JSON.stringify([...exhibits])).slice(-24)}`;
 
   for (const [name, { slots, cite, text }] of exhibits) {
@@ -90,7 +95,7 @@ function fillings(inputs: Inputs): { tag: string; texts: ReadonlyMap<string, str
 function attachmentsOf(name: string, given: Given | undefined): Attachment[] {
   if (given === undefined || !("media" in given)) return [];
 
-  // The file's own name is evidence too, and would stand outside any fence.
+  // The real file name is not sent, because it is untrusted too and would appear outside the tags.
   const { format, bytes } = given.media;
   return [{ mediaType: mimeTypeOf(format), bytes, filename: `${name}.${format}` }];
 }

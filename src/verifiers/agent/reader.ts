@@ -4,10 +4,10 @@ import { isExtractable } from "../../documents/formats.ts";
 import { type Unit, unitsOf } from "../../documents/units.ts";
 import { mediaOf, type WorkspaceFile } from "./workspace.ts";
 
-/** A file's text, in units that each fit into a tool's result. */
+/** Reads a workspace file as units of text, each small enough for one tool result. */
 export type Reader = (file: WorkspaceFile) => Promise<Got<readonly Unit[]>>;
 
-/** Even at six bytes of JSON for each character, this many stay below the limit of a result. */
+/** Pieces of 8,000 characters stay under the result limit even if each character takes six bytes of JSON. */
 const piece = /.{1,8000}/gsu;
 
 export function readerOf(extractor: Extractor, signal: AbortSignal): Reader {
@@ -31,7 +31,8 @@ export function readerOf(extractor: Extractor, signal: AbortSignal): Reader {
 }
 
 function piecesOf(unit: Unit, pointer: string | undefined): Unit[] {
-  // A citation names a place in the slot, not in the file that was made from a part of it.
+  // A citation must point into the slot, so a file made from part of a slot gets that part's pointer as a
+  // prefix.
   const below = "json_pointer" in unit.locator ? unit.locator.json_pointer : "";
   const locator = pointer === undefined ? unit.locator : { json_pointer: pointer + below };
 

@@ -17,6 +17,7 @@ const protocols: Readonly<Record<string, Endpoint["protocol"]>> = {
   anthropic: "anthropic",
 };
 
+/** Resolves the endpoint that a card's agent call goes to: the provider's own, or an `agents` entry. */
 export function endpointFor(
   prompt: Prompt,
   route: Route,
@@ -46,7 +47,7 @@ export function endpointFor(
   };
 }
 
-/** The model that each call of the card would ask, in the card's order. */
+/** Lists the model that each of the card's calls would use, in the card's order. */
 export function modelsOf(
   verifier: Verifier,
   overrides: Readonly<Record<string, Route>>,

@@ -1,14 +1,16 @@
+// The interface of a tool for a card's agent, and paging that keeps results within the size limit.
+
 import type { JsonObject } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
 
 export interface Tool {
   readonly description: string;
-  /** A JSON Schema. `run` gets only arguments that fit it. */
+  /** A JSON Schema. Arguments are validated against it before `run` is called. */
   readonly parameters: JsonObject;
   run(args: JsonObject): Promise<Got<object>>;
 }
 
-/** The most that a tool gives back to the model, as JSON. */
+/** The size limit of a tool's result, measured as JSON. */
 export const mostResultBytes = 64 * 1024;
 
 export function parametersOf(properties: JsonObject, required: readonly string[]): JsonObject {
@@ -19,7 +21,10 @@ export function sizeOf(value: unknown): number {
   return Buffer.byteLength(JSON.stringify(value));
 }
 
-/** As many items from `start` on as fit into one result beside `rest`, and where the next page starts. */
+/**
+ * Returns as many items from `start` as fit in one result together with `rest`, and where the next page
+ * starts.
+ */
 export function pageOf<T>(
   items: readonly T[],
   start: number,

@@ -14,10 +14,10 @@ import { readerOf } from "./reader.ts";
 import { mostResultBytes, type Tool } from "./tool.ts";
 import { openWorkspace } from "./workspace.ts";
 
-/** An agent's tools for one attempt. */
+/** The tools that an agent may call during one attempt. */
 export interface Toolbox {
   readonly tools: ModelRequest["tools"];
-  /** Gives a result for each call, in the order of the calls. */
+  /** Runs the calls, and returns their results in the same order. */
   run(calls: readonly ModelToolCall[]): Promise<readonly ToolResult[]>;
 }
 
@@ -26,7 +26,7 @@ interface ToolResult {
   readonly record: ToolCallRecord;
 }
 
-/** By the name that the model sees. */
+/** The agent's tools, keyed by the name that the model sees. */
 type Offered = ReadonlyMap<string, Tool & { readonly name: ToolName }>;
 
 const defaultConcurrency = 4;
@@ -96,7 +96,7 @@ async function outputOf(call: ModelToolCall, offered: Offered): Promise<Got<stri
     return { fault: `There is no tool ${call.name}. Use ${[...offered.keys()].join(", ")}.` };
   if (!isObject(call.arguments)) return { fault: "The arguments must be a JSON object." };
 
-  // Models often write null for an argument that they mean to leave out.
+  // Models often write null for an argument that they mean to omit.
   const args = Object.fromEntries(Object.entries(call.arguments).filter(([, value]) => value !== null));
 
   const misfit = (await compileSchema(tool.parameters))(args as JsonObject);

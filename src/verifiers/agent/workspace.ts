@@ -5,19 +5,19 @@ import { formatOfFile, type MediaFormat } from "../../documents/formats.ts";
 import type { Media } from "../../documents/media.ts";
 import { type Given, pointerOf, textOf } from "./given.ts";
 
-/** All that an agent's tools can reach. It is held in memory, so no path leads to a real file. */
+/** Everything that an agent's tools can read. It is held in memory, so no path leads to a real file. */
 export interface Workspace {
   readonly inputs: ReadonlyMap<string, WorkspaceFile>;
-  /** Scratch files, by their whole path. */
+  /** Scratch files, keyed by their full path. */
   readonly work: Map<string, Uint8Array>;
 }
 
 export interface WorkspaceFile {
   readonly bytes: Uint8Array;
   readonly format: MediaFormat;
-  /** The slots that it derives from. */
+  /** The input slots that the file was derived from. */
   readonly sources: readonly string[];
-  /** For a part of a JSON slot: where that part is. */
+  /** If the file is part of a JSON slot, the pointer to that part. */
   readonly pointer?: string;
 }
 
@@ -75,7 +75,7 @@ async function filesOf(root: string, given: Given): Promise<Got<(readonly [strin
   };
 }
 
-/** Source code and the like has endings without number, so a file of no known format is tried as text. */
+/** A file of unknown format is read as text, because source code has too many extensions to list. */
 function fileNamed(path: string, bytes: Uint8Array, sources: readonly string[]): WorkspaceFile {
   return { bytes, sources, format: formatOfFile(path) ?? "text" };
 }

@@ -1,27 +1,30 @@
+// A binding attaches a Verifier to a Service or an Agent, and says when it runs and what its verdicts
+// trigger.
+
 import type { CardRef } from "../result.ts";
 import type { OperatorSpec, TriggerSpec } from "./schema/binding.ts";
 
-/** The occurrence key of a binding on the owner itself. */
+/** The `occurrence` of a binding on the Service or Agent itself, as opposed to one of its components. */
 export const ownerKey = "$owner";
 
-/** An entry of `verified_by`, with its references followed. */
+/** An entry of `verified_by`, with its references resolved. */
 export interface DeclaredBinding {
-  /** A component's alias, or `$owner`. */
+  /** The alias of the component that is verified, or `$owner`. */
   readonly occurrence: string;
   readonly subject: CardRef;
   readonly verifier: CardRef;
   readonly trigger: TriggerSpec | undefined;
-  /** `on_verdict_change` for a group, and otherwise `on_failure`. */
+  /** The operators of `on_verdict_change` for a group, and otherwise those of `on_failure`. */
   readonly operators: readonly DeclaredOperator[];
-  /** The features of each samples slot. */
+  /** The features of each samples slot, by slot name. */
   readonly samples: Readonly<Record<string, readonly string[]>>;
-  /** The reference of each group slot. */
+  /** The reference of each group slot, by slot name. */
   readonly references: Readonly<Record<string, string>>;
   readonly orderBy: string | undefined;
 }
 
 export interface DeclaredOperator {
-  /** Absent when inline. */
+  /** `undefined` if the operator is written inline. */
   readonly ref: CardRef | undefined;
   readonly spec: OperatorSpec;
 }
@@ -31,7 +34,7 @@ export type GroupReference = { readonly verifier: string } & (
   | { readonly requirement: string }
 );
 
-/** Takes apart a group slot that has passed the card's rules. */
+/** Parses the reference of a group slot. It must already have been validated. */
 export function groupReferenceOf(reference: string): GroupReference {
   const [, verifier = "", part, name = ""] = reference.split(".");
 
@@ -44,7 +47,7 @@ export const factNames = [
   ...["drift.drifted_features", "drift.total_features"],
 ] as const;
 
-/** What an operator's placeholders stand for. */
+/** The values for an operator's placeholders. */
 export type Facts = Readonly<Record<(typeof factNames)[number], string>>;
 
 export const factPlaceholder = /\{\{ *([^{}\s]{1,64}) *\}\}/g;

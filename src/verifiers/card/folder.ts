@@ -17,9 +17,9 @@ const mebibyte = 1024 * 1024;
 export const largestPointedTo = 20 * mebibyte;
 export const largestTogether = 100 * mebibyte;
 
-/** Finds what a card points to in and around its folder. */
+/** Resolves a card's references to files on disk, relative to the card's folder. */
 export class Folder implements Resolver {
-  /** The absolute paths of what was found. */
+  /** The absolute paths of the files that have been read. */
   readonly files = new Set<string>();
   #characters = 0;
   #cards: Promise<{ readonly file: string; readonly card: Record<string, unknown> }[]> | undefined;
@@ -61,7 +61,10 @@ export class Folder implements Resolver {
   }
 }
 
-/** Without a BOM and with `\n` for line ends, so that a digest does not depend on the editor or the checkout. */
+/**
+ * Reads UTF-8 text, dropping a BOM and normalizing line endings, so that digests do not depend on the
+ * editor or the checkout. Returns `undefined` if the file does not exist.
+ */
 export async function readText(file: string, mostBytes: number): Promise<Got<string> | undefined> {
   const name = quote(basename(file));
 
@@ -84,7 +87,7 @@ export async function readText(file: string, mostBytes: number): Promise<Got<str
   }
 }
 
-/** A folder holds other files too, so what is no readable card is passed over. */
+/** Lists the cards in a folder, skipping any file that is not a readable card. */
 async function cardsIn(dir: string): Promise<{ file: string; card: Record<string, unknown> }[]> {
   const names = await readdir(dir).catch(() => []);
   const cards = [];

@@ -1,3 +1,5 @@
+// Collects a card and everything that it refers to into one bundle, and validates it.
+
 import { type Digest, digestOfJson } from "../../core/digest.ts";
 import { messageOf } from "../../core/error.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
@@ -13,12 +15,12 @@ import { type CardFault, invalidCard, problemOf } from "./problem.ts";
 import type { Bundle, Verifier } from "./verifier.ts";
 
 /**
- * Where the things that a card points to come from: a folder, or a registry. Each method gives `undefined`
- * for what does not exist. Paths are relative to the first card, with `/` between their parts.
+ * Fetches what a card refers to, from a folder or a registry. Each method returns `undefined` for something
+ * that does not exist. Paths use `/` and are relative to the root card.
  */
 export interface Resolver {
   cardAt(path: string): Promise<Got<Source> | undefined>;
-  /** `ref` always has a space. */
+  /** `ref.space` is always set. */
   cardNamed(ref: CardRef): Promise<Got<Source> | undefined>;
   textAt(path: string): Promise<Got<string> | undefined>;
 }
@@ -32,7 +34,10 @@ export interface Gathered {
 
 export const mostReferences = 1000;
 
-/** Bundles a card of any kind with all that it points to, under every load-time rule. Throws `CARD_INVALID`. */
+/**
+ * Bundles a card of any kind with everything that it refers to, and applies every load-time rule. Throws
+ * `CARD_INVALID`.
+ */
 export async function gatherCard(subject: string, root: Source, resolver: Resolver): Promise<Gathered> {
   const gathering = new Gathering(subject, root, resolver);
   const { findings, ref, verifier } = await gathering.complete();
@@ -69,7 +74,10 @@ class Gathering {
     private readonly resolver: Resolver,
   ) {}
 
-  /** Each pass finds what the cards of the pass before point to. No chain is longer than three. */
+  /**
+   * Links the bundle repeatedly, each time fetching what was found missing. No chain of references is
+   * longer than three.
+   */
   async complete(): Promise<Survey> {
     const surveyed = survey({ card: this.root.value as JsonObject, linked: this.#linked });
     const fresh = [...surveyed.findings.wanted].filter(([key]) => !this.#sought.has(key));

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 
-/** A file that a server holds. A registered card names it `sha256:DIGITS/NAME`, where a card on disk has a path. */
+/** A file stored on a server. A registered card refers to it as `sha256:DIGITS/NAME` in place of a path. */
 export interface HeldFile {
   readonly sha256: string;
   readonly name: string;
@@ -16,12 +16,15 @@ export function pathOfHeld({ sha256, name }: HeldFile): string {
   return `sha256:${sha256}/${nameForHeld(name)}`;
 }
 
-/** A `..` would lead out of the digest. */
+/** Drops any leading `..`, which would cancel the digest part of the path. */
 function nameForHeld(path: string): string {
   return posix.normalize(path.replaceAll("\\", "/")).replace(/^(\.\.\/)+/, "");
 }
 
-/** Which of an artifact's files `path` names, or -1. The only one needs no path. */
+/**
+ * The index of the artifact file that `path` names, or -1. The path may be omitted if there is only one
+ * file.
+ */
 export function indexOfFile(files: readonly string[], path: string | undefined): number {
   if (!path) return files.length === 1 ? 0 : -1;
 

@@ -1,3 +1,6 @@
+// Linking turns a bundle of cards into a `Verifier`: it resolves references and applies the card format's
+// rules. It does no I/O. The rules for each part of a card are in `linking/`.
+
 import { digestOfJson } from "../../core/digest.ts";
 import type { CardRef } from "../result.ts";
 import type { DeclaredBinding } from "./binding.ts";
@@ -14,14 +17,14 @@ import type { Bundle, Verifier } from "./verifier.ts";
 
 export interface Survey {
   readonly findings: Findings;
-  /** Absent if the card has the wrong shape. */
+  /** Absent if the card does not fit its schema. */
   readonly ref?: CardRef;
   readonly verifier?: Omit<Verifier, "digest">;
-  /** Of a Service or an Agent. */
+  /** Present for a Service or an Agent. */
   readonly bindings?: readonly DeclaredBinding[];
 }
 
-/** Follows the references of a bundle that was loaded before. Throws `CARD_INVALID`. */
+/** Links a bundle that was loaded earlier, such as one stored in a plan. Throws `CARD_INVALID`. */
 export function linkCard(bundle: Bundle): Verifier {
   const { findings, ref, verifier } = survey(bundle);
   if (verifier && findings.faults.length === 0) return { ...verifier, digest: digestOfJson(bundle) };
@@ -33,7 +36,10 @@ export function linkCard(bundle: Bundle): Verifier {
   );
 }
 
-/** Applies every rule that needs no library to a card of any kind, and notes what its bundle lacks. */
+/**
+ * Links a card of any kind, and records which references its bundle lacks. Rules that need a library are
+ * deferred.
+ */
 export function survey(bundle: Bundle): Survey {
   const findings = new Findings(bundle);
   const card = findings.cardOf("", bundle.card);

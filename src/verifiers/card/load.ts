@@ -1,3 +1,5 @@
+// Loads cards from disk. A card is a YAML or JSON file that describes a Verifier or one of its parts.
+
 import { stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import type { Digest } from "../../core/digest.ts";
@@ -15,18 +17,18 @@ import type { Bundle, Verifier } from "./verifier.ts";
 export interface LoadedCard {
   readonly bundle: Bundle;
   readonly verifier: Verifier;
-  /** The absolute path of every file in the bundle, the card's own first. */
+  /** The absolute path of every file in the bundle, starting with the card itself. */
   readonly files: readonly string[];
 }
 
-/** Loads a Verifier with all that it points to. Throws `CARD_NOT_FOUND` or `CARD_INVALID`. */
+/** Loads a Verifier and everything that it refers to. Throws `CARD_NOT_FOUND` or `CARD_INVALID`. */
 export async function loadCard(path: string): Promise<LoadedCard> {
   const { root, folder } = await open(path);
 
   return { ...(await gatherVerifier(path, root, folder)), files: [...folder.files] };
 }
 
-/** As `loadCard`, for a card that a program built. Its references start from `dir`. */
+/** Like `loadCard`, for a card object that a program built. Its references are relative to `dir`. */
 export async function adoptCard(card: object, dir: string): Promise<LoadedCard> {
   const folder = new Folder(dir);
 
@@ -41,12 +43,12 @@ export async function checkCard(path: string): Promise<{ kind: string; ref: Card
   return { kind: ref.kind, ref, digest };
 }
 
-/** Whether the file's top level has `apiVersion`. */
+/** Whether a file is a card, which is to say that its top level has `apiVersion`. */
 export async function isCardFile(path: string): Promise<boolean> {
   const text = await readText(path, limits.bytes);
   if (!text || "fault" in text || !text.value.includes("apiVersion")) return false;
 
-  // A card with broken syntax is still to be reported as a card.
+  // A card with a syntax error must still be recognized, so that the error is reported as a card's.
   const source = readYaml(text.value, path);
   if ("problems" in source) return /^(apiVersion|[{ \t]*"apiVersion") *:/m.test(text.value);
 

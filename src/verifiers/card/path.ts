@@ -7,7 +7,7 @@ const output = new RegExp(String.raw`^steps\.([\w-]+)\.output${selectors}$`);
 const status = /^steps\.([\w-]+)\.status$/;
 const judged = /^steps\.([\w-]+)\.requirements\.([\w-]+)\.(outcome|reason)$/;
 
-/** What `text` names, or `undefined` if it is no path. */
+/** Parses a path such as `inputs.order.total`. Returns `undefined` if the text is not a path. */
 export function parsePath(text: string): Path | undefined {
   const [, slot, inSlot = ""] = input.exec(text) ?? [];
   if (slot) return { text, root: "input", slot, selectors: selectorsOf(inSlot) };
@@ -26,7 +26,7 @@ export function parsePath(text: string): Path | undefined {
   return text === "requirement.statement" ? { text, root: "requirement", member: "statement" } : undefined;
 }
 
-/** The slot, if `path` names one with nothing after it. */
+/** The slot's name, if the path is a whole slot with no selectors. */
 export function wholeSlotOf(path: Path): string | undefined {
   return path.root === "input" && path.selectors.length === 0 ? path.slot : undefined;
 }

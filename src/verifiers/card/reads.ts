@@ -1,6 +1,8 @@
+// Queries over a linked card: which paths it reads, and which agents it calls.
+
 import type { AgentCall, Check, ExtractCall, Path, Verifier } from "./verifier.ts";
 
-/** Every path that an action or a check reads. A whole slot, as `from` and `on` name it, is one too. */
+/** Lists every path that an action or a check reads, including a whole slot named by `from` or `on`. */
 export function pathsReadBy(reader: Check | ExtractCall): readonly Path[] {
   switch (reader.kind) {
     case "assert":
@@ -16,7 +18,7 @@ export function pathsReadBy(reader: Check | ExtractCall): readonly Path[] {
   }
 }
 
-/** The steps and requirements that ask a model, in the order in which they run. */
+/** Lists the steps and requirements that call a model, in the order in which they run. */
 export function agentCallsOf(
   verifier: Verifier,
 ): readonly { readonly id: string; readonly call: AgentCall }[] {

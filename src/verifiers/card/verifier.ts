@@ -1,3 +1,5 @@
+// The types of a linked Verifier card, which is what `execute/` runs.
+
 import type { Sampling } from "../../agents/model.ts";
 import type { Digest } from "../../core/digest.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
@@ -7,23 +9,26 @@ import type { Operator } from "../operators/schema.ts";
 import type { CardRef, Route } from "../result.ts";
 
 /**
- * A Verifier card with all that it points to, as plain JSON. It is what a plan pins and what a card's
- * digest covers, so it holds the documents as written and nothing about where they were found.
+ * A card and everything that it refers to, as plain JSON. Plans store it and the card's digest covers it,
+ * so it holds the documents as written and nothing about where they were found.
  */
 export interface Bundle {
   readonly card: JsonObject;
-  /** Other cards, and the text of code files and baselines, by a key that `link` derives from each reference. */
+  /** Other cards, and the text of code files and baselines, keyed by reference. */
   readonly linked: Readonly<Record<string, Json>>;
 }
 
-/** A bundle that has passed every load-time rule, with its references followed. Never stored. */
+/** A card that has passed every load-time rule, with its references resolved. It is never stored. */
 export interface Verifier {
   readonly ref: CardRef;
   readonly dialect: "wyrd/v1" | "proviso/v1";
   readonly digest: Digest;
   readonly description: string | undefined;
   readonly slots: ReadonlyMap<string, Slot>;
-  /** In the card's order within a stage. A step is in the first stage after all that it waits for. */
+  /**
+   * Each step is in the first stage after all its dependencies. Within a stage, steps keep the card's
+   * order.
+   */
   readonly stages: readonly (readonly VerifierStep[])[];
   readonly requirements: readonly Requirement[];
   readonly decide: "all" | { readonly passRate: number };
@@ -41,10 +46,10 @@ export type Slot =
     }
   | { readonly type: "trace"; readonly required: boolean }
   | { readonly type: "samples"; readonly required: true; readonly features: readonly string[] }
-  /** Its value is a JSON array with one item for each source execution. */
+  /** A group's value is a JSON array with one item for each execution of the source Verifier. */
   | { readonly type: "group"; readonly required: true; readonly reference: string };
 
-/** `"*"` is the wildcard; a field is `{ field }`. */
+/** One part of a path: a field, an array index or the wildcard `"*"`. */
 export type Selector = { readonly field: string } | number | "*";
 
 export type Path = { readonly text: string } & (
@@ -53,7 +58,10 @@ export type Path = { readonly text: string } & (
       readonly root: "output";
       readonly step: string;
       readonly selectors: readonly Selector[];
-      /** It names all of a document's words, which are derived from the output and are no member of it. */
+      /**
+       * Whether the path means a document's whole text, which is computed from the output and is not a
+       * member of it.
+       */
       readonly isWholeText?: boolean;
     }
   | { readonly root: "status"; readonly step: string }
@@ -84,7 +92,7 @@ export interface Requirement {
   readonly id: string;
   readonly statement: string;
   readonly check: Check;
-  /** The check as the card has it, less default values, for results. */
+  /** The check as the card writes it, without default values. It is copied into results. */
   readonly written: JsonObject;
 }
 
@@ -120,12 +128,12 @@ export interface AgentCall {
   readonly kind: "agent";
   readonly agent: Agent;
   readonly inputs: ReadonlyMap<string, Path>;
-  /** By path below `/inputs/`, that prefix included. */
+  /** Keyed by the file's full path, which starts with `/inputs/`. */
   readonly workspace: ReadonlyMap<string, Path>;
 }
 
 export interface Agent {
-  /** Absent when inline. */
+  /** `undefined` if the agent is written inline. */
   readonly ref: CardRef | undefined;
   readonly route: Route;
   readonly tools: readonly ToolName[];
@@ -135,15 +143,15 @@ export interface Agent {
   readonly prompt: Prompt;
 }
 
-/** The provider-native form is brought into this one. */
+/** A linked prompt. One written as a provider's native request body is converted to this form. */
 export interface Prompt {
   readonly ref: CardRef | undefined;
   readonly provider: string;
   readonly model: string;
   readonly system: string | undefined;
   readonly messages: readonly { readonly role: "system" | "user" | "assistant"; readonly content: string }[];
-  /** A JSON Schema, or the shorthand for the closed schema of a Verdict. */
+  /** A JSON Schema, or `verdict` for the standard schema of a verdict. */
   readonly responseFormat: JsonObject | "verdict" | undefined;
-  /** From a provider-native `body`. */
+  /** The sampling settings from a native request body. */
   readonly settings: Sampling;
 }

@@ -1,3 +1,5 @@
+// Resolves citations by line number in text and CSV files.
+
 import type { Got } from "../../core/result.ts";
 import type { CsvRecord } from "../../documents/csv.ts";
 import type { Media } from "../../documents/media.ts";
@@ -9,11 +11,14 @@ interface Lines {
   readonly end: number;
 }
 
-// A verdict may cite one large file many times.
+// Cached, because a verdict may cite one large file many times.
 const lineCache = new WeakMap<Media, readonly string[]>();
 const recordCache = new WeakMap<Media, readonly CsvRecord[]>();
 
-/** Lines are those of the file as it was saved, so that an editor shows the same ones. */
+/**
+ * Resolves a range of lines. They are counted in the file as it was saved, so they match what an editor
+ * shows.
+ */
 export function inLines(media: Media, { start, end }: Lines): Got<Location> {
   const lines = lineCache.get(media) ?? linesOf(textOf(media.bytes));
   lineCache.set(media, lines);
@@ -27,8 +32,8 @@ export function inLines(media: Media, { start, end }: Lines): Got<Location> {
 }
 
 /**
- * A check that read a CSV file's `rows` saw no empty rows, separators or quotation marks, and can only
- * count rows. This gives the rows of those numbers, and the lines where they really stand.
+ * Reads a range as CSV row numbers, and returns those rows with their real line numbers. A check that was
+ * given a CSV file's `rows` saw no blank lines, separators or quotation marks, so it can only count rows.
  */
 export async function rowsNumbered(media: Media, { start, end }: Lines) {
   const { recordsOf } = await import("../../documents/csv.ts");

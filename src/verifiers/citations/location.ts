@@ -12,6 +12,7 @@ import { inLines } from "./lines.ts";
 import { inDocument, inJson } from "./pointer.ts";
 import type { Location } from "./resolved-location.ts";
 
+/** Finds the part of the evidence that a locator points to, or says why there is none. */
 export async function locate(
   locator: Locator,
   evidence: Evidence,

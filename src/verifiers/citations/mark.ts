@@ -1,6 +1,8 @@
+// Finds a quote in the original text, so that the page can highlight it.
+
 import { normalized } from "../../documents/typography.ts";
 
-/** Text as it stands in the evidence, cut where a quote begins and ends. */
+/** The original text, split where a quote begins and ends. */
 export interface Marked {
   readonly before: string;
   readonly marked: string;
@@ -12,13 +14,16 @@ export interface Span {
   readonly end: number;
 }
 
-/** Past this, only a quote that is spelled exactly is found. */
+/** Beyond this many characters, only a quote that matches exactly is found. */
 const longestSearched = 200_000;
 
-// A hyphen that ends a printed line, a soft one, a run of spaces, or a character with its accents.
+// Matches a hyphen at the end of a line, a soft hyphen, a run of spaces, or a character with its accents.
 const pieces = /((?<=\p{L})[-\u2010]\n(?=\p{L}))|\u00AD\s*\n\s*|([\s\u0085]+)|\P{M}\p{M}*/gu;
 
-/** Where a quote stands in text, allowing for all that `normalized` and `hyphenReadings` allow. */
+/**
+ * Finds a quote in text, tolerating the same differences in typesetting as the validation of citations
+ * does.
+ */
 export function spanOf(text: string, quote: string | undefined): Span | undefined {
   const words = normalized(quote ?? "");
   if (quote === undefined || words === "") return undefined;
@@ -58,7 +63,7 @@ function plain(piece: string): string {
   return piece.length === 1 && piece < "\x80" ? piece : normalized(piece);
 }
 
-/** Each of the three parts has at most `reach` characters, and an ellipsis where it was cut. */
+/** Splits text around a span. Each part is cut to `maxLength` characters, with an ellipsis at the cut. */
 export function markedAt(text: string, span: Span | undefined, reach: number): Marked {
   const { start, end } = span ?? { start: 0, end: 0 };
   const head = (part: string): string => (part.length > reach ? `${part.slice(0, reach)}…` : part);

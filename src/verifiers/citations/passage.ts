@@ -5,16 +5,19 @@ import type { Citation } from "../result.ts";
 import { locate } from "./location.ts";
 
 export interface Passage {
-  /** "page 3", "Totals!B4", "lines 2-5". */
+  /** A label such as "page 3", "Totals!B4" or "lines 2-5". */
   readonly place: string;
-  /** On one line, and empty for an image. */
+  /** The excerpt on one line. It is empty for an image. */
   readonly text: string;
 }
 
 const maxLength = 240;
 const context = 60;
 
-/** What the evidence says at a citation: the quote among its neighbouring words, or the location's start. */
+/**
+ * A short excerpt of the evidence at a citation: the quote with the words around it, or else the start of
+ * the location.
+ */
 export async function passageOf(
   citation: Citation,
   evidence: Evidence,

@@ -10,7 +10,10 @@ import { locate } from "./location.ts";
 import { type Marked, markedAt, spanOf } from "./mark.ts";
 import { type Grid, gridAround, type Line, linesAround } from "./surroundings.ts";
 
-/** What stands at a citation, with enough around it to be read. `name` is "page 3" or "Totals!B4". */
+/**
+ * The cited part of the evidence, with enough around it to be shown on the page. `name` is a label such as
+ * "page 3" or "Totals!B4".
+ */
 export type Place =
   | { readonly kind: "page" | "slide" | "passage" | "value"; readonly name: string; readonly text: Marked }
   | { readonly kind: "lines"; readonly name: string; readonly lines: readonly Line[] }
@@ -59,7 +62,10 @@ async function gridOf(
   return sheet && gridAround(sheet, Number(cellAt), quote);
 }
 
-/** An object or a list is indented, unless it is long or that would part the quote. */
+/**
+ * Highlights a quote in a JSON value. An object or array is indented, unless it is long or indenting would
+ * break up the quote.
+ */
 function markedValue(text: string, quote: string | undefined): Marked {
   const value = text.length < reach ? parseUnambiguous(text) : undefined;
   const indented = isContainer(value) && stringifyExact(value) === text ? stringifyExact(value, 2) : text;

@@ -1,3 +1,5 @@
+// Resolves citations by JSON pointer, in JSON values, Word documents and workbooks.
+
 import { stringifyExact } from "../../core/exact-json.ts";
 import { isContainer, isObject, type Json, type JsonObject, own } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
@@ -7,7 +9,7 @@ import type { Location } from "./resolved-location.ts";
 
 type Document = Extract<Extraction, { format: "docx" | "xlsx" }>;
 
-/** Members that describe a document's content. Quoting one would prove nothing. */
+/** These members describe a document's structure and not its content, so quoting one proves nothing. */
 const structural = new Set(["format", "kind", "style", "address"]);
 
 export function inJson(root: Json, pointer: string): Got<Location> {
@@ -37,7 +39,10 @@ export function inDocument(document: Document, pointer: string): Got<Location> {
   };
 }
 
-/** The block, cell or sheet that a pointer lies in, and its spellings if the pointer names all of it. */
+/**
+ * Names the block, cell or sheet that a pointer is in. If it points to a whole one, also returns its
+ * spellings.
+ */
 function unitAt(document: Document, tokens: readonly string[]): { place?: string; whole?: string[] } {
   const index = Number(tokens[1]);
 
@@ -60,7 +65,7 @@ function unitAt(document: Document, tokens: readonly string[]): { place?: string
   return tokens.length === 4 ? { place, whole: [cellContent(cell), cellText(sheet, cell)] } : { place };
 }
 
-/** RFC 6901. */
+/** Resolves a JSON pointer as RFC 6901 defines it. */
 function resolve(root: Json, pointer: string): Json | undefined {
   if (pointer === "") return root;
   if (!pointer.startsWith("/") || /~(?![01])/.test(pointer)) return undefined;
@@ -87,7 +92,7 @@ function leavesOf(value: Json, skipped?: ReadonlySet<string>, leaves: string[] =
   return leaves;
 }
 
-/** JSON as people write it on one line, with a space after each colon and comma. */
+/** Formats JSON on one line with a space after each colon and comma, as people tend to quote it. */
 function spaced(value: Json): string {
   if (Array.isArray(value)) return `[${value.map(spaced).join(", ")}]`;
   if (!isObject(value)) return stringifyExact(value);

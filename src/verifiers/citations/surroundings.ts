@@ -1,3 +1,5 @@
+// The lines or spreadsheet cells around a citation, for display.
+
 import type { Sheet } from "../../documents/extraction.ts";
 import { addressOf, positionOf } from "../../documents/office/references.ts";
 import { cellContent } from "../../documents/units.ts";
@@ -20,7 +22,7 @@ const mostLines = 200;
 const lineReach = 500;
 const cellReach = 80;
 
-/** The cited lines among their neighbours. Of very many, those from the quote on. */
+/** The cited lines and their neighbours. If very many are cited, it starts at the quote. */
 export function linesAround(
   lines: readonly string[],
   { start, end }: { readonly start: number; readonly end: number },
@@ -48,7 +50,7 @@ export function linesAround(
   return shown;
 }
 
-/** A sheet's cell, by its index, among the cells near it. */
+/** A small grid of cells around the sheet's cell at `index`. */
 export function gridAround({ cells }: Sheet, index: number, quote: string | undefined): Grid | undefined {
   const cell = cells[index];
   if (!cell) return undefined;
@@ -79,7 +81,10 @@ export function gridAround({ cells }: Sheet, index: number, quote: string | unde
   };
 }
 
-/** More before than after, since a figure's labels stand to its left and above it. */
+/**
+ * A run of row or column numbers. Callers ask for more before than after, because labels are left of and
+ * above a figure.
+ */
 function near(centre: number, before: number, after: number): number[] {
   const first = Math.max(1, centre - before);
 

@@ -1,3 +1,6 @@
+// Checks a verdict's citations against the evidence: each location must exist, and each quote must occur
+// there.
+
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Got } from "../../core/result.ts";
 import type { Extractor } from "../../documents/extractor.ts";
@@ -9,7 +12,7 @@ import { locate } from "./location.ts";
 import type { Location } from "./resolved-location.ts";
 
 interface Options {
-  /** Only the slots that the check's inputs derive from. */
+  /** Only the slots that the check's inputs were derived from. No other slot may be cited. */
   readonly sources: ReadonlyMap<string, Evidence>;
   readonly extractor: Extractor;
   readonly needsQuote: boolean;
@@ -17,13 +20,14 @@ interface Options {
 
 const maxExplained = 20;
 
-/** The verdict with only its valid citations. A pass that is left with none is inconclusive. */
+/** Drops a verdict's invalid citations. A pass that has none left becomes inconclusive. */
 export async function validateVerdict(verdict: Verdict, options: Options): Promise<Verdict> {
   const citations: Citation[] = [];
   const dropped: string[] = [];
 
   for (const [index, citation] of verdict.citations.entries()) {
-    // Each citation may search a whole document, and others may be waiting for this thread.
+    // Yield between citations, because each may search a whole document while other work waits for this
+    // thread.
     if (index > 0) await nextTurn();
 
     const checked = await validated(citation, options);

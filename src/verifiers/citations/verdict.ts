@@ -1,3 +1,5 @@
+// The shape of a verdict that code or a model returns: its parser, and its JSON Schema.
+
 import { withDoubles } from "../../core/exact-json.ts";
 import { isObject, type Json, type JsonObject, own } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
@@ -19,7 +21,7 @@ const locators: Readonly<Record<string, Shape>> = {
   region: { page: "integer", x: "number", y: "number", width: "number", height: "number" },
 };
 
-/** Checks the shape only. Whether a location exists is for `validateVerdict` to say. */
+/** Checks only the shape. `validateVerdict` checks that the cited locations exist. */
 export function parseVerdict(given: Json, dialect: Dialect): Got<Verdict> {
   const value = withDoubles(given);
   const fault = verdictFault(value, dialect);
@@ -30,7 +32,7 @@ export function parseVerdict(given: Json, dialect: Dialect): Got<Verdict> {
   return { value: { outcome, reason: reason.toWellFormed(), citations: citations.map(withoutNullQuote) } };
 }
 
-/** Strict structured output has no optional members, so a model says `null` for no quote. */
+/** Strict structured output has no optional members, so a model writes `null` for no quote. */
 function withoutNullQuote({ slot, locator, quote }: Citation): Citation {
   return typeof quote === "string" ? { slot, locator, quote } : { slot, locator };
 }
@@ -95,7 +97,9 @@ function membersFault(value: unknown, name: string, required: string[], optional
     : `${name} has an extra member ${JSON.stringify(extra.slice(0, 64))}`;
 }
 
-/** Every object is closed and every member required, as providers' strict modes demand. */
+/**
+ * The JSON Schema of a verdict. Providers' strict modes require closed objects with every member required.
+ */
 export function verdictSchema(dialect: Dialect): JsonObject {
   const quote = {
     type: ["string", "null"],

@@ -1,7 +1,9 @@
+// Reads one feature's values from the window or the baseline of a drift check.
+
 import type { Samples } from "../evidence.ts";
 import { preview } from "../operators/preview.ts";
 
-/** The samples allow no figure for any feature. */
+/** The samples cannot be measured, which makes the whole check inconclusive. */
 export class Unfit extends Error {}
 
 export interface Source {
@@ -17,7 +19,7 @@ export function numbersOf(source: Source, feature: string): readonly number[] {
   });
 }
 
-/** The number 1 and the text "1" are one label. */
+/** Reads a categorical feature. The number 1 and the text "1" are the same label. */
 export function labelsOf(source: Source, feature: string): readonly string[] {
   return columnOf(source, feature).map(String);
 }

@@ -1,3 +1,6 @@
+// Drift checks compare a window of recent samples with a baseline, one feature at a time. The methods are
+// pure functions of the samples.
+
 import { listed } from "../../core/words.ts";
 import type { Samples } from "../evidence.ts";
 import type { VerdictName } from "../result.ts";

@@ -8,7 +8,7 @@ type Counted = Pick<Bin, "lower" | "upper" | "categorical_value"> & { baseline: 
 const minValues = 100;
 const epsilon = 1e-10;
 
-/** The population stability index of one feature. */
+/** Computes the population stability index (PSI) of one feature. */
 export function measurePsi(
   profile: PsiProfile,
   feature: string,

@@ -1,3 +1,5 @@
+// The types of a drift check's report, as it appears in results.
+
 export type DriftVerdict = "NoDrift" | "Drift" | "Inconclusive";
 
 export type DriftReport = {
@@ -23,13 +25,16 @@ export type PsiEvidence = {
   }[];
 };
 
-/** A numeric bin is (lower, upper]. The bin for unseen labels has neither edges nor a label. */
+/**
+ * A numeric bin covers (lower, upper]. The bin for labels that the baseline lacks has no edges and no
+ * label.
+ */
 export type Bin = {
   readonly id: number;
   readonly lower: number | "-inf" | null;
   readonly upper: number | "inf" | null;
   readonly categorical_value: string | null;
-  /** Its share of the baseline. */
+  /** The bin's share of the baseline. */
   readonly proportion: number;
 };
 
@@ -48,7 +53,7 @@ export type Chart = {
   readonly signals: number;
 };
 
-/** What a method makes of one feature: its figures, or what the feature lacks. */
+/** The result of a method for one feature: its score, or why it has too little data. */
 export type Measurement =
   | { readonly score: number; readonly threshold: number; readonly evidence?: FeatureReport["evidence"] }
   | { readonly lacking: string };

@@ -1,3 +1,5 @@
+// Cron schedules, which divide time into the windows that drift checks judge.
+
 import { Cron } from "croner";
 import { messageOf } from "../../core/error.ts";
 
@@ -6,14 +8,14 @@ export interface Schedule {
   readonly tz?: string | undefined;
 }
 
-/** In milliseconds. `start` is included and `end` is not. */
+/** A span of time in epoch milliseconds. It includes `start` and excludes `end`. */
 export interface Window {
   readonly start: number;
   readonly end: number;
 }
 
 export function scheduleFault(schedule: Schedule): string | undefined {
-  // croner takes text with a colon for a single date.
+  // croner would read text with a colon as a single date.
   if (schedule.cron.includes(":")) return "write five cron fields, such as 0 6 * * *";
   if (!isZone(schedule.tz)) return `${schedule.tz} is no time zone. Write one such as Europe/Berlin`;
 
@@ -24,19 +26,19 @@ export function scheduleFault(schedule: Schedule): string | undefined {
   }
 }
 
-/** The first moment of the schedule that is later than `time`. */
+/** The first time in the schedule that is later than `time`. */
 export function tickAfter({ cron, tz = "UTC" }: Schedule, time: number): number | undefined {
-  // To other schedulers `?` is any day. To croner it is the moment at which it is asked.
+  // Other schedulers read `?` as any day, but croner reads it as the current time.
   const pattern = new Cron(cron.replaceAll("?", "*"), { timezone: tz });
 
-  // In the hour that clocks repeat, croner may answer with a moment that has passed.
+  // In the hour that repeats when clocks go back, croner may return a time that has passed.
   for (let from = time; ; from += 60_000) {
     const tick = pattern.nextRun(new Date(from))?.getTime();
     if (tick === undefined || tick > time) return tick;
   }
 }
 
-/** The first `most` windows from `start` that have ended by `now`. Each begins where the last one ended. */
+/** Lists up to `limit` consecutive windows from `start` that have ended by `now`. */
 export function windowsDue(schedule: Schedule, start: number, now: number, most: number): readonly Window[] {
   const end = most > 0 ? tickAfter(schedule, start) : undefined;
 

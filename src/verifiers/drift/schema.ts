@@ -1,3 +1,5 @@
+// The schema of a drift check in a card.
+
 import { z } from "zod";
 import { listed } from "../../core/words.ts";
 
@@ -49,7 +51,10 @@ const custom = () =>
     alert_threshold: z.number().min(0),
   });
 
-/** The members of a drift check besides `kind` and `on`, to be spread into its object. */
+/**
+ * The members of a drift check other than `kind` and `on`. The card's schema spreads them into its own
+ * object.
+ */
 export const driftCheckShape = {
   method: z.enum(["Psi", "Spc", "Custom"]),
   signal,
@@ -60,7 +65,7 @@ export const driftCheckShape = {
 export type DriftCheck = z.infer<z.ZodObject<typeof driftCheckShape>>;
 export type PsiProfile = z.infer<ReturnType<typeof psi>>;
 
-/** Why the members of `check` disagree with each other, or with the `features` of its slot. */
+/** Says how a check's members contradict each other or the `features` of its slot. */
 export function driftFault(check: DriftCheck, features: readonly string[]): string | undefined {
   const { method, signal, profile } = check;
   if (profile.kind !== method) return `the profile is of kind ${profile.kind}, but the method is ${method}`;

@@ -4,7 +4,10 @@ import { c4, mean, sampleDeviation } from "./statistics.ts";
 
 const minSubgroups = 20;
 
-/** The X-bar and S control charts of one feature, over subgroups of `size` consecutive rows. */
+/**
+ * Statistical process control: the X-bar and S charts of one feature, over subgroups of `size` consecutive
+ * rows.
+ */
 export function measureSpc(size: number, feature: string, window: Source, baseline: Source): Measurement {
   const observed = subgroupsOf(window, feature, size);
   const reference = subgroupsOf(baseline, feature, size);

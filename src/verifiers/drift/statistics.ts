@@ -6,7 +6,7 @@ interface Cephes {
   lgam(x: number): number;
 }
 
-/** Only the CommonJS build is ready without waiting, and only drift checks pay for loading it. */
+/** Loads cephes on first use. Only its CommonJS build can be used synchronously. */
 function cephes(): Cephes {
   return createRequire(import.meta.url)("cephes");
 }
@@ -21,14 +21,17 @@ export function normalAbove(alpha: number): number {
   return -cephes().ndtri(alpha);
 }
 
-/** The bias of the sample deviation of `size` normal values. By logarithms, since Γ overflows past 171. */
+/**
+ * The bias factor c4 of the sample deviation of `size` normal values. It uses logarithms, because Γ
+ * overflows above 171.
+ */
 export function c4(size: number): number {
   const { lgam } = cephes();
 
   return Math.sqrt(2 / (size - 1)) * Math.exp(lgam(size / 2) - lgam((size - 1) / 2));
 }
 
-/** Summed as distances from the first value, so that the mean of a constant is exactly that constant. */
+/** Sums the distances from the first value, so that the mean of a constant is exactly that constant. */
 export function mean(values: readonly number[]): number {
   const origin = values[0] ?? Number.NaN;
 
@@ -41,7 +44,10 @@ export function sampleDeviation(values: readonly number[]): number {
   return Math.sqrt(values.reduce((sum, value) => sum + (value - centre) ** 2, 0) / (values.length - 1));
 }
 
-/** The R-7 quantile at `part / parts`. The rank is kept whole for as long as possible, so that ties fall exactly. */
+/**
+ * The R-7 quantile at `part / parts`. The rank stays an integer for as long as possible, so that ties land
+ * exactly.
+ */
 export function quantile(sorted: Float64Array, part: number, parts: number): number {
   const rank = (sorted.length - 1) * part;
   const index = Math.floor(rank / parts);

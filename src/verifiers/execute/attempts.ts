@@ -3,7 +3,7 @@ import type { Answer, Ready } from "./call.ts";
 import type { Host } from "./host.ts";
 
 export interface Patience {
-  /** For each attempt. Without it, the call's own limit holds. */
+  /** The limit for each attempt. If it is `undefined`, the call's own limit applies. */
   readonly timeoutMs: number | undefined;
   readonly retries: number;
 }
@@ -12,7 +12,7 @@ const firstBackoffMs = 250;
 const longestBackoffMs = 60_000;
 const longestTimer = 2 ** 31 - 1;
 
-/** Makes a call, and makes it again after a timeout or a transient fault. */
+/** Makes a call, and retries it after a timeout or a transient fault. */
 export async function attempted(
   call: Ready,
   patience: Patience,

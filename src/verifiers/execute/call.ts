@@ -1,3 +1,5 @@
+// Prepares a card's extract, code and agent calls, by reading their inputs.
+
 import type { CallModel } from "../../agents/model.ts";
 import { digestOf } from "../../core/digest.ts";
 import { type Json, own } from "../../core/json.ts";
@@ -13,7 +15,7 @@ import { evidenceIn, type Found, readAll } from "./read.ts";
 
 export type Answer = Got<Json> & { readonly retryAfterMs?: number };
 
-/** A call whose inputs have all been read. */
+/** A call whose inputs have all been read, so that it can be attempted. */
 export interface Ready {
   readonly sources: readonly string[];
   attempt(signal: AbortSignal, timeoutMs: number | undefined): Promise<Answer>;
@@ -130,6 +132,7 @@ function readyAgent(execution: Execution, call: AgentCall, { id, requirement }: 
   };
 }
 
+/** Wraps the model call so that its token usage is added to the execution. */
 function recording({ host, usage }: Execution, id: string): CallModel {
   return async (request) => {
     const callModel = host.callModel ?? (await import("../../agents/call-model.ts")).callModel;

@@ -3,7 +3,10 @@ import { stringifyExact, withPlainNumbers } from "../../core/exact-json.ts";
 import type { Json } from "../../core/json.ts";
 import type { Verifier } from "../card/verifier.ts";
 
-/** What a result may show of a value, by the card's `context_capture`. `undefined` is nothing. */
+/**
+ * Returns what a result may show of a value under the card's `context_capture`: the value, its hash, or
+ * nothing.
+ */
 export function captured({ capture }: Verifier, value: Json | undefined): Json | undefined {
   if (value === undefined || capture === "redact") return undefined;
 

@@ -5,7 +5,7 @@ import type { Soon } from "./soon.ts";
 
 const prepared = new WeakMap<Comparison, Comparer>();
 
-/** Prepared once for each card, however many cases it judges. */
+/** Returns the comparer for a check. It is prepared once, however many cases the card judges. */
 export function comparerFor(comparison: Comparison): Soon<Comparer> {
   return (
     prepared.get(comparison) ??
@@ -16,7 +16,7 @@ export function comparerFor(comparison: Comparison): Soon<Comparer> {
   );
 }
 
-/** Passes if every item does. One item that cannot be compared makes the whole inconclusive. */
+/** Passes if every item passes. If any item cannot be compared, the whole check is inconclusive. */
 export function compareEach(compare: Comparer, actual: Json, path: string): Compared {
   if (!Array.isArray(actual)) return { outcome: "inconclusive", reason: `${path} is no array`, actual };
 

@@ -1,3 +1,6 @@
+// Runs a linked Verifier card on one set of evidence and produces a verdict. It reaches models and
+// documents through the `ExecutionHost`, runs code in the sandbox, and stores nothing.
+
 import type { Verifier } from "../card/verifier.ts";
 import type { Evidence } from "../evidence.ts";
 import type { Outcome, RequirementResult, StepResult } from "../result.ts";
@@ -20,7 +23,7 @@ interface Staged {
 
 const noStages: Staged = { steps: [], requirements: [] };
 
-/** Runs a Verifier's steps in stages and judges its requirements. Nothing that the evidence holds makes it throw. */
+/** Runs a Verifier's steps stage by stage, and judges its requirements. Bad evidence never makes it throw. */
 export async function execute(
   verifier: Verifier,
   evidence: ReadonlyMap<string, Evidence>,

@@ -4,7 +4,7 @@ import type { Evidence } from "../evidence.ts";
 import type { ModelUsage, RequirementResult } from "../result.ts";
 import type { Host } from "./host.ts";
 
-/** One run of a Verifier over one set of evidence, as far as it has come. */
+/** The state of one run of a Verifier over one set of evidence. */
 export interface Execution {
   readonly verifier: Verifier;
   readonly evidence: ReadonlyMap<string, Evidence>;
@@ -16,11 +16,16 @@ export interface Execution {
   readonly usage: ModelUsage[];
 }
 
-/** `sources` are the slots that the output derives from, which are those that may be cited. */
+/**
+ * How a step ended. `sources` are the slots that its output was derived from, and only those may be cited.
+ */
 export type Ended =
   { readonly output: Json; readonly sources: readonly string[] } | (Gap & { readonly ran: boolean });
 
-/** Why there is no value. `not_applicable` comes only from a false `when`, here or upstream. */
+/**
+ * Why a value is unavailable. `not_applicable` comes only from a false `when`, on this step or an earlier
+ * one.
+ */
 export interface Gap {
   readonly gap: "inconclusive" | "not_applicable";
   readonly reason: string;
@@ -30,7 +35,7 @@ export function inconclusive(reason: string): Gap {
   return { gap: "inconclusive", reason };
 }
 
-/** When both a failure and a false `when` apply, the failure counts. */
+/** Picks the gap to report. A failure takes precedence over a false `when`. */
 export function gravest(gaps: readonly Gap[]): Gap | undefined {
   return gaps.find(({ gap }) => gap === "inconclusive") ?? gaps[0];
 }

@@ -7,22 +7,25 @@ import { agentCallsOf } from "../card/reads.ts";
 import type { Verifier } from "../card/verifier.ts";
 import type { Route } from "../result.ts";
 
-/** What an execution may use of the world around it. */
+/** The services and settings that an execution gets from its caller. */
 export interface Host {
   readonly extractor: Extractor;
-  /** The project's `agents`, which gateway routes name. */
+  /** The project's `agents`, which gateway routes refer to by name. */
   readonly deployments: Readonly<Record<string, Deployment>>;
   readonly env: Environment;
-  /** Replaces the whole route of the step or requirement with that id. */
+  /** Overrides the route of an agent call, keyed by the id of its step or requirement. */
   readonly routes: Readonly<Record<string, Route>>;
-  /** A server's keys are for its `agents` alone, so it makes no call by the native route. */
+  /** Forbids the native route. A server sets this, because its keys are meant only for its own `agents`. */
   readonly refusesNative?: boolean;
-  /** Stands in for the plain model call, as one under a budget does. */
+  /** Replaces the plain model call, for example with one that reserves budget. */
   readonly callModel?: CallModel;
   readonly signal?: AbortSignal;
 }
 
-/** An override that names no agent call is a mistake, and the call that was meant would go elsewhere. */
+/**
+ * Reports an override that names no agent call. It is a mistake, and the intended call would use the wrong
+ * route.
+ */
 export function routesFault(
   verifier: Verifier,
   routes: Readonly<Record<string, unknown>>,
@@ -36,7 +39,7 @@ export function routesFault(
   return `${verifier.ref.name} has no step or requirement "${stray}" that asks an agent. ${known}`;
 }
 
-/** A route as people write it: `native`, or the name of an entry of `agents`. */
+/** Parses routes as users write them: `native`, or the name of an `agents` entry. */
 export function routesNamed(names: Readonly<Record<string, string>> = {}): Readonly<Record<string, Route>> {
   return Object.fromEntries(
     Object.entries(names).map(([id, name]) => [

@@ -2,7 +2,10 @@ import { uuidV7 } from "../../core/uuid.ts";
 import type { Verifier } from "../card/verifier.ts";
 import type { Outcome, VerificationResult } from "../result.ts";
 
-/** The result of an execution that names no subject card, so that the Verifier stands for it. */
+/**
+ * Wraps an outcome as a result with a new id. There is no subject card, so the Verifier is named as the
+ * subject.
+ */
 export function resultOf({ ref }: Verifier, outcome: Outcome): VerificationResult {
   return { execution_id: uuidV7(Date.now()), verifier: ref, subject: ref, outcome };
 }

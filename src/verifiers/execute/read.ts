@@ -1,3 +1,5 @@
+// Reads the value at a card's path from the state of an execution.
+
 import { isObject, type Json, type JsonObject, own } from "../../core/json.ts";
 import type { Extraction } from "../../documents/extraction.ts";
 import { wholeTextOf } from "../../documents/whole-text.ts";
@@ -10,7 +12,7 @@ export interface Found {
   readonly sources: readonly string[];
 }
 
-/** The value at a path. Missing is a gap, and never `null`. */
+/** Reads the value at a path. A missing value is a gap, never `null`. */
 export function read(execution: Execution, path: Path, requirement?: Requirement): Found | Gap {
   switch (path.root) {
     case "input": {
@@ -48,7 +50,7 @@ export function read(execution: Execution, path: Path, requirement?: Requirement
   }
 }
 
-/** All of a call's inputs, or the gravest gap among them. */
+/** Reads all of a call's inputs, or returns the worst gap among them. */
 export function readAll(
   execution: Execution,
   paths: ReadonlyMap<string, Path>,
@@ -96,7 +98,7 @@ function missing(path: Path): Gap {
   return inconclusive(`${path.text} is missing`);
 }
 
-/** Wildcards give one flat list, which is missing if any of its items is. */
+/** Applies selectors to a value. Wildcards give one flat list, which is missing if any of its items is. */
 function select(root: Json, selectors: readonly Selector[]): Json | undefined {
   if (selectors.length === 0) return root;
 

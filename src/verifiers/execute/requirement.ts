@@ -22,7 +22,7 @@ type Draft = { -readonly [Member in keyof RequirementResult]?: RequirementResult
 
 type Of<K extends Check["kind"]> = Extract<Check, { kind: K }>;
 
-/** Judges a requirement. `step` is the step that it belongs to, if it is not at the top level. */
+/** Judges one requirement. `step` is the step that it belongs to, unless it is at the top level. */
 export function judge(
   execution: Execution,
   requirement: Requirement,
@@ -61,7 +61,7 @@ function record(
   return result as RequirementResult;
 }
 
-/** A step that gave no output settles its own requirements, whatever they read. */
+/** If a step produced no output, its requirements take its gap, whatever they read. */
 function gapUnder(execution: Execution, { check }: Requirement, step: string): Gap | undefined {
   const gapOf = (id: string): Gap[] =>
     [execution.steps.get(id)].filter((ended) => ended !== undefined && "gap" in ended);
@@ -121,7 +121,9 @@ async function findInTrace(execution: Execution, check: Of<"trace">): Promise<Fi
   return discreet(execution, (await comparerFor(check))(selected.value), check.selector);
 }
 
-/** An operator's reason quotes the value, which a card that hashes or redacts must not show. */
+/**
+ * Replaces an operator's reason if the card hashes or redacts values, because the reason quotes the value.
+ */
 function discreet({ verifier }: Execution, compared: Compared, source: string): Compared {
   if (verifier.capture === "full") return compared;
 

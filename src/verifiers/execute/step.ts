@@ -8,14 +8,15 @@ import { comparerFor } from "./compare.ts";
 import { type Execution, type Gap, gravest, inconclusive } from "./execution.ts";
 import { read } from "./read.ts";
 
-/** Runs or skips a step, and leaves its end in the execution for those that read it. */
+/** Runs or skips a step, and records how it ended for later steps and checks to read. */
 export async function runStep(execution: Execution, step: VerifierStep): Promise<StepResult> {
   const { id } = step;
   const barred = await barOf(execution, step);
   const call = ready(execution, step.action, { id });
 
   if (barred || "gap" in call) {
-    // A false `when` is how a card guards an optional input, so only a step that broke outweighs it.
+    // A false `when` is how a card guards an optional input, so only a failed earlier step takes precedence
+    // over it.
     const broken = "gap" in call && (!barred || readsBrokenStep(execution, step)) ? [call] : [];
     const { gap, reason } = gravest([...(barred ? [barred] : []), ...broken]) as Gap;
     execution.steps.set(id, { gap, reason: `the step ${id} was skipped: ${reason}`, ran: false });

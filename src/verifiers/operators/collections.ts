@@ -1,3 +1,5 @@
+// The operators on equality, arrays and sizes.
+
 import { compareNumbers, isNumber } from "../../core/exact-number.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
 import { isContainer } from "../../core/json.ts";
@@ -88,7 +90,7 @@ export function hasLength<T extends string | readonly Json[] | JsonObject>(
   });
 }
 
-/** As `hasLength`, for the operators that report the size in place of the value. */
+/** Like `hasLength`, but the result reports the size in place of the value. */
 export function measuresLength(words: string, test: (size: number) => boolean): Rule {
   const rule = hasLength(sized, words, test);
 

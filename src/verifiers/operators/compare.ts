@@ -1,3 +1,5 @@
+// Compares a value using one of a card's operators, such as `equals` or `in_range`. All operators are pure.
+
 import type { Json } from "../../core/json.ts";
 import { compilePattern } from "../../core/pattern.ts";
 import type { VerdictName } from "../result.ts";
@@ -63,7 +65,8 @@ export async function prepare(
 async function ruleOf(operator: Operator, expected: Json): Promise<Rule> {
   if (typeof operator === "string") return table[operator](expected, undefined as never);
 
-  // The table's type ties each name to its parameters, which a look-up by a union cannot show.
+  // The table's type ties each name to its parameters, but TypeScript loses that link when indexing by a
+  // union.
   if (!("pattern" in operator)) return table[operator.kind](expected, operator as never);
 
   const pattern = await compilePattern(operator.pattern).catch((error: Error) => {

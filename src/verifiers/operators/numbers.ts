@@ -1,3 +1,5 @@
+// The operators on numbers. They use exact decimal arithmetic.
+
 import type Big from "big.js";
 import { compareNumbers, type JsonNumber } from "../../core/exact-number.ts";
 import type { Json } from "../../core/json.ts";
@@ -5,7 +7,7 @@ import { decimalOf } from "../decimal.ts";
 import { demand, expectedAs, number } from "./operands.ts";
 import { is, type Rule } from "./rule.ts";
 
-/** `test` gets the sign of the value less the bound. */
+/** Builds an ordering operator. `test` receives the sign of the value minus the bound. */
 export function ordered(words: string, test: (order: number) => boolean): (expected: Json) => Rule {
   return (expected) => {
     const bound = expectedAs(number, expected);

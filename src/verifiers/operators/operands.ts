@@ -1,3 +1,5 @@
+// The types of value that operators accept, and the errors that make a comparison inconclusive.
+
 import { ExactNumber, isNumber, type JsonNumber } from "../../core/exact-number.ts";
 import { isContainer, isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { equalityKeyOf } from "../equality.ts";
@@ -6,7 +8,7 @@ import { preview } from "./preview.ts";
 /** The comparison has no answer, so neither it nor its negation holds. */
 export class Undecidable extends Error {}
 
-/** The observed value is not what the operator takes. The message says what it does take. */
+/** The value has the wrong type for the operator. The message names the type that is needed. */
 export class Mismatch extends Error {}
 
 export interface Operand<T extends Json> {
@@ -51,7 +53,7 @@ export function typeOf(value: Json): string {
   return typeof value === "boolean" ? "bool" : typeof value;
 }
 
-/** A string's size is in code points. */
+/** The number of items, members or code points. */
 export function sizeOf(value: string | readonly Json[] | JsonObject): number {
   if (typeof value !== "string") return isObject(value) ? Object.keys(value).length : value.length;
 
@@ -61,7 +63,7 @@ export function sizeOf(value: string | readonly Json[] | JsonObject): number {
   return size;
 }
 
-/** The same for two values exactly when they are deeply equal. */
+/** Computes a key that is the same for two values exactly when they are deeply equal. */
 export function identityOf(value: Json): string {
   const isScalar = typeof value !== "object" && !(typeof value === "string" && value.length > 1000);
 

@@ -4,7 +4,7 @@ import { isContainer } from "../../core/json.ts";
 
 const width = 80;
 
-/** The start of a value as JSON, on one line. It reads no more of the value than it shows. */
+/** The start of a value as JSON on one line, for messages. It reads only as much of the value as it shows. */
 export function preview(value: Json): string {
   const text = isContainer(value) ? startOf(value) : scalarOf(value);
   if (text.length <= width) return text;

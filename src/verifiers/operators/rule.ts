@@ -1,16 +1,24 @@
+// The combinators from which operators are built.
+
 import type { Json } from "../../core/json.ts";
 import { Mismatch, type Operand } from "./operands.ts";
 import type { Operator } from "./schema.ts";
 
-/** `says` is what is true of the value, whichever way the answer went: "is not greater than 5". */
+/**
+ * An operator's answer. `says` describes the value whether or not the rule holds, as in "is not greater
+ * than 5".
+ */
 export interface Finding {
   readonly holds: boolean;
   readonly says: string;
-  /** The figure that was compared, where it is not the value itself. */
+  /** The number that was compared, if that is not the value itself. */
   readonly measured?: number;
 }
 
-/** Throws `Mismatch` or `Undecidable` when there is no answer. */
+/**
+ * An operator with its parameters applied. It throws `TypeMismatchError` or `UndecidableError` if there is
+ * no answer.
+ */
 export type Rule = (actual: Json) => Finding;
 
 export type OperatorName = Extract<Operator, string> | Exclude<Operator, string>["kind"];

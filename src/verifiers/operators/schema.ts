@@ -1,3 +1,5 @@
+// The schema of an operator in a card: a name, or an object with a `kind` and parameters.
+
 import { z } from "zod";
 import { isNumber, type JsonNumber } from "../../core/exact-number.ts";
 import { compilePattern } from "../../core/pattern.ts";
@@ -53,7 +55,10 @@ function operator<Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, 
   return z.strictObject({ kind: z.literal(kind), ...shape });
 }
 
-/** Bounds that contradict each other still load: the format makes their check inconclusive. */
+/**
+ * Contradictory bounds are accepted here, because the card format says that they make the check
+ * inconclusive.
+ */
 const withParameters = z.discriminatedUnion("kind", [
   operator("in_range", range),
   operator("not_in_range", range),
@@ -85,7 +90,10 @@ export const operatorNames: readonly string[] = [
   ...withParameters.options.map((option) => option.shape.kind.value),
 ];
 
-/** A fault that the shape cannot show, and that should stop the card from loading. */
+/**
+ * Finds a mistake that the schema cannot detect but that should stop the card from loading: an invalid
+ * pattern.
+ */
 export async function operatorFault(operator: Operator): Promise<string | undefined> {
   if (typeof operator === "string" || !("pattern" in operator)) return undefined;
 

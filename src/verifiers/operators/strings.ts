@@ -1,3 +1,5 @@
+// The operators on strings.
+
 import { isIPv6 } from "node:net";
 import type { Json } from "../../core/json.ts";
 import type { Pattern } from "../../core/pattern.ts";
@@ -44,7 +46,7 @@ export function isUuid(text: string): boolean {
   return uuid.test(text);
 }
 
-/** Node also takes a zone, as in `fe80::1%eth0`, which is no part of an address. */
+/** Node also accepts a zone, as in `fe80::1%eth0`, but that is not part of an address. */
 export function isIpv6(text: string): boolean {
   return !text.includes("%") && isIPv6(text);
 }

@@ -32,7 +32,7 @@ function hasType(type: string): Rule {
   return is(anything, type === "null" ? type : `of type ${type}`, (actual) => typeOf(actual) === type);
 }
 
-/** Every operator but the two that wait for a pattern to compile. */
+/** Every operator by name, except the two whose pattern must be compiled asynchronously. */
 export const table: Omit<Table, "matches_regex" | "not_matches_regex"> = {
   equals,
   not_equals: (expected) => not(equals(expected)),

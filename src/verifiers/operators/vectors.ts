@@ -1,3 +1,5 @@
+// The operators that compare two arrays of numbers: divergences and cosine similarity.
+
 import { toDouble } from "../../core/exact-number.ts";
 import type { Json } from "../../core/json.ts";
 import { demand, expectedAs, vector } from "./operands.ts";
@@ -61,7 +63,10 @@ function sumOver(a: Vector, b: Vector, term: (x: number, y: number) => number): 
   return a.reduce((sum, x, index) => sum + term(x, b[index] ?? Number.NaN), 0);
 }
 
-/** Two negative shares would have a logarithm, and could cancel a real divergence. */
+/**
+ * Negative values are rejected, because the ratio of two of them has a logarithm and could cancel a real
+ * divergence.
+ */
 function klTerm(x: number, y: number): number {
   return x < 0 || y < 0 ? Number.NaN : (x + epsilon) * Math.log((x + epsilon) / (y + epsilon));
 }
@@ -94,7 +99,9 @@ function cosine(first: Vector, second: Vector): number {
   return norms === 0 ? 0 : dot(a, b) / norms;
 }
 
-/** Keeps squares from overflowing or vanishing. Dividing by a power of two rounds nothing. */
+/**
+ * Scales a vector so that its squares neither overflow nor underflow. Dividing by a power of two is exact.
+ */
 function scaled(values: Vector): Vector {
   const largest = values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
   const scale = 2 ** Math.floor(Math.log2(largest));

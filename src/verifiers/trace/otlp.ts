@@ -1,3 +1,5 @@
+// Reads OpenTelemetry traces in the OTLP/JSON format, for a card's trace checks.
+
 import { isDeepStrictEqual } from "node:util";
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { jsonFromText } from "../../core/json-value.ts";
@@ -7,7 +9,10 @@ import { listOf, Malformed, spanOf } from "./span.ts";
 
 export const maxSpans = 10_000;
 
-/** One trace, as `{ trace_id, spans }`, from an OTLP/JSON document or from JSON Lines of them. */
+/**
+ * Parses one trace, as `{ trace_id, spans }`, from an OTLP/JSON document or from JSON Lines of such
+ * documents.
+ */
 export function traceFromOtlp(text: string, traceId?: string): Got<JsonObject> {
   const read = spansOfText(text.trim());
   if ("fault" in read) return read;
@@ -26,7 +31,7 @@ export function traceFromOtlp(text: string, traceId?: string): Got<JsonObject> {
   );
 }
 
-/** Stands for a span that could not be read, under the ids that it gave. */
+/** A placeholder for a span that could not be read, with the ids that it gave. */
 export type Rejected = { readonly trace_id: string; readonly span_id: string; readonly rejected: string };
 
 export interface Export {
@@ -34,7 +39,7 @@ export interface Export {
   readonly rejected: readonly Rejected[];
 }
 
-/** The spans of one export request, of whatever traces, in the order written. */
+/** Parses the spans of one export request in the order written. They may belong to several traces. */
 export function exportOf(value: Json): Got<Export> {
   if (!isObject(value) || !Array.isArray(value.resourceSpans)) {
     return { fault: "it is not OTLP/JSON: there is no list resourceSpans" };
@@ -62,7 +67,7 @@ export function exportOf(value: Json): Got<Export> {
   return { value: { spans, rejected } };
 }
 
-/** A file is taken whole or not at all. */
+/** Parses the spans of a file, which is refused if any of them is malformed. */
 function spansOfOtlp(value: Json): Got<readonly JsonObject[]> {
   const read = exportOf(value);
   if ("fault" in read) return read;
@@ -82,8 +87,8 @@ function unlessMalformed<T>(read: () => T): Got<T> {
 }
 
 /**
- * Exporters retry, so a span may come twice. Two that differ under one id leave the truth unknown, and so does
- * one that was rejected and never came again.
+ * Assembles spans into a trace. Exporters retry, so an identical repeat is ignored. The trace is refused if
+ * two different spans share an id, or if a rejected span was never sent again.
  */
 export function traceOf(id: string, spans: readonly JsonObject[]): Got<JsonObject> {
   const byId = new Map<unknown, JsonObject>();
@@ -116,14 +121,15 @@ function spansOfText(text: string): Got<readonly JsonObject[]> {
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
     if (line.trim() === "") continue;
 
-    // A first line that is no document by itself starts a longer one, whose fault may be anywhere.
+    // If the first line is not JSON by itself, the file is one long document, so report the error for the
+    // whole file.
     const got = jsonFromText(line);
     if ("fault" in got)
       return { fault: index === 0 ? `the file ${whole.fault}` : `line ${index + 1} ${got.fault}` };
 
     const document = got.value;
 
-    // A collector may write its other signals to the same file.
+    // A collector may write logs and metrics to the same file.
     if (
       isObject(document) &&
       ("resourceLogs" in document || "resourceMetrics" in document) &&

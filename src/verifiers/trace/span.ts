@@ -9,7 +9,10 @@ const kinds = ["unspecified", "internal", "server", "client", "producer", "consu
 const statuses = ["unset", "ok", "error"];
 export const maxDepth = 32;
 
-/** A span of OTLP/JSON as selectors read it. As in all protobuf JSON, `null` stands for an absent member. */
+/**
+ * Converts an OTLP/JSON span into the form that selectors read. As in all protobuf JSON, `null` means
+ * absent.
+ */
 export function spanOf(written: JsonObject): JsonObject {
   const start = nanosOf(written, "startTimeUnixNano");
   const end = nanosOf(written, "endTimeUnixNano");
@@ -35,7 +38,7 @@ export function spanOf(written: JsonObject): JsonObject {
       timestamp: timeOf(event.timeUnixNano ? nanosOf(event, "timeUnixNano") : 0n),
       attributes: attributesOf(event, "attributes", 0),
     })),
-    // A link may be to no span at all, when only its attributes matter.
+    // A link's ids are not validated, because a link may carry only attributes and point to no span.
     links: listOf(written, "links").map((link) => ({
       trace_id: textOf(link, "traceId").toLowerCase(),
       span_id: textOf(link, "spanId").toLowerCase(),
@@ -87,7 +90,7 @@ function integerOf(value: Json | undefined, member: string): bigint {
   );
 }
 
-/** An unset time is refused: it would make an unfinished span look quick. */
+/** An unset time is refused, because it would make an unfinished span look fast. */
 function nanosOf(parent: JsonObject, member: string): bigint {
   const nanos = integerOf(parent[member], member);
   if (nanos <= 0n) throw new Malformed(`${member} is not set`);
@@ -95,7 +98,7 @@ function nanosOf(parent: JsonObject, member: string): bigint {
   return nanos;
 }
 
-/** Always nine decimals, so that times sort and compare as text. */
+/** Always has nine decimals, so that times sort and compare correctly as text. */
 function timeOf(nanos: bigint): string {
   const seconds = new Date(Number(nanos / 1_000_000n)).toISOString().slice(0, 19);
 
@@ -119,7 +122,10 @@ function attributesOf(parent: JsonObject, member: string, depth: number): JsonOb
   return Object.fromEntries(attributes);
 }
 
-/** What JSON cannot hold exactly stays text: an integer past 2^53, NaN, an infinity, and bytes (in base64). */
+/**
+ * Values that JSON cannot hold exactly stay as text: integers above 2^53, NaN, infinities, and bytes in
+ * base64.
+ */
 function attributeOf(written: Json, depth: number): Json {
   if (depth > maxDepth) throw new Malformed(`an attribute is nested more than ${maxDepth} levels deep`);
 

@@ -1,3 +1,5 @@
+// Links a step or check that calls an agent, and checks its inputs, workspace and reply schema.
+
 import { isObject } from "../../../core/json.ts";
 import { listed } from "../../../core/words.ts";
 import { isImage } from "../../../documents/formats.ts";

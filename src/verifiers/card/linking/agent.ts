@@ -1,3 +1,5 @@
+// Links an Agent, whether it is written inline or is a card of its own.
+
 import { didYouMean, quote } from "../../../workflow/nearest.ts";
 import type { CardRef } from "../../result.ts";
 import type { AgentSpec } from "../schema/agent.ts";
@@ -9,7 +11,7 @@ import { refOf, type Site } from "./site.ts";
 const toolNames: readonly ToolName[] = ["fs.list", "fs.read", "fs.search", "code.run"];
 const rules = { wrongKind: "agent_kind", missing: "unknown_reference" } as const;
 
-/** A card that many calls name is linked, and its faults are reported, once. */
+/** Cached, so that a card which many calls refer to is linked once and its mistakes are reported once. */
 const agents = new WeakMap<object, Agent | undefined>();
 const prompts = new WeakMap<object, Prompt>();
 

@@ -12,7 +12,7 @@ export const mostBindings = 200;
 
 const rules = { wrongKind: "binding", missing: "unknown_reference" } as const;
 
-/** The bindings of a Service or an Agent. Whole only if no fault was found. */
+/** Links the bindings of a Service or an Agent. The list is complete only if no mistake was reported. */
 export function linkBindings(spec: ServiceSpec, site: Site): readonly DeclaredBinding[] {
   if ([spec, ...(spec.components ?? [])].flatMap((each) => each.verified_by ?? []).length > mostBindings)
     return site.refuse("binding", `The card has over ${mostBindings} bindings. Split it.`) ?? [];
@@ -83,7 +83,7 @@ function linkBinding(
   return { binding, spec: card.spec, site };
 }
 
-/** The Verifier's slots decide its trigger, and the trigger decides which operators can fire. */
+/** Checks that the trigger suits the Verifier's slots, and that the operators can fire under that trigger. */
 function checkFit(
   spec: BindingSpec,
   { verifier, trigger, samples, references }: DeclaredBinding,

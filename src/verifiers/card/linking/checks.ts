@@ -1,3 +1,5 @@
+// Links a card's requirements and each kind of check.
+
 import { posix } from "node:path";
 import type { Json, JsonObject } from "../../../core/json.ts";
 import { plain } from "../../../documents/typography.ts";
@@ -35,7 +37,8 @@ export function linkComparison(
   const { operator, expected = null } = spec;
   site.in("operator").defer("operator", { operator });
 
-  // Words pasted from a document have its curly quotes, which its whole text has lost.
+  // A document's whole text has its curly quotes normalized, so text pasted from the document must be
+  // normalized too.
   const isWords = path?.root === "output" && path.isWholeText && typeof expected === "string";
 
   return { operator, expected: isWords ? plain(expected) : expected };

@@ -1,3 +1,5 @@
+// Links a step or check that runs code, and loads its source.
+
 import { listed } from "../../../core/words.ts";
 import { quote } from "../../../workflow/nearest.ts";
 import { indexOfFile } from "../held-file.ts";

@@ -1,3 +1,5 @@
+// Orders a card's steps into stages by their dependencies.
+
 import { listed } from "../../../core/words.ts";
 import { parsePath } from "../path.ts";
 import type { StepSpec } from "../schema/verifier.ts";
@@ -5,18 +7,18 @@ import type { Site } from "./site.ts";
 
 export interface Placing {
   readonly stage: number;
-  /** One bit for each step, by index: itself, and all that it waits for, however indirectly. */
+  /** A bit set by step index, holding this step and every step that it waits for, directly or not. */
   readonly upstream: bigint;
 }
 
-/** Places the steps by index. Those in or behind a cycle get no place. */
+/** Computes each step's stage, keyed by index. A step that is in a cycle, or waits for one, gets no entry. */
 export function placeSteps(steps: readonly StepSpec[], site: Site): ReadonlyMap<number, Placing> {
   const indexes = new Map(steps.map(({ id }, index) => [id, index]));
   const waits = steps.map((step) => [...new Set(awaitedBy(step))].flatMap((id) => indexes.get(id) ?? []));
   const placed = new Map<number, Placing>();
   const entered = new Set<number>();
 
-  // A card has at most 1,000 steps, so the recursion is safe.
+  // A card has at most 1,000 steps, so this recursion cannot overflow the stack.
   const place = (index: number, trail: readonly number[]): Placing | undefined => {
     if (entered.has(index)) return placed.get(index) ?? refuseCycle(index, trail);
     entered.add(index);

@@ -6,12 +6,12 @@ import type { Site } from "./site.ts";
 
 export interface Placed {
   readonly binding: DeclaredBinding;
-  /** Of its Verifier. */
+  /** The spec of the binding's Verifier. */
   readonly spec: VerifierSpec;
   readonly site: Site;
 }
 
-/** Each slot of a group Verifier must be fed by exactly one binding of the same Service. */
+/** Checks that each slot of a group Verifier is fed by exactly one binding of the same Service. */
 export function checkSources({ binding, spec, site }: Placed, all: readonly Placed[]): void {
   if (binding.trigger?.kind !== "group_end") return;
 

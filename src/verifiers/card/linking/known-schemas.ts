@@ -1,3 +1,6 @@
+// The shapes of values that are known when a card is loaded, used to reject a path that can never have a
+// value.
+
 import { isObject, type Json, type JsonObject, own } from "../../../core/json.ts";
 import { listed } from "../../../core/words.ts";
 import { type ExtractableFormat, isExtractable, type MediaFormat } from "../../../documents/formats.ts";
@@ -38,14 +41,14 @@ const extracted: Readonly<Record<ExtractableFormat, JsonObject>> = {
   html: { text },
 };
 
-/** All that an extraction of one of `formats` can hold. */
+/** A schema that covers the extracted content of any of these formats. */
 export function extractionSchema(formats: readonly MediaFormat[]): Json {
   return closed(
     Object.assign({ format: text }, ...formats.filter(isExtractable).map((format) => extracted[format])),
   );
 }
 
-/** A media or trace slot reads as its declaration. */
+/** The schema of a slot's value. Reading a media or trace slot gives its declaration, not its content. */
 export function slotSchema(slot: Slot): Json | undefined {
   switch (slot.type) {
     case "json":
@@ -69,7 +72,10 @@ export function slotSchema(slot: Slot): Json | undefined {
   }
 }
 
-/** Why no value that fits `schema` has anything at `selectors`. Where that takes more than a look, it may have. */
+/**
+ * Says why no value that fits `schema` can have anything at `selectors`. It follows only simple keywords,
+ * and assumes that a value may exist when it cannot tell.
+ */
 export function exclusionOf(schema: unknown, selectors: readonly Selector[]): string | undefined {
   let here = schema;
 

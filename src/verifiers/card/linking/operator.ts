@@ -1,3 +1,5 @@
+// Checks an Operator card, which describes the request or notification that a verdict triggers.
+
 import { didYouMean, quote } from "../../../workflow/nearest.ts";
 import { factNames, factPlaceholder } from "../binding.ts";
 import type { HttpOperator, OperatorSpec } from "../schema/binding.ts";
@@ -7,7 +9,7 @@ export const longestSpec = 16_000;
 
 const loopback = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
-/** These frame the request or identify the dispatch, so the server alone sets them. */
+/** Only the server may set these headers, because they frame the request or identify the dispatch. */
 const reserved =
   /^(host|connection|content-length|transfer-encoding|keep-alive|upgrade|expect|te|trailer|idempotency-key|webhook-(id|timestamp|signature))$/i;
 

@@ -1,23 +1,25 @@
 import type { Json } from "../../../core/json.ts";
 import type { Path, Slot } from "../verifier.ts";
 
-/** What the paths of a Verifier can name. */
+/** The slots and steps that a Verifier's paths can refer to. */
 export interface Outline {
   readonly slots: ReadonlyMap<string, Slot>;
-  /** Each step's requirement ids. */
+  /** The requirement ids of each step, by step id. */
   readonly steps: ReadonlyMap<string, ReadonlySet<string>>;
-  /** The schemas of the outputs that have one. */
+  /** The schema of each step's output, where it is known. */
   readonly outputs: ReadonlyMap<string, Json>;
-  /** The steps whose `output.text` is a document's whole text. */
+  /** The steps whose `output.text` is the whole text of a document. */
   readonly documents: ReadonlySet<string>;
-  /** The paths that each step's action is given. */
+  /** The paths that each step's action reads. */
   readonly reads: ReadonlyMap<string, readonly Path[]>;
 }
 
-/** Who reads a path. */
+/** Where in a card a path is used, which decides what it may refer to. */
 export interface Reader {
   readonly outline: Outline;
   readonly isCheck: boolean;
-  /** For the check of a step requirement: whether a step has ended by the time it is judged. */
+  /**
+   * For the check of a step's requirement: whether the given step has finished by the time the check runs.
+   */
   readonly hasEnded?: (step: string) => boolean;
 }

@@ -1,3 +1,6 @@
+// Checks that a path such as `steps.ID.output.x` names something that exists and may be read where it is
+// used.
+
 import { didYouMean, quote } from "../../../workflow/nearest.ts";
 import { parsePath, wholeSlotOf } from "../path.ts";
 import type { Rule } from "../problem.ts";
@@ -30,7 +33,7 @@ export function linkPath(text: string, reader: Reader, site: Site, isEach = fals
   return breach ? site.refuse(...breach) : path;
 }
 
-/** The paths that are sound. The others are refused. */
+/** Links each path, and returns the valid ones. The others are reported. */
 export function linkPaths(
   texts: Readonly<Record<string, string>> = {},
   reader: Reader,
@@ -44,7 +47,7 @@ export function linkPaths(
   );
 }
 
-/** The slot that `from` or `on` names, which must be whole and of one type. */
+/** Links the slot that `from` or `on` names. It must be a whole slot of the wanted type. */
 export function linkWholeSlot<Type extends Slot["type"]>(
   text: string,
   wanted: { readonly type: Type; readonly rule: Rule },

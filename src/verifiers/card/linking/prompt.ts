@@ -1,3 +1,5 @@
+// Links a Prompt, in proviso's own form or as an OpenAI chat completion body.
+
 import { partsOf } from "../../placeholders.ts";
 import type { CardRef } from "../../result.ts";
 import type { PromptSpec } from "../schema/agent.ts";
@@ -8,7 +10,7 @@ type Body = Extract<PromptSpec, { body: unknown }>["body"];
 
 type Placeholders = Readonly<Record<"value" | "media", ReadonlySet<string>>>;
 
-/** Many calls can share one long prompt. */
+/** Cached, because many calls can share one long prompt. */
 const scanned = new WeakMap<Prompt, Placeholders>();
 
 export function linkPrompt(spec: PromptSpec, ref: CardRef | undefined, site: Site): Prompt {
@@ -38,7 +40,7 @@ export function linkPrompt(spec: PromptSpec, ref: CardRef | undefined, site: Sit
   return prompt;
 }
 
-/** The names that a prompt takes as text, and as files. */
+/** The names of a prompt's placeholders, split into those for text and those for files. */
 export function placeholdersOf(prompt: Prompt): Placeholders {
   const known = scanned.get(prompt);
   if (known) return known;

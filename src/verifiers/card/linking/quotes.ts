@@ -3,14 +3,14 @@ import { isImage } from "../../../documents/formats.ts";
 import type { AgentCall, Path } from "../verifier.ts";
 import type { Outline } from "./outline.ts";
 
-/** Whether a judge's own schema leaves out the quote without which it could never pass. */
+/** Whether a judge's own reply schema has no `quote`, without which it could never pass. */
 export function lacksQuote({ agent, inputs }: AgentCall, outline: Outline): boolean {
   const schema = agent.prompt.responseFormat;
 
   return typeof schema === "object" && !namesQuote(schema) && !seesOnlyImages(inputs.values(), outline);
 }
 
-/** Anywhere, since a citation may be defined behind a `$ref` or an `anyOf`. */
+/** Searches the whole schema, because a citation may be defined behind a `$ref` or an `anyOf`. */
 function namesQuote(schema: unknown): boolean {
   if (typeof schema !== "object" || schema === null) return false;
   if (isObject(schema) && isObject(schema.properties) && Object.hasOwn(schema.properties, "quote"))

@@ -1,3 +1,5 @@
+// Links a Verifier's input slots.
+
 import { formatNamed, mediaFormats } from "../../../documents/formats.ts";
 import { didYouMean, quote } from "../../../workflow/nearest.ts";
 import type { SlotSpec } from "../schema/verifier.ts";

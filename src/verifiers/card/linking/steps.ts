@@ -1,3 +1,5 @@
+// Links a Verifier's steps and groups them into stages.
+
 import type { Json } from "../../../core/json.ts";
 import { listed } from "../../../core/words.ts";
 import type { MediaFormat } from "../../../documents/formats.ts";
@@ -127,7 +129,7 @@ function pathsIn(action: StepSpec["action"]): Path[] {
   return texts.flatMap((text) => parsePath(text) ?? []);
 }
 
-/** `true` where nothing is known. */
+/** The schema of a step's output, or `true` if nothing is known about it. */
 function outputSchema(spec: StepSpec, agent: Agent | undefined, slots: Outline["slots"]): Json {
   if (agent) return agent.prompt.responseFormat ?? { type: "string" };
 

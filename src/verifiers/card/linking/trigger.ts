@@ -4,6 +4,7 @@ import type { Site } from "./site.ts";
 
 export const longestQuietMs = 30 * 86_400_000;
 
+/** Checks a Trigger's schedule, or the quiet period after which a group ends. */
 export function checkTrigger(spec: TriggerSpec, site: Site): void {
   if (spec.kind === "schedule") {
     site.in("cron").defer("binding", { schedule: spec });

@@ -7,7 +7,10 @@ import { refOf, type Site } from "./site.ts";
 import { linkSlot } from "./slots.ts";
 import { linkSteps } from "./steps.ts";
 
-/** Whole only if no fault was found: what is refused is left out. */
+/**
+ * Links a Verifier card. Invalid parts are reported and left out, so the result is complete only if there
+ * are none.
+ */
 export function linkVerifier(card: CardOf<"Verifier">, site: Site): Omit<Verifier, "digest"> {
   const { spec } = card;
   const written = Object.entries(spec.inputs ?? {});
@@ -50,7 +53,7 @@ function checkIds({ steps = [], requirements }: VerifierSpec, site: Site): void 
   claimAll(requirements, site);
 }
 
-/** A card that watches samples does nothing else. */
+/** A card with a samples slot may contain nothing but samples slots and drift checks. */
 function checkWindow(
   { steps = [], requirements = [] }: VerifierSpec,
   slots: ReadonlyMap<string, Slot>,

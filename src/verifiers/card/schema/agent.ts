@@ -1,3 +1,5 @@
+// The schemas of Agent and Prompt cards.
+
 import * as z from "zod";
 import { cardName, cardRef, filePath, jsonObject } from "./names.ts";
 

@@ -1,3 +1,5 @@
+// The schemas of Service, Trigger and Operator cards, and of the `verified_by` entries that connect them.
+
 import * as z from "zod";
 import { durationPattern } from "../../../core/duration.ts";
 import { cardRef, filePath, id, json } from "./names.ts";

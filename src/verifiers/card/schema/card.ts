@@ -27,7 +27,10 @@ function card<Kind extends string, Spec extends z.ZodType>(kind: Kind, spec: Spe
 
 const description = z.string().optional();
 
-/** To build a schema takes longer than to check a card by it, so the parts that most cards lack are lazy. */
+/**
+ * The schema of every kind of card. Rarely used parts are lazy, because building a schema takes longer than
+ * validating a card with it.
+ */
 export const cardSchema = z.discriminatedUnion("kind", [
   card("Verifier", verifierSpec),
   card(
@@ -45,7 +48,7 @@ export const cardSchema = z.discriminatedUnion("kind", [
 export type Card = z.infer<typeof cardSchema>;
 export type CardOf<Kind extends Card["kind"]> = Extract<Card, { kind: Kind }>;
 
-/** The text of `schema/card.schema.json`, in the draft that editors know best. */
+/** The contents of `schema/card.schema.json`. It uses draft 7, which editors support best. */
 export function cardSchemaText(): string {
   return `${JSON.stringify(z.toJSONSchema(cardSchema, { target: "draft-7" }), null, 2)}\n`;
 }

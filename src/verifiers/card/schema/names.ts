@@ -1,3 +1,5 @@
+// The schemas of names, versions and references, which all kinds of card share.
+
 import * as z from "zod";
 import type { Json, JsonObject } from "../../../core/json.ts";
 
@@ -40,7 +42,7 @@ export const cardRef = z
   })
   .meta({ id: "cardRef" });
 
-/** A card is JSON before its shape is checked, so these need no walk of their own. */
+/** A card is already known to be JSON when it is validated, so these schemas need not check again. */
 export const json = z.unknown() as z.ZodType<Json>;
 
 export const jsonObject = z.record(z.string(), json) as z.ZodType<JsonObject>;

@@ -1,3 +1,5 @@
+// The schema of a Verifier card.
+
 import * as z from "zod";
 import { mediaFormats } from "../../../documents/formats.ts";
 import { driftCheckShape } from "../../drift/schema.ts";
@@ -5,7 +7,8 @@ import { operatorSchema } from "../../operators/schema.ts";
 import { agentSpec } from "./agent.ts";
 import { cardRef, featureName, filePath, id, inputName, json, jsonObject } from "./names.ts";
 
-// A bound that has a rule of its own is only a hint for editors here, so that it is reported under that rule.
+// A bound that has its own linking rule appears here only as `meta`, a hint for editors, so that breaking
+// it is reported under that rule's name.
 
 export const mostSteps = 1000;
 export const mostRequirements = 10_000;
