@@ -27,7 +27,7 @@ const verifiers = "src/{verifiers,documents}/**/*.test.ts";
 const builtPrograms: Plugin = {
   name: "built-programs",
   transform: (code, id) =>
-    /\/src\/(verifiers\/sandbox\/sandbox|documents\/reader\/reader)\.ts$/.test(id)
+    id.endsWith("/src/process/worker-process.ts")
       ? code.replaceAll("import.meta.url", "process.env.PROVISO_TEST_BUILT_URL")
       : undefined,
 };

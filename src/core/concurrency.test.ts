@@ -5,7 +5,7 @@ import { runUnlessAborted } from "./concurrency.ts";
 
 test("an abort ends a wait at once and skips its work, but work that has started is awaited", async () => {
   const [limit, stop, started] = [pLimit(1), new AbortController(), []];
-  let finish;
+  let finish = (_: string) => {};
   const running = runUnlessAborted(limit, stop.signal, () => new Promise((resolve) => (finish = resolve)));
   const waiting = runUnlessAborted(limit, stop.signal, async () => started.push("aborted"));
   const next = runUnlessAborted(limit, undefined, async () => started.push("next"));

@@ -5,8 +5,7 @@ import { deflateSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { fixture, pdfOf } from "../../test/support/documents.ts";
 import { createExtractor } from "./extractor.ts";
-import { Reader } from "./reader/reader.ts";
-import { Recent } from "./recent.ts";
+import { createReaderPool } from "./reader/pool.ts";
 
 const mebibyte = 2 ** 20;
 const terms = fixture("terms.docx");
@@ -65,16 +64,6 @@ test("a cache folder that cannot be made changes nothing", async () => {
   expect((await createExtractor({ cacheFolder }).extract(terms)).value.format).toBe("docx");
 });
 
-test("memory holds only the most recently used", () => {
-  const recent = new Recent(2);
-  recent.set("a", 1, 1);
-  recent.set("b", 2, 1);
-  recent.get("a");
-  recent.set("c", 3, 1);
-
-  expect(["a", "b", "c"].map((key) => recent.get(key))).toEqual([1, undefined, 3]);
-});
-
 test("one caller's stop does not fail another that wants the same file", async () => {
   const { extract } = createExtractor({});
   const controller = new AbortController();
@@ -94,21 +83,20 @@ test("more files than there are readers each get their own result", async () => 
   expect(all.map(({ value }) => value.pages[0].text)).toEqual(words);
 });
 
-test("a reader that takes too long is ended", async () => {
-  const reader = new Reader({ timeMs: 1, memoryBytes: 1024 * mebibyte });
+test("a read that takes too long is a fault that may pass", async () => {
+  const read = createReaderPool({ timeMs: 1, memoryBytes: 1024 * mebibyte });
 
-  expect(await reader.read(terms)).toEqual({
+  expect(await read(terms)).toEqual({
     fault: "reading the file took more than 0.001 s",
     transient: true,
   });
-  expect(reader.isAlive).toBe(false);
 });
 
 test("a PDF stream that inflates past the memory limit ends only its reader", async () => {
   const stream = deflateSync(Buffer.alloc(256 * mebibyte), { level: 1 });
-  const reader = new Reader({ timeMs: 170_000, memoryBytes: 256 * mebibyte });
+  const read = createReaderPool({ timeMs: 170_000, memoryBytes: 256 * mebibyte });
 
-  expect(await reader.read(pdfOf(stream, { filter: "/Filter/FlateDecode" }))).toEqual({
+  expect(await read(pdfOf(stream, { filter: "/Filter/FlateDecode" }))).toEqual({
     fault: "reading the file took more than 256 MiB of memory",
   });
 });

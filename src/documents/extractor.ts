@@ -1,7 +1,7 @@
+import { LRUCache } from "lru-cache";
 import type { Got } from "../core/result.ts";
 import { type Extraction, extractorVersion } from "./extraction.ts";
 import type { Media } from "./media.ts";
-import { Recent } from "./recent.ts";
 
 export interface Extractor {
   extract(media: Media, signal?: AbortSignal): Promise<Got<Extraction>>;
@@ -10,19 +10,21 @@ export interface Extractor {
 /** Raise this whenever the same bytes could give other output, a new parser included. */
 const revision = 3;
 
-const memoryWeight = 16 * 1024 * 1024;
-const entryWeight = 4096;
+const cacheBytes = 16 * 1024 * 1024;
+const entryOverheadBytes = 4096;
 
 /** An extractor that remembers what it has read. It needs no closing. `cacheFolder` lies in a project's `.proviso`. */
 export function createExtractor({ cacheFolder }: { cacheFolder?: string } = {}): Extractor {
-  const recent = new Recent<Got<Extraction>>(memoryWeight);
+  const recent = new LRUCache<string, Got<Extraction>>({ maxSize: cacheBytes });
   const underway = new Map<string, Promise<Got<Extraction>>>();
 
   async function read(media: Media, key: string, signal: AbortSignal | undefined): Promise<Got<Extraction>> {
     try {
       const { load } = await import("./load.ts");
       const { got, size } = await load(media, { key, cacheFolder, signal });
-      if (!("fault" in got && got.transient)) recent.set(key, got, size + entryWeight);
+      // The newest extraction is kept even if it is larger than the whole cache.
+      if (!("fault" in got && got.transient))
+        recent.set(key, got, { size: Math.min(size + entryOverheadBytes, cacheBytes) });
 
       return got;
     } finally {

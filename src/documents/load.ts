@@ -8,7 +8,7 @@ import { isExtractable } from "./formats.ts";
 import { inMebibytes, limits } from "./limits.ts";
 import type { Media } from "./media.ts";
 import { parse } from "./parse.ts";
-import type { Request } from "./reader/reader.ts";
+import type { ReadRequest } from "./reader/pool.ts";
 import { formatFault } from "./sniff.ts";
 
 export interface Loaded {
@@ -57,12 +57,15 @@ async function mayCache(path: string | undefined, cacheFolder: string | undefine
   );
 }
 
-async function cachedOrRead(request: Request, { key, cacheFolder, signal }: Options): Promise<Got<string>> {
+async function cachedOrRead(
+  request: ReadRequest,
+  { key, cacheFolder, signal }: Options,
+): Promise<Got<string>> {
   const cached = cacheFolder && (await readEntry(cacheFolder, key));
   if (cached) return { value: cached };
 
-  const { readApart } = await import("./reader/pool.ts");
-  const got = await readApart(request, signal);
+  const { readInChildProcess } = await import("./reader/pool.ts");
+  const got = await readInChildProcess(request, signal);
   if (cacheFolder && "value" in got && !holdsCredential(got.value))
     await writeEntry(cacheFolder, key, got.value);
 

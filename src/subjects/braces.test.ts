@@ -5,7 +5,6 @@ test.for([
   ["{1..2}{7..7}", ["17", "27"]],
   ["{10..8}", ["8", "9", "10"]],
   ["{098..101}", ["098", "099", "100", "101"]],
-  // biome-ignore lint/suspicious/noTemplateCurlyInString: it is a glob
   ["routes/${id,slug}", ["routes/$id", "routes/$slug"]],
   ["{a..c}/{{name}}/{1..2}", ["{a..c}/{{name}}/1", "{a..c}/{{name}}/2"]],
   ["\\{a,b\\}\\\\{c,%36;}", ["\\{a,b\\}\\\\c", "\\{a,b\\}\\\\%36;"]],

@@ -63,8 +63,8 @@ export const cardFigures = {
   "Pages or slides": count(extractLimits.limits.pages),
   "Text of one extraction, cell addresses included": bytes(extractLimits.limits.textBytes),
   "Levels of nesting in XML": count(officeXml.maxDepth),
-  "Time to parse one file": time(readerPool.allowance.timeMs),
-  "Memory to parse one file": bytes(readerPool.allowance.memoryBytes),
+  "Time to parse one file": time(readerPool.readerLimits.timeMs),
+  "Memory to parse one file": bytes(readerPool.readerLimits.memoryBytes),
 
   "Time of a call, unless `timeout_seconds` is set": time(sandboxLimits.limits.timeoutMs),
   "Memory in the interpreter": bytes(sandboxLimits.limits.memoryBytes),

@@ -1,43 +1,67 @@
+// Parses documents in child processes, so that a file that takes too much time or memory ends only its own.
 import { availableParallelism } from "node:os";
-import { Places } from "../../core/places.ts";
-import type { Got } from "../../core/result.ts";
-import { mebibyte } from "../limits.ts";
-import { Reader, type Request, stopped } from "./reader.ts";
+import pLimit from "p-limit";
+import { runUnlessAborted } from "../../core/concurrency.ts";
+import type { Fault, Got } from "../../core/result.ts";
+import { WorkerPool } from "../../process/pool.ts";
+import { type WorkerFailure, WorkerProcess } from "../../process/worker-process.ts";
+import type { ExtractableFormat } from "../formats.ts";
+import { inMebibytes, mebibyte } from "../limits.ts";
 
-export const allowance = { timeMs: 30_000, memoryBytes: 1024 * mebibyte };
+export interface ReadRequest {
+  readonly format: ExtractableFormat;
+  readonly bytes: Uint8Array;
+}
+
+/** Gives a file's extraction as JSON text. */
+type Read = (request: ReadRequest, signal?: AbortSignal) => Promise<Got<string>>;
+
+export const readerLimits = { timeMs: 30_000, memoryBytes: 1024 * mebibyte };
+
 const idleMs = 30_000;
+const stopped: Fault = { fault: "reading the file was stopped", transient: true };
 
-const idle = new Map<Reader, NodeJS.Timeout>();
-const places = new Places(Math.min(4, availableParallelism()));
+/** Reads with the few processes that the whole program shares. */
+export const readInChildProcess: Read = createReaderPool(readerLimits);
 
-/** The extraction as JSON text, from one of the few readers that the whole program shares. */
-export async function readApart(request: Request, signal?: AbortSignal): Promise<Got<string>> {
-  if (!(await places.take(signal))) return stopped;
+export function createReaderPool({ timeMs, memoryBytes }: typeof readerLimits): Read {
+  const program = {
+    entry: "document-reader",
+    source: "documents/reader/main.ts",
+    nodeOptions: [`--max-old-space-size=${memoryBytes / mebibyte}`],
+    argument: String(memoryBytes),
+    env: {},
+  };
+  const pool = new WorkerPool(() => new WorkerProcess<ReadRequest, Got<string>>(program), idleMs);
+  const limit = pLimit(Math.min(4, availableParallelism()));
 
-  try {
-    if (signal?.aborted) return stopped;
+  return async (request, signal) => {
+    const outcome = await runUnlessAborted(limit, signal, () =>
+      pool.use((reader) => reader.request(request, timeMs, signal)),
+    );
+    if (!outcome) return stopped;
 
-    const reader = takeReader();
-    const result = await reader.read(request, signal);
-    if (reader.isAlive) idle.set(reader, setTimeout(retire, idleMs, reader).unref());
-
-    return result;
-  } finally {
-    places.leave();
-  }
+    return "reply" in outcome ? outcome.reply : describeFailure(outcome.failure, memoryBytes);
+  };
 }
 
-function takeReader(): Reader {
-  for (const [reader, timer] of idle) {
-    clearTimeout(timer);
-    idle.delete(reader);
-    if (reader.isAlive) return reader;
+function describeFailure(failure: WorkerFailure, memoryBytes: number): Fault {
+  const broken = (why: string) => ({
+    fault: `the process that reads documents failed: ${why}`,
+    transient: true,
+  });
+
+  switch (failure.kind) {
+    case "stopped":
+      return stopped;
+    case "timeout":
+      return { fault: `reading the file took more than ${failure.ms / 1000} s`, transient: true };
+    case "error":
+      return broken(failure.message);
+    case "exit":
+      // The watchdog sends SIGKILL. V8 aborts or traps when its heap is full.
+      return ["SIGKILL", "SIGABRT", "SIGTRAP"].includes(failure.signal ?? "")
+        ? { fault: `reading the file took more than ${inMebibytes(memoryBytes)} of memory` }
+        : broken(`it ended with ${failure.signal ?? `exit code ${failure.code}`}`);
   }
-
-  return new Reader(allowance);
-}
-
-function retire(reader: Reader): void {
-  idle.delete(reader);
-  reader.end();
 }

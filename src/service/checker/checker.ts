@@ -24,7 +24,7 @@ export class Checker {
     let timer: NodeJS.Timeout | undefined;
     const stop = (): void => {
       this.#send({ kind: "stop" });
-      timer = setTimeout(() => this.end(), graceMs);
+      timer = setTimeout(() => this.stop(), graceMs);
     };
 
     signal.addEventListener("abort", stop);
@@ -43,7 +43,7 @@ export class Checker {
     }
   }
 
-  end(): void {
+  stop(): void {
     this.#die("it was ended");
     void this.#worker.terminate();
   }

@@ -1,5 +1,6 @@
 import type { CallAccount } from "../../agents/budgeted-calls.ts";
 import { ProvisoError } from "../../core/error.ts";
+import { WorkerPool } from "../../process/pool.ts";
 import { holdingsOf, type Registry } from "../evidence/holdings.ts";
 import { Checker } from "./checker.ts";
 import type { Jobs } from "./jobs.ts";
@@ -15,7 +16,7 @@ export const judgingLimits = { atOnce: 16, perTenant: 10, waitingPerTenant: 256 
 // Judging can wait minutes for a model, so reading a card or a request has a lane of its own.
 const judging = new Turns(judgingLimits);
 const reading = new Turns({ atOnce: 4, perTenant: 2, waitingPerTenant: 256 });
-const idle = new Map<Checker, NodeJS.Timeout>();
+const checkers = new WorkerPool(() => new Checker(), idleMs);
 
 export interface Patience {
   /** It includes the wait for a free checker. */
@@ -42,11 +43,14 @@ export async function checkApart<Name extends keyof Jobs>(
   try {
     const answer = await (name === "judge" ? judging : reading).during(tenant, stop.signal, async () => {
       stop.signal.throwIfAborted();
-      const checker = takeChecker();
 
-      return checker
-        .run({ kind: "job", name, input }, { ...holdingsOf(registry, tenant), ...account }, stop.signal)
-        .finally(() => idle.set(checker, setTimeout(retire, idleMs, checker).unref()));
+      return checkers.use((checker) =>
+        checker.run(
+          { kind: "job", name, input },
+          { ...holdingsOf(registry, tenant), ...account },
+          stop.signal,
+        ),
+      );
     });
 
     // A job that was stopped answers with what it had, which is no verdict.
@@ -56,22 +60,6 @@ export async function checkApart<Name extends keyof Jobs>(
     clearTimeout(timer);
     outer?.removeEventListener("abort", relay);
   }
-}
-
-/** The one that rested least, so that those which a burst added can retire. */
-function takeChecker(): Checker {
-  for (const [checker, timer] of [...idle].reverse()) {
-    clearTimeout(timer);
-    idle.delete(checker);
-    if (checker.isAlive) return checker;
-  }
-
-  return new Checker();
-}
-
-function retire(checker: Checker): void {
-  idle.delete(checker);
-  checker.end();
 }
 
 function timedOut(deadlineMs: number): ProvisoError {

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type { Got } from "../../core/result.ts";
 import { mostResultBytes, parametersOf, sizeOf, type Tool } from "./tool.ts";
 import type { Workspace } from "./workspace.ts";
@@ -13,7 +14,7 @@ interface Ran {
 export function codeTool({ inputs, work }: Workspace, signal: AbortSignal): Tool {
   const files = new Map([...inputs].map(([path, { bytes }]) => [path, bytes]));
   let leftMs = limits.totalMs;
-  let last: Promise<unknown> = Promise.resolve();
+  const oneAtATime = pLimit(1);
 
   async function run(source: string): Promise<Got<Ran>> {
     if (leftMs <= 0)
@@ -35,12 +36,7 @@ export function codeTool({ inputs, work }: Workspace, signal: AbortSignal): Tool
     parameters: parametersOf({ source: { type: "string" } }, ["source"]),
 
     // Calls take turns, because they share /work and one allowance of time.
-    run(args) {
-      const ran = last.then(() => run(String(args.source)));
-      last = ran;
-
-      return ran;
-    },
+    run: (args) => oneAtATime(run, String(args.source)),
   };
 }
 

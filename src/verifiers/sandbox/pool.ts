@@ -1,49 +1,61 @@
-import { Places } from "../../core/places.ts";
-import type { Got } from "../../core/result.ts";
+// Sends jobs to sandbox processes, which run `guest/main.ts`, and says in words why one gave no answer.
+import pLimit from "p-limit";
+import { runUnlessAborted } from "../../core/concurrency.ts";
+import type { Fault, Got } from "../../core/result.ts";
+import { WorkerPool } from "../../process/pool.ts";
+import { type WorkerFailure, WorkerProcess } from "../../process/worker-process.ts";
 import type { Answer, Job, Runtime } from "./protocol.ts";
-import { cancelled, Sandbox } from "./sandbox.ts";
 
 export const maxRunning = 4;
+
 const idleMs = 10_000;
+const cancelled: Fault = { fault: "the code was cancelled" };
 
-const idle: Record<Runtime, Map<Sandbox, NodeJS.Timeout>> = { python: new Map(), javascript: new Map() };
-const places = new Places(maxRunning);
+const limit = pLimit(maxRunning);
+const pools = { python: createPool("python"), javascript: createPool("javascript") };
 
-/** Runs a job in a sandbox that is kept for the next. Waiting for a turn does not count against its time. */
+/** Runs a job in a sandbox. The wait for a free one does not count against `timeoutMs`. */
 export async function submit(
   runtime: Runtime,
   job: Job,
   timeoutMs: number,
   signal: AbortSignal | undefined,
 ): Promise<Got<Answer>> {
-  if (!(await places.take(signal))) return cancelled;
+  const outcome = await runUnlessAborted(limit, signal, () =>
+    pools[runtime].use((sandbox) => sandbox.request(job, timeoutMs, signal)),
+  );
+  if (!outcome) return cancelled;
 
-  try {
-    const sandbox = borrow(runtime);
-    const answer = await sandbox.run(job, timeoutMs, signal);
-    if (sandbox.alive) keep(runtime, sandbox);
-
-    return answer;
-  } finally {
-    places.leave();
-  }
+  return "reply" in outcome ? outcome.reply : describeFailure(outcome.failure, runtime);
 }
 
-function borrow(runtime: Runtime): Sandbox {
-  for (const [sandbox, timer] of idle[runtime]) {
-    clearTimeout(timer);
-    idle[runtime].delete(sandbox);
-    if (sandbox.alive) return sandbox;
-  }
-
-  return new Sandbox(runtime);
-}
-
-function keep(runtime: Runtime, sandbox: Sandbox): void {
-  const retire = (): void => {
-    idle[runtime].delete(sandbox);
-    sandbox.stop();
+function createPool(runtime: Runtime): WorkerPool<WorkerProcess<Job, Got<Answer>>> {
+  const program = {
+    entry: "sandbox",
+    source: "verifiers/sandbox/guest/main.ts",
+    nodeOptions: ["--stack-size=4000"],
+    argument: runtime,
+    env: { TZ: "UTC" },
   };
 
-  idle[runtime].set(sandbox, setTimeout(retire, idleMs).unref());
+  return new WorkerPool(() => new WorkerProcess(program), idleMs);
+}
+
+function describeFailure(failure: WorkerFailure, runtime: Runtime): Fault {
+  if (failure.kind === "stopped") return cancelled;
+  if (failure.kind === "error") return { fault: `the sandbox failed: ${failure.message}`, transient: true };
+
+  if (failure.kind === "timeout") {
+    const what = failure.hadStarted ? "the code timed out" : "the sandbox did not start";
+    return { fault: `${what} after ${failure.ms / 1000} s`, transient: true };
+  }
+
+  const cause = failure.signal ?? `exit ${failure.code}`;
+  if (failure.output) return { fault: failure.output };
+  if (!failure.hadStarted)
+    return { fault: `the ${runtime} sandbox could not start (${cause}); reinstall proviso` };
+
+  return ["SIGSEGV", "SIGABRT", "SIGBUS"].includes(cause)
+    ? { fault: `the code crashed its sandbox (${cause}), most likely with a value too deep or too large` }
+    : { fault: `the sandbox was stopped from outside (${cause})`, transient: true };
 }

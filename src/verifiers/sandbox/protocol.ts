@@ -26,6 +26,3 @@ export interface Answer {
 }
 
 export type Result = { readonly value: Answer } | { readonly fault: string };
-
-/** A process says `"ready"` once, then replies to each job. One that is `spent` must get no other. */
-export type Reply = Result & { readonly spent: boolean };

@@ -1,4 +1,5 @@
 import type { JSONPathEnvironment, JSONPathQuery, JSONValue } from "json-p3";
+import { LRUCache } from "lru-cache";
 import type { Json, JsonObject } from "../../core/json.ts";
 import { isContainer } from "../../core/json.ts";
 import { type Pattern, patternCompiler } from "../../core/pattern.ts";
@@ -75,11 +76,9 @@ async function load(): Promise<JSONPathEnvironment> {
 async function addPatterns(environment: JSONPathEnvironment): Promise<JSONPathEnvironment> {
   const { ValueType, LogicalType } = (await import("json-p3")).FunctionExpressionType;
   const compilePattern = await patternCompiler();
-  const compiled = new Map<string, Pattern>();
+  const compiled = new LRUCache<string, Pattern>({ max: maxCompiled });
 
   function finds(text: string, source: string): boolean {
-    if (compiled.size > maxCompiled) compiled.clear();
-
     const pattern = compiled.get(source) ?? compilePattern(source);
     compiled.set(source, pattern);
     if (!pattern.affords(text)) throw new Error("a text is too long for so large a pattern");

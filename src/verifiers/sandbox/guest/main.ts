@@ -1,24 +1,21 @@
-import { limits } from "../limits.ts";
-import type { Job, Reply } from "../protocol.ts";
-import { startWatchdog } from "./watchdog.ts";
+// The program of a sandbox process. It loads the interpreter that its argument names, and runs jobs in it.
+import { serveRequests, startWatchdog } from "../../../process/worker-child.ts";
+import { limits, outOfMemory } from "../limits.ts";
+import type { Job } from "../protocol.ts";
 
-const [runtime, parent] = process.argv.slice(2);
+startWatchdog(limits.processBytes, outOfMemory);
 
-startWatchdog(Number(parent));
+const { perform } =
+  process.argv[2] === "python" ? await import("./python.ts") : await import("./javascript.ts");
 
-const { perform } = runtime === "python" ? await import("./python.ts") : await import("./javascript.ts");
-
-/** Memory that a job has swollen is rarely given back, and would count against the next one. */
-function replyTo(job: Job): Reply {
+serveRequests((job: Job) => {
   try {
-    return { ...perform(job), spent: process.memoryUsage.rss() > limits.memoryBytes };
+    // Memory that a job has taken is rarely given back, and would count against the next one.
+    return { reply: perform(job), isSpent: process.memoryUsage.rss() > limits.memoryBytes };
   } catch (error) {
     const cause =
       error instanceof RangeError ? "its calls or values are nested too deeply" : String(error).slice(0, 200);
 
-    return { fault: `the code crashed its sandbox: ${cause}`, spent: true };
+    return { reply: { fault: `the code crashed its sandbox: ${cause}` }, isSpent: true };
   }
-}
-
-process.on("message", (job: Job) => process.send?.(replyTo(job)));
-process.send?.("ready");
+});

@@ -1,5 +1,5 @@
+import { die } from "../../../process/worker-child.ts";
 import { limits } from "../limits.ts";
-import { die } from "./watchdog.ts";
 
 export interface Printer {
   print(text: string): void;
