@@ -1,20 +1,25 @@
+// Adds proviso's hooks to the text of Claude Code's settings.json, and removes them. It touches no file.
+
 import { ProvisoError } from "../core/error.ts";
 import { isObject } from "../core/json.ts";
 import { isTooDeep, maxJsonDepth } from "../core/json-depth.ts";
-import { append, type Path, remove } from "./json-splice.ts";
-import { launcher, quoted } from "./launcher.ts";
+import { appendToJson, type JsonPath, removeFromJson } from "./json-splice.ts";
+import { buildLauncher, quoted } from "./launcher.ts";
 
-type Event = (typeof events)[number];
+type HookEvent = (typeof events)[number];
 
-interface Installed {
-  readonly path: Path;
+interface InstalledHook {
+  readonly path: JsonPath;
   readonly command: string;
-  /** How many of the list, `hooks`, the file and its folder were made for it, and so go with it. */
-  readonly made: number;
+  /**
+   * How many containers the install created: 1 is the event's list, 2 adds `hooks`, 3 the file and 4 its
+   * folder. It is stored in the command's trailing comment, so that uninstalling removes them again.
+   */
+  readonly createdLevels: number;
 }
 
 /** The text of a settings file. `absent` is 1 if there is no file, and 2 if there is no folder either. */
-export interface Settings {
+export interface ClaudeSettings {
   readonly text: string;
   readonly absent: number;
 }
@@ -22,19 +27,24 @@ export interface Settings {
 const events = ["PreToolUse", "Stop"] as const;
 const timeoutSeconds = 60;
 export const deadlineSeconds = 50;
-const mark = / # proviso:(\d)$/;
+const trailingMarker = / # proviso:(\d)$/;
 
-export function withHooks(settings: Settings, folder: string, fallback?: readonly string[]): Settings {
-  const start = launcher(`"\${CLAUDE_PROJECT_DIR:-.}"`, folder, fallback);
-  const commands = { PreToolUse: guardCommand(start), Stop: `${start}; "$@" stop || exit 1` };
-  const isCurrent = (event: Event): boolean =>
-    installed(settings.text, event, folder)?.command === commands[event];
+/** Adds or updates the hooks of the project in `folder`, a path relative to the settings' root. */
+export function addHooks(
+  settings: ClaudeSettings,
+  folder: string,
+  fallback?: readonly string[],
+): ClaudeSettings {
+  const start = buildLauncher(`"\${CLAUDE_PROJECT_DIR:-.}"`, folder, fallback);
+  const commands = { PreToolUse: buildGuardCommand(start), Stop: `${start}; "$@" stop || exit 1` };
+  const isCurrent = (event: HookEvent): boolean =>
+    findInstalledHook(settings.text, event, folder)?.command === commands[event];
   if (events.every(isCurrent)) return settings;
 
-  let { text, absent } = withoutHooks(settings, folder);
+  let { text, absent } = removeHooks(settings, folder);
 
   for (const event of events) {
-    const hooks = hooksOf(text);
+    const hooks = readHooks(text);
     const made = hooks?.[event] ? 0 : hooks ? 1 : 2 + absent;
     const hook = {
       type: "command",
@@ -43,31 +53,34 @@ export function withHooks(settings: Settings, folder: string, fallback?: readonl
     };
     const group = event === "Stop" ? { hooks: [hook] } : { matcher: "*", hooks: [hook] };
 
-    if (made === 0) text = append(text, ["hooks", event], group);
-    else if (made === 1) text = append(text, ["hooks"], [group], event);
-    else text = append(text, [], { [event]: [group] }, "hooks");
+    if (made === 0) text = appendToJson(text, ["hooks", event], group);
+    else if (made === 1) text = appendToJson(text, ["hooks"], [group], event);
+    else text = appendToJson(text, [], { [event]: [group] }, "hooks");
   }
 
   return { text, absent: 0 };
 }
 
-export function withoutHooks(settings: Settings, folder: string): Settings {
+/** Removes the project's hooks, and the containers that were created for them if those are now empty. */
+export function removeHooks(settings: ClaudeSettings, folder: string): ClaudeSettings {
   let { text, absent } = settings;
 
   for (const event of events.toReversed()) {
-    const found = installed(text, event, folder);
+    const found = findInstalledHook(text, event, folder);
     if (!found) continue;
 
-    text = remove(text, found.path);
-    if (found.made >= 1 && groupsOf(text, event).length === 0) text = remove(text, ["hooks", event]);
-    if (found.made >= 2 && Object.keys(hooksOf(text) ?? {}).length === 0) text = remove(text, ["hooks"]);
-    if (found.made >= 3 && text.trim() === "{}") absent = found.made - 2;
+    text = removeFromJson(text, found.path);
+    if (found.createdLevels >= 1 && readHookGroups(text, event).length === 0)
+      text = removeFromJson(text, ["hooks", event]);
+    if (found.createdLevels >= 2 && Object.keys(readHooks(text) ?? {}).length === 0)
+      text = removeFromJson(text, ["hooks"]);
+    if (found.createdLevels >= 3 && text.trim() === "{}") absent = found.createdLevels - 2;
   }
 
   return { text, absent };
 }
 
-/** Refuses a file that Claude Code could not take hooks from. */
+/** Throws if the text is not a settings file that hooks can be added to. */
 export function checkSettings(text: string, file: string): void {
   const refuse = (fault: string): never => {
     throw new ProvisoError(
@@ -93,8 +106,11 @@ export function checkSettings(text: string, file: string): void {
   }
 }
 
-/** Claude Code lets a call through on any exit but 2, and on a timeout. So the shell itself turns both into a 2. */
-function guardCommand(start: string): string {
+/**
+ * Claude Code blocks a call only on exit code 2, and allows it after a crash or a timeout. This shell wrapper
+ * turns those into a 2 as well.
+ */
+function buildGuardCommand(start: string): string {
   const failed =
     "proviso is not installed, crashed or took too long, so this call is blocked. Ask a person to check it.";
 
@@ -112,28 +128,28 @@ function guardCommand(start: string): string {
   ].join("; ");
 }
 
-function installed(text: string, event: Event, folder: string): Installed | undefined {
-  for (const [index, group] of groupsOf(text, event).entries()) {
+function findInstalledHook(text: string, event: HookEvent, folder: string): InstalledHook | undefined {
+  for (const [index, group] of readHookGroups(text, event).entries()) {
     const hooks: unknown[] = isObject(group) && Array.isArray(group.hooks) ? group.hooks : [];
 
     for (const [place, hook] of hooks.entries()) {
       const command = isObject(hook) && typeof hook.command === "string" ? hook.command : "";
-      const made = mark.exec(command)?.[1];
+      const made = trailingMarker.exec(command)?.[1];
       if (made === undefined || !command.includes(`dir="$root"/${quoted(folder || ".")};`)) continue;
 
-      // A hook that someone has added to the same group stays.
+      // If the group has other hooks too, only ours is removed.
       const path = ["hooks", event, index, ...(hooks.length > 1 ? ["hooks", place] : [])];
-      return { path, command: command.replace(mark, ""), made: Number(made) };
+      return { path, command: command.replace(trailingMarker, ""), createdLevels: Number(made) };
     }
   }
 
   return undefined;
 }
 
-function hooksOf(text: string): Record<string, unknown[] | undefined> | undefined {
+function readHooks(text: string): Record<string, unknown[] | undefined> | undefined {
   return (JSON.parse(text) as { hooks?: Record<string, unknown[]> }).hooks;
 }
 
-function groupsOf(text: string, event: Event): readonly unknown[] {
-  return hooksOf(text)?.[event] ?? [];
+function readHookGroups(text: string, event: HookEvent): readonly unknown[] {
+  return readHooks(text)?.[event] ?? [];
 }

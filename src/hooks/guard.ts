@@ -1,3 +1,7 @@
+// The guard: decides whether a coding agent's tool call may go ahead. It denies calls that pose as a person
+// or change proviso's records, and calls that match a workflow's `guards` while their operation is not
+// authorized. It reads the store, the files and git, and writes nothing.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Loaded } from "../engine/ledger.ts";
@@ -11,16 +15,16 @@ import { homeName, locateWorkflow } from "../project/locate.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { survivesGitClean } from "../store/git-clean.ts";
 import { resolveWritePath } from "../subjects/replace-file.ts";
-import { type Guard, guardsInForce, runsInForce } from "./in-force.ts";
-import { type ToolCall, toolCallOf } from "./input.ts";
-import { protectedAmong } from "./protected.ts";
-import { type Refusal, refusalOf } from "./refusal.ts";
+import { type ActiveGuard, loadActiveGuards, loadActiveRuns } from "./active-guards.ts";
+import { type HookToolCall, parseToolCall } from "./input.ts";
+import { findProtectedPath } from "./protected-paths.ts";
+import { findHookRefusal, type Refusal } from "./refusal.ts";
 
 const readingTools = /^(Read|Glob|Grep|LS|NotebookRead|LSP)$|__(read|list|get|search)/;
 
-/** Judges the input of Claude Code's PreToolUse hook. It records nothing, and whatever it throws must block. */
+/** Checks the input of Claude Code's PreToolUse hook. The caller must block the call if this throws. */
 export async function guardToolCall(ws: Workspace, input: string): Promise<Refusal | undefined> {
-  const call = toolCallOf(input);
+  const call = parseToolCall(input);
   const cwd = pathFrom(ws.dir, call.cwd ?? ".");
   const { HOME, CLAUDE_PROJECT_DIR } = ws.env;
   const commands = commandsOf(call.command ?? "", cwd, { HOME, CLAUDE_PROJECT_DIR });
@@ -30,19 +34,20 @@ export async function guardToolCall(ws: Workspace, input: string): Promise<Refus
       cwd,
       call.path.replace(/^~(?=\/)/, () => HOME ?? "~"),
     );
-  const runs = await runsInForce(ws);
+  const runs = await loadActiveRuns(ws);
 
-  const trespass =
-    impersonation(commands, runs) ?? tampering(ws, commands, readingTools.test(call.names[0]) ? "" : path);
-  if (trespass) {
+  const violation =
+    checkImpersonation(commands, runs) ??
+    checkTampering(ws, commands, readingTools.test(call.names[0]) ? "" : path);
+  if (violation) {
     return {
-      reason: `This call is denied: ${trespass}. Ask a person to do it in their own terminal.`,
+      reason: `This call is denied: ${violation}. Ask a person to do it in their own terminal.`,
       next: [],
     };
   }
 
-  const guards = await guardsInForce(ws, runs).catch((error: unknown) => {
-    // A workflow that does not load blocks all else, so it must stay open to repair.
+  const guards = await loadActiveGuards(ws, runs).catch((error: unknown) => {
+    // An invalid workflow file blocks every other call, so editing that file must stay possible.
     if (!path || resolveWritePath(path) !== resolveWritePath(locateWorkflow(ws.dir).file)) throw error;
     return runs.flatMap(({ state }) => state.plan.guards);
   });
@@ -55,19 +60,19 @@ export async function guardToolCall(ws: Workspace, input: string): Promise<Refus
   return undefined;
 }
 
-function impersonation(commands: readonly Command[], runs: readonly Loaded[]): string | undefined {
+function checkImpersonation(commands: readonly Command[], runs: readonly Loaded[]): string | undefined {
   const gates = runs.flatMap(({ state }) => state.plan.gates);
   const open = new Set(gates.filter(({ gate }) => gate.actors.includes("agent")).map(({ id }) => id));
 
   return commands.map((command) => impersonationIn(command, open)).find(Boolean);
 }
 
-function tampering(
+function checkTampering(
   ws: Workspace,
   commands: readonly Command[],
   path: string | undefined,
 ): string | undefined {
-  const reached = protectedAmong(ws, path ? [{ path, deep: false }] : commands.flatMap(writesOf));
+  const reached = findProtectedPath(ws, path ? [{ path, deep: false }] : commands.flatMap(writesOf));
   if (reached) return `it may change ${reached}, which proviso relies on`;
 
   const home = join(ws.dir, homeName);
@@ -78,8 +83,8 @@ function tampering(
 
 async function applyGuard(
   ws: Workspace,
-  guard: Guard,
-  call: ToolCall,
+  guard: ActiveGuard,
+  call: HookToolCall,
   commands: readonly Command[],
 ): Promise<Refusal | undefined> {
   if (!call.names.some(await toolMatcher(guard.tool))) return undefined;
@@ -87,35 +92,35 @@ async function applyGuard(
   const matches = await callMatcher(guard.match);
   const matched = commands.filter((command) => matches(spelling(command)));
   if (matched.length === 0 && !matches(call.text)) return undefined;
-  if (guard.unpinned) return refusalOf(ws, guard);
+  if (guard.unpinned) return findHookRefusal(ws, guard);
 
-  // A pattern that fits only the line as written may still be about a push in it.
+  // If the pattern matched only the raw line, every push in the line is checked.
   const pushes = (matched.length > 0 ? matched : commands).filter(isPush);
   const last = pushes.at(-1);
   const mover = last && commands.slice(0, commands.indexOf(last)).find(movesRefs);
   if (mover) {
-    const deed = `\`${mover.program} ${mover.args[0] ?? ""}\``;
-    const reason = `${deed} may change what this command pushes, so the push cannot be judged beforehand.`;
+    const name = `\`${mover.program} ${mover.args[0] ?? ""}\``;
+    const reason = `${name} may change what this command pushes, so the push cannot be judged beforehand.`;
     return { reason: `${reason} Run the rest first, then push separately.`, next: [] };
   }
 
   for (const push of pushes) {
-    const refusal = await judgePush(ws, guard, push);
+    const refusal = await checkPush(ws, guard, push);
     if (refusal) return refusal;
   }
 
-  return matched.length > 0 && matched.every(isPush) ? undefined : refusalOf(ws, guard);
+  return matched.length > 0 && matched.every(isPush) ? undefined : findHookRefusal(ws, guard);
 }
 
-async function judgePush(ws: Workspace, guard: Guard, push: Command): Promise<Refusal | undefined> {
+async function checkPush(ws: Workspace, guard: ActiveGuard, push: Command): Promise<Refusal | undefined> {
   const sent = await resolvePush(push);
   if ("unknown" in sent) return { reason: sent.unknown, next: ["git push origin HEAD"] };
 
-  // A deletion sends no commit, so the working tree is judged.
-  for (const commit of sent.deletes || sent.commits.length === 0
-    ? [...sent.commits, undefined]
-    : sent.commits) {
-    const refusal = await refusalOf(ws, guard, commit);
+  // Deleting a ref sends no commit, so the working tree is checked instead (`undefined`).
+  const targets = sent.deletes || sent.commits.length === 0 ? [...sent.commits, undefined] : sent.commits;
+
+  for (const commit of targets) {
+    const refusal = await findHookRefusal(ws, guard, commit);
     if (refusal) return refusal;
   }
 

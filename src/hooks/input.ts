@@ -1,21 +1,23 @@
+// Reads and validates the JSON that Claude Code gives a hook on standard input.
+
 import { ProvisoError } from "../core/error.ts";
 import { isObject, parseJson } from "../core/json.ts";
 import { isTooDeep, maxJsonDepth } from "../core/json-depth.ts";
 
-/** What Claude Code is about to do. */
-export interface ToolCall {
+/** The tool call that Claude Code is about to make. */
+export interface HookToolCall {
   /** The tool's name, and also `Bash` if it runs a command. */
   readonly names: readonly [string, ...string[]];
   readonly cwd: string | undefined;
   readonly command: string | undefined;
   readonly path: string | undefined;
-  /** Where a guard's `match` is looked for. */
+  /** The text that a guard's `match` is tested against: the command, the path, or else the input as JSON. */
   readonly text: string;
 }
 
 export const maxCommandLength = 2 ** 20;
 
-/** An event holds all that a tool is about to write. */
+/** Large, because the event of a Write call includes the file's whole content. */
 export const largestEvent = 64 * 2 ** 20;
 
 export async function inputFrom(stream: AsyncIterable<Buffer>): Promise<string> {
@@ -33,51 +35,51 @@ export async function inputFrom(stream: AsyncIterable<Buffer>): Promise<string> 
   return new TextDecoder().decode(Buffer.concat(pieces));
 }
 
-/** Claude Code has more than one tool that runs a command, and a guard on one must hold for all. */
-const shells = ["Bash", "Monitor", "PowerShell"];
+/** The tools that run a command. A guard on `Bash` applies to all of them. */
+const shellTools = ["Bash", "Monitor", "PowerShell"];
 
-export function eventOf(input: string): Record<string, unknown> {
-  if (isTooDeep(input)) throw malformed(`is nested more than ${maxJsonDepth} levels deep`);
+export function parseHookEvent(input: string): Record<string, unknown> {
+  if (isTooDeep(input)) throw invalidInputError(`is nested more than ${maxJsonDepth} levels deep`);
 
   const event: unknown = parseJson(input);
   if (isObject(event)) return event;
 
-  throw malformed("is no JSON object");
+  throw invalidInputError("is no JSON object");
 }
 
-export function toolCallOf(input: string): ToolCall {
-  const { tool_name: tool, tool_input: given, cwd } = eventOf(input);
-  if (typeof tool !== "string" || tool === "" || !isObject(given))
-    throw malformed("lacks tool_name or tool_input");
+export function parseToolCall(input: string): HookToolCall {
+  const { tool_name: tool, tool_input: toolInput, cwd } = parseHookEvent(input);
+  if (typeof tool !== "string" || tool === "" || !isObject(toolInput))
+    throw invalidInputError("lacks tool_name or tool_input");
 
-  const command = textOf(given.command);
-  if (tool === "Bash" && command === undefined) throw malformed("is a Bash call with no command");
+  const command = asString(toolInput.command);
+  if (tool === "Bash" && command === undefined) throw invalidInputError("is a Bash call with no command");
   if ((command?.length ?? 0) > maxCommandLength) {
     throw new ProvisoError("HOOK_INPUT_INVALID", "The command is over 1 MiB. Put long text in a file.");
   }
 
-  const path = textOf(given.file_path) ?? textOf(given.notebook_path);
+  const path = asString(toolInput.file_path) ?? asString(toolInput.notebook_path);
   if (/^(Write|(Multi|Notebook)?Edit)$/.test(tool) && !path)
-    throw malformed(`is a ${tool} call with no path`);
+    throw invalidInputError(`is a ${tool} call with no path`);
 
-  const shell = shells.includes(tool) ? command : undefined;
+  const shell = shellTools.includes(tool) ? command : undefined;
 
   return {
     names: shell === undefined ? [tool] : [tool, "Bash"],
-    cwd: textOf(cwd),
+    cwd: asString(cwd),
     command: shell,
-    path: path ?? textOf(given.path),
-    text: shell ?? path ?? JSON.stringify(given),
+    path: path ?? asString(toolInput.path),
+    text: shell ?? path ?? JSON.stringify(toolInput),
   };
 }
 
-export function malformed(fault: string): ProvisoError {
+export function invalidInputError(fault: string): ProvisoError {
   return new ProvisoError(
     "HOOK_INPUT_INVALID",
     `The hook's input ${fault}. This command is for the hooks that \`proviso hook install\` adds.`,
   );
 }
 
-function textOf(value: unknown): string | undefined {
+function asString(value: unknown): string | undefined {
   return typeof value === "string" ? value : undefined;
 }

@@ -1,49 +1,52 @@
+// Installs and uninstalls the hooks in `.claude/settings.json`.
+
 import { isUtf8 } from "node:buffer";
 import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { ProvisoError } from "../core/error.ts";
 import { replaceFile } from "../subjects/replace-file.ts";
-import { checkSettings, type Settings, withHooks, withoutHooks } from "./claude-settings.ts";
-import type { Change, Installer, Site } from "./install.ts";
+import { addHooks, type ClaudeSettings, checkSettings, removeHooks } from "./claude-settings.ts";
+import type { HookFileChange, HookInstaller, InstallTarget } from "./installer.ts";
 import { isFindable } from "./launcher.ts";
 
 export const largestSettings = 2 ** 20;
 
-export const claudeCode: Installer = {
-  async install(site) {
-    const roots = rootsOf(site);
-    const root = roots.find((folder) => existsSync(join(folder, ".claude"))) ?? roots.at(-1) ?? site.dir;
-    // The settings are shared, so they name this machine's copy only if nothing else would work.
-    const fallback = isFindable([root, site.dir], site.env.PATH) ? undefined : site.self;
+export const claudeCodeInstaller: HookInstaller = {
+  async install(target) {
+    const roots = listSettingsRoots(target);
+    const root = roots.find((folder) => existsSync(join(folder, ".claude"))) ?? roots.at(-1) ?? target.dir;
+    // The settings are usually committed, so an absolute path goes in only if proviso cannot be found
+    // otherwise.
+    const fallback = isFindable([root, target.dir], target.env.PATH) ? undefined : target.self;
 
-    return edit(root, (settings) => withHooks(settings, relative(root, site.dir), fallback));
+    return editSettings(root, (settings) => addHooks(settings, relative(root, target.dir), fallback));
   },
 
-  async uninstall(site) {
-    return rootsOf(site).map((root) =>
-      edit(root, (settings) => withoutHooks(settings, relative(root, site.dir))),
+  async uninstall(target) {
+    return listSettingsRoots(target).map((root) =>
+      editSettings(root, (settings) => removeHooks(settings, relative(root, target.dir))),
     );
   },
 };
 
 /** Where Claude Code may be started: the project, and the folders above it in its repository. */
-function rootsOf({ dir, top, env }: Site): string[] {
+function listSettingsRoots({ dir, top, env }: InstallTarget): string[] {
   const roots = [dir];
 
   for (let folder = dir; top !== undefined && folder.length > top.length; ) {
     folder = dirname(folder);
-    // The settings in the home folder hold for every project.
+    // Skip the home folder, whose settings apply to every project.
     if (folder !== env.HOME) roots.push(folder);
   }
 
   return roots;
 }
 
-function edit(root: string, change: (settings: Settings) => Settings): Change {
+function editSettings(root: string, change: (settings: ClaudeSettings) => ClaudeSettings): HookFileChange {
   const folder = join(root, ".claude");
   const file = join(folder, "settings.json");
   const absent = [file, folder].filter((path) => !existsSync(path)).length;
-  const { bom, text } = absent > 0 ? { bom: "", text: "{}\n" } : read(file);
+  const { bom, text } = absent > 0 ? { bom: "", text: "{}\n" } : readSettings(file);
 
   const edited = change({ text, absent });
   if (edited.text === text) return { file, changed: false };
@@ -55,7 +58,7 @@ function edit(root: string, change: (settings: Settings) => Settings): Change {
   return { file, changed: true };
 }
 
-function read(file: string): { bom: string; text: string } {
+function readSettings(file: string): { bom: string; text: string } {
   const stats = statSync(file);
   if (!stats.isFile() || stats.size > largestSettings) {
     throw new ProvisoError(

@@ -1,10 +1,11 @@
+// Edits JSON text in place, keeping the user's formatting. Removing what was appended restores the text
+// exactly.
+
 import { isMap, isScalar, isSeq, type ParsedNode, parseDocument } from "yaml";
 
-/** Edits of valid JSON that leave every other byte alone. Removing what was appended gives the text back. */
+export type JsonPath = readonly (string | number)[];
 
-export type Path = readonly (string | number)[];
-
-interface Item {
+interface Member {
   readonly key: unknown;
   readonly start: number;
   readonly end: number;
@@ -12,9 +13,9 @@ interface Item {
 }
 
 /** Adds the value to the end of the array at `path`, or under `key` to the object there. */
-export function append(text: string, path: Path, value: unknown, key?: string): string {
-  const node = nodeAt(text, path);
-  const last = itemsOf(node).at(-1);
+export function appendToJson(text: string, path: JsonPath, value: unknown, key?: string): string {
+  const node = findNode(text, path);
+  const last = listMembers(node).at(-1);
   const eol = text.includes("\r\n") ? "\r\n" : "\n";
   const unit = /\n([ \t]+)\S/.exec(text)?.[1] ?? (/^\s*\{\s*\}\s*$/.test(text) ? "  " : "");
   const breakAt = (depth: number): string => (unit ? eol + unit.repeat(depth) : "");
@@ -26,17 +27,19 @@ export function append(text: string, path: Path, value: unknown, key?: string): 
   return text.slice(0, at) + (last ? `,${item}` : item + breakAt(path.length)) + text.slice(at);
 }
 
-export function remove(text: string, path: Path): string {
-  const parent = nodeAt(text, path.slice(0, -1));
-  const items = itemsOf(parent);
+/** Removes the array item or object member at `path`. */
+export function removeFromJson(text: string, path: JsonPath): string {
+  const parent = findNode(text, path.slice(0, -1));
+  const items = listMembers(parent);
   const index = items.findLastIndex(({ key }) => key === path.at(-1));
-  const { start, end } = items[index] as Item;
+  const { start, end } = items[index] as Member;
   const [before, after] = [items[index - 1], items[index + 1]];
 
   if (before) return text.slice(0, before.end) + text.slice(end);
   if (after) return text.slice(0, start) + text.slice(after.start);
 
-  // What follows the line break that `append` closed with was there before.
+  // It was the only item. Also remove the line break that appending added, but keep any whitespace after
+  // that.
   const gap = text.slice(parent.range[0] + 1, start);
   const indent = gap.replace(/^\r?\n/, "");
   const closing = gap.slice(0, gap.length - indent.length / path.length);
@@ -45,14 +48,20 @@ export function remove(text: string, path: Path): string {
   return text.slice(0, parent.range[0] + 1) + text.slice(rest);
 }
 
-/** JSON on one line is YAML, whose parser gives offsets. As in `JSON.parse`, the last of two equal keys counts. */
-function nodeAt(text: string, path: Path): ParsedNode {
+/**
+ * Uses the YAML parser, which reads JSON and reports offsets. As in `JSON.parse`, the last of two equal keys
+ * wins.
+ */
+function findNode(text: string, path: JsonPath): ParsedNode {
   const root = parseDocument(text.replace(/[\t\r\n]/g, " "), { uniqueKeys: false }).contents as ParsedNode;
 
-  return path.reduce((node, step) => (itemsOf(node).findLast(({ key }) => key === step) as Item).value, root);
+  return path.reduce(
+    (node, step) => (listMembers(node).findLast(({ key }) => key === step) as Member).value,
+    root,
+  );
 }
 
-function itemsOf(node: ParsedNode): Item[] {
+function listMembers(node: ParsedNode): Member[] {
   if (isSeq(node))
     return node.items.map((value, key) => ({ key, value, start: value.range[0], end: value.range[1] }));
   if (!isMap(node)) return [];

@@ -1,3 +1,5 @@
+// Builds the shell code with which an installed hook finds and starts proviso.
+
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 
@@ -6,10 +8,10 @@ export function quoted(text: string): string {
 }
 
 /**
- * Shell that leaves the command for the project in "$@". It looks in the checkout first, then on
- * PATH, so that the same text works for every teammate. `fallback` is this machine's own copy.
+ * Shell code that sets "$@" to `proviso -C DIR hook`. It prefers the project's node_modules to PATH, so the
+ * same text works for every teammate. `fallback` is the command to use if neither has proviso.
  */
-export function launcher(root: string, folder: string, fallback?: readonly string[]): string {
+export function buildLauncher(root: string, folder: string, fallback?: readonly string[]): string {
   return [
     `root=${root}`,
     `dir="$root"/${quoted(folder || ".")}`,
@@ -20,7 +22,10 @@ export function launcher(root: string, folder: string, fallback?: readonly strin
   ].join("; ");
 }
 
-/** Whether the launcher needs no fallback. What npx puts on PATH is gone once it ends. */
+/**
+ * Whether proviso is in one of the folders' node_modules or on PATH. Entries that npx added to PATH do not
+ * count.
+ */
 export function isFindable(folders: readonly string[], path = ""): boolean {
   const lasting = path.split(delimiter).filter((folder) => !folder.includes("node_modules"));
 

@@ -1,20 +1,25 @@
+// Git's pre-push hook: refuses a push whose commits are not authorized.
+
 import { callMatcher, toolMatcher } from "../gates/guard/match.ts";
 import type { PushedCommit } from "../git/push-refs.ts";
 import type { Workspace } from "../project/workspace.ts";
-import { type Guard, guardsInForce, runsInForce } from "./in-force.ts";
-import { malformed } from "./input.ts";
-import { type Refusal, refusalOf } from "./refusal.ts";
+import { type ActiveGuard, loadActiveGuards, loadActiveRuns } from "./active-guards.ts";
+import { invalidInputError } from "./input.ts";
+import { findHookRefusal, type Refusal } from "./refusal.ts";
 
-/** Judges every ref in the input of git's pre-push hook. A deletion sends no commit, so the working tree is judged. */
+/**
+ * Checks each ref in the hook's input. Deleting a ref sends no commit, so the working tree is checked
+ * instead.
+ */
 export async function guardPush(ws: Workspace, input: string): Promise<Refusal | undefined> {
-  const commits = input.split(/\r?\n/).filter(Boolean).map(commitOf);
+  const commits = input.split(/\r?\n/).filter(Boolean).map(parsePushedRef);
   if (commits.length === 0) return undefined;
 
   const distinct = new Map(commits.map((commit) => [commit?.id, commit]));
 
-  for (const guard of await pushGuards(ws)) {
+  for (const guard of await loadPushGuards(ws)) {
     for (const commit of distinct.values()) {
-      const refusal = await refusalOf(ws, guard, commit);
+      const refusal = await findHookRefusal(ws, guard, commit);
       if (refusal) return refusal;
     }
   }
@@ -22,18 +27,20 @@ export async function guardPush(ws: Workspace, input: string): Promise<Refusal |
   return undefined;
 }
 
-/** Read from the right, since the local ref is as it was typed and may hold spaces. */
-function commitOf(line: string): PushedCommit | undefined {
+/**
+ * Parses `LOCAL_REF LOCAL_ID REMOTE_REF REMOTE_ID` from the right, since the local ref may contain spaces.
+ */
+function parsePushedRef(line: string): PushedCommit | undefined {
   const [id = "", name = ""] = line.split(" ").slice(-3);
-  if (!/^([0-9a-f]{40}|[0-9a-f]{64})$/.test(id)) throw malformed("is not git's list of refs");
+  if (!/^([0-9a-f]{40}|[0-9a-f]{64})$/.test(id)) throw invalidInputError("is not git's list of refs");
 
   return /^0+$/.test(id) ? undefined : { name, id };
 }
 
-async function pushGuards(ws: Workspace): Promise<Pick<Guard, "operation" | "unpinned">[]> {
-  const found: Guard[] = [];
+async function loadPushGuards(ws: Workspace): Promise<Pick<ActiveGuard, "operation" | "unpinned">[]> {
+  const found: ActiveGuard[] = [];
 
-  for (const guard of await guardsInForce(ws, await runsInForce(ws))) {
+  for (const guard of await loadActiveGuards(ws, await loadActiveRuns(ws))) {
     if ((await toolMatcher(guard.tool))("Bash") && (await callMatcher(guard.match))("git push"))
       found.push(guard);
   }

@@ -1,9 +1,11 @@
+// Asks whether a guard's operation is authorized, and words the refusal that a hook prints.
+
 import { ProvisoError } from "../core/error.ts";
 import type { PushedCommit } from "../git/push-refs.ts";
 import { authorizeOperation } from "../project/queries/authorize.ts";
 import type { AuthorizationView } from "../project/views.ts";
 import type { Workspace } from "../project/workspace.ts";
-import type { Guard } from "./in-force.ts";
+import type { ActiveGuard } from "./active-guards.ts";
 
 /** Why a hook stops something, and what to do next. */
 export interface Refusal {
@@ -11,10 +13,13 @@ export interface Refusal {
   readonly next: readonly string[];
 }
 
-/** Judges the commit, or without one the working tree. */
-export async function refusalOf(
+/**
+ * Checks the commit, or the working tree if none is given. `undefined` means that the operation is
+ * authorized.
+ */
+export async function findHookRefusal(
   ws: Workspace,
-  { operation, unpinned }: Pick<Guard, "operation" | "unpinned">,
+  { operation, unpinned }: Pick<ActiveGuard, "operation" | "unpinned">,
   commit?: PushedCommit,
 ): Promise<Refusal | undefined> {
   if (unpinned) {
@@ -24,14 +29,14 @@ export async function refusalOf(
     };
   }
 
-  const { authorized, explanation, next } = await answerFor(ws, operation, commit?.id);
+  const { authorized, explanation, next } = await askAuthorization(ws, operation, commit?.id);
   if (authorized) return undefined;
 
   const about = commit ? ` for ${commit.name} (${commit.id.slice(0, 12)})` : "";
   const reason = `${operation} is not authorized${about}: ${explanation.replace(/\.$/, "")}.`;
 
   // Checking or approving again would not help, since both look at the working tree.
-  if (commit && (await answerFor(ws, operation)).authorized) {
+  if (commit && (await askAuthorization(ws, operation)).authorized) {
     const advice = "The working tree is authorized, but this commit differs from it.";
     return { reason: `${reason} ${advice} Commit those files and push that commit.`, next: ["git status"] };
   }
@@ -39,9 +44,9 @@ export async function refusalOf(
   return { reason, next };
 }
 
-type Answer = Pick<AuthorizationView, "authorized" | "explanation" | "next">;
+type AuthorizationAnswer = Pick<AuthorizationView, "authorized" | "explanation" | "next">;
 
-function answerFor(ws: Workspace, operation: string, rev?: string): Promise<Answer> {
+function askAuthorization(ws: Workspace, operation: string, rev?: string): Promise<AuthorizationAnswer> {
   return authorizeOperation(ws, operation, { rev }).catch((error: unknown) => {
     if (!(error instanceof ProvisoError && error.code === "RUN_ELSEWHERE")) throw error;
 

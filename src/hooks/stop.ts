@@ -1,3 +1,5 @@
+// Claude Code's Stop hook: sends the agent back to work while checks are failing or stale.
+
 import { listed } from "../core/words.ts";
 import type { Loaded } from "../engine/ledger.ts";
 import { asObjection } from "../journal/decisions.ts";
@@ -9,27 +11,27 @@ import { findRunRefusal } from "../rules/permission.ts";
 import { isRepeatable } from "../rules/refresh.ts";
 import type { Standing } from "../rules/standings.ts";
 import type { Store } from "../store/store.ts";
-import { runsInForce } from "./in-force.ts";
-import { eventOf } from "./input.ts";
+import { loadActiveRuns } from "./active-guards.ts";
+import { parseHookEvent } from "./input.ts";
 import type { Refusal } from "./refusal.ts";
 
-/** The checks that the agent should see to before it stops, given the input of Claude Code's Stop hook. */
+/** The failing and stale checks of each workflow, given the input of the Stop hook. */
 export async function unfinishedChecks(ws: Workspace, input: string): Promise<readonly Refusal[]> {
-  if (eventOf(input).stop_hook_active) return [];
+  if (parseHookEvent(input).stop_hook_active) return [];
 
   const store = await ws.store();
   if (!store) return [];
 
-  const newest = new Map((await runsInForce(ws)).toReversed().map((run) => [run.state.plan.name, run]));
-  const found = await Promise.all([...newest.values()].map((run) => unfinishedIn(ws, store, run)));
+  const newest = new Map((await loadActiveRuns(ws)).toReversed().map((run) => [run.state.plan.name, run]));
+  const found = await Promise.all([...newest.values()].map((run) => checkRun(ws, store, run)));
 
   return found.flat();
 }
 
-async function unfinishedIn(ws: Workspace, store: Store, loaded: Loaded): Promise<Refusal[]> {
+async function checkRun(ws: Workspace, store: Store, loaded: Loaded): Promise<Refusal[]> {
   const { state } = loaded;
   const { run, plan } = state;
-  // A run that is being driven, perhaps with this very agent as a step, refreshes its own checks.
+  // Skip a run that is executing: it refreshes its own checks, and this agent may be one of its steps.
   if (findRunRefusal(loaded) || state.status === "uncertain" || (await hasWriter(store, run))) return [];
 
   const checks = plan.gates.filter(
@@ -44,9 +46,9 @@ async function unfinishedIn(ws: Workspace, store: Store, loaded: Loaded): Promis
   const logs = due
     .filter(({ alone }) => alone === "rejected")
     .map(({ step }) => ({ command: "log", step: step.id }) as const);
-  const reason = `In ${plan.name}, ${listed(due.map(describe), 20)}.`;
+  const reason = `In ${plan.name}, ${listed(due.map(describeCheck), 20)}.`;
 
-  // Resuming a run that has yet to have its effects could start them, which is not the hook's to ask for.
+  // Resuming could also start effects that have not run yet, so the message warns of that.
   const effects = [...plan.byId.values()].some(({ requires }) => requires !== undefined);
   const caution = effects && state.status !== "succeeded" ? " Resuming also runs the steps that remain." : "";
 
@@ -55,7 +57,7 @@ async function unfinishedIn(ws: Workspace, store: Store, loaded: Loaded): Promis
   ];
 }
 
-function describe({ step, alone, changed }: Standing): string {
+function describeCheck({ step, alone, changed }: Standing): string {
   if (alone !== "stale") return `the check ${step.id} is failing`;
 
   return `the check ${step.id} is stale${changed.length > 0 ? ` (changed: ${listed(changed)})` : ""}`;

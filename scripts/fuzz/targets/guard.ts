@@ -5,7 +5,7 @@ import { commandsOf, spelling } from "../../../src/gates/guard/commands.ts";
 import { impersonationIn } from "../../../src/gates/guard/impersonation.ts";
 import { isPush, pushOf } from "../../../src/gates/guard/push.ts";
 import { sweepIn, writesOf } from "../../../src/gates/guard/writes.ts";
-import { toolCallOf } from "../../../src/hooks/input.ts";
+import { parseToolCall } from "../../../src/hooks/input.ts";
 import { altered, joined } from "../inputs.ts";
 import { type Parser, type Target, target, unlessRefused } from "../target.ts";
 
@@ -115,6 +115,6 @@ export const guardTargets: readonly Target[] = [
     fc
       .constantFrom("Bash", "Write", "other")
       .chain((tool_name) => altered({ tool_name, cwd: "/p", tool_input: { command: "ls", other: 1 } })),
-    (text) => unlessRefused(() => toolCallOf(text)),
+    (text) => unlessRefused(() => parseToolCall(text)),
   ),
 ];

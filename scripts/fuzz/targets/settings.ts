@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { checkSettings, withHooks, withoutHooks } from "../../../src/hooks/claude-settings.ts";
+import { addHooks, checkSettings, removeHooks } from "../../../src/hooks/claude-settings.ts";
 import { altered, jsonPieces, writtenJson } from "../inputs.ts";
 import { type Parser, type Target, target, unlessRefused } from "../target.ts";
 
 function installed(text: string): string {
   checkSettings(text, "settings.json");
 
-  return withHooks({ text, absent: 0 }, "").text;
+  return addHooks({ text, absent: 0 }, "").text;
 }
 
 async function goesInAndOut(text: string): Promise<void> {
@@ -19,7 +19,7 @@ async function goesInAndOut(text: string): Promise<void> {
   for (const event of ["PreToolUse", "Stop"]) assert.deepEqual(hooks[event].slice(0, -1), had[event] ?? []);
 
   assert.equal(installed(after), after);
-  assert.equal(withoutHooks({ text: after, absent: 0 }, "").text, text);
+  assert.equal(removeHooks({ text: after, absent: 0 }, "").text, text);
 }
 
 export const settingsParsers: readonly Parser[] = [

@@ -1,3 +1,5 @@
+// Finds the runs and guards that the hooks enforce in this folder.
+
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { kindOfActor } from "../core/actor.ts";
@@ -9,46 +11,53 @@ import { currentStore, type Workspace } from "../project/workspace.ts";
 import type { RunEntry, Store } from "../store/store.ts";
 import type { GuardDocument } from "../workflow/schema.ts";
 
-export interface Guard extends GuardDocument {
-  /** The workflow file that it was read from, if no run has pinned it yet. */
+export interface ActiveGuard extends GuardDocument {
+  /** The name of the workflow file, if the guard comes from a file that has had no run yet. */
   readonly unpinned?: string;
 }
 
 /**
- * For each workflow, its newest run, and the other plans back to the last one that a person started.
- * So an agent drops no guard by starting another workflow, or an older plan of this one.
- * Another runner's runs are about another folder, and neither add a guard here nor drop one.
+ * For each workflow, the newest run of each plan, going back to the last run that a person started. This
+ * keeps an agent from dropping a guard by starting another workflow or an older plan. Runs of other runners
+ * are skipped, since they are about another folder.
  */
-export async function runsInForce(ws: Workspace): Promise<Loaded[]> {
+export async function loadActiveRuns(ws: Workspace): Promise<Loaded[]> {
   const store = await currentStore(ws);
   if (!store) return [];
 
   const workflows = groupedBy(await nearby(ws, store).runs(), (entry) => entry.workflow);
 
   const runs = (
-    await Promise.all([...workflows.values()].map((entries) => sincePerson(ws, store, entries)))
+    await Promise.all([...workflows.values()].map((entries) => loadRunsSinceHumanStart(ws, store, entries)))
   ).flat();
   const isReplaced = ({ state, project }: Loaded): boolean => project.history.replaced.has(state.plan.digest);
   const files = new Set(runs.flatMap((run) => (isReplaced(run) ? [] : (run.state.started.file?.path ?? []))));
 
-  // A person who renames a workflow and starts it leaves no guard of the old name behind.
+  // If a person renamed the workflow in a file and started it, the guards under the old name no longer apply.
   return runs.filter((run) => !(isReplaced(run) && files.has(run.state.started.file?.path ?? "")));
 }
 
-/** The guards of those runs, and of the workflow file until it has had a run. */
-export async function guardsInForce(ws: Workspace, runs: readonly Loaded[]): Promise<readonly Guard[]> {
+/** The guards of the given runs, plus those of the workflow file if it has had no run yet. */
+export async function loadActiveGuards(
+  ws: Workspace,
+  runs: readonly Loaded[],
+): Promise<readonly ActiveGuard[]> {
   const pinned = runs.flatMap(({ state }) => state.plan.guards);
   const { file } = locateWorkflow(ws.dir);
   const name = basename(file);
   if (runs.some(({ state }) => state.started.file?.path === name) || !existsSync(file)) return pinned;
 
   const document = await (await import("../project/workflow/load.ts")).readDocument(file);
-  if (runs.some(({ state }) => state.plan.name === document.name && isByPerson(state))) return pinned;
+  if (runs.some(({ state }) => state.plan.name === document.name && isStartedByHuman(state))) return pinned;
 
   return [...pinned, ...(document.guards ?? []).map((guard) => ({ ...guard, unpinned: name }))];
 }
 
-async function sincePerson(ws: Workspace, store: Store, entries: readonly RunEntry[]): Promise<Loaded[]> {
+async function loadRunsSinceHumanStart(
+  ws: Workspace,
+  store: Store,
+  entries: readonly RunEntry[],
+): Promise<Loaded[]> {
   const unseen = new Set(entries.map(({ plan }) => plan));
   const found: Loaded[] = [];
 
@@ -57,12 +66,12 @@ async function sincePerson(ws: Workspace, store: Store, entries: readonly RunEnt
     if (otherHolderOf(ws, loaded)) continue;
 
     if (unseen.delete(plan)) found.push(loaded);
-    if (unseen.size === 0 || isByPerson(loaded.state)) break;
+    if (unseen.size === 0 || isStartedByHuman(loaded.state)) break;
   }
 
   return found;
 }
 
-function isByPerson({ started }: Loaded["state"]): boolean {
+function isStartedByHuman({ started }: Loaded["state"]): boolean {
   return kindOfActor(started.actor) === "human";
 }

@@ -1,3 +1,5 @@
+// The paths that an agent may not change: proviso's records, and the files that install its hooks.
+
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { longestPath } from "../gates/guard/commands.ts";
@@ -9,28 +11,31 @@ import { resolveWritePath } from "../subjects/replace-file.ts";
 
 const hookFiles = [".claude/settings.json", ".claude/settings.local.json", ".git/hooks/pre-push"];
 
-/** The first of proviso's records or of the hooks' own files that a write would reach. */
-export function protectedAmong(ws: Workspace, writes: readonly Write[]): string | undefined {
+/** The first protected path that one of the writes could change. */
+export function findProtectedPath(ws: Workspace, writes: readonly Write[]): string | undefined {
   if (writes.length === 0) return undefined;
 
-  const places = placesOf(ws).map((path) => ({ path, segments: segmentsOf(resolveWritePath(path)) }));
+  const protectedPaths = listProtectedPaths(ws).map((path) => ({
+    path,
+    segments: splitPath(resolveWritePath(path)),
+  }));
 
   for (const { path, deep } of writes) {
     if (path.length > longestPath) continue;
 
     const real = resolveWritePath(path);
-    const segments = segmentsOf(real);
+    const segments = splitPath(real);
     if (segments.includes(homeName) || isPushHook(real)) return real;
 
-    const place = places.find((each) => reaches(segments, each.segments, deep));
+    const place = protectedPaths.find((each) => mayReach(segments, each.segments, deep));
     if (place) return place.path;
   }
 
   return undefined;
 }
 
-/** Any settings file that Claude Code reads can switch all hooks off. */
-function placesOf({ dir, env }: Workspace): string[] {
+/** Covers every settings file that Claude Code reads, since any of them can turn all hooks off. */
+function listProtectedPaths({ dir, env }: Workspace): string[] {
   const folders = new Set([env.CLAUDE_PROJECT_DIR ?? dir, env.HOME ?? dir]);
 
   for (let folder = dir; ; folder = dirname(folder)) {
@@ -45,21 +50,24 @@ function placesOf({ dir, env }: Workspace): string[] {
   ];
 }
 
-/** Wherever core.hooksPath has put it. */
+/** Recognises the hook by its content, since `core.hooksPath` can put it anywhere. */
 function isPushHook(path: string): boolean {
   if (basename(path) !== "pre-push" || !existsSync(path)) return false;
 
   return statSync(path).isFile() && readFileSync(path, "utf8").includes("# >>> proviso");
 }
 
-function reaches(written: readonly string[], place: readonly string[], deep: boolean): boolean {
+function mayReach(written: readonly string[], place: readonly string[], deep: boolean): boolean {
   if (written.length < place.length && !deep) return false;
 
-  return place.slice(0, written.length).every((name, index) => fits(written[index] ?? "", name));
+  return place.slice(0, written.length).every((name, index) => mayMatchSegment(written[index] ?? "", name));
 }
 
-/** A glob is judged by the text before its first wildcard and after its last. */
-function fits(segment: string, name: string): boolean {
+/**
+ * Whether a glob segment could match the name. Only the text before its first and after its last wildcard is
+ * compared.
+ */
+function mayMatchSegment(segment: string, name: string): boolean {
   const [start = "", ...rest] = segment.split(/[*?[\]{}]/);
   if (rest.length === 0) return segment === name;
 
@@ -68,7 +76,7 @@ function fits(segment: string, name: string): boolean {
   return !hidden && name.startsWith(start) && name.endsWith(rest.at(-1) ?? "");
 }
 
-/** In lower case, since some file systems ignore it. */
-function segmentsOf(path: string): string[] {
+/** Lower-cased, since some file systems ignore case. */
+function splitPath(path: string): string[] {
   return path.toLowerCase().split("/").filter(Boolean);
 }
