@@ -1,3 +1,5 @@
+// Decides whether the gates' states authorize an operation.
+
 import type { Gate, GateStatus } from "./gate.ts";
 
 export interface Authorization {

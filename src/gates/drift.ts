@@ -1,9 +1,11 @@
+// Compares two sets of subjects, and builds the keys of a file's mode and links.
+
 import type { Subjects } from "../core/digest.ts";
 import { own } from "../core/json.ts";
 
 export type ChangeKind = "added" | "removed" | "changed";
 
-/** Whether the key is that of a file's mode or of a link. These are subjects, but are shown with their files. */
+/** Whether the key names a file's mode or a link. Users see such a change under the file's own name. */
 export function isAttributeKey(key: string): boolean {
   return key.startsWith("mode:") || key.startsWith("link:");
 }
@@ -16,12 +18,12 @@ export function linkKeyOf(key: string): string {
   return `link:${key}`;
 }
 
-/** A file's key and those of the folders on the way to it, outermost first. Any of them may be a link. */
+/** `a/b/c` gives `a`, `a/b` and `a/b/c`. */
 export function pathsTo(key: string): string[] {
   return key.split("/").map((_, index, names) => names.slice(0, index + 1).join("/"));
 }
 
-/** The keys that were added, removed or changed, sorted. To name them to a user, see `changedKeys`. */
+/** The keys that were added, removed or changed, sorted. To show them to a user, see `changedKeys`. */
 export function drift(before: Subjects, after: Subjects): string[] {
   if (before === after) return [];
 
@@ -37,7 +39,7 @@ export function drift(before: Subjects, after: Subjects): string[] {
   return changed.sort();
 }
 
-/** As `drift`, with each changed mode or link replaced by the files that it bears on. */
+/** The keys that differ, sorted, with each changed mode or link replaced by the files that it affects. */
 export function changedKeys(before: Subjects, after: Subjects): string[] {
   const keys = drift(before, after);
   const attributes = new Set(keys.filter(isAttributeKey));

@@ -1,3 +1,6 @@
+// Computes each gate's state from its last decision and the current digests of its subjects. Like all of
+// gates/, it is pure: it reads no file and no clock.
+
 import type { Subjects } from "../core/digest.ts";
 import { own } from "../core/json.ts";
 import { changedKeys } from "./drift.ts";
@@ -6,7 +9,7 @@ import { dependenciesFirst } from "./order.ts";
 
 export interface GateFacts {
   readonly gates: readonly Gate[];
-  /** In append order. A gate's last one counts, whatever the clocks said. */
+  /** In the order in which they were recorded. A gate's last decision counts, regardless of timestamps. */
   readonly decisions: readonly Decision[];
   /** Each gate's subjects as they are now. */
   readonly current: Readonly<Record<string, Subjects>>;
@@ -40,16 +43,19 @@ export function evaluateGates({ gates, decisions, current }: GateFacts): Map<str
   return statuses;
 }
 
+/** Whether a gate in this state lets the steps after it run. */
 export function holds(state: GateState): boolean {
   return state === "satisfied" || state === "waived";
 }
 
 const unknown: GateStatus = { state: "pending", blocking: true, blockedBy: [], changed: [] };
 
+/** These states are reported even when a dependency blocks the gate, since they tell the user more. */
 function saysMore(state: GateState): boolean {
   return state === "stale" || state === "rejected" || state === "changes_requested";
 }
 
+/** The gate's state, ignoring its dependencies. */
 function statusAlone(
   gate: Gate,
   last: Decision | undefined,

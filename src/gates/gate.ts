@@ -1,3 +1,5 @@
+// The types of the gate model, which the library exports.
+
 import type { Subjects } from "../core/digest.ts";
 
 export const levels = ["hard_gate", "advisory_signal", "model_assisted", "human_oracle"] as const;
@@ -21,7 +23,7 @@ export interface Gate {
   readonly binds: readonly string[];
   readonly dependsOn?: readonly string[];
   readonly grants?: readonly string[];
-  /** True unless set. */
+  /** Whether a change to a subject makes an approval stale. Defaults to true. */
   readonly expiresOnChange?: boolean;
 }
 

@@ -5,7 +5,10 @@ interface Node {
   readonly dependsOn?: readonly string[];
 }
 
-/** The gates with each after all that it depends on. No recursion, since a chain may be any length. */
+/**
+ * Sorts gates so that each comes after its dependencies. Iterative, since a long chain would overflow the
+ * stack.
+ */
 export function dependenciesFirst<T extends Node>(gates: readonly T[]): readonly T[] {
   const unmet = new Map<string, number>();
   const dependents = new Map<string, T[]>();

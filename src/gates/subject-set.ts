@@ -1,14 +1,16 @@
+// The subjects that a gate binds at one moment, with their digests.
+
 import { type Digest, digestOfJson, type Subjects } from "../core/digest.ts";
 
 /** An entry that matches nothing, or a file or folder that cannot be read. */
 export interface Missing {
   /** The entry as written, or the path. */
   readonly key: string;
-  /** What people call it, if not by its key. */
+  /** A name to show in place of the key. */
   readonly label?: string;
   /** Finishes a sentence that starts with the key: "matches no file", "cannot be read (EACCES)". */
   readonly reason: string;
-  /** As `implied` of a subject. */
+  /** See `Subject.implied`. */
   readonly implied?: true;
 }
 
@@ -18,15 +20,15 @@ export interface Subject {
   readonly size?: number;
   /** The content of a subject that is no file. */
   readonly text?: string;
-  /** No entry of `binds` names it: it is a file's mode or link, or something that an effect reads. */
+  /** Set if no entry of `binds` names it: it is a file's mode or link, or something that an effect reads. */
   readonly implied?: true;
-  /** An implied file that the effect's command is seen to move, remove, edit or rebuild. */
+  /** Set for an implied file that the effect's command moves, removes, edits or rebuilds. */
   readonly mayChange?: true;
-  /** An implied file that the effect reads in place, and that is left out of `$PROVISO_APPROVED_DIR`. */
+  /** Set for an implied file that the effect reads in place, so it is left out of `$PROVISO_APPROVED_DIR`. */
   readonly staysOutOfCopy?: true;
 }
 
-/** What a gate binds, as one look found it. */
+/** The subjects that were found, by key, and the entries that are missing. Immutable. */
 export class Bound {
   readonly missing: readonly Missing[];
   readonly found: ReadonlyMap<string, Subject>;
@@ -39,10 +41,12 @@ export class Bound {
     this.missing = missing;
   }
 
+  /** A set with one missing entry and nothing else. */
   static absent(key: string, reason: string): Bound {
     return new Bound(new Map(), [{ key, reason }]);
   }
 
+  /** Merges sets. Where a key is both declared and implied, the declared one wins. */
   static union(parts: readonly Bound[]): Bound {
     const [first, ...rest] = new Set(parts);
     if (first && rest.length === 0) return first;
@@ -83,7 +87,10 @@ export class Bound {
     return subjects;
   }
 
-  /** Whether just these `count` subjects were found. Comparing is cheaper than building `subjects`. */
+  /**
+   * Whether exactly the `count` subjects in `known` were found, with the same digests. It does not build
+   * `subjects`.
+   */
   isExactly(known: Subjects, count: number): boolean {
     if (count !== this.found.size) return false;
     for (const [key, { digest }] of this.found) if (known[key] !== digest) return false;
@@ -91,14 +98,16 @@ export class Bound {
     return true;
   }
 
-  /** Of the subjects that were found, whether or not others are missing. */
+  /** The digest of the subjects that were found, even if others are missing. */
   get foundDigest(): Digest {
     this.#digest ??= digestOfJson(this.subjects);
 
     return this.#digest;
   }
 
-  /** `null` while any subject is missing, so that it equals no digest that was decided. */
+  /**
+   * The digest of the whole set. `null` while any subject is missing, so that it never matches a decision.
+   */
   get digest(): Digest | null {
     return this.missing.length > 0 ? null : this.foundDigest;
   }

@@ -1,4 +1,5 @@
-// Tells from a command's words which paths it reads and which it writes. It looks at no file.
+// Infers from a command's words which paths it reads and writes. It opens no file.
+
 import { basename } from "node:path";
 import { own } from "../../core/json.ts";
 import { type Command, pathFrom, shells } from "./commands.ts";
@@ -79,7 +80,9 @@ const rules: Readonly<Record<string, Rule>> = {
   },
 };
 
-/** With absolute paths. A program that is not known is taken to read each of its operands. */
+/**
+ * The command's accesses, with absolute paths. An unknown program is assumed to read each of its operands.
+ */
 export function listAccesses({ program, args, lead, inputs, outputs, cwd, dir }: Command): Access[] {
   const launched = lead.filter((word) => word.includes("/") && basename(word) === program);
   const byShell = [...access("run", launched), ...access("read", inputs), ...access("write", outputs)];
@@ -178,7 +181,9 @@ function copyAccesses(args: readonly string[], program: string): Access[] {
   ];
 }
 
-/** Git's other operands are mostly refs, which may be spelled like a folder. */
+/**
+ * Only a few git subcommands are listed. The operands of the rest are mostly refs, which can look like paths.
+ */
 function gitAccesses([verb, ...args]: readonly string[]): Access[] {
   const has = (flag: RegExp): boolean => args.some((word) => flag.test(word));
   const operands = listOperands(args);

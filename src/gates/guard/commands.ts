@@ -1,3 +1,6 @@
+// Turns a shell line into the programs that it starts, seeing through wrappers such as `sudo`, `env` and `sh
+// -c`.
+
 import { basename, isAbsolute } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
 import { own } from "../../core/json.ts";
@@ -10,18 +13,20 @@ export interface Command extends Pick<Simple, "outputs" | "inputs" | "fed"> {
   readonly program: string;
   /** For git, from the subcommand on. */
   readonly args: readonly string[];
-  /** All that came before `args`: assignments, wrappers, the program, and git's own options. */
+  /** The words before `args`: assignments, wrappers, the program, and git's own options. */
   readonly lead: readonly string[];
-  /** Where the shell stands, and where the program acts, which `git -C` moves. */
+  /** `cwd` is the shell's folder. `dir` is where the program acts, which differs after `git -C`. */
   readonly cwd: string;
   readonly dir: string;
-  /** The variables that it is known to get. */
+  /** The variables that it is known to receive. */
   readonly variables: Variables;
 }
 
 export const mostWords = 50_000;
 
-/** No system opens a longer one, and each word of a line could repeat it. */
+/**
+ * Longer paths are ignored. No system opens them, and copying one for each word would take quadratic time.
+ */
 export const longestPath = 4096;
 
 export const shells = /^(ba|da|z|k)?sh$/;
@@ -43,7 +48,7 @@ const wrappers: Readonly<Record<string, readonly string[]>> = {
   xargs: ["-n", "-I", "-P", "-L", "-d"],
 };
 
-/** The commands of a line, in order, those inside `$(...)`, `sh -c` and `eval` too. */
+/** The commands of a line in order, including those inside `$(...)`, `sh -c` and `eval`. */
 export function commandsOf(line: string, cwd: string, variables: Variables): Command[] {
   const commands: Command[] = [];
   let words = 0;
@@ -62,12 +67,15 @@ export function commandsOf(line: string, cwd: string, variables: Variables): Com
   return commands;
 }
 
-/** As a pattern would spell it: single spaces, no quotes, no options before git's subcommand. */
+/**
+ * The text that a guard's pattern is tested against: single spaces, no quotes, no options before git's
+ * subcommand.
+ */
 export function spelling({ program, args }: Command): string {
   return [program, ...args].join(" ");
 }
 
-/** `..` is kept, since only the disk knows where it leads after a link. */
+/** Joins a relative path to a folder without resolving `..`, which leads elsewhere after a symbolic link. */
 export function pathFrom(dir: string, path: string): string {
   return isAbsolute(path) || dir.length > longestPath ? path : `${dir}/${path}`;
 }
@@ -125,6 +133,7 @@ function commandOf({ words, ...redirections }: Simple, cwd: string, variables: V
   return { program, args, lead, ...redirections, cwd, dir, variables: withAssignments(variables, lead) };
 }
 
+/** The index of the program's name, past keywords, assignments, and wrappers with their options. */
 function programIndex(words: readonly string[]): number {
   let valued: readonly string[] | undefined;
 
@@ -143,6 +152,7 @@ function programIndex(words: readonly string[]): number {
   return words.length;
 }
 
+/** The shell code that `eval` or a shell is given to run. */
 function linesRunBy({ program, args, fed }: Command): readonly string[] {
   if (program === "eval") return [args.join(" ")];
   if (!shells.test(program)) return [];

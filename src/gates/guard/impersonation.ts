@@ -1,3 +1,5 @@
+// Detects commands with which an agent would act as a person.
+
 import { basename } from "node:path";
 import { actorVariables } from "../../core/actor.ts";
 import type { Command } from "./commands.ts";
@@ -8,7 +10,9 @@ const humanOnly =
   /^(resolve|token|budget (set|settle)|strategy adopt|hook uninstall|context consent \S+)( |$)/;
 const optionsWithValue = /^(-C|-m|--(comment|run|expect|item|for|scope))$/;
 
-/** How the command tries to act as a person, if it does. Agents may decide the gates in `open`. */
+/**
+ * Says how the command tries to act as a person, if it does. `open` names the gates that agents may decide.
+ */
 export function impersonationIn(command: Command, open: ReadonlySet<string>): string | undefined {
   const { program, args, lead } = command;
 
@@ -35,6 +39,7 @@ function clearsEnvironment(lead: readonly string[]): boolean {
   );
 }
 
+/** The arguments if the command runs proviso, and otherwise none. */
 function provisoArgs({ program, args }: Command): readonly string[] {
   if (/^proviso(@|$)/.test(program)) return args;
 

@@ -1,21 +1,26 @@
+// Compiles the `tool` and `match` patterns of a guard.
+
 import { ProvisoError } from "../../core/error.ts";
 import { compilePattern } from "../../core/pattern.ts";
 
 export type Matcher = (text: string) => boolean;
 
-/** Text and `|` alone, which need no engine. */
+/**
+ * Only literal text and `|`. Such a pattern is matched without loading the regex engine, which slows each
+ * hook call.
+ */
 const plain = /^[^\\.+*?()[\]{}^$]*$/;
 
 /** A guard's `tool` is a pattern for the whole name. Rejects with a readable message if it is no pattern. */
 export async function toolMatcher(source: string): Promise<Matcher> {
   if (plain.test(source)) return (name) => source.split("|").includes(name);
 
-  // Alone first, since the group around it could balance a stray bracket.
+  // Compile it alone first, since wrapping it in a group could hide an unbalanced bracket.
   await compilePattern(source);
   return callMatcher(`^(?:${source})$`);
 }
 
-/** A guard's `match` is found anywhere. Without one, every call matches. */
+/** A guard's `match` may match anywhere in the text. Without one, every call matches. */
 export async function callMatcher(source = ""): Promise<Matcher> {
   if (plain.test(source)) return (text) => source.split("|").some((literal) => text.includes(literal));
 

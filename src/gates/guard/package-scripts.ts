@@ -1,3 +1,5 @@
+// Works out which package.json scripts a call of npm, pnpm, yarn or bun runs.
+
 import { own } from "../../core/json.ts";
 import { type Command, pathFrom } from "./commands.ts";
 
@@ -28,7 +30,7 @@ const lifecycles: Readonly<Record<string, readonly string[]>> = {
   version: ["preversion", "version", "postversion"],
 };
 
-/** `undefined` for another program. */
+/** `undefined` if the command is no package manager. */
 export function parsePackageCall({ program, args, dir: start }: Command): PackageCall | undefined {
   if (!/^(npm|pnpm|yarn|bun)$/.test(program)) return undefined;
 

@@ -1,3 +1,5 @@
+// Reads from a command's words what a `git push` sends, and whether a command moves refs.
+
 import type { Command } from "./commands.ts";
 
 /** What a `git push` sends, as far as its words show. */
@@ -17,7 +19,9 @@ export function isPush({ program, args }: Command): boolean {
   return program === "git" && args[0] === "push";
 }
 
-/** Whether a later push in the same line might send a commit that cannot be seen yet. */
+/**
+ * Whether the command may move a ref, so that a later push in the same line cannot be resolved in advance.
+ */
 export function movesRefs({ program, args }: Command): boolean {
   const [verb = ""] = args;
 

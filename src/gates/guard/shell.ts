@@ -1,9 +1,11 @@
+// A small shell parser: it splits a line into simple commands, subshells and substitutions.
+
 import { ProvisoError } from "../../core/error.ts";
 
 /** One simple command, with its quotes removed. Expansions stay as they were written. */
 export interface Simple {
   readonly words: string[];
-  /** The targets of `>` and its kin. */
+  /** The targets of `>`, `>>` and similar redirections. */
   readonly outputs: string[];
   /** The sources of `<`. */
   readonly inputs: string[];
@@ -19,7 +21,7 @@ export type Script = (Simple | Script)[];
 interface Heredoc {
   readonly end: string;
   readonly into: string[];
-  /** Unless its end is quoted, a shell runs the substitutions in it. */
+  /** Whether substitutions in the text run, which they do unless the delimiter is quoted. */
   readonly expands: boolean;
 }
 
@@ -29,7 +31,9 @@ const escapedText = /'((?:[^'\\]+|\\.)*)'?/sy;
 
 export const keywords = /^([{!]|if|then|elif|else|while|until|do)$/;
 
-/** Splits a command line as a shell would, in one pass. It runs nothing, and takes what it can from bad syntax. */
+/**
+ * Splits a command line as a shell would, in one pass. Bad syntax is no error: it returns what it could read.
+ */
 export function parseShell(text: string, depth = 0): Script {
   return new Reader(text).script("", depth);
 }
@@ -173,7 +177,10 @@ class Reader {
     }
   }
 
-  /** They run before the text is fed, and one that was read in both places would double at each level. */
+  /**
+   * Moves a here-document's substitutions into `script`. Leaving them in the text too would double the work
+   * at each level.
+   */
   #withoutSubstitutions(script: Script, depth: number): string {
     let text = "";
 

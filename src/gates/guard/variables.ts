@@ -1,6 +1,8 @@
+// Tracks the shell variables whose values can be known without running the line.
+
 import { own } from "../../core/json.ts";
 
-/** Shell variables. A name that is present with `undefined` has a value that only running the line would tell. */
+/** Shell variables. `undefined` means that the variable is set, but its value is unknown. */
 export type Variables = Readonly<Record<string, string | undefined>>;
 
 interface Words {
@@ -36,7 +38,10 @@ export function withAssignments(variables: Variables, words: readonly string[]):
   return assign(variables, parseAssignments(words));
 }
 
-/** The shell's own variables after a command. One that changes is unknown, since the change may be conditional. */
+/**
+ * The shell's variables after a command. A reassigned one becomes unknown, since the assignment may be
+ * conditional.
+ */
 export function variablesAfter({ program, lead, args }: Words, variables: Variables): Variables {
   if (/^(for|read|unset)$/.test(program)) {
     const names = program === "for" ? args.slice(0, 1) : args;

@@ -1,10 +1,12 @@
+// Lists the paths that a command may change, for the guard. When in doubt, it assumes a write.
+
 import { basename } from "node:path";
 import { type Command, longestPath, pathFrom } from "./commands.ts";
 
 /** A path that a call may change. It may be a glob. */
 export interface Write {
   readonly path: string;
-  /** Whether all that lies below it goes too. */
+  /** Whether everything below the path is affected too. */
   readonly deep: boolean;
 }
 
@@ -19,12 +21,15 @@ const interpreters = /^(node|bun|deno|python[\d.]*|ruby|perl)$/;
 const writingCode = /write|append|unlink|remove|rename|truncate|\brm|["'][wa][b+]?["']/i;
 const findActions = /^(-delete|rm|mv|sed|truncate|chmod|tee)$/;
 
-/** A program that is not known to only read may write to each of its operands. */
+/**
+ * The paths that the command may change. Unless a program is known to be read-only, that is each of its
+ * operands.
+ */
 export function writesOf(command: Command): Write[] {
   const { program, args, cwd, dir, outputs } = command;
   const deep = /^(rm|mv|trash)$/.test(program) || (program === "git" && /^(rm|mv)$/.test(args[0] ?? ""));
   const operands = changedBy(command).map((path) => ({ path: pathFrom(dir, path), deep }));
-  // `mv a .` takes nothing away from its destination.
+  // The destination of `mv` is written to, but what is already in it stays.
   const landing = program === "mv" ? landingsOf(args) : [];
 
   return [
@@ -34,8 +39,8 @@ export function writesOf(command: Command): Write[] {
 }
 
 /**
- * What git would undo without naming it: the ignored `.proviso/`, or the hooks. `isNested` says that the
- * folder holds a repository of its own, which only a `git clean` that is forced twice removes.
+ * Says how a git command would remove `.proviso/` or disable the hooks without naming them. `isNested` means
+ * that `.proviso/` holds a nested repository, which only `git clean -ff` removes.
  */
 export function sweepIn(
   { program, args }: Command,
@@ -106,7 +111,7 @@ function operandsOf(args: readonly string[]): string[] {
   );
 }
 
-/** The destination of a copy, as a file and as a folder. */
+/** Where a copy may land: the destination itself, or each source's name inside it. */
 function landingsOf(args: readonly string[]): string[] {
   const operands = operandsOf(args);
   const target = args.includes("-t") ? args[args.indexOf("-t") + 1] : operands.at(-1);
