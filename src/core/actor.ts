@@ -1,3 +1,5 @@
+// Identifies who runs a command: a person, a coding agent, a worker or proviso itself.
+
 import { ProvisoError } from "./error.ts";
 
 export const actorKinds = ["human", "agent", "worker", "system"] as const;
@@ -41,7 +43,10 @@ function parseActor(text: string): Actor {
   return text as Actor;
 }
 
-/** Who is acting, going by the environment. */
+/**
+ * Detects the actor from `PROVISO_ACTOR`, then from the variables of coding agents and CI. Otherwise it is a
+ * person.
+ */
 export function actorOf(env: Environment): Actor {
   if (env.PROVISO_ACTOR) return parseActor(env.PROVISO_ACTOR);
 

@@ -1,4 +1,4 @@
-// The environment variables in which proviso keeps its own credentials, and models' keys.
+// Names the environment variables that hold proviso's own credentials and the API keys of model providers.
 
 import type { Environment } from "./actor.ts";
 
@@ -23,7 +23,10 @@ export function hasPassword(url: string): boolean {
   return /:\/\/[^/?#]*:[^/?#]*@|password=/.test(url);
 }
 
-/** `AWS_` and `PG` variables are the user's, unless proviso logs in to its bucket or database with them. */
+/**
+ * Whether the variable is a credential of proviso's. `AWS_` and `PG` ones count only if its bucket or
+ * database URL lacks a password.
+ */
 export function isOwnCredential(name: string, env: Environment): boolean {
   const lacksPassword = (url: string | undefined): boolean => Boolean(url) && !hasPassword(url ?? "");
 

@@ -1,3 +1,5 @@
+// SHA-256 digests of bytes and of canonical JSON.
+
 import { createHash, hash } from "node:crypto";
 import { configure } from "safe-stable-stringify";
 import { withDigits } from "./exact-number.ts";
@@ -35,7 +37,7 @@ export interface Digester {
   digest(): Digest;
 }
 
-/** A digest of bytes that arrive in pieces. */
+/** Computes a digest incrementally. */
 export function digester(): Digester {
   const state = createHash("sha256");
 

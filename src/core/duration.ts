@@ -1,3 +1,5 @@
+// Parses durations such as `30s` and `1h30m`.
+
 const unitMs = [86_400_000, 3_600_000, 60_000, 1000, 1];
 
 const amount = String.raw`(\d{1,12}(?:\.\d{1,6})?)`;

@@ -8,7 +8,7 @@ import { endOfString, repeatedKeyIn } from "./repeated-key.ts";
 
 type Place = (string | number)[];
 
-/** A fault reads on from the name of the text, as in "is not JSON". */
+/** The parsed value, or a `fault` that finishes a sentence about the text, such as "is not JSON". */
 export type JsonReading =
   | { readonly value: Json }
   | { readonly fault: string; readonly kind: "too_deep" }
@@ -16,7 +16,7 @@ export type JsonReading =
   /** `guess` keeps the last value of the key, as most programs do. */
   | { readonly fault: string; readonly kind: "repeated_key"; readonly guess: Json };
 
-/** Reads JSON from outside. Text that programs could read in two ways is refused. */
+/** Parses untrusted JSON. It refuses repeated keys, on which parsers disagree, and very deep nesting. */
 export function readJson(text: string, deepest = maxJsonDepth): JsonReading {
   if (isTooDeep(text, deepest))
     return { kind: "too_deep", fault: `is nested more than ${deepest} levels deep` };
@@ -67,22 +67,28 @@ export function stringifyExact(value: unknown, indent?: number): string {
   return withDigits(() => JSON.stringify(value, null, indent));
 }
 
-/** Replaces each `ExactNumber` in plain data. What holds none is not copied. */
+/** Replaces each `ExactNumber` in plain data. Parts that contain none are shared, not copied. */
 export function mapNumbers<T>(value: T, replace: (number: ExactNumber, at: Place) => unknown): T {
   return mapLeaves(value, (leaf, at) => (leaf instanceof ExactNumber ? replace(leaf, at) : leaf)) as T;
 }
 
-/** With each number rounded to a double. */
+/** The value with each number rounded to a double. */
 export function withDoubles<T>(value: T): T {
   return mapNumbers(value, toDouble);
 }
 
-/** With a plain number wherever that has the same value: 1.1 for 1.10. This is what a user's program gets. */
+/**
+ * The value with a plain number wherever that loses nothing, such as 1.1 for 1.10. Users' programs get this
+ * form.
+ */
 export function withPlainNumbers<T>(value: T): T {
   return mapNumbers(value, simplified);
 }
 
-/** JSON can spell two things that other programs cannot read or hash. The fault reads on from its name. */
+/**
+ * Finds a lone surrogate or a number beyond a double's range, which are valid JSON but cannot be stored and
+ * hashed. The result finishes a sentence about the value.
+ */
 export function unstorableFault(value: Json): string | undefined {
   if (typeof value === "string")
     return value.isWellFormed() ? undefined : "holds half of a surrogate pair, which is not Unicode text";
@@ -98,7 +104,7 @@ export function unstorableFault(value: Json): string | undefined {
   return undefined;
 }
 
-/** Finds every number but the short whole ones, and whatever looks like one inside a string. */
+/** Matches every number except short integers. It also matches inside strings, which costs only time. */
 const unusualNumber = /(?:^|[:,[])\s*(?=-0|-?\d+[.eE]|-?\d{16})(-?\d[\d.eE+-]*)(?=\s*(?:[,\]}]|$))/g;
 
 function mayHoldExactNumber(text: string): boolean {
@@ -113,7 +119,7 @@ function mayHoldExactNumber(text: string): boolean {
 
 const colonAhead = /\s*:/y;
 
-/** Valid JSON in which each string, other than a key, is replaced by its place in `strings`. */
+/** Replaces each string value in valid JSON by its index in `strings`. Keys stay. */
 function withoutStrings(json: string): { skeleton: string; strings: string[] } {
   const parts: string[] = [];
   const strings: string[] = [];

@@ -1,3 +1,5 @@
+// Numbers that keep their digits, for JSON values that a double would round or reformat.
+
 import { randomUUID } from "node:crypto";
 import { compareNumber, splitNumber } from "lossless-json";
 

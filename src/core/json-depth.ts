@@ -1,4 +1,4 @@
-/** Parsing deeper JSON is harmless, but all that walks or prints it recurses. */
+/** Deeper JSON is refused, since the code that walks and prints values is recursive. */
 export const maxJsonDepth = 512;
 
 const quote = 0x22;

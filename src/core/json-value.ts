@@ -1,3 +1,5 @@
+// Checks that a step's output, given as text or as a program's value, is JSON.
+
 import { type JsonReading, readJson, unstorableFault } from "./exact-json.ts";
 import { ExactNumber } from "./exact-number.ts";
 import { maxJsonDepth } from "./json-depth.ts";

@@ -1,3 +1,5 @@
+// The JSON types, and small checks on them.
+
 import { ExactNumber } from "./exact-number.ts";
 
 export type Json = null | boolean | number | ExactNumber | string | readonly Json[] | JsonObject;
@@ -15,7 +17,10 @@ export function isContainer(value: unknown): value is readonly Json[] | JsonObje
   return typeof value === "object" && value !== null && !(value instanceof ExactNumber);
 }
 
-/** A protocol's message or a setting, with doubles for numbers, or `undefined` if it is no JSON. See `readJson`. */
+/**
+ * `JSON.parse` that gives `undefined` for invalid text. For users' data, use `readJson`, which keeps numbers
+ * exact.
+ */
 export function parseJson(text: string): Json | undefined {
   try {
     return JSON.parse(text) as Json;
@@ -24,7 +29,7 @@ export function parseJson(text: string): Json | undefined {
   }
 }
 
-/** A member that the record itself holds: user-chosen keys such as `constructor` must not reach its prototype. */
+/** Reads an own property, so that a user-chosen key such as `constructor` never reaches the prototype. */
 export function own<T>(record: Readonly<Record<string, T>>, key: string): T | undefined {
   return Object.hasOwn(record, key) ? record[key] : undefined;
 }

@@ -1,4 +1,4 @@
-/** Rewrites Rust's regex syntax as RE2's. What RE2 would read differently is translated or refused, never passed on. */
+// Translates Rust's regex syntax to RE2's. Syntax that RE2 would read differently is rewritten or refused.
 
 interface Flags {
   readonly unicode: boolean;
@@ -28,8 +28,9 @@ const unicodeClasses: Readonly<Record<string, () => string>> = {
 };
 
 /**
- * RE2's `\b` knows only ASCII. So a pattern that has one also gets a form for `framed` text, in which
- * each atom takes a character with its two markers, and every assertion sees markers alone.
+ * Gives the pattern in RE2's syntax. RE2's `\b` knows only ASCII, so a pattern with `\b` also gets a second
+ * form, for text that has an ASCII marker on both sides of each character. In that form each atom consumes a
+ * character with its markers, so `\b` compares only markers.
  */
 export function translate(source: string): { direct: string; forFramed: string | undefined } {
   const { pieces, hasBoundary } = piecesOf(source);
@@ -44,7 +45,7 @@ export function translate(source: string): { direct: string; forFramed: string |
   };
 }
 
-/** Each character between two ASCII markers of its own kind: word, line end or other. */
+/** Puts each character between two ASCII markers that show its kind: word character, newline or other. */
 export function framed(text: string): string {
   return text.replace(/./gsu, (character) => {
     const marker = wordCharacter.test(character) ? "_" : character === "\n" ? "\n" : " ";
@@ -133,7 +134,7 @@ function classAt(source: string, start: number, flags: Flags): { items: string; 
   throw new Error("a [ is never closed");
 }
 
-/** The escape as it may stand inside a class. */
+/** Translates an escape to a form that is valid inside a character class. */
 function escapeOf(token: string, flags: Flags): string {
   const letter = token.charAt(1);
   const argument = token.slice(2).replace(/[{}]/g, "");

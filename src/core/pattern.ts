@@ -1,8 +1,10 @@
+// Compiles users' regular expressions with RE2, so that matching takes linear time.
+
 import { framed, translate } from "./pattern-syntax.ts";
 
 export interface Pattern {
   test(text: string): boolean;
-  /** Whether the worst case of `test` on this text, which grows with both their sizes, is bearable. */
+  /** Whether the text is short enough for this pattern: the cost of `test` is the product of their sizes. */
   affords(text: string): boolean;
 }
 
@@ -15,7 +17,7 @@ export async function compilePattern(source: string): Promise<Pattern> {
   return (await patternCompiler())(source);
 }
 
-/** For callers that meet patterns where they cannot wait. */
+/** Loads the engine and returns a synchronous `compilePattern`. */
 export async function patternCompiler(): Promise<(source: string) => Pattern> {
   const { RE2JS } = await import("re2js");
 

@@ -1,8 +1,8 @@
 const [quoteMark, colon, backslash, openObject, closeObject] = [0x22, 0x3a, 0x5c, 0x7b, 0x7d];
 
 /**
- * Programs disagree on which value of a repeated key counts, so a verdict on either could be about
- * something that the next reader never sees. `json` must be valid.
+ * Finds a key that occurs twice in one object of valid JSON. Parsers disagree on which value counts, so a
+ * check could pass on a value that the next program never sees.
  */
 export function repeatedKeyIn(json: string): string | undefined {
   const open: Set<string>[] = [];
@@ -32,7 +32,7 @@ export function repeatedKeyIn(json: string): string | undefined {
   return undefined;
 }
 
-/** The next quote that has an even number of backslashes before it. */
+/** The index of the quote that closes the string which opens at `start`. */
 export function endOfString(json: string, start: number): number {
   for (let end = json.indexOf('"', start + 1); end >= 0; end = json.indexOf('"', end + 1)) {
     let escapes = 0;

@@ -1,4 +1,4 @@
-/** Waits for `work`, but no longer than `ms`. Tells whether it ended in time. */
+/** Waits for `work` for at most `ms`, and tells whether it finished in time. */
 export async function within(ms: number, work: Promise<unknown>): Promise<boolean> {
   let timer: NodeJS.Timeout | undefined;
 

@@ -1,4 +1,4 @@
-/** "a, b, c and 4 more". */
+/** Joins words into "a, b, c and 4 more". */
 export function listed(words: readonly string[], most = 5): string {
   const rest = words.length - most;
 
