@@ -1,9 +1,11 @@
+// Reads many blobs through one long-running `git cat-file --batch`.
+
 import { randomUUID } from "node:crypto";
 import type { Socket } from "node:net";
 import { type Fault, fault } from "../subjects/tree.ts";
 import { startGit } from "./run.ts";
 
-/** One `git cat-file` that gives blobs as a checkout would write them. */
+/** Streams blobs as a checkout would write them. Requests are answered in order. */
 export interface BlobBatch {
   read(object: string, path: string, onPiece: (piece: Buffer) => void): Promise<Fault | undefined>;
   close(): void;
@@ -60,7 +62,7 @@ export function openBlobBatch(cwd: string, options: readonly string[]): BlobBatc
     return request;
   }
 
-  /** An idle batch does not keep the program alive. */
+  /** Unrefs the child while no request is pending, so that it does not keep the program alive. */
   function setBusy(isBusy: boolean): void {
     for (const handle of [child, child.stdout as Socket, child.stderr as Socket])
       handle[isBusy ? "ref" : "unref"]();

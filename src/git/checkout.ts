@@ -1,3 +1,5 @@
+// Reads a commit's files as a checkout would write them, without checking the commit out.
+
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -18,7 +20,7 @@ export interface Blob {
 export interface Checkout {
   digest(blob: Blob): Promise<FileDigest | Fault>;
   read(blob: Blob): AsyncIterable<Uint8Array>;
-  /** For links and attribute files. */
+  /** Reads a whole blob into memory. For small ones, such as links and `.gitattributes`. */
   small(blob: Blob): Promise<Buffer | Fault>;
   close(): void;
 }
@@ -29,7 +31,10 @@ interface Stage {
   readonly batch: BlobBatch;
 }
 
-/** Git takes attributes from a work tree, so it is given a scratch one that holds only the commit's. */
+/**
+ * Git reads `.gitattributes` from a work tree, so this makes a temporary one with only the commit's attribute
+ * files.
+ */
 export function checkoutOf(gitDir: string, attributes: ReadonlyMap<string, Buffer>): Checkout {
   let staged: Promise<Stage> | undefined;
   let scratch: string | undefined;

@@ -1,3 +1,5 @@
+// Loads the file tree of a commit, including its submodules.
+
 import { existsSync } from "node:fs";
 import { nodeOnDisk } from "../subjects/disk.ts";
 import { remembered } from "../subjects/memo.ts";
@@ -8,7 +10,9 @@ import { notCheckedOut } from "./listing.ts";
 import { git, gitLine, recordsOf } from "./run.ts";
 import { isTurnedOff } from "./settings.ts";
 
-/** A commit and those of its submodules, by the paths that a checkout would give them. */
+/**
+ * A commit's files and those of its submodules, keyed by the absolute paths that a checkout would give them.
+ */
 export interface Commit {
   readonly nodes: Map<string, Node>;
   readonly children: Map<string, Set<string>>;
@@ -100,6 +104,7 @@ async function itemsOf(top: string, id: string): Promise<Item[] | Fault> {
   return escapes ? fault("holds a path that git would refuse to check out") : items;
 }
 
+/** Reads the targets of the links and the content of the `.gitattributes` files. */
 async function readSmall(
   gitDir: string,
   items: readonly Item[],

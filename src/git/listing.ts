@@ -1,3 +1,5 @@
+// Lists the files that git tracks or would track.
+
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { below } from "../subjects/paths.ts";
@@ -14,7 +16,7 @@ export function topOf(root: string): Promise<string | Fault> {
   return gitLine(root, ["rev-parse", "--show-toplevel"]);
 }
 
-/** What git tracks or would track below a folder, in submodules and nested repositories too. */
+/** Lists the files below a folder that git does not ignore, in submodules and nested repositories too. */
 export async function listTracked(
   comingTop: string | Promise<string | Fault>,
   folder: string,

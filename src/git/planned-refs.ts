@@ -1,3 +1,5 @@
+// Simulates the git commands that come before a push in a step, to tell which commits the push will send.
+
 import type { Command } from "../gates/guard/commands.ts";
 import { parsePackageCall } from "../gates/guard/package-scripts.ts";
 import { movesRefs } from "../gates/guard/push.ts";
@@ -12,7 +14,7 @@ const optionsWithValue = /^(-[a-z]*[mFCu]|--(message|file|author|date|local-user
 /** Where refs will point once a step's commands so far have run, worked out without running them. */
 export class PlannedRefs {
   readonly #dir: string;
-  /** By full name. */
+  /** Keyed by the ref's full name. */
   readonly #targets = new Map<string, Target>();
   /** Absolute pathspecs that `git add` has staged. */
   readonly #staged: string[] = [];
@@ -54,7 +56,7 @@ export class PlannedRefs {
     return resolveRef(name, dir);
   }
 
-  /** Notes what the command does to refs. False if that cannot be told. */
+  /** Records what the command does to refs. Returns false if that cannot be determined. */
   async #follow(command: Command): Promise<boolean> {
     const { program, args, dir } = command;
     const words = args.slice(1).filter((_, index) => !optionsWithValue.test(args[index] ?? ""));
@@ -108,7 +110,10 @@ export class PlannedRefs {
     this.#targets.set(ref, await this.resolve(at, this.#dir));
   }
 
-  /** A commit holds only working-tree bytes if its `base`, by default the index, differs in none but the `taken` paths. */
+  /**
+   * Records a commit that takes the `taken` paths from the working tree and the rest from `base` (by default
+   * the index). It is unknown unless the result equals the working tree.
+   */
   async #commit(command: Command, base: readonly string[], taken: readonly string[]): Promise<void> {
     const excluded = taken.map((path) => `:(exclude)${path}`);
     const left = taken.some((path) => path === this.#dir || path === ":/")

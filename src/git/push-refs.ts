@@ -1,3 +1,5 @@
+// Resolves a `git push` command to the commits that it would send.
+
 import type { Command } from "../gates/guard/commands.ts";
 import { pushOf } from "../gates/guard/push.ts";
 import { gitLine } from "./run.ts";
@@ -8,7 +10,7 @@ export interface PushedCommit {
   readonly id: string;
 }
 
-/** Says what was seen, and what to write instead. */
+/** A push that cannot be resolved in advance. The message says why, and what to write instead. */
 export interface UnknownPush {
   readonly unknown: string;
 }

@@ -1,10 +1,14 @@
+// Starts git with a clean environment, and turns its failures into faults. Every git process that proviso
+// starts for itself goes through this file, and none of them changes the repository.
+
 import { isUtf8 } from "node:buffer";
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { createRequire } from "node:module";
 import { messageOf, systemCodeOf } from "../core/error.ts";
 import { type Fault, fault } from "../subjects/tree.ts";
 
-// A hook gets these for its own repository, index and folder, which need not be the project's.
+// Git sets these for its hooks. They are removed, since they may point at another repository than the
+// project's.
 const hookVariables =
   /^GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|INDEX_FILE|PREFIX|NAMESPACE|OBJECT_DIRECTORY|\w+_PATHSPECS)$/;
 
@@ -25,8 +29,8 @@ export function startGit(cwd: string, args: readonly string[]): GitProcess {
   const inherited = Object.entries(process.env).filter(([name]) => !hookVariables.test(name));
   const env = { ...Object.fromEntries(inherited), LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0" };
 
-  // A push sends the real objects, not their local replacements. A repository's own settings could
-  // name any command as its file monitor.
+  // `--no-replace-objects`, because a push sends the real objects. `core.fsmonitor` is off because a
+  // repository's settings could name any command there.
   const child = spawn("git", ["--no-replace-objects", "-c", "core.fsmonitor=false", ...args], { cwd, env });
   let stderr = "";
 
@@ -57,14 +61,14 @@ export async function git(cwd: string, args: readonly string[]): Promise<GitOutp
   }
 }
 
-/** The one line that git prints. */
+/** Runs git and returns its output without the final newline. */
 export async function gitLine(cwd: string, args: readonly string[]): Promise<string | Fault> {
   const output = await git(cwd, args);
 
   return "reason" in output ? output : output.stdout.toString().slice(0, -1);
 }
 
-/** The records of `-z` output, and those among them that are not UTF-8. */
+/** Splits `-z` output into records. `garbled` holds those that are not valid UTF-8. */
 export function recordsOf(output: Buffer): { records: string[]; garbled: ReadonlySet<string> } {
   const raw = isUtf8(output) ? [] : output.toString("latin1").split("\0");
   const garbled = raw.map((text) => Buffer.from(text, "latin1")).filter((bytes) => !isUtf8(bytes));

@@ -1,13 +1,18 @@
+// Reads git settings that change how files are checked out.
+
 import { existsSync, readFileSync } from "node:fs";
 import { below, parentOf } from "../subjects/paths.ts";
 import { gitLine } from "./run.ts";
 
-/** Whether git has a setting off in this folder. It must be one that is on by default. */
+/** Whether a boolean setting that defaults to true is set to false in this folder. */
 export async function isTurnedOff(folder: string, setting: string): Promise<boolean> {
   return (await gitLine(folder, ["config", "--type=bool", "--default=true", "--get", setting])) === "false";
 }
 
-/** Whether `core.fileMode` is off. Every look asks, so git is not started where the answer is plain. */
+/**
+ * Whether `core.fileMode` is off. Every snapshot asks, so git is started only if the config file leaves it in
+ * doubt.
+ */
 export async function ignoresFileModes(folder: string): Promise<boolean> {
   const gitDir = findGitDir(folder);
 
