@@ -23,6 +23,9 @@ const longest = [
 
 const verifiers = "src/{verifiers,documents}/**/*.test.ts";
 
+/** These start database servers or other processes, so `npm run test:quick` leaves them out. */
+const slow = "src/{context,process,store}/**/*.test.ts";
+
 /** The sandbox and the document reader start their built programs, in a quarter of the time that their source takes. */
 const builtPrograms: Plugin = {
   name: "built-programs",
@@ -56,10 +59,8 @@ export default defineConfig({
           globalSetup: "test/support/build.ts",
         },
       },
-      {
-        extends: true,
-        test: { name: "unit", include: ["src/**/*.test.ts"], exclude: [...longest, verifiers] },
-      },
+      { extends: true, test: { name: "processes", include: [slow], exclude: longest } },
+      { extends: true, test: { name: "quick", include: ["src/**/*.test.ts"], exclude: [slow, verifiers] } },
     ],
   },
 });
