@@ -5,12 +5,12 @@ import "./ui/theme.css";
 import "./ui/kit.css";
 import "./shell/shell.css";
 import { createRoot } from "react-dom/client";
-import { followLink } from "./api/sign-in.ts";
+import { signInFromLink } from "./api/sign-in.ts";
 import { App } from "./shell/app.tsx";
 
 // Pasting a sign-in link into an open tab changes only the fragment, so the page must reload to use it.
 addEventListener("hashchange", () => location.hash.startsWith("#code=") && location.reload());
 
-const refusal = await followLink().catch((error: Error) => error.message);
+const signInError = await signInFromLink().catch((error: Error) => error.message);
 
-createRoot(document.getElementById("app") as HTMLElement).render(<App refusal={refusal} />);
+createRoot(document.getElementById("app") as HTMLElement).render(<App refusal={signInError} />);

@@ -2,7 +2,7 @@
 
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { LosslessNumber, parse } from "lossless-json";
-import { setToken, token } from "./session.ts";
+import { getToken, setToken } from "./session.ts";
 
 export class ApiError extends Error {
   readonly code: string;
@@ -20,14 +20,14 @@ export function path(parts: TemplateStringsArray, ...values: readonly (string | 
 
 /** Returns a successful response, or throws an `ApiError` with the server's message. */
 export async function request(url: string, init: RequestInit = {}): Promise<Response> {
-  const headers = { authorization: `Bearer ${token()}`, ...init.headers };
+  const headers = { authorization: `Bearer ${getToken()}`, ...init.headers };
   const response = await fetch(`.${url}`, { ...init, headers }).catch(() => {
     throw new ApiError("SERVER_UNREACHABLE", "The server cannot be reached.");
   });
   if (response.ok) return response;
 
   // A 401 for an earlier token, or for a sign-in code, must not end the current session.
-  if (response.status === 401 && headers.authorization === `Bearer ${token()}`) setToken(null);
+  if (response.status === 401 && headers.authorization === `Bearer ${getToken()}`) setToken(null);
 
   const problem: { code?: string; detail?: string } = await response.json().catch(() => ({}));
 

@@ -6,7 +6,7 @@ import { useSyncExternalStore } from "react";
 const key = "proviso.token";
 const listeners = new Set<() => void>();
 
-export function token(): string | null {
+export function getToken(): string | null {
   return localStorage.getItem(key);
 }
 
@@ -18,7 +18,7 @@ export function setToken(value: string | null): void {
 }
 
 export function useToken(): string | null {
-  return useSyncExternalStore(subscribe, token);
+  return useSyncExternalStore(subscribe, getToken);
 }
 
 function subscribe(listener: () => void): () => void {

@@ -1,5 +1,7 @@
+// Signs in, with a pasted token or the link from `serve --open`, and signs out.
+
 import { request } from "./client.ts";
-import { setToken, token } from "./session.ts";
+import { getToken, setToken } from "./session.ts";
 
 /** Marks a token that came from a sign-in link. Signing out revokes such a token, but never a pasted one. */
 const linkedKey = "proviso.linked";
@@ -7,7 +9,7 @@ const linkedKey = "proviso.linked";
 /**
  * Exchanges the one-time code of `serve --open` for a token, after removing it from the browser's history.
  */
-export async function followLink(): Promise<undefined> {
+export async function signInFromLink(): Promise<undefined> {
   const code = /^#code=(\w*)/.exec(location.hash)?.[1];
   if (code === undefined) return;
 
@@ -32,7 +34,7 @@ export async function signIn(pasted: string): Promise<void> {
 
 export async function signOut(): Promise<void> {
   // The browser forgets the token even if the server cannot be told.
-  if (localStorage.getItem(linkedKey) === token())
+  if (localStorage.getItem(linkedKey) === getToken())
     await request("/session", { method: "DELETE" }).catch(() => {});
 
   localStorage.removeItem(linkedKey);

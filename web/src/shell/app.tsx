@@ -6,9 +6,9 @@ import { Link, Route, Router, Switch, useLocation } from "wouter";
 import { useHashLocation } from "wouter/use-hash-location";
 import { useToken } from "../api/session.ts";
 import { Card, Empty, Page } from "../ui/layout.tsx";
-import { Loading } from "../ui/loaded.tsx";
-import { Bar } from "./bar.tsx";
-import { Boundary } from "./boundary.tsx";
+import { Loading } from "../ui/query-result.tsx";
+import { ErrorBoundary } from "./error-boundary.tsx";
+import { NavigationBar } from "./navigation-bar.tsx";
 import { SignIn } from "./sign-in.tsx";
 
 const spend = lazy(() => import("../pages/spend/page.tsx"));
@@ -26,10 +26,10 @@ const pages = {
 };
 
 /** `refusal` is the error message of a sign-in link that failed. */
-export function App({ refusal }: { readonly refusal?: string }): ReactElement {
+export function App({ refusal: signInError }: { readonly refusal?: string }): ReactElement {
   const token = useToken();
 
-  return token === null ? <SignIn refusal={refusal} /> : <SignedIn key={token} />;
+  return token === null ? <SignIn refusal={signInError} /> : <SignedIn key={token} />;
 }
 
 function SignedIn(): ReactElement {
@@ -47,7 +47,7 @@ function SignedIn(): ReactElement {
         <button type="button" className="button skip" onClick={() => document.querySelector("main")?.focus()}>
           Skip to content
         </button>
-        <Bar />
+        <NavigationBar />
         <Pages />
       </Router>
     </QueryClientProvider>
@@ -58,8 +58,8 @@ function Pages(): ReactElement {
   const [location] = useLocation();
 
   return (
-    <main tabIndex={-1} key={location} ref={arrive}>
-      <Boundary>
+    <main tabIndex={-1} key={location} ref={scrollToTop}>
+      <ErrorBoundary>
         <Suspense
           fallback={
             <div className="page">
@@ -74,12 +74,12 @@ function Pages(): ReactElement {
             <Route component={NotFound} />
           </Switch>
         </Suspense>
-      </Boundary>
+      </ErrorBoundary>
     </main>
   );
 }
 
-function arrive(main: HTMLElement | null): void {
+function scrollToTop(main: HTMLElement | null): void {
   if (main) scrollTo(0, 0);
 }
 

@@ -3,9 +3,9 @@ import { signIn } from "../api/sign-in.ts";
 import { Notice } from "../ui/layout.tsx";
 import mark from "./mark.svg";
 
-export function SignIn({ refusal }: { readonly refusal?: string }): ReactElement {
+export function SignIn({ refusal: initialError }: { readonly refusal?: string }): ReactElement {
   const [pasted, setPasted] = useState("");
-  const [problem, setProblem] = useState(refusal);
+  const [errorMessage, setErrorMessage] = useState(initialError);
 
   return (
     <main className="sign-in">
@@ -13,12 +13,12 @@ export function SignIn({ refusal }: { readonly refusal?: string }): ReactElement
         className="card"
         onSubmit={(event) => {
           event.preventDefault();
-          signIn(pasted.trim()).catch((error: Error) => setProblem(error.message));
+          signIn(pasted.trim()).catch((error: Error) => setErrorMessage(error.message));
         }}
       >
         <img src={mark} alt="" width={40} height={40} />
         <h1>Sign in to proviso</h1>
-        {problem && <Notice tone="bad">{problem}</Notice>}
+        {errorMessage && <Notice tone="bad">{errorMessage}</Notice>}
         <label>
           Token
           <input

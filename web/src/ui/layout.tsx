@@ -1,19 +1,26 @@
 // The layout components that every page is built from.
 
 import { type ReactElement, type ReactNode, useEffect } from "react";
-import type { Tone } from "./state.tsx";
+import type { ColourTone } from "./state-badge.tsx";
 
 interface PageProps {
   /** The title of the browser's tab. */
   readonly name: string;
   readonly title?: ReactNode;
-  readonly above?: ReactNode;
-  readonly lede?: ReactNode;
+  readonly breadcrumb?: ReactNode;
+  readonly subtitle?: ReactNode;
   readonly actions?: ReactNode;
   readonly children: ReactNode;
 }
 
-export function Page({ name, title = name, above, lede, actions, children }: PageProps): ReactElement {
+export function Page({
+  name,
+  title = name,
+  breadcrumb: above,
+  subtitle: lede,
+  actions,
+  children,
+}: PageProps): ReactElement {
   useEffect(() => {
     document.title = `${name} · proviso`;
   }, [name]);
@@ -59,7 +66,7 @@ export function Notice({
   tone,
   children,
 }: {
-  readonly tone: Tone;
+  readonly tone: ColourTone;
   readonly children: ReactNode;
 }): ReactElement {
   return (

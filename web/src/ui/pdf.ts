@@ -10,7 +10,7 @@ import worker from "pdfjs-dist/build/pdf.worker.min.mjs?url";
 
 GlobalWorkerOptions.workerSrc = worker;
 
-const longestSide = 1800;
+const maxSidePixels = 1800;
 
 export interface DrawnPage {
   readonly blob: Blob;
@@ -31,7 +31,7 @@ export async function drawPage(
 ): Promise<DrawnPage["size"]> {
   const page = await pdf.getPage(number);
   const { width, height } = page.getViewport({ scale: 1 });
-  const viewport = page.getViewport({ scale: longestSide / Math.max(width, height) });
+  const viewport = page.getViewport({ scale: maxSidePixels / Math.max(width, height) });
 
   canvas.width = viewport.width;
   canvas.height = viewport.height;

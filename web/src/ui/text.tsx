@@ -3,25 +3,25 @@
 import { Fragment, type ReactElement, useEffect, useReducer } from "react";
 
 // Matches invisible characters: controls other than tab and newline, format characters and unusual spaces.
-const unseen = /((?![\t\n ])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}])/u;
+const invisibleCharacter = /((?![\t\n ])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}])/u;
 
 /**
  * Renders text from a user, a file or a model. Characters that hide or reorder others show as code points.
  */
-export function Foreign({ children }: { readonly children: string }): ReactElement {
+export function UntrustedText({ children }: { readonly children: string }): ReactElement {
   return (
     <span className="foreign">
-      {children.split(unseen).map((part, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: the parts of one text have no identity but their place.
+      {children.split(invisibleCharacter).map((part, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: the parts of a text have no id, and never move.
         <Fragment key={index}>
-          {index % 2 === 0 ? part : <span className="unseen">{codePointOf(part)}</span>}
+          {index % 2 === 0 ? part : <span className="unseen">{formatCodePoint(part)}</span>}
         </Fragment>
       ))}
     </span>
   );
 }
 
-function codePointOf(character: string): string {
+function formatCodePoint(character: string): string {
   return `U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}`;
 }
 
@@ -31,7 +31,7 @@ const units = [
   ["minute", 60],
 ] as const;
 
-export function Ago({ at }: { readonly at: string }): ReactElement {
+export function TimeAgo({ at }: { readonly at: string }): ReactElement {
   const [, redraw] = useReducer((count: number) => count + 1, 0);
 
   useEffect(() => {

@@ -1,8 +1,8 @@
 import type { ReactElement } from "react";
 import { Link } from "wouter";
 import { path } from "../../api/client.ts";
-import { Foreign } from "../../ui/text.tsx";
-import { Act, Facts, type ItemProps } from "./act.tsx";
+import { UntrustedText } from "../../ui/text.tsx";
+import { ActionForm, FactList, type ItemProps } from "./form.tsx";
 
 const labels: Readonly<Record<string, string>> = {
   max: "New limit",
@@ -11,22 +11,22 @@ const labels: Readonly<Record<string, string>> = {
 };
 
 /** The inbox item for a run that a budget holds: shows the totals, and sets new limits. */
-export function Budget({ item: { run, totals, needs = {} }, onDone }: ItemProps): ReactElement | null {
+export function BudgetItem({ item: { run, totals, needs = {} }, onDone }: ItemProps): ReactElement | null {
   if (!totals) return null;
 
   const { id, currency, max, spent, reserved, unknown_calls } = totals;
   const tooLow = Object.keys(needs).length > 0;
 
   return (
-    <Act
+    <ActionForm
       url={path`/v1/runs/${run}/budgets/${id}`}
       label={tooLow ? "Raise the limit" : "Set the limit and resume"}
-      beside={
+      footer={
         <div className="inbox-limits">
           {Object.entries(tooLow ? needs : { max }).map(([name, least]) => (
             <label key={`${name} ${least}`}>
               <span>
-                {labels[name]} {name !== "max_tokens" && <Foreign>{`(${currency})`}</Foreign>}
+                {labels[name]} {name !== "max_tokens" && <UntrustedText>{`(${currency})`}</UntrustedText>}
               </span>
               <input className="field" name={name} inputMode="decimal" defaultValue={least ?? ""} required />
             </label>
@@ -35,7 +35,7 @@ export function Budget({ item: { run, totals, needs = {} }, onDone }: ItemProps)
       }
       onDone={() => onDone(`Changed the limits of ${id}.`)}
     >
-      <Facts
+      <FactList
         facts={{
           Budget: id,
           Limit: `${max} ${currency}`,
@@ -49,6 +49,6 @@ export function Budget({ item: { run, totals, needs = {} }, onDone }: ItemProps)
         {tooLow && "The least that allows one more attempt is filled in. "}
         <Link href={path`/runs/${run}/spend`}>See what was spent</Link>
       </p>
-    </Act>
+    </ActionForm>
   );
 }

@@ -1,34 +1,34 @@
 import type { ReactElement } from "react";
 import { path } from "../../api/client.ts";
-import { Foreign } from "../../ui/text.tsx";
-import { Act, Choices, Facts, type ItemProps } from "./act.tsx";
+import { UntrustedText } from "../../ui/text.tsx";
+import { ActionForm, FactList, type ItemProps, RadioGroup } from "./form.tsx";
 
-const words = {
+const answerLabels = {
   advance: ["Advance", "Go where the outcome leads. It gets past no failure, gate or budget."],
   return: ["Return", "Enter the step again, as a new visit."],
   terminate: ["Terminate", "Cancel the run, for good."],
 } as const;
 
 /** The inbox item for a step that asks how the run should go on. */
-export function Callback({
+export function CallbackItem({
   item: { run, step, visit, facts, suggestions },
   onDone,
 }: ItemProps): ReactElement | null {
   if (!facts || !suggestions) return null;
 
   return (
-    <Act
+    <ActionForm
       url={path`/v1/runs/${run}/steps/${step}/answer`}
-      about={{ visit }}
+      extraFields={{ visit }}
       label="Answer"
-      beside={
+      footer={
         <p className="muted">
-          Why the suggestion: <Foreign>{suggestions.reasons.join("; ")}</Foreign>
+          Why the suggestion: <UntrustedText>{suggestions.reasons.join("; ")}</UntrustedText>
         </p>
       }
       onDone={() => onDone(`Answered ${step}.`)}
     >
-      <Facts
+      <FactList
         facts={{
           Outcome: facts.failure ?? "passed",
           Visit: `${visit}`,
@@ -41,13 +41,13 @@ export function Callback({
           "Next agent": suggestions.agent?.name,
         }}
       />
-      <Choices
+      <RadioGroup
         name="answer"
         question="How should the run go on?"
         values={["advance", "return", "terminate"]}
-        words={words}
+        labels={answerLabels}
         suggested={suggestions.decision}
       />
-    </Act>
+    </ActionForm>
   );
 }

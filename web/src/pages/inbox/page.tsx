@@ -8,51 +8,51 @@ import type { InboxItem } from "../../../../src/project/queries/inbox.ts";
 import { path } from "../../api/client.ts";
 import { useInbox } from "../../api/inbox.ts";
 import { Card, Empty, Notice, Page } from "../../ui/layout.tsx";
-import { Loaded } from "../../ui/loaded.tsx";
-import type { Tone } from "../../ui/state.tsx";
-import { Ago, Foreign } from "../../ui/text.tsx";
+import { QueryResult } from "../../ui/query-result.tsx";
+import type { ColourTone } from "../../ui/state-badge.tsx";
+import { TimeAgo, UntrustedText } from "../../ui/text.tsx";
 import { DecidedBy } from "../review/decided-by.tsx";
-import type { ItemProps } from "./act.tsx";
-import { Budget } from "./budget.tsx";
-import { Callback } from "./callback.tsx";
-import { Resolution } from "./resolution.tsx";
-import { Resume } from "./resume.tsx";
+import { BudgetItem } from "./budget.tsx";
+import { CallbackItem } from "./callback.tsx";
+import type { ItemProps } from "./form.tsx";
+import { ResolutionItem } from "./resolution.tsx";
+import { ResumeItem } from "./resume.tsx";
 
-interface Kind {
+interface ItemKind {
   readonly Icon: LucideIcon;
-  readonly tone: Tone;
-  readonly says: string;
+  readonly tone: ColourTone;
+  readonly headline: string;
   readonly Body: (props: ItemProps) => ReactElement | null;
 }
 
-const kinds: Readonly<Record<InboxItem["for"] | "outdated", Kind>> = {
-  decision: { Icon: Stamp, tone: "info", says: "needs a decision", Body: Decision },
-  callback: { Icon: MessageSquareReply, tone: "info", says: "asks how to go on", Body: Callback },
-  budget: { Icon: Coins, tone: "warn", says: "is held by a budget", Body: Budget },
+const kinds: Readonly<Record<InboxItem["for"] | "outdated", ItemKind>> = {
+  decision: { Icon: Stamp, tone: "info", headline: "needs a decision", Body: DecisionItem },
+  callback: { Icon: MessageSquareReply, tone: "info", headline: "asks how to go on", Body: CallbackItem },
+  budget: { Icon: Coins, tone: "warn", headline: "is held by a budget", Body: BudgetItem },
   resolution: {
     Icon: CircleHelp,
     tone: "warn",
-    says: "may or may not have had its effect",
-    Body: Resolution,
+    headline: "may or may not have had its effect",
+    Body: ResolutionItem,
   },
-  outdated: { Icon: History, tone: "warn", says: "is out of date", Body: Resolution },
-  resume: { Icon: Pause, tone: "warn", says: "was held back by another run", Body: Resume },
+  outdated: { Icon: History, tone: "warn", headline: "is out of date", Body: ResolutionItem },
+  resume: { Icon: Pause, tone: "warn", headline: "was held back by another run", Body: ResumeItem },
 };
 
-export default function Inbox(): ReactElement {
+export default function InboxPage(): ReactElement {
   const [done, setDone] = useState("");
 
   return (
     <Page
       name="Inbox"
-      lede="What waits for a person, oldest first."
+      subtitle="What waits for a person, oldest first."
       actions={
         <p role="status" className="inbox-done">
-          <Foreign>{done}</Foreign>
+          <UntrustedText>{done}</UntrustedText>
         </p>
       }
     >
-      <Loaded query={useInbox()}>
+      <QueryResult query={useInbox()}>
         {({ items, broken }) => (
           <>
             {broken.map((run) => (
@@ -78,13 +78,13 @@ export default function Inbox(): ReactElement {
             ))}
           </>
         )}
-      </Loaded>
+      </QueryResult>
     </Page>
   );
 }
 
 function Item({ item, onDone }: ItemProps): ReactElement {
-  const { Icon, tone, says, Body } = kinds[item.outdated ? "outdated" : item.for];
+  const { Icon, tone, headline, Body } = kinds[item.outdated ? "outdated" : item.for];
 
   return (
     <article className="card inbox-item">
@@ -93,13 +93,13 @@ function Item({ item, onDone }: ItemProps): ReactElement {
       </span>
       <header>
         <h2>
-          <Foreign>{item.step}</Foreign> <span className="inbox-says">{says}</span>
+          <UntrustedText>{item.step}</UntrustedText> <span className="inbox-says">{headline}</span>
         </h2>
         <p className="inbox-origin muted">
           <Link href={path`/runs/${item.run}`}>
-            <Foreign>{item.workflow}</Foreign>
+            <UntrustedText>{item.workflow}</UntrustedText>
           </Link>{" "}
-          · <code>{item.run}</code> · <Ago at={item.since} />
+          · <code>{item.run}</code> · <TimeAgo at={item.since} />
         </p>
       </header>
       <div className="inbox-body">
@@ -109,7 +109,9 @@ function Item({ item, onDone }: ItemProps): ReactElement {
   );
 }
 
-function Decision({ item: { run, step, grants = [], decided_elsewhere: other } }: ItemProps): ReactElement {
+function DecisionItem({
+  item: { run, step, grants = [], decided_elsewhere: other },
+}: ItemProps): ReactElement {
   return (
     <div className="inbox-row">
       <p>
@@ -124,7 +126,7 @@ function Decision({ item: { run, step, grants = [], decided_elsewhere: other } }
           <>
             unlocks{" "}
             <strong>
-              <Foreign>{grants.join(", ")}</Foreign>
+              <UntrustedText>{grants.join(", ")}</UntrustedText>
             </strong>
           </>
         ) : (

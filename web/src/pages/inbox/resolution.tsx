@@ -2,11 +2,11 @@
 
 import type { ReactElement } from "react";
 import { path } from "../../api/client.ts";
-import { Act, Choices, Facts, type ItemProps } from "./act.tsx";
+import { ActionForm, FactList, type ItemProps, RadioGroup } from "./form.tsx";
 
 const uncertain = {
   question: "Look at what the step acts on, then say what became of it.",
-  words: {
+  labels: {
     done: [
       "It happened",
       "The step counts as passed and the run goes on. If you are wrong, the effect is missing.",
@@ -19,7 +19,7 @@ const uncertain = {
 const cancelled = {
   question:
     "The run was cancelled, and stays so. No other run may start this step until you say what became of it.",
-  words: {
+  labels: {
     done: ["It happened", "The attempt counts as passed."],
     retry: ["It did not happen", "Nothing runs now. If you are wrong, a later run repeats the effect."],
     fail: ["Count it as failed", "Nothing that it did is undone."],
@@ -28,30 +28,30 @@ const cancelled = {
 
 const outdated = {
   question: "The step passed, but what it made may be out of date.",
-  words: {
-    ...uncertain.words,
+  labels: {
+    ...uncertain.labels,
     retry: ["Run it again", "The step runs on the files as they are now."],
     done: ["It is still good", "The run goes on with what the step made before the change."],
   },
 } as const;
 
-export function Resolution({ item, onDone }: ItemProps): ReactElement | null {
+export function ResolutionItem({ item, onDone }: ItemProps): ReactElement | null {
   const { run, step, doubt } = item;
   const wording = item.outdated ? outdated : item.cancelled ? cancelled : uncertain;
   if (!doubt) return null;
 
   return (
-    <Act
+    <ActionForm
       url={path`/v1/runs/${run}/steps/${step}/resolve`}
-      about={{ attempt: doubt.attempt }}
+      extraFields={{ attempt: doubt.attempt }}
       label="Resolve"
-      beside={
+      footer={
         <input className="field" name="comment" aria-label="Comment" placeholder="How you know (optional)" />
       }
       onDone={() => onDone(`Resolved ${step}.`)}
     >
-      <Facts facts={{ Cause: doubt.reason, Item: doubt.item, Attempt: `${doubt.attempt}` }} />
-      <Choices name="resolution" values={doubt.answers} {...wording} />
-    </Act>
+      <FactList facts={{ Cause: doubt.reason, Item: doubt.item, Attempt: `${doubt.attempt}` }} />
+      <RadioGroup name="resolution" values={doubt.answers} {...wording} />
+    </ActionForm>
   );
 }

@@ -1,10 +1,10 @@
 import type { ReactElement } from "react";
 import { Link } from "wouter";
 import { path } from "../../api/client.ts";
-import { Act, type ItemProps } from "./act.tsx";
+import { ActionForm, type ItemProps } from "./form.tsx";
 
 /** The inbox item for a run that stopped because the same effect was in doubt in another run. */
-export function Resume({ item: { run, other_doubt: other }, onDone }: ItemProps): ReactElement | null {
+export function ResumeItem({ item: { run, other_doubt: other }, onDone }: ItemProps): ReactElement | null {
   if (!other) return null;
 
   const link = <Link href={path`/runs/${other.run}`}>run {other.run}</Link>;
@@ -12,10 +12,10 @@ export function Resume({ item: { run, other_doubt: other }, onDone }: ItemProps)
     return <p>It has not started, because it is in doubt in {link}. Resolve that first.</p>;
 
   return (
-    <Act
+    <ActionForm
       url={path`/v1/runs/${run}/resume`}
       label="Resume"
-      beside={<p>The doubt in {link} has been resolved. Resuming lets this run have the effect too.</p>}
+      footer={<p>The doubt in {link} has been resolved. Resuming lets this run have the effect too.</p>}
       onDone={() => onDone(`Resumed run ${run}.`)}
     />
   );

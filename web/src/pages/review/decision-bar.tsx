@@ -1,4 +1,4 @@
-// The bar at the foot of the review page, where a person decides. It gives way to a warning if the content
+// The bar at the foot of the review page, where a person decides. A warning replaces it if the content
 // changed, or someone else decided, after the page was loaded.
 
 import { useMutation } from "@tanstack/react-query";
@@ -9,28 +9,28 @@ import type { ReviewView, StandingView } from "../../../../src/project/queries/r
 import type { DecisionSummary, DecisionView } from "../../../../src/project/views.ts";
 import { ApiError, path, post } from "../../api/client.ts";
 import { Notice } from "../../ui/layout.tsx";
-import { State, toneOf } from "../../ui/state.tsx";
-import { Foreign } from "../../ui/text.tsx";
-import { Confirm } from "./confirm.tsx";
+import { getTone, StateBadge } from "../../ui/state-badge.tsx";
+import { UntrustedText } from "../../ui/text.tsx";
+import { ConfirmDialog } from "./confirm-dialog.tsx";
 import { DecidedBy } from "./decided-by.tsx";
+import { decisionLabels, formatSubjectCount, shortenDigest } from "./labels.ts";
 import { useShortcuts } from "./shortcuts.ts";
 import { Signing } from "./signing.tsx";
-import { decisions, scopeOf, shortDigest } from "./words.ts";
 
-const kinds = Object.keys(decisions) as readonly DecisionKind[];
+const kinds = Object.keys(decisionLabels) as readonly DecisionKind[];
 
-interface BarProps {
+interface DecisionBarProps {
   readonly url: string;
   readonly review: ReviewView;
-  readonly now: StandingView;
+  readonly current: StandingView;
   readonly comment: string;
   onComment(comment: string): void;
   reload(): void;
   refresh(): void;
 }
 
-export function DecisionBar(props: BarProps): ReactElement {
-  const { url, review, now, comment, onComment, reload, refresh } = props;
+export function DecisionBar(props: DecisionBarProps): ReactElement {
+  const { url, review, current, comment, onComment, reload, refresh } = props;
   const { digest: shown, last_decision: seen } = review.standing;
   const [asked, setAsked] = useState<DecisionKind>();
   // Two clicks can come before React draws the button as disabled.
@@ -55,32 +55,49 @@ export function DecisionBar(props: BarProps): ReactElement {
   }
 
   if (decide.data)
-    return <Decided view={decide.data} now={now} moved={now.digest !== shown} reload={reload} />;
+    return (
+      <DecidedNotice
+        view={decide.data}
+        current={current}
+        contentChanged={current.digest !== shown}
+        reload={reload}
+      />
+    );
 
   const code = decide.error instanceof ApiError ? decide.error.code : undefined;
   const refused = code === "GATE_DIGEST_MISMATCH";
-  if (refused || (now.digest !== shown && !decide.isPending))
-    return <Moved refused={refused} reload={reload} />;
+  if (refused || (current.digest !== shown && !decide.isPending))
+    return <ContentChangedNotice refused={refused} reload={reload} />;
 
-  const rival = now.last_decision === seen ? null : (now.newest ?? now.last);
+  const otherDecision = current.last_decision === seen ? null : (current.newest ?? current.last);
   // Another signer's approval does not conflict with the signing command that the page offers.
-  const isCosigned = now.approvers && rival?.decision === "approved";
-  if (code === "GATE_DECISION_CONFLICT" || (rival && !isCosigned && !decide.isPending))
-    return <Overtaken rival={rival} refused={code === "GATE_DECISION_CONFLICT"} reload={reload} />;
+  const isCosigned = current.approvers && otherDecision?.decision === "approved";
+  if (code === "GATE_DECISION_CONFLICT" || (otherDecision && !isCosigned && !decide.isPending))
+    return (
+      <ConflictNotice
+        otherDecision={otherDecision}
+        refused={code === "GATE_DECISION_CONFLICT"}
+        reload={reload}
+      />
+    );
 
-  if (now.approvers && shown !== null && !now.refusals.some((refusal) => refusal.code === "PLAN_MISMATCH")) {
+  if (
+    current.approvers &&
+    shown !== null &&
+    !current.refusals.some((refusal) => refusal.code === "PLAN_MISMATCH")
+  ) {
     return (
       <Bar>
-        <Signing review={review} digest={shown} approvers={now.approvers} />
+        <Signing review={review} digest={shown} approvers={current.approvers} />
       </Bar>
     );
   }
 
   return (
     <Bar>
-      <Choices review={review} now={now} ask={setAsked} />
+      <DecisionButtons review={review} current={current} ask={setAsked} />
       {asked && (
-        <Confirm
+        <ConfirmDialog
           {...{ review, comment, onComment }}
           decision={asked}
           busy={decide.isPending}
@@ -102,25 +119,26 @@ function Bar({ children }: { readonly children: ReactNode }): ReactElement {
 }
 
 /** A key or a click only opens the confirmation dialog, so one slip cannot record a decision. */
-function Choices({
+function DecisionButtons({
   review,
-  now,
+  current,
   ask,
-}: Pick<BarProps, "review" | "now"> & { ask(kind: DecisionKind): void }): ReactElement {
+}: Pick<DecisionBarProps, "review" | "current"> & { ask(kind: DecisionKind): void }): ReactElement {
   const { digest } = review.standing;
-  const open = kinds.filter((kind) => !now.refusals.some(({ decision }) => decision === kind));
-  const refusal = now.refusals.find(({ decision }) => decision === "approved");
+  const open = kinds.filter((kind) => !current.refusals.some(({ decision }) => decision === kind));
+  const refusal = current.refusals.find(({ decision }) => decision === "approved");
 
-  useShortcuts(Object.fromEntries(open.map((kind) => [decisions[kind].key, () => ask(kind)])));
+  useShortcuts(Object.fromEntries(open.map((kind) => [decisionLabels[kind].key, () => ask(kind)])));
 
   return (
     <div className="review-choices">
       <p className="muted">
         {refusal ? (
-          <Foreign>{refusal.reason}</Foreign>
+          <UntrustedText>{refusal.reason}</UntrustedText>
         ) : (
           <>
-            {scopeOf(review)} · <code title={digest ?? undefined}>{shortDigest(digest ?? "")}</code>
+            {formatSubjectCount(review)} ·{" "}
+            <code title={digest ?? undefined}>{shortenDigest(digest ?? "")}</code>
           </>
         )}
       </p>
@@ -128,19 +146,25 @@ function Choices({
         <button
           key={kind}
           type="button"
-          className={`button ${decisions[kind].look}`}
-          aria-keyshortcuts={decisions[kind].key}
+          className={`button ${decisionLabels[kind].className}`}
+          aria-keyshortcuts={decisionLabels[kind].key}
           disabled={!open.includes(kind)}
           onClick={() => ask(kind)}
         >
-          {decisions[kind].verb} <kbd aria-hidden>{decisions[kind].key}</kbd>
+          {decisionLabels[kind].verb} <kbd aria-hidden>{decisionLabels[kind].key}</kbd>
         </button>
       ))}
     </div>
   );
 }
 
-function Moved({ refused, reload }: { readonly refused: boolean; reload(): void }): ReactElement {
+function ContentChangedNotice({
+  refused,
+  reload,
+}: {
+  readonly refused: boolean;
+  reload(): void;
+}): ReactElement {
   return (
     <Bar>
       <Notice tone="warn">
@@ -156,20 +180,20 @@ function Moved({ refused, reload }: { readonly refused: boolean; reload(): void 
   );
 }
 
-interface OvertakenProps extends Pick<BarProps, "reload"> {
-  readonly rival: DecisionSummary | null;
+interface ConflictNoticeProps extends Pick<DecisionBarProps, "reload"> {
+  readonly otherDecision: DecisionSummary | null;
   readonly refused: boolean;
 }
 
-function Overtaken({ rival, refused, reload }: OvertakenProps): ReactElement {
+function ConflictNotice({ otherDecision, refused, reload }: ConflictNoticeProps): ReactElement {
   return (
     <Bar>
       <Notice tone="warn">
         <p>
           <strong>Someone has decided since you opened this.</strong>{" "}
-          {rival && (
+          {otherDecision && (
             <>
-              Their decision: <DecidedBy summary={rival} />{" "}
+              Their decision: <DecidedBy summary={otherDecision} />{" "}
             </>
           )}
           {refused && "Your decision was not recorded."}
@@ -182,18 +206,19 @@ function Overtaken({ rival, refused, reload }: OvertakenProps): ReactElement {
   );
 }
 
-interface DecidedProps extends Pick<BarProps, "now" | "reload"> {
+interface DecidedNoticeProps extends Pick<DecisionBarProps, "current" | "reload"> {
   readonly view: DecisionView;
-  readonly moved: boolean;
+  readonly contentChanged: boolean;
 }
 
-function Decided({ view, now, moved, reload }: DecidedProps): ReactElement {
+function DecidedNotice({ view, current, contentChanged, reload }: DecidedNoticeProps): ReactElement {
   return (
     <Bar>
-      <Notice tone={toneOf(view.decision)}>
+      <Notice tone={getTone(view.decision)}>
         <p>
-          <strong>{decisions[view.decision].done}.</strong> {moved && "The content has changed since. "}
-          <Link href={path`/runs/${view.run}`}>The run</Link>: <State state={now.status} />
+          <strong>{decisionLabels[view.decision].done}.</strong>{" "}
+          {contentChanged && "The content has changed since. "}
+          <Link href={path`/runs/${view.run}`}>The run</Link>: <StateBadge state={current.status} />
         </p>
         <div className="page-actions">
           <button type="button" className="button" onClick={reload}>

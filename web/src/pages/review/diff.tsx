@@ -1,10 +1,10 @@
 import { type ReactElement, useMemo } from "react";
 import type { PatchView, SubjectView } from "../../../../src/project/queries/review/views.ts";
 import { Notice } from "../../ui/layout.tsx";
-import { Loaded } from "../../ui/loaded.tsx";
+import { QueryResult } from "../../ui/query-result.tsx";
+import { useFetchOnce } from "./fetch-once.ts";
 import { Highlighted } from "./highlight.tsx";
-import { type PatchRow, rowsOf } from "./patch-rows.ts";
-import { usePinned } from "./pinned.ts";
+import { type PatchRow, parsePatchRows } from "./patch-rows.ts";
 import { VirtualRows } from "./virtual-rows.tsx";
 
 const signs = { added: "+", removed: "−", same: "", note: "" } as const;
@@ -20,12 +20,12 @@ export function Diff({ url, subject: { key, before, after }, extension }: DiffPr
   const whole = before === after;
   const named = new URLSearchParams({ key, ...(before && !whole && { before }), ...(after && { after }) });
 
-  const query = usePinned<PatchView>(`${url}/patch?${named}`, (response) => response.json());
+  const query = useFetchOnce<PatchView>(`${url}/patch?${named}`, (response) => response.json());
   const patch = query.data?.patch ?? "";
-  const rows = useMemo(() => rowsOf(patch, whole), [patch, whole]);
+  const rows = useMemo(() => parsePatchRows(patch, whole), [patch, whole]);
 
   return (
-    <Loaded query={query}>
+    <QueryResult query={query}>
       {({ note }) => (
         <>
           {note && <Notice tone="info">{`${note.charAt(0).toUpperCase()}${note.slice(1)}.`}</Notice>}
@@ -36,7 +36,7 @@ export function Diff({ url, subject: { key, before, after }, extension }: DiffPr
           )}
         </>
       )}
-    </Loaded>
+    </QueryResult>
   );
 }
 

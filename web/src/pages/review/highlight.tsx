@@ -1,6 +1,6 @@
 import { Prism } from "prism-react-renderer";
 import type { ReactElement, ReactNode } from "react";
-import { Foreign } from "../../ui/text.tsx";
+import { UntrustedText } from "../../ui/text.tsx";
 
 const aliases = new Map([
   ["mjs", "js"],
@@ -23,16 +23,16 @@ export function Highlighted({
 }): ReactElement {
   const grammar = Prism.languages[aliases.get(extension) ?? extension];
 
-  return <code>{drawn(typeof grammar === "object" ? Prism.tokenize(text, grammar) : text)}</code>;
+  return <code>{renderTokens(typeof grammar === "object" ? Prism.tokenize(text, grammar) : text)}</code>;
 }
 
-function drawn(stream: Prism.TokenStream, key = 0): ReactNode {
-  if (typeof stream === "string") return <Foreign key={key}>{stream}</Foreign>;
-  if (Array.isArray(stream)) return stream.map(drawn);
+function renderTokens(stream: Prism.TokenStream, key = 0): ReactNode {
+  if (typeof stream === "string") return <UntrustedText key={key}>{stream}</UntrustedText>;
+  if (Array.isArray(stream)) return stream.map(renderTokens);
 
   return (
     <span key={key} data-token={stream.type}>
-      {drawn(stream.content)}
+      {renderTokens(stream.content)}
     </span>
   );
 }

@@ -5,9 +5,9 @@ import { memo, type ReactElement } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { Notice } from "../../ui/layout.tsx";
-import { Foreign } from "../../ui/text.tsx";
+import { UntrustedText } from "../../ui/text.tsx";
 
-const largest = 256 * 1024;
+const maxPreviewBytes = 256 * 1024;
 
 interface TreeNode {
   readonly type: string;
@@ -33,11 +33,11 @@ function wrapTexts(node: TreeNode): void {
 }
 
 const components: Components = {
-  span: ({ children }) => <Foreign>{String(children)}</Foreign>,
+  span: ({ children }) => <UntrustedText>{String(children)}</UntrustedText>,
   input: ({ checked }) => (checked ? "☑" : "☐"),
   img: ({ alt, src }) => (
     <span className="muted">
-      <Foreign>{`[image not loaded: ${alt} ${src ?? ""}]`}</Foreign>
+      <UntrustedText>{`[image not loaded: ${alt} ${src ?? ""}]`}</UntrustedText>
     </span>
   ),
   a: ({ href = "", children }) =>
@@ -51,7 +51,7 @@ const components: Components = {
 };
 
 function Markdown({ bytes }: { readonly bytes: ArrayBuffer }): ReactElement {
-  if (bytes.byteLength > largest)
+  if (bytes.byteLength > maxPreviewBytes)
     return <Notice tone="info">Over 256 KiB is not previewed. See its source.</Notice>;
 
   return (

@@ -7,11 +7,11 @@ import { Link, useParams } from "wouter";
 import type { ReviewView, StandingView } from "../../../../src/project/queries/review/views.ts";
 import { get, path } from "../../api/client.ts";
 import { Page } from "../../ui/layout.tsx";
-import { Loaded } from "../../ui/loaded.tsx";
-import { State } from "../../ui/state.tsx";
-import { Foreign } from "../../ui/text.tsx";
+import { QueryResult } from "../../ui/query-result.tsx";
+import { StateBadge } from "../../ui/state-badge.tsx";
+import { UntrustedText } from "../../ui/text.tsx";
 import { DecisionBar } from "./decision-bar.tsx";
-import { usePinned } from "./pinned.ts";
+import { useFetchOnce } from "./fetch-once.ts";
 import { Subjects } from "./subjects.tsx";
 import { Summary } from "./summary.tsx";
 import "./review.css";
@@ -26,12 +26,12 @@ export default function ReviewPage(): ReactElement {
 function Loader({ url, gate }: { readonly url: string; readonly gate: string }): ReactElement {
   const [loads, setLoads] = useState(0);
   const [comment, setComment] = useState("");
-  const query = usePinned<ReviewView>(`${url}/review`, (response) => response.json(), loads);
+  const query = useFetchOnce<ReviewView>(`${url}/review`, (response) => response.json(), loads);
 
   if (!query.data) {
     return (
       <Page name={`Review: ${gate}`}>
-        <Loaded query={query}>{() => null}</Loaded>
+        <QueryResult query={query}>{() => null}</QueryResult>
       </Page>
     );
   }
@@ -64,20 +64,20 @@ function Review(props: ReviewProps): ReactElement {
 
   const above = (
     <Link href={path`/runs/${review.run}`}>
-      <Foreign>{review.workflow}</Foreign> · run {review.run}
+      <UntrustedText>{review.workflow}</UntrustedText> · run {review.run}
     </Link>
   );
 
   return (
     <Page
       name={`Review: ${review.gate}`}
-      title={<Foreign>{review.gate}</Foreign>}
-      above={above}
-      actions={<State state={poll.data.state} />}
+      title={<UntrustedText>{review.gate}</UntrustedText>}
+      breadcrumb={above}
+      actions={<StateBadge state={poll.data.state} />}
     >
-      <Loaded query={poll}>{(now) => <Summary review={review} now={now} />}</Loaded>
+      <QueryResult query={poll}>{(current) => <Summary review={review} current={current} />}</QueryResult>
       <Subjects url={url} review={review} />
-      <DecisionBar {...props} now={poll.data} refresh={() => void poll.refetch()} />
+      <DecisionBar {...props} current={poll.data} refresh={() => void poll.refetch()} />
     </Page>
   );
 }

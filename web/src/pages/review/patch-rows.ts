@@ -9,7 +9,7 @@ export interface PatchRow {
 const pieces = /.{1,1000}/gsu;
 
 /** Parses a unified diff into rows. With `whole`, the patch lists unchanged content as added lines. */
-export function rowsOf(patch: string, whole: boolean): readonly PatchRow[] {
+export function parsePatchRows(patch: string, whole: boolean): readonly PatchRow[] {
   const rows: PatchRow[] = [];
   let before = 0;
   let after = 0;

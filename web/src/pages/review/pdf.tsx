@@ -40,12 +40,18 @@ export default function Pdf({ bytes }: { readonly bytes: ArrayBuffer }): ReactEl
           Next
         </button>
       </div>
-      {pdf && <Sheet key={number} pdf={pdf} number={number} />}
+      {pdf && <PageCanvas key={number} pdf={pdf} number={number} />}
     </>
   );
 }
 
-function Sheet({ pdf, number }: { readonly pdf: PDFDocumentProxy; readonly number: number }): ReactElement {
+function PageCanvas({
+  pdf,
+  number,
+}: {
+  readonly pdf: PDFDocumentProxy;
+  readonly number: number;
+}): ReactElement {
   const canvas = useRef<HTMLCanvasElement>(null);
   const [state, setState] = useState<"drawing" | "drawn" | "failed">("drawing");
 

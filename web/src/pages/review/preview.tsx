@@ -1,8 +1,8 @@
 import { lazy, type ReactElement, Suspense, useState } from "react";
 import { Notice } from "../../ui/layout.tsx";
-import { Loaded, Loading } from "../../ui/loaded.tsx";
 import { useObjectUrl } from "../../ui/object-url.ts";
-import { usePinned } from "./pinned.ts";
+import { Loading, QueryResult } from "../../ui/query-result.tsx";
+import { useFetchOnce } from "./fetch-once.ts";
 
 const Markdown = lazy(() => import("./markdown.tsx"));
 const Pdf = lazy(() => import("./pdf.tsx"));
@@ -19,14 +19,14 @@ const types = new Map([
   ["markdown", "text/markdown"],
 ]);
 
-export function previewTypeOf(extension: string): string | undefined {
+export function findPreviewType(extension: string): string | undefined {
   return types.get(extension);
 }
 
 export function Preview({ url, type }: { readonly url: string; readonly type: string }): ReactElement {
-  const query = usePinned(url, (response) => response.arrayBuffer());
+  const query = useFetchOnce(url, (response) => response.arrayBuffer());
 
-  function shown(bytes: ArrayBuffer): ReactElement {
+  function renderContent(bytes: ArrayBuffer): ReactElement {
     if (type === "text/markdown") return <Markdown bytes={bytes} />;
 
     return type === "application/pdf" ? <Pdf bytes={bytes} /> : <Picture bytes={bytes} type={type} />;
@@ -36,7 +36,7 @@ export function Preview({ url, type }: { readonly url: string; readonly type: st
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it.
     <section className="review-preview" aria-label="Preview" tabIndex={0}>
       <Suspense fallback={<Loading />}>
-        <Loaded query={query}>{shown}</Loaded>
+        <QueryResult query={query}>{renderContent}</QueryResult>
       </Suspense>
     </section>
   );

@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
 import type { ReviewView, StandingView } from "../../../../src/project/queries/review/views.ts";
-import { Foreign } from "../../ui/text.tsx";
+import { UntrustedText } from "../../ui/text.tsx";
 
 interface SigningProps {
   readonly review: ReviewView;
@@ -17,9 +17,9 @@ export function Signing({ review, digest, approvers: { quorum, signed_by } }: Si
         <strong>
           {signed_by.length} of {quorum} {quorum === 1 ? "signature" : "signatures"}
         </strong>
-        {signed_by.length > 0 && <Foreign>{` (${signed_by.join(", ")})`}</Foreign>}. To sign what you see, run
-        this in the project's folder, with your SSH key as FILE. reject, request-changes and waive take the
-        same flags.
+        {signed_by.length > 0 && <UntrustedText>{` (${signed_by.join(", ")})`}</UntrustedText>}. To sign what
+        you see, run this in the project's folder, with your SSH key as FILE. reject, request-changes and
+        waive take the same flags.
       </p>
       <code>{`proviso approve ${review.gate} --key FILE --run ${review.run} --seen ${review.standing.last_decision} --expect ${digest}`}</code>
     </div>

@@ -1,9 +1,9 @@
 import { type ReactElement, useState } from "react";
 import type { SubjectView } from "../../../../src/project/queries/review/views.ts";
 import { Notice } from "../../ui/layout.tsx";
-import { Foreign } from "../../ui/text.tsx";
+import { UntrustedText } from "../../ui/text.tsx";
 import { Diff } from "./diff.tsx";
-import { Preview, previewTypeOf } from "./preview.tsx";
+import { findPreviewType, Preview } from "./preview.tsx";
 
 /** Shows the selected subject, as a diff or as a preview. */
 export function SubjectPane({
@@ -15,7 +15,7 @@ export function SubjectPane({
 }): ReactElement {
   const { key, label = key, change, after, note } = subject;
   const extension = key.slice(key.lastIndexOf(".") + 1).toLowerCase();
-  const type = after && previewTypeOf(extension);
+  const type = after && findPreviewType(extension);
   // Rendered Markdown can leave things out, so its source comes first.
   const [previewing, setPreviewing] = useState(type !== "text/markdown");
 
@@ -23,7 +23,7 @@ export function SubjectPane({
     <div className="review-pane">
       <div className="review-pane-head">
         <h3>
-          <Foreign>{label}</Foreign>
+          <UntrustedText>{label}</UntrustedText>
         </h3>
         <span className="muted">{change}</span>
         {type && (
@@ -39,7 +39,7 @@ export function SubjectPane({
       </div>
       {note && (
         <Notice tone="info">
-          <Foreign>{note}</Foreign>
+          <UntrustedText>{note}</UntrustedText>
         </Notice>
       )}
       {type && previewing ? (

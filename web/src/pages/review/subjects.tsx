@@ -1,11 +1,11 @@
 import { type ReactElement, useMemo, useState } from "react";
 import type { ReviewView, SubjectView } from "../../../../src/project/queries/review/views.ts";
 import { Card, Empty } from "../../ui/layout.tsx";
-import { Foreign } from "../../ui/text.tsx";
+import { UntrustedText } from "../../ui/text.tsx";
+import { decisionLabels } from "./labels.ts";
 import { useShortcuts } from "./shortcuts.ts";
 import { SubjectPane } from "./subject-pane.tsx";
 import { VirtualRows } from "./virtual-rows.tsx";
-import { decisions } from "./words.ts";
 
 const marks = { added: "A", removed: "D", changed: "M", unchanged: "=" } as const;
 
@@ -20,7 +20,7 @@ export function Subjects({
   const [filter, setFilter] = useState("");
   const [chosen, setChosen] = useState<SubjectView>();
 
-  const listed = useMemo(() => matching(review.subjects, filter), [review, filter]);
+  const listed = useMemo(() => filterSubjects(review.subjects, filter), [review, filter]);
   const index = Math.max(0, chosen ? listed.indexOf(chosen) : 0);
   const current = listed[index];
 
@@ -44,13 +44,13 @@ export function Subjects({
       >
         {marks[subject.change]}
       </span>
-      <Foreign>{subject.label ?? subject.key}</Foreign>
+      <UntrustedText>{subject.label ?? subject.key}</UntrustedText>
     </button>
   );
 
   return (
-    <Card flush title="What you are deciding on" aside={<Tally review={review} />}>
-      <p className="review-against">{comparison(review)}</p>
+    <Card flush title="What you are deciding on" aside={<ChangeCounts review={review} />}>
+      <p className="review-against">{describeBaseline(review)}</p>
       <div className="review-split">
         <div className="review-list">
           <input
@@ -79,13 +79,13 @@ export function Subjects({
 }
 
 /** Filters subjects by label, and puts the changed ones first. */
-function matching(subjects: readonly SubjectView[], filter: string): readonly SubjectView[] {
+function filterSubjects(subjects: readonly SubjectView[], filter: string): readonly SubjectView[] {
   return subjects
     .filter(({ key, label = key }) => label.toLowerCase().includes(filter.toLowerCase()))
     .sort((a, b) => Number(a.change === "unchanged") - Number(b.change === "unchanged"));
 }
 
-function Tally({ review }: { readonly review: ReviewView }): ReactElement {
+function ChangeCounts({ review }: { readonly review: ReviewView }): ReactElement {
   const counts = ["changed", "added", "removed", "unchanged"].flatMap((kind) => {
     const count = review.subjects.filter(({ change }) => change === kind).length;
 
@@ -95,13 +95,13 @@ function Tally({ review }: { readonly review: ReviewView }): ReactElement {
   return <span className="muted">{counts.join(" · ")}</span>;
 }
 
-function comparison({ against, standing: { last }, subjects }: ReviewView): string {
+function describeBaseline({ against, standing: { last }, subjects }: ReviewView): string {
   if (against === "nothing")
     return "There is no earlier decision and no git commit to compare with, so all is new.";
 
   const basis =
     against === "decision" && last
-      ? `Compared with the last decision (${decisions[last.decision].done.toLowerCase()}).`
+      ? `Compared with the last decision (${decisionLabels[last.decision].done.toLowerCase()}).`
       : "Nobody has decided this yet, so it is compared with git's HEAD.";
   const someUnchanged = subjects.some(({ change }) => change === "unchanged");
 

@@ -1,28 +1,29 @@
 // The top of the review page: warnings, earlier decisions, what approving unlocks, the checks behind the
 // gate, and the cost so far.
 
-import { formatCount } from "../../ui/count.ts";
 import type { ReactElement } from "react";
 import { Link } from "wouter";
 import type { ReviewView, StandingView, UpstreamView } from "../../../../src/project/queries/review/views.ts";
 import type { Cost, DecisionSummary, UnlockedStep } from "../../../../src/project/views.ts";
 import { path } from "../../api/client.ts";
+import { formatCount } from "../../ui/count.ts";
 import { Card, Notice } from "../../ui/layout.tsx";
-import { State, toneOf } from "../../ui/state.tsx";
-import { Ago, Foreign } from "../../ui/text.tsx";
+import { ReplacedNotice } from "../../ui/replaced-notice.tsx";
+import { getTone, StateBadge } from "../../ui/state-badge.tsx";
+import { TimeAgo, UntrustedText } from "../../ui/text.tsx";
 import { DecidedBy } from "./decided-by.tsx";
 
-const mostMissing = 10;
+const maxMissingShown = 10;
 
 export function Summary({
   review,
-  now,
+  current,
 }: {
   readonly review: ReviewView;
-  readonly now: StandingView;
+  readonly current: StandingView;
 }): ReactElement {
   const { missing, run } = review;
-  const { last, newest } = now;
+  const { last, newest } = current;
 
   return (
     <>
@@ -30,29 +31,26 @@ export function Summary({
         <Notice tone="bad">
           <div>
             <strong>{formatCount(missing.length, "subject")} missing, so this cannot be decided.</strong>
-            {missing.slice(0, mostMissing).map(({ key, label, reason }) => (
+            {missing.slice(0, maxMissingShown).map(({ key, label, reason }) => (
               <p key={key}>
-                <Foreign>{`${label ?? key} ${reason}`}</Foreign>
+                <UntrustedText>{`${label ?? key} ${reason}`}</UntrustedText>
               </p>
             ))}
           </div>
         </Notice>
       )}
-      {last && <Earlier title="Last decision" summary={last} />}
-      {newest && <Earlier title="Newest decision, which does not settle this gate" summary={newest} />}
-      {now.replaced && (
-        <Notice tone="warn">
-          A person has replaced this run’s plan with a newer one. The run may finish its own steps, and
-          authorizes nothing else.
-        </Notice>
+      {last && <EarlierDecision title="Last decision" summary={last} />}
+      {newest && (
+        <EarlierDecision title="Newest decision, which does not settle this gate" summary={newest} />
       )}
-      {now.obstacles.map(({ operation, reason }) => (
+      {current.replaced && <ReplacedNotice />}
+      {current.obstacles.map(({ operation, reason }) => (
         <Notice key={`${operation} ${reason}`} tone="warn">
           <p>
             <strong>
-              Even if you approve, <Foreign>{operation}</Foreign> stays refused:
+              Even if you approve, <UntrustedText>{operation}</UntrustedText> stays refused:
             </strong>{" "}
-            <Foreign>{reason}</Foreign>.
+            <UntrustedText>{reason}</UntrustedText>.
           </p>
         </Notice>
       ))}
@@ -61,20 +59,24 @@ export function Summary({
           <Unlocks review={review} />
         </Card>
         <Card title="It rests on">
-          {now.rests_on.length === 0 && <p className="muted">No check stands behind this gate.</p>}
-          {now.rests_on.map((gate) => (
-            <Upstream key={gate.id} run={run} gate={gate} />
+          {current.rests_on.length === 0 && <p className="muted">No check stands behind this gate.</p>}
+          {current.rests_on.map((gate) => (
+            <UpstreamGate key={gate.id} run={run} gate={gate} />
           ))}
         </Card>
         <Card title="Cost so far">
-          {now.cost ? <Spent run={run} cost={now.cost} /> : <p className="muted">Nothing was metered.</p>}
+          {current.cost ? (
+            <Spent run={run} cost={current.cost} />
+          ) : (
+            <p className="muted">Nothing was metered.</p>
+          )}
         </Card>
       </div>
     </>
   );
 }
 
-function Earlier({
+function EarlierDecision({
   title,
   summary,
 }: {
@@ -82,12 +84,12 @@ function Earlier({
   readonly summary: DecisionSummary;
 }): ReactElement {
   return (
-    <Notice tone={summary.decision === "approved" ? "quiet" : toneOf(summary.decision)}>
+    <Notice tone={summary.decision === "approved" ? "quiet" : getTone(summary.decision)}>
       <div>
         {title}: <DecidedBy summary={summary} />
         {summary.comment && (
           <p className="review-comment">
-            <Foreign>{summary.comment}</Foreign>
+            <UntrustedText>{summary.comment}</UntrustedText>
           </p>
         )}
       </div>
@@ -104,7 +106,7 @@ function Unlocks({ review: { operations, budgets } }: { readonly review: ReviewV
       {operations.map(({ name, steps }) => (
         <div key={name} className="review-item">
           <strong>
-            <Foreign>{name}</Foreign>
+            <UntrustedText>{name}</UntrustedText>
           </strong>
           {steps.length === 0 && <p className="muted">No step requires it. A hook or CI may ask for it.</p>}
           <Steps steps={steps} />
@@ -113,10 +115,10 @@ function Unlocks({ review: { operations, budgets } }: { readonly review: ReviewV
       {budgets.map(({ id, max, spent, currency, steps }) => (
         <div key={id} className="review-item">
           <strong>
-            <Foreign>{`Spending up to ${max} ${currency}`}</Foreign>
+            <UntrustedText>{`Spending up to ${max} ${currency}`}</UntrustedText>
           </strong>
           <p className="muted">
-            <Foreign>{`Budget ${id}, of which ${spent} is spent`}</Foreign>
+            <UntrustedText>{`Budget ${id}, of which ${spent} is spent`}</UntrustedText>
           </p>
           <Steps steps={steps} />
         </div>
@@ -133,11 +135,11 @@ function Steps({ steps }: { readonly steps: readonly UnlockedStep[] }): ReactEle
     return (
       <div key={id} className="review-step">
         <span className="muted">
-          Step <Foreign>{id}</Foreign> {text === null ? `(${kind})` : verb}
+          Step <UntrustedText>{id}</UntrustedText> {text === null ? `(${kind})` : verb}
         </span>
         {text !== null && (
           <code>
-            <Foreign>{typeof text === "string" ? text.trimEnd() : JSON.stringify(text)}</Foreign>
+            <UntrustedText>{typeof text === "string" ? text.trimEnd() : JSON.stringify(text)}</UntrustedText>
           </code>
         )}
       </div>
@@ -145,7 +147,7 @@ function Steps({ steps }: { readonly steps: readonly UnlockedStep[] }): ReactEle
   });
 }
 
-function Upstream({ run, gate }: { readonly run: string; readonly gate: UpstreamView }): ReactElement {
+function UpstreamGate({ run, gate }: { readonly run: string; readonly gate: UpstreamView }): ReactElement {
   const changes =
     gate.changed > 0 ? `${formatCount(gate.changed, "subject")} changed since` : "nothing changed since";
   const freshness = gate.state === "unknown" ? "on files that are not knowable from here" : changes;
@@ -153,12 +155,12 @@ function Upstream({ run, gate }: { readonly run: string; readonly gate: Upstream
   return (
     <div className="review-item review-check">
       <Link href={path`/runs/${run}`}>
-        <Foreign>{gate.id}</Foreign>
+        <UntrustedText>{gate.id}</UntrustedText>
       </Link>
-      <State state={gate.state} />
+      <StateBadge state={gate.state} />
       <p className="muted">
         {gate.decided_at ? "Result from " : "No result yet"}
-        {gate.decided_at && <Ago at={gate.decided_at} />}
+        {gate.decided_at && <TimeAgo at={gate.decided_at} />}
         {gate.decided_at && `, ${freshness}`}
         {gate.blocking ? ". It does not hold now." : "."}
       </p>
@@ -171,11 +173,13 @@ function Spent({ run, cost }: { readonly run: string; readonly cost: Cost }): Re
     <>
       {cost.spent.map(({ amount, currency }) => (
         <p key={currency} className="review-amount">
-          <Foreign>{`${amount} ${currency ?? ""}`}</Foreign>
+          <UntrustedText>{`${amount} ${currency ?? ""}`}</UntrustedText>
         </p>
       ))}
       {cost.estimated && <p className="muted">Partly estimated.</p>}
-      {cost.unknown_calls > 0 && <p>Not counted: {formatCount(cost.unknown_calls, "call")} of unknown cost.</p>}
+      {cost.unknown_calls > 0 && (
+        <p>Not counted: {formatCount(cost.unknown_calls, "call")} of unknown cost.</p>
+      )}
       <Link href={path`/runs/${run}/spend`}>See the spending</Link>
     </>
   );

@@ -3,57 +3,61 @@ import { type ReactElement, useState } from "react";
 import type { RunView } from "../../../../src/project/views.ts";
 import { path, post } from "../../api/client.ts";
 import { Notice } from "../../ui/layout.tsx";
-import { Foreign } from "../../ui/text.tsx";
+import { UntrustedText } from "../../ui/text.tsx";
 
-const resumeWords: Partial<Record<RunView["status"], string>> = {
+const resumeLabels: Partial<Record<RunView["status"], string>> = {
   failed: "Resume, and try again",
   succeeded: "Refresh the gates",
 };
 
 /** The buttons that resume or cancel a run. */
-export function Actions({ view }: { readonly view: RunView }): ReactElement | null {
+export function RunActions({ view }: { readonly view: RunView }): ReactElement | null {
   const { run, status, next, failed_effects } = view;
   const client = useQueryClient();
-  const [asking, ask] = useState(false);
+  const [confirming, setConfirming] = useState(false);
   const act = useMutation({
     // Only a button labelled as a retry sends one, because the run may have failed since the page rendered.
     mutationFn: (action: "resume" | "cancel") =>
       post(path`/v1/runs/${run}/${action}`, action === "resume" ? { retry: status === "failed" } : {}),
-    onSettled: () => client.invalidateQueries().then(() => ask(false)),
+    onSettled: () => client.invalidateQueries().then(() => setConfirming(false)),
   });
   if (status === "cancelled") return null;
 
   // Ignores the second click of a double click, which would hit the button that replaces this one.
-  const button = (action: "resume" | "cancel", words: string, look = ""): ReactElement => (
+  const button = (action: "resume" | "cancel", label: string, className = ""): ReactElement => (
     <button
       type="button"
-      className={`button ${look}`}
+      className={`button ${className}`}
       disabled={act.isPending}
       onClick={({ detail }) => detail < 2 && act.mutate(action)}
     >
-      {words}
+      {label}
     </button>
   );
-  const atRest = status !== "running" || next.some((command) => /\bresume\b/.test(command));
+  const canResume = status !== "running" || next.some((command) => /\bresume\b/.test(command));
 
   return (
     <>
       {act.error && (
         <Notice tone="bad">
-          <Foreign>{act.error.message}</Foreign>
+          <UntrustedText>{act.error.message}</UntrustedText>
         </Notice>
       )}
-      {asking && <span role="alert">A cancelled run cannot be resumed.</span>}
-      {asking && button("cancel", "Cancel for good", "danger")}
-      {!asking &&
-        atRest &&
+      {confirming && <span role="alert">A cancelled run cannot be resumed.</span>}
+      {confirming && button("cancel", "Cancel for good", "danger")}
+      {!confirming &&
+        canResume &&
         button(
           "resume",
-          failed_effects ? "Try again, which may repeat the effect" : (resumeWords[status] ?? "Resume"),
+          failed_effects ? "Try again, which may repeat the effect" : (resumeLabels[status] ?? "Resume"),
         )}
       {status !== "succeeded" && (
-        <button type="button" className="button" onClick={({ detail }) => detail < 2 && ask(!asking)}>
-          {asking ? "Keep the run" : "Cancel run"}
+        <button
+          type="button"
+          className="button"
+          onClick={({ detail }) => detail < 2 && setConfirming(!confirming)}
+        >
+          {confirming ? "Keep the run" : "Cancel run"}
         </button>
       )}
     </>

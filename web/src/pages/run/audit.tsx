@@ -4,11 +4,12 @@ import type { AuditView } from "../../../../src/project/views.ts";
 import { get, path } from "../../api/client.ts";
 import { formatCount } from "../../ui/count.ts";
 import { Card } from "../../ui/layout.tsx";
-import { Loaded } from "../../ui/loaded.tsx";
-import { State } from "../../ui/state.tsx";
-import { Foreign } from "../../ui/text.tsx";
+import { QueryResult } from "../../ui/query-result.tsx";
+import { StateBadge } from "../../ui/state-badge.tsx";
+import { UntrustedText } from "../../ui/text.tsx";
+import { ToolButton } from "./tool-button.tsx";
 
-const mostFindings = 100;
+const maxFindingsShown = 100;
 
 /** Audits the run's journal and stored files, and lists the findings. */
 export function Audit({ run }: { readonly run: string }): ReactElement {
@@ -23,39 +24,34 @@ export function Audit({ run }: { readonly run: string }): ReactElement {
   });
 
   const again = (
-    <button
-      type="button"
-      className="run-tool"
-      disabled={query.isFetching}
-      onClick={() => void query.refetch()}
-    >
+    <ToolButton disabled={query.isFetching} onClick={() => void query.refetch()}>
       Check again
-    </button>
+    </ToolButton>
   );
 
   return (
     <Card title="Audit" aside={again}>
-      <Loaded query={query}>
+      <QueryResult query={query}>
         {({ ok, events, blobs, redacted, findings }) => (
           <>
             <p>
-              <State state={ok ? "passed" : "broken"} /> Checked {formatCount(events, "event")} and{" "}
+              <StateBadge state={ok ? "passed" : "broken"} /> Checked {formatCount(events, "event")} and{" "}
               {formatCount(blobs, "stored file")} at {new Date(query.dataUpdatedAt).toLocaleTimeString()}, and
               found {ok ? "no fault" : formatCount(findings.length, "fault")}.
               {redacted > 0 && ` A person redacted ${formatCount(redacted, "stored file")}.`}
             </p>
             {!ok && (
               <ul>
-                {findings.slice(0, mostFindings).map(({ journal, seq, message }) => (
+                {findings.slice(0, maxFindingsShown).map(({ journal, seq, message }) => (
                   <li key={`${journal}/${seq}/${message}`}>
-                    <Foreign>{message}</Foreign>
+                    <UntrustedText>{message}</UntrustedText>
                   </li>
                 ))}
               </ul>
             )}
           </>
         )}
-      </Loaded>
+      </QueryResult>
     </Card>
   );
 }

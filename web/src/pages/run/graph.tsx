@@ -3,13 +3,13 @@
 import { type ReactElement, useMemo } from "react";
 import type { GraphEdge, GraphNode, GraphView } from "../../../../src/project/queries/run-graph.ts";
 import type { RunView, WhyView } from "../../../../src/project/views.ts";
-import { State, toneOf } from "../../ui/state.tsx";
+import { getTone, StateBadge } from "../../ui/state-badge.tsx";
 import { type Box, layOut } from "./layout.ts";
 
 // With more nodes and edges than this, layout would freeze the page, so a plain list is shown.
-const mostDrawn = 400;
+const maxDrawnElements = 400;
 
-const edgeWords: Readonly<Record<GraphEdge["kind"], string>> = {
+const edgeLabels: Readonly<Record<GraphEdge["kind"], string>> = {
   order: "then",
   on: "jump",
   depends_on: "is needed by",
@@ -26,19 +26,19 @@ interface GraphProps {
 
 export function Graph({ graph, view, why, selected, select }: GraphProps): ReactElement {
   const layout = useMemo(
-    () => (graph.nodes.length + graph.edges.length > mostDrawn ? undefined : layOut(graph)),
+    () => (graph.nodes.length + graph.edges.length > maxDrawnElements ? undefined : layOut(graph)),
     [graph],
   );
 
   const steps = new Map(view.steps.map((step) => [step.id, step]));
   const gates = new Map(view.gates.map((gate) => [gate.id, gate]));
-  const lit = new Set([selected, ...(why?.causes ?? []).map(({ gate }) => gate)]);
-  const isLit = ({ kind, from, to }: GraphEdge): boolean =>
-    lit.has(from) &&
-    lit.has(to) &&
+  const highlighted = new Set([selected, ...(why?.causes ?? []).map(({ gate }) => gate)]);
+  const isHighlighted = ({ kind, from, to }: GraphEdge): boolean =>
+    highlighted.has(from) &&
+    highlighted.has(to) &&
     (kind === "requires" || (kind === "depends_on" && !!gates.get(to)?.blocked_by.includes(from)));
 
-  function nodeOf({ id, kind }: GraphNode): ReactElement {
+  function renderNode({ id, kind }: GraphNode): ReactElement {
     const step = steps.get(id);
     if (!step) return <div className="run-end">{id === "$done" ? "The run is done" : "The run fails"}</div>;
 
@@ -51,11 +51,11 @@ export function Graph({ graph, view, why, selected, select }: GraphProps): React
     return (
       <button
         type="button"
-        className={`run-node tone-${toneOf(state)}`}
+        className={`run-node tone-${getTone(state)}`}
         title={id}
         aria-pressed={id === selected}
         data-gate={gate !== undefined}
-        data-lit={lit.has(id)}
+        data-lit={highlighted.has(id)}
         onClick={({ currentTarget }) => {
           select(id === selected ? undefined : id);
           currentTarget.scrollIntoView({ block: "center", inline: "nearest" });
@@ -65,7 +65,7 @@ export function Graph({ graph, view, why, selected, select }: GraphProps): React
           <strong>{id}</strong>
           <small>{step.visits > 1 ? `${role} ×${step.visits}` : role}</small>
         </span>
-        <State state={state} />
+        <StateBadge state={state} />
       </button>
     );
   }
@@ -74,7 +74,7 @@ export function Graph({ graph, view, why, selected, select }: GraphProps): React
     return (
       <ul className="run-list" aria-label="Steps, too many to draw">
         {graph.nodes.map((node) => (
-          <li key={node.id}>{nodeOf(node)}</li>
+          <li key={node.id}>{renderNode(node)}</li>
         ))}
       </ul>
     );
@@ -82,7 +82,7 @@ export function Graph({ graph, view, why, selected, select }: GraphProps): React
 
   return (
     <>
-      <div className="run-graph" ref={centreOnFirst} data-tracing={layout.edges.some(isLit)}>
+      <div className="run-graph" ref={centreOnFirst} data-tracing={layout.edges.some(isHighlighted)}>
         <svg width={layout.width} height={layout.height} aria-label="Steps and gates">
           <marker
             id="run-arrow"
@@ -97,30 +97,30 @@ export function Graph({ graph, view, why, selected, select }: GraphProps): React
             <path d="M0,0L8,4L0,8z" />
           </marker>
           {layout.groups.map(({ id, box }) => (
-            <rect key={id} className="run-group" rx={14} {...corner(box)} />
+            <rect key={id} className="run-group" rx={14} {...toTopLeft(box)} />
           ))}
           {layout.edges.map((edge) => (
             <path
               key={edge.key}
               className={`run-edge ${edge.kind}`}
-              data-lit={isLit(edge)}
+              data-lit={isHighlighted(edge)}
               d={edge.path}
               markerEnd="url(#run-arrow)"
             >
-              <title>{`${edge.from} ${edge.words || edgeWords[edge.kind]} ${edge.to}`}</title>
+              <title>{`${edge.from} ${edge.caption || edgeLabels[edge.kind]} ${edge.to}`}</title>
             </path>
           ))}
           {layout.edges.map(
-            ({ key, words, middle }) =>
-              words && (
+            ({ key, caption, middle }) =>
+              caption && (
                 <text key={key} className="run-edge-words" x={middle.x} y={middle.y}>
-                  {words}
+                  {caption}
                 </text>
               ),
           )}
           {layout.nodes.map((node) => (
-            <foreignObject key={node.id} {...corner(node.box)}>
-              {nodeOf(node)}
+            <foreignObject key={node.id} {...toTopLeft(node.box)}>
+              {renderNode(node)}
             </foreignObject>
           ))}
         </svg>
@@ -133,7 +133,7 @@ export function Graph({ graph, view, why, selected, select }: GraphProps): React
 function Legend(): ReactElement {
   return (
     <ul className="run-legend">
-      {Object.entries(edgeWords).map(([kind, words]) => (
+      {Object.entries(edgeLabels).map(([kind, words]) => (
         <li key={kind}>
           <svg width="24" height="8" aria-hidden="true">
             <path className={`run-edge ${kind}`} d="M0,4H24" />
@@ -153,6 +153,6 @@ function centreOnFirst(pane: HTMLElement | null): void {
     pane.scrollLeft = first.x.baseVal.value + (first.width.baseVal.value - pane.clientWidth) / 2;
 }
 
-function corner({ x, y, width, height }: Box): Box {
+function toTopLeft({ x, y, width, height }: Box): Box {
   return { x: x - width / 2, y: y - height / 2, width, height };
 }

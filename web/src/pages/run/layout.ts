@@ -14,7 +14,7 @@ export interface Box extends Point {
   readonly height: number;
 }
 
-export interface Layout {
+export interface GraphLayout {
   readonly width: number;
   readonly height: number;
   readonly nodes: readonly (GraphNode & { readonly box: Box })[];
@@ -25,78 +25,78 @@ export interface Layout {
 export interface PlacedEdge extends GraphEdge {
   readonly key: string;
   readonly path: string;
-  readonly words: string;
+  readonly caption: string;
   readonly middle: Box;
 }
 
 const nodeSize = { width: 172, height: 62 };
 const letterWidth = 6.4;
 
-export function layOut({ nodes, edges }: GraphView): Layout {
+export function layOut({ nodes, edges }: GraphView): GraphLayout {
   const graph = new dagre.graphlib.Graph({ compound: true });
   const place = new Map(nodes.map(({ id }, index) => [id, index]));
   const groups = nodes.filter(({ kind }) => kind === "parallel");
-  const boxOf = (name: string): Box => graph.node(name) as Box;
+  const getBox = (name: string): Box => graph.node(name) as Box;
 
   // Dagre uses names as keys of plain objects, so it gets indexes and never a user's ids.
-  const nameOf = (id: string): string => `step ${place.get(id)}`;
+  const getNodeName = (id: string): string => `step ${place.get(id)}`;
 
   graph.setGraph({ nodesep: 14, edgesep: 10, ranksep: 12, marginx: 14, marginy: 18 });
-  for (const { id } of groups) graph.setNode(`around ${nameOf(id)}`, {});
+  for (const { id } of groups) graph.setNode(`around ${getNodeName(id)}`, {});
   for (const { id, parent } of nodes) {
-    graph.setNode(nameOf(id), { ...nodeSize });
-    if (parent) graph.setParent(nameOf(id), `around ${nameOf(parent)}`);
+    graph.setNode(getNodeName(id), { ...nodeSize });
+    if (parent) graph.setParent(getNodeName(id), `around ${getNodeName(parent)}`);
   }
 
   // Each edge passes through a node of its own, which holds its label and separates parallel edges. All edges
   // are laid out downwards, so that a jump back does not disturb the order of the workflow file.
   const routed = edges.map((edge, index) => {
     const key = `edge ${index}`;
-    const words = wordsOf(edge);
+    const caption = formatEdgeLabel(edge);
     const backwards = (place.get(edge.from) ?? 0) > (place.get(edge.to) ?? 0);
-    const upper = nameOf(backwards ? edge.to : edge.from);
-    const lower = nameOf(backwards ? edge.from : edge.to);
+    const upper = getNodeName(backwards ? edge.to : edge.from);
+    const lower = getNodeName(backwards ? edge.from : edge.to);
     const weight = edge.kind === "order" ? 8 : 1;
 
-    graph.setNode(key, { width: words ? words.length * letterWidth + 8 : 1, height: words ? 18 : 10 });
+    graph.setNode(key, { width: caption ? caption.length * letterWidth + 8 : 1, height: caption ? 18 : 10 });
     graph.setEdge(upper, key, { weight });
     if (upper !== lower) graph.setEdge(key, lower, { weight });
 
-    return { edge, key, words, backwards, upper, lower };
+    return { edge, key, caption, backwards, upper, lower };
   });
   dagre.layout(graph);
 
   return {
     width: graph.graph().width ?? 0,
     height: graph.graph().height ?? 0,
-    nodes: nodes.map((node) => ({ ...node, box: boxOf(nameOf(node.id)) })),
-    groups: groups.map(({ id }) => ({ id, box: boxOf(`around ${nameOf(id)}`) })),
-    edges: routed.map(({ edge, key, words, backwards, upper, lower }) => {
+    nodes: nodes.map((node) => ({ ...node, box: getBox(getNodeName(node.id)) })),
+    groups: groups.map(({ id }) => ({ id, box: getBox(`around ${getNodeName(id)}`) })),
+    edges: routed.map(({ edge, key, caption, backwards, upper, lower }) => {
       const down: Point[] = graph.edge(upper, key).points.slice(0, -1);
       const onward: Point[] =
         upper === lower
           ? down.toReversed().map(({ x, y }) => ({ x: x + 14, y }))
           : graph.edge(key, lower).points.slice(1);
-      const points = [...down, boxOf(key), ...onward];
+      const points = [...down, getBox(key), ...onward];
 
       return {
         ...edge,
         key,
-        words,
-        middle: boxOf(key),
-        path: curve(backwards ? points.toReversed() : points),
+        caption,
+        middle: getBox(key),
+        path: buildCurvePath(backwards ? points.toReversed() : points),
       };
     }),
   };
 }
 
-function wordsOf({ kind, label }: GraphEdge): string {
+function formatEdgeLabel({ kind, label }: GraphEdge): string {
   if (label === null) return "";
 
   return kind === "on" ? `on ${label.replaceAll("_", " ")}` : `grants ${label.slice(0, 24)}`;
 }
 
-function curve(points: readonly Point[]): string {
+function buildCurvePath(points: readonly Point[]): string {
   return points
     .map(({ x, y }, index) => {
       const next = points[index + 1];

@@ -7,14 +7,14 @@ import type { GraphView } from "../../../../src/project/queries/run-graph.ts";
 import type { RunView, WhyView } from "../../../../src/project/views.ts";
 import { ApiError, get, path, useApi } from "../../api/client.ts";
 import { Card, Page } from "../../ui/layout.tsx";
-import { Loaded } from "../../ui/loaded.tsx";
-import { State } from "../../ui/state.tsx";
-import { Foreign } from "../../ui/text.tsx";
-import { costInWords } from "../spend/words.ts";
-import { Actions } from "./actions.tsx";
+import { QueryResult } from "../../ui/query-result.tsx";
+import { StateBadge } from "../../ui/state-badge.tsx";
+import { UntrustedText } from "../../ui/text.tsx";
+import { formatCost } from "../spend/format.ts";
+import { RunActions } from "./actions.tsx";
 import { Audit } from "./audit.tsx";
 import { Graph } from "./graph.tsx";
-import { Standing } from "./standing.tsx";
+import { RunNotices } from "./notices.tsx";
 import { Timeline } from "./timeline.tsx";
 import { Why } from "./why.tsx";
 import "./run.css";
@@ -35,29 +35,30 @@ function Run({ run }: { readonly run: string }): ReactElement {
   return (
     <Page
       name={view?.workflow ?? "Run"}
-      above={
+      breadcrumb={
         <>
           <Link href="/runs">Runs</Link> /{" "}
           <code>
-            <Foreign>{run.slice(0, 8)}</Foreign>
+            <UntrustedText>{run.slice(0, 8)}</UntrustedText>
           </code>
         </>
       }
       title={
         <span className="run-title">
-          <Foreign>{view?.workflow ?? "Run"}</Foreign> {view && <State state={view.status} />}
+          <UntrustedText>{view?.workflow ?? "Run"}</UntrustedText>{" "}
+          {view && <StateBadge state={view.status} />}
         </span>
       }
-      lede={
+      subtitle={
         view?.cost && (
           <Link href={path`/runs/${run}/spend`}>
-            Cost: <Foreign>{costInWords(view.cost)}</Foreign>
+            Cost: <UntrustedText>{formatCost(view.cost)}</UntrustedText>
           </Link>
         )
       }
-      actions={view && <Actions view={view} />}
+      actions={view && <RunActions view={view} />}
     >
-      <Loaded query={query}>{(loaded) => <Progress view={loaded} />}</Loaded>
+      <QueryResult query={query}>{(loaded) => <Progress view={loaded} />}</QueryResult>
       {(view || broken) && <Audit key={broken ? "broken" : view?.status} run={run} />}
     </Page>
   );
@@ -78,14 +79,14 @@ function Progress({ view }: { readonly view: RunView }): ReactElement {
 
   return (
     <>
-      <Standing view={view} />
+      <RunNotices view={view} />
       <div className="run-columns">
         <Card title="Steps and gates" aside={<span className="run-hint">Choose one to see why</span>} flush>
-          <Loaded query={graph}>
+          <QueryResult query={graph}>
             {(shape) => (
               <Graph graph={shape} view={view} why={why.data} selected={selected} select={select} />
             )}
-          </Loaded>
+          </QueryResult>
         </Card>
         <div className="run-side">
           {selected && <Why view={view} target={selected} query={why} close={() => select(undefined)} />}

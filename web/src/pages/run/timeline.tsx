@@ -10,10 +10,11 @@ import type {
 } from "../../../../src/project/queries/timeline.ts";
 import { path, useApi } from "../../api/client.ts";
 import { Card, Empty } from "../../ui/layout.tsx";
-import { Loaded } from "../../ui/loaded.tsx";
-import { State } from "../../ui/state.tsx";
-import { Foreign } from "../../ui/text.tsx";
+import { QueryResult } from "../../ui/query-result.tsx";
+import { StateBadge } from "../../ui/state-badge.tsx";
+import { UntrustedText } from "../../ui/text.tsx";
 import { Log } from "./log.tsx";
+import { ToolButton } from "./tool-button.tsx";
 import { Transcript } from "./transcript.tsx";
 
 const icons: Readonly<Record<TimelineEntry["kind"], LucideIcon>> = {
@@ -34,19 +35,17 @@ export function Timeline({ run, step, showAll }: TimelineProps): ReactElement {
   const [before, setBefore] = useState<number>();
   const search = new URLSearchParams({ ...(step && { step }), ...(before && { before: `${before}` }) });
   const query = useApi<TimelineView>(`${path`/v1/runs/${run}/timeline`}?${search}`, 1500);
-  const tool = (words: string, act: () => void): ReactElement => (
-    <button type="button" className="run-tool" onClick={act}>
-      {words}
-    </button>
+  const renderButton = (label: string, act: () => void): ReactElement => (
+    <ToolButton onClick={act}>{label}</ToolButton>
   );
 
   return (
     <Card
       title={step ? `Timeline of ${step}` : "Timeline"}
-      aside={step ? tool("Show all steps", showAll) : <span className="run-hint">Newest first</span>}
+      aside={step ? renderButton("Show all steps", showAll) : <span className="run-hint">Newest first</span>}
       flush
     >
-      <Loaded query={query}>
+      <QueryResult query={query}>
         {({ entries, older }) => {
           const running = entries.find(({ state }) => state === "running");
           if (entries.length === 0)
@@ -56,19 +55,19 @@ export function Timeline({ run, step, showAll }: TimelineProps): ReactElement {
             <>
               <ol className="run-timeline">
                 {entries.map((entry) => (
-                  <Entry key={entry.seq} run={run} entry={entry} opens={entry === running} />
+                  <Entry key={entry.seq} run={run} entry={entry} initiallyOpen={entry === running} />
                 ))}
               </ol>
               {(before || older) && (
                 <div className="run-row run-pager">
-                  {before && tool("Newest", () => setBefore(undefined))}
-                  {older && tool("Older", () => setBefore(older))}
+                  {before && renderButton("Newest", () => setBefore(undefined))}
+                  {older && renderButton("Older", () => setBefore(older))}
                 </div>
               )}
             </>
           );
         }}
-      </Loaded>
+      </QueryResult>
     </Card>
   );
 }
@@ -77,12 +76,12 @@ interface EntryProps {
   readonly run: string;
   readonly entry: TimelineEntry;
   /** Whether the entry's log is open at first. */
-  readonly opens: boolean;
+  readonly initiallyOpen: boolean;
 }
 
-function Entry({ run, entry, opens }: EntryProps): ReactElement {
+function Entry({ run, entry, initiallyOpen }: EntryProps): ReactElement {
   const { kind, step, text, state, detail, at, actor, attempt } = entry;
-  const [shown, show] = useState(opens ? "Log" : undefined);
+  const [shown, show] = useState(initiallyOpen ? "Log" : undefined);
   const Icon = icons[kind];
   const panes = attempt?.attached.includes("transcript") ? ["Log", "Transcript"] : ["Log"];
   // A stop or a visit records who was driving the run. They did not choose it, so they are not named.
@@ -95,43 +94,41 @@ function Entry({ run, entry, opens }: EntryProps): ReactElement {
       <div className="run-row">
         <span>
           {step && <strong>{step} </strong>}
-          <Foreign>{text}</Foreign>
+          <UntrustedText>{text}</UntrustedText>
           {who && (
             <span className="muted">
               {" "}
-              by <Foreign>{who}</Foreign>
+              by <UntrustedText>{who}</UntrustedText>
             </span>
           )}
         </span>
-        {state && <State state={state} />}
+        {state && <StateBadge state={state} />}
       </div>
       <time className="run-hint" dateTime={at} title={new Date(at).toLocaleString()}>
-        {whenOf(at)}
+        {formatTime(at)}
       </time>
       {detail && (
         <p className="run-detail">
-          <Foreign>{detail}</Foreign>
+          <UntrustedText>{detail}</UntrustedText>
         </p>
       )}
       {attempt && (
         <div className="run-row run-under">
           {panes.map((pane) => (
-            <button
+            <ToolButton
               key={pane}
-              type="button"
-              className="run-tool"
               aria-expanded={shown === pane}
               onClick={() => show(shown === pane ? undefined : pane)}
             >
               {pane}
-            </button>
+            </ToolButton>
           ))}
           {attempt.attached.includes("result") && (
             <Link className="run-tool" href={path`/runs/${run}/attempts/${attempt.id}/verdict`}>
               Verdict
             </Link>
           )}
-          <span className="run-hint">{lengthOf(at, attempt)}</span>
+          <span className="run-hint">{formatDuration(at, attempt)}</span>
         </div>
       )}
       {attempt && shown === "Log" && <Log run={run} attempt={attempt.id} live={state === "running"} />}
@@ -140,7 +137,7 @@ function Entry({ run, entry, opens }: EntryProps): ReactElement {
   );
 }
 
-function whenOf(at: string): string {
+function formatTime(at: string): string {
   const date = new Date(at);
 
   return date.toDateString() === new Date().toDateString()
@@ -148,7 +145,7 @@ function whenOf(at: string): string {
     : date.toLocaleString(undefined, { dateStyle: "short", timeStyle: "short" });
 }
 
-function lengthOf(at: string, { ended_at }: TimelineAttempt): string {
+function formatDuration(at: string, { ended_at }: TimelineAttempt): string {
   if (ended_at === null) return "";
 
   const seconds = (Date.parse(ended_at) - Date.parse(at)) / 1000;

@@ -1,9 +1,10 @@
-import { formatCount } from "../../ui/count.ts";
 import { type ReactElement, useState } from "react";
 import type { TranscriptEntry, TranscriptView } from "../../../../src/project/queries/transcript.ts";
 import { path, useApi } from "../../api/client.ts";
-import { Loaded } from "../../ui/loaded.tsx";
-import { Foreign } from "../../ui/text.tsx";
+import { formatCount } from "../../ui/count.ts";
+import { QueryResult } from "../../ui/query-result.tsx";
+import { UntrustedText } from "../../ui/text.tsx";
+import { ToolButton } from "./tool-button.tsx";
 
 /** Shows the conversation of an agent's attempt, one page at a time. */
 export function Transcript({
@@ -19,30 +20,20 @@ export function Transcript({
 
   return (
     <div className="run-pane">
-      <Loaded query={query}>
+      <QueryResult query={query}>
         {({ entries, next, total }) => (
           <>
             {entries.map((entry) => (
-              <Said key={entry.index} entry={entry} />
+              <Message key={entry.index} entry={entry} />
             ))}
             {entries.length < total && (
               <div className="run-row run-pager">
-                <button
-                  type="button"
-                  className="run-tool"
-                  disabled={offset === 0}
-                  onClick={() => setOffsets(offsets.slice(0, -1))}
-                >
+                <ToolButton disabled={offset === 0} onClick={() => setOffsets(offsets.slice(0, -1))}>
                   Earlier
-                </button>
-                <button
-                  type="button"
-                  className="run-tool"
-                  disabled={next === null}
-                  onClick={() => next && setOffsets([...offsets, next])}
-                >
+                </ToolButton>
+                <ToolButton disabled={next === null} onClick={() => next && setOffsets([...offsets, next])}>
                   Later
-                </button>
+                </ToolButton>
                 <span className="run-hint run-last">
                   {offset + 1}–{offset + entries.length} of {total}
                 </span>
@@ -50,19 +41,19 @@ export function Transcript({
             )}
           </>
         )}
-      </Loaded>
+      </QueryResult>
     </div>
   );
 }
 
-function Said({ entry: { kind, title, text, cut } }: { readonly entry: TranscriptEntry }): ReactElement {
+function Message({ entry: { kind, title, text, cut } }: { readonly entry: TranscriptEntry }): ReactElement {
   return (
     <details className={`run-said ${kind}`} open={kind !== "event"}>
       <summary>
-        <Foreign>{title}</Foreign>
+        <UntrustedText>{title}</UntrustedText>
       </summary>
       <p>
-        <Foreign>{text}</Foreign>
+        <UntrustedText>{text}</UntrustedText>
         {cut > 0 && <em className="muted"> … and {formatCount(cut, "more character")}</em>}
       </p>
     </details>

@@ -3,8 +3,8 @@ import type { ReactElement } from "react";
 import { Link } from "wouter";
 import type { RunView, WhyView } from "../../../../src/project/views.ts";
 import { path } from "../../api/client.ts";
-import { Loaded } from "../../ui/loaded.tsx";
-import { Foreign } from "../../ui/text.tsx";
+import { QueryResult } from "../../ui/query-result.tsx";
+import { UntrustedText } from "../../ui/text.tsx";
 
 interface WhyProps {
   readonly view: RunView;
@@ -26,17 +26,17 @@ export function Why({ view, target, query, close }: WhyProps): ReactElement {
           Close
         </button>
       </div>
-      <Loaded query={query}>
+      <QueryResult query={query}>
         {({ causes }) => (
           <ol>
             {causes.map(({ depth, text }) => (
               <li key={text} style={{ marginLeft: 12 * Math.min(depth, 5) }}>
-                <Foreign>{text}</Foreign>
+                <UntrustedText>{text}</UntrustedText>
               </li>
             ))}
           </ol>
         )}
-      </Loaded>
+      </QueryResult>
     </section>
   );
 }

@@ -6,17 +6,17 @@ import { Link } from "wouter";
 import type { RunSummary } from "../../../../src/project/views.ts";
 import { path, useApi } from "../../api/client.ts";
 import { Card, Empty, Page } from "../../ui/layout.tsx";
-import { Loaded } from "../../ui/loaded.tsx";
-import { State } from "../../ui/state.tsx";
-import { Ago, Foreign } from "../../ui/text.tsx";
+import { QueryResult } from "../../ui/query-result.tsx";
+import { StateBadge } from "../../ui/state-badge.tsx";
+import { TimeAgo, UntrustedText } from "../../ui/text.tsx";
 
-export default function Runs(): ReactElement {
+export default function RunsPage(): ReactElement {
   const [limit, setLimit] = useState(50);
   const query = useApi<{ runs: RunSummary[] }>(path`/v1/runs?limit=${limit}`, 5000);
 
   return (
-    <Page name="Runs" lede="Newest first.">
-      <Loaded query={query}>
+    <Page name="Runs" subtitle="Newest first.">
+      <QueryResult query={query}>
         {({ runs }) => (
           <Card flush>
             {runs.length === 0 && (
@@ -31,7 +31,7 @@ export default function Runs(): ReactElement {
             </ul>
           </Card>
         )}
-      </Loaded>
+      </QueryResult>
       {query.data?.runs.length === limit && (
         <button type="button" className="button" onClick={() => setLimit(limit * 2)}>
           Show older runs
@@ -47,15 +47,15 @@ function Row({ run, workflow, status, started_at, started_by }: RunSummary): Rea
       <Link href={path`/runs/${run}`}>
         <span>
           <strong>
-            <Foreign>{workflow}</Foreign>
+            <UntrustedText>{workflow}</UntrustedText>
           </strong>{" "}
           <code className="muted">{run}</code>
         </span>
         <span className="runs-start muted">
-          {started_by && <Foreign>{`${started_by} · `}</Foreign>}
-          {started_at && <Ago at={started_at} />}
+          {started_by && <UntrustedText>{`${started_by} · `}</UntrustedText>}
+          {started_at && <TimeAgo at={started_at} />}
         </span>
-        <State state={status} />
+        <StateBadge state={status} />
       </Link>
     </li>
   );

@@ -1,12 +1,12 @@
 import { scaleLinear } from "d3-scale";
 import type { ReactElement } from "react";
-import { Chart, type Sizes, totalOf } from "./marks.tsx";
+import { Chart, type ChartAmounts, sumAmounts } from "./chart.tsx";
 
-const leastUnknown = 14;
+const minUnknownWidth = 14;
 
-interface BarProps {
+interface SpendBarProps {
   readonly label: string;
-  readonly sizes: Sizes;
+  readonly sizes: ChartAmounts;
   readonly unknownCalls: number;
   /** The amount that the full width represents, unless the total is larger. */
   readonly extent: number;
@@ -14,14 +14,14 @@ interface BarProps {
 }
 
 /** A stacked bar of spent, reserved and unknown amounts, with a mark at the limit. */
-export function Bar({ label, sizes, unknownCalls, extent, limit }: BarProps): ReactElement {
+export function SpendBar({ label, sizes, unknownCalls, extent, limit }: SpendBarProps): ReactElement {
   return (
     <Chart label={label} height={26}>
       {(width) => {
-        const room = width - (unknownCalls > 0 ? 2 * leastUnknown : 2);
-        const x = scaleLinear([0, Math.max(extent, totalOf(sizes)) || 1], [0, room]);
+        const room = width - (unknownCalls > 0 ? 2 * minUnknownWidth : 2);
+        const x = scaleLinear([0, Math.max(extent, sumAmounts(sizes)) || 1], [0, room]);
         const known = x(sizes.spent + sizes.reserved);
-        const unknown = Math.max(x(sizes.unknown), leastUnknown);
+        const unknown = Math.max(x(sizes.unknown), minUnknownWidth);
         const row = { y: 4, height: 18 };
 
         return (

@@ -1,20 +1,20 @@
 // The card of one budget: its totals, its use over time, and its use by agent and by step.
 
-import { formatCount } from "../../ui/count.ts";
 import type { ReactElement } from "react";
 import type { BudgetDetail, TotalsView } from "../../../../src/project/budget/views.ts";
+import { formatCount } from "../../ui/count.ts";
 import { Card } from "../../ui/layout.tsx";
-import { Foreign } from "../../ui/text.tsx";
-import { Bar } from "./bar.tsx";
-import { Swatch, sizesOf, totalOf } from "./marks.tsx";
+import { UntrustedText } from "../../ui/text.tsx";
+import { SpendBar } from "./bar.tsx";
+import { Swatch, sumAmounts, toChartAmounts } from "./chart.tsx";
+import { formatSpent } from "./format.ts";
 import { OverTime } from "./over-time.tsx";
-import { spentInWords } from "./words.ts";
 
 interface BudgetProps {
   readonly budget: BudgetDetail;
 }
 
-export function Budget({ budget }: BudgetProps): ReactElement {
+export function BudgetCard({ budget }: BudgetProps): ReactElement {
   const { id, period, max, max_per_call, currency, reserved, unknown_calls, calls } = budget;
   const scope = period ? `Shared, for ${period} (UTC)` : "For this run";
 
@@ -26,7 +26,7 @@ export function Budget({ budget }: BudgetProps): ReactElement {
             <dt>
               <Swatch part="spent" /> Spent
             </dt>
-            <dd>{spentInWords(budget)}</dd>
+            <dd>{formatSpent(budget)}</dd>
           </div>
           <div>
             <dt>
@@ -47,9 +47,9 @@ export function Budget({ budget }: BudgetProps): ReactElement {
             </dd>
           </div>
         </dl>
-        <Bar
-          label={`Of ${max} ${currency}, spent: ${spentInWords(budget)}, reserved: ${reserved}`}
-          sizes={sizesOf(budget, calls)}
+        <SpendBar
+          label={`Of ${max} ${currency}, spent: ${formatSpent(budget)}, reserved: ${reserved}`}
+          sizes={toChartAmounts(budget, calls)}
           unknownCalls={unknown_calls}
           extent={Number(max)}
           limit={Number(max)}
@@ -64,8 +64,8 @@ export function Budget({ budget }: BudgetProps): ReactElement {
         {calls.length === 0 && <p className="spend-note">No calls yet.</p>}
       </div>
       {calls.length > 0 && <OverTime budget={budget} />}
-      <Shares budget={budget} by="agent" shares={budget.by_agent.map((share) => [share.agent, share])} />
-      <Shares budget={budget} by="step" shares={budget.by_step.map((share) => [share.step, share])} />
+      <Breakdown budget={budget} by="agent" shares={budget.by_agent.map((share) => [share.agent, share])} />
+      <Breakdown budget={budget} by="step" shares={budget.by_step.map((share) => [share.step, share])} />
     </Card>
   );
 }
@@ -81,7 +81,7 @@ function Tokens({ budget }: BudgetProps): ReactElement | null {
   return (
     <>
       <p className="spend-note">{words}</p>
-      <Bar
+      <SpendBar
         label={words}
         sizes={{ spent, reserved, unknown: 0 }}
         unknownCalls={uncounted}
@@ -92,25 +92,25 @@ function Tokens({ budget }: BudgetProps): ReactElement | null {
   );
 }
 
-interface SharesProps extends BudgetProps {
+interface BreakdownProps extends BudgetProps {
   readonly by: "agent" | "step";
   readonly shares: readonly (readonly [string, TotalsView])[];
 }
 
-function Shares({ budget, by, shares }: SharesProps): ReactElement | null {
+function Breakdown({ budget, by, shares }: BreakdownProps): ReactElement | null {
   if (shares.length === 0) return null;
 
   const rows = shares
     .map(([name, totals]) => ({
       name,
       totals,
-      sizes: sizesOf(
+      sizes: toChartAmounts(
         totals,
         budget.calls.filter((call) => call[by] === name),
       ),
     }))
-    .sort((one, other) => totalOf(other.sizes) - totalOf(one.sizes));
-  const extent = Math.max(...rows.map(({ sizes }) => totalOf(sizes)));
+    .sort((one, other) => sumAmounts(other.sizes) - sumAmounts(one.sizes));
+  const extent = Math.max(...rows.map(({ sizes }) => sumAmounts(sizes)));
 
   return (
     <table className="table spend-shares">
@@ -128,16 +128,16 @@ function Shares({ budget, by, shares }: SharesProps): ReactElement | null {
           <tr key={name}>
             <td>
               <div className="spend-share">
-                <Foreign>{name}</Foreign>
-                <Bar
-                  label={`Spent: ${spentInWords(totals)}`}
+                <UntrustedText>{name}</UntrustedText>
+                <SpendBar
+                  label={`Spent: ${formatSpent(totals)}`}
                   sizes={sizes}
                   unknownCalls={totals.unknown_calls}
                   extent={extent}
                 />
               </div>
             </td>
-            <td className="spend-figure">{spentInWords(totals)}</td>
+            <td className="spend-figure">{formatSpent(totals)}</td>
             <td className="spend-figure">{totals.reserved}</td>
             <td className="spend-figure">
               {totals.unknown_calls > 0 ? formatCount(totals.unknown_calls, "call") : "none"}

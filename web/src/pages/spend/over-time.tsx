@@ -1,25 +1,25 @@
 // A chart of a budget's use over time, beside a table of its calls.
 
-import { formatCount } from "../../ui/count.ts";
 import { scaleLinear, scaleTime } from "d3-scale";
 import type { ReactElement } from "react";
 import { Link } from "wouter";
 import type { BudgetDetail, CallView } from "../../../../src/project/budget/views.ts";
 import { path } from "../../api/client.ts";
-import { Chart, parts, type Sizes, totalOf } from "./marks.tsx";
+import { formatCount } from "../../ui/count.ts";
+import { Chart, type ChartAmounts, parts, sumAmounts } from "./chart.tsx";
 
 const height = 220;
 const margin = { top: 22, right: 16, bottom: 26, left: 48 };
-const mostRows = 100;
+const maxRows = 100;
 
-type Moment = Sizes & { readonly at: number };
+type DataPoint = ChartAmounts & { readonly at: number };
 
 /**
  * Running totals. A call reserves when it starts. At its end, that becomes its cost or is held as unknown.
  */
-function momentsOf(calls: readonly CallView[]): readonly Moment[] {
+function computeRunningTotals(calls: readonly CallView[]): readonly DataPoint[] {
   const none = { spent: 0, reserved: 0, unknown: 0 };
-  const changes = calls.flatMap(({ status, max, cost, started_at, ended_at }): Moment[] => {
+  const changes = calls.flatMap(({ status, max, cost, started_at, ended_at }): DataPoint[] => {
     const start = { ...none, at: Date.parse(started_at), reserved: Number(max) };
     const end = { ...none, at: Date.parse(ended_at ?? started_at), reserved: -Number(max) };
     if (status === "running") return [start];
@@ -32,7 +32,7 @@ function momentsOf(calls: readonly CallView[]): readonly Moment[] {
     ];
   });
 
-  let sum: Sizes = none;
+  let sum: ChartAmounts = none;
 
   return changes
     .sort((one, other) => one.at - other.at)
@@ -60,12 +60,12 @@ export function OverTime({ budget }: { readonly budget: BudgetDetail }): ReactEl
 }
 
 function Areas({ budget, width }: { readonly budget: BudgetDetail; readonly width: number }): ReactElement {
-  const moments = momentsOf(budget.calls);
-  const first = moments[0]?.at ?? 0;
-  const last = moments.at(-1)?.at ?? 0;
+  const points = computeRunningTotals(budget.calls);
+  const first = points[0]?.at ?? 0;
+  const last = points.at(-1)?.at ?? 0;
   const right = width - margin.right;
   const limit = Number(budget.max);
-  const peak = moments.reduce((most, moment) => Math.max(most, totalOf(moment)), limit);
+  const peak = points.reduce((most, point) => Math.max(most, sumAmounts(point)), limit);
   const x = scaleTime([first, last + Math.max((last - first) / 6, 1)], [margin.left, right]);
   const y = scaleLinear([0, peak || 1], [height - margin.bottom, margin.top]).nice(4);
   const clock =
@@ -73,11 +73,11 @@ function Areas({ budget, width }: { readonly budget: BudgetDetail; readonly widt
       ? ({ month: "short", day: "numeric" } as const)
       : ({ timeStyle: "medium" } as const);
 
-  const top = (moment: Moment, layer: number): number =>
-    y(parts.slice(0, layer + 1).reduce((sum, part) => sum + moment[part], 0));
+  const top = (point: DataPoint, layer: number): number =>
+    y(parts.slice(0, layer + 1).reduce((sum, part) => sum + point[part], 0));
   const area = (layer: number): string =>
-    `M${margin.left},${y(0)}${moments.map((moment) => `H${x(moment.at)}V${top(moment, layer)}`).join("")}H${right}V${y(0)}Z`;
-  const end = moments.at(-1);
+    `M${margin.left},${y(0)}${points.map((point) => `H${x(point.at)}V${top(point, layer)}`).join("")}H${right}V${y(0)}Z`;
+  const end = points.at(-1);
 
   return (
     <>
@@ -118,7 +118,7 @@ function Calls({ calls }: Pick<BudgetDetail, "calls">): ReactElement {
     <div className="spend-calls">
       <table className="table">
         <caption>
-          {calls.length > mostRows ? `The last ${mostRows} of ` : ""}
+          {calls.length > maxRows ? `The last ${maxRows} of ` : ""}
           {formatCount(calls.length, "call")}
         </caption>
         <thead>
@@ -131,7 +131,7 @@ function Calls({ calls }: Pick<BudgetDetail, "calls">): ReactElement {
         </thead>
         <tbody>
           {calls
-            .slice(-mostRows)
+            .slice(-maxRows)
             .reverse()
             .map(({ run, attempt, step, started_at, max, cost, status }) => (
               <tr key={`${run}/${attempt}`}>

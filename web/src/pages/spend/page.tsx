@@ -6,12 +6,12 @@ import type { SpendingView } from "../../../../src/project/budget/views.ts";
 import type { SpendOverview } from "../../../../src/project/queries/spend-overview.ts";
 import { path, useApi } from "../../api/client.ts";
 import { Card, Empty, Page } from "../../ui/layout.tsx";
-import { Loaded } from "../../ui/loaded.tsx";
-import { State } from "../../ui/state.tsx";
-import { Ago, Foreign } from "../../ui/text.tsx";
-import { Budget } from "./budget.tsx";
-import { Patterns } from "./marks.tsx";
-import { costInWords } from "./words.ts";
+import { QueryResult } from "../../ui/query-result.tsx";
+import { StateBadge } from "../../ui/state-badge.tsx";
+import { TimeAgo, UntrustedText } from "../../ui/text.tsx";
+import { BudgetCard } from "./budget.tsx";
+import { Patterns } from "./chart.tsx";
+import { formatCost } from "./format.ts";
 import "./spend.css";
 
 export default function SpendPage(): ReactElement {
@@ -32,24 +32,24 @@ function RunSpend({ run }: { readonly run: string }): ReactElement {
   return (
     <Page
       name="Spend"
-      above={
+      breadcrumb={
         <Link href={path`/runs/${run}`}>
-          Run <Foreign>{run.slice(0, 8)}</Foreign>
+          Run <UntrustedText>{run.slice(0, 8)}</UntrustedText>
         </Link>
       }
-      lede={cost && <Foreign>{`This run has cost ${costInWords(cost)}.`}</Foreign>}
+      subtitle={cost && <UntrustedText>{`This run has cost ${formatCost(cost)}.`}</UntrustedText>}
     >
-      <Loaded query={query}>
+      <QueryResult query={query}>
         {({ budgets }) =>
           budgets.length === 0 ? (
             <Card>
               <Empty title="No budgets">This run’s workflow sets no limit on what it spends.</Empty>
             </Card>
           ) : (
-            budgets.map((budget) => <Budget key={budget.id} budget={budget} />)
+            budgets.map((budget) => <BudgetCard key={budget.id} budget={budget} />)
           )
         }
-      </Loaded>
+      </QueryResult>
     </Page>
   );
 }
@@ -58,12 +58,12 @@ function AllSpend(): ReactElement {
   const query = useApi<SpendOverview>("/v1/spend", 10_000);
 
   return (
-    <Page name="Spend" lede="The budgets that runs share, and what the recent runs cost.">
-      <Loaded query={query}>
+    <Page name="Spend" subtitle="The budgets that runs share, and what the recent runs cost.">
+      <QueryResult query={query}>
         {({ budgets, runs }) => (
           <>
             {budgets.map((budget) => (
-              <Budget key={`${budget.id}/${budget.period}`} budget={budget} />
+              <BudgetCard key={`${budget.id}/${budget.period}`} budget={budget} />
             ))}
             {budgets.length === 0 && (
               <Card flush>
@@ -75,7 +75,7 @@ function AllSpend(): ReactElement {
             {runs.length > 0 && <Runs runs={runs} />}
           </>
         )}
-      </Loaded>
+      </QueryResult>
     </Page>
   );
 }
@@ -96,23 +96,23 @@ function Runs({ runs }: Pick<SpendOverview, "runs">): ReactElement {
             <tr key={run}>
               <td>
                 <Link href={path`/runs/${run}/spend`}>
-                  <Foreign>{workflow}</Foreign>
+                  <UntrustedText>{workflow}</UntrustedText>
                 </Link>
                 <small>
                   {run.slice(0, 8)}{" "}
                   {started_at && (
                     <>
-                      · <Ago at={started_at} />
+                      · <TimeAgo at={started_at} />
                     </>
                   )}
                 </small>
               </td>
               <td>
-                <State state={status} />
+                <StateBadge state={status} />
               </td>
               <td className="spend-figure">
                 {cost ? (
-                  <Foreign>{costInWords(cost)}</Foreign>
+                  <UntrustedText>{formatCost(cost)}</UntrustedText>
                 ) : status === "broken" ? (
                   "unknown"
                 ) : (

@@ -5,42 +5,42 @@ import type { ReactElement } from "react";
 import type { Citation, Grid, Line, Marked, Place } from "../../../../src/project/queries/verdict/judged.ts";
 import { useApi } from "../../api/client.ts";
 import { Notice } from "../../ui/layout.tsx";
-import { Loaded } from "../../ui/loaded.tsx";
-import { Foreign } from "../../ui/text.tsx";
-import { Fold, Scrolling } from "./parts.tsx";
+import { QueryResult } from "../../ui/query-result.tsx";
+import { UntrustedText } from "../../ui/text.tsx";
+import { Collapsible, ScrollBox } from "./parts.tsx";
 import { Image, PdfPage } from "./picture.tsx";
 
-interface CitedProps {
+interface CitationItemProps {
   readonly citation: Citation;
   readonly source: string;
   readonly placeUrl: string;
   readonly fileUrl: string;
 }
 
-export function Cited(props: CitedProps): ReactElement {
+export function CitationItem(props: CitationItemProps): ReactElement {
   const { locator, quote } = props.citation;
 
   const summary = (
     <>
       <strong>
-        <Foreign>{props.source + whereabouts(locator)}</Foreign>
+        <UntrustedText>{props.source + formatLocator(locator)}</UntrustedText>
       </strong>{" "}
       {quote && (
         <q>
-          <Foreign>{quote.length > 300 ? `${quote.slice(0, 300)}…` : quote}</Foreign>
+          <UntrustedText>{quote.length > 300 ? `${quote.slice(0, 300)}…` : quote}</UntrustedText>
         </q>
       )}
     </>
   );
 
   return (
-    <Fold className="verdict-citation" summary={summary}>
-      <Opened {...props} />
-    </Fold>
+    <Collapsible className="verdict-citation" summary={summary}>
+      <CitedContentLoader {...props} />
+    </Collapsible>
   );
 }
 
-function whereabouts(locator: Locator): string {
+function formatLocator(locator: Locator): string {
   if ("page" in locator) return `, page ${locator.page}`;
   if ("slide" in locator) return `, slide ${locator.slide}`;
   if ("region" in locator) return `, a region of page ${locator.region.page}`;
@@ -50,15 +50,22 @@ function whereabouts(locator: Locator): string {
   return start === end ? `, line ${start}` : `, lines ${start}–${end}`;
 }
 
-function Opened(props: CitedProps): ReactElement {
+function CitedContentLoader(props: CitationItemProps): ReactElement {
   return (
     <div className="verdict-place">
-      <Loaded query={useApi<Place>(props.placeUrl)}>{(place) => <Shown {...props} place={place} />}</Loaded>
+      <QueryResult query={useApi<Place>(props.placeUrl)}>
+        {(place) => <CitedContent {...props} place={place} />}
+      </QueryResult>
     </div>
   );
 }
 
-function Shown({ place, citation, source, fileUrl }: CitedProps & { readonly place: Place }): ReactElement {
+function CitedContent({
+  place,
+  citation,
+  source,
+  fileUrl,
+}: CitationItemProps & { readonly place: Place }): ReactElement {
   const { locator } = citation;
   const region = "region" in locator ? locator.region : undefined;
 
@@ -66,7 +73,7 @@ function Shown({ place, citation, source, fileUrl }: CitedProps & { readonly pla
     case "unavailable":
       return (
         <Notice tone="warn">
-          <Foreign>{`This place cannot be shown: ${place.reason}.`}</Foreign>
+          <UntrustedText>{`This place cannot be shown: ${place.reason}.`}</UntrustedText>
         </Notice>
       );
     case "image":
@@ -80,11 +87,11 @@ function Shown({ place, citation, source, fileUrl }: CitedProps & { readonly pla
         <div className={`verdict-${place.kind}-place`}>
           <div>
             <Caption>{place.name}</Caption>
-            <Scrolling label={`The text of ${place.name}`}>
+            <ScrollBox label={`The text of ${place.name}`}>
               <p className="verdict-text">
-                <Marking text={place.text} />
+                <MarkedText text={place.text} />
               </p>
-            </Scrolling>
+            </ScrollBox>
           </div>
           {place.kind === "page" && (
             <PdfPage
@@ -101,27 +108,27 @@ function Shown({ place, citation, source, fileUrl }: CitedProps & { readonly pla
 function Caption({ children }: { readonly children: string }): ReactElement {
   return (
     <p className="verdict-caption">
-      <Foreign>{children}</Foreign>
+      <UntrustedText>{children}</UntrustedText>
     </p>
   );
 }
 
-function Marking({ text }: { readonly text: Marked }): ReactElement {
+function MarkedText({ text }: { readonly text: Marked }): ReactElement {
   return (
     <>
-      <Foreign>{text.before}</Foreign>
+      <UntrustedText>{text.before}</UntrustedText>
       {text.marked && (
-        <mark ref={reveal}>
-          <Foreign>{text.marked}</Foreign>
+        <mark ref={scrollToMark}>
+          <UntrustedText>{text.marked}</UntrustedText>
         </mark>
       )}
-      <Foreign>{text.after}</Foreign>
+      <UntrustedText>{text.after}</UntrustedText>
     </>
   );
 }
 
 /** Scrolls the box to its first mark, without scrolling the page. */
-function reveal(mark: HTMLElement | null): void {
+function scrollToMark(mark: HTMLElement | null): void {
   const box = mark?.closest(".verdict-scrolling");
   if (!mark || box?.querySelector("mark") !== mark) return;
 
@@ -131,16 +138,16 @@ function reveal(mark: HTMLElement | null): void {
 
 function Lines({ name, lines }: { readonly name: string; readonly lines: readonly Line[] }): ReactElement {
   return (
-    <Scrolling label={name}>
+    <ScrollBox label={name}>
       {lines.map(({ number, cited, text }) => (
         <div key={number} className={cited ? "verdict-line cited" : "verdict-line"}>
           <span className="muted">{number}</span>
           <code>
-            <Marking text={text} />
+            <MarkedText text={text} />
           </code>
         </div>
       ))}
-    </Scrolling>
+    </ScrollBox>
   );
 }
 
@@ -150,12 +157,12 @@ function Cells({ name, grid }: { readonly name: string; readonly grid: Grid }): 
   return (
     <div>
       <p className="verdict-caption">
-        <Foreign>{name}</Foreign>{" "}
+        <UntrustedText>{name}</UntrustedText>{" "}
         <code>
-          <Marking text={cited.content} />
+          <MarkedText text={cited.content} />
         </code>
       </p>
-      <Scrolling label={`The cells around ${name}`}>
+      <ScrollBox label={`The cells around ${name}`}>
         <table className="verdict-grid">
           <thead>
             <tr>
@@ -174,11 +181,11 @@ function Cells({ name, grid }: { readonly name: string; readonly grid: Grid }): 
                 {columns.map((column, at) => (
                   <td key={column}>
                     {number === cited.row && column === cited.column ? (
-                      <mark ref={reveal}>
-                        <Foreign>{cells[at] ?? ""}</Foreign>
+                      <mark ref={scrollToMark}>
+                        <UntrustedText>{cells[at] ?? ""}</UntrustedText>
                       </mark>
                     ) : (
-                      <Foreign>{cells[at] ?? ""}</Foreign>
+                      <UntrustedText>{cells[at] ?? ""}</UntrustedText>
                     )}
                   </td>
                 ))}
@@ -186,7 +193,7 @@ function Cells({ name, grid }: { readonly name: string; readonly grid: Grid }): 
             ))}
           </tbody>
         </table>
-      </Scrolling>
+      </ScrollBox>
     </div>
   );
 }

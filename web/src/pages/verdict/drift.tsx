@@ -4,10 +4,10 @@ import type {
   FeatureReport,
   RequirementResult,
 } from "../../../../src/project/queries/verdict/judged.ts";
-import { Foreign } from "../../ui/text.tsx";
-import { Bins } from "./bins.tsx";
-import { figure } from "./figure.ts";
-import { Limits, Score } from "./ranges.tsx";
+import { UntrustedText } from "../../ui/text.tsx";
+import { formatNumber } from "./format.ts";
+import { Histogram } from "./histogram.tsx";
+import { ControlChart, ScorePlot } from "./plots.tsx";
 
 interface DriftProps {
   readonly report: DriftReport;
@@ -25,7 +25,7 @@ export function Drift({ report, check }: DriftProps): ReactElement {
       {Object.values(report.features).map((feature) => (
         <div key={feature.feature} className="verdict-drift">
           <h4>
-            <Foreign>{feature.feature}</Foreign> {words[feature.verdict]}
+            <UntrustedText>{feature.feature}</UntrustedText> {words[feature.verdict]}
           </h4>
           <Plot feature={feature} baseline={baseline} />
         </div>
@@ -43,19 +43,19 @@ function Plot(props: { readonly feature: FeatureReport; readonly baseline?: numb
 
     return (
       <>
-        <Limits name={`Mean of each ${subgroup_size}`} chart={x_bar} subgroups={subgroups} />
-        <Limits name={`Standard deviation of each ${subgroup_size}`} chart={s} subgroups={subgroups} />
+        <ControlChart name={`Mean of each ${subgroup_size}`} chart={x_bar} subgroups={subgroups} />
+        <ControlChart name={`Standard deviation of each ${subgroup_size}`} chart={s} subgroups={subgroups} />
       </>
     );
   }
 
-  const baseline = props.baseline === undefined ? "" : ` of ${figure(props.baseline)}`;
+  const baseline = props.baseline === undefined ? "" : ` of ${formatNumber(props.baseline)}`;
   const name = evidence ? "Population stability index" : `Distance of the mean from the baseline${baseline}`;
 
   return (
     <>
-      <Score name={name} score={score} threshold={threshold} drifted={verdict === "Drift"} />
-      {evidence && <Bins psi={evidence.Psi} />}
+      <ScorePlot name={name} score={score} threshold={threshold} drifted={verdict === "Drift"} />
+      {evidence && <Histogram psi={evidence.Psi} />}
     </>
   );
 }

@@ -7,22 +7,22 @@ import type { VerificationResult } from "../../../../src/project/queries/verdict
 import type { ExecutionState } from "../../../../src/service/executions/state.ts";
 import { parseLossless, path, useApi } from "../../api/client.ts";
 import { Empty, Notice, Page } from "../../ui/layout.tsx";
-import { Loaded } from "../../ui/loaded.tsx";
-import { Ago, Foreign } from "../../ui/text.tsx";
-import { Result } from "./result.tsx";
+import { QueryResult } from "../../ui/query-result.tsx";
+import { TimeAgo, UntrustedText } from "../../ui/text.tsx";
+import { VerdictResult } from "./result.tsx";
 import "./verdict.css";
 
 export default function VerdictPage(): ReactElement {
   const { run = "", attempt = "", execution } = useParams();
 
   return execution === undefined ? (
-    <OfAttempt key={`${run} ${attempt}`} run={run} attempt={attempt} />
+    <AttemptVerdict key={`${run} ${attempt}`} run={run} attempt={attempt} />
   ) : (
-    <OfExecution key={execution} id={execution} />
+    <ExecutionVerdict key={execution} id={execution} />
   );
 }
 
-function OfAttempt({ run, attempt }: { readonly run: string; readonly attempt: string }): ReactElement {
+function AttemptVerdict({ run, attempt }: { readonly run: string; readonly attempt: string }): ReactElement {
   const base = path`/v1/runs/${run}/attempts/${attempt}/verdict`;
   const query = useApi<VerdictView>(base, undefined, parseLossless);
   const view = query.data;
@@ -30,27 +30,30 @@ function OfAttempt({ run, attempt }: { readonly run: string; readonly attempt: s
   return (
     <Page
       name="Verdict"
-      title={titleOf(view?.result)}
-      above={
+      title={renderTitle(view?.result)}
+      breadcrumb={
         <>
           <Link href={path`/runs/${run}`}>Back to the run</Link> · Verdict
         </>
       }
-      lede={
+      subtitle={
         view && (
           <>
-            Step <Foreign>{view.item === null ? view.step : `${view.step} (${view.item})`}</Foreign>, judged{" "}
-            <Ago at={view.judged_at} />
+            Step{" "}
+            <UntrustedText>{view.item === null ? view.step : `${view.step} (${view.item})`}</UntrustedText>,
+            judged <TimeAgo at={view.judged_at} />
           </>
         )
       }
     >
-      <Loaded query={query}>{({ result }) => <Result base={base} outcome={result.outcome} />}</Loaded>
+      <QueryResult query={query}>
+        {({ result }) => <VerdictResult base={base} outcome={result.outcome} />}
+      </QueryResult>
     </Page>
   );
 }
 
-function OfExecution({ id }: { readonly id: string }): ReactElement {
+function ExecutionVerdict({ id }: { readonly id: string }): ReactElement {
   const base = path`/v1/verification/executions/${id}`;
   const [hasEnded, setHasEnded] = useState(false);
   const query = useApi<ExecutionState>(base, hasEnded ? undefined : 2000, parseLossless);
@@ -60,33 +63,35 @@ function OfExecution({ id }: { readonly id: string }): ReactElement {
   return (
     <Page
       name="Verdict"
-      title={titleOf(result)}
-      above={<Foreign>{`Execution ${id}`}</Foreign>}
-      lede={result && <Foreign>{`About ${result.subject.name} ${result.subject.version}`}</Foreign>}
+      title={renderTitle(result)}
+      breadcrumb={<UntrustedText>{`Execution ${id}`}</UntrustedText>}
+      subtitle={
+        result && <UntrustedText>{`About ${result.subject.name} ${result.subject.version}`}</UntrustedText>
+      }
     >
-      <Loaded query={query}>
+      <QueryResult query={query}>
         {({ status, error }) => {
-          if (result) return <Result base={base} outcome={result.outcome} />;
+          if (result) return <VerdictResult base={base} outcome={result.outcome} />;
           if (!error) return <Empty title="No verdict">The execution is {status}.</Empty>;
 
           return (
             <Notice tone="bad">
-              <Foreign>{`There is no verdict. ${error.message}`}</Foreign>
+              <UntrustedText>{`There is no verdict. ${error.message}`}</UntrustedText>
             </Notice>
           );
         }}
-      </Loaded>
+      </QueryResult>
     </Page>
   );
 }
 
-function titleOf(result: VerificationResult | undefined): ReactElement | undefined {
+function renderTitle(result: VerificationResult | undefined): ReactElement | undefined {
   return (
     result && (
       <>
-        <Foreign>{result.verifier.name}</Foreign>{" "}
+        <UntrustedText>{result.verifier.name}</UntrustedText>{" "}
         <span className="verdict-version">
-          <Foreign>{result.verifier.version}</Foreign>
+          <UntrustedText>{result.verifier.version}</UntrustedText>
         </span>
       </>
     )

@@ -3,19 +3,19 @@
 import { stringify } from "lossless-json";
 import { ChevronRight } from "lucide-react";
 import { type ReactElement, type ReactNode, useState } from "react";
-import { Foreign } from "../../ui/text.tsx";
+import { UntrustedText } from "../../ui/text.tsx";
 
-const shortValue = 80;
-const longestValue = 20_000;
+const maxInlineLength = 80;
+const maxShownLength = 20_000;
 
-interface FoldProps {
+interface CollapsibleProps {
   readonly className: string;
   readonly summary: ReactNode;
   readonly children: ReactNode;
 }
 
 /** A collapsed section, whose content is neither rendered nor fetched until it is opened. */
-export function Fold({ className, summary, children }: FoldProps): ReactElement {
+export function Collapsible({ className, summary, children }: CollapsibleProps): ReactElement {
   const [isOpen, setOpen] = useState(false);
 
   return (
@@ -30,7 +30,7 @@ export function Fold({ className, summary, children }: FoldProps): ReactElement 
 }
 
 /** A box that can be scrolled with the keyboard as well as the mouse. */
-export function Scrolling({
+export function ScrollBox({
   label,
   children,
 }: {
@@ -38,46 +38,52 @@ export function Scrolling({
   readonly children: ReactNode;
 }): ReactElement {
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must take the focus.
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it.
     <figure className="verdict-scrolling" tabIndex={0} aria-label={label}>
       {children}
     </figure>
   );
 }
 
-export function Value({ label, value }: { readonly label: string; readonly value: unknown }): ReactElement {
+export function JsonValue({
+  label,
+  value,
+}: {
+  readonly label: string;
+  readonly value: unknown;
+}): ReactElement {
   const text = stringify(value) ?? "";
 
   const head = (length: number): ReactElement => (
     <code>
-      <Foreign>{text.length > length ? `${text.slice(0, length)}…` : text}</Foreign>
+      <UntrustedText>{text.length > length ? `${text.slice(0, length)}…` : text}</UntrustedText>
     </code>
   );
   const line = (
     <span className="verdict-value">
-      <span className="muted">{label}</span> {head(shortValue)}
+      <span className="muted">{label}</span> {head(maxInlineLength)}
     </span>
   );
-  if (text.length <= shortValue) return line;
+  if (text.length <= maxInlineLength) return line;
 
   return (
-    <Fold className="verdict-aside" summary={line}>
-      <Scrolling label={label}>
-        <p className="verdict-text">{head(longestValue)}</p>
-      </Scrolling>
-    </Fold>
+    <Collapsible className="verdict-aside" summary={line}>
+      <ScrollBox label={label}>
+        <p className="verdict-text">{head(maxShownLength)}</p>
+      </ScrollBox>
+    </Collapsible>
   );
 }
 
-interface FiguresProps {
+interface DataTableProps {
   readonly label: string;
   readonly head: readonly string[];
   readonly rows: readonly (readonly string[])[];
 }
 
-export function Figures({ label, head, rows }: FiguresProps): ReactElement {
+export function DataTable({ label, head, rows }: DataTableProps): ReactElement {
   return (
-    <Scrolling label={label}>
+    <ScrollBox label={label}>
       <table className="table">
         <thead>
           <tr>
@@ -92,13 +98,13 @@ export function Figures({ label, head, rows }: FiguresProps): ReactElement {
             <tr key={index}>
               {head.map((name, at) => (
                 <td key={name}>
-                  <Foreign>{row[at] ?? ""}</Foreign>
+                  <UntrustedText>{row[at] ?? ""}</UntrustedText>
                 </td>
               ))}
             </tr>
           ))}
         </tbody>
       </table>
-    </Scrolling>
+    </ScrollBox>
   );
 }

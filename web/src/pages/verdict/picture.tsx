@@ -5,8 +5,8 @@ import { type ReactElement, type ReactNode, useState } from "react";
 import type { Locator } from "../../../../src/documents/locator.ts";
 import { request } from "../../api/client.ts";
 import { Notice } from "../../ui/layout.tsx";
-import { Loaded } from "../../ui/loaded.tsx";
 import { useObjectUrl } from "../../ui/object-url.ts";
+import { QueryResult } from "../../ui/query-result.tsx";
 
 type Region = Extract<Locator, { region: unknown }>["region"];
 
@@ -28,31 +28,33 @@ export function Image({
 }: Source & { readonly type: string; readonly name: string }): ReactElement {
   const query = useQuery({
     queryKey: ["image", url],
-    queryFn: async () => new Blob([await bytesAt(url)], { type }),
-    ...once,
+    queryFn: async () => new Blob([await fetchBytes(url)], { type }),
+    ...fetchOnce,
   });
 
-  return <Loaded query={query}>{(blob) => <Picture blob={blob} name={name} region={region} />}</Loaded>;
+  return (
+    <QueryResult query={query}>{(blob) => <Picture blob={blob} name={name} region={region} />}</QueryResult>
+  );
 }
 
 export function PdfPage({ url, page, region }: Source & { readonly page: number }): ReactElement {
   const query = useQuery({
     queryKey: ["page", url, page],
-    queryFn: async () => (await import("../../ui/pdf.ts")).renderSinglePage(await bytesAt(url), page),
-    ...once,
+    queryFn: async () => (await import("../../ui/pdf.ts")).renderSinglePage(await fetchBytes(url), page),
+    ...fetchOnce,
   });
 
   return (
-    <Loaded query={query}>
+    <QueryResult query={query}>
       {({ blob, size }) => <Picture blob={blob} name={`Page ${page}`} region={region} size={size} />}
-    </Loaded>
+    </QueryResult>
   );
 }
 
 /** The bytes that were judged never change, so they are fetched once. */
-const once = { retry: false, staleTime: Number.POSITIVE_INFINITY };
+const fetchOnce = { retry: false, staleTime: Number.POSITIVE_INFINITY };
 
-async function bytesAt(url: string): Promise<ArrayBuffer> {
+async function fetchBytes(url: string): Promise<ArrayBuffer> {
   return (await request(url)).arrayBuffer();
 }
 
@@ -81,7 +83,9 @@ function Picture({ blob, name, region, size }: PictureProps): ReactNode {
           }
           onError={() => setPixels("broken")}
         />
-        {region && pixels && <div className="verdict-region" style={boxOf(region, size ?? pixels)} />}
+        {region && pixels && (
+          <div className="verdict-region" style={computeRegionStyle(region, size ?? pixels)} />
+        )}
       </div>
       {region && (
         <p className="verdict-caption">
@@ -93,7 +97,7 @@ function Picture({ blob, name, region, size }: PictureProps): ReactNode {
 }
 
 /** A region has no unit. One that fits in a unit square is read as fractions of the picture. */
-function boxOf({ x, y, width, height }: Region, size: Size): Record<string, string> {
+function computeRegionStyle({ x, y, width, height }: Region, size: Size): Record<string, string> {
   const whole = Math.max(x, y, width, height) <= 1 ? { width: 1, height: 1 } : size;
   const share = (part: number, of: number): string => `${(100 * part) / of}%`;
 

@@ -2,14 +2,14 @@ import type { ReactElement } from "react";
 import type { Outcome, RequirementResult } from "../../../../src/project/queries/verdict/judged.ts";
 import { path } from "../../api/client.ts";
 import { Card } from "../../ui/layout.tsx";
-import { State, toneOf } from "../../ui/state.tsx";
-import { Foreign } from "../../ui/text.tsx";
-import { Cited } from "./citation.tsx";
+import { getTone, StateBadge } from "../../ui/state-badge.tsx";
+import { UntrustedText } from "../../ui/text.tsx";
+import { CitationItem } from "./citation.tsx";
+import { VerdictDetails } from "./details.tsx";
 import { Drift } from "./drift.tsx";
-import { Value } from "./parts.tsx";
-import { Workings } from "./workings.tsx";
+import { JsonValue } from "./parts.tsx";
 
-interface ResultProps {
+interface VerdictResultProps {
   /** The URL under which the result's citations and evidence are served. */
   readonly base: string;
   readonly outcome: Outcome;
@@ -18,14 +18,14 @@ interface ResultProps {
 const order = ["failed", "inconclusive", "passed", "not_applicable"] as const;
 
 /** Shows a verdict and its requirements, failures first. */
-export function Result({ base, outcome }: ResultProps): ReactElement {
+export function VerdictResult({ base, outcome }: VerdictResultProps): ReactElement {
   const groups = order
     .map((name) => ({ name, members: outcome.requirements.filter((each) => each.outcome === name) }))
     .filter(({ members }) => members.length > 0);
 
   return (
     <>
-      <div className={`verdict-banner tone-${toneOf(outcome.verdict)}`}>
+      <div className={`verdict-banner tone-${getTone(outcome.verdict)}`}>
         <h2>{outcome.verdict}</h2>
         <p>{groups.map(({ name, members }) => `${members.length} ${name.replace("_", " ")}`).join(" · ")}</p>
       </div>
@@ -38,38 +38,38 @@ export function Result({ base, outcome }: ResultProps): ReactElement {
             ))}
         </ul>
       </Card>
-      <Workings outcome={outcome} />
+      <VerdictDetails outcome={outcome} />
     </>
   );
 }
 
-function Requirement(props: ResultProps & { readonly requirement: RequirementResult }): ReactElement {
+function Requirement(props: VerdictResultProps & { readonly requirement: RequirementResult }): ReactElement {
   const { base, requirement } = props;
   const { id, statement, outcome, reason, actual, citations = [], detail } = requirement;
 
   return (
     <li className="verdict-requirement">
-      <State state={outcome} />
+      <StateBadge state={outcome} />
       <div className="verdict-stack">
         <div>
           <h3>
-            <Foreign>{statement}</Foreign>
+            <UntrustedText>{statement}</UntrustedText>
           </h3>
           <p className="verdict-reason">
             <code>
-              <Foreign>{id}</Foreign>
+              <UntrustedText>{id}</UntrustedText>
             </code>{" "}
-            <Foreign>{reason}</Foreign>
+            <UntrustedText>{reason}</UntrustedText>
           </p>
         </div>
-        {actual !== undefined && <Value label="Actual" value={actual} />}
+        {actual !== undefined && <JsonValue label="Actual" value={actual} />}
         {detail && <Drift report={detail.drift} check={requirement.check} />}
         {citations.map((citation, index) => {
           const url = base + path`/citations/${id}/${index + 1}`;
           const declared = props.outcome.evidence[citation.slot];
 
           return (
-            <Cited
+            <CitationItem
               key={url}
               citation={citation}
               source={(declared?.kind === "file" && declared.filename) || citation.slot}

@@ -1,8 +1,8 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { request } from "../../api/client.ts";
 
-/** Fetches once and never refreshes, even on invalidation. The content changes only when `load` does. */
-export function usePinned<T>(
+/** Fetches once and never refreshes, even on invalidation. To fetch again, pass a new value of `load`. */
+export function useFetchOnce<T>(
   url: string,
   read: (response: Response) => Promise<T>,
   load = 0,

@@ -1,15 +1,15 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactElement, ReactNode } from "react";
 import { Notice } from "./layout.tsx";
-import { Foreign } from "./text.tsx";
+import { UntrustedText } from "./text.tsx";
 
-interface LoadedProps<T> {
+interface QueryResultProps<T> {
   readonly query: UseQueryResult<T>;
   children(data: T): ReactNode;
 }
 
 /** Renders a query's data, or its loading or error state. Data whose refresh failed is marked as old. */
-export function Loaded<T>({ query, children }: LoadedProps<T>): ReactElement {
+export function QueryResult<T>({ query, children }: QueryResultProps<T>): ReactElement {
   if (query.isPending) return <Loading />;
 
   return (
@@ -17,7 +17,7 @@ export function Loaded<T>({ query, children }: LoadedProps<T>): ReactElement {
       {query.error && (
         <Notice tone="bad">
           <p>
-            <Foreign>{query.error.message}</Foreign>{" "}
+            <UntrustedText>{query.error.message}</UntrustedText>{" "}
             {query.data !== undefined && "What is shown may be out of date."}
           </p>
           <button type="button" className="button" onClick={() => void query.refetch()}>

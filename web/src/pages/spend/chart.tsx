@@ -6,15 +6,15 @@ import type { CallView, TotalsView } from "../../../../src/project/budget/views.
 export const parts = ["spent", "reserved", "unknown"] as const;
 
 /** Amounts as floats, for drawing only. `unknown` is what calls of unknown cost have reserved. */
-export type Sizes = Readonly<Record<(typeof parts)[number], number>>;
+export type ChartAmounts = Readonly<Record<(typeof parts)[number], number>>;
 
-export function sizesOf({ spent, reserved }: TotalsView, calls: readonly CallView[]): Sizes {
+export function toChartAmounts({ spent, reserved }: TotalsView, calls: readonly CallView[]): ChartAmounts {
   const unknown = calls.reduce((sum, { status, max }) => sum + (status === "unknown" ? Number(max) : 0), 0);
 
   return { spent: Number(spent), reserved: Math.max(Number(reserved) - unknown, 0), unknown };
 }
 
-export function totalOf({ spent, reserved, unknown }: Sizes): number {
+export function sumAmounts({ spent, reserved, unknown }: ChartAmounts): number {
   return spent + reserved + unknown;
 }
 
@@ -40,7 +40,7 @@ export function Patterns(): ReactElement {
   );
 }
 
-export function Swatch({ part }: { readonly part: keyof Sizes }): ReactElement {
+export function Swatch({ part }: { readonly part: keyof ChartAmounts }): ReactElement {
   return (
     <svg width="14" height="14" aria-hidden="true">
       <rect className={`spend-${part}`} x="1" y="1" width="12" height="12" rx="2" />

@@ -2,10 +2,10 @@ import { type KeyboardEvent, type ReactElement, useEffect, useRef } from "react"
 import type { DecisionKind } from "../../../../src/gates/gate.ts";
 import type { ReviewView } from "../../../../src/project/queries/review/views.ts";
 import { Notice } from "../../ui/layout.tsx";
-import { Foreign } from "../../ui/text.tsx";
-import { decisions, scopeOf } from "./words.ts";
+import { UntrustedText } from "../../ui/text.tsx";
+import { decisionLabels, formatSubjectCount } from "./labels.ts";
 
-interface ConfirmProps {
+interface ConfirmDialogProps {
   readonly review: ReviewView;
   readonly decision: DecisionKind;
   readonly comment: string;
@@ -17,7 +17,7 @@ interface ConfirmProps {
 }
 
 /** The dialog that states what a decision covers and does, and takes its comment, before it is sent. */
-export function Confirm(props: ConfirmProps): ReactElement {
+export function ConfirmDialog(props: ConfirmDialogProps): ReactElement {
   const { review, decision, comment, busy, error, onComment, onConfirm, onClose } = props;
   const dialog = useRef<HTMLDialogElement>(null);
   const needsReason = decision === "waived";
@@ -32,10 +32,11 @@ export function Confirm(props: ConfirmProps): ReactElement {
   return (
     <dialog ref={dialog} className="review-confirm" aria-labelledby="confirm-title" onClose={onClose}>
       <h2 id="confirm-title">
-        {decisions[decision].verb}: <Foreign>{review.gate}</Foreign>
+        {decisionLabels[decision].verb}: <UntrustedText>{review.gate}</UntrustedText>
       </h2>
       <p>
-        This covers {scopeOf(review)}. <Foreign>{consequence(review, decision)}</Foreign>
+        This covers {formatSubjectCount(review)}.{" "}
+        <UntrustedText>{describeConsequence(review, decision)}</UntrustedText>
       </p>
       <label>
         {needsReason ? "Reason (required)" : "Comment (optional)"}
@@ -49,7 +50,7 @@ export function Confirm(props: ConfirmProps): ReactElement {
       </label>
       {error && (
         <Notice tone="bad">
-          <Foreign>{error.message}</Foreign>
+          <UntrustedText>{error.message}</UntrustedText>
         </Notice>
       )}
       <div className="page-actions">
@@ -57,14 +58,14 @@ export function Confirm(props: ConfirmProps): ReactElement {
           Cancel
         </button>
         <button type="button" className="button primary" disabled={!ready} onClick={onConfirm}>
-          {decisions[decision].verb} <kbd aria-hidden>Ctrl Enter</kbd>
+          {decisionLabels[decision].verb} <kbd aria-hidden>Ctrl Enter</kbd>
         </button>
       </div>
     </dialog>
   );
 }
 
-function consequence({ operations, budgets }: ReviewView, decision: DecisionKind): string {
+function describeConsequence({ operations, budgets }: ReviewView, decision: DecisionKind): string {
   const unlocked = [
     ...operations.map(({ name }) => name),
     ...budgets.map(({ max, currency }) => `spending up to ${max} ${currency}`),

@@ -5,10 +5,10 @@ import type { SessionView } from "../../../src/service/sign-in.ts";
 import { useApi } from "../api/client.ts";
 import { useInbox } from "../api/inbox.ts";
 import { signOut } from "../api/sign-in.ts";
-import { Foreign } from "../ui/text.tsx";
+import { UntrustedText } from "../ui/text.tsx";
 import mark from "./mark.svg";
 
-export function Bar(): ReactElement {
+export function NavigationBar(): ReactElement {
   const [location] = useLocation();
   const count = useInbox().data?.items.length ?? 0;
   const session = useApi<SessionView>("/session").data;
@@ -30,7 +30,7 @@ export function Bar(): ReactElement {
         </nav>
         {session && (
           <span className="shell-who" title={`${session.actor}, in tenant ${session.tenant}`}>
-            <Foreign>{session.actor.replace(/^human:/, "")}</Foreign>
+            <UntrustedText>{session.actor.replace(/^human:/, "")}</UntrustedText>
             {session.tenant !== "default" && ` · ${session.tenant}`}
           </span>
         )}

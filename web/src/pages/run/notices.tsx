@@ -3,10 +3,11 @@ import { Link } from "wouter";
 import type { RunView, WaitingView } from "../../../../src/project/views.ts";
 import { path } from "../../api/client.ts";
 import { Notice } from "../../ui/layout.tsx";
-import { toneOf } from "../../ui/state.tsx";
-import { Foreign } from "../../ui/text.tsx";
+import { ReplacedNotice } from "../../ui/replaced-notice.tsx";
+import { getTone } from "../../ui/state-badge.tsx";
+import { UntrustedText } from "../../ui/text.tsx";
 
-const wants: Readonly<Record<WaitingView["for"], string>> = {
+const waitingLabels: Readonly<Record<WaitingView["for"], string>> = {
   decision: "Review",
   callback: "Answer",
   budget: "See the budget of",
@@ -14,15 +15,15 @@ const wants: Readonly<Record<WaitingView["for"], string>> = {
 };
 
 /** Says why the run has its status, and links to whatever it waits for. */
-export function Standing({ view }: { readonly view: RunView }): ReactElement {
+export function RunNotices({ view }: { readonly view: RunView }): ReactElement {
   const { run, status, reason, waiting, other_doubt: other, failed_effects: failed } = view;
 
   return (
     <>
       {(reason || waiting.length > 0) && (
-        <Notice tone={toneOf(status)}>
+        <Notice tone={getTone(status)}>
           <p className="run-reason">
-            <Foreign>{reason ?? "This run waits for a person."}</Foreign>
+            <UntrustedText>{reason ?? "This run waits for a person."}</UntrustedText>
           </p>
           <div className="page-actions">
             {waiting.map((entry) => (
@@ -31,7 +32,7 @@ export function Standing({ view }: { readonly view: RunView }): ReactElement {
                 className="button primary run-wants"
                 href={entry.for === "decision" ? path`/runs/${run}/gates/${entry.step}` : "/"}
               >
-                {wants[entry.for]} “{entry.step}”{entry.for !== "decision" && " in the inbox"}
+                {waitingLabels[entry.for]} “{entry.step}”{entry.for !== "decision" && " in the inbox"}
               </Link>
             ))}
             {other && !other.resolved && (
@@ -45,17 +46,12 @@ export function Standing({ view }: { readonly view: RunView }): ReactElement {
       {failed && (
         <Notice tone="warn">
           <p>
-            <Foreign>{failed.join(", ")}</Foreign> failed after it had begun, so it may have had its effect.
-            Trying again may repeat that. Only a person can.
+            <UntrustedText>{failed.join(", ")}</UntrustedText> failed after it had begun, so it may have had
+            its effect. Trying again may repeat that. Only a person can.
           </p>
         </Notice>
       )}
-      {view.replaced && (
-        <Notice tone="warn">
-          A person has replaced this run’s plan with a newer one. The run may finish its own steps, and
-          authorizes nothing else.
-        </Notice>
-      )}
+      {view.replaced && <ReplacedNotice />}
       {view.revoked && <Notice tone="bad">This run’s plan is revoked, so it authorizes nothing.</Notice>}
       {view.workflow_changed && (
         <Notice tone="quiet">

@@ -1,36 +1,36 @@
 import type { ReactElement } from "react";
 import type { Declaration, Outcome, StepResult } from "../../../../src/project/queries/verdict/judged.ts";
-import { State } from "../../ui/state.tsx";
-import { Foreign } from "../../ui/text.tsx";
-import { Figures, Fold, Value } from "./parts.tsx";
+import { StateBadge } from "../../ui/state-badge.tsx";
+import { UntrustedText } from "../../ui/text.tsx";
+import { Collapsible, DataTable, JsonValue } from "./parts.tsx";
 
 /** Collapsed sections on how the verdict was reached: the evidence, the steps and the model usage. */
-export function Workings({ outcome }: { readonly outcome: Outcome }): ReactElement {
+export function VerdictDetails({ outcome }: { readonly outcome: Outcome }): ReactElement {
   const { steps, usage = [] } = outcome;
   const evidence = Object.entries(outcome.evidence);
   const tokens = (count: number | null): string => count?.toLocaleString("en") ?? "unknown";
 
   return (
     <div className="card">
-      <Fold className="verdict-working" summary={`Evidence (${evidence.length})`}>
-        <Figures
+      <Collapsible className="verdict-working" summary={`Evidence (${evidence.length})`}>
+        <DataTable
           label="Evidence"
           head={["Slot", "What was judged"]}
-          rows={evidence.map(([slot, declared]) => [slot, wordsFor(declared)])}
+          rows={evidence.map(([slot, declared]) => [slot, describeEvidence(declared)])}
         />
-      </Fold>
+      </Collapsible>
       {steps.length > 0 && (
-        <Fold className="verdict-working" summary={`Steps (${steps.length})`}>
+        <Collapsible className="verdict-working" summary={`Steps (${steps.length})`}>
           <ul className="verdict-list">
             {steps.map((step) => (
               <Step key={step.id} step={step} />
             ))}
           </ul>
-        </Fold>
+        </Collapsible>
       )}
       {usage.length > 0 && (
-        <Fold className="verdict-working" summary={`Model usage (${usage.length})`}>
-          <Figures
+        <Collapsible className="verdict-working" summary={`Model usage (${usage.length})`}>
+          <DataTable
             label="Model usage"
             head={["Asked by", "Model", "Tokens in", "Tokens out"]}
             rows={usage.map((each) => [
@@ -40,7 +40,7 @@ export function Workings({ outcome }: { readonly outcome: Outcome }): ReactEleme
               tokens(each.output_tokens),
             ])}
           />
-        </Fold>
+        </Collapsible>
       )}
     </div>
   );
@@ -49,23 +49,23 @@ export function Workings({ outcome }: { readonly outcome: Outcome }): ReactEleme
 function Step({ step }: { readonly step: StepResult }): ReactElement {
   return (
     <li className="verdict-requirement">
-      <State state={step.status} />
+      <StateBadge state={step.status} />
       <div className="verdict-stack">
         <p>
-          <Foreign>{step.id}</Foreign>{" "}
+          <UntrustedText>{step.id}</UntrustedText>{" "}
           <span className="muted">
             {Math.round(step.duration_ms)} ms{step.attempts > 1 && `, ${step.attempts} attempts`}
           </span>
         </p>
-        {step.reason && <Foreign>{step.reason}</Foreign>}
-        {step.tool_calls && <Value label="Tool calls" value={step.tool_calls} />}
-        {step.output !== undefined && <Value label="Output" value={step.output} />}
+        {step.reason && <UntrustedText>{step.reason}</UntrustedText>}
+        {step.tool_calls && <JsonValue label="Tool calls" value={step.tool_calls} />}
+        {step.output !== undefined && <JsonValue label="Output" value={step.output} />}
       </div>
     </li>
   );
 }
 
-function wordsFor(declared: Declaration): string {
+function describeEvidence(declared: Declaration): string {
   switch (declared.kind) {
     case "file":
       return `${declared.filename ?? declared.format}, ${declared.size_bytes.toLocaleString("en")} bytes, SHA-256 ${declared.sha256}`;

@@ -5,7 +5,7 @@ import { type FormEvent, type MouseEvent, type ReactElement, type ReactNode, use
 import type { InboxItem } from "../../../../src/project/queries/inbox.ts";
 import { post } from "../../api/client.ts";
 import { Notice } from "../../ui/layout.tsx";
-import { Foreign } from "../../ui/text.tsx";
+import { UntrustedText } from "../../ui/text.tsx";
 
 export interface ItemProps {
   readonly item: InboxItem;
@@ -13,24 +13,31 @@ export interface ItemProps {
   onDone(text: string): void;
 }
 
-interface ActProps {
+interface ActionFormProps {
   readonly url: string;
   /** Extra members of the request body, sent with the form's fields. */
-  readonly about?: object;
+  readonly extraFields?: object;
   readonly label: string;
   /** Content to show beside the submit button. */
-  readonly beside?: ReactNode;
+  readonly footer?: ReactNode;
   onDone(): void;
   readonly children?: ReactNode;
 }
 
 /** A form that posts its non-empty fields. Repeated clicks send one request. */
-export function Act({ url, about, label, beside, onDone, children }: ActProps): ReactElement {
+export function ActionForm({
+  url,
+  extraFields,
+  label,
+  footer,
+  onDone,
+  children,
+}: ActionFormProps): ReactElement {
   const client = useQueryClient();
   const sending = useRef(false);
 
   const { mutate, isPending, error } = useMutation({
-    mutationFn: (fields: object) => post(url, { ...about, ...fields }),
+    mutationFn: (fields: object) => post(url, { ...extraFields, ...fields }),
     onSuccess: onDone,
     async onSettled() {
       await client.invalidateQueries();
@@ -51,11 +58,11 @@ export function Act({ url, about, label, beside, onDone, children }: ActProps): 
       {children}
       {error && (
         <Notice tone="bad">
-          <Foreign>{error.message}</Foreign>
+          <UntrustedText>{error.message}</UntrustedText>
         </Notice>
       )}
       <div className="inbox-row">
-        {beside}
+        {footer}
         <button type="submit" className="button primary" disabled={isPending} onClick={ignoreSecondClick}>
           {label}
         </button>
@@ -69,23 +76,23 @@ function ignoreSecondClick(event: MouseEvent): void {
   if (event.detail > 1) event.preventDefault();
 }
 
-interface ChoicesProps<Value extends string> {
+interface RadioGroupProps<Value extends string> {
   readonly name: string;
   readonly question: string;
   readonly values: readonly Value[];
   /** The label of each value, and a sentence on what choosing it does. */
-  readonly words: Readonly<Record<Value, readonly [string, string]>>;
+  readonly labels: Readonly<Record<Value, readonly [string, string]>>;
   readonly suggested?: Value;
 }
 
 /** A group of radio buttons. None is preselected, not even the suggested one. */
-export function Choices<Value extends string>({
+export function RadioGroup<Value extends string>({
   name,
   question,
   values,
-  words,
+  labels,
   suggested,
-}: ChoicesProps<Value>): ReactElement {
+}: RadioGroupProps<Value>): ReactElement {
   const id = useId();
 
   return (
@@ -95,9 +102,9 @@ export function Choices<Value extends string>({
         <label key={value}>
           <input type="radio" name={name} value={value} required />
           <strong>
-            {words[value][0]} {value === suggested && <span className="badge tone-info">suggested</span>}
+            {labels[value][0]} {value === suggested && <span className="badge tone-info">suggested</span>}
           </strong>
-          <span className="muted">{words[value][1]}</span>
+          <span className="muted">{labels[value][1]}</span>
         </label>
       ))}
     </div>
@@ -105,7 +112,7 @@ export function Choices<Value extends string>({
 }
 
 /** A list of labelled values, without those that are empty. */
-export function Facts({
+export function FactList({
   facts,
 }: {
   readonly facts: Readonly<Record<string, string | null | undefined>>;
@@ -118,7 +125,7 @@ export function Facts({
             <div key={name}>
               <dt>{name}</dt>
               <dd>
-                <Foreign>{value}</Foreign>
+                <UntrustedText>{value}</UntrustedText>
               </dd>
             </div>
           ),

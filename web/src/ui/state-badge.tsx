@@ -12,10 +12,10 @@ import {
 } from "lucide-react";
 import type { ReactElement } from "react";
 
-export type Tone = "good" | "warn" | "bad" | "info" | "quiet";
+export type ColourTone = "good" | "warn" | "bad" | "info" | "quiet";
 
 /** The colour and icon of each state of a run, step, gate or requirement. Colour is never the only cue. */
-const looks: Readonly<Record<string, readonly [Tone, LucideIcon]>> = {
+const stateStyles: Readonly<Record<string, readonly [ColourTone, LucideIcon]>> = {
   succeeded: ["good", Check],
   passed: ["good", Check],
   satisfied: ["good", Check],
@@ -35,15 +35,15 @@ const looks: Readonly<Record<string, readonly [Tone, LucideIcon]>> = {
   cancelled: ["quiet", Ban],
 };
 
-export function toneOf(state: string): Tone {
-  return looks[state]?.[0] ?? "quiet";
+export function getTone(state: string): ColourTone {
+  return stateStyles[state]?.[0] ?? "quiet";
 }
 
-export function State({ state }: { readonly state: string }): ReactElement {
-  const Icon = looks[state]?.[1] ?? CircleDashed;
+export function StateBadge({ state }: { readonly state: string }): ReactElement {
+  const Icon = stateStyles[state]?.[1] ?? CircleDashed;
 
   return (
-    <span className={`badge tone-${toneOf(state)}`}>
+    <span className={`badge tone-${getTone(state)}`}>
       <Icon size={13} strokeWidth={2.5} aria-hidden />
       {state.replaceAll("_", " ")}
     </span>

@@ -2,7 +2,7 @@ import { Component, type ReactNode } from "react";
 import { Notice, Page } from "../ui/layout.tsx";
 
 /** Shows an error in place of a page that fails to load or render, so that the navigation still works. */
-export class Boundary extends Component<{ readonly children: ReactNode }, { readonly failed: boolean }> {
+export class ErrorBoundary extends Component<{ readonly children: ReactNode }, { readonly failed: boolean }> {
   override state = { failed: false };
 
   static getDerivedStateFromError(): { failed: boolean } {

@@ -1,0 +1,32 @@
+// Labels and phrases that the review page's parts share.
+
+import type { DecisionKind } from "../../../../src/gates/gate.ts";
+import type { ReviewView } from "../../../../src/project/queries/review/views.ts";
+import { formatCount } from "../../ui/count.ts";
+
+interface DecisionLabels {
+  readonly verb: string;
+  readonly done: string;
+  readonly key: string;
+  readonly className: string;
+}
+
+export const decisionLabels: Readonly<Record<DecisionKind, DecisionLabels>> = {
+  waived: { verb: "Waive", done: "Waived", key: "w", className: "" },
+  rejected: { verb: "Reject", done: "Rejected", key: "r", className: "danger" },
+  changes_requested: { verb: "Request changes", done: "Changes requested", key: "c", className: "" },
+  approved: { verb: "Approve", done: "Approved", key: "a", className: "primary" },
+};
+
+export function formatSubjectCount({ subjects }: ReviewView): string {
+  const present = subjects.filter(({ after }) => after).length;
+  const unchanged = subjects.filter(({ change }) => change === "unchanged").length;
+
+  return (
+    formatCount(present, "subject") + (unchanged > 0 ? ` (${unchanged.toLocaleString("en")} unchanged)` : "")
+  );
+}
+
+export function shortenDigest(digest: string): string {
+  return digest.replace("sha256:", "").slice(0, 12);
+}
