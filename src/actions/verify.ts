@@ -17,7 +17,7 @@ import { checkTotalSize, evidenceFromFile, evidenceFromValue } from "../verifier
 import type { RequirementResult, VerificationResult } from "../verifiers/result.ts";
 import type { PinnedCard, VerifyAction } from "../workflow/plan.ts";
 import { MissingValue } from "../workflow/template.ts";
-import { slotInputOf } from "../workflow/verify-inputs.ts";
+import { resolveSlotInput } from "../workflow/verify-inputs.ts";
 import { type Act, type Bench, outputFrom } from "./action.ts";
 import { refuseUnbudgeted } from "./unbudgeted.ts";
 
@@ -64,7 +64,7 @@ async function evidenceFor(
 
   try {
     for (const slot of Object.keys(action.inputs)) {
-      const input = slotInputOf(action, slot, bench.scope, bench.step.each?.source.kind === "files");
+      const input = resolveSlotInput(action, slot, bench.scope, bench.step.each?.source.kind === "files");
       const given =
         "path" in input
           ? evidenceFromFile(verifier, slot, resolve(bench.dir, input.path))

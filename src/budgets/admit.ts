@@ -1,10 +1,10 @@
 // Decides how much an attempt reserves from a budget, and whether the budget can afford it. These are pure
-// rules over the totals that `book.ts` keeps.
+// rules over the totals that `ledger.ts` keeps.
 
 import type { ErrorCode } from "../core/error.ts";
-import { type Account, noTotals, type Totals } from "./book.ts";
+import { type BudgetAccount, type BudgetTotals, noTotals } from "./ledger.ts";
 import type { Limits, SizedSpend, Spend } from "./limits.ts";
-import { type Amount, difference, exceeds, isNegative, smaller, sum } from "./money.ts";
+import { type Amount, capAmount, exceeds, isNegative, subtract, sum } from "./money.ts";
 
 export interface BudgetRefusal {
   readonly code: ErrorCode;
@@ -12,12 +12,17 @@ export interface BudgetRefusal {
   readonly reason: string;
 }
 
-type Rule = (spend: SizedSpend, limits: Limits, totals: Totals, currency: string) => BudgetRefusal | false;
+type AdmissionRule = (
+  spend: SizedSpend,
+  limits: Limits,
+  totals: BudgetTotals,
+  currency: string,
+) => BudgetRefusal | false;
 
-const amountIsNotNegative: Rule = ({ max }) =>
+const amountIsNotNegative: AdmissionRule = ({ max }) =>
   isNegative(max) && { code: "BUDGET_NEGATIVE_AMOUNT", reason: `would reserve ${max}, which is negative` };
 
-const currencyIsTheSame: Rule = (spend, limits, _, currency) => {
+const currencyIsTheSame: AdmissionRule = (spend, limits, _, currency) => {
   const kept = [limits.currency, currency].find((other) => other !== spend.currency);
 
   return (
@@ -28,38 +33,42 @@ const currencyIsTheSame: Rule = (spend, limits, _, currency) => {
   );
 };
 
-const isNotOverspent: Rule = ({ budget }, { max, currency }, { spent }) =>
+const isNotOverspent: AdmissionRule = ({ budget }, { max, currency }, { spent }) =>
   exceeds(spent, max) && {
     code: "BUDGET_OVERSPENT",
     reason: `cannot spend, since ${budget} is overspent: ${spent} of ${max} ${currency}`,
   };
 
-const fitsPerCall: Rule = ({ budget, max }, { max_per_call: most, currency }) =>
-  most !== undefined &&
-  exceeds(max, most) && {
+const fitsPerCall: AdmissionRule = ({ budget, max }, { max_per_call: limit, currency }) =>
+  limit !== undefined &&
+  exceeds(max, limit) && {
     code: "BUDGET_PER_CALL_EXCEEDED",
-    reason: `needs ${max} ${currency}, and ${budget} allows ${most} for one call`,
+    reason: `needs ${max} ${currency}, and ${budget} allows ${limit} for one call`,
   };
 
-const fitsInTotal: Rule = ({ budget, max }, limits, { spent, reserved }) =>
+const fitsInTotal: AdmissionRule = ({ budget, max }, limits, { spent, reserved }) =>
   exceeds(sum([spent, reserved, max]), limits.max) && {
     code: "BUDGET_EXCEEDED",
     reason: `needs ${max} ${limits.currency}, and ${budget} has ${spent} spent and ${reserved} reserved of ${limits.max}`,
   };
 
-const tokensAreNotOverspent: Rule = ({ budget }, { max_tokens: most }, { tokensSpent }) =>
-  most !== undefined &&
-  tokensSpent > most && {
+const tokensAreNotOverspent: AdmissionRule = ({ budget }, { max_tokens: limit }, { tokensSpent }) =>
+  limit !== undefined &&
+  tokensSpent > limit && {
     code: "BUDGET_TOKENS_OVERSPENT",
-    reason: `cannot spend, since ${budget} is overspent: ${tokensSpent} of ${most} tokens`,
+    reason: `cannot spend, since ${budget} is overspent: ${tokensSpent} of ${limit} tokens`,
   };
 
 // A step with no `max_tokens` needs at least one token to be left.
-const tokensFit: Rule = ({ budget, maxTokens = 1 }, { max_tokens: most }, { tokensSpent, tokensReserved }) =>
-  most !== undefined &&
-  tokensSpent + tokensReserved + maxTokens > most && {
+const tokensFit: AdmissionRule = (
+  { budget, maxTokens = 1 },
+  { max_tokens: limit },
+  { tokensSpent, tokensReserved },
+) =>
+  limit !== undefined &&
+  tokensSpent + tokensReserved + maxTokens > limit && {
     code: "BUDGET_TOKENS_EXCEEDED",
-    reason: `needs tokens, and ${budget} has ${tokensSpent} spent and ${tokensReserved} reserved of ${most}`,
+    reason: `needs tokens, and ${budget} has ${tokensSpent} spent and ${tokensReserved} reserved of ${limit}`,
   };
 
 const rules = [
@@ -73,43 +82,47 @@ const rules = [
 ];
 
 /**
- * A call with no stated amount asks this of an empty budget, so that it is refused instead of reserving 0.
+ * What a call with no stated amount tries to reserve from an empty budget, so that it is refused.
  */
-const smallestAsk = "0.01";
+const minimumReservation = "0.01";
 
 /** What is neither spent nor reserved. It is negative if the budget is overspent. */
-export function amountLeft({ max }: Limits, account: Account | undefined): Amount {
+export function computeAmountLeft({ max }: Limits, account: BudgetAccount | undefined): Amount {
   const { spent, reserved } = account?.totals ?? noTotals;
 
-  return difference(max, sum([spent, reserved]));
+  return subtract(max, sum([spent, reserved]));
 }
 
 /**
  * A spend with no `max` takes what is left, up to `max_per_call`. What running calls hold (`running`) counts
  * as left, so the call waits for them to settle instead of starting with a small remainder.
  */
-export function amountToReserve(
+export function computeAmountToReserve(
   { max }: Spend,
   limits: Limits,
-  account: Account | undefined,
+  account: BudgetAccount | undefined,
   running: Amount = "0",
 ): Amount {
   if (max !== undefined) return max;
 
-  const amount = smaller(sum([amountLeft(limits, account), running]), limits.max_per_call);
+  const amount = capAmount(sum([computeAmountLeft(limits, account), running]), limits.max_per_call);
 
-  return exceeds(amount, "0") ? amount : smallestAsk;
+  return exceeds(amount, "0") ? amount : minimumReservation;
 }
 
 /** Whether the refusal may go away once running calls settle. */
-export function isLackOfRoom({ code }: BudgetRefusal): boolean {
+export function isOverLimit({ code }: BudgetRefusal): boolean {
   return code === "BUDGET_EXCEEDED" || code === "BUDGET_TOKENS_EXCEEDED";
 }
 
 /**
  * A step with no `max_tokens` reserves all tokens that are left, so two calls never count on the same ones.
  */
-export function tokensToReserve({ maxTokens }: Spend, limits: Limits, account: Account | undefined): number {
+export function computeTokensToReserve(
+  { maxTokens }: Spend,
+  limits: Limits,
+  account: BudgetAccount | undefined,
+): number {
   const { tokensSpent, tokensReserved } = account?.totals ?? noTotals;
 
   return (
@@ -124,7 +137,7 @@ export function tokensToReserve({ maxTokens }: Spend, limits: Limits, account: A
 export function refusalToReserve(
   spend: SizedSpend,
   limits: Limits,
-  account: Account | undefined,
+  account: BudgetAccount | undefined,
 ): BudgetRefusal | undefined {
   for (const rule of rules) {
     const refusal = rule(spend, limits, account?.totals ?? noTotals, account?.currency ?? limits.currency);

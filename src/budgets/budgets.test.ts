@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { refusalToReserve, tokensToReserve } from "./admit.ts";
-import { Book, noTotals, withCall } from "./book.ts";
+import { computeTokensToReserve, refusalToReserve } from "./admit.ts";
+import { addCallToTotals, Book, noTotals } from "./ledger.ts";
 import { periodOf } from "./limits.ts";
 import { amountFrom, exceeds, sum } from "./money.ts";
-import { chargeOf } from "./usage.ts";
+import { computeCharge } from "./usage.ts";
 
 const seeded = { seed: 5, numRuns: 500 };
 const at = "2026-12-31T23:59:59.999Z";
@@ -67,7 +67,7 @@ test("a call is admitted exactly when it fits, so calls within their reservation
         expect(refusalToReserve(spend, limits, account) === undefined).toBe(fits);
         if (!fits) continue;
 
-        const tokens = tokensToReserve(spend, limits, account);
+        const tokens = computeTokensToReserve(spend, limits, account);
         const cost = ends && costShare !== null ? Math.floor((max * costShare) / 100) : null;
         const used = ends && tokenShare !== null ? Math.floor((tokens * tokenShare) / 100) : null;
 
@@ -82,7 +82,7 @@ test("a call is admitted exactly when it fits, so calls within their reservation
       }
 
       const totals = book.account("b", undefined)?.totals ?? noTotals;
-      expect(totals).toEqual([...book.calls()].reduce((so, call) => withCall(so, call), noTotals));
+      expect(totals).toEqual([...book.calls()].reduce((so, call) => addCallToTotals(so, call), noTotals));
       expect(sum([totals.spent, totals.reserved])).toBe(amountOf(held.money));
       expect(exceeds(amountOf(held.money), limits.max)).toBe(false);
       expect(totals.tokensSpent + totals.tokensReserved).toBeLessThanOrEqual(mostTokens);
@@ -95,10 +95,10 @@ test("a cost that is known only in part holds the larger of that part and the re
   fc.assert(
     fc.property(micros, micros, (reserved, part) => {
       const reservation = { budget: "b", amount: amountOf(reserved), currency: "USD", tokens: 0 };
-      const charge = chargeOf(reservation, { basis: "unknown", cost: amountOf(part) });
+      const charge = computeCharge(reservation, { basis: "unknown", cost: amountOf(part) });
       const call = { ...reservation, run: "r", attempt: 1, step: "s", startedAt: at, charge };
 
-      expect(withCall(noTotals, call)).toMatchObject({
+      expect(addCallToTotals(noTotals, call)).toMatchObject({
         spent: "0.00",
         reserved: amountOf(Math.max(reserved, part)),
         unknownCalls: 1,

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { noTotals } from "./book.ts";
 import { reserveForCall } from "./judges.ts";
+import { noTotals } from "./ledger.ts";
 
 const priced = { agent: "a", least: { cost: "0.10", tokens: 10 }, most: { cost: "0.60", tokens: 60 } };
 const unpriced = { agent: "a", least: { tokens: 10 }, most: { tokens: 60 } };

@@ -1,15 +1,15 @@
 // What a judge reserves when it runs outside any run: in `verify`, `calibrate` or a server's execution. It
 // reserves for each model call separately, in the project's journal.
 import {
-  amountLeft,
-  amountToReserve,
   type BudgetRefusal,
+  computeAmountLeft,
+  computeAmountToReserve,
+  computeTokensToReserve,
   refusalToReserve,
-  tokensToReserve,
 } from "./admit.ts";
-import type { Account, Call } from "./book.ts";
+import type { BudgetAccount, Call } from "./ledger.ts";
 import type { Limits } from "./limits.ts";
-import { type Amount, exceeds, smaller } from "./money.ts";
+import { type Amount, capAmount, exceeds } from "./money.ts";
 import type { Reservation } from "./usage.ts";
 
 /**
@@ -42,24 +42,27 @@ export function isJudgeCall({ run }: Pick<Call, "run">): boolean {
 export function reserveForCall(
   budget: string,
   limits: Limits,
-  account: Account | undefined,
+  account: BudgetAccount | undefined,
   { least, most }: CallEstimate,
-  shrinks: boolean,
+  mayShrink: boolean,
 ): Reservation | BudgetRefusal {
   const { currency } = limits;
-  const open = { budget, currency, max: undefined, maxTokens: undefined };
+  const unsizedSpend = { budget, currency, max: undefined, maxTokens: undefined };
 
   const wanted =
     most.cost &&
-    smaller(smaller(most.cost, limits.max_per_call), shrinks ? amountLeft(limits, account) : undefined);
+    capAmount(
+      capAmount(most.cost, limits.max_per_call),
+      mayShrink ? computeAmountLeft(limits, account) : undefined,
+    );
   const priced = wanted && least.cost && exceeds(least.cost, wanted) ? least.cost : wanted;
-  const amount = amountToReserve({ ...open, max: priced }, limits, account);
+  const amount = computeAmountToReserve({ ...unsizedSpend, max: priced }, limits, account);
 
-  const tokensLeft = shrinks ? tokensToReserve(open, limits, account) : most.tokens;
+  const tokensLeft = mayShrink ? computeTokensToReserve(unsizedSpend, limits, account) : most.tokens;
   const tokens =
     limits.max_tokens === undefined ? 0 : Math.max(least.tokens, Math.min(most.tokens, tokensLeft));
 
-  const refusal = refusalToReserve({ ...open, max: amount, maxTokens: tokens }, limits, account);
+  const refusal = refusalToReserve({ ...unsizedSpend, max: amount, maxTokens: tokens }, limits, account);
 
   return refusal ?? { budget, amount, currency, tokens };
 }

@@ -1,3 +1,5 @@
+// The types of a compiled budget and of what a step spends from it.
+
 import type { Amount } from "./money.ts";
 
 export const budgetScopes = ["run", "day", "month"] as const;

@@ -33,10 +33,10 @@ export function exceeds(amount: Amount, limit: Amount): boolean {
   return new Big(amount).gt(limit);
 }
 
-export function difference(amount: Amount, less: Amount): Amount {
+export function subtract(amount: Amount, less: Amount): Amount {
   return spelled(new Big(amount).minus(less));
 }
 
-export function smaller(amount: Amount, limit: Amount | undefined): Amount {
+export function capAmount(amount: Amount, limit: Amount | undefined): Amount {
   return limit !== undefined && exceeds(amount, limit) ? limit : amount;
 }

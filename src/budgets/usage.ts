@@ -35,9 +35,9 @@ export interface Charge {
   readonly at_least?: Amount;
 }
 
-export const nothingCharged: Charge = { cost: "0.00", tokens: 0 };
+export const zeroCharge: Charge = { cost: "0.00", tokens: 0 };
 
-export function chargeOf(reservation: Reservation, usage: Usage | undefined): Charge {
+export function computeCharge(reservation: Reservation, usage: Usage | undefined): Charge {
   const { input_tokens: input, output_tokens: output } = usage ?? {};
   const tokens = input === undefined || output === undefined ? null : input + output;
   const cost = (usage?.currency ?? reservation.currency) === reservation.currency ? usage?.cost : undefined;

@@ -8,8 +8,8 @@ import type { ProjectState } from "../journal/project.ts";
 import { scopeOf } from "../journal/scope.ts";
 import { type Attempt, fallsBack, type RunState, stepState } from "../journal/state.ts";
 import { adoptedFor } from "../journal/strategy.ts";
-import { type Candidate, objectionTo } from "../routing/policy.ts";
-import { type Request, select } from "../routing/select.ts";
+import { type Candidate, findPolicyViolation } from "../routing/policy.ts";
+import { type SelectionRequest, selectAgent } from "../routing/select.ts";
 import { inheritForQuota, inheritForStep } from "../workflow/environment.ts";
 import type { AgentAction, Step } from "../workflow/plan.ts";
 import type { AgentDocument } from "../workflow/schema.ts";
@@ -32,11 +32,13 @@ export async function chooseAgent(
     request.candidates.map((candidate) => {
       const decided = unstarted.has(candidate.agent) || candidate.agent === request.chosen;
 
-      return decided || objectionTo(candidate, request) ? candidate : withQuota(drive, unit, candidate);
+      return decided || findPolicyViolation(candidate, request)
+        ? candidate
+        : withQuota(drive, unit, candidate);
     }),
   );
 
-  const selection = select({ ...request, candidates, unstarted });
+  const selection = selectAgent({ ...request, candidates, unstarted });
   const excluded = selection.excluded.map(({ agent, reason }) => ({
     agent,
     reason: storable(drive.masker, reason, 1000),
@@ -56,7 +58,7 @@ export async function suggestAgent(
 ): Promise<{ agent: string; basis: Choice["basis"]; excluded: readonly Exclusion[] } | undefined> {
   if (step.action?.kind !== "agent") return undefined;
 
-  const selection = select(requestOf(site, state, project, { step, item: undefined }, step.action));
+  const selection = selectAgent(requestOf(site, state, project, { step, item: undefined }, step.action));
   if (selection.agent === undefined) return undefined;
 
   return { agent: selection.agent, basis: selection.basis, excluded: selection.excluded };
@@ -68,7 +70,7 @@ function requestOf(
   project: ProjectState,
   unit: Unit,
   { from, needs, taskKind }: AgentAction,
-): Request {
+): SelectionRequest {
   const { step } = unit;
   const candidates = [...new Set(from)].map((name) => {
     const agent = agentOf(state, name);

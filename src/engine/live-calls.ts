@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Call } from "../budgets/book.ts";
+import type { Call } from "../budgets/ledger.ts";
 import type { ProjectState } from "../journal/project.ts";
 import { projectJournal } from "../journal/row.ts";
 import type { Store } from "../store/store.ts";

@@ -13,7 +13,7 @@ import { type Sighting, standingsOf } from "../rules/standings.ts";
 import { guarded } from "../store/failure.ts";
 import type { Lease } from "../store/store.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
-import { contextReadBy, isBlocking } from "../workflow/structure.ts";
+import { isBlocking, listRetrieveStepsReadBy } from "../workflow/structure.ts";
 import { breath } from "./breath.ts";
 import { type AbortCause, type Drive, isAbortCause, type Site, sight, storable, survey } from "./drive.ts";
 import { reportFinished } from "./finish.ts";
@@ -74,7 +74,7 @@ export async function driveRun(site: Site, ledger: Ledger, options: DriveOptions
     await recover(site, ledger);
     for (const attempt of [...ledger.state.uncertain]) await probe(drive, attempt);
     if (ledger.state.resumed && ledger.state.uncertain.size === 0 && ledger.state.status !== "cancelled") {
-      await renewContext(drive, contextReadBy(ledger.state.plan, ledger.state.plan.byId.values()));
+      await renewContext(drive, listRetrieveStepsReadBy(ledger.state.plan, ledger.state.plan.byId.values()));
     }
     if (!wasCancelled) await noteOutsideChanges(drive);
     await loop(drive, options.drain);
@@ -116,7 +116,7 @@ async function loop(drive: Drive, drain: AbortSignal | undefined): Promise<void>
 }
 
 async function look(drive: Drive, gates: readonly GateStep[]): Promise<Sighting> {
-  await renewContext(drive, contextReadBy(drive.ledger.state.plan, gates));
+  await renewContext(drive, listRetrieveStepsReadBy(drive.ledger.state.plan, gates));
 
   return gates.length > 0 ? sight(await survey(drive), gates) : [];
 }
@@ -141,7 +141,7 @@ async function obey(drive: Drive, command: Exclude<Command, { kind: "halt" | "re
     case "rerun":
       return reopen(drive, command.step, "outdated");
     case "perform": {
-      await renewContext(drive, contextReadBy(drive.ledger.state.plan, [command.step]));
+      await renewContext(drive, listRetrieveStepsReadBy(drive.ledger.state.plan, [command.step]));
       const { roundAt, enteredAt } = stepState(drive.ledger.state, command.step.id);
       const cause = roundAt > enteredAt ? "resume" : "visit";
       return watchRound(drive, command.step, () => perform(drive, { step: command.step, cause, locks: [] }));
@@ -174,7 +174,7 @@ async function refreshChecks(drive: Drive, checks: readonly GateStep[]): Promise
   const { epoch } = ledger;
 
   for (const step of checks) {
-    await renewContext(drive, contextReadBy(ledger.state.plan, [step]));
+    await renewContext(drive, listRetrieveStepsReadBy(ledger.state.plan, [step]));
     if (drive.signal.aborted || ledger.epoch !== epoch) return;
 
     await reopen(drive, step, "refresh");

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Allowance } from "../agents/meter.ts";
-import { isLackOfRoom } from "../budgets/admit.ts";
+import { isOverLimit } from "../budgets/admit.ts";
 import { periodOf, type Spend } from "../budgets/limits.ts";
 import type { Intent } from "../journal/events.ts";
 import { limitsOf, reserve } from "../journal/spending.ts";
@@ -67,7 +67,7 @@ async function waitForOtherProcesses(
     const at = new Date().toISOString();
     const refusal = reserve(ledger.state, project, spend, at);
     const running =
-      "code" in refusal && isLackOfRoom(refusal)
+      "code" in refusal && isOverLimit(refusal)
         ? project.book.running(spend.budget, periodOf(limits, at))
         : [];
     const others = running.filter(({ run }) => run !== ledger.state.run);

@@ -1,4 +1,4 @@
-import { Book } from "../budgets/book.ts";
+import { Book } from "../budgets/ledger.ts";
 import { compile } from "../workflow/compile.ts";
 import type { Plan } from "../workflow/plan.ts";
 import { type StoredJournal, walkSoundChain } from "./chain.ts";

@@ -1,4 +1,4 @@
-import { chargeOf, nothingCharged } from "../budgets/usage.ts";
+import { computeCharge, zeroCharge } from "../budgets/usage.ts";
 import { listed } from "../core/words.ts";
 import type { Step } from "../workflow/plan.ts";
 import { expectsFailure, stepOf } from "../workflow/structure.ts";
@@ -26,7 +26,7 @@ export function settlementOf(state: RunState, observation: Observation, observed
     released: intent.receipt.locks,
     charge:
       reservation &&
-      (observation.kind === "no_start" ? nothingCharged : chargeOf(reservation, observation.usage)),
+      (observation.kind === "no_start" ? zeroCharge : computeCharge(reservation, observation.usage)),
   };
 }
 

@@ -1,4 +1,4 @@
-import { Book } from "../budgets/book.ts";
+import { Book } from "../budgets/ledger.ts";
 import type { LimitChange } from "../budgets/limits.ts";
 import type { Digest } from "../core/digest.ts";
 import { type StoredJournal, walkChain, walkSoundChain } from "./chain.ts";

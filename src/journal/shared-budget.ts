@@ -1,4 +1,4 @@
-import type { NewCall } from "../budgets/book.ts";
+import type { NewCall } from "../budgets/ledger.ts";
 import type { LimitChange } from "../budgets/limits.ts";
 import type { Charge } from "../budgets/usage.ts";
 import type { Digest } from "../core/digest.ts";

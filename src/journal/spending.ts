@@ -1,5 +1,10 @@
-import { amountToReserve, type BudgetRefusal, refusalToReserve, tokensToReserve } from "../budgets/admit.ts";
-import type { Book, NewCall } from "../budgets/book.ts";
+import {
+  type BudgetRefusal,
+  computeAmountToReserve,
+  computeTokensToReserve,
+  refusalToReserve,
+} from "../budgets/admit.ts";
+import type { Book, NewCall } from "../budgets/ledger.ts";
 import { type Limits, periodOf, type Spend } from "../budgets/limits.ts";
 import { sum } from "../budgets/money.ts";
 import type { Reservation } from "../budgets/usage.ts";
@@ -57,7 +62,7 @@ export function reserve(
       },
     }) => (reservation?.budget === spend.budget && reservation.period === period ? [reservation.amount] : []),
   );
-  const amount = amountToReserve(spend, limits, account, sum(running));
+  const amount = computeAmountToReserve(spend, limits, account, sum(running));
 
   const refusal = refusalToReserve({ ...spend, max: amount }, limits, account);
   if (refusal && spend.max === undefined) {
@@ -67,7 +72,9 @@ export function reserve(
 
   const { budget, currency } = spend;
 
-  return refusal ?? { budget, amount, currency, tokens: tokensToReserve(spend, limits, account), period };
+  return (
+    refusal ?? { budget, amount, currency, tokens: computeTokensToReserve(spend, limits, account), period }
+  );
 }
 
 export function callOf(run: string, { attempt, step, choice, receipt }: Intent): NewCall | undefined {

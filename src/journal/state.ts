@@ -1,4 +1,4 @@
-import type { Book } from "../budgets/book.ts";
+import type { Book } from "../budgets/ledger.ts";
 import type { LimitChange } from "../budgets/limits.ts";
 import { kindOfActor } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";

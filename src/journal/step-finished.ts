@@ -1,5 +1,5 @@
 import type { Step } from "../workflow/plan.ts";
-import { contextReadBy } from "../workflow/structure.ts";
+import { listRetrieveStepsReadBy } from "../workflow/structure.ts";
 import { computeTotalCost } from "./cost.ts";
 import type { StepFinished, StepOutcome } from "./events.ts";
 import type { Facts } from "./facts.ts";
@@ -15,7 +15,8 @@ export function stepFinished(
 ): StepFinished {
   const own = stepState(state, step.id);
   const attempts = attemptsWithin(state, step);
-  const retrieving = step.action?.kind === "retrieve" ? [step.id] : contextReadBy(state.plan, [step]);
+  const retrieving =
+    step.action?.kind === "retrieve" ? [step.id] : listRetrieveStepsReadBy(state.plan, [step]);
 
   const facts = {
     steps_done: state.stepsFinished + Number(own.outcome === undefined),

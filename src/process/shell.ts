@@ -2,7 +2,7 @@ import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import type { Environment } from "../core/actor.ts";
 import type { Command } from "../workflow/plan.ts";
-import { shellArgv } from "../workflow/shell.ts";
+import { buildShellArgv } from "../workflow/shell.ts";
 
 /** The argv that runs a shell string, or why there is none. */
 export function argvForScript(
@@ -10,7 +10,7 @@ export function argvForScript(
   shell: Command | undefined,
   env: Environment,
 ): { readonly argv: readonly string[] } | { readonly fault: string } {
-  const [name = "", ...options] = shellArgv(shell) ?? [];
+  const [name = "", ...options] = buildShellArgv(shell) ?? [];
   const program = name.includes("/") ? name : findProgram(name, env);
   if (program !== undefined) return { argv: [program, ...options, script] };
 

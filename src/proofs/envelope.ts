@@ -11,7 +11,7 @@ import { parseUnambiguous } from "../core/exact-json.ts";
 import { pae } from "../core/pae.ts";
 import { decisionNamespace } from "../journal/signed.ts";
 import { signWithSsh } from "../process/ssh-keygen.ts";
-import { fingerprintOf, publicKeyOf } from "../signatures/key.ts";
+import { fingerprintOf, parsePublicKey } from "../signatures/key.ts";
 import { verifySshSignature } from "../signatures/signature.ts";
 import { type Signer, signerOf } from "../signatures/signers.ts";
 import { plainEd25519Of } from "./private-key.ts";
@@ -106,7 +106,7 @@ function findSigningKey(
   }
 
   return signers.find(({ key }) => {
-    const publicKey = publicKeyOf(key);
+    const publicKey = parsePublicKey(key);
     return publicKey?.asymmetricKeyType === "ed25519" && verify(null, message, publicKey, signature);
   })?.key;
 }

@@ -1,5 +1,5 @@
 import { createPrivateKey, type KeyObject } from "node:crypto";
-import { Wire } from "../signatures/wire.ts";
+import { WireReader } from "../signatures/wire.ts";
 
 export interface UnencryptedKey {
   readonly secret: KeyObject;
@@ -18,7 +18,7 @@ export function plainEd25519Of(text: string): UnencryptedKey | undefined {
   if (file.toString("latin1", 0, magic.length) !== magic) return undefined;
 
   try {
-    const outer = new Wire(file.subarray(magic.length));
+    const outer = new WireReader(file.subarray(magic.length));
     if (outer.text() !== "none") return undefined;
 
     // Skip the key derivation function, its options and the number of keys.
@@ -28,7 +28,7 @@ export function plainEd25519Of(text: string): UnencryptedKey | undefined {
     const wire = outer.bytes();
 
     // Skip the two 32-bit check values.
-    const inner = new Wire(outer.bytes().subarray(8));
+    const inner = new WireReader(outer.bytes().subarray(8));
     if (inner.text() !== "ssh-ed25519") return undefined;
 
     const x = inner.bytes().toString("base64url");

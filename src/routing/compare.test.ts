@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { compare, measure } from "./compare.ts";
-import { challengesOf, proposalOf } from "./propose.ts";
+import { compareAgents, measureTrials } from "./compare.ts";
+import { compareChallengers, pickBestChallenger } from "./propose.ts";
 
 const usd = (amount) => ({ amount, currency: "USD" });
 const trials = (more = {}, cases = ["x", "y"]) =>
@@ -15,7 +15,7 @@ const trials = (more = {}, cases = ["x", "y"]) =>
     ...more,
   }));
 const cheap = (more, cases) => trials({ cost: usd("0.50"), ...more }, cases);
-const shortfalls = (baseline, challenger) => compare(baseline, challenger).shortfalls;
+const shortfalls = (baseline, challenger) => compareAgents(baseline, challenger).shortfalls;
 
 test("equality fits each threshold, and the least step past it does not", () => {
   const figures = [fc.integer({ min: 4, max: 100 }), fc.integer({ min: 1, max: 99_999 }), fc.nat(1e6)];
@@ -59,13 +59,16 @@ test("repeating an easy case does not hide a hard one", () => {
 test("p95 is by nearest rank", () => {
   const timed = (length) => Array.from({ length }, (_, index) => trials({ ms: length - index })[0]);
 
-  expect([1, 2, 19, 20, 100].map((length) => measure(timed(length)).p95Ms)).toEqual([1, 2, 19, 19, 95]);
+  expect([1, 2, 19, 20, 100].map((length) => measureTrials(timed(length)).p95Ms)).toEqual([1, 2, 19, 19, 95]);
 });
 
 test("the agent that saves most is proposed, against the adopted default if there is one", () => {
   const agents = { a: trials(), b: cheap(), c: trials({ cost: usd("0.20") }) };
   const task = { agents: new Map(Object.entries(agents).map(([name, some]) => [name, { trials: some }])) };
 
-  expect(proposalOf(challengesOf(task, undefined))).toMatchObject({ agent: "c", baseline: "a" });
-  expect(proposalOf(challengesOf(task, "c"))).toBeUndefined();
+  expect(pickBestChallenger(compareChallengers(task, undefined))).toMatchObject({
+    agent: "c",
+    baseline: "a",
+  });
+  expect(pickBestChallenger(compareChallengers(task, "c"))).toBeUndefined();
 });

@@ -11,29 +11,29 @@ export function fromDecimal(text: string): Fraction {
   return [BigInt(whole + decimals), 10n ** BigInt(decimals.length)];
 }
 
-export function plus([a, b]: Fraction, [c, d]: Fraction): Fraction {
-  const common = greatestDivisor(b, d);
+export function add([a, b]: Fraction, [c, d]: Fraction): Fraction {
+  const common = greatestCommonDivisor(b, d);
 
   return [a * (d / common) + c * (b / common), (b / common) * d];
 }
 
-export function times([a, b]: Fraction, [c, d]: Fraction): Fraction {
+export function multiply([a, b]: Fraction, [c, d]: Fraction): Fraction {
   return [a * c, b * d];
 }
 
 export function mean(values: readonly Fraction[]): Fraction {
-  return times(values.reduce(plus), ratio(1, values.length));
+  return multiply(values.reduce(add), ratio(1, values.length));
 }
 
-export function atMost([a, b]: Fraction, [c, d]: Fraction): boolean {
+export function isAtMost([a, b]: Fraction, [c, d]: Fraction): boolean {
   return a * d <= c * b;
 }
 
 /** Rounds for display, to a numeral such as "125e-2". Never compare the result. */
-export function rounded([a, b]: Fraction, places: number): string {
+export function formatRounded([a, b]: Fraction, places: number): string {
   return `${(2n * a * 10n ** BigInt(places) + b) / (2n * b)}e-${places}`;
 }
 
-function greatestDivisor(a: bigint, b: bigint): bigint {
-  return b === 0n ? a : greatestDivisor(b, a % b);
+function greatestCommonDivisor(a: bigint, b: bigint): bigint {
+  return b === 0n ? a : greatestCommonDivisor(b, a % b);
 }

@@ -1,10 +1,12 @@
+// Collects the trials of many runs, grouped by kind of task, step and agent.
+
 import { groupedBy } from "../core/grouped.ts";
 import { own } from "../core/json.ts";
 import type { RunEvent } from "../journal/events.ts";
 import type { RunState } from "../journal/state.ts";
 import { keyOfTask } from "../journal/strategy.ts";
 import type { Plan } from "../workflow/plan.ts";
-import { type Trial, trialsOf } from "./trials.ts";
+import { collectTrials, type Trial } from "./trials.ts";
 
 /** Every agent's trials on one step of one kind of task. */
 export interface TaskHistory {
@@ -23,7 +25,7 @@ export function addRun(
   state: RunState,
   events: readonly RunEvent[],
 ): void {
-  const byStep = groupedBy(trialsOf(state, events), (trial) => trial.step);
+  const byStep = groupedBy(collectTrials(state, events), (trial) => trial.step);
 
   for (const { id: step, action } of state.plan.byId.values()) {
     if (action?.kind !== "agent") continue;
@@ -33,7 +35,7 @@ export function addRun(
     history.set(key, task);
 
     for (const agent of new Set(action.from)) {
-      const identity = identityOf(state.plan, agent);
+      const identity = computeAgentIdentity(state.plan, agent);
       const known = task.agents.get(agent) ?? { identity, trials: [] };
       task.agents.set(agent, known);
       if (known.identity !== identity) continue;
@@ -43,7 +45,7 @@ export function addRun(
   }
 }
 
-function identityOf(plan: Plan, name: string): string {
+function computeAgentIdentity(plan: Plan, name: string): string {
   const agent = own(plan.agents, name);
 
   return JSON.stringify([agent?.use, agent?.model, agent?.command, agent?.args, agent?.base_url]);

@@ -1,6 +1,6 @@
 // The checks that an agent must pass before routing may choose it.
 
-export type Scope = "workflow" | "direct";
+export type RoutingScope = "workflow" | "direct";
 
 /** The result of checking an agent. `why` is recorded as the reason for excluding it. */
 export type Finding = { readonly is: "yes" } | { readonly is: "no" | "unknown"; readonly why: string };
@@ -9,22 +9,22 @@ export type Finding = { readonly is: "yes" } | { readonly is: "no" | "unknown"; 
 export interface Candidate {
   readonly agent: string;
   /** `undefined` allows both scopes. */
-  readonly scopes: readonly Scope[] | undefined;
+  readonly scopes: readonly RoutingScope[] | undefined;
   readonly capabilities: readonly string[];
   readonly available: Finding;
   readonly credential: Finding;
   readonly quota: Finding["is"];
 }
 
-export interface Demand {
-  readonly scope: Scope;
+export interface AgentRequirements {
+  readonly scope: RoutingScope;
   readonly needs: readonly string[];
 }
 
-type Check = (candidate: Candidate, demand: Demand) => string | undefined;
+type Check = (candidate: Candidate, requirements: AgentRequirements) => string | undefined;
 
 const checks: Readonly<Record<string, Check>> = {
-  scope: ({ scopes }, { scope }) => (inScope(scopes, scope) ? undefined : `its scopes leave out ${scope}`),
+  scope: ({ scopes }, { scope }) => (isInScope(scopes, scope) ? undefined : `its scopes leave out ${scope}`),
 
   capability({ capabilities }, { needs }) {
     const lacking = needs.filter((need) => !capabilities.includes(need));
@@ -39,14 +39,17 @@ const checks: Readonly<Record<string, Check>> = {
   quota: ({ quota }) => (quota === "no" ? "its quota command says that none is left" : undefined),
 };
 
-export function inScope(scopes: readonly Scope[] | undefined, scope: Scope): boolean {
+export function isInScope(scopes: readonly RoutingScope[] | undefined, scope: RoutingScope): boolean {
   return scopes?.includes(scope) ?? true;
 }
 
 /** The first check that the candidate fails, as `check: why`. */
-export function objectionTo(candidate: Candidate, demand: Demand): string | undefined {
+export function findPolicyViolation(
+  candidate: Candidate,
+  requirements: AgentRequirements,
+): string | undefined {
   for (const [name, check] of Object.entries(checks)) {
-    const why = check(candidate, demand);
+    const why = check(candidate, requirements);
     if (why !== undefined) return `${name}: ${why}`;
   }
 

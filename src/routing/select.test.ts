@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { objectionTo } from "./policy.ts";
-import { select } from "./select.ts";
+import { findPolicyViolation } from "./policy.ts";
+import { selectAgent } from "./select.ts";
 
 const names = ["a", "b", "c", "d"];
 const yes = { is: "yes" };
@@ -38,7 +38,7 @@ test("the user's choice comes first, then a fit default, then the first that is 
   holds((given) => {
     const startable = given.candidates.filter(({ agent }) => !given.unstarted.has(agent));
     const fit = startable.filter((one) => fits(one, given)).map(({ agent }) => agent);
-    const { agent, basis } = select(given);
+    const { agent, basis } = selectAgent(given);
     bases.add(basis);
 
     if (startable.some((one) => one.agent === given.chosen))
@@ -53,7 +53,7 @@ test("the user's choice comes first, then a fit default, then the first that is 
 
 test("the agent is never among the excluded, and with no agent everyone is", () => {
   holds((given) => {
-    const selection = select(given);
+    const selection = selectAgent(given);
     const excluded = selection.excluded.map(({ agent }) => agent);
 
     expect(new Set(excluded).size).toBe(excluded.length);
@@ -65,10 +65,10 @@ test("the agent is never among the excluded, and with no agent everyone is", () 
 
 test("a fallback is promised exactly when another agent would be selected", () => {
   holds((given) => {
-    const first = select(given);
+    const first = selectAgent(given);
     if (!first.agent) return;
 
-    const next = select({ ...given, unstarted: new Map([...given.unstarted, [first.agent, "gone"]]) });
+    const next = selectAgent({ ...given, unstarted: new Map([...given.unstarted, [first.agent, "gone"]]) });
     expect(first.fallback).toBe(next.agent !== undefined);
   });
 });
@@ -93,7 +93,8 @@ test("the reason is the first check that fails, in the order of the policy", () 
 
   expect(
     [...mends, { quota: "unknown" }].map(
-      (mend) => objectionTo(Object.assign(one, mend), { scope: "workflow", needs: ["edit"] })?.split(":")[0],
+      (mend) =>
+        findPolicyViolation(Object.assign(one, mend), { scope: "workflow", needs: ["edit"] })?.split(":")[0],
     ),
   ).toEqual(["scope", "capability", "availability", "credential", "quota", undefined]);
 });

@@ -2,9 +2,9 @@
 // its choices never authorize anything.
 
 import type { Choice, Exclusion } from "../journal/choice.ts";
-import { type Candidate, type Demand, objectionTo } from "./policy.ts";
+import { type AgentRequirements, type Candidate, findPolicyViolation } from "./policy.ts";
 
-export interface Request extends Demand {
+export interface SelectionRequest extends AgentRequirements {
   /** In the configured order. */
   readonly candidates: readonly Candidate[];
   readonly chosen?: string;
@@ -13,44 +13,44 @@ export interface Request extends Demand {
   readonly unstarted?: ReadonlyMap<string, string>;
 }
 
-export type Selection = Choice | { readonly agent: undefined; readonly excluded: readonly Exclusion[] };
+export type AgentSelection = Choice | { readonly agent: undefined; readonly excluded: readonly Exclusion[] };
 
 /** Prefers the user's choice, then the adopted default, then the first candidate that passes the policy. */
-export function select(request: Request): Selection {
+export function selectAgent(request: SelectionRequest): AgentSelection {
   const { candidates, chosen, adopted } = request;
-  const excluded = strangersIn(request);
-  const left: string[] = [];
+  const excluded = excludeNonCandidates(request);
+  const eligible: string[] = [];
 
   for (const candidate of candidates) {
-    const reason = reasonAgainst(candidate, request);
-    if (reason === undefined) left.push(candidate.agent);
+    const reason = findExclusionReason(candidate, request);
+    if (reason === undefined) eligible.push(candidate.agent);
     else excluded.push({ agent: candidate.agent, reason });
   }
 
   const ranks = [
     [chosen, "user-configured"],
     [adopted, "adopted-default-comparable-outcome"],
-    [left[0], "candidate-policy"],
+    [eligible[0], "candidate-policy"],
   ] as const;
 
   for (const [agent, basis] of ranks) {
-    if (agent === undefined || !left.includes(agent)) continue;
+    if (agent === undefined || !eligible.includes(agent)) continue;
 
-    return { agent, basis, excluded, fallback: left.some((other) => other !== agent) };
+    return { agent, basis, excluded, fallback: eligible.some((other) => other !== agent) };
   }
 
   return { agent: undefined, excluded };
 }
 
-function reasonAgainst(candidate: Candidate, request: Request): string | undefined {
+function findExclusionReason(candidate: Candidate, request: SelectionRequest): string | undefined {
   const failure = request.unstarted?.get(candidate.agent);
   if (failure !== undefined) return `no_start: ${failure}`;
 
   // The user's choice skips the policy, since they may know of a login that proviso cannot detect.
-  return candidate.agent === request.chosen ? undefined : objectionTo(candidate, request);
+  return candidate.agent === request.chosen ? undefined : findPolicyViolation(candidate, request);
 }
 
-function strangersIn({ candidates, chosen, adopted }: Request): Exclusion[] {
+function excludeNonCandidates({ candidates, chosen, adopted }: SelectionRequest): Exclusion[] {
   return [...new Set([chosen, adopted])].flatMap((agent) => {
     if (agent === undefined || candidates.some((candidate) => candidate.agent === agent)) return [];
 

@@ -7,7 +7,7 @@ import type { EventOf, RunEvent } from "../journal/events.ts";
 import { type Attempt, attemptOf, type RunState } from "../journal/state.ts";
 import { stepOf } from "../workflow/structure.ts";
 
-export interface Cost {
+export interface TrialCost {
   readonly amount: Amount;
   /** `null` if neither the agent nor a budget named one. */
   readonly currency: string | null;
@@ -24,7 +24,7 @@ export interface Trial {
   readonly verdicts: number;
   readonly passes: number;
   /** `null` if the cost is unknown. */
-  readonly cost: Cost | null;
+  readonly cost: TrialCost | null;
   readonly ms: number;
 }
 
@@ -35,20 +35,20 @@ interface Tally {
 }
 
 /** The work of a step's latest visit, and the gates that have judged it. */
-interface Standing {
+interface LatestWork {
   readonly tallies: Set<Tally>;
   readonly judged: Set<string>;
 }
 
 /** A run's trials. Work that was never judged, or was interrupted from outside, is left out. */
-export function trialsOf(state: RunState, events: readonly RunEvent[]): Trial[] {
+export function collectTrials(state: RunState, events: readonly RunEvent[]): Trial[] {
   const tallies = new Map<string, Tally>();
-  const standing = new Map<number, Standing>();
-  const positionOf = (id: string): number => stepOf(state.plan, id).position;
+  const latestWork = new Map<number, LatestWork>();
+  const getPosition = (id: string): number => stepOf(state.plan, id).position;
 
   for (const event of events) {
-    if (event.type === "step_entered") standing.delete(positionOf(event.step));
-    if (event.type === "decision") judge(standing, positionOf(event.gate), event);
+    if (event.type === "step_entered") latestWork.delete(getPosition(event.step));
+    if (event.type === "decision") countDecision(latestWork, getPosition(event.gate), event);
     if (event.type !== "settlement") continue;
 
     const attempt = attemptOf(state, event.attempt);
@@ -61,21 +61,25 @@ export function trialsOf(state: RunState, events: readonly RunEvent[]): Trial[] 
     tally.attempts.push(attempt);
 
     if (event.outcome === "passed") {
-      const work = standing.get(positionOf(step))?.tallies ?? new Set();
-      standing.set(positionOf(step), { tallies: work.add(tally), judged: new Set() });
+      const work = latestWork.get(getPosition(step))?.tallies ?? new Set();
+      latestWork.set(getPosition(step), { tallies: work.add(tally), judged: new Set() });
     } else if (event.outcome !== "moved") tally.verdicts += 1;
   }
 
   const inputs = digestOfJson(state.started.inputs);
 
   return [...tallies.values()]
-    .filter(({ verdicts, attempts }) => verdicts > 0 && !attempts.some(wasCutShort))
-    .map((tally) => trialOf(state, inputs, tally));
+    .filter(({ verdicts, attempts }) => verdicts > 0 && !attempts.some(wasInterrupted))
+    .map((tally) => buildTrial(state, inputs, tally));
 }
 
 /** Counts a gate's first decision only, because a later one may be about what a person changed since. */
-function judge(standing: ReadonlyMap<number, Standing>, at: number, event: EventOf<"decision">): void {
-  for (const [position, { tallies, judged }] of standing) {
+function countDecision(
+  latestWork: ReadonlyMap<number, LatestWork>,
+  at: number,
+  event: EventOf<"decision">,
+): void {
+  for (const [position, { tallies, judged }] of latestWork) {
     if (position === at || judged.has(event.gate)) continue;
 
     judged.add(event.gate);
@@ -86,16 +90,16 @@ function judge(standing: ReadonlyMap<number, Standing>, at: number, event: Event
   }
 }
 
-function wasCutShort({ observation, outcome }: Attempt): boolean {
+function wasInterrupted({ observation, outcome }: Attempt): boolean {
   if (outcome === "cancelled") return true;
 
   return observation?.kind === "incomplete" && !["timeout", "signal"].includes(observation.cause);
 }
 
-function trialOf(state: RunState, inputs: string, { attempts, verdicts, passes }: Tally): Trial {
+function buildTrial(state: RunState, inputs: string, { attempts, verdicts, passes }: Tally): Trial {
   const { step, item, choice } = (attempts[0] as Attempt).intent;
-  const costs = attempts.map((attempt) => costOf(state, attempt));
-  const currency = currencyOf(costs);
+  const costs = attempts.map((attempt) => findAttemptCost(state, attempt));
+  const currency = findCommonCurrency(costs);
 
   return {
     run: state.run,
@@ -107,20 +111,20 @@ function trialOf(state: RunState, inputs: string, { attempts, verdicts, passes }
     cost:
       currency === undefined
         ? null
-        : { amount: sum((costs as Cost[]).map(({ amount }) => amount)), currency },
-    ms: attempts.reduce((total, attempt) => total + timeOf(attempt), 0),
+        : { amount: sum((costs as TrialCost[]).map(({ amount }) => amount)), currency },
+    ms: attempts.reduce((total, attempt) => total + computeDurationMs(attempt), 0),
   };
 }
 
 /** The currency that all these costs share, or `undefined` if any cost is unknown or they differ. */
-export function currencyOf(costs: readonly (Cost | null)[]): Cost["currency"] | undefined {
+export function findCommonCurrency(costs: readonly (TrialCost | null)[]): TrialCost["currency"] | undefined {
   const currency = costs[0]?.currency;
 
   return costs.every((cost) => cost?.currency === currency) ? currency : undefined;
 }
 
 /** Prefers the budget's charge to the agent's report, because an operator may have settled it by hand. */
-function costOf({ run, book }: RunState, { intent, observation }: Attempt): Cost | null {
+function findAttemptCost({ run, book }: RunState, { intent, observation }: Attempt): TrialCost | null {
   const call = book.call(run, intent.attempt);
   if (call) return call.charge?.cost ? { amount: call.charge.cost, currency: call.currency } : null;
 
@@ -130,6 +134,6 @@ function costOf({ run, book }: RunState, { intent, observation }: Attempt): Cost
   return { amount: usage.cost, currency: usage.currency ?? null };
 }
 
-function timeOf({ intent, observation }: Attempt): number {
+function computeDurationMs({ intent, observation }: Attempt): number {
   return Math.max(0, Date.parse(observation?.at ?? intent.at) - Date.parse(intent.at));
 }

@@ -1,4 +1,4 @@
-import { type Call, isUnknown } from "../budgets/book.ts";
+import { type Call, isUnknown } from "../budgets/ledger.ts";
 import { type Charge, completeCharge } from "../budgets/usage.ts";
 import { ProvisoError } from "../core/error.ts";
 import { listed } from "../core/words.ts";

@@ -1,7 +1,7 @@
 // Parses SSH public keys from their wire format into Node's key objects.
 
 import { createPublicKey, hash, type JsonWebKey, type KeyObject } from "node:crypto";
-import { Wire } from "./wire.ts";
+import { WireReader } from "./wire.ts";
 
 export interface Curve {
   readonly name: string;
@@ -32,21 +32,24 @@ const curves = new Map<string, Curve>([
 export const keyTypes = ["ssh-ed25519", "sk-ssh-ed25519@openssh.com", "ssh-rsa", ...curves.keys()];
 
 /** The smallest RSA key that OpenSSH accepts. */
-const leastRsaBits = 1024;
+const minRsaBits = 1024;
 
 /** Returns `undefined` unless the bytes are a valid public key of one of `keyTypes`. */
 export function parseKey(bytes: Uint8Array): SshKey | undefined {
   try {
-    const wire = new Wire(bytes);
+    const wire = new WireReader(bytes);
     const type = wire.text();
     if (!keyTypes.includes(type)) return undefined;
 
     const curve = curves.get(type);
-    const object = createPublicKey({ format: "jwk", key: curve ? pointOn(curve, wire) : jwkOf(type, wire) });
+    const object = createPublicKey({
+      format: "jwk",
+      key: curve ? readCurvePoint(curve, wire) : readJwk(type, wire),
+    });
     const application = type.startsWith("sk-") ? wire.bytes() : undefined;
     wire.end();
 
-    const weak = type === "ssh-rsa" && (object.asymmetricKeyDetails?.modulusLength ?? 0) < leastRsaBits;
+    const weak = type === "ssh-rsa" && (object.asymmetricKeyDetails?.modulusLength ?? 0) < minRsaBits;
 
     return weak ? undefined : { type, object, curve, application };
   } catch {
@@ -54,7 +57,7 @@ export function parseKey(bytes: Uint8Array): SshKey | undefined {
   }
 }
 
-export function publicKeyOf(wire: Uint8Array): KeyObject | undefined {
+export function parsePublicKey(wire: Uint8Array): KeyObject | undefined {
   return parseKey(wire)?.object;
 }
 
@@ -63,15 +66,15 @@ export function fingerprintOf(wire: Uint8Array): string {
   return `SHA256:${hash("sha256", wire, "base64").replace(/=+$/, "")}`;
 }
 
-function jwkOf(type: string, wire: Wire): JsonWebKey {
+function readJwk(type: string, wire: WireReader): JsonWebKey {
   return type === "ssh-rsa"
     ? { kty: "RSA", e: wire.integer().toString("base64url"), n: wire.integer().toString("base64url") }
     : { kty: "OKP", crv: "Ed25519", x: wire.bytes().toString("base64url") };
 }
 
-function pointOn({ name, jwk, size }: Curve, wire: Wire): JsonWebKey {
+function readCurvePoint({ name, jwk, size }: Curve, wire: WireReader): JsonWebKey {
   const named = wire.text();
-  const point = new Wire(wire.bytes());
+  const point = new WireReader(wire.bytes());
   if (named !== name || point.take(1)[0] !== 4) throw new RangeError("The point is malformed");
 
   const x = point.take(size).toString("base64url");

@@ -3,10 +3,11 @@
 
 import { hash, verify } from "node:crypto";
 import { parseKey, type SshKey } from "./key.ts";
-import { padded, Wire, wireOf } from "./wire.ts";
+import { encodeFields, padWithZeros, WireReader } from "./wire.ts";
 
 /** The signing key, or why verification failed. `untouched` means a hardware key signed without a touch. */
-export type Verified = { readonly key: Uint8Array; readonly untouched?: true } | { readonly fault: string };
+export type SignatureCheck =
+  { readonly key: Uint8Array; readonly untouched?: true } | { readonly fault: string };
 
 const userPresent = 0x01;
 const flagsAndCounter = 5;
@@ -22,10 +23,10 @@ const rsaHashes = new Map([
 ]);
 
 /** Verifies the output of `ssh-keygen -Y sign`. The caller must still decide whether to trust the key. */
-export function verifySshSignature(armored: string, message: Uint8Array, namespace: string): Verified {
+export function verifySshSignature(armored: string, message: Uint8Array, namespace: string): SignatureCheck {
   try {
     return verifyBlob(
-      new Wire(Buffer.from(armor.exec(armored.trim())?.[1] ?? "", "base64")),
+      new WireReader(Buffer.from(armor.exec(armored.trim())?.[1] ?? "", "base64")),
       message,
       namespace,
     );
@@ -34,7 +35,7 @@ export function verifySshSignature(armored: string, message: Uint8Array, namespa
   }
 }
 
-function verifyBlob(wire: Wire, message: Uint8Array, namespace: string): Verified {
+function verifyBlob(wire: WireReader, message: Uint8Array, namespace: string): SignatureCheck {
   if (!wire.take(magic.length).equals(magic) || wire.uint32() !== 1) throw new RangeError("No SSH signature");
 
   const key = wire.bytes();
@@ -50,9 +51,9 @@ function verifyBlob(wire: Wire, message: Uint8Array, namespace: string): Verifie
   if (algorithm !== "sha256" && algorithm !== "sha512")
     return { fault: "the signature uses an unknown hash" };
 
-  const fields = wireOf(namespace, reserved, algorithm, hash(algorithm, message, "buffer"));
+  const fields = encodeFields(namespace, reserved, algorithm, hash(algorithm, message, "buffer"));
 
-  if (!isSignedBy(parsed, Buffer.concat([magic, fields]), new Wire(signature)))
+  if (!isSignedBy(parsed, Buffer.concat([magic, fields]), new WireReader(signature)))
     return { fault: "the signature does not match what it is attached to" };
 
   const flags = parsed.application ? signature.readUInt8(signature.length - flagsAndCounter) : userPresent;
@@ -60,7 +61,7 @@ function verifyBlob(wire: Wire, message: Uint8Array, namespace: string): Verifie
   return flags & userPresent ? { key } : { key, untouched: true };
 }
 
-function isSignedBy({ type, object, curve, application }: SshKey, data: Buffer, wire: Wire): boolean {
+function isSignedBy({ type, object, curve, application }: SshKey, data: Buffer, wire: WireReader): boolean {
   const algorithm = wire.text();
   const signature = wire.bytes();
   // A hardware key signs its flags and its counter between two hashes.
@@ -73,14 +74,17 @@ function isSignedBy({ type, object, curve, application }: SshKey, data: Buffer, 
     const digest = rsaHashes.get(algorithm);
     const size = Math.ceil((object.asymmetricKeyDetails?.modulusLength ?? 0) / 8);
 
-    return digest !== undefined && verify(digest, signed, object, padded(signature, size));
+    return digest !== undefined && verify(digest, signed, object, padWithZeros(signature, size));
   }
 
   if (algorithm !== type) return false;
   if (!curve) return verify(null, signed, object, signature);
 
-  const pair = new Wire(signature);
-  const raw = Buffer.concat([padded(pair.integer(), curve.size), padded(pair.integer(), curve.size)]);
+  const pair = new WireReader(signature);
+  const raw = Buffer.concat([
+    padWithZeros(pair.integer(), curve.size),
+    padWithZeros(pair.integer(), curve.size),
+  ]);
   pair.end();
 
   return verify(curve.hash, signed, { key: object, dsaEncoding: "ieee-p1363" }, raw);

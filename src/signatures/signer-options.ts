@@ -5,7 +5,7 @@ export interface SignerOptions {
   readonly validBefore?: number;
 }
 
-const timeShape = /^(\d{4})(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d)?)?(?:Z|UTC)?$/i;
+const timePattern = /^(\d{4})(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d)?)?(?:Z|UTC)?$/i;
 
 /** Returns the options, or a message that says what is wrong with them. */
 export function parseOptions(text: string): SignerOptions | string {
@@ -24,7 +24,7 @@ export function parseOptions(text: string): SignerOptions | string {
     if (member in options) return `${name} is given twice. Remove one.`;
 
     if (member === "namespaces") options.namespaces = value.split(",");
-    else options[member] = timeOf(value);
+    else options[member] = parseTime(value);
     if (Number.isNaN(options[member])) return `${name} is no time. Write YYYYMMDD or YYYYMMDDHHMMSS, in UTC.`;
   }
 
@@ -34,9 +34,11 @@ export function parseOptions(text: string): SignerOptions | string {
 }
 
 export function allowsNamespace({ namespaces = ["*"] }: SignerOptions, namespace: string): boolean {
-  const denied = namespaces.some((entry) => entry.startsWith("!") && matches(entry.slice(1), namespace));
+  const denied = namespaces.some(
+    (entry) => entry.startsWith("!") && matchesWildcard(entry.slice(1), namespace),
+  );
 
-  return !denied && namespaces.some((entry) => matches(entry, namespace));
+  return !denied && namespaces.some((entry) => matchesWildcard(entry, namespace));
 }
 
 export function allowsTime(
@@ -49,8 +51,8 @@ export function allowsTime(
 /**
  * Reads the time as UTC, because a plan must mean the same on every machine. Returns NaN if it is invalid.
  */
-function timeOf(text: string): number {
-  const [, year, month, day, hour = "00", minute = "00", second = "00"] = timeShape.exec(text) ?? [];
+function parseTime(text: string): number {
+  const [, year, month, day, hour = "00", minute = "00", second = "00"] = timePattern.exec(text) ?? [];
   const iso = `${year}-${month}-${day}T${hour}:${minute}:${second}.000Z`;
 
   return new Date(iso).toJSON() === iso ? Date.parse(iso) : Number.NaN;
@@ -59,7 +61,7 @@ function timeOf(text: string): number {
 /**
  * Matches OpenSSH's `*` and `?` without backtracking. `ends` holds every offset the pattern can have reached.
  */
-function matches(pattern: string, text: string): boolean {
+function matchesWildcard(pattern: string, text: string): boolean {
   let ends = [0];
 
   for (const sign of pattern) {

@@ -30,12 +30,12 @@ export function parseSigners(text: string): ParsedSigners {
     const line = raw.trim();
     if (line === "" || line.startsWith("#")) continue;
 
-    const entry = entryOf(line);
+    const entry = parseEntry(line);
     if (typeof entry === "string") return { fault: entry, line: index + 1 };
     entries.push(entry);
   }
 
-  return { signers: withPersons(entries) };
+  return { signers: assignPersons(entries) };
 }
 
 /** Finds the line that lets this key sign in the namespace at that time. */
@@ -57,7 +57,7 @@ export function countPersons(signers: readonly Signer[], namespace: string): num
     .size;
 }
 
-function entryOf(line: string): Entry | string {
+function parseEntry(line: string): Entry | string {
   if (line.includes("\0")) return "This is not UTF-8 text. Save the file as UTF-8.";
 
   const [names = "", ...fields] = line.match(/(?:"[^"]*"|\S)+/g) ?? [];
@@ -82,11 +82,11 @@ function entryOf(line: string): Entry | string {
     : { principal, principals, key, ...options };
 }
 
-function withPersons(entries: readonly Entry[]): Signer[] {
+function assignPersons(entries: readonly Entry[]): Signer[] {
   const sameAs = entries.map((_, index) => index);
   const firstWith = new Map<string, number>();
 
-  const personOf = (index: number): number => {
+  const findPerson = (index: number): number => {
     let person = index;
     while (sameAs[person] !== person) person = sameAs[person] as number;
     sameAs[index] = person;
@@ -98,9 +98,9 @@ function withPersons(entries: readonly Entry[]): Signer[] {
     for (const mark of [fingerprintOf(key), ...principals.map((name) => name.toLowerCase())]) {
       const first = firstWith.get(mark) ?? index;
       firstWith.set(mark, first);
-      sameAs[personOf(index)] = personOf(first);
+      sameAs[findPerson(index)] = findPerson(first);
     }
   }
 
-  return entries.map((entry, index) => ({ ...entry, person: personOf(index) }));
+  return entries.map((entry, index) => ({ ...entry, person: findPerson(index) }));
 }

@@ -1,5 +1,5 @@
 /** Reads the SSH wire format of RFC 4251. It throws on bytes that are cut short or malformed. */
-export class Wire {
+export class WireReader {
   #rest: Buffer;
 
   constructor(bytes: Uint8Array) {
@@ -45,7 +45,7 @@ export class Wire {
 }
 
 /** Encodes each field with its length in front. */
-export function wireOf(...fields: readonly (string | Uint8Array)[]): Buffer {
+export function encodeFields(...fields: readonly (string | Uint8Array)[]): Buffer {
   return Buffer.concat(
     fields.flatMap((field) => {
       const length = Buffer.alloc(4);
@@ -56,6 +56,6 @@ export function wireOf(...fields: readonly (string | Uint8Array)[]): Buffer {
   );
 }
 
-export function padded(bytes: Buffer, length: number): Buffer {
+export function padWithZeros(bytes: Buffer, length: number): Buffer {
   return Buffer.concat([Buffer.alloc(length - bytes.length), bytes]);
 }

@@ -5,7 +5,7 @@ import { scopeOf } from "../journal/scope.ts";
 import type { RunState } from "../journal/state.ts";
 import type { Bind, Step, VerifyAction } from "../workflow/plan.ts";
 import { MissingValue } from "../workflow/template.ts";
-import { slotInputOf } from "../workflow/verify-inputs.ts";
+import { resolveSlotInput } from "../workflow/verify-inputs.ts";
 import { boundValue } from "./entries.ts";
 import { escapeGlob } from "./escape.ts";
 import type { Item } from "./items.ts";
@@ -33,12 +33,12 @@ export function evidenceOf(
     const key = `verify:${step.id}.${slot}${item ? `[${item.key.slice(-12)}]` : ""}`;
 
     try {
-      const input = slotInputOf(action, slot, scope, step.each?.source.kind === "files");
+      const input = resolveSlotInput(action, slot, scope, step.each?.source.kind === "files");
       if ("path" in input) paths.push(input.path);
       else values.push(boundValue(key, valueFrom(stringifyExact(asDigested(state, input.value)))));
     } catch (error) {
       if (!(error instanceof MissingValue || error instanceof RangeError)) throw error;
-      values.push(Bound.absent(key, error instanceof MissingValue ? error.fault : "has no value"));
+      values.push(Bound.absent(key, error instanceof MissingValue ? error.reason : "has no value"));
     }
   }
 

@@ -159,7 +159,7 @@ export class Survey {
     try {
       return await this.#expand(renderBinds(binds, scopeOf(this.#state, step, item?.value)));
     } catch (error) {
-      if (error instanceof MissingValue) return Bound.absent(`\${{ ${error.path} }}`, error.fault);
+      if (error instanceof MissingValue) return Bound.absent(`\${{ ${error.path} }}`, error.reason);
       throw error;
     }
   }

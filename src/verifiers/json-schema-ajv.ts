@@ -4,7 +4,7 @@
 import { _, Ajv, type CodeKeywordDefinition, type ErrorObject, type Options, type Schema } from "ajv";
 import type { FormatName } from "ajv-formats";
 import { isObject, type Json } from "../core/json.ts";
-import { nearest, quote } from "../workflow/nearest.ts";
+import { findNearestName, quote } from "../workflow/nearest.ts";
 import type { Validate } from "./json-schema.ts";
 import { compareExactly } from "./json-schema-numbers.ts";
 
@@ -87,7 +87,7 @@ const constraints = [
  */
 function refuseSlip(warning: unknown): void {
   const keyword = /unknown keyword: "(?!x-)(.*)"$/.exec(String(warning))?.[1] ?? "";
-  const meant = nearest(keyword, constraints);
+  const meant = findNearestName(keyword, constraints);
 
   // Ajv reads `name: string` as a schema whose keywords are the indexes 0 to 5.
   if (keyword === "0") {

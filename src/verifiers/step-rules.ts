@@ -1,8 +1,8 @@
 import type { Deployment } from "../agents/endpoint.ts";
 import { type Json, own } from "../core/json.ts";
-import type { Fault, PlacedStep } from "../workflow/document.ts";
+import type { Fault, LocatedStep } from "../workflow/document.ts";
 import { didYouMean } from "../workflow/nearest.ts";
-import { faultIn } from "../workflow/rules/rule.ts";
+import { createStepDiagnostic } from "../workflow/rules/rule.ts";
 import { modelsOf } from "./agent/route.ts";
 import { calibrationFault } from "./calibration.ts";
 import { agentCallsOf } from "./card/reads.ts";
@@ -13,7 +13,7 @@ type Agents = Readonly<Record<string, Deployment>>;
 
 /** Where a workflow's `verify` step and its card disagree. `calibration` is the content of the gate's file. */
 export function* verifyStepFaults(
-  placed: PlacedStep,
+  placed: LocatedStep,
   verifier: Verifier,
   agents: Agents,
   calibration: Json | undefined,
@@ -24,14 +24,14 @@ export function* verifyStepFaults(
   yield* inputFaults(placed, verifier);
 
   const stray = routesFault(verifier, routes);
-  if (stray) yield faultIn(placed, ["verify", "routes"], stray);
+  if (stray) yield createStepDiagnostic(placed, ["verify", "routes"], stray);
 
   for (const { id, call } of agentCallsOf(verifier)) {
     const route = own(routes, id) ?? call.agent.route;
     if (route.kind === "native" || own(agents, route.deployment)) continue;
 
     const advice = `Add it under agents, or send ${id} elsewhere under verify.routes.`;
-    yield faultIn(
+    yield createStepDiagnostic(
       placed,
       ["verify", "card"],
       `The card routes ${id} to "${route.deployment}", which is no agent. ${advice}`,
@@ -47,7 +47,7 @@ export function* verifyStepFaults(
       : calibrationFault(calibration, verifier.digest, modelsOf(verifier, routes, agents));
   if (voided) {
     const advice = `Run \`proviso calibrate ${step.verify?.card} --labels FILE -o ${file}\`.`;
-    yield faultIn(
+    yield createStepDiagnostic(
       placed,
       ["gate", "calibration"],
       `${file} is no evidence for gate "${step.id}": ${voided}. ${advice}`,
@@ -55,16 +55,21 @@ export function* verifyStepFaults(
   }
 }
 
-function* inputFaults(placed: PlacedStep, { slots }: Verifier): Generator<Fault> {
+function* inputFaults(placed: LocatedStep, { slots }: Verifier): Generator<Fault> {
   const inputs = placed.step.verify?.inputs ?? {};
 
   for (const [name, value] of Object.entries(inputs)) {
     const slot = slots.get(name);
     const at = ["verify", "inputs", name];
 
-    if (!slot) yield faultIn(placed, at, `The card has no slot "${name}".${didYouMean(name, slots.keys())}`);
+    if (!slot)
+      yield createStepDiagnostic(
+        placed,
+        at,
+        `The card has no slot "${name}".${didYouMean(name, slots.keys())}`,
+      );
     else if (slot.type !== "json" && slot.type !== "group" && typeof value !== "string") {
-      yield faultIn(placed, at, `The slot "${name}" takes a file. Give its path.`);
+      yield createStepDiagnostic(placed, at, `The slot "${name}" takes a file. Give its path.`);
     }
   }
 }

@@ -3,7 +3,7 @@
 
 import type { Limits, Spend } from "../budgets/limits.ts";
 import { amountFrom } from "../budgets/money.ts";
-import { asksModel, type Cards } from "./compile-gate.ts";
+import { asksModel, type PinnedCards } from "./compile-gate.ts";
 import type { StepDocument, WorkflowDocument } from "./schema.ts";
 
 export function compileBudgets({
@@ -30,15 +30,15 @@ export function findDefaultBudget({ budgets = {} }: Pick<WorkflowDocument, "budg
   return ids.length === 1 ? ids[0] : ids.find((id) => budgets[id]?.default);
 }
 
-export function callsModel(step: StepDocument, cards: Cards): boolean {
+export function callsModel(step: StepDocument, cards: PinnedCards): boolean {
   return step.agent !== undefined || (step.verify !== undefined && asksModel(step, cards));
 }
 
 /** The `spend` for a step that calls a model and neither has nor inherits one. */
-export function impliedSpend(
+export function findImpliedSpend(
   step: StepDocument,
   workflow: WorkflowDocument,
-  cards: Cards,
+  cards: PinnedCards,
 ): StepDocument["spend"] {
   const budget = callsModel(step, cards) ? findDefaultBudget(workflow) : undefined;
 

@@ -3,11 +3,11 @@
 
 import { digestOfJson } from "../core/digest.ts";
 import { parseDuration } from "../core/duration.ts";
-import { compileBudgets, compileSpend, impliedSpend } from "./compile-budgets.ts";
-import { type Cards, compileGate, validityOf } from "./compile-gate.ts";
-import { listOf, sourceOf } from "./document.ts";
-import type { Action, Command, Each, GateStep, Pinned, PinnedCard, Plan, Step } from "./plan.ts";
-import { readOutputsOf, stepsReadBy } from "./read-outputs.ts";
+import { compileBudgets, compileSpend, findImpliedSpend } from "./compile-budgets.ts";
+import { compileGate, computeValidityMs, type PinnedCards } from "./compile-gate.ts";
+import { parseItemSource, toList } from "./document.ts";
+import type { Action, Command, EachDefinition, GateStep, Pinned, PinnedCard, Plan, Step } from "./plan.ts";
+import { findStepsReadBy, findStepsWithReadOutput } from "./read-outputs.ts";
 import type { StepDocument, WorkflowDocument } from "./schema.ts";
 import { familyOf } from "./structure.ts";
 
@@ -20,14 +20,14 @@ export const defaults = {
   maxFrames: 20,
 };
 
-interface Setting {
+interface CompileContext {
   readonly position: number;
   /** The groups that hold the step, innermost first. */
   readonly groups: readonly StepDocument[];
   /** The variables that the workflow and those groups set. */
   readonly env: Step["env"];
   readonly readOutputs: ReadonlySet<string>;
-  readonly cards: Cards;
+  readonly cards: PinnedCards;
   readonly signers: Pinned["signers"];
   readonly workflow: WorkflowDocument;
   readonly budgets: Plan["budgets"];
@@ -43,8 +43,8 @@ export function compile(pinned: Pinned): Plan {
   const { workflow } = pinned;
   const shared = {
     groups: [],
-    env: envOf(workflow.env),
-    readOutputs: readOutputsOf(workflow),
+    env: compileEnv(workflow.env),
+    readOutputs: findStepsWithReadOutput(workflow),
     cards: pinned.cards ?? {},
     signers: pinned.signers,
     workflow,
@@ -67,52 +67,52 @@ export function compile(pinned: Pinned): Plan {
   };
 }
 
-function compileStep(step: StepDocument, setting: Setting): Step {
-  const lineage = [step, ...setting.groups];
-  const env = step.env ? { ...setting.env, ...envOf(step.env) } : setting.env;
-  const requires = inherited(lineage, "requires");
+function compileStep(step: StepDocument, context: CompileContext): Step {
+  const lineage = [step, ...context.groups];
+  const env = step.env ? { ...context.env, ...compileEnv(step.env) } : context.env;
+  const requires = findInherited(lineage, "requires");
   const spend = step.parallel
     ? undefined
-    : (inherited(lineage, "spend") ?? impliedSpend(step, setting.workflow, setting.cards));
-  const probe = inherited(lineage, "probe");
+    : (findInherited(lineage, "spend") ?? findImpliedSpend(step, context.workflow, context.cards));
+  const probe = findInherited(lineage, "probe");
 
   return {
     id: step.id,
-    position: setting.position,
-    parent: setting.groups[0]?.id,
-    action: actionOf(step, step.parallel ? { ...setting, groups: lineage, env } : setting),
+    position: context.position,
+    parent: context.groups[0]?.id,
+    action: compileAction(step, step.parallel ? { ...context, groups: lineage, env } : context),
     gate: step.gate && {
-      ...compileGate(step, step.gate, setting.cards, setting.signers),
-      validForMs: validityOf(lineage),
+      ...compileGate(step, step.gate, context.cards, context.signers),
+      validForMs: computeValidityMs(lineage),
     },
     requires,
     on: step.on ?? {},
-    spend: spend && compileSpend(spend, setting.budgets),
+    spend: spend && compileSpend(spend, context.budgets),
     callback: step.callback ?? false,
     maxVisits: step.max_visits ?? defaults.maxVisits,
-    retries: inherited(lineage, "retries") ?? defaults.retries,
-    timeoutMs: parseDuration(inherited(lineage, "timeout") ?? "") ?? defaults.timeoutMs,
+    retries: findInherited(lineage, "retries") ?? defaults.retries,
+    timeoutMs: parseDuration(findInherited(lineage, "timeout") ?? "") ?? defaults.timeoutMs,
     env,
-    shell: inherited(lineage, "shell") ?? setting.workflow.shell,
-    passEnv: lineage.flatMap(({ pass_env }) => listOf(pass_env)),
-    key: inherited(lineage, "key"),
-    changes: listOf(inherited(lineage, "changes")),
+    shell: findInherited(lineage, "shell") ?? context.workflow.shell,
+    passEnv: lineage.flatMap(({ pass_env }) => toList(pass_env)),
+    key: findInherited(lineage, "key"),
+    changes: toList(findInherited(lineage, "changes")),
     idempotent:
-      inherited(lineage, "idempotent") ??
+      findInherited(lineage, "idempotent") ??
       (!requires && lineage.some(({ gate, verify, retrieve }) => gate ?? verify ?? retrieve)),
-    probe: probe === undefined ? undefined : commandOf(probe),
+    probe: probe === undefined ? undefined : compileCommand(probe),
     lock: step.lock,
-    each: step.parallel ? undefined : eachOf(lineage),
-    outputIsRead: lineage.some(({ id }) => setting.readOutputs.has(id)),
-    reads: stepsReadBy(step, env),
+    each: step.parallel ? undefined : compileEach(lineage),
+    outputIsRead: lineage.some(({ id }) => context.readOutputs.has(id)),
+    reads: findStepsReadBy(step, env),
   };
 }
 
-function actionOf(step: StepDocument, inside: Setting): Action | undefined {
+function compileAction(step: StepDocument, inside: CompileContext): Action | undefined {
   if (step.run !== undefined) {
-    return { kind: "run", command: commandOf(step.run), expect: step.expect ?? "pass" };
+    return { kind: "run", command: compileCommand(step.run), expect: step.expect ?? "pass" };
   }
-  if (step.files_exist !== undefined) return { kind: "files_exist", paths: listOf(step.files_exist) };
+  if (step.files_exist !== undefined) return { kind: "files_exist", paths: toList(step.files_exist) };
   if (step.call !== undefined) return { kind: "call", handler: step.call, input: step.with };
   if (step.agent !== undefined) {
     const {
@@ -125,11 +125,11 @@ function actionOf(step: StepDocument, inside: Setting): Action | undefined {
       kind,
     } = step.agent;
     const routing = {
-      from: [...new Set(listOf(from))],
-      needs: listOf(needs),
+      from: [...new Set(toList(from))],
+      needs: toList(needs),
       taskKind: kind ?? inside.workflow.name,
     };
-    return { kind: "agent", prompt, context: listOf(context), save, schema, ...routing };
+    return { kind: "agent", prompt, context: toList(context), save, schema, ...routing };
   }
   if (step.retrieve !== undefined) {
     const {
@@ -145,9 +145,9 @@ function actionOf(step: StepDocument, inside: Setting): Action | undefined {
     };
     return {
       kind: "retrieve",
-      from: [...new Set(listOf(from))],
+      from: [...new Set(toList(from))],
       goal,
-      kinds: kinds === undefined ? undefined : listOf(kinds),
+      kinds: kinds === undefined ? undefined : toList(kinds),
       ...limits,
     };
   }
@@ -161,16 +161,19 @@ function actionOf(step: StepDocument, inside: Setting): Action | undefined {
   );
 }
 
-function eachOf(lineage: Lineage): Each | undefined {
-  const each = inherited(lineage, "each");
+function compileEach(lineage: Lineage): EachDefinition | undefined {
+  const each = findInherited(lineage, "each");
   if (!each) return undefined;
 
   const oneAtATime = lineage.some(({ requires, lock }) => requires ?? lock);
 
-  return { source: sourceOf(each), concurrency: each.concurrency ?? (oneAtATime ? 1 : defaults.concurrency) };
+  return {
+    source: parseItemSource(each),
+    concurrency: each.concurrency ?? (oneAtATime ? 1 : defaults.concurrency),
+  };
 }
 
-function inherited<Key extends keyof StepDocument>(
+function findInherited<Key extends keyof StepDocument>(
   lineage: Lineage,
   key: Key,
 ): StepDocument[Key] | undefined {
@@ -179,10 +182,10 @@ function inherited<Key extends keyof StepDocument>(
   return undefined;
 }
 
-function commandOf(command: NonNullable<StepDocument["run"]>): Command {
+function compileCommand(command: NonNullable<StepDocument["run"]>): Command {
   return Array.isArray(command) ? command.map(String) : String(command);
 }
 
-function envOf(env: WorkflowDocument["env"] = {}): Step["env"] {
+function compileEnv(env: WorkflowDocument["env"] = {}): Step["env"] {
   return Object.fromEntries(Object.entries(env).map(([name, value]) => [name, String(value)]));
 }

@@ -4,7 +4,7 @@
 import { isContainer, type Json } from "../core/json.ts";
 import type { Bind, ItemSource } from "./plan.ts";
 import type { EachDocument, StepDocument, WorkflowDocument } from "./schema.ts";
-import { solePath } from "./template.ts";
+import { findSolePath } from "./template.ts";
 import { parsePath } from "./value-path.ts";
 
 /** The keys and indexes that lead to a value in the document. */
@@ -16,50 +16,50 @@ export interface Fault {
   readonly message: string;
 }
 
-export interface PlacedStep {
+export interface LocatedStep {
   readonly step: StepDocument;
   readonly at: Place;
   /** The groups that hold the step, outermost first. */
   readonly groups: readonly StepDocument[];
 }
 
-export interface PlacedText {
+export interface LocatedText {
   readonly text: string;
   readonly at: Place;
 }
 
 export const actionKeys = ["run", "files_exist", "call", "verify", "retrieve", "agent", "parallel"] as const;
 
-export function actionsOf(step: StepDocument): (typeof actionKeys)[number][] {
+export function listActionKeys(step: StepDocument): (typeof actionKeys)[number][] {
   return actionKeys.filter((key) => step[key] !== undefined);
 }
 
 export function isHumanGate(step: StepDocument): boolean {
-  return step.gate !== undefined && actionsOf(step).length === 0;
+  return step.gate !== undefined && listActionKeys(step).length === 0;
 }
 
-export function listOf(value: string | readonly string[] | undefined): readonly string[] {
+export function toList(value: string | readonly string[] | undefined): readonly string[] {
   return typeof value === "string" ? [value] : (value ?? []);
 }
 
 /** Every step, those inside `parallel` too, in file order. */
-export function stepsOf(document: WorkflowDocument): PlacedStep[] {
-  const placed: PlacedStep[] = [];
+export function stepsOf(document: WorkflowDocument): LocatedStep[] {
+  const located: LocatedStep[] = [];
 
-  const place = (steps: readonly StepDocument[], list: Place, groups: StepDocument[]): void =>
+  const visit = (steps: readonly StepDocument[], list: Place, groups: StepDocument[]): void =>
     steps.forEach((step, index) => {
       const at = [...list, index];
-      placed.push({ step, at, groups });
-      if (step.parallel) place(step.parallel, [...at, "parallel"], [...groups, step]);
+      located.push({ step, at, groups });
+      if (step.parallel) visit(step.parallel, [...at, "parallel"], [...groups, step]);
     });
 
-  place(document.steps, ["steps"], []);
+  visit(document.steps, ["steps"], []);
 
-  return placed;
+  return located;
 }
 
 /** Every string in `value`, however deep. */
-export function textsIn(value: Json | undefined, at: Place): PlacedText[] {
+export function textsIn(value: Json | undefined, at: Place): LocatedText[] {
   if (typeof value === "string") return [{ text: value, at }];
   if (!isContainer(value)) return [];
   if (Array.isArray(value)) return value.flatMap((item, index) => textsIn(item, [...at, index]));
@@ -68,8 +68,8 @@ export function textsIn(value: Json | undefined, at: Place): PlacedText[] {
 }
 
 /** The templates that are rendered for each attempt. Those in `binds` and `each` are rendered earlier. */
-export function attemptTemplatesOf(step: StepDocument, at: Place): PlacedText[] {
-  const find = (value: Json | undefined, ...keys: Place): PlacedText[] => textsIn(value, [...at, ...keys]);
+export function listAttemptTemplates(step: StepDocument, at: Place): LocatedText[] {
+  const find = (value: Json | undefined, ...keys: Place): LocatedText[] => textsIn(value, [...at, ...keys]);
 
   return [
     ...(Array.isArray(step.run) ? find(step.run, "run") : []),
@@ -99,12 +99,12 @@ export function parseBind(entry: string): Bind {
 }
 
 /** Works out where the items of an `each` come from. */
-export function sourceOf({ in: source }: EachDocument): ItemSource {
+export function parseItemSource({ in: source }: EachDocument): ItemSource {
   if (Array.isArray(source)) return { kind: "list", items: source };
-  if (typeof source !== "string") return { kind: "files", binds: listOf(source.files).map(parseBind) };
+  if (typeof source !== "string") return { kind: "files", binds: toList(source.files).map(parseBind) };
 
   const root = parsePath(source)?.root;
-  const path = root === "input" || root === "output" ? source : solePath(source);
+  const path = root === "input" || root === "output" ? source : findSolePath(source);
 
   return path === undefined ? { kind: "file", path: source } : { kind: "value", path };
 }

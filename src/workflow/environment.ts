@@ -6,9 +6,9 @@ import { own } from "../core/json.ts";
 import { agentKinds } from "./agent-kinds.ts";
 import type { Plan, Step } from "./plan.ts";
 import type { AgentDocument } from "./schema.ts";
-import { withoutComments } from "./shell.ts";
+import { stripComments } from "./shell.ts";
 
-export interface Inheritance {
+export interface InheritedEnvironment {
   readonly env: Environment;
   /** The variables that are set and were left out, sorted. */
   readonly withheld: readonly string[];
@@ -17,13 +17,18 @@ export interface Inheritance {
 /**
  * A shorter value, such as `ollama` or `none`, is a placeholder, and masking it would garble ordinary words.
  */
-const shortestKey = 8;
+const minMaskedKeyLength = 8;
 
 /** What a step's action and its probe inherit. `agent` is the one that was chosen for an `agent` step. */
-export function inheritForStep(env: Environment, plan: Plan, step: Step, agent?: AgentDocument): Inheritance {
+export function inheritForStep(
+  env: Environment,
+  plan: Plan,
+  step: Step,
+  agent?: AgentDocument,
+): InheritedEnvironment {
   const { action } = step;
   const commands = [action?.kind === "run" && action.command, step.probe, agent?.command, agent?.args];
-  const keys = action?.kind === "verify" ? modelKeysOf(plan) : agent ? keysOf(agent) : [];
+  const keys = action?.kind === "verify" ? listModelKeyVariables(plan) : agent ? listKeyVariables(agent) : [];
 
   return inherit(
     env,
@@ -34,8 +39,18 @@ export function inheritForStep(env: Environment, plan: Plan, step: Step, agent?:
 }
 
 /** A `quota` command runs before the recheck, so its step's `requires` does not give it any secret. */
-export function inheritForQuota(env: Environment, plan: Plan, step: Step, agent: AgentDocument): Inheritance {
-  return inherit(env, plan, step, (name) => keysOf(agent).includes(name) || isNamedIn([agent.quota], name));
+export function inheritForQuota(
+  env: Environment,
+  plan: Plan,
+  step: Step,
+  agent: AgentDocument,
+): InheritedEnvironment {
+  return inherit(
+    env,
+    plan,
+    step,
+    (name) => listKeyVariables(agent).includes(name) || isNamedIn([agent.quota], name),
+  );
 }
 
 /** The log line that tells the user which variables a failed step was not given. */
@@ -55,13 +70,13 @@ export function findSecretValues(env: Environment, plan: Plan): string[] {
   const urls = credentials.filter((name) => /^PROVISO_(DATABASE|BLOB)_URL$/.test(name));
   const tokens = credentials.filter((name) => /^PROVISO_(?!.*_(URL|ORIGIN|TENANT)$)/.test(name));
   const bucketSecret = credentials.filter((name) => /^AWS_(?!ACCESS_KEY_ID)/.test(name));
-  const listed = credentials.filter((name) => name === "PGPASSWORD" && isListed(plan, name));
+  const listed = credentials.filter((name) => name === "PGPASSWORD" && isInPassEnv(plan, name));
 
   // A key that `agents` spells out, as `lm-studio` may be, is a placeholder too.
   const agents = JSON.stringify(plan.agents);
-  const keys = [...tokens, ...modelKeysOf(plan), ...providerTokensOf(plan)]
+  const keys = [...tokens, ...listModelKeyVariables(plan), ...listProviderTokenVariables(plan)]
     .map((name) => read(name).trim())
-    .filter((value) => value.length >= shortestKey && !agents.includes(value));
+    .filter((value) => value.length >= minMaskedKeyLength && !agents.includes(value));
 
   return [
     ...[...plan.secrets, ...bucketSecret, ...listed].map(read),
@@ -75,8 +90,8 @@ function inherit(
   plan: Plan,
   step: Step,
   needsSecret: (name: string) => boolean,
-): Inheritance {
-  const secrets = [...plan.secrets, ...providerTokensOf(plan)];
+): InheritedEnvironment {
+  const secrets = [...plan.secrets, ...listProviderTokenVariables(plan)];
   const isWithheld = (name: string): boolean =>
     !step.passEnv.includes(name) &&
     (isOwnCredential(name, env) || (secrets.includes(name) && !needsSecret(name)));
@@ -95,31 +110,31 @@ function inherit(
  * Searches the commands before their templates are rendered, so an inserted value cannot ask for a secret.
  */
 function isNamedIn(commands: readonly unknown[], name: string): boolean {
-  return commands.flatMap(listTextsOf).some((text) => text.split(/\W+/).includes(name));
+  return commands.flatMap(listCommandTexts).some((text) => text.split(/\W+/).includes(name));
 }
 
 /** The texts of a command, without shell comments. A string is a script, and so is the word after `-c`. */
-function listTextsOf(command: unknown): string[] {
-  if (typeof command === "string") return [withoutComments(command)];
+function listCommandTexts(command: unknown): string[] {
+  if (typeof command === "string") return [stripComments(command)];
   if (!Array.isArray(command)) return [];
 
   const words = command.map(String);
 
-  return words.map((word, at) => (/^-[a-z]*c$/.test(words[at - 1] ?? "") ? withoutComments(word) : word));
+  return words.map((word, at) => (/^-[a-z]*c$/.test(words[at - 1] ?? "") ? stripComments(word) : word));
 }
 
-function isListed({ byId }: Plan, name: string): boolean {
+function isInPassEnv({ byId }: Plan, name: string): boolean {
   return [...byId.values()].some(({ passEnv }) => passEnv.includes(name));
 }
 
-function keysOf({ use, api_key_env }: AgentDocument): readonly string[] {
+function listKeyVariables({ use, api_key_env }: AgentDocument): readonly string[] {
   return api_key_env === undefined ? agentKinds[use].keyVariables : [api_key_env];
 }
 
-function modelKeysOf({ agents }: Plan): readonly string[] {
-  return [...modelKeyVariables, ...Object.values(agents).flatMap(keysOf)];
+function listModelKeyVariables({ agents }: Plan): readonly string[] {
+  return [...modelKeyVariables, ...Object.values(agents).flatMap(listKeyVariables)];
 }
 
-function providerTokensOf({ providers }: Plan): readonly string[] {
+function listProviderTokenVariables({ providers }: Plan): readonly string[] {
   return Object.values(providers).flatMap(({ token_env }) => token_env ?? []);
 }

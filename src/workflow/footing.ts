@@ -1,3 +1,5 @@
+// Tells whether a plan needs a working directory, or can run on any machine.
+
 import type { Action, Bind, Plan, Step } from "./plan.ts";
 import type { ProviderDocument } from "./schema.ts";
 
@@ -5,14 +7,17 @@ import type { ProviderDocument } from "./schema.ts";
 const bindsInJournal: ReadonlySet<Bind["kind"]> = new Set(["input", "step", "budget", "context"]);
 const folderlessActions: ReadonlySet<Action["kind"]> = new Set(["retrieve", "parallel"]);
 
-const thisMachine = /^((.*\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|\[::.*\])$/;
+const loopbackHost = /^((.*\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|\[::.*\])$/;
 
 /** Whether a run of the plan may read or write a working directory. When unsure, the answer is yes. */
 export function touchesFolder(plan: Plan): boolean {
-  return Object.values(plan.providers).some(isLocal) || [...plan.byId.values()].some(stepTouches);
+  return (
+    Object.values(plan.providers).some(isLocalProvider) ||
+    [...plan.byId.values()].some(stepUsesWorkingDirectory)
+  );
 }
 
-function stepTouches({ action, probe, each, gate }: Step): boolean {
+function stepUsesWorkingDirectory({ action, probe, each, gate }: Step): boolean {
   return (
     (action !== undefined && !folderlessActions.has(action.kind)) ||
     probe !== undefined ||
@@ -22,6 +27,6 @@ function stepTouches({ action, probe, each, gate }: Step): boolean {
 }
 
 /** A loopback address means a different provider on each machine, with its own copy of the files. */
-function isLocal({ url }: ProviderDocument): boolean {
-  return url === undefined || thisMachine.test(new URL(url).hostname);
+function isLocalProvider({ url }: ProviderDocument): boolean {
+  return url === undefined || loopbackHost.test(new URL(url).hostname);
 }

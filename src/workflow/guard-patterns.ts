@@ -6,16 +6,16 @@ import type { WorkflowDocument } from "./schema.ts";
 /**
  * Checks the patterns in `guards`. It is separate from the other rules because the regex engine loads lazily.
  */
-export async function guardPatternFaults({ guards = [] }: WorkflowDocument): Promise<Fault[]> {
-  const faults: Fault[] = [];
+export async function checkGuardPatterns({ guards = [] }: WorkflowDocument): Promise<Fault[]> {
+  const diagnostics: Fault[] = [];
 
   for (const [index, { tool, match }] of guards.entries()) {
     const note = (key: string) => (error: unknown) =>
-      faults.push({ at: ["guards", index, key], message: `In ${key}, ${messageOf(error)}.` });
+      diagnostics.push({ at: ["guards", index, key], message: `In ${key}, ${messageOf(error)}.` });
 
     await toolMatcher(tool).catch(note("tool"));
     await callMatcher(match).catch(note("match"));
   }
 
-  return faults;
+  return diagnostics;
 }

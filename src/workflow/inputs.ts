@@ -1,7 +1,7 @@
 import { ProvisoError } from "../core/error.ts";
 import { type Json, type JsonObject, own } from "../core/json.ts";
 import { didYouMean, quote } from "./nearest.ts";
-import { copyJson, Unreadable } from "./plain-json.ts";
+import { copyJson, UnreadableDocumentError } from "./plain-json.ts";
 import type { WorkflowDocument } from "./schema.ts";
 
 /**
@@ -17,31 +17,35 @@ export function resolveInputs(
   const unknown = Object.keys(given).find(
     (name) => given[name] !== undefined && !Object.hasOwn(declared, name),
   );
-  if (unknown !== undefined) throw unknownInput(document, unknown, names);
+  if (unknown !== undefined) throw createUnknownInputError(document, unknown, names);
 
   const values = names.map((name) => {
     const value = own(given, name);
-    return [name, value === undefined ? declared[name]?.default : checked(name, value)] as const;
+    return [name, value === undefined ? declared[name]?.default : copyInput(name, value)] as const;
   });
 
   const missing = values.filter(([, value]) => value === undefined).map(([name]) => name);
-  if (missing.length > 0) throw missingInputs(document, missing);
+  if (missing.length > 0) throw createMissingInputsError(document, missing);
 
   return Object.fromEntries(values) as JsonObject;
 }
 
-function checked(name: string, value: unknown): Json {
+function copyInput(name: string, value: unknown): Json {
   try {
     return copyJson(value);
   } catch (error) {
-    if (!(error instanceof Unreadable)) throw error;
+    if (!(error instanceof UnreadableDocumentError)) throw error;
 
-    const subject = error.fault.at.length > 0 ? `A part of input "${name}"` : `Input "${name}"`;
+    const subject = error.diagnostic.at.length > 0 ? `A part of input "${name}"` : `Input "${name}"`;
     throw new ProvisoError("INPUT_INVALID", `${subject} ${error.message}. Give a plain JSON value.`);
   }
 }
 
-function unknownInput(document: WorkflowDocument, name: string, names: readonly string[]): ProvisoError {
+function createUnknownInputError(
+  document: WorkflowDocument,
+  name: string,
+  names: readonly string[],
+): ProvisoError {
   const known = names.length > 0 ? ` Its inputs are ${names.join(", ")}.` : " It declares no inputs.";
 
   return new ProvisoError(
@@ -50,7 +54,7 @@ function unknownInput(document: WorkflowDocument, name: string, names: readonly 
   );
 }
 
-function missingInputs(document: WorkflowDocument, names: readonly string[]): ProvisoError {
+function createMissingInputsError(document: WorkflowDocument, names: readonly string[]): ProvisoError {
   const flags = names.map((name) => `--input ${name}=VALUE`).join(" ");
 
   return new ProvisoError(

@@ -16,12 +16,12 @@ export const limits = {
 } as const;
 
 /** Counts the values that a walk visits, so that aliases cannot expand a small document without limit. */
-export class Allowance {
+export class ExpansionCounter {
   #values = 0;
   #characters = 0;
 
   /** Counts one value. Returns the reason to stop if that passes a limit. */
-  spend(depth: number, value?: unknown): string | undefined {
+  count(depth: number, value?: unknown): string | undefined {
     this.#values += 1;
     if (typeof value === "string") this.#characters += value.length;
 

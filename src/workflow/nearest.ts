@@ -1,11 +1,11 @@
 // Suggests the name that a user probably meant, and quotes users' text safely in messages.
 
 /** Longer than any name, and short enough that comparing stays cheap. */
-const longest = 100;
+const maxNameLength = 100;
 
 /** The candidate that `word` is most likely a typo of, if any is close. */
-export function nearest(word: string, candidates: Iterable<string>): string | undefined {
-  if (word.length > longest) return undefined;
+export function findNearestName(word: string, candidates: Iterable<string>): string | undefined {
+  if (word.length > maxNameLength) return undefined;
 
   let best: string | undefined;
   let within = Math.min(3, Math.max(1, Math.floor(word.length / 3)));
@@ -13,7 +13,7 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
   for (const candidate of candidates) {
     if (Math.abs(candidate.length - word.length) > within) continue;
 
-    const edits = distance(word.toLowerCase(), candidate.toLowerCase());
+    const edits = computeEditDistance(word.toLowerCase(), candidate.toLowerCase());
     if (edits <= within) [best, within] = [candidate, edits - 1];
   }
 
@@ -22,20 +22,20 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
 
 /** A "Did you mean" sentence with a leading space, or an empty string if no candidate is close. */
 export function didYouMean(word: string, candidates: Iterable<string>): string {
-  const name = nearest(word, candidates);
+  const name = findNearestName(word, candidates);
 
   return name === undefined ? "" : ` Did you mean "${name}"?`;
 }
 
 /** Quotes a user's text for a message: on one line, shortened, and with control characters escaped. */
 export function quote(text: string): string {
-  const shown = text.length > longest ? `${text.slice(0, longest)}…` : text;
+  const shown = text.length > maxNameLength ? `${text.slice(0, maxNameLength)}…` : text;
 
   return JSON.stringify(shown).replace(/\p{C}/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
 }
 
 /** Edit distance, where swapping two neighbours is one edit. */
-function distance(a: string, b: string): number {
+function computeEditDistance(a: string, b: string): number {
   const rows: number[][] = [];
   const cell = (i: number, j: number) => (i === 0 || j === 0 ? i + j : (rows[i - 1]?.[j - 1] ?? 0));
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { jsonSchemaText } from "./json-schema.ts";
-import { adoptWorkflow, parseWorkflow } from "./parse.ts";
+import { formatJsonSchema } from "./json-schema.ts";
+import { parseWorkflow, parseWorkflowObject } from "./parse.ts";
 
 function problemsOf(text) {
   try {
@@ -108,7 +108,7 @@ test.each([
 test("a flood of problems is cut short", () => {
   const steps = [{ id: "a", parallel: Array(200_000).fill(1) }];
 
-  expect(() => adoptWorkflow({ name: "w", steps })).toThrow(
+  expect(() => parseWorkflowObject({ name: "w", steps })).toThrow(
     expect.objectContaining({ code: "WORKFLOW_INVALID" }),
   );
 });
@@ -119,21 +119,21 @@ test("a chain of gates may be longer than the call stack", () => {
     gate: { binds: "a", depends_on: i < 19_999 ? [`s${i + 1}`] : [] },
   }));
 
-  expect(adoptWorkflow({ name: "w", steps }).document.steps).toHaveLength(20_000);
+  expect(parseWorkflowObject({ name: "w", steps }).document.steps).toHaveLength(20_000);
 });
 
 test("an object is copied, and its problems name their place", () => {
   const source = { name: "w", steps: [{ id: "a", run: "x", gate: undefined }] };
-  const { document } = adoptWorkflow(source);
+  const { document } = parseWorkflowObject(source);
   source.steps[0].run = () => {};
 
   expect(document).toStrictEqual({ name: "w", steps: [{ id: "a", run: "x" }] });
-  expect(() => adoptWorkflow(source)).toThrow("steps[0].run: ");
+  expect(() => parseWorkflowObject(source)).toThrow("steps[0].run: ");
 });
 
 test("the published JSON Schema is current (npm run schema)", () => {
   expect(readFileSync(new URL("../../schema/workflow.schema.json", import.meta.url), "utf8")).toBe(
-    jsonSchemaText(),
+    formatJsonSchema(),
   );
 });
 

@@ -1,53 +1,57 @@
-// The way into this folder: turns YAML text, or an object from a program, into a validated workflow document.
+// The entry point of this folder. It turns YAML text, or an object from a program, into a validated workflow document.
 // `compile.ts` then makes a plan of it. Nothing here reads files or the clock.
 
 import type { Problem, ProvisoError } from "../core/error.ts";
 import type { Fault } from "./document.ts";
-import { copyJson, Unreadable } from "./plain-json.ts";
-import { numberInDocument } from "./scalar-reading.ts";
+import { copyJson, UnreadableDocumentError } from "./plain-json.ts";
+import { numberInDocument } from "./scalar-mode.ts";
 import type { WorkflowDocument } from "./schema.ts";
-import { nameOf } from "./shape.ts";
-import { attempt, pathOf, readYaml, refusal } from "./source.ts";
-import { faultsOfWorkflow } from "./validate.ts";
+import { formatValueName } from "./shape.ts";
+import { validateWorkflow } from "./validate.ts";
+import { catchUnreadable, createDocumentError, formatDocumentPath, readYaml } from "./yaml-source.ts";
 
 export interface ParsedWorkflow {
   readonly document: WorkflowDocument;
   /** Adds the file and line to a diagnostic. */
-  locate(fault: Fault): Problem;
+  locate(diagnostic: Fault): Problem;
 }
 
 /** Reads the YAML of a workflow. Throws `WORKFLOW_INVALID`. */
 export function parseWorkflow(text: string, file: string): ParsedWorkflow {
   const source = readYaml(text, file);
-  if ("problems" in source) throw invalid(file, source.problems);
+  if ("problems" in source) throw createWorkflowError(file, source.problems);
 
   const { value, locate } = source;
 
-  return { document: validated(value, file, locate), locate };
+  return { document: validateDocument(value, file, locate), locate };
 }
 
 /** Checks and copies a workflow that a program built. Throws `WORKFLOW_INVALID`. */
-export function adoptWorkflow(source: object): ParsedWorkflow {
+export function parseWorkflowObject(source: object): ParsedWorkflow {
   const locate: ParsedWorkflow["locate"] = ({ at, message }) => ({
-    message: at.length > 0 ? `${pathOf(at)}: ${message}` : message,
+    message: at.length > 0 ? `${formatDocumentPath(at)}: ${message}` : message,
   });
 
-  return { document: validated(source, "The workflow", locate), locate };
+  return { document: validateDocument(source, "The workflow", locate), locate };
 }
 
-function validated(source: unknown, subject: string, locate: ParsedWorkflow["locate"]): WorkflowDocument {
-  const value = attempt(() => copyJson(source, numberInDocument));
-  if (value instanceof Unreadable) {
-    const { at, message } = value.fault;
-    throw invalid(subject, [locate({ at, message: `${nameOf(at)} ${message}.` })]);
+function validateDocument(
+  source: unknown,
+  subject: string,
+  locate: ParsedWorkflow["locate"],
+): WorkflowDocument {
+  const value = catchUnreadable(() => copyJson(source, numberInDocument));
+  if (value instanceof UnreadableDocumentError) {
+    const { at, message } = value.diagnostic;
+    throw createWorkflowError(subject, [locate({ at, message: `${formatValueName(at)} ${message}.` })]);
   }
 
-  const faults = faultsOfWorkflow(value);
-  if (faults.length > 0) throw invalid(subject, faults.map(locate));
+  const diagnostics = validateWorkflow(value);
+  if (diagnostics.length > 0) throw createWorkflowError(subject, diagnostics.map(locate));
 
   return value as unknown as WorkflowDocument;
 }
 
-export function invalid(subject: string, found: readonly Problem[]): ProvisoError {
-  return refusal("WORKFLOW_INVALID", subject, found);
+export function createWorkflowError(subject: string, found: readonly Problem[]): ProvisoError {
+  return createDocumentError("WORKFLOW_INVALID", subject, found);
 }

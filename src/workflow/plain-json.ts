@@ -1,16 +1,18 @@
+// Copies a value from a program or a YAML file into plain JSON, within the size limits.
+
 import { unstorableFault } from "../core/exact-json.ts";
 import { ExactNumber, numberFromDigits } from "../core/exact-number.ts";
 import type { Json } from "../core/json.ts";
 import type { Fault, Place } from "./document.ts";
-import { Allowance } from "./limits.ts";
+import { ExpansionCounter } from "./limits.ts";
 
 /** Thrown to end a walk over a document at a mistake that makes the rest of it unreadable. */
-export class Unreadable extends Error {
-  readonly fault: Fault;
+export class UnreadableDocumentError extends Error {
+  readonly diagnostic: Fault;
 
   constructor(at: Place, message: string) {
     super(message);
-    this.fault = { at, message };
+    this.diagnostic = { at, message };
   }
 }
 
@@ -19,13 +21,13 @@ export class Unreadable extends Error {
  * `undefined` are left out. Throws `UnreadableDocumentError`, whose message follows the value's name.
  */
 export function copyJson(root: unknown, numberAt = (number: ExactNumber, _at: Place): Json => number): Json {
-  const allowance = new Allowance();
+  const counter = new ExpansionCounter();
   const at: Place[number][] = [];
 
   function copy(given: unknown): Json {
     const value = typeof given === "bigint" ? numberFromDigits(String(given)) : given;
-    const flaw = allowance.spend(at.length, value) ?? flawOf(value);
-    if (flaw) throw new Unreadable(at, flaw);
+    const reason = counter.count(at.length, value) ?? describeNonJson(value);
+    if (reason) throw new UnreadableDocumentError(at, reason);
 
     if (value instanceof ExactNumber) return numberAt(value, at);
     if (typeof value !== "object" || value === null) return value as Json;
@@ -48,7 +50,7 @@ export function copyJson(root: unknown, numberAt = (number: ExactNumber, _at: Pl
   return copy(root);
 }
 
-function flawOf(value: unknown): string | undefined {
+function describeNonJson(value: unknown): string | undefined {
   if (value === null || typeof value === "boolean" || Array.isArray(value)) return undefined;
   if (typeof value === "string") return value.isWellFormed() ? undefined : "holds half a surrogate pair";
   if (typeof value === "number") return Number.isFinite(value) ? undefined : `is ${value}, which is no JSON`;

@@ -1,5 +1,4 @@
-// The types of a compiled workflow. `compile.ts` builds a `Plan`, and `structure.ts` answers questions about
-// one.
+// The types of a compiled workflow. `compile.ts` builds a `Plan`, and `structure.ts` queries one.
 
 import type { Limits, Spend } from "../budgets/limits.ts";
 import type { ActorKind } from "../core/actor.ts";
@@ -96,7 +95,7 @@ export interface Step {
   readonly idempotent: boolean;
   readonly probe: Command | undefined;
   readonly lock: string | undefined;
-  readonly each: Each | undefined;
+  readonly each: EachDefinition | undefined;
   /** Whether a template, an `each` or a `step:` subject reads this step's output. */
   readonly outputIsRead: boolean;
   /** The ids of the steps whose output or frames its action or its gate reads. */
@@ -149,7 +148,7 @@ export interface VerifyAction {
   readonly routes: Readonly<Record<string, string>>;
 }
 
-export interface Each {
+export interface EachDefinition {
   readonly source: ItemSource;
   readonly concurrency: number;
 }

@@ -2,11 +2,11 @@
 
 import type * as z from "zod";
 import { type Json, own } from "../core/json.ts";
-import { complaint, type Issue, isWrongType, valueAt } from "./complaint.ts";
 import type { Fault, Place } from "./document.ts";
 import { didYouMean, quote } from "./nearest.ts";
-import { belowStep } from "./scalar-reading.ts";
+import { stripStepPath } from "./scalar-mode.ts";
 import { sections, workflowSchema } from "./schema.ts";
+import { describeIssue, getValueAt, isWrongType, type SchemaIssue } from "./schema-issues.ts";
 
 /** Keys that other tools use, each with proviso's key for the same thing. */
 const synonyms: Readonly<Record<string, string>> = {
@@ -23,11 +23,11 @@ const synonyms: Readonly<Record<string, string>> = {
 };
 
 /** Unknown keys, missing keys and values of the wrong type. */
-export function* shapeFaults(value: Json): Generator<Fault> {
+export function* checkShape(value: Json): Generator<Fault> {
   try {
-    const issues = workflowSchema.safeParse(value, { error: sectionOf }).error?.issues ?? [];
+    const issues = workflowSchema.safeParse(value, { error: findSectionName }).error?.issues ?? [];
 
-    for (const issue of issues) yield* faultsOf(issue, [], value);
+    for (const issue of issues) yield* explainIssue(issue, [], value);
   } catch (error) {
     // zod spreads issues into function arguments, so about 100,000 of them overflow the stack.
     if (!(error instanceof RangeError)) throw error;
@@ -37,15 +37,15 @@ export function* shapeFaults(value: Json): Generator<Fault> {
 }
 
 /** Names a path for a message, such as `gate.binds[0]`. The line number already identifies the step. */
-export function nameOf(at: Place): string {
-  const parts = belowStep(at).map((key) => (typeof key === "number" ? `[${key}]` : `.${key}`));
+export function formatValueName(at: Place): string {
+  const parts = stripStepPath(at).map((key) => (typeof key === "number" ? `[${key}]` : `.${key}`));
   if (parts.length > 0) return quote(parts.join("").replace(/^\./, ""));
 
   return at.length > 0 ? "A step" : "The workflow";
 }
 
 /** An unknown-key issue does not name its mapping, so this puts the section's name in the issue's message. */
-function sectionOf(issue: z.core.$ZodRawIssue): string | undefined {
+function findSectionName(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code !== "unrecognized_keys") return undefined;
 
   const keys = String(Object.keys((issue.inst as unknown as z.ZodObject).shape));
@@ -53,24 +53,24 @@ function sectionOf(issue: z.core.$ZodRawIssue): string | undefined {
   return Object.entries(sections).find(([, { shape }]) => String(Object.keys(shape)) === keys)?.[0];
 }
 
-function* faultsOf(issue: Issue, base: Place, root: Json): Generator<Fault> {
+function* explainIssue(issue: SchemaIssue, base: Place, root: Json): Generator<Fault> {
   const at = [...base, ...(issue.path as Place)];
   const branch = issue.code === "invalid_union" && issue.errors.find((issues) => !issues.some(isWrongType));
 
   if (branch) {
-    for (const inner of branch) yield* faultsOf(inner, at, root);
+    for (const inner of branch) yield* explainIssue(inner, at, root);
   } else if (issue.code === "unrecognized_keys") {
-    for (const key of issue.keys) yield { at: [...at, key], message: unknownKey(key, issue.message) };
+    for (const key of issue.keys) yield { at: [...at, key], message: describeUnknownKey(key, issue.message) };
   } else {
-    const value = valueAt(root, at);
+    const value = getValueAt(root, at);
     yield {
       at,
-      message: `${nameOf(at)} ${value === undefined ? "is missing. Add it." : complaint(issue, value)}`,
+      message: `${formatValueName(at)} ${value === undefined ? "is missing. Add it." : describeIssue(issue, value)}`,
     };
   }
 }
 
-function unknownKey(key: string, section: string): string {
+function describeUnknownKey(key: string, section: string): string {
   const valid = Object.keys(own(sections, section)?.shape ?? {});
   const meant = own(synonyms, key) ?? key;
   const suggestion = didYouMean(valid.includes(meant) ? meant : key, valid);

@@ -19,7 +19,7 @@ const optionsByName = new Map<string, readonly string[]>([
 export const shellNames: readonly string[] = [...optionsByName.keys()];
 
 /** The argv that a shell string is appended to. `undefined` for a name that is not among `shellNames`. */
-export function shellArgv(shell: Command = "bash"): readonly string[] | undefined {
+export function buildShellArgv(shell: Command = "bash"): readonly string[] | undefined {
   if (typeof shell !== "string") return shell;
 
   const options = optionsByName.get(basename(shell));
@@ -37,6 +37,6 @@ export function isStrictBash(shell: Command = "bash"): boolean {
 const commentOrQuoted =
   /(?<=^|[\s;&|()])#[^\n]*|\\.|'[^']*'|"(?:\\.|[^"\\])*"|(?<!<)<<-?[ \t]*['"\\]?(\w+).*?\n\t*\1(?=\n|$)/gs;
 
-export function withoutComments(script: string): string {
+export function stripComments(script: string): string {
   return script.replace(commentOrQuoted, (text) => (text.startsWith("#") ? "" : text));
 }

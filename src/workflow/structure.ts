@@ -1,4 +1,4 @@
-// Questions about a compiled plan: how its steps nest, and how its gates, effects and budgets relate.
+// Queries over a compiled plan: how its steps nest, and how its gates, effects and budgets relate.
 
 import type { GateStep, Plan, Step } from "./plan.ts";
 
@@ -94,7 +94,7 @@ export function isBlocking(step: GateStep): boolean {
 }
 
 /** The `retrieve` steps whose frames these steps read, or that their gates bind. */
-export function contextReadBy(plan: Plan, steps: Iterable<Step>): readonly string[] {
+export function listRetrieveStepsReadBy(plan: Plan, steps: Iterable<Step>): readonly string[] {
   const ids = [...steps].flatMap(familyOf).flatMap(({ reads }) => reads);
   const read = ids.flatMap((id) => familyOf(stepOf(plan, id)));
 

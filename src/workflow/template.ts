@@ -3,7 +3,7 @@
 import { readJson, stringifyExact } from "../core/exact-json.ts";
 import { isContainer, isObject, type Json, type JsonObject, own } from "../core/json.ts";
 import { limits } from "./limits.ts";
-import { parsePath, type Selector, type ValuePath } from "./value-path.ts";
+import { type PathSelector, parsePath, type ValuePath } from "./value-path.ts";
 
 /** The values that a template can read. */
 export interface Scope {
@@ -16,33 +16,33 @@ export interface Scope {
 export class MissingValue extends Error {
   override readonly name = "MissingValue";
   readonly path: string;
-  readonly fault: string;
+  readonly reason: string;
 
-  constructor(path: string, fault = "has no value") {
-    super(`\${{ ${path} }} ${fault}`);
+  constructor(path: string, reason = "has no value") {
+    super(`\${{ ${path} }} ${reason}`);
     this.path = path;
-    this.fault = fault;
+    this.reason = reason;
   }
 }
 
 type Part = { readonly kind: "text" | "path" | "unclosed"; readonly text: string };
 
-export const opening = "${{";
+export const placeholderStart = "${{";
 
 /** A template writes a literal `${{` as `${{ '${{' }}`. */
-const quotedOpenings = [`'${opening}'`, `"${opening}"`];
+const escapedStarts = [`'${placeholderStart}'`, `"${placeholderStart}"`];
 
 export function lookUp(path: string, scope: Scope): Json | undefined {
   const parsed = parsePath(path);
 
   return parsed?.selectors.reduce(
-    (from, selector) => select(typeof from === "string" ? jsonIn(from, path) : from, selector),
-    rootValue(parsed, scope),
+    (from, selector) => select(typeof from === "string" ? parseJsonText(from, path) : from, selector),
+    getRootValue(parsed, scope),
   );
 }
 
 /** Parses the text found at `path` as JSON. Returns `undefined` if it is not JSON. */
-export function jsonIn(text: string, path: string): Json | undefined {
+export function parseJsonText(text: string, path: string): Json | undefined {
   const read = readJson(text);
   if ("value" in read) return read.value;
   if (read.kind === "not_json") return undefined;
@@ -54,8 +54,8 @@ export function jsonIn(text: string, path: string): Json | undefined {
 export function render(template: string, scope: Scope, escapeValue = (text: string) => text): string {
   let rendered = "";
 
-  for (const { kind, text } of partsOf(template)) {
-    rendered += kind === "path" ? escapeValue(textOf(valueAt(text, scope))) : text;
+  for (const { kind, text } of splitTemplate(template)) {
+    rendered += kind === "path" ? escapeValue(formatValue(requireValue(text, scope))) : text;
 
     if (kind === "path" && rendered.length > limits.characters)
       throw new MissingValue(text, "makes the text longer than 32 MiB. Pass so much in a file");
@@ -67,8 +67,8 @@ export function render(template: string, scope: Scope, escapeValue = (text: stri
 /** Renders every string in `value`. One that is exactly one placeholder keeps its value's type. */
 export function renderJson(value: Json, scope: Scope): Json {
   if (typeof value === "string") {
-    const path = solePath(value);
-    return path === undefined ? render(value, scope) : valueAt(path, scope);
+    const path = findSolePath(value);
+    return path === undefined ? render(value, scope) : requireValue(path, scope);
   }
 
   if (!isContainer(value)) return value;
@@ -78,36 +78,42 @@ export function renderJson(value: Json, scope: Scope): Json {
 }
 
 export function isPlaceholder(template: string): boolean {
-  return solePath(template) !== undefined;
+  return findSolePath(template) !== undefined;
 }
 
 /** The path of a template that is exactly one placeholder. */
-export function solePath(template: string): string | undefined {
-  const [first, second] = partsOf(template);
+export function findSolePath(template: string): string | undefined {
+  const [first, second] = splitTemplate(template);
 
   return first?.kind === "path" && !second ? first.text : undefined;
 }
 
 export function pathsIn(template: string): string[] {
-  return partsOf(template).flatMap(({ kind, text }) => (kind === "path" ? [text] : []));
+  return splitTemplate(template).flatMap(({ kind, text }) => (kind === "path" ? [text] : []));
 }
 
 export function isUnclosed(template: string): boolean {
-  return partsOf(template).at(-1)?.kind === "unclosed";
+  return splitTemplate(template).at(-1)?.kind === "unclosed";
 }
 
-function partsOf(template: string): Part[] {
+function splitTemplate(template: string): Part[] {
   const parts: Part[] = [];
   let from = 0;
 
-  for (let start = template.indexOf(opening); start >= 0; start = template.indexOf(opening, from)) {
+  for (
+    let start = template.indexOf(placeholderStart);
+    start >= 0;
+    start = template.indexOf(placeholderStart, from)
+  ) {
     if (start > from) parts.push({ kind: "text", text: template.slice(from, start) });
 
     const end = template.indexOf("}}", start);
     if (end < 0) return [...parts, { kind: "unclosed", text: template.slice(start) }];
 
-    const text = template.slice(start + opening.length, end).trim();
-    parts.push(quotedOpenings.includes(text) ? { kind: "text", text: opening } : { kind: "path", text });
+    const text = template.slice(start + placeholderStart.length, end).trim();
+    parts.push(
+      escapedStarts.includes(text) ? { kind: "text", text: placeholderStart } : { kind: "path", text },
+    );
     from = end + 2;
   }
 
@@ -115,18 +121,18 @@ function partsOf(template: string): Part[] {
   return parts;
 }
 
-function valueAt(path: string, scope: Scope): Json {
+function requireValue(path: string, scope: Scope): Json {
   const value = lookUp(path, scope);
   if (value === undefined) throw new MissingValue(path);
 
   return value;
 }
 
-function textOf(value: Json): string {
+function formatValue(value: Json): string {
   return typeof value === "string" ? value : stringifyExact(value);
 }
 
-function rootValue(path: ValuePath, scope: Scope): Json | undefined {
+function getRootValue(path: ValuePath, scope: Scope): Json | undefined {
   switch (path.root) {
     case "input":
       return own(scope.inputs, path.name);
@@ -139,7 +145,7 @@ function rootValue(path: ValuePath, scope: Scope): Json | undefined {
   }
 }
 
-function select(value: Json | undefined, selector: Selector): Json | undefined {
+function select(value: Json | undefined, selector: PathSelector): Json | undefined {
   if (typeof selector === "number") return Array.isArray(value) ? value[selector] : undefined;
 
   return isObject(value) ? own(value as JsonObject, selector) : undefined;

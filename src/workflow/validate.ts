@@ -1,63 +1,67 @@
+// Runs the schema and every validation rule over a workflow. To add a rule, write it in `rules/` and list it here.
+
 import type { Json } from "../core/json.ts";
 import { type Fault, stepsOf } from "./document.ts";
 import { limits } from "./limits.ts";
-import { agentFaults } from "./rules/agents.ts";
-import { bindFaults } from "./rules/binds.ts";
-import { budgetFaults } from "./rules/budgets.ts";
-import { contextFaults } from "./rules/context.ts";
-import { cycleFaults } from "./rules/cycles.ts";
-import { eachFaults } from "./rules/each.ts";
-import { gateFaults } from "./rules/gates.ts";
-import { groupFaults } from "./rules/groups.ts";
-import { lockOrderFaults } from "./rules/locks.ts";
-import { referenceFaults } from "./rules/references.ts";
-import type { Outline, Rule } from "./rules/rule.ts";
-import { secretFaults } from "./rules/secrets.ts";
-import { stepFaults } from "./rules/steps.ts";
-import { templateFaults } from "./rules/templates.ts";
+import { checkAgents } from "./rules/agents.ts";
+import { checkBinds } from "./rules/binds.ts";
+import { checkBudgets } from "./rules/budgets.ts";
+import { checkProviders } from "./rules/context.ts";
+import { checkCycles } from "./rules/cycles.ts";
+import { checkEach } from "./rules/each.ts";
+import { checkGates } from "./rules/gates.ts";
+import { checkGroups } from "./rules/groups.ts";
+import { checkLockOrder } from "./rules/locks.ts";
+import { checkReferences } from "./rules/references.ts";
+import type { IndexedWorkflow, ValidationRule } from "./rules/rule.ts";
+import { checkSecrets } from "./rules/secrets.ts";
+import { checkSteps } from "./rules/steps.ts";
+import { checkTemplates } from "./rules/templates.ts";
 import type { WorkflowDocument } from "./schema.ts";
-import { shapeFaults } from "./shape.ts";
+import { checkShape } from "./shape.ts";
 
-const rules: readonly Rule[] = [
-  stepFaults,
-  groupFaults,
-  lockOrderFaults,
-  secretFaults,
-  gateFaults,
-  bindFaults,
-  eachFaults,
-  contextFaults,
-  agentFaults,
-  budgetFaults,
-  referenceFaults,
-  cycleFaults,
-  templateFaults,
+const rules: readonly ValidationRule[] = [
+  checkSteps,
+  checkGroups,
+  checkLockOrder,
+  checkSecrets,
+  checkGates,
+  checkBinds,
+  checkEach,
+  checkProviders,
+  checkAgents,
+  checkBudgets,
+  checkReferences,
+  checkCycles,
+  checkTemplates,
 ];
 
 /**
  * Lists a workflow's mistakes, up to one more than is reported. The rules assume the right shape, so they run
  * only if the schema accepts the value.
  */
-export function faultsOfWorkflow(value: Json): Fault[] {
-  const misshapen = firstOf(shapeFaults(value));
+export function validateWorkflow(value: Json): Fault[] {
+  const shapeErrors = takeUpToLimit(checkShape(value));
 
-  return misshapen.length > 0 ? misshapen : firstOf(ruleFaults(value as unknown as WorkflowDocument));
+  return shapeErrors.length > 0
+    ? shapeErrors
+    : takeUpToLimit(applyRules(value as unknown as WorkflowDocument));
 }
 
-function* ruleFaults(document: WorkflowDocument): Generator<Fault> {
+function* applyRules(document: WorkflowDocument): Generator<Fault> {
   const steps = stepsOf(document);
-  const byId = new Map(steps.toReversed().map((placed) => [placed.step.id, placed]));
-  const outline: Outline = { document, steps, byId };
+  const byId = new Map(steps.toReversed().map((located) => [located.step.id, located]));
+  const workflow: IndexedWorkflow = { document, steps, byId };
 
-  for (const rule of rules) yield* rule(outline);
+  for (const rule of rules) yield* rule(workflow);
 }
 
 /** Stopping early keeps the search for "did you mean" names linear in the size of the workflow. */
-function firstOf(faults: Iterable<Fault>): Fault[] {
+function takeUpToLimit(diagnostics: Iterable<Fault>): Fault[] {
   const first: Fault[] = [];
 
-  for (const fault of faults) {
-    if (first.push(fault) > limits.problems) break;
+  for (const diagnostic of diagnostics) {
+    if (first.push(diagnostic) > limits.problems) break;
   }
 
   return first;

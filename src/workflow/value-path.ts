@@ -1,7 +1,7 @@
-export type Selector = string | number;
+export type PathSelector = string | number;
 
 /** A parsed template path, such as `steps.find.output.files[0]`. */
-export type ValuePath = { readonly selectors: readonly Selector[] } & (
+export type ValuePath = { readonly selectors: readonly PathSelector[] } & (
   | { readonly root: "input"; readonly name: string }
   | { readonly root: "output" | "status"; readonly step: string }
   | { readonly root: "item" | "feedback" }
@@ -25,7 +25,7 @@ export function parsePath(path: string): ValuePath | undefined {
   return step === undefined ? { root: "feedback", selectors } : { root: "status", step, selectors };
 }
 
-function parseSelectors(text: string): Selector[] | undefined {
+function parseSelectors(text: string): PathSelector[] | undefined {
   const matches = [...text.matchAll(selectorPattern)];
   const length = matches.reduce((sum, [whole]) => sum + whole.length, 0);
 

@@ -2,7 +2,7 @@
 
 import { type Json, own } from "../core/json.ts";
 import type { VerifyAction } from "./plan.ts";
-import { jsonIn, MissingValue, render, renderJson, type Scope, solePath } from "./template.ts";
+import { findSolePath, MissingValue, parseJsonText, render, renderJson, type Scope } from "./template.ts";
 
 export type SlotInput = { readonly path: string } | { readonly value: Json };
 
@@ -12,13 +12,13 @@ const fileName = /^\S.*\.(json|txt|md|markdown)$/i;
  * A string is a path, unless the slot takes JSON and the string is a single placeholder. In that case a
  * step's output is a value, and so is any other text that does not end like a file name.
  */
-export function slotInputOf(
+export function resolveSlotInput(
   { card, inputs }: VerifyAction,
   slot: string,
   anyScope: Scope,
   itemIsFile: boolean,
 ): SlotInput {
-  const scope = strict(anyScope);
+  const scope = rejectPendingOutputs(anyScope);
   const written = own(inputs, slot) ?? null;
   const wantsString = own(card.values, slot);
   if (wantsString === undefined) return { path: render(String(written), scope) };
@@ -26,9 +26,9 @@ export function slotInputOf(
   const value = renderJson(written, scope);
   if (typeof written !== "string" || typeof value !== "string") return { value };
 
-  const source = solePath(written);
+  const source = findSolePath(written);
   if (source?.startsWith("steps."))
-    return { value: wantsString ? value : orText(jsonIn(value, source), value) };
+    return { value: wantsString ? value : orText(parseJsonText(value, source), value) };
 
   const isValue = source !== undefined && !(itemIsFile && source === "item") && !fileName.test(value);
 
@@ -39,7 +39,7 @@ export function slotInputOf(
  * Makes the output of a step that has not run an error. Elsewhere it is empty text, which would pass a
  * negated operator such as "does not contain".
  */
-function strict(scope: Scope): Scope {
+function rejectPendingOutputs(scope: Scope): Scope {
   return {
     ...scope,
     step(id) {

@@ -15,10 +15,10 @@ import {
 import { numberFromDigits } from "../core/exact-number.ts";
 import type { Json } from "../core/json.ts";
 import type { Fault, Place } from "../workflow/document.ts";
-import { Allowance, limits } from "../workflow/limits.ts";
+import { ExpansionCounter, limits } from "../workflow/limits.ts";
 import { quote } from "../workflow/nearest.ts";
-import { Unreadable } from "../workflow/plain-json.ts";
-import { numberInDocument, readingAt } from "../workflow/scalar-reading.ts";
+import { UnreadableDocumentError } from "../workflow/plain-json.ts";
+import { findScalarMode, numberInDocument } from "../workflow/scalar-mode.ts";
 
 /**
  * A parsed document as JSON, and the way back from a place in that JSON to the text. The library's
@@ -29,7 +29,7 @@ export class YamlTree {
   readonly #root: unknown;
   readonly #targets = new Map<Alias, unknown>();
   readonly #members = new Map<YAMLMap, Map<string, Pair>>();
-  readonly #allowance = new Allowance();
+  readonly #allowance = new ExpansionCounter();
 
   constructor(document: Document) {
     const anchors = new Map<string, unknown>();
@@ -46,7 +46,10 @@ export class YamlTree {
   /** Throws `Unreadable` past a limit. Lesser faults gather in `faults`. */
   toJson(): Json {
     if (expandedSize(this.#root, this.#targets, new Map()) > limits.values) {
-      throw new Unreadable([], "The file expands to more than 1,000,000 values. Use fewer aliases or items.");
+      throw new UnreadableDocumentError(
+        [],
+        "The file expands to more than 1,000,000 values. Use fewer aliases or items.",
+      );
     }
 
     return this.#valueOf(this.#root, []);
@@ -143,7 +146,7 @@ export class YamlTree {
   #scalarOf({ value, source = "" }: Scalar, at: Place): Json {
     if (typeof value !== "number" && typeof value !== "boolean") return value as Json;
 
-    const reading = readingAt(at);
+    const reading = findScalarMode(at);
     if (reading === "text") return source;
 
     const digits = reading === "value" ? jsonDigitsOf(source) : source;
@@ -162,8 +165,9 @@ export class YamlTree {
   }
 
   #spend(at: Place, depth: number, text?: string): void {
-    const excess = this.#allowance.spend(depth, text);
-    if (excess) throw new Unreadable(at, `With its aliases, the file ${excess}. Use fewer of them.`);
+    const excess = this.#allowance.count(depth, text);
+    if (excess)
+      throw new UnreadableDocumentError(at, `With its aliases, the file ${excess}. Use fewer of them.`);
   }
 }
 

@@ -4,7 +4,7 @@ import { digestOfJson } from "../../src/core/digest.ts";
 import { authorOf, signedMessage } from "../../src/journal/signed.ts";
 import { verifySshSignature } from "../../src/signatures/signature.ts";
 import { countPersons, parseSigners, signerOf } from "../../src/signatures/signers.ts";
-import { wireOf } from "../../src/signatures/wire.ts";
+import { encodeFields } from "../../src/signatures/wire.ts";
 import { test } from "../support/project.ts";
 import { keyOf } from "./keys.ts";
 
@@ -38,17 +38,17 @@ function hardwareSignature(type, signedText = message, flags = 1) {
   const isEd = type.includes("ed25519");
   const pair = isEd ? generateKeyPairSync("ed25519") : generateKeyPairSync("ec", { namedCurve: "P-256" });
   const spki = pair.publicKey.export({ format: "der", type: "spki" });
-  const key = wireOf(type, ...(isEd ? [spki.subarray(-32)] : ["nistp256", spki.subarray(-65)]), "ssh:");
+  const key = encodeFields(type, ...(isEd ? [spki.subarray(-32)] : ["nistp256", spki.subarray(-65)]), "ssh:");
 
   const data = Buffer.concat([
     Buffer.from("SSHSIG"),
-    wireOf("proviso", "", "sha512", hash("sha512", signedText, "buffer")),
+    encodeFields("proviso", "", "sha512", hash("sha512", signedText, "buffer")),
   ]);
   const touch = Buffer.from([flags, 0, 0, 0, 9]);
   const signed = Buffer.concat([hash("sha256", "ssh:", "buffer"), touch, hash("sha256", data, "buffer")]);
   const raw = sign(isEd ? null : "sha256", signed, pair.privateKey);
-  const body = isEd ? raw : wireOf(raw.subarray(4, 4 + raw[3]), raw.subarray(6 + raw[3]));
-  const fields = wireOf(key, "proviso", "", "sha512", Buffer.concat([wireOf(type, body), touch]));
+  const body = isEd ? raw : encodeFields(raw.subarray(4, 4 + raw[3]), raw.subarray(6 + raw[3]));
+  const fields = encodeFields(key, "proviso", "", "sha512", Buffer.concat([encodeFields(type, body), touch]));
 
   return { key, signature: armor(Buffer.concat([Buffer.from("SSHSIG\0\0\0\x01"), fields])) };
 }

@@ -40,7 +40,7 @@ export const runFigures = {
   "Its values, with aliases expanded": count(workflowLimits.limits.values),
   "Its text, with aliases expanded": bytes(workflowLimits.limits.characters),
   "Its levels of nesting": count(workflowLimits.limits.depth),
-  "A step's `timeout`": time(rulesSteps.longestTimeoutMs),
+  "A step's `timeout`": time(rulesSteps.maxTimeoutMs),
   "Signers file": bytes(sshSigners.largestSigners),
   "Problems reported at once": count(workflowLimits.limits.problems),
 

@@ -1,5 +1,5 @@
 import { refusalToReserve } from "../../budgets/admit.ts";
-import { isUnknown } from "../../budgets/book.ts";
+import { isUnknown } from "../../budgets/ledger.ts";
 import { canonical, digestOfJson } from "../../core/digest.ts";
 import { lineageOf, watcherOf } from "../../workflow/structure.ts";
 import { beginningOf, createDecision, subjectsOf } from "../decisions.ts";

@@ -1,7 +1,7 @@
 // Works out which limits must be raised, and which calls settled, for a run that a budget holds to go on.
 
-import { amountLeft } from "../../budgets/admit.ts";
-import { type Call, isUnknown, noTotals } from "../../budgets/book.ts";
+import { computeAmountLeft } from "../../budgets/admit.ts";
+import { type Call, isUnknown, noTotals } from "../../budgets/ledger.ts";
 import { periodOf, type Spend } from "../../budgets/limits.ts";
 import { type Amount, exceeds, sum } from "../../budgets/money.ts";
 import { bookOf, limitsOf } from "../../journal/spending.ts";
@@ -54,7 +54,8 @@ export function needsOf(watched: Watched, id: string): Needs {
   const totals = account?.totals ?? noTotals;
 
   // A step with no `max` can start on any amount. If nothing is left, suggest one more call's worth.
-  const needsRoom = spends.some(({ max }) => max === undefined) && !exceeds(amountLeft(limits, account), "0");
+  const needsRoom =
+    spends.some(({ max }) => max === undefined) && !exceeds(computeAmountLeft(limits, account), "0");
   const allowance =
     [limits.max_per_call, limits.max].find((amount) => amount && exceeds(amount, "0")) ?? "1.00";
   const amounts = [...spends.flatMap(({ max }) => max ?? []), needsRoom ? allowance : "0"];

@@ -1,4 +1,4 @@
-import { type Call, isUnknown, noTotals, type Totals, withCall } from "../../budgets/book.ts";
+import { addCallToTotals, type BudgetTotals, type Call, isUnknown, noTotals } from "../../budgets/ledger.ts";
 import type { Limits } from "../../budgets/limits.ts";
 import { totalsView } from "./totals.ts";
 import type { BudgetDetail, BudgetView, CallView } from "./views.ts";
@@ -21,12 +21,12 @@ export function detailView(
   };
 }
 
-function totalsBy(calls: readonly Call[], member: "step" | "agent"): readonly [string, Totals][] {
-  const totals = new Map<string, Totals>();
+function totalsBy(calls: readonly Call[], member: "step" | "agent"): readonly [string, BudgetTotals][] {
+  const totals = new Map<string, BudgetTotals>();
 
   for (const call of calls) {
     const key = call[member];
-    if (key !== undefined) totals.set(key, withCall(totals.get(key) ?? noTotals, call));
+    if (key !== undefined) totals.set(key, addCallToTotals(totals.get(key) ?? noTotals, call));
   }
 
   return [...totals];

@@ -2,11 +2,11 @@
 // and then charged in the project's journal.
 
 import type { CallAccount } from "../../agents/budgeted-calls.ts";
-import { type BudgetRefusal, isLackOfRoom } from "../../budgets/admit.ts";
-import type { Account, Call, NewCall } from "../../budgets/book.ts";
+import { type BudgetRefusal, isOverLimit } from "../../budgets/admit.ts";
 import { type CallEstimate, isJudgeCall, judgesName, reserveForCall } from "../../budgets/judges.ts";
+import type { BudgetAccount, Call, NewCall } from "../../budgets/ledger.ts";
 import { type Limits, periodOf } from "../../budgets/limits.ts";
-import { chargeOf, type Usage } from "../../budgets/usage.ts";
+import { computeCharge, type Usage } from "../../budgets/usage.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { listed } from "../../core/words.ts";
 import { filterLiveCalls, waitForSettlement } from "../../engine/live-calls.ts";
@@ -36,7 +36,7 @@ export interface Judging {
 interface Shortage {
   readonly refusal: BudgetRefusal;
   readonly project: ProjectState;
-  readonly account: Account | undefined;
+  readonly account: BudgetAccount | undefined;
   /** The open calls whose settlement could make room. */
   readonly running: readonly Call[];
 }
@@ -67,7 +67,7 @@ export function openJudgeAccount(
       const reserved = reserveForCall(budget, limits, account, estimate, shrinks);
 
       if ("code" in reserved) {
-        const running = isLackOfRoom(reserved) ? project.book.running(budget, period) : [];
+        const running = isOverLimit(reserved) ? project.book.running(budget, period) : [];
         return { result: { refusal: reserved, project: { ...project }, account, running } };
       }
 
@@ -112,7 +112,7 @@ export function openJudgeAccount(
       type: "budget_charged",
       run: call.run,
       attempt: id,
-      charge: chargeOf(call, usage),
+      charge: computeCharge(call, usage),
     } as const;
     const { store } = await ws.site();
 

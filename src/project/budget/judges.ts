@@ -1,7 +1,7 @@
 // `budget`, `budget set` and `budget settle` for the calls that judges made outside any run.
 
-import { type Call, isUnknown, noTotals, withCall } from "../../budgets/book.ts";
 import { isJudgeCall, judgesName } from "../../budgets/judges.ts";
+import { addCallToTotals, type Call, isUnknown, noTotals } from "../../budgets/ledger.ts";
 import { type LimitChange, type Limits, periodOf } from "../../budgets/limits.ts";
 import { type Charge, completeCharge } from "../../budgets/usage.ts";
 import { digestOfJson } from "../../core/digest.ts";
@@ -52,7 +52,7 @@ export function judgeDetail(id: string, limits: Limits, all: readonly Call[]): B
   );
   const { currency, max, max_tokens } = limits;
   const totals = totalsView(
-    calls.reduce((total, call) => withCall(total, call), noTotals),
+    calls.reduce((total, call) => addCallToTotals(total, call), noTotals),
     limits,
   );
 

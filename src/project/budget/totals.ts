@@ -1,6 +1,6 @@
 // Builds the totals of a run's budgets, and its cost, for display.
 
-import { type Call, noTotals, type Totals } from "../../budgets/book.ts";
+import { type BudgetTotals, type Call, noTotals } from "../../budgets/ledger.ts";
 import { type Limits, periodOf } from "../../budgets/limits.ts";
 import type { Loaded } from "../../engine/ledger.ts";
 import { type Cost, costSoFar } from "../../journal/cost.ts";
@@ -32,7 +32,7 @@ export function budgetView(watched: Watched, id: string): BudgetView {
   };
 }
 
-export function totalsView(totals: Totals, { max_tokens }: Limits): TotalsView {
+export function totalsView(totals: BudgetTotals, { max_tokens }: Limits): TotalsView {
   const { spent, reserved, unknownCalls, tokensSpent, tokensReserved } = totals;
   const tokens = { tokens_spent: tokensSpent, tokens_reserved: tokensReserved };
 

@@ -3,7 +3,7 @@ import { readProject } from "../../engine/project-reader.ts";
 import type { ProjectState } from "../../journal/project.ts";
 import { adoptedFor, keyOfTask, type StrategyFact } from "../../journal/strategy.ts";
 import type { TaskHistory } from "../../routing/history.ts";
-import { challengesOf, proposalOf } from "../../routing/propose.ts";
+import { compareChallengers, pickBestChallenger } from "../../routing/propose.ts";
 import type { Store } from "../../store/store.ts";
 import { matching, readHistory, type TaskChoice } from "../queries/strategy/strategy.ts";
 import { type DefaultView, defaultView } from "../queries/strategy/views.ts";
@@ -53,8 +53,8 @@ export async function revokeDefault(ws: Workspace, choice: TaskChoice = {}): Pro
 
 function adoption(task: TaskHistory, project: ProjectState, wanted: string | undefined): Change[] {
   const { kind, step } = task;
-  const challenges = challengesOf(task, adoptedFor(project.strategies, kind, step)?.agent);
-  const proposal = proposalOf(challenges.filter(({ agent }) => (wanted ?? agent) === agent));
+  const challenges = compareChallengers(task, adoptedFor(project.strategies, kind, step)?.agent);
+  const proposal = pickBestChallenger(challenges.filter(({ agent }) => (wanted ?? agent) === agent));
   if (!proposal?.paired) return [];
 
   const { agent, baseline, paired, runs } = proposal;

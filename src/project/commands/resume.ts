@@ -4,7 +4,7 @@ import { Ledger, load } from "../../engine/ledger.ts";
 import { driveRun } from "../../engine/loop.ts";
 import { authorizationOf } from "../../journal/project.ts";
 import type { RunState } from "../../journal/state.ts";
-import { choicesFor } from "../../routing/choices.ts";
+import { validateChoices } from "../../routing/choices.ts";
 import { revokedError } from "../../rules/recheck.ts";
 import { siteOf } from "../runs/holder.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
@@ -40,7 +40,7 @@ export async function resumeRun(
   const { store } = selected;
   const { run, plan } = selected.state;
   const site = await siteOf(ws, selected);
-  const choices = choicesFor(plan, options.choose);
+  const choices = validateChoices(plan, options.choose);
 
   return asWriter(store, run, async (fenced, lease) => {
     const count = (await store.head(run))?.count;

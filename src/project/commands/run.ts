@@ -14,7 +14,7 @@ import type { Choices, RunStarted } from "../../journal/events.ts";
 import { startOf } from "../../journal/fold.ts";
 import { findHistoryFact } from "../../journal/history-facts.ts";
 import type { Masker } from "../../process/mask.ts";
-import { choicesFor } from "../../routing/choices.ts";
+import { validateChoices } from "../../routing/choices.ts";
 import { authorizeStart } from "../../rules/authority.ts";
 import { compile } from "../../workflow/compile.ts";
 import { touchesFolder } from "../../workflow/footing.ts";
@@ -69,7 +69,7 @@ export async function startRun(
   );
   const plan = compile(pinned);
   const inputs = resolveInputs(pinned.workflow, options.inputs ?? {});
-  const choices = choicesFor(plan, options.choose);
+  const choices = validateChoices(plan, options.choose);
   const masker = maskerFor(ws, plan);
   refuseOtherPlan(plan, options.plan);
   refuseSecrets(masker, inputs, pinned.workflow);

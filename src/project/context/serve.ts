@@ -4,7 +4,7 @@ import type { Provider } from "../../context/provider.ts";
 import { messageOf, ProvisoError, systemCodeOf } from "../../core/error.ts";
 import type { FileEntry } from "../../subjects/files.ts";
 import { parseBind } from "../../workflow/document.ts";
-import { entryComplaint } from "../../workflow/rules/binds.ts";
+import { findEntryError } from "../../workflow/rules/binds.ts";
 import { existingFolder } from "../locate.ts";
 
 export interface Served {
@@ -50,7 +50,7 @@ function entryOf(dir: string, glob: string): FileEntry {
   }
 
   const entry = { kind, text: isAbsolute(typed) ? relative(dir, typed) || "." : typed };
-  const complaint = entryComplaint(entry);
+  const complaint = findEntryError(entry);
   if (complaint) throw new ProvisoError("USAGE", `"${glob}" ${complaint}`);
 
   return entry;

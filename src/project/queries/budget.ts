@@ -1,5 +1,5 @@
-import { type Call, isUnknown } from "../../budgets/book.ts";
 import { isJudgeCall } from "../../budgets/judges.ts";
+import { type Call, isUnknown } from "../../budgets/ledger.ts";
 import { periodOf } from "../../budgets/limits.ts";
 import { changedLimitsOf, limitsOf } from "../../journal/spending.ts";
 import { adviceForBudgets, adviceForUnknown } from "../budget/advice.ts";

@@ -21,7 +21,7 @@ export async function loadWorkflow(source: string | object, dir: string): Promis
   const { pin } = await import("./pin.ts");
 
   if (typeof source !== "string") {
-    const parsed = (await import("../../workflow/parse.ts")).adoptWorkflow(source);
+    const parsed = (await import("../../workflow/parse.ts")).parseWorkflowObject(source);
     return { pinned: await pin(parsed, dir, "The workflow") };
   }
 

@@ -8,8 +8,8 @@ import type { Verifier } from "../../verifiers/card/verifier.ts";
 import { verifyStepFaults } from "../../verifiers/step-rules.ts";
 import { type Fault, stepsOf } from "../../workflow/document.ts";
 import type { Pinned, PinnedCard } from "../../workflow/plan.ts";
-import { modelSpendFaults } from "../../workflow/rules/budgets.ts";
-import { modelGateFaults } from "../../workflow/rules/model-gates.ts";
+import { checkModelSpend } from "../../workflow/rules/budgets.ts";
+import { checkModelGates } from "../../workflow/rules/model-gates.ts";
 import type { WorkflowDocument } from "../../workflow/schema.ts";
 
 type Pins = Pick<Pinned, "cards" | "calibrations"> & { readonly faults: readonly Fault[] };
@@ -54,7 +54,7 @@ export async function pinCards(document: WorkflowDocument, dir: string): Promise
 
   return {
     ...pins,
-    faults: [...faults, ...modelGateFaults(document, pins.cards), ...modelSpendFaults(document, pins.cards)],
+    faults: [...faults, ...checkModelGates(document, pins.cards), ...checkModelSpend(document, pins.cards)],
   };
 }
 

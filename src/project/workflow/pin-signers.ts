@@ -5,7 +5,7 @@ import { messageOf, systemCodeOf } from "../../core/error.ts";
 import { decisionNamespace } from "../../journal/signed.ts";
 import { countPersons, largestSigners, parseSigners } from "../../signatures/signers.ts";
 import { stepsOf } from "../../workflow/document.ts";
-import { invalid, type ParsedWorkflow } from "../../workflow/parse.ts";
+import { createWorkflowError, type ParsedWorkflow } from "../../workflow/parse.ts";
 
 /** Reads each signers file that a gate names. Throws if it lists too few people for the gate's quorum. */
 export async function pinSigners(
@@ -20,7 +20,7 @@ export async function pinSigners(
 
     const { signers: path, quorum = 1 } = step.gate.approvers;
     const refuse = (key: string, message: string): never => {
-      throw invalid(subject, [locate({ at: [...at, "gate", "approvers", key], message })]);
+      throw createWorkflowError(subject, [locate({ at: [...at, "gate", "approvers", key], message })]);
     };
 
     const file = resolve(dir, path);
@@ -36,7 +36,7 @@ export async function pinSigners(
 
     const parsed = parseSigners(text);
     if ("fault" in parsed)
-      throw invalid(file, [{ message: parsed.fault, file, line: parsed.line, column: 1 }]);
+      throw createWorkflowError(file, [{ message: parsed.fault, file, line: parsed.line, column: 1 }]);
 
     const persons = countPersons(parsed.signers, decisionNamespace);
     if (persons < quorum) {

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { digestOf } from "../../core/digest.ts";
 import type { SourceFile } from "../../journal/events.ts";
 import { stepsOf } from "../../workflow/document.ts";
-import { guardPatternFaults } from "../../workflow/guard-patterns.ts";
+import { checkGuardPatterns } from "../../workflow/guard-patterns.ts";
 import type { ParsedWorkflow } from "../../workflow/parse.ts";
 import type { Pinned } from "../../workflow/plan.ts";
 
@@ -13,9 +13,9 @@ import type { Pinned } from "../../workflow/plan.ts";
  */
 export async function pin(parsed: ParsedWorkflow, dir: string, subject: string): Promise<Pinned> {
   const { document } = parsed;
-  const unusable = await guardPatternFaults(document);
+  const unusable = await checkGuardPatterns(document);
   if (unusable.length > 0)
-    throw (await import("../../workflow/parse.ts")).invalid(subject, unusable.map(parsed.locate));
+    throw (await import("../../workflow/parse.ts")).createWorkflowError(subject, unusable.map(parsed.locate));
 
   const steps = stepsOf(document);
   const isSigned = steps.some(({ step }) => step.gate?.approvers);
@@ -28,7 +28,7 @@ export async function pin(parsed: ParsedWorkflow, dir: string, subject: string):
   const { pinCards } = await import("./pin-cards.ts");
   const { faults, ...pinned } = await pinCards(document, dir);
   if (faults.length > 0)
-    throw (await import("../../workflow/parse.ts")).invalid(subject, faults.map(parsed.locate));
+    throw (await import("../../workflow/parse.ts")).createWorkflowError(subject, faults.map(parsed.locate));
 
   return { workflow: document, ...pinned, ...signed };
 }

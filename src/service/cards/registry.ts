@@ -13,7 +13,7 @@ import {
 } from "../../store/service/cards.ts";
 import type { Reader } from "../../store/service/tables.ts";
 import { cardSchema } from "../../verifiers/card/schema/card.ts";
-import { numberInDocument } from "../../workflow/scalar-reading.ts";
+import { numberInDocument } from "../../workflow/scalar-mode.ts";
 import { bindingIdsOf, onCardRegistered } from "../bindings/hooks.ts";
 import { checkApart } from "../checker/pool.ts";
 import type { Registry } from "../evidence/holdings.ts";

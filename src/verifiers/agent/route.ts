@@ -3,7 +3,7 @@ import type { Endpoint } from "../../agents/model.ts";
 import type { Environment } from "../../core/actor.ts";
 import { own } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
-import { inScope } from "../../routing/policy.ts";
+import { isInScope } from "../../routing/policy.ts";
 import type { ModelCall } from "../calibration.ts";
 import { agentCallsOf } from "../card/reads.ts";
 import type { Prompt, Verifier } from "../card/verifier.ts";
@@ -35,7 +35,7 @@ export function endpointFor(
 
   const name = route.deployment;
   const deployment = own(deployments, name);
-  if (!inScope(deployment?.scopes, "direct")) {
+  if (!isInScope(deployment?.scopes, "direct")) {
     return {
       fault: `The scopes of agents.${name} leave out direct, so a card may not ask it. Add direct to them, or choose another route.`,
     };

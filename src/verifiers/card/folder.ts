@@ -7,7 +7,7 @@ import type { Got } from "../../core/result.ts";
 import { listed } from "../../core/words.ts";
 import { limits } from "../../workflow/limits.ts";
 import { quote } from "../../workflow/nearest.ts";
-import { readYaml, type Source } from "../../workflow/source.ts";
+import { readYaml, type Source } from "../../workflow/yaml-source.ts";
 import type { CardRef } from "../result.ts";
 import type { Resolver } from "./gather.ts";
 import { sourceOfText } from "./source.ts";

@@ -5,7 +5,7 @@ import { messageOf } from "../../core/error.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
 import { limits } from "../../workflow/limits.ts";
-import type { Source } from "../../workflow/source.ts";
+import type { Source } from "../../workflow/yaml-source.ts";
 import { compileSchema } from "../json-schema.ts";
 import { operatorFault } from "../operators/schema.ts";
 import type { CardRef } from "../result.ts";

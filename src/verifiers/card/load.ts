@@ -6,7 +6,7 @@ import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { isObject } from "../../core/json.ts";
 import { limits } from "../../workflow/limits.ts";
-import { readYaml, type Source } from "../../workflow/source.ts";
+import { readYaml, type Source } from "../../workflow/yaml-source.ts";
 import type { CardRef } from "../result.ts";
 import { Folder, readText } from "./folder.ts";
 import { gatherCard, gatherVerifier } from "./gather.ts";

@@ -1,6 +1,6 @@
 import type { Problem, ProvisoError } from "../../core/error.ts";
 import type { Fault, Place } from "../../workflow/document.ts";
-import { pathOf, refusal } from "../../workflow/source.ts";
+import { createDocumentError, formatDocumentPath } from "../../workflow/yaml-source.ts";
 
 export const rules = [
   ...["duplicate_id", "graph", "slot", "pass_rate", "step_budget", "unknown_reference", "missing_field"],
@@ -34,7 +34,7 @@ export function problemOf(
   located: Problem = { message: fault.message },
 ): CardProblem {
   const { rule, at } = fault;
-  const path = pathOf(rule === "shape" ? inSpec(at) : upToCall(inSpec(at)));
+  const path = formatDocumentPath(rule === "shape" ? inSpec(at) : upToCall(inSpec(at)));
   const isPlaced = located.line !== undefined || located.message.startsWith(`"${path}"`);
   const message = path && !isPlaced ? `${path}: ${located.message}` : located.message;
 
@@ -43,7 +43,7 @@ export function problemOf(
 
 /** A `CARD_INVALID` error, all of whose problems are `CardProblem`s. */
 export function invalidCard(subject: string, problems: readonly CardProblem[]): ProvisoError {
-  return refusal("CARD_INVALID", subject, problems);
+  return createDocumentError("CARD_INVALID", subject, problems);
 }
 
 export function inSpec(at: Place): Place {

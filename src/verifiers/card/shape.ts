@@ -1,10 +1,10 @@
 import type * as z from "zod";
 import { isObject, type Json } from "../../core/json.ts";
-import { complaint, type Issue, isWrongType, valueAt } from "../../workflow/complaint.ts";
 import type { Fault, Place } from "../../workflow/document.ts";
 import { didYouMean, quote } from "../../workflow/nearest.ts";
 import { copyJson } from "../../workflow/plain-json.ts";
-import { pathOf } from "../../workflow/source.ts";
+import { describeIssue, getValueAt, isWrongType, type SchemaIssue } from "../../workflow/schema-issues.ts";
+import { formatDocumentPath } from "../../workflow/yaml-source.ts";
 import { operatorNames } from "../operators/schema.ts";
 import { inSpec } from "./problem.ts";
 import { type Card, cardSchema } from "./schema/card.ts";
@@ -53,14 +53,14 @@ function isUnset({ at, message }: Fault, root: Json): boolean {
     nullable.has(key) &&
     !mappingsOfNames.has(parent) &&
     !message.startsWith(unknownWords) &&
-    valueAt(root, at) === null
+    getValueAt(root, at) === null
   );
 }
 
 function without(root: Json, faults: readonly Fault[]): Json {
   const copy = copyJson(root);
   for (const { at } of faults)
-    Reflect.deleteProperty(valueAt(copy, at.slice(0, -1)) as object, String(at.at(-1)));
+    Reflect.deleteProperty(getValueAt(copy, at.slice(0, -1)) as object, String(at.at(-1)));
 
   return copy;
 }
@@ -88,16 +88,16 @@ function choicesOf(issue: z.core.$ZodRawIssue): string | undefined {
   return [...(propValues[issue.discriminator] ?? [])].join(", ");
 }
 
-function faultsOf(issue: Issue, base: Place, root: Json): Fault[] {
+function faultsOf(issue: SchemaIssue, base: Place, root: Json): Fault[] {
   const at = [...base, ...(issue.path as Place)];
-  const value = valueAt(root, at);
-  const name = at.length > 0 ? quote(pathOf(inSpec(at))) : "The card";
+  const value = getValueAt(root, at);
+  const name = at.length > 0 ? quote(formatDocumentPath(inSpec(at))) : "The card";
 
   if (value === undefined) return [{ at, message: `${name} is missing. Add it.` }];
   if (issue.code === "unrecognized_keys") return issue.keys.map((key) => unknownKey(at, key, issue.message));
   if (issue.code === "too_big" && Array.isArray(value))
     return [{ at, message: `${name} has over ${issue.maximum} items.` }];
-  if (issue.code !== "invalid_union") return [{ at, message: `${name} ${complaint(issue, value)}` }];
+  if (issue.code !== "invalid_union") return [{ at, message: `${name} ${describeIssue(issue, value)}` }];
 
   if (issue.discriminator) {
     const hint = didYouMean(String(value), issue.message.split(", "));
@@ -109,14 +109,14 @@ function faultsOf(issue: Issue, base: Place, root: Json): Fault[] {
   const branch = likeliest(issue.errors, value);
   return (
     branch?.flatMap((inner) => faultsOf(inner, at, root)) ?? [
-      { at, message: `${name} ${complaint(issue, value)}` },
+      { at, message: `${name} ${describeIssue(issue, value)}` },
     ]
   );
 }
 
 /** Of a union's branches, the one that was meant: it has the right type, and knows the most keys. */
-function likeliest(branches: readonly Issue[][], value: unknown): Issue[] | undefined {
-  const misfit = (issues: readonly Issue[]): number => {
+function likeliest(branches: readonly SchemaIssue[][], value: unknown): SchemaIssue[] | undefined {
+  const misfit = (issues: readonly SchemaIssue[]): number => {
     const [first] = issues;
     if (first?.code === "invalid_union" && first.path.length === 0)
       return Math.min(...first.errors.map(misfit));

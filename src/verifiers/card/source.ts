@@ -1,7 +1,7 @@
 import type { Fault } from "../../workflow/document.ts";
-import { copyJson, Unreadable } from "../../workflow/plain-json.ts";
-import { numberInDocument } from "../../workflow/scalar-reading.ts";
-import { attempt, readYaml, type Source } from "../../workflow/source.ts";
+import { copyJson, UnreadableDocumentError } from "../../workflow/plain-json.ts";
+import { numberInDocument } from "../../workflow/scalar-mode.ts";
+import { catchUnreadable, readYaml, type Source } from "../../workflow/yaml-source.ts";
 import { invalidCard, problemOf } from "./problem.ts";
 
 /** Reads a card's YAML or JSON. Throws `CARD_INVALID`. */
@@ -21,9 +21,9 @@ export function sourceOfObject(card: unknown): Source {
 }
 
 function checked(subject: string, card: unknown, locate: Source["locate"]): Source {
-  const value = attempt(() => copyJson(card, numberInDocument));
-  if (!(value instanceof Unreadable)) return { value, locate };
+  const value = catchUnreadable(() => copyJson(card, numberInDocument));
+  if (!(value instanceof UnreadableDocumentError)) return { value, locate };
 
-  const fault: Fault = { at: value.fault.at, message: `This value ${value.fault.message}.` };
+  const fault: Fault = { at: value.diagnostic.at, message: `This value ${value.diagnostic.message}.` };
   throw invalidCard(subject, [problemOf({ ...fault, rule: "shape" }, locate(fault))]);
 }

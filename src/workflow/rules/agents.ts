@@ -1,45 +1,50 @@
 import { amountFrom, isNegative } from "../../budgets/money.ts";
 import { agentKinds, isModelApi, kindSpecificKeys } from "../agent-kinds.ts";
-import { type Fault, listOf } from "../document.ts";
+import { type Fault, toList } from "../document.ts";
 import { didYouMean, quote } from "../nearest.ts";
 import type { AgentDocument } from "../schema.ts";
-import { faultIn, type Outline } from "./rule.ts";
+import { createStepDiagnostic, type IndexedWorkflow } from "./rule.ts";
 
-export function* agentFaults({ document, steps, byId }: Outline): Generator<Fault> {
+/** Checks `agents`, each step's use of them, and that some gate grants the operation of every guard. */
+export function* checkAgents({ document, steps, byId }: IndexedWorkflow): Generator<Fault> {
   const agents = document.agents ?? {};
-  for (const [id, agent] of Object.entries(agents)) yield* definitionFaults(id, agent);
+  for (const [id, agent] of Object.entries(agents)) yield* checkAgentDefinition(id, agent);
 
-  for (const placed of steps) {
-    const { agent } = placed.step;
+  for (const located of steps) {
+    const { agent } = located.step;
     if (!agent) continue;
 
-    const from = listOf(agent.from ?? Object.keys(agents));
+    const from = toList(agent.from ?? Object.keys(agents));
     if (from.length === 0)
-      yield faultIn(placed, ["agent"], "There is no agent to ask. Declare one under agents.");
+      yield createStepDiagnostic(located, ["agent"], "There is no agent to ask. Declare one under agents.");
 
     for (const name of from) {
       const known = Object.hasOwn(agents, name) ? agents[name] : undefined;
       if (!known) {
         const hint = didYouMean(name, Object.keys(agents)) || " Declare it under agents.";
-        yield faultIn(placed, ["agent", "from"], `${quote(name)} names no agent.${hint}`);
+        yield createStepDiagnostic(located, ["agent", "from"], `${quote(name)} names no agent.${hint}`);
       } else if (isModelApi(known.use) && known.model === undefined) {
-        yield faultIn(placed, ["agent", "from"], `The agent "${name}" has no model. Add one to it.`);
+        yield createStepDiagnostic(
+          located,
+          ["agent", "from"],
+          `The agent "${name}" has no model. Add one to it.`,
+        );
       }
     }
 
-    for (const id of listOf(agent.context).filter((name) => !byId.get(name)?.step.retrieve)) {
-      yield faultIn(placed, ["agent", "context"], `${quote(id)} names no retrieve step.`);
+    for (const id of toList(agent.context).filter((name) => !byId.get(name)?.step.retrieve)) {
+      yield createStepDiagnostic(located, ["agent", "context"], `${quote(id)} names no retrieve step.`);
     }
     if (agent.save !== undefined && /^\/|(^|\/)(\.\.|\.git|\.proviso)(\/|$)/.test(agent.save)) {
-      yield faultIn(
-        placed,
+      yield createStepDiagnostic(
+        located,
         ["agent", "save"],
         "save must be a path inside the project, outside .git and .proviso.",
       );
     }
   }
 
-  const granted = new Set(steps.flatMap(({ step }) => listOf(step.gate?.grants)));
+  const granted = new Set(steps.flatMap(({ step }) => toList(step.gate?.grants)));
   for (const [index, { operation }] of (document.guards ?? []).entries()) {
     if (granted.has(operation)) continue;
     yield {
@@ -49,7 +54,7 @@ export function* agentFaults({ document, steps, byId }: Outline): Generator<Faul
   }
 }
 
-function* definitionFaults(id: string, agent: AgentDocument): Generator<Fault> {
+function* checkAgentDefinition(id: string, agent: AgentDocument): Generator<Fault> {
   const { keys, program } = agentKinds[agent.use];
 
   if (keys.includes("command") && program === undefined && !agent.command) {

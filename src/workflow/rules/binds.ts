@@ -1,33 +1,39 @@
-import { type Fault, type PlacedStep, parseBind, textsIn } from "../document.ts";
+import { type Fault, type LocatedStep, parseBind, textsIn } from "../document.ts";
 import { didYouMean, quote } from "../nearest.ts";
 import type { Bind } from "../plan.ts";
 import { pathsIn } from "../template.ts";
 import { parsePath } from "../value-path.ts";
-import { faultIn, type Outline, overlap } from "./rule.ts";
+import { areSameOrNested, createStepDiagnostic, type IndexedWorkflow } from "./rule.ts";
 
 /** Checks each gate's `binds`: every entry must name something that exists, and not the gate's own step. */
-export function* bindFaults(outline: Outline): Generator<Fault> {
-  for (const placed of outline.steps) {
-    if (!placed.step.gate) continue;
+export function* checkBinds(workflow: IndexedWorkflow): Generator<Fault> {
+  for (const located of workflow.steps) {
+    if (!located.step.gate) continue;
 
-    const entries = textsIn(placed.step.gate.binds, [...placed.at, "gate", "binds"]);
+    const entries = textsIn(located.step.gate.binds, [...located.at, "gate", "binds"]);
 
     if (entries.length > 0 && entries.every(({ text }) => parseBind(text).kind === "exclude")) {
-      yield faultIn(placed, ["gate", "binds"], "binds has only exclusions. Add what the gate is about.");
+      yield createStepDiagnostic(
+        located,
+        ["gate", "binds"],
+        "binds has only exclusions. Add what the gate is about.",
+      );
     }
 
     for (const { text, at } of entries) {
       const bind = parseBind(text);
-      const complaint =
-        referenceComplaint(bind, outline) ?? entryComplaint(bind) ?? ownOutput(bind, placed, outline);
+      const error =
+        findReferenceError(bind, workflow) ??
+        findEntryError(bind) ??
+        findOwnOutputError(bind, located, workflow);
 
-      if (complaint) yield { at, message: `${quote(text)} ${complaint}` };
+      if (error) yield { at, message: `${quote(text)} ${error}` };
     }
   }
 }
 
 /** What is wrong with an entry in itself. The caller puts the entry in front of the message. */
-export function entryComplaint({ kind, text }: Bind): string | undefined {
+export function findEntryError({ kind, text }: Bind): string | undefined {
   if (text.trim() === "") return kind === "git" ? "has no pathspec. Write git:. for all." : "names nothing.";
   if (/^(\/|~\/|[A-Za-z]:[\\/])/.test(text)) return "is absolute. Write it relative to the project.";
   if (kind === "exclude" && parseBind(text).kind !== "path")
@@ -36,7 +42,7 @@ export function entryComplaint({ kind, text }: Bind): string | undefined {
   return undefined;
 }
 
-function referenceComplaint({ kind, text }: Bind, { document, byId }: Outline): string | undefined {
+function findReferenceError({ kind, text }: Bind, { document, byId }: IndexedWorkflow): string | undefined {
   const inputs = document.inputs ?? {};
 
   if (kind === "input" && !Object.hasOwn(inputs, text)) {
@@ -54,13 +60,17 @@ function referenceComplaint({ kind, text }: Bind, { document, byId }: Outline): 
   return kind === "step" && !byId.has(text) ? `names no step.${didYouMean(text, byId.keys())}` : undefined;
 }
 
-function ownOutput({ kind, text }: Bind, placed: PlacedStep, { byId }: Outline): string | undefined {
+function findOwnOutputError(
+  { kind, text }: Bind,
+  located: LocatedStep,
+  { byId }: IndexedWorkflow,
+): string | undefined {
   const paths = pathsIn(text).map(parsePath);
   const ids =
     kind === "step" || kind === "context"
       ? [text]
       : paths.flatMap((path) => (path && "step" in path ? [path.step] : []));
-  const isOwn = ids.flatMap((id) => byId.get(id) ?? []).some((read) => overlap(read, placed));
+  const isOwn = ids.flatMap((id) => byId.get(id) ?? []).some((read) => areSameOrNested(read, located));
 
   return isOwn
     ? "is its own step's result, which changes as the check runs. Bind it in a later gate."

@@ -5,34 +5,34 @@ import { refusalToReserve } from "../../budgets/admit.ts";
 import { amountFrom, isNegative } from "../../budgets/money.ts";
 import { listed } from "../../core/words.ts";
 import { callsModel, compileBudgets, compileSpend, findDefaultBudget } from "../compile-budgets.ts";
-import type { Cards } from "../compile-gate.ts";
+import type { PinnedCards } from "../compile-gate.ts";
 import {
   type Fault,
   isHumanGate,
-  listOf,
+  type LocatedStep,
   type Place,
-  type PlacedStep,
   parseBind,
   stepsOf,
+  toList,
 } from "../document.ts";
 import { didYouMean, quote } from "../nearest.ts";
 import type { WorkflowDocument } from "../schema.ts";
-import { faultIn, type Outline } from "./rule.ts";
+import { createStepDiagnostic, type IndexedWorkflow } from "./rule.ts";
 
-export function* budgetFaults(outline: Outline): Generator<Fault> {
-  const budgets = outline.document.budgets ?? {};
+export function* checkBudgets(workflow: IndexedWorkflow): Generator<Fault> {
+  const budgets = workflow.document.budgets ?? {};
   const amounts = [
     ...Object.entries(budgets).flatMap(([id, { max, max_per_call }]) => [
-      ...amountFaults(max, ["budgets", id, "max"]),
-      ...amountFaults(max_per_call, ["budgets", id, "max_per_call"]),
+      ...checkAmount(max, ["budgets", id, "max"]),
+      ...checkAmount(max_per_call, ["budgets", id, "max_per_call"]),
     ]),
-    ...outline.steps.flatMap(({ step: { spend }, at }) =>
-      spend ? [...amountFaults(spend.max, [...at, "spend", "max"])] : [],
+    ...workflow.steps.flatMap(({ step: { spend }, at }) =>
+      spend ? [...checkAmount(spend.max, [...at, "spend", "max"])] : [],
     ),
   ];
 
-  yield* amounts.length > 0 ? amounts : spendFaults(outline);
-  yield* modelSpendFaults(outline.document, {});
+  yield* amounts.length > 0 ? amounts : checkSpends(workflow);
+  yield* checkModelSpend(workflow.document, {});
 
   const [first, ...others] = Object.keys(budgets).filter((id) => budgets[id]?.default);
   for (const id of others) {
@@ -44,7 +44,7 @@ export function* budgetFaults(outline: Outline): Generator<Fault> {
 }
 
 /** Checks that a budget pays for every model call. Only its card shows whether a `verify` step makes one. */
-export function* modelSpendFaults(document: WorkflowDocument, cards: Cards): Generator<Fault> {
+export function* checkModelSpend(document: WorkflowDocument, cards: PinnedCards): Generator<Fault> {
   const ids = Object.keys(document.budgets ?? {});
   const budget = findDefaultBudget(document);
   const steps = stepsOf(document);
@@ -53,19 +53,19 @@ export function* modelSpendFaults(document: WorkflowDocument, cards: Cards): Gen
   );
 
   if (budget !== undefined) {
-    yield* lateGateFaults(steps, new Map(implied.slice(0, 1).map((placed) => [budget, placed])));
+    yield* checkSpendGateOrder(steps, new Map(implied.slice(0, 1).map((located) => [budget, located])));
     return;
   }
 
-  for (const placed of ids.length > 1 ? implied : []) {
+  for (const located of ids.length > 1 ? implied : []) {
     const message =
-      `Step "${placed.step.id}" calls a model and names none of the budgets ${listed(ids, 20)} (BUDGET_NOT_NAMED). ` +
+      `Step "${located.step.id}" calls a model and names none of the budgets ${listed(ids, 20)} (BUDGET_NOT_NAMED). ` +
       `Add \`spend: { budget: ${ids[0]} }\` to the step, or \`default: true\` to one budget.`;
-    yield faultIn(placed, [], message);
+    yield createStepDiagnostic(located, [], message);
   }
 }
 
-function* amountFaults(value: string | number | undefined, at: Place): Generator<Fault> {
+function* checkAmount(value: string | number | undefined, at: Place): Generator<Fault> {
   if (value === undefined) return;
 
   const amount = amountFrom(value);
@@ -79,46 +79,54 @@ function* amountFaults(value: string | number | undefined, at: Place): Generator
   }
 }
 
-function* spendFaults({ document, steps }: Outline): Generator<Fault> {
+function* checkSpends({ document, steps }: IndexedWorkflow): Generator<Fault> {
   const budgets = compileBudgets(document);
-  const firstSpender = new Map<string, PlacedStep>();
+  const firstSpender = new Map<string, LocatedStep>();
 
-  for (const placed of steps) {
-    const { step } = placed;
+  for (const located of steps) {
+    const { step } = located;
     if (!step.spend) continue;
 
     const limits = budgets.get(step.spend.budget);
     if (!limits) {
       const hint = didYouMean(step.spend.budget, budgets.keys()) || " Declare it under budgets.";
-      yield faultIn(placed, ["spend", "budget"], `${quote(step.spend.budget)} names no budget.${hint}`);
+      yield createStepDiagnostic(
+        located,
+        ["spend", "budget"],
+        `${quote(step.spend.budget)} names no budget.${hint}`,
+      );
       continue;
     }
 
     if (isHumanGate(step))
-      yield faultIn(placed, ["spend"], `spend does nothing on "${step.id}", a human gate.`);
-    if (!firstSpender.has(step.spend.budget)) firstSpender.set(step.spend.budget, placed);
+      yield createStepDiagnostic(located, ["spend"], `spend does nothing on "${step.id}", a human gate.`);
+    if (!firstSpender.has(step.spend.budget)) firstSpender.set(step.spend.budget, located);
 
     // Only a wrong currency is an error here, because a limit that is too low can be raised during the run.
     const refusal = refusalToReserve({ ...compileSpend(step.spend, budgets), max: "0" }, limits, undefined);
     if (refusal?.code === "BUDGET_CURRENCY_MISMATCH") {
-      yield faultIn(placed, ["spend", "currency"], `Step "${step.id}" ${refusal.reason} (${refusal.code}).`);
+      yield createStepDiagnostic(
+        located,
+        ["spend", "currency"],
+        `Step "${step.id}" ${refusal.reason} (${refusal.code}).`,
+      );
     }
   }
 
-  yield* lateGateFaults(steps, firstSpender);
+  yield* checkSpendGateOrder(steps, firstSpender);
 }
 
-function* lateGateFaults(
-  steps: readonly PlacedStep[],
-  firstSpender: ReadonlyMap<string, PlacedStep>,
+function* checkSpendGateOrder(
+  steps: readonly LocatedStep[],
+  firstSpender: ReadonlyMap<string, LocatedStep>,
 ): Generator<Fault> {
-  for (const placed of steps) {
-    for (const { kind, text } of listOf(placed.step.gate?.binds).map(parseBind)) {
+  for (const located of steps) {
+    for (const { kind, text } of toList(located.step.gate?.binds).map(parseBind)) {
       const spender = kind === "budget" ? firstSpender.get(text) : undefined;
-      if (!spender || Number(placed.at[1]) < Number(spender.at[1])) continue;
+      if (!spender || Number(located.at[1]) < Number(spender.at[1])) continue;
 
-      const message = `Gate "${placed.step.id}" binds budget:${text}, so it must come before "${spender.step.id}", which spends from it.`;
-      yield faultIn(placed, ["gate", "binds"], message);
+      const message = `Gate "${located.step.id}" binds budget:${text}, so it must come before "${spender.step.id}", which spends from it.`;
+      yield createStepDiagnostic(located, ["gate", "binds"], message);
     }
   }
 }

@@ -1,12 +1,12 @@
-import { type Fault, listOf, parseBind, textsIn } from "../document.ts";
+import { type Fault, parseBind, textsIn, toList } from "../document.ts";
 import { didYouMean, quote } from "../nearest.ts";
-import { entryComplaint } from "./binds.ts";
-import { faultIn, type Outline } from "./rule.ts";
+import { findEntryError } from "./binds.ts";
+import { createStepDiagnostic, type IndexedWorkflow } from "./rule.ts";
 
 const transports = ["files", "command", "url"] as const;
 
 /** Checks `providers`, and that every `retrieve` step names some that exist. */
-export function* contextFaults({ document, steps }: Outline): Generator<Fault> {
+export function* checkProviders({ document, steps }: IndexedWorkflow): Generator<Fault> {
   const providers = document.providers ?? {};
 
   for (const [id, provider] of Object.entries(providers)) {
@@ -27,22 +27,24 @@ export function* contextFaults({ document, steps }: Outline): Generator<Fault> {
 
     for (const entry of textsIn(provider.files, [...at, "files"])) {
       const bind = parseBind(entry.text);
-      const complaint = ["path", "exclude", "git"].includes(bind.kind)
-        ? entryComplaint(bind)
-        : "names no files.";
-      if (complaint) yield { at: entry.at, message: `${quote(entry.text)} ${complaint}` };
+      const error = ["path", "exclude", "git"].includes(bind.kind) ? findEntryError(bind) : "names no files.";
+      if (error) yield { at: entry.at, message: `${quote(entry.text)} ${error}` };
     }
   }
 
-  for (const placed of steps) {
-    const { retrieve } = placed.step;
-    if (retrieve && listOf(retrieve.from ?? Object.keys(providers)).length === 0) {
-      yield faultIn(placed, ["retrieve"], "retrieve has no provider to ask. Declare one under providers.");
+  for (const located of steps) {
+    const { retrieve } = located.step;
+    if (retrieve && toList(retrieve.from ?? Object.keys(providers)).length === 0) {
+      yield createStepDiagnostic(
+        located,
+        ["retrieve"],
+        "retrieve has no provider to ask. Declare one under providers.",
+      );
     }
 
-    for (const id of listOf(retrieve?.from).filter((name) => !Object.hasOwn(providers, name))) {
+    for (const id of toList(retrieve?.from).filter((name) => !Object.hasOwn(providers, name))) {
       const hint = didYouMean(id, Object.keys(providers)) || " Declare it under providers.";
-      yield faultIn(placed, ["retrieve", "from"], `${quote(id)} names no provider.${hint}`);
+      yield createStepDiagnostic(located, ["retrieve", "from"], `${quote(id)} names no provider.${hint}`);
     }
   }
 }

@@ -1,37 +1,37 @@
-import { type Fault, listOf, type PlacedStep } from "../document.ts";
-import { faultIn, type Outline } from "./rule.ts";
+import { type Fault, type LocatedStep, toList } from "../document.ts";
+import { createStepDiagnostic, type IndexedWorkflow } from "./rule.ts";
 
-const longestShown = 12;
+const maxShownGates = 12;
 
 /**
  * Finds cycles in `depends_on`. It keeps its own stack, because a chain of gates can overflow the call stack.
  */
-export function* cycleFaults({ steps, byId }: Outline): Generator<Fault> {
-  const seen = new Set<PlacedStep>();
-  const depthOnTrail = new Map<PlacedStep, number>();
-  const trail: { placed: PlacedStep; ahead: PlacedStep[] }[] = [];
+export function* checkCycles({ steps, byId }: IndexedWorkflow): Generator<Fault> {
+  const seen = new Set<LocatedStep>();
+  const depthInStack = new Map<LocatedStep, number>();
+  const stack: { placed: LocatedStep; ahead: LocatedStep[] }[] = [];
 
-  const enter = (placed: PlacedStep) => {
-    const ahead = listOf(placed.step.gate?.depends_on).flatMap((id) => byId.get(id) ?? []);
+  const enter = (placed: LocatedStep) => {
+    const ahead = toList(placed.step.gate?.depends_on).flatMap((id) => byId.get(id) ?? []);
 
     seen.add(placed);
-    depthOnTrail.set(placed, trail.length);
-    trail.push({ placed, ahead });
+    depthInStack.set(placed, stack.length);
+    stack.push({ placed, ahead });
   };
 
   for (const start of steps) {
     if (start.step.gate && !seen.has(start)) enter(start);
 
-    for (let last = trail.at(-1); last; last = trail.at(-1)) {
+    for (let last = stack.at(-1); last; last = stack.at(-1)) {
       const next = last.ahead.pop();
 
       if (!next) {
-        depthOnTrail.delete(last.placed);
-        trail.pop();
-      } else if (depthOnTrail.has(next)) {
-        yield cycleFault(
+        depthInStack.delete(last.placed);
+        stack.pop();
+      } else if (depthInStack.has(next)) {
+        yield describeCycle(
           next,
-          trail.slice(depthOnTrail.get(next)).map(({ placed }) => placed.step.id),
+          stack.slice(depthInStack.get(next)).map(({ placed }) => placed.step.id),
         );
       } else if (!seen.has(next)) {
         enter(next);
@@ -40,9 +40,13 @@ export function* cycleFaults({ steps, byId }: Outline): Generator<Fault> {
   }
 }
 
-function cycleFault(first: PlacedStep, ids: readonly string[]): Fault {
-  const shown = ids.length > longestShown ? [...ids.slice(0, longestShown), "…"] : ids;
+function describeCycle(first: LocatedStep, ids: readonly string[]): Fault {
+  const shown = ids.length > maxShownGates ? [...ids.slice(0, maxShownGates), "…"] : ids;
   const cycle = [...shown, first.step.id].join(" -> ");
 
-  return faultIn(first, ["gate", "depends_on"], `depends_on forms a cycle: ${cycle}. Remove one link.`);
+  return createStepDiagnostic(
+    first,
+    ["gate", "depends_on"],
+    `depends_on forms a cycle: ${cycle}. Remove one link.`,
+  );
 }

@@ -1,75 +1,91 @@
-import { type Fault, type Place, type PlacedStep, parseBind, sourceOf, textsIn } from "../document.ts";
+import {
+  type Fault,
+  type LocatedStep,
+  type Place,
+  parseBind,
+  parseItemSource,
+  textsIn,
+} from "../document.ts";
 import { quote } from "../nearest.ts";
 import type { EachDocument } from "../schema.ts";
-import { opening } from "../template.ts";
+import { placeholderStart } from "../template.ts";
 import { parsePath } from "../value-path.ts";
-import { entryComplaint } from "./binds.ts";
-import { type Outline, overlap } from "./rule.ts";
-import { pathComplaint, unreadable } from "./templates.ts";
+import { findEntryError } from "./binds.ts";
+import { areSameOrNested, type IndexedWorkflow } from "./rule.ts";
+import { checkTemplatePaths, findPathError } from "./templates.ts";
 
 /** Checks where each `each` takes its items from: a list, a value, a list file or globs. */
-export function* eachFaults(outline: Outline): Generator<Fault> {
-  for (const placed of outline.steps) {
-    if (placed.step.each) yield* sourceFaults(placed.step.each, placed, outline);
+export function* checkEach(workflow: IndexedWorkflow): Generator<Fault> {
+  for (const located of workflow.steps) {
+    if (located.step.each) yield* checkItemSource(located.step.each, located, workflow);
   }
 }
 
-function* sourceFaults(each: EachDocument, placed: PlacedStep, outline: Outline): Generator<Fault> {
-  const at = [...placed.at, "each", "in"];
-  const source = sourceOf(each);
+function* checkItemSource(
+  each: EachDocument,
+  located: LocatedStep,
+  workflow: IndexedWorkflow,
+): Generator<Fault> {
+  const at = [...located.at, "each", "in"];
+  const source = parseItemSource(each);
 
-  if (source.kind === "files") return yield* fileFaults(each, at, outline);
+  if (source.kind === "files") return yield* checkItemFiles(each, at, workflow);
 
   if (source.kind === "list") {
-    for (const item of textsIn(source.items, at).filter(({ text }) => text.includes(opening))) {
+    for (const item of textsIn(source.items, at).filter(({ text }) => text.includes(placeholderStart))) {
       yield { at: item.at, message: "An item is not a template. Use the value where the step uses item." };
     }
     return;
   }
 
-  const complaint =
+  const error =
     source.kind === "file"
-      ? listFileComplaint(source.path, outline)
-      : valueComplaint(source.path, placed, outline);
-  if (complaint) yield { at, message: `${quote(source.path)} ${complaint}` };
+      ? findListFileError(source.path, workflow)
+      : findValueError(source.path, located, workflow);
+  if (error) yield { at, message: `${quote(source.path)} ${error}` };
 }
 
-function valueComplaint(path: string, placed: PlacedStep, outline: Outline): string | undefined {
+function findValueError(path: string, located: LocatedStep, workflow: IndexedWorkflow): string | undefined {
   const parsed = parsePath(path);
   if (parsed?.root !== "input" && parsed?.root !== "output") {
     return "is no list. Write inputs.NAME or steps.ID.output.";
   }
 
-  const unknown = pathComplaint(path, outline, {});
+  const unknown = findPathError(path, workflow, {});
   if (unknown) return `${unknown} For a file, start with ./`;
 
-  const read = parsed.root === "output" ? outline.byId.get(parsed.step) : undefined;
-  return read && overlap(read, placed) ? "is this step's own output. Name an earlier step." : undefined;
+  const read = parsed.root === "output" ? workflow.byId.get(parsed.step) : undefined;
+  return read && areSameOrNested(read, located)
+    ? "is this step's own output. Name an earlier step."
+    : undefined;
 }
 
-function listFileComplaint(path: string, { byId }: Outline): string | undefined {
-  if (path.includes(opening)) return "mixes a template with text. Write one value path, or a file's path.";
+function findListFileError(path: string, { byId }: IndexedWorkflow): string | undefined {
+  if (path.includes(placeholderStart))
+    return "mixes a template with text. Write one value path, or a file's path.";
   if (/[*?]/.test(path)) return "is a glob. To go over files, write {files: GLOB}.";
 
   const step = /^steps\.([\w-]+)/.exec(path)?.[1];
   if (step !== undefined && byId.has(step)) return `is no value. Write steps.${step}.output.`;
 
-  return entryComplaint({ kind: "path", text: path });
+  return findEntryError({ kind: "path", text: path });
 }
 
-function* fileFaults(each: EachDocument, place: Place, outline: Outline): Generator<Fault> {
-  const entries = textsIn(each.in, place);
+function* checkItemFiles(each: EachDocument, path: Place, workflow: IndexedWorkflow): Generator<Fault> {
+  const entries = textsIn(each.in, path);
 
   if (entries.every(({ text }) => parseBind(text).kind === "exclude")) {
-    yield { at: place, message: "files has only exclusions. Add the files to go over." };
+    yield { at: path, message: "files has only exclusions. Add the files to go over." };
   }
 
   for (const { text, at } of entries) {
     const bind = parseBind(text);
     const namesFiles = bind.kind !== "input" && bind.kind !== "step";
-    const complaint = namesFiles ? entryComplaint(bind) : "names no files. Write a path, a folder or a glob.";
+    const error = namesFiles ? findEntryError(bind) : "names no files. Write a path, a folder or a glob.";
 
-    if (complaint) yield { at, message: `${quote(text)} ${complaint}` };
-    yield* unreadable([{ text, at }], outline, { item: "has no value while the items are being listed." });
+    if (error) yield { at, message: `${quote(text)} ${error}` };
+    yield* checkTemplatePaths([{ text, at }], workflow, {
+      item: "has no value while the items are being listed.",
+    });
   }
 }

@@ -1,23 +1,23 @@
 import { parseDuration } from "../../core/duration.ts";
 import type { Level } from "../../gates/gate.ts";
-import { enforcementOf, levelOf } from "../compile-gate.ts";
-import { type Fault, isHumanGate, listOf } from "../document.ts";
+import { resolveEnforcement, resolveLevel } from "../compile-gate.ts";
+import { type Fault, isHumanGate, toList } from "../document.ts";
 import type { GateDocument, StepDocument } from "../schema.ts";
-import { faultIn, type Outline } from "./rule.ts";
+import { createStepDiagnostic, type IndexedWorkflow } from "./rule.ts";
 
 /** Checks that the keys of each gate agree with each other and with the step's action. */
-export function* gateFaults({ steps }: Outline): Generator<Fault> {
-  for (const placed of steps) {
-    const { step } = placed;
+export function* checkGates({ steps }: IndexedWorkflow): Generator<Fault> {
+  for (const located of steps) {
+    const { step } = located;
 
-    for (const [key, complaint] of step.gate ? complaints(step, step.gate) : []) {
-      yield faultIn(placed, ["gate", key], `Gate "${step.id}" ${complaint}`);
+    for (const [key, error] of step.gate ? listGateErrors(step, step.gate) : []) {
+      yield createStepDiagnostic(located, ["gate", key], `Gate "${step.id}" ${error}`);
     }
   }
 }
 
-function* complaints(step: StepDocument, gate: GateDocument): Generator<[keyof GateDocument, string]> {
-  const level = levelOf(step);
+function* listGateErrors(step: StepDocument, gate: GateDocument): Generator<[keyof GateDocument, string]> {
+  const level = resolveLevel(step);
 
   if (isHumanGate(step) && level !== "human_oracle") {
     yield ["level", `has no action, so it cannot be ${level}. Remove level, or add an action.`];
@@ -40,10 +40,10 @@ function* complaints(step: StepDocument, gate: GateDocument): Generator<[keyof G
     yield ["valid_for", "would expire at once. Give valid_for a duration such as 24h, or remove it."];
   }
 
-  const misenforced = enforcementComplaint(level, gate);
-  if (misenforced) yield ["enforcement", misenforced];
+  const enforcementError = findEnforcementError(level, gate);
+  if (enforcementError) yield ["enforcement", enforcementError];
 
-  if (enforcementOf(gate) === "advisory" && listOf(gate.grants).length > 0) {
+  if (resolveEnforcement(gate) === "advisory" && toList(gate.grants).length > 0) {
     yield ["grants", "is advisory, so it may not grant. Make it blocking, or remove grants."];
   }
   if (gate.actors && !gate.actors.includes("human")) {
@@ -51,7 +51,7 @@ function* complaints(step: StepDocument, gate: GateDocument): Generator<[keyof G
   }
 }
 
-export function enforcementComplaint(
+export function findEnforcementError(
   level: Level,
   { enforcement, calibration }: GateDocument,
 ): string | undefined {

@@ -1,27 +1,27 @@
-import { asksModel, type Cards } from "../compile-gate.ts";
+import { asksModel, type PinnedCards } from "../compile-gate.ts";
 import { type Fault, stepsOf } from "../document.ts";
 import type { WorkflowDocument } from "../schema.ts";
-import { enforcementComplaint } from "./gates.ts";
-import { faultIn } from "./rule.ts";
+import { findEnforcementError } from "./gates.ts";
+import { createStepDiagnostic } from "./rule.ts";
 
 /**
  * Checks that a model's verdict blocks only if the gate says so and has a calibration. This runs after the
  * cards are loaded, because only they show whether a model is asked.
  */
-export function* modelGateFaults(document: WorkflowDocument, cards: Cards): Generator<Fault> {
-  for (const placed of stepsOf(document)) {
-    const { step } = placed;
+export function* checkModelGates(document: WorkflowDocument, cards: PinnedCards): Generator<Fault> {
+  for (const located of stepsOf(document)) {
+    const { step } = located;
     if (!step.gate || !asksModel(step, cards)) continue;
 
     if (step.gate.level === "hard_gate") {
-      yield faultIn(
-        placed,
+      yield createStepDiagnostic(
+        located,
         ["gate", "level"],
         `Gate "${step.id}" asks a model, so it cannot be a hard_gate. Remove level.`,
       );
     }
 
-    const complaint = step.gate.level === undefined && enforcementComplaint("model_assisted", step.gate);
-    if (complaint) yield faultIn(placed, ["gate", "enforcement"], `Gate "${step.id}" ${complaint}`);
+    const error = step.gate.level === undefined && findEnforcementError("model_assisted", step.gate);
+    if (error) yield createStepDiagnostic(located, ["gate", "enforcement"], `Gate "${step.id}" ${error}`);
   }
 }

@@ -1,27 +1,27 @@
-import { type Fault, listOf, type PlacedStep, textsIn } from "../document.ts";
+import { type Fault, type LocatedStep, textsIn, toList } from "../document.ts";
 import { didYouMean, quote } from "../nearest.ts";
-import { faultIn, type Outline, overlap } from "./rule.ts";
+import { areSameOrNested, createStepDiagnostic, type IndexedWorkflow } from "./rule.ts";
 
 const endings = ["$done", "$fail"];
 
 /** Checks that `on`, `depends_on` and `requires` name steps, gates and operations that exist. */
-export function* referenceFaults(outline: Outline): Generator<Fault> {
-  const granters = grantersOf(outline);
+export function* checkReferences(workflow: IndexedWorkflow): Generator<Fault> {
+  const granters = groupGatesByGrant(workflow);
 
-  for (const placed of outline.steps) {
-    yield* jumpFaults(placed, outline);
-    yield* dependencyFaults(placed, outline);
-    yield* requiresFaults(placed, granters);
+  for (const located of workflow.steps) {
+    yield* checkJumps(located, workflow);
+    yield* checkDependencies(located, workflow);
+    yield* checkRequires(located, granters);
   }
 }
 
-function grantersOf({ steps }: Outline): Map<string, PlacedStep[]> {
-  const granters = new Map<string, PlacedStep[]>();
+function groupGatesByGrant({ steps }: IndexedWorkflow): Map<string, LocatedStep[]> {
+  const granters = new Map<string, LocatedStep[]>();
 
-  for (const placed of steps) {
-    for (const operation of listOf(placed.step.gate?.grants)) {
+  for (const located of steps) {
+    for (const operation of toList(located.step.gate?.grants)) {
       const gates = granters.get(operation) ?? [];
-      gates.push(placed);
+      gates.push(located);
       granters.set(operation, gates);
     }
   }
@@ -29,8 +29,8 @@ function grantersOf({ steps }: Outline): Map<string, PlacedStep[]> {
   return granters;
 }
 
-function* jumpFaults(placed: PlacedStep, { byId }: Outline): Generator<Fault> {
-  for (const [trigger, target] of Object.entries(placed.step.on ?? {})) {
+function* checkJumps(located: LocatedStep, { byId }: IndexedWorkflow): Generator<Fault> {
+  for (const [trigger, target] of Object.entries(located.step.on ?? {})) {
     if (endings.includes(target)) continue;
 
     const jump = `on.${trigger} goes to ${quote(target)}`;
@@ -38,10 +38,10 @@ function* jumpFaults(placed: PlacedStep, { byId }: Outline): Generator<Fault> {
 
     if (!byId.has(target)) {
       const advice = didYouMean(target, [...endings, ...byId.keys()]) || " Name a step, $done or $fail.";
-      yield faultIn(placed, ["on", trigger], `${jump}, which is no step.${advice}`);
+      yield createStepDiagnostic(located, ["on", trigger], `${jump}, which is no step.${advice}`);
     } else if (group) {
-      yield faultIn(
-        placed,
+      yield createStepDiagnostic(
+        located,
         ["on", trigger],
         `${jump}, which is inside parallel. Go to "${group.id}" instead.`,
       );
@@ -49,8 +49,8 @@ function* jumpFaults(placed: PlacedStep, { byId }: Outline): Generator<Fault> {
   }
 }
 
-function* dependencyFaults(placed: PlacedStep, { steps, byId }: Outline): Generator<Fault> {
-  for (const { text, at } of textsIn(placed.step.gate?.depends_on, [...placed.at, "gate", "depends_on"])) {
+function* checkDependencies(located: LocatedStep, { steps, byId }: IndexedWorkflow): Generator<Fault> {
+  for (const { text, at } of textsIn(located.step.gate?.depends_on, [...located.at, "gate", "depends_on"])) {
     if (byId.get(text)?.step.gate) continue;
 
     const gates = steps.filter(({ step }) => step.gate).map(({ step }) => step.id);
@@ -59,8 +59,11 @@ function* dependencyFaults(placed: PlacedStep, { steps, byId }: Outline): Genera
   }
 }
 
-function* requiresFaults(placed: PlacedStep, granters: ReadonlyMap<string, PlacedStep[]>): Generator<Fault> {
-  const { id, requires } = placed.step;
+function* checkRequires(
+  located: LocatedStep,
+  granters: ReadonlyMap<string, LocatedStep[]>,
+): Generator<Fault> {
+  const { id, requires } = located.step;
   if (requires === undefined) return;
 
   const gates = granters.get(requires);
@@ -68,10 +71,10 @@ function* requiresFaults(placed: PlacedStep, granters: ReadonlyMap<string, Place
 
   if (!gates) {
     const advice = didYouMean(requires, granters.keys()) || ` Add grants: [${requires}] to a gate.`;
-    yield faultIn(placed, ["requires"], `${needs}, which no gate grants.${advice}`);
-  } else if (gates.every((gate) => overlap(gate, placed))) {
-    yield faultIn(
-      placed,
+    yield createStepDiagnostic(located, ["requires"], `${needs}, which no gate grants.${advice}`);
+  } else if (gates.every((gate) => areSameOrNested(gate, located))) {
+    yield createStepDiagnostic(
+      located,
       ["requires"],
       `${needs}, which only its own gate grants. Grant it in an earlier gate.`,
     );

@@ -1,20 +1,20 @@
 import { mayBeOwnCredential } from "../../core/credentials.ts";
-import { type Fault, listOf } from "../document.ts";
+import { type Fault, toList } from "../document.ts";
 import { didYouMean } from "../nearest.ts";
-import type { Outline } from "./rule.ts";
+import type { IndexedWorkflow } from "./rule.ts";
 
-export function* secretFaults(outline: Outline): Generator<Fault> {
-  yield* storedSecretFaults(outline);
-  yield* passEnvFaults(outline);
+export function* checkSecrets(workflow: IndexedWorkflow): Generator<Fault> {
+  yield* checkSecretsInEnv(workflow);
+  yield* checkPassEnv(workflow);
 }
 
 /** `pass_env` may list only withheld variables. Listing another would suggest that other steps lack it. */
-function* passEnvFaults({ document, steps }: Outline): Generator<Fault> {
+function* checkPassEnv({ document, steps }: IndexedWorkflow): Generator<Fault> {
   const tokens = Object.values(document.providers ?? {}).flatMap(({ token_env }) => token_env ?? []);
   const secrets = [...(document.secrets ?? []), ...tokens];
 
   for (const { step, at } of steps) {
-    for (const [index, name] of listOf(step.pass_env).entries()) {
+    for (const [index, name] of toList(step.pass_env).entries()) {
       if (secrets.includes(name) || mayBeOwnCredential(name)) continue;
 
       const advice = didYouMean(name, secrets) || " Add it to secrets, or remove it here.";
@@ -27,7 +27,7 @@ function* passEnvFaults({ document, steps }: Outline): Generator<Fault> {
 /**
  * `env` may not set a secret. Only proviso's own environment is masked, and the plan is stored as written.
  */
-function* storedSecretFaults({ document, steps }: Outline): Generator<Fault> {
+function* checkSecretsInEnv({ document, steps }: IndexedWorkflow): Generator<Fault> {
   const secrets = new Set(document.secrets);
   if (secrets.size === 0) return;
 

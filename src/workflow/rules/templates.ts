@@ -1,41 +1,49 @@
 // Checks that every `${{ path }}` is closed, has a value where it is used, and is not in a shell string.
 
-import { attemptTemplatesOf, type Fault, type PlacedStep, type PlacedText, textsIn } from "../document.ts";
+import {
+  type Fault,
+  type LocatedStep,
+  type LocatedText,
+  listAttemptTemplates,
+  textsIn,
+} from "../document.ts";
 import { didYouMean, quote } from "../nearest.ts";
-import { isUnclosed, opening, pathsIn } from "../template.ts";
+import { isUnclosed, pathsIn, placeholderStart } from "../template.ts";
 import { parsePath, type ValuePath } from "../value-path.ts";
-import { faultIn, type Outline } from "./rule.ts";
+import { createStepDiagnostic, type IndexedWorkflow } from "./rule.ts";
 
 /** The path roots that are not allowed in some part of a workflow, each with the reason. */
-type Barred = Partial<Record<ValuePath["root"], string>>;
+type ForbiddenRoots = Partial<Record<ValuePath["root"], string>>;
 
-const noItem: Barred = { item: "has a value only in a step with each." };
+const noItem: ForbiddenRoots = { item: "has a value only in a step with each." };
 
-const noGroupItem: Barred = { item: "has no value in a group's gate. Put the gate on the step inside." };
+const noGroupItem: ForbiddenRoots = {
+  item: "has no value in a group's gate. Put the gate on the step inside.",
+};
 
-const noFeedback: Barred = { feedback: "differs from visit to visit, so it cannot name a subject." };
+const noFeedback: ForbiddenRoots = { feedback: "differs from visit to visit, so it cannot name a subject." };
 
-export function* templateFaults(outline: Outline): Generator<Fault> {
-  yield* unreadable(textsIn(outline.document.env, ["env"]), outline, noItem);
+export function* checkTemplates(workflow: IndexedWorkflow): Generator<Fault> {
+  yield* checkTemplatePaths(textsIn(workflow.document.env, ["env"]), workflow, noItem);
 
-  for (const placed of outline.steps) {
-    const { step, at, groups } = placed;
-    const barred = [step, ...groups].some(({ each }) => each) ? {} : noItem;
-    const templates = attemptTemplatesOf(step, at);
+  for (const located of workflow.steps) {
+    const { step, at, groups } = located;
+    const forbidden = [step, ...groups].some(({ each }) => each) ? {} : noItem;
+    const templates = listAttemptTemplates(step, at);
 
-    yield* shellFaults(placed);
-    yield* unreadable(templates, outline, barred);
+    yield* checkShellStrings(located);
+    yield* checkTemplatePaths(templates, workflow, forbidden);
     if (!step.gate) continue;
 
-    const barredInBinds = { ...(step.parallel ? noGroupItem : barred), ...noFeedback };
-    yield* unreadable(textsIn(step.gate.binds, [...at, "gate", "binds"]), outline, barredInBinds);
+    const forbiddenInBinds = { ...(step.parallel ? noGroupItem : forbidden), ...noFeedback };
+    yield* checkTemplatePaths(textsIn(step.gate.binds, [...at, "gate", "binds"]), workflow, forbiddenInBinds);
   }
 }
 
-export function* unreadable(
-  texts: readonly PlacedText[],
-  outline: Outline,
-  barred: Barred,
+export function* checkTemplatePaths(
+  texts: readonly LocatedText[],
+  workflow: IndexedWorkflow,
+  forbidden: ForbiddenRoots,
 ): Generator<Fault> {
   for (const { text, at } of texts) {
     if (isUnclosed(text)) {
@@ -46,13 +54,17 @@ export function* unreadable(
     }
 
     for (const path of pathsIn(text)) {
-      const complaint = pathComplaint(path, outline, barred);
-      if (complaint) yield { at, message: `The template path ${quote(path)} ${complaint}` };
+      const error = findPathError(path, workflow, forbidden);
+      if (error) yield { at, message: `The template path ${quote(path)} ${error}` };
     }
   }
 }
 
-export function pathComplaint(path: string, { document, byId }: Outline, barred: Barred): string | undefined {
+export function findPathError(
+  path: string,
+  { document, byId }: IndexedWorkflow,
+  forbidden: ForbiddenRoots,
+): string | undefined {
   const parsed = parsePath(path);
   const inputs = document.inputs ?? {};
 
@@ -64,20 +76,20 @@ export function pathComplaint(path: string, { document, byId }: Outline, barred:
   if ("step" in parsed && !byId.has(parsed.step))
     return `names no step.${didYouMean(parsed.step, byId.keys())}`;
 
-  return barred[parsed.root];
+  return forbidden[parsed.root];
 }
 
-function* shellFaults(placed: PlacedStep): Generator<Fault> {
+function* checkShellStrings(located: LocatedStep): Generator<Fault> {
   for (const key of ["run", "probe"] as const) {
-    const command = placed.step[key];
-    if (typeof command !== "string" || !command.includes(opening)) continue;
+    const command = located.step[key];
+    if (typeof command !== "string" || !command.includes(placeholderStart)) continue;
 
     const path = pathsIn(command).find(parsePath) ?? "inputs.NAME";
-    const advice = `Set env: { VALUE: ${quote(`${opening} ${path} }}`)} } and write "$VALUE", or use an argv list.`;
-    yield faultIn(
-      placed,
+    const advice = `Set env: { VALUE: ${quote(`${placeholderStart} ${path} }}`)} } and write "$VALUE", or use an argv list.`;
+    yield createStepDiagnostic(
+      located,
       [key],
-      `A shell string cannot hold ${opening}: the value could become a command. ${advice}`,
+      `A shell string cannot hold ${placeholderStart}: the value could become a command. ${advice}`,
     );
   }
 }

@@ -6,9 +6,9 @@ import { apply, startOf } from "../../../journal/fold.ts";
 import type { ProjectState } from "../../../journal/project.ts";
 import type { RunState } from "../../../journal/state.ts";
 import { adoptedFor, keyOfTask } from "../../../journal/strategy.ts";
-import { measure } from "../../../routing/compare.ts";
+import { measureTrials } from "../../../routing/compare.ts";
 import { addRun, type TaskHistory } from "../../../routing/history.ts";
-import { challengesOf, proposalOf } from "../../../routing/propose.ts";
+import { compareChallengers, pickBestChallenger } from "../../../routing/propose.ts";
 import type { Store } from "../../../store/store.ts";
 import type { Plan } from "../../../workflow/plan.ts";
 import type { Workspace } from "../../workspace.ts";
@@ -81,16 +81,16 @@ async function replay(
 function taskView(task: TaskHistory, { strategies }: ProjectState): TaskView {
   const { kind, step } = task;
   const last = strategies.get(keyOfTask(kind, step));
-  const challenges = challengesOf(task, adoptedFor(strategies, kind, step)?.agent);
+  const challenges = compareChallengers(task, adoptedFor(strategies, kind, step)?.agent);
 
   return {
     kind,
     step,
     agents: [...task.agents]
       .filter(([, { trials }]) => trials.length > 0)
-      .map(([agent, { trials }]) => ({ agent, ...measureView(measure(trials)) })),
+      .map(([agent, { trials }]) => ({ agent, ...measureView(measureTrials(trials)) })),
     comparisons: challenges.map(comparisonView),
-    proposal: proposalOf(challenges)?.agent ?? null,
+    proposal: pickBestChallenger(challenges)?.agent ?? null,
     default: last ? defaultView(last) : null,
   };
 }

@@ -1,9 +1,9 @@
 import { amountFrom } from "../../../budgets/money.ts";
 import type { Envelope } from "../../../journal/events.ts";
 import type { StrategyFact, StrategySource } from "../../../journal/strategy.ts";
-import type { Measure, Shortfall } from "../../../routing/compare.ts";
-import { rounded } from "../../../routing/fraction.ts";
-import type { Challenge } from "../../../routing/propose.ts";
+import type { AgentMetrics, Shortfall } from "../../../routing/compare.ts";
+import { formatRounded } from "../../../routing/fraction.ts";
+import type { ChallengerComparison } from "../../../routing/propose.ts";
 
 export interface StrategyView {
   readonly tasks: readonly TaskView[];
@@ -48,17 +48,22 @@ export interface DefaultView {
   readonly at: string;
 }
 
-export function measureView({ cases, acceptance, cost, p95Ms }: Measure): MeasureView {
+export function measureView({ cases, acceptance, cost, p95Ms }: AgentMetrics): MeasureView {
   return {
     cases,
-    acceptance: Number(rounded(acceptance, 4)),
-    cost: (cost && amountFrom(rounded(cost.mean, 8))) ?? null,
+    acceptance: Number(formatRounded(acceptance, 4)),
+    cost: (cost && amountFrom(formatRounded(cost.mean, 8))) ?? null,
     currency: cost?.currency ?? null,
     p95_ms: p95Ms,
   };
 }
 
-export function comparisonView({ agent, baseline, paired, shortfalls }: Challenge): ComparisonView {
+export function comparisonView({
+  agent,
+  baseline,
+  paired,
+  shortfalls,
+}: ChallengerComparison): ComparisonView {
   return {
     agent,
     baseline,

@@ -5,7 +5,7 @@ import { isContainer, isObject, type Json, own } from "../core/json.ts";
 import type { Place } from "./document.ts";
 import { didYouMean, quote } from "./nearest.ts";
 
-export type Issue = z.core.$ZodIssue;
+export type SchemaIssue = z.core.$ZodIssue;
 
 const typeNames: Readonly<Record<string, string>> = {
   string: "text",
@@ -17,23 +17,23 @@ const typeNames: Readonly<Record<string, string>> = {
   record: "a mapping",
 };
 
-export function isWrongType(issue: Issue): boolean {
+export function isWrongType(issue: SchemaIssue): boolean {
   return issue.code === "invalid_type" && issue.path.length === 0;
 }
 
 /** Says what is wrong with `value`. The caller puts the value's name in front: "… must not be empty." */
-export function complaint(issue: Issue, value: unknown): string {
+export function describeIssue(issue: SchemaIssue, value: unknown): string {
   switch (issue.code) {
     case "invalid_type":
-      return wrongType([issue], value);
+      return describeWrongType([issue], value);
     case "invalid_union":
-      return wrongType(issue.errors.flat(), value);
+      return describeWrongType(issue.errors.flat(), value);
     case "invalid_value": {
       const values = issue.values.map(String);
       return `must be one of ${values.join(", ")}.${didYouMean(String(value), values)}`;
     }
     case "invalid_key":
-      return issue.issues[0] ? complaint(issue.issues[0], value) : "is no valid name.";
+      return issue.issues[0] ? describeIssue(issue.issues[0], value) : "is no valid name.";
     case "too_small":
       return typeof value === "number" ? `must be at least ${issue.minimum}.` : "must not be empty.";
     case "too_big":
@@ -43,23 +43,23 @@ export function complaint(issue: Issue, value: unknown): string {
   }
 }
 
-function wrongType(issues: readonly Issue[], value: unknown): string {
+function describeWrongType(issues: readonly SchemaIssue[], value: unknown): string {
   const types = issues.flatMap((issue) => (issue.code === "invalid_type" ? [issue.expected] : []));
   // Where text is allowed, numbers and booleans are read as text, so they are not listed separately.
   const wanted = types.filter((type) => !types.includes("string") || !["number", "boolean"].includes(type));
   const names = wanted.map((type) => own(typeNames, type) ?? type);
 
-  return `must be ${[...new Set(names)].join(" or ")}, but is ${describe(value)}.`;
+  return `must be ${[...new Set(names)].join(" or ")}, but is ${describeValue(value)}.`;
 }
 
-function describe(value: unknown): string {
+function describeValue(value: unknown): string {
   if (value === null) return "empty";
   if (isContainer(value)) return Array.isArray(value) ? "a list" : "a mapping";
 
   return typeof value === "string" ? `the text ${quote(value)}` : String(value);
 }
 
-export function valueAt(root: Json, at: Place): unknown {
+export function getValueAt(root: Json, at: Place): unknown {
   return at.reduce<unknown>((value, key) => {
     if (Array.isArray(value)) return value[Number(key)];
     return isObject(value) ? own(value, String(key)) : undefined;

@@ -19,7 +19,7 @@ export interface Call extends Reservation {
 /** A call as its `intent` event records it. */
 export type NewCall = Omit<Call, "charge" | "startedAt" | "endedAt">;
 
-export interface Totals {
+export interface BudgetTotals {
   readonly spent: Amount;
   /** Held by calls that are running, or whose cost is unknown. */
   readonly reserved: Amount;
@@ -28,7 +28,7 @@ export interface Totals {
   readonly tokensReserved: number;
 }
 
-export const noTotals: Totals = {
+export const noTotals: BudgetTotals = {
   spent: "0.00",
   reserved: "0.00",
   unknownCalls: 0,
@@ -37,9 +37,9 @@ export const noTotals: Totals = {
 };
 
 /** A budget over one period. Its currency is that of its first call. */
-export interface Account {
+export interface BudgetAccount {
   readonly currency: string;
-  totals: Totals;
+  totals: BudgetTotals;
 }
 
 /** Keeps totals up to date as calls are added, so a reservation takes constant time. */
@@ -47,7 +47,7 @@ export class Book {
   /** Calls made before the latest forks. The forks share this map, so it must never be changed. */
   #older: ReadonlyMap<string, Call> = new Map();
   #calls = new Map<string, Call>();
-  #accounts = new Map<string, Account>();
+  #accounts = new Map<string, BudgetAccount>();
 
   /** An independent copy. Older calls are shared, because the journal's state is copied at every commit. */
   fork(): Book {
@@ -64,7 +64,7 @@ export class Book {
     return fork;
   }
 
-  account(budget: string, period: string | undefined): Account | undefined {
+  account(budget: string, period: string | undefined): BudgetAccount | undefined {
     return this.#accounts.get(`${budget}/${period ?? ""}`);
   }
 
@@ -94,7 +94,7 @@ export class Book {
     if (this.call(call.run, call.attempt)) throw new TypeError("An attempt reserves once");
 
     const account = this.account(call.budget, call.period) ?? { currency: call.currency, totals: noTotals };
-    account.totals = withCall(account.totals, call);
+    account.totals = addCallToTotals(account.totals, call);
     this.#accounts.set(`${call.budget}/${call.period ?? ""}`, account);
     this.#calls.set(`${call.run}/${call.attempt}`, call);
   }
@@ -105,7 +105,7 @@ export class Book {
     if (!before || !account) throw new TypeError("Only a reservation is charged");
 
     const call = { ...before, charge, endedAt: before.endedAt ?? at };
-    account.totals = withCall(withCall(account.totals, before, -1), call);
+    account.totals = addCallToTotals(addCallToTotals(account.totals, before, -1), call);
     this.#calls.set(`${run}/${attempt}`, call);
   }
 }
@@ -116,7 +116,7 @@ export function isUnknown({ charge, tokens }: Call): boolean {
 }
 
 /** Adds a call to the totals, or with a `sign` of -1 takes it out again. */
-export function withCall(totals: Totals, call: Call, sign: 1 | -1 = 1): Totals {
+export function addCallToTotals(totals: BudgetTotals, call: Call, sign: 1 | -1 = 1): BudgetTotals {
   const { amount, tokens, charge } = call;
   const cost = charge?.cost ?? null;
   const used = charge?.tokens ?? null;

@@ -8,7 +8,7 @@ import { YamlTree } from "../yaml/tree.ts";
 import type { Fault, Place } from "./document.ts";
 import { limits } from "./limits.ts";
 import { quote } from "./nearest.ts";
-import { Unreadable } from "./plain-json.ts";
+import { UnreadableDocumentError } from "./plain-json.ts";
 
 /** A parsed workflow or card, before its shape is checked. */
 export interface Source {
@@ -32,30 +32,34 @@ export function readYaml(text: string, file: string): Source | { readonly proble
   const tree = new YamlTree(syntax.document);
   const locate = ({ at, message }: Fault) => problemAt(tree.offsetOf(at), message);
 
-  const value = attempt(() => tree.toJson());
-  if (value instanceof Unreadable) return { problems: [locate(value.fault)] };
+  const value = catchUnreadable(() => tree.toJson());
+  if (value instanceof UnreadableDocumentError) return { problems: [locate(value.diagnostic)] };
   if (tree.faults.length > 0) return { problems: tree.faults.slice(0, limits.problems + 1).map(locate) };
 
   return { value, locate };
 }
 
-export function attempt(read: () => Json): Json | Unreadable {
+export function catchUnreadable(read: () => Json): Json | UnreadableDocumentError {
   try {
     return read();
   } catch (error) {
-    if (error instanceof Unreadable) return error;
+    if (error instanceof UnreadableDocumentError) return error;
     throw error;
   }
 }
 
-export function pathOf(at: Place): string {
+export function formatDocumentPath(at: Place): string {
   const parts = at.map((key) => (typeof key === "number" ? `[${key}]` : `.${quote(key).slice(1, -1)}`));
 
   return parts.join("").replace(/^\./, "");
 }
 
 /** One error that lists the problems in a document, in the order of their lines. */
-export function refusal(code: ErrorCode, subject: string, found: readonly Problem[]): ProvisoError {
+export function createDocumentError(
+  code: ErrorCode,
+  subject: string,
+  found: readonly Problem[],
+): ProvisoError {
   const problems = found
     .slice(0, limits.problems)
     .sort((a, b) => (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0));

@@ -8,7 +8,7 @@ import type { Place } from "./document.ts";
  * template will print. `value` keeps the exact value, so `1.10` is 1.1. `typed` is for settings, and takes
  * the nearest double.
  */
-export type Reading = "text" | "exact" | "value" | "typed";
+export type ScalarMode = "text" | "exact" | "value" | "typed";
 
 /** Keys of a workflow or a card that hold the user's own values, however deep. */
 const valueKeys = new Set<unknown>(["with", "inputs", "schema", "response_format", "expected", "body"]);
@@ -18,10 +18,10 @@ const textKeys = new Set<unknown>([
   ...["timeout", "key", "changes", "gate.binds", "gate.depends_on", "gate.grants"],
 ]);
 
-export function readingAt(at: Place): Reading {
+export function findScalarMode(at: Place): ScalarMode {
   if (at[0] === "inputs") return at[2] === "default" ? "exact" : "text";
 
-  const [key, inner, innermost] = belowStep(at);
+  const [key, inner, innermost] = stripStepPath(at);
   if (key === "each" && inner === "in") return typeof innermost === "number" ? "exact" : "text";
 
   if (textKeys.has(key) || textKeys.has(`${key}.${inner}`)) return "text";
@@ -33,14 +33,14 @@ export function readingAt(at: Place): Reading {
 
 /** Converts a number as its path requires. A whole number is never rounded. */
 export function numberInDocument(number: ExactNumber, at: Place): JsonNumber {
-  const reading = readingAt(at);
-  if (reading === "exact") return number;
+  const mode = findScalarMode(at);
+  if (mode === "exact") return number;
 
-  return reading === "value" || /^-?\d+$/.test(number.digits) ? simplified(number) : toDouble(number);
+  return mode === "value" || /^-?\d+$/.test(number.digits) ? simplified(number) : toDouble(number);
 }
 
 /** The part of a path after the innermost step that it passes through. */
-export function belowStep(at: Place): Place {
+export function stripStepPath(at: Place): Place {
   let start = 0;
   while (at[start] === (start === 0 ? "steps" : "parallel") && typeof at[start + 1] === "number") start += 2;
 
