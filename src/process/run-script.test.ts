@@ -37,6 +37,56 @@ test.each([
 });
 
 test.each([
+  "if seq 1 200000 | grep -q 1; then exit 1; fi",
+  "if seq 1 200000 | grep -q 1; then exit 1; fi; echo shipped",
+  "if seq 1 200000 | grep -q 1; then exit 1; else true; fi",
+  "if (seq 1 200000 | grep -q 1); then exit 1; fi; echo shipped",
+  "if { echo 1; exit 1; } | grep -q 1; then exit 1; fi; echo shipped",
+  "set +e; if seq 1 200000 | grep -q 1; then exit 1; fi",
+  "has() { seq 1 200000 | grep -q 1; }; if has; then exit 1; fi; echo shipped",
+  "! seq 1 200000 | grep -q 1",
+  "seq 1 200000 | grep -q 1 && exit 1\necho shipped",
+  "seq 1 200000 | grep -q 1 || echo shipped",
+])("%j does not pass or go on because of a broken pipe", async (script) => {
+  const { code, stdout, advice } = await run(script);
+  expect([code > 0, stdout, advice]).toEqual([true, "", expect.stringContaining("broken pipe")]);
+});
+
+test("a script that fails for a broken pipe still cleans up", async () => {
+  for (const rest of ["", "; echo shipped"]) {
+    const { code, stdout } = await run(`trap 'echo clean' EXIT; ! seq 1 200000 | grep -q 1${rest}`);
+    expect([code > 0, stdout]).toEqual([true, "clean\n"]);
+  }
+});
+
+test.each([
+  "false && echo tests\necho done",
+  "true && ./repro && echo tests; echo done",
+  "! grep -q exit repro\necho clean",
+  "! cat repro | grep exit\necho clean",
+  "x=$(false; echo hi)",
+])("%j fails, though bash alone would go on", async (script) => {
+  expect(await run(script)).toMatchObject({ code: 1, advice: expect.stringContaining("|| true") });
+});
+
+test.each([
+  "[ -f x ] && echo y\necho done",
+  "[[ -f x && -f y ]] && echo y\n(( 0 )) && echo y\ntrue && test -f x && echo y\necho done",
+  "grep -q absent repro && echo y\ncommand -v absent && absent\necho done",
+  "./repro && echo y || true\necho done",
+  "if ./repro && true; then echo y; else echo n; fi\necho done",
+  "! ./repro\n! true && echo y\n! true; code=$?",
+  "yes | head -1 || true\nyes | head -1 || code=$?\nyes | head -1 || [[ $? = 141 ]]\necho done",
+  "x=$(yes | head -1) || true; { yes || true; } | head -1 && echo done",
+  "if ./repro | tee log; then exit 1; fi; ! seq 1 200000 | grep -q x",
+  "if grep -q 1 <(seq 1 200000); then echo y | cat; else exit 1; fi",
+  "set +o pipefail; if seq 1 200000 | grep -q 1; then echo y; else exit 1; fi",
+  "set -u; true | true && echo y",
+])("%j passes", async (script) => {
+  expect(await run(script)).toMatchObject({ code: 0, stderr: "" });
+});
+
+test.each([
   "./repro",
   "true; ./repro",
   "true && ./repro",
@@ -70,6 +120,7 @@ test.each([
   "[[ 1 = 1 && 1 = 2 ]]",
   "! true",
   "exec ./repro",
+  "f=made; trap 'rm $f' EXIT; false || true; ./repro < repro > $f",
 ])("the failure of %j is that of its last command", async (script) => {
   const { kind, code, setUpFailure } = await run(script, { expectsFailure: true });
   expect([kind, code > 0, setUpFailure]).toEqual(["exited", true, undefined]);
@@ -92,6 +143,11 @@ test.each([
   "cat missing | ./repro | tee log",
   "true | tee missing/log",
   "./repro 'unclosed",
+  "./repro < missing.json",
+  "./repro > nodir/x",
+  'f=missing; ./repro 2>/dev/null < "$f" || exit 1',
+  "./repro < missing.json | tee log",
+  "exec ./repro < missing.json",
 ])("the failure of %j is one of its set-up", async (script) => {
   expect(await run(script, { expectsFailure: true })).toMatchObject({ setUpFailure: expect.any(String) });
 });
@@ -100,6 +156,7 @@ test("a named shell that cannot tell set-up from the bug runs only a single comm
   const options = { shell: "sh", expectsFailure: true };
 
   expect(await run("cd missing && ./repro", options)).toMatchObject({ kind: "no_start" });
+  expect(await run("./repro < missing", options)).toMatchObject({ kind: "no_start" });
   expect(await run("./repro", options)).toMatchObject({ code: 3 });
 });
 

@@ -1,7 +1,14 @@
 import { isStrictBash } from "../workflow/shell.ts";
 import { classifyExit } from "./exit.ts";
 import { type CommandOptions, type CommandResult, runCommand } from "./run-command.ts";
-import { explainStrictFailure, findSetUpFailure, hasSeveralCommands } from "./shell-failure.ts";
+import {
+  explainStrictFailure,
+  findHiddenFailure,
+  findSetUpFailure,
+  hasSeveralCommands,
+  listLastRedirections,
+  mayHideFailure,
+} from "./shell-failure.ts";
 import { TraceReader } from "./shell-trace.ts";
 
 export type ScriptResult = CommandResult & {
@@ -12,7 +19,7 @@ export type ScriptResult = CommandResult & {
 };
 
 const untraceable =
-  "under `expect: fail`, only bash can tell a failed set-up line from the bug. " +
+  "under `expect: fail`, only bash can tell a failed set-up line or redirection from the bug. " +
   "Set `shell: bash` on the step, or move the set-up to a step before it";
 
 /** Runs a command as `runCommand` does, and for a shell string under bash also tells where it failed. */
@@ -21,9 +28,11 @@ export async function runScript(options: CommandOptions, expectsFailure: boolean
   if (typeof command !== "string") return runCommand(options);
 
   const isSeveral = hasSeveralCommands(command);
+  const { inputs, outputs } = expectsFailure ? listLastRedirections(command) : { inputs: [], outputs: [] };
   if (!isStrictBash(shell)) {
     // With a list, the author has chosen what the exit code means.
-    const isRefused = expectsFailure && isSeveral && typeof shell === "string";
+    const hasSetUp = isSeveral || [...inputs, ...outputs].some((path) => path !== "/dev/null");
+    const isRefused = expectsFailure && hasSetUp && typeof shell === "string";
     return isRefused ? { kind: "no_start", reason: untraceable } : runCommand(options);
   }
   if (!isSeveral && !expectsFailure) return runCommand(options);
@@ -31,10 +40,15 @@ export async function runScript(options: CommandOptions, expectsFailure: boolean
   const trace = new TraceReader();
   const result = await runCommand({
     ...options,
-    trace: expectsFailure ? "commands" : "failure",
+    trace: expectsFailure || mayHideFailure(command) ? { inputs, outputs } : "failure",
     onTrace: (bytes) => trace.push(bytes),
   });
-  if (result.kind !== "exited" || result.code === 0) return result;
+  if (result.kind !== "exited") return result;
+
+  const hidden = findHiddenFailure(command, trace);
+  if (expectsFailure && trace.wasStopped)
+    return { ...result, advice: hidden, setUpFailure: "a broken pipe decided a condition" };
+  if (result.code === 0) return hidden && !expectsFailure ? { ...result, code: 1, advice: hidden } : result;
 
   // A pipeline exits as its last failed stage did, which would hide an earlier one that was killed.
   const killed = trace.failure?.codes
@@ -44,5 +58,5 @@ export async function runScript(options: CommandOptions, expectsFailure: boolean
 
   return expectsFailure
     ? { ...result, setUpFailure: findSetUpFailure(command, trace) }
-    : { ...result, advice: explainStrictFailure(command, trace) };
+    : { ...result, advice: explainStrictFailure(command, trace) ?? hidden };
 }

@@ -1,20 +1,98 @@
-// Pure rules that read a failed shell string's trace against its text. The text is only read, never
+// Pure rules that read a shell string's trace against its text. The text is only read, never
 // rewritten, so syntax that the reader mistakes cannot change what runs.
 
 import { keywords, parseShell, type Script, type Simple } from "../gates/guard/shell.ts";
 import { brokenPipe } from "./exit.ts";
-import type { ShellTrace } from "./shell-trace.ts";
+import type { Redirections, ShellTrace } from "./shell-trace.ts";
 
-interface Statement {
+interface Statement extends Redirections {
   /** Its words, without keywords, which read the same in the script and in the trace. */
   readonly text: string;
   readonly follows: string;
   /** Whether it runs whatever the exit code before it was. */
   readonly isUnconditional: boolean;
+  /** The keywords before the first stage of its pipeline, such as `if` and `!`. */
+  readonly opening: readonly string[];
+  /** The operator after it. */
+  readonly precedes: string;
 }
 
 const closers = /^(fi|done|esac|\})$/;
 const branches = /^(then|elif|else|do)$/;
+
+/** Commands that are run to ask something, so that a failure before `&&` is only the answer no. */
+const questions = [
+  /^(test|\[|[ef]?grep|rg|cmp|diff|command|which|type|hash|pgrep|pidof|p?kill|ls|stat|id|getent|read|nc|ping|jq)( |$)/,
+  /^git (-C \S+ )?(diff\S*|grep|rev-parse|show-ref|ls-\S+|merge-base|cat-file|check-ignore|describe|config)( |$)/,
+  /^(\S+ ){1,2}(inspect|is-active|exists|status|view|get|describe)( |$)/,
+  /^\$\S+$|\]\]$/,
+];
+
+const brokenCondition =
+  "a pipeline's last stage succeeded, but the pipeline read as false because an earlier stage failed, as with a broken pipe. " +
+  "Write `grep -q x <(command)` for `command | grep -q x`, or add `|| true` if the result does not matter.";
+
+/** Whether the script has a place where bash may go on after a failure that must fail the step. */
+export function mayHideFailure(script: string): boolean {
+  const statements = readStatements(script);
+  const lastLine = statements.findLastIndex(({ isUnconditional }) => isUnconditional);
+  const hasCondition = /&&|\|\||!|\b(if|while|until)\b/.test(script);
+
+  return (
+    statements.slice(0, Math.max(0, lastLine)).some(isFailureIgnored) ||
+    (statements.some(({ follows }) => isPipe(follows)) && hasCondition)
+  );
+}
+
+/** Why a script fails although bash went on. `undefined` if it went on after nothing that counts. */
+export function findHiddenFailure(script: string, trace: ShellTrace): string | undefined {
+  const statements = readStatements(script);
+  const isAlways = (command: string, holds: (statement: Statement) => boolean): boolean => {
+    const wanted = textOf(command);
+    const candidates = statements.filter(({ text }) => text === wanted);
+
+    return candidates.length > 0 && candidates.every(holds);
+  };
+
+  const isCondition = ({ follows, opening, precedes }: Statement): boolean =>
+    isPipe(follows) && !isPipe(precedes) && (opening.some(isConditionKeyword) || precedes.startsWith("&&"));
+  const isMisread = [...trace.failedUpstream].some(
+    ([reader, codes]) =>
+      (codes.includes(brokenPipe) || /grep -.*q/.test(reader)) && isAlways(reader, isCondition),
+  );
+  if (trace.wasStopped || isMisread) return brokenCondition;
+
+  for (const [next, failures] of trace.begunAfterFailure) {
+    if (next.includes("$?") || !isAlways(next, ({ isUnconditional }) => isUnconditional)) continue;
+
+    const failed = [...failures].find((one) => !one.startsWith("((") && isAlways(one, isFailureIgnored));
+    if (failed !== undefined)
+      return (
+        "a line failed before `&&` or after `!`, and bash went on to the next. " +
+        "If that line may fail, add `|| true` to it, or write it with `if`."
+      );
+  }
+
+  return undefined;
+}
+
+/** Whether it must succeed, although `-e` does not stop at it. */
+function isFailureIgnored({ text, opening, precedes }: Statement): boolean {
+  const isNegated = opening.includes("!");
+  if (opening.some((word) => word !== "!" && isConditionKeyword(word))) return false;
+  if (!precedes.startsWith("&&")) return isNegated && /^[;\n]/.test(precedes);
+
+  return !isNegated && !questions.some((question) => question.test(text.replace(/^(\w+=\S* )+/, "")));
+}
+
+function isConditionKeyword(word: string): boolean {
+  return /^(!|if|elif|while|until)$/.test(word);
+}
+
+/** Those of the command that is expected to fail. */
+export function listLastRedirections(script: string): Redirections {
+  return readStatements(script).findLast((one) => !passesResultOn(one)) ?? { inputs: [], outputs: [] };
+}
 
 export function hasSeveralCommands(script: string): boolean {
   return readStatements(script).length !== 1;
@@ -32,7 +110,11 @@ export function findSetUpFailure(script: string, trace: ShellTrace): string | un
   const begun = [...trace.begun].reduce((sum, [command, n]) => sum + (textOf(command) === last ? n : 0), 0);
   if (last === undefined || begun < written) return "it ended before its last command";
 
-  const unhandled = [...trace.begunAfterFailure].map(textOf).some((text) => {
+  const pipeline = [last, ...after.filter(({ follows }) => isPipe(follows)).map(({ text }) => text)];
+  if ([...trace.unopened].some((command) => pipeline.includes(textOf(command) ?? "")))
+    return "a redirection of its last command failed";
+
+  const unhandled = [...trace.begunAfterFailure.keys()].map(textOf).some((text) => {
     const candidates = statements.filter((statement) => statement.text === text);
     return candidates.length > 0 && candidates.every(({ isUnconditional }) => isUnconditional);
   });
@@ -65,9 +147,12 @@ export function explainStrictFailure(script: string, { failure }: ShellTrace): s
   }
 
   const failed = textOf(failure.command);
-  const stoppedEarly = readStatements(script)
-    .slice(0, -1)
-    .some(({ text }) => text === failed);
+  const isLongSubstitution = /\$\(.*[;\n]/s.test(failure.command);
+  const stoppedEarly =
+    isLongSubstitution ||
+    readStatements(script)
+      .slice(0, -1)
+      .some(({ text }) => text === failed);
 
   return stoppedEarly
     ? `the script stopped at its first failed command. ${rule} If that command may fail, add \`|| true\` to it, ${optOut}`
@@ -88,15 +173,27 @@ function textOf(command: string): string | undefined {
 
 function readStatements(script: string): Statement[] {
   const commands = readCommands(script);
+  let opening: readonly string[] = [];
 
-  return commands.flatMap(({ words, follows }, at) => {
+  return commands.flatMap(({ words, follows, inputs, outputs }, at) => {
     const start = words.findIndex((word) => !keywords.test(word) && word !== "time");
     if (start === -1 || closers.test(words[start] ?? "")) return [];
 
     const opensBlock = commands[at - 1]?.words.every((word) => keywords.test(word)) ?? false;
     const isUnconditional = /^[;\n]+$/.test(follows) && !branches.test(words[0] ?? "") && !opensBlock;
 
-    return { text: words.slice(start).join(" "), follows, isUnconditional };
+    const precedes = commands[at + 1]?.follows ?? "";
+    if (!isPipe(follows)) opening = words.slice(0, start);
+
+    return {
+      text: words.slice(start).join(" "),
+      follows,
+      isUnconditional,
+      opening,
+      precedes,
+      inputs,
+      outputs,
+    };
   });
 }
 
