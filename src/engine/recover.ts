@@ -1,6 +1,7 @@
 import type { Acted } from "../actions/action.ts";
 import { runOnBench } from "../actions/run.ts";
 import { partial, takeUsage } from "../agents/usage-file.ts";
+import { listed } from "../core/words.ts";
 import type { Answer, Observation } from "../journal/events.ts";
 import { type Attempt, attemptOf } from "../journal/state.ts";
 import { endSurvivors } from "../process/survivors.ts";
@@ -14,7 +15,7 @@ import { settle } from "./attempt.ts";
 import { nameOfAttempt, recordOf, usageFileOf } from "./attempt-files.ts";
 import { type Drive, type Site, survey } from "./drive.ts";
 import type { Ledger } from "./ledger.ts";
-import { hasApprovalChanged } from "./watch-attempt.ts";
+import { hasApprovalChanged, listChangedProbeFiles } from "./watch-attempt.ts";
 
 /** Ends what a dead writer's attempts left running, and settles them. The caller is the run's writer. */
 export async function recover(site: Site, ledger: Ledger): Promise<void> {
@@ -58,6 +59,17 @@ export async function probe(drive: Drive, { intent, observation }: Attempt): Pro
   // A probe that a dead writer left running has the attempt's record.
   await endSurvivors(recordOf(drive, drive.ledger.state.run, intent));
 
+  const { grant } = intent.receipt;
+  const changed = grant ? await listChangedProbeFiles(drive, { step, item }, grant) : [];
+  if (changed.length > 0) {
+    const advice = "Restore what was approved and resume, or answer with `proviso resolve`";
+    return print(
+      Buffer.from(
+        `proviso: the probe was not run, since ${listed(changed)} changed after the approval. ${advice}.\n`,
+      ),
+    );
+  }
+
   const observed = await onBench(
     drive,
     { step, item, intent, approvedDir: undefined, print, attach: () => {} },
@@ -76,7 +88,6 @@ export async function probe(drive: Drive, { intent, observation }: Attempt): Pro
   // That a check ran says nothing of what it found.
   if (answer === undefined || (answer === "done" && intent.gate !== undefined)) return;
 
-  const { grant } = intent.receipt;
   if (answer === "done" && grant && (await hasApprovalChanged(drive, { step, item }, grant))) return;
 
   drive.ledger.stage((append, state) => {

@@ -1,11 +1,13 @@
 // What happened to the files that an attempt is about, while it ran.
 import { digestOfJson } from "../core/digest.ts";
 import { listed } from "../core/words.ts";
+import { changedKeys } from "../gates/drift.ts";
 import type { Bound, Subject } from "../gates/subject-set.ts";
-import { subjectsOf } from "../journal/decisions.ts";
+import { isRefusal, subjectsOf } from "../journal/decisions.ts";
 import type { Grant, Observation } from "../journal/events.ts";
 import { scopeOf } from "../journal/scope.ts";
 import { stepState } from "../journal/state.ts";
+import { coveredBy } from "../rules/decision-in-force.ts";
 import { isFileEntry, renderBinds } from "../subjects/entries.ts";
 import { escapeGlob } from "../subjects/escape.ts";
 import { listTouched, readVersions } from "../subjects/file-versions.ts";
@@ -92,6 +94,32 @@ export async function hasApprovalChanged(drive: Drive, unit: Unit, grant: Grant)
   return Object.entries(subjectsOf(decision)).some(([key, digest]) => {
     const now = found.get(key);
     return pathOfKey(key) !== undefined && !allowed.has(key) && !now?.mayChange && now?.digest !== digest;
+  });
+}
+
+/** The programs and scripts of the step's probe that are not as the granting gate approved them. */
+export async function listChangedProbeFiles(
+  drive: Drive,
+  { step, item }: Unit,
+  grant: Grant,
+): Promise<string[]> {
+  const { state } = drive.ledger;
+  const { compileMatcher } = await import("../subjects/effect-files.ts");
+  const { renderProbe } = await import("../subjects/step-commands.ts");
+  const { listProbePrograms } = await import("../subjects/trace-scripts.ts");
+  const look = drive.files.look();
+  const root = look.root ?? drive.dir;
+  const programs = await listProbePrograms(renderProbe(step, scopeOf(state, step, item?.value)), look, root);
+  if (programs.length === 0) return [];
+
+  const decision = state.decisions.get(grant.gate);
+  const approved = decision && !isRefusal(decision.event.decision) ? subjectsOf(decision) : {};
+  const bound = await (await survey(drive)).gate(stepOf(state.plan, grant.gate) as GateStep);
+  const isProgram = compileMatcher(root, programs);
+
+  return changedKeys(approved, coveredBy(state, decision, bound).subjects).filter((key) => {
+    const path = pathOfKey(key);
+    return path !== undefined && isProgram(path);
   });
 }
 

@@ -7,6 +7,7 @@ import { findOutdatedSteps } from "../journal/basis.ts";
 import { subjectsOf } from "../journal/decisions.ts";
 import type { RunFact } from "../journal/events.ts";
 import { keyOfStepRan } from "../journal/history.ts";
+import { scopeOf } from "../journal/scope.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import { historyOfWorkflow, type Records } from "../rules/records.ts";
 import { listTouched, readVersions } from "../subjects/file-versions.ts";
@@ -46,7 +47,9 @@ export async function watchRound(drive: Drive, step: Step, round: () => Promise<
   const edited = new Set(
     ledger.state.attempts.slice(attempts).flatMap(({ observation }) => observation?.edited ?? []),
   );
-  const isOutside = ([key]: [string, unknown]): boolean => own(checked, key) !== undefined || edited.has(key);
+  const isOnlyRead = await findFilesOnlyRead(drive, step);
+  const isOutside = ([key]: [string, unknown]): boolean =>
+    own(checked, key) !== undefined || edited.has(key) || isOnlyRead(key);
 
   const after = await collectFiles(survey, plan.gates);
   const rewritten = listTouched(dir, versions, "mtimeMs").map((key): [string, Digest | null] => [
@@ -66,6 +69,19 @@ export async function watchRound(drive: Drive, step: Step, round: () => Promise<
   for (const { id } of familyOf(step).filter((member) => ran.has(member.id) && isWatched(plan, member))) {
     ledger.stage((append) => void append({ type: "step_ran", step: id, files: digestOfJson(after) }));
   }
+}
+
+/** Whether a subject is a file that the step's commands are known to read and not to write. */
+async function findFilesOnlyRead({ ledger, dir }: Drive, step: Step): Promise<(key: string) => boolean> {
+  const members = familyOf(step).filter(({ action }) => action && action.kind !== "parallel");
+  if (members.some(({ action }) => action?.kind !== "run")) return () => false;
+
+  const { compileReadOnlyMatcher } = await import("../subjects/read-only-paths.ts");
+  const { renderScript } = await import("../subjects/step-commands.ts");
+  const scripts = members.map((member) => renderScript(member, scopeOf(ledger.state, member, undefined)));
+  const matches = compileReadOnlyMatcher(scripts, dir);
+
+  return (key) => matches(pathOfKey(key.replace(/^(mode|link):/, "")) ?? key);
 }
 
 async function recordOutsideChanges(drive: Drive): Promise<Subjects> {

@@ -11,8 +11,8 @@ import type { Look } from "./files.ts";
 import { parseGlob } from "./glob.ts";
 import { pathOfKey } from "./keys.ts";
 import type { PathRead } from "./read-paths.ts";
-import { renderScript, type StepScript } from "./step-commands.ts";
-import { traceScripts } from "./trace-scripts.ts";
+import { renderProbe, renderScript, type StepScript } from "./step-commands.ts";
+import { type ScriptTrace, traceScripts } from "./trace-scripts.ts";
 
 /** A step, with the values of one of its items. */
 export interface Invocation {
@@ -40,11 +40,16 @@ export async function bindEffectFiles(
 ): Promise<ReadonlyMap<string, Subject>> {
   const { root } = context;
   const render = ({ step, scope }: Invocation): StepScript => renderScript(step, scope);
-  const { paths, isBuiltByCheck } = await traceScripts(context, checks.map(render), invocations.map(render));
+  const traces = await traceScripts(context, {
+    checks: checks.map(render),
+    effects: invocations.map(render),
+    probes: invocations.flatMap(({ step, scope }) =>
+      step.probe === undefined ? [] : renderProbe(step, scope),
+    ),
+  });
 
-  const isChanged = compileMatcher(root, paths.changed);
   const isListedAsChanged = compileMatcher(root, invocations.flatMap(renderChanges));
-  const reads = [...paths.reads];
+  const reads = traces.flatMap(({ paths }) => [...paths.reads]);
   const narrowed = new Set(reads.filter((read) => read.isFromCopy && isDeclared(read, context)));
   const isNarrowed = compileMatcher(
     root,
@@ -54,7 +59,9 @@ export async function bindEffectFiles(
   const hasItems = invocations.some(({ step }) => step.each);
   const found = new Map<string, Subject>();
 
-  function add(subjects: ReadonlyMap<string, Subject>, read?: PathRead): void {
+  function add(subjects: ReadonlyMap<string, Subject>, { paths }: ScriptTrace, read?: PathRead): void {
+    const isChanged = compileMatcher(root, paths.changed);
+
     for (const [key, subject] of subjects) {
       const path = pathOfKey(key.replace(/^(mode|link):/, ""));
       if (path === undefined) {
@@ -63,7 +70,8 @@ export async function bindEffectFiles(
       }
 
       if (paths.isWritten(path) || (read?.kind !== "run" && isListedAsChanged(path))) continue;
-      if (read && path.startsWith("../")) continue;
+      const isOutside = read !== undefined && path.startsWith("../");
+      if (isOutside && read.kind !== "run") continue;
       if (key.startsWith("mode:") && paths.isChmodded(path)) continue;
 
       const known = found.get(key);
@@ -71,19 +79,26 @@ export async function bindEffectFiles(
         ...subject,
         mayChange: known?.mayChange || read?.followsBuild || isChanged(path) || undefined,
         staysOutOfCopy:
-          (!read?.isFromCopy && (!known || known.staysOutOfCopy) && (hasItems || isNarrowed(path))) ||
+          (!read?.isFromCopy &&
+            (!known || known.staysOutOfCopy) &&
+            (hasItems || isOutside || isNarrowed(path))) ||
           undefined,
       });
     }
   }
 
-  add(listed);
-  for (const read of reads) {
-    if (narrowed.has(read)) continue;
+  for (const trace of traces) {
+    const { origin, paths, isBuiltByCheck } = trace;
+    if (origin === "command") add(listed, trace);
 
-    // A check that builds may write other bytes each time, and could then never pass. Such files are ignored by git.
-    const expand = isBuiltByCheck && read.kind !== "run" ? expandUnignored : expandRead;
-    add(await expand(read, context), read);
+    for (const read of paths.reads) {
+      // What a script builds before it ships it is its own work.
+      if (narrowed.has(read) || (origin === "script" && read.followsBuild)) continue;
+
+      // A check that builds may write other bytes each time, and could then never pass. Such files are ignored by git.
+      const expand = isBuiltByCheck && read.kind !== "run" ? expandUnignored : expandRead;
+      add(await expand(read, context), trace, read);
+    }
   }
 
   return found;
@@ -139,7 +154,7 @@ async function expandRead(read: PathRead, context: FileContext): Promise<Readonl
 }
 
 /** Whether a path is, or lies in, one of some paths and globs. */
-function compileMatcher(root: string, entries: readonly string[]): (path: string) => boolean {
+export function compileMatcher(root: string, entries: readonly string[]): (path: string) => boolean {
   const literals = new Set(entries.map((entry) => join(root, entry).replace(/\/$/, "")));
   const globs = entries.filter((entry) => /[*?[{\\]/.test(entry)).map((entry) => parseGlob(root, entry));
   const { hasFile } = exclusionOf(globs.flatMap((patterns) => ("reason" in patterns ? [] : patterns)));

@@ -146,7 +146,7 @@ function toBinds(path: string): Bind[] {
   return parsed?.root === "output" ? [{ kind: "step", text: parsed.step }] : [];
 }
 
-/** The paths in all of a step's templates. The probe is left out, since it has no effect. */
+/** The paths in all of a step's templates. Those of the probe are left out, since it has no effect. */
 function listValuePaths(step: Step): string[] {
   const { action, env, key = "" } = step;
   const context = action?.kind === "agent" ? action.context.map((id) => `steps.${id}.output`) : [];

@@ -30,6 +30,8 @@ beforeAll(() => {
   const scripts = { ship: "npm run send -- origin $REF", send: "git push", loop: "npm run loop" };
   fs.writeFileSync(join(dir, "package.json"), JSON.stringify({ scripts }));
   fs.mkdirSync(join(dir, "dist"));
+  fs.writeFileSync(join(dir, "push.sh"), 'git pull --rebase\ngit push origin "$1"\n');
+  fs.writeFileSync(join(dir, "branch.sh"), 'git push origin "$(git branch --show-current)"\n');
   git("init", "-b", "main");
   git("init", "other");
   commit("old");
@@ -75,6 +77,9 @@ test.each([
   ["git -C other push", []],
   ["cd dist && git init && git add -A && git commit -m x && git push url main", []],
   ['cd "$(mktemp -d)" && git clone url . && git push', []],
+  ["sh push.sh dev", ["dev"]],
+  ["./branch.sh", ["head"]],
+  ['sh push.sh "$(cat ref)"', []],
   ["git push origin :dev", []],
   ["echo git push; npm run loop", []],
 ])("%j sends %j", async (command, expected) => {

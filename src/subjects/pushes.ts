@@ -1,17 +1,17 @@
-// Finds the commits that a step would send by `git push`. It reads package.json and asks git, and changes nothing.
-import { readFile } from "node:fs/promises";
+// Finds the commits that a step would send by `git push`. It reads scripts and asks git, and changes nothing.
+import { readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { ProvisoError } from "../core/error.ts";
-import type { Command } from "../gates/guard/commands.ts";
 import { isPush, movesRefs } from "../gates/guard/push.ts";
 import { PlannedRefs } from "../git/planned-refs.ts";
 import { type PushedCommit, resolvePush, type UnknownPush } from "../git/push-refs.ts";
 import { gitLine } from "../git/run.ts";
 import type { Step } from "../workflow/plan.ts";
 import type { Scope } from "../workflow/template.ts";
+import { largestKept } from "./keep.ts";
 import { memoized } from "./memo.ts";
 import { isWithin } from "./paths.ts";
-import { listStepCommands, renderScript } from "./step-commands.ts";
+import { listStepCommands, renderScript, type StepCommand } from "./step-commands.ts";
 
 export type StepPushes = { readonly commits: readonly PushedCommit[] } | UnknownPush;
 
@@ -20,12 +20,25 @@ export type StepPushes = { readonly commits: readonly PushedCommit[] } | Unknown
  * makes from the working tree is not among them, since the working tree is judged anyway.
  */
 export async function findPushedCommits(step: Step, scope: Scope, dir: string): Promise<StepPushes> {
-  const readText = (path: string) => readFile(path, "utf8").catch(() => undefined);
-
   try {
     const commands = await listStepCommands(renderScript(step, scope), { dir, readText });
 
-    return await followPushes(commands.slice(0, commands.findLastIndex(isPush) + 1), dir);
+    const named = await followPushes(
+      commands.filter(({ isInScript }) => !isInScript),
+      dir,
+    );
+    if ("unknown" in named) return named;
+
+    // A pull only adds to what is here, which is sent either way.
+    const inScripts = await followPushes(
+      commands.filter((one) =>
+        isPush(one) ? one.isInScript : !(one.program === "git" && one.args[0] === "pull"),
+      ),
+      dir,
+    );
+    const all = [...named.commits, ...("commits" in inScripts ? inScripts.commits : [])];
+
+    return { commits: all.filter(({ id }, at) => all.findIndex((one) => one.id === id) === at) };
   } catch (error) {
     if (!(error instanceof ProvisoError && error.code === "HOOK_INPUT_INVALID")) throw error;
 
@@ -33,7 +46,16 @@ export async function findPushedCommits(step: Step, scope: Scope, dir: string): 
   }
 }
 
-async function followPushes(commands: readonly Command[], dir: string): Promise<StepPushes> {
+async function readText(path: string): Promise<string | undefined> {
+  const stats = await stat(path).catch(() => undefined);
+
+  return stats?.isFile() && stats.size <= largestKept
+    ? readFile(path, "utf8").catch(() => undefined)
+    : undefined;
+}
+
+async function followPushes(all: readonly StepCommand[], dir: string): Promise<StepPushes> {
+  const commands = all.slice(0, all.findLastIndex(isPush) + 1);
   const locate = memoized(locateRepository);
   const project = commands.length > 0 ? await locate(dir) : undefined;
   if (!project) return { commits: [] };
@@ -62,6 +84,8 @@ async function followPushes(commands: readonly Command[], dir: string): Promise<
     }
 
     const sent = await resolvePush(command, (name, from) => refs.resolve(name, from), refs.newTags);
+    // A script's push that cannot be told beforehand may never run, and is no reason to refuse the step.
+    if ("unknown" in sent && command.isInScript) continue;
     if ("unknown" in sent) return sent;
     for (const commit of sent.commits) if (!commits.has(commit.id)) commits.set(commit.id, commit);
   }

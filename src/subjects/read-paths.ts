@@ -65,7 +65,9 @@ export class ReadPaths {
     const { kind } = access;
     const isFromCopy = isWithin(approvedDir, access.path);
     const isRead = kind === "run" || kind === "read" || kind === "stage";
-    const path = toProjectPath(access.path, isFromCopy ? approvedDir : this.#root, isRead);
+    const path =
+      toProjectPath(access.path, isFromCopy ? approvedDir : this.#root, isRead) ??
+      (kind === "read" || kind === "stage" ? undefined : toOutsidePath(access.path, this.#root));
     if (path === undefined) return;
 
     if (isRead) {
@@ -113,6 +115,15 @@ function toProjectPath(absolute: string, root: string, isRead: boolean): string 
   if (/^(\$|\/|\.\.(\/|$)|$)/.test(path) || isState(path)) return undefined;
 
   return path.replace(unknownPart, "*");
+}
+
+/** A path outside the project that was written in plain words and relative to it, such as `../deploy.sh`. */
+function toOutsidePath(absolute: string, root: string): string | undefined {
+  if (absolute.length > longestPath || !isWithin(root, absolute)) return undefined;
+
+  const key = keyOf(root, posix.resolve(absolute));
+
+  return key.startsWith("../") && !/[$*?[{]/.test(key) && !isState(key) ? key : undefined;
 }
 
 /** The folders before the first wildcard. */

@@ -11,12 +11,26 @@ const buildWord = /(^|[\W_])(build|bundle|compile|generate)($|[\W_])/;
 const builders = /^(tsc|tsup|tsdown|esbuild|webpack|rollup|parcel|make|hugo|mvn|gradlew?)$/;
 const buildTools = /^(astro|cargo|dotnet|go|jekyll|mkdocs|next|ng|nuxt|poetry|uv|vite)$/;
 
-/** What a step's commands do to files, in order. */
-export function listStepAccesses(commands: readonly StepCommand[]): StepAccess[] {
+/** Programs that copy, pack or upload what they read. A script's other reads are often of its own logs and state. */
+const shippers =
+  /^(cp|mv|install|rsync|scp|tar|zip|rclone|aws|az|gcloud|gsutil|gh|docker|podman|helm|kubectl|firebase|netlify|vercel|wrangler|twine)$/;
+
+/** Whether the command ships the files that it reads. */
+export function isShipping({ program, manifest }: StepCommand): boolean {
+  return manifest !== undefined || shippers.test(program);
+}
+
+/** What a step's commands do to files, in order. `counts` picks the reads that are wanted. */
+export function listStepAccesses(
+  commands: readonly StepCommand[],
+  counts: (command: StepCommand, access: Access) => boolean = () => true,
+): StepAccess[] {
   const accesses = commands.flatMap((command): StepAccess[] => {
     const own = command.manifest ? listPackageAccesses(command, command.manifest) : listAccesses(command);
 
-    return isBuild(command, own) ? [...own, { kind: "build" }] : own;
+    const kept = own.filter((one) => !/^(run|read|stage)$/.test(one.kind) || counts(command, one));
+
+    return isBuild(command, own) ? [...kept, { kind: "build" }] : kept;
   });
 
   return [...accesses, ...commands.flatMap((command) => listLoopChanges(command, accesses))];

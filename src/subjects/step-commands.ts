@@ -1,11 +1,13 @@
-// Lists the programs that a step's `run` starts, following package.json scripts. It runs nothing.
+// Lists the programs that a step's `run` starts, following package.json scripts and shell scripts. It runs nothing.
 import { dirname, join, resolve } from "node:path";
+import { ProvisoError } from "../core/error.ts";
 import { isObject, type JsonObject, own, parseJson } from "../core/json.ts";
 import { type Command, commandsOf } from "../gates/guard/commands.ts";
 import { type PackageCall, parsePackageCall } from "../gates/guard/package-scripts.ts";
 import type { Variables } from "../gates/guard/variables.ts";
 import type { Step } from "../workflow/plan.ts";
 import { MissingValue, render, type Scope } from "../workflow/template.ts";
+import { listScriptCommands } from "./shell-scripts.ts";
 
 /** A step's command as one shell line, and its `env`, with their templates filled in. */
 export interface StepScript {
@@ -16,6 +18,8 @@ export interface StepScript {
 export interface StepCommand extends Command {
   /** The package.json that a package manager reads for this command. */
   readonly manifest?: Manifest;
+  /** It comes from a shell script that the step runs. */
+  readonly isInScript?: true;
 }
 
 export interface Manifest {
@@ -32,6 +36,8 @@ export interface CommandSource {
   readText(path: string): Promise<string | undefined>;
 }
 
+const deepestScript = 3;
+
 /** Stands for a template that has no value yet, as a variable that is never known. */
 const unknownValue = "$?";
 
@@ -44,10 +50,17 @@ export async function listStepCommands(
 }
 
 /** A step that is no `run` has an empty line. */
-export function renderScript({ action, env }: Step, scope: Scope): StepScript {
-  if (action?.kind !== "run") return { line: "", env: {} };
+export function renderScript(step: Step, scope: Scope): StepScript {
+  return renderCommand(step.action?.kind === "run" ? step.action.command : undefined, step, scope);
+}
 
-  const { command } = action;
+/** A step with no `probe` has an empty line. */
+export function renderProbe(step: Step, scope: Scope): StepScript {
+  return renderCommand(step.probe, step, scope);
+}
+
+function renderCommand(command: Step["probe"], { env }: Step, scope: Scope): StepScript {
+  if (command === undefined) return { line: "", env: {} };
 
   return {
     line: typeof command === "string" ? command : quoteWords(command.map((word) => fill(word, scope))),
@@ -70,6 +83,7 @@ async function followScripts(
   commands: readonly Command[],
   source: CommandSource,
   running: readonly string[],
+  depth = 0,
 ): Promise<StepCommand[]> {
   const all: StepCommand[] = [];
 
@@ -77,7 +91,15 @@ async function followScripts(
     const call = parsePackageCall(command);
     const manifest = call && (await findManifest(resolve(call.dir), source));
     if (!call || !manifest) {
-      all.push(command);
+      // A script that is too intricate to follow leaves the rest of the step readable.
+      const followed =
+        depth < deepestScript
+          ? await listScriptCommands(command, source.readText)
+              .then((inner) => followScripts(inner, source, running, depth + 1))
+              .catch(ignoreUnreadable)
+          : [];
+
+      all.push(command, ...followed.map((one): StepCommand => ({ ...one, isInScript: true })));
       continue;
     }
 
@@ -92,13 +114,19 @@ async function followScripts(
       if (running.includes(key)) continue;
 
       const inner = commandsOf(scriptLine(manifest, call, name), dirname(manifest.path), command.variables);
-      all.push(...(await followScripts(inner, source, [...running, key])));
+      all.push(...(await followScripts(inner, source, [...running, key], depth)));
     }
 
     if (later === -1) all.push(manager);
   }
 
   return all;
+}
+
+/** No commands, for the error of a line that is too long or too deep to read. */
+export function ignoreUnreadable(error: unknown): StepCommand[] {
+  if (error instanceof ProvisoError && error.code === "HOOK_INPUT_INVALID") return [];
+  throw error;
 }
 
 function scriptLine({ content: { scripts } }: Manifest, { main, args }: PackageCall, name: string): string {

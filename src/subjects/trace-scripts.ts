@@ -1,82 +1,117 @@
 // Reads the scripts of a gate's checks and effects for the paths that they touch.
 import { join } from "node:path";
-import { ProvisoError } from "../core/error.ts";
 import type { GateStep } from "../workflow/plan.ts";
 import type { Look } from "./files.ts";
 import { bytesOf } from "./keep.ts";
 import { remembered } from "./memo.ts";
 import { isWithin, keyOf } from "./paths.ts";
 import { approvedDir, ReadPaths } from "./read-paths.ts";
-import { listStepAccesses, type StepAccess } from "./step-accesses.ts";
-import { type CommandSource, listStepCommands, type StepScript } from "./step-commands.ts";
+import { isShipping, listStepAccesses, type StepAccess } from "./step-accesses.ts";
+import {
+  type CommandSource,
+  ignoreUnreadable,
+  listStepCommands,
+  type StepCommand,
+  type StepScript,
+} from "./step-commands.ts";
+
+export interface GateScripts {
+  readonly checks: readonly StepScript[];
+  readonly effects: readonly StepScript[];
+  readonly probes: readonly StepScript[];
+}
 
 export interface ScriptTrace {
+  /** What names the paths: the effects' commands, the shell scripts that those run, or the probes. */
+  readonly origin: "command" | "script" | "probe";
   readonly paths: ReadPaths;
   readonly isBuiltByCheck: boolean;
 }
 
-/** The text of each package.json that was asked for, by its absolute path. */
-type Manifests = Map<string, Promise<string | undefined>>;
+/** The text of each package.json and script that was asked for, by its absolute path. */
+type Texts = Map<string, Promise<string | undefined>>;
 
 // A gate is looked at before each item of its effect, and its scripts are nearly always the same each time.
-const lastTraces = new WeakMap<GateStep, { scripts: string; manifests: Manifests; trace: ScriptTrace }>();
+const lastTraces = new WeakMap<GateStep, { scripts: string; texts: Texts; traces: readonly ScriptTrace[] }>();
 
 export async function traceScripts(
   { gate, look, root }: { readonly gate: GateStep; readonly look: Look; readonly root: string },
-  checks: readonly StepScript[],
-  effects: readonly StepScript[],
-): Promise<ScriptTrace> {
-  const scripts = JSON.stringify([root, checks, effects]);
-  const manifests: Manifests = new Map();
-  const source: CommandSource = {
-    dir: root,
-    variables: { PROVISO_APPROVED_DIR: approvedDir },
-    readText: (path) => remembered(manifests, path, () => readProjectText(look, root, path)),
-  };
+  gateScripts: GateScripts,
+): Promise<readonly ScriptTrace[]> {
+  const scripts = JSON.stringify([root, gateScripts]);
+  const texts: Texts = new Map();
+  const source = createSource(look, root, texts);
 
   const last = lastTraces.get(gate);
-  if (last?.scripts === scripts && (await areUnchanged(last.manifests, source))) return last.trace;
+  if (last?.scripts === scripts && (await areUnchanged(last.texts, source))) return last.traces;
 
-  const trace = await traceAnew(source, checks, effects);
-  lastTraces.set(gate, { scripts, manifests, trace });
+  const traces = await traceAnew(source, gateScripts);
+  lastTraces.set(gate, { scripts, texts, traces });
 
-  return trace;
+  return traces;
 }
 
-async function areUnchanged(manifests: Manifests, source: CommandSource): Promise<boolean> {
-  for (const [path, text] of manifests) if ((await source.readText(path)) !== (await text)) return false;
+async function areUnchanged(texts: Texts, source: CommandSource): Promise<boolean> {
+  for (const [path, text] of texts) if ((await source.readText(path)) !== (await text)) return false;
 
   return true;
 }
 
-async function traceAnew(
-  source: CommandSource,
-  checks: readonly StepScript[],
-  effects: readonly StepScript[],
-): Promise<ScriptTrace> {
-  const paths = new ReadPaths(source.dir);
-  let isBuiltByCheck = false;
+async function traceAnew(source: CommandSource, scripts: GateScripts): Promise<ScriptTrace[]> {
+  const list = (some: readonly StepScript[]): Promise<StepCommand[][]> =>
+    Promise.all(some.map((script) => listStepCommands(script, source).catch(ignoreUnreadable)));
+  const [checks, effects, probes] = [
+    await list(scripts.checks),
+    await list(scripts.effects),
+    await list(scripts.probes),
+  ];
 
-  for (const script of checks) {
-    for (const access of await listScriptAccesses(script, source)) {
-      if (access.kind === "build") isBuiltByCheck = true;
-      else if (/^(write|fill|remove)$/.test(access.kind)) paths.add(access);
-    }
-  }
-  for (const script of effects)
-    for (const access of await listScriptAccesses(script, source)) paths.add(access);
+  const listNamed = (commands: readonly StepCommand[]): StepAccess[] =>
+    listStepAccesses(commands.filter(({ isInScript }) => !isInScript));
+  const listInScripts = (commands: readonly StepCommand[]): StepAccess[] =>
+    listStepAccesses(
+      commands,
+      (command, { kind }) => command.isInScript === true && (kind === "run" || isShipping(command)),
+    );
+  const programs = probes
+    .flatMap((commands) => listStepAccesses(commands))
+    .filter(({ kind }) => kind === "run");
 
-  return { paths, isBuiltByCheck };
+  // Kept apart, so that nothing a script or a probe may write lets go of a path that the command itself names.
+  return [
+    { ...trace(source.dir, checks.flatMap(listNamed), effects.flatMap(listNamed)), origin: "command" },
+    { ...trace(source.dir, checks.flatMap(listInScripts), effects.flatMap(listInScripts)), origin: "script" },
+    { ...trace(source.dir, [], programs), origin: "probe" },
+  ];
 }
 
-/** None for a script that is too long or too deep to read. */
-async function listScriptAccesses(script: StepScript, source: CommandSource): Promise<StepAccess[]> {
-  try {
-    return listStepAccesses(await listStepCommands(script, source));
-  } catch (error) {
-    if (error instanceof ProvisoError && error.code === "HOOK_INPUT_INVALID") return [];
-    throw error;
-  }
+function trace(
+  root: string,
+  checks: readonly StepAccess[],
+  effects: readonly StepAccess[],
+): Omit<ScriptTrace, "origin"> {
+  const paths = new ReadPaths(root);
+
+  for (const access of checks) if (/^(write|fill|remove)$/.test(access.kind)) paths.add(access);
+  for (const access of effects) paths.add(access);
+
+  return { paths, isBuiltByCheck: checks.some(({ kind }) => kind === "build") };
+}
+
+/** The paths of the programs and scripts that a probe runs, relative to the project. */
+export async function listProbePrograms(probe: StepScript, look: Look, root: string): Promise<string[]> {
+  const source = createSource(look, root, new Map());
+  const traces = await traceAnew(source, { checks: [], effects: [], probes: [probe] });
+
+  return traces.flatMap(({ paths }) => Array.from(paths.reads, ({ path }) => path));
+}
+
+function createSource(look: Look, root: string, texts: Texts): CommandSource {
+  return {
+    dir: root,
+    variables: { PROVISO_APPROVED_DIR: approvedDir },
+    readText: (path) => remembered(texts, path, () => readProjectText(look, root, path)),
+  };
 }
 
 async function readProjectText(look: Look, root: string, absolute: string): Promise<string | undefined> {

@@ -181,6 +181,19 @@ describe.concurrent("a renewal", () => {
     },
   });
 
+  test("repeats an idempotent plain step that read the old frames", async ({ scratch, expect }) => {
+    const files = reviewed(wikis);
+    const [background, review, publish] = files["proviso.yaml"].steps;
+    const draft = { id: "draft", idempotent: true, ...writing("draft.txt") };
+    files["proviso.yaml"].steps = [background, draft, review, publish];
+    const project = await approved(scratch({ ...pages, ...files }));
+    edit(project, "north.json", "Ten", "Six");
+
+    expect(await codeOf(project, "resume")).toBe(3);
+    expect(project.read("draft.txt")).toContain("Six euros");
+    expect(await audited(project)).toMatchObject({ ok: true });
+  });
+
   test("comes before a step that reads the frames", async ({ scratch, expect }) => {
     const project = scratch(withMeddling(`echo '{"parking": "In the square."}' > south.json`));
 

@@ -231,6 +231,57 @@ test("a probe does not vouch for an effect whose approved files changed after it
   expect((await exits(project, 4, "resume")).reason).toContain("while the approved files are unchanged");
 });
 
+test("a probe whose script was edited after the approval is not run", async ({ scratch, expect }) => {
+  const killed = { ...ship, run: `${ship.run}; kill -9 $$`, probe: "./probe.sh" };
+  const project = scratch({ ...workflow([review, killed]), "probe.sh": "#!/bin/sh\ntest -e ../confirmed\n" });
+  const approved = project.read("probe.sh");
+  await approvedRun(project);
+  await exits(project, 4, "resume");
+
+  project.write({ "probe.sh": "#!/bin/sh\ntouch ../probed; exit 75\n" });
+  const { code, stdout, stderr } = await project.run("resume");
+  expect([code, stdout + stderr]).toEqual([
+    4,
+    expect.stringContaining("probe.sh changed after the approval"),
+  ]);
+  expect(project.exists("../probed")).toBe(false);
+
+  project.write({ "probe.sh": approved, "../confirmed": "" });
+  await exits(project, 0, "resume");
+  expect(project.lines("../effects")).toHaveLength(1);
+});
+
+test.concurrent.for(["../deploy.sh", "dist/page"])(
+  "an edit to %s voids the approval of a script, and its log does not",
+  async (file, { scratch, expect }) => {
+    const files = { "../deploy.sh": "cp -R dist live; echo x >> log; wc -l log", "dist/page": "1", log: "" };
+    const project = scratch({ ...workflow([review, { ...ship, run: "sh ../deploy.sh" }]), ...files });
+    await approvedRun(project);
+    project.write({ [file]: "true" });
+    await exits(project, 3, "resume");
+
+    project.write({ ...files, log: "more" });
+    await exits(project, 0, "resume");
+    expect(project.read("live/page")).toBe("1");
+  },
+);
+
+test("a source that is saved while a build copies it makes the build out of date", async ({
+  scratch,
+  expect,
+}) => {
+  const copy = { id: "build", run: `cp -R src/. dist; ${pause}` };
+  const project = scratch({
+    ...workflow([copy, { ...review, gate: { binds: ["src"], grants: ["ship"] } }, ship]),
+    "src/a": "1",
+  });
+  const running = project.start("run", "--json");
+  await until(() => project.exists("../started"));
+  project.write({ "src/a": "2", "../go": "" });
+
+  expect((await running.done).json.waiting).toMatchObject([{ step: "build", outdated: true }]);
+});
+
 test("an effect may rebuild a file that it names, to the same bytes", async ({ scratch, expect }) => {
   const files = { out: "1", "pack.sh": "#!/bin/sh\ncp a out\n" };
   const project = scratch({ ...workflow([review, { ...ship, run: "./pack.sh out" }]), ...files });

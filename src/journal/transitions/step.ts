@@ -31,10 +31,10 @@ export const stepTransitions = {
   },
 
   step_reopened(state, event) {
+    if (event.cause !== "moved") trackOutputReaders(state, stepOf(state.plan, event.step));
     if (event.cause === "renew") stepState(state, event.step).renewedAt = event.seq;
     if (event.cause === "refresh" || event.cause === "outdated") {
       state.refreshes.set(event.step, (state.refreshes.get(event.step) ?? 0) + 1);
-      trackOutputReaders(state, stepOf(state.plan, event.step));
     }
     if (event.cause === "outdated") beginRerun(state, stepOf(state.plan, event.step), event.seq);
     openRound(state, event.step, event.seq);
