@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import { postgresPrograms, startPostgres } from "../scripts/services/postgres.ts";
-import { queueOptionsOf } from "../src/store/postgres/queue-pool.ts";
+import { buildQueueOptions } from "../src/store/postgres/queue-pool.ts";
 import type { Benchmark } from "./measure.ts";
 import { dist, env, scratch } from "./scratch.ts";
 import { addressOf, executionsAt } from "./server.ts";
@@ -72,7 +72,7 @@ export async function drainTimes(load: Load): Promise<{ ms: number; baselineMs: 
     await client.connect();
 
     const model: string = (await client.query(`SELECT payload::TEXT FROM ${jobs}`)).rows[0].payload;
-    const settings = JSON.stringify(queueOptionsOf(load));
+    const settings = JSON.stringify(buildQueueOptions(load));
 
     const workers = Array.from({ length: load.workers }, () => [
       start([cli, "worker", "--concurrency", `${load.concurrency}`]),

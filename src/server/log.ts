@@ -1,6 +1,5 @@
 import type { Writable } from "node:stream";
 import { pino } from "pino";
-import { messageOf } from "../core/error.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Log } from "../service/service.ts";
 
@@ -9,21 +8,10 @@ const requestLinesPerSecond = 100;
 
 /** JSON Lines. If nobody reads them, lines are dropped rather than piled up in memory. */
 export function openLog(stream: Writable): Log {
-  const log = pino(
+  return pino(
     { base: null, timestamp: pino.stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } },
     { write: (line) => void (stream.writableLength < largestBacklog && stream.write(line)) },
   );
-  if (stream === process.stderr) takeOverConsole(log);
-
-  return log;
-}
-
-/** graphile-worker prints some failures by itself, which would put raw stacks between the lines. */
-function takeOverConsole(log: Log): void {
-  const write = (...parts: unknown[]): void =>
-    log.error({ error: parts.map(messageOf).join(" ") }, "a library complained");
-
-  Object.assign(console, { trace: write, warn: write, error: write });
 }
 
 /** A flood must not fill the disk. The next line says how many were left out, and the metrics count all. */

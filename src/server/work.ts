@@ -1,9 +1,9 @@
 import type { Writable } from "node:stream";
+import { ProvisoError } from "../core/error.ts";
 import { within } from "../core/within.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { claimService } from "../service/open.ts";
-import { noQueue } from "../service/work-on.ts";
-import { noSettings, settingsChore, startWorking } from "../service/worker.ts";
+import { startWorkerWork } from "../service/roles.ts";
 import { defaultLimits } from "./limits.ts";
 import { openLog } from "./log.ts";
 
@@ -19,17 +19,23 @@ export async function work(
   options: { readonly concurrency: number; readonly logTo: Writable },
 ): Promise<Working> {
   const shared = process.env.PROVISO_DATABASE_URL ? (await ws.site()).store.shared : undefined;
-  if (!shared) throw noQueue();
+  if (!shared) {
+    throw new ProvisoError(
+      "USAGE",
+      "A worker takes its jobs from PostgreSQL, and PROVISO_DATABASE_URL is not set. Set it to the servers' " +
+        "database. With the embedded store, `proviso serve` does all the work itself.",
+    );
+  }
 
   const { concurrency } = options;
   const runner = shared.runner();
   const log = openLog(options.logTo);
   const claim = await claimService(ws);
-  const door = { settings: noSettings, log, count: () => {} };
+  // These stand until a server has published its own.
+  const settings = { url: "", allowedOrigins: [], notifyUrl: undefined };
 
   try {
-    const following = settingsChore((settings) => Object.assign(door, { settings }));
-    startWorking(await claim.start(door, [following]), concurrency);
+    await claim.start({ settings, log, count: () => {} }, (service) => startWorkerWork(service, concurrency));
   } catch (error) {
     await claim.drain();
     await claim.release();

@@ -1,11 +1,9 @@
 import type { Workspace } from "../project/workspace.ts";
-import type { Tables } from "../store/service/tables.ts";
-import { openSqliteTables } from "../store/sqlite/tables.ts";
+import { openServiceTables } from "../store/service/open.ts";
 
-/** The server's tables, with the project's store created if need be. */
-export async function openTables(ws: Workspace): Promise<Tables> {
+/** The server's tables and queue. The project's store is created if need be. */
+export async function openTables(ws: Workspace): ReturnType<typeof openServiceTables> {
   const { home, store } = await ws.site();
-  if (!store.shared) return openSqliteTables(home);
 
-  return (await import("../store/postgres/tables.ts")).openPostgresTables(store.shared.database);
+  return openServiceTables(store, home);
 }

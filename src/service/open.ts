@@ -1,16 +1,18 @@
 import { setMaxListeners } from "node:events";
 import { messageOf, ProvisoError } from "../core/error.ts";
 import type { Workspace } from "../project/workspace.ts";
-import { choresOf } from "./chores.ts";
-import { type ChoreLoop, choreLoop } from "./chores-loop.ts";
 import { openTables } from "./open-tables.ts";
-import type { Chore, Service } from "./service.ts";
+import { startServerWork } from "./roles.ts";
+import type { Service } from "./service.ts";
 
 /** A store to serve. The embedded one is served by this process alone. */
 export interface Claim {
-  /** Takes up what an earlier server left, and starts the chores: by default, those of a server. */
-  start(door: Pick<Service, "settings" | "log" | "count">, chores?: readonly Chore[]): Promise<Service>;
-  /** Aborts `stopping`, and resolves once the chores and all tracked work have ended. */
+  /** Starts the background work, which by default is a server's. */
+  start(
+    host: Pick<Service, "settings" | "log" | "count">,
+    startWork?: (service: Service) => Promise<void>,
+  ): Promise<Service>;
+  /** Aborts `stopping`, and resolves once all tracked work has ended. */
   drain(): Promise<void>;
   release(): Promise<void>;
 }
@@ -28,38 +30,30 @@ export async function claimService(ws: Workspace): Promise<Claim> {
   const tables = await openTables(ws);
   const stop = new AbortController();
   const tracked = new Set<Promise<unknown>>();
-  const loops = new Map<string, ChoreLoop>();
 
   // Every open stream and running job listens to it.
   setMaxListeners(0, stop.signal);
 
   return {
-    async start(door, chores = choresOf(shared !== undefined)) {
-      const report = (work: string) => (error: unknown) =>
-        door.log.error({ work, error: messageOf(error) }, "background work failed");
+    async start(host, startWork = startServerWork) {
+      const report = (error: unknown): void =>
+        host.log.error({ work: "tracked", error: messageOf(error) }, "background work failed");
 
       const service: Service = {
-        ...door,
+        ...host,
         ws,
         tables,
+        jobs: tables.jobs,
         shared,
-        // A worker's change when the servers' do.
-        get settings() {
-          return door.settings;
-        },
         stopping: stop.signal,
-        wake: (chore) => loops.get(chore)?.wake(),
 
         track(work) {
-          const ended: Promise<unknown> = work.catch(report("tracked")).then(() => tracked.delete(ended));
+          const ended: Promise<unknown> = work.catch(report).then(() => tracked.delete(ended));
           tracked.add(ended);
         },
       };
 
-      for (const chore of chores) await chore.recover?.(service);
-      for (const chore of chores) loops.set(chore.name, choreLoop(chore, service, report(chore.name)));
-      for (const loop of loops.values()) service.track(loop.run());
-
+      await startWork(service);
       return service;
     },
 

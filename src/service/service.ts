@@ -1,8 +1,9 @@
 import type { Actor } from "../core/actor.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Workspace } from "../project/workspace.ts";
+import type { JobContext, Jobs } from "../store/jobs.ts";
 import type { Tables } from "../store/service/tables.ts";
-import type { Lease, Shared } from "../store/store.ts";
+import type { Shared } from "../store/store.ts";
 
 export const scopes = [
   "verifier:run",
@@ -35,16 +36,16 @@ export interface Service {
   /** Its actor is the server's own. A use case acts as the principal instead. */
   readonly ws: Workspace;
   readonly tables: Tables;
+  readonly jobs: Jobs;
   /** Set if other servers and workers use the store too. */
   readonly shared?: Shared;
-  readonly settings: Settings;
+  /** A worker replaces these whenever the servers' change. */
+  settings: Settings;
   readonly log: Log;
   /** Aborted when the server begins to shut down. */
   readonly stopping: AbortSignal;
   /** Adds one to a counter of the metrics. Labels hold no text of a user's. */
   count(name: string, labels?: Readonly<Record<string, string>>): void;
-  /** Has a chore look for work now, rather than at its next turn. */
-  wake(chore: string): void;
   /** Keeps shutdown waiting for work that outlives its request. A failure is logged. */
   track(work: Promise<unknown>): void;
 }
@@ -64,27 +65,8 @@ export interface Log {
   error(facts: JsonObject, message: string): void;
 }
 
-/** Work that a server does unasked. One turn runs at a time. */
-export interface Chore {
+/** Does one kind of job, on either store. It must be idempotent: see `Jobs`. */
+export interface JobHandler {
   readonly name: string;
-  /** Runs once before the server listens, to take up what an earlier one left. */
-  recover?(service: Service): Promise<void>;
-  /** Starts what is due, and gives the milliseconds until it should look again. */
-  turn(service: Service): Promise<number>;
-}
-
-/** Work that a shared store's queue hands out. It must bear repeating. */
-export interface Task {
-  readonly name: string;
-  /** If it throws, or its worker dies or loses its lease, it is run again within a minute. */
-  run(service: Service, payload: JsonObject, job: HeldJob): Promise<void>;
-}
-
-export interface HeldJob {
-  /** Every write of the task is fenced with it. */
-  readonly lease: Lease;
-  /** Aborted when the lease is lost, or the service begins to shut down. */
-  readonly signal: AbortSignal;
-  /** Whether the job was handed out before. */
-  readonly isRepeat: boolean;
+  run(service: Service, payload: JsonObject, job: JobContext): Promise<void>;
 }

@@ -4,9 +4,10 @@ import { ProvisoError } from "../core/error.ts";
 import type { ModelSettings } from "../project/workflow/load.ts";
 import { storedSettings } from "../store/service/settings.ts";
 import type { Reader } from "../store/service/tables.ts";
+import { repeatEvery } from "./background.ts";
 import type { Message } from "./outbox/enqueue.ts";
 import { variableOf } from "./outbox/permit.ts";
-import type { Settings } from "./service.ts";
+import type { Service, Settings } from "./service.ts";
 
 /** What workers go by. The server that started last has put it in the database. */
 export interface Published extends Settings {
@@ -25,6 +26,35 @@ export async function publishedSettings(reader: Reader): Promise<Published> {
     "STORE_UNAVAILABLE",
     "No server has started on this database yet, so its settings are unknown. Start `proviso serve`.",
   );
+}
+
+/** Keeps a worker's settings the same as the servers'. */
+export async function followSettings(service: Service): Promise<void> {
+  const { tables, log } = service;
+  let known: string | undefined;
+
+  async function refresh(): Promise<void> {
+    const document = await storedSettings(tables);
+    if (document === undefined || document === known) return;
+
+    const settings = JSON.parse(document) as Published;
+    const differing = differingConnections(settings, process.env);
+    known = document;
+    service.settings = settings;
+
+    log.info(
+      { url: settings.url, allowed_origins: [...settings.allowedOrigins] },
+      "going by the servers' settings",
+    );
+    if (differing.length > 0)
+      log.error(
+        { differing },
+        "these connections are not set as on the servers, so their dispatches are left to others",
+      );
+  }
+
+  await refresh();
+  repeatEvery(service, 500, "settings", refresh);
 }
 
 export function connectionsIn(env: Environment): Published["connections"] {

@@ -20,6 +20,14 @@ export async function openStore(
   return store && withBlobs(store, home, env, options);
 }
 
+/** Whether the embedded store in `home` has a run, whichever store the environment names. */
+export async function hasEmbeddedRuns(home: string): Promise<boolean> {
+  const store = await openSqliteStore(home, { create: false });
+  const runs = await store?.runs({ limit: 1 }).finally(() => store.close());
+
+  return runs?.length === 1;
+}
+
 /** `store`, with the bucket that the environment names, if any. A store that is refused is closed. */
 export async function withBlobs(
   store: Store,

@@ -1,7 +1,9 @@
 import type { Digest } from "../core/digest.ts";
-import type { JsonObject } from "../core/json.ts";
 import type { Head, Row } from "../journal/row.ts";
-import type { Postgres } from "./postgres/database.ts";
+import type { Job } from "./jobs.ts";
+import type { Shared } from "./shared.ts";
+
+export type { Job, Shared };
 
 /** Journals, blobs and locks. Every failure is a `ProvisoError` with a `STORE_` code. */
 export interface Store {
@@ -47,14 +49,6 @@ export interface Presigned {
   readonly headers: Readonly<Record<string, string>>;
 }
 
-export interface Shared {
-  readonly database: Postgres;
-  /** Names this machine's copy of the project. No other copy has that name. */
-  runner(): string;
-  /** This process's lease, which is a new one once the last was lost. */
-  lease(): Promise<Lease>;
-}
-
 export interface Commit {
   readonly appends: readonly Append[];
   readonly blobs?: readonly Blob[];
@@ -62,20 +56,8 @@ export interface Commit {
   readonly lease?: Lease;
   /** The ask that this answers. The commit is refused with `RUNNER_UNAVAILABLE` once that is given up or overdue. */
   readonly ask?: string;
-  /** Queued if and only if the commit succeeds. Only a shared store has a queue. */
+  /** Queued if and only if the commit succeeds. For a shared store alone, whose journals and queue share a database. */
   readonly jobs?: readonly Job[];
-}
-
-export interface Job {
-  readonly task: string;
-  readonly payload: JsonObject;
-  /** In milliseconds. The default is now. */
-  readonly at?: number;
-  /** Lower goes first. */
-  readonly priority?: number;
-  /** Unique among the jobs in the queue, for finding this one there. */
-  readonly key?: string;
-  readonly flags?: readonly string[];
 }
 
 /** With no rows, it only demands that the journal is still at `after`. */

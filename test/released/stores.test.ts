@@ -3,8 +3,8 @@ import { join, relative } from "node:path";
 import { describe } from "vitest";
 import { ask, postgresPrograms } from "../../scripts/services/postgres.ts";
 import { currentFormat as postgresFormat } from "../../src/store/postgres/format.ts";
-import { migrations as serviceMigrations } from "../../src/store/service/format.ts";
 import { currentFormat as sqliteFormat } from "../../src/store/sqlite/format.ts";
+import { currentTablesFormat } from "../../src/store/sqlite/tables.ts";
 import { Api } from "../server/verification/api.ts";
 import { noPostgres, usePostgres } from "../support/postgres.ts";
 import { type Scratch, test } from "../support/project.ts";
@@ -13,7 +13,7 @@ import { names, tellStory } from "./story.ts";
 
 const postgres = usePostgres();
 const stores = join(import.meta.dirname, "../fixtures/stores");
-const current = [`sqlite-${sqliteFormat}.${serviceMigrations.length}`, `postgres-${postgresFormat}`];
+const current = [`sqlite-${sqliteFormat}.${currentTablesFormat}`, `postgres-${postgresFormat}`];
 const isShared = (name) => name.startsWith("postgres");
 
 async function projectFor(name: string, project: Scratch): Promise<string | undefined> {

@@ -1,5 +1,4 @@
 import { load } from "../../engine/ledger.ts";
-import { continuedFrom } from "../../store/postgres/runners.ts";
 import { isQueued } from "../runs/queued.ts";
 import { type RunChoice, type Selected, selectRun } from "../runs/select.ts";
 import { type Viewing, viewOf } from "../runs/view.ts";
@@ -26,7 +25,7 @@ export async function withQueue(
 ): Promise<Selected & { readonly driven: boolean; readonly queued: boolean }> {
   const { store, state, head } = selected;
   // Asked first: a job that has gone by now has left its events, which `withWriter` then finds.
-  const from = store.shared && (await continuedFrom(store.shared, state.run));
+  const from = await store.shared?.runners.findContinuation(state.run);
   const seen = await withWriter(selected);
   if (store.shared && !seen.driven && seen.head.count !== head.count) return withQueue(seen);
 

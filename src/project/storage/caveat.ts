@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { moveOf } from "../../store/sqlite/moved.ts";
+import { moveOf } from "../../store/moved.ts";
 
 /** For a store that was copied away, or an embedded one that lies unused beside a database. */
 export function caveatOf(home: string): string | undefined {

@@ -7,10 +7,10 @@ import { ProvisoError } from "../../core/error.ts";
 import { ifPossible, privateFile } from "../../store/files.ts";
 import { protectFromGitClean } from "../../store/git-clean.ts";
 import { ensureHome, makePrivate } from "../../store/home.ts";
+import { moveOf, movePath } from "../../store/moved.ts";
 import { findNotePaths } from "../../store/notes.ts";
 import { openStore } from "../../store/open.ts";
 import { readText } from "../../store/repository.ts";
-import { moveOf, movePath } from "../../store/sqlite/moved.ts";
 import type { Store } from "../../store/store.ts";
 
 export interface StoreRequest {

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
 import { projectJournal } from "../../journal/row.ts";
-import { moveOf } from "../../store/sqlite/moved.ts";
-import { openSqliteStore } from "../../store/sqlite/open.ts";
+import { moveOf } from "../../store/moved.ts";
+import { hasEmbeddedRuns } from "../../store/open.ts";
 import type { Store } from "../../store/store.ts";
 
 /**
@@ -10,11 +10,7 @@ import type { Store } from "../../store/store.ts";
  * embedded store, and would rule out copying it. A database that has runs is one that the user is joining.
  */
 export async function refuseUncopied(home: string, shared: Store): Promise<void> {
-  if (await shared.head(projectJournal)) return;
-
-  const embedded = await openSqliteStore(home, { create: false });
-  const runs = await embedded?.runs({ limit: 1 }).finally(() => embedded.close());
-  if (!runs?.length) return;
+  if ((await shared.head(projectJournal)) || !(await hasEmbeddedRuns(home))) return;
 
   const move = moveOf(home);
   const advice = move?.done
@@ -23,7 +19,7 @@ export async function refuseUncopied(home: string, shared: Store): Promise<void>
 
   throw new ProvisoError(
     "STORE_NOT_COPIED",
-    `The database ${shared.shared?.database.place} has none of the runs in ${home}, so it knows nothing of their ` +
+    `The database ${shared.shared?.place} has none of the runs in ${home}, so it knows nothing of their ` +
       `decisions and uncertain effects. ${advice}. To start afresh instead, move ${join(home, "proviso.db")} aside.`,
   );
 }

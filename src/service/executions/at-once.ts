@@ -1,5 +1,4 @@
 import { parseExact, stringifyExact } from "../../core/exact-json.ts";
-import { type Completer, completerOf } from "../../store/postgres/queue-executions.ts";
 import type { ExecutionPayload } from "../../store/service/jobs.ts";
 import type { Lease } from "../../store/store.ts";
 import type { VerificationResult } from "../../verifiers/result.ts";
@@ -8,23 +7,21 @@ import { isSmall } from "./cost.ts";
 import { perform, targetsOf } from "./perform.ts";
 import type { Work } from "./work.ts";
 
-const completers = new WeakMap<Lease, Completer>();
-
 /**
- * Takes a small execution from `pending` to `completed` in one write. It is never `running`: judging it takes
+ * On a shared store, takes a small execution from `pending` to `completed` in one write. It is never `running`: judging it takes
  * moments and has no effect. `false` leaves it untouched, for an ordinary attempt that records any failure.
  */
 export async function completeAtOnce(
   service: Service,
   payload: ExecutionPayload,
-  lease: Lease,
+  lease: Lease | undefined,
 ): Promise<boolean> {
-  const result = await judgedIfSmall(service, payload).catch(() => undefined);
-  if (!result || !service.shared) return false;
+  const { shared } = service;
+  if (!shared || !lease) return false;
 
-  const complete = completers.get(lease) ?? completerOf(service.shared.database, lease);
-  completers.set(lease, complete);
-  if (!(await complete({ tenant: payload.tenant, id: payload.id, result: stringifyExact(result) })))
+  const { tenant, id } = payload;
+  const result = await judgedIfSmall(service, payload).catch(() => undefined);
+  if (!result || !(await shared.completeExecution(lease, { tenant, id, result: stringifyExact(result) })))
     return false;
 
   service.count("executions", { verdict: result.outcome.verdict });

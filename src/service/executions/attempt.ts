@@ -1,13 +1,11 @@
 import { messageOf, ProvisoError } from "../../core/error.ts";
 import { parseExact, stringifyExact } from "../../core/exact-json.ts";
-import { type ExecutionRow, executionById } from "../../store/service/executions.ts";
+import type { ExecutionRow } from "../../store/service/executions.ts";
 import { fence } from "../../store/service/jobs.ts";
-import { type Settlement, settleExecution, type Waiting } from "../../store/service/queue.ts";
+import { type Settlement, settleExecution } from "../../store/service/queue.ts";
 import type { Lease } from "../../store/store.ts";
 import type { VerificationResult } from "../../verifiers/result.ts";
 import { onExecutionCompleted } from "../bindings/hooks.ts";
-import { outboxChore } from "../outbox/enqueue.ts";
-import { persistently } from "../persistently.ts";
 import type { Service } from "../service.ts";
 import { perform, targetsOf } from "./perform.ts";
 import { afterFailure, attemptMs } from "./retries.ts";
@@ -16,17 +14,6 @@ import type { Work } from "./work.ts";
 export interface Ending {
   readonly settlement: Settlement;
   readonly result?: VerificationResult;
-}
-
-/** Makes one attempt at a claimed execution, and records how it ended. */
-export async function attempt(service: Service, { tenant, id }: Waiting): Promise<void> {
-  const { tables, stopping } = service;
-  const row = (await persistently(service, stopping, () =>
-    executionById(tables, tenant, id),
-  )) as ExecutionRow;
-  const ending = await endingOf(service, row, stopping);
-
-  await persistently(service, stopping, () => record(service, row, ending));
 }
 
 /** Judges, and stores nothing. */
@@ -73,7 +60,6 @@ export async function record(
   });
   if (!isSettled || !result) return;
 
-  if (row.binding_id !== null) service.wake(outboxChore);
   service.count("executions", { verdict: result.outcome.verdict });
 }
 

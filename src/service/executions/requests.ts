@@ -8,7 +8,7 @@ import { accept } from "./accept.ts";
 import { admit, admitValues } from "./admission.ts";
 import { isSmall } from "./cost.ts";
 import { perform, targetsOf } from "./perform.ts";
-import { columnsOf, queueChore, queuedColumnsOf, type VerificationRequest } from "./work.ts";
+import { columnsOf, queuedColumnsOf, type VerificationRequest } from "./work.ts";
 
 /** Judges now, and resolves once the result is durable. */
 export async function executeNow(
@@ -51,8 +51,6 @@ export async function enqueue(
 
   const now = Date.now();
   const row = queuedColumnsOf(tenant, uuidV7(now), { request }, now);
-  const id = await accept(service.tables, { row, request, use });
-  service.wake(queueChore);
 
-  return id;
+  return accept(service.tables, { row, request, use });
 }

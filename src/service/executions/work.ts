@@ -7,9 +7,6 @@ import type { Declaration, Route } from "../../verifiers/result.ts";
 
 export { mediaFormats } from "../../documents/formats.ts";
 
-/** The name of the chore to wake once an enqueued execution is committed. */
-export const queueChore = "executions";
-
 export interface VerificationRequest {
   readonly verifier_card_uid: string;
   readonly card_uid: string;

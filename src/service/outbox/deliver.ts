@@ -1,11 +1,12 @@
 import { ProvisoError } from "../../core/error.ts";
 import { parseExact } from "../../core/exact-json.ts";
+import type { JobContext } from "../../store/jobs.ts";
 import { fence } from "../../store/service/jobs.ts";
 import { type DispatchRow, updateDispatch } from "../../store/service/outbox.ts";
 import type { Writer } from "../../store/service/tables.ts";
 import { persistently } from "../persistently.ts";
-import type { HeldJob, Service } from "../service.ts";
-import { type Message, outboxChore } from "./enqueue.ts";
+import type { Service } from "../service.ts";
+import type { Message } from "./enqueue.ts";
 import { requestFor } from "./request.ts";
 import { longestAttemptMs, type Miss, retryAt } from "./retry.ts";
 import { send } from "./send.ts";
@@ -25,8 +26,12 @@ export async function claim(writer: Writer, waiting: DispatchRow, now: number): 
 }
 
 /** Makes one attempt, and records how it ended. An attempt counts when it is seen to end, so a crash uses none up. */
-export async function deliver(service: Service, claimed: Claimed, job?: HeldJob): Promise<void> {
-  if (job && !job.lease.holds()) throw job.lease.lost.reason;
+export async function deliver(
+  service: Service,
+  claimed: Claimed,
+  { lease, signal }: JobContext,
+): Promise<void> {
+  if (lease?.holds() === false) throw lease.lost.reason;
 
   const { row } = claimed;
   const miss = await attempt(service, claimed);
@@ -36,9 +41,9 @@ export async function deliver(service: Service, claimed: Claimed, job?: HeldJob)
   const status = miss ? (due_at === null ? "failed" : "retrying") : "delivered";
   const error = miss ? JSON.stringify({ code: miss.code, message: miss.message }) : null;
 
-  await persistently(service, job?.signal ?? service.stopping, () =>
+  await persistently(service, signal, () =>
     service.tables.write(async (writer) => {
-      await fence(writer, job?.lease);
+      await fence(writer, lease);
       await updateDispatch(writer, { ...row, status, attempts, due_at, error }, row.attempts);
     }),
   );
@@ -46,7 +51,6 @@ export async function deliver(service: Service, claimed: Claimed, job?: HeldJob)
   service.count("dispatch_attempts", { status });
   if (miss)
     service.log.error({ dispatch: row.id, status, reason: miss.message }, "A dispatch was not delivered");
-  service.wake(outboxChore);
 }
 
 /** It waits for nothing before it sends, so nothing comes between the look at the lease and the request. */

@@ -6,9 +6,6 @@ import type { Reader, Writer } from "../../store/service/tables.ts";
 import type { Facts } from "../../verifiers/card/binding.ts";
 import type { OperatorSpec } from "../../verifiers/card/schema/binding.ts";
 
-/** The name of the chore to wake once a dispatch is committed. Unwoken, it looks twice a second. */
-export const outboxChore = "outbox";
-
 /** A card, or an inline spec. */
 export type OperatorId = { readonly uid: string } | { readonly digest: string };
 

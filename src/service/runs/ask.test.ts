@@ -7,7 +7,6 @@ import { startRelay } from "../../../scripts/services/relay.ts";
 import { noPostgres, usePostgres } from "../../../test/support/postgres.ts";
 import { appendOf } from "../../../test/support/store-contract.ts";
 import { openPostgresStore } from "../../store/postgres/open.ts";
-import { setRole } from "../../store/postgres/runners.ts";
 import { ask, asksFor } from "./ask.ts";
 
 const postgres = usePostgres();
@@ -31,7 +30,7 @@ async function asked() {
   const lease = await shared.lease();
   const entry = { workflow: "w", plan: "p", status: "waiting", runner: shared.runner() };
   await store.commit({ appends: [{ ...appendOf("a", 0, 1), entry }] });
-  await setRole(shared, lease, "worker");
+  await shared.runners.setRole(lease, "worker");
 
   const ws = { dir: root, store: async () => store };
   const service = { ws, log: { error: () => {} }, track: (work) => work.catch(() => {}) };

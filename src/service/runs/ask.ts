@@ -2,20 +2,11 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ErrorCode, messageOf, type Problem, ProvisoError } from "../../core/error.ts";
 import { parseExact, stringifyExact } from "../../core/exact-json.ts";
-import {
-  type AskReply,
-  answerAsk,
-  forgetAsk,
-  postAsk,
-  replyTo,
-  takeAsk,
-  withdrawAsk,
-} from "../../store/postgres/asks.ts";
-import { liveRoles } from "../../store/postgres/runners.ts";
+import { askTask } from "../../store/service/jobs.ts";
+import type { AskReply } from "../../store/shared.ts";
 import type { Lease, Shared, Store } from "../../store/store.ts";
-import type { Service, Task } from "../service.ts";
+import type { JobHandler, Service } from "../service.ts";
 import { type Acting, type Someone, through, upon } from "./acting.ts";
-import { askTask } from "./tasks.ts";
 
 /** What one process asks of a process of the runner that holds a run. */
 export interface Question {
@@ -46,13 +37,13 @@ export async function ask(
   runner: string,
   question: Question,
 ): Promise<Outcome> {
-  if (!(await liveRoles(shared)).some((live) => live.runner === runner)) return "unheard";
+  if (!(await shared.runners.listLiveRoles()).some((live) => live.runner === runner)) return "unheard";
 
   const id = `ask ${randomUUID()}`;
   const report = (error: unknown): void => service.log.error({ error: messageOf(error) }, "an ask broke off");
 
   const found = await exchange(shared, id, runner, question).catch(report);
-  const forgetting = forgetAsk(shared, id).catch(report);
+  const forgetting = shared.asks.forget(id).catch(report);
 
   // Whoever is told to look at the run must find there all that will ever come of the ask.
   if (!found) return forgetting.then(() => "unanswered");
@@ -67,7 +58,7 @@ async function exchange(
   runner: string,
   question: Question,
 ): Promise<AskReply | "unheard" | undefined> {
-  await postAsk(shared, JSON.stringify(question), takeMs, {
+  await shared.asks.post(JSON.stringify(question), takeMs, {
     task: askTask(runner),
     key: id,
     payload: { id },
@@ -76,14 +67,14 @@ async function exchange(
   const prompt = await awaitReply(shared, id, takeMs);
   if (prompt) return prompt;
 
-  return (await withdrawAsk(shared, id)) ? "unheard" : awaitReply(shared, id, answerMs);
+  return (await shared.asks.withdraw(id)) ? "unheard" : awaitReply(shared, id, answerMs);
 }
 
 async function awaitReply(shared: Shared, id: string, ms: number): Promise<AskReply | undefined> {
   for (let pauseMs = 5, until = Date.now() + ms; Date.now() < until; pauseMs *= 1.3) {
     await sleep(Math.min(pauseMs, longestPollMs));
 
-    const found = await replyTo(shared, id);
+    const found = await shared.asks.findReply(id);
     if (found) return found;
   }
 
@@ -100,13 +91,14 @@ function outcomeOf({ reply, bytes }: AskReply): Outcome {
 type Answering = (acting: Acting, question: Question) => Promise<unknown>;
 
 /** Answers the asks for this runner's runs, each as the principal who asked. */
-export function asksFor(shared: Shared, answer: Answering): Task {
+export function asksFor(shared: Shared, answer: Answering): JobHandler {
   return {
     name: askTask(shared.runner()),
 
-    async run(service, payload, { lease }) {
+    async run(service, payload, job) {
+      const lease = job.lease ?? (await shared.lease());
       const id = String(payload.id);
-      const text = await takeAsk(shared, id, randomUUID(), lease, recordMs);
+      const text = await shared.asks.take(id, randomUUID(), lease, recordMs);
       if (text === undefined) return;
 
       const question: Question = JSON.parse(text);
@@ -114,7 +106,7 @@ export function asksFor(shared: Shared, answer: Answering): Task {
         .then((acting) => answer({ ...acting, ws: through(acting.ws, fenced(id, lease)) }, question))
         .then(replyWith, (error: unknown) => refusalWith(service, error));
 
-      await answerAsk(shared, id, reply);
+      await shared.asks.answer(id, reply);
     },
   };
 }

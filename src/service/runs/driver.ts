@@ -3,12 +3,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, ProvisoError } from "../../core/error.ts";
 import { resumeRun } from "../../project/commands/resume.ts";
 import type { Hosting } from "../../project/commands/run.ts";
-import { hasWriter } from "../../project/runs/writer.ts";
-import { continuedFrom } from "../../store/postgres/runners.ts";
 import type { Duty } from "../../store/service/runs.ts";
 import type { Service } from "../service.ts";
-import { actingAs } from "./acting.ts";
-import { discharge, dropDuty, resumeOwedAt } from "./duties.ts";
+import { continueRun, type ResumeRun } from "./continue-run.ts";
+import { discharge, dropDuty } from "./duties.ts";
 
 export const mostDriven = 8;
 /** Each run in hand holds a lock, and so an open file. */
@@ -32,7 +30,7 @@ export function driverOf(service: Service): Driver {
 export async function isInHand(service: Service, run: string): Promise<boolean> {
   const { store } = await service.ws.site();
   if (!store.shared) return driverOf(service).has(run);
-  if ((await continuedFrom(store.shared, run)) === undefined) return false;
+  if ((await store.shared.runners.findContinuation(run)) === undefined) return false;
 
   // A cancelled run's job may wait for a runner that never comes back.
   return (await store.runs({ prefix: run, statuses: ["cancelled"] })).length === 0;
@@ -105,27 +103,16 @@ class Driver {
   }
 
   async #resumeIfOwed(duty: Duty, answer: () => void): Promise<void> {
-    const { run } = duty;
-    const ws = actingAs(this.#service, duty);
-    const { store } = await ws.site();
+    const resume: ResumeRun = (ws, conditions) => {
+      const drive: Drive = (signal, hosting) =>
+        resumeRun(ws, { run: duty.run, signal }, { ...hosting, ...conditions });
 
-    while (!this.#service.stopping.aborted) {
-      try {
-        if (!(await hasWriter(store, run))) {
-          const count = await resumeOwedAt(store, duty);
-          const resume: Drive = (signal, hosting) => resumeRun(ws, { run, signal }, { ...hosting, count });
-          if (count !== undefined) await this.#drive(duty, resume, async () => answer());
+      return this.#drive(duty, drive, async () => answer());
+    };
 
-          return await this.#finish(duty);
-        }
-      } catch (error) {
-        if (!(error instanceof ProvisoError) || error.code.startsWith("STORE_")) throw error;
-        // A refusal, such as of a revoked plan, would be the same after a restart.
-        if (error.code !== "RUN_BUSY") return dropDuty(this.#service, duty).then(() => Promise.reject(error));
-      }
-
+    for (; !this.#service.stopping.aborted; await sleep(pollMs)) {
+      if (await continueRun(this.#service, duty, resume)) return this.#finish(duty);
       answer();
-      await sleep(pollMs);
     }
   }
 

@@ -4,19 +4,14 @@ import type { RunEvent } from "../../journal/events.ts";
 import { projectJournal } from "../../journal/row.ts";
 import { findOtherDoubt } from "../../project/runs/held-effects.ts";
 import { positionOf } from "../../rules/position.ts";
+import type { Notice } from "../../store/service/jobs.ts";
 import { type Duty, deleteDuty, insertDuty } from "../../store/service/runs.ts";
 import type { Writer } from "../../store/service/tables.ts";
 import type { Store } from "../../store/store.ts";
-import { enqueueWebhook, outboxChore } from "../outbox/enqueue.ts";
+import { enqueueWebhook } from "../outbox/enqueue.ts";
 import type { Service } from "../service.ts";
 import type { Someone } from "./acting.ts";
-import { nameOfWait, owesResume, type Since } from "./rules.ts";
-
-/** Where to tell that a run waits, and the address of the server to name. */
-export interface Notice {
-  readonly url: string;
-  readonly server: string;
-}
+import { nameOfWait, type Since } from "./rules.ts";
 
 export function noticeOf({ settings }: Service): Notice | undefined {
   return settings.notifyUrl ? { url: settings.notifyUrl, server: settings.url } : undefined;
@@ -56,15 +51,6 @@ export async function takeDuty(
 /** For a duty whose deed was refused. */
 export function dropDuty({ tables }: Service, duty: Duty): Promise<void> {
   return tables.write((writer) => deleteDuty(writer, duty));
-}
-
-/** If the duty calls for a resume, how many events the journal held when that was judged. */
-export async function resumeOwedAt(store: Store, duty: Duty): Promise<number | undefined> {
-  if (!(await store.head(duty.run))) return undefined;
-
-  const { state, head } = await load(store, duty.run);
-
-  return owesResume(duty, state, await sinceOf(store, duty)) ? head.count : undefined;
 }
 
 export async function sinceOf(store: Store, duty: Duty): Promise<Since> {
@@ -129,5 +115,4 @@ export async function announceWait(
     };
     await enqueueWebhook(writer, { tenant, key, url, body });
   });
-  if (key) service.wake(outboxChore);
 }

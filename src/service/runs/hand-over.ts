@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ProvisoError } from "../../core/error.ts";
 import { type Retrying, resumeRun } from "../../project/commands/resume.ts";
@@ -8,35 +7,18 @@ import { selectRun } from "../../project/runs/select.ts";
 import { busy } from "../../project/runs/writer.ts";
 import type { RunView } from "../../project/views.ts";
 import type { Workspace } from "../../project/workspace.ts";
-import { continuationKey } from "../../store/postgres/runners.ts";
+import { continuationJob, continuationTask } from "../../store/service/jobs.ts";
 import type { Duty } from "../../store/service/runs.ts";
-import type { Append, Job } from "../../store/store.ts";
+import type { Append } from "../../store/store.ts";
 import type { Service } from "../service.ts";
 import { type Acting, through } from "./acting.ts";
-import { dutyOf, type Notice, noticeOf } from "./duties.ts";
-import { continuationTask } from "./tasks.ts";
+import { dutyOf, noticeOf } from "./duties.ts";
 
 // With a shared store a request drives nothing. What it records commits together with a job for a worker.
-
-/** A job's payload. It says where to tell of a wait, as the server that took the request has it. */
-export interface Continuation {
-  readonly duty: Duty;
-  readonly task: string;
-  readonly notice?: Notice;
-  /** Its duty came from an embedded store, which keeps no server's settings, and is still to be discharged. */
-  readonly copied?: true;
-}
 
 const pollMs = 20;
 /** A writer that has recorded its stop lets go of the run well within this. */
 const patienceMs = 2000;
-
-export function jobOf(continuation: Continuation, at?: number): Job {
-  const { duty, task } = continuation;
-  const key = continuationKey(duty.run, duty.run_seq, randomUUID());
-
-  return { task, key, at, flags: [task], payload: JSON.parse(JSON.stringify(continuation)) };
-}
 
 /** The workspace, with a continuation in each commit that records something. */
 export function continuing(
@@ -61,7 +43,7 @@ async function withJobs(
       if (changes.appends.every(({ rows }) => rows.length === 0)) return store.commit(changes);
 
       const task = continuationTask(runnerOf(changes.appends));
-      return store.commit({ ...changes, jobs: [jobOf({ duty, task, notice: noticeOf(service) })] });
+      return store.commit({ ...changes, jobs: [continuationJob({ duty, task, notice: noticeOf(service) })] });
     },
   }));
 }
@@ -99,6 +81,6 @@ export async function resumeQueued(acting: Acting, { choose, retry }: Choosing &
   return status(ws, { run });
 }
 
-export function unlessBusy(error: unknown): undefined {
+function unlessBusy(error: unknown): undefined {
   if (!(error instanceof ProvisoError && error.code === "RUN_BUSY")) throw error;
 }

@@ -1,14 +1,10 @@
 import { ProvisoError } from "../../core/error.ts";
-import type { Commit, Job, Lease, Shared } from "../store.ts";
+import type { Asks } from "../shared.ts";
+import type { Commit } from "../store.ts";
 import { commit } from "./commit.ts";
-import type { Postgres } from "./database.ts";
+import { bindToTransaction, type Postgres, queryPatiently } from "./database.ts";
 
-/** What the asked process said: JSON, and bytes if the answer is bytes. */
-export interface AskReply {
-  readonly reply: string;
-  readonly bytes: Uint8Array | null;
-}
-
+// Posting also deletes the rows of askers that died.
 const post = `WITH swept AS (DELETE FROM asks WHERE take_by < clock_timestamp() - INTERVAL '5 min'),
   posted AS (
     INSERT INTO asks (id, question, take_by) VALUES ($1, $2, clock_timestamp() + $3 * INTERVAL '1 ms')
@@ -23,37 +19,34 @@ const withdraw = "UPDATE asks SET taker = coalesce(taker, '') WHERE id = $1 RETU
 
 const stillAwaited = "SELECT FROM asks WHERE id = $1 AND take_by > clock_timestamp() FOR KEY SHARE";
 
-async function query<Row>({ database }: Shared, sql: string, ...values: unknown[]): Promise<Row | undefined> {
-  return (await database.patiently(() => database.query<Row>(sql, values))).rows[0];
+export function postgresAsks(database: Postgres): Asks {
+  const query = async <Row>(sql: string, ...values: unknown[]): Promise<Row | undefined> =>
+    (await queryPatiently<Row>(database, sql, values))[0];
+
+  return {
+    post: async (question, withinMs, job) =>
+      void (await query(post, job.key, question, withinMs, JSON.stringify([job]))),
+    take: async (id, taker, lease, forMs) =>
+      (await query<{ question: string }>(take, id, taker, lease.id, forMs))?.question,
+    answer: async (id, { reply, bytes }) =>
+      void (await query("UPDATE asks SET reply = $2, bytes = $3 WHERE id = $1", id, reply, bytes)),
+    findReply: (id) => query("SELECT reply, bytes FROM asks WHERE id = $1 AND reply IS NOT NULL", id),
+    forget: async (id) => void (await query("DELETE FROM asks WHERE id = $1", id)),
+
+    async withdraw(id) {
+      const untaken = (await query<{ untaken: boolean }>(withdraw, id))?.untaken === true;
+      if (untaken) await query("SELECT graphile_worker.remove_job($1)", id);
+
+      return untaken;
+    },
+  };
 }
 
-/** `job`, whose key is the ask's id, tells a process to take it. An asker that died leaves its row to a later one. */
-export async function postAsk(shared: Shared, question: string, withinMs: number, job: Job): Promise<void> {
-  await query(shared, post, job.key, question, withinMs, JSON.stringify([job]));
-}
-
-/** The question, for one taker at most, and only in time by the database's clock. It may then record for `forMs`. */
-export async function takeAsk(
-  shared: Shared,
-  id: string,
-  taker: string,
-  lease: Lease,
-  forMs: number,
-): Promise<string | undefined> {
-  return (await query<{ question: string }>(shared, take, id, taker, lease.id, forMs))?.question;
-}
-
-/** The ask is looked at last and stays locked, so a commit that was slow cannot land after `forgetAsk`. */
+/** Commits the answer to an ask. The ask is checked last and stays locked, so a slow commit cannot land after `forget`. */
 export function commitFor(database: Postgres, id: string, changes: Commit): Promise<boolean> {
   return database.patiently((isRepeat) =>
     database.transaction(async (session) => {
-      const inside: Postgres = {
-        ...database,
-        ...session,
-        transaction: (work) => work(session),
-        patiently: (work) => work(isRepeat),
-      };
-      const done = await commit(inside, changes);
+      const done = await commit(bindToTransaction(database, session, isRepeat), changes);
       if ((await session.query(stillAwaited, [id])).changed === 1) return done;
 
       // An earlier commit for this ask, or an earlier try of this one, may have been in time.
@@ -64,25 +57,4 @@ export function commitFor(database: Postgres, id: string, changes: Commit): Prom
       );
     }),
   );
-}
-
-export async function answerAsk(shared: Shared, id: string, { reply, bytes }: AskReply): Promise<void> {
-  await query(shared, "UPDATE asks SET reply = $2, bytes = $3 WHERE id = $1", id, reply, bytes);
-}
-
-export function replyTo(shared: Shared, id: string): Promise<AskReply | undefined> {
-  return query(shared, "SELECT reply, bytes FROM asks WHERE id = $1 AND reply IS NOT NULL", id);
-}
-
-/** True if nobody has taken the ask. Then nobody ever will. */
-export async function withdrawAsk(shared: Shared, id: string): Promise<boolean> {
-  const untaken = (await query<{ untaken: boolean }>(shared, withdraw, id))?.untaken === true;
-  if (untaken) await query(shared, "SELECT graphile_worker.remove_job($1)", id);
-
-  return untaken;
-}
-
-/** Once this has resolved, nothing more is recorded for the ask. */
-export async function forgetAsk(shared: Shared, id: string): Promise<void> {
-  await query(shared, "DELETE FROM asks WHERE id = $1", id);
 }

@@ -1,10 +1,9 @@
-import pLimit from "p-limit";
 import { ProvisoError } from "../../core/error.ts";
 import type { Job } from "../store.ts";
-import type { Postgres, Session, Statement } from "./database.ts";
+import { bindToTransaction, type Postgres, type Session } from "./database.ts";
 
 /** They hold no record of the project, and idle servers and workers write to some. */
-const bookkeeping = ["asks", "format", "leases", "locks", "settings", "turns"];
+const bookkeeping = ["asks", "format", "leases", "locks", "queue_pools", "settings", "turns"];
 
 const batch = { rows: 2000, characters: 2 * 1024 * 1024 };
 
@@ -21,23 +20,9 @@ export function exclusively<T>(database: Postgres, work: (alone: Postgres) => Pr
       );
       await session.query(`LOCK TABLE ${(await recordTables(session)).join()} IN ACCESS EXCLUSIVE MODE`);
 
-      return work({
-        ...database,
-        query: oneByOne(session),
-        transaction: (inner) => inner(session),
-        patiently: (inner) => database.once(() => inner(false)),
-        close: async () => {},
-      });
+      return work(bindToTransaction(database, session));
     }),
   );
-}
-
-/** A connection takes one query at a time, and its users here may be written for a pool. */
-function oneByOne(session: Session): Session["query"] {
-  const limit = pLimit(1);
-
-  return <Row>(statement: Statement, values?: readonly unknown[]) =>
-    limit(() => session.query<Row>(statement, values));
 }
 
 export async function refuseFilled(database: Postgres): Promise<void> {
@@ -88,13 +73,13 @@ export async function insertAll(
 }
 
 /** Resolves to how many were queued. */
-export async function enqueueAll(session: Session, jobs: AsyncIterable<Job>): Promise<number> {
+export async function enqueueAll(session: Session, jobs: Iterable<Job>): Promise<number> {
   const pending: Job[] = [];
   const flush = (): Promise<unknown> =>
     session.query("SELECT enqueue($1)", [JSON.stringify(pending.splice(0))]);
   let queued = 0;
 
-  for await (const job of jobs) {
+  for (const job of jobs) {
     queued += 1;
     if (pending.push(job) >= batch.rows) await flush();
   }

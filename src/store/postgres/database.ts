@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
 import pg from "pg";
 import { failureOf, isPassing } from "./failure.ts";
 import type { Settings } from "./settings.ts";
@@ -80,6 +81,30 @@ export function connect(settings: Settings, options: pg.PoolConfig = {}): Postgr
     },
 
     close: () => (closing ??= pool.end()),
+  };
+}
+
+/** The rows of a statement that is safe to repeat, retried through a restart or a lost connection. */
+export async function queryPatiently<Row>(
+  database: Postgres,
+  statement: Statement,
+  values: readonly unknown[],
+): Promise<Row[]> {
+  return (await database.patiently(() => database.query<Row>(statement, values))).rows;
+}
+
+/** `database` as seen from inside an open transaction: everything runs on `session`, and nothing is retried. */
+export function bindToTransaction(database: Postgres, session: Session, isRepeat = false): Postgres {
+  // A connection takes one query at a time, and the callers may be written for a pool.
+  const limit = pLimit(1);
+
+  return {
+    ...database,
+    query: <Row>(statement: Statement, values?: readonly unknown[]) =>
+      limit(() => session.query<Row>(statement, values)),
+    transaction: (work) => work(session),
+    patiently: (work) => work(isRepeat),
+    close: async () => {},
   };
 }
 

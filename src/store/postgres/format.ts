@@ -1,20 +1,21 @@
 import { ProvisoError } from "../../core/error.ts";
-import { migrations as serviceMigrations } from "../service/format.ts";
+import { serviceTables } from "../service/format.ts";
 import { type Postgres, poolOf, type Session } from "./database.ts";
 import { format1 } from "./format-1.ts";
+import { format2 } from "./format-2.ts";
 import { loadQueue, queueSchema } from "./queue-library.ts";
 
 /** Entry N takes a database from format N to N + 1. Only ever append to this list. */
 const migrations: readonly (readonly string[])[] = [
-  [...format1, ...serviceTablesOf(1)],
-  ["-- The tables stay. Journals gain events that a reader of format 1 would misjudge."],
+  [...format1, ...serviceTables.map(withByteOrder)],
+  format2,
 ];
 
 export const currentFormat = migrations.length;
 
 /** Text sorts by its bytes, as it does in SQLite, whatever the database's locale. */
-function serviceTablesOf(format: number): string[] {
-  return (serviceMigrations[format - 1] ?? []).map((sql) => sql.replaceAll(/\bTEXT\b/g, 'TEXT COLLATE "C"'));
+function withByteOrder(sql: string): string {
+  return sql.replaceAll(/\bTEXT\b/g, 'TEXT COLLATE "C"');
 }
 
 /** 0 for a database that holds nothing of ours yet. A format that this release cannot read is refused. */
@@ -52,7 +53,7 @@ export function migrate(database: Postgres): Promise<void> {
     const format = await formatOf(session, database.place);
     if (format === currentFormat) return;
 
-    await migrateQueue(database);
+    if (format === 0) await migrateQueue(database);
     await session.query(`
       CREATE SCHEMA IF NOT EXISTS proviso;
       CREATE TABLE IF NOT EXISTS format (version INTEGER PRIMARY KEY, migrated_at TIMESTAMPTZ NOT NULL DEFAULT now())`);

@@ -1,6 +1,6 @@
 import type { Environment } from "../../core/actor.ts";
 import type { Shared, Store } from "../store.ts";
-import { commitFor } from "./asks.ts";
+import { commitFor, postgresAsks } from "./asks.ts";
 import { postgresBlobs } from "./blobs.ts";
 import { commit } from "./commit.ts";
 import { connect, type Postgres } from "./database.ts";
@@ -9,7 +9,9 @@ import { journalsIn } from "./journals.ts";
 import { type OwnLease, takeLease } from "./lease.ts";
 import { leasedLocks } from "./locks.ts";
 import { presenceIn } from "./presence.ts";
+import { batchCompletions } from "./queue-executions.ts";
 import { runnerOf } from "./runner.ts";
+import { postgresRunners } from "./runners.ts";
 import { settingsOf } from "./settings.ts";
 
 /** Opens the store at `PROVISO_DATABASE_URL`. `undefined` if the database is empty and `create` is false. */
@@ -40,6 +42,10 @@ export function storeOn(database: Postgres, home: string, env: Environment): Sto
 
   const shared: Shared = {
     database,
+    place: database.place,
+    runners: postgresRunners(database),
+    asks: postgresAsks(database),
+    completeExecution: batchCompletions(database),
     runner: () => (runner ??= runnerOf(home, env)),
 
     lease() {

@@ -1,25 +1,36 @@
 import { createRequire } from "node:module";
+import { parse } from "node:path";
+import { isMainThread } from "node:worker_threads";
 import type * as Graphile from "graphile-worker";
+import { ProvisoError } from "../../core/error.ts";
 
-/** Said outright, since graphile-worker would take another from the environment. */
+/** Passed explicitly, because graphile-worker would otherwise take a schema from the environment. */
 export const queueSchema = "graphile_worker";
 
+let library: typeof Graphile | undefined;
+
 /**
- * As it loads, graphile-worker looks for a configuration file from the current folder up, and runs it if it
- * is a script. That file would be the project's own, so for that moment the search finds nothing.
+ * As it loads, graphile-worker searches for a configuration file from the working directory up, and runs it if
+ * it is a script. A project must not get to run code that way, so the library is loaded from the root folder.
  */
 export function loadQueue(): typeof Graphile {
+  if (library) return library;
+  if (!isMainThread) {
+    throw new ProvisoError(
+      "STORE_UNAVAILABLE",
+      "An empty database cannot be set up from a worker thread. Run `proviso token create` once to set it up.",
+    );
+  }
+
   // Not named `require`, which the build needs for `import.meta.url` when it writes this as CommonJS.
   const load = createRequire(import.meta.url);
-  const finder = createRequire(load.resolve("graphile-worker")).resolve("cosmiconfig");
-  const real = load.cache[finder];
-  const exports = { cosmiconfigSync: () => ({ search: () => null }) };
+  const cwd = process.cwd();
 
-  load.cache[finder] = { loaded: true, exports } as NodeJS.Module;
+  process.chdir(parse(cwd).root);
   try {
-    return load("graphile-worker") as typeof Graphile;
+    library = load("graphile-worker") as typeof Graphile;
+    return library;
   } finally {
-    if (real) load.cache[finder] = real;
-    else delete load.cache[finder];
+    process.chdir(cwd);
   }
 }

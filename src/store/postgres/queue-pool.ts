@@ -1,37 +1,29 @@
+// Starts one graphile-worker pool. A pool never recovers from a database failure: it reports it, and jobs.ts
+// replaces the pool.
+
 import { EventEmitter } from "node:events";
-import type { RunnerOptions, TaskList, WorkerEvents, WorkerPool } from "graphile-worker";
-import pg from "pg";
+import type { RunnerOptions, TaskList } from "graphile-worker";
+import type pg from "pg";
+import type { JobLimits } from "../jobs.ts";
 import type { Lease } from "../store.ts";
-import { poolOf } from "./database.ts";
+import { type Postgres, poolOf } from "./database.ts";
 import { loadQueue, queueSchema } from "./queue-library.ts";
-import type { Settings } from "./settings.ts";
 
-export interface PoolOptions {
-  readonly concurrency: number;
-  /** How many connections it may open, one of which only listens. */
-  readonly connections?: number;
-  /** Jobs with one of these flags are left to others. */
-  readonly forbiddenFlags?: RunnerOptions["forbiddenFlags"];
-}
-
-export interface Pool {
-  /** Resolves to the reason once it can no longer be relied on to fetch jobs. */
-  readonly broken: Promise<string>;
-  nudge(): void;
-  /** Resolves once its jobs in hand have ended. */
+export interface QueuePool {
+  /** The name in which graphile-worker locks the pool's jobs. */
+  readonly id: string;
+  /** Aborted at its first failure. From then on it may have locked jobs that it does not know of. */
+  readonly failed: AbortSignal;
+  /** Fetches no more jobs, and resolves once the running ones have ended. */
   stop(): Promise<void>;
 }
 
-/** A job that was fetched ahead goes back after this long, so that it waits behind no slow one. */
-export const heldAheadMs = 1000;
+/** A job that was fetched ahead goes back after this long, so that it does not wait behind a slow one. */
+const prefetchMs = 1000;
 
-// Nothing reads the four times of a job, and parsing them takes as long as judging a small execution.
-const types = new pg.TypeOverrides();
-types.setTypeParser(pg.types.builtins.TIMESTAMPTZ, String);
-
-export function queueOptionsOf({ concurrency, forbiddenFlags }: PoolOptions): RunnerOptions {
+export function buildQueueOptions({ concurrency, forbiddenFlags }: JobLimits): RunnerOptions {
   // Fetching ahead ignores flags.
-  const localQueue = { size: forbiddenFlags ? -1 : concurrency, ttl: heldAheadMs };
+  const localQueue = { size: forbiddenFlags ? -1 : concurrency, ttl: prefetchMs };
 
   return {
     concurrency,
@@ -43,83 +35,66 @@ export function queueOptionsOf({ concurrency, forbiddenFlags }: PoolOptions): Ru
   };
 }
 
-/** One pool of graphile-worker's, whose jobs are locked in the lease's name. */
-export function startPool(settings: Settings, lease: Lease, tasks: TaskList, options: PoolOptions): Pool {
+export function startPool(database: Postgres, lease: Lease, tasks: TaskList, limits: JobLimits): QueuePool {
   const { Logger, runTaskList } = loadQueue();
-  const pgPool = poolOf(settings, {
-    max: options.connections ?? 4,
-    query_timeout: Math.max(settings.leaseMs / 2, 5000),
-    types,
-  });
-  const events = new EventEmitter() as WorkerEvents;
-
-  let fail = (_reason: string): void => {};
-  const broken = new Promise<string>((resolve) => {
-    fail = resolve;
+  const failure = new AbortController();
+  const connections = poolOf(database, {
+    max: limits.connections ?? 4,
+    query_timeout: Math.max(database.leaseMs / 2, 5000),
+    // Any one of them may be the one that listens for new jobs.
+    idleTimeoutMillis: 0,
   });
 
-  // After some failures a pool shuts itself down, and after others it runs on and never fetches again.
-  const logger = new Logger(() => (level, message, meta) => {
-    if (level === "error" && !meta?.failure) fail(message);
-  });
-  events.on("worker:getJob:error", ({ error }) => fail(String(error)));
-  events.on("pool:gracefulShutdown", ({ message }) => fail(message));
-  events.on("localQueue:init", ({ localQueue }) => watchBackgroundOf(localQueue));
-  events.on("pool:create", ({ workerPool }) =>
-    Object.assign(workerPool, { id: lease.id, ...quietShutdownsOf(workerPool) }),
+  // Every query waits for the pool's registration. Other processes would free the jobs of an unknown pool.
+  const registered = Promise.resolve().then(() =>
+    database.query("INSERT INTO queue_pools (id, lease) VALUES ($1, $2)", [pool.id, lease.id]),
   );
+  const pgPool = divertFailures(connections, registered, (error) => failure.abort(error));
+  const logger = new Logger(() => (level, message, meta) => {
+    if (level === "error" && !meta?.failure) failure.abort(message);
+  });
 
-  const pool = runTaskList({ ...queueOptionsOf(options), logger, events }, tasks, releasingOnce(pgPool));
-  const ended = pool.promise.catch(() => {});
+  const pool = runTaskList({ ...buildQueueOptions(limits), logger }, tasks, pgPool);
 
   return {
-    broken,
-    nudge: () => void (pool._active && pool.nudge(options.concurrency)),
+    id: pool.id,
+    failed: failure.signal,
 
     async stop() {
-      if (!pool._shuttingDown) void pool.gracefulShutdown();
-      await ended;
-      pgPool.end().catch(() => {});
+      await Promise.allSettled([pool.gracefulShutdown(), pool.promise]);
+      connections.end().catch(() => {});
     },
   };
 }
 
 /**
- * A pool that has lost its database shuts itself down, fails at that too, and catches nothing, which would end
- * the process. What it could not record is found by the next sweep.
+ * The connections that graphile-worker is given. A failed query goes to `onFailure` and looks to the library as
+ * if it had found no rows. Left to itself, the library backs off for minutes, prints to the console, or ends the
+ * process with an unhandled rejection. Its workers send single statements, so they can share one client.
  */
-function quietShutdownsOf(pool: WorkerPool): Pick<WorkerPool, "gracefulShutdown" | "forcefulShutdown"> {
-  const [graceful, forceful] = [pool.gracefulShutdown.bind(pool), pool.forcefulShutdown.bind(pool)];
+function divertFailures(
+  pool: pg.Pool,
+  ready: Promise<unknown>,
+  onFailure: (error: unknown) => void,
+): pg.Pool {
+  const client = Object.assign(new EventEmitter(), {
+    release: () => {},
+    query: (query: pg.QueryConfig) =>
+      ready
+        .then(() => pool.query(query))
+        .catch((error: unknown) => {
+          onFailure(error);
+          return { rows: [] };
+        }),
+  });
 
-  return {
-    gracefulShutdown: (message) => Promise.resolve(graceful(message)).catch(() => {}),
-    forcefulShutdown: (message) => Promise.resolve(forceful(message)).catch(() => ({ forceFailedJobs: [] })),
-  };
-}
+  pool.on("error", onFailure);
+  pool.on("connect", (real) => real.on("notification", (message) => client.emit("notification", message)));
 
-/** A listener whose connection breaks during a shutdown gives it back twice, which would end the process too. */
-function releasingOnce(pool: pg.Pool): pg.Pool {
-  const connect = pool.connect.bind(pool);
-
-  function connectFor(take: Parameters<typeof connect>[0]): void {
-    connect((error, client, release) => {
-      const unspent = [release];
-      take(error, client, () => unspent.pop()?.());
-    });
+  async function connect(callback?: (error: undefined, client: object, release: () => void) => void) {
+    callback?.(undefined, client, client.release);
+    return client;
   }
 
-  return Object.assign(pool, {
-    connect: (take?: Parameters<typeof connect>[0]) => (take ? connectFor(take) : connect()),
-  });
-}
-
-/** At its shutdown the local queue starts giving jobs back and then drops that promise, which may yet fail. */
-function watchBackgroundOf(localQueue: object): void {
-  const queue = localQueue as { background(work: Promise<void>): void };
-  const background = queue.background.bind(queue);
-
-  queue.background = (work) => {
-    work.catch(() => {});
-    background(work);
-  };
+  return { connect } as unknown as pg.Pool;
 }

@@ -1,40 +1,29 @@
-import type { Lease, Shared } from "../store.ts";
+// Which servers and workers are alive, and what the queue holds for them.
 
-/** What a process does for its runner's runs. A command at a terminal has no role. */
-export type Role = "server" | "worker";
+import type { Runners } from "../shared.ts";
+import { type Postgres, queryPatiently } from "./database.ts";
 
-export interface LiveRole {
-  readonly role: Role;
-  readonly runner: string;
-}
+const selectLiveRoles =
+  "SELECT DISTINCT role, runner FROM leases WHERE role IS NOT NULL AND expires_at > clock_timestamp()";
 
-/** It lasts as long as the lease, or until `null` takes its place. */
-export async function setRole({ database }: Shared, lease: Lease, role: Role | null): Promise<void> {
-  await database.patiently(() =>
-    database.query("UPDATE leases SET role = $2 WHERE id = $1", [lease.id, role]),
-  );
-}
+// The key is `run RUN COUNT ID`. The first test lets the index of keys skip all the jobs that have none.
+const selectContinuedFrom = `SELECT max(split_part(key, ' ', 3)::INTEGER) AS count FROM graphile_worker.jobs
+  WHERE key IS NOT NULL AND starts_with(key, $1)`;
 
-export async function liveRoles({ database }: Shared): Promise<readonly LiveRole[]> {
-  const live =
-    "SELECT DISTINCT role, runner FROM leases WHERE role IS NOT NULL AND expires_at > clock_timestamp()";
+// Jobs with flags are continuations of runs, which a server takes itself when no worker is alive.
+const selectUnattended = `SELECT FROM graphile_worker.jobs WHERE run_at < now() - $1 * INTERVAL '1 ms'
+  AND flags IS NULL AND NOT EXISTS (SELECT FROM leases WHERE role = 'worker' AND expires_at > now()) LIMIT 1`;
 
-  return (await database.patiently(() => database.query<LiveRole>(live))).rows;
-}
+export function postgresRunners(database: Postgres): Runners {
+  const query = <Row>(sql: string, ...values: unknown[]): Promise<Row[]> =>
+    queryPatiently(database, sql, values);
 
-/** The key of a run's continuation, which was caused when its journal held `count` events. */
-export function continuationKey(run: string, count: number, id: string): string {
-  return `run ${run} ${count} ${id}`;
-}
-
-/** That count for the run's latest continuation, or `undefined` if it has none waiting or at work. */
-export async function continuedFrom({ database }: Shared, run: string): Promise<number | undefined> {
-  // The first test lets the index of keys pass over all the jobs that have none.
-  const latest = `SELECT max(split_part(key, ' ', 3)::INTEGER) AS count FROM graphile_worker.jobs
-    WHERE key IS NOT NULL AND starts_with(key, $1)`;
-  const { rows } = await database.patiently(() =>
-    database.query<{ count: number | null }>(latest, [`run ${run} `]),
-  );
-
-  return rows[0]?.count ?? undefined;
+  return {
+    setRole: async (lease, role) =>
+      void (await query("UPDATE leases SET role = $2 WHERE id = $1", lease.id, role)),
+    listLiveRoles: () => query(selectLiveRoles),
+    findContinuation: async (run) =>
+      (await query<{ count: number | null }>(selectContinuedFrom, `run ${run} `))[0]?.count ?? undefined,
+    isQueueUnattended: async (forMs) => (await query(selectUnattended, forMs)).length > 0,
+  };
 }

@@ -10,7 +10,6 @@ import { executionJob, fence } from "../service/jobs.ts";
 import { claimRunKey } from "../service/runs.ts";
 import { insertSamples } from "../service/samples.ts";
 import { openPostgresStore } from "./open.ts";
-import { completerOf } from "./queue-executions.ts";
 import { settingsOf } from "./settings.ts";
 import { openPostgresTables } from "./tables.ts";
 
@@ -51,7 +50,7 @@ describe.skipIf(noPostgres)("on PostgreSQL", () => {
     return async () => open(url);
   });
 
-  test("a job is queued only with its write, behind shorter lines, and uses up no task id", async () => {
+  test("a job is queued only with its write, and behind shorter lines", async () => {
     const { url } = await fresh();
     const tables = open(url);
     const queue = (tenant, fails = false) =>
@@ -69,9 +68,6 @@ describe.skipIf(noPostgres)("on PostgreSQL", () => {
     );
     expect(order).toHaveLength(61);
     expect(order.findIndex(({ tenant }) => tenant === "calm")).toBe(1);
-    expect(await ask(url, "SELECT last_value FROM pg_sequences WHERE sequencename ~ 'tasks'")).toEqual([
-      { last_value: "1" },
-    ]);
   });
 
   test("a write whose commit gets no answer fails and is not made twice, and one that is cut before is made again", async () => {
@@ -112,7 +108,7 @@ describe.skipIf(noPostgres)("on PostgreSQL", () => {
   test("an execution is completed once, and nothing is written under a lease that has run out", async () => {
     const { url, shared } = await fresh();
     const lease = await shared.lease();
-    const complete = (id) => completerOf(shared.database, lease)({ tenant: "t", id, result: '"a\\nb"' });
+    const complete = (id) => shared.completeExecution(lease, { tenant: "t", id, result: '"a\\nb"' });
     await ask(
       url,
       `INSERT INTO proviso.executions (tenant, id, status, verifier_uid, card_uid, created_at)

@@ -147,14 +147,6 @@ export function schedulesOn(reader: Reader, tenant: string, cardUid: string): Pr
   );
 }
 
-/** Of all tenants, the schedules that are due first. */
-export function nextSchedules(reader: Reader, limit: number): Promise<(Key & { next_run_at: number })[]> {
-  return reader.all(
-    "SELECT tenant, id, next_run_at FROM bindings WHERE next_run_at IS NOT NULL ORDER BY next_run_at LIMIT ?",
-    [limit],
-  );
-}
-
 export async function setWindow(writer: Writer, row: BindingRow, open: OpenWindow): Promise<void> {
   await writer.run(
     "UPDATE bindings SET window_start = ?, window_bytes = ?, next_run_at = ? WHERE tenant = ? AND id = ?",

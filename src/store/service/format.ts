@@ -8,17 +8,15 @@ import { sampleTables } from "./samples.ts";
 import { tokenTables } from "./tokens.ts";
 import { traceTables } from "./traces.ts";
 
-/** Entry N takes the tables from format N to N + 1. Once released, an entry never changes. */
-export const migrations: readonly (readonly string[])[] = [
-  [
-    ...cardTables,
-    ...executionTables,
-    ...traceTables,
-    ...tokenTables,
-    ...bindingTables,
-    ...sampleTables,
-    ...groupTables,
-    ...outboxTables,
-    ...runTables,
-  ],
+/** The server's tables as both stores first released them. Later changes go in each store's own migrations. */
+export const serviceTables: readonly string[] = [
+  ...cardTables,
+  ...executionTables,
+  ...traceTables,
+  ...tokenTables,
+  ...bindingTables,
+  ...sampleTables,
+  ...groupTables,
+  ...outboxTables,
+  ...runTables,
 ];

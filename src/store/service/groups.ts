@@ -57,14 +57,6 @@ export async function saveGroup(writer: Writer, row: GroupRow): Promise<void> {
   );
 }
 
-/** Of all tenants, the groups that are due first. */
-export function nextGroups(reader: Reader, limit: number): Promise<(GroupKey & { due_at: number })[]> {
-  return reader.all(
-    "SELECT tenant, line, group_id, due_at FROM group_states WHERE due_at IS NOT NULL ORDER BY due_at LIMIT ?",
-    [limit],
-  );
-}
-
 export async function insertMember(writer: Writer, key: GroupKey, member: Member): Promise<void> {
   await writer.run(
     "INSERT INTO group_members (tenant, line, group_id, execution_id, verifier, recorded_at) VALUES (?, ?, ?, ?, ?, ?)",

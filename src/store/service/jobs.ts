@@ -1,4 +1,10 @@
-import type { Job, Lease } from "../store.ts";
+// The name and payload of every kind of job. The handlers are in `service`.
+
+import { randomUUID } from "node:crypto";
+import { digestOf } from "../../core/digest.ts";
+import type { Job } from "../jobs.ts";
+import type { Lease } from "../store.ts";
+import type { Duty } from "./runs.ts";
 import type { Writer } from "./tables.ts";
 
 /** Jobs outlive releases, so neither these names nor the members of their payloads may change. */
@@ -49,6 +55,44 @@ export function scheduleJob({ tenant, id }: Key, at: number): Job {
 
 export function groupJob({ tenant, line, group_id }: Omit<GroupPayload, "at">, at: number): Job {
   return { task: jobNames.group, payload: { tenant, line, group_id, at } satisfies GroupPayload, at };
+}
+
+/** Where to announce that a run waits, and the address of the server to name in the announcement. */
+export interface Notice {
+  readonly url: string;
+  readonly server: string;
+}
+
+/** The payload of a job that drives a run on. */
+export interface Continuation {
+  readonly duty: Duty;
+  readonly task: string;
+  /** As the server that took the request had it. */
+  readonly notice?: Notice;
+  /** Set by `store copy`. The job then takes the notice from the current settings, and deletes its `run_duties` row. */
+  readonly copied?: true;
+}
+
+export function continuationJob(continuation: Continuation, at?: number): Job {
+  const { duty, task } = continuation;
+  // `Runners.findContinuation` reads the run and the count from this key.
+  const key = `run ${duty.run} ${duty.run_seq} ${randomUUID()}`;
+
+  return { task, key, at, flags: [task], payload: JSON.parse(JSON.stringify(continuation)) };
+}
+
+/** Only a process of that runner takes the task. With no runner, any process does. */
+export function continuationTask(runner: string | undefined): string {
+  return runner === undefined ? "run" : `run:${shortenRunner(runner)}`;
+}
+
+export function askTask(runner: string): string {
+  return `ask:${shortenRunner(runner)}`;
+}
+
+/** A runner's name may be too long for a task's name. */
+function shortenRunner(runner: string): string {
+  return digestOf(runner).slice(-32);
 }
 
 /** Fails the write with `STORE_LEASE_LOST` unless the lease holds. The embedded store has no leases. */

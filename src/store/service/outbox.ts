@@ -78,44 +78,6 @@ export function dispatchesFor(reader: Reader, tenant: string, execution: string)
   ]);
 }
 
-/** One look-up a tenant, however many dispatches wait. */
-export async function tenantsWithDue(reader: Reader, now: number): Promise<string[]> {
-  const due: string[] = [];
-
-  for (let after = ""; ; ) {
-    const [next] = await reader.all<{ tenant: string; due_at: number }>(
-      "SELECT tenant, due_at FROM dispatches WHERE due_at IS NOT NULL AND tenant > ? ORDER BY tenant, due_at LIMIT 1",
-      [after],
-    );
-    if (!next) return due;
-
-    if (next.due_at <= now) due.push(next.tenant);
-    after = next.tenant;
-  }
-}
-
-/** As many as can start without the tenant having more than `most` running. */
-export async function dueDispatches(
-  reader: Reader,
-  tenant: string,
-  now: number,
-  most: number,
-): Promise<DispatchRow[]> {
-  const running = await reader.all(
-    "SELECT id FROM dispatches WHERE tenant = ? AND status = 'running' AND due_at > ?",
-    [tenant, now],
-  );
-
-  return reader.all(
-    "SELECT * FROM dispatches WHERE tenant = ? AND due_at IS NOT NULL AND due_at <= ? ORDER BY due_at, id LIMIT ?",
-    [tenant, now, Math.max(0, most - running.length)],
-  );
-}
-
-export async function requeueRunning(writer: Writer, now: number): Promise<void> {
-  await writer.run("UPDATE dispatches SET status = 'retrying', due_at = ? WHERE status = 'running'", [now]);
-}
-
 /** The tenant's signing secret, which is `fresh` if it had none. */
 export async function keepSecret(writer: Writer, tenant: string, fresh: string): Promise<string> {
   const [row] = await writer.all<{ secret: string }>("SELECT secret FROM webhook_secrets WHERE tenant = ?", [

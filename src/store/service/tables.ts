@@ -24,6 +24,6 @@ export interface Reader {
 export interface Writer extends Reader {
   /** How many rows changed. */
   run(sql: string, parameters?: readonly Parameter[]): Promise<number>;
-  /** Queues a job if and only if the write commits. The embedded store drops it: there, chores look for work. */
+  /** Queues a job if and only if the write commits. */
   enqueue(job: Job): void;
 }

@@ -4,16 +4,6 @@ import { inlineLimit } from "../spools.ts";
 import type { Append, Blob, Commit } from "../store.ts";
 import { blobPath, writeBlobFile } from "./blob-files.ts";
 import type { Database } from "./database.ts";
-import type { Value } from "./driver.ts";
-
-const rowsPerInsert = 16;
-
-// A failure rolls the whole transaction back, so SQLite need not keep what would undo one statement.
-const inserts = Array.from(
-  { length: rowsPerInsert + 1 },
-  (_, count) =>
-    `INSERT OR FAIL INTO events (journal, seq, hash, body) VALUES ${Array(count).fill("(?1, ?, ?, ?)").join()}`,
-);
 
 export async function commit(database: Database, folder: string, changes: Commit): Promise<boolean> {
   const { appends, blobs = [] } = changes;
@@ -23,33 +13,25 @@ export async function commit(database: Database, folder: string, changes: Commit
   }
 
   return database.write(() => {
-    if (!moveHeads(database, appends)) return false;
+    if (!appends.every((append) => moveHead(database, append))) return false;
     for (const append of appends) insertRows(database, append);
     for (const blob of blobs) keep(database, folder, blob);
     return true;
   });
 }
 
-function insertRows(database: Database, append: Append): void {
-  for (let start = 0; start < append.rows.length; start += rowsPerInsert) {
-    const rows = append.rows.slice(start, start + rowsPerInsert);
-    const values: Value[] = [append.journal];
-    for (const row of rows) values.push(row.seq, row.hash, row.body);
-    database.run(inserts[rows.length] ?? "", values);
-  }
-}
-
-/** A run's usual commit leaves the project's journal where it is, and one statement then checks both. */
-function moveHeads(database: Database, appends: readonly Append[]): boolean {
-  const [run, project] = appends;
-  const isUsual =
-    appends.length === 2 && run?.after && run.rows.length > 0 && project?.rows.length === 0 && !project.entry;
-
-  return isUsual ? moveHead(database, run, project) : appends.every((append) => moveHead(database, append));
+function insertRows(database: Database, { journal, rows }: Append): void {
+  for (const { seq, hash, body } of rows)
+    database.run("INSERT INTO events (journal, seq, hash, body) VALUES (?, ?, ?, ?)", [
+      journal,
+      seq,
+      hash,
+      body,
+    ]);
 }
 
 /** One statement both checks where the journal is and moves it. */
-function moveHead(database: Database, { journal, after, rows, entry }: Append, unmoved?: Append): boolean {
+function moveHead(database: Database, { journal, after, rows, entry }: Append): boolean {
   const hash = rows.at(-1)?.hash ?? null;
 
   if (hash === null && (after === 0 || !entry)) {
@@ -67,9 +49,8 @@ function moveHead(database: Database, { journal, after, rows, entry }: Append, u
   }
 
   const update = `UPDATE heads SET count = ?2, hash = ifnull(?3, hash), workflow = ifnull(?4, workflow),
-    plan = ifnull(?5, plan), status = ifnull(?6, status) WHERE journal = ?1 AND count = ?7
-    AND ifnull((SELECT count FROM heads WHERE journal = ?8), 0) IS ?9`;
-  return database.run(update, [...values, after, unmoved?.journal ?? null, unmoved?.after ?? 0]) === 1;
+    plan = ifnull(?5, plan), status = ifnull(?6, status) WHERE journal = ?1 AND count = ?7`;
+  return database.run(update, [...values, after]) === 1;
 }
 
 function keep(database: Database, folder: string, { digest, bytes }: Blob): void {

@@ -35,9 +35,10 @@ export function spoolCount(home: string, except: string): number {
   return namesIn(join(home, "spools")).filter((name) => name !== fileNameOf(except)).length;
 }
 
+/** Without `jobs`, which is derived from the other tables. */
 export function tableNames(home: string): string[] {
   const sql =
-    "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY rowid";
+    "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' AND name <> 'jobs' ORDER BY rowid";
 
   return [...rowsOf(home, "server.db", sql)].map(({ name }) => `${name}`);
 }

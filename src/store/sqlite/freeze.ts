@@ -2,10 +2,10 @@ import { join } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
 import { guarded } from "../failure.ts";
 import { fileNameOf, namesIn } from "../files.ts";
+import { type Move, recordMove } from "../moved.ts";
 import { busyTimeoutMs } from "./database.ts";
 import { type Connection, connect } from "./driver.ts";
 import { isLocked } from "./locks.ts";
-import { type Move, recordMove } from "./moved.ts";
 
 /**
  * Ends all writing to the store, unless a server or a run's writer is at work. Both files are held meanwhile,

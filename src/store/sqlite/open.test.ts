@@ -14,7 +14,7 @@ import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { afterAll, describe, expect, test } from "vitest";
 import { appendOf, storeContract } from "../../../test/support/store-contract.ts";
-import { recordMove } from "./moved.ts";
+import { recordMove } from "../moved.ts";
 import { openSqliteStore } from "./open.ts";
 
 const root = mkdtempSync(join(tmpdir(), "proviso store?#%é-"));

@@ -5,6 +5,7 @@ import { ProvisoError } from "../../core/error.ts";
 import { failure, failureOf, guarded } from "../failure.ts";
 import { ensureFile } from "../files.ts";
 import { ensureHome } from "../home.ts";
+import { refuseMoved } from "../moved.ts";
 import type { Store } from "../store.ts";
 import { sqliteBlobs } from "./blobs.ts";
 import { commit } from "./commit.ts";
@@ -13,7 +14,6 @@ import { connect } from "./driver.ts";
 import { currentFormat, formatOf, migrate, oldestReadableFormat } from "./format.ts";
 import { listJournals, listRuns, readHead, readRows, readRowsAfter } from "./journals.ts";
 import { fileLocks } from "./locks.ts";
-import { refuseMoved } from "./moved.ts";
 
 /** Opens the store in a project's `.proviso` folder. `undefined` if there is none and `create` is false. */
 export function openSqliteStore(folder: string, options: { create: boolean }): Promise<Store | undefined> {

@@ -1,14 +1,22 @@
+import { EventEmitter } from "node:events";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ProvisoError } from "../../core/error.ts";
 import { failureOf, guarded } from "../failure.ts";
 import { ensureFile } from "../files.ts";
-import { migrations } from "../service/format.ts";
+import type { Job, Jobs } from "../jobs.ts";
+import { refuseMoved } from "../moved.ts";
+import { serviceTables } from "../service/format.ts";
 import { hasNul, refuseNul } from "../service/parameters.ts";
 import type { Parameter, Tables, Writer } from "../service/tables.ts";
 import { busyTimeoutMs } from "./database.ts";
 import { type Connection, connect, type Statement } from "./driver.ts";
-import { refuseMoved } from "./moved.ts";
+import { insertJob, jobTables, sqliteJobs } from "./jobs.ts";
+
+/** Entry N takes server.db from format N to N + 1. Once released, an entry never changes. */
+const migrations: readonly (readonly string[])[] = [serviceTables, jobTables];
+
+export const currentTablesFormat = migrations.length;
 
 interface Pending {
   work(writer: Writer): Promise<unknown>;
@@ -20,12 +28,13 @@ interface Pending {
  * The server's tables, in a file beside the journals so that neither waits for the other's writes.
  * The folder must exist.
  */
-export function openSqliteTables(folder: string): Promise<Tables> {
+export function openSqliteTables(folder: string): Promise<Tables & { jobs: Jobs }> {
   return guarded(folder, async () => {
     const writing = await openMigrated(folder);
     const reading = open(folder);
 
     const writer = writerOn(writing, folder);
+    const events = new EventEmitter();
     let pending: Pending[] = [];
     let flushed = Promise.resolve();
 
@@ -33,12 +42,15 @@ export function openSqliteTables(folder: string): Promise<Tables> {
       const batch = pending;
       pending = [];
 
-      return commitAll(writing, writer, batch, folder).catch((error: unknown) => {
-        for (const { reject } of batch) reject(failureOf(error, folder));
-      });
+      return commitAll(writing, writer, batch, folder).then(
+        (hasQueued) => void (hasQueued && events.emit("change")),
+        (error: unknown) => {
+          for (const { reject } of batch) reject(failureOf(error, folder));
+        },
+      );
     };
 
-    return {
+    const tables: Tables = {
       all: writerOn(reading, folder).all,
 
       write: <T>(work: (writer: Writer) => Promise<T>) =>
@@ -52,6 +64,8 @@ export function openSqliteTables(folder: string): Promise<Tables> {
         for (const connection of [reading, writing]) connection.close();
       },
     };
+
+    return { ...tables, jobs: sqliteJobs(tables, events) };
   });
 }
 
@@ -103,22 +117,29 @@ function migrate(connection: Connection, folder: string): void {
   connection.exec(`PRAGMA user_version = ${migrations.length}; COMMIT`);
 }
 
+/** Resolves to whether a job was queued. */
 async function commitAll(
   connection: Connection,
-  writer: Writer,
+  session: Omit<Writer, "enqueue">,
   batch: readonly Pending[],
   folder: string,
-): Promise<void> {
+): Promise<boolean> {
   const answers: (() => void)[] = [];
+  let hasQueued = false;
   connection.exec("BEGIN IMMEDIATE");
 
   try {
     refuseMoved(folder);
 
     for (const { work, resolve, reject } of batch) {
+      const jobs: Job[] = [];
+      const writer: Writer = { ...session, enqueue: (job) => void jobs.push(job) };
+
       await writer.run("SAVEPOINT work");
       try {
         const value = await work(writer);
+        for (const job of jobs) await insertJob(writer, job);
+        hasQueued ||= jobs.length > 0;
         answers.push(() => resolve(value));
       } catch (error) {
         if (!connection.inTransaction()) throw error;
@@ -133,9 +154,10 @@ async function commitAll(
   }
 
   for (const answer of answers) answer();
+  return hasQueued;
 }
 
-function writerOn(connection: Connection, folder: string): Writer {
+function writerOn(connection: Connection, folder: string): Omit<Writer, "enqueue"> {
   const statements = new Map<string, Statement>();
 
   const prepared = (sql: string): Statement => {
@@ -149,6 +171,5 @@ function writerOn(connection: Connection, folder: string): Writer {
     all: <Row>(sql: string, parameters: readonly Parameter[] = []) =>
       guarded(folder, () => (hasNul(parameters) ? [] : (prepared(sql).all(parameters) as Row[]))),
     run: (sql, parameters = []) => guarded(folder, () => prepared(sql).run(refuseNul(parameters))),
-    enqueue: () => {},
   };
 }

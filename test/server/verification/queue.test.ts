@@ -113,7 +113,7 @@ test("stuck work starves no other tenant, starts again after a kill, and ends if
       .run(id),
   );
   await server.restart();
-  expect((await api.state(id)).json).toMatchObject({
+  expect(await api.reaches(id, "errored")).toMatchObject({
     status: "errored",
     error: { code: "WYRD_SPEC_500_INTERNAL" },
   });

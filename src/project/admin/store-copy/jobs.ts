@@ -1,22 +1,26 @@
 import { load } from "../../../engine/ledger.ts";
-import { jobOf } from "../../../service/runs/hand-over.ts";
-import { continuationTask } from "../../../service/runs/tasks.ts";
-import type { Duty } from "../../../store/service/runs.ts";
-import { tableRows } from "../../../store/sqlite/contents.ts";
-import { owedJobs } from "../../../store/sqlite/owed.ts";
+import { readDuties } from "../../../store/copy/source.ts";
+import { continuationJob, continuationTask } from "../../../store/service/jobs.ts";
 import type { Job, Store } from "../../../store/store.ts";
 import { touchesFolder } from "../../../workflow/footing.ts";
 
-/** A job for all that the next embedded server would have taken up. */
-export async function* jobsFor(home: string, source: Store, runner: string): AsyncIterable<Job> {
-  yield* owedJobs(home);
+/** A continuation for each run that the next embedded server would have taken up. */
+export async function buildRunJobs(home: string, source: Store, runner: string): Promise<Job[]> {
+  const jobs: Job[] = [];
 
-  for (const row of tableRows(home, "run_duties")) {
-    const duty = row as unknown as Duty;
-    // A duty is written before its deed, which may never have happened. One that owes no resume may owe a notice.
+  for (const duty of readDuties(home)) {
+    // The row is written before the run starts, so the run may not exist. One that needs no resume may need a notice.
     if (!(await source.head(duty.run))) continue;
 
     const { plan } = (await load(source, duty.run)).state;
-    yield jobOf({ duty, task: continuationTask(touchesFolder(plan) ? runner : undefined), copied: true });
+    jobs.push(
+      continuationJob({
+        duty,
+        task: continuationTask(touchesFolder(plan) ? runner : undefined),
+        copied: true,
+      }),
+    );
   }
+
+  return jobs;
 }

@@ -2,23 +2,21 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { kindOfActor } from "../../../core/actor.ts";
 import { ProvisoError } from "../../../core/error.ts";
-import { failure, guarded } from "../../../store/failure.ts";
+import { freezeSource, withCopyLock } from "../../../store/copy/source.ts";
+import { type CopyCounts, fillTarget, findCopy, refuseFilledTarget } from "../../../store/copy/target.ts";
+import { guarded } from "../../../store/failure.ts";
+import { forgetMove, type Move, moveOf, movePath, recordMove } from "../../../store/moved.ts";
 import { openStore } from "../../../store/open.ts";
-import { exclusively, recordCopy, recordedCopy, refuseFilled } from "../../../store/postgres/copy.ts";
-import type { Postgres } from "../../../store/postgres/database.ts";
-import { tableDamage } from "../../../store/sqlite/contents.ts";
-import { freeze } from "../../../store/sqlite/freeze.ts";
-import { fileLocks } from "../../../store/sqlite/locks.ts";
-import { forgetMove, type Move, moveOf, movePath, recordMove } from "../../../store/sqlite/moved.ts";
-import { openSqliteTables } from "../../../store/sqlite/tables.ts";
 import type { Shared, Store } from "../../../store/store.ts";
 import { homeName } from "../../locate.ts";
+import { appendToProject } from "../../runs/project-journal.ts";
 import { noteDatabase } from "../../storage/open.ts";
 import type { AuditView } from "../../views.ts";
 import type { Workspace } from "../../workspace.ts";
-import { auditOf, type Counts, demandSound, fill } from "./fill.ts";
+import { auditOf, demandSame, demandSound } from "./audits.ts";
+import { buildRunJobs } from "./jobs.ts";
 
-export interface CopyView extends Counts {
+export interface CopyView extends CopyCounts {
   /** `false` if an earlier copy had done it all. The counts are then that one's. */
   readonly copied: boolean;
   readonly database: string;
@@ -30,7 +28,7 @@ interface Ends {
   readonly home: string;
   readonly source: Store;
   readonly target: Store;
-  readonly database: Postgres;
+  readonly database: Shared;
 }
 
 /**
@@ -44,23 +42,20 @@ export async function copyStore(ws: Workspace): Promise<CopyView> {
   const source = await openStore(home, { ...process.env, PROVISO_DATABASE_URL: "" }, { create: false });
   if (!source) throw new ProvisoError("STORE_NOT_FOUND", `There is no embedded store in ${home} to copy.`);
 
-  // Not among the store's own locks, none of which may be held.
-  const turn = fileLocks(join(home, "copying"));
   let target: Store | undefined;
 
   try {
-    if (!(await turn.acquire("copy"))) throw failure("STORE_BUSY", home, "another `store copy` is at work");
+    return await withCopyLock(home, async () => {
+      target = (await openStore(home, process.env, { create: true })) as Store;
+      const ends = { ws, home, source, target, database: target.shared as Shared };
+      const move = moveOf(home);
 
-    target = (await openStore(home, process.env, { create: true })) as Store;
-    const ends = { ws, home, source, target, database: (target.shared as Shared).database };
-    const move = moveOf(home);
+      const view = (move && (await confirm(ends, move))) || (await transfer(ends, move));
+      await noteDatabase(home, view.database);
 
-    const view = (move && (await confirm(ends, move))) || (await transfer(ends, move));
-    await noteDatabase(home, view.database);
-
-    return view;
+      return view;
+    });
   } finally {
-    turn.releaseAll();
     await Promise.all([source.close(), target?.close()]);
   }
 }
@@ -82,7 +77,7 @@ function refuseMisuse({ actor }: Workspace): void {
 
 /** `undefined` if the move was begun towards this database and is known to have left nothing there. */
 async function confirm({ ws, home, target, database }: Ends, move: Move): Promise<CopyView | undefined> {
-  const counts = await recordedCopy<Counts>(database, move.id);
+  const counts = await findCopy(database, move.id);
 
   if (counts) {
     if (!move.done) await guarded(home, () => recordMove(home, { ...move, done: true }));
@@ -98,21 +93,24 @@ async function confirm({ ws, home, target, database }: Ends, move: Move): Promis
   );
 }
 
-async function transfer(ends: Ends, begun: Move | undefined): Promise<CopyView> {
-  const { ws, home, source, database } = ends;
+async function transfer({ ws, home, source, database }: Ends, begun: Move | undefined): Promise<CopyView> {
   const move = begun ?? { id: randomUUID(), place: database.place, done: false };
   let mayHaveArrived = false;
 
   try {
-    await database.once(() => refuseFilled(database));
-    await (await openSqliteTables(home)).close();
-    await freeze(home, move);
-    const sound = await soundSource(ends);
+    await refuseFilledTarget(database);
+    await freezeSource(home, move);
 
-    const view = await exclusively(database, async (alone) => {
-      await refuseFilled(alone);
-      const { counts, audit } = await fill({ ws, home, source, sound }, alone);
-      await recordCopy(alone, move.id, counts);
+    const advice = "Run `proviso audit` without PROVISO_DATABASE_URL.";
+    const before = demandSound(await auditOf(ws, source), `The store at ${home}`, advice);
+    const runJobs = await buildRunJobs(home, source, database.runner());
+
+    const view = await fillTarget(database, { id: move.id, home, source, runJobs }, async (copy, counts) => {
+      await appendToProject(copy, ws.actor, () => ({ type: "store_copied", runner: counts.runner }));
+
+      const place = `The copy in ${database.place}`;
+      const audit = demandSound(await auditOf(ws, copy), place, "Try again.");
+      demandSame(before, audit, place);
 
       mayHaveArrived = true;
       return { copied: true, database: database.place, ...counts, audit };
@@ -125,15 +123,4 @@ async function transfer(ends: Ends, begun: Move | undefined): Promise<CopyView> 
     if (!mayHaveArrived) await guarded(home, () => forgetMove(home));
     throw error;
   }
-}
-
-async function soundSource({ ws, home, source }: Ends): Promise<AuditView> {
-  const damage = tableDamage(home);
-  if (damage) throw failure("STORE_CORRUPT", home, `server.db: ${damage}`);
-
-  return demandSound(
-    await auditOf(ws, source),
-    `The store at ${home}`,
-    "Run `proviso audit` without PROVISO_DATABASE_URL.",
-  );
 }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { ProvisoError } from "../../core/error.ts";
-import { privateFile, syncFolder } from "../files.ts";
+import { ProvisoError } from "../core/error.ts";
+import { privateFile, syncFolder } from "./files.ts";
 
 /** That an embedded store's records go on in a database. It is a file, so that going back takes no tool. */
 export interface Move {

@@ -1,7 +1,7 @@
-import { projectJournal } from "../../../journal/row.ts";
-import { insertAll } from "../../../store/postgres/copy.ts";
-import type { Session } from "../../../store/postgres/database.ts";
-import type { RunEntry, Store } from "../../../store/store.ts";
+import { projectJournal } from "../../journal/row.ts";
+import { insertAll } from "../postgres/copy.ts";
+import type { Session } from "../postgres/database.ts";
+import type { RunEntry, Store } from "../store.ts";
 
 /** For a source that has passed its audit, in which every journal but the project's is in the list of runs. */
 export async function copyJournals(source: Store, to: Session): Promise<{ runs: number; events: number }> {

@@ -1,11 +1,11 @@
 import { readFile } from "node:fs/promises";
-import { type Digest, digester, digestOf } from "../../../core/digest.ts";
-import { ProvisoError } from "../../../core/error.ts";
-import { guarded } from "../../../store/failure.ts";
-import { bytesIn, lasting } from "../../../store/names.ts";
-import { inlineLimit } from "../../../store/spools.ts";
-import { blobNames, evidencePaths } from "../../../store/sqlite/contents.ts";
-import type { Blob, Store } from "../../../store/store.ts";
+import { type Digest, digester, digestOf } from "../../core/digest.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { guarded } from "../failure.ts";
+import { bytesIn, lasting } from "../names.ts";
+import { inlineLimit } from "../spools.ts";
+import { blobNames, evidencePaths } from "../sqlite/contents.ts";
+import type { Blob, Store } from "../store.ts";
 
 /** Large content passes through a spool of this name. */
 export const copySpool = "store copy";

@@ -1,4 +1,5 @@
 import { ProvisoError } from "../../core/error.ts";
+import type { JobContext } from "../../store/jobs.ts";
 import { type ExecutionRow, executionById } from "../../store/service/executions.ts";
 import { type ExecutionPayload, fence, jobNames, type TryPayload } from "../../store/service/jobs.ts";
 import { claimExecution, settleExecution } from "../../store/service/queue.ts";
@@ -6,7 +7,7 @@ import type { Writer } from "../../store/service/tables.ts";
 import { judgingLimits } from "../checker/pool.ts";
 import { Turns } from "../checker/turns.ts";
 import { persistently } from "../persistently.ts";
-import type { HeldJob, Service, Task } from "../service.ts";
+import type { JobHandler, Service } from "../service.ts";
 import { completeAtOnce } from "./at-once.ts";
 import { endingOf, record } from "./attempt.ts";
 import { afterInterruption, isSuspect } from "./retries.ts";
@@ -17,7 +18,7 @@ const attempts = new Turns(judgingLimits);
 /** One at a time, so that a death is counted against no other suspect. */
 const suspects = new Turns({ ...judgingLimits, atOnce: 1 });
 
-export const executionTask: Task = {
+export const executionHandler: JobHandler = {
   name: jobNames.execution,
 
   async run(service, payload, job) {
@@ -57,7 +58,7 @@ async function takeUp(writer: Writer, key: TryPayload): Promise<ExecutionRow | u
 async function attempt(
   service: Service,
   row: ExecutionRow | undefined,
-  { lease, signal }: HeldJob,
+  { lease, signal }: JobContext,
 ): Promise<void> {
   if (!row) return;
 

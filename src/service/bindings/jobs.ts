@@ -7,16 +7,17 @@ import {
   jobNames,
   type SchedulePayload,
 } from "../../store/service/jobs.ts";
-import type { Task } from "../service.ts";
+import type { JobHandler } from "../service.ts";
 import { closeGroup } from "./groups.ts";
 import { closeWindows } from "./windows.ts";
 
-/** The database has found the job due, even if this machine's clock is behind. */
+/** The queue has found the job due, so it counts as due even if this machine's clock is behind. */
 function nowFor(at: number): number {
   return Math.max(Date.now(), at);
 }
 
-export const scheduleTask: Task = {
+/** Queues an execution for each window of a schedule that has ended. */
+export const scheduleHandler: JobHandler = {
   name: jobNames.schedule,
 
   run: ({ tables }, payload, { lease }) =>
@@ -30,7 +31,7 @@ export const scheduleTask: Task = {
 };
 
 /** One job follows a group, however often its quiet period starts again. */
-export const groupTask: Task = {
+export const groupHandler: JobHandler = {
   name: jobNames.group,
 
   run: ({ tables }, payload, { lease }) =>

@@ -1,0 +1,37 @@
+// Which background work each kind of process takes on. An embedded server does all of it. On a shared store,
+// workers do most of it.
+
+import { dropPartialUploads } from "../store/service/evidence.ts";
+import { allDuties } from "../store/service/runs.ts";
+import { takeJobs } from "./background.ts";
+import { groupHandler, scheduleHandler } from "./bindings/jobs.ts";
+import { homeOf } from "./evidence/holdings.ts";
+import { executionHandler } from "./executions/job.ts";
+import { dispatchHandler } from "./outbox/job.ts";
+import { keepSettingsPublished } from "./publish-settings.ts";
+import { driverOf } from "./runs/driver.ts";
+import { takeRunJobs } from "./runs/work.ts";
+import type { Service } from "./service.ts";
+import { followSettings } from "./shared-settings.ts";
+
+export async function startServerWork(service: Service): Promise<void> {
+  if (service.shared) {
+    await keepSettingsPublished(service, service.shared);
+    return takeRunJobs(service, service.shared, "server");
+  }
+
+  await dropPartialUploads(homeOf(service));
+  for (const duty of await allDuties(service.tables)) await driverOf(service).takeUp(duty);
+
+  // Each kind has slots of its own, so a slow model or receiver holds up no other kind of job and no other tenant.
+  takeJobs(service, [executionHandler], { concurrency: 10, perTenant: 6 });
+  takeJobs(service, [dispatchHandler], { concurrency: Number.POSITIVE_INFINITY, perTenant: 16 });
+  takeJobs(service, [scheduleHandler, groupHandler], { concurrency: 20 });
+}
+
+export async function startWorkerWork(service: Service, concurrency: number): Promise<void> {
+  await followSettings(service);
+
+  takeJobs(service, [executionHandler, dispatchHandler, scheduleHandler, groupHandler], { concurrency });
+  if (service.shared) takeRunJobs(service, service.shared, "worker");
+}

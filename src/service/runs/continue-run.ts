@@ -1,0 +1,59 @@
+// Decides from the journal whether a run is to go on, and resumes it if so. Both stores use this: an embedded
+// server from its driver, and a shared store from a queued continuation.
+
+import { messageOf, ProvisoError } from "../../core/error.ts";
+import { load } from "../../engine/ledger.ts";
+import { recoverRun } from "../../project/commands/recover.ts";
+import { hasWriter } from "../../project/runs/writer.ts";
+import type { Workspace } from "../../project/workspace.ts";
+import type { Duty } from "../../store/service/runs.ts";
+import type { Service } from "../service.ts";
+import { actingAs } from "./acting.ts";
+import { sinceOf } from "./duties.ts";
+import { isUnbegun, owesResume } from "./rules.ts";
+
+/** Calls `resumeRun` with these conditions. */
+export type ResumeRun = (ws: Workspace, conditions: { count: number; takeUp: boolean }) => Promise<unknown>;
+
+/**
+ * Resolves to `true` once nothing is left to do, and to `false` if the run has another writer and the caller
+ * should try again. It throws only for a failure that may pass. A repeat does nothing twice.
+ */
+export async function continueRun(service: Service, duty: Duty, resume: ResumeRun): Promise<boolean> {
+  try {
+    return await resumeIfOwed(actingAs(service, duty), duty, resume);
+  } catch (error) {
+    if (!(error instanceof ProvisoError) || error.code.startsWith("STORE_")) throw error;
+    if (error.code === "RUN_BUSY") return false;
+
+    // A refusal, such as of a revoked plan, would be the same at every repeat.
+    service.log.error({ run: duty.run, error: messageOf(error) }, "a run could not be driven");
+    return true;
+  }
+}
+
+async function resumeIfOwed(ws: Workspace, duty: Duty, resume: ResumeRun): Promise<boolean> {
+  const { run } = duty;
+  const { store } = await ws.site();
+  if (await hasWriter(store, run)) return false;
+  // An embedded server records its intent before the start, which may never have happened.
+  if (!(await store.head(run))) return true;
+
+  const loaded = await load(store, run);
+  const { count } = loaded.head;
+  const since = await sinceOf(store, duty);
+  const hasGrown = since.events.length > 0 && duty.run_seq + since.events.length !== count;
+  if (hasGrown) return false;
+
+  // Only on a shared store does a request record a start or a resume, and leave the driving to a job.
+  const takeUp = store.shared !== undefined && isUnbegun(since);
+
+  // Even a run that is to go no further must not leave a dead writer's commands running, or its locks held.
+  if (!takeUp && loaded.state.unsettled.size > 0) {
+    await recoverRun(ws, loaded);
+    return resumeIfOwed(ws, duty, resume);
+  }
+
+  if (takeUp || owesResume(duty, loaded.state, since)) await resume(ws, { count, takeUp });
+  return true;
+}

@@ -1,0 +1,80 @@
+// The database's side of `store copy`: everything is written in one transaction.
+
+import type { Job } from "../jobs.ts";
+import { withBlobs } from "../open.ts";
+import {
+  analyze,
+  enqueueAll,
+  exclusively,
+  insertAll,
+  recordCopy,
+  recordedCopy,
+  refuseFilled,
+} from "../postgres/copy.ts";
+import { storeOn } from "../postgres/open.ts";
+import type { Shared } from "../shared.ts";
+import { spoolCount, tableNames, tableRows } from "../sqlite/contents.ts";
+import { readOwedJobs } from "../sqlite/owed-jobs.ts";
+import type { Store } from "../store.ts";
+import { copyContent, copySpool } from "./content.ts";
+import { copyJournals } from "./journals.ts";
+
+export interface CopyCounts {
+  /** Holds the copied runs. */
+  readonly runner: string;
+  readonly runs: number;
+  readonly events: number;
+  readonly blobs: number;
+  readonly evidence: number;
+  /** Of the blobs and the evidence. */
+  readonly bytes: number;
+  /** Logs that a dead writer left open. Both stores keep those in the runner's folder, so they stay there. */
+  readonly unfinished_logs: number;
+  /** Of all the server's tables together, because their names are not public. */
+  readonly rows: number;
+  /** Queued for workers. */
+  readonly jobs: number;
+}
+
+interface CopyRequest {
+  /** The move's id, by which `findCopy` knows this copy. */
+  readonly id: string;
+  readonly home: string;
+  /** Frozen and audited. */
+  readonly source: Store;
+  readonly runJobs: readonly Job[];
+}
+
+export function refuseFilledTarget({ database }: Shared): Promise<void> {
+  return database.once(() => refuseFilled(database));
+}
+
+/** The counts of that copy, if the database holds it. Waits for a copy that is under way. */
+export function findCopy({ database }: Shared, id: string): Promise<CopyCounts | undefined> {
+  return recordedCopy(database, id);
+}
+
+/** Copies the source. `finish` gets the copy before it commits, and undoes all of it by throwing. */
+export function fillTarget<T>(
+  shared: Shared,
+  { id, home, source, runJobs }: CopyRequest,
+  finish: (copy: Store, counts: CopyCounts) => Promise<T>,
+): Promise<T> {
+  return exclusively(shared.database, async (database) => {
+    await refuseFilled(database);
+    const copy = await withBlobs(storeOn(database, home, process.env), home, process.env, { create: true });
+
+    const journals = await copyJournals(source, database);
+    const content = await copyContent(home, source, copy);
+    let rows = 0;
+    for (const name of tableNames(home)) rows += await insertAll(database, name, tableRows(home, name));
+    const jobs = (await enqueueAll(database, readOwedJobs(home))) + (await enqueueAll(database, runJobs));
+
+    const unfinished_logs = spoolCount(home, copySpool);
+    const counts = { runner: shared.runner(), ...journals, ...content, unfinished_logs, rows, jobs };
+    await recordCopy(database, id, counts);
+    await analyze(database);
+
+    return finish(copy, counts);
+  });
+}
