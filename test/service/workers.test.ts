@@ -8,7 +8,7 @@ import { Scratch, type Started, until } from "../support/project.ts";
 import { end, Server } from "../support/server.ts";
 
 const postgres = usePostgres();
-const jobs = "graphile_worker._private_jobs";
+const jobs = "graphile_worker.jobs";
 const calls = [];
 const replies = [];
 
@@ -119,7 +119,12 @@ describe.skipIf(noPostgres)("two servers and a worker with no project", () => {
     worker = await startWorker();
 
     expect((await api.reaches(id, "completed")).result.outcome.verdict).toBe("passed");
-    await until(() => worker.output().includes("jobs that nobody worked on are free again"));
+    // If the worker loses its short lease meanwhile, a server frees the job instead.
+    await until(() =>
+      [worker, one.process, other.process].some((each) =>
+        each.output().includes("jobs that nobody worked on are free again"),
+      ),
+    );
   });
 
   test("a failed verdict is dispatched to an origin that only the servers were told of, and tried again", async () => {

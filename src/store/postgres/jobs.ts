@@ -12,6 +12,7 @@ import type { HandleJob, Jobs, TakeOptions } from "../jobs.ts";
 import type { Lease, Shared } from "../store.ts";
 import type { Postgres } from "./database.ts";
 import { leaseLost } from "./failure.ts";
+import { loadQueue } from "./queue-library.ts";
 import { type QueuePool, startPool } from "./queue-pool.ts";
 
 const restartMs = 500;
@@ -39,6 +40,8 @@ export function postgresJobs(shared: Shared): Jobs {
 
       while (!stopping.aborted) {
         try {
+          // Loading blocks the process, so it comes before the lease starts to run.
+          loadQueue();
           const worker = new LeasedWorker(shared.database, await shared.lease(), handlers, limit, options);
           const reason = await worker.sweepUntilOver();
 
