@@ -25,7 +25,7 @@ const chunks = {
   guard: ["cli/hooks"],
   status: ["project/queries/status", "cli/render/status"],
   commands: ["cli/program"],
-  shapes: ["workflow/source", "workflow/complaint", "workflow/nearest", "zod/v4/(?!mini).*/[a-z-]+"],
+  shapes: ["workflow/yaml-source", "workflow/schema-issues", "workflow/nearest", "zod/v4/(?!mini).*/[a-z-]+"],
   cards: ["verifiers/card/load", "verifiers/card/link"],
   verify: ["cli/verify-shortcut", "cli/verify-rows", "verifiers/tables/json-lines"],
   csv: ["verifiers/tables/csv"],

@@ -10,7 +10,7 @@ import { holdsSecret } from "../journal/outputs.ts";
 import type { Validate } from "../verifiers/json-schema.ts";
 import { compileSchema } from "../verifiers/json-schema.ts";
 import type { AgentAction } from "../workflow/plan.ts";
-import { lookUp, pathsIn, render } from "../workflow/template.ts";
+import { listTemplatePaths, lookUp, render } from "../workflow/template.ts";
 import { type Act, type Bench, type Output, outputFrom } from "./action.ts";
 import { orphanLogFor } from "./run.ts";
 import { refuseUnbudgeted } from "./unbudgeted.ts";
@@ -65,7 +65,7 @@ async function taskOf(action: AgentAction, { scope, dir }: Bench): Promise<Task 
   const validate = schema && (await compileSchema(schema).catch(messageOf));
   if (typeof validate === "string") return { fault: `its schema cannot be used: ${validate}` };
 
-  const feedback = pathsIn(action.prompt).includes("feedback") ? "" : scope.feedback;
+  const feedback = listTemplatePaths(action.prompt).includes("feedback") ? "" : scope.feedback;
 
   return { prompt: promptOf({ task, context, feedback, schema }), save, validate };
 }

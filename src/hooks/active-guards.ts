@@ -6,8 +6,8 @@ import { kindOfActor } from "../core/actor.ts";
 import { groupedBy } from "../core/grouped.ts";
 import { type Loaded, load } from "../engine/ledger.ts";
 import { locateWorkflow } from "../project/locate.ts";
-import { nearby, otherHolderOf } from "../project/runs/holder.ts";
-import { currentStore, type Workspace } from "../project/workspace.ts";
+import { findOtherRunner, scopeToRunner } from "../project/runs/holder.ts";
+import { getCurrentStore, type Workspace } from "../project/workspace.ts";
 import type { RunEntry, Store } from "../store/store.ts";
 import type { GuardDocument } from "../workflow/schema.ts";
 
@@ -22,10 +22,10 @@ export interface ActiveGuard extends GuardDocument {
  * are skipped, since they are about another folder.
  */
 export async function loadActiveRuns(ws: Workspace): Promise<Loaded[]> {
-  const store = await currentStore(ws);
+  const store = await getCurrentStore(ws);
   if (!store) return [];
 
-  const workflows = groupedBy(await nearby(ws, store).runs(), (entry) => entry.workflow);
+  const workflows = groupedBy(await scopeToRunner(ws, store).runs(), (entry) => entry.workflow);
 
   const runs = (
     await Promise.all([...workflows.values()].map((entries) => loadRunsSinceHumanStart(ws, store, entries)))
@@ -63,7 +63,7 @@ async function loadRunsSinceHumanStart(
 
   for (const { run, plan } of entries) {
     const loaded = await load(store, run);
-    if (otherHolderOf(ws, loaded)) continue;
+    if (findOtherRunner(ws, loaded)) continue;
 
     if (unseen.delete(plan)) found.push(loaded);
     if (unseen.size === 0 || isStartedByHuman(loaded.state)) break;

@@ -4,7 +4,7 @@ import { listed } from "../core/words.ts";
 import type { Loaded } from "../engine/ledger.ts";
 import { asObjection } from "../journal/decisions.ts";
 import { formatNextSteps } from "../project/runs/next-steps.ts";
-import { judge } from "../project/runs/standings.ts";
+import { evaluateRunGates } from "../project/runs/standings.ts";
 import { hasWriter } from "../project/runs/writer.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { findRunRefusal } from "../rules/permission.ts";
@@ -37,7 +37,7 @@ async function checkRun(ws: Workspace, store: Store, loaded: Loaded): Promise<Re
   const checks = plan.gates.filter(
     (step) => step.gate.enforcement === "blocking" && isRepeatable(state, step),
   );
-  const standings = await judge(ws, loaded, checks);
+  const standings = await evaluateRunGates(ws, loaded, checks);
   const due = checks
     .flatMap(({ id }) => standings.get(id) ?? [])
     .filter(({ alone, decision }) => (alone === "stale" || alone === "rejected") && !asObjection(decision));

@@ -14,7 +14,7 @@ import type { Files } from "../subjects/files.ts";
 import { workingTree } from "../subjects/working-tree.ts";
 import { findSecretValues } from "../workflow/environment.ts";
 import type { Plan } from "../workflow/plan.ts";
-import { contextHosts } from "./context/hosts.ts";
+import { createContextHosts } from "./context/hosts.ts";
 import { homeName } from "./locate.ts";
 import { caveatOf } from "./storage/caveat.ts";
 import { noteDatabase, openProjectStore } from "./storage/open.ts";
@@ -43,7 +43,7 @@ export interface Workspace {
    */
   readonly files: Files;
   /** Set by `forDisplay`. */
-  readonly onlyShows?: true;
+  readonly isForDisplay?: true;
   /** This and `runner` are valid once the store is open. An embedded store has no runners. */
   isShared(): boolean;
   runner(): string | undefined;
@@ -92,10 +92,15 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
     return store;
   };
 
-  const hosts = contextHosts({ dir, home, env, store: () => currentStore({ store: () => open(false) }) });
+  const hosts = createContextHosts({
+    dir,
+    home,
+    env,
+    store: () => getCurrentStore({ store: () => open(false) }),
+  });
 
   return {
-    context: hosts.hostOf,
+    context: hosts.getHost,
     caveat: () => caveatOf(home),
     dir,
     env,
@@ -109,7 +114,7 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
       home,
       env,
       files,
-      context: hosts.hostOf,
+      context: hosts.getHost,
       handlers: options.handlers ?? {},
       store: await writable(),
     }),
@@ -127,25 +132,25 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
 /**
  * The store, for an answer that permits something. Throws if it was copied elsewhere and may be out of date.
  */
-export async function currentStore(ws: Pick<Workspace, "store">): Promise<Store | undefined> {
+export async function getCurrentStore(ws: Pick<Workspace, "store">): Promise<Store | undefined> {
   const store = await ws.store();
   store?.demandCurrent?.();
 
   return store;
 }
 
-export function maskerFor({ env }: Workspace, plan: Plan): Masker {
+export function createPlanMasker({ env }: Workspace, plan: Plan): Masker {
   const unset = plan.secrets.filter((name) => !own(env, name));
 
   return masker(findSecretValues(env, plan), unset);
 }
 
 /** Throws unless the actor is a person. The error tells them to ask a person to run `command`. */
-export function demandHuman({ actor }: Workspace, deed: string, command: string): void {
+export function demandHuman({ actor }: Workspace, action: string, command: string): void {
   if (kindOfActor(actor) === "human") return;
 
   throw new ProvisoError(
     "ACTOR_NOT_PERMITTED",
-    `${actor} may not ${deed}. Ask a person to run \`${command}\` in a terminal of their own.`,
+    `${actor} may not ${action}. Ask a person to run \`${command}\` in a terminal of their own.`,
   );
 }

@@ -5,10 +5,10 @@ import { subjectsOf } from "../journal/decisions.ts";
 import { outputOf } from "../journal/outputs.ts";
 import { scopeOf } from "../journal/scope.ts";
 import type { RunState } from "../journal/state.ts";
-import { textsIn } from "../workflow/document.ts";
+import { listStrings } from "../workflow/document.ts";
 import type { Action, Bind, GateStep, Step } from "../workflow/plan.ts";
 import { familyOf, lineageOf, stepOf } from "../workflow/structure.ts";
-import { pathsIn, type Scope } from "../workflow/template.ts";
+import { listTemplatePaths, type Scope } from "../workflow/template.ts";
 import { parsePath } from "../workflow/value-path.ts";
 import { bindEffectFiles, type Invocation } from "./effect-files.ts";
 import { expandBinds } from "./entries.ts";
@@ -152,13 +152,15 @@ function listValuePaths(step: Step): string[] {
   const context = action?.kind === "agent" ? action.context.map((id) => `steps.${id}.output`) : [];
   const templates = [...Object.values(env), key, ...listTemplates(action)];
 
-  return [...templates.flatMap(pathsIn), ...context, ...listSourcePaths(step)];
+  return [...templates.flatMap(listTemplatePaths), ...context, ...listSourcePaths(step)];
 }
 
 function listSourcePaths({ each }: Step): string[] {
   if (each?.source.kind === "value") return [each.source.path];
 
-  return each?.source.kind === "files" ? each.source.binds.flatMap(({ text }) => pathsIn(text)) : [];
+  return each?.source.kind === "files"
+    ? each.source.binds.flatMap(({ text }) => listTemplatePaths(text))
+    : [];
 }
 
 function listTemplates(action: Action | undefined): readonly string[] {
@@ -168,9 +170,9 @@ function listTemplates(action: Action | undefined): readonly string[] {
     case "files_exist":
       return action.paths;
     case "call":
-      return textsIn(action.input, []).map(({ text }) => text);
+      return listStrings(action.input, []).map(({ text }) => text);
     case "verify":
-      return textsIn(action.inputs, []).map(({ text }) => text);
+      return listStrings(action.inputs, []).map(({ text }) => text);
     case "retrieve":
       return [action.goal];
     case "agent":

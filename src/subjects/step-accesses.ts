@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path";
 import { type Access, access, listAccesses, locate } from "../gates/guard/accesses.ts";
 import { parsePackageCall } from "../gates/guard/package-scripts.ts";
-import { textsIn } from "../workflow/document.ts";
+import { listStrings } from "../workflow/document.ts";
 import type { Manifest, StepCommand } from "./step-commands.ts";
 
 /** A build writes files that its command does not name. */
@@ -59,7 +59,7 @@ function listLoopChanges(command: StepCommand, accesses: readonly StepAccess[]):
 function listPackageAccesses(command: StepCommand, manifest: Manifest): Access[] {
   const { verb, main = "", args = [] } = parsePackageCall(command) ?? {};
   const { scripts } = manifest.content;
-  const isScript = textsIn(scripts, []).some(({ at }) => at[0] === main);
+  const isScript = listStrings(scripts, []).some(({ at }) => at[0] === main);
   // yarn, pnpm and bun run a program or a file where there is no script of that name.
   const isProgram = verb === "run" && !isScript && command.program !== "npm";
   const operands = isProgram
@@ -88,7 +88,7 @@ function isPackagePath(word: string): boolean {
 }
 
 function listPackedFiles({ content: { files, main, bin, exports } }: Manifest): Access[] {
-  const named = textsIn([files ?? null, main ?? null, bin ?? null, exports ?? null], []).map(
+  const named = listStrings([files ?? null, main ?? null, bin ?? null, exports ?? null], []).map(
     ({ text }) => text,
   );
 

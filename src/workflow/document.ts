@@ -59,17 +59,18 @@ export function stepsOf(document: WorkflowDocument): LocatedStep[] {
 }
 
 /** Every string in `value`, however deep. */
-export function textsIn(value: Json | undefined, at: Place): LocatedText[] {
+export function listStrings(value: Json | undefined, at: Place): LocatedText[] {
   if (typeof value === "string") return [{ text: value, at }];
   if (!isContainer(value)) return [];
-  if (Array.isArray(value)) return value.flatMap((item, index) => textsIn(item, [...at, index]));
+  if (Array.isArray(value)) return value.flatMap((item, index) => listStrings(item, [...at, index]));
 
-  return Object.entries(value).flatMap(([key, item]) => textsIn(item, [...at, key]));
+  return Object.entries(value).flatMap(([key, item]) => listStrings(item, [...at, key]));
 }
 
 /** The templates that are rendered for each attempt. Those in `binds` and `each` are rendered earlier. */
 export function listAttemptTemplates(step: StepDocument, at: Place): LocatedText[] {
-  const find = (value: Json | undefined, ...keys: Place): LocatedText[] => textsIn(value, [...at, ...keys]);
+  const find = (value: Json | undefined, ...keys: Place): LocatedText[] =>
+    listStrings(value, [...at, ...keys]);
 
   return [
     ...(Array.isArray(step.run) ? find(step.run, "run") : []),

@@ -1,15 +1,22 @@
 // Finds which steps read the output of which other steps.
 
-import { listAttemptTemplates, parseBind, parseItemSource, stepsOf, textsIn, toList } from "./document.ts";
+import {
+  listAttemptTemplates,
+  listStrings,
+  parseBind,
+  parseItemSource,
+  stepsOf,
+  toList,
+} from "./document.ts";
 import type { Bind } from "./plan.ts";
 import type { StepDocument, WorkflowDocument } from "./schema.ts";
-import { pathsIn } from "./template.ts";
+import { listTemplatePaths } from "./template.ts";
 import { parsePath } from "./value-path.ts";
 
 /** The ids of the steps whose output a template, an `each` or a `step:` subject reads. */
 export function findStepsWithReadOutput(document: WorkflowDocument): ReadonlySet<string> {
   const paths = [
-    ...textsIn(document.env, []).flatMap(({ text }) => pathsIn(text)),
+    ...listStrings(document.env, []).flatMap(({ text }) => listTemplatePaths(text)),
     ...stepsOf(document).flatMap(({ step }) => listPathsReadBy(step)),
   ];
 
@@ -21,7 +28,7 @@ export function findStepsReadBy(
   step: StepDocument,
   env: Readonly<Record<string, string>>,
 ): readonly string[] {
-  const paths = Object.values(env).flatMap(pathsIn).concat(listPathsReadBy(step));
+  const paths = Object.values(env).flatMap(listTemplatePaths).concat(listPathsReadBy(step));
 
   return [...new Set(listStepIds(paths))];
 }
@@ -34,7 +41,7 @@ function listPathsReadBy(step: StepDocument): string[] {
   const source = step.each && parseItemSource(step.each);
 
   return [
-    ...listAttemptTemplates(step, []).flatMap(({ text }) => pathsIn(text)),
+    ...listAttemptTemplates(step, []).flatMap(({ text }) => listTemplatePaths(text)),
     ...toList(step.gate?.binds).map(parseBind).flatMap(listPathsInBind),
     ...toList(step.agent?.context).map((id) => `steps.${id}.output`),
     ...(source?.kind === "files" ? source.binds.flatMap(listPathsInBind) : []),
@@ -43,5 +50,5 @@ function listPathsReadBy(step: StepDocument): string[] {
 }
 
 function listPathsInBind({ kind, text }: Bind): string[] {
-  return kind === "step" || kind === "context" ? [`steps.${text}.output`] : pathsIn(text);
+  return kind === "step" || kind === "context" ? [`steps.${text}.output`] : listTemplatePaths(text);
 }

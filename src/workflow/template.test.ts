@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isPlaceholder, lookUp, MissingValue, pathsIn, render, renderJson } from "./template.ts";
+import { isPlaceholder, listTemplatePaths, lookUp, MissingValue, render, renderJson } from "./template.ts";
 
 const scope = {
   inputs: { n: 2, list: ["a"], sly: "${{ feedback }} $&", none: null },
@@ -43,7 +43,7 @@ test("a lone placeholder keeps its type", () => {
 
 test("the opening can be written literally", () => {
   expect(render("${{ '${{' }} item }}", scope)).toBe("${{ item }}");
-  expect(pathsIn("${{ '${{' }} item }} ${{ feedback }}")).toEqual(["feedback"]);
+  expect(listTemplatePaths("${{ '${{' }} item }} ${{ feedback }}")).toEqual(["feedback"]);
 });
 
 test("text that is too deep to print again has no members", () => {

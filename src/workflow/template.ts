@@ -88,7 +88,7 @@ export function findSolePath(template: string): string | undefined {
   return first?.kind === "path" && !second ? first.text : undefined;
 }
 
-export function pathsIn(template: string): string[] {
+export function listTemplatePaths(template: string): string[] {
   return splitTemplate(template).flatMap(({ kind, text }) => (kind === "path" ? [text] : []));
 }
 

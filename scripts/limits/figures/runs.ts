@@ -49,7 +49,7 @@ export const runFigures = {
   "Items of `each`": count(subjectsItems.mostItems),
   "A file that lists them": bytes(subjectsItems.largestListFile),
   "`feedback`": bytes(rulesRoute.longestFeedback),
-  "Characters in a comment": count(projectComment.longestComment),
+  "Characters in a comment": count(projectComment.maxCommentLength),
   "`$PROVISO_USAGE`": bytes(usageFile.largestReport),
   "Times that one refresh runs a gate again": count(rulesRefresh.mostRefreshes),
   "Wait for SQLite's write lock": time(sqliteDatabase.busyTimeoutMs),
@@ -60,8 +60,8 @@ export const runFigures = {
   "Folders that an entry reaches through links": count(subjectsWalk.maxLinkedFolders),
   "A file whose content is kept for `diff`": bytes(subjectsKeep.largestKept),
   "New content kept for one decision": bytes(subjectsKeep.mostPerDecision),
-  "Text in one `diff`": bytes(projectDiff.mostText),
-  "Differing lines in one file": count(projectPatch.mostEdits),
+  "Text in one `diff`": bytes(projectDiff.maxDiffLength),
+  "Differing lines in one file": count(projectPatch.maxEditLines),
 
   "An agent's reply": bytes(agentsAdapter.largestReply),
   "A line that Claude Code, Codex or an ACP agent prints": bytes(agentsEvents.longestLine),
@@ -87,8 +87,8 @@ export const runFigures = {
   "Seconds for the guard to answer": count(claudeSettings.deadlineSeconds),
   "`.claude/settings.json`": bytes(claudeCode.largestSettings),
 
-  "A line of an export": bytes(projectAudit.longestExportLine),
-  "A proof": bytes(checkProof.largestProof),
+  "A line of an export": bytes(projectAudit.maxExportLineBytes),
+  "A proof": bytes(checkProof.maxProofBytes),
   "Signatures on a proof": count(proofsEnvelope.mostSignatures),
   "The key file of `prove`": bytes(proofsEnvelope.largestKey),
 };

@@ -33,11 +33,11 @@ export const completion: Definition<object, [Shell, string[], Command]> = {
 async function namesAt(call: Invocation, { wants, given }: Place): Promise<string[]> {
   if (wants === undefined || call.server !== undefined || given.server !== undefined) return [];
 
-  const { namesOf } = await import("../../project/queries/names.ts");
+  const { listCompletionNames } = await import("../../project/queries/names.ts");
   call.start = given.C ?? call.start;
 
   try {
-    return await namesOf(await call.open(), wants, { run: given.run });
+    return await listCompletionNames(await call.open(), wants, { run: given.run });
   } catch (error) {
     // With no project or no run there is nothing to offer, and the command itself will say why.
     if (error instanceof ProvisoError) return [];

@@ -29,8 +29,8 @@ export const strategy: Definition<{ kind?: string }, Operands> = {
     const workspace = await call.open();
 
     if (action === undefined) {
-      const { compareAgents } = await import("../../project/queries/strategy/strategy.ts");
-      await call.show(await compareAgents(workspace, { kind }), renderStrategy);
+      const { getStrategy } = await import("../../project/queries/strategy/strategy.ts");
+      await call.show(await getStrategy(workspace, { kind }), renderStrategy);
       return exitCodes.succeeded;
     }
 

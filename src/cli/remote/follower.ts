@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { ProvisoError } from "../../core/error.ts";
 import type { Driving } from "../../project/commands/run.ts";
-import { Retelling } from "../../project/queries/progress.ts";
+import { ProgressProjector } from "../../project/queries/progress.ts";
 import type { Client } from "./client.ts";
 
 /** Together they outlast a restart of the server. */
@@ -13,12 +13,12 @@ const pauseMs = 500;
 export class Follower {
   readonly #client: Client;
   readonly #path: string;
-  readonly #story: Retelling;
+  readonly #story: ProgressProjector;
 
   constructor(client: Client, run: string) {
     this.#client = client;
     this.#path = `/v1/runs/${encodeURIComponent(run)}`;
-    this.#story = new Retelling(run);
+    this.#story = new ProgressProjector(run);
   }
 
   /** Reads what has happened so far, and reports none of it. */

@@ -1,4 +1,10 @@
-import type { CalibrationView, CaseView, ErrorRate, Tally, VerdictName } from "../../project/verify/views.ts";
+import type {
+  CalibrationView,
+  CaseView,
+  ErrorRate,
+  VerdictCounts,
+  VerdictName,
+} from "../../project/verify/views.ts";
 import { visible } from "../terminal/inert.ts";
 import type { Style } from "../terminal/style.ts";
 import { marked } from "./marks.ts";
@@ -30,13 +36,13 @@ export function renderCase(judged: CaseView, style: Style, remark = ""): string[
   ];
 }
 
-export function verdictOf({ failed, inconclusive }: Tally): VerdictName {
+export function verdictOf({ failed, inconclusive }: VerdictCounts): VerdictName {
   if (failed > 0) return "failed";
 
   return inconclusive > 0 ? "inconclusive" : "passed";
 }
 
-export function renderTally(verifier: string, tally: Tally, style: Style): string {
+export function renderTally(verifier: string, tally: VerdictCounts, style: Style): string {
   const { total, passed, failed, inconclusive } = tally;
   const counts = `${passed} passed, ${failed} failed, ${inconclusive} inconclusive`;
 

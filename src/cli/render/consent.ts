@@ -1,5 +1,5 @@
 import type { ConsentTerms } from "../../project/context/consent.ts";
-import type { Receipt, ReceiptsView } from "../../project/context/receipts.ts";
+import type { ConsentReceipt, ReceiptsView } from "../../project/context/receipts.ts";
 import { visible } from "../terminal/inert.ts";
 import type { Style } from "../terminal/style.ts";
 import { renderTable } from "./table.ts";
@@ -43,6 +43,6 @@ export function renderReceipts({ receipts }: ReceiptsView, style: Style): string
   return renderTable(["provider", "scope", "by", "since", "until"], rows, style);
 }
 
-function endOf({ expires_at, expired }: Receipt): string {
+function endOf({ expires_at, expired }: ConsentReceipt): string {
   return expires_at === undefined ? "no end" : `${moment(expires_at)}${expired ? " (expired)" : ""}`;
 }

@@ -1,6 +1,6 @@
 import type {
+  CitedPassage,
   ModelUsage,
-  Passage,
   RequirementResult,
   VerificationResult,
 } from "../../project/verify/views.ts";
@@ -15,7 +15,7 @@ const longestPassage = 400;
 
 export function renderVerification(
   { verifier, outcome }: VerificationResult,
-  passages: ReadonlyMap<string, readonly Passage[]>,
+  passages: ReadonlyMap<string, readonly CitedPassage[]>,
   style: Style,
 ): string[] {
   const { verdict, requirements, steps, usage = [] } = outcome;
@@ -85,7 +85,7 @@ export function indented(text: string, style: Style, margin = "    "): string[] 
   return wrap(visible(oneLine(text)), style.columns - margin.length).map((row) => margin + row);
 }
 
-function renderPassage({ source, place, text }: Passage, style: Style): string[] {
+function renderPassage({ source, place, text }: CitedPassage, style: Style): string[] {
   const words = oneLine(text);
   const shown = words.length > longestPassage ? `${words.slice(0, longestPassage)}…` : words;
 

@@ -30,7 +30,7 @@ async function sweepStore(ws: Workspace, dryRun: boolean): Promise<Freed> {
   const asOf = Date.now();
   const digests = new Set<Digest>();
   const spools = new Set<string>();
-  const over: string[] = [];
+  const finishedRuns: string[] = [];
 
   for (const run of await site.store.journals()) {
     if (run === projectJournal) continue;
@@ -46,10 +46,10 @@ async function sweepStore(ws: Workspace, dryRun: boolean): Promise<Freed> {
     for (const digest of blobs.keys()) digests.add(digest);
     for (const { intent } of state.unsettled) spools.add(nameOfAttempt(run, intent));
     if (state.unsettled.size === 0 && (state.status === "succeeded" || state.status === "cancelled"))
-      over.push(run);
+      finishedRuns.push(run);
   }
 
-  if (!dryRun) for (const run of over) await removeCopy(copiesFolder(site, run));
+  if (!dryRun) for (const run of finishedRuns) await removeCopy(copiesFolder(site, run));
 
   const swept = await site.store.blobs.sweep({ digests, spools, asOf }, { dryRun });
 

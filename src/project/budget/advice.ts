@@ -18,23 +18,27 @@ export interface Needs {
   readonly max_tokens?: number | null;
 }
 
-const mostSettlements = 3;
+const maxSettleSuggestions = 3;
 
 /** The commands to run before `resume`, so that the steps that a budget refused can start. */
-export function adviceForBudgets(watched: Watched): readonly NextStep[] {
-  return [...new Set(refusedSpends(watched).map(({ budget }) => budget))].flatMap((id): NextStep[] => {
-    const limits = needsOf(watched, id);
+export function suggestForBudgets(liveRun: Watched): readonly NextStep[] {
+  return [...new Set(listRefusedSpends(liveRun).map(({ budget }) => budget))].flatMap((id): NextStep[] => {
+    const limits = needsOf(liveRun, id);
     if (Object.keys(limits).length === 0) return [];
 
-    const calls = [...watched.state.book.calls()].filter(({ budget }) => budget === id);
-    return [{ command: "budget" }, ...adviceForUnknown(calls), { command: "budget set", budget: id, limits }];
+    const calls = [...liveRun.state.book.calls()].filter(({ budget }) => budget === id);
+    return [
+      { command: "budget" },
+      ...suggestForUnknownCosts(calls),
+      { command: "budget set", budget: id, limits },
+    ];
   });
 }
 
-export function adviceForUnknown(calls: readonly Call[]): readonly NextStep[] {
+export function suggestForUnknownCosts(calls: readonly Call[]): readonly NextStep[] {
   return calls
     .filter(isUnknown)
-    .slice(0, mostSettlements)
+    .slice(0, maxSettleSuggestions)
     .map(({ attempt, tokens, charge }) => ({
       command: "budget settle",
       attempt,
@@ -44,9 +48,9 @@ export function adviceForUnknown(calls: readonly Call[]): readonly NextStep[] {
 }
 
 /** The lowest limits under which each refused step can make one attempt. */
-export function needsOf(watched: Watched, id: string): Needs {
-  const { state, project, at } = watched;
-  const spends = refusedSpends(watched).filter(({ budget }) => budget === id);
+export function needsOf(liveRun: Watched, id: string): Needs {
+  const { state, project, at } = liveRun;
+  const spends = listRefusedSpends(liveRun).filter(({ budget }) => budget === id);
   if (spends.length === 0) return {};
 
   const limits = limitsOf(state, project, id);
@@ -75,7 +79,7 @@ export function needsOf(watched: Watched, id: string): Needs {
   };
 }
 
-function refusedSpends({ state: { plan, starved } }: Watched): readonly Spend[] {
+function listRefusedSpends({ state: { plan, starved } }: Watched): readonly Spend[] {
   return [...starved.values()].flatMap(({ step, gate }) =>
     gate === undefined ? (plan.byId.get(step)?.spend ?? []) : [],
   );

@@ -2,7 +2,7 @@ import { type Amount, amountFrom, isNegative } from "../../budgets/money.ts";
 import { ProvisoError } from "../../core/error.ts";
 
 /** Parses an amount that a person gave. `name` is the option's name, for the error. */
-export function givenAmount(name: string, value: string | number | undefined): Amount | undefined {
+export function parseAmountOption(name: string, value: string | number | undefined): Amount | undefined {
   if (value === undefined) return undefined;
 
   const amount = amountFrom(value);
@@ -18,10 +18,10 @@ export function givenAmount(name: string, value: string | number | undefined): A
   return amount;
 }
 
-export function givenCount(name: string, value: string | number | undefined): number | undefined {
+export function parseCountOption(name: string, value: string | number | undefined): number | undefined {
   if (value === undefined) return undefined;
   if (!/^-?\d{1,15}$/.test(String(value)))
     throw new ProvisoError("USAGE", `${JSON.stringify(value)} is no count for ${name}. Give a whole number.`);
 
-  return Number(givenAmount(name, value));
+  return Number(parseAmountOption(name, value));
 }

@@ -1,10 +1,10 @@
 import { addCallToTotals, type BudgetTotals, type Call, isUnknown, noTotals } from "../../budgets/ledger.ts";
 import type { Limits } from "../../budgets/limits.ts";
-import { totalsView } from "./totals.ts";
+import { buildTotalsView } from "./totals.ts";
 import type { BudgetDetail, BudgetView, CallView } from "./views.ts";
 
 /** A budget's totals with its calls, one by one and added up by step and by agent. */
-export function detailView(
+export function buildBudgetDetail(
   view: BudgetView,
   limits: Limits,
   period: string | undefined,
@@ -15,13 +15,19 @@ export function detailView(
     max_per_call: limits.max_per_call ?? null,
     scope: limits.scope,
     period: period ?? null,
-    by_step: totalsBy(calls, "step").map(([step, totals]) => ({ step, ...totalsView(totals, limits) })),
-    by_agent: totalsBy(calls, "agent").map(([agent, totals]) => ({ agent, ...totalsView(totals, limits) })),
-    calls: calls.map(callView),
+    by_step: groupTotals(calls, "step").map(([step, totals]) => ({
+      step,
+      ...buildTotalsView(totals, limits),
+    })),
+    by_agent: groupTotals(calls, "agent").map(([agent, totals]) => ({
+      agent,
+      ...buildTotalsView(totals, limits),
+    })),
+    calls: calls.map(buildCallView),
   };
 }
 
-function totalsBy(calls: readonly Call[], member: "step" | "agent"): readonly [string, BudgetTotals][] {
+function groupTotals(calls: readonly Call[], member: "step" | "agent"): readonly [string, BudgetTotals][] {
   const totals = new Map<string, BudgetTotals>();
 
   for (const call of calls) {
@@ -32,7 +38,7 @@ function totalsBy(calls: readonly Call[], member: "step" | "agent"): readonly [s
   return [...totals];
 }
 
-function callView(call: Call): CallView {
+function buildCallView(call: Call): CallView {
   const { run, attempt, step, agent, amount, charge, startedAt, endedAt } = call;
 
   return {

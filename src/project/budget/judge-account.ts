@@ -23,7 +23,7 @@ export interface JudgeAccount extends CallAccount {
   close(): Promise<void>;
 }
 
-export interface Judging {
+export interface JudgeIdentity {
   /** The card's name. */
   readonly card: string;
   /**
@@ -33,7 +33,7 @@ export interface Judging {
   readonly command?: string;
 }
 
-interface Shortage {
+interface RefusedReservation {
   readonly refusal: BudgetRefusal;
   readonly project: ProjectState;
   readonly account: BudgetAccount | undefined;
@@ -45,26 +45,29 @@ interface Shortage {
 export function openJudgeAccount(
   ws: Workspace,
   workflow: Pick<WorkflowDocument, "budgets">,
-  { card, command }: Judging,
+  { card, command }: JudgeIdentity,
 ): JudgeAccount | undefined {
   const budgets = compileBudgets(workflow);
   if (budgets.size === 0) return undefined;
 
-  const budget = findDefaultBudget(workflow) ?? refuseUnnamed(card, [...budgets.keys()]);
+  const budget = findDefaultBudget(workflow) ?? throwBudgetNotNamed(card, [...budgets.keys()]);
   const planned = budgets.get(budget) as Limits;
   const closing = new AbortController();
   const reserving = new Set<Promise<unknown>>();
   const open = new Map<number, NewCall>();
 
-  async function tryToReserve(estimate: CallEstimate, shrinks: boolean): Promise<NewCall | Shortage> {
+  async function tryToReserve(
+    estimate: CallEstimate,
+    mayShrink: boolean,
+  ): Promise<NewCall | RefusedReservation> {
     const { store } = await ws.site();
 
-    return JudgeJournal.of(store).append<NewCall | Shortage>(ws.actor, (project, run) => {
+    return JudgeJournal.of(store).append<NewCall | RefusedReservation>(ws.actor, (project, run) => {
       const isOwn = planned.scope === "run" && command !== undefined;
       const limits = isOwn ? planned : changedLimitsOf(project, budget, planned);
       const period = periodOf(limits, new Date().toISOString()) ?? command ?? `server-${limits.currency}`;
       const account = project.book.account(budget, period);
-      const reserved = reserveForCall(budget, limits, account, estimate, shrinks);
+      const reserved = reserveForCall(budget, limits, account, estimate, mayShrink);
 
       if ("code" in reserved) {
         const running = isOverLimit(reserved) ? project.book.running(budget, period) : [];
@@ -85,21 +88,21 @@ export function openJudgeAccount(
   async function reserve(estimate: CallEstimate): Promise<NewCall> {
     const { store } = await ws.site();
 
-    for (let shrinks = false; ; ) {
+    for (let mayShrink = false; ; ) {
       closing.signal.throwIfAborted();
 
-      const tried = await tryToReserve(estimate, shrinks);
+      const tried = await tryToReserve(estimate, mayShrink);
       if (!("refusal" in tried)) {
         open.set(tried.attempt, tried);
         return tried;
       }
 
       const { project, running } = tried;
-      const hasMoved = await waitForSettlement(store, project, running.filter(isJudgeCall), closing.signal);
-      if (shrinks && !hasMoved)
-        throw refusalError(card, tried, estimate, await filterLiveCalls(store, running));
+      const hasSettled = await waitForSettlement(store, project, running.filter(isJudgeCall), closing.signal);
+      if (mayShrink && !hasSettled)
+        throw createRefusalError(card, tried, estimate, await filterLiveCalls(store, running));
 
-      shrinks = !hasMoved;
+      mayShrink = !hasSettled;
     }
   }
 
@@ -143,7 +146,7 @@ export function openJudgeAccount(
   };
 }
 
-function refuseUnnamed(card: string, ids: readonly string[]): never {
+function throwBudgetNotNamed(card: string, ids: readonly string[]): never {
   throw new ProvisoError(
     "BUDGET_NOT_NAMED",
     `${card} asks a model, and the project's workflow has the budgets ${listed(ids, 20)}. ` +
@@ -151,9 +154,9 @@ function refuseUnnamed(card: string, ids: readonly string[]): never {
   );
 }
 
-function refusalError(
+function createRefusalError(
   card: string,
-  { refusal, account }: Shortage,
+  { refusal, account }: RefusedReservation,
   { most }: CallEstimate,
   [holder]: readonly Call[],
 ): ProvisoError {

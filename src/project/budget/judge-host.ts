@@ -16,24 +16,24 @@ export function readCommandSettings(dir: string): Promise<ModelSettings> {
 /**
  * Wraps a command's host so that its model calls count against the budget. The first call opens the store.
  */
-export function budgetedHost(dir: string, settings: ModelSettings, card: string, host: Host): CardHost {
+export function createBudgetedHost(dir: string, settings: ModelSettings, card: string, host: Host): CardHost {
   const ws = openWorkspace({ dir });
   const account = openJudgeAccount(ws, settings, { card, command: uuidV7(Date.now()) }) as JudgeAccount;
   const payer = { account, currency: account.currency, agents: settings.agents };
-  const underWay = new Set<Promise<unknown>>();
+  const pending = new Set<Promise<unknown>>();
 
   return {
     host,
 
     judge(work) {
       const judged = withBudgetedCalls(payer, (callModel) => work({ ...host, callModel }));
-      underWay.add(judged);
+      pending.add(judged);
 
-      return judged.finally(() => underWay.delete(judged));
+      return judged.finally(() => pending.delete(judged));
     },
 
     async close() {
-      await Promise.allSettled(underWay);
+      await Promise.allSettled(pending);
       await account.close();
       await ws.close();
     },

@@ -17,10 +17,10 @@ import { appendToProject } from "../runs/project-journal.ts";
 import type { RunChoice } from "../runs/select.ts";
 import { readModelSettings } from "../workflow/load.ts";
 import type { Workspace } from "../workspace.ts";
-import { adviceForUnknown } from "./advice.ts";
-import { detailView } from "./detail.ts";
+import { suggestForUnknownCosts } from "./advice.ts";
+import { buildBudgetDetail } from "./detail.ts";
 import { readJudgeSettings, readSettingsInForce } from "./judge-settings.ts";
-import { totalsView } from "./totals.ts";
+import { buildTotalsView } from "./totals.ts";
 import type { BudgetDetail, SpendingView } from "./views.ts";
 
 /** Whether `--run judges` was given, or the project has judges' calls and no run. */
@@ -45,36 +45,36 @@ export async function readProjectCalls(store: Store, project: ProjectState): Pro
 }
 
 /** Covers a shared budget's current period, or all that judges have spent from a budget of scope `run`. */
-export function judgeDetail(id: string, limits: Limits, all: readonly Call[]): BudgetDetail {
+export function buildJudgeBudgetDetail(id: string, limits: Limits, all: readonly Call[]): BudgetDetail {
   const period = periodOf(limits, new Date().toISOString());
   const calls = all.filter(
     (call) => call.budget === id && (period === undefined ? isJudgeCall(call) : call.period === period),
   );
   const { currency, max, max_tokens } = limits;
-  const totals = totalsView(
+  const totals = buildTotalsView(
     calls.reduce((total, call) => addCallToTotals(total, call), noTotals),
     limits,
   );
 
-  return detailView({ id, currency, max, max_tokens, ...totals }, limits, period, calls);
+  return buildBudgetDetail({ id, currency, max, max_tokens, ...totals }, limits, period, calls);
 }
 
-export function adviceForJudges(calls: readonly Call[]): readonly string[] {
-  return adviceForUnknown(calls.filter(isJudgeCall).reverse()).map((next) =>
+export function suggestForJudgeCalls(calls: readonly Call[]): readonly string[] {
+  return suggestForUnknownCosts(calls.filter(isJudgeCall).reverse()).map((next) =>
     formatNextStep({ ...next, run: judgesName }),
   );
 }
 
 /** What judges outside runs have spent from each budget of the project's workflow. */
-export async function judgeSpending(ws: Workspace): Promise<SpendingView> {
+export async function getJudgeSpending(ws: Workspace): Promise<SpendingView> {
   const store = await ws.store();
   const project = store ? await readProject(store) : emptyProject();
   const calls = store ? await readProjectCalls(store, project) : [];
   const details = Array.from(compileBudgets(await readJudgeSettings(ws)), ([id, planned]) =>
-    judgeDetail(id, changedLimitsOf(project, id, planned), calls),
+    buildJudgeBudgetDetail(id, changedLimitsOf(project, id, planned), calls),
   );
 
-  return { run: judgesName, budgets: details, cost: null, next: adviceForJudges(calls) };
+  return { run: judgesName, budgets: details, cost: null, next: suggestForJudgeCalls(calls) };
 }
 
 export async function setJudgeBudget(ws: Workspace, id: string, change: LimitChange): Promise<SpendingView> {
@@ -88,7 +88,7 @@ export async function setJudgeBudget(ws: Workspace, id: string, change: LimitCha
   for (const base of new Set(planned.map((limits) => digestOfJson(limits))))
     await appendToProject(store, ws.actor, () => ({ type: "budget_set", budget: id, base, change }));
 
-  return judgeSpending(ws);
+  return getJudgeSpending(ws);
 }
 
 /** Records the cost of a judge's call. `target` is the call's number. */
@@ -117,5 +117,5 @@ export async function settleJudgeCall(
     return { type: "budget_charged", run: call.run, attempt: call.attempt, charge, comment };
   });
 
-  return judgeSpending(ws);
+  return getJudgeSpending(ws);
 }

@@ -15,24 +15,26 @@ export interface Watched extends Pick<Loaded, "state" | "project"> {
   readonly at: string;
 }
 
-export function budgetView(watched: Watched, id: string): BudgetView {
-  const { state, project, at } = watched;
+export function budgetView(liveRun: Watched, id: string): BudgetView {
+  const { state, project, at } = liveRun;
   const limits = limitsOf(state, project, id);
   const period = periodOf(limits, at);
   const account = bookOf(state, project, limits).account(id, period);
   const totals = account?.totals ?? noTotals;
-  const abandoned = abandonedCalls(watched).filter((call) => call.budget === id && call.period === period);
+  const abandoned = listAbandonedCalls(liveRun).filter(
+    (call) => call.budget === id && call.period === period,
+  );
 
   return {
     id,
     currency: account?.currency ?? limits.currency,
     max: limits.max,
     ...(limits.max_tokens === undefined ? {} : { max_tokens: limits.max_tokens }),
-    ...totalsView({ ...totals, unknownCalls: totals.unknownCalls + abandoned.length }, limits),
+    ...buildTotalsView({ ...totals, unknownCalls: totals.unknownCalls + abandoned.length }, limits),
   };
 }
 
-export function totalsView(totals: BudgetTotals, { max_tokens }: Limits): TotalsView {
+export function buildTotalsView(totals: BudgetTotals, { max_tokens }: Limits): TotalsView {
   const { spent, reserved, unknownCalls, tokensSpent, tokensReserved } = totals;
   const tokens = { tokens_spent: tokensSpent, tokens_reserved: tokensReserved };
 
@@ -40,14 +42,14 @@ export function totalsView(totals: BudgetTotals, { max_tokens }: Limits): Totals
 }
 
 /** The calls that a dead process left open. Their cost is unknown, although no event says so yet. */
-export function abandonedCalls({ state, driven }: Watched): readonly Call[] {
+export function listAbandonedCalls({ state, driven }: Watched): readonly Call[] {
   return driven
     ? []
     : [...state.unsettled].flatMap(({ intent }) => state.book.call(state.run, intent.attempt) ?? []);
 }
 
 /** Whether budgets refused some steps, and every one of those could reserve now. */
-export function hasRoomAgain({ state, project, at }: Watched): boolean {
+export function canReserveAgain({ state, project, at }: Watched): boolean {
   const fits = [...state.starved.values()].map(({ step, gate }) => {
     const spend = gate === undefined && state.plan.byId.get(step)?.spend;
     return spend && !("code" in reserve(state, project, spend, at));
@@ -57,6 +59,6 @@ export function hasRoomAgain({ state, project, at }: Watched): boolean {
 }
 
 /** The run's cost so far, without the attempts that are still running. */
-export function costOfRun(state: RunState, driven: boolean): Cost | null {
+export function computeRunCost(state: RunState, driven: boolean): Cost | null {
   return costSoFar(state, driven ? state.attempts.filter(({ outcome }) => outcome) : state.attempts);
 }

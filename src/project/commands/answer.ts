@@ -4,7 +4,7 @@ import { type Reply, replies } from "../../journal/events.ts";
 import { stepState } from "../../journal/state.ts";
 import { isParkedAfter, refusalOfReply } from "../../rules/callback.ts";
 import { status } from "../queries/status.ts";
-import { type RunChoice, selectStep, soleRunAt } from "../runs/select.ts";
+import { findSoleWaitingRun, type RunChoice, selectStep } from "../runs/select.ts";
 import type { RunView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -24,19 +24,19 @@ export async function answerCallback(
     throw new ProvisoError("USAGE", `"${answer}" is no answer. Use ${replies.join(", ")}.`);
 
   const selected = await selectToAnswer(ws, id, options);
-  const ledger = new Ledger(selected.store, ws.actor, selected);
+  const writer = new Ledger(selected.store, ws.actor, selected);
   // Fixes the visit now, so that the answer is refused if the run moves on before it is committed.
   const visit = options.visit ?? stepState(selected.state, id).visits;
   let refusal: ProvisoError | undefined;
 
-  ledger.stage((append, state) => {
+  writer.stage((append, state) => {
     refusal = refusalOfReply(state, selected.step, visit);
     if (refusal || stepState(state, id).reply === answer) return;
 
     append({ type: "answer", step: id, visit, answer });
     if (answer === "terminate") append({ type: "run_cancelled", keeps_doubt: true });
   });
-  await ledger.commit();
+  await writer.commit();
   if (refusal) throw refusal;
 
   return status(ws, { run: selected.state.run });
@@ -48,6 +48,6 @@ async function selectToAnswer(ws: Workspace, id: string, choice: RunChoice): Ret
 
   // Without `--run`, only the newest run is answered. Otherwise a repeated `terminate` would end an older
   // one.
-  await soleRunAt(ws, selected, id, (state) => isParkedAfter(state, id));
+  await findSoleWaitingRun(ws, selected, id, (state) => isParkedAfter(state, id));
   return selected;
 }

@@ -2,46 +2,46 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ProvisoError } from "../../core/error.ts";
 import { Ledger } from "../../engine/ledger.ts";
 import type { Store } from "../../store/store.ts";
-import { otherHolderOf } from "../runs/holder.ts";
+import { findOtherRunner } from "../runs/holder.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
-import { viewOf } from "../runs/view.ts";
+import { buildRunView } from "../runs/view.ts";
 import { hasWriter } from "../runs/writer.ts";
 import type { RunView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
 import { recoverRun } from "./recover.ts";
 
 /** Long enough for the writer to see the cancellation, and to send its commands TERM and then KILL. */
-const patienceMs = 10_000;
+const cleanUpTimeoutMs = 10_000;
 const pollMs = 50;
 
 /** Cancels a run for good, and waits for its commands to end. */
 export async function cancelRun(ws: Workspace, choice: RunChoice = {}): Promise<RunView> {
   const selected = await selectRun(ws, choice);
   const { store } = selected;
-  const ledger = new Ledger(store, ws.actor, selected);
+  const writer = new Ledger(store, ws.actor, selected);
 
-  ledger.stage(
+  writer.stage(
     (append, state) =>
       void (state.status !== "cancelled" && append({ type: "run_cancelled", keeps_doubt: true })),
   );
-  await ledger.commit();
+  await writer.commit();
 
-  const driven = !(await clearUp(ws, store, ledger));
+  const driven = !(await waitForCommandsToEnd(ws, store, writer));
 
-  return viewOf(ws, store, ledger, { driven });
+  return buildRunView(ws, store, writer, { driven });
 }
 
 /**
  * Returns whether the run's commands ended in time. A live writer ends its own. Those of a dead writer are
  * ended here, unless they are on another runner.
  */
-async function clearUp(ws: Workspace, store: Store, ledger: Ledger): Promise<boolean> {
-  for (const until = Date.now() + patienceMs; Date.now() < until; await sleep(pollMs)) {
+async function waitForCommandsToEnd(ws: Workspace, store: Store, writer: Ledger): Promise<boolean> {
+  for (const until = Date.now() + cleanUpTimeoutMs; Date.now() < until; await sleep(pollMs)) {
     try {
-      if (!otherHolderOf(ws, ledger)) await recoverRun(ws, ledger);
-      else if (await hasWriter(store, ledger.state.run)) continue;
+      if (!findOtherRunner(ws, writer)) await recoverRun(ws, writer);
+      else if (await hasWriter(store, writer.state.run)) continue;
 
-      await ledger.sync();
+      await writer.sync();
       return true;
     } catch (error) {
       if (!(error instanceof ProvisoError && error.code === "RUN_BUSY")) throw error;

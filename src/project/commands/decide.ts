@@ -11,15 +11,15 @@ import { standingOf, standingsOf } from "../../rules/standings.ts";
 import { type Keeping, keepContent } from "../../subjects/keep.ts";
 import { withUpstream } from "../../workflow/structure.ts";
 import { findObstacles, listGatesForObstacles } from "../queries/review/obstacles.ts";
-import { adviceToSign } from "../runs/advice.ts";
+import { suggestSigning } from "../runs/advice.ts";
 import { formatNextSteps, type NextStep } from "../runs/next-steps.ts";
 import { bindsEditedPlan } from "../runs/plan-edits.ts";
-import { type RunChoice, selectGate, soleRunAt } from "../runs/select.ts";
-import { surveyOf } from "../runs/standings.ts";
+import { findSoleWaitingRun, type RunChoice, selectGate } from "../runs/select.ts";
+import { createSubjectResolver } from "../runs/standings.ts";
 import type { DecisionView } from "../views.ts";
-import { maskerFor, type Workspace } from "../workspace.ts";
-import { commentFrom } from "./comment.ts";
-import type { Seal } from "./sign.ts";
+import { createPlanMasker, type Workspace } from "../workspace.ts";
+import { prepareComment } from "./comment.ts";
+import type { DecisionSignature } from "./sign.ts";
 
 export interface DecideOptions extends RunChoice {
   readonly comment?: string;
@@ -31,7 +31,7 @@ export interface DecideOptions extends RunChoice {
   readonly key?: string;
 }
 
-const mostSignings = 10;
+const maxSigningAttempts = 10;
 
 /** Records a decision on a gate's subjects as they are now. It takes effect on the run at `resume`. */
 export async function decide(
@@ -47,11 +47,11 @@ export async function decide(
   const selected = await selectToDecide(ws, id, options);
   const { store, gate } = selected;
   const { run, plan } = selected.state;
-  const masker = maskerFor(ws, plan);
+  const masker = createPlanMasker(ws, plan);
 
-  const survey = surveyOf(ws, selected);
+  const survey = createSubjectResolver(ws, selected);
   const bound = await survey.gate(gate);
-  const comment = commentFrom(masker, options.comment);
+  const comment = prepareComment(masker, options.comment);
   const ruling = {
     gate,
     decision,
@@ -72,18 +72,18 @@ export async function decide(
     survey,
     isApproval ? listGatesForObstacles(plan, gate) : withUpstream(plan, [gate]),
   );
-  const ledger = new Ledger(store, ws.actor, selected);
-  const recorded = await record(ws, ledger, ruling, () =>
-    keepContent(bound, survey.look, store.blobs, { masker, redacted: ledger.project.redacted }),
+  const writer = new Ledger(store, ws.actor, selected);
+  const recorded = await recordDecision(ws, writer, ruling, () =>
+    keepContent(bound, survey.look, store.blobs, { masker, redacted: writer.project.redacted }),
   );
 
-  const { state, project } = ledger;
-  const standings = standingsOf(ledger, sighting, Date.now());
+  const { state, project } = writer;
+  const standings = standingsOf(writer, sighting, Date.now());
   const standing = standingOf(standings, id);
   const obstacles = isApproval ? await findObstacles(ws, { store, state, project }, gate, standings) : [];
-  const isShort = (isApproval || decision === "waived") && standing.canvass?.needed;
+  const needsMoreSignatures = (isApproval || decision === "waived") && standing.canvass?.needed;
   const onward: NextStep[] = state.status === "succeeded" ? [] : [{ command: "resume" }];
-  const next = await formatNextSteps(store, run, isShort ? [adviceToSign(standing)] : onward);
+  const next = await formatNextSteps(store, run, needsMoreSignatures ? [suggestSigning(standing)] : onward);
 
   return {
     run,
@@ -101,51 +101,51 @@ export async function decide(
  * Returns false if the decision repeats the one in force. A signature covers its position in the journal, so
  * it is made again if another event takes that position first.
  */
-async function record(
+async function recordDecision(
   ws: Workspace,
-  ledger: Ledger,
+  writer: Ledger,
   ruling: Ruling,
   keep: () => Promise<Keeping>,
 ): Promise<boolean> {
   const { gate, key } = ruling;
   let keeping: Keeping | undefined;
 
-  for (let signings = 0; signings < mostSignings; signings += 1) {
-    await ledger.sync();
-    const seal =
-      key === undefined ? undefined : await (await import("./sign.ts")).sealRuling(ws, ledger, ruling, key);
+  for (let signings = 0; signings < maxSigningAttempts; signings += 1) {
+    await writer.sync();
+    const signed =
+      key === undefined ? undefined : await (await import("./sign.ts")).signDecision(ws, writer, ruling, key);
     keeping ??= await keep();
 
-    const outcome = await commit(ledger, ruling, keeping, seal);
+    const outcome = await commitDecision(writer, ruling, keeping, signed);
     if (outcome instanceof ProvisoError) throw outcome;
     if (outcome !== "overtaken") return outcome === "recorded";
   }
 
   throw new ProvisoError(
     "RUN_BUSY",
-    `Run ${ledger.state.run} moved on each time that ${gate.id} was signed, so nothing was recorded. Decide again once it waits.`,
+    `Run ${writer.state.run} moved on each time that ${gate.id} was signed, so nothing was recorded. Decide again once it waits.`,
   );
 }
 
-type Outcome = "recorded" | "repeat" | "overtaken" | ProvisoError;
+type CommitResult = "recorded" | "repeat" | "overtaken" | ProvisoError;
 
-async function commit(
-  ledger: Ledger,
+async function commitDecision(
+  writer: Ledger,
   ruling: Ruling,
   keeping: Keeping,
-  seal: Seal | undefined,
-): Promise<Outcome> {
+  signed: DecisionSignature | undefined,
+): Promise<CommitResult> {
   const { gate, decision, bound, comment, actor } = ruling;
-  let outcome = "overtaken" as Outcome;
+  let outcome = "overtaken" as CommitResult;
 
-  ledger.stage(
+  writer.stage(
     (append, state, project) => {
       const records = { state, project };
       const now = Date.now();
-      const repeats = seal
-        ? isSignedRepeat(records, ruling, seal.signer, now)
+      const repeats = signed
+        ? isSignedRepeat(records, ruling, signed.signer, now)
         : isRepeat(records, ruling, now);
-      const overtaken = seal && seal.prev !== ledger.head.hash;
+      const overtaken = signed && signed.prev !== writer.head.hash;
 
       outcome =
         refusalOfRuling(records, ruling) ??
@@ -153,11 +153,11 @@ async function commit(
       if (outcome !== "recorded") return;
 
       const fact = decisionFact(state, gate.id, decision, bound, keeping);
-      append({ ...fact, comment, signature: seal?.signature }, actor, seal?.at);
+      append({ ...fact, comment, signature: signed?.signature }, actor, signed?.at);
     },
     { blobs: keeping.blobs },
   );
-  await ledger.commit();
+  await writer.commit();
 
   return outcome;
 }
@@ -171,7 +171,7 @@ async function selectToDecide(ws: Workspace, id: string, choice: RunChoice): Ret
   const selected = await selectGate(ws, id, choice);
   if (choice.run !== undefined) return selected;
 
-  const run = await soleRunAt(ws, selected, id, (state) => waitsAt(state, id));
+  const run = await findSoleWaitingRun(ws, selected, id, (state) => waitsAt(state, id));
 
   return selected.state.status === "cancelled" && run ? selectGate(ws, id, { run }) : selected;
 }

@@ -5,12 +5,12 @@ import { adoptedFor, keyOfTask, type StrategyFact } from "../../journal/strategy
 import type { TaskHistory } from "../../routing/history.ts";
 import { compareChallengers, pickBestChallenger } from "../../routing/propose.ts";
 import type { Store } from "../../store/store.ts";
-import { matching, readHistory, type TaskChoice } from "../queries/strategy/strategy.ts";
-import { type DefaultView, defaultView } from "../queries/strategy/views.ts";
+import { matchTasks, readHistory, type TaskChoice } from "../queries/strategy/strategy.ts";
+import { buildDefaultView, type DefaultView } from "../queries/strategy/views.ts";
 import { appendToProject } from "../runs/project-journal.ts";
 import { demandHuman, type Workspace } from "../workspace.ts";
 
-type Change = Omit<StrategyFact, "revision">;
+type DefaultChange = Omit<StrategyFact, "revision">;
 
 /** Makes the proposed agent a task's default, or `agent` if it also meets every threshold. */
 export async function adoptDefault(
@@ -21,16 +21,16 @@ export async function adoptDefault(
 
   const refusal = new ProvisoError(
     "STRATEGY_NOT_PROPOSED",
-    `The journals do not support ${choice.agent ?? "a new agent"} as the default${placeOf(choice)}. ` +
+    `The journals do not support ${choice.agent ?? "a new agent"} as the default${describeTask(choice)}. ` +
       "`proviso strategy` shows what falls short, and `proviso run --choose STEP=AGENT` adds a case.",
   );
   const store = await ws.store();
   if (!store) throw refusal;
 
-  const tasks = (await readHistory(store)).tasks.filter(matching(choice));
+  const tasks = (await readHistory(store)).tasks.filter(matchTasks(choice));
 
-  return record(ws, store, refusal, (project) =>
-    tasks.flatMap((task) => adoption(task, project, choice.agent)),
+  return recordChange(ws, store, refusal, (project) =>
+    tasks.flatMap((task) => findAdoption(task, project, choice.agent)),
   );
 }
 
@@ -38,20 +38,20 @@ export async function adoptDefault(
 export async function revokeDefault(ws: Workspace, choice: TaskChoice = {}): Promise<DefaultView> {
   const refusal = new ProvisoError(
     "STRATEGY_NOT_ADOPTED",
-    `No default${placeOf(choice)} is adopted, so there is none to revoke. See \`proviso strategy\`.`,
+    `No default${describeTask(choice)} is adopted, so there is none to revoke. See \`proviso strategy\`.`,
   );
   const store = await ws.store();
   if (!store) throw refusal;
 
-  return record(ws, store, refusal, ({ strategies }) =>
+  return recordChange(ws, store, refusal, ({ strategies }) =>
     [...strategies.values()]
-      .filter(matching(choice))
+      .filter(matchTasks(choice))
       .filter(({ type }) => type === "strategy_adopted")
       .map(({ kind, step, agent, source }) => ({ type: "strategy_revoked", kind, step, agent, source })),
   );
 }
 
-function adoption(task: TaskHistory, project: ProjectState, wanted: string | undefined): Change[] {
+function findAdoption(task: TaskHistory, project: ProjectState, wanted: string | undefined): DefaultChange[] {
   const { kind, step } = task;
   const challenges = compareChallengers(task, adoptedFor(project.strategies, kind, step)?.agent);
   const proposal = pickBestChallenger(challenges.filter(({ agent }) => (wanted ?? agent) === agent));
@@ -64,11 +64,11 @@ function adoption(task: TaskHistory, project: ProjectState, wanted: string | und
 }
 
 /** Appends the change as its task's next revision. Throws unless exactly one change is possible. */
-async function record(
+async function recordChange(
   ws: Workspace,
   store: Store,
   refusal: ProvisoError,
-  possible: (project: ProjectState) => readonly Change[],
+  possible: (project: ProjectState) => readonly DefaultChange[],
 ): Promise<DefaultView> {
   let key = "";
 
@@ -76,7 +76,7 @@ async function record(
     const changes = possible(project);
     const [change] = changes;
     if (!change) throw refusal;
-    if (changes.length > 1) throw ambiguous(changes);
+    if (changes.length > 1) throw createAmbiguousError(changes);
 
     key = keyOfTask(change.kind, change.step);
     return { ...change, revision: (project.strategies.get(key)?.revision ?? 0) + 1 };
@@ -85,10 +85,10 @@ async function record(
   const recorded = (await readProject(store)).strategies.get(key);
   if (!recorded) throw new TypeError("A change that was committed is in the journal");
 
-  return defaultView(recorded);
+  return buildDefaultView(recorded);
 }
 
-function ambiguous(changes: readonly Change[]): ProvisoError {
+function createAmbiguousError(changes: readonly DefaultChange[]): ProvisoError {
   const tasks = changes.map(({ kind, step }) => `${step} (${kind})`).join(", ");
 
   return new ProvisoError(
@@ -97,6 +97,6 @@ function ambiguous(changes: readonly Change[]): ProvisoError {
   );
 }
 
-function placeOf({ kind, step }: TaskChoice): string {
+function describeTask({ kind, step }: TaskChoice): string {
   return (step === undefined ? "" : ` of ${step}`) + (kind === undefined ? "" : ` for the kind ${kind}`);
 }

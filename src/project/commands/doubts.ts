@@ -16,7 +16,7 @@ import { withWriter } from "../queries/status.ts";
  * Throws if the new run would reach a target that is in doubt. `records.state` is that run, before its first
  * step.
  */
-export async function refuseWhileInDoubt(store: Store, files: Files, records: Records): Promise<void> {
+export async function assertNoUncertainEffect(store: Store, files: Files, records: Records): Promise<void> {
   const { plan } = records.state;
   // The project's journal lists only effects. Another step whose process died shows only in its own run.
   const unfinished = await store.runs({ workflow: plan.name, statuses: ["running", "uncertain"] });
@@ -44,13 +44,16 @@ export async function refuseWhileInDoubt(store: Store, files: Files, records: Re
  * A target that cannot be computed yet is left to the recheck. A step that no longer exists counts as
  * reached, because it may have been renamed.
  */
-async function wouldReach({ state }: Records, files: Files, doubted: Target): Promise<boolean> {
-  const step = state.plan.byId.get(doubted.step);
+async function wouldReach({ state }: Records, files: Files, uncertainTarget: Target): Promise<boolean> {
+  const step = state.plan.byId.get(uncertainTarget.step);
   if (!step) return true;
   if (step.key?.includes("steps.")) return false;
-  if (!step.each) return overlaps(findTarget(state, step), doubted);
+  if (!step.each) return overlaps(findTarget(state, step), uncertainTarget);
 
   const listing = await listItems(step, step.each.source, state, files.look());
 
-  return "items" in listing && listing.items.some((item) => overlaps(findTarget(state, step, item), doubted));
+  return (
+    "items" in listing &&
+    listing.items.some((item) => overlaps(findTarget(state, step, item), uncertainTarget))
+  );
 }

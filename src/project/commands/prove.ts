@@ -7,7 +7,7 @@ import { audited, statementOf } from "../../proofs/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { replaceFile, resolveWritePath } from "../../subjects/replace-file.ts";
 import { authorizeOperation } from "../queries/authorize.ts";
-import { groundsOf } from "../queries/proof-grounds.ts";
+import { findProofBasis } from "../queries/proof-grounds.ts";
 import type { RunChoice } from "../runs/select.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -39,10 +39,10 @@ export async function prove(ws: Workspace, operation: string, options: ProveOpti
     throw new ProvisoError("PROOF_NOT_AUTHORIZED", `There is nothing to prove: ${explanation}.`);
   }
 
-  const told = audited(run, await ((await ws.store()) as Store).read(run));
-  const { approved } = await groundsOf({ ...told, operation, dir: ws.dir, now: Date.now() });
+  const journal = audited(run, await ((await ws.store()) as Store).read(run));
+  const { approved } = await findProofBasis({ ...journal, operation, dir: ws.dir, now: Date.now() });
 
-  const statement = statementOf(operation, told, approved);
+  const statement = statementOf(operation, journal, approved);
   const target = resolveWritePath(output);
   const isNew = !existsSync(target);
   if (!isNew && statement.subject.some(({ name }) => resolveWritePath(resolve(ws.dir, name)) === target)) {
@@ -69,7 +69,7 @@ export async function prove(ws: Workspace, operation: string, options: ProveOpti
     file: output,
     run,
     operation,
-    plan: told.state.plan.digest,
+    plan: journal.state.plan.digest,
     subjects: statement.subject.length,
     key: envelope.signatures[0]?.keyid ?? "",
   };

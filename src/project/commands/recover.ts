@@ -1,8 +1,8 @@
 import { Ledger, load } from "../../engine/ledger.ts";
 import { recover } from "../../engine/recover.ts";
 import type { Records } from "../../rules/records.ts";
-import { siteOf } from "../runs/holder.ts";
-import { asWriter } from "../runs/writer.ts";
+import { openEngineForRun } from "../runs/holder.ts";
+import { withWriterLock } from "../runs/writer.ts";
 import type { Workspace } from "../workspace.ts";
 
 /**
@@ -10,9 +10,9 @@ import type { Workspace } from "../workspace.ts";
  */
 export async function recoverRun(ws: Workspace, loaded: Records): Promise<void> {
   const { run, plan } = loaded.state;
-  const site = await siteOf(ws, loaded);
+  const site = await openEngineForRun(ws, loaded);
 
-  await asWriter(site.store, run, async (fenced) =>
+  await withWriterLock(site.store, run, async (fenced) =>
     recover(site, new Ledger(fenced, ws.actor, await load(fenced, run, plan))),
   );
 }

@@ -6,13 +6,13 @@ import { type Attempt, type RunState, stepState } from "../../journal/state.ts";
 import { listStepsToResolve } from "../../rules/outdated.ts";
 import type { Step } from "../../workflow/plan.ts";
 import { familyOf } from "../../workflow/structure.ts";
-import { siteOf } from "../runs/holder.ts";
+import { openEngineForRun } from "../runs/holder.ts";
 import { type RunChoice, selectStep } from "../runs/select.ts";
-import { viewOf } from "../runs/view.ts";
-import { asWriter } from "../runs/writer.ts";
+import { buildRunView } from "../runs/view.ts";
+import { withWriterLock } from "../runs/writer.ts";
 import type { RunView } from "../views.ts";
-import { demandHuman, maskerFor, type Workspace } from "../workspace.ts";
-import { commentFrom } from "./comment.ts";
+import { createPlanMasker, demandHuman, type Workspace } from "../workspace.ts";
+import { prepareComment } from "./comment.ts";
 
 export interface ResolveOptions extends RunChoice {
   readonly comment?: string;
@@ -37,31 +37,35 @@ export async function resolveStep(
   const selected = await selectStep(ws, id, options);
   const { store, step } = selected;
   const { run, plan } = selected.state;
-  const comment = commentFrom(maskerFor(ws, plan), options.comment);
+  const comment = prepareComment(createPlanMasker(ws, plan), options.comment);
   demandHuman(ws, `resolve ${id}`, `proviso resolve ${id} ${answer} --run ${run}`);
-  const site = await siteOf(ws, selected);
+  const site = await openEngineForRun(ws, selected);
 
-  return asWriter(store, run, async (fenced) => {
-    const ledger = new Ledger(fenced, ws.actor, selected);
-    await ledger.sync();
-    await recover(site, ledger);
-    refuseResolution(ledger.state, step, answer, options);
+  return withWriterLock(store, run, async (fenced) => {
+    const writer = new Ledger(fenced, ws.actor, selected);
+    await writer.sync();
+    await recover(site, writer);
+    assertResolvable(writer.state, step, answer, options);
 
-    ledger.stage((append, state) => {
+    writer.stage((append, state) => {
       for (const outdated of listOutdated(state, step, options)) {
         if (answer !== "fail") append({ type: "outdated_resolved", step: outdated.id, answer, comment });
       }
-      for (const { intent } of inDoubt(state, step, options)) {
+      for (const { intent } of listUncertainAttempts(state, step, options)) {
         append({ type: "resolution", attempt: intent.attempt, answer, by: "operator", comment });
       }
     });
-    await ledger.commit();
+    await writer.commit();
 
-    return viewOf(ws, store, ledger, { driven: false });
+    return buildRunView(ws, store, writer, { driven: false });
   });
 }
 
-function inDoubt(state: RunState, step: Step, { item, attempt }: ResolveOptions): readonly Attempt[] {
+function listUncertainAttempts(
+  state: RunState,
+  step: Step,
+  { item, attempt }: ResolveOptions,
+): readonly Attempt[] {
   const ids = new Set(familyOf(step).map(({ id }) => id));
 
   return [...state.uncertain].filter(
@@ -81,9 +85,9 @@ function listOutdated(state: RunState, step: Step, { attempt }: ResolveOptions):
   );
 }
 
-function refuseResolution(state: RunState, step: Step, answer: Answer, options: ResolveOptions): void {
+function assertResolvable(state: RunState, step: Step, answer: Answer, options: ResolveOptions): void {
   const { item, attempt } = options;
-  const attempts = inDoubt(state, step, options);
+  const attempts = listUncertainAttempts(state, step, options);
   if (attempts.length === 0 && listOutdated(state, step, options).length > 0) {
     if (answer !== "fail") return;
 

@@ -6,13 +6,13 @@ import { authorizationOf } from "../../journal/project.ts";
 import type { RunState } from "../../journal/state.ts";
 import { validateChoices } from "../../routing/choices.ts";
 import { revokedError } from "../../rules/recheck.ts";
-import { siteOf } from "../runs/holder.ts";
+import { openEngineForRun } from "../runs/holder.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
-import { viewOf } from "../runs/view.ts";
-import { asWriter, busy } from "../runs/writer.ts";
+import { buildRunView } from "../runs/view.ts";
+import { createBusyError, withWriterLock } from "../runs/writer.ts";
 import type { RunView } from "../views.ts";
-import { maskerFor, type Workspace } from "../workspace.ts";
-import type { Choosing, Driving, Hosting } from "./run.ts";
+import { createPlanMasker, type Workspace } from "../workspace.ts";
+import type { BackgroundOptions, Choosing, Driving } from "./run.ts";
 
 export interface Retrying {
   /**
@@ -22,7 +22,7 @@ export interface Retrying {
 }
 
 /** Conditions that are checked while holding the run's writer lock. */
-interface Conditions {
+interface ResumeConditions {
   /** Throws `RUN_BUSY` unless the journal still holds this many events. */
   readonly count?: number;
   readonly unlessFailed?: boolean;
@@ -34,48 +34,48 @@ interface Conditions {
 export async function resumeRun(
   ws: Workspace,
   options: RunChoice & Driving & Choosing & Retrying = {},
-  hosting: Hosting & Conditions = {},
+  hosting: BackgroundOptions & ResumeConditions = {},
 ): Promise<RunView> {
   const selected = await selectRun(ws, options);
   const { store } = selected;
   const { run, plan } = selected.state;
-  const site = await siteOf(ws, selected);
+  const site = await openEngineForRun(ws, selected);
   const choices = validateChoices(plan, options.choose);
 
-  return asWriter(store, run, async (fenced, lease) => {
+  return withWriterLock(store, run, async (fenced, lease) => {
     const count = (await store.head(run))?.count;
-    if (hosting.count !== undefined && hosting.count !== count) throw busy(run);
+    if (hosting.count !== undefined && hosting.count !== count) throw createBusyError(run);
 
     const moved = count !== selected.head.count;
-    const ledger = new Ledger(fenced, ws.actor, moved ? await load(store, run, plan) : selected);
-    const was = ledger.state.status;
-    if (was === "failed" && hosting.unlessFailed) throw failedError(ledger.state);
+    const writer = new Ledger(fenced, ws.actor, moved ? await load(store, run, plan) : selected);
+    const previousStatus = writer.state.status;
+    if (previousStatus === "failed" && hosting.unlessFailed) throw createRunFailedError(writer.state);
 
-    if (was !== "cancelled" && !hosting.takeUp) {
-      if (authorizationOf(ledger.project, plan.digest) === undefined) throw revokedError(ledger.state);
+    if (previousStatus !== "cancelled" && !hosting.takeUp) {
+      if (authorizationOf(writer.project, plan.digest) === undefined) throw revokedError(writer.state);
       const retry =
-        options.retry && kindOfActor(ws.actor) === "human" ? ledger.project.head?.count : undefined;
-      ledger.stage((append) => void append({ type: "run_resumed", choices, retry }));
-      await ledger.commit();
+        options.retry && kindOfActor(ws.actor) === "human" ? writer.project.head?.count : undefined;
+      writer.stage((append) => void append({ type: "run_resumed", choices, retry }));
+      await writer.commit();
     }
     if (hosting.handOver)
-      return viewOf(ws, store, ledger, { driven: false, queued: ledger.state.status === "running" });
+      return buildRunView(ws, store, writer, { driven: false, queued: writer.state.status === "running" });
 
     void options.onProgress?.({ type: "run", run, workflow: plan.name, resumed: true });
-    await hosting.turn?.().then(() => ledger.sync());
-    await driveRun(site, ledger, {
-      masker: maskerFor(ws, plan),
+    await hosting.turn?.().then(() => writer.sync());
+    await driveRun(site, writer, {
+      masker: createPlanMasker(ws, plan),
       lease,
       signal: options.signal,
       drain: hosting.drain,
       report: options.onProgress,
     });
 
-    return viewOf(ws, store, ledger, { driven: false, byGates: was === "succeeded" });
+    return buildRunView(ws, store, writer, { driven: false, byGates: previousStatus === "succeeded" });
   });
 }
 
-function failedError({ run, stop }: RunState): ProvisoError {
+function createRunFailedError({ run, stop }: RunState): ProvisoError {
   return new ProvisoError(
     "RUN_FAILED",
     `Run ${run} has failed (${stop?.reason}), and was not resumed. To try its step again, use ` +

@@ -21,13 +21,13 @@ import { touchesFolder } from "../../workflow/footing.ts";
 import { resolveInputs } from "../../workflow/inputs.ts";
 import type { Plan } from "../../workflow/plan.ts";
 import { appendToProject } from "../runs/project-journal.ts";
-import { viewOf } from "../runs/view.ts";
-import { asWriter, busy } from "../runs/writer.ts";
+import { buildRunView } from "../runs/view.ts";
+import { createBusyError, withWriterLock } from "../runs/writer.ts";
 import type { RunView } from "../views.ts";
 import { loadWorkflow } from "../workflow/load.ts";
-import { sourcesOf } from "../workflow/pin.ts";
-import { maskerFor, type Workspace } from "../workspace.ts";
-import { refuseWhileInDoubt } from "./doubts.ts";
+import { hashSourceFiles } from "../workflow/pin.ts";
+import { createPlanMasker, type Workspace } from "../workspace.ts";
+import { assertNoUncertainEffect } from "./doubts.ts";
 
 export interface Driving {
   /** Interrupts the run, which can then be resumed. */
@@ -41,7 +41,7 @@ export interface Choosing {
 }
 
 /** How a server controls a run that it drives in the background. */
-export interface Hosting {
+export interface BackgroundOptions {
   /** Called once the start or the resume is stored. The run waits for its promise before it goes on. */
   turn?(): Promise<void>;
   /** When aborted, the current step finishes and no other starts. */
@@ -61,7 +61,7 @@ export async function startRun(
   ws: Workspace,
   source: string | object,
   options: StartOptions = {},
-  { run = newRunId(), ...hosting }: Hosting & { readonly run?: string } = {},
+  { run = newRunId(), ...hosting }: BackgroundOptions & { readonly run?: string } = {},
 ): Promise<RunView> {
   const { pinned, file } = await loadWorkflow(
     typeof source === "string" ? resolve(ws.dir, source) : source,
@@ -70,13 +70,13 @@ export async function startRun(
   const plan = compile(pinned);
   const inputs = resolveInputs(pinned.workflow, options.inputs ?? {});
   const choices = validateChoices(plan, options.choose);
-  const masker = maskerFor(ws, plan);
-  refuseOtherPlan(plan, options.plan);
-  refuseSecrets(masker, inputs, pinned.workflow);
+  const masker = createPlanMasker(ws, plan);
+  assertExpectedPlan(plan, options.plan);
+  assertNoSecrets(masker, inputs, pinned.workflow);
 
   const site = await ws.site();
   const { store } = site;
-  refuseMissingHandlers(site, plan);
+  assertHandlersExist(site, plan);
 
   const where = file && { path: relative(ws.dir, file.path), digest: file.digest };
   const started: RunStarted = {
@@ -90,16 +90,16 @@ export async function startRun(
     runner: ws.isShared() && touchesFolder(plan) ? ws.runner() : undefined,
     choices,
     file: where,
-    sources: sourcesOf(pinned, ws.dir),
+    sources: hashSourceFiles(pinned, ws.dir),
   };
 
   const { event, row } = link(run, undefined, started, { at: new Date().toISOString(), actor: ws.actor });
   const state = startOf(event, plan);
-  await refuseWhileInDoubt(store, site.files, { state, project: await readProject(store) });
+  await assertNoUncertainEffect(store, site.files, { state, project: await readProject(store) });
 
-  return asWriter(store, run, async (fenced, lease) => {
+  return withWriterLock(store, run, async (fenced, lease) => {
     // Another server may have started this run, for a request with the same idempotency key.
-    if (hosting.handOver && (await store.head(run))) throw busy(run);
+    if (hosting.handOver && (await store.head(run))) throw createBusyError(run);
 
     const anchor = findHistoryFact(state, event, row.hash);
     const { tenant, runner } = started;
@@ -111,12 +111,12 @@ export async function startRun(
       [{ journal: run, after: 0, rows: [row], entry }],
     );
 
-    const ledger = new Ledger(fenced, ws.actor, await load(store, run, plan));
-    if (hosting.handOver) return viewOf(ws, store, ledger, { driven: false, queued: true });
+    const writer = new Ledger(fenced, ws.actor, await load(store, run, plan));
+    if (hosting.handOver) return buildRunView(ws, store, writer, { driven: false, queued: true });
 
     void options.onProgress?.({ type: "run", run, workflow: plan.name, resumed: false });
-    await hosting.turn?.().then(() => ledger.sync());
-    await driveRun(site, ledger, {
+    await hosting.turn?.().then(() => writer.sync());
+    await driveRun(site, writer, {
       masker,
       lease,
       signal: options.signal,
@@ -124,7 +124,7 @@ export async function startRun(
       report: options.onProgress,
     });
 
-    return viewOf(ws, store, ledger, { driven: false });
+    return buildRunView(ws, store, writer, { driven: false });
   });
 }
 
@@ -132,7 +132,7 @@ export function newRunId(): string {
   return randomBytes(6).toString("hex");
 }
 
-function refuseOtherPlan(plan: Plan, wanted: Digest | undefined): void {
+function assertExpectedPlan(plan: Plan, wanted: Digest | undefined): void {
   if (wanted === undefined || wanted === plan.digest || `sha256:${wanted}` === plan.digest) return;
 
   throw new ProvisoError(
@@ -145,7 +145,7 @@ function refuseOtherPlan(plan: Plan, wanted: Digest | undefined): void {
  * Inputs and the plan are stored unmasked, because masking would change what runs. So neither may hold a
  * secret.
  */
-function refuseSecrets(masker: Masker, inputs: JsonObject, workflow: object): void {
+function assertNoSecrets(masker: Masker, inputs: JsonObject, workflow: object): void {
   const holds = (value: unknown): boolean => masker.holds(Buffer.from(JSON.stringify(value)));
   const name = Object.keys(inputs).find((key) => holds(inputs[key]));
   if (name === undefined && !holds(workflow)) return;
@@ -157,7 +157,7 @@ function refuseSecrets(masker: Masker, inputs: JsonObject, workflow: object): vo
   );
 }
 
-function refuseMissingHandlers({ handlers }: Site, plan: Plan): void {
+function assertHandlersExist({ handlers }: Site, plan: Plan): void {
   for (const step of plan.byId.values()) {
     const missing = missingHandler(step, handlers);
     if (missing) throw missing;

@@ -5,7 +5,7 @@ import { ProvisoError } from "../../core/error.ts";
 import { listed } from "../../core/words.ts";
 import { Ledger } from "../../engine/ledger.ts";
 import type { RunState } from "../../journal/state.ts";
-import { givenAmount, givenCount } from "../budget/amounts.ts";
+import { parseAmountOption, parseCountOption } from "../budget/amounts.ts";
 import { isAboutJudges, setJudgeBudget } from "../budget/judges.ts";
 import type { SpendingView } from "../budget/views.ts";
 import { spending } from "../queries/budget.ts";
@@ -23,28 +23,28 @@ export interface SetBudgetOptions extends RunChoice {
  * Changes a budget's limits for the run. A shared budget changes for every run that declares it the same way.
  */
 export async function setBudget(ws: Workspace, id: string, options: SetBudgetOptions): Promise<SpendingView> {
-  const change = changeFrom(options);
+  const change = parseLimitChange(options);
   const flags = Object.entries(change).map(([name, value]) => `--${name.replaceAll("_", "-")} ${value}`);
-  const demandPerson = (run: string): void =>
+  const assertMayChange = (run: string): void =>
     demandHuman(ws, `change the limits of ${id}`, `proviso budget set ${id} ${flags.join(" ")} --run ${run}`);
 
   if (await isAboutJudges(ws, options)) {
-    demandPerson(judgesName);
+    assertMayChange(judgesName);
     return setJudgeBudget(ws, id, change);
   }
 
   const selected = await selectRun(ws, options, (plan) => plan.budgets.has(id));
   const { store, state } = selected;
   const planned = state.plan.budgets.get(id);
-  if (!planned) throw budgetNotFound(state, id);
+  if (!planned) throw createBudgetNotFoundError(state, id);
 
-  demandPerson(state.run);
+  assertMayChange(state.run);
 
   const fact = { type: "budget_set", budget: id, change } as const;
   if (planned.scope === "run") {
-    const ledger = new Ledger(store, ws.actor, selected);
-    ledger.stage((append) => void append(fact));
-    await ledger.commit();
+    const writer = new Ledger(store, ws.actor, selected);
+    writer.stage((append) => void append(fact));
+    await writer.commit();
   } else {
     await appendToProject(store, ws.actor, () => ({ ...fact, base: digestOfJson(planned) }));
   }
@@ -52,11 +52,11 @@ export async function setBudget(ws: Workspace, id: string, options: SetBudgetOpt
   return spending(ws, { run: state.run });
 }
 
-function changeFrom({ max, maxPerCall, maxTokens }: SetBudgetOptions): LimitChange {
+function parseLimitChange({ max, maxPerCall, maxTokens }: SetBudgetOptions): LimitChange {
   const given = Object.entries({
-    max: givenAmount("--max", max),
-    max_per_call: givenAmount("--max-per-call", maxPerCall),
-    max_tokens: givenCount("--max-tokens", maxTokens),
+    max: parseAmountOption("--max", max),
+    max_per_call: parseAmountOption("--max-per-call", maxPerCall),
+    max_tokens: parseCountOption("--max-tokens", maxTokens),
   }).filter(([, value]) => value !== undefined);
   if (given.length === 0)
     throw new ProvisoError("USAGE", "Give a limit to set: --max, --max-per-call or --max-tokens.");
@@ -64,7 +64,7 @@ function changeFrom({ max, maxPerCall, maxTokens }: SetBudgetOptions): LimitChan
   return Object.fromEntries(given);
 }
 
-function budgetNotFound({ run, plan }: RunState, id: string): ProvisoError {
+function createBudgetNotFoundError({ run, plan }: RunState, id: string): ProvisoError {
   const ids = [...plan.budgets.keys()];
   const known = ids.length > 0 ? `Its budgets are ${listed(ids, 20)}.` : "It has no budgets.";
 

@@ -3,7 +3,7 @@ import { ProvisoError } from "../../core/error.ts";
 import { Ledger } from "../../engine/ledger.ts";
 import { settleByHand } from "../../rules/settle.ts";
 import { compile } from "../../workflow/compile.ts";
-import { givenAmount, givenCount } from "../budget/amounts.ts";
+import { parseAmountOption, parseCountOption } from "../budget/amounts.ts";
 import { isAboutJudges, settleJudgeCall } from "../budget/judges.ts";
 import type { SpendingView } from "../budget/views.ts";
 import { locateWorkflow } from "../locate.ts";
@@ -11,8 +11,8 @@ import { spending } from "../queries/budget.ts";
 import { withWriter } from "../queries/status.ts";
 import { type RunChoice, selectRun, selectStep } from "../runs/select.ts";
 import { readDocument } from "../workflow/load.ts";
-import { demandHuman, maskerFor, type Workspace } from "../workspace.ts";
-import { commentFrom } from "./comment.ts";
+import { createPlanMasker, demandHuman, type Workspace } from "../workspace.ts";
+import { prepareComment } from "./comment.ts";
 import { recoverRun } from "./recover.ts";
 
 export interface SettleOptions extends RunChoice {
@@ -29,12 +29,12 @@ export async function settleCall(
   target: string,
   options: SettleOptions,
 ): Promise<SpendingView> {
-  const cost = givenAmount("--cost", options.cost) ?? null;
-  const tokens = givenCount("--tokens", options.tokens) ?? null;
+  const cost = parseAmountOption("--cost", options.cost) ?? null;
+  const tokens = parseCountOption("--tokens", options.tokens) ?? null;
   if (cost === null && tokens === null)
     throw new ProvisoError("USAGE", "Say what the call used, with --cost or --tokens.");
 
-  const demandPerson = (run: string): void =>
+  const assertMaySettle = (run: string): void =>
     demandHuman(
       ws,
       "settle a call",
@@ -42,33 +42,38 @@ export async function settleCall(
     );
 
   if (await isAboutJudges(ws, options)) {
-    demandPerson(judgesName);
+    assertMaySettle(judgesName);
     const plan = compile({ workflow: await readDocument(locateWorkflow(ws.dir).file) });
-    return settleJudgeCall(ws, target, { cost, tokens }, commentFrom(maskerFor(ws, plan), options.comment));
+    return settleJudgeCall(
+      ws,
+      target,
+      { cost, tokens },
+      prepareComment(createPlanMasker(ws, plan), options.comment),
+    );
   }
 
   const selected = await withWriter(
     await (/^\d+$/.test(target) ? selectRun(ws, options) : selectStep(ws, target, options)),
   );
   const { run, plan, unsettled } = selected.state;
-  const comment = commentFrom(maskerFor(ws, plan), options.comment);
-  demandPerson(run);
+  const comment = prepareComment(createPlanMasker(ws, plan), options.comment);
+  assertMaySettle(run);
 
-  const ledger = new Ledger(selected.store, ws.actor, selected);
+  const writer = new Ledger(selected.store, ws.actor, selected);
   // A call that a dead writer left may still be spending, so its processes are ended first.
   if (unsettled.size > 0 && !selected.driven) {
     await recoverRun(ws, selected);
-    await ledger.sync();
+    await writer.sync();
   }
 
   let refusal: ProvisoError | undefined;
-  ledger.stage((append, state) => {
+  writer.stage((append, state) => {
     const settled = settleByHand(state, target, { cost, tokens });
 
     if (settled instanceof ProvisoError) refusal = settled;
     else append({ ...settled, comment });
   });
-  await ledger.commit();
+  await writer.commit();
   if (refusal) throw refusal;
 
   return spending(ws, { run });

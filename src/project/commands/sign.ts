@@ -7,7 +7,7 @@ import type { Signer } from "../../signatures/signers.ts";
 import type { Workspace } from "../workspace.ts";
 
 /** A signature that is valid only for the event that follows `prev` and has the time `at`. */
-export interface Seal {
+export interface DecisionSignature {
   readonly signature: string;
   readonly signer: Signer;
   readonly at: string;
@@ -15,16 +15,21 @@ export interface Seal {
 }
 
 /** Signs a decision as the journal's next event. Throws if the key is not one that the gate accepts. */
-export async function sealRuling(ws: Workspace, ledger: Ledger, ruling: Ruling, key: string): Promise<Seal> {
+export async function signDecision(
+  ws: Workspace,
+  writer: Ledger,
+  ruling: Ruling,
+  key: string,
+): Promise<DecisionSignature> {
   const { gate, decision, comment, bound, actor } = ruling;
-  const { run, plan } = ledger.state;
-  const place = {
+  const { run, plan } = writer.state;
+  const position = {
     journal: run,
-    seq: ledger.head.count + 1,
-    prev: ledger.head.hash,
+    seq: writer.head.count + 1,
+    prev: writer.head.hash,
     at: new Date().toISOString(),
   };
-  const claim = { ...place, gate: gate.id, decision, comment, subjects: bound.subjects };
+  const claim = { ...position, gate: gate.id, decision, comment, subjects: bound.subjects };
 
   const message = signedMessage(plan.digest, claim);
   const signature = await signWithSsh({ key, message, namespace: decisionNamespace, env: ws.env });
@@ -37,7 +42,7 @@ export async function sealRuling(ws: Workspace, ledger: Ledger, ruling: Ruling, 
     count: bound.found.size,
     signature,
   });
-  if ("signer" in author) return { signature, signer: author.signer, at: place.at, prev: place.prev };
+  if ("signer" in author) return { signature, signer: author.signer, at: position.at, prev: position.prev };
 
   throw new ProvisoError(
     "GATE_SIGNER_NOT_LISTED",

@@ -11,7 +11,7 @@ export interface ConformanceView {
   readonly checks: readonly Checked[];
 }
 
-export interface CheckOptions {
+export interface ProviderCheckOptions {
   readonly dir: string;
   readonly env: Environment;
   readonly signal?: AbortSignal;
@@ -20,7 +20,7 @@ export interface CheckOptions {
 /** Runs the protocol's conformance checks on a provider, connecting as a workflow would. */
 export async function checkProvider(
   provider: Pick<ProviderDocument, "command" | "url" | "token_env">,
-  { dir, env, signal }: CheckOptions,
+  { dir, env, signal }: ProviderCheckOptions,
 ): Promise<ConformanceView> {
   const source = sourceOf("conformance", provider, {
     dir: existingFolder(dir),

@@ -4,7 +4,7 @@ import { listed } from "../../core/words.ts";
 import type { ConsentGranted } from "../../journal/consent.ts";
 import { appendToProject } from "../runs/project-journal.ts";
 import { demandHuman, type Workspace } from "../workspace.ts";
-import { planWithProviders } from "./providers.ts";
+import { loadPlanWithProviders } from "./providers.ts";
 import { listConsent, type ReceiptsView } from "./receipts.ts";
 
 /** What a person is about to agree to. */
@@ -28,7 +28,7 @@ export interface ConsentOptions {
   readonly agrees: (terms: ConsentTerms) => Promise<boolean>;
 }
 
-const longestMs = 36_500 * 86_400_000;
+const maxDurationMs = 36_500 * 86_400_000;
 
 /** Records a person's consent to send queries to a provider. Returns `undefined` if they did not agree. */
 export async function grantConsent(
@@ -38,8 +38,8 @@ export async function grantConsent(
 ): Promise<ReceiptsView | undefined> {
   demandHuman(ws, "give consent", `proviso context consent ${provider}`);
 
-  const expiresAt = expiryOf(options.lasting);
-  const plan = await planWithProviders(ws, [provider]);
+  const expiresAt = computeExpiry(options.lasting);
+  const plan = await loadPlanWithProviders(ws, [provider]);
   const described = await (await ws.context(plan)).describe(provider);
   if ("fault" in described) {
     throw new ProvisoError(
@@ -50,7 +50,7 @@ export async function grantConsent(
 
   const { name, version, target } = described;
   const { url, command = [] } = plan.providers[provider] ?? {};
-  const scopes = chosen(provider, described.scopes, options.scope);
+  const scopes = selectScopes(provider, described.scopes, options.scope);
   const terms = { provider, name, version, destination: url ?? command.join(" "), scopes, expiresAt };
   if (!(await options.agrees(terms))) return undefined;
 
@@ -72,11 +72,11 @@ export async function grantConsent(
   return listConsent(ws);
 }
 
-function expiryOf(lasting: string | undefined): string | undefined {
+function computeExpiry(lasting: string | undefined): string | undefined {
   if (lasting === undefined) return undefined;
 
   const ms = parseDuration(lasting);
-  if (ms && ms <= longestMs) return new Date(Date.now() + ms).toISOString();
+  if (ms && ms <= maxDurationMs) return new Date(Date.now() + ms).toISOString();
 
   throw new ProvisoError(
     "USAGE",
@@ -84,7 +84,11 @@ function expiryOf(lasting: string | undefined): string | undefined {
   );
 }
 
-function chosen(provider: string, declared: readonly string[], scope: string | undefined): readonly string[] {
+function selectScopes(
+  provider: string,
+  declared: readonly string[],
+  scope: string | undefined,
+): readonly string[] {
   if (scope === undefined) return declared;
   if (declared.includes(scope)) return [scope];
 

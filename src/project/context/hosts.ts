@@ -6,7 +6,7 @@ import { type ConsentGranted, isLive } from "../../journal/consent.ts";
 import type { Store } from "../../store/store.ts";
 import type { Plan } from "../../workflow/plan.ts";
 
-interface Place {
+interface HostEnvironment {
   readonly dir: string;
   readonly home: string;
   readonly env: Environment;
@@ -14,12 +14,12 @@ interface Place {
 }
 
 export interface ContextHosts {
-  hostOf(plan: Pick<Plan, "providers" | "secrets">): Promise<ContextHost>;
+  getHost(plan: Pick<Plan, "providers" | "secrets">): Promise<ContextHost>;
   close(): Promise<void>;
 }
 
 /** Keeps one context host for each set of providers, and opens it when it is first needed. */
-export function contextHosts({ dir, home, env, store }: Place): ContextHosts {
+export function createContextHosts({ dir, home, env, store }: HostEnvironment): ContextHosts {
   const hosts = new Map<string, Promise<ContextHost>>();
 
   // Consent is read for each request, so that a revocation also applies to a run in progress.
@@ -32,7 +32,7 @@ export function contextHosts({ dir, home, env, store }: Place): ContextHosts {
   };
 
   return {
-    hostOf({ providers, secrets }) {
+    getHost({ providers, secrets }) {
       const hasSecrets = secrets.length > 0;
       const key = digestOfJson([providers, hasSecrets]);
       const host =

@@ -7,7 +7,7 @@ import { loadWorkflow } from "../workflow/load.ts";
 import type { Workspace } from "../workspace.ts";
 
 /** Compiles the project's workflow file. Throws if it has no providers, or lacks one of those `wanted`. */
-export async function planWithProviders(ws: Workspace, wanted: readonly string[]): Promise<Plan> {
+export async function loadPlanWithProviders(ws: Workspace, wanted: readonly string[]): Promise<Plan> {
   const { file } = locateWorkflow(ws.dir);
   const plan = compile((await loadWorkflow(file, ws.dir)).pinned);
   const known = Object.keys(plan.providers);

@@ -7,8 +7,8 @@ import { authorizeStart } from "../../rules/authority.ts";
 import { defaults } from "../../workflow/compile.ts";
 import { limits } from "../../workflow/limits.ts";
 import type { Plan } from "../../workflow/plan.ts";
-import { currentStore, maskerFor, type Workspace } from "../workspace.ts";
-import { planWithProviders } from "./providers.ts";
+import { createPlanMasker, getCurrentStore, type Workspace } from "../workspace.ts";
+import { loadPlanWithProviders } from "./providers.ts";
 
 export interface QueryOptions {
   /** The providers to ask. The default is all of them. */
@@ -30,37 +30,37 @@ export async function queryContext(
   options: QueryOptions = {},
 ): Promise<QueryView> {
   const { maxTokens = defaults.maxTokens, maxFrames = defaults.maxFrames, signal } = options;
-  refuseOutOfRange(maxTokens, limits.contextTokens, "tokens");
-  refuseOutOfRange(maxFrames, limits.contextFrames, "frames");
+  assertInRange(maxTokens, limits.contextTokens, "tokens");
+  assertInRange(maxFrames, limits.contextFrames, "frames");
   if (goal.trim() === "") throw new ProvisoError("USAGE", "The goal is empty. Say what the context is for.");
 
-  const plan = await planWithProviders(ws, options.from ?? []);
-  await refuseUnauthorized(ws, plan);
+  const plan = await loadPlanWithProviders(ws, options.from ?? []);
+  await assertMayStartPlan(ws, plan);
 
   const from = options.from?.length ? options.from : Object.keys(plan.providers);
   const host = await ws.context(plan);
   const found = await host.retrieve({ from, goal: goal.trim(), maxTokens, maxFrames }, undefined, signal);
   const answered = from.some((id) => !found.failed.includes(id));
 
-  return { ok: !signal?.aborted && answered, ...withSecretsMasked(maskerFor(ws, plan), found) };
+  return { ok: !signal?.aborted && answered, ...maskSecrets(createPlanMasker(ws, plan), found) };
 }
 
-function withSecretsMasked(masker: Masker, found: Retrieval): Retrieval {
+function maskSecrets(masker: Masker, found: Retrieval): Retrieval {
   return JSON.parse(JSON.stringify(found), (_, value) =>
     typeof value === "string" ? masker.text(value) : value,
   );
 }
 
-function refuseOutOfRange(amount: number, most: number, what: string): void {
-  if (Number.isInteger(amount) && amount >= 1 && amount <= most) return;
+function assertInRange(amount: number, max: number, what: string): void {
+  if (Number.isInteger(amount) && amount >= 1 && amount <= max) return;
 
-  throw new ProvisoError("USAGE", `A query cannot ask for ${amount} ${what}. Give 1 to ${most}.`);
+  throw new ProvisoError("USAGE", `A query cannot ask for ${amount} ${what}. Give 1 to ${max}.`);
 }
 
 /** A query starts the providers' commands, so the actor must be allowed to start the workflow's plan. */
-async function refuseUnauthorized(ws: Workspace, plan: Plan): Promise<void> {
+async function assertMayStartPlan(ws: Workspace, plan: Plan): Promise<void> {
   if (kindOfActor(ws.actor) === "human") return;
 
-  const store = await currentStore(ws);
+  const store = await getCurrentStore(ws);
   if (store) authorizeStart(await readProject(store), plan, ws.actor);
 }

@@ -2,22 +2,22 @@ import { readProject } from "../../engine/project-reader.ts";
 import { type ConsentGranted, isLive } from "../../journal/consent.ts";
 import type { Workspace } from "../workspace.ts";
 
-export interface Receipt extends Omit<ConsentGranted, "type"> {
+export interface ConsentReceipt extends Omit<ConsentGranted, "type"> {
   readonly expired: boolean;
 }
 
 export interface ReceiptsView {
-  readonly receipts: readonly Receipt[];
+  readonly receipts: readonly ConsentReceipt[];
 }
 
 /** Lists the consent that has been given and not revoked, including any that has expired. */
 export async function listConsent(ws: Workspace): Promise<ReceiptsView> {
   const store = await ws.store();
 
-  return { receipts: store ? (await readProject(store)).consents.map(receiptOf) : [] };
+  return { receipts: store ? (await readProject(store)).consents.map(buildReceipt) : [] };
 }
 
-function receiptOf(granted: ConsentGranted): Receipt {
+function buildReceipt(granted: ConsentGranted): ConsentReceipt {
   const { provider_id, scope, provider_name, provider_version, target, grantor, granted_at, expires_at } =
     granted;
   const expired = !isLive(granted, Date.now());

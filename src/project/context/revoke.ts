@@ -10,12 +10,12 @@ import { listConsent, type ReceiptsView } from "./receipts.ts";
 export async function revokeConsent(ws: Workspace, provider: string, scope?: string): Promise<ReceiptsView> {
   const fact: ConsentRevoked = { type: "consent_revoked", provider_id: provider, scope };
   const store = await ws.store();
-  if (!store) throw nothingToRevoke(emptyProject(), fact);
+  if (!store) throw createNoConsentError(emptyProject(), fact);
 
   await appendToProject(store, ws.actor, (project) => {
     // A misspelt name is an error, so that it is not mistaken for a successful revocation.
     if (withConsent(project.consents, fact).length === project.consents.length)
-      throw nothingToRevoke(project, fact);
+      throw createNoConsentError(project, fact);
 
     return fact;
   });
@@ -23,10 +23,12 @@ export async function revokeConsent(ws: Workspace, provider: string, scope?: str
   return listConsent(ws);
 }
 
-function nothingToRevoke({ consents }: ProjectState, { provider_id, scope }: ConsentRevoked): ProvisoError {
-  const standing = consents.map((receipt) => `${receipt.provider_id} (${receipt.scope})`);
-  const others =
-    standing.length > 0 ? `There is consent for ${listed(standing, 20)}.` : "No provider has any.";
+function createNoConsentError(
+  { consents }: ProjectState,
+  { provider_id, scope }: ConsentRevoked,
+): ProvisoError {
+  const granted = consents.map((receipt) => `${receipt.provider_id} (${receipt.scope})`);
+  const others = granted.length > 0 ? `There is consent for ${listed(granted, 20)}.` : "No provider has any.";
 
   return new ProvisoError(
     "CONSENT_NOT_FOUND",

@@ -7,13 +7,13 @@ import { parseBind } from "../../workflow/document.ts";
 import { findEntryError } from "../../workflow/rules/binds.ts";
 import { existingFolder } from "../locate.ts";
 
-export interface Served {
+export interface ServedFiles {
   readonly dir: string;
   /** Paths, folders, globs and !exclusions, relative to `dir`. */
   readonly globs: readonly string[];
 }
 
-export interface Listening {
+export interface ContextServer {
   readonly url: string;
   close(): Promise<void>;
 }
@@ -21,17 +21,21 @@ export interface Listening {
 /**
  * Serves files as a context provider on standard input and output, until the client shuts it down or leaves.
  */
-export async function serveContextOnStdio(served: Served): Promise<void> {
+export async function serveContextOnStdio(served: ServedFiles): Promise<void> {
   const { serveStdio } = await import("../../context/serve/stdio.ts");
 
-  await serveStdio(providerOf(served));
+  await serveStdio(createProvider(served));
 }
 
 /** Serves files as a context provider over HTTP, on a loopback port. */
-export async function serveContextOnPort(served: Served, port: number, token?: string): Promise<Listening> {
+export async function serveContextOnPort(
+  served: ServedFiles,
+  port: number,
+  token?: string,
+): Promise<ContextServer> {
   const { serveHttp } = await import("../../context/serve/http.ts");
 
-  return serveHttp(providerOf(served), { port, token }).catch((error: unknown) => {
+  return serveHttp(createProvider(served), { port, token }).catch((error: unknown) => {
     throw new ProvisoError(
       "SERVE_FAILED",
       `Port ${port} cannot be opened (${systemCodeOf(error) ?? messageOf(error)}). Name another, or 0 for any free one.`,
@@ -39,19 +43,19 @@ export async function serveContextOnPort(served: Served, port: number, token?: s
   });
 }
 
-function providerOf({ dir, globs }: Served): Provider {
-  return filesProvider({ dir: existingFolder(dir), entries: globs.map((glob) => entryOf(dir, glob)) });
+function createProvider({ dir, globs }: ServedFiles): Provider {
+  return filesProvider({ dir: existingFolder(dir), entries: globs.map((glob) => parseFileEntry(dir, glob)) });
 }
 
-function entryOf(dir: string, glob: string): FileEntry {
+function parseFileEntry(dir: string, glob: string): FileEntry {
   const { kind, text: typed } = parseBind(glob);
   if (kind !== "path" && kind !== "exclude" && kind !== "git") {
     throw new ProvisoError("USAGE", `"${glob}" names no files. For a file of that name, start with ./`);
   }
 
   const entry = { kind, text: isAbsolute(typed) ? relative(dir, typed) || "." : typed };
-  const complaint = findEntryError(entry);
-  if (complaint) throw new ProvisoError("USAGE", `"${glob}" ${complaint}`);
+  const error = findEntryError(entry);
+  if (error) throw new ProvisoError("USAGE", `"${glob}" ${error}`);
 
   return entry;
 }

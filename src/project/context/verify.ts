@@ -7,7 +7,7 @@ import { framesOf, type RunState } from "../../journal/state.ts";
 import { revokedError } from "../../rules/recheck.ts";
 import { describeDrop } from "../../subjects/context.ts";
 import type { Plan } from "../../workflow/plan.ts";
-import { demandHere } from "../runs/holder.ts";
+import { assertRunIsHere } from "../runs/holder.ts";
 import { formatNextSteps } from "../runs/next-steps.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
 import type { Workspace } from "../workspace.ts";
@@ -41,13 +41,15 @@ export async function verifyContext(
   ws: Workspace,
   options: VerifyContextOptions = {},
 ): Promise<HeldContextView> {
-  const fits = (plan: Plan): boolean => retrieving(plan, options.step).length > 0;
+  const fits = (plan: Plan): boolean => listRetrieveSteps(plan, options.step).length > 0;
   const { store, state, project } = await selectRun(ws, options, fits);
-  if (!fits(state.plan)) throw noSuchStep(state, options.step);
-  demandHere(ws, { state, project });
+  if (!fits(state.plan)) throw createNoStepError(state, options.step);
+  assertRunIsHere(ws, { state, project });
   if (authorizationOf(project, state.plan.digest) === undefined) throw revokedError(state);
 
-  const frames = distinct(retrieving(state.plan, options.step).flatMap((id) => framesOf(state, id)));
+  const frames = dedupeFrames(
+    listRetrieveSteps(state.plan, options.step).flatMap((id) => framesOf(state, id)),
+  );
   if (frames.length === 0) {
     throw new ProvisoError(
       "CONTEXT_NOT_HELD",
@@ -61,12 +63,12 @@ export async function verifyContext(
     if (answer.valid) return [];
 
     const explanation = `${frame.cite} ${describeDrop(frame, answer)}`;
-    return [{ frame: identityOf(frame), reason: answer.reason, explanation }];
+    return [{ frame: toFrameIdentity(frame), reason: answer.reason, explanation }];
   });
 
   return {
     run: state.run,
-    retained: frames.filter((_frame, index) => answers[index]?.valid).map(identityOf),
+    retained: frames.filter((_frame, index) => answers[index]?.valid).map(toFrameIdentity),
     dropped,
     next: await formatNextSteps(
       store,
@@ -76,14 +78,14 @@ export async function verifyContext(
   };
 }
 
-function retrieving(plan: Plan, only?: string): readonly string[] {
+function listRetrieveSteps(plan: Plan, only?: string): readonly string[] {
   const ids = [...plan.byId.values()].flatMap(({ id, action }) => (action?.kind === "retrieve" ? [id] : []));
 
   return only === undefined ? ids : ids.filter((id) => id === only);
 }
 
-function noSuchStep({ run, plan }: RunState, step: string | undefined): ProvisoError {
-  const ids = retrieving(plan);
+function createNoStepError({ run, plan }: RunState, step: string | undefined): ProvisoError {
+  const ids = listRetrieveSteps(plan);
 
   return new ProvisoError(
     "STEP_NOT_FOUND",
@@ -93,10 +95,10 @@ function noSuchStep({ run, plan }: RunState, step: string | undefined): ProvisoE
   );
 }
 
-function identityOf({ provider_id, frame_id, content_digest }: HeldFrame): FrameIdentity {
+function toFrameIdentity({ provider_id, frame_id, content_digest }: HeldFrame): FrameIdentity {
   return { provider_id, frame_id, content_digest };
 }
 
-function distinct(frames: readonly HeldFrame[]): readonly HeldFrame[] {
-  return [...new Map(frames.map((frame) => [JSON.stringify(identityOf(frame)), frame])).values()];
+function dedupeFrames(frames: readonly HeldFrame[]): readonly HeldFrame[] {
+  return [...new Map(frames.map((frame) => [JSON.stringify(toFrameIdentity(frame)), frame])).values()];
 }

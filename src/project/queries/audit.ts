@@ -18,18 +18,18 @@ import type { ProjectEvent } from "../../journal/project.ts";
 import { projectJournal } from "../../journal/row.ts";
 import type { RunState } from "../../journal/state.ts";
 import type { Blobs, Store } from "../../store/store.ts";
-import { type RunChoice, runIdOf } from "../runs/select.ts";
+import { type RunChoice, resolveRunId } from "../runs/select.ts";
 import type { AuditView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
 
 /** Larger than the largest event, which is a plan with all of its cards. */
-export const longestExportLine = 256 * 2 ** 20;
+export const maxExportLineBytes = 256 * 2 ** 20;
 
 const blobProblems = { missing: "is missing", damaged: "is damaged", altered: "has other content" };
 
 /** Checks the whole store, or one run with the project's journal. */
 export async function audit(ws: Workspace, choice: RunChoice = {}): Promise<AuditView> {
-  const only = choice.run === undefined ? undefined : await runIdOf(ws, choice);
+  const only = choice.run === undefined ? undefined : await resolveRunId(ws, choice);
   const store = await ws.store();
   if (!store) return { ok: true, journals: 0, events: 0, blobs: 0, redacted: 0, findings: [] };
 
@@ -51,7 +51,7 @@ export async function audit(ws: Workspace, choice: RunChoice = {}): Promise<Audi
     histories.set(run, { facts: audited.state && audited.history, isOld: !audited.state?.started.format });
 
     if (audited.state) {
-      findings.push(...(await indexFaults(store, audited.state, stored.rows.length)));
+      findings.push(...(await auditIndexEntry(store, audited.state, stored.rows.length)));
       citations.push(...citationsOf(audited.state));
       const { plan } = audited.state;
       if (plan.budgets.size > 0)
@@ -76,7 +76,7 @@ export async function audit(ws: Workspace, choice: RunChoice = {}): Promise<Audi
     if ((await store.head(run))?.count !== share.count) shares.set(run, { ...share, moved: true });
   }
 
-  const redacted: ReadonlySet<Digest | undefined> = absent.size > 0 ? redactedIn(project) : new Set();
+  const redacted: ReadonlySet<Digest | undefined> = absent.size > 0 ? listRedacted(project) : new Set();
   const unexcused = findings.filter((finding) => !redacted.has(absent.get(finding)));
   const history = { runs: histories, upTo: anchoredUpTo, only, tenant: ws.tenant };
   const all = [...auditProject(project, citations, shares, history), ...unexcused];
@@ -108,7 +108,7 @@ export async function auditFile(path: string): Promise<AuditView> {
 }
 
 /** The content that was redacted. Only events before a break in the chain can excuse missing content. */
-function redactedIn(project: StoredJournal): ReadonlySet<Digest> {
+function listRedacted(project: StoredJournal): ReadonlySet<Digest> {
   const redacted = new Set<Digest>();
 
   walkChain(projectJournal, project, (envelope) => {
@@ -125,14 +125,14 @@ async function* withBoundedLines(pieces: AsyncIterable<Buffer>): AsyncIterable<B
   for await (const piece of pieces) {
     const end = piece.indexOf("\n");
     open += end < 0 ? piece.length : end;
-    if (open > longestExportLine) throw new Error("it has a line of more than 256 MiB");
+    if (open > maxExportLineBytes) throw new Error("it has a line of more than 256 MiB");
     if (end >= 0) open = piece.length - piece.lastIndexOf("\n") - 1;
 
     yield piece;
   }
 }
 
-async function indexFaults(store: Store, state: RunState, count: number): Promise<readonly Finding[]> {
+async function auditIndexEntry(store: Store, state: RunState, count: number): Promise<readonly Finding[]> {
   const { run } = state;
   const [entry] = await store.runs({ prefix: run, limit: 1 });
   const matches = canonical(entry) === canonical({ run, ...indexEntryOf(state) });

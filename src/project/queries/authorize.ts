@@ -3,13 +3,13 @@ import { explainRefusal } from "../../rules/explain-refusal.ts";
 import { findRunRefusal, type Refusal } from "../../rules/permission.ts";
 import type { Standings } from "../../rules/standings.ts";
 import { grantorsOf } from "../../workflow/structure.ts";
-import { adviceForRefusal } from "../runs/advice.ts";
-import { filesOf } from "../runs/holder.ts";
+import { suggestForRefusal } from "../runs/advice.ts";
+import { getRunFiles } from "../runs/holder.ts";
 import { formatNextSteps } from "../runs/next-steps.ts";
-import { askPermission } from "../runs/permission.ts";
+import { checkPermission } from "../runs/permission.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
 import type { AuthorizationView } from "../views.ts";
-import { currentStore, type Workspace } from "../workspace.ts";
+import { getCurrentStore, type Workspace } from "../workspace.ts";
 
 export interface AuthorizeOptions extends RunChoice {
   /** Reads the files that git tracks from this commit, not from the working tree. */
@@ -29,7 +29,7 @@ export async function authorizeOperation(
   operation: string,
   options: AuthorizeOptions = {},
 ): Promise<AuthorizationView> {
-  const anyRun = (await (await currentStore(ws))?.runs({ limit: 1 }))?.length;
+  const anyRun = (await (await getCurrentStore(ws))?.runs({ limit: 1 }))?.length;
   if (!anyRun && options.run === undefined) return withoutRun(operation);
 
   const selected = await selectRun(ws, options, (plan) => grantorsOf(plan, operation).length > 0);
@@ -41,7 +41,7 @@ export async function authorizeOperation(
     operation,
     authorized: false,
     explanation: sentenceOf(explainRefusal(state, standings, operation, reasons)),
-    next: await formatNextSteps(store, run, adviceForRefusal(state, standings, reasons)),
+    next: await formatNextSteps(store, run, suggestForRefusal(state, standings, reasons)),
   });
 
   // A run that is refused as a whole needs no files read, and they may be on another runner.
@@ -49,12 +49,12 @@ export async function authorizeOperation(
   if (refusal) return refuse(new Map(), [refusal]);
 
   const { rev } = options;
-  const files = filesOf(ws, selected);
+  const files = getRunFiles(ws, selected);
   const revision =
     rev === undefined
       ? undefined
       : await (await import("../../subjects/revision.ts")).atRevision(ws.dir, rev, files);
-  const { permission, standings } = await askPermission(ws, selected, { operation, revision }).finally(() =>
+  const { permission, standings } = await checkPermission(ws, selected, { operation, revision }).finally(() =>
     revision?.close(),
   );
   if (!permission.allowed) return refuse(standings, permission.reasons);

@@ -10,7 +10,7 @@ import { type Approval, trustedApprovals } from "../../proofs/quorum.ts";
 import { audited, journalIn, parseStatement, type Statement, subjectListOf } from "../../proofs/statement.ts";
 import { fingerprintOf } from "../../signatures/key.ts";
 import { largestSigners, parseSigners, type Signer } from "../../signatures/signers.ts";
-import { type Grounds, groundsOf } from "./proof-grounds.ts";
+import { findProofBasis, type ProofBasis } from "./proof-grounds.ts";
 
 export interface CheckProofOptions {
   /** The path of an `allowed_signers` file. Nothing is trusted except this, `plan` and `operation`. */
@@ -42,14 +42,14 @@ export interface ValidProof {
   readonly unchecked: readonly string[];
 }
 
-export const largestProof = 256 * 2 ** 20;
+export const maxProofBytes = 256 * 2 ** 20;
 
 /** Verifies a proof without a store, a project or a network. An invalid proof is a result, not an error. */
 export async function checkProof(file: string, options: CheckProofOptions): Promise<ProofView> {
   const trusted = await readSigners(options.signers);
 
   try {
-    return await accept(await readText(file, largestProof, "PROOF_UNREADABLE"), trusted, options);
+    return await verifyProof(await readText(file, maxProofBytes, "PROOF_UNREADABLE"), trusted, options);
   } catch (error) {
     if (!(error instanceof ProvisoError)) throw error;
 
@@ -57,7 +57,7 @@ export async function checkProof(file: string, options: CheckProofOptions): Prom
   }
 }
 
-async function accept(
+async function verifyProof(
   text: string,
   trusted: readonly Signer[],
   options: CheckProofOptions,
@@ -67,19 +67,19 @@ async function accept(
   const statement = parseStatement(payload);
   const { operation, run, plan } = statement.predicate;
 
-  const told = audited(run, journalIn(statement));
-  const { state } = told;
-  demandWanted(statement, state, options);
+  const journal = audited(run, journalIn(statement));
+  const { state } = journal;
+  assertExpected(statement, state, options);
 
-  const approvalsOf = ({ gates }: Grounds): Approval[] =>
+  const listApprovals = ({ gates }: ProofBasis): Approval[] =>
     gates.flatMap((step) => (step.gate.approvers ? trustedApprovals(state, step, trusted, now) : []));
 
-  function admit(grounds: Grounds): void {
-    approvalsOf(grounds);
-    demandSubjects(statement, grounds);
+  function admit(basis: ProofBasis): void {
+    listApprovals(basis);
+    assertSubjectsMatch(statement, basis);
   }
 
-  const grounds = await groundsOf({ ...told, operation, dir: options.dir, now, admit });
+  const basis = await findProofBasis({ ...journal, operation, dir: options.dir, now, admit });
 
   return {
     valid: true,
@@ -88,15 +88,15 @@ async function accept(
     workflow: state.plan.name,
     plan,
     plan_pinned: options.plan !== undefined,
-    gate: grounds.grantor.id,
+    gate: basis.grantor.id,
     subjects: statement.subject.length,
-    approvals: approvalsOf(grounds),
+    approvals: listApprovals(basis),
     prover: { signer: prover.principal, key: fingerprintOf(prover.key) },
-    ...unsignedIn(state, grounds),
+    ...listUnsigned(state, basis),
   };
 }
 
-function demandWanted({ predicate }: Statement, { plan }: RunState, wanted: CheckProofOptions): void {
+function assertExpected({ predicate }: Statement, { plan }: RunState, wanted: CheckProofOptions): void {
   for (const digest of [predicate.plan, wanted.plan ?? plan.digest]) {
     if (digest !== plan.digest) {
       throw new ProvisoError("PROOF_OTHER_PLAN", `The run's plan is ${plan.digest}, not ${digest}.`);
@@ -111,7 +111,7 @@ function demandWanted({ predicate }: Statement, { plan }: RunState, wanted: Chec
   }
 }
 
-function demandSubjects({ subject }: Statement, { anchor, approved }: Grounds): void {
+function assertSubjectsMatch({ subject }: Statement, { anchor, approved }: ProofBasis): void {
   if (isDeepStrictEqual(subject, subjectListOf(approved))) return;
 
   throw new ProvisoError(
@@ -120,7 +120,7 @@ function demandSubjects({ subject }: Statement, { anchor, approved }: Grounds): 
   );
 }
 
-function unsignedIn(state: RunState, { gates }: Grounds): Pick<ValidProof, "reported" | "unchecked"> {
+function listUnsigned(state: RunState, { gates }: ProofBasis): Pick<ValidProof, "reported" | "unchecked"> {
   const decisions = gates.flatMap(({ id }) => state.decisions.get(id) ?? []);
   const keys = new Set(decisions.flatMap((decision) => Object.keys(subjectsOf(decision))));
 

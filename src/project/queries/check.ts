@@ -5,7 +5,7 @@ import type { CardRef } from "../../verifiers/result.ts";
 import { compile } from "../../workflow/compile.ts";
 import { loadWorkflow } from "../workflow/load.ts";
 
-export interface CheckReport {
+export interface WorkflowReport {
   readonly file: string;
   readonly workflow: string;
   readonly plan: Digest;
@@ -23,7 +23,7 @@ export interface CardReport {
 }
 
 /** Validates the card or workflow at an absolute path. */
-export async function checkFile(path: string): Promise<CheckReport | CardReport> {
+export async function checkFile(path: string): Promise<WorkflowReport | CardReport> {
   const { checkCard, isCardFile } = await import("../../verifiers/card/load.ts");
   if (!(await isCardFile(path))) return checkWorkflow(path);
 
@@ -33,7 +33,7 @@ export async function checkFile(path: string): Promise<CheckReport | CardReport>
 }
 
 /** Validates the workflow at an absolute path. Runs no step. */
-export async function checkWorkflow(path: string): Promise<CheckReport> {
+export async function checkWorkflow(path: string): Promise<WorkflowReport> {
   const { pinned } = await loadWorkflow(path, dirname(path));
   const plan = compile(pinned);
 

@@ -4,41 +4,41 @@ import { subjectsOf } from "../../journal/decisions.ts";
 import { coveredBy, findDecisionInForce } from "../../rules/decision-in-force.ts";
 import { contentOf, largestKept } from "../../subjects/keep.ts";
 import { type RunChoice, selectGate } from "../runs/select.ts";
-import { surveyOf } from "../runs/standings.ts";
+import { createSubjectResolver } from "../runs/standings.ts";
 import type { Change, DiffView } from "../views.ts";
-import { maskerFor, type Workspace } from "../workspace.ts";
-import { attributeNotes } from "./review/attribute-notes.ts";
-import { openDecidedContent, type Reader } from "./review/decided-content.ts";
+import { createPlanMasker, type Workspace } from "../workspace.ts";
+import { createAttributeDescriber } from "./review/attribute-notes.ts";
+import { openDecidedContent, type ReaderLocation } from "./review/decided-content.ts";
 import { describeLastSeen, summarizeInForce } from "./review/decisions.ts";
-import { maskedPatch, nothing } from "./review/patch.ts";
+import { buildMaskedPatch, emptyContent } from "./review/patch.ts";
 import { listRefusedDecisions } from "./review/refusals.ts";
-import { findRemoteRefusal, withheldPatch } from "./review/remote-content.ts";
+import { buildWithheldPatch, findRemoteRefusal } from "./review/remote-content.ts";
 import { listUnlocks } from "./review/unlocks.ts";
 import { withWriter } from "./status.ts";
 
 /** Past this much text, further files are named but not shown. */
-export const mostText = 32 * 1024 * 1024;
+export const maxDiffLength = 32 * 1024 * 1024;
 
 /** What changed in a gate's subjects since the decision in force, or all of them if it has none. */
 export async function diff(
   ws: Workspace,
   id: string,
   choice: RunChoice = {},
-  reader: Reader = "local",
+  reader: ReaderLocation = "local",
 ): Promise<DiffView> {
   const selected = await selectGate(ws, id, choice);
   const { state, project, gate } = selected;
-  const survey = surveyOf(ws, { state, project });
+  const survey = createSubjectResolver(ws, { state, project });
   const bound = await survey.gate(gate);
   const last = findDecisionInForce(selected, gate, bound);
   const before = last ? subjectsOf(last) : {};
   const decided = last && openDecidedContent(ws, selected, last, reader);
-  const secrecy = { masker: maskerFor(ws, state.plan), redacted: project.redacted };
+  const secrecy = { masker: createPlanMasker(ws, state.plan), redacted: project.redacted };
 
   const changes: Change[] = [];
-  let room = mostText;
+  let room = maxDiffLength;
 
-  async function patchOf(key: string): Promise<Pick<Change, "patch" | "note">> {
+  async function buildPatch(key: string): Promise<Pick<Change, "patch" | "note">> {
     const { look } = survey;
     const [digest, subject] = [own(before, key), bound.found.get(key)];
     if (digest === subject?.digest) return { patch: null, note: null };
@@ -48,16 +48,21 @@ export async function diff(
     const now = subject && { digest: subject.digest, look, bytes: await contentOf(key, subject, look) };
 
     const refusal = reader === "remote" ? findRemoteRefusal(secrecy, key, [old, now]) : undefined;
-    if (refusal) return withheldPatch(refusal);
+    if (refusal) return buildWithheldPatch(refusal);
 
-    return maskedPatch(secrecy.masker, old ? old.bytes : nothing, now ? now.bytes : nothing);
+    return buildMaskedPatch(secrecy.masker, old ? old.bytes : emptyContent, now ? now.bytes : emptyContent);
   }
 
   try {
-    const noteOn = await attributeNotes(before, coveredBy(state, last, bound), decided, secrecy.masker);
+    const noteOn = await createAttributeDescriber(
+      before,
+      coveredBy(state, last, bound),
+      decided,
+      secrecy.masker,
+    );
 
     for (const key of changedKeys(before, bound.subjects)) {
-      const shown = await patchOf(key);
+      const shown = await buildPatch(key);
       const note = [noteOn(key), shown.note].filter(Boolean).join("; ") || null;
 
       // A decision stored in format 1 has no modes or links, so their absence is not a change.

@@ -1,7 +1,7 @@
 import { exportLines } from "../../journal/export.ts";
 import { foldRun } from "../../journal/fold.ts";
 import type { Store } from "../../store/store.ts";
-import { type RunChoice, runIdOf } from "../runs/select.ts";
+import { type RunChoice, resolveRunId } from "../runs/select.ts";
 import type { Workspace } from "../workspace.ts";
 
 /**
@@ -12,7 +12,7 @@ export async function exportRun(
   ws: Workspace,
   choice: RunChoice = {},
 ): Promise<{ run: string; lines: Iterable<string> }> {
-  const run = await runIdOf(ws, choice);
+  const run = await resolveRunId(ws, choice);
   const stored = await ((await ws.store()) as Store).read(run);
   foldRun(run, stored);
 

@@ -1,7 +1,7 @@
 import type { Plan } from "../../workflow/plan.ts";
 import { grantorsOf, isGate } from "../../workflow/structure.ts";
 import { runToDecide } from "../commands/decide.ts";
-import { type RunChoice, runIdOf, selectRun } from "../runs/select.ts";
+import { type RunChoice, resolveRunId, selectRun } from "../runs/select.ts";
 import type { Workspace } from "../workspace.ts";
 
 const grants = (plan: Plan, name: string): boolean => grantorsOf(plan, name).length > 0;
@@ -22,11 +22,11 @@ export interface Sought {
 }
 
 /** The id of the run that a command would act on. */
-export async function findRun(ws: Workspace, choice: RunChoice, sought?: Sought): Promise<string> {
-  if (!sought || choice.run !== undefined) return runIdOf(ws, choice);
-  if (sought.for === "decision") return runToDecide(ws, sought.name);
+export async function findRun(ws: Workspace, choice: RunChoice, query?: Sought): Promise<string> {
+  if (!query || choice.run !== undefined) return resolveRunId(ws, choice);
+  if (query.for === "decision") return runToDecide(ws, query.name);
 
-  const has = fits[sought.for];
+  const has = fits[query.for];
 
-  return (await selectRun(ws, choice, (plan) => has(plan, sought.name))).state.run;
+  return (await selectRun(ws, choice, (plan) => has(plan, query.name))).state.run;
 }

@@ -9,47 +9,47 @@ export interface Part {
   readonly tail?: number;
 }
 
-type Pieces = AsyncIterable<Uint8Array>;
+type Chunks = AsyncIterable<Uint8Array>;
 
 /** Streams one attempt's log, or a range of it. */
-export async function logPart(ws: Workspace, run: string, id: string, part: Part): Promise<Pieces> {
-  return partOf(await attemptOutput(ws, run, id), part);
+export async function logPart(ws: Workspace, run: string, id: string, range: Part): Promise<Chunks> {
+  return partOf(await attemptOutput(ws, run, id), range);
 }
 
 export async function partOf(
   content: Content,
   { offset = 0, length = Infinity, tail }: Part,
-): Promise<Pieces> {
+): Promise<Chunks> {
   if (!content.seek) {
-    const range = between(content, offset, offset + length);
+    const range = sliceChunks(content, offset, offset + length);
 
-    return tail === undefined ? range : last(range, tail);
+    return tail === undefined ? range : takeLastBytes(range, tail);
   }
 
   const end = Math.min(offset + length, await content.seek.size());
   const start = Math.min(Math.max(offset, end - (tail ?? end)), end);
 
-  return between(content.seek.from(start), 0, end - start);
+  return sliceChunks(content.seek.from(start), 0, end - start);
 }
 
-async function* between(pieces: Pieces, start: number, end: number): Pieces {
+async function* sliceChunks(chunks: Chunks, start: number, end: number): Chunks {
   let at = 0;
 
-  for await (const piece of pieces) {
-    if (at + piece.length > start) yield piece.subarray(Math.max(start - at, 0), end - at);
+  for await (const chunk of chunks) {
+    if (at + chunk.length > start) yield chunk.subarray(Math.max(start - at, 0), end - at);
 
-    at += piece.length;
+    at += chunk.length;
     if (at >= end) return;
   }
 }
 
-async function* last(pieces: Pieces, size: number): Pieces {
+async function* takeLastBytes(chunks: Chunks, size: number): Chunks {
   const kept: Uint8Array[] = [];
   let held = 0;
 
-  for await (const piece of pieces) {
-    kept.push(piece);
-    held += piece.length;
+  for await (const chunk of chunks) {
+    kept.push(chunk);
+    held += chunk.length;
     while (held - (kept[0]?.length ?? 0) >= size) held -= kept.shift()?.length ?? 0;
   }
 

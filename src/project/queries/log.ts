@@ -5,7 +5,7 @@ import { reasonOf } from "../../journal/outcome.ts";
 import type { Attempt } from "../../journal/state.ts";
 import type { Blobs, Content } from "../../store/store.ts";
 import { familyOf, stepOf } from "../../workflow/structure.ts";
-import { otherHolderOf } from "../runs/holder.ts";
+import { findOtherRunner } from "../runs/holder.ts";
 import { type RunChoice, selectRun, selectStep } from "../runs/select.ts";
 import type { LogView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
@@ -22,7 +22,7 @@ export async function log(
     step === undefined ? await selectRun(ws, options) : await selectStep(ws, step, options);
   const wanted =
     step === undefined ? undefined : new Set(familyOf(stepOf(state.plan, step)).map(({ id }) => id));
-  const holder = otherHolderOf(ws, { state, project });
+  const runner = findOtherRunner(ws, { state, project });
 
   const attempts = state.attempts
     .filter(({ intent }) => wanted?.has(intent.step) ?? true)
@@ -36,7 +36,7 @@ export async function log(
       outcome: attempt.outcome ?? null,
       reason: reasonOf(stepOf(state.plan, attempt.intent.step), attempt) ?? null,
       async *output() {
-        yield* await printedBy(store.blobs, state.run, attempt, holder, project.redacted);
+        yield* await openLog(store.blobs, state.run, attempt, runner, project.redacted);
       },
     }));
 
@@ -48,33 +48,34 @@ export async function attemptOutput(ws: Workspace, run: string, id: string): Pro
   const { store, state, project } = await selectRun(ws, { run });
   const attempt = state.attempts.find(({ intent }) => `${intent.attempt}` === id);
   if (attempt)
-    return printedBy(
+    return openLog(
       store.blobs,
       state.run,
       attempt,
-      otherHolderOf(ws, { state, project }),
+      findOtherRunner(ws, { state, project }),
       project.redacted,
     );
 
   throw new ProvisoError("ATTEMPT_NOT_FOUND", `Run ${run} has no such attempt. Its log lists their ids.`);
 }
 
-async function printedBy(
+async function openLog(
   blobs: Blobs,
   run: string,
   { intent, observation }: Attempt,
-  holder: string | undefined,
+  runner: string | undefined,
   redacted: ReadonlySet<Digest>,
 ): Promise<Content> {
-  if (!observation && holder) return said(`[not knowable from here until it ends: it is with ${holder}]\n`);
-  if (!observation) return (await blobs.readSpool(nameOfAttempt(run, intent))) ?? said("");
-  if (observation.log === undefined) return said("");
+  if (!observation && runner)
+    return streamText(`[not knowable from here until it ends: it is with ${runner}]\n`);
+  if (!observation) return (await blobs.readSpool(nameOfAttempt(run, intent))) ?? streamText("");
+  if (observation.log === undefined) return streamText("");
 
   const absence = redacted.has(observation.log) ? "was redacted" : "is missing: run `proviso audit`";
 
-  return (await blobs.read(observation.log)) ?? said(`[this log ${absence}]\n`);
+  return (await blobs.read(observation.log)) ?? streamText(`[this log ${absence}]\n`);
 }
 
-async function* said(text: string): Content {
+async function* streamText(text: string): Content {
   if (text !== "") yield Buffer.from(text);
 }

@@ -2,7 +2,7 @@ import type { Plan } from "../../workflow/plan.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
 import type { Workspace } from "../workspace.ts";
 
-const mostRuns = 50;
+const maxRuns = 50;
 
 const gates = (plan: Plan): string[] => plan.gates.map(({ id }) => id);
 const steps = (plan: Plan): string[] => [...plan.byId.keys()];
@@ -16,9 +16,9 @@ const inPlan = new Map<string, (plan: Plan) => string[]>([
 ]);
 
 /** Lists names for shell completion: the newest runs, or a plan's gates, steps or operations. */
-export async function namesOf(ws: Workspace, kind: string, choice: RunChoice): Promise<string[]> {
+export async function listCompletionNames(ws: Workspace, kind: string, choice: RunChoice): Promise<string[]> {
   if (kind === "run")
-    return ((await (await ws.store())?.runs({ limit: mostRuns })) ?? []).map(({ run }) => run);
+    return ((await (await ws.store())?.runs({ limit: maxRuns })) ?? []).map(({ run }) => run);
 
   const pick = inPlan.get(kind);
 

@@ -7,7 +7,7 @@ import { attemptOf, type RunState } from "../../journal/state.ts";
 import { stepOf } from "../../workflow/structure.ts";
 
 /** An attempt has ended, and its log can be fetched. */
-interface Printed {
+interface LogAvailable {
   readonly type: "printed";
   readonly attempt: number;
   readonly step: string;
@@ -15,7 +15,7 @@ interface Printed {
 }
 
 /** Derives progress reports from a run's stored events, for a client that watches from another machine. */
-export class Retelling {
+export class ProgressProjector {
   /** The sequence number of the last event taken. */
   seq = 0;
   readonly #run: string;
@@ -35,13 +35,13 @@ export class Retelling {
   }
 
   /** Takes the next event as it is stored, and returns the reports that it causes. */
-  take(body: string): readonly (Progress | Printed)[] {
+  take(body: string): readonly (Progress | LogAvailable)[] {
     const event = JSON.parse(body) as RunEvent;
     this.seq = event.seq;
 
     if (this.#state) {
       apply(this.#state, event);
-      return this.#newsOf(this.#state, event);
+      return this.#projectEvent(this.#state, event);
     }
 
     const hash = digestOf(body);
@@ -50,7 +50,7 @@ export class Retelling {
     return this.opening().map((progress) => ({ ...progress, resumed: false }));
   }
 
-  #newsOf(state: RunState, event: RunEvent): readonly (Progress | Printed)[] {
+  #projectEvent(state: RunState, event: RunEvent): readonly (Progress | LogAvailable)[] {
     switch (event.type) {
       case "run_resumed":
         this.#started.clear();
@@ -59,19 +59,19 @@ export class Retelling {
         if (event.cause !== "moved") this.#causes.set(event.step, event.cause);
         return [];
       case "intent":
-        return this.#attempted(state, event);
+        return this.#projectIntent(state, event);
       case "observation": {
         const { attempt, step, item } = attemptOf(state, event.attempt).intent;
         return event.log ? [{ type: "printed", attempt, step, item: item?.label ?? null }] : [];
       }
       case "step_finished":
-        return [this.#finished(state, event)];
+        return [this.#projectFinish(state, event)];
       default:
         return [];
     }
   }
 
-  #attempted(state: RunState, intent: EventOf<"intent">): readonly Progress[] {
+  #projectIntent(state: RunState, intent: EventOf<"intent">): readonly Progress[] {
     const { step, visit, item, choice } = intent;
     const { parent } = stepOf(state.plan, step);
     const fresh = [...(parent ? [parent] : []), step].filter((id) => !this.#started.has(id));
@@ -87,7 +87,7 @@ export class Retelling {
     ];
   }
 
-  #finished(state: RunState, { step: id, outcome, reason }: EventOf<"step_finished">): Progress {
+  #projectFinish(state: RunState, { step: id, outcome, reason }: EventOf<"step_finished">): Progress {
     const step = stepOf(state.plan, id);
     const ran = this.#started.delete(id);
     this.#causes.delete(id);

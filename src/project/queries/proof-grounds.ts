@@ -28,7 +28,7 @@ import type { GateStep } from "../../workflow/plan.ts";
 import { grantorsOf, isBlocking, withUpstream } from "../../workflow/structure.ts";
 
 /** Why an operation may be done: a gate grants it, and approvers signed everything that this gate binds. */
-export interface Grounds {
+export interface ProofBasis {
   readonly grantor: GateStep;
   /** The gate with `approvers`. It is the granting gate, or one that it depends on. */
   readonly anchor: GateStep;
@@ -37,31 +37,31 @@ export interface Grounds {
   readonly approved: Subjects;
 }
 
-export interface Question extends Told {
+export interface ProofRequest extends Told {
   readonly operation: string;
   readonly dir: string;
   readonly now: number;
   /** Throws unless the caller trusts these grounds. No file is read before it returns. */
-  readonly admit?: (grounds: Grounds) => void;
+  readonly admit?: (basis: ProofBasis) => void;
 }
 
 /** Returns the first grounds that pass every check. If none does, it throws the first failure. */
-export async function groundsOf(question: Question): Promise<Grounds> {
-  const { state, operation } = question;
-  if (state.status === "cancelled") throw unauthorized(`Run ${state.run} was cancelled`);
+export async function findProofBasis(request: ProofRequest): Promise<ProofBasis> {
+  const { state, operation } = request;
+  if (state.status === "cancelled") throw createNotAuthorizedError(`Run ${state.run} was cancelled`);
 
-  const look = uncachedLook(question.dir, portable);
+  const snapshot = uncachedLook(request.dir, portable);
   let refusal: ProvisoError | undefined;
 
-  for (const grounds of candidatesFor(state, operation)) {
+  for (const basis of listCandidates(state, operation)) {
     try {
-      demandApproval(state, grounds);
-      question.admit?.(grounds);
-      await demandSignedFiles(question, grounds, look);
-      await demandCovered(question, grounds, look);
-      await demandSatisfied(question, grounds, look);
+      assertApproved(state, basis);
+      request.admit?.(basis);
+      await assertFilesAsSigned(request, basis, snapshot);
+      await assertSubjectsSigned(request, basis, snapshot);
+      await assertPermitted(request, basis, snapshot);
 
-      return grounds;
+      return basis;
     } catch (error) {
       if (!(error instanceof ProvisoError)) throw error;
       refusal ??= error;
@@ -77,19 +77,20 @@ export async function groundsOf(question: Question): Promise<Grounds> {
   );
 }
 
-function candidatesFor(state: RunState, operation: string): Grounds[] {
+function listCandidates(state: RunState, operation: string): ProofBasis[] {
   return grantorsOf(state.plan, operation).flatMap((grantor) => {
     const gates = [...withUpstream(state.plan, [grantor], isBlocking)];
     const anchors = grantor.gate.approvers ? [grantor] : gates.filter(({ gate }) => gate.approvers);
 
-    return anchors.map((anchor) => ({ grantor, anchor, gates, approved: decided(state, anchor) }));
+    return anchors.map((anchor) => ({ grantor, anchor, gates, approved: getDecidedSubjects(state, anchor) }));
   });
 }
 
-function demandApproval(state: RunState, { anchor: { id } }: Grounds): void {
+function assertApproved(state: RunState, { anchor: { id } }: ProofBasis): void {
   const decision = state.decisions.get(id)?.event.decision;
   if (decision === "approved") return;
-  if (decision) throw unauthorized(`${id} was ${objectionAt(state, id)?.reason ?? "waived, not approved"}`);
+  if (decision)
+    throw createNotAuthorizedError(`${id} was ${objectionAt(state, id)?.reason ?? "waived, not approved"}`);
 
   throw new ProvisoError(
     "PROOF_NO_QUORUM",
@@ -97,20 +98,20 @@ function demandApproval(state: RunState, { anchor: { id } }: Grounds): void {
   );
 }
 
-async function demandSignedFiles(
-  { stored, state, dir }: Question,
-  { gates }: Grounds,
-  look: Look,
+async function assertFilesAsSigned(
+  { stored, state, dir }: ProofRequest,
+  { gates }: ProofBasis,
+  snapshot: Look,
 ): Promise<void> {
   for (const step of gates.filter(({ gate }) => gate.approvers)) {
-    const signed = decided(state, step);
-    const bound = await offlineSurvey(asSigned({ stored, state }, step), look)(step, signed);
+    const signed = getDecidedSubjects(state, step);
+    const bound = await offlineSurvey(foldUntilSigned({ stored, state }, step), snapshot)(step, signed);
     const { subjects, missing } = coveredBy(state, state.decisions.get(step.id), bound);
 
     const changes = [
       describeDrift(changedKeys(signed, subjects), signed, subjects),
       describeMissing(missing),
-      describeStrays(dir, subjects),
+      describeUnboundLinks(dir, subjects),
     ];
     if (changes.some(Boolean)) {
       throw new ProvisoError(
@@ -125,27 +126,33 @@ async function demandSignedFiles(
  * Names the subjects that are links to unbound files. A script loads its neighbours from its real location,
  * so the same bytes elsewhere are a different program.
  */
-function describeStrays(dir: string, subjects: Subjects): string {
+function describeUnboundLinks(dir: string, subjects: Subjects): string {
   const root = realRoot(dir);
 
-  const strays = Object.keys(subjects).filter((key) => {
+  const unbound = Object.keys(subjects).filter((key) => {
     const path = pathOfKey(key);
     const real = path === undefined ? key : keyOfPath(keyOf(root, realRoot(resolve(root, path))));
 
     return own(subjects, real) === undefined;
   });
-  if (strays.length === 0) return "";
+  if (unbound.length === 0) return "";
 
-  return `a link leads from ${listed(strays)} to a file that is not bound; bind that too, or use a copy`;
+  return `a link leads from ${listed(unbound)} to a file that is not bound; bind that too, or use a copy`;
 }
 
-async function demandCovered(told: Told, { grantor, anchor, approved }: Grounds, look: Look): Promise<void> {
+async function assertSubjectsSigned(
+  journal: Told,
+  { grantor, anchor, approved }: ProofBasis,
+  snapshot: Look,
+): Promise<void> {
   if (grantor === anchor) return;
 
-  const granted = await offlineSurvey(asSigned(told, anchor), look)(grantor, approved);
-  const covered = coveredBy(told.state, told.state.decisions.get(anchor.id), granted);
+  const granted = await offlineSurvey(foldUntilSigned(journal, anchor), snapshot)(grantor, approved);
+  const covered = coveredBy(journal.state, journal.state.decisions.get(anchor.id), granted);
   const isCovered = (key: string): boolean => covered.found.has(key) || !granted.found.has(key);
-  const recorded = Object.entries(decided(told.state, grantor)).filter(([key]) => isCovered(key));
+  const recorded = Object.entries(getDecidedSubjects(journal.state, grantor)).filter(([key]) =>
+    isCovered(key),
+  );
 
   const unsigned = [
     ...covered.missing.map(({ key }) => key),
@@ -165,17 +172,17 @@ async function demandCovered(told: Told, { grantor, anchor, approved }: Grounds,
  * Gates that the granting gate does not depend on are taken as recorded, because no signature covers their
  * files.
  */
-async function demandSatisfied(
-  { state, operation, now }: Question,
-  { grantor }: Grounds,
-  look: Look,
+async function assertPermitted(
+  { state, operation, now }: ProofRequest,
+  { grantor }: ProofBasis,
+  snapshot: Look,
 ): Promise<void> {
-  const survey = offlineSurvey(state, look);
+  const survey = offlineSurvey(state, snapshot);
   const signed = withUpstream(state.plan, [grantor]);
   const sighting = [];
 
   for (const step of listGatesToJudge(state.plan, operation)) {
-    const recorded = decided(state, step);
+    const recorded = getDecidedSubjects(state, step);
     const bound = signed.has(step)
       ? await survey(step, recorded)
       : new Bound(new Map(Object.entries(recorded).map(([key, digest]) => [key, { digest }])));
@@ -187,14 +194,16 @@ async function demandSatisfied(
   const standings = standingsOf(records, sighting, now);
   const permission = judgePermission(records, standings, { operation, grantor });
   if (!permission.allowed)
-    throw unauthorized(sentenceOf(explainRefusal(state, standings, operation, permission.reasons)));
+    throw createNotAuthorizedError(
+      sentenceOf(explainRefusal(state, standings, operation, permission.reasons)),
+    );
 }
 
 /**
  * The run's state up to the first signature of a gate's quorum, which every signer has covered. Templates in
  * binds are rendered from this state, because anyone could have appended the later events.
  */
-function asSigned({ stored, state }: Told, anchor: GateStep): RunState {
+function foldUntilSigned({ stored, state }: Told, anchor: GateStep): RunState {
   const places = state.decisions.get(anchor.id)?.signatures.map(({ event }) => event.seq) ?? [];
   const rows = stored.rows.slice(0, Math.min(stored.rows.length, ...places));
   const head = { count: rows.length, hash: rows.at(-1)?.hash ?? "" };
@@ -202,12 +211,12 @@ function asSigned({ stored, state }: Told, anchor: GateStep): RunState {
   return foldRun(state.run, { rows, head }, state.plan) as RunState;
 }
 
-function decided(state: RunState, { id }: GateStep): Subjects {
+function getDecidedSubjects(state: RunState, { id }: GateStep): Subjects {
   const decision = state.decisions.get(id);
 
   return decision ? subjectsOf(decision) : {};
 }
 
-function unauthorized(reason: string): ProvisoError {
+function createNotAuthorizedError(reason: string): ProvisoError {
   return new ProvisoError("PROOF_NOT_AUTHORIZED", `${reason}.`);
 }

@@ -16,12 +16,12 @@ export async function listRuns(
 
   const summaries: RunSummary[] = [];
   for (const entry of await store.runs({ limit: options.limit }))
-    summaries.push(await summaryOf(store, entry));
+    summaries.push(await summarizeRun(store, entry));
 
   return summaries;
 }
 
-async function summaryOf(store: Store, { run, workflow, plan }: RunEntry): Promise<RunSummary> {
+async function summarizeRun(store: Store, { run, workflow, plan }: RunEntry): Promise<RunSummary> {
   try {
     const { state, driven } = await withWriter({ ...(await load(store, run)), store });
     const { at, actor } = state.started;

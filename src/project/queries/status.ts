@@ -1,18 +1,18 @@
 import { load } from "../../engine/ledger.ts";
 import { isQueued } from "../runs/queued.ts";
-import { type RunChoice, type Selected, selectRun } from "../runs/select.ts";
-import { type Viewing, viewOf } from "../runs/view.ts";
+import { type RunChoice, type SelectedRun, selectRun } from "../runs/select.ts";
+import { buildRunView, type RunViewOptions } from "../runs/view.ts";
 import { hasWriter } from "../runs/writer.ts";
 import type { RunView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
 
 export async function status(
   ws: Workspace,
-  choice: RunChoice & Pick<Viewing, "byGates"> = {},
+  choice: RunChoice & Pick<RunViewOptions, "byGates"> = {},
 ): Promise<RunView> {
   const seen = await withQueue(await selectRun(ws, choice));
 
-  return viewOf(ws, seen.store, seen, {
+  return buildRunView(ws, seen.store, seen, {
     driven: seen.driven,
     queued: seen.queued,
     byGates: choice.byGates && seen.state.status === "succeeded",
@@ -21,8 +21,8 @@ export async function status(
 
 /** As `withWriter`, and whether the run waits for a worker. */
 export async function withQueue(
-  selected: Selected,
-): Promise<Selected & { readonly driven: boolean; readonly queued: boolean }> {
+  selected: SelectedRun,
+): Promise<SelectedRun & { readonly driven: boolean; readonly queued: boolean }> {
   const { store, state, head } = selected;
   // Asked first: a job that has gone by now has left its events, which `withWriter` then finds.
   const from = await store.shared?.runners.findContinuation(state.run);
@@ -33,7 +33,7 @@ export async function withQueue(
 }
 
 /** The run, and whether a live process drives it. */
-export async function withWriter(selected: Selected): Promise<Selected & { readonly driven: boolean }> {
+export async function withWriter(selected: SelectedRun): Promise<SelectedRun & { readonly driven: boolean }> {
   const { store, state, head } = selected;
   if (state.status !== "running" && state.unsettled.size === 0) return { ...selected, driven: false };
   if (await hasWriter(store, state.run)) return { ...selected, driven: true };

@@ -6,12 +6,12 @@ import { findRunRefusal, listGatesToJudge } from "../../rules/permission.ts";
 import type { Standings } from "../../rules/standings.ts";
 import type { GateStep, Plan, Step } from "../../workflow/plan.ts";
 import { grantorsOf, isGate } from "../../workflow/structure.ts";
-import { adviceForGates, adviceForRefusal } from "../runs/advice.ts";
-import { otherHolderOf } from "../runs/holder.ts";
+import { suggestForGates, suggestForRefusal } from "../runs/advice.ts";
+import { findOtherRunner } from "../runs/holder.ts";
 import { formatNextSteps, type NextStep } from "../runs/next-steps.ts";
-import { askPermission } from "../runs/permission.ts";
-import { notFound, type RunChoice, type Selected, selectRun } from "../runs/select.ts";
-import { judge, onlyShowing } from "../runs/standings.ts";
+import { checkPermission } from "../runs/permission.ts";
+import { createNotFoundError, type RunChoice, type SelectedRun, selectRun } from "../runs/select.ts";
+import { evaluateRunGates, onlyShowing } from "../runs/standings.ts";
 import type { WhyView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -25,20 +25,20 @@ export async function why(ws: Workspace, target: string, choice: RunChoice = {})
   const knows = (plan: Plan): boolean => plan.byId.has(target) || grantorsOf(plan, target).length > 0;
   const selected = await selectRun(ws, choice, knows);
   const { store, state } = selected;
-  if (!knows(state.plan)) throw notFound("GATE_NOT_FOUND", state, target);
+  if (!knows(state.plan)) throw createNotFoundError("GATE_NOT_FOUND", state, target);
 
   const { causes: own, advice } = await explainTarget(onlyShowing(ws), selected, target);
   const refusal = findRunRefusal(selected, state.plan.byId.get(target));
-  const barred = refusal && describeRunRefusal(state, refusal);
-  const holder = otherHolderOf(ws, selected);
+  const runRefusal = refusal && describeRunRefusal(state, refusal);
+  const holder = findOtherRunner(ws, selected);
 
   const causes = [
-    ...(holder ? [clause(`the run's files are with the runner ${holder}`)] : []),
-    ...(barred ? [clause(barred)] : []),
-    ...own.filter(({ text }) => text !== barred),
+    ...(holder ? [createClause(`the run's files are with the runner ${holder}`)] : []),
+    ...(runRefusal ? [createClause(runRefusal)] : []),
+    ...own.filter(({ text }) => text !== runRefusal),
   ];
   const next = refusal
-    ? adviceForRefusal(state, new Map(), [refusal])
+    ? suggestForRefusal(state, new Map(), [refusal])
     : advice.filter((one) => !(one.command === "why" && one.step === target));
 
   return {
@@ -50,52 +50,56 @@ export async function why(ws: Workspace, target: string, choice: RunChoice = {})
   };
 }
 
-async function explainTarget(ws: Workspace, selected: Selected, target: string): Promise<Explanation> {
+async function explainTarget(ws: Workspace, selected: SelectedRun, target: string): Promise<Explanation> {
   const { state } = selected;
   const step = state.plan.byId.get(target);
   if (isGate(step)) return explainGate(ws, selected, step);
-  if (step && step.requires === undefined) return { causes: [clause(storyOf(state, step))], advice: [] };
+  if (step && step.requires === undefined)
+    return { causes: [createClause(describeStepState(state, step))], advice: [] };
 
   const operation = step?.requires ?? target;
-  const { permission, standings } = await askPermission(ws, selected, { operation, step });
+  const { permission, standings } = await checkPermission(ws, selected, { operation, step });
   if (!permission.allowed) {
     return {
       causes: explainRefusal(state, standings, operation, permission.reasons),
-      advice: adviceForRefusal(state, standings, permission.reasons),
+      advice: suggestForRefusal(state, standings, permission.reasons),
     };
   }
 
   const { gate } = permission.grant;
 
   return {
-    causes: [clause(`${operation} is granted by ${gate}`), ...explainGates(state, standings, [gate], 1)],
+    causes: [
+      createClause(`${operation} is granted by ${gate}`),
+      ...explainGates(state, standings, [gate], 1),
+    ],
     advice: [],
   };
 }
 
-async function explainGate(ws: Workspace, selected: Selected, step: GateStep): Promise<Explanation> {
+async function explainGate(ws: Workspace, selected: SelectedRun, step: GateStep): Promise<Explanation> {
   const { state } = selected;
   const { grants } = step.gate;
-  const standings: Standings = await judge(ws, selected, [
+  const standings: Standings = await evaluateRunGates(ws, selected, [
     step,
     ...grants.flatMap((one) => listGatesToJudge(state.plan, one)),
   ]);
   const isSatisfied = standings.get(step.id)?.state === "satisfied";
 
   const causes: Clause[] = [];
-  const advice = [...adviceForGates(state, standings, [step.id])];
+  const advice = [...suggestForGates(state, standings, [step.id])];
 
   for (const operation of grants) {
-    const { permission } = await askPermission(ws, selected, { operation, standings });
+    const { permission } = await checkPermission(ws, selected, { operation, standings });
     if (permission.allowed) continue;
 
     // If the gate is satisfied, something else must be refusing the operation.
     causes.push(
       ...(isSatisfied
         ? explainRefusal(state, standings, operation, permission.reasons)
-        : [clause(`${operation} needs ${step.id}`)]),
+        : [createClause(`${operation} needs ${step.id}`)]),
     );
-    if (isSatisfied) advice.push(...adviceForRefusal(state, standings, permission.reasons));
+    if (isSatisfied) advice.push(...suggestForRefusal(state, standings, permission.reasons));
   }
 
   return {
@@ -104,11 +108,11 @@ async function explainGate(ws: Workspace, selected: Selected, step: GateStep): P
   };
 }
 
-function clause(text: string): Clause {
+function createClause(text: string): Clause {
   return { gate: null, depth: 0, text };
 }
 
-function storyOf(state: RunState, step: Step): string {
+function describeStepState(state: RunState, step: Step): string {
   const { id, position } = step;
   if (findOutdatedSteps(state, position + 1).includes(step)) return describeOutdated(state, id);
 

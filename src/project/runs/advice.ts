@@ -13,48 +13,48 @@ import { isRepeatable } from "../../rules/refresh.ts";
 import { describeNeed } from "../../rules/signatures.ts";
 import { rootsOf, type Standing, type Standings } from "../../rules/standings.ts";
 import type { Step } from "../../workflow/plan.ts";
-import { familyOf, grantorsOf, stepOf } from "../../workflow/structure.ts";
-import { adviceForBudgets } from "../budget/advice.ts";
+import { familyOf, grantorsOf, stepOf, watcherOf } from "../../workflow/structure.ts";
+import { suggestForBudgets } from "../budget/advice.ts";
 import type { Watched } from "../budget/totals.ts";
 import type { NextStep } from "./next-steps.ts";
 
 /** The commands that would move a stopped run on. */
-export function adviceForRun(
-  watched: Watched,
+export function suggestForRun(
+  liveRun: Watched,
   position: Position,
   standings: Standings,
   revoked: boolean,
 ): readonly NextStep[] {
-  const { state } = watched;
+  const { state } = liveRun;
   const doubts = position.waiting.filter((entry) => entry.for === "resolution");
   if (doubts.length > 0) {
     return doubts.flatMap(({ step, outdated }) =>
-      outdated ? adviceForOutdated(step) : adviceForDoubt(state, step),
+      outdated ? suggestForOutdated(step) : suggestResolution(state, step),
     );
   }
   if (revoked || position.status === "cancelled") return [{ command: "run" }];
 
   const refusal = state.stop?.refusal;
-  if (refusal && position.status !== "waiting") return adviceForEffect(state, refusal);
+  if (refusal && position.status !== "waiting") return suggestForEffect(state, refusal);
 
   if (position.status === "waiting" || position.waiting.length > 0) {
     const answers = position.waiting.flatMap(({ step, for: what }) => {
-      if (what === "callback") return adviceForCallback(state, step);
+      if (what === "callback") return suggestForCallback(state, step);
 
       const standing = what === "decision" ? standings.get(step) : undefined;
       if (!standing) return [];
 
       // A person is asked only after the checks that this gate depends on have run again.
-      const below = adviceForGates(state, standings, standing.blockedBy);
-      return below.some(({ command }) => command === "resume") ? [] : adviceAtGate(state, standing);
+      const below = suggestForGates(state, standings, standing.blockedBy);
+      return below.some(({ command }) => command === "resume") ? [] : suggestDecision(state, standing);
     });
 
-    return [...answers, ...adviceForBudgets(watched), { command: "resume" }];
+    return [...answers, ...suggestForBudgets(liveRun), { command: "resume" }];
   }
 
   switch (position.status) {
     case "failed":
-      return adviceForFailure(state, standings);
+      return suggestForFailure(state, standings);
     case "running":
       return position.reason === null ? [] : [{ command: "resume" }];
     default:
@@ -63,7 +63,7 @@ export function adviceForRun(
 }
 
 /** The commands that would remove the reasons for a refusal. */
-export function adviceForRefusal(
+export function suggestForRefusal(
   state: RunState,
   standings: Standings,
   reasons: readonly Refusal[],
@@ -79,7 +79,7 @@ export function adviceForRefusal(
         return [];
       case "run_cancelled":
         return state.uncertain.size > 0
-          ? [...state.uncertain].flatMap(({ intent }) => adviceForDoubt(state, intent.step))
+          ? [...state.uncertain].flatMap(({ intent }) => suggestResolution(state, intent.step))
           : [{ command: "run" }];
       case "plan_revoked":
       case "plan_replaced":
@@ -87,17 +87,17 @@ export function adviceForRefusal(
       case "step_outdated":
         return [{ command: "resume" }];
       default:
-        return adviceForEffect(state, reason);
+        return suggestForEffect(state, reason);
     }
   });
 
-  return [...others, ...(gates.length > 0 ? adviceForGates(state, standings, gates) : [])];
+  return [...others, ...(gates.length > 0 ? suggestForGates(state, standings, gates) : [])];
 }
 
-function adviceForEffect(state: RunState, refusal: EffectRefusal): readonly NextStep[] {
+function suggestForEffect(state: RunState, refusal: EffectRefusal): readonly NextStep[] {
   switch (refusal.kind) {
     case "in_doubt":
-      return adviceForDoubt(state, refusal.step).map((next) => ({ ...next, run: refusal.run }));
+      return suggestResolution(state, refusal.step).map((next) => ({ ...next, run: refusal.run }));
     case "failed_before":
       return [
         { command: "log", step: refusal.step },
@@ -110,7 +110,7 @@ function adviceForEffect(state: RunState, refusal: EffectRefusal): readonly Next
   }
 }
 
-function adviceForOutdated(step: string): readonly NextStep[] {
+function suggestForOutdated(step: string): readonly NextStep[] {
   return [
     { command: "resolve", step, answer: "retry" },
     { command: "resolve", step, answer: "done" },
@@ -118,7 +118,7 @@ function adviceForOutdated(step: string): readonly NextStep[] {
 }
 
 /** The commands that would make the gates hold, starting with the gates that block them. */
-export function adviceForGates(
+export function suggestForGates(
   state: RunState,
   standings: Standings,
   ids: readonly string[],
@@ -130,11 +130,11 @@ export function adviceForGates(
   return roots.flatMap((standing) => {
     const outdated =
       standing.lapse?.kind === "outdated" ? listStepsToResolve(state, standing.step.position) : [];
-    if (outdated.length > 0) return outdated.flatMap(({ id }) => adviceForOutdated(id));
+    if (outdated.length > 0) return outdated.flatMap(({ id }) => suggestForOutdated(id));
     // A waived check is not run again, and grants nothing.
     if (standing.step.action && standing.alone === "waived") return [{ command: "run" }];
 
-    return needsPerson(state, standing) ? adviceAtGate(state, standing) : [{ command: "resume" }];
+    return needsPerson(state, standing) ? suggestDecision(state, standing) : [{ command: "resume" }];
   });
 }
 
@@ -144,7 +144,7 @@ function needsPerson(state: RunState, { step, alone, decision }: Standing): bool
   return !step.action || held || asObjection(decision) !== undefined;
 }
 
-function adviceAtGate(state: RunState, standing: Standing): readonly NextStep[] {
+function suggestDecision(state: RunState, standing: Standing): readonly NextStep[] {
   const { step, alone, bound, canvass, decision: last } = standing;
   const began = last ? beginningOf(last) : 0;
   const spent = standing.isSpent && state.status === "waiting";
@@ -159,7 +159,7 @@ function adviceAtGate(state: RunState, standing: Standing): readonly NextStep[] 
     return [{ command: "why", step: step.id }, { command: "resume" }];
   if (bound.missing.length > 0) return [{ command: "why", step: step.id }];
 
-  if (canvass) return [{ command: "diff", step: step.id }, adviceToSign(standing)];
+  if (canvass) return [{ command: "diff", step: step.id }, suggestSigning(standing)];
 
   return [
     { command: "diff", step: step.id },
@@ -168,7 +168,7 @@ function adviceAtGate(state: RunState, standing: Standing): readonly NextStep[] 
 }
 
 /** The command that adds a signature, with how many are still needed. */
-export function adviceToSign({ step, canvass }: Standing): NextStep {
+export function suggestSigning({ step, canvass }: Standing): NextStep {
   if (!canvass?.needed) return { command: "approve", step: step.id, signed: true };
 
   const command = canvass.towards === "waived" ? "waive" : "approve";
@@ -176,7 +176,7 @@ export function adviceToSign({ step, canvass }: Standing): NextStep {
   return { command, step: step.id, signed: true, needs: describeNeed(canvass) };
 }
 
-function adviceForCallback(state: RunState, id: string): readonly NextStep[] {
+function suggestForCallback(state: RunState, id: string): readonly NextStep[] {
   const { reply, visits } = stepState(state, id);
   if (reply !== undefined) return [];
 
@@ -190,10 +190,14 @@ function adviceForCallback(state: RunState, id: string): readonly NextStep[] {
   }));
 }
 
-function adviceForDoubt(state: RunState, step: string): readonly NextStep[] {
-  const answers: readonly Answer[] = state.plan.byId.get(step)?.gate
-    ? ["retry", "fail"]
-    : ["done", "retry", "fail"];
+/** The ways to resolve an uncertain attempt. Only its own result can pass a check, so that has no `done`. */
+export function listResolutions(isCheck: boolean): readonly Answer[] {
+  return isCheck ? ["retry", "fail"] : ["done", "retry", "fail"];
+}
+
+function suggestResolution(state: RunState, step: string): readonly NextStep[] {
+  const member = state.plan.byId.get(step);
+  const answers = listResolutions(member !== undefined && watcherOf(state.plan, member) !== undefined);
 
   return [
     { command: "log", step },
@@ -202,7 +206,7 @@ function adviceForDoubt(state: RunState, step: string): readonly NextStep[] {
 }
 
 /** Whether the step had its effect and then failed as a check. No resume runs it again. */
-function isSpoiltEffect(state: RunState, step: Step): boolean {
+function isEffectWithFailedCheck(state: RunState, step: Step): boolean {
   const { outcome, latest } = stepState(state, step.id);
   const last = latest.get("");
 
@@ -212,16 +216,16 @@ function isSpoiltEffect(state: RunState, step: Step): boolean {
 function isHeldAfterFailure(state: RunState, standings: Standings, step: Step): boolean {
   const grantors = step.requires === undefined ? [] : grantorsOf(state.plan, step.requires);
 
-  return !isSpoiltEffect(state, step) && grantors.some(({ id }) => standings.get(id)?.isSpent);
+  return !isEffectWithFailedCheck(state, step) && grantors.some(({ id }) => standings.get(id)?.isSpent);
 }
 
-function adviceForFailure(state: RunState, standings: Standings): readonly NextStep[] {
+function suggestForFailure(state: RunState, standings: Standings): readonly NextStep[] {
   // If the current step passed, the run failed while leaving it, and a resume would fail the same way.
   const at = state.cursor === undefined ? undefined : stepState(state, state.cursor);
   if (at && !at.open && at.outcome === "passed") return [{ command: "run" }];
 
   const stuck = [...standings.values()].filter(
-    ({ step, decision }) => asObjection(decision)?.fired === false || isSpoiltEffect(state, step),
+    ({ step, decision }) => asObjection(decision)?.fired === false || isEffectWithFailedCheck(state, step),
   );
   const failed = [...state.plan.byId.values()].findLast(
     ({ id, action }) =>
@@ -233,7 +237,7 @@ function adviceForFailure(state: RunState, standings: Standings): readonly NextS
     familyOf(stepOf(state.plan, state.cursor)).some((step) => isHeldAfterFailure(state, standings, step));
 
   return [
-    ...stuck.flatMap((standing) => adviceAtGate(state, standing)),
+    ...stuck.flatMap((standing) => suggestDecision(state, standing)),
     ...(failed ? [{ command: "log", step: failed.id } as const] : []),
     { command: "resume", retry: needsRetry },
   ];

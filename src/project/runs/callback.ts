@@ -21,12 +21,12 @@ export async function waitingView(ws: Workspace, run: Records, waiting: Waiting)
   const step = stepOf(run.state.plan, id);
   const recommendation = recommend(run.state, step);
   const following = recommendation.decision === "advance" ? stepAfter(run.state, step) : undefined;
-  const agent = await agentFor(ws, run, following);
+  const agent = await suggestNextAgent(ws, run, following);
 
   return { ...entry, facts: stepState(run.state, id).facts, suggestions: { ...recommendation, agent } };
 }
 
-async function agentFor(
+async function suggestNextAgent(
   { dir, env }: Workspace,
   { state, project }: Records,
   following: Step | undefined,

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { applyToProject, emptyProject } from "../../journal/project.ts";
 import { compile } from "../../workflow/compile.ts";
-import { otherHolderOf } from "./holder.ts";
+import { findOtherRunner } from "./holder.ts";
 
 const plan = compile({ workflow: { name: "w", steps: [{ id: "a", run: "true" }] } });
 const at = (runner) => ({ isShared: () => runner !== undefined, runner: () => runner });
@@ -14,12 +14,12 @@ function runOf(started, copiedBy) {
 }
 
 test("a run from an embedded store belongs to the runner that copied it, and a later one to its own", () => {
-  expect(otherHolderOf(at("a"), runOf({}, "a"))).toBeUndefined();
-  expect(otherHolderOf(at("b"), runOf({}, "a"))).toBe("a");
-  expect(otherHolderOf(at("a"), runOf({ runner: "b" }, "a"))).toBe("b");
+  expect(findOtherRunner(at("a"), runOf({}, "a"))).toBeUndefined();
+  expect(findOtherRunner(at("b"), runOf({}, "a"))).toBe("a");
+  expect(findOtherRunner(at("a"), runOf({ runner: "b" }, "a"))).toBe("b");
 });
 
 test("a run that names no runner is this folder's only in an embedded store", () => {
-  expect(otherHolderOf(at(undefined), runOf({}))).toBeUndefined();
-  expect(otherHolderOf(at("a"), runOf({}))).toBe("unknown");
+  expect(findOtherRunner(at(undefined), runOf({}))).toBeUndefined();
+  expect(findOtherRunner(at("a"), runOf({}))).toBe("unknown");
 });

@@ -15,41 +15,41 @@ import type { Workspace } from "../workspace.ts";
 const unknownRunner = "unknown";
 
 /** The runner whose folder the run works in. `undefined` if any runner will do, or the store is embedded. */
-export function holderOf(ws: Workspace, { state, project }: Records): string | undefined {
+export function findRunner(ws: Workspace, { state, project }: Records): string | undefined {
   if (state.started.runner !== undefined) return state.started.runner;
 
   return ws.isShared() && touchesFolder(state.plan) ? (project.copiedBy ?? unknownRunner) : undefined;
 }
 
 /** The run's runner, unless that is this one. */
-export function otherHolderOf(ws: Workspace, run: Records): string | undefined {
-  const holder = holderOf(ws, run);
+export function findOtherRunner(ws: Workspace, run: Records): string | undefined {
+  const owner = findRunner(ws, run);
 
-  return holder === undefined || holder === ws.runner() ? undefined : holder;
+  return owner === undefined || owner === ws.runner() ? undefined : owner;
 }
 
 /** Throws `RUN_ELSEWHERE` if the run works in another runner's folder. */
-export function demandHere(ws: Workspace, run: Records): void {
-  const holder = otherHolderOf(ws, run);
-  if (holder === undefined) return;
+export function assertRunIsHere(ws: Workspace, run: Records): void {
+  const owner = findOtherRunner(ws, run);
+  if (owner === undefined) return;
 
   throw new ProvisoError(
     "RUN_ELSEWHERE",
-    `Run ${run.state.run} works in the folder of the runner ${holder}, and its files are not knowable from here. ` +
+    `Run ${run.state.run} works in the folder of the runner ${owner}, and its files are not knowable from here. ` +
       "Use the command there, or with --server, or start a run of your own with `proviso run`. " +
       "If that folder was moved or restored to here, set PROVISO_RUNNER to that name.",
   );
 }
 
-export function filesOf(ws: Workspace, run: Records): Files {
-  demandHere(ws, run);
+export function getRunFiles(ws: Workspace, run: Records): Files {
+  assertRunIsHere(ws, run);
 
   return ws.files;
 }
 
 /** What the engine needs to drive the run here, or to end the processes that a dead writer left. */
-export async function siteOf(ws: Workspace, run: Records): Promise<Site> {
-  demandHere(ws, run);
+export async function openEngineForRun(ws: Workspace, run: Records): Promise<Site> {
+  assertRunIsHere(ws, run);
 
   return ws.site();
 }
@@ -58,7 +58,7 @@ export async function siteOf(ws: Workspace, run: Records): Promise<Site> {
  * Narrows the store's list of runs to those of this runner or of none. A server lists all runs, because every
  * server must give the same answer.
  */
-export function nearby(ws: Workspace, store: Store): Store {
+export function scopeToRunner(ws: Workspace, store: Store): Store {
   const runner = ws.tenant === undefined ? ws.runner() : undefined;
 
   return runner === undefined ? store : { ...store, runs: (filter) => store.runs({ ...filter, runner }) };

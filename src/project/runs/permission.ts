@@ -7,11 +7,11 @@ import { findTarget } from "../../rules/targets.ts";
 import type { Files } from "../../subjects/files.ts";
 import type { Step } from "../../workflow/plan.ts";
 import type { Workspace } from "../workspace.ts";
-import type { Selected } from "./select.ts";
-import { judge } from "./standings.ts";
+import type { SelectedRun } from "./select.ts";
+import { evaluateRunGates } from "./standings.ts";
 import { hasWriter } from "./writer.ts";
 
-export interface PermissionQuestion {
+export interface PermissionQuery {
   readonly operation: string;
   readonly step?: Step;
   /** Evaluations that the caller already has. They must cover all of `listGatesToJudge`. */
@@ -20,15 +20,16 @@ export interface PermissionQuestion {
   readonly revision?: Files;
 }
 
-export async function askPermission(
+export async function checkPermission(
   ws: Workspace,
-  selected: Pick<Selected, "store" | "state" | "project">,
-  question: PermissionQuestion,
+  selected: Pick<SelectedRun, "store" | "state" | "project">,
+  query: PermissionQuery,
 ): Promise<{ readonly permission: Permission; readonly standings: Standings }> {
   const { store, state } = selected;
-  const { operation, step, revision } = question;
+  const { operation, step, revision } = query;
   const standings =
-    question.standings ?? (await judge(ws, selected, listGatesToJudge(state.plan, operation), revision));
+    query.standings ??
+    (await evaluateRunGates(ws, selected, listGatesToJudge(state.plan, operation), revision));
 
   const abandoned = new Set<string>();
   for (const run of new Set(Array.from(historyOfWorkflow(selected).open.values(), (effect) => effect.run))) {

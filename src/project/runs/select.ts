@@ -8,14 +8,14 @@ import type { Store } from "../../store/store.ts";
 import type { GateStep, Plan, Step } from "../../workflow/plan.ts";
 import { isGate } from "../../workflow/structure.ts";
 import type { Workspace } from "../workspace.ts";
-import { nearby, otherHolderOf } from "./holder.ts";
+import { findOtherRunner, scopeToRunner } from "./holder.ts";
 
 export interface RunChoice {
   /** A run's id, or a unique prefix of it. Without it, the newest run that fits. */
   readonly run?: string;
 }
 
-export interface Selected extends Loaded {
+export interface SelectedRun extends Loaded {
   readonly store: Store;
 }
 
@@ -27,27 +27,27 @@ export async function selectRun(
   ws: Workspace,
   choice: RunChoice,
   has?: (plan: Plan) => boolean,
-): Promise<Selected> {
-  const run = await runIdOf(ws, choice);
+): Promise<SelectedRun> {
+  const run = await resolveRunId(ws, choice);
   const store = (await ws.store()) as Store;
   const first = await load(store, run);
   const fits = choice.run !== undefined || !has || has(first.state.plan);
 
   if (fits) return { ...first, store };
 
-  const near = nearby(ws, store);
+  const near = scopeToRunner(ws, store);
   const found =
-    (await newestWith(near, has, first)) ??
-    (near === store ? undefined : await newestWith(store, has, first));
+    (await findNewestRun(near, has, first)) ??
+    (near === store ? undefined : await findNewestRun(store, has, first));
 
   return { ...(found ?? first), store };
 }
 
 /** The id of the run that was named, or else of the newest. Its journal is not read. */
-export async function runIdOf(ws: Workspace, { run: prefix }: RunChoice): Promise<string> {
+export async function resolveRunId(ws: Workspace, { run: prefix }: RunChoice): Promise<string> {
   const filter = prefix === undefined ? { limit: 1 } : { prefix: prefix.toLowerCase(), limit: 2 };
   const store = prefix === "" ? undefined : await ws.store();
-  const near = store?.shared && prefix === undefined ? await nearby(ws, store).runs(filter) : [];
+  const near = store?.shared && prefix === undefined ? await scopeToRunner(ws, store).runs(filter) : [];
   const [first, second] = near.length > 0 ? near : ((await store?.runs(filter)) ?? []);
 
   if (first && second) {
@@ -61,19 +61,19 @@ export async function runIdOf(ws: Workspace, { run: prefix }: RunChoice): Promis
   throw new ProvisoError(
     "RUN_NOT_FOUND",
     prefix === undefined
-      ? noRunYet(ws)
-      : `No run's id starts with "${prefix}"${forTenant(ws)}. List them with \`proviso runs\`.`,
+      ? describeNoRun(ws)
+      : `No run's id starts with "${prefix}"${formatTenant(ws)}. List them with \`proviso runs\`.`,
   );
 }
 
-function noRunYet(ws: Workspace): string {
+function describeNoRun(ws: Workspace): string {
   const caveat = ws.tenant === undefined ? ws.caveat() : undefined;
 
-  return `There is no run in ${ws.dir} yet${forTenant(ws)}. ${caveat ?? "Start one with `proviso run`."}`;
+  return `There is no run in ${ws.dir} yet${formatTenant(ws)}. ${caveat ?? "Start one with `proviso run`."}`;
 }
 
 /** Names the tenant in a message, because the user may not know that a token sees only its tenant's runs. */
-function forTenant({ tenant }: Workspace): string {
+function formatTenant({ tenant }: Workspace): string {
   return tenant === undefined ? "" : ` for the tenant ${tenant ?? "default"}`;
 }
 
@@ -81,40 +81,40 @@ export async function selectGate(
   ws: Workspace,
   id: string,
   choice: RunChoice,
-): Promise<Selected & { gate: GateStep }> {
+): Promise<SelectedRun & { gate: GateStep }> {
   const selected = await selectRun(ws, choice, (plan) => isGate(plan.byId.get(id)));
   const gate = selected.state.plan.byId.get(id);
   if (isGate(gate)) return { ...selected, gate };
 
-  throw notFound("GATE_NOT_FOUND", selected.state, id);
+  throw createNotFoundError("GATE_NOT_FOUND", selected.state, id);
 }
 
 export async function selectStep(
   ws: Workspace,
   id: string,
   choice: RunChoice,
-): Promise<Selected & { step: Step }> {
+): Promise<SelectedRun & { step: Step }> {
   const selected = await selectRun(ws, choice, (plan) => plan.byId.has(id));
   const step = selected.state.plan.byId.get(id);
   if (step) return { ...selected, step };
 
-  throw notFound("STEP_NOT_FOUND", selected.state, id);
+  throw createNotFoundError("STEP_NOT_FOUND", selected.state, id);
 }
 
 /** The one run that waits at a step, if any. Throws `RUN_AMBIGUOUS` if several do. */
-export async function soleRunAt(
+export async function findSoleWaitingRun(
   ws: Workspace,
-  selected: Selected,
+  selected: SelectedRun,
   id: string,
   waits: (state: RunState) => boolean,
 ): Promise<string | undefined> {
   const { store, state } = selected;
-  const amongAll = ws.tenant !== undefined || otherHolderOf(ws, selected) !== undefined;
+  const amongAll = ws.tenant !== undefined || findOtherRunner(ws, selected) !== undefined;
   const waiting: string[] = [];
 
-  for (const { run } of await (amongAll ? store : nearby(ws, store)).runs({ statuses: ["waiting"] })) {
+  for (const { run } of await (amongAll ? store : scopeToRunner(ws, store)).runs({ statuses: ["waiting"] })) {
     const other = run === state.run ? selected : await load(store, run, state.plan);
-    if (waits(other.state) && (amongAll || !otherHolderOf(ws, other))) waiting.push(run);
+    if (waits(other.state) && (amongAll || !findOtherRunner(ws, other))) waiting.push(run);
   }
   if (waiting.length <= 1) return waiting[0];
 
@@ -125,7 +125,7 @@ export async function soleRunAt(
   );
 }
 
-export function notFound(
+export function createNotFoundError(
   code: "GATE_NOT_FOUND" | "STEP_NOT_FOUND",
   { run, plan }: RunState,
   id: string,
@@ -137,7 +137,7 @@ export function notFound(
   return new ProvisoError(code, `Run ${run} has no ${kind} "${id}". ${known}`);
 }
 
-async function newestWith(
+async function findNewestRun(
   store: Store,
   has: (plan: Plan) => boolean,
   without: Loaded,

@@ -12,11 +12,11 @@ import type { GateStep } from "../../workflow/plan.ts";
 import { withUpstream } from "../../workflow/structure.ts";
 import type { ShownState } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
-import { filesOf, otherHolderOf } from "./holder.ts";
+import { findOtherRunner, getRunFiles } from "./holder.ts";
 
 const unknowable = "is not knowable from here";
 
-const blindLook: Look = {
+const unreadableFiles: Look = {
   expand: async (entries) => ({
     files: new Map(),
     missing: entries.flatMap(({ kind, text }) =>
@@ -29,22 +29,23 @@ const blindLook: Look = {
   },
 };
 
-const blindVouch: Vouch = async (frames) =>
+const markFramesUnknown: Vouch = async (frames) =>
   frames.map(() => ({ valid: false, reason: "Unknown", detail: `it ${unknowable}` }));
 
 /**
  * Marks a workspace as used for display only. Another runner's files are then unknown, instead of an error.
  */
 export function onlyShowing(ws: Workspace): Workspace {
-  return { ...ws, onlyShows: true };
+  return { ...ws, isForDisplay: true };
 }
 
 /** Reads a run's subjects as they are now. It does not start the providers of a revoked plan. */
-export function surveyOf(ws: Workspace, run: Records, revision?: Files): Survey {
+export function createSubjectResolver(ws: Workspace, run: Records, revision?: Files): Survey {
   const { state, project } = run;
-  if (ws.onlyShows && otherHolderOf(ws, run)) return new Survey(state, blindLook, project, blindVouch);
+  if (ws.isForDisplay && findOtherRunner(ws, run))
+    return new Survey(state, unreadableFiles, project, markFramesUnknown);
 
-  const files = filesOf(ws, run);
+  const files = getRunFiles(ws, run);
   const vouch: Vouch = async (frames) =>
     authorizationOf(project, state.plan.digest) === undefined
       ? frames.map(() => ({ valid: false, reason: "VerifyFailed", detail: "the plan was revoked" }))
@@ -54,21 +55,21 @@ export function surveyOf(ws: Workspace, run: Records, revision?: Files): Survey 
 }
 
 /** Evaluates the gates and all that they depend on, against the working tree or the given `revision`. */
-export async function judge(
+export async function evaluateRunGates(
   ws: Workspace,
   run: Records,
   gates: readonly GateStep[],
   revision?: Files,
 ): Promise<Standings> {
-  const sighting = await sight(surveyOf(ws, run, revision), withUpstream(run.state.plan, gates));
+  const sighting = await sight(createSubjectResolver(ws, run, revision), withUpstream(run.state.plan, gates));
   const standings = standingsOf(run, sighting, Date.now());
-  if (!otherHolderOf(ws, run)) return standings;
+  if (!findOtherRunner(ws, run)) return standings;
 
-  return new Map(Array.from(standings, ([id, standing]) => [id, fromAfar(standing)]));
+  return new Map(Array.from(standings, ([id, standing]) => [id, adjustForOtherRunner(standing)]));
 }
 
 /** A subject on another runner could not be read, which does not mean that it was removed. */
-function fromAfar(standing: Standing): Standing {
+function adjustForOtherRunner(standing: Standing): Standing {
   const { step, bound, lapse } = standing;
   if (bound.missing.length === 0) return standing;
 
@@ -82,6 +83,6 @@ function fromAfar(standing: Standing): Standing {
  * The rules treat a gate that cannot be evaluated as stale. It is shown as unknown, since nothing may have
  * changed.
  */
-export function shownStateOf({ state, unseen }: Standing): ShownState {
+export function getShownState({ state, unseen }: Standing): ShownState {
   return state === "stale" && unseen ? "unknown" : state;
 }

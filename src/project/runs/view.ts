@@ -11,18 +11,18 @@ import { type Position, positionOf, statusOfStep } from "../../rules/position.ts
 import type { Records } from "../../rules/records.ts";
 import { rootsOf, type Standing, type Standings, standingOf } from "../../rules/standings.ts";
 import type { Store } from "../../store/store.ts";
-import { budgetView, costOfRun, hasRoomAgain } from "../budget/totals.ts";
+import { budgetView, canReserveAgain, computeRunCost } from "../budget/totals.ts";
 import type { GateView, RunView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
-import { adviceForGates, adviceForRun } from "./advice.ts";
+import { suggestForGates, suggestForRun } from "./advice.ts";
 import { waitingView } from "./callback.ts";
 import { findOtherDoubt, listFailedEffects } from "./held-effects.ts";
-import { holderOf, otherHolderOf } from "./holder.ts";
+import { findOtherRunner, findRunner } from "./holder.ts";
 import { formatNextSteps, type NextStep } from "./next-steps.ts";
 import { bindsEditedPlan, hasPlanChanged } from "./plan-edits.ts";
-import { judge, onlyShowing, shownStateOf } from "./standings.ts";
+import { evaluateRunGates, getShownState, onlyShowing } from "./standings.ts";
 
-export interface Viewing {
+export interface RunViewOptions {
   /** Whether a live process is driving the run. */
   readonly driven: boolean;
   /** Whether the run waits for a worker. */
@@ -32,36 +32,39 @@ export interface Viewing {
 }
 
 const inQueue: Position = { status: "running", reason: "it waits for a worker", waiting: [] };
-const relievedReason = "it waited for a budget, which has room now";
-const strandedReason = "it was cancelled, but its commands may run on until its own runner cancels it too";
+const budgetFreedReason = "it waited for a budget, which has room now";
+const cancelledElsewhereReason =
+  "it was cancelled, but its commands may run on until its own runner cancels it too";
 
-export async function viewOf(
+export async function buildRunView(
   ws: Workspace,
   store: Store,
   { state, project }: Pick<Loaded, "state" | "project">,
-  { driven, queued, byGates }: Viewing,
+  { driven, queued, byGates }: RunViewOptions,
 ): Promise<RunView> {
   const { run, plan } = state;
-  const runner = holderOf(ws, { state, project });
-  const elsewhere = otherHolderOf(ws, { state, project }) !== undefined;
-  const standings = await judge(onlyShowing(ws), { state, project }, plan.gates);
+  const runner = findRunner(ws, { state, project });
+  const elsewhere = findOtherRunner(ws, { state, project }) !== undefined;
+  const standings = await evaluateRunGates(onlyShowing(ws), { state, project }, plan.gates);
   const position = queued ? inQueue : positionOf(state, driven);
   const revoked = authorizationOf(project, plan.digest) === undefined;
-  const lapsed = byGates && position.waiting.length === 0 ? lapsedGates(state, standings) : [];
-  const waiting = [...position.waiting, ...askedAmong(state, standings, lapsed)];
-  const watched = { state, project, driven, at: new Date().toISOString() };
-  const relieved = waiting.some((entry) => entry.for === "budget") && hasRoomAgain(watched);
-  const stranded = elsewhere && !driven && state.status === "cancelled" && state.unsettled.size > 0;
+  const lapsed = byGates && position.waiting.length === 0 ? listLapsedGates(state, standings) : [];
+  const waiting = [...position.waiting, ...listPendingDecisions(state, standings, lapsed)];
+  const liveRun = { state, project, driven, at: new Date().toISOString() };
+  const isBudgetFreed = waiting.some((entry) => entry.for === "budget") && canReserveAgain(liveRun);
+  const isCancelledElsewhere =
+    elsewhere && !driven && state.status === "cancelled" && state.unsettled.size > 0;
   const otherDoubt = queued ? undefined : findOtherDoubt({ state, project });
   const failedEffects = queued ? [] : listFailedEffects(state);
   const reason =
-    (relieved && relievedReason) ||
-    (stranded && strandedReason) ||
+    (isBudgetFreed && budgetFreedReason) ||
+    (isCancelledElsewhere && cancelledElsewhereReason) ||
     (otherDoubt?.resolved && `what was uncertain in run ${otherDoubt.run} has been resolved`) ||
     position.reason;
 
-  const isWatched = position.status === "succeeded" && position.waiting.length === 0 && outlastsItsRun(plan);
-  const toRenew = isWatched && !elsewhere ? lapsedGates(state, standings) : lapsed;
+  const gatesStillMatter =
+    position.status === "succeeded" && position.waiting.length === 0 && gatesMatterAfterSuccess(plan);
+  const toRenew = gatesStillMatter && !elsewhere ? listLapsedGates(state, standings) : lapsed;
 
   const workflowChanged = !elsewhere && (await hasPlanChanged(ws.dir, state));
 
@@ -72,8 +75,8 @@ export async function viewOf(
     if (otherDoubt?.resolved && !revoked) return [{ command: "resume" }];
 
     return toRenew.length > 0 && !revoked
-      ? adviceForGates(state, standings, toRenew)
-      : adviceForRun(watched, position, standings, revoked);
+      ? suggestForGates(state, standings, toRenew)
+      : suggestForRun(liveRun, position, standings, revoked);
   }
   const advice = await advise();
 
@@ -94,10 +97,10 @@ export async function viewOf(
       visits: stepState(state, step.id).visits,
       ...(step.parent === undefined ? {} : { parent: step.parent }),
     })),
-    gates: plan.gates.map(({ id }) => gateView({ state, project }, standingOf(standings, id))),
-    waiting: await Promise.all(waiting.map((entry) => waitingView(ws, watched, entry))),
-    budgets: Array.from(plan.budgets.keys(), (id) => budgetView(watched, id)),
-    cost: costOfRun(state, driven),
+    gates: plan.gates.map(({ id }) => buildGateView({ state, project }, standingOf(standings, id))),
+    waiting: await Promise.all(waiting.map((entry) => waitingView(ws, liveRun, entry))),
+    budgets: Array.from(plan.budgets.keys(), (id) => budgetView(liveRun, id)),
+    cost: computeRunCost(state, driven),
     reason: lapsed.length > 0 ? sentenceOf(explainGates(state, standings, lapsed)) : reason,
     next: await formatNextSteps(store, run, commands),
     workflow_changed: workflowChanged,
@@ -131,17 +134,21 @@ async function waitsOnEditedPlan(
  * Whether the plan's gates still matter after the run succeeds. They do not if its own steps use the grants,
  * because those effects often make the gates stale.
  */
-function outlastsItsRun({ guards, byId }: RunState["plan"]): boolean {
+function gatesMatterAfterSuccess({ guards, byId }: RunState["plan"]): boolean {
   return guards.length > 0 || [...byId.values()].every(({ requires }) => requires === undefined);
 }
 
-function lapsedGates(state: RunState, standings: Standings): readonly string[] {
+function listLapsedGates(state: RunState, standings: Standings): readonly string[] {
   return state.plan.gates.flatMap(({ id }) =>
     standingOf(standings, id).blocking && stepState(state, id).visits > 0 ? [id] : [],
   );
 }
 
-function askedAmong(state: RunState, standings: Standings, lapsed: readonly string[]): readonly Waiting[] {
+function listPendingDecisions(
+  state: RunState,
+  standings: Standings,
+  lapsed: readonly string[],
+): readonly Waiting[] {
   return rootsOf(standings, lapsed).flatMap(({ step, alone }): Waiting[] =>
     step.action || alone === "rejected"
       ? []
@@ -149,7 +156,7 @@ function askedAmong(state: RunState, standings: Standings, lapsed: readonly stri
   );
 }
 
-function gateView(records: Records, standing: Standing): GateView {
+function buildGateView(records: Records, standing: Standing): GateView {
   const { state } = records;
   const { step, bound, changed, canvass, decision } = standing;
   const decided = decision?.event.implied && !decision.origin ? decision.event.digest : undefined;
@@ -160,7 +167,7 @@ function gateView(records: Records, standing: Standing): GateView {
   return {
     id: step.id,
     level: step.gate.level,
-    state: shownStateOf(standing),
+    state: getShownState(standing),
     blocking: standing.blocking,
     digest: unchanged ? decided : bound.digest,
     last_decision: findLastSeen(records, step, bound),

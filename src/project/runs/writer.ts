@@ -6,13 +6,13 @@ import type { Lease, Store } from "../../store/store.ts";
  * Runs `work` as the run's only writer. The lock is released if the process dies. `work` must write through
  * the store that it is given, which refuses commits once the lock is lost.
  */
-export async function asWriter<T>(
+export async function withWriterLock<T>(
   store: Store,
   run: string,
   work: (fenced: Store, lease: Lease | undefined) => Promise<T>,
 ): Promise<T> {
   const lock = await store.locks.acquire(writerLockOf(run));
-  if (!lock) throw busy(run);
+  if (!lock) throw createBusyError(run);
 
   const { lease } = lock;
 
@@ -26,7 +26,7 @@ export async function asWriter<T>(
   }
 }
 
-export function busy(run: string): ProvisoError {
+export function createBusyError(run: string): ProvisoError {
   return new ProvisoError(
     "RUN_BUSY",
     `Another process is driving run ${run}. Watch it with \`proviso status --run ${run}\`, ` +

@@ -11,8 +11,8 @@ import { whyUnreadable } from "../../verifiers/given.ts";
 import { openCases, type Source } from "../../verifiers/tables/cases.ts";
 import { labelColumnOf, labelColumnsFor, labelOf } from "../../verifiers/tables/labels.ts";
 import { tableFault } from "../../verifiers/tables/table.ts";
-import { readyCard } from "./card.ts";
-import { type DatasetOptions, judgeRows, sourceOf } from "./dataset.ts";
+import { prepareCard } from "./card.ts";
+import { type DatasetOptions, judgeRows, toDatasetSource } from "./dataset.ts";
 import type { CalibrationView, DatasetView } from "./views.ts";
 
 export interface CalibrateOptions extends DatasetOptions {
@@ -20,7 +20,7 @@ export interface CalibrateOptions extends DatasetOptions {
 }
 
 /** Lets the caller observe each case as it is judged, to show progress. */
-export type Watch = (dataset: DatasetView, labels: readonly Label[]) => DatasetView["cases"];
+export type CaseObserver = (dataset: DatasetView, labels: readonly Label[]) => DatasetView["cases"];
 
 /**
  * `proviso calibrate`: judges labelled cases, and writes how often the card was wrong. Bad input is refused
@@ -29,37 +29,39 @@ export type Watch = (dataset: DatasetView, labels: readonly Label[]) => DatasetV
 export async function calibrate(
   card: string,
   options: CalibrateOptions,
-  watch: Watch,
+  watch: CaseObserver,
 ): Promise<CalibrationView> {
-  const ready = await readyCard(card, options);
+  const ready = await prepareCard(card, options);
   const { verifier, host } = ready;
-  const source = sourceOf(ready, options);
+  const source = toDatasetSource(ready, options);
   const file = resolve(
     options.dir,
     options.output ?? `${card.replace(/\.(ya?ml|json)$/i, "")}.calibration.json`,
   );
 
-  const digest = await digestOfLabels(source.path);
+  const digest = await hashLabelsFile(source.path);
   const labels = await readLabels(verifier, source);
-  await writing(file, () => makeRoomFor(file));
+  await withWriteErrors(file, () => prepareOutputFile(file));
 
   const dataset = await judgeRows(ready, source, options.concurrency);
-  const confusion = await confusionOf(watch(dataset, labels), labels);
+  const confusion = await computeConfusion(watch(dataset, labels), labels);
 
-  if ((await digestOfLabels(source.path)) !== digest) {
-    throw invalid(`${basename(source.path)} changed while it was being judged. Calibrate again.`);
+  if ((await hashLabelsFile(source.path)) !== digest) {
+    throw createCalibrationError(
+      `${basename(source.path)} changed while it was being judged. Calibrate again.`,
+    );
   }
 
   const calls = modelsOf(verifier, host.routes, host.deployments);
   const calibration = calibrationOf({ card: verifier.digest, calls, labels: digest }, confusion);
 
-  await writing(file, async () =>
+  await withWriteErrors(file, async () =>
     replaceFile(file, Buffer.from(`${JSON.stringify(calibration, null, 2)}\n`)),
   );
   return { file, ...calibration };
 }
 
-async function digestOfLabels(path: string): Promise<Digest> {
+async function hashLabelsFile(path: string): Promise<Digest> {
   const state = digester();
 
   try {
@@ -83,7 +85,7 @@ async function readLabels(verifier: Verifier, source: Source): Promise<Label[]> 
   }
 
   if (new Set(labels).size < 2) {
-    throw invalid(
+    throw createCalibrationError(
       `Every case in ${name} is labelled ${labels[0]}. Add cases of both labels, passed and failed.`,
     );
   }
@@ -91,7 +93,7 @@ async function readLabels(verifier: Verifier, source: Source): Promise<Label[]> 
   return labels;
 }
 
-async function confusionOf(cases: DatasetView["cases"], labels: readonly Label[]): Promise<Confusion> {
+async function computeConfusion(cases: DatasetView["cases"], labels: readonly Label[]): Promise<Confusion> {
   const none = { passed: 0, failed: 0, inconclusive: 0 };
   const confusion: Confusion = { passed: { ...none }, failed: { ...none } };
   let isConclusive = false;
@@ -108,10 +110,12 @@ async function confusionOf(cases: DatasetView["cases"], labels: readonly Label[]
   }
 
   if (isConclusive) return confusion;
-  throw invalid(`Every case was inconclusive, so nothing was measured or written. The first says: ${cause}`);
+  throw createCalibrationError(
+    `Every case was inconclusive, so nothing was measured or written. The first says: ${cause}`,
+  );
 }
 
-async function makeRoomFor(file: string): Promise<void> {
+async function prepareOutputFile(file: string): Promise<void> {
   await mkdir(dirname(file), { recursive: true });
   await access(dirname(file), constants.W_OK);
 
@@ -119,12 +123,12 @@ async function makeRoomFor(file: string): Promise<void> {
   if (existing && !existing.isFile()) throw new Error("it is not a regular file");
 }
 
-function writing(file: string, act: () => Promise<void>): Promise<void> {
+function withWriteErrors(file: string, act: () => Promise<void>): Promise<void> {
   return act().catch((error) => {
     throw new ProvisoError("OUTPUT_FAILED", `Cannot write the evidence to ${file}: ${messageOf(error)}.`);
   });
 }
 
-function invalid(message: string): ProvisoError {
+function createCalibrationError(message: string): ProvisoError {
   return new ProvisoError("CALIBRATION_INVALID", message);
 }

@@ -10,8 +10,8 @@ import { resultOf } from "../../verifiers/execute/identify.ts";
 import { checkTotalSize, evidenceFromFile, evidenceFromValue, slotOf } from "../../verifiers/given.ts";
 import type { Citation } from "../../verifiers/result.ts";
 import type { CardHost } from "./card-host.ts";
-import { hostFor } from "./host.ts";
-import type { Passage, VerificationView } from "./views.ts";
+import { createCardHost } from "./host.ts";
+import type { CitedPassage, VerificationView } from "./views.ts";
 
 export interface CardOptions {
   /** The folder that paths are relative to. */
@@ -24,30 +24,30 @@ export interface CardOptions {
   readonly signal?: AbortSignal;
 }
 
-export interface ReadyCard extends CardHost {
+export interface PreparedCard extends CardHost {
   readonly verifier: Verifier;
   readonly evidence: ReadonlyMap<string, Evidence>;
 }
 
 /** Loads a card, and reads and validates its inputs, without running anything. */
-export async function readyCard(card: string | object, options: CardOptions): Promise<ReadyCard> {
+export async function prepareCard(card: string | object, options: CardOptions): Promise<PreparedCard> {
   const { dir, routes, signal } = options;
   const { verifier } = await (typeof card === "string" ? loadCard(resolve(dir, card)) : adoptCard(card, dir));
 
-  const evidence = await admit(verifier, options);
-  return { verifier, evidence, ...(await hostFor({ dir, verifier, routes, signal })) };
+  const evidence = await readEvidence(verifier, options);
+  return { verifier, evidence, ...(await createCardHost({ dir, verifier, routes, signal })) };
 }
 
 export async function verifyCard(card: string | object, options: CardOptions): Promise<VerificationView> {
-  const ready = await readyCard(card, options);
-  const outcome = ready.judge((host) => execute(ready.verifier, ready.evidence, host));
-  const result = resultOf(ready.verifier, await Promise.resolve(outcome).finally(ready.close));
+  const prepared = await prepareCard(card, options);
+  const outcome = prepared.judge((host) => execute(prepared.verifier, prepared.evidence, host));
+  const result = resultOf(prepared.verifier, await Promise.resolve(outcome).finally(prepared.close));
 
-  async function passages(): Promise<Map<string, Passage[]>> {
-    const cited = new Map<string, Passage[]>();
+  async function passages(): Promise<Map<string, CitedPassage[]>> {
+    const cited = new Map<string, CitedPassage[]>();
 
     for (const { id, citations = [] } of result.outcome.requirements) {
-      cited.set(id, await Promise.all(citations.map((citation) => passageFor(citation, ready))));
+      cited.set(id, await Promise.all(citations.map((citation) => readPassage(citation, prepared))));
     }
 
     return cited;
@@ -56,7 +56,7 @@ export async function verifyCard(card: string | object, options: CardOptions): P
   return { result, passages };
 }
 
-async function admit(verifier: Verifier, options: CardOptions): Promise<Map<string, Evidence>> {
+async function readEvidence(verifier: Verifier, options: CardOptions): Promise<Map<string, Evidence>> {
   const evidence = new Map<string, Evidence>();
 
   async function admitFile(name: string, path: unknown): Promise<void> {
@@ -82,7 +82,7 @@ async function admit(verifier: Verifier, options: CardOptions): Promise<Map<stri
   return evidence;
 }
 
-async function passageFor(citation: Citation, { evidence, host }: ReadyCard): Promise<Passage> {
+async function readPassage(citation: Citation, { evidence, host }: PreparedCard): Promise<CitedPassage> {
   const { passageOf } = await import("../../verifiers/citations/passage.ts");
   const cited = evidence.get(citation.slot);
   const passage = cited && (await passageOf(citation, cited, host.extractor));

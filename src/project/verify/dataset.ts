@@ -7,8 +7,8 @@ import { onceThere, type Soon } from "../../verifiers/execute/soon.ts";
 import { type Cases, openCases, type Source } from "../../verifiers/tables/cases.ts";
 import { inOrder } from "../../verifiers/tables/in-order.ts";
 import type { Row } from "../../verifiers/tables/table.ts";
-import { type CardOptions, type ReadyCard, readyCard } from "./card.ts";
-import type { CaseView, DatasetView, Tally } from "./views.ts";
+import { type CardOptions, type PreparedCard, prepareCard } from "./card.ts";
+import type { CaseView, DatasetView, VerdictCounts } from "./views.ts";
 
 export interface DatasetOptions extends CardOptions {
   readonly dataset: string;
@@ -20,29 +20,29 @@ const defaultConcurrency = 4;
 
 /** Opens a dataset. Rows are judged only as the caller reads `cases`. */
 export async function verifyDataset(card: string, options: DatasetOptions): Promise<DatasetView> {
-  const ready = await readyCard(card, options);
+  const prepared = await prepareCard(card, options);
 
-  return judgeRows(ready, sourceOf(ready, options), options.concurrency);
+  return judgeRows(prepared, toDatasetSource(prepared, options), options.concurrency);
 }
 
-export function sourceOf({ evidence }: ReadyCard, { dir, dataset, sheet }: DatasetOptions): Source {
+export function toDatasetSource({ evidence }: PreparedCard, { dir, dataset, sheet }: DatasetOptions): Source {
   return { path: resolve(dir, dataset), sheet, shared: evidence };
 }
 
 export async function judgeRows(
-  ready: ReadyCard,
+  prepared: PreparedCard,
   source: Source,
   concurrency = defaultConcurrency,
 ): Promise<DatasetView> {
-  const table = await openCases(ready.verifier, source);
-  const tally: Tally = { total: 0, passed: 0, failed: 0, inconclusive: 0 };
+  const table = await openCases(prepared.verifier, source);
+  const tally: VerdictCounts = { total: 0, passed: 0, failed: 0, inconclusive: 0 };
 
   async function* cases(): AsyncGenerator<readonly CaseView[]> {
     let started = 0;
 
     try {
       for await (const batch of inOrder(table.rows, concurrency, (row) =>
-        judge(ready, table, row, ++started),
+        judgeRow(prepared, table, row, ++started),
       )) {
         for (const { verdict } of batch) tally[verdict]++;
         tally.total += batch.length;
@@ -50,27 +50,27 @@ export async function judgeRows(
         yield batch;
       }
     } finally {
-      await ready.close();
+      await prepared.close();
     }
   }
 
   // The count is only for progress. An error in the file is reported when its rows are judged.
-  const count = (signal: AbortSignal) => countRows(ready, source, signal).catch(() => undefined);
+  const count = (signal: AbortSignal) => countRows(prepared, source, signal).catch(() => undefined);
 
-  return { verifier: ready.verifier.ref.name, fileSlots: table.fileSlots, cases: cases(), tally, count };
+  return { verifier: prepared.verifier.ref.name, fileSlots: table.fileSlots, cases: cases(), tally, count };
 }
 
-function judge(ready: ReadyCard, table: Cases, given: Row, row: number): Soon<CaseView> {
+function judgeRow(prepared: PreparedCard, table: Cases, given: Row, row: number): Soon<CaseView> {
   const { line } = given;
-  const files = filesIn(given, table.fileSlots);
+  const files = listRowFiles(given, table.fileSlots);
 
   return onceThere(table.evidenceOf(given), (evidence): Soon<CaseView> => {
     if ("value" in evidence) {
-      const concluded = ready.judge((host) =>
-        conclude({ verifier: ready.verifier, evidence: evidence.value, host, isTerse: true }),
+      const concluded = prepared.judge((host) =>
+        conclude({ verifier: prepared.verifier, evidence: evidence.value, host, isTerse: true }),
       );
 
-      return onceThere(concluded, (conclusion) => caseOf(row, line, files, conclusion));
+      return onceThere(concluded, (conclusion) => buildCaseView(row, line, files, conclusion));
     }
 
     return {
@@ -84,7 +84,7 @@ function judge(ready: ReadyCard, table: Cases, given: Row, row: number): Soon<Ca
   });
 }
 
-function filesIn({ cells }: Row, slots: readonly string[]): CaseView["files"] {
+function listRowFiles({ cells }: Row, slots: readonly string[]): CaseView["files"] {
   if (slots.length === 0) return undefined;
 
   return Object.fromEntries(
@@ -95,7 +95,7 @@ function filesIn({ cells }: Row, slots: readonly string[]): CaseView["files"] {
   );
 }
 
-function caseOf(
+function buildCaseView(
   row: number,
   line: number,
   files: CaseView["files"],
@@ -110,13 +110,17 @@ function caseOf(
   return { row, line, files, verdict, reason, requirements, usage: usage.length > 0 ? usage : undefined };
 }
 
-async function countRows(ready: ReadyCard, source: Source, signal: AbortSignal): Promise<number | undefined> {
+async function countRows(
+  prepared: PreparedCard,
+  source: Source,
+  signal: AbortSignal,
+): Promise<number | undefined> {
   // A second reader of a pipe would take rows away from the first.
   if (!(await stat(source.path)).isFile()) return undefined;
 
   let total = 0;
 
-  for await (const rows of (await openCases(ready.verifier, source)).rows) {
+  for await (const rows of (await openCases(prepared.verifier, source)).rows) {
     if (signal.aborted) return undefined;
     total += rows.length;
   }

@@ -9,7 +9,7 @@ import { routesFault, routesNamed } from "../../verifiers/execute/host.ts";
 import { homeName, locateWorkflow } from "../locate.ts";
 import type { CardHost } from "./card-host.ts";
 
-export interface HostOptions {
+export interface CardHostOptions {
   /** Any folder. If it is in a project, that project's agents and budgets apply. */
   readonly dir: string;
   readonly verifier: Verifier;
@@ -19,7 +19,12 @@ export interface HostOptions {
 }
 
 /** Sets up what a card needs to run outside any workflow: the extractor, the agents and the budget. */
-export async function hostFor({ dir, verifier, routes: names, signal }: HostOptions): Promise<CardHost> {
+export async function createCardHost({
+  dir,
+  verifier,
+  routes: names,
+  signal,
+}: CardHostOptions): Promise<CardHost> {
   const routes = routesNamed(names);
   const fault = routesFault(verifier, routes);
   if (fault) throw new ProvisoError("ROUTE_INVALID", fault);
@@ -35,8 +40,8 @@ export async function hostFor({ dir, verifier, routes: names, signal }: HostOpti
   const host = { extractor: createExtractor({ cacheFolder }), deployments, env: process.env, routes, signal };
 
   if (settings && Object.keys(settings.budgets).length > 0) {
-    const { budgetedHost } = await import("../budget/judge-host.ts");
-    return budgetedHost(project.dir, settings, verifier.ref.name, host);
+    const { createBudgetedHost } = await import("../budget/judge-host.ts");
+    return createBudgetedHost(project.dir, settings, verifier.ref.name, host);
   }
 
   return { host, judge: (work) => work(host), close: async () => {} };

@@ -8,7 +8,7 @@ import type {
 
 export type { ErrorRate, ModelUsage, RequirementResult, VerdictName, VerificationResult };
 
-export interface Passage {
+export interface CitedPassage {
   /** The file's name, or the slot's for a value. */
   readonly source: string;
   readonly place: string;
@@ -19,7 +19,7 @@ export interface Passage {
 export interface VerificationView {
   readonly result: VerificationResult;
   /** What each requirement cites, by its id. It may extract documents, so only a report asks. */
-  passages(): Promise<ReadonlyMap<string, readonly Passage[]>>;
+  passages(): Promise<ReadonlyMap<string, readonly CitedPassage[]>>;
 }
 
 export interface CaseView {
@@ -36,7 +36,7 @@ export interface CaseView {
   readonly usage?: readonly ModelUsage[];
 }
 
-export type Tally = Record<"total" | VerdictName, number>;
+export type VerdictCounts = Record<"total" | VerdictName, number>;
 
 export interface DatasetView {
   readonly verifier: string;
@@ -44,7 +44,7 @@ export interface DatasetView {
   /** In row order, as many together as are ready. They can be read once. */
   readonly cases: AsyncIterable<readonly CaseView[]>;
   /** Of the cases given so far. */
-  readonly tally: Readonly<Tally>;
+  readonly tally: Readonly<VerdictCounts>;
   /** Reads the file once more for its number of rows. `undefined` if it cannot, or is told to stop. */
   count(signal: AbortSignal): Promise<number | undefined>;
 }

@@ -18,17 +18,17 @@ export interface LoadedWorkflow {
 
 /** Validates a workflow, given as an absolute path or as a plain object, and pins the cards that it names. */
 export async function loadWorkflow(source: string | object, dir: string): Promise<LoadedWorkflow> {
-  const { pin } = await import("./pin.ts");
+  const { pinWorkflow } = await import("./pin.ts");
 
   if (typeof source !== "string") {
     const parsed = (await import("../../workflow/parse.ts")).parseWorkflowObject(source);
-    return { pinned: await pin(parsed, dir, "The workflow") };
+    return { pinned: await pinWorkflow(parsed, dir, "The workflow") };
   }
 
   const parsed = await readWorkflowFile(source);
 
   return {
-    pinned: await pin(parsed, dir, source),
+    pinned: await pinWorkflow(parsed, dir, source),
     file: { path: source, digest: parsed.digest },
   };
 }
@@ -54,13 +54,13 @@ export async function readDocument(path: string): Promise<ParsedWorkflow["docume
 }
 
 async function readWorkflowFile(path: string): Promise<ParsedWorkflow & { readonly digest: Digest }> {
-  const bytes = await bytesOf(path);
+  const bytes = await readWorkflowBytes(path);
   const { parseWorkflow } = await import("../../workflow/parse.ts");
 
-  return { ...parseWorkflow(textOf(bytes, path), path), digest: digestOf(bytes) };
+  return { ...parseWorkflow(decodeWorkflow(bytes, path), path), digest: digestOf(bytes) };
 }
 
-async function bytesOf(path: string): Promise<Uint8Array> {
+async function readWorkflowBytes(path: string): Promise<Uint8Array> {
   const unreadable = (error: unknown): never => {
     const code = systemCodeOf(error) ?? messageOf(error);
 
@@ -75,18 +75,19 @@ async function bytesOf(path: string): Promise<Uint8Array> {
   const stats = await stat(path).catch(unreadable);
   if (!stats.isFile())
     throw new ProvisoError("WORKFLOW_NOT_FOUND", `${path} is no file. Name a workflow file.`);
-  if (stats.size > limits.bytes) throw invalidFile(path, "The file is over 8 MiB. Move long lists to files.");
+  if (stats.size > limits.bytes)
+    throw createInvalidFileError(path, "The file is over 8 MiB. Move long lists to files.");
 
   return readFile(path).catch(unreadable);
 }
 
-function textOf(bytes: Uint8Array, path: string): string {
+function decodeWorkflow(bytes: Uint8Array, path: string): string {
   if (!isUtf8(bytes) || bytes.includes(0))
-    throw invalidFile(path, "The file is not UTF-8 text. Save it as UTF-8.");
+    throw createInvalidFileError(path, "The file is not UTF-8 text. Save it as UTF-8.");
 
   return new TextDecoder().decode(bytes);
 }
 
-function invalidFile(file: string, message: string): ProvisoError {
+function createInvalidFileError(file: string, message: string): ProvisoError {
   return new ProvisoError("WORKFLOW_INVALID", `${file} is invalid:\n  ${message}`, [{ message, file }]);
 }

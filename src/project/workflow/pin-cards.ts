@@ -12,17 +12,17 @@ import { checkModelSpend } from "../../workflow/rules/budgets.ts";
 import { checkModelGates } from "../../workflow/rules/model-gates.ts";
 import type { WorkflowDocument } from "../../workflow/schema.ts";
 
-type Pins = Pick<Pinned, "cards" | "calibrations"> & { readonly faults: readonly Fault[] };
+type Pins = Pick<Pinned, "cards" | "calibrations"> & { readonly diagnostics: readonly Fault[] };
 
 /** Loads the cards and calibrations that a workflow names, and checks its `verify` steps against them. */
 export async function pinCards(document: WorkflowDocument, dir: string): Promise<Pins> {
   const cards = new Map<string, PinnedCard>();
   const verifiers = new Map<string, Verifier>();
   const calibrations = new Map<string, Json>();
-  const faults: Fault[] = [];
+  const diagnostics: Fault[] = [];
 
-  for (const placed of stepsOf(document)) {
-    const { step, at } = placed;
+  for (const located of stepsOf(document)) {
+    const { step, at } = located;
     if (!step.verify) continue;
 
     const path = step.verify.card;
@@ -30,11 +30,11 @@ export async function pinCards(document: WorkflowDocument, dir: string): Promise
       if (!verifiers.has(path)) {
         const loaded = await loadCard(resolve(dir, path));
         verifiers.set(path, loaded.verifier);
-        cards.set(path, pinnedCard(loaded, dir));
+        cards.set(path, buildPinnedCard(loaded, dir));
       }
     } catch (error) {
       if (!(error instanceof ProvisoError && error.code === "CARD_NOT_FOUND")) throw error;
-      faults.push({ at: [...at, "verify", "card"], message: messageOf(error) });
+      diagnostics.push({ at: [...at, "verify", "card"], message: messageOf(error) });
       continue;
     }
 
@@ -42,8 +42,8 @@ export async function pinCards(document: WorkflowDocument, dir: string): Promise
     const calibration = file === undefined ? undefined : await readJson(resolve(dir, file));
     if (file !== undefined && calibration !== undefined) calibrations.set(file, calibration);
 
-    faults.push(
-      ...verifyStepFaults(placed, verifiers.get(path) as Verifier, document.agents ?? {}, calibration),
+    diagnostics.push(
+      ...verifyStepFaults(located, verifiers.get(path) as Verifier, document.agents ?? {}, calibration),
     );
   }
 
@@ -54,11 +54,15 @@ export async function pinCards(document: WorkflowDocument, dir: string): Promise
 
   return {
     ...pins,
-    faults: [...faults, ...checkModelGates(document, pins.cards), ...checkModelSpend(document, pins.cards)],
+    diagnostics: [
+      ...diagnostics,
+      ...checkModelGates(document, pins.cards),
+      ...checkModelSpend(document, pins.cards),
+    ],
   };
 }
 
-function pinnedCard(
+function buildPinnedCard(
   { bundle, verifier, files }: Awaited<ReturnType<typeof loadCard>>,
   dir: string,
 ): PinnedCard {

@@ -4,31 +4,29 @@ import { digestOf } from "../../core/digest.ts";
 import type { SourceFile } from "../../journal/events.ts";
 import { stepsOf } from "../../workflow/document.ts";
 import { checkGuardPatterns } from "../../workflow/guard-patterns.ts";
-import type { ParsedWorkflow } from "../../workflow/parse.ts";
+import { createWorkflowError, type ParsedWorkflow } from "../../workflow/parse.ts";
 import type { Pinned } from "../../workflow/plan.ts";
+import { pinSigners } from "./pin-signers.ts";
 
 /**
  * Bundles a workflow with the cards, calibrations and signers files that it names, so that the plan's digest
  * covers them too. `subject` is the workflow's name in an error.
  */
-export async function pin(parsed: ParsedWorkflow, dir: string, subject: string): Promise<Pinned> {
+export async function pinWorkflow(parsed: ParsedWorkflow, dir: string, subject: string): Promise<Pinned> {
   const { document } = parsed;
-  const unusable = await checkGuardPatterns(document);
-  if (unusable.length > 0)
-    throw (await import("../../workflow/parse.ts")).createWorkflowError(subject, unusable.map(parsed.locate));
+  const badPatterns = await checkGuardPatterns(document);
+  if (badPatterns.length > 0) throw createWorkflowError(subject, badPatterns.map(parsed.locate));
 
   const steps = stepsOf(document);
   const isSigned = steps.some(({ step }) => step.gate?.approvers);
-  const signed = isSigned && {
-    signers: await (await import("./pin-signers.ts")).pinSigners(parsed, dir, subject),
-  };
+  const signed = isSigned && { signers: await pinSigners(parsed, dir, subject) };
 
   if (!steps.some(({ step }) => step.verify)) return { workflow: document, ...signed };
 
+  // Cards need the verifiers, which are slow to load.
   const { pinCards } = await import("./pin-cards.ts");
-  const { faults, ...pinned } = await pinCards(document, dir);
-  if (faults.length > 0)
-    throw (await import("../../workflow/parse.ts")).createWorkflowError(subject, faults.map(parsed.locate));
+  const { diagnostics, ...pinned } = await pinCards(document, dir);
+  if (diagnostics.length > 0) throw createWorkflowError(subject, diagnostics.map(parsed.locate));
 
   return { workflow: document, ...pinned, ...signed };
 }
@@ -36,7 +34,7 @@ export async function pin(parsed: ParsedWorkflow, dir: string, subject: string):
 /**
  * Hashes the other files that a plan was read from, so that `status` can see an edit without parsing them.
  */
-export function sourcesOf(
+export function hashSourceFiles(
   { cards = {}, calibrations = {}, signers = {} }: Pinned,
   dir: string,
 ): readonly SourceFile[] | undefined {

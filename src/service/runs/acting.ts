@@ -1,6 +1,6 @@
 import { ProvisoError } from "../../core/error.ts";
 import { load } from "../../engine/ledger.ts";
-import { holderOf } from "../../project/runs/holder.ts";
+import { findRunner } from "../../project/runs/holder.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import type { RunEntry, Store } from "../../store/store.ts";
 import { defaultTenant, type Principal, type Service } from "../service.ts";
@@ -53,7 +53,7 @@ export async function upon(service: Service, { tenant, actor }: Someone, run: st
   const ws = actingAs(service, who);
   const { runner } = await entryOf(ws, run);
   const isUnnamed = runner === undefined && ws.isShared();
-  const holder = isUnnamed ? holderOf(ws, await load((await ws.site()).store, run)) : runner;
+  const holder = isUnnamed ? findRunner(ws, await load((await ws.site()).store, run)) : runner;
 
   return { service, who, ws, run, holder };
 }

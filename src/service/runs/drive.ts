@@ -2,7 +2,7 @@ import { cancelRun } from "../../project/commands/cancel.ts";
 import { type Retrying, resumeRun } from "../../project/commands/resume.ts";
 import type { Choosing } from "../../project/commands/run.ts";
 import { status } from "../../project/queries/status.ts";
-import { busy } from "../../project/runs/writer.ts";
+import { createBusyError } from "../../project/runs/writer.ts";
 import type { RunView } from "../../project/views.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { type Acting, isElsewhere } from "./acting.ts";
@@ -31,7 +31,7 @@ export async function resumeServed(acting: Acting, options: Choosing & Retrying)
 
     await dropDuty(service, duty);
   }
-  if (choose || retry) throw busy(run);
+  if (choose || retry) throw createBusyError(run);
 
   return look();
 }

@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, ProvisoError } from "../../core/error.ts";
 import { resumeRun } from "../../project/commands/resume.ts";
-import type { Hosting } from "../../project/commands/run.ts";
+import type { BackgroundOptions } from "../../project/commands/run.ts";
 import type { Duty } from "../../store/service/runs.ts";
 import type { Service } from "../service.ts";
 import { continueRun, type ResumeRun } from "./continue-run.ts";
@@ -15,7 +15,7 @@ export const mostInHand = 256;
 const graceMs = 5000;
 const pollMs = 100;
 
-export type Drive = (signal: AbortSignal, hosting: Hosting) => Promise<unknown>;
+export type Drive = (signal: AbortSignal, hosting: BackgroundOptions) => Promise<unknown>;
 
 const drivers = new WeakMap<Service, Driver>();
 

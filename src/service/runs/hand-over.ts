@@ -4,7 +4,7 @@ import { type Retrying, resumeRun } from "../../project/commands/resume.ts";
 import { type Choosing, type StartOptions, startRun } from "../../project/commands/run.ts";
 import { status, withQueue } from "../../project/queries/status.ts";
 import { selectRun } from "../../project/runs/select.ts";
-import { busy } from "../../project/runs/writer.ts";
+import { createBusyError } from "../../project/runs/writer.ts";
 import type { RunView } from "../../project/views.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { continuationJob, continuationTask } from "../../store/service/jobs.ts";
@@ -76,7 +76,7 @@ export async function resumeQueued(acting: Acting, { choose, retry }: Choosing &
     const view = await resumeRun(resuming, { run, choose, retry }, conditions).catch(unlessBusy);
     if (view) return view;
   }
-  if (choose || retry) throw busy(run);
+  if (choose || retry) throw createBusyError(run);
 
   return status(ws, { run });
 }

@@ -1,7 +1,7 @@
-import { type Fault, type LocatedStep, parseBind, textsIn } from "../document.ts";
+import { type Fault, type LocatedStep, listStrings, parseBind } from "../document.ts";
 import { didYouMean, quote } from "../nearest.ts";
 import type { Bind } from "../plan.ts";
-import { pathsIn } from "../template.ts";
+import { listTemplatePaths } from "../template.ts";
 import { parsePath } from "../value-path.ts";
 import { areSameOrNested, createStepDiagnostic, type IndexedWorkflow } from "./rule.ts";
 
@@ -10,7 +10,7 @@ export function* checkBinds(workflow: IndexedWorkflow): Generator<Fault> {
   for (const located of workflow.steps) {
     if (!located.step.gate) continue;
 
-    const entries = textsIn(located.step.gate.binds, [...located.at, "gate", "binds"]);
+    const entries = listStrings(located.step.gate.binds, [...located.at, "gate", "binds"]);
 
     if (entries.length > 0 && entries.every(({ text }) => parseBind(text).kind === "exclude")) {
       yield createStepDiagnostic(
@@ -65,7 +65,7 @@ function findOwnOutputError(
   located: LocatedStep,
   { byId }: IndexedWorkflow,
 ): string | undefined {
-  const paths = pathsIn(text).map(parsePath);
+  const paths = listTemplatePaths(text).map(parsePath);
   const ids =
     kind === "step" || kind === "context"
       ? [text]

@@ -1,4 +1,4 @@
-import { type Fault, parseBind, textsIn, toList } from "../document.ts";
+import { type Fault, listStrings, parseBind, toList } from "../document.ts";
 import { didYouMean, quote } from "../nearest.ts";
 import { findEntryError } from "./binds.ts";
 import { createStepDiagnostic, type IndexedWorkflow } from "./rule.ts";
@@ -25,7 +25,7 @@ export function* checkProviders({ document, steps }: IndexedWorkflow): Generator
       yield { at: [...at, "pass_env"], message: "pass_env goes with command." };
     }
 
-    for (const entry of textsIn(provider.files, [...at, "files"])) {
+    for (const entry of listStrings(provider.files, [...at, "files"])) {
       const bind = parseBind(entry.text);
       const error = ["path", "exclude", "git"].includes(bind.kind) ? findEntryError(bind) : "names no files.";
       if (error) yield { at: entry.at, message: `${quote(entry.text)} ${error}` };

@@ -1,10 +1,10 @@
 import {
   type Fault,
   type LocatedStep,
+  listStrings,
   type Place,
   parseBind,
   parseItemSource,
-  textsIn,
 } from "../document.ts";
 import { quote } from "../nearest.ts";
 import type { EachDocument } from "../schema.ts";
@@ -32,7 +32,7 @@ function* checkItemSource(
   if (source.kind === "files") return yield* checkItemFiles(each, at, workflow);
 
   if (source.kind === "list") {
-    for (const item of textsIn(source.items, at).filter(({ text }) => text.includes(placeholderStart))) {
+    for (const item of listStrings(source.items, at).filter(({ text }) => text.includes(placeholderStart))) {
       yield { at: item.at, message: "An item is not a template. Use the value where the step uses item." };
     }
     return;
@@ -72,7 +72,7 @@ function findListFileError(path: string, { byId }: IndexedWorkflow): string | un
 }
 
 function* checkItemFiles(each: EachDocument, path: Place, workflow: IndexedWorkflow): Generator<Fault> {
-  const entries = textsIn(each.in, path);
+  const entries = listStrings(each.in, path);
 
   if (entries.every(({ text }) => parseBind(text).kind === "exclude")) {
     yield { at: path, message: "files has only exclusions. Add the files to go over." };

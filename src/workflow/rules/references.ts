@@ -1,4 +1,4 @@
-import { type Fault, type LocatedStep, textsIn, toList } from "../document.ts";
+import { type Fault, type LocatedStep, listStrings, toList } from "../document.ts";
 import { didYouMean, quote } from "../nearest.ts";
 import { areSameOrNested, createStepDiagnostic, type IndexedWorkflow } from "./rule.ts";
 
@@ -50,7 +50,11 @@ function* checkJumps(located: LocatedStep, { byId }: IndexedWorkflow): Generator
 }
 
 function* checkDependencies(located: LocatedStep, { steps, byId }: IndexedWorkflow): Generator<Fault> {
-  for (const { text, at } of textsIn(located.step.gate?.depends_on, [...located.at, "gate", "depends_on"])) {
+  for (const { text, at } of listStrings(located.step.gate?.depends_on, [
+    ...located.at,
+    "gate",
+    "depends_on",
+  ])) {
     if (byId.get(text)?.step.gate) continue;
 
     const gates = steps.filter(({ step }) => step.gate).map(({ step }) => step.id);

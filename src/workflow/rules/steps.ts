@@ -8,8 +8,8 @@ import {
   isHumanGate,
   type LocatedStep,
   listActionKeys,
+  listStrings,
   type Place,
-  textsIn,
 } from "../document.ts";
 import type { StepDocument } from "../schema.ts";
 import { buildShellArgv, shellNames } from "../shell.ts";
@@ -176,7 +176,7 @@ function* checkEnv(env: StepDocument["env"], at: Place): Generator<Fault> {
 }
 
 function* checkNulCharacters(value: Json | undefined, path: Place): Generator<Fault> {
-  for (const { at } of textsIn(value, path).filter(({ text }) => text.includes("\0"))) {
+  for (const { at } of listStrings(value, path).filter(({ text }) => text.includes("\0"))) {
     yield { at, message: "A command or a variable cannot hold a NUL character. Remove it." };
   }
 }

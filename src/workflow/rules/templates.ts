@@ -5,10 +5,10 @@ import {
   type LocatedStep,
   type LocatedText,
   listAttemptTemplates,
-  textsIn,
+  listStrings,
 } from "../document.ts";
 import { didYouMean, quote } from "../nearest.ts";
-import { isUnclosed, pathsIn, placeholderStart } from "../template.ts";
+import { isUnclosed, listTemplatePaths, placeholderStart } from "../template.ts";
 import { parsePath, type ValuePath } from "../value-path.ts";
 import { createStepDiagnostic, type IndexedWorkflow } from "./rule.ts";
 
@@ -24,7 +24,7 @@ const noGroupItem: ForbiddenRoots = {
 const noFeedback: ForbiddenRoots = { feedback: "differs from visit to visit, so it cannot name a subject." };
 
 export function* checkTemplates(workflow: IndexedWorkflow): Generator<Fault> {
-  yield* checkTemplatePaths(textsIn(workflow.document.env, ["env"]), workflow, noItem);
+  yield* checkTemplatePaths(listStrings(workflow.document.env, ["env"]), workflow, noItem);
 
   for (const located of workflow.steps) {
     const { step, at, groups } = located;
@@ -36,7 +36,11 @@ export function* checkTemplates(workflow: IndexedWorkflow): Generator<Fault> {
     if (!step.gate) continue;
 
     const forbiddenInBinds = { ...(step.parallel ? noGroupItem : forbidden), ...noFeedback };
-    yield* checkTemplatePaths(textsIn(step.gate.binds, [...at, "gate", "binds"]), workflow, forbiddenInBinds);
+    yield* checkTemplatePaths(
+      listStrings(step.gate.binds, [...at, "gate", "binds"]),
+      workflow,
+      forbiddenInBinds,
+    );
   }
 }
 
@@ -53,7 +57,7 @@ export function* checkTemplatePaths(
       };
     }
 
-    for (const path of pathsIn(text)) {
+    for (const path of listTemplatePaths(text)) {
       const error = findPathError(path, workflow, forbidden);
       if (error) yield { at, message: `The template path ${quote(path)} ${error}` };
     }
@@ -84,7 +88,7 @@ function* checkShellStrings(located: LocatedStep): Generator<Fault> {
     const command = located.step[key];
     if (typeof command !== "string" || !command.includes(placeholderStart)) continue;
 
-    const path = pathsIn(command).find(parsePath) ?? "inputs.NAME";
+    const path = listTemplatePaths(command).find(parsePath) ?? "inputs.NAME";
     const advice = `Set env: { VALUE: ${quote(`${placeholderStart} ${path} }}`)} } and write "$VALUE", or use an argv list.`;
     yield createStepDiagnostic(
       located,

@@ -2,7 +2,7 @@
 
 import { detectNode } from "./node.ts";
 import { detectPython } from "./python.ts";
-import type { Detector, Folder, Toolchain } from "./toolchain.ts";
+import type { Detector, ProjectFolder, Toolchain } from "./toolchain.ts";
 
 const detectCargo: Detector = (folder) =>
   folder.has("Cargo.toml")
@@ -25,7 +25,7 @@ const detectMake: Detector = (folder) => {
   return checks.length > 0 ? { name: "make", checks, writes: ["**/*.o"] } : undefined;
 };
 
-export function detectToolchains(folder: Folder): Toolchain[] {
+export function detectToolchains(folder: ProjectFolder): Toolchain[] {
   const found = [detectNode, detectCargo, detectGo, detectPython].flatMap((detect) => detect(folder) ?? []);
 
   // Next to another toolchain, a Makefile usually wraps the same commands.

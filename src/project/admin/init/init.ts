@@ -4,8 +4,8 @@ import { writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { messageOf, ProvisoError, systemCodeOf } from "../../../core/error.ts";
 import { detectToolchains } from "./detect.ts";
-import { starterWorkflow } from "./starter.ts";
-import type { Folder } from "./toolchain.ts";
+import { formatStarterWorkflow } from "./starter.ts";
+import type { ProjectFolder } from "./toolchain.ts";
 
 const fileName = "proviso.yaml";
 
@@ -20,12 +20,14 @@ export async function initProject(dir: string, options: { force: boolean }): Pro
   const file = resolve(dir, fileName);
   const name = basename(resolve(dir)).replace(/\p{C}/gu, "").slice(0, 200).toWellFormed() || "project";
   const inGit = isSeenByGit(dir);
-  const toolchains = detectToolchains(folderAt(dir));
+  const toolchains = detectToolchains(openFolder(dir));
 
   try {
-    await writeFile(file, starterWorkflow({ name, inGit, toolchains }), { flag: options.force ? "w" : "wx" });
+    await writeFile(file, formatStarterWorkflow({ name, inGit, toolchains }), {
+      flag: options.force ? "w" : "wx",
+    });
   } catch (error) {
-    throw notWritten(file, error);
+    throw createWriteError(file, error);
   }
 
   return { file, detected: [...(inGit ? ["git"] : []), ...toolchains.map(({ name }) => name)] };
@@ -39,7 +41,7 @@ function isSeenByGit(dir: string): boolean {
   return spawnSync("git", ["check-ignore", "--quiet", fileName], { cwd: dir, stdio: "ignore" }).status === 1;
 }
 
-function folderAt(dir: string): Folder {
+function openFolder(dir: string): ProjectFolder {
   return {
     has: (path) => existsSync(join(dir, path)),
     text: (path) => orElse("", () => new TextDecoder().decode(readFileSync(join(dir, path)))),
@@ -55,7 +57,7 @@ function orElse<T>(fallback: T, read: () => T): T {
   }
 }
 
-function notWritten(file: string, error: unknown): ProvisoError {
+function createWriteError(file: string, error: unknown): ProvisoError {
   const code = systemCodeOf(error) ?? messageOf(error);
 
   return code === "EEXIST"

@@ -1,6 +1,6 @@
 // Detects a Python project's interpreter and test runner.
 
-import type { Check, Detector, Folder } from "./toolchain.ts";
+import type { DetectedCheck, Detector, ProjectFolder } from "./toolchain.ts";
 
 const manifests = [
   "pyproject.toml",
@@ -14,35 +14,39 @@ const manifests = [
 const pytestFiles = ["pytest.ini", "conftest.py", "tests/conftest.py"];
 
 export const detectPython: Detector = (folder) => {
-  const place = ["tests", "test", "."].find((path) => testsIn(path, folder).length > 0);
-  if (place === undefined && ![...manifests, ...pytestFiles].some(folder.has)) return undefined;
+  const testFolder = ["tests", "test", "."].find((path) => listTestFiles(path, folder).length > 0);
+  if (testFolder === undefined && ![...manifests, ...pytestFiles].some(folder.has)) return undefined;
 
   return {
     name: "python",
-    checks: checksOf(folder, place),
+    checks: detectChecks(folder, testFolder),
     writes: ["**/__pycache__/**", ".*_cache/**", ".coverage", "**/*.egg-info/**", ".venv/**", "venv/**"],
   };
 };
 
-function checksOf(folder: Folder, place: string | undefined): Check[] {
-  const python = interpreter(folder);
+function detectChecks(folder: ProjectFolder, testFolder: string | undefined): DetectedCheck[] {
+  const python = detectInterpreter(folder);
   const pytest = [{ id: "test", run: `${python} -m pytest` }];
 
   if (pytestFiles.some(folder.has)) return pytest;
   if (manifests.some((path) => folder.text(path).includes("pytest"))) return pytest;
-  if (place === undefined) return [];
+  if (testFolder === undefined) return [];
 
   // unittest silently skips plain test functions, so a check could pass without running anything.
-  const usesUnittest = testsIn(place, folder).every((path) => folder.text(path).includes("unittest"));
+  const usesUnittest = listTestFiles(testFolder, folder).every((path) =>
+    folder.text(path).includes("unittest"),
+  );
 
-  return usesUnittest ? [{ id: "test", run: `${python} -m unittest discover -s ${place}` }] : pytest;
+  return usesUnittest ? [{ id: "test", run: `${python} -m unittest discover -s ${testFolder}` }] : pytest;
 }
 
-function testsIn(place: string, folder: Folder): string[] {
-  return folder.list(place).flatMap((name) => (/^test_.*\.py$/.test(name) ? [`${place}/${name}`] : []));
+function listTestFiles(testFolder: string, folder: ProjectFolder): string[] {
+  return folder
+    .list(testFolder)
+    .flatMap((name) => (/^test_.*\.py$/.test(name) ? [`${testFolder}/${name}`] : []));
 }
 
-function interpreter(folder: Folder): string {
+function detectInterpreter(folder: ProjectFolder): string {
   if (folder.has("uv.lock")) return "uv run python";
   if (folder.has("poetry.lock")) return "poetry run python";
 

@@ -1,14 +1,14 @@
-import type { Check, Toolchain } from "./toolchain.ts";
+import type { DetectedCheck, Toolchain } from "./toolchain.ts";
 
-export interface Survey {
+export interface ProjectTraits {
   readonly name: string;
   readonly inGit: boolean;
   readonly toolchains: readonly Toolchain[];
 }
 
 /** The text of a first workflow: the project's checks, then a review that grants `push`. */
-export function starterWorkflow({ name, inGit, toolchains }: Survey): string {
-  const checks = checksOf(toolchains);
+export function formatStarterWorkflow({ name, inGit, toolchains }: ProjectTraits): string {
+  const checks = listChecks(toolchains);
   const [first, ...rest] = checks;
   const ids = first ? checks.map(({ id }) => id) : ["ready"];
 
@@ -27,12 +27,12 @@ guards:
 
 steps:
   # A step with an action and a gate is a check. Its result holds until a file that it binds changes.
-${first ? stepOf(first) : placeholder}
+${first ? formatCheckStep(first) : placeholder}
     gate:
       # ${about}. Exclude what a check itself writes.
       binds: &project
 ${binds.join("\n")}
-${rest.map((check) => `\n${stepOf(check)}\n    gate: { binds: *project }\n`).join("")}
+${rest.map((check) => `\n${formatCheckStep(check)}\n    gate: { binds: *project }\n`).join("")}
   # A gate with no action waits for a person.
   - id: review
     gate:
@@ -51,12 +51,12 @@ const placeholder = `  # No tests were found. Replace files_exist with their com
   - id: ready
     files_exist: [proviso.yaml]`;
 
-function stepOf({ id, run }: Check): string {
+function formatCheckStep({ id, run }: DetectedCheck): string {
   return `  - id: ${id}\n    run: ${run}`;
 }
 
 /** With several toolchains, each check's id starts with the name of its toolchain. */
-function checksOf(toolchains: readonly Toolchain[]): Check[] {
+function listChecks(toolchains: readonly Toolchain[]): DetectedCheck[] {
   const active = toolchains.filter(({ checks }) => checks.length > 0);
 
   return active.flatMap(({ name, checks }) =>

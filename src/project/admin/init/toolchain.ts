@@ -1,5 +1,5 @@
 /** Read access to a project's folder, for detectors. */
-export interface Folder {
+export interface ProjectFolder {
   has(path: string): boolean;
   /** Empty if the file cannot be read. */
   text(path: string): string;
@@ -7,16 +7,16 @@ export interface Folder {
   list(path: string): readonly string[];
 }
 
-export interface Check {
+export interface DetectedCheck {
   readonly id: string;
   readonly run: string;
 }
 
 export interface Toolchain {
   readonly name: string;
-  readonly checks: readonly Check[];
+  readonly checks: readonly DetectedCheck[];
   /** Globs for the files that its tools write. A check that bound them would make itself stale. */
   readonly writes: readonly string[];
 }
 
-export type Detector = (folder: Folder) => Toolchain | undefined;
+export type Detector = (folder: ProjectFolder) => Toolchain | undefined;

@@ -9,7 +9,7 @@ import type { Store } from "../../../store/store.ts";
 import type { Plan } from "../../../workflow/plan.ts";
 
 /** One reference from a journal to stored content. */
-export type Mention = { readonly digest: Digest; readonly run: string; readonly plan: Plan } & (
+export type ContentReference = { readonly digest: Digest; readonly run: string; readonly plan: Plan } & (
   | { readonly kind: "subject"; readonly key: string }
   /**
    * An attempt's log, transcript or result. `isQuoted` means that the event itself holds some of the output.
@@ -21,11 +21,11 @@ export type Mention = { readonly digest: Digest; readonly run: string; readonly 
  * Lists every reference to stored content in every run, including those of decisions that were later
  * replaced.
  */
-export async function* listMentions(store: Store): AsyncIterable<Mention> {
+export async function* listContentReferences(store: Store): AsyncIterable<ContentReference> {
   for (const run of await store.journals()) {
     if (run === projectJournal) continue;
 
-    const mentions: Mention[] = [];
+    const references: ContentReference[] = [];
     let state: RunState | undefined;
 
     const broken = walkChain(run, await store.read(run), (envelope) => {
@@ -33,7 +33,7 @@ export async function* listMentions(store: Store): AsyncIterable<Mention> {
       if (state) apply(state, event);
       else state = startOf(event);
 
-      for (const mention of mentionsIn(state, event)) mentions.push(mention);
+      for (const reference of listEventReferences(state, event)) references.push(reference);
     });
     if (broken) {
       throw new ProvisoError(
@@ -42,11 +42,11 @@ export async function* listMentions(store: Store): AsyncIterable<Mention> {
       );
     }
 
-    yield* mentions;
+    yield* references;
   }
 }
 
-function mentionsIn(state: RunState, event: RunEvent): Mention[] {
+function listEventReferences(state: RunState, event: RunEvent): ContentReference[] {
   const { run, plan } = state;
 
   if (event.type === "decision")

@@ -13,13 +13,13 @@ import type { Store } from "../../../store/store.ts";
 import { pathOfKey } from "../../../subjects/keys.ts";
 import { isWithin } from "../../../subjects/paths.ts";
 import { findSecretValues } from "../../../workflow/environment.ts";
-import { commentFrom } from "../../commands/comment.ts";
+import { prepareComment } from "../../commands/comment.ts";
 import { homeName } from "../../locate.ts";
 import { appendToProject } from "../../runs/project-journal.ts";
-import { type RunChoice, runIdOf } from "../../runs/select.ts";
-import { currentStore, demandHuman, type Workspace } from "../../workspace.ts";
-import { listMentions, type Mention } from "./inventory.ts";
-import { screenFor } from "./screen.ts";
+import { type RunChoice, resolveRunId } from "../../runs/select.ts";
+import { demandHuman, getCurrentStore, type Workspace } from "../../workspace.ts";
+import { type ContentReference, listContentReferences } from "./inventory.ts";
+import { createSensitivityScanner } from "./screen.ts";
 
 export interface RedactOptions extends RunChoice {
   /** Files or folders, absolute or relative to the project. Every stored version of them is removed. */
@@ -46,19 +46,19 @@ export interface RedactView {
 interface Target {
   /** Describes the target in the error for one that matches nothing. */
   readonly what: string;
-  matches(mention: Mention): boolean;
+  matches(reference: ContentReference): boolean;
 }
 
 export async function redact(ws: Workspace, options: RedactOptions): Promise<RedactView> {
   const { dryRun = false } = options;
   demandHuman(ws, "remove stored content", "proviso redact");
 
-  const targets = targetsOf(ws.dir, options);
-  const store = await currentStore(ws);
+  const targets = buildTargets(ws.dir, options);
+  const store = await getCurrentStore(ws);
   if (!store) throw new ProvisoError("CONTENT_NOT_FOUND", "This project has no runs, so nothing is stored.");
 
-  const { chosen, unset } = await choose(ws, store, targets, options);
-  const named = new Map(chosen.map((mention) => [mention.digest, nameOf(mention)]));
+  const { chosen, unset } = await selectContent(ws, store, targets, options);
+  const named = new Map(chosen.map((reference) => [reference.digest, describeReference(reference)]));
   const absent = new Set(await store.blobs.missing([...named.keys()]));
   const removed = [...named]
     .filter(([digest]) => !absent.has(digest))
@@ -66,7 +66,7 @@ export async function redact(ws: Workspace, options: RedactOptions): Promise<Red
 
   if (!dryRun) {
     const plans = [...new Set(chosen.map(({ plan }) => plan))];
-    const comment = commentFrom(
+    const comment = prepareComment(
       masker(plans.flatMap((plan) => findSecretValues(ws.env, plan))),
       options.comment,
     );
@@ -78,55 +78,58 @@ export async function redact(ws: Workspace, options: RedactOptions): Promise<Red
     );
   }
 
-  return { removed, quoted: quotedAmong(chosen), unset, dry_run: dryRun };
+  return { removed, quoted: listQuotedSteps(chosen), unset, dry_run: dryRun };
 }
 
-function targetsOf(dir: string, { paths = [], digests = [], logs = [], sensitive }: RedactOptions): Target[] {
+function buildTargets(
+  dir: string,
+  { paths = [], digests = [], logs = [], sensitive }: RedactOptions,
+): Target[] {
   if (paths.length + digests.length + logs.length === 0 && !sensitive) {
     throw new ProvisoError("USAGE", "Say what to remove: a path, a digest, `--log STEP` or `--sensitive`.");
   }
 
-  const isAt = (path: string, mention: Mention): boolean => {
-    const file = mention.kind === "subject" ? pathOfKey(mention.key) : undefined;
+  const isAt = (path: string, reference: ContentReference): boolean => {
+    const file = reference.kind === "subject" ? pathOfKey(reference.key) : undefined;
 
     return file !== undefined && isWithin(resolve(dir, path), resolve(dir, file));
   };
 
   return [
     ...paths.map(
-      (path): Target => ({ what: `a file at ${path}`, matches: (mention) => isAt(path, mention) }),
+      (path): Target => ({ what: `a file at ${path}`, matches: (reference) => isAt(path, reference) }),
     ),
     ...digests.map((wanted): Target => ({ what: wanted, matches: ({ digest }) => digest === wanted })),
     ...logs.map(
       (step): Target => ({
         what: `a log of the step ${step}`,
-        matches: (mention) => mention.kind === "log" && mention.step === step,
+        matches: (reference) => reference.kind === "log" && reference.step === step,
       }),
     ),
   ];
 }
 
-async function choose(
+async function selectContent(
   ws: Workspace,
   store: Store,
   targets: readonly Target[],
   { run, sensitive }: RedactOptions,
-): Promise<{ chosen: Mention[]; unset: string[] }> {
-  const only = run === undefined ? undefined : await runIdOf(ws, { run });
-  const screen = screenFor(ws, store.blobs);
+): Promise<{ chosen: ContentReference[]; unset: string[] }> {
+  const only = run === undefined ? undefined : await resolveRunId(ws, { run });
+  const scanner = createSensitivityScanner(ws, store.blobs);
   const unmatched = new Set(targets);
-  const chosen: Mention[] = [];
+  const chosen: ContentReference[] = [];
 
-  for await (const mention of listMentions(store)) {
-    if (only !== undefined && mention.run !== only) continue;
+  for await (const reference of listContentReferences(store)) {
+    if (only !== undefined && reference.run !== only) continue;
 
-    const matching = targets.filter((target) => target.matches(mention));
+    const matching = targets.filter((target) => target.matches(reference));
     for (const target of matching) unmatched.delete(target);
-    if (matching.length > 0 || (sensitive && (await screen.isSensitive(mention)))) chosen.push(mention);
+    if (matching.length > 0 || (sensitive && (await scanner.isSensitive(reference)))) chosen.push(reference);
   }
 
   const [missed] = unmatched;
-  if (!missed) return { chosen, unset: [...screen.unset].sort() };
+  if (!missed) return { chosen, unset: [...scanner.unset].sort() };
 
   throw new ProvisoError(
     "CONTENT_NOT_FOUND",
@@ -152,13 +155,15 @@ async function remove(ws: Workspace, digests: readonly Digest[], comment: string
   await store.blobs.erase([...(await readProject(store)).redacted]);
 }
 
-function nameOf(mention: Mention): string {
-  return mention.kind === "subject" ? mention.key : `the output of ${mention.step} in run ${mention.run}`;
+function describeReference(reference: ContentReference): string {
+  return reference.kind === "subject"
+    ? reference.key
+    : `the output of ${reference.step} in run ${reference.run}`;
 }
 
-function quotedAmong(mentions: readonly Mention[]): RedactView["quoted"] {
-  const quoted = mentions.flatMap((mention) =>
-    mention.kind === "log" && mention.isQuoted ? [{ run: mention.run, step: mention.step }] : [],
+function listQuotedSteps(references: readonly ContentReference[]): RedactView["quoted"] {
+  const quoted = references.flatMap((reference) =>
+    reference.kind === "log" && reference.isQuoted ? [{ run: reference.run, step: reference.step }] : [],
   );
 
   return [...new Map(quoted.map((place) => [`${place.run} ${place.step}`, place])).values()];

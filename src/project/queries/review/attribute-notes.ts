@@ -5,17 +5,17 @@ import type { Bound } from "../../../gates/subject-set.ts";
 import type { Masker } from "../../../process/mask.ts";
 import { hopSeparator } from "../../../subjects/attributes.ts";
 import { largestKept } from "../../../subjects/keep.ts";
-import type { Version } from "./remote-content.ts";
+import type { SubjectVersion } from "./remote-content.ts";
 
 interface EarlierContent {
-  read(key: string, digest: Digest, largest: number): Promise<Version | undefined>;
+  read(key: string, digest: Digest, largest: number): Promise<SubjectVersion | undefined>;
 }
 
 /**
  * Returns a function that describes a file's changes other than to its content, such as "mode: now
  * executable".
  */
-export async function attributeNotes(
+export async function createAttributeDescriber(
   before: Subjects,
   after: Bound,
   content: EarlierContent | undefined,

@@ -9,11 +9,11 @@ import type { Files } from "../../../subjects/files.ts";
 import { bytesOf } from "../../../subjects/keep.ts";
 import { pathOfKey } from "../../../subjects/keys.ts";
 import type { GateStep } from "../../../workflow/plan.ts";
-import type { Selected } from "../../runs/select.ts";
-import { surveyOf } from "../../runs/standings.ts";
+import type { SelectedRun } from "../../runs/select.ts";
+import { createSubjectResolver } from "../../runs/standings.ts";
 import type { Workspace } from "../../workspace.ts";
 import { findCommitted, openDecidedContent } from "./decided-content.ts";
-import type { Version } from "./remote-content.ts";
+import type { SubjectVersion } from "./remote-content.ts";
 import type { ReviewView } from "./views.ts";
 
 /** What a gate's subjects are compared with. Close it after use. */
@@ -21,8 +21,8 @@ export interface Baseline {
   readonly against: ReviewView["against"];
   subjects(): Promise<Subjects>;
   /** The digest for one key that the gate binds now. It can be cheaper than `subjects`. */
-  digestOf(key: string): Promise<Digest | undefined>;
-  read(key: string, digest: Digest, largest: number): Promise<Version | undefined>;
+  findDigest(key: string): Promise<Digest | undefined>;
+  read(key: string, digest: Digest, largest: number): Promise<SubjectVersion | undefined>;
   close(): void | Promise<void>;
 }
 
@@ -30,29 +30,35 @@ export interface Baseline {
  * Uses the last decision, or else git's HEAD. A check's result is no baseline, because no person saw the
  * content.
  */
-export async function baselineOf(
+export async function openBaseline(
   ws: Workspace,
-  run: Selected,
+  run: SelectedRun,
   gate: GateStep,
   bound: Bound,
 ): Promise<Baseline> {
   const last = findDecisionInForce(run, gate, bound);
   if (last && !last.event.check)
-    return { ...listing("decision", subjectsOf(last)), ...openDecidedContent(ws, run, last, "remote") };
+    return {
+      ...createFixedBaseline("decision", subjectsOf(last)),
+      ...openDecidedContent(ws, run, last, "remote"),
+    };
 
   const head = await findCommitted(ws.dir, "HEAD");
 
   return head
-    ? committed(ws, run, gate, head)
-    : { ...listing("nothing", {}), read: async () => undefined, close() {} };
+    ? createCommitBaseline(ws, run, gate, head)
+    : { ...createFixedBaseline("nothing", {}), read: async () => undefined, close() {} };
 }
 
-function listing(against: Baseline["against"], subjects: Subjects): Omit<Baseline, "read" | "close"> {
-  return { against, subjects: async () => subjects, digestOf: async (key) => own(subjects, key) };
+function createFixedBaseline(
+  against: Baseline["against"],
+  subjects: Subjects,
+): Omit<Baseline, "read" | "close"> {
+  return { against, subjects: async () => subjects, findDigest: async (key) => own(subjects, key) };
 }
 
-function committed(ws: Workspace, run: Selected, gate: GateStep, files: Files): Baseline {
-  const survey = surveyOf(ws, run, files);
+function createCommitBaseline(ws: Workspace, run: SelectedRun, gate: GateStep, files: Files): Baseline {
+  const survey = createSubjectResolver(ws, run, files);
 
   return {
     against: "head",
@@ -65,7 +71,7 @@ function committed(ws: Workspace, run: Selected, gate: GateStep, files: Files): 
       );
     },
 
-    async digestOf(key) {
+    async findDigest(key) {
       const path = pathOfKey(key);
       if (path === undefined) return undefined;
 

@@ -9,45 +9,46 @@ import type { Look } from "../../../subjects/files.ts";
 import { bytesOf } from "../../../subjects/keep.ts";
 import { pathOfKey } from "../../../subjects/keys.ts";
 import { describeSensitivity, type Secrecy } from "../../../subjects/sensitive.ts";
-import { type RunChoice, type Selected, selectGate } from "../../runs/select.ts";
-import { surveyOf } from "../../runs/standings.ts";
-import { maskerFor, type Workspace } from "../../workspace.ts";
-import { type Baseline, baselineOf } from "./baseline.ts";
-import { masked, maskedPatch, nothing } from "./patch.ts";
-import { findRemoteRefusal, type Version, withheldPatch } from "./remote-content.ts";
+import { type RunChoice, type SelectedRun, selectGate } from "../../runs/select.ts";
+import { createSubjectResolver } from "../../runs/standings.ts";
+import { createPlanMasker, type Workspace } from "../../workspace.ts";
+import { type Baseline, openBaseline } from "./baseline.ts";
+import { buildMaskedPatch, emptyContent, maskBytes } from "./patch.ts";
+import { buildWithheldPatch, findRemoteRefusal, type SubjectVersion } from "./remote-content.ts";
 import type { PatchView, SubjectView } from "./views.ts";
 
 export const largestPatched = 8 << 20;
 export const largestServed = 32 << 20;
 
 /** A subject's key and digests, as `review` listed them. */
-type Named = Pick<SubjectView, "key" | "before" | "after">;
+type SubjectVersions = Pick<SubjectView, "key" | "before" | "after">;
 
 /** The diff between exactly the two named versions. Without `before`, all of the content is added. */
 export async function subjectPatch(
   ws: Workspace,
   id: string,
-  named: Named,
+  versions: SubjectVersions,
   choice: RunChoice,
 ): Promise<PatchView> {
   const selected = await selectGate(ws, id, choice);
-  const survey = surveyOf(ws, selected);
+  const survey = createSubjectResolver(ws, selected);
   const bound = await survey.gate(selected.gate);
-  const subject = bound.found.get(named.key);
+  const subject = bound.found.get(versions.key);
 
-  if (subject?.digest !== named.after || !(named.before || named.after)) throw moved(id);
-  if (named.before === named.after) return { patch: null, note: "its content is unchanged" };
+  if (subject?.digest !== versions.after || !(versions.before || versions.after))
+    throw createMismatchError(id);
+  if (versions.before === versions.after) return { patch: null, note: "its content is unchanged" };
   if ((subject?.size ?? 0) > largestPatched) return { patch: null, note: "not shown: it is over 8 MiB" };
 
-  const now = subject && (await present(id, named.key, subject, survey.look));
-  const baseline = named.before ? await baselineOf(ws, selected, selected.gate, bound) : undefined;
-  const old = baseline && (await earlier(id, named, baseline).finally(baseline.close));
+  const now = subject && (await readCurrentVersion(id, versions.key, subject, survey.look));
+  const baseline = versions.before ? await openBaseline(ws, selected, selected.gate, bound) : undefined;
+  const old = baseline && (await readBaselineVersion(id, versions, baseline).finally(baseline.close));
 
   const secrecy = secrecyOf(ws, selected);
-  const refusal = findRemoteRefusal(secrecy, named.key, [old, now]);
-  if (refusal) return withheldPatch(refusal);
+  const refusal = findRemoteRefusal(secrecy, versions.key, [old, now]);
+  if (refusal) return buildWithheldPatch(refusal);
 
-  return maskedPatch(secrecy.masker, baseline ? old?.bytes : nothing, now?.bytes ?? nothing);
+  return buildMaskedPatch(secrecy.masker, baseline ? old?.bytes : emptyContent, now?.bytes ?? emptyContent);
 }
 
 /** A subject's bytes with secrets masked, if the gate binds it with this digest now. */
@@ -58,18 +59,18 @@ export async function subjectContent(
   choice: RunChoice,
 ): Promise<Uint8Array> {
   const selected = await selectGate(ws, id, choice);
-  const survey = surveyOf(ws, selected);
+  const survey = createSubjectResolver(ws, selected);
   const subject = (await survey.gate(selected.gate)).found.get(key);
 
-  if (subject?.digest !== digest) throw moved(id);
+  if (subject?.digest !== digest) throw createMismatchError(id);
   if ((subject.size ?? 0) > largestServed) {
     throw new ProvisoError("USAGE", `${key} is over 32 MiB, too large to preview. Open it in the project.`);
   }
 
   const secrecy = secrecyOf(ws, selected);
-  const now = await present(id, key, subject, survey.look);
+  const now = await readCurrentVersion(id, key, subject, survey.look);
   const refusal = findRemoteRefusal(secrecy, key, [now]);
-  if (!refusal) return masked(secrecy.masker, now.bytes);
+  if (!refusal) return maskBytes(secrecy.masker, now.bytes);
 
   throw new ProvisoError(
     "CONTENT_WITHHELD",
@@ -77,33 +78,39 @@ export async function subjectContent(
   );
 }
 
-function secrecyOf(ws: Workspace, { state, project }: Selected): Secrecy {
-  return { masker: maskerFor(ws, state.plan), redacted: project.redacted };
+function secrecyOf(ws: Workspace, { state, project }: SelectedRun): Secrecy {
+  return { masker: createPlanMasker(ws, state.plan), redacted: project.redacted };
 }
 
-async function present(
+async function readCurrentVersion(
   gate: string,
   key: string,
   subject: Subject,
   look: Look,
-): Promise<Version & { readonly bytes: Uint8Array }> {
+): Promise<SubjectVersion & { readonly bytes: Uint8Array }> {
   const path = pathOfKey(key);
   const bytes =
     path === undefined ? Buffer.from(subject.text ?? "") : await bytesOf(look.read(path), largestServed);
-  if (!bytes || digestOf(bytes) !== subject.digest) throw moved(gate);
+  if (!bytes || digestOf(bytes) !== subject.digest) throw createMismatchError(gate);
 
   return { digest: subject.digest, look, bytes };
 }
 
-async function earlier(gate: string, named: Named, baseline: Baseline): Promise<Version | undefined> {
-  const digest = named.after ? await baseline.digestOf(named.key) : own(await baseline.subjects(), named.key);
-  if (digest === undefined || digest !== named.before) throw moved(gate);
+async function readBaselineVersion(
+  gate: string,
+  versions: SubjectVersions,
+  baseline: Baseline,
+): Promise<SubjectVersion | undefined> {
+  const digest = versions.after
+    ? await baseline.findDigest(versions.key)
+    : own(await baseline.subjects(), versions.key);
+  if (digest === undefined || digest !== versions.before) throw createMismatchError(gate);
 
-  return baseline.read(named.key, digest, largestPatched);
+  return baseline.read(versions.key, digest, largestPatched);
 }
 
 // A file that is not a subject gets this same error, so that the answer reveals nothing about it.
-function moved(gate: string): ProvisoError {
+function createMismatchError(gate: string): ProvisoError {
   return new ProvisoError(
     "GATE_DIGEST_MISMATCH",
     `This content is not, or is no longer, among what ${gate} is about. Load the review again.`,

@@ -5,15 +5,15 @@ import type { Files, Look } from "../../../subjects/files.ts";
 import { bytesOf } from "../../../subjects/keep.ts";
 import { pathOfKey } from "../../../subjects/keys.ts";
 import { atRevision } from "../../../subjects/revision.ts";
-import type { Selected } from "../../runs/select.ts";
+import type { SelectedRun } from "../../runs/select.ts";
 import type { Workspace } from "../../workspace.ts";
-import { type Version, wasScreened } from "./remote-content.ts";
+import { type SubjectVersion, wasScreened } from "./remote-content.ts";
 
-export type Reader = "local" | "remote";
+export type ReaderLocation = "local" | "remote";
 
 /** The content that a decision was about. Close it after use. */
 export interface DecidedContent {
-  read(key: string, digest: Digest, largest: number): Promise<Version>;
+  read(key: string, digest: Digest, largest: number): Promise<SubjectVersion>;
   close(): Promise<void>;
 }
 
@@ -36,9 +36,9 @@ export async function findCommitted(dir: string, rev: string): Promise<Files | u
  */
 export function openDecidedContent(
   ws: Workspace,
-  { store, state, project }: Selected,
+  { store, state, project }: SelectedRun,
   decision: StandingDecision,
-  reader: Reader,
+  reader: ReaderLocation,
 ): DecidedContent {
   const here = ws.files.look();
   let commits: Promise<{ files: Files; look: Look }[]> | undefined;
@@ -50,7 +50,7 @@ export function openDecidedContent(
     return found.flatMap((files) => (files ? [{ files, look: files.look() }] : []));
   }
 
-  async function read(key: string, digest: Digest, largest: number): Promise<Version> {
+  async function read(key: string, digest: Digest, largest: number): Promise<SubjectVersion> {
     const collect = async (
       pieces: AsyncIterable<Uint8Array> | undefined,
     ): Promise<Uint8Array | undefined> => {

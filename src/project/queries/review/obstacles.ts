@@ -5,8 +5,8 @@ import { listGatesToJudge, type Refusal } from "../../../rules/permission.ts";
 import type { Standings } from "../../../rules/standings.ts";
 import type { GateStep, Plan } from "../../../workflow/plan.ts";
 import { effectsOf, withUpstream } from "../../../workflow/structure.ts";
-import { askPermission } from "../../runs/permission.ts";
-import type { Selected } from "../../runs/select.ts";
+import { checkPermission } from "../../runs/permission.ts";
+import type { SelectedRun } from "../../runs/select.ts";
 import type { Obstacle } from "../../views.ts";
 import type { Workspace } from "../../workspace.ts";
 
@@ -17,7 +17,7 @@ export function listGatesForObstacles(plan: Plan, gate: GateStep): readonly Gate
 
 export async function findObstacles(
   ws: Workspace,
-  run: Pick<Selected, "store" | "state" | "project">,
+  run: Pick<SelectedRun, "store" | "state" | "project">,
   gate: GateStep,
   standings: Standings,
 ): Promise<readonly Obstacle[]> {
@@ -29,10 +29,10 @@ export async function findObstacles(
 
     // If no step requires the operation, a hook or CI asks for it, with no step.
     for (const step of effects.length > 0 ? effects : [undefined]) {
-      const { permission } = await askPermission(ws, run, { operation, step, standings });
+      const { permission } = await checkPermission(ws, run, { operation, step, standings });
       const reasons = permission.allowed
         ? []
-        : permission.reasons.filter((one) => outlastsApproval(one, gate));
+        : permission.reasons.filter((one) => remainsAfterApproval(one, gate));
       const reason = sentenceOf(explainRefusal(state, standings, operation, reasons));
 
       if (reason) obstacles.set(`${operation} ${reason}`, { operation, reason });
@@ -42,7 +42,7 @@ export async function findObstacles(
   return [...obstacles.values()];
 }
 
-function outlastsApproval(reason: Refusal, gate: GateStep): boolean {
+function remainsAfterApproval(reason: Refusal, gate: GateStep): boolean {
   switch (reason.kind) {
     case "gate_not_satisfied":
     case "approval_used":

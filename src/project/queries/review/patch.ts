@@ -6,56 +6,56 @@ import type { Masker } from "../../../process/mask.ts";
 import type { Change } from "../../views.ts";
 
 /** With more differing lines than this, the diff removes all of the old text and adds all of the new. */
-export const mostEdits = 2000;
+export const maxEditLines = 2000;
 
-export const nothing: Uint8Array = new Uint8Array();
+export const emptyContent: Uint8Array = new Uint8Array();
 
 /** Masks before comparing, because a diff's line prefixes would break up a secret of several lines. */
-export function maskedPatch(
+export function buildMaskedPatch(
   masker: Masker,
   before: Uint8Array | undefined,
   after: Uint8Array | undefined,
 ): Pick<Change, "patch" | "note"> {
-  const [old, now] = [before && masked(masker, before), after && masked(masker, after)];
+  const [old, now] = [before && maskBytes(masker, before), after && maskBytes(masker, after)];
   const alike = old && now && now.length > 0 && Buffer.compare(old, now) === 0;
 
-  return alike ? { patch: null, note: "it differs at most in a masked secret" } : compare(old, now);
+  return alike ? { patch: null, note: "it differs at most in a masked secret" } : buildPatch(old, now);
 }
 
-export function masked(masker: Masker, bytes: Uint8Array): Uint8Array {
+export function maskBytes(masker: Masker, bytes: Uint8Array): Uint8Array {
   const stream = masker.stream();
 
   return Buffer.concat([stream.push(bytes), stream.end()]);
 }
 
 /** Diffs two contents. `undefined` stands for content that is not available. */
-function compare(
+function buildPatch(
   before: Uint8Array | undefined,
   after: Uint8Array | undefined,
 ): Pick<Change, "patch" | "note"> {
   if (!after) return { patch: null, note: "not shown: it is over 1 MiB, or still changing" };
-  if (![before ?? nothing, after].every((bytes) => isUtf8(bytes) && !bytes.includes(0))) {
+  if (![before ?? emptyContent, after].every((bytes) => isUtf8(bytes) && !bytes.includes(0))) {
     return { patch: null, note: "not shown: it is not UTF-8 text" };
   }
 
-  const [old, now] = [before ?? nothing, after].map((bytes) => Buffer.from(bytes).toString()) as [
+  const [old, now] = [before ?? emptyContent, after].map((bytes) => Buffer.from(bytes).toString()) as [
     string,
     string,
   ];
-  const patch = hunksOf(old, now);
+  const patch = formatHunks(old, now);
   if (!before)
     return { patch: patch || null, note: "its earlier content was not kept, so this is all of it" };
 
   return patch ? { patch, note: null } : { patch: null, note: "it is empty" };
 }
 
-function hunksOf(before: string, after: string): string {
+function formatHunks(before: string, after: string): string {
   const cheap = before === "" || after === "";
   const hunks = cheap
     ? undefined
-    : structuredPatch("", "", before, after, "", "", { context: 3, maxEditLength: mostEdits })?.hunks;
+    : structuredPatch("", "", before, after, "", "", { context: 3, maxEditLength: maxEditLines })?.hunks;
 
-  return (hunks ?? wholeHunk(before, after))
+  return (hunks ?? buildReplacementHunk(before, after))
     .map((hunk) =>
       [`@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`, ...hunk.lines, ""].join(
         "\n",
@@ -72,7 +72,7 @@ interface Hunk {
   readonly lines: readonly string[];
 }
 
-function wholeHunk(before: string, after: string): readonly Hunk[] {
+function buildReplacementHunk(before: string, after: string): readonly Hunk[] {
   const marked = (text: string, mark: string): string[] =>
     text === ""
       ? []

@@ -13,10 +13,10 @@ import {
   type Sensitivity,
 } from "../../../subjects/sensitive.ts";
 import type { Change } from "../../views.ts";
-import { masked } from "./patch.ts";
+import { maskBytes } from "./patch.ts";
 
 /** One version of a subject, with the snapshot that it is read from. */
-export interface Version {
+export interface SubjectVersion {
   readonly digest: Digest;
   readonly look: Look;
   /** `undefined` if the bytes are not available. */
@@ -27,19 +27,19 @@ export interface Version {
 export function findRemoteRefusal(
   { masker, redacted }: Secrecy,
   key: string,
-  versions: readonly (Version | undefined)[],
+  versions: readonly (SubjectVersion | undefined)[],
 ): Sensitivity | undefined {
   for (const { digest, look, bytes } of versions.filter((version) => version !== undefined)) {
     const byPath = findKeySensitivity(key, look);
     if (byPath) return byPath;
     if (bytes && redacted.has(digest)) return { kind: "redacted" };
-    if (bytes && holdsCredential(masked(masker, bytes))) return { kind: "holds_secret" };
+    if (bytes && holdsCredential(maskBytes(masker, bytes))) return { kind: "holds_secret" };
   }
 
   return pathOfKey(key) === undefined ? undefined : findUnsetSecrets(masker);
 }
 
-export function withheldPatch(refusal: Sensitivity): Pick<Change, "patch" | "note"> {
+export function buildWithheldPatch(refusal: Sensitivity): Pick<Change, "patch" | "note"> {
   return {
     patch: null,
     note: `not shown: ${describeSensitivity(refusal)}. Run \`proviso diff\` in the project to see it`,

@@ -3,20 +3,20 @@ import { changeOf, isAttributeKey } from "../../../gates/drift.ts";
 import type { Masker } from "../../../process/mask.ts";
 import { coveredBy } from "../../../rules/decision-in-force.ts";
 import type { RunChoice } from "../../runs/select.ts";
-import { maskerFor, type Workspace } from "../../workspace.ts";
-import { attributeNotes } from "./attribute-notes.ts";
-import { type Baseline, baselineOf } from "./baseline.ts";
-import { type Examined, examine } from "./standing.ts";
+import { createPlanMasker, type Workspace } from "../../workspace.ts";
+import { createAttributeDescriber } from "./attribute-notes.ts";
+import { type Baseline, openBaseline } from "./baseline.ts";
+import { type InspectedGate, inspectGate } from "./standing.ts";
 import { listUnlocks } from "./unlocks.ts";
 import type { ReviewView, SubjectView } from "./views.ts";
 
 /** Lists every subject of a gate with its digests, and what approving the gate unlocks. */
 export async function review(ws: Workspace, id: string, choice: RunChoice): Promise<ReviewView> {
-  const examined = await examine(ws, id, choice);
-  const { state, gate, bound, standing } = examined;
+  const inspected = await inspectGate(ws, id, choice);
+  const { state, gate, bound, standing } = inspected;
 
-  const masker = maskerFor(ws, state.plan);
-  const baseline = await baselineOf(ws, examined, gate, bound);
+  const masker = createPlanMasker(ws, state.plan);
+  const baseline = await openBaseline(ws, inspected, gate, bound);
 
   return {
     run: state.run,
@@ -24,20 +24,20 @@ export async function review(ws: Workspace, id: string, choice: RunChoice): Prom
     gate: id,
     standing,
     against: baseline.against,
-    subjects: await subjectViews(examined, baseline, masker).finally(baseline.close),
+    subjects: await buildSubjectViews(inspected, baseline, masker).finally(baseline.close),
     missing: bound.missing,
-    ...listUnlocks(examined, gate, masker),
+    ...listUnlocks(inspected, gate, masker),
   };
 }
 
-async function subjectViews(
-  { state, decision, bound }: Examined,
+async function buildSubjectViews(
+  { state, decision, bound }: InspectedGate,
   baseline: Baseline,
   masker: Masker,
 ): Promise<SubjectView[]> {
   const [before, after] = [await baseline.subjects(), bound.subjects];
   const last = baseline.against === "decision" ? decision : undefined;
-  const noteOn = await attributeNotes(before, coveredBy(state, last, bound), baseline, masker);
+  const noteOn = await createAttributeDescriber(before, coveredBy(state, last, bound), baseline, masker);
   const keys = Object.keys({ ...before, ...after }).filter((key) => !isAttributeKey(key));
 
   return keys.sort().map((key) => {

@@ -7,9 +7,9 @@ import { positionOf } from "../../../rules/position.ts";
 import { type Standing, standingOf } from "../../../rules/standings.ts";
 import type { GateStep } from "../../../workflow/plan.ts";
 import { withUpstream } from "../../../workflow/structure.ts";
-import { costOfRun } from "../../budget/totals.ts";
-import { type RunChoice, type Selected, selectGate } from "../../runs/select.ts";
-import { judge, shownStateOf } from "../../runs/standings.ts";
+import { computeRunCost } from "../../budget/totals.ts";
+import { type RunChoice, type SelectedRun, selectGate } from "../../runs/select.ts";
+import { evaluateRunGates, getShownState } from "../../runs/standings.ts";
 import type { Workspace } from "../../workspace.ts";
 import { withWriter } from "../status.ts";
 import { describeLastSeen, summarizeInForce } from "./decisions.ts";
@@ -17,7 +17,7 @@ import { findObstacles, listGatesForObstacles } from "./obstacles.ts";
 import { listRefusedDecisions } from "./refusals.ts";
 import type { StandingView, UpstreamView } from "./views.ts";
 
-export interface Examined extends Selected {
+export interface InspectedGate extends SelectedRun {
   readonly driven: boolean;
   readonly gate: GateStep;
   readonly bound: Bound;
@@ -26,17 +26,17 @@ export interface Examined extends Selected {
 }
 
 export async function gateStanding(ws: Workspace, id: string, choice: RunChoice): Promise<StandingView> {
-  return (await examine(ws, id, choice)).standing;
+  return (await inspectGate(ws, id, choice)).standing;
 }
 
 /** Reads the files once, so that the digest in `standing` is that of the subjects returned with it. */
-export async function examine(ws: Workspace, id: string, choice: RunChoice): Promise<Examined> {
+export async function inspectGate(ws: Workspace, id: string, choice: RunChoice): Promise<InspectedGate> {
   const { gate, ...selected } = await selectGate(ws, id, choice);
   const seen = await withWriter(selected);
   const { state, driven } = seen;
 
   const { plan } = state;
-  const standings = await judge(ws, seen, listGatesForObstacles(plan, gate));
+  const standings = await evaluateRunGates(ws, seen, listGatesForObstacles(plan, gate));
   const own = standingOf(standings, id);
   const { bound, canvass, decision } = own;
 
@@ -46,7 +46,7 @@ export async function examine(ws: Workspace, id: string, choice: RunChoice): Pro
 
   const standing = {
     status: positionOf(state, driven).status,
-    state: shownStateOf(own),
+    state: getShownState(own),
     digest: bound.digest,
     last: decision ? summarizeInForce(state, decision) : null,
     ...describeLastSeen(seen, gate, bound, decision),
@@ -54,20 +54,20 @@ export async function examine(ws: Workspace, id: string, choice: RunChoice): Pro
     obstacles: await findObstacles(ws, seen, gate, standings),
     replaced: seen.project.history.replaced.has(plan.digest),
     ...(canvass && { approvers: { quorum: canvass.quorum, signed_by: canvass.signedBy } }),
-    rests_on: upstream.map((other) => upstreamView(standingOf(standings, other.id))),
-    cost: costOfRun(state, driven),
+    rests_on: upstream.map((other) => buildUpstreamView(standingOf(standings, other.id))),
+    cost: computeRunCost(state, driven),
   };
 
   return { ...seen, gate, bound, decision, standing };
 }
 
-function upstreamView(standing: Standing): UpstreamView {
+function buildUpstreamView(standing: Standing): UpstreamView {
   const { step, blocking, changed } = standing;
 
   return {
     id: step.id,
     level: step.gate.level,
-    state: shownStateOf(standing),
+    state: getShownState(standing),
     blocking,
     changed: changed.length,
     decided_at: standing.decision?.event.at ?? null,

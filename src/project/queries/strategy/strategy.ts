@@ -12,7 +12,13 @@ import { compareChallengers, pickBestChallenger } from "../../../routing/propose
 import type { Store } from "../../../store/store.ts";
 import type { Plan } from "../../../workflow/plan.ts";
 import type { Workspace } from "../../workspace.ts";
-import { comparisonView, defaultView, measureView, type StrategyView, type TaskView } from "./views.ts";
+import {
+  buildComparisonView,
+  buildDefaultView,
+  buildMeasureView,
+  type StrategyView,
+  type TaskView,
+} from "./views.ts";
 
 /** Filters tasks. A member that is absent matches any. */
 export interface TaskChoice {
@@ -21,17 +27,17 @@ export interface TaskChoice {
 }
 
 /** `proviso strategy`: compares the agents of each task by their past runs. It changes nothing. */
-export async function compareAgents(ws: Workspace, choice: TaskChoice = {}): Promise<StrategyView> {
+export async function getStrategy(ws: Workspace, choice: TaskChoice = {}): Promise<StrategyView> {
   const store = await ws.store();
   if (!store) return { tasks: [], broken: [] };
 
   const project = await readProject(store);
   const { tasks, broken } = await readHistory(store);
 
-  return { tasks: tasks.filter(matching(choice)).map((task) => taskView(task, project)), broken };
+  return { tasks: tasks.filter(matchTasks(choice)).map((task) => buildTaskView(task, project)), broken };
 }
 
-export function matching(choice: TaskChoice): (task: Required<TaskChoice>) => boolean {
+export function matchTasks(choice: TaskChoice): (task: Required<TaskChoice>) => boolean {
   return ({ kind, step }) => (choice.kind ?? kind) === kind && (choice.step ?? step) === step;
 }
 
@@ -78,7 +84,7 @@ async function replay(
   return { state, events };
 }
 
-function taskView(task: TaskHistory, { strategies }: ProjectState): TaskView {
+function buildTaskView(task: TaskHistory, { strategies }: ProjectState): TaskView {
   const { kind, step } = task;
   const last = strategies.get(keyOfTask(kind, step));
   const challenges = compareChallengers(task, adoptedFor(strategies, kind, step)?.agent);
@@ -88,9 +94,9 @@ function taskView(task: TaskHistory, { strategies }: ProjectState): TaskView {
     step,
     agents: [...task.agents]
       .filter(([, { trials }]) => trials.length > 0)
-      .map(([agent, { trials }]) => ({ agent, ...measureView(measureTrials(trials)) })),
-    comparisons: challenges.map(comparisonView),
+      .map(([agent, { trials }]) => ({ agent, ...buildMeasureView(measureTrials(trials)) })),
+    comparisons: challenges.map(buildComparisonView),
     proposal: pickBestChallenger(challenges)?.agent ?? null,
-    default: last ? defaultView(last) : null,
+    default: last ? buildDefaultView(last) : null,
   };
 }

@@ -48,7 +48,7 @@ export interface DefaultView {
   readonly at: string;
 }
 
-export function measureView({ cases, acceptance, cost, p95Ms }: AgentMetrics): MeasureView {
+export function buildMeasureView({ cases, acceptance, cost, p95Ms }: AgentMetrics): MeasureView {
   return {
     cases,
     acceptance: Number(formatRounded(acceptance, 4)),
@@ -58,7 +58,7 @@ export function measureView({ cases, acceptance, cost, p95Ms }: AgentMetrics): M
   };
 }
 
-export function comparisonView({
+export function buildComparisonView({
   agent,
   baseline,
   paired,
@@ -67,12 +67,14 @@ export function comparisonView({
   return {
     agent,
     baseline,
-    paired: paired ? { agent: measureView(paired.challenger), baseline: measureView(paired.baseline) } : null,
+    paired: paired
+      ? { agent: buildMeasureView(paired.challenger), baseline: buildMeasureView(paired.baseline) }
+      : null,
     shortfalls,
   };
 }
 
-export function defaultView(event: StrategyFact & Envelope): DefaultView {
+export function buildDefaultView(event: StrategyFact & Envelope): DefaultView {
   const { type, kind, step, agent, revision, source, actor: by, at } = event;
 
   return { kind, step, agent, revoked: type === "strategy_revoked", revision, source, by, at };

@@ -14,9 +14,9 @@ import { describeSensitivity, findContentSensitivity } from "../../../subjects/s
 import type { Evidence } from "../../../verifiers/evidence.ts";
 import type { Declaration, VerificationResult } from "../../../verifiers/result.ts";
 import { MissingValue, render } from "../../../workflow/template.ts";
-import { otherHolderOf } from "../../runs/holder.ts";
+import { findOtherRunner } from "../../runs/holder.ts";
 import { selectRun } from "../../runs/select.ts";
-import { maskerFor, type Workspace } from "../../workspace.ts";
+import { createPlanMasker, type Workspace } from "../../workspace.ts";
 import { findRemoteRefusal } from "../review/remote-content.ts";
 import type { Judged } from "./judged.ts";
 
@@ -37,7 +37,7 @@ export async function judgedAttempt(ws: Workspace, run: string, id: string): Pro
     throw new ProvisoError("ATTEMPT_NOT_FOUND", `No such attempt of run ${run} gave a verdict. See its log.`);
   }
 
-  const kept = await keptAs(digest, store.blobs);
+  const kept = await readVerifiedBlob(digest, store.blobs);
   if (!kept && project.redacted.has(digest))
     throw new ProvisoError("EVIDENCE_NOT_FOUND", "The result was redacted.");
   if (!kept) {
@@ -49,20 +49,20 @@ export async function judgedAttempt(ws: Workspace, run: string, id: string): Pro
 
     const { sha256, size_bytes, format, filename = slot } = declaration;
     const digest = `sha256:${sha256}`;
-    const named = pathOf(state, attempt as Attempt, slot);
-    const holder = otherHolderOf(ws, { state, project });
+    const named = findSlotPath(state, attempt as Attempt, slot);
+    const runner = findOtherRunner(ws, { state, project });
     // A document cannot be masked, so if the workflow has secrets, only a copy that a decision stored is
     // served.
     const hasSecrets = state.plan.secrets.length > 0;
-    const path = hasSecrets || holder ? undefined : named;
+    const path = hasSecrets || runner ? undefined : named;
     // Format 1 also stored the targets of links. If the link is gone, its target cannot be checked, so it is
     // not served.
     const isKnown = state.started.format || (named !== undefined && existsSync(resolve(ws.dir, named)));
     const bytes =
-      (isKnown ? await keptAs(digest, store.blobs) : undefined) ??
-      (path === undefined ? undefined : await fileAs(digest, size_bytes, resolve(ws.dir, path)));
+      (isKnown ? await readVerifiedBlob(digest, store.blobs) : undefined) ??
+      (path === undefined ? undefined : await readVerifiedFile(digest, size_bytes, resolve(ws.dir, path)));
 
-    const masker = maskerFor(ws, state.plan);
+    const masker = createPlanMasker(ws, state.plan);
     const key = keyOfPath(named === undefined ? filename : relative(ws.dir, resolve(ws.dir, named)));
     const version = { digest, look: ws.files.look(), bytes };
     const refusal =
@@ -79,8 +79,8 @@ export async function judgedAttempt(ws: Workspace, run: string, id: string): Pro
 
     const reason = hasSecrets
       ? `no copy of ${filename} was kept, and the project's own may hold one of the workflow's secrets`
-      : holder
-        ? `no copy of ${filename} was kept, and the file is with the runner ${holder}`
+      : runner
+        ? `no copy of ${filename} was kept, and the file is with the runner ${runner}`
         : `${filename} has changed or moved since it was judged, and no copy was kept`;
 
     return { kind: "unusable", reason, declaration };
@@ -96,14 +96,14 @@ export async function judgedAttempt(ws: Workspace, run: string, id: string): Pro
   };
 }
 
-async function keptAs(digest: Digest, blobs: Blobs): Promise<Buffer | undefined> {
+async function readVerifiedBlob(digest: Digest, blobs: Blobs): Promise<Buffer | undefined> {
   const pieces = await blobs.read(digest);
   const bytes = pieces && (await buffer(pieces));
 
   return bytes && digestOf(bytes) === digest ? bytes : undefined;
 }
 
-async function fileAs(digest: Digest, size: number, path: string): Promise<Buffer | undefined> {
+async function readVerifiedFile(digest: Digest, size: number, path: string): Promise<Buffer | undefined> {
   const found = await stat(path).catch(() => undefined);
   if (!found?.isFile() || found.size !== size) return undefined;
 
@@ -113,7 +113,7 @@ async function fileAs(digest: Digest, size: number, path: string): Promise<Buffe
 }
 
 /** The path that the step would read now. It may have read another, so the caller must compare digests. */
-function pathOf(state: RunState, { intent }: Attempt, slot: string): string | undefined {
+function findSlotPath(state: RunState, { intent }: Attempt, slot: string): string | undefined {
   const step = state.plan.byId.get(intent.step);
   if (step?.action?.kind !== "verify") return undefined;
 

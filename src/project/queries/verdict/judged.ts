@@ -28,31 +28,33 @@ export async function citedPlace(judged: Judged, requirement: string, number: st
   const { citations } = judged.result.outcome.requirements.find(({ id }) => id === requirement) ?? {};
   const citation = citations?.find((_, index) => `${index + 1}` === number);
   if (!citation)
-    throw notFound("The result has no such citation. Give a requirement's id, and a number from 1.");
+    throw createNotFoundError(
+      "The result has no such citation. Give a requirement's id, and a number from 1.",
+    );
 
-  return placeOf(citation, await evidenceIn(judged, citation.slot), extractor);
+  return placeOf(citation, await openSlot(judged, citation.slot), extractor);
 }
 
 /**
  * The file that was judged in a slot. Callers name a slot and not a path, so they can reach no other file.
  */
 export async function judgedFile(judged: Judged, slot: string): Promise<Uint8Array> {
-  const evidence = await evidenceIn(judged, slot);
+  const evidence = await openSlot(judged, slot);
   if (evidence.kind === "media") return evidence.bytes;
 
   const reason = evidence.kind === "unusable" ? evidence.reason : "the slot held no file";
-  throw notFound(`The evidence cannot be shown: ${reason}.`);
+  throw createNotFoundError(`The evidence cannot be shown: ${reason}.`);
 }
 
-async function evidenceIn({ result, open }: Judged, slot: string): Promise<Evidence> {
+async function openSlot({ result, open }: Judged, slot: string): Promise<Evidence> {
   const declaration = own(result.outcome.evidence, slot);
-  if (!declaration) throw notFound("The result has no such slot. Its `evidence` lists them.");
+  if (!declaration) throw createNotFoundError("The result has no such slot. Its `evidence` lists them.");
 
   return declaration.kind === "json"
     ? { kind: "json", value: declaration.value, declaration }
     : open(slot, declaration);
 }
 
-function notFound(message: string): ProvisoError {
+function createNotFoundError(message: string): ProvisoError {
   return new ProvisoError("EVIDENCE_NOT_FOUND", message);
 }
