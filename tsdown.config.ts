@@ -3,33 +3,15 @@ import { defineConfig } from "tsdown";
 import { startInCommonJs } from "./scripts/common-js.ts";
 
 /**
- * Node pays for each file that it loads, and little for code that never runs. So each of these
- * modules shares one chunk with all that it imports statically. Whatever lies behind an `import()`
- * stays out, however much is added there. A module goes to the first chunk that reaches it,
- * so what a plain `run` shares with `verify` must be listed before `cards`.
+ * Node pays for each file that it loads, and hooks run `authorize` and the guard on every tool use. So each of
+ * these modules shares one chunk with all that it imports statically, and that no earlier chunk has.
  */
 const chunks = {
-  // What `verify` shares with `authorize`, so that it need not load the store and the gates.
-  base: [
-    "big.js/big",
-    "cli/invocation",
-    "cli/failure",
-    "cli/hangup",
-    "cli/render/marks",
-    "core/(digest|duration|exact-json|grouped|json|json-depth|pattern|within|words)",
-    "project/locate",
-    "workflow/limits",
-  ],
-  authorize: ["cli/shortcut", "project/workspace", "project/queries/authorize"],
-  layout: ["cli/progress/footer", "cli/render/(table|units)"],
+  // First, so that it stays out of the others. A test checks that those two never load it.
+  zod: ["zod/v4/(?!mini).*/[a-z-]+"],
+  commands: ["cli/program", "cli/invocation", "cli/failure", "cli/hangup"],
+  authorize: ["project/workspace", "project/queries/authorize", "cli/render/answers"],
   guard: ["cli/hooks"],
-  status: ["project/queries/status", "cli/render/status"],
-  commands: ["cli/program"],
-  shapes: ["workflow/yaml-source", "workflow/schema-issues", "workflow/nearest", "zod/v4/(?!mini).*/[a-z-]+"],
-  cards: ["verifiers/card/load", "verifiers/card/link"],
-  verify: ["cli/verify-shortcut", "cli/verify-rows", "verifiers/tables/json-lines"],
-  csv: ["verifiers/tables/csv"],
-  patterns: ["re2js/build/index"],
 };
 
 /**

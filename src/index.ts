@@ -3,6 +3,7 @@ export { ExactNumber } from "./core/exact-number.ts";
 export { type Authorization, authorize } from "./gates/authorize.ts";
 export { evaluateGates } from "./gates/evaluate.ts";
 export type { Decision, DecisionKind, Gate, GateState, GateStatus } from "./gates/gate.ts";
+export type { SpendingView } from "./project/budget/views.ts";
 export type { Handler, HandlerContext } from "./project/open.ts";
 export { type OpenOptions, open, type Project } from "./project/open.ts";
 export { type VerificationResult, type VerifyOptions, verify } from "./project/verify/verify.ts";
@@ -10,7 +11,11 @@ export type {
   AuditView,
   AuthorizationView,
   DecisionView,
+  DiffView,
   GateView,
+  InboxView,
+  LogView,
   RunView,
   StepView,
+  WhyView,
 } from "./project/views.ts";

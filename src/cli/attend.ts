@@ -1,16 +1,16 @@
 import { outcomeOf } from "../project/queries/outcome.ts";
 import type { Reporter, RunView } from "../project/views.ts";
 import { type ExitCode, exitCodes } from "./command.ts";
-import type { Desk } from "./desk.ts";
 import { abortOnInterrupt } from "./interrupt.ts";
 import type { Invocation } from "./invocation.ts";
 import { Narrator } from "./progress/narrator.ts";
 import { renderStop } from "./render/run.ts";
+import type { RunsClient } from "./runs-client.ts";
 
 type Drive = (watch: { signal: AbortSignal; onProgress: Reporter }) => Promise<RunView>;
 
 /** Stays with a run until it stops: shows its progress, and asks a person who is there to decide. */
-export async function attend(call: Invocation, desk: Desk, begin: Drive): Promise<ExitCode> {
+export async function attend(call: Invocation, runs: RunsClient, begin: Drive): Promise<ExitCode> {
   const narrator = new Narrator(call.notes);
   const signal = abortOnInterrupt(() => narrator.interrupted());
   const onProgress: Reporter = (progress) => {
@@ -23,14 +23,16 @@ export async function attend(call: Invocation, desk: Desk, begin: Drive): Promis
 
   if (view.waiting.length > 0 && call.mayPrompt()) {
     const { reviewer } = await import("./review.ts");
-    const review = reviewer(call.out, desk, signal);
+    const review = reviewer(call.out, runs, signal);
     const { run } = view;
 
     while (!signal.aborted) {
       const sequel = await review(view);
       if (sequel === "stop") break;
 
-      view = await (sequel === "look" ? desk.status({ run }) : follow((watch) => desk.proceed(run, watch)));
+      view = await (sequel === "look"
+        ? runs.call("status", { run })
+        : follow((watch) => runs.proceed(run, watch)));
     }
   }
 

@@ -2,9 +2,8 @@ import { resolve } from "node:path";
 import { actorOf, type Environment, kindOfActor } from "../core/actor.ts";
 import { findProject } from "../project/locate.ts";
 import type { Workspace } from "../project/workspace.ts";
-import type { Desk } from "./desk.ts";
-import { localDesk } from "./local-desk.ts";
 import type { Client } from "./remote/client.ts";
+import { createLocalClient, type RunsClient } from "./runs-client.ts";
 import { Screen } from "./terminal/screen.ts";
 import type { Style } from "./terminal/style.ts";
 
@@ -53,10 +52,14 @@ export class Invocation {
   }
 
   /** The runs of the server that was named, or else those of the project here. */
-  async desk(): Promise<Desk> {
+  async runs(): Promise<RunsClient> {
     const client = await this.client();
+    if (!client) return createLocalClient((dir) => this.open(dir), this.path());
 
-    return client ? (await import("./remote/desk.ts")).remoteDesk(client) : localDesk(this);
+    const { createRemoteClient } = await import("./remote/runs-client.ts");
+    const needsFlag = this.server !== process.env.PROVISO_SERVER;
+
+    return createRemoteClient(client, needsFlag ? client.url : undefined);
   }
 
   mayPrompt(): boolean {

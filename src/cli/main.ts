@@ -4,6 +4,7 @@ import { exitCodes } from "./command.ts";
 import { reportFailure } from "./failure.ts";
 import { honourNohup } from "./hangup.ts";
 import { Invocation } from "./invocation.ts";
+import { dispatch } from "./program.ts";
 
 const call = new Invocation();
 
@@ -16,17 +17,8 @@ process.on("uncaughtException", (error) => {
 // Should the work ever be dropped half-way, the exit code must not say yes.
 process.exitCode = exitCodes.failed;
 
-async function perform(args: string[]): Promise<number> {
-  const answer =
-    args[0] === "verify"
-      ? (await import("./verify-shortcut.ts")).verifyShortcut(call, args.slice(1))
-      : (await import("./shortcut.ts")).shortcut(call, args);
-
-  return answer ?? (await import("./program.ts")).dispatch(call, args);
-}
-
 async function main(): Promise<number> {
-  const code = await perform(process.argv.slice(2)).catch((error) => reportFailure(call, error));
+  const code = await dispatch(call, process.argv.slice(2)).catch((error) => reportFailure(call, error));
 
   // All that the answer reports is durable by now, so a fault in closing leaves the exit code alone.
   await call.close().catch((error) => reportFailure(call, error));

@@ -2,7 +2,7 @@ import { Command, CommanderError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { ProvisoError } from "../core/error.ts";
 import { type Definition, type ExitCode, exitCodes, type Family } from "./command.ts";
-import { groups } from "./commands/index.ts";
+import { listCommands } from "./commands/index.ts";
 import { filled } from "./flags.ts";
 import type { Invocation } from "./invocation.ts";
 import { helpStyles, renderExamples, renderOverview } from "./render/help.ts";
@@ -35,6 +35,8 @@ export async function dispatch(call: Invocation, args: readonly string[]): Promi
       code = await perform(call, definition, command);
     });
   };
+
+  const groups = await listCommands((name) => args.includes(name));
 
   for (const [group, definitions] of Object.entries(groups)) {
     for (const definition of definitions) add(program, definition).helpGroup(group);

@@ -1,11 +1,11 @@
 import { ProvisoError } from "../core/error.ts";
 import type { DecideOptions } from "../project/commands/decide.ts";
 import type { DiffView, RefusedDecision, RunView } from "../project/views.ts";
-import type { Desk } from "./desk.ts";
 import { askDecision, askToApprove } from "./prompts.ts";
 import { renderDecision } from "./render/answers.ts";
 import { renderDiff } from "./render/diff.ts";
 import { marked } from "./render/marks.ts";
+import type { RunsClient } from "./runs-client.ts";
 import { visible } from "./terminal/inert.ts";
 import type { Screen } from "./terminal/screen.ts";
 
@@ -15,7 +15,7 @@ type Sequel = "resume" | "look" | "stop";
 /** Gives a function that asks at the gate where a run waits. */
 export function reviewer(
   screen: Screen,
-  desk: Desk,
+  runs: RunsClient,
   signal: AbortSignal,
 ): (view: RunView) => Promise<Sequel> {
   // A request for changes may leave the run where it was. The same question is not put twice.
@@ -25,7 +25,7 @@ export function reviewer(
     const question = questionsOf(view).find(({ key }) => !answered.has(key));
     if (!question) return "stop";
 
-    const shown = await desk.diff(question.gate, { run: view.run });
+    const shown = await runs.call("diff", { gate: question.gate, run: view.run });
     await screen.lines(["", ...renderDiff(shown, screen)]);
     if (shown.digest === null || findApprovalRefusal(shown)) return "stop";
 
@@ -39,7 +39,7 @@ export function reviewer(
         expect: shown.digest,
         seen: shown.last_decision,
       };
-      const decided = await desk.decide(shown.gate, answer.decision, options);
+      const decided = await runs.call("decide", { gate: shown.gate, decision: answer.decision, ...options });
 
       answered.add(question.key);
       await screen.lines(renderDecision({ ...decided, next: [] }, screen));
@@ -75,11 +75,12 @@ function questionsOf(view: RunView): { gate: string; key: string }[] {
 /** Shows what `approve` would approve. If the person agrees, gives what pins the decision to it. */
 export async function confirmApproval(
   screen: Screen,
-  desk: Desk,
+  runs: RunsClient,
   gate: string,
   { run, key }: Pick<DecideOptions, "run" | "key">,
 ): Promise<Pick<DecideOptions, "run" | "expect" | "seen"> | null> {
-  const shown = await desk.diff(gate, { run: await desk.runToDecide(gate, { run }) });
+  const found = await runs.call("findRun", { prefix: run, for: "decision", name: gate });
+  const shown = await runs.call("diff", { gate, run: found.run });
 
   // No one is asked about an approval that can only be refused.
   const refusal = findApprovalRefusal(shown);

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { queryContext } from "../project/context/query.ts";
 import { verifyContext } from "../project/context/verify.ts";
+import { run, text } from "../project/operations/inputs.ts";
 import { verifyInside } from "../project/verify/inside.ts";
-import { run, text } from "./run-tools.ts";
 import { type Tool, tool } from "./tool.ts";
 
 const count = z.int().positive().optional();

@@ -6,9 +6,8 @@ import manifest from "../../package.json" with { type: "json" };
 import { messageOf, ProvisoError } from "../core/error.ts";
 import { stringifyExact } from "../core/exact-json.ts";
 import { openWorkspace } from "../project/workspace.ts";
-import { evidenceTools } from "./evidence-tools.ts";
-import { runTools } from "./run-tools.ts";
 import type { Tool } from "./tool.ts";
+import { loadTools } from "./tools.ts";
 import { StdioTransport } from "./transport.ts";
 
 type Request = RequestHandlerExtra<ServerRequest, ServerNotification>;
@@ -28,7 +27,7 @@ export async function serveMcp(dir: string, stop: AbortSignal): Promise<void> {
   const server = new McpServer({ name: "proviso", version: manifest.version }, { instructions });
   const calls = new Set<Promise<unknown>>();
 
-  for (const tool of [...runTools, ...evidenceTools]) {
+  for (const tool of await loadTools()) {
     const { name, description, input: inputSchema, readOnly: readOnlyHint } = tool;
 
     server.registerTool(

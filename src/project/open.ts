@@ -1,19 +1,21 @@
+// The library's `open`: a project with one method for each operation that the table offers to programs.
 import type { Handler } from "../actions/action.ts";
-import type { DecisionKind } from "../gates/gate.ts";
-import type { Answer, Reply } from "../journal/events.ts";
-import { type AnswerOptions, answerCallback } from "./commands/answer.ts";
-import { cancelRun } from "./commands/cancel.ts";
-import { type DecideOptions, decide } from "./commands/decide.ts";
-import { type ResolveOptions, resolveStep } from "./commands/resolve.ts";
-import { type Retrying, resumeRun } from "./commands/resume.ts";
-import { type Choosing, type StartOptions, startRun } from "./commands/run.ts";
+import { actorOf, kindOfActor } from "../core/actor.ts";
+import { ProvisoError } from "../core/error.ts";
+import { type StartOptions, startRun } from "./commands/run.ts";
 import { existingFolder, findProject } from "./locate.ts";
-import { audit } from "./queries/audit.ts";
-import { type AuthorizeOptions, authorizeOperation } from "./queries/authorize.ts";
-import { status } from "./queries/status.ts";
-import type { RunChoice } from "./runs/select.ts";
-import type { AuditView, AuthorizationView, DecisionView, RunView } from "./views.ts";
-import { openWorkspace } from "./workspace.ts";
+import type { AnyInput } from "./operations/define.ts";
+import {
+  listOperationsAt,
+  loadOperation,
+  type OperationInput,
+  type OperationName,
+  type OperationOperands,
+  type OperationOutput,
+  operations,
+} from "./operations.ts";
+import type { RunView } from "./views.ts";
+import { openWorkspace, type Workspace } from "./workspace.ts";
 
 export type { Handler, HandlerContext } from "../actions/action.ts";
 
@@ -24,18 +26,38 @@ export interface OpenOptions {
   readonly handlers?: Readonly<Record<string, Handler>>;
 }
 
+interface ActorOption {
+  /** Who decided, as `kind:name`, if not this process. Only a program that runs as a person may name a person. */
+  readonly actor?: string;
+}
+
+type Row<Name extends OperationName> = (typeof operations)[Name];
+
+type Options<Name extends OperationName> = Omit<OperationInput<Name>, OperationOperands<Name>[number]> &
+  (Row<Name>["access"] extends "decide" ? ActorOption : unknown) &
+  (Name extends "resume" | "wait" ? { readonly signal?: AbortSignal } : unknown);
+
+/** A method takes its operation's operands by position, and the rest of the input as options. */
+type Method<
+  Name extends OperationName,
+  Input = OperationInput<Name>,
+  Result = Promise<OperationOutput<Name>>,
+> =
+  OperationOperands<Name> extends readonly [infer First extends keyof Input, infer Second extends keyof Input]
+    ? (first: Input[First], second: Input[Second], options?: Options<Name>) => Result
+    : OperationOperands<Name> extends readonly [infer First extends keyof Input]
+      ? (operand: Input[First], options?: Options<Name>) => Result
+      : (options?: Options<Name>) => Result;
+
+type IsOffered<Name extends OperationName> =
+  Row<Name> extends { doors: readonly (infer Door)[] } ? ("library" extends Door ? Name : never) : Name;
+
+type Methods = { [Name in keyof typeof operations as IsOffered<Name>]: Method<Name> };
+
 /** Each method does what the command of its name does, and gives what that prints with `--json`. */
-export interface Project {
+export interface Project extends Methods {
   /** `workflow` is a path from the project's folder, or the workflow itself. */
   run(workflow?: string | object, options?: Omit<StartOptions, "onProgress">): Promise<RunView>;
-  resume(options?: RunChoice & Choosing & Retrying & { readonly signal?: AbortSignal }): Promise<RunView>;
-  status(options?: RunChoice): Promise<RunView>;
-  decide(gate: string, decision: DecisionKind, options?: DecideOptions): Promise<DecisionView>;
-  authorize(operation: string, options?: AuthorizeOptions): Promise<AuthorizationView>;
-  answer(step: string, answer: Reply, options?: AnswerOptions): Promise<RunView>;
-  resolve(step: string, answer: Answer, options?: ResolveOptions): Promise<RunView>;
-  cancel(options?: RunChoice): Promise<RunView>;
-  audit(options?: RunChoice): Promise<AuditView>;
   close(): Promise<void>;
 }
 
@@ -51,22 +73,47 @@ export interface Project {
 export async function open(options: OpenOptions = {}): Promise<Project> {
   const dir = options.dir === undefined ? findProject(".") : existingFolder(options.dir);
   const ws = openWorkspace({ dir, handlers: options.handlers });
+  const methods = await Promise.all(
+    listOperationsAt("library").map(async (name) => [name, await createMethod(ws, name)]),
+  );
 
   return {
+    ...(Object.fromEntries(methods) as Methods),
     run: (workflow = "proviso.yaml", given) => startRun(ws, workflow, given),
-    resume: (given) => resumeRun(ws, choiceFrom(given)),
-    status: (given) => status(ws, choiceFrom(given)),
-    decide: (gate, decision, given) => decide(ws, gate, decision, given),
-    authorize: (operation, given) => authorizeOperation(ws, operation, given),
-    answer: (step, answer, given) => answerCallback(ws, step, answer, choiceFrom(given)),
-    resolve: (step, answer, given) => resolveStep(ws, step, answer, given),
-    cancel: (given) => cancelRun(ws, choiceFrom(given)),
-    audit: (given) => audit(ws, choiceFrom(given)),
     close: () => ws.close(),
   };
 }
 
-/** `cancel(view.run)` from JavaScript must not fall on the newest run instead. */
-function choiceFrom<T extends RunChoice>(given: T | undefined): T | RunChoice | undefined {
-  return typeof given === "string" ? { run: given } : given;
+async function createMethod(
+  ws: Workspace,
+  name: OperationName,
+): Promise<(...args: unknown[]) => Promise<unknown>> {
+  const { operands = [], perform } = await loadOperation(name);
+
+  return async (...args) => {
+    const last = args[operands.length];
+    // `cancel(view.run)` from JavaScript must not fall on the newest run instead.
+    const { actor, ...options } = (typeof last === "string" ? { run: last } : (last ?? {})) as AnyInput;
+    const input = {
+      ...options,
+      ...Object.fromEntries(operands.map((operand, index) => [operand, args[index]])),
+    };
+
+    return perform(
+      actor !== undefined && operations[name].access === "decide" ? actFor(ws, actor) : ws,
+      input,
+    );
+  };
+}
+
+/** A program may name one of its own users, but gains no right by it: an agent cannot name a person. */
+function actFor(ws: Workspace, named: unknown): Workspace {
+  const actor = actorOf({ PROVISO_ACTOR: (typeof named === "string" && named) || JSON.stringify(named) });
+  const [own, wanted] = [kindOfActor(ws.actor), kindOfActor(actor)];
+  if (wanted !== "system" && (own === "human" || own === wanted)) return { ...ws, actor };
+
+  throw new ProvisoError(
+    "ACTOR_NOT_PERMITTED",
+    `This program runs as ${ws.actor}, and may not decide as ${actor}. Name an actor of its own kind, or have a person decide.`,
+  );
 }

@@ -1,242 +1,364 @@
-import type { Actor } from "../core/actor.ts";
-import type { Digest } from "../core/digest.ts";
+// Views are the JSON that operations answer with: what `--json` prints, and what routes, MCP tools and the library give.
+// Each is defined once, as a schema. OpenAPI is made from the schemas, and the types at the end are inferred from them.
+import * as z from "zod";
 import type { ErrorCode } from "../core/error.ts";
-import type { DecisionKind, GateState, Level } from "../gates/gate.ts";
-import type { Finding } from "../journal/audit/finding.ts";
-import type { Choice } from "../journal/choice.ts";
-import type { Cost } from "../journal/cost.ts";
-import type { RunStatus, StepStatus, Waiting } from "../journal/events.ts";
-import type { Facts } from "../journal/facts.ts";
-import type { Recommendation } from "../rules/callback.ts";
-import type { Action, Command } from "../workflow/plan.ts";
-import type { BudgetView } from "./budget/views.ts";
+import { budgetView } from "./budget/views.ts";
+import {
+  actionKind,
+  actor,
+  callbackAnswer,
+  cost,
+  decision,
+  gateState,
+  type Infer,
+  level,
+  resolution,
+  runStatus,
+  shownState,
+  texts,
+} from "./view-parts.ts";
 
 export type { Progress, Reporter } from "../engine/progress.ts";
 export type { Cost } from "../journal/cost.ts";
 
-/** What `run`, `resume` and `status` give. */
-export interface RunView {
-  readonly run: string;
-  readonly workflow: string;
-  readonly plan: Digest;
-  readonly status: RunStatus;
-  readonly steps: readonly StepView[];
-  readonly gates: readonly GateView[];
-  readonly waiting: readonly WaitingView[];
-  readonly budgets: readonly BudgetView[];
-  /** Of the run, with the steps that have no budget. `null` if nothing in it was metered. */
-  readonly cost: Cost | null;
-  /** Why the run stands where it does, in a sentence. */
-  readonly reason: string | null;
-  /** Commands that would move it on. */
-  readonly next: readonly string[];
-  /** The workflow file no longer gives the pinned plan. */
-  readonly workflow_changed: boolean;
-  readonly revoked: boolean;
-  /** A person has started a newer plan. This run may finish its own steps, and authorizes nothing else. */
-  readonly replaced: boolean;
-  /** Set if the run stopped because another run's effect was in doubt. */
-  readonly other_doubt?: OtherDoubt;
-  /** The effects that failed after they had begun, which a retry may repeat. Absent if there is none. */
-  readonly failed_effects?: readonly string[];
-  /** These two on a shared store, for a run that touches a working directory: the runner that holds it. */
-  readonly runner?: string;
-  /** That is another runner, so no file was looked at. */
-  readonly elsewhere?: boolean;
-}
+const stepView = z.object({
+  id: z.string(),
+  status: z.enum([
+    "passed",
+    "failed",
+    "inconclusive",
+    "changes_requested",
+    "rejected",
+    "pending",
+    "running",
+    "waiting",
+    "uncertain",
+    "cancelled",
+  ]),
+  visits: z.int(),
+  /** The `parallel` step that holds it. */
+  parent: z.string().optional(),
+});
 
-export interface OtherDoubt {
-  readonly run: string;
-  readonly step: string;
-  /** If so, the stopped run only needs to be resumed. */
-  readonly resolved: boolean;
-}
+export const gateView = z.object({
+  id: z.string(),
+  level,
+  state: shownState,
+  blocking: z.boolean(),
+  /** The digest of the subjects as they are now. `null` while any is missing. */
+  digest: z.string().nullable(),
+  /** Names the last decision that a decider should know of, or is 0. Pass it as `seen`. */
+  last_decision: z.int(),
+  changed: texts,
+  /** What a person calls each frame among `changed`. Absent if there is none. */
+  labels: z.record(z.string(), z.string()).optional(),
+  blocked_by: texts,
+  /** For a gate with `approvers`: the principals whose signatures count towards the present digest. */
+  approvers: z.object({ quorum: z.int(), signed_by: texts }).optional(),
+});
 
-export interface WaitingView extends Waiting {
-  /** These two for a `callback`. */
-  readonly facts?: Facts;
-  readonly suggestions?: Suggestions;
-}
+const callbackFacts = z.object({
+  steps_done: z.int(),
+  visits: z.int(),
+  observations: z.array(
+    z.object({
+      attempt: z.int(),
+      kind: z.enum(["complete", "no_start", "incomplete"]),
+      outcome: z.enum(["passed", "failed", "inconclusive", "moved", "interrupted", "uncertain", "cancelled"]),
+    }),
+  ),
+  failure: z.string().nullable(),
+  cost: z.string().nullable(),
+  context: z.record(z.string(), z.int()),
+});
 
 /** Advice, which authorizes nothing. */
-export interface Suggestions extends Recommendation {
+const suggestions = z.object({
+  decision: callbackAnswer,
+  reasons: texts,
+  alternatives: z.array(callbackAnswer),
   /** For the step that `advance` leads to, if that has an agent and a candidate is left. */
-  readonly agent:
-    | (Pick<Choice, "basis" | "excluded"> & {
-        readonly name: string;
-        readonly has_execution_permission: false;
-      })
-    | null;
-}
+  agent: z
+    .object({
+      name: z.string(),
+      basis: z.enum(["user-configured", "adopted-default-comparable-outcome", "candidate-policy"]),
+      excluded: z.array(z.object({ agent: z.string(), reason: z.string() })),
+      has_execution_permission: z.literal(false),
+    })
+    .nullable(),
+});
 
-export interface StepView {
-  readonly id: string;
-  readonly status: StepStatus;
-  readonly visits: number;
-  /** The `parallel` step that holds it. */
-  readonly parent?: string;
-}
+const waitingView = z.object({
+  step: z.string(),
+  visit: z.int(),
+  for: z.enum(["decision", "resolution", "budget", "callback"]),
+  /** For `budget`: which one, and the code of its refusal. */
+  budget: z.string().optional(),
+  code: z.string().optional(),
+  /** For `resolution`: the step passed, and files have changed since. Otherwise its outcome is uncertain. */
+  outdated: z.literal(true).optional(),
+  /** For `callback`: what is known, and what is advised. */
+  facts: callbackFacts.optional(),
+  suggestions: suggestions.optional(),
+});
 
-/** `unknown`: approved or waived on files that are with another runner. It blocks and grants as `stale` does. */
-export type ShownState = GateState | "unknown";
+/** Once it is `resolved`, the stopped run only needs to be resumed. */
+const otherDoubt = z.object({ run: z.string(), step: z.string(), resolved: z.boolean() });
 
-export interface GateView {
-  readonly id: string;
-  readonly level: Level;
-  readonly state: ShownState;
-  readonly blocking: boolean;
-  /** Of the subjects as they are now. `null` while any is missing. */
-  readonly digest: Digest | null;
-  /** Names the last decision that a decider should know of, or is 0. Pass it as `seen`. */
-  readonly last_decision: number;
-  readonly changed: readonly string[];
-  /** What a person calls each frame among `changed`. Absent if there is none. */
-  readonly labels?: Readonly<Record<string, string>>;
-  readonly blocked_by: readonly string[];
-  /** For a gate with `approvers`: the principals whose signatures count towards the present digest. */
-  readonly approvers?: { readonly quorum: number; readonly signed_by: readonly string[] };
-}
+export const runView = z.object({
+  run: z.string(),
+  workflow: z.string(),
+  plan: z.string(),
+  status: runStatus,
+  steps: z.array(stepView),
+  gates: z.array(gateView),
+  waiting: z.array(waitingView),
+  budgets: z.array(budgetView),
+  /** The cost of the whole run, including steps that have no budget. `null` if nothing in it was metered. */
+  cost: cost.nullable(),
+  /** Why the run stands where it does, in a sentence. */
+  reason: z.string().nullable(),
+  /** Commands that would move it on. */
+  next: texts,
+  /** The workflow file no longer gives the pinned plan. */
+  workflow_changed: z.boolean(),
+  revoked: z.boolean(),
+  /** A person has started a newer plan. This run may finish its own steps, and authorizes nothing else. */
+  replaced: z.boolean(),
+  /** Set if the run stopped because another run's effect was in doubt. */
+  other_doubt: otherDoubt.optional(),
+  /** The effects that failed after they had begun, which a retry may repeat. Absent if there is none. */
+  failed_effects: texts.optional(),
+  /** On a shared store, for a run that touches a working directory: the runner that holds it. */
+  runner: z.string().optional(),
+  /** True if `runner` is another one than this, so that no file was looked at. */
+  elsewhere: z.boolean().optional(),
+});
 
-export interface RunSummary {
-  readonly run: string;
-  readonly workflow: string;
-  readonly plan: Digest;
+export const runSummary = z.object({
+  run: z.string(),
+  workflow: z.string(),
+  plan: z.string(),
   /** `broken` if its journal does not verify; then the start is unknown too. */
-  readonly status: RunStatus | "broken";
-  readonly started_at: string | null;
-  readonly started_by: Actor | null;
-}
-
-export interface DecisionView {
-  readonly run: string;
-  readonly gate: string;
-  readonly decision: DecisionKind;
-  readonly digest: Digest;
-  /** False if the very same decision already stood. */
-  readonly recorded: boolean;
-  readonly state: GateState;
-  /** After an approval, why an operation stays refused. Absent if none does. */
-  readonly obstacles?: readonly Obstacle[];
-  readonly next: readonly string[];
-}
+  status: z.enum([...runStatus.options, "broken"]),
+  started_at: z.string().nullable(),
+  started_by: actor.nullable(),
+});
 
 /** Something that keeps an operation from happening, and that approving its gate does not lift. */
-export interface Obstacle {
-  readonly operation: string;
-  readonly reason: string;
-}
+export const obstacle = z.object({ operation: z.string(), reason: z.string() });
 
-export interface RefusedDecision {
-  readonly decision: DecisionKind;
-  readonly code: ErrorCode;
-  readonly reason: string;
-}
+export const decisionView = z.object({
+  run: z.string(),
+  gate: z.string(),
+  decision,
+  digest: z.string(),
+  /** False if the very same decision already stood. */
+  recorded: z.boolean(),
+  state: gateState,
+  /** After an approval, why an operation stays refused. Absent if none does. */
+  obstacles: z.array(obstacle).optional(),
+  next: texts,
+});
+
+export const decisionSummary = z.object({
+  decision,
+  actor,
+  /** At a gate with `approvers`. No signature covers `actor`, so these say who decided. */
+  signed_by: texts.optional(),
+  at: z.string(),
+  comment: z.string().nullable(),
+  /** Set if it was made in another run. */
+  run: z.string().optional(),
+});
+
+const refusedDecision = z.object({ decision, code: z.string() as z.ZodType<ErrorCode>, reason: z.string() });
+
+/** A step as the run's plan has it, with templates unfilled. */
+const unlockedStep = z.object({
+  id: z.string(),
+  kind: z.enum([...actionKind.options, "gate"]),
+  command: z.union([z.string(), texts]).nullable(),
+  /** For a `call` step. */
+  handler: z.string().optional(),
+  /** For an `agent` step. */
+  prompt: z.string().optional(),
+});
 
 /** What approving a gate lets happen. */
-export interface Unlocks {
-  readonly operations: readonly { readonly name: string; readonly steps: readonly UnlockedStep[] }[];
-  readonly budgets: readonly (BudgetView & { readonly steps: readonly UnlockedStep[] })[];
-}
+export const unlocks = z.object({
+  operations: z.array(z.object({ name: z.string(), steps: z.array(unlockedStep) })),
+  budgets: z.array(budgetView.extend({ steps: z.array(unlockedStep) })),
+});
 
-/** As the run's plan has it, with templates unfilled. */
-export interface UnlockedStep {
-  readonly id: string;
-  readonly kind: Action["kind"] | "gate";
-  readonly command: Command | null;
-  /** For a `call` step. */
-  readonly handler?: string;
-  /** For an `agent` step. */
-  readonly prompt?: string;
-}
+export const authorizationView = z.object({
+  run: z.string().nullable(),
+  operation: z.string(),
+  authorized: z.boolean(),
+  explanation: z.string(),
+  next: texts,
+});
 
-export interface AuthorizationView {
-  readonly run: string | null;
-  readonly operation: string;
-  readonly authorized: boolean;
-  readonly explanation: string;
-  readonly next: readonly string[];
-}
-
-export interface WhyView {
-  readonly run: string;
+export const whyView = z.object({
+  run: z.string(),
   /** The gate, step or operation that was asked about. */
-  readonly target: string;
+  target: z.string(),
   /** The clauses of `causes`, joined by "; ". */
-  readonly explanation: string;
+  explanation: z.string(),
   /** From the refusal down to its roots. */
-  readonly causes: readonly { readonly gate: string | null; readonly depth: number; readonly text: string }[];
-  readonly next: readonly string[];
-}
+  causes: z.array(z.object({ gate: z.string().nullable(), depth: z.int(), text: z.string() })),
+  next: texts,
+});
 
-export interface DiffView {
-  readonly run: string;
-  readonly gate: string;
-  readonly digest: Digest | null;
-  readonly grants: readonly string[];
-  readonly unlocks: Unlocks;
-  /** As in `GateView`. */
-  readonly last_decision: number;
-  /** The decisions that this actor would be refused now. */
-  readonly refusals: readonly RefusedDecision[];
-  /** The decision in force, which the changes are measured from. With none, every subject is `added`. */
-  readonly since: DecisionSummary | null;
-  /** The decision that `last_decision` names, if that is not the one in force. */
-  readonly newest?: DecisionSummary;
-  readonly changes: readonly Change[];
-  readonly missing: readonly { readonly key: string; readonly label?: string; readonly reason: string }[];
-}
+/** The `label` of a frame of context is its citation. */
+export const subject = z.object({ key: z.string(), label: z.string().optional() });
 
-export interface DecisionSummary {
-  readonly decision: DecisionKind;
-  readonly actor: Actor;
-  /** At a gate with `approvers`. No signature covers `actor`, so these say who decided. */
-  readonly signed_by?: readonly string[];
-  readonly at: string;
-  readonly comment: string | null;
-  /** Set if it was made in another run. */
-  readonly run?: string;
-}
-
-export interface Change {
-  readonly key: string;
-  /** For a frame of context, its citation. */
-  readonly label?: string;
-  readonly change: "added" | "removed" | "changed";
+export const change = subject.extend({
+  change: z.enum(["added", "removed", "changed"]),
   /** Unified diff hunks, from the first `@@` line on. `null` if `note` says why there are none; there may be both. */
-  readonly patch: string | null;
-  readonly note: string | null;
+  patch: z.string().nullable(),
+  note: z.string().nullable(),
+});
+
+export const diffView = z.object({
+  run: z.string(),
+  gate: z.string(),
+  digest: z.string().nullable(),
+  grants: texts,
+  unlocks,
+  last_decision: gateView.shape.last_decision,
+  /** The decisions that this actor would be refused now. */
+  refusals: z.array(refusedDecision),
+  /** The decision in force, which the changes are measured from. With none, every subject is `added`. */
+  since: decisionSummary.nullable(),
+  /** The decision that `last_decision` names, if that is not the one in force. */
+  newest: decisionSummary.optional(),
+  changes: z.array(change),
+  missing: z.array(subject.extend({ reason: z.string() })),
+});
+
+export const attemptSummary = z.object({
+  /** Counts the run's attempts from 1. */
+  id: z.int(),
+  step: z.string(),
+  visit: z.int(),
+  /** Counts within the visit, for the step or item. */
+  attempt: z.int(),
+  item: z.string().nullable(),
+  started_at: z.string(),
+  /** `null` until it is settled. */
+  outcome: z.string().nullable(),
+  reason: z.string().nullable(),
+});
+
+const finding = z.object({
+  journal: z.string().nullable(),
+  /** The event's number in its journal. */
+  seq: z.int().nullable(),
+  /** The line, when an export was checked. */
+  line: z.int().optional(),
+  cause: z.enum([
+    "unreadable",
+    "altered",
+    "missing",
+    "duplicate",
+    "reordered",
+    "foreign",
+    "chain",
+    "head",
+    "unpinned",
+    "orphan",
+    "outcome",
+    "evidence",
+    "signature",
+    "unreleased",
+    "blob",
+    "index",
+  ]),
+  message: z.string(),
+});
+
+export const auditView = z.object({
+  ok: z.boolean(),
+  journals: z.int(),
+  events: z.int(),
+  /** How many blobs were checked. An export holds none. */
+  blobs: z.int(),
+  /** How many of those a person removed with `proviso redact`. */
+  redacted: z.int(),
+  findings: z.array(finding),
+});
+
+const doubt = z.object({
+  attempt: z.int(),
+  item: z.string().nullable(),
+  reason: z.string(),
+  answers: z.array(resolution),
+});
+
+/** One thing that waits for a person. */
+const inboxItem = waitingView.extend({
+  /** A `resume` is for a run that stopped at another run's doubt. */
+  for: z.enum([...waitingView.shape.for.options, "resume"]),
+  run: z.string(),
+  workflow: z.string(),
+  since: z.string(),
+  /** For a `decision`: the operations that it would unlock. */
+  grants: texts.optional(),
+  /** For a `decision`: the newest one at this gate in another run with the same inputs, since this run began. */
+  decided_elsewhere: decisionSummary.extend({ used: z.boolean() }).optional(),
+  /** For a `budget`: where it stands, and the limits that would let the run go on. */
+  totals: budgetView.optional(),
+  needs: z
+    .object({ max: z.string(), max_per_call: z.string(), max_tokens: z.int().nullable() })
+    .partial()
+    .optional(),
+  /** For a `resolution`. */
+  doubt: doubt.optional(),
+  /** For a `resolution`: the run was cancelled, so the answer only frees the target for other runs. */
+  cancelled: z.literal(true).optional(),
+  /** For a `resume`. */
+  other_doubt: otherDoubt.optional(),
+});
+
+export const inboxView = z.object({
+  /** Oldest first. */
+  items: z.array(inboxItem),
+  /** Unfinished runs whose journals do not verify, so that nobody knows what they wait for. */
+  broken: texts,
+});
+
+export type StepView = Infer<typeof stepView>;
+export type GateView = Infer<typeof gateView>;
+export type ShownState = Infer<typeof shownState>;
+export type Suggestions = Infer<typeof suggestions>;
+export type WaitingView = Infer<typeof waitingView>;
+export type OtherDoubt = Infer<typeof otherDoubt>;
+export type RunView = Infer<typeof runView>;
+export type RunSummary = Infer<typeof runSummary>;
+export type Obstacle = Infer<typeof obstacle>;
+export type DecisionView = Infer<typeof decisionView>;
+export type DecisionSummary = Infer<typeof decisionSummary>;
+export type RefusedDecision = Infer<typeof refusedDecision>;
+export type UnlockedStep = Infer<typeof unlockedStep>;
+export type Unlocks = Infer<typeof unlocks>;
+export type AuthorizationView = Infer<typeof authorizationView>;
+export type WhyView = Infer<typeof whyView>;
+export type Change = Infer<typeof change>;
+export type DiffView = Infer<typeof diffView>;
+export type AuditView = Infer<typeof auditView>;
+export type Doubt = Infer<typeof doubt>;
+export type InboxItem = Infer<typeof inboxItem>;
+export type InboxView = Infer<typeof inboxView>;
+
+export interface AttemptLog extends Infer<typeof attemptSummary> {
+  /** Standard output and error as they were interleaved, in pieces. It may be gigabytes. */
+  output(): AsyncIterable<Uint8Array>;
 }
 
 export interface LogView {
   readonly run: string;
   readonly attempts: readonly AttemptLog[];
-}
-
-export interface AttemptLog {
-  /** Counts the run's attempts from 1. */
-  readonly id: number;
-  readonly step: string;
-  readonly visit: number;
-  /** Counts within the visit, for the step or item. */
-  readonly attempt: number;
-  readonly item: string | null;
-  readonly started_at: string;
-  /** `null` until it is settled. */
-  readonly outcome: string | null;
-  readonly reason: string | null;
-  /** Standard output and error as they were interleaved, in pieces. It may be gigabytes. */
-  output(): AsyncIterable<Uint8Array>;
-}
-
-export interface AuditView {
-  readonly ok: boolean;
-  readonly journals: number;
-  readonly events: number;
-  /** How many blobs were checked. An export holds none. */
-  readonly blobs: number;
-  /** How many of those a person removed with `proviso redact`. */
-  readonly redacted: number;
-  readonly findings: readonly Finding[];
 }
 
 export interface GcView {

@@ -40,6 +40,8 @@ export interface Call<Body, Query> {
   stillAuthorized(): Promise<boolean>;
 }
 
+export const readsRuns = { method: "GET", scope: "runs:read", codes: "proviso" } as const;
+
 /** Infers a route's types from its schemas. */
 export function route<Body, Query, Reply>(definition: Route<Body, Query, Reply>): Route {
   return definition as Route;

@@ -15,8 +15,8 @@ import { httpServer, listen } from "./listen.ts";
 import { openLog } from "./log.ts";
 import { Metrics } from "./metrics.ts";
 import { problemOf, problemType } from "./problem.ts";
-import { routes } from "./routes/index.ts";
-import { withOperations } from "./routes/operations.ts";
+import { loadRoutes } from "./routes/index.ts";
+import { withServerRoutes } from "./routes/server.ts";
 
 export interface ServeOptions {
   readonly host: string;
@@ -49,7 +49,7 @@ export async function serve(ws: Workspace, options: ServeOptions): Promise<Servi
   try {
     const listening = await listen(server, options.host, options.port);
     const door = await openDoor(claim, listening, options, limits);
-    const listener = listenerOf(door, options.invitation);
+    const listener = await createListener(door, options.invitation);
     const { url } = door.service.settings;
 
     server.removeAllListeners("request").on("request", listener);
@@ -85,8 +85,8 @@ async function openDoor(
   return new Door(service, listening, limits, metrics);
 }
 
-function listenerOf(door: Door, invitation: Invitation | undefined): RequestListener {
-  const app = createApp(withOperations(routes, door.metrics), door, invitation);
+async function createListener(door: Door, invitation: Invitation | undefined): Promise<RequestListener> {
+  const app = createApp(withServerRoutes(await loadRoutes(), door.metrics), door, invitation);
   const unreadable = new ProvisoError("REQUEST_INVALID", "The request's path or `Host` is malformed.");
 
   return getRequestListener(app.fetch, {

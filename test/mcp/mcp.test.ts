@@ -57,7 +57,9 @@ afterAll(() => client.close().then(() => project.cleanUp()));
 test("the tools are those that the manual lists, and none decides", async () => {
   const names = (await client.listTools()).tools.map(({ name }) => name);
 
-  expect(names).toEqual([...page("mcp.md").matchAll(/^\| `(\w+)`/gm)].map(([, name]) => name));
+  expect(names.toSorted()).toEqual(
+    [...page("mcp.md").matchAll(/^\| `(\w+)`/gm)].map(([, name]) => name).sort(),
+  );
   expect(names.join()).not.toMatch(/approve|decide|waive|resolve|consent|token/);
 });
 
@@ -69,6 +71,7 @@ test("an agent drives a run to its gate, and on only once a person has approved"
   expect((await call("answer", { step: "review", answer: "advance" })).error.code).toBe(
     "CALLBACK_NOT_WAITING",
   );
+  expect((await call("inbox")).items).toMatchObject([{ step: "review", for: "decision" }]);
   expect((await call("why", { target: "publish" })).explanation).toContain("review");
   expect((await call("authorize", { operation: "publish" })).authorized).toBe(false);
 

@@ -4,14 +4,14 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { openWorkspace } from "../../src/project/workspace.ts";
 import { Metrics } from "../../src/server/metrics.ts";
 import { problemSchema } from "../../src/server/problem.ts";
-import { routes } from "../../src/server/routes/index.ts";
-import { withOperations } from "../../src/server/routes/operations.ts";
+import { loadRoutes } from "../../src/server/routes/index.ts";
+import { withServerRoutes } from "../../src/server/routes/server.ts";
 import { serve } from "../../src/server/serve.ts";
 import { scopes } from "../../src/service/service.ts";
 import { createToken } from "../../src/service/tokens.ts";
 import { Scratch, until } from "../support/project.ts";
 
-const table = withOperations(routes, new Metrics());
+const table = withServerRoutes(await loadRoutes(), new Metrics());
 const evidence = table.find(({ path }) => path === "/v1/verification/evidence");
 
 /** Their formats say that readers ignore unknown members. */

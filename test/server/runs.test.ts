@@ -240,7 +240,9 @@ test("with --server, commands print and exit as they do in the project", async (
   ]) {
     const args = [...words.split(" "), "--run", run.slice(0, 8)];
     const [there, here] = await Promise.all([remote(...args), cli(...args)]);
-    expect([there.code, there.stdout, there.stderr], words).toEqual([here.code, here.stdout, here.stderr]);
+    const printed = there.stdout.replaceAll(` --server ${server.url}`, "");
+
+    expect([there.code, printed, there.stderr], words).toEqual([here.code, here.stdout, here.stderr]);
   }
 
   expect((await remote("approve", "review", "--json")).json.error.code).toBe("RUN_AMBIGUOUS");

@@ -8,8 +8,9 @@ const isView = /^[A-Z]\w+View$/;
 /** The members of the library's exports, and of every view: the types that `--json` and the routes answer with. */
 export function membersOfTypes(): { library: string[]; views: string[] } {
   const index = join(source, "index.ts");
-  const files = readdirSync(join(source, "project"), { recursive: true, encoding: "utf8" })
-    .map((name) => join(source, "project", name))
+  const files = readdirSync(source, { recursive: true, encoding: "utf8" })
+    .filter((name) => /^(project|service|hooks)\b/.test(name))
+    .map((name) => join(source, name))
     .filter(
       (path) => path.endsWith(".ts") && /export (interface|type) \w+View\b/.test(readFileSync(path, "utf8")),
     );
@@ -31,7 +32,9 @@ export function membersOfTypes(): { library: string[]; views: string[] } {
     symbol.declarations?.some((node) => node.getSourceFile().fileName.startsWith(source));
 
   function pathsOf(type, path, above = []) {
-    if (above.includes(type) || (above.length > 0 && isView.test(nameOf(type)))) return [];
+    // A view and an exact number are each listed once, under their own name.
+    const isListedApart = isView.test(nameOf(type)) || nameOf(type) === "ExactNumber";
+    if (above.includes(type) || (above.length > 0 && isListedApart)) return [];
 
     const below = (inner, suffix) => pathsOf(inner, path + suffix, [...above, type]);
     if (type.isUnion()) return type.types.flatMap((each) => pathsOf(each, path, above));

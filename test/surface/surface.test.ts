@@ -2,17 +2,20 @@ import { readFileSync } from "node:fs";
 import { Command } from "commander";
 import { describe, expect, test } from "vitest";
 import { exitCodes } from "../../src/cli/command.ts";
-import { groups } from "../../src/cli/commands/index.ts";
+import { listCommands } from "../../src/cli/commands/index.ts";
 import { kinds } from "../../src/core/error.ts";
-import { evidenceTools } from "../../src/mcp/evidence-tools.ts";
-import { runTools } from "../../src/mcp/run-tools.ts";
-import { routes } from "../../src/server/routes/index.ts";
+import { loadTools } from "../../src/mcp/tools.ts";
+import { loadRoutes } from "../../src/server/routes/index.ts";
 import { keysOfSchema, membersOfTypes } from "./members.ts";
 
 // These files list what users' programs rely on. A line may be added (`npx vitest run test/surface -u`).
 // Once released, none may change or go.
 const pinned = (name, lines) =>
   expect(`${[...new Set(lines)].sort().join("\n")}\n`).toMatchFileSnapshot(`${name}.txt`);
+
+const groups = await listCommands(() => true);
+const routes = await loadRoutes();
+const tools = await loadTools();
 
 const keysOf = (schema) => Object.keys(schema?.shape ?? {});
 
@@ -62,10 +65,7 @@ describe("what must keep working is pinned:", () => {
   test("MCP tools", () =>
     pinned(
       "tools",
-      [...runTools, ...evidenceTools].flatMap(({ name, input }) => [
-        name,
-        ...keysOf(input).map((key) => `${name}.${key}`),
-      ]),
+      tools.flatMap(({ name, input }) => [name, ...keysOf(input).map((key) => `${name}.${key}`)]),
     ));
 
   test.each(["workflow", "card"])("the keys of a %s", (kind) => {

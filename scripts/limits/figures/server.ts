@@ -4,7 +4,7 @@ import * as commandsWorker from "../../../src/cli/commands/worker.ts";
 import * as reviewContent from "../../../src/project/queries/review/content.ts";
 import * as serverLimits from "../../../src/server/limits.ts";
 import * as routesEvidence from "../../../src/server/routes/evidence.ts";
-import * as runsStreams from "../../../src/server/routes/runs/streams.ts";
+import * as runsStreams from "../../../src/server/routes/streams.ts";
 import * as bindingsGroups from "../../../src/service/bindings/groups.ts";
 import * as bindingsSamples from "../../../src/service/bindings/samples.ts";
 import * as checkerJobs from "../../../src/service/checker/jobs.ts";

@@ -21,10 +21,10 @@ export const answer: Definition<RunFlag & { visit?: number }, [string, (typeof a
       .addOption(runFlag()),
 
   async act(call, { run, visit }, step, given) {
-    const desk = await call.desk();
+    const runs = await call.runs();
     const { renderAnswer } = await import("../render/run.ts");
 
-    const view = await desk.answer(step, given, { run, visit });
+    const view = await runs.call("answer", { step, answer: given, run, visit });
 
     await call.show(view, (_view, style) => renderAnswer(step, given, view, style));
     return exitCodes.succeeded;

@@ -1,6 +1,5 @@
-import type { Definition } from "../command.ts";
+import { type Definition, exitCodes } from "../command.ts";
 import { filled, type RunFlag, runFlag } from "../flags.ts";
-import { answerAuthorize } from "../shortcut.ts";
 
 export const authorize: Definition<RunFlag & { rev?: string }, [string]> = {
   name: "authorize",
@@ -15,5 +14,18 @@ export const authorize: Definition<RunFlag & { rev?: string }, [string]> = {
       .argument("<operation>", "an operation that a gate grants")
       .option("--rev <commit>", "read the files that git tracks from this commit", filled)
       .addOption(runFlag()),
-  act: answerAuthorize,
+
+  async act(call, { run, rev }, operation) {
+    const { renderAuthorization } = await import("../render/answers.ts");
+    const { authorizeOperation } = await import("../../project/queries/authorize.ts");
+
+    // Hooks run this on every tool use. So here it calls the query itself: the table's row would load zod.
+    const view =
+      call.server === undefined
+        ? await authorizeOperation(await call.open(), operation, { run, rev })
+        : await (await call.runs()).call("authorize", { operation, run, rev });
+
+    await call.show(view, renderAuthorization);
+    return view.authorized ? exitCodes.succeeded : exitCodes.refused;
+  },
 };

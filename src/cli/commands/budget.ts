@@ -17,10 +17,16 @@ const set: Definition<SetBudgetOptions, [string]> = {
       .addOption(runFlag()),
 
   async act(call, { run, max, maxPerCall, maxTokens }, id) {
-    const desk = await call.desk();
+    const runs = await call.runs();
     const { renderChange } = await import("../render/budget.ts");
 
-    const view = await desk.setBudget(id, { run, max, maxPerCall, maxTokens });
+    const view = await runs.call("setBudget", {
+      budget: id,
+      run,
+      max,
+      max_per_call: maxPerCall,
+      max_tokens: maxTokens,
+    });
 
     await call.show(view, (_view, style) => renderChange(`Set the limits of ${id}`, view, style));
     return exitCodes.succeeded;
@@ -44,10 +50,10 @@ const settle: Definition<SettleOptions, [string]> = {
       .addOption(runFlag()),
 
   async act(call, { run, cost, tokens, comment }, target) {
-    const desk = await call.desk();
+    const runs = await call.runs();
     const { renderChange } = await import("../render/budget.ts");
 
-    const view = await desk.settle(target, { run, cost, tokens, comment });
+    const view = await runs.call("settle", { call: target, run, cost, tokens, comment });
 
     await call.show(view, (_view, style) => renderChange(`Settled ${target}`, view, style));
     return exitCodes.succeeded;
@@ -67,10 +73,10 @@ export const budget: Definition<RunFlag, []> & Family = {
   declare: (command) => command.addOption(runFlag()),
 
   async act(call, { run }) {
-    const desk = await call.desk();
+    const runs = await call.runs();
     const { renderSpending } = await import("../render/budget.ts");
 
-    await call.show(await desk.spending({ run }), renderSpending);
+    await call.show(await runs.call("budget", { run }), renderSpending);
     return exitCodes.succeeded;
   },
 };

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import type { DecisionView } from "../../project/views.ts";
 import { type Definition, type ExitCode, exitCodes } from "../command.ts";
-import type { Desk } from "../desk.ts";
 import { commentFlag, filled, type RunFlag, runFlag, wholeNumber } from "../flags.ts";
 import type { Invocation } from "../invocation.ts";
+import type { RunsClient } from "../runs-client.ts";
 
 interface Flags extends RunFlag {
   readonly comment?: string;
@@ -23,17 +23,17 @@ export const approve: Definition<Flags & { yes?: boolean }, [string]> = {
   declare: (command) => declareDecision(command).option("-y, --yes", "do not show the diff and ask first"),
 
   async act(call, flags, gate) {
-    const desk = await call.desk();
+    const runs = await call.runs();
 
     if (flags.yes || flags.expect !== undefined || !call.mayPrompt()) {
-      return record(call, desk, gate, "approved", flags);
+      return record(call, runs, gate, "approved", flags);
     }
 
     const { confirmApproval } = await import("../review.ts");
-    const shown = await confirmApproval(call.out, desk, gate, flags);
+    const shown = await confirmApproval(call.out, runs, gate, flags);
 
     return shown
-      ? record(call, desk, gate, "approved", { ...shown, ...flags, run: shown.run })
+      ? record(call, runs, gate, "approved", { ...shown, ...flags, run: shown.run })
       : exitCodes.refused;
   },
 };
@@ -44,7 +44,7 @@ export const reject: Definition<Flags, [string]> = {
   remote: true,
   examples: [['reject review -m "not this release"', "reject it, and say why"]],
   declare: declareDecision,
-  act: async (call, flags, gate) => record(call, await call.desk(), gate, "rejected", flags),
+  act: async (call, flags, gate) => record(call, await call.runs(), gate, "rejected", flags),
 };
 
 export const requestChanges: Definition<Flags, [string]> = {
@@ -53,7 +53,7 @@ export const requestChanges: Definition<Flags, [string]> = {
   remote: true,
   examples: [['request-changes review -m "mention the new flag"', "ask for rework"]],
   declare: declareDecision,
-  act: async (call, flags, gate) => record(call, await call.desk(), gate, "changes_requested", flags),
+  act: async (call, flags, gate) => record(call, await call.runs(), gate, "changes_requested", flags),
 };
 
 export const waive: Definition<Flags, [string]> = {
@@ -62,7 +62,7 @@ export const waive: Definition<Flags, [string]> = {
   remote: true,
   examples: [['waive lint -m "the linter is broken"', "a waiver needs a comment"]],
   declare: declareDecision,
-  act: async (call, flags, gate) => record(call, await call.desk(), gate, "waived", flags),
+  act: async (call, flags, gate) => record(call, await call.runs(), gate, "waived", flags),
 };
 
 function declareDecision(command: Command): Command {
@@ -77,13 +77,15 @@ function declareDecision(command: Command): Command {
 
 async function record(
   call: Invocation,
-  desk: Desk,
+  runs: RunsClient,
   gate: string,
   decision: DecisionView["decision"],
   { run, comment, expect, seen, key }: Flags,
 ): Promise<ExitCode> {
   const { renderDecision } = await import("../render/answers.ts");
 
-  await call.show(await desk.decide(gate, decision, { run, comment, expect, seen, key }), renderDecision);
+  const view = await runs.call("decide", { gate, decision, run, comment, expect, seen, key });
+
+  await call.show(view, renderDecision);
   return exitCodes.succeeded;
 }

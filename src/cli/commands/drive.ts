@@ -31,10 +31,10 @@ export const run: Definition<
       .option("--plan <digest>", "refuse any plan but this one", filled),
 
   async act(call, { input: inputs, choose, plan }, typed) {
-    const desk = await call.desk();
+    const runs = await call.runs();
     const { attend } = await import("../attend.ts");
 
-    return attend(call, desk, (watch) => desk.start(typed, { inputs, choose, plan, ...watch }));
+    return attend(call, runs, (watch) => runs.start(typed, { inputs, choose, plan, ...watch }));
   },
 };
 
@@ -53,9 +53,9 @@ export const resume: Definition<RunFlag & ChooseFlag & { retry?: boolean }, []> 
       .option("--retry", "try a failed effect again; a server needs it for any failed run"),
 
   async act(call, { run, choose, retry }) {
-    const desk = await call.desk();
+    const runs = await call.runs();
     const { attend } = await import("../attend.ts");
 
-    return attend(call, desk, (watch) => desk.resume({ run, choose, retry, ...watch }));
+    return attend(call, runs, (watch) => runs.call("resume", { run, choose, retry, ...watch }));
   },
 };

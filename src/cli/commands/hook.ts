@@ -1,7 +1,6 @@
 import { Argument } from "commander";
 import type { Host } from "../../hooks/install.ts";
 import { type Definition, exitCodes, type Family } from "../command.ts";
-import { answerGuard, answerPrePush, answerStop } from "../hooks.ts";
 
 const hosts: readonly Host[] = ["claude-code", "git"];
 
@@ -40,10 +39,16 @@ const uninstall: Definition<unknown, [Host | undefined]> = {
   },
 };
 
-function answering(name: string, summary: string, act: Definition["act"]): Definition {
+function answering(name: string, summary: string, answer: keyof typeof import("../hooks.ts")): Definition {
   const examples = [[`hook ${name} < input`, "try it on what the hook would be given"]] as const;
 
-  return { name, summary, examples, declare: (command) => command, act };
+  return {
+    name,
+    summary,
+    examples,
+    declare: (command) => command,
+    act: async (call) => (await import("../hooks.ts"))[answer](call),
+  };
 }
 
 export const hook: Family = {
@@ -53,8 +58,8 @@ export const hook: Family = {
   members: [
     install,
     uninstall,
-    answering("guard", "answer Claude Code's PreToolUse hook: exit 2 blocks the call", answerGuard),
-    answering("stop", "answer Claude Code's Stop hook with the checks that do not hold", answerStop),
-    answering("pre-push", "answer git's pre-push hook: exit 1 stops the push", answerPrePush),
+    answering("guard", "answer Claude Code's PreToolUse hook: exit 2 blocks the call", "answerGuard"),
+    answering("stop", "answer Claude Code's Stop hook with the checks that do not hold", "answerStop"),
+    answering("pre-push", "answer git's pre-push hook: exit 1 stops the push", "answerPrePush"),
   ],
 };

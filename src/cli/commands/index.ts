@@ -7,6 +7,7 @@ import { completion } from "./completion.ts";
 import { context } from "./context.ts";
 import { approve, reject, requestChanges, waive } from "./decide.ts";
 import { resume, run } from "./drive.ts";
+import { generateCommands } from "./generated.ts";
 import { hook } from "./hook.ts";
 import { cancel, resolve, revoke } from "./intervene.ts";
 import { log } from "./log.ts";
@@ -22,8 +23,9 @@ import { calibrate, verify } from "./verify.ts";
 import { worker } from "./worker.ts";
 import { check, init } from "./workflow.ts";
 
-/** Every command, under its heading in the help. */
-export const groups: Readonly<Record<string, readonly (Definition | Family)[]>> = {
+type Groups = Readonly<Record<string, readonly (Definition | Family)[]>>;
+
+const written = {
   "Set up:": [init, check, hook, completion],
   "Run:": [run, resume, cancel, revoke, resolve, answer, budget],
   "Look:": [status, runs, why, diff, log],
@@ -33,4 +35,11 @@ export const groups: Readonly<Record<string, readonly (Definition | Family)[]>> 
   "Route:": [strategy],
   "Serve:": [serve, worker, token, apply, mcp],
   "Records:": [audit, exportJournal, prove, checkProof, gc, redact, store],
-};
+} satisfies Groups;
+
+/** Every command, under its heading in the help. A generated one has its flags only if `isWanted` says so. */
+export async function listCommands(isWanted: (name: string) => boolean): Promise<Groups> {
+  const { reading, acting } = await generateCommands(isWanted);
+
+  return { ...written, "Run:": [...written["Run:"], ...acting], "Look:": [...written["Look:"], ...reading] };
+}

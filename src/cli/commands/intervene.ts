@@ -12,10 +12,10 @@ export const cancel: Definition<RunFlag, []> = {
   declare: (command) => command.addOption(runFlag()),
 
   async act(call, { run }) {
-    const desk = await call.desk();
+    const runs = await call.runs();
     const { renderStop } = await import("../render/run.ts");
 
-    await call.show(await desk.cancel({ run }), renderStop);
+    await call.show(await runs.call("cancel", { run }), renderStop);
     return exitCodes.succeeded;
   },
 };
@@ -55,10 +55,10 @@ export const resolve: Definition<ResolveFlags, [string, (typeof resolutions)[num
       .addOption(runFlag()),
 
   async act(call, { run, comment, item }, step, resolution) {
-    const desk = await call.desk();
+    const runs = await call.runs();
     const { renderResolution } = await import("../render/run.ts");
 
-    const view = await desk.resolve(step, resolution, { run, comment, item });
+    const view = await runs.call("resolve", { step, resolution, run, comment, item });
 
     await call.show(view, (_view, style) => renderResolution(step, resolution, view, style));
     return exitCodes.succeeded;

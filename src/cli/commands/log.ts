@@ -12,10 +12,10 @@ export const log: Definition<RunFlag, [string | undefined]> = {
   declare: (command) => command.argument("[step]", "only this step").addOption(runFlag()),
 
   async act(call, { run }, step) {
-    const desk = await call.desk();
+    const runs = await call.runs();
     const { logAsJson, logAsText } = await import("../render/log.ts");
 
-    const view = await desk.log({ step, run });
+    const view = await runs.call("log", { step, run });
 
     await call.out.pour(call.json ? logAsJson(view) : logAsText(view, call.out));
     return exitCodes.succeeded;

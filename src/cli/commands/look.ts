@@ -1,6 +1,5 @@
 import { type Definition, exitCodes } from "../command.ts";
 import { positiveInteger, type RunFlag, runFlag } from "../flags.ts";
-import { answerStatus } from "../shortcut.ts";
 
 export const status: Definition<RunFlag, []> = {
   name: "status",
@@ -11,7 +10,14 @@ export const status: Definition<RunFlag, []> = {
     ["status --run 3f2a --json", "get another one, for a script"],
   ],
   declare: (command) => command.addOption(runFlag()),
-  act: answerStatus,
+
+  async act(call, { run }) {
+    const runs = await call.runs();
+    const { renderStatus } = await import("../render/status.ts");
+
+    await call.show(await runs.call("status", { run }), renderStatus);
+    return exitCodes.succeeded;
+  },
 };
 
 export const runs: Definition<{ limit?: number }, []> = {
@@ -22,10 +28,12 @@ export const runs: Definition<{ limit?: number }, []> = {
   declare: (command) => command.option("--limit <count>", "list at most this many", positiveInteger),
 
   async act(call, { limit }) {
-    const desk = await call.desk();
+    const runs = await call.runs();
     const { renderRuns } = await import("../render/runs.ts");
 
-    await call.show({ runs: await desk.runs({ limit }) }, renderRuns);
+    await call.show(await runs.call("runs", { limit }), (view, style) =>
+      renderRuns(view, runs.adaptAdvice("proviso run"), style),
+    );
     return exitCodes.succeeded;
   },
 };
@@ -38,10 +46,10 @@ export const why: Definition<RunFlag, [string]> = {
   declare: (command) => command.argument("<target>", "a gate, a step or an operation").addOption(runFlag()),
 
   async act(call, { run }, target) {
-    const desk = await call.desk();
+    const runs = await call.runs();
     const { renderWhy } = await import("../render/answers.ts");
 
-    await call.show(await desk.why(target, { run }), renderWhy);
+    await call.show(await runs.call("why", { target, run }), renderWhy);
     return exitCodes.succeeded;
   },
 };
@@ -54,10 +62,10 @@ export const diff: Definition<RunFlag, [string]> = {
   declare: (command) => command.argument("<gate>", "the gate").addOption(runFlag()),
 
   async act(call, { run }, gate) {
-    const desk = await call.desk();
+    const runs = await call.runs();
     const { renderDiff } = await import("../render/diff.ts");
 
-    await call.show(await desk.diff(gate, { run }), renderDiff);
+    await call.show(await runs.call("diff", { gate, run }), renderDiff);
     return exitCodes.succeeded;
   },
 };

@@ -22,7 +22,7 @@ export const audit: Definition<RunFlag & { file?: string }, []> = {
 
     const view = file
       ? await (await import("../../project/queries/audit.ts")).auditFile(call.path(file))
-      : await (await call.desk()).audit({ run });
+      : await (await call.runs()).call("audit", { run });
 
     await call.show(view, (_view, style) =>
       renderAudit(view, file ?? (run ? `run ${run}` : "the store"), style),
@@ -39,10 +39,10 @@ export const exportJournal: Definition<RunFlag, []> = {
   declare: (command) => command.addOption(runFlag()),
 
   async act(call, flags) {
-    const desk = await call.desk();
+    const runs = await call.runs();
     const { exportAsJson, exportAsLines } = await import("../render/records.ts");
 
-    const { run, lines } = await desk.export({ run: flags.run });
+    const { run, lines } = await runs.call("export", { run: flags.run });
 
     await call.out.pour(call.json ? exportAsJson(run, lines) : exportAsLines(lines, call.out));
     if (!call.json && !call.out.closed) await call.err.lines([`Exported run ${run}.`]);

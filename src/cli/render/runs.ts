@@ -4,8 +4,9 @@ import { renderNext } from "./marks.ts";
 import { renderTable, stateCell } from "./table.ts";
 import { moment } from "./units.ts";
 
-export function renderRuns({ runs }: { runs: readonly RunSummary[] }, style: Style): string[] {
-  if (runs.length === 0) return ["There are no runs yet.", ...renderNext(["proviso run"], style)];
+/** `start` is the command that would start the first run. */
+export function renderRuns({ runs }: { runs: readonly RunSummary[] }, start: string, style: Style): string[] {
+  if (runs.length === 0) return ["There are no runs yet.", ...renderNext([start], style)];
 
   const rows = runs.map((run) => [
     { text: run.run },

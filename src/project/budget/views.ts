@@ -1,58 +1,63 @@
-import type { Limits } from "../../budgets/limits.ts";
-import type { Amount } from "../../budgets/money.ts";
-import type { Cost } from "../../journal/cost.ts";
+// What `budget` and its subcommands answer with. Amounts are decimal numbers written as text.
+import * as z from "zod";
+import { cost, type Infer, texts } from "../view-parts.ts";
 
-export interface TotalsView {
-  readonly spent: Amount;
+const totalsView = z.object({
+  spent: z.string(),
   /** Held by calls that are running, or whose cost is unknown. */
-  readonly reserved: Amount;
-  readonly unknown_calls: number;
-  /** These two only if the budget has `max_tokens`. */
-  readonly tokens_spent?: number;
-  readonly tokens_reserved?: number;
-}
+  reserved: z.string(),
+  unknown_calls: z.int(),
+  /** The two token counts are present only if the budget has `max_tokens`. */
+  tokens_spent: z.int().optional(),
+  tokens_reserved: z.int().optional(),
+});
 
 /** A budget in the view of a run. A shared one shows the current period, across runs. */
-export interface BudgetView extends TotalsView {
-  readonly id: string;
-  readonly currency: string;
-  readonly max: Amount;
-  readonly max_tokens?: number;
-}
+export const budgetView = totalsView.extend({
+  id: z.string(),
+  currency: z.string(),
+  max: z.string(),
+  max_tokens: z.int().optional(),
+});
 
-/** What `budget`, `budget set` and `budget settle` give. */
-export interface SpendingView {
-  /** `judges` in the view of the calls that belong to no run. */
-  readonly run: string;
-  readonly budgets: readonly BudgetDetail[];
-  /** What judges outside runs have spent of the budgets of scope `run`, if anything. Each execution had the whole limit. */
-  readonly judges?: readonly BudgetDetail[];
-  /** Of the run, with the steps that have no budget. */
-  readonly cost: Cost | null;
-  readonly next: readonly string[];
-}
-
-export interface BudgetDetail extends BudgetView {
-  readonly max_per_call: Amount | null;
-  readonly scope: Limits["scope"];
-  /** The UTC day or month of a shared budget. */
-  readonly period: string | null;
-  readonly by_step: readonly (TotalsView & { readonly step: string })[];
-  readonly by_agent: readonly (TotalsView & { readonly agent: string })[];
-  readonly calls: readonly CallView[];
-}
-
-export interface CallView {
-  readonly run: string;
+const callView = z.object({
+  run: z.string(),
   /** Counts the attempts of its run. */
-  readonly attempt: number;
-  readonly step: string;
-  readonly agent: string | null;
-  readonly status: "running" | "settled" | "unknown";
+  attempt: z.int(),
+  step: z.string(),
+  agent: z.string().nullable(),
+  status: z.enum(["running", "settled", "unknown"]),
   /** What it reserved when it started. */
-  readonly max: Amount;
-  readonly cost: Amount | null;
-  readonly tokens: number | null;
-  readonly started_at: string;
-  readonly ended_at: string | null;
-}
+  max: z.string(),
+  cost: z.string().nullable(),
+  tokens: z.int().nullable(),
+  started_at: z.string(),
+  ended_at: z.string().nullable(),
+});
+
+export const budgetDetail = budgetView.extend({
+  max_per_call: z.string().nullable(),
+  scope: z.enum(["run", "day", "month"]),
+  /** The UTC day or month of a shared budget. */
+  period: z.string().nullable(),
+  by_step: z.array(totalsView.extend({ step: z.string() })),
+  by_agent: z.array(totalsView.extend({ agent: z.string() })),
+  calls: z.array(callView),
+});
+
+export const spendingView = z.object({
+  /** `judges` in the view of the calls that belong to no run. */
+  run: z.string(),
+  budgets: z.array(budgetDetail),
+  /** What judges outside runs have spent of the budgets of scope `run`, if anything. Each execution had the whole limit. */
+  judges: z.array(budgetDetail).optional(),
+  /** The cost of the whole run, including steps that have no budget. */
+  cost: cost.nullable(),
+  next: texts,
+});
+
+export type TotalsView = Infer<typeof totalsView>;
+export type BudgetView = Infer<typeof budgetView>;
+export type CallView = Infer<typeof callView>;
+export type BudgetDetail = Infer<typeof budgetDetail>;
+export type SpendingView = Infer<typeof spendingView>;

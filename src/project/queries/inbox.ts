@@ -7,43 +7,13 @@ import { describeOutdated } from "../../rules/explain-refusal.ts";
 import { attemptsInDoubt, positionOf } from "../../rules/position.ts";
 import type { Records } from "../../rules/records.ts";
 import { stepOf } from "../../workflow/structure.ts";
-import { type Needs, needsOf } from "../budget/advice.ts";
+import { needsOf } from "../budget/advice.ts";
 import { budgetView, type Watched } from "../budget/totals.ts";
-import type { BudgetView } from "../budget/views.ts";
 import { waitingView } from "../runs/callback.ts";
 import { findOtherDoubt } from "../runs/held-effects.ts";
-import type { DecisionSummary, OtherDoubt, WaitingView } from "../views.ts";
+import type { Doubt, InboxItem } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
 import { summarizeRecorded } from "./review/decisions.ts";
-
-/** One thing that waits for a person. */
-export interface InboxItem extends Omit<WaitingView, "for"> {
-  /** A `resume` is for a run that stopped at another run's doubt. */
-  readonly for: WaitingView["for"] | "resume";
-  readonly run: string;
-  readonly workflow: string;
-  readonly since: string;
-  /** For a `decision`: the operations that it would unlock. */
-  readonly grants?: readonly string[];
-  /** For a `decision`: the newest one at this gate in another run with the same inputs, since this run began. */
-  readonly decided_elsewhere?: DecisionSummary & { readonly used: boolean };
-  /** These two for a `budget`. */
-  readonly totals?: BudgetView;
-  readonly needs?: Needs;
-  /** For a `resolution`. */
-  readonly doubt?: Doubt;
-  /** For a `resolution`: the run was cancelled, so the answer only frees the target for other runs. */
-  readonly cancelled?: true;
-  /** For a `resume`. */
-  readonly other_doubt?: OtherDoubt;
-}
-
-export interface Doubt {
-  readonly attempt: number;
-  readonly item: string | null;
-  readonly reason: string;
-  readonly answers: readonly Answer[];
-}
 
 /** From the journals alone: no subject is looked at. */
 export async function itemsOf(ws: Workspace, watched: Watched): Promise<readonly InboxItem[]> {

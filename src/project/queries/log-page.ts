@@ -3,19 +3,11 @@ import type { Content } from "../../store/store.ts";
 import type { Workspace } from "../workspace.ts";
 import { attemptOutput } from "./log.ts";
 import { partOf } from "./log-part.ts";
+import type { LogPage } from "./views.ts";
 
 const mostBytes = 32 * 1024;
 const mostLines = 400;
 const newline = 10;
-
-/** Whole lines, unless one is longer than a page. Pages meet exactly, and split no character. */
-export interface LogPage {
-  /** These three in bytes. */
-  readonly start: number;
-  readonly end: number;
-  readonly size: number;
-  readonly text: string;
-}
 
 /** The page that starts at `from`, or else ends at `before`, or else is the last. */
 export interface LogPlace {

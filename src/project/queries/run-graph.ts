@@ -1,29 +1,8 @@
-import type { Action, Plan, Step } from "../../workflow/plan.ts";
+import type { Plan, Step } from "../../workflow/plan.ts";
 import { childrenOf, grantorsOf } from "../../workflow/structure.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
 import type { Workspace } from "../workspace.ts";
-
-export interface GraphView {
-  readonly run: string;
-  /** In file order, and then `$done` and `$fail` if a step jumps there. */
-  readonly nodes: readonly GraphNode[];
-  readonly edges: readonly GraphEdge[];
-}
-
-export interface GraphNode {
-  readonly id: string;
-  readonly kind: Action["kind"] | "decision" | "end";
-  readonly parent: string | null;
-}
-
-/** For `depends_on` and `requires`, it leads from the gate to what needs it. */
-export interface GraphEdge {
-  readonly from: string;
-  readonly to: string;
-  readonly kind: "order" | "on" | "depends_on" | "requires";
-  /** The outcome of an `on`, or the operation of a `requires`. */
-  readonly label: string | null;
-}
+import type { GraphEdge, GraphNode, GraphView } from "./views.ts";
 
 /** The shape of a run's pinned plan, which never changes. */
 export async function runGraph(ws: Workspace, choice: RunChoice = {}): Promise<GraphView> {

@@ -1,18 +1,10 @@
-import type { Cost } from "../../journal/cost.ts";
 import type { BudgetDetail } from "../budget/views.ts";
-import type { RunSummary } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
 import { spending } from "./budget.ts";
 import { listRuns } from "./runs.ts";
+import type { SpendOverview } from "./views.ts";
 
 const recentRuns = 50;
-
-export interface SpendOverview {
-  /** The `day` and `month` budgets of the recent runs, each as the newest run that has it sees it. */
-  readonly budgets: readonly BudgetDetail[];
-  /** Newest first. The cost of a `broken` one is unknown; another's is `null` if nothing was metered. */
-  readonly runs: readonly (RunSummary & { readonly cost: Cost | null })[];
-}
 
 export async function spendOverview(ws: Workspace): Promise<SpendOverview> {
   const shared = new Map<string, BudgetDetail>();

@@ -1,4 +1,3 @@
-import type { Actor } from "../../core/actor.ts";
 import type { RunEvent } from "../../journal/events.ts";
 import { reasonOf } from "../../journal/outcome.ts";
 import { type Attempt, attemptOf, type RunState } from "../../journal/state.ts";
@@ -6,37 +5,9 @@ import { familyOf, stepOf } from "../../workflow/structure.ts";
 import { type RunChoice, selectRun, selectStep } from "../runs/select.ts";
 import type { Workspace } from "../workspace.ts";
 import { withWriter } from "./status.ts";
+import type { TimelineEntry, TimelineView } from "./views.ts";
 
 const pageSize = 100;
-
-export interface TimelineView {
-  readonly run: string;
-  /** Newest first. */
-  readonly entries: readonly TimelineEntry[];
-  /** The `before` that gives the next older page, if there is one. */
-  readonly older: number | null;
-}
-
-export interface TimelineEntry {
-  readonly seq: number;
-  readonly at: string;
-  readonly actor: Actor;
-  readonly kind: "run" | "visit" | "attempt" | "decision" | "budget";
-  readonly step: string | null;
-  readonly text: string;
-  readonly state: string | null;
-  /** A reason, or a person's comment. */
-  readonly detail: string | null;
-  readonly attempt: TimelineAttempt | null;
-}
-
-export interface TimelineAttempt {
-  readonly id: number;
-  readonly agent: string | null;
-  readonly ended_at: string | null;
-  /** Such as `result` and `transcript`. */
-  readonly attached: readonly string[];
-}
 
 type Told = Pick<TimelineEntry, "kind" | "text"> & Partial<TimelineEntry>;
 

@@ -4,27 +4,10 @@ import { ProvisoError } from "../../core/error.ts";
 import { type JsonObject, parseJson } from "../../core/json.ts";
 import { selectRun } from "../runs/select.ts";
 import type { Workspace } from "../workspace.ts";
+import type { TranscriptEntry, TranscriptView } from "./views.ts";
 
 const pageSize = 50;
 const longestText = 10_000;
-
-export interface TranscriptView {
-  readonly total: number;
-  readonly entries: readonly TranscriptEntry[];
-  /** The `offset` of the next page, if there is one. */
-  readonly next: number | null;
-}
-
-export interface TranscriptEntry {
-  /** Counts the transcript's events from 0. */
-  readonly index: number;
-  /** An `event` is anything that is not plainly said to or by the agent. Its text is JSON. */
-  readonly kind: "prompt" | "reply" | "event";
-  readonly title: string;
-  readonly text: string;
-  /** How many characters of the text are left out. */
-  readonly cut: number;
-}
 
 /** What was said in an agent's turn, a page at a time. */
 export async function transcript(

@@ -3,21 +3,21 @@ import { bindingRoutes } from "./bindings.ts";
 import { cardRoutes } from "./cards.ts";
 import { evidenceRoutes } from "./evidence.ts";
 import { executionRoutes } from "./executions.ts";
-import { historyRoutes } from "./runs/history.ts";
-import { inboxRoute } from "./runs/inbox.ts";
-import { runRoutes } from "./runs.ts";
+import { loadOperationRoutes } from "./operations.ts";
 import { sessionRoutes } from "./session.ts";
+import { streamRoutes } from "./streams.ts";
 import { verdictRoutes } from "./verdicts.ts";
 
 /** Every route of the API. */
-export const routes: readonly Route[] = [
-  ...bindingRoutes,
-  ...cardRoutes,
-  ...evidenceRoutes,
-  ...executionRoutes,
-  ...runRoutes,
-  ...historyRoutes,
-  ...verdictRoutes,
-  inboxRoute,
-  ...sessionRoutes,
-];
+export async function loadRoutes(): Promise<readonly Route[]> {
+  return [
+    ...bindingRoutes,
+    ...cardRoutes,
+    ...evidenceRoutes,
+    ...executionRoutes,
+    ...(await loadOperationRoutes()),
+    ...streamRoutes,
+    ...verdictRoutes,
+    ...sessionRoutes,
+  ];
+}

@@ -1,43 +1,89 @@
+// Makes a route of each operation that names one. The OpenAPI document follows from the routes.
 import * as z from "zod";
-import type { Metrics } from "../metrics.ts";
-import { openApiOf } from "../openapi.ts";
-import { type Route, route } from "../route.ts";
+import type { AnyInput, Operation } from "../../project/operations/define.ts";
+import {
+  loadOperation,
+  type OperationName,
+  type OperationOutput,
+  operationNames,
+  operations,
+} from "../../project/operations.ts";
+import { performServed } from "../../service/runs/relay.ts";
+import { startServed } from "../../service/runs/start.ts";
+import { inertHeaders } from "../reply.ts";
+import { type Call, type Route, route } from "../route.ts";
+import { streamed } from "./streams.ts";
 
-const prometheusText = "text/plain; version=0.0.4; charset=utf-8";
+type OperationCall = Call<AnyInput | undefined, AnyInput | undefined>;
 
-/** `routes`, and after them those that tell of the server itself. */
-export function withOperations(routes: readonly Route[], metrics: Metrics): readonly Route[] {
-  let document: object | undefined;
+/** How a route differs from its operation. */
+interface Adjustment<Output> {
+  /** Changes the members that the request may give. */
+  members?(schema: z.ZodObject): z.ZodObject;
+  perform?(call: OperationCall, input: AnyInput): Promise<Output>;
+  respond?(output: Output): Response;
+}
 
-  const all: readonly Route[] = [
-    ...routes,
-    route({
-      method: "GET",
-      path: "/readyz",
-      summary: "Tell that the server takes work and its store answers",
-      codes: "proviso",
-      reply: z.object({ status: z.literal("ready") }),
-      // Checking the token has just read the store, and a stopping server refuses before this.
-      handle: async () => ({ status: "ready" }),
-    }),
-    route({
-      method: "GET",
-      path: "/metrics",
-      summary: "Give the server's metrics, for Prometheus",
-      scope: "metrics:read",
-      codes: "proviso",
-      reply: "text/plain",
-      handle: async () => new Response(metrics.text(), { headers: { "content-type": prometheusText } }),
-    }),
-    route({
-      method: "GET",
-      path: "/openapi.json",
-      summary: "Describe this API, in OpenAPI 3.1",
-      codes: "proviso",
-      reply: z.record(z.string(), z.unknown()),
-      handle: async ({ service }) => (document ??= openApiOf(all, service.settings.url)),
-    }),
-  ];
+const attachment = {
+  ...inertHeaders,
+  "content-type": "application/octet-stream",
+  "content-disposition": "attachment",
+  "content-security-policy": "sandbox; default-src 'none'",
+};
 
-  return all;
+const adjustments: { readonly [Name in OperationName]?: Adjustment<OperationOutput<Name>> } = {
+  run: {
+    perform: ({ service, principal, header }, input) =>
+      startServed(service, principal, input, header("idempotency-key")),
+  },
+  status: {
+    members: (schema) => schema.extend({ by: z.literal("gates").optional() }),
+    perform: ({ service, principal }, { run, by }) =>
+      performServed(service, principal, "status", { run, byGates: by === "gates" }),
+  },
+  // A remote decider must say what it saw, and must not name a key file on the server.
+  decide: { members: (schema) => schema.omit({ key: true }).extend({ expect: z.string().min(1) }) },
+  content: { respond: (bytes) => new Response(Buffer.from(bytes), { headers: attachment }) },
+  export: { respond: ({ lines }) => streamed("application/jsonl", encodeLines(lines)) },
+};
+
+export async function loadOperationRoutes(): Promise<readonly Route[]> {
+  const routes = operationNames.map(async (name) => createRoute(name, await loadOperation(name)) ?? []);
+
+  return (await Promise.all(routes)).flat();
+}
+
+function createRoute(name: OperationName, operation: Operation): Route | undefined {
+  const [method, path] = operation.route?.split(" ") ?? [];
+  if (!path) return undefined;
+
+  const { access, summary } = operations[name];
+  const { members = (schema) => schema, perform, respond } = (adjustments[name] ?? {}) as Adjustment<unknown>;
+  const outsidePath = Object.entries(operation.input.shape).filter(
+    ([member]) => !path.includes(`{${member}}`),
+  );
+  const schema = members(z.strictObject(Object.fromEntries(outsidePath)));
+
+  return route({
+    method: method as Route["method"],
+    path,
+    summary,
+    scope: `runs:${access}`,
+    codes: "proviso",
+    ...(Object.keys(schema.shape).length > 0 && { [method === "GET" ? "query" : "body"]: schema }),
+    status: operation.status,
+    reply: operation.output,
+
+    async handle(call: OperationCall) {
+      const input = { ...call.query, ...call.body, ...call.params };
+      const output = await (perform?.(call, input) ??
+        performServed(call.service, call.principal, name, input));
+
+      return respond ? respond(output) : output;
+    },
+  });
+}
+
+async function* encodeLines(lines: Iterable<string>): AsyncIterable<Uint8Array> {
+  for (const line of lines) yield Buffer.from(`${line}\n`);
 }

@@ -4,8 +4,7 @@ import { citedPlace, type Judged, judgedFile } from "../../project/queries/verdi
 import { judgedExecution } from "../../service/executions/verdict.ts";
 import { upon } from "../../service/runs/acting.ts";
 import { servedVerdict } from "../../service/runs/relayed-bytes.ts";
-import { type Call, type Route, route } from "../route.ts";
-import { reading } from "./runs/look.ts";
+import { type Call, type Route, readsRuns, route } from "../route.ts";
 import { verificationResult } from "./verification-shapes.ts";
 
 type Asked = Call<unknown, unknown>;
@@ -47,7 +46,7 @@ const place = z.union([
 
 export const verdictRoutes: readonly Route[] = [
   route({
-    ...reading,
+    ...readsRuns,
     path: attemptPath,
     summary: "Show the result of a verify step's attempt",
     reply: z.object({
@@ -64,7 +63,7 @@ export const verdictRoutes: readonly Route[] = [
       return { run, step, item, judged_at, result };
     },
   }),
-  ...evidenceUnder({ ...reading, path: attemptPath }, ofAttempt),
+  ...evidenceUnder({ ...readsRuns, path: attemptPath }, ofAttempt),
   ...evidenceUnder(
     { method: "GET", scope: "cards:read", codes: "wyrd", path: "/v1/verification/executions/{execution_id}" },
     ({ service, principal, params }) => judgedExecution(service, principal, params.execution_id ?? ""),

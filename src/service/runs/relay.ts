@@ -1,66 +1,121 @@
+// Performs an operation for a server's principal. One that needs a run's files is passed to the runner that has
+// them, so that any server answers for any run.
 import { ProvisoError } from "../../core/error.ts";
-import { own } from "../../core/json.ts";
+import { projectJournal } from "../../journal/row.ts";
+import type { AnyInput } from "../../project/operations/define.ts";
+import {
+  loadOperation,
+  type OperationName,
+  type OperationOutput,
+  operationNames,
+} from "../../project/operations.ts";
+import { selectRun } from "../../project/runs/select.ts";
 import type { Service } from "../service.ts";
-import { type Acting, isElsewhere, type Someone, upon } from "./acting.ts";
+import { type Acting, actingAs, actingOn, isElsewhere, type Someone, upon } from "./acting.ts";
 import { ask, type Question } from "./ask.ts";
-import { type Matter, matters } from "./matters.ts";
+import { cancelServed, resumeServed, sayAndResume } from "./drive.ts";
 
-type Matters = typeof matters;
-type Given<Name extends keyof Matters> = Parameters<Matters[Name]["act"]>[1];
-type View<Name extends keyof Matters> = Awaited<ReturnType<Matters[Name]["act"]>>;
-
-const byName: Readonly<Record<string, Matter<unknown, unknown>>> = matters;
-
-/** Does the matter here, or has a process of the run's own runner do it. So any server answers for any run. */
-export async function atHolder<Name extends keyof Matters>(
+export async function performServed<Name extends OperationName>(
   service: Service,
   principal: Someone,
-  run: string,
   name: Name,
-  given: Given<Name>,
-): Promise<View<Name>> {
-  return relay(await upon(service, principal, run), name, given);
+  input: AnyInput,
+): Promise<OperationOutput<Name>> {
+  const { run, ...given }: Record<string, unknown> = input;
+  const operation = await loadOperation(name);
+
+  if (typeof run === "string" && operation.relay) {
+    // A decision without `seen` has seen at most what was recorded when it arrived. That is noted here,
+    // because the run's own runner may take it up only after a rival decision.
+    if (name === "decide")
+      given.seen ??= (await (await service.ws.site()).store.head(projectJournal))?.count ?? 0;
+
+    return relay(await upon(service, principal, run), name, given);
+  }
+
+  const ws = typeof run === "string" ? await actingOn(service, principal, run) : actingAs(service, principal);
+
+  return (await operation.perform(ws, input)) as OperationOutput<Name>;
 }
 
-export async function relay<Name extends keyof Matters>(
+/** `given` is the input without its run. It and the output cross the database, as JSON or as bytes. */
+export async function relay<Name extends OperationName>(
   acting: Acting,
   name: Name,
-  given: Given<Name>,
-): Promise<View<Name>> {
-  const matter = byName[name] as Matter<Given<Name>, View<Name>>;
-  if (!isElsewhere(acting)) return matter.act(acting, given);
+  given: AnyInput,
+): Promise<OperationOutput<Name>> {
+  const output = isElsewhere(acting)
+    ? askRunner(acting, acting.holder, name, given)
+    : performHere(acting, name, given);
 
-  const { service, who, run, holder } = acting;
+  return (await output) as OperationOutput<Name>;
+}
+
+async function askRunner(
+  acting: Acting,
+  runner: string,
+  name: OperationName,
+  given: AnyInput,
+): Promise<unknown> {
+  const { service, who, ws, run } = acting;
   const { shared } = service;
-  const outcome = shared ? await ask(service, shared, holder, { who, run, matter: name, given }) : "unheard";
-  if (typeof outcome === "object") return outcome.view as View<Name>;
+  const outcome = shared ? await ask(service, shared, runner, { who, run, matter: name, given }) : "unheard";
+  if (typeof outcome === "object") return outcome.view;
 
-  if (outcome === "unanswered" && matter.records) {
+  const operation = await loadOperation(name);
+
+  if (outcome === "unanswered" && operation.relay === "records") {
     throw new ProvisoError(
       "RUNNER_UNAVAILABLE",
-      `This request was passed to the runner ${holder} and no answer came, so it may or may not have been recorded. ` +
+      `This request was passed to the runner ${runner} and no answer came, so it may or may not have been recorded. ` +
         `Look at run ${run} before you send it again.`,
     );
   }
 
-  return (matter.afar ?? matter.act)(acting, given).catch((error: unknown) => {
+  const fallback =
+    operation.performWithoutRunner?.(ws, { ...given, run }, runner) ?? performHere(acting, name, given);
+
+  return fallback.catch((error: unknown) => {
     if (!(error instanceof ProvisoError && error.code === "RUN_ELSEWHERE")) throw error;
 
     throw new ProvisoError(
       "RUNNER_UNAVAILABLE",
-      `Run ${run} works in the folder of the runner ${holder}, which does not answer, and its files are not ` +
+      `Run ${run} works in the folder of the runner ${runner}, which does not answer, and its files are not ` +
         "knowable from here. Nothing was recorded. Start `proviso worker` in that folder, then try again.",
     );
   });
 }
 
-/** The holder's side. It never asks on. */
-export async function answerHere(acting: Acting, { matter: name, given }: Question): Promise<unknown> {
-  const matter = own(byName, name);
-  if (matter) return matter.act(acting, given);
+/** The runner's side. It never passes the question on. */
+export async function answerHere(acting: Acting, { matter, given }: Question): Promise<unknown> {
+  const name = operationNames.find((known) => known === matter);
+  if (name) return performHere(acting, name, given as AnyInput);
 
   throw new ProvisoError(
     "RUNNER_UNAVAILABLE",
     "The run's runner has an older proviso, which cannot do this. Upgrade it.",
   );
+}
+
+/** A server drives runs in the background, so it has its own way to resume and to cancel one. */
+async function performHere(acting: Acting, name: OperationName, given: AnyInput): Promise<unknown> {
+  if (name === "resume") return resumeServed(acting, given);
+  if (name === "cancel") return cancelServed(acting);
+
+  const operation = await loadOperation(name);
+  const input = { ...given, run: acting.run };
+  if (operation.relay !== "records" || (await needsItsProgram(acting)))
+    return operation.perform(acting.ws, input);
+
+  return sayAndResume(
+    acting,
+    async (ws) => (await operation.perform(ws, input)) as { next: readonly string[] },
+  );
+}
+
+/** The handlers of `call` steps live in the program that started the run, so only that program can resume it. */
+async function needsItsProgram({ ws, run }: Acting): Promise<boolean> {
+  const { plan } = (await selectRun(ws, { run })).state;
+
+  return [...plan.byId.values()].some(({ action }) => action?.kind === "call");
 }

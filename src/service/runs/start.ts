@@ -9,7 +9,7 @@ import { type Drive, driverOf } from "./driver.ts";
 import { dropDuty, takeDuty } from "./duties.ts";
 import { startQueued } from "./hand-over.ts";
 import { runOfKey } from "./keys.ts";
-import { atHolder } from "./relay.ts";
+import { performServed } from "./relay.ts";
 import { servedFile, withoutContent } from "./served-file.ts";
 
 export interface StartRequest extends Pick<StartOptions, "inputs" | "plan" | "choose"> {
@@ -42,7 +42,7 @@ export async function startServed(
     if (view) return view;
   }
 
-  return atHolder(service, principal, run, "status", {});
+  return performServed(service, principal, "status", { run });
 }
 
 /** `undefined` if another request is starting this very run, or has. */

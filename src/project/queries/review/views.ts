@@ -1,64 +1,61 @@
-import type { Digest } from "../../../core/digest.ts";
-import type { Level } from "../../../gates/gate.ts";
-import type { RunStatus } from "../../../journal/events.ts";
-import type {
-  Change,
-  Cost,
-  DecisionSummary,
-  DiffView,
-  GateView,
-  Obstacle,
-  ShownState,
-  Unlocks,
-} from "../../views.ts";
+// What the review page is given about one gate.
+import * as z from "zod";
+import { cost, type Infer, level, runStatus, shownState } from "../../view-parts.ts";
+import { change, decisionSummary, diffView, gateView, obstacle, subject, unlocks } from "../../views.ts";
 
-/** All that a person needs to decide a gate, from one look, without the subjects' content. */
-export interface ReviewView extends Unlocks {
-  readonly run: string;
-  readonly workflow: string;
-  readonly gate: string;
-  readonly standing: StandingView;
-  /** What the subjects are compared with: the decision in `standing.last`, git's HEAD, or nothing. */
-  readonly against: "decision" | "head" | "nothing";
-  readonly subjects: readonly SubjectView[];
-  readonly missing: DiffView["missing"];
-}
+const upstreamView = z.object({
+  id: z.string(),
+  level,
+  state: shownState,
+  blocking: z.boolean(),
+  /** How many of its subjects differ from those of its last decision. */
+  changed: z.int(),
+  decided_at: z.string().nullable(),
+});
 
 /** Where a gate stands. Its size does not grow with the subjects, so it can be polled. */
-export interface StandingView extends Pick<DiffView, "last_decision" | "newest" | "refusals"> {
-  readonly status: RunStatus;
-  readonly state: ShownState;
+export const standingView = z.object({
+  status: runStatus,
+  state: shownState,
   /** `null` while any subject is missing. */
-  readonly digest: Digest | null;
+  digest: z.string().nullable(),
   /** The decision in force. */
-  readonly last: DecisionSummary | null;
-  readonly obstacles: readonly Obstacle[];
+  last: decisionSummary.nullable(),
+  ...diffView.pick({ last_decision: true, newest: true, refusals: true }).shape,
+  obstacles: z.array(obstacle),
   /** As in `RunView`. */
-  readonly replaced: boolean;
-  readonly approvers?: GateView["approvers"];
+  replaced: z.boolean(),
+  approvers: gateView.shape.approvers,
   /** The gates that it depends on, directly or not, and the blocking gates that its operations need too. */
-  readonly rests_on: readonly UpstreamView[];
-  readonly cost: Cost | null;
-}
+  rests_on: z.array(upstreamView),
+  cost: cost.nullable(),
+});
 
-export interface UpstreamView {
-  readonly id: string;
-  readonly level: Level;
-  readonly state: ShownState;
-  readonly blocking: boolean;
-  /** How many of its subjects differ from those of its last decision. */
-  readonly changed: number;
-  readonly decided_at: string | null;
-}
-
-export interface SubjectView {
-  readonly key: string;
-  readonly label?: string;
-  readonly change: Change["change"] | "unchanged";
-  readonly before?: Digest;
-  readonly after?: Digest;
+const subjectView = subject.extend({
+  change: z.enum([...change.shape.change.options, "unchanged"]),
+  before: z.string().optional(),
+  after: z.string().optional(),
   /** What changed about a file besides its content: its mode, or a link that leads to it. */
-  readonly note?: string;
-}
+  note: z.string().optional(),
+});
 
-export type PatchView = Pick<Change, "patch" | "note">;
+/** All that a person needs to decide a gate, from one snapshot of the files, without the subjects' content. */
+export const reviewView = z.object({
+  run: z.string(),
+  workflow: z.string(),
+  gate: z.string(),
+  standing: standingView,
+  /** What the subjects are compared with: the decision in `standing.last`, git's HEAD, or nothing. */
+  against: z.enum(["decision", "head", "nothing"]),
+  subjects: z.array(subjectView),
+  missing: diffView.shape.missing,
+  ...unlocks.shape,
+});
+
+export const patchView = change.pick({ patch: true, note: true });
+
+export type UpstreamView = Infer<typeof upstreamView>;
+export type StandingView = Infer<typeof standingView>;
+export type SubjectView = Infer<typeof subjectView>;
+export type ReviewView = Infer<typeof reviewView>;
+export type PatchView = Infer<typeof patchView>;

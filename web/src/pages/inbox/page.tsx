@@ -4,7 +4,7 @@ import "./inbox.css";
 import { CircleHelp, Coins, History, type LucideIcon, MessageSquareReply, Pause, Stamp } from "lucide-react";
 import { type ReactElement, useState } from "react";
 import { Link } from "wouter";
-import type { InboxItem } from "../../../../src/project/queries/inbox.ts";
+import type { InboxItem } from "../../../../src/project/views.ts";
 import { path } from "../../api/client.ts";
 import { useInbox } from "../../api/inbox.ts";
 import { Card, Empty, Notice, Page } from "../../ui/layout.tsx";

@@ -1,7 +1,7 @@
 // Draws a run's steps and gates as a graph, and highlights the gates that block the selected one.
 
 import { type ReactElement, useMemo } from "react";
-import type { GraphEdge, GraphNode, GraphView } from "../../../../src/project/queries/run-graph.ts";
+import type { GraphEdge, GraphNode, GraphView } from "../../../../src/project/queries/views.ts";
 import type { RunView, WhyView } from "../../../../src/project/views.ts";
 import { getTone, StateBadge } from "../../ui/state-badge.tsx";
 import { type Box, layOut } from "./layout.ts";

@@ -1,7 +1,7 @@
 // Computes the positions of a run graph's nodes and edges with dagre.
 
 import dagre from "@dagrejs/dagre";
-import type { GraphEdge, GraphNode, GraphView } from "../../../../src/project/queries/run-graph.ts";
+import type { GraphEdge, GraphNode, GraphView } from "../../../../src/project/queries/views.ts";
 
 interface Point {
   readonly x: number;

@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactElement, useLayoutEffect, useMemo, useRef, useState } from "react";
-import type { LogPage } from "../../../../src/project/queries/log-page.ts";
+import type { LogPage } from "../../../../src/project/queries/views.ts";
 import { get, path } from "../../api/client.ts";
 import { QueryResult } from "../../ui/query-result.tsx";
 import { UntrustedText } from "../../ui/text.tsx";

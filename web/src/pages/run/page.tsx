@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactElement, useState } from "react";
 import { Link, useParams } from "wouter";
-import type { GraphView } from "../../../../src/project/queries/run-graph.ts";
+import type { GraphView } from "../../../../src/project/queries/views.ts";
 import type { RunView, WhyView } from "../../../../src/project/views.ts";
 import { ApiError, get, path, useApi } from "../../api/client.ts";
 import { Card, Page } from "../../ui/layout.tsx";

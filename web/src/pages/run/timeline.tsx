@@ -3,11 +3,7 @@
 import { Coins, CornerDownRight, Flag, type LucideIcon, Terminal, UserRound } from "lucide-react";
 import { type ReactElement, useState } from "react";
 import { Link } from "wouter";
-import type {
-  TimelineAttempt,
-  TimelineEntry,
-  TimelineView,
-} from "../../../../src/project/queries/timeline.ts";
+import type { TimelineAttempt, TimelineEntry, TimelineView } from "../../../../src/project/queries/views.ts";
 import { path, useApi } from "../../api/client.ts";
 import { Card, Empty } from "../../ui/layout.tsx";
 import { QueryResult } from "../../ui/query-result.tsx";

@@ -1,5 +1,5 @@
 import { type ReactElement, useState } from "react";
-import type { TranscriptEntry, TranscriptView } from "../../../../src/project/queries/transcript.ts";
+import type { TranscriptEntry, TranscriptView } from "../../../../src/project/queries/views.ts";
 import { path, useApi } from "../../api/client.ts";
 import { formatCount } from "../../ui/count.ts";
 import { QueryResult } from "../../ui/query-result.tsx";

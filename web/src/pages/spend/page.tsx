@@ -3,7 +3,7 @@
 import type { ReactElement } from "react";
 import { Link, useParams } from "wouter";
 import type { SpendingView } from "../../../../src/project/budget/views.ts";
-import type { SpendOverview } from "../../../../src/project/queries/spend-overview.ts";
+import type { SpendOverview } from "../../../../src/project/queries/views.ts";
 import { path, useApi } from "../../api/client.ts";
 import { Card, Empty, Page } from "../../ui/layout.tsx";
 import { QueryResult } from "../../ui/query-result.tsx";

@@ -1,0 +1,98 @@
+// Makes a command for each operation whose row asks for one: operands and flags from its input schema.
+import type { Command } from "commander";
+import { ProvisoError } from "../../core/error.ts";
+import type { AnyInput, Operation } from "../../project/operations/define.ts";
+import {
+  listOperationsAt,
+  loadOperation,
+  type OperationName,
+  type OperationRow,
+  operations,
+} from "../../project/operations.ts";
+import { type Definition, exitCodes } from "../command.ts";
+import { filled } from "../flags.ts";
+import { visible } from "../terminal/inert.ts";
+
+/** Only the operations that `isWanted` picks are loaded. The others get just the name and summary that the help lists. */
+export async function generateCommands(
+  isWanted: (name: string) => boolean,
+): Promise<Record<"reading" | "acting", Definition[]>> {
+  const commands = { reading: [] as Definition[], acting: [] as Definition[] };
+
+  for (const name of listOperationsAt("cli")) {
+    const { access }: OperationRow = operations[name];
+    const operation = isWanted(toKebabCase(name)) ? await loadOperation(name) : undefined;
+
+    commands[access === "read" ? "reading" : "acting"].push(generateCommand(name, operation));
+  }
+
+  return commands;
+}
+
+function generateCommand(name: OperationName, loaded: Operation | undefined): Definition {
+  const summary = operations[name].summary.replace(/^./, (letter) => letter.toLowerCase());
+  const usage = [toKebabCase(name), ...(loaded?.operands ?? []).map((operand) => operand.toUpperCase())];
+
+  return {
+    name: toKebabCase(name),
+    summary,
+    examples: [[usage.join(" "), summary]],
+    ...((!loaded || loaded.route) && { remote: true }),
+    declare: (command) => (loaded ? declareInput(command, loaded) : command),
+
+    async act(call, flags, ...operands) {
+      const operation = await loadOperation(name);
+      const input = parseInput(operation, flags as AnyInput, operands);
+      const view = await (await call.runs()).call(name, input as never);
+
+      if (operation.format) await call.show(view, () => operation.format?.(view).map(visible) ?? []);
+      else await call.out.json(view);
+
+      return exitCodes.succeeded;
+    },
+  };
+}
+
+function declareInput(command: Command, { input, operands = [] }: Operation): Command {
+  for (const name of operands) command.argument(`<${name}>`, input.shape[name].description);
+
+  for (const [name, schema] of Object.entries(input.shape)) {
+    if (operands.includes(name)) continue;
+
+    command.option(
+      `--${toKebabCase(name)} <${name === "run" ? "id" : "value"}>`,
+      schema.description ?? "",
+      filled,
+    );
+  }
+
+  return command;
+}
+
+function parseInput(
+  { input, operands = [] }: Operation,
+  flags: AnyInput,
+  given: readonly unknown[],
+): AnyInput {
+  const members = Object.keys(input.shape).map((name) => [
+    name,
+    operands.includes(name) ? given[operands.indexOf(name)] : flags[toCamelCase(name)],
+  ]);
+
+  const parsed = input.safeParse(Object.fromEntries(members));
+  if (parsed.success) return parsed.data;
+
+  throw new ProvisoError(
+    "USAGE",
+    parsed.error.issues.map(({ path, message }) => `${path.join(".")}: ${message}.`).join(" "),
+  );
+}
+
+function toKebabCase(name: string): string {
+  return name.replace(/_|(?=[A-Z])/g, "-").toLowerCase();
+}
+
+/** As commander names the value of a flag. */
+function toCamelCase(name: string): string {
+  return name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+}

@@ -1,0 +1,12 @@
+import * as z from "zod";
+import { subjectContent } from "../queries/review/content.ts";
+import { defineOperation } from "./define.ts";
+import { digest, gate, run, text } from "./inputs.ts";
+
+export const operation = defineOperation({
+  input: z.strictObject({ gate, key: text, digest, run }),
+  output: "application/octet-stream",
+  route: "GET /v1/runs/{run}/gates/{gate}/content",
+  relay: "repeatable",
+  perform: (ws, { gate, run, ...subject }) => subjectContent(ws, gate, subject, { run }),
+});

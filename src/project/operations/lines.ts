@@ -1,0 +1,13 @@
+import * as z from "zod";
+import { logPage } from "../queries/log-page.ts";
+import { logPageView } from "../queries/views.ts";
+import { defineOperation } from "./define.ts";
+import { count, text } from "./inputs.ts";
+
+export const operation = defineOperation({
+  input: z.strictObject({ run: text, attempt: text, from: count.optional(), before: count.optional() }),
+  output: logPageView,
+  route: "GET /v1/runs/{run}/attempts/{attempt}/lines",
+  relay: "repeatable",
+  perform: (ws, { run, attempt, ...place }) => logPage(ws, run, attempt, place),
+});

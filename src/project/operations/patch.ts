@@ -1,0 +1,13 @@
+import * as z from "zod";
+import { subjectPatch } from "../queries/review/content.ts";
+import { patchView } from "../queries/review/views.ts";
+import { defineOperation } from "./define.ts";
+import { digest, gate, run, text } from "./inputs.ts";
+
+export const operation = defineOperation({
+  input: z.strictObject({ gate, key: text, before: digest.optional(), after: digest.optional(), run }),
+  output: patchView,
+  route: "GET /v1/runs/{run}/gates/{gate}/patch",
+  relay: "repeatable",
+  perform: (ws, { gate, run, ...subject }) => subjectPatch(ws, gate, subject, { run }),
+});

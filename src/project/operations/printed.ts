@@ -1,0 +1,18 @@
+import { buffer } from "node:stream/consumers";
+import * as z from "zod";
+import { logPart } from "../queries/log-part.ts";
+import { defineOperation } from "./define.ts";
+import { count, text } from "./inputs.ts";
+
+export const operation = defineOperation({
+  input: z.strictObject({
+    run: text,
+    attempt: text,
+    offset: count.optional(),
+    length: count.optional(),
+    tail: count.optional(),
+  }),
+  output: "application/octet-stream",
+  relay: "repeatable",
+  perform: async (ws, { run, attempt, ...part }) => buffer(await logPart(ws, run, attempt, part)),
+});

@@ -1,0 +1,20 @@
+import * as z from "zod";
+import { resumeRun } from "../commands/resume.ts";
+import { runView } from "../views.ts";
+import { defineOperation } from "./define.ts";
+import { choose, run } from "./inputs.ts";
+
+export const operation = defineOperation({
+  description: "Bring a run's gates up to date and go on: after a decision, an answer, a fix or a crash.",
+  input: z.strictObject({
+    run,
+    choose,
+    retry: z.boolean().optional().describe("From a person: try a failed effect again."),
+  }),
+  personOnly: ["retry"],
+  output: runView,
+  route: "POST /v1/runs/{run}/resume",
+  status: 202,
+  relay: "records",
+  perform: (ws, options) => resumeRun(ws, options),
+});

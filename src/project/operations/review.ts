@@ -1,0 +1,20 @@
+import * as z from "zod";
+import { review } from "../queries/review/review.ts";
+import { reviewView } from "../queries/review/views.ts";
+import { onlyShowing } from "../runs/standings.ts";
+import { defineOperation } from "./define.ts";
+import { gate, run } from "./inputs.ts";
+
+export const operation = defineOperation({
+  input: z.strictObject({ gate, run }),
+  output: reviewView,
+  route: "GET /v1/runs/{run}/gates/{gate}/review",
+  relay: "repeatable",
+  perform: (ws, { gate, run }) => review(ws, gate, { run }),
+
+  async performWithoutRunner(ws, { gate, run }) {
+    const view = await review(onlyShowing(ws), gate, { run });
+
+    return view.standing.digest === null ? { ...view, against: "nothing" as const, subjects: [] } : view;
+  },
+});

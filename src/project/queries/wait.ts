@@ -1,0 +1,48 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { ProvisoError } from "../../core/error.ts";
+import { type RunChoice, selectRun } from "../runs/select.ts";
+import type { InboxItem, RunView } from "../views.ts";
+import type { Workspace } from "../workspace.ts";
+import { itemsOf } from "./inbox.ts";
+import { status, withQueue } from "./status.ts";
+
+export interface WaitOptions extends RunChoice {
+  /** In seconds. */
+  readonly timeout?: number;
+  readonly signal?: AbortSignal;
+}
+
+const pollMs = 200;
+
+/**
+ * Waits until the run has ended, or is worth resuming because someone has answered it. When the timeout
+ * passes or the signal aborts, it gives the run as it stands.
+ */
+export async function waitForRun(ws: Workspace, options: WaitOptions = {}): Promise<RunView> {
+  const { timeout = Number.POSITIVE_INFINITY, signal } = options;
+  if (typeof timeout !== "number" || !(timeout >= 0)) {
+    throw new ProvisoError("USAGE", "timeout is a number of seconds, 0 or more.");
+  }
+
+  const { run } = (await selectRun(ws, options)).state;
+  const deadline = performance.now() + timeout * 1000;
+
+  while (!signal?.aborted && performance.now() < deadline && (await isHeldUp(ws, run))) await sleep(pollMs);
+
+  return status(ws, { run });
+}
+
+/** Whether another process drives the run, or it still needs a person and nobody has answered since it stopped. */
+async function isHeldUp(ws: Workspace, run: string): Promise<boolean> {
+  const seen = await withQueue(await selectRun(ws, { run }));
+  const { state, head, driven, queued } = seen;
+  if (driven || queued) return true;
+  if (state.status === "cancelled" || (state.stop && head.count > state.stop.seq)) return false;
+
+  return (await itemsOf(ws, { ...seen, at: new Date().toISOString() })).some(needsPerson);
+}
+
+/** Another run's doubt and a shared budget are settled outside this run's journal. */
+function needsPerson({ other_doubt: doubt, needs }: InboxItem): boolean {
+  return doubt ? !doubt.resolved : !needs || Object.keys(needs).length > 0;
+}

@@ -1,0 +1,43 @@
+import * as z from "zod";
+import type { Metrics } from "../metrics.ts";
+import { openApiOf } from "../openapi.ts";
+import { type Route, route } from "../route.ts";
+
+const prometheusText = "text/plain; version=0.0.4; charset=utf-8";
+
+/** `routes`, and after them those that tell of the server itself. */
+export function withServerRoutes(routes: readonly Route[], metrics: Metrics): readonly Route[] {
+  let document: object | undefined;
+
+  const all: readonly Route[] = [
+    ...routes,
+    route({
+      method: "GET",
+      path: "/readyz",
+      summary: "Tell that the server takes work and its store answers",
+      codes: "proviso",
+      reply: z.object({ status: z.literal("ready") }),
+      // Checking the token has just read the store, and a stopping server refuses before this.
+      handle: async () => ({ status: "ready" }),
+    }),
+    route({
+      method: "GET",
+      path: "/metrics",
+      summary: "Give the server's metrics, for Prometheus",
+      scope: "metrics:read",
+      codes: "proviso",
+      reply: "text/plain",
+      handle: async () => new Response(metrics.text(), { headers: { "content-type": prometheusText } }),
+    }),
+    route({
+      method: "GET",
+      path: "/openapi.json",
+      summary: "Describe this API, in OpenAPI 3.1",
+      codes: "proviso",
+      reply: z.record(z.string(), z.unknown()),
+      handle: async ({ service }) => (document ??= openApiOf(all, service.settings.url)),
+    }),
+  ];
+
+  return all;
+}
