@@ -42,7 +42,7 @@ export interface Workspace {
    * This folder's files. Get a run's files from `getRunFiles`, since it may work in another runner's folder.
    */
   readonly files: Files;
-  /** Set by `forDisplay`. */
+  /** Set by `forDisplay`. Another runner's files then count as unknown, instead of causing an error. */
   readonly isForDisplay?: true;
   /** This and `runner` are valid once the store is open. An embedded store has no runners. */
   isShared(): boolean;

@@ -57,6 +57,19 @@ test.concurrent("no one's word passes a check", async ({ session, expect }) => {
   await expect(project.resolve("x", "done")).rejects.toMatchObject({ code: "RESOLUTION_NOT_PERMITTED" });
 });
 
+test.concurrent("done is not suggested for a step inside a gated group", async ({ session, expect }) => {
+  const { project } = await session([
+    { id: "checks", gate: { binds: ["a"] }, parallel: [step("x", dies, { idempotent: false })] },
+  ]);
+
+  expect((await project.run()).next).toEqual([
+    "proviso log x",
+    "proviso resolve x retry",
+    "proviso resolve x fail",
+  ]);
+  await expect(project.resolve("x", "done")).rejects.toMatchObject({ code: "RESOLUTION_NOT_PERMITTED" });
+});
+
 test.concurrent.for([
   ["echo 2 > b", "proviso diff ship"],
   ["rm -f b", "proviso why ship"],

@@ -14,7 +14,7 @@ import { recoverRun } from "./recover.ts";
 const cleanUpTimeoutMs = 10_000;
 const pollMs = 50;
 
-/** Cancels a run for good, and waits for its commands to end. */
+/** Cancels a run permanently, and waits for its commands to end. */
 export async function cancelRun(ws: Workspace, choice: RunChoice = {}): Promise<RunView> {
   const selected = await selectRun(ws, choice);
   const { store } = selected;

@@ -1,3 +1,5 @@
+// `proviso approve`, `reject`, `request-changes` and `waive`: record a decision at a gate.
+
 import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { decisionFact } from "../../engine/decision.ts";

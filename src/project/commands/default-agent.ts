@@ -1,3 +1,5 @@
+// `proviso strategy adopt` and `strategy revoke`: set or remove the default agent of a task.
+
 import { ProvisoError } from "../../core/error.ts";
 import { readProject } from "../../engine/project-reader.ts";
 import type { ProjectState } from "../../journal/project.ts";

@@ -1,4 +1,4 @@
-// Keeps a new run from repeating an effect that an earlier run of the workflow may or may not have had.
+// Keeps a new run from repeating an effect whose outcome is uncertain in an earlier run of the workflow.
 import { ProvisoError } from "../../core/error.ts";
 import { load } from "../../engine/ledger.ts";
 import type { Target } from "../../journal/events.ts";

@@ -26,7 +26,7 @@ interface ResumeConditions {
   /** Throws `RUN_BUSY` unless the journal still holds this many events. */
   readonly count?: number;
   readonly unlessFailed?: boolean;
-  /** Set by a worker whose start or resume has been recorded already. */
+  /** Set by a worker that continues a run whose start or resume is already recorded. */
   readonly takeUp?: boolean;
 }
 

@@ -1,3 +1,5 @@
+// `proviso run`: starts a run of a workflow.
+
 import { randomBytes } from "node:crypto";
 import { relative, resolve } from "node:path";
 import { missingHandler } from "../../actions/call.ts";

@@ -1,3 +1,5 @@
+// `proviso check-proof`: verifies a proof's signatures and journal, and compares its subjects with the files.
+
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { isDeepStrictEqual } from "node:util";

@@ -1,3 +1,5 @@
+// `proviso check`: validates a workflow or a card without running anything.
+
 import { dirname } from "node:path";
 import type { Digest } from "../../core/digest.ts";
 import type { Problem } from "../../core/error.ts";

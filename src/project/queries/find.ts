@@ -1,3 +1,5 @@
+// Finds the run that a command would act on, for a client that sends the command to a server.
+
 import type { Plan } from "../../workflow/plan.ts";
 import { grantorsOf, isGate } from "../../workflow/structure.ts";
 import { runToDecide } from "../commands/decide.ts";

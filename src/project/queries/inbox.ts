@@ -15,7 +15,7 @@ import type { Doubt, InboxItem } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
 import { summarizeRecorded } from "./review/decisions.ts";
 
-/** From the journals alone: no subject is looked at. */
+/** Lists what a run needs from a person. It reads only the journals and no files, so it is cheap to poll. */
 export async function itemsOf(ws: Workspace, watched: Watched): Promise<readonly InboxItem[]> {
   const { state, driven } = watched;
   const { waiting } = positionOf(state, driven);
@@ -62,7 +62,7 @@ function findDecisionElsewhere(records: Records, gate: string): InboxItem["decid
   return newest && { ...summarizeRecorded(state, newest), used: usedBy.has(keyOfEvent(newest)) };
 }
 
-/** Then the run only waits to be resumed. */
+/** Whether a person has already answered, so that the run only needs to be resumed. */
 function isAnswered(state: RunState, { step, for: what }: Waiting): boolean {
   if (what === "callback") return stepState(state, step).reply !== undefined;
 

@@ -1,3 +1,5 @@
+// Splits an attempt's log into pages of whole lines, for the run page.
+
 import { buffer } from "node:stream/consumers";
 import type { Content } from "../../store/store.ts";
 import type { Workspace } from "../workspace.ts";
@@ -9,7 +11,7 @@ const mostBytes = 32 * 1024;
 const mostLines = 400;
 const newline = 10;
 
-/** The page that starts at `from`, or else ends at `before`, or else is the last. */
+/** Selects the page that starts at `from`, or the one that ends at `before`. With neither, the last page. */
 export interface LogPlace {
   readonly from?: number;
   readonly before?: number;
@@ -21,7 +23,7 @@ export async function logPage(ws: Workspace, run: string, id: string, place: Log
 
 export async function pageOf(content: Content, { from, before }: LogPlace): Promise<LogPage> {
   const until = from === undefined ? (before ?? Number.POSITIVE_INFINITY) : from + mostBytes + 1;
-  // One byte more than a page is kept, which shows whether its far edge falls inside a line.
+  // One extra byte is read, to see whether the page's edge falls inside a line.
   const { kept, size } = await bytesBefore(content, until, mostBytes + 1);
 
   const reached = Math.min(until, size);
@@ -36,7 +38,7 @@ export async function pageOf(content: Content, { from, before }: LogPlace): Prom
   return { start, end: start + bytes.length, size, text: bytes.toString() };
 }
 
-/** At most `tail` bytes that end at `until`, or at the end if that comes first, and the size of it all. */
+/** Reads up to `tail` bytes that end at `until` or at the end of the log. Also returns the log's size. */
 async function bytesBefore(
   content: Content,
   until: number,
@@ -78,7 +80,7 @@ function lastLines(bytes: Buffer): Buffer {
   return bytes.subarray(breaks.slice(-mostLines)[0] ?? whole ?? 1);
 }
 
-/** Where each line but the first begins. */
+/** The offsets at which lines start, except for the first line. */
 function breaksIn(bytes: Buffer): readonly number[] {
   return [...bytes.keys()].filter((at) => bytes[at - 1] === newline);
 }

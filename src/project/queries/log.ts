@@ -43,7 +43,7 @@ export async function log(
   return { run: state.run, attempts };
 }
 
-/** What one attempt printed. */
+/** Opens the log of one attempt. `id` is the attempt's number in the run. */
 export async function attemptOutput(ws: Workspace, run: string, id: string): Promise<Content> {
   const { store, state, project } = await selectRun(ws, { run });
   const attempt = state.attempts.find(({ intent }) => `${intent.attempt}` === id);

@@ -27,7 +27,9 @@ import { uncachedLook } from "../../subjects/working-tree.ts";
 import type { GateStep } from "../../workflow/plan.ts";
 import { grantorsOf, isBlocking, withUpstream } from "../../workflow/structure.ts";
 
-/** Why an operation may be done: a gate grants it, and approvers signed everything that this gate binds. */
+/**
+ * The basis of a proof: a gate that grants the operation, and the approvers' signatures on all that it binds.
+ */
 export interface ProofBasis {
   readonly grantor: GateStep;
   /** The gate with `approvers`. It is the granting gate, or one that it depends on. */
@@ -41,11 +43,11 @@ export interface ProofRequest extends Told {
   readonly operation: string;
   readonly dir: string;
   readonly now: number;
-  /** Throws unless the caller trusts these grounds. No file is read before it returns. */
+  /** Throws unless the caller trusts this basis. No file is read before it returns. */
   readonly admit?: (basis: ProofBasis) => void;
 }
 
-/** Returns the first grounds that pass every check. If none does, it throws the first failure. */
+/** Returns the first basis that passes every check. If none does, it throws the first failure. */
 export async function findProofBasis(request: ProofRequest): Promise<ProofBasis> {
   const { state, operation } = request;
   if (state.status === "cancelled") throw createNotAuthorizedError(`Run ${state.run} was cancelled`);

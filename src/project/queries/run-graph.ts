@@ -1,10 +1,12 @@
+// Builds the graph of a run's steps and gates, for the run page.
+
 import type { Plan, Step } from "../../workflow/plan.ts";
 import { childrenOf, grantorsOf } from "../../workflow/structure.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
 import type { Workspace } from "../workspace.ts";
 import type { GraphEdge, GraphNode, GraphView } from "./views.ts";
 
-/** The shape of a run's pinned plan, which never changes. */
+/** The graph depends only on the run's pinned plan, so it never changes. */
 export async function runGraph(ws: Workspace, choice: RunChoice = {}): Promise<GraphView> {
   const { run, plan } = (await selectRun(ws, choice)).state;
   const steps = [...plan.byId.values()];
@@ -22,7 +24,7 @@ function endOf(id: string): GraphNode {
   return { id, kind: "end", parent: null };
 }
 
-/** A group leads to its members, and they lead to what follows the group. */
+/** A group has an edge to each member, and each member has one to the step after the group. */
 function orderFrom(plan: Plan, step: Step): readonly GraphEdge[] {
   const members = childrenOf(step);
   const jumps = plan.steps[step.position]?.on.passed !== undefined;

@@ -1,3 +1,5 @@
+// Summarizes the shared budgets and the cost of recent runs, for the spend page.
+
 import type { BudgetDetail } from "../budget/views.ts";
 import type { Workspace } from "../workspace.ts";
 import { spending } from "./budget.ts";

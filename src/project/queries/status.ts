@@ -19,12 +19,12 @@ export async function status(
   });
 }
 
-/** As `withWriter`, and whether the run waits for a worker. */
+/** Adds whether a live process drives the run, and whether the run waits for a worker. */
 export async function withQueue(
   selected: SelectedRun,
 ): Promise<SelectedRun & { readonly driven: boolean; readonly queued: boolean }> {
   const { store, state, head } = selected;
-  // Asked first: a job that has gone by now has left its events, which `withWriter` then finds.
+  // The queue is read first. A job that ends in between has written its events, so the next read sees them.
   const from = await store.shared?.runners.findContinuation(state.run);
   const seen = await withWriter(selected);
   if (store.shared && !seen.driven && seen.head.count !== head.count) return withQueue(seen);
@@ -32,7 +32,7 @@ export async function withQueue(
   return { ...seen, queued: !seen.driven && isQueued(seen.state, from) };
 }
 
-/** The run, and whether a live process drives it. */
+/** Adds whether a live process drives the run. Reloads the run if that process has just finished. */
 export async function withWriter(selected: SelectedRun): Promise<SelectedRun & { readonly driven: boolean }> {
   const { store, state, head } = selected;
   if (state.status !== "running" && state.unsettled.size === 0) return { ...selected, driven: false };

@@ -11,7 +11,7 @@ const pageSize = 100;
 
 type Told = Pick<TimelineEntry, "kind" | "text"> & Partial<TimelineEntry>;
 
-/** What happened in a run, or in one step, a page at a time. */
+/** Lists the events of a run or of one step, newest first, one page at a time. */
 export async function timeline(
   ws: Workspace,
   options: RunChoice & { readonly step?: string; readonly before?: number } = {},
@@ -21,7 +21,7 @@ export async function timeline(
   const { store, state, head, driven } = await withWriter(selected);
   const wanted = step && new Set(familyOf(stepOf(state.plan, step)).map(({ id }) => id));
 
-  // Rows past the head came after the state was folded and verified.
+  // Rows past the head were appended after the journal was verified, so they are left out.
   const rows = (await store.read(state.run)).rows.filter(({ seq }) => seq <= head.count && seq < before);
   const all = rows.flatMap(({ body }): TimelineEntry[] => {
     const event: RunEvent = JSON.parse(body);

@@ -9,7 +9,7 @@ import type { TranscriptEntry, TranscriptView } from "./views.ts";
 const pageSize = 50;
 const longestText = 10_000;
 
-/** What was said in an agent's turn, a page at a time. */
+/** Reads the transcript of an agent's attempt, one page at a time. */
 export async function transcript(
   ws: Workspace,
   run: string,
@@ -53,7 +53,10 @@ export function entryOf(line: string, index: number): TranscriptEntry {
   return reply ? entry("reply", "Agent", reply) : entry("event", titleOf(event), line);
 }
 
-/** As a direct call, an ACP agent, Codex or Claude Code words it. A message with more than text is none. */
+/**
+ * The agent's reply, in the format of a model API, ACP, Codex or Claude Code. Empty unless the message is all
+ * text.
+ */
 function replyIn(event: JsonObject): string {
   const item = membersOf(event.item);
   const blocks = blocksOf(event);

@@ -18,7 +18,7 @@ import { suggestForBudgets } from "../budget/advice.ts";
 import type { Watched } from "../budget/totals.ts";
 import type { NextStep } from "./next-steps.ts";
 
-/** The commands that would move a stopped run on. */
+/** The commands that would let a stopped run continue. */
 export function suggestForRun(
   liveRun: Watched,
   position: Position,

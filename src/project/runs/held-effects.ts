@@ -1,4 +1,5 @@
-// Finds the effects that a stopped run holds back, although none of its gates waits for a decision.
+// Finds the effects that block a stopped run: those that failed part-way, and those that are uncertain in
+// another run.
 
 import { type RunState, stepState } from "../../journal/state.ts";
 import { historyOfWorkflow, type Records } from "../../rules/records.ts";

@@ -9,9 +9,7 @@ import type { Workspace } from "../workspace.ts";
 // On a shared store, a run belongs to the runner whose folder it works in. Use cases reach a run's files only
 // through this file, so that none mistakes another checkout for that folder.
 
-/**
- * Stands in for the runner of a run that needs a folder but records none, such as a run that was imported.
- */
+/** The runner's name for a run that needs a folder but records no runner, such as an imported run. */
 const unknownRunner = "unknown";
 
 /** The runner whose folder the run works in. `undefined` if any runner will do, or the store is embedded. */
@@ -21,7 +19,7 @@ export function findRunner(ws: Workspace, { state, project }: Records): string |
   return ws.isShared() && touchesFolder(state.plan) ? (project.copiedBy ?? unknownRunner) : undefined;
 }
 
-/** The run's runner, unless that is this one. */
+/** The run's runner, or `undefined` if that is this runner or there is none. */
 export function findOtherRunner(ws: Workspace, run: Records): string | undefined {
   const owner = findRunner(ws, run);
 

@@ -1,4 +1,4 @@
-// Asks the permission rule whether an operation may happen now. It gathers the rule's inputs: the evaluated
+// Checks whether an operation may happen now. It gathers the inputs of the permission rule: the evaluated
 // gates, and which running effects have lost their process.
 import { judgePermission, listGatesToJudge, type Permission } from "../../rules/permission.ts";
 import { historyOfWorkflow } from "../../rules/records.ts";

@@ -1,4 +1,4 @@
-// Chooses the run that a command is about, from `--run` or else the newest that fits.
+// Chooses the run that a command acts on: the one that `--run` names, or else the newest that fits.
 
 import { ProvisoError } from "../../core/error.ts";
 import { listed } from "../../core/words.ts";

@@ -1,3 +1,5 @@
+// The lock that lets only one process drive a run at a time.
+
 import { ProvisoError } from "../../core/error.ts";
 import { writerLockOf } from "../../engine/live-calls.ts";
 import type { Lease, Store } from "../../store/store.ts";

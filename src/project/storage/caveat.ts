@@ -2,7 +2,10 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { moveOf } from "../../store/moved.ts";
 
-/** For a store that was copied away, or an embedded one that lies unused beside a database. */
+/**
+ * Returns a warning if this store was copied to a database, or if a database is in use while an embedded
+ * store holds records that were never copied.
+ */
 export function caveatOf(home: string): string | undefined {
   const embedded = join(home, "proviso.db");
   const move = moveOf(home);

@@ -1,4 +1,5 @@
-// Opens a project's store, and refuses when its records are gone or lie in a database that was not named.
+// Opens a project's store. Small marker files ("notes") record that a store exists and where, so that a
+// deleted store or an unset PROVISO_DATABASE_URL is an error instead of a fresh start.
 
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -17,11 +18,11 @@ export interface StoreRequest {
   readonly home: string;
   readonly actor: Actor;
   readonly create: boolean;
-  /** Called before a new store takes the place of a lost one. */
+  /** Called before a lost store is replaced by a new one. */
   warn(message: string): unknown;
 }
 
-/** That the project's records are in PostgreSQL, and the files that say so. */
+/** Evidence that the project's records are in PostgreSQL: the database, and the files that point to it. */
 interface DatabaseClaim {
   readonly place: string;
   readonly files: readonly string[];
@@ -31,7 +32,8 @@ interface DatabaseClaim {
 export async function openProjectStore(request: StoreRequest): Promise<Store | undefined> {
   const { home, create } = request;
   const isShared = Boolean(process.env.PROVISO_DATABASE_URL);
-  // Notes are read before the store and written after it, so a first run in another process is no loss.
+  // Notes are read before the store is opened and written after. Otherwise a first run in another process
+  // could look like a lost store.
   const storeNote = findNotePaths(dirname(home))?.store;
   const wasNoted = storeNote !== undefined && existsSync(storeNote);
   const claim = findDatabaseClaim(home);
@@ -39,7 +41,7 @@ export async function openProjectStore(request: StoreRequest): Promise<Store | u
 
   let store = await openStore(home, process.env, { create: false });
   if (!store) {
-    // An empty database beside an embedded store has lost nothing: it waits for `store copy`.
+    // An empty database beside an embedded store is not a loss, because `store copy` has not run yet.
     const isLost = (wasNoted || claim !== undefined) && !(isShared && hasEmbedded(home));
     if (isLost) await acceptLoss(request, claim);
     if (create) store = await openStore(home, process.env, { create });
@@ -51,7 +53,10 @@ export async function openProjectStore(request: StoreRequest): Promise<Store | u
   return store && claim && !isShared ? refusePermissions(store, claim) : store;
 }
 
-/** An embedded store that was left for a database can finish its runs, but knows nothing of later decisions. */
+/**
+ * Lets an embedded store finish its runs after the project moved to a database. It may not authorize
+ * anything, because it lacks the later decisions.
+ */
 function refusePermissions(store: Store, claim: DatabaseClaim): Store {
   return {
     ...store,
@@ -61,11 +66,14 @@ function refusePermissions(store: Store, claim: DatabaseClaim): Store {
   };
 }
 
-/** Called before the first write from this folder to a database, so that no later shell makes a second store. */
+/**
+ * Records that this folder uses a database, so that a shell without PROVISO_DATABASE_URL does not create a
+ * second store.
+ */
 export async function noteDatabase(home: string, place: string): Promise<void> {
   const inGit = findNotePaths(dirname(home))?.database;
   if (inGit) writeNote(inGit, place);
-  // A store that was copied says so itself, and can be gone back to.
+  // A copied store has its own marker, which the user may remove to go back to it.
   if (moveOf(home)) return;
 
   ifPossible(() => ensureHome(home));
@@ -81,10 +89,13 @@ function hasEmbedded(home: string): boolean {
   return existsSync(join(home, "proviso.db"));
 }
 
-/** Beside an embedded store, only this folder's own note counts. The others may be about another worktree. */
+/**
+ * Looks for signs that the project uses PostgreSQL. If there is an embedded store, only this folder's note
+ * counts, because the note in git's directory may belong to another worktree.
+ */
 function findDatabaseClaim(home: string): DatabaseClaim | undefined {
   const own = ownNotePath(home);
-  // Only a writer to PostgreSQL makes `leases`, and it did so before there were notes.
+  // Only a PostgreSQL store creates `leases`, so it identifies projects that have no note.
   const signs = hasEmbedded(home)
     ? [own]
     : [own, findNotePaths(dirname(home))?.database, movePath(home), join(home, "leases")];
@@ -122,7 +133,9 @@ async function acceptLoss({ home, actor, create, warn }: StoreRequest, claim?: D
   );
 }
 
-/** Also brings a folder up to date that an earlier release made, or that was copied or restored. */
+/**
+ * Makes `.proviso` private and protects it from `git clean`. A copied or restored folder may have lost both.
+ */
 async function maintainHome(home: string, recheck: boolean): Promise<void> {
   if (!existsSync(home)) return;
 

@@ -6,8 +6,9 @@ import { hasEmbeddedRuns } from "../../store/open.ts";
 import type { Store } from "../../store/store.ts";
 
 /**
- * The first write to an empty database would forget the rejections and uncertain effects of the folder's
- * embedded store, and would rule out copying it. A database that has runs is one that the user is joining.
+ * Throws if the database is empty and the folder's embedded store has runs. Writing to the database would
+ * lose their rejections and uncertain effects, and `store copy` needs it empty. A database that already has
+ * runs is accepted, since the user is joining it.
  */
 export async function refuseUncopied(home: string, shared: Store): Promise<void> {
   if ((await shared.head(projectJournal)) || !(await hasEmbeddedRuns(home))) return;

@@ -1,3 +1,5 @@
+// Keeps a caller such as an MCP client from naming files outside the project.
+
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import { ProvisoError } from "../../core/error.ts";

@@ -1,3 +1,5 @@
+// The results of `verify` and `calibrate`, as the front doors receive them.
+
 import type { Calibration, ErrorRate } from "../../verifiers/calibration.ts";
 import type {
   ModelUsage,
@@ -12,13 +14,13 @@ export interface CitedPassage {
   /** The file's name, or the slot's for a value. */
   readonly source: string;
   readonly place: string;
-  /** Empty where there is none to show, as in an image. */
+  /** Empty if the citation has no text, as in an image. */
   readonly text: string;
 }
 
 export interface VerificationView {
   readonly result: VerificationResult;
-  /** What each requirement cites, by its id. It may extract documents, so only a report asks. */
+  /** The cited passages, by requirement id. This may extract documents, so call it only to write a report. */
   passages(): Promise<ReadonlyMap<string, readonly CitedPassage[]>>;
 }
 
@@ -31,7 +33,7 @@ export interface CaseView {
   readonly verdict: VerdictName;
   /** Why the row could not be run. */
   readonly reason?: string;
-  /** Those that failed or were inconclusive. */
+  /** The requirements that failed or were inconclusive. */
   readonly requirements: readonly Omit<RequirementResult, "check" | "provenance">[];
   readonly usage?: readonly ModelUsage[];
 }
@@ -41,11 +43,11 @@ export type VerdictCounts = Record<"total" | VerdictName, number>;
 export interface DatasetView {
   readonly verifier: string;
   readonly fileSlots: readonly string[];
-  /** In row order, as many together as are ready. They can be read once. */
+  /** The cases in row order, in batches of those that are ready. It can be iterated only once. */
   readonly cases: AsyncIterable<readonly CaseView[]>;
-  /** Of the cases given so far. */
+  /** Counts the cases that have been read from `cases` so far. */
   readonly tally: Readonly<VerdictCounts>;
-  /** Reads the file once more for its number of rows. `undefined` if it cannot, or is told to stop. */
+  /** Counts the rows by reading the file again. `undefined` if that fails or is aborted. */
   count(signal: AbortSignal): Promise<number | undefined>;
 }
 

@@ -1,3 +1,5 @@
+// Writes the text of the workflow that `proviso init` creates.
+
 import type { DetectedCheck, Toolchain } from "./toolchain.ts";
 
 export interface ProjectTraits {

@@ -1,3 +1,5 @@
+// Lists the stored content that journals refer to, so that `redact` can choose from it.
+
 import type { Digest } from "../../../core/digest.ts";
 import { ProvisoError } from "../../../core/error.ts";
 import { walkChain } from "../../../journal/chain.ts";

@@ -1,4 +1,4 @@
-// The audits that `store copy` demands of the source and of the copy.
+// The audits that the source and the copy must pass during `store copy`.
 
 import { ProvisoError } from "../../../core/error.ts";
 import type { Store } from "../../../store/store.ts";
@@ -20,7 +20,7 @@ export function demandSound(view: AuditView, what: string, advice: string): Audi
   );
 }
 
-/** A chain shows any changed byte, and the counts show a whole journal that went missing. */
+/** Compares the counts of both audits. The hash chains catch a changed byte, but not a missing journal. */
 export function demandSame(before: AuditView, after: AuditView, place: string): void {
   const added = 1;
   if (after.journals === before.journals && after.events === before.events + added) return;

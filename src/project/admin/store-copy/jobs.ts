@@ -4,12 +4,13 @@ import { continuationJob, continuationTask } from "../../../store/service/jobs.t
 import type { Job, Store } from "../../../store/store.ts";
 import { touchesFolder } from "../../../workflow/footing.ts";
 
-/** A continuation for each run that the next embedded server would have taken up. */
+/** Builds a job for each run that the embedded store's server would have resumed at its next start. */
 export async function buildRunJobs(home: string, source: Store, runner: string): Promise<Job[]> {
   const jobs: Job[] = [];
 
   for (const duty of readDuties(home)) {
-    // The row is written before the run starts, so the run may not exist. One that needs no resume may need a notice.
+    // The row is written before the run starts, so the run may not exist. A run that has ended still gets a
+    // job, because its notification may not have been sent.
     if (!(await source.head(duty.run))) continue;
 
     const { plan } = (await load(source, duty.run)).state;

@@ -17,7 +17,7 @@ import { auditOf, demandSame, demandSound } from "./audits.ts";
 import { buildRunJobs } from "./jobs.ts";
 
 export interface CopyView extends CopyCounts {
-  /** `false` if an earlier copy had done it all. The counts are then that one's. */
+  /** `false` if an earlier `store copy` had already finished. The counts are then from that copy. */
   readonly copied: boolean;
   readonly database: string;
   readonly audit: AuditView;
@@ -32,8 +32,8 @@ interface Ends {
 }
 
 /**
- * Moves the embedded store into an empty database. The source stops taking writes first, and the target
- * gets everything in one transaction, so at no moment can both be acted on, or a part of either.
+ * `proviso store copy`: moves the embedded store into an empty database. The source is made read-only first,
+ * and the target is filled in one transaction. So there is never a partial copy, or two writable stores.
  */
 export async function copyStore(ws: Workspace): Promise<CopyView> {
   refuseMisuse(ws);
@@ -75,7 +75,10 @@ function refuseMisuse({ actor }: Workspace): void {
   }
 }
 
-/** `undefined` if the move was begun towards this database and is known to have left nothing there. */
+/**
+ * Checks whether an earlier attempt reached this database. Returns `undefined` if it left nothing there, so
+ * that the copy can start again.
+ */
 async function confirm({ ws, home, target, database }: Ends, move: Move): Promise<CopyView | undefined> {
   const counts = await findCopy(database, move.id);
 
@@ -119,7 +122,7 @@ async function transfer({ ws, home, source, database }: Ends, begun: Move | unde
     await guarded(home, () => recordMove(home, { ...move, done: true }));
     return view;
   } catch (error) {
-    // A commit whose answer was lost may have gone through. Only a second run can tell.
+    // If the connection dropped during the commit, the copy may have succeeded. The next `store copy` checks.
     if (!mayHaveArrived) await guarded(home, () => forgetMove(home));
     throw error;
   }

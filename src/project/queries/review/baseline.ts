@@ -1,3 +1,5 @@
+// Chooses what the review page compares a gate's subjects with.
+
 import { type Digest, digestOf, type Subjects } from "../../../core/digest.ts";
 import { own } from "../../../core/json.ts";
 import { isAttributeKey } from "../../../gates/drift.ts";

@@ -109,7 +109,7 @@ async function readBaselineVersion(
   return baseline.read(versions.key, digest, largestPatched);
 }
 
-// A file that is not a subject gets this same error, so that the answer reveals nothing about it.
+// A file that is not a subject gets the same error, so that the response reveals nothing about it.
 function createMismatchError(gate: string): ProvisoError {
   return new ProvisoError(
     "GATE_DIGEST_MISMATCH",

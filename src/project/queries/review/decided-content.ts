@@ -1,3 +1,5 @@
+// Reads the content that an earlier decision was about, to show what has changed since.
+
 import { type Digest, digestOf } from "../../../core/digest.ts";
 import { ProvisoError } from "../../../core/error.ts";
 import type { StandingDecision } from "../../../journal/state.ts";

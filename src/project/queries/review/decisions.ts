@@ -39,7 +39,8 @@ export function summarizeRecorded(state: RunState, recorded: RecordedDecision): 
 }
 
 /**
- * Whoever is given `last_decision` must also be shown that decision, even if it does not count in this run.
+ * Returns `last_decision`, with a summary of that decision if it is not the one in force. A person who passes
+ * the number back as `seen` must have been shown the decision.
  */
 export function describeLastSeen(
   records: Records,

@@ -8,8 +8,8 @@ import type { RefusedDecision } from "../../views.ts";
 import type { Workspace } from "../../workspace.ts";
 
 /**
- * The decisions that this actor would be refused now. A missing signature is the reason only if it is the
- * only one.
+ * Lists the decisions that this actor may not make now. A missing signature is reported only if there is no
+ * other reason.
  */
 export async function listRefusedDecisions(
   ws: Workspace,

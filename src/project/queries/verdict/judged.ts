@@ -20,7 +20,8 @@ export interface Judged {
   open(slot: string, declaration: Declaration): Promise<Evidence>;
 }
 
-// Shared by all tenants. Its cache is keyed by content, so only a caller who has the bytes can hit it.
+// All tenants share this extractor. Its cache is keyed by content, so it reveals nothing to a caller who
+// lacks the file.
 const extractor = createExtractor();
 
 /** The content at one of a requirement's citations, which are numbered from 1. */
