@@ -1,3 +1,5 @@
+// Tells an exit with a code from death by a signal.
+
 import { constants } from "node:os";
 
 export type Exit =
@@ -9,7 +11,10 @@ const signalBase = 128;
 
 export const brokenPipe = signalBase + constants.signals.SIGPIPE;
 
-/** How a process ended. A signal counts the same whether it hit the process or a child, and a broken pipe is a plain failure. */
+/**
+ * Exit code 128 + N counts as signal N, since a shell reports a killed child that way. A broken pipe is a
+ * plain failure.
+ */
 export function classifyExit(code: number | null, signal: string | null = null): Exit {
   if (code === null) {
     return signal === "SIGPIPE"

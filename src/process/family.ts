@@ -1,21 +1,24 @@
+// Finds and terminates all the processes that a command started, including those that left its process group.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { systemCodeOf } from "../core/error.ts";
 import type { Trace } from "./record.ts";
 import { type Living, type ProcessTable, processTable } from "./table.ts";
 
-/** Each call lists the members that live now. */
+/** Lists the processes of a set that are alive now. */
 export type Family = () => Living[];
 
 const termGraceMs = 2000;
 
-/** Those still in the group of a child of this process. */
+/** Tracks the process group of a child of this process. */
 export function groupOf(pid: number): Family {
   return () => (send(-pid, 0) ? processTable.list().filter(({ group }) => group === pid) : []);
 }
 
 /**
- * All that a command started. A pid alone proves nothing: it takes the mark, the leader's birth, or
- * kinship with a proven member. `ownChild` vouches for the leader's session without that.
+ * Tracks all of a command's processes. Pids are reused, so a process counts only if it carries the mark, is
+ * the leader by its start time, or is a child or session member of one that counts. `ownChild` says that the
+ * leader is this process's child, whose session needs no such proof.
  */
 export function familyOf(trace: Trace, ownChild = false, table: ProcessTable = processTable): Family {
   const { mark, leader } = trace;
@@ -41,7 +44,7 @@ export function familyOf(trace: Trace, ownChild = false, table: ProcessTable = p
       }
     }
 
-    // The number of a session that has emptied may be given to a stranger.
+    // Forget empty sessions, since their ids can be reused by unrelated processes.
     const living = [...members.values()];
     sessions = new Set(living.map(({ session }) => session).filter((session) => sessions.has(session)));
     births = new Map(living.map(({ pid, birth }) => [pid, birth]));
@@ -49,13 +52,13 @@ export function familyOf(trace: Trace, ownChild = false, table: ProcessTable = p
   };
 }
 
-/** A list is no snapshot: a process can fork and end while it is read. So look twice before saying none. */
+/** Lists twice before reporting none, since a process can fork and exit while the table is being read. */
 export function membersOf(family: Family): Living[] {
   const members = family();
   return members.length > 0 ? members : family();
 }
 
-/** TERM, then KILL after 2 s. Resolves when none is left. */
+/** Sends SIGTERM, then SIGKILL after 2 s. Resolves when no process is left. */
 export async function endFamily(family: Family): Promise<void> {
   let members = membersOf(family);
   const deadline = performance.now() + termGraceMs;
@@ -71,7 +74,7 @@ export async function endFamily(family: Family): Promise<void> {
   }
 }
 
-/** A whole group at once where its leader is a member, which nothing can outrun by forking. */
+/** Signals a whole group where its leader is a member, so that no process escapes by forking. */
 function signalAll(members: readonly Living[], signal: NodeJS.Signals): void {
   const groups = new Set(members.filter(({ pid, group }) => pid === group).map(({ group }) => group));
 
@@ -81,7 +84,7 @@ function signalAll(members: readonly Living[], signal: NodeJS.Signals): void {
   }
 }
 
-/** Whether the target exists. */
+/** Sends a signal, and tells whether the target exists. */
 function send(target: number, signal: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(target, signal);

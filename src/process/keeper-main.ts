@@ -1,5 +1,5 @@
-// Reads the pipes of a command whose proviso has died, and adds its output to the attempt's log, masked.
-// It ends when the last writer does.
+// The entry point of the backup reader. After proviso has died, it reads a command's pipes and appends the
+// output, with secrets masked, to the attempt's log. It exits when the pipes close.
 
 import { appendFileSync, mkdirSync, openSync } from "node:fs";
 import { Socket } from "node:net";

@@ -1,5 +1,5 @@
-// A command dies at its next line of output once nobody reads its pipes. So an idle `sh` holds them too,
-// and if proviso dies first it starts `keeper-main.ts` to read them.
+// Keeps a command alive if proviso dies. A command is killed by SIGPIPE once nobody reads its output, so an
+// idle `sh` also holds its pipes. If proviso dies, that shell starts a small program to read them.
 
 import { spawn } from "node:child_process";
 import { createRequire } from "node:module";
@@ -21,6 +21,7 @@ export interface KeeperJob {
   readonly log: OrphanLog | undefined;
 }
 
+/** The idle shell. Release it once the command has ended. */
 export interface Keeper {
   readonly leader: Leader;
   release(): void;

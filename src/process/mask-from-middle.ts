@@ -1,6 +1,6 @@
 import { listSpellings, type MaskedStream, masker } from "./mask.ts";
 
-/** Any output may begin with a secret's last few bytes by chance, and they give little away. */
+/** Shorter endings are not masked: output may start with them by chance, and they reveal little. */
 const shortestEnding = 4;
 
 /** Masks a stream whose start another process has read, so that it may begin in the middle of a secret. */

@@ -1,3 +1,5 @@
+// Masks secrets in text and in streams, in their plain and encoded forms.
+
 export interface Masker {
   /** The values that it hides, for a process that takes over the masking. */
   readonly secrets: readonly string[];
@@ -107,7 +109,10 @@ function maskedStream(needles: readonly Buffer[]): MaskedStream {
   };
 }
 
-/** Masks the secrets that start before `limit`. The first `covered` bytes are under earlier stars. */
+/**
+ * Masks the secrets that start before `limit`. The first `covered` bytes belong to a secret that is already
+ * masked.
+ */
 function mask(
   bytes: Buffer,
   needles: readonly Buffer[],
@@ -139,7 +144,10 @@ function matchesOf(bytes: Buffer, needle: Buffer, limit: number): [number, numbe
   return matches;
 }
 
-/** Where the longest ending of `bytes` starts that more bytes could turn into `needle`. */
+/**
+ * The index from which the end of `bytes` could be the start of `needle`, or the length of `bytes` if there
+ * is none.
+ */
 function unfinishedAt(bytes: Buffer, needle: Buffer): number {
   for (let at = Math.max(0, bytes.length - needle.length + 1); at < bytes.length; at++) {
     if (bytes[at] === needle[0] && needle.compare(bytes, at, bytes.length, 0, bytes.length - at) === 0)

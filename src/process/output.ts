@@ -1,11 +1,13 @@
+// Relays a command's output to a receiver, with back-pressure.
+
 import { spawn } from "node:child_process";
 import type { Readable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 
 export interface Relay {
-  /** Stops waiting for the receiver. */
+  /** Stops waiting for the receiver, so that a slow one cannot delay a cancellation. */
   hurry(): void;
-  /** Once the command's processes are gone: delivers what they wrote, and lets go of the pipe. */
+  /** Call it once the command's processes have exited. Delivers the remaining output and closes the pipe. */
   finish(): Promise<void>;
 }
 
@@ -88,7 +90,10 @@ async function leftovers(pipe: Readable): Promise<Uint8Array[]> {
   return pieces;
 }
 
-/** A daemon holds the pipe, and would die of SIGPIPE with no reader. This reader ends when it does. */
+/**
+ * A daemon still holds the pipe, and would die of SIGPIPE with no reader. `cat` reads it until the daemon
+ * exits.
+ */
 function discardRest(pipe: Readable): void {
   spawn("cat", { cwd: "/", env: {}, detached: true, stdio: [pipe, "ignore", "ignore"] })
     .on("error", () => {})

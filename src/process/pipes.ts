@@ -1,3 +1,5 @@
+// Real pipes for a command's output on Linux.
+
 import { spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { closeSync, constants, openSync, rmSync } from "node:fs";
@@ -14,13 +16,13 @@ export interface Pipe {
 /** Linux's flag for a descriptor that names a file without opening it. */
 const O_PATH = 0o10000000;
 
-/** Unlinked FIFOs that nobody has open. Making one takes a process, so they are used again. */
+/** Unlinked FIFOs that are not in use. Making one means starting `mkfifo`, so they are reused. */
 const idle: number[] = [];
 let available = process.platform === "linux";
 
 /**
- * Node's own pipes are sockets, on which Linux refuses `echo > /dev/stderr`. This is a real one, or
- * `undefined` where none is needed or can be made.
+ * Node's own pipes are sockets, on which `echo > /dev/stderr` fails on Linux. Returns a FIFO instead, or
+ * `undefined` on other systems and if none can be made.
  */
 export function realPipe(): Pipe | undefined {
   if (available && idle.length === 0) makeFifos();
@@ -32,7 +34,7 @@ export function realPipe(): Pipe | undefined {
   const writer = openSync(path, constants.O_WRONLY);
   const reader = new Socket({ fd, readable: true, writable: false });
 
-  // Only its end proves that no writer is left to spill into another command's output.
+  // Reuse it only after EOF, or a remaining writer could leak into another command's output.
   reader.once("close", () => (reader.readableEnded ? idle.push(fifo) : closeSync(fifo)));
   return { reader, writer };
 }

@@ -1,3 +1,5 @@
+// Records on disk which processes an attempt started, so that they can be found after proviso has died.
+
 import {
   appendFileSync,
   mkdirSync,
@@ -13,7 +15,7 @@ import { basename, join, resolve } from "node:path";
 import { systemCodeOf } from "../core/error.ts";
 import type { Lease } from "../store/store.ts";
 
-/** Where an attempt's processes are noted, so that a later process can find them. */
+/** Where an attempt's record is kept. */
 export interface ProcessRecord {
   readonly folder: string;
   /** Unique to the attempt, and safe as a file name. */
@@ -25,12 +27,12 @@ export interface ProcessRecord {
 
 /** What identifies a command's processes. */
 export interface Trace {
-  /** Random, and inherited by every descendant. */
+  /** A random id that every descendant inherits, in its environment and as an open file. */
   readonly mark: string;
   readonly lock: readonly string[];
   /** The first process, which leads the group. Absent if proviso died right after starting it. */
   readonly leader?: Leader;
-  /** Reads the command's output once proviso has died. It is not one of the command's processes. */
+  /** The backup reader, which is not one of the command's processes. The name of this field is stored. */
   readonly keeper?: Leader;
   /** The record was made in another folder and copied here, so its processes are another project's. */
   readonly isCopy?: boolean;
@@ -38,7 +40,7 @@ export interface Trace {
 
 export interface Leader {
   readonly pid: number;
-  /** Tells it from a later process with the same pid. */
+  /** Its start time, which tells it from a later process with the same pid. */
   readonly birth: string;
 }
 
@@ -47,8 +49,8 @@ function recordPath({ folder, name }: ProcessRecord): string {
 }
 
 /**
- * Notes the mark before anything starts. Returns the descriptor of an empty, unlinked file named after
- * it: a process that inherits this stays marked even if it clears its environment.
+ * Records the mark before the command starts. Returns the descriptor of an empty, unlinked file named after
+ * the mark, so that a process which inherits it can be found even if it clears its environment.
  */
 export function beginRecord(record: ProcessRecord, mark: string): number {
   mkdirSync(record.folder, { recursive: true, mode: 0o700 });
@@ -63,9 +65,9 @@ export function beginRecord(record: ProcessRecord, mark: string): number {
 }
 
 /**
- * A writer can be paused between its last look at its lease and the start of its command. So that command
- * enters its folder through a link, which a successor removes before it looks for survivors: the command is
- * then either found, or cannot start.
+ * Creates the link through which a command enters its working folder. A worker can be paused between checking
+ * its lease and starting the command. Its successor removes the link before it looks for surviving processes,
+ * so the command is either found or cannot start.
  */
 export function openDoor(record: ProcessRecord, mark: string, cwd: string): string {
   const door = doorOf(record, mark);
@@ -111,7 +113,10 @@ export function readRecord(record: ProcessRecord): Trace | undefined {
   return { mark, lock, leader: parseLeader(second), keeper: parseLeader(second?.keeper), isCopy };
 }
 
-/** A copy shares neither of these. A folder that was moved keeps its inode, and one restored in place its path. */
+/**
+ * The folder's real path and its inode. A moved folder keeps its inode, a restored one its path, and a copy
+ * neither.
+ */
 function identifyFolder(folder: string): string[] {
   const { dev, ino } = statSync(folder, { bigint: true });
 

@@ -1,3 +1,6 @@
+// Runs a step's command and makes sure that none of its processes outlives it unnoticed. The process module
+// starts and signals children, masks their output, and writes only its own process records.
+
 import type { ChildProcess } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { classifyExit, type Exit } from "./exit.ts";
@@ -10,7 +13,9 @@ export type { ProcessRecord } from "./record.ts";
 
 export interface CommandOptions extends Launch {
   readonly signal: AbortSignal;
-  /** A promise holds back that stream's next piece. A failure ends the command and is rethrown. */
+  /**
+   * Return a promise to pause that stream until it settles. An error terminates the command and is rethrown.
+   */
   onOutput(stream: "stdout" | "stderr", bytes: Uint8Array): void | Promise<void>;
   /** Receives what `trace` asks for. */
   onTrace?(bytes: Uint8Array): void;
@@ -73,7 +78,7 @@ async function supervise(started: Started, options: CommandOptions): Promise<Com
     const spared = result.kind === "exited" && !stopped;
     if (!spared) await endFamily(everyone);
     await Promise.all(relays.map((one) => one.finish()));
-    // The leader's pid may be a stranger's by now, so only marks count.
+    // The leader's pid may have been reused by now, so only the mark identifies the processes.
     if (spared && stopped) await endFamily(familyOf({ mark, lock: [] }));
 
     removeRecord(options.record);

@@ -1,3 +1,5 @@
+// Runs a shell string under bash with tracing, to report failures that its exit code alone would hide.
+
 import { isStrictBash } from "../workflow/shell.ts";
 import { classifyExit } from "./exit.ts";
 import { type CommandOptions, type CommandResult, runCommand } from "./run-command.ts";
@@ -12,9 +14,11 @@ import {
 import { TraceReader } from "./shell-trace.ts";
 
 export type ScriptResult = CommandResult & {
-  /** The upgrade step, if it failed in a way that a shell without `-e -o pipefail` overlooks. */
+  /**
+   * Advice for the script's author, if it failed in a way that a shell without `-e -o pipefail` would ignore.
+   */
   readonly advice?: string;
-  /** If a failure was expected: why this one is not that of its last command. */
+  /** Under `expect: fail`: why the failure does not count, if it was not the last command that failed. */
   readonly setUpFailure?: string;
 };
 
@@ -30,7 +34,7 @@ export async function runScript(options: CommandOptions, expectsFailure: boolean
   const isSeveral = hasSeveralCommands(command);
   const { inputs, outputs } = expectsFailure ? listLastRedirections(command) : { inputs: [], outputs: [] };
   if (!isStrictBash(shell)) {
-    // With a list, the author has chosen what the exit code means.
+    // If `shell` is a list, the author has chosen what the exit code means.
     const hasSetUp = isSeveral || [...inputs, ...outputs].some((path) => path !== "/dev/null");
     const isRefused = expectsFailure && hasSetUp && typeof shell === "string";
     return isRefused ? { kind: "no_start", reason: untraceable } : runCommand(options);

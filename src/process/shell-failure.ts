@@ -1,5 +1,5 @@
-// Pure rules that read a shell string's trace against its text. The text is only read, never
-// rewritten, so syntax that the reader mistakes cannot change what runs.
+// Explains how a shell string failed, by comparing its trace with its text. The text is never rewritten, so a
+// parsing mistake here cannot change what runs.
 
 import { keywords, parseShell, type Script, type Simple } from "../gates/guard/shell.ts";
 import { brokenPipe } from "./exit.ts";
@@ -76,7 +76,10 @@ export function findHiddenFailure(script: string, trace: ShellTrace): string | u
   return undefined;
 }
 
-/** Whether it must succeed, although `-e` does not stop at it. */
+/**
+ * Whether bash's `-e` ignores a failure of this statement, although the author would want it to fail the
+ * step.
+ */
 function isFailureIgnored({ text, opening, precedes }: Statement): boolean {
   const isNegated = opening.includes("!");
   if (opening.some((word) => word !== "!" && isConditionKeyword(word))) return false;
@@ -89,7 +92,7 @@ function isConditionKeyword(word: string): boolean {
   return /^(!|if|elif|while|until)$/.test(word);
 }
 
-/** Those of the command that is expected to fail. */
+/** The redirections of the last command, which is the one that is expected to fail. */
 export function listLastRedirections(script: string): Redirections {
   return readStatements(script).findLast((one) => !passesResultOn(one)) ?? { inputs: [], outputs: [] };
 }

@@ -1,3 +1,5 @@
+// Finds the shell that runs a step's shell string.
+
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import type { Environment } from "../core/actor.ts";

@@ -1,3 +1,5 @@
+// Signs a message with the user's SSH key, by running `ssh-keygen`.
+
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
@@ -15,7 +17,7 @@ export interface SshSigning {
   readonly env: Environment;
 }
 
-/** An armored signature from `ssh-keygen`, which alone ever sees the key and its passphrase. */
+/** Returns an armored signature. Only `ssh-keygen` sees the key and its passphrase. */
 export async function signWithSsh(signing: SshSigning): Promise<string> {
   // The message goes in a file, since ssh-keygen may read a passphrase from standard input.
   const folder = await mkdtemp(join(tmpdir(), "proviso-sign-"));

@@ -1,3 +1,5 @@
+// Spawns a command: records it on disk, connects its pipes, and explains why it could not start.
+
 import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
@@ -48,7 +50,10 @@ export interface Started {
 
 const marksVariable = "PROVISO_PROCESS_MARKS";
 
-/** The running command, or why it did not start. Success is not awaited, so no event can be missed. */
+/**
+ * Returns the running command synchronously, so that none of its events is missed, or else a promise of why
+ * it did not start.
+ */
 export function start(launch: Launch): Started | Promise<string> {
   const { command, cwd, stdin, record, log } = launch;
   const call =
@@ -79,7 +84,7 @@ export function start(launch: Launch): Started | Promise<string> {
   let child: ChildProcess;
   try {
     for (const _ of descriptors) pipes.push(realPipe());
-    // Started first where it can be, so that there is no moment at which the command has no second reader.
+    // Started before the command where possible, so that the command always has a backup reader.
     if (pipes.every((pipe) => pipe !== undefined))
       keeper = startKeeper(
         pipes.map(({ reader }) => reader),
@@ -93,7 +98,7 @@ export function start(launch: Launch): Started | Promise<string> {
     if (trace !== undefined) stdio.push(...Array(traceDescriptor - stdio.length).fill("ignore"), trace);
     const door = record.lease ? openDoor(record, mark, cwd) : cwd;
 
-    // Asked last, since this process may have been paused at any point since the intent.
+    // Checked last, since this process may have been paused at any point since it recorded the intent.
     if (record.lease?.holds() === false) throw record.lease.lost.reason;
     child = spawn(program, args, { cwd: door, env, detached: true, stdio });
   } catch (error) {
@@ -116,13 +121,13 @@ export function start(launch: Launch): Started | Promise<string> {
   return { child, output: { stdout, stderr, trace }, mark, leader, keeper };
 }
 
-/** An outer proviso must still find these processes, whatever environment they were given. */
+/** Keeps the marks of outer proviso processes, which must still find these processes when runs are nested. */
 function marksWith(mark: string, env: Environment): string {
   const outer = [process.env[marksVariable], env[marksVariable]].flatMap((marks) => marks?.split(" ") ?? []);
   return [...new Set([...outer, mark])].join(" ");
 }
 
-/** Node's own messages would quote the value, which may be a secret. */
+/** Checks what `spawn` would refuse. Node's own message would quote the value, which may be a secret. */
 function refusalOf(program: string, args: readonly string[], env: Environment): string | undefined {
   if (program === "") return "the command names no program";
   if ([program, ...args].some((word) => word.includes("\0"))) return "the command holds a NUL byte";
@@ -136,7 +141,7 @@ function folderFault(cwd: string): string | undefined {
     accessSync(cwd, constants.X_OK);
     if (statSync(cwd).isDirectory()) return undefined;
   } catch {
-    // Told below.
+    // Reported below.
   }
   return `the working folder ${JSON.stringify(cwd)} does not exist or cannot be entered`;
 }

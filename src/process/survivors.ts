@@ -1,13 +1,15 @@
+// Finds and terminates the processes that were left running when proviso died.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { guarded } from "../store/failure.ts";
 import { namesIn } from "../store/files.ts";
 import { endFamily, type Family, familyOf, membersOf } from "./family.ts";
 import { closeDoor, isDoor, type ProcessRecord, readRecord, removeRecord } from "./record.ts";
 
-/** Time for a keeper to write the last of the output, even if it has yet to start Node. */
+/** Time for the backup reader to write the last output, even if it has yet to start Node. */
 const keeperGraceMs = 3000;
 
-/** Ends what a dead proviso left running for this attempt, and then forgets the attempt. */
+/** Terminates the attempt's surviving processes, and then removes its record. */
 export function endSurvivors(record: ProcessRecord): Promise<void> {
   return guarded(record.folder, async () => {
     const trace = readRecord(record);
@@ -20,7 +22,7 @@ export function endSurvivors(record: ProcessRecord): Promise<void> {
   });
 }
 
-/** It ends by itself once the command has. It must be gone before the log is stored. */
+/** The reader exits by itself after the command. It must be gone before the log is stored. */
 async function endKeeper(keeper: Family): Promise<void> {
   const deadline = performance.now() + keeperGraceMs;
 

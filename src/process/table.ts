@@ -1,13 +1,15 @@
+// Lists the system's processes, from /proc on Linux and from `ps` elsewhere.
+
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { systemCodeOf } from "../core/error.ts";
 
-/** A process that can still act. Zombies are never listed. */
+/** A running process. Zombies are never listed. */
 export interface Living {
   readonly pid: number;
   readonly parent: number;
   readonly group: number;
-  /** Its session where the system tells, and otherwise its group. */
+  /** Its session id, or its group id on systems that do not report sessions. */
   readonly session: number;
   readonly birth: string;
   bears(mark: string): boolean;
@@ -15,7 +17,7 @@ export interface Living {
 
 export interface ProcessTable {
   list(): Living[];
-  /** For a child that was started a moment ago. */
+  /** The start time of a child that was spawned a moment ago. */
   birthOf(pid: number): string;
   sameBirth(recorded: string, seen: string): boolean;
 }
@@ -29,7 +31,10 @@ const procTable: ProcessTable = {
   sameBirth: (recorded, seen) => recorded === seen,
 };
 
-/** Asking `ps` for each command would be slow, so a birth is the time of day, which `ps` cuts to seconds. */
+/**
+ * Running `ps` for each command would be slow, so the clock gives a start time. `ps` reports it in whole
+ * seconds.
+ */
 export const psTable: ProcessTable = {
   list() {
     const withEnvironment = process.platform === "darwin" ? "-axwwE" : "axwwe";
@@ -52,7 +57,7 @@ export const processTable = process.platform === "linux" ? procTable : psTable;
 
 let world: string | undefined;
 
-/** Start times count from boot, and pids mean something only within their namespace. */
+/** Includes the boot id and the pid namespace, since start times and pids have no meaning outside them. */
 function birthFrom(fields: readonly string[]): string {
   world ??= [
     unlessGone(() => readFileSync("/proc/sys/kernel/random/boot_id", "latin1")).trim(),
@@ -100,7 +105,7 @@ function livingFromPs(line: string): Living | undefined {
   };
 }
 
-/** Empty for a process that has ended or is another user's. Any other failure must not pass for that. */
+/** Returns "" if the process has exited or belongs to another user. Any other error is thrown. */
 function unlessGone(read: () => string): string {
   try {
     return read();
