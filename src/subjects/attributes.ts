@@ -14,11 +14,14 @@ export const hopSeparator = "\0";
 export interface AttributeCollector {
   /** By subject key. */
   readonly attributes: ReadonlyMap<string, Attribute>;
-  /** Takes a file's path relative to the project, and where that leads. */
+  /** Adds the attributes of a file, given its path relative to the project and what that resolves to. */
   add(path: string, place: Place, isBehindLink: boolean): void;
 }
 
-/** `recorded` is given where git ignores modes: what it records is then bound beside what the disk has. */
+/**
+ * Collects the modes and links of files. Pass `recorded` if `core.fileMode` is off, so that git's mode is
+ * bound as well as the disk's.
+ */
 export function collectAttributes(root: string, locator: Locator, recorded?: Tracked): AttributeCollector {
   const attributes = new Map<string, Attribute>();
   const visited = new Set<string>();

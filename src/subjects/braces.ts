@@ -1,3 +1,5 @@
+// Expands `{a,b}` and `{1..3}` in a glob.
+
 import { expand } from "brace-expansion";
 
 export const maxAlternatives = 1024;

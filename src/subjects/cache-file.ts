@@ -1,3 +1,5 @@
+// The file format of the digest cache, `.proviso/digests`.
+
 import { randomUUID } from "node:crypto";
 import { closeSync, openSync, readFileSync, renameSync, unlink, writeFileSync } from "node:fs";
 import { type Digest, digestOf } from "../core/digest.ts";
@@ -6,9 +8,9 @@ import { readWithoutWaiting } from "./hash-file.ts";
 import { finderIn } from "./sorted.ts";
 import { numbersOf, type Stamp, stampAt, stampNumbers } from "./stamp.ts";
 
-// The file: a checksum of all that follows, padded to 72 bytes; doubles (format, count, size at the
-// last sweep, then five for each stamp); each digest; and the sorted paths, with NUL between them.
-// Columns load several times faster than JSON.
+// Layout: a checksum of the rest, padded to 72 bytes; doubles (format, count, size at the last sweep, then
+// five for each stamp); the digests; and the sorted paths, separated by NUL. This loads several times faster
+// than JSON.
 const format = 3;
 const checksumBytes = 72;
 const headerNumbers = 3;
@@ -44,7 +46,7 @@ export function readCacheFile(file: string): CacheFile {
   }
 }
 
-/** A failure costs only speed, so none is reported. */
+/** Writes atomically. Errors are ignored, since a missing cache only makes the next command slower. */
 export function writeCacheFile(
   file: string,
   entries: ReadonlyMap<string, CacheEntry>,

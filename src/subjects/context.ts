@@ -1,3 +1,5 @@
+// The subjects of a `context:STEP` entry: the frames that a `retrieve` step holds.
+
 import { digestOf } from "../core/digest.ts";
 import type { Missing } from "../gates/subject-set.ts";
 import { Bound, type Subject } from "../gates/subject-set.ts";
@@ -5,7 +7,7 @@ import type { DropReason, Vouching } from "../journal/frames.ts";
 import { type HeldFrame, keyOfFrame } from "../journal/frames.ts";
 import { framesOf, type RunState } from "../journal/state.ts";
 
-/** Asks the frames' providers about them as they are now. */
+/** Asks the providers whether the frames are still valid. */
 export type Vouch = (frames: readonly HeldFrame[]) => Promise<readonly Vouching[]>;
 
 const endings: Readonly<Record<DropReason, (provider: string) => string>> = {
@@ -18,7 +20,7 @@ const endings: Readonly<Record<DropReason, (provider: string) => string>> = {
   UnknownProvider: (provider) => `comes from ${provider}, which is no provider`,
 };
 
-/** The frames that a step holds. One that its provider does not call valid is missing. */
+/** The step's frames as subjects. A frame that its provider does not confirm is missing. */
 export async function boundContext(state: RunState, step: string, vouch: Vouch): Promise<Bound> {
   const frames = framesOf(state, step);
   if (frames.length === 0) return Bound.absent(`context:${step}`, "holds no frames");
@@ -31,7 +33,7 @@ export async function boundContext(state: RunState, step: string, vouch: Vouch):
     const key = keyOfFrame(step, frame);
     const answer = answers[index] ?? { valid: false, reason: "Unknown" };
 
-    // A provider's own digest is opaque: it could stay the same over other words.
+    // The content is hashed here, since a provider's own digest could stay the same when the text changes.
     if (answer.valid) found.set(key, { digest: digestOf(frame.content), text: frame.content });
     else missing.push({ key, label: frame.cite, reason: describeDrop(frame, answer) });
   }

@@ -1,3 +1,5 @@
+// Builds `$PROVISO_APPROVED_DIR`: a copy of exactly the approved bytes, for one attempt of an effect.
+
 import { createWriteStream } from "node:fs";
 import { chmod, lstat, mkdir, readdir, rm, stat } from "node:fs/promises";
 import { dirname, join, normalize, resolve } from "node:path";
@@ -12,7 +14,7 @@ import { pathOfKey } from "./keys.ts";
 const filesAtOnce = 16;
 
 export interface ApprovedFiles {
-  /** By path. */
+  /** The approved digest of each file, by path. */
   readonly files: ReadonlyMap<string, Digest>;
   /** Absent if the decision says nothing of modes. Each file is then executable if it is so on disk. */
   readonly executables?: ReadonlySet<string> | undefined;
@@ -22,7 +24,7 @@ export interface CopyOptions extends ApprovedFiles {
   readonly dir: string;
   /** A folder that does not exist yet. */
   readonly into: string;
-  /** The approved bytes, where they were kept. */
+  /** Reads the approved bytes from the store, for a file that has changed on disk. */
   readonly fallback: (digest: Digest) => Promise<AsyncIterable<Uint8Array> | undefined>;
 }
 
@@ -43,8 +45,9 @@ export function approvedFiles(subjects: Subjects, coversModes: boolean): Approve
 }
 
 /**
- * Copies exactly the approved bytes for one attempt, and gives the copy's project folder. On failure none is left.
- * The copy is writable, because `cp` passes modes on and could not write over read-only output a second time.
+ * Copies the approved files and returns the copy's project folder, or else the files that have changed. A
+ * failed copy is removed. The files are writable, because `cp` preserves modes and could not overwrite
+ * read-only output on a second run.
  */
 export async function copyApproved(
   options: CopyOptions,
@@ -80,7 +83,10 @@ export async function removeCopy(into: string): Promise<void> {
   await rm(into, { recursive: true, force: true });
 }
 
-/** The real names of the folders that keys climb out of, so that no `../x` can collide with a project file. */
+/**
+ * The names of the project's parent folders, as far up as keys such as `../x` reach. The copy is nested in
+ * these, so that such a key cannot collide with a project file.
+ */
 function nestingFor(root: string, keys: Iterable<string>): string[] {
   let depth = 0;
 
@@ -135,7 +141,9 @@ async function copyOne(
   return kept !== undefined && (await write(kept, to)) === digest;
 }
 
-/** Who may read is taken from the original, so that a private file stays private. Only the owner may write. */
+/**
+ * Read permissions come from the original, so that a private file stays private. Only the owner may write.
+ */
 async function modeFor(original: string, executable: boolean | undefined): Promise<number> {
   const stats = await stat(original).catch(() => undefined);
   const mode = stats?.isFile() ? stats.mode : 0;

@@ -1,3 +1,5 @@
+// Remembers files' digests between commands, so that an unchanged file is not read again.
+
 import { existsSync } from "node:fs";
 import { type CacheEntry, readCacheFile, writeCacheFile } from "./cache-file.ts";
 import type { FileDigest } from "./files.ts";
@@ -9,7 +11,7 @@ export interface DigestCache {
   save(): void;
 }
 
-/** Digests of files whose stamps have not changed, kept in `file` between commands. */
+/** Loads the cache from `file`. An entry is used only while the file's stamp is unchanged. */
 export function digestCache(file: string): DigestCache {
   const stored = readCacheFile(file);
   const fresh = new Map<string, CacheEntry>();

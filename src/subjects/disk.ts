@@ -1,3 +1,5 @@
+// The file system calls behind the working tree. Most report a failure as a fault, and do not throw.
+
 import { isUtf8 } from "node:buffer";
 import { constants, lstatSync, promises, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
@@ -21,7 +23,7 @@ export function realRoot(dir: string): string {
   try {
     return realpathSync.native(dir);
   } catch {
-    // Each entry then reports what is wrong.
+    // The folder is absent or unreadable, which each entry of `binds` will report.
     return resolve(dir);
   }
 }

@@ -1,4 +1,5 @@
-// Turns the paths that a gate's effects name into subjects. It reads files only through a look.
+// Turns the paths that a gate's effects name into subjects. It reads files only through a snapshot.
+
 import { dirname, join } from "node:path";
 import type { Bound, Subject } from "../gates/subject-set.ts";
 import type { RunState } from "../journal/state.ts";
@@ -31,7 +32,10 @@ export interface FileContext {
 
 const dependencyFolders = "**/{node_modules,.venv,.terraform}";
 
-/** `listed` and the files that the effects' commands read, less what those or the gate's own checks write. */
+/**
+ * `listed` plus the files that the effects' commands read, minus those that the effects or the gate's own
+ * checks write.
+ */
 export async function bindEffectFiles(
   context: FileContext,
   checks: readonly Invocation[],
@@ -92,7 +96,7 @@ export async function bindEffectFiles(
     if (origin === "command") add(listed, trace);
 
     for (const read of paths.reads) {
-      // What a script builds before it ships it is its own work.
+      // Files that a script builds before it ships them are its output, not its input.
       if (narrowed.has(read) || (origin === "script" && read.followsBuild)) continue;
 
       // A check that builds may write other bytes each time, and could then never pass. Such files are ignored by git.
@@ -117,7 +121,10 @@ function renderChanges({ step, scope }: Invocation): string[] {
   });
 }
 
-/** The copy holds only what is bound. Where the gate picks files from a folder, the rest are not to be shipped. */
+/**
+ * Whether the gate's own entries cover the path. If they pick only some files of a folder, the others stay
+ * out of the approved copy.
+ */
 function isDeclared({ path }: PathRead, { root, declared }: FileContext): boolean {
   if (path === "." || declared.found.has(path)) return true;
 

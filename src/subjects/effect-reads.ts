@@ -1,4 +1,4 @@
-// The subjects that a granting gate binds without being told: the values and files that its effects read.
+// The subjects that a granting gate binds implicitly: the values and files that its effects read.
 
 import { Bound, type Subject } from "../gates/subject-set.ts";
 import { subjectsOf } from "../journal/decisions.ts";
@@ -17,12 +17,12 @@ import type { Look } from "./files.ts";
 import type { Item, Listing } from "./items.ts";
 import { pathOfKey } from "./keys.ts";
 
-/** What the survey that asks has to offer. */
+/** What this file needs from the subject resolver. */
 export interface ReadContext {
   readonly state: RunState;
   readonly look: Look;
   items(step: Step): Promise<Listing> | undefined;
-  /** The subjects that a step's `each` list and `verify` inputs are. */
+  /** The subjects of a step's `each` list and `verify` inputs. */
   bindItems(step: Step): Promise<Bound[]>;
 }
 
@@ -45,7 +45,7 @@ export async function addEffectReads(
     const items = await listKnownItems(step, hidden, context);
     if (items !== "unknown") parts.push(...(await context.bindItems(step)));
 
-    // With no items to go by, the command still names its scripts.
+    // Even if the items are unknown, the command still names its scripts.
     for (const item of items === "unknown" || !items ? [undefined] : items)
       invocations.push({ step, scope: knownScope(state, step, item, hidden) });
   }
@@ -70,7 +70,10 @@ function withImplied(declared: Bound, found: ReadonlyMap<string, Subject>): Boun
   return added.size === 0 ? declared : Bound.union([declared, new Bound(added)]);
 }
 
-/** Another runner's files cannot be looked at, so those that were decided on count as missing, not as removed. */
+/**
+ * Another runner's files cannot be read here, so the ones that were decided on count as missing, not as
+ * removed.
+ */
 async function withUnseenFiles(
   gate: GateStep,
   declared: Bound,
@@ -85,7 +88,7 @@ async function withUnseenFiles(
   return new Bound(declared.found, missing);
 }
 
-/** The steps whose output comes of the gate's decision, and so cannot be part of it. */
+/** The steps whose output depends on the gate's decision, and so cannot be among its subjects. */
 function listHiddenOutputs(
   gate: GateStep,
   effects: readonly Step[],

@@ -1,3 +1,5 @@
+// Turns the entries of a gate's `binds` into subjects.
+
 import { own } from "../core/json.ts";
 import { Bound, type Subject } from "../gates/subject-set.ts";
 import { type NoOutput, readOutput, type Value, valueFrom } from "../journal/outputs.ts";
@@ -8,7 +10,9 @@ import { escapeGlob } from "./escape.ts";
 import type { FileEntry, Look } from "./files.ts";
 import { keyOfPath } from "./keys.ts";
 
-/** Fills in the entries' templates. A value inside a longer entry is a name, never a pattern. */
+/**
+ * Fills in the entries' templates. A value inside a longer entry is escaped, so that it cannot act as a glob.
+ */
 export function renderBinds(binds: readonly Bind[], scope: Scope): readonly Bind[] {
   return binds.map(({ kind, text }) => {
     const escapes = isFileEntry({ kind, text }) && !isPlaceholder(text);
@@ -34,7 +38,7 @@ export async function expandBinds(binds: readonly Bind[], state: RunState, look:
   return Bound.union(parts);
 }
 
-/** Nearly always every path is its own key, and the files need no copying. */
+/** Re-keys files by subject key. The map is copied only if a path differs from its key, which is rare. */
 function bySubjectKey(files: ReadonlyMap<string, Subject>): ReadonlyMap<string, Subject> {
   for (const path of files.keys()) {
     if (keyOfPath(path) !== path) return new Map(Array.from(files, ([one, file]) => [keyOfPath(one), file]));

@@ -1,3 +1,5 @@
+// The subjects that a `verify` step adds to its gate: its card and its inputs.
+
 import { stringifyExact } from "../core/exact-json.ts";
 import { Bound } from "../gates/subject-set.ts";
 import { asDigested, valueFrom } from "../journal/outputs.ts";
@@ -16,8 +18,8 @@ export interface Evidence {
 }
 
 /**
- * The subjects that a `verify` step adds to its gate. The card is there twice: as it was pinned, which
- * is what judges, and as its files, so that whoever reviews sees an edit to them.
+ * The card is bound twice: by its pinned digest, since that version judges, and by its files, so that a
+ * reviewer sees edits to them.
  */
 export function evidenceOf(
   state: RunState,

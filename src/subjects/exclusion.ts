@@ -1,3 +1,5 @@
+// Applies the `!PATTERN` entries of `binds`.
+
 import {
   absoluteGlobOf,
   advance,
@@ -12,7 +14,7 @@ import { nameOf, parentOf } from "./paths.ts";
 
 export interface Exclusion {
   hasFile(path: string): boolean;
-  /** Whether nothing below the path is left. */
+  /** Whether everything below the path is excluded. */
   hasFolder(path: string): boolean;
 }
 

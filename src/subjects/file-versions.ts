@@ -1,10 +1,12 @@
-// Digests cannot show a file that was edited and put back. The file system's own record of each file can.
+// Detects files that were edited and then restored, which digests cannot show, by their timestamps and
+// inodes.
+
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathOfKey } from "./keys.ts";
 import type { Stamp } from "./stamp.ts";
 
-/** By subject key. A file that cannot be looked at is left out. */
+/** Stamps by subject key. A file that cannot be read is left out. */
 export type FileVersions = ReadonlyMap<string, Stamp>;
 
 export function readVersions(dir: string, keys: Iterable<string>): FileVersions {

@@ -1,24 +1,28 @@
+// The interface to a project's files, in the working tree or in a commit. The subjects module turns what a
+// gate binds into digests. It reads files and asks git, and writes only its digest cache and approved copies.
+
 import type { Digest } from "../core/digest.ts";
 import type { Missing } from "../gates/subject-set.ts";
 
 /** A project's files, as they are in the working tree or in one commit. */
 export interface Files {
-  /** A fresh look at the files. Within one look, a file has one digest and an entry one answer. */
+  /** Starts a new snapshot. Files are read on demand, and within one snapshot each has one digest. */
   look(): Look;
-  /** Saves what makes the next command faster. It never fails, and later looks still work. */
+  /** Saves the digest cache and releases resources. It never throws, and later snapshots still work. */
   close(): void;
 }
 
+/** A consistent view of the project's files at one moment. */
 export interface Look {
-  /** The files that the entries name. An `exclude` takes files from every other entry of the list. */
+  /** The files that the entries match. An `exclude` entry applies to all other entries of the list. */
   expand(entries: readonly FileEntry[]): Promise<Expansion>;
-  /** A file's bytes in pieces, from where this look takes them. They may have changed since `expand`. */
+  /** Streams a file's bytes. They may have changed since `expand`. */
   read(path: string): AsyncIterable<Uint8Array>;
-  /** The path with its links followed, relative to the project. Absent in a look that reads no files. */
+  /** The path with links resolved, relative to the project. Absent if the snapshot has no access to files. */
   realPath?(path: string): string;
-  /** Whether anything is at the path, which is cheaper to ask than `expand`. Absent as `realPath` is. */
+  /** Whether the path exists. Cheaper than `expand`. Absent if the snapshot has no access to files. */
   has?(path: string): boolean;
-  /** The project's folder. Absent as `realPath` is. */
+  /** The project's folder. Absent if the snapshot has no access to files. */
   readonly root?: string;
 }
 

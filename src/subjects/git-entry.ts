@@ -1,3 +1,5 @@
+// Expands a `git:PATHSPEC` entry.
+
 import { resolve } from "node:path";
 import { everything } from "./glob.ts";
 import { isPauseDue, pause } from "./pace.ts";

@@ -1,3 +1,5 @@
+// Matches globs one path segment at a time, so that a walk can skip the folders that cannot match.
+
 import { resolve } from "node:path";
 import { expandBraces, maxAlternatives } from "./braces.ts";
 import { escapeGlob } from "./escape.ts";
@@ -7,16 +9,16 @@ import { literalOf, wildcard } from "./wildcard.ts";
 export const maxPatternLength = 4096;
 export const tooLong = fault(`is longer than ${maxPatternLength} characters`);
 
-/** What is left of one pattern. `rest` is a closing `**`, and `deep` any other. */
+/** The unmatched remainder of one pattern. `rest` is a trailing `**`, and `deep` is any other `**`. */
 type Step =
   | { readonly kind: "end" | "rest" }
   | { readonly kind: "deep"; readonly next: Step }
   | { readonly kind: "name"; readonly test: (name: string) => boolean; readonly next: Step };
 
-/** All that is left to match below one folder. A walk stops where this is empty. */
+/** The remainders that apply below one folder. A walk stops where there are none. */
 export type Glob = readonly Step[];
 
-/** A path with no wildcard, and the parts of a pattern that follow it. */
+/** A pattern, split into its literal leading path and the segments after it. */
 export interface Pattern {
   readonly base: string;
   readonly parts: readonly string[];
@@ -47,7 +49,7 @@ export function patternOf(root: string, text: string): Pattern {
   return { base: `/${fixed.map(literalOf).join("/")}`, parts };
 }
 
-/** Matches paths below the bases of the patterns. */
+/** Compiles patterns' segments into a glob that is relative to their base. */
 export function globOf(patterns: readonly (readonly string[])[]): Glob {
   const steps = new Set<Step>();
 
@@ -56,13 +58,14 @@ export function globOf(patterns: readonly (readonly string[])[]): Glob {
   return [...steps];
 }
 
-/** Matches whole paths, from `/`. */
+/** Compiles patterns into a glob that starts at `/`. */
 export function absoluteGlobOf(patterns: readonly Pattern[]): Glob {
   return globOf(
     patterns.map(({ base, parts }) => [...base.split("/").filter(Boolean).map(escapeGlob), ...parts]),
   );
 }
 
+/** The glob that remains after one path segment. */
 export function advance(glob: Glob, name: string): Glob {
   if (glob.includes(rest)) return everything;
 

@@ -1,3 +1,5 @@
+// Hashes a file, retrying if it changes while it is read.
+
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { digester, digestOf } from "../core/digest.ts";
 import type { FileDigest } from "./files.ts";
@@ -8,15 +10,15 @@ import { type Fault, fault, irregular, unreadable } from "./tree.ts";
 const attempts = 3;
 const pieceSize = 256 * 1024;
 
-/** Opening a FIFO without this waits for a writer. */
+/** Non-blocking, since opening a FIFO would otherwise wait for a writer. */
 export const readWithoutWaiting = constants.O_RDONLY | constants.O_NONBLOCK;
 
-// Shared: each piece is hashed before anything else can run.
+// One buffer serves all files, since each piece is hashed before the next `await`.
 const piece = Buffer.allocUnsafeSlow(pieceSize);
 
 export interface Hashed {
   readonly file: FileDigest;
-  /** Present if the digest holds for as long as the file has this stamp. */
+  /** Present if the digest can be cached, because any later write is sure to change this stamp. */
   readonly stamp: Stamp | undefined;
 }
 
@@ -44,7 +46,8 @@ async function hashIfSteady(descriptor: number): Promise<Hashed | Fault | undefi
   const before = fstatSync(descriptor);
   if (!before.isFile()) return irregular;
 
-  // Within the last write's tick, a write between two pieces would leave no trace in the stamp.
+  // Wait until the clock has moved past the last write, or a write between two reads would not change the
+  // stamp.
   const wait = before.size < pieceSize ? 0 : Math.min(before.ctimeMs - now, 0) + tickOf(before);
   if (wait > 0) await new Promise((resume) => setTimeout(resume, wait));
 
@@ -56,7 +59,7 @@ async function hashIfSteady(descriptor: number): Promise<Hashed | Fault | undefi
 
   if (!isSameStamp(before, fstatSync(descriptor))) return undefined;
 
-  // All of `before` is too much to keep for each file, or to send between threads.
+  // Only these fields are kept, since there may be an entry for each of many thousand files.
   const { size, mtimeMs, ctimeMs, ino, dev } = before;
   const holds = file.size === size && isSettled(before, now);
 

@@ -1,3 +1,5 @@
+// Lists the items of a step's `each`.
+
 import { digestOfJson } from "../core/digest.ts";
 import { messageOf } from "../core/error.ts";
 import { readJson, stringifyExact } from "../core/exact-json.ts";
@@ -12,7 +14,7 @@ import { isFileEntry, renderBinds } from "./entries.ts";
 import type { Look } from "./files.ts";
 
 export interface Item {
-  /** Stands for the value, so that an item is remembered wherever it moves in the list. */
+  /** The value's digest, so that an item keeps its results when it moves in the list. */
   readonly key: string;
   readonly value: Json;
   readonly label: string;
@@ -76,7 +78,10 @@ async function valuesOf(
   }
 }
 
-/** A list that is absent or cut short must not read as a shorter one. */
+/**
+ * Why the step output at `path` cannot be used yet. An absent or truncated list must not be read as a shorter
+ * one.
+ */
 function unreadyOutput(path: string, state: RunState): string | undefined {
   const parsed = parsePath(path);
   const step = parsed?.root === "output" ? state.plan.byId.get(parsed.step) : undefined;

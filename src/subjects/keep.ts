@@ -1,3 +1,5 @@
+// Chooses which subjects' content is stored with a decision: small files that hold no secret.
+
 import { type Digest, digestOf } from "../core/digest.ts";
 import type { Bound, Subject } from "../gates/subject-set.ts";
 import type { Blob, Blobs } from "../store/store.ts";
@@ -53,7 +55,7 @@ export async function keepContent(
   return { blobs, kept };
 }
 
-/** What a subject's path says against keeping it. */
+/** Why the subject's content must not be stored, judging by its path alone. */
 export function findKeySensitivity(key: string, look: Look): Sensitivity | undefined {
   const path = pathOfKey(key);
 
@@ -70,7 +72,7 @@ export async function contentOf(key: string, subject: Subject, look: Look): Prom
   return bytes && digestOf(bytes) === subject.digest ? bytes : undefined;
 }
 
-/** `undefined` if the pieces cannot be read, or run past `largest` bytes. */
+/** Reads a stream into memory. `undefined` if it fails or is longer than `largest` bytes. */
 export async function bytesOf(
   pieces: AsyncIterable<Uint8Array>,
   largest: number = largestKept,

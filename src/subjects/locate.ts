@@ -1,3 +1,5 @@
+// Resolves symbolic links against a file tree, so that it works the same for the disk and for a commit.
+
 import { remembered } from "./memo.ts";
 import { below, isState, isWithin, keyOf, nameOf, parentOf } from "./paths.ts";
 import { absent, type Fault, folder, type Node, type Tree } from "./tree.ts";
@@ -10,13 +12,15 @@ export interface Place {
   readonly node: Exclude<Node, { kind: "link" }>;
   /** Set where the last name is no link, so that a walk need not build the same path twice. */
   readonly isDirect?: boolean;
-  /** Set where the last name is a link: its target, then `PATH -> TARGET` for each link that this leads through. */
+  /**
+   * Set if the last segment is a link: its target, then `PATH -> TARGET` for each further link on the way.
+   */
   readonly hops?: readonly string[];
 }
 
 export interface Locator {
   at(path: string): Place;
-  /** The place of a name in a folder whose own links were followed already. */
+  /** Resolves a name inside a folder that is already resolved. */
   child(realFolder: string, name: string): Place;
 }
 
@@ -83,7 +87,7 @@ function follow(tree: Tree, from: string, target: string): Place {
   return place.node.kind === "absent" ? { ...place, node: dangling } : { ...place, hops };
 }
 
-/** What lies below a place that is no folder. */
+/** The result for a path below something that is no folder: absent, unless a fault hides what is there. */
 function past(place: Place): Place {
   return place.node.kind === "fault" && !place.node.leaf ? place : { real: place.real, node: absent };
 }

@@ -1,3 +1,5 @@
+// Builds a snapshot from a file tree. The disk and a commit share this code, so they give the same answers.
+
 import { resolve } from "node:path";
 import { ProvisoError } from "../core/error.ts";
 import type { Missing } from "../gates/subject-set.ts";
@@ -13,7 +15,6 @@ import { keyOf } from "./paths.ts";
 import type { Tree } from "./tree.ts";
 import type { Walk } from "./walk.ts";
 
-/** One set of rules for entries, so that a commit and its checkout give the same answers. */
 export function lookAt(tree: Tree): Look {
   const locator = locatorOf(tree);
   const answers = new Map<string, Promise<Expansion>>();

@@ -1,3 +1,5 @@
+// Expands an entry that is a path, a folder or a glob.
+
 import { resolve } from "node:path";
 import { everything, globOf, maxPatternLength, type Pattern, parseGlob, tooLong } from "./glob.ts";
 import type { Locator } from "./locate.ts";
@@ -6,7 +8,7 @@ import { isState, keyOf } from "./paths.ts";
 import { type Fault, fault } from "./tree.ts";
 import { type Walk, walk } from "./walk.ts";
 
-/** Finds the files of a path, a folder or a glob. */
+/** Reports each file that the entry matches to `context.found`. */
 export async function findPath(context: Walk, text: string): Promise<Fault | undefined> {
   const { tree, locator } = context;
   const patterns = patternsOf(tree.root, locator, text);
@@ -29,6 +31,10 @@ export async function findPath(context: Walk, text: string): Promise<Fault | und
   return undefined;
 }
 
+/**
+ * An entry that names an existing file is taken literally, even if it has glob characters, as `[id].tsx`
+ * does.
+ */
 export function patternsOf(root: string, locator: Locator, text: string): readonly Pattern[] | Fault {
   if (text === "") return [];
   if (text.length > maxPatternLength) return tooLong;
@@ -40,7 +46,7 @@ export function patternsOf(root: string, locator: Locator, text: string): readon
   if (kind !== "file" && kind !== "folder") return parseGlob(root, text);
   if (!text.includes("*")) return [literal];
 
-  // A stray file named `*.ts` must not take the place of all that `*.ts` binds.
+  // A file that is literally named `*.ts` must not replace all the files that `*.ts` matches.
   const patterns = parseGlob(root, text);
 
   return "reason" in patterns ? patterns : [literal, ...patterns];

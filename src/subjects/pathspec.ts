@@ -1,3 +1,6 @@
+// Matches git pathspecs. Git itself cannot apply one to a commit's tree or to a submodule's untracked files.
+// Matching here gives the same result everywhere, and one listing serves all entries.
+
 import { resolve } from "node:path";
 import { escapeGlob } from "./escape.ts";
 import { absoluteGlobOf, advance, matchesHere, patternOf } from "./glob.ts";
@@ -5,8 +8,6 @@ import { isWithin } from "./paths.ts";
 import { type Fault, fault } from "./tree.ts";
 import { wildcard } from "./wildcard.ts";
 
-// Git cannot apply a pathspec to a commit's tree, nor to a submodule's untracked files. Matching
-// here gives all of them one meaning, and lets one listing serve every entry.
 export interface Pathspec {
   readonly magic: ReadonlySet<string>;
   readonly pattern: string;

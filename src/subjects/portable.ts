@@ -1,3 +1,5 @@
+// A stricter view of a file tree, for checking a proof against a folder that someone else supplied.
+
 import { relative, resolve } from "node:path";
 import { isWithin, keyOf, parentOf } from "./paths.ts";
 import { type Child, fault, type Node, type Tracked, type Tree } from "./tree.ts";
@@ -9,8 +11,8 @@ const unbindable = fault("can hold files that no approval covers; remove it, or 
 const hiding = fault("holds a .proviso folder that git tracks, whose files no approval covers; untrack it");
 
 /**
- * The tree for an answer that must hold for any copy of the folder, whoever filled it. What could mean
- * other files in another copy, or hide added ones, is a fault.
+ * Reports as a fault whatever could resolve differently in another copy of the folder, or could hide added
+ * files.
  */
 export function portable(tree: Tree): Tree {
   function node(path: string): Node {
@@ -37,7 +39,10 @@ export function portable(tree: Tree): Tree {
   };
 }
 
-/** Only the shortest way counts: one that climbs out and back in depends on what the folder is called. */
+/**
+ * Whether a link stays in the project by the shortest path. One that leaves and re-enters depends on the
+ * folder's name.
+ */
 function staysInside(root: string, folder: string, target: string): boolean {
   const end = resolve(folder, target);
 

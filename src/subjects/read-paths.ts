@@ -1,4 +1,5 @@
-// Works out which of the paths that effects name are theirs to read, and which they write themselves.
+// Sorts the paths that effects name into those that they read and those that they write themselves.
+
 import { posix } from "node:path";
 import { isState, isWithin, keyOf } from "./paths.ts";
 import type { StepAccess } from "./step-accesses.ts";
@@ -22,7 +23,7 @@ const unknownPart = /\$(\(\.\.\.\)|\{[^}]*\}|\w+|\?)/g;
 const withDefault = /\$\{\w+:?[-=]([^}]*)\}/g;
 const longestPath = 4096;
 
-/** Takes the accesses of a gate's effects in the order in which they happen. */
+/** Collects the accesses of a gate's effects. Add them in the order in which they happen. */
 export class ReadPaths {
   readonly #root: string;
   readonly #reads = new Map<string, PathRead>();
@@ -93,7 +94,10 @@ export class ReadPaths {
     for (const part of listAncestry(base)) this.#readAtOrBelow.add(part);
   }
 
-  /** Only a path that is named exactly is let go. A glob might cover much that is never written. */
+  /**
+   * Only an exact path counts as written, and so is not bound. A glob might cover many files that are never
+   * written.
+   */
   #write(kind: "write" | "fill" | "change" | "remove" | "chmod", path: string): void {
     const wasRead =
       this.#readAtOrBelow.has(path) || [".", ...listAncestry(path)].some((part) => this.#readBases.has(part));

@@ -1,3 +1,5 @@
+// The project's files as they are in a commit, for `--rev` and for judging a push.
+
 import { ProvisoError } from "../core/error.ts";
 import { type Commit, readCommit } from "../git/commit.ts";
 import { listTracked, topOf } from "../git/listing.ts";
@@ -13,7 +15,7 @@ import { absent, type Child, type Fault, fault, type Node, type Tracked, type Tr
 
 const blobsAtOnce = 512;
 
-/** The project's files as a commit has them. Only what git ignores still comes from `working`. */
+/** Opens the files at a revision. Files that git ignores still come from `working`. */
 export async function atRevision(dir: string, rev: string, working: Files): Promise<Files> {
   const root = realRoot(dir);
   const refuse = (cause: string): Error =>
@@ -69,7 +71,8 @@ function overlay(root: string, commit: Commit, now: Tracked, ignoresModes: boole
   });
 
   return (working) => {
-    // A folder of the commit may be a link on disk now, and what lies behind that is not in the folder.
+    // A folder of the commit may be a link on disk now. The files behind that link do not belong to the
+    // folder.
     const onDisk: (path: string) => Node = memoized((path) =>
       path === "/" || onDisk(parentOf(path)).kind === "folder" ? nodeOnDisk(path) : absent,
     );
@@ -78,7 +81,8 @@ function overlay(root: string, commit: Commit, now: Tracked, ignoresModes: boole
       const committed = commit.nodes.get(path);
       if (!committed) return now.faults.get(path) ?? (notIgnored.has(path) ? absent : onDisk(path));
 
-      // Where git ignores modes, a clean checkout may have any. The commit's own are in `tracked`.
+      // If git ignores modes, a clean checkout may have any mode, so the disk's is used. The commit's is in
+      // `tracked`.
       const local = ignoresModes && committed.kind === "file" ? onDisk(path) : undefined;
 
       return local?.kind === "file" ? local : committed;

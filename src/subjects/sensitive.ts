@@ -1,4 +1,5 @@
-// Which files proviso knows only by their digest: it stores no copy of them, and shows none to a remote reader.
+// Recognises sensitive files. proviso records only their digests: it stores no copy, and shows none to a
+// remote reader.
 
 import type { Digest } from "../core/digest.ts";
 import { listed } from "../core/words.ts";
@@ -8,7 +9,7 @@ export type Sensitivity =
   | { readonly kind: "outside_project" }
   | { readonly kind: "credential_name" }
   | { readonly kind: "holds_secret" }
-  /** With no value to search for, any file may hold these. */
+  /** Declared secrets whose values this process lacks, so that any file might contain them. */
   | { readonly kind: "unset_secrets"; readonly names: readonly string[] }
   | { readonly kind: "redacted" };
 

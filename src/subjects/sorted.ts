@@ -1,4 +1,4 @@
-/** The index of the first text that does not sort before `text`. */
+/** Binary search: the index of the first item that is not less than `text`. */
 export function firstFrom(sorted: readonly string[], text: string): number {
   let low = 0;
   let high = sorted.length;

@@ -1,4 +1,6 @@
-/** What the file system says of a file's version. No program can set `ctimeMs` back. */
+// File stamps: the metadata that tells, without reading a file, that it has not changed.
+
+/** Identifies a version of a file. Unlike `mtimeMs`, `ctimeMs` cannot be set by a program. */
 export interface Stamp {
   readonly size: number;
   readonly mtimeMs: number;
@@ -13,7 +15,9 @@ export function numbersOf({ size, mtimeMs, ctimeMs, ino, dev }: Stamp): number[]
   return [size, mtimeMs, ctimeMs, ino, dev];
 }
 
-/** The stamp whose `numbersOf` start at an index. Past the end, it is the same as no other. */
+/**
+ * Reads five numbers from `at` on as a stamp. Past the end they are NaN, so that the stamp equals no other.
+ */
 export function stampAt(numbers: ArrayLike<number>, at: number): Stamp {
   return {
     size: numbers[at] ?? Number.NaN,
@@ -34,7 +38,10 @@ export function isSameStamp(a: Stamp, b: Stamp): boolean {
   );
 }
 
-/** The longest time in which two writes can get one timestamp. Some file systems count in steps of 2 s. */
+/**
+ * The timestamp resolution: two writes this close together may get the same time. Some file systems count in
+ * 2 s steps.
+ */
 export function tickOf(stamp: Stamp): number {
   return stamp.ctimeMs % 1000 === 0 ? 2050 : 50;
 }

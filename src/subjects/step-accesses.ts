@@ -1,3 +1,5 @@
+// Lists what a step's commands do to files, including what package managers and builds do implicitly.
+
 import { basename, dirname } from "node:path";
 import { type Access, access, listAccesses, locate } from "../gates/guard/accesses.ts";
 import { parsePackageCall } from "../gates/guard/package-scripts.ts";

@@ -1,3 +1,5 @@
+// Resolves what each gate of a run binds, against one snapshot of the files.
+
 import { dependenciesFirst } from "../gates/order.ts";
 import { Bound } from "../gates/subject-set.ts";
 import { asDigested, valueFrom } from "../journal/outputs.ts";
@@ -16,7 +18,7 @@ import type { Look } from "./files.ts";
 import { type Item, type Listing, listItems } from "./items.ts";
 import { remembered } from "./memo.ts";
 
-/** One look at a run's subjects. Asked twice, it gives the same answer. */
+/** Caches every answer, so that all questions about one snapshot get consistent answers. */
 export class Survey {
   readonly look: Look;
   readonly #state: RunState;
@@ -40,7 +42,7 @@ export class Survey {
     return remembered(this.#gates, step.id, () => this.#gate(step));
   }
 
-  /** What one attempt at `step` is evidence about, for the gate that watches it. */
+  /** The subjects that one attempt at `step` is evidence about, for the gate `watcher` that it reports to. */
   async attempt(watcher: GateStep, step: Step, item: Item | undefined): Promise<Bound> {
     if (!item) return this.gate(watcher);
 
@@ -75,6 +77,7 @@ export class Survey {
     });
   }
 
+  /** The gate's own subjects, with those of all its blocking upstream gates. */
   async #closure(step: GateStep): Promise<Bound> {
     const known = (gate: GateStep): boolean => this.#closures.has(gate.id);
     const wanted = known(step)
@@ -116,7 +119,10 @@ export class Survey {
     return Bound.union(parts);
   }
 
-  /** With no `watcher`, only the list itself and what its items name. */
+  /**
+   * The subjects of all of a step's items. With no `watcher`, only the list itself and the files that its
+   * items name.
+   */
   async #items(watcher: GateStep | undefined, step: Step): Promise<Bound> {
     const key = `each:${step.id}`;
     const listing = await this.items(step);
@@ -126,7 +132,8 @@ export class Survey {
     const parts: Bound[] = [];
     for (const item of listing.items) parts.push(...(await this.#item(watcher, step, item)));
 
-    // Files are subjects in their own right. Any other list is one, so that a new item is drift.
+    // A list of files is covered by the files. Any other list is a subject itself, so that a new item counts
+    // as a change.
     const values = listing.items.map(({ value }) => value);
     if (step.each?.source.kind !== "files")
       parts.push(boundValue(key, valueFrom(asDigested(this.#state, values))));
@@ -146,7 +153,7 @@ export class Survey {
     return parts;
   }
 
-  /** What a `verify` step judges, and by what. */
+  /** The card and the inputs of a `verify` step. */
   async #evidence(step: Step, item: Item | undefined): Promise<Bound[]> {
     if (step.action?.kind !== "verify") return [];
 
@@ -193,7 +200,7 @@ export class Survey {
   }
 }
 
-/** The steps that a gate's decision lets act, in file order. */
+/** The steps that require an operation which the gate grants, in file order. */
 function listEffects(plan: Plan, { gate: { grants } }: GateStep): Step[] {
   if (grants.length === 0) return [];
 

@@ -31,7 +31,7 @@ export interface ScriptTrace {
 /** The text of each package.json and script that was asked for, by its absolute path. */
 type Texts = Map<string, Promise<string | undefined>>;
 
-// A gate is looked at before each item of its effect, and its scripts are nearly always the same each time.
+// A gate is rechecked before each item of its effect, so its scripts are parsed again only when they change.
 const lastTraces = new WeakMap<GateStep, { scripts: string; texts: Texts; traces: readonly ScriptTrace[] }>();
 
 export async function traceScripts(
@@ -77,7 +77,8 @@ async function traceAnew(source: CommandSource, scripts: GateScripts): Promise<S
     .flatMap((commands) => listStepAccesses(commands))
     .filter(({ kind }) => kind === "run");
 
-  // Kept apart, so that nothing a script or a probe may write lets go of a path that the command itself names.
+  // Separate traces, so that a write in a script or a probe cannot unbind a path that the command itself
+  // reads.
   return [
     { ...trace(source.dir, checks.flatMap(listNamed), effects.flatMap(listNamed)), origin: "command" },
     { ...trace(source.dir, checks.flatMap(listInScripts), effects.flatMap(listInScripts)), origin: "script" },

@@ -1,7 +1,10 @@
+// The interface of a file tree, which the disk and a git commit both implement, and the faults that it
+// reports.
+
 import { messageOf, systemCodeOf } from "../core/error.ts";
 import type { FileDigest } from "./files.ts";
 
-/** Where one look takes its files from. Paths are absolute, with no link before their last part. */
+/** Paths are absolute, and only their last segment may be a link. */
 export interface Tree {
   /** The project's folder. */
   readonly root: string;
@@ -23,10 +26,11 @@ export type Node =
   | { readonly kind: "absent" }
   | Fault;
 
+/** Why a path cannot be read. `reason` finishes a sentence that starts with the path. */
 export interface Fault {
   readonly kind: "fault";
   readonly reason: string;
-  /** Set where no files can be hidden behind the fault, as behind a FIFO. */
+  /** Set if the path is known not to be a folder, as with a FIFO, so that no files can be hidden below it. */
   readonly leaf?: boolean;
 }
 
@@ -43,7 +47,7 @@ export interface Tracked {
   readonly paths: readonly string[];
   /** Those of `paths` that git records as executable. */
   readonly executables: ReadonlySet<string>;
-  /** The places whose files are unknown. */
+  /** The paths whose files could not be listed. */
   readonly faults: ReadonlyMap<string, Fault>;
 }
 

@@ -1,3 +1,5 @@
+// Walks a file tree along a glob, following links without looping.
+
 import type { Exclusion } from "./exclusion.ts";
 import { advance, canMatchBelow, type Glob, matchesHere } from "./glob.ts";
 import type { Locator, Place } from "./locate.ts";
@@ -12,7 +14,7 @@ export interface Walk {
   readonly tree: Tree;
   readonly locator: Locator;
   readonly exclusion: Exclusion;
-  /** Is told of each matching file, and of each fault that may hide one. */
+  /** Called for each matching file, and for each fault that may hide one. */
   found(path: string, place: Place): void;
 }
 
@@ -62,7 +64,7 @@ export async function walk(context: Walk, start: string, origin: Place, pattern:
   }
 }
 
-/** Reports a place that is no folder, if it counts. */
+/** Reports a file or a fault to `found`, if the glob matches it and it is not excluded. */
 export function offer({ exclusion, found }: Walk, path: string, place: Place, glob: Glob): void {
   const { node } = place;
 

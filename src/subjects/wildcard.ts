@@ -1,3 +1,5 @@
+// Matches one path segment against `*`, `?` and `[...]`.
+
 type Token = "*" | ((character: string) => boolean);
 
 const namedClasses = new Map([
@@ -20,7 +22,7 @@ export function literalOf(pattern: string): string | undefined {
   return /[*?[]/.test(pattern.replace(/\\./gs, "")) ? undefined : pattern.replace(/\\(.)/gs, "$1");
 }
 
-/** Matches `*`, `?` and `[a-z]`. Unlike a regular expression, it takes at most pattern × text steps. */
+/** Compiles a pattern. Unlike a regular expression, matching takes at most pattern × text steps. */
 export function wildcard(pattern: string): (text: string) => boolean {
   const ending = pattern.startsWith("*") ? literalOf(pattern.slice(1)) : undefined;
   if (ending !== undefined) return (text) => text.endsWith(ending);

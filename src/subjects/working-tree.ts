@@ -1,3 +1,5 @@
+// The project's files as they are on disk.
+
 import { listTracked, topOf } from "../git/listing.ts";
 import { ignoresFileModes } from "../git/settings.ts";
 import { type DigestCache, digestCache } from "./digest-cache.ts";
@@ -11,7 +13,7 @@ import { isPauseDue, pause } from "./pace.ts";
 import { below } from "./paths.ts";
 import type { Fault, Tracked, Tree } from "./tree.ts";
 
-/** The files of the project in `dir`, as they are on disk at each look. */
+/** Opens the files in `dir`. Each snapshot reads the disk anew, with the help of the digest cache. */
 export function workingTree(dir: string): Files {
   const root = realRoot(dir);
   let cache: DigestCache | undefined;
@@ -26,7 +28,7 @@ export function workingTree(dir: string): Files {
 
 const noCache: DigestCache = { get: () => undefined, set: () => {}, save: () => {} };
 
-/** Reads every byte. A digest cache in the folder could say whatever its owner likes. */
+/** A snapshot that hashes every file, for an untrusted folder whose digest cache could be forged. */
 export function uncachedLook(dir: string, through: (tree: Tree) => Tree = (tree) => tree): Look {
   return lookAt(through(treeOnDisk(realRoot(dir), () => noCache)));
 }
