@@ -66,7 +66,6 @@ export default defineConfig({
     cli: "src/cli/main.ts",
     index: "src/index.ts",
     checker: "src/service/checker/main.ts",
-    hasher: "src/subjects/hasher.ts",
     keeper: "src/process/keeper-main.ts",
     sandbox: "src/verifiers/sandbox/guest/main.ts",
     "document-reader": "src/documents/reader/main.ts",

@@ -71,15 +71,11 @@ function statusAlone(
 
   const absent = (key: string): boolean => !own(now, key);
   const missing =
-    gate.binds.some(absent) || changed.some(absent) || (gate.binds.length === 0 && isEmpty(now));
+    gate.binds.some(absent) ||
+    changed.some(absent) ||
+    (gate.binds.length === 0 && Object.keys(now).length === 0);
   const expired = changed.length > 0 && gate.expiresOnChange !== false;
   if (missing || expired) return { state: "stale", changed };
 
   return { state: last.decision === "waived" ? "waived" : "satisfied", changed };
-}
-
-function isEmpty(subjects: Subjects): boolean {
-  for (const _ in subjects) return false;
-
-  return true;
 }

@@ -2,8 +2,7 @@
 // starts for itself goes through this file, and none of them changes the repository.
 
 import { isUtf8 } from "node:buffer";
-import type { ChildProcessWithoutNullStreams } from "node:child_process";
-import { createRequire } from "node:module";
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { messageOf, systemCodeOf } from "../core/error.ts";
 import { type Fault, fault } from "../subjects/tree.ts";
 
@@ -24,8 +23,6 @@ export interface GitProcess {
 }
 
 export function startGit(cwd: string, args: readonly string[]): GitProcess {
-  // Loaded here, so that an `authorize` which needs no git does not pay for it.
-  const { spawn }: typeof import("node:child_process") = createRequire(import.meta.url)("node:child_process");
   const inherited = Object.entries(process.env).filter(([name]) => !hookVariables.test(name));
   const env = { ...Object.fromEntries(inherited), LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0" };
 

@@ -5,11 +5,10 @@ import { closeSync, openSync, readFileSync, renameSync, unlink, writeFileSync } 
 import { type Digest, digestOf } from "../core/digest.ts";
 import type { FileDigest } from "./files.ts";
 import { readWithoutWaiting } from "./hash-file.ts";
-import { finderIn } from "./sorted.ts";
 import { numbersOf, type Stamp, stampAt, stampNumbers } from "./stamp.ts";
 
 // Layout: a checksum of the rest, padded to 72 bytes; doubles (format, count, size at the last sweep, then
-// five for each stamp); the digests; and the sorted paths, separated by NUL. This loads several times faster
+// five for each stamp); the digests; and the paths, separated by NUL. This loads several times faster
 // than JSON.
 const format = 3;
 const checksumBytes = 72;
@@ -24,7 +23,7 @@ export interface CacheEntry {
 export interface CacheFile {
   readonly paths: readonly string[];
   readonly sweptSize: number;
-  rowOf(path: string): number | undefined;
+  findRow(path: string): number | undefined;
   stampAt(row: number): Stamp;
   fileAt(row: number): FileDigest;
 }
@@ -63,7 +62,7 @@ export function writeCacheFile(
 }
 
 function encode(entries: ReadonlyMap<string, CacheEntry>, sweptSize: number): Buffer {
-  const paths = [...entries.keys()].sort();
+  const paths = [...entries.keys()];
   const rows = paths.map((path) => entries.get(path) as CacheEntry);
   const numbers = new Float64Array(headerNumbers + rows.length * stampNumbers);
 
@@ -96,16 +95,17 @@ function decode(bytes: Buffer): CacheFile {
 }
 
 function columns(numbers: Float64Array, digests: string, paths: readonly string[]): CacheFile {
-  const stampOf = (row: number): Stamp => stampAt(numbers, headerNumbers + row * stampNumbers);
+  const rows = new Map(paths.map((path, row) => [path, row]));
+  const readStamp = (row: number): Stamp => stampAt(numbers, headerNumbers + row * stampNumbers);
 
   return {
     paths,
     sweptSize: numbers[2] ?? 0,
-    rowOf: finderIn(paths),
-    stampAt: stampOf,
+    findRow: (path) => rows.get(path),
+    stampAt: readStamp,
     fileAt: (row) => ({
       digest: digests.slice(row * digestLength, (row + 1) * digestLength),
-      size: stampOf(row).size,
+      size: readStamp(row).size,
     }),
   };
 }

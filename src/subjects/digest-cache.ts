@@ -21,7 +21,7 @@ export function digestCache(file: string): DigestCache {
     const entry = fresh.get(path);
     if (entry && isSameStamp(entry.stamp, stamp)) return { digest: entry.digest, size: stamp.size };
 
-    const row = stored.rowOf(path);
+    const row = stored.findRow(path);
 
     return row !== undefined && isSameStamp(stored.stampAt(row), stamp) ? stored.fileAt(row) : undefined;
   }
@@ -36,7 +36,7 @@ export function digestCache(file: string): DigestCache {
     isDirty = false;
 
     // Deleted files are swept out each time the cache has doubled, which costs little per entry.
-    const added = [...fresh.keys()].filter((path) => stored.rowOf(path) === undefined);
+    const added = [...fresh.keys()].filter((path) => stored.findRow(path) === undefined);
     const isSweepDue = stored.paths.length + added.length > 2 * stored.sweptSize;
     const entries = new Map(fresh);
 

@@ -33,7 +33,7 @@ export async function findGit(context: Walk, text: string): Promise<Fault | unde
   for (let index = firstFrom(tracked.paths, prefix); ; index++) {
     const path = tracked.paths[index];
     if (!path?.startsWith(prefix)) return undefined;
-    if (index % 512 === 511 && isPauseDue()) await pause();
+    if (isPauseDue()) await pause();
     if (!test(path) || isState(keyOf(tree.root, path))) continue;
 
     const place = locator.at(path);

@@ -1,5 +1,6 @@
 // Lists the items of a step's `each`.
 
+import { text as readText } from "node:stream/consumers";
 import { digestOfJson } from "../core/digest.ts";
 import { messageOf } from "../core/error.ts";
 import { readJson, stringifyExact } from "../core/exact-json.ts";
@@ -66,9 +67,7 @@ async function valuesOf(
       if (found === undefined || !file || other) return `${path} ${missing[0]?.reason ?? "is not one file"}`;
       if (file.size > largestListFile) return `${path} is over the limit of 64 MiB for a list`;
 
-      const { text: textOf } = await import("node:stream/consumers");
-
-      return asList(await textOf(look.read(found)), path, /\.json$/i.test(path));
+      return asList(await readText(look.read(found)), path, /\.json$/i.test(path));
     }
 
     case "files": {

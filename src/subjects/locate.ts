@@ -10,8 +10,6 @@ export const maxLinks = 40;
 export interface Place {
   readonly real: string;
   readonly node: Exclude<Node, { kind: "link" }>;
-  /** Set where the last name is no link, so that a walk need not build the same path twice. */
-  readonly isDirect?: boolean;
   /**
    * Set if the last segment is a link: its target, then `PATH -> TARGET` for each further link on the way.
    */
@@ -52,7 +50,7 @@ export function locatorOf(tree: Tree): Locator {
   function placeOf(real: string, realFolder: string): Place {
     const node = tree.node(real);
 
-    return node.kind === "link" ? follow(tree, realFolder, node.target) : { real, node, isDirect: true };
+    return node.kind === "link" ? follow(tree, realFolder, node.target) : { real, node };
   }
 
   return { at, child };

@@ -1,6 +1,8 @@
 // Sorts the paths that effects name into those that they read and those that they write themselves.
 
 import { posix } from "node:path";
+import { pathsTo } from "../gates/drift.ts";
+import { longestPath } from "../gates/guard/commands.ts";
 import { isState, isWithin, keyOf } from "./paths.ts";
 import type { StepAccess } from "./step-accesses.ts";
 
@@ -21,7 +23,6 @@ export interface PathRead {
 
 const unknownPart = /\$(\(\.\.\.\)|\{[^}]*\}|\w+|\?)/g;
 const withDefault = /\$\{\w+:?[-=]([^}]*)\}/g;
-const longestPath = 4096;
 
 /** Collects the accesses of a gate's effects. Add them in the order in which they happen. */
 export class ReadPaths {
@@ -50,11 +51,11 @@ export class ReadPaths {
   }
 
   isWritten(path: string): boolean {
-    return this.#written.has(path) || listAncestry(path).some((part) => this.#filled.has(part));
+    return this.#written.has(path) || pathsTo(path).some((part) => this.#filled.has(part));
   }
 
   isChmodded(path: string): boolean {
-    return listAncestry(path).some((part) => this.#chmodded.has(part));
+    return pathsTo(path).some((part) => this.#chmodded.has(part));
   }
 
   add(access: StepAccess): void {
@@ -91,7 +92,7 @@ export class ReadPaths {
 
     this.#reads.set(JSON.stringify(read), read);
     this.#readBases.add(base);
-    for (const part of listAncestry(base)) this.#readAtOrBelow.add(part);
+    for (const part of pathsTo(base)) this.#readAtOrBelow.add(part);
   }
 
   /**
@@ -100,7 +101,7 @@ export class ReadPaths {
    */
   #write(kind: "write" | "fill" | "change" | "remove" | "chmod", path: string): void {
     const wasRead =
-      this.#readAtOrBelow.has(path) || [".", ...listAncestry(path)].some((part) => this.#readBases.has(part));
+      this.#readAtOrBelow.has(path) || [".", ...pathsTo(path)].some((part) => this.#readBases.has(part));
 
     if (kind === "chmod") this.#chmodded.add(path);
     else if (kind === "change" || path === "." || findBase(path) !== path || (kind === "remove" && wasRead))
@@ -135,9 +136,4 @@ function findBase(path: string): string {
   const wild = path.search(/[*?[{]/);
 
   return wild === -1 ? path : posix.dirname(`${path.slice(0, wild)}_`);
-}
-
-/** `a/b/c` gives `a`, `a/b` and `a/b/c`. */
-function listAncestry(path: string): string[] {
-  return path.split("/").map((_, index, names) => names.slice(0, index + 1).join("/"));
 }

@@ -55,10 +55,9 @@ export class Survey {
   items(step: Step): Promise<Listing> | undefined {
     if (!step.each) return undefined;
 
-    const listing = this.#listed.get(step.id) ?? listItems(step, step.each.source, this.#state, this.look);
-    this.#listed.set(step.id, listing);
+    const { source } = step.each;
 
-    return listing;
+    return remembered(this.#listed, step.id, () => listItems(step, source, this.#state, this.look));
   }
 
   async #gate(step: GateStep): Promise<Bound> {
@@ -172,11 +171,7 @@ export class Survey {
   }
 
   #expand(binds: readonly Bind[]): Promise<Bound> {
-    const key = JSON.stringify(binds);
-    const bound = this.#expanded.get(key) ?? this.#expandAnew(binds);
-    this.#expanded.set(key, bound);
-
-    return bound;
+    return remembered(this.#expanded, JSON.stringify(binds), () => this.#expandAnew(binds));
   }
 
   async #expandAnew(binds: readonly Bind[]): Promise<Bound> {
@@ -193,10 +188,7 @@ export class Survey {
   }
 
   #context(step: string): Promise<Bound> {
-    const bound = this.#contexts.get(step) ?? boundContext(this.#state, step, this.#vouch);
-    this.#contexts.set(step, bound);
-
-    return bound;
+    return remembered(this.#contexts, step, () => boundContext(this.#state, step, this.#vouch));
   }
 }
 

@@ -33,10 +33,9 @@ export async function walk(context: Walk, start: string, origin: Place, pattern:
     if ("reason" in children) return context.found(path, { real, node: children });
 
     ancestors.add(real);
-    let count = 0;
 
     for (const child of children) {
-      if (++count % 512 === 0 && isPauseDue()) await pause();
+      if (isPauseDue()) await pause();
       if ((child.name === ".git" || child.name === ".proviso") && !child.fault) continue;
 
       const next = advance(glob, child.name);
@@ -45,8 +44,7 @@ export async function walk(context: Walk, start: string, origin: Place, pattern:
       const place: Place = child.fault
         ? { real, node: child.fault }
         : context.locator.child(real, child.name);
-
-      const inner = path === real && place.isDirect ? place.real : below(path, child.name);
+      const inner = below(path, child.name);
 
       if (place.node.kind !== "folder") offer(context, inner, place, next);
       else if (canMatchBelow(next)) await enter(inner, place.real, next);

@@ -6,7 +6,6 @@ import { type DigestCache, digestCache } from "./digest-cache.ts";
 import { listOnDisk, nodeOnDisk, readOnDisk, realRoot } from "./disk.ts";
 import type { FileDigest, Files, Look } from "./files.ts";
 import { hashFile } from "./hash-file.ts";
-import { type HashesAhead, hashesAhead } from "./hashes-ahead.ts";
 import { lookAt } from "./look.ts";
 import { memoized, remembered } from "./memo.ts";
 import { isPauseDue, pause } from "./pace.ts";
@@ -38,8 +37,8 @@ function treeOnDisk(root: string, openCache: () => DigestCache): Tree {
   const digests = new Map<string, Promise<FileDigest | Fault>>();
   let ignoresModes: Promise<boolean> | undefined;
 
-  async function digestOne(path: string, ahead: HashesAhead): Promise<FileDigest | Fault> {
-    const hashed = ahead.get(path) ?? (await hashFile(path));
+  async function digestOne(path: string): Promise<FileDigest | Fault> {
+    const hashed = await hashFile(path);
     if ("reason" in hashed) return hashed;
     if (hashed.stamp) openCache().set(path, hashed.stamp, hashed.file);
 
@@ -47,15 +46,13 @@ function treeOnDisk(root: string, openCache: () => DigestCache): Tree {
   }
 
   async function digest(paths: readonly string[]): Promise<(FileDigest | Fault)[]> {
-    const ahead = hashesAhead(paths);
     const found = [];
 
     for (const path of paths) {
       if (isPauseDue()) await pause();
-      found.push(await remembered(digests, path, () => digestOne(path, ahead)));
+      found.push(await remembered(digests, path, digestOne));
     }
 
-    ahead.stop();
     return found;
   }
 

@@ -1,10 +1,7 @@
-import { on } from "node:events";
 import { utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Worker } from "node:worker_threads";
-import { expect, inject } from "vitest";
-import { digestOf } from "../../src/core/digest.ts";
+import { expect } from "vitest";
 import { test } from "../support/project.ts";
 
 test("an approval of many files lapses with one byte, and holds again once it is put back", async ({
@@ -29,20 +26,4 @@ test("an approval of many files lapses with one byte, and holds again once it is
 
   expect(await authorizedWith("two")).toEqual([1, 1]);
   expect(await authorizedWith("one")).toEqual([0, 0]);
-});
-
-test("the built thread hashes files, and leaves out one that it cannot read", async ({ scratch }) => {
-  const project = scratch({ a: "one", b: "two" });
-  const paths = ["a", "gone", "b"].map((name) => join(project.dir, name));
-  const thread = new Worker(join(inject("dist"), "hasher.js"), { workerData: paths, execArgv: [] });
-  const digests = [];
-
-  for await (const [batch] of on(thread, "message", { close: ["exit"] })) {
-    digests.push(...batch.map(([path, { file }]) => [path, file.digest]));
-  }
-
-  expect(digests).toEqual([
-    [paths[0], digestOf("one")],
-    [paths[2], digestOf("two")],
-  ]);
 });
