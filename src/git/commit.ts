@@ -1,7 +1,6 @@
 // Loads the file tree of a commit, including its submodules.
 
-import { existsSync } from "node:fs";
-import { nodeOnDisk } from "../subjects/disk.ts";
+import { existsSync, lstatSync } from "node:fs";
 import { remembered } from "../subjects/memo.ts";
 import { below, nameOf, parentOf } from "../subjects/paths.ts";
 import { type Fault, fault, folder, misnamed, type Node } from "../subjects/tree.ts";
@@ -57,7 +56,7 @@ async function addRepository(commit: Commit, top: string, id: string): Promise<F
     addToFolders(commit, top, path);
 
     if (item.isGarbled || commit.nodes.get(path) === misnamed) commit.nodes.set(path, misnamed);
-    else if (target !== undefined && (writesLinks || nodeOnDisk(path).kind === "link"))
+    else if (target !== undefined && (writesLinks || isLinkOnDisk(path)))
       commit.nodes.set(path, { kind: "link", target });
     else if (item.mode === modes.submodule) await addSubmodule(commit, path, item.object);
     else {
@@ -67,6 +66,14 @@ async function addRepository(commit: Commit, top: string, id: string): Promise<F
   }
 
   return undefined;
+}
+
+function isLinkOnDisk(path: string): boolean {
+  try {
+    return lstatSync(path).isSymbolicLink();
+  } catch {
+    return false;
+  }
 }
 
 async function addSubmodule(commit: Commit, path: string, id: string): Promise<void> {

@@ -4,16 +4,12 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { below } from "../subjects/paths.ts";
 import { type Fault, fault, misnamed, type Tracked } from "../subjects/tree.ts";
-import { type GitOutput, git, gitLine, recordsOf } from "./run.ts";
+import { type GitOutput, git, recordsOf } from "./run.ts";
 
 interface Listing {
   readonly paths: string[];
   readonly executables: Set<string>;
   readonly faults: Map<string, Fault>;
-}
-
-export function topOf(root: string): Promise<string | Fault> {
-  return gitLine(root, ["rev-parse", "--show-toplevel"]);
 }
 
 /** Lists the files below a folder that git does not ignore, in submodules and nested repositories too. */

@@ -1,9 +1,9 @@
 // Installs and uninstalls proviso's block in git's pre-push hook.
 
 import { lstatSync, readFileSync, renameSync, rmSync } from "node:fs";
-import { relative, resolve } from "node:path";
+import { join, relative } from "node:path";
 import { ProvisoError } from "../core/error.ts";
-import { gitLine } from "../git/run.ts";
+import { findHooksFolder, hasSharedHooksFolder } from "../git/queries.ts";
 import { replaceFile } from "../subjects/replace-file.ts";
 import type { HookInstaller, InstallTarget } from "./installer.ts";
 import { buildLauncher } from "./launcher.ts";
@@ -109,15 +109,14 @@ function entryExists(path: string): boolean {
 }
 
 async function findHookFile(top: string): Promise<string> {
-  const folder = await gitLine(top, ["rev-parse", "--git-path", "hooks"]);
+  const folder = await findHooksFolder(top);
   if (typeof folder !== "string") throw notInstalledError(`${top} ${folder.reason}.`);
 
-  return resolve(top, folder, "pre-push");
+  return join(folder, "pre-push");
 }
 
 async function refuseSharedHooks(top: string): Promise<void> {
-  const setting = await gitLine(top, ["config", "--show-scope", "--type=path", "core.hooksPath"]);
-  if (typeof setting !== "string" || !/^(global|system)\t\//.test(setting)) return;
+  if (!(await hasSharedHooksFolder(top))) return;
 
   throw notInstalledError(
     "core.hooksPath names a folder that all your repositories share, and the hook would stop pushes in each. " +

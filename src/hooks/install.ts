@@ -2,7 +2,7 @@
 
 import { realpathSync } from "node:fs";
 import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
-import { gitLine } from "../git/run.ts";
+import { findTopFolder } from "../git/queries.ts";
 import { demandHuman, type Workspace } from "../project/workspace.ts";
 import { claudeCodeInstaller } from "./install-claude-code.ts";
 import { gitInstaller } from "./install-git.ts";
@@ -43,7 +43,7 @@ export async function uninstallHooks(ws: Workspace, only?: Host): Promise<HooksV
 }
 
 async function findInstallTarget({ dir, env }: Workspace): Promise<InstallTarget> {
-  const top = await gitLine(dir, ["rev-parse", "--show-toplevel"]);
+  const top = await findTopFolder(dir);
 
   return { dir: realpathSync.native(dir), top: typeof top === "string" ? top : undefined, env };
 }

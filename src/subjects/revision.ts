@@ -2,8 +2,8 @@
 
 import { ProvisoError } from "../core/error.ts";
 import { type Commit, readCommit } from "../git/commit.ts";
-import { listTracked, topOf } from "../git/listing.ts";
-import { gitLine } from "../git/run.ts";
+import { listTracked } from "../git/listing.ts";
+import { findCommitId, findTopFolder } from "../git/queries.ts";
 import { ignoresFileModes } from "../git/settings.ts";
 import { listOnDisk, nodeOnDisk, realRoot } from "./disk.ts";
 import { escapeGlob } from "./escape.ts";
@@ -21,10 +21,10 @@ export async function atRevision(dir: string, rev: string, working: Files): Prom
   const refuse = (cause: string): Error =>
     new ProvisoError("REVISION_NOT_FOUND", `Cannot read revision ${JSON.stringify(rev)}: ${cause}.`);
 
-  const top = await topOf(root);
+  const top = await findTopFolder(root);
   if (typeof top !== "string") throw refuse(`${root} ${top.reason}`);
 
-  const id = await commitIdOf(top, rev);
+  const id = await findCommitId(top, rev);
   if (!id) throw refuse("it names no commit here. Check its spelling, or fetch it");
 
   const [commit, now, ignoresModes] = await Promise.all([
@@ -44,21 +44,6 @@ export async function atRevision(dir: string, rev: string, working: Files): Prom
       working.close();
     },
   };
-}
-
-async function commitIdOf(top: string, rev: string): Promise<string | undefined> {
-  const parse = async (text: string): Promise<string | undefined> => {
-    const line = await gitLine(top, ["rev-parse", "--verify", "--quiet", "--end-of-options", text]);
-
-    return typeof line === "string" && /^[0-9a-f]+$/.test(line) ? line : undefined;
-  };
-
-  if (rev.startsWith("-")) return undefined;
-
-  // In two steps, since a suffix would become part of a revision such as `:/message`. An id needs only one.
-  const object = /^[0-9a-f]{40}$/.test(rev) ? rev : await parse(rev);
-
-  return object && parse(`${object}^{commit}`);
 }
 
 function overlay(root: string, commit: Commit, now: Tracked, ignoresModes: boolean): (working: Look) => Tree {

@@ -1,6 +1,7 @@
 // The project's files as they are on disk.
 
-import { listTracked, topOf } from "../git/listing.ts";
+import { listTracked } from "../git/listing.ts";
+import { findTopFolder } from "../git/queries.ts";
 import { ignoresFileModes } from "../git/settings.ts";
 import { type DigestCache, digestCache } from "./digest-cache.ts";
 import { listOnDisk, nodeOnDisk, readOnDisk, realRoot } from "./disk.ts";
@@ -33,7 +34,7 @@ export function uncachedLook(dir: string, through: (tree: Tree) => Tree = (tree)
 }
 
 function treeOnDisk(root: string, openCache: () => DigestCache): Tree {
-  const top = memoized(topOf);
+  const top = memoized(findTopFolder);
   const digests = new Map<string, Promise<FileDigest | Fault>>();
   let ignoresModes: Promise<boolean> | undefined;
 

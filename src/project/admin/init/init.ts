@@ -1,8 +1,8 @@
-import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { messageOf, ProvisoError, systemCodeOf } from "../../../core/error.ts";
+import { isVisibleToGit } from "../../../git/queries.ts";
 import { detectToolchains } from "./detect.ts";
 import { formatStarterWorkflow } from "./starter.ts";
 import type { ProjectFolder } from "./toolchain.ts";
@@ -19,7 +19,8 @@ export interface InitReport {
 export async function initProject(dir: string, options: { force: boolean }): Promise<InitReport> {
   const file = resolve(dir, fileName);
   const name = basename(resolve(dir)).replace(/\p{C}/gu, "").slice(0, 200).toWellFormed() || "project";
-  const inGit = isSeenByGit(dir);
+  // In a folder that git ignores, `git:.` would match nothing.
+  const inGit = await isVisibleToGit(dir, fileName);
   const toolchains = detectToolchains(openFolder(dir));
 
   try {
@@ -31,14 +32,6 @@ export async function initProject(dir: string, options: { force: boolean }): Pro
   }
 
   return { file, detected: [...(inGit ? ["git"] : []), ...toolchains.map(({ name }) => name)] };
-}
-
-/**
- * Exit code 1 means that this is a repository and the file is not ignored. Otherwise `git:.` would match
- * nothing.
- */
-function isSeenByGit(dir: string): boolean {
-  return spawnSync("git", ["check-ignore", "--quiet", fileName], { cwd: dir, stdio: "ignore" }).status === 1;
 }
 
 function openFolder(dir: string): ProjectFolder {
