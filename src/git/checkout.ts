@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { digester } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
-import type { FileDigest } from "../subjects/files.ts";
+import type { FileDigest } from "../subjects/tree.ts";
 import { type Fault, unreadable } from "../subjects/tree.ts";
 import { type BlobBatch, openBlobBatch } from "./blob-batch.ts";
 import { startGit } from "./run.ts";

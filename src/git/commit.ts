@@ -1,8 +1,9 @@
 // Loads the file tree of a commit, including its submodules.
 
 import { existsSync, lstatSync } from "node:fs";
+import { basename, dirname } from "node:path";
 import { remembered } from "../subjects/memo.ts";
-import { below, nameOf, parentOf } from "../subjects/paths.ts";
+import { below } from "../subjects/paths.ts";
 import { type Fault, fault, folder, misnamed, type Node } from "../subjects/tree.ts";
 import { type Blob, type Checkout, checkoutOf } from "./checkout.ts";
 import { notCheckedOut } from "./listing.ts";
@@ -83,14 +84,14 @@ async function addSubmodule(commit: Commit, path: string, id: string): Promise<v
 }
 
 function addToFolders(commit: Commit, top: string, path: string): void {
-  const parent = parentOf(path);
+  const parent = dirname(path);
 
   if (parent !== top && !commit.children.has(parent)) {
     commit.nodes.set(parent, folder);
     addToFolders(commit, top, parent);
   }
 
-  remembered(commit.children, parent, () => new Set()).add(nameOf(path));
+  remembered(commit.children, parent, () => new Set()).add(basename(path));
 }
 
 async function itemsOf(top: string, id: string): Promise<Item[] | Fault> {
@@ -118,7 +119,7 @@ async function readSmall(
 ): Promise<{ links: Map<string, string>; attributes: Map<string, Buffer> } | Fault> {
   const wanted = items.filter(
     ({ mode, name }) =>
-      mode === modes.link || (mode !== modes.submodule && nameOf(name) === ".gitattributes"),
+      mode === modes.link || (mode !== modes.submodule && basename(name) === ".gitattributes"),
   );
   const plain = checkoutOf(gitDir, new Map());
   const read = await Promise.all(wanted.map(async (item) => ({ ...item, bytes: await plain.small(item) })));

@@ -1,7 +1,8 @@
 // Reads git settings that change how files are checked out.
 
 import { existsSync, readFileSync } from "node:fs";
-import { below, parentOf } from "../subjects/paths.ts";
+import { dirname } from "node:path";
+import { below } from "../subjects/paths.ts";
 import { gitLine } from "./run.ts";
 
 /** Whether a boolean setting that defaults to true is set to false in this folder. */
@@ -23,7 +24,7 @@ function findGitDir(folder: string): string | undefined {
   const gitDir = below(folder, ".git");
   if (existsSync(gitDir)) return gitDir;
 
-  return folder === "/" ? undefined : findGitDir(parentOf(folder));
+  return folder === "/" ? undefined : findGitDir(dirname(folder));
 }
 
 /** Whether the repository's settings have the line that `git init` writes, and nothing that could override it. */

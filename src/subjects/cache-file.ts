@@ -3,9 +3,9 @@
 import { randomUUID } from "node:crypto";
 import { closeSync, openSync, readFileSync, renameSync, unlink, writeFileSync } from "node:fs";
 import { type Digest, digestOf } from "../core/digest.ts";
-import type { FileDigest } from "./files.ts";
 import { readWithoutWaiting } from "./hash-file.ts";
 import { numbersOf, type Stamp, stampAt, stampNumbers } from "./stamp.ts";
+import type { FileDigest } from "./tree.ts";
 
 // Layout: a checksum of the rest, padded to 72 bytes; doubles (format, count, size at the last sweep, then
 // five for each stamp); the digests; and the paths, separated by NUL. This loads several times faster

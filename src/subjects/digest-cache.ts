@@ -2,8 +2,8 @@
 
 import { existsSync } from "node:fs";
 import { type CacheEntry, readCacheFile, writeCacheFile } from "./cache-file.ts";
-import type { FileDigest } from "./files.ts";
 import { isSameStamp, type Stamp } from "./stamp.ts";
+import type { FileDigest } from "./tree.ts";
 
 export interface DigestCache {
   get(path: string, stamp: Stamp): FileDigest | undefined;

@@ -1,5 +1,6 @@
 // Applies the `!PATTERN` entries of `binds`.
 
+import { basename, dirname } from "node:path";
 import {
   absoluteGlobOf,
   advance,
@@ -10,7 +11,6 @@ import {
   type Pattern,
 } from "./glob.ts";
 import { memoized } from "./memo.ts";
-import { nameOf, parentOf } from "./paths.ts";
 
 export interface Exclusion {
   hasFile(path: string): boolean;
@@ -28,7 +28,7 @@ export function exclusionOf(patterns: readonly Pattern[]): Exclusion {
     return matchesHere(glob) ? everything : glob;
   });
 
-  const at = (path: string): Glob => advance(inside(parentOf(path)), nameOf(path));
+  const at = (path: string): Glob => advance(inside(dirname(path)), basename(path));
 
   return {
     hasFile: (path) => matchesHere(at(path)),

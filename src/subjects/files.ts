@@ -3,6 +3,7 @@
 
 import type { Digest } from "../core/digest.ts";
 import type { Missing } from "../gates/subject-set.ts";
+import type { FileDigest } from "./tree.ts";
 
 /** A project's files, as they are in the working tree or in one commit. */
 export interface Files {
@@ -43,9 +44,4 @@ export interface Attribute {
   readonly digest: Digest;
   readonly text: string;
   readonly implied: true;
-}
-
-export interface FileDigest {
-  readonly digest: Digest;
-  readonly size: number;
 }

@@ -1,9 +1,9 @@
 // Expands a `git:PATHSPEC` entry.
 
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { everything } from "./glob.ts";
-import { isPauseDue, pause } from "./pace.ts";
-import { isState, isWithin, keyOf, parentOf } from "./paths.ts";
+import { yieldIfDue } from "./pace.ts";
+import { isState, isWithin, keyOf } from "./paths.ts";
 import { matcherOf, parsePathspec } from "./pathspec.ts";
 import { firstFrom } from "./sorted.ts";
 import { type Fault, misnamed } from "./tree.ts";
@@ -33,14 +33,14 @@ export async function findGit(context: Walk, text: string): Promise<Fault | unde
   for (let index = firstFrom(tracked.paths, prefix); ; index++) {
     const path = tracked.paths[index];
     if (!path?.startsWith(prefix)) return undefined;
-    if (isPauseDue()) await pause();
+    await yieldIfDue();
     if (!test(path) || isState(keyOf(tree.root, path))) continue;
 
     const place = locator.at(path);
 
     // Where a folder replaced a tracked file, git lists the folder's files itself. Behind a link it does not.
     if (place.node.kind !== "folder") offer(context, path, place, everything);
-    else if (place.real !== path && place.real !== parentOf(path))
+    else if (place.real !== path && place.real !== dirname(path))
       await walk(context, path, place, everything);
   }
 }

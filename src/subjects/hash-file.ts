@@ -2,9 +2,9 @@
 
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { digester, digestOf } from "../core/digest.ts";
-import type { FileDigest } from "./files.ts";
-import { isPauseDue, pause } from "./pace.ts";
+import { yieldIfDue } from "./pace.ts";
 import { isSameStamp, isSettled, type Stamp, tickOf } from "./stamp.ts";
+import type { FileDigest } from "./tree.ts";
 import { type Fault, fault, irregular, unreadable } from "./tree.ts";
 
 const attempts = 3;
@@ -74,11 +74,9 @@ async function hashRest(descriptor: number, firstLength: number, before: Stamp):
     state.update(piece.subarray(0, length));
     size += length;
 
-    if (isPauseDue()) {
-      await pause();
-      // A file that grows faster than it is read has no end.
-      if (!isSameStamp(before, fstatSync(descriptor))) break;
-    }
+    // Stop once it has changed, since a file that grows faster than it is read has no end.
+    if (!isSameStamp(before, fstatSync(descriptor))) break;
+    await yieldIfDue();
   }
 
   return { digest: state.digest(), size };

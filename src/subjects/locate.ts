@@ -1,7 +1,8 @@
 // Resolves symbolic links against a file tree, so that it works the same for the disk and for a commit.
 
+import { basename, dirname } from "node:path";
 import { remembered } from "./memo.ts";
-import { below, isState, isWithin, keyOf, nameOf, parentOf } from "./paths.ts";
+import { below, isState, isWithin, keyOf } from "./paths.ts";
 import { absent, type Fault, folder, type Node, type Tree } from "./tree.ts";
 
 export const maxLinks = 40;
@@ -36,11 +37,11 @@ export function locatorOf(tree: Tree): Locator {
   function at(path: string): Place {
     if (path === "/" || path === tree.root) return { real: path, node: folder };
 
-    const above = parentOf(path);
+    const above = dirname(path);
     const parent = remembered(folders, above, at);
     if (parent.node.kind !== "folder") return past(parent);
 
-    return parent.real === above ? placeOf(path, above) : child(parent.real, nameOf(path));
+    return parent.real === above ? placeOf(path, above) : child(parent.real, basename(path));
   }
 
   function child(realFolder: string, name: string): Place {
@@ -66,7 +67,7 @@ function follow(tree: Tree, from: string, target: string): Place {
       return { ...place, node: place.node.kind === "fault" ? place.node : dangling };
     if (part === "" || part === ".") continue;
 
-    const real: string = part === ".." ? parentOf(place.real) : below(place.real, part);
+    const real: string = part === ".." ? dirname(place.real) : below(place.real, part);
     const node = tree.node(real);
 
     if (node.kind !== "link") {

@@ -5,14 +5,14 @@ import { ProvisoError } from "../core/error.ts";
 import type { Missing } from "../gates/subject-set.ts";
 import { collectAttributes } from "./attributes.ts";
 import { type Exclusion, exclusionOf } from "./exclusion.ts";
-import type { Expansion, FileDigest, FileEntry, Look } from "./files.ts";
+import type { Expansion, FileEntry, Look } from "./files.ts";
 import { findGit } from "./git-entry.ts";
 import { maxPatternLength, tooLong } from "./glob.ts";
 import { type Locator, locatorOf, type Place } from "./locate.ts";
 import { remembered } from "./memo.ts";
 import { findPath, patternsOf } from "./path-entry.ts";
 import { keyOf } from "./paths.ts";
-import type { Tree } from "./tree.ts";
+import type { FileDigest, Tree } from "./tree.ts";
 import type { Walk } from "./walk.ts";
 
 export function lookAt(tree: Tree): Look {

@@ -1,14 +1,16 @@
-// Synchronous file calls are several times faster than the thread pool's, so scans use them and
-// pause now and then to let signals, timers and requests through.
-const sliceMs = 20;
+import { setImmediate } from "node:timers/promises";
 
-let lastPause = Date.now();
+const intervalMs = 20;
 
-export function isPauseDue(): boolean {
-  return Math.abs(Date.now() - lastPause) > sliceMs;
-}
+let yieldedAt = performance.now();
 
-export async function pause(): Promise<void> {
-  await new Promise((resume) => setImmediate(resume));
-  lastPause = Date.now();
+/**
+ * Yields to the event loop at most every 20 ms, so that signals, timers and requests get through during a long
+ * scan. Scans use synchronous file calls, which are several times faster than the asynchronous ones.
+ */
+export async function yieldIfDue(): Promise<void> {
+  if (performance.now() - yieldedAt <= intervalMs) return;
+
+  await setImmediate();
+  yieldedAt = performance.now();
 }

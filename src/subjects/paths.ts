@@ -7,14 +7,6 @@ export function below(folder: string, name: string): string {
   return folder === "/" ? `/${name}` : `${folder}/${name}`;
 }
 
-export function parentOf(path: string): string {
-  return path.slice(0, path.lastIndexOf("/")) || "/";
-}
-
-export function nameOf(path: string): string {
-  return path.slice(path.lastIndexOf("/") + 1);
-}
-
 export function isWithin(folder: string, path: string): boolean {
   return path.startsWith(folder) && (path[folder.length] === "/" || path === folder || folder === "/");
 }

@@ -1,7 +1,7 @@
 // A stricter view of a file tree, for checking a proof against a folder that someone else supplied.
 
-import { relative, resolve } from "node:path";
-import { isWithin, keyOf, parentOf } from "./paths.ts";
+import { dirname, relative, resolve } from "node:path";
+import { isWithin, keyOf } from "./paths.ts";
 import { type Child, fault, type Node, type Tracked, type Tree } from "./tree.ts";
 
 const wandering = fault(
@@ -18,7 +18,7 @@ export function portable(tree: Tree): Tree {
   function node(path: string): Node {
     const found = tree.node(path);
 
-    return found.kind === "link" && !staysInside(tree.root, parentOf(path), found.target) ? wandering : found;
+    return found.kind === "link" && !staysInside(tree.root, dirname(path), found.target) ? wandering : found;
   }
 
   return {

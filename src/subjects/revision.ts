@@ -1,5 +1,6 @@
 // The project's files as they are in a commit, for `--rev` and for judging a push.
 
+import { dirname } from "node:path";
 import { ProvisoError } from "../core/error.ts";
 import { type Commit, readCommit } from "../git/commit.ts";
 import { listTracked } from "../git/listing.ts";
@@ -7,10 +8,11 @@ import { findCommitId, findTopFolder } from "../git/queries.ts";
 import { ignoresFileModes } from "../git/settings.ts";
 import { listOnDisk, nodeOnDisk, realRoot } from "./disk.ts";
 import { escapeGlob } from "./escape.ts";
-import type { FileDigest, Files, Look } from "./files.ts";
+import type { Files, Look } from "./files.ts";
 import { lookAt } from "./look.ts";
 import { memoized } from "./memo.ts";
-import { keyOf, parentOf } from "./paths.ts";
+import { keyOf } from "./paths.ts";
+import type { FileDigest } from "./tree.ts";
 import { absent, type Child, type Fault, fault, type Node, type Tracked, type Tree } from "./tree.ts";
 
 const blobsAtOnce = 512;
@@ -59,7 +61,7 @@ function overlay(root: string, commit: Commit, now: Tracked, ignoresModes: boole
     // A folder of the commit may be a link on disk now. The files behind that link do not belong to the
     // folder.
     const onDisk: (path: string) => Node = memoized((path) =>
-      path === "/" || onDisk(parentOf(path)).kind === "folder" ? nodeOnDisk(path) : absent,
+      path === "/" || onDisk(dirname(path)).kind === "folder" ? nodeOnDisk(path) : absent,
     );
 
     function node(path: string): Node {

@@ -1,8 +1,8 @@
 // The interface of a file tree, which the disk and a git commit both implement, and the faults that it
 // reports.
 
+import type { Digest } from "../core/digest.ts";
 import { messageOf, systemCodeOf } from "../core/error.ts";
-import type { FileDigest } from "./files.ts";
 
 /** Paths are absolute, and only their last segment may be a link. */
 export interface Tree {
@@ -32,6 +32,11 @@ export interface Fault {
   readonly reason: string;
   /** Set if the path is known not to be a folder, as with a FIFO, so that no files can be hidden below it. */
   readonly leaf?: boolean;
+}
+
+export interface FileDigest {
+  readonly digest: Digest;
+  readonly size: number;
 }
 
 export interface Child {

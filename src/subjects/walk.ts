@@ -3,7 +3,7 @@
 import type { Exclusion } from "./exclusion.ts";
 import { advance, canMatchBelow, type Glob, matchesHere } from "./glob.ts";
 import type { Locator, Place } from "./locate.ts";
-import { isPauseDue, pause } from "./pace.ts";
+import { yieldIfDue } from "./pace.ts";
 import { below } from "./paths.ts";
 import { fault, type Tree } from "./tree.ts";
 
@@ -27,7 +27,7 @@ export async function walk(context: Walk, start: string, origin: Place, pattern:
     if (ancestors.has(real) || context.exclusion.hasFolder(path)) return;
     if (real !== origin.real + path.slice(start.length) && real !== path) linkedFolders++;
     if (linkedFolders > maxLinkedFolders) return;
-    if (isPauseDue()) await pause();
+    await yieldIfDue();
 
     const children = context.tree.list(real);
     if ("reason" in children) return context.found(path, { real, node: children });
@@ -35,7 +35,7 @@ export async function walk(context: Walk, start: string, origin: Place, pattern:
     ancestors.add(real);
 
     for (const child of children) {
-      if (isPauseDue()) await pause();
+      await yieldIfDue();
       if ((child.name === ".git" || child.name === ".proviso") && !child.fault) continue;
 
       const next = advance(glob, child.name);

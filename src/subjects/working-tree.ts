@@ -5,13 +5,13 @@ import { findTopFolder } from "../git/queries.ts";
 import { ignoresFileModes } from "../git/settings.ts";
 import { type DigestCache, digestCache } from "./digest-cache.ts";
 import { listOnDisk, nodeOnDisk, readOnDisk, realRoot } from "./disk.ts";
-import type { FileDigest, Files, Look } from "./files.ts";
+import type { Files, Look } from "./files.ts";
 import { hashFile } from "./hash-file.ts";
 import { lookAt } from "./look.ts";
 import { memoized, remembered } from "./memo.ts";
-import { isPauseDue, pause } from "./pace.ts";
+import { yieldIfDue } from "./pace.ts";
 import { below } from "./paths.ts";
-import type { Fault, Tracked, Tree } from "./tree.ts";
+import type { Fault, FileDigest, Tracked, Tree } from "./tree.ts";
 
 /** Opens the files in `dir`. Each snapshot reads the disk anew, with the help of the digest cache. */
 export function workingTree(dir: string): Files {
@@ -50,7 +50,7 @@ function treeOnDisk(root: string, openCache: () => DigestCache): Tree {
     const found = [];
 
     for (const path of paths) {
-      if (isPauseDue()) await pause();
+      await yieldIfDue();
       found.push(await remembered(digests, path, digestOne));
     }
 

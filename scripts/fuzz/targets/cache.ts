@@ -30,7 +30,7 @@ export function cacheTargets(scratch: string): Target[] {
       const cache = readCacheFile(file);
 
       for (const [path, entry] of entries) {
-        const row = cache.rowOf(path) ?? assert.fail(`${path} is lost`);
+        const row = cache.findRow(path) ?? assert.fail(`${path} is lost`);
         assert.deepEqual([cache.stampAt(row), cache.fileAt(row).digest], [{ ...entry.stamp }, entry.digest]);
       }
     }),

@@ -6,7 +6,7 @@ import { type Digest, digestOfJson } from "../../core/digest.ts";
 import { readEntry, writeEntry } from "../../documents/disk-cache.ts";
 import type { Missing } from "../../gates/subject-set.ts";
 import type { FileEntry } from "../../subjects/files.ts";
-import { isPauseDue, pause } from "../../subjects/pace.ts";
+import { yieldIfDue } from "../../subjects/pace.ts";
 import { isOutside } from "../../subjects/sensitive.ts";
 import { workingTree } from "../../subjects/working-tree.ts";
 import { computeTokenCost } from "../protocol/cost.ts";
@@ -57,7 +57,7 @@ export function createSearchIndex(
 
       if (file) files.set(path, file);
       if (file && file !== old) unsaved++;
-      if (file !== old && isPauseDue()) await pause();
+      if (file !== old) await yieldIfDue();
     }
 
     known = files;

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { Missing } from "../../gates/subject-set.ts";
-import { listTracked, topOf } from "../../git/listing.ts";
+import { listTracked } from "../../git/listing.ts";
+import { findTopFolder } from "../../git/queries.ts";
 import { listOnDisk, nodeOnDisk, readOnDisk } from "../../subjects/disk.ts";
 import type { FileEntry } from "../../subjects/files.ts";
 import { lookAt } from "../../subjects/look.ts";
@@ -60,7 +61,7 @@ function createPrunedTree(root: string, paths: readonly string[]): Tree {
     },
 
     tracked: memoized(async (scope) => {
-      const top = await topOf(root);
+      const top = await findTopFolder(root);
       const tracked =
         typeof top === "string" ? await listTracked(top, scope === "project" ? root : top) : top;
       if ("reason" in tracked) return tracked;

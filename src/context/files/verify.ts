@@ -1,6 +1,6 @@
 import type { FileEntry } from "../../subjects/files.ts";
 import { remembered } from "../../subjects/memo.ts";
-import { isPauseDue, pause } from "../../subjects/pace.ts";
+import { yieldIfDue } from "../../subjects/pace.ts";
 import { type ParsedFrameId, parseFrameId } from "./frame-id.ts";
 import { createFrameJudge, type FileFrameJudge, type FrameVerdict } from "./judge.ts";
 import { checkAvailability, type FileAvailability } from "./served.ts";
@@ -32,7 +32,7 @@ export async function verifyFileFrames(
   const availability = await checkAvailability(root, entries, [...byPath.keys()]);
 
   for (const [path, questions] of byPath) {
-    if (isPauseDue()) await pause();
+    await yieldIfDue();
 
     const judge = await createJudgeForPath(path, availability(path), read);
     for (const { at, id, held, digest } of questions) verdicts[at] = judge(id, held, digest);
