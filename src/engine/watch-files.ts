@@ -47,9 +47,9 @@ export async function watchRound(drive: Drive, step: Step, round: () => Promise<
   const edited = new Set(
     ledger.state.attempts.slice(attempts).flatMap(({ observation }) => observation?.edited ?? []),
   );
-  const isOnlyRead = await findFilesOnlyRead(drive, step);
+  const isNotWritten = await findFilesNotWritten(drive, step);
   const isOutside = ([key]: [string, unknown]): boolean =>
-    own(checked, key) !== undefined || edited.has(key) || isOnlyRead(key);
+    own(checked, key) !== undefined || edited.has(key) || isNotWritten(key);
 
   const after = await collectFiles(survey, plan.gates);
   const rewritten = listTouched(dir, versions, "mtimeMs").map((key): [string, Digest | null] => [
@@ -71,10 +71,10 @@ export async function watchRound(drive: Drive, step: Step, round: () => Promise<
   }
 }
 
-/** Whether a subject is a file that the step's commands are known to read and not to write. */
-async function findFilesOnlyRead({ ledger, dir }: Drive, step: Step): Promise<(key: string) => boolean> {
+/** Whether a subject is a file that the step's commands are known not to write. */
+async function findFilesNotWritten({ ledger, dir }: Drive, step: Step): Promise<(key: string) => boolean> {
   const members = familyOf(step).filter(({ action }) => action && action.kind !== "parallel");
-  if (members.some(({ action }) => action?.kind !== "run")) return () => false;
+  if (members.some(({ action }) => action?.kind === "agent" || action?.kind === "call")) return () => false;
 
   const { compileReadOnlyMatcher } = await import("../subjects/read-only-paths.ts");
   const { renderScript } = await import("../subjects/step-commands.ts");

@@ -79,7 +79,7 @@ test.each([
   ['cd "$(mktemp -d)" && git clone url . && git push', []],
   ["sh push.sh dev", ["dev"]],
   ["./branch.sh", ["head"]],
-  ['sh push.sh "$(cat ref)"', []],
+  ['sh push.sh "$(cat ref)"', ["head"]],
   ["git push origin :dev", []],
   ["echo git push; npm run loop", []],
 ])("%j sends %j", async (command, expected) => {

@@ -83,9 +83,15 @@ async function followPushes(all: readonly StepCommand[], dir: string): Promise<S
       continue;
     }
 
-    const sent = await resolvePush(command, (name, from) => refs.resolve(name, from), refs.newTags);
-    // A script's push that cannot be told beforehand may never run, and is no reason to refuse the step.
-    if ("unknown" in sent && command.isInScript) continue;
+    const resolveSent = (push: StepCommand): Promise<StepPushes> =>
+      resolvePush(push, (name, from) => refs.resolve(name, from), refs.newTags);
+    let sent = await resolveSent(command);
+
+    // Scripts often compute the branch or tag that they push, which is nearly always at HEAD.
+    if ("unknown" in sent && command.isInScript) {
+      sent = await resolveSent({ ...command, args: ["push", "origin", "HEAD"] });
+      if ("unknown" in sent) continue;
+    }
     if ("unknown" in sent) return sent;
     for (const commit of sent.commits) if (!commits.has(commit.id)) commits.set(commit.id, commit);
   }

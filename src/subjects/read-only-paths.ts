@@ -1,4 +1,4 @@
-// Tells which files a step's command is known to read and not to write. It looks at no file.
+// Tells which files a step's command is known not to write. It looks at no file.
 import { resolve } from "node:path";
 import { listAccesses } from "../gates/guard/accesses.ts";
 import { type Command, commandsOf } from "../gates/guard/commands.ts";
@@ -27,17 +27,15 @@ export function compileReadOnlyMatcher(
     !commands.some(({ program, args }) => program === "tar" && !/^-?[a-z]*c/.test(args[0] ?? ""));
   if (!isKnown) return () => false;
 
-  const match = (isRead: boolean): ((path: string) => boolean) =>
-    compileMatcher(
-      root,
-      accesses
-        .filter(({ kind }) => (kind === "read") === isRead)
-        .map(({ path }) => keyOf(root, resolve(path)))
-        .flatMap((path) => (/[*?[{]/.test(path) ? [path, `${path}/**`] : path)),
-    );
-  const [isRead, isWritten] = [match(true), match(false)];
+  const isWritten = compileMatcher(
+    root,
+    accesses
+      .filter(({ kind }) => kind !== "read")
+      .map(({ path }) => keyOf(root, resolve(path)))
+      .flatMap((path) => (/[*?[{]/.test(path) ? [path, `${path}/**`] : path)),
+  );
 
-  return (path) => isRead(path) && !isWritten(path);
+  return (path) => !isWritten(path);
 }
 
 function listCommands(scripts: readonly StepScript[], root: string): Command[] {

@@ -266,13 +266,18 @@ test.concurrent.for(["../deploy.sh", "dist/page"])(
   },
 );
 
-test("a source that is saved while a build copies it makes the build out of date", async ({
-  scratch,
-  expect,
-}) => {
-  const copy = { id: "build", run: `cp -R src/. dist; ${pause}` };
+test.concurrent.for([
+  ["the build copies it", [{ id: "build", run: `cp -R src/. dist; ${pause}` }]],
+  [
+    "a later step only waits",
+    [
+      { id: "build", run: "cp -R src/. dist" },
+      { id: "wait", run: pause, idempotent: true },
+    ],
+  ],
+])("a source that is saved while %s makes the build out of date", async ([, steps], { scratch, expect }) => {
   const project = scratch({
-    ...workflow([copy, { ...review, gate: { binds: ["src"], grants: ["ship"] } }, ship]),
+    ...workflow([...steps, { ...review, gate: { binds: ["src"], grants: ["ship"] } }, ship]),
     "src/a": "1",
   });
   const running = project.start("run", "--json");
