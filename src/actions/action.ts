@@ -1,3 +1,6 @@
+// The interface between the engine and an action, which is what a step does. Each action has one file in this
+// folder and one row in table.ts. An action may run commands and call models, but never writes to the
+// journal.
 import type { Allowance } from "../agents/meter.ts";
 import type { Usage } from "../budgets/usage.ts";
 import type { ContextHost } from "../context/host.ts";
@@ -41,7 +44,7 @@ export interface HandlerContext {
   }): void;
 }
 
-/** What an action has to work with for one attempt. */
+/** What the engine gives an action for one attempt. */
 export interface Bench {
   readonly run: string;
   readonly step: Step;
@@ -69,14 +72,14 @@ export interface Bench {
   env(): Environment;
   /** Adds masked bytes to the attempt's log. Wait for the promise, if there is one. */
   print(bytes: Uint8Array): void | Promise<void>;
-  /** Keeps text with the attempt's observation, masked. */
+  /** Masks the text and stores it with the attempt's observation. */
   attach(name: string, text: string): void;
 }
 
 /** `aborted`: the signal stopped it after it had begun. */
 export type Acted = Observed | { readonly kind: "aborted"; readonly usage?: Usage };
 
-/** An action throws `MissingValue` only before it has begun. */
+/** Runs one kind of action. It may throw `MissingValue` only before it has had any effect. */
 export type Act<A> = (action: A, bench: Bench) => Promise<Acted>;
 
 export const largestOutput = 1024 * 1024;
@@ -87,7 +90,10 @@ function withoutBigInt(_key: string, value: unknown): unknown {
 
 export type Output = Pick<Complete, "output" | "masked">;
 
-/** A value that JSON cannot hold, or that is too large, is no output. The action has still happened. */
+/**
+ * Converts a value to a step's output. One that is too large, or that JSON cannot hold, gives no output and
+ * no error, since the action has already happened.
+ */
 export function outputFrom(value: unknown, masker: Masker): Output {
   try {
     const text = withDigits(() => JSON.stringify(value, withoutBigInt));
@@ -95,7 +101,7 @@ export function outputFrom(value: unknown, masker: Masker): Output {
     if (masker.text(text) !== text) return { masked: true };
 
     const output = parseExact(text);
-    // What is too deep or ill-formed to hash throws here, rather than in the journal.
+    // A value that is too deep or malformed to hash throws here, and not later in the journal.
     if (typeof output === "object" || typeof output === "string") canonical([[output]]);
 
     return { output };

@@ -1,3 +1,4 @@
+// The `agent` action: builds the prompt, calls the chosen agent, and validates and saves its reply.
 import { type Ending, largestReply, oversized } from "../agents/adapter.ts";
 import { adapters } from "../agents/adapters/table.ts";
 import { readModelJson } from "../agents/model-json.ts";
@@ -44,7 +45,7 @@ export const agent: Act<AgentAction> = async (action, bench) => {
   return { kind: "complete", usage, ...taken };
 };
 
-/** Whatever can be refused is refused here, before anything is spent. */
+/** Builds the prompt and checks the step's settings, so that a mistake is found before any money is spent. */
 async function taskOf(action: AgentAction, { scope, dir }: Bench): Promise<Task | Fault> {
   const task = render(action.prompt, scope);
   if (task.trim() === "") return { fault: "its prompt is empty" };
@@ -110,10 +111,11 @@ function progressOn({ masker, print }: Bench) {
   };
 }
 
-/** Makes a reply the step's output and saves it, if it is one that the step can use. */
+/** Validates the reply, turns it into the step's output, and writes it to `save` if that is set. */
 function take(reply: string, { validate, save }: Task, bench: Bench): Output | Fault {
   const { masker, dir, plan, agent = "" } = bench;
-  // A script's exit code says that it did its work. From a model, silence is a failure.
+  // A command agent may print nothing, since its exit code shows success. An empty reply from a model is a
+  // failure.
   const maySayNothing = !validate && save === undefined && own(plan.agents, agent)?.use === "command";
 
   if (reply.trim() === "" && !maySayNothing) return { fault: "its reply is empty" };
@@ -139,7 +141,10 @@ function take(reply: string, { validate, save }: Task, bench: Bench): Output | F
   return fault === undefined ? kept : { fault };
 }
 
-/** Models put JSON in a code block however they are asked. Words around the block are not forgiven. */
+/**
+ * Removes a code fence around the whole reply, which models often add. Text outside the fence is not
+ * accepted.
+ */
 function unfenced(reply: string): string {
   return /^```(?:json)?\r?\n(.*)\n```$/is.exec(reply.trim())?.[1] ?? reply;
 }

@@ -1,3 +1,4 @@
+// The `call` action: runs a handler that the program registered with `open({ handlers })`.
 import { inspect } from "node:util";
 import { partial, usageFrom } from "../agents/usage-file.ts";
 import type { Usage } from "../budgets/usage.ts";
@@ -8,7 +9,9 @@ import type { Action, Step } from "../workflow/plan.ts";
 import { renderJson } from "../workflow/template.ts";
 import { type Act, type Acted, type Bench, type Handler, type HandlerContext, outputFrom } from "./action.ts";
 
-/** Why this program cannot perform the step, if it cannot. That is no failure of the step. */
+/**
+ * An error if this program has not registered the step's handler. It does not count as a failure of the step.
+ */
 export function missingHandler({ id, action }: Step, handlers: Bench["handlers"]): ProvisoError | undefined {
   if (action?.kind !== "call" || own(handlers, action.handler)) return undefined;
 

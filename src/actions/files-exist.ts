@@ -1,3 +1,4 @@
+// The `files_exist` action: passes if each path is a regular file that is not empty.
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { systemCodeOf } from "../core/error.ts";

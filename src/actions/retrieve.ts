@@ -1,3 +1,4 @@
+// The `retrieve` action: asks the context providers for frames, and outputs their composed text.
 import type { HeldFrame } from "../journal/frames.ts";
 import type { RetrieveAction } from "../workflow/plan.ts";
 import { render } from "../workflow/template.ts";

@@ -1,3 +1,4 @@
+// The `run` action: runs a command, and logs its output with secrets masked.
 import { partial, takeUsage } from "../agents/usage-file.ts";
 import { digester } from "../core/digest.ts";
 import type { Complete } from "../journal/events.ts";
@@ -53,7 +54,7 @@ function notReproduced(code: number, why: string): string {
   return `exit ${code}, but ${why}, which reproduces nothing. ${advice}`;
 }
 
-/** The attempt's own spool, which recovery stores as its log. */
+/** Where a command's output goes if proviso dies first. Recovery stores that file as the attempt's log. */
 export function orphanLogFor({ home, record, masker }: Bench): OrphanLog {
   return { path: spoolPath(home, record.name), secrets: masker.secrets };
 }

@@ -1,3 +1,5 @@
+// Maps each kind of action to the function that runs it. Those with heavy dependencies are loaded on first
+// use.
 import type { Action } from "../workflow/plan.ts";
 import { MissingValue } from "../workflow/template.ts";
 import type { Act, Acted, Bench } from "./action.ts";
@@ -6,7 +8,7 @@ import { filesExist } from "./files-exist.ts";
 import { retrieve } from "./retrieve.ts";
 import { run } from "./run.ts";
 
-/** A `parallel` step makes no attempt of its own. */
+/** Any action but `parallel`, which only groups steps and makes no attempt of its own. */
 export type Leaf = Exclude<Action, { kind: "parallel" }>;
 
 const actions: { readonly [K in Leaf["kind"]]: Act<Extract<Leaf, { kind: K }>> } = {

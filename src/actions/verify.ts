@@ -1,3 +1,4 @@
+// The `verify` action: judges a step's evidence with a verifier card.
 import { resolve } from "node:path";
 import { Meter } from "../agents/meter.ts";
 import { ProvisoError } from "../core/error.ts";
@@ -54,7 +55,10 @@ export const verify: Act<VerifyAction> = async (action, bench) => {
   return { ...(await observe(resultOf(verifier, outcome), bench)), usage };
 };
 
-/** Evidence that cannot be admitted is a reason, since the step that made it may mend it. */
+/**
+ * Loads the evidence. A failure is returned as a message and not thrown, since an earlier step may run again
+ * and fix it.
+ */
 async function evidenceFor(
   verifier: Verifier,
   action: VerifyAction,
@@ -87,7 +91,8 @@ async function observe(result: VerificationResult, bench: Bench): Promise<Comple
   bench.attach("result", stringifyExact(result));
   if (unmet.length > 0) await bench.print(Buffer.from(bench.masker.text(unmet.map(lineOf).join(""))));
 
-  // Only what the evidence decides, so that a step that binds this output is not stale for a timing or an id.
+  // Timings and ids are left out, so that the same evidence gives the same output and no gate that binds it
+  // goes stale.
   const summary: Json = {
     verdict,
     requirements: requirements.map(({ id, outcome, reason }) => ({ id, outcome, reason })),
