@@ -1,3 +1,4 @@
+// Builds the context that an action runs in: its environment, template values, timeout and abort signal.
 import type { Acted, Bench } from "../actions/action.ts";
 import type { Environment } from "../core/actor.ts";
 import { digestOf } from "../core/digest.ts";
@@ -27,11 +28,13 @@ export interface Setting extends Unit {
   readonly approvedDir: string | undefined;
   readonly print: Bench["print"];
   readonly attach: Bench["attach"];
-  /** A probe has none. */
+  /** Absent for a probe, whose output is not stored. */
   readonly log?: Pick<AttemptLog, "tail" | "printAdvice">;
 }
 
-/** Runs `work` under the step's timeout and the drive's signal, and says which of them stopped it. */
+/**
+ * Runs `work` under the step's timeout and the run's abort signal. If either stops it, the result says which.
+ */
 export async function onBench(
   drive: Drive,
   setting: Setting,

@@ -1,4 +1,4 @@
-// The migration from format 1, whose project journal knew nothing of the runs.
+// Migrates a store from format 1, whose project journal held no record of the runs.
 import { ProvisoError } from "../core/error.ts";
 import { link, type Stamp, walkChain } from "../journal/chain.ts";
 import type { RunEvent } from "../journal/events.ts";
@@ -12,13 +12,13 @@ import type { Store } from "../store/store.ts";
 
 interface DatedFact extends Stamp {
   readonly fact: HistoryFact;
-  /** Never decreases within a run, whatever its clock did. */
+  /** Milliseconds. It never decreases within a run, even if the system clock was set back. */
   readonly time: number;
 }
 
 /**
- * Adds the history of the stored runs to `project` and to its journal, in one commit. False if another
- * process appended first. A store that cannot be written gives the same answers, from memory.
+ * Adds the history of the stored runs to `project` and to its journal, in one commit. Returns false if
+ * another process appended first. If the store cannot be written, only `project` is updated.
  */
 export async function anchorOldRuns(store: Store, project: ProjectState): Promise<boolean> {
   const facts: DatedFact[] = [];
@@ -30,7 +30,7 @@ export async function anchorOldRuns(store: Store, project: ProjectState): Promis
   const after = project.head?.count ?? 0;
   const rows: Row[] = [];
 
-  // Format 1 had no order between runs, so their clocks have to give one.
+  // Format 1 did not order events across runs, so they are sorted by time.
   for (const { fact, at, actor } of facts.sort((a, b) => a.time - b.time)) {
     const { event, row } = link(projectJournal, project.head, fact, { at, actor });
     applyToProject(project, event);
@@ -48,7 +48,7 @@ export async function anchorOldRuns(store: Store, project: ProjectState): Promis
 
 const unwritable: readonly string[] = ["STORE_READ_ONLY", "STORE_MOVED", "STORE_FULL"];
 
-/** Of a broken journal, the events before the break. */
+/** The history facts of one run. For a broken journal, only those before the break. */
 async function readFacts(store: Store, run: string): Promise<readonly DatedFact[]> {
   const stored = await store.read(run);
   const facts: DatedFact[] = [];

@@ -1,3 +1,4 @@
+// Finds the approval that a step with `requires` runs on, and makes the read-only copy of the approved files.
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import type { Subject } from "../gates/subject-set.ts";
@@ -14,12 +15,12 @@ import { spendGatesOf, withUpstream } from "../workflow/structure.ts";
 import type { Unit } from "./action-context.ts";
 import { type Drive, type Site, sight, survey } from "./drive.ts";
 
-/** What an effect starts on. */
+/** The approval that permits one attempt of an effect. */
 export interface Approval {
   readonly grant: Grant;
-  /** The approved subjects, as the look before the attempt found them. */
+  /** The approved subjects, as they were found just before the attempt. */
   readonly subjects: ReadonlyMap<string, Subject>;
-  /** The copy of the approved files, or those whose approved content is no longer at hand. */
+  /** The path of the copy, or the files whose approved content is no longer available. */
   readonly copy: { readonly path: string } | { readonly changed: readonly string[] };
 }
 
@@ -27,6 +28,7 @@ export function copiesFolder(site: Site, run: string): string {
   return join(site.home, "approved", run);
 }
 
+/** Reads the current subjects of the gates that the step's operation and budget depend on. */
 export async function sightGrantors(drive: Drive, step: Step): Promise<Sighting> {
   const { plan } = drive.ledger.state;
   const gates = [
@@ -37,6 +39,7 @@ export async function sightGrantors(drive: Drive, step: Step): Promise<Sighting>
   return gates.length === 0 ? [] : sight(await survey(drive), withUpstream(plan, gates));
 }
 
+/** Reads the subjects of the operation's gates in each commit that the step would push. */
 export async function sightPushes(drive: Drive, { step, item }: Unit): Promise<PushSighting> {
   if (step.requires === undefined || step.action?.kind !== "run") return [];
 
@@ -60,7 +63,10 @@ export async function sightPushes(drive: Drive, { step, item }: Unit): Promise<P
   return sightings;
 }
 
-/** Runs `work` with a copy of what was approved for the step. `undefined` if nothing authorizes it now. */
+/**
+ * Runs `work` with a copy of the approved files. Returns `undefined`, without running it, if the step is not
+ * permitted now.
+ */
 export async function underApproval<T>(
   drive: Drive,
   step: Step,
@@ -80,7 +86,7 @@ export async function underApproval<T>(
     return undefined;
   }
 
-  // A decision from another run counts only once the loop has written it down.
+  // A decision from another run counts only after the loop has copied it into this run's journal.
   const { grant } = permission;
   const decision = state.decisions.get(grant.gate);
   if (decision?.event.seq !== grant.decision) return undefined;

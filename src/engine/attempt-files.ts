@@ -1,9 +1,10 @@
+// Names the files that an attempt keeps under .proviso while it runs.
 import { join } from "node:path";
 import type { Intent } from "../journal/events.ts";
 import type { ProcessRecord } from "../process/run-command.ts";
 import type { Site } from "./drive.ts";
 
-/** Names an attempt's spool and its process record. */
+/** The file name of an attempt's log spool and process record. */
 export function nameOfAttempt(run: string, intent: Intent): string {
   return `${run}-${intent.attempt}`;
 }

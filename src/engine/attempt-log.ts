@@ -4,7 +4,9 @@ import type { Drive } from "./drive.ts";
 
 const longestTail = 16 * 1024;
 
-/** An attempt's output on its way to the store and the terminal. Only its end stays in memory. */
+/**
+ * Sends an attempt's output to the store and to the progress reporter. Only the last 16 KiB stay in memory.
+ */
 export class AttemptLog {
   readonly attached = new Map<string, Blob>();
   readonly #drive: Drive;
@@ -26,7 +28,7 @@ export class AttemptLog {
     return this.printAdvice(bytes);
   };
 
-  /** Advice is for the user. It stays out of the tail, which may become an agent's feedback. */
+  /** Prints advice for the user. It is left out of the tail, which may be given to an agent as feedback. */
   readonly printAdvice = (bytes: Uint8Array): void | Promise<void> => {
     this.#spool ??= this.#drive.store.blobs.spool(this.#name);
     this.#spool.write(bytes);

@@ -1,3 +1,4 @@
+// Runs one attempt of a step or item, and records it in the journal before and after the action.
 import { act, type Leaf } from "../actions/table.ts";
 import { listed } from "../core/words.ts";
 import { changedKeys } from "../gates/drift.ts";
@@ -34,7 +35,10 @@ export type Attempted = { readonly kind: "settled"; readonly after: Bound | unde
 
 type NotStarted = Exclude<RecheckResult, { kind: "allowed" }> | { readonly kind: "aborted" };
 
-/** Recheck, commit the intent, act, record what was observed, settle. The recheck may refuse instead. */
+/**
+ * Rechecks permission, commits the intent, runs the action, and records the observation and the settlement.
+ * Nothing runs if the recheck refuses.
+ */
 export async function attempt(drive: Drive, request: Request): Promise<Attempted> {
   const { step, item, action, approval } = request;
 
@@ -97,7 +101,9 @@ function explainLostContent(paths: readonly string[], gate: string | undefined):
   );
 }
 
-/** Stages an observation with its settlement, which a cancel that comes in first still changes. */
+/**
+ * Stages an observation and its settlement. If a cancel is committed first, the settlement is computed again.
+ */
 export function settle(
   ledger: Ledger,
   log: Blob | undefined,
@@ -114,14 +120,16 @@ export function settle(
   });
 }
 
-/** The subjects that the unit's attempts are evidence about, as they are now. */
+/**
+ * The current subjects of the gate that the unit is a check for. `undefined` if it is not part of a check.
+ */
 export async function watchedBy(drive: Drive, { step, item }: Unit): Promise<Bound | undefined> {
   const watcher = watcherOf(drive.ledger.state.plan, step);
 
   return watcher && (await survey(drive)).attempt(watcher, step, item);
 }
 
-/** Why a result is no evidence about `after`, if it is none. */
+/** Why a check's result does not count for the subjects in `after`. `undefined` if it counts. */
 export function unprovenBy(before: Bound, after: Bound): string | undefined {
   if (after.missing.length > 0) return `its gate cannot be decided: ${describeMissing(after.missing)}`;
   if (before.digest === after.digest) return undefined;

@@ -1,3 +1,5 @@
+// Chooses the agent for an `agent` step. It gathers the candidates and their quotas; `routing` applies the
+// policy.
 import { randomUUID } from "node:crypto";
 import { candidateOf } from "../agents/fitness/candidate.ts";
 import { askQuota } from "../agents/fitness/quota.ts";
@@ -49,7 +51,7 @@ export async function chooseAgent(
   return { fault: `no agent can take it: ${reasons.join("; ")}` };
 }
 
-/** Who would take the step next. Looking runs nothing, so every quota is unknown. */
+/** The agent that would be chosen for the step. No quota command is run, so every quota is unknown. */
 export async function suggestAgent(
   site: Pick<Site, "dir" | "home" | "env">,
   state: RunState,
@@ -104,7 +106,7 @@ function withStepEnv(inherited: Environment, state: RunState, { step, item }: Un
     try {
       if (name !== "PROVISO_ACTOR") env[name] = render(template, scope);
     } catch (error) {
-      // The attempt reports a missing value.
+      // The attempt itself will report the missing value.
       if (!(error instanceof MissingValue)) throw error;
     }
   }
@@ -128,7 +130,10 @@ async function withQuota(drive: Drive, unit: Unit, candidate: Candidate): Promis
   };
 }
 
-/** The fallbacks that led here. A retry or a resume starts from the top, since the cause may be gone. */
+/**
+ * The agents that just failed to start for this unit, with the reasons. A retry or a resume tries them again,
+ * since the cause may be gone.
+ */
 function unstartedOf({ ledger, writer }: Drive, { step, item }: Unit): ReadonlyMap<string, string> {
   const { attempts, latest, roundAt } = stepState(ledger.state, step.id);
   const unstarted = new Map<string, string>();

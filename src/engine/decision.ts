@@ -1,3 +1,4 @@
+// Builds the journal fact for a decision at a gate.
 import type { DecisionKind } from "../gates/gate.ts";
 import type { Bound } from "../gates/subject-set.ts";
 import { storedSubjects } from "../journal/decisions.ts";
@@ -12,7 +13,7 @@ export function decisionFact(
   bound: Bound,
   { kept }: Keeping,
 ): DecisionFact {
-  // A signed decision must be checkable on its own, so it builds on no other.
+  // A signed decision must be verifiable alone, so it stores all its subjects and not a difference.
   const base = state.plan.byId.get(gate)?.gate?.approvers ? undefined : state.decisions.get(gate);
   const stored = storedSubjects(base, bound.subjects);
   const unkept = Object.entries(stored.subjects).flatMap(([key, digest]) => (kept.has(digest) ? [] : [key]));

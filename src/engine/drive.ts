@@ -1,3 +1,5 @@
+// The context that every part of the engine receives, and the functions that read a gate's subjects through
+// it.
 import type { Handler } from "../actions/action.ts";
 import type { ContextHost } from "../context/host.ts";
 import type { Environment } from "../core/actor.ts";
@@ -17,7 +19,7 @@ export function isAbortCause(reason: unknown): reason is AbortCause {
   return reason === "interrupt" || reason === "cancel";
 }
 
-/** The project that a run works in. */
+/** What the engine needs from the project: its folders, store, environment and handlers. */
 export interface Site {
   readonly dir: string;
   /** Its `.proviso` folder. */
@@ -29,20 +31,26 @@ export interface Site {
   context(plan: Plan): Promise<ContextHost>;
 }
 
-/** One process's turn as a run's only writer. */
+/** The context of a run while this process is its only writer. */
 export interface Drive extends Site {
   readonly ledger: Ledger;
   readonly writer: string;
-  /** Set where the turn can end while the process lives. Losing it aborts `signal`. */
+  /**
+   * Set on a shared store, where the right to write can expire while the process lives. Losing it aborts
+   * `signal`.
+   */
   readonly lease: Lease | undefined;
   readonly masker: Masker;
   readonly report: Reporter;
-  /** Aborted with an `AbortCause`, or with the error that ends the drive. */
+  /** Aborted with an `AbortCause`, or with the error that stops the engine. */
   readonly signal: AbortSignal;
   abort(reason: unknown): void;
 }
 
-/** A fresh look. What is staged is committed first, since a look may take long. */
+/**
+ * A resolver that reads the subjects as they are now. Staged events are committed first, since reading can be
+ * slow.
+ */
 export async function survey(drive: Drive): Promise<Survey> {
   await drive.ledger.commit();
 
@@ -60,7 +68,10 @@ export async function sight(survey: Survey, gates: Iterable<GateStep>): Promise<
   return sighting;
 }
 
-/** Text from outside, made fit to store. It is cut only once masked, so that no part of a secret is left. */
+/**
+ * Masks and shortens outside text for the journal. Masking comes first, so that the cut leaves no part of a
+ * secret.
+ */
 export function storable(masker: Masker, text: string, longest = 65_536): string {
   return masker.text(text).slice(0, longest).toWellFormed();
 }

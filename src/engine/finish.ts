@@ -1,3 +1,4 @@
+// Records the end of a step's round, with the decision if the step is a check.
 import { systemActor } from "../core/actor.ts";
 import type { Bound } from "../gates/subject-set.ts";
 import { type Cost, costSoFar } from "../journal/cost.ts";
@@ -19,7 +20,10 @@ interface Judgement {
   readonly keeping: Keeping;
 }
 
-/** Ends the round. A check records its decision with it, unless a person's no has come first. */
+/**
+ * Ends the round. A check also records its decision, unless someone has rejected it or requested changes in
+ * the meantime.
+ */
 export async function finish(
   drive: Drive,
   step: Step,
@@ -63,7 +67,7 @@ async function judgement(drive: Drive, step: GateStep, result: Result): Promise<
     redacted: drive.ledger.project.redacted,
   });
 
-  // An effect that passed before a crash is not run again, so its subjects may since have moved.
+  // An effect that passed before a crash is not run again, so its subjects may have changed since.
   const last = stepState(drive.ledger.state, step.id).latest.get("");
   const moved = result.outcome === "passed" && !result.proven && last?.intent.subjects !== bound.digest;
   const failure: Result = { outcome: "failed", reason: "it passed on other bytes than are there now" };

@@ -1,3 +1,4 @@
+// Picks the stored context frames that a `retrieve` step starts from when it is renewed.
 import type { HeldFrame } from "../journal/frames.ts";
 import { stepState } from "../journal/state.ts";
 import { framesOnceApproved } from "../rules/approved-frames.ts";
@@ -6,7 +7,10 @@ import type { Drive } from "./drive.ts";
 
 type Frames = readonly HeldFrame[];
 
-/** What a renewal starts from. Any other round asks afresh, since its goal may be another. */
+/**
+ * The frames that a renewal starts from. `undefined` in any other round, since the step's goal may have
+ * changed.
+ */
 export async function framesToRenew(
   drive: Drive,
   step: Step,
@@ -21,7 +25,7 @@ export async function framesToRenew(
   return frames?.length ? frames : undefined;
 }
 
-/** The frames that a person approved and the step has since let go, if all of them are valid again. */
+/** The frames that a person approved and the step has since dropped, if all of them are valid again. */
 export async function approvedAndBack(
   drive: Drive,
   step: Step,

@@ -1,3 +1,4 @@
+// Runs the items of an `each` step, and combines the results of items or parallel steps.
 import { listed } from "../core/words.ts";
 import { stepState } from "../journal/state.ts";
 import { isCurrent } from "../rules/recheck.ts";
@@ -5,7 +6,7 @@ import { breath } from "./breath.ts";
 import { type Drive, storable, survey } from "./drive.ts";
 import { type Result, type Task, workUnit } from "./unit.ts";
 
-/** Works through a step's items, a few at a time. */
+/** Runs a step's items, at most `concurrency` at a time. `undefined` if any item was suspended. */
 export async function workItems(drive: Drive, task: Task): Promise<Result | undefined> {
   const { step, visit } = task;
   const listing = await (await survey(drive)).items(step);
@@ -50,7 +51,7 @@ export interface Named extends Result {
   readonly name: string;
 }
 
-/** All must pass. A failure says more than an inconclusive result. */
+/** Passes only if all results passed. Otherwise it is failed if any failed, and else inconclusive. */
 export function combined(drive: Drive, results: readonly Named[]): Result {
   const faults = results.filter(({ outcome }) => outcome !== "passed");
   if (faults.length === 0) return { outcome: "passed" };
@@ -61,7 +62,9 @@ export function combined(drive: Drive, results: readonly Named[]): Result {
   };
 }
 
-/** If one part throws, the others are stopped and awaited, so that no command outlives the drive. */
+/**
+ * Waits for all parts. If one throws, the others are aborted and awaited, so that no command is left running.
+ */
 export function sideBySide<T>(drive: Drive, parts: readonly Promise<T>[]): Promise<(T | undefined)[]> {
   return Promise.all(parts.map((part) => part.catch((error: unknown) => void drive.abort(error))));
 }

@@ -1,3 +1,4 @@
+// Loads a run's journal, and appends to it and to the project's journal in one transaction.
 import type { Actor } from "../core/actor.ts";
 import { ProvisoError } from "../core/error.ts";
 import { link, type Stamp } from "../journal/chain.ts";
@@ -12,7 +13,7 @@ import type { Blob, RunEntry, Store } from "../store/store.ts";
 import type { Plan } from "../workflow/plan.ts";
 import { readProject } from "./project-reader.ts";
 
-/** Appends a fact to the run, and gives its `seq`. */
+/** Appends a fact to the run, and returns its `seq`. */
 export type Append = (fact: RunFact, actor?: Actor, at?: string) => number;
 
 /** Decides what to append. It runs again, on the newer state, if another process appended first. */
@@ -28,7 +29,7 @@ interface Staged extends EntryOptions {
   readonly entry: Entry;
   readonly always: boolean;
   rows: Row[];
-  /** Those for the project's journal. */
+  /** The rows for the project's journal. */
   shared: Row[];
 }
 
@@ -45,7 +46,7 @@ export interface Loaded {
 export class Ledger {
   state: RunState;
   project: ProjectState;
-  /** Counts the times that another process's events came in. */
+  /** Increases each time that the state is reloaded because another process appended. */
   epoch = 0;
 
   readonly #store: Store;
@@ -56,7 +57,7 @@ export class Ledger {
   #staged: Staged[] = [];
   #soon: NodeJS.Immediate | undefined;
   #queue: Promise<void> = Promise.resolve();
-  /** The commit that has not yet begun. All who ask until then share it. */
+  /** The next commit, if it has not yet begun. All callers until then share it. */
   #due: Promise<void> | undefined;
 
   constructor(store: Store, actor: Actor, { state, head, project }: Loaded) {
@@ -69,7 +70,7 @@ export class Ledger {
     this.#durableInProject = project.head?.count ?? 0;
   }
 
-  /** What the next fact would follow. */
+  /** The end of the journal, staged events included. */
   get head(): Head {
     return this.#tip;
   }
@@ -102,7 +103,7 @@ export class Ledger {
     return this.#due;
   }
 
-  /** Takes in what other processes have appended to the run. */
+  /** Reloads the state if another process has appended to the run. */
   sync(): Promise<void> {
     return this.#enqueue(async () => {
       const head = await this.#store.head(this.state.run);
@@ -110,11 +111,11 @@ export class Ledger {
     });
   }
 
-  /** An entry waits for a later one only within one turn of the event loop. */
+  /** Commits on the next turn of the event loop, so that entries staged in this turn share one commit. */
   #commitSoon(): void {
     this.#soon ??= setImmediate(() => {
       this.#soon = undefined;
-      // The failure stays in the queue, where the next commit or sync meets it.
+      // The error is kept in the queue, and the next `commit` or `sync` throws it.
       this.commit().catch(() => {});
     });
   }

@@ -1,3 +1,4 @@
+// Tells which budget reservations belong to a live process, and waits for those to settle.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Call } from "../budgets/ledger.ts";
 import type { ProjectState } from "../journal/project.ts";
@@ -6,7 +7,10 @@ import type { Store } from "../store/store.ts";
 
 const pollMs = 50;
 
-/** The lock that a run's writer holds. Judges outside runs hold it for the name that their calls give as `run`. */
+/**
+ * The name of the lock that a run's writer holds. A judge outside any run holds it for the `run` of its
+ * calls.
+ */
 export function writerLockOf(run: string): string {
   return `run:${run}`;
 }
@@ -22,7 +26,9 @@ export async function filterLiveCalls(store: Store, calls: readonly Call[]): Pro
   return calls.filter(({ run }) => live.has(run));
 }
 
-/** Waits while `calls` may yet settle. `true` if the project's journal has moved on from `project`. */
+/**
+ * Waits while any of `calls` is live. Returns true as soon as the project's journal has grown past `project`.
+ */
 export async function waitForSettlement(
   store: Store,
   project: ProjectState,

@@ -1,3 +1,5 @@
+// Takes the locks that a step runs under: its `lock`, those of its groups, and the one for an effect's
+// target.
 import { setTimeout as sleep } from "node:timers/promises";
 import { digestOfJson } from "../core/digest.ts";
 import type { Target } from "../journal/events.ts";
@@ -15,15 +17,15 @@ const pollMs = 50;
 interface WantedLock {
   readonly step: string;
   readonly name: string;
-  /** What a person who waits for it is told. */
+  /** The name that progress messages show. */
   readonly label: string;
-  /** Whether to wait, too, for a command that a dead holder left running. */
+  /** Whether to also wait for a command that a dead holder left running. */
   readonly awaitsSurvivors: boolean;
 }
 
 type Locked<T> = (locks: readonly string[]) => Promise<T>;
 
-/** Runs `work` while holding the step's `lock`. `undefined` if the drive was stopped while it waited. */
+/** Runs `work` while holding the step's `lock`. `undefined` if the run was stopped while it waited. */
 export function underLock<T>(
   drive: Drive,
   step: Step,
@@ -35,7 +37,10 @@ export function underLock<T>(
   return hold(drive, { step: step.id, name: step.lock, label: step.lock, awaitsSurvivors: true }, held, work);
 }
 
-/** The same for the lock that lets a step with `requires` run one at a time for each target, across all runs. */
+/**
+ * Runs `work` while holding the target's lock, so that a step with `requires` runs one at a time for each
+ * target, across all runs.
+ */
 export function underTargetLock<T>(
   drive: Drive,
   step: Step,
@@ -45,14 +50,15 @@ export function underTargetLock<T>(
 ): Promise<T | undefined> {
   if (step.requires === undefined) return work(held);
 
-  // No `lock` can start with @. Unless the step is idempotent, a dead holder leaves a doubt, which the recheck finds.
+  // A user's `lock` cannot start with @, so the names never clash. Only an idempotent step waits for a dead
+  // holder's command: any other is left uncertain, and the recheck refuses it.
   const name = `@${digestOfJson([keyOfWorkflow(drive.ledger.state.started), target]).slice(-32)}`;
   const label = target.key === undefined ? step.id : `${step.id} (${target.key})`;
 
   return hold(drive, { step: step.id, name, label, awaitsSurvivors: step.idempotent }, held, work);
 }
 
-/** The lock is let go only once the work's events are durable. */
+/** Releases the lock only after the work's events are committed. */
 async function hold<T>(
   drive: Drive,
   wanted: WantedLock,
@@ -72,7 +78,7 @@ async function hold<T>(
   }
 }
 
-/** For a step that runs apart from its groups, as in a refresh. Their locks are taken outermost first. */
+/** Takes the locks of a step's groups, outermost first, for a step that runs alone, as in a refresh. */
 export function underLocksOfGroups<T>(
   drive: Drive,
   step: Step,
@@ -94,7 +100,7 @@ async function waitForLock(drive: Drive, wanted: WantedLock): Promise<Lock | und
       `step:${name}`,
       awaitsSurvivors ? claimOf(drive, name) : undefined,
     );
-    // A holder that was killed has lost the lock, but its command may still be at work.
+    // A holder that was killed has lost the lock, but its command may still be running.
     if (lock && !(awaitsSurvivors && (await lockHasSurvivors(processFolder(drive), name)))) return lock;
 
     await lock?.release();
@@ -105,7 +111,7 @@ async function waitForLock(drive: Drive, wanted: WantedLock): Promise<Lock | und
   return undefined;
 }
 
-/** Nobody can see whether another machine's command still runs. It counts as running until its attempt is settled. */
+/** A command on another machine cannot be inspected, so it counts as running until its attempt is settled. */
 function claimOf(drive: Drive, name: string): Claim {
   const { store, ledger } = drive;
 
@@ -113,7 +119,8 @@ function claimOf(drive: Drive, name: string): Claim {
     owner: ledger.state.run,
 
     async hasLetGo(run, wasHere) {
-      // Taking the lock only to give it back would wipe out the owner that other machines wait for.
+      // Check before acquiring: taking and releasing the lock would erase the owner that other machines wait
+      // for.
       if (wasHere) return !(await lockHasSurvivors(processFolder(drive), name));
 
       const { unsettled } = (await load(store, run)).state;

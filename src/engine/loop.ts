@@ -1,3 +1,6 @@
+// The engine's main loop. It asks `next` in `rules` for a command, carries it out, and repeats until the run
+// ends or waits. The engine may use the store, the project's files and child processes, and it leaves
+// decisions to `rules`.
 import { randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { mkdirSync } from "node:fs";
@@ -30,7 +33,7 @@ export interface DriveOptions {
   readonly lease: Lease | undefined;
   /** Interrupts the run, which can be resumed. */
   readonly signal?: AbortSignal;
-  /** Lets the step at work finish, and then interrupts the run. */
+  /** Lets the current step finish, and then interrupts the run. */
   readonly drain?: AbortSignal;
   readonly report?: Reporter;
 }
@@ -62,7 +65,7 @@ export async function driveRun(site: Site, ledger: Ledger, options: DriveOptions
   if (options.lease?.lost.aborted) giveUp();
   options.lease?.lost.addEventListener("abort", giveUp);
 
-  // A run that was cancelled already is driven only to ask its probes.
+  // A run that is already cancelled is driven only to run its probes.
   const wasCancelled = ledger.state.status === "cancelled";
   const abortIfCancelled = (): void => {
     if (ledger.state.status === "cancelled" && !wasCancelled) stop.abort("cancel" satisfies AbortCause);
@@ -95,7 +98,7 @@ async function loop(drive: Drive, drain: AbortSignal | undefined): Promise<void>
     const { epoch } = ledger;
     const first = next(ledger);
     const sighting = first.kind === "look" && (await look(drive, first.gates));
-    // If another process appended meanwhile, the look may have been at the wrong gates.
+    // If another process appended meanwhile, the wrong gates may have been read.
     if (ledger.epoch !== epoch) continue;
 
     const command = sighting ? next(ledger, standingsOf(ledger, sighting, Date.now())) : first;
@@ -105,7 +108,7 @@ async function loop(drive: Drive, drain: AbortSignal | undefined): Promise<void>
     if (due.kind === "record") recordUnlessOvertaken(drive, due.fact);
     else if (due.kind !== "halt") await obey(drive, due);
     else {
-      // A decision that came in first may have undone the stop.
+      // A decision that was committed first may let the run go on after all.
       await ledger.commit();
       if (ledger.epoch === epoch) break;
     }
@@ -149,7 +152,10 @@ async function obey(drive: Drive, command: Exclude<Command, { kind: "halt" | "re
   }
 }
 
-/** The fact was worked out from the journal as it stood, so it lapses if another process appends first. */
+/**
+ * Stages the fact. It is dropped if another process appends first, since it was computed from the older
+ * state.
+ */
 function recordUnlessOvertaken(drive: Drive, fact: RunFact): void {
   const { ledger, masker } = drive;
   const { epoch } = ledger;
@@ -160,7 +166,7 @@ function recordUnlessOvertaken(drive: Drive, fact: RunFact): void {
   });
 }
 
-/** Runs a step again outside the run's order. That uses no visit. */
+/** Runs an earlier step again. This does not count towards its `max_visits`. */
 function reopen(drive: Drive, step: Step, cause: "refresh" | "outdated"): Promise<void> {
   return watchRound(drive, step, () => {
     recordUnlessOvertaken(drive, { type: "step_reopened", step: step.id, cause });

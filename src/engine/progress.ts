@@ -1,14 +1,17 @@
 import type { Cost } from "../journal/cost.ts";
 import type { StepOutcome } from "../journal/events.ts";
 
-/** What a run tells whoever watches it. Nothing is reported before it is durable, but for output. */
+/** A progress event of a run. Except for `output`, it is reported only after it is committed. */
 export type Progress =
   | { readonly type: "run"; readonly run: string; readonly workflow: string; readonly resumed: boolean }
   | {
       readonly type: "step_started";
       readonly step: string;
       readonly visit: number;
-      /** `refresh`: its subjects changed, or it had failed. `resume`: the run had failed here. `renew`: it lost frames. `outdated`: files changed after it ran. */
+      /**
+       * Why it starts. `refresh`: its subjects changed, or it had failed. `resume`: the run had failed here.
+       * `renew`: some of its context frames are no longer valid. `outdated`: files changed after it ran.
+       */
       readonly cause: "visit" | "refresh" | "resume" | "renew" | "outdated";
     }
   | {
@@ -33,10 +36,10 @@ export type Progress =
       readonly step: string;
       readonly outcome: StepOutcome;
       readonly reason: string | null;
-      /** Its gate already held, so nothing was run or asked. */
+      /** Its gate was already decided, so nothing was run or asked. */
       readonly held: boolean;
       readonly advisory: boolean;
-      /** Of this round, if anything in it was metered. */
+      /** The cost of this round, if anything in it was metered. */
       readonly cost: Cost | null;
     };
 

@@ -1,14 +1,15 @@
+// Reads the project's journal into its state, with a cache for shared stores.
 import { advanceProject, foldProject, forkOfProject, type ProjectState } from "../journal/project.ts";
 import { projectJournal, type Row } from "../journal/row.ts";
 import type { Shared, Store } from "../store/store.ts";
 
-/** For each shared store, the newest state whose chain this process has verified. Nobody else gets hold of it. */
+/** For each shared store, the newest state that this process has verified. Callers only get copies. */
 const verified = new WeakMap<Shared, ProjectState>();
 
-/** The project's state, which is the caller's to change. */
+/** The project's current state. The caller may modify it. */
 export async function readProject(store: Store): Promise<ProjectState> {
   const project = await readJournal(store);
-  // A plan is authorized only as a run starts, so one with no anchored run was stored in format 1.
+  // A plan is authorized only when a run starts, so a project with plans and no recorded runs is in format 1.
   if (project.plans.size === 0 || project.history.runs.size > 0) return project;
 
   const { anchorOldRuns } = await import("./anchor-old-runs.ts");
@@ -16,7 +17,7 @@ export async function readProject(store: Store): Promise<ProjectState> {
   return (await anchorOldRuns(store.unwrapped ?? store, project)) ? project : readProject(store);
 }
 
-/** Where many machines share the journal, each event is fetched and verified once, and not at every commit. */
+/** On a shared store, only the events that are new since the last read are fetched and verified. */
 async function readJournal(store: Store): Promise<ProjectState> {
   const { shared } = store;
   if (!shared) return foldProject(await store.read(projectJournal));
@@ -28,7 +29,10 @@ async function readJournal(store: Store): Promise<ProjectState> {
   return forkOfProject(state);
 }
 
-/** `undefined` if the journal no longer goes on from what is known, as after a restore. */
+/**
+ * Applies the new events to `known`. `undefined` if the journal does not continue from it, as after a
+ * restore.
+ */
 async function caughtUp(store: Store, known: ProjectState): Promise<ProjectState | undefined> {
   const head = await store.head(projectJournal);
   const from = known.head?.count ?? 0;

@@ -1,3 +1,4 @@
+// Deals with attempts whose outcome is unknown: settles those that a crash left open, and runs probes.
 import type { Acted } from "../actions/action.ts";
 import { runOnBench } from "../actions/run.ts";
 import { partial, takeUsage } from "../agents/usage-file.ts";
@@ -17,7 +18,10 @@ import { type Drive, type Site, survey } from "./drive.ts";
 import type { Ledger } from "./ledger.ts";
 import { hasApprovalChanged, listChangedProbeFiles } from "./watch-attempt.ts";
 
-/** Ends what a dead writer's attempts left running, and settles them. The caller is the run's writer. */
+/**
+ * Kills the commands that a dead writer left running, and settles their attempts. The caller holds the run's
+ * writer lock.
+ */
 export async function recover(site: Site, ledger: Ledger): Promise<void> {
   const { run, unsettled } = ledger.state;
   if (unsettled.size === 0) return;
@@ -56,7 +60,7 @@ export async function probe(drive: Drive, { intent, observation }: Attempt): Pro
   const print = (bytes: Uint8Array): void | Promise<void> =>
     drive.report({ type: "output", step: step.id, item: intent.item?.label ?? null, bytes });
 
-  // A probe that a dead writer left running has the attempt's record.
+  // A probe uses its attempt's process record, so this kills one that a dead writer left running.
   await endSurvivors(recordOf(drive, drive.ledger.state.run, intent));
 
   const { grant } = intent.receipt;
@@ -85,7 +89,7 @@ export async function probe(drive: Drive, { intent, observation }: Attempt): Pro
   );
 
   const answer = observed.kind === "complete" ? answers.get(observed.exit) : undefined;
-  // That a check ran says nothing of what it found.
+  // A probe can tell that a check ran, but not whether it passed.
   if (answer === undefined || (answer === "done" && intent.gate !== undefined)) return;
 
   if (answer === "done" && grant && (await hasApprovalChanged(drive, { step, item }, grant))) return;

@@ -1,3 +1,4 @@
+// Renews `retrieve` steps whose context frames are no longer valid.
 import { outputOf } from "../journal/outputs.ts";
 import { framesOf, stepState } from "../journal/state.ts";
 import { stepFinished } from "../journal/step-finished.ts";
@@ -11,8 +12,8 @@ import { underLocksOfGroups } from "./locks.ts";
 import { work } from "./round.ts";
 
 /**
- * Verifies what these `retrieve` steps hold, and has each one that lost a frame ask again. That uses
- * no visit and follows no `on`: whatever rests on the frames finds out for itself.
+ * Verifies the frames of these `retrieve` steps, and runs again each step that has an invalid one. This uses
+ * no visit and follows no `on`. Gates and steps that use the frames detect the change themselves.
  */
 export async function renewContext(drive: Drive, ids: Iterable<string>): Promise<void> {
   for (const id of ids) {
@@ -31,7 +32,7 @@ async function isDue(drive: Drive, step: Step): Promise<boolean> {
   for (const key of items) if (await approvedAndBack(drive, step, key, drive.signal)) return true;
   if (frames.length === 0) return false;
 
-  // A renewal that was cut short leaves the step with no output, whatever its frames are worth.
+  // An interrupted renewal leaves the step with no output, even if its frames are valid.
   const unfinished = outcome !== "passed" || outputOf(state, step) === undefined;
 
   return unfinished || frames.some(({ lapsed }) => lapsed) || !(await allValid(drive, frames, drive.signal));

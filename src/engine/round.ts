@@ -1,3 +1,4 @@
+// Runs one round of a step: a single action, the items of an `each`, or the steps of a `parallel` group.
 import { holds } from "../gates/evaluate.ts";
 import { objectionAt } from "../journal/decisions.ts";
 import { stepState } from "../journal/state.ts";
@@ -16,11 +17,11 @@ import { type Result, workUnit } from "./unit.ts";
 export interface Round {
   readonly step: Step;
   readonly cause: "visit" | "refresh" | "resume" | "renew" | "outdated";
-  /** The locks of the groups that hold the step. */
+  /** The locks of the enclosing groups, which the caller holds. */
   readonly locks: readonly string[];
 }
 
-/** Works a step's open round to its end, or leaves it open if it cannot go on. */
+/** Runs a step's open round to its end. The round stays open if the step has to wait or is stopped. */
 export async function perform(drive: Drive, round: Round): Promise<void> {
   const { step, cause } = round;
   const visit = stepState(drive.ledger.state, step.id).visits;
@@ -34,7 +35,7 @@ export async function perform(drive: Drive, round: Round): Promise<void> {
   if (result) await finish(drive, step, visit, result, false);
 }
 
-/** A gate that holds, or that a person has said no to, is not run. */
+/** Whether the check can be skipped, because its gate holds or someone has objected to it. */
 async function isDecided(drive: Drive, step: GateStep): Promise<boolean> {
   const last = drive.ledger.state.decisions.get(step.id)?.event;
   if (!last || (last.check && last.decision === "rejected")) return false;
@@ -47,6 +48,7 @@ async function isDecided(drive: Drive, step: GateStep): Promise<boolean> {
   return holds(alone) && decision === drive.ledger.state.decisions.get(step.id);
 }
 
+/** Runs the step's action without finishing the round. `undefined` if it was suspended. */
 export async function work(drive: Drive, round: Round, visit: number): Promise<Result | undefined> {
   const { step, locks } = round;
   const { action } = step;
@@ -80,7 +82,7 @@ async function workGroup(drive: Drive, round: Round, children: readonly Step[]):
   return combined(drive, results);
 }
 
-/** A check of many parts passes only if all of them saw the same bytes, and those are still there. */
+/** Runs a check. One with several items or steps passes only if all of them saw the current subjects. */
 async function check(drive: Drive, round: Round, step: GateStep, visit: number): Promise<Result | undefined> {
   if (!step.each && step.action?.kind !== "parallel") return work(drive, round, visit);
 

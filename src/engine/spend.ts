@@ -1,3 +1,4 @@
+// Waits for room in a budget, and turns a reservation into an attempt's allowance.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Allowance } from "../agents/meter.ts";
 import { isOverLimit } from "../budgets/admit.ts";
@@ -14,8 +15,8 @@ import { readProject } from "./project-reader.ts";
 const pollMs = 20;
 
 /**
- * After a budget has refused a step: waits for one of the run's own reservations to settle, and says to
- * try again. With none left to wait for, it records that the step waits.
+ * Call this after a budget has refused a step. It waits for one of the run's own reservations to settle, and
+ * returns "again". If there is none, it records the refusal and returns "waits".
  */
 export async function outwait(drive: Drive, step: Step, refused: Starved): Promise<"again" | "waits"> {
   const { ledger } = drive;
@@ -26,7 +27,7 @@ export async function outwait(drive: Drive, step: Step, refused: Starved): Promi
   const examined = refused.gate === undefined ? await waitForOtherProcesses(drive, spend) : undefined;
   if (drive.signal.aborted) return "again";
 
-  // Judged anew in the entry, since a sibling or another run may have settled after the refusal.
+  // Checked again here, since a parallel step or another run may have settled after the refusal.
   ledger.stage((append, state, project) => {
     const ungranted = refused.gate !== undefined;
     const refusal = ungranted ? refused : reserve(state, project, spend, new Date().toISOString());
@@ -52,8 +53,9 @@ export async function outwait(drive: Drive, step: Step, refused: Starved): Promi
 }
 
 /**
- * Steps with no `spend.max` take turns at a shared budget, so one waits for the calls of other live processes
- * too. Gives the length of the project's journal when it stopped waiting, or `undefined` for any other step.
+ * A step with no `spend.max` may reserve all that is left of a shared budget, so it also waits for the calls
+ * of other live processes. Returns the length of the project's journal after the wait, or `undefined` for
+ * other steps.
  */
 async function waitForOtherProcesses(
   { store, ledger, signal }: Drive,

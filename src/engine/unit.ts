@@ -1,3 +1,4 @@
+// Runs one unit of work, which is a step or one item of it, with its locks, approval, retries and probe.
 import { missingHandler } from "../actions/call.ts";
 import type { Leaf } from "../actions/table.ts";
 import type { Bound } from "../gates/subject-set.ts";
@@ -13,11 +14,11 @@ import { underLock, underTargetLock } from "./locks.ts";
 import { probe } from "./recover.ts";
 import { outwait } from "./spend.ts";
 
-/** How some work ended. Work that was suspended has no result: the loop decides what follows. */
+/** How a step or item ended. Suspended work has no result, and the loop decides what follows. */
 export interface Result {
   readonly outcome: "passed" | "failed" | "inconclusive";
   readonly reason?: string;
-  /** The subjects that a passed unit is evidence about. */
+  /** For a check that passed: the subjects that it passed on. */
   readonly proven?: Bound;
 }
 
@@ -48,7 +49,7 @@ export async function workUnit(drive: Drive, task: Task): Promise<Result | undef
       continue;
     }
 
-    // `seen` is set once an attempt was made here, and that one is as fresh as any can be.
+    // If `seen` is set, the pass comes from this very loop and cannot have expired.
     if (turn === "recall" && (seen || mayRecall(drive.ledger.state, step, last(), Date.now()))) {
       seen ??= await watchedBy(drive, task);
       if (seen?.digest === last().intent.subjects) return { outcome: "passed", proven: seen };

@@ -1,4 +1,4 @@
-// What happened to the files that an attempt is about, while it ran.
+// Detects edits to a check's subjects, or to an effect's approved files, made while an attempt runs.
 import { digestOfJson } from "../core/digest.ts";
 import { listed } from "../core/words.ts";
 import { changedKeys } from "../gates/drift.ts";
@@ -22,7 +22,7 @@ import { type Drive, survey } from "./drive.ts";
 
 type FileFindings = Pick<Observation, "touched" | "restored" | "unproven" | "edited">;
 
-/** Call it just before the attempt, and call what it gives once the attempt is complete. */
+/** Call this just before the attempt. Call the function that it returns once the attempt is complete. */
 export async function watchAttempt(
   drive: Drive,
   unit: Unit,
@@ -34,7 +34,10 @@ export async function watchAttempt(
   return checked ? watchCheck(drive, unit, checked) : () => ({});
 }
 
-/** A check that writes the same files on two attempts in a row writes them itself, which spoils nothing. */
+/**
+ * Files that are written during two attempts in a row are taken to be written by the check itself, so its
+ * result counts.
+ */
 function watchCheck({ dir, ledger }: Drive, { step, item }: Unit, checked: Bound): () => FileFindings {
   const versions = readVersions(dir, checked.found.keys());
   const lastTouched = stepState(ledger.state, step.id).latest.get(item?.key ?? "")?.observation?.touched;
@@ -54,7 +57,10 @@ function watchCheck({ dir, ledger }: Drive, { step, item }: Unit, checked: Bound
   };
 }
 
-/** An effect may well rebuild a file that it only names, so for those the same bytes are no edit. */
+/**
+ * An effect may rebuild a file that its command names, so such a file counts as edited only if its content
+ * differs.
+ */
 async function watchEffect(
   drive: Drive,
   unit: Unit,
@@ -82,7 +88,10 @@ async function watchEffect(
   };
 }
 
-/** After a crash nobody has watched the files. Then those that differ from the approval now may have shipped. */
+/**
+ * Whether any approved file differs now. After a crash, that is the only sign that unapproved content may
+ * have shipped.
+ */
 export async function hasApprovalChanged(drive: Drive, unit: Unit, grant: Grant): Promise<boolean> {
   const { state } = drive.ledger;
   const decision = state.decisions.get(grant.gate);

@@ -19,7 +19,7 @@ import type { Drive } from "./drive.ts";
 
 type FileChanges = Record<string, Digest | null>;
 
-/** Records the changes since the last look as made behind the run's back. */
+/** Records the file changes since the last scan as made outside the run. */
 export async function noteOutsideChanges(drive: Drive): Promise<void> {
   if (isWatching(drive.ledger.state)) await recordOutsideChanges(drive);
 }
@@ -112,8 +112,8 @@ function listOverwrites(records: Records): readonly RunFact[] {
 }
 
 /**
- * The first list of files. A run from format 1 kept none, so its decisions say how they were. With no
- * decision, the files written since its last step are left out, and so count as changed.
+ * The baseline for the first scan. A run from format 1 stored none, so the subjects of its decisions are
+ * used. With no decision, files written since its last attempt are left out, and so count as changed.
  */
 function guessEarlierFiles(dir: string, state: RunState, present: Subjects): Subjects {
   if (state.bases.size === 0) return present;
@@ -143,7 +143,7 @@ function compare(before: ReadonlyMap<string, Digest>, after: Subjects): FileChan
   return Object.fromEntries([...removed, ...changed]);
 }
 
-/** A look that asks no context provider. */
+/** A resolver that reads files only, and calls no context provider. */
 async function surveyFiles({ ledger, files }: Drive): Promise<Survey> {
   await ledger.commit();
 
