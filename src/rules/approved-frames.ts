@@ -1,8 +1,12 @@
+// Finds the context frames that a person last approved, so that a renewal can go back to them.
 import { subjectsOf } from "../journal/decisions.ts";
 import { type HeldFrame, keyOfFrame } from "../journal/frames.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 
-/** What an item of a `retrieve` step held at a person's newest approval of it, if it holds others now. */
+/**
+ * The frames that an item of a `retrieve` step held when a person last approved them. `undefined` if it still
+ * holds those.
+ */
 export function framesOnceApproved(
   state: RunState,
   id: string,

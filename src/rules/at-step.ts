@@ -1,3 +1,4 @@
+// Decides the next command for a run that is at an unfinished step.
 import { holds } from "../gates/evaluate.ts";
 import { findOutdatedSteps } from "../journal/basis.ts";
 import { objectionAt } from "../journal/decisions.ts";
@@ -54,7 +55,8 @@ function atAction(records: Records, standings: Standings | undefined, step: Step
   const { state } = records;
   const { plan } = state;
   const perform: Command = { kind: "perform", step };
-  // A round that has begun to give results is finished first: its effects may have changed any subject.
+  // A round that already has results is finished before any refresh, since its effects may have changed the
+  // subjects.
   const underWay = state.resumed && hasResults(state, step);
   const isOutdated = reliesOnEarlierSteps(step) && findOutdatedSteps(state, step.position).length > 0;
   const effects = familyOf(step).filter((member) => isEffectDue(state, member));
@@ -98,7 +100,7 @@ function atDecision(state: RunState, standings: Standings, step: GateStep): Comm
   return followStale(state, standings, step) ?? waitAtRoots(state, standings, [step.id], reason);
 }
 
-/** What stands in the way of a step's effects, if anything does. */
+/** The command to carry out if one of the step's effects is refused. `undefined` if all may start. */
 function atEffect(
   records: Records,
   standings: Standings,
@@ -113,7 +115,7 @@ function atEffect(
     // The items of an `each` are judged one by one, as each is about to start.
     const target = effect.each ? undefined : findTarget(state, effect);
     const permission = judgePermission(records, standings, { operation, step: effect, target });
-    // Under a revoked plan, the attempt itself ends the drive with an error.
+    // Under a revoked plan, the attempt itself stops the engine with an error.
     if (permission.allowed || permission.reasons.some(({ kind }) => kind === "plan_revoked")) continue;
 
     const refusal = permission.reasons.find(isEffectRefusal);

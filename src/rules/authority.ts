@@ -1,9 +1,13 @@
+// Decides who may start a plan.
 import { type Actor, kindOfActor } from "../core/actor.ts";
 import { ProvisoError } from "../core/error.ts";
 import { authorizationOf, type ProjectFact, type ProjectState } from "../journal/project.ts";
 import type { Plan } from "../workflow/plan.ts";
 
-/** What starting a plan adds to the project's journal. A person authorizes it, as does whoever is first. */
+/**
+ * The fact that authorizes the plan, if it needs one. A person may start any plan, and anyone may start a
+ * project's first. Otherwise this throws, unless the plan is authorized and has not been replaced.
+ */
 export function authorizeStart(project: ProjectState, plan: Plan, actor: Actor): ProjectFact | undefined {
   const isAuthorized = authorizationOf(project, plan.digest) !== undefined;
 

@@ -1,3 +1,4 @@
+// Rules for a step with `callback`, after which the run waits for an answer.
 import { ProvisoError } from "../core/error.ts";
 import type { Reply } from "../journal/events.ts";
 import { type RunState, stepState } from "../journal/state.ts";
@@ -11,7 +12,9 @@ export interface Recommendation {
   readonly alternatives: readonly Reply[];
 }
 
-/** Advice on a callback. It authorizes nothing, and `advance` never takes a run past a failure. */
+/**
+ * The suggested answer to a callback. It authorizes nothing, and `advance` never takes a run past a failure.
+ */
 export function recommend(state: RunState, step: Step): Recommendation {
   const { outcome = "failed", reason, visits } = stepState(state, step.id);
   const target = targetOf(state, step, outcome);
@@ -56,7 +59,7 @@ export function isParkedAfter(state: RunState, id: string): boolean {
   return live && state.cursor === id && stepOf(state.plan, id).callback && !stepState(state, id).open;
 }
 
-/** An answer counts only for the visit that asked. */
+/** An error if the run is not waiting for this callback, or if the answer is for another visit. */
 export function refusalOfReply(
   state: RunState,
   step: Step,

@@ -1,4 +1,5 @@
-// A run writes down a decision from elsewhere before it acts on it, so that its own journal shows what it rested on.
+// Copies a decision from another run into this run's journal before the run acts on it, so that the journal
+// shows every decision that the run relied on.
 import { storedSubjects, subjectsOf } from "../journal/decisions.ts";
 import type { RunState, StandingDecision } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
@@ -17,7 +18,7 @@ export function carryDecisions(state: RunState, standings: Standings): Command |
   return undefined;
 }
 
-/** The same for the checks in a step that is about to run. */
+/** As `carryDecisions`, for the checks in a step that is about to run. */
 export function carryAtChecks(records: Records, step: Step): Command | undefined {
   for (const check of familyOf(step).filter(isGate)) {
     const command =

@@ -1,13 +1,14 @@
+// The commands that `next` gives to the engine's loop.
 import type { RunFact, Waiting } from "../journal/events.ts";
 import { type Attempt, type RunState, stepState } from "../journal/state.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 
 /** What the loop does next. */
 export type Command =
-  /** Take these gates' digests, and ask again. */
+  /** Read and evaluate these gates' subjects, and call `next` again with the result. */
   | { readonly kind: "look"; readonly gates: readonly GateStep[] }
   | { readonly kind: "record"; readonly fact: RunFact }
-  /** Settle attempts that a dead writer left. */
+  /** Settle the attempts that a dead writer left open. */
   | { readonly kind: "recover"; readonly attempts: readonly Attempt[] }
   | { readonly kind: "perform"; readonly step: Step }
   /** Run these checks again, in order, until one fails. */

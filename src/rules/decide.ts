@@ -1,3 +1,4 @@
+// The checks that a decision at a gate must pass before it is recorded.
 import { type Actor, kindOfActor } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
@@ -15,14 +16,14 @@ export interface Ruling {
   readonly decision: DecisionKind;
   readonly actor: Actor;
   readonly comment: string | undefined;
-  /** The digest that they looked at. */
+  /** The digest of the subjects that the actor reviewed. */
   readonly expect: Digest | undefined;
   readonly bound: Bound;
   /** The file of the SSH key that is to sign it. */
   readonly key: string | undefined;
   /** The gate binds the workflow's files, and they no longer give the run's plan. */
   readonly isPlanEdited: boolean;
-  /** The last decision that they saw, as `findLastSeen` names it. */
+  /** The last decision that the actor saw, from `findLastSeen`. */
   readonly seen: number;
 }
 
@@ -66,7 +67,10 @@ const actorMayDecide: Rule = (records, { gate, decision, actor, bound }) => {
   );
 };
 
-/** After a request for changes, others may decide about other subjects. After a rejection in this run, they may not. */
+/**
+ * The person whose objection keeps agents and CI from deciding. A request for changes does so for the same
+ * subjects only. A rejection in this run does so for any subjects.
+ */
 function findHumanObjector(records: Records, gate: GateStep, bound: Bound): Actor | undefined {
   const own = records.state.ownDecisions.get(gate.id)?.event;
   if (own?.decision === "rejected" && kindOfActor(own.actor) === "human") return own.actor;

@@ -1,3 +1,4 @@
+// Detects that someone else decided a gate while a person was reviewing it.
 import { ProvisoError } from "../core/error.ts";
 import type { Bound } from "../gates/subject-set.ts";
 import type { RecordedDecision } from "../journal/history.ts";
@@ -15,7 +16,9 @@ function listDecisionsToSee(records: Records, gate: GateStep, bound: Bound): rea
   );
 }
 
-/** Names the last of those, so that a later decision can say what it saw. 0 if there is none. */
+/**
+ * The position of the last such decision in the project's journal, or 0. A new decision passes it as `seen`.
+ */
 export function findLastSeen(records: Records, gate: GateStep, bound: Bound): number {
   return listDecisionsToSee(records, gate, bound).at(-1)?.order ?? 0;
 }

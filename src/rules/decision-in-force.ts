@@ -13,13 +13,13 @@ import { historyOfWorkflow, type Records } from "./records.ts";
 /** Why an approval no longer counts, although its subjects may be the same. */
 export interface Withdrawal {
   readonly kind: "used" | "objected" | "cancelled";
-  /** The run that used it, in which someone said no, or that was cancelled. */
+  /** The run that used the approval, that has the objection, or that was cancelled. */
   readonly run: string;
 }
 
 /**
- * A standing no comes first. Then comes the newest decision about exactly the present subjects, and
- * then the run's last one, which the caller finds stale if it was about others.
+ * The decision that counts at a gate. In order of priority: an objection that still applies, the newest
+ * decision about exactly the current subjects, and the run's last decision, which may turn out to be stale.
  */
 export function findDecisionInForce(
   records: Records,
@@ -45,7 +45,10 @@ export function findDecisionInForce(
   return findEarlierPass(state, step, bound) ?? last;
 }
 
-/** At a check a no is about the run's inputs, so it can be found with no look at any file. */
+/**
+ * The decision that counts at a check. An objection there applies to the run's inputs, so no file needs to be
+ * read.
+ */
 export function findDecisionAtCheck(records: Records, step: GateStep): StandingDecision | undefined {
   const { state } = records;
   const own = state.ownDecisions.get(step.id);
@@ -55,7 +58,10 @@ export function findDecisionAtCheck(records: Records, step: GateStep): StandingD
   return asObjection(own) ? own : carry(state, step, no, undefined);
 }
 
-/** The decisions of any run that bear on the gate: at a human gate for these subjects, at a check for these inputs. */
+/**
+ * The decisions of any run that apply to the gate: at a human gate those about these subjects, at a check
+ * those about these inputs.
+ */
 export function listRelevantDecisions(
   records: Records,
   step: GateStep,
@@ -70,7 +76,7 @@ export function listRelevantDecisions(
   const digest = presentDigest(records.state, step, bound);
 
   return decisions.filter((decision) => {
-    // A no from format 1 knew only the declared subjects.
+    // An objection from format 1 covers only the subjects listed in `binds`.
     const isOldNo = !decision.implied && isRefusal(decision.decision);
     return decision.digest === digest || (isOldNo && decision.digest === bound.declared.digest);
   });
@@ -80,7 +86,10 @@ export function listDecisionsAt(records: Records, gate: string): readonly Record
   return historyOfWorkflow(records).decisions.filter((decision) => decision.gate === gate);
 }
 
-/** The newest no that nobody with the right to has since decided over. */
+/**
+ * The newest objection that has not been overruled. Only a person overrules a person, and only the same
+ * signer a signer.
+ */
 export function findStandingNo(
   { state }: Records,
   { gate }: GateStep,
@@ -99,7 +108,7 @@ export function findStandingNo(
   return relevant.findLast(
     (no, index) =>
       isRefusal(no.decision) &&
-      // Within one run, the count of signatures has the say.
+      // Within one run, signed decisions are counted in journal/quorum.ts.
       !(signers && no.run === state.run) &&
       !relevant.slice(index + 1).some((later) => lifts(later, no)),
   );
@@ -140,8 +149,9 @@ export function findRecorded(
 }
 
 /**
- * A later no withdraws an approval if it is in the same run, or about subjects that the approval covers. One
- * that tolerates changes, or one from format 1, covers more than its own digest.
+ * The later objection that withdraws an approval: one in the same run, or about subjects that the approval
+ * covers. An approval covers more than its own digest if its gate tolerates changes, or if it is from format
+ * 1.
  */
 export function findLaterNo(
   records: Records,
@@ -195,14 +205,19 @@ function mayCarry(records: Records, approval: RecordedDecision): boolean {
   );
 }
 
-/** The run's last decision. A no that was carried in is left aside, since it counts only while it applies. */
+/**
+ * The run's last decision. An objection carried in from elsewhere is skipped, since it may no longer apply.
+ */
 function findLastDecision(state: RunState, gate: string): StandingDecision | undefined {
   const last = state.decisions.get(gate);
 
   return last?.origin && asObjection(last) ? state.ownDecisions.get(gate) : last;
 }
 
-/** A check that passed on these bytes before, unless another step reads what it printed since. */
+/**
+ * An earlier pass of the check on these same subjects. It is not reused if another step reads the check's
+ * output.
+ */
 function findEarlierPass(state: RunState, step: GateStep, bound: Bound): StandingDecision | undefined {
   const passes = state.passes.get(step.id);
   if (!passes || passes.size < 2 || step.outputIsRead || !isRerunnable(step)) return undefined;
@@ -210,7 +225,10 @@ function findEarlierPass(state: RunState, step: GateStep, bound: Bound): Standin
   return passes.get(bound.digest ?? "");
 }
 
-/** The recorded decision as one of this run. Until the run writes it down, it is newer than all its events. */
+/**
+ * Turns a decision from the project's history into one of this run. Until the run records it, it sorts after
+ * all the run's events.
+ */
 function carry(
   state: RunState,
   step: GateStep,
@@ -248,8 +266,8 @@ function carry(
 }
 
 /**
- * The part of what a gate binds that a decision is compared with. No signature covers a decision's
- * `implied`, but each covers the run's start, so that is asked first.
+ * The subjects that a decision is compared with: in format 1, only those listed in `binds`. The run's format
+ * is checked first, because a signature covers it and does not cover the decision's `implied` flag.
  */
 export function coveredBy(state: RunState, decision: StandingDecision | undefined, bound: Bound): Bound {
   return state.started.format || !decision || decision.event.implied ? bound : bound.declared;

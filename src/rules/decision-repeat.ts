@@ -1,3 +1,4 @@
+// Detects a decision that repeats the one in force, so that it is not recorded twice.
 import { beginningOf, referenceTo } from "../journal/decisions.ts";
 import { noTally } from "../journal/quorum.ts";
 import type { RunState, Signature } from "../journal/state.ts";
@@ -9,7 +10,10 @@ import type { Records } from "./records.ts";
 import { liveAssents } from "./signatures.ts";
 import { isSpent } from "./targets.ts";
 
-/** The same decision again adds nothing, unless it has lapsed, or the run has acted on it and asked anew. */
+/**
+ * Whether the decision adds nothing. It does add something if the earlier one no longer counts, or if the run
+ * has acted on it and asks again.
+ */
 export function isRepeat(
   records: Records,
   { gate, decision, actor, comment, bound }: Ruling,
@@ -33,7 +37,7 @@ export function isRepeat(
   return same && !askedAgain;
 }
 
-/** The same for a signed decision, which is compared with that signer's own latest. */
+/** As `isRepeatedDecision`, for a signed decision. It is compared with the same signer's latest. */
 export function isSignedRepeat(records: Records, ruling: Ruling, { person }: Signer, now: number): boolean {
   const { state } = records;
   const { gate, decision, comment, bound } = ruling;
@@ -49,7 +53,8 @@ export function isSignedRepeat(records: Records, ruling: Ruling, { person }: Sig
     return objection.signatures.some(isSame) && !(objection.fired.size > 0 && waitsAt(state, gate.id));
   }
 
-  // A later quorum on something else stands until it is displaced, which only signing again can do.
+  // If a later quorum decided something else, signing again is the only way to replace it, and so is no
+  // repeat.
   const live = liveAssents(records, gate, bound, now);
   const standing = objection ? undefined : state.decisions.get(gate.id)?.event;
   const isQuorum =

@@ -1,10 +1,11 @@
+// Applies a gate's `valid_for` to approvals, waivers and passes.
 import type { StandingDecision } from "../journal/state.ts";
 import type { GateDefinition } from "../workflow/plan.ts";
 
-/** Why the time of an approval or waiver keeps it from counting. */
+/** Why an approval or waiver does not count at this time: it is too old, or dated in the future. */
 export type Expiry = { readonly kind: "expired"; readonly since: number } | { readonly kind: "postdated" };
 
-/** Judges something dated `at` by the gate's `valid_for`. */
+/** Checks the time `at` against the gate's `valid_for`. `undefined` if it is still valid. */
 export function lapseAt({ validForMs }: GateDefinition, at: string, now: number): Expiry | undefined {
   if (validForMs === undefined) return undefined;
 
@@ -14,7 +15,7 @@ export function lapseAt({ validForMs }: GateDefinition, at: string, now: number)
   return now - made > validForMs ? { kind: "expired", since: made + validForMs } : undefined;
 }
 
-/** A quorum lapses with any signature that it rests on. A no never does. */
+/** A quorum expires as soon as any of its signatures does. An objection never expires. */
 export function lapseOf(
   gate: GateDefinition,
   last: StandingDecision | undefined,

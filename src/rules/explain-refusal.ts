@@ -1,4 +1,4 @@
-// Words for the reasons that permission.ts gives.
+// Turns the typed reasons from permission.ts into messages.
 import { listed } from "../core/words.ts";
 import { findChangedInputs } from "../journal/basis.ts";
 import type { EffectRefusal } from "../journal/events.ts";
@@ -9,7 +9,7 @@ import type { Refusal, RunRefusal } from "./permission.ts";
 import { describeNeed } from "./signatures.ts";
 import { type Standings, standingOf } from "./standings.ts";
 
-/** Why the operation is refused, down to the roots. */
+/** Explains why the operation is refused, following blocked gates back to their causes. */
 export function explainRefusal(
   state: RunState,
   standings: Standings,

@@ -1,3 +1,4 @@
+// Explains the state of gates in words.
 import type { Subjects } from "../core/digest.ts";
 import { listed } from "../core/words.ts";
 import { changeOf } from "../gates/drift.ts";
@@ -8,7 +9,7 @@ import { type RunState, stepState } from "../journal/state.ts";
 import { describeNeed } from "./signatures.ts";
 import { type Lapse, type Standing, type Standings, standingOf } from "./standings.ts";
 
-/** One clause of an explanation. `depth` is its distance from the refusal. */
+/** One clause of an explanation. `depth` is its level of nesting. */
 export interface Clause {
   readonly gate: string | null;
   readonly depth: number;
@@ -21,7 +22,7 @@ export function sentenceOf(clauses: readonly Clause[]): string {
   return clauses.map(({ text }) => text).join("; ");
 }
 
-/** Why each gate is as it is, and then the same for whatever blocks it. */
+/** Explains the state of each gate, and then of the gates that block it. */
 export function explainGates(
   state: RunState,
   standings: Standings,
@@ -40,7 +41,7 @@ export function explainGates(
     const { blockedBy } = standing;
     const tell = (text: string): void => void clauses.push({ gate: next.id, depth: next.depth, text });
 
-    // A long chain keeps its start and its roots, which are what the reader can act on.
+    // In a long chain only the first gates and the root causes are listed, since the reader can act on those.
     if (clauses.length < mostClauses || blockedBy.length === 0) {
       if (standing.state !== "blocked_upstream") tell(ownStory(state, standing) + signaturesStory(standing));
       if (blockedBy.length > 0) tell(`${next.id} is blocked by ${listed(blockedBy)}`);
@@ -86,7 +87,7 @@ function ownStory(state: RunState, standing: Standing): string {
   if (standing.alone === "stale") {
     if (standing.unseen) return `${id} cannot be judged: ${missing}`;
 
-    // A frame that its provider dropped is told by the provider's reason, not as removed.
+    // A frame that its provider dropped is reported with the provider's reason, and not as removed.
     const told = new Set(standing.bound.missing.flatMap(({ key, label }) => (label ? [key] : [])));
     const untold = standing.changed.filter((key) => !told.has(key));
     const drifted = describeDrift(untold, subjectsOf(decision), standing.bound.subjects, state.labels);

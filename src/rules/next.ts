@@ -1,3 +1,5 @@
+// The entry point of the rules: given a run's state and its evaluated gates, decides what the engine does
+// next. Everything in this folder is pure. It reads no file, store or clock.
 import { stepState } from "../journal/state.ts";
 import { stepOf } from "../workflow/structure.ts";
 import { atStep } from "./at-step.ts";
@@ -9,7 +11,7 @@ import { advance, afterStep } from "./route.ts";
 import type { Standings } from "./standings.ts";
 import { doubtOf, hungerOf, stopForRefusal } from "./stops.ts";
 
-/** The run's next command. It asks to `look` first whenever the answer rests on digests. */
+/** The run's next command. If that depends on gates and none are given, it is an `evaluate` command. */
 export function next(records: Records, standings?: Standings): Command {
   const { state } = records;
   if (state.unsettled.size > 0) return { kind: "recover", attempts: [...state.unsettled] };

@@ -1,11 +1,14 @@
-// What a run does about a plain step, such as a build, that ran before files changed behind its back.
+// Decides what to do about a plain step, such as a build, whose input files changed after it ran.
 import { findOutdatedSteps } from "../journal/basis.ts";
 import type { Waiting } from "../journal/events.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
 import { describeOutdated } from "./explain-refusal.ts";
 
-/** Whether it may run again with no further question. Not if that could overwrite someone's edit. */
+/**
+ * Whether the step may run again without asking. By default it may not if that could overwrite someone's
+ * edit.
+ */
 export function mayRerun(state: RunState, step: Step): boolean {
   const basis = state.bases.get(step.id);
   const mayOverwrite = [...(basis?.drift.keys() ?? [])].some((key) => basis?.rewrote.has(key));
@@ -13,7 +16,7 @@ export function mayRerun(state: RunState, step: Step): boolean {
   return (step.idempotent && !mayOverwrite) || basis?.rerun !== undefined;
 }
 
-/** The outdated steps before a position that only a person can answer for. */
+/** The outdated steps before a position that a person has to `resolve`. */
 export function listStepsToResolve(state: RunState, before: number): readonly Step[] {
   return findOutdatedSteps(state, before).filter((step) => !mayRerun(state, step));
 }

@@ -22,9 +22,9 @@ import { findDoubt, findOvertaker, findTarget, hasUsedItsTries } from "./targets
 
 export interface PermissionRequest {
   readonly operation: string;
-  /** The step of this run that would do it. Without one, someone outside the run asks. */
+  /** The step of this run that would perform the operation. Absent for an outside caller, such as a hook. */
   readonly step?: Step;
-  /** Counts no other gate's grant. */
+  /** If set, only this gate's grant counts. */
   readonly grantor?: GateStep;
   /** What the step would act on. Without it, only the gates are judged. */
   readonly target?: Target;
@@ -52,7 +52,9 @@ export type Permission =
   | { readonly allowed: true; readonly grant: Grant }
   | { readonly allowed: false; readonly reasons: readonly Refusal[] };
 
-/** `standings` must hold the gates that `listGatesToJudge` gives. */
+/**
+ * Decides whether the operation may happen now. `evaluations` must include the gates from `listGatesToJudge`.
+ */
 export function judgePermission(
   records: Records,
   standings: Standings,
@@ -82,7 +84,7 @@ export function judgePermission(
   return { allowed: false, reasons: reasons.length > 0 ? reasons : [{ kind: "no_grantor" }] };
 }
 
-/** The gates whose subjects the answer rests on. */
+/** The gates that must be evaluated to judge the operation. */
 export function listGatesToJudge(plan: Plan, operation: string): readonly GateStep[] {
   const grantors = grantorsOf(plan, operation);
 
@@ -120,7 +122,8 @@ function checkGrantor(state: RunState, standing: Standing, { step }: PermissionR
   const { decision, isRecalled } = standing;
   const gate = standing.step.id;
 
-  // A check may have built something from other bytes since an earlier pass, so no effect starts on one.
+  // An effect never starts on an earlier pass, since the check may have built something from other files
+  // since then.
   if (!decision || standing.state !== "satisfied" || (step && isRecalled))
     return [{ kind: "gate_not_satisfied", gate }];
   if (step && beginningOf(decision) <= stepState(state, step.id).spentAt)
@@ -137,7 +140,8 @@ function checkEarlierGates(
 ): GateRefusal[] {
   const blocks = (gate: GateStep): boolean => {
     const { alone } = standingOf(standings, gate.id);
-    // It was jumped over, or it stands between the granting gate and the effect and its turn has not come.
+    // The run jumped over this gate, or has not yet reached it on the way from the granting gate to the
+    // effect.
     const isOffPath =
       stepState(state, gate.id).visits === 0 &&
       (stepState(state, grantor.id).visits > 0 || gate.position > grantor.position);
@@ -154,7 +158,10 @@ function checkEarlierGates(
     .map(({ id }) => ({ kind: "earlier_gate_blocks", gate: id }));
 }
 
-/** The blocking gates up to a granting gate and on to its first effect, except those that wait for the operation itself. */
+/**
+ * The blocking gates before the first effect that follows a granting gate, except those that require the
+ * operation themselves.
+ */
 export function listGatesBefore(plan: Plan, grantor: GateStep, operation: string): readonly GateStep[] {
   const effects = listEffects(plan, operation);
   const places = new Set(effects.map(({ position }) => position));
@@ -165,7 +172,10 @@ export function listGatesBefore(plan: Plan, grantor: GateStep, operation: string
   );
 }
 
-/** A gate that cannot run again, and whose effects are all done. Those may well have changed what it binds. */
+/**
+ * Whether the gate cannot run again and all its effects have run. It may then be stale, since an effect can
+ * change its subjects.
+ */
 function hasDoneItsWork(state: RunState, gate: GateStep): boolean {
   if (isRerunnable(gate)) return false;
 
@@ -181,7 +191,7 @@ function hasDoneItsWork(state: RunState, gate: GateStep): boolean {
   return effects.length > 0 && effects.every(({ id }) => stepState(state, id).actedAt > 0);
 }
 
-/** Someone outside the run gets no yes that the run's own unfinished effects would be refused. */
+/** Checks the step's target. An outside caller is refused if any of the run's unfinished effects would be. */
 function checkTargets(
   records: Records,
   decision: StandingDecision,
@@ -212,7 +222,7 @@ function checkTarget(
   items: Iterable<string>,
 ): EffectRefusal[] {
   const { state } = records;
-  // A check that passes again is nobody's word on a failed effect.
+  // Only someone's new approval allows a failed effect to run again. A check that passes again does not.
   const approvedAt = decision.event.check ? 0 : beginningOf(decision);
   if ([...items].some((item) => hasUsedItsTries(state, step, item, approvedAt)))
     return [{ kind: "failed_before", step: step.id }];

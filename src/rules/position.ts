@@ -1,3 +1,4 @@
+// Derives the status of a run and of its steps, as `proviso status` shows them.
 import type { RunStatus, StepStatus, Waiting } from "../journal/events.ts";
 import { type Attempt, type RunState, staysInDoubt, stepState } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
@@ -6,14 +7,17 @@ import { askAboutOutdated, listStepsToResolve } from "./outdated.ts";
 import { findHorizon } from "./refresh.ts";
 import { doubtOf, hungerOf } from "./stops.ts";
 
-/** Where a run stands, for someone who looks at it. */
+/** A run's status, the reason for it, and what the run waits for. */
 export interface Position {
   readonly status: RunStatus;
   readonly reason: string | null;
   readonly waiting: readonly Waiting[];
 }
 
-/** The attempts that may or may not have had their effect. With no writer, an open one is among them. */
+/**
+ * The attempts that may or may not have had their effect. If no process drives the run, that includes the
+ * unsettled ones.
+ */
 export function attemptsInDoubt(state: RunState, driven: boolean): readonly Attempt[] {
   const abandoned = driven ? [] : [...state.unsettled].filter((attempt) => staysInDoubt(state, attempt));
 
@@ -23,7 +27,7 @@ export function attemptsInDoubt(state: RunState, driven: boolean): readonly Atte
   ];
 }
 
-/** `driven`: a live process is the run's writer. */
+/** `driven` says whether a live process is the run's writer. */
 export function positionOf(state: RunState, driven: boolean): Position {
   const { status, stop } = state;
   const inDoubt = attemptsInDoubt(state, driven);

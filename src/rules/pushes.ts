@@ -7,7 +7,7 @@ import { judgePermission } from "./permission.ts";
 import type { Records } from "./records.ts";
 import { type Sighting, standingsOf } from "./standings.ts";
 
-/** What the gates bind in each commit that a step pushes, or why those commits cannot be told. */
+/** The gates' subjects in each commit that a step pushes, or why those commits cannot be determined. */
 export type PushSighting =
   | readonly { readonly name: string; readonly id: string; readonly sighting: Sighting }[]
   | { readonly unknown: string };

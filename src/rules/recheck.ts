@@ -1,3 +1,4 @@
+// The last check before an attempt starts: plan, locks, permission and budget.
 import { ProvisoError } from "../core/error.ts";
 import type { BudgetRefused, EffectRefusal, Grant, Receipt, Target } from "../journal/events.ts";
 import { authorizationOf } from "../journal/project.ts";
@@ -11,12 +12,12 @@ import type { Records } from "./records.ts";
 import { type Sighting, standingOf, standingsOf } from "./standings.ts";
 import { findDoubt } from "./targets.ts";
 
-/** An attempt that is about to start, and what this process holds for it. */
+/** An attempt that is about to start, with the locks and the approval that this process has for it. */
 export interface Proposal {
   readonly step: Step;
   readonly visit: number;
   readonly target: Target;
-  /** The gates that its operation and its budget rest on, just now. */
+  /** The current subjects of the gates that its operation and its budget depend on. */
   readonly sighting: Sighting;
   /** The same gates in the commits that it would push. */
   readonly pushes: PushSighting;
@@ -37,7 +38,10 @@ export type RecheckResult =
 
 export type Starved = Omit<BudgetRefused, "type" | "step" | "budget">;
 
-/** The last word before an action. Its intent commits only if neither journal has moved since. */
+/**
+ * Decides whether the attempt may start. Its intent is committed only if neither journal has changed since
+ * this check.
+ */
 export function recheck(records: Records, proposal: Proposal): RecheckResult {
   const { state, project } = records;
   const { step, visit, grant, writer, locks, at } = proposal;
@@ -79,7 +83,8 @@ export function revokedError(state: RunState): ProvisoError {
 
 function checkPermission(records: Records, proposal: Proposal): "unauthorized" | EffectRefusal | undefined {
   const { step, target, sighting, pushes, grant, at } = proposal;
-  // This process holds the target's lock, so an attempt of another run that is still open there has lost its own.
+  // This process holds the target's lock, so another run's open attempt at the target must have lost its
+  // process.
   const isAbandoned = ({ run }: { run: string }): boolean => run !== records.state.run;
 
   if (step.requires === undefined) {
@@ -106,7 +111,7 @@ function spendIsUngranted(
 
   const { budget } = step.spend;
   const standings = standingsOf({ state, project }, sighting, Date.parse(at));
-  // The limits may have been set anew since the look.
+  // The limits may have changed since the gates were read.
   const limits = valueOfLimits(limitsOf(state, project, budget)).digest;
   const lapsed = gates.find(({ id }) => {
     const { state: gateState, bound } = standingOf(standings, id);

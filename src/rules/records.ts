@@ -2,7 +2,7 @@ import { findWorkflowHistory, keyOfWorkflow, type WorkflowHistory } from "../jou
 import type { ProjectState } from "../journal/project.ts";
 import type { RunState } from "../journal/state.ts";
 
-/** A run and its project, as their journals have them. The rules need both. */
+/** The state of a run and of its project, as folded from their journals. */
 export interface Records {
   readonly state: RunState;
   readonly project: ProjectState;

@@ -1,3 +1,5 @@
+// Brings gates up to date before a run goes on: reruns stale checks and outdated steps, follows `on`, or
+// waits for a person.
 import { findOutdatedSteps } from "../journal/basis.ts";
 import { objectionAt } from "../journal/decisions.ts";
 import { type RunState, stepState } from "../journal/state.ts";
@@ -20,7 +22,10 @@ import { type Standing, type Standings, standingOf } from "./standings.ts";
 
 export const mostRefreshes = 2;
 
-/** The gates that a refresh brings up to date, in file order: those passed, and all that `needed` rest on. */
+/**
+ * The gates that a refresh brings up to date, in file order: those that the run has passed, and `needed` with
+ * their dependencies.
+ */
 export function gatesToRefresh(
   state: RunState,
   at: Step | undefined,
@@ -38,14 +43,16 @@ export function gatesToRefresh(
   });
 }
 
-/** Where the run stands during a refresh. */
+/** The step that the run is at during a refresh, and why the refresh happens. */
 export interface Occasion {
   readonly at: Step | undefined;
-  /** No gate or effect asked for it: the run may be on its way to mend a failed check. */
+  /**
+   * The refresh is only due to a resume. The run may then be on its way to a step that fixes a failed check.
+   */
   readonly onlyResumed: boolean;
 }
 
-/** What the gates call for next, or `undefined` if they are up to date. */
+/** The next command of the refresh, or `undefined` if the gates are up to date. */
 export function refresh(
   state: RunState,
   standings: Standings,
@@ -61,14 +68,14 @@ export function refresh(
     const standing = standingOf(standings, step.id);
     const due = dueAt(state, standings, standing, occasion);
 
-    // After an outdated step, no check runs and no one is asked. The run may still be sent elsewhere.
+    // After an outdated step, no check runs and no person is asked, but an `on` may still be followed.
     if (outdated && step.position > outdated.position) {
       if (checks.length === 0 && isRouting(due, standing)) return due;
       continue;
     }
 
     if (due === "again") checks.push(step);
-    // No one is asked while a check above the gate may still run.
+    // No person is asked while a check that the gate depends on may still run.
     else if (due && standing.alone === "stale" && standing.blockedBy.length > 0) deferred ??= due;
     else if (due) return checks.length > 0 ? { kind: "refresh", checks } : due;
   }
@@ -104,7 +111,10 @@ export function followStale(
     : undefined;
 }
 
-/** A plain step matters if it comes before a check that is kept up to date, or a check or an effect still to come. */
+/**
+ * The position before which plain steps must be up to date: the current step if a check or an effect is still
+ * to come, or else the last check that can run again.
+ */
 export function findHorizon(state: RunState, gates: readonly GateStep[], at: Step | undefined): number {
   if (state.bases.size === 0) return 0;
   if (at && state.plan.steps.slice(at.position).some(reliesOnEarlierSteps)) return at.position;
@@ -132,7 +142,9 @@ function isTired(state: RunState, step: Step): boolean {
   return (state.refreshes.get(step.id) ?? 0) >= mostRefreshes;
 }
 
-/** After success nothing is routed or asked: every check that can be brought up to date is. */
+/**
+ * Refreshes a run that has succeeded. It reruns every check that it can, follows no `on`, and asks no one.
+ */
 export function refreshAfterSuccess(state: RunState, standings: Standings): Command {
   const [outdated] = findOutdatedSteps(state, findHorizon(state, state.plan.gates, undefined));
 
@@ -192,7 +204,8 @@ function dueAt(
 
   const trigger = stepState(state, step.id).outcome === "inconclusive" ? "inconclusive" : "failed";
   if (failedInRefresh(state, step)) {
-    // Sending the run to where it stands would never let the person be asked, or the rollback start.
+    // The run is already at the `on` target. Jumping there again would keep that step, such as a review or a
+    // rollback, from ever starting.
     if (at && !onlyResumed && targetOf(state, step, trigger) === at.id) return undefined;
 
     return isBlocking(step) || step.on.failed !== undefined ? follow(state, step, trigger, why()) : undefined;
@@ -211,7 +224,9 @@ export function isRepeatable(state: RunState, step: Step): boolean {
   return isRerunnable(step) && stepState(state, step.id).visits > 0;
 }
 
-/** Gates whose effects are all done, since an effect may well change what was approved. */
+/**
+ * The gates whose effects have all run. They are not refreshed, since an effect may change what was approved.
+ */
 function retiredGates(state: RunState, at: Step | undefined): ReadonlySet<string> {
   const done = new Set<string>();
   const due = new Set<string>();
@@ -238,10 +253,11 @@ function retiredGates(state: RunState, at: Step | undefined): ReadonlySet<string
 interface WantedGates {
   /** These are brought up to date, even if the run has not passed them. */
   readonly needed: readonly GateStep[];
-  /** These are only looked at. */
+  /** These are evaluated, but not brought up to date. */
   readonly judged?: readonly GateStep[];
 }
 
+/** The next command of the refresh or, once the gates are up to date, the one from `then`. */
 export function afterRefresh(
   state: RunState,
   standings: Standings | undefined,

@@ -1,3 +1,4 @@
+// Moves a run from one step to the next, in file order or by a step's `on`.
 import { objectionAt } from "../journal/decisions.ts";
 import type { Origin } from "../journal/events.ts";
 import { type RunState, stepState } from "../journal/state.ts";

@@ -1,3 +1,4 @@
+// Lets a person enter the cost of a call whose cost is unknown.
 import { type Call, isUnknown } from "../budgets/ledger.ts";
 import { type Charge, completeCharge } from "../budgets/usage.ts";
 import { ProvisoError } from "../core/error.ts";
@@ -8,7 +9,9 @@ import { familyOf } from "../workflow/structure.ts";
 
 type CostSettled = Extract<RunFact, { type: "cost_settled" }>;
 
-/** An operator's word on the one unknown call that `target`, a step or an attempt's number, names. */
+/**
+ * The fact that settles the one call of unknown cost in `target`, which is a step id or an attempt number.
+ */
 export function settleByHand(state: RunState, target: string, given: Charge): CostSettled | ProvisoError {
   const calls = callsOf(state, target).filter(isUnknown);
   const [call] = calls;

@@ -1,3 +1,4 @@
+// Counts the valid signatures at a gate with `approvers`.
 import type { DecisionKind } from "../gates/gate.ts";
 import type { Bound } from "../gates/subject-set.ts";
 import { noTally } from "../journal/quorum.ts";
@@ -8,7 +9,7 @@ import { lapseAt } from "./expiry.ts";
 import type { Records } from "./records.ts";
 import { isSpent } from "./targets.ts";
 
-/** How far a gate with `approvers` has come towards a quorum on its subjects as they are now. */
+/** A gate's progress towards a quorum on its current subjects. */
 export interface Canvass {
   readonly quorum: number;
   /** Whichever of the two has more signatures. */
@@ -31,7 +32,9 @@ export function canvassOf(records: Records, step: GateStep, bound: Bound, now: n
   return { quorum, towards, signedBy, needed: Math.max(0, quorum - signedBy.length) };
 }
 
-/** The approvals and waivers of these bytes that have not lapsed, and on which an effect could still start. */
+/**
+ * The signed approvals and waivers of these subjects that have not expired, been withdrawn or been used up.
+ */
 export function liveAssents(
   records: Records,
   step: GateStep,

@@ -1,3 +1,4 @@
+// Evaluates a run's gates: finds the decision in force at each, and compares it with the current subjects.
 import type { Subjects } from "../core/digest.ts";
 import { evaluateGates } from "../gates/evaluate.ts";
 import type { Decision, Gate, GateState, GateStatus } from "../gates/gate.ts";
@@ -24,29 +25,29 @@ export type Lapse =
 export interface Standing extends GateStatus {
   readonly step: GateStep;
   readonly bound: Bound;
-  /** The one that counts. It may come from another run, or from earlier in this one. */
+  /** The decision in force. It may come from another run, or from earlier in this one. */
   readonly decision: StandingDecision | undefined;
-  /** It is an earlier pass of a check that has run on other bytes since. */
+  /** The decision is an earlier pass of a check that has since run on other subjects. */
   readonly isRecalled: boolean;
   /** An effect of this gate needs a newer approval than this. */
   readonly isSpent: boolean;
-  /** Its state leaving aside the gates that it depends on. */
+  /** Its state if the gates that it depends on are ignored. */
   readonly alone: Exclude<GateState, "blocked_upstream">;
   readonly lapse: Lapse | undefined;
   /** Set if it has `approvers`. */
   readonly canvass: Canvass | undefined;
-  /** What it lacks is with another runner, and may well be unchanged. */
+  /** Its missing subjects are on another runner, and may be unchanged. */
   readonly unseen?: true;
 }
 
 export type Standings = ReadonlyMap<string, Standing>;
 
-/** What some gates bind now. */
+/** Gates with their current subjects. */
 export type Sighting = readonly { readonly step: GateStep; readonly bound: Bound }[];
 
 type Judged = Pick<Standing, "step" | "bound" | "decision" | "lapse">;
 
-/** The sighting must hold all that its gates depend on, or only `alone` means anything. */
+/** `resolved` must include the dependencies of its gates. Otherwise only `ownState` is meaningful. */
 export function standingsOf(records: Records, sighting: Sighting, now: number): Standings {
   const { state } = records;
   const seen = new Set(sighting.map(({ step }) => step.id));
@@ -89,7 +90,9 @@ export function standingOf(standings: Standings, id: string): Standing {
   return standing;
 }
 
-/** The gates to decide first, if those in `ids` are to hold: the blocking ones that nothing above blocks. */
+/**
+ * The root causes that keep the gates in `ids` from holding: the blocking gates that no other gate blocks.
+ */
 export function rootsOf(standings: Standings, ids: readonly string[]): readonly Standing[] {
   const reached = new Set(ids);
   const roots: Standing[] = [];
@@ -123,7 +126,8 @@ function findLapse(
 
 function subjectsNow(state: RunState, { step, bound, decision }: Judged): Subjects {
   if (!decision) return bound.subjects;
-  // A no that was carried to a check is about the run's inputs, and names no subject that could change.
+  // An objection that was carried to a check applies to the run's inputs, so a change of subjects does not
+  // affect it.
   if (step.action && decision.origin && asObjection(decision)) return subjectsOf(decision);
 
   const covered = coveredBy(state, decision, bound);
@@ -141,7 +145,8 @@ function gateOf(state: RunState, { step, bound, decision, lapse }: Judged, seen:
     id,
     level: gate.level,
     enforcement: gate.enforcement,
-    // One key stands for all. No subject has the empty one, which tells the pure core that no approval holds.
+    // `evaluateGates` needs only one bound key. The empty key matches no subject, which makes any approval
+    // stale.
     binds: [(!lapse && missing.length === 0 && firstKey) || ""],
     dependsOn: gate.dependsOn.filter((dependency) => seen.has(dependency)),
     grants: gate.grants,

@@ -1,3 +1,4 @@
+// Says why a run stops and what it waits for: an uncertain attempt, a budget, or a refused effect.
 import { listed } from "../core/words.ts";
 import type { EffectRefusal, Waiting } from "../journal/events.ts";
 import { reasonOf } from "../journal/outcome.ts";
@@ -12,7 +13,7 @@ export interface Doubt {
   readonly waiting: readonly Waiting[];
 }
 
-/** What is in doubt, for a run whose attempts are uncertain or were left open by a dead writer. */
+/** Describes attempts that are uncertain, or that a dead writer left open. */
 export function doubtOf(state: RunState, attempts: readonly Attempt[] = [...state.uncertain]): Doubt {
   const byStep = new Map(attempts.map((attempt) => [attempt.intent.step, attempt]));
   const reasons = Array.from(byStep, ([id, attempt]) => {
@@ -33,7 +34,7 @@ export function doubtOf(state: RunState, attempts: readonly Attempt[] = [...stat
   };
 }
 
-/** What the steps that a budget refused wait for. */
+/** Describes the steps that a budget refused. */
 export function hungerOf(state: RunState): Doubt {
   const starved = [...state.starved.values()];
   const waiting = starved.map(({ step, gate, budget, code }): Waiting => {
@@ -52,7 +53,7 @@ export function hungerOf(state: RunState): Doubt {
   };
 }
 
-/** The step made no attempt, so no `on` is followed. */
+/** Stops the run for a refused effect. The step made no attempt, so no `on` is followed. */
 export function stopForRefusal(state: RunState, refusal: EffectRefusal): Command {
   const stop = { type: "run_stopped", reason: describeEffectRefusal(state, refusal), refusal } as const;
   if (refusal.kind === "in_doubt") return record({ ...stop, status: "uncertain" });

@@ -1,4 +1,5 @@
-// What the earlier attempts at an effect's target, in any run, mean for the next one.
+// Rules about earlier attempts at an effect's target, in any run. A target is a step, narrowed by its `key`
+// and item.
 import { digestOf } from "../core/digest.ts";
 import type { Json } from "../core/json.ts";
 import type { EventRef, Target } from "../journal/events.ts";
@@ -13,7 +14,7 @@ import { historyOfWorkflow, type Records } from "./records.ts";
 
 const longestKey = 200;
 
-/** A part that cannot be told yet is left out, and the target then overlaps with every value of it. */
+/** The step's target. A key or item that is not known yet is left out, and then overlaps with every value. */
 export function findTarget(state: RunState, step: Step, item?: { key: string; value: Json }): Target {
   try {
     const key = step.key && render(step.key, scopeOf(state, step, item?.value));
@@ -92,7 +93,7 @@ function failedAt({ observation, outcome, resolution }: Attempt): number {
   return observation?.kind === "complete" && outcome !== "passed" ? observation.seq : 0;
 }
 
-/** Whether an effect of the gate cannot start on this approval or signature, so that giving it again means something. */
+/** Whether an effect of the gate needs a newer approval or signature than this one. */
 export function isSpent(records: Records, gate: GateStep, approval: EventRef, seq: number): boolean {
   const { state } = records;
 

@@ -1,13 +1,14 @@
+// Decides whether a step or item needs another attempt, or else how it ended.
 import { wentWell } from "../journal/outcome.ts";
 import { type Attempt, fallsBack, type RunState, stepState } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
 import { watcherOf } from "../workflow/structure.ts";
 import { lapseAt } from "./expiry.ts";
 
-/** `recall`: it passed before, and that still counts if its subjects are the same. */
+/** `reuse`: it passed before, and that still counts if its subjects are the same. */
 export type Turn = "attempt" | "recall" | "passed" | "failed" | "inconclusive" | "uncertain";
 
-/** Whether a step, or one item of it, is to be attempted in the current round, or else how it ended. */
+/** The status of a step, or of one item of it, in the current round. */
 export function turnOf(state: RunState, step: Step, key: string): Turn {
   const { latest, visits, roundAt, renewedAt, voidedAt } = stepState(state, step.id);
   const last = latest.get(key);
@@ -24,14 +25,17 @@ export function turnOf(state: RunState, step: Step, key: string): Turn {
     return sameVisit ? "passed" : "attempt";
   }
 
-  // The effect has happened. That its subjects moved or vanished under it is no reason to have it twice.
+  // The effect has happened, so it is not repeated even though its subjects changed or vanished while it ran.
   if (isEffect && sameVisit && wentWell(step, last)) return "failed";
   if (last.intent.seq < roundAt) return "attempt";
 
   return withinRound(step, last);
 }
 
-/** A gate's new decision is dated now, so under `valid_for` it may not rest on a pass of an earlier round. */
+/**
+ * Whether an earlier pass may be reused. Under `valid_for` only one from this round may, since the new
+ * decision is dated now.
+ */
 export function mayRecall(
   state: RunState,
   step: Step,
@@ -48,7 +52,7 @@ function withinRound(step: Step, last: Attempt): Turn {
   const { outcome, resolution, failures, moves } = last;
 
   if (resolution) {
-    // A probe that always says retry must not make an endless loop of a step that always times out.
+    // A probe's retries are limited too. Otherwise a step that always times out could loop forever.
     const tired = resolution.by === "probe" && failures > step.retries;
     return resolution.answer === "fail" || tired ? "failed" : "attempt";
   }
