@@ -1,4 +1,5 @@
-// What each plain step's result rests on, so that the run can tell when it is out of date.
+// Tracks the files and outputs that each plain step ran on, so that the run can tell when the step is out of
+// date.
 import type { Digest } from "../core/digest.ts";
 import type { Step } from "../workflow/plan.ts";
 import { familyOf, isPlain, isRerunnable, lineageOf, stepOf } from "../workflow/structure.ts";
@@ -90,7 +91,10 @@ export function trackOutputReaders(state: RunState, step: Step): void {
   }
 }
 
-/** An outdated step runs again, and so must the checks after it. After a crash, it goes on where it was. */
+/**
+ * Starts the rerun of an outdated step, and voids the results of the checks after it. A rerun that a crash
+ * interrupted is continued and not restarted.
+ */
 export function beginRerun(state: RunState, step: Step, seq: number): void {
   const basis = state.bases.get(step.id);
   if (!basis || (basis.rerun === "begun" && !hasChanged(state, basis))) return;

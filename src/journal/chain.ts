@@ -1,3 +1,4 @@
+// The hash chain of a journal: links a new event to the last one, and verifies stored events.
 import type { Actor } from "../core/actor.ts";
 import { canonical, digestOf } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
@@ -17,7 +18,7 @@ export interface Link<F> {
   readonly row: Row;
 }
 
-/** The event and the row that put `fact` after `head`. */
+/** Builds the event and the row that append `fact` after `head`. */
 export function link<F extends object>(
   journal: string,
   head: Head | undefined,
@@ -37,8 +38,8 @@ export interface StoredJournal {
 }
 
 /**
- * Hands each event to `visit` in order, and stops at the first place where the chain does not hold.
- * With `from`, the rows are those that follow it.
+ * Calls `visit` for each event in order, and returns the first break in the chain, if any. With `from`, the
+ * rows are those that follow that head.
  */
 export function walkChain(
   journal: string,
@@ -80,7 +81,7 @@ export function walkChain(
   return headFault(journal, head, skipped + rows.length, prev);
 }
 
-/** As `walkChain`, for readers that must not go on with a broken journal. */
+/** As `walkChain`, but throws JOURNAL_BROKEN at a break. */
 export function walkSoundChain(
   journal: string,
   stored: StoredJournal,

@@ -1,9 +1,12 @@
-/** Which agent an attempt uses, and why. It is advice that was taken: the attempt still passes the recheck. */
+/**
+ * Which agent an attempt uses, and why. The choice authorizes nothing: the attempt must still pass the
+ * recheck.
+ */
 export interface Choice {
   readonly agent: string;
   readonly basis: "user-configured" | "adopted-default-comparable-outcome" | "candidate-policy";
   readonly excluded: readonly Exclusion[];
-  /** Whether another candidate is left, should this one provably not start. */
+  /** Whether there is another candidate to try if this agent fails to start. */
   readonly fallback: boolean;
 }
 

@@ -1,12 +1,15 @@
+// The events that grant and revoke consent to send queries to a context provider.
 import type { Digest } from "../core/digest.ts";
 
-/** A person's leave for queries to reach a provider that sends data off the machine. */
+/** A person's consent to send queries to a provider that takes data off the machine. */
 export interface ConsentGranted {
   readonly type: "consent_granted";
   readonly provider_id: string;
-  /** Of the provider's command or URL, so that the same name pointed elsewhere has no consent. */
+  /**
+   * The digest of the provider's command or URL, so that pointing the same name elsewhere needs new consent.
+   */
   readonly target: Digest;
-  /** `egress` stands for a provider that names no scopes. */
+  /** It is `egress` for a provider that declares no scopes. */
   readonly scope: string;
   readonly provider_name: string;
   readonly provider_version: string;

@@ -1,3 +1,4 @@
+// Adds up what attempts cost.
 import { type Amount, sum } from "../budgets/money.ts";
 import type { Attempt, RunState } from "./state.ts";
 
@@ -5,9 +6,9 @@ import type { Attempt, RunState } from "./state.ts";
 export interface Cost {
   /** One for each currency. That is `null` where neither a budget nor the report names one. */
   readonly spent: readonly { readonly amount: Amount; readonly currency: string | null }[];
-  /** Some of it comes from a price list, and not from whoever charges it. */
+  /** Part of it was computed from a price list, and not reported by the provider. */
   readonly estimated: boolean;
-  /** These are in no amount above. */
+  /** The number of calls whose cost is unknown. They are not included in `spent`. */
   readonly unknown_calls: number;
 }
 

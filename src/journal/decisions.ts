@@ -1,3 +1,5 @@
+// Creates and reads the decisions in a run's state, including those stored as a difference from an earlier
+// one.
 import type { Subjects } from "../core/digest.ts";
 import { own } from "../core/json.ts";
 import { listed } from "../core/words.ts";
@@ -31,7 +33,7 @@ export function subjectsOf(decision: StandingDecision): Subjects {
   return subjects;
 }
 
-/** The members of a decision that store `subjects`. */
+/** The fields that store `subjects` in a decision: in full, or as a difference from `last`. */
 export function storedSubjects(
   last: StandingDecision | undefined,
   subjects: Subjects,
@@ -51,7 +53,9 @@ export function storedSubjects(
   };
 }
 
-/** Who made it. A signature does not cover the actor, so signers go by their principals. */
+/**
+ * Who made the decision. Signers are named by their principals, since a signature does not cover the actor.
+ */
 export function deciderOf({ event, signatures, origin }: StandingDecision): string {
   if (signatures.length > 0) return listed(signatures.map(({ signer }) => signer.principal));
 
@@ -96,12 +100,12 @@ export function isRefusal(decision: DecisionKind): decision is Objection["kind"]
   return decision === "rejected" || decision === "changes_requested";
 }
 
-/** The `seq` of the oldest event that it rests on. */
+/** The `seq` of the decision or, for a quorum, of its oldest signature. */
 export function beginningOf({ event, signatures }: StandingDecision): number {
   return (signatures[0]?.event ?? event).seq;
 }
 
-/** A gate's last decision, if it is someone's no. A check that failed is not one. */
+/** The gate's last decision, if it is an objection. A failed check is not one. */
 export function objectionAt(state: RunState, gate: string): Objection | undefined {
   return asObjection(state.decisions.get(gate));
 }
@@ -124,10 +128,14 @@ export function asObjection(standing: StandingDecision | undefined): Objection |
   };
 }
 
+/** Someone's rejection of a gate, or request for changes. */
 export interface Objection {
   readonly kind: "rejected" | "changes_requested";
   readonly fired: boolean;
-  /** It was said earlier or in another run. It sets off no `on`: the run waits for a new decision. */
+  /**
+   * It was carried in from another run, or from earlier in this one. It triggers no `on`: the run waits for a
+   * new decision.
+   */
   readonly isCarried: boolean;
   readonly reason: string;
   readonly comment: string;

@@ -1,3 +1,5 @@
+// The events of a run's journal. These types are the stored format: renaming a field or an event needs a
+// migration.
 import type { LimitChange } from "../budgets/limits.ts";
 import type { Charge } from "../budgets/usage.ts";
 import type { Digest } from "../core/digest.ts";
@@ -26,7 +28,7 @@ export type EventOf<T extends RunFact["type"]> = Extract<RunFact, { readonly typ
 
 export type RunFact =
   | RunStarted
-  /** `retry`: a person lets the effect be tried again. It is the length of the project's journal at the time. */
+  /** `retry` is set by a person's `resume --retry`, to the length of the project's journal at that time. */
   | { readonly type: "run_resumed"; readonly choices?: Choices; readonly retry?: number }
   | RunStopped
   /** `keeps_doubt` is absent in format 1, where a person's cancel ended every doubt. */
@@ -46,7 +48,9 @@ export type RunFact =
   /** The run's own last decision at the gate counts again, in place of one that was carried in. */
   | { readonly type: "decision_restored"; readonly gate: string }
   | { readonly type: "effect_refused"; readonly step: string; readonly refusal: EffectRefusal }
-  /** Bound files that differ from the last look, `null` if gone. `by` is the step that wrote them. */
+  /**
+   * The bound files that changed since the last scan, `null` if removed. `by` is the step that wrote them.
+   */
   | {
       readonly type: "files_changed";
       readonly by?: string;
@@ -66,7 +70,7 @@ export type RunFact =
   | BudgetRefused
   /** Changes the limits of a budget that is the run's own. */
   | { readonly type: "budget_set"; readonly budget: string; readonly change: LimitChange }
-  /** An operator's word on a cost that was unknown. */
+  /** A cost that was unknown, as a person entered it. */
   | {
       readonly type: "cost_settled";
       readonly attempt: number;

@@ -1,3 +1,4 @@
+// Writes a run's journal as JSON Lines, and audits such an export.
 import { canonical } from "../core/digest.ts";
 import { parseUnambiguous } from "../core/exact-json.ts";
 import { isObject } from "../core/json.ts";
@@ -6,7 +7,10 @@ import { auditRun } from "./audit/run.ts";
 import type { StoredJournal } from "./chain.ts";
 import type { Head, Row } from "./row.ts";
 
-/** Each event with its hash, then a line with the count and the head, so that a lost end shows. */
+/**
+ * Each event with its hash, then a closing line with the count and the head, so that truncation can be
+ * detected.
+ */
 export function* exportLines(journal: string, { head, rows }: StoredJournal): Iterable<string> {
   for (const { body, hash } of rows) yield `${body.slice(0, -1)},"hash":${JSON.stringify(hash)}}`;
 

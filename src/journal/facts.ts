@@ -1,7 +1,10 @@
 import type { Amount } from "../budgets/money.ts";
 import type { AttemptOutcome, Observed } from "./events/attempt.ts";
 
-/** How things stood when a step settled. A callback hands these on, and every step journals them. */
+/**
+ * A summary of the run at the time that a step finished. It is stored with every step, and shown at a
+ * callback.
+ */
 export interface Facts {
   /** How many of the plan's steps have finished at least once, this one included. */
   readonly steps_done: number;
@@ -13,8 +16,10 @@ export interface Facts {
     readonly outcome: AttemptOutcome;
   }[];
   readonly failure: string | null;
-  /** Of this visit. `null` if any part of it is unknown. */
+  /** The cost of this visit. `null` if any part of it is unknown. */
   readonly cost: Amount | null;
-  /** How many frames each `retrieve` step that it is or reads holds. */
+  /**
+   * The number of frames held by this step, if it is a `retrieve` step, or else by each one that it reads.
+   */
   readonly context: Readonly<Record<string, number>>;
 }

@@ -1,3 +1,5 @@
+// Replays a run's events into its state. This folder defines the stored events, their hash chain and the
+// state that they lead to. It is pure: it reads no file, store or clock.
 import { Book } from "../budgets/ledger.ts";
 import { compile } from "../workflow/compile.ts";
 import type { Plan } from "../workflow/plan.ts";
@@ -22,7 +24,7 @@ export function foldRun(run: string, stored: StoredJournal, plan?: Plan): RunSta
   return state;
 }
 
-/** `known` spares compiling a plan that the caller already holds. */
+/** The state after a run's first event. Pass `known` to avoid compiling the plan again. */
 export function startOf(started: RunEvent, known?: Plan): RunState {
   if (started.type !== "run_started") throw new TypeError("A run's journal begins with its start");
 

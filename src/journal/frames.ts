@@ -1,3 +1,4 @@
+// The context frames that `retrieve` steps store, and the result of verifying one.
 import type { Digest } from "../core/digest.ts";
 
 /** A frame that a `retrieve` step holds. It is stored in the step's observation. */
@@ -13,8 +14,9 @@ export interface HeldFrame {
   readonly content: string;
   readonly token_cost: number;
   /**
-   * It was dropped, and its provider could not be asked for another. It is left out of the composed
-   * text but stays a subject, so that no gate holds without it, and it returns if it is vouched for again.
+   * It is no longer valid, and its provider could not be asked for a replacement. It is left out of the
+   * composed text but stays a subject, so no gate holds without it. It is used again if the provider confirms
+   * it.
    */
   readonly lapsed?: true;
 }

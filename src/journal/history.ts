@@ -8,7 +8,7 @@ import type { Envelope, EventRef, Target } from "./events.ts";
 
 // These shapes are the stored format. Changing one needs a new format version and a migration.
 
-/** The run's event that a fact stands for. `audit` looks for it by its hash. */
+/** The run's event that a fact refers to. `audit` compares it by its hash. */
 export interface Anchor extends EventRef {
   readonly hash: Digest;
 }
@@ -110,7 +110,7 @@ export interface History {
   /** The plan in force for each workflow name and each workflow file. */
   readonly inForce: Map<string, Digest>;
   readonly replaced: Set<Digest>;
-  /** When each plan was last revoked. */
+  /** The position in the project's journal at which each plan was last revoked. */
   readonly revokedAt: Map<Digest, number>;
 }
 
@@ -126,7 +126,7 @@ export function emptyHistory(): History {
   };
 }
 
-/** A history that changes apart from this one. */
+/** A copy that can be modified without affecting the original. */
 export function forkHistory(history: History): History {
   const workflows = Array.from(
     history.workflows,

@@ -1,3 +1,4 @@
+// Derives an attempt's outcome, and the reason for it, from its observation.
 import { computeCharge, zeroCharge } from "../budgets/usage.ts";
 import { listed } from "../core/words.ts";
 import type { Step } from "../workflow/plan.ts";
@@ -61,7 +62,7 @@ function faultOf(step: Step, { exit, fault }: Complete): string | undefined {
     : undefined;
 }
 
-/** Whether the action itself went well, whatever became of its gate's subjects. */
+/** Whether the action itself succeeded, even if its gate's subjects changed meanwhile. */
 export function wentWell(step: Step, { observation }: Attempt): boolean {
   return observation?.kind === "complete" && faultOf(step, observation) === undefined;
 }

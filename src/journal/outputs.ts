@@ -1,3 +1,4 @@
+// Reads a step's output from the run's state.
 import { canonical, type Digest, digestOf } from "../core/digest.ts";
 import { withDoubles } from "../core/exact-json.ts";
 import type { Json } from "../core/json.ts";
@@ -18,19 +19,22 @@ export function valueFrom(value: Json): Value {
   return { value, text, digest: digestOf(text) };
 }
 
-/** Why a step has no output. It reads on from the output's name. */
+/** Why a step has no output. The text completes a sentence that starts with the output's name. */
 export interface NoOutput {
   readonly fault: string;
 }
 
 const noValue: NoOutput = { fault: "has no value" };
 
-/** Reads on from the name of a text that masking changed. */
+/** Completes a sentence that starts with the name of a text that masking changed. */
 export const holdsSecret =
   "holds the value of a secret, and masking changed it. Leave the secret out of it, or, " +
   "if the match is by chance, give the secret a value that is no ordinary text";
 
-/** What a digest is taken of. Format 1 rounded numbers first, and its runs keep their item keys and subjects. */
+/**
+ * The form of a value that is hashed. Format 1 rounded numbers first, so its runs still do, to keep their
+ * item keys and subjects.
+ */
 export function asDigested(state: RunState, value: Json): Json {
   return state.started.format === undefined ? withDoubles(value) : value;
 }
@@ -45,7 +49,7 @@ export function outputOf(state: RunState, step: Step): Value | undefined {
 /** A step's output: a list for `each`, a map for `parallel`. There is none unless all of it was kept unaltered. */
 export function readOutput(state: RunState, step: Step): Value | NoOutput {
   const { latest, items, renewedAt } = stepState(state, step.id);
-  // What was composed before a frame was dropped is no longer the step's output.
+  // An output from before the last renewal no longer counts.
   const observed = (attempt: Attempt | undefined): Value | NoOutput =>
     attempt && attempt.intent.seq > renewedAt ? observedOutput(step, attempt) : noValue;
 

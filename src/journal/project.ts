@@ -1,3 +1,5 @@
+// The project's journal, which holds what outlasts a run: authorized plans, run history, consents, shared
+// budgets and default agents.
 import { Book } from "../budgets/ledger.ts";
 import type { LimitChange } from "../budgets/limits.ts";
 import type { Digest } from "../core/digest.ts";
@@ -12,7 +14,7 @@ import { keyOfTask, type StrategyFact } from "./strategy.ts";
 export type ProjectFact =
   | { readonly type: "plan_authorized"; readonly plan: Digest; readonly workflow: string }
   | { readonly type: "plan_revoked"; readonly plan: Digest }
-  /** The runs from before it came from an embedded store, in the folder that this runner holds. */
+  /** The earlier runs were copied from an embedded store in this runner's folder. */
   | { readonly type: "store_copied"; readonly runner: string }
   /** A person removed this stored content on purpose. */
   | { readonly type: "content_redacted"; readonly digests: readonly Digest[]; readonly comment?: string }
@@ -38,7 +40,7 @@ export interface ProjectState {
   readonly strategies: Map<string, StrategyFact & Envelope>;
   /** The content that was removed on purpose. */
   readonly redacted: Set<Digest>;
-  /** The runner that holds the runs which name none. */
+  /** The runner for copied runs, which name none themselves. */
   copiedBy: string | undefined;
 }
 
@@ -111,7 +113,9 @@ export function foldProject(stored: StoredJournal): ProjectState {
   return state;
 }
 
-/** The state after the rows that follow `state`, or `undefined` unless their chain holds from its head on. */
+/**
+ * The state after applying newer rows. `undefined` if their chain does not continue from the head of `state`.
+ */
 export function advanceProject(state: ProjectState, news: StoredJournal): ProjectState | undefined {
   const next = forkOfProject(state);
   const visit = (event: Envelope): void => applyToProject(next, event as ProjectEvent);
@@ -119,7 +123,7 @@ export function advanceProject(state: ProjectState, news: StoredJournal): Projec
   return walkChain(projectJournal, news, visit, state.head) ? undefined : { ...next, head: news.head };
 }
 
-/** A state that changes apart from this one. */
+/** A copy that can be modified without affecting the original. */
 export function forkOfProject(state: ProjectState): ProjectState {
   return {
     ...state,

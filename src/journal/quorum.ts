@@ -1,3 +1,4 @@
+// Adds up the signed decisions at a gate with `approvers` into the one decision that counts.
 import type { Approvers } from "../workflow/plan.ts";
 import { createDecision, setOwnDecision } from "./decisions.ts";
 import type { EventOf } from "./events.ts";
@@ -6,7 +7,7 @@ import type { RunState, Signature, StandingDecision, Tally } from "./state.ts";
 
 export const noTally: Tally = { assents: [], objections: [] };
 
-/** Takes in a decision at a gate with `approvers`. One that no listed signer made changes nothing. */
+/** Counts a decision at a gate with `approvers`. It is ignored unless a listed signer signed it. */
 export function countDecision(
   state: RunState,
   { signers, quorum }: Approvers,
@@ -50,7 +51,10 @@ function tallyWith(before: Tally, signature: Signature, quorum: number): Tally {
   };
 }
 
-/** It rests on the newest signatures that suffice, so that one more signature never makes it older. */
+/**
+ * The latest quorum. It uses the newest signatures that suffice, so an extra signature never makes it expire
+ * sooner.
+ */
 function latestQuorum(assents: readonly Signature[], quorum: number): StandingDecision | undefined {
   const last = assents.findLast((assent) => agreeing(assents, assent).length >= quorum);
 

@@ -1,3 +1,4 @@
+// The form in which a store keeps a journal.
 import type { Digest } from "../core/digest.ts";
 
 /** An event as it is stored: `body` is its RFC 8785 JSON, and `hash` the digest of that. */
@@ -8,7 +9,10 @@ export interface Row {
   readonly body: string;
 }
 
-/** Where a journal ends. Kept apart from the rows, so that a lost last row shows. */
+/**
+ * The length and last hash of a journal. It is stored apart from the rows, so that a lost last row is
+ * detected.
+ */
 export interface Head {
   readonly count: number;
   readonly hash: Digest;

@@ -4,7 +4,10 @@ import { MissingValue, type Scope } from "../workflow/template.ts";
 import { readOutput } from "./outputs.ts";
 import { type RunState, stepState } from "./state.ts";
 
-/** What a step's templates read. A step that has not yet run has the output "", as on a loop's first pass. */
+/**
+ * The values that a step's templates can read. A step that has not run yet, as on a loop's first pass, has
+ * the output "".
+ */
 export function scopeOf(state: RunState, reader: Step, item?: Json): Scope {
   return {
     inputs: state.started.inputs,

@@ -3,7 +3,10 @@ import type { LimitChange } from "../budgets/limits.ts";
 import type { Charge } from "../budgets/usage.ts";
 import type { Digest } from "../core/digest.ts";
 
-/** A shared budget's events stand in the project's journal too, committed together with the run's. */
+/**
+ * The events of a shared budget in the project's journal. They are committed together with the run's own
+ * events.
+ */
 export type SharedBudgetFact =
   | ({ readonly type: "budget_reserved" } & NewCall)
   | {

@@ -1,3 +1,4 @@
+// Defines the message that an approver signs, and verifies the signature of a stored decision.
 import { canonical, type Digest, digestOfJson } from "../core/digest.ts";
 import { isObject } from "../core/json.ts";
 import { pae } from "../core/pae.ts";
@@ -51,7 +52,10 @@ export function authorOf(
       };
 }
 
-/** The signature covers `subjects` alone, so the members that stand for them must agree with them. */
+/**
+ * Whether the decision stores all its subjects. The signature covers only `subjects`, so `digest` and `count`
+ * must match them.
+ */
 function isInFull({ subjects, base, removed, digest, count }: Decided): boolean {
   if (base !== undefined || removed !== undefined || !isObject(subjects)) return false;
 

@@ -1,3 +1,4 @@
+// Computes a budget's current limits and an attempt's reservation from the two journals.
 import {
   type BudgetRefusal,
   computeAmountToReserve,
@@ -96,7 +97,7 @@ export function sharedFactOf(state: RunState, fact: RunFact): SharedBudgetFact |
     : undefined;
 }
 
-/** Limits as a subject: a line for each, so that `diff` shows which one moved. */
+/** Limits as a subject, one to a line, so that `diff` shows which one changed. */
 export function valueOfLimits({ max, currency, max_per_call, max_tokens, scope }: Limits): Value {
   const members = Object.entries({ max, currency, max_per_call, max_tokens, scope });
 

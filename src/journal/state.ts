@@ -1,3 +1,4 @@
+// The state of a run, and functions that read it.
 import type { Book } from "../budgets/ledger.ts";
 import type { LimitChange } from "../budgets/limits.ts";
 import { kindOfActor } from "../core/actor.ts";
@@ -19,7 +20,10 @@ import type {
 import type { Facts } from "./facts.ts";
 import type { HeldFrame } from "./frames.ts";
 
-/** A run as its events leave it. Only `apply` changes it, in place, so that a fold is linear. */
+/**
+ * The state of a run after its events. Only `applyToRun` changes it, in place, so that a replay takes linear
+ * time.
+ */
 export interface RunState {
   readonly run: string;
   readonly plan: Plan;
@@ -31,21 +35,21 @@ export interface RunState {
   /** The top-level step that the run is at. There is none before the first and after the last. */
   cursor: string | undefined;
   stepsDone: boolean;
-  /** It was resumed, and has not yet gone on at its step. */
+  /** It was resumed, and its current step has not finished since. */
   resumed: boolean;
   readonly steps: Map<string, StepState>;
-  /** By number, less one. */
+  /** Attempt number N is at index N - 1. */
   readonly attempts: Attempt[];
   readonly unsettled: Set<Attempt>;
   readonly uncertain: Set<Attempt>;
   /** Each gate's last decision or, with `approvers`, what its signed decisions add up to. */
   readonly decisions: Map<string, StandingDecision>;
-  /** The same, leaving aside decisions that were carried in. */
+  /** The same, without decisions that were carried in. */
   readonly ownDecisions: Map<string, StandingDecision>;
   /** Each check's passes since its last failure or rejection, by the digest of their subjects. */
   readonly passes: Map<string, Map<Digest, StandingDecision>>;
   readonly tallies: Map<string, Tally>;
-  /** What people call each frame that was ever held, by its subject key. */
+  /** The citation label of each frame that was ever held, by its subject key. */
   readonly labels: Map<string, string>;
   /** How many steps have finished at least once. */
   stepsFinished: number;
@@ -60,7 +64,7 @@ export interface RunState {
   refusal: EffectRefusal | undefined;
   /** How often each step has run again in the refresh that is under way. */
   readonly refreshes: Map<string, number>;
-  /** The bound files at the last look. Only a run with plain steps keeps them. */
+  /** The bound files at the last scan. Only a run with plain steps tracks them. */
   files: Map<string, Digest> | undefined;
   /** For each plain step that has passed. */
   readonly bases: Map<string, Basis>;
@@ -70,7 +74,7 @@ export interface RunState {
 export interface Basis {
   /** The bound files that the step itself wrote. Editing them does not outdate it. */
   readonly wrote: Set<string>;
-  /** Those that it wrote with the bytes they had. It may be their author, or only a formatter. */
+  /** The files that it wrote without changing their content. It may generate them, or only format them. */
   readonly rewrote: Set<string>;
   /** Another run that has since run the step on other files, in the same folder. */
   overwrittenBy: string | undefined;
@@ -89,7 +93,7 @@ export interface StepState {
   feedback: string;
   roundAt: number;
   open: boolean;
-  /** Of the last round that finished. */
+  /** The outcome of the last round that finished. */
   outcome: StepOutcome | undefined;
   reason: string | undefined;
   facts: Facts | undefined;
@@ -102,7 +106,7 @@ export interface StepState {
   readonly latest: Map<string, Attempt>;
   /** The frames that each item holds in this visit, for a `retrieve` step. */
   held: Map<string, readonly HeldFrame[]> | undefined;
-  /** The `seq` at which it was last told to ask again for frames that it lost. */
+  /** The `seq` of its last renewal. */
   renewedAt: number;
   /** The `seq` before which its attempts no longer count, because it or an earlier step was outdated. */
   voidedAt: number;
@@ -112,7 +116,7 @@ export interface StepState {
   overwrittenAt: number;
   /** A person's last `resume --retry`, by its place in the run's journal and in the project's. */
   retry: { readonly seq: number; readonly order: number } | undefined;
-  /** The `seq` at which it last acted. */
+  /** The `seq` of its last intent or settlement. */
   actedAt: number;
   /** The same, over its earlier visits only. A granting decision must be newer. */
   spentAt: number;
@@ -130,15 +134,16 @@ export interface Attempt {
   resolution: EventOf<"resolution"> | undefined;
 }
 
+/** A decision in a run's state, with what the run has done because of it. */
 export interface StandingDecision {
   readonly event: EventOf<"decision">;
   /** The decision whose subjects this one's are a difference from. */
   readonly base: StandingDecision | undefined;
-  /** Those that it rests on, oldest first. There are none without `approvers`. */
+  /** The signatures that make up its quorum, oldest first. Empty without `approvers`. */
   readonly signatures: readonly Signature[];
   /** Set if it was carried in. `event` then has the time and the actor of the original. */
   readonly origin?: DecisionOrigin;
-  /** The `on` entries that it has set off. Each fires once. */
+  /** The `on` entries that it has triggered. Each fires once. */
   readonly fired: Set<Trigger>;
   /** An effect has started on it. */
   used: boolean;
@@ -150,7 +155,7 @@ export interface Signature {
   readonly event: EventOf<"decision">;
 }
 
-/** Each signer's latest word at a gate with `approvers`, in append order. */
+/** Each signer's latest decision at a gate with `approvers`, in journal order. */
 export interface Tally {
   /** The approvals and waivers since the last objection. */
   readonly assents: readonly Signature[];
@@ -189,7 +194,10 @@ export function framesOf(state: RunState, id: string): readonly HeldFrame[] {
   return items.flatMap((key) => held?.get(key) ?? []);
 }
 
-/** Whether an open attempt is still in doubt after a cancel. A person's cancel answers for a step without `requires`. */
+/**
+ * Whether an open attempt stays uncertain after a cancel. A person's cancel ends that only for a step without
+ * `requires`.
+ */
 export function staysInDoubt({ cancel, plan }: RunState, { intent, outcome }: Attempt): boolean {
   if (!cancel) return true;
 
@@ -200,7 +208,7 @@ export function staysInDoubt({ cancel, plan }: RunState, { intent, outcome }: At
   return stepOf(plan, intent.step).requires !== undefined || !isByPerson;
 }
 
-/** Its agent provably did not start, and another candidate is left. That uses no retry. */
+/** Whether its agent failed to start and another candidate is left. Trying that one uses no retry. */
 export function fallsBack({ intent, observation }: Attempt): boolean {
   return observation?.kind === "no_start" && intent.choice?.fallback === true;
 }

@@ -1,3 +1,4 @@
+// Builds the fact that ends a step's round.
 import type { Step } from "../workflow/plan.ts";
 import { listRetrieveStepsReadBy } from "../workflow/structure.ts";
 import { computeTotalCost } from "./cost.ts";

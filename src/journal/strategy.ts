@@ -1,4 +1,6 @@
-/** The comparison that a default rests on. */
+// The events that adopt and revoke a default agent for a kind of task.
+
+/** The comparison that led to adopting the agent. */
 export interface StrategySource {
   /** The agent that it was measured against. */
   readonly baseline: string;
@@ -22,7 +24,7 @@ export function keyOfTask(kind: string, step: string): string {
   return JSON.stringify([kind, step]);
 }
 
-/** The default that stands, going by each task's last event. */
+/** The default agent for a task kind and step, unless it was revoked. */
 export function adoptedFor(
   strategies: ReadonlyMap<string, StrategyFact>,
   kind: string,

@@ -1,3 +1,4 @@
+// The rules that `audit` applies to each event of a run.
 import { refusalToReserve } from "../../budgets/admit.ts";
 import { isUnknown } from "../../budgets/ledger.ts";
 import { canonical, digestOfJson } from "../../core/digest.ts";
@@ -11,7 +12,7 @@ import type { Cause } from "./finding.ts";
 
 export type Fault = readonly [Cause, string] | undefined;
 
-/** Judges one event against the run as it stood before it. */
+/** Checks one event against the run's state before it. */
 type Check = (state: RunState, event: RunEvent) => Fault;
 
 const visitsCountUp: Check = (state, event) => {

@@ -1,15 +1,16 @@
-// Compares the project's history with the runs, so that a run which was removed, cut short or rewritten shows.
+// Compares the project's history with the runs' journals, to detect a run that was removed, truncated or
+// rewritten.
 import { canonical } from "../../core/digest.ts";
 import type { Envelope } from "../events.ts";
 import { type HistoryFact, keyOfEvent } from "../history.ts";
 import { projectJournal } from "../row.ts";
 import type { Finding } from "./finding.ts";
 
-/** A run's side of the history. */
+/** What a run's own journal says about the project's history. */
 export interface AuditedRun {
   /** What its events should have added. `undefined` if its journal is broken, which is reported anyway. */
   readonly facts: readonly HistoryFact[] | undefined;
-  /** It was stored in format 1, and is anchored only once a later release has read it. */
+  /** It was stored in format 1, and enters the project's history only when the store is migrated. */
   readonly isOld: boolean;
 }
 

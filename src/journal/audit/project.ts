@@ -1,3 +1,4 @@
+// Audits the project's journal against the runs' journals.
 import type { Digest } from "../../core/digest.ts";
 import { type StoredJournal, walkChain } from "../chain.ts";
 import type { Envelope } from "../events.ts";
@@ -26,7 +27,9 @@ export function citationsOf({ run, plan, attempts }: RunState): readonly Citatio
   ];
 }
 
-/** Checks the project's journal, and that it bears out what the runs cite. */
+/**
+ * Checks the project's hash chain, and that it confirms the runs' authorizations, budget entries and history.
+ */
 export function auditProject(
   stored: StoredJournal,
   citations: readonly Citation[],

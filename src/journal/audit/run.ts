@@ -1,3 +1,4 @@
+// Audits one run's journal, and collects what the project's audit needs from it.
 import type { Digest } from "../../core/digest.ts";
 import { type StoredJournal, walkChain } from "../chain.ts";
 import type { RunEvent } from "../events.ts";
@@ -12,7 +13,7 @@ import type { Claim } from "./shared.ts";
 
 export interface RunAudit {
   readonly findings: readonly Finding[];
-  /** The run, if its chain holds. */
+  /** The run's state, if its hash chain is intact. */
   readonly state: RunState | undefined;
   /** Each blob that the journal names, with the first event that does. */
   readonly blobs: ReadonlyMap<Digest, number>;

@@ -1,3 +1,4 @@
+// Audits the budgets that runs share, whose events are in both a run's journal and the project's.
 import { refusalToReserve } from "../../budgets/admit.ts";
 import { canonical } from "../../core/digest.ts";
 import type { Plan } from "../../workflow/plan.ts";
@@ -7,17 +8,17 @@ import type { SharedBudgetFact } from "../shared-budget.ts";
 import { sharedLimitsOf } from "../spending.ts";
 import type { Finding } from "./finding.ts";
 
-/** What an event of a run says was entered in a shared budget. */
+/** An entry that a run's event should have added to a shared budget. */
 export interface Claim {
   readonly seq: number;
   readonly fact: SharedBudgetFact;
 }
 
-/** A run's side of the budgets that it shares. */
+/** A run's plan and its entries in shared budgets. */
 export interface Share {
   readonly plan: Plan;
   readonly claims: readonly Claim[];
-  /** The run has appended since it was read, so the project may know more. */
+  /** The run has appended since it was read, so the project's journal may have more entries. */
   readonly moved: boolean;
 }
 
@@ -31,7 +32,7 @@ export class SharedAudit {
     this.#shares = shares;
   }
 
-  /** `project` is as it stood before the event. */
+  /** Checks one event. `project` is the state before it. */
   see(project: ProjectState, event: ProjectEvent): void {
     if (event.type !== "budget_reserved" && event.type !== "budget_charged") return;
 

@@ -1,3 +1,5 @@
+// The stored events of an attempt: its intent, observation and settlement, and the resolution of an uncertain
+// one.
 import type { BudgetRefusal } from "../../budgets/admit.ts";
 import type { Charge, Reservation, Usage } from "../../budgets/usage.ts";
 import type { Digest } from "../../core/digest.ts";
@@ -74,14 +76,14 @@ export interface Complete {
   readonly exit?: number;
   /** What went wrong, for an action that has no exit code. */
   readonly fault?: string;
-  /** It judged, and could not tell. `fault` says why. */
+  /** The verifier could not reach a verdict. `fault` says why. */
   readonly inconclusive?: true;
   readonly output?: Json;
   /** Masking changed the output, so it is not what the action gave. */
   readonly masked?: true;
-  /** What a `retrieve` step now holds. */
+  /** The frames that a `retrieve` step now holds. */
   readonly frames?: readonly HeldFrame[];
-  /** Of all of standard output, of which `output` may be only the start. */
+  /** The digest of all of standard output. `output` may be only its start. */
   readonly stdout?: Digest;
 }
 
@@ -92,7 +94,10 @@ export type Observation = Observed & {
   readonly subjects?: Digest | null;
   /** Names the subjects that moved or are missing. */
   readonly unproven?: string;
-  /** Stands for the gate's files that were written while it ran, whatever their content is now. */
+  /**
+   * A digest of the names of the gate's files that were written while it ran, even if their content is
+   * unchanged.
+   */
   readonly touched?: Digest;
   /** Those files have their old content again, and the check is not known to write them itself. */
   readonly restored?: true;
@@ -106,7 +111,7 @@ export type Observation = Observed & {
   readonly tail?: string;
 };
 
-/** `moved`: the subjects changed under it. `interrupted`: it was cut short, and may run again. */
+/** `moved`: the subjects changed while it ran. `interrupted`: it was cut short, and may run again. */
 export type AttemptOutcome =
   "passed" | "failed" | "inconclusive" | "moved" | "interrupted" | "uncertain" | "cancelled";
 
@@ -117,7 +122,7 @@ export interface Settlement {
   /** The `seq` of the complete observation that the outcome rests on. */
   readonly evidence?: number;
   readonly released?: readonly string[];
-  /** What takes the place of its reservation. */
+  /** The cost that replaces its reservation. */
   readonly charge?: Charge;
 }
 

@@ -1,3 +1,4 @@
+// The stored events of a decision at a gate.
 import type { Actor } from "../../core/actor.ts";
 import type { Digest, Subjects } from "../../core/digest.ts";
 import type { DecisionKind } from "../../gates/gate.ts";
@@ -7,7 +8,7 @@ export interface DecisionFact {
   readonly type: "decision";
   readonly gate: string;
   readonly decision: DecisionKind;
-  /** Of all the subjects. */
+  /** The digest of all the subjects. */
   readonly digest: Digest;
   readonly count: number;
   /** All the subjects or, with `base`, those that differ from that earlier decision's. */
@@ -18,7 +19,7 @@ export interface DecisionFact {
   readonly unkept?: readonly string[];
   /** Its subjects include the implied ones. Absent in format 1, which had none. */
   readonly implied?: true;
-  /** The gate's own check made it, and no one's judgement. */
+  /** It is the result of the gate's own check, and not someone's decision. */
   readonly check?: true;
   readonly comment?: string;
   /** An armored SSH signature, at a gate with `approvers`. */

@@ -1,3 +1,4 @@
+// The stored events that start and stop a run.
 import type { Digest } from "../../core/digest.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Pinned } from "../../workflow/plan.ts";
@@ -13,7 +14,7 @@ export interface RunStarted {
   readonly format?: 2;
   /** Absent for the default tenant. */
   readonly tenant?: string;
-  /** On a shared store: whose working directory it touches. Absent if it touches none. */
+  /** On a shared store: the runner whose working directory the run uses. Absent if it uses none. */
   readonly runner?: string;
   readonly choices?: Choices;
   /** The workflow file, relative to the project, unless the workflow came as an object. */

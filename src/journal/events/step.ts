@@ -1,3 +1,4 @@
+// The stored events of a step.
 import type { Trigger } from "../../workflow/plan.ts";
 import type { Facts } from "../facts.ts";
 

@@ -1,3 +1,4 @@
+// How the events of an attempt change a run's state.
 import type { EventOf } from "../events.ts";
 import { keyOfFrame } from "../frames.ts";
 import { callOf } from "../spending.ts";

@@ -1,3 +1,4 @@
+// How budget events change a run's state.
 import type { Transitions } from "../state.ts";
 
 export const budgetTransitions = {

@@ -1,3 +1,4 @@
+// How decisions change a run's state.
 import { stepOf } from "../../workflow/structure.ts";
 import { carriedDecision, createDecision, isRefusal, setOwnDecision } from "../decisions.ts";
 import { countDecision } from "../quorum.ts";
@@ -17,7 +18,7 @@ export const decisionTransitions = {
   },
 
   decision_carried(state, event) {
-    // Nobody signed this event, so at a gate with approvers it can only ever say no.
+    // This event is not signed, so at a gate with approvers it may only be an objection.
     if (stepOf(state.plan, event.gate).gate?.approvers && !isRefusal(event.decision)) {
       throw new TypeError("A signed approval stays with its run");
     }

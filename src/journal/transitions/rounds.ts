@@ -1,3 +1,4 @@
+// Opens and closes a round of a step and of the steps inside it.
 import { familyOf, stepOf } from "../../workflow/structure.ts";
 import { type RunState, stepState } from "../state.ts";
 

@@ -1,3 +1,4 @@
+// How starting, stopping, resuming and cancelling change a run's state.
 import { familyOf, stepOf } from "../../workflow/structure.ts";
 import type { EventOf } from "../events.ts";
 import { type RunState, staysInDoubt, stepState, type Transitions } from "../state.ts";
@@ -46,7 +47,9 @@ export const runTransitions = {
   },
 } satisfies Partial<Transitions>;
 
-/** Format 1 stored no `cause`, so there an interrupt is known only by its words. */
+/**
+ * Migrates a stop from format 1, which stored no `cause` and marked an interrupt only by this fixed reason.
+ */
 function withCause(stop: EventOf<"run_stopped">): EventOf<"run_stopped"> {
   return stop.reason === "it was interrupted" ? { ...stop, cause: "interrupt" } : stop;
 }

@@ -1,3 +1,4 @@
+// How the events of a step change a run's state.
 import { familyOf, stepOf } from "../../workflow/structure.ts";
 import {
   beginRerun,
