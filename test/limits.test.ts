@@ -18,7 +18,7 @@ test("the page of limits gives the figures of the code's constants", () => {
 
 test("a figure that differs is named on both sides", () => {
   expect(disagreementsWith(page.replace("| Headers | 16 KiB", "| Headers | 8 KiB"))).toEqual([
-    "Only docs/limits.md has Headers: 8 KiB",
+    "Only docs/reference/limits.md has Headers: 8 KiB",
     "Only the code has Headers: 16 KiB",
   ]);
 });

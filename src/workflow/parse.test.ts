@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { readReference } from "../../test/support/reference.ts";
 import { formatJsonSchema } from "./json-schema.ts";
 import { parseWorkflow, parseWorkflowObject } from "./parse.ts";
 
@@ -138,7 +139,7 @@ test("the published JSON Schema is current (npm run schema)", () => {
 });
 
 test("the examples in the reference are valid", () => {
-  const page = readFileSync(new URL("../../docs/workflow.md", import.meta.url), "utf8");
+  const page = readReference("workflow");
   const examples = [...page.matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => text);
 
   expect(examples.map(problemsOf)).toEqual([[], [], []]);

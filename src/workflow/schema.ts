@@ -41,7 +41,7 @@ const env = z.record(variable, scalar);
 
 const shell = z
   .union([text, z.array(text).min(1)])
-  .describe("The shell that runs a shell string. bash -e -o pipefail by default.");
+  .describe("The shell that runs a shell string. `bash -e -o pipefail` by default.");
 
 function oneOrMore(item: z.ZodString, least = 1) {
   return z.union([item, z.array(item).min(least)]);
@@ -59,43 +59,47 @@ const currency = z.string().regex(/^[A-Za-z]{3,10}$/, "must be a code such as US
 const price = z.strictObject({
   input: amount.describe("For a million input tokens."),
   output: amount.describe("For a million output tokens."),
-  cache_read: amount.optional().describe("For a million tokens read from a cache. As input by default."),
-  cache_write: amount.optional().describe("For a million tokens written to a cache. As input by default."),
-  currency: currency.optional().describe("That of the step's budget by default."),
+  cache_read: amount.optional().describe("For a million tokens read from a cache. As `input` by default."),
+  cache_write: amount.optional().describe("For a million tokens written to a cache. As `input` by default."),
+  currency: currency.optional().describe("The currency of the prices. That of the step's budget by default."),
 });
 
 const agent = z.strictObject({
-  use: z.enum(agentKindNames).describe("How it is reached."),
+  use: z.enum(agentKindNames).describe("The kind of agent."),
   command: z.array(scalar).min(1).optional().describe("The program, as an argv list."),
   args: z.array(scalar).optional().describe("Further arguments for Claude Code or Codex."),
   permissions: z
     .enum(["read", "edit", "full"])
     .optional()
-    .describe("What a coding agent may do unasked. edit by default."),
+    .describe("What a coding agent may do unasked. `edit` by default."),
   base_url: z
     .url({ protocol: /^https?$/ })
     .optional()
-    .describe("The endpoint, such as http://localhost:11434/v1."),
+    .describe("The endpoint, such as `http://localhost:11434/v1`."),
   model: text.optional().describe("The model's name. In a card, it replaces the prompt's."),
   api_key_env: variable.optional().describe("The variable that holds the key."),
-  price: price.optional().describe("What its tokens cost. Without it, the price library is asked."),
+  price: price.optional().describe("What its tokens cost. Without it, the cost is estimated."),
   scopes: z
     .array(z.enum(["workflow", "direct"]))
     .optional()
-    .describe("Where routing may choose it. Both by default."),
-  capabilities: z.array(label).optional().describe("What it can do, for a step's needs."),
-  quota: command.optional().describe("Tells whether it has quota left: 0 yes, 1 no."),
+    .describe(
+      "Where it may be used: `workflow` for agent steps, `direct` for the routes of cards. Both by default.",
+    ),
+  capabilities: z.array(label).optional().describe("What it can do, for a step's `needs`."),
+  quota: command.optional().describe("A command that exits 0 if the agent has quota left, and 1 if not."),
 });
 
 const budget = z.strictObject({
   max: amount.describe('The limit, as an exact decimal such as "5.00".'),
-  currency: currency.describe("Such as USD."),
+  currency: currency.describe("The currency of the limits, such as USD."),
   max_per_call: amount.optional().describe("The most that one attempt may reserve."),
   max_tokens: z.int().min(0).optional().describe("The limit on input and output tokens together."),
   scope: z
     .enum(budgetScopes)
     .optional()
-    .describe("run by default. A day or month, in UTC, is shared by the project's runs."),
+    .describe(
+      "What the limit covers, by default one run. A day or month, in UTC, is shared by the project's runs.",
+    ),
   default: z
     .boolean()
     .optional()
@@ -106,21 +110,27 @@ const spend = z.strictObject({
   budget: text.describe("The budget that pays."),
   max: amount
     .optional()
-    .describe("What each attempt and item reserves. By default max_per_call, or else all that is left."),
-  max_tokens: z.int().min(1).optional().describe("The tokens that each reserves."),
-  currency: currency.optional().describe("That of the budget by default, and no other will do."),
+    .describe("What each attempt and item reserves. By default `max_per_call`, or else all that is left."),
+  max_tokens: z.int().min(1).optional().describe("The tokens that each attempt and item reserves."),
+  currency: currency.optional().describe("The currency of `max`. It must be the budget's."),
 });
 
 const guard = z.strictObject({
-  tool: text.describe("A pattern for the whole name of a coding agent's tool, such as Bash or Edit|Write."),
-  match: text.optional().describe("A pattern to find in the call, such as git push. Without it, every call."),
+  tool: text.describe(
+    "A pattern for the whole name of a coding agent's tool, such as `Bash` or `Edit|Write`.",
+  ),
+  match: text
+    .optional()
+    .describe("A pattern to find in the call, such as `git push`. Without it, every call."),
   operation: label.describe("The operation that such a call needs."),
 });
 
 const agentTurn = z.strictObject({
   from: oneOrMore(text).optional().describe("The candidates, in order. All agents by default."),
   prompt: text.describe("What to do. A template."),
-  context: oneOrMore(text).optional().describe("retrieve steps whose verified frames go with the prompt."),
+  context: oneOrMore(text)
+    .optional()
+    .describe("The `retrieve` steps whose verified frames go with the prompt."),
   save: text.optional().describe("A project file to write the reply to. A template."),
   schema: z.record(z.string(), json).optional().describe("A JSON Schema that the reply must fit."),
   needs: oneOrMore(label).optional().describe("Capabilities that a candidate must have."),
@@ -147,27 +157,43 @@ const gate = z.strictObject({
   binds: oneOrMore(text)
     .optional()
     .describe(
-      "What the gate is about: paths, folders, globs, !exclusions, git:PATHSPEC, input:NAME, step:ID, budget:ID or context:STEP.",
+      "What the gate is about: paths, folders, globs, `!exclusions`, `git:PATHSPEC`, `input:NAME`, `step:ID`, `budget:ID` or `context:STEP`.",
     ),
   depends_on: oneOrMore(text, 0).optional().describe("Gates that must hold for this one to hold."),
   grants: oneOrMore(label, 0).optional().describe("Operations that this gate authorizes while satisfied."),
-  level: z.enum(levels).optional().describe("By default hard_gate with an action, human_oracle without."),
-  enforcement: z.enum(["blocking", "advisory"]).optional().describe("An advisory gate only reports."),
-  calibration: text.optional().describe("The file from proviso calibrate that lets a model's verdict block."),
-  actors: z.array(z.enum(actorKinds)).optional().describe("Who may decide or waive. Must include human."),
+  level: z
+    .enum(levels)
+    .optional()
+    .describe("The kind of judgement. By default it follows from the step's action."),
+  enforcement: z
+    .enum(["blocking", "advisory"])
+    .optional()
+    .describe("Whether the gate blocks or only reports. The default depends on `level`."),
+  calibration: text
+    .optional()
+    .describe("The file from `proviso calibrate` that lets a model's verdict block."),
+  actors: z
+    .array(z.enum(actorKinds))
+    .optional()
+    .describe(
+      "Who may decide or waive: `human`, `agent`, `worker` or `system`. It must include `human`, which is the default.",
+    ),
   approvers: z
     .strictObject({
-      signers: text.describe("An OpenSSH allowed_signers file, which the plan pins."),
+      signers: text.describe("An OpenSSH `allowed_signers` file, which the plan pins."),
       quorum: z.int().min(1).optional().describe("How many distinct signers must agree. 1 by default."),
     })
     .optional()
     .describe("Only decisions signed with these SSH keys count. For a human gate."),
-  valid_for: duration.optional().describe("How long an approval, a pass or a waiver holds, such as 24h."),
+  valid_for: duration.optional().describe("How long an approval, a pass or a waiver holds, such as `24h`."),
   inherit: z
     .boolean()
     .optional()
     .describe("Whether a human or granting gate also binds what its dependencies bind. True by default."),
-  expires_on_change: z.boolean().optional().describe("Whether drift makes it stale. True by default."),
+  expires_on_change: z
+    .boolean()
+    .optional()
+    .describe("Whether a change to a subject makes the gate stale. True by default."),
 });
 
 const target = (when: string) => text.optional().describe(`The step id, $done or $fail to go to ${when}.`);
@@ -188,8 +214,15 @@ const itemFiles = z.strictObject({
 const each = z.strictObject({
   in: z
     .union([z.array(json), itemFiles, text])
-    .describe("A list, {files: GLOB}, a value such as steps.ID.output, or a file that holds the list."),
-  concurrency: z.int().min(1).max(1000).optional().describe("Items at once: 4, or 1 with requires or lock."),
+    .describe("A list, `{files: GLOB}`, a value such as `steps.ID.output`, or a file that holds the list."),
+  concurrency: z
+    .int()
+    .min(1)
+    .max(1000)
+    .optional()
+    .describe(
+      "How many items run at once. 4 by default, or 1 if the step or its group has `requires` or `lock`.",
+    ),
 });
 
 const verify = z.strictObject({
@@ -201,7 +234,7 @@ const verify = z.strictObject({
   routes: z
     .record(text, text)
     .optional()
-    .describe("For a step or requirement of the card: native, or an entry of agents."),
+    .describe("For a step or requirement of the card: `native`, or an entry of `agents`."),
 });
 
 const retrieve = z.strictObject({
@@ -219,7 +252,7 @@ const retrieve = z.strictObject({
     .max(limits.contextFrames)
     .optional()
     .describe("The most frames to hold. 20 by default."),
-  kinds: oneOrMore(text).optional().describe("Only frames of these kinds."),
+  kinds: oneOrMore(text).optional().describe("Only frames of these kinds, such as `doc` or `snippet`."),
 });
 
 const step = z.strictObject({
@@ -227,10 +260,13 @@ const step = z.strictObject({
 
   run: command.optional().describe("A shell string, or an argv list whose items are templates."),
   shell: shell.optional(),
-  expect: z.enum(["pass", "fail"]).optional().describe("With fail, run passes on a non-zero exit."),
+  expect: z
+    .enum(["pass", "fail"])
+    .optional()
+    .describe("With `fail`, the step passes only if its last command fails."),
   files_exist: oneOrMore(text).optional().describe("Paths that must be non-empty regular files."),
   call: text.optional().describe("A function that the embedding program registered."),
-  with: json.optional().describe("What call passes to the function. Strings in it are templates."),
+  with: json.optional().describe("What `call` passes to the function. Strings in it are templates."),
   verify: verify.optional().describe("Judges evidence by a Verifier card."),
   retrieve: retrieve.optional().describe("Asks context providers, and holds the frames that they give."),
   agent: agentTurn.optional().describe("One turn of an agent."),
@@ -241,11 +277,13 @@ const step = z.strictObject({
   gate: gate.optional().describe("Ties the result to what it is about. With no action, a person decides."),
   requires: label.optional().describe("An operation that a gate must grant just before the step runs."),
   spend: spend.optional().describe("What each attempt reserves, and from which budget."),
-  callback: z.boolean().optional().describe("Parks the run after the step until it is answered."),
+  callback: z.boolean().optional().describe("Pauses the run after the step until someone answers."),
   on: on.optional().describe("Where the run goes after each outcome."),
   max_visits: z.int().min(1).optional().describe("How often a run may enter the step. 10 by default."),
   retries: z.int().min(0).optional().describe("Further attempts after a failure. 0 by default."),
-  timeout: duration.optional().describe("The limit for one attempt, such as 30s or 10m. 1h by default."),
+  timeout: duration
+    .optional()
+    .describe("The limit for one attempt, such as `30s` or `10m`. `1h` by default."),
   env: env.optional().describe("Environment variables. Values are templates."),
   pass_env: oneOrMore(variable, 0)
     .optional()
@@ -253,7 +291,9 @@ const step = z.strictObject({
   key: text.optional().describe("What the effect is about, such as an order. A template."),
   changes: oneOrMore(text).optional().describe("Approved files that the effect itself may change."),
   idempotent: z.boolean().optional().describe("Whether an interrupted attempt is safe to repeat."),
-  probe: command.optional().describe("Tells whether an interrupted attempt took effect: 0 yes, 75 no."),
+  probe: command
+    .optional()
+    .describe("A command that exits 0 if an interrupted attempt took effect, and 75 if it did not."),
   lock: label.optional().describe("A lock that only one step in the project holds at a time."),
   each: each.optional().describe("Runs the action once for each item."),
 });
@@ -269,21 +309,21 @@ export const workflowSchema = z
     secrets: z
       .array(variable)
       .optional()
-      .describe("Variables whose values are masked in all that is stored."),
+      .describe("Environment variables whose values are masked, and reach only the steps that need them."),
     env: env.optional().describe("Environment variables for every step. Values are templates."),
     shell: shell.optional(),
     providers: z
       .record(identifier, provider)
       .optional()
-      .describe("Sources of context, by the name that retrieve uses."),
+      .describe("Sources of context, by the name that `retrieve` uses."),
     agents: z
       .record(identifier, agent)
       .optional()
-      .describe("Models and agents, by the name that routes use."),
+      .describe("Models and agents, by the name that steps and cards use."),
     budgets: z
       .record(identifier, budget)
       .optional()
-      .describe("Limits on spending, by the name that spend uses."),
+      .describe("Limits on spending, by the name that `spend` uses."),
     guards: z.array(guard).optional().describe("Tool calls of a coding agent that need an operation."),
     steps: z.array(step).min(1).describe("The steps, in order."),
   })

@@ -1,6 +1,7 @@
-import { existsSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { existsSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe } from "vitest";
+import { readReference } from "../support/reference.ts";
 import { ask, stored, test, workflow } from "./support.ts";
 
 const sh = (script, more = {}) => ({ use: "command", command: ["sh", "-c", script], ...more });
@@ -138,7 +139,7 @@ describe.concurrent("the prompt", () => {
     expect(project.read("prompt.txt").match(/wrong/g)).toHaveLength(1);
   });
 
-  const manual = readFileSync(join(import.meta.dirname, "../../docs/agents.md"), "utf8");
+  const manual = readReference("agents");
   const example = /^```yaml\n(.*?)^```/ms.exec(manual)[1];
 
   test("of the manual's example holds the frames of its context", async ({ scratch, expect }) => {

@@ -101,7 +101,7 @@ describe.concurrent("the budget command", () => {
     await gives(project, 0, "audit");
   });
 
-  test.for(["budgets", "callbacks"])(
+  test.for(["budgets"])(
     "the example in the manual's page on %s runs as written",
     async (page, { scratch }) => {
       const text = readFileSync(new URL(`../../docs/${page}.md`, import.meta.url), "utf8");

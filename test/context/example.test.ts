@@ -1,5 +1,5 @@
-import { readFileSync } from "node:fs";
 import { test } from "../support/project.ts";
+import { readReference } from "../support/reference.ts";
 import { codeOf, documents, edit, example, why } from "./projects.ts";
 
 test.concurrent("the example is refused after a cited paragraph changes, and only then", async ({
@@ -26,7 +26,7 @@ test.concurrent("the example is refused after a cited paragraph changes, and onl
 });
 
 test.concurrent("the manual's example gives the refusal that it shows", async ({ scratch, expect }) => {
-  const page = readFileSync(new URL("../../docs/context.md", import.meta.url), "utf8");
+  const page = readReference("context");
   const block = (language) => new RegExp(`^\`\`\`${language}\\n(.*?)\\n\`\`\``, "ms").exec(page)[1];
   const lines = block("console").split("\n");
   const script = lines.filter((line) => line.startsWith("$ ")).map((line) => line.slice(2));

@@ -3,6 +3,7 @@ import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
 import { test } from "../support/project.ts";
+import { readReference } from "../support/reference.ts";
 import { files, Site } from "./site.ts";
 
 const root = join(import.meta.dirname, "../..");
@@ -45,7 +46,7 @@ test.concurrent("the example's step passes only with the settings' signers and p
 });
 
 test.concurrent("the manual's example ends in a proof that holds", async ({ scratch, expect }) => {
-  const page = readFileSync(join(root, "docs/proofs.md"), "utf8");
+  const page = readReference("gates-and-effects", "## Proofs");
   const block = (language) => page.split(`\`\`\`${language}\n`)[1].split("```")[0];
   const site = await Site.in(scratch({ ...files, "proviso.yaml": block("yaml") }));
 

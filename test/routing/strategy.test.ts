@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
 import { journalOf } from "../support/journal.ts";
 import { test } from "../support/project.ts";
+import { readReference } from "../support/reference.ts";
 
-const page = readFileSync(new URL("../../docs/routing.md", import.meta.url), "utf8");
+const page = readReference("agents", "## Routing");
 const block = (language) => new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\``, "ms").exec(page)[1];
 
 // The dear agent is slow, so that a busy machine cannot make the other miss the threshold on time.

@@ -1,10 +1,11 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { auditRun } from "../../src/journal/audit/run.ts";
 import { link } from "../../src/journal/chain.ts";
 import { signedMessage } from "../../src/journal/signed.ts";
 import { until } from "../support/project.ts";
+import { readReference } from "../support/reference.ts";
 import { review, ship, stateOf, step, test } from "../support/session.ts";
 import { keyOf } from "./keys.ts";
 
@@ -197,9 +198,10 @@ test("a signers file is read as people save it, and refused with its line", asyn
 });
 
 test("the manual's example ships, and plain ssh-keygen accepts its signature", async ({ scratch }) => {
-  const page = readFileSync(join(import.meta.dirname, "../../docs/approvers.md"), "utf8");
-  const block = (language) => page.split(`\`\`\`${language}\n`)[1].split("```")[0];
-  const project = scratch({ "proviso.yaml": block("yaml"), "message.mjs": block("js"), "notes.md": "hi" });
+  const page = readReference("formats", "## Signed decisions");
+  const block = (language, text = page) => text.split(`\`\`\`${language}\n`)[1].split("```")[0];
+  const workflow = block("yaml", readReference("gates-and-effects", "## Signed approvals"));
+  const project = scratch({ "proviso.yaml": workflow, "message.mjs": block("js"), "notes.md": "hi" });
   const keys = ["ops", "lead"].map((name) => keyOf(project, name));
   project.write({ allowed_signers: keys.map(({ line }) => `${line}\n`).join("") });
 

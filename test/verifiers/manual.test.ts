@@ -2,24 +2,24 @@ import { readdirSync, readFileSync } from "node:fs";
 import { parse } from "yaml";
 import { withModels } from "../support/model-server.ts";
 import { test as base } from "../support/project.ts";
+import { readReference } from "../support/reference.ts";
 import { assertion, cardOf } from "./cards.ts";
 
 const test = base.extend(withModels);
 
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url));
-const blocks = (page, language) =>
-  Array.from(
-    String(read(`docs/${page}`)).matchAll(new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\``, "gms")),
-    (match) => match[1],
-  );
+const blocks = (text, language) =>
+  Array.from(text.matchAll(new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\``, "gms")), (match) => match[1]);
 
-const cards = Object.fromEntries(blocks("cards.md", "yaml").map((text) => [/# (\S+)/.exec(text)[1], text]));
+const cards = Object.fromEntries(
+  blocks(readReference("cards"), "yaml").map((text) => [/# (\S+)/.exec(text)[1], text]),
+);
 const contract = { ...cards, "contract.pdf": read("examples/contract/contract.pdf") };
 const verifyContract =
   "verify contract.yaml --input contract=contract.pdf --input deal=deal.json --json".split(" ");
 const outcomes = ({ json }) => json.outcome.requirements.map(({ outcome }) => outcome);
 
-const [workflow, blocking] = blocks("verify-step.md", "yaml");
+const [workflow, blocking] = blocks(readReference("steps", "## Verify steps"), "yaml");
 const notesSlot = { notes: { type: "media", formats: ["markdown"] } };
 const readNotes = { steps: [{ id: "read", action: { kind: "extract", from: "inputs.notes" } }] };
 
@@ -50,7 +50,7 @@ test.concurrent.for([
   ["{}", 4],
 ])("the first card's commands exit on %s with %i", async ([value, code], { scratch, expect }) => {
   const project = scratch({ ...cards, "case.json": value });
-  const result = await project.exec(["sh", "-ec", blocks("cards.md", "sh")[0]]);
+  const result = await project.exec(["sh", "-ec", blocks(readReference("cards"), "sh")[0]]);
 
   expect(result.code, result.stderr).toBe(code);
   expect(result.stdout).toContain("within-limit");

@@ -1,4 +1,4 @@
-/** A constant of the code, and how docs/limits.md spells it. */
+/** A constant of the code, and how docs/reference/limits.md spells it. */
 export interface Figure {
   readonly most: number;
   readonly text: string;

@@ -11,6 +11,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
+import { readReference } from "../../../test/support/reference.ts";
 import { linkCard } from "./link.ts";
 import { checkCard, isCardFile, loadCard } from "./load.ts";
 import { rules } from "./problem.ts";
@@ -166,7 +167,7 @@ test("a file is a card if apiVersion is at its top, even with broken syntax", as
 });
 
 test("the manual's examples load, and it lists every rule", async () => {
-  const page = readFileSync(join(root, "docs/cards.md"), "utf8");
+  const page = readReference("cards");
   const blocks = Array.from(page.matchAll(/```(?:yaml|python)\n# (\S+)\n(.*?)```/gs), ([, name, text]) => [
     name,
     text,

@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
+import { readReference } from "../../../test/support/reference.ts";
 import { runCode } from "./run.ts";
 
-const page = readFileSync(new URL("../../../docs/code.md", import.meta.url), "utf8");
+const page = readReference("cards", "## Code");
 
 it.each([
   ["python", "python"],

@@ -72,34 +72,54 @@ const requirements = z.array(requirement).max(mostRequirements).optional();
 
 const step = z.lazy(() =>
   z.strictObject({
-    id,
-    action: z.discriminatedUnion("kind", [
-      z.strictObject({ kind: z.literal("extract"), from: path }),
-      agentCall,
-      codeCall,
-    ]),
-    depends_on: z.array(id).optional(),
-    when: z.strictObject({ path, ...comparison }).optional(),
-    requirements,
-    timeout_seconds: z.number().meta({ exclusiveMinimum: 0, maximum: 86_400 }).optional(),
-    retries: z.int().meta({ minimum: 0, maximum: 5 }).optional(),
+    id: id.describe("Up to 128 letters, digits, `-` or `_`. It is unique among all steps and requirements."),
+    action: z
+      .discriminatedUnion("kind", [
+        z.strictObject({ kind: z.literal("extract"), from: path }),
+        agentCall,
+        codeCall,
+      ])
+      .describe("What the step does."),
+    depends_on: z.array(id).optional().describe("Steps to wait for, besides those that it reads."),
+    when: z
+      .strictObject({ path, ...comparison })
+      .optional()
+      .describe("A comparison with `path`, `operator` and `expected`. If it is false, the step is skipped."),
+    requirements: requirements.describe(
+      "Requirements that are judged as soon as the step ends. They can read it and the steps that it waits for.",
+    ),
+    timeout_seconds: z
+      .number()
+      .meta({ exclusiveMinimum: 0, maximum: 86_400 })
+      .optional()
+      .describe("The time limit for each attempt."),
+    retries: z
+      .int()
+      .meta({ minimum: 0, maximum: 5 })
+      .optional()
+      .describe("Further attempts after a timeout or a temporary fault. 0 by default."),
   }),
 );
 
 const threshold = z.number().meta({ exclusiveMinimum: 0, maximum: 1 });
 
 export const verifierSpec = z.strictObject({
-  description: z.string().optional(),
+  description: z.string().optional().describe("What the card is for."),
   inputs: z.record(inputName.max(64), slot).optional().describe("The slots that evidence is put into."),
-  steps: z.array(step).max(mostSteps).optional(),
-  requirements,
+  steps: z.array(step).max(mostSteps).optional().describe("Steps that make values for checks to read."),
+  requirements: requirements.describe("What must be true of the evidence."),
   decide: z
     .union([z.literal("all"), z.strictObject({ pass_rate: z.strictObject({ threshold }) })])
-    .optional(),
-  context_capture: z.enum(["full", "hash", "redact"]).optional(),
+    .optional()
+    .describe("How outcomes become a verdict. By default all requirements must pass."),
+  context_capture: z
+    .enum(["full", "hash", "redact"])
+    .optional()
+    .describe("How a result shows compared values: in full (the default), as SHA-256 or not at all."),
   order_by: path
     .regex(/^(recorded_at|inputs\.\w+\..+)$/, "must be recorded_at or inputs.SLOT.FIELD")
-    .optional(),
+    .optional()
+    .describe("The order of a group slot's items: `recorded_at` (the default) or `inputs.SLOT.FIELD`."),
 });
 
 export type VerifierSpec = z.infer<typeof verifierSpec>;
