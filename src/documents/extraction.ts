@@ -1,20 +1,30 @@
+// What is extracted from a document. Cards read these members by name, so the names are fixed.
 import type { Json } from "../core/json.ts";
 
 /** The version of the output's shape, as provenance gives it. */
 export const extractorVersion = "wyrd-extract/1";
 
-// These are aliases, since an interface is not assignable to JsonObject.
-export type Extraction =
-  | { readonly format: "pdf"; readonly pages: readonly Page[] }
-  | { readonly format: "pptx"; readonly slides: readonly Slide[] }
-  | { readonly format: "docx"; readonly blocks: readonly Block[] }
-  | { readonly format: "xlsx"; readonly sheets: readonly Sheet[] }
-  | { readonly format: "csv"; readonly rows: Rows }
-  | { readonly format: "json"; readonly value: Json }
-  | { readonly format: "text" | "markdown" | "html"; readonly text: string };
+/** The kinds of content that a document can have. Each is named after the member that holds it. */
+interface Contents {
+  pages: readonly Page[];
+  slides: readonly Slide[];
+  blocks: readonly Block[];
+  sheets: readonly Sheet[];
+  rows: Rows;
+  value: Json;
+  text: string;
+}
 
-/** What each format's file exports. It throws `Unreadable` for a file that it cannot read in full. */
-export type Extract = (bytes: Uint8Array) => Extraction | Promise<Extraction>;
+export type ContentKind = keyof Contents;
+
+// The types below are aliases, because an interface is not assignable to `JsonObject`.
+
+export type Content<Kind extends ContentKind = ContentKind> = {
+  [Each in Kind]: { readonly [Member in Each]: Contents[Member] };
+}[Kind];
+
+/** The output of an `extract` step. `format` names a row of the table in `formats.ts`. */
+export type Extraction = { readonly format: string } & Content;
 
 export type Rows = readonly (readonly string[])[];
 

@@ -8,7 +8,7 @@ export interface Extractor {
 }
 
 /** Raise this whenever the same bytes could give other output, a new parser included. */
-const revision = 3;
+const revision = 4;
 
 const cacheBytes = 16 * 1024 * 1024;
 const entryOverheadBytes = 4096;

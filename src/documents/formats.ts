@@ -1,83 +1,164 @@
-const extractableFormats = [
-  "pdf",
-  "pptx",
-  "docx",
-  "xlsx",
-  "csv",
-  "json",
-  "text",
-  "markdown",
-  "html",
-] as const;
+// The table of file formats. To add one, write its extractor under `formats/` and add a row here.
+// Citations, prompts and the checks on a card follow from the kind of content that the row names.
+import type { Content, ContentKind } from "./extraction.ts";
 
-const imageFormats = ["png", "jpeg", "gif", "webp"] as const;
+/** What the first bytes of a binary file show it to be. `sniff.ts` has the pattern for each. */
+export type Signature =
+  | "a PDF"
+  | "a zip archive"
+  | "a binary Office file"
+  | "a PNG image"
+  | "a JPEG image"
+  | "a GIF image"
+  | "a WebP image"
+  | "a gzip archive";
 
-export const mediaFormats = [
-  ...extractableFormats,
-  ...imageFormats,
-  "doc",
-  "xls",
-  "ppt",
-  "tar_gz",
-  "zip",
-] as const;
+/** A format's file under `formats/`. `extract` throws `Unreadable` for a file that it cannot read in full. */
+interface ExtractorModule<Kind extends ContentKind> {
+  extract(bytes: Uint8Array): Content<Kind> | Promise<Content<Kind>>;
+}
 
-export type ExtractableFormat = (typeof extractableFormats)[number];
+interface TextSupport<Kind extends ContentKind> {
+  readonly content: Kind;
+  load(): Promise<ExtractorModule<Kind>>;
+  /** A file up to this size is parsed in the calling process. By default every file goes to a child process. */
+  readonly inProcessBytes?: number;
+}
 
-export type MediaFormat = (typeof mediaFormats)[number];
+interface Format {
+  /** The first is the usual one. */
+  readonly mimeTypes: readonly [string, ...string[]];
+  readonly endings: readonly string[];
+  /** Absent for a text format. */
+  readonly signature?: Signature;
+  /** Tells apart formats with the same signature: the file must contain one of these, read as Latin-1. */
+  readonly markers?: readonly string[];
+  /** Absent if no text can be extracted. */
+  readonly text?: { [Kind in ContentKind]: TextSupport<Kind> }[ContentKind];
+}
 
 const office = "application/vnd.openxmlformats-officedocument";
 
-/** For each format, its MIME types and its file endings. The first of each is the usual one. */
-const names: Readonly<Record<MediaFormat, readonly [readonly string[], readonly string[]]>> = {
-  pdf: [["application/pdf"], ["pdf"]],
-  pptx: [[`${office}.presentationml.presentation`], ["pptx"]],
-  docx: [[`${office}.wordprocessingml.document`], ["docx"]],
-  xlsx: [[`${office}.spreadsheetml.sheet`], ["xlsx", "xlsm"]],
-  csv: [["text/csv"], ["csv", "tsv"]],
-  json: [["application/json"], ["json"]],
-  text: [["text/plain"], ["txt", "text", "log"]],
-  markdown: [
-    ["text/markdown", "text/x-markdown"],
-    ["md", "markdown"],
-  ],
-  html: [["text/html"], ["html", "htm"]],
-  png: [["image/png"], ["png"]],
-  jpeg: [
-    ["image/jpeg", "image/jpg"],
-    ["jpg", "jpeg"],
-  ],
-  gif: [["image/gif"], ["gif"]],
-  webp: [["image/webp"], ["webp"]],
-  doc: [["application/msword"], ["doc"]],
-  xls: [["application/vnd.ms-excel"], ["xls"]],
-  ppt: [["application/vnd.ms-powerpoint"], ["ppt"]],
-  tar_gz: [
-    ["application/gzip", "application/x-gzip", "application/x-gtar"],
-    ["tar.gz", "tgz"],
-  ],
-  zip: [["application/zip", "application/x-zip-compressed"], ["zip"]],
+const toUtf16 = (ascii: string): string => ascii.replace(/./gs, "$&\0");
+
+const plainText: TextSupport<"text"> = {
+  content: "text",
+  load: () => import("./formats/text.ts"),
+  inProcessBytes: Infinity,
 };
 
-/** The format of a short name or a MIME type. */
+const table = {
+  pdf: {
+    mimeTypes: ["application/pdf"],
+    endings: ["pdf"],
+    signature: "a PDF",
+    text: { content: "pages", load: () => import("./formats/pdf.ts") },
+  },
+  pptx: {
+    mimeTypes: [`${office}.presentationml.presentation`],
+    endings: ["pptx"],
+    signature: "a zip archive",
+    markers: ["ppt/"],
+    text: { content: "slides", load: () => import("./formats/pptx.ts") },
+  },
+  docx: {
+    mimeTypes: [`${office}.wordprocessingml.document`],
+    endings: ["docx"],
+    signature: "a zip archive",
+    markers: ["word/"],
+    text: { content: "blocks", load: () => import("./formats/docx.ts") },
+  },
+  xlsx: {
+    mimeTypes: [`${office}.spreadsheetml.sheet`],
+    endings: ["xlsx", "xlsm"],
+    signature: "a zip archive",
+    markers: ["xl/w"],
+    text: { content: "sheets", load: () => import("./formats/xlsx.ts") },
+  },
+  csv: {
+    mimeTypes: ["text/csv"],
+    endings: ["csv", "tsv"],
+    text: { content: "rows", load: () => import("./formats/csv.ts"), inProcessBytes: 64 * 1024 },
+  },
+  json: {
+    mimeTypes: ["application/json"],
+    endings: ["json"],
+    text: { content: "value", load: () => import("./formats/json.ts"), inProcessBytes: Infinity },
+  },
+  text: { mimeTypes: ["text/plain"], endings: ["txt", "text", "log"], text: plainText },
+  markdown: { mimeTypes: ["text/markdown", "text/x-markdown"], endings: ["md", "markdown"], text: plainText },
+  html: { mimeTypes: ["text/html"], endings: ["html", "htm"], text: plainText },
+  png: { mimeTypes: ["image/png"], endings: ["png"], signature: "a PNG image" },
+  jpeg: { mimeTypes: ["image/jpeg", "image/jpg"], endings: ["jpg", "jpeg"], signature: "a JPEG image" },
+  gif: { mimeTypes: ["image/gif"], endings: ["gif"], signature: "a GIF image" },
+  webp: { mimeTypes: ["image/webp"], endings: ["webp"], signature: "a WebP image" },
+  doc: {
+    mimeTypes: ["application/msword"],
+    endings: ["doc"],
+    signature: "a binary Office file",
+    markers: [toUtf16("WordDocument")],
+  },
+  xls: {
+    mimeTypes: ["application/vnd.ms-excel"],
+    endings: ["xls"],
+    signature: "a binary Office file",
+    markers: [toUtf16("Workbook"), toUtf16("Book\0")],
+  },
+  ppt: {
+    mimeTypes: ["application/vnd.ms-powerpoint"],
+    endings: ["ppt"],
+    signature: "a binary Office file",
+    markers: [toUtf16("PowerPoint Document")],
+  },
+  tar_gz: {
+    mimeTypes: ["application/gzip", "application/x-gzip", "application/x-gtar"],
+    endings: ["tar.gz", "tgz"],
+    signature: "a gzip archive",
+  },
+  zip: {
+    mimeTypes: ["application/zip", "application/x-zip-compressed"],
+    endings: ["zip"],
+    signature: "a zip archive",
+  },
+} satisfies Record<string, Format>;
+
+export type MediaFormat = keyof typeof table;
+
+export type ExtractableFormat = {
+  [Name in MediaFormat]: "text" extends keyof (typeof table)[Name] ? Name : never;
+}[MediaFormat];
+
+export const formatTable: Readonly<Record<MediaFormat, Format>> = table;
+
+export const mediaFormats = Object.keys(table) as [MediaFormat, ...MediaFormat[]];
+
+/** Finds a format by its short name or a MIME type. */
 export function formatNamed(name: string): MediaFormat | undefined {
-  return mediaFormats.find((format) => format === name || names[format][0].includes(name.toLowerCase()));
+  return mediaFormats.find(
+    (format) => format === name || formatTable[format].mimeTypes.includes(name.toLowerCase()),
+  );
 }
 
 export function formatOfFile(filename: string): MediaFormat | undefined {
   const name = filename.toLowerCase();
 
-  return mediaFormats.find((format) => names[format][1].some((ending) => name.endsWith(`.${ending}`)));
+  return mediaFormats.find((format) =>
+    formatTable[format].endings.some((ending) => name.endsWith(`.${ending}`)),
+  );
 }
 
 export function mimeTypeOf(format: MediaFormat): string {
-  return names[format][0][0] as string;
+  return formatTable[format].mimeTypes[0];
 }
 
 export function isExtractable(format: MediaFormat): format is ExtractableFormat {
-  return (extractableFormats as readonly string[]).includes(format);
+  return formatTable[format].text !== undefined;
+}
+
+export function getTextSupport(format: ExtractableFormat): NonNullable<Format["text"]> {
+  return table[format].text;
 }
 
 export function isImage(format: MediaFormat): boolean {
-  return (imageFormats as readonly string[]).includes(format);
+  return mimeTypeOf(format).startsWith("image/");
 }

@@ -32,10 +32,11 @@ export function checkEntryCount(count: number): void {
 }
 
 /** Gives each entry a plain relative path that no other has, so that none can stand in for another. */
-export function withPlainPaths(entries: readonly Entry[]): Entry[] {
+export function withPlainPaths<T extends { readonly path: string }>(entries: readonly T[]): T[] {
   const seen = new Set<string>();
 
-  return entries.map(({ path: written, bytes }) => {
+  return entries.map((entry) => {
+    const written = entry.path;
     const segments = written.split(/[\\/]/).filter((segment) => segment !== "" && segment !== ".");
     const path = segments.join("/");
     const named = JSON.stringify(written.slice(0, 200));
@@ -46,6 +47,6 @@ export function withPlainPaths(entries: readonly Entry[]): Entry[] {
     if (seen.has(path)) throw new Unreadable(`the archive holds ${named} twice`);
     seen.add(path);
 
-    return { path, bytes };
+    return { ...entry, path };
   });
 }

@@ -4,7 +4,7 @@ import type { Got } from "../core/result.ts";
 import { findPathSensitivity, holdsCredential } from "../subjects/sensitive.ts";
 import { readEntry, writeEntry } from "./disk-cache.ts";
 import type { Extraction } from "./extraction.ts";
-import { isExtractable } from "./formats.ts";
+import { getTextSupport, isExtractable } from "./formats.ts";
 import { inMebibytes, limits } from "./limits.ts";
 import type { Media } from "./media.ts";
 import { parse } from "./parse.ts";
@@ -23,8 +23,6 @@ interface Options {
   readonly signal: AbortSignal | undefined;
 }
 
-const smallCsvBytes = 64 * 1024;
-
 /** Extracts a file that is not in memory: plain text on the spot, and all else from disk or a reader. */
 export async function load({ format, bytes, path }: Media, options: Options): Promise<Loaded> {
   if (!isExtractable(format)) return refused(`text cannot be extracted from ${format}`);
@@ -34,9 +32,8 @@ export async function load({ format, bytes, path }: Media, options: Options): Pr
   const fault = formatFault({ format, bytes });
   if (fault !== undefined) return refused(fault);
 
-  const isCheap =
-    format === "csv" ? bytes.length <= smallCsvBytes : ["json", "text", "markdown", "html"].includes(format);
-  if (isCheap) return { got: await parse(format, bytes), size: bytes.length };
+  if (bytes.length <= (getTextSupport(format).inProcessBytes ?? 0))
+    return { got: await parse(format, bytes), size: bytes.length };
 
   const cacheFolder = (await mayCache(path, options.cacheFolder)) ? options.cacheFolder : undefined;
   const text = await cachedOrRead({ format, bytes }, { ...options, cacheFolder });

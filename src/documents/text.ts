@@ -1,12 +1,28 @@
+// Turns bytes into text: UTF-8, or UTF-16 with a byte order mark. The mark is dropped.
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import type { Got } from "../core/result.ts";
 import { checkTextSize } from "./limits.ts";
 
-const decoder = new TextDecoder("utf-8", { fatal: true });
+export const notUnicode = 'is not UTF-8 text. Save it as UTF-8 (in Excel, "CSV UTF-8")';
 
-/** The source, less its byte order mark. */
+/** The decoder throws on invalid bytes, because a letter that is read wrongly could change a verdict. */
+export function createDecoder(firstBytes: Uint8Array): InstanceType<typeof TextDecoder> {
+  return new TextDecoder(getBOMEncoding(firstBytes) ?? "utf-8", { fatal: true });
+}
+
+export function decodeUnicode(bytes: Uint8Array): Got<string> {
+  try {
+    return { value: createDecoder(bytes).decode(bytes) };
+  } catch {
+    return { fault: notUnicode };
+  }
+}
+
+/** Decodes a document. Throws if it is not Unicode, or is over the limit for one extraction. */
 export function textOf(bytes: Uint8Array): string {
   checkTextSize(bytes.length);
 
-  return decoder.decode(bytes);
+  return createDecoder(bytes).decode(bytes);
 }
 
 /** A final line break ends the last line and starts no other. */

@@ -15,24 +15,25 @@ const maxJsonUnit = 2000;
 
 /** Pass a CSV file's `bytes` to get its own lines: without them, each row counts as one line. */
 export function unitsOf(extraction: Extraction, bytes?: Uint8Array): readonly Unit[] {
-  switch (extraction.format) {
-    case "pdf":
-      return extraction.pages.map(({ number, text }) => ({ locator: { page: number }, text }));
-    case "pptx":
-      return extraction.slides.map((slide) => ({ locator: { slide: slide.number }, text: slideText(slide) }));
-    case "docx":
-      return extraction.blocks.map((block, index) => pointed(`/blocks/${index}`, blockText(block)));
-    case "xlsx":
-      return extraction.sheets.flatMap((sheet, at) =>
-        sheet.cells.map((cell, index) => pointed(`/sheets/${at}/cells/${index}`, cellText(sheet, cell))),
-      );
-    case "csv":
-      return lineUnits(bytes ? linesOf(textOf(bytes)) : extraction.rows.map((row) => row.join(",")));
-    case "json":
-      return jsonUnits(extraction.value, "");
-    default:
-      return lineUnits(linesOf(extraction.text));
+  if ("pages" in extraction) {
+    return extraction.pages.map(({ number, text }) => ({ locator: { page: number }, text }));
   }
+  if ("slides" in extraction) {
+    return extraction.slides.map((slide) => ({ locator: { slide: slide.number }, text: slideText(slide) }));
+  }
+  if ("blocks" in extraction) {
+    return extraction.blocks.map((block, index) => pointed(`/blocks/${index}`, blockText(block)));
+  }
+  if ("sheets" in extraction) {
+    return extraction.sheets.flatMap((sheet, at) =>
+      sheet.cells.map((cell, index) => pointed(`/sheets/${at}/cells/${index}`, cellText(sheet, cell))),
+    );
+  }
+  if ("rows" in extraction) {
+    return lineUnits(bytes ? linesOf(textOf(bytes)) : extraction.rows.map((row) => row.join(",")));
+  }
+
+  return "value" in extraction ? jsonUnits(extraction.value, "") : lineUnits(linesOf(extraction.text));
 }
 
 export function slideText({ title, paragraphs, tables, notes }: Slide): string {

@@ -15,7 +15,7 @@ export function wholeTextOf(extraction: Extraction): Got<string> {
 
 /** Text with a page left out would pass `not_contains` for words that nobody looked for. */
 function join(extraction: Extraction): Got<string> {
-  const unread = extraction.format === "pdf" && extraction.pages.find(({ text }) => text.trim() === "");
+  const unread = "pages" in extraction && extraction.pages.find(({ text }) => text.trim() === "");
   if (unread) {
     return {
       fault: `page ${unread.number} has no text, and may be a scan. Run OCR on the file, or remove the page if it is blank`,

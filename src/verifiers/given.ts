@@ -11,11 +11,11 @@ import { listed } from "../core/words.ts";
 import { chunksOfFile } from "../documents/file-chunks.ts";
 import { formatOfFile, type MediaFormat } from "../documents/formats.ts";
 import type { Media } from "../documents/media.ts";
+import { decodeUnicode } from "../documents/text.ts";
 import type { Slot, Verifier } from "./card/verifier.ts";
 import type { Evidence } from "./evidence.ts";
 import { compileSchema } from "./json-schema.ts";
 import type { Declaration } from "./result.ts";
-import { textOf } from "./tables/text.ts";
 
 const mebibyte = 2 ** 20;
 
@@ -146,7 +146,7 @@ export function whyUnreadable(error: unknown): string {
 }
 
 function valueIn(bytes: Uint8Array, format: MediaFormat): Got<Json> | JsonReading {
-  const text = textOf(bytes);
+  const text = decodeUnicode(bytes);
 
   return "fault" in text || format !== "json" ? text : jsonFromText(text.value);
 }
@@ -169,7 +169,7 @@ async function evidenceOf(slot: Slot, media: Media): Promise<Evidence> {
     return fault ? unusable(fault) : { kind: "media", ...media, declaration };
   }
 
-  const text = textOf(bytes);
+  const text = decodeUnicode(bytes);
   if ("fault" in text) return unusable(`${filename} ${text.fault}`);
 
   if (slot.type === "samples") {

@@ -16,7 +16,7 @@ export function parseSyntax(text: string, lines: LineCounter): Syntax {
   const tokens = tokensOf(text, lines);
   if (!Array.isArray(tokens)) return { faults: [tokens] };
 
-  const [document, second] = boundedComposer().compose(tokens, true, text.length);
+  const [document, second] = composeDocuments(tokens, text.length);
   if (!document) return { faults: [{ offset: 0, message: "The file holds no YAML document." }] };
 
   const errors = [...document.errors, ...document.warnings];
@@ -26,18 +26,20 @@ export function parseSyntax(text: string, lines: LineCounter): Syntax {
   return faults.length > 0 ? { faults } : { document };
 }
 
-/** The library keeps an Error for each fault and has no option to stop, so a flood of them would fill the memory. */
-function boundedComposer(): Composer {
-  const composer = new Composer(options);
-  const hooks = composer as unknown as { onError(...fault: unknown[]): void };
-  const keep = hooks.onError;
-  let faults = 0;
+/**
+ * Composes the first two documents. The library makes an `Error` for each fault and has no option to stop.
+ * Stack traces are off meanwhile, because for a flood of faults they would fill the memory.
+ */
+function composeDocuments(tokens: CST.Token[], length: number): (Document.Parsed | undefined)[] {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
 
-  hooks.onError = (...fault) => {
-    if (faults++ <= limits.problems) keep(...fault);
-  };
-
-  return composer;
+  try {
+    const [first, second] = new Composer(options).compose(tokens, true, length);
+    return [first, second];
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
 }
 
 /** Lexing takes a fraction of the time of parsing, so too long a file is refused before any of it is parsed. */

@@ -5,7 +5,7 @@ import { parseDocument } from "yaml";
 import { readModelJson } from "../../../src/agents/model-json.ts";
 import { readJson } from "../../../src/core/exact-json.ts";
 import { isTooDeep, maxJsonDepth } from "../../../src/core/json-depth.ts";
-import { separatorOf } from "../../../src/documents/separator.ts";
+import { detectSeparator } from "../../../src/documents/csv/separator.ts";
 import { joined, jsonPieces, writtenJson } from "../inputs.ts";
 import { type Parser, type Target, target } from "../target.ts";
 
@@ -27,7 +27,7 @@ export const scannerParsers: readonly Parser[] = [
   {
     name: "separators",
     pieces: [",", ";", "\t", "|", '"', "\n", "\r\n", "a", "sep="],
-    read: (text) => separatorOf(text),
+    read: (text) => detectSeparator(text),
   },
 ];
 
@@ -62,6 +62,6 @@ export const scannerTargets: readonly Target[] = [
     "separators: find the one that a table was written with",
     fc.tuple(tables, fc.constantFrom(",", ";", "\t"), fc.constantFrom("\n", "\r\n")),
     ([rows, delimiter, newline]) =>
-      assert.equal(separatorOf(Papa.unparse(rows, { delimiter, newline })).separator, delimiter),
+      assert.equal(detectSeparator(Papa.unparse(rows, { delimiter, newline })), delimiter),
   ),
 ];

@@ -3,6 +3,7 @@ import * as corePattern from "../../../src/core/pattern.ts";
 import * as extractLimits from "../../../src/documents/limits.ts";
 import * as officeXml from "../../../src/documents/office/xml.ts";
 import * as readerPool from "../../../src/documents/reader/pool.ts";
+import * as xlsxRows from "../../../src/documents/xlsx/rows.ts";
 import * as agentAsk from "../../../src/verifiers/agent/ask.ts";
 import * as codeTool from "../../../src/verifiers/agent/code-tool.ts";
 import * as fileTools from "../../../src/verifiers/agent/file-tools.ts";
@@ -21,7 +22,6 @@ import * as sandboxLimits from "../../../src/verifiers/sandbox/limits.ts";
 import * as sandboxPool from "../../../src/verifiers/sandbox/pool.ts";
 import * as tablesHeader from "../../../src/verifiers/tables/header.ts";
 import * as jsonLines from "../../../src/verifiers/tables/json-lines.ts";
-import * as tablesSheet from "../../../src/verifiers/tables/sheet.ts";
 import * as tablesTable from "../../../src/verifiers/tables/table.ts";
 import * as traceOtlp from "../../../src/verifiers/trace/otlp.ts";
 import * as traceSelect from "../../../src/verifiers/trace/select.ts";
@@ -50,7 +50,7 @@ export const cardFigures = {
   "A row of a dataset": bytes(tablesTable.maxRowLength),
   "Rows down to a table's header": count(tablesHeader.maxPreamble),
   "Rows of JSON Lines before a required member first appears": count(jsonLines.lookahead),
-  "Columns of a sheet": count(tablesSheet.maxColumns),
+  "Columns of a sheet": count(xlsxRows.maxColumns),
   "Spans in a trace": count(traceOtlp.maxSpans),
   "Levels of nesting in a span's attribute": count(traceSpan.maxDepth),
   "Characters in a `span_selector`": count(traceSelect.maxLength),

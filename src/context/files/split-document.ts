@@ -14,9 +14,9 @@ export function splitDocument(extraction: Extraction): FileOutline {
     }
   }
 
-  if (extraction.format === "pdf") for (const { number, text } of extraction.pages) add(text, "page", number);
+  if ("pages" in extraction) for (const { number, text } of extraction.pages) add(text, "page", number);
 
-  for (const [at, block] of extraction.format === "docx" ? extraction.blocks.entries() : []) {
+  for (const [at, block] of "blocks" in extraction ? extraction.blocks.entries() : []) {
     const style = block.kind === "paragraph" ? /^(?:title|heading ?(\d))$/i.exec(block.style ?? "") : null;
 
     if (style) headings.enter(Number(style[1] ?? 0), blockText(block));

@@ -1,52 +1,113 @@
+// Opens an Office package: a zip archive of XML parts that point to each other through relationships.
 import { posix } from "node:path";
-import { unzip } from "../zip.ts";
-import { type Each, type Element, parseXml } from "./xml.ts";
+import { inMebibytes, limits, mebibyte } from "../limits.ts";
+import { unzip, type ZipEntry } from "../zip.ts";
+import { type ByteChunks, type Element, parseXml, streamElements } from "./xml.ts";
 
-/** One XML file of an Office package. Parts are found by their relationships, never by their names. */
+/** One XML file of a package. Parts are found by their relationships, never by their names. */
 export interface Part {
-  read(each?: Each): Element;
-  /** The first related part of this type, such as `sharedStrings`. */
-  ofType(type: string): Part | undefined;
-  withId(id: string | undefined): Part;
+  /** Parses the whole part into a tree. */
+  read(): Promise<Element>;
+  /** Yields the elements with this name, in batches, and holds nothing else in memory. */
+  stream(name: string): AsyncIterable<readonly Element[]>;
+  /** The part's size in bytes. Throws if it is too large to be held in memory. */
+  checkSize(): number;
+  /** Finds the first related part of a type, such as `sharedStrings`. */
+  findByType(type: string): Promise<Part | undefined>;
+  getById(id: string | undefined): Promise<Part>;
 }
 
-type Files = ReadonlyMap<string, Uint8Array>;
+export interface OfficePackage {
+  readonly main: Part;
+  /** The root element of the main part. */
+  readonly root: Element;
+}
 
-/** The main part and its root element, which must be named `rootName`. */
-export async function openPackage(
-  bytes: Uint8Array,
-  rootName: string,
-): Promise<{ main: Part; root: Element }> {
-  const files = new Map((await unzip(bytes)).map((entry) => [`/${entry.path.toLowerCase()}`, entry.bytes]));
-  const main = partAt(files, "/").ofType("officeDocument");
-  const root = main?.read();
+interface PartFile {
+  readonly path: string;
+  readonly size: number;
+  stream(): ByteChunks;
+}
+
+type Relationships = readonly Element["attributes"][];
+
+/** Unpacks a whole file into memory, within the limits for an archive. Its main part must be a `rootName`. */
+export async function openPackage(file: Uint8Array, rootName: string): Promise<OfficePackage> {
+  const entries = await unzip(file);
+
+  return findMainPart(
+    entries.map(({ path, bytes }) => ({ path, size: bytes.length, stream: () => [bytes] })),
+    rootName,
+  );
+}
+
+/** Like `openPackage`, but a part is unpacked only as it is read, so a streamed part may be of any size. */
+export function openLazyPackage(entries: readonly ZipEntry[], rootName: string): Promise<OfficePackage> {
+  return findMainPart(
+    entries.map((entry) => ({ ...entry, stream: () => checkRatio(entry).stream() })),
+    rootName,
+  );
+}
+
+function checkRatio(entry: ZipEntry): ZipEntry {
+  if (entry.size <= Math.max(10 * mebibyte, entry.packedSize * limits.ratio)) return entry;
+
+  throw new Error(`it unpacks to more than ${limits.ratio} times its size`);
+}
+
+async function findMainPart(files: readonly PartFile[], rootName: string): Promise<OfficePackage> {
+  const byPath = new Map(files.map((file) => [`/${file.path.toLowerCase()}`, file]));
+  const main = await createPart(byPath, "/").findByType("officeDocument");
+  const root = await main?.read();
   if (main === undefined || root?.name !== rootName) throw new Error(`it holds no ${rootName}`);
 
   return { main, root };
 }
 
-function partAt(files: Files, path: string): Part {
+function createPart(files: ReadonlyMap<string, PartFile>, path: string): Part {
   const folder = posix.dirname(path);
-  const listing = files.get(posix.join(folder, "_rels", `${posix.basename(path)}.rels`));
-  const relationships = listing ? parseXml(listing).children.map(({ attributes }) => attributes) : [];
-  const follow = (target = "") => partAt(files, posix.resolve(folder, target).toLowerCase());
+  const follow = (target = ""): Part => createPart(files, posix.resolve(folder, target).toLowerCase());
+  let relationships: Relationships | undefined;
+
+  function getFile(): PartFile {
+    const file = files.get(path);
+    if (file === undefined) throw new Error(`its part ${path} is missing`);
+
+    return file;
+  }
+
+  function checkSize(): number {
+    const { size } = getFile();
+    if (size <= limits.unpackedBytes) return size;
+
+    throw new Error(`its part ${path} is larger than ${inMebibytes(limits.unpackedBytes)}`);
+  }
+
+  async function readRelationships(): Promise<Relationships> {
+    const listing = posix.join(folder, "_rels", `${posix.basename(path)}.rels`);
+    if (!files.has(listing)) return [];
+
+    relationships ??= (await follow(listing).read()).children.map(({ attributes }) => attributes);
+    return relationships;
+  }
 
   return {
-    read(each) {
-      const bytes = files.get(path);
-      if (bytes === undefined) throw new Error(`its part ${path} is missing`);
+    checkSize,
+    stream: (name) => streamElements(getFile().stream(), name),
 
-      return parseXml(bytes, each);
+    async read() {
+      checkSize();
+      return parseXml(getFile().stream());
     },
 
-    ofType(type) {
-      const found = relationships.find(({ Type }) => Type?.endsWith(`/${type}`));
+    async findByType(type) {
+      const found = (await readRelationships()).find(({ Type }) => Type?.endsWith(`/${type}`));
 
       return found && follow(found.Target);
     },
 
-    withId(id) {
-      const found = relationships.find(({ Id }) => Id === id);
+    async getById(id) {
+      const found = (await readRelationships()).find(({ Id }) => Id === id);
       if (found === undefined) throw new Error(`${path} points to a part that is missing`);
 
       return follow(found.Target);

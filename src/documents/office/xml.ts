@@ -1,4 +1,6 @@
+// Parses the XML of Office files into a small tree, and finds elements in it.
 import { SaxesParser } from "saxes";
+import { inMebibytes, mebibyte } from "../limits.ts";
 import { Unreadable } from "../unreadable.ts";
 
 /** Names carry no prefix: writers choose their own, and strict and transitional files share the rest. */
@@ -9,24 +11,58 @@ export interface Element {
   text: string;
 }
 
-/** Elements of this name are handed over as they close and not kept, so a large part is never one tree. */
-export interface Each {
-  readonly name: string;
-  visit(element: Element): void;
+export type ByteChunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+
+interface TreeBuilder {
+  write(bytes: Uint8Array): void;
+  end(): Element;
 }
 
 export const maxDepth = 256;
-const chunkBytes = 256 * 1024;
+const maxStreamedBytes = 20 * mebibyte;
+const sliceBytes = 64 * 1024;
 
-export function parseXml(bytes: Uint8Array, each?: Each): Element {
-  const reader = xmlReader(each);
-  for (let at = 0; at < bytes.length; at += chunkBytes) reader.write(bytes.subarray(at, at + chunkBytes));
+export async function parseXml(chunks: ByteChunks): Promise<Element> {
+  const builder = createTreeBuilder(() => true);
+  for await (const bytes of slice(chunks)) builder.write(bytes);
 
-  return reader.end();
+  return builder.end();
 }
 
-/** As `parseXml`, for bytes that come in pieces. */
-export function xmlReader(each?: Each): { write(bytes: Uint8Array): void; end(): Element } {
+/** Yields the elements with this name as they close, and keeps nothing else. Throws if the XML is cut short. */
+export async function* streamElements(chunks: ByteChunks, name: string): AsyncGenerator<Element[]> {
+  const closed: Element[] = [];
+  let pendingBytes = 0;
+
+  const builder = createTreeBuilder((element, ancestors) => {
+    if (ancestors.some((ancestor) => ancestor.name === name)) return true;
+
+    if (element.name === name) closed.push(element);
+    pendingBytes = 0;
+    return false;
+  });
+
+  for await (const bytes of slice(chunks)) {
+    pendingBytes += bytes.length;
+    builder.write(bytes);
+    yield closed.splice(0);
+
+    if (pendingBytes > maxStreamedBytes) {
+      throw new Error(`it has a row or text of more than ${inMebibytes(maxStreamedBytes)}`);
+    }
+  }
+
+  builder.end();
+}
+
+async function* slice(chunks: ByteChunks): AsyncGenerator<Uint8Array> {
+  for await (const bytes of chunks) {
+    for (let at = 0; at < bytes.length; at += sliceBytes) yield bytes.subarray(at, at + sliceBytes);
+  }
+}
+
+/** `keep` is called as each element closes, and says whether to add it to its parent. */
+function createTreeBuilder(keep: (element: Element, ancestors: readonly Element[]) => boolean): TreeBuilder {
   const top: Element = { name: "", attributes: {}, children: [], text: "" };
   const open = [top];
   const current = () => open.at(-1) as Element;
@@ -46,8 +82,10 @@ export function xmlReader(each?: Each): { write(bytes: Uint8Array): void; end():
     const element = open.pop() as Element;
 
     // A fallback repeats, for older programs, the content of the choice before it.
-    if (element.name === each?.name) each.visit(element);
-    else if (element.name !== "Fallback" || !child(current(), "Choice")) current().children.push(element);
+    const isRepeat = element.name === "Fallback" && child(current(), "Choice");
+
+    if (!keep(element, open)) current().text = "";
+    else if (!isRepeat) current().children.push(element);
   });
 
   const decoder = new TextDecoder("utf-8", { fatal: true });

@@ -44,7 +44,7 @@ function withPlaces(
   if (first !== undefined && !isText) return undefined;
 
   const extraction = (isText ? { format: "text", text: value } : value) as Extraction;
-  if (extraction.format === "json") {
+  if ("value" in extraction) {
     return { cite: '{"json_pointer": ""} or below', text: stringifyExact(extraction.value) };
   }
 

@@ -1,7 +1,7 @@
 // Resolves citations by line number in text and CSV files.
 
 import type { Got } from "../../core/result.ts";
-import type { CsvRecord } from "../../documents/csv.ts";
+import type { CsvRecord } from "../../documents/csv/records.ts";
 import type { Media } from "../../documents/media.ts";
 import { linesOf, textOf } from "../../documents/text.ts";
 import type { Location } from "./resolved-location.ts";
@@ -36,8 +36,8 @@ export function inLines(media: Media, { start, end }: Lines): Got<Location> {
  * given a CSV file's `rows` saw no blank lines, separators or quotation marks, so it can only count rows.
  */
 export async function rowsNumbered(media: Media, { start, end }: Lines) {
-  const { recordsOf } = await import("../../documents/csv.ts");
-  const records = recordCache.get(media) ?? recordsOf(textOf(media.bytes));
+  const { readCsvRecords } = await import("../../documents/formats/csv.ts");
+  const records = recordCache.get(media) ?? readCsvRecords(media.bytes);
   recordCache.set(media, records);
 
   const [first, last] = [records[start - 1], records[end - 1]];

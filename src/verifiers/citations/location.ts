@@ -34,32 +34,34 @@ export async function locate(
 function inExtraction(locator: Locator, extraction: Extraction, media: Media): Got<Location> {
   const unfit = misfit(locator, extraction.format);
 
-  switch (extraction.format) {
-    case "pdf": {
-      const number = pageOf(locator);
-      if (number === undefined) return unfit;
+  if ("pages" in extraction) {
+    const number = pageOf(locator);
+    if (number === undefined) return unfit;
 
-      const text = extraction.pages[number - 1]?.text;
-      if (text === undefined) return absent("page", number, extraction.pages.length);
+    const text = extraction.pages[number - 1]?.text;
+    if (text === undefined) return absent("page", number, extraction.pages.length);
 
-      return { value: { place: `page ${number}`, text: () => text, readings: () => hyphenReadings(text) } };
-    }
-    case "pptx": {
-      if (!("slide" in locator)) return unfit;
-
-      const slide = extraction.slides[locator.slide - 1];
-      if (slide === undefined) return absent("slide", locator.slide, extraction.slides.length);
-
-      return { value: { place: `slide ${slide.number}`, text: () => slideText(slide) } };
-    }
-    case "docx":
-    case "xlsx":
-      return "json_pointer" in locator ? inDocument(extraction, locator.json_pointer) : unfit;
-    case "json":
-      return "json_pointer" in locator ? inJson(extraction.value, locator.json_pointer) : unfit;
-    default:
-      return "lines" in locator ? inLines(media, locator.lines) : unfit;
+    return { value: { place: `page ${number}`, text: () => text, readings: () => hyphenReadings(text) } };
   }
+
+  if ("slides" in extraction) {
+    if (!("slide" in locator)) return unfit;
+
+    const slide = extraction.slides[locator.slide - 1];
+    if (slide === undefined) return absent("slide", locator.slide, extraction.slides.length);
+
+    return { value: { place: `slide ${slide.number}`, text: () => slideText(slide) } };
+  }
+
+  if ("blocks" in extraction || "sheets" in extraction) {
+    return "json_pointer" in locator ? inDocument(extraction, locator.json_pointer) : unfit;
+  }
+
+  if ("value" in extraction) {
+    return "json_pointer" in locator ? inJson(extraction.value, locator.json_pointer) : unfit;
+  }
+
+  return "lines" in locator ? inLines(media, locator.lines) : unfit;
 }
 
 function inImage(locator: Locator, image: Media): Got<Location> {

@@ -57,7 +57,7 @@ async function gridOf(
   if (cellAt === undefined) return undefined;
 
   const got = await extractor.extract(media);
-  const sheet = "value" in got && got.value.format === "xlsx" ? got.value.sheets[Number(sheetAt)] : undefined;
+  const sheet = "value" in got && "sheets" in got.value ? got.value.sheets[Number(sheetAt)] : undefined;
 
   return sheet && gridAround(sheet, Number(cellAt), quote);
 }

@@ -3,11 +3,11 @@
 import { stringifyExact } from "../../core/exact-json.ts";
 import { isContainer, isObject, type Json, type JsonObject, own } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
-import type { Extraction } from "../../documents/extraction.ts";
+import type { Content } from "../../documents/extraction.ts";
 import { blockText, cellContent, cellText } from "../../documents/units.ts";
 import type { Location } from "./resolved-location.ts";
 
-type Document = Extract<Extraction, { format: "docx" | "xlsx" }>;
+type Document = Content<"blocks" | "sheets">;
 
 /** These members describe a document's structure and not its content, so quoting one proves nothing. */
 const structural = new Set(["format", "kind", "style", "address"]);
@@ -46,7 +46,7 @@ export function inDocument(document: Document, pointer: string): Got<Location> {
 function unitAt(document: Document, tokens: readonly string[]): { place?: string; whole?: string[] } {
   const index = Number(tokens[1]);
 
-  if (document.format === "docx") {
+  if ("blocks" in document) {
     const block = document.blocks[index];
     if (block === undefined) return {};
 

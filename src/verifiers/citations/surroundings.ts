@@ -1,8 +1,8 @@
 // The lines or spreadsheet cells around a citation, for display.
 
 import type { Sheet } from "../../documents/extraction.ts";
-import { addressOf, positionOf } from "../../documents/office/references.ts";
 import { cellContent } from "../../documents/units.ts";
+import { addressOf, positionOf } from "../../documents/xlsx/references.ts";
 import { type Marked, markedAt, spanOf } from "./mark.ts";
 
 export interface Line {

@@ -1,5 +1,6 @@
-import Papa from "papaparse";
-import { sampleLength, separatorOf } from "../../documents/separator.ts";
+// Reads a CSV file as a table, a chunk at a time.
+import { type CsvRecord, parseCsv } from "../../documents/csv/records.ts";
+import { detectSeparator, sampleLength } from "../../documents/csv/separator.ts";
 import { tableOfGrid } from "./grid.ts";
 import { findHeader, type Header, maxPreamble, widthOf } from "./header.ts";
 import { type Chunks, type GridRow, maxRowLength, peek, type Table, tableFault } from "./table.ts";
@@ -32,13 +33,13 @@ function separatorFor(start: string, names: readonly string[]): string {
     const separator = start.includes(wanted) ? wanted : noSeparator;
     const header =
       headers.get(separator) ??
-      findHeader(parse(start, separator, { line: 1, isLast: true, preview: maxPreamble * 4 }).rows, names);
+      findHeader(parseCsv(start, separator, { maxRows: maxPreamble * 4 }).records.map(toGridRow), names);
 
     headers.set(separator, header);
     return header;
   }
 
-  const { separator } = separatorOf(start, (each) => headerBy(each).matches);
+  const separator = detectSeparator(start, (each) => headerBy(each).matches);
   const header = headerBy(separator);
   const isOneColumn = widthOf(header) <= 1 && headerBy(noSeparator).matches >= header.matches;
 
@@ -55,8 +56,8 @@ async function* rowsOf(name: string, chunks: Chunks, separator: string): AsyncGe
     // A long row is parsed again only when it has doubled, which keeps the work linear.
     if (rest.length < unfinished * 2 && rest.length <= maxRowLength) continue;
 
-    const parsed = parse(rest, separator, { line, isLast: false });
-    yield parsed.rows;
+    const parsed = parseCsv(rest, separator, { line, hasMore: true });
+    yield parsed.records.map(toGridRow);
 
     ({ rest, line } = parsed);
     unfinished = rest.length;
@@ -65,32 +66,9 @@ async function* rowsOf(name: string, chunks: Chunks, separator: string): AsyncGe
     }
   }
 
-  yield parse(rest, separator, { line, isLast: true }).rows;
+  yield parseCsv(rest, separator, { line }).records.map(toGridRow);
 }
 
-function parse(
-  text: string,
-  delimiter: string,
-  at: { line: number; isLast: boolean; preview?: number },
-): { rows: GridRow[]; rest: string; line: number } {
-  const parser = new Papa.Parser({ delimiter, newline: "\n", preview: at.preview });
-  const { data, errors, meta }: Papa.ParseResult<string[]> = parser.parse(text, 0, !at.isLast);
-  const broken = new Set(errors.map(({ row }) => row));
-  const rows: GridRow[] = [];
-  let { line } = at;
-
-  // Only a quoted cell can span lines.
-  const hasQuotes = text.includes('"');
-
-  data.forEach((cells, index) => {
-    if (cells.some(hasText)) rows.push({ line, cells, fault: broken.has(index) ? badQuotes : undefined });
-
-    line += hasQuotes ? cells.join("").split("\n").length : 1;
-  });
-
-  return { rows, rest: text.slice(meta.cursor), line };
-}
-
-function hasText(cell: string): boolean {
-  return cell.trim() !== "";
+function toGridRow({ start, cells, isMalformed }: CsvRecord): GridRow {
+  return { line: start, cells, fault: isMalformed ? badQuotes : undefined };
 }

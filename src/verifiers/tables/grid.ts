@@ -1,12 +1,13 @@
 import type { Json } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
 import { findHeader, maxPreamble, placesOf } from "./header.ts";
-import { type Notation, notationOf } from "./number.ts";
+import { notationOf } from "./number.ts";
 import {
   type Batches,
   type Column,
   type GridRow,
   isFence,
+  type Notation,
   peekInto,
   type Row,
   type Table,

@@ -1,12 +1,9 @@
 import { withPlainNumbers } from "../../core/exact-json.ts";
 import { compareNumbers, isNumber, type JsonNumber, numberFromDigits } from "../../core/exact-number.ts";
 import type { Got } from "../../core/result.ts";
-import { quoted } from "./table.ts";
+import { type Notation, quoted } from "./table.ts";
 
 type Mark = "." | ",";
-
-/** A column's decimal mark. With `"either"`, even `1.234` may be a thousand and more. */
-export type Notation = Mark | "either" | "unstated";
 
 /** For each decimal mark: a sign, whole digits that may be grouped, a fraction and an exponent. */
 const forms: Readonly<Record<Mark, RegExp>> = {

@@ -2,9 +2,9 @@ import { basename } from "node:path";
 import { ProvisoError, systemCodeOf } from "../../core/error.ts";
 import { chunksOfFile } from "../../documents/file-chunks.ts";
 import { formatOfFile } from "../../documents/formats.ts";
+import { createDecoder, notUnicode } from "../../documents/text.ts";
 import { whyUnreadable } from "../given.ts";
 import { type Table, tableFault } from "./table.ts";
-import { decoderFor, notUnicode } from "./text.ts";
 import { textTable } from "./text-table.ts";
 
 /** The rows of this much text are in memory together. */
@@ -25,11 +25,11 @@ export async function openTable(path: string, names: readonly string[], sheet?: 
 }
 
 async function* chunksOf(path: string): AsyncGenerator<string> {
-  let decoder: ReturnType<typeof decoderFor> | undefined;
+  let decoder: ReturnType<typeof createDecoder> | undefined;
 
   try {
     for await (const bytes of chunksOfFile(path)) {
-      decoder ??= decoderFor(bytes);
+      decoder ??= createDecoder(bytes);
 
       for (let at = 0; at < bytes.length; at += batchBytes) {
         const text = decoder.decode(bytes.subarray(at, at + batchBytes), { stream: true });

@@ -5,8 +5,8 @@ import type { Json } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
 import { listed } from "../../core/words.ts";
 import type { Samples } from "../evidence.ts";
-import { type Notation, numberFrom } from "./number.ts";
-import type { Row, Table } from "./table.ts";
+import { numberFrom } from "./number.ts";
+import type { Notation, Row, Table } from "./table.ts";
 import { textTable } from "./text-table.ts";
 
 type Sample = number | string | null;

@@ -1,7 +1,9 @@
 import { ProvisoError } from "../../core/error.ts";
 import type { Json } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
-import type { Notation } from "./number.ts";
+
+/** A column's decimal mark. With `"either"`, `1.234` is ambiguous too: the point may group digits. */
+export type Notation = "." | "," | "either" | "unstated";
 
 /** The rows of a file, cut down to the columns that were asked for. Its rows can be read once. */
 export interface Table {

@@ -1,6 +1,6 @@
 import { toDouble } from "../../core/exact-number.ts";
-import { type Notation, numberFrom } from "./number.ts";
-import { type Batches, type Column, type GridRow, quoted } from "./table.ts";
+import { numberFrom } from "./number.ts";
+import { type Batches, type Column, type GridRow, type Notation, quoted } from "./table.ts";
 
 type Cell = GridRow["cells"][number];
 

@@ -2,8 +2,8 @@ import { isNumber } from "../../core/exact-number.ts";
 import { isObject, type Json, own } from "../../core/json.ts";
 import { jsonFromText } from "../../core/json-value.ts";
 import type { Got } from "../../core/result.ts";
-import { type Notation, numberFrom } from "./number.ts";
-import { quoted } from "./table.ts";
+import { numberFrom } from "./number.ts";
+import { type Notation, quoted } from "./table.ts";
 
 /** JSON Schema's types, with `integer` as `number`. It is empty if the schema names none. */
 export type Types = ReadonlySet<string>;

@@ -1,19 +1,22 @@
+// Reads one sheet of a workbook as a table, with each cell as its author sees it. The file stays on disk.
 import { basename } from "node:path";
 import { messageOf, ProvisoError, systemCodeOf } from "../../core/error.ts";
 import { listed } from "../../core/words.ts";
-import { child, type Element, isOn, prefixed, within } from "../../documents/office/xml.ts";
+import { openLazyPackage } from "../../documents/office/package.ts";
+import { Unreadable } from "../../documents/unreadable.ts";
+import { applyNumberFormat, readNumberFormats } from "../../documents/xlsx/number-formats.ts";
+import type { SheetCell } from "../../documents/xlsx/rows.ts";
+import { readWorkbook, type Worksheet } from "../../documents/xlsx/workbook.ts";
+import { openZipFile, type ZipEntry } from "../../documents/zip.ts";
 import { whyUnreadable } from "../given.ts";
 import { tableOfGrid } from "./grid.ts";
 import { findHeader, maxPreamble } from "./header.ts";
-import { sharedTextsOf } from "./shared-texts.ts";
-import { rowsOfSheet, type Shared } from "./sheet.ts";
 import { type GridRow, type Table, tableFault } from "./table.ts";
-import { openWorkbook, type Relation, type Workbook } from "./workbook.ts";
 
-interface Sheet {
-  readonly name: string;
-  readonly isHidden: boolean;
-  rows(): Promise<AsyncGenerator<GridRow[]>>;
+type GridCell = GridRow["cells"][number];
+
+interface Sheet extends Omit<Worksheet, "rows"> {
+  rows(): AsyncGenerator<GridRow[]>;
 }
 
 export function xlsxTable(path: string, names: readonly string[], sheet: string | undefined): Promise<Table> {
@@ -28,72 +31,75 @@ async function* rowsOf(
   wanted: string | undefined,
 ): AsyncGenerator<GridRow[]> {
   const file = basename(path);
-  let book: Workbook | undefined;
+  let zip: Awaited<ReturnType<typeof openZipFile>> | undefined;
 
   try {
-    book = await openWorkbook(path);
+    zip = await openZipFile(path);
 
-    const sheets = await sheetsOf(book);
+    const sheets = await readSheets(zip.entries);
     const sheet =
       wanted === undefined ? await bestSheet(file, sheets, names) : sheetNamed(file, sheets, wanted);
-    if (sheet) yield* await sheet.rows();
+    if (sheet) yield* sheet.rows();
   } catch (error) {
     if (error instanceof ProvisoError) throw error;
     if (/^E[A-Z]+$/.test(systemCodeOf(error) ?? "")) throw tableFault(path, whyUnreadable(error));
 
-    const cause = book
-      ? messageOf(error).replace(/\.$/, "")
-      : "it is encrypted, damaged or of another format";
+    const cause =
+      zip || error instanceof Unreadable
+        ? messageOf(error).replace(/\.$/, "")
+        : "it is encrypted, damaged or of another format";
     throw tableFault(file, `cannot be read as a workbook: ${cause}. Save it again as XLSX or CSV`);
   } finally {
-    book?.close();
+    zip?.close();
   }
 }
 
-async function sheetsOf(book: Workbook): Promise<Sheet[]> {
-  const main = (await book.relationsOf("/")).find(({ type }) => type === "officeDocument");
-  const root = main && (await book.read(main.path));
-  if (!main || root?.name !== "workbook") throw new Error("it holds another kind of document");
+async function readSheets(entries: readonly ZipEntry[]): Promise<Sheet[]> {
+  const office = await openLazyPackage(entries, "workbook");
+  const { sheets, epoch } = await readWorkbook(office);
+  const formats = await readNumberFormats(office.main);
+  const display = (cell: SheetCell): GridCell => displayCell(cell, formats[cell.style] ?? "", epoch);
 
-  const relations = await book.relationsOf(main.path);
-  const shared = await sharedOf(book, root, relations);
-
-  return within(child(root, "sheets"), "sheet").map((sheet) => {
-    const { name = "", state = "visible" } = sheet.attributes;
-    const path = relations.find(({ id }) => id === prefixed(sheet, "id"))?.path ?? name;
-
-    return {
-      name,
-      isHidden: state !== "visible",
-      rows: async () => rowsOfSheet(await book.stream(path), shared),
-    };
-  });
+  return sheets.map((sheet) => ({ ...sheet, rows: () => readGridRows(sheet, display) }));
 }
 
-async function sharedOf(book: Workbook, root: Element, relations: readonly Relation[]): Promise<Shared> {
-  const [texts, looks] = ["sharedStrings", "styles"].map((name) =>
-    relations.find(({ type }) => type === name),
-  );
+async function* readGridRows(
+  sheet: Worksheet,
+  display: (cell: SheetCell) => GridCell,
+): AsyncGenerator<GridRow[]> {
+  for await (const rows of sheet.rows()) {
+    for (const row of rows) {
+      const cells: GridCell[] = [];
 
-  const textAt = texts ? await sharedTextsOf(book, texts.path) : () => undefined;
+      for (const cell of row.cells) {
+        while (cells.length < cell.at.column) cells.push("");
+        cells[cell.at.column - 1] = display(cell);
+      }
 
-  const styles = looks && (await book.read(looks.path));
-  const custom = within(child(styles, "numFmts"), "numFmt").map(({ attributes }) => attributes);
-  const codes = new Map(custom.map(({ numFmtId, formatCode }) => [numFmtId, formatCode]));
-  const formats = within(child(styles, "cellXfs"), "xf").map(
-    ({ attributes: { numFmtId } }) => codes.get(numFmtId)?.slice(0, 255) ?? builtInFormat(Number(numFmtId)),
-  );
-
-  const is1904 = isOn(child(root, "workbookPr")?.attributes.date1904);
-  return { textAt, formats, epoch: Date.parse(is1904 ? "1904-01-01" : "1899-12-30") };
+      // One row to a batch, because a single cell at the far right makes a row long.
+      if (cells.some((cell) => typeof cell !== "string" || cell.trim() !== ""))
+        yield [{ line: row.number, cells }];
+    }
+  }
 }
 
-/** Only whether it shows a date or a time matters. */
-function builtInFormat(id: number): string {
-  if ((id >= 14 && id <= 17) || (id >= 27 && id <= 31) || (id >= 50 && id <= 58)) return "d";
-  if (id === 22) return "d h";
+function displayCell({ stored }: SheetCell, format: string, epoch: number): GridCell {
+  switch (stored.kind) {
+    case "value": {
+      const { value } = stored;
+      if (typeof value === "number") return applyNumberFormat(value, format, epoch);
 
-  return (id >= 18 && id <= 21) || id === 45 || id === 47 ? "h" : "";
+      return typeof value === "string" ? value.replace(/\r\n?/g, "\n") : value;
+    }
+    case "date":
+      return stored.iso.replace(/T00:00:00(\.0+)?Z?$/, "");
+    case "error":
+      return { fault: `holds the error ${stored.error}. Correct its formula` };
+    case "none":
+      return { fault: "is a formula with no result. Open the workbook and save it" };
+    case "damaged":
+      return { fault: stored.reason };
+  }
 }
 
 function sheetNamed(file: string, sheets: readonly Sheet[], wanted: string): Sheet {
@@ -134,7 +140,7 @@ async function bestSheet(
 async function firstRowsOf(sheet: Sheet): Promise<GridRow[]> {
   const rows: GridRow[] = [];
 
-  for await (const batch of await sheet.rows()) {
+  for await (const batch of sheet.rows()) {
     if (rows.push(...batch) >= maxPreamble) break;
   }
 

@@ -3,7 +3,8 @@
 
 import { isObject, type Json, type JsonObject, own } from "../../../core/json.ts";
 import { listed } from "../../../core/words.ts";
-import { type ExtractableFormat, isExtractable, type MediaFormat } from "../../../documents/formats.ts";
+import type { ContentKind } from "../../../documents/extraction.ts";
+import { getTextSupport, isExtractable, type MediaFormat } from "../../../documents/formats.ts";
 import { didYouMean, quote } from "../../../workflow/nearest.ts";
 import type { Selector, Slot } from "../verifier.ts";
 
@@ -12,40 +13,31 @@ const closed = (properties: JsonObject) => ({ type: "object", properties, additi
 const listOf = (items: Json) => ({ type: "array", items });
 const rows = listOf(listOf(text));
 
-const extracted: Readonly<Record<ExtractableFormat, JsonObject>> = {
-  pdf: { pages: listOf(closed({ number: true, text })) },
-  pptx: {
-    slides: listOf(
-      closed({
-        number: true,
-        title: true,
-        paragraphs: listOf(text),
-        tables: listOf(closed({ rows })),
-        notes: text,
-      }),
-    ),
-  },
-  docx: { blocks: listOf(closed({ kind: text, text, style: true, rows })) },
-  xlsx: {
-    sheets: listOf(
-      closed({
-        name: text,
-        cells: listOf(closed({ address: text, value: true, formula: true, error: true })),
-      }),
-    ),
-  },
-  csv: { rows },
-  json: { value: true },
-  text: { text },
-  markdown: { text },
-  html: { text },
+const contentSchemas: Readonly<Record<ContentKind, Json>> = {
+  pages: listOf(closed({ number: true, text })),
+  slides: listOf(
+    closed({
+      number: true,
+      title: true,
+      paragraphs: listOf(text),
+      tables: listOf(closed({ rows })),
+      notes: text,
+    }),
+  ),
+  blocks: listOf(closed({ kind: text, text, style: true, rows })),
+  sheets: listOf(
+    closed({ name: text, cells: listOf(closed({ address: text, value: true, formula: true, error: true })) }),
+  ),
+  rows,
+  value: true,
+  text,
 };
 
 /** A schema that covers the extracted content of any of these formats. */
 export function extractionSchema(formats: readonly MediaFormat[]): Json {
-  return closed(
-    Object.assign({ format: text }, ...formats.filter(isExtractable).map((format) => extracted[format])),
-  );
+  const kinds = formats.filter(isExtractable).map((format) => getTextSupport(format).content);
+
+  return closed({ format: text, ...Object.fromEntries(kinds.map((kind) => [kind, contentSchemas[kind]])) });
 }
 
 /** The schema of a slot's value. Reading a media or trace slot gives its declaration, not its content. */

@@ -2,8 +2,7 @@
 
 import type { Json } from "../../../core/json.ts";
 import { listed } from "../../../core/words.ts";
-import type { MediaFormat } from "../../../documents/formats.ts";
-import { isExtractable } from "../../../documents/formats.ts";
+import { formatTable, isExtractable, type MediaFormat } from "../../../documents/formats.ts";
 import { parsePath, wholeSlotOf } from "../path.ts";
 import type { StepSpec } from "../schema/verifier.ts";
 import type { Agent, ExtractCall, Path, Slot, VerifierStep } from "../verifier.ts";
@@ -146,5 +145,5 @@ function formatsReadBy({ action }: StepSpec, slots: Outline["slots"]): readonly 
 }
 
 function isLaidOut(format: MediaFormat): boolean {
-  return format === "pdf" || format === "docx" || format === "pptx";
+  return ["pages", "blocks", "slides"].includes(formatTable[format].text?.content ?? "");
 }

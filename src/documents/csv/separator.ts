@@ -1,34 +1,29 @@
 import Papa from "papaparse";
+import { separatorLine } from "./records.ts";
 
 export const sampleLength = 64 * 1024;
 
 // A tie goes to the earlier one: commas are the likeliest to be part of the values.
 const separators = ["\t", ";", ",", "|"];
 
-/** The line with which a file tells Excel its separator. */
-const hint = /^\uFEFF?"?sep=([^\r\n"])"?[,;\t]*(?:\r\n?|\n|$)/i;
-
 /**
- * The separator of a CSV file that starts with `text`, and the length of its `sep=` line, or 0.
- * `namesFound` counts the wanted columns that a separator brings out, which outweighs the shape of the rows.
+ * Detects the separator of a CSV file that starts with `text`. A `sep=` line decides. Next in weight is
+ * `countNames`, the number of wanted columns that a separator finds, and last the shape of the rows.
  */
-export function separatorOf(
-  text: string,
-  namesFound: (separator: string) => number = () => 0,
-): { separator: string; skip: number } {
-  const stated = hint.exec(text);
-  if (stated) return { separator: stated[1] as string, skip: stated[0].length };
+export function detectSeparator(text: string, countNames: (separator: string) => number = () => 0): string {
+  const stated = separatorLine.exec(text)?.[1];
+  if (stated) return stated;
 
   const sample = text.slice(0, sampleLength);
   const [best] = separators
-    .map((separator) => ({ ...fitOf(sample, separator), names: namesFound(separator) }))
+    .map((separator) => ({ ...fitOf(sample, separator), names: countNames(separator) }))
     .filter(
       ({ separator, names, splitsMost }) =>
         names > 0 || separator === "," || (splitsMost && separator !== "|"),
     )
     .sort((a, b) => b.names - a.names || b.split - a.split || b.alike - a.alike || b.width - a.width);
 
-  return { separator: best?.separator ?? ",", skip: 0 };
+  return best?.separator ?? ",";
 }
 
 /** How many rows a separator splits, and how many of those have the commonest width. */

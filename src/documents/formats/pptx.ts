@@ -1,10 +1,10 @@
-import type { Extraction, Rows, Slide } from "./extraction.ts";
-import { checkPageCount, type Meter, textMeter } from "./limits.ts";
-import { openPackage, type Part } from "./office/package.ts";
-import { paragraphsIn } from "./office/paragraph.ts";
-import { child, type Element, isOn, prefixed, within } from "./office/xml.ts";
+import type { Content, Rows, Slide } from "../extraction.ts";
+import { checkPageCount, type Meter, textMeter } from "../limits.ts";
+import { openPackage, type Part } from "../office/package.ts";
+import { paragraphsIn } from "../office/paragraph.ts";
+import { child, type Element, isOn, prefixed, within } from "../office/xml.ts";
 
-export async function extractPptx(bytes: Uint8Array): Promise<Extraction> {
+export async function extract(bytes: Uint8Array): Promise<Content<"slides">> {
   const { main, root } = await openPackage(bytes, "presentation");
   const meter = textMeter();
 
@@ -12,13 +12,16 @@ export async function extractPptx(bytes: Uint8Array): Promise<Extraction> {
   const listed = within(child(root, "sldIdLst"), "sldId");
   checkPageCount(listed.length, "slides");
 
-  const slides = listed.map((entry, index) => slideOf(main.withId(prefixed(entry, "id")), index + 1, meter));
+  const slides: Slide[] = [];
+  for (const entry of listed) {
+    slides.push(await slideOf(await main.getById(prefixed(entry, "id")), slides.length + 1, meter));
+  }
 
-  return { format: "pptx", slides };
+  return { slides };
 }
 
-function slideOf(part: Part, number: number, meter: Meter): Slide {
-  const slide = part.read();
+async function slideOf(part: Part, number: number, meter: Meter): Promise<Slide> {
+  const slide = await part.read();
   const shapes = within(slide, "sp");
   const heading = shapes.find((shape) => ["title", "ctrTitle"].includes(roleOf(shape)));
 
@@ -30,7 +33,7 @@ function slideOf(part: Part, number: number, meter: Meter): Slide {
       .flatMap(paragraphsIn)
       .map(meter),
     tables: within(slide, "tbl").map((table) => ({ rows: rowsOf(table, meter) })),
-    notes: meter(notesOf(part)),
+    notes: meter(await notesOf(part)),
   };
 }
 
@@ -43,8 +46,10 @@ function rowsOf(table: Element, meter: Meter): Rows {
 }
 
 /** A notes page also holds a header, a date and the slide's number, which nobody wrote as notes. */
-function notesOf(slide: Part): string {
-  return within(slide.ofType("notesSlide")?.read(), "sp")
+async function notesOf(slide: Part): Promise<string> {
+  const notes = await slide.findByType("notesSlide");
+
+  return within(await notes?.read(), "sp")
     .filter((shape) => roleOf(shape) === "body")
     .flatMap(paragraphsIn)
     .join("\n");

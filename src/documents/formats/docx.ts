@@ -1,11 +1,11 @@
-import type { Block, Extraction } from "./extraction.ts";
-import { type Meter, textMeter } from "./limits.ts";
-import { openPackage } from "./office/package.ts";
-import { paragraphsIn, textIn } from "./office/paragraph.ts";
-import { child, type Element, prefixed, within } from "./office/xml.ts";
-import { Unreadable } from "./unreadable.ts";
+import type { Block, Content } from "../extraction.ts";
+import { type Meter, textMeter } from "../limits.ts";
+import { openPackage } from "../office/package.ts";
+import { paragraphsIn, textIn } from "../office/paragraph.ts";
+import { child, type Element, prefixed, within } from "../office/xml.ts";
+import { Unreadable } from "../unreadable.ts";
 
-export async function extractDocx(bytes: Uint8Array): Promise<Extraction> {
+export async function extract(bytes: Uint8Array): Promise<Content<"blocks">> {
   const { root } = await openPackage(bytes, "document");
   const meter = textMeter();
 
@@ -17,7 +17,7 @@ export async function extractDocx(bytes: Uint8Array): Promise<Extraction> {
     element.name === "p" ? paragraphOf(element, meter) : tableOf(element, meter),
   );
 
-  return { format: "docx", blocks };
+  return { blocks };
 }
 
 function paragraphOf(paragraph: Element, meter: Meter): Block[] {

@@ -1,7 +1,7 @@
 import { getDocumentProxy } from "unpdf";
-import type { Extraction, Page } from "./extraction.ts";
-import { checkPageCount, textMeter } from "./limits.ts";
-import { Unreadable } from "./unreadable.ts";
+import type { Content, Page } from "../extraction.ts";
+import { checkPageCount, textMeter } from "../limits.ts";
+import { Unreadable } from "../unreadable.ts";
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 
@@ -9,7 +9,7 @@ const encrypted = "the PDF is encrypted; save a copy without a password or restr
 const unmapped =
   "the PDF has Chinese, Japanese or Korean text with no map to Unicode; export it again as PDF/A, or run OCR on it";
 
-export async function extractPdf(bytes: Uint8Array): Promise<Extraction> {
+export async function extract(bytes: Uint8Array): Promise<Content<"pages">> {
   let lacksCharacterMap = false;
   const pdf = await open(bytes, () => {
     lacksCharacterMap = true;
@@ -26,7 +26,7 @@ export async function extractPdf(bytes: Uint8Array): Promise<Extraction> {
       throw new Unreadable("the PDF has no text, so it is probably scanned; run OCR on it first");
     }
 
-    return { format: "pdf", pages };
+    return { pages };
   } finally {
     await pdf.destroy();
   }

@@ -1,0 +1,51 @@
+import type { Cell, Content, Sheet } from "../extraction.ts";
+import { type Meter, textMeter } from "../limits.ts";
+import { openPackage } from "../office/package.ts";
+import { addressOf, type Position } from "../xlsx/references.ts";
+import type { SheetCell } from "../xlsx/rows.ts";
+import { readWorkbook, type Worksheet } from "../xlsx/workbook.ts";
+
+export async function extract(bytes: Uint8Array): Promise<Content<"sheets">> {
+  const workbook = await readWorkbook(await openPackage(bytes, "workbook"));
+  const meter = textMeter();
+  const sheets: Sheet[] = [];
+
+  for (const sheet of workbook.sheets) {
+    sheets.push({ name: meter(sheet.name), cells: await readCells(sheet, meter) });
+  }
+
+  return { sheets };
+}
+
+/** Reads a sheet's cells, ordered by row and then by column. */
+async function readCells(sheet: Worksheet, meter: Meter): Promise<Cell[]> {
+  const found: { at: Position; cell: Cell }[] = [];
+
+  for await (const rows of sheet.rows()) {
+    for (const stored of rows.flatMap(({ cells }) => cells)) {
+      const cell = toCell(stored);
+
+      meter(`${cell.address}${cell.value ?? cell.error ?? ""}${cell.formula ?? ""}`);
+      found.push({ at: stored.at, cell });
+    }
+  }
+
+  return found.sort((a, b) => a.at.row - b.at.row || a.at.column - b.at.column).map(({ cell }) => cell);
+}
+
+function toCell({ at, stored, formula }: SheetCell): Cell {
+  const cell: Cell = { address: addressOf(at), value: null, formula, error: null };
+
+  switch (stored.kind) {
+    case "value":
+      return { ...cell, value: stored.value };
+    case "date":
+      return { ...cell, value: stored.serial };
+    case "error":
+      return { ...cell, error: stored.error };
+    case "none":
+      return cell;
+    case "damaged":
+      throw new Error(`its cell ${cell.address} ${stored.reason}`);
+  }
+}

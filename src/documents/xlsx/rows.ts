@@ -1,0 +1,127 @@
+// Reads the rows and cells of one worksheet, with the values that the file stores.
+import type { Part } from "../office/package.ts";
+import { textIn } from "../office/paragraph.ts";
+import { child, type Element, isOn } from "../office/xml.ts";
+import { filled, type Position, positionOf } from "./references.ts";
+
+export interface SheetRow {
+  readonly number: number;
+  /** Cells with neither a value nor a formula are left out. */
+  readonly cells: readonly SheetCell[];
+}
+
+export interface SheetCell {
+  readonly at: Position;
+  readonly stored: StoredValue;
+  /** Without the leading `=`. */
+  readonly formula: string | null;
+  /** An index into the workbook's cell styles. */
+  readonly style: number;
+}
+
+export type StoredValue =
+  | { readonly kind: "value"; readonly value: string | number | boolean }
+  /** Strict files write dates and times as ISO 8601. Other files write them as numbers. */
+  | { readonly kind: "date"; readonly iso: string; readonly serial: number }
+  /** A formula's error, such as `#REF!`. */
+  | { readonly kind: "error"; readonly error: string }
+  /** `reason` completes a sentence that starts with the cell's name. */
+  | { readonly kind: "damaged"; readonly reason: string }
+  /** The cell has a formula that was never calculated. */
+  | { readonly kind: "none" };
+
+/** What the cells of every sheet refer to. */
+export interface CellContext {
+  /** The time at which serial dates start. */
+  readonly epoch: number;
+  findString(index: number): string | undefined;
+}
+
+type SharedFormulas = Map<string, { readonly text: string; readonly from: Position }>;
+
+export const maxColumns = 16_384;
+const dayMs = 86_400_000;
+
+export async function* readRows(sheet: Part, context: CellContext): AsyncGenerator<SheetRow[]> {
+  const formulas: SharedFormulas = new Map();
+  let number = 0;
+
+  // A row or cell that states no position follows the one before it.
+  function readRow(row: Element): SheetRow {
+    const firstAddress = child(row, "c")?.attributes.r;
+    number = Number(row.attributes.r ?? (firstAddress ? positionOf(firstAddress).row : number + 1));
+
+    const cells: SheetCell[] = [];
+    let at: Position = { row: number, column: 0 };
+
+    for (const cell of row.children.filter(({ name }) => name === "c")) {
+      at = cell.attributes.r ? positionOf(cell.attributes.r) : { row: number, column: at.column + 1 };
+      if (at.column > maxColumns) throw new Error(`its row ${number} is too wide`);
+
+      const stored = readValue(cell, context);
+      const formula = child(cell, "f");
+      const isEmpty = stored.kind === "none" || (stored.kind === "value" && stored.value === "");
+      if (isEmpty && !formula) continue;
+
+      const style = Number(cell.attributes.s ?? 0);
+      cells.push({ at, stored, style, formula: formula ? readFormula(formula, at, formulas) : null });
+    }
+
+    return { number, cells };
+  }
+
+  for await (const rows of sheet.stream("row")) yield rows.map(readRow);
+}
+
+function readValue(cell: Element, { epoch, findString }: CellContext): StoredValue {
+  const type = cell.attributes.t;
+  const written = child(cell, "v")?.text;
+  const toText = (text: string): StoredValue => ({ kind: "value", value: decodeEscapes(text) });
+
+  if (type === "inlineStr") return toText(textIn(child(cell, "is") ?? cell));
+  if (type === "str" && written !== undefined) return toText(written);
+
+  const text = written?.trim();
+  if (!text) return { kind: "none" };
+  if (type === "e") return { kind: "error", error: text };
+  if (type === "b") return { kind: "value", value: isOn(text) };
+
+  if (type === "s") {
+    const shared = findString(Number(text));
+
+    return shared === undefined
+      ? { kind: "damaged", reason: "refers to a text that the workbook lacks" }
+      : toText(shared);
+  }
+
+  const number = type === "d" ? toSerialDate(text, epoch) : Number(text);
+  if (!Number.isFinite(number)) return { kind: "damaged", reason: "holds a damaged number" };
+
+  return type === "d" ? { kind: "date", iso: text, serial: number } : { kind: "value", value: number };
+}
+
+/** A workbook's dates have no time zone, so they are all read as UTC. */
+function toSerialDate(iso: string, epoch: number): number {
+  const plain = iso.replace(/^T|Z$/g, "");
+  if (!plain.includes("-")) return Date.parse(`1970-01-01T${plain}Z`) / dayMs;
+
+  return (Date.parse(plain.includes("T") ? `${plain}Z` : plain) - epoch) / dayMs;
+}
+
+/** A formula that was filled over a range is stored only in the range's first cell. */
+function readFormula(element: Element, at: Position, formulas: SharedFormulas): string | null {
+  const { t: type, si: index = "" } = element.attributes;
+  if (type !== "shared") return element.text || null;
+  if (element.text) formulas.set(index, { text: element.text, from: at });
+
+  const first = formulas.get(index);
+
+  return first ? filled(first.text, first.from, at) : null;
+}
+
+/** Excel writes a character that XML cannot hold as `_x000D_`. */
+export function decodeEscapes(text: string): string {
+  return text
+    .replace(/_x([\da-f]{4})_/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)))
+    .toWellFormed();
+}

@@ -1,0 +1,57 @@
+// The XLSX reader, for documents and datasets alike. It streams a sheet's rows, so memory does not grow
+// with their number.
+import type { OfficePackage, Part } from "../office/package.ts";
+import { textIn } from "../office/paragraph.ts";
+import { child, isOn, prefixed, within } from "../office/xml.ts";
+import { type CellContext, decodeEscapes, readRows, type SheetRow } from "./rows.ts";
+
+export interface Workbook {
+  readonly sheets: readonly Worksheet[];
+  /** The time at which serial dates start. */
+  readonly epoch: number;
+}
+
+export interface Worksheet {
+  readonly name: string;
+  readonly isHidden: boolean;
+  /** Yields the rows in the order of the file. A batch may be empty. */
+  rows(): AsyncIterable<readonly SheetRow[]>;
+}
+
+export async function readWorkbook({ main, root }: OfficePackage): Promise<Workbook> {
+  const is1904 = isOn(child(root, "workbookPr")?.attributes.date1904);
+  const epoch = Date.parse(is1904 ? "1904-01-01" : "1899-12-30");
+
+  const strings = await main.findByType("sharedStrings");
+  const findString = strings ? await readSharedStrings(strings) : () => undefined;
+
+  const sheets = within(child(root, "sheets"), "sheet").map((sheet) => ({
+    name: decodeEscapes(sheet.attributes.name ?? ""),
+    isHidden: (sheet.attributes.state ?? "visible") !== "visible",
+
+    async *rows() {
+      yield* readRows(await main.getById(prefixed(sheet, "id")), { epoch, findString });
+    },
+  }));
+
+  return { sheets, epoch };
+}
+
+/**
+ * Any cell may refer to any shared string, so all of them are held. They are kept as bytes, because strings
+ * that are cut from the XML would keep all of it in memory.
+ */
+async function readSharedStrings(part: Part): Promise<CellContext["findString"]> {
+  // The strings are shorter than their XML, and the unused end of the buffer takes no real memory.
+  const bytes = Buffer.alloc(part.checkSize());
+  const ends: number[] = [];
+
+  for await (const items of part.stream("si")) {
+    for (const item of items) {
+      const start = ends.at(-1) ?? 0;
+      ends.push(start + bytes.write(textIn(item), start));
+    }
+  }
+
+  return (index) => (index in ends ? bytes.toString("utf8", ends[index - 1] ?? 0, ends[index]) : undefined);
+}
