@@ -1,4 +1,4 @@
-# Two servers and two workers on one machine. docs/postgres.md says how to set the two secrets, and the rest.
+# Two servers and two workers on one machine. docs/operate/postgres.md says how to set the two secrets, and the rest.
 name: proviso
 
 x-proviso: &proviso

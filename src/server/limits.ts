@@ -1,4 +1,4 @@
-/** Each is far above what a real client brings. docs/server.md lists them. */
+/** Each is far above what a real client brings. docs/reference/limits.md lists them. */
 export interface Limits {
   readonly connections: number;
   readonly headersMs: number;

@@ -4,14 +4,12 @@ import { strToU8, unzipSync, zipSync } from "fflate";
 import Papa from "papaparse";
 import { describe } from "vitest";
 import { parse } from "yaml";
+import { codeBlocks } from "../support/manual.ts";
 import { test } from "../support/project.ts";
 import { assertion, cardOf } from "../verifiers/cards.ts";
 
 const read = (path) => readFileSync(join(import.meta.dirname, "../..", path));
-const blocks = (language) =>
-  [...String(read("docs/contracts.md")).matchAll(new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\``, "gms"))].map(
-    (match) => match[1],
-  );
+const blocks = (language) => codeBlocks("docs/guides/judge-documents.md", language);
 
 function wordFile(...paragraphs) {
   const body = paragraphs.map((text) => `<w:p><w:r><w:t>${text}</w:t></w:r></w:p>`).join("");

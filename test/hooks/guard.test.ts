@@ -1,5 +1,4 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { savedFiles } from "../support/manual.ts";
 import { test } from "../support/project.ts";
 import { approve, bash, files, repository, sh, tool, workflow } from "./repository.ts";
 
@@ -9,10 +8,9 @@ test.concurrent("the documented example refuses a push with advice until it is a
   scratch,
   expect,
 }) => {
-  const page = readFileSync(join(import.meta.dirname, "../../docs/hooks.md"), "utf8");
   const project = await repository(
     scratch({
-      "proviso.yaml": /```yaml\n(.*?)```/s.exec(page)[1],
+      ...savedFiles("docs/guides/guard-a-coding-agent.md"),
       "package.json": '{"scripts":{"test":"true"}}',
     }),
   );

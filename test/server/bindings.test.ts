@@ -1,8 +1,8 @@
 import { createHmac } from "node:crypto";
-import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { savedFiles } from "../support/manual.ts";
 import { until } from "../support/project.ts";
 import { Server } from "../support/server.ts";
 
@@ -397,9 +397,7 @@ test("each window runs once and a dispatch in flight is sent again, across SIGKI
 });
 
 test("the cards in the docs register with apply", async () => {
-  const page = readFileSync(new URL("../../docs/bindings.md", import.meta.url), "utf8");
-
-  for (const [, body, file] of page.matchAll(/```yaml\n(# (\S+)\n.*?)```/gs))
+  for (const [file, body] of Object.entries(savedFiles("docs/guides/monitor-a-service.md")))
     server.project.write({ [file]: body.replaceAll("https://desk.example.com", origin) });
 
   const applied = await server.project.run("apply", "cards/support.yaml", "--server", server.url, {

@@ -3,6 +3,7 @@ import { request } from "node:http";
 import { connect } from "node:net";
 import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect } from "vitest";
+import { readPage } from "../support/manual.ts";
 import { test, until } from "../support/project.ts";
 import { Server } from "../support/server.ts";
 
@@ -41,7 +42,7 @@ describe.concurrent("a server in a folder with no project", () => {
   });
 
   test("is ready, by the manual's first example", async () => {
-    const page = readFileSync(new URL("../../docs/server.md", import.meta.url), "utf8");
+    const page = readPage("docs/operate/server.md");
     const script = /```sh\nproviso serve &\n(.*?)```/s.exec(page)[1].replace(/http:\/\/[\d.:]+/, server.url);
 
     expect((await server.project.exec(["sh", "-c", script])).json).toEqual({ status: "ready" });

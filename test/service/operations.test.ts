@@ -1,14 +1,14 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ask, postgresPrograms } from "../../scripts/services/postgres.ts";
 import { findProgram } from "../../scripts/services/programs.ts";
+import { readPage } from "../support/manual.ts";
 import { noPostgres, usePostgres } from "../support/postgres.ts";
 import { test } from "../support/project.ts";
 
 const root = join(import.meta.dirname, "../..");
 const postgres = usePostgres();
-const page = readFileSync(join(root, "docs/postgres.md"), "utf8");
+const page = readPage("docs/operate/backups-and-upgrades.md");
 const documented = (program) => ["sh", "-ec", new RegExp(`\`\`\`sh\\n(${program} [^\`]*)`).exec(page)[1]];
 
 test.skipIf(noPostgres)(

@@ -1,5 +1,3 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { type Scratch, test } from "../support/project.ts";
 import { assertion, cardOf, elementsOf, typedSlot, workbookOf } from "./cards.ts";
@@ -212,16 +210,24 @@ describe.concurrent("proviso verify --dataset", () => {
     expect(elementsOf(project.read("r.xml"))[1]).toMatchObject({ tests: `${json.total + 1}`, errors: "1" });
   });
 
-  test("the manual's example prints what it shows", async ({ scratch, expect }) => {
-    const page = readFileSync(join(import.meta.dirname, "../../docs/datasets.md"), "utf8");
-    const block = (language) => new RegExp(`\`\`\`${language}\\n(.*?)\`\`\``, "s").exec(page)[1];
-    const project = scratch({ "refunds.yaml": block("yaml"), "refunds.csv": block("csv") });
+  test("a sheet with semicolons and decimal commas is reported by row and line", async ({
+    scratch,
+    expect,
+  }) => {
+    const project = scratch({
+      "card.yaml": cardOf(
+        { amount: { type: "json", schema: { type: "number" } } },
+        { capped: assertion("inputs.amount", "less_than_or_equals", 100) },
+      ),
+      "refunds.csv": "Customer;Amount\nAcme;19,90\nGlobex;1.250,00\nInitech;ask\n",
+    });
+    const { stdout } = await project.run("verify", "card.yaml", "--dataset", "refunds.csv");
 
-    for (const example of block("console").split(/^\$ /m).slice(1)) {
-      const [command, ...shown] = example.split("\n");
-      const { stdout } = await project.exec(["sh", "-c", command]);
-
-      expect(stdout).toBe(shown.join("\n"));
-    }
+    expect(stdout.split("\n").slice(0, 4)).toEqual([
+      "✗ row 2 (line 3) failed",
+      "    capped: 1250.00 is not at most 100",
+      "? row 3 (line 4) inconclusive",
+      '    Line 4: amount is "ask". Write a number, with no unit.',
+    ]);
   });
 });

@@ -1,8 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, vi } from "vitest";
 import { parse } from "yaml";
 import { verify as verifyHere } from "../../src/index.ts";
+import { savedFiles } from "../support/manual.ts";
 import { withModels } from "../support/model-server.ts";
 import { test as base } from "../support/project.ts";
 
@@ -10,7 +11,7 @@ const test = base.extend(withModels);
 
 const root = join(import.meta.dirname, "../..");
 const fixtures = join(root, "../shared/fixtures/wyrd");
-const example = /^```yaml\n(.*?)^```/ms.exec(readFileSync(join(root, "docs/judges.md"), "utf8"))[1];
+const example = savedFiles("docs/guides/evaluate-a-model.md")["letter.yaml"];
 
 const letter = "Dear Sam,\n\nYour refund of $40 is approved.\nIt will be paid on 3 March.\n";
 const cited = { slot: "letter", locator: { lines: { start: 4, end: 4 } } };
