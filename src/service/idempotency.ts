@@ -1,6 +1,6 @@
 import { digestOfJson } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
-import type { KeyUse } from "../store/service/executions.ts";
+import type { KeyUse } from "../store/service/idempotency-keys.ts";
 import type { Principal } from "./service.ts";
 
 export function keyUseOf({ tenant, id }: Principal, name: string, request: object): KeyUse {

@@ -2,7 +2,7 @@ import { messageOf } from "../core/error.ts";
 import type { JsonObject } from "../core/json.ts";
 import { readSettingsInForce } from "../project/budget/judge-settings.ts";
 import type { ModelSettings } from "../project/workflow/load.ts";
-import { storedSettings, storeSettings } from "../store/service/settings.ts";
+import { readStoredSettings, storeSettings } from "../store/service/settings.ts";
 import type { Shared } from "../store/shared.ts";
 import { repeatEvery } from "./background.ts";
 import type { Service } from "./service.ts";
@@ -34,7 +34,7 @@ export async function keepSettingsPublished(service: Service, shared: Shared): P
     if (document === published) return ours;
 
     const before = await service.tables.write(async (writer) => {
-      const found = await storedSettings(writer);
+      const found = await readStoredSettings(writer);
       await storeSettings(writer, document);
       return found;
     });

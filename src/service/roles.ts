@@ -2,7 +2,7 @@
 // workers do most of it.
 
 import { dropPartialUploads } from "../store/service/evidence.ts";
-import { allDuties } from "../store/service/runs.ts";
+import { listRunJobs } from "../store/service/runs.ts";
 import { takeJobs } from "./background.ts";
 import { groupHandler, scheduleHandler } from "./bindings/jobs.ts";
 import { homeOf } from "./evidence/holdings.ts";
@@ -21,7 +21,7 @@ export async function startServerWork(service: Service): Promise<void> {
   }
 
   await dropPartialUploads(homeOf(service));
-  for (const duty of await allDuties(service.tables)) await driverOf(service).takeUp(duty);
+  for (const duty of await listRunJobs(service.tables)) await driverOf(service).takeUp(duty);
 
   // Each kind has slots of its own, so a slow model or receiver holds up no other kind of job and no other tenant.
   takeJobs(service, [executionHandler], { concurrency: 10, perTenant: 6 });

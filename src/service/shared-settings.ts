@@ -2,8 +2,8 @@ import type { Environment } from "../core/actor.ts";
 import { digestOfJson } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
 import type { ModelSettings } from "../project/workflow/load.ts";
-import { storedSettings } from "../store/service/settings.ts";
-import type { Reader } from "../store/service/tables.ts";
+import { readStoredSettings } from "../store/service/settings.ts";
+import type { TableReader } from "../store/service/tables.ts";
 import { repeatEvery } from "./background.ts";
 import type { Message } from "./outbox/enqueue.ts";
 import { variableOf } from "./outbox/permit.ts";
@@ -18,8 +18,8 @@ export interface Published extends Settings {
   readonly budgets: ModelSettings["budgets"] | null;
 }
 
-export async function publishedSettings(reader: Reader): Promise<Published> {
-  const document = await storedSettings(reader);
+export async function publishedSettings(reader: TableReader): Promise<Published> {
+  const document = await readStoredSettings(reader);
   if (document !== undefined) return JSON.parse(document) as Published;
 
   throw new ProvisoError(
@@ -34,7 +34,7 @@ export async function followSettings(service: Service): Promise<void> {
   let known: string | undefined;
 
   async function refresh(): Promise<void> {
-    const document = await storedSettings(tables);
+    const document = await readStoredSettings(tables);
     if (document === undefined || document === known) return;
 
     const settings = JSON.parse(document) as Published;

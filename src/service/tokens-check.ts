@@ -1,8 +1,8 @@
 import type { Actor } from "../core/actor.ts";
 import { digestOf } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
-import type { Reader } from "../store/service/tables.ts";
-import { tokenByDigest } from "../store/service/tokens.ts";
+import type { TableReader } from "../store/service/tables.ts";
+import { findTokenByDigest } from "../store/service/tokens.ts";
 import type { Principal, Scope } from "./service.ts";
 
 /** How long a server goes by its last look at a token. Revoking waits this out before it answers. */
@@ -18,13 +18,13 @@ interface Known {
 /** Gives the principal that a token stands for, or throws why it stands for none. */
 export type TokenCheck = (token: string) => Promise<Principal>;
 
-export function tokenCheck(tables: Reader): TokenCheck {
+export function tokenCheck(tables: TableReader): TokenCheck {
   // Only tokens that exist get in, so a stranger cannot make it grow.
   const known = new Map<string, Known>();
 
   async function look(token: string): Promise<Known> {
     const lookedAt = performance.now();
-    const row = await tokenByDigest(tables, digestOf(token));
+    const row = await findTokenByDigest(tables, digestOf(token));
 
     if (!row || row.revoked_at !== null) {
       known.delete(token);

@@ -4,7 +4,7 @@ import { digestOf } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
 import { demandHuman, type Workspace } from "../project/workspace.ts";
 import type { Tables } from "../store/service/tables.ts";
-import { allTokens, insertToken, markRevoked, type TokenRow } from "../store/service/tokens.ts";
+import { insertToken, listTokenRows, markRevoked, type TokenRow } from "../store/service/tokens.ts";
 import { openTables } from "./open-tables.ts";
 import { defaultTenant, type Scope, scopes } from "./service.ts";
 import { rememberedMs } from "./tokens-check.ts";
@@ -59,7 +59,7 @@ export async function createToken(
 }
 
 export async function listTokens(ws: Workspace): Promise<TokenView[]> {
-  const rows = (await ws.store()) ? await withTables(ws, allTokens) : [];
+  const rows = (await ws.store()) ? await withTables(ws, listTokenRows) : [];
 
   return rows.map((row) => viewOf(row, Date.now()));
 }

@@ -1,3 +1,5 @@
+// Turns errors from the file system and SQLite into `ProvisoError`s with a `STORE_` code and advice.
+
 import { accessSync, constants, existsSync, statfsSync } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
@@ -10,18 +12,18 @@ const advice = {
   STORE_UNAVAILABLE: "cannot be used. Check that the path and its disk are in order, and try again.",
 } as const;
 
-type Cause = keyof typeof advice;
+type StoreErrorCode = keyof typeof advice;
 
 // SQLite reports a quota or a file size limit as a failed write. A plain SQLITE_ERROR from our fixed
 // statements means that a table or a column is gone, and ERR_OUT_OF_RANGE that a number was overwritten.
-const causes: readonly (readonly [RegExp, Cause])[] = [
+const causes: readonly (readonly [RegExp, StoreErrorCode])[] = [
   [/^(ENOSPC|EDQUOT|EFBIG|SQLITE_FULL|SQLITE_IOERR_(WRITE|SHMSIZE))$/, "STORE_FULL"],
   [/^(EROFS|EACCES|EPERM|SQLITE_PERM|SQLITE_READONLY)$/, "STORE_READ_ONLY"],
   [/^SQLITE_(BUSY|LOCKED|PROTOCOL)/, "STORE_BUSY"],
   [/^(SQLITE_(CORRUPT|NOTADB|CONSTRAINT|MISMATCH|ERROR)|ERR_OUT_OF_RANGE)$/, "STORE_CORRUPT"],
 ];
 
-export function failure(cause: Cause, place: string, detail: string): ProvisoError {
+export function storeError(cause: StoreErrorCode, place: string, detail: string): ProvisoError {
   return new ProvisoError(cause, `The store at ${place} ${advice[cause]} (${detail})`);
 }
 
@@ -31,9 +33,10 @@ export function failureOf(error: unknown, place: string): ProvisoError {
 
   const code = systemCodeOf(error) ?? "";
   const cause = causes.find(([pattern]) => pattern.test(code))?.[1] ?? diagnose(place);
-  return failure(cause, place, messageOf(error));
+  return storeError(cause, place, messageOf(error));
 }
 
+/** Runs `work`, and rethrows any failure as a store error about `place`. */
 export async function guarded<T>(place: string, work: () => T | Promise<T>): Promise<T> {
   try {
     return await work();
@@ -43,7 +46,7 @@ export async function guarded<T>(place: string, work: () => T | Promise<T>): Pro
 }
 
 /** SQLite does not say why it could not open a file, so ask the file system. */
-function diagnose(place: string): Cause {
+function diagnose(place: string): StoreErrorCode {
   const existing = existsSync(place) ? place : dirname(place);
 
   try {

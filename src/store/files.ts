@@ -1,3 +1,5 @@
+// File operations that the store shares: private modes, durable folders and streamed reads.
+
 import {
   appendFileSync,
   closeSync,
@@ -15,14 +17,14 @@ import { systemCodeOf } from "../core/error.ts";
 import { failureOf, guarded } from "./failure.ts";
 import type { Content } from "./store.ts";
 
-const pieceSize = 256 * 1024;
+const chunkSize = 256 * 1024;
 
 /** Options for making a file or a folder that only its owner can use, whatever the umask. */
 export const privateFile = { mode: 0o600 } as const;
 export const privateFolder = { mode: 0o700, recursive: true } as const;
 
 /** A safe file name for any text, also where the file system ignores letter case. */
-export function fileNameOf(name: string): string {
+export function toFileName(name: string): string {
   return digestOf(name).slice("sha256:".length);
 }
 
@@ -50,7 +52,7 @@ export function ensureDurableFolder(folder: string): void {
   syncFolder(dirname(folder));
 }
 
-/** For upkeep that a read-only disk or a sandbox may refuse. The next command tries again. */
+/** Runs optional upkeep, and ignores a system error such as a read-only disk. The next command tries again. */
 export function ifPossible(work: () => void): void {
   try {
     work();
@@ -69,16 +71,16 @@ export function readPieces(path: string): Content | undefined {
 
   const seek = {
     size: () => guarded(path, () => statSync(path).size),
-    from: (start: number) => piecesOf(path, start),
+    from: (start: number) => streamFile(path, start),
   };
 
-  return Object.assign(piecesOf(path), { seek });
+  return Object.assign(streamFile(path), { seek });
 }
 
-export async function* piecesOf(path: string, start = 0): AsyncIterable<Uint8Array> {
+export async function* streamFile(path: string, start = 0): AsyncIterable<Uint8Array> {
   try {
     const file = await promises.open(path);
-    yield* file.createReadStream({ start, highWaterMark: pieceSize });
+    yield* file.createReadStream({ start, highWaterMark: chunkSize });
   } catch (error) {
     throw failureOf(error, path);
   }

@@ -15,7 +15,7 @@ import { gitLine } from "../git/run.ts";
 import { ensureFolder, ifPossible, privateFile } from "./files.ts";
 import { findRepository, readText } from "./repository.ts";
 
-/** The least that git takes for a repository. It is bare, so that no git command run in it changes the store. */
+/** The minimum that git recognizes as a repository. It is bare, so that no git command run in it changes the store. */
 const folders = ["objects", "refs"];
 const files = {
   config: "# Makes `git clean` skip proviso's records.\n[core]\n\tbare = true",

@@ -12,7 +12,7 @@ export function ensureHome(home: string): void {
   writeFileSync(ignore, "*\n", privateFile);
 }
 
-/** Takes every right from other accounts. The folder itself comes last, so a cut-off pass is made again. */
+/** Removes all access for other accounts. The folder itself comes last, so an interrupted pass is repeated. */
 export function makePrivate(home: string): void {
   if ((statSync(home).mode & 0o077) === 0) return;
 

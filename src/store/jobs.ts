@@ -2,7 +2,7 @@
 // A job is queued by `Writer.enqueue`, in the transaction that causes it.
 
 import type { JsonObject } from "../core/json.ts";
-import type { Lease } from "./store.ts";
+import type { Lease } from "./lease.ts";
 
 export interface Job {
   /** The name of its handler. */

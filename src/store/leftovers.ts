@@ -1,30 +1,32 @@
+// What the back ends share when they sweep unused content: the grace period, and removing old files.
+
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { namesIn } from "./files.ts";
 import { spoolPath } from "./spools.ts";
-import type { Kept, Swept } from "./store.ts";
+import type { SweepKeepList, SweepResult } from "./store.ts";
 
-/** Content touched this recently may belong to a commit that the caller's `keep` has not seen. */
+/** Content written or used this recently is kept, since a commit that is still under way may refer to it. */
 export const graceMs = 60 * 60 * 1000;
 
-/** What was touched since then is spared, however long ago `keep` was gathered. */
-export function cutoffOf({ asOf = Date.now() }: Kept): number {
+/** Content touched after this time is kept. */
+export function computeCutoff({ asOf = Date.now() }: SweepKeepList): number {
   return asOf - graceMs;
 }
 
-export function sweepSpools(folder: string, keep: Kept, dryRun: boolean): Swept {
+export function sweepSpools(folder: string, keep: SweepKeepList, dryRun: boolean): SweepResult {
   const kept = new Set([...keep.spools].map((name) => spoolPath(folder, name)));
 
-  return sweepFolder(join(folder, "spools"), kept, cutoffOf(keep), dryRun);
+  return sweepFolder(join(folder, "spools"), kept, computeCutoff(keep), dryRun);
 }
 
-/** Removes the files that were last written `before`, but for the paths in `kept`. */
+/** Removes the files last written before `before`, except the paths in `kept`. */
 export function sweepFolder(
   folder: string,
   kept: ReadonlySet<string>,
   before: number,
   dryRun: boolean,
-): Swept {
+): SweepResult {
   return totalOf(
     namesIn(folder).flatMap((name) => {
       const path = join(folder, name);
@@ -37,7 +39,7 @@ export function sweepFolder(
   );
 }
 
-export function totalOf(parts: readonly Swept[]): Swept {
+export function totalOf(parts: readonly SweepResult[]): SweepResult {
   return {
     removed: parts.reduce((sum, { removed }) => sum + removed, 0),
     bytes: parts.reduce((sum, { bytes }) => sum + bytes, 0),

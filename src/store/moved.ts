@@ -1,9 +1,11 @@
+// The marker that `store copy` leaves in an embedded store. A marked store takes no write and authorizes nothing.
+
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ProvisoError } from "../core/error.ts";
 import { privateFile, syncFolder } from "./files.ts";
 
-/** That an embedded store's records go on in a database. It is a file, so that going back takes no tool. */
+/** Says that the records now live in a database. It is a plain file, so deleting it undoes the move. */
 export interface Move {
   /** The database records the same id in the transaction that fills it. */
   readonly id: string;
@@ -19,7 +21,7 @@ export function movePath(home: string): string {
 export function moveOf(home: string): Move | undefined {
   if (!existsSync(movePath(home))) return undefined;
 
-  // A file that says nothing readable still says that the store has moved.
+  // An unreadable marker still means that the store has moved.
   const unknown = { id: "", place: "a database", done: true };
 
   try {
@@ -42,7 +44,10 @@ export function forgetMove(home: string): void {
   syncFolder(home);
 }
 
-/** A move is recorded while nobody else can write, so a transaction that passes this precedes the copy. */
+/**
+ * Throws `STORE_MOVED` if there is a marker. It is written under the write lock, so a transaction that passes this
+ * check is part of the copy.
+ */
 export function refuseMoved(home: string): void {
   const move = moveOf(home);
   if (!move) return;

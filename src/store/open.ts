@@ -1,5 +1,7 @@
+// Opens the back end that the environment names: SQLite or PostgreSQL, each with or without an S3 bucket.
+
 import type { Environment } from "../core/actor.ts";
-import { type Binding, bindingName, noteIn, wrongBucket } from "./names.ts";
+import { type BucketRecord, bucketRecordName, readRecord, wrongBucketError } from "./reserved-blobs.ts";
 import { openSqliteStore } from "./sqlite/open.ts";
 import type { Blobs, Store } from "./store.ts";
 
@@ -45,7 +47,10 @@ export async function withBlobs(
   }
 }
 
-/** Content in a bucket must not pass for missing, even if another process named the bucket only later. */
+/**
+ * Refuses a store whose content is in a bucket, so that it is not reported missing. Every read that finds nothing
+ * checks again, since another process may set a bucket later.
+ */
 async function withoutBucket(store: Store): Promise<Store> {
   const { blobs } = store;
   await refuseIfBound(blobs);
@@ -56,6 +61,6 @@ async function withoutBucket(store: Store): Promise<Store> {
 }
 
 async function refuseIfBound(blobs: Blobs): Promise<undefined> {
-  const binding = await noteIn<Binding>(blobs, bindingName);
-  if (binding) throw wrongBucket(binding, "this process was given no bucket");
+  const binding = await readRecord<BucketRecord>(blobs, bucketRecordName);
+  if (binding) throw wrongBucketError(binding, "this process was given no bucket");
 }

@@ -1,3 +1,5 @@
+// Finds the git repository around a folder without starting git.
+
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 

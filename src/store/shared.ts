@@ -1,19 +1,19 @@
 // What a store offers only when several machines share it. PostgreSQL implements it.
 
 import type { Job } from "./jobs.ts";
+import type { Lease } from "./lease.ts";
 import type { Postgres } from "./postgres/database.ts";
-import type { Lease } from "./store.ts";
 
 export interface Shared {
-  /** For code inside `store` alone. */
+  /** Only for code inside `store`. */
   readonly database: Postgres;
   /** Names the database in messages, without credentials. */
   readonly place: string;
   readonly runners: Runners;
-  readonly asks: Asks;
-  /** Names this machine's copy of the project. No other copy has that name. */
+  readonly forwardedRequests: ForwardedRequests;
+  /** The unique name of this machine's copy of the project. */
   runner(): string;
-  /** This process's lease, which is a new one once the last was lost. */
+  /** This process's lease. If the last one was lost, a new one is taken. */
   lease(): Promise<Lease>;
   /**
    * Takes an execution from `pending` to `completed` in one batched statement. Resolves to `false`, and changes
@@ -42,22 +42,22 @@ export interface Runners {
   isQueueUnattended(forMs: number): Promise<boolean>;
 }
 
-/** Requests that one process passes to a process of another runner, through the database. */
-export interface Asks {
-  /** `job`, whose key is the ask's id, tells a process to take it within `withinMs`. */
+/** Requests about a run that a server forwards, through the database, to a process of the run's own runner. */
+export interface ForwardedRequests {
+  /** Stores a request and queues `job`, whose key is the request's id. It must be taken within `withinMs`. */
   post(question: string, withinMs: number, job: Job): Promise<void>;
-  /** Gives the question to at most one taker, and only in time. The taker may then commit for `forMs`. */
+  /** Gives the request to at most one taker, and only before its deadline. The taker may then commit for `forMs`. */
   take(id: string, taker: string, lease: Lease, forMs: number): Promise<string | undefined>;
-  answer(id: string, reply: AskReply): Promise<void>;
-  findReply(id: string): Promise<AskReply | undefined>;
-  /** `true` if nobody has taken the ask. Then nobody ever will. */
+  answer(id: string, reply: ForwardedReply): Promise<void>;
+  findReply(id: string): Promise<ForwardedReply | undefined>;
+  /** Cancels the request. `true` if nobody had taken it, and then nobody ever will. */
   withdraw(id: string): Promise<boolean>;
-  /** Once this has resolved, nothing more is committed for the ask. */
+  /** Deletes the request. Once this has resolved, nothing more is committed for it. */
   forget(id: string): Promise<void>;
 }
 
-/** JSON, and bytes if the answer is bytes. */
-export interface AskReply {
+/** `reply` is JSON. `bytes` is set if the answer is binary. */
+export interface ForwardedReply {
   readonly reply: string;
   readonly bytes: Uint8Array | null;
 }

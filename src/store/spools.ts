@@ -1,18 +1,23 @@
+// Spools: temporary files for content that is still being written, such as a running command's log.
+
 import { closeSync, openSync, readFileSync, rmSync, statSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Digest, digester, digestOf } from "../core/digest.ts";
 import { failureOf, guarded } from "./failure.ts";
-import { ensureFolder, fileNameOf, piecesOf, privateFile, readPieces } from "./files.ts";
+import { ensureFolder, privateFile, readPieces, streamFile, toFileName } from "./files.ts";
 import type { Blob, Blobs, Spool } from "./store.ts";
 
 /** Content up to this size travels in the commit. Larger content is kept outside the database. */
 export const inlineLimit = 256 * 1024;
 
 /** Moves a file of large content to its durable place. */
-export type Adopt = (path: string, digest: Digest) => Promise<void>;
+export type AdoptFile = (path: string, digest: Digest) => Promise<void>;
 
-/** Spools lie in the project's own folder, whichever store takes their content in the end. */
-export function spoolsIn(folder: string, adopt: Adopt): Pick<Blobs, "spool" | "readSpool" | "salvage"> {
+/** Spools are always in the project's own folder, whichever back end stores their content in the end. */
+export function createSpools(
+  folder: string,
+  adopt: AdoptFile,
+): Pick<Blobs, "spool" | "readSpool" | "salvage"> {
   return {
     spool: (name) => startSpool(spoolPath(folder, name), adopt),
     readSpool: (name) => guarded(folder, () => readPieces(spoolPath(folder, name))),
@@ -21,11 +26,11 @@ export function spoolsIn(folder: string, adopt: Adopt): Pick<Blobs, "spool" | "r
 }
 
 export function spoolPath(folder: string, name: string): string {
-  return join(folder, "spools", fileNameOf(name));
+  return join(folder, "spools", toFileName(name));
 }
 
 /** The file appears with the first byte, so a silent command costs nothing. */
-function startSpool(path: string, adopt: Adopt): Spool {
+function startSpool(path: string, adopt: AdoptFile): Spool {
   const hash = digester();
   let descriptor: number | undefined;
   let size = 0;
@@ -38,7 +43,7 @@ function startSpool(path: string, adopt: Adopt): Spool {
       descriptor = openSync(path, "w", privateFile.mode);
     }
 
-    // Only what reached the file is hashed: a spool that ran out of room still seals truthfully.
+    // Only what reached the file is hashed, so the digest is right even if the disk fills up.
     for (let rest = bytes; rest.length > 0; ) {
       const written = writeSync(descriptor, rest);
       hash.update(rest.subarray(0, written));
@@ -69,13 +74,13 @@ function startSpool(path: string, adopt: Adopt): Spool {
   };
 }
 
-async function salvageSpool(path: string, adopt: Adopt): Promise<Blob | undefined> {
+async function salvageSpool(path: string, adopt: AdoptFile): Promise<Blob | undefined> {
   const size = statSync(path, { throwIfNoEntry: false })?.size;
   if (size === undefined) return undefined;
   if (size <= inlineLimit) return takeSmall(path);
 
   const hash = digester();
-  for await (const piece of piecesOf(path)) hash.update(piece);
+  for await (const piece of streamFile(path)) hash.update(piece);
 
   const digest = hash.digest();
   await adopt(path, digest);

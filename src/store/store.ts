@@ -1,9 +1,13 @@
+// The `Store` interface: journals, blobs and locks. Code outside `store` uses this and `open.ts`, never a back end
+// (`sqlite/`, `postgres/`, `s3/`). The store keeps bytes, and knows nothing of workflows or rules.
+
 import type { Digest } from "../core/digest.ts";
 import type { Head, Row } from "../journal/row.ts";
 import type { Job } from "./jobs.ts";
+import type { Lease } from "./lease.ts";
 import type { Shared } from "./shared.ts";
 
-export type { Job, Shared };
+export type { Job, Lease, Shared };
 
 /** Journals, blobs and locks. Every failure is a `ProvisoError` with a `STORE_` code. */
 export interface Store {
@@ -16,35 +20,35 @@ export interface Store {
   commit(commit: Commit): Promise<boolean>;
   /** Newest first. */
   runs(filter?: RunFilter): Promise<readonly RunEntry[]>;
-  /** Every journal that has a row or a head, so that `audit` sees strays of both kinds. */
+  /** Every journal that has a row or a head, so that `audit` finds rows without a head, and the reverse. */
   journals(): Promise<readonly string[]>;
   readonly blobs: Blobs;
   readonly locks: Locks;
-  /** Set on a view that filters runs or adds to commits: the store itself. */
+  /** Set on a wrapper that filters runs or adds to commits: the underlying store. */
   readonly unwrapped?: Store;
   /** Set if other machines use this store too. */
   readonly shared?: Shared;
   /** Set if the content of blobs is in a bucket. */
   readonly bucket?: Bucket;
-  /** Throws `STORE_MOVED` if the records go on elsewhere. Whatever says yes without writing must ask. */
+  /** Throws `STORE_MOVED` if the store was copied to a database. Call it before authorizing without a write. */
   demandCurrent?(): void;
   close(): Promise<void>;
 }
 
-/** Lets clients upload evidence straight to the bucket. An `owner` is a tenant, as `fileNameOf` spells it. */
+/** Lets clients upload evidence straight to the bucket. `owner` is `toFileName(tenant)`. */
 export interface Bucket {
-  /** Of the blob of that name, if its content is in the bucket. */
+  /** The size of that blob, if its content is in the bucket. */
   sizeOf(name: string): Promise<number | undefined>;
-  presign(owner: string, sha256: string, size: number, seconds: number): Promise<Presigned>;
+  presign(owner: string, sha256: string, size: number, seconds: number): Promise<PresignedUpload>;
   /** Stores an upload as evidence if it has that digest, and gives its size. */
   accept(owner: string, sha256: string): Promise<number | undefined>;
-  /** The sound uploads that are still to be accepted, as the evidence that they would become. */
-  unaccepted(): AsyncIterable<Blob>;
-  /** Accepts the old uploads that are sound, and removes the other old ones. */
-  clearInbox(options: SweepOptions): Promise<Swept>;
+  /** The valid uploads that have not been accepted yet, as evidence blobs. */
+  listUnaccepted(): AsyncIterable<Blob>;
+  /** Accepts old uploads that match their digest, and removes the other old ones. */
+  clearInbox(options: SweepOptions): Promise<SweepResult>;
 }
 
-export interface Presigned {
+export interface PresignedUpload {
   readonly url: string;
   readonly headers: Readonly<Record<string, string>>;
 }
@@ -52,15 +56,18 @@ export interface Presigned {
 export interface Commit {
   readonly appends: readonly Append[];
   readonly blobs?: readonly Blob[];
-  /** Refuses the commit with `STORE_LEASE_LOST` unless the store still honours this. */
+  /** The commit fails with `STORE_LEASE_LOST` unless this lease is still valid. */
   readonly lease?: Lease;
-  /** The ask that this answers. The commit is refused with `RUNNER_UNAVAILABLE` once that is given up or overdue. */
-  readonly ask?: string;
-  /** Queued if and only if the commit succeeds. For a shared store alone, whose journals and queue share a database. */
+  /**
+   * The id of the forwarded request that this answers. Once that has expired, the commit fails with
+   * `RUNNER_UNAVAILABLE`.
+   */
+  readonly forwardedRequest?: string;
+  /** Queued if and only if the commit succeeds. PostgreSQL only, where journals and the queue share a database. */
   readonly jobs?: readonly Job[];
 }
 
-/** With no rows, it only demands that the journal is still at `after`. */
+/** Rows to add to one journal. With no rows, it only checks that the journal still has `after` events. */
 export interface Append {
   readonly journal: string;
   /** How many events the journal must hold now: 0 for a new one. */
@@ -78,7 +85,7 @@ export interface RunEntry {
   readonly status: string;
   /** Absent for the default tenant. */
   readonly tenant?: string;
-  /** The runner that its start names. Only a shared store notes it, and only with the first row. */
+  /** The runner that started the run. Only a shared store records it, with the first row. */
   readonly runner?: string;
 }
 
@@ -93,12 +100,13 @@ export interface RunFilter {
   readonly limit?: number;
 }
 
-/** Content on its way into the store. It is kept once the commit that lists it succeeds. */
+/** Stored content, read as a stream of chunks. */
 export interface Content extends AsyncIterable<Uint8Array> {
   /** Set where a part can be read without all that comes before it. */
   readonly seek?: { size(): Promise<number>; from(start: number): AsyncIterable<Uint8Array> };
 }
 
+/** Content on its way into the store. It is kept once the commit that lists it succeeds. */
 export interface Blob {
   readonly digest: Digest;
   readonly size: number;
@@ -111,54 +119,56 @@ export interface Blobs {
   missing(digests: readonly Digest[]): Promise<readonly Digest[]>;
   /** The content in pieces, unverified, or `undefined` if the store lacks it. */
   read(digest: Digest): Promise<Content | undefined>;
-  /** Starts content of any size. What was written outlives a killed process, until it is sealed. */
+  /** Starts a temporary file for content of any size. What was written survives a killed process. */
   spool(name: string): Spool;
   /** What an unsealed spool holds so far, from any process. */
   readSpool(name: string): Promise<Content | undefined>;
   /** Seals the spool that a dead process left, if there is one. */
   salvage(name: string): Promise<Blob | undefined>;
   /** Removes the blobs and spools that `keep` does not name, sparing any that may be about to be committed. */
-  sweep(keep: Kept, options: SweepOptions): Promise<Swept>;
+  sweep(keep: SweepKeepList, options: SweepOptions): Promise<SweepResult>;
   /** Removes these blobs at once, whatever names them. Erasing again finishes an erasure that was cut short. */
   erase(names: readonly string[]): Promise<void>;
 }
 
 export interface SweepOptions {
   readonly dryRun: boolean;
-  /** Told of each blob that leaves the database, or would. */
+  /** Called for each blob that is removed from the database, or would be in a dry run. */
   onRemove?(name: string, size: number): void;
 }
 
+/** Content that is still being written, such as a running command's log. `seal` turns it into a blob. */
 export interface Spool {
   write(bytes: Uint8Array): void;
   /** `undefined` if nothing was written. */
   seal(): Promise<Blob | undefined>;
 }
 
-export interface Kept {
+/** What a sweep must keep. */
+export interface SweepKeepList {
   readonly digests: ReadonlySet<Digest>;
   readonly spools: ReadonlySet<string>;
-  /** When the search for these began, in milliseconds. The grace counts back from then. The default is now. */
+  /** When these were collected, in epoch milliseconds. The grace period counts back from then. The default is now. */
   readonly asOf?: number;
 }
 
-export interface Swept {
+export interface SweepResult {
   readonly removed: number;
   readonly bytes: number;
 }
 
 /** Named locks that exclude other holders in this process and in others, and end with their process. */
 export interface Locks {
-  /** `undefined` if another holds it. A passing `isHeld` never causes that. */
+  /** `undefined` if another process or caller holds the lock. A concurrent `isHeld` never causes that. */
   acquire(name: string, claim?: Claim): Promise<Lock | undefined>;
   isHeld(name: string): Promise<boolean>;
 }
 
-/** For a lock that guards work which may outlive its holder, on a machine that others cannot look at. */
+/** For a lock whose work may outlive the holder, such as a command on another machine that keeps running. */
 export interface Claim {
   /** What the lock is taken for. */
   readonly owner: string;
-  /** Asked about the last owner before the lock forgets it. `wasHere` if it held the lock on this runner. */
+  /** Whether the previous owner's work is settled, so that the lock may pass on. `wasHere`: it ran on this runner. */
   hasLetGo(owner: string, wasHere: boolean): Promise<boolean>;
 }
 
@@ -166,13 +176,4 @@ export interface Lock {
   /** Set where a holder can lose the lock and live on, such as after a pause. */
   readonly lease?: Lease;
   release(): Promise<void>;
-}
-
-/** A process's right to its locks and jobs, for as long as it keeps telling the database that it lives. */
-export interface Lease {
-  readonly id: string;
-  /** Aborted with a `STORE_LEASE_LOST` error. A lost lease never comes back. */
-  readonly lost: AbortSignal;
-  /** Answers without waiting, so that nothing can come between it and an effect. It errs towards no. */
-  holds(): boolean;
 }

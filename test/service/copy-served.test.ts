@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { ask } from "../../scripts/services/postgres.ts";
-import { insertDuty } from "../../src/store/service/runs.ts";
+import { insertRunJob } from "../../src/store/service/runs.ts";
 import { openSqliteTables } from "../../src/store/sqlite/tables.ts";
 import { Api, card, fileOf, verifier } from "../server/verification/api.ts";
 import { noPostgres, usePostgres } from "../support/postgres.ts";
@@ -116,7 +116,7 @@ test.skipIf(noPostgres || noS3)(
     const tables = await openSqliteTables(join(project.dir, ".proviso"));
     const duty = { tenant: "default", actor: "human:ada", cause: "start", run_seq: 0, project_seq: 0 };
     for (const id of [run, "unstarted"])
-      await tables.write((writer) => insertDuty(writer, { ...duty, id, run: id }));
+      await tables.write((writer) => insertRunJob(writer, { ...duty, id, run: id }));
     await tables.close();
 
     const env = { PROVISO_DATABASE_URL: url };

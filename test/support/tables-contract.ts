@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
-import { cardRefs } from "../../src/store/service/cards.ts";
-import { groupAt, saveGroup } from "../../src/store/service/groups.ts";
-import { claimRunKey } from "../../src/store/service/runs.ts";
+import { listCardRefs } from "../../src/store/service/cards.ts";
+import { findGroup, saveGroup } from "../../src/store/service/groups.ts";
+import { claimRunKey } from "../../src/store/service/idempotency-keys.ts";
 import type { Tables } from "../../src/store/service/tables.ts";
 
 const keyOf = (group_id: string) => ({ tenant: "default", line: "line", group_id });
@@ -62,7 +62,7 @@ export function tablesContract(place: () => Promise<() => Promise<Tables>>): voi
 
         for (let n = 0; n < 15; n++) {
           await tables.write(async (writer) => {
-            const members = (await groupAt(writer, keyOf("a")))?.members ?? 0;
+            const members = (await findGroup(writer, keyOf("a")))?.members ?? 0;
             await saveGroup(writer, group("a", { members: members + 1 }));
           });
         }
@@ -71,7 +71,7 @@ export function tablesContract(place: () => Promise<() => Promise<Tables>>): voi
     );
 
     expect(new Set(runs).size).toBe(1);
-    expect(await groupAt(all[0], keyOf("a"))).toMatchObject({ members: 45 });
+    expect(await findGroup(all[0], keyOf("a"))).toMatchObject({ members: 45 });
   });
 
   test("large numbers and any text come back as they went in, and text sorts by its bytes", async () => {
@@ -93,7 +93,7 @@ export function tablesContract(place: () => Promise<() => Promise<Tables>>): voi
     await expect(tables.write((writer) => saveGroup(writer, group("a\0b")))).rejects.toMatchObject({
       code: "IDENTIFIER_INVALID",
     });
-    expect(await groupAt(tables, keyOf("a\0b"))).toBeUndefined();
-    expect(await cardRefs(tables, "default", { name: "\0", limit: 1 })).toEqual([]);
+    expect(await findGroup(tables, keyOf("a\0b"))).toBeUndefined();
+    expect(await listCardRefs(tables, "default", { name: "\0", limit: 1 })).toEqual([]);
   });
 }

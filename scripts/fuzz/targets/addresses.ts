@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import fc from "fast-check";
 import pg from "pg";
 import { messageOf } from "../../../src/core/error.ts";
-import { settingsOf as databaseOf } from "../../../src/store/postgres/settings.ts";
-import { settingsOf as bucketOf } from "../../../src/store/s3/settings.ts";
+import { parsePostgresSettings } from "../../../src/store/postgres/settings.ts";
+import { parseS3Settings } from "../../../src/store/s3/settings.ts";
 import { edited, joined } from "../inputs.ts";
 import { type Parser, type Target, target, unlessRefused } from "../target.ts";
 
@@ -11,8 +11,8 @@ import { type Parser, type Target, target, unlessRefused } from "../target.ts";
 const signs = ["/", "?", "#", "@", ":", "%", "%41", "%ff", "&", "=", "\\", "[", " ", "1", "a", "."];
 const keys = { AWS_ACCESS_KEY_ID: "a", AWS_SECRET_ACCESS_KEY: "b" };
 
-const database = (url: string) => databaseOf({ PROVISO_DATABASE_URL: url.toWellFormed() });
-const bucket = (url: string) => bucketOf({ ...keys, PROVISO_BLOB_URL: url }, 0);
+const database = (url: string) => parsePostgresSettings({ PROVISO_DATABASE_URL: url.toWellFormed() });
+const bucket = (url: string) => parseS3Settings({ ...keys, PROVISO_BLOB_URL: url }, 0);
 
 export const addressParsers: readonly Parser[] = [
   { name: "database URLs", pieces: [...signs, "host="], read: (text) => database(`postgres://${text}`) },

@@ -1,8 +1,8 @@
 import { digestOfJson } from "../../core/digest.ts";
 import { parseDuration } from "../../core/duration.ts";
 import { ProvisoError } from "../../core/error.ts";
-import { cardByRef, type StoredCard } from "../../store/service/cards.ts";
-import type { Reader } from "../../store/service/tables.ts";
+import { findCardByRef, type StoredCard } from "../../store/service/cards.ts";
+import type { TableReader } from "../../store/service/tables.ts";
 import { type DeclaredBinding, groupReferenceOf, ownerKey } from "../../verifiers/card/binding.ts";
 import type { CardRef } from "../../verifiers/result.ts";
 import type { BoundOperator } from "../outbox/enqueue.ts";
@@ -28,7 +28,7 @@ export function ownerNameOf({ kind, space, name }: StoredCard): string {
 
 /** Ties an owner's bindings to registered cards, and to each other. */
 export async function define(
-  reader: Reader,
+  reader: TableReader,
   owner: StoredCard,
   bindings: readonly DeclaredBinding[],
 ): Promise<Defined[]> {
@@ -52,12 +52,12 @@ export async function define(
 }
 
 async function resolve(
-  reader: Reader,
+  reader: TableReader,
   owner: StoredCard,
   binding: DeclaredBinding,
 ): Promise<Omit<Resolved, "line">> {
   const uidOf = async ({ uid: _, ...ref }: CardRef): Promise<string> => {
-    const card = await cardByRef(reader, owner.tenant, ref);
+    const card = await findCardByRef(reader, owner.tenant, ref);
     if (card) return card.uid;
 
     throw new ProvisoError(

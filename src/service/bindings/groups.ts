@@ -1,18 +1,18 @@
 import { ProvisoError } from "../../core/error.ts";
 import { parseExact } from "../../core/exact-json.ts";
-import { activeOfLine, insertWatches, markActivated } from "../../store/service/bindings.ts";
-import { executionById } from "../../store/service/executions.ts";
+import { findActiveBinding, insertWatches, markActivated } from "../../store/service/bindings.ts";
+import { findExecution } from "../../store/service/executions.ts";
 import {
+  findGroup,
   type GroupKey,
-  groupAt,
+  type GroupMember,
   insertMember,
   isGroupBusy,
-  type Member,
-  membersOf,
+  listMembers,
   saveGroup,
 } from "../../store/service/groups.ts";
 import { groupJob } from "../../store/service/jobs.ts";
-import type { Reader, Writer } from "../../store/service/tables.ts";
+import type { TableReader, TableWriter } from "../../store/service/tables.ts";
 import type { VerificationResult } from "../../verifiers/result.ts";
 import { enqueueWithin, type Work } from "../executions/work.ts";
 import { definitionOf } from "./definition.ts";
@@ -24,12 +24,12 @@ const busyPauseMs = 1000;
 
 /** Adds an execution to a group, and starts its quiet period again. */
 export async function joinGroup(
-  writer: Writer,
+  writer: TableWriter,
   key: GroupKey,
-  member: Member & { readonly bytes: number },
+  member: GroupMember & { readonly bytes: number },
   quietMs: number,
 ): Promise<void> {
-  const group = (await groupAt(writer, key)) ?? {
+  const group = (await findGroup(writer, key)) ?? {
     ...key,
     members: 0,
     bytes: 0,
@@ -53,17 +53,17 @@ export async function joinGroup(
 }
 
 /** Queues the group's execution if it is quiet and nothing in it still runs, so verdicts come whole and in order. */
-export async function closeGroup(writer: Writer, key: GroupKey, now: number): Promise<void> {
-  const group = await groupAt(writer, key);
+export async function closeGroup(writer: TableWriter, key: GroupKey, now: number): Promise<void> {
+  const group = await findGroup(writer, key);
   if (!group || group.due_at === null || group.due_at > now) return;
 
   const { tenant, line, group_id } = key;
-  const row = await activeOfLine(writer, tenant, line);
+  const row = await findActiveBinding(writer, tenant, line);
   if (!row) return saveGroup(writer, { ...group, due_at: null });
   if (await isGroupBusy(writer, group)) return saveGroup(writer, { ...group, due_at: now + busyPauseMs });
 
   const members: Ended[] = [];
-  for (const member of await membersOf(writer, key)) members.push(await endOf(writer, tenant, member));
+  for (const member of await listMembers(writer, key)) members.push(await endOf(writer, tenant, member));
 
   const { sources, orderBy } = definitionOf(row);
   const { inputs, group: snapshot } = snapshotOf(sources, orderBy, members);
@@ -81,18 +81,18 @@ export async function closeGroup(writer: Writer, key: GroupKey, now: number): Pr
 
 /** Keeps a group's verdict, and gives the one before it. */
 export async function swapVerdict(
-  writer: Writer,
+  writer: TableWriter,
   key: GroupKey,
   verdict: string,
 ): Promise<string | undefined> {
-  const group = await groupAt(writer, key);
+  const group = await findGroup(writer, key);
   if (group) await saveGroup(writer, { ...group, verdict });
 
   return group?.verdict ?? undefined;
 }
 
-async function endOf(reader: Reader, tenant: string, member: Member): Promise<Ended> {
-  const row = await executionById(reader, tenant, member.execution_id);
+async function endOf(reader: TableReader, tenant: string, member: GroupMember): Promise<Ended> {
+  const row = await findExecution(reader, tenant, member.execution_id);
   const outcome = row?.result ? (parseExact(row.result) as VerificationResult).outcome : undefined;
 
   return {

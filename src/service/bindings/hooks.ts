@@ -1,16 +1,16 @@
 import { groupedBy } from "../../core/grouped.ts";
 import {
-  activeOn,
   type BindingRow,
-  bindingById,
-  bindingsOfOwner,
+  findBinding,
   insertWatches,
+  listActiveBindings,
+  listOwnerBindings,
   markActivated,
   takeWatches,
 } from "../../store/service/bindings.ts";
 import type { StoredCard } from "../../store/service/cards.ts";
 import type { NewExecution } from "../../store/service/executions.ts";
-import type { Reader, Writer } from "../../store/service/tables.ts";
+import type { TableReader, TableWriter } from "../../store/service/tables.ts";
 import { survey } from "../../verifiers/card/link.ts";
 import type { Bundle } from "../../verifiers/card/verifier.ts";
 import type { VerificationResult } from "../../verifiers/result.ts";
@@ -37,7 +37,7 @@ interface Accepted {
  */
 export async function onCardRegistered(
   { settings }: Partial<Pick<Service, "settings">>,
-  writer: Writer,
+  writer: TableWriter,
   card: StoredCard,
   bundle: Bundle,
   now: number,
@@ -60,7 +60,7 @@ export async function onCardRegistered(
  * rows, each naming its binding and owner, which are the oldest if several bind it.
  */
 export async function onExecutionsAccepted(
-  writer: Writer,
+  writer: TableWriter,
   accepted: readonly Accepted[],
   now: number,
 ): Promise<NewExecution[]> {
@@ -71,7 +71,7 @@ export async function onExecutionsAccepted(
     ({ row }) => `${row.tenant} ${row.card_uid} ${row.verifier_uid}`,
   ).values()) {
     const { tenant, card_uid, verifier_uid } = alike[0].row;
-    const active = await activeOn(writer, tenant, card_uid, verifier_uid);
+    const active = await listActiveBindings(writer, tenant, card_uid, verifier_uid);
     const bindings = active.filter((binding) => !definitionOf(binding).trigger);
     for (const binding of bindings) await activate(writer, binding, alike, now);
 
@@ -83,7 +83,7 @@ export async function onExecutionsAccepted(
 }
 
 async function activate(
-  writer: Writer,
+  writer: TableWriter,
   binding: BindingRow,
   by: readonly Accepted[],
   now: number,
@@ -108,7 +108,7 @@ async function activate(
 
 /** For the transaction that stores a queued execution's result. Commits the dispatches that it causes. */
 export async function onExecutionCompleted(
-  writer: Writer,
+  writer: TableWriter,
   tenant: string,
   result: VerificationResult,
   now: number,
@@ -116,7 +116,7 @@ export async function onExecutionCompleted(
   const { verdict } = result.outcome;
 
   for (const { binding_id, group_id } of await takeWatches(writer, tenant, result.execution_id)) {
-    const row = await bindingById(writer, tenant, binding_id);
+    const row = await findBinding(writer, tenant, binding_id);
     if (!row) continue;
 
     const group =
@@ -129,6 +129,6 @@ export async function onExecutionCompleted(
 }
 
 /** In the order of the card: its own bindings, then each component's. */
-export async function bindingIdsOf(reader: Reader, tenant: string, ownerUid: string): Promise<string[]> {
-  return (await bindingsOfOwner(reader, tenant, ownerUid)).map(({ id }) => id);
+export async function bindingIdsOf(reader: TableReader, tenant: string, ownerUid: string): Promise<string[]> {
+  return (await listOwnerBindings(reader, tenant, ownerUid)).map(({ id }) => id);
 }

@@ -1,5 +1,5 @@
-import { bindingById } from "../../store/service/bindings.ts";
-import { groupAt } from "../../store/service/groups.ts";
+import { findBinding } from "../../store/service/bindings.ts";
+import { findGroup } from "../../store/service/groups.ts";
 import {
   fence,
   type GroupPayload,
@@ -25,7 +25,7 @@ export const scheduleHandler: JobHandler = {
       const { tenant, id, at } = payload as SchedulePayload;
       await fence(writer, lease);
 
-      const row = await bindingById(writer, tenant, id);
+      const row = await findBinding(writer, tenant, id);
       if (row?.next_run_at === at) await closeWindows(writer, row, nowFor(at));
     }),
 };
@@ -40,7 +40,7 @@ export const groupHandler: JobHandler = {
       await fence(writer, lease);
       await closeGroup(writer, key, nowFor(at));
 
-      const next = (await groupAt(writer, key))?.due_at;
+      const next = (await findGroup(writer, key))?.due_at;
       if (typeof next === "number") writer.enqueue(groupJob(key, next));
     }),
 };

@@ -2,15 +2,15 @@ import { stringifyExact } from "../../core/exact-json.ts";
 import { uuidV7 } from "../../core/uuid.ts";
 import {
   type BindingRow,
-  bindingsOfOwner,
+  findOwner,
   insertBinding,
+  listOwnerBindings,
   type OpenWindow,
-  ownerNamed,
   retireBindings,
   setOwner,
 } from "../../store/service/bindings.ts";
 import type { StoredCard } from "../../store/service/cards.ts";
-import type { Writer } from "../../store/service/tables.ts";
+import type { TableWriter } from "../../store/service/tables.ts";
 import type { DeclaredBinding } from "../../verifiers/card/binding.ts";
 import { tickAfter } from "../../verifiers/drift/schedule.ts";
 import { type Defined, define, ownerNameOf } from "./define.ts";
@@ -19,7 +19,7 @@ import { closeWindows } from "./windows.ts";
 
 /** Stores an owner's bindings. They are active, in place of the last version's, if it is the newest. */
 export async function registerBindings(
-  writer: Writer,
+  writer: TableWriter,
   owner: StoredCard,
   declared: readonly DeclaredBinding[],
   now: number,
@@ -27,7 +27,7 @@ export async function registerBindings(
   const { tenant, uid, version } = owner;
   const name = ownerNameOf(owner);
 
-  const current = await ownerNamed(writer, tenant, name);
+  const current = await findOwner(writer, tenant, name);
   const isActive = !current || takesOver(version, current.version);
   const retired = current && isActive ? await retire(writer, tenant, current.uid, now) : [];
   if (isActive) await setOwner(writer, tenant, { name, version, uid });
@@ -47,11 +47,16 @@ export async function registerBindings(
 }
 
 /** The windows that ended under the old version are its to judge. */
-async function retire(writer: Writer, tenant: string, ownerUid: string, now: number): Promise<BindingRow[]> {
-  for (const row of await bindingsOfOwner(writer, tenant, ownerUid)) await closeWindows(writer, row, now);
+async function retire(
+  writer: TableWriter,
+  tenant: string,
+  ownerUid: string,
+  now: number,
+): Promise<BindingRow[]> {
+  for (const row of await listOwnerBindings(writer, tenant, ownerUid)) await closeWindows(writer, row, now);
   await retireBindings(writer, tenant, ownerUid);
 
-  return bindingsOfOwner(writer, tenant, ownerUid);
+  return listOwnerBindings(writer, tenant, ownerUid);
 }
 
 const noWindow: OpenWindow = { window_start: null, window_bytes: 0, next_run_at: null };

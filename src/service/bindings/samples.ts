@@ -1,9 +1,9 @@
 import { ProvisoError } from "../../core/error.ts";
 import { type Json, own } from "../../core/json.ts";
 import { listed } from "../../core/words.ts";
-import { type BindingRow, schedulesOn, setWindow } from "../../store/service/bindings.ts";
+import { type BindingRow, listSchedules, setWindow } from "../../store/service/bindings.ts";
 import { insertSamples } from "../../store/service/samples.ts";
-import type { Writer } from "../../store/service/tables.ts";
+import type { TableWriter } from "../../store/service/tables.ts";
 import { quote } from "../../workflow/nearest.ts";
 import type { Principal, Service } from "../service.ts";
 import { definitionOf } from "./definition.ts";
@@ -40,7 +40,7 @@ export function recordSamples(
 
     for (const [slot, rows] of Object.entries(inputs)) {
       const batch = JSON.stringify(rows);
-      const readers = readersOf(await schedulesOn(writer, tenant, card_uid), card_uid, slot, at);
+      const readers = readersOf(await listSchedules(writer, tenant, card_uid), card_uid, slot, at);
 
       for (const row of readers) await makeRoom(writer, row, Buffer.byteLength(batch));
       await insertSamples(writer, { tenant, card_uid }, slot, at, batch);
@@ -79,7 +79,7 @@ function readersOf(
   );
 }
 
-function makeRoom(writer: Writer, row: BindingRow, bytes: number): Promise<void> {
+function makeRoom(writer: TableWriter, row: BindingRow, bytes: number): Promise<void> {
   const window_bytes = row.window_bytes + bytes;
   if (window_bytes <= mostWindowBytes) return setWindow(writer, row, { ...row, window_bytes });
 

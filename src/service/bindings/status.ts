@@ -1,5 +1,5 @@
 import { ProvisoError } from "../../core/error.ts";
-import { type BindingRow, bindingById } from "../../store/service/bindings.ts";
+import { type BindingRow, findBinding } from "../../store/service/bindings.ts";
 import type { Verifier } from "../../verifiers/card/verifier.ts";
 import { uidPattern } from "../cards/envelope.ts";
 import { verifierOf } from "../cards/targets.ts";
@@ -34,7 +34,7 @@ export async function bindingStatus(
       "A binding's id is a UUIDv7. Take it from its owner card's status.",
     );
 
-  const row = await bindingById(service.tables, tenant, id.toLowerCase());
+  const row = await findBinding(service.tables, tenant, id.toLowerCase());
   if (!row)
     throw new ProvisoError(
       "BINDING_NOT_FOUND",

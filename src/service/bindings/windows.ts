@@ -2,12 +2,12 @@ import type { Json } from "../../core/json.ts";
 import {
   type BindingRow,
   insertWatches,
+  listSchedules,
   markActivated,
-  schedulesOn,
   setWindow,
 } from "../../store/service/bindings.ts";
-import { dropSamplesBefore, samplesIn } from "../../store/service/samples.ts";
-import type { Writer } from "../../store/service/tables.ts";
+import { dropSamplesBefore, listSamples } from "../../store/service/samples.ts";
+import type { TableWriter } from "../../store/service/tables.ts";
 import { tickAfter, type Window, windowsDue } from "../../verifiers/drift/schedule.ts";
 import { enqueueWithin } from "../executions/work.ts";
 import { type Definition, definitionOf } from "./definition.ts";
@@ -16,7 +16,7 @@ import { type Definition, definitionOf } from "./definition.ts";
 const mostAtOnce = 20;
 
 /** Queues an execution for each window that has ended. The cursor moves in the same commit, so none runs twice. */
-export async function closeWindows(writer: Writer, row: BindingRow, now: number): Promise<void> {
+export async function closeWindows(writer: TableWriter, row: BindingRow, now: number): Promise<void> {
   const definition = definitionOf(row);
   const { trigger } = definition;
   if (!row.active || row.window_start === null || trigger?.kind !== "schedule") return;
@@ -33,12 +33,14 @@ export async function closeWindows(writer: Writer, row: BindingRow, now: number)
   });
 
   // An execution holds its own copy of its window's samples.
-  const starts = (await schedulesOn(writer, row.tenant, row.card_uid)).map((each) => each.window_start ?? 0);
+  const starts = (await listSchedules(writer, row.tenant, row.card_uid)).map(
+    (each) => each.window_start ?? 0,
+  );
   await dropSamplesBefore(writer, row, Math.min(start, ...starts));
 }
 
 async function enqueueWindow(
-  writer: Writer,
+  writer: TableWriter,
   row: BindingRow,
   definition: Definition,
   window: Window,
@@ -46,7 +48,7 @@ async function enqueueWindow(
 ): Promise<void> {
   const samples: Record<string, Json[]> = {};
   for (const slot of Object.keys(definition.samples))
-    samples[slot] = await samplesIn(writer, row, slot, window);
+    samples[slot] = await listSamples(writer, row, slot, window);
 
   const id = await enqueueWithin(
     writer,

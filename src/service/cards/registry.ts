@@ -4,14 +4,14 @@ import type { Json, JsonObject } from "../../core/json.ts";
 import { uuidV7 } from "../../core/uuid.ts";
 import {
   type CardFilter,
-  cardByRef,
-  cardByUid,
-  cardRefs,
+  findCardByRef,
+  findCardByUid,
   insertCard,
+  listCardRefs,
   type RegisteredRef,
-  refOfCard,
+  toCardRef,
 } from "../../store/service/cards.ts";
-import type { Reader } from "../../store/service/tables.ts";
+import type { TableReader } from "../../store/service/tables.ts";
 import { cardSchema } from "../../verifiers/card/schema/card.ts";
 import { numberInDocument } from "../../workflow/scalar-mode.ts";
 import { bindingIdsOf, onCardRegistered } from "../bindings/hooks.ts";
@@ -49,7 +49,7 @@ export async function registerCard(
     await insertCard(writer, card, now);
     if (checked?.bundle) await onCardRegistered(registry, writer, card, checked.bundle, now);
 
-    return refOfCard(card);
+    return toCardRef(card);
   });
 
   if (checked?.verifier) remember(registry, tenant, ref, checked);
@@ -58,7 +58,7 @@ export async function registerCard(
 
 export async function showCard({ tables }: Registry, tenant: string, id: string): Promise<JsonObject> {
   const uid = checkedUid(id);
-  const card = await cardByUid(tables, tenant, uid);
+  const card = await findCardByUid(tables, tenant, uid);
   if (!card) throw notFound("card", uid);
 
   return {
@@ -75,24 +75,24 @@ export async function listCards(
   tenant: string,
   filter: CardFilter,
 ): Promise<{ readonly cards: readonly RegisteredRef[]; readonly next?: string }> {
-  const found = await cardRefs(tables, tenant, { ...filter, limit: filter.limit + 1 });
-  const cards = found.slice(0, filter.limit).map(refOfCard);
+  const found = await listCardRefs(tables, tenant, { ...filter, limit: filter.limit + 1 });
+  const cards = found.slice(0, filter.limit).map(toCardRef);
 
   return found.length > cards.length ? { cards, next: cards.at(-1)?.uid } : { cards };
 }
 
 /** The card that this one is a copy of. Throws if another holds its version or its uid. */
 async function registered(
-  reader: Reader,
+  reader: TableReader,
   tenant: string,
   identity: Identity,
 ): Promise<RegisteredRef | undefined> {
   const { kind, space, name, version, uid, digest } = identity;
   const holder =
-    (await cardByRef(reader, tenant, { kind, space, name, version })) ??
-    (uid === undefined ? undefined : await cardByUid(reader, tenant, uid));
+    (await findCardByRef(reader, tenant, { kind, space, name, version })) ??
+    (uid === undefined ? undefined : await findCardByUid(reader, tenant, uid));
   if (!holder) return undefined;
-  if (holder.digest === digest && holder.uid === (uid ?? holder.uid)) return refOfCard(holder);
+  if (holder.digest === digest && holder.uid === (uid ?? holder.uid)) return toCardRef(holder);
 
   throw new ProvisoError(
     "CARD_CONFLICT",

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { ProvisoError } from "../../core/error.ts";
-import { cardByUid, type RegisteredRef, refOfCard } from "../../store/service/cards.ts";
+import { findCardByUid, type RegisteredRef, toCardRef } from "../../store/service/cards.ts";
 import type { Tables } from "../../store/service/tables.ts";
 import type { Verifier } from "../../verifiers/card/verifier.ts";
 import { checkApart } from "../checker/pool.ts";
@@ -43,11 +43,11 @@ export async function subjectOf(registry: Registry, tenant: string, uid: string)
   const known = subjects.get(`${uid} ${tenant}`);
   if (known) return known;
 
-  const card = await cardByUid(registry.tables, tenant, uid);
+  const card = await findCardByUid(registry.tables, tenant, uid);
   if (!card) throw notFound("card", uid);
 
-  subjects.set(`${uid} ${tenant}`, refOfCard(card));
-  return refOfCard(card);
+  subjects.set(`${uid} ${tenant}`, toCardRef(card));
+  return toCardRef(card);
 }
 
 /** It may wait for a checker, so it is not for use inside a transaction. */
@@ -73,13 +73,13 @@ export function remember(registry: Registry, tenant: string, ref: RegisteredRef,
 }
 
 async function link(registry: Registry, tenant: string, uid: string): Promise<Linked> {
-  const card = await cardByUid(registry.tables, tenant, uid);
+  const card = await findCardByUid(registry.tables, tenant, uid);
   if (card?.kind !== "Verifier") throw notFound("Verifier", uid);
 
   return remember(
     registry,
     tenant,
-    refOfCard(card),
+    toCardRef(card),
     await checkApart(registry, tenant, "card", card.document),
   );
 }

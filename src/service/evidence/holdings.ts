@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import type { Got } from "../../core/result.ts";
 import { homeName } from "../../project/locate.ts";
-import { cardByRef, type StoredCard } from "../../store/service/cards.ts";
+import { findCardByRef, type StoredCard } from "../../store/service/cards.ts";
 import type { EvidenceFiles } from "../../store/service/evidence.ts";
-import { evidenceIn } from "../../store/service/evidence-blobs.ts";
-import { sizeOfTrace, spansOfTrace } from "../../store/service/traces.ts";
+import { openTenantEvidence } from "../../store/service/evidence-blobs.ts";
+import { listSpanBatches, readTraceSize } from "../../store/service/traces.ts";
 import type { CardRef } from "../../verifiers/result.ts";
 import type { Service } from "../service.ts";
 import { largestFile } from "./limits.ts";
@@ -26,23 +26,23 @@ export function homeOf({ ws }: Registry): string {
 }
 
 export async function filesOf(registry: Registry, tenant: string): Promise<EvidenceFiles> {
-  return evidenceIn((await registry.ws.site()).store, homeOf(registry), tenant);
+  return openTenantEvidence((await registry.ws.site()).store, homeOf(registry), tenant);
 }
 
 export function holdingsOf(registry: Registry, tenant: string): Holdings {
   const { tables } = registry;
 
   return {
-    card: (ref) => cardByRef(tables, tenant, ref),
+    card: (ref) => findCardByRef(tables, tenant, ref),
     sizeOf: async (sha256) => (await filesOf(registry, tenant)).sizeOf(sha256),
     read: async (sha256) => (await filesOf(registry, tenant)).read(sha256),
 
     async spans(traceId) {
-      const size = await sizeOfTrace(tables, tenant, traceId);
+      const size = await readTraceSize(tables, tenant, traceId);
       if (size === 0) return { fault: `no span of the trace ${traceId} has arrived` };
       if (size > largestFile) return { fault: `the trace ${traceId} is over 20 MiB` };
 
-      return { value: await spansOfTrace(tables, tenant, traceId) };
+      return { value: await listSpanBatches(tables, tenant, traceId) };
     },
   };
 }

@@ -1,7 +1,7 @@
 import { digester } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
-import { fileNameOf } from "../../store/files.ts";
-import type { Presigned } from "../../store/store.ts";
+import { toFileName } from "../../store/files.ts";
+import type { PresignedUpload } from "../../store/store.ts";
 import { filesOf, type Registry } from "./holdings.ts";
 import { type Announced, checkSizes, largestFile, tooLarge } from "./limits.ts";
 
@@ -37,8 +37,8 @@ export async function presignFile(
   tenant: string,
   file: Announced,
   seconds: number,
-): Promise<Presigned | undefined> {
-  return (await ws.site()).store.bucket?.presign(fileNameOf(tenant), file.sha256, file.size_bytes, seconds);
+): Promise<PresignedUpload | undefined> {
+  return (await ws.site()).store.bucket?.presign(toFileName(tenant), file.sha256, file.size_bytes, seconds);
 }
 
 /** Keeps a file durably if it is the one that was announced, and otherwise nothing. */

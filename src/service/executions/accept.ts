@@ -1,13 +1,12 @@
 import { groupedBy } from "../../core/grouped.ts";
+import { insertExecutions, type NewExecution } from "../../store/service/executions.ts";
 import {
-  insertExecutions,
   insertKeyUses,
   type KeyedExecution,
   type KeyUse,
-  type NewExecution,
-  usesOfKeys,
-} from "../../store/service/executions.ts";
-import type { Tables, Writer } from "../../store/service/tables.ts";
+  listKeyUses,
+} from "../../store/service/idempotency-keys.ts";
+import type { Tables, TableWriter } from "../../store/service/tables.ts";
 import { onExecutionsAccepted } from "../bindings/hooks.ts";
 import type { ExecutionError } from "./retries.ts";
 import type { VerificationRequest } from "./work.ts";
@@ -67,9 +66,9 @@ function batchIn(tables: Tables): Batch {
 }
 
 /** Keys are read and taken in one transaction, so that of requests that race, one wins. */
-async function storeAll(writer: Writer, batch: readonly Asked[]): Promise<string[]> {
+async function storeAll(writer: TableWriter, batch: readonly Asked[]): Promise<string[]> {
   const known = groupedBy(
-    await usesOfKeys(
+    await listKeyUses(
       writer,
       batch.flatMap(({ use }) => use ?? []),
     ),

@@ -1,8 +1,8 @@
 import { messageOf, ProvisoError } from "../../core/error.ts";
 import { parseExact, stringifyExact } from "../../core/exact-json.ts";
+import { type ExecutionUpdate, settleExecution } from "../../store/service/execution-queue.ts";
 import type { ExecutionRow } from "../../store/service/executions.ts";
 import { fence } from "../../store/service/jobs.ts";
-import { type Settlement, settleExecution } from "../../store/service/queue.ts";
 import type { Lease } from "../../store/store.ts";
 import type { VerificationResult } from "../../verifiers/result.ts";
 import { onExecutionCompleted } from "../bindings/hooks.ts";
@@ -12,7 +12,7 @@ import { afterFailure, attemptMs } from "./retries.ts";
 import type { Work } from "./work.ts";
 
 export interface Ending {
-  readonly settlement: Settlement;
+  readonly settlement: ExecutionUpdate;
   readonly result?: VerificationResult;
 }
 

@@ -1,9 +1,9 @@
 import { ProvisoError } from "../../core/error.ts";
 import type { JobContext } from "../../store/jobs.ts";
-import { type ExecutionRow, executionById } from "../../store/service/executions.ts";
-import { type ExecutionPayload, fence, jobNames, type TryPayload } from "../../store/service/jobs.ts";
-import { claimExecution, settleExecution } from "../../store/service/queue.ts";
-import type { Writer } from "../../store/service/tables.ts";
+import { claimExecution, settleExecution } from "../../store/service/execution-queue.ts";
+import { type ExecutionRow, findExecution } from "../../store/service/executions.ts";
+import { type AttemptPayload, type ExecutionPayload, fence, jobNames } from "../../store/service/jobs.ts";
+import type { TableWriter } from "../../store/service/tables.ts";
 import { judgingLimits } from "../checker/pool.ts";
 import { Turns } from "../checker/turns.ts";
 import { persistently } from "../persistently.ts";
@@ -46,8 +46,8 @@ export const executionHandler: JobHandler = {
 };
 
 /** The execution, if it waits for this job. One that is still running has lost its worker. */
-async function takeUp(writer: Writer, key: TryPayload): Promise<ExecutionRow | undefined> {
-  const row = await executionById(writer, key.tenant, key.id);
+async function takeUp(writer: TableWriter, key: AttemptPayload): Promise<ExecutionRow | undefined> {
+  const row = await findExecution(writer, key.tenant, key.id);
   if (row?.failures !== key.tries) return undefined;
   if (row.status !== "running") return row.due_at === null ? undefined : row;
 

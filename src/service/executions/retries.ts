@@ -1,6 +1,6 @@
 import { type ErrorCode, ProvisoError } from "../../core/error.ts";
+import type { ExecutionUpdate } from "../../store/service/execution-queue.ts";
 import type { ExecutionRow } from "../../store/service/executions.ts";
-import type { Settlement } from "../../store/service/queue.ts";
 
 export const attemptMs = 5 * 60_000;
 
@@ -17,7 +17,11 @@ export interface ExecutionError {
 }
 
 /** Where an attempt that gave no result leaves its execution. A refusal would only be repeated. */
-export function afterFailure(row: Pick<ExecutionRow, "failures">, thrown: unknown, now: number): Settlement {
+export function afterFailure(
+  row: Pick<ExecutionRow, "failures">,
+  thrown: unknown,
+  now: number,
+): ExecutionUpdate {
   const error = errorOf(thrown);
   const failures = row.failures + 1;
   const pause = isPassing(error.code) ? pausesMs[row.failures] : undefined;
@@ -31,7 +35,7 @@ export function afterFailure(row: Pick<ExecutionRow, "failures">, thrown: unknow
 export function afterInterruption(
   row: Pick<ExecutionRow, "interruptions" | "created_at">,
   now: number,
-): Settlement {
+): ExecutionUpdate {
   const interruptions = row.interruptions + 1;
   if (interruptions < mostInterruptions) return { status: "retrying", interruptions, due_at: row.created_at };
 

@@ -1,6 +1,6 @@
 import { ProvisoError } from "../../core/error.ts";
 import { parseExact } from "../../core/exact-json.ts";
-import { type ExecutionStatus, executionById } from "../../store/service/executions.ts";
+import { type ExecutionStatus, findExecution } from "../../store/service/executions.ts";
 import type { VerificationResult } from "../../verifiers/result.ts";
 import { checkedUid } from "../cards/envelope.ts";
 import { type DispatchState, dispatchesOf } from "../outbox/enqueue.ts";
@@ -26,7 +26,7 @@ export async function executionStateOf(
   given: string,
 ): Promise<ExecutionState> {
   const id = checkedUid(given);
-  const row = await executionById(tables, tenant, id);
+  const row = await findExecution(tables, tenant, id);
   if (!row) throw new ProvisoError("EXECUTION_NOT_FOUND", `There is no execution ${id}. Check the id.`);
 
   return {

@@ -2,7 +2,7 @@ import { stringifyExact } from "../../core/exact-json.ts";
 import type { Json } from "../../core/json.ts";
 import { uuidV7 } from "../../core/uuid.ts";
 import { insertExecutions, type NewExecution } from "../../store/service/executions.ts";
-import type { Writer } from "../../store/service/tables.ts";
+import type { TableWriter } from "../../store/service/tables.ts";
 import type { Declaration, Route } from "../../verifiers/result.ts";
 
 export { mediaFormats } from "../../documents/formats.ts";
@@ -40,7 +40,7 @@ export interface Order extends Work {
 }
 
 /** Queues an execution in the caller's transaction, and gives its id. It calls no hook. */
-export async function enqueueWithin(writer: Writer, order: Order, now: number): Promise<string> {
+export async function enqueueWithin(writer: TableWriter, order: Order, now: number): Promise<string> {
   const { tenant, bindingId, ownerUid, ...work } = order;
   const id = uuidV7(now);
 

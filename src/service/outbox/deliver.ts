@@ -3,7 +3,7 @@ import { parseExact } from "../../core/exact-json.ts";
 import type { JobContext } from "../../store/jobs.ts";
 import { fence } from "../../store/service/jobs.ts";
 import { type DispatchRow, updateDispatch } from "../../store/service/outbox.ts";
-import type { Writer } from "../../store/service/tables.ts";
+import type { TableWriter } from "../../store/service/tables.ts";
 import { persistently } from "../persistently.ts";
 import type { Service } from "../service.ts";
 import type { Message } from "./enqueue.ts";
@@ -17,7 +17,7 @@ export interface Claimed {
   readonly secret: string;
 }
 
-export async function claim(writer: Writer, waiting: DispatchRow, now: number): Promise<Claimed> {
+export async function claim(writer: TableWriter, waiting: DispatchRow, now: number): Promise<Claimed> {
   const first_tried_at = waiting.first_tried_at ?? now;
   const row = { ...waiting, status: "running" as const, first_tried_at, due_at: now + 2 * longestAttemptMs };
 

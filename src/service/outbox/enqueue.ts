@@ -1,8 +1,8 @@
 import { stringifyExact } from "../../core/exact-json.ts";
 import type { Json } from "../../core/json.ts";
 import { uuidV7 } from "../../core/uuid.ts";
-import { type DispatchStatus, dispatchesFor, insertDispatch } from "../../store/service/outbox.ts";
-import type { Reader, Writer } from "../../store/service/tables.ts";
+import { type DispatchStatus, insertDispatch, listDispatches } from "../../store/service/outbox.ts";
+import type { TableReader, TableWriter } from "../../store/service/tables.ts";
 import type { Facts } from "../../verifiers/card/binding.ts";
 import type { OperatorSpec } from "../../verifiers/card/schema/binding.ts";
 
@@ -27,7 +27,7 @@ export interface DispatchState {
 
 /** Commits a signed POST with the caller's transaction. The same `key` is enqueued once. */
 export function enqueueWebhook(
-  writer: Writer,
+  writer: TableWriter,
   webhook: { readonly tenant: string; readonly key: string; readonly url: string; readonly body: Json },
   now = Date.now(),
 ): Promise<void> {
@@ -42,7 +42,7 @@ export function enqueueWebhook(
 }
 
 export async function enqueueOperators(
-  writer: Writer,
+  writer: TableWriter,
   tenant: string,
   operators: readonly BoundOperator[],
   about: Omit<Facts, "dispatch_id">,
@@ -70,11 +70,11 @@ export async function enqueueOperators(
 }
 
 export async function dispatchesOf(
-  reader: Reader,
+  reader: TableReader,
   tenant: string,
   execution: string,
 ): Promise<DispatchState[]> {
-  return (await dispatchesFor(reader, tenant, execution)).map(({ id, message, status, error }) => ({
+  return (await listDispatches(reader, tenant, execution)).map(({ id, message, status, error }) => ({
     dispatch_id: id,
     operator: (JSON.parse(message) as Extract<Message, { kind: "operator" }>).operator.id,
     status,

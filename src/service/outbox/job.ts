@@ -1,5 +1,5 @@
-import { fence, jobNames, type TryPayload } from "../../store/service/jobs.ts";
-import { dispatchById } from "../../store/service/outbox.ts";
+import { type AttemptPayload, fence, jobNames } from "../../store/service/jobs.ts";
+import { findDispatch } from "../../store/service/outbox.ts";
 import type { JobHandler } from "../service.ts";
 import { demandConnection, publishedSettings } from "../shared-settings.ts";
 import { claim, deliver } from "./deliver.ts";
@@ -10,13 +10,13 @@ export const dispatchHandler: JobHandler = {
   name: jobNames.dispatch,
 
   async run(service, payload, job) {
-    const { tenant, id, tries } = payload as TryPayload;
+    const { tenant, id, tries } = payload as AttemptPayload;
     const published = service.shared && (await publishedSettings(service.tables));
 
     const claimed = await service.tables.write(async (writer) => {
       await fence(writer, job.lease);
 
-      const row = await dispatchById(writer, tenant, id);
+      const row = await findDispatch(writer, tenant, id);
       if (row?.attempts !== tries || row.due_at === null) return undefined;
 
       if (published) demandConnection(JSON.parse(row.message) as Message, published, process.env);

@@ -1,6 +1,6 @@
 import { createHmac, randomBytes } from "node:crypto";
-import { keepSecret } from "../../store/service/outbox.ts";
-import type { Writer } from "../../store/service/tables.ts";
+import { ensureSecret } from "../../store/service/outbox.ts";
+import type { TableWriter } from "../../store/service/tables.ts";
 import type { Principal, Service } from "../service.ts";
 
 const prefix = "whsec_";
@@ -15,8 +15,8 @@ export function signatureOf(secret: string, id: string, body: string, now: numbe
 }
 
 /** Made when it is first needed. */
-export function secretOf(writer: Writer, tenant: string): Promise<string> {
-  return keepSecret(writer, tenant, prefix + randomBytes(32).toString("base64"));
+export function secretOf(writer: TableWriter, tenant: string): Promise<string> {
+  return ensureSecret(writer, tenant, prefix + randomBytes(32).toString("base64"));
 }
 
 export async function webhookSecret(service: Service, { tenant }: Principal): Promise<{ secret: string }> {

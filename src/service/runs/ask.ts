@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ErrorCode, messageOf, type Problem, ProvisoError } from "../../core/error.ts";
 import { parseExact, stringifyExact } from "../../core/exact-json.ts";
-import { askTask } from "../../store/service/jobs.ts";
-import type { AskReply } from "../../store/shared.ts";
+import { forwardedRequestTask } from "../../store/service/jobs.ts";
+import type { ForwardedReply } from "../../store/shared.ts";
 import type { Lease, Shared, Store } from "../../store/store.ts";
 import type { JobHandler, Service } from "../service.ts";
 import { type Acting, type Someone, through, upon } from "./acting.ts";
@@ -43,7 +43,7 @@ export async function ask(
   const report = (error: unknown): void => service.log.error({ error: messageOf(error) }, "an ask broke off");
 
   const found = await exchange(shared, id, runner, question).catch(report);
-  const forgetting = shared.asks.forget(id).catch(report);
+  const forgetting = shared.forwardedRequests.forget(id).catch(report);
 
   // Whoever is told to look at the run must find there all that will ever come of the ask.
   if (!found) return forgetting.then(() => "unanswered");
@@ -57,9 +57,9 @@ async function exchange(
   id: string,
   runner: string,
   question: Question,
-): Promise<AskReply | "unheard" | undefined> {
-  await shared.asks.post(JSON.stringify(question), takeMs, {
-    task: askTask(runner),
+): Promise<ForwardedReply | "unheard" | undefined> {
+  await shared.forwardedRequests.post(JSON.stringify(question), takeMs, {
+    task: forwardedRequestTask(runner),
     key: id,
     payload: { id },
   });
@@ -67,21 +67,21 @@ async function exchange(
   const prompt = await awaitReply(shared, id, takeMs);
   if (prompt) return prompt;
 
-  return (await shared.asks.withdraw(id)) ? "unheard" : awaitReply(shared, id, answerMs);
+  return (await shared.forwardedRequests.withdraw(id)) ? "unheard" : awaitReply(shared, id, answerMs);
 }
 
-async function awaitReply(shared: Shared, id: string, ms: number): Promise<AskReply | undefined> {
+async function awaitReply(shared: Shared, id: string, ms: number): Promise<ForwardedReply | undefined> {
   for (let pauseMs = 5, until = Date.now() + ms; Date.now() < until; pauseMs *= 1.3) {
     await sleep(Math.min(pauseMs, longestPollMs));
 
-    const found = await shared.asks.findReply(id);
+    const found = await shared.forwardedRequests.findReply(id);
     if (found) return found;
   }
 
   return undefined;
 }
 
-function outcomeOf({ reply, bytes }: AskReply): Outcome {
+function outcomeOf({ reply, bytes }: ForwardedReply): Outcome {
   const { view, error }: Said = parseExact(reply);
   if (error) throw new ProvisoError(error.code, error.message, error.problems);
 
@@ -93,12 +93,12 @@ type Answering = (acting: Acting, question: Question) => Promise<unknown>;
 /** Answers the asks for this runner's runs, each as the principal who asked. */
 export function asksFor(shared: Shared, answer: Answering): JobHandler {
   return {
-    name: askTask(shared.runner()),
+    name: forwardedRequestTask(shared.runner()),
 
     async run(service, payload, job) {
       const lease = job.lease ?? (await shared.lease());
       const id = String(payload.id);
-      const text = await shared.asks.take(id, randomUUID(), lease, recordMs);
+      const text = await shared.forwardedRequests.take(id, randomUUID(), lease, recordMs);
       if (text === undefined) return;
 
       const question: Question = JSON.parse(text);
@@ -106,23 +106,26 @@ export function asksFor(shared: Shared, answer: Answering): JobHandler {
         .then((acting) => answer({ ...acting, ws: through(acting.ws, fenced(id, lease)) }, question))
         .then(replyWith, (error: unknown) => refusalWith(service, error));
 
-      await shared.asks.answer(id, reply);
+      await shared.forwardedRequests.answer(id, reply);
     },
   };
 }
 
 /** A taker that was slow or paused must not record what its asker has since given up on. */
 function fenced(id: string, lease: Lease): (store: Store) => Store {
-  return (store) => ({ ...store, commit: (changes) => store.commit({ lease, ...changes, ask: id }) });
+  return (store) => ({
+    ...store,
+    commit: (changes) => store.commit({ lease, ...changes, forwardedRequest: id }),
+  });
 }
 
-function replyWith(view: unknown): AskReply {
+function replyWith(view: unknown): ForwardedReply {
   return view instanceof Uint8Array
     ? { reply: "{}", bytes: view }
     : { reply: stringifyExact({ view } satisfies Said), bytes: null };
 }
 
-function refusalWith({ ws }: Service, thrown: unknown): AskReply {
+function refusalWith({ ws }: Service, thrown: unknown): ForwardedReply {
   const { code, message, problems } =
     thrown instanceof ProvisoError ? thrown : new ProvisoError("INTERNAL", messageOf(thrown));
   const error = { code, message: message.replaceAll(`${ws.dir}/`, ""), problems };

@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { resumeRun } from "../../project/commands/resume.ts";
 import { type Continuation, continuationJob } from "../../store/service/jobs.ts";
-import type { Duty } from "../../store/service/runs.ts";
+import type { RunJob } from "../../store/service/runs.ts";
 import type { JobHandler, Service } from "../service.ts";
 import { publishedSettings } from "../shared-settings.ts";
 import { continueRun, type ResumeRun } from "./continue-run.ts";
@@ -39,7 +39,7 @@ async function finish(service: Service, { duty, notice, copied }: Continuation):
 }
 
 /** `false` if the run had another writer all along. */
-async function continueWhenFree(service: Service, duty: Duty): Promise<boolean> {
+async function continueWhenFree(service: Service, duty: RunJob): Promise<boolean> {
   const { stopping } = service;
   const resume: ResumeRun = (ws, conditions) =>
     resumeRun(ws, { run: duty.run, signal: driverOf(service).interrupt }, { ...conditions, drain: stopping });

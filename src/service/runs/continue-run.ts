@@ -6,7 +6,7 @@ import { load } from "../../engine/ledger.ts";
 import { recoverRun } from "../../project/commands/recover.ts";
 import { hasWriter } from "../../project/runs/writer.ts";
 import type { Workspace } from "../../project/workspace.ts";
-import type { Duty } from "../../store/service/runs.ts";
+import type { RunJob } from "../../store/service/runs.ts";
 import type { Service } from "../service.ts";
 import { actingAs } from "./acting.ts";
 import { sinceOf } from "./duties.ts";
@@ -19,7 +19,7 @@ export type ResumeRun = (ws: Workspace, conditions: { count: number; takeUp: boo
  * Resolves to `true` once nothing is left to do, and to `false` if the run has another writer and the caller
  * should try again. It throws only for a failure that may pass. A repeat does nothing twice.
  */
-export async function continueRun(service: Service, duty: Duty, resume: ResumeRun): Promise<boolean> {
+export async function continueRun(service: Service, duty: RunJob, resume: ResumeRun): Promise<boolean> {
   try {
     return await resumeIfOwed(actingAs(service, duty), duty, resume);
   } catch (error) {
@@ -32,7 +32,7 @@ export async function continueRun(service: Service, duty: Duty, resume: ResumeRu
   }
 }
 
-async function resumeIfOwed(ws: Workspace, duty: Duty, resume: ResumeRun): Promise<boolean> {
+async function resumeIfOwed(ws: Workspace, duty: RunJob, resume: ResumeRun): Promise<boolean> {
   const { run } = duty;
   const { store } = await ws.site();
   if (await hasWriter(store, run)) return false;

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, ProvisoError } from "../../core/error.ts";
 import { resumeRun } from "../../project/commands/resume.ts";
 import type { BackgroundOptions } from "../../project/commands/run.ts";
-import type { Duty } from "../../store/service/runs.ts";
+import type { RunJob } from "../../store/service/runs.ts";
 import type { Service } from "../service.ts";
 import { continueRun, type ResumeRun } from "./continue-run.ts";
 import { discharge, dropDuty } from "./duties.ts";
@@ -72,7 +72,7 @@ class Driver {
   }
 
   /** Gives `look`'s view of the run once `drive` has made its start or resume durable, or else `drive`'s refusal. */
-  begin<View>(duty: Duty, drive: Drive, look: () => Promise<View>): Promise<View> {
+  begin<View>(duty: RunJob, drive: Drive, look: () => Promise<View>): Promise<View> {
     return new Promise((resolve, reject) => {
       let begun = false;
 
@@ -94,7 +94,7 @@ class Driver {
   }
 
   /** Resumes the run if the duty calls for it. Resolves once that is durable, or must wait for another writer. */
-  takeUp(duty: Duty): Promise<void> {
+  takeUp(duty: RunJob): Promise<void> {
     return new Promise((resolve) => {
       if (this.has(duty.run)) resolve();
 
@@ -102,7 +102,7 @@ class Driver {
     });
   }
 
-  async #resumeIfOwed(duty: Duty, answer: () => void): Promise<void> {
+  async #resumeIfOwed(duty: RunJob, answer: () => void): Promise<void> {
     const resume: ResumeRun = (ws, conditions) => {
       const drive: Drive = (signal, hosting) =>
         resumeRun(ws, { run: duty.run, signal }, { ...hosting, ...conditions });
@@ -116,7 +116,7 @@ class Driver {
     }
   }
 
-  async #drive({ run }: Duty, drive: Drive, onDurable: () => Promise<void>): Promise<void> {
+  async #drive({ run }: RunJob, drive: Drive, onDurable: () => Promise<void>): Promise<void> {
     const turn = (): Promise<void> => onDurable().then(() => this.#awaitTurn(run));
 
     await drive(this.#interrupt.signal, { turn, drain: this.#service.stopping }).finally(() =>
@@ -140,7 +140,7 @@ class Driver {
   }
 
   /** A duty outlives a shutdown, for the next server to take up. */
-  async #finish(duty: Duty): Promise<void> {
+  async #finish(duty: RunJob): Promise<void> {
     if (!this.#service.stopping.aborted) await discharge(this.#service, duty);
   }
 

@@ -4,16 +4,16 @@ import type { RunEvent } from "../../journal/events.ts";
 import { projectJournal } from "../../journal/row.ts";
 import { findOtherDoubt } from "../../project/runs/held-effects.ts";
 import { positionOf } from "../../rules/position.ts";
-import type { Notice } from "../../store/service/jobs.ts";
-import { type Duty, deleteDuty, insertDuty } from "../../store/service/runs.ts";
-import type { Writer } from "../../store/service/tables.ts";
+import type { NotifyTarget } from "../../store/service/jobs.ts";
+import { deleteRunJob, insertRunJob, type RunJob } from "../../store/service/runs.ts";
+import type { TableWriter } from "../../store/service/tables.ts";
 import type { Store } from "../../store/store.ts";
 import { enqueueWebhook } from "../outbox/enqueue.ts";
 import type { Service } from "../service.ts";
 import type { Someone } from "./acting.ts";
 import { nameOfWait, type Since } from "./rules.ts";
 
-export function noticeOf({ settings }: Service): Notice | undefined {
+export function noticeOf({ settings }: Service): NotifyTarget | undefined {
   return settings.notifyUrl ? { url: settings.notifyUrl, server: settings.url } : undefined;
 }
 
@@ -21,8 +21,8 @@ export async function dutyOf(
   service: Service,
   who: Someone,
   run: string,
-  cause: Duty["cause"],
-): Promise<Duty> {
+  cause: RunJob["cause"],
+): Promise<RunJob> {
   const { store } = await service.ws.site();
 
   return {
@@ -40,20 +40,20 @@ export async function takeDuty(
   service: Service,
   who: Someone,
   run: string,
-  cause: Duty["cause"],
-): Promise<Duty> {
+  cause: RunJob["cause"],
+): Promise<RunJob> {
   const duty = await dutyOf(service, who, run, cause);
-  await service.tables.write((writer) => insertDuty(writer, duty));
+  await service.tables.write((writer) => insertRunJob(writer, duty));
 
   return duty;
 }
 
 /** For a duty whose deed was refused. */
-export function dropDuty({ tables }: Service, duty: Duty): Promise<void> {
-  return tables.write((writer) => deleteDuty(writer, duty));
+export function dropDuty({ tables }: Service, duty: RunJob): Promise<void> {
+  return tables.write((writer) => deleteRunJob(writer, duty));
 }
 
-export async function sinceOf(store: Store, duty: Duty): Promise<Since> {
+export async function sinceOf(store: Store, duty: RunJob): Promise<Since> {
   const events = await eventsAfter(store, duty.run, duty.run_seq);
   const shared = await eventsAfter(store, projectJournal, duty.project_seq);
   const sharedLimitSet = shared.some(({ type, actor }) => type === "budget_set" && actor === duty.actor);
@@ -73,16 +73,16 @@ async function eventsAfter(store: Store, journal: string, seq: number): Promise<
 }
 
 /** The webhook is enqueued as the duty is removed, so a crash loses neither without the other. */
-export function discharge(service: Service, duty: Duty): Promise<void> {
-  return announceWait(service, duty, noticeOf(service), (writer) => deleteDuty(writer, duty));
+export function discharge(service: Service, duty: RunJob): Promise<void> {
+  return announceWait(service, duty, noticeOf(service), (writer) => deleteRunJob(writer, duty));
 }
 
 /** Each wait is told once, however often this is called. */
 export async function announceWait(
   service: Service,
-  duty: Duty,
-  notice: Notice | undefined,
-  alongside?: (writer: Writer) => Promise<void>,
+  duty: RunJob,
+  notice: NotifyTarget | undefined,
+  alongside?: (writer: TableWriter) => Promise<void>,
 ): Promise<void> {
   const { url, server } = notice ?? {};
   const { store } = await service.ws.site();

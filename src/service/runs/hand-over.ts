@@ -8,7 +8,7 @@ import { createBusyError } from "../../project/runs/writer.ts";
 import type { RunView } from "../../project/views.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { continuationJob, continuationTask } from "../../store/service/jobs.ts";
-import type { Duty } from "../../store/service/runs.ts";
+import type { RunJob } from "../../store/service/runs.ts";
 import type { Append } from "../../store/store.ts";
 import type { Service } from "../service.ts";
 import { type Acting, through } from "./acting.ts";
@@ -23,7 +23,7 @@ const patienceMs = 2000;
 /** The workspace, with a continuation in each commit that records something. */
 export function continuing(
   { service, who, ws, run, holder }: Acting,
-  cause: Duty["cause"],
+  cause: RunJob["cause"],
 ): Promise<Workspace> {
   return withJobs(service, ws, dutyOf(service, who, run, cause), () => holder);
 }
@@ -31,7 +31,7 @@ export function continuing(
 async function withJobs(
   service: Service,
   ws: Workspace,
-  taking: Promise<Duty>,
+  taking: Promise<RunJob>,
   runnerOf: (appends: readonly Append[]) => string | undefined,
 ): Promise<Workspace> {
   const duty = await taking;

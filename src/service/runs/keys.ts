@@ -1,7 +1,6 @@
 import { ProvisoError } from "../../core/error.ts";
 import { newRunId } from "../../project/commands/run.ts";
-import type { KeyUse } from "../../store/service/executions.ts";
-import { claimRunKey } from "../../store/service/runs.ts";
+import { claimRunKey, type KeyUse } from "../../store/service/idempotency-keys.ts";
 import type { Service } from "../service.ts";
 
 /** The id is durable before the run is, so every repeat of the request means the same run, even after a crash. */

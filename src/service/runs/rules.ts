@@ -2,7 +2,7 @@ import { digestOfJson } from "../../core/digest.ts";
 import type { RunEvent } from "../../journal/events.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
 import { positionOf } from "../../rules/position.ts";
-import type { Duty } from "../../store/service/runs.ts";
+import type { RunJob } from "../../store/service/runs.ts";
 import { familyOf, stepOf } from "../../workflow/structure.ts";
 
 /** What has happened since a duty was written. */
@@ -12,7 +12,7 @@ export interface Since {
 }
 
 /** Whether a run that nobody drives is to be resumed for this duty. */
-export function owesResume({ cause }: Duty, state: RunState, { events, sharedLimitSet }: Since): boolean {
+export function owesResume({ cause }: RunJob, state: RunState, { events, sharedLimitSet }: Since): boolean {
   if (state.status === "cancelled") return false;
 
   const drivenAt = events.findLastIndex(({ type }) => type === "run_started" || type === "run_resumed");

@@ -1,10 +1,12 @@
+// Copies blobs and evidence for `store copy`.
+
 import { readFile } from "node:fs/promises";
 import { type Digest, digester, digestOf } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { guarded } from "../failure.ts";
-import { bytesIn, lasting } from "../names.ts";
+import { permanentPrefix, readBlobBytes } from "../reserved-blobs.ts";
 import { inlineLimit } from "../spools.ts";
-import { blobNames, evidencePaths } from "../sqlite/contents.ts";
+import { listBlobNames, listEvidenceFiles } from "../sqlite/contents.ts";
 import type { Blob, Store } from "../store.ts";
 
 /** Large content passes through a spool of this name. */
@@ -27,12 +29,12 @@ export async function copyContent(
     flushedAt = copied.bytes;
     await target.commit({ appends: [], blobs });
 
-    // No audit reads evidence.
+    // The audit does not read evidence, so it is read back and checked here.
     for (const { digest } of blobs.filter(isEvidence))
-      evidenceOf(digest, await bytesIn(target.blobs, digest), "the copy");
+      verifyEvidence(digest, await readBlobBytes(target.blobs, digest), "the copy");
   }
 
-  for await (const blob of contentOf(home, source, target)) {
+  for await (const blob of listContent(home, source, target)) {
     copied[isEvidence(blob) ? "evidence" : "blobs"] += 1;
     copied.bytes += blob.size;
     if (pending.push(blob) >= batch.count || copied.bytes - flushedAt >= batch.bytes) await flush();
@@ -42,27 +44,27 @@ export async function copyContent(
   return copied;
 }
 
-async function* contentOf(home: string, source: Store, target: Store): AsyncIterable<Blob> {
-  for (const name of blobNames(home)) {
+async function* listContent(home: string, source: Store, target: Store): AsyncIterable<Blob> {
+  for (const name of listBlobNames(home)) {
     const blob = isEvidence({ digest: name })
-      ? evidenceOf(name, await bytesIn(source.blobs, name), "the embedded store")
-      : await carried(source, target, name);
+      ? verifyEvidence(name, await readBlobBytes(source.blobs, name), "the embedded store")
+      : await prepareBlob(source, target, name);
     if (blob) yield blob;
   }
 
-  for (const { name, path } of evidencePaths(home)) {
-    yield evidenceOf(name, await guarded(home, () => readFile(path)), path);
+  for (const { name, path } of listEvidenceFiles(home)) {
+    yield verifyEvidence(name, await guarded(home, () => readFile(path)), path);
   }
 
-  // The copy has an inbox of its own, and an execution that waits may name what lies in this one.
-  yield* source.bucket?.unaccepted() ?? [];
+  // The copy gets its own upload folder, and a queued execution may refer to an upload in the old one.
+  yield* source.bucket?.listUnaccepted() ?? [];
 }
 
 function isEvidence({ digest }: Pick<Blob, "digest">): boolean {
-  return digest.startsWith(lasting);
+  return digest.startsWith(permanentPrefix);
 }
 
-function evidenceOf(name: string, bytes: Uint8Array | undefined, place: string): Blob {
+function verifyEvidence(name: string, bytes: Uint8Array | undefined, place: string): Blob {
   const sha256 = name.slice(-64);
   if (bytes && digestOf(bytes).endsWith(sha256)) return { digest: name, size: bytes.length, bytes };
 
@@ -73,10 +75,10 @@ function evidenceOf(name: string, bytes: Uint8Array | undefined, place: string):
 }
 
 /**
- * Small content comes back to travel in a commit, and large content goes ahead, as a log does. The audit has
- * vouched for all that journals name, so a damaged blob is one that nothing needs, and is left behind.
+ * Reads one blob for the copy. Small content is returned with its bytes, and large content is stored at once. A
+ * damaged blob is skipped: the audit has checked every blob that a journal names, so nothing needs it.
  */
-async function carried(source: Store, target: Store, digest: Digest): Promise<Blob | undefined> {
+async function prepareBlob(source: Store, target: Store, digest: Digest): Promise<Blob | undefined> {
   const hash = digester();
   const start: Uint8Array[] = [];
   let size = 0;

@@ -1,3 +1,5 @@
+// Copies the journals for `store copy`.
+
 import { projectJournal } from "../../journal/row.ts";
 import { insertAll } from "../postgres/copy.ts";
 import type { Session } from "../postgres/database.ts";

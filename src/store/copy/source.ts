@@ -1,10 +1,10 @@
 // The embedded store's side of `store copy`.
 
 import { join } from "node:path";
-import { failure } from "../failure.ts";
+import { storeError } from "../failure.ts";
 import type { Move } from "../moved.ts";
-import type { Duty } from "../service/runs.ts";
-import { tableDamage, tableRows } from "../sqlite/contents.ts";
+import type { RunJob } from "../service/runs.ts";
+import { findTableDamage, readTableRows } from "../sqlite/contents.ts";
 import { freeze } from "../sqlite/freeze.ts";
 import { fileLocks } from "../sqlite/locks.ts";
 import { openSqliteTables } from "../sqlite/tables.ts";
@@ -15,7 +15,8 @@ export async function withCopyLock<T>(home: string, work: () => Promise<T>): Pro
   const locks = fileLocks(join(home, "copying"));
 
   try {
-    if (!(await locks.acquire("copy"))) throw failure("STORE_BUSY", home, "another `store copy` is at work");
+    if (!(await locks.acquire("copy")))
+      throw storeError("STORE_BUSY", home, "another `store copy` is at work");
     return await work();
   } finally {
     locks.releaseAll();
@@ -28,11 +29,11 @@ export async function freezeSource(home: string, move: Move): Promise<void> {
   await (await openSqliteTables(home)).close();
   await freeze(home, move);
 
-  const damage = tableDamage(home);
-  if (damage) throw failure("STORE_CORRUPT", home, `server.db: ${damage}`);
+  const damage = findTableDamage(home);
+  if (damage) throw storeError("STORE_CORRUPT", home, `server.db: ${damage}`);
 }
 
 /** The runs that the last embedded server was still responsible for. */
-export function readDuties(home: string): Duty[] {
-  return [...tableRows(home, "run_duties")] as unknown as Duty[];
+export function readDuties(home: string): RunJob[] {
+  return [...readTableRows(home, "run_duties")] as unknown as RunJob[];
 }

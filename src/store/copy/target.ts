@@ -5,16 +5,16 @@ import { withBlobs } from "../open.ts";
 import {
   analyze,
   enqueueAll,
-  exclusively,
+  findRecordedCopy,
   insertAll,
   recordCopy,
-  recordedCopy,
   refuseFilled,
+  runExclusively,
 } from "../postgres/copy.ts";
-import { storeOn } from "../postgres/open.ts";
+import { createPostgresStore } from "../postgres/open.ts";
 import type { Shared } from "../shared.ts";
-import { spoolCount, tableNames, tableRows } from "../sqlite/contents.ts";
-import { readOwedJobs } from "../sqlite/owed-jobs.ts";
+import { countSpools, listTableNames, readTableRows } from "../sqlite/contents.ts";
+import { readPendingJobs } from "../sqlite/pending-jobs.ts";
 import type { Store } from "../store.ts";
 import { copyContent, copySpool } from "./content.ts";
 import { copyJournals } from "./journals.ts";
@@ -51,7 +51,7 @@ export function refuseFilledTarget({ database }: Shared): Promise<void> {
 
 /** The counts of that copy, if the database holds it. Waits for a copy that is under way. */
 export function findCopy({ database }: Shared, id: string): Promise<CopyCounts | undefined> {
-  return recordedCopy(database, id);
+  return findRecordedCopy(database, id);
 }
 
 /** Copies the source. `finish` gets the copy before it commits, and undoes all of it by throwing. */
@@ -60,17 +60,20 @@ export function fillTarget<T>(
   { id, home, source, runJobs }: CopyRequest,
   finish: (copy: Store, counts: CopyCounts) => Promise<T>,
 ): Promise<T> {
-  return exclusively(shared.database, async (database) => {
+  return runExclusively(shared.database, async (database) => {
     await refuseFilled(database);
-    const copy = await withBlobs(storeOn(database, home, process.env), home, process.env, { create: true });
+    const copy = await withBlobs(createPostgresStore(database, home, process.env), home, process.env, {
+      create: true,
+    });
 
     const journals = await copyJournals(source, database);
     const content = await copyContent(home, source, copy);
     let rows = 0;
-    for (const name of tableNames(home)) rows += await insertAll(database, name, tableRows(home, name));
-    const jobs = (await enqueueAll(database, readOwedJobs(home))) + (await enqueueAll(database, runJobs));
+    for (const name of listTableNames(home))
+      rows += await insertAll(database, name, readTableRows(home, name));
+    const jobs = (await enqueueAll(database, readPendingJobs(home))) + (await enqueueAll(database, runJobs));
 
-    const unfinished_logs = spoolCount(home, copySpool);
+    const unfinished_logs = countSpools(home, copySpool);
     const counts = { runner: shared.runner(), ...journals, ...content, unfinished_logs, rows, jobs };
     await recordCopy(database, id, counts);
     await analyze(database);

@@ -1,35 +1,37 @@
+// Blobs on PostgreSQL, stored in parts of at most 256 KiB.
+
 import { rm } from "node:fs/promises";
 import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { guarded } from "../failure.ts";
-import { piecesOf } from "../files.ts";
-import { cutoffOf, graceMs, sweepSpools, totalOf } from "../leftovers.ts";
-import { lasting } from "../names.ts";
-import { type Adopt, inlineLimit, spoolsIn } from "../spools.ts";
-import type { Blobs, Kept, SweepOptions, Swept } from "../store.ts";
+import { streamFile } from "../files.ts";
+import { computeCutoff, graceMs, sweepSpools, totalOf } from "../leftovers.ts";
+import { permanentPrefix } from "../reserved-blobs.ts";
+import { type AdoptFile, createSpools, inlineLimit } from "../spools.ts";
+import type { Blobs, SweepKeepList, SweepOptions, SweepResult } from "../store.ts";
 import type { Postgres } from "./database.ts";
 
-type Pieces = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
+type Chunks = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 
 interface Part {
-  /** Of the whole. */
+  /** The size of the whole blob. */
   readonly size: number;
   readonly bytes: Uint8Array | null;
 }
 
 export function postgresBlobs(database: Postgres, home: string): Blobs {
-  const adopt: Adopt = async (path, digest) => {
-    await writeLarge(database, digest, () => piecesOf(path));
+  const adopt: AdoptFile = async (path, digest) => {
+    await writeLarge(database, digest, () => streamFile(path));
     await rm(path);
   };
 
   return {
-    ...spoolsIn(home, adopt),
-    missing: (digests) => database.patiently(() => missing(database, digests)),
+    ...createSpools(home, adopt),
+    missing: (digests) => database.retry(() => findMissing(database, digests)),
     read: (digest) => read(database, digest),
 
     async erase(names) {
-      await database.patiently(() => database.query("DELETE FROM blobs WHERE digest = ANY ($1)", [names]));
+      await database.retry(() => database.query("DELETE FROM blobs WHERE digest = ANY ($1)", [names]));
     },
 
     sweep: async (keep, options) =>
@@ -40,9 +42,9 @@ export function postgresBlobs(database: Postgres, home: string): Blobs {
   };
 }
 
-/** In parts, so that no content is ever whole in memory, and in one transaction, so that none is seen in part. */
-export function writeLarge(database: Postgres, digest: Digest, content: () => Pieces): Promise<void> {
-  return database.patiently(() =>
+/** Writes in parts, so the content is never all in memory, and in one transaction, so no reader sees half of it. */
+export function writeLarge(database: Postgres, digest: Digest, content: () => Chunks): Promise<void> {
+  return database.retry(() =>
     database.transaction(async (session) => {
       await session.query(
         "INSERT INTO blobs VALUES ($1, 0, $2) ON CONFLICT (digest) DO UPDATE SET touched = excluded.touched",
@@ -69,8 +71,7 @@ async function read(database: Postgres, digest: Digest): Promise<AsyncIterable<U
   const text = `SELECT size, bytes FROM blobs
     LEFT JOIN blob_parts ON blob_parts.digest = blobs.digest AND part = $2 WHERE blobs.digest = $1`;
   const partAt = async (part: number): Promise<Part | undefined> =>
-    (await database.patiently(() => database.query<Part>({ name: "blob part", text }, [digest, part])))
-      .rows[0];
+    (await database.retry(() => database.query<Part>({ name: "blob part", text }, [digest, part]))).rows[0];
 
   const { size = 0, bytes: first } = (await partAt(0)) ?? {};
   if (!first) return undefined;
@@ -80,7 +81,7 @@ async function read(database: Postgres, digest: Digest): Promise<AsyncIterable<U
 
     for (let part = 1, given = first.length; given < size; part++) {
       const next = await partAt(part);
-      if (!next?.bytes) throw cutShort(database, digest, next === undefined);
+      if (!next?.bytes) throw incompleteBlobError(database, digest, next === undefined);
 
       given += next.bytes.length;
       yield next.bytes;
@@ -88,7 +89,7 @@ async function read(database: Postgres, digest: Digest): Promise<AsyncIterable<U
   })();
 }
 
-function cutShort({ place }: Postgres, digest: Digest, wasSwept: boolean): ProvisoError {
+function incompleteBlobError({ place }: Postgres, digest: Digest, wasSwept: boolean): ProvisoError {
   return wasSwept
     ? new ProvisoError(
         "STORE_UNAVAILABLE",
@@ -100,8 +101,8 @@ function cutShort({ place }: Postgres, digest: Digest, wasSwept: boolean): Provi
       );
 }
 
-/** Whoever hears that content is there may be about to rely on it, so old content gets a new grace. */
-async function missing(database: Postgres, digests: readonly Digest[]): Promise<Digest[]> {
+/** Also restarts the grace period of old content, since the caller may be about to refer to it. */
+async function findMissing(database: Postgres, digests: readonly Digest[]): Promise<Digest[]> {
   const now = Date.now();
   // The old rows are picked first. An UPDATE that tested their age itself would skip one that another renews meanwhile.
   const { rows } = await database.query<{ digest: Digest }>(
@@ -117,12 +118,12 @@ async function missing(database: Postgres, digests: readonly Digest[]): Promise<
   return digests.filter((digest) => !found.has(digest));
 }
 
-async function sweep(database: Postgres, keep: Kept, options: SweepOptions): Promise<Swept> {
-  const unwanted = `FROM blobs WHERE touched < $1 AND digest NOT LIKE '${lasting}%'
+async function sweep(database: Postgres, keep: SweepKeepList, options: SweepOptions): Promise<SweepResult> {
+  const unwanted = `FROM blobs WHERE touched < $1 AND digest NOT LIKE '${permanentPrefix}%'
     AND NOT EXISTS (SELECT FROM unnest($2::TEXT[]) AS kept WHERE kept = digest)`;
   const { rows } = await database.query<{ digest: Digest; size: number }>(
     options.dryRun ? `SELECT digest, size ${unwanted}` : `DELETE ${unwanted} RETURNING digest, size`,
-    [cutoffOf(keep), [...keep.digests]],
+    [computeCutoff(keep), [...keep.digests]],
   );
   for (const { digest, size } of rows) options.onRemove?.(digest, size);
 

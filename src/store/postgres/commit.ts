@@ -1,3 +1,5 @@
+// Commits journal rows, blobs and jobs to PostgreSQL in one statement.
+
 import { inlineLimit } from "../spools.ts";
 import type { Append, Blob, Commit } from "../store.ts";
 import { writeLarge } from "./blobs.ts";
@@ -6,7 +8,7 @@ import type { Postgres } from "./database.ts";
 const append = "append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)";
 
 const plain = { name: "commit", text: `SELECT ${append} AS done` };
-const laden = {
+const withBlobsAndJobs = {
   name: "commit laden",
   text: `SELECT CASE WHEN ${append} THEN keep($15, $16, $17, $18) ELSE FALSE END AS done`,
 };
@@ -15,19 +17,22 @@ export async function commit(database: Postgres, changes: Commit): Promise<boole
   const { lease, jobs, blobs = [] } = changes;
   // Every writer takes its locks in one order, so that two never wait for each other.
   const appends = changes.appends.toSorted((a, b) => (a.journal < b.journal ? -1 : 1));
-  const values = [lease?.id, ...columnsOf(appends)];
+  const values = [lease?.id, ...toColumns(appends)];
 
-  const isLaden = blobs.length > 0 || jobs !== undefined;
-  if (isLaden) values.push(...(await blobColumnsOf(database, blobs)), jobs && JSON.stringify(jobs));
+  const hasBlobsOrJobs = blobs.length > 0 || jobs !== undefined;
+  if (hasBlobsOrJobs) values.push(...(await toBlobColumns(database, blobs)), jobs && JSON.stringify(jobs));
 
-  return database.patiently(async (isRepeat) => {
-    const { rows } = await database.query<{ done: boolean }>(isLaden ? laden : plain, values);
+  return database.retry(async (isRepeat) => {
+    const { rows } = await database.query<{ done: boolean }>(
+      hasBlobsOrJobs ? withBlobsAndJobs : plain,
+      values,
+    );
 
     return rows[0]?.done === true || (isRepeat && (await wasCommitted(database, appends)));
   });
 }
 
-function columnsOf(appends: readonly Append[]): unknown[] {
+function toColumns(appends: readonly Append[]): unknown[] {
   const rows = appends.flatMap((each) => each.rows);
 
   return [
@@ -45,7 +50,7 @@ function columnsOf(appends: readonly Append[]): unknown[] {
   ];
 }
 
-async function blobColumnsOf(database: Postgres, blobs: readonly Blob[]): Promise<unknown[]> {
+async function toBlobColumns(database: Postgres, blobs: readonly Blob[]): Promise<unknown[]> {
   const sorted = blobs.toSorted((a, b) => (a.digest < b.digest ? -1 : 1));
 
   for (const { digest, bytes } of sorted) {
@@ -59,7 +64,10 @@ async function blobColumnsOf(database: Postgres, blobs: readonly Blob[]): Promis
   ];
 }
 
-/** A try whose answer was lost may have committed. Taking that for another's write would append its facts twice. */
+/**
+ * Whether an earlier try committed although its response was lost. Otherwise the caller would append the events
+ * twice.
+ */
 async function wasCommitted(database: Postgres, appends: readonly Append[]): Promise<boolean> {
   const lasts = appends.flatMap(({ journal, rows }) => rows.slice(-1).map((row) => ({ ...row, journal })));
   const { changed: found } = await database.query(

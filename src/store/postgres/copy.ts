@@ -1,8 +1,10 @@
+// The SQL that `store copy` runs on the target database.
+
 import { ProvisoError } from "../../core/error.ts";
 import type { Job } from "../store.ts";
 import { bindToTransaction, type Postgres, type Session } from "./database.ts";
 
-/** They hold no record of the project, and idle servers and workers write to some. */
+/** Tables that do not count as data: they hold no record of the project, and idle servers and workers write to some. */
 const bookkeeping = ["asks", "format", "leases", "locks", "queue_pools", "settings", "turns"];
 
 const batch = { rows: 2000, characters: 2 * 1024 * 1024 };
@@ -11,14 +13,14 @@ const batch = { rows: 2000, characters: 2 * 1024 * 1024 };
  * Runs `work` in one transaction, with a database that does everything inside it. Other processes wait
  * meanwhile, readers too, so none acts on a store that looks empty only because the copy is not committed.
  */
-export function exclusively<T>(database: Postgres, work: (alone: Postgres) => Promise<T>): Promise<T> {
+export function runExclusively<T>(database: Postgres, work: (alone: Postgres) => Promise<T>): Promise<T> {
   return database.once(() =>
     database.transaction(async (session) => {
       // Hashing or uploading a large file leaves the transaction idle for longer than any other may be.
       await session.query(
         "SET LOCAL idle_in_transaction_session_timeout = '10min'; SET LOCAL statement_timeout = 0",
       );
-      await session.query(`LOCK TABLE ${(await recordTables(session)).join()} IN ACCESS EXCLUSIVE MODE`);
+      await session.query(`LOCK TABLE ${(await listRecordTables(session)).join()} IN ACCESS EXCLUSIVE MODE`);
 
       return work(bindToTransaction(database, session));
     }),
@@ -26,7 +28,7 @@ export function exclusively<T>(database: Postgres, work: (alone: Postgres) => Pr
 }
 
 export async function refuseFilled(database: Postgres): Promise<void> {
-  for (const table of await recordTables(database)) {
+  for (const table of await listRecordTables(database)) {
     if ((await database.query(`SELECT FROM ${table} LIMIT 1`)).changed === 0) continue;
 
     throw new ProvisoError(
@@ -88,9 +90,9 @@ export async function enqueueAll(session: Session, jobs: Iterable<Job>): Promise
   return queued;
 }
 
-/** Without figures for the new rows, the planner would scan whole tables until autovacuum came by. */
+/** Updates the planner's statistics. Without them it would scan whole tables until autovacuum runs. */
 export async function analyze(session: Session): Promise<void> {
-  await session.query(`ANALYZE ${(await recordTables(session)).join()}`);
+  await session.query(`ANALYZE ${(await listRecordTables(session)).join()}`);
 }
 
 export async function recordCopy(session: Session, id: string, counts: object): Promise<void> {
@@ -98,15 +100,15 @@ export async function recordCopy(session: Session, id: string, counts: object): 
 }
 
 /** What was recorded with the copy, if this database holds it. It waits for a copy that is under way. */
-export async function recordedCopy<Counts>(database: Postgres, id: string): Promise<Counts | undefined> {
-  const { rows } = await database.patiently(() =>
+export async function findRecordedCopy<Counts>(database: Postgres, id: string): Promise<Counts | undefined> {
+  const { rows } = await database.retry(() =>
     database.query<{ counts: Counts }>("SELECT counts FROM copies WHERE id = $1", [id]),
   );
 
   return rows[0]?.counts;
 }
 
-async function recordTables(session: Session): Promise<string[]> {
+async function listRecordTables(session: Session): Promise<string[]> {
   const { rows } = await session.query<{ name: string }>(
     "SELECT quote_ident(tablename) AS name FROM pg_tables WHERE schemaname = 'proviso' AND tablename <> ALL ($1) ORDER BY 1",
     [bookkeeping],

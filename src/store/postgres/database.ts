@@ -1,24 +1,33 @@
+// A PostgreSQL connection pool with transactions, retries and proviso's session settings.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import pg from "pg";
-import { failureOf, isPassing } from "./failure.ts";
-import type { Settings } from "./settings.ts";
+import { isTransient, toDatabaseError } from "./failure.ts";
+import type { PostgresSettings } from "./settings.ts";
 
 /** A named statement is planned once for each connection. */
-export type Statement = string | { readonly name: string; readonly text: string };
+export type PostgresStatement = string | { readonly name: string; readonly text: string };
 
 export interface Session {
   /** `BIGINT` and `NUMERIC` come back as numbers. */
-  query<Row>(statement: Statement, values?: readonly unknown[]): Promise<{ rows: Row[]; changed: number }>;
+  query<Row>(
+    statement: PostgresStatement,
+    values?: readonly unknown[],
+  ): Promise<{ rows: Row[]; changed: number }>;
 }
 
-/** Its errors are the driver's own until they leave `once` or `patiently`. */
-export interface Postgres extends Session, Settings {
+/** Throws the driver's own errors. `once` and `retry` turn them into store errors. */
+export interface Postgres extends Session, PostgresSettings {
   /** Holds one connection from `begin` to COMMIT. */
   transaction<T>(work: (session: Session) => Promise<T>, begin?: string): Promise<T>;
+  /** Runs `work` without retrying. */
   once<T>(work: () => Promise<T>): Promise<T>;
-  /** Sits out a restart or a lost connection. The last try may have taken effect unseen, so `work` must bear repeating. */
-  patiently<T>(work: (isRepeat: boolean) => Promise<T>): Promise<T>;
+  /**
+   * Retries through a restart or a lost connection. A failed try may have taken effect, so `work` must be
+   * idempotent.
+   */
+  retry<T>(work: (isRepeat: boolean) => Promise<T>): Promise<T>;
   close(): Promise<void>;
 }
 
@@ -32,8 +41,11 @@ const types: pg.CustomTypesConfig = {
   getTypeParser: (oid: number) => (numbers.has(oid) ? Number : pg.types.getTypeParser(oid)),
 };
 
-/** Connections that commit durably whatever the server's default, and that hold no lock through a pause. */
-export function poolOf({ url, leaseMs }: Settings, options: pg.PoolConfig): pg.Pool {
+/**
+ * Connections that commit durably whatever the server's default, and time out if a paused process holds a
+ * transaction open.
+ */
+export function createPool({ url, leaseMs }: PostgresSettings, options: pg.PoolConfig): pg.Pool {
   const setUp = `
     SET search_path = proviso;
     SET default_transaction_isolation = 'read committed';
@@ -54,18 +66,18 @@ export function poolOf({ url, leaseMs }: Settings, options: pg.PoolConfig): pg.P
   return pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
 }
 
-export function connect(settings: Settings, options: pg.PoolConfig = {}): Postgres {
+export function connect(settings: PostgresSettings, options: pg.PoolConfig = {}): Postgres {
   const { place, leaseMs } = settings;
-  const pool = poolOf(settings, { max: connections, query_timeout: 60_000, types, ...options });
+  const pool = createPool(settings, { max: connections, query_timeout: 60_000, types, ...options });
   let closing: Promise<void> | undefined;
 
   return {
     ...settings,
-    ...sessionOn(pool),
+    ...createSession(pool),
     transaction: (work, begin = "BEGIN") => transaction(pool, work, begin),
-    once: (work) => work().catch((error: unknown) => Promise.reject(failureOf(error, place))),
+    once: (work) => work().catch((error: unknown) => Promise.reject(toDatabaseError(error, place))),
 
-    async patiently(work) {
+    async retry(work) {
       let failingSince: number | undefined;
 
       for (let tries = 0; ; tries++) {
@@ -73,8 +85,8 @@ export function connect(settings: Settings, options: pg.PoolConfig = {}): Postgr
           return await work(tries > 0);
         } catch (error) {
           failingSince ??= Date.now();
-          if (closing || !isPassing(error) || Date.now() - failingSince > leaseMs)
-            throw failureOf(error, place);
+          if (closing || !isTransient(error) || Date.now() - failingSince > leaseMs)
+            throw toDatabaseError(error, place);
         }
         await sleep(Math.random() * Math.min(10 * 2 ** tries, longestPauseMs));
       }
@@ -85,12 +97,12 @@ export function connect(settings: Settings, options: pg.PoolConfig = {}): Postgr
 }
 
 /** The rows of a statement that is safe to repeat, retried through a restart or a lost connection. */
-export async function queryPatiently<Row>(
+export async function queryWithRetry<Row>(
   database: Postgres,
-  statement: Statement,
+  statement: PostgresStatement,
   values: readonly unknown[],
 ): Promise<Row[]> {
-  return (await database.patiently(() => database.query<Row>(statement, values))).rows;
+  return (await database.retry(() => database.query<Row>(statement, values))).rows;
 }
 
 /** `database` as seen from inside an open transaction: everything runs on `session`, and nothing is retried. */
@@ -100,15 +112,15 @@ export function bindToTransaction(database: Postgres, session: Session, isRepeat
 
   return {
     ...database,
-    query: <Row>(statement: Statement, values?: readonly unknown[]) =>
+    query: <Row>(statement: PostgresStatement, values?: readonly unknown[]) =>
       limit(() => session.query<Row>(statement, values)),
     transaction: (work) => work(session),
-    patiently: (work) => work(isRepeat),
+    retry: (work) => work(isRepeat),
     close: async () => {},
   };
 }
 
-function sessionOn(connection: pg.Pool | pg.PoolClient): Session {
+function createSession(connection: pg.Pool | pg.PoolClient): Session {
   return {
     async query(statement, values) {
       const named = typeof statement === "string" ? { text: statement } : statement;
@@ -128,7 +140,7 @@ async function transaction<T>(
 
   try {
     await client.query(begin);
-    const result = await work(sessionOn(client));
+    const result = await work(createSession(client));
 
     // PostgreSQL answers the COMMIT of a failed transaction with no error.
     if ((await client.query("COMMIT")).command !== "COMMIT")

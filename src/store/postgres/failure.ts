@@ -1,3 +1,5 @@
+// Turns PostgreSQL's errors into `ProvisoError`s, and says which are worth retrying.
+
 import { type ErrorCode, messageOf, ProvisoError, systemCodeOf } from "../../core/error.ts";
 
 /** The SQLSTATE that `proviso.hold` raises. */
@@ -5,7 +7,7 @@ export const leaseLostState = "PV001";
 
 const badCertificate = /CERT|^UNABLE_TO_VERIFY_LEAF_SIGNATURE$/;
 
-/** The driver's words for a login that is set up wrongly: TLS that the server lacks, no password, a missing file. */
+/** The driver's messages for a wrong setup: TLS that the server lacks, no password, a missing file. */
 const misconfigured = /^The server does not support SSL|^SASL: |^E[A-Z]+: .*, open '/;
 
 const causes: readonly (readonly [RegExp, ErrorCode, string])[] = [
@@ -24,11 +26,11 @@ const causes: readonly (readonly [RegExp, ErrorCode, string])[] = [
 ];
 
 /** Whatever went wrong in the database, as an error with a `STORE_` code. */
-export function failureOf(error: unknown, place: string): ProvisoError {
+export function toDatabaseError(error: unknown, place: string): ProvisoError {
   if (error instanceof ProvisoError) return error;
 
   const state = systemCodeOf(error) ?? "";
-  if (state === leaseLostState) return leaseLost();
+  if (state === leaseLostState) return leaseLostError();
 
   const [, code, advice] = causes.find(([pattern]) => pattern.test(state)) ?? [
     undefined,
@@ -39,7 +41,7 @@ export function failureOf(error: unknown, place: string): ProvisoError {
   return new ProvisoError(code, `The database ${place} ${advice} (${messageOf(error) || state})`);
 }
 
-export function leaseLost(): ProvisoError {
+export function leaseLostError(): ProvisoError {
   return new ProvisoError(
     "STORE_LEASE_LOST",
     "This process was out of touch with the database for longer than its lease, so it writes and starts " +
@@ -47,8 +49,11 @@ export function leaseLost(): ProvisoError {
   );
 }
 
-/** A lost connection, a server on its way down or up, or a clash of two transactions. The driver's own errors have no code. */
-export function isPassing(error: unknown): boolean {
+/**
+ * True for a lost connection, a server that is stopping or starting, and a serialization failure. The driver's own
+ * connection errors have no code.
+ */
+export function isTransient(error: unknown): boolean {
   if (error instanceof ProvisoError || error instanceof TypeError) return false;
 
   const state = systemCodeOf(error);

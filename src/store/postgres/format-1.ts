@@ -1,3 +1,5 @@
+// The tables and functions of format 1. This SQL is released: change it with a new migration.
+
 import { leaseLostState } from "./failure.ts";
 import { queueFormat } from "./queue-format.ts";
 
@@ -24,8 +26,8 @@ const tables = `
   CREATE TABLE locks (name TEXT PRIMARY KEY, lease TEXT, token TEXT NOT NULL, runner TEXT NOT NULL, owner TEXT)`;
 
 /**
- * The fence. A transaction that has passed it keeps `revoke` waiting until it ends, so once a lease is
- * revoked no write under it is still to come. An advisory lock, unlike a row's, costs no write.
+ * Fencing. A transaction that has called `hold` keeps `revoke` waiting until it ends, so no write follows the
+ * revocation of its lease. Advisory locks are used because, unlike row locks, they cost no write.
  */
 const fence = `
   CREATE FUNCTION hold(lease_id TEXT) RETURNS VOID LANGUAGE plpgsql AS $$
@@ -48,9 +50,9 @@ const fence = `
   END $$`;
 
 /**
- * All of a commit's appends in one call, so that no lock is held while a client thinks or is paused.
- * They come sorted by journal. One with no hash and no status only checks, and shares its lock.
- * Calls are assigned, since PERFORM would start the executor for each one.
+ * Does all of a commit's appends in one call, so no lock is held while a client is slow or paused. They arrive
+ * sorted by journal. An append with no hash and no status only checks the count, under a shared lock. Results are
+ * assigned to `unused` because PERFORM is slower.
  */
 const append = `
   CREATE FUNCTION append(
@@ -89,7 +91,7 @@ const append = `
     RETURN TRUE;
   END $$`;
 
-/** Run only where `append` has said yes. Storing content again also repairs a damaged copy of it. */
+/** Stores a commit's blobs and jobs, once `append` has succeeded. Storing content again also repairs a damaged copy. */
 const keep = `
   CREATE FUNCTION keep(digests TEXT[], contents BYTEA[], now_ms BIGINT, jobs JSON) RETURNS BOOLEAN
   LANGUAGE plpgsql AS $$

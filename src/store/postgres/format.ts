@@ -1,6 +1,8 @@
+// Reads a database's format version, and migrates it to the current one.
+
 import { ProvisoError } from "../../core/error.ts";
 import { serviceTables } from "../service/format.ts";
-import { type Postgres, poolOf, type Session } from "./database.ts";
+import { createPool, type Postgres, type Session } from "./database.ts";
 import { format1 } from "./format-1.ts";
 import { format2 } from "./format-2.ts";
 import { loadQueue, queueSchema } from "./queue-library.ts";
@@ -19,7 +21,7 @@ function withByteOrder(sql: string): string {
 }
 
 /** 0 for a database that holds nothing of ours yet. A format that this release cannot read is refused. */
-export async function formatOf(session: Session, place: string): Promise<number> {
+export async function readFormat(session: Session, place: string): Promise<number> {
   const found = await session.query<{ exists: boolean; encoding: string }>(
     `SELECT EXISTS (SELECT FROM pg_tables WHERE schemaname = 'proviso' AND tablename = 'format'),
        current_setting('server_encoding') AS encoding`,
@@ -50,7 +52,7 @@ export function migrate(database: Postgres): Promise<void> {
       SET LOCAL idle_in_transaction_session_timeout = '60s';
       SELECT pg_advisory_xact_lock(hashtextextended('proviso format', 0))`);
 
-    const format = await formatOf(session, database.place);
+    const format = await readFormat(session, database.place);
     if (format === currentFormat) return;
 
     if (format === 0) await migrateQueue(database);
@@ -67,7 +69,7 @@ export function migrate(database: Postgres): Promise<void> {
 
 async function migrateQueue(database: Postgres): Promise<void> {
   const { Logger, runMigrations } = loadQueue();
-  const pgPool = poolOf(database, { max: 2 });
+  const pgPool = createPool(database, { max: 2 });
 
   await runMigrations({ pgPool, schema: queueSchema, logger: new Logger(() => () => {}) }).finally(() =>
     pgPool.end(),

@@ -11,7 +11,7 @@ import { within } from "../../core/within.ts";
 import type { HandleJob, Jobs, TakeOptions } from "../jobs.ts";
 import type { Lease, Shared } from "../store.ts";
 import type { Postgres } from "./database.ts";
-import { leaseLost } from "./failure.ts";
+import { leaseLostError } from "./failure.ts";
 import { loadQueue } from "./queue-library.ts";
 import { type QueuePool, startPool } from "./queue-pool.ts";
 
@@ -156,7 +156,7 @@ class LeasedWorker {
         await this.limit(() => (lease.holds() ? handle(payload as JsonObject, context) : undefined));
 
         // graphile-worker deletes a finished job, whoever holds it by then.
-        if (!lease.holds()) throw leaseLost();
+        if (!lease.holds()) throw leaseLostError();
       } catch (error) {
         if (!context.signal.aborted)
           this.options.log.error({ task: job.task_identifier, error: messageOf(error) }, "a job is put back");

@@ -1,10 +1,12 @@
+// Reads journals and the index of runs from PostgreSQL.
+
 import type { Head, Row } from "../../journal/row.ts";
 import type { RunEntry, RunFilter, Store } from "../store.ts";
 import type { Postgres } from "./database.ts";
 
-type Reads = Pick<Store, "read" | "readAfter" | "head" | "runs" | "journals">;
+type JournalReads = Pick<Store, "read" | "readAfter" | "head" | "runs" | "journals">;
 
-type Listed = Omit<RunEntry, "tenant" | "runner"> & { tenant: string | null; runner: string | null };
+type HeadRow = Omit<RunEntry, "tenant" | "runner"> & { tenant: string | null; runner: string | null };
 
 const statements = {
   // One statement, so one snapshot. The head is the row with no body.
@@ -16,9 +18,9 @@ const statements = {
   journals: "SELECT journal FROM heads UNION SELECT journal FROM events",
 };
 
-export function journalsIn(database: Postgres): Reads {
+export function postgresJournals(database: Postgres): JournalReads {
   async function select<Found>(name: keyof typeof statements, ...values: unknown[]): Promise<Found[]> {
-    const { rows } = await database.patiently(() =>
+    const { rows } = await database.retry(() =>
       database.query<Found>({ name, text: statements[name] }, values),
     );
 
@@ -36,17 +38,17 @@ export function journalsIn(database: Postgres): Reads {
     readAfter: (journal, seq) => select<Row>("readAfter", journal, seq),
     head: async (journal) => (await select<Head>("head", journal))[0],
     journals: async () => (await select<{ journal: string }>("journals")).map(({ journal }) => journal),
-    runs: (filter = {}) => database.patiently(() => listRuns(database, filter)),
+    runs: (filter = {}) => database.retry(() => listRuns(database, filter)),
   };
 }
 
-/** Unnamed, so that it is planned for its values and each filter finds its index. */
+/** The statement is unnamed, so it is planned for its values and each filter uses its index. */
 async function listRuns(database: Postgres, filter: RunFilter): Promise<RunEntry[]> {
   const { prefix, workflow, statuses, tenant, runner, limit } = filter;
   // PostgreSQL refuses a NUL, which no name in it can hold.
   if ([prefix, workflow].some((text) => text?.includes("\0"))) return [];
 
-  const { rows } = await database.query<Listed>(
+  const { rows } = await database.query<HeadRow>(
     `SELECT journal AS run, workflow, plan, status, tenant, runner FROM heads
      WHERE status IS NOT NULL AND ($1::TEXT IS NULL OR journal >= $1 AND journal < $1 || chr(1114111))
        AND ($2::TEXT IS NULL OR workflow = $2) AND ($3::TEXT[] IS NULL OR status = ANY ($3))

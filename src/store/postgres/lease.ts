@@ -1,14 +1,16 @@
+// Takes a process's lease and keeps renewing it. Locks and jobs are held under it.
+
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Lease } from "../store.ts";
 import { connect, type Postgres } from "./database.ts";
-import { leaseLost } from "./failure.ts";
+import { leaseLostError } from "./failure.ts";
 import type { Presence } from "./presence.ts";
 
 const renewalsPerLease = 5;
 
-/** A process gives its lease up a little before the database would, so that its commands are told to stop by then. */
+/** A process treats its lease as lost a little before the database does, so that its commands are stopped in time. */
 const trustedShare = 0.9;
 
 const take = `INSERT INTO leases VALUES ($1, $2, clock_timestamp() + $3 * INTERVAL '1 ms')
@@ -17,13 +19,13 @@ const renew = `UPDATE leases SET expires_at = clock_timestamp() + $2 * INTERVAL 
   WHERE id = $1 AND expires_at > clock_timestamp()`;
 
 export interface OwnLease extends Lease {
-  /** Gives up all that is held under it. */
+  /** Ends the lease, which frees every lock and job held under it. */
   end(): Promise<void>;
 }
 
 /**
- * The database's clock alone decides when a lease has run out. The process only measures how long ago it
- * asked for the last renewal that was granted, which can make it give up sooner and never later.
+ * Only the database's clock decides when a lease expires. The process measures the time since it requested the last
+ * successful renewal, so it may give up early but never late.
  */
 export async function takeLease(database: Postgres, runner: string, presence: Presence): Promise<OwnLease> {
   const { leaseMs } = database;
@@ -33,7 +35,7 @@ export async function takeLease(database: Postgres, runner: string, presence: Pr
   setMaxListeners(0, loss.signal);
 
   let age = await database
-    .patiently(async () => {
+    .retry(async () => {
       const asked = stopwatch();
       await database.query(take, [id, runner, leaseMs]);
       return asked;
@@ -44,11 +46,15 @@ export async function takeLease(database: Postgres, runner: string, presence: Pr
     });
 
   // A connection of its own, so that no renewal waits in line behind other work.
-  const patienceMs = Math.max(leaseMs / renewalsPerLease, 1000);
-  const line = connect(database, { max: 1, query_timeout: patienceMs, connectionTimeoutMillis: patienceMs });
+  const timeoutMs = Math.max(leaseMs / renewalsPerLease, 1000);
+  const connection = connect(database, {
+    max: 1,
+    query_timeout: timeoutMs,
+    connectionTimeoutMillis: timeoutMs,
+  });
 
   function holds(): boolean {
-    if (!loss.signal.aborted && age() > leaseMs * trustedShare) loss.abort(leaseLost());
+    if (!loss.signal.aborted && age() > leaseMs * trustedShare) loss.abort(leaseLostError());
 
     return !loss.signal.aborted;
   }
@@ -59,8 +65,8 @@ export async function takeLease(database: Postgres, runner: string, presence: Pr
       if (!holds()) return;
 
       const asked = stopwatch();
-      const renewed = await line.query(renew, [id, leaseMs]).catch(() => undefined);
-      if (renewed?.changed === 0) loss.abort(leaseLost());
+      const renewed = await connection.query(renew, [id, leaseMs]).catch(() => undefined);
+      if (renewed?.changed === 0) loss.abort(leaseLostError());
       if (renewed && holds()) age = asked;
 
       pauseMs = leaseMs / (renewed ? renewalsPerLease : 10 * renewalsPerLease);
@@ -70,7 +76,7 @@ export async function takeLease(database: Postgres, runner: string, presence: Pr
   const watch = setInterval(holds, (leaseMs * (1 - trustedShare)) / 2).unref();
   const over = keepRenewing().finally(() => {
     clearInterval(watch);
-    return line.close();
+    return connection.close();
   });
 
   return {
@@ -79,7 +85,7 @@ export async function takeLease(database: Postgres, runner: string, presence: Pr
     lost: loss.signal,
 
     async end() {
-      loss.abort(leaseLost());
+      loss.abort(leaseLostError());
       // If the database cannot be told, the lease runs out by itself.
       await database.query("SELECT revoke($1, TRUE)", [id]).catch(() => {});
       await over;
@@ -88,7 +94,10 @@ export async function takeLease(database: Postgres, runner: string, presence: Pr
   };
 }
 
-/** The monotonic clock stands still while a machine sleeps, and the wall clock can be set back. Either may tell. */
+/**
+ * Elapsed time by whichever clock shows more: the monotonic one stops during sleep, and the wall clock can be set
+ * back.
+ */
 function stopwatch(): () => number {
   const [steady, wall] = [performance.now(), Date.now()];
 

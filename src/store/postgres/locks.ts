@@ -1,12 +1,14 @@
+// Named locks on PostgreSQL.
+
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileNameOf } from "../files.ts";
+import { toFileName } from "../files.ts";
 import type { Claim, Lease, Lock, Locks, Shared } from "../store.ts";
 import type { Presence } from "./presence.ts";
 
 interface Holder {
   readonly lease: string | null;
-  /** Tells one taking of the lock from the next. */
+  /** Different each time the lock is acquired. */
   readonly token: string;
   readonly runner: string;
   readonly owner: string | null;
@@ -15,21 +17,21 @@ interface Holder {
 
 const retryMs = 500;
 
-const holderOf = `SELECT lease, token, runner, owner,
+const selectHolder = `SELECT lease, token, runner, owner,
   EXISTS (SELECT FROM leases WHERE id = lease AND expires_at > clock_timestamp()) AS live FROM locks WHERE name = $1`;
 
-// The second test is for a try that is repeated after its answer was lost.
+// `locks.token = excluded.token` lets a retry succeed after a lost response.
 const take = `INSERT INTO locks (name, lease, token, runner, owner) SELECT $1, $2, $3, $4, $5 FROM hold($2)
   ON CONFLICT (name) DO UPDATE
   SET lease = excluded.lease, token = excluded.token, runner = excluded.runner, owner = excluded.owner
   WHERE locks.token = $6 OR locks.token = excluded.token`;
 
-/** A lock is a row that names a lease, and is held for as long as that is. */
+/** A lock is a row that names a lease, and is held until it is released or that lease ends. */
 export function leasedLocks({ database, runner, lease }: Shared, presence: Presence): Locks {
   const query = <Row>(sql: string, ...values: unknown[]): Promise<{ rows: Row[]; changed: number }> =>
-    database.patiently(() => database.query<Row>(sql, values));
+    database.retry(() => database.query<Row>(sql, values));
 
-  /** A copy of a folder has its leases' files and none of their locks, so only the holder's own runner can tell. */
+  /** Only the holder's own runner can tell. A copy of its folder has the presence files, but none of them is locked. */
   async function hasDied(holder: Holder): Promise<boolean> {
     return holder.lease !== null && (await presence.hasDied(holder.lease)) && holder.runner === runner();
   }
@@ -53,11 +55,12 @@ export function leasedLocks({ database, runner, lease }: Shared, presence: Prese
     return !claim || holder.owner === null || claim.hasLetGo(holder.owner, holder.runner === runner());
   }
 
-  function lockOf(name: string, token: string, own: Lease, claim: Claim | undefined): Lock {
-    // A claimed lock keeps its last owner, who may have let go of it without settling its work.
+  function createLock(name: string, token: string, own: Lease, claim: Claim | undefined): Lock {
+    // A claimed lock remembers its last owner, who may have released it with work still unsettled.
     const letGo = claim ? "UPDATE locks SET lease = NULL" : "DELETE FROM locks";
 
-    // The work under the lock is over either way, so a failure is not the caller's. But the lease would keep the lock.
+    // A failure is not thrown, since the caller's work is over. It is retried, or the lease would keep the lock
+    // held.
     async function release(): Promise<void> {
       if (!own.holds()) return;
 
@@ -71,26 +74,26 @@ export function leasedLocks({ database, runner, lease }: Shared, presence: Prese
 
   return {
     async acquire(text, claim) {
-      const name = fileNameOf(text);
+      const name = toFileName(text);
       const own = await lease();
-      const [holder] = (await query<Holder>(holderOf, name)).rows;
+      const [holder] = (await query<Holder>(selectHolder, name)).rows;
       if (holder && !(await isFree(holder, claim))) return undefined;
 
       const token = randomUUID();
-      const lock = lockOf(name, token, own, claim);
+      const lock = createLock(name, token, own, claim);
 
       try {
         const { changed } = await query(take, name, own.id, token, runner(), claim?.owner, holder?.token);
         return changed === 1 ? lock : undefined;
       } catch (error) {
-        // It may have been taken all the same.
+        // The lock may have been acquired despite the error.
         void lock.release();
         throw error;
       }
     },
 
     async isHeld(text) {
-      const [holder] = (await query<Holder>(holderOf, fileNameOf(text))).rows;
+      const [holder] = (await query<Holder>(selectHolder, toFileName(text))).rows;
 
       return holder?.lease != null && holder.live && !(await hasDied(holder));
     },

@@ -1,18 +1,20 @@
+// Opens the PostgreSQL back end, and assembles its parts into a `Store`.
+
 import type { Environment } from "../../core/actor.ts";
 import type { Shared, Store } from "../store.ts";
-import { commitFor, postgresAsks } from "./asks.ts";
 import { postgresBlobs } from "./blobs.ts";
 import { commit } from "./commit.ts";
 import { connect, type Postgres } from "./database.ts";
-import { currentFormat, formatOf, migrate } from "./format.ts";
-import { journalsIn } from "./journals.ts";
+import { currentFormat, migrate, readFormat } from "./format.ts";
+import { commitForwarded, postgresForwardedRequests } from "./forwarded-requests.ts";
+import { postgresJournals } from "./journals.ts";
 import { type OwnLease, takeLease } from "./lease.ts";
 import { leasedLocks } from "./locks.ts";
-import { presenceIn } from "./presence.ts";
+import { createPresence } from "./presence.ts";
 import { batchCompletions } from "./queue-executions.ts";
-import { runnerOf } from "./runner.ts";
+import { resolveRunnerName } from "./runner-name.ts";
 import { postgresRunners } from "./runners.ts";
-import { settingsOf } from "./settings.ts";
+import { parsePostgresSettings } from "./settings.ts";
 
 /** Opens the store at `PROVISO_DATABASE_URL`. `undefined` if the database is empty and `create` is false. */
 export async function openPostgresStore(
@@ -20,23 +22,23 @@ export async function openPostgresStore(
   env: Environment,
   { create }: { readonly create: boolean },
 ): Promise<Store | undefined> {
-  const database = connect(settingsOf(env));
+  const database = connect(parsePostgresSettings(env));
 
   try {
-    // A wrong address is told at once. Only a database that has answered is waited for.
-    const format = await database.once(() => formatOf(database, database.place));
+    // No retry here, so that a wrong address is reported at once.
+    const format = await database.once(() => readFormat(database, database.place));
     if (format === 0 && !create) return void (await database.close());
-    if (format < currentFormat) await database.patiently(() => migrate(database));
+    if (format < currentFormat) await database.retry(() => migrate(database));
 
-    return storeOn(database, home, env);
+    return createPostgresStore(database, home, env);
   } catch (error) {
     await database.close();
     throw error;
   }
 }
 
-export function storeOn(database: Postgres, home: string, env: Environment): Store {
-  const presence = presenceIn(home);
+export function createPostgresStore(database: Postgres, home: string, env: Environment): Store {
+  const presence = createPresence(home);
   let runner: string | undefined;
   let last: Promise<OwnLease | undefined> = Promise.resolve(undefined);
 
@@ -44,9 +46,9 @@ export function storeOn(database: Postgres, home: string, env: Environment): Sto
     database,
     place: database.place,
     runners: postgresRunners(database),
-    asks: postgresAsks(database),
+    forwardedRequests: postgresForwardedRequests(database),
     completeExecution: batchCompletions(database),
-    runner: () => (runner ??= runnerOf(home, env)),
+    runner: () => (runner ??= resolveRunnerName(home, env)),
 
     lease() {
       const current = last.then(async (lease) => {
@@ -62,10 +64,12 @@ export function storeOn(database: Postgres, home: string, env: Environment): Sto
   };
 
   return {
-    ...journalsIn(database),
+    ...postgresJournals(database),
     shared,
     commit: (changes) =>
-      changes.ask ? commitFor(database, changes.ask, changes) : commit(database, changes),
+      changes.forwardedRequest
+        ? commitForwarded(database, changes.forwardedRequest, changes)
+        : commit(database, changes),
     blobs: postgresBlobs(database, home),
     locks: leasedLocks(shared, presence),
 

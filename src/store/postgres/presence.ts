@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { guarded } from "../failure.ts";
-import { fileNameOf } from "../files.ts";
+import { toFileName } from "../files.ts";
 import { ensureHome } from "../home.ts";
 import { fileLocks } from "../sqlite/locks.ts";
 
@@ -10,23 +10,23 @@ import { fileLocks } from "../sqlite/locks.ts";
  * that it has died, where other machines must wait for the lease to run out.
  */
 export interface Presence {
-  /** Resolves to the way to leave. */
+  /** Locks the lease's file. Resolves to a function that unlocks and removes it. */
   enter(lease: string): Promise<() => void>;
   hasDied(lease: string): Promise<boolean>;
   forget(lease: string): void;
 }
 
-export function presenceIn(home: string): Presence {
-  const folderOf = (lease: string): string => join(home, "leases", fileNameOf(lease));
-  const forget = (lease: string): void => rmSync(folderOf(lease), { recursive: true, force: true });
+export function createPresence(home: string): Presence {
+  const leaseFolder = (lease: string): string => join(home, "leases", toFileName(lease));
+  const forget = (lease: string): void => rmSync(leaseFolder(lease), { recursive: true, force: true });
 
   return {
     forget,
     hasDied: async (lease) =>
-      existsSync(folderOf(lease)) && !(await fileLocks(folderOf(lease)).isHeld(lease)),
+      existsSync(leaseFolder(lease)) && !(await fileLocks(leaseFolder(lease)).isHeld(lease)),
 
     async enter(lease) {
-      const locks = fileLocks(folderOf(lease));
+      const locks = fileLocks(leaseFolder(lease));
       await guarded(home, () => ensureHome(home));
       await locks.acquire(lease);
 

@@ -1,6 +1,8 @@
+// Completes small executions in batches, with one statement for many.
+
 import type { ExecutionCompletion, Shared } from "../shared.ts";
 import type { Lease } from "../store.ts";
-import { type Postgres, queryPatiently } from "./database.ts";
+import { type Postgres, queryWithRetry } from "./database.ts";
 
 interface Batch {
   readonly lease: Lease;
@@ -23,7 +25,7 @@ export function batchCompletions(database: Postgres): Shared["completeExecution"
     const columns = (["tenant", "id", "result"] as const).map((name) =>
       completions.map((each) => each[name]).join("\n"),
     );
-    const [row] = await queryPatiently<{ places: number[] | null }>(database, statement, [
+    const [row] = await queryWithRetry<{ places: number[] | null }>(database, statement, [
       lease.id,
       Date.now(),
       ...columns,

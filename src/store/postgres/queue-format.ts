@@ -1,9 +1,14 @@
-/** `turns` holds no rows: writers that clash lock it. `settings` holds one. */
+// The part of format 1 that the queue uses. This SQL is released: change it with a new migration.
+
+/** `turns` has no rows: writers lock it to take turns after a serialization failure. `settings` has one row. */
 const tables = `
   CREATE TABLE turns ();
   CREATE TABLE settings (id INTEGER PRIMARY KEY CHECK (id = 1), document TEXT NOT NULL)`;
 
-/** Its plan is made once, maybe while the tables are empty, so it is held to their primary keys. */
+/**
+ * Completes a batch of executions. It is planned once, maybe while the tables are empty, so the settings force it to
+ * use their primary keys.
+ */
 const complete = `
   CREATE FUNCTION complete_executions(lease_id TEXT, now_ms BIGINT, tenants TEXT, ids TEXT, results TEXT)
   RETURNS INTEGER[] LANGUAGE plpgsql

@@ -1,3 +1,5 @@
+// Loads graphile-worker without letting it run a project's configuration file.
+
 import { createRequire } from "node:module";
 import { parse } from "node:path";
 import { isMainThread } from "node:worker_threads";

@@ -6,7 +6,7 @@ import type { RunnerOptions, TaskList } from "graphile-worker";
 import type pg from "pg";
 import type { JobLimits } from "../jobs.ts";
 import type { Lease } from "../store.ts";
-import { type Postgres, poolOf } from "./database.ts";
+import { createPool, type Postgres } from "./database.ts";
 import { loadQueue, queueSchema } from "./queue-library.ts";
 
 export interface QueuePool {
@@ -38,7 +38,7 @@ export function buildQueueOptions({ concurrency, forbiddenFlags }: JobLimits): R
 export function startPool(database: Postgres, lease: Lease, tasks: TaskList, limits: JobLimits): QueuePool {
   const { Logger, runTaskList } = loadQueue();
   const failure = new AbortController();
-  const connections = poolOf(database, {
+  const connections = createPool(database, {
     max: limits.connections ?? 4,
     query_timeout: Math.max(database.leaseMs / 2, 5000),
     // Any one of them may be the one that listens for new jobs.

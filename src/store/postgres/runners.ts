@@ -1,7 +1,7 @@
 // Which servers and workers are alive, and what the queue holds for them.
 
 import type { Runners } from "../shared.ts";
-import { type Postgres, queryPatiently } from "./database.ts";
+import { type Postgres, queryWithRetry } from "./database.ts";
 
 const selectLiveRoles =
   "SELECT DISTINCT role, runner FROM leases WHERE role IS NOT NULL AND expires_at > clock_timestamp()";
@@ -16,7 +16,7 @@ const selectUnattended = `SELECT FROM graphile_worker.jobs WHERE run_at < now() 
 
 export function postgresRunners(database: Postgres): Runners {
   const query = <Row>(sql: string, ...values: unknown[]): Promise<Row[]> =>
-    queryPatiently(database, sql, values);
+    queryWithRetry(database, sql, values);
 
   return {
     setRole: async (lease, role) =>

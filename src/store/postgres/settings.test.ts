@@ -1,9 +1,9 @@
 import pg from "pg";
 import { expect, test, vi } from "vitest";
-import { isPassing } from "./failure.ts";
-import { leaseOf, settingsOf } from "./settings.ts";
+import { isTransient } from "./failure.ts";
+import { parseLeaseSeconds, parsePostgresSettings } from "./settings.ts";
 
-const urlOf = (url) => settingsOf({ PROVISO_DATABASE_URL: url }).url;
+const urlOf = (url) => parsePostgresSettings({ PROVISO_DATABASE_URL: url }).url;
 
 test.each(["sslmode=require", "sslmode=prefer&x=1", "sslmode=verify-full&sslrootcert=system"])(
   "%s checks the certificate, with no warning from the driver",
@@ -29,7 +29,7 @@ test.each([
   ["The server does not support SSL connections", undefined, false],
   ["Hostname/IP does not match certificate's altnames", "ERR_TLS_CERT_ALTNAME_INVALID", false],
 ])("only an outage is sat out: %s", (message, code, passes) => {
-  expect(isPassing(Object.assign(new Error(message), { code }))).toBe(passes);
+  expect(isTransient(Object.assign(new Error(message), { code }))).toBe(passes);
 });
 
 test.each([
@@ -42,7 +42,7 @@ test.each([
   ["postgres://u:p@db", {}, "postgres://db/u"],
   ["postgres:///d", {}, "postgres://localhost/d"],
 ])("%s with %j is named after where the driver goes", (url, env, place) => {
-  expect(settingsOf({ ...env, PROVISO_DATABASE_URL: url }).place).toBe(place);
+  expect(parsePostgresSettings({ ...env, PROVISO_DATABASE_URL: url }).place).toBe(place);
 });
 
 test("a space in an option leaves an encoded password as it was meant", () => {
@@ -50,7 +50,7 @@ test("a space in an option leaves an encoded password as it was meant", () => {
 });
 
 test.each(["1", "601", "20s"])("a lease of %s is refused under its own code", (PROVISO_LEASE_SECONDS) => {
-  expect(() => leaseOf({ PROVISO_LEASE_SECONDS })).toThrow(
+  expect(() => parseLeaseSeconds({ PROVISO_LEASE_SECONDS })).toThrow(
     expect.objectContaining({ code: "STORE_LEASE_INVALID" }),
   );
 });

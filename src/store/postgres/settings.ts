@@ -1,17 +1,19 @@
+// Parses PROVISO_DATABASE_URL and PROVISO_LEASE_SECONDS.
+
 import type { Environment } from "../../core/actor.ts";
 import { ProvisoError } from "../../core/error.ts";
 
-export interface Settings {
+export interface PostgresSettings {
   readonly url: string;
   /** The database as messages name it, with no password. `store copy` tells two databases apart by it. */
   readonly place: string;
-  /** How long a silent process keeps its locks and jobs, and how long an outage is sat out. */
+  /** How long an unresponsive process keeps its locks and jobs, and how long queries are retried in an outage. */
   readonly leaseMs: number;
 }
 
 const leaseSeconds = { least: 2, usual: 20, most: 600 };
 
-export function settingsOf(env: Environment): Settings {
+export function parsePostgresSettings(env: Environment): PostgresSettings {
   const url = env.PROVISO_DATABASE_URL?.trim() ?? "";
   // A socket is named in the query, which leaves a user before an empty host.
   const withHost = url.replace("@/", "@localhost/");
@@ -26,15 +28,15 @@ export function settingsOf(env: Environment): Settings {
   }
 
   return {
-    // At a raw space the driver encodes the whole again, and so garbles what was encoded already.
-    url: forDriver(url).replaceAll(" ", "%20"),
-    place: placeOf(parsed, withHost === url ? parsed.hostname : "", env),
-    leaseMs: leaseOf(env) * 1000,
+    // If the URL has a raw space, the driver encodes all of it again, which corrupts the parts that were encoded.
+    url: normalizeTlsOptions(url).replaceAll(" ", "%20"),
+    place: describeDatabase(parsed, withHost === url ? parsed.hostname : "", env),
+    leaseMs: parseLeaseSeconds(env) * 1000,
   };
 }
 
-/** As the driver has it, an option goes before the URL's own part, and that before a variable. */
-function placeOf(url: URL, hostname: string, env: Environment): string {
+/** Follows the driver's precedence: a query option, then the URL's own part, then a PG variable. */
+function describeDatabase(url: URL, hostname: string, env: Environment): string {
   const option = (name: string): string | undefined => url.searchParams.getAll(name).at(-1);
   const host = option("host") || decodeURIComponent(hostname) || env.PGHOST || "localhost";
   const port = option("port") || url.port || env.PGPORT;
@@ -46,10 +48,10 @@ function placeOf(url: URL, hostname: string, env: Environment): string {
 }
 
 /**
- * The driver checks the certificate and its host under these modes too, but warns at length that its next release
- * will not. It also takes libpq's word `system` for a file, though those authorities are its default.
+ * Rewrites two TLS options. The driver treats `prefer`, `require` and `verify-ca` as `verify-full` but prints a
+ * warning. It reads `sslrootcert=system` as a file name, although the system's authorities are its default.
  */
-function forDriver(url: string): string {
+function normalizeTlsOptions(url: string): string {
   const trusting = url.replace(/(?<=[?&])sslrootcert=system(?=&|$)/, "sslmode=verify-full");
 
   return /[?&]uselibpqcompat=true/.test(url)
@@ -57,7 +59,7 @@ function forDriver(url: string): string {
     : trusting.replace(/(?<=[?&]sslmode=)(prefer|require|verify-ca)(?=&|$)/, "verify-full");
 }
 
-export function leaseOf(env: Environment): number {
+export function parseLeaseSeconds(env: Environment): number {
   const { least, usual, most } = leaseSeconds;
   const seconds = Number(env.PROVISO_LEASE_SECONDS || usual);
   if (seconds >= least && seconds <= most) return seconds;
@@ -68,7 +70,7 @@ export function leaseOf(env: Environment): number {
   );
 }
 
-/** An @ past the host is what a raw / or ? in a password leaves, and part of it would be printed as the place. */
+/** A raw / or ? in a password leaves an @ after the host, and part of the password would be printed in messages. */
 function isMisencoded({ href, pathname, search, hash }: URL): boolean {
   try {
     decodeURIComponent(href);

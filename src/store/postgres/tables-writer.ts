@@ -1,17 +1,19 @@
+// A `Writer` on a PostgreSQL session. It turns `?` placeholders into numbered ones.
+
 import { hasNul, refuseNul } from "../service/parameters.ts";
-import type { Parameter, Writer } from "../service/tables.ts";
+import type { Parameter, TableWriter } from "../service/tables.ts";
 import type { Job } from "../store.ts";
-import type { Session, Statement } from "./database.ts";
+import type { PostgresStatement, Session } from "./database.ts";
 
-const statements = new Map<string, Statement>();
+const statements = new Map<string, PostgresStatement>();
 
-/** It gathers the jobs to queue, and the driver's errors, which its caller could otherwise swallow. */
-export function writerOn(session: Session, jobs: Job[], faults: unknown[] = []): Writer {
+/** Collects queued jobs in `jobs`, and the driver's errors in `faults`, so that the caller cannot swallow them. */
+export function createWriter(session: Session, jobs: Job[], faults: unknown[] = []): TableWriter {
   const query = <Row>(
     sql: string,
     parameters: readonly Parameter[],
   ): Promise<{ rows: Row[]; changed: number }> =>
-    session.query<Row>(statementOf(sql), parameters).catch((error: unknown) => {
+    session.query<Row>(prepareStatement(sql), parameters).catch((error: unknown) => {
       faults.push(error);
       throw error;
     });
@@ -24,7 +26,7 @@ export function writerOn(session: Session, jobs: Job[], faults: unknown[] = []):
   };
 }
 
-function statementOf(sql: string): Statement {
+function prepareStatement(sql: string): PostgresStatement {
   const known = statements.get(sql);
   if (known) return known;
 

@@ -6,11 +6,11 @@ import { ask } from "../../../scripts/services/postgres.ts";
 import { startRelay } from "../../../scripts/services/relay.ts";
 import { noPostgres, usePostgres } from "../../../test/support/postgres.ts";
 import { tablesContract } from "../../../test/support/tables-contract.ts";
+import { claimRunKey } from "../service/idempotency-keys.ts";
 import { executionJob, fence } from "../service/jobs.ts";
-import { claimRunKey } from "../service/runs.ts";
 import { insertSamples } from "../service/samples.ts";
 import { openPostgresStore } from "./open.ts";
-import { settingsOf } from "./settings.ts";
+import { parsePostgresSettings } from "./settings.ts";
 import { openPostgresTables } from "./tables.ts";
 
 const postgres = usePostgres();
@@ -34,7 +34,7 @@ async function fresh() {
 
 function open(url, seconds = "20") {
   const tables = openPostgresTables(
-    settingsOf({ PROVISO_DATABASE_URL: url, PROVISO_LEASE_SECONDS: seconds }),
+    parsePostgresSettings({ PROVISO_DATABASE_URL: url, PROVISO_LEASE_SECONDS: seconds }),
   );
   onTestFinished(() => tables.close());
 

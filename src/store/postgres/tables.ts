@@ -1,20 +1,23 @@
+// The server's tables on PostgreSQL. Writes that arrive together share one serializable transaction, which is
+// retried on a conflict.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { ProvisoError, systemCodeOf } from "../../core/error.ts";
-import type { Tables, Writer } from "../service/tables.ts";
+import type { Tables, TableWriter } from "../service/tables.ts";
 import type { Job } from "../store.ts";
 import { connect, type Postgres } from "./database.ts";
-import { failureOf, isPassing } from "./failure.ts";
-import { ranking } from "./queue-ranks.ts";
-import type { Settings } from "./settings.ts";
-import { writerOn } from "./tables-writer.ts";
+import { isTransient, toDatabaseError } from "./failure.ts";
+import { createPrioritizer } from "./queue-priorities.ts";
+import type { PostgresSettings } from "./settings.ts";
+import { createWriter } from "./tables-writer.ts";
 
-interface Pending {
-  work(writer: Writer): Promise<unknown>;
+interface PendingWrite {
+  work(writer: TableWriter): Promise<unknown>;
   resolve(value: unknown): void;
   reject(error: unknown): void;
 }
 
-type Ending =
+type TransactionResult =
   | { readonly kind: "committed"; readonly values: readonly unknown[] }
   | {
       readonly kind: "thrown";
@@ -24,45 +27,47 @@ type Ending =
     }
   | { readonly kind: "clashed" | "cut" | "failed"; readonly error: unknown };
 
-const mostInCommit = 64;
-const answerMs = 5000;
+const maxWritesPerCommit = 64;
+const timeoutMs = 5000;
 const takingTurnsMs = 1000;
-const mostClashes = 50;
+const maxConflicts = 50;
 
-/** Enough to get past connections that died while idle. A request must not sit out an outage. */
+/**
+ * Long enough to replace connections that died while idle. A request should fail rather than wait through an outage.
+ */
 const reconnectMs = 250;
 
-// A scan of a whole table, which the planner likes while that is small, would clash with every write to it.
+// The planner prefers a full scan while a table is small, and that would conflict with every write to it.
 const begin = "BEGIN ISOLATION LEVEL SERIALIZABLE; SET LOCAL enable_seqscan = off; SET LOCAL jit = off";
 
-/** The lock is taken before the snapshot, so processes that clash go one after the other instead of again and again. */
+/** Used after a conflict. The lock precedes the snapshot, so processes take turns instead of conflicting again. */
 const beginInTurn = `${begin}; LOCK TABLE turns`;
 
 /** The server's tables. Every write is serializable, and one process makes one transaction at a time. */
-export function openPostgresTables(settings: Settings): Tables {
-  const reading = connect(settings, { max: 4, connectionTimeoutMillis: answerMs, query_timeout: answerMs });
+export function openPostgresTables(settings: PostgresSettings): Tables {
+  const reading = connect(settings, { max: 4, connectionTimeoutMillis: timeoutMs, query_timeout: timeoutMs });
   // A write may have to wait until the database ends the transaction of a paused process.
-  const patience = { connectionTimeoutMillis: answerMs, query_timeout: answerMs + settings.leaseMs / 2 };
-  const writing = connect(settings, { max: 1, ...patience });
+  const timeouts = { connectionTimeoutMillis: timeoutMs, query_timeout: timeoutMs + settings.leaseMs / 2 };
+  const writing = connect(settings, { max: 1, ...timeouts });
 
   const all: Tables["all"] = (sql, parameters) =>
-    reading.once(() => reconnecting(() => writerOn(reading, []).all(sql, parameters)));
-  const commit = committer(writing, ranking({ all }));
-  const pending: Pending[] = [];
+    reading.once(() => retryBriefly(() => createWriter(reading, []).all(sql, parameters)));
+  const commit = createCommitter(writing, createPrioritizer({ all }));
+  const pending: PendingWrite[] = [];
   let flushing: Promise<void> | undefined;
 
   async function flush(): Promise<void> {
     await new Promise(setImmediate);
-    while (pending.length > 0) await commit(pending.splice(0, mostInCommit));
+    while (pending.length > 0) await commit(pending.splice(0, maxWritesPerCommit));
     flushing = undefined;
   }
 
   return {
     all,
 
-    write: <T>(work: (writer: Writer) => Promise<T>) =>
+    write: <T>(work: (writer: TableWriter) => Promise<T>) =>
       new Promise<T>((resolve, reject) => {
-        pending.push({ work, resolve: resolve as Pending["resolve"], reject });
+        pending.push({ work, resolve: resolve as PendingWrite["resolve"], reject });
         flushing ??= flush();
       }),
 
@@ -73,32 +78,35 @@ export function openPostgresTables(settings: Settings): Tables {
   };
 }
 
-async function reconnecting<T>(work: () => Promise<T>): Promise<T> {
+async function retryBriefly<T>(work: () => Promise<T>): Promise<T> {
   for (const deadline = performance.now() + reconnectMs; ; await sleep(20)) {
     try {
       return await work();
     } catch (error) {
-      if (!isPassing(error) || performance.now() > deadline) throw error;
+      if (!isTransient(error) || performance.now() > deadline) throw error;
     }
   }
 }
 
-type Rank = (jobs: readonly Job[]) => readonly Job[];
+type Prioritize = (jobs: readonly Job[]) => readonly Job[];
 
-function committer(database: Postgres, rank: Rank): (batch: readonly Pending[]) => Promise<void> {
+function createCommitter(
+  database: Postgres,
+  rank: Prioritize,
+): (batch: readonly PendingWrite[]) => Promise<void> {
   let turnsUntil = 0;
 
-  async function persist(batch: readonly Pending[]): Promise<Ending> {
+  async function persist(batch: readonly PendingWrite[]): Promise<TransactionResult> {
     let cutAt: number | undefined;
 
-    for (let clashes = 0, duplicates = 0; ; ) {
+    for (let conflicts = 0, duplicates = 0; ; ) {
       const now = performance.now();
       const ending = await tryOnce(database, now < turnsUntil ? beginInTurn : begin, batch, rank);
 
       // PostgreSQL may tell the loser of a race for one key that it is a duplicate. Its next try finds the winner's row.
       if (ending.kind === "thrown" && ending.isDuplicate && ++duplicates <= batch.length) continue;
 
-      if (ending.kind === "clashed" && ++clashes < mostClashes)
+      if (ending.kind === "clashed" && ++conflicts < maxConflicts)
         turnsUntil = performance.now() + takingTurnsMs;
       else if (
         ending.kind === "cut" &&
@@ -117,12 +125,12 @@ function committer(database: Postgres, rank: Rank): (batch: readonly Pending[]) 
     if (ending.kind === "committed") {
       for (const [index, { resolve }] of batch.entries()) resolve(ending.values[index]);
     } else if (ending.kind !== "thrown") {
-      for (const { reject } of batch) reject(failureOf(ending.error, database.place));
+      for (const { reject } of batch) reject(toDatabaseError(ending.error, database.place));
     } else if (ending.index === 0) {
       batch[0]?.reject(ending.error);
       await commit(batch.slice(1));
     } else {
-      // It may have thrown because of what the others wrote, so it is asked again once they have committed.
+      // It may have thrown because of what the others wrote, so it runs again after they have committed.
       await commit(batch.slice(0, ending.index));
       await commit(batch.slice(ending.index));
     }
@@ -132,9 +140,9 @@ function committer(database: Postgres, rank: Rank): (batch: readonly Pending[]) 
 async function tryOnce(
   database: Postgres,
   start: string,
-  batch: readonly Pending[],
-  rank: Rank,
-): Promise<Ending> {
+  batch: readonly PendingWrite[],
+  rank: Prioritize,
+): Promise<TransactionResult> {
   const values: unknown[] = [];
   const jobs: Job[] = [];
   const faults: unknown[] = [];
@@ -142,7 +150,7 @@ async function tryOnce(
 
   try {
     await database.transaction(async (session) => {
-      const writer = writerOn(session, jobs, faults);
+      const writer = createWriter(session, jobs, faults);
 
       stage = "work";
       for (const { work } of batch) {
@@ -164,21 +172,21 @@ async function tryOnce(
     const error = faults[0] ?? thrown;
     if (/^40(001|P01)$/.test(systemCodeOf(error) ?? "")) return { kind: "clashed", error };
 
-    // A commit whose answer was lost may have taken effect, so it is never made again.
-    if (isPassing(error)) return { kind: stage === "commit" ? "failed" : "cut", error };
+    // A commit whose response was lost may have taken effect, so it is never retried.
+    if (isTransient(error)) return { kind: stage === "commit" ? "failed" : "cut", error };
 
     return stage === "work"
       ? {
           kind: "thrown",
           index,
-          error: refusalOf(error) ?? failureOf(error, database.place),
+          error: findInputError(error) ?? toDatabaseError(error, database.place),
           isDuplicate: systemCodeOf(error) === "23505",
         }
       : { kind: "failed", error };
   }
 }
 
-function refusalOf(error: unknown): ProvisoError | undefined {
+function findInputError(error: unknown): ProvisoError | undefined {
   if (systemCodeOf(error) !== "54000") return undefined;
 
   return new ProvisoError(

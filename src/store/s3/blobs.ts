@@ -1,45 +1,47 @@
+// Blobs whose content is in the bucket. The database holds a pointer to each object.
+
 import { rm } from "node:fs/promises";
 import pLimit from "p-limit";
 import { guarded } from "../failure.ts";
 import { graceMs } from "../leftovers.ts";
-import { type Adopt, spoolsIn } from "../spools.ts";
+import { type AdoptFile, createSpools } from "../spools.ts";
 import type { Blob, Blobs } from "../store.ts";
-import { unusable } from "./client.ts";
+import type { BucketContext } from "./bucket.ts";
+import { bucketError } from "./client.ts";
 import { list } from "./listing.ts";
 import { putFile, readObject } from "./objects.ts";
-import { nameAt, newKey, pointerBlob, pointerName, pointerOf } from "./pointers.ts";
-import type { Site } from "./site.ts";
+import { createKey, parseKeyName, pointerBlob, pointerName, readPointer } from "./pointers.ts";
 import { graceFor, sweep } from "./sweep.ts";
 
 const uploadsAtOnce = 16;
 
-export function bucketBlobs(site: Site, home: string, bound: () => Promise<void>): Blobs {
-  const { inner, client } = site;
+export function bucketBlobs(context: BucketContext, home: string, bound: () => Promise<void>): Blobs {
+  const { inner, client } = context;
 
-  const adopt: Adopt = async (path, digest) => {
+  const adopt: AdoptFile = async (path, digest) => {
     await bound();
     const began = Date.now();
-    const absent = await lacking(site, [digest]);
-    const key = await keyFor(site, digest, absent);
+    const absent = await findMissingPointers(context, [digest]);
+    const key = await chooseKey(context, digest, absent);
     const size = await putFile(client, key, path);
-    // An old key is safe only for as long as its pointer is.
-    refuseLate(site, began, absent.has(pointerName(digest)) ? graceFor(size) : graceMs);
+    // A reused key is protected from sweeps only for its pointer's grace period.
+    refuseSlowUpload(context, began, absent.has(pointerName(digest)) ? graceFor(size) : graceMs);
 
     await inner.commit({ appends: [], blobs: [pointerBlob(digest, { key, size })] });
     await rm(path);
   };
 
   return {
-    ...spoolsIn(home, adopt),
-    sweep: (keep, options) => guarded(home, () => sweep(site, keep, options.dryRun)),
+    ...createSpools(home, adopt),
+    sweep: (keep, options) => guarded(home, () => sweep(context, keep, options.dryRun)),
 
     // The bucket is listed, since a crash may have left a copy that no pointer names.
     async erase(names) {
-      const folder = await site.folder();
+      const folder = await context.folder();
       const unwanted = new Set<string | undefined>(names);
 
       for await (const { key } of list(client, "objects", folder))
-        if (unwanted.has(nameAt(folder, key))) await client.send({ method: "DELETE", key });
+        if (unwanted.has(parseKeyName(folder, key))) await client.send({ method: "DELETE", key });
 
       await inner.blobs.erase([...names, ...names.map(pointerName)]);
     },
@@ -51,7 +53,7 @@ export function bucketBlobs(site: Site, home: string, bound: () => Promise<void>
     },
 
     async read(digest) {
-      const pointer = await pointerOf(inner.blobs, digest);
+      const pointer = await readPointer(inner.blobs, digest);
 
       return (pointer && (await readObject(client, pointer.key, pointer.size))) ?? inner.blobs.read(digest);
     },
@@ -59,43 +61,46 @@ export function bucketBlobs(site: Site, home: string, bound: () => Promise<void>
 }
 
 /** Makes the blobs durable in the bucket, and returns what the database is to commit in their place. */
-export async function upload(site: Site, blobs: readonly Blob[]): Promise<Blob[]> {
+export async function upload(context: BucketContext, blobs: readonly Blob[]): Promise<Blob[]> {
   const began = Date.now();
   const distinct = new Map(blobs.map((blob) => [blob.digest, blob]));
-  const absent = await lacking(site, [...distinct.keys()]);
+  const absent = await findMissingPointers(context, [...distinct.keys()]);
 
-  async function standIn({ digest, size, bytes }: Blob): Promise<Blob> {
+  async function uploadOne({ digest, size, bytes }: Blob): Promise<Blob> {
     if (!bytes) return { digest: absent.has(pointerName(digest)) ? digest : pointerName(digest), size };
 
-    const key = await keyFor(site, digest, absent);
-    await site.client.send({ method: "PUT", key, body: bytes });
+    const key = await chooseKey(context, digest, absent);
+    await context.client.send({ method: "PUT", key, body: bytes });
 
     return pointerBlob(digest, { key, size });
   }
 
   // Once an upload has failed, those that wait are not started.
   const limit = pLimit(uploadsAtOnce);
-  const pointers = await limit.map(distinct.values(), standIn).finally(limit.clearQueue);
+  const pointers = await limit.map(distinct.values(), uploadOne).finally(limit.clearQueue);
 
-  refuseLate(site, began, graceMs);
+  refuseSlowUpload(context, began, graceMs);
 
   return pointers;
 }
 
-/** Past the grace, a sweep may have taken an object that no pointer names yet for a leftover. */
-function refuseLate({ client }: Site, began: number, sparedMs: number): void {
+/** Fails an upload that took so long that a sweep may have removed its object before any pointer named it. */
+function refuseSlowUpload({ client }: BucketContext, began: number, sparedMs: number): void {
   if (Date.now() - began > sparedMs / 2)
-    throw unusable(client.place, "took too long over this content. Try again.");
+    throw bucketError(client.place, "took too long over this content. Try again.");
 }
 
-/** The names of the pointers that are absent. Asking gives the others a new grace. */
-async function lacking({ inner }: Site, names: readonly string[]): Promise<ReadonlySet<string>> {
+/** The names of the pointers that are missing. The look-up restarts the grace period of the others. */
+async function findMissingPointers(
+  { inner }: BucketContext,
+  names: readonly string[],
+): Promise<ReadonlySet<string>> {
   return new Set(await inner.blobs.missing(names.map(pointerName)));
 }
 
 /** Content that is stored again goes to its old key, which repairs a damaged or lost object. */
-async function keyFor(site: Site, name: string, absent: ReadonlySet<string>): Promise<string> {
-  const pointer = absent.has(pointerName(name)) ? undefined : await pointerOf(site.inner.blobs, name);
+async function chooseKey(context: BucketContext, name: string, absent: ReadonlySet<string>): Promise<string> {
+  const pointer = absent.has(pointerName(name)) ? undefined : await readPointer(context.inner.blobs, name);
 
-  return pointer?.key ?? newKey(await site.folder(), name);
+  return pointer?.key ?? createKey(await context.folder(), name);
 }

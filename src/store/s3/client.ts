@@ -1,35 +1,37 @@
+// A small S3 client: signs requests, retries them through an outage, and turns S3's errors into advice.
+
 import { hash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { AwsV4Signer } from "aws4fetch";
 import { ProvisoError, systemCodeOf } from "../../core/error.ts";
-import type { Settings } from "./settings.ts";
-import { textOf } from "./xml.ts";
+import type { S3Settings } from "./settings.ts";
+import { readElementText } from "./xml.ts";
 
-export interface Call {
+export interface S3Request {
   readonly method: "GET" | "PUT" | "POST" | "DELETE";
-  /** Below the prefix. With none, the call is about the bucket. */
+  /** Relative to the prefix. Without a key, the request is about the bucket. */
   readonly key?: string;
   readonly query?: Readonly<Record<string, string>>;
   readonly headers?: Readonly<Record<string, string>>;
   readonly body?: Uint8Array;
-  /** The size of the answer, where that is large and so needs time. */
+  /** The expected size of the response. A large one gets a longer timeout. */
   readonly expected?: number;
-  /** S3's error codes that are an answer to this call. */
+  /** S3 error codes that are returned rather than thrown. */
   readonly allowed?: readonly string[];
 }
 
-export interface Answer {
+export interface S3Response {
   /** One of the call's allowed codes. */
   readonly code?: string;
   readonly headers: Headers;
   readonly body: Buffer;
 }
 
-export interface Client extends Pick<Settings, "place" | "prefix"> {
-  /** Sits out an outage, so the call must bear repeating. */
-  send(call: Call): Promise<Answer>;
-  /** One short try. `undefined` if the bucket is out of reach. A refusal is thrown. */
-  attempt(call: Call): Promise<Answer | undefined>;
+export interface S3Client extends Pick<S3Settings, "place" | "prefix"> {
+  /** Retries through an outage, so the request must be idempotent. */
+  send(call: S3Request): Promise<S3Response>;
+  /** One try with a short timeout. `undefined` if the bucket is unreachable. Other errors are thrown. */
+  attempt(call: S3Request): Promise<S3Response | undefined>;
   /** An address that takes a PUT of that key with exactly those headers. */
   presign(key: string, headers: Record<string, string>, seconds: number): Promise<string>;
 }
@@ -38,7 +40,7 @@ const attemptMs = 2000;
 const longestPauseMs = 1000;
 const slowestBytesPerMs = 100;
 
-const passingCodes = /^(RequestTimeout|SlowDown|InternalError|ServiceUnavailable|OperationAborted)$/;
+const transientCodes = /^(RequestTimeout|SlowDown|InternalError|ServiceUnavailable|OperationAborted)$/;
 
 const advice: readonly (readonly [RegExp, string])[] = [
   [/^NoSuchBucket$/, "does not exist. Create it, or correct PROVISO_BLOB_URL."],
@@ -51,26 +53,26 @@ const advice: readonly (readonly [RegExp, string])[] = [
   [/Redirect$|^AuthorizationHeaderMalformed$/, "is in another region. Set AWS_REGION, or add ?region=."],
 ];
 
-export function clientOf(settings: Settings): Client {
-  const { base, prefix, place, region, patienceMs } = settings;
+export function createS3Client(settings: S3Settings): S3Client {
+  const { base, prefix, place, region, retryMs } = settings;
   const signing = { ...settings.key, region, service: "s3", cache: new Map<string, ArrayBuffer>() };
 
-  function urlOf({ key, query = {} }: Pick<Call, "key" | "query">): string {
+  function buildUrl({ key, query = {} }: Pick<S3Request, "key" | "query">): string {
     const path = key === undefined ? "" : `/${(prefix + key).split("/").map(encodeURIComponent).join("/")}`;
     const pairs = Object.entries(query).map(([name, value]) => `${name}=${encodeURIComponent(value)}`);
 
     return `${base}${path}${pairs.length > 0 ? "?" : ""}${pairs.join("&")}`;
   }
 
-  /** Text says what went wrong, where it may pass. */
-  async function exchange(call: Call, waitMs: number): Promise<Answer | string> {
+  /** One try. A string describes a failure that is worth retrying. */
+  async function exchange(call: S3Request, waitMs: number): Promise<S3Response | string> {
     const { method, body, expected = 0 } = call;
     // With the hash signed, S3 refuses content that was damaged on its way.
     const own = { ...call.headers, "x-amz-content-sha256": hash("sha256", body ?? "", "hex") };
     const { url, headers } = await new AwsV4Signer({
       ...signing,
       method,
-      url: urlOf(call),
+      url: buildUrl(call),
       headers: own,
     }).sign();
     const signal = AbortSignal.timeout(
@@ -81,7 +83,7 @@ export function clientOf(settings: Settings): Client {
       const sent = (body ?? null) as Uint8Array<ArrayBuffer> | null;
       const response = await fetch(url, { method, headers, body: sent, signal, redirect: "manual" });
 
-      return answerOf(call, response, Buffer.from(await response.arrayBuffer()), place);
+      return readResponse(call, response, Buffer.from(await response.arrayBuffer()), place);
     } catch (error) {
       if (error instanceof ProvisoError) throw error;
 
@@ -94,13 +96,13 @@ export function clientOf(settings: Settings): Client {
     prefix,
 
     async send(call) {
-      const deadline = process.uptime() + patienceMs / 1000;
+      const deadline = process.uptime() + retryMs / 1000;
 
       for (let tries = 0; ; tries++) {
-        const answer = await exchange(call, patienceMs);
+        const answer = await exchange(call, retryMs);
         if (typeof answer !== "string") return answer;
         if (tries > 0 && process.uptime() > deadline)
-          throw unusable(place, `cannot be reached. Check that it is up, and try again. (${answer})`);
+          throw bucketError(place, `cannot be reached. Check that it is up, and try again. (${answer})`);
 
         await sleep(Math.random() * Math.min(20 * 2 ** tries, longestPauseMs));
       }
@@ -110,7 +112,7 @@ export function clientOf(settings: Settings): Client {
       exchange(call, attemptMs).then((answer) => (typeof answer === "string" ? undefined : answer)),
 
     async presign(key, headers, seconds) {
-      const url = urlOf({ key, query: { "X-Amz-Expires": `${seconds}` } });
+      const url = buildUrl({ key, query: { "X-Amz-Expires": `${seconds}` } });
       const signer = new AwsV4Signer({
         ...signing,
         method: "PUT",
@@ -125,27 +127,30 @@ export function clientOf(settings: Settings): Client {
   };
 }
 
-/** Only S3's own code says that a key is absent: a bare 404 may be a proxy's. Its prose may quote the key. */
-function answerOf(
-  call: Call,
+/**
+ * Only S3's own code shows that a key is absent, since a bare 404 may come from a proxy. S3's message is left out,
+ * because it may quote the access key.
+ */
+function readResponse(
+  call: S3Request,
   { ok, status, headers }: Response,
   body: Buffer,
   place: string,
-): Answer | string {
+): S3Response | string {
   // The end of a multipart upload can fail inside a 200.
   if (ok && !(call.method === "POST" && body.includes("<Error>"))) return { headers, body };
 
-  const code = /^\w{1,64}$/.exec(textOf(body.toString("utf8", 0, 4096), "Code"))?.[0] ?? "";
+  const code = /^\w{1,64}$/.exec(readElementText(body.toString("utf8", 0, 4096), "Code"))?.[0] ?? "";
   if (call.allowed?.includes(code)) return { code, headers, body };
 
   const detail = `HTTP ${status} ${code}`.trim();
-  if ([408, 429].includes(status) || (status >= 500 && status !== 501) || passingCodes.test(code))
+  if ([408, 429].includes(status) || (status >= 500 && status !== 501) || transientCodes.test(code))
     return detail;
 
   const known = advice.find(([pattern]) => pattern.test(code))?.[1];
-  throw unusable(place, `${known ?? "refused a request. Check PROVISO_BLOB_URL."} (${detail})`);
+  throw bucketError(place, `${known ?? "refused a request. Check PROVISO_BLOB_URL."} (${detail})`);
 }
 
-export function unusable(place: string, fault: string): ProvisoError {
+export function bucketError(place: string, fault: string): ProvisoError {
   return new ProvisoError("STORE_UNAVAILABLE", `The bucket ${place} ${fault}`);
 }

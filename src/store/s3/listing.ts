@@ -1,7 +1,9 @@
-import type { Client } from "./client.ts";
-import { elementsOf, textOf } from "./xml.ts";
+// Lists a bucket's objects and unfinished multipart uploads, page by page.
 
-export interface Listed {
+import type { S3Client } from "./client.ts";
+import { findElements, readElementText } from "./xml.ts";
+
+export interface ListedObject {
   /** Below the prefix. */
   readonly key: string;
   readonly size: number;
@@ -25,7 +27,11 @@ const kinds = {
 } as const;
 
 /** A page holds at most 1,000, and may be short though more follow. */
-export async function* list(client: Client, kind: keyof typeof kinds, folder: string): AsyncIterable<Listed> {
+export async function* list(
+  client: S3Client,
+  kind: keyof typeof kinds,
+  folder: string,
+): AsyncIterable<ListedObject> {
   const { query, elements, cursors } = kinds[kind];
   const prefix = client.prefix + folder;
   let cursor: Record<string, string> = {};
@@ -35,22 +41,23 @@ export async function* list(client: Client, kind: keyof typeof kinds, folder: st
       await client.send({ method: "GET", query: { ...query, prefix, ...cursor } })
     ).body.toString();
 
-    for (const entry of elementsOf(page, elements.entry)) {
-      const key = textOf(entry, "Key");
+    for (const entry of findElements(page, elements.entry)) {
+      const key = readElementText(entry, "Key");
       if (!key.startsWith(prefix)) continue;
 
       yield {
         key: key.slice(client.prefix.length),
-        size: Number(textOf(entry, "Size")),
-        time: Date.parse(textOf(entry, elements.time)),
-        tag: textOf(entry, elements.tag),
+        size: Number(readElementText(entry, "Size")),
+        time: Date.parse(readElementText(entry, elements.time)),
+        tag: readElementText(entry, elements.tag),
       };
     }
 
     const next = Object.fromEntries(
-      Object.entries(cursors).map(([name, from]) => [name, textOf(page, from)]),
+      Object.entries(cursors).map(([name, from]) => [name, readElementText(page, from)]),
     );
-    if (textOf(page, "IsTruncated") !== "true" || JSON.stringify(next) === JSON.stringify(cursor)) return;
+    if (readElementText(page, "IsTruncated") !== "true" || JSON.stringify(next) === JSON.stringify(cursor))
+      return;
     cursor = next;
   }
 }

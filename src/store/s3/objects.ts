@@ -1,18 +1,20 @@
+// Writes and reads objects of any size in parts.
+
 import { open } from "node:fs/promises";
-import { type Client, unusable } from "./client.ts";
-import { textOf } from "./xml.ts";
+import { bucketError, type S3Client } from "./client.ts";
+import { readElementText } from "./xml.ts";
 
 /** The most that is in memory at once, on the way in or out. */
 export const partSize = 8 * 2 ** 20;
 
-const mostParts = 10_000;
+const maxParts = 10_000;
 
-export async function putFile(client: Client, key: string, path: string): Promise<number> {
+export async function putFile(client: S3Client, key: string, path: string): Promise<number> {
   const file = await open(path);
 
   try {
     const { size } = await file.stat();
-    const buffer = Buffer.allocUnsafe(Math.min(size, Math.max(partSize, Math.ceil(size / mostParts))));
+    const buffer = Buffer.allocUnsafe(Math.min(size, Math.max(partSize, Math.ceil(size / maxParts))));
 
     const partAt = async (index: number): Promise<Uint8Array> => {
       const { bytesRead } = await file.read(buffer, 0, buffer.length, index * buffer.length);
@@ -33,13 +35,13 @@ export async function putFile(client: Client, key: string, path: string): Promis
 
 /** An upload that fails is left for a sweep to abort. */
 async function putParts(
-  client: Client,
+  client: S3Client,
   key: string,
   count: number,
   partAt: (index: number) => Promise<Uint8Array>,
 ): Promise<void> {
   const begun = await client.send({ method: "POST", key, query: { uploads: "" } });
-  const uploadId = textOf(begun.body.toString(), "UploadId");
+  const uploadId = readElementText(begun.body.toString(), "UploadId");
   let parts = "";
 
   for (let index = 0; index < count; index++) {
@@ -48,15 +50,15 @@ async function putParts(
     parts += `<Part><PartNumber>${index + 1}</PartNumber><ETag>${headers.get("etag")}</ETag></Part>`;
   }
 
-  // A try whose answer was lost may have ended the upload, so the object itself is asked.
+  // A try whose response was lost may have completed the upload, so the object itself is checked.
   const body = Buffer.from(`<CompleteMultipartUpload>${parts}</CompleteMultipartUpload>`);
   await client.send({ method: "POST", key, query: { uploadId }, body, allowed: ["NoSuchUpload"] });
   await client.send({ method: "GET", key, headers: { range: "bytes=0-0" } });
 }
 
-/** By ranges, so that an outage in the middle is sat out like any other. `undefined` if there is no such object. */
+/** Reads by ranges, so that a failure midway can be retried. `undefined` if there is no such object. */
 export async function readObject(
-  client: Client,
+  client: S3Client,
   key: string,
   size: number,
 ): Promise<AsyncIterable<Uint8Array> | undefined> {
@@ -77,7 +79,7 @@ export async function readObject(
 
     for (let given = first.body.length; size > partSize && given < size; ) {
       const { body } = await partAt(given, []);
-      if (body.length === 0) throw unusable(client.place, `gave only part of ${key}. Try again.`);
+      if (body.length === 0) throw bucketError(client.place, `gave only part of ${key}. Try again.`);
 
       given += body.length;
       yield body;

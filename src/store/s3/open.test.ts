@@ -11,12 +11,12 @@ import { noPostgres, usePostgres } from "../../../test/support/postgres.ts";
 import { noS3, useS3 } from "../../../test/support/s3.ts";
 import { appendOf, blobOf, digestOfPieces, storeContract } from "../../../test/support/store-contract.ts";
 import { digestOf } from "../../core/digest.ts";
-import { fileNameOf } from "../files.ts";
+import { toFileName } from "../files.ts";
 import { openStore } from "../open.ts";
-import { evidenceIn } from "../service/evidence-blobs.ts";
-import { clientOf } from "./client.ts";
+import { openTenantEvidence } from "../service/evidence-blobs.ts";
+import { createS3Client } from "./client.ts";
 import { list } from "./listing.ts";
-import { settingsOf } from "./settings.ts";
+import { parseS3Settings } from "./settings.ts";
 
 // Tests move the date on to end a grace, and the server would refuse a signature from the future.
 vi.mock("aws4fetch", async (original) => {
@@ -38,7 +38,7 @@ afterAll(() => rmSync(root, { recursive: true, force: true }));
 afterEach(() => vi.useRealTimers());
 
 const place = () => join(mkdtempSync(join(root, "p")), ".proviso");
-const clientAt = (url) => clientOf(settingsOf({ PROVISO_BLOB_URL: url }, 20_000));
+const clientAt = (url) => createS3Client(parseS3Settings({ PROVISO_BLOB_URL: url }, 20_000));
 const twoDaysPass = () => vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 2 * 86_400_000 });
 const sweep = (store) => store.blobs.sweep({ digests: new Set(), spools: new Set() }, { dryRun: false });
 const put = (store, ...blobs) => store.commit({ appends: [], blobs });
@@ -123,7 +123,7 @@ describe.skipIf(noS3)("with a bucket", () => {
     const failed = await Promise.allSettled([
       read(store, blob),
       store.commit({ appends: [appendOf("a", 1, 1)], blobs: [blobOf(8)] }),
-      evidenceIn(store, root, "a").sizeOf("0".repeat(64)),
+      openTenantEvidence(store, root, "a").sizeOf("0".repeat(64)),
     ]);
 
     expect(failed.map(({ reason }) => reason?.code)).toEqual(Array(3).fill("STORE_UNAVAILABLE"));
@@ -232,18 +232,18 @@ describe.skipIf(noS3)("with a bucket", () => {
   test("an upload counts only with its digest, cannot be replaced, and outlives a sweep", async () => {
     const url = await s3.url();
     const store = await open(url);
-    const [mine, theirs] = [evidenceIn(store, root, "a"), evidenceIn(store, root, "b")];
+    const [mine, theirs] = [openTenantEvidence(store, root, "a"), openTenantEvidence(store, root, "b")];
 
     async function planFor(text) {
       const sha256 = digestOf(text).slice(7);
-      const plan = await store.bucket.presign(fileNameOf("a"), sha256, text.length, 60);
+      const plan = await store.bucket.presign(toFileName("a"), sha256, text.length, 60);
       const key = new URL(plan.url).pathname.split("/").slice(3).join("/");
 
       return {
         sha256,
         upload: async (to = plan.url) =>
           (await fetch(to, { method: "PUT", headers: plan.headers, body: text })).status,
-        elsewhere: plan.url.replace(fileNameOf("a"), fileNameOf("b")),
+        elsewhere: plan.url.replace(toFileName("a"), toFileName("b")),
         // As on a server that checks no checksum.
         spoil: () => clientAt(url).send({ method: "PUT", key, body: Buffer.from("evil") }),
       };
@@ -276,13 +276,13 @@ test.skipIf(noPostgres)(
     const env = { PROVISO_DATABASE_URL: await postgres.database() };
     const [here, there] = [await open(undefined, place(), env), await open(undefined, place(), env)];
     const { bytes, digest } = blobOf(300_000);
-    await evidenceIn(here, place(), "a").keep(digest.slice(7), [bytes]);
+    await openTenantEvidence(here, place(), "a").keep(digest.slice(7), [bytes]);
     twoDaysPass();
     await sweep(there);
 
-    expect(await evidenceIn(there, place(), "a").sizeOf(digest.slice(7))).toBe(300_000);
-    expect(digestOf(await evidenceIn(there, place(), "a").read(digest.slice(7)))).toBe(digest);
-    expect(await evidenceIn(there, place(), "b").sizeOf(digest.slice(7))).toBeUndefined();
+    expect(await openTenantEvidence(there, place(), "a").sizeOf(digest.slice(7))).toBe(300_000);
+    expect(digestOf(await openTenantEvidence(there, place(), "a").read(digest.slice(7)))).toBe(digest);
+    expect(await openTenantEvidence(there, place(), "b").sizeOf(digest.slice(7))).toBeUndefined();
   },
 );
 

@@ -1,11 +1,13 @@
+// Wraps a store so that the content of its blobs goes to an S3 bucket.
+
 import type { Environment } from "../../core/actor.ts";
-import { leaseOf } from "../postgres/settings.ts";
+import { parseLeaseSeconds } from "../postgres/settings.ts";
 import type { Store } from "../store.ts";
 import { bucketBlobs, upload } from "./blobs.ts";
-import { clientOf } from "./client.ts";
-import { inboxOf } from "./inbox.ts";
-import { settingsOf } from "./settings.ts";
-import { bind, folderOf, isBound, probe, type Site } from "./site.ts";
+import { type BucketContext, bind, computeFolder, isBound, probe } from "./bucket.ts";
+import { createS3Client } from "./client.ts";
+import { parseS3Settings } from "./settings.ts";
+import { createUploadInbox } from "./upload-inbox.ts";
 
 /** `inner`, with the content of its blobs in the bucket at `PROVISO_BLOB_URL`. */
 export async function withBucket(
@@ -14,29 +16,29 @@ export async function withBucket(
   env: Environment,
   { create }: { readonly create: boolean },
 ): Promise<Store> {
-  const client = clientOf(settingsOf(env, leaseOf(env) * 1000));
-  const site: Site = { inner, client, folder: untilDone(() => folderOf(inner, home)) };
-  const probed = untilDone(() => probe(site));
-  // Some servers make a bucket for whoever writes to it, and so would hide a misspelt name.
-  const bound = untilDone(() => probed().then(() => bind(site)));
+  const client = createS3Client(parseS3Settings(env, parseLeaseSeconds(env) * 1000));
+  const context: BucketContext = { inner, client, folder: memoizeSuccess(() => computeFolder(inner, home)) };
+  const probed = memoizeSuccess(() => probe(context));
+  // Probe first: some servers create a bucket on the first write, which would hide a misspelt name.
+  const bound = memoizeSuccess(() => probed().then(() => bind(context)));
 
-  await isBound(site);
+  await isBound(context);
   if (create) await probed();
 
   const commit: Store["commit"] = async (changes) => {
     if (!changes.blobs?.length) return inner.commit(changes);
 
     await bound();
-    return inner.commit({ ...changes, blobs: await upload(site, changes.blobs) });
+    return inner.commit({ ...changes, blobs: await upload(context, changes.blobs) });
   };
 
   return {
     ...inner,
     commit,
-    blobs: bucketBlobs(site, home, bound),
-    bucket: inboxOf(site, commit, bound),
+    blobs: bucketBlobs(context, home, bound),
+    bucket: createUploadInbox(context, commit, bound),
 
-    // Every effect starts under a lock, so none runs whose log a wrong key could not store.
+    // Every effect starts under a lock, so probing here stops an effect whose log could not be stored.
     locks: {
       ...inner.locks,
       acquire: (name, claim) => probed().then(() => inner.locks.acquire(name, claim)),
@@ -45,7 +47,7 @@ export async function withBucket(
 }
 
 /** Remembers the first success, and no failure. */
-function untilDone<T>(work: () => Promise<T>): () => Promise<T> {
+function memoizeSuccess<T>(work: () => Promise<T>): () => Promise<T> {
   let result: Promise<T> | undefined;
 
   return () =>

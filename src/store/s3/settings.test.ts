@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { settingsOf } from "./settings.ts";
+import { parseS3Settings } from "./settings.ts";
 
 const key = { AWS_ACCESS_KEY_ID: "id", AWS_SECRET_ACCESS_KEY: "hunter2" };
 
@@ -21,13 +21,13 @@ test.each([
   ["https://k:s@h:9/b/p", {}, "https://h:9/b/p", "us-east-1"],
   ["https://b.s3.eu-west-2.amazonaws.com/p", {}, "https://b.s3.eu-west-2.amazonaws.com/p", "eu-west-2"],
 ])("%j with %j names %s", (url, env, place, region) => {
-  expect(settingsOf({ PROVISO_BLOB_URL: url, ...key, ...env }, 0)).toMatchObject({ place, region });
+  expect(parseS3Settings({ PROVISO_BLOB_URL: url, ...key, ...env }, 0)).toMatchObject({ place, region });
 });
 
 test("a key in the URL comes before the environment's, which is then no secret of the bucket's", () => {
   const env = { PROVISO_BLOB_URL: "https://k:a%2Fb@h/b", ...key, AWS_SESSION_TOKEN: "t" };
 
-  expect(settingsOf(env, 0).key).toEqual({ accessKeyId: "k", secretAccessKey: "a/b" });
+  expect(parseS3Settings(env, 0).key).toEqual({ accessKeyId: "k", secretAccessKey: "a/b" });
 });
 
 test.each([
@@ -40,5 +40,5 @@ test.each([
   "s3://k:s@b?endpoint=hunter2",
   "s3://keyless",
 ])("%s is refused, and not repeated", (url) => {
-  expect(() => settingsOf({ PROVISO_BLOB_URL: url }, 0)).toThrow(/^PROVISO_BLOB_URL (?!.*hunter2)/);
+  expect(() => parseS3Settings({ PROVISO_BLOB_URL: url }, 0)).toThrow(/^PROVISO_BLOB_URL (?!.*hunter2)/);
 });

@@ -1,6 +1,8 @@
+// The tables of bindings. A binding ties a Verifier to a Service or an Agent, which is its owner.
+
 import { insertRows } from "./insert.ts";
 import { scheduleJob } from "./jobs.ts";
-import type { Reader, Writer } from "./tables.ts";
+import type { TableReader, TableWriter } from "./tables.ts";
 
 export const bindingTables = [
   `CREATE TABLE owners (
@@ -25,9 +27,9 @@ export interface BindingRow {
   readonly tenant: string;
   readonly id: string;
   readonly owner_uid: string;
-  /** Its position among its owner's. */
+  /** Its position in its owner's list. */
   readonly place: number;
-  /** The same for a binding and those that take over from it. */
+  /** Identifies the binding across its owner's versions. */
   readonly line: string;
   readonly card_uid: string;
   readonly verifier_uid: string;
@@ -52,14 +54,18 @@ export interface Owner {
 }
 
 /** A binding that waits for an execution's verdict. */
-export interface Watch {
+export interface BindingWatch {
   readonly binding_id: string;
   readonly group_id: string | null;
 }
 
 type Key = Pick<BindingRow, "tenant" | "id">;
 
-export async function ownerNamed(reader: Reader, tenant: string, name: string): Promise<Owner | undefined> {
+export async function findOwner(
+  reader: TableReader,
+  tenant: string,
+  name: string,
+): Promise<Owner | undefined> {
   const rows = await reader.all<Owner>(
     "SELECT name, version, uid FROM owners WHERE tenant = ? AND name = ?",
     [tenant, name],
@@ -68,7 +74,11 @@ export async function ownerNamed(reader: Reader, tenant: string, name: string): 
   return rows[0];
 }
 
-export async function setOwner(writer: Writer, tenant: string, { name, version, uid }: Owner): Promise<void> {
+export async function setOwner(
+  writer: TableWriter,
+  tenant: string,
+  { name, version, uid }: Owner,
+): Promise<void> {
   await writer.run(
     `INSERT INTO owners (tenant, name, version, uid) VALUES (?, ?, ?, ?)
      ON CONFLICT (tenant, name) DO UPDATE SET version = excluded.version, uid = excluded.uid`,
@@ -77,7 +87,7 @@ export async function setOwner(writer: Writer, tenant: string, { name, version, 
 }
 
 export async function insertBinding(
-  writer: Writer,
+  writer: TableWriter,
   row: Omit<BindingRow, "last_activated_at" | "last_execution_id">,
 ): Promise<void> {
   await writer.run(
@@ -91,15 +101,15 @@ export async function insertBinding(
   if (row.next_run_at !== null) writer.enqueue(scheduleJob(row, row.next_run_at));
 }
 
-export async function retireBindings(writer: Writer, tenant: string, ownerUid: string): Promise<void> {
+export async function retireBindings(writer: TableWriter, tenant: string, ownerUid: string): Promise<void> {
   await writer.run("UPDATE bindings SET active = 0, next_run_at = NULL WHERE tenant = ? AND owner_uid = ?", [
     tenant,
     ownerUid,
   ]);
 }
 
-export async function bindingById(
-  reader: Reader,
+export async function findBinding(
+  reader: TableReader,
   tenant: string,
   id: string,
 ): Promise<BindingRow | undefined> {
@@ -108,8 +118,8 @@ export async function bindingById(
   )[0];
 }
 
-export async function activeOfLine(
-  reader: Reader,
+export async function findActiveBinding(
+  reader: TableReader,
   tenant: string,
   line: string,
 ): Promise<BindingRow | undefined> {
@@ -121,15 +131,19 @@ export async function activeOfLine(
   return rows[0];
 }
 
-export function bindingsOfOwner(reader: Reader, tenant: string, ownerUid: string): Promise<BindingRow[]> {
+export function listOwnerBindings(
+  reader: TableReader,
+  tenant: string,
+  ownerUid: string,
+): Promise<BindingRow[]> {
   return reader.all("SELECT * FROM bindings WHERE tenant = ? AND owner_uid = ? ORDER BY place", [
     tenant,
     ownerUid,
   ]);
 }
 
-export function activeOn(
-  reader: Reader,
+export function listActiveBindings(
+  reader: TableReader,
   tenant: string,
   cardUid: string,
   verifierUid: string,
@@ -140,14 +154,14 @@ export function activeOn(
   );
 }
 
-export function schedulesOn(reader: Reader, tenant: string, cardUid: string): Promise<BindingRow[]> {
+export function listSchedules(reader: TableReader, tenant: string, cardUid: string): Promise<BindingRow[]> {
   return reader.all(
     "SELECT * FROM bindings WHERE tenant = ? AND card_uid = ? AND active = 1 AND window_start IS NOT NULL",
     [tenant, cardUid],
   );
 }
 
-export async function setWindow(writer: Writer, row: BindingRow, open: OpenWindow): Promise<void> {
+export async function setWindow(writer: TableWriter, row: BindingRow, open: OpenWindow): Promise<void> {
   await writer.run(
     "UPDATE bindings SET window_start = ?, window_bytes = ?, next_run_at = ? WHERE tenant = ? AND id = ?",
     [open.window_start, open.window_bytes, open.next_run_at, row.tenant, row.id],
@@ -158,7 +172,7 @@ export async function setWindow(writer: Writer, row: BindingRow, open: OpenWindo
 }
 
 export async function markActivated(
-  writer: Writer,
+  writer: TableWriter,
   { tenant, id }: Key,
   execution: string,
   now: number,
@@ -170,7 +184,7 @@ export async function markActivated(
 }
 
 export function insertWatches(
-  writer: Writer,
+  writer: TableWriter,
   { tenant, id }: Key,
   executions: readonly string[],
   group: string | null = null,
@@ -181,7 +195,7 @@ export function insertWatches(
 }
 
 /** Removes them too, so that a verdict is acted on once. */
-export function takeWatches(writer: Writer, tenant: string, execution: string): Promise<Watch[]> {
+export function takeWatches(writer: TableWriter, tenant: string, execution: string): Promise<BindingWatch[]> {
   return writer.all(
     "DELETE FROM watches WHERE tenant = ? AND execution_id = ? RETURNING binding_id, group_id",
     [tenant, execution],

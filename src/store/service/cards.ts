@@ -1,6 +1,8 @@
+// The table of registered cards.
+
 import { parseExact, stringifyExact } from "../../core/exact-json.ts";
 import type { JsonObject } from "../../core/json.ts";
-import type { Reader, Writer } from "./tables.ts";
+import type { TableReader, TableWriter } from "./tables.ts";
 
 export const cardTables = [
   `CREATE TABLE cards (
@@ -33,7 +35,7 @@ export interface StoredCard extends RegisteredRef {
 export interface CardFilter {
   readonly kind?: string;
   readonly name?: string;
-  /** The uid that the page before ended with. */
+  /** The last uid of the previous page. */
   readonly after?: string;
   readonly limit: number;
 }
@@ -42,7 +44,7 @@ type Row = Omit<StoredCard, "document"> & { readonly document: string };
 
 const select = "SELECT tenant, uid, kind, space, name, version, digest, document FROM cards";
 
-export async function insertCard(writer: Writer, card: StoredCard, now: number): Promise<void> {
+export async function insertCard(writer: TableWriter, card: StoredCard, now: number): Promise<void> {
   const { tenant, uid, kind, space, name, version, digest, document } = card;
 
   await writer.run(
@@ -52,21 +54,21 @@ export async function insertCard(writer: Writer, card: StoredCard, now: number):
   );
 }
 
-export async function cardByUid(
-  reader: Reader,
+export async function findCardByUid(
+  reader: TableReader,
   tenant: string,
   uid: string,
 ): Promise<StoredCard | undefined> {
-  return cardOf(await reader.all<Row>(`${select} WHERE tenant = ? AND uid = ?`, [tenant, uid]));
+  return parseCardRow(await reader.all<Row>(`${select} WHERE tenant = ? AND uid = ?`, [tenant, uid]));
 }
 
 /** A `uid`, if one is given, must be that card's. */
-export async function cardByRef(
-  reader: Reader,
+export async function findCardByRef(
+  reader: TableReader,
   tenant: string,
   ref: Omit<CardName, "space"> & { readonly space?: string; readonly uid?: string },
 ): Promise<StoredCard | undefined> {
-  const card = cardOf(
+  const card = parseCardRow(
     await reader.all<Row>(
       `${select} WHERE tenant = ? AND kind = ? AND space = ? AND name = ? AND version = ?`,
       [tenant, ref.kind, ref.space ?? "default", ref.name, ref.version],
@@ -76,7 +78,11 @@ export async function cardByRef(
   return ref.uid === undefined || ref.uid === card?.uid ? card : undefined;
 }
 
-export function cardRefs(reader: Reader, tenant: string, filter: CardFilter): Promise<RegisteredRef[]> {
+export function listCardRefs(
+  reader: TableReader,
+  tenant: string,
+  filter: CardFilter,
+): Promise<RegisteredRef[]> {
   const { kind = "", name = "", after = "", limit } = filter;
 
   return reader.all(
@@ -86,10 +92,10 @@ export function cardRefs(reader: Reader, tenant: string, filter: CardFilter): Pr
   );
 }
 
-export function refOfCard({ kind, name, version, space, uid }: RegisteredRef): RegisteredRef {
+export function toCardRef({ kind, name, version, space, uid }: RegisteredRef): RegisteredRef {
   return { kind, name, version, space, uid };
 }
 
-function cardOf([row]: readonly Row[]): StoredCard | undefined {
+function parseCardRow([row]: readonly Row[]): StoredCard | undefined {
   return row && { ...row, document: parseExact(row.document) as JsonObject };
 }

@@ -1,21 +1,23 @@
+// Chooses where a tenant's evidence is kept: in files, in the database or in the bucket.
+
 import { ProvisoError } from "../../core/error.ts";
-import { fileNameOf } from "../files.ts";
-import { bytesIn } from "../names.ts";
+import { toFileName } from "../files.ts";
+import { readBlobBytes } from "../reserved-blobs.ts";
 import type { Store } from "../store.ts";
 import { type EvidenceFiles, evidenceFiles } from "./evidence.ts";
 import { evidenceName } from "./evidence-names.ts";
 
-/** A tenant's evidence, where every machine that shares the store can read it. Files from before still count. */
-export function evidenceIn(store: Store, home: string, tenant: string): EvidenceFiles {
+/** New evidence goes where every machine that shares the store can read it. Older local files are still found. */
+export function openTenantEvidence(store: Store, home: string, tenant: string): EvidenceFiles {
   const { bucket, shared } = store;
   const files = evidenceFiles(home, tenant);
-  const owner = fileNameOf(tenant);
+  const owner = toFileName(tenant);
 
   async function storedSize(name: string): Promise<number | undefined> {
     const inBucket = await bucket?.sizeOf(name);
     if (inBucket !== undefined || !shared) return inBucket;
 
-    const { rows } = await shared.database.patiently(() =>
+    const { rows } = await shared.database.retry(() =>
       shared.database.query<{ size: number }>("SELECT size FROM blobs WHERE digest = $1", [name]),
     );
     return rows[0]?.size;
@@ -32,11 +34,11 @@ export function evidenceIn(store: Store, home: string, tenant: string): Evidence
       // Another process may have accepted the upload meanwhile, or have named a bucket that this one lacks.
       return bucket
         ? ((await bucket.accept(owner, sha256)) ?? storedSize(name))
-        : (await bytesIn(store.blobs, name))?.length;
+        : (await readBlobBytes(store.blobs, name))?.length;
     },
 
     async read(sha256) {
-      const bytes = await bytesIn(store.blobs, evidenceName(owner, sha256));
+      const bytes = await readBlobBytes(store.blobs, evidenceName(owner, sha256));
       if (bytes) return bytes;
       if ((await files.sizeOf(sha256)) !== undefined) return files.read(sha256);
 

@@ -1,8 +1,10 @@
-import { lasting } from "../names.ts";
+// How evidence is named as a blob, and its size limit.
+
+import { permanentPrefix } from "../reserved-blobs.ts";
 
 export const largestEvidence = 20 * 2 ** 20;
 
-/** The blob that holds a file of evidence. `owner` is the tenant, as `fileNameOf` spells it. */
+/** The name of the blob that holds an evidence file. `owner` is `toFileName(tenant)`. */
 export function evidenceName(owner: string, sha256: string): string {
-  return `${lasting}evidence:${owner}:${sha256}`;
+  return `${permanentPrefix}evidence:${owner}:${sha256}`;
 }

@@ -1,9 +1,11 @@
+// Uploaded evidence as files under `.proviso/evidence`, with one folder for each tenant.
+
 import { randomUUID } from "node:crypto";
 import { mkdir, open, readFile, rename, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { systemCodeOf } from "../../core/error.ts";
 import { failureOf, guarded } from "../failure.ts";
-import { fileNameOf, privateFile, privateFolder } from "../files.ts";
+import { privateFile, privateFolder, toFileName } from "../files.ts";
 
 /** One tenant's files, by the 64 hex digits of their SHA-256. No two tenants share one. */
 export interface EvidenceFiles {
@@ -14,7 +16,7 @@ export interface EvidenceFiles {
 }
 
 export function evidenceFiles(home: string, tenant: string): EvidenceFiles {
-  const folder = join(home, "evidence", fileNameOf(tenant));
+  const folder = join(home, "evidence", toFileName(tenant));
   const pathOf = (sha256: string): string => join(folder, /^[0-9a-f]{64}$/.test(sha256) ? sha256 : "invalid");
 
   return {
@@ -29,7 +31,7 @@ export function evidenceFiles(home: string, tenant: string): EvidenceFiles {
 
     keep: (sha256, pieces) =>
       guarded(home, async () => {
-        const partial = join(partialsIn(home), randomUUID());
+        const partial = join(partialFolder(home), randomUUID());
         for (const needed of [folder, dirname(partial)]) await mkdir(needed, privateFolder);
 
         try {
@@ -45,10 +47,10 @@ export function evidenceFiles(home: string, tenant: string): EvidenceFiles {
 
 /** Removes the uploads that a killed server left unfinished. */
 export function dropPartialUploads(home: string): Promise<void> {
-  return guarded(home, () => rm(partialsIn(home), { recursive: true, force: true }));
+  return guarded(home, () => rm(partialFolder(home), { recursive: true, force: true }));
 }
 
-function partialsIn(home: string): string {
+function partialFolder(home: string): string {
   return join(home, "evidence", "partial");
 }
 

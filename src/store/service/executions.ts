@@ -1,7 +1,8 @@
-import { groupedBy } from "../../core/grouped.ts";
-import { insertRows, placesFor } from "./insert.ts";
+// The table of executions. An execution is one requested verification and its result.
+
+import { insertRows } from "./insert.ts";
 import { executionJob } from "./jobs.ts";
-import type { Reader, Writer } from "./tables.ts";
+import type { TableReader, TableWriter } from "./tables.ts";
 
 export const executionTables = [
   `CREATE TABLE executions (
@@ -47,29 +48,18 @@ export interface ExecutionRow {
 
 export type NewExecution = Omit<ExecutionRow, "failures" | "interruptions">;
 
-export interface KeyUse {
-  readonly tenant: string;
-  readonly principal: string;
-  readonly name: string;
-  readonly digest: string;
-}
-
-export interface KeyedExecution extends KeyUse {
-  readonly execution_id: string;
-}
-
 const newColumns = [
   ...(["tenant", "id", "status", "verifier_uid", "card_uid", "group_id", "owner_uid"] as const),
   ...(["binding_id", "created_at", "due_at", "ended_at", "error", "work", "result"] as const),
 ];
 
-export async function insertExecutions(writer: Writer, rows: readonly NewExecution[]): Promise<void> {
+export async function insertExecutions(writer: TableWriter, rows: readonly NewExecution[]): Promise<void> {
   await insertRows(writer, "executions", newColumns, rows);
   for (const row of rows) if (row.due_at !== null) writer.enqueue(executionJob(row));
 }
 
-export async function executionById(
-  reader: Reader,
+export async function findExecution(
+  reader: TableReader,
   tenant: string,
   id: string,
 ): Promise<ExecutionRow | undefined> {
@@ -79,25 +69,4 @@ export async function executionById(
   ]);
 
   return rows[0];
-}
-
-/** Every use that these keys have had, with whatever request. */
-export async function usesOfKeys(reader: Reader, keys: readonly KeyUse[]): Promise<KeyedExecution[]> {
-  const found: KeyedExecution[][] = [];
-
-  for (const same of groupedBy(keys, ({ tenant, principal }) => `${tenant} ${principal}`).values()) {
-    const sql = `SELECT * FROM idempotency_keys WHERE tenant = ? AND principal = ? AND name IN ${placesFor(same)}`;
-    found.push(await reader.all(sql, [same[0].tenant, same[0].principal, ...same.map(({ name }) => name)]));
-  }
-
-  return found.flat();
-}
-
-export function insertKeyUses(writer: Writer, uses: readonly KeyedExecution[]): Promise<void> {
-  return insertRows(
-    writer,
-    "idempotency_keys",
-    ["tenant", "principal", "name", "digest", "execution_id"],
-    uses,
-  );
 }

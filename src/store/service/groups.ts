@@ -1,4 +1,6 @@
-import type { Reader, Writer } from "./tables.ts";
+// The tables of groups. A group collects the executions that share a `group_id`, to be judged together.
+
+import type { TableReader, TableWriter } from "./tables.ts";
 
 export const groupTables = [
   `CREATE TABLE group_states (
@@ -12,7 +14,7 @@ export const groupTables = [
     PRIMARY KEY (tenant, line, group_id, execution_id))`,
 ];
 
-/** A group, as one line of bindings judges it. */
+/** Identifies a group for one binding, across its owner's versions. */
 export interface GroupKey {
   readonly tenant: string;
   readonly line: string;
@@ -21,7 +23,7 @@ export interface GroupKey {
 
 export interface GroupRow extends GroupKey {
   readonly members: number;
-  /** Of its members' inputs. */
+  /** The total size of its members' inputs. */
   readonly bytes: number;
   /** Set while it holds evidence that has not been judged. */
   readonly due_at: number | null;
@@ -30,7 +32,7 @@ export interface GroupRow extends GroupKey {
   readonly verdict: string | null;
 }
 
-export interface Member {
+export interface GroupMember {
   readonly execution_id: string;
   /** The name of the Verifier that it ran. */
   readonly verifier: string;
@@ -39,44 +41,44 @@ export interface Member {
 
 const byKey = "tenant = ? AND line = ? AND group_id = ?";
 
-function keyOf({ tenant, line, group_id }: GroupKey): string[] {
+function toParameters({ tenant, line, group_id }: GroupKey): string[] {
   return [tenant, line, group_id];
 }
 
-export async function groupAt(reader: Reader, key: GroupKey): Promise<GroupRow | undefined> {
-  return (await reader.all<GroupRow>(`SELECT * FROM group_states WHERE ${byKey}`, keyOf(key)))[0];
+export async function findGroup(reader: TableReader, key: GroupKey): Promise<GroupRow | undefined> {
+  return (await reader.all<GroupRow>(`SELECT * FROM group_states WHERE ${byKey}`, toParameters(key)))[0];
 }
 
-export async function saveGroup(writer: Writer, row: GroupRow): Promise<void> {
+export async function saveGroup(writer: TableWriter, row: GroupRow): Promise<void> {
   await writer.run(
     `INSERT INTO group_states (tenant, line, group_id, members, bytes, due_at, execution_id, verdict)
      VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (tenant, line, group_id) DO UPDATE SET
        members = excluded.members, bytes = excluded.bytes, due_at = excluded.due_at,
        execution_id = excluded.execution_id, verdict = excluded.verdict`,
-    [...keyOf(row), row.members, row.bytes, row.due_at, row.execution_id, row.verdict],
+    [...toParameters(row), row.members, row.bytes, row.due_at, row.execution_id, row.verdict],
   );
 }
 
-export async function insertMember(writer: Writer, key: GroupKey, member: Member): Promise<void> {
+export async function insertMember(writer: TableWriter, key: GroupKey, member: GroupMember): Promise<void> {
   await writer.run(
     "INSERT INTO group_members (tenant, line, group_id, execution_id, verifier, recorded_at) VALUES (?, ?, ?, ?, ?, ?)",
-    [...keyOf(key), member.execution_id, member.verifier, member.recorded_at],
+    [...toParameters(key), member.execution_id, member.verifier, member.recorded_at],
   );
 }
 
-export function membersOf(reader: Reader, key: GroupKey): Promise<Member[]> {
+export function listMembers(reader: TableReader, key: GroupKey): Promise<GroupMember[]> {
   return reader.all(
     `SELECT execution_id, verifier, recorded_at FROM group_members WHERE ${byKey}`,
-    keyOf(key),
+    toParameters(key),
   );
 }
 
 /** Whether one of its members, or its own latest execution, has yet to end. */
-export async function isGroupBusy(reader: Reader, group: GroupRow): Promise<boolean> {
+export async function isGroupBusy(reader: TableReader, group: GroupRow): Promise<boolean> {
   const rows = await reader.all(
     `SELECT id FROM executions WHERE tenant = ? AND status IN ('pending', 'running', 'retrying') AND id IN (
        SELECT execution_id FROM group_members WHERE ${byKey} UNION ALL SELECT CAST(? AS TEXT)) LIMIT 1`,
-    [group.tenant, ...keyOf(group), group.execution_id],
+    [group.tenant, ...toParameters(group), group.execution_id],
   );
 
   return rows.length > 0;

@@ -1,8 +1,10 @@
-import type { Parameter, Writer } from "./tables.ts";
+// SQL for inserting many rows at once.
+
+import type { Parameter, TableWriter } from "./tables.ts";
 
 /** One statement for all the rows, since each statement is a round trip to a shared database. */
 export async function insertRows<Column extends string>(
-  writer: Writer,
+  writer: TableWriter,
   table: string,
   columns: readonly Column[],
   rows: readonly Readonly<Record<NoInfer<Column>, Parameter>>[],
@@ -10,12 +12,12 @@ export async function insertRows<Column extends string>(
   if (rows.length === 0) return;
 
   await writer.run(
-    `INSERT INTO ${table} (${columns.join(", ")}) VALUES ${Array(rows.length).fill(placesFor(columns)).join(", ")}`,
+    `INSERT INTO ${table} (${columns.join(", ")}) VALUES ${Array(rows.length).fill(placeholders(columns)).join(", ")}`,
     rows.flatMap((row) => columns.map((column) => row[column])),
   );
 }
 
 /** A list of parameters, in brackets. */
-export function placesFor(values: readonly unknown[]): string {
+export function placeholders(values: readonly unknown[]): string {
   return `(${values.map(() => "?").join(", ")})`;
 }

@@ -4,8 +4,8 @@ import { randomUUID } from "node:crypto";
 import { digestOf } from "../../core/digest.ts";
 import type { Job } from "../jobs.ts";
 import type { Lease } from "../store.ts";
-import type { Duty } from "./runs.ts";
-import type { Writer } from "./tables.ts";
+import type { RunJob } from "./runs.ts";
+import type { TableWriter } from "./tables.ts";
 
 /** Jobs outlive releases, so neither these names nor the members of their payloads may change. */
 export const jobNames = {
@@ -17,10 +17,13 @@ export const jobNames = {
 
 type Key = { readonly tenant: string; readonly id: string };
 
-/** `tries` is how many had ended when it was queued. A job that is repeated after its try has ended does nothing. */
-export type TryPayload = Key & { readonly tries: number };
-/** Short work comes with its job, which saves a read. */
-export type ExecutionPayload = TryPayload & { readonly work?: string };
+/**
+ * `tries` counts the attempts that had ended when the job was queued. If another has ended since, the job does
+ * nothing.
+ */
+export type AttemptPayload = Key & { readonly tries: number };
+/** Small work is included in the payload, which saves a read. */
+export type ExecutionPayload = AttemptPayload & { readonly work?: string };
 export type SchedulePayload = Key & { readonly at: number };
 export type GroupPayload = {
   readonly tenant: string;
@@ -29,14 +32,14 @@ export type GroupPayload = {
   readonly at: number;
 };
 
-const longestCarried = 16_384;
+const maxInlineWork = 16_384;
 
 export function executionJob(
   { tenant, id, work }: Key & { readonly work?: string | null },
   tries = 0,
   at?: number,
 ): Job {
-  const carried = tries === 0 && work && work.length <= longestCarried && { work };
+  const carried = tries === 0 && work && work.length <= maxInlineWork && { work };
 
   return {
     task: jobNames.execution,
@@ -46,7 +49,7 @@ export function executionJob(
 }
 
 export function dispatchJob({ tenant, id }: Key, tries = 0, at?: number): Job {
-  return { task: jobNames.dispatch, payload: { tenant, id, tries } satisfies TryPayload, at };
+  return { task: jobNames.dispatch, payload: { tenant, id, tries } satisfies AttemptPayload, at };
 }
 
 export function scheduleJob({ tenant, id }: Key, at: number): Job {
@@ -58,17 +61,17 @@ export function groupJob({ tenant, line, group_id }: Omit<GroupPayload, "at">, a
 }
 
 /** Where to announce that a run waits, and the address of the server to name in the announcement. */
-export interface Notice {
+export interface NotifyTarget {
   readonly url: string;
   readonly server: string;
 }
 
-/** The payload of a job that drives a run on. */
+/** The payload of a job that continues a run. */
 export interface Continuation {
-  readonly duty: Duty;
+  readonly duty: RunJob;
   readonly task: string;
-  /** As the server that took the request had it. */
-  readonly notice?: Notice;
+  /** From the settings of the server that took the request. */
+  readonly notice?: NotifyTarget;
   /** Set by `store copy`. The job then takes the notice from the current settings, and deletes its `run_duties` row. */
   readonly copied?: true;
 }
@@ -86,7 +89,7 @@ export function continuationTask(runner: string | undefined): string {
   return runner === undefined ? "run" : `run:${shortenRunner(runner)}`;
 }
 
-export function askTask(runner: string): string {
+export function forwardedRequestTask(runner: string): string {
   return `ask:${shortenRunner(runner)}`;
 }
 
@@ -96,6 +99,6 @@ function shortenRunner(runner: string): string {
 }
 
 /** Fails the write with `STORE_LEASE_LOST` unless the lease holds. The embedded store has no leases. */
-export async function fence(writer: Writer, lease: Lease | undefined): Promise<void> {
+export async function fence(writer: TableWriter, lease: Lease | undefined): Promise<void> {
   if (lease) await writer.run("SELECT hold(?)", [lease.id]);
 }

@@ -1,5 +1,7 @@
+// The outbox table. A dispatch is one outgoing webhook or operator call, stored until it is delivered.
+
 import { dispatchJob } from "./jobs.ts";
-import type { Reader, Writer } from "./tables.ts";
+import type { TableReader, TableWriter } from "./tables.ts";
 
 export const outboxTables = [
   `CREATE TABLE dispatches (
@@ -18,22 +20,22 @@ export type DispatchStatus = "pending" | "running" | "retrying" | "delivered" | 
 export interface DispatchRow {
   readonly tenant: string;
   readonly id: string;
-  /** A tenant has one dispatch for each. */
+  /** What caused it. Unique within a tenant, so that one cause is dispatched once. */
   readonly cause: string;
   readonly execution_id: string | null;
   /** JSON, as is `error`. It holds the names of connections, never their secrets. */
   readonly message: string;
   readonly status: DispatchStatus;
-  /** Those that were seen to end. */
+  /** Attempts whose end was recorded. */
   readonly attempts: number;
   readonly first_tried_at: number | null;
-  /** When to try it. While it runs, when to give that attempt up for lost. */
+  /** When to try it next. `null` once it is delivered or has failed. */
   readonly due_at: number | null;
   readonly error: string | null;
 }
 
 export async function insertDispatch(
-  writer: Writer,
+  writer: TableWriter,
   row: Pick<DispatchRow, "tenant" | "id" | "cause" | "execution_id" | "message">,
   now: number,
 ): Promise<void> {
@@ -45,9 +47,9 @@ export async function insertDispatch(
   if (changed === 1) writer.enqueue(dispatchJob(row));
 }
 
-/** A dispatch that has ended stays as it is, and so does one that has had other than `attemptsBefore`. */
+/** Changes nothing if the dispatch has ended, or its count of attempts is no longer `attemptsBefore`. */
 export async function updateDispatch(
-  writer: Writer,
+  writer: TableWriter,
   row: DispatchRow,
   attemptsBefore: number,
 ): Promise<void> {
@@ -61,8 +63,8 @@ export async function updateDispatch(
     writer.enqueue(dispatchJob(row, row.attempts, row.due_at));
 }
 
-export async function dispatchById(
-  reader: Reader,
+export async function findDispatch(
+  reader: TableReader,
   tenant: string,
   id: string,
 ): Promise<DispatchRow | undefined> {
@@ -71,7 +73,11 @@ export async function dispatchById(
   )[0];
 }
 
-export function dispatchesFor(reader: Reader, tenant: string, execution: string): Promise<DispatchRow[]> {
+export function listDispatches(
+  reader: TableReader,
+  tenant: string,
+  execution: string,
+): Promise<DispatchRow[]> {
   return reader.all("SELECT * FROM dispatches WHERE tenant = ? AND execution_id = ? ORDER BY id", [
     tenant,
     execution,
@@ -79,7 +85,7 @@ export function dispatchesFor(reader: Reader, tenant: string, execution: string)
 }
 
 /** The tenant's signing secret, which is `fresh` if it had none. */
-export async function keepSecret(writer: Writer, tenant: string, fresh: string): Promise<string> {
+export async function ensureSecret(writer: TableWriter, tenant: string, fresh: string): Promise<string> {
   const [row] = await writer.all<{ secret: string }>("SELECT secret FROM webhook_secrets WHERE tenant = ?", [
     tenant,
   ]);

@@ -1,3 +1,5 @@
+// Keeps NUL characters out of the server's tables.
+
 import { ProvisoError } from "../../core/error.ts";
 import type { Parameter } from "./tables.ts";
 

@@ -1,6 +1,7 @@
+// The runs that an embedded server still has to drive.
+
 import type { Actor } from "../../core/actor.ts";
-import type { KeyUse } from "./executions.ts";
-import type { Reader, Writer } from "./tables.ts";
+import type { TableReader, TableWriter } from "./tables.ts";
 
 export const runTables = [
   `CREATE TABLE run_duties (
@@ -12,23 +13,23 @@ export const runTables = [
 ];
 
 /**
- * That the server has taken a run in hand. It is written before the journal is, and removed once the run
- * has stopped and people have been told. The journal says whether what it announces ever happened.
+ * Records that a request obliges the server to drive a run. It is written before the journal, and removed once the
+ * run has stopped and its webhook is queued. Only the journal says whether the request took effect.
  */
-export interface Duty {
+export interface RunJob {
   readonly id: string;
   readonly tenant: string;
   readonly run: string;
   readonly actor: Actor;
-  /** A `word` is a decision, an answer, a resolution, a limit or a settled cost. */
+  /** `word` is the stored name for a response: a decision, an answer, a resolution, a limit or a settled cost. */
   readonly cause: "start" | "resume" | "word";
-  /** Where the run's journal and the project's ended when it was written. */
+  /** How many events the run's journal and the project's had when this was written. */
   readonly run_seq: number;
   readonly project_seq: number;
 }
 
-export async function insertDuty(writer: Writer, duty: Duty): Promise<void> {
-  const { id, tenant, run, actor, cause, run_seq, project_seq } = duty;
+export async function insertRunJob(writer: TableWriter, job: RunJob): Promise<void> {
+  const { id, tenant, run, actor, cause, run_seq, project_seq } = job;
 
   await writer.run(
     "INSERT INTO run_duties (id, tenant, run, actor, cause, run_seq, project_seq) VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -36,32 +37,11 @@ export async function insertDuty(writer: Writer, duty: Duty): Promise<void> {
   );
 }
 
-export async function deleteDuty(writer: Writer, { id, tenant }: Duty): Promise<void> {
+export async function deleteRunJob(writer: TableWriter, { id, tenant }: RunJob): Promise<void> {
   await writer.run("DELETE FROM run_duties WHERE id = ? AND tenant = ?", [id, tenant]);
 }
 
-interface KeyedRun {
-  readonly run: string;
-  /** Of the request that first used the key. */
-  readonly digest: string;
-}
-
-/** Gives the key to `run`, unless another has it. */
-export async function claimRunKey(writer: Writer, use: KeyUse, run: string): Promise<KeyedRun> {
-  const { tenant, principal, name, digest } = use;
-  const [known] = await writer.all<KeyedRun>(
-    "SELECT run, digest FROM run_keys WHERE tenant = ? AND principal = ? AND name = ?",
-    [tenant, principal, name],
-  );
-  if (known) return known;
-
-  const insert = "INSERT INTO run_keys (tenant, principal, name, digest, run) VALUES (?, ?, ?, ?, ?)";
-  await writer.run(insert, [tenant, principal, name, digest, run]);
-
-  return { run, digest };
-}
-
-/** Of every tenant, for a server that starts. */
-export function allDuties(reader: Reader): Promise<Duty[]> {
+/** Those of all tenants, for a server that is starting. */
+export function listRunJobs(reader: TableReader): Promise<RunJob[]> {
   return reader.all("SELECT id, tenant, run, actor, cause, run_seq, project_seq FROM run_duties");
 }

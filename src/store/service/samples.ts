@@ -1,5 +1,7 @@
+// The table of samples that wait for a drift schedule to judge them.
+
 import type { Json } from "../../core/json.ts";
-import type { Reader, Writer } from "./tables.ts";
+import type { TableReader, TableWriter } from "./tables.ts";
 
 export const sampleTables = [
   `CREATE TABLE samples (
@@ -15,7 +17,7 @@ interface Subject {
 
 /** `batch` is a JSON list of rows. Batches of one moment keep the order in which they came. */
 export async function insertSamples(
-  writer: Writer,
+  writer: TableWriter,
   { tenant, card_uid }: Subject,
   slot: string,
   at: number,
@@ -28,8 +30,8 @@ export async function insertSamples(
   );
 }
 
-export async function samplesIn(
-  reader: Reader,
+export async function listSamples(
+  reader: TableReader,
   { tenant, card_uid }: Subject,
   slot: string,
   window: { readonly start: number; readonly end: number },
@@ -44,7 +46,7 @@ export async function samplesIn(
 }
 
 export async function dropSamplesBefore(
-  writer: Writer,
+  writer: TableWriter,
   { tenant, card_uid }: Subject,
   time: number,
 ): Promise<void> {

@@ -1,4 +1,6 @@
-import type { Reader, Writer } from "./tables.ts";
+// The table of API tokens.
+
+import type { TableReader, TableWriter } from "./tables.ts";
 
 export const tokenTables = [
   `CREATE TABLE tokens (
@@ -45,21 +47,21 @@ const columns = [
 
 const select = `SELECT ${columns.join(", ")} FROM tokens`;
 
-export async function insertToken(writer: Writer, row: TokenRow): Promise<void> {
+export async function insertToken(writer: TableWriter, row: TokenRow): Promise<void> {
   await writer.run(
     `INSERT INTO tokens (${columns.join(", ")}) VALUES (${columns.map(() => "?").join(", ")})`,
     columns.map((column) => row[column]),
   );
 }
 
-export async function tokenByDigest(reader: Reader, digest: string): Promise<TokenRow | undefined> {
+export async function findTokenByDigest(reader: TableReader, digest: string): Promise<TokenRow | undefined> {
   return (await reader.all<TokenRow>(`${select} WHERE digest = ?`, [digest]))[0];
 }
 
-export function allTokens(reader: Reader): Promise<TokenRow[]> {
+export function listTokenRows(reader: TableReader): Promise<TokenRow[]> {
   return reader.all<TokenRow>(`${select} ORDER BY created_at, id`);
 }
 
-export async function markRevoked(writer: Writer, id: string, now: number): Promise<void> {
+export async function markRevoked(writer: TableWriter, id: string, now: number): Promise<void> {
   await writer.run("UPDATE tokens SET revoked_at = ? WHERE id = ? AND revoked_at IS NULL", [now, id]);
 }

@@ -1,4 +1,6 @@
-import type { Reader, Writer } from "./tables.ts";
+// The table of OpenTelemetry spans that clients have exported.
+
+import type { TableReader, TableWriter } from "./tables.ts";
 
 export const traceTables = [
   `CREATE TABLE span_batches (
@@ -16,7 +18,7 @@ export interface SpanBatch {
 
 /** A batch that an exporter sends again is kept once. */
 export async function insertSpans(
-  writer: Writer,
+  writer: TableWriter,
   tenant: string,
   batch: SpanBatch,
   now: number,
@@ -28,7 +30,7 @@ export async function insertSpans(
   );
 }
 
-export async function sizeOfTrace(reader: Reader, tenant: string, traceId: string): Promise<number> {
+export async function readTraceSize(reader: TableReader, tenant: string, traceId: string): Promise<number> {
   const [row] = await reader.all<{ size: number | null }>(
     "SELECT SUM(size) AS size FROM span_batches WHERE tenant = ? AND trace_id = ?",
     [tenant, traceId],
@@ -37,7 +39,11 @@ export async function sizeOfTrace(reader: Reader, tenant: string, traceId: strin
   return Number(row?.size ?? 0);
 }
 
-export async function spansOfTrace(reader: Reader, tenant: string, traceId: string): Promise<string[]> {
+export async function listSpanBatches(
+  reader: TableReader,
+  tenant: string,
+  traceId: string,
+): Promise<string[]> {
   const rows = await reader.all<{ spans: string }>(
     "SELECT spans FROM span_batches WHERE tenant = ? AND trace_id = ?",
     [tenant, traceId],

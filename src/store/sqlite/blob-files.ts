@@ -1,14 +1,16 @@
+// Large blobs, kept as files under `.proviso/blobs`.
+
 import { randomUUID } from "node:crypto";
 import { promises, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Digest } from "../../core/digest.ts";
-import { ensureDurableFolder, ensureFolder, fileNameOf, privateFile, syncFolder } from "../files.ts";
+import { ensureDurableFolder, ensureFolder, privateFile, syncFolder, toFileName } from "../files.ts";
 import { spoolPath } from "../spools.ts";
 import type { Database } from "./database.ts";
 
 /** A digest may come from a damaged journal, so only a well-formed one is used as a name. */
 export function blobPath(folder: string, digest: Digest): string {
-  const name = /^sha256:([0-9a-f]{64})$/.exec(digest)?.[1] ?? `invalid-${fileNameOf(digest)}`;
+  const name = /^sha256:([0-9a-f]{64})$/.exec(digest)?.[1] ?? `invalid-${toFileName(digest)}`;
   return join(folder, "blobs", name);
 }
 
@@ -30,7 +32,7 @@ export async function adoptFile(
   }
 
   ensureDurableFolder(dirname(target));
-  // As the only writer, so that a sweep cannot judge the old file and then remove this one.
+  // Under the write lock, so that a sweep cannot pick the old file and then remove this one.
   database.write(() => renameSync(path, target));
   syncFolder(dirname(target));
 }

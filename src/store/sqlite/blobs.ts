@@ -1,22 +1,24 @@
+// Blobs on SQLite: small ones in a table, large ones in files.
+
 import { statSync, utimesSync } from "node:fs";
 import type { Digest } from "../../core/digest.ts";
 import { failureOf, guarded } from "../failure.ts";
 import { readPieces } from "../files.ts";
 import { graceMs } from "../leftovers.ts";
-import { type Adopt, spoolsIn } from "../spools.ts";
+import { type AdoptFile, createSpools } from "../spools.ts";
 import type { Blobs } from "../store.ts";
 import { adoptFile, blobPath } from "./blob-files.ts";
-import { type Database, textOf } from "./database.ts";
+import { columnText, type Database } from "./database.ts";
 import { erase } from "./erase.ts";
 import { sweep } from "./sweep.ts";
 
 export function sqliteBlobs(database: Database, folder: string): Blobs {
-  const adopt: Adopt = (path, digest) => adoptFile(database, folder, path, digest);
+  const adopt: AdoptFile = (path, digest) => adoptFile(database, folder, path, digest);
 
   return {
-    missing: (digests) => guarded(folder, () => missing(database, folder, digests)),
+    missing: (digests) => guarded(folder, () => findMissing(database, folder, digests)),
     read: (digest) => guarded(folder, () => read(database, folder, digest)),
-    ...spoolsIn(folder, adopt),
+    ...createSpools(folder, adopt),
     erase: (names) => guarded(folder, () => erase(database, folder, names)),
     sweep: (keep, options) => guarded(folder, () => sweep(database, folder, keep, options)),
   };
@@ -31,8 +33,8 @@ function read(database: Database, folder: string, digest: Digest): AsyncIterable
   })();
 }
 
-/** Whoever hears that content is there may be about to rely on it, so old content gets a new grace. */
-function missing(database: Database, folder: string, digests: readonly Digest[]): Digest[] {
+/** Also restarts the grace period of old content, since the caller may be about to refer to it. */
+function findMissing(database: Database, folder: string, digests: readonly Digest[]): Digest[] {
   const ageing = Date.now() - graceMs / 2;
   const found = touchTimes(database, folder, digests);
   const old = [...found].filter(([, touched]) => touched < ageing).map(([digest]) => digest);
@@ -49,7 +51,7 @@ function touchTimes(database: Database, folder: string, digests: readonly Digest
      FROM json_each(?) CROSS JOIN blobs ON digest = value`,
     [JSON.stringify(digests)],
   );
-  const times = new Map<Digest, number>(JSON.parse(textOf(row?.[0])));
+  const times = new Map<Digest, number>(JSON.parse(columnText(row?.[0])));
 
   for (const digest of digests) {
     const file = times.has(digest)
@@ -60,7 +62,10 @@ function touchTimes(database: Database, folder: string, digests: readonly Digest
   return times;
 }
 
-/** Returns those that a sweep took first. A store that cannot be written still answers. */
+/**
+ * Marks the blobs as just used, and returns those that a sweep removed first. On an unwritable store it does
+ * nothing.
+ */
 function renew(database: Database, folder: string, digests: readonly Digest[]): Digest[] {
   const now = new Date();
 

@@ -1,5 +1,7 @@
+// Commits journal rows and blobs to SQLite in one transaction.
+
 import { existsSync } from "node:fs";
-import { failure } from "../failure.ts";
+import { storeError } from "../failure.ts";
 import { inlineLimit } from "../spools.ts";
 import type { Append, Blob, Commit } from "../store.ts";
 import { blobPath, writeBlobFile } from "./blob-files.ts";
@@ -15,7 +17,7 @@ export async function commit(database: Database, folder: string, changes: Commit
   return database.write(() => {
     if (!appends.every((append) => moveHead(database, append))) return false;
     for (const append of appends) insertRows(database, append);
-    for (const blob of blobs) keep(database, folder, blob);
+    for (const blob of blobs) insertBlob(database, folder, blob);
     return true;
   });
 }
@@ -53,7 +55,7 @@ function moveHead(database: Database, { journal, after, rows, entry }: Append): 
   return database.run(update, [...values, after]) === 1;
 }
 
-function keep(database: Database, folder: string, { digest, bytes }: Blob): void {
+function insertBlob(database: Database, folder: string, { digest, bytes }: Blob): void {
   if (bytes && bytes.length <= inlineLimit) {
     // Storing content again also repairs a damaged copy of it.
     database.run(
@@ -66,6 +68,6 @@ function keep(database: Database, folder: string, { digest, bytes }: Blob): void
 
   if (existsSync(blobPath(folder, digest))) return;
   if (database.run("UPDATE blobs SET touched = ? WHERE digest = ?", [Date.now(), digest]) === 0) {
-    throw failure("STORE_CORRUPT", folder, `the content ${digest} vanished before it was committed`);
+    throw storeError("STORE_CORRUPT", folder, `the content ${digest} vanished before it was committed`);
   }
 }

@@ -1,26 +1,30 @@
+// Reads all that an embedded store holds, for `store copy`.
+
 import { join } from "node:path";
 import { failureOf } from "../failure.ts";
-import { fileNameOf, namesIn } from "../files.ts";
-import { bindingName, pointerEnding } from "../names.ts";
+import { namesIn, toFileName } from "../files.ts";
+import { bucketRecordName, pointerSuffix } from "../reserved-blobs.ts";
 import { evidenceName } from "../service/evidence-names.ts";
 import type { Parameter } from "../service/tables.ts";
-import { textOf } from "./database.ts";
+import { columnText } from "./database.ts";
 import { connect } from "./driver.ts";
 
 export type TableRow = Readonly<Record<string, Parameter>>;
 
-/** Of every blob, whether or not a journal names it, and whether its content is here or in a bucket. */
-export function* blobNames(home: string): Iterable<string> {
-  const sql = `SELECT DISTINCT CAST(replace(digest, '${pointerEnding}', '') AS BLOB) AS name FROM blobs
-    WHERE digest <> '${bindingName}'`;
+/**
+ * The names of all blobs, whether or not a journal refers to them, and whether their content is here or in a bucket.
+ */
+export function* listBlobNames(home: string): Iterable<string> {
+  const sql = `SELECT DISTINCT CAST(replace(digest, '${pointerSuffix}', '') AS BLOB) AS name FROM blobs
+    WHERE digest <> '${bucketRecordName}'`;
   const files = new Set(namesIn(join(home, "blobs")).map((name) => `sha256:${name}`));
 
-  for (const { name } of rowsOf(home, "proviso.db", sql)) if (!files.has(`${name}`)) yield `${name}`;
+  for (const { name } of iterateRows(home, "proviso.db", sql)) if (!files.has(`${name}`)) yield `${name}`;
   yield* files;
 }
 
 /** The evidence that lies in files, with the name that each has as a blob. */
-export function* evidencePaths(home: string): Iterable<{ name: string; path: string }> {
+export function* listEvidenceFiles(home: string): Iterable<{ name: string; path: string }> {
   const hashesIn = (folder: string): string[] =>
     namesIn(folder).filter((name) => /^[0-9a-f]{64}$/.test(name));
 
@@ -31,42 +35,44 @@ export function* evidencePaths(home: string): Iterable<{ name: string; path: str
   }
 }
 
-export function spoolCount(home: string, except: string): number {
-  return namesIn(join(home, "spools")).filter((name) => name !== fileNameOf(except)).length;
+export function countSpools(home: string, except: string): number {
+  return namesIn(join(home, "spools")).filter((name) => name !== toFileName(except)).length;
 }
 
 /** Without `jobs`, which is derived from the other tables. */
-export function tableNames(home: string): string[] {
+export function listTableNames(home: string): string[] {
   const sql =
     "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' AND name <> 'jobs' ORDER BY rowid";
 
-  return [...rowsOf(home, "server.db", sql)].map(({ name }) => `${name}`);
+  return [...iterateRows(home, "server.db", sql)].map(({ name }) => `${name}`);
 }
 
 /** In the order in which they were written. */
-export function tableRows(home: string, table: string): Iterable<TableRow> {
-  const declared = [...rowsOf(home, "server.db", `SELECT name, type FROM pragma_table_info('${table}')`)];
+export function readTableRows(home: string, table: string): Iterable<TableRow> {
+  const declared = [
+    ...iterateRows(home, "server.db", `SELECT name, type FROM pragma_table_info('${table}')`),
+  ];
   // As bytes, since the library ends text at a NUL.
   const columns = declared.map(({ name, type }) =>
     type === "TEXT" ? `CAST("${name}" AS BLOB) AS "${name}"` : `"${name}"`,
   );
 
-  return rowsOf(home, "server.db", `SELECT ${columns.join()} FROM "${table}" ORDER BY rowid`);
+  return iterateRows(home, "server.db", `SELECT ${columns.join()} FROM "${table}" ORDER BY rowid`);
 }
 
 /** What SQLite itself finds wrong with the server's tables, which no audit reads. */
-export function tableDamage(home: string): string | undefined {
-  const [first] = [...rowsOf(home, "server.db", "PRAGMA quick_check(1)")];
+export function findTableDamage(home: string): string | undefined {
+  const [first] = [...iterateRows(home, "server.db", "PRAGMA quick_check(1)")];
 
   return first?.quick_check === "ok" ? undefined : `${first?.quick_check}`;
 }
 
-export function* rowsOf(home: string, file: string, sql: string): Iterable<TableRow> {
+export function* iterateRows(home: string, file: string, sql: string): Iterable<TableRow> {
   const connection = connect(join(home, file), "mode=ro");
 
   try {
     for (const row of connection.iterate(sql)) {
-      yield Object.fromEntries(Object.entries(row).map(([name, value]) => [name, parameterOf(value)]));
+      yield Object.fromEntries(Object.entries(row).map(([name, value]) => [name, toParameter(value)]));
     }
   } catch (error) {
     throw failureOf(error, home);
@@ -75,6 +81,6 @@ export function* rowsOf(home: string, file: string, sql: string): Iterable<Table
   }
 }
 
-function parameterOf(value: unknown): Parameter {
-  return value instanceof Uint8Array ? textOf(value) : (value as Parameter);
+function toParameter(value: unknown): Parameter {
+  return value instanceof Uint8Array ? columnText(value) : (value as Parameter);
 }

@@ -1,4 +1,6 @@
-import type { Connection, Statement, Value } from "./driver.ts";
+// A SQLite connection with cached statements and transactions.
+
+import type { Connection, SqliteStatement, SqliteValue } from "./driver.ts";
 
 /**
  * A connection with its statements prepared once. The library ends text at a NUL, which could hide
@@ -6,10 +8,10 @@ import type { Connection, Statement, Value } from "./driver.ts";
  */
 export interface Database {
   exec(sql: string): void;
-  get(sql: string, values?: readonly Value[]): unknown[] | undefined;
-  all(sql: string, values?: readonly Value[]): unknown[][];
+  get(sql: string, values?: readonly SqliteValue[]): unknown[] | undefined;
+  all(sql: string, values?: readonly SqliteValue[]): unknown[][];
   /** How many rows changed. */
-  run(sql: string, values: readonly Value[]): number;
+  run(sql: string, values: readonly SqliteValue[]): number;
   /** Runs `work` on one snapshot. */
   read<T>(work: () => T): T;
   /** Runs `work` as the only writer, and keeps its changes unless it throws or returns `false`. */
@@ -19,13 +21,13 @@ export interface Database {
 
 export const busyTimeoutMs = 30_000;
 
-/** `vouch` runs after each query, and throws if its answer cannot be trusted. */
-export function databaseOn(connection: Connection, vouch?: () => void): Database {
-  const statements = new Map<string, Statement>();
+/** `verify` runs after each query, and throws if the result cannot be trusted. */
+export function createDatabase(connection: Connection, verify?: () => void): Database {
+  const statements = new Map<string, SqliteStatement>();
   let open = true;
   let wrote = false;
 
-  function prepared(sql: string): Statement {
+  function prepared(sql: string): SqliteStatement {
     if (!open) throw new Error("it was closed");
 
     let statement = statements.get(sql);
@@ -36,11 +38,11 @@ export function databaseOn(connection: Connection, vouch?: () => void): Database
     return statement;
   }
 
-  function vouched<T>(query: () => T): T {
+  function runVerified<T>(query: () => T): T {
     try {
       return query();
     } finally {
-      vouch?.();
+      verify?.();
     }
   }
 
@@ -59,8 +61,8 @@ export function databaseOn(connection: Connection, vouch?: () => void): Database
 
   return {
     exec: (sql) => connection.exec(sql),
-    get: (sql, values = []) => vouched(() => prepared(sql).get(values) as unknown[] | undefined),
-    all: (sql, values = []) => vouched(() => prepared(sql).all(values) as unknown[][]),
+    get: (sql, values = []) => runVerified(() => prepared(sql).get(values) as unknown[] | undefined),
+    all: (sql, values = []) => runVerified(() => prepared(sql).all(values) as unknown[][]),
     run: (sql, values) => prepared(sql).run(values),
     read: (work) => transaction("BEGIN", work),
     write(work) {
@@ -87,12 +89,12 @@ function checkpoint(connection: Connection): void {
 }
 
 /** A column that was cast to BLOB. NULL reads as empty text, which matches no hash. */
-export function textOf(value: unknown): string {
-  return bytesOf(value).toString();
+export function columnText(value: unknown): string {
+  return columnBytes(value).toString();
 }
 
 /** A column that was cast to BLOB, without a copy. */
-export function bytesOf(value: unknown): Buffer {
+export function columnBytes(value: unknown): Buffer {
   return value instanceof Uint8Array
     ? Buffer.from(value.buffer, value.byteOffset, value.length)
     : Buffer.alloc(0);

@@ -5,7 +5,7 @@ import { setImmediate } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { expect, onTestFinished, test } from "vitest";
-import { databaseOn, textOf } from "./database.ts";
+import { columnText, createDatabase } from "./database.ts";
 import { connect } from "./driver.ts";
 
 function twoConnections() {
@@ -46,7 +46,7 @@ test("rows keep coming after a garbage collection", async () => {
 
 test("a write that met a busy store leaves the connection able to read and to write", () => {
   const [other, connection] = twoConnections();
-  const database = databaseOn(connection);
+  const database = createDatabase(connection);
   const insert = () => database.write(() => database.run("INSERT INTO numbers VALUES (1)", []));
   const count = () => database.read(() => database.get("SELECT count(*) FROM numbers"));
 
@@ -66,10 +66,10 @@ test("SQLite is 3.51.3 or later, which a WAL reset cannot corrupt", () => {
 });
 
 test("text with a NUL is stored whole, and does not match the text before the NUL", () => {
-  const database = databaseOn(twoConnections()[0]);
+  const database = createDatabase(twoConnections()[0]);
   const [stored, matches] = database.get("SELECT CAST(?1 AS BLOB), ?1 = 'a'", ["a\0b"]);
 
-  expect([textOf(stored), matches]).toEqual(["a\0b", 0]);
+  expect([columnText(stored), matches]).toEqual(["a\0b", 0]);
 });
 
 test.each(["run", "get", "all", "iterate"])("a failure of %s has SQLite's own code", (method) => {

@@ -1,26 +1,28 @@
+// The only file that uses the SQLite library.
+
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 import type * as Sqlite from "@photostructure/sqlite";
 import { withResultCode } from "./result-code.ts";
 
-export type Value = string | number | Uint8Array | null;
+export type SqliteValue = string | number | Uint8Array | null;
 
 /** Its failures are errors whose `code` is SQLite's name for them, such as `SQLITE_BUSY`. */
 export interface Connection {
   exec(sql: string): void;
   /** A statement keeps the file open until it is collected, even after `close`. */
-  prepare(sql: string, rowsAs: "lists" | "objects"): Statement;
+  prepare(sql: string, rowsAs: "lists" | "objects"): SqliteStatement;
   /** One row at a time, for a result that may not fit in memory. */
   iterate(sql: string): Iterable<Record<string, unknown>>;
   inTransaction(): boolean;
   close(): void;
 }
 
-export interface Statement {
+export interface SqliteStatement {
   /** How many rows changed. */
-  run(values: readonly Value[]): number;
-  get(values: readonly Value[]): unknown;
-  all(values: readonly Value[]): unknown[];
+  run(values: readonly SqliteValue[]): number;
+  get(values: readonly SqliteValue[]): unknown;
+  all(values: readonly SqliteValue[]): unknown[];
 }
 
 let library: typeof Sqlite | undefined;
@@ -59,7 +61,10 @@ export function connect(path: string, query: string): Connection {
   };
 }
 
-function wrapStatement(statement: Sqlite.StatementSyncInstance, rowsAs: "lists" | "objects"): Statement {
+function wrapStatement(
+  statement: Sqlite.StatementSyncInstance,
+  rowsAs: "lists" | "objects",
+): SqliteStatement {
   statement.setReturnArrays(rowsAs === "lists");
 
   return {
@@ -70,7 +75,7 @@ function wrapStatement(statement: Sqlite.StatementSyncInstance, rowsAs: "lists" 
 }
 
 /** The library ends text at a NUL, which would make two names one. As bytes it stays whole. */
-function toParameter(value: Value): Value {
+function toParameter(value: SqliteValue): SqliteValue {
   return typeof value === "string" && value.includes("\0") ? Buffer.from(value) : value;
 }
 

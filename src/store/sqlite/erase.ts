@@ -1,3 +1,5 @@
+// Erases blobs so that their bytes are gone from the disk, for `proviso redact`.
+
 import { rmSync } from "node:fs";
 import { ProvisoError } from "../../core/error.ts";
 import { blobPath } from "./blob-files.ts";

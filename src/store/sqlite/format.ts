@@ -1,5 +1,7 @@
+// The tables of proviso.db, and their migrations.
+
 import { ProvisoError } from "../../core/error.ts";
-import { failure } from "../failure.ts";
+import { storeError } from "../failure.ts";
 import type { Database } from "./database.ts";
 
 /** Entry N takes a store from format N to N + 1. Only ever append to this list. */
@@ -20,7 +22,7 @@ export const currentFormat = migrations.length;
 export const oldestReadableFormat = 1;
 
 /** 0 for a database that holds nothing yet. A format that this release cannot read is refused. */
-export function formatOf(database: Database, folder: string): number {
+export function readFormat(database: Database, folder: string): number {
   const row = database.get(
     "SELECT user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version",
   );
@@ -33,18 +35,18 @@ export function formatOf(database: Database, folder: string): number {
     );
   }
   if (format < 0 || (format === 0 && row?.[1] !== 0)) {
-    throw failure("STORE_CORRUPT", folder, "proviso.db has no format version");
+    throw storeError("STORE_CORRUPT", folder, "proviso.db has no format version");
   }
   return format;
 }
 
 export function migrate(database: Database, folder: string): void {
-  // A commit writes some five pages whole, however little changed. Only a new store heeds the size.
+  // Each commit writes about five whole pages, so small pages are faster. The size applies only to a new store.
   database.exec("PRAGMA page_size = 2048; PRAGMA journal_mode = WAL");
 
   database.write(() => {
     // Another process may have got there while this one waited to write.
-    const pending = migrations.slice(formatOf(database, folder));
+    const pending = migrations.slice(readFormat(database, folder));
     for (const migration of pending) database.exec(migration);
     if (pending.length > 0) database.exec(`PRAGMA user_version = ${currentFormat}`);
   });

@@ -1,15 +1,17 @@
+// Stops all writing to an embedded store, so that `store copy` reads a final state.
+
 import { join } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
 import { guarded } from "../failure.ts";
-import { fileNameOf, namesIn } from "../files.ts";
+import { namesIn, toFileName } from "../files.ts";
 import { type Move, recordMove } from "../moved.ts";
 import { busyTimeoutMs } from "./database.ts";
 import { type Connection, connect } from "./driver.ts";
 import { isLocked } from "./locks.ts";
 
 /**
- * Ends all writing to the store, unless a server or a run's writer is at work. Both files are held meanwhile,
- * so a writer that comes after the look at the locks commits nothing, and so starts nothing.
+ * Marks the store as moved, unless a server or a run is active. Both database files are write-locked meanwhile, so a
+ * writer that starts after the check commits nothing, and therefore starts no effect.
  */
 export function freeze(home: string, move: Move): Promise<void> {
   return guarded(home, () => {
@@ -37,7 +39,7 @@ function refuseInUse(home: string): void {
 
   throw new ProvisoError(
     "STORE_BUSY",
-    held.includes(fileNameOf("server"))
+    held.includes(toFileName("server"))
       ? `A server is serving the store at ${home}, so nothing was copied. Stop it, and try again.`
       : `A run is being driven in the store at ${home}, so nothing was copied. ` +
           "Find it with `proviso runs`, and try again once it waits or has ended.",

@@ -5,8 +5,8 @@ import { type EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../core/error.ts";
 import type { HandleJob, Job, Jobs, TakeOptions } from "../jobs.ts";
-import type { Tables, Writer } from "../service/tables.ts";
-import { requeueOwedJobs } from "./owed-jobs.ts";
+import type { Tables, TableWriter } from "../service/tables.ts";
+import { rebuildJobs } from "./pending-jobs.ts";
 
 export const jobTables = [
   `CREATE TABLE jobs (
@@ -36,7 +36,7 @@ const selectDue = `
       AND id NOT IN (SELECT value FROM json_each(?3)) ORDER BY due_at, id LIMIT ?4)
   ORDER BY due_at, id`;
 
-export async function insertJob(writer: Writer, { task, payload, at }: Job): Promise<void> {
+export async function insertJob(writer: TableWriter, { task, payload, at }: Job): Promise<void> {
   await writer.run("INSERT INTO jobs (task, tenant, payload, due_at) VALUES (?, ?, ?, ?)", [
     task,
     String(payload.tenant ?? ""),
@@ -73,7 +73,7 @@ class Poller {
       const changed = once(this.events, "change", { signal: stopping }).catch(() => {});
 
       try {
-        if (!isRequeued) await requeueOwedJobs(this.tables, Object.keys(this.handlers));
+        if (!isRequeued) await rebuildJobs(this.tables, Object.keys(this.handlers));
         isRequeued = true;
         await this.#startDueJobs();
       } catch (error) {

@@ -1,13 +1,15 @@
+// Reads journals and the index of runs from SQLite.
+
 import { isAscii } from "node:buffer";
 import type { Head, Row } from "../../journal/row.ts";
-import { failure } from "../failure.ts";
+import { storeError } from "../failure.ts";
 import type { RunEntry, RunFilter } from "../store.ts";
-import { bytesOf, type Database, textOf } from "./database.ts";
+import { columnBytes, columnText, type Database } from "./database.ts";
 
 const pageSize = 1000;
 
-// Each value that crosses from SQLite is costly, so a page crosses by columns: a column's text in one
-// piece, with the lengths that cut it up again.
+// Passing a value from SQLite to JavaScript is slow, so a page of rows is read as one string for each column, with
+// the lengths needed to split it.
 function pageQuery(range: string): string {
   return `
     SELECT CAST(group_concat(iif(typeof(seq) = 'integer', seq, 'null')) AS BLOB),
@@ -26,12 +28,12 @@ export function readRows(database: Database, folder: string, journal: string): R
   for (let last: number | undefined; ; ) {
     const page =
       last === undefined ? database.get(firstPage, [journal]) : database.get(nextPage, [journal, last]);
-    const found = rowsOf(page ?? []);
+    const found = parsePage(page ?? []);
     const stray = found.findIndex((row) => !Number.isSafeInteger(row.seq));
 
     if (stray >= 0 || (found.length === pageSize && found.at(-1)?.seq === last)) {
       const place = rows.length + Math.max(stray, 0) + 1;
-      throw failure("STORE_CORRUPT", folder, `row ${place} of journal ${journal} has no valid seq`);
+      throw storeError("STORE_CORRUPT", folder, `row ${place} of journal ${journal} has no valid seq`);
     }
 
     rows.push(...found);
@@ -41,27 +43,27 @@ export function readRows(database: Database, folder: string, journal: string): R
 }
 
 export function readRowsAfter(database: Database, journal: string, seq: number): Row[] {
-  return rowsOf(database.get(pageAfter, [journal, seq]) ?? []);
+  return parsePage(database.get(pageAfter, [journal, seq]) ?? []);
 }
 
-function rowsOf([seqs, hashLengths, hashText, bodyLengths, bodyText]: readonly unknown[]): Row[] {
-  const hashes = piecesOf(hashText, hashLengths);
-  const bodies = piecesOf(bodyText, bodyLengths);
+function parsePage([seqs, hashLengths, hashText, bodyLengths, bodyText]: readonly unknown[]): Row[] {
+  const hashes = splitByLengths(hashText, hashLengths);
+  const bodies = splitByLengths(bodyText, bodyLengths);
 
-  return numbersOf(seqs).map((seq, index) => ({
+  return parseNumbers(seqs).map((seq, index) => ({
     seq: seq ?? Number.NaN,
     hash: hashes[index] ?? "",
     body: bodies[index] ?? "",
   }));
 }
 
-function piecesOf(content: unknown, lengths: unknown): string[] {
-  const bytes = bytesOf(content);
-  // Where a byte is a character, the pieces can share one string.
+function splitByLengths(content: unknown, lengths: unknown): string[] {
+  const bytes = columnBytes(content);
+  // In ASCII, byte offsets are character offsets, so the pieces can be slices of one string.
   const shared = isAscii(bytes) ? bytes.toString("latin1") : undefined;
   let end = 0;
 
-  return numbersOf(lengths).map((length) => {
+  return parseNumbers(lengths).map((length) => {
     const start = end;
     end += length ?? 0;
 
@@ -69,8 +71,8 @@ function piecesOf(content: unknown, lengths: unknown): string[] {
   });
 }
 
-function numbersOf(list: unknown): (number | null)[] {
-  return JSON.parse(`[${textOf(list)}]`);
+function parseNumbers(list: unknown): (number | null)[] {
+  return JSON.parse(`[${columnText(list)}]`);
 }
 
 /** A count that is no integer reads as -1, which no journal has. */
@@ -79,7 +81,7 @@ export function readHead(database: Database, journal: string): Head | undefined 
     "SELECT iif(typeof(count) = 'integer', count, -1), CAST(hash AS BLOB) FROM heads WHERE journal = ?",
     [journal],
   );
-  return row && { count: Number(row[0]), hash: textOf(row[1]) };
+  return row && { count: Number(row[0]), hash: columnText(row[1]) };
 }
 
 /** A prefix is asked for as a range, which the index answers however many runs there are. */
@@ -102,11 +104,11 @@ export function listRuns(database: Database, filter: RunFilter): RunEntry[] {
   );
 
   return rows.map((row) => ({
-    run: textOf(row[0]),
-    workflow: textOf(row[1]),
-    plan: textOf(row[2]),
-    status: textOf(row[3]),
-    ...(textOf(row[4]) !== "" && { tenant: textOf(row[4]) }),
+    run: columnText(row[0]),
+    workflow: columnText(row[1]),
+    plan: columnText(row[2]),
+    status: columnText(row[3]),
+    ...(columnText(row[4]) !== "" && { tenant: columnText(row[4]) }),
   }));
 }
 
@@ -114,5 +116,5 @@ export function listJournals(database: Database): string[] {
   const rows = database.all(
     "SELECT CAST(journal AS BLOB) FROM (SELECT DISTINCT journal FROM events UNION SELECT journal FROM heads)",
   );
-  return [...new Set(rows.map((row) => textOf(row[0])))];
+  return [...new Set(rows.map((row) => columnText(row[0])))];
 }

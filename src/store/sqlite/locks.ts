@@ -1,9 +1,11 @@
+// Locks between processes on one machine. The operating system releases them when their holder dies.
+
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { systemCodeOf } from "../../core/error.ts";
 import { guarded } from "../failure.ts";
-import { ensureFile, ensureFolder, fileNameOf } from "../files.ts";
+import { ensureFile, ensureFolder, toFileName } from "../files.ts";
 import type { Lock, Locks } from "../store.ts";
 import { type Connection, connect } from "./driver.ts";
 
@@ -17,7 +19,7 @@ const take = "PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE; PRAGMA user_version
 const holders = new Set<Connection>();
 
 export interface FileLocks extends Locks {
-  /** A question to ask later: whether a lock that is held now has been held ever since. */
+  /** Returns a function that says whether a lock that is held now has been held ever since. */
   watch(): () => boolean;
   releaseAll(): void;
 }
@@ -39,7 +41,7 @@ export function fileLocks(folder: string): FileLocks {
     ensureFile(path);
 
     for (let attempt = 0; attempt < tries; attempt++) {
-      const connection = unlessBusy(path, "mode=rwc", take);
+      const connection = tryLock(path, "mode=rwc", take);
       if (connection) {
         holders.add(connection);
         own.add(connection);
@@ -51,7 +53,7 @@ export function fileLocks(folder: string): FileLocks {
   }
 
   function at<T>(name: string, work: (path: string) => T | Promise<T>): Promise<T> {
-    const path = join(folder, fileNameOf(name));
+    const path = join(folder, toFileName(name));
     return guarded(path, () => work(path));
   }
 
@@ -69,14 +71,14 @@ export function fileLocks(folder: string): FileLocks {
 export function isLocked(path: string): boolean {
   if (!statSync(path, { throwIfNoEntry: false })) return false;
 
-  // A read lock, so that two askers never take each other for a holder.
-  const connection = unlessBusy(path, "mode=ro", "PRAGMA schema_version");
+  // A read lock, so that two processes that are checking never mistake each other for a holder.
+  const connection = tryLock(path, "mode=ro", "PRAGMA schema_version");
   connection?.close();
   return connection === undefined;
 }
 
 /** Uses only `exec`: a prepared statement would keep the file open until it is collected. */
-function unlessBusy(path: string, query: string, sql: string): Connection | undefined {
+function tryLock(path: string, query: string, sql: string): Connection | undefined {
   const connection = connect(path, query);
 
   try {

@@ -1,17 +1,19 @@
+// Opens the embedded back end, and assembles its parts into a `Store`.
+
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ProvisoError } from "../../core/error.ts";
-import { failure, failureOf, guarded } from "../failure.ts";
+import { failureOf, guarded, storeError } from "../failure.ts";
 import { ensureFile } from "../files.ts";
 import { ensureHome } from "../home.ts";
 import { refuseMoved } from "../moved.ts";
 import type { Store } from "../store.ts";
 import { sqliteBlobs } from "./blobs.ts";
 import { commit } from "./commit.ts";
-import { busyTimeoutMs, type Database, databaseOn } from "./database.ts";
+import { busyTimeoutMs, createDatabase, type Database } from "./database.ts";
 import { connect } from "./driver.ts";
-import { currentFormat, formatOf, migrate, oldestReadableFormat } from "./format.ts";
+import { currentFormat, migrate, oldestReadableFormat, readFormat } from "./format.ts";
 import { listJournals, listRuns, readHead, readRows, readRowsAfter } from "./journals.ts";
 import { fileLocks } from "./locks.ts";
 
@@ -28,22 +30,22 @@ export function openSqliteStore(folder: string, options: { create: boolean }): P
       ensureFile(path);
     }
 
-    const database = await openPatiently(home, path, options.create);
-    return database && storeOn(database, home, removalCheck(path));
+    const database = await openWithRetry(home, path, options.create);
+    return database && createSqliteStore(database, home, createRemovalCheck(path));
   });
 }
 
 /** The switch to WAL ignores `busy_timeout`, so opening has a retry of its own. */
-async function openPatiently(folder: string, path: string, create: boolean): Promise<Database | undefined> {
+async function openWithRetry(folder: string, path: string, create: boolean): Promise<Database | undefined> {
   // Not `performance`, whose first use loads ten of Node's modules.
   const deadline = process.uptime() + busyTimeoutMs / 1000;
 
   for (;;) {
     try {
-      return ready(databaseOn(connect(path, "mode=rwc")), folder, create);
+      return prepareDatabase(createDatabase(connect(path, "mode=rwc")), folder, create);
     } catch (error) {
       const failed = failureOf(error, folder);
-      const frozen = isUnwritable(failed) ? openFrozen(folder, path) : undefined;
+      const frozen = isUnwritable(failed) ? openImmutable(folder, path) : undefined;
       if (frozen) return frozen;
       if (failed.code !== "STORE_BUSY" || process.uptime() > deadline) throw failed;
     }
@@ -51,10 +53,10 @@ async function openPatiently(folder: string, path: string, create: boolean): Pro
   }
 }
 
-function ready(database: Database, folder: string, create: boolean): Database | undefined {
+function prepareDatabase(database: Database, folder: string, create: boolean): Database | undefined {
   try {
     database.exec(`PRAGMA busy_timeout = ${busyTimeoutMs}; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON`);
-    const format = formatOf(database, folder);
+    const format = readFormat(database, folder);
 
     if (format === 0 && !create) return void database.close();
     return format < currentFormat ? migrateOrRead(database, folder, format) : database;
@@ -83,14 +85,14 @@ function isUnwritable({ code }: ProvisoError): boolean {
  * Where SQLite cannot make its side files, it can still read a database with an empty log, but takes
  * no locks. So each answer counts only if nobody has written since the file was opened.
  */
-function openFrozen(folder: string, path: string): Database | undefined {
-  const opened = existsSync(path) ? stateAtRest(path) : undefined;
+function openImmutable(folder: string, path: string): Database | undefined {
+  const opened = existsSync(path) ? readFileState(path) : undefined;
   if (opened === undefined) return undefined;
 
-  const database = databaseOn(connect(path, "mode=ro&immutable=1"), () => {
-    if (stateAtRest(path) !== opened) throw failure("STORE_BUSY", folder, "it changed while being read");
+  const database = createDatabase(connect(path, "mode=ro&immutable=1"), () => {
+    if (readFileState(path) !== opened) throw storeError("STORE_BUSY", folder, "it changed while being read");
   });
-  if (formatOf(database, folder) < oldestReadableFormat) return void database.close();
+  if (readFormat(database, folder) < oldestReadableFormat) return void database.close();
 
   return refuseWrites(database, folder);
 }
@@ -100,12 +102,12 @@ function refuseWrites(database: Database, folder: string): Database {
     ...database,
     write() {
       const cause = failureOf(undefined, folder).code === "STORE_FULL" ? "STORE_FULL" : "STORE_READ_ONLY";
-      throw failure(cause, folder, "it could be opened for reading only");
+      throw storeError(cause, folder, "it could be opened for reading only");
     },
   };
 }
 
-function stateAtRest(path: string): string | undefined {
+function readFileState(path: string): string | undefined {
   if (statSync(`${path}-wal`, { throwIfNoEntry: false })?.size) return undefined;
 
   const { ino, size, ctimeNs } = statSync(path, { bigint: true });
@@ -113,7 +115,7 @@ function stateAtRest(path: string): string | undefined {
 }
 
 /** SQLite would go on writing to a file that was removed, and those records would vanish with the process. */
-function removalCheck(path: string): () => void {
+function createRemovalCheck(path: string): () => void {
   const inodeNow = (): number | undefined => statSync(path, { throwIfNoEntry: false })?.ino;
   const inode = inodeNow();
 
@@ -128,7 +130,7 @@ function removalCheck(path: string): () => void {
   };
 }
 
-function storeOn(opened: Database, folder: string, refuseRemoved: () => void): Store {
+function createSqliteStore(opened: Database, folder: string, refuseRemoved: () => void): Store {
   const { releaseAll, acquire, isHeld, watch } = fileLocks(join(folder, "locks"));
   const demandCurrent = (): void => {
     refuseRemoved();
@@ -141,7 +143,7 @@ function storeOn(opened: Database, folder: string, refuseRemoved: () => void): S
     write: (work) =>
       opened.write(() => {
         refuseRemoved();
-        // No move begins while a lock is held, so under one lock the first look answers for every later write.
+        // A move cannot begin while a lock is held, so one check covers every write under the same lock.
         if (!isPinned()) {
           refuseMoved(folder);
           isPinned = watch();

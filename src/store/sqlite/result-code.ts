@@ -1,3 +1,5 @@
+// Gives the SQLite library's errors their standard names, such as `SQLITE_BUSY`.
+
 import { systemCodeOf } from "../../core/error.ts";
 
 /** The results that `failureOf` tells apart: https://sqlite.org/rescode.html. Extended ones come first. */

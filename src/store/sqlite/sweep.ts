@@ -1,23 +1,30 @@
-import { join } from "node:path";
-import { cutoffOf, sweepFolder, sweepSpools, totalOf } from "../leftovers.ts";
-import { lasting } from "../names.ts";
-import type { Kept, SweepOptions, Swept } from "../store.ts";
-import { blobPath } from "./blob-files.ts";
-import { type Database, textOf } from "./database.ts";
+// Removes unused blobs and spools from the embedded store.
 
-const unwanted = `FROM blobs WHERE touched < ? AND digest NOT LIKE '${lasting}%'
+import { join } from "node:path";
+import { computeCutoff, sweepFolder, sweepSpools, totalOf } from "../leftovers.ts";
+import { permanentPrefix } from "../reserved-blobs.ts";
+import type { SweepKeepList, SweepOptions, SweepResult } from "../store.ts";
+import { blobPath } from "./blob-files.ts";
+import { columnText, type Database } from "./database.ts";
+
+const unwanted = `FROM blobs WHERE touched < ? AND digest NOT LIKE '${permanentPrefix}%'
   AND digest NOT IN (SELECT value FROM json_each(?))`;
 
-export function sweep(database: Database, folder: string, keep: Kept, options: SweepOptions): Swept {
+export function sweep(
+  database: Database,
+  folder: string,
+  keep: SweepKeepList,
+  options: SweepOptions,
+): SweepResult {
   const { dryRun, onRemove } = options;
-  const before = cutoffOf(keep);
+  const before = computeCutoff(keep);
   const values = [before, JSON.stringify([...keep.digests])];
   const keptPaths = new Set([...keep.digests].map((digest) => blobPath(folder, digest)));
 
-  function work(): Swept {
+  function work(): SweepResult {
     const listed = "CAST(json_group_array(json_array(digest, octet_length(bytes))) AS BLOB)";
     const rows: [string, number][] = JSON.parse(
-      textOf(database.get(`SELECT ${listed} ${unwanted}`, values)?.[0]),
+      columnText(database.get(`SELECT ${listed} ${unwanted}`, values)?.[0]),
     );
     for (const [name, size] of rows) onRemove?.(name, size);
     if (!dryRun) database.run(`DELETE ${unwanted}`, values);

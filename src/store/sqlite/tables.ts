@@ -1,3 +1,5 @@
+// The server's tables on SQLite, in server.db. Writes that arrive together share one commit.
+
 import { EventEmitter } from "node:events";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -8,9 +10,9 @@ import type { Job, Jobs } from "../jobs.ts";
 import { refuseMoved } from "../moved.ts";
 import { serviceTables } from "../service/format.ts";
 import { hasNul, refuseNul } from "../service/parameters.ts";
-import type { Parameter, Tables, Writer } from "../service/tables.ts";
+import type { Parameter, Tables, TableWriter } from "../service/tables.ts";
 import { busyTimeoutMs } from "./database.ts";
-import { type Connection, connect, type Statement } from "./driver.ts";
+import { type Connection, connect, type SqliteStatement } from "./driver.ts";
 import { insertJob, jobTables, sqliteJobs } from "./jobs.ts";
 
 /** Entry N takes server.db from format N to N + 1. Once released, an entry never changes. */
@@ -18,8 +20,8 @@ const migrations: readonly (readonly string[])[] = [serviceTables, jobTables];
 
 export const currentTablesFormat = migrations.length;
 
-interface Pending {
-  work(writer: Writer): Promise<unknown>;
+interface PendingWrite {
+  work(writer: TableWriter): Promise<unknown>;
   resolve(value: unknown): void;
   reject(error: unknown): void;
 }
@@ -33,9 +35,9 @@ export function openSqliteTables(folder: string): Promise<Tables & { jobs: Jobs 
     const writing = await openMigrated(folder);
     const reading = open(folder);
 
-    const writer = writerOn(writing, folder);
+    const writer = createWriter(writing, folder);
     const events = new EventEmitter();
-    let pending: Pending[] = [];
+    let pending: PendingWrite[] = [];
     let flushed = Promise.resolve();
 
     const flush = (): Promise<void> => {
@@ -51,11 +53,11 @@ export function openSqliteTables(folder: string): Promise<Tables & { jobs: Jobs 
     };
 
     const tables: Tables = {
-      all: writerOn(reading, folder).all,
+      all: createWriter(reading, folder).all,
 
-      write: <T>(work: (writer: Writer) => Promise<T>) =>
+      write: <T>(work: (writer: TableWriter) => Promise<T>) =>
         new Promise<T>((resolve, reject) => {
-          if (pending.push({ work, resolve: resolve as Pending["resolve"], reject }) > 1) return;
+          if (pending.push({ work, resolve: resolve as PendingWrite["resolve"], reject }) > 1) return;
           flushed = flushed.then(() => new Promise(setImmediate)).then(flush);
         }),
 
@@ -101,27 +103,27 @@ async function openMigrated(folder: string): Promise<Connection> {
 }
 
 function migrate(connection: Connection, folder: string): void {
-  const formatOf = (): number =>
+  const readFormat = (): number =>
     Number((connection.prepare("PRAGMA user_version", "lists").get([]) as unknown[])[0]);
 
-  if (formatOf() > migrations.length) {
+  if (readFormat() > migrations.length) {
     throw new ProvisoError(
       "STORE_TOO_NEW",
-      `The server's store at ${folder} has format ${formatOf()}, and this proviso reads up to ${migrations.length}. Upgrade proviso.`,
+      `The server's store at ${folder} has format ${readFormat()}, and this proviso reads up to ${migrations.length}. Upgrade proviso.`,
     );
   }
-  if (formatOf() === migrations.length) return;
+  if (readFormat() === migrations.length) return;
 
   connection.exec("PRAGMA journal_mode = WAL; BEGIN IMMEDIATE");
-  for (const statement of migrations.slice(formatOf()).flat()) connection.exec(statement);
+  for (const statement of migrations.slice(readFormat()).flat()) connection.exec(statement);
   connection.exec(`PRAGMA user_version = ${migrations.length}; COMMIT`);
 }
 
 /** Resolves to whether a job was queued. */
 async function commitAll(
   connection: Connection,
-  session: Omit<Writer, "enqueue">,
-  batch: readonly Pending[],
+  session: Omit<TableWriter, "enqueue">,
+  batch: readonly PendingWrite[],
   folder: string,
 ): Promise<boolean> {
   const answers: (() => void)[] = [];
@@ -133,7 +135,7 @@ async function commitAll(
 
     for (const { work, resolve, reject } of batch) {
       const jobs: Job[] = [];
-      const writer: Writer = { ...session, enqueue: (job) => void jobs.push(job) };
+      const writer: TableWriter = { ...session, enqueue: (job) => void jobs.push(job) };
 
       await writer.run("SAVEPOINT work");
       try {
@@ -157,10 +159,10 @@ async function commitAll(
   return hasQueued;
 }
 
-function writerOn(connection: Connection, folder: string): Omit<Writer, "enqueue"> {
-  const statements = new Map<string, Statement>();
+function createWriter(connection: Connection, folder: string): Omit<TableWriter, "enqueue"> {
+  const statements = new Map<string, SqliteStatement>();
 
-  const prepared = (sql: string): Statement => {
+  const prepared = (sql: string): SqliteStatement => {
     const statement = statements.get(sql) ?? connection.prepare(sql, "objects");
     statements.set(sql, statement);
 

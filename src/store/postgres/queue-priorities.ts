@@ -1,5 +1,7 @@
+// Sets job priorities so that a tenant with a long backlog does not hold up the others.
+
 import { jobNames } from "../service/jobs.ts";
-import type { Reader } from "../service/tables.ts";
+import type { TableReader } from "../service/tables.ts";
 import type { Job } from "../store.ts";
 
 const recountMs = 1000;
@@ -16,10 +18,10 @@ interface Backlog {
 }
 
 /**
- * A job's priority falls by one each time its tenant's backlog doubles, so a short line goes before a long
- * one. The backlog is an estimate, counted outside any transaction: there it would make all writers clash.
+ * A job's priority falls by one each time its tenant's backlog doubles. The backlog is an estimate, counted outside
+ * the transaction, where the count would conflict with every other writer.
  */
-export function ranking(reader: Reader): (jobs: readonly Job[]) => readonly Job[] {
+export function createPrioritizer(reader: TableReader): (jobs: readonly Job[]) => readonly Job[] {
   const backlogs = new Map<string, Backlog>();
 
   async function recount(backlog: Backlog, table: string, tenant: string): Promise<void> {
@@ -33,7 +35,7 @@ export function ranking(reader: Reader): (jobs: readonly Job[]) => readonly Job[
     backlog.size += (row?.size ?? 0) - before;
   }
 
-  function ranked(job: Job): Job {
+  function prioritize(job: Job): Job {
     const table = tables[job.task];
     const { tenant } = job.payload;
     if (table === undefined || typeof tenant !== "string") return job;
@@ -48,5 +50,5 @@ export function ranking(reader: Reader): (jobs: readonly Job[]) => readonly Job[
     return { ...job, priority: Math.floor(Math.log2(Math.min(Math.max(++backlog.size, 1), mostCounted))) };
   }
 
-  return (jobs) => jobs.map(ranked);
+  return (jobs) => jobs.map(prioritize);
 }

@@ -1,29 +1,35 @@
+// Direct uploads of evidence to the bucket, by presigned URL.
+
 import { hash } from "node:crypto";
 import { graceMs, totalOf } from "../leftovers.ts";
 import { evidenceName, largestEvidence } from "../service/evidence-names.ts";
-import type { Blob, Bucket, Store, Swept } from "../store.ts";
-import { type Listed, list } from "./listing.ts";
-import { pointerOf } from "./pointers.ts";
-import type { Site } from "./site.ts";
+import type { Blob, Bucket, Store, SweepResult } from "../store.ts";
+import type { BucketContext } from "./bucket.ts";
+import { type ListedObject, list } from "./listing.ts";
+import { readPointer } from "./pointers.ts";
 
 const uploadKey = /^\w+\/inbox\/([0-9a-f]{64})\/([0-9a-f]{64})$/;
 
 /**
- * Clients upload to an inbox, from which nothing is ever judged. Bytes that have their digest are stored
- * anew, under a key that no client can write.
+ * Clients upload to `inbox/`, and nothing is judged from there. An upload that matches its digest is copied to a key
+ * that no client can write.
  */
-export function inboxOf(site: Site, commit: Store["commit"], bound: () => Promise<void>): Bucket {
-  const { inner, client } = site;
-  const inbox = async (): Promise<string> => `${await site.folder()}inbox/`;
+export function createUploadInbox(
+  context: BucketContext,
+  commit: Store["commit"],
+  bound: () => Promise<void>,
+): Bucket {
+  const { inner, client } = context;
+  const inbox = async (): Promise<string> => `${await context.folder()}inbox/`;
 
-  const keyOf = async (owner: string, sha256: string): Promise<string> =>
+  const buildKey = async (owner: string, sha256: string): Promise<string> =>
     `${await inbox()}${owner}/${sha256}`;
 
-  /** The upload, if it is there and is what its name says. One read serves both the check and the copy. */
-  async function soundUpload(owner: string, sha256: string): Promise<Blob | undefined> {
+  /** The upload, if it exists and matches its digest. It is read once, so the bytes checked are the bytes copied. */
+  async function readValidUpload(owner: string, sha256: string): Promise<Blob | undefined> {
     const { code, body } = await client.send({
       method: "GET",
-      key: await keyOf(owner, sha256),
+      key: await buildKey(owner, sha256),
       headers: { range: `bytes=0-${largestEvidence}` },
       expected: largestEvidence,
       allowed: ["NoSuchKey", "InvalidRange"],
@@ -38,17 +44,17 @@ export function inboxOf(site: Site, commit: Store["commit"], bound: () => Promis
   }
 
   async function accept(owner: string, sha256: string, dryRun = false): Promise<number | undefined> {
-    const blob = await soundUpload(owner, sha256);
+    const blob = await readValidUpload(owner, sha256);
     if (!blob || dryRun) return blob?.size;
 
     await commit({ appends: [], blobs: [blob] });
-    await client.attempt({ method: "DELETE", key: await keyOf(owner, sha256) });
+    await client.attempt({ method: "DELETE", key: await buildKey(owner, sha256) });
 
     return blob.size;
   }
 
-  /** A sound upload may be named by an execution that still waits, so it is accepted, however old. */
-  async function clear({ key, size, time, tag }: Listed, dryRun: boolean): Promise<Swept[]> {
+  /** A valid upload is accepted however old it is, since a queued execution may refer to it. */
+  async function clear({ key, size, time, tag }: ListedObject, dryRun: boolean): Promise<SweepResult[]> {
     const [, owner, sha256] = uploadKey.exec(key) ?? [];
     if (!owner || !sha256 || !(time < Date.now() - graceMs)) return [];
     if ((await accept(owner, sha256, dryRun)) !== undefined) return [];
@@ -62,7 +68,7 @@ export function inboxOf(site: Site, commit: Store["commit"], bound: () => Promis
 
   return {
     accept,
-    sizeOf: async (name) => (await pointerOf(inner.blobs, name))?.size,
+    sizeOf: async (name) => (await readPointer(inner.blobs, name))?.size,
 
     async presign(owner, sha256, size, seconds) {
       await bound();
@@ -71,21 +77,21 @@ export function inboxOf(site: Site, commit: Store["commit"], bound: () => Promis
         "x-amz-checksum-sha256": Buffer.from(sha256, "hex").toString("base64"),
       };
 
-      return { url: await client.presign(await keyOf(owner, sha256), headers, seconds), headers };
+      return { url: await client.presign(await buildKey(owner, sha256), headers, seconds), headers };
     },
 
-    async *unaccepted() {
+    async *listUnaccepted() {
       for await (const { key } of list(client, "objects", await inbox())) {
         const [, owner, sha256] = uploadKey.exec(key) ?? [];
-        if (!owner || !sha256 || (await pointerOf(inner.blobs, evidenceName(owner, sha256)))) continue;
+        if (!owner || !sha256 || (await readPointer(inner.blobs, evidenceName(owner, sha256)))) continue;
 
-        const blob = await soundUpload(owner, sha256);
+        const blob = await readValidUpload(owner, sha256);
         if (blob) yield blob;
       }
     },
 
     async clearInbox({ dryRun }) {
-      const freed: Swept[] = [];
+      const freed: SweepResult[] = [];
       for await (const each of list(client, "objects", await inbox()))
         freed.push(...(await clear(each, dryRun)));
 

@@ -1,14 +1,16 @@
+// Moves an execution from queued to running, and from running to its next state.
+
 import type { ExecutionRow, ExecutionStatus } from "./executions.ts";
 import { executionJob } from "./jobs.ts";
-import type { Writer } from "./tables.ts";
+import type { TableWriter } from "./tables.ts";
 
-/** How an attempt leaves its execution. */
-export type Settlement = { readonly status: ExecutionStatus } & Partial<
+/** The state that an execution is in after an attempt. */
+export type ExecutionUpdate = { readonly status: ExecutionStatus } & Partial<
   Pick<ExecutionRow, "failures" | "interruptions" | "due_at" | "ended_at" | "error" | "result">
 >;
 
-/** `false` if it no longer waits. */
-export async function claimExecution(writer: Writer, { tenant, id }: ExecutionRow): Promise<boolean> {
+/** Marks it as running. `false` if it is no longer queued. */
+export async function claimExecution(writer: TableWriter, { tenant, id }: ExecutionRow): Promise<boolean> {
   const changed = await writer.run(
     "UPDATE executions SET status = 'running', due_at = NULL WHERE tenant = ? AND id = ? AND due_at IS NOT NULL",
     [tenant, id],
@@ -18,7 +20,11 @@ export async function claimExecution(writer: Writer, { tenant, id }: ExecutionRo
 }
 
 /** `false` unless it is running, so that an execution ends once. */
-export async function settleExecution(writer: Writer, row: ExecutionRow, to: Settlement): Promise<boolean> {
+export async function settleExecution(
+  writer: TableWriter,
+  row: ExecutionRow,
+  to: ExecutionUpdate,
+): Promise<boolean> {
   const changed = await writer.run(
     `UPDATE executions SET status = ?, failures = ?, interruptions = ?, due_at = ?, ended_at = ?, error = ?, result = ?
      WHERE tenant = ? AND id = ? AND status = 'running' AND failures = ?`,
@@ -29,7 +35,7 @@ export async function settleExecution(writer: Writer, row: ExecutionRow, to: Set
     ],
   );
 
-  // After anything but a failure, the job in hand is still the execution's own.
+  // Only a failure needs a new job. Otherwise the current job runs again.
   if (changed === 1 && to.failures !== undefined && typeof to.due_at === "number")
     writer.enqueue(executionJob(row, to.failures, to.due_at));
 

@@ -3,9 +3,9 @@
 import type { Job } from "../jobs.ts";
 import { dispatchJob, executionJob, groupJob, jobNames, scheduleJob } from "../service/jobs.ts";
 import type { Tables } from "../service/tables.ts";
-import { rowsOf } from "./contents.ts";
+import { iterateRows } from "./contents.ts";
 
-interface OwedRow {
+interface PendingRow {
   readonly tenant: string;
   readonly id: string;
   readonly line: string;
@@ -14,7 +14,7 @@ interface OwedRow {
 }
 
 // Work that a dead server left running is due at once.
-const sources: readonly { readonly task: string; readonly sql: string; toJob(row: OwedRow): Job }[] = [
+const sources: readonly { readonly task: string; readonly sql: string; toJob(row: PendingRow): Job }[] = [
   {
     task: jobNames.execution,
     sql: `SELECT tenant, id, failures AS tries, created_at AS at FROM executions WHERE status = 'running' AND due_at IS NULL
@@ -44,18 +44,18 @@ const sources: readonly { readonly task: string; readonly sql: string; toJob(row
  * migrated. It runs when a server starts, because a format-1 server may still write rows after another
  * command has added the table.
  */
-export function requeueOwedJobs(tables: Tables, tasks: readonly string[]): Promise<void> {
+export function rebuildJobs(tables: Tables, tasks: readonly string[]): Promise<void> {
   return tables.write(async (writer) => {
     for (const { task, sql, toJob } of sources.filter((source) => tasks.includes(source.task))) {
       await writer.run("DELETE FROM jobs WHERE task = ?", [task]);
-      for (const row of await writer.all<OwedRow>(sql)) writer.enqueue(toJob(row));
+      for (const row of await writer.all<PendingRow>(sql)) writer.enqueue(toJob(row));
     }
   });
 }
 
 /** The same jobs for a frozen store that is being copied. */
-export function* readOwedJobs(home: string): Iterable<Job> {
+export function* readPendingJobs(home: string): Iterable<Job> {
   for (const { sql, toJob } of sources) {
-    for (const row of rowsOf(home, "server.db", sql)) yield toJob(row as unknown as OwedRow);
+    for (const row of iterateRows(home, "server.db", sql)) yield toJob(row as unknown as PendingRow);
   }
 }

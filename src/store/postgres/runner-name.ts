@@ -1,3 +1,5 @@
+// The runner's name: what identifies one working copy of a project among all that share a database.
+
 import { randomBytes } from "node:crypto";
 import { appendFileSync, readFileSync, realpathSync } from "node:fs";
 import { hostname } from "node:os";
@@ -8,22 +10,22 @@ import { ensureFile } from "../files.ts";
 import { ensureHome } from "../home.ts";
 
 /**
- * Names one copy of a project. The host and the path tell it from a copy that took `.proviso` along, and
- * the random part from a fresh checkout at the same path on a machine of the same name.
+ * The host and path distinguish it from a copy that took `.proviso` along. The random part distinguishes it from a
+ * fresh checkout at the same path on a host of the same name.
  */
-export function runnerOf(home: string, env: Environment): string {
+export function resolveRunnerName(home: string, env: Environment): string {
   if (env.PROVISO_RUNNER) return env.PROVISO_RUNNER;
 
   try {
     ensureHome(home);
-    return `${hostname()}:${realpathSync(dirname(home))}#${markIn(join(home, "runner"))}`;
+    return `${hostname()}:${realpathSync(dirname(home))}#${readRandomPart(join(home, "runner"))}`;
   } catch (error) {
     throw failureOf(error, home);
   }
 }
 
-/** Processes that race each append a line, and all go by the first. */
-function markIn(path: string): string {
+/** Reads or creates the random part. Racing processes each append a line, and all use the first. */
+function readRandomPart(path: string): string {
   const firstLine = (): string | undefined => readFileSync(path, "utf8").split("\n")[0];
 
   ensureFile(path);

@@ -1,17 +1,19 @@
+// Forwarded requests on PostgreSQL: one row of `asks` for each, which the sender polls for its reply.
+
 import { ProvisoError } from "../../core/error.ts";
-import type { Asks } from "../shared.ts";
+import type { ForwardedRequests } from "../shared.ts";
 import type { Commit } from "../store.ts";
 import { commit } from "./commit.ts";
-import { bindToTransaction, type Postgres, queryPatiently } from "./database.ts";
+import { bindToTransaction, type Postgres, queryWithRetry } from "./database.ts";
 
-// Posting also deletes the rows of askers that died.
+// Posting also deletes rows left by senders that died.
 const post = `WITH swept AS (DELETE FROM asks WHERE take_by < clock_timestamp() - INTERVAL '5 min'),
   posted AS (
     INSERT INTO asks (id, question, take_by) VALUES ($1, $2, clock_timestamp() + $3 * INTERVAL '1 ms')
     ON CONFLICT DO NOTHING RETURNING id)
   SELECT enqueue($4) FROM posted`;
 
-// From here on `take_by` is the taker's deadline. The second test is for a try whose answer was lost.
+// From here on `take_by` is the taker's deadline. `taker = $2` lets a retry succeed after a lost response.
 const take = `UPDATE asks SET taker = $2, take_by = clock_timestamp() + $4 * INTERVAL '1 ms' FROM hold($3)
   WHERE id = $1 AND (taker IS NULL AND take_by > clock_timestamp() OR taker = $2) RETURNING question`;
 
@@ -19,9 +21,9 @@ const withdraw = "UPDATE asks SET taker = coalesce(taker, '') WHERE id = $1 RETU
 
 const stillAwaited = "SELECT FROM asks WHERE id = $1 AND take_by > clock_timestamp() FOR KEY SHARE";
 
-export function postgresAsks(database: Postgres): Asks {
+export function postgresForwardedRequests(database: Postgres): ForwardedRequests {
   const query = async <Row>(sql: string, ...values: unknown[]): Promise<Row | undefined> =>
-    (await queryPatiently<Row>(database, sql, values))[0];
+    (await queryWithRetry<Row>(database, sql, values))[0];
 
   return {
     post: async (question, withinMs, job) =>
@@ -42,14 +44,17 @@ export function postgresAsks(database: Postgres): Asks {
   };
 }
 
-/** Commits the answer to an ask. The ask is checked last and stays locked, so a slow commit cannot land after `forget`. */
-export function commitFor(database: Postgres, id: string, changes: Commit): Promise<boolean> {
-  return database.patiently((isRepeat) =>
+/**
+ * Commits on behalf of a forwarded request. Its row is checked last and stays locked, so a slow commit cannot land
+ * after `forget`.
+ */
+export function commitForwarded(database: Postgres, id: string, changes: Commit): Promise<boolean> {
+  return database.retry((isRepeat) =>
     database.transaction(async (session) => {
       const done = await commit(bindToTransaction(database, session, isRepeat), changes);
       if ((await session.query(stillAwaited, [id])).changed === 1) return done;
 
-      // An earlier commit for this ask, or an earlier try of this one, may have been in time.
+      // An earlier commit for this request, or an earlier try of this one, may have been in time.
       throw new ProvisoError(
         "RUNNER_UNAVAILABLE",
         "The run's runner took too long over this request and gave it up, maybe after recording it. " +
