@@ -9,7 +9,10 @@ import { itemsOf } from "./inbox.ts";
 import { withWriter } from "./status.ts";
 
 interface RunItems {
-  /** What the items follow from. `undefined` if they may change with no new event, as when a writer dies. */
+  /**
+   * The state that the items were computed from. `undefined` if they can change without an event, as when a
+   * writer dies.
+   */
   readonly basis: string | undefined;
   /** `undefined` for a broken journal. */
   readonly items: readonly InboxItem[] | undefined;
@@ -26,7 +29,7 @@ export async function listInbox(ws: Workspace): Promise<InboxView> {
   const owner = store.unwrapped ?? store;
   const cache = caches.get(owner) ?? new Map<Workspace["tenant"], ReadonlyMap<string, RunItems>>();
   const byRun = new Map<string, RunItems>();
-  // Shared budgets are kept in the project's journal, and start afresh with the day.
+  // Shared budgets are in the project's journal and reset each day, so both are part of the cache key.
   const shared = `${(await store.head(projectJournal))?.hash} ${new Date().toISOString().slice(0, 10)}`;
 
   for (const run of await listRunsThatMayWait(store)) {
@@ -45,7 +48,7 @@ export async function listInbox(ws: Workspace): Promise<InboxView> {
   };
 }
 
-/** A run that is over may still have an effect in doubt. */
+/** Lists the unfinished runs, and the ended ones that still have an uncertain effect. */
 async function listRunsThatMayWait(store: Store): Promise<ReadonlySet<string>> {
   const runs = [...(await store.runs({ statuses: ["running", "waiting", "uncertain"] }))];
 

@@ -15,8 +15,8 @@ export interface WaitOptions extends RunChoice {
 const pollMs = 200;
 
 /**
- * Waits until the run has ended, or is worth resuming because someone has answered it. When the timeout
- * passes or the signal aborts, it gives the run as it stands.
+ * Waits until the run has ended, or someone has answered it so that it can be resumed. After a timeout or an
+ * abort, it returns the run as it is.
  */
 export async function waitForRun(ws: Workspace, options: WaitOptions = {}): Promise<RunView> {
   const { timeout = Number.POSITIVE_INFINITY, signal } = options;
@@ -42,7 +42,9 @@ async function isHeldUp(ws: Workspace, run: string): Promise<boolean> {
   return (await itemsOf(ws, { ...seen, at: new Date().toISOString() })).some(needsPerson);
 }
 
-/** Another run's doubt and a shared budget are settled outside this run's journal. */
+/**
+ * Another run's uncertain effect and a shared budget can be settled without an event in this run's journal.
+ */
 function needsPerson({ other_doubt: doubt, needs }: InboxItem): boolean {
   return doubt ? !doubt.resolved : !needs || Object.keys(needs).length > 0;
 }
