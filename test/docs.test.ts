@@ -1,45 +1,72 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+// Checks that the manual's links, and the files and messages that it names, exist. test/manual runs its examples.
+import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { test } from "./support/project.ts";
+import { expect, test } from "vitest";
+import { readPage, repositoryRoot } from "./support/manual.ts";
 
-const root = join(import.meta.dirname, "..");
-const pages = [
-  "README.md",
-  ...readdirSync(join(root, "docs"))
-    .filter((name) => name.endsWith(".md"))
-    .map((name) => `docs/${name}`),
-];
-const textOf = (page) => readFileSync(join(root, page), "utf8");
-const blocks = (page, language) =>
-  [...textOf(page).matchAll(new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\``, "gms"))].map((match) => match[1]);
+function listFiles(folder: string, ending: string): string[] {
+  return readdirSync(join(repositoryRoot, folder), { recursive: true, encoding: "utf8" })
+    .filter((name) => name.endsWith(ending))
+    .map((name) => join(folder, name));
+}
 
-test.concurrent("the README's example gives the refusal that it shows", async ({ scratch, expect }) => {
-  const project = scratch({
-    "proviso.yaml": blocks("README.md", "yaml")[0],
-    "package.json": JSON.stringify({ scripts: { test: "true" } }),
-    "src/a.ts": "export {};\n",
-    "publish.sh": "#!/bin/sh\n",
-  });
-  const lines = blocks("README.md", "console")[0].trimEnd().split("\n");
-  const script = lines.filter((line) => line.startsWith("$ ")).map((line) => line.slice(2));
+const exists = (path: string): boolean => existsSync(join(repositoryRoot, path));
+const readProse = (page: string): string => readPage(page).replace(/^```.*?^```/gms, "");
 
-  expect((await project.exec(["sh", "-c", script.join("\n")])).stdout).toContain(lines.at(-1));
+/** Each link that stays in the repository, with its file relative to the repository. */
+function listLinks(page: string): { page: string; file: string; anchor: string | undefined }[] {
+  return Array.from(
+    readProse(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g),
+    ([, path, anchor]) => ({
+      page,
+      file: path ? join(dirname(page), path) : page,
+      anchor,
+    }),
+  );
+}
+
+/** The anchors that GitHub gives to the page's headings. */
+function listAnchors(page: string): string[] {
+  return Array.from(readProse(page).matchAll(/^#+ (.*)$/gm), ([, heading = ""]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
+}
+
+const manual = listFiles("docs", ".md");
+
+test("every link leads to a file, and to a heading that it has", () => {
+  const pages = ["README.md", "CONTRIBUTING.md", "CHANGELOG.md", "examples/bugfix/README.md", ...manual];
+  const broken = pages
+    .flatMap(listLinks)
+    .filter(({ file, anchor }) => !exists(file) || (anchor && !listAnchors(file).includes(anchor)));
+
+  expect(broken).toEqual([]);
 });
 
-test("every link in the docs leads to a file", ({ expect }) => {
-  const links = pages.flatMap((page) =>
-    [...textOf(page).matchAll(/\]\((?!https?:)([^)#]+)/g)].map(([, target]) => join(dirname(page), target)),
-  );
+test("the index lists every page of the manual", () => {
+  const listed = ["docs/README.md", ...listLinks("docs/README.md").map(({ file }) => file)];
 
-  expect(links.filter((link) => !existsSync(join(root, link)))).toEqual([]);
+  expect(manual.filter((page) => !listed.includes(page))).toEqual([]);
 });
 
-test("every file that the architecture names is there", ({ expect }) => {
-  const named = [...textOf("docs/architecture.md").matchAll(/`([\w/-]+\/[\w-]+\.ts)`/g)].map(
-    ([, path]) => path,
-  );
-  const exists = (path) => existsSync(join(root, "src", path)) || existsSync(join(root, path));
+test("every file that the architecture names is there", () => {
+  const named = readPage("docs/contribute/architecture.md").match(/(?<=`)[a-z/-]+\.ts(?=`)/g) ?? [];
 
   expect(named.length).toBeGreaterThan(20);
-  expect(named.filter((path) => !path.includes("NAME") && !exists(path))).toEqual([]);
+  expect(named.filter((path) => !exists(join("src", path)) && !exists(path))).toEqual([]);
+});
+
+test("every message that troubleshooting explains is one that proviso has", () => {
+  const firstCells = readPage("docs/operate/troubleshooting.md").matchAll(/^\| (`[^|]+)\|[^|]+\|[^|]+\|$/gm);
+  const messages = [...firstCells].flatMap(([, cell = ""]) => cell.split("`").filter((_, n) => n % 2 === 1));
+  const source = listFiles("src", ".ts")
+    .filter((file) => !file.endsWith(".test.ts"))
+    .map(readPage)
+    .join("\n");
+
+  expect(messages.length).toBeGreaterThan(40);
+  expect(messages.filter((message) => !source.includes(message))).toEqual([]);
 });

@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { describe, expect } from "vitest";
 import { test } from "../support/project.ts";
 import { asAgent, gives, refusal, reporting, spender, workflow } from "./spender.ts";
@@ -100,18 +99,6 @@ describe.concurrent("the budget command", () => {
     );
     await gives(project, 0, "audit");
   });
-
-  test.for(["budgets"])(
-    "the example in the manual's page on %s runs as written",
-    async (page, { scratch }) => {
-      const text = readFileSync(new URL(`../../docs/${page}.md`, import.meta.url), "utf8");
-      const block = (language) => new RegExp(`\`\`\`${language}\\n(.*?)\`\`\``, "s").exec(text)[1];
-      const project = scratch({ "proviso.yaml": block("yaml") });
-
-      expect(await project.exec(["sh", "-ec", block("sh")])).toMatchObject({ code: 0 });
-      expect((await gives(project, 0, "status")).status).toBe("succeeded");
-    },
-  );
 });
 
 test("tokens that were never reported are shown as unknown, not as 0", async ({ scratch }) => {
