@@ -6,7 +6,7 @@ import { kindOfActor } from "../core/actor.ts";
 import { groupedBy } from "../core/grouped.ts";
 import { type Loaded, load } from "../engine/ledger.ts";
 import { locateWorkflow } from "../project/locate.ts";
-import { findOtherRunner, scopeToRunner } from "../project/runs/holder.ts";
+import { findOtherRunner, scopeToRunner } from "../project/runs/runner.ts";
 import { getCurrentStore, type Workspace } from "../project/workspace.ts";
 import type { RunEntry, Store } from "../store/store.ts";
 import type { GuardDocument } from "../workflow/schema.ts";

@@ -3,8 +3,8 @@
 import { listed } from "../core/words.ts";
 import type { Loaded } from "../engine/ledger.ts";
 import { asObjection } from "../journal/decisions.ts";
+import { evaluateRunGates } from "../project/runs/evaluate-gates.ts";
 import { formatNextSteps } from "../project/runs/next-steps.ts";
-import { evaluateRunGates } from "../project/runs/standings.ts";
 import { hasWriter } from "../project/runs/writer.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { findRunRefusal } from "../rules/permission.ts";

@@ -16,8 +16,8 @@ import { findSecretValues } from "../workflow/environment.ts";
 import type { Plan } from "../workflow/plan.ts";
 import { createContextHosts } from "./context/hosts.ts";
 import { homeName } from "./locate.ts";
-import { caveatOf } from "./storage/caveat.ts";
 import { noteDatabase, openProjectStore } from "./storage/open.ts";
+import { caveatOf } from "./storage/warning.ts";
 
 export interface WorkspaceOptions {
   readonly dir: string;

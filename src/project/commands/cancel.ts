@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ProvisoError } from "../../core/error.ts";
 import { Ledger } from "../../engine/ledger.ts";
 import type { Store } from "../../store/store.ts";
-import { findOtherRunner } from "../runs/holder.ts";
+import { findOtherRunner } from "../runs/runner.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
 import { buildRunView } from "../runs/view.ts";
 import { hasWriter } from "../runs/writer.ts";

@@ -7,7 +7,7 @@ import { audited, statementOf } from "../../proofs/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { replaceFile, resolveWritePath } from "../../subjects/replace-file.ts";
 import { authorizeOperation } from "../queries/authorize.ts";
-import { findProofBasis } from "../queries/proof-grounds.ts";
+import { findProofBasis } from "../queries/proof-basis.ts";
 import type { RunChoice } from "../runs/select.ts";
 import type { Workspace } from "../workspace.ts";
 

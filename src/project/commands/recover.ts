@@ -1,7 +1,7 @@
 import { Ledger, load } from "../../engine/ledger.ts";
 import { recover } from "../../engine/recover.ts";
 import type { Records } from "../../rules/records.ts";
-import { openEngineForRun } from "../runs/holder.ts";
+import { openEngineForRun } from "../runs/runner.ts";
 import { withWriterLock } from "../runs/writer.ts";
 import type { Workspace } from "../workspace.ts";
 

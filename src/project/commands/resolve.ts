@@ -6,7 +6,7 @@ import { type Attempt, type RunState, stepState } from "../../journal/state.ts";
 import { listStepsToResolve } from "../../rules/outdated.ts";
 import type { Step } from "../../workflow/plan.ts";
 import { familyOf } from "../../workflow/structure.ts";
-import { openEngineForRun } from "../runs/holder.ts";
+import { openEngineForRun } from "../runs/runner.ts";
 import { type RunChoice, selectStep } from "../runs/select.ts";
 import { buildRunView } from "../runs/view.ts";
 import { withWriterLock } from "../runs/writer.ts";

@@ -6,7 +6,7 @@ import { authorizationOf } from "../../journal/project.ts";
 import type { RunState } from "../../journal/state.ts";
 import { validateChoices } from "../../routing/choices.ts";
 import { revokedError } from "../../rules/recheck.ts";
-import { openEngineForRun } from "../runs/holder.ts";
+import { openEngineForRun } from "../runs/runner.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
 import { buildRunView } from "../runs/view.ts";
 import { createBusyError, withWriterLock } from "../runs/writer.ts";

@@ -19,9 +19,9 @@ import type { Masker } from "../../process/mask.ts";
 import { validateChoices } from "../../routing/choices.ts";
 import { authorizeStart } from "../../rules/authority.ts";
 import { compile } from "../../workflow/compile.ts";
-import { touchesFolder } from "../../workflow/footing.ts";
 import { resolveInputs } from "../../workflow/inputs.ts";
 import type { Plan } from "../../workflow/plan.ts";
+import { touchesFolder } from "../../workflow/working-directory.ts";
 import { appendToProject } from "../runs/project-journal.ts";
 import { buildRunView } from "../runs/view.ts";
 import { createBusyError, withWriterLock } from "../runs/writer.ts";
@@ -29,7 +29,7 @@ import type { RunView } from "../views.ts";
 import { loadWorkflow } from "../workflow/load.ts";
 import { hashSourceFiles } from "../workflow/pin.ts";
 import { createPlanMasker, type Workspace } from "../workspace.ts";
-import { assertNoUncertainEffect } from "./doubts.ts";
+import { assertNoUncertainEffect } from "./uncertain-effects.ts";
 
 export interface Driving {
   /** Interrupts the run, which can then be resumed. */

@@ -5,13 +5,13 @@ import { ProvisoError } from "../../core/error.ts";
 import { listed } from "../../core/words.ts";
 import { Ledger } from "../../engine/ledger.ts";
 import type { RunState } from "../../journal/state.ts";
-import { parseAmountOption, parseCountOption } from "../budget/amounts.ts";
 import { isAboutJudges, setJudgeBudget } from "../budget/judges.ts";
 import type { SpendingView } from "../budget/views.ts";
 import { spending } from "../queries/budget.ts";
 import { appendToProject } from "../runs/project-journal.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
 import { demandHuman, type Workspace } from "../workspace.ts";
+import { parseAmountOption, parseCountOption } from "./amounts.ts";
 
 export interface SetBudgetOptions extends RunChoice {
   readonly max?: string | number;

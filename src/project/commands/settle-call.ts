@@ -3,7 +3,6 @@ import { ProvisoError } from "../../core/error.ts";
 import { Ledger } from "../../engine/ledger.ts";
 import { settleByHand } from "../../rules/settle.ts";
 import { compile } from "../../workflow/compile.ts";
-import { parseAmountOption, parseCountOption } from "../budget/amounts.ts";
 import { isAboutJudges, settleJudgeCall } from "../budget/judges.ts";
 import type { SpendingView } from "../budget/views.ts";
 import { locateWorkflow } from "../locate.ts";
@@ -12,6 +11,7 @@ import { withWriter } from "../queries/status.ts";
 import { type RunChoice, selectRun, selectStep } from "../runs/select.ts";
 import { readDocument } from "../workflow/load.ts";
 import { createPlanMasker, demandHuman, type Workspace } from "../workspace.ts";
+import { parseAmountOption, parseCountOption } from "./amounts.ts";
 import { prepareComment } from "./comment.ts";
 import { recoverRun } from "./recover.ts";
 

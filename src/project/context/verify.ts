@@ -7,8 +7,8 @@ import { framesOf, type RunState } from "../../journal/state.ts";
 import { revokedError } from "../../rules/recheck.ts";
 import { describeDrop } from "../../subjects/context.ts";
 import type { Plan } from "../../workflow/plan.ts";
-import { assertRunIsHere } from "../runs/holder.ts";
 import { formatNextSteps } from "../runs/next-steps.ts";
+import { assertRunIsHere } from "../runs/runner.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
 import type { Workspace } from "../workspace.ts";
 

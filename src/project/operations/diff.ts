@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { diff } from "../queries/diff.ts";
-import { onlyShowing } from "../runs/standings.ts";
+import { onlyShowing } from "../runs/evaluate-gates.ts";
 import { diffView } from "../views.ts";
 import { defineOperation } from "./define.ts";
 import { gate, run } from "./inputs.ts";

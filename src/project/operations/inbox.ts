@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { listInbox } from "../queries/list-inbox.ts";
+import { listInbox } from "../queries/inbox/inbox.ts";
 import { type InboxItem, inboxView } from "../views.ts";
 import { defineOperation } from "./define.ts";
 

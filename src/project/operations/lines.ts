@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { logPage } from "../queries/log-page.ts";
+import { logPage } from "../queries/log/page.ts";
 import { logPageView } from "../queries/views.ts";
 import { defineOperation } from "./define.ts";
 import { count, text } from "./inputs.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { log } from "../queries/log.ts";
+import { log } from "../queries/log/log.ts";
 import { attemptSummary } from "../views.ts";
 import { defineOperation } from "./define.ts";
 import { run } from "./inputs.ts";

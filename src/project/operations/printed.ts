@@ -1,6 +1,6 @@
 import { buffer } from "node:stream/consumers";
 import * as z from "zod";
-import { logPart } from "../queries/log-part.ts";
+import { logPart } from "../queries/log/range.ts";
 import { defineOperation } from "./define.ts";
 import { count, text } from "./inputs.ts";
 

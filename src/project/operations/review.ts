@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { review } from "../queries/review/review.ts";
 import { reviewView } from "../queries/review/views.ts";
-import { onlyShowing } from "../runs/standings.ts";
+import { onlyShowing } from "../runs/evaluate-gates.ts";
 import { defineOperation } from "./define.ts";
 import { gate, run } from "./inputs.ts";
 

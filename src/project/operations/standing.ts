@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { gateStanding } from "../queries/review/standing.ts";
 import { standingView } from "../queries/review/views.ts";
-import { onlyShowing } from "../runs/standings.ts";
+import { onlyShowing } from "../runs/evaluate-gates.ts";
 import { defineOperation } from "./define.ts";
 import { gate, run } from "./inputs.ts";
 

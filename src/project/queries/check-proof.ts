@@ -12,7 +12,7 @@ import { type Approval, trustedApprovals } from "../../proofs/quorum.ts";
 import { audited, journalIn, parseStatement, type Statement, subjectListOf } from "../../proofs/statement.ts";
 import { fingerprintOf } from "../../signatures/key.ts";
 import { largestSigners, parseSigners, type Signer } from "../../signatures/signers.ts";
-import { findProofBasis, type ProofBasis } from "./proof-grounds.ts";
+import { findProofBasis, type ProofBasis } from "./proof-basis.ts";
 
 export interface CheckProofOptions {
   /** The path of an `allowed_signers` file. Nothing is trusted except this, `plan` and `operation`. */

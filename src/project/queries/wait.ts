@@ -3,7 +3,7 @@ import { ProvisoError } from "../../core/error.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
 import type { InboxItem, RunView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
-import { itemsOf } from "./inbox.ts";
+import { itemsOf } from "./inbox/items.ts";
 import { status, withQueue } from "./status.ts";
 
 export interface WaitOptions extends RunChoice {

@@ -7,11 +7,11 @@ import type { Standings } from "../../rules/standings.ts";
 import type { GateStep, Plan, Step } from "../../workflow/plan.ts";
 import { grantorsOf, isGate } from "../../workflow/structure.ts";
 import { suggestForGates, suggestForRefusal } from "../runs/advice.ts";
-import { findOtherRunner } from "../runs/holder.ts";
+import { evaluateRunGates, onlyShowing } from "../runs/evaluate-gates.ts";
 import { formatNextSteps, type NextStep } from "../runs/next-steps.ts";
 import { checkPermission } from "../runs/permission.ts";
+import { findOtherRunner } from "../runs/runner.ts";
 import { createNotFoundError, type RunChoice, type SelectedRun, selectRun } from "../runs/select.ts";
-import { evaluateRunGates, onlyShowing } from "../runs/standings.ts";
 import type { WhyView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
 

@@ -7,8 +7,8 @@ import { findTarget } from "../../rules/targets.ts";
 import type { Files } from "../../subjects/files.ts";
 import type { Step } from "../../workflow/plan.ts";
 import type { Workspace } from "../workspace.ts";
+import { evaluateRunGates } from "./evaluate-gates.ts";
 import type { SelectedRun } from "./select.ts";
-import { evaluateRunGates } from "./standings.ts";
 import { hasWriter } from "./writer.ts";
 
 export interface PermissionQuery {

@@ -8,7 +8,7 @@ import type { Store } from "../../store/store.ts";
 import type { GateStep, Plan, Step } from "../../workflow/plan.ts";
 import { isGate } from "../../workflow/structure.ts";
 import type { Workspace } from "../workspace.ts";
-import { findOtherRunner, scopeToRunner } from "./holder.ts";
+import { findOtherRunner, scopeToRunner } from "./runner.ts";
 
 export interface RunChoice {
   /** A run's id, or a unique prefix of it. Without it, the newest run that fits. */

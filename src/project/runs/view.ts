@@ -15,12 +15,12 @@ import { budgetView, canReserveAgain, computeRunCost } from "../budget/totals.ts
 import type { GateView, RunView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
 import { suggestForGates, suggestForRun } from "./advice.ts";
-import { waitingView } from "./callback.ts";
+import { evaluateRunGates, getShownState, onlyShowing } from "./evaluate-gates.ts";
 import { findOtherDoubt, listFailedEffects } from "./held-effects.ts";
-import { findOtherRunner, findRunner } from "./holder.ts";
 import { formatNextSteps, type NextStep } from "./next-steps.ts";
 import { bindsEditedPlan, hasPlanChanged } from "./plan-edits.ts";
-import { evaluateRunGates, getShownState, onlyShowing } from "./standings.ts";
+import { findOtherRunner, findRunner } from "./runner.ts";
+import { waitingView } from "./waiting.ts";
 
 export interface RunViewOptions {
   /** Whether a live process is driving the run. */

@@ -34,13 +34,13 @@ export async function createCardHost({
   const cacheFolder = existsSync(home) ? cacheFolderIn(home) : undefined;
   const needsAgents = agentCallsOf(verifier).length > 0 && [project.file, home].some(existsSync);
   const settings = needsAgents
-    ? await (await import("../budget/judge-host.ts")).readCommandSettings(project.dir)
+    ? await (await import("./budget/host.ts")).readCommandSettings(project.dir)
     : undefined;
   const deployments = settings?.agents ?? {};
   const host = { extractor: createExtractor({ cacheFolder }), deployments, env: process.env, routes, signal };
 
   if (settings && Object.keys(settings.budgets).length > 0) {
-    const { createBudgetedHost } = await import("../budget/judge-host.ts");
+    const { createBudgetedHost } = await import("./budget/host.ts");
     return createBudgetedHost(project.dir, settings, verifier.ref.name, host);
   }
 

@@ -1,6 +1,6 @@
 import { messageOf, ProvisoError } from "../../core/error.ts";
-import { openJudgeAccount } from "../../project/budget/judge-account.ts";
 import { readSettingsInForce } from "../../project/budget/judge-settings.ts";
+import { openJudgeAccount } from "../../project/verify/budget/account.ts";
 import type { ModelSettings } from "../../project/workflow/load.ts";
 import type { RegisteredRef } from "../../store/service/cards.ts";
 import { agentCallsOf } from "../../verifiers/card/reads.ts";

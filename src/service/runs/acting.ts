@@ -1,6 +1,6 @@
 import { ProvisoError } from "../../core/error.ts";
 import { load } from "../../engine/ledger.ts";
-import { findRunner } from "../../project/runs/holder.ts";
+import { findRunner } from "../../project/runs/runner.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import type { RunEntry, Store } from "../../store/store.ts";
 import { defaultTenant, type Principal, type Service } from "../service.ts";

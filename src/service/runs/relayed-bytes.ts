@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { ProvisoError } from "../../core/error.ts";
-import { logPart, type Part } from "../../project/queries/log-part.ts";
+import { logPart, type Part } from "../../project/queries/log/range.ts";
 import { judgedAttempt } from "../../project/queries/verdict/attempt.ts";
 import type { Judged } from "../../project/queries/verdict/judged.ts";
 import { selectRun } from "../../project/runs/select.ts";

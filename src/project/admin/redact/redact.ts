@@ -18,8 +18,8 @@ import { homeName } from "../../locate.ts";
 import { appendToProject } from "../../runs/project-journal.ts";
 import { type RunChoice, resolveRunId } from "../../runs/select.ts";
 import { demandHuman, getCurrentStore, type Workspace } from "../../workspace.ts";
-import { type ContentReference, listContentReferences } from "./inventory.ts";
-import { createSensitivityScanner } from "./screen.ts";
+import { type ContentReference, listContentReferences } from "./references.ts";
+import { createSensitivityScanner } from "./sensitive.ts";
 
 export interface RedactOptions extends RunChoice {
   /** Files or folders, absolute or relative to the project. Every stored version of them is removed. */

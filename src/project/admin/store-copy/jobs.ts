@@ -2,7 +2,7 @@ import { load } from "../../../engine/ledger.ts";
 import { readDuties } from "../../../store/copy/source.ts";
 import { continuationJob, continuationTask } from "../../../store/service/jobs.ts";
 import type { Job, Store } from "../../../store/store.ts";
-import { touchesFolder } from "../../../workflow/footing.ts";
+import { touchesFolder } from "../../../workflow/working-directory.ts";
 
 /** Builds a job for each run that the embedded store's server would have resumed at its next start. */
 export async function buildRunJobs(home: string, source: Store, runner: string): Promise<Job[]> {

@@ -14,7 +14,7 @@ import { describeSensitivity, findContentSensitivity } from "../../../subjects/s
 import type { Evidence } from "../../../verifiers/evidence.ts";
 import type { Declaration, VerificationResult } from "../../../verifiers/result.ts";
 import { MissingValue, render } from "../../../workflow/template.ts";
-import { findOtherRunner } from "../../runs/holder.ts";
+import { findOtherRunner } from "../../runs/runner.ts";
 import { selectRun } from "../../runs/select.ts";
 import { createPlanMasker, type Workspace } from "../../workspace.ts";
 import { findRemoteRefusal } from "../review/remote-content.ts";

@@ -1,5 +1,5 @@
-import type { Content } from "../../store/store.ts";
-import type { Workspace } from "../workspace.ts";
+import type { Content } from "../../../store/store.ts";
+import type { Workspace } from "../../workspace.ts";
 import { attemptOutput } from "./log.ts";
 
 /** A range in bytes. `tail` keeps only the end of what `offset` and `length` select. */

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { compile } from "./compile.ts";
-import { touchesFolder } from "./footing.ts";
+import { touchesFolder } from "./working-directory.ts";
 
 const ask = { id: "ask", gate: { binds: ["input:version"] } };
 const look = { id: "look", retrieve: { from: ["docs"], goal: "news" } };

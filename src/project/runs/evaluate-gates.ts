@@ -12,7 +12,7 @@ import type { GateStep } from "../../workflow/plan.ts";
 import { withUpstream } from "../../workflow/structure.ts";
 import type { ShownState } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
-import { findOtherRunner, getRunFiles } from "./holder.ts";
+import { findOtherRunner, getRunFiles } from "./runner.ts";
 
 const unknowable = "is not knowable from here";
 

@@ -1,11 +1,11 @@
-import { withBudgetedCalls } from "../../agents/budgeted-calls.ts";
-import { uuidV7 } from "../../core/uuid.ts";
-import type { Host } from "../../verifiers/execute/host.ts";
-import type { CardHost } from "../verify/card-host.ts";
-import type { ModelSettings } from "../workflow/load.ts";
-import { openWorkspace } from "../workspace.ts";
-import { type JudgeAccount, openJudgeAccount } from "./judge-account.ts";
-import { readJudgeSettings } from "./judge-settings.ts";
+import { withBudgetedCalls } from "../../../agents/budgeted-calls.ts";
+import { uuidV7 } from "../../../core/uuid.ts";
+import type { Host } from "../../../verifiers/execute/host.ts";
+import { readJudgeSettings } from "../../budget/judge-settings.ts";
+import type { ModelSettings } from "../../workflow/load.ts";
+import { openWorkspace } from "../../workspace.ts";
+import type { CardHost } from "../card-host.ts";
+import { type JudgeAccount, openJudgeAccount } from "./account.ts";
 
 export function readCommandSettings(dir: string): Promise<ModelSettings> {
   const ws = openWorkspace({ dir });

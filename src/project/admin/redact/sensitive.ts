@@ -3,7 +3,7 @@ import type { Blobs } from "../../../store/store.ts";
 import { findKeySensitivity } from "../../../subjects/keep.ts";
 import { findContentSensitivity } from "../../../subjects/sensitive.ts";
 import { createPlanMasker, type Workspace } from "../../workspace.ts";
-import type { ContentReference } from "./inventory.ts";
+import type { ContentReference } from "./references.ts";
 
 /** Each chunk is searched with this many bytes of the one before, to find a secret that spans both. */
 const overlap = 64 * 1024;

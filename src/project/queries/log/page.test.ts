@@ -3,10 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text as textOf } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
-import { readPieces } from "../../store/files.ts";
-import type { Content } from "../../store/store.ts";
-import { pageOf } from "./log-page.ts";
-import { partOf } from "./log-part.ts";
+import { readPieces } from "../../../store/files.ts";
+import type { Content } from "../../../store/store.ts";
+import { pageOf } from "./page.ts";
+import { partOf } from "./range.ts";
 
 async function* piecesOf(text: string) {
   const bytes = Buffer.from(text);

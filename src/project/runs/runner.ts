@@ -3,7 +3,7 @@ import type { Site } from "../../engine/drive.ts";
 import type { Records } from "../../rules/records.ts";
 import type { Store } from "../../store/store.ts";
 import type { Files } from "../../subjects/files.ts";
-import { touchesFolder } from "../../workflow/footing.ts";
+import { touchesFolder } from "../../workflow/working-directory.ts";
 import type { Workspace } from "../workspace.ts";
 
 // On a shared store, a run belongs to the runner whose folder it works in. Use cases reach a run's files only

@@ -1,13 +1,13 @@
 import { randomBytes } from "node:crypto";
-import { judgesName } from "../../budgets/judges.ts";
-import type { Actor } from "../../core/actor.ts";
-import { writerLockOf } from "../../engine/live-calls.ts";
-import { readProject } from "../../engine/project-reader.ts";
-import { link } from "../../journal/chain.ts";
-import { applyToProject, type ProjectState } from "../../journal/project.ts";
-import { projectJournal } from "../../journal/row.ts";
-import type { SharedBudgetFact } from "../../journal/shared-budget.ts";
-import type { Lock, Store } from "../../store/store.ts";
+import { judgesName } from "../../../budgets/judges.ts";
+import type { Actor } from "../../../core/actor.ts";
+import { writerLockOf } from "../../../engine/live-calls.ts";
+import { readProject } from "../../../engine/project-reader.ts";
+import { link } from "../../../journal/chain.ts";
+import { applyToProject, type ProjectState } from "../../../journal/project.ts";
+import { projectJournal } from "../../../journal/row.ts";
+import type { SharedBudgetFact } from "../../../journal/shared-budget.ts";
+import type { Lock, Store } from "../../../store/store.ts";
 
 /** Decides what to append, given the project's current state. `name` is the `run` to give a new call. */
 type Decide<T> = (

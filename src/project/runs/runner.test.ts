@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { applyToProject, emptyProject } from "../../journal/project.ts";
 import { compile } from "../../workflow/compile.ts";
-import { findOtherRunner } from "./holder.ts";
+import { findOtherRunner } from "./runner.ts";
 
 const plan = compile({ workflow: { name: "w", steps: [{ id: "a", run: "true" }] } });
 const at = (runner) => ({ isShared: () => runner !== undefined, runner: () => runner });

@@ -1,11 +1,11 @@
 // Splits an attempt's log into pages of whole lines, for the run page.
 
 import { buffer } from "node:stream/consumers";
-import type { Content } from "../../store/store.ts";
-import type { Workspace } from "../workspace.ts";
+import type { Content } from "../../../store/store.ts";
+import type { Workspace } from "../../workspace.ts";
+import type { LogPage } from "../views.ts";
 import { attemptOutput } from "./log.ts";
-import { partOf } from "./log-part.ts";
-import type { LogPage } from "./views.ts";
+import { partOf } from "./range.ts";
 
 const mostBytes = 32 * 1024;
 const mostLines = 400;

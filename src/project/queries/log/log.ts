@@ -1,14 +1,14 @@
-import type { Digest } from "../../core/digest.ts";
-import { ProvisoError } from "../../core/error.ts";
-import { nameOfAttempt } from "../../engine/attempt-files.ts";
-import { reasonOf } from "../../journal/outcome.ts";
-import type { Attempt } from "../../journal/state.ts";
-import type { Blobs, Content } from "../../store/store.ts";
-import { familyOf, stepOf } from "../../workflow/structure.ts";
-import { findOtherRunner } from "../runs/holder.ts";
-import { type RunChoice, selectRun, selectStep } from "../runs/select.ts";
-import type { LogView } from "../views.ts";
-import type { Workspace } from "../workspace.ts";
+import type { Digest } from "../../../core/digest.ts";
+import { ProvisoError } from "../../../core/error.ts";
+import { nameOfAttempt } from "../../../engine/attempt-files.ts";
+import { reasonOf } from "../../../journal/outcome.ts";
+import type { Attempt } from "../../../journal/state.ts";
+import type { Blobs, Content } from "../../../store/store.ts";
+import { familyOf, stepOf } from "../../../workflow/structure.ts";
+import { findOtherRunner } from "../../runs/runner.ts";
+import { type RunChoice, selectRun, selectStep } from "../../runs/select.ts";
+import type { LogView } from "../../views.ts";
+import type { Workspace } from "../../workspace.ts";
 
 /**
  * Lists the attempts of a run or of one step, with their output. A running attempt shows its output so far.

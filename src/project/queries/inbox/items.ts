@@ -1,19 +1,19 @@
-import type { Answer, Waiting } from "../../journal/events.ts";
-import { keyOfEvent } from "../../journal/history.ts";
-import { reasonOf } from "../../journal/outcome.ts";
-import { type Attempt, type RunState, stepState } from "../../journal/state.ts";
-import { listDecisionsAt } from "../../rules/decision-in-force.ts";
-import { describeOutdated } from "../../rules/explain-refusal.ts";
-import { attemptsInDoubt, positionOf } from "../../rules/position.ts";
-import type { Records } from "../../rules/records.ts";
-import { stepOf } from "../../workflow/structure.ts";
-import { needsOf } from "../budget/advice.ts";
-import { budgetView, type Watched } from "../budget/totals.ts";
-import { waitingView } from "../runs/callback.ts";
-import { findOtherDoubt } from "../runs/held-effects.ts";
-import type { Doubt, InboxItem } from "../views.ts";
-import type { Workspace } from "../workspace.ts";
-import { summarizeRecorded } from "./review/decisions.ts";
+import type { Answer, Waiting } from "../../../journal/events.ts";
+import { keyOfEvent } from "../../../journal/history.ts";
+import { reasonOf } from "../../../journal/outcome.ts";
+import { type Attempt, type RunState, stepState } from "../../../journal/state.ts";
+import { listDecisionsAt } from "../../../rules/decision-in-force.ts";
+import { describeOutdated } from "../../../rules/explain-refusal.ts";
+import { attemptsInDoubt, positionOf } from "../../../rules/position.ts";
+import type { Records } from "../../../rules/records.ts";
+import { stepOf } from "../../../workflow/structure.ts";
+import { needsOf } from "../../budget/advice.ts";
+import { budgetView, type Watched } from "../../budget/totals.ts";
+import { findOtherDoubt } from "../../runs/held-effects.ts";
+import { waitingView } from "../../runs/waiting.ts";
+import type { Doubt, InboxItem } from "../../views.ts";
+import type { Workspace } from "../../workspace.ts";
+import { summarizeRecorded } from "../review/decisions.ts";
 
 /** Lists what a run needs from a person. It reads only the journals and no files, so it is cheap to poll. */
 export async function itemsOf(ws: Workspace, watched: Watched): Promise<readonly InboxItem[]> {

@@ -1,21 +1,21 @@
 // Makes the model calls of a judge outside any run count against the workflow's budget. Each call is reserved
 // and then charged in the project's journal.
 
-import type { CallAccount } from "../../agents/budgeted-calls.ts";
-import { type BudgetRefusal, isOverLimit } from "../../budgets/admit.ts";
-import { type CallEstimate, isJudgeCall, judgesName, reserveForCall } from "../../budgets/judges.ts";
-import type { BudgetAccount, Call, NewCall } from "../../budgets/ledger.ts";
-import { type Limits, periodOf } from "../../budgets/limits.ts";
-import { computeCharge, type Usage } from "../../budgets/usage.ts";
-import { ProvisoError } from "../../core/error.ts";
-import { listed } from "../../core/words.ts";
-import { filterLiveCalls, waitForSettlement } from "../../engine/live-calls.ts";
-import type { ProjectState } from "../../journal/project.ts";
-import { changedLimitsOf } from "../../journal/spending.ts";
-import { compileBudgets, findDefaultBudget } from "../../workflow/compile-budgets.ts";
-import type { WorkflowDocument } from "../../workflow/schema.ts";
-import type { Workspace } from "../workspace.ts";
-import { JudgeJournal } from "./judge-journal.ts";
+import type { CallAccount } from "../../../agents/budgeted-calls.ts";
+import { type BudgetRefusal, isOverLimit } from "../../../budgets/admit.ts";
+import { type CallEstimate, isJudgeCall, judgesName, reserveForCall } from "../../../budgets/judges.ts";
+import type { BudgetAccount, Call, NewCall } from "../../../budgets/ledger.ts";
+import { type Limits, periodOf } from "../../../budgets/limits.ts";
+import { computeCharge, type Usage } from "../../../budgets/usage.ts";
+import { ProvisoError } from "../../../core/error.ts";
+import { listed } from "../../../core/words.ts";
+import { filterLiveCalls, waitForSettlement } from "../../../engine/live-calls.ts";
+import type { ProjectState } from "../../../journal/project.ts";
+import { changedLimitsOf } from "../../../journal/spending.ts";
+import { compileBudgets, findDefaultBudget } from "../../../workflow/compile-budgets.ts";
+import type { WorkflowDocument } from "../../../workflow/schema.ts";
+import type { Workspace } from "../../workspace.ts";
+import { JudgeJournal } from "./journal.ts";
 
 export interface JudgeAccount extends CallAccount {
   readonly currency: string;
