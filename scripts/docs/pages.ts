@@ -1,6 +1,7 @@
 // Fills the generated parts of docs/reference. A page marks each with `<!-- npm run docs: NAME -->` and `<!-- end -->`.
 import { readdirSync, readFileSync } from "node:fs";
 import { formatErrorCodes } from "./errors.ts";
+import { formatCommands, formatMethods, formatRoutes, formatTools } from "./front-doors.ts";
 import { formatKeys } from "./keys.ts";
 
 export interface ReferencePage {
@@ -23,6 +24,10 @@ export async function generatePages(): Promise<ReferencePage[]> {
     "verifier keys": formatKeys("card", ["spec"], ["inputs", "steps", "requirements", "decide"]),
     "card step keys": formatKeys("card", ["spec", "steps"], ["action", "when", "requirements"]),
     "error codes": formatErrorCodes(),
+    commands: await formatCommands(),
+    routes: await formatRoutes(),
+    "mcp tools": await formatTools(),
+    "library methods": await formatMethods(),
   };
 
   return readdirSync(folder)

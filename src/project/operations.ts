@@ -43,32 +43,31 @@ export const operations = {
   },
   answer: {
     access: "write",
-    summary: "Answer a callback, and resume the run",
+    summary: "Answer a callback",
     doors: ["mcp", "library"],
     load: () => import("./operations/answer.ts"),
   },
   decide: {
     access: "decide",
-    summary: "Decide a gate whose digest is the expected one, and resume the run",
+    summary: "Approve, reject, send back or waive a gate",
     doors: ["library"],
     load: () => import("./operations/decide.ts"),
   },
   resolve: {
     access: "decide",
-    summary:
-      "Say what became of an uncertain step, or whether an outdated one runs again, and resume the run",
+    summary: "Say what became of an uncertain step, or whether an outdated one runs again",
     doors: ["library"],
     load: () => import("./operations/resolve.ts"),
   },
   setBudget: {
     access: "decide",
-    summary: "Change a budget's limits, and resume the run",
+    summary: "Change a budget's limits",
     doors: [],
     load: () => import("./operations/set-budget.ts"),
   },
   settle: {
     access: "decide",
-    summary: "Say what a call of unknown cost used, and resume the run",
+    summary: "Say what a call of unknown cost used",
     doors: [],
     load: () => import("./operations/settle.ts"),
   },

@@ -1,6 +1,6 @@
-import { readFileSync } from "node:fs";
 import { describe } from "vitest";
 import { test, until } from "../support/project.ts";
+import { readReference } from "../support/reference.ts";
 
 const release = {
   "notes.md": "one\n",
@@ -16,7 +16,7 @@ const release = {
 
 const running = (run: string) => ({ "proviso.yaml": { name: "one", steps: [{ id: "work", run }] } });
 
-const manual = readFileSync(new URL("../../docs/cli.md", import.meta.url), "utf8");
+const manual = readReference("cli");
 
 describe.concurrent("the command line", () => {
   test("the manual's example runs as written", async ({ scratch, expect }) => {

@@ -1,6 +1,6 @@
-import { readFileSync } from "node:fs";
 import { describe } from "vitest";
 import { test, until } from "../support/project.ts";
+import { readReference } from "../support/reference.ts";
 import { approved, codeOf, documents, edit, pages, reviewed, wiki } from "./projects.ts";
 
 const files = { ...pages, ...reviewed({ north: wiki("north"), south: wiki("south") }) };
@@ -134,7 +134,7 @@ describe.concurrent("context serve", () => {
 });
 
 test("each context command has examples, and the manual names its flags", async ({ scratch, expect }) => {
-  const manual = readFileSync(new URL("../../docs/cli.md", import.meta.url), "utf8");
+  const manual = readReference("cli");
   const project = scratch();
 
   for (const name of ["query", "verify", "consent", "serve", "check"]) {

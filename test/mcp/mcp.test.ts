@@ -1,11 +1,10 @@
-import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { command, Scratch } from "../support/project.ts";
-
-const page = (name) => readFileSync(join(import.meta.dirname, "../../docs", name), "utf8");
+import { readReference } from "../support/reference.ts";
 
 const workflow = {
   name: "release",
@@ -22,7 +21,7 @@ const project = new Scratch({
   "proviso.yaml": workflow,
   "other.yaml": { name: "other", steps: [{ id: "one", run: "touch ran" }] },
   "docs/refunds.md": "The refund window is 30 days.\n",
-  "card.yaml": /```yaml\n(.*?)```/s.exec(page("cards.md"))[1],
+  "card.yaml": /```yaml\n(.*?)```/s.exec(readReference("cards"))[1],
   "refund.json": '{"amount": 500}',
 });
 
@@ -38,7 +37,7 @@ async function call(name, input = {}) {
 }
 
 beforeAll(() => {
-  const { args } = JSON.parse(/```json\n(.*?)```/s.exec(page("mcp.md"))[1]).mcpServers.proviso;
+  const { args } = JSON.parse(/```json\n(.*?)```/s.exec(readReference("mcp"))[1]).mcpServers.proviso;
   const env = { ...project.env, PROVISO_ACTOR: "human:tester" };
 
   client.onerror = (error) => garbled.push(error);
@@ -58,7 +57,7 @@ test("the tools are those that the manual lists, and none decides", async () => 
   const names = (await client.listTools()).tools.map(({ name }) => name);
 
   expect(names.toSorted()).toEqual(
-    [...page("mcp.md").matchAll(/^\| `(\w+)`/gm)].map(([, name]) => name).sort(),
+    [...readReference("mcp").matchAll(/^\| `(\w+)`/gm)].map(([, name]) => name).sort(),
   );
   expect(names.join()).not.toMatch(/approve|decide|waive|resolve|consent|token/);
 });

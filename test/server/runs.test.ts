@@ -1,8 +1,9 @@
-import { mkdtempSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { until } from "../support/project.ts";
+import { readReference } from "../support/reference.ts";
 import { held, release, runsOf } from "../support/served-runs.ts";
 import { Server } from "../support/server.ts";
 
@@ -178,7 +179,7 @@ test("a limit that is raised after the refusal, but before the run has stopped, 
 });
 
 test("the manual's walk starts a run, approves it and sees it succeed", async () => {
-  const page = readFileSync(new URL("../../docs/runs-api.md", import.meta.url), "utf8");
+  const page = readReference("http-api", "## Runs");
   const env = { PROVISO_SERVER: server.url, PROVISO_TOKEN: ann.token };
   const { stdout } = await server.project.exec(["sh", "-ec", /```sh\n(.*?)```/s.exec(page)?.[1] ?? ""], {
     env,

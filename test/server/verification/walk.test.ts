@@ -1,11 +1,11 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { compareWithBare } from "../../../bench/server.ts";
+import { readReference } from "../../support/reference.ts";
 import { Server } from "../../support/server.ts";
 
 test("the walk in docs/api.md prints what the page says", async () => {
-  const page = readFileSync(join(import.meta.dirname, "../../../docs/api.md"), "utf8");
+  const page = readReference("http-api", "## Verification");
   const script = Array.from(page.matchAll(/```sh\n(.*?)```/gs), ([, block]) => block).join("");
   const promised = Array.from(script.matchAll(/^# > (.*)$/gm), ([, line]) => line);
 
