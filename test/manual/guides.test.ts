@@ -1,5 +1,5 @@
 // Follows the README, the tutorial and the guides as a new user, and holds them to the output that they show.
-// The guides to documents and to monitoring are followed in examples/contracts and server/bindings.
+// The guide to documents is followed in test/examples/contracts.test.ts.
 import type { ExpectStatic } from "vitest";
 import { parse } from "yaml";
 import { repository } from "../hooks/repository.ts";
@@ -29,9 +29,13 @@ test.concurrent("the README's transcript is what the command prints", async ({ s
   expect(project.exists("published")).toBe(false);
 });
 
-test.concurrent.for(["start/tutorial", "guides/gate-a-release", "guides/limit-spend"])(
-  "%s can be followed in an empty folder",
-  (page, { scratch, expect }) => expectTrue(expect, scratch(), `docs/${page}.md`),
+test.concurrent.for([
+  "start/tutorial",
+  "guides/gate-a-release",
+  "guides/limit-spend",
+  "guides/monitor-a-service",
+])("%s can be followed in an empty folder", (page, { scratch, expect }) =>
+  expectTrue(expect, scratch(), `docs/${page}.md`),
 );
 
 test.concurrent("the guide to guarding an agent lets only the approved push out", async ({
