@@ -45,7 +45,7 @@ export interface HandlerContext {
 }
 
 /** What the engine gives an action for one attempt. */
-export interface Bench {
+export interface ActionContext {
   readonly run: string;
   readonly step: Step;
   readonly plan: Plan;
@@ -66,7 +66,7 @@ export interface Bench {
   /** Where its commands may report their usage: `$PROVISO_USAGE`. */
   readonly usageFile: string;
   /** The frames to start from, if this attempt is a renewal. */
-  held(): Promise<readonly HeldFrame[] | undefined>;
+  findFramesToRenew(): Promise<readonly HeldFrame[] | undefined>;
   context(): Promise<ContextHost>;
   /** The environment for its commands. */
   env(): Environment;
@@ -77,10 +77,10 @@ export interface Bench {
 }
 
 /** `aborted`: the signal stopped it after it had begun. */
-export type Acted = Observed | { readonly kind: "aborted"; readonly usage?: Usage };
+export type ActionResult = Observed | { readonly kind: "aborted"; readonly usage?: Usage };
 
 /** Runs one kind of action. It may throw `MissingValue` only before it has had any effect. */
-export type Act<A> = (action: A, bench: Bench) => Promise<Acted>;
+export type ActionRunner<A> = (action: A, ctx: ActionContext) => Promise<ActionResult>;
 
 export const largestOutput = 1024 * 1024;
 
@@ -88,13 +88,13 @@ function withoutBigInt(_key: string, value: unknown): unknown {
   return typeof value === "bigint" ? new ExactNumber(String(value)).toJSON() : value;
 }
 
-export type Output = Pick<Complete, "output" | "masked">;
+export type ActionOutput = Pick<Complete, "output" | "masked">;
 
 /**
  * Converts a value to a step's output. One that is too large, or that JSON cannot hold, gives no output and
  * no error, since the action has already happened.
  */
-export function outputFrom(value: unknown, masker: Masker): Output {
+export function outputFrom(value: unknown, masker: Masker): ActionOutput {
   try {
     const text = withDigits(() => JSON.stringify(value, withoutBigInt));
     if (Buffer.byteLength(text) > largestOutput) return {};

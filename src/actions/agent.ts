@@ -12,8 +12,8 @@ import type { Validate } from "../verifiers/json-schema.ts";
 import { compileSchema } from "../verifiers/json-schema.ts";
 import type { AgentAction } from "../workflow/plan.ts";
 import { listTemplatePaths, lookUp, render } from "../workflow/template.ts";
-import { type Act, type Bench, type Output, outputFrom } from "./action.ts";
-import { orphanLogFor } from "./run.ts";
+import { type ActionContext, type ActionOutput, type ActionRunner, outputFrom } from "./action.ts";
+import { getOrphanLog } from "./run.ts";
 import { refuseUnbudgeted } from "./unbudgeted.ts";
 
 interface Task {
@@ -24,29 +24,29 @@ interface Task {
 
 type Fault = { readonly fault: string };
 
-export const agent: Act<AgentAction> = async (action, bench) => {
-  const refusal = refuseUnbudgeted(bench);
+export const agent: ActionRunner<AgentAction> = async (action, ctx) => {
+  const refusal = refuseUnbudgeted(ctx);
   if (refusal) return refusal;
 
-  const task = await taskOf(action, bench);
+  const task = await prepareTask(action, ctx);
   if ("fault" in task) return { kind: "no_start", reason: task.fault };
 
-  const ending = await converse(action, task, bench);
+  const ending = await callAgent(action, task, ctx);
   const usage = ending.usage ?? { basis: "unknown" };
   if (ending.kind === "no_start") return ending;
-  if (ending.kind === "aborted" || bench.signal.aborted) return { kind: "aborted", usage };
+  if (ending.kind === "aborted" || ctx.signal.aborted) return { kind: "aborted", usage };
 
   if (ending.kind === "signalled") {
     return { kind: "incomplete", cause: "signal", reason: `it was ended by ${ending.signal}`, usage };
   }
 
-  const taken = ending.kind === "failed" ? { fault: ending.reason } : take(ending.text, task, bench);
+  const taken = ending.kind === "failed" ? { fault: ending.reason } : acceptReply(ending.text, task, ctx);
 
   return { kind: "complete", usage, ...taken };
 };
 
 /** Builds the prompt and checks the step's settings, so that a mistake is found before any money is spent. */
-async function taskOf(action: AgentAction, { scope, dir }: Bench): Promise<Task | Fault> {
+async function prepareTask(action: AgentAction, { scope, dir }: ActionContext): Promise<Task | Fault> {
   const task = render(action.prompt, scope);
   if (task.trim() === "") return { fault: "its prompt is empty" };
 
@@ -71,28 +71,28 @@ async function taskOf(action: AgentAction, { scope, dir }: Bench): Promise<Task 
   return { prompt: promptOf({ task, context, feedback, schema }), save, validate };
 }
 
-async function converse({ schema }: AgentAction, { prompt }: Task, bench: Bench): Promise<Ending> {
-  const { agent: name = "", dir, signal, record, allowance, usageFile, masker } = bench;
-  const agent = own(bench.plan.agents, name);
+async function callAgent({ schema }: AgentAction, { prompt }: Task, ctx: ActionContext): Promise<Ending> {
+  const { agent: name = "", dir, signal, record, allowance, usageFile, masker } = ctx;
+  const agent = own(ctx.plan.agents, name);
   if (!agent) return { kind: "no_start", reason: "no agent was chosen" };
 
-  const env = bench.env();
+  const env = ctx.env();
   const adapter = adapters[agent.use];
   const transcript = new Transcript();
   const { note } = transcript;
-  const progress = progressOn(bench);
-  const setting = { dir, env, signal, record, log: orphanLogFor(bench), allowance, usageFile, masker };
+  const progress = createProgressPrinter(ctx);
+  const setting = { dir, env, signal, record, log: getOrphanLog(ctx), allowance, usageFile, masker };
 
   note({ type: "prompt", agent: name, use: agent.use, text: prompt });
   const ending = await adapter.run({ name, agent, prompt, schema, ...setting, note, say: progress.say });
 
   await progress.end();
-  bench.attach("transcript", transcript.text);
+  ctx.attach("transcript", transcript.text);
 
   return ending;
 }
 
-function progressOn({ masker, print }: Bench) {
+function createProgressPrinter({ masker, print }: ActionContext) {
   const mask = masker.stream();
   let lineIsOpen = false;
 
@@ -112,8 +112,8 @@ function progressOn({ masker, print }: Bench) {
 }
 
 /** Validates the reply, turns it into the step's output, and writes it to `save` if that is set. */
-function take(reply: string, { validate, save }: Task, bench: Bench): Output | Fault {
-  const { masker, dir, plan, agent = "" } = bench;
+function acceptReply(reply: string, { validate, save }: Task, ctx: ActionContext): ActionOutput | Fault {
+  const { masker, dir, plan, agent = "" } = ctx;
   // A command agent may print nothing, since its exit code shows success. An empty reply from a model is a
   // failure.
   const maySayNothing = !validate && save === undefined && own(plan.agents, agent)?.use === "command";
@@ -121,15 +121,15 @@ function take(reply: string, { validate, save }: Task, bench: Bench): Output | F
   if (reply.trim() === "" && !maySayNothing) return { fault: "its reply is empty" };
   if (Buffer.byteLength(reply) > largestReply) return { fault: oversized };
 
-  const text = (validate ? unfenced(reply) : reply).toWellFormed();
+  const text = (validate ? stripCodeFence(reply) : reply).toWellFormed();
   const read = validate ? readModelJson(text) : { value: text.trimEnd() };
   if ("fault" in read) return { fault: `its reply ${read.fault}` };
 
-  const misfit = validate?.(read.value);
-  if (misfit !== undefined) return { fault: `its reply does not fit the schema: ${misfit}` };
+  const schemaError = validate?.(read.value);
+  if (schemaError !== undefined) return { fault: `its reply does not fit the schema: ${schemaError}` };
 
   const shown = masker.text(text);
-  const kept: Output = validate
+  const kept: ActionOutput = validate
     ? outputFrom(read.value, masker)
     : { output: shown.trimEnd(), ...(shown !== text && { masked: true }) };
   if (kept.output === undefined && !kept.masked) return { fault: "its reply cannot be stored" };
@@ -145,6 +145,6 @@ function take(reply: string, { validate, save }: Task, bench: Bench): Output | F
  * Removes a code fence around the whole reply, which models often add. Text outside the fence is not
  * accepted.
  */
-function unfenced(reply: string): string {
+function stripCodeFence(reply: string): string {
   return /^```(?:json)?\r?\n(.*)\n```$/is.exec(reply.trim())?.[1] ?? reply;
 }

@@ -7,12 +7,22 @@ import { parseExact, stringifyExact, withPlainNumbers } from "../core/exact-json
 import { isContainer, own } from "../core/json.ts";
 import type { Action, Step } from "../workflow/plan.ts";
 import { renderJson } from "../workflow/template.ts";
-import { type Act, type Acted, type Bench, type Handler, type HandlerContext, outputFrom } from "./action.ts";
+import {
+  type ActionContext,
+  type ActionResult,
+  type ActionRunner,
+  type Handler,
+  type HandlerContext,
+  outputFrom,
+} from "./action.ts";
 
 /**
  * An error if this program has not registered the step's handler. It does not count as a failure of the step.
  */
-export function missingHandler({ id, action }: Step, handlers: Bench["handlers"]): ProvisoError | undefined {
+export function missingHandler(
+  { id, action }: Step,
+  handlers: ActionContext["handlers"],
+): ProvisoError | undefined {
   if (action?.kind !== "call" || own(handlers, action.handler)) return undefined;
 
   return new ProvisoError(
@@ -22,39 +32,38 @@ export function missingHandler({ id, action }: Step, handlers: Bench["handlers"]
   );
 }
 
-export const call: Act<Extract<Action, { kind: "call" }>> = async (action, bench) => {
-  const handler = bench.handlers[action.handler] as Handler;
+export const call: ActionRunner<Extract<Action, { kind: "call" }>> = async (action, ctx) => {
+  const handler = ctx.handlers[action.handler] as Handler;
 
   // A copy, so that a handler cannot change the run's own record of an earlier output.
-  const input =
-    action.input === undefined ? (bench.scope.item ?? null) : renderJson(action.input, bench.scope);
+  const input = action.input === undefined ? (ctx.scope.item ?? null) : renderJson(action.input, ctx.scope);
   const copy = isContainer(input) ? parseExact(stringifyExact(input)) : input;
   let usage: Usage | undefined;
   const context: HandlerContext = {
-    run: bench.run,
-    step: bench.step.id,
-    approvedDir: bench.approvedDir,
-    effectId: bench.effectId,
-    signal: bench.signal,
+    run: ctx.run,
+    step: ctx.step.id,
+    approvedDir: ctx.approvedDir,
+    effectId: ctx.effectId,
+    signal: ctx.signal,
     reportUsage(report) {
       usage = usageFrom(report);
     },
   };
 
-  return new Promise<Acted>((resolve) => {
+  return new Promise<ActionResult>((resolve) => {
     // This listener comes before any of the handler's, so a handler that rejects on abort is not taken to have failed.
-    bench.signal.addEventListener("abort", () => resolve({ kind: "aborted", usage: partial(usage) }));
+    ctx.signal.addEventListener("abort", () => resolve({ kind: "aborted", usage: partial(usage) }));
 
     (async () => handler(withPlainNumbers(copy), context))().then(
-      (value) => resolve({ kind: "complete", usage, ...outputFrom(value, bench.masker) }),
+      (value) => resolve({ kind: "complete", usage, ...outputFrom(value, ctx.masker) }),
       (error: unknown) =>
-        resolve({ kind: "complete", usage, fault: `${action.handler} threw: ${describe(error)}` }),
+        resolve({ kind: "complete", usage, fault: `${action.handler} threw: ${describeThrown(error)}` }),
     );
   });
 };
 
 /** A handler may throw anything, such as an API's error object. */
-function describe(thrown: unknown): string {
+function describeThrown(thrown: unknown): string {
   if (thrown instanceof Error) return thrown.message;
 
   return typeof thrown === "string" ? thrown : inspect(thrown, { breakLength: Number.POSITIVE_INFINITY });

@@ -5,15 +5,15 @@ import { systemCodeOf } from "../core/error.ts";
 import { listed } from "../core/words.ts";
 import type { Action } from "../workflow/plan.ts";
 import { render } from "../workflow/template.ts";
-import type { Act } from "./action.ts";
+import type { ActionRunner } from "./action.ts";
 
-export const filesExist: Act<Extract<Action, { kind: "files_exist" }>> = async (
+export const filesExist: ActionRunner<Extract<Action, { kind: "files_exist" }>> = async (
   { paths },
   { dir, scope },
 ) => {
   const faults = paths.flatMap((template) => {
     const path = render(template, scope);
-    const fault = faultOf(resolve(dir, path));
+    const fault = checkFile(resolve(dir, path));
 
     return fault ? [`${path} ${fault}`] : [];
   });
@@ -21,7 +21,7 @@ export const filesExist: Act<Extract<Action, { kind: "files_exist" }>> = async (
   return faults.length > 0 ? { kind: "complete", fault: listed(faults) } : { kind: "complete", output: "" };
 };
 
-function faultOf(path: string): string | undefined {
+function checkFile(path: string): string | undefined {
   try {
     const stats = statSync(path);
     if (!stats.isFile()) return "is no regular file";

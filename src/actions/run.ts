@@ -8,20 +8,20 @@ import { spoolPath } from "../store/spools.ts";
 import type { Action, Command } from "../workflow/plan.ts";
 import { expectsFailure } from "../workflow/structure.ts";
 import { render } from "../workflow/template.ts";
-import { type Act, type Bench, largestOutput } from "./action.ts";
+import { type ActionContext, type ActionRunner, largestOutput } from "./action.ts";
 
 const unusableReport =
   'proviso: $PROVISO_USAGE gives no usable cost, so it is unknown. Write JSON such as {"cost": "0.12"}.\n';
 
-export const run: Act<Extract<Action, { kind: "run" }>> = async ({ command }, bench) => {
-  const stdout = bench.step.outputIsRead ? outputCollector() : undefined;
-  const result = await runOnBench(command, bench, {
+export const run: ActionRunner<Extract<Action, { kind: "run" }>> = async ({ command }, ctx) => {
+  const stdout = ctx.step.outputIsRead ? createOutputCollector() : undefined;
+  const result = await runStepCommand(command, ctx, {
     stdout,
-    log: orphanLogFor(bench),
-    expectsFailure: expectsFailure(bench.step),
+    log: getOrphanLog(ctx),
+    expectsFailure: expectsFailure(ctx.step),
   });
-  const usage = takeUsage(bench.usageFile);
-  if (usage?.basis === "unknown") await bench.print(Buffer.from(unusableReport));
+  const usage = takeUsage(ctx.usageFile);
+  if (usage?.basis === "unknown") await ctx.print(Buffer.from(unusableReport));
 
   switch (result.kind) {
     case "exited":
@@ -29,7 +29,7 @@ export const run: Act<Extract<Action, { kind: "run" }>> = async ({ command }, be
       if (result.setUpFailure)
         return {
           kind: "complete",
-          fault: notReproduced(result.code, result.setUpFailure),
+          fault: describeSetUpFailure(result.code, result.setUpFailure),
           usage,
           ...stdout?.result(),
         };
@@ -48,14 +48,14 @@ export const run: Act<Extract<Action, { kind: "run" }>> = async ({ command }, be
   }
 };
 
-function notReproduced(code: number, why: string): string {
+function describeSetUpFailure(code: number, why: string): string {
   const advice = "Only the last command's failure counts, so put the reproducer last";
 
   return `exit ${code}, but ${why}, which reproduces nothing. ${advice}`;
 }
 
 /** Where a command's output goes if proviso dies first. Recovery stores that file as the attempt's log. */
-export function orphanLogFor({ home, record, masker }: Bench): OrphanLog {
+export function getOrphanLog({ home, record, masker }: ActionContext): OrphanLog {
   return { path: spoolPath(home, record.name), secrets: masker.secrets };
 }
 
@@ -66,28 +66,28 @@ interface RunOptions {
 }
 
 /** Runs a command in the step's environment, with its output masked and logged. */
-export async function runOnBench(
+export async function runStepCommand(
   command: Command,
-  bench: Bench,
+  ctx: ActionContext,
   { stdout, log, expectsFailure = false }: RunOptions = {},
 ): Promise<ScriptResult> {
-  const rendered = typeof command === "string" ? command : command.map((word) => render(word, bench.scope));
-  const masks = { stdout: bench.masker.stream(), stderr: bench.masker.stream() };
+  const rendered = typeof command === "string" ? command : command.map((word) => render(word, ctx.scope));
+  const masks = { stdout: ctx.masker.stream(), stderr: ctx.masker.stream() };
 
   const pass = (stream: "stdout" | "stderr", bytes: Uint8Array): void | Promise<void> => {
     if (bytes.length === 0) return;
     if (stream === "stdout") stdout?.add(bytes);
-    return bench.print(bytes);
+    return ctx.print(bytes);
   };
 
   const result = await runScript(
     {
       command: rendered,
-      shell: bench.step.shell,
-      cwd: bench.dir,
-      env: bench.env(),
-      signal: bench.signal,
-      record: bench.record,
+      shell: ctx.step.shell,
+      cwd: ctx.dir,
+      env: ctx.env(),
+      signal: ctx.signal,
+      record: ctx.record,
       log,
       onOutput(stream, bytes) {
         if (stream === "stdout") stdout?.addUnmasked(bytes);
@@ -99,7 +99,7 @@ export async function runOnBench(
 
   void pass("stdout", masks.stdout.end());
   void pass("stderr", masks.stderr.end());
-  if (result.advice) void bench.print(Buffer.from(`proviso: ${result.advice}\n`));
+  if (result.advice) void ctx.print(Buffer.from(`proviso: ${result.advice}\n`));
 
   return result;
 }
@@ -112,7 +112,7 @@ interface OutputCollector {
 }
 
 /** Keeps the start of standard output, and a digest of all of it. */
-function outputCollector(): OutputCollector {
+function createOutputCollector(): OutputCollector {
   const unmasked = digester();
   const whole = digester();
   const start: Uint8Array[] = [];

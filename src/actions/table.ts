@@ -2,27 +2,27 @@
 // use.
 import type { Action } from "../workflow/plan.ts";
 import { MissingValue } from "../workflow/template.ts";
-import type { Act, Acted, Bench } from "./action.ts";
+import type { ActionContext, ActionResult, ActionRunner } from "./action.ts";
 import { call } from "./call.ts";
 import { filesExist } from "./files-exist.ts";
 import { retrieve } from "./retrieve.ts";
 import { run } from "./run.ts";
 
 /** Any action but `parallel`, which only groups steps and makes no attempt of its own. */
-export type Leaf = Exclude<Action, { kind: "parallel" }>;
+export type LeafAction = Exclude<Action, { kind: "parallel" }>;
 
-const actions: { readonly [K in Leaf["kind"]]: Act<Extract<Leaf, { kind: K }>> } = {
+const actions: { readonly [K in LeafAction["kind"]]: ActionRunner<Extract<LeafAction, { kind: K }>> } = {
   run,
   files_exist: filesExist,
   call,
-  agent: async (action, bench) => (await import("./agent.ts")).agent(action, bench),
+  agent: async (action, ctx) => (await import("./agent.ts")).agent(action, ctx),
   retrieve,
-  verify: async (action, bench) => (await import("./verify.ts")).verify(action, bench),
+  verify: async (action, ctx) => (await import("./verify.ts")).verify(action, ctx),
 };
 
-export async function act(action: Leaf, bench: Bench): Promise<Acted> {
+export async function runAction(action: LeafAction, ctx: ActionContext): Promise<ActionResult> {
   try {
-    return await (actions[action.kind] as Act<Leaf>)(action, bench);
+    return await (actions[action.kind] as ActionRunner<LeafAction>)(action, ctx);
   } catch (error) {
     if (error instanceof MissingValue) return { kind: "no_start", reason: error.message };
     throw error;

@@ -1,8 +1,8 @@
 import type { Observed } from "../journal/events.ts";
-import type { Bench } from "./action.ts";
+import type { ActionContext } from "./action.ts";
 
 /** Refuses a model call that no budget pays for. Only a plan stored in format 1 can have several and name none. */
-export function refuseUnbudgeted({ plan, allowance }: Bench): Observed | undefined {
+export function refuseUnbudgeted({ plan, allowance }: ActionContext): Observed | undefined {
   const [first] = plan.budgets.keys();
   if (allowance || first === undefined) return undefined;
 

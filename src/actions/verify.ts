@@ -19,59 +19,59 @@ import type { RequirementResult, VerificationResult } from "../verifiers/result.
 import type { PinnedCard, VerifyAction } from "../workflow/plan.ts";
 import { MissingValue } from "../workflow/template.ts";
 import { resolveSlotInput } from "../workflow/verify-inputs.ts";
-import { type Act, type Bench, outputFrom } from "./action.ts";
+import { type ActionContext, type ActionRunner, outputFrom } from "./action.ts";
 import { refuseUnbudgeted } from "./unbudgeted.ts";
 
 const linked = new WeakMap<PinnedCard, Verifier>();
 
-export const verify: Act<VerifyAction> = async (action, bench) => {
-  const refusal = action.card.asksModel && refuseUnbudgeted(bench);
+export const verify: ActionRunner<VerifyAction> = async (action, ctx) => {
+  const refusal = action.card.asksModel && refuseUnbudgeted(ctx);
   if (refusal) return refusal;
 
   const verifier = linked.get(action.card) ?? linkCard(action.card.bundle);
   linked.set(action.card, verifier);
 
-  const meter = new Meter(bench.plan.agents, bench.allowance);
-  const evidence = await evidenceFor(verifier, action, bench);
+  const meter = new Meter(ctx.plan.agents, ctx.allowance);
+  const evidence = await loadEvidence(verifier, action, ctx);
   if (typeof evidence === "string") {
-    await bench.print(Buffer.from(bench.masker.text(`${evidence}\n`)));
+    await ctx.print(Buffer.from(ctx.masker.text(`${evidence}\n`)));
     return { kind: "complete", inconclusive: true, fault: evidence, usage: meter.usage };
   }
 
   // Extracted text cannot be masked, so a plan with secrets keeps none on disk.
-  const cacheFolder = bench.plan.secrets.length === 0 ? cacheFolderIn(bench.home) : undefined;
+  const cacheFolder = ctx.plan.secrets.length === 0 ? cacheFolderIn(ctx.home) : undefined;
   const outcome = await execute(verifier, evidence, {
     extractor: createExtractor({ cacheFolder }),
-    deployments: bench.plan.agents,
+    deployments: ctx.plan.agents,
     routes: routesNamed(action.routes),
-    env: bench.env(),
-    signal: bench.signal,
+    env: ctx.env(),
+    signal: ctx.signal,
     callModel: meter.callModel,
   });
   const { usage } = meter;
 
-  if (bench.signal.aborted) return { kind: "aborted", usage };
+  if (ctx.signal.aborted) return { kind: "aborted", usage };
 
-  return { ...(await observe(resultOf(verifier, outcome), bench)), usage };
+  return { ...(await toObservation(resultOf(verifier, outcome), ctx)), usage };
 };
 
 /**
  * Loads the evidence. A failure is returned as a message and not thrown, since an earlier step may run again
  * and fix it.
  */
-async function evidenceFor(
+async function loadEvidence(
   verifier: Verifier,
   action: VerifyAction,
-  bench: Bench,
+  ctx: ActionContext,
 ): Promise<Map<string, Evidence> | string> {
   const evidence = new Map<string, Evidence>();
 
   try {
     for (const slot of Object.keys(action.inputs)) {
-      const input = resolveSlotInput(action, slot, bench.scope, bench.step.each?.source.kind === "files");
+      const input = resolveSlotInput(action, slot, ctx.scope, ctx.step.each?.source.kind === "files");
       const given =
         "path" in input
-          ? evidenceFromFile(verifier, slot, resolve(bench.dir, input.path))
+          ? evidenceFromFile(verifier, slot, resolve(ctx.dir, input.path))
           : evidenceFromValue(verifier, slot, input.value);
       evidence.set(slot, await given);
       checkTotalSize(evidence);
@@ -84,12 +84,12 @@ async function evidenceFor(
   return evidence;
 }
 
-async function observe(result: VerificationResult, bench: Bench): Promise<Complete> {
+async function toObservation(result: VerificationResult, ctx: ActionContext): Promise<Complete> {
   const { verdict, requirements } = result.outcome;
   const unmet = requirements.filter(({ outcome }) => outcome === "failed" || outcome === "inconclusive");
 
-  bench.attach("result", stringifyExact(result));
-  if (unmet.length > 0) await bench.print(Buffer.from(bench.masker.text(unmet.map(lineOf).join(""))));
+  ctx.attach("result", stringifyExact(result));
+  if (unmet.length > 0) await ctx.print(Buffer.from(ctx.masker.text(unmet.map(formatRequirement).join(""))));
 
   // Timings and ids are left out, so that the same evidence gives the same output and no gate that binds it
   // goes stale.
@@ -97,7 +97,7 @@ async function observe(result: VerificationResult, bench: Bench): Promise<Comple
     verdict,
     requirements: requirements.map(({ id, outcome, reason }) => ({ id, outcome, reason })),
   };
-  const output = bench.step.outputIsRead ? outputFrom(summary, bench.masker) : {};
+  const output = ctx.step.outputIsRead ? outputFrom(summary, ctx.masker) : {};
   if (verdict === "passed") return { kind: "complete", ...output };
 
   const fault =
@@ -110,6 +110,6 @@ async function observe(result: VerificationResult, bench: Bench): Promise<Comple
   return { kind: "complete", ...output, fault, inconclusive: verdict === "inconclusive" || undefined };
 }
 
-function lineOf({ id, outcome, statement, reason }: RequirementResult): string {
+function formatRequirement({ id, outcome, statement, reason }: RequirementResult): string {
   return `${id} ${outcome}: ${statement} (${reason})\n`;
 }

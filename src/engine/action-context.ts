@@ -1,5 +1,5 @@
 // Builds the context that an action runs in: its environment, template values, timeout and abort signal.
-import type { Acted, Bench } from "../actions/action.ts";
+import type { ActionContext, ActionResult } from "../actions/action.ts";
 import type { Environment } from "../core/actor.ts";
 import { digestOf } from "../core/digest.ts";
 import { own } from "../core/json.ts";
@@ -26,8 +26,8 @@ export interface Unit {
 export interface Setting extends Unit {
   readonly intent: Intent;
   readonly approvedDir: string | undefined;
-  readonly print: Bench["print"];
-  readonly attach: Bench["attach"];
+  readonly print: ActionContext["print"];
+  readonly attach: ActionContext["attach"];
   /** Absent for a probe, whose output is not stored. */
   readonly log?: Pick<AttemptLog, "tail" | "printAdvice">;
 }
@@ -38,7 +38,7 @@ export interface Setting extends Unit {
 export async function onBench(
   drive: Drive,
   setting: Setting,
-  work: (bench: Bench) => Promise<Acted>,
+  work: (ctx: ActionContext) => Promise<ActionResult>,
 ): Promise<Observed> {
   if (drive.lease?.holds() === false || drive.signal.aborted) {
     return { kind: "no_start", reason: "the run was stopped first" };
@@ -78,7 +78,7 @@ function createActionContext(
   setting: Setting,
   signal: AbortSignal,
   withheld: Set<string>,
-): Bench {
+): ActionContext {
   const { step, item, intent, approvedDir, print, attach } = setting;
   const { state } = drive.ledger;
   const { run, plan } = state;
@@ -127,7 +127,7 @@ function createActionContext(
     handlers: drive.handlers,
     allowance: allowanceOf(intent),
     record: { ...recordOf(drive, run, intent), lease: drive.lease },
-    held: () => framesToRenew(drive, step, item?.key ?? "", signal),
+    findFramesToRenew: () => framesToRenew(drive, step, item?.key ?? "", signal),
     context: () => drive.context(plan),
   };
 }

@@ -1,5 +1,5 @@
 // Runs one attempt of a step or item, and records it in the journal before and after the action.
-import { act, type Leaf } from "../actions/table.ts";
+import { type LeafAction, runAction } from "../actions/table.ts";
 import { listed } from "../core/words.ts";
 import { changedKeys } from "../gates/drift.ts";
 import type { Bound } from "../gates/subject-set.ts";
@@ -22,7 +22,7 @@ import { watchAttempt } from "./watch-attempt.ts";
 const longestLabel = 200;
 
 export interface Request extends Unit {
-  readonly action: Leaf;
+  readonly action: LeafAction;
   readonly visit: number;
   readonly target: Target;
   readonly locks: readonly string[];
@@ -66,7 +66,7 @@ export async function attempt(drive: Drive, request: Request): Promise<Attempted
       : await onBench(
           drive,
           { step, item, intent, approvedDir: copy.path, print: log.print, attach: log.attach, log },
-          (bench) => act(action, bench),
+          (ctx) => runAction(action, ctx),
         );
 
   const changes = observed.kind === "complete" ? await findFileChanges() : {};

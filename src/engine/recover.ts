@@ -1,6 +1,6 @@
 // Deals with attempts whose outcome is unknown: settles those that a crash left open, and runs probes.
-import type { Acted } from "../actions/action.ts";
-import { runOnBench } from "../actions/run.ts";
+import type { ActionResult } from "../actions/action.ts";
+import { runStepCommand } from "../actions/run.ts";
 import { partial, takeUsage } from "../agents/usage-file.ts";
 import { listed } from "../core/words.ts";
 import type { Answer, Observation } from "../journal/events.ts";
@@ -77,9 +77,9 @@ export async function probe(drive: Drive, { intent, observation }: Attempt): Pro
   const observed = await onBench(
     drive,
     { step, item, intent, approvedDir: undefined, print, attach: () => {} },
-    async (bench): Promise<Acted> => {
+    async (ctx): Promise<ActionResult> => {
       try {
-        const result = await runOnBench(command, bench);
+        const result = await runStepCommand(command, ctx);
         return result.kind === "exited" ? { kind: "complete", exit: result.code } : { kind: "aborted" };
       } catch (error) {
         if (error instanceof MissingValue) return { kind: "no_start", reason: error.message };

@@ -1,6 +1,6 @@
 // Runs one unit of work, which is a step or one item of it, with its locks, approval, retries and probe.
 import { missingHandler } from "../actions/call.ts";
-import type { Leaf } from "../actions/table.ts";
+import type { LeafAction } from "../actions/table.ts";
 import type { Bound } from "../gates/subject-set.ts";
 import { reasonOf } from "../journal/outcome.ts";
 import { type Attempt, stepState } from "../journal/state.ts";
@@ -23,7 +23,7 @@ export interface Result {
 }
 
 export interface Task extends Unit {
-  readonly action: Leaf;
+  readonly action: LeafAction;
   readonly visit: number;
   readonly locks: readonly string[];
 }
