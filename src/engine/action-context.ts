@@ -11,60 +11,60 @@ import { formatWithheld, inheritForStep } from "../workflow/environment.ts";
 import type { Plan, Step } from "../workflow/plan.ts";
 import { watcherOf } from "../workflow/structure.ts";
 import { render } from "../workflow/template.ts";
-import { recordOf, usageFileOf } from "./attempt-files.ts";
-import type { AttemptLog } from "./attempt-log.ts";
-import type { Drive } from "./drive.ts";
-import { framesToRenew } from "./held.ts";
-import { allowanceOf } from "./spend.ts";
+import { getProcessRecord, getUsageFile } from "./attempt-files.ts";
+import type { AttemptLogWriter } from "./attempt-log.ts";
+import type { RunContext } from "./drive.ts";
+import { findFramesToRenew } from "./held.ts";
+import { getAllowance } from "./spend.ts";
 
 /** A step, or one item of it. */
-export interface Unit {
+export interface WorkUnit {
   readonly step: Step;
   readonly item: Item | undefined;
 }
 
-export interface Setting extends Unit {
+export interface AttemptSetup extends WorkUnit {
   readonly intent: Intent;
   readonly approvedDir: string | undefined;
   readonly print: ActionContext["print"];
   readonly attach: ActionContext["attach"];
   /** Absent for a probe, whose output is not stored. */
-  readonly log?: Pick<AttemptLog, "tail" | "printAdvice">;
+  readonly log?: Pick<AttemptLogWriter, "tail" | "printAdvice">;
 }
 
 /**
  * Runs `work` under the step's timeout and the run's abort signal. If either stops it, the result says which.
  */
-export async function onBench(
-  drive: Drive,
-  setting: Setting,
+export async function runWithActionContext(
+  ctx: RunContext,
+  setup: AttemptSetup,
   work: (ctx: ActionContext) => Promise<ActionResult>,
 ): Promise<Observed> {
-  if (drive.lease?.holds() === false || drive.signal.aborted) {
+  if (ctx.lease?.holds() === false || ctx.signal.aborted) {
     return { kind: "no_start", reason: "the run was stopped first" };
   }
 
-  const { timeoutMs } = setting.step;
+  const { timeoutMs } = setup.step;
   const controller = new AbortController();
   const timer = setTimeout(() => controller.abort("timeout" satisfies IncompleteCause), timeoutMs);
-  const forwardAbort = (): void => controller.abort(drive.signal.reason);
-  drive.signal.addEventListener("abort", forwardAbort);
+  const forwardAbort = (): void => controller.abort(ctx.signal.reason);
+  ctx.signal.addEventListener("abort", forwardAbort);
 
   try {
     const withheld = new Set<string>();
-    const acted = await work(createActionContext(drive, setting, controller.signal, withheld));
-    if (acted.kind === "complete" && (acted.exit || acted.fault))
-      await explainWithheld(drive.ledger.state.plan, setting, [...withheld]);
-    if (acted.kind !== "aborted") return acted;
+    const result = await work(createActionContext(ctx, setup, controller.signal, withheld));
+    if (result.kind === "complete" && (result.exit || result.fault))
+      await explainWithheld(ctx.journal.state.plan, setup, [...withheld]);
+    if (result.kind !== "aborted") return result;
 
-    return { kind: "incomplete", ...causeOf(controller.signal.reason, timeoutMs), usage: acted.usage };
+    return { kind: "incomplete", ...describeAbort(controller.signal.reason, timeoutMs), usage: result.usage };
   } finally {
     clearTimeout(timer);
-    drive.signal.removeEventListener("abort", forwardAbort);
+    ctx.signal.removeEventListener("abort", forwardAbort);
   }
 }
 
-function causeOf(cause: unknown, timeoutMs: number): { cause: IncompleteCause; reason: string } {
+function describeAbort(cause: unknown, timeoutMs: number): { cause: IncompleteCause; reason: string } {
   if (cause === "timeout") return { cause, reason: `it timed out after ${timeoutMs / 1000} s` };
 
   return cause === "cancel"
@@ -74,22 +74,22 @@ function causeOf(cause: unknown, timeoutMs: number): { cause: IncompleteCause; r
 
 /** If the action asks for its environment, the names of the variables that it did not get are added to `withheld`. */
 function createActionContext(
-  drive: Drive,
-  setting: Setting,
+  ctx: RunContext,
+  setup: AttemptSetup,
   signal: AbortSignal,
   withheld: Set<string>,
 ): ActionContext {
-  const { step, item, intent, approvedDir, print, attach } = setting;
-  const { state } = drive.ledger;
+  const { step, item, intent, approvedDir, print, attach } = setup;
+  const { state } = ctx.journal;
   const { run, plan } = state;
   const agent = intent.choice?.agent;
   const scope = scopeOf(state, step, item?.value);
   const effectId = computeEffectId(state, intent);
-  const usageFile = usageFileOf(drive, run, intent);
+  const usageFile = getUsageFile(ctx, run, intent);
 
   const env = (): Environment => {
     const inherited = inheritForStep(
-      drive.env,
+      ctx.env,
       plan,
       step,
       agent === undefined ? undefined : own(plan.agents, agent),
@@ -121,14 +121,14 @@ function createActionContext(
     env,
     print,
     attach,
-    dir: drive.dir,
-    home: drive.home,
-    masker: drive.masker,
-    handlers: drive.handlers,
-    allowance: allowanceOf(intent),
-    record: { ...recordOf(drive, run, intent), lease: drive.lease },
-    findFramesToRenew: () => framesToRenew(drive, step, item?.key ?? "", signal),
-    context: () => drive.context(plan),
+    dir: ctx.dir,
+    home: ctx.home,
+    masker: ctx.masker,
+    handlers: ctx.handlers,
+    allowance: getAllowance(intent),
+    record: { ...getProcessRecord(ctx, run, intent), lease: ctx.lease },
+    findFramesToRenew: () => findFramesToRenew(ctx, step, item?.key ?? "", signal),
+    context: () => ctx.context(plan),
   };
 }
 
@@ -146,7 +146,7 @@ function computeEffectId(state: RunState, { step, visit, item }: Intent): string
  */
 async function explainWithheld(
   plan: Plan,
-  { step, intent, log, print }: Setting,
+  { step, intent, log, print }: AttemptSetup,
   withheld: readonly string[],
 ): Promise<void> {
   if (step.action?.kind === "verify") return;

@@ -12,11 +12,11 @@ import { type Sighting, standingsOf } from "../rules/standings.ts";
 import { approvedFiles, copyApproved, removeCopy } from "../subjects/copy.ts";
 import type { Step } from "../workflow/plan.ts";
 import { spendGatesOf, withUpstream } from "../workflow/structure.ts";
-import type { Unit } from "./action-context.ts";
-import { type Drive, type Site, sight, survey } from "./drive.ts";
+import type { WorkUnit } from "./action-context.ts";
+import { createRunResolver, type RunContext, type Site, sight } from "./drive.ts";
 
 /** The approval that permits one attempt of an effect. */
-export interface Approval {
+export interface EffectApproval {
   readonly grant: Grant;
   /** The approved subjects, as they were found just before the attempt. */
   readonly subjects: ReadonlyMap<string, Subject>;
@@ -24,39 +24,39 @@ export interface Approval {
   readonly copy: { readonly path: string } | { readonly changed: readonly string[] };
 }
 
-export function copiesFolder(site: Site, run: string): string {
-  return join(site.home, "approved", run);
+export function copiesFolder(deps: Site, run: string): string {
+  return join(deps.home, "approved", run);
 }
 
 /** Reads the current subjects of the gates that the step's operation and budget depend on. */
-export async function sightGrantors(drive: Drive, step: Step): Promise<Sighting> {
-  const { plan } = drive.ledger.state;
+export async function resolveGrantingGates(ctx: RunContext, step: Step): Promise<Sighting> {
+  const { plan } = ctx.journal.state;
   const gates = [
     ...(step.requires === undefined ? [] : listGatesToJudge(plan, step.requires)),
     ...spendGatesOf(plan, step),
   ];
 
-  return gates.length === 0 ? [] : sight(await survey(drive), withUpstream(plan, gates));
+  return gates.length === 0 ? [] : sight(await createRunResolver(ctx), withUpstream(plan, gates));
 }
 
 /** Reads the subjects of the operation's gates in each commit that the step would push. */
-export async function sightPushes(drive: Drive, { step, item }: Unit): Promise<PushSighting> {
+export async function resolvePushedGates(ctx: RunContext, { step, item }: WorkUnit): Promise<PushSighting> {
   if (step.requires === undefined || step.action?.kind !== "run") return [];
 
-  const { state } = drive.ledger;
+  const { state } = ctx.journal;
   const { findPushedCommits } = await import("../subjects/pushes.ts");
-  const pushed = await findPushedCommits(step, scopeOf(state, step, item?.value), drive.dir);
+  const pushed = await findPushedCommits(step, scopeOf(state, step, item?.value), ctx.dir);
   if ("unknown" in pushed) return pushed;
 
   const sightings = [];
   for (const { name, id } of pushed.commits) {
-    const files = await (await import("../subjects/revision.ts")).atRevision(drive.dir, id, drive.files);
+    const files = await (await import("../subjects/revision.ts")).atRevision(ctx.dir, id, ctx.files);
     const gates = listGatesToJudge(state.plan, step.requires);
 
     sightings.push({
       name,
       id,
-      sighting: await sight(await survey({ ...drive, files }), gates).finally(files.close),
+      sighting: await sight(await createRunResolver({ ...ctx, files }), gates).finally(files.close),
     });
   }
 
@@ -67,22 +67,22 @@ export async function sightPushes(drive: Drive, { step, item }: Unit): Promise<P
  * Runs `work` with a copy of the approved files. Returns `undefined`, without running it, if the step is not
  * permitted now.
  */
-export async function underApproval<T>(
-  drive: Drive,
+export async function withApproval<T>(
+  ctx: RunContext,
   step: Step,
-  work: (approval: Approval | undefined) => Promise<T>,
+  work: (approval: EffectApproval | undefined) => Promise<T>,
 ): Promise<T | undefined> {
   if (step.requires === undefined) return work(undefined);
 
-  const sighting = await sightGrantors(drive, step);
-  const { ledger } = drive;
-  const { state } = ledger;
-  const permission = judgePermission(ledger, standingsOf(ledger, sighting, Date.now()), {
+  const sighting = await resolveGrantingGates(ctx, step);
+  const { journal } = ctx;
+  const { state } = journal;
+  const permission = judgePermission(journal, standingsOf(journal, sighting, Date.now()), {
     operation: step.requires,
     step,
   });
   if (!permission.allowed) {
-    if (permission.reasons.some(({ kind }) => kind === "plan_revoked")) drive.abort(revokedError(state));
+    if (permission.reasons.some(({ kind }) => kind === "plan_revoked")) ctx.abort(revokedError(state));
     return undefined;
   }
 
@@ -91,7 +91,7 @@ export async function underApproval<T>(
   const decision = state.decisions.get(grant.gate);
   if (decision?.event.seq !== grant.decision) return undefined;
 
-  const into = join(copiesFolder(drive, state.run), randomUUID());
+  const into = join(copiesFolder(ctx, state.run), randomUUID());
   const found = sighting.find((gate) => gate.step.id === grant.gate)?.bound.found;
   const subjects = subjectsOf(decision);
   const copied = Object.entries(subjects).filter(([key]) => !found?.get(key)?.staysOutOfCopy);
@@ -101,13 +101,13 @@ export async function underApproval<T>(
 
   try {
     const copy = await copyApproved({
-      dir: drive.dir,
+      dir: ctx.dir,
       into,
       ...approvedFiles(Object.fromEntries(copied), Boolean(state.started.format || decision.event.implied)),
-      fallback: (digest) => drive.store.blobs.read(digest),
+      fallback: (digest) => ctx.store.blobs.read(digest),
     });
     const result = await work({ grant, subjects: approved, copy });
-    await drive.ledger.commit();
+    await ctx.journal.commit();
 
     return result;
   } finally {

@@ -9,14 +9,14 @@ export function nameOfAttempt(run: string, intent: Intent): string {
   return `${run}-${intent.attempt}`;
 }
 
-export function usageFileOf(site: Site, run: string, intent: Intent): string {
-  return join(site.home, "usage", `${nameOfAttempt(run, intent)}.json`);
+export function getUsageFile(deps: Site, run: string, intent: Intent): string {
+  return join(deps.home, "usage", `${nameOfAttempt(run, intent)}.json`);
 }
 
-export function processFolder(site: Site): string {
-  return join(site.home, "processes");
+export function getProcessFolder(deps: Site): string {
+  return join(deps.home, "processes");
 }
 
-export function recordOf(site: Site, run: string, intent: Intent): ProcessRecord {
-  return { folder: processFolder(site), name: nameOfAttempt(run, intent), lock: intent.receipt.locks };
+export function getProcessRecord(deps: Site, run: string, intent: Intent): ProcessRecord {
+  return { folder: getProcessFolder(deps), name: nameOfAttempt(run, intent), lock: intent.receipt.locks };
 }

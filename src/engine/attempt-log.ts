@@ -1,29 +1,29 @@
 import { digestOf } from "../core/digest.ts";
 import type { Blob, Spool } from "../store/store.ts";
-import type { Drive } from "./drive.ts";
+import type { RunContext } from "./drive.ts";
 
-const longestTail = 16 * 1024;
+const maxTailBytes = 16 * 1024;
 
 /**
  * Sends an attempt's output to the store and to the progress reporter. Only the last 16 KiB stay in memory.
  */
-export class AttemptLog {
+export class AttemptLogWriter {
   readonly attached = new Map<string, Blob>();
-  readonly #drive: Drive;
+  readonly #drive: RunContext;
   readonly #name: string;
   readonly #source: { readonly step: string; readonly item: string | null };
   #spool: Spool | undefined;
   #tail: Uint8Array = new Uint8Array();
 
-  constructor(drive: Drive, name: string, step: string, item: string | null) {
-    this.#drive = drive;
+  constructor(ctx: RunContext, name: string, step: string, item: string | null) {
+    this.#drive = ctx;
     this.#name = name;
     this.#source = { step, item };
   }
 
   readonly print = (bytes: Uint8Array): void | Promise<void> => {
-    const joined = bytes.length >= longestTail ? bytes : Buffer.concat([this.#tail, bytes]);
-    this.#tail = joined.subarray(-longestTail);
+    const joined = bytes.length >= maxTailBytes ? bytes : Buffer.concat([this.#tail, bytes]);
+    this.#tail = joined.subarray(-maxTailBytes);
 
     return this.printAdvice(bytes);
   };

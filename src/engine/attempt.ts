@@ -11,27 +11,27 @@ import { describeDrift, describeMissing } from "../rules/explain.ts";
 import { type RecheckResult, recheck, revokedError } from "../rules/recheck.ts";
 import type { Blob } from "../store/store.ts";
 import { expectsFailure, watcherOf } from "../workflow/structure.ts";
-import { onBench, type Unit } from "./action-context.ts";
-import { type Approval, sightGrantors, sightPushes } from "./approval.ts";
+import { runWithActionContext, type WorkUnit } from "./action-context.ts";
+import { type EffectApproval, resolveGrantingGates, resolvePushedGates } from "./approval.ts";
 import { nameOfAttempt } from "./attempt-files.ts";
-import { AttemptLog } from "./attempt-log.ts";
-import { type Drive, storable, survey } from "./drive.ts";
+import { AttemptLogWriter } from "./attempt-log.ts";
+import { createRunResolver, type RunContext, storable } from "./drive.ts";
 import type { Ledger } from "./ledger.ts";
 import { watchAttempt } from "./watch-attempt.ts";
 
-const longestLabel = 200;
+const maxLabelLength = 200;
 
-export interface Request extends Unit {
+export interface AttemptRequest extends WorkUnit {
   readonly action: LeafAction;
   readonly visit: number;
   readonly target: Target;
   readonly locks: readonly string[];
-  readonly approval: Approval | undefined;
+  readonly approval: EffectApproval | undefined;
   readonly choice: Choice | undefined;
 }
 
 /** `after` holds the subjects after the attempt, if a gate watches the step. */
-export type Attempted = { readonly kind: "settled"; readonly after: Bound | undefined } | NotStarted;
+export type AttemptResult = { readonly kind: "settled"; readonly after: Bound | undefined } | NotStarted;
 
 type NotStarted = Exclude<RecheckResult, { kind: "allowed" }> | { readonly kind: "aborted" };
 
@@ -39,19 +39,19 @@ type NotStarted = Exclude<RecheckResult, { kind: "allowed" }> | { readonly kind:
  * Rechecks permission, commits the intent, runs the action, and records the observation and the settlement.
  * Nothing runs if the recheck refuses.
  */
-export async function attempt(drive: Drive, request: Request): Promise<Attempted> {
+export async function runAttempt(ctx: RunContext, request: AttemptRequest): Promise<AttemptResult> {
   const { step, item, action, approval } = request;
 
-  const before = await watchedBy(drive, request);
-  const findFileChanges = await watchAttempt(drive, request, before, approval);
-  const started = await commitIntent(drive, request, before);
+  const before = await readCheckedSubjects(ctx, request);
+  const findFileChanges = await watchAttempt(ctx, request, before, approval);
+  const started = await commitIntent(ctx, request, before);
   if (started.kind !== "started") return started;
 
   const { intent } = started;
-  const { state } = drive.ledger;
+  const { state } = ctx.journal;
   const label = intent.item?.label ?? null;
-  const log = new AttemptLog(drive, nameOfAttempt(state.run, intent), step.id, label);
-  void drive.report({
+  const log = new AttemptLogWriter(ctx, nameOfAttempt(state.run, intent), step.id, label);
+  void ctx.report({
     type: "attempt_started",
     step: step.id,
     item: label,
@@ -63,29 +63,29 @@ export async function attempt(drive: Drive, request: Request): Promise<Attempted
   const observed: Observed =
     "changed" in copy
       ? { kind: "no_start", reason: explainLostContent(copy.changed, approval?.grant.gate) }
-      : await onBench(
-          drive,
+      : await runWithActionContext(
+          ctx,
           { step, item, intent, approvedDir: copy.path, print: log.print, attach: log.attach, log },
           (ctx) => runAction(action, ctx),
         );
 
   const changes = observed.kind === "complete" ? await findFileChanges() : {};
-  const after = observed.kind === "complete" ? await watchedBy(drive, request) : undefined;
+  const after = observed.kind === "complete" ? await readCheckedSubjects(ctx, request) : undefined;
   const blob = await log.seal();
-  const telling = observed.kind !== "complete" || observed.exit !== 0 || expectsFailure(step);
-  const unproven = (before && after && unprovenBy(before, after)) ?? changes.unproven;
+  const keepsTail = observed.kind !== "complete" || observed.exit !== 0 || expectsFailure(step);
+  const unproven = (before && after && explainUnproven(before, after)) ?? changes.unproven;
 
-  settle(
-    drive.ledger,
+  settleAttempt(
+    ctx.journal,
     blob,
     {
       type: "observation",
       attempt: intent.attempt,
       ...changes,
       subjects: after?.digest,
-      unproven: unproven && storable(drive.masker, unproven),
-      tail: telling && blob ? log.tail : undefined,
-      ...masked(drive, observed),
+      unproven: unproven && storable(ctx.masker, unproven),
+      tail: keepsTail && blob ? log.tail : undefined,
+      ...maskObservation(ctx, observed),
     },
     log.attached,
   );
@@ -104,8 +104,8 @@ function explainLostContent(paths: readonly string[], gate: string | undefined):
 /**
  * Stages an observation and its settlement. If a cancel is committed first, the settlement is computed again.
  */
-export function settle(
-  ledger: Ledger,
+export function settleAttempt(
+  journal: Ledger,
   log: Blob | undefined,
   observed: Observation,
   more?: ReadonlyMap<string, Blob>,
@@ -115,7 +115,7 @@ export function settle(
     : undefined;
   const observation = log || attached ? { ...observed, log: log?.digest, attached } : observed;
 
-  ledger.stage((append, state) => void append(settlementOf(state, observation, append(observation))), {
+  journal.stage((append, state) => void append(settlementOf(state, observation, append(observation))), {
     blobs: [...(log ? [log] : []), ...(more?.values() ?? [])],
   });
 }
@@ -123,14 +123,17 @@ export function settle(
 /**
  * The current subjects of the gate that the unit is a check for. `undefined` if it is not part of a check.
  */
-export async function watchedBy(drive: Drive, { step, item }: Unit): Promise<Bound | undefined> {
-  const watcher = watcherOf(drive.ledger.state.plan, step);
+export async function readCheckedSubjects(
+  ctx: RunContext,
+  { step, item }: WorkUnit,
+): Promise<Bound | undefined> {
+  const watcher = watcherOf(ctx.journal.state.plan, step);
 
-  return watcher && (await survey(drive)).attempt(watcher, step, item);
+  return watcher && (await createRunResolver(ctx)).attempt(watcher, step, item);
 }
 
 /** Why a check's result does not count for the subjects in `after`. `undefined` if it counts. */
-export function unprovenBy(before: Bound, after: Bound): string | undefined {
+export function explainUnproven(before: Bound, after: Bound): string | undefined {
   if (after.missing.length > 0) return `its gate cannot be decided: ${describeMissing(after.missing)}`;
   if (before.digest === after.digest) return undefined;
 
@@ -141,11 +144,15 @@ export function unprovenBy(before: Bound, after: Bound): string | undefined {
 
 type Start = { readonly kind: "started"; readonly intent: Intent } | NotStarted;
 
-async function commitIntent(drive: Drive, request: Request, before: Bound | undefined): Promise<Start> {
+async function commitIntent(
+  ctx: RunContext,
+  request: AttemptRequest,
+  before: Bound | undefined,
+): Promise<Start> {
   const { step, item, visit, target, locks, approval, choice } = request;
-  const pushes = await sightPushes(drive, request);
-  const sighting = await sightGrantors(drive, step);
-  if (drive.signal.aborted) return { kind: "aborted" };
+  const pushes = await resolvePushedGates(ctx, request);
+  const sighting = await resolveGrantingGates(ctx, step);
+  if (ctx.signal.aborted) return { kind: "aborted" };
 
   const proposal = {
     step,
@@ -155,11 +162,11 @@ async function commitIntent(drive: Drive, request: Request, before: Bound | unde
     pushes,
     locks,
     grant: approval?.grant,
-    writer: drive.writer,
+    writer: ctx.writer,
   };
   let start = { kind: "aborted" } as Start;
 
-  drive.ledger.stage((append, state, project) => {
+  ctx.journal.stage((append, state, project) => {
     const result = recheck({ state, project }, { ...proposal, at: new Date().toISOString() });
     if (result.kind === "effect_refused")
       append({ type: "effect_refused", step: step.id, refusal: result.refusal });
@@ -174,7 +181,7 @@ async function commitIntent(drive: Drive, request: Request, before: Bound | unde
       plan: state.plan.digest,
       step: step.id,
       visit,
-      item: item && { key: item.key, label: storable(drive.masker, item.label, longestLabel) },
+      item: item && { key: item.key, label: storable(ctx.masker, item.label, maxLabelLength) },
       key: target.key,
       gate: watcherOf(state.plan, step)?.gate.digest,
       subjects: before?.digest,
@@ -184,14 +191,14 @@ async function commitIntent(drive: Drive, request: Request, before: Bound | unde
     append(intent);
     start = { kind: "started", intent };
   });
-  await drive.ledger.commit();
+  await ctx.journal.commit();
 
-  if (start.kind === "revoked") drive.abort(revokedError(drive.ledger.state));
+  if (start.kind === "revoked") ctx.abort(revokedError(ctx.journal.state));
 
   return start;
 }
 
-function masked({ masker }: Drive, observed: Observed): Observed {
+function maskObservation({ masker }: RunContext, observed: Observed): Observed {
   if (observed.kind !== "complete") return { ...observed, reason: storable(masker, observed.reason) };
 
   return observed.fault === undefined ? observed : { ...observed, fault: storable(masker, observed.fault) };

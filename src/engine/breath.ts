@@ -5,7 +5,7 @@ const intervalMs = 100;
 let yieldedAt = performance.now();
 
 /** Yields to the event loop at most every 100 ms, so that Ctrl-C and timers work during CPU-bound steps. */
-export async function breath(): Promise<void> {
+export async function yieldIfDue(): Promise<void> {
   if (performance.now() - yieldedAt <= intervalMs) return;
 
   await setImmediate();

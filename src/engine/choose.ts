@@ -16,34 +16,32 @@ import { inheritForQuota, inheritForStep } from "../workflow/environment.ts";
 import type { AgentAction, Step } from "../workflow/plan.ts";
 import type { AgentDocument } from "../workflow/schema.ts";
 import { MissingValue, render } from "../workflow/template.ts";
-import type { Unit } from "./action-context.ts";
-import { processFolder } from "./attempt-files.ts";
-import { type Drive, type Site, storable } from "./drive.ts";
+import type { WorkUnit } from "./action-context.ts";
+import { getProcessFolder } from "./attempt-files.ts";
+import { type RunContext, type Site, storable } from "./drive.ts";
 
 /** The agent for a unit's next attempt, or why there is none. */
 export async function chooseAgent(
-  drive: Drive,
-  unit: Unit,
+  ctx: RunContext,
+  unit: WorkUnit,
   action: AgentAction,
 ): Promise<Choice | { fault: string }> {
-  const { state, project } = drive.ledger;
-  const request = requestOf(drive, state, project, unit, action);
-  const unstarted = unstartedOf(drive, unit);
+  const { state, project } = ctx.journal;
+  const request = buildSelectionRequest(ctx, state, project, unit, action);
+  const unstarted = findUnstartedAgents(ctx, unit);
 
   const candidates = await Promise.all(
     request.candidates.map((candidate) => {
       const decided = unstarted.has(candidate.agent) || candidate.agent === request.chosen;
 
-      return decided || findPolicyViolation(candidate, request)
-        ? candidate
-        : withQuota(drive, unit, candidate);
+      return decided || findPolicyViolation(candidate, request) ? candidate : withQuota(ctx, unit, candidate);
     }),
   );
 
   const selection = selectAgent({ ...request, candidates, unstarted });
   const excluded = selection.excluded.map(({ agent, reason }) => ({
     agent,
-    reason: storable(drive.masker, reason, 1000),
+    reason: storable(ctx.masker, reason, 1000),
   }));
   if (selection.agent !== undefined) return { ...selection, excluded };
 
@@ -53,32 +51,34 @@ export async function chooseAgent(
 
 /** The agent that would be chosen for the step. No quota command is run, so every quota is unknown. */
 export async function suggestAgent(
-  site: Pick<Site, "dir" | "home" | "env">,
+  deps: Pick<Site, "dir" | "home" | "env">,
   state: RunState,
   project: ProjectState,
   step: Step,
 ): Promise<{ agent: string; basis: Choice["basis"]; excluded: readonly Exclusion[] } | undefined> {
   if (step.action?.kind !== "agent") return undefined;
 
-  const selection = selectAgent(requestOf(site, state, project, { step, item: undefined }, step.action));
+  const selection = selectAgent(
+    buildSelectionRequest(deps, state, project, { step, item: undefined }, step.action),
+  );
   if (selection.agent === undefined) return undefined;
 
   return { agent: selection.agent, basis: selection.basis, excluded: selection.excluded };
 }
 
-function requestOf(
-  site: Pick<Site, "dir" | "env">,
+function buildSelectionRequest(
+  deps: Pick<Site, "dir" | "env">,
   state: RunState,
   project: ProjectState,
-  unit: Unit,
+  unit: WorkUnit,
   { from, needs, taskKind }: AgentAction,
 ): SelectionRequest {
   const { step } = unit;
   const candidates = [...new Set(from)].map((name) => {
-    const agent = agentOf(state, name);
-    const { env } = inheritForStep(site.env, state.plan, step, agent);
+    const agent = getAgent(state, name);
+    const { env } = inheritForStep(deps.env, state.plan, step, agent);
 
-    return candidateOf(name, agent, { dir: site.dir, env: withStepEnv(env, state, unit) });
+    return candidateOf(name, agent, { dir: deps.dir, env: withStepEnv(env, state, unit) });
   });
 
   return {
@@ -90,7 +90,7 @@ function requestOf(
   };
 }
 
-function agentOf({ plan }: RunState, name: string): AgentDocument {
+function getAgent({ plan }: RunState, name: string): AgentDocument {
   const agent = own(plan.agents, name);
   if (!agent) throw new TypeError(`The plan has no agent ${name}`);
 
@@ -98,7 +98,7 @@ function agentOf({ plan }: RunState, name: string): AgentDocument {
 }
 
 /** A step's `env` may hold the agent's key or its PATH. */
-function withStepEnv(inherited: Environment, state: RunState, { step, item }: Unit): Environment {
+function withStepEnv(inherited: Environment, state: RunState, { step, item }: WorkUnit): Environment {
   const scope = scopeOf(state, step, item?.value);
   const env: Record<string, string | undefined> = { ...inherited, PROVISO_ACTOR: `agent:${step.id}` };
 
@@ -114,19 +114,19 @@ function withStepEnv(inherited: Environment, state: RunState, { step, item }: Un
   return env;
 }
 
-async function withQuota(drive: Drive, unit: Unit, candidate: Candidate): Promise<Candidate> {
-  const { state } = drive.ledger;
-  const agent = agentOf(state, candidate.agent);
+async function withQuota(ctx: RunContext, unit: WorkUnit, candidate: Candidate): Promise<Candidate> {
+  const { state } = ctx.journal;
+  const agent = getAgent(state, candidate.agent);
   const { quota } = agent;
   if (quota === undefined) return candidate;
 
   const command = Array.isArray(quota) ? quota.map(String) : String(quota);
-  const env = withStepEnv(inheritForQuota(drive.env, state.plan, unit.step, agent).env, state, unit);
-  const record = { folder: processFolder(drive), name: `${state.run}-quota-${randomUUID()}` };
+  const env = withStepEnv(inheritForQuota(ctx.env, state.plan, unit.step, agent).env, state, unit);
+  const record = { folder: getProcessFolder(ctx), name: `${state.run}-quota-${randomUUID()}` };
 
   return {
     ...candidate,
-    quota: await askQuota({ command, shell: unit.step.shell, cwd: drive.dir, env, record }, drive.signal),
+    quota: await askQuota({ command, shell: unit.step.shell, cwd: ctx.dir, env, record }, ctx.signal),
   };
 }
 
@@ -134,8 +134,11 @@ async function withQuota(drive: Drive, unit: Unit, candidate: Candidate): Promis
  * The agents that just failed to start for this unit, with the reasons. A retry or a resume tries them again,
  * since the cause may be gone.
  */
-function unstartedOf({ ledger, writer }: Drive, { step, item }: Unit): ReadonlyMap<string, string> {
-  const { attempts, latest, roundAt } = stepState(ledger.state, step.id);
+function findUnstartedAgents(
+  { journal, writer }: RunContext,
+  { step, item }: WorkUnit,
+): ReadonlyMap<string, string> {
+  const { attempts, latest, roundAt } = stepState(journal.state, step.id);
   const unstarted = new Map<string, string>();
   if (!latest.has(item?.key ?? "")) return unstarted;
 

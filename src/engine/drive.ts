@@ -32,8 +32,8 @@ export interface Site {
 }
 
 /** The context of a run while this process is its only writer. */
-export interface Drive extends Site {
-  readonly ledger: Ledger;
+export interface RunContext extends Site {
+  readonly journal: Ledger;
   readonly writer: string;
   /**
    * Set on a shared store, where the right to write can expire while the process lives. Losing it aborts
@@ -51,19 +51,19 @@ export interface Drive extends Site {
  * A resolver that reads the subjects as they are now. Staged events are committed first, since reading can be
  * slow.
  */
-export async function survey(drive: Drive): Promise<Survey> {
-  await drive.ledger.commit();
+export async function createRunResolver(ctx: RunContext): Promise<Survey> {
+  await ctx.journal.commit();
 
-  const { state, project } = drive.ledger;
+  const { state, project } = ctx.journal;
 
-  return new Survey(state, drive.files.look(), project, async (frames) =>
-    (await drive.context(state.plan)).verify(frames, drive.signal),
+  return new Survey(state, ctx.files.look(), project, async (frames) =>
+    (await ctx.context(state.plan)).verify(frames, ctx.signal),
   );
 }
 
-export async function sight(survey: Survey, gates: Iterable<GateStep>): Promise<Sighting> {
+export async function sight(resolver: Survey, gates: Iterable<GateStep>): Promise<Sighting> {
   const sighting = [];
-  for (const step of gates) sighting.push({ step, bound: await survey.gate(step) });
+  for (const step of gates) sighting.push({ step, bound: await resolver.gate(step) });
 
   return sighting;
 }

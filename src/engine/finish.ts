@@ -11,11 +11,11 @@ import { type Keeping, keepContent } from "../subjects/keep.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import { isGate } from "../workflow/structure.ts";
 import { decisionFact } from "./decision.ts";
-import { type Drive, storable, survey } from "./drive.ts";
-import type { Result } from "./unit.ts";
+import { createRunResolver, type RunContext, storable } from "./drive.ts";
+import type { WorkResult } from "./unit.ts";
 
-interface Judgement {
-  readonly result: Result;
+interface CheckResult {
+  readonly result: WorkResult;
   readonly bound: Bound;
   readonly keeping: Keeping;
 }
@@ -24,19 +24,19 @@ interface Judgement {
  * Ends the round. A check also records its decision, unless someone has rejected it or requested changes in
  * the meantime.
  */
-export async function finish(
-  drive: Drive,
+export async function finishStep(
+  ctx: RunContext,
   step: Step,
   visit: number,
-  result: Result,
+  result: WorkResult,
   held: boolean,
 ): Promise<void> {
-  const judged = isGate(step) && !held ? await judgement(drive, step, result) : undefined;
+  const judged = isGate(step) && !held ? await judgeCheck(ctx, step, result) : undefined;
   const { outcome, reason } = judged?.result ?? result;
   let finished: StepFinished;
   let cost: Cost | null;
 
-  drive.ledger.stage(
+  ctx.journal.stage(
     (append, state) => {
       if (!isCurrent(state, step, visit)) return;
 
@@ -51,26 +51,26 @@ export async function finish(
 
       finished = objection
         ? stepFinished(state, step, objection.kind, objection.reason)
-        : stepFinished(state, step, outcome, reason && storable(drive.masker, reason));
+        : stepFinished(state, step, outcome, reason && storable(ctx.masker, reason));
       cost = costOfRound(state, step);
       append(finished);
     },
-    { blobs: judged?.keeping.blobs, committed: () => reportFinished(drive, finished, held, cost) },
+    { blobs: judged?.keeping.blobs, committed: () => reportFinished(ctx, finished, held, cost) },
   );
 }
 
-async function judgement(drive: Drive, step: GateStep, result: Result): Promise<Judgement> {
-  const now = await survey(drive);
+async function judgeCheck(ctx: RunContext, step: GateStep, result: WorkResult): Promise<CheckResult> {
+  const now = await createRunResolver(ctx);
   const bound = result.proven ?? (await now.gate(step));
-  const keeping = await keepContent(bound, now.look, drive.store.blobs, {
-    masker: drive.masker,
-    redacted: drive.ledger.project.redacted,
+  const keeping = await keepContent(bound, now.look, ctx.store.blobs, {
+    masker: ctx.masker,
+    redacted: ctx.journal.project.redacted,
   });
 
   // An effect that passed before a crash is not run again, so its subjects may have changed since.
-  const last = stepState(drive.ledger.state, step.id).latest.get("");
+  const last = stepState(ctx.journal.state, step.id).latest.get("");
   const moved = result.outcome === "passed" && !result.proven && last?.intent.subjects !== bound.digest;
-  const failure: Result = { outcome: "failed", reason: "it passed on other bytes than are there now" };
+  const failure: WorkResult = { outcome: "failed", reason: "it passed on other bytes than are there now" };
 
   return { bound, keeping, result: moved ? failure : result };
 }
@@ -84,12 +84,12 @@ export function costOfRound(state: RunState, step: Step): Cost | null {
 }
 
 export function reportFinished(
-  drive: Drive,
+  ctx: RunContext,
   { step, outcome, reason }: StepFinished,
   held: boolean,
   cost: Cost | null = null,
 ): void {
-  const advisory = drive.ledger.state.plan.byId.get(step)?.gate?.enforcement === "advisory";
+  const advisory = ctx.journal.state.plan.byId.get(step)?.gate?.enforcement === "advisory";
 
-  void drive.report({ type: "step_finished", step, outcome, reason: reason ?? null, held, advisory, cost });
+  void ctx.report({ type: "step_finished", step, outcome, reason: reason ?? null, held, advisory, cost });
 }

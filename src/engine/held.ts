@@ -3,7 +3,7 @@ import type { HeldFrame } from "../journal/frames.ts";
 import { stepState } from "../journal/state.ts";
 import { framesOnceApproved } from "../rules/approved-frames.ts";
 import type { Step } from "../workflow/plan.ts";
-import type { Drive } from "./drive.ts";
+import type { RunContext } from "./drive.ts";
 
 type Frames = readonly HeldFrame[];
 
@@ -11,34 +11,34 @@ type Frames = readonly HeldFrame[];
  * The frames that a renewal starts from. `undefined` in any other round, since the step's goal may have
  * changed.
  */
-export async function framesToRenew(
-  drive: Drive,
+export async function findFramesToRenew(
+  ctx: RunContext,
   step: Step,
   key: string,
   signal: AbortSignal,
 ): Promise<Frames | undefined> {
-  const { held, renewedAt, roundAt } = stepState(drive.ledger.state, step.id);
+  const { held, renewedAt, roundAt } = stepState(ctx.journal.state, step.id);
   if (renewedAt !== roundAt) return undefined;
 
-  const frames = (await approvedAndBack(drive, step, key, signal)) ?? held?.get(key);
+  const frames = (await findRestorableFrames(ctx, step, key, signal)) ?? held?.get(key);
 
   return frames?.length ? frames : undefined;
 }
 
 /** The frames that a person approved and the step has since dropped, if all of them are valid again. */
-export async function approvedAndBack(
-  drive: Drive,
+export async function findRestorableFrames(
+  ctx: RunContext,
   step: Step,
   key: string,
   signal: AbortSignal,
 ): Promise<Frames | undefined> {
-  const frames = framesOnceApproved(drive.ledger.state, step.id, key);
+  const frames = framesOnceApproved(ctx.journal.state, step.id, key);
 
-  return frames && (await allValid(drive, frames, signal)) ? frames : undefined;
+  return frames && (await areFramesValid(ctx, frames, signal)) ? frames : undefined;
 }
 
-export async function allValid(drive: Drive, frames: Frames, signal: AbortSignal): Promise<boolean> {
-  const host = await drive.context(drive.ledger.state.plan);
+export async function areFramesValid(ctx: RunContext, frames: Frames, signal: AbortSignal): Promise<boolean> {
+  const host = await ctx.context(ctx.journal.state.plan);
 
   return (await host.verify(frames, signal)).every(({ valid }) => valid);
 }

@@ -2,37 +2,37 @@
 import { listed } from "../core/words.ts";
 import { stepState } from "../journal/state.ts";
 import { isCurrent } from "../rules/recheck.ts";
-import { breath } from "./breath.ts";
-import { type Drive, storable, survey } from "./drive.ts";
-import { type Result, type Task, workUnit } from "./unit.ts";
+import { yieldIfDue } from "./breath.ts";
+import { createRunResolver, type RunContext, storable } from "./drive.ts";
+import { runUnit, type UnitRequest, type WorkResult } from "./unit.ts";
 
 /** Runs a step's items, at most `concurrency` at a time. `undefined` if any item was suspended. */
-export async function workItems(drive: Drive, task: Task): Promise<Result | undefined> {
+export async function runItems(ctx: RunContext, task: UnitRequest): Promise<WorkResult | undefined> {
   const { step, visit } = task;
-  const listing = await (await survey(drive)).items(step);
+  const listing = await (await createRunResolver(ctx)).items(step);
   if (!listing || "fault" in listing) return { outcome: "failed", reason: listing?.fault };
 
   const { items } = listing;
   const keys = items.map(({ key }) => key);
-  drive.ledger.stage((append, state) => {
-    if (isCurrent(state, step, visit) && !sameKeys(stepState(state, step.id).items, keys)) {
+  ctx.journal.stage((append, state) => {
+    if (isCurrent(state, step, visit) && !areSameKeys(stepState(state, step.id).items, keys)) {
       append({ type: "items_listed", step: step.id, items: keys });
     }
   });
 
   const waiting = items.values();
-  const results: Named[] = [];
+  const results: NamedResult[] = [];
   let suspended = false;
   let halted = false;
 
   const worker = async (): Promise<void> => {
     for (const item of waiting) {
-      await breath();
+      await yieldIfDue();
 
-      const result = await workUnit(drive, { ...task, item });
+      const result = await runUnit(ctx, { ...task, item });
       if (result) results.push({ name: item.label, outcome: result.outcome, reason: result.reason });
       if (result)
-        void drive.report({ type: "items", step: step.id, done: results.length, total: items.length });
+        void ctx.report({ type: "items", step: step.id, done: results.length, total: items.length });
 
       suspended ||= !result;
       // After one effect has failed, no further one starts.
@@ -42,33 +42,33 @@ export async function workItems(drive: Drive, task: Task): Promise<Result | unde
   };
 
   const width = Math.min(step.each?.concurrency ?? 1, items.length);
-  await sideBySide(drive, Array.from({ length: width }, worker));
+  await awaitAll(ctx, Array.from({ length: width }, worker));
 
-  return suspended ? undefined : combined(drive, results);
+  return suspended ? undefined : combineResults(ctx, results);
 }
 
-export interface Named extends Result {
+export interface NamedResult extends WorkResult {
   readonly name: string;
 }
 
 /** Passes only if all results passed. Otherwise it is failed if any failed, and else inconclusive. */
-export function combined(drive: Drive, results: readonly Named[]): Result {
+export function combineResults(ctx: RunContext, results: readonly NamedResult[]): WorkResult {
   const faults = results.filter(({ outcome }) => outcome !== "passed");
   if (faults.length === 0) return { outcome: "passed" };
 
   return {
     outcome: faults.some(({ outcome }) => outcome === "failed") ? "failed" : "inconclusive",
-    reason: storable(drive.masker, listed(faults.map(({ name, reason }) => `${name} (${reason})`))),
+    reason: storable(ctx.masker, listed(faults.map(({ name, reason }) => `${name} (${reason})`))),
   };
 }
 
 /**
  * Waits for all parts. If one throws, the others are aborted and awaited, so that no command is left running.
  */
-export function sideBySide<T>(drive: Drive, parts: readonly Promise<T>[]): Promise<(T | undefined)[]> {
-  return Promise.all(parts.map((part) => part.catch((error: unknown) => void drive.abort(error))));
+export function awaitAll<T>(ctx: RunContext, parts: readonly Promise<T>[]): Promise<(T | undefined)[]> {
+  return Promise.all(parts.map((part) => part.catch((error: unknown) => void ctx.abort(error))));
 }
 
-function sameKeys(known: readonly string[] | undefined, keys: readonly string[]): boolean {
+function areSameKeys(known: readonly string[] | undefined, keys: readonly string[]): boolean {
   return known?.length === keys.length && known.every((key, at) => key === keys[at]);
 }

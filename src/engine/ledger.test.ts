@@ -32,17 +32,17 @@ async function ledgerOn(during = () => {}) {
     return store.commit(changes);
   };
 
-  return { store, batches, ledger: new Ledger({ ...store, commit }, actor, await load(store, "run")) };
+  return { store, batches, journal: new Ledger({ ...store, commit }, actor, await load(store, "run")) };
 }
 
 test("work that runs side by side shares its commits, and none goes on before its own entry is durable", async () => {
-  const { ledger, batches, store } = await ledgerOn();
+  const { journal, batches, store } = await ledgerOn();
 
   const worker = async () => {
     for (let round = 0; round < 5; round++) {
-      ledger.stage(note);
-      const { count } = ledger.head;
-      await ledger.commit();
+      journal.stage(note);
+      const { count } = journal.head;
+      await journal.commit();
       expect((await store.head("run")).count).toBeGreaterThanOrEqual(count);
     }
   };
@@ -53,14 +53,14 @@ test("work that runs side by side shares its commits, and none goes on before it
 
 test("an entry that is staged during a commit is made durable by the next one", async () => {
   let late: Promise<void> | undefined;
-  const { ledger, store } = await ledgerOn(() => {
+  const { journal, store } = await ledgerOn(() => {
     if (late) return;
-    ledger.stage(note);
-    late = ledger.commit();
+    journal.stage(note);
+    late = journal.commit();
   });
 
-  ledger.stage(note);
-  await ledger.commit();
+  journal.stage(note);
+  await journal.commit();
   await late;
 
   expect((await store.head("run")).count).toBe(3);
@@ -69,9 +69,9 @@ test("an entry that is staged during a commit is made durable by the next one", 
 test("a report that comes in during a commit is made though nobody commits again", async () => {
   const report = { make: () => {} };
   const made = new Promise<void>((resolve) => Object.assign(report, { make: resolve }));
-  const { ledger } = await ledgerOn(() => ledger.afterCommit(report.make));
+  const { journal } = await ledgerOn(() => journal.afterCommit(report.make));
 
-  ledger.stage(note);
+  journal.stage(note);
 
   await expect(made).resolves.toBeUndefined();
 });

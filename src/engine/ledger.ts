@@ -14,10 +14,10 @@ import type { Plan } from "../workflow/plan.ts";
 import { readProject } from "./project-reader.ts";
 
 /** Appends a fact to the run, and returns its `seq`. */
-export type Append = (fact: RunFact, actor?: Actor, at?: string) => number;
+export type AppendFact = (fact: RunFact, actor?: Actor, at?: string) => number;
 
 /** Decides what to append. It runs again, on the newer state, if another process appended first. */
-export type Entry = (append: Append, state: RunState, project: ProjectState) => void;
+export type JournalEntry = (append: AppendFact, state: RunState, project: ProjectState) => void;
 
 export interface EntryOptions {
   readonly blobs?: readonly Blob[];
@@ -25,8 +25,8 @@ export interface EntryOptions {
   readonly committed?: () => void;
 }
 
-interface Staged extends EntryOptions {
-  readonly entry: Entry;
+interface StagedEntry extends EntryOptions {
+  readonly entry: JournalEntry;
   readonly always: boolean;
   rows: Row[];
   /** The rows for the project's journal. */
@@ -54,7 +54,7 @@ export class Ledger {
   #durable: Head;
   #tip: Head;
   #durableInProject: number;
-  #staged: Staged[] = [];
+  #staged: StagedEntry[] = [];
   #soon: NodeJS.Immediate | undefined;
   #queue: Promise<void> = Promise.resolve();
   /** The next commit, if it has not yet begun. All callers until then share it. */
@@ -75,7 +75,7 @@ export class Ledger {
     return this.#tip;
   }
 
-  stage(entry: Entry, options?: EntryOptions): void {
+  stage(entry: JournalEntry, options?: EntryOptions): void {
     const staged = { ...options, entry, rows: [], shared: [], always: false };
     this.#decide(staged);
     this.#staged.push(staged);
@@ -126,12 +126,12 @@ export class Ledger {
     return this.#queue;
   }
 
-  #decide(staged: Staged): void {
+  #decide(staged: StagedEntry): void {
     const rows: Row[] = [];
     staged.rows = rows;
     staged.shared = [];
 
-    const append: Append = (fact, actor = this.#actor, at = new Date().toISOString()) => {
+    const append: AppendFact = (fact, actor = this.#actor, at = new Date().toISOString()) => {
       const stamp = { at, actor };
       const { event, row } = link(this.state.run, this.#tip, fact, stamp);
       apply(this.state, event);
@@ -178,7 +178,7 @@ export class Ledger {
     }
   }
 
-  #write(batch: readonly Staged[]): Promise<boolean> {
+  #write(batch: readonly StagedEntry[]): Promise<boolean> {
     const rows = batch.flatMap((staged) => staged.rows);
     const shared = batch.flatMap((staged) => staged.shared);
     const blobs = batch.flatMap((staged) => staged.blobs ?? []);

@@ -8,8 +8,8 @@ import { lockHasSurvivors } from "../process/survivors.ts";
 import type { Claim, Lock } from "../store/store.ts";
 import type { Step } from "../workflow/plan.ts";
 import { stepOf } from "../workflow/structure.ts";
-import { processFolder } from "./attempt-files.ts";
-import type { Drive } from "./drive.ts";
+import { getProcessFolder } from "./attempt-files.ts";
+import type { RunContext } from "./drive.ts";
 import { load } from "./ledger.ts";
 
 const pollMs = 50;
@@ -23,54 +23,59 @@ interface WantedLock {
   readonly awaitsSurvivors: boolean;
 }
 
-type Locked<T> = (locks: readonly string[]) => Promise<T>;
+type LockedWork<T> = (locks: readonly string[]) => Promise<T>;
 
 /** Runs `work` while holding the step's `lock`. `undefined` if the run was stopped while it waited. */
-export function underLock<T>(
-  drive: Drive,
+export function withStepLock<T>(
+  ctx: RunContext,
   step: Step,
   held: readonly string[],
-  work: Locked<T>,
+  work: LockedWork<T>,
 ): Promise<T | undefined> {
   if (step.lock === undefined) return work(held);
 
-  return hold(drive, { step: step.id, name: step.lock, label: step.lock, awaitsSurvivors: true }, held, work);
+  return withLock(
+    ctx,
+    { step: step.id, name: step.lock, label: step.lock, awaitsSurvivors: true },
+    held,
+    work,
+  );
 }
 
 /**
  * Runs `work` while holding the target's lock, so that a step with `requires` runs one at a time for each
  * target, across all runs.
  */
-export function underTargetLock<T>(
-  drive: Drive,
+export function withTargetLock<T>(
+  ctx: RunContext,
   step: Step,
   target: Target,
   held: readonly string[],
-  work: Locked<T>,
+  work: LockedWork<T>,
 ): Promise<T | undefined> {
   if (step.requires === undefined) return work(held);
 
   // A user's `lock` cannot start with @, so the names never clash. Only an idempotent step waits for a dead
   // holder's command: any other is left uncertain, and the recheck refuses it.
-  const name = `@${digestOfJson([keyOfWorkflow(drive.ledger.state.started), target]).slice(-32)}`;
+  const name = `@${digestOfJson([keyOfWorkflow(ctx.journal.state.started), target]).slice(-32)}`;
   const label = target.key === undefined ? step.id : `${step.id} (${target.key})`;
 
-  return hold(drive, { step: step.id, name, label, awaitsSurvivors: step.idempotent }, held, work);
+  return withLock(ctx, { step: step.id, name, label, awaitsSurvivors: step.idempotent }, held, work);
 }
 
 /** Releases the lock only after the work's events are committed. */
-async function hold<T>(
-  drive: Drive,
+async function withLock<T>(
+  ctx: RunContext,
   wanted: WantedLock,
   held: readonly string[],
-  work: Locked<T>,
+  work: LockedWork<T>,
 ): Promise<T | undefined> {
-  const lock = await waitForLock(drive, wanted);
+  const lock = await waitForLock(ctx, wanted);
   if (!lock) return undefined;
 
   try {
     const result = await work([...held, wanted.name]);
-    await drive.ledger.commit();
+    await ctx.journal.commit();
 
     return result;
   } finally {
@@ -79,32 +84,32 @@ async function hold<T>(
 }
 
 /** Takes the locks of a step's groups, outermost first, for a step that runs alone, as in a refresh. */
-export function underLocksOfGroups<T>(
-  drive: Drive,
+export function withGroupLocks<T>(
+  ctx: RunContext,
   step: Step,
   work: (locks: readonly string[]) => Promise<T | undefined>,
 ): Promise<T | undefined> {
   if (step.parent === undefined) return work([]);
 
-  const group = stepOf(drive.ledger.state.plan, step.parent);
+  const group = stepOf(ctx.journal.state.plan, step.parent);
 
-  return underLocksOfGroups(drive, group, (held) => underLock(drive, group, held, work));
+  return withGroupLocks(ctx, group, (held) => withStepLock(ctx, group, held, work));
 }
 
-async function waitForLock(drive: Drive, wanted: WantedLock): Promise<Lock | undefined> {
+async function waitForLock(ctx: RunContext, wanted: WantedLock): Promise<Lock | undefined> {
   const { step, name, label, awaitsSurvivors } = wanted;
-  await drive.ledger.commit();
+  await ctx.journal.commit();
 
-  for (let tries = 0; !drive.signal.aborted; tries += 1) {
-    const lock = await drive.store.locks.acquire(
+  for (let tries = 0; !ctx.signal.aborted; tries += 1) {
+    const lock = await ctx.store.locks.acquire(
       `step:${name}`,
-      awaitsSurvivors ? claimOf(drive, name) : undefined,
+      awaitsSurvivors ? createLockClaim(ctx, name) : undefined,
     );
     // A holder that was killed has lost the lock, but its command may still be running.
-    if (lock && !(awaitsSurvivors && (await lockHasSurvivors(processFolder(drive), name)))) return lock;
+    if (lock && !(awaitsSurvivors && (await lockHasSurvivors(getProcessFolder(ctx), name)))) return lock;
 
     await lock?.release();
-    if (tries === 0) void drive.report({ type: "lock_wait", step, lock: label });
+    if (tries === 0) void ctx.report({ type: "lock_wait", step, lock: label });
     await sleep(pollMs);
   }
 
@@ -112,16 +117,16 @@ async function waitForLock(drive: Drive, wanted: WantedLock): Promise<Lock | und
 }
 
 /** A command on another machine cannot be inspected, so it counts as running until its attempt is settled. */
-function claimOf(drive: Drive, name: string): Claim {
-  const { store, ledger } = drive;
+function createLockClaim(ctx: RunContext, name: string): Claim {
+  const { store, journal } = ctx;
 
   return {
-    owner: ledger.state.run,
+    owner: journal.state.run,
 
     async hasLetGo(run, wasHere) {
       // Check before acquiring: taking and releasing the lock would erase the owner that other machines wait
       // for.
-      if (wasHere) return !(await lockHasSurvivors(processFolder(drive), name));
+      if (wasHere) return !(await lockHasSurvivors(getProcessFolder(ctx), name));
 
       const { unsettled } = (await load(store, run)).state;
 

@@ -17,15 +17,23 @@ import { guarded } from "../store/failure.ts";
 import type { Lease } from "../store/store.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import { isBlocking, listRetrieveStepsReadBy } from "../workflow/structure.ts";
-import { breath } from "./breath.ts";
-import { type AbortCause, type Drive, isAbortCause, type Site, sight, storable, survey } from "./drive.ts";
+import { yieldIfDue } from "./breath.ts";
+import {
+  type AbortCause,
+  createRunResolver,
+  isAbortCause,
+  type RunContext,
+  type Site,
+  sight,
+  storable,
+} from "./drive.ts";
 import { reportFinished } from "./finish.ts";
 import type { Ledger } from "./ledger.ts";
-import { underLocksOfGroups } from "./locks.ts";
+import { withGroupLocks } from "./locks.ts";
 import type { Reporter } from "./progress.ts";
-import { probe, recover } from "./recover.ts";
+import { recover, runProbe } from "./recover.ts";
 import { renewContext } from "./renew.ts";
-import { perform } from "./round.ts";
+import { executeStep } from "./round.ts";
 import { noteOutsideChanges, watchRound } from "./watch-files.ts";
 
 export interface DriveOptions {
@@ -42,13 +50,13 @@ export interface DriveOptions {
 const pollMs = 100;
 
 /** Drives a run until it ends or waits. The caller holds the run's writer lock. */
-export async function driveRun(site: Site, ledger: Ledger, options: DriveOptions): Promise<void> {
+export async function driveRun(deps: Site, journal: Ledger, options: DriveOptions): Promise<void> {
   const stop = new AbortController();
   setMaxListeners(0, stop.signal);
 
-  const drive: Drive = {
-    ...site,
-    ledger,
+  const ctx: RunContext = {
+    ...deps,
+    journal,
     masker: options.masker,
     lease: options.lease,
     writer: randomBytes(6).toString("hex"),
@@ -66,88 +74,91 @@ export async function driveRun(site: Site, ledger: Ledger, options: DriveOptions
   options.lease?.lost.addEventListener("abort", giveUp);
 
   // A run that is already cancelled is driven only to run its probes.
-  const wasCancelled = ledger.state.status === "cancelled";
+  const wasCancelled = journal.state.status === "cancelled";
   const abortIfCancelled = (): void => {
-    if (ledger.state.status === "cancelled" && !wasCancelled) stop.abort("cancel" satisfies AbortCause);
+    if (journal.state.status === "cancelled" && !wasCancelled) stop.abort("cancel" satisfies AbortCause);
   };
-  const poll = setInterval(() => ledger.sync().then(abortIfCancelled, drive.abort), pollMs);
+  const poll = setInterval(() => journal.sync().then(abortIfCancelled, ctx.abort), pollMs);
 
   try {
-    guarded(site.home, () => mkdirSync(join(site.home, "usage"), { recursive: true, mode: 0o700 }));
-    await recover(site, ledger);
-    for (const attempt of [...ledger.state.uncertain]) await probe(drive, attempt);
-    if (ledger.state.resumed && ledger.state.uncertain.size === 0 && ledger.state.status !== "cancelled") {
-      await renewContext(drive, listRetrieveStepsReadBy(ledger.state.plan, ledger.state.plan.byId.values()));
+    guarded(deps.home, () => mkdirSync(join(deps.home, "usage"), { recursive: true, mode: 0o700 }));
+    await recover(deps, journal);
+    for (const attempt of [...journal.state.uncertain]) await runProbe(ctx, attempt);
+    if (journal.state.resumed && journal.state.uncertain.size === 0 && journal.state.status !== "cancelled") {
+      await renewContext(ctx, listRetrieveStepsReadBy(journal.state.plan, journal.state.plan.byId.values()));
     }
-    if (!wasCancelled) await noteOutsideChanges(drive);
-    await loop(drive, options.drain);
+    if (!wasCancelled) await noteOutsideChanges(ctx);
+    await runLoop(ctx, options.drain);
   } finally {
     clearInterval(poll);
     options.signal?.removeEventListener("abort", interrupt);
     options.lease?.lost.removeEventListener("abort", giveUp);
-    await ledger.commit();
+    await journal.commit();
   }
 }
 
-async function loop(drive: Drive, drain: AbortSignal | undefined): Promise<void> {
-  const { ledger } = drive;
+async function runLoop(ctx: RunContext, drain: AbortSignal | undefined): Promise<void> {
+  const { journal } = ctx;
 
   for (;;) {
-    await breath();
+    await yieldIfDue();
 
-    const { epoch } = ledger;
-    const first = next(ledger);
-    const sighting = first.kind === "look" && (await look(drive, first.gates));
+    const { epoch } = journal;
+    const first = next(journal);
+    const sighting = first.kind === "look" && (await renewAndResolveGates(ctx, first.gates));
     // If another process appended meanwhile, the wrong gates may have been read.
-    if (ledger.epoch !== epoch) continue;
+    if (journal.epoch !== epoch) continue;
 
-    const command = sighting ? next(ledger, standingsOf(ledger, sighting, Date.now())) : first;
+    const command = sighting ? next(journal, standingsOf(journal, sighting, Date.now())) : first;
     const starts = command.kind === "perform" || command.kind === "refresh" || command.kind === "rerun";
-    const due = starts && (drive.signal.aborted || drain?.aborted) ? stopping(drive) : command;
+    const due = starts && (ctx.signal.aborted || drain?.aborted) ? createStopCommand(ctx) : command;
 
-    if (due.kind === "record") recordUnlessOvertaken(drive, due.fact);
-    else if (due.kind !== "halt") await obey(drive, due);
+    if (due.kind === "record") recordIfCurrent(ctx, due.fact);
+    else if (due.kind !== "halt") await executeCommand(ctx, due);
     else {
       // A decision that was committed first may let the run go on after all.
-      await ledger.commit();
-      if (ledger.epoch === epoch) break;
+      await journal.commit();
+      if (journal.epoch === epoch) break;
     }
   }
 
-  const reason: unknown = drive.signal.reason;
-  if (drive.signal.aborted && !isAbortCause(reason) && ledger.state.status !== "cancelled") throw reason;
+  const reason: unknown = ctx.signal.reason;
+  if (ctx.signal.aborted && !isAbortCause(reason) && journal.state.status !== "cancelled") throw reason;
 }
 
-async function look(drive: Drive, gates: readonly GateStep[]): Promise<Sighting> {
-  await renewContext(drive, listRetrieveStepsReadBy(drive.ledger.state.plan, gates));
+async function renewAndResolveGates(ctx: RunContext, gates: readonly GateStep[]): Promise<Sighting> {
+  await renewContext(ctx, listRetrieveStepsReadBy(ctx.journal.state.plan, gates));
 
-  return gates.length > 0 ? sight(await survey(drive), gates) : [];
+  return gates.length > 0 ? sight(await createRunResolver(ctx), gates) : [];
 }
 
-function stopping({ ledger, signal, masker }: Drive): Command {
+function createStopCommand({ journal, signal, masker }: RunContext): Command {
   const cause: unknown = signal.reason;
-  if (ledger.state.status !== "running") return { kind: "halt" };
+  if (journal.state.status !== "running") return { kind: "halt" };
 
   if (cause instanceof ProvisoError) return fail(storable(masker, cause.message));
 
   return record({ type: "run_stopped", status: "failed", cause: "interrupt", reason: "it was interrupted" });
 }
 
-async function obey(drive: Drive, command: Exclude<Command, { kind: "halt" | "record" }>): Promise<void> {
+async function executeCommand(
+  ctx: RunContext,
+  command: Exclude<Command, { kind: "halt" | "record" }>,
+): Promise<void> {
   switch (command.kind) {
     case "look":
       return;
     case "recover":
-      return recover(drive, drive.ledger);
+      return recover(ctx, ctx.journal);
     case "refresh":
-      return refreshChecks(drive, command.checks);
+      return refreshChecks(ctx, command.checks);
     case "rerun":
-      return reopen(drive, command.step, "outdated");
+      return rerunStep(ctx, command.step, "outdated");
     case "perform": {
-      await renewContext(drive, listRetrieveStepsReadBy(drive.ledger.state.plan, [command.step]));
-      const { roundAt, enteredAt } = stepState(drive.ledger.state, command.step.id);
+      await renewContext(ctx, listRetrieveStepsReadBy(ctx.journal.state.plan, [command.step]));
+      const { roundAt, enteredAt } = stepState(ctx.journal.state, command.step.id);
       const cause = roundAt > enteredAt ? "resume" : "visit";
-      return watchRound(drive, command.step, () => perform(drive, { step: command.step, cause, locks: [] }));
+      return watchRound(ctx, command.step, () => executeStep(ctx, { step: command.step, cause, locks: [] }));
     }
   }
 }
@@ -156,37 +167,37 @@ async function obey(drive: Drive, command: Exclude<Command, { kind: "halt" | "re
  * Stages the fact. It is dropped if another process appends first, since it was computed from the older
  * state.
  */
-function recordUnlessOvertaken(drive: Drive, fact: RunFact): void {
-  const { ledger, masker } = drive;
-  const { epoch } = ledger;
+function recordIfCurrent(ctx: RunContext, fact: RunFact): void {
+  const { journal, masker } = ctx;
+  const { epoch } = journal;
   const stored = "reason" in fact && fact.reason ? { ...fact, reason: storable(masker, fact.reason) } : fact;
 
-  ledger.stage((append) => void (ledger.epoch === epoch && append(stored)), {
-    committed: stored.type === "step_finished" ? () => reportFinished(drive, stored, false) : undefined,
+  journal.stage((append) => void (journal.epoch === epoch && append(stored)), {
+    committed: stored.type === "step_finished" ? () => reportFinished(ctx, stored, false) : undefined,
   });
 }
 
 /** Runs an earlier step again. This does not count towards its `max_visits`. */
-function reopen(drive: Drive, step: Step, cause: "refresh" | "outdated"): Promise<void> {
-  return watchRound(drive, step, () => {
-    recordUnlessOvertaken(drive, { type: "step_reopened", step: step.id, cause });
+function rerunStep(ctx: RunContext, step: Step, cause: "refresh" | "outdated"): Promise<void> {
+  return watchRound(ctx, step, () => {
+    recordIfCurrent(ctx, { type: "step_reopened", step: step.id, cause });
 
-    return underLocksOfGroups(drive, step, (locks) => perform(drive, { step, cause, locks }));
+    return withGroupLocks(ctx, step, (locks) => executeStep(ctx, { step, cause, locks }));
   });
 }
 
-async function refreshChecks(drive: Drive, checks: readonly GateStep[]): Promise<void> {
-  const { ledger } = drive;
-  const { epoch } = ledger;
+async function refreshChecks(ctx: RunContext, checks: readonly GateStep[]): Promise<void> {
+  const { journal } = ctx;
+  const { epoch } = journal;
 
   for (const step of checks) {
-    await renewContext(drive, listRetrieveStepsReadBy(ledger.state.plan, [step]));
-    if (drive.signal.aborted || ledger.epoch !== epoch) return;
+    await renewContext(ctx, listRetrieveStepsReadBy(journal.state.plan, [step]));
+    if (ctx.signal.aborted || journal.epoch !== epoch) return;
 
-    await reopen(drive, step, "refresh");
-    if (findOutdatedSteps(ledger.state, step.position).length > 0) return;
+    await rerunStep(ctx, step, "refresh");
+    if (findOutdatedSteps(journal.state, step.position).length > 0) return;
 
-    const { open, outcome } = stepState(ledger.state, step.id);
+    const { open, outcome } = stepState(journal.state, step.id);
     if (open || (outcome !== "passed" && (isBlocking(step) || step.on.failed !== undefined))) return;
   }
 }

@@ -23,7 +23,7 @@ async function readJournal(store: Store): Promise<ProjectState> {
   if (!shared) return foldProject(await store.read(projectJournal));
 
   const known = verified.get(shared);
-  const state = (known && (await caughtUp(store, known))) ?? foldProject(await store.read(projectJournal));
+  const state = (known && (await catchUp(store, known))) ?? foldProject(await store.read(projectJournal));
   verified.set(shared, state);
 
   return forkOfProject(state);
@@ -33,7 +33,7 @@ async function readJournal(store: Store): Promise<ProjectState> {
  * Applies the new events to `known`. `undefined` if the journal does not continue from it, as after a
  * restore.
  */
-async function caughtUp(store: Store, known: ProjectState): Promise<ProjectState | undefined> {
+async function catchUp(store: Store, known: ProjectState): Promise<ProjectState | undefined> {
   const head = await store.head(projectJournal);
   const from = known.head?.count ?? 0;
   const lacking = (head?.count ?? 0) - from;

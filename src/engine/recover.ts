@@ -10,11 +10,11 @@ import { removeCopy } from "../subjects/copy.ts";
 import type { Item } from "../subjects/items.ts";
 import { stepOf } from "../workflow/structure.ts";
 import { MissingValue } from "../workflow/template.ts";
-import { onBench } from "./action-context.ts";
+import { runWithActionContext } from "./action-context.ts";
 import { copiesFolder } from "./approval.ts";
-import { settle } from "./attempt.ts";
-import { nameOfAttempt, recordOf, usageFileOf } from "./attempt-files.ts";
-import { type Drive, type Site, survey } from "./drive.ts";
+import { settleAttempt } from "./attempt.ts";
+import { getProcessRecord, getUsageFile, nameOfAttempt } from "./attempt-files.ts";
+import { createRunResolver, type RunContext, type Site } from "./drive.ts";
 import type { Ledger } from "./ledger.ts";
 import { hasApprovalChanged, listChangedProbeFiles } from "./watch-attempt.ts";
 
@@ -22,12 +22,12 @@ import { hasApprovalChanged, listChangedProbeFiles } from "./watch-attempt.ts";
  * Kills the commands that a dead writer left running, and settles their attempts. The caller holds the run's
  * writer lock.
  */
-export async function recover(site: Site, ledger: Ledger): Promise<void> {
-  const { run, unsettled } = ledger.state;
+export async function recover(deps: Site, journal: Ledger): Promise<void> {
+  const { run, unsettled } = journal.state;
   if (unsettled.size === 0) return;
 
   const intents = Array.from(unsettled, ({ intent }) => intent);
-  await Promise.all(intents.map((intent) => endSurvivors(recordOf(site, run, intent))));
+  await Promise.all(intents.map((intent) => endSurvivors(getProcessRecord(deps, run, intent))));
 
   for (const intent of intents) {
     const crash: Observation = {
@@ -36,35 +36,35 @@ export async function recover(site: Site, ledger: Ledger): Promise<void> {
       kind: "incomplete",
       cause: "crash",
       reason: "proviso stopped while it ran",
-      usage: partial(takeUsage(usageFileOf(site, run, intent))),
+      usage: partial(takeUsage(getUsageFile(deps, run, intent))),
     };
-    settle(ledger, await site.store.blobs.salvage(nameOfAttempt(run, intent)), crash);
+    settleAttempt(journal, await deps.store.blobs.salvage(nameOfAttempt(run, intent)), crash);
   }
 
-  await ledger.commit();
-  await removeCopy(copiesFolder(site, run));
+  await journal.commit();
+  await removeCopy(copiesFolder(deps, run));
 }
 
 /** Asks the step's `probe` whether an uncertain attempt had its effect, and records a clear answer. */
-export async function probe(drive: Drive, { intent, observation }: Attempt): Promise<void> {
-  const step = stepOf(drive.ledger.state.plan, intent.step);
+export async function runProbe(ctx: RunContext, { intent, observation }: Attempt): Promise<void> {
+  const step = stepOf(ctx.journal.state.plan, intent.step);
   const command = step.probe;
   // A probe can tell that an effect happened, but not on which bytes.
   if (command === undefined || observation?.edited) return;
 
-  const listing = await (await survey(drive)).items(step);
+  const listing = await (await createRunResolver(ctx)).items(step);
   const items: readonly Item[] = listing && "items" in listing ? listing.items : [];
   const item = items.find(({ key }) => key === intent.item?.key);
   if (intent.item && !item) return;
 
   const print = (bytes: Uint8Array): void | Promise<void> =>
-    drive.report({ type: "output", step: step.id, item: intent.item?.label ?? null, bytes });
+    ctx.report({ type: "output", step: step.id, item: intent.item?.label ?? null, bytes });
 
   // A probe uses its attempt's process record, so this kills one that a dead writer left running.
-  await endSurvivors(recordOf(drive, drive.ledger.state.run, intent));
+  await endSurvivors(getProcessRecord(ctx, ctx.journal.state.run, intent));
 
   const { grant } = intent.receipt;
-  const changed = grant ? await listChangedProbeFiles(drive, { step, item }, grant) : [];
+  const changed = grant ? await listChangedProbeFiles(ctx, { step, item }, grant) : [];
   if (changed.length > 0) {
     const advice = "Restore what was approved and resume, or answer with `proviso resolve`";
     return print(
@@ -74,8 +74,8 @@ export async function probe(drive: Drive, { intent, observation }: Attempt): Pro
     );
   }
 
-  const observed = await onBench(
-    drive,
+  const observed = await runWithActionContext(
+    ctx,
     { step, item, intent, approvedDir: undefined, print, attach: () => {} },
     async (ctx): Promise<ActionResult> => {
       try {
@@ -88,21 +88,21 @@ export async function probe(drive: Drive, { intent, observation }: Attempt): Pro
     },
   );
 
-  const answer = observed.kind === "complete" ? answers.get(observed.exit) : undefined;
+  const answer = observed.kind === "complete" ? probeAnswers.get(observed.exit) : undefined;
   // A probe can tell that a check ran, but not whether it passed.
   if (answer === undefined || (answer === "done" && intent.gate !== undefined)) return;
 
-  if (answer === "done" && grant && (await hasApprovalChanged(drive, { step, item }, grant))) return;
+  if (answer === "done" && grant && (await hasApprovalChanged(ctx, { step, item }, grant))) return;
 
-  drive.ledger.stage((append, state) => {
+  ctx.journal.stage((append, state) => {
     if (state.uncertain.has(attemptOf(state, intent.attempt)))
       append({ type: "resolution", attempt: intent.attempt, answer, by: "probe" });
   });
-  await drive.ledger.commit();
+  await ctx.journal.commit();
 }
 
 /** 75 is EX_TEMPFAIL. A probe that crashes exits 1, which must not read as "it did not happen". */
-const answers: ReadonlyMap<number | undefined, Answer> = new Map([
+const probeAnswers: ReadonlyMap<number | undefined, Answer> = new Map([
   [0, "done"],
   [75, "retry"],
 ]);

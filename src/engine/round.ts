@@ -7,12 +7,12 @@ import { standingOf, standingsOf } from "../rules/standings.ts";
 import type { Survey } from "../subjects/survey.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import { familyOf, isGate, watcherOf } from "../workflow/structure.ts";
-import { unprovenBy } from "./attempt.ts";
-import { type Drive, sight, survey } from "./drive.ts";
-import { finish } from "./finish.ts";
-import { combined, type Named, sideBySide, workItems } from "./items.ts";
-import { underLock } from "./locks.ts";
-import { type Result, workUnit } from "./unit.ts";
+import { explainUnproven } from "./attempt.ts";
+import { createRunResolver, type RunContext, sight } from "./drive.ts";
+import { finishStep } from "./finish.ts";
+import { awaitAll, combineResults, type NamedResult, runItems } from "./items.ts";
+import { withStepLock } from "./locks.ts";
+import { runUnit, type WorkResult } from "./unit.ts";
 
 export interface Round {
   readonly step: Step;
@@ -22,89 +22,104 @@ export interface Round {
 }
 
 /** Runs a step's open round to its end. The round stays open if the step has to wait or is stopped. */
-export async function perform(drive: Drive, round: Round): Promise<void> {
+export async function executeStep(ctx: RunContext, round: Round): Promise<void> {
   const { step, cause } = round;
-  const visit = stepState(drive.ledger.state, step.id).visits;
+  const visit = stepState(ctx.journal.state, step.id).visits;
 
-  if (isGate(step) && (await isDecided(drive, step)))
-    return finish(drive, step, visit, { outcome: "passed" }, true);
+  if (isGate(step) && (await isDecided(ctx, step)))
+    return finishStep(ctx, step, visit, { outcome: "passed" }, true);
 
-  drive.ledger.afterCommit(() => void drive.report({ type: "step_started", step: step.id, visit, cause }));
+  ctx.journal.afterCommit(() => void ctx.report({ type: "step_started", step: step.id, visit, cause }));
 
-  const result = isGate(step) ? await check(drive, round, step, visit) : await work(drive, round, visit);
-  if (result) await finish(drive, step, visit, result, false);
+  const result = isGate(step)
+    ? await runCheck(ctx, round, step, visit)
+    : await runStepAction(ctx, round, visit);
+  if (result) await finishStep(ctx, step, visit, result, false);
 }
 
 /** Whether the check can be skipped, because its gate holds or someone has objected to it. */
-async function isDecided(drive: Drive, step: GateStep): Promise<boolean> {
-  const last = drive.ledger.state.decisions.get(step.id)?.event;
+async function isDecided(ctx: RunContext, step: GateStep): Promise<boolean> {
+  const last = ctx.journal.state.decisions.get(step.id)?.event;
   if (!last || (last.check && last.decision === "rejected")) return false;
-  if (objectionAt(drive.ledger.state, step.id)) return true;
+  if (objectionAt(ctx.journal.state, step.id)) return true;
 
-  const sighting = await sight(await survey(drive), [step]);
+  const sighting = await sight(await createRunResolver(ctx), [step]);
 
-  const { alone, decision } = standingOf(standingsOf(drive.ledger, sighting, Date.now()), step.id);
+  const { alone, decision } = standingOf(standingsOf(ctx.journal, sighting, Date.now()), step.id);
 
-  return holds(alone) && decision === drive.ledger.state.decisions.get(step.id);
+  return holds(alone) && decision === ctx.journal.state.decisions.get(step.id);
 }
 
 /** Runs the step's action without finishing the round. `undefined` if it was suspended. */
-export async function work(drive: Drive, round: Round, visit: number): Promise<Result | undefined> {
+export async function runStepAction(
+  ctx: RunContext,
+  round: Round,
+  visit: number,
+): Promise<WorkResult | undefined> {
   const { step, locks } = round;
   const { action } = step;
   if (!action) return undefined;
 
   if (action.kind === "parallel") {
-    return underLock(drive, step, locks, (held) => workGroup(drive, { ...round, locks: held }, action.steps));
+    return withStepLock(ctx, step, locks, (held) => runGroup(ctx, { ...round, locks: held }, action.steps));
   }
 
   const task = { step, action, visit, locks, item: undefined };
 
-  return step.each ? workItems(drive, task) : workUnit(drive, task);
+  return step.each ? runItems(ctx, task) : runUnit(ctx, task);
 }
 
-async function workGroup(drive: Drive, round: Round, children: readonly Step[]): Promise<Result | undefined> {
-  const isOpen = ({ id }: Step): boolean => stepState(drive.ledger.state, id).open;
+async function runGroup(
+  ctx: RunContext,
+  round: Round,
+  children: readonly Step[],
+): Promise<WorkResult | undefined> {
+  const isOpen = ({ id }: Step): boolean => stepState(ctx.journal.state, id).open;
 
-  await sideBySide(
-    drive,
-    children.filter(isOpen).map((step) => perform(drive, { ...round, step })),
+  await awaitAll(
+    ctx,
+    children.filter(isOpen).map((step) => executeStep(ctx, { ...round, step })),
   );
   if (children.some(isOpen)) return undefined;
 
-  const results = children.flatMap(({ id, gate }): Named[] => {
-    const { outcome, reason } = stepState(drive.ledger.state, id);
+  const results = children.flatMap(({ id, gate }): NamedResult[] => {
+    const { outcome, reason } = stepState(ctx.journal.state, id);
     if (outcome === "passed" || gate?.enforcement === "advisory") return [];
 
     return [{ name: id, outcome: outcome === "inconclusive" ? outcome : "failed", reason }];
   });
 
-  return combined(drive, results);
+  return combineResults(ctx, results);
 }
 
 /** Runs a check. One with several items or steps passes only if all of them saw the current subjects. */
-async function check(drive: Drive, round: Round, step: GateStep, visit: number): Promise<Result | undefined> {
-  if (!step.each && step.action?.kind !== "parallel") return work(drive, round, visit);
+async function runCheck(
+  ctx: RunContext,
+  round: Round,
+  step: GateStep,
+  visit: number,
+): Promise<WorkResult | undefined> {
+  if (!step.each && step.action?.kind !== "parallel") return runStepAction(ctx, round, visit);
 
   for (let again = true; ; again = false) {
-    const before = await (await survey(drive)).gate(step);
-    const result = await work(drive, round, visit);
+    const before = await (await createRunResolver(ctx)).gate(step);
+    const result = await runStepAction(ctx, round, visit);
     if (result?.outcome !== "passed") return result;
 
-    const now = await survey(drive);
+    const now = await createRunResolver(ctx);
     const after = await now.gate(step);
-    const unproven = unprovenBy(before, after) ?? (await partUnproven(drive, now, step));
+    const unproven = explainUnproven(before, after) ?? (await findUnprovenPart(ctx, now, step));
     if (unproven === undefined) return { outcome: "passed", proven: after };
     if (!again || after.digest === null) return { outcome: "failed", reason: unproven };
 
-    drive.ledger.stage((append, state) => {
+    ctx.journal.stage((append, state) => {
       if (isCurrent(state, step, visit)) append({ type: "step_reopened", step: step.id, cause: "moved" });
     });
   }
 }
 
-async function partUnproven(drive: Drive, now: Survey, gate: GateStep): Promise<string | undefined> {
-  const { state } = drive.ledger;
+async function findUnprovenPart(ctx: RunContext, now: Survey, gate: GateStep): Promise<string | undefined> {
+  const { state } = ctx.journal;
   const parts = familyOf(gate).filter(
     (part) => part.action?.kind !== "parallel" && watcherOf(state.plan, part)?.id === gate.id,
   );

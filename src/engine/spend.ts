@@ -8,7 +8,7 @@ import { limitsOf, reserve } from "../journal/spending.ts";
 import { attemptOf } from "../journal/state.ts";
 import type { Starved } from "../rules/recheck.ts";
 import type { Step } from "../workflow/plan.ts";
-import type { Drive } from "./drive.ts";
+import type { RunContext } from "./drive.ts";
 import { waitForSettlement } from "./live-calls.ts";
 import { readProject } from "./project-reader.ts";
 
@@ -18,17 +18,21 @@ const pollMs = 20;
  * Call this after a budget has refused a step. It waits for one of the run's own reservations to settle, and
  * returns "again". If there is none, it records the refusal and returns "waits".
  */
-export async function outwait(drive: Drive, step: Step, refused: Starved): Promise<"again" | "waits"> {
-  const { ledger } = drive;
+export async function waitForBudget(
+  ctx: RunContext,
+  step: Step,
+  refused: Starved,
+): Promise<"again" | "waits"> {
+  const { journal } = ctx;
   const spend = step.spend as Spend;
   const { budget } = spend;
   let awaited: readonly number[] = [];
   let waits = false;
-  const examined = refused.gate === undefined ? await waitForOtherProcesses(drive, spend) : undefined;
-  if (drive.signal.aborted) return "again";
+  const examined = refused.gate === undefined ? await waitForOtherProcesses(ctx, spend) : undefined;
+  if (ctx.signal.aborted) return "again";
 
   // Checked again here, since a parallel step or another run may have settled after the refusal.
-  ledger.stage((append, state, project) => {
+  journal.stage((append, state, project) => {
     const ungranted = refused.gate !== undefined;
     const refusal = ungranted ? refused : reserve(state, project, spend, new Date().toISOString());
     const holders = [...state.unsettled].flatMap(({ intent }) =>
@@ -42,12 +46,12 @@ export async function outwait(drive: Drive, step: Step, refused: Starved): Promi
       append({ type: "budget_refused", step: step.id, budget, ...refusal });
     }
   });
-  await ledger.commit();
+  await journal.commit();
   if (waits) return "waits";
 
   const allHold = (): boolean =>
-    awaited.every((attempt) => attemptOf(ledger.state, attempt).outcome === undefined);
-  while (awaited.length > 0 && allHold() && !drive.signal.aborted) await sleep(pollMs);
+    awaited.every((attempt) => attemptOf(journal.state, attempt).outcome === undefined);
+  while (awaited.length > 0 && allHold() && !ctx.signal.aborted) await sleep(pollMs);
 
   return "again";
 }
@@ -58,28 +62,28 @@ export async function outwait(drive: Drive, step: Step, refused: Starved): Promi
  * other steps.
  */
 async function waitForOtherProcesses(
-  { store, ledger, signal }: Drive,
+  { store, journal, signal }: RunContext,
   spend: Spend,
 ): Promise<number | undefined> {
-  const limits = limitsOf(ledger.state, ledger.project, spend.budget);
+  const limits = limitsOf(journal.state, journal.project, spend.budget);
   if (spend.max !== undefined || limits.scope === "run") return undefined;
 
   for (;;) {
     const project = await readProject(store);
     const at = new Date().toISOString();
-    const refusal = reserve(ledger.state, project, spend, at);
+    const refusal = reserve(journal.state, project, spend, at);
     const running =
       "code" in refusal && isOverLimit(refusal)
         ? project.book.running(spend.budget, periodOf(limits, at))
         : [];
-    const others = running.filter(({ run }) => run !== ledger.state.run);
+    const others = running.filter(({ run }) => run !== journal.state.run);
 
     if (!(await waitForSettlement(store, project, others, signal))) return project.head?.count ?? 0;
   }
 }
 
 /** The most that an attempt may use. */
-export function allowanceOf({ receipt: { reservation } }: Intent): Allowance | undefined {
+export function getAllowance({ receipt: { reservation } }: Intent): Allowance | undefined {
   if (!reservation) return undefined;
 
   const { amount, currency, tokens } = reservation;

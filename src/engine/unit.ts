@@ -6,75 +6,75 @@ import { reasonOf } from "../journal/outcome.ts";
 import { type Attempt, stepState } from "../journal/state.ts";
 import { findTarget } from "../rules/targets.ts";
 import { mayRecall, turnOf } from "../rules/turn.ts";
-import type { Unit } from "./action-context.ts";
-import { underApproval } from "./approval.ts";
-import { attempt, watchedBy } from "./attempt.ts";
-import type { Drive } from "./drive.ts";
-import { underLock, underTargetLock } from "./locks.ts";
-import { probe } from "./recover.ts";
-import { outwait } from "./spend.ts";
+import type { WorkUnit } from "./action-context.ts";
+import { withApproval } from "./approval.ts";
+import { readCheckedSubjects, runAttempt } from "./attempt.ts";
+import type { RunContext } from "./drive.ts";
+import { withStepLock, withTargetLock } from "./locks.ts";
+import { runProbe } from "./recover.ts";
+import { waitForBudget } from "./spend.ts";
 
 /** How a step or item ended. Suspended work has no result, and the loop decides what follows. */
-export interface Result {
+export interface WorkResult {
   readonly outcome: "passed" | "failed" | "inconclusive";
   readonly reason?: string;
   /** For a check that passed: the subjects that it passed on. */
   readonly proven?: Bound;
 }
 
-export interface Task extends Unit {
+export interface UnitRequest extends WorkUnit {
   readonly action: LeafAction;
   readonly visit: number;
   readonly locks: readonly string[];
 }
 
 /** Attempts a step or item until it has a result, with its retries. */
-export async function workUnit(drive: Drive, task: Task): Promise<Result | undefined> {
+export async function runUnit(ctx: RunContext, task: UnitRequest): Promise<WorkResult | undefined> {
   const { step, item, action, visit } = task;
   const key = item?.key ?? "";
-  const last = (): Attempt => stepState(drive.ledger.state, step.id).latest.get(key) as Attempt;
+  const last = (): Attempt => stepState(ctx.journal.state, step.id).latest.get(key) as Attempt;
   let seen: Bound | undefined;
 
   for (;;) {
-    const turn = turnOf(drive.ledger.state, step, key);
+    const turn = turnOf(ctx.journal.state, step, key);
 
     if (turn === "passed") return { outcome: "passed", proven: seen };
-    if (drive.signal.aborted) return undefined;
+    if (ctx.signal.aborted) return undefined;
     if (turn === "failed" || turn === "inconclusive")
       return { outcome: turn, reason: reasonOf(step, last()) };
 
     if (turn === "uncertain") {
-      await probe(drive, last());
-      if (turnOf(drive.ledger.state, step, key) === "uncertain") return undefined;
+      await runProbe(ctx, last());
+      if (turnOf(ctx.journal.state, step, key) === "uncertain") return undefined;
       continue;
     }
 
     // If `seen` is set, the pass comes from this very loop and cannot have expired.
-    if (turn === "recall" && (seen || mayRecall(drive.ledger.state, step, last(), Date.now()))) {
-      seen ??= await watchedBy(drive, task);
+    if (turn === "recall" && (seen || mayRecall(ctx.journal.state, step, last(), Date.now()))) {
+      seen ??= await readCheckedSubjects(ctx, task);
       if (seen?.digest === last().intent.subjects) return { outcome: "passed", proven: seen };
     }
 
-    const unfit = missingHandler(step, drive.handlers);
-    if (unfit) return void drive.abort(unfit);
+    const handlerError = missingHandler(step, ctx.handlers);
+    if (handlerError) return void ctx.abort(handlerError);
 
-    const routed =
+    const choice =
       action.kind === "agent"
-        ? await (await import("./choose.ts")).chooseAgent(drive, task, action)
+        ? await (await import("./choose.ts")).chooseAgent(ctx, task, action)
         : undefined;
-    if (routed && "fault" in routed) return { outcome: "failed", reason: routed.fault };
+    if (choice && "fault" in choice) return { outcome: "failed", reason: choice.fault };
 
-    const target = findTarget(drive.ledger.state, step, item);
-    const attempted = await underLock(drive, step, task.locks, (held) =>
-      underTargetLock(drive, step, target, held, (locks) =>
-        underApproval(drive, step, (approval) =>
-          attempt(drive, { step, item, action, visit, target, locks, approval, choice: routed }),
+    const target = findTarget(ctx.journal.state, step, item);
+    const attempted = await withStepLock(ctx, step, task.locks, (held) =>
+      withTargetLock(ctx, step, target, held, (locks) =>
+        withApproval(ctx, step, (approval) =>
+          runAttempt(ctx, { step, item, action, visit, target, locks, approval, choice: choice }),
         ),
       ),
     );
 
     if (attempted?.kind === "settled") seen = attempted.after;
     else if (attempted?.kind !== "budget_refused") return undefined;
-    else if ((await outwait(drive, step, attempted.refusal)) === "waits") return undefined;
+    else if ((await waitForBudget(ctx, step, attempted.refusal)) === "waits") return undefined;
   }
 }

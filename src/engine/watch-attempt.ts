@@ -16,31 +16,35 @@ import { parseBind } from "../workflow/document.ts";
 import type { GateStep } from "../workflow/plan.ts";
 import { stepOf } from "../workflow/structure.ts";
 import { MissingValue } from "../workflow/template.ts";
-import type { Unit } from "./action-context.ts";
-import type { Approval } from "./approval.ts";
-import { type Drive, survey } from "./drive.ts";
+import type { WorkUnit } from "./action-context.ts";
+import type { EffectApproval } from "./approval.ts";
+import { createRunResolver, type RunContext } from "./drive.ts";
 
 type FileFindings = Pick<Observation, "touched" | "restored" | "unproven" | "edited">;
 
 /** Call this just before the attempt. Call the function that it returns once the attempt is complete. */
 export async function watchAttempt(
-  drive: Drive,
-  unit: Unit,
+  ctx: RunContext,
+  unit: WorkUnit,
   checked: Bound | undefined,
-  approval: Approval | undefined,
+  approval: EffectApproval | undefined,
 ): Promise<() => FileFindings | Promise<FileFindings>> {
-  if (approval) return watchEffect(drive, unit, approval);
+  if (approval) return watchEffect(ctx, unit, approval);
 
-  return checked ? watchCheck(drive, unit, checked) : () => ({});
+  return checked ? watchCheck(ctx, unit, checked) : () => ({});
 }
 
 /**
  * Files that are written during two attempts in a row are taken to be written by the check itself, so its
  * result counts.
  */
-function watchCheck({ dir, ledger }: Drive, { step, item }: Unit, checked: Bound): () => FileFindings {
+function watchCheck(
+  { dir, journal }: RunContext,
+  { step, item }: WorkUnit,
+  checked: Bound,
+): () => FileFindings {
   const versions = readVersions(dir, checked.found.keys());
-  const lastTouched = stepState(ledger.state, step.id).latest.get(item?.key ?? "")?.observation?.touched;
+  const lastTouched = stepState(journal.state, step.id).latest.get(item?.key ?? "")?.observation?.touched;
 
   return () => {
     const files = listTouched(dir, versions, "ctimeMs");
@@ -62,22 +66,22 @@ function watchCheck({ dir, ledger }: Drive, { step, item }: Unit, checked: Bound
  * differs.
  */
 async function watchEffect(
-  drive: Drive,
-  unit: Unit,
-  { subjects }: Approval,
+  ctx: RunContext,
+  unit: WorkUnit,
+  { subjects }: EffectApproval,
 ): Promise<() => Promise<FileFindings>> {
-  const allowed = await listAllowedChanges(drive, unit);
+  const allowed = await listAllowedChanges(ctx, unit);
   const watched = [...subjects].filter(([key, { mayChange }]) => !mayChange && !allowed.has(key));
   const versions = readVersions(
-    drive.dir,
+    ctx.dir,
     watched.map(([key]) => key),
   );
 
   return async () => {
-    const look = drive.files.look();
+    const look = ctx.files.look();
     const edited: string[] = [];
 
-    for (const key of listTouched(drive.dir, versions, "mtimeMs")) {
+    for (const key of listTouched(ctx.dir, versions, "mtimeMs")) {
       const { implied, digest } = subjects.get(key) as Subject;
       const path = pathOfKey(key) as string;
       const now = implied && (await look.expand([{ kind: "path", text: escapeGlob(path) }])).files.get(path);
@@ -92,13 +96,13 @@ async function watchEffect(
  * Whether any approved file differs now. After a crash, that is the only sign that unapproved content may
  * have shipped.
  */
-export async function hasApprovalChanged(drive: Drive, unit: Unit, grant: Grant): Promise<boolean> {
-  const { state } = drive.ledger;
+export async function hasApprovalChanged(ctx: RunContext, unit: WorkUnit, grant: Grant): Promise<boolean> {
+  const { state } = ctx.journal;
   const decision = state.decisions.get(grant.gate);
   if (decision?.event.seq !== grant.decision) return true;
 
-  const { found } = await (await survey(drive)).gate(stepOf(state.plan, grant.gate) as GateStep);
-  const allowed = await listAllowedChanges(drive, unit);
+  const { found } = await (await createRunResolver(ctx)).gate(stepOf(state.plan, grant.gate) as GateStep);
+  const allowed = await listAllowedChanges(ctx, unit);
 
   return Object.entries(subjectsOf(decision)).some(([key, digest]) => {
     const now = found.get(key);
@@ -108,22 +112,22 @@ export async function hasApprovalChanged(drive: Drive, unit: Unit, grant: Grant)
 
 /** The programs and scripts of the step's probe that are not as the granting gate approved them. */
 export async function listChangedProbeFiles(
-  drive: Drive,
-  { step, item }: Unit,
+  ctx: RunContext,
+  { step, item }: WorkUnit,
   grant: Grant,
 ): Promise<string[]> {
-  const { state } = drive.ledger;
+  const { state } = ctx.journal;
   const { compileMatcher } = await import("../subjects/effect-files.ts");
   const { renderProbe } = await import("../subjects/step-commands.ts");
   const { listProbePrograms } = await import("../subjects/trace-scripts.ts");
-  const look = drive.files.look();
-  const root = look.root ?? drive.dir;
+  const look = ctx.files.look();
+  const root = look.root ?? ctx.dir;
   const programs = await listProbePrograms(renderProbe(step, scopeOf(state, step, item?.value)), look, root);
   if (programs.length === 0) return [];
 
   const decision = state.decisions.get(grant.gate);
   const approved = decision && !isRefusal(decision.event.decision) ? subjectsOf(decision) : {};
-  const bound = await (await survey(drive)).gate(stepOf(state.plan, grant.gate) as GateStep);
+  const bound = await (await createRunResolver(ctx)).gate(stepOf(state.plan, grant.gate) as GateStep);
   const isProgram = compileMatcher(root, programs);
 
   return changedKeys(approved, coveredBy(state, decision, bound).subjects).filter((key) => {
@@ -133,13 +137,13 @@ export async function listChangedProbeFiles(
 }
 
 async function listAllowedChanges(
-  { ledger, files }: Drive,
-  { step, item }: Unit,
+  { journal, files }: RunContext,
+  { step, item }: WorkUnit,
 ): Promise<ReadonlySet<string>> {
   if (step.changes.length === 0) return new Set();
 
   try {
-    const entries = renderBinds(step.changes.map(parseBind), scopeOf(ledger.state, step, item?.value));
+    const entries = renderBinds(step.changes.map(parseBind), scopeOf(journal.state, step, item?.value));
     const expansion = await files.look().expand(entries.filter(isFileEntry));
 
     return new Set(Array.from(expansion.files.keys(), keyOfPath));

@@ -15,83 +15,86 @@ import { pathOfKey } from "../subjects/keys.ts";
 import { Survey } from "../subjects/survey.ts";
 import type { GateStep, Plan, Step } from "../workflow/plan.ts";
 import { familyOf, isGate, isPlain, reliesOnEarlierSteps } from "../workflow/structure.ts";
-import type { Drive } from "./drive.ts";
+import type { RunContext } from "./drive.ts";
 
 type FileChanges = Record<string, Digest | null>;
 
 /** Records the file changes since the last scan as made outside the run. */
-export async function noteOutsideChanges(drive: Drive): Promise<void> {
-  if (isWatching(drive.ledger.state)) await recordOutsideChanges(drive);
+export async function noteOutsideChanges(ctx: RunContext): Promise<void> {
+  if (isWatching(ctx.journal.state)) await recordOutsideChanges(ctx);
 }
 
 /**
  * Runs a round of a step, and records what it wrote. It does not start a check or an effect if a step
  * before it turns out to be out of date.
  */
-export async function watchRound(drive: Drive, step: Step, round: () => Promise<unknown>): Promise<void> {
-  const { ledger, dir } = drive;
-  const { plan } = ledger.state;
+export async function watchRound(ctx: RunContext, step: Step, round: () => Promise<unknown>): Promise<void> {
+  const { journal, dir } = ctx;
+  const { plan } = journal.state;
   const hasPlainStep = familyOf(step).some((member) => isWatched(plan, member));
-  if (!hasPlainStep && !isWatching(ledger.state)) return void (await round());
+  if (!hasPlainStep && !isWatching(journal.state)) return void (await round());
 
-  const before = await recordOutsideChanges(drive);
-  if (reliesOnEarlierSteps(step) && findOutdatedSteps(ledger.state, step.position).length > 0) return;
+  const before = await recordOutsideChanges(ctx);
+  if (reliesOnEarlierSteps(step) && findOutdatedSteps(journal.state, step.position).length > 0) return;
 
   const versions = readVersions(dir, hasPlainStep ? Object.keys(before) : []);
-  const attempts = ledger.state.attempts.length;
+  const attempts = journal.state.attempts.length;
   await round();
 
   // A check is not meant to change its own subjects, nor an effect what was approved.
-  const survey = await surveyFiles(drive);
-  const checked = await collectFiles(survey, familyOf(step).filter(isGate));
+  const resolver = await createFileResolver(ctx);
+  const checked = await collectFiles(resolver, familyOf(step).filter(isGate));
   const edited = new Set(
-    ledger.state.attempts.slice(attempts).flatMap(({ observation }) => observation?.edited ?? []),
+    journal.state.attempts.slice(attempts).flatMap(({ observation }) => observation?.edited ?? []),
   );
-  const isNotWritten = await findFilesNotWritten(drive, step);
+  const isNotWritten = await findFilesNotWritten(ctx, step);
   const isOutside = ([key]: [string, unknown]): boolean =>
     own(checked, key) !== undefined || edited.has(key) || isNotWritten(key);
 
-  const after = await collectFiles(survey, plan.gates);
+  const after = await collectFiles(resolver, plan.gates);
   const rewritten = listTouched(dir, versions, "mtimeMs").map((key): [string, Digest | null] => [
     key,
     own(after, key) ?? null,
   ]);
-  const changes = Object.entries(compare(new Map(Object.entries(before)), after));
+  const changes = Object.entries(diffFiles(new Map(Object.entries(before)), after));
 
-  stageChanges(drive, Object.fromEntries(changes.filter(isOutside)));
+  stageChanges(ctx, Object.fromEntries(changes.filter(isOutside)));
   stageChanges(
-    drive,
+    ctx,
     Object.fromEntries([...rewritten, ...changes].filter((change) => !isOutside(change))),
     step.id,
   );
 
-  const ran = new Set(ledger.state.attempts.slice(attempts).map(({ intent }) => intent.step));
+  const ran = new Set(journal.state.attempts.slice(attempts).map(({ intent }) => intent.step));
   for (const { id } of familyOf(step).filter((member) => ran.has(member.id) && isWatched(plan, member))) {
-    ledger.stage((append) => void append({ type: "step_ran", step: id, files: digestOfJson(after) }));
+    journal.stage((append) => void append({ type: "step_ran", step: id, files: digestOfJson(after) }));
   }
 }
 
 /** Whether a subject is a file that the step's commands are known not to write. */
-async function findFilesNotWritten({ ledger, dir }: Drive, step: Step): Promise<(key: string) => boolean> {
+async function findFilesNotWritten(
+  { journal, dir }: RunContext,
+  step: Step,
+): Promise<(key: string) => boolean> {
   const members = familyOf(step).filter(({ action }) => action && action.kind !== "parallel");
   if (members.some(({ action }) => action?.kind === "agent" || action?.kind === "call")) return () => false;
 
   const { compileReadOnlyMatcher } = await import("../subjects/read-only-paths.ts");
   const { renderScript } = await import("../subjects/step-commands.ts");
-  const scripts = members.map((member) => renderScript(member, scopeOf(ledger.state, member, undefined)));
+  const scripts = members.map((member) => renderScript(member, scopeOf(journal.state, member, undefined)));
   const matches = compileReadOnlyMatcher(scripts, dir);
 
   return (key) => matches(pathOfKey(key.replace(/^(mode|link):/, "")) ?? key);
 }
 
-async function recordOutsideChanges(drive: Drive): Promise<Subjects> {
-  const present = await collectFiles(await surveyFiles(drive), drive.ledger.state.plan.gates);
+async function recordOutsideChanges(ctx: RunContext): Promise<Subjects> {
+  const present = await collectFiles(await createFileResolver(ctx), ctx.journal.state.plan.gates);
 
-  drive.ledger.stage((append, state, project) => {
+  ctx.journal.stage((append, state, project) => {
     for (const fact of listOverwrites({ state, project })) append(fact);
-    if (!state.files) append({ type: "files_changed", files: guessEarlierFiles(drive.dir, state, present) });
+    if (!state.files) append({ type: "files_changed", files: guessEarlierFiles(ctx.dir, state, present) });
 
-    const files = compare(state.files ?? new Map(), present);
+    const files = diffFiles(state.files ?? new Map(), present);
     if (Object.keys(files).length > 0) append({ type: "files_changed", files });
   });
 
@@ -131,12 +134,12 @@ function guessEarlierFiles(dir: string, state: RunState, present: Subjects): Sub
   ]);
 }
 
-function stageChanges({ ledger }: Drive, files: FileChanges, by?: string): void {
+function stageChanges({ journal }: RunContext, files: FileChanges, by?: string): void {
   if (Object.keys(files).length > 0)
-    ledger.stage((append) => void append({ type: "files_changed", by, files }));
+    journal.stage((append) => void append({ type: "files_changed", by, files }));
 }
 
-function compare(before: ReadonlyMap<string, Digest>, after: Subjects): FileChanges {
+function diffFiles(before: ReadonlyMap<string, Digest>, after: Subjects): FileChanges {
   const removed = [...before.keys()].filter((key) => own(after, key) === undefined).map((key) => [key, null]);
   const changed = Object.entries(after).filter(([key, digest]) => before.get(key) !== digest);
 
@@ -144,17 +147,18 @@ function compare(before: ReadonlyMap<string, Digest>, after: Subjects): FileChan
 }
 
 /** A resolver that reads files only, and calls no context provider. */
-async function surveyFiles({ ledger, files }: Drive): Promise<Survey> {
-  await ledger.commit();
+async function createFileResolver({ journal, files }: RunContext): Promise<Survey> {
+  await journal.commit();
 
-  return new Survey(ledger.state, files.look(), ledger.project, async () => []);
+  return new Survey(journal.state, files.look(), journal.project, async () => []);
 }
 
-async function collectFiles(survey: Survey, gates: readonly GateStep[]): Promise<Subjects> {
+async function collectFiles(resolver: Survey, gates: readonly GateStep[]): Promise<Subjects> {
   const files: Record<string, Digest> = Object.create(null);
 
   for (const gate of gates) {
-    for (const [key, { digest }] of (await survey.gate(gate)).found) if (isFileKey(key)) files[key] = digest;
+    for (const [key, { digest }] of (await resolver.gate(gate)).found)
+      if (isFileKey(key)) files[key] = digest;
   }
 
   return files;
