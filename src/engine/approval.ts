@@ -6,9 +6,9 @@ import { subjectsOf } from "../journal/decisions.ts";
 import type { Grant } from "../journal/events.ts";
 import { scopeOf } from "../journal/scope.ts";
 import { judgePermission, listGatesToJudge } from "../rules/permission.ts";
-import type { PushSighting } from "../rules/pushes.ts";
+import type { PushedGates } from "../rules/pushes.ts";
 import { revokedError } from "../rules/recheck.ts";
-import { type Sighting, standingsOf } from "../rules/standings.ts";
+import { type ResolvedGates, standingsOf } from "../rules/standings.ts";
 import { approvedFiles, copyApproved, removeCopy } from "../subjects/copy.ts";
 import type { Step } from "../workflow/plan.ts";
 import { spendGatesOf, withUpstream } from "../workflow/structure.ts";
@@ -29,7 +29,7 @@ export function copiesFolder(deps: Site, run: string): string {
 }
 
 /** Reads the current subjects of the gates that the step's operation and budget depend on. */
-export async function resolveGrantingGates(ctx: RunContext, step: Step): Promise<Sighting> {
+export async function resolveGrantingGates(ctx: RunContext, step: Step): Promise<ResolvedGates> {
   const { plan } = ctx.journal.state;
   const gates = [
     ...(step.requires === undefined ? [] : listGatesToJudge(plan, step.requires)),
@@ -40,7 +40,7 @@ export async function resolveGrantingGates(ctx: RunContext, step: Step): Promise
 }
 
 /** Reads the subjects of the operation's gates in each commit that the step would push. */
-export async function resolvePushedGates(ctx: RunContext, { step, item }: WorkUnit): Promise<PushSighting> {
+export async function resolvePushedGates(ctx: RunContext, { step, item }: WorkUnit): Promise<PushedGates> {
   if (step.requires === undefined || step.action?.kind !== "run") return [];
 
   const { state } = ctx.journal;
@@ -48,19 +48,19 @@ export async function resolvePushedGates(ctx: RunContext, { step, item }: WorkUn
   const pushed = await findPushedCommits(step, scopeOf(state, step, item?.value), ctx.dir);
   if ("unknown" in pushed) return pushed;
 
-  const sightings = [];
+  const commits = [];
   for (const { name, id } of pushed.commits) {
     const files = await (await import("../subjects/revision.ts")).atRevision(ctx.dir, id, ctx.files);
     const gates = listGatesToJudge(state.plan, step.requires);
 
-    sightings.push({
+    commits.push({
       name,
       id,
-      sighting: await sight(await createRunResolver({ ...ctx, files }), gates).finally(files.close),
+      resolved: await sight(await createRunResolver({ ...ctx, files }), gates).finally(files.close),
     });
   }
 
-  return sightings;
+  return commits;
 }
 
 /**
@@ -74,10 +74,10 @@ export async function withApproval<T>(
 ): Promise<T | undefined> {
   if (step.requires === undefined) return work(undefined);
 
-  const sighting = await resolveGrantingGates(ctx, step);
+  const resolved = await resolveGrantingGates(ctx, step);
   const { journal } = ctx;
   const { state } = journal;
-  const permission = judgePermission(journal, standingsOf(journal, sighting, Date.now()), {
+  const permission = judgePermission(journal, standingsOf(journal, resolved, Date.now()), {
     operation: step.requires,
     step,
   });
@@ -92,7 +92,7 @@ export async function withApproval<T>(
   if (decision?.event.seq !== grant.decision) return undefined;
 
   const into = join(copiesFolder(ctx, state.run), randomUUID());
-  const found = sighting.find((gate) => gate.step.id === grant.gate)?.bound.found;
+  const found = resolved.find((gate) => gate.step.id === grant.gate)?.bound.found;
   const subjects = subjectsOf(decision);
   const copied = Object.entries(subjects).filter(([key]) => !found?.get(key)?.staysOutOfCopy);
   const approved = new Map(

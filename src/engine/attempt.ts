@@ -151,14 +151,14 @@ async function commitIntent(
 ): Promise<Start> {
   const { step, item, visit, target, locks, approval, choice } = request;
   const pushes = await resolvePushedGates(ctx, request);
-  const sighting = await resolveGrantingGates(ctx, step);
+  const resolved = await resolveGrantingGates(ctx, step);
   if (ctx.signal.aborted) return { kind: "aborted" };
 
   const proposal = {
     step,
     visit,
     target,
-    sighting,
+    resolved,
     pushes,
     locks,
     grant: approval?.grant,

@@ -4,7 +4,7 @@ import type { Handler } from "../actions/action.ts";
 import type { ContextHost } from "../context/host.ts";
 import type { Environment } from "../core/actor.ts";
 import type { Masker } from "../process/mask.ts";
-import type { Sighting } from "../rules/standings.ts";
+import type { ResolvedGates } from "../rules/standings.ts";
 import type { Lease, Store } from "../store/store.ts";
 import type { Files } from "../subjects/files.ts";
 import { Survey } from "../subjects/survey.ts";
@@ -61,11 +61,11 @@ export async function createRunResolver(ctx: RunContext): Promise<Survey> {
   );
 }
 
-export async function sight(resolver: Survey, gates: Iterable<GateStep>): Promise<Sighting> {
-  const sighting = [];
-  for (const step of gates) sighting.push({ step, bound: await resolver.gate(step) });
+export async function sight(resolver: Survey, gates: Iterable<GateStep>): Promise<ResolvedGates> {
+  const resolved = [];
+  for (const step of gates) resolved.push({ step, bound: await resolver.gate(step) });
 
-  return sighting;
+  return resolved;
 }
 
 /**

@@ -1,7 +1,7 @@
 // Picks the stored context frames that a `retrieve` step starts from when it is renewed.
 import type { HeldFrame } from "../journal/frames.ts";
 import { stepState } from "../journal/state.ts";
-import { framesOnceApproved } from "../rules/approved-frames.ts";
+import { findApprovedFrames } from "../rules/approved-frames.ts";
 import type { Step } from "../workflow/plan.ts";
 import type { RunContext } from "./drive.ts";
 
@@ -32,7 +32,7 @@ export async function findRestorableFrames(
   key: string,
   signal: AbortSignal,
 ): Promise<Frames | undefined> {
-  const frames = framesOnceApproved(ctx.journal.state, step.id, key);
+  const frames = findApprovedFrames(ctx.journal.state, step.id, key);
 
   return frames && (await areFramesValid(ctx, frames, signal)) ? frames : undefined;
 }

@@ -10,9 +10,9 @@ import { findOutdatedSteps } from "../journal/basis.ts";
 import type { RunFact } from "../journal/events.ts";
 import { stepState } from "../journal/state.ts";
 import type { Masker } from "../process/mask.ts";
-import { type Command, fail, record } from "../rules/command.ts";
+import { type EngineCommand, fail, record } from "../rules/command.ts";
 import { next } from "../rules/next.ts";
-import { type Sighting, standingsOf } from "../rules/standings.ts";
+import { type ResolvedGates, standingsOf } from "../rules/standings.ts";
 import { guarded } from "../store/failure.ts";
 import type { Lease } from "../store/store.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
@@ -105,11 +105,11 @@ async function runLoop(ctx: RunContext, drain: AbortSignal | undefined): Promise
 
     const { epoch } = journal;
     const first = next(journal);
-    const sighting = first.kind === "look" && (await renewAndResolveGates(ctx, first.gates));
+    const resolved = first.kind === "evaluate" && (await renewAndResolveGates(ctx, first.gates));
     // If another process appended meanwhile, the wrong gates may have been read.
     if (journal.epoch !== epoch) continue;
 
-    const command = sighting ? next(journal, standingsOf(journal, sighting, Date.now())) : first;
+    const command = resolved ? next(journal, standingsOf(journal, resolved, Date.now())) : first;
     const starts = command.kind === "perform" || command.kind === "refresh" || command.kind === "rerun";
     const due = starts && (ctx.signal.aborted || drain?.aborted) ? createStopCommand(ctx) : command;
 
@@ -126,13 +126,13 @@ async function runLoop(ctx: RunContext, drain: AbortSignal | undefined): Promise
   if (ctx.signal.aborted && !isAbortCause(reason) && journal.state.status !== "cancelled") throw reason;
 }
 
-async function renewAndResolveGates(ctx: RunContext, gates: readonly GateStep[]): Promise<Sighting> {
+async function renewAndResolveGates(ctx: RunContext, gates: readonly GateStep[]): Promise<ResolvedGates> {
   await renewContext(ctx, listRetrieveStepsReadBy(ctx.journal.state.plan, gates));
 
   return gates.length > 0 ? sight(await createRunResolver(ctx), gates) : [];
 }
 
-function createStopCommand({ journal, signal, masker }: RunContext): Command {
+function createStopCommand({ journal, signal, masker }: RunContext): EngineCommand {
   const cause: unknown = signal.reason;
   if (journal.state.status !== "running") return { kind: "halt" };
 
@@ -143,10 +143,10 @@ function createStopCommand({ journal, signal, masker }: RunContext): Command {
 
 async function executeCommand(
   ctx: RunContext,
-  command: Exclude<Command, { kind: "halt" | "record" }>,
+  command: Exclude<EngineCommand, { kind: "halt" | "record" }>,
 ): Promise<void> {
   switch (command.kind) {
-    case "look":
+    case "evaluate":
       return;
     case "recover":
       return recover(ctx, ctx.journal);

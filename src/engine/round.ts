@@ -43,9 +43,9 @@ async function isDecided(ctx: RunContext, step: GateStep): Promise<boolean> {
   if (!last || (last.check && last.decision === "rejected")) return false;
   if (objectionAt(ctx.journal.state, step.id)) return true;
 
-  const sighting = await sight(await createRunResolver(ctx), [step]);
+  const resolved = await sight(await createRunResolver(ctx), [step]);
 
-  const { alone, decision } = standingOf(standingsOf(ctx.journal, sighting, Date.now()), step.id);
+  const { alone, decision } = standingOf(standingsOf(ctx.journal, resolved, Date.now()), step.id);
 
   return holds(alone) && decision === ctx.journal.state.decisions.get(step.id);
 }

@@ -6,7 +6,7 @@ import { periodOf, type Spend } from "../budgets/limits.ts";
 import type { Intent } from "../journal/events.ts";
 import { limitsOf, reserve } from "../journal/spending.ts";
 import { attemptOf } from "../journal/state.ts";
-import type { Starved } from "../rules/recheck.ts";
+import type { SpendRefusal } from "../rules/recheck.ts";
 import type { Step } from "../workflow/plan.ts";
 import type { RunContext } from "./drive.ts";
 import { waitForSettlement } from "./live-calls.ts";
@@ -21,7 +21,7 @@ const pollMs = 20;
 export async function waitForBudget(
   ctx: RunContext,
   step: Step,
-  refused: Starved,
+  refused: SpendRefusal,
 ): Promise<"again" | "waits"> {
   const { journal } = ctx;
   const spend = step.spend as Spend;

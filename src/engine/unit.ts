@@ -5,7 +5,7 @@ import type { Bound } from "../gates/subject-set.ts";
 import { reasonOf } from "../journal/outcome.ts";
 import { type Attempt, stepState } from "../journal/state.ts";
 import { findTarget } from "../rules/targets.ts";
-import { mayRecall, turnOf } from "../rules/turn.ts";
+import { computeUnitStatus, mayReusePass } from "../rules/turn.ts";
 import type { WorkUnit } from "./action-context.ts";
 import { withApproval } from "./approval.ts";
 import { readCheckedSubjects, runAttempt } from "./attempt.ts";
@@ -36,21 +36,21 @@ export async function runUnit(ctx: RunContext, task: UnitRequest): Promise<WorkR
   let seen: Bound | undefined;
 
   for (;;) {
-    const turn = turnOf(ctx.journal.state, step, key);
+    const status = computeUnitStatus(ctx.journal.state, step, key);
 
-    if (turn === "passed") return { outcome: "passed", proven: seen };
+    if (status === "passed") return { outcome: "passed", proven: seen };
     if (ctx.signal.aborted) return undefined;
-    if (turn === "failed" || turn === "inconclusive")
-      return { outcome: turn, reason: reasonOf(step, last()) };
+    if (status === "failed" || status === "inconclusive")
+      return { outcome: status, reason: reasonOf(step, last()) };
 
-    if (turn === "uncertain") {
+    if (status === "uncertain") {
       await runProbe(ctx, last());
-      if (turnOf(ctx.journal.state, step, key) === "uncertain") return undefined;
+      if (computeUnitStatus(ctx.journal.state, step, key) === "uncertain") return undefined;
       continue;
     }
 
     // If `seen` is set, the pass comes from this very loop and cannot have expired.
-    if (turn === "recall" && (seen || mayRecall(ctx.journal.state, step, last(), Date.now()))) {
+    if (status === "reuse" && (seen || mayReusePass(ctx.journal.state, step, last(), Date.now()))) {
       seen ??= await readCheckedSubjects(ctx, task);
       if (seen?.digest === last().intent.subjects) return { outcome: "passed", proven: seen };
     }

@@ -7,7 +7,7 @@ import { type RunState, stepState } from "../journal/state.ts";
  * The frames that an item of a `retrieve` step held when a person last approved them. `undefined` if it still
  * holds those.
  */
-export function framesOnceApproved(
+export function findApprovedFrames(
   state: RunState,
   id: string,
   key: string,
@@ -15,7 +15,7 @@ export function framesOnceApproved(
   const { enteredAt, renewedAt, held } = stepState(state, id);
   if (renewedAt < enteredAt) return undefined;
 
-  const approvedAt = lastApprovalOf(state, id);
+  const approvedAt = findLastApprovalSeq(state, id);
   const observation = state.attempts.findLast(
     ({ intent, observation }) =>
       intent.step === id &&
@@ -29,12 +29,12 @@ export function framesOnceApproved(
   return frames?.length && !areSame(id, frames, held?.get(key) ?? []) ? frames : undefined;
 }
 
-function lastApprovalOf(state: RunState, id: string): number {
+function findLastApprovalSeq(state: RunState, id: string): number {
   const approvals = [...state.decisions.values()].filter(
-    (standing) =>
-      !standing.event.check &&
-      ["approved", "waived"].includes(standing.event.decision) &&
-      Object.keys(subjectsOf(standing)).some((key) => key.startsWith(`context:${id}/`)),
+    (current) =>
+      !current.event.check &&
+      ["approved", "waived"].includes(current.event.decision) &&
+      Object.keys(subjectsOf(current)).some((key) => key.startsWith(`context:${id}/`)),
   );
 
   return Math.max(0, ...approvals.map(({ event }) => event.seq));

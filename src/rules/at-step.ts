@@ -16,45 +16,51 @@ import {
   stepOf,
 } from "../workflow/structure.ts";
 import { carryAtChecks, carryDecisions } from "./carry.ts";
-import { type Command, record, waitFor } from "./command.ts";
+import { type EngineCommand, record, waitFor } from "./command.ts";
 import { explainGates, sentenceOf } from "./explain.ts";
 import { explainRefusal } from "./explain-refusal.ts";
 import { isEffectRefusal, isGateRefusal, judgePermission, listGatesToJudge } from "./permission.ts";
 import type { Records } from "./records.ts";
-import { afterRefresh, followStale } from "./refresh.ts";
+import { followStale, refreshThen } from "./refresh.ts";
 import { rootsOf, type Standings, standingOf } from "./standings.ts";
 import { listHumanGrantors, stopForRefusal } from "./stops.ts";
 import { findTarget } from "./targets.ts";
-import { turnOf } from "./turn.ts";
+import { computeUnitStatus } from "./turn.ts";
 
-export function atStep(records: Records, standings: Standings | undefined, step: Step): Command {
+export function decideAtStep(
+  records: Records,
+  evaluations: Standings | undefined,
+  step: Step,
+): EngineCommand {
   const { state } = records;
   const carried = carryAtChecks(records, step);
   if (carried) return carried;
 
   const objection = objectionAt(state, step.id);
   const waits = objection?.isCarried && step.gate?.enforcement === "blocking";
-  const heeded =
+  const endsStep =
     objection && !objection.fired && !waits && (objection.kind === "rejected" || step.on.changes_requested);
 
-  if (heeded && isGate(step) && !step.action) {
+  if (endsStep && isGate(step) && !step.action) {
     // The subjects may have changed since, or a person may have decided again in another run.
-    const update = standings ? carryDecisions(state, standings) : ({ kind: "look", gates: [step] } as const);
+    const update = evaluations
+      ? carryDecisions(state, evaluations)
+      : ({ kind: "evaluate", gates: [step] } as const);
     if (update) return update;
   }
-  if (heeded) return finish(state, step, objection.kind, objection.reason);
+  if (endsStep) return finish(state, step, objection.kind, objection.reason);
 
   if (isGate(step) && (!step.action || objection)) {
-    return afterRefresh(state, standings, step, { needed: [step] }, (now) => atDecision(state, now, step));
+    return refreshThen(state, evaluations, step, { needed: [step] }, (now) => decideAtGate(state, now, step));
   }
 
-  return atAction(records, standings, step);
+  return decideAtAction(records, evaluations, step);
 }
 
-function atAction(records: Records, standings: Standings | undefined, step: Step): Command {
+function decideAtAction(records: Records, evaluations: Standings | undefined, step: Step): EngineCommand {
   const { state } = records;
   const { plan } = state;
-  const perform: Command = { kind: "perform", step };
+  const perform: EngineCommand = { kind: "perform", step };
   // A round that already has results is finished before any refresh, since its effects may have changed the
   // subjects.
   const underWay = state.resumed && hasResults(state, step);
@@ -64,7 +70,7 @@ function atAction(records: Records, standings: Standings | undefined, step: Step
   const spendGates = familyOf(step).flatMap((member) =>
     stepState(state, member.id).open ? spendGatesOf(plan, member) : [],
   );
-  const granted = standings && spendGates.every(({ id }) => standings.get(id)?.state === "satisfied");
+  const granted = evaluations && spendGates.every(({ id }) => evaluations.get(id)?.state === "satisfied");
   if (underWay && effects.length === 0 && granted && !isOutdated) return perform;
 
   if (effects.length > 0 || spendGates.length > 0) {
@@ -78,70 +84,70 @@ function atAction(records: Records, standings: Standings | undefined, step: Step
       ...judged.filter(isRerunnable),
     ];
 
-    return afterRefresh(
+    return refreshThen(
       state,
-      standings,
+      evaluations,
       step,
       { needed, judged },
-      (now) => atEffect(records, now, step, effects) ?? perform,
+      (now) => decideAtEffect(records, now, step, effects) ?? perform,
     );
   }
 
   return (state.resumed && !underWay) || isOutdated
-    ? afterRefresh(state, standings, step, { needed: [] }, () => perform)
+    ? refreshThen(state, evaluations, step, { needed: [] }, () => perform)
     : perform;
 }
 
-function atDecision(state: RunState, standings: Standings, step: GateStep): Command {
-  if (holds(standingOf(standings, step.id).state)) return finish(state, step, "passed");
+function decideAtGate(state: RunState, evaluations: Standings, step: GateStep): EngineCommand {
+  if (holds(standingOf(evaluations, step.id).state)) return finish(state, step, "passed");
 
-  const reason = sentenceOf(explainGates(state, standings, [step.id]));
+  const reason = sentenceOf(explainGates(state, evaluations, [step.id]));
 
-  return followStale(state, standings, step) ?? waitAtRoots(state, standings, [step.id], reason);
+  return followStale(state, evaluations, step) ?? waitForRootCauses(state, evaluations, [step.id], reason);
 }
 
 /** The command to carry out if one of the step's effects is refused. `undefined` if all may start. */
-function atEffect(
+function decideAtEffect(
   records: Records,
-  standings: Standings,
+  evaluations: Standings,
   step: Step,
   effects: readonly Step[],
-): Command | undefined {
+): EngineCommand | undefined {
   const { state } = records;
-  if (step.gate && holds(standingOf(standings, step.id).alone)) return undefined;
+  if (step.gate && holds(standingOf(evaluations, step.id).alone)) return undefined;
 
   for (const effect of effects) {
     const operation = effect.requires ?? "";
     // The items of an `each` are judged one by one, as each is about to start.
     const target = effect.each ? undefined : findTarget(state, effect);
-    const permission = judgePermission(records, standings, { operation, step: effect, target });
+    const permission = judgePermission(records, evaluations, { operation, step: effect, target });
     // Under a revoked plan, the attempt itself stops the engine with an error.
     if (permission.allowed || permission.reasons.some(({ kind }) => kind === "plan_revoked")) continue;
 
     const refusal = permission.reasons.find(isEffectRefusal);
     if (refusal) return stopForRefusal(state, refusal);
 
-    const reason = sentenceOf(explainRefusal(state, standings, operation, permission.reasons));
+    const reason = sentenceOf(explainRefusal(state, evaluations, operation, permission.reasons));
     const gates = permission.reasons.filter(isGateRefusal).map(({ gate }) => gate);
     const asked = gates.filter(
       (id) => !stepOf(state.plan, id).action || !stepOf(state.plan, id).gate?.grants.includes(operation),
     );
 
     return listHumanGrantors(state, effect).length > 0
-      ? waitAtRoots(state, standings, asked, reason)
+      ? waitForRootCauses(state, evaluations, asked, reason)
       : finish(state, step, "failed", reason);
   }
 
   return undefined;
 }
 
-function waitAtRoots(
+function waitForRootCauses(
   state: RunState,
-  standings: Standings,
+  evaluations: Standings,
   gates: readonly string[],
   reason: string,
-): Command {
-  const roots = rootsOf(standings, gates).map(({ step }) => step.id);
+): EngineCommand {
+  const roots = rootsOf(evaluations, gates).map(({ step }) => step.id);
 
   return waitFor(state, roots, reason);
 }
@@ -153,7 +159,10 @@ function isEffectDue(state: RunState, step: Step): boolean {
   const { open, items, latest } = stepState(state, step.id);
   const keys = step.each ? items : [""];
 
-  return open && (!keys || latest.size === 0 || keys.some((key) => turnOf(state, step, key) === "attempt"));
+  return (
+    open &&
+    (!keys || latest.size === 0 || keys.some((key) => computeUnitStatus(state, step, key) === "attempt"))
+  );
 }
 
 function hasResults(state: RunState, step: Step): boolean {
@@ -161,11 +170,11 @@ function hasResults(state: RunState, step: Step): boolean {
     const { latest, roundAt } = stepState(state, member.id);
 
     return [...latest].some(
-      ([key, last]) => last.intent.seq > roundAt && turnOf(state, member, key) !== "attempt",
+      ([key, last]) => last.intent.seq > roundAt && computeUnitStatus(state, member, key) !== "attempt",
     );
   });
 }
 
-function finish(state: RunState, step: Step, outcome: StepOutcome, reason?: string): Command {
+function finish(state: RunState, step: Step, outcome: StepOutcome, reason?: string): EngineCommand {
   return record(stepFinished(state, step, outcome, reason));
 }

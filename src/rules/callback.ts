@@ -4,7 +4,7 @@ import type { Reply } from "../journal/events.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
 import { stepOf } from "../workflow/structure.ts";
-import { targetOf } from "./route.ts";
+import { findJumpTarget } from "./route.ts";
 
 export interface Recommendation {
   readonly decision: Reply;
@@ -17,14 +17,14 @@ export interface Recommendation {
  */
 export function recommend(state: RunState, step: Step): Recommendation {
   const { outcome = "failed", reason, visits } = stepState(state, step.id);
-  const target = targetOf(state, step, outcome);
-  const story = reason ? `${step.id} ${outcome}: ${reason}` : `${step.id} ${outcome}`;
+  const target = findJumpTarget(state, step, outcome);
+  const summary = reason ? `${step.id} ${outcome}: ${reason}` : `${step.id} ${outcome}`;
   const goesOn =
     target === undefined ? outcome === "passed" || step.gate?.enforcement === "advisory" : target !== "$fail";
   if (!goesOn)
     return {
       decision: "terminate",
-      reasons: [story, "the workflow has no way on from that"],
+      reasons: [summary, "the workflow has no way on from that"],
       alternatives: [],
     };
 
@@ -32,7 +32,7 @@ export function recommend(state: RunState, step: Step): Recommendation {
   if (following && stepState(state, following.id).visits >= following.maxVisits) {
     return {
       decision: "terminate",
-      reasons: [story, `${following.id} has used its max_visits of ${following.maxVisits}`],
+      reasons: [summary, `${following.id} has used its max_visits of ${following.maxVisits}`],
       alternatives: [],
     };
   }
@@ -41,14 +41,14 @@ export function recommend(state: RunState, step: Step): Recommendation {
 
   return {
     decision: "advance",
-    reasons: [story, following ? `${following.id} comes next` : "no step is left"],
+    reasons: [summary, following ? `${following.id} comes next` : "no step is left"],
     alternatives: [...again, "terminate"],
   };
 }
 
 /** The step that `advance` leads to. */
 export function stepAfter(state: RunState, step: Step): Step | undefined {
-  const target = targetOf(state, step, stepState(state, step.id).outcome ?? "failed");
+  const target = findJumpTarget(state, step, stepState(state, step.id).outcome ?? "failed");
 
   return target === undefined ? state.plan.steps[step.position + 1] : state.plan.byId.get(target);
 }

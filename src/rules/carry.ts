@@ -4,13 +4,13 @@ import { storedSubjects, subjectsOf } from "../journal/decisions.ts";
 import type { RunState, StandingDecision } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
 import { familyOf, isGate } from "../workflow/structure.ts";
-import { type Command, record } from "./command.ts";
+import { type EngineCommand, record } from "./command.ts";
 import { findDecisionAtCheck } from "./decision-in-force.ts";
 import type { Records } from "./records.ts";
 import type { Standings } from "./standings.ts";
 
-export function carryDecisions(state: RunState, standings: Standings): Command | undefined {
-  for (const { step, decision, isRecalled } of standings.values()) {
+export function carryDecisions(state: RunState, evaluations: Standings): EngineCommand | undefined {
+  for (const { step, decision, isEarlierPass: isRecalled } of evaluations.values()) {
     const command = isRecalled ? undefined : carryDecision(state, step.id, decision);
     if (command) return command;
   }
@@ -19,7 +19,7 @@ export function carryDecisions(state: RunState, standings: Standings): Command |
 }
 
 /** As `carryDecisions`, for the checks in a step that is about to run. */
-export function carryAtChecks(records: Records, step: Step): Command | undefined {
+export function carryAtChecks(records: Records, step: Step): EngineCommand | undefined {
   for (const check of familyOf(step).filter(isGate)) {
     const command =
       check.action && carryDecision(records.state, check.id, findDecisionAtCheck(records, check));
@@ -33,7 +33,7 @@ function carryDecision(
   state: RunState,
   gate: string,
   inForce: StandingDecision | undefined,
-): Command | undefined {
+): EngineCommand | undefined {
   const last = state.decisions.get(gate);
   if (inForce === last) return undefined;
   if (!inForce?.origin) return record({ type: "decision_restored", gate });

@@ -4,9 +4,9 @@ import { type Attempt, type RunState, stepState } from "../journal/state.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 
 /** What the loop does next. */
-export type Command =
+export type EngineCommand =
   /** Read and evaluate these gates' subjects, and call `next` again with the result. */
-  | { readonly kind: "look"; readonly gates: readonly GateStep[] }
+  | { readonly kind: "evaluate"; readonly gates: readonly GateStep[] }
   | { readonly kind: "record"; readonly fact: RunFact }
   /** Settle the attempts that a dead writer left open. */
   | { readonly kind: "recover"; readonly attempts: readonly Attempt[] }
@@ -17,15 +17,15 @@ export type Command =
   | { readonly kind: "rerun"; readonly step: Step }
   | { readonly kind: "halt" };
 
-export function record(fact: RunFact): Command {
+export function record(fact: RunFact): EngineCommand {
   return { kind: "record", fact };
 }
 
-export function fail(reason: string): Command {
+export function fail(reason: string): EngineCommand {
   return record({ type: "run_stopped", status: "failed", reason });
 }
 
-export function waitFor(state: RunState, gates: readonly string[], reason: string): Command {
+export function waitFor(state: RunState, gates: readonly string[], reason: string): EngineCommand {
   const waiting = gates.map(
     (step): Waiting => ({ step, visit: stepState(state, step).visits, for: "decision" }),
   );

@@ -6,7 +6,7 @@ import type { DecisionKind } from "../gates/gate.ts";
 import type { Bound } from "../gates/subject-set.ts";
 import type { RunState } from "../journal/state.ts";
 import type { GateStep } from "../workflow/plan.ts";
-import { findStandingNo, isByPerson, listRelevantDecisions } from "./decision-in-force.ts";
+import { findActiveObjection, isByPerson, listRelevantDecisions } from "./decision-in-force.ts";
 import { describeMissing } from "./explain.ts";
 import type { Records } from "./records.ts";
 
@@ -27,7 +27,7 @@ export interface Ruling {
   readonly seen: number;
 }
 
-type Rule = (records: Records, ruling: Ruling) => ProvisoError | undefined;
+type Rule = (records: Records, request: Ruling) => ProvisoError | undefined;
 
 const commands: Readonly<Record<DecisionKind, string>> = {
   approved: "approve",
@@ -36,12 +36,12 @@ const commands: Readonly<Record<DecisionKind, string>> = {
   waived: "waive",
 };
 
-const runIsNotCancelled: Rule = ({ state: { run, status } }) =>
+const checkNotCancelled: Rule = ({ state: { run, status } }) =>
   status === "cancelled"
     ? new ProvisoError("RUN_CANCELLED", `Run ${run} was cancelled. Start a new one with \`proviso run\`.`)
     : undefined;
 
-const checkDecidesItself: Rule = (_, { gate, decision }) =>
+const checkGateKind: Rule = (_, { gate, decision }) =>
   gate.action && (decision === "approved" || decision === "changes_requested")
     ? new ProvisoError(
         "GATE_IS_A_CHECK",
@@ -50,7 +50,7 @@ const checkDecidesItself: Rule = (_, { gate, decision }) =>
       )
     : undefined;
 
-const actorMayDecide: Rule = (records, { gate, decision, actor, bound }) => {
+const checkActor: Rule = (records, { gate, decision, actor, bound }) => {
   const { state } = records;
   const kind = kindOfActor(actor);
   if (kind === "human") return undefined;
@@ -63,7 +63,7 @@ const actorMayDecide: Rule = (records, { gate, decision, actor, bound }) => {
   return new ProvisoError(
     "GATE_ACTOR_NOT_PERMITTED",
     `${actor} may not decide ${gate.id}${rule}. Ask a person to run ` +
-      `\`${commandFor(state, gate, decision)}\` in a terminal of their own.`,
+      `\`${formatDecisionCommand(state, gate, decision)}\` in a terminal of their own.`,
   );
 };
 
@@ -75,12 +75,12 @@ function findHumanObjector(records: Records, gate: GateStep, bound: Bound): Acto
   const own = records.state.ownDecisions.get(gate.id)?.event;
   if (own?.decision === "rejected" && kindOfActor(own.actor) === "human") return own.actor;
 
-  const no = findStandingNo(records, gate, listRelevantDecisions(records, gate, bound));
+  const no = findActiveObjection(records, gate, listRelevantDecisions(records, gate, bound));
 
   return no && isByPerson(no) ? no.actor : undefined;
 }
 
-const keyGoesWithApprovers: Rule = ({ state }, { gate, decision, key }) => {
+const checkSigningKey: Rule = ({ state }, { gate, decision, key }) => {
   if (Boolean(gate.gate.approvers) === (key !== undefined)) return undefined;
   if (key !== undefined) {
     return new ProvisoError(
@@ -92,15 +92,15 @@ const keyGoesWithApprovers: Rule = ({ state }, { gate, decision, key }) => {
   return new ProvisoError(
     "GATE_SIGNATURE_REQUIRED",
     `${gate.id} counts only signed decisions, so nothing was recorded. In the project's folder, run ` +
-      `\`${commandFor(state, gate, decision)}${decision === "waived" ? ' -m "REASON"' : ""}\`, where FILE is your SSH key.`,
+      `\`${formatDecisionCommand(state, gate, decision)}${decision === "waived" ? ' -m "REASON"' : ""}\`, where FILE is your SSH key.`,
   );
 };
 
-function commandFor({ run }: RunState, { id, gate }: GateStep, decision: DecisionKind): string {
+function formatDecisionCommand({ run }: RunState, { id, gate }: GateStep, decision: DecisionKind): string {
   return `proviso ${commands[decision]} ${id}${gate.approvers ? " --key FILE" : ""} --run ${run}`;
 }
 
-const waiverSaysWhy: Rule = (_, { gate, decision, comment }) =>
+const checkWaiverComment: Rule = (_, { gate, decision, comment }) =>
   decision === "waived" && !comment
     ? new ProvisoError(
         "COMMENT_REQUIRED",
@@ -108,7 +108,7 @@ const waiverSaysWhy: Rule = (_, { gate, decision, comment }) =>
       )
     : undefined;
 
-const subjectsExist: Rule = (_, { gate, bound }) =>
+const checkSubjectsExist: Rule = (_, { gate, bound }) =>
   bound.missing.length > 0
     ? new ProvisoError(
         "GATE_SUBJECTS_MISSING",
@@ -116,7 +116,7 @@ const subjectsExist: Rule = (_, { gate, bound }) =>
       )
     : undefined;
 
-const digestIsTheOneSeen: Rule = (_, { gate, bound, expect }) =>
+const checkExpectedDigest: Rule = (_, { gate, bound, expect }) =>
   expect !== undefined && expect !== bound.digest && `sha256:${expect}` !== bound.digest
     ? new ProvisoError(
         "GATE_DIGEST_MISMATCH",
@@ -125,7 +125,7 @@ const digestIsTheOneSeen: Rule = (_, { gate, bound, expect }) =>
       )
     : undefined;
 
-const planIsTheOneShown: Rule = ({ state }, { gate, decision, isPlanEdited }) =>
+const checkPlanUnedited: Rule = ({ state }, { gate, decision, isPlanEdited }) =>
   isPlanEdited && (decision === "approved" || decision === "waived")
     ? new ProvisoError(
         "PLAN_MISMATCH",
@@ -135,19 +135,19 @@ const planIsTheOneShown: Rule = ({ state }, { gate, decision, isPlanEdited }) =>
     : undefined;
 
 const rules = [
-  runIsNotCancelled,
-  checkDecidesItself,
-  actorMayDecide,
-  keyGoesWithApprovers,
-  waiverSaysWhy,
-  subjectsExist,
-  digestIsTheOneSeen,
-  planIsTheOneShown,
+  checkNotCancelled,
+  checkGateKind,
+  checkActor,
+  checkSigningKey,
+  checkWaiverComment,
+  checkSubjectsExist,
+  checkExpectedDigest,
+  checkPlanUnedited,
 ];
 
-export function refusalOfRuling(records: Records, ruling: Ruling): ProvisoError | undefined {
+export function refusalOfRuling(records: Records, request: Ruling): ProvisoError | undefined {
   for (const rule of rules) {
-    const refusal = rule(records, ruling);
+    const refusal = rule(records, request);
     if (refusal) return refusal;
   }
 

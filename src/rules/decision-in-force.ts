@@ -30,17 +30,17 @@ export function findDecisionInForce(
   const last = findLastDecision(state, step.id);
   const relevant = listRelevantDecisions(records, step, bound);
 
-  const no = findStandingNo(records, step, relevant);
+  const no = findActiveObjection(records, step, relevant);
   if (no)
     return asObjection(state.ownDecisions.get(step.id))
       ? state.ownDecisions.get(step.id)
-      : carry(state, step, no, bound);
+      : toCarriedDecision(state, step, no, bound);
   if (step.gate.approvers || (step.action && asObjection(last))) return last;
 
   const newest = relevant.findLast((decision) => isCandidate(records, step, decision, bound));
   const isLastGood = last && isAbout(state, last, bound) && !findWithdrawal(records, step, last);
   if (isLastGood && (!newest || step.action || newest.decision === last.event.decision)) return last;
-  if (newest && mayCarry(records, newest)) return carry(state, step, newest, bound);
+  if (newest && mayCarry(records, newest)) return toCarriedDecision(state, step, newest, bound);
 
   return findEarlierPass(state, step, bound) ?? last;
 }
@@ -52,10 +52,10 @@ export function findDecisionInForce(
 export function findDecisionAtCheck(records: Records, step: GateStep): StandingDecision | undefined {
   const { state } = records;
   const own = state.ownDecisions.get(step.id);
-  const no = findStandingNo(records, step, listRelevantDecisions(records, step, undefined));
+  const no = findActiveObjection(records, step, listRelevantDecisions(records, step, undefined));
   if (!no) return findLastDecision(state, step.id);
 
-  return asObjection(own) ? own : carry(state, step, no, undefined);
+  return asObjection(own) ? own : toCarriedDecision(state, step, no, undefined);
 }
 
 /**
@@ -73,7 +73,7 @@ export function listRelevantDecisions(
   if (step.action) return decisions.filter(({ run }) => runs.get(run)?.inputs === inputs);
   if (!bound || decisions.length === 0) return [];
 
-  const digest = presentDigest(records.state, step, bound);
+  const digest = computeCurrentDigest(records.state, step, bound);
 
   return decisions.filter((decision) => {
     // An objection from format 1 covers only the subjects listed in `binds`.
@@ -90,7 +90,7 @@ export function listDecisionsAt(records: Records, gate: string): readonly Record
  * The newest objection that has not been overruled. Only a person overrules a person, and only the same
  * signer a signer.
  */
-export function findStandingNo(
+export function findActiveObjection(
   { state }: Records,
   { gate }: GateStep,
   relevant: readonly RecordedDecision[],
@@ -133,7 +133,7 @@ export function findWithdrawal(
     return { kind: "cancelled", run: source.run };
 
   const recorded = findRecorded(records, step.id, source);
-  const objection = recorded && findLaterNo(records, step, recorded);
+  const objection = recorded && findLaterObjection(records, step, recorded);
 
   return objection && { kind: "objected", run: objection.run };
 }
@@ -153,7 +153,7 @@ export function findRecorded(
  * covers. An approval covers more than its own digest if its gate tolerates changes, or if it is from format
  * 1.
  */
-export function findLaterNo(
+export function findLaterObjection(
   records: Records,
   step: GateStep,
   yes: RecordedDecision,
@@ -201,7 +201,7 @@ function mayCarry(records: Records, approval: RecordedDecision): boolean {
     hasActedSince ||
     history.cancelled.has(approval.run) ||
     (history.revokedAt.get(state.plan.digest) ?? 0) > approval.order ||
-    findLaterNo(records, step, approval)
+    findLaterObjection(records, step, approval)
   );
 }
 
@@ -229,7 +229,7 @@ function findEarlierPass(state: RunState, step: GateStep, bound: Bound): Standin
  * Turns a decision from the project's history into one of this run. Until the run records it, it sorts after
  * all the run's events.
  */
-function carry(
+function toCarriedDecision(
   state: RunState,
   step: GateStep,
   recorded: RecordedDecision,
@@ -280,7 +280,7 @@ function isAbout(state: RunState, decision: StandingDecision, bound: Bound): boo
 }
 
 /** Comparing with the last decision is cheaper than hashing thousands of keys. */
-function presentDigest(state: RunState, step: GateStep, bound: Bound): Digest | null {
+function computeCurrentDigest(state: RunState, step: GateStep, bound: Bound): Digest | null {
   const last = state.decisions.get(step.id);
 
   return last?.event.implied && isAbout(state, last, bound) ? last.event.digest : bound.digest;

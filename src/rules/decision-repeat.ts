@@ -5,9 +5,9 @@ import type { RunState, Signature } from "../journal/state.ts";
 import type { Signer } from "../signatures/signers.ts";
 import type { Ruling } from "./decide.ts";
 import { findDecisionInForce, findWithdrawal } from "./decision-in-force.ts";
-import { lapseOf } from "./expiry.ts";
+import { findDecisionExpiry } from "./expiry.ts";
 import type { Records } from "./records.ts";
-import { liveAssents } from "./signatures.ts";
+import { listValidSignatures } from "./signatures.ts";
 import { isSpent } from "./targets.ts";
 
 /**
@@ -21,7 +21,7 @@ export function isRepeat(
 ): boolean {
   const { state } = records;
   const last = findDecisionInForce(records, gate, bound);
-  if (!last || last.origin || lapseOf(gate.gate, last, now) || findWithdrawal(records, gate, last))
+  if (!last || last.origin || findDecisionExpiry(gate.gate, last, now) || findWithdrawal(records, gate, last))
     return false;
   if (decision === "approved" && isSpent(records, gate, referenceTo(state, last), beginningOf(last)))
     return false;
@@ -38,9 +38,9 @@ export function isRepeat(
 }
 
 /** As `isRepeatedDecision`, for a signed decision. It is compared with the same signer's latest. */
-export function isSignedRepeat(records: Records, ruling: Ruling, { person }: Signer, now: number): boolean {
+export function isSignedRepeat(records: Records, request: Ruling, { person }: Signer, now: number): boolean {
   const { state } = records;
-  const { gate, decision, comment, bound } = ruling;
+  const { gate, decision, comment, bound } = request;
   const isSame = ({ signer, event }: Signature): boolean =>
     signer.person === person &&
     event.decision === decision &&
@@ -55,11 +55,11 @@ export function isSignedRepeat(records: Records, ruling: Ruling, { person }: Sig
 
   // If a later quorum decided something else, signing again is the only way to replace it, and so is no
   // repeat.
-  const live = liveAssents(records, gate, bound, now);
-  const standing = objection ? undefined : state.decisions.get(gate.id)?.event;
+  const live = listValidSignatures(records, gate, bound, now);
+  const current = objection ? undefined : state.decisions.get(gate.id)?.event;
   const isQuorum =
     live.filter(({ event }) => event.decision === decision).length >= (gate.gate.approvers?.quorum ?? 1);
-  const isDisplaced = standing && (standing.digest !== bound.digest || standing.decision !== decision);
+  const isDisplaced = current && (current.digest !== bound.digest || current.decision !== decision);
 
   return live.some(isSame) && !(isQuorum && isDisplaced);
 }

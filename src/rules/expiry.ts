@@ -6,7 +6,7 @@ import type { GateDefinition } from "../workflow/plan.ts";
 export type Expiry = { readonly kind: "expired"; readonly since: number } | { readonly kind: "postdated" };
 
 /** Checks the time `at` against the gate's `valid_for`. `undefined` if it is still valid. */
-export function lapseAt({ validForMs }: GateDefinition, at: string, now: number): Expiry | undefined {
+export function findExpiry({ validForMs }: GateDefinition, at: string, now: number): Expiry | undefined {
   if (validForMs === undefined) return undefined;
 
   const made = Date.parse(at);
@@ -16,12 +16,12 @@ export function lapseAt({ validForMs }: GateDefinition, at: string, now: number)
 }
 
 /** A quorum expires as soon as any of its signatures does. An objection never expires. */
-export function lapseOf(
+export function findDecisionExpiry(
   gate: GateDefinition,
   last: StandingDecision | undefined,
   now: number,
 ): Expiry | undefined {
   if (last?.event.decision !== "approved" && last?.event.decision !== "waived") return undefined;
 
-  return [...last.signatures, last].map(({ event }) => lapseAt(gate, event.at, now)).find(Boolean);
+  return [...last.signatures, last].map(({ event }) => findExpiry(gate, event.at, now)).find(Boolean);
 }

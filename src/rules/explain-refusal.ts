@@ -12,7 +12,7 @@ import { type Standings, standingOf } from "./standings.ts";
 /** Explains why the operation is refused, following blocked gates back to their causes. */
 export function explainRefusal(
   state: RunState,
-  standings: Standings,
+  evaluations: Standings,
   operation: string,
   reasons: readonly Refusal[],
 ): readonly Clause[] {
@@ -30,7 +30,7 @@ export function explainRefusal(
         earlier.push(reason.gate);
         break;
       case "approval_used": {
-        const { canvass } = standingOf(standings, reason.gate);
+        const { canvass } = standingOf(evaluations, reason.gate);
         const wanted = canvass ? describeNeed(canvass) : "a new decision";
         clauses.push(
           clause(
@@ -59,13 +59,13 @@ export function explainRefusal(
   const needs = `${operation} needs ${grantorsOf(state.plan, operation)
     .map(({ id }) => id)
     .join(" or ")}`;
-  const told = explainGates(state, standings, gates, 1);
+  const told = explainGates(state, evaluations, gates, 1);
   const untold = [...new Set(earlier)].filter((id) => !told.some(({ gate }) => gate === id));
   if (untold.length === 0) return [...clauses, clause(needs), ...told];
 
   const order = clause(`${listed(untold)} must hold too, as a blocking gate on the way to ${operation}`);
 
-  return [...clauses, clause(needs), ...told, order, ...explainGates(state, standings, untold, 1)];
+  return [...clauses, clause(needs), ...told, order, ...explainGates(state, evaluations, untold, 1)];
 }
 
 export function describeRunRefusal({ run, plan }: RunState, { kind }: RunRefusal): string {

@@ -7,7 +7,7 @@ import type { Missing } from "../gates/subject-set.ts";
 import { asObjection, deciderOf, subjectsOf } from "../journal/decisions.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import { describeNeed } from "./signatures.ts";
-import { type Lapse, type Standing, type Standings, standingOf } from "./standings.ts";
+import { type StaleCause, type Standing, type Standings, standingOf } from "./standings.ts";
 
 /** One clause of an explanation. `depth` is its level of nesting. */
 export interface Clause {
@@ -16,7 +16,7 @@ export interface Clause {
   readonly text: string;
 }
 
-const mostClauses = 50;
+const maxClauses = 50;
 
 export function sentenceOf(clauses: readonly Clause[]): string {
   return clauses.map(({ text }) => text).join("; ");
@@ -25,7 +25,7 @@ export function sentenceOf(clauses: readonly Clause[]): string {
 /** Explains the state of each gate, and then of the gates that block it. */
 export function explainGates(
   state: RunState,
-  standings: Standings,
+  evaluations: Standings,
   ids: readonly string[],
   depth = 0,
 ): Clause[] {
@@ -37,19 +37,20 @@ export function explainGates(
     if (told.has(next.id)) continue;
     told.add(next.id);
 
-    const standing = standingOf(standings, next.id);
-    const { blockedBy } = standing;
+    const evaluation = standingOf(evaluations, next.id);
+    const { blockedBy } = evaluation;
     const tell = (text: string): void => void clauses.push({ gate: next.id, depth: next.depth, text });
 
     // In a long chain only the first gates and the root causes are listed, since the reader can act on those.
-    if (clauses.length < mostClauses || blockedBy.length === 0) {
-      if (standing.state !== "blocked_upstream") tell(ownStory(state, standing) + signaturesStory(standing));
+    if (clauses.length < maxClauses || blockedBy.length === 0) {
+      if (evaluation.state !== "blocked_upstream")
+        tell(describeOwnState(state, evaluation) + describeSignatures(evaluation));
       if (blockedBy.length > 0) tell(`${next.id} is blocked by ${listed(blockedBy)}`);
     }
     for (const id of blockedBy.toReversed()) untold.push({ id, depth: next.depth + 1 });
   }
 
-  return clauses.slice(0, 2 * mostClauses);
+  return clauses.slice(0, 2 * maxClauses);
 }
 
 /** "a.ts changed, b.ts added". */
@@ -66,10 +67,10 @@ export function describeMissing(missing: readonly Missing[]): string {
   return listed(missing.map(({ key, label = key, reason }) => `${label} ${reason}`));
 }
 
-function ownStory(state: RunState, standing: Standing): string {
-  const { id, action } = standing.step;
-  const { decision } = standing;
-  const missing = describeMissing(standing.bound.missing);
+function describeOwnState(state: RunState, evaluation: Standing): string {
+  const { id, action } = evaluation.step;
+  const { decision } = evaluation;
+  const missing = describeMissing(evaluation.bound.missing);
 
   if (!decision) {
     if (action) return `${id} has not run yet`;
@@ -78,23 +79,23 @@ function ownStory(state: RunState, standing: Standing): string {
 
   const { comment, check } = decision.event;
   const actor = deciderOf(decision);
-  if (holds(standing.alone)) {
-    if (standing.alone === "waived")
+  if (holds(evaluation.alone)) {
+    if (evaluation.alone === "waived")
       return `${id} was waived by ${actor} (${comment}), and a waiver grants nothing`;
     return check ? `${id} passed on these bytes` : `${id} was approved by ${actor} on these bytes`;
   }
 
-  if (standing.alone === "stale") {
-    if (standing.unseen) return `${id} cannot be judged: ${missing}`;
+  if (evaluation.alone === "stale") {
+    if (evaluation.unseen) return `${id} cannot be judged: ${missing}`;
 
     // A frame that its provider dropped is reported with the provider's reason, and not as removed.
-    const told = new Set(standing.bound.missing.flatMap(({ key, label }) => (label ? [key] : [])));
-    const untold = standing.changed.filter((key) => !told.has(key));
-    const drifted = describeDrift(untold, subjectsOf(decision), standing.bound.subjects, state.labels);
+    const told = new Set(evaluation.bound.missing.flatMap(({ key, label }) => (label ? [key] : [])));
+    const untold = evaluation.changed.filter((key) => !told.has(key));
+    const drifted = describeDrift(untold, subjectsOf(decision), evaluation.bound.subjects, state.labels);
     const what = [drifted, missing].filter(Boolean).join(", ");
-    if (standing.lapse) {
+    if (evaluation.lapse) {
       const noun = check ? "pass" : decision.event.decision === "waived" ? "waiver" : "approval";
-      return `${id} is stale: its ${noun} ${describeLapse(standing.lapse)}${what && `, and ${what}`}`;
+      return `${id} is stale: its ${noun} ${describeStaleCause(evaluation.lapse)}${what && `, and ${what}`}`;
     }
 
     return check ? `${id} passed on other bytes: ${what}` : `${id} is stale: ${what}`;
@@ -105,7 +106,7 @@ function ownStory(state: RunState, standing: Standing): string {
   return objection ? `${id} was ${objection.reason}` : `${id} failed: ${stepState(state, id).reason}`;
 }
 
-function describeLapse(lapse: Lapse): string {
+function describeStaleCause(lapse: StaleCause): string {
   switch (lapse.kind) {
     case "expired":
       return `expired at ${new Date(lapse.since).toISOString()}`;
@@ -124,7 +125,7 @@ function describeLapse(lapse: Lapse): string {
   }
 }
 
-function signaturesStory({ alone, canvass, decision }: Standing): string {
+function describeSignatures({ alone, canvass, decision }: Standing): string {
   if (!canvass || holds(alone)) return "";
 
   const signed = canvass.signedBy.length > 0 ? ` (signed by ${listed(canvass.signedBy)})` : "";

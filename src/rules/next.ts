@@ -2,38 +2,41 @@
 // next. Everything in this folder is pure. It reads no file, store or clock.
 import { stepState } from "../journal/state.ts";
 import { stepOf } from "../workflow/structure.ts";
-import { atStep } from "./at-step.ts";
+import { decideAtStep } from "./at-step.ts";
 import { carryDecisions } from "./carry.ts";
-import { type Command, record } from "./command.ts";
+import { type EngineCommand, record } from "./command.ts";
 import type { Records } from "./records.ts";
-import { afterRefresh, refreshAfterSuccess } from "./refresh.ts";
-import { advance, afterStep } from "./route.ts";
+import { refreshAfterSuccess, refreshThen } from "./refresh.ts";
+import { advance, decideAfterStep } from "./route.ts";
 import type { Standings } from "./standings.ts";
-import { doubtOf, hungerOf, stopForRefusal } from "./stops.ts";
+import { describeBudgetWait, describeUncertainWait, stopForRefusal } from "./stops.ts";
 
 /** The run's next command. If that depends on gates and none are given, it is an `evaluate` command. */
-export function next(records: Records, standings?: Standings): Command {
+export function next(records: Records, evaluations?: Standings): EngineCommand {
   const { state } = records;
   if (state.unsettled.size > 0) return { kind: "recover", attempts: [...state.unsettled] };
 
   if (state.status === "succeeded" && state.resumed && state.uncertain.size + state.starved.size === 0) {
-    if (!standings) return { kind: "look", gates: state.plan.gates };
+    if (!evaluations) return { kind: "evaluate", gates: state.plan.gates };
 
-    return carryDecisions(state, standings) ?? refreshAfterSuccess(state, standings);
+    return carryDecisions(state, evaluations) ?? refreshAfterSuccess(state, evaluations);
   }
   if (state.status !== "running") return { kind: "halt" };
   if (state.uncertain.size > 0)
-    return record({ type: "run_stopped", status: "uncertain", ...doubtOf(state) });
+    return record({ type: "run_stopped", status: "uncertain", ...describeUncertainWait(state) });
   if (state.refusal) return stopForRefusal(state, state.refusal);
-  if (state.starved.size > 0) return record({ type: "run_stopped", status: "waiting", ...hungerOf(state) });
+  if (state.starved.size > 0)
+    return record({ type: "run_stopped", status: "waiting", ...describeBudgetWait(state) });
 
   if (state.stepsDone) {
-    const succeed = (): Command => record({ type: "run_stopped", status: "succeeded" });
-    return afterRefresh(state, standings, undefined, { needed: [] }, succeed);
+    const succeed = (): EngineCommand => record({ type: "run_stopped", status: "succeeded" });
+    return refreshThen(state, evaluations, undefined, { needed: [] }, succeed);
   }
   if (state.cursor === undefined) return advance(state, undefined);
 
   const step = stepOf(state.plan, state.cursor);
 
-  return stepState(state, step.id).open ? atStep(records, standings, step) : afterStep(state, step);
+  return stepState(state, step.id).open
+    ? decideAtStep(records, evaluations, step)
+    : decideAfterStep(state, step);
 }

@@ -21,17 +21,17 @@ export function listStepsToResolve(state: RunState, before: number): readonly St
   return findOutdatedSteps(state, before).filter((step) => !mayRerun(state, step));
 }
 
-export function askAboutOutdated(
+export function describeOutdatedWait(
   state: RunState,
   steps: readonly Step[],
 ): { reason: string; waiting: Waiting[] } {
-  const stories = steps.map(({ id }) => describeOutdated(state, id)).join("; ");
+  const summaries = steps.map(({ id }) => describeOutdated(state, id)).join("; ");
   const advice = steps.every(({ idempotent }) => idempotent)
     ? "It writes to a file that was edited, so running it unasked could undo that edit"
     : "To have it run again unasked, add `idempotent: true` to it, or give it a gate of its own";
 
   return {
-    reason: `${stories}, so what it made may be out of date. Answer retry to run it again, or done if it is still good. ${advice}`,
+    reason: `${summaries}, so what it made may be out of date. Answer retry to run it again, or done if it is still good. ${advice}`,
     waiting: steps.map(({ id }) => ({
       step: id,
       visit: stepState(state, id).visits,

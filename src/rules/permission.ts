@@ -18,7 +18,7 @@ import {
 } from "../workflow/structure.ts";
 import type { Records } from "./records.ts";
 import { type Standing, type Standings, standingOf } from "./standings.ts";
-import { findDoubt, findOvertaker, findTarget, hasUsedItsTries } from "./targets.ts";
+import { findNewerEffect, findTarget, findUncertainEffect, hasUsedItsTries } from "./targets.ts";
 
 export interface PermissionRequest {
   readonly operation: string;
@@ -57,7 +57,7 @@ export type Permission =
  */
 export function judgePermission(
   records: Records,
-  standings: Standings,
+  evaluations: Standings,
   request: PermissionRequest,
 ): Permission {
   const { operation } = request;
@@ -67,11 +67,11 @@ export function judgePermission(
   const reasons: Refusal[] = [];
 
   for (const grantor of request.grantor ? [request.grantor] : grantorsOf(records.state.plan, operation)) {
-    const standing = standingOf(standings, grantor.id);
-    const { decision } = standing;
+    const evaluation = standingOf(evaluations, grantor.id);
+    const { decision } = evaluation;
     const found: Refusal[] = [
-      ...checkGrantor(records.state, standing, request),
-      ...checkEarlierGates(records.state, standings, grantor, operation),
+      ...checkGrantor(records.state, evaluation, request),
+      ...checkEarlierGates(records.state, evaluations, grantor, operation),
     ];
     if (decision && found.length === 0) found.push(...checkTargets(records, decision, request));
 
@@ -113,18 +113,18 @@ function findStepRefusal(records: Records, request: PermissionRequest): Refusal 
 
   const effects = step ? [] : listEffects(state.plan, operation);
   const targets = target ? [target] : effects.map((effect) => findTarget(state, effect));
-  const doubt = targets.map((one) => findDoubt(records, one, isAbandoned)).find(Boolean);
+  const doubt = targets.map((one) => findUncertainEffect(records, one, isAbandoned)).find(Boolean);
 
   return doubt && { kind: "in_doubt", run: doubt.run, step: doubt.target.step };
 }
 
-function checkGrantor(state: RunState, standing: Standing, { step }: PermissionRequest): GateRefusal[] {
-  const { decision, isRecalled } = standing;
-  const gate = standing.step.id;
+function checkGrantor(state: RunState, evaluation: Standing, { step }: PermissionRequest): GateRefusal[] {
+  const { decision, isEarlierPass: isRecalled } = evaluation;
+  const gate = evaluation.step.id;
 
   // An effect never starts on an earlier pass, since the check may have built something from other files
   // since then.
-  if (!decision || standing.state !== "satisfied" || (step && isRecalled))
+  if (!decision || evaluation.state !== "satisfied" || (step && isRecalled))
     return [{ kind: "gate_not_satisfied", gate }];
   if (step && beginningOf(decision) <= stepState(state, step.id).spentAt)
     return [{ kind: "approval_used", gate, step: step.id }];
@@ -134,12 +134,12 @@ function checkGrantor(state: RunState, standing: Standing, { step }: PermissionR
 
 function checkEarlierGates(
   state: RunState,
-  standings: Standings,
+  evaluations: Standings,
   grantor: GateStep,
   operation: string,
 ): GateRefusal[] {
   const blocks = (gate: GateStep): boolean => {
-    const { alone } = standingOf(standings, gate.id);
+    const { alone } = standingOf(evaluations, gate.id);
     // The run jumped over this gate, or has not yet reached it on the way from the granting gate to the
     // effect.
     const isOffPath =
@@ -147,9 +147,7 @@ function checkEarlierGates(
       (stepState(state, grantor.id).visits > 0 || gate.position > grantor.position);
 
     return (
-      !holds(alone) &&
-      !(alone === "pending" && isOffPath) &&
-      !(alone === "stale" && hasDoneItsWork(state, gate))
+      !holds(alone) && !(alone === "pending" && isOffPath) && !(alone === "stale" && isRetired(state, gate))
     );
   };
 
@@ -176,7 +174,7 @@ export function listGatesBefore(plan: Plan, grantor: GateStep, operation: string
  * Whether the gate cannot run again and all its effects have run. It may then be stale, since an effect can
  * change its subjects.
  */
-function hasDoneItsWork(state: RunState, gate: GateStep): boolean {
+function isRetired(state: RunState, gate: GateStep): boolean {
   if (isRerunnable(gate)) return false;
 
   const { plan } = state;
@@ -227,7 +225,7 @@ function checkTarget(
   if ([...items].some((item) => hasUsedItsTries(state, step, item, approvedAt)))
     return [{ kind: "failed_before", step: step.id }];
 
-  const overtaker = findOvertaker(records, target, decision.event.gate, referenceTo(state, decision));
+  const overtaker = findNewerEffect(records, target, decision.event.gate, referenceTo(state, decision));
 
   return overtaker ? [{ kind: "overtaken", run: overtaker.run, step: step.id }] : [];
 }

@@ -3,9 +3,9 @@ import type { RunStatus, StepStatus, Waiting } from "../journal/events.ts";
 import { type Attempt, type RunState, staysInDoubt, stepState } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
 import { familyOf, stepOf } from "../workflow/structure.ts";
-import { askAboutOutdated, listStepsToResolve } from "./outdated.ts";
-import { findHorizon } from "./refresh.ts";
-import { doubtOf, hungerOf } from "./stops.ts";
+import { describeOutdatedWait, listStepsToResolve } from "./outdated.ts";
+import { findOutdatedCutoff } from "./refresh.ts";
+import { describeBudgetWait, describeUncertainWait } from "./stops.ts";
 
 /** A run's status, the reason for it, and what the run waits for. */
 export interface Position {
@@ -34,12 +34,12 @@ export function positionOf(state: RunState, driven: boolean): Position {
 
   if (inDoubt.length > 0 && !(driven && status === "running")) {
     const isOver = status === "succeeded" || status === "cancelled";
-    return { status: isOver ? status : "uncertain", ...doubtOf(state, inDoubt) };
+    return { status: isOver ? status : "uncertain", ...describeUncertainWait(state, inDoubt) };
   }
-  if (status === "succeeded" && state.starved.size > 0) return { status, ...hungerOf(state) };
+  if (status === "succeeded" && state.starved.size > 0) return { status, ...describeBudgetWait(state) };
 
   const outdated = listUnresolved(state);
-  if (outdated.length > 0) return { status, ...askAboutOutdated(state, outdated) };
+  if (outdated.length > 0) return { status, ...describeOutdatedWait(state, outdated) };
   if (stop?.waiting?.some((entry) => entry.outdated))
     return { status, reason: "what was out of date has been resolved", waiting: [] };
 
@@ -57,7 +57,7 @@ export function positionOf(state: RunState, driven: boolean): Position {
 /** The outdated steps that the run stopped for, or that keep the checks of a succeeded run from running. */
 function listUnresolved(state: RunState): readonly Step[] {
   if (state.status === "succeeded")
-    return listStepsToResolve(state, findHorizon(state, state.plan.gates, undefined));
+    return listStepsToResolve(state, findOutdatedCutoff(state, state.plan.gates, undefined));
 
   const asked = state.stop?.waiting?.filter((entry) => entry.outdated) ?? [];
 

@@ -5,18 +5,18 @@ import { explainGates, sentenceOf } from "./explain.ts";
 import { explainRefusal } from "./explain-refusal.ts";
 import { judgePermission } from "./permission.ts";
 import type { Records } from "./records.ts";
-import { type Sighting, standingsOf } from "./standings.ts";
+import { type ResolvedGates, standingsOf } from "./standings.ts";
 
 /** The gates' subjects in each commit that a step pushes, or why those commits cannot be determined. */
-export type PushSighting =
-  | readonly { readonly name: string; readonly id: string; readonly sighting: Sighting }[]
+export type PushedGates =
+  | readonly { readonly name: string; readonly id: string; readonly resolved: ResolvedGates }[]
   | { readonly unknown: string };
 
 export function checkPushes(
   records: Records,
   step: Step,
   grant: Grant,
-  pushes: PushSighting,
+  pushes: PushedGates,
   now: number,
 ): EffectRefusal | undefined {
   const { state } = records;
@@ -24,14 +24,14 @@ export function checkPushes(
   if ("unknown" in pushes)
     return { kind: "push_unapproved", step: step.id, detail: pushes.unknown.replace(/\.$/, "") };
 
-  for (const { name, id, sighting } of pushes) {
-    const standings = standingsOf(records, sighting, now);
-    const permission = judgePermission(records, standings, { operation, step });
+  for (const { name, id, resolved } of pushes) {
+    const evaluations = standingsOf(records, resolved, now);
+    const permission = judgePermission(records, evaluations, { operation, step });
     if (permission.allowed && permission.grant.decision === grant.decision) continue;
 
     const clauses = permission.allowed
-      ? explainGates(state, standings, [grant.gate])
-      : explainRefusal(state, standings, operation, permission.reasons);
+      ? explainGates(state, evaluations, [grant.gate])
+      : explainRefusal(state, evaluations, operation, permission.reasons);
     const detail =
       `it would push ${name} (${id.slice(0, 12)}), which is not what was approved. For that commit, ${sentenceOf(clauses)}. ` +
       "Commit the approved files, then resume";

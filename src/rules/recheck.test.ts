@@ -12,7 +12,7 @@ import {
   simulate,
   tests,
 } from "../../test/support/simulation.ts";
-import { type Proposal, recheck } from "./recheck.ts";
+import { type AttemptProposal, recheck } from "./recheck.ts";
 
 type Change = (run: SimulatedRun) => unknown;
 
@@ -67,7 +67,7 @@ test.for<[string, string, Change]>([
   expect(recheck(run, { ...run.propose("ship"), grant, visit }).kind).toBe(kind);
 });
 
-test.for<[string, Partial<Proposal>, object]>([
+test.for<[string, Partial<AttemptProposal>, object]>([
   ["without its lock", { locks: [] }, { kind: "unlocked" }],
   ["without a grant", { grant: undefined }, { kind: "unauthorized" }],
   ["whose pushes are not known", { pushes: { unknown: "Why." } }, { refusal: { kind: "push_unapproved" } }],
@@ -83,9 +83,9 @@ test.for([
 ])("a push of a commit that holds version %s of the approved version 1 gives %s", ([text, kind]) => {
   const run = prepareToShip();
   const proposal = run.propose("ship");
-  const { sighting } = run.edit({ a: text }).propose("ship");
+  const { resolved } = run.edit({ a: text }).propose("ship");
 
-  expect(recheck(run, { ...proposal, pushes: [{ name: "main", id: "abc", sighting }] }).kind).toBe(kind);
+  expect(recheck(run, { ...proposal, pushes: [{ name: "main", id: "abc", resolved }] }).kind).toBe(kind);
 });
 
 test("an effect that another run began and never settled is in doubt", () => {

@@ -7,20 +7,20 @@ import { type RunState, stepState } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
 import { lineageOf, spendGatesOf } from "../workflow/structure.ts";
 import { isEffectRefusal, judgePermission } from "./permission.ts";
-import { checkPushes, type PushSighting } from "./pushes.ts";
+import { checkPushes, type PushedGates } from "./pushes.ts";
 import type { Records } from "./records.ts";
-import { type Sighting, standingOf, standingsOf } from "./standings.ts";
-import { findDoubt } from "./targets.ts";
+import { type ResolvedGates, standingOf, standingsOf } from "./standings.ts";
+import { findUncertainEffect } from "./targets.ts";
 
 /** An attempt that is about to start, with the locks and the approval that this process has for it. */
-export interface Proposal {
+export interface AttemptProposal {
   readonly step: Step;
   readonly visit: number;
   readonly target: Target;
   /** The current subjects of the gates that its operation and its budget depend on. */
-  readonly sighting: Sighting;
+  readonly resolved: ResolvedGates;
   /** The same gates in the commits that it would push. */
-  readonly pushes: PushSighting;
+  readonly pushes: PushedGates;
   /** The approval whose files were copied for it. */
   readonly grant: Grant | undefined;
   readonly writer: string;
@@ -34,15 +34,15 @@ export type RecheckResult =
   /** These are not recorded: the loop finds the cause again in the journal, or in the gates. */
   | { readonly kind: "revoked" | "cancelled" | "superseded" | "unlocked" | "unauthorized" }
   | { readonly kind: "effect_refused"; readonly refusal: EffectRefusal }
-  | { readonly kind: "budget_refused"; readonly refusal: Starved };
+  | { readonly kind: "budget_refused"; readonly refusal: SpendRefusal };
 
-export type Starved = Omit<BudgetRefused, "type" | "step" | "budget">;
+export type SpendRefusal = Omit<BudgetRefused, "type" | "step" | "budget">;
 
 /**
  * Decides whether the attempt may start. Its intent is committed only if neither journal has changed since
  * this check.
  */
-export function recheck(records: Records, proposal: Proposal): RecheckResult {
+export function recheck(records: Records, proposal: AttemptProposal): RecheckResult {
   const { state, project } = records;
   const { step, visit, grant, writer, locks, at } = proposal;
   const authorization = authorizationOf(project, state.plan.digest);
@@ -50,14 +50,14 @@ export function recheck(records: Records, proposal: Proposal): RecheckResult {
   if (authorization === undefined) return { kind: "revoked" };
   if (state.status === "cancelled") return { kind: "cancelled" };
   if (!isCurrent(state, step, visit)) return { kind: "superseded" };
-  if (!locksAreHeld(state, proposal)) return { kind: "unlocked" };
+  if (!areLocksHeld(state, proposal)) return { kind: "unlocked" };
 
   const refusal = checkPermission(records, proposal);
   if (refusal === "unauthorized") return { kind: refusal };
   if (refusal) return { kind: "effect_refused", refusal };
 
   const reservation =
-    step.spend && (spendIsUngranted(records, proposal) ?? reserve(state, project, step.spend, at));
+    step.spend && (checkSpendGates(records, proposal) ?? reserve(state, project, step.spend, at));
   if (reservation && "code" in reservation) return { kind: "budget_refused", refusal: reservation };
 
   return {
@@ -81,40 +81,43 @@ export function revokedError(state: RunState): ProvisoError {
   );
 }
 
-function checkPermission(records: Records, proposal: Proposal): "unauthorized" | EffectRefusal | undefined {
-  const { step, target, sighting, pushes, grant, at } = proposal;
+function checkPermission(
+  records: Records,
+  proposal: AttemptProposal,
+): "unauthorized" | EffectRefusal | undefined {
+  const { step, target, resolved, pushes, grant, at } = proposal;
   // This process holds the target's lock, so another run's open attempt at the target must have lost its
   // process.
   const isAbandoned = ({ run }: { run: string }): boolean => run !== records.state.run;
 
   if (step.requires === undefined) {
-    const doubt = step.idempotent ? undefined : findDoubt(records, target, () => false);
+    const doubt = step.idempotent ? undefined : findUncertainEffect(records, target, () => false);
     return doubt && doubt.run !== records.state.run
       ? { kind: "in_doubt", run: doubt.run, step: step.id }
       : undefined;
   }
 
   const request = { operation: step.requires, step, target, isAbandoned };
-  const permission = judgePermission(records, standingsOf(records, sighting, Date.parse(at)), request);
+  const permission = judgePermission(records, standingsOf(records, resolved, Date.parse(at)), request);
   if (!permission.allowed) return permission.reasons.find(isEffectRefusal) ?? "unauthorized";
   if (permission.grant.decision !== grant?.decision) return "unauthorized";
 
   return checkPushes(records, step, permission.grant, pushes, Date.parse(at));
 }
 
-function spendIsUngranted(
+function checkSpendGates(
   { state, project }: Records,
-  { step, sighting, at }: Proposal,
-): Starved | undefined {
+  { step, resolved, at }: AttemptProposal,
+): SpendRefusal | undefined {
   const gates = spendGatesOf(state.plan, step);
   if (!step.spend || gates.length === 0) return undefined;
 
   const { budget } = step.spend;
-  const standings = standingsOf({ state, project }, sighting, Date.parse(at));
+  const evaluations = standingsOf({ state, project }, resolved, Date.parse(at));
   // The limits may have changed since the gates were read.
   const limits = valueOfLimits(limitsOf(state, project, budget)).digest;
   const lapsed = gates.find(({ id }) => {
-    const { state: gateState, bound } = standingOf(standings, id);
+    const { state: gateState, bound } = standingOf(evaluations, id);
     return gateState !== "satisfied" || bound.found.get(`budget:${budget}`)?.digest !== limits;
   });
 
@@ -127,6 +130,6 @@ function spendIsUngranted(
   );
 }
 
-function locksAreHeld(state: RunState, { step, locks }: Proposal): boolean {
+function areLocksHeld(state: RunState, { step, locks }: AttemptProposal): boolean {
   return lineageOf(state.plan, step).every(({ lock }) => lock === undefined || locks.includes(lock));
 }

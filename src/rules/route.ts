@@ -4,20 +4,20 @@ import type { Origin } from "../journal/events.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import type { Step, Trigger } from "../workflow/plan.ts";
 import { familyOf, stepOf } from "../workflow/structure.ts";
-import { type Command, fail, record } from "./command.ts";
+import { type EngineCommand, fail, record } from "./command.ts";
 
 export const longestFeedback = 32 * 1024;
 
 /** Where `on` sends the run, or `undefined` for the default. A step inside a group follows the group's. */
-export function targetOf(state: RunState, step: Step, trigger: Trigger): string | undefined {
+export function findJumpTarget(state: RunState, step: Step, trigger: Trigger): string | undefined {
   const { on } = state.plan.steps[step.position] ?? step;
 
   return on[trigger] ?? (trigger === "inconclusive" ? on.failed : undefined);
 }
 
 /** Follows `on`, or else fails the run. */
-export function follow(state: RunState, step: Step, trigger: Trigger, reason: string): Command {
-  const target = targetOf(state, step, trigger) ?? "$fail";
+export function followTrigger(state: RunState, step: Step, trigger: Trigger, reason: string): EngineCommand {
+  const target = findJumpTarget(state, step, trigger) ?? "$fail";
   if (target === "$fail") return fail(reason);
 
   const from = { step: step.id, on: trigger };
@@ -25,13 +25,13 @@ export function follow(state: RunState, step: Step, trigger: Trigger, reason: st
 
   return enter(state, stepOf(state.plan, target), {
     from,
-    feedback: feedbackOf(state, step, trigger, reason),
+    feedback: buildFeedback(state, step, trigger, reason),
     reason,
   });
 }
 
 /** Goes on to the step after `step`, or to the first. */
-export function advance(state: RunState, step: Step | undefined): Command {
+export function advance(state: RunState, step: Step | undefined): EngineCommand {
   const following = state.plan.steps[step ? step.position + 1 : 0];
 
   return following ? enter(state, following) : record({ type: "steps_done" });
@@ -43,7 +43,7 @@ interface Jump {
   readonly reason: string;
 }
 
-export function enter(state: RunState, step: Step, jump?: Jump): Command {
+export function enter(state: RunState, step: Step, jump?: Jump): EngineCommand {
   const visit = stepState(state, step.id).visits + 1;
   if (visit > step.maxVisits) {
     const exhausted = `${step.id} has used its max_visits of ${step.maxVisits}`;
@@ -53,7 +53,7 @@ export function enter(state: RunState, step: Step, jump?: Jump): Command {
   return record({ type: "step_entered", step: step.id, visit, from: jump?.from, feedback: jump?.feedback });
 }
 
-function feedbackOf(state: RunState, step: Step, trigger: Trigger, reason: string): string | undefined {
+function buildFeedback(state: RunState, step: Step, trigger: Trigger, reason: string): string | undefined {
   if (trigger === "stale") return reason;
   if (trigger === "rejected" || trigger === "changes_requested")
     return objectionAt(state, step.id)?.comment || reason;
@@ -74,7 +74,7 @@ function feedbackOf(state: RunState, step: Step, trigger: Trigger, reason: strin
   return trigger === "passed" ? undefined : reason;
 }
 
-export function afterStep(state: RunState, step: Step): Command {
+export function decideAfterStep(state: RunState, step: Step): EngineCommand {
   const { outcome = "failed", reason, reply, visits } = stepState(state, step.id);
   if (step.callback && reply === "return") return enter(state, step);
   if (step.callback && reply === undefined) {
@@ -88,11 +88,11 @@ export function afterStep(state: RunState, step: Step): Command {
   }
 
   const goesOn = outcome === "passed" || step.gate?.enforcement === "advisory";
-  if (goesOn && targetOf(state, step, outcome) === undefined) return advance(state, step);
+  if (goesOn && findJumpTarget(state, step, outcome) === undefined) return advance(state, step);
 
   const verb = outcome === "passed" || outcome === "failed" ? outcome : `was ${outcome}`;
   const objected = outcome === "rejected" || outcome === "changes_requested";
-  const story = objected ? `was ${reason}` : [verb, reason].filter(Boolean).join(": ");
+  const summary = objected ? `was ${reason}` : [verb, reason].filter(Boolean).join(": ");
 
-  return follow(state, step, outcome, `${step.id} ${story}`);
+  return followTrigger(state, step, outcome, `${step.id} ${summary}`);
 }

@@ -13,7 +13,7 @@ type CostSettled = Extract<RunFact, { type: "cost_settled" }>;
  * The fact that settles the one call of unknown cost in `target`, which is a step id or an attempt number.
  */
 export function settleByHand(state: RunState, target: string, given: Charge): CostSettled | ProvisoError {
-  const calls = callsOf(state, target).filter(isUnknown);
+  const calls = listCalls(state, target).filter(isUnknown);
   const [call] = calls;
   const name = state.plan.byId.has(target) ? target : `attempt ${target}`;
 
@@ -36,7 +36,7 @@ export function settleByHand(state: RunState, target: string, given: Charge): Co
   return charge instanceof ProvisoError ? charge : { type: "cost_settled", attempt: call.attempt, charge };
 }
 
-function callsOf(state: RunState, target: string): readonly Call[] {
+function listCalls(state: RunState, target: string): readonly Call[] {
   const step = state.plan.byId.get(target);
   const ids = new Set(step && familyOf(step).map(({ id }) => id));
 

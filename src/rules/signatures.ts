@@ -4,13 +4,13 @@ import type { Bound } from "../gates/subject-set.ts";
 import { noTally } from "../journal/quorum.ts";
 import type { Signature } from "../journal/state.ts";
 import type { GateStep } from "../workflow/plan.ts";
-import { findLaterNo, findRecorded } from "./decision-in-force.ts";
-import { lapseAt } from "./expiry.ts";
+import { findLaterObjection, findRecorded } from "./decision-in-force.ts";
+import { findExpiry } from "./expiry.ts";
 import type { Records } from "./records.ts";
 import { isSpent } from "./targets.ts";
 
 /** A gate's progress towards a quorum on its current subjects. */
-export interface Canvass {
+export interface QuorumProgress {
   readonly quorum: number;
   /** Whichever of the two has more signatures. */
   readonly towards: "approved" | "waived";
@@ -18,11 +18,16 @@ export interface Canvass {
   readonly needed: number;
 }
 
-export function canvassOf(records: Records, step: GateStep, bound: Bound, now: number): Canvass | undefined {
+export function computeQuorumProgress(
+  records: Records,
+  step: GateStep,
+  bound: Bound,
+  now: number,
+): QuorumProgress | undefined {
   if (!step.gate.approvers) return undefined;
 
   const { quorum } = step.gate.approvers;
-  const live = liveAssents(records, step, bound, now);
+  const live = listValidSignatures(records, step, bound, now);
   const who = (kind: DecisionKind): string[] =>
     live.flatMap(({ signer, event }) => (event.decision === kind ? [signer.principal] : []));
 
@@ -35,7 +40,7 @@ export function canvassOf(records: Records, step: GateStep, bound: Bound, now: n
 /**
  * The signed approvals and waivers of these subjects that have not expired, been withdrawn or been used up.
  */
-export function liveAssents(
+export function listValidSignatures(
   records: Records,
   step: GateStep,
   bound: Bound,
@@ -46,15 +51,15 @@ export function liveAssents(
     const place = { run: state.run, event: seq };
     const recorded = findRecorded(records, step.id, place);
 
-    return !isSpent(records, step, place, seq) && !(recorded && findLaterNo(records, step, recorded));
+    return !isSpent(records, step, place, seq) && !(recorded && findLaterObjection(records, step, recorded));
   };
 
   return (state.tallies.get(step.id) ?? noTally).assents.filter(
-    ({ event }) => event.digest === bound.digest && !lapseAt(step.gate, event.at, now) && isFresh(event),
+    ({ event }) => event.digest === bound.digest && !findExpiry(step.gate, event.at, now) && isFresh(event),
   );
 }
 
 /** "1 more signature", or "2 signatures" while there is none. */
-export function describeNeed({ needed, signedBy }: Pick<Canvass, "needed" | "signedBy">): string {
+export function describeNeed({ needed, signedBy }: Pick<QuorumProgress, "needed" | "signedBy">): string {
   return `${needed} ${signedBy.length > 0 ? "more " : ""}signature${needed === 1 ? "" : "s"}`;
 }

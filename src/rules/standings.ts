@@ -9,13 +9,13 @@ import { type RunState, type StandingDecision, stepState } from "../journal/stat
 import type { GateStep } from "../workflow/plan.ts";
 import { isRerunnable } from "../workflow/structure.ts";
 import { coveredBy, findDecisionInForce, findWithdrawal, type Withdrawal } from "./decision-in-force.ts";
-import { type Expiry, lapseOf } from "./expiry.ts";
+import { type Expiry, findDecisionExpiry } from "./expiry.ts";
 import type { Records } from "./records.ts";
-import { type Canvass, canvassOf } from "./signatures.ts";
+import { computeQuorumProgress, type QuorumProgress } from "./signatures.ts";
 import { isSpent } from "./targets.ts";
 
 /** Why an approval or a pass is stale, besides a change of its subjects. */
-export type Lapse =
+export type StaleCause =
   | Expiry
   | Withdrawal
   /** The check ran after a plain step that is out of date, or that has run again since. */
@@ -28,14 +28,14 @@ export interface Standing extends GateStatus {
   /** The decision in force. It may come from another run, or from earlier in this one. */
   readonly decision: StandingDecision | undefined;
   /** The decision is an earlier pass of a check that has since run on other subjects. */
-  readonly isRecalled: boolean;
+  readonly isEarlierPass: boolean;
   /** An effect of this gate needs a newer approval than this. */
   readonly isSpent: boolean;
   /** Its state if the gates that it depends on are ignored. */
   readonly alone: Exclude<GateState, "blocked_upstream">;
-  readonly lapse: Lapse | undefined;
+  readonly lapse: StaleCause | undefined;
   /** Set if it has `approvers`. */
-  readonly canvass: Canvass | undefined;
+  readonly canvass: QuorumProgress | undefined;
   /** Its missing subjects are on another runner, and may be unchanged. */
   readonly unseen?: true;
 }
@@ -43,23 +43,23 @@ export interface Standing extends GateStatus {
 export type Standings = ReadonlyMap<string, Standing>;
 
 /** Gates with their current subjects. */
-export type Sighting = readonly { readonly step: GateStep; readonly bound: Bound }[];
+export type ResolvedGates = readonly { readonly step: GateStep; readonly bound: Bound }[];
 
 type Judged = Pick<Standing, "step" | "bound" | "decision" | "lapse">;
 
 /** `resolved` must include the dependencies of its gates. Otherwise only `ownState` is meaningful. */
-export function standingsOf(records: Records, sighting: Sighting, now: number): Standings {
+export function standingsOf(records: Records, resolved: ResolvedGates, now: number): Standings {
   const { state } = records;
-  const seen = new Set(sighting.map(({ step }) => step.id));
+  const seen = new Set(resolved.map(({ step }) => step.id));
 
-  const judged = sighting.map(({ step, bound }): Judged => {
+  const judged = resolved.map(({ step, bound }): Judged => {
     const decision = findDecisionInForce(records, step, bound);
-    return { step, bound, decision, lapse: decision && findLapse(records, step, decision, now) };
+    return { step, bound, decision, lapse: decision && findStaleCause(records, step, decision, now) };
   });
   const statuses = evaluateGates({
-    gates: judged.map((gate) => gateOf(state, gate, seen)),
-    decisions: judged.flatMap(decisionOf),
-    current: Object.fromEntries(judged.map((gate) => [gate.step.id, subjectsNow(state, gate)])),
+    gates: judged.map((gate) => toCoreGate(state, gate, seen)),
+    decisions: judged.flatMap(toCoreDecisions),
+    current: Object.fromEntries(judged.map((gate) => [gate.step.id, selectCurrentSubjects(state, gate)])),
   });
 
   return new Map(
@@ -73,45 +73,45 @@ export function standingsOf(records: Records, sighting: Sighting, now: number): 
         {
           ...status,
           ...gate,
-          alone: status.state === "blocked_upstream" ? stateUnderBlock(decision) : status.state,
-          isRecalled: Boolean(decision?.event.check) && decision !== state.ownDecisions.get(step.id),
+          alone: status.state === "blocked_upstream" ? findOwnState(decision) : status.state,
+          isEarlierPass: Boolean(decision?.event.check) && decision !== state.ownDecisions.get(step.id),
           isSpent: isApproval && isSpent(records, step, referenceTo(state, decision), beginningOf(decision)),
-          canvass: canvassOf(records, step, bound, now),
+          canvass: computeQuorumProgress(records, step, bound, now),
         },
       ];
     }),
   );
 }
 
-export function standingOf(standings: Standings, id: string): Standing {
-  const standing = standings.get(id);
-  if (!standing) throw new TypeError(`The gate ${id} was not looked at`);
+export function standingOf(evaluations: Standings, id: string): Standing {
+  const evaluation = evaluations.get(id);
+  if (!evaluation) throw new TypeError(`The gate ${id} was not looked at`);
 
-  return standing;
+  return evaluation;
 }
 
 /**
  * The root causes that keep the gates in `ids` from holding: the blocking gates that no other gate blocks.
  */
-export function rootsOf(standings: Standings, ids: readonly string[]): readonly Standing[] {
+export function rootsOf(evaluations: Standings, ids: readonly string[]): readonly Standing[] {
   const reached = new Set(ids);
   const roots: Standing[] = [];
 
   for (const id of reached) {
-    const standing = standingOf(standings, id);
-    if (standing.blockedBy.length === 0) roots.push(standing);
-    for (const blocker of standing.blockedBy) reached.add(blocker);
+    const evaluation = standingOf(evaluations, id);
+    if (evaluation.blockedBy.length === 0) roots.push(evaluation);
+    for (const blocker of evaluation.blockedBy) reached.add(blocker);
   }
 
   return roots;
 }
 
-function findLapse(
+function findStaleCause(
   records: Records,
   step: GateStep,
   decision: StandingDecision,
   now: number,
-): Lapse | undefined {
+): StaleCause | undefined {
   const { state } = records;
   const { event } = decision;
 
@@ -121,10 +121,10 @@ function findLapse(
       return { kind: "outdated", step: outdated?.id };
   }
 
-  return findWithdrawal(records, step, decision) ?? lapseOf(step.gate, decision, now);
+  return findWithdrawal(records, step, decision) ?? findDecisionExpiry(step.gate, decision, now);
 }
 
-function subjectsNow(state: RunState, { step, bound, decision }: Judged): Subjects {
+function selectCurrentSubjects(state: RunState, { step, bound, decision }: Judged): Subjects {
   if (!decision) return bound.subjects;
   // An objection that was carried to a check applies to the run's inputs, so a change of subjects does not
   // affect it.
@@ -137,7 +137,11 @@ function subjectsNow(state: RunState, { step, bound, decision }: Judged): Subjec
     : covered.subjects;
 }
 
-function gateOf(state: RunState, { step, bound, decision, lapse }: Judged, seen: ReadonlySet<string>): Gate {
+function toCoreGate(
+  state: RunState,
+  { step, bound, decision, lapse }: Judged,
+  seen: ReadonlySet<string>,
+): Gate {
   const { id, gate } = step;
   const { missing, firstKey } = coveredBy(state, decision, bound);
 
@@ -154,13 +158,13 @@ function gateOf(state: RunState, { step, bound, decision, lapse }: Judged, seen:
   };
 }
 
-function decisionOf({ step, decision }: Judged): Decision[] {
+function toCoreDecisions({ step, decision }: Judged): Decision[] {
   return decision
     ? [{ gate: step.id, decision: decision.event.decision, subjects: subjectsOf(decision) }]
     : [];
 }
 
-function stateUnderBlock(decision: StandingDecision | undefined): Standing["alone"] {
+function findOwnState(decision: StandingDecision | undefined): Standing["alone"] {
   if (decision === undefined) return "pending";
 
   return decision.event.decision === "waived" ? "waived" : "satisfied";

@@ -5,16 +5,19 @@ import { reasonOf } from "../journal/outcome.ts";
 import { type Attempt, type RunState, stepState } from "../journal/state.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import { grantorsOf, stepOf } from "../workflow/structure.ts";
-import { type Command, record } from "./command.ts";
+import { type EngineCommand, record } from "./command.ts";
 import { describeEffectRefusal } from "./explain-refusal.ts";
 
-export interface Doubt {
+export interface WaitDetails {
   readonly reason: string;
   readonly waiting: readonly Waiting[];
 }
 
 /** Describes attempts that are uncertain, or that a dead writer left open. */
-export function doubtOf(state: RunState, attempts: readonly Attempt[] = [...state.uncertain]): Doubt {
+export function describeUncertainWait(
+  state: RunState,
+  attempts: readonly Attempt[] = [...state.uncertain],
+): WaitDetails {
   const byStep = new Map(attempts.map((attempt) => [attempt.intent.step, attempt]));
   const reasons = Array.from(byStep, ([id, attempt]) => {
     const step = stepOf(state.plan, id);
@@ -35,7 +38,7 @@ export function doubtOf(state: RunState, attempts: readonly Attempt[] = [...stat
 }
 
 /** Describes the steps that a budget refused. */
-export function hungerOf(state: RunState): Doubt {
+export function describeBudgetWait(state: RunState): WaitDetails {
   const starved = [...state.starved.values()];
   const waiting = starved.map(({ step, gate, budget, code }): Waiting => {
     const { visits: visit } = stepState(state, gate ?? step);
@@ -54,7 +57,7 @@ export function hungerOf(state: RunState): Doubt {
 }
 
 /** Stops the run for a refused effect. The step made no attempt, so no `on` is followed. */
-export function stopForRefusal(state: RunState, refusal: EffectRefusal): Command {
+export function stopForRefusal(state: RunState, refusal: EffectRefusal): EngineCommand {
   const stop = { type: "run_stopped", reason: describeEffectRefusal(state, refusal), refusal } as const;
   if (refusal.kind === "in_doubt") return record({ ...stop, status: "uncertain" });
 

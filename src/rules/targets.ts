@@ -12,7 +12,7 @@ import { MissingValue, render } from "../workflow/template.ts";
 import { findRecorded, isByPerson } from "./decision-in-force.ts";
 import { historyOfWorkflow, type Records } from "./records.ts";
 
-const longestKey = 200;
+const maxKeyLength = 200;
 
 /** The step's target. A key or item that is not known yet is left out, and then overlaps with every value. */
 export function findTarget(state: RunState, step: Step, item?: { key: string; value: Json }): Target {
@@ -27,7 +27,7 @@ export function findTarget(state: RunState, step: Step, item?: { key: string; va
 }
 
 function shorten(key: string): string {
-  return key.length > longestKey ? digestOf(key) : key.toWellFormed();
+  return key.length > maxKeyLength ? digestOf(key) : key.toWellFormed();
 }
 
 export function overlaps(a: Target, b: Target): boolean {
@@ -37,7 +37,7 @@ export function overlaps(a: Target, b: Target): boolean {
 }
 
 /** An attempt at the target whose outcome nobody knows. `isAbandoned` says whether a running one has lost its process. */
-export function findDoubt(
+export function findUncertainEffect(
   records: Records,
   target: Target,
   isAbandoned: (effect: RecordedEffect) => boolean,
@@ -50,7 +50,7 @@ export function findDoubt(
 }
 
 /** The effect of a newer run at the target, if no person has approved or retried this run's since. */
-export function findOvertaker(
+export function findNewerEffect(
   records: Records,
   target: Target,
   gate: string,
@@ -76,18 +76,18 @@ export function findOvertaker(
 export function hasUsedItsTries(state: RunState, step: Step, item: string, approvedAt: number): boolean {
   const { latest, attempts, visits, retry } = stepState(state, step.id);
   const last = latest.get(item);
-  if (step.idempotent || last?.intent.visit !== visits || failedAt(last) === 0) return false;
+  if (step.idempotent || last?.intent.visit !== visits || findFailureSeq(last) === 0) return false;
 
   const since = Math.max(approvedAt, retry?.seq ?? 0);
   const failures = attempts.filter(
-    (attempt) => (attempt.intent.item?.key ?? "") === item && failedAt(attempt) > since,
+    (attempt) => (attempt.intent.item?.key ?? "") === item && findFailureSeq(attempt) > since,
   );
 
   return failures.length > step.retries;
 }
 
 /** The `seq` at which an attempt that had begun was known to have failed, or 0. */
-function failedAt({ observation, outcome, resolution }: Attempt): number {
+function findFailureSeq({ observation, outcome, resolution }: Attempt): number {
   if (resolution) return resolution.answer === "fail" ? resolution.seq : 0;
 
   return observation?.kind === "complete" && outcome !== "passed" ? observation.seq : 0;
@@ -109,7 +109,7 @@ export function isSpent(records: Records, gate: GateStep, approval: EventRef, se
 
     return (
       state.status !== "succeeded" &&
-      findOvertaker(records, findTarget(state, step), gate.id, approval) !== undefined
+      findNewerEffect(records, findTarget(state, step), gate.id, approval) !== undefined
     );
   });
 }

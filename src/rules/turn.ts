@@ -3,13 +3,13 @@ import { wentWell } from "../journal/outcome.ts";
 import { type Attempt, fallsBack, type RunState, stepState } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
 import { watcherOf } from "../workflow/structure.ts";
-import { lapseAt } from "./expiry.ts";
+import { findExpiry } from "./expiry.ts";
 
 /** `reuse`: it passed before, and that still counts if its subjects are the same. */
-export type Turn = "attempt" | "recall" | "passed" | "failed" | "inconclusive" | "uncertain";
+export type UnitStatus = "attempt" | "reuse" | "passed" | "failed" | "inconclusive" | "uncertain";
 
 /** The status of a step, or of one item of it, in the current round. */
-export function turnOf(state: RunState, step: Step, key: string): Turn {
+export function computeUnitStatus(state: RunState, step: Step, key: string): UnitStatus {
   const { latest, visits, roundAt, renewedAt, voidedAt } = stepState(state, step.id);
   const last = latest.get(key);
   if (!last) return "attempt";
@@ -21,7 +21,7 @@ export function turnOf(state: RunState, step: Step, key: string): Turn {
   const isEffect = step.requires !== undefined;
 
   if (last.outcome === "passed" || last.resolution?.answer === "done") {
-    if (last.intent.gate !== undefined && !isEffect) return "recall";
+    if (last.intent.gate !== undefined && !isEffect) return "reuse";
     return sameVisit ? "passed" : "attempt";
   }
 
@@ -29,14 +29,14 @@ export function turnOf(state: RunState, step: Step, key: string): Turn {
   if (isEffect && sameVisit && wentWell(step, last)) return "failed";
   if (last.intent.seq < roundAt) return "attempt";
 
-  return withinRound(step, last);
+  return computeStatusInRound(step, last);
 }
 
 /**
  * Whether an earlier pass may be reused. Under `valid_for` only one from this round may, since the new
  * decision is dated now.
  */
-export function mayRecall(
+export function mayReusePass(
   state: RunState,
   step: Step,
   { intent, observation }: Attempt,
@@ -45,16 +45,16 @@ export function mayRecall(
   const gate = watcherOf(state.plan, step)?.gate;
   if (gate?.validForMs === undefined) return true;
 
-  return intent.seq > stepState(state, step.id).roundAt && !lapseAt(gate, (observation ?? intent).at, now);
+  return intent.seq > stepState(state, step.id).roundAt && !findExpiry(gate, (observation ?? intent).at, now);
 }
 
-function withinRound(step: Step, last: Attempt): Turn {
+function computeStatusInRound(step: Step, last: Attempt): UnitStatus {
   const { outcome, resolution, failures, moves } = last;
 
   if (resolution) {
     // A probe's retries are limited too. Otherwise a step that always times out could loop forever.
-    const tired = resolution.by === "probe" && failures > step.retries;
-    return resolution.answer === "fail" || tired ? "failed" : "attempt";
+    const isOutOfRetries = resolution.by === "probe" && failures > step.retries;
+    return resolution.answer === "fail" || isOutOfRetries ? "failed" : "attempt";
   }
 
   if (fallsBack(last)) return "attempt";

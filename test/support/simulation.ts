@@ -17,13 +17,13 @@ import { projectJournal, type Row } from "../../src/journal/row.ts";
 import { sharedFactOf } from "../../src/journal/spending.ts";
 import { type RunState, stepState } from "../../src/journal/state.ts";
 import { stepFinished } from "../../src/journal/step-finished.ts";
-import type { Command } from "../../src/rules/command.ts";
+import type { EngineCommand } from "../../src/rules/command.ts";
 import { next } from "../../src/rules/next.ts";
 import { judgePermission, type Permission } from "../../src/rules/permission.ts";
-import { type Proposal, recheck } from "../../src/rules/recheck.ts";
-import { type Sighting, type Standings, standingOf, standingsOf } from "../../src/rules/standings.ts";
+import { type AttemptProposal, recheck } from "../../src/rules/recheck.ts";
+import { type ResolvedGates, type Standings, standingOf, standingsOf } from "../../src/rules/standings.ts";
 import { findTarget } from "../../src/rules/targets.ts";
-import { turnOf } from "../../src/rules/turn.ts";
+import { computeUnitStatus } from "../../src/rules/turn.ts";
 import { compile } from "../../src/workflow/compile.ts";
 import type { GateStep, Pinned, Step } from "../../src/workflow/plan.ts";
 import { isGate, stepOf } from "../../src/workflow/structure.ts";
@@ -156,7 +156,7 @@ export class SimulatedRun {
     });
   }
 
-  propose(id: string): Proposal {
+  propose(id: string): AttemptProposal {
     const step = this.step(id);
     const permission = step.requires === undefined ? undefined : this.ask(id, step.requires);
 
@@ -164,7 +164,7 @@ export class SimulatedRun {
       step,
       visit: stepState(this.state, id).visits,
       target: findTarget(this.state, step),
-      sighting: this.#resolveGates(this.state.plan.gates),
+      resolved: this.#resolveGates(this.state.plan.gates),
       pushes: [],
       grant: permission?.allowed ? permission.grant : undefined,
       writer: "writer",
@@ -174,10 +174,10 @@ export class SimulatedRun {
   }
 
   /** The next command, with the subjects that it asks for filled in. */
-  next(): Command {
+  next(): EngineCommand {
     const command = next(this);
 
-    return command.kind === "look" ? next(this, this.evaluate(command.gates)) : command;
+    return command.kind === "evaluate" ? next(this, this.evaluate(command.gates)) : command;
   }
 
   decide(gate: string, decision: DecisionKind, actor: Actor = person): this {
@@ -258,7 +258,7 @@ export class SimulatedRun {
     return attempt;
   }
 
-  #resolveGates(gates: readonly GateStep[]): Sighting {
+  #resolveGates(gates: readonly GateStep[]): ResolvedGates {
     return gates.map((step) => ({ step, bound: this.subjects(step.id) }));
   }
 
@@ -298,10 +298,10 @@ export class SimulatedRun {
 
   #attemptUntilDone(step: Step): StepOutcome | undefined {
     for (let isFirst = true; ; isFirst = false) {
-      const turn = turnOf(this.state, step, "");
-      if (turn === "uncertain") return undefined;
-      if (turn === "recall" && !isFirst) return "passed";
-      if (turn !== "attempt" && turn !== "recall") return turn;
+      const status = computeUnitStatus(this.state, step, "");
+      if (status === "uncertain") return undefined;
+      if (status === "reuse" && !isFirst) return "passed";
+      if (status !== "attempt" && status !== "reuse") return status;
 
       const attempt = this.begin(step.id);
       if (attempt === undefined) return undefined;
