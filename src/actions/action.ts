@@ -9,7 +9,7 @@ import { canonical } from "../core/digest.ts";
 import { parseExact } from "../core/exact-json.ts";
 import { ExactNumber, withDigits } from "../core/exact-number.ts";
 import type { Json } from "../core/json.ts";
-import type { Complete, Observed } from "../journal/events.ts";
+import type { CompleteObservation, Observed } from "../journal/events.ts";
 import type { HeldFrame } from "../journal/frames.ts";
 import type { Masker } from "../process/mask.ts";
 import type { ProcessRecord } from "../process/run-command.ts";
@@ -88,7 +88,7 @@ function withoutBigInt(_key: string, value: unknown): unknown {
   return typeof value === "bigint" ? new ExactNumber(String(value)).toJSON() : value;
 }
 
-export type ActionOutput = Pick<Complete, "output" | "masked">;
+export type ActionOutput = Pick<CompleteObservation, "output" | "masked">;
 
 /**
  * Converts a value to a step's output. One that is too large, or that JSON cannot hold, gives no output and

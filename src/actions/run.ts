@@ -1,7 +1,7 @@
 // The `run` action: runs a command, and logs its output with secrets masked.
 import { partial, takeUsage } from "../agents/usage-file.ts";
 import { digester } from "../core/digest.ts";
-import type { Complete } from "../journal/events.ts";
+import type { CompleteObservation } from "../journal/events.ts";
 import type { OrphanLog } from "../process/keeper.ts";
 import { runScript, type ScriptResult } from "../process/run-script.ts";
 import { spoolPath } from "../store/spools.ts";
@@ -108,7 +108,7 @@ interface OutputCollector {
   add(bytes: Uint8Array): void;
   /** Only to tell whether masking changed anything. */
   addUnmasked(bytes: Uint8Array): void;
-  result(): Pick<Complete, "output" | "stdout" | "masked">;
+  result(): Pick<CompleteObservation, "output" | "stdout" | "masked">;
 }
 
 /** Keeps the start of standard output, and a digest of all of it. */

@@ -7,7 +7,7 @@ import type { Json } from "../core/json.ts";
 import { listed } from "../core/words.ts";
 import { cacheFolderIn } from "../documents/disk-cache.ts";
 import { createExtractor } from "../documents/extractor.ts";
-import type { Complete } from "../journal/events.ts";
+import type { CompleteObservation } from "../journal/events.ts";
 import { linkCard } from "../verifiers/card/link.ts";
 import type { Verifier } from "../verifiers/card/verifier.ts";
 import type { Evidence } from "../verifiers/evidence.ts";
@@ -84,7 +84,7 @@ async function loadEvidence(
   return evidence;
 }
 
-async function toObservation(result: VerificationResult, ctx: ActionContext): Promise<Complete> {
+async function toObservation(result: VerificationResult, ctx: ActionContext): Promise<CompleteObservation> {
   const { verdict, requirements } = result.outcome;
   const unmet = requirements.filter(({ outcome }) => outcome === "failed" || outcome === "inconclusive");
 

@@ -1,6 +1,6 @@
 // Migrates a store from format 1, whose project journal held no record of the runs.
 import { ProvisoError } from "../core/error.ts";
-import { link, type Stamp, walkChain } from "../journal/chain.ts";
+import { type EventStamp, link, walkChain } from "../journal/chain.ts";
 import type { RunEvent } from "../journal/events.ts";
 import { apply, startOf } from "../journal/fold.ts";
 import type { HistoryFact } from "../journal/history.ts";
@@ -10,7 +10,7 @@ import { projectJournal, type Row } from "../journal/row.ts";
 import type { RunState } from "../journal/state.ts";
 import type { Store } from "../store/store.ts";
 
-interface DatedFact extends Stamp {
+interface DatedFact extends EventStamp {
   readonly fact: HistoryFact;
   /** Milliseconds. It never decreases within a run, even if the system clock was set back. */
   readonly time: number;

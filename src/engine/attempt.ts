@@ -5,7 +5,7 @@ import { changedKeys } from "../gates/drift.ts";
 import type { Bound } from "../gates/subject-set.ts";
 import type { Choice } from "../journal/choice.ts";
 import type { Intent, Observation, Observed, Target } from "../journal/events.ts";
-import { settlementOf } from "../journal/outcome.ts";
+import { computeSettlement } from "../journal/outcome.ts";
 import { attemptOf } from "../journal/state.ts";
 import { describeDrift, describeMissing } from "../rules/explain.ts";
 import { type RecheckResult, recheck, revokedError } from "../rules/recheck.ts";
@@ -115,7 +115,7 @@ export function settleAttempt(
     : undefined;
   const observation = log || attached ? { ...observed, log: log?.digest, attached } : observed;
 
-  journal.stage((append, state) => void append(settlementOf(state, observation, append(observation))), {
+  journal.stage((append, state) => void append(computeSettlement(state, observation, append(observation))), {
     blobs: [...(log ? [log] : []), ...(more?.values() ?? [])],
   });
 }

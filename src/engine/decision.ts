@@ -1,7 +1,7 @@
 // Builds the journal fact for a decision at a gate.
 import type { DecisionKind } from "../gates/gate.ts";
 import type { Bound } from "../gates/subject-set.ts";
-import { storedSubjects } from "../journal/decisions.ts";
+import { encodeSubjects } from "../journal/decisions.ts";
 import type { DecisionFact } from "../journal/events.ts";
 import type { RunState } from "../journal/state.ts";
 import type { Keeping } from "../subjects/keep.ts";
@@ -15,7 +15,7 @@ export function decisionFact(
 ): DecisionFact {
   // A signed decision must be verifiable alone, so it stores all its subjects and not a difference.
   const base = state.plan.byId.get(gate)?.gate?.approvers ? undefined : state.decisions.get(gate);
-  const stored = storedSubjects(base, bound.subjects);
+  const stored = encodeSubjects(base, bound.subjects);
   const unkept = Object.entries(stored.subjects).flatMap(([key, digest]) => (kept.has(digest) ? [] : [key]));
 
   return {

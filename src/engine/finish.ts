@@ -4,8 +4,8 @@ import type { Bound } from "../gates/subject-set.ts";
 import { type Cost, costSoFar } from "../journal/cost.ts";
 import { objectionAt } from "../journal/decisions.ts";
 import type { StepFinished } from "../journal/events.ts";
-import { attemptsWithin, type RunState, stepState } from "../journal/state.ts";
-import { stepFinished } from "../journal/step-finished.ts";
+import { listAttemptsWithin, type RunState, stepState } from "../journal/state.ts";
+import { createStepFinished } from "../journal/step-finished.ts";
 import { isCurrent } from "../rules/recheck.ts";
 import { type Keeping, keepContent } from "../subjects/keep.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
@@ -50,8 +50,8 @@ export async function finishStep(
       }
 
       finished = objection
-        ? stepFinished(state, step, objection.kind, objection.reason)
-        : stepFinished(state, step, outcome, reason && storable(ctx.masker, reason));
+        ? createStepFinished(state, step, objection.kind, objection.reason)
+        : createStepFinished(state, step, outcome, reason && storable(ctx.masker, reason));
       cost = costOfRound(state, step);
       append(finished);
     },
@@ -76,7 +76,7 @@ async function judgeCheck(ctx: RunContext, step: GateStep, result: WorkResult): 
 }
 
 export function costOfRound(state: RunState, step: Step): Cost | null {
-  const attempts = attemptsWithin(state, step).filter(
+  const attempts = listAttemptsWithin(state, step).filter(
     ({ intent }) => intent.seq > stepState(state, intent.step).roundAt,
   );
 

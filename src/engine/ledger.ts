@@ -1,13 +1,13 @@
 // Loads a run's journal, and appends to it and to the project's journal in one transaction.
 import type { Actor } from "../core/actor.ts";
 import { ProvisoError } from "../core/error.ts";
-import { link, type Stamp } from "../journal/chain.ts";
+import { type EventStamp, link } from "../journal/chain.ts";
 import type { RunFact } from "../journal/events.ts";
 import { apply, foldRun } from "../journal/fold.ts";
 import { findHistoryFact } from "../journal/history-facts.ts";
 import { applyToProject, type ProjectFact, type ProjectState } from "../journal/project.ts";
 import { type Head, projectJournal, type Row } from "../journal/row.ts";
-import { sharedFactOf } from "../journal/spending.ts";
+import { findSharedBudgetFact } from "../journal/spending.ts";
 import type { RunState } from "../journal/state.ts";
 import type { Blob, RunEntry, Store } from "../store/store.ts";
 import type { Plan } from "../workflow/plan.ts";
@@ -138,7 +138,10 @@ export class Ledger {
       rows.push(row);
       this.#tip = { count: row.seq, hash: row.hash };
 
-      for (const shared of [sharedFactOf(this.state, fact), findHistoryFact(this.state, event, row.hash)]) {
+      for (const shared of [
+        findSharedBudgetFact(this.state, fact),
+        findHistoryFact(this.state, event, row.hash),
+      ]) {
         if (shared) staged.shared.push(this.#share(shared, stamp));
       }
 
@@ -148,7 +151,7 @@ export class Ledger {
     staged.entry(append, this.state, this.project);
   }
 
-  #share(fact: ProjectFact, stamp: Stamp): Row {
+  #share(fact: ProjectFact, stamp: EventStamp): Row {
     const { event, row } = link(projectJournal, this.project.head, fact, stamp);
     applyToProject(this.project, event);
     this.project.head = { count: row.seq, hash: row.hash };

@@ -1,5 +1,5 @@
 // Reads the project's journal into its state, with a cache for shared stores.
-import { advanceProject, foldProject, forkOfProject, type ProjectState } from "../journal/project.ts";
+import { advanceProject, cloneProjectState, foldProject, type ProjectState } from "../journal/project.ts";
 import { projectJournal, type Row } from "../journal/row.ts";
 import type { Shared, Store } from "../store/store.ts";
 
@@ -26,7 +26,7 @@ async function readJournal(store: Store): Promise<ProjectState> {
   const state = (known && (await catchUp(store, known))) ?? foldProject(await store.read(projectJournal));
   verified.set(shared, state);
 
-  return forkOfProject(state);
+  return cloneProjectState(state);
 }
 
 /**

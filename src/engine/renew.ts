@@ -1,7 +1,7 @@
 // Renews `retrieve` steps whose context frames are no longer valid.
 import { outputOf } from "../journal/outputs.ts";
 import { framesOf, stepState } from "../journal/state.ts";
-import { stepFinished } from "../journal/step-finished.ts";
+import { createStepFinished } from "../journal/step-finished.ts";
 import { isCurrent } from "../rules/recheck.ts";
 import type { Step } from "../workflow/plan.ts";
 import { stepOf } from "../workflow/structure.ts";
@@ -53,7 +53,7 @@ async function renew(ctx: RunContext, step: Step): Promise<void> {
     runStepAction(ctx, { step, cause: "renew", locks }, visit),
   );
   const reason = result ? result.reason : "it could not ask again";
-  const finished = stepFinished(
+  const finished = createStepFinished(
     journal.state,
     step,
     result?.outcome ?? "inconclusive",

@@ -6,7 +6,7 @@ import { isAttributeKey } from "../gates/drift.ts";
 import { findOutdatedSteps } from "../journal/basis.ts";
 import { subjectsOf } from "../journal/decisions.ts";
 import type { RunFact } from "../journal/events.ts";
-import { keyOfStepRan } from "../journal/history.ts";
+import { getStepRanKey } from "../journal/history.ts";
 import { scopeOf } from "../journal/scope.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import { historyOfWorkflow, type Records } from "../rules/records.ts";
@@ -105,8 +105,8 @@ async function recordOutsideChanges(ctx: RunContext): Promise<Subjects> {
 function listOverwrites(records: Records): readonly RunFact[] {
   const { state } = records;
 
-  return [...state.bases.keys()].flatMap((step): RunFact[] => {
-    const last = historyOfWorkflow(records).lastRan.get(keyOfStepRan(step, state.started.runner));
+  return [...state.plainSteps.keys()].flatMap((step): RunFact[] => {
+    const last = historyOfWorkflow(records).lastRan.get(getStepRanKey(step, state.started.runner));
     const { ranOn, overwrittenAt } = stepState(state, step);
     if (!last || last.run === state.run || last.files === ranOn || last.order <= overwrittenAt) return [];
 
@@ -119,7 +119,7 @@ function listOverwrites(records: Records): readonly RunFact[] {
  * used. With no decision, files written since its last attempt are left out, and so count as changed.
  */
 function guessEarlierFiles(dir: string, state: RunState, present: Subjects): Subjects {
-  if (state.bases.size === 0) return present;
+  if (state.plainSteps.size === 0) return present;
 
   const decided = [...state.decisions.values()].filter(({ event }) => !event.implied).map(subjectsOf);
   const lastActed = Date.parse(state.attempts.at(-1)?.observation?.at ?? "");
@@ -168,7 +168,7 @@ function isFileKey(key: string): boolean {
   return pathOfKey(key) !== undefined || isAttributeKey(key);
 }
 
-function isWatching({ plan, bases }: RunState): boolean {
+function isWatching({ plan, plainSteps: bases }: RunState): boolean {
   return [...bases.keys()].some((id) => isWatched(plan, plan.byId.get(id) as Step));
 }
 

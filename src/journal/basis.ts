@@ -5,23 +5,23 @@ import type { Step } from "../workflow/plan.ts";
 import { familyOf, isPlain, isRerunnable, lineageOf, stepOf } from "../workflow/structure.ts";
 import type { EventOf } from "./events.ts";
 import { outputOf } from "./outputs.ts";
-import { type Basis, type RunState, stepState } from "./state.ts";
+import { type PlainStepState, type RunState, stepState } from "./state.ts";
 
 /** The files and step outputs that have changed since the plain step ran. None means that it is current. */
-export function findChangedInputs(state: RunState, { drift, outputs }: Basis): readonly string[] {
-  const reread = [...outputs].filter(([id, digest]) => digestOfOutput(state, id) !== digest);
+export function findChangedInputs(state: RunState, { drift, outputs }: PlainStepState): readonly string[] {
+  const reread = [...outputs].filter(([id, digest]) => getOutputDigest(state, id) !== digest);
 
   return [...drift.keys(), ...reread.map(([id]) => `step:${id}`)];
 }
 
-function hasChanged(state: RunState, basis: Basis): boolean {
-  return basis.overwrittenBy !== undefined || findChangedInputs(state, basis).length > 0;
+function hasChanged(state: RunState, plainStep: PlainStepState): boolean {
+  return plainStep.overwrittenBy !== undefined || findChangedInputs(state, plainStep).length > 0;
 }
 
 /** The plain steps before a position whose results are out of date, in file order. */
 export function findOutdatedSteps(state: RunState, before: number): readonly Step[] {
-  const outdated = [...state.bases].filter(
-    ([, basis]) => basis.rerun !== undefined || hasChanged(state, basis),
+  const outdated = [...state.plainSteps].filter(
+    ([, plainStep]) => plainStep.rerun !== undefined || hasChanged(state, plainStep),
   );
 
   return outdated.map(([id]) => stepOf(state.plan, id)).filter(({ position }) => position < before);
@@ -31,8 +31,8 @@ export function trackFinishedStep(state: RunState, { step: id, outcome }: EventO
   if (outcome !== "passed" || state.plan.gates.length === 0) return;
   if (!isPlain(state.plan, stepOf(state.plan, id))) return;
 
-  const { wrote = new Set<string>(), rewrote = new Set<string>() } = state.bases.get(id) ?? {};
-  state.bases.set(id, {
+  const { wrote = new Set<string>(), rewrote = new Set<string>() } = state.plainSteps.get(id) ?? {};
+  state.plainSteps.set(id, {
     wrote,
     rewrote,
     overwrittenBy: undefined,
@@ -44,8 +44,8 @@ export function trackFinishedStep(state: RunState, { step: id, outcome }: EventO
 
 /** After a jump back, the steps from there on either run again or are no longer on the run's path. */
 export function forgetStepsFrom(state: RunState, position: number): void {
-  for (const id of state.bases.keys())
-    if (stepOf(state.plan, id).position >= position) state.bases.delete(id);
+  for (const id of state.plainSteps.keys())
+    if (stepOf(state.plan, id).position >= position) state.plainSteps.delete(id);
 }
 
 export function trackFiles(state: RunState, { by, files }: EventOf<"files_changed">): void {
@@ -55,11 +55,11 @@ export function trackFiles(state: RunState, { by, files }: EventOf<"files_change
   if (by !== undefined) {
     for (const { id } of familyOf(stepOf(state.plan, by))) {
       for (const [key, digest] of changes)
-        state.bases.get(id)?.[known?.get(key) === digest ? "rewrote" : "wrote"].add(key);
+        state.plainSteps.get(id)?.[known?.get(key) === digest ? "rewrote" : "wrote"].add(key);
     }
   } else if (known) {
-    for (const basis of state.bases.values()) {
-      for (const [key, digest] of changes) addDrift(basis, key, known.get(key) ?? null, digest);
+    for (const plainStep of state.plainSteps.values()) {
+      for (const [key, digest] of changes) addDrift(plainStep, key, known.get(key) ?? null, digest);
     }
   }
 
@@ -70,7 +70,12 @@ export function trackFiles(state: RunState, { by, files }: EventOf<"files_change
   }
 }
 
-function addDrift({ wrote, drift }: Basis, key: string, before: Digest | null, after: Digest | null): void {
+function addDrift(
+  { wrote, drift }: PlainStepState,
+  key: string,
+  before: Digest | null,
+  after: Digest | null,
+): void {
   if (wrote.has(key)) return;
 
   if (!drift.has(key)) drift.set(key, before);
@@ -81,12 +86,12 @@ function addDrift({ wrote, drift }: Basis, key: string, before: Digest | null, a
 export function trackOutputReaders(state: RunState, step: Step): void {
   const sources = [...lineageOf(state.plan, step), ...familyOf(step)].map(({ id }) => id);
 
-  for (const [id, { outputs }] of state.bases) {
+  for (const [id, { outputs }] of state.plainSteps) {
     const reader = stepOf(state.plan, id);
     if (reader.position <= step.position) continue;
 
     for (const source of reader.reads.filter((read) => sources.includes(read) && !outputs.has(read))) {
-      outputs.set(source, digestOfOutput(state, source));
+      outputs.set(source, getOutputDigest(state, source));
     }
   }
 }
@@ -96,11 +101,11 @@ export function trackOutputReaders(state: RunState, step: Step): void {
  * interrupted is continued and not restarted.
  */
 export function beginRerun(state: RunState, step: Step, seq: number): void {
-  const basis = state.bases.get(step.id);
-  if (!basis || (basis.rerun === "begun" && !hasChanged(state, basis))) return;
+  const plainStep = state.plainSteps.get(step.id);
+  if (!plainStep || (plainStep.rerun === "begun" && !hasChanged(state, plainStep))) return;
 
-  clearBasis(basis);
-  basis.rerun = "begun";
+  clearChanges(plainStep);
+  plainStep.rerun = "begun";
   stepState(state, step.id).voidedAt = seq;
 
   for (const check of state.plan.gates.filter(
@@ -111,20 +116,20 @@ export function beginRerun(state: RunState, step: Step, seq: number): void {
 }
 
 export function resolveOutdated(state: RunState, { step, answer }: EventOf<"outdated_resolved">): void {
-  const basis = state.bases.get(step);
-  if (!basis) throw new TypeError(`The step ${step} has no result that could be outdated`);
+  const plainStep = state.plainSteps.get(step);
+  if (!plainStep) throw new TypeError(`The step ${step} has no result that could be outdated`);
 
-  if (answer === "done") clearBasis(basis);
-  else basis.rerun = "allowed";
+  if (answer === "done") clearChanges(plainStep);
+  else plainStep.rerun = "allowed";
 }
 
-function clearBasis(basis: Basis): void {
-  basis.drift.clear();
-  basis.outputs.clear();
-  basis.overwrittenBy = undefined;
-  basis.rerun = undefined;
+function clearChanges(plainStep: PlainStepState): void {
+  plainStep.drift.clear();
+  plainStep.outputs.clear();
+  plainStep.overwrittenBy = undefined;
+  plainStep.rerun = undefined;
 }
 
-function digestOfOutput(state: RunState, id: string): Digest | undefined {
+function getOutputDigest(state: RunState, id: string): Digest | undefined {
   return outputOf(state, stepOf(state.plan, id))?.digest;
 }

@@ -4,16 +4,16 @@ import { canonical, digestOf } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
 import { parseExact } from "../core/exact-json.ts";
 import { isObject, parseJson } from "../core/json.ts";
-import type { Cause, Finding } from "./audit/finding.ts";
+import type { Finding, FindingCause } from "./audit/finding.ts";
 import type { Envelope } from "./events.ts";
 import type { Head, Row } from "./row.ts";
 
-export interface Stamp {
+export interface EventStamp {
   readonly at: string;
   readonly actor: Actor;
 }
 
-export interface Link<F> {
+export interface LinkedEvent<F> {
   readonly event: F & Envelope;
   readonly row: Row;
 }
@@ -23,8 +23,8 @@ export function link<F extends object>(
   journal: string,
   head: Head | undefined,
   fact: F,
-  stamp: Stamp,
-): Link<F> {
+  stamp: EventStamp,
+): LinkedEvent<F> {
   const seq = (head?.count ?? 0) + 1;
   const event = { journal, seq, prev: head?.hash ?? null, at: stamp.at, actor: stamp.actor, ...fact };
   const body = canonical(event);
@@ -52,7 +52,7 @@ export function walkChain(
 
   for (const [index, row] of rows.entries()) {
     const seq = skipped + index + 1;
-    const fault = (cause: Cause, text: string): Finding => ({
+    const fault = (cause: FindingCause, text: string): Finding => ({
       journal,
       seq,
       cause,
@@ -67,7 +67,7 @@ export function walkChain(
     if (!isObject(event)) return fault("unreadable", "is no JSON object");
     if (event.journal !== journal) return fault("foreign", "belongs to another journal");
     if (event.seq !== seq || row.seq !== seq)
-      return fault(...misplacement(rows.slice(index + 1), seq, event.seq));
+      return fault(...describeMisplacedEvent(rows.slice(index + 1), seq, event.seq));
     if (event.prev !== prev) return fault("chain", "does not follow from the event before it");
 
     try {
@@ -78,7 +78,7 @@ export function walkChain(
     prev = row.hash;
   }
 
-  return headFault(journal, head, skipped + rows.length, prev);
+  return checkHead(journal, head, skipped + rows.length, prev);
 }
 
 /** As `walkChain`, but throws JOURNAL_BROKEN at a break. */
@@ -105,7 +105,7 @@ function parseEvent(body: string): unknown {
   }
 }
 
-function misplacement(rest: readonly Row[], seq: number, found: unknown): [Cause, string] {
+function describeMisplacedEvent(rest: readonly Row[], seq: number, found: unknown): [FindingCause, string] {
   if (found === seq) return ["altered", "is stored under another number"];
   if (typeof found === "number" && found < seq) return ["duplicate", `is a duplicate of event ${found}`];
 
@@ -119,7 +119,7 @@ function misplacement(rest: readonly Row[], seq: number, found: unknown): [Cause
     : ["missing", `is missing: event ${found} stands in its place`];
 }
 
-function headFault(
+function checkHead(
   journal: string,
   head: Head | undefined,
   count: number,

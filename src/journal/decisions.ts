@@ -9,7 +9,7 @@ import type { DecisionCarried, DecisionFact, Envelope, EventRef } from "./events
 import type { RunState, StandingDecision } from "./state.ts";
 
 /** Above this many subjects a decision stores only its difference, so that a daily refresh stays small. */
-const mostInFull = 200;
+const maxSubjectsInFull = 200;
 
 const assembled = new WeakMap<StandingDecision, Subjects>();
 
@@ -34,12 +34,12 @@ export function subjectsOf(decision: StandingDecision): Subjects {
 }
 
 /** The fields that store `subjects` in a decision: in full, or as a difference from `last`. */
-export function storedSubjects(
+export function encodeSubjects(
   last: StandingDecision | undefined,
   subjects: Subjects,
 ): Pick<DecisionFact, "subjects" | "base" | "removed"> {
   const count = Object.keys(subjects).length;
-  if (!last || count <= mostInFull) return { subjects };
+  if (!last || count <= maxSubjectsInFull) return { subjects };
 
   const changed = drift(subjectsOf(last), subjects);
   if (changed.length > count / 2) return { subjects };
@@ -56,7 +56,7 @@ export function storedSubjects(
 /**
  * Who made the decision. Signers are named by their principals, since a signature does not cover the actor.
  */
-export function deciderOf({ event, signatures, origin }: StandingDecision): string {
+export function describeDecider({ event, signatures, origin }: StandingDecision): string {
   if (signatures.length > 0) return listed(signatures.map(({ signer }) => signer.principal));
 
   const who = origin?.signer ?? event.actor;
@@ -72,7 +72,7 @@ export function setOwnDecision(state: RunState, gate: string, decision: Standing
   }
 }
 
-export function carriedDecision(
+export function createCarriedDecision(
   { origin, ...event }: DecisionCarried & Envelope,
   base: StandingDecision | undefined,
 ): StandingDecision {
@@ -110,19 +110,19 @@ export function objectionAt(state: RunState, gate: string): Objection | undefine
   return asObjection(state.decisions.get(gate));
 }
 
-export function asObjection(standing: StandingDecision | undefined): Objection | undefined {
-  if (!standing || standing.event.check) return undefined;
+export function asObjection(current: StandingDecision | undefined): Objection | undefined {
+  if (!current || current.event.check) return undefined;
 
-  const { decision, comment } = standing.event;
+  const { decision, comment } = current.event;
   if (!isRefusal(decision)) return undefined;
 
-  const actor = deciderOf(standing);
+  const actor = describeDecider(current);
   const words = decision === "rejected" ? `rejected by ${actor}` : `sent back for changes by ${actor}`;
 
   return {
     kind: decision,
-    fired: standing.fired.has(decision),
-    isCarried: standing.origin !== undefined,
+    fired: current.fired.has(decision),
+    isCarried: current.origin !== undefined,
     reason: comment ? `${words}: ${comment}` : words,
     comment: comment ?? "",
   };

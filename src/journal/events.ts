@@ -4,17 +4,17 @@ import type { LimitChange } from "../budgets/limits.ts";
 import type { Charge } from "../budgets/usage.ts";
 import type { Digest } from "../core/digest.ts";
 import type {
+  AttemptSettlement,
   BudgetRefused,
   EffectRefusal,
   Intent,
   Observation,
   Resolution,
-  Settlement,
 } from "./events/attempt.ts";
 import type { DecisionCarried, DecisionFact } from "./events/decision.ts";
 import type { Envelope } from "./events/envelope.ts";
 import type { Choices, RunStarted, RunStopped } from "./events/run.ts";
-import type { Origin, ReopenCause, Reply, StepEntered, StepFinished } from "./events/step.ts";
+import type { JumpOrigin, ReopenCause, Reply, StepEntered, StepFinished } from "./events/step.ts";
 
 export * from "./events/attempt.ts";
 export * from "./events/decision.ts";
@@ -38,10 +38,10 @@ export type RunFact =
   /** The keys of a step's items, in order. */
   | { readonly type: "items_listed"; readonly step: string; readonly items: readonly string[] }
   | StepFinished
-  | { readonly type: "steps_done"; readonly from?: Origin }
+  | { readonly type: "steps_done"; readonly from?: JumpOrigin }
   | Intent
   | Observation
-  | Settlement
+  | AttemptSettlement
   | Resolution
   | DecisionFact
   | DecisionCarried

@@ -2,7 +2,7 @@
 import { canonical } from "../core/digest.ts";
 import { parseUnambiguous } from "../core/exact-json.ts";
 import { isObject } from "../core/json.ts";
-import type { Cause, Finding } from "./audit/finding.ts";
+import type { Finding, FindingCause } from "./audit/finding.ts";
 import { auditRun } from "./audit/run.ts";
 import type { StoredJournal } from "./chain.ts";
 import type { Head, Row } from "./row.ts";
@@ -30,7 +30,7 @@ export async function auditExport(lines: AsyncIterable<string>): Promise<ExportA
   let head: Head | undefined;
   let line = 0;
 
-  const refuse = (cause: Cause, text: string): ExportAudit => ({
+  const refuse = (cause: FindingCause, text: string): ExportAudit => ({
     events: rows.length,
     findings: [{ journal, seq: null, line, cause, message: `line ${line} ${text}` }],
   });
@@ -41,7 +41,7 @@ export async function auditExport(lines: AsyncIterable<string>): Promise<ExportA
 
     if (text.includes("\0")) return refuse("unreadable", "is not UTF-8 text: save the export as UTF-8");
 
-    const entry = entryOf(text);
+    const entry = parseExportLine(text);
     if (!entry) return refuse("unreadable", "is no event of an export");
     if (head) return refuse("head" in entry ? "duplicate" : "reordered", "comes after the closing line");
 
@@ -66,7 +66,7 @@ export async function auditExport(lines: AsyncIterable<string>): Promise<ExportA
 
 type Entry = { readonly journal: string } & (Omit<Row, "seq"> | { readonly head: Head });
 
-function entryOf(text: string): Entry | undefined {
+function parseExportLine(text: string): Entry | undefined {
   const value = parseUnambiguous(text.trim(), Number.POSITIVE_INFINITY);
   if (!isObject(value) || typeof value.journal !== "string") return undefined;
 

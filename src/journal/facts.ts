@@ -5,7 +5,7 @@ import type { AttemptOutcome, Observed } from "./events/attempt.ts";
  * A summary of the run at the time that a step finished. It is stored with every step, and shown at a
  * callback.
  */
-export interface Facts {
+export interface StepFacts {
   /** How many of the plan's steps have finished at least once, this one included. */
   readonly steps_done: number;
   readonly visits: number;

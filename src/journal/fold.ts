@@ -41,7 +41,7 @@ export function startOf(started: RunEvent, known?: Plan): RunState {
     cursor: undefined,
     stepsDone: false,
     resumed: false,
-    steps: new Map(Array.from(plan.byId.keys(), (id) => [id, unvisited()])),
+    steps: new Map(Array.from(plan.byId.keys(), (id) => [id, createStepState()])),
     attempts: [],
     unsettled: new Set(),
     uncertain: new Set(),
@@ -58,7 +58,7 @@ export function startOf(started: RunEvent, known?: Plan): RunState {
     refusal: undefined,
     refreshes: new Map(),
     files: undefined,
-    bases: new Map(),
+    plainSteps: new Map(),
   };
 }
 
@@ -74,7 +74,7 @@ const transitions: Transitions = {
   ...decisionTransitions,
 };
 
-function unvisited(): StepState {
+function createStepState(): StepState {
   return {
     visits: 0,
     enteredAt: 0,

@@ -114,7 +114,7 @@ export interface History {
   readonly revokedAt: Map<Digest, number>;
 }
 
-export function emptyHistory(): History {
+export function createHistory(): History {
   return {
     runs: new Map(),
     cancelled: new Set(),
@@ -127,7 +127,7 @@ export function emptyHistory(): History {
 }
 
 /** A copy that can be modified without affecting the original. */
-export function forkHistory(history: History): History {
+export function cloneHistory(history: History): History {
   const workflows = Array.from(
     history.workflows,
     ([key, { decisions, effects, open, lastRan }]): [string, WorkflowHistory] => {
@@ -158,11 +158,11 @@ export function keyOfEvent({ run, event }: EventRef): string {
   return `${run}:${event}`;
 }
 
-export function keyOfStepRan(step: string, runner: string | undefined): string {
+export function getStepRanKey(step: string, runner: string | undefined): string {
   return `${step} ${runner ?? ""}`;
 }
 
-export function keyOfWorkflow({ workflow, tenant }: { workflow: string; tenant?: string }): string {
+export function getWorkflowKey({ workflow, tenant }: { workflow: string; tenant?: string }): string {
   return JSON.stringify([workflow, tenant ?? null]);
 }
 
@@ -186,7 +186,7 @@ export function applyToHistory(history: History, event: HistoryFact & Envelope):
       return;
 
     case "step_ran":
-      workflow.lastRan.set(keyOfStepRan(event.step, event.runner), { ...event, order });
+      workflow.lastRan.set(getStepRanKey(event.step, event.runner), { ...event, order });
       return;
 
     case "effect_started": {
@@ -221,7 +221,7 @@ export function applyToHistory(history: History, event: HistoryFact & Envelope):
 /** A person who starts a plan replaces the one that had its name or its file. */
 function addRun(history: History, event: Extract<HistoryFact, { type: "run_anchored" }> & Envelope): void {
   const { run, seq: order, plan, inputs, file } = event;
-  const workflow = keyOfWorkflow(event);
+  const workflow = getWorkflowKey(event);
   const isByPerson = kindOfActor(event.actor) === "human";
 
   history.runs.set(run, { order, workflow, plan, inputs });

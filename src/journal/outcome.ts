@@ -3,15 +3,25 @@ import { computeCharge, zeroCharge } from "../budgets/usage.ts";
 import { listed } from "../core/words.ts";
 import type { Step } from "../workflow/plan.ts";
 import { expectsFailure, stepOf } from "../workflow/structure.ts";
-import type { AttemptOutcome, Complete, Intent, Observation, Settlement } from "./events.ts";
+import type {
+  AttemptOutcome,
+  AttemptSettlement,
+  CompleteObservation,
+  Intent,
+  Observation,
+} from "./events.ts";
 import { type Attempt, attemptOf, type RunState, staysInDoubt } from "./state.ts";
 
 /** The settlement that an observation leads to. The engine records it, and `audit` works it out again. */
-export function settlementOf(state: RunState, observation: Observation, observedAt: number): Settlement {
+export function computeSettlement(
+  state: RunState,
+  observation: Observation,
+  observedAt: number,
+): AttemptSettlement {
   const attempt = attemptOf(state, observation.attempt);
   const { intent } = attempt;
   const step = stepOf(state.plan, intent.step);
-  const seen = outcomeOf(step, intent, observation);
+  const seen = computeOutcome(step, intent, observation);
   const stoppedByCancel = observation.kind === "incomplete" && observation.cause === "cancel";
   const outlastsCancel =
     seen === "uncertain" && staysInDoubt(state, attempt) && (step.requires !== undefined || !stoppedByCancel);
@@ -31,7 +41,7 @@ export function settlementOf(state: RunState, observation: Observation, observed
   };
 }
 
-function outcomeOf(step: Step, intent: Intent, observation: Observation): AttemptOutcome {
+function computeOutcome(step: Step, intent: Intent, observation: Observation): AttemptOutcome {
   switch (observation.kind) {
     case "no_start":
       return "failed";
@@ -41,9 +51,9 @@ function outcomeOf(step: Step, intent: Intent, observation: Observation): Attemp
     case "complete":
       if (observation.subjects === null) return observation.inconclusive ? "inconclusive" : "failed";
       if (observation.subjects !== intent.subjects || observation.restored) return "moved";
-      if (observation.edited && faultOf(step, observation) === undefined) return "uncertain";
+      if (observation.edited && describeFailure(step, observation) === undefined) return "uncertain";
       if (observation.inconclusive) return "inconclusive";
-      return faultOf(step, observation) === undefined ? "passed" : "failed";
+      return describeFailure(step, observation) === undefined ? "passed" : "failed";
   }
 }
 
@@ -52,7 +62,7 @@ function provesNothing(exit: number): boolean {
   return exit === 126 || exit === 127 || (exit > 128 && exit < 160);
 }
 
-function faultOf(step: Step, { exit, fault }: Complete): string | undefined {
+function describeFailure(step: Step, { exit, fault }: CompleteObservation): string | undefined {
   if (exit === undefined) return fault;
   if (!expectsFailure(step)) return exit === 0 ? undefined : `exit ${exit}`;
   if (exit === 0) return "exit 0, where a failure was expected";
@@ -64,7 +74,7 @@ function faultOf(step: Step, { exit, fault }: Complete): string | undefined {
 
 /** Whether the action itself succeeded, even if its gate's subjects changed meanwhile. */
 export function wentWell(step: Step, { observation }: Attempt): boolean {
-  return observation?.kind === "complete" && faultOf(step, observation) === undefined;
+  return observation?.kind === "complete" && describeFailure(step, observation) === undefined;
 }
 
 /** Why an attempt did not pass, in a few words. */
@@ -77,7 +87,7 @@ export function reasonOf(step: Step, { observation, resolution }: Attempt): stri
       `${listed(edited)} changed while it ran, so it may have used other bytes than were approved. ` +
         `If the step itself changes them, add \`changes: ${JSON.stringify(edited.slice(0, 5))}\` to it`;
 
-    return [faultOf(step, observation), unproven ?? edits].filter(Boolean).join("; ") || undefined;
+    return [describeFailure(step, observation), unproven ?? edits].filter(Boolean).join("; ") || undefined;
   }
 
   return resolution

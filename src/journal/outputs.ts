@@ -51,12 +51,12 @@ export function readOutput(state: RunState, step: Step): Value | NoOutput {
   const { latest, items, renewedAt } = stepState(state, step.id);
   // An output from before the last renewal no longer counts.
   const observed = (attempt: Attempt | undefined): Value | NoOutput =>
-    attempt && attempt.intent.seq > renewedAt ? observedOutput(step, attempt) : noValue;
+    attempt && attempt.intent.seq > renewedAt ? readAttemptOutput(step, attempt) : noValue;
 
   if (step.action?.kind === "parallel") {
     const children = childrenOf(step);
     const parts = children.map((child) => readOutput(state, child));
-    return joined(parts, (values) =>
+    return joinOutputs(parts, (values) =>
       Object.fromEntries(children.map(({ id }, at) => [id, values[at] ?? null])),
     );
   }
@@ -64,15 +64,17 @@ export function readOutput(state: RunState, step: Step): Value | NoOutput {
 
   const parts = items?.map((key) => observed(latest.get(key)));
 
-  return parts ? joined(parts, (values) => values) : noValue;
+  return parts ? joinOutputs(parts, (values) => values) : noValue;
 }
 
-function observedOutput(step: Step, { observation }: Attempt): Value | NoOutput {
+function readAttemptOutput(step: Step, { observation }: Attempt): Value | NoOutput {
   if (observation?.kind !== "complete") return noValue;
   if (observation.masked) return { fault: `cannot be used: the output of ${step.id} ${holdsSecret}` };
   if (observation.output === undefined) {
     const hasReturned = step.action?.kind === "call" && observation.fault === undefined;
-    return hasReturned ? notKept(step, "returned more than 1 MiB, or what JSON cannot hold") : noValue;
+    return hasReturned
+      ? describeUnkeptOutput(step, "returned more than 1 MiB, or what JSON cannot hold")
+      : noValue;
   }
 
   const kept = valueFrom(observation.output);
@@ -82,14 +84,17 @@ function observedOutput(step: Step, { observation }: Attempt): Value | NoOutput 
   // Decoding puts U+FFFD for each bad byte, and at the very end for a character that the cut has split.
   const isCut = Buffer.byteLength(kept.text) >= 2 ** 20 && !kept.text.slice(0, -1).includes("\ufffd");
 
-  return notKept(step, isCut ? "printed more than 1 MiB" : "printed bytes that are not UTF-8 text");
+  return describeUnkeptOutput(
+    step,
+    isCut ? "printed more than 1 MiB" : "printed bytes that are not UTF-8 text",
+  );
 }
 
-function notKept({ id }: Step, cause: string): NoOutput {
+function describeUnkeptOutput({ id }: Step, cause: string): NoOutput {
   return { fault: `cannot be used: ${id} ${cause}. Have it write a file, and use that file instead` };
 }
 
-function joined(parts: readonly (Value | NoOutput)[], join: (values: Json[]) => Json): Value | NoOutput {
+function joinOutputs(parts: readonly (Value | NoOutput)[], join: (values: Json[]) => Json): Value | NoOutput {
   const values: Json[] = [];
 
   for (const part of parts) {

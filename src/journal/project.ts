@@ -6,9 +6,9 @@ import type { Digest } from "../core/digest.ts";
 import { type StoredJournal, walkChain, walkSoundChain } from "./chain.ts";
 import { type ConsentGranted, type ConsentRevoked, withConsent } from "./consent.ts";
 import type { Envelope } from "./events.ts";
-import { applyToHistory, emptyHistory, forkHistory, type History, type HistoryFact } from "./history.ts";
+import { applyToHistory, cloneHistory, createHistory, type History, type HistoryFact } from "./history.ts";
 import { type Head, projectJournal } from "./row.ts";
-import { keyOfSharedLimits, type SharedBudgetFact } from "./shared-budget.ts";
+import { getSharedLimitsKey, type SharedBudgetFact } from "./shared-budget.ts";
 import { keyOfTask, type StrategyFact } from "./strategy.ts";
 
 export type ProjectFact =
@@ -48,7 +48,7 @@ export function emptyProject(): ProjectState {
   return {
     head: undefined,
     plans: new Map(),
-    history: emptyHistory(),
+    history: createHistory(),
     consents: [],
     book: new Book(),
     limits: new Map(),
@@ -92,7 +92,7 @@ export function applyToProject(state: ProjectState, event: ProjectEvent): void {
       state.book.charge(event.run, event.attempt, event.charge, event.at);
       return;
     case "budget_set": {
-      const key = keyOfSharedLimits(event.budget, event.base);
+      const key = getSharedLimitsKey(event.budget, event.base);
       state.limits.set(key, { ...state.limits.get(key), ...event.change });
       return;
     }
@@ -117,18 +117,18 @@ export function foldProject(stored: StoredJournal): ProjectState {
  * The state after applying newer rows. `undefined` if their chain does not continue from the head of `state`.
  */
 export function advanceProject(state: ProjectState, news: StoredJournal): ProjectState | undefined {
-  const next = forkOfProject(state);
+  const next = cloneProjectState(state);
   const visit = (event: Envelope): void => applyToProject(next, event as ProjectEvent);
 
   return walkChain(projectJournal, news, visit, state.head) ? undefined : { ...next, head: news.head };
 }
 
 /** A copy that can be modified without affecting the original. */
-export function forkOfProject(state: ProjectState): ProjectState {
+export function cloneProjectState(state: ProjectState): ProjectState {
   return {
     ...state,
     plans: new Map(state.plans),
-    history: forkHistory(state.history),
+    history: cloneHistory(state.history),
     book: state.book.fork(),
     limits: new Map(state.limits),
     redacted: new Set(state.redacted),

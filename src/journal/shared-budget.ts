@@ -25,6 +25,6 @@ export type SharedBudgetFact =
       readonly change: LimitChange;
     };
 
-export function keyOfSharedLimits(budget: string, base: Digest): string {
+export function getSharedLimitsKey(budget: string, base: Digest): string {
   return `${budget}/${base}`;
 }

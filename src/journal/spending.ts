@@ -14,28 +14,28 @@ import type { Plan } from "../workflow/plan.ts";
 import type { Intent, RunFact } from "./events.ts";
 import { type Value, valueFrom } from "./outputs.ts";
 import type { ProjectState } from "./project.ts";
-import { keyOfSharedLimits, type SharedBudgetFact } from "./shared-budget.ts";
+import { getSharedLimitsKey, type SharedBudgetFact } from "./shared-budget.ts";
 import type { RunState } from "./state.ts";
 
 /** A budget's limits now: the plan's, as `budget set` has changed them. */
 export function limitsOf(state: RunState, project: ProjectState, budget: string): Limits {
-  const planned = plannedLimits(state.plan, budget);
+  const planned = getPlannedLimits(state.plan, budget);
 
   return planned.scope === "run"
     ? { ...planned, ...state.limits.get(budget) }
-    : sharedLimitsOf(state.plan, project, budget);
+    : getSharedLimits(state.plan, project, budget);
 }
 
-export function sharedLimitsOf(plan: Plan, project: ProjectState, budget: string): Limits {
-  return changedLimitsOf(project, budget, plannedLimits(plan, budget));
+export function getSharedLimits(plan: Plan, project: ProjectState, budget: string): Limits {
+  return changedLimitsOf(project, budget, getPlannedLimits(plan, budget));
 }
 
 /** The limits that a workflow declares for a shared budget, as `budget set` has changed them. */
 export function changedLimitsOf(project: ProjectState, budget: string, planned: Limits): Limits {
-  return { ...planned, ...project.limits.get(keyOfSharedLimits(budget, digestOfJson(planned))) };
+  return { ...planned, ...project.limits.get(getSharedLimitsKey(budget, digestOfJson(planned))) };
 }
 
-function plannedLimits(plan: Plan, budget: string): Limits {
+function getPlannedLimits(plan: Plan, budget: string): Limits {
   const planned = plan.budgets.get(budget);
   if (!planned) throw new TypeError(`The plan has no budget ${budget}`);
 
@@ -78,14 +78,14 @@ export function reserve(
   );
 }
 
-export function callOf(run: string, { attempt, step, choice, receipt }: Intent): NewCall | undefined {
+export function toBudgetCall(run: string, { attempt, step, choice, receipt }: Intent): NewCall | undefined {
   return receipt.reservation && { ...receipt.reservation, run, attempt, step, agent: choice?.agent };
 }
 
 /** What a run's event adds to the project's journal, if it touches a shared budget. */
-export function sharedFactOf(state: RunState, fact: RunFact): SharedBudgetFact | undefined {
+export function findSharedBudgetFact(state: RunState, fact: RunFact): SharedBudgetFact | undefined {
   if (fact.type === "intent") {
-    const call = callOf(state.run, fact);
+    const call = toBudgetCall(state.run, fact);
     return call?.period === undefined ? undefined : { type: "budget_reserved", ...call };
   }
   if ((fact.type !== "settlement" && fact.type !== "cost_settled") || !fact.charge) return undefined;

@@ -17,7 +17,7 @@ import type {
   RunStatus,
   StepOutcome,
 } from "./events.ts";
-import type { Facts } from "./facts.ts";
+import type { StepFacts } from "./facts.ts";
 import type { HeldFrame } from "./frames.ts";
 
 /**
@@ -48,7 +48,7 @@ export interface RunState {
   readonly ownDecisions: Map<string, StandingDecision>;
   /** Each check's passes since its last failure or rejection, by the digest of their subjects. */
   readonly passes: Map<string, Map<Digest, StandingDecision>>;
-  readonly tallies: Map<string, Tally>;
+  readonly tallies: Map<string, SignatureTally>;
   /** The citation label of each frame that was ever held, by its subject key. */
   readonly labels: Map<string, string>;
   /** How many steps have finished at least once. */
@@ -67,11 +67,11 @@ export interface RunState {
   /** The bound files at the last scan. Only a run with plain steps tracks them. */
   files: Map<string, Digest> | undefined;
   /** For each plain step that has passed. */
-  readonly bases: Map<string, Basis>;
+  readonly plainSteps: Map<string, PlainStepState>;
 }
 
 /** What has changed since a plain step passed. */
-export interface Basis {
+export interface PlainStepState {
   /** The bound files that the step itself wrote. Editing them does not outdate it. */
   readonly wrote: Set<string>;
   /** The files that it wrote without changing their content. It may generate them, or only format them. */
@@ -96,7 +96,7 @@ export interface StepState {
   /** The outcome of the last round that finished. */
   outcome: StepOutcome | undefined;
   reason: string | undefined;
-  facts: Facts | undefined;
+  facts: StepFacts | undefined;
   items: readonly string[] | undefined;
   /** The attempts of this visit. */
   attempts: Attempt[];
@@ -156,7 +156,7 @@ export interface Signature {
 }
 
 /** Each signer's latest decision at a gate with `approvers`, in journal order. */
-export interface Tally {
+export interface SignatureTally {
   /** The approvals and waivers since the last objection. */
   readonly assents: readonly Signature[];
   /** The rejections and requests for changes that still stand. */
@@ -164,13 +164,13 @@ export interface Tally {
 }
 
 /** The attempts of this visit, by the step and every step inside it. */
-export function attemptsWithin(state: RunState, step: Step): readonly Attempt[] {
+export function listAttemptsWithin(state: RunState, step: Step): readonly Attempt[] {
   const { attempts } = stepState(state, step.id);
   const children = childrenOf(step);
 
   return children.length === 0
     ? attempts
-    : [...attempts, ...children.flatMap((child) => attemptsWithin(state, child))];
+    : [...attempts, ...children.flatMap((child) => listAttemptsWithin(state, child))];
 }
 
 export function stepState(state: RunState, id: string): StepState {

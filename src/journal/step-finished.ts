@@ -3,26 +3,26 @@ import type { Step } from "../workflow/plan.ts";
 import { listRetrieveStepsReadBy } from "../workflow/structure.ts";
 import { computeTotalCost } from "./cost.ts";
 import type { StepFinished, StepOutcome } from "./events.ts";
-import type { Facts } from "./facts.ts";
-import { type Attempt, attemptsWithin, framesOf, type RunState, stepState } from "./state.ts";
+import type { StepFacts } from "./facts.ts";
+import { type Attempt, framesOf, listAttemptsWithin, type RunState, stepState } from "./state.ts";
 
-const mostObservations = 10;
+const maxObservations = 10;
 
-export function stepFinished(
+export function createStepFinished(
   state: RunState,
   step: Step,
   outcome: StepOutcome,
   reason?: string,
 ): StepFinished {
   const own = stepState(state, step.id);
-  const attempts = attemptsWithin(state, step);
+  const attempts = listAttemptsWithin(state, step);
   const retrieving =
     step.action?.kind === "retrieve" ? [step.id] : listRetrieveStepsReadBy(state.plan, [step]);
 
   const facts = {
     steps_done: state.stepsFinished + Number(own.outcome === undefined),
     visits: own.visits,
-    observations: observationsOf(attempts.slice(-mostObservations)),
+    observations: summarizeAttempts(attempts.slice(-maxObservations)),
     failure: outcome === "passed" ? null : (reason ?? outcome),
     cost: computeTotalCost(state, attempts),
     context: Object.fromEntries(retrieving.map((id) => [id, framesOf(state, id).length])),
@@ -31,7 +31,7 @@ export function stepFinished(
   return { type: "step_finished", step: step.id, outcome, reason, facts };
 }
 
-function observationsOf(attempts: readonly Attempt[]): Facts["observations"] {
+function summarizeAttempts(attempts: readonly Attempt[]): StepFacts["observations"] {
   const observations = [];
 
   for (const { intent, observation, outcome } of attempts) {

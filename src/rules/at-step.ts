@@ -4,7 +4,7 @@ import { findOutdatedSteps } from "../journal/basis.ts";
 import { objectionAt } from "../journal/decisions.ts";
 import type { StepOutcome } from "../journal/events.ts";
 import { type RunState, stepState } from "../journal/state.ts";
-import { stepFinished } from "../journal/step-finished.ts";
+import { createStepFinished } from "../journal/step-finished.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import {
   familyOf,
@@ -176,5 +176,5 @@ function hasResults(state: RunState, step: Step): boolean {
 }
 
 function finish(state: RunState, step: Step, outcome: StepOutcome, reason?: string): EngineCommand {
-  return record(stepFinished(state, step, outcome, reason));
+  return record(createStepFinished(state, step, outcome, reason));
 }

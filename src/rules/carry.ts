@@ -1,6 +1,6 @@
 // Copies a decision from another run into this run's journal before the run acts on it, so that the journal
 // shows every decision that the run relied on.
-import { storedSubjects, subjectsOf } from "../journal/decisions.ts";
+import { encodeSubjects, subjectsOf } from "../journal/decisions.ts";
 import type { RunState, StandingDecision } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
 import { familyOf, isGate } from "../workflow/structure.ts";
@@ -39,7 +39,7 @@ function carryDecision(
   if (!inForce?.origin) return record({ type: "decision_restored", gate });
 
   const { decision, digest, count, comment, implied } = inForce.event;
-  const subjects = storedSubjects(last, subjectsOf(inForce));
+  const subjects = encodeSubjects(last, subjectsOf(inForce));
 
   return record({
     type: "decision_carried",

@@ -2,7 +2,13 @@
 import { kindOfActor } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
 import type { Bound } from "../gates/subject-set.ts";
-import { asObjection, carriedDecision, isRefusal, referenceTo, subjectsOf } from "../journal/decisions.ts";
+import {
+  asObjection,
+  createCarriedDecision,
+  isRefusal,
+  referenceTo,
+  subjectsOf,
+} from "../journal/decisions.ts";
 import type { EventRef } from "../journal/events.ts";
 import { keyOfEvent, type RecordedDecision } from "../journal/history.ts";
 import type { RunState, StandingDecision } from "../journal/state.ts";
@@ -250,7 +256,7 @@ function toCarriedDecision(
   const envelope = { journal: state.run, seq: Number.MAX_SAFE_INTEGER, prev: null, at, actor };
   const origin = { run, event, at, actor, signer };
 
-  return carriedDecision(
+  return createCarriedDecision(
     {
       ...envelope,
       ...subjects,

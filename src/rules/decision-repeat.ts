@@ -1,6 +1,6 @@
 // Detects a decision that repeats the one in force, so that it is not recorded twice.
 import { beginningOf, referenceTo } from "../journal/decisions.ts";
-import { noTally } from "../journal/quorum.ts";
+import { emptyTally } from "../journal/quorum.ts";
 import type { RunState, Signature } from "../journal/state.ts";
 import type { Signer } from "../signatures/signers.ts";
 import type { Ruling } from "./decide.ts";
@@ -47,7 +47,7 @@ export function isSignedRepeat(records: Records, request: Ruling, { person }: Si
     event.digest === bound.digest &&
     event.comment === comment;
 
-  const { assents, objections } = state.tallies.get(gate.id) ?? noTally;
+  const { assents, objections } = state.tallies.get(gate.id) ?? emptyTally;
   const objection = objections.at(-1);
   if (objection && assents.length === 0) {
     return objection.signatures.some(isSame) && !(objection.fired.size > 0 && waitsAt(state, gate.id));

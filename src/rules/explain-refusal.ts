@@ -103,14 +103,14 @@ export function describeEffectRefusal({ plan }: RunState, refusal: EffectRefusal
 }
 
 export function describeOutdated(state: RunState, id: string): string {
-  const basis = state.bases.get(id);
-  const changed = basis ? findChangedInputs(state, basis) : [];
+  const plainStep = state.plainSteps.get(id);
+  const changed = plainStep ? findChangedInputs(state, plainStep) : [];
   const names = [
     ...new Set(changed.map((key) => key.replace(/^step:/, "the output of ").replace(/^(mode|link):/, ""))),
   ];
 
-  if (names.length === 0 && basis?.overwrittenBy)
-    return `${id} has run since on other files, in run ${basis.overwrittenBy}`;
+  if (names.length === 0 && plainStep?.overwrittenBy)
+    return `${id} has run since on other files, in run ${plainStep.overwrittenBy}`;
 
   return names.length > 0 ? `${id} ran before ${listed(names)} changed` : `${id} has yet to run again`;
 }

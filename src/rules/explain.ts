@@ -4,7 +4,7 @@ import { listed } from "../core/words.ts";
 import { changeOf } from "../gates/drift.ts";
 import { holds } from "../gates/evaluate.ts";
 import type { Missing } from "../gates/subject-set.ts";
-import { asObjection, deciderOf, subjectsOf } from "../journal/decisions.ts";
+import { asObjection, describeDecider, subjectsOf } from "../journal/decisions.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import { describeNeed } from "./signatures.ts";
 import { type StaleCause, type Standing, type Standings, standingOf } from "./standings.ts";
@@ -78,7 +78,7 @@ function describeOwnState(state: RunState, evaluation: Standing): string {
   }
 
   const { comment, check } = decision.event;
-  const actor = deciderOf(decision);
+  const actor = describeDecider(decision);
   if (holds(evaluation.alone)) {
     if (evaluation.alone === "waived")
       return `${id} was waived by ${actor} (${comment}), and a waiver grants nothing`;

@@ -10,10 +10,10 @@ import { describeOutdated } from "./explain-refusal.ts";
  * edit.
  */
 export function mayRerun(state: RunState, step: Step): boolean {
-  const basis = state.bases.get(step.id);
-  const mayOverwrite = [...(basis?.drift.keys() ?? [])].some((key) => basis?.rewrote.has(key));
+  const plainStep = state.plainSteps.get(step.id);
+  const mayOverwrite = [...(plainStep?.drift.keys() ?? [])].some((key) => plainStep?.rewrote.has(key));
 
-  return (step.idempotent && !mayOverwrite) || basis?.rerun !== undefined;
+  return (step.idempotent && !mayOverwrite) || plainStep?.rerun !== undefined;
 }
 
 /** The outdated steps before a position that a person has to `resolve`. */

@@ -1,6 +1,6 @@
 // The last check before an attempt starts: plan, locks, permission and budget.
 import { ProvisoError } from "../core/error.ts";
-import type { BudgetRefused, EffectRefusal, Grant, Receipt, Target } from "../journal/events.ts";
+import type { BudgetRefused, EffectRefusal, Grant, RecheckReceipt, Target } from "../journal/events.ts";
 import { authorizationOf } from "../journal/project.ts";
 import { limitsOf, reserve, valueOfLimits } from "../journal/spending.ts";
 import { type RunState, stepState } from "../journal/state.ts";
@@ -30,7 +30,7 @@ export interface AttemptProposal {
 }
 
 export type RecheckResult =
-  | { readonly kind: "allowed"; readonly receipt: Receipt }
+  | { readonly kind: "allowed"; readonly receipt: RecheckReceipt }
   /** These are not recorded: the loop finds the cause again in the journal, or in the gates. */
   | { readonly kind: "revoked" | "cancelled" | "superseded" | "unlocked" | "unauthorized" }
   | { readonly kind: "effect_refused"; readonly refusal: EffectRefusal }

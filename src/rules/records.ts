@@ -1,4 +1,4 @@
-import { findWorkflowHistory, keyOfWorkflow, type WorkflowHistory } from "../journal/history.ts";
+import { findWorkflowHistory, getWorkflowKey, type WorkflowHistory } from "../journal/history.ts";
 import type { ProjectState } from "../journal/project.ts";
 import type { RunState } from "../journal/state.ts";
 
@@ -10,5 +10,5 @@ export interface Records {
 
 /** What all runs of this run's workflow have decided and done. */
 export function historyOfWorkflow({ state, project }: Records): WorkflowHistory {
-  return findWorkflowHistory(project.history, keyOfWorkflow(state.started));
+  return findWorkflowHistory(project.history, getWorkflowKey(state.started));
 }

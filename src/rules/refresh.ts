@@ -128,7 +128,7 @@ export function findOutdatedCutoff(
   gates: readonly GateStep[],
   at: Step | undefined,
 ): number {
-  if (state.bases.size === 0) return 0;
+  if (state.plainSteps.size === 0) return 0;
   if (at && state.plan.steps.slice(at.position).some(reliesOnEarlierSteps)) return at.position;
 
   return gates.findLast((gate) => isRepeatable(state, gate))?.position ?? 0;

@@ -1,6 +1,6 @@
 // Moves a run from one step to the next, in file order or by a step's `on`.
 import { objectionAt } from "../journal/decisions.ts";
-import type { Origin } from "../journal/events.ts";
+import type { JumpOrigin } from "../journal/events.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import type { Step, Trigger } from "../workflow/plan.ts";
 import { familyOf, stepOf } from "../workflow/structure.ts";
@@ -38,7 +38,7 @@ export function advance(state: RunState, step: Step | undefined): EngineCommand 
 }
 
 interface Jump {
-  readonly from: Origin;
+  readonly from: JumpOrigin;
   readonly feedback: string | undefined;
   readonly reason: string;
 }

@@ -1,7 +1,7 @@
 // Counts the valid signatures at a gate with `approvers`.
 import type { DecisionKind } from "../gates/gate.ts";
 import type { Bound } from "../gates/subject-set.ts";
-import { noTally } from "../journal/quorum.ts";
+import { emptyTally } from "../journal/quorum.ts";
 import type { Signature } from "../journal/state.ts";
 import type { GateStep } from "../workflow/plan.ts";
 import { findLaterObjection, findRecorded } from "./decision-in-force.ts";
@@ -54,7 +54,7 @@ export function listValidSignatures(
     return !isSpent(records, step, place, seq) && !(recorded && findLaterObjection(records, step, recorded));
   };
 
-  return (state.tallies.get(step.id) ?? noTally).assents.filter(
+  return (state.tallies.get(step.id) ?? emptyTally).assents.filter(
     ({ event }) => event.digest === bound.digest && !findExpiry(step.gate, event.at, now) && isFresh(event),
   );
 }

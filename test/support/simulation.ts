@@ -11,12 +11,12 @@ import { link, type StoredJournal } from "../../src/journal/chain.ts";
 import type { Answer, Observed, RunEvent, RunFact, StepOutcome } from "../../src/journal/events.ts";
 import { apply, startOf } from "../../src/journal/fold.ts";
 import { findHistoryFact } from "../../src/journal/history-facts.ts";
-import { reasonOf, settlementOf } from "../../src/journal/outcome.ts";
+import { computeSettlement, reasonOf } from "../../src/journal/outcome.ts";
 import { applyToProject, emptyProject, type ProjectFact } from "../../src/journal/project.ts";
 import { projectJournal, type Row } from "../../src/journal/row.ts";
-import { sharedFactOf } from "../../src/journal/spending.ts";
+import { findSharedBudgetFact } from "../../src/journal/spending.ts";
 import { type RunState, stepState } from "../../src/journal/state.ts";
-import { stepFinished } from "../../src/journal/step-finished.ts";
+import { createStepFinished } from "../../src/journal/step-finished.ts";
 import type { EngineCommand } from "../../src/rules/command.ts";
 import { next } from "../../src/rules/next.ts";
 import { judgePermission, type Permission } from "../../src/rules/permission.ts";
@@ -119,7 +119,7 @@ export class SimulatedRun {
     this.rows.push(row);
 
     for (const shared of [
-      sharedFactOf(this.state, fact),
+      findSharedBudgetFact(this.state, fact),
       findHistoryFact(this.state, event as RunEvent, row.hash),
     ])
       if (shared) this.world.append(shared, actor);
@@ -283,7 +283,7 @@ export class SimulatedRun {
     const { id } = step;
     const evaluation = isGate(step) && standingOf(this.evaluate([step]), id);
     if (evaluation && holds(evaluation.alone) && evaluation.decision === this.state.decisions.get(id)) {
-      this.append(stepFinished(this.state, step, "passed"));
+      this.append(createStepFinished(this.state, step, "passed"));
       return;
     }
 
@@ -293,7 +293,7 @@ export class SimulatedRun {
     if (isGate(step))
       this.append({ ...this.#decision(id, outcome === "passed" ? "approved" : "rejected"), check: true });
     const last = stepState(this.state, id).latest.get("");
-    this.append(stepFinished(this.state, step, outcome, last && reasonOf(step, last)));
+    this.append(createStepFinished(this.state, step, outcome, last && reasonOf(step, last)));
   }
 
   #attemptUntilDone(step: Step): StepOutcome | undefined {
@@ -311,7 +311,7 @@ export class SimulatedRun {
       const subjects =
         isGate(step) && observed.kind === "complete" ? this.subjects(step.id).digest : undefined;
       const observation = { type: "observation", attempt, ...observed, subjects } as const;
-      this.append(settlementOf(this.state, observation, this.append(observation)));
+      this.append(computeSettlement(this.state, observation, this.append(observation)));
     }
   }
 

@@ -5,15 +5,15 @@ import { canonical, digestOfJson } from "../../core/digest.ts";
 import { lineageOf, watcherOf } from "../../workflow/structure.ts";
 import { beginningOf, createDecision, subjectsOf } from "../decisions.ts";
 import type { RunEvent } from "../events.ts";
-import { settlementOf } from "../outcome.ts";
+import { computeSettlement } from "../outcome.ts";
 import { authorOf } from "../signed.ts";
 import { type RunState, stepState } from "../state.ts";
-import type { Cause } from "./finding.ts";
+import type { FindingCause } from "./finding.ts";
 
-export type Fault = readonly [Cause, string] | undefined;
+export type EventFault = readonly [FindingCause, string] | undefined;
 
 /** Checks one event against the run's state before it. */
-type Check = (state: RunState, event: RunEvent) => Fault;
+type Check = (state: RunState, event: RunEvent) => EventFault;
 
 const visitsCountUp: Check = (state, event) => {
   if (event.type !== "step_entered") return undefined;
@@ -141,7 +141,7 @@ const settlementRecomputes: Check = (state, event) => {
     event.type === "settlement" ? state.attempts[event.attempt - 1]?.observation : undefined;
   if (event.type !== "settlement" || !observation) return undefined;
 
-  const due = settlementOf(state, observation, observation.seq);
+  const due = computeSettlement(state, observation, observation.seq);
   if (event.outcome !== due.outcome) {
     return ["outcome", `settles as ${event.outcome}, but its observation gives ${due.outcome}`];
   }
@@ -214,7 +214,7 @@ const checks: readonly Check[] = [
   approvalOfCheckHasEvidence,
 ];
 
-export function faultIn(state: RunState, event: RunEvent): Fault {
+export function checkEvent(state: RunState, event: RunEvent): EventFault {
   for (const check of checks) {
     const fault = check(state, event);
     if (fault) return fault;

@@ -5,11 +5,11 @@ export interface Finding {
   readonly seq: number | null;
   /** The line, when an export was checked. */
   readonly line?: number;
-  readonly cause: Cause;
+  readonly cause: FindingCause;
   readonly message: string;
 }
 
-export type Cause =
+export type FindingCause =
   | "unreadable"
   | "altered"
   | "missing"

@@ -8,7 +8,7 @@ import { projectJournal } from "../row.ts";
 import type { RunState } from "../state.ts";
 import type { Finding } from "./finding.ts";
 import { auditHistory, type RunHistories } from "./history.ts";
-import { type Share, SharedAudit } from "./shared.ts";
+import { type Share, SharedBudgetAudit } from "./shared.ts";
 
 /** A run's claim that the project's journal authorized its plan. */
 export interface Citation {
@@ -38,7 +38,7 @@ export function auditProject(
 ): readonly Finding[] {
   const project = emptyProject();
   const authorized = new Map<number, Digest>();
-  const shared = new SharedAudit(shares);
+  const shared = new SharedBudgetAudit(shares);
   const recorded: (HistoryFact & Envelope)[] = [];
 
   const broken = walkChain(projectJournal, stored, (envelope) => {

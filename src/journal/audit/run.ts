@@ -5,11 +5,11 @@ import type { RunEvent } from "../events.ts";
 import { apply, startOf } from "../fold.ts";
 import type { HistoryFact } from "../history.ts";
 import { findHistoryFact } from "../history-facts.ts";
-import { sharedFactOf } from "../spending.ts";
+import { findSharedBudgetFact } from "../spending.ts";
 import type { RunState } from "../state.ts";
-import { faultIn } from "./checks.ts";
+import { checkEvent } from "./checks.ts";
 import type { Finding } from "./finding.ts";
-import type { Claim } from "./shared.ts";
+import type { BudgetClaim } from "./shared.ts";
 
 export interface RunAudit {
   readonly findings: readonly Finding[];
@@ -17,7 +17,7 @@ export interface RunAudit {
   readonly state: RunState | undefined;
   /** Each blob that the journal names, with the first event that does. */
   readonly blobs: ReadonlyMap<Digest, number>;
-  readonly claims: readonly Claim[];
+  readonly claims: readonly BudgetClaim[];
   /** What its events should have added to the project's history. */
   readonly history: readonly HistoryFact[];
 }
@@ -26,7 +26,7 @@ export interface RunAudit {
 export function auditRun(journal: string, stored: StoredJournal): RunAudit {
   const findings: Finding[] = [];
   const blobs = new Map<Digest, number>();
-  const claims: Claim[] = [];
+  const claims: BudgetClaim[] = [];
   const history: HistoryFact[] = [];
   let state: RunState | undefined;
 
@@ -43,14 +43,14 @@ export function auditRun(journal: string, stored: StoredJournal): RunAudit {
       return;
     }
 
-    const fault = faultIn(state, event);
+    const fault = checkEvent(state, event);
     if (fault)
       findings.push({ journal, seq: event.seq, cause: fault[0], message: `event ${event.seq} ${fault[1]}` });
-    for (const digest of blobsIn(event)) if (!blobs.has(digest)) blobs.set(digest, event.seq);
+    for (const digest of listBlobs(event)) if (!blobs.has(digest)) blobs.set(digest, event.seq);
     apply(state, event);
     noteHistory(state, event);
 
-    const fact = sharedFactOf(state, event);
+    const fact = findSharedBudgetFact(state, event);
     if (fact) claims.push({ seq: event.seq, fact });
   });
 
@@ -59,7 +59,7 @@ export function auditRun(journal: string, stored: StoredJournal): RunAudit {
   return { findings, state: broken ? undefined : state, blobs, claims, history };
 }
 
-function blobsIn(event: RunEvent): readonly Digest[] {
+function listBlobs(event: RunEvent): readonly Digest[] {
   if (event.type === "observation")
     return [...(event.log === undefined ? [] : [event.log]), ...Object.values(event.attached ?? {})];
   if (event.type !== "decision") return [];

@@ -5,11 +5,11 @@ import type { Plan } from "../../workflow/plan.ts";
 import type { ProjectEvent, ProjectState } from "../project.ts";
 import { projectJournal } from "../row.ts";
 import type { SharedBudgetFact } from "../shared-budget.ts";
-import { sharedLimitsOf } from "../spending.ts";
+import { getSharedLimits } from "../spending.ts";
 import type { Finding } from "./finding.ts";
 
 /** An entry that a run's event should have added to a shared budget. */
-export interface Claim {
+export interface BudgetClaim {
   readonly seq: number;
   readonly fact: SharedBudgetFact;
 }
@@ -17,13 +17,13 @@ export interface Claim {
 /** A run's plan and its entries in shared budgets. */
 export interface Share {
   readonly plan: Plan;
-  readonly claims: readonly Claim[];
+  readonly claims: readonly BudgetClaim[];
   /** The run has appended since it was read, so the project's journal may have more entries. */
   readonly moved: boolean;
 }
 
 /** Compares the project's budget events, one by one and in order, with those of the runs. */
-export class SharedAudit {
+export class SharedBudgetAudit {
   readonly #shares: ReadonlyMap<string, Share>;
   readonly #matched = new Map<string, number>();
   readonly #findings: Finding[] = [];
@@ -53,21 +53,21 @@ export class SharedAudit {
     const spend = event.type === "budget_reserved" && share.plan.byId.get(event.step)?.spend;
     if (!spend) return;
 
-    const limits = sharedLimitsOf(share.plan, project, spend.budget);
+    const limits = getSharedLimits(share.plan, project, spend.budget);
     const account = project.book.account(spend.budget, event.period);
     const refusal = refusalToReserve({ ...spend, max: event.amount }, limits, account);
     if (refusal) this.#find(seq, "evidence", `reserves for ${event.step}, which ${refusal.reason}`);
   }
 
   findings(): readonly Finding[] {
-    const unborne = [...this.#shares].flatMap(([run, { claims }]): Finding[] => {
+    const unconfirmed = [...this.#shares].flatMap(([run, { claims }]): Finding[] => {
       const seq = claims[this.#matched.get(run) ?? 0]?.seq;
       const message = `event ${seq} touches a shared budget, and the project's journal does not bear it out`;
 
       return seq === undefined ? [] : [{ journal: run, seq, cause: "orphan", message }];
     });
 
-    return [...this.#findings, ...unborne];
+    return [...this.#findings, ...unconfirmed];
   }
 
   #find(seq: number, cause: Finding["cause"], words: string): void {

@@ -22,11 +22,11 @@ export interface Intent {
   /** That gate's subjects just before the attempt; `null` if any was missing. */
   readonly subjects?: Digest | null;
   readonly choice?: Choice;
-  readonly receipt: Receipt;
+  readonly receipt: RecheckReceipt;
 }
 
 /** What the recheck found. */
-export interface Receipt {
+export interface RecheckReceipt {
   /** The event in the project's journal that authorized the plan. */
   readonly authorization: number;
   readonly grant?: Grant;
@@ -63,14 +63,14 @@ export type EffectRefusal =
   | { readonly kind: "push_unapproved"; readonly step: string; readonly detail: string };
 
 export type Observed = { readonly usage?: Usage } & (
-  | Complete
+  | CompleteObservation
   | { readonly kind: "no_start"; readonly reason: string }
   | { readonly kind: "incomplete"; readonly cause: IncompleteCause; readonly reason: string }
 );
 
 export type IncompleteCause = "crash" | "timeout" | "signal" | "interrupt" | "cancel";
 
-export interface Complete {
+export interface CompleteObservation {
   readonly kind: "complete";
   /** A command's exit code. */
   readonly exit?: number;
@@ -115,7 +115,7 @@ export type Observation = Observed & {
 export type AttemptOutcome =
   "passed" | "failed" | "inconclusive" | "moved" | "interrupted" | "uncertain" | "cancelled";
 
-export interface Settlement {
+export interface AttemptSettlement {
   readonly type: "settlement";
   readonly attempt: number;
   readonly outcome: AttemptOutcome;

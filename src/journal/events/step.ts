@@ -1,17 +1,17 @@
 // The stored events of a step.
 import type { Trigger } from "../../workflow/plan.ts";
-import type { Facts } from "../facts.ts";
+import type { StepFacts } from "../facts.ts";
 
 export interface StepEntered {
   readonly type: "step_entered";
   readonly step: string;
   readonly visit: number;
-  readonly from?: Origin;
+  readonly from?: JumpOrigin;
   readonly feedback?: string;
 }
 
 /** The `on` entry that was followed. */
-export interface Origin {
+export interface JumpOrigin {
   readonly step: string;
   readonly on: Trigger;
 }
@@ -21,7 +21,7 @@ export interface StepFinished {
   readonly step: string;
   readonly outcome: StepOutcome;
   readonly reason?: string;
-  readonly facts: Facts;
+  readonly facts: StepFacts;
 }
 
 export type StepOutcome = Exclude<Trigger, "stale">;

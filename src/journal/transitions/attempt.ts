@@ -1,7 +1,7 @@
 // How the events of an attempt change a run's state.
 import type { EventOf } from "../events.ts";
 import { keyOfFrame } from "../frames.ts";
-import { callOf } from "../spending.ts";
+import { toBudgetCall } from "../spending.ts";
 import { attemptOf, fallsBack, stepState, type Transitions } from "../state.ts";
 
 export const attemptTransitions = {
@@ -28,7 +28,7 @@ export const attemptTransitions = {
     step.attempts.push(attempt);
     step.actedAt = intent.seq;
 
-    const call = callOf(state.run, intent);
+    const call = toBudgetCall(state.run, intent);
     if (call) state.book.reserve(call, intent.at);
 
     const granting = intent.receipt.grant && state.decisions.get(intent.receipt.grant.gate);

@@ -1,6 +1,6 @@
 // How decisions change a run's state.
 import { stepOf } from "../../workflow/structure.ts";
-import { carriedDecision, createDecision, isRefusal, setOwnDecision } from "../decisions.ts";
+import { createCarriedDecision, createDecision, isRefusal, setOwnDecision } from "../decisions.ts";
 import { countDecision } from "../quorum.ts";
 import type { RunState, StandingDecision, Transitions } from "../state.ts";
 
@@ -10,11 +10,11 @@ export const decisionTransitions = {
     if (approvers) return countDecision(state, approvers, event);
 
     const { gate, decision, check, digest } = event;
-    const standing = createDecision(event, { base: findBase(state, event) });
-    setOwnDecision(state, gate, standing);
+    const current = createDecision(event, { base: findBase(state, event) });
+    setOwnDecision(state, gate, current);
 
     if (isRefusal(decision)) state.passes.delete(gate);
-    else if (check) state.passes.set(gate, (state.passes.get(gate) ?? new Map()).set(digest, standing));
+    else if (check) state.passes.set(gate, (state.passes.get(gate) ?? new Map()).set(digest, current));
   },
 
   decision_carried(state, event) {
@@ -23,7 +23,7 @@ export const decisionTransitions = {
       throw new TypeError("A signed approval stays with its run");
     }
 
-    state.decisions.set(event.gate, carriedDecision(event, findBase(state, event)));
+    state.decisions.set(event.gate, createCarriedDecision(event, findBase(state, event)));
     if (isRefusal(event.decision)) state.passes.delete(event.gate);
   },
 

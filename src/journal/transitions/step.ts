@@ -8,7 +8,7 @@ import {
   trackFinishedStep,
   trackOutputReaders,
 } from "../basis.ts";
-import type { Origin } from "../events.ts";
+import type { JumpOrigin } from "../events.ts";
 import { type RunState, stepState, type Transitions } from "../state.ts";
 import { closeRound, openRound } from "./rounds.ts";
 
@@ -73,15 +73,15 @@ export const stepTransitions = {
   },
 
   step_overwritten(state, { step, run, order }) {
-    const basis = state.bases.get(step);
-    if (basis) basis.overwrittenBy = run;
+    const plainStep = state.plainSteps.get(step);
+    if (plainStep) plainStep.overwrittenBy = run;
     stepState(state, step).overwrittenAt = order;
   },
 
   outdated_resolved: resolveOutdated,
 } satisfies Partial<Transitions>;
 
-function leave(state: RunState, from: Origin | undefined): void {
+function leave(state: RunState, from: JumpOrigin | undefined): void {
   if (state.cursor !== undefined) closeRound(state, state.cursor);
   if (from) state.decisions.get(from.step)?.fired.add(from.on);
   state.refreshes.clear();
