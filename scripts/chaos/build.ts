@@ -11,7 +11,7 @@ export type Mutation = readonly [file: string, text: string | RegExp, replacemen
 export const withoutFences: readonly Mutation[] = [
   ["src/store/postgres/format-1.ts", /RAISE 'the lease has run out'[^;]*;/, "NULL;"],
   ["src/engine/loop.ts", "stop.abort(options.lease?.lost.reason)", "{}"],
-  ["src/engine/action-context.ts", "drive.lease?.holds() === false || drive.signal.aborted", "false"],
+  ["src/engine/action-context.ts", "ctx.lease?.holds() === false || ctx.signal.aborted", "false"],
   ["src/process/start.ts", "record.lease?.holds() === false", "false"],
 ];
 

@@ -13,9 +13,9 @@ import { watcherOf } from "../workflow/structure.ts";
 import { render } from "../workflow/template.ts";
 import { getProcessRecord, getUsageFile } from "./attempt-files.ts";
 import type { AttemptLogWriter } from "./attempt-log.ts";
+import { getAllowance } from "./budget-wait.ts";
 import type { RunContext } from "./drive.ts";
-import { findFramesToRenew } from "./held.ts";
-import { getAllowance } from "./spend.ts";
+import { findFramesToRenew } from "./renewal-frames.ts";
 
 /** A step, or one item of it. */
 export interface WorkUnit {
@@ -38,7 +38,7 @@ export interface AttemptSetup extends WorkUnit {
 export async function runWithActionContext(
   ctx: RunContext,
   setup: AttemptSetup,
-  work: (ctx: ActionContext) => Promise<ActionResult>,
+  work: (actionCtx: ActionContext) => Promise<ActionResult>,
 ): Promise<Observed> {
   if (ctx.lease?.holds() === false || ctx.signal.aborted) {
     return { kind: "no_start", reason: "the run was stopped first" };

@@ -66,7 +66,7 @@ export async function runAttempt(ctx: RunContext, request: AttemptRequest): Prom
       : await runWithActionContext(
           ctx,
           { step, item, intent, approvedDir: copy.path, print: log.print, attach: log.attach, log },
-          (ctx) => runAction(action, ctx),
+          (actionCtx) => runAction(action, actionCtx),
         );
 
   const changes = observed.kind === "complete" ? await findFileChanges() : {};

@@ -12,7 +12,7 @@ import type { GateStep, Step } from "../workflow/plan.ts";
 import { isGate } from "../workflow/structure.ts";
 import { decisionFact } from "./decision.ts";
 import { createRunResolver, type RunContext, storable } from "./drive.ts";
-import type { WorkResult } from "./unit.ts";
+import type { WorkResult } from "./run-unit.ts";
 
 interface CheckResult {
   readonly result: WorkResult;

@@ -14,7 +14,7 @@ const actor = "human:test";
 const note = (append) => void append({ type: "run_resumed" });
 
 /** `during` runs while a commit is under way. `batches` holds the size of each commit. */
-async function ledgerOn(during = () => {}) {
+async function openJournal(during = () => {}) {
   const folder = mkdtempSync(join(tmpdir(), "proviso-ledger-"));
   const store = await openSqliteStore(folder, { create: true });
   onTestFinished(() => store.close().then(() => rmSync(folder, { recursive: true })));
@@ -36,7 +36,7 @@ async function ledgerOn(during = () => {}) {
 }
 
 test("work that runs side by side shares its commits, and none goes on before its own entry is durable", async () => {
-  const { journal, batches, store } = await ledgerOn();
+  const { journal, batches, store } = await openJournal();
 
   const worker = async () => {
     for (let round = 0; round < 5; round++) {
@@ -53,7 +53,7 @@ test("work that runs side by side shares its commits, and none goes on before it
 
 test("an entry that is staged during a commit is made durable by the next one", async () => {
   let late: Promise<void> | undefined;
-  const { journal, store } = await ledgerOn(() => {
+  const { journal, store } = await openJournal(() => {
     if (late) return;
     journal.stage(note);
     late = journal.commit();
@@ -69,7 +69,7 @@ test("an entry that is staged during a commit is made durable by the next one", 
 test("a report that comes in during a commit is made though nobody commits again", async () => {
   const report = { make: () => {} };
   const made = new Promise<void>((resolve) => Object.assign(report, { make: resolve }));
-  const { journal } = await ledgerOn(() => journal.afterCommit(report.make));
+  const { journal } = await openJournal(() => journal.afterCommit(report.make));
 
   journal.stage(note);
 

@@ -17,7 +17,6 @@ import { guarded } from "../store/failure.ts";
 import type { Lease } from "../store/store.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import { isBlocking, listRetrieveStepsReadBy } from "../workflow/structure.ts";
-import { yieldIfDue } from "./breath.ts";
 import {
   type AbortCause,
   createRunResolver,
@@ -32,9 +31,10 @@ import type { Ledger } from "./ledger.ts";
 import { withGroupLocks } from "./locks.ts";
 import type { Reporter } from "./progress.ts";
 import { recover, runProbe } from "./recover.ts";
-import { renewContext } from "./renew.ts";
-import { executeStep } from "./round.ts";
+import { renewContext } from "./renew-context.ts";
+import { executeStep } from "./run-step.ts";
 import { noteOutsideChanges, watchRound } from "./watch-files.ts";
+import { yieldIfDue } from "./yield.ts";
 
 export interface DriveOptions {
   readonly masker: Masker;

@@ -77,9 +77,9 @@ export async function runProbe(ctx: RunContext, { intent, observation }: Attempt
   const observed = await runWithActionContext(
     ctx,
     { step, item, intent, approvedDir: undefined, print, attach: () => {} },
-    async (ctx): Promise<ActionResult> => {
+    async (actionCtx): Promise<ActionResult> => {
       try {
-        const result = await runStepCommand(command, ctx);
+        const result = await runStepCommand(command, actionCtx);
         return result.kind === "exited" ? { kind: "complete", exit: result.code } : { kind: "aborted" };
       } catch (error) {
         if (error instanceof MissingValue) return { kind: "no_start", reason: error.message };

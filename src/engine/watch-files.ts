@@ -168,8 +168,8 @@ function isFileKey(key: string): boolean {
   return pathOfKey(key) !== undefined || isAttributeKey(key);
 }
 
-function isWatching({ plan, plainSteps: bases }: RunState): boolean {
-  return [...bases.keys()].some((id) => isWatched(plan, plan.byId.get(id) as Step));
+function isWatching({ plan, plainSteps }: RunState): boolean {
+  return [...plainSteps.keys()].some((id) => isWatched(plan, plan.byId.get(id) as Step));
 }
 
 /** A plain step matters only if a check or an effect comes after it. */

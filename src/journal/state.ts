@@ -17,8 +17,8 @@ import type {
   RunStatus,
   StepOutcome,
 } from "./events.ts";
-import type { StepFacts } from "./facts.ts";
 import type { HeldFrame } from "./frames.ts";
+import type { StepFacts } from "./step-facts.ts";
 
 /**
  * The state of a run after its events. Only `applyToRun` changes it, in place, so that a replay takes linear

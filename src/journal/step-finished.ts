@@ -3,8 +3,8 @@ import type { Step } from "../workflow/plan.ts";
 import { listRetrieveStepsReadBy } from "../workflow/structure.ts";
 import { computeTotalCost } from "./cost.ts";
 import type { StepFinished, StepOutcome } from "./events.ts";
-import type { StepFacts } from "./facts.ts";
 import { type Attempt, framesOf, listAttemptsWithin, type RunState, stepState } from "./state.ts";
+import type { StepFacts } from "./step-facts.ts";
 
 const maxObservations = 10;
 

@@ -15,7 +15,7 @@ import {
   spendGatesOf,
   stepOf,
 } from "../workflow/structure.ts";
-import { carryAtChecks, carryDecisions } from "./carry.ts";
+import { carryAtChecks, carryDecisions } from "./carry-decisions.ts";
 import { type EngineCommand, record, waitFor } from "./command.ts";
 import { explainGates, sentenceOf } from "./explain.ts";
 import { explainRefusal } from "./explain-refusal.ts";
@@ -23,9 +23,9 @@ import { isEffectRefusal, isGateRefusal, judgePermission, listGatesToJudge } fro
 import type { Records } from "./records.ts";
 import { followStale, refreshThen } from "./refresh.ts";
 import { rootsOf, type Standings, standingOf } from "./standings.ts";
-import { listHumanGrantors, stopForRefusal } from "./stops.ts";
+import { listHumanGrantors, stopForRefusal } from "./stop-reasons.ts";
 import { findTarget } from "./targets.ts";
-import { computeUnitStatus } from "./turn.ts";
+import { computeUnitStatus } from "./unit-status.ts";
 
 export function decideAtStep(
   records: Records,

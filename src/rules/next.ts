@@ -3,13 +3,13 @@
 import { stepState } from "../journal/state.ts";
 import { stepOf } from "../workflow/structure.ts";
 import { decideAtStep } from "./at-step.ts";
-import { carryDecisions } from "./carry.ts";
+import { carryDecisions } from "./carry-decisions.ts";
 import { type EngineCommand, record } from "./command.ts";
 import type { Records } from "./records.ts";
 import { refreshAfterSuccess, refreshThen } from "./refresh.ts";
 import { advance, decideAfterStep } from "./route.ts";
 import type { Standings } from "./standings.ts";
-import { describeBudgetWait, describeUncertainWait, stopForRefusal } from "./stops.ts";
+import { describeBudgetWait, describeUncertainWait, stopForRefusal } from "./stop-reasons.ts";
 
 /** The run's next command. If that depends on gates and none are given, it is an `evaluate` command. */
 export function next(records: Records, evaluations?: Standings): EngineCommand {

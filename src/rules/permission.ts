@@ -119,12 +119,12 @@ function findStepRefusal(records: Records, request: PermissionRequest): Refusal 
 }
 
 function checkGrantor(state: RunState, evaluation: Standing, { step }: PermissionRequest): GateRefusal[] {
-  const { decision, isEarlierPass: isRecalled } = evaluation;
+  const { decision, isEarlierPass } = evaluation;
   const gate = evaluation.step.id;
 
   // An effect never starts on an earlier pass, since the check may have built something from other files
   // since then.
-  if (!decision || evaluation.state !== "satisfied" || (step && isRecalled))
+  if (!decision || evaluation.state !== "satisfied" || (step && isEarlierPass))
     return [{ kind: "gate_not_satisfied", gate }];
   if (step && beginningOf(decision) <= stepState(state, step.id).spentAt)
     return [{ kind: "approval_used", gate, step: step.id }];

@@ -5,7 +5,7 @@ import type { Step } from "../workflow/plan.ts";
 import { familyOf, stepOf } from "../workflow/structure.ts";
 import { describeOutdatedWait, listStepsToResolve } from "./outdated.ts";
 import { findOutdatedCutoff } from "./refresh.ts";
-import { describeBudgetWait, describeUncertainWait } from "./stops.ts";
+import { describeBudgetWait, describeUncertainWait } from "./stop-reasons.ts";
 
 /** A run's status, the reason for it, and what the run waits for. */
 export interface Position {

@@ -13,7 +13,7 @@ import {
   reliesOnEarlierSteps,
   withUpstream,
 } from "../workflow/structure.ts";
-import { carryDecisions } from "./carry.ts";
+import { carryDecisions } from "./carry-decisions.ts";
 import { type EngineCommand, fail, record, waitFor } from "./command.ts";
 import { explainGates, sentenceOf } from "./explain.ts";
 import { describeOutdatedWait, listStepsToResolve, mayRerun } from "./outdated.ts";
@@ -161,14 +161,14 @@ export function refreshAfterSuccess(state: RunState, evaluations: Standings): En
   const [outdated] = findOutdatedSteps(state, findOutdatedCutoff(state, state.plan.gates, undefined));
 
   const checks = state.plan.gates.filter((step) => {
-    const { alone, isEarlierPass: isRecalled } = standingOf(evaluations, step.id);
+    const { alone, isEarlierPass } = standingOf(evaluations, step.id);
     if (!isRepeatable(state, step) || objectionAt(state, step.id) || hasUsedAllRefreshes(state, step))
       return false;
     if (outdated && step.position > outdated.position) return false;
 
     return (
       alone === "stale" ||
-      isRecalled ||
+      isEarlierPass ||
       (alone === "rejected" && isBlocking(step) && !hasFailedInRefresh(state, step))
     );
   });
@@ -186,7 +186,7 @@ export function refreshAfterSuccess(state: RunState, evaluations: Standings): En
 function decideGateRefresh(
   state: RunState,
   evaluations: Standings,
-  { step, alone, isEarlierPass: isRecalled }: Standing,
+  { step, alone, isEarlierPass }: Standing,
   { at, onlyResumed }: RefreshContext,
 ): EngineCommand | "again" | undefined {
   const why = (): string => sentenceOf(explainGates(state, evaluations, [step.id]));
@@ -203,7 +203,7 @@ function decideGateRefresh(
       : waitFor(state, [step.id], why());
   }
 
-  if (alone === "stale" || isRecalled) {
+  if (alone === "stale" || isEarlierPass) {
     if (step.on.stale !== undefined && !fired?.has("stale"))
       return followTrigger(state, step, "stale", why());
     if (step.on.stale === "$done") return undefined;

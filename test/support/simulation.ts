@@ -23,7 +23,7 @@ import { judgePermission, type Permission } from "../../src/rules/permission.ts"
 import { type AttemptProposal, recheck } from "../../src/rules/recheck.ts";
 import { type ResolvedGates, type Standings, standingOf, standingsOf } from "../../src/rules/standings.ts";
 import { findTarget } from "../../src/rules/targets.ts";
-import { computeUnitStatus } from "../../src/rules/turn.ts";
+import { computeUnitStatus } from "../../src/rules/unit-status.ts";
 import { compile } from "../../src/workflow/compile.ts";
 import type { GateStep, Pinned, Step } from "../../src/workflow/plan.ts";
 import { isGate, stepOf } from "../../src/workflow/structure.ts";

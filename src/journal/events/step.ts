@@ -1,6 +1,6 @@
 // The stored events of a step.
 import type { Trigger } from "../../workflow/plan.ts";
-import type { StepFacts } from "../facts.ts";
+import type { StepFacts } from "../step-facts.ts";
 
 export interface StepEntered {
   readonly type: "step_entered";

@@ -5,14 +5,14 @@ import type { Bound } from "../gates/subject-set.ts";
 import { reasonOf } from "../journal/outcome.ts";
 import { type Attempt, stepState } from "../journal/state.ts";
 import { findTarget } from "../rules/targets.ts";
-import { computeUnitStatus, mayReusePass } from "../rules/turn.ts";
+import { computeUnitStatus, mayReusePass } from "../rules/unit-status.ts";
 import type { WorkUnit } from "./action-context.ts";
 import { withApproval } from "./approval.ts";
 import { readCheckedSubjects, runAttempt } from "./attempt.ts";
+import { waitForBudget } from "./budget-wait.ts";
 import type { RunContext } from "./drive.ts";
 import { withStepLock, withTargetLock } from "./locks.ts";
 import { runProbe } from "./recover.ts";
-import { waitForBudget } from "./spend.ts";
 
 /** How a step or item ended. Suspended work has no result, and the loop decides what follows. */
 export interface WorkResult {
@@ -68,7 +68,7 @@ export async function runUnit(ctx: RunContext, task: UnitRequest): Promise<WorkR
     const attempted = await withStepLock(ctx, step, task.locks, (held) =>
       withTargetLock(ctx, step, target, held, (locks) =>
         withApproval(ctx, step, (approval) =>
-          runAttempt(ctx, { step, item, action, visit, target, locks, approval, choice: choice }),
+          runAttempt(ctx, { step, item, action, visit, target, locks, approval, choice }),
         ),
       ),
     );

@@ -10,9 +10,9 @@ import { familyOf, isGate, watcherOf } from "../workflow/structure.ts";
 import { explainUnproven } from "./attempt.ts";
 import { createRunResolver, type RunContext, sight } from "./drive.ts";
 import { finishStep } from "./finish.ts";
-import { awaitAll, combineResults, type NamedResult, runItems } from "./items.ts";
 import { withStepLock } from "./locks.ts";
-import { runUnit, type WorkResult } from "./unit.ts";
+import { awaitAll, combineResults, type NamedResult, runItems } from "./run-items.ts";
+import { runUnit, type WorkResult } from "./run-unit.ts";
 
 export interface Round {
   readonly step: Step;

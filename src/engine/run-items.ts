@@ -2,9 +2,9 @@
 import { listed } from "../core/words.ts";
 import { stepState } from "../journal/state.ts";
 import { isCurrent } from "../rules/recheck.ts";
-import { yieldIfDue } from "./breath.ts";
 import { createRunResolver, type RunContext, storable } from "./drive.ts";
-import { runUnit, type UnitRequest, type WorkResult } from "./unit.ts";
+import { runUnit, type UnitRequest, type WorkResult } from "./run-unit.ts";
+import { yieldIfDue } from "./yield.ts";
 
 /** Runs a step's items, at most `concurrency` at a time. `undefined` if any item was suspended. */
 export async function runItems(ctx: RunContext, task: UnitRequest): Promise<WorkResult | undefined> {

@@ -7,9 +7,9 @@ import type { Step } from "../workflow/plan.ts";
 import { stepOf } from "../workflow/structure.ts";
 import { type RunContext, storable } from "./drive.ts";
 import { reportFinished } from "./finish.ts";
-import { areFramesValid, findRestorableFrames } from "./held.ts";
 import { withGroupLocks } from "./locks.ts";
-import { runStepAction } from "./round.ts";
+import { areFramesValid, findRestorableFrames } from "./renewal-frames.ts";
+import { runStepAction } from "./run-step.ts";
 
 /**
  * Verifies the frames of these `retrieve` steps, and runs again each step that has an invalid one. This uses

@@ -10,8 +10,8 @@ import type { Records } from "./records.ts";
 import type { Standings } from "./standings.ts";
 
 export function carryDecisions(state: RunState, evaluations: Standings): EngineCommand | undefined {
-  for (const { step, decision, isEarlierPass: isRecalled } of evaluations.values()) {
-    const command = isRecalled ? undefined : carryDecision(state, step.id, decision);
+  for (const { step, decision, isEarlierPass } of evaluations.values()) {
+    const command = isEarlierPass ? undefined : carryDecision(state, step.id, decision);
     if (command) return command;
   }
 
