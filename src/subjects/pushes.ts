@@ -5,7 +5,7 @@ import { ProvisoError } from "../core/error.ts";
 import { isPush, movesRefs } from "../gates/guard/push.ts";
 import { PlannedRefs } from "../git/planned-refs.ts";
 import { type PushedCommit, resolvePush, type UnknownPush } from "../git/push-refs.ts";
-import { gitLine } from "../git/run.ts";
+import { locateRepository } from "../git/queries.ts";
 import type { Step } from "../workflow/plan.ts";
 import type { Scope } from "../workflow/template.ts";
 import { largestKept } from "./keep.ts";
@@ -97,20 +97,4 @@ async function followPushes(all: readonly StepCommand[], dir: string): Promise<S
   }
 
   return { commits: [...commits.values()] };
-}
-
-async function locateRepository(
-  folder: string,
-): Promise<{ repository: string; worktree: string } | undefined> {
-  const lines = await gitLine(folder, [
-    "rev-parse",
-    "--path-format=absolute",
-    "--git-common-dir",
-    "--git-dir",
-  ]);
-  if (typeof lines !== "string") return undefined;
-
-  const [repository = "", worktree = ""] = lines.split("\n");
-
-  return { repository, worktree };
 }
