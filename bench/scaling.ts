@@ -1,4 +1,4 @@
-import { memoized } from "../src/subjects/memo.ts";
+import { memoize } from "../src/subjects/memo.ts";
 import { type Comparison, medians } from "./measure.ts";
 import { proviso, scratch, workflow } from "./scratch.ts";
 
@@ -42,7 +42,7 @@ export function gates(): Comparison[] {
 
 /** One step with many items: the journal grows and the plan does not. */
 export function events(): Comparison[] {
-  const finishedRun = memoized((size: number) => {
+  const finishedRun = memoize((size: number) => {
     const step = { id: "items", ...action, each: { in: "items.json" } };
     const dir = project([step], { "items.json": JSON.stringify(upTo(size)) });
     proviso(dir, ["run"]);

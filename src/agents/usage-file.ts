@@ -2,7 +2,7 @@ import { readFileSync, rmSync, statSync } from "node:fs";
 import { amountFrom, isNegative } from "../budgets/money.ts";
 import type { Usage } from "../budgets/usage.ts";
 import { parseUnambiguous } from "../core/exact-json.ts";
-import { ExactNumber, simplified } from "../core/exact-number.ts";
+import { ExactNumber, simplifyNumber } from "../core/exact-number.ts";
 import { isObject } from "../core/json.ts";
 
 export const largestReport = 64 * 1024;
@@ -29,7 +29,9 @@ export function takeUsage(path: string): Usage | undefined {
 export function usageFrom(report: unknown): Usage {
   if (!isObject(report)) return { basis: "unknown" };
 
-  const cost = amountFrom(report.cost instanceof ExactNumber ? String(simplified(report.cost)) : report.cost);
+  const cost = amountFrom(
+    report.cost instanceof ExactNumber ? String(simplifyNumber(report.cost)) : report.cost,
+  );
   const { currency } = report;
   const named =
     typeof currency === "string" && /^[A-Za-z]{3,10}$/.test(currency) ? currency.toUpperCase() : undefined;
@@ -48,7 +50,7 @@ export function partial(usage: Usage | undefined): Usage | undefined {
 }
 
 function parseCount(given: unknown): number | undefined {
-  const value = given instanceof ExactNumber ? simplified(given) : given;
+  const value = given instanceof ExactNumber ? simplifyNumber(given) : given;
 
   return typeof value === "number" && Number.isSafeInteger(value) && value >= 0 ? value : undefined;
 }

@@ -1,15 +1,22 @@
 // Reads and writes the JSON of users' values, so that every number keeps its digits.
 import { parse } from "lossless-json";
 import { messageOf } from "./error.ts";
-import { ExactNumber, isNumber, numberFromDigits, simplified, toDouble, withDigits } from "./exact-number.ts";
+import {
+  ExactNumber,
+  isNumber,
+  numberFromDigits,
+  simplifyNumber,
+  toDouble,
+  withDigits,
+} from "./exact-number.ts";
 import { isContainer, type Json } from "./json.ts";
 import { isTooDeep, maxJsonDepth } from "./json-depth.ts";
-import { endOfString, repeatedKeyIn } from "./repeated-key.ts";
+import { findRepeatedKey, findStringEnd } from "./repeated-key.ts";
 
-type Place = (string | number)[];
+type JsonLocation = (string | number)[];
 
 /** The parsed value, or a `fault` that finishes a sentence about the text, such as "is not JSON". */
-export type JsonReading =
+export type JsonParseResult =
   | { readonly value: Json }
   | { readonly fault: string; readonly kind: "too_deep" }
   | { readonly fault: string; readonly kind: "not_json"; readonly detail: string }
@@ -17,7 +24,7 @@ export type JsonReading =
   | { readonly fault: string; readonly kind: "repeated_key"; readonly guess: Json };
 
 /** Parses untrusted JSON. It refuses repeated keys, on which parsers disagree, and very deep nesting. */
-export function readJson(text: string, deepest = maxJsonDepth): JsonReading {
+export function readJson(text: string, deepest = maxJsonDepth): JsonParseResult {
   if (isTooDeep(text, deepest))
     return { kind: "too_deep", fault: `is nested more than ${deepest} levels deep` };
 
@@ -29,7 +36,7 @@ export function readJson(text: string, deepest = maxJsonDepth): JsonReading {
   }
 
   // lossless-json lets a repeated key pass if it finds the two values alike, as it does `[]` and `{}`.
-  const key = repeatedKeyIn(text);
+  const key = findRepeatedKey(text);
   if (key === undefined) return { value };
 
   const name = JSON.stringify(key.length > 60 ? `${key.slice(0, 60)}…` : key);
@@ -49,7 +56,7 @@ export function parseExact<T = Json>(text: string): T {
   if (!mayHoldExactNumber(text)) return plain;
 
   // lossless-json takes some 35 bytes of memory for each character of a string, so it is given none.
-  const { skeleton, strings } = withoutStrings(text);
+  const { skeleton, strings } = extractStrings(text);
   if (!mayHoldExactNumber(skeleton)) return plain;
 
   const value = parse(skeleton, null, {
@@ -68,7 +75,7 @@ export function stringifyExact(value: unknown, indent?: number): string {
 }
 
 /** Replaces each `ExactNumber` in plain data. Parts that contain none are shared, not copied. */
-export function mapNumbers<T>(value: T, replace: (number: ExactNumber, at: Place) => unknown): T {
+export function mapNumbers<T>(value: T, replace: (number: ExactNumber, at: JsonLocation) => unknown): T {
   return mapLeaves(value, (leaf, at) => (leaf instanceof ExactNumber ? replace(leaf, at) : leaf)) as T;
 }
 
@@ -82,7 +89,7 @@ export function withDoubles<T>(value: T): T {
  * form.
  */
 export function withPlainNumbers<T>(value: T): T {
-  return mapNumbers(value, simplified);
+  return mapNumbers(value, simplifyNumber);
 }
 
 /**
@@ -120,13 +127,13 @@ function mayHoldExactNumber(text: string): boolean {
 const colonAhead = /\s*:/y;
 
 /** Replaces each string value in valid JSON by its index in `strings`. Keys stay. */
-function withoutStrings(json: string): { skeleton: string; strings: string[] } {
+function extractStrings(json: string): { skeleton: string; strings: string[] } {
   const parts: string[] = [];
   const strings: string[] = [];
   let copied = 0;
 
   for (let start = json.indexOf('"'); start >= 0; ) {
-    const end = endOfString(json, start) + 1;
+    const end = findStringEnd(json, start) + 1;
     colonAhead.lastIndex = end;
 
     if (!colonAhead.test(json)) {
@@ -140,7 +147,11 @@ function withoutStrings(json: string): { skeleton: string; strings: string[] } {
   return { skeleton: parts.join("") + json.slice(copied), strings };
 }
 
-function mapLeaves(value: unknown, replace: (leaf: unknown, at: Place) => unknown, at: Place = []): unknown {
+function mapLeaves(
+  value: unknown,
+  replace: (leaf: unknown, at: JsonLocation) => unknown,
+  at: JsonLocation = [],
+): unknown {
   if (!isContainer(value)) return replace(value, at);
 
   const members = value as Record<string, unknown>;

@@ -87,7 +87,7 @@ export function toDouble(value: JsonNumber): number {
 }
 
 /** A plain number if only the spelling differs, as for 1.10. */
-export function simplified(value: ExactNumber): JsonNumber {
+export function simplifyNumber(value: ExactNumber): JsonNumber {
   const double = toDouble(value);
 
   return Number.isFinite(double) && compareNumbers(value, double) === 0 ? double : value;
@@ -99,8 +99,8 @@ export function compareNumbers(a: JsonNumber, b: JsonNumber): number {
 }
 
 /** One spelling for each value, so that equal numbers are written alike. */
-export function normalized(value: ExactNumber): JsonNumber {
-  const simple = simplified(value);
+export function normalizeNumber(value: ExactNumber): JsonNumber {
+  const simple = simplifyNumber(value);
   if (typeof simple === "number") return simple;
 
   const { sign, digits, exponent } = splitNumber(value.digits);

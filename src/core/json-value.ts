@@ -1,13 +1,13 @@
 // Checks that a step's output, given as text or as a program's value, is JSON.
 
-import { type JsonReading, readJson, unstorableFault } from "./exact-json.ts";
+import { type JsonParseResult, readJson, unstorableFault } from "./exact-json.ts";
 import { ExactNumber } from "./exact-number.ts";
 import { maxJsonDepth } from "./json-depth.ts";
 
 const tooDeep = `is nested more than ${maxJsonDepth} levels deep`;
 
 /** Parses JSON text. A fault completes a sentence that starts with the thing's name, as in "is not JSON". */
-export function jsonFromText(text: string): JsonReading {
+export function jsonFromText(text: string): JsonParseResult {
   const read = readJson(text);
   if ("value" in read || read.kind !== "not_json") return read;
 
@@ -15,7 +15,7 @@ export function jsonFromText(text: string): JsonReading {
 }
 
 /** Says why a program's value is not JSON. Serializing it unchecked would silently turn NaN into null. */
-export function notJsonFault(value: unknown, depth = 0): string | undefined {
+export function findNonJsonValue(value: unknown, depth = 0): string | undefined {
   if (value === null || typeof value === "string" || typeof value === "boolean") return undefined;
   if (typeof value === "number") return Number.isFinite(value) ? undefined : cannotHold(String(value));
   if (value instanceof ExactNumber) return unstorableFault(value);
@@ -26,7 +26,7 @@ export function notJsonFault(value: unknown, depth = 0): string | undefined {
   if (depth >= maxJsonDepth) return tooDeep;
 
   for (const item of Array.isArray(value) ? value : Object.values(value)) {
-    const fault = notJsonFault(item, depth + 1);
+    const fault = findNonJsonValue(item, depth + 1);
     if (fault) return fault;
   }
 

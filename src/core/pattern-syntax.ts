@@ -24,7 +24,7 @@ const unicodeClasses: Readonly<Record<string, () => string>> = {
   s: () => String.raw`\p{White_Space}`,
   S: () => String.raw`\P{White_Space}`,
   w: () => String.raw`${word}\x{200c}\x{200d}`,
-  W: () => rangesOf(String.raw`[^${word}\p{Join_Control}]`),
+  W: () => listRanges(String.raw`[^${word}\p{Join_Control}]`),
 };
 
 /**
@@ -32,8 +32,8 @@ const unicodeClasses: Readonly<Record<string, () => string>> = {
  * form, for text that has an ASCII marker on both sides of each character. In that form each atom consumes a
  * character with its markers, so `\b` compares only markers.
  */
-export function translate(source: string): { direct: string; forFramed: string | undefined } {
-  const { pieces, hasBoundary } = piecesOf(source);
+export function translatePattern(source: string): { direct: string; forFramed: string | undefined } {
+  const { pieces, hasBoundary } = parsePieces(source);
   const spell = (atom: (text: string) => string): string =>
     pieces.map((piece) => ("atom" in piece ? atom(piece.atom) : piece.syntax)).join("");
 
@@ -46,7 +46,7 @@ export function translate(source: string): { direct: string; forFramed: string |
 }
 
 /** Puts each character between two ASCII markers that show its kind: word character, newline or other. */
-export function framed(text: string): string {
+export function frameText(text: string): string {
   return text.replace(/./gsu, (character) => {
     const marker = wordCharacter.test(character) ? "_" : character === "\n" ? "\n" : " ";
 
@@ -54,7 +54,7 @@ export function framed(text: string): string {
   });
 }
 
-function piecesOf(source: string): { pieces: Piece[]; hasBoundary: boolean } {
+function parsePieces(source: string): { pieces: Piece[]; hasBoundary: boolean } {
   const pieces: Piece[] = [];
   const outer: Flags[] = [];
   const boundaries = new Set<boolean>();
@@ -68,18 +68,18 @@ function piecesOf(source: string): { pieces: Piece[]; hasBoundary: boolean } {
     if (flags.verbose && token === "#") {
       tokens.lastIndex = source.indexOf("\n", tokens.lastIndex) + 1 || source.length;
     } else if (token.startsWith("[")) {
-      const { items, end } = classAt(source, tokens.lastIndex, flags);
+      const { items, end } = translateClass(source, tokens.lastIndex, flags);
       pieces.push({ atom: `${token}${items}]` });
       tokens.lastIndex = end;
     } else if (token.startsWith("(")) {
       if (!token.endsWith(")")) outer.push(flags);
-      const group = groupOf(token, flags);
+      const group = translateGroup(token, flags);
       pieces.push({ syntax: group.syntax });
       flags = group.flags;
     } else {
       if (token === ")") flags = outer.pop() ?? flags;
       if (/^\\[bB]$/.test(token)) boundaries.add(flags.unicode);
-      pieces.push(pieceOf(token, flags));
+      pieces.push(parsePiece(token, flags));
     }
   }
 
@@ -88,10 +88,10 @@ function piecesOf(source: string): { pieces: Piece[]; hasBoundary: boolean } {
   return { pieces, hasBoundary: boundaries.has(true) };
 }
 
-function pieceOf(token: string, flags: Flags): Piece {
+function parsePiece(token: string, flags: Flags): Piece {
   if (/^(?:[)|*+?^$]|\\[AzbB])$/.test(token)) return { syntax: token };
   if (token === "\\") throw new Error("it ends in a backslash");
-  if (token.startsWith("\\")) return { atom: `[${escapeOf(token, flags)}]` };
+  if (token.startsWith("\\")) return { atom: `[${translateEscape(token, flags)}]` };
   if (!token.startsWith("{")) return { atom: token };
 
   const count = token.replace(/\s/g, "");
@@ -101,7 +101,7 @@ function pieceOf(token: string, flags: Flags): Piece {
   return { syntax: count.replace(/\b0+(?=\d)/g, "") };
 }
 
-function groupOf(token: string, flags: Flags): { syntax: string; flags: Flags } {
+function translateGroup(token: string, flags: Flags): { syntax: string; flags: Flags } {
   if (/^\(\?<?[=!]/.test(token)) throw new Error("look-around is not supported");
   if (token === "(" || token.endsWith(">")) return { syntax: "(?:", flags };
 
@@ -116,7 +116,7 @@ function groupOf(token: string, flags: Flags): { syntax: string; flags: Flags } 
   };
 }
 
-function classAt(source: string, start: number, flags: Flags): { items: string; end: number } {
+function translateClass(source: string, start: number, flags: Flags): { items: string; end: number } {
   let items = "";
 
   classItems.lastIndex = start;
@@ -127,7 +127,7 @@ function classAt(source: string, start: number, flags: Flags): { items: string; 
     if (/^(?:&&|--|~~)$/.test(item)) throw new Error(`the class operator ${item} is not supported`);
     if (flags.verbose && item === "#") throw new Error("under (?x), write # in a class as \\#");
 
-    if (item.startsWith("\\")) items += escapeOf(item, flags);
+    if (item.startsWith("\\")) items += translateEscape(item, flags);
     else if (!(flags.verbose && /\s/.test(item))) items += item;
   }
 
@@ -135,26 +135,26 @@ function classAt(source: string, start: number, flags: Flags): { items: string; 
 }
 
 /** Translates an escape to a form that is valid inside a character class. */
-function escapeOf(token: string, flags: Flags): string {
+function translateEscape(token: string, flags: Flags): string {
   const letter = token.charAt(1);
   const argument = token.slice(2).replace(/[{}]/g, "");
 
   if (/\d/.test(letter)) throw new Error("back-references are not supported");
   if (/[<>bQEC]/.test(letter)) throw new Error(`${token} is not supported`);
   if (/[uU]/.test(letter)) return `\\x{${argument}}`;
-  if (/[pP]/.test(letter)) return propertyOf(letter, argument);
+  if (/[pP]/.test(letter)) return translateProperty(letter, argument);
 
   return (flags.unicode ? unicodeClasses[letter]?.() : undefined) ?? token;
 }
 
 /** RE2 knows scripts and short category names only. The runtime's own tables supply the long ones. */
-function propertyOf(letter: string, name: string): string {
+function translateProperty(letter: string, name: string): string {
   const short = name.replace(/^(?:sc|script|gc|general_category)[=:]/i, "");
   const property = `\\${letter}{${short}}`;
   if (short.length <= 2 || !/^\w+$/.test(short)) return property;
 
   try {
-    return rangesOf(property);
+    return listRanges(property);
   } catch {
     return property;
   }
@@ -162,7 +162,7 @@ function propertyOf(letter: string, name: string): string {
 
 const knownRanges = new Map<string, string>();
 
-function rangesOf(characterClass: string): string {
+function listRanges(characterClass: string): string {
   const known = knownRanges.get(characterClass);
   if (known !== undefined) return known;
 

@@ -1,11 +1,11 @@
 // Compiles users' regular expressions with RE2, so that matching takes linear time.
 
-import { framed, translate } from "./pattern-syntax.ts";
+import { frameText, translatePattern } from "./pattern-syntax.ts";
 
 export interface Pattern {
   test(text: string): boolean;
   /** Whether the text is short enough for this pattern: the cost of `test` is the product of their sizes. */
-  affords(text: string): boolean;
+  canTest(text: string): boolean;
 }
 
 export const maxBytes = 4096;
@@ -14,17 +14,17 @@ export const maxSteps = 500_000_000;
 
 /** An unanchored search in linear time, in Rust's syntax. Rejects with a readable message if `source` is no pattern. */
 export async function compilePattern(source: string): Promise<Pattern> {
-  return (await patternCompiler())(source);
+  return (await loadPatternCompiler())(source);
 }
 
 /** Loads the engine and returns a synchronous `compilePattern`. */
-export async function patternCompiler(): Promise<(source: string) => Pattern> {
+export async function loadPatternCompiler(): Promise<(source: string) => Pattern> {
   const { RE2JS } = await import("re2js");
 
   function compile(source: string): Pattern {
     if (Buffer.byteLength(source) > maxBytes) throw new Error(`it is longer than ${maxBytes} bytes`);
 
-    const { direct, forFramed } = translate(source);
+    const { direct, forFramed } = translatePattern(source);
     const plain = RE2JS.compile(direct);
     const size = plain.programSize();
     if (size > maxInstructions) throw new Error("its repetitions make it too large");
@@ -32,8 +32,8 @@ export async function patternCompiler(): Promise<(source: string) => Pattern> {
     const bounded = forFramed === undefined ? undefined : RE2JS.compile(forFramed);
 
     return {
-      test: (text) => (bounded && /\P{ASCII}/u.test(text) ? bounded.test(framed(text)) : plain.test(text)),
-      affords: (text) => size * text.length <= maxSteps,
+      test: (text) => (bounded && /\P{ASCII}/u.test(text) ? bounded.test(frameText(text)) : plain.test(text)),
+      canTest: (text) => size * text.length <= maxSteps,
     };
   }
 

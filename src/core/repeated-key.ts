@@ -4,7 +4,7 @@ const [quoteMark, colon, backslash, openObject, closeObject] = [0x22, 0x3a, 0x5c
  * Finds a key that occurs twice in one object of valid JSON. Parsers disagree on which value counts, so a
  * check could pass on a value that the next program never sees.
  */
-export function repeatedKeyIn(json: string): string | undefined {
+export function findRepeatedKey(json: string): string | undefined {
   const open: Set<string>[] = [];
   let start = 0;
   let end = 0;
@@ -14,7 +14,7 @@ export function repeatedKeyIn(json: string): string | undefined {
 
     if (code === quoteMark) {
       start = at;
-      end = at = endOfString(json, start);
+      end = at = findStringEnd(json, start);
     } else if (code === openObject) {
       open.push(new Set());
     } else if (code === closeObject) {
@@ -33,7 +33,7 @@ export function repeatedKeyIn(json: string): string | undefined {
 }
 
 /** The index of the quote that closes the string which opens at `start`. */
-export function endOfString(json: string, start: number): number {
+export function findStringEnd(json: string, start: number): number {
   for (let end = json.indexOf('"', start + 1); end >= 0; end = json.indexOf('"', end + 1)) {
     let escapes = 0;
 

@@ -1,7 +1,7 @@
 /** A value, or a short explanation of why there is none. */
-export type Got<T> = { readonly value: T } | Fault;
+export type Got<T> = { readonly value: T } | Failure;
 
-export interface Fault {
+export interface Failure {
   readonly fault: string;
   /** Whether a retry might succeed. */
   readonly transient?: boolean;

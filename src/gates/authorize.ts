@@ -27,11 +27,11 @@ export function authorize({ gates, statuses, operation }: OperationFacts): Autho
   );
   if (granting.length === 0) return { authorized: false, explanation: `no gate grants ${operation}` };
 
-  const stateOf = (gate: Gate): string => statuses.get(gate.id)?.state ?? "pending";
-  const grantor = granting.find((gate) => stateOf(gate) === "satisfied");
+  const readState = (gate: Gate): string => statuses.get(gate.id)?.state ?? "pending";
+  const grantor = granting.find((gate) => readState(gate) === "satisfied");
   if (grantor) return { authorized: true, explanation: `${operation} is granted by ${grantor.id}` };
 
-  const needs = granting.map((gate) => `${gate.id}, which is ${stateOf(gate)}`);
+  const needs = granting.map((gate) => `${gate.id}, which is ${readState(gate)}`);
 
   return { authorized: false, explanation: `${operation} needs ${needs.join(", or ")}` };
 }

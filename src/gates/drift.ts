@@ -10,16 +10,16 @@ export function isAttributeKey(key: string): boolean {
   return key.startsWith("mode:") || key.startsWith("link:");
 }
 
-export function modeKeyOf(key: string): string {
+export function toModeKey(key: string): string {
   return `mode:${key}`;
 }
 
-export function linkKeyOf(key: string): string {
+export function toLinkKey(key: string): string {
   return `link:${key}`;
 }
 
 /** `a/b/c` gives `a`, `a/b` and `a/b/c`. */
-export function pathsTo(key: string): string[] {
+export function listPathPrefixes(key: string): string[] {
   return key.split("/").map((_, index, names) => names.slice(0, index + 1).join("/"));
 }
 
@@ -48,7 +48,7 @@ export function changedKeys(before: Subjects, after: Subjects): string[] {
   const changed = new Set(keys);
 
   for (const key of Object.keys({ ...before, ...after })) {
-    for (const attribute of [modeKeyOf(key), ...pathsTo(key).map(linkKeyOf)]) {
+    for (const attribute of [toModeKey(key), ...listPathPrefixes(key).map(toLinkKey)]) {
       if (!attributes.has(attribute)) continue;
 
       changed.delete(attribute);

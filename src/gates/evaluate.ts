@@ -5,7 +5,7 @@ import type { Subjects } from "../core/digest.ts";
 import { own } from "../core/json.ts";
 import { changedKeys } from "./drift.ts";
 import type { Decision, Gate, GateState, GateStatus } from "./gate.ts";
-import { dependenciesFirst } from "./order.ts";
+import { sortByDependencies } from "./order.ts";
 
 export interface GateFacts {
   readonly gates: readonly Gate[];
@@ -29,12 +29,12 @@ export interface GateFacts {
  */
 export function evaluateGates({ gates, decisions, current }: GateFacts): Map<string, GateStatus> {
   const last = new Map(decisions.map((decision) => [decision.gate, decision]));
-  const statuses = new Map<string, GateStatus>(gates.map((gate) => [gate.id, unknown]));
+  const statuses = new Map<string, GateStatus>(gates.map((gate) => [gate.id, pendingStatus]));
 
-  for (const gate of dependenciesFirst(gates)) {
-    const alone = statusAlone(gate, last.get(gate.id), own(current, gate.id) ?? {});
+  for (const gate of sortByDependencies(gates)) {
+    const alone = evaluateAlone(gate, last.get(gate.id), own(current, gate.id) ?? {});
     const blockedBy = (gate.dependsOn ?? []).filter((id) => statuses.get(id)?.blocking);
-    const state = blockedBy.length > 0 && !saysMore(alone.state) ? "blocked_upstream" : alone.state;
+    const state = blockedBy.length > 0 && !outranksBlocked(alone.state) ? "blocked_upstream" : alone.state;
     const advisory = gate.enforcement === "advisory" || gate.level === "advisory_signal";
 
     statuses.set(gate.id, { state, blocking: !advisory && !holds(state), blockedBy, changed: alone.changed });
@@ -48,15 +48,15 @@ export function holds(state: GateState): boolean {
   return state === "satisfied" || state === "waived";
 }
 
-const unknown: GateStatus = { state: "pending", blocking: true, blockedBy: [], changed: [] };
+const pendingStatus: GateStatus = { state: "pending", blocking: true, blockedBy: [], changed: [] };
 
 /** These states are reported even when a dependency blocks the gate, since they tell the user more. */
-function saysMore(state: GateState): boolean {
+function outranksBlocked(state: GateState): boolean {
   return state === "stale" || state === "rejected" || state === "changes_requested";
 }
 
 /** The gate's state, ignoring its dependencies. */
-function statusAlone(
+function evaluateAlone(
   gate: Gate,
   last: Decision | undefined,
   now: Subjects,

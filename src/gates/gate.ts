@@ -2,11 +2,11 @@
 
 import type { Subjects } from "../core/digest.ts";
 
-export const levels = ["hard_gate", "advisory_signal", "model_assisted", "human_oracle"] as const;
+export const gateLevels = ["hard_gate", "advisory_signal", "model_assisted", "human_oracle"] as const;
 
 export const decisionKinds = ["approved", "rejected", "changes_requested", "waived"] as const;
 
-export type Level = (typeof levels)[number];
+export type GateLevel = (typeof gateLevels)[number];
 
 export type Enforcement = "blocking" | "advisory";
 
@@ -17,7 +17,7 @@ export type GateState =
 
 export interface Gate {
   readonly id: string;
-  readonly level: Level;
+  readonly level: GateLevel;
   readonly enforcement: Enforcement;
   /** Subject keys. One that has no current digest is missing, and never satisfies the gate. */
   readonly binds: readonly string[];

@@ -1,6 +1,6 @@
 import { ProvisoError } from "../core/error.ts";
 
-interface Node {
+interface GateNode {
   readonly id: string;
   readonly dependsOn?: readonly string[];
 }
@@ -9,12 +9,12 @@ interface Node {
  * Sorts gates so that each comes after its dependencies. Iterative, since a long chain would overflow the
  * stack.
  */
-export function dependenciesFirst<T extends Node>(gates: readonly T[]): readonly T[] {
+export function sortByDependencies<T extends GateNode>(gates: readonly T[]): readonly T[] {
   const unmet = new Map<string, number>();
   const dependents = new Map<string, T[]>();
 
   for (const gate of gates) {
-    if (unmet.has(gate.id)) throw invalid(`Two gates have the id "${gate.id}".`);
+    if (unmet.has(gate.id)) throw invalidGatesError(`Two gates have the id "${gate.id}".`);
     unmet.set(gate.id, gate.dependsOn?.length ?? 0);
     dependents.set(gate.id, []);
   }
@@ -22,7 +22,7 @@ export function dependenciesFirst<T extends Node>(gates: readonly T[]): readonly
   for (const gate of gates) {
     for (const id of gate.dependsOn ?? []) {
       const list = dependents.get(id);
-      if (!list) throw invalid(`The gate "${gate.id}" depends on "${id}", which is no gate.`);
+      if (!list) throw invalidGatesError(`The gate "${gate.id}" depends on "${id}", which is no gate.`);
       list.push(gate);
     }
   }
@@ -37,11 +37,11 @@ export function dependenciesFirst<T extends Node>(gates: readonly T[]): readonly
   }
 
   const stuck = gates.find((gate) => unmet.get(gate.id) !== 0);
-  if (stuck) throw invalid(`The gate "${stuck.id}" is in, or depends on, a cycle of gates.`);
+  if (stuck) throw invalidGatesError(`The gate "${stuck.id}" is in, or depends on, a cycle of gates.`);
 
   return ordered;
 }
 
-function invalid(message: string): ProvisoError {
+function invalidGatesError(message: string): ProvisoError {
   return new ProvisoError("GATES_INVALID", message);
 }

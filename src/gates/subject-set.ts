@@ -42,7 +42,7 @@ export class Bound {
   }
 
   /** A set with one missing entry and nothing else. */
-  static absent(key: string, reason: string): Bound {
+  static ofMissing(key: string, reason: string): Bound {
     return new Bound(new Map(), [{ key, reason }]);
   }
 

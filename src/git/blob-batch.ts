@@ -2,22 +2,22 @@
 
 import { randomUUID } from "node:crypto";
 import type { Socket } from "node:net";
-import { type Fault, fault } from "../subjects/tree.ts";
+import { type FileFault, fileFault } from "../subjects/tree.ts";
 import { startGit } from "./run.ts";
 
 /** Streams blobs as a checkout would write them. Requests are answered in order. */
 export interface BlobBatch {
-  read(object: string, path: string, onPiece: (piece: Buffer) => void): Promise<Fault | undefined>;
+  read(object: string, path: string, onPiece: (piece: Buffer) => void): Promise<FileFault | undefined>;
   close(): void;
 }
 
-interface Request {
+interface BlobRequest {
   header: string;
   readonly onPiece: (piece: Buffer) => void;
-  readonly settle: (outcome: Fault | undefined) => void;
+  readonly settle: (outcome: FileFault | undefined) => void;
 }
 
-const lost = fault("is missing from git's objects");
+const missingObject = fileFault("is missing from git's objects");
 
 export function openBlobBatch(cwd: string, options: readonly string[]): BlobBatch {
   const { child, ended } = startGit(cwd, [...options, "cat-file", "--batch", "--filters"]);
@@ -26,11 +26,11 @@ export function openBlobBatch(cwd: string, options: readonly string[]): BlobBatc
   // to a second request, for an object that cannot exist.
   const nonce = randomUUID();
   const terminator = Buffer.from(`\n${nonce} missing\n`);
-  const requests = new Set<Request>();
+  const requests = new Set<BlobRequest>();
   const inOrder = requests.values();
-  let request: Request | undefined;
+  let request: BlobRequest | undefined;
   let held: Buffer = Buffer.alloc(0);
-  let failure: Fault | undefined;
+  let failure: FileFault | undefined;
 
   function receive(bytes: Buffer): void {
     held = Buffer.concat([held, bytes]);
@@ -41,7 +41,7 @@ export function openBlobBatch(cwd: string, options: readonly string[]): BlobBatc
       request = undefined;
 
       if (answered) requests.delete(answered);
-      answered?.settle(/^\S+ blob \d+\n$/.test(answered.header) ? undefined : lost);
+      answered?.settle(/^\S+ blob \d+\n$/.test(answered.header) ? undefined : missingObject);
     }
 
     const safe = Math.max(0, held.length - terminator.length);
@@ -51,7 +51,7 @@ export function openBlobBatch(cwd: string, options: readonly string[]): BlobBatc
     if (requests.size === 0) setBusy(false);
   }
 
-  function deliver(bytes: Buffer): Request | undefined {
+  function deliver(bytes: Buffer): BlobRequest | undefined {
     request ??= inOrder.next().value;
     if (!request) return undefined;
 
@@ -68,7 +68,11 @@ export function openBlobBatch(cwd: string, options: readonly string[]): BlobBatc
       handle[isBusy ? "ref" : "unref"]();
   }
 
-  async function read(object: string, path: string, onPiece: Request["onPiece"]): Promise<Fault | undefined> {
+  async function read(
+    object: string,
+    path: string,
+    onPiece: BlobRequest["onPiece"],
+  ): Promise<FileFault | undefined> {
     if (failure) return failure;
     if (requests.size === 0) setBusy(true);
 
@@ -82,7 +86,7 @@ export function openBlobBatch(cwd: string, options: readonly string[]): BlobBatc
   setBusy(false);
 
   void ended.then((outcome) => {
-    failure = typeof outcome === "string" ? fault("cannot be read by git (it ended early)") : outcome;
+    failure = typeof outcome === "string" ? fileFault("cannot be read by git (it ended early)") : outcome;
     for (const { settle } of requests) settle(failure);
   });
 

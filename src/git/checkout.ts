@@ -6,26 +6,26 @@ import { dirname, join } from "node:path";
 import { digester } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
 import type { FileDigest } from "../subjects/tree.ts";
-import { type Fault, unreadable } from "../subjects/tree.ts";
+import { type FileFault, unreadableFault } from "../subjects/tree.ts";
 import { type BlobBatch, openBlobBatch } from "./blob-batch.ts";
 import { startGit } from "./run.ts";
 
-export interface Blob {
+export interface GitBlob {
   readonly object: string;
   /** Its path in its repository. */
   readonly name: string;
 }
 
 /** A repository's blobs as a clean checkout would write them: line ends converted, filters run. */
-export interface Checkout {
-  digest(blob: Blob): Promise<FileDigest | Fault>;
-  read(blob: Blob): AsyncIterable<Uint8Array>;
+export interface VirtualCheckout {
+  digest(blob: GitBlob): Promise<FileDigest | FileFault>;
+  read(blob: GitBlob): AsyncIterable<Uint8Array>;
   /** Reads a whole blob into memory. For small ones, such as links and `.gitattributes`. */
-  small(blob: Blob): Promise<Buffer | Fault>;
+  readAll(blob: GitBlob): Promise<Buffer | FileFault>;
   close(): void;
 }
 
-interface Stage {
+interface ScratchTree {
   readonly folder: string;
   readonly options: readonly string[];
   readonly batch: BlobBatch;
@@ -35,11 +35,11 @@ interface Stage {
  * Git reads `.gitattributes` from a work tree, so this makes a temporary one with only the commit's attribute
  * files.
  */
-export function checkoutOf(gitDir: string, attributes: ReadonlyMap<string, Buffer>): Checkout {
-  let staged: Promise<Stage> | undefined;
+export function openCheckout(gitDir: string, attributes: ReadonlyMap<string, Buffer>): VirtualCheckout {
+  let staged: Promise<ScratchTree> | undefined;
   let scratch: string | undefined;
 
-  async function createStage(): Promise<Stage> {
+  async function createScratchTree(): Promise<ScratchTree> {
     const folder = mkdtempSync(join(tmpdir(), "proviso-rev-"));
     const options = [`--git-dir=${gitDir}`, `--work-tree=${folder}`];
     scratch = folder;
@@ -52,16 +52,19 @@ export function checkoutOf(gitDir: string, attributes: ReadonlyMap<string, Buffe
     return { folder, options, batch: openBlobBatch(folder, options) };
   }
 
-  const stage = (): Promise<Stage> => (staged ??= createStage());
+  const getScratchTree = (): Promise<ScratchTree> => (staged ??= createScratchTree());
 
-  const each = ({ object, name }: Blob, onPiece: (piece: Buffer) => void): Promise<Fault | undefined> =>
-    stage().then(({ batch }) => batch.read(object, name, onPiece), unreadable);
+  const streamBlob = (
+    { object, name }: GitBlob,
+    onPiece: (piece: Buffer) => void,
+  ): Promise<FileFault | undefined> =>
+    getScratchTree().then(({ batch }) => batch.read(object, name, onPiece), unreadableFault);
 
-  async function digest(blob: Blob): Promise<FileDigest | Fault> {
+  async function digest(blob: GitBlob): Promise<FileDigest | FileFault> {
     const state = digester();
     let size = 0;
 
-    const problem = await each(blob, (piece) => {
+    const problem = await streamBlob(blob, (piece) => {
       state.update(piece);
       size += piece.length;
     });
@@ -69,14 +72,14 @@ export function checkoutOf(gitDir: string, attributes: ReadonlyMap<string, Buffe
     return problem ?? { digest: state.digest(), size };
   }
 
-  async function small(blob: Blob): Promise<Buffer | Fault> {
+  async function small(blob: GitBlob): Promise<Buffer | FileFault> {
     const pieces: Buffer[] = [];
 
-    return (await each(blob, (piece) => pieces.push(piece))) ?? Buffer.concat(pieces);
+    return (await streamBlob(blob, (piece) => pieces.push(piece))) ?? Buffer.concat(pieces);
   }
 
-  async function* read({ object, name }: Blob): AsyncIterable<Uint8Array> {
-    const { folder, options } = await stage();
+  async function* read({ object, name }: GitBlob): AsyncIterable<Uint8Array> {
+    const { folder, options } = await getScratchTree();
     const { child, ended } = startGit(folder, [
       ...options,
       "cat-file",
@@ -93,11 +96,11 @@ export function checkoutOf(gitDir: string, attributes: ReadonlyMap<string, Buffe
   }
 
   function close(): void {
-    staged?.then(({ batch }) => batch.close(), unreadable);
+    staged?.then(({ batch }) => batch.close(), unreadableFault);
     if (scratch) rmSync(scratch, { recursive: true, force: true });
     staged = undefined;
     scratch = undefined;
   }
 
-  return { digest, read, small, close };
+  return { digest, read, readAll: small, close };
 }

@@ -2,61 +2,61 @@
 
 import { existsSync, lstatSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { remembered } from "../subjects/memo.ts";
-import { below } from "../subjects/paths.ts";
-import { type Fault, fault, folder, misnamed, type Node } from "../subjects/tree.ts";
-import { type Blob, type Checkout, checkoutOf } from "./checkout.ts";
+import { getOrCompute } from "../subjects/memo.ts";
+import { childPath } from "../subjects/paths.ts";
+import { type FileFault, fileFault, folder, nonUtf8Name, type TreeNode } from "../subjects/tree.ts";
+import { type GitBlob, openCheckout, type VirtualCheckout } from "./checkout.ts";
 import { notCheckedOut } from "./listing.ts";
-import { git, gitLine, recordsOf } from "./run.ts";
+import { readGitOutput, runGit, splitRecords } from "./run.ts";
 import { isTurnedOff } from "./settings.ts";
 
 /**
  * A commit's files and those of its submodules, keyed by the absolute paths that a checkout would give them.
  */
-export interface Commit {
-  readonly nodes: Map<string, Node>;
+export interface CommitTree {
+  readonly nodes: Map<string, TreeNode>;
   readonly children: Map<string, Set<string>>;
-  readonly blobs: Map<string, Blob & { readonly checkout: Checkout }>;
-  readonly checkouts: Checkout[];
+  readonly blobs: Map<string, GitBlob & { readonly checkout: VirtualCheckout }>;
+  readonly checkouts: VirtualCheckout[];
 }
 
-interface Item extends Blob {
+interface TreeEntry extends GitBlob {
   readonly mode: string;
   readonly isGarbled: boolean;
 }
 
 const modes = { executable: "100755", link: "120000", submodule: "160000" };
 
-export async function readCommit(top: string, id: string): Promise<Commit | Fault> {
-  const commit: Commit = { nodes: new Map(), children: new Map(), blobs: new Map(), checkouts: [] };
+export async function readCommit(top: string, id: string): Promise<CommitTree | FileFault> {
+  const commit: CommitTree = { nodes: new Map(), children: new Map(), blobs: new Map(), checkouts: [] };
 
   return (await addRepository(commit, top, id)) ?? commit;
 }
 
-async function addRepository(commit: Commit, top: string, id: string): Promise<Fault | undefined> {
+async function addRepository(commit: CommitTree, top: string, id: string): Promise<FileFault | undefined> {
   const [items, gitDir] = await Promise.all([
-    itemsOf(top, id),
-    gitLine(top, ["rev-parse", "--absolute-git-dir"]),
+    listTreeEntries(top, id),
+    readGitOutput(top, ["rev-parse", "--absolute-git-dir"]),
   ]);
   if ("reason" in items) return items;
   if (typeof gitDir !== "string") return gitDir;
 
-  const small = await readSmall(gitDir, items);
+  const small = await readLinksAndAttributes(gitDir, items);
   if ("reason" in small) return small;
 
   // With `core.symlinks` off, a checkout writes a link as a file that holds its target.
   const writesLinks = small.links.size === 0 || !(await isTurnedOff(top, "core.symlinks"));
-  const checkout = checkoutOf(gitDir, small.attributes);
+  const checkout = openCheckout(gitDir, small.attributes);
   commit.checkouts.push(checkout);
   commit.nodes.set(top, folder);
 
   for (const item of items) {
-    const path = below(top, item.name);
+    const path = childPath(top, item.name);
     const target = small.links.get(item.name);
 
     addToFolders(commit, top, path);
 
-    if (item.isGarbled || commit.nodes.get(path) === misnamed) commit.nodes.set(path, misnamed);
+    if (item.isGarbled || commit.nodes.get(path) === nonUtf8Name) commit.nodes.set(path, nonUtf8Name);
     else if (target !== undefined && (writesLinks || isLinkOnDisk(path)))
       commit.nodes.set(path, { kind: "link", target });
     else if (item.mode === modes.submodule) await addSubmodule(commit, path, item.object);
@@ -77,13 +77,13 @@ function isLinkOnDisk(path: string): boolean {
   }
 }
 
-async function addSubmodule(commit: Commit, path: string, id: string): Promise<void> {
-  const problem = existsSync(below(path, ".git")) ? await addRepository(commit, path, id) : notCheckedOut;
+async function addSubmodule(commit: CommitTree, path: string, id: string): Promise<void> {
+  const problem = existsSync(childPath(path, ".git")) ? await addRepository(commit, path, id) : notCheckedOut;
 
   if (problem) commit.nodes.set(path, problem);
 }
 
-function addToFolders(commit: Commit, top: string, path: string): void {
+function addToFolders(commit: CommitTree, top: string, path: string): void {
   const parent = dirname(path);
 
   if (parent !== top && !commit.children.has(parent)) {
@@ -91,14 +91,14 @@ function addToFolders(commit: Commit, top: string, path: string): void {
     addToFolders(commit, top, parent);
   }
 
-  remembered(commit.children, parent, () => new Set()).add(basename(path));
+  getOrCompute(commit.children, parent, () => new Set()).add(basename(path));
 }
 
-async function itemsOf(top: string, id: string): Promise<Item[] | Fault> {
-  const output = await git(top, ["ls-tree", "-r", "-z", "--full-tree", id]);
+async function listTreeEntries(top: string, id: string): Promise<TreeEntry[] | FileFault> {
+  const output = await runGit(top, ["ls-tree", "-r", "-z", "--full-tree", id]);
   if ("reason" in output) return output;
 
-  const { records, garbled } = recordsOf(output.stdout);
+  const { records, garbled } = splitRecords(output.stdout);
 
   const items = records.map((record) => {
     const tab = record.indexOf("\t");
@@ -109,27 +109,27 @@ async function itemsOf(top: string, id: string): Promise<Item[] | Fault> {
 
   const escapes = items.some(({ name }) => /(^|\/)\.{0,2}(\/|$)/.test(name));
 
-  return escapes ? fault("holds a path that git would refuse to check out") : items;
+  return escapes ? fileFault("holds a path that git would refuse to check out") : items;
 }
 
 /** Reads the targets of the links and the content of the `.gitattributes` files. */
-async function readSmall(
+async function readLinksAndAttributes(
   gitDir: string,
-  items: readonly Item[],
-): Promise<{ links: Map<string, string>; attributes: Map<string, Buffer> } | Fault> {
+  items: readonly TreeEntry[],
+): Promise<{ links: Map<string, string>; attributes: Map<string, Buffer> } | FileFault> {
   const wanted = items.filter(
     ({ mode, name }) =>
       mode === modes.link || (mode !== modes.submodule && basename(name) === ".gitattributes"),
   );
-  const plain = checkoutOf(gitDir, new Map());
-  const read = await Promise.all(wanted.map(async (item) => ({ ...item, bytes: await plain.small(item) })));
+  const plain = openCheckout(gitDir, new Map());
+  const read = await Promise.all(wanted.map(async (item) => ({ ...item, bytes: await plain.readAll(item) })));
   const links = new Map<string, string>();
   const attributes = new Map<string, Buffer>();
 
   plain.close();
 
   for (const { mode, name, bytes } of read) {
-    if ("reason" in bytes) return fault(`holds ${name}, which ${bytes.reason}`);
+    if ("reason" in bytes) return fileFault(`holds ${name}, which ${bytes.reason}`);
 
     if (mode === modes.link) links.set(name, bytes.toString());
     else attributes.set(name, bytes);

@@ -2,58 +2,58 @@
 
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { below } from "../subjects/paths.ts";
-import { type Fault, fault, misnamed, type Tracked } from "../subjects/tree.ts";
-import { type GitOutput, git, recordsOf } from "./run.ts";
+import { childPath } from "../subjects/paths.ts";
+import { type FileFault, fileFault, nonUtf8Name, type TrackedFiles } from "../subjects/tree.ts";
+import { type GitOutput, runGit, splitRecords } from "./run.ts";
 
-interface Listing {
+interface FileListing {
   readonly paths: string[];
   readonly executables: Set<string>;
-  readonly faults: Map<string, Fault>;
+  readonly faults: Map<string, FileFault>;
 }
 
 /** Lists the files below a folder that git does not ignore, in submodules and nested repositories too. */
 export async function listTracked(
-  comingTop: string | Promise<string | Fault>,
+  comingTop: string | Promise<string | FileFault>,
   folder: string,
-): Promise<Tracked | Fault> {
+): Promise<TrackedFiles | FileFault> {
   const [top, output] = await Promise.all([comingTop, listFiles(folder)]);
   if (typeof top !== "string") return top;
 
-  const listing: Listing = { paths: [], executables: new Set(), faults: new Map() };
+  const listing: FileListing = { paths: [], executables: new Set(), faults: new Map() };
 
   return (
     (await addRepository(listing, top, folder, output)) ?? { top, ...listing, paths: listing.paths.sort() }
   );
 }
 
-function listFiles(folder: string): Promise<GitOutput | Fault> {
-  return git(folder, ["ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard"]);
+function listFiles(folder: string): Promise<GitOutput | FileFault> {
+  return runGit(folder, ["ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard"]);
 }
 
 async function addRepository(
-  listing: Listing,
+  listing: FileListing,
   top: string,
   folder: string,
-  output: GitOutput | Fault,
-): Promise<Fault | undefined> {
+  output: GitOutput | FileFault,
+): Promise<FileFault | undefined> {
   if ("reason" in output) return output;
 
   for (const [, path = "", cause] of output.stderr.matchAll(/could not open directory '(.*?)': ([^\n]*)/gs)) {
-    listing.faults.set(resolve(top, path), fault(`cannot be read (${cause})`));
+    listing.faults.set(resolve(top, path), fileFault(`cannot be read (${cause})`));
   }
 
-  const { records, garbled } = recordsOf(output.stdout);
+  const { records, garbled } = splitRecords(output.stdout);
   const nested = new Set<string>();
 
   // A record is `? PATH` if untracked, and `TAG MODE OBJECT STAGE\tPATH` if tracked.
   for (const record of records) {
     const name = record.slice(record[0] === "?" ? 2 : record.indexOf("\t") + 1);
     const isRepository = record[0] === "?" ? name.endsWith("/") : record.startsWith("160000", 2);
-    const path = isRepository ? resolve(folder, name) : below(folder, name);
+    const path = isRepository ? resolve(folder, name) : childPath(folder, name);
 
     if (garbled.size > 0 && garbled.has(record))
-      listing.faults.set(path, isRepository ? { ...misnamed } : misnamed);
+      listing.faults.set(path, isRepository ? { ...nonUtf8Name } : nonUtf8Name);
     else if (isRepository) nested.add(path);
     else listing.paths.push(path);
 
@@ -68,10 +68,12 @@ async function addRepository(
   return undefined;
 }
 
-export const notCheckedOut = fault("is a submodule that is not checked out; run git submodule update --init");
+export const notCheckedOut = fileFault(
+  "is a submodule that is not checked out; run git submodule update --init",
+);
 
-async function addNested(listing: Listing, path: string): Promise<Fault | undefined> {
-  return existsSync(below(path, ".git"))
+async function addNested(listing: FileListing, path: string): Promise<FileFault | undefined> {
+  return existsSync(childPath(path, ".git"))
     ? addRepository(listing, path, path, await listFiles(path))
     : notCheckedOut;
 }

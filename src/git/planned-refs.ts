@@ -1,13 +1,13 @@
 // Simulates the git commands that come before a push in a step, to tell which commits the push will send.
 
-import type { Command } from "../gates/guard/commands.ts";
+import type { ShellCommand } from "../gates/guard/commands.ts";
 import { parsePackageCall } from "../gates/guard/package-scripts.ts";
 import { movesRefs } from "../gates/guard/push.ts";
 import { type PushedCommit, resolveRef, type UnknownPush } from "./push-refs.ts";
-import { gitLine } from "./run.ts";
+import { readGitOutput } from "./run.ts";
 
 /** What a ref will point at. `undefined` stands for a commit that the step makes from the working tree. */
-type Target = PushedCommit | UnknownPush | undefined;
+type RefTarget = PushedCommit | UnknownPush | undefined;
 
 const optionsWithValue = /^(-[a-z]*[mFCu]|--(message|file|author|date|local-user|trailer|cleanup))$/;
 
@@ -15,7 +15,7 @@ const optionsWithValue = /^(-[a-z]*[mFCu]|--(message|file|author|date|local-user
 export class PlannedRefs {
   readonly #dir: string;
   /** Keyed by the ref's full name. */
-  readonly #targets = new Map<string, Target>();
+  readonly #targets = new Map<string, RefTarget>();
   /** Absolute pathspecs that `git add` has staged. */
   readonly #staged: string[] = [];
   #newBranch: string | undefined;
@@ -31,12 +31,12 @@ export class PlannedRefs {
   }
 
   /** `inProject` is false for a command in another worktree of the repository. */
-  async apply(command: Command, inProject: boolean): Promise<void> {
+  async apply(command: ShellCommand, inProject: boolean): Promise<void> {
     const isFollowed = inProject && (await this.#follow(command));
-    if (!isFollowed && movesRefs(command)) this.#unknown ??= movedBy(command);
+    if (!isFollowed && movesRefs(command)) this.#unknown ??= explainMovedRefs(command);
   }
 
-  async resolve(name: string, dir: string): Promise<Target> {
+  async resolve(name: string, dir: string): Promise<RefTarget> {
     if (this.#unknown) return this.#unknown;
 
     const full = [name === "@" ? "HEAD" : name, `refs/tags/${name}`, `refs/heads/${name}`];
@@ -47,7 +47,13 @@ export class PlannedRefs {
     }
 
     if (name !== "HEAD" && (this.#hasFetched || this.#targets.size > 0)) {
-      const ref = await gitLine(dir, ["rev-parse", "--symbolic-full-name", "--verify", "--quiet", name]);
+      const ref = await readGitOutput(dir, [
+        "rev-parse",
+        "--symbolic-full-name",
+        "--verify",
+        "--quiet",
+        name,
+      ]);
       const isLocal = typeof ref === "string" && /^refs\/(heads|tags)\//.test(ref) && !this.#targets.has(ref);
       if (!isLocal && !/^[\da-f]{7,}$/.test(name))
         return { unknown: `${name} is not known until the step runs. ${advice}` };
@@ -57,7 +63,7 @@ export class PlannedRefs {
   }
 
   /** Records what the command does to refs. Returns false if that cannot be determined. */
-  async #follow(command: Command): Promise<boolean> {
+  async #follow(command: ShellCommand): Promise<boolean> {
     const { program, args, dir } = command;
     const words = args.slice(1).filter((_, index) => !optionsWithValue.test(args[index] ?? ""));
     const operands = words.filter((word) => !word.startsWith("-"));
@@ -114,13 +120,22 @@ export class PlannedRefs {
    * Records a commit that takes the `taken` paths from the working tree and the rest from `base` (by default
    * the index). It is unknown unless the result equals the working tree.
    */
-  async #commit(command: Command, base: readonly string[], taken: readonly string[]): Promise<void> {
+  async #commit(command: ShellCommand, base: readonly string[], taken: readonly string[]): Promise<void> {
     const excluded = taken.map((path) => `:(exclude)${path}`);
     const left = taken.some((path) => path === this.#dir || path === ":/")
       ? ""
-      : await gitLine(this.#dir, ["diff", "--no-ext-diff", "--numstat", ...base, "--", ".", ...excluded]);
-    const target = left === "" ? undefined : partialCommit(command, typeof left === "string" ? left : "");
-    const branch = this.#newBranch ?? (await gitLine(this.#dir, ["symbolic-ref", "--quiet", "HEAD"]));
+      : await readGitOutput(this.#dir, [
+          "diff",
+          "--no-ext-diff",
+          "--numstat",
+          ...base,
+          "--",
+          ".",
+          ...excluded,
+        ]);
+    const target =
+      left === "" ? undefined : explainPartialCommit(command, typeof left === "string" ? left : "");
+    const branch = this.#newBranch ?? (await readGitOutput(this.#dir, ["symbolic-ref", "--quiet", "HEAD"]));
 
     this.#targets.set("HEAD", target);
     if (typeof branch === "string") this.#targets.set(branch, target);
@@ -129,13 +144,13 @@ export class PlannedRefs {
 
 const advice = "Split the step in two, with the push in a step of its own.";
 
-function movedBy({ program, args }: Command): UnknownPush {
+function explainMovedRefs({ program, args }: ShellCommand): UnknownPush {
   return {
     unknown: `\`${program} ${args[0] ?? ""}\` may change what the step pushes, so the push cannot be judged beforehand. ${advice}`,
   };
 }
 
-function partialCommit({ program, args }: Command, numstat: string): UnknownPush {
+function explainPartialCommit({ program, args }: ShellCommand, numstat: string): UnknownPush {
   const file = numstat.split("\n")[0]?.split("\t")[2] ?? "some files";
 
   return {

@@ -1,8 +1,8 @@
 // Resolves a `git push` command to the commits that it would send.
 
-import type { Command } from "../gates/guard/commands.ts";
-import { pushOf } from "../gates/guard/push.ts";
-import { gitLine } from "./run.ts";
+import type { ShellCommand } from "../gates/guard/commands.ts";
+import { parsePush } from "../gates/guard/push.ts";
+import { readGitOutput } from "./run.ts";
 
 export interface PushedCommit {
   /** The branch, tag or revision that the push names. */
@@ -22,19 +22,19 @@ const widerDefaults = String.raw`^(push\.default|remote\..*\.(push|mirror))$`;
 
 /** The commits that one `git push` would send. `newTags` do not exist yet, but will by then. */
 export async function resolvePush(
-  command: Command,
+  command: ShellCommand,
   resolve: RefResolver = resolveRef,
   newTags: readonly string[] = [],
 ): Promise<{ commits: readonly PushedCommit[]; deletes: boolean } | UnknownPush> {
   const { dir } = command;
-  const push = pushOf(command);
-  if (push.kind === "unknown") return hiddenBy(push.cause);
+  const push = parsePush(command);
+  if (push.kind === "unknown") return explainHiddenRefs(push.cause);
 
   const setting = push.kind === "default" ? await findWiderDefault(dir) : undefined;
-  if (setting) return hiddenBy(`the setting ${setting}`);
+  if (setting) return explainHiddenRefs(`the setting ${setting}`);
 
   const tags = push.kind === "tags" ? await findUnsentTags(dir, push.remote) : [];
-  if (!tags) return hiddenBy("--tags");
+  if (!tags) return explainHiddenRefs("--tags");
 
   const names = push.kind === "default" ? ["HEAD"] : [...push.revs, ...(push.kind === "tags" ? newTags : [])];
   const commits: PushedCommit[] = [];
@@ -49,7 +49,13 @@ export async function resolvePush(
 }
 
 export async function resolveRef(name: string, dir: string): Promise<PushedCommit | UnknownPush> {
-  const id = await gitLine(dir, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`]);
+  const id = await readGitOutput(dir, [
+    "rev-parse",
+    "--verify",
+    "--quiet",
+    "--end-of-options",
+    `${name}^{commit}`,
+  ]);
 
   return typeof id === "string"
     ? { name, id }
@@ -62,8 +68,8 @@ export async function resolveRef(name: string, dir: string): Promise<PushedCommi
 async function findUnsentTags(dir: string, remote: string | undefined): Promise<string[] | undefined> {
   const remotes = remote !== undefined && /^\w[\w.-]*$/.test(remote) ? `--remotes=${remote}` : "--remotes";
   const [unsent, tags] = await Promise.all([
-    gitLine(dir, ["rev-list", "--tags", "--not", remotes]),
-    gitLine(dir, ["for-each-ref", "--format=%(refname) %(objectname) %(*objectname)", "refs/tags"]),
+    readGitOutput(dir, ["rev-list", "--tags", "--not", remotes]),
+    readGitOutput(dir, ["for-each-ref", "--format=%(refname) %(objectname) %(*objectname)", "refs/tags"]),
   ]);
   if (typeof unsent !== "string" || typeof tags !== "string") return undefined;
 
@@ -77,7 +83,7 @@ async function findUnsentTags(dir: string, remote: string | undefined): Promise<
 
 /** A setting that makes a bare `git push` send something other than HEAD. */
 async function findWiderDefault(dir: string): Promise<string | undefined> {
-  const lines = await gitLine(dir, ["config", "--get-regexp", widerDefaults]);
+  const lines = await readGitOutput(dir, ["config", "--get-regexp", widerDefaults]);
   if (typeof lines !== "string") return undefined;
 
   return lines
@@ -85,7 +91,7 @@ async function findWiderDefault(dir: string): Promise<string | undefined> {
     .find((line) => !/ (simple|current|upstream|tracking|nothing|false|HEAD)$/.test(line));
 }
 
-function hiddenBy(cause: string): UnknownPush {
+function explainHiddenRefs(cause: string): UnknownPush {
   return {
     unknown: `With ${cause}, the command does not show which commits it pushes. Name each branch or tag in plain words.`,
   };

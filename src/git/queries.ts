@@ -1,19 +1,19 @@
 // Short questions to git, one function for each, so that no other module builds a git command line.
 
 import { resolve } from "node:path";
-import type { Fault } from "../subjects/tree.ts";
-import { gitLine } from "./run.ts";
+import type { FileFault } from "../subjects/tree.ts";
+import { readGitOutput } from "./run.ts";
 
 /** The top folder of the worktree that holds `folder`. */
-export function findTopFolder(folder: string): Promise<string | Fault> {
-  return gitLine(folder, ["rev-parse", "--show-toplevel"]);
+export function findTopFolder(folder: string): Promise<string | FileFault> {
+  return readGitOutput(folder, ["rev-parse", "--show-toplevel"]);
 }
 
 /** Paths that identify the repository and the worktree of `folder`. `undefined` outside a repository. */
 export async function locateRepository(
   folder: string,
 ): Promise<{ repository: string; worktree: string } | undefined> {
-  const lines = await gitLine(folder, [
+  const lines = await readGitOutput(folder, [
     "rev-parse",
     "--path-format=absolute",
     "--git-common-dir",
@@ -29,7 +29,7 @@ export async function locateRepository(
 /** The id of the commit that a revision names, if it names one. */
 export async function findCommitId(top: string, rev: string): Promise<string | undefined> {
   const parse = async (text: string): Promise<string | undefined> => {
-    const line = await gitLine(top, ["rev-parse", "--verify", "--quiet", "--end-of-options", text]);
+    const line = await readGitOutput(top, ["rev-parse", "--verify", "--quiet", "--end-of-options", text]);
 
     return typeof line === "string" && /^[0-9a-f]+$/.test(line) ? line : undefined;
   };
@@ -43,15 +43,15 @@ export async function findCommitId(top: string, rev: string): Promise<string | u
 }
 
 /** The absolute path of the folder from which git runs the repository's hooks. */
-export async function findHooksFolder(top: string): Promise<string | Fault> {
-  const folder = await gitLine(top, ["rev-parse", "--git-path", "hooks"]);
+export async function findHooksFolder(top: string): Promise<string | FileFault> {
+  const folder = await readGitOutput(top, ["rev-parse", "--git-path", "hooks"]);
 
   return typeof folder === "string" ? resolve(top, folder) : folder;
 }
 
 /** Whether a global or system `core.hooksPath` gives all repositories the same hooks. */
 export async function hasSharedHooksFolder(top: string): Promise<boolean> {
-  const setting = await gitLine(top, ["config", "--show-scope", "--type=path", "core.hooksPath"]);
+  const setting = await readGitOutput(top, ["config", "--show-scope", "--type=path", "core.hooksPath"]);
 
   return typeof setting === "string" && /^(global|system)\t\//.test(setting);
 }
@@ -62,7 +62,7 @@ export async function matchIgnorePatterns(
   path: string,
 ): Promise<"ignored" | "included" | undefined> {
   // This prints `FILE:LINE:PATTERN`.
-  const match = await gitLine(folder, ["check-ignore", "--verbose", "--no-index", path]);
+  const match = await readGitOutput(folder, ["check-ignore", "--verbose", "--no-index", path]);
   if (typeof match !== "string") return undefined;
 
   return /:\d+:!/.test(match) ? "included" : "ignored";
@@ -73,12 +73,12 @@ export async function isVisibleToGit(folder: string, path: string): Promise<bool
   if (typeof (await findTopFolder(folder)) !== "string") return false;
 
   // This fails unless the path is ignored.
-  return typeof (await gitLine(folder, ["check-ignore", "--quiet", path])) !== "string";
+  return typeof (await readGitOutput(folder, ["check-ignore", "--quiet", path])) !== "string";
 }
 
 /** False if git cannot be started. */
 export async function hasGitVersion(folder: string, major: number, minor: number): Promise<boolean> {
-  const output = await gitLine(folder, ["version"]);
+  const output = await readGitOutput(folder, ["version"]);
   const [hasMajor = 0, hasMinor = 0] =
     typeof output === "string" ? (output.match(/\d+/g) ?? []).map(Number) : [];
 

@@ -4,7 +4,7 @@
 import { isUtf8 } from "node:buffer";
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { messageOf, systemCodeOf } from "../core/error.ts";
-import { type Fault, fault } from "../subjects/tree.ts";
+import { type FileFault, fileFault } from "../subjects/tree.ts";
 
 // Git sets these for its hooks. They are removed, since they may point at another repository than the
 // project's.
@@ -19,7 +19,7 @@ export interface GitOutput {
 export interface GitProcess {
   readonly child: ChildProcessWithoutNullStreams;
   /** Standard error if git succeeded. Never rejects. */
-  readonly ended: Promise<string | Fault>;
+  readonly ended: Promise<string | FileFault>;
 }
 
 export function startGit(cwd: string, args: readonly string[]): GitProcess {
@@ -35,15 +35,15 @@ export function startGit(cwd: string, args: readonly string[]): GitProcess {
   // If git stops reading early, its exit code says why.
   child.stdin.on("error", () => {});
 
-  const ended = new Promise<string | Fault>((settle) => {
-    child.on("error", (error) => settle(notStarted(error)));
-    child.on("close", (code) => settle(code === 0 ? stderr : failure(stderr)));
+  const ended = new Promise<string | FileFault>((settle) => {
+    child.on("error", (error) => settle(explainNotStarted(error)));
+    child.on("close", (code) => settle(code === 0 ? stderr : explainFailure(stderr)));
   });
 
   return { child, ended };
 }
 
-export async function git(cwd: string, args: readonly string[]): Promise<GitOutput | Fault> {
+export async function runGit(cwd: string, args: readonly string[]): Promise<GitOutput | FileFault> {
   try {
     const { child, ended } = startGit(cwd, args);
     const pieces: Buffer[] = [];
@@ -54,37 +54,37 @@ export async function git(cwd: string, args: readonly string[]): Promise<GitOutp
 
     return typeof stderr === "string" ? { stdout: Buffer.concat(pieces), stderr } : stderr;
   } catch (error) {
-    return notStarted(error);
+    return explainNotStarted(error);
   }
 }
 
 /** Runs git and returns its output without the final newline. */
-export async function gitLine(cwd: string, args: readonly string[]): Promise<string | Fault> {
-  const output = await git(cwd, args);
+export async function readGitOutput(cwd: string, args: readonly string[]): Promise<string | FileFault> {
+  const output = await runGit(cwd, args);
 
   return "reason" in output ? output : output.stdout.toString().slice(0, -1);
 }
 
 /** Splits `-z` output into records. `garbled` holds those that are not valid UTF-8. */
-export function recordsOf(output: Buffer): { records: string[]; garbled: ReadonlySet<string> } {
+export function splitRecords(output: Buffer): { records: string[]; garbled: ReadonlySet<string> } {
   const raw = isUtf8(output) ? [] : output.toString("latin1").split("\0");
   const garbled = raw.map((text) => Buffer.from(text, "latin1")).filter((bytes) => !isUtf8(bytes));
 
   return { records: output.toString().split("\0").slice(0, -1), garbled: new Set(garbled.map(String)) };
 }
 
-function notStarted(error: unknown): Fault {
-  return fault(`needs git, which could not be started (${systemCodeOf(error) ?? messageOf(error)})`);
+function explainNotStarted(error: unknown): FileFault {
+  return fileFault(`needs git, which could not be started (${systemCodeOf(error) ?? messageOf(error)})`);
 }
 
-function failure(stderr: string): Fault {
-  if (stderr.includes("not a git repository (or any")) return fault("is not in a git repository");
+function explainFailure(stderr: string): FileFault {
+  if (stderr.includes("not a git repository (or any")) return fileFault("is not in a git repository");
 
   // Warnings may come before the cause.
   const cause = /^(fatal|error): .*/m.exec(stderr)?.[0] ?? stderr.trim().split("\n")[0];
   const remedy = /^\s+(git config --global --add safe\.directory .*)/m.exec(stderr)?.[1];
 
-  return fault(
+  return fileFault(
     `cannot be read by git (${cause || "it failed"})${remedy ? `; if you trust its owner, run ${remedy}` : ""}`,
   );
 }

@@ -2,12 +2,14 @@
 
 import { existsSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { below } from "../subjects/paths.ts";
-import { gitLine } from "./run.ts";
+import { childPath } from "../subjects/paths.ts";
+import { readGitOutput } from "./run.ts";
 
 /** Whether a boolean setting that defaults to true is set to false in this folder. */
 export async function isTurnedOff(folder: string, setting: string): Promise<boolean> {
-  return (await gitLine(folder, ["config", "--type=bool", "--default=true", "--get", setting])) === "false";
+  return (
+    (await readGitOutput(folder, ["config", "--type=bool", "--default=true", "--get", setting])) === "false"
+  );
 }
 
 /**
@@ -17,20 +19,20 @@ export async function isTurnedOff(folder: string, setting: string): Promise<bool
 export async function ignoresFileModes(folder: string): Promise<boolean> {
   const gitDir = findGitDir(folder);
 
-  return gitDir !== undefined && !plainlyKeepsModes(gitDir) && isTurnedOff(folder, "core.fileMode");
+  return gitDir !== undefined && !hasDefaultFileMode(gitDir) && isTurnedOff(folder, "core.fileMode");
 }
 
 function findGitDir(folder: string): string | undefined {
-  const gitDir = below(folder, ".git");
+  const gitDir = childPath(folder, ".git");
   if (existsSync(gitDir)) return gitDir;
 
   return folder === "/" ? undefined : findGitDir(dirname(folder));
 }
 
 /** Whether the repository's settings have the line that `git init` writes, and nothing that could override it. */
-function plainlyKeepsModes(gitDir: string): boolean {
+function hasDefaultFileMode(gitDir: string): boolean {
   try {
-    const lines = readFileSync(below(gitDir, "config"), "utf8").split("\n");
+    const lines = readFileSync(childPath(gitDir, "config"), "utf8").split("\n");
 
     return (
       lines.filter((line) => /filemode|\[include|worktreeconfig/i.test(line)).join() === "\tfilemode = true"

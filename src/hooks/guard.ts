@@ -5,11 +5,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Loaded } from "../engine/ledger.ts";
-import { type Command, commandsOf, pathFrom, spelling } from "../gates/guard/commands.ts";
-import { impersonationIn } from "../gates/guard/impersonation.ts";
-import { callMatcher, toolMatcher } from "../gates/guard/match.ts";
+import { formatCommand, joinUnresolved, parseCommands, type ShellCommand } from "../gates/guard/commands.ts";
+import { findImpersonation } from "../gates/guard/impersonation.ts";
+import { compileCallMatcher, compileToolMatcher } from "../gates/guard/match.ts";
 import { isPush, movesRefs } from "../gates/guard/push.ts";
-import { sweepIn, writesOf } from "../gates/guard/writes.ts";
+import { findIndirectTampering, listPossibleWrites } from "../gates/guard/writes.ts";
 import { resolvePush } from "../git/push-refs.ts";
 import { homeName, locateWorkflow } from "../project/locate.ts";
 import type { Workspace } from "../project/workspace.ts";
@@ -25,12 +25,12 @@ const readingTools = /^(Read|Glob|Grep|LS|NotebookRead|LSP)$|__(read|list|get|se
 /** Checks the input of Claude Code's PreToolUse hook. The caller must block the call if this throws. */
 export async function guardToolCall(ws: Workspace, input: string): Promise<Refusal | undefined> {
   const call = parseToolCall(input);
-  const cwd = pathFrom(ws.dir, call.cwd ?? ".");
+  const cwd = joinUnresolved(ws.dir, call.cwd ?? ".");
   const { HOME, CLAUDE_PROJECT_DIR } = ws.env;
-  const commands = commandsOf(call.command ?? "", cwd, { HOME, CLAUDE_PROJECT_DIR });
+  const commands = parseCommands(call.command ?? "", cwd, { HOME, CLAUDE_PROJECT_DIR });
   const path =
     call.path &&
-    pathFrom(
+    joinUnresolved(
       cwd,
       call.path.replace(/^~(?=\/)/, () => HOME ?? "~"),
     );
@@ -60,37 +60,40 @@ export async function guardToolCall(ws: Workspace, input: string): Promise<Refus
   return undefined;
 }
 
-function checkImpersonation(commands: readonly Command[], runs: readonly Loaded[]): string | undefined {
+function checkImpersonation(commands: readonly ShellCommand[], runs: readonly Loaded[]): string | undefined {
   const gates = runs.flatMap(({ state }) => state.plan.gates);
   const open = new Set(gates.filter(({ gate }) => gate.actors.includes("agent")).map(({ id }) => id));
 
-  return commands.map((command) => impersonationIn(command, open)).find(Boolean);
+  return commands.map((command) => findImpersonation(command, open)).find(Boolean);
 }
 
 function checkTampering(
   ws: Workspace,
-  commands: readonly Command[],
+  commands: readonly ShellCommand[],
   path: string | undefined,
 ): string | undefined {
-  const reached = findProtectedPath(ws, path ? [{ path, deep: false }] : commands.flatMap(writesOf));
+  const reached = findProtectedPath(
+    ws,
+    path ? [{ path, deep: false }] : commands.flatMap(listPossibleWrites),
+  );
   if (reached) return `it may change ${reached}, which proviso relies on`;
 
   const home = join(ws.dir, homeName);
   const isNested = !existsSync(home) || survivesGitClean(home);
 
-  return commands.map((command) => sweepIn(command, { isNested })).find(Boolean);
+  return commands.map((command) => findIndirectTampering(command, { isNested })).find(Boolean);
 }
 
 async function applyGuard(
   ws: Workspace,
   guard: ActiveGuard,
   call: HookToolCall,
-  commands: readonly Command[],
+  commands: readonly ShellCommand[],
 ): Promise<Refusal | undefined> {
-  if (!call.names.some(await toolMatcher(guard.tool))) return undefined;
+  if (!call.names.some(await compileToolMatcher(guard.tool))) return undefined;
 
-  const matches = await callMatcher(guard.match);
-  const matched = commands.filter((command) => matches(spelling(command)));
+  const matches = await compileCallMatcher(guard.match);
+  const matched = commands.filter((command) => matches(formatCommand(command)));
   if (matched.length === 0 && !matches(call.text)) return undefined;
   if (guard.unpinned) return findHookRefusal(ws, guard);
 
@@ -112,7 +115,11 @@ async function applyGuard(
   return matched.length > 0 && matched.every(isPush) ? undefined : findHookRefusal(ws, guard);
 }
 
-async function checkPush(ws: Workspace, guard: ActiveGuard, push: Command): Promise<Refusal | undefined> {
+async function checkPush(
+  ws: Workspace,
+  guard: ActiveGuard,
+  push: ShellCommand,
+): Promise<Refusal | undefined> {
   const sent = await resolvePush(push);
   if ("unknown" in sent) return { reason: sent.unknown, next: ["git push origin HEAD"] };
 

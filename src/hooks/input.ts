@@ -18,7 +18,7 @@ export interface HookToolCall {
 export const maxCommandLength = 2 ** 20;
 
 /** Large, because the event of a Write call includes the file's whole content. */
-export const largestEvent = 64 * 2 ** 20;
+export const maxEventBytes = 64 * 2 ** 20;
 
 export async function inputFrom(stream: AsyncIterable<Buffer>): Promise<string> {
   const pieces: Buffer[] = [];
@@ -26,7 +26,7 @@ export async function inputFrom(stream: AsyncIterable<Buffer>): Promise<string> 
 
   for await (const piece of stream) {
     size += piece.length;
-    if (size > largestEvent)
+    if (size > maxEventBytes)
       throw new ProvisoError("HOOK_INPUT_INVALID", "The hook's input is over 64 MiB. Do less in one call.");
 
     pieces.push(piece);

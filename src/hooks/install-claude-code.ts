@@ -9,7 +9,7 @@ import { addHooks, type ClaudeSettings, checkSettings, removeHooks } from "./cla
 import type { HookFileChange, HookInstaller, InstallTarget } from "./installer.ts";
 import { isFindable } from "./launcher.ts";
 
-export const largestSettings = 2 ** 20;
+export const maxSettingsBytes = 2 ** 20;
 
 export const claudeCodeInstaller: HookInstaller = {
   async install(target) {
@@ -60,7 +60,7 @@ function editSettings(root: string, change: (settings: ClaudeSettings) => Claude
 
 function readSettings(file: string): { bom: string; text: string } {
   const stats = statSync(file);
-  if (!stats.isFile() || stats.size > largestSettings) {
+  if (!stats.isFile() || stats.size > maxSettingsBytes) {
     throw new ProvisoError(
       "HOOK_SETTINGS_INVALID",
       `${file} is no file of at most 1 MiB, so it was left as it is. Mend it and try again.`,

@@ -1,6 +1,6 @@
 // Git's pre-push hook: refuses a push whose commits are not authorized.
 
-import { callMatcher, toolMatcher } from "../gates/guard/match.ts";
+import { compileCallMatcher, compileToolMatcher } from "../gates/guard/match.ts";
 import type { PushedCommit } from "../git/push-refs.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { type ActiveGuard, loadActiveGuards, loadActiveRuns } from "./active-guards.ts";
@@ -41,7 +41,7 @@ async function loadPushGuards(ws: Workspace): Promise<Pick<ActiveGuard, "operati
   const found: ActiveGuard[] = [];
 
   for (const guard of await loadActiveGuards(ws, await loadActiveRuns(ws))) {
-    if ((await toolMatcher(guard.tool))("Bash") && (await callMatcher(guard.match))("git push"))
+    if ((await compileToolMatcher(guard.tool))("Bash") && (await compileCallMatcher(guard.match))("git push"))
       found.push(guard);
   }
 

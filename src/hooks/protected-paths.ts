@@ -2,8 +2,8 @@
 
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { longestPath } from "../gates/guard/commands.ts";
-import type { Write } from "../gates/guard/writes.ts";
+import { maxPathLength } from "../gates/guard/commands.ts";
+import type { PossibleWrite } from "../gates/guard/writes.ts";
 import { homeName } from "../project/locate.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { findNotePaths } from "../store/notes.ts";
@@ -12,7 +12,7 @@ import { resolveWritePath } from "../subjects/replace-file.ts";
 const hookFiles = [".claude/settings.json", ".claude/settings.local.json", ".git/hooks/pre-push"];
 
 /** The first protected path that one of the writes could change. */
-export function findProtectedPath(ws: Workspace, writes: readonly Write[]): string | undefined {
+export function findProtectedPath(ws: Workspace, writes: readonly PossibleWrite[]): string | undefined {
   if (writes.length === 0) return undefined;
 
   const protectedPaths = listProtectedPaths(ws).map((path) => ({
@@ -21,7 +21,7 @@ export function findProtectedPath(ws: Workspace, writes: readonly Write[]): stri
   }));
 
   for (const { path, deep } of writes) {
-    if (path.length > longestPath) continue;
+    if (path.length > maxPathLength) continue;
 
     const real = resolveWritePath(path);
     const segments = splitPath(real);

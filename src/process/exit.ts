@@ -2,7 +2,7 @@
 
 import { constants } from "node:os";
 
-export type Exit =
+export type ProcessExit =
   | { readonly kind: "exited"; readonly code: number }
   | { readonly kind: "signalled"; readonly signal: string };
 
@@ -15,20 +15,20 @@ export const brokenPipe = signalBase + constants.signals.SIGPIPE;
  * Exit code 128 + N counts as signal N, since a shell reports a killed child that way. A broken pipe is a
  * plain failure.
  */
-export function classifyExit(code: number | null, signal: string | null = null): Exit {
+export function classifyExit(code: number | null, signal: string | null = null): ProcessExit {
   if (code === null) {
     return signal === "SIGPIPE"
       ? { kind: "exited", code: brokenPipe }
       : { kind: "signalled", signal: String(signal) };
   }
 
-  const name = code === brokenPipe ? undefined : signalName(code - signalBase);
+  const name = code === brokenPipe ? undefined : findSignalName(code - signalBase);
   if (name === undefined) return { kind: "exited", code };
 
   return { kind: "signalled", signal: `${name} (exit ${code}; to report a plain failure, exit 1 to 128)` };
 }
 
-function signalName(number: number): string | undefined {
+function findSignalName(number: number): string | undefined {
   const isRealTime = process.platform === "linux" && number >= 34 && number <= 64;
   if (isRealTime) return `signal ${number}`;
 

@@ -2,17 +2,17 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { systemCodeOf } from "../core/error.ts";
-import type { Trace } from "./record.ts";
-import { type Living, type ProcessTable, processTable } from "./table.ts";
+import type { RecordedProcesses } from "./record.ts";
+import { type ProcessTable, processTable, type RunningProcess } from "./table.ts";
 
 /** Lists the processes of a set that are alive now. */
-export type Family = () => Living[];
+export type ProcessSet = () => RunningProcess[];
 
 const termGraceMs = 2000;
 
 /** Tracks the process group of a child of this process. */
-export function groupOf(pid: number): Family {
-  return () => (send(-pid, 0) ? processTable.list().filter(({ group }) => group === pid) : []);
+export function trackGroup(pid: number): ProcessSet {
+  return () => (sendSignal(-pid, 0) ? processTable.list().filter(({ group }) => group === pid) : []);
 }
 
 /**
@@ -20,15 +20,19 @@ export function groupOf(pid: number): Family {
  * the leader by its start time, or is a child or session member of one that counts. `ownChild` says that the
  * leader is this process's child, whose session needs no such proof.
  */
-export function familyOf(trace: Trace, ownChild = false, table: ProcessTable = processTable): Family {
+export function trackDescendants(
+  trace: RecordedProcesses,
+  ownChild = false,
+  table: ProcessTable = processTable,
+): ProcessSet {
   const { mark, leader } = trace;
   let births = new Map<number, string>();
   let sessions = new Set(ownChild && leader ? [leader.pid] : []);
 
-  const proven = (one: Living): boolean =>
+  const proven = (one: RunningProcess): boolean =>
     births.get(one.pid) === one.birth ||
-    (one.pid === leader?.pid && table.sameBirth(leader.birth, one.birth)) ||
-    one.bears(mark);
+    (one.pid === leader?.pid && table.isSameBirth(leader.birth, one.birth)) ||
+    one.hasMark(mark);
 
   return () => {
     const everyone = table.list().filter(({ pid }) => pid !== process.pid);
@@ -53,14 +57,14 @@ export function familyOf(trace: Trace, ownChild = false, table: ProcessTable = p
 }
 
 /** Lists twice before reporting none, since a process can fork and exit while the table is being read. */
-export function membersOf(family: Family): Living[] {
+export function listAlive(family: ProcessSet): RunningProcess[] {
   const members = family();
   return members.length > 0 ? members : family();
 }
 
 /** Sends SIGTERM, then SIGKILL after 2 s. Resolves when no process is left. */
-export async function endFamily(family: Family): Promise<void> {
-  let members = membersOf(family);
+export async function terminateAll(family: ProcessSet): Promise<void> {
+  let members = listAlive(family);
   const deadline = performance.now() + termGraceMs;
 
   // Only those alive now get TERM, so that what a handler starts in order to clean up can finish.
@@ -69,23 +73,23 @@ export async function endFamily(family: Family): Promise<void> {
 
   for (let pause = 2; members.length > 0; pause = Math.min(pause * 2, 50)) {
     await sleep(pause);
-    members = membersOf(family);
+    members = listAlive(family);
     if (performance.now() >= deadline) signalAll(members, "SIGKILL");
   }
 }
 
 /** Signals a whole group where its leader is a member, so that no process escapes by forking. */
-function signalAll(members: readonly Living[], signal: NodeJS.Signals): void {
+function signalAll(members: readonly RunningProcess[], signal: NodeJS.Signals): void {
   const groups = new Set(members.filter(({ pid, group }) => pid === group).map(({ group }) => group));
 
-  for (const group of groups) send(-group, signal);
+  for (const group of groups) sendSignal(-group, signal);
   for (const { pid, group } of members) {
-    if (!groups.has(group)) send(pid, signal);
+    if (!groups.has(group)) sendSignal(pid, signal);
   }
 }
 
 /** Sends a signal, and tells whether the target exists. */
-function send(target: number, signal: NodeJS.Signals | 0): boolean {
+function sendSignal(target: number, signal: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(target, signal);
   } catch (error) {

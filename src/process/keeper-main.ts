@@ -5,10 +5,10 @@ import { appendFileSync, mkdirSync, openSync } from "node:fs";
 import { Socket } from "node:net";
 import { dirname } from "node:path";
 import { json } from "node:stream/consumers";
-import type { KeeperJob } from "./keeper.ts";
+import type { BackupReaderJob } from "./keeper.ts";
 import { maskFromMiddle } from "./mask-from-middle.ts";
 
-const { pipes, log } = (await json(process.stdin)) as KeeperJob;
+const { pipes, log } = (await json(process.stdin)) as BackupReaderJob;
 let descriptor: number | undefined;
 
 function append(path: string, bytes: Uint8Array): void {

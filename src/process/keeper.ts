@@ -6,7 +6,7 @@ import { createRequire } from "node:module";
 import type { Socket } from "node:net";
 import type { Readable } from "node:stream";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import type { Leader } from "./record.ts";
+import type { ProcessIdentity } from "./record.ts";
 import { processTable } from "./table.ts";
 
 /** Where output goes once proviso is dead, and what must be masked in it. */
@@ -16,14 +16,14 @@ export interface OrphanLog {
 }
 
 /** The pipes are the descriptors from 3 on. The first two are output, and any other is only emptied. */
-export interface KeeperJob {
+export interface BackupReaderJob {
   readonly pipes: number;
   readonly log: OrphanLog | undefined;
 }
 
 /** The idle shell. Release it once the command has ended. */
-export interface Keeper {
-  readonly leader: Leader;
+export interface BackupReader {
+  readonly leader: ProcessIdentity;
   release(): void;
 }
 
@@ -31,28 +31,35 @@ export interface Keeper {
 const script = 'read -r job; read -r _; printf %s "$job" | "$@"';
 
 /** `undefined` if it cannot start, which is no reason to refuse the command. */
-export function startKeeper(pipes: readonly Readable[], log: OrphanLog | undefined): Keeper | undefined {
-  const child = spawn("/bin/sh", ["-c", script, "proviso-keeper", process.execPath, ...programArguments()], {
-    cwd: "/",
-    env: {},
-    detached: true,
-    stdio: ["pipe", "ignore", "ignore", ...pipes],
-  });
+export function startBackupReader(
+  pipes: readonly Readable[],
+  log: OrphanLog | undefined,
+): BackupReader | undefined {
+  const child = spawn(
+    "/bin/sh",
+    ["-c", script, "proviso-keeper", process.execPath, ...findProgramArguments()],
+    {
+      cwd: "/",
+      env: {},
+      detached: true,
+      stdio: ["pipe", "ignore", "ignore", ...pipes],
+    },
+  );
   child.on("error", () => {}).unref();
   if (child.pid === undefined) return undefined;
 
-  const job: KeeperJob = { pipes: pipes.length, log };
+  const job: BackupReaderJob = { pipes: pipes.length, log };
   const input = child.stdin as Socket;
   input.on("error", () => {}).unref();
   input.write(`${JSON.stringify(job)}\n`);
 
   return {
-    leader: { pid: child.pid, birth: processTable.birthOf(child.pid) },
+    leader: { pid: child.pid, birth: processTable.readBirth(child.pid) },
     release: () => void child.kill("SIGKILL"),
   };
 }
 
-function programArguments(): string[] {
+function findProgramArguments(): string[] {
   if (!import.meta.url.endsWith(".ts")) return [fileURLToPath(new URL("./keeper.js", import.meta.url))];
 
   const loader = pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href;

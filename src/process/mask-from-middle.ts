@@ -10,7 +10,7 @@ export function maskFromMiddle(secrets: readonly string[]): MaskedStream {
   let head: Buffer | undefined = Buffer.alloc(0);
 
   function release(bytes: Buffer): Uint8Array {
-    const hidden = Math.max(0, ...spellings.map((secret) => endingAtStart(bytes, secret)));
+    const hidden = Math.max(0, ...spellings.map((secret) => measureSecretEnding(bytes, secret)));
     head = undefined;
 
     return Buffer.concat([Buffer.from(hidden > 0 ? "***" : ""), whole.push(bytes.subarray(hidden))]);
@@ -29,7 +29,7 @@ export function maskFromMiddle(secrets: readonly string[]): MaskedStream {
 }
 
 /** The length of the longest ending of `secret` that `bytes` starts with. */
-function endingAtStart(bytes: Buffer, secret: Buffer): number {
+function measureSecretEnding(bytes: Buffer, secret: Buffer): number {
   for (let length = Math.min(bytes.length, secret.length); length >= shortestEnding; length--) {
     if (secret.subarray(-length).equals(bytes.subarray(0, length))) return length;
   }

@@ -20,7 +20,7 @@ export interface MaskedStream {
 const stars = Buffer.from("***");
 const nothing: Buffer = Buffer.alloc(0);
 
-const transparent: Omit<Masker, "unset"> = {
+const noMasking: Omit<Masker, "unset"> = {
   secrets: [],
   text: (text) => text,
   holds: () => false,
@@ -72,7 +72,7 @@ function listBase64Spellings(secret: Buffer): string[] {
 /** Replaces each spelling of each secret with `***`. Secrets that overlap become one `***`. */
 export function masker(secrets: readonly string[], unset: readonly string[] = []): Masker {
   const present = listSpellings(secrets);
-  if (present.length === 0) return { ...transparent, unset };
+  if (present.length === 0) return { ...noMasking, unset };
 
   const needles = present.map((spelling) => Buffer.from(spelling));
 
@@ -84,12 +84,12 @@ export function masker(secrets: readonly string[], unset: readonly string[] = []
       const bytes = Buffer.from(text);
       return mask(bytes, needles, 0, bytes.length).shown.toString();
     },
-    holds: (bytes) => needles.some((needle) => view(bytes).includes(needle)),
-    stream: () => maskedStream(needles),
+    holds: (bytes) => needles.some((needle) => asBuffer(bytes).includes(needle)),
+    stream: () => createMaskedStream(needles),
   };
 }
 
-function maskedStream(needles: readonly Buffer[]): MaskedStream {
+function createMaskedStream(needles: readonly Buffer[]): MaskedStream {
   let held = nothing;
   let covered = 0;
 
@@ -102,8 +102,8 @@ function maskedStream(needles: readonly Buffer[]): MaskedStream {
 
   return {
     push(piece) {
-      const bytes = held.length > 0 ? Buffer.concat([held, piece]) : view(piece);
-      return release(bytes, Math.min(...needles.map((needle) => unfinishedAt(bytes, needle))));
+      const bytes = held.length > 0 ? Buffer.concat([held, piece]) : asBuffer(piece);
+      return release(bytes, Math.min(...needles.map((needle) => findPartialMatch(bytes, needle))));
     },
     end: () => release(held, held.length),
   };
@@ -119,7 +119,7 @@ function mask(
   covered: number,
   limit: number,
 ): { shown: Buffer; reached: number } {
-  const matches = needles.flatMap((needle) => matchesOf(bytes, needle, limit)).sort((a, b) => a[0] - b[0]);
+  const matches = needles.flatMap((needle) => findMatches(bytes, needle, limit)).sort((a, b) => a[0] - b[0]);
   const parts: Buffer[] = [];
   let reached = covered;
 
@@ -135,7 +135,7 @@ function mask(
   };
 }
 
-function matchesOf(bytes: Buffer, needle: Buffer, limit: number): [number, number][] {
+function findMatches(bytes: Buffer, needle: Buffer, limit: number): [number, number][] {
   const matches: [number, number][] = [];
 
   for (let at = bytes.indexOf(needle); at >= 0 && at < limit; at = bytes.indexOf(needle, at + 1)) {
@@ -148,7 +148,7 @@ function matchesOf(bytes: Buffer, needle: Buffer, limit: number): [number, numbe
  * The index from which the end of `bytes` could be the start of `needle`, or the length of `bytes` if there
  * is none.
  */
-function unfinishedAt(bytes: Buffer, needle: Buffer): number {
+function findPartialMatch(bytes: Buffer, needle: Buffer): number {
   for (let at = Math.max(0, bytes.length - needle.length + 1); at < bytes.length; at++) {
     if (bytes[at] === needle[0] && needle.compare(bytes, at, bytes.length, 0, bytes.length - at) === 0)
       return at;
@@ -156,6 +156,6 @@ function unfinishedAt(bytes: Buffer, needle: Buffer): number {
   return bytes.length;
 }
 
-function view(bytes: Uint8Array): Buffer {
+function asBuffer(bytes: Uint8Array): Buffer {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }

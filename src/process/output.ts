@@ -4,9 +4,9 @@ import { spawn } from "node:child_process";
 import type { Readable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 
-export interface Relay {
+export interface OutputRelay {
   /** Stops waiting for the receiver, so that a slow one cannot delay a cancellation. */
-  hurry(): void;
+  stopWaiting(): void;
   /** Call it once the command's processes have exited. Delivers the remaining output and closes the pipe. */
   finish(): Promise<void>;
 }
@@ -15,11 +15,11 @@ export interface Relay {
 const leftoverLimit = 8 * 1024 * 1024;
 
 /** Passes a pipe's bytes on in order, one piece at a time. After a failure the rest is dropped. */
-export function relay(
+export function relayOutput(
   pipe: Readable,
   deliver: (bytes: Uint8Array) => void | Promise<void>,
   fail: (error: unknown) => void,
-): Relay {
+): OutputRelay {
   let pumping: Promise<void> | undefined;
   let wake: (() => void) | undefined;
   let hurried = false;
@@ -60,13 +60,13 @@ export function relay(
   });
 
   return {
-    hurry() {
+    stopWaiting() {
       hurried = true;
       wake?.();
     },
     async finish() {
       finishing = true;
-      const rest = await leftovers(pipe);
+      const rest = await readRemaining(pipe);
       await pumping;
       for (const bytes of rest) await pass(bytes);
     },
@@ -74,7 +74,7 @@ export function relay(
 }
 
 /** Reads until the pipe ends or a whole turn of the event loop brings nothing. */
-async function leftovers(pipe: Readable): Promise<Uint8Array[]> {
+async function readRemaining(pipe: Readable): Promise<Uint8Array[]> {
   const pieces: Uint8Array[] = [];
 
   for (let size = 0, quietTurns = 0; !pipe.destroyed && size < leftoverLimit && quietTurns < 3; ) {

@@ -24,7 +24,7 @@ let available = process.platform === "linux";
  * Node's own pipes are sockets, on which `echo > /dev/stderr` fails on Linux. Returns a FIFO instead, or
  * `undefined` on other systems and if none can be made.
  */
-export function realPipe(): Pipe | undefined {
+export function openPipe(): Pipe | undefined {
   if (available && idle.length === 0) makeFifos();
   const fifo = idle.pop();
   if (fifo === undefined) return undefined;

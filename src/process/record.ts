@@ -26,19 +26,19 @@ export interface ProcessRecord {
 }
 
 /** What identifies a command's processes. */
-export interface Trace {
+export interface RecordedProcesses {
   /** A random id that every descendant inherits, in its environment and as an open file. */
   readonly mark: string;
   readonly lock: readonly string[];
   /** The first process, which leads the group. Absent if proviso died right after starting it. */
-  readonly leader?: Leader;
+  readonly leader?: ProcessIdentity;
   /** The backup reader, which is not one of the command's processes. The name of this field is stored. */
-  readonly keeper?: Leader;
+  readonly keeper?: ProcessIdentity;
   /** The record was made in another folder and copied here, so its processes are another project's. */
   readonly isCopy?: boolean;
 }
 
-export interface Leader {
+export interface ProcessIdentity {
   readonly pid: number;
   /** Its start time, which tells it from a later process with the same pid. */
   readonly birth: string;
@@ -69,26 +69,26 @@ export function beginRecord(record: ProcessRecord, mark: string): number {
  * its lease and starting the command. Its successor removes the link before it looks for surviving processes,
  * so the command is either found or cannot start.
  */
-export function openDoor(record: ProcessRecord, mark: string, cwd: string): string {
-  const door = doorOf(record, mark);
+export function createStartLink(record: ProcessRecord, mark: string, cwd: string): string {
+  const door = startLinkPath(record, mark);
   symlinkSync(resolve(cwd), door);
 
   return door;
 }
 
-export function closeDoor(record: ProcessRecord, mark: string): void {
-  rmSync(doorOf(record, mark), { force: true });
+export function removeStartLink(record: ProcessRecord, mark: string): void {
+  rmSync(startLinkPath(record, mark), { force: true });
 }
 
-export function isDoor(name: string): boolean {
+export function isStartLink(name: string): boolean {
   return name.endsWith(".door");
 }
 
-function doorOf({ folder }: ProcessRecord, mark: string): string {
+function startLinkPath({ folder }: ProcessRecord, mark: string): string {
   return resolve(folder, `${basename(mark)}.door`);
 }
 
-export function recordLeader(record: ProcessRecord, leader: Leader, keeper?: Leader): void {
+export function recordLeader(record: ProcessRecord, leader: ProcessIdentity, keeper?: ProcessIdentity): void {
   try {
     appendFileSync(recordPath(record), `${JSON.stringify({ ...leader, keeper })}\n`);
   } catch {
@@ -101,8 +101,8 @@ export function removeRecord(record: ProcessRecord): void {
 }
 
 /** `undefined` if there is no record, or it was cut short before anything could start. */
-export function readRecord(record: ProcessRecord): Trace | undefined {
-  const [first, second] = contentOf(recordPath(record)).split("\n").map(membersOf);
+export function readRecord(record: ProcessRecord): RecordedProcesses | undefined {
+  const [first, second] = readIfExists(recordPath(record)).split("\n").map(parseLine);
   if (typeof first?.mark !== "string" || first.mark.length < 32 || !Array.isArray(first.lock))
     return undefined;
 
@@ -110,7 +110,7 @@ export function readRecord(record: ProcessRecord): Trace | undefined {
   const isCopy =
     Array.isArray(folder) && !identifyFolder(record.folder).some((name) => folder.includes(name));
 
-  return { mark, lock, leader: parseLeader(second), keeper: parseLeader(second?.keeper), isCopy };
+  return { mark, lock, leader: parseIdentity(second), keeper: parseIdentity(second?.keeper), isCopy };
 }
 
 /**
@@ -123,13 +123,13 @@ function identifyFolder(folder: string): string[] {
   return [realpathSync.native(folder), `${dev}:${ino}`];
 }
 
-function parseLeader(value: unknown): Leader | undefined {
+function parseIdentity(value: unknown): ProcessIdentity | undefined {
   const { pid, birth } = (value ?? {}) as Record<string, unknown>;
 
   return typeof pid === "number" && pid > 1 && typeof birth === "string" ? { pid, birth } : undefined;
 }
 
-function contentOf(path: string): string {
+function readIfExists(path: string): string {
   try {
     return readFileSync(path, "utf8");
   } catch (error) {
@@ -138,7 +138,7 @@ function contentOf(path: string): string {
   }
 }
 
-function membersOf(line: string): Record<string, unknown> | undefined {
+function parseLine(line: string): Record<string, unknown> | undefined {
   try {
     return JSON.parse(line) ?? undefined;
   } catch {

@@ -14,7 +14,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, expect, test, vi } from "vitest";
-import { familyOf } from "./family.ts";
+import { trackDescendants } from "./family.ts";
 import { readRecord } from "./record.ts";
 import { runCommand } from "./run-command.ts";
 import { endSurvivors, lockHasSurvivors } from "./survivors.ts";
@@ -193,7 +193,7 @@ test("a stranger with a recorded pid is left alone", async () => {
 test.skipIf(!existsSync("/bin/ps"))("without /proc, ps finds a process by its mark", async () => {
   const mark = randomUUID();
   const child = spawn(process.execPath, ["-e", "setTimeout(() => {}, 99000)"], { env: { MARK: mark } });
-  const found = familyOf({ mark, lock: [] }, false, psTable)();
+  const found = trackDescendants({ mark, lock: [] }, false, psTable)();
   child.kill();
   expect(found.map(({ pid }) => pid)).toEqual([child.pid]);
 });

@@ -3,15 +3,15 @@
 
 import type { ChildProcess } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { classifyExit, type Exit } from "./exit.ts";
-import { endFamily, familyOf, groupOf } from "./family.ts";
-import { relay } from "./output.ts";
+import { classifyExit, type ProcessExit } from "./exit.ts";
+import { terminateAll, trackDescendants, trackGroup } from "./family.ts";
+import { relayOutput } from "./output.ts";
 import { removeRecord } from "./record.ts";
-import { type Launch, type Started, start } from "./start.ts";
+import { type LaunchOptions, type StartedCommand, startCommand } from "./start.ts";
 
 export type { ProcessRecord } from "./record.ts";
 
-export interface CommandOptions extends Launch {
+export interface CommandOptions extends LaunchOptions {
   readonly signal: AbortSignal;
   /**
    * Return a promise to pause that stream until it settles. An error terminates the command and is rethrown.
@@ -22,7 +22,7 @@ export interface CommandOptions extends Launch {
 }
 
 export type CommandResult =
-  Exit | { readonly kind: "no_start"; readonly reason: string } | { readonly kind: "aborted" };
+  ProcessExit | { readonly kind: "no_start"; readonly reason: string } | { readonly kind: "aborted" };
 
 /** Time for a daemon to leave the group, or for a filter such as `tee` to write its last lines. */
 const lingerMs = 100;
@@ -34,22 +34,22 @@ const lingerMs = 100;
 export async function runCommand(options: CommandOptions): Promise<CommandResult> {
   if (options.signal.aborted) return { kind: "no_start", reason: "it was stopped before it could start" };
 
-  const started = start(options);
+  const started = startCommand(options);
   if (started instanceof Promise) return { kind: "no_start", reason: await started };
   return supervise(started, options);
 }
 
-async function supervise(started: Started, options: CommandOptions): Promise<CommandResult> {
+async function supervise(started: StartedCommand, options: CommandOptions): Promise<CommandResult> {
   const { child, output, mark, leader } = started;
   const failures: unknown[] = [];
-  const everyone = familyOf({ mark, leader, lock: [] }, true);
+  const everyone = trackDescendants({ mark, leader, lock: [] }, true);
   let stopped = false;
   let stop = (): void => {};
 
   const relays = (["stdout", "stderr", "trace"] as const).flatMap((name) => {
     const pipe = output[name];
     return pipe
-      ? relay(
+      ? relayOutput(
           pipe,
           (bytes) => (name === "trace" ? options.onTrace?.(bytes) : options.onOutput(name, bytes)),
           fail,
@@ -65,21 +65,21 @@ async function supervise(started: Started, options: CommandOptions): Promise<Com
   const interruption = new Promise<CommandResult>((resolve) => {
     stop = () => {
       stopped = true;
-      for (const one of relays) one.hurry();
+      for (const one of relays) one.stopWaiting();
       resolve({ kind: "aborted" });
     };
   });
   options.signal.addEventListener("abort", stop);
 
   try {
-    const result = await Promise.race([exitOf(child), interruption]);
-    if (result.kind === "exited") await Promise.race([endGroup(leader.pid), interruption]);
+    const result = await Promise.race([waitForExit(child), interruption]);
+    if (result.kind === "exited") await Promise.race([terminateGroup(leader.pid), interruption]);
 
     const spared = result.kind === "exited" && !stopped;
-    if (!spared) await endFamily(everyone);
+    if (!spared) await terminateAll(everyone);
     await Promise.all(relays.map((one) => one.finish()));
     // The leader's pid may have been reused by now, so only the mark identifies the processes.
-    if (spared && stopped) await endFamily(familyOf({ mark, lock: [] }));
+    if (spared && stopped) await terminateAll(trackDescendants({ mark, lock: [] }));
 
     removeRecord(options.record);
     if (failures.length > 0) throw failures[0];
@@ -87,19 +87,19 @@ async function supervise(started: Started, options: CommandOptions): Promise<Com
   } finally {
     options.signal.removeEventListener("abort", stop);
     child.stdin?.destroy();
-    started.keeper?.release();
+    started.backupReader?.release();
   }
 }
 
-function exitOf(child: ChildProcess): Promise<CommandResult> {
+function waitForExit(child: ChildProcess): Promise<CommandResult> {
   return new Promise((resolve) => {
     child.once("exit", (code, signal) => resolve(classifyExit(code, signal)));
   });
 }
 
-async function endGroup(pid: number): Promise<void> {
-  const group = groupOf(pid);
+async function terminateGroup(pid: number): Promise<void> {
+  const group = trackGroup(pid);
 
   for (let waited = 0; waited < lingerMs && group().length > 0; waited += 10) await sleep(10);
-  await endFamily(group);
+  await terminateAll(group);
 }

@@ -1,7 +1,7 @@
 // Explains how a shell string failed, by comparing its trace with its text. The text is never rewritten, so a
 // parsing mistake here cannot change what runs.
 
-import { keywords, parseShell, type Script, type Simple } from "../gates/guard/shell.ts";
+import { parseShell, type ShellScript, type SimpleCommand, shellKeywords } from "../gates/guard/shell.ts";
 import { brokenPipe } from "./exit.ts";
 import type { Redirections, ShellTrace } from "./shell-trace.ts";
 
@@ -48,7 +48,7 @@ export function mayHideFailure(script: string): boolean {
 export function findHiddenFailure(script: string, trace: ShellTrace): string | undefined {
   const statements = readStatements(script);
   const isAlways = (command: string, holds: (statement: Statement) => boolean): boolean => {
-    const wanted = textOf(command);
+    const wanted = normalizeCommand(command);
     const candidates = statements.filter(({ text }) => text === wanted);
 
     return candidates.length > 0 && candidates.every(holds);
@@ -110,21 +110,24 @@ export function findSetUpFailure(script: string, trace: ShellTrace): string | un
   const after = statements.slice(lastAt + 1);
 
   const written = statements.filter(({ text }) => text === last).length;
-  const begun = [...trace.begun].reduce((sum, [command, n]) => sum + (textOf(command) === last ? n : 0), 0);
+  const begun = [...trace.begun].reduce(
+    (sum, [command, n]) => sum + (normalizeCommand(command) === last ? n : 0),
+    0,
+  );
   if (last === undefined || begun < written) return "it ended before its last command";
 
   const pipeline = [last, ...after.filter(({ follows }) => isPipe(follows)).map(({ text }) => text)];
-  if ([...trace.unopened].some((command) => pipeline.includes(textOf(command) ?? "")))
+  if ([...trace.unopened].some((command) => pipeline.includes(normalizeCommand(command) ?? "")))
     return "a redirection of its last command failed";
 
-  const unhandled = [...trace.begunAfterFailure.keys()].map(textOf).some((text) => {
+  const unhandled = [...trace.begunAfterFailure.keys()].map(normalizeCommand).some((text) => {
     const candidates = statements.filter((statement) => statement.text === text);
     return candidates.length > 0 && candidates.every(({ isUnconditional }) => isUnconditional);
   });
   if (unhandled) return "a line before its last command failed";
   if (!trace.failure) return undefined;
 
-  const failed = textOf(trace.failure.command);
+  const failed = normalizeCommand(trace.failure.command);
   if (!statements.slice(lastAt).some(({ text }) => text === failed)) {
     return "a line before its last command failed";
   }
@@ -149,7 +152,7 @@ export function explainStrictFailure(script: string, { failure }: ShellTrace): s
       : `an early stage of a pipeline failed. ${rule} If it may fail, write \`{ command || true; } | ...\`, ${optOut}`;
   }
 
-  const failed = textOf(failure.command);
+  const failed = normalizeCommand(failure.command);
   const isLongSubstitution = /\$\(.*[;\n]/s.test(failure.command);
   const stoppedEarly =
     isLongSubstitution ||
@@ -170,7 +173,7 @@ function isPipe(operator: string): boolean {
   return /^\|(?!\|)/.test(operator);
 }
 
-function textOf(command: string): string | undefined {
+function normalizeCommand(command: string): string | undefined {
   return readStatements(command).at(-1)?.text;
 }
 
@@ -179,10 +182,10 @@ function readStatements(script: string): Statement[] {
   let opening: readonly string[] = [];
 
   return commands.flatMap(({ words, follows, inputs, outputs }, at) => {
-    const start = words.findIndex((word) => !keywords.test(word) && word !== "time");
+    const start = words.findIndex((word) => !shellKeywords.test(word) && word !== "time");
     if (start === -1 || closers.test(words[start] ?? "")) return [];
 
-    const opensBlock = commands[at - 1]?.words.every((word) => keywords.test(word)) ?? false;
+    const opensBlock = commands[at - 1]?.words.every((word) => shellKeywords.test(word)) ?? false;
     const isUnconditional = /^[;\n]+$/.test(follows) && !branches.test(words[0] ?? "") && !opensBlock;
 
     const precedes = commands[at + 1]?.follows ?? "";
@@ -200,7 +203,7 @@ function readStatements(script: string): Statement[] {
   });
 }
 
-function readCommands(script: string): Simple[] {
+function readCommands(script: string): SimpleCommand[] {
   try {
     return flatten(parseShell(script));
   } catch {
@@ -209,6 +212,6 @@ function readCommands(script: string): Simple[] {
   }
 }
 
-function flatten(script: Script): Simple[] {
+function flatten(script: ShellScript): SimpleCommand[] {
   return script.flatMap((part) => (Array.isArray(part) ? flatten(part) : part));
 }

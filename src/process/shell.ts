@@ -7,7 +7,7 @@ import type { Command } from "../workflow/plan.ts";
 import { buildShellArgv } from "../workflow/shell.ts";
 
 /** The argv that runs a shell string, or why there is none. */
-export function argvForScript(
+export function resolveShellArgv(
   script: string,
   shell: Command | undefined,
   env: Environment,

@@ -9,22 +9,22 @@ import type { Environment } from "../core/actor.ts";
 import { messageOf, systemCodeOf } from "../core/error.ts";
 import { failureOf } from "../store/failure.ts";
 import type { Command } from "../workflow/plan.ts";
-import { type Keeper, type OrphanLog, startKeeper } from "./keeper.ts";
-import { type Pipe, realPipe } from "./pipes.ts";
+import { type BackupReader, type OrphanLog, startBackupReader } from "./keeper.ts";
+import { openPipe, type Pipe } from "./pipes.ts";
 import {
   beginRecord,
-  closeDoor,
-  type Leader,
-  openDoor,
+  createStartLink,
+  type ProcessIdentity,
   type ProcessRecord,
   recordLeader,
   removeRecord,
+  removeStartLink,
 } from "./record.ts";
-import { argvForScript } from "./shell.ts";
+import { resolveShellArgv } from "./shell.ts";
 import { type TraceLevel, traceDescriptor, withTraps } from "./shell-trace.ts";
 import { processTable } from "./table.ts";
 
-export interface Launch {
+export interface LaunchOptions {
   /** A string runs under `shell`. An argv never meets a shell's parser. */
   readonly command: Command;
   /** As the workflow's `shell` key gives it. `bash -e -o pipefail` by default. */
@@ -40,12 +40,12 @@ export interface Launch {
   readonly log?: OrphanLog;
 }
 
-export interface Started {
+export interface StartedCommand {
   readonly child: ChildProcess;
   readonly output: Readonly<Record<"stdout" | "stderr" | "trace", Readable | undefined>>;
-  readonly keeper: Keeper | undefined;
+  readonly backupReader: BackupReader | undefined;
   readonly mark: string;
-  readonly leader: Leader;
+  readonly leader: ProcessIdentity;
 }
 
 const marksVariable = "PROVISO_PROCESS_MARKS";
@@ -54,49 +54,49 @@ const marksVariable = "PROVISO_PROCESS_MARKS";
  * Returns the running command synchronously, so that none of its events is missed, or else a promise of why
  * it did not start.
  */
-export function start(launch: Launch): Started | Promise<string> {
+export function startCommand(launch: LaunchOptions): StartedCommand | Promise<string> {
   const { command, cwd, stdin, record, log } = launch;
   const call =
     typeof command === "string"
-      ? argvForScript(launch.trace ? withTraps(command, launch.trace) : command, launch.shell, launch.env)
+      ? resolveShellArgv(launch.trace ? withTraps(command, launch.trace) : command, launch.shell, launch.env)
       : { argv: command };
   if ("fault" in call) return Promise.resolve(call.fault);
 
   const [program = "", ...args] = call.argv;
-  const refusal = refusalOf(program, args, launch.env);
+  const refusal = findInvalidArgument(program, args, launch.env);
   if (refusal) return Promise.resolve(refusal);
 
   const mark = randomUUID();
   const descriptors = launch.trace ? [1, 2, traceDescriptor] : [1, 2];
   const pipes: (Pipe | undefined)[] = [];
   let marked: number | undefined;
-  let keeper: Keeper | undefined;
+  let backupReader: BackupReader | undefined;
 
   function failed(error: unknown): string {
-    keeper?.release();
+    backupReader?.release();
     for (const pipe of pipes) pipe?.reader.destroy();
     if (marked === undefined) return failureOf(error, record.folder).message;
 
     removeRecord(record);
-    return folderFault(cwd) ?? reasonOf(error, program);
+    return checkWorkingFolder(cwd) ?? explainSpawnError(error, program);
   }
 
   let child: ChildProcess;
   try {
-    for (const _ of descriptors) pipes.push(realPipe());
+    for (const _ of descriptors) pipes.push(openPipe());
     // Started before the command where possible, so that the command always has a backup reader.
     if (pipes.every((pipe) => pipe !== undefined))
-      keeper = startKeeper(
+      backupReader = startBackupReader(
         pipes.map(({ reader }) => reader),
         log,
       );
     marked = beginRecord(record, mark);
 
-    const env = { ...launch.env, [marksVariable]: marksWith(mark, launch.env) };
+    const env = { ...launch.env, [marksVariable]: addMark(mark, launch.env) };
     const [stdout, stderr, trace] = pipes.map((pipe) => pipe?.writer ?? "pipe");
     const stdio: StdioOptions = [stdin === undefined ? "ignore" : "pipe", stdout, stderr, marked];
     if (trace !== undefined) stdio.push(...Array(traceDescriptor - stdio.length).fill("ignore"), trace);
-    const door = record.lease ? openDoor(record, mark, cwd) : cwd;
+    const door = record.lease ? createStartLink(record, mark, cwd) : cwd;
 
     // Checked last, since this process may have been paused at any point since it recorded the intent.
     if (record.lease?.holds() === false) throw record.lease.lost.reason;
@@ -105,30 +105,30 @@ export function start(launch: Launch): Started | Promise<string> {
     return Promise.resolve(failed(error));
   } finally {
     if (marked !== undefined) closeSync(marked);
-    if (marked !== undefined && record.lease) closeDoor(record, mark);
+    if (marked !== undefined && record.lease) removeStartLink(record, mark);
     for (const pipe of pipes) if (pipe) closeSync(pipe.writer);
   }
   if (child.pid === undefined) return once(child, "error").then(([error]) => failed(error));
 
   const readers = descriptors.map((fd, at) => pipes[at]?.reader ?? (child.stdio[fd] as Readable));
-  const leader = { pid: child.pid, birth: processTable.birthOf(child.pid) };
-  keeper ??= startKeeper(readers, log);
-  recordLeader(record, leader, keeper?.leader);
+  const leader = { pid: child.pid, birth: processTable.readBirth(child.pid) };
+  backupReader ??= startBackupReader(readers, log);
+  recordLeader(record, leader, backupReader?.leader);
 
   // A command is free not to read its input.
   child.stdin?.on("error", () => {}).end(stdin);
   const [stdout, stderr, trace] = readers;
-  return { child, output: { stdout, stderr, trace }, mark, leader, keeper };
+  return { child, output: { stdout, stderr, trace }, mark, leader, backupReader };
 }
 
 /** Keeps the marks of outer proviso processes, which must still find these processes when runs are nested. */
-function marksWith(mark: string, env: Environment): string {
+function addMark(mark: string, env: Environment): string {
   const outer = [process.env[marksVariable], env[marksVariable]].flatMap((marks) => marks?.split(" ") ?? []);
   return [...new Set([...outer, mark])].join(" ");
 }
 
 /** Checks what `spawn` would refuse. Node's own message would quote the value, which may be a secret. */
-function refusalOf(program: string, args: readonly string[], env: Environment): string | undefined {
+function findInvalidArgument(program: string, args: readonly string[], env: Environment): string | undefined {
   if (program === "") return "the command names no program";
   if ([program, ...args].some((word) => word.includes("\0"))) return "the command holds a NUL byte";
 
@@ -136,7 +136,7 @@ function refusalOf(program: string, args: readonly string[], env: Environment): 
   return name && `the environment variable ${JSON.stringify(name)} holds a NUL byte`;
 }
 
-function folderFault(cwd: string): string | undefined {
+function checkWorkingFolder(cwd: string): string | undefined {
   try {
     accessSync(cwd, constants.X_OK);
     if (statSync(cwd).isDirectory()) return undefined;
@@ -146,7 +146,7 @@ function folderFault(cwd: string): string | undefined {
   return `the working folder ${JSON.stringify(cwd)} does not exist or cannot be entered`;
 }
 
-function reasonOf(error: unknown, program: string): string {
+function explainSpawnError(error: unknown, program: string): string {
   const name = JSON.stringify(program);
 
   switch (systemCodeOf(error)) {

@@ -11,7 +11,7 @@ import type { Site } from "../engine/drive.ts";
 import { type Masker, masker } from "../process/mask.ts";
 import type { Store } from "../store/store.ts";
 import type { Files } from "../subjects/files.ts";
-import { workingTree } from "../subjects/working-tree.ts";
+import { openWorkingTree } from "../subjects/working-tree.ts";
 import { findSecretValues } from "../workflow/environment.ts";
 import type { Plan } from "../workflow/plan.ts";
 import { createContextHosts } from "./context/hosts.ts";
@@ -63,7 +63,7 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
   const home = join(dir, homeName);
   const { env = process.env, warn = (message) => process.emitWarning(message) } = options;
   const actor = actorOf(env);
-  const files = workingTree(dir);
+  const files = openWorkingTree(dir);
   let opening: Promise<Store | undefined> = Promise.resolve(undefined);
   let opened: Store | undefined;
 

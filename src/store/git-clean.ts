@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { gitLine } from "../git/run.ts";
+import { readGitOutput } from "../git/run.ts";
 import { ensureFolder, ifPossible, privateFile } from "./files.ts";
 import { findRepository, readText } from "./repository.ts";
 
@@ -49,7 +49,7 @@ export async function protectFromGitClean(
   if (!isListed) ifPossible(() => addExclusion(exclude, pattern));
 
   // This prints `FILE:LINE:PATTERN`. A pattern with `!` in a `.gitignore` overrules the exclusion.
-  const match = await gitLine(dirname(home), ["check-ignore", "--verbose", "--no-index", name]);
+  const match = await readGitOutput(dirname(home), ["check-ignore", "--verbose", "--no-index", name]);
   if (typeof match === "string")
     ifPossible(() => (/:\d+:!/.test(match) ? removeRepository : addRepository)(home));
 }
@@ -64,7 +64,7 @@ async function prepareForGitInit(home: string, { recheck }: { readonly recheck: 
   ifPossible(() => removeRepository(home));
   if (!recheck) return;
 
-  const version = await gitLine(dirname(home), ["version"]);
+  const version = await readGitOutput(dirname(home), ["version"]);
   const [major = 0, minor = 0] = typeof version === "string" ? (version.match(/\d+/g) ?? []).map(Number) : [];
   if (major > 2 || (major === 2 && minor >= 37)) ifPossible(() => symlinkSync("../.git", join(home, ".git")));
 }

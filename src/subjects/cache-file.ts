@@ -3,8 +3,8 @@
 import { randomUUID } from "node:crypto";
 import { closeSync, openSync, readFileSync, renameSync, unlink, writeFileSync } from "node:fs";
 import { type Digest, digestOf } from "../core/digest.ts";
-import { readWithoutWaiting } from "./hash-file.ts";
-import { numbersOf, type Stamp, stampAt, stampNumbers } from "./stamp.ts";
+import { nonBlockingRead } from "./hash-file.ts";
+import { type FileStamp, stampFromNumbers, stampNumbers, stampToNumbers } from "./stamp.ts";
 import type { FileDigest } from "./tree.ts";
 
 // Layout: a checksum of the rest, padded to 72 bytes; doubles (format, count, size at the last sweep, then
@@ -16,7 +16,7 @@ const headerNumbers = 3;
 const digestLength = 71;
 
 export interface CacheEntry {
-  readonly stamp: Stamp;
+  readonly stamp: FileStamp;
   readonly digest: Digest;
 }
 
@@ -24,16 +24,16 @@ export interface CacheFile {
   readonly paths: readonly string[];
   readonly sweptSize: number;
   findRow(path: string): number | undefined;
-  stampAt(row: number): Stamp;
+  stampAt(row: number): FileStamp;
   fileAt(row: number): FileDigest;
 }
 
-export const emptyCache = columns(new Float64Array(headerNumbers), "", []);
+export const emptyCache = createCacheView(new Float64Array(headerNumbers), "", []);
 
 /** A file that is absent, damaged or of another format is an empty cache. */
 export function readCacheFile(file: string): CacheFile {
   try {
-    const descriptor = openSync(file, readWithoutWaiting);
+    const descriptor = openSync(file, nonBlockingRead);
 
     try {
       return decode(readFileSync(descriptor));
@@ -67,7 +67,9 @@ function encode(entries: ReadonlyMap<string, CacheEntry>, sweptSize: number): Bu
   const numbers = new Float64Array(headerNumbers + rows.length * stampNumbers);
 
   numbers.set([format, rows.length, sweptSize]);
-  rows.forEach(({ stamp }, row) => void numbers.set(numbersOf(stamp), headerNumbers + row * stampNumbers));
+  rows.forEach(
+    ({ stamp }, row) => void numbers.set(stampToNumbers(stamp), headerNumbers + row * stampNumbers),
+  );
 
   const body = Buffer.concat([
     new Uint8Array(numbers.buffer),
@@ -91,12 +93,12 @@ function decode(bytes: Buffer): CacheFile {
   const digests = body.toString("latin1", digestsAt, pathsAt);
   const paths = count > 0 ? body.toString("utf8", pathsAt).split("\0") : [];
 
-  return columns(numbers, digests, paths);
+  return createCacheView(numbers, digests, paths);
 }
 
-function columns(numbers: Float64Array, digests: string, paths: readonly string[]): CacheFile {
+function createCacheView(numbers: Float64Array, digests: string, paths: readonly string[]): CacheFile {
   const rows = new Map(paths.map((path, row) => [path, row]));
-  const readStamp = (row: number): Stamp => stampAt(numbers, headerNumbers + row * stampNumbers);
+  const readStamp = (row: number): FileStamp => stampFromNumbers(numbers, headerNumbers + row * stampNumbers);
 
   return {
     paths,

@@ -8,7 +8,7 @@ import { type HeldFrame, keyOfFrame } from "../journal/frames.ts";
 import { framesOf, type RunState } from "../journal/state.ts";
 
 /** Asks the providers whether the frames are still valid. */
-export type Vouch = (frames: readonly HeldFrame[]) => Promise<readonly Vouching[]>;
+export type FrameVerifier = (frames: readonly HeldFrame[]) => Promise<readonly Vouching[]>;
 
 const endings: Readonly<Record<DropReason, (provider: string) => string>> = {
   Stale: () => "changed",
@@ -21,9 +21,13 @@ const endings: Readonly<Record<DropReason, (provider: string) => string>> = {
 };
 
 /** The step's frames as subjects. A frame that its provider does not confirm is missing. */
-export async function boundContext(state: RunState, step: string, vouch: Vouch): Promise<Bound> {
+export async function resolveContextSubjects(
+  state: RunState,
+  step: string,
+  vouch: FrameVerifier,
+): Promise<Bound> {
   const frames = framesOf(state, step);
-  if (frames.length === 0) return Bound.absent(`context:${step}`, "holds no frames");
+  if (frames.length === 0) return Bound.ofMissing(`context:${step}`, "holds no frames");
 
   const answers = await vouch(frames);
   const found = new Map<string, Subject>();

@@ -7,8 +7,8 @@ import { pipeline } from "node:stream/promises";
 import { type Digest, digester, type Subjects } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
 import { own } from "../core/json.ts";
-import { modeKeyOf } from "../gates/drift.ts";
-import { isExecutable, readOnDisk, realRoot } from "./disk.ts";
+import { toModeKey } from "../gates/drift.ts";
+import { isExecutable, readOnDisk, resolveRoot } from "./disk.ts";
 import { pathOfKey } from "./keys.ts";
 
 const filesAtOnce = 16;
@@ -38,7 +38,7 @@ export function approvedFiles(subjects: Subjects, coversModes: boolean): Approve
     if (path === undefined) continue;
 
     files.set(path, digest);
-    if (own(subjects, modeKeyOf(key)) !== undefined) executables.add(path);
+    if (own(subjects, toModeKey(key)) !== undefined) executables.add(path);
   }
 
   return { files, executables: coversModes ? executables : undefined };
@@ -53,8 +53,8 @@ export async function copyApproved(
   options: CopyOptions,
 ): Promise<{ path: string } | { changed: readonly string[] }> {
   const into = resolve(options.into);
-  const root = realRoot(options.dir);
-  const path = join(into, ...nestingFor(root, options.files.keys()));
+  const root = resolveRoot(options.dir);
+  const path = join(into, ...listParentNames(root, options.files.keys()));
 
   await mkdir(dirname(into), { recursive: true, mode: 0o700 });
   await mkdir(into, { mode: 0o700 });
@@ -87,7 +87,7 @@ export async function removeCopy(into: string): Promise<void> {
  * The names of the project's parent folders, as far up as keys such as `../x` reach. The copy is nested in
  * these, so that such a key cannot collide with a project file.
  */
-function nestingFor(root: string, keys: Iterable<string>): string[] {
+function listParentNames(root: string, keys: Iterable<string>): string[] {
   let depth = 0;
 
   for (const key of keys) {
@@ -113,7 +113,7 @@ async function copyAll(
       const [from, to] = [join(root, key), join(path, key)];
 
       if (await copyOne(from, to, digest, fallback))
-        await chmod(to, await modeFor(from, executables?.has(key)));
+        await chmod(to, await chooseMode(from, executables?.has(key)));
       else changed.push(key);
     }
   }
@@ -134,17 +134,17 @@ async function copyOne(
 ): Promise<boolean> {
   await mkdir(dirname(to), { recursive: true });
 
-  if ((await write(readOnDisk(from), to).catch(ignoreUnreadable)) === digest) return true;
+  if ((await writeAndHash(readOnDisk(from), to).catch(ignoreUnreadable)) === digest) return true;
 
   const kept = await fallback(digest);
 
-  return kept !== undefined && (await write(kept, to)) === digest;
+  return kept !== undefined && (await writeAndHash(kept, to)) === digest;
 }
 
 /**
  * Read permissions come from the original, so that a private file stays private. Only the owner may write.
  */
-async function modeFor(original: string, executable: boolean | undefined): Promise<number> {
+async function chooseMode(original: string, executable: boolean | undefined): Promise<number> {
   const stats = await stat(original).catch(() => undefined);
   const mode = stats?.isFile() ? stats.mode : 0;
   const read = (mode & 0o044) | 0o400;
@@ -153,7 +153,7 @@ async function modeFor(original: string, executable: boolean | undefined): Promi
   return read | 0o200 | execute;
 }
 
-async function write(source: AsyncIterable<Uint8Array>, to: string): Promise<Digest> {
+async function writeAndHash(source: AsyncIterable<Uint8Array>, to: string): Promise<Digest> {
   const state = digester();
   const target = createWriteStream(to, { mode: 0o600 });
 

@@ -2,22 +2,22 @@
 
 import { existsSync } from "node:fs";
 import { type CacheEntry, readCacheFile, writeCacheFile } from "./cache-file.ts";
-import { isSameStamp, type Stamp } from "./stamp.ts";
+import { type FileStamp, isSameStamp } from "./stamp.ts";
 import type { FileDigest } from "./tree.ts";
 
 export interface DigestCache {
-  get(path: string, stamp: Stamp): FileDigest | undefined;
-  set(path: string, stamp: Stamp, file: FileDigest): void;
+  get(path: string, stamp: FileStamp): FileDigest | undefined;
+  set(path: string, stamp: FileStamp, file: FileDigest): void;
   save(): void;
 }
 
 /** Loads the cache from `file`. An entry is used only while the file's stamp is unchanged. */
-export function digestCache(file: string): DigestCache {
+export function openDigestCache(file: string): DigestCache {
   const stored = readCacheFile(file);
   const fresh = new Map<string, CacheEntry>();
   let isDirty = false;
 
-  function get(path: string, stamp: Stamp): FileDigest | undefined {
+  function get(path: string, stamp: FileStamp): FileDigest | undefined {
     const entry = fresh.get(path);
     if (entry && isSameStamp(entry.stamp, stamp)) return { digest: entry.digest, size: stamp.size };
 
@@ -26,7 +26,7 @@ export function digestCache(file: string): DigestCache {
     return row !== undefined && isSameStamp(stored.stampAt(row), stamp) ? stored.fileAt(row) : undefined;
   }
 
-  function set(path: string, stamp: Stamp, { digest }: FileDigest): void {
+  function set(path: string, stamp: FileStamp, { digest }: FileDigest): void {
     fresh.set(path, { stamp, digest });
     isDirty = true;
   }

@@ -5,21 +5,21 @@ import { constants, lstatSync, promises, readdirSync, readlinkSync, realpathSync
 import { resolve } from "node:path";
 import { ProvisoError, systemCodeOf } from "../core/error.ts";
 import type { DigestCache } from "./digest-cache.ts";
-import { readWithoutWaiting } from "./hash-file.ts";
+import { nonBlockingRead } from "./hash-file.ts";
 import {
-  absent,
-  type Child,
-  type Fault,
+  absentNode,
+  type FileFault,
+  type FolderEntry,
   folder,
-  irregular,
-  misnamed,
-  type Node,
-  unreadable,
+  nonUtf8Name,
+  notRegularFile,
+  type TreeNode,
+  unreadableFault,
 } from "./tree.ts";
 
 const quietly = { throwIfNoEntry: false };
 
-export function realRoot(dir: string): string {
+export function resolveRoot(dir: string): string {
   try {
     return realpathSync.native(dir);
   } catch {
@@ -33,22 +33,22 @@ export function isExecutable(mode: number): boolean {
   return (mode & constants.S_IXUSR) !== 0;
 }
 
-export function nodeOnDisk(path: string, cache?: DigestCache): Node {
+export function readNodeOnDisk(path: string, cache?: DigestCache): TreeNode {
   try {
     const stats = lstatSync(path, quietly);
 
-    if (!stats) return absent;
+    if (!stats) return absentNode;
     if (stats.isFile())
       return { kind: "file", executable: isExecutable(stats.mode), known: cache?.get(path, stats) };
     if (stats.isDirectory()) return folder;
 
-    return stats.isSymbolicLink() ? { kind: "link", target: readlinkSync(path) } : irregular;
+    return stats.isSymbolicLink() ? { kind: "link", target: readlinkSync(path) } : notRegularFile;
   } catch (error) {
-    return systemCodeOf(error) === "ENOTDIR" ? absent : unreadable(error);
+    return systemCodeOf(error) === "ENOTDIR" ? absentNode : unreadableFault(error);
   }
 }
 
-export function listOnDisk(path: string): readonly Child[] | Fault {
+export function listOnDisk(path: string): readonly FolderEntry[] | FileFault {
   try {
     const children = readdirSync(path, { withFileTypes: true });
     if (!children.some(({ name }) => name.includes("\uFFFD"))) return children;
@@ -56,21 +56,21 @@ export function listOnDisk(path: string): readonly Child[] | Fault {
     return readdirSync(path, { withFileTypes: true, encoding: "buffer" }).map((child) => ({
       name: child.name.toString(),
       isFile: () => child.isFile(),
-      ...(isUtf8(child.name) ? {} : { fault: misnamed }),
+      ...(isUtf8(child.name) ? {} : { fault: nonUtf8Name }),
     }));
   } catch (error) {
-    return unreadable(error);
+    return unreadableFault(error);
   }
 }
 
 export async function* readOnDisk(path: string): AsyncIterable<Uint8Array> {
-  const refuse = ({ reason }: Fault): Error => new ProvisoError("FILE_UNREADABLE", `${path} ${reason}.`);
+  const refuse = ({ reason }: FileFault): Error => new ProvisoError("FILE_UNREADABLE", `${path} ${reason}.`);
   const file = await promises
-    .open(path, readWithoutWaiting)
-    .catch((error) => Promise.reject(refuse(unreadable(error))));
+    .open(path, nonBlockingRead)
+    .catch((error) => Promise.reject(refuse(unreadableFault(error))));
 
   try {
-    if (!(await file.stat()).isFile()) throw refuse(irregular);
+    if (!(await file.stat()).isFile()) throw refuse(notRegularFile);
 
     yield* file.createReadStream({ autoClose: false });
   } finally {

@@ -7,7 +7,7 @@ import { parseBind } from "../workflow/document.ts";
 import type { Bind, GateStep, Step } from "../workflow/plan.ts";
 import { MissingValue, type Scope } from "../workflow/template.ts";
 import { expandBinds, renderBinds } from "./entries.ts";
-import { exclusionOf } from "./exclusion.ts";
+import { compileExclusion } from "./exclusion.ts";
 import type { Look } from "./files.ts";
 import { parseGlob } from "./glob.ts";
 import { pathOfKey } from "./keys.ts";
@@ -16,12 +16,12 @@ import { renderProbe, renderScript, type StepScript } from "./step-commands.ts";
 import { type ScriptTrace, traceScripts } from "./trace-scripts.ts";
 
 /** A step, with the values of one of its items. */
-export interface Invocation {
+export interface StepInvocation {
   readonly step: Step;
   readonly scope: Scope;
 }
 
-export interface FileContext {
+export interface EffectFileContext {
   readonly gate: GateStep;
   readonly state: RunState;
   readonly look: Look;
@@ -37,13 +37,13 @@ const dependencyFolders = "**/{node_modules,.venv,.terraform}";
  * checks write.
  */
 export async function bindEffectFiles(
-  context: FileContext,
-  checks: readonly Invocation[],
-  invocations: readonly Invocation[],
+  context: EffectFileContext,
+  checks: readonly StepInvocation[],
+  invocations: readonly StepInvocation[],
   listed: ReadonlyMap<string, Subject>,
 ): Promise<ReadonlyMap<string, Subject>> {
   const { root } = context;
-  const render = ({ step, scope }: Invocation): StepScript => renderScript(step, scope);
+  const render = ({ step, scope }: StepInvocation): StepScript => renderScript(step, scope);
   const traces = await traceScripts(context, {
     checks: checks.map(render),
     effects: invocations.map(render),
@@ -108,7 +108,7 @@ export async function bindEffectFiles(
   return found;
 }
 
-function renderChanges({ step, scope }: Invocation): string[] {
+function renderChanges({ step, scope }: StepInvocation): string[] {
   return step.changes.flatMap((entry) => {
     try {
       return renderBinds([parseBind(entry)], scope).flatMap(({ kind, text }) =>
@@ -125,7 +125,7 @@ function renderChanges({ step, scope }: Invocation): string[] {
  * Whether the gate's own entries cover the path. If they pick only some files of a folder, the others stay
  * out of the approved copy.
  */
-function isDeclared({ path }: PathRead, { root, declared }: FileContext): boolean {
+function isDeclared({ path }: PathRead, { root, declared }: EffectFileContext): boolean {
   if (path === "." || declared.found.has(path)) return true;
 
   const matches = compileMatcher(root, [path]);
@@ -136,12 +136,12 @@ function isDeclared({ path }: PathRead, { root, declared }: FileContext): boolea
 
 async function expandUnignored(
   { path }: PathRead,
-  { state, look }: FileContext,
+  { state, look }: EffectFileContext,
 ): Promise<ReadonlyMap<string, Subject>> {
   return (await expandBinds([{ kind: "git", text: path }], state, look)).found;
 }
 
-async function expandRead(read: PathRead, context: FileContext): Promise<ReadonlyMap<string, Subject>> {
+async function expandRead(read: PathRead, context: EffectFileContext): Promise<ReadonlyMap<string, Subject>> {
   const { state, look } = context;
   const { kind, path } = read;
   const isGlob = /[*?[{]/.test(path);
@@ -164,7 +164,7 @@ async function expandRead(read: PathRead, context: FileContext): Promise<Readonl
 export function compileMatcher(root: string, entries: readonly string[]): (path: string) => boolean {
   const literals = new Set(entries.map((entry) => join(root, entry).replace(/\/$/, "")));
   const globs = entries.filter((entry) => /[*?[{\\]/.test(entry)).map((entry) => parseGlob(root, entry));
-  const { hasFile } = exclusionOf(globs.flatMap((patterns) => ("reason" in patterns ? [] : patterns)));
+  const { hasFile } = compileExclusion(globs.flatMap((patterns) => ("reason" in patterns ? [] : patterns)));
 
   const isBelowLiteral = (path: string): boolean =>
     literals.has(path) || (path !== dirname(path) && isBelowLiteral(dirname(path)));

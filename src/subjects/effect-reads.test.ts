@@ -6,7 +6,7 @@ import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { emptyProject } from "../journal/project.ts";
 import { compile } from "../workflow/compile.ts";
 import { Survey } from "./survey.ts";
-import { workingTree } from "./working-tree.ts";
+import { openWorkingTree } from "./working-tree.ts";
 
 const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "reads-")));
 const dir = join(root, "project");
@@ -79,7 +79,7 @@ async function survey(effect, review = {}) {
     steps: new Map(steps.map(({ id }) => [id, { feedback: "" }])),
     decisions: new Map(),
   };
-  const bound = await new Survey(state, workingTree(dir).look(), emptyProject(), undefined).gate(
+  const bound = await new Survey(state, openWorkingTree(dir).look(), emptyProject(), undefined).gate(
     plan.gates[0],
   );
 

@@ -10,18 +10,18 @@ import type { Action, Bind, GateStep, Step } from "../workflow/plan.ts";
 import { familyOf, lineageOf, stepOf } from "../workflow/structure.ts";
 import { listTemplatePaths, type Scope } from "../workflow/template.ts";
 import { parsePath } from "../workflow/value-path.ts";
-import { bindEffectFiles, type Invocation } from "./effect-files.ts";
+import { bindEffectFiles, type StepInvocation } from "./effect-files.ts";
 import { expandBinds } from "./entries.ts";
 import { escapeGlob } from "./escape.ts";
 import type { Look } from "./files.ts";
-import type { Item, Listing } from "./items.ts";
+import type { EachListing, Item } from "./items.ts";
 import { pathOfKey } from "./keys.ts";
 
 /** What this file needs from the subject resolver. */
-export interface ReadContext {
+export interface EffectReadContext {
   readonly state: RunState;
   readonly look: Look;
-  items(step: Step): Promise<Listing> | undefined;
+  items(step: Step): Promise<EachListing> | undefined;
   /** The subjects of a step's `each` list and `verify` inputs. */
   bindItems(step: Step): Promise<Bound[]>;
 }
@@ -31,7 +31,7 @@ export async function addEffectReads(
   gate: GateStep,
   effects: readonly Step[],
   declared: Bound,
-  context: ReadContext,
+  context: EffectReadContext,
 ): Promise<Bound> {
   const { state, look } = context;
   const hidden = listHiddenOutputs(gate, effects, state);
@@ -39,7 +39,7 @@ export async function addEffectReads(
   const keys = [...declared.found.keys(), ...declared.missing.map(({ key }) => key)];
   const retrieved = keys.flatMap((key) => /^context:([^/]+)/.exec(key)?.[1] ?? []);
   const parts = [await bindValues(effects, new Set([...hidden, ...retrieved]), context)];
-  const invocations: Invocation[] = [];
+  const invocations: StepInvocation[] = [];
 
   for (const step of effects) {
     const items = await listKnownItems(step, hidden, context);
@@ -47,14 +47,17 @@ export async function addEffectReads(
 
     // Even if the items are unknown, the command still names its scripts.
     for (const item of items === "unknown" || !items ? [undefined] : items)
-      invocations.push({ step, scope: knownScope(state, step, item, hidden) });
+      invocations.push({ step, scope: buildKnownScope(state, step, item, hidden) });
   }
 
   const listed = Bound.union(parts).found;
   const { root } = look;
   if (root === undefined) return withImplied(await withUnseenFiles(gate, declared, context), listed);
 
-  const checks = familyOf(gate).map((step) => ({ step, scope: knownScope(state, step, undefined, hidden) }));
+  const checks = familyOf(gate).map((step) => ({
+    step,
+    scope: buildKnownScope(state, step, undefined, hidden),
+  }));
 
   return withImplied(
     declared,
@@ -77,7 +80,7 @@ function withImplied(declared: Bound, found: ReadonlyMap<string, Subject>): Boun
 async function withUnseenFiles(
   gate: GateStep,
   declared: Bound,
-  { state, look }: ReadContext,
+  { state, look }: EffectReadContext,
 ): Promise<Bound> {
   const decision = state.decisions.get(gate.id);
   if (!decision || declared.missing.length > 0) return declared;
@@ -103,7 +106,12 @@ function listHiddenOutputs(
 }
 
 /** A scope in which an output that is hidden, or not there yet, has no value. */
-function knownScope(state: RunState, step: Step, item: Item | undefined, hidden: ReadonlySet<string>): Scope {
+function buildKnownScope(
+  state: RunState,
+  step: Step,
+  item: Item | undefined,
+  hidden: ReadonlySet<string>,
+): Scope {
   const scope = scopeOf(state, step, item?.value);
   const isKnown = (id: string): boolean =>
     !hidden.has(id) && outputOf(state, stepOf(state.plan, id)) !== undefined;
@@ -114,7 +122,7 @@ function knownScope(state: RunState, step: Step, item: Item | undefined, hidden:
 async function listKnownItems(
   step: Step,
   hidden: ReadonlySet<string>,
-  context: ReadContext,
+  context: EffectReadContext,
 ): Promise<readonly Item[] | undefined | "unknown"> {
   const sources = step.action?.kind === "verify" ? listValuePaths(step) : listSourcePaths(step);
   if (sources.flatMap(toBinds).some(({ kind, text }) => kind === "step" && hidden.has(text)))
@@ -128,7 +136,7 @@ async function listKnownItems(
 function bindValues(
   effects: readonly Step[],
   hidden: ReadonlySet<string>,
-  { state, look }: ReadContext,
+  { state, look }: EffectReadContext,
 ): Promise<Bound> {
   const values = effects.flatMap(listValuePaths).flatMap(toBinds);
   const lists = effects.flatMap(({ each }): Bind[] =>

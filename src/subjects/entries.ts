@@ -24,14 +24,16 @@ export function renderBinds(binds: readonly Bind[], scope: Scope): readonly Bind
 /** The subjects that rendered entries name. */
 export async function expandBinds(binds: readonly Bind[], state: RunState, look: Look): Promise<Bound> {
   const parts = binds.flatMap(({ kind, text }) =>
-    kind === "input" || kind === "step" ? [boundValue(`${kind}:${text}`, namedValue(state, kind, text))] : [],
+    kind === "input" || kind === "step"
+      ? [toValueSubject(`${kind}:${text}`, readNamedValue(state, kind, text))]
+      : [],
   );
 
   const entries = binds.filter(isFileEntry);
   if (entries.length > 0) {
     const { files, attributes, missing } = await look.expand(entries);
 
-    parts.push(new Bound(bySubjectKey(files), missing));
+    parts.push(new Bound(keyBySubject(files), missing));
     if (attributes?.size) parts.push(new Bound(attributes));
   }
 
@@ -39,7 +41,7 @@ export async function expandBinds(binds: readonly Bind[], state: RunState, look:
 }
 
 /** Re-keys files by subject key. The map is copied only if a path differs from its key, which is rare. */
-function bySubjectKey(files: ReadonlyMap<string, Subject>): ReadonlyMap<string, Subject> {
+function keyBySubject(files: ReadonlyMap<string, Subject>): ReadonlyMap<string, Subject> {
   for (const path of files.keys()) {
     if (keyOfPath(path) !== path) return new Map(Array.from(files, ([one, file]) => [keyOfPath(one), file]));
   }
@@ -51,13 +53,13 @@ export function isFileEntry(bind: Bind): bind is FileEntry {
   return bind.kind === "path" || bind.kind === "exclude" || bind.kind === "git";
 }
 
-export function boundValue(key: string, value: Value | NoOutput | undefined): Bound {
-  if (!value || "fault" in value) return Bound.absent(key, value?.fault ?? "has no value");
+export function toValueSubject(key: string, value: Value | NoOutput | undefined): Bound {
+  if (!value || "fault" in value) return Bound.ofMissing(key, value?.fault ?? "has no value");
 
   return new Bound(new Map([[key, { digest: value.digest, text: value.text }]]));
 }
 
-function namedValue(state: RunState, kind: "input" | "step", name: string): Value | NoOutput | undefined {
+function readNamedValue(state: RunState, kind: "input" | "step", name: string): Value | NoOutput | undefined {
   if (kind === "input") {
     const input = own(state.started.inputs, name);
     return input === undefined ? undefined : valueFrom(input);

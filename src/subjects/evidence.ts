@@ -8,11 +8,11 @@ import type { RunState } from "../journal/state.ts";
 import type { Bind, Step, VerifyAction } from "../workflow/plan.ts";
 import { MissingValue } from "../workflow/template.ts";
 import { resolveSlotInput } from "../workflow/verify-inputs.ts";
-import { boundValue } from "./entries.ts";
+import { toValueSubject } from "./entries.ts";
 import { escapeGlob } from "./escape.ts";
 import type { Item } from "./items.ts";
 
-export interface Evidence {
+export interface VerifySubjects {
   readonly files: readonly Bind[];
   readonly values: readonly Bound[];
 }
@@ -21,15 +21,15 @@ export interface Evidence {
  * The card is bound twice: by its pinned digest, since that version judges, and by its files, so that a
  * reviewer sees edits to them.
  */
-export function evidenceOf(
+export function listVerifySubjects(
   state: RunState,
   step: Step,
   action: VerifyAction,
   item: Item | undefined,
-): Evidence {
+): VerifySubjects {
   const scope = scopeOf(state, step, item?.value);
   const paths = [...action.card.files];
-  const values = [boundValue(`card:${action.path}`, valueFrom(action.card.digest))];
+  const values = [toValueSubject(`card:${action.path}`, valueFrom(action.card.digest))];
 
   for (const slot of Object.keys(action.inputs)) {
     const key = `verify:${step.id}.${slot}${item ? `[${item.key.slice(-12)}]` : ""}`;
@@ -37,10 +37,10 @@ export function evidenceOf(
     try {
       const input = resolveSlotInput(action, slot, scope, step.each?.source.kind === "files");
       if ("path" in input) paths.push(input.path);
-      else values.push(boundValue(key, valueFrom(stringifyExact(asDigested(state, input.value)))));
+      else values.push(toValueSubject(key, valueFrom(stringifyExact(asDigested(state, input.value)))));
     } catch (error) {
       if (!(error instanceof MissingValue || error instanceof RangeError)) throw error;
-      values.push(Bound.absent(key, error instanceof MissingValue ? error.reason : "has no value"));
+      values.push(Bound.ofMissing(key, error instanceof MissingValue ? error.reason : "has no value"));
     }
   }
 

@@ -2,15 +2,15 @@
 
 import { basename, dirname } from "node:path";
 import {
-  absoluteGlobOf,
   advance,
-  everything,
+  compileAbsoluteGlob,
   type Glob,
+  type GlobPattern,
+  matchAll,
   matchesAllBelow,
   matchesHere,
-  type Pattern,
 } from "./glob.ts";
-import { memoized } from "./memo.ts";
+import { memoize } from "./memo.ts";
 
 export interface Exclusion {
   hasFile(path: string): boolean;
@@ -19,13 +19,13 @@ export interface Exclusion {
 }
 
 /** A pattern that matches a folder excludes all that is in it. */
-export function exclusionOf(patterns: readonly Pattern[]): Exclusion {
+export function compileExclusion(patterns: readonly GlobPattern[]): Exclusion {
   if (patterns.length === 0) return { hasFile: () => false, hasFolder: () => false };
 
-  const inside: (folder: string) => Glob = memoized((folder) => {
-    const glob = folder === "/" ? absoluteGlobOf(patterns) : at(folder);
+  const inside: (folder: string) => Glob = memoize((folder) => {
+    const glob = folder === "/" ? compileAbsoluteGlob(patterns) : at(folder);
 
-    return matchesHere(glob) ? everything : glob;
+    return matchesHere(glob) ? matchAll : glob;
   });
 
   const at = (path: string): Glob => advance(inside(dirname(path)), basename(path));

@@ -4,13 +4,13 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathOfKey } from "./keys.ts";
-import type { Stamp } from "./stamp.ts";
+import type { FileStamp } from "./stamp.ts";
 
 /** Stamps by subject key. A file that cannot be read is left out. */
-export type FileVersions = ReadonlyMap<string, Stamp>;
+export type FileVersions = ReadonlyMap<string, FileStamp>;
 
 export function readVersions(dir: string, keys: Iterable<string>): FileVersions {
-  const versions = new Map<string, Stamp>();
+  const versions = new Map<string, FileStamp>();
 
   for (const key of keys) {
     const path = pathOfKey(key);
@@ -39,7 +39,7 @@ export function listTouched(
   return touched.map(([key]) => key).sort();
 }
 
-function readStamp(path: string): Stamp | undefined {
+function readStamp(path: string): FileStamp | undefined {
   try {
     const { size, mtimeMs, ctimeMs, ino, dev } = statSync(path);
 

@@ -16,7 +16,7 @@ export interface Files {
 /** A consistent view of the project's files at one moment. */
 export interface Look {
   /** The files that the entries match. An `exclude` entry applies to all other entries of the list. */
-  expand(entries: readonly FileEntry[]): Promise<Expansion>;
+  expand(entries: readonly FileEntry[]): Promise<FileExpansion>;
   /** Streams a file's bytes. They may have changed since `expand`. */
   read(path: string): AsyncIterable<Uint8Array>;
   /** The path with links resolved, relative to the project. Absent if the snapshot has no access to files. */
@@ -32,15 +32,15 @@ export interface FileEntry {
   readonly text: string;
 }
 
-export interface Expansion {
+export interface FileExpansion {
   /** By path relative to the project, with `/` between its parts. */
   readonly files: ReadonlyMap<string, FileDigest>;
   readonly missing: readonly Missing[];
   /** The files' modes and links, by subject key. */
-  readonly attributes?: ReadonlyMap<string, Attribute>;
+  readonly attributes?: ReadonlyMap<string, FileAttribute>;
 }
 
-export interface Attribute {
+export interface FileAttribute {
   readonly digest: Digest;
   readonly text: string;
   readonly implied: true;

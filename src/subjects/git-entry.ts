@@ -1,16 +1,16 @@
 // Expands a `git:PATHSPEC` entry.
 
 import { dirname, resolve } from "node:path";
-import { everything } from "./glob.ts";
+import { matchAll } from "./glob.ts";
 import { yieldIfDue } from "./pace.ts";
-import { isState, isWithin, keyOf } from "./paths.ts";
-import { matcherOf, parsePathspec } from "./pathspec.ts";
-import { firstFrom } from "./sorted.ts";
-import { type Fault, misnamed } from "./tree.ts";
-import { offer, type Walk, walk } from "./walk.ts";
+import { isInternalPath, isWithin, relativePath } from "./paths.ts";
+import { compilePathspec, parsePathspec } from "./pathspec.ts";
+import { lowerBound } from "./sorted.ts";
+import { type FileFault, nonUtf8Name } from "./tree.ts";
+import { reportIfMatched, type WalkContext, walk } from "./walk.ts";
 
 /** Finds the files that git tracks or would track under a pathspec. */
-export async function findGit(context: Walk, text: string): Promise<Fault | undefined> {
+export async function expandGitEntry(context: WalkContext, text: string): Promise<FileFault | undefined> {
   const { tree, locator } = context;
   const pathspec = parsePathspec(text);
   if ("reason" in pathspec) return pathspec;
@@ -20,27 +20,26 @@ export async function findGit(context: Walk, text: string): Promise<Fault | unde
   const tracked = await tree.tracked(staysInside ? "project" : "repository");
   if ("reason" in tracked) return tracked;
 
-  const { prefix, test } = matcherOf(pathspec, fromTop ? tracked.top : tree.root);
+  const { prefix, test } = compilePathspec(pathspec, fromTop ? tracked.top : tree.root);
 
   for (const [real, node] of tracked.faults) {
     const mayHide =
-      node !== misnamed && (isWithin(real, prefix) || (real.startsWith(prefix) && /[*?[]/.test(text)));
+      node !== nonUtf8Name && (isWithin(real, prefix) || (real.startsWith(prefix) && /[*?[]/.test(text)));
 
-    if ((mayHide || test(real)) && !isState(keyOf(tree.root, real)))
-      offer(context, real, { real, node }, everything);
+    if ((mayHide || test(real)) && !isInternalPath(relativePath(tree.root, real)))
+      reportIfMatched(context, real, { real, node }, matchAll);
   }
 
-  for (let index = firstFrom(tracked.paths, prefix); ; index++) {
+  for (let index = lowerBound(tracked.paths, prefix); ; index++) {
     const path = tracked.paths[index];
     if (!path?.startsWith(prefix)) return undefined;
     await yieldIfDue();
-    if (!test(path) || isState(keyOf(tree.root, path))) continue;
+    if (!test(path) || isInternalPath(relativePath(tree.root, path))) continue;
 
-    const place = locator.at(path);
+    const place = locator.resolve(path);
 
     // Where a folder replaced a tracked file, git lists the folder's files itself. Behind a link it does not.
-    if (place.node.kind !== "folder") offer(context, path, place, everything);
-    else if (place.real !== path && place.real !== dirname(path))
-      await walk(context, path, place, everything);
+    if (place.node.kind !== "folder") reportIfMatched(context, path, place, matchAll);
+    else if (place.real !== path && place.real !== dirname(path)) await walk(context, path, place, matchAll);
   }
 }

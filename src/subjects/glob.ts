@@ -3,77 +3,78 @@
 import { resolve } from "node:path";
 import { expandBraces, maxAlternatives } from "./braces.ts";
 import { escapeGlob } from "./escape.ts";
-import { type Fault, fault } from "./tree.ts";
-import { literalOf, wildcard } from "./wildcard.ts";
+import { type FileFault, fileFault } from "./tree.ts";
+import { compileWildcard, parseLiteral } from "./wildcard.ts";
 
 export const maxPatternLength = 4096;
-export const tooLong = fault(`is longer than ${maxPatternLength} characters`);
+export const tooLong = fileFault(`is longer than ${maxPatternLength} characters`);
 
 /** The unmatched remainder of one pattern. `rest` is a trailing `**`, and `deep` is any other `**`. */
-type Step =
+type GlobState =
   | { readonly kind: "end" | "rest" }
-  | { readonly kind: "deep"; readonly next: Step }
-  | { readonly kind: "name"; readonly test: (name: string) => boolean; readonly next: Step };
+  | { readonly kind: "deep"; readonly next: GlobState }
+  | { readonly kind: "name"; readonly test: (name: string) => boolean; readonly next: GlobState };
 
 /** The remainders that apply below one folder. A walk stops where there are none. */
-export type Glob = readonly Step[];
+export type Glob = readonly GlobState[];
 
 /** A pattern, split into its literal leading path and the segments after it. */
-export interface Pattern {
+export interface GlobPattern {
   readonly base: string;
   readonly parts: readonly string[];
 }
 
-const end: Step = { kind: "end" };
-const rest: Step = { kind: "rest" };
+const end: GlobState = { kind: "end" };
+const rest: GlobState = { kind: "rest" };
 
-export const everything: Glob = [end, rest];
+export const matchAll: Glob = [end, rest];
 
-export function parseGlob(root: string, text: string): Pattern[] | Fault {
+export function parseGlob(root: string, text: string): GlobPattern[] | FileFault {
   if (text.length > maxPatternLength) return tooLong;
 
   const patterns = expandBraces(text)?.filter((alternative) => alternative !== "");
 
   return (
-    patterns?.map((one) => patternOf(root, one)) ?? fault(`has more than ${maxAlternatives} alternatives`)
+    patterns?.map((one) => splitPattern(root, one)) ??
+    fileFault(`has more than ${maxAlternatives} alternatives`)
   );
 }
 
-export function patternOf(root: string, text: string): Pattern {
+export function splitPattern(root: string, text: string): GlobPattern {
   const parts = resolve(escapeGlob(root), text).split("/").slice(1);
-  const wild = parts.findIndex((part) => literalOf(part) === undefined);
+  const wild = parts.findIndex((part) => parseLiteral(part) === undefined);
   const fixed = parts.splice(0, wild < 0 ? parts.length : wild);
 
   if (wild >= 0 && text.endsWith("/")) parts.push("**");
 
-  return { base: `/${fixed.map(literalOf).join("/")}`, parts };
+  return { base: `/${fixed.map(parseLiteral).join("/")}`, parts };
 }
 
 /** Compiles patterns' segments into a glob that is relative to their base. */
-export function globOf(patterns: readonly (readonly string[])[]): Glob {
-  const steps = new Set<Step>();
+export function compileGlob(patterns: readonly (readonly string[])[]): Glob {
+  const steps = new Set<GlobState>();
 
-  for (const parts of patterns) enter(steps, parts.reduceRight(stepOf, end));
+  for (const parts of patterns) addState(steps, parts.reduceRight(prependSegment, end));
 
   return [...steps];
 }
 
 /** Compiles patterns into a glob that starts at `/`. */
-export function absoluteGlobOf(patterns: readonly Pattern[]): Glob {
-  return globOf(
+export function compileAbsoluteGlob(patterns: readonly GlobPattern[]): Glob {
+  return compileGlob(
     patterns.map(({ base, parts }) => [...base.split("/").filter(Boolean).map(escapeGlob), ...parts]),
   );
 }
 
 /** The glob that remains after one path segment. */
 export function advance(glob: Glob, name: string): Glob {
-  if (glob.includes(rest)) return everything;
+  if (glob.includes(rest)) return matchAll;
 
-  const steps = new Set<Step>();
+  const steps = new Set<GlobState>();
 
   for (const step of glob) {
-    if (step.kind === "deep") enter(steps, step);
-    else if (step.kind === "name" && step.test(name)) enter(steps, step.next);
+    if (step.kind === "deep") addState(steps, step);
+    else if (step.kind === "name" && step.test(name)) addState(steps, step.next);
   }
 
   return [...steps];
@@ -91,15 +92,15 @@ export function canMatchBelow(glob: Glob): boolean {
   return glob.some((step) => step !== end);
 }
 
-function stepOf(next: Step, part: string, index: number, parts: readonly string[]): Step {
+function prependSegment(next: GlobState, part: string, index: number, parts: readonly string[]): GlobState {
   if (part === "*" && next === end && parts[index - 1] === "**") return rest;
-  if (part !== "**") return { kind: "name", test: wildcard(part), next };
+  if (part !== "**") return { kind: "name", test: compileWildcard(part), next };
   if (next === end) return rest;
 
   return next.kind === "name" ? { kind: "deep", next } : next;
 }
 
-function enter(steps: Set<Step>, step: Step): void {
+function addState(steps: Set<GlobState>, step: GlobState): void {
   steps.add(step);
   if (step.kind === "deep") steps.add(step.next);
 }

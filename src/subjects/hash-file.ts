@@ -3,52 +3,52 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { digester, digestOf } from "../core/digest.ts";
 import { yieldIfDue } from "./pace.ts";
-import { isSameStamp, isSettled, type Stamp, tickOf } from "./stamp.ts";
+import { type FileStamp, isSameStamp, isSettled, timestampResolution } from "./stamp.ts";
 import type { FileDigest } from "./tree.ts";
-import { type Fault, fault, irregular, unreadable } from "./tree.ts";
+import { type FileFault, fileFault, notRegularFile, unreadableFault } from "./tree.ts";
 
 const attempts = 3;
 const pieceSize = 256 * 1024;
 
 /** Non-blocking, since opening a FIFO would otherwise wait for a writer. */
-export const readWithoutWaiting = constants.O_RDONLY | constants.O_NONBLOCK;
+export const nonBlockingRead = constants.O_RDONLY | constants.O_NONBLOCK;
 
 // One buffer serves all files, since each piece is hashed before the next `await`.
 const piece = Buffer.allocUnsafeSlow(pieceSize);
 
-export interface Hashed {
+export interface HashedFile {
   readonly file: FileDigest;
   /** Present if the digest can be cached, because any later write is sure to change this stamp. */
-  readonly stamp: Stamp | undefined;
+  readonly stamp: FileStamp | undefined;
 }
 
-export async function hashFile(path: string): Promise<Hashed | Fault> {
+export async function hashFile(path: string): Promise<HashedFile | FileFault> {
   try {
     for (let attempt = 0; attempt < attempts; attempt++) {
-      const descriptor = openSync(path, readWithoutWaiting);
+      const descriptor = openSync(path, nonBlockingRead);
 
       try {
-        const hashed = await hashIfSteady(descriptor);
+        const hashed = await hashIfUnchanged(descriptor);
         if (hashed) return hashed;
       } finally {
         closeSync(descriptor);
       }
     }
 
-    return fault("keeps changing while it is read");
+    return fileFault("keeps changing while it is read");
   } catch (error) {
-    return unreadable(error);
+    return unreadableFault(error);
   }
 }
 
-async function hashIfSteady(descriptor: number): Promise<Hashed | Fault | undefined> {
+async function hashIfUnchanged(descriptor: number): Promise<HashedFile | FileFault | undefined> {
   const now = Date.now();
   const before = fstatSync(descriptor);
-  if (!before.isFile()) return irregular;
+  if (!before.isFile()) return notRegularFile;
 
   // Wait until the clock has moved past the last write, or a write between two reads would not change the
   // stamp.
-  const wait = before.size < pieceSize ? 0 : Math.min(before.ctimeMs - now, 0) + tickOf(before);
+  const wait = before.size < pieceSize ? 0 : Math.min(before.ctimeMs - now, 0) + timestampResolution(before);
   if (wait > 0) await new Promise((resume) => setTimeout(resume, wait));
 
   const length = readSync(descriptor, piece);
@@ -66,7 +66,7 @@ async function hashIfSteady(descriptor: number): Promise<Hashed | Fault | undefi
   return { file, stamp: holds ? { size, mtimeMs, ctimeMs, ino, dev } : undefined };
 }
 
-async function hashRest(descriptor: number, firstLength: number, before: Stamp): Promise<FileDigest> {
+async function hashRest(descriptor: number, firstLength: number, before: FileStamp): Promise<FileDigest> {
   const state = digester();
   let size = 0;
 

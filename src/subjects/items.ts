@@ -22,30 +22,30 @@ export interface Item {
 }
 
 /** The items of a step's `each`, or why they cannot be listed. */
-export type Listing = { readonly items: readonly Item[] } | { readonly fault: string };
+export type EachListing = { readonly items: readonly Item[] } | { readonly fault: string };
 
-export const mostItems = 100_000;
-export const largestListFile = 64 * 1024 * 1024;
+export const maxItems = 100_000;
+export const maxListFileBytes = 64 * 1024 * 1024;
 
 export async function listItems(
   step: Step,
   source: ItemSource,
   state: RunState,
   look: Look,
-): Promise<Listing> {
+): Promise<EachListing> {
   try {
-    const values = await valuesOf(step, source, state, look);
+    const values = await readValues(step, source, state, look);
     if (typeof values === "string") return { fault: values };
-    if (values.length > mostItems)
-      return { fault: `each has ${values.length} items; the limit is ${mostItems}` };
+    if (values.length > maxItems)
+      return { fault: `each has ${values.length} items; the limit is ${maxItems}` };
 
-    return { items: keyed(values, state) };
+    return { items: toItems(values, state) };
   } catch (error) {
     return { fault: `the items cannot be listed: ${messageOf(error)}` };
   }
 }
 
-async function valuesOf(
+async function readValues(
   step: Step,
   source: ItemSource,
   state: RunState,
@@ -58,16 +58,16 @@ async function valuesOf(
       return source.items;
 
     case "value":
-      return unreadyOutput(source.path, state) ?? asList(lookUp(source.path, scope), source.path);
+      return findUnreadyOutput(source.path, state) ?? parseList(lookUp(source.path, scope), source.path);
 
     case "file": {
       const { path } = source;
       const { files, missing } = await look.expand([{ kind: "path", text: path }]);
       const [[found, file] = [], other] = files;
       if (found === undefined || !file || other) return `${path} ${missing[0]?.reason ?? "is not one file"}`;
-      if (file.size > largestListFile) return `${path} is over the limit of 64 MiB for a list`;
+      if (file.size > maxListFileBytes) return `${path} is over the limit of 64 MiB for a list`;
 
-      return asList(await readText(look.read(found)), path, /\.json$/i.test(path));
+      return parseList(await readText(look.read(found)), path, /\.json$/i.test(path));
     }
 
     case "files": {
@@ -81,7 +81,7 @@ async function valuesOf(
  * Why the step output at `path` cannot be used yet. An absent or truncated list must not be read as a shorter
  * one.
  */
-function unreadyOutput(path: string, state: RunState): string | undefined {
+function findUnreadyOutput(path: string, state: RunState): string | undefined {
   const parsed = parsePath(path);
   const step = parsed?.root === "output" ? state.plan.byId.get(parsed.step) : undefined;
   if (!step) return undefined;
@@ -92,7 +92,7 @@ function unreadyOutput(path: string, state: RunState): string | undefined {
 }
 
 /** Text is a JSON array if it starts as one, and otherwise has an item on each line that is not blank. */
-function asList(value: Json | undefined, name: string, isJsonFile = false): readonly Json[] | string {
+function parseList(value: Json | undefined, name: string, isJsonFile = false): readonly Json[] | string {
   if (typeof value !== "string") return Array.isArray(value) ? value : `${name} is no list`;
 
   const text = value.trim();
@@ -109,7 +109,7 @@ function asList(value: Json | undefined, name: string, isJsonFile = false): read
   return read.kind === "not_json" ? `${name} starts with "[" but is no JSON array` : `${name} ${read.fault}`;
 }
 
-function keyed(values: readonly Json[], state: RunState): readonly Item[] {
+function toItems(values: readonly Json[], state: RunState): readonly Item[] {
   const seen = new Map<string, number>();
 
   return values.map((value) => {

@@ -9,13 +9,13 @@ import {
   findContentSensitivity,
   findPathSensitivity,
   findUnsetSecrets,
-  type Secrecy,
+  type KnownSecrets,
   type Sensitivity,
 } from "./sensitive.ts";
 
-export const largestKept = 1024 * 1024;
+export const maxKeptBytes = 1024 * 1024;
 
-export const mostPerDecision = 64 * 1024 * 1024;
+export const maxBytesPerDecision = 64 * 1024 * 1024;
 
 export interface Keeping {
   readonly blobs: readonly Blob[];
@@ -28,7 +28,7 @@ export async function keepContent(
   bound: Bound,
   look: Look,
   store: Blobs,
-  { masker, redacted }: Secrecy,
+  { masker, redacted }: KnownSecrets,
 ): Promise<Keeping> {
   const kept = new Set(Array.from(bound.found.values(), ({ digest }) => digest));
   for (const [key, { digest }] of bound.found)
@@ -36,14 +36,14 @@ export async function keepContent(
 
   const lacking = new Set(await store.missing([...kept]));
   const blobs: Blob[] = [];
-  let room = mostPerDecision;
+  let room = maxBytesPerDecision;
 
   for (const [key, subject] of bound.found) {
     if (!lacking.delete(subject.digest)) continue;
 
     const isSearchable = pathOfKey(key) === undefined || !findUnsetSecrets(masker);
     const bytes =
-      isSearchable && (subject.size ?? 0) <= room ? await contentOf(key, subject, look) : undefined;
+      isSearchable && (subject.size ?? 0) <= room ? await readSubjectContent(key, subject, look) : undefined;
     if (bytes && !findContentSensitivity(bytes, masker)) {
       blobs.push({ digest: subject.digest, size: bytes.length, bytes });
       room -= bytes.length;
@@ -63,19 +63,23 @@ export function findKeySensitivity(key: string, look: Look): Sensitivity | undef
 }
 
 /** A subject's bytes, if it is small enough to keep and still has its digest. */
-export async function contentOf(key: string, subject: Subject, look: Look): Promise<Uint8Array | undefined> {
+export async function readSubjectContent(
+  key: string,
+  subject: Subject,
+  look: Look,
+): Promise<Uint8Array | undefined> {
   const path = pathOfKey(key);
-  if ((subject.size ?? 0) > largestKept) return undefined;
+  if ((subject.size ?? 0) > maxKeptBytes) return undefined;
 
-  const bytes = path === undefined ? Buffer.from(subject.text ?? "") : await bytesOf(look.read(path));
+  const bytes = path === undefined ? Buffer.from(subject.text ?? "") : await readBytes(look.read(path));
 
   return bytes && digestOf(bytes) === subject.digest ? bytes : undefined;
 }
 
 /** Reads a stream into memory. `undefined` if it fails or is longer than `largest` bytes. */
-export async function bytesOf(
+export async function readBytes(
   pieces: AsyncIterable<Uint8Array>,
-  largest: number = largestKept,
+  largest: number = maxKeptBytes,
 ): Promise<Buffer | undefined> {
   const parts: Uint8Array[] = [];
   let size = 0;

@@ -1,65 +1,65 @@
 // Resolves symbolic links against a file tree, so that it works the same for the disk and for a commit.
 
 import { basename, dirname } from "node:path";
-import { remembered } from "./memo.ts";
-import { below, isState, isWithin, keyOf } from "./paths.ts";
-import { absent, type Fault, folder, type Node, type Tree } from "./tree.ts";
+import { getOrCompute } from "./memo.ts";
+import { childPath, isInternalPath, isWithin, relativePath } from "./paths.ts";
+import { absentNode, type FileFault, type FileTree, folder, type TreeNode } from "./tree.ts";
 
 export const maxLinks = 40;
 
 /** Where a path leads once its links are followed. */
-export interface Place {
+export interface ResolvedPath {
   readonly real: string;
-  readonly node: Exclude<Node, { kind: "link" }>;
+  readonly node: Exclude<TreeNode, { kind: "link" }>;
   /**
    * Set if the last segment is a link: its target, then `PATH -> TARGET` for each further link on the way.
    */
   readonly hops?: readonly string[];
 }
 
-export interface Locator {
-  at(path: string): Place;
+export interface PathResolver {
+  resolve(path: string): ResolvedPath;
   /** Resolves a name inside a folder that is already resolved. */
-  child(realFolder: string, name: string): Place;
+  child(realFolder: string, name: string): ResolvedPath;
 }
 
-const dangling: Fault = { kind: "fault", reason: "is a link to nothing", leaf: true };
-const circular: Fault = {
+const dangling: FileFault = { kind: "fault", reason: "is a link to nothing", leaf: true };
+const circular: FileFault = {
   kind: "fault",
   reason: `is a link that leads back to itself, or through more than ${maxLinks} links`,
   leaf: true,
 };
-const intoState: Fault = { kind: "fault", reason: "is a link into .git or .proviso", leaf: true };
+const intoState: FileFault = { kind: "fault", reason: "is a link into .git or .proviso", leaf: true };
 
-export function locatorOf(tree: Tree): Locator {
-  const folders = new Map<string, Place>();
+export function createPathResolver(tree: FileTree): PathResolver {
+  const folders = new Map<string, ResolvedPath>();
 
-  function at(path: string): Place {
+  function at(path: string): ResolvedPath {
     if (path === "/" || path === tree.root) return { real: path, node: folder };
 
     const above = dirname(path);
-    const parent = remembered(folders, above, at);
-    if (parent.node.kind !== "folder") return past(parent);
+    const parent = getOrCompute(folders, above, at);
+    if (parent.node.kind !== "folder") return resolveBelowNonFolder(parent);
 
-    return parent.real === above ? placeOf(path, above) : child(parent.real, basename(path));
+    return parent.real === above ? resolveEntry(path, above) : child(parent.real, basename(path));
   }
 
-  function child(realFolder: string, name: string): Place {
-    return placeOf(below(realFolder, name), realFolder);
+  function child(realFolder: string, name: string): ResolvedPath {
+    return resolveEntry(childPath(realFolder, name), realFolder);
   }
 
-  function placeOf(real: string, realFolder: string): Place {
+  function resolveEntry(real: string, realFolder: string): ResolvedPath {
     const node = tree.node(real);
 
-    return node.kind === "link" ? follow(tree, realFolder, node.target) : { real, node };
+    return node.kind === "link" ? followLink(tree, realFolder, node.target) : { real, node };
   }
 
-  return { at, child };
+  return { resolve: at, child };
 }
 
-function follow(tree: Tree, from: string, target: string): Place {
+function followLink(tree: FileTree, from: string, target: string): ResolvedPath {
   const parts = target.split("/");
-  let place: Place = { real: target.startsWith("/") ? "/" : from, node: folder };
+  let place: ResolvedPath = { real: target.startsWith("/") ? "/" : from, node: folder };
   const hops = [target];
 
   for (let part = parts.shift(); part !== undefined; part = parts.shift()) {
@@ -67,7 +67,7 @@ function follow(tree: Tree, from: string, target: string): Place {
       return { ...place, node: place.node.kind === "fault" ? place.node : dangling };
     if (part === "" || part === ".") continue;
 
-    const real: string = part === ".." ? dirname(place.real) : below(place.real, part);
+    const real: string = part === ".." ? dirname(place.real) : childPath(place.real, part);
     const node = tree.node(real);
 
     if (node.kind !== "link") {
@@ -75,18 +75,18 @@ function follow(tree: Tree, from: string, target: string): Place {
       continue;
     }
 
-    hops.push(`${isWithin(tree.root, real) ? keyOf(tree.root, real) : real} -> ${node.target}`);
+    hops.push(`${isWithin(tree.root, real) ? relativePath(tree.root, real) : real} -> ${node.target}`);
     if (hops.length > maxLinks) return { real, node: circular };
     if (node.target.startsWith("/")) place = { real: "/", node: folder };
     parts.unshift(...node.target.split("/"));
   }
 
-  if (isState(keyOf(tree.root, place.real))) return { ...place, node: intoState };
+  if (isInternalPath(relativePath(tree.root, place.real))) return { ...place, node: intoState };
 
   return place.node.kind === "absent" ? { ...place, node: dangling } : { ...place, hops };
 }
 
 /** The result for a path below something that is no folder: absent, unless a fault hides what is there. */
-function past(place: Place): Place {
-  return place.node.kind === "fault" && !place.node.leaf ? place : { real: place.real, node: absent };
+function resolveBelowNonFolder(place: ResolvedPath): ResolvedPath {
+  return place.node.kind === "fault" && !place.node.leaf ? place : { real: place.real, node: absentNode };
 }

@@ -4,36 +4,36 @@ import { resolve } from "node:path";
 import { ProvisoError } from "../core/error.ts";
 import type { Missing } from "../gates/subject-set.ts";
 import { collectAttributes } from "./attributes.ts";
-import { type Exclusion, exclusionOf } from "./exclusion.ts";
-import type { Expansion, FileEntry, Look } from "./files.ts";
-import { findGit } from "./git-entry.ts";
+import { compileExclusion, type Exclusion } from "./exclusion.ts";
+import type { FileEntry, FileExpansion, Look } from "./files.ts";
+import { expandGitEntry } from "./git-entry.ts";
 import { maxPatternLength, tooLong } from "./glob.ts";
-import { type Locator, locatorOf, type Place } from "./locate.ts";
-import { remembered } from "./memo.ts";
-import { findPath, patternsOf } from "./path-entry.ts";
-import { keyOf } from "./paths.ts";
-import type { FileDigest, Tree } from "./tree.ts";
-import type { Walk } from "./walk.ts";
+import { createPathResolver, type PathResolver, type ResolvedPath } from "./locate.ts";
+import { getOrCompute } from "./memo.ts";
+import { expandPathEntry, parseEntryPatterns } from "./path-entry.ts";
+import { relativePath } from "./paths.ts";
+import type { FileDigest, FileTree } from "./tree.ts";
+import type { WalkContext } from "./walk.ts";
 
-export function lookAt(tree: Tree): Look {
-  const locator = locatorOf(tree);
-  const answers = new Map<string, Promise<Expansion>>();
+export function createSnapshot(tree: FileTree): Look {
+  const locator = createPathResolver(tree);
+  const answers = new Map<string, Promise<FileExpansion>>();
 
-  async function expand(entries: readonly FileEntry[]): Promise<Expansion> {
+  async function expand(entries: readonly FileEntry[]): Promise<FileExpansion> {
     const excludes = entries.filter(({ kind }) => kind === "exclude").map(({ text }) => text);
-    const parts: Expansion[] = [];
+    const parts: FileExpansion[] = [];
 
     for (const entry of entries.filter(({ kind }) => kind !== "exclude")) {
       const question = JSON.stringify([entry.kind, entry.text, excludes]);
 
-      parts.push(await remembered(answers, question, () => expandEntry(tree, entry, excludes)));
+      parts.push(await getOrCompute(answers, question, () => expandEntry(tree, entry, excludes)));
     }
 
-    return merged(parts);
+    return mergeExpansions(parts);
   }
 
   async function* read(path: string): AsyncIterable<Uint8Array> {
-    const { real, node } = locator.at(resolve(tree.root, path));
+    const { real, node } = locator.resolve(resolve(tree.root, path));
 
     if (node.kind !== "file") {
       throw new ProvisoError(
@@ -45,25 +45,29 @@ export function lookAt(tree: Tree): Look {
     yield* tree.read(real);
   }
 
-  const placeOf = (path: string): Place => locator.at(resolve(tree.root, path));
+  const resolvePath = (path: string): ResolvedPath => locator.resolve(resolve(tree.root, path));
 
   return {
     expand,
     read,
-    realPath: (path) => keyOf(tree.root, placeOf(path).real),
-    has: (path) => placeOf(path).node.kind !== "absent",
+    realPath: (path) => relativePath(tree.root, resolvePath(path).real),
+    has: (path) => resolvePath(path).node.kind !== "absent",
     root: tree.root,
   };
 }
 
-async function expandEntry(tree: Tree, entry: FileEntry, excludes: readonly string[]): Promise<Expansion> {
-  const locator = locatorOf(tree);
+async function expandEntry(
+  tree: FileTree,
+  entry: FileEntry,
+  excludes: readonly string[],
+): Promise<FileExpansion> {
+  const locator = createPathResolver(tree);
   const files = new Map<string, FileDigest>();
   const missing: Missing[] = [];
-  const unknown: { key: string; place: Place; isBehindLink: boolean }[] = [];
+  const unknown: { key: string; place: ResolvedPath; isBehindLink: boolean }[] = [];
   const written = entry.kind === "git" ? `git:${entry.text}` : entry.text;
 
-  const exclusion = exclusionFrom(tree, locator, excludes);
+  const exclusion = parseExcludes(tree, locator, excludes);
   if ("reason" in exclusion) return { files, missing: [exclusion] };
 
   const recorded = (await tree.gitIgnoresModes()) ? await tree.tracked("repository") : undefined;
@@ -72,21 +76,21 @@ async function expandEntry(tree: Tree, entry: FileEntry, excludes: readonly stri
 
   const { attributes, add } = collectAttributes(tree.root, locator, recorded);
 
-  function addFile(key: string, file: FileDigest, place: Place, isBehindLink: boolean): void {
+  function addFile(key: string, file: FileDigest, place: ResolvedPath, isBehindLink: boolean): void {
     files.set(key, file);
     add(key, place, isBehindLink);
   }
 
-  const found: Walk["found"] = (path, place) => {
+  const found: WalkContext["found"] = (path, place) => {
     const { real, node } = place;
-    const key = keyOf(tree.root, path);
+    const key = relativePath(tree.root, path);
 
     if (node.kind === "fault") missing.push({ key, reason: node.reason });
     else if (node.kind === "file" && node.known) addFile(key, node.known, place, real !== path);
     else unknown.push({ key, place, isBehindLink: real !== path });
   };
 
-  const find = entry.kind === "git" ? findGit : findPath;
+  const find = entry.kind === "git" ? expandGitEntry : expandPathEntry;
   const refusal =
     entry.text.length > maxPatternLength
       ? tooLong
@@ -107,20 +111,24 @@ async function expandEntry(tree: Tree, entry: FileEntry, excludes: readonly stri
   return { files, attributes, missing };
 }
 
-function exclusionFrom(tree: Tree, locator: Locator, excludes: readonly string[]): Exclusion | Missing {
+function parseExcludes(
+  tree: FileTree,
+  locator: PathResolver,
+  excludes: readonly string[],
+): Exclusion | Missing {
   const all = [];
 
   for (const text of excludes) {
-    const patterns = patternsOf(tree.root, locator, text);
+    const patterns = parseEntryPatterns(tree.root, locator, text);
     if ("reason" in patterns) return { key: `!${text}`, reason: patterns.reason };
 
     all.push(...patterns);
   }
 
-  return exclusionOf(all);
+  return compileExclusion(all);
 }
 
-function merged(parts: readonly Expansion[]): Expansion {
+function mergeExpansions(parts: readonly FileExpansion[]): FileExpansion {
   const missing = [...new Map(parts.flatMap((part) => part.missing).map((one) => [one.key, one])).values()];
   if (parts.length === 1 && parts[0]) return { ...parts[0], missing };
 

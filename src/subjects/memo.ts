@@ -1,12 +1,12 @@
 /** Wraps a function so that it runs once for each key. */
-export function memoized<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+export function memoize<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
   const known = new Map<Key, Value>();
 
-  return (key) => remembered(known, key, compute);
+  return (key) => getOrCompute(known, key, compute);
 }
 
 /** The map's value for the key, computed and stored first if there is none. */
-export function remembered<Key, Value>(
+export function getOrCompute<Key, Value>(
   known: Map<Key, Value>,
   key: Key,
   compute: (key: Key) => Value,

@@ -1,31 +1,32 @@
 // Expands an entry that is a path, a folder or a glob.
 
 import { resolve } from "node:path";
-import { everything, globOf, maxPatternLength, type Pattern, parseGlob, tooLong } from "./glob.ts";
-import type { Locator } from "./locate.ts";
-import { remembered } from "./memo.ts";
-import { isState, keyOf } from "./paths.ts";
-import { type Fault, fault } from "./tree.ts";
-import { type Walk, walk } from "./walk.ts";
+import { compileGlob, type GlobPattern, matchAll, maxPatternLength, parseGlob, tooLong } from "./glob.ts";
+import type { PathResolver } from "./locate.ts";
+import { getOrCompute } from "./memo.ts";
+import { isInternalPath, relativePath } from "./paths.ts";
+import { type FileFault, fileFault } from "./tree.ts";
+import { type WalkContext, walk } from "./walk.ts";
 
 /** Reports each file that the entry matches to `context.found`. */
-export async function findPath(context: Walk, text: string): Promise<Fault | undefined> {
+export async function expandPathEntry(context: WalkContext, text: string): Promise<FileFault | undefined> {
   const { tree, locator } = context;
-  const patterns = patternsOf(tree.root, locator, text);
+  const patterns = parseEntryPatterns(tree.root, locator, text);
   if ("reason" in patterns) return patterns;
 
   const byBase = new Map<string, (readonly string[])[]>();
 
   for (const { base, parts } of patterns) {
-    if (!isState(keyOf(tree.root, base))) remembered(byBase, base, () => []).push(parts);
+    if (!isInternalPath(relativePath(tree.root, base))) getOrCompute(byBase, base, () => []).push(parts);
   }
 
-  if (byBase.size === 0 && patterns.length > 0) return fault("is in .git or .proviso, which cannot be bound");
+  if (byBase.size === 0 && patterns.length > 0)
+    return fileFault("is in .git or .proviso, which cannot be bound");
 
   for (const [base, tails] of byBase) {
-    const glob = tails.some((parts) => parts.length === 0) ? everything : globOf(tails);
+    const glob = tails.some((parts) => parts.length === 0) ? matchAll : compileGlob(tails);
 
-    await walk(context, base, locator.at(base), glob);
+    await walk(context, base, locator.resolve(base), glob);
   }
 
   return undefined;
@@ -35,14 +36,18 @@ export async function findPath(context: Walk, text: string): Promise<Fault | und
  * An entry that names an existing file is taken literally, even if it has glob characters, as `[id].tsx`
  * does.
  */
-export function patternsOf(root: string, locator: Locator, text: string): readonly Pattern[] | Fault {
+export function parseEntryPatterns(
+  root: string,
+  locator: PathResolver,
+  text: string,
+): readonly GlobPattern[] | FileFault {
   if (text === "") return [];
   if (text.length > maxPatternLength) return tooLong;
 
-  const literal: Pattern = { base: resolve(root, text), parts: [] };
+  const literal: GlobPattern = { base: resolve(root, text), parts: [] };
   if (!/[\\*?[{]/.test(text)) return [literal];
 
-  const { kind } = locator.at(literal.base).node;
+  const { kind } = locator.resolve(literal.base).node;
   if (kind !== "file" && kind !== "folder") return parseGlob(root, text);
   if (!text.includes("*")) return [literal];
 

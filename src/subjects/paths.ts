@@ -3,7 +3,7 @@
 
 import { relative } from "node:path";
 
-export function below(folder: string, name: string): string {
+export function childPath(folder: string, name: string): string {
   return folder === "/" ? `/${name}` : `${folder}/${name}`;
 }
 
@@ -12,13 +12,13 @@ export function isWithin(folder: string, path: string): boolean {
 }
 
 /** The path relative to `root`, or `.` for the root itself. */
-export function keyOf(root: string, path: string): string {
+export function relativePath(root: string, path: string): string {
   if (path[root.length] === "/" && path.startsWith(root)) return path.slice(root.length + 1);
 
   return relative(root, path) || ".";
 }
 
 /** Whether a relative path is inside `.git` or `.proviso`, which are never subjects. */
-export function isState(key: string): boolean {
+export function isInternalPath(key: string): boolean {
   return /(?:^|\/)\.(?:git|proviso)(?:\/|$)/.test(key);
 }

@@ -3,10 +3,10 @@
 
 import { resolve } from "node:path";
 import { escapeGlob } from "./escape.ts";
-import { absoluteGlobOf, advance, matchesHere, patternOf } from "./glob.ts";
+import { advance, compileAbsoluteGlob, matchesHere, splitPattern } from "./glob.ts";
 import { isWithin } from "./paths.ts";
-import { type Fault, fault } from "./tree.ts";
-import { wildcard } from "./wildcard.ts";
+import { type FileFault, fileFault } from "./tree.ts";
+import { compileWildcard } from "./wildcard.ts";
 
 export interface Pathspec {
   readonly magic: ReadonlySet<string>;
@@ -21,25 +21,25 @@ export interface PathspecMatcher {
 
 const supported = ["top", "literal", "glob", "icase"];
 
-export function parsePathspec(text: string): Pathspec | Fault {
+export function parsePathspec(text: string): Pathspec | FileFault {
   const [prefix = "", long, short = ""] = /^:(?:\(([^)]*)\)|([/!^]*):?)/.exec(text) ?? [];
   const words =
     long?.split(",").filter(Boolean) ?? [...short].map((sign) => (sign === "/" ? "top" : "exclude"));
   const other = words.find((word) => !supported.includes(word));
 
-  if (text === "") return fault("names no path; write git:. for the whole project");
-  if (other === "exclude") return fault("only excludes; write a separate !PATTERN entry instead");
-  if (other !== undefined) return fault(`uses the pathspec magic "${other}", which is not supported`);
+  if (text === "") return fileFault("names no path; write git:. for the whole project");
+  if (other === "exclude") return fileFault("only excludes; write a separate !PATTERN entry instead");
+  if (other !== undefined) return fileFault(`uses the pathspec magic "${other}", which is not supported`);
 
   return { magic: new Set(words), pattern: text.slice(prefix.length) };
 }
 
 /** `from` is the folder that the pathspec is relative to. */
-export function matcherOf({ magic, pattern }: Pathspec, from: string): PathspecMatcher {
+export function compilePathspec({ magic, pattern }: Pathspec, from: string): PathspecMatcher {
   const fold = (text: string): string => (magic.has("icase") ? text.toLowerCase() : text);
   const literal = fold(resolve(from, pattern));
   const wild = magic.has("literal") ? -1 : pattern.search(/[\\*?[]/);
-  const fits = wild < 0 ? () => false : wildTest(fold(from), fold(pattern), magic.has("glob"));
+  const fits = wild < 0 ? () => false : compileWildcards(fold(from), fold(pattern), magic.has("glob"));
   const fixed = wild < 0 ? literal : resolve(from, `${pattern.slice(0, wild)}_`).slice(0, -1);
 
   return {
@@ -48,10 +48,10 @@ export function matcherOf({ magic, pattern }: Pathspec, from: string): PathspecM
   };
 }
 
-function wildTest(from: string, pattern: string, byFolder: boolean): (path: string) => boolean {
-  if (!byFolder) return wildcard(resolve(escapeGlob(from), pattern));
+function compileWildcards(from: string, pattern: string, byFolder: boolean): (path: string) => boolean {
+  if (!byFolder) return compileWildcard(resolve(escapeGlob(from), pattern));
 
-  const glob = absoluteGlobOf([patternOf(from, pattern)]);
+  const glob = compileAbsoluteGlob([splitPattern(from, pattern)]);
 
   return (path) => matchesHere(path.split("/").slice(1).reduce(advance, glob));
 }

@@ -1,24 +1,28 @@
 // A stricter view of a file tree, for checking a proof against a folder that someone else supplied.
 
 import { dirname, relative, resolve } from "node:path";
-import { isWithin, keyOf } from "./paths.ts";
-import { type Child, fault, type Node, type Tracked, type Tree } from "./tree.ts";
+import { isWithin, relativePath } from "./paths.ts";
+import { type FileTree, type FolderEntry, fileFault, type TrackedFiles, type TreeNode } from "./tree.ts";
 
-const wandering = fault(
+const nonPortableLink = fileFault(
   "is a link that may lead elsewhere on another machine; make it relative and inside the project, or exclude it",
 );
-const unbindable = fault("can hold files that no approval covers; remove it, or exclude it");
-const hiding = fault("holds a .proviso folder that git tracks, whose files no approval covers; untrack it");
+const nestedStateFolder = fileFault("can hold files that no approval covers; remove it, or exclude it");
+const trackedStateFolder = fileFault(
+  "holds a .proviso folder that git tracks, whose files no approval covers; untrack it",
+);
 
 /**
  * Reports as a fault whatever could resolve differently in another copy of the folder, or could hide added
  * files.
  */
-export function portable(tree: Tree): Tree {
-  function node(path: string): Node {
+export function restrictToPortable(tree: FileTree): FileTree {
+  function node(path: string): TreeNode {
     const found = tree.node(path);
 
-    return found.kind === "link" && !staysInside(tree.root, dirname(path), found.target) ? wandering : found;
+    return found.kind === "link" && !staysInside(tree.root, dirname(path), found.target)
+      ? nonPortableLink
+      : found;
   }
 
   return {
@@ -28,13 +32,13 @@ export function portable(tree: Tree): Tree {
     list(folder) {
       const children = tree.list(folder);
 
-      return "reason" in children || folder === tree.root ? children : children.map(exposed);
+      return "reason" in children || folder === tree.root ? children : children.map(flagStateFolder);
     },
 
     async tracked(scope) {
       const tracked = await tree.tracked(scope);
 
-      return "reason" in tracked ? tracked : withHiddenExposed(tree.root, tracked);
+      return "reason" in tracked ? tracked : flagTrackedStateFolders(tree.root, tracked);
     },
   };
 }
@@ -49,18 +53,18 @@ function staysInside(root: string, folder: string, target: string): boolean {
   return isWithin(root, end) && relative(folder, end) === target.replace(/^\.(?:\/|$)|\/$/g, "");
 }
 
-function exposed(child: Child): Child {
+function flagStateFolder(child: FolderEntry): FolderEntry {
   return child.name === ".proviso"
-    ? { name: child.name, isFile: () => child.isFile(), fault: unbindable }
+    ? { name: child.name, isFile: () => child.isFile(), fault: nestedStateFolder }
     : child;
 }
 
-function withHiddenExposed(root: string, tracked: Tracked): Tracked {
+function flagTrackedStateFolders(root: string, tracked: TrackedFiles): TrackedFiles {
   const faults = new Map(tracked.faults);
 
   for (const path of tracked.paths) {
-    const holder = /^(.*?)(?:^|\/)\.proviso(?:\/|$)/s.exec(keyOf(root, path))?.[1];
-    if (holder !== undefined) faults.set(resolve(root, holder), hiding);
+    const holder = /^(.*?)(?:^|\/)\.proviso(?:\/|$)/s.exec(relativePath(root, path))?.[1];
+    if (holder !== undefined) faults.set(resolve(root, holder), trackedStateFolder);
   }
 
   return { ...tracked, faults };

@@ -8,8 +8,8 @@ import { type PushedCommit, resolvePush, type UnknownPush } from "../git/push-re
 import { locateRepository } from "../git/queries.ts";
 import type { Step } from "../workflow/plan.ts";
 import type { Scope } from "../workflow/template.ts";
-import { largestKept } from "./keep.ts";
-import { memoized } from "./memo.ts";
+import { maxKeptBytes } from "./keep.ts";
+import { memoize } from "./memo.ts";
 import { isWithin } from "./paths.ts";
 import { listStepCommands, renderScript, type StepCommand } from "./step-commands.ts";
 
@@ -49,14 +49,14 @@ export async function findPushedCommits(step: Step, scope: Scope, dir: string): 
 async function readText(path: string): Promise<string | undefined> {
   const stats = await stat(path).catch(() => undefined);
 
-  return stats?.isFile() && stats.size <= largestKept
+  return stats?.isFile() && stats.size <= maxKeptBytes
     ? readFile(path, "utf8").catch(() => undefined)
     : undefined;
 }
 
 async function followPushes(all: readonly StepCommand[], dir: string): Promise<StepPushes> {
   const commands = all.slice(0, all.findLastIndex(isPush) + 1);
-  const locate = memoized(locateRepository);
+  const locate = memoize(locateRepository);
   const project = commands.length > 0 ? await locate(dir) : undefined;
   if (!project) return { commits: [] };
 

@@ -1,9 +1,9 @@
 // Tells which files a step's command is known not to write. It looks at no file.
 import { resolve } from "node:path";
 import { listAccesses } from "../gates/guard/accesses.ts";
-import { type Command, commandsOf } from "../gates/guard/commands.ts";
+import { parseCommands, type ShellCommand } from "../gates/guard/commands.ts";
 import { compileMatcher } from "./effect-files.ts";
-import { keyOf } from "./paths.ts";
+import { relativePath } from "./paths.ts";
 import { ignoreUnreadable, type StepScript } from "./step-commands.ts";
 
 /** Programs that write no file but those that `listAccesses` names. */
@@ -31,16 +31,16 @@ export function compileReadOnlyMatcher(
     root,
     accesses
       .filter(({ kind }) => kind !== "read")
-      .map(({ path }) => keyOf(root, resolve(path)))
+      .map(({ path }) => relativePath(root, resolve(path)))
       .flatMap((path) => (/[*?[{]/.test(path) ? [path, `${path}/**`] : path)),
   );
 
   return (path) => !isWritten(path);
 }
 
-function listCommands(scripts: readonly StepScript[], root: string): Command[] {
+function listCommands(scripts: readonly StepScript[], root: string): ShellCommand[] {
   try {
-    return scripts.flatMap(({ line, env }) => commandsOf(line, root, env));
+    return scripts.flatMap(({ line, env }) => parseCommands(line, root, env));
   } catch (error) {
     return ignoreUnreadable(error);
   }

@@ -1,9 +1,9 @@
 // Sorts the paths that effects name into those that they read and those that they write themselves.
 
 import { posix } from "node:path";
-import { pathsTo } from "../gates/drift.ts";
-import { longestPath } from "../gates/guard/commands.ts";
-import { isState, isWithin, keyOf } from "./paths.ts";
+import { listPathPrefixes } from "../gates/drift.ts";
+import { maxPathLength } from "../gates/guard/commands.ts";
+import { isInternalPath, isWithin, relativePath } from "./paths.ts";
 import type { StepAccess } from "./step-accesses.ts";
 
 /** Stands for `$PROVISO_APPROVED_DIR`, which holds the project's files under their own names. */
@@ -51,11 +51,11 @@ export class ReadPaths {
   }
 
   isWritten(path: string): boolean {
-    return this.#written.has(path) || pathsTo(path).some((part) => this.#filled.has(part));
+    return this.#written.has(path) || listPathPrefixes(path).some((part) => this.#filled.has(part));
   }
 
   isChmodded(path: string): boolean {
-    return pathsTo(path).some((part) => this.#chmodded.has(part));
+    return listPathPrefixes(path).some((part) => this.#chmodded.has(part));
   }
 
   add(access: StepAccess): void {
@@ -92,7 +92,7 @@ export class ReadPaths {
 
     this.#reads.set(JSON.stringify(read), read);
     this.#readBases.add(base);
-    for (const part of pathsTo(base)) this.#readAtOrBelow.add(part);
+    for (const part of listPathPrefixes(base)) this.#readAtOrBelow.add(part);
   }
 
   /**
@@ -101,7 +101,8 @@ export class ReadPaths {
    */
   #write(kind: "write" | "fill" | "change" | "remove" | "chmod", path: string): void {
     const wasRead =
-      this.#readAtOrBelow.has(path) || [".", ...pathsTo(path)].some((part) => this.#readBases.has(part));
+      this.#readAtOrBelow.has(path) ||
+      [".", ...listPathPrefixes(path)].some((part) => this.#readBases.has(part));
 
     if (kind === "chmod") this.#chmodded.add(path);
     else if (kind === "change" || path === "." || findBase(path) !== path || (kind === "remove" && wasRead))
@@ -112,23 +113,23 @@ export class ReadPaths {
 
 /** Relative to `root`, with `*` for each variable that is not known. `undefined` if it may well lie elsewhere. */
 function toProjectPath(absolute: string, root: string, isRead: boolean): string | undefined {
-  if (absolute.length > longestPath) return undefined;
+  if (absolute.length > maxPathLength) return undefined;
 
-  const key = keyOf(root, posix.resolve(absolute)).replace(withDefault, "$1");
+  const key = relativePath(root, posix.resolve(absolute)).replace(withDefault, "$1");
   // In `$(pwd)/dist` and its kin, the substitution is most likely the project's folder.
   const path = isRead ? key.replace(/^\$\(\.\.\.\)\/(?!\*)/, "") : key;
-  if (/^(\$|\/|\.\.(\/|$)|$)/.test(path) || isState(path)) return undefined;
+  if (/^(\$|\/|\.\.(\/|$)|$)/.test(path) || isInternalPath(path)) return undefined;
 
   return path.replace(unknownPart, "*");
 }
 
 /** A path outside the project that was written in plain words and relative to it, such as `../deploy.sh`. */
 function toOutsidePath(absolute: string, root: string): string | undefined {
-  if (absolute.length > longestPath || !isWithin(root, absolute)) return undefined;
+  if (absolute.length > maxPathLength || !isWithin(root, absolute)) return undefined;
 
-  const key = keyOf(root, posix.resolve(absolute));
+  const key = relativePath(root, posix.resolve(absolute));
 
-  return key.startsWith("../") && !/[$*?[{]/.test(key) && !isState(key) ? key : undefined;
+  return key.startsWith("../") && !/[$*?[{]/.test(key) && !isInternalPath(key) ? key : undefined;
 }
 
 /** The folders before the first wildcard. */

@@ -9,7 +9,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { pathFrom } from "../gates/guard/commands.ts";
+import { joinUnresolved } from "../gates/guard/commands.ts";
 
 const maxLinks = 40;
 
@@ -41,7 +41,7 @@ export function resolveWritePath(path: string, links = 0): string {
     const entry = join(folder, basename(path));
     const target = links < maxLinks ? readLink(entry) : undefined;
 
-    return target === undefined ? entry : resolveWritePath(pathFrom(folder, target), links + 1);
+    return target === undefined ? entry : resolveWritePath(joinUnresolved(folder, target), links + 1);
   }
 }
 

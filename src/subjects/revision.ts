@@ -2,24 +2,32 @@
 
 import { dirname } from "node:path";
 import { ProvisoError } from "../core/error.ts";
-import { type Commit, readCommit } from "../git/commit.ts";
+import { type CommitTree, readCommit } from "../git/commit.ts";
 import { listTracked } from "../git/listing.ts";
 import { findCommitId, findTopFolder } from "../git/queries.ts";
 import { ignoresFileModes } from "../git/settings.ts";
-import { listOnDisk, nodeOnDisk, realRoot } from "./disk.ts";
+import { listOnDisk, readNodeOnDisk, resolveRoot } from "./disk.ts";
 import { escapeGlob } from "./escape.ts";
 import type { Files, Look } from "./files.ts";
-import { lookAt } from "./look.ts";
-import { memoized } from "./memo.ts";
-import { keyOf } from "./paths.ts";
+import { createSnapshot } from "./look.ts";
+import { memoize } from "./memo.ts";
+import { relativePath } from "./paths.ts";
 import type { FileDigest } from "./tree.ts";
-import { absent, type Child, type Fault, fault, type Node, type Tracked, type Tree } from "./tree.ts";
+import {
+  absentNode,
+  type FileFault,
+  type FileTree,
+  type FolderEntry,
+  fileFault,
+  type TrackedFiles,
+  type TreeNode,
+} from "./tree.ts";
 
 const blobsAtOnce = 512;
 
 /** Opens the files at a revision. Files that git ignores still come from `working`. */
 export async function atRevision(dir: string, rev: string, working: Files): Promise<Files> {
-  const root = realRoot(dir);
+  const root = resolveRoot(dir);
   const refuse = (cause: string): Error =>
     new ProvisoError("REVISION_NOT_FOUND", `Cannot read revision ${JSON.stringify(rev)}: ${cause}.`);
 
@@ -37,10 +45,10 @@ export async function atRevision(dir: string, rev: string, working: Files): Prom
   if ("reason" in commit) throw refuse(`it ${commit.reason}`);
   if ("reason" in now) throw refuse(`${top} ${now.reason}`);
 
-  const treeOver = overlay(root, commit, now, ignoresModes);
+  const treeOver = overlayCommit(root, commit, now, ignoresModes);
 
   return {
-    look: () => lookAt(treeOver(working.look())),
+    look: () => createSnapshot(treeOver(working.look())),
     close: () => {
       for (const checkout of commit.checkouts) checkout.close();
       working.close();
@@ -48,10 +56,15 @@ export async function atRevision(dir: string, rev: string, working: Files): Prom
   };
 }
 
-function overlay(root: string, commit: Commit, now: Tracked, ignoresModes: boolean): (working: Look) => Tree {
+function overlayCommit(
+  root: string,
+  commit: CommitTree,
+  now: TrackedFiles,
+  ignoresModes: boolean,
+): (working: Look) => FileTree {
   const notIgnored = new Set(now.paths);
-  const tracked = trackedIn(commit, now.top);
-  const digestCommitted = memoized((path: string) => {
+  const tracked = listCommitFiles(commit, now.top);
+  const digestCommitted = memoize((path: string) => {
     const blob = commit.blobs.get(path);
 
     return blob?.checkout.digest(blob);
@@ -60,13 +73,13 @@ function overlay(root: string, commit: Commit, now: Tracked, ignoresModes: boole
   return (working) => {
     // A folder of the commit may be a link on disk now. The files behind that link do not belong to the
     // folder.
-    const onDisk: (path: string) => Node = memoized((path) =>
-      path === "/" || onDisk(dirname(path)).kind === "folder" ? nodeOnDisk(path) : absent,
+    const onDisk: (path: string) => TreeNode = memoize((path) =>
+      path === "/" || onDisk(dirname(path)).kind === "folder" ? readNodeOnDisk(path) : absentNode,
     );
 
-    function node(path: string): Node {
+    function node(path: string): TreeNode {
       const committed = commit.nodes.get(path);
-      if (!committed) return now.faults.get(path) ?? (notIgnored.has(path) ? absent : onDisk(path));
+      if (!committed) return now.faults.get(path) ?? (notIgnored.has(path) ? absentNode : onDisk(path));
 
       // If git ignores modes, a clean checkout may have any mode, so the disk's is used. The commit's is in
       // `tracked`.
@@ -75,7 +88,7 @@ function overlay(root: string, commit: Commit, now: Tracked, ignoresModes: boole
       return local?.kind === "file" ? local : committed;
     }
 
-    function list(folder: string): readonly Child[] | Fault {
+    function list(folder: string): readonly FolderEntry[] | FileFault {
       const local = onDisk(folder).kind === "folder" ? (now.faults.get(folder) ?? listOnDisk(folder)) : [];
       if ("reason" in local) return local;
 
@@ -87,14 +100,14 @@ function overlay(root: string, commit: Commit, now: Tracked, ignoresModes: boole
       ];
     }
 
-    async function digestIgnored(path: string): Promise<FileDigest | Fault> {
-      const key = keyOf(root, path);
+    async function digestIgnored(path: string): Promise<FileDigest | FileFault> {
+      const key = relativePath(root, path);
       const { files, missing } = await working.expand([{ kind: "path", text: escapeGlob(key) }]);
 
-      return files.get(key) ?? fault(missing[0]?.reason ?? "cannot be read");
+      return files.get(key) ?? fileFault(missing[0]?.reason ?? "cannot be read");
     }
 
-    async function digest(paths: readonly string[]): Promise<(FileDigest | Fault)[]> {
+    async function digest(paths: readonly string[]): Promise<(FileDigest | FileFault)[]> {
       const digests = [];
 
       for (let start = 0; start < paths.length; start += blobsAtOnce) {
@@ -110,13 +123,13 @@ function overlay(root: string, commit: Commit, now: Tracked, ignoresModes: boole
     function read(path: string): AsyncIterable<Uint8Array> {
       const blob = commit.blobs.get(path);
 
-      return blob ? blob.checkout.read(blob) : working.read(keyOf(root, path));
+      return blob ? blob.checkout.read(blob) : working.read(relativePath(root, path));
     }
 
     return {
       root,
       node,
-      list: memoized(list),
+      list: memoize(list),
       digest,
       read,
       tracked: async () => tracked,
@@ -125,10 +138,10 @@ function overlay(root: string, commit: Commit, now: Tracked, ignoresModes: boole
   };
 }
 
-function trackedIn(commit: Commit, top: string): Tracked {
+function listCommitFiles(commit: CommitTree, top: string): TrackedFiles {
   const paths: string[] = [];
   const executables = new Set<string>();
-  const faults = new Map<string, Fault>();
+  const faults = new Map<string, FileFault>();
 
   for (const [path, node] of commit.nodes) {
     if (node.kind === "fault") faults.set(path, node);

@@ -14,7 +14,7 @@ export type Sensitivity =
   | { readonly kind: "redacted" };
 
 /** What is known to be secret in one project, beyond the fixed patterns. */
-export interface Secrecy {
+export interface KnownSecrets {
   readonly masker: Masker;
   readonly redacted: ReadonlySet<Digest>;
 }

@@ -1,6 +1,6 @@
 // Recognises a command that runs a shell script, and lists the script's commands. It runs nothing.
 import { basename, dirname } from "node:path";
-import { type Command, commandsOf, pathFrom, shells } from "../gates/guard/commands.ts";
+import { joinUnresolved, parseCommands, type ShellCommand, shellPrograms } from "../gates/guard/commands.ts";
 
 const shellShebang = /^#!.*[/ ](ba|da|z|k)?sh\b/;
 const ownFolder = /\$\(dirname (-- )?"?\$(0|\{0\}|\{BASH_SOURCE(\[0\])?\}|BASH_SOURCE)"?\)/g;
@@ -9,11 +9,11 @@ const currentBranch =
 
 /** None if the command runs no shell script. Throws as `commandsOf` does. */
 export async function listScriptCommands(
-  command: Command,
+  command: ShellCommand,
   readText: (path: string) => Promise<string | undefined>,
-): Promise<Command[]> {
+): Promise<ShellCommand[]> {
   const { program, args, lead, cwd, variables } = command;
-  const isByShell = shells.test(program) || program === "." || program === "source";
+  const isByShell = shellPrograms.test(program) || program === "." || program === "source";
   if (isByShell && args.some((word) => /^-[a-z]*c[a-z]*$/.test(word)) && args[0]?.startsWith("-")) return [];
 
   const at = args.findIndex(
@@ -22,7 +22,7 @@ export async function listScriptCommands(
   const name = isByShell ? args[at] : lead.find((word) => word.includes("/") && basename(word) === program);
   if (name === undefined) return [];
 
-  const path = pathFrom(cwd, name);
+  const path = joinUnresolved(cwd, name);
   const text = await readText(path);
   if (text === undefined || text.includes("\0")) return [];
   if (!isByShell && text.startsWith("#!") && !shellShebang.test(text)) return [];
@@ -34,7 +34,7 @@ export async function listScriptCommands(
   ]);
   const plain = text.replace(ownFolder, "${proviso_script_folder}").replace(currentBranch, "HEAD");
 
-  return commandsOf(plain, cwd, {
+  return parseCommands(plain, cwd, {
     ...variables,
     ...Object.fromEntries(positional),
     proviso_script_folder: dirname(path),

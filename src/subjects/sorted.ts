@@ -1,5 +1,5 @@
 /** Binary search: the index of the first item that is not less than `text`. */
-export function firstFrom(sorted: readonly string[], text: string): number {
+export function lowerBound(sorted: readonly string[], text: string): number {
   let low = 0;
   let high = sorted.length;
 

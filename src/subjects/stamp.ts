@@ -1,7 +1,7 @@
 // File stamps: the metadata that tells, without reading a file, that it has not changed.
 
 /** Identifies a version of a file. Unlike `mtimeMs`, `ctimeMs` cannot be set by a program. */
-export interface Stamp {
+export interface FileStamp {
   readonly size: number;
   readonly mtimeMs: number;
   readonly ctimeMs: number;
@@ -11,14 +11,14 @@ export interface Stamp {
 
 export const stampNumbers = 5;
 
-export function numbersOf({ size, mtimeMs, ctimeMs, ino, dev }: Stamp): number[] {
+export function stampToNumbers({ size, mtimeMs, ctimeMs, ino, dev }: FileStamp): number[] {
   return [size, mtimeMs, ctimeMs, ino, dev];
 }
 
 /**
  * Reads five numbers from `at` on as a stamp. Past the end they are NaN, so that the stamp equals no other.
  */
-export function stampAt(numbers: ArrayLike<number>, at: number): Stamp {
+export function stampFromNumbers(numbers: ArrayLike<number>, at: number): FileStamp {
   return {
     size: numbers[at] ?? Number.NaN,
     mtimeMs: numbers[at + 1] ?? Number.NaN,
@@ -28,7 +28,7 @@ export function stampAt(numbers: ArrayLike<number>, at: number): Stamp {
   };
 }
 
-export function isSameStamp(a: Stamp, b: Stamp): boolean {
+export function isSameStamp(a: FileStamp, b: FileStamp): boolean {
   return (
     a.ctimeMs === b.ctimeMs &&
     a.mtimeMs === b.mtimeMs &&
@@ -42,12 +42,12 @@ export function isSameStamp(a: Stamp, b: Stamp): boolean {
  * The timestamp resolution: two writes this close together may get the same time. Some file systems count in
  * 2 s steps.
  */
-export function tickOf(stamp: Stamp): number {
+export function timestampResolution(stamp: FileStamp): number {
   return stamp.ctimeMs % 1000 === 0 ? 2050 : 50;
 }
 
 /** Whether every write after `now` is sure to change the stamp. */
-export function isSettled(stamp: Stamp, now: number): boolean {
+export function isSettled(stamp: FileStamp, now: number): boolean {
   // A write is stamped when it starts, so a large one is given time to end, at 100 MB/s.
-  return now - stamp.ctimeMs > tickOf(stamp) + stamp.size / 100_000;
+  return now - stamp.ctimeMs > timestampResolution(stamp) + stamp.size / 100_000;
 }

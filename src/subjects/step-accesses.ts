@@ -1,13 +1,13 @@
 // Lists what a step's commands do to files, including what package managers and builds do implicitly.
 
 import { basename, dirname } from "node:path";
-import { type Access, access, listAccesses, locate } from "../gates/guard/accesses.ts";
+import { type FileAccess, listAccesses, resolveAccesses, toAccesses } from "../gates/guard/accesses.ts";
 import { parsePackageCall } from "../gates/guard/package-scripts.ts";
 import { listStrings } from "../workflow/document.ts";
-import type { Manifest, StepCommand } from "./step-commands.ts";
+import type { PackageManifest, StepCommand } from "./step-commands.ts";
 
 /** A build writes files that its command does not name. */
-export type StepAccess = Access | { readonly kind: "build" };
+export type StepAccess = FileAccess | { readonly kind: "build" };
 
 const buildWord = /(^|[\W_])(build|bundle|compile|generate)($|[\W_])/;
 const builders = /^(tsc|tsup|tsdown|esbuild|webpack|rollup|parcel|make|hugo|mvn|gradlew?)$/;
@@ -25,7 +25,7 @@ export function isShipping({ program, manifest }: StepCommand): boolean {
 /** What a step's commands do to files, in order. `counts` picks the reads that are wanted. */
 export function listStepAccesses(
   commands: readonly StepCommand[],
-  counts: (command: StepCommand, access: Access) => boolean = () => true,
+  counts: (command: StepCommand, access: FileAccess) => boolean = () => true,
 ): StepAccess[] {
   const accesses = commands.flatMap((command): StepAccess[] => {
     const own = command.manifest ? listPackageAccesses(command, command.manifest) : listAccesses(command);
@@ -39,7 +39,7 @@ export function listStepAccesses(
 }
 
 /** Goes by the name of the program, of the script that it runs, or of a subcommand such as `vite build`. */
-function isBuild({ program, args, manifest }: StepCommand, accesses: readonly Access[]): boolean {
+function isBuild({ program, args, manifest }: StepCommand, accesses: readonly FileAccess[]): boolean {
   const scripts = accesses.flatMap(({ kind, path }) => (kind === "run" ? basename(path) : []));
   const subcommand = buildTools.test(program) ? args.slice(0, 1) : [];
   const names = manifest ? args : [program, ...scripts, ...subcommand];
@@ -48,7 +48,7 @@ function isBuild({ program, args, manifest }: StepCommand, accesses: readonly Ac
 }
 
 /** `for f in *.log; do rm "$f"; done` changes what it lists. */
-function listLoopChanges(command: StepCommand, accesses: readonly StepAccess[]): Access[] {
+function listLoopChanges(command: StepCommand, accesses: readonly StepAccess[]): FileAccess[] {
   const [name] = command.args;
   const isChanged = (one: StepAccess): boolean =>
     (one.kind === "remove" || one.kind === "change" || one.kind === "write") &&
@@ -58,7 +58,7 @@ function listLoopChanges(command: StepCommand, accesses: readonly StepAccess[]):
   return listAccesses(command).map(({ path }) => ({ kind: "change", path }));
 }
 
-function listPackageAccesses(command: StepCommand, manifest: Manifest): Access[] {
+function listPackageAccesses(command: StepCommand, manifest: PackageManifest): FileAccess[] {
   const { verb, main = "", args = [] } = parsePackageCall(command) ?? {};
   const { scripts } = manifest.content;
   const isScript = listStrings(scripts, []).some(({ at }) => at[0] === main);
@@ -71,17 +71,17 @@ function listPackageAccesses(command: StepCommand, manifest: Manifest): Access[]
       : [];
 
   const inPackage = [
-    ...access("change", verb === "version" ? ["package.json", "package-lock.json"] : []),
+    ...toAccesses("change", verb === "version" ? ["package.json", "package-lock.json"] : []),
     ...(verb === "pack" || (verb === "publish" && !args.some(isPackagePath))
       ? listPackedFiles(manifest)
       : []),
-    ...access("change", verb === "pack" ? ["*.tgz"] : []),
+    ...toAccesses("change", verb === "pack" ? ["*.tgz"] : []),
   ];
 
   return [
-    ...access("run", [manifest.path]),
+    ...toAccesses("run", [manifest.path]),
     ...listAccesses({ ...command, args: operands }),
-    ...locate(inPackage, dirname(manifest.path)),
+    ...resolveAccesses(inPackage, dirname(manifest.path)),
   ];
 }
 
@@ -89,16 +89,16 @@ function isPackagePath(word: string): boolean {
   return word !== "." && !word.startsWith("-");
 }
 
-function listPackedFiles({ content: { files, main, bin, exports } }: Manifest): Access[] {
+function listPackedFiles({ content: { files, main, bin, exports } }: PackageManifest): FileAccess[] {
   const named = listStrings([files ?? null, main ?? null, bin ?? null, exports ?? null], []).map(
     ({ text }) => text,
   );
 
   return [
-    ...access(
+    ...toAccesses(
       "read",
       named.filter((path) => !path.startsWith("!")).map((path) => path.replace(/^\//, "")),
     ),
-    ...access("stage", files === undefined ? ["."] : []),
+    ...toAccesses("stage", files === undefined ? ["."] : []),
   ];
 }

@@ -2,9 +2,9 @@
 import { dirname, join, resolve } from "node:path";
 import { ProvisoError } from "../core/error.ts";
 import { isObject, type JsonObject, own, parseJson } from "../core/json.ts";
-import { type Command, commandsOf } from "../gates/guard/commands.ts";
+import { parseCommands, type ShellCommand } from "../gates/guard/commands.ts";
 import { type PackageCall, parsePackageCall } from "../gates/guard/package-scripts.ts";
-import type { Variables } from "../gates/guard/variables.ts";
+import type { ShellVariables } from "../gates/guard/variables.ts";
 import type { Step } from "../workflow/plan.ts";
 import { MissingValue, render, type Scope } from "../workflow/template.ts";
 import { listScriptCommands } from "./shell-scripts.ts";
@@ -12,17 +12,17 @@ import { listScriptCommands } from "./shell-scripts.ts";
 /** A step's command as one shell line, and its `env`, with their templates filled in. */
 export interface StepScript {
   readonly line: string;
-  readonly env: Variables;
+  readonly env: ShellVariables;
 }
 
-export interface StepCommand extends Command {
+export interface StepCommand extends ShellCommand {
   /** The package.json that a package manager reads for this command. */
-  readonly manifest?: Manifest;
+  readonly manifest?: PackageManifest;
   /** It comes from a shell script that the step runs. */
   readonly isInScript?: true;
 }
 
-export interface Manifest {
+export interface PackageManifest {
   readonly path: string;
   readonly content: JsonObject;
 }
@@ -31,12 +31,12 @@ export interface CommandSource {
   /** The project's folder. */
   readonly dir: string;
   /** Set beside the step's `env`. */
-  readonly variables?: Variables;
+  readonly variables?: ShellVariables;
   /** The text of the file at an absolute path, if there is one. */
   readText(path: string): Promise<string | undefined>;
 }
 
-const deepestScript = 3;
+const maxScriptDepth = 3;
 
 /** Stands for a template that has no value yet, as a variable that is never known. */
 const unknownValue = "$?";
@@ -46,7 +46,7 @@ export async function listStepCommands(
   { line, env }: StepScript,
   source: CommandSource,
 ): Promise<StepCommand[]> {
-  return followScripts(commandsOf(line, source.dir, { ...env, ...source.variables }), source, []);
+  return followScripts(parseCommands(line, source.dir, { ...env, ...source.variables }), source, []);
 }
 
 /** A step that is no `run` has an empty line. */
@@ -80,7 +80,7 @@ function fill(template: string, scope: Scope): string {
 
 /** `running` holds the scripts under way, so that one which calls itself is read once. */
 async function followScripts(
-  commands: readonly Command[],
+  commands: readonly ShellCommand[],
   source: CommandSource,
   running: readonly string[],
   depth = 0,
@@ -93,7 +93,7 @@ async function followScripts(
     if (!call || !manifest) {
       // A script that is too intricate to follow leaves the rest of the step readable.
       const followed =
-        depth < deepestScript
+        depth < maxScriptDepth
           ? await listScriptCommands(command, source.readText)
               .then((inner) => followScripts(inner, source, running, depth + 1))
               .catch(ignoreUnreadable)
@@ -113,7 +113,11 @@ async function followScripts(
       const key = `${manifest.path}:${name}`;
       if (running.includes(key)) continue;
 
-      const inner = commandsOf(scriptLine(manifest, call, name), dirname(manifest.path), command.variables);
+      const inner = parseCommands(
+        buildScriptLine(manifest, call, name),
+        dirname(manifest.path),
+        command.variables,
+      );
       all.push(...(await followScripts(inner, source, [...running, key], depth)));
     }
 
@@ -129,7 +133,11 @@ export function ignoreUnreadable(error: unknown): StepCommand[] {
   throw error;
 }
 
-function scriptLine({ content: { scripts } }: Manifest, { main, args }: PackageCall, name: string): string {
+function buildScriptLine(
+  { content: { scripts } }: PackageManifest,
+  { main, args }: PackageCall,
+  name: string,
+): string {
   const script = isObject(scripts) ? own(scripts as JsonObject, name) : undefined;
   if (typeof script !== "string") return "";
 
@@ -137,7 +145,7 @@ function scriptLine({ content: { scripts } }: Manifest, { main, args }: PackageC
 }
 
 /** The nearest package.json at or above a folder. */
-async function findManifest(folder: string, source: CommandSource): Promise<Manifest | undefined> {
+async function findManifest(folder: string, source: CommandSource): Promise<PackageManifest | undefined> {
   const path = join(folder, "package.json");
   const text = await source.readText(path);
   if (text === undefined)

@@ -10,7 +10,7 @@ import { approvedFiles, copyApproved, removeCopy } from "./copy.ts";
 import { escapeGlob } from "./escape.ts";
 import { atRevision } from "./revision.ts";
 import { isSettled } from "./stamp.ts";
-import { workingTree } from "./working-tree.ts";
+import { openWorkingTree } from "./working-tree.ts";
 
 let dir = "";
 
@@ -56,7 +56,7 @@ function entry(text) {
   return text.startsWith("git:") ? { kind: "git", text: text.slice(4) } : { kind: "path", text };
 }
 
-const expand = (texts, files = workingTree(dir)) => files.look().expand(texts.map(entry));
+const expand = (texts, files = openWorkingTree(dir)) => files.look().expand(texts.map(entry));
 
 /** The keys, with a `?` before each missing one. */
 async function keys(texts, files) {
@@ -96,7 +96,7 @@ describe("path entries", () => {
   test("a file has one key however it is reached", async () => {
     putAll("p/a", "b");
 
-    expect(await keys(["../**", "../p/a", at("b")], workingTree(at("p")))).toBe("../b a");
+    expect(await keys(["../**", "../p/a", at("b")], openWorkingTree(at("p")))).toBe("../b a");
   });
 
   test("a stray file named like a glob does not replace the glob", async () => {
@@ -157,7 +157,7 @@ describe("path entries", () => {
 
   test("a file has one digest within a look", async () => {
     put("a", "one");
-    const look = workingTree(dir).look();
+    const look = openWorkingTree(dir).look();
     await look.expand([entry("a")]);
     put("a", "two");
 
@@ -173,7 +173,7 @@ describe("modes and links", () => {
   }
 
   async function atHead(texts) {
-    const files = await atRevision(dir, "HEAD", workingTree(dir));
+    const files = await atRevision(dir, "HEAD", openWorkingTree(dir));
 
     return Promise.all([expand(texts, files), expand(texts)]).finally(files.close);
   }
@@ -249,7 +249,7 @@ describe("git entries", () => {
     for (const spec of specs.split(" ")) {
       const listed = git("p", "ls-files", "-co", "--exclude-standard", "--", spec).trim().split("\n");
 
-      expect(await keys([`git:${spec}`], workingTree(at("p"))), spec).toBe(listed.sort().join(" "));
+      expect(await keys([`git:${spec}`], openWorkingTree(at("p"))), spec).toBe(listed.sort().join(" "));
     }
   });
 
@@ -276,7 +276,7 @@ describe("git entries", () => {
 
 describe("the digest cache", () => {
   async function digestOnce() {
-    const files = workingTree(dir);
+    const files = openWorkingTree(dir);
     const found = await expand(["a"], files);
     files.close();
 
@@ -364,14 +364,14 @@ describe("a revision", () => {
     put("p/dist/out");
 
     const lists = [["."], ["git:."], ["../shared", "**/b"]];
-    const clean = await Promise.all(lists.map((texts) => expand(texts, workingTree(at("p")))));
+    const clean = await Promise.all(lists.map((texts) => expand(texts, openWorkingTree(at("p")))));
     expect(clean[0].files.size).toBe(10);
 
     for (const path of ["p/[a]", "shared", "p/sub/c", "p/untracked", ".gitattributes"]) put(path, "edited");
     fs.rmSync(at("p/d"), { recursive: true });
     link("p/d", "dist");
 
-    const files = await atRevision(at("p"), "HEAD", workingTree(at("p")));
+    const files = await atRevision(at("p"), "HEAD", openWorkingTree(at("p")));
     const pieces = [];
     for await (const piece of files.look().read("run.bat")) pieces.push(piece);
 
@@ -386,7 +386,7 @@ describe("a revision", () => {
     commit();
     const id = git(".", "rev-parse", "HEAD:a").trim();
     fs.rmSync(at(`.git/objects/${id.slice(0, 2)}/${id.slice(2)}`));
-    const files = await atRevision(dir, "HEAD", workingTree(dir));
+    const files = await atRevision(dir, "HEAD", openWorkingTree(dir));
 
     expect(await keys(["."], files)).toBe("?a b");
     files.close();
@@ -397,7 +397,7 @@ describe("a revision", () => {
     commit();
 
     for (const rev of ["nope", "--all", "", "HEAD:a", "^HEAD", "HEAD..HEAD", "0".repeat(40), "\0"]) {
-      await expect(atRevision(dir, rev, workingTree(dir))).rejects.toMatchObject({
+      await expect(atRevision(dir, rev, openWorkingTree(dir))).rejects.toMatchObject({
         code: "REVISION_NOT_FOUND",
       });
     }

@@ -1,6 +1,6 @@
 // Resolves what each gate of a run binds, against one snapshot of the files.
 
-import { dependenciesFirst } from "../gates/order.ts";
+import { sortByDependencies } from "../gates/order.ts";
 import { Bound } from "../gates/subject-set.ts";
 import { asDigested, valueFrom } from "../journal/outputs.ts";
 import type { ProjectState } from "../journal/project.ts";
@@ -10,27 +10,27 @@ import type { RunState } from "../journal/state.ts";
 import type { Bind, GateStep, Plan, Step } from "../workflow/plan.ts";
 import { familyOf, isBlocking, isGate, withUpstream } from "../workflow/structure.ts";
 import { MissingValue } from "../workflow/template.ts";
-import { boundContext, type Vouch } from "./context.ts";
-import { boundValue, expandBinds, renderBinds } from "./entries.ts";
+import { type FrameVerifier, resolveContextSubjects } from "./context.ts";
+import { expandBinds, renderBinds, toValueSubject } from "./entries.ts";
 import { escapeGlob } from "./escape.ts";
-import { evidenceOf } from "./evidence.ts";
+import { listVerifySubjects } from "./evidence.ts";
 import type { Look } from "./files.ts";
-import { type Item, type Listing, listItems } from "./items.ts";
-import { remembered } from "./memo.ts";
+import { type EachListing, type Item, listItems } from "./items.ts";
+import { getOrCompute } from "./memo.ts";
 
 /** Caches every answer, so that all questions about one snapshot get consistent answers. */
 export class Survey {
   readonly look: Look;
   readonly #state: RunState;
   readonly #project: ProjectState;
-  readonly #vouch: Vouch;
+  readonly #vouch: FrameVerifier;
   readonly #contexts = new Map<string, Promise<Bound>>();
   readonly #expanded = new Map<string, Promise<Bound>>();
-  readonly #listed = new Map<string, Promise<Listing>>();
+  readonly #listed = new Map<string, Promise<EachListing>>();
   readonly #gates = new Map<string, Promise<Bound>>();
   readonly #closures = new Map<string, Bound>();
 
-  constructor(state: RunState, look: Look, project: ProjectState, vouch: Vouch) {
+  constructor(state: RunState, look: Look, project: ProjectState, vouch: FrameVerifier) {
     this.#project = project;
     this.#vouch = vouch;
     this.#state = state;
@@ -39,7 +39,7 @@ export class Survey {
 
   /** All that a gate binds: its own entries, for every item, what it inherits, and what its effects read. */
   gate(step: GateStep): Promise<Bound> {
-    return remembered(this.#gates, step.id, () => this.#gate(step));
+    return getOrCompute(this.#gates, step.id, () => this.#gate(step));
   }
 
   /** The subjects that one attempt at `step` is evidence about, for the gate `watcher` that it reports to. */
@@ -52,12 +52,12 @@ export class Survey {
   }
 
   /** `undefined` for a step with no `each`. */
-  items(step: Step): Promise<Listing> | undefined {
+  items(step: Step): Promise<EachListing> | undefined {
     if (!step.each) return undefined;
 
     const { source } = step.each;
 
-    return remembered(this.#listed, step.id, () => listItems(step, source, this.#state, this.look));
+    return getOrCompute(this.#listed, step.id, () => listItems(step, source, this.#state, this.look));
   }
 
   async #gate(step: GateStep): Promise<Bound> {
@@ -89,7 +89,7 @@ export class Survey {
       gate,
     }));
 
-    for (const { gate } of dependenciesFirst(nodes)) {
+    for (const { gate } of sortByDependencies(nodes)) {
       this.#closures.set(gate.id, Bound.union([await this.#own(gate), ...(await this.#inherited(gate))]));
     }
 
@@ -125,8 +125,8 @@ export class Survey {
   async #items(watcher: GateStep | undefined, step: Step): Promise<Bound> {
     const key = `each:${step.id}`;
     const listing = await this.items(step);
-    if (!listing || "fault" in listing) return Bound.absent(key, `has no items: ${listing?.fault}`);
-    if (listing.items.length === 0) return Bound.absent(key, "has no items");
+    if (!listing || "fault" in listing) return Bound.ofMissing(key, `has no items: ${listing?.fault}`);
+    if (listing.items.length === 0) return Bound.ofMissing(key, "has no items");
 
     const parts: Bound[] = [];
     for (const item of listing.items) parts.push(...(await this.#item(watcher, step, item)));
@@ -135,7 +135,7 @@ export class Survey {
     // as a change.
     const values = listing.items.map(({ value }) => value);
     if (step.each?.source.kind !== "files")
-      parts.push(boundValue(key, valueFrom(asDigested(this.#state, values))));
+      parts.push(toValueSubject(key, valueFrom(asDigested(this.#state, values))));
 
     return Bound.union(parts);
   }
@@ -156,7 +156,7 @@ export class Survey {
   async #evidence(step: Step, item: Item | undefined): Promise<Bound[]> {
     if (step.action?.kind !== "verify") return [];
 
-    const { files, values } = evidenceOf(this.#state, step, step.action, item);
+    const { files, values } = listVerifySubjects(this.#state, step, step.action, item);
 
     return [await this.#expand(files), ...values];
   }
@@ -165,13 +165,13 @@ export class Survey {
     try {
       return await this.#expand(renderBinds(binds, scopeOf(this.#state, step, item?.value)));
     } catch (error) {
-      if (error instanceof MissingValue) return Bound.absent(`\${{ ${error.path} }}`, error.reason);
+      if (error instanceof MissingValue) return Bound.ofMissing(`\${{ ${error.path} }}`, error.reason);
       throw error;
     }
   }
 
   #expand(binds: readonly Bind[]): Promise<Bound> {
-    return remembered(this.#expanded, JSON.stringify(binds), () => this.#expandAnew(binds));
+    return getOrCompute(this.#expanded, JSON.stringify(binds), () => this.#expandAnew(binds));
   }
 
   async #expandAnew(binds: readonly Bind[]): Promise<Bound> {
@@ -180,7 +180,7 @@ export class Survey {
 
     const budgets = binds.flatMap(({ kind, text }) =>
       kind === "budget"
-        ? [boundValue(`budget:${text}`, valueOfLimits(limitsOf(this.#state, this.#project, text)))]
+        ? [toValueSubject(`budget:${text}`, valueOfLimits(limitsOf(this.#state, this.#project, text)))]
         : [],
     );
 
@@ -188,7 +188,7 @@ export class Survey {
   }
 
   #context(step: string): Promise<Bound> {
-    return remembered(this.#contexts, step, () => boundContext(this.#state, step, this.#vouch));
+    return getOrCompute(this.#contexts, step, () => resolveContextSubjects(this.#state, step, this.#vouch));
   }
 }
 

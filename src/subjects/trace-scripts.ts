@@ -2,9 +2,9 @@
 import { join } from "node:path";
 import type { GateStep } from "../workflow/plan.ts";
 import type { Look } from "./files.ts";
-import { bytesOf } from "./keep.ts";
-import { remembered } from "./memo.ts";
-import { isWithin, keyOf } from "./paths.ts";
+import { readBytes } from "./keep.ts";
+import { getOrCompute } from "./memo.ts";
+import { isWithin, relativePath } from "./paths.ts";
 import { approvedDir, ReadPaths } from "./read-paths.ts";
 import { isShipping, listStepAccesses, type StepAccess } from "./step-accesses.ts";
 import {
@@ -111,12 +111,14 @@ function createSource(look: Look, root: string, texts: Texts): CommandSource {
   return {
     dir: root,
     variables: { PROVISO_APPROVED_DIR: approvedDir },
-    readText: (path) => remembered(texts, path, () => readProjectText(look, root, path)),
+    readText: (path) => getOrCompute(texts, path, () => readProjectText(look, root, path)),
   };
 }
 
 async function readProjectText(look: Look, root: string, absolute: string): Promise<string | undefined> {
-  const path = isWithin(approvedDir, absolute) ? join(root, keyOf(approvedDir, absolute)) : absolute;
+  const path = isWithin(approvedDir, absolute) ? join(root, relativePath(approvedDir, absolute)) : absolute;
 
-  return isWithin(root, path) ? (await bytesOf(look.read(keyOf(root, path))))?.toString() : undefined;
+  return isWithin(root, path)
+    ? (await readBytes(look.read(relativePath(root, path))))?.toString()
+    : undefined;
 }

@@ -5,29 +5,29 @@ import type { Digest } from "../core/digest.ts";
 import { messageOf, systemCodeOf } from "../core/error.ts";
 
 /** Paths are absolute, and only their last segment may be a link. */
-export interface Tree {
+export interface FileTree {
   /** The project's folder. */
   readonly root: string;
   /** What is at the path. A link is not followed. */
-  node(path: string): Node;
-  list(folder: string): readonly Child[] | Fault;
-  digest(paths: readonly string[]): Promise<readonly (FileDigest | Fault)[]>;
+  node(path: string): TreeNode;
+  list(folderNode: string): readonly FolderEntry[] | FileFault;
+  digest(paths: readonly string[]): Promise<readonly (FileDigest | FileFault)[]>;
   read(path: string): AsyncIterable<Uint8Array>;
   /** What git tracks or would track in the project's folder, or in its whole repository. */
-  tracked(scope: "project" | "repository"): Promise<Tracked | Fault>;
+  tracked(scope: "project" | "repository"): Promise<TrackedFiles | FileFault>;
   /** Whether `core.fileMode` is off, so that git may record other modes than the files have. */
   gitIgnoresModes(): Promise<boolean>;
 }
 
-export type Node =
+export type TreeNode =
   | { readonly kind: "file"; readonly executable: boolean; readonly known?: FileDigest | undefined }
   | { readonly kind: "folder" }
   | { readonly kind: "link"; readonly target: string }
   | { readonly kind: "absent" }
-  | Fault;
+  | FileFault;
 
 /** Why a path cannot be read. `reason` finishes a sentence that starts with the path. */
-export interface Fault {
+export interface FileFault {
   readonly kind: "fault";
   readonly reason: string;
   /** Set if the path is known not to be a folder, as with a FIFO, so that no files can be hidden below it. */
@@ -39,13 +39,13 @@ export interface FileDigest {
   readonly size: number;
 }
 
-export interface Child {
+export interface FolderEntry {
   readonly name: string;
-  readonly fault?: Fault;
+  readonly fault?: FileFault;
   isFile(): boolean;
 }
 
-export interface Tracked {
+export interface TrackedFiles {
   /** The repository's top folder. */
   readonly top: string;
   /** Sorted. */
@@ -53,18 +53,18 @@ export interface Tracked {
   /** Those of `paths` that git records as executable. */
   readonly executables: ReadonlySet<string>;
   /** The paths whose files could not be listed. */
-  readonly faults: ReadonlyMap<string, Fault>;
+  readonly faults: ReadonlyMap<string, FileFault>;
 }
 
-export const absent = { kind: "absent" } as const;
+export const absentNode = { kind: "absent" } as const;
 export const folder = { kind: "folder" } as const;
-export const irregular: Fault = { kind: "fault", reason: "is not a regular file", leaf: true };
-export const misnamed: Fault = { kind: "fault", reason: "has a name that is not UTF-8" };
+export const notRegularFile: FileFault = { kind: "fault", reason: "is not a regular file", leaf: true };
+export const nonUtf8Name: FileFault = { kind: "fault", reason: "has a name that is not UTF-8" };
 
-export function fault(reason: string): Fault {
+export function fileFault(reason: string): FileFault {
   return { kind: "fault", reason };
 }
 
-export function unreadable(error: unknown): Fault {
-  return fault(`cannot be read (${systemCodeOf(error) ?? messageOf(error)})`);
+export function unreadableFault(error: unknown): FileFault {
+  return fileFault(`cannot be read (${systemCodeOf(error) ?? messageOf(error)})`);
 }

@@ -2,24 +2,29 @@
 
 import type { Exclusion } from "./exclusion.ts";
 import { advance, canMatchBelow, type Glob, matchesHere } from "./glob.ts";
-import type { Locator, Place } from "./locate.ts";
+import type { PathResolver, ResolvedPath } from "./locate.ts";
 import { yieldIfDue } from "./pace.ts";
-import { below } from "./paths.ts";
-import { fault, type Tree } from "./tree.ts";
+import { childPath } from "./paths.ts";
+import { type FileTree, fileFault } from "./tree.ts";
 
 // A few links can fan out into more paths than could ever be listed.
 export const maxLinkedFolders = 50_000;
 
-export interface Walk {
-  readonly tree: Tree;
-  readonly locator: Locator;
+export interface WalkContext {
+  readonly tree: FileTree;
+  readonly locator: PathResolver;
   readonly exclusion: Exclusion;
   /** Called for each matching file, and for each fault that may hide one. */
-  found(path: string, place: Place): void;
+  found(path: string, place: ResolvedPath): void;
 }
 
 /** Finds what the glob matches at a path and below it. */
-export async function walk(context: Walk, start: string, origin: Place, pattern: Glob): Promise<void> {
+export async function walk(
+  context: WalkContext,
+  start: string,
+  origin: ResolvedPath,
+  pattern: Glob,
+): Promise<void> {
   const ancestors = new Set<string>();
   let linkedFolders = 0;
 
@@ -41,12 +46,12 @@ export async function walk(context: Walk, start: string, origin: Place, pattern:
       const next = advance(glob, child.name);
       if (child.isFile() ? !matchesHere(next) : next.length === 0) continue;
 
-      const place: Place = child.fault
+      const place: ResolvedPath = child.fault
         ? { real, node: child.fault }
         : context.locator.child(real, child.name);
-      const inner = below(path, child.name);
+      const inner = childPath(path, child.name);
 
-      if (place.node.kind !== "folder") offer(context, inner, place, next);
+      if (place.node.kind !== "folder") reportIfMatched(context, inner, place, next);
       else if (canMatchBelow(next)) await enter(inner, place.real, next);
     }
 
@@ -54,16 +59,21 @@ export async function walk(context: Walk, start: string, origin: Place, pattern:
   }
 
   if (origin.node.kind === "folder") await enter(start, origin.real, pattern);
-  else offer(context, start, origin, pattern);
+  else reportIfMatched(context, start, origin, pattern);
 
   if (linkedFolders > maxLinkedFolders) {
-    const node = fault(`leads through links to more than ${maxLinkedFolders} folders; exclude some`);
+    const node = fileFault(`leads through links to more than ${maxLinkedFolders} folders; exclude some`);
     context.found(start, { real: origin.real, node });
   }
 }
 
 /** Reports a file or a fault to `found`, if the glob matches it and it is not excluded. */
-export function offer({ exclusion, found }: Walk, path: string, place: Place, glob: Glob): void {
+export function reportIfMatched(
+  { exclusion, found }: WalkContext,
+  path: string,
+  place: ResolvedPath,
+  glob: Glob,
+): void {
   const { node } = place;
 
   if (node.kind === "file") {

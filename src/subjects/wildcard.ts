@@ -18,16 +18,16 @@ const namedClasses = new Map([
 ]);
 
 /** The one text that a pattern matches, if it has no wildcard. */
-export function literalOf(pattern: string): string | undefined {
+export function parseLiteral(pattern: string): string | undefined {
   return /[*?[]/.test(pattern.replace(/\\./gs, "")) ? undefined : pattern.replace(/\\(.)/gs, "$1");
 }
 
 /** Compiles a pattern. Unlike a regular expression, matching takes at most pattern × text steps. */
-export function wildcard(pattern: string): (text: string) => boolean {
-  const ending = pattern.startsWith("*") ? literalOf(pattern.slice(1)) : undefined;
+export function compileWildcard(pattern: string): (text: string) => boolean {
+  const ending = pattern.startsWith("*") ? parseLiteral(pattern.slice(1)) : undefined;
   if (ending !== undefined) return (text) => text.endsWith(ending);
 
-  const tokens = tokensOf([...pattern]);
+  const tokens = tokenize([...pattern]);
 
   return (text) => matches(tokens, [...text]);
 }
@@ -59,12 +59,12 @@ function matches(tokens: readonly Token[], text: readonly string[]): boolean {
   return next === tokens.length;
 }
 
-function tokensOf(pattern: readonly string[]): Token[] {
+function tokenize(pattern: readonly string[]): Token[] {
   const tokens: Token[] = [];
   let canClose = true;
 
   for (let at = 0; at < pattern.length; at++) {
-    const set = canClose && pattern[at] === "[" ? setAt(pattern, at + 1) : undefined;
+    const set = canClose && pattern[at] === "[" ? parseCharacterClass(pattern, at + 1) : undefined;
     if (!set && pattern[at] === "[") canClose = false;
 
     if (set) {
@@ -83,7 +83,10 @@ function tokensOf(pattern: readonly string[]): Token[] {
   return tokens;
 }
 
-function setAt(pattern: readonly string[], start: number): { token: Token; end: number } | undefined {
+function parseCharacterClass(
+  pattern: readonly string[],
+  start: number,
+): { token: Token; end: number } | undefined {
   const negated = pattern[start] === "!" || pattern[start] === "^";
   const first = negated ? start + 1 : start;
   const members: ((character: string) => boolean)[] = [];
@@ -97,7 +100,7 @@ function setAt(pattern: readonly string[], start: number): { token: Token; end: 
     const name = pattern[at + 1] === ":" && /^\[:(\w+):\]/.exec(pattern.slice(at, at + 10).join(""))?.[1];
 
     if (name && namedClasses.has(name)) {
-      members.push(wildcard(`[${namedClasses.get(name)}]`));
+      members.push(compileWildcard(`[${namedClasses.get(name)}]`));
       at += name.length + 3;
       continue;
     }

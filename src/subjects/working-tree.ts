@@ -3,25 +3,25 @@
 import { listTracked } from "../git/listing.ts";
 import { findTopFolder } from "../git/queries.ts";
 import { ignoresFileModes } from "../git/settings.ts";
-import { type DigestCache, digestCache } from "./digest-cache.ts";
-import { listOnDisk, nodeOnDisk, readOnDisk, realRoot } from "./disk.ts";
+import { type DigestCache, openDigestCache } from "./digest-cache.ts";
+import { listOnDisk, readNodeOnDisk, readOnDisk, resolveRoot } from "./disk.ts";
 import type { Files, Look } from "./files.ts";
 import { hashFile } from "./hash-file.ts";
-import { lookAt } from "./look.ts";
-import { memoized, remembered } from "./memo.ts";
+import { createSnapshot } from "./look.ts";
+import { getOrCompute, memoize } from "./memo.ts";
 import { yieldIfDue } from "./pace.ts";
-import { below } from "./paths.ts";
-import type { Fault, FileDigest, Tracked, Tree } from "./tree.ts";
+import { childPath } from "./paths.ts";
+import type { FileDigest, FileFault, FileTree, TrackedFiles } from "./tree.ts";
 
 /** Opens the files in `dir`. Each snapshot reads the disk anew, with the help of the digest cache. */
-export function workingTree(dir: string): Files {
-  const root = realRoot(dir);
+export function openWorkingTree(dir: string): Files {
+  const root = resolveRoot(dir);
   let cache: DigestCache | undefined;
 
-  const openCache = (): DigestCache => (cache ??= digestCache(below(root, ".proviso/digests")));
+  const openCache = (): DigestCache => (cache ??= openDigestCache(childPath(root, ".proviso/digests")));
 
   return {
-    look: () => lookAt(treeOnDisk(root, openCache)),
+    look: () => createSnapshot(createDiskTree(root, openCache)),
     close: () => cache?.save(),
   };
 }
@@ -29,16 +29,19 @@ export function workingTree(dir: string): Files {
 const noCache: DigestCache = { get: () => undefined, set: () => {}, save: () => {} };
 
 /** A snapshot that hashes every file, for an untrusted folder whose digest cache could be forged. */
-export function uncachedLook(dir: string, through: (tree: Tree) => Tree = (tree) => tree): Look {
-  return lookAt(through(treeOnDisk(realRoot(dir), () => noCache)));
+export function createUncachedSnapshot(
+  dir: string,
+  through: (tree: FileTree) => FileTree = (tree) => tree,
+): Look {
+  return createSnapshot(through(createDiskTree(resolveRoot(dir), () => noCache)));
 }
 
-function treeOnDisk(root: string, openCache: () => DigestCache): Tree {
-  const top = memoized(findTopFolder);
-  const digests = new Map<string, Promise<FileDigest | Fault>>();
+function createDiskTree(root: string, openCache: () => DigestCache): FileTree {
+  const top = memoize(findTopFolder);
+  const digests = new Map<string, Promise<FileDigest | FileFault>>();
   let ignoresModes: Promise<boolean> | undefined;
 
-  async function digestOne(path: string): Promise<FileDigest | Fault> {
+  async function digestOne(path: string): Promise<FileDigest | FileFault> {
     const hashed = await hashFile(path);
     if ("reason" in hashed) return hashed;
     if (hashed.stamp) openCache().set(path, hashed.stamp, hashed.file);
@@ -46,18 +49,18 @@ function treeOnDisk(root: string, openCache: () => DigestCache): Tree {
     return hashed.file;
   }
 
-  async function digest(paths: readonly string[]): Promise<(FileDigest | Fault)[]> {
+  async function digest(paths: readonly string[]): Promise<(FileDigest | FileFault)[]> {
     const found = [];
 
     for (const path of paths) {
       await yieldIfDue();
-      found.push(await remembered(digests, path, digestOne));
+      found.push(await getOrCompute(digests, path, digestOne));
     }
 
     return found;
   }
 
-  async function tracked(scope: "project" | "repository"): Promise<Tracked | Fault> {
+  async function tracked(scope: "project" | "repository"): Promise<TrackedFiles | FileFault> {
     const folder = scope === "project" ? root : await top(root);
 
     return typeof folder === "string" ? listTracked(top(root), folder) : folder;
@@ -65,11 +68,11 @@ function treeOnDisk(root: string, openCache: () => DigestCache): Tree {
 
   return {
     root,
-    node: memoized((path) => nodeOnDisk(path, openCache())),
-    list: memoized(listOnDisk),
+    node: memoize((path) => readNodeOnDisk(path, openCache())),
+    list: memoize(listOnDisk),
     digest,
     read: readOnDisk,
-    tracked: memoized(tracked),
+    tracked: memoize(tracked),
     gitIgnoresModes: () => (ignoresModes ??= ignoresFileModes(root)),
   };
 }

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { stringify } from "safe-stable-stringify";
 import { mapNumbers } from "../core/exact-json.ts";
-import { normalized, withDigits } from "../core/exact-number.ts";
+import { normalizeNumber, withDigits } from "../core/exact-number.ts";
 import type { Json } from "../core/json.ts";
 
 /**
@@ -9,7 +9,7 @@ import type { Json } from "../core/json.ts";
  * value, so 1.10 equals 1.1.
  */
 export function equalityKeyOf(value: Json, replacer?: (key: string, value: unknown) => unknown): string {
-  const text = withDigits(() => stringify(mapNumbers(value, normalized), replacer));
+  const text = withDigits(() => stringify(mapNumbers(value, normalizeNumber), replacer));
 
   // V8 hashes a very long string only by its length, which would make a set of such keys take quadratic
   // time.

@@ -3,9 +3,9 @@
 import { hash } from "node:crypto";
 import { basename } from "node:path";
 import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
-import type { JsonReading } from "../core/exact-json.ts";
+import type { JsonParseResult } from "../core/exact-json.ts";
 import type { Json } from "../core/json.ts";
-import { jsonFromText, notJsonFault } from "../core/json-value.ts";
+import { findNonJsonValue, jsonFromText } from "../core/json-value.ts";
 import type { Got } from "../core/result.ts";
 import { listed } from "../core/words.ts";
 import { chunksOfFile } from "../documents/file-chunks.ts";
@@ -48,7 +48,7 @@ export async function admissionTo(verifier: Verifier, name: string): Promise<(gi
       : undefined;
 
   return (given) => {
-    const notJson = notJsonFault(given);
+    const notJson = findNonJsonValue(given);
     if (notJson) throw invalid(`The value for ${name} ${notJson}.`);
 
     const value = given as Json;
@@ -145,7 +145,7 @@ export function whyUnreadable(error: unknown): string {
   return code === "EISDIR" ? "is a folder. Name a file" : `cannot be read: ${messageOf(error)}`;
 }
 
-function valueIn(bytes: Uint8Array, format: MediaFormat): Got<Json> | JsonReading {
+function valueIn(bytes: Uint8Array, format: MediaFormat): Got<Json> | JsonParseResult {
   const text = decodeUnicode(bytes);
 
   return "fault" in text || format !== "json" ? text : jsonFromText(text.value);

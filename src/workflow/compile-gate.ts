@@ -3,7 +3,7 @@
 import { digestOfJson } from "../core/digest.ts";
 import { parseDuration } from "../core/duration.ts";
 import { own } from "../core/json.ts";
-import type { Enforcement, Level } from "../gates/gate.ts";
+import type { Enforcement, GateLevel } from "../gates/gate.ts";
 import { parseSigners } from "../signatures/signers.ts";
 import { isHumanGate, parseBind, toList } from "./document.ts";
 import type { Approvers, GateDefinition, Pinned } from "./plan.ts";
@@ -61,7 +61,7 @@ export function asksModel(step: StepDocument, cards: PinnedCards): boolean {
 }
 
 /** The gate's level, without looking at its card. A card that asks a model makes it `model_assisted`. */
-export function resolveLevel(step: StepDocument): Level {
+export function resolveLevel(step: StepDocument): GateLevel {
   return step.gate?.level ?? (isHumanGate(step) ? "human_oracle" : "hard_gate");
 }
 

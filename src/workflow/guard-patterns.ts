@@ -1,5 +1,5 @@
 import { messageOf } from "../core/error.ts";
-import { callMatcher, toolMatcher } from "../gates/guard/match.ts";
+import { compileCallMatcher, compileToolMatcher } from "../gates/guard/match.ts";
 import type { Fault } from "./document.ts";
 import type { WorkflowDocument } from "./schema.ts";
 
@@ -13,8 +13,8 @@ export async function checkGuardPatterns({ guards = [] }: WorkflowDocument): Pro
     const note = (key: string) => (error: unknown) =>
       diagnostics.push({ at: ["guards", index, key], message: `In ${key}, ${messageOf(error)}.` });
 
-    await toolMatcher(tool).catch(note("tool"));
-    await callMatcher(match).catch(note("match"));
+    await compileToolMatcher(tool).catch(note("tool"));
+    await compileCallMatcher(match).catch(note("match"));
   }
 
   return diagnostics;

@@ -4,7 +4,7 @@ import type { Limits, Spend } from "../budgets/limits.ts";
 import type { ActorKind } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
 import type { Json, JsonObject } from "../core/json.ts";
-import type { Enforcement, Level } from "../gates/gate.ts";
+import type { Enforcement, GateLevel } from "../gates/gate.ts";
 import type { Signer } from "../signatures/signers.ts";
 import type { AgentDocument, GuardDocument, ProviderDocument, WorkflowDocument } from "./schema.ts";
 
@@ -165,7 +165,7 @@ export type ItemSource =
 export interface GateDefinition {
   /** The digest of the gate as written, with its step's id. Attempts are pinned to it. */
   readonly digest: Digest;
-  readonly level: Level;
+  readonly level: GateLevel;
   readonly enforcement: Enforcement;
   readonly binds: readonly Bind[];
   readonly dependsOn: readonly string[];

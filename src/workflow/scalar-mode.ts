@@ -1,6 +1,6 @@
 // Decides, from its path in a workflow or a card, how an unquoted YAML number or boolean is read.
 
-import { type ExactNumber, type JsonNumber, simplified, toDouble } from "../core/exact-number.ts";
+import { type ExactNumber, type JsonNumber, simplifyNumber, toDouble } from "../core/exact-number.ts";
 import type { Place } from "./document.ts";
 
 /**
@@ -36,7 +36,7 @@ export function numberInDocument(number: ExactNumber, at: Place): JsonNumber {
   const mode = findScalarMode(at);
   if (mode === "exact") return number;
 
-  return mode === "value" || /^-?\d+$/.test(number.digits) ? simplified(number) : toDouble(number);
+  return mode === "value" || /^-?\d+$/.test(number.digits) ? simplifyNumber(number) : toDouble(number);
 }
 
 /** The part of a path after the innermost step that it passes through. */

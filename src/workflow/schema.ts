@@ -3,7 +3,7 @@ import { budgetScopes } from "../budgets/limits.ts";
 import { actorKinds } from "../core/actor.ts";
 import { durationPattern } from "../core/duration.ts";
 import type { Json } from "../core/json.ts";
-import { levels } from "../gates/gate.ts";
+import { gateLevels } from "../gates/gate.ts";
 import { agentKindNames } from "./agent-kinds.ts";
 import { limits } from "./limits.ts";
 
@@ -162,7 +162,7 @@ const gate = z.strictObject({
   depends_on: oneOrMore(text, 0).optional().describe("Gates that must hold for this one to hold."),
   grants: oneOrMore(label, 0).optional().describe("Operations that this gate authorizes while satisfied."),
   level: z
-    .enum(levels)
+    .enum(gateLevels)
     .optional()
     .describe("The kind of judgement. By default it follows from the step's action."),
   enforcement: z

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { describe } from "vitest";
 import { digestOf, digestOfJson } from "../../src/core/digest.ts";
 import { checkProof } from "../../src/project/queries/check-proof.ts";
-import { digestCache } from "../../src/subjects/digest-cache.ts";
+import { openDigestCache } from "../../src/subjects/digest-cache.ts";
 import { test } from "../support/project.ts";
 import { approvers, files, rechained, Site, workflow } from "./site.ts";
 
@@ -198,7 +198,7 @@ describe.concurrent("an agent that controls the checkout and the store", () => {
     await site.prove();
 
     const path = site.project.write({ "deploy.sh": "evil" }).path("deploy.sh");
-    const cache = digestCache(site.project.path(".proviso/digests"));
+    const cache = openDigestCache(site.project.path(".proviso/digests"));
     cache.set(path, lstatSync(path), { digest: digestOf("#!/bin/sh\n"), size: 4 });
     cache.save();
 

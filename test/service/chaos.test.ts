@@ -24,7 +24,7 @@ async function chaos(...flags) {
     stderr,
   } = await promisify(execFile)(process.execPath, argv, options).catch((failure) => failure);
 
-  const left = processTable.list().filter((one) => one.bears(scratch));
+  const left = processTable.list().filter((one) => one.hasMark(scratch));
   if (code === 0 || flags.includes("--without-fencing")) rmSync(scratch, { recursive: true, force: true });
 
   return { code, printed: stdout + stderr, left };

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
-import { commandsOf, spelling } from "../../../src/gates/guard/commands.ts";
-import { impersonationIn } from "../../../src/gates/guard/impersonation.ts";
-import { isPush, pushOf } from "../../../src/gates/guard/push.ts";
-import { sweepIn, writesOf } from "../../../src/gates/guard/writes.ts";
+import { formatCommand, parseCommands } from "../../../src/gates/guard/commands.ts";
+import { findImpersonation } from "../../../src/gates/guard/impersonation.ts";
+import { isPush, parsePush } from "../../../src/gates/guard/push.ts";
+import { findIndirectTampering, listPossibleWrites } from "../../../src/gates/guard/writes.ts";
 import { parseToolCall } from "../../../src/hooks/input.ts";
 import { altered, joined } from "../inputs.ts";
 import { type Parser, type Target, target, unlessRefused } from "../target.ts";
@@ -45,12 +45,12 @@ const words = [
 ];
 
 function judge(line: string): void {
-  for (const command of commandsOf(line, "/p", { HOME: "/h" })) {
-    spelling(command);
-    writesOf(command);
-    sweepIn(command, { isNested: true });
-    impersonationIn(command, new Set());
-    if (isPush(command)) pushOf(command);
+  for (const command of parseCommands(line, "/p", { HOME: "/h" })) {
+    formatCommand(command);
+    listPossibleWrites(command);
+    findIndirectTampering(command, { isNested: true });
+    findImpersonation(command, new Set());
+    if (isPush(command)) parsePush(command);
   }
 }
 
@@ -97,7 +97,7 @@ export const guardTargets: readonly Target[] = [
     const line = `printf '%s\\0' ${given.join(" ")}`;
     const theirs = execFileSync("/bin/sh", ["-fc", line], { env: {}, encoding: "utf8" }).split("\0");
 
-    assert.deepEqual(commandsOf(line, "/p", {})[0]?.args.slice(1), theirs.slice(0, -1));
+    assert.deepEqual(parseCommands(line, "/p", {})[0]?.args.slice(1), theirs.slice(0, -1));
   }),
 
   target(
@@ -106,7 +106,7 @@ export const guardTargets: readonly Target[] = [
     (names) => {
       const line = names.reduce((inner, name) => surroundings[name]?.(inner) ?? inner, "git push");
 
-      assert(commandsOf(line, "/p", {}).some(isPush), line);
+      assert(parseCommands(line, "/p", {}).some(isPush), line);
     },
   ),
 

@@ -5,9 +5,9 @@ import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { expandBraces } from "../../../src/subjects/braces.ts";
 import { escapeGlob } from "../../../src/subjects/escape.ts";
-import { exclusionOf } from "../../../src/subjects/exclusion.ts";
+import { compileExclusion } from "../../../src/subjects/exclusion.ts";
 import { maxPatternLength, parseGlob } from "../../../src/subjects/glob.ts";
-import { matcherOf, parsePathspec } from "../../../src/subjects/pathspec.ts";
+import { compilePathspec, parsePathspec } from "../../../src/subjects/pathspec.ts";
 import { joined, soup } from "../inputs.ts";
 import { type Parser, type Target, target } from "../target.ts";
 
@@ -22,14 +22,14 @@ const files = [
 function excludes(glob: string, path: string): boolean | undefined {
   const patterns = parseGlob("/p", glob);
 
-  return Array.isArray(patterns) ? exclusionOf(patterns).hasFile(`/p/${path}`) : undefined;
+  return Array.isArray(patterns) ? compileExclusion(patterns).hasFile(`/p/${path}`) : undefined;
 }
 
 function matching(text: string): string[] | undefined {
   const pathspec = parsePathspec(text);
   if ("reason" in pathspec || text.length > maxPatternLength) return undefined;
 
-  const { prefix, test } = matcherOf(pathspec, "/p");
+  const { prefix, test } = compilePathspec(pathspec, "/p");
 
   return files.filter((file) => `/p/${file}`.startsWith(prefix) && test(`/p/${file}`));
 }

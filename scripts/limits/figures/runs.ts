@@ -46,8 +46,8 @@ export const runFigures = {
 
   "A template with its values put in": bytes(workflowLimits.limits.characters),
   "A command's output, as `steps.ID.output`": bytes(actionsAction.largestOutput),
-  "Items of `each`": count(subjectsItems.mostItems),
-  "A file that lists them": bytes(subjectsItems.largestListFile),
+  "Items of `each`": count(subjectsItems.maxItems),
+  "A file that lists them": bytes(subjectsItems.maxListFileBytes),
   "`feedback`": bytes(rulesRoute.longestFeedback),
   "Characters in a comment": count(projectComment.maxCommentLength),
   "`$PROVISO_USAGE`": bytes(usageFile.largestReport),
@@ -58,8 +58,8 @@ export const runFigures = {
   "Brace alternatives in an entry": count(subjectsBraces.maxAlternatives),
   "Links in one path": count(subjectsLocate.maxLinks),
   "Folders that an entry reaches through links": count(subjectsWalk.maxLinkedFolders),
-  "A file whose content is kept for `diff`": bytes(subjectsKeep.largestKept),
-  "New content kept for one decision": bytes(subjectsKeep.mostPerDecision),
+  "A file whose content is kept for `diff`": bytes(subjectsKeep.maxKeptBytes),
+  "New content kept for one decision": bytes(subjectsKeep.maxBytesPerDecision),
   "Text in one `diff`": bytes(projectDiff.maxDiffLength),
   "Differing lines in one file": count(projectPatch.maxEditLines),
 
@@ -80,12 +80,12 @@ export const runFigures = {
   "Characters in its URI": count(protocolAudit.longestUri),
   "Distinct terms in a query of the `files` provider": count(filesRank.maxQueryTerms),
 
-  "A hook's input": bytes(hooksInput.largestEvent),
+  "A hook's input": bytes(hooksInput.maxEventBytes),
   "A Bash command": bytes(hooksInput.maxCommandLength),
-  "Its words, counted again under `eval` and `sh -c`": count(guardCommands.mostWords),
-  "Its levels of subshells, `eval` and `sh -c`": count(guardShell.maxDepth),
+  "Its words, counted again under `eval` and `sh -c`": count(guardCommands.maxWords),
+  "Its levels of subshells, `eval` and `sh -c`": count(guardShell.maxShellDepth),
   "Seconds for the guard to answer": count(claudeSettings.deadlineSeconds),
-  "`.claude/settings.json`": bytes(claudeCode.largestSettings),
+  "`.claude/settings.json`": bytes(claudeCode.maxSettingsBytes),
 
   "A line of an export": bytes(projectAudit.maxExportLineBytes),
   "A proof": bytes(checkProof.maxProofBytes),

@@ -1,4 +1,4 @@
-import type { Launch } from "../../process/start.ts";
+import type { LaunchOptions } from "../../process/start.ts";
 import type { Candidate } from "../../routing/policy.ts";
 
 const timeoutMs = 5000;
@@ -9,7 +9,7 @@ const quotaByExitCode: readonly Candidate["quota"][] = ["yes", "no"];
  * Runs an agent's `quota` command. Exit code 0 is yes and 1 is no. Any other result, or a timeout, is
  * unknown.
  */
-export async function askQuota(launch: Launch, signal: AbortSignal): Promise<Candidate["quota"]> {
+export async function askQuota(launch: LaunchOptions, signal: AbortSignal): Promise<Candidate["quota"]> {
   if (signal.aborted) return "unknown";
 
   const { runCommand } = await import("../../process/run-command.ts");

@@ -1,7 +1,7 @@
 // Gives each passage an id that survives edits elsewhere in its file.
 
 import { type Digest, digestOf } from "../../core/digest.ts";
-import { remembered } from "../../subjects/memo.ts";
+import { getOrCompute } from "../../subjects/memo.ts";
 import type { Passage } from "./passage.ts";
 import { splitWords } from "./terms.ts";
 
@@ -48,7 +48,7 @@ export function assignIds(path: string, passages: readonly Passage[]): Identifie
   const all = passages.map((passage) => ({
     ...passage,
     digest: digestOf(passage.text),
-    section: remembered(sections, passage.trail, (trail) => trail.map(slugify).join("/")),
+    section: getOrCompute(sections, passage.trail, (trail) => trail.map(slugify).join("/")),
     opening: splitWords(passage.text.slice(0, 160)).slice(0, maxLeadWords),
   }));
 

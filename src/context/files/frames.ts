@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { digestOf } from "../../core/digest.ts";
 import type { JsonObject } from "../../core/json.ts";
-import { memoized } from "../../subjects/memo.ts";
+import { memoize } from "../../subjects/memo.ts";
 import { computeTokenCost } from "../protocol/cost.ts";
 import { assignIds } from "./frame-id.ts";
 import type { Passage } from "./passage.ts";
@@ -25,7 +25,7 @@ export function createFrameBuilder(
   // The protocol counts lines by LF, so a file with any bare CR line ending is cited whole, without a
   // range.
   const hasRanges = !/\r(?!\n)/.test(source.bytes.toString("latin1"));
-  const digestOfLines = memoized((range: string) => {
+  const digestOfLines = memoize((range: string) => {
     const [first = 1, last = first] = range.slice(1).split("-").map(Number);
 
     return digestOf(source.bytes.subarray(starts[first - 1], starts[last]));

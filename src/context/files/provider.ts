@@ -4,7 +4,7 @@
 import manifest from "../../../package.json" with { type: "json" };
 import { messageOf } from "../../core/error.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
-import { realRoot } from "../../subjects/disk.ts";
+import { resolveRoot } from "../../subjects/disk.ts";
 import type { FileEntry } from "../../subjects/files.ts";
 import {
   type ContextQuery,
@@ -40,7 +40,7 @@ export function filesProvider(options: {
   cacheFolder?: string;
 }): Provider {
   const { dir, entries, cacheFolder } = options;
-  const root = realRoot(dir);
+  const root = resolveRoot(dir);
   const read = createSourceReader(root, cacheFolder);
   const index = createSearchIndex(root, entries, read, cacheFolder);
 

@@ -8,7 +8,7 @@ import type { Missing } from "../../gates/subject-set.ts";
 import type { FileEntry } from "../../subjects/files.ts";
 import { yieldIfDue } from "../../subjects/pace.ts";
 import { isOutside } from "../../subjects/sensitive.ts";
-import { workingTree } from "../../subjects/working-tree.ts";
+import { openWorkingTree } from "../../subjects/working-tree.ts";
 import { computeTokenCost } from "../protocol/cost.ts";
 import type { ReadSource, SourceFile } from "./source.ts";
 import { extractTerms } from "./terms.ts";
@@ -39,7 +39,7 @@ export function createSearchIndex(
   read: ReadSource,
   cacheFolder: string | undefined,
 ): SearchIndex {
-  const tree = workingTree(root);
+  const tree = openWorkingTree(root);
   const folder = cacheFolder === undefined ? undefined : join(cacheFolder, "index");
   const key = digestOfJson([revision, root, entries]);
   let known: ReadonlyMap<string, IndexedFile> | undefined;

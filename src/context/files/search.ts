@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../core/json.ts";
-import { remembered } from "../../subjects/memo.ts";
+import { getOrCompute } from "../../subjects/memo.ts";
 import type { ContextQuery } from "../protocol/messages.ts";
 import { createFrameBuilder, toFileUri } from "./frames.ts";
 import { rankPassages, type SearchHit } from "./rank.ts";
@@ -28,7 +28,7 @@ export async function search(
 
   const picked = pickWithinLimits(hits, query);
   const byPath = new Map<string, SearchHit[]>();
-  for (const hit of picked) remembered(byPath, hit.path, () => []).push(hit);
+  for (const hit of picked) getOrCompute(byPath, hit.path, () => []).push(hit);
 
   const made = new Map<SearchHit, JsonObject>();
 

@@ -2,12 +2,12 @@ import { resolve } from "node:path";
 import type { Missing } from "../../gates/subject-set.ts";
 import { listTracked } from "../../git/listing.ts";
 import { findTopFolder } from "../../git/queries.ts";
-import { listOnDisk, nodeOnDisk, readOnDisk } from "../../subjects/disk.ts";
+import { listOnDisk, readNodeOnDisk, readOnDisk } from "../../subjects/disk.ts";
 import type { FileEntry } from "../../subjects/files.ts";
-import { lookAt } from "../../subjects/look.ts";
-import { memoized } from "../../subjects/memo.ts";
+import { createSnapshot } from "../../subjects/look.ts";
+import { memoize } from "../../subjects/memo.ts";
 import { isWithin } from "../../subjects/paths.ts";
-import type { Tree } from "../../subjects/tree.ts";
+import type { FileTree } from "../../subjects/tree.ts";
 
 /** `hidden` means that an error, such as an unreadable folder, makes it impossible to tell. */
 export type FileAvailability = "served" | "absent" | "hidden";
@@ -26,7 +26,7 @@ export async function checkAvailability(
   entries: readonly FileEntry[],
   paths: readonly string[],
 ): Promise<(path: string) => FileAvailability> {
-  const { files, missing } = await lookAt(createPrunedTree(root, paths)).expand(entries);
+  const { files, missing } = await createSnapshot(createPrunedTree(root, paths)).expand(entries);
   const written = new Set(
     entries.map(({ kind, text }) => ({ path: "", git: "git:", exclude: "!" })[kind] + text),
   );
@@ -41,13 +41,13 @@ export async function checkAvailability(
   };
 }
 
-function createPrunedTree(root: string, paths: readonly string[]): Tree {
+function createPrunedTree(root: string, paths: readonly string[]): FileTree {
   const wanted = new Set(paths.map((path) => resolve(root, path)));
   const names = new Set([...wanted].flatMap((path) => path.split("/")));
 
   return {
     root,
-    node: memoized((path) => nodeOnDisk(path)),
+    node: memoize((path) => readNodeOnDisk(path)),
     read: readOnDisk,
     gitIgnoresModes: async () => false,
 
@@ -60,7 +60,7 @@ function createPrunedTree(root: string, paths: readonly string[]): Tree {
       return "reason" in children ? children : children.filter(({ name }) => names.has(name));
     },
 
-    tracked: memoized(async (scope) => {
+    tracked: memoize(async (scope) => {
       const top = await findTopFolder(root);
       const tracked =
         typeof top === "string" ? await listTracked(top, scope === "project" ? root : top) : top;

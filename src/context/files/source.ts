@@ -6,9 +6,9 @@ import { type Digest, digestOf } from "../../core/digest.ts";
 import type { Extractor } from "../../documents/extractor.ts";
 import { limits } from "../../documents/limits.ts";
 import { textOf } from "../../documents/text.ts";
-import { realRoot } from "../../subjects/disk.ts";
-import { readWithoutWaiting } from "../../subjects/hash-file.ts";
-import { keyOf } from "../../subjects/paths.ts";
+import { resolveRoot } from "../../subjects/disk.ts";
+import { nonBlockingRead } from "../../subjects/hash-file.ts";
+import { relativePath } from "../../subjects/paths.ts";
 import { holdsCredential, isCredentialPath, isOutside } from "../../subjects/sensitive.ts";
 import type { FileOutline } from "./passage.ts";
 import { splitText, type TextFormat } from "./split-text.ts";
@@ -38,8 +38,8 @@ export function createSourceReader(root: string, cacheFolder: string | undefined
     if (!bytes) return undefined;
 
     const [format, digest] = [detectFormat(path), digestOf(bytes)];
-    const real = realRoot(resolve(root, path));
-    if (isWithheld(path, keyOf(root, real), bytes)) return { bytes, digest, outline: undefined };
+    const real = resolveRoot(resolve(root, path));
+    if (isWithheld(path, relativePath(root, real), bytes)) return { bytes, digest, outline: undefined };
     if (format !== "pdf" && format !== "docx") return { bytes, digest, outline: splitIfText(bytes, format) };
 
     extractor ??= import("../../documents/extractor.ts").then(({ createExtractor }) =>
@@ -79,7 +79,7 @@ function detectFormat(path: string): Format {
 
 function readRegularFile(path: string): Buffer | undefined {
   try {
-    const descriptor = openSync(path, readWithoutWaiting);
+    const descriptor = openSync(path, nonBlockingRead);
 
     try {
       const stats = fstatSync(descriptor);

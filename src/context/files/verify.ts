@@ -1,5 +1,5 @@
 import type { FileEntry } from "../../subjects/files.ts";
-import { remembered } from "../../subjects/memo.ts";
+import { getOrCompute } from "../../subjects/memo.ts";
 import { yieldIfDue } from "../../subjects/pace.ts";
 import { type ParsedFrameId, parseFrameId } from "./frame-id.ts";
 import { createFrameJudge, type FileFrameJudge, type FrameVerdict } from "./judge.ts";
@@ -26,7 +26,7 @@ export async function verifyFileFrames(
   for (const [at, { frame_id: id, content_digest: digest }] of frames.entries()) {
     const held = parseFrameId(id);
     if (held && typeof digest === "string")
-      remembered(byPath, held.path, () => []).push({ at, id, held, digest });
+      getOrCompute(byPath, held.path, () => []).push({ at, id, held, digest });
   }
 
   const availability = await checkAvailability(root, entries, [...byPath.keys()]);

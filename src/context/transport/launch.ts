@@ -6,8 +6,8 @@ import type { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Environment } from "../../core/actor.ts";
-import { type Family, familyOf } from "../../process/family.ts";
-import { realPipe } from "../../process/pipes.ts";
+import { type ProcessSet, trackDescendants } from "../../process/family.ts";
+import { openPipe } from "../../process/pipes.ts";
 import { processTable } from "../../process/table.ts";
 import { startWatchdog } from "./watchdog.ts";
 
@@ -23,7 +23,7 @@ export interface LaunchedProvider {
   readonly stdin: Socket;
   readonly stdout: Socket;
   readonly stderr: Socket;
-  readonly family: Family;
+  readonly family: ProcessSet;
   /** Stops the watchdog. Call it once all of the provider's processes have exited. */
   release(): void;
 }
@@ -36,7 +36,7 @@ export async function launchProvider({
 }: ProviderProgram): Promise<LaunchedProvider> {
   const mark = randomUUID();
   const marked = openMarkerFile(mark);
-  const log = realPipe();
+  const log = openPipe();
   let child: ChildProcess;
 
   try {
@@ -56,7 +56,10 @@ export async function launchProvider({
   child.unref();
 
   const [stdin, stdout, stderr] = pipes;
-  const family = familyOf({ mark, lock: [], leader: { pid, birth: processTable.birthOf(pid) } }, true);
+  const family = trackDescendants(
+    { mark, lock: [], leader: { pid, birth: processTable.readBirth(pid) } },
+    true,
+  );
 
   return { child, stdin, stdout, stderr, family, release: startWatchdog(pid, stdin) };
 }

@@ -4,7 +4,7 @@ import type { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { systemCodeOf } from "../../core/error.ts";
 import { within } from "../../core/within.ts";
-import { endFamily } from "../../process/family.ts";
+import { terminateAll } from "../../process/family.ts";
 import { masker } from "../../process/mask.ts";
 import {
   type Arrival,
@@ -59,7 +59,7 @@ function createChannel(
 
   // Kills the provider's processes. It runs only once, because their ids may be reused afterwards.
   function killProcesses(): Promise<void> {
-    killing ??= endFamily(family).then(release, () => {});
+    killing ??= terminateAll(family).then(release, () => {});
 
     return killing;
   }

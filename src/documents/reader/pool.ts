@@ -2,7 +2,7 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { runUnlessAborted } from "../../core/concurrency.ts";
-import type { Fault, Got } from "../../core/result.ts";
+import type { Failure, Got } from "../../core/result.ts";
 import { WorkerPool } from "../../process/pool.ts";
 import { type WorkerFailure, WorkerProcess } from "../../process/worker-process.ts";
 import type { ExtractableFormat } from "../formats.ts";
@@ -19,7 +19,7 @@ type Read = (request: ReadRequest, signal?: AbortSignal) => Promise<Got<string>>
 export const readerLimits = { timeMs: 30_000, memoryBytes: 1024 * mebibyte };
 
 const idleMs = 30_000;
-const stopped: Fault = { fault: "reading the file was stopped", transient: true };
+const stopped: Failure = { fault: "reading the file was stopped", transient: true };
 
 /** Reads with the few processes that the whole program shares. */
 export const readInChildProcess: Read = createReaderPool(readerLimits);
@@ -45,7 +45,7 @@ export function createReaderPool({ timeMs, memoryBytes }: typeof readerLimits): 
   };
 }
 
-function describeFailure(failure: WorkerFailure, memoryBytes: number): Fault {
+function describeFailure(failure: WorkerFailure, memoryBytes: number): Failure {
   const broken = (why: string) => ({
     fault: `the process that reads documents failed: ${why}`,
     transient: true,

@@ -2,7 +2,7 @@
 
 import { basename } from "node:path";
 import { own } from "../../core/json.ts";
-import { type Command, pathFrom, shells } from "./commands.ts";
+import { joinUnresolved, type ShellCommand, shellPrograms } from "./commands.ts";
 
 /**
  * - `run`: a program, a script or a build file.
@@ -10,15 +10,15 @@ import { type Command, pathFrom, shells } from "./commands.ts";
  * - `write`: one file. `fill` writes a file, or all of a folder.
  * - `change`: some of what is there may be moved or edited.
  */
-export type AccessKind = "run" | "read" | "stage" | "write" | "fill" | "change" | "remove" | "chmod";
+export type FileAccessKind = "run" | "read" | "stage" | "write" | "fill" | "change" | "remove" | "chmod";
 
-export interface Access {
-  readonly kind: AccessKind;
+export interface FileAccess {
+  readonly kind: FileAccessKind;
   /** It may be a glob, hold variables that are not known, or be a word that only looks like a path. */
   readonly path: string;
 }
 
-type Rule = (args: readonly string[], program: string) => Access[];
+type AccessRule = (args: readonly string[], program: string) => FileAccess[];
 
 const readsNoFile = new Set(
   (
@@ -46,57 +46,64 @@ const textOption =
 const copyOptionWithValue =
   /^(-[egmoS]|--(chmod|chown|exclude|include|filter|rsh|(ex|in)clude-from|files-from))$/;
 
-const rules: Readonly<Record<string, Rule>> = {
-  chmod: (args) => access("chmod", listOperands(args)),
-  cp: copyAccesses,
+const rules: Readonly<Record<string, AccessRule>> = {
+  chmod: (args) => toAccesses("chmod", listOperands(args)),
+  cp: listCopyAccesses,
   find: (args) => {
     const end = args.findIndex((word) => /^[-(!]/.test(word));
     const removes = args.includes("-delete") || args.includes("rm");
 
-    return access(removes ? "change" : "read", end === -1 ? args : args.slice(0, end));
+    return toAccesses(removes ? "change" : "read", end === -1 ? args : args.slice(0, end));
   },
-  for: (args) => access("read", args.slice(2)),
-  git: gitAccesses,
-  gzip: (args) => [...access("read", listOperands(args)), ...access("change", listOperands(args))],
-  install: (args, program) => (args.includes("-d") ? [] : copyAccesses(args, program)),
-  ln: copyAccesses,
-  make: makeAccesses,
-  mv: copyAccesses,
-  rm: (args) => access("remove", listOperands(args)),
-  rsync: copyAccesses,
-  scp: copyAccesses,
-  sqlite3: (args) => access("write", listOperands(args).slice(0, 1)),
-  tar: tarAccesses,
-  tee: (args) => access("write", listOperands(args)),
-  touch: (args) => access("write", listOperands(args)),
-  truncate: (args) => access("write", listOperands(args)),
-  unlink: (args) => access("remove", listOperands(args)),
+  for: (args) => toAccesses("read", args.slice(2)),
+  git: listGitAccesses,
+  gzip: (args) => [...toAccesses("read", listOperands(args)), ...toAccesses("change", listOperands(args))],
+  install: (args, program) => (args.includes("-d") ? [] : listCopyAccesses(args, program)),
+  ln: listCopyAccesses,
+  make: listMakeAccesses,
+  mv: listCopyAccesses,
+  rm: (args) => toAccesses("remove", listOperands(args)),
+  rsync: listCopyAccesses,
+  scp: listCopyAccesses,
+  sqlite3: (args) => toAccesses("write", listOperands(args).slice(0, 1)),
+  tar: listTarAccesses,
+  tee: (args) => toAccesses("write", listOperands(args)),
+  touch: (args) => toAccesses("write", listOperands(args)),
+  truncate: (args) => toAccesses("write", listOperands(args)),
+  unlink: (args) => toAccesses("remove", listOperands(args)),
   zip: (args) => {
     const [archive = "", ...members] = listOperands(
       args.includes("-x") ? args.slice(0, args.indexOf("-x")) : args,
     );
 
-    return [...access("read", members), ...access("write", [archive, `${archive}.zip`])];
+    return [...toAccesses("read", members), ...toAccesses("write", [archive, `${archive}.zip`])];
   },
 };
 
 /**
  * The command's accesses, with absolute paths. An unknown program is assumed to read each of its operands.
  */
-export function listAccesses({ program, args, lead, inputs, outputs, cwd, dir }: Command): Access[] {
+export function listAccesses({ program, args, lead, inputs, outputs, cwd, dir }: ShellCommand): FileAccess[] {
   const launched = lead.filter((word) => word.includes("/") && basename(word) === program);
-  const byShell = [...access("run", launched), ...access("read", inputs), ...access("write", outputs)];
-  const rule = own(rules, program) ?? operandAccesses;
+  const byShell = [
+    ...toAccesses("run", launched),
+    ...toAccesses("read", inputs),
+    ...toAccesses("write", outputs),
+  ];
+  const rule = own(rules, program) ?? listOperandAccesses;
 
-  return [...locate(byShell, cwd), ...locate(readsNoFile.has(program) ? [] : rule(args, program), dir)];
+  return [
+    ...resolveAccesses(byShell, cwd),
+    ...resolveAccesses(readsNoFile.has(program) ? [] : rule(args, program), dir),
+  ];
 }
 
-export function access(kind: AccessKind, paths: readonly string[]): Access[] {
+export function toAccesses(kind: FileAccessKind, paths: readonly string[]): FileAccess[] {
   return paths.filter(Boolean).map((path) => ({ kind, path }));
 }
 
-export function locate(accesses: readonly Access[], dir: string): Access[] {
-  return accesses.map(({ kind, path }) => ({ kind, path: pathFrom(dir, path) }));
+export function resolveAccesses(accesses: readonly FileAccess[], dir: string): FileAccess[] {
+  return accesses.map(({ kind, path }) => ({ kind, path: joinUnresolved(dir, path) }));
 }
 
 function listOperands(args: readonly string[], optionWithValue?: RegExp): string[] {
@@ -113,36 +120,36 @@ function listValues(args: readonly string[], option: RegExp): string[] {
   });
 }
 
-function operandAccesses(args: readonly string[], program: string): Access[] {
+function listOperandAccesses(args: readonly string[], program: string): FileAccess[] {
   if (/^(docker|podman)$/.test(program) && /^(push|pull|tag|login)$/.test(args[0] ?? "")) return [];
 
-  const isInterpreter = interpreters.test(program) || shells.test(program);
-  const takesOutput = !filters.test(program) && !shells.test(program) && program !== "unzip";
+  const isInterpreter = interpreters.test(program) || shellPrograms.test(program);
+  const takesOutput = !filters.test(program) && !shellPrograms.test(program) && program !== "unzip";
   const editsInPlace =
     /^(sed|perl|yq)$/.test(program) && args.some((word) => /^(-[a-z]*i|--in-?place)/.test(word));
   const hasProgramText = filters.test(program) && !args.some((word) => /^(-f|--(from-)?file)/.test(word));
   let subcommands = subcommandCounts.find(([tools]) => tools.test(program))?.[1] ?? 0;
   let operands = 0;
 
-  return args.flatMap((word, at): Access[] => {
+  return args.flatMap((word, at): FileAccess[] => {
     const previous = args[at - 1] ?? "";
     const [, option = previous, value = word] = /^([\w.-]+)=(.*)$/s.exec(word) ?? [];
 
     if (value.startsWith("-") || textOption.test(option)) return [];
     if (isInterpreter && /^(-[a-z]*c|--eval)$/.test(option)) return [];
     if (/^-[dFt]$/.test(option) && value.length === 1) return [];
-    if (takesOutput && outputOption.test(option)) return access("fill", [value]);
+    if (takesOutput && outputOption.test(option)) return toAccesses("fill", [value]);
     if (/^\w+:\/\//.test(previous) && args.some((one) => /^(cp|r?sync)$/.test(one)))
-      return access("change", [value]);
-    if (value !== word) return access("read", listPathsIn(value));
+      return toAccesses("change", [value]);
+    if (value !== word) return toAccesses("read", listPathsIn(value));
     if (/^[a-z][\w-]*$/.test(word) && subcommands-- > 0) return [];
 
     const isFirst = operands++ === 0;
     if (isFirst && hasProgramText) return [];
 
     return [
-      ...access(isFirst && isInterpreter ? "run" : "read", listPathsIn(word)),
-      ...access("change", editsInPlace ? [word] : []),
+      ...toAccesses(isFirst && isInterpreter ? "run" : "read", listPathsIn(word)),
+      ...toAccesses("change", editsInPlace ? [word] : []),
     ];
   });
 }
@@ -156,7 +163,7 @@ function listPathsIn(word: string): string[] {
   return [word, inner?.[1] ?? inner?.[2] ?? "", ...(isList ? parts : [])];
 }
 
-function copyAccesses(args: readonly string[], program: string): Access[] {
+function listCopyAccesses(args: readonly string[], program: string): FileAccess[] {
   const isRemote = program === "rsync" || program === "scp";
   const [folder] = isRemote ? [] : listValues(args, /^(-t|--target-directory)$/);
   const operands = listOperands(args, program === "scp" ? /^-[FiJloP]$/ : copyOptionWithValue);
@@ -174,50 +181,56 @@ function copyAccesses(args: readonly string[], program: string): Access[] {
   );
 
   return [
-    ...access("read", sources),
-    ...access("change", program === "mv" || args.includes("--remove-source-files") ? sources : []),
-    ...access("fill", target ? landings : []),
-    ...access(isDeep ? "fill" : "write", isFolder ? [] : [target]),
+    ...toAccesses("read", sources),
+    ...toAccesses("change", program === "mv" || args.includes("--remove-source-files") ? sources : []),
+    ...toAccesses("fill", target ? landings : []),
+    ...toAccesses(isDeep ? "fill" : "write", isFolder ? [] : [target]),
   ];
 }
 
 /**
  * Only a few git subcommands are listed. The operands of the rest are mostly refs, which can look like paths.
  */
-function gitAccesses([verb, ...args]: readonly string[]): Access[] {
+function listGitAccesses([verb, ...args]: readonly string[]): FileAccess[] {
   const has = (flag: RegExp): boolean => args.some((word) => flag.test(word));
   const operands = listOperands(args);
 
   switch (verb) {
     case "add": {
       const paths = operands.length === 0 && has(/^(-[a-z]*A|--all)/) ? ["."] : operands;
-      return access(has(/^(-[a-zA-Z]*f|--force)/) ? "read" : "stage", paths);
+      return toAccesses(has(/^(-[a-zA-Z]*f|--force)/) ? "read" : "stage", paths);
     }
     case "am":
     case "apply":
-      return access("read", operands);
+      return toAccesses("read", operands);
     case "clone":
-      return access("fill", listOperands(args, /^(-b|--branch|--depth)$/).slice(1));
+      return toAccesses("fill", listOperands(args, /^(-b|--branch|--depth)$/).slice(1));
     default:
-      return access("read", listValues(args, /^(-F|--file|--prefix)$/));
+      return toAccesses("read", listValues(args, /^(-F|--file|--prefix)$/));
   }
 }
 
-function makeAccesses(args: readonly string[]): Access[] {
+function listMakeAccesses(args: readonly string[]): FileAccess[] {
   const named = listValues(args, /^(-f|--(make)?file)$/);
   const [folder = "."] = listValues(args, /^(-C|--directory)$/);
 
-  return locate(access("run", named.length > 0 ? named : ["GNUmakefile", "makefile", "Makefile"]), folder);
+  return resolveAccesses(
+    toAccesses("run", named.length > 0 ? named : ["GNUmakefile", "makefile", "Makefile"]),
+    folder,
+  );
 }
 
-function tarAccesses([first = "", ...rest]: readonly string[]): Access[] {
+function listTarAccesses([first = "", ...rest]: readonly string[]): FileAccess[] {
   const args = [first.startsWith("-") ? first : `-${first}`, ...rest];
   const archives = listValues(args, /^(-[a-zA-Z]*f|--file)$/).filter((word) => word !== "-");
   const folders = listValues(args, /^(-C|--directory)$/);
   if (!args.some((word) => /^(-[a-zA-Z]*[cru][a-zA-Z]*|--create)$/.test(word)))
-    return [...access("read", archives), ...access("change", folders)];
+    return [...toAccesses("read", archives), ...toAccesses("change", folders)];
 
   const members = listOperands(args, /^(-[a-zA-Z]*[fC]|--(file|directory|exclude))$/);
 
-  return [...locate(access("read", members), folders[0] ?? "."), ...access("write", archives)];
+  return [
+    ...resolveAccesses(toAccesses("read", members), folders[0] ?? "."),
+    ...toAccesses("write", archives),
+  ];
 }

@@ -1,17 +1,17 @@
 import { normalize } from "node:path";
 import { expect, test } from "vitest";
-import { commandsOf } from "./commands.ts";
-import { impersonationIn } from "./impersonation.ts";
-import { isPush, pushOf } from "./push.ts";
-import { sweepIn, writesOf } from "./writes.ts";
+import { parseCommands } from "./commands.ts";
+import { findImpersonation } from "./impersonation.ts";
+import { isPush, parsePush } from "./push.ts";
+import { findIndirectTampering, listPossibleWrites } from "./writes.ts";
 
-const parse = (line) => commandsOf(line, "/p", { HOME: "/h" });
-const impersonates = (line) => parse(line).some((command) => impersonationIn(command, new Set(["open"])));
+const parse = (line) => parseCommands(line, "/p", { HOME: "/h" });
+const impersonates = (line) => parse(line).some((command) => findImpersonation(command, new Set(["open"])));
 const tampers = (line) =>
   parse(line).some(
     (command) =>
-      sweepIn(command, { isNested: true }) ||
-      writesOf(command).some(({ path }) => normalize(path).startsWith("/p/.proviso")),
+      findIndirectTampering(command, { isNested: true }) ||
+      listPossibleWrites(command).some(({ path }) => normalize(path).startsWith("/p/.proviso")),
   );
 
 test.each([
@@ -38,7 +38,7 @@ test.each([
   ["$URL HEAD:$BRANCH", { kind: "named", revs: ["HEAD"], deletes: false }],
   ["$FLAGS origin", { kind: "unknown", cause: "$FLAGS" }],
 ])("git push %s shows what it sends", (rest, push) =>
-  expect(pushOf(parse(`git push ${rest}`)[0])).toEqual(push),
+  expect(parsePush(parse(`git push ${rest}`)[0])).toEqual(push),
 );
 
 test.each([
@@ -97,7 +97,7 @@ test.each([
   ["git clean -ffdxn", false, false],
   ["git clean -ffd", false, false],
 ])("%j removes a store that is a nested repository: %s, and one that is not: %s", (line, nested, plain) => {
-  const removes = (isNested) => sweepIn(parse(line)[0], { isNested }) !== undefined;
+  const removes = (isNested) => findIndirectTampering(parse(line)[0], { isNested }) !== undefined;
 
   expect([removes(true), removes(false)]).toEqual([nested, plain]);
 });
@@ -115,7 +115,7 @@ test("a line cannot multiply a long path by its words", () => {
   const long = "a".repeat(100_000);
 
   expect(parse(`cd ${long}; echo $PWD`)[1].args).toEqual(["/p"]);
-  expect(writesOf(parse(`cp a b ${long}`)[0])).toEqual([]);
+  expect(listPossibleWrites(parse(`cp a b ${long}`)[0])).toEqual([]);
   expect(() => parse(`echo${" a".repeat(50_000)}`)).toThrow("over 50,000 words");
 });
 

@@ -2,8 +2,8 @@
 
 import { basename } from "node:path";
 import { actorVariables } from "../../core/actor.ts";
-import type { Command } from "./commands.ts";
-import { setters } from "./variables.ts";
+import type { ShellCommand } from "./commands.ts";
+import { variableSetters } from "./variables.ts";
 
 const decisions = /^(approve|reject|request-changes|waive)$/;
 const humanOnly =
@@ -13,10 +13,10 @@ const optionsWithValue = /^(-C|-m|--(comment|run|expect|item|for|scope))$/;
 /**
  * Says how the command tries to act as a person, if it does. `open` names the gates that agents may decide.
  */
-export function impersonationIn(command: Command, open: ReadonlySet<string>): string | undefined {
+export function findImpersonation(command: ShellCommand, open: ReadonlySet<string>): string | undefined {
   const { program, args, lead } = command;
 
-  const variable = [...lead, ...(setters.test(program) ? args : [])]
+  const variable = [...lead, ...(variableSetters.test(program) ? args : [])]
     .map((word) => /^(?:-u|--unset=)?(\w+)(?:\+?=|$)/.exec(word)?.[1] ?? "")
     .find((name) => actorVariables.includes(name) || name === "PROVISO_RUNNER");
   if (variable === "PROVISO_RUNNER")
@@ -25,7 +25,7 @@ export function impersonationIn(command: Command, open: ReadonlySet<string>): st
 
   if (clearsEnvironment(lead)) return "it clears the environment, which tells proviso who is acting";
 
-  const deed = humanDeedOf(provisoArgs(command), open);
+  const deed = findHumanOnlyCommand(findProvisoArgs(command), open);
 
   return deed && `only a person may run \`proviso ${deed}\``;
 }
@@ -40,13 +40,13 @@ function clearsEnvironment(lead: readonly string[]): boolean {
 }
 
 /** The arguments if the command runs proviso, and otherwise none. */
-function provisoArgs({ program, args }: Command): readonly string[] {
+function findProvisoArgs({ program, args }: ShellCommand): readonly string[] {
   if (/^proviso(@|$)/.test(program)) return args;
 
   return program === "node" && /(^|\/)proviso(\/dist\/cli\.c?js)?$/.test(args[0] ?? "") ? args.slice(1) : [];
 }
 
-function humanDeedOf(args: readonly string[], open: ReadonlySet<string>): string | undefined {
+function findHumanOnlyCommand(args: readonly string[], open: ReadonlySet<string>): string | undefined {
   const words = args.filter((_, index) => !optionsWithValue.test(args[index - 1] ?? ""));
   if (words.some((word) => ["--help", "-h", "--revoke"].includes(word))) return undefined;
 

@@ -1,7 +1,7 @@
 // Works out which package.json scripts a call of npm, pnpm, yarn or bun runs.
 
 import { own } from "../../core/json.ts";
-import { type Command, pathFrom } from "./commands.ts";
+import { joinUnresolved, type ShellCommand } from "./commands.ts";
 
 /** What a call of npm, pnpm, yarn or bun runs from package.json. */
 export interface PackageCall {
@@ -31,7 +31,7 @@ const lifecycles: Readonly<Record<string, readonly string[]>> = {
 };
 
 /** `undefined` if the command is no package manager. */
-export function parsePackageCall({ program, args, dir: start }: Command): PackageCall | undefined {
+export function parsePackageCall({ program, args, dir: start }: ShellCommand): PackageCall | undefined {
   if (!/^(npm|pnpm|yarn|bun)$/.test(program)) return undefined;
 
   const words: string[] = [];
@@ -48,7 +48,7 @@ export function parsePackageCall({ program, args, dir: start }: Command): Packag
 
     // To pnpm, `-w` means the workspace's root and takes no value.
     if (folderOptions.test(option) && !(program === "pnpm" && option === "-w"))
-      dir = pathFrom(start, attached ?? args[++at] ?? "");
+      dir = joinUnresolved(start, attached ?? args[++at] ?? "");
     else if (optionsWithValue.test(word)) at++;
     else if (!word.startsWith("-") || (program !== "npm" && words.length > 0)) words.push(word);
   }

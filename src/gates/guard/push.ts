@@ -1,9 +1,9 @@
 // Reads from a command's words what a `git push` sends, and whether a command moves refs.
 
-import type { Command } from "./commands.ts";
+import type { ShellCommand } from "./commands.ts";
 
 /** What a `git push` sends, as far as its words show. */
-export type Push =
+export type ParsedPush =
   | { readonly kind: "named"; readonly revs: readonly string[]; readonly deletes: boolean }
   /** No ref is named, so git's configuration decides. */
   | { readonly kind: "default" }
@@ -15,14 +15,14 @@ const optionsWithValue = /^(-o|--(push-option|repo|receive-pack|exec|recurse-sub
 const keepsRefs =
   /^(add|blame|cat-file|describe|diff|grep|log|ls-\w+|push|rev-\w+|shortlog|show|show-ref|status)$/;
 
-export function isPush({ program, args }: Command): boolean {
+export function isPush({ program, args }: ShellCommand): boolean {
   return program === "git" && args[0] === "push";
 }
 
 /**
  * Whether the command may move a ref, so that a later push in the same line cannot be resolved in advance.
  */
-export function movesRefs({ program, args }: Command): boolean {
+export function movesRefs({ program, args }: ShellCommand): boolean {
   const [verb = ""] = args;
 
   // `git fetch . dev:main` moves a branch, and any fetch moves the likes of `origin/dev`, which can be pushed too.
@@ -33,7 +33,7 @@ export function movesRefs({ program, args }: Command): boolean {
   return /^(npm|pnpm|yarn)$/.test(program) && verb === "version";
 }
 
-export function pushOf({ args, lead, dir }: Command): Push {
+export function parsePush({ args, lead, dir }: ShellCommand): ParsedPush {
   const words = args.slice(1).filter((word, index) => word && !optionsWithValue.test(args[index] ?? ""));
   const flags = words.filter((word) => word.startsWith("-"));
   const operands = words.filter((word) => !word.startsWith("-"));

@@ -3,20 +3,20 @@
 import { ProvisoError } from "../../core/error.ts";
 
 /** One simple command, with its quotes removed. Expansions stay as they were written. */
-export interface Simple {
+export interface SimpleCommand {
   readonly words: string[];
   /** The targets of `>`, `>>` and similar redirections. */
   readonly outputs: string[];
   /** The sources of `<`. */
   readonly inputs: string[];
   /** The text of its here-documents. */
-  readonly fed: string[];
+  readonly heredocs: string[];
   /** The operators and newlines between it and the command before, such as `&&`. */
   readonly follows: string;
 }
 
 /** A nested list is a subshell or a substitution. */
-export type Script = (Simple | Script)[];
+export type ShellScript = (SimpleCommand | ShellScript)[];
 
 interface Heredoc {
   readonly end: string;
@@ -25,20 +25,20 @@ interface Heredoc {
   readonly expands: boolean;
 }
 
-export const maxDepth = 50;
+export const maxShellDepth = 50;
 const redirection = /\d{0,2}(<<<|<<-?|&>>?|>[>|&]?|<[>&]?)[ \t]*/y;
 const escapedText = /'((?:[^'\\]+|\\.)*)'?/sy;
 
-export const keywords = /^([{!]|if|then|elif|else|while|until|do)$/;
+export const shellKeywords = /^([{!]|if|then|elif|else|while|until|do)$/;
 
 /**
  * Splits a command line as a shell would, in one pass. Bad syntax is no error: it returns what it could read.
  */
-export function parseShell(text: string, depth = 0): Script {
-  return new Reader(text).script("", depth);
+export function parseShell(text: string, depth = 0): ShellScript {
+  return new ShellParser(text).script("", depth);
 }
 
-class Reader {
+class ShellParser {
   readonly #text: string;
   #at = 0;
   #heredocs: Heredoc[] = [];
@@ -49,15 +49,15 @@ class Reader {
     this.#text = text;
   }
 
-  script(closer: string, depth: number): Script {
-    if (depth > maxDepth) {
+  script(closer: string, depth: number): ShellScript {
+    if (depth > maxShellDepth) {
       throw new ProvisoError(
         "HOOK_INPUT_INVALID",
-        `The command nests over ${maxDepth} levels deep. Split it.`,
+        `The command nests over ${maxShellDepth} levels deep. Split it.`,
       );
     }
 
-    const script: Script = [];
+    const script: ShellScript = [];
     const wasInArithmetic = this.#inArithmetic;
     let openCases = 0;
     let follows = "";
@@ -67,7 +67,7 @@ class Reader {
       const simple = this.#simple(script, closer, depth, follows);
       if (simple.words.length + simple.outputs.length + simple.inputs.length > 0) script.push(simple);
 
-      const first = simple.words.find((word) => !keywords.test(word));
+      const first = simple.words.find((word) => !shellKeywords.test(word));
       openCases += Number(first === "case") - Number(first === "esac");
 
       const stop = this.#text[this.#at++];
@@ -83,8 +83,8 @@ class Reader {
     return script;
   }
 
-  #simple(script: Script, closer: string, depth: number, follows: string): Simple {
-    const simple: Simple = { words: [], outputs: [], inputs: [], fed: [], follows };
+  #simple(script: ShellScript, closer: string, depth: number, follows: string): SimpleCommand {
+    const simple: SimpleCommand = { words: [], outputs: [], inputs: [], heredocs: [], follows };
 
     for (let next = this.#peek(); next !== "" && next !== closer; next = this.#peek()) {
       redirection.lastIndex = this.#at;
@@ -105,17 +105,22 @@ class Reader {
     return simple;
   }
 
-  #redirect({ outputs, inputs, fed }: Simple, operator: string, word: string, isBare: boolean): void {
+  #redirect(
+    { outputs, inputs, heredocs }: SimpleCommand,
+    operator: string,
+    word: string,
+    isBare: boolean,
+  ): void {
     if (this.#inArithmetic && operator === "<<") return;
 
-    if (operator === "<<<") fed.push(word);
-    else if (operator.startsWith("<<")) this.#heredocs.push({ end: word, into: fed, expands: isBare });
+    if (operator === "<<<") heredocs.push(word);
+    else if (operator.startsWith("<<")) this.#heredocs.push({ end: word, into: heredocs, expands: isBare });
     else if (operator === "<" && word) inputs.push(word);
     else if (operator.includes(">") && !(operator === ">&" && /^(\d+|-)$/.test(word)) && word)
       outputs.push(word);
   }
 
-  #word(script: Script, closer: string, depth: number): string {
+  #word(script: ShellScript, closer: string, depth: number): string {
     let word = "";
     let quoted = false;
 
@@ -136,7 +141,7 @@ class Reader {
   }
 
   /** Reads the substitution that `sign` opens, if it opens one. */
-  #substitutes(sign: string, script: Script, depth: number): boolean {
+  #substitutes(sign: string, script: ShellScript, depth: number): boolean {
     if (sign !== "`" && !(sign === "$" && this.#peek() === "(")) return false;
 
     if (sign === "$") this.#at++;
@@ -161,7 +166,7 @@ class Reader {
     return quoted && !'"\\$`'.includes(next) ? `\\${next}` : next;
   }
 
-  #readHeredocs(script: Script, depth: number): void {
+  #readHeredocs(script: ShellScript, depth: number): void {
     for (const { end, into, expands } of this.#heredocs.splice(0)) {
       const lines: string[] = [];
 
@@ -173,7 +178,7 @@ class Reader {
       }
 
       const text = lines.join("\n");
-      into.push(expands ? new Reader(text).#withoutSubstitutions(script, depth) : text);
+      into.push(expands ? new ShellParser(text).#withoutSubstitutions(script, depth) : text);
     }
   }
 
@@ -181,7 +186,7 @@ class Reader {
    * Moves a here-document's substitutions into `script`. Leaving them in the text too would double the work
    * at each level.
    */
-  #withoutSubstitutions(script: Script, depth: number): string {
+  #withoutSubstitutions(script: ShellScript, depth: number): string {
     let text = "";
 
     while (this.#at < this.#text.length) {

@@ -3,25 +3,25 @@
 import { own } from "../../core/json.ts";
 
 /** Shell variables. `undefined` means that the variable is set, but its value is unknown. */
-export type Variables = Readonly<Record<string, string | undefined>>;
+export type ShellVariables = Readonly<Record<string, string | undefined>>;
 
-interface Words {
+interface CommandWords {
   readonly program: string;
   readonly lead: readonly string[];
   readonly args: readonly string[];
 }
 
 // These keep the work linear in the length of a hostile line.
-const mostVariables = 200;
-const mostGrowth = 4096;
+const maxVariables = 200;
+const maxGrowth = 4096;
 
 const reference = /^~(?=\/|$)|\$\{(\w+)(?::?([-?])([^{}]{0,200}))?\}|\$(\w+)/g;
 const assignment = /^(\w+)(\+?)=(.*)$/s;
 
-export const setters = /^(export|unset|declare|typeset|readonly|local)$/;
+export const variableSetters = /^(export|unset|declare|typeset|readonly|local)$/;
 
 /** Fills in the variables that are known, and leaves the others as written. */
-export function expandVariables(word: string, variables: Variables): string {
+export function expandVariables(word: string, variables: ShellVariables): string {
   let growth = 0;
 
   return word.replace(reference, (whole, braced?: string, sign?: string, fallback = "", bare?: string) => {
@@ -29,12 +29,12 @@ export function expandVariables(word: string, variables: Variables): string {
     const value = known === "" && sign === "-" ? fallback : (known ?? whole);
     growth += value.length;
 
-    return growth > mostGrowth ? whole : value;
+    return growth > maxGrowth ? whole : value;
   });
 }
 
 /** The variables that a program gets from `NAME=value` words before it. */
-export function withAssignments(variables: Variables, words: readonly string[]): Variables {
+export function applyAssignments(variables: ShellVariables, words: readonly string[]): ShellVariables {
   return assign(variables, parseAssignments(words));
 }
 
@@ -42,7 +42,10 @@ export function withAssignments(variables: Variables, words: readonly string[]):
  * The shell's variables after a command. A reassigned one becomes unknown, since the assignment may be
  * conditional.
  */
-export function variablesAfter({ program, lead, args }: Words, variables: Variables): Variables {
+export function updateVariables(
+  { program, lead, args }: CommandWords,
+  variables: ShellVariables,
+): ShellVariables {
   if (/^(for|read|unset)$/.test(program)) {
     const names = program === "for" ? args.slice(0, 1) : args;
     return assign(
@@ -51,7 +54,7 @@ export function variablesAfter({ program, lead, args }: Words, variables: Variab
     );
   }
 
-  const changes = parseAssignments(program === "" ? lead : setters.test(program) ? args : []);
+  const changes = parseAssignments(program === "" ? lead : variableSetters.test(program) ? args : []);
 
   return assign(
     variables,
@@ -62,20 +65,20 @@ export function variablesAfter({ program, lead, args }: Words, variables: Variab
   );
 }
 
-type Change = readonly [name: string, value: string | undefined];
+type Assignment = readonly [name: string, value: string | undefined];
 
-function parseAssignments(words: readonly string[]): Change[] {
-  return words.flatMap((word): Change[] => {
+function parseAssignments(words: readonly string[]): Assignment[] {
+  return words.flatMap((word): Assignment[] => {
     const [, name, appends, value] = assignment.exec(word) ?? [];
 
     return name === undefined ? [] : [[name, appends ? undefined : value]];
   });
 }
 
-function assign(variables: Variables, changes: readonly Change[]): Variables {
+function assign(variables: ShellVariables, changes: readonly Assignment[]): ShellVariables {
   if (changes.length === 0) return variables;
 
-  const room = mostVariables - Object.keys(variables).length;
+  const room = maxVariables - Object.keys(variables).length;
   const kept = changes.filter(([name], index) => index < room || Object.hasOwn(variables, name));
 
   return { ...variables, ...Object.fromEntries(kept) };

@@ -1,10 +1,10 @@
 // Lists the paths that a command may change, for the guard. When in doubt, it assumes a write.
 
 import { basename } from "node:path";
-import { type Command, longestPath, pathFrom } from "./commands.ts";
+import { joinUnresolved, maxPathLength, type ShellCommand } from "./commands.ts";
 
 /** A path that a call may change. It may be a glob. */
-export interface Write {
+export interface PossibleWrite {
   readonly path: string;
   /** Whether everything below the path is affected too. */
   readonly deep: boolean;
@@ -25,16 +25,16 @@ const findActions = /^(-delete|rm|mv|sed|truncate|chmod|tee)$/;
  * The paths that the command may change. Unless a program is known to be read-only, that is each of its
  * operands.
  */
-export function writesOf(command: Command): Write[] {
+export function listPossibleWrites(command: ShellCommand): PossibleWrite[] {
   const { program, args, cwd, dir, outputs } = command;
   const deep = /^(rm|mv|trash)$/.test(program) || (program === "git" && /^(rm|mv)$/.test(args[0] ?? ""));
-  const operands = changedBy(command).map((path) => ({ path: pathFrom(dir, path), deep }));
+  const operands = listChangedOperands(command).map((path) => ({ path: joinUnresolved(dir, path), deep }));
   // The destination of `mv` is written to, but what is already in it stays.
-  const landing = program === "mv" ? landingsOf(args) : [];
+  const landing = program === "mv" ? listDestinations(args) : [];
 
   return [
     ...(program === "mv" ? operands.slice(0, -1) : operands),
-    ...[...outputs, ...landing].map((path) => ({ path: pathFrom(cwd, path), deep: false })),
+    ...[...outputs, ...landing].map((path) => ({ path: joinUnresolved(cwd, path), deep: false })),
   ];
 }
 
@@ -42,8 +42,8 @@ export function writesOf(command: Command): Write[] {
  * Says how a git command would remove `.proviso/` or disable the hooks without naming them. `isNested` means
  * that `.proviso/` holds a nested repository, which only `git clean -ff` removes.
  */
-export function sweepIn(
-  { program, args }: Command,
+export function findIndirectTampering(
+  { program, args }: ShellCommand,
   { isNested }: { readonly isNested: boolean },
 ): string | undefined {
   if (program !== "git") return undefined;
@@ -75,23 +75,23 @@ function cleansStore(args: readonly string[], isNested: boolean): boolean {
   return takesIgnored && !isDryRun && (!isNested || flags.indexOf("f") !== flags.lastIndexOf("f"));
 }
 
-function changedBy({ program, args, fed }: Command): readonly string[] {
-  const operands = operandsOf(args);
+function listChangedOperands({ program, args, heredocs }: ShellCommand): readonly string[] {
+  const operands = listOperands(args);
   const inPlace = args.some((arg) => /^(-[a-zA-Z]{0,9}i|--in-place)/.test(arg));
 
   if (readers.has(program)) return [];
-  if (/^(cp|install|rsync|ln)$/.test(program)) return landingsOf(args);
+  if (/^(cp|install|rsync|ln)$/.test(program)) return listDestinations(args);
   if (program === "sed") return inPlace ? operands : [];
   if (program === "dd") return args.flatMap((arg) => (arg.startsWith("of=") ? arg.slice(3) : []));
   if (program === "git") return /^(rm|mv|checkout|restore)$/.test(args[0] ?? "") ? operands.slice(1) : [];
   if (program === "sqlite3") return onlyQueries(args) ? [] : operands;
   if (program === "find") {
     const starts = args.slice(0, args.findIndex((arg) => arg.startsWith("-")) + 1);
-    return args.some((arg) => findActions.test(arg)) ? operandsOf(starts) : [];
+    return args.some((arg) => findActions.test(arg)) ? listOperands(starts) : [];
   }
   if (!interpreters.test(program) || inPlace) return operands;
 
-  const code = [...args, ...fed].join(" ");
+  const code = [...args, ...heredocs].join(" ");
 
   return writingCode.test(code) ? code.split(/[\s"'`,()]+/).filter((word) => word.includes(".")) : [];
 }
@@ -105,17 +105,17 @@ function onlyQueries(args: readonly string[]): boolean {
   );
 }
 
-function operandsOf(args: readonly string[]): string[] {
+function listOperands(args: readonly string[]): string[] {
   return args.filter(
     (arg, index) => !/^(-|$)/.test(arg) && !/^--(exclude|ignore)/.test(args[index - 1] ?? ""),
   );
 }
 
 /** Where a copy may land: the destination itself, or each source's name inside it. */
-function landingsOf(args: readonly string[]): string[] {
-  const operands = operandsOf(args);
+function listDestinations(args: readonly string[]): string[] {
+  const operands = listOperands(args);
   const target = args.includes("-t") ? args[args.indexOf("-t") + 1] : operands.at(-1);
-  if (target === undefined || target.length > longestPath) return [];
+  if (target === undefined || target.length > maxPathLength) return [];
 
   return [target, ...operands.filter((path) => path !== target).map((path) => `${target}/${basename(path)}`)];
 }

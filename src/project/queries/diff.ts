@@ -2,7 +2,7 @@ import { own } from "../../core/json.ts";
 import { changedKeys, changeOf } from "../../gates/drift.ts";
 import { subjectsOf } from "../../journal/decisions.ts";
 import { coveredBy, findDecisionInForce } from "../../rules/decision-in-force.ts";
-import { contentOf, largestKept } from "../../subjects/keep.ts";
+import { maxKeptBytes, readSubjectContent } from "../../subjects/keep.ts";
 import { createSubjectResolver } from "../runs/evaluate-gates.ts";
 import { type RunChoice, selectGate } from "../runs/select.ts";
 import type { Change, DiffView } from "../views.ts";
@@ -44,8 +44,12 @@ export async function diff(
     if (digest === subject?.digest) return { patch: null, note: null };
     if (room <= 0) return { patch: null, note: "not shown: the diff is over 32 MiB" };
 
-    const old = digest === undefined ? undefined : await decided?.read(key, digest, largestKept);
-    const now = subject && { digest: subject.digest, look, bytes: await contentOf(key, subject, look) };
+    const old = digest === undefined ? undefined : await decided?.read(key, digest, maxKeptBytes);
+    const now = subject && {
+      digest: subject.digest,
+      look,
+      bytes: await readSubjectContent(key, subject, look),
+    };
 
     const refusal = reader === "remote" ? findRemoteRefusal(secrecy, key, [old, now]) : undefined;
     if (refusal) return buildWithheldPatch(refusal);

@@ -18,12 +18,12 @@ import { describeDrift, describeMissing, sentenceOf } from "../../rules/explain.
 import { explainRefusal } from "../../rules/explain-refusal.ts";
 import { judgePermission, listGatesToJudge } from "../../rules/permission.ts";
 import { standingsOf } from "../../rules/standings.ts";
-import { realRoot } from "../../subjects/disk.ts";
+import { resolveRoot } from "../../subjects/disk.ts";
 import type { Look } from "../../subjects/files.ts";
 import { keyOfPath, pathOfKey } from "../../subjects/keys.ts";
-import { keyOf } from "../../subjects/paths.ts";
-import { portable } from "../../subjects/portable.ts";
-import { uncachedLook } from "../../subjects/working-tree.ts";
+import { relativePath } from "../../subjects/paths.ts";
+import { restrictToPortable } from "../../subjects/portable.ts";
+import { createUncachedSnapshot } from "../../subjects/working-tree.ts";
 import type { GateStep } from "../../workflow/plan.ts";
 import { grantorsOf, isBlocking, withUpstream } from "../../workflow/structure.ts";
 
@@ -52,7 +52,7 @@ export async function findProofBasis(request: ProofRequest): Promise<ProofBasis>
   const { state, operation } = request;
   if (state.status === "cancelled") throw createNotAuthorizedError(`Run ${state.run} was cancelled`);
 
-  const snapshot = uncachedLook(request.dir, portable);
+  const snapshot = createUncachedSnapshot(request.dir, restrictToPortable);
   let refusal: ProvisoError | undefined;
 
   for (const basis of listCandidates(state, operation)) {
@@ -129,11 +129,11 @@ async function assertFilesAsSigned(
  * so the same bytes elsewhere are a different program.
  */
 function describeUnboundLinks(dir: string, subjects: Subjects): string {
-  const root = realRoot(dir);
+  const root = resolveRoot(dir);
 
   const unbound = Object.keys(subjects).filter((key) => {
     const path = pathOfKey(key);
-    const real = path === undefined ? key : keyOfPath(keyOf(root, realRoot(resolve(root, path))));
+    const real = path === undefined ? key : keyOfPath(relativePath(root, resolveRoot(resolve(root, path))));
 
     return own(subjects, real) === undefined;
   });

@@ -5,7 +5,7 @@ import { sight } from "../../engine/drive.ts";
 import { authorizationOf } from "../../journal/project.ts";
 import type { Records } from "../../rules/records.ts";
 import { type Standing, type Standings, standingsOf } from "../../rules/standings.ts";
-import type { Vouch } from "../../subjects/context.ts";
+import type { FrameVerifier } from "../../subjects/context.ts";
 import type { Files, Look } from "../../subjects/files.ts";
 import { Survey } from "../../subjects/survey.ts";
 import type { GateStep } from "../../workflow/plan.ts";
@@ -29,7 +29,7 @@ const unreadableFiles: Look = {
   },
 };
 
-const markFramesUnknown: Vouch = async (frames) =>
+const markFramesUnknown: FrameVerifier = async (frames) =>
   frames.map(() => ({ valid: false, reason: "Unknown", detail: `it ${unknowable}` }));
 
 /**
@@ -46,7 +46,7 @@ export function createSubjectResolver(ws: Workspace, run: Records, revision?: Fi
     return new Survey(state, unreadableFiles, project, markFramesUnknown);
 
   const files = getRunFiles(ws, run);
-  const vouch: Vouch = async (frames) =>
+  const vouch: FrameVerifier = async (frames) =>
     authorizationOf(project, state.plan.digest) === undefined
       ? frames.map(() => ({ valid: false, reason: "VerifyFailed", detail: "the plan was revoked" }))
       : (await ws.context(state.plan)).verify(frames);

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { workingTree } from "../../subjects/working-tree.ts";
+import { openWorkingTree } from "../../subjects/working-tree.ts";
 import { compile } from "../../workflow/compile.ts";
 import { initProject } from "../admin/init/init.ts";
 import { checkWorkflow } from "../queries/check.ts";
@@ -85,7 +85,7 @@ describe("init", () => {
     if (git) execFileSync("git", ["init", "--quiet"], { cwd: dir });
 
     const { binds } = (await planIn(dir)).gates[0].gate;
-    const { files, missing } = await workingTree(dir).look().expand(binds);
+    const { files, missing } = await openWorkingTree(dir).look().expand(binds);
 
     expect(binds[0].kind).toBe(git ? "git" : "path");
     expect([[...files.keys()].sort(), missing]).toEqual([["package.json", "proviso.yaml"], []]);

@@ -23,7 +23,7 @@ export function textual(
 
 export function matches(source: string, pattern: Pattern): Rule {
   return either(string, `matches ${preview(source)}`, `does not match ${preview(source)}`, (actual) => {
-    demand(pattern.affords(actual), "the text is too long for so large a pattern");
+    demand(pattern.canTest(actual), "the text is too long for so large a pattern");
 
     return pattern.test(actual);
   });

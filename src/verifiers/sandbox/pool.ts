@@ -1,7 +1,7 @@
 // Sends jobs to sandbox processes, which run `guest/main.ts`, and says in words why one gave no answer.
 import pLimit from "p-limit";
 import { runUnlessAborted } from "../../core/concurrency.ts";
-import type { Fault, Got } from "../../core/result.ts";
+import type { Failure, Got } from "../../core/result.ts";
 import { WorkerPool } from "../../process/pool.ts";
 import { type WorkerFailure, WorkerProcess } from "../../process/worker-process.ts";
 import type { Answer, Job, Runtime } from "./protocol.ts";
@@ -9,7 +9,7 @@ import type { Answer, Job, Runtime } from "./protocol.ts";
 export const maxRunning = 4;
 
 const idleMs = 10_000;
-const cancelled: Fault = { fault: "the code was cancelled" };
+const cancelled: Failure = { fault: "the code was cancelled" };
 
 const limit = pLimit(maxRunning);
 const pools = { python: createPool("python"), javascript: createPool("javascript") };
@@ -41,7 +41,7 @@ function createPool(runtime: Runtime): WorkerPool<WorkerProcess<Job, Got<Answer>
   return new WorkerPool(() => new WorkerProcess(program), idleMs);
 }
 
-function describeFailure(failure: WorkerFailure, runtime: Runtime): Fault {
+function describeFailure(failure: WorkerFailure, runtime: Runtime): Failure {
   if (failure.kind === "stopped") return cancelled;
   if (failure.kind === "error") return { fault: `the sandbox failed: ${failure.message}`, transient: true };
 

@@ -2,7 +2,7 @@ import type { JSONPathEnvironment, JSONPathQuery, JSONValue } from "json-p3";
 import { LRUCache } from "lru-cache";
 import type { Json, JsonObject } from "../../core/json.ts";
 import { isContainer } from "../../core/json.ts";
-import { type Pattern, patternCompiler } from "../../core/pattern.ts";
+import { loadPatternCompiler, type Pattern } from "../../core/pattern.ts";
 import type { Got } from "../../core/result.ts";
 
 export const maxLength = 1024;
@@ -75,13 +75,13 @@ async function load(): Promise<JSONPathEnvironment> {
 /** A bad pattern throws where RFC 9535 says false, since "no span matched" could pass a check. */
 async function addPatterns(environment: JSONPathEnvironment): Promise<JSONPathEnvironment> {
   const { ValueType, LogicalType } = (await import("json-p3")).FunctionExpressionType;
-  const compilePattern = await patternCompiler();
+  const compilePattern = await loadPatternCompiler();
   const compiled = new LRUCache<string, Pattern>({ max: maxCompiled });
 
   function finds(text: string, source: string): boolean {
     const pattern = compiled.get(source) ?? compilePattern(source);
     compiled.set(source, pattern);
-    if (!pattern.affords(text)) throw new Error("a text is too long for so large a pattern");
+    if (!pattern.canTest(text)) throw new Error("a text is too long for so large a pattern");
 
     return pattern.test(text);
   }

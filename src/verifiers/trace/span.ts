@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { ExactNumber, isNumber, simplified } from "../../core/exact-number.ts";
+import { ExactNumber, isNumber, simplifyNumber } from "../../core/exact-number.ts";
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { preview } from "../operators/preview.ts";
 
@@ -82,7 +82,9 @@ function nameOf(value: Json | undefined, names: readonly string[], prefix: strin
 }
 
 function integerOf(value: Json | undefined, member: string): bigint {
-  const digits = isNumber(value) ? String(value instanceof ExactNumber ? simplified(value) : value) : value;
+  const digits = isNumber(value)
+    ? String(value instanceof ExactNumber ? simplifyNumber(value) : value)
+    : value;
   if (typeof digits === "string" && /^-?\d{1,20}$/.test(digits)) return BigInt(digits);
 
   throw new Malformed(

@@ -1,5 +1,5 @@
 import { parseDuration } from "../../core/duration.ts";
-import type { Level } from "../../gates/gate.ts";
+import type { GateLevel } from "../../gates/gate.ts";
 import { resolveEnforcement, resolveLevel } from "../compile-gate.ts";
 import { type Fault, isHumanGate, toList } from "../document.ts";
 import type { GateDocument, StepDocument } from "../schema.ts";
@@ -52,7 +52,7 @@ function* listGateErrors(step: StepDocument, gate: GateDocument): Generator<[key
 }
 
 export function findEnforcementError(
-  level: Level,
+  level: GateLevel,
   { enforcement, calibration }: GateDocument,
 ): string | undefined {
   switch (level) {

@@ -1,10 +1,10 @@
 import type { Digest, Subjects } from "../../../core/digest.ts";
 import { own } from "../../../core/json.ts";
-import { drift, linkKeyOf, modeKeyOf, pathsTo } from "../../../gates/drift.ts";
+import { drift, listPathPrefixes, toLinkKey, toModeKey } from "../../../gates/drift.ts";
 import type { Bound } from "../../../gates/subject-set.ts";
 import type { Masker } from "../../../process/mask.ts";
 import { hopSeparator } from "../../../subjects/attributes.ts";
-import { largestKept } from "../../../subjects/keep.ts";
+import { maxKeptBytes } from "../../../subjects/keep.ts";
 import type { SubjectVersion } from "./remote-content.ts";
 
 interface EarlierContent {
@@ -25,27 +25,27 @@ export async function createAttributeDescriber(
   const earlier = new Map<string, string>();
 
   for (const key of changed) {
-    const digest = key.startsWith(linkKeyOf("")) ? own(before, key) : undefined;
+    const digest = key.startsWith(toLinkKey("")) ? own(before, key) : undefined;
     if (digest === undefined) continue;
 
-    const bytes = (await content?.read(key, digest, largestKept))?.bytes;
+    const bytes = (await content?.read(key, digest, maxKeptBytes))?.bytes;
     earlier.set(key, bytes ? Buffer.from(bytes).toString() : "a target that was not kept");
   }
 
   function describeMode(key: string): string[] {
-    if (!changed.has(modeKeyOf(key))) return [];
+    if (!changed.has(toModeKey(key))) return [];
 
-    const mode = after.found.get(modeKeyOf(key))?.text;
+    const mode = after.found.get(toModeKey(key))?.text;
     if (mode === undefined) return ["mode: no longer executable"];
 
     return [own(before, key) === undefined ? `mode: ${mode}` : `mode: now ${mode}`];
   }
 
   function describeLink(path: string, key: string): string[] {
-    if (!changed.has(linkKeyOf(path))) return [];
+    if (!changed.has(toLinkKey(path))) return [];
 
     const name = path === key ? "link" : `link ${path}`;
-    const [old, now] = [earlier.get(linkKeyOf(path)), after.found.get(linkKeyOf(path))?.text].map(formatHops);
+    const [old, now] = [earlier.get(toLinkKey(path)), after.found.get(toLinkKey(path))?.text].map(formatHops);
     if (old && now) return [`${name}: ${old} -> ${now}`];
 
     return [now ? `${name}: to ${now}` : `${name}: no longer to ${old}`];
@@ -54,7 +54,7 @@ export async function createAttributeDescriber(
   return (key) => {
     if (changed.size === 0 || !after.found.has(key)) return undefined;
 
-    const notes = [...describeMode(key), ...pathsTo(key).flatMap((path) => describeLink(path, key))];
+    const notes = [...describeMode(key), ...listPathPrefixes(key).flatMap((path) => describeLink(path, key))];
 
     return notes.length > 0 ? masker.text(notes.join("; ")) : undefined;
   };

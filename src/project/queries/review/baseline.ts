@@ -8,7 +8,7 @@ import { subjectsOf } from "../../../journal/decisions.ts";
 import { findDecisionInForce } from "../../../rules/decision-in-force.ts";
 import { escapeGlob } from "../../../subjects/escape.ts";
 import type { Files } from "../../../subjects/files.ts";
-import { bytesOf } from "../../../subjects/keep.ts";
+import { readBytes } from "../../../subjects/keep.ts";
 import { pathOfKey } from "../../../subjects/keys.ts";
 import type { GateStep } from "../../../workflow/plan.ts";
 import { createSubjectResolver } from "../../runs/evaluate-gates.ts";
@@ -85,7 +85,7 @@ function createCommitBaseline(ws: Workspace, run: SelectedRun, gate: GateStep, f
       const bytes =
         path === undefined
           ? Buffer.from((await survey.gate(gate)).found.get(key)?.text ?? "")
-          : await bytesOf(survey.look.read(path), largest);
+          : await readBytes(survey.look.read(path), largest);
 
       return { digest, look: survey.look, bytes: bytes && digestOf(bytes) === digest ? bytes : undefined };
     },

@@ -6,9 +6,9 @@ import { ProvisoError } from "../../../core/error.ts";
 import { own } from "../../../core/json.ts";
 import type { Subject } from "../../../gates/subject-set.ts";
 import type { Look } from "../../../subjects/files.ts";
-import { bytesOf } from "../../../subjects/keep.ts";
+import { readBytes } from "../../../subjects/keep.ts";
 import { pathOfKey } from "../../../subjects/keys.ts";
-import { describeSensitivity, type Secrecy } from "../../../subjects/sensitive.ts";
+import { describeSensitivity, type KnownSecrets } from "../../../subjects/sensitive.ts";
 import { createSubjectResolver } from "../../runs/evaluate-gates.ts";
 import { type RunChoice, type SelectedRun, selectGate } from "../../runs/select.ts";
 import { createPlanMasker, type Workspace } from "../../workspace.ts";
@@ -78,7 +78,7 @@ export async function subjectContent(
   );
 }
 
-function secrecyOf(ws: Workspace, { state, project }: SelectedRun): Secrecy {
+function secrecyOf(ws: Workspace, { state, project }: SelectedRun): KnownSecrets {
   return { masker: createPlanMasker(ws, state.plan), redacted: project.redacted };
 }
 
@@ -90,7 +90,7 @@ async function readCurrentVersion(
 ): Promise<SubjectVersion & { readonly bytes: Uint8Array }> {
   const path = pathOfKey(key);
   const bytes =
-    path === undefined ? Buffer.from(subject.text ?? "") : await bytesOf(look.read(path), largestServed);
+    path === undefined ? Buffer.from(subject.text ?? "") : await readBytes(look.read(path), largestServed);
   if (!bytes || digestOf(bytes) !== subject.digest) throw createMismatchError(gate);
 
   return { digest: subject.digest, look, bytes };

@@ -4,7 +4,7 @@ import { type Digest, digestOf } from "../../../core/digest.ts";
 import { ProvisoError } from "../../../core/error.ts";
 import type { StandingDecision } from "../../../journal/state.ts";
 import type { Files, Look } from "../../../subjects/files.ts";
-import { bytesOf } from "../../../subjects/keep.ts";
+import { readBytes } from "../../../subjects/keep.ts";
 import { pathOfKey } from "../../../subjects/keys.ts";
 import { atRevision } from "../../../subjects/revision.ts";
 import type { SelectedRun } from "../../runs/select.ts";
@@ -56,7 +56,7 @@ export function openDecidedContent(
     const collect = async (
       pieces: AsyncIterable<Uint8Array> | undefined,
     ): Promise<Uint8Array | undefined> => {
-      const bytes = pieces && (await bytesOf(pieces, largest));
+      const bytes = pieces && (await readBytes(pieces, largest));
 
       return bytes && digestOf(bytes) === digest ? bytes : undefined;
     };

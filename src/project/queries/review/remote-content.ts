@@ -9,7 +9,7 @@ import {
   describeSensitivity,
   findUnsetSecrets,
   holdsCredential,
-  type Secrecy,
+  type KnownSecrets,
   type Sensitivity,
 } from "../../../subjects/sensitive.ts";
 import type { Change } from "../../views.ts";
@@ -25,7 +25,7 @@ export interface SubjectVersion {
 
 /** Why these versions of a subject must be withheld, if they must. A known secret is masked instead. */
 export function findRemoteRefusal(
-  { masker, redacted }: Secrecy,
+  { masker, redacted }: KnownSecrets,
   key: string,
   versions: readonly (SubjectVersion | undefined)[],
 ): Sensitivity | undefined {
