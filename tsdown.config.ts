@@ -10,7 +10,7 @@ const chunks = {
   // First, so that it stays out of the others. A test checks that those two never load it.
   zod: ["zod/v4/(?!mini).*/[a-z-]+"],
   commands: ["cli/program", "cli/invocation", "cli/failure", "cli/hangup"],
-  authorize: ["project/workspace", "project/queries/authorize", "cli/render/answers"],
+  authorize: ["project/workspace", "project/queries/authorize", "cli/render/gates"],
   guard: ["cli/hooks"],
 };
 

@@ -1,3 +1,5 @@
+// The library's public API: `open` for a project's runs, `verify` for a card, and the pure gate rules.
+// This file only re-exports. What it lists is pinned in test/surface.
 export { type ErrorCode, ProvisoError } from "./core/error.ts";
 export { ExactNumber } from "./core/exact-number.ts";
 export { type Authorization, authorize } from "./gates/authorize.ts";

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { exitCodes } from "../../src/cli/command.ts";
 import { isErrorCode, kinds } from "../../src/core/error.ts";
-import { statusOf } from "../../src/server/problem-table.ts";
+import { findHttpStatus } from "../../src/server/problem-table.ts";
 import { capitalize, code, formatTable } from "./markdown.ts";
 
 const folder = new URL("../../src/core/codes/", import.meta.url);
@@ -34,7 +34,7 @@ function formatFile(file: string): string {
       if (!meaning || !isErrorCode(name))
         throw new Error(`Put a one-line /** comment */ above ${name} in ${file}.`);
 
-      return [code(name), String(exitCodes[kinds[name]]), String(statusOf(name)), meaning];
+      return [code(name), String(exitCodes[kinds[name]]), String(findHttpStatus(name)), meaning];
     },
   );
 

@@ -1,7 +1,7 @@
 // Lists of the commands, routes, MCP tools and library methods, from the definitions that the product itself runs on.
 import { Command } from "commander";
 import * as z from "zod";
-import type { Definition, Family } from "../../src/cli/command.ts";
+import type { CommandDefinition, CommandFamily } from "../../src/cli/command.ts";
 import { listCommands } from "../../src/cli/commands/index.ts";
 import { loadTools } from "../../src/mcp/tools.ts";
 import { listOperationsAt, loadOperation, operations } from "../../src/project/operations.ts";
@@ -17,7 +17,7 @@ export async function formatCommands(): Promise<string> {
     .join("\n\n");
 }
 
-function formatCommand(definition: Definition | Family, parent: string): string[] {
+function formatCommand(definition: CommandDefinition | CommandFamily, parent: string): string[] {
   const name = parent + definition.name;
   const members =
     "members" in definition ? definition.members.flatMap((each) => formatCommand(each, `${name} `)) : [];

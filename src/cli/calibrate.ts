@@ -1,19 +1,20 @@
+// The work of `proviso calibrate`, loaded only when that command runs.
 import { type CalibrateOptions, calibrate } from "../project/verify/calibrate.ts";
 import type { Invocation } from "./invocation.ts";
 import { renderCalibration } from "./render/cases.ts";
-import { narrated } from "./verify-rows.ts";
+import { showCaseProgress } from "./verify-rows.ts";
 
 /** Shows each case whose verdict is not its label, and then the rates. */
 export async function calibrateCard(
-  call: Invocation,
+  invocation: Invocation,
   card: string,
   options: CalibrateOptions,
 ): Promise<void> {
   const view = await calibrate(card, options, (dataset, labels) =>
-    narrated(call, dataset, ({ row, verdict }) =>
+    showCaseProgress(invocation, dataset, ({ row, verdict }) =>
       verdict === labels[row - 1] ? undefined : `, but is labelled ${labels[row - 1]}`,
     ),
   );
 
-  await call.show(view, renderCalibration);
+  await invocation.show(view, renderCalibration);
 }

@@ -1,3 +1,4 @@
+// Writes the CSV file of `verify --report`.
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import Papa from "papaparse";
@@ -7,7 +8,7 @@ import type { CaseView } from "../project/verify/views.ts";
 /** Without it, Excel reads the file in the system's code page. */
 const byteOrderMark = "\ufeff";
 
-/** The library's own pattern passes over a cell that has several lines. */
+/** Cells that a spreadsheet would run as a formula. Papa Parse's own pattern misses multi-line cells. */
 const formulaStart = /^\s*[=+\-@]|^[\t\r]/;
 
 /** A CSV file with a row for each case. Opening it wipes out an earlier one, which may say "passed". */
@@ -17,7 +18,7 @@ export class CaseReport {
 
   constructor(path: string) {
     this.#path = path;
-    this.#guarded(() => {
+    this.#withWriteErrors(() => {
       mkdirSync(dirname(path), { recursive: true });
       writeFileSync(path, byteOrderMark);
     });
@@ -40,8 +41,8 @@ export class CaseReport {
     );
   }
 
-  /** So that a report that was cut short does not look whole. */
-  stop(error: unknown): void {
+  /** Adds a last row with the error, so that a report that was cut short does not look complete. */
+  recordError(error: unknown): void {
     this.#append([["", ...this.#slots.map(() => ""), "inconclusive", messageOf(error)]]);
   }
 
@@ -49,10 +50,10 @@ export class CaseReport {
     if (rows.length === 0) return;
 
     const text = Papa.unparse(rows, { escapeFormulae: formulaStart });
-    this.#guarded(() => appendFileSync(this.#path, `${text}\r\n`));
+    this.#withWriteErrors(() => appendFileSync(this.#path, `${text}\r\n`));
   }
 
-  #guarded(act: () => void): void {
+  #withWriteErrors(act: () => void): void {
     try {
       act();
     } catch (error) {

@@ -1,3 +1,4 @@
+// The shape of a command, and the exit codes.
 import type { Command } from "commander";
 import type { VerdictName } from "../project/verify/views.ts";
 import type { Invocation } from "./invocation.ts";
@@ -20,22 +21,25 @@ export const verdictCodes: Readonly<Record<VerdictName, ExitCode>> = {
 };
 
 /**
- * One command. Every definition is loaded at every start, so `act` imports its use case and its
+ * One command. Every definition is loaded at every start, so `execute` imports its use case and its
  * renderer itself.
  */
-export interface Definition<Flags = unknown, Operands extends readonly unknown[] = readonly unknown[]> {
+export interface CommandDefinition<
+  Flags = unknown,
+  Operands extends readonly unknown[] = readonly unknown[],
+> {
   readonly name: string;
   readonly summary: string;
-  /** Each is what follows `proviso`, and what that does. */
+  /** Pairs of the arguments after `proviso` and a description. */
   readonly examples: readonly (readonly [string, string])[];
   /** It takes `--server`, and then works on that server. */
   readonly remote?: true;
   declare(command: Command): Command;
-  /** Commander's own command follows the operands. */
-  act(call: Invocation, flags: Flags, ...operands: Operands): Promise<ExitCode>;
+  /** After the operands comes commander's `Command` object. */
+  execute(invocation: Invocation, flags: Flags, ...operands: Operands): Promise<ExitCode>;
 }
 
-/** A command that only gathers others, as `context` does `context query`. */
-export interface Family extends Pick<Definition, "name" | "summary" | "examples"> {
-  readonly members: readonly Definition[];
+/** A command with subcommands, such as `context` with `context query`. */
+export interface CommandFamily extends Pick<CommandDefinition, "name" | "summary" | "examples"> {
+  readonly members: readonly CommandDefinition[];
 }

@@ -1,27 +1,31 @@
+// Prints an error, as text or JSON, and picks its exit code.
 import { kindOf, messageOf, ProvisoError } from "../core/error.ts";
 import { type ExitCode, exitCodes } from "./command.ts";
 import type { Invocation } from "./invocation.ts";
 import { renderError } from "./render/error.ts";
-import { visible } from "./terminal/inert.ts";
+import { escapeForTerminal } from "./terminal/escape.ts";
 
-export async function reportFailure(call: Invocation, thrown: unknown): Promise<ExitCode> {
-  const error = thrown instanceof ProvisoError ? thrown : unexpected(thrown);
+export async function reportFailure(invocation: Invocation, thrown: unknown): Promise<ExitCode> {
+  const error = thrown instanceof ProvisoError ? thrown : toInternalError(thrown);
   const { code, message, problems } = error;
 
-  // Once a document has begun, a second one would only garble it.
-  const asJson = call.json && !call.out.used;
+  // If part of a JSON document is already printed, a second one would make the output invalid.
+  const asJson = invocation.json && !invocation.out.used;
 
-  if (asJson) await call.out.json({ error: { code, message, ...(problems.length > 0 && { problems }) } });
-  else await call.err.lines(renderError(error, call.err));
+  if (asJson)
+    await invocation.out.json({ error: { code, message, ...(problems.length > 0 && { problems }) } });
+  else await invocation.err.lines(renderError(error, invocation.err));
 
   if (process.env.PROVISO_DEBUG && thrown instanceof Error) {
-    await call.err.lines((thrown.stack ?? "").split("\n").map((line) => `│ ${visible(line)}`));
+    await invocation.err.lines(
+      (thrown.stack ?? "").split("\n").map((line) => `│ ${escapeForTerminal(line)}`),
+    );
   }
 
   return exitCodes[kindOf(code)];
 }
 
-function unexpected(thrown: unknown): ProvisoError {
+function toInternalError(thrown: unknown): ProvisoError {
   return new ProvisoError(
     "INTERNAL",
     `Something unexpected happened: ${messageOf(thrown)}. Set PROVISO_DEBUG=1 to see where, and please report it.`,

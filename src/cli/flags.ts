@@ -1,44 +1,48 @@
+// Flags that several commands share, and parsers of flag values.
 import { InvalidArgumentError, Option } from "commander";
 
 export interface RunFlag {
   readonly run?: string;
 }
 
-export function runFlag(description = "a run's id or its prefix (default: the newest)"): Option {
-  return new Option("--run <id>", description).argParser(filled);
+export function createRunFlag(description = "a run's id or its prefix (default: the newest)"): Option {
+  return new Option("--run <id>", description).argParser(parseNonEmpty);
 }
 
-export function commentFlag(): Option {
+export function createCommentFlag(): Option {
   return new Option("-m, --comment <text>", "a comment, kept in the journal");
 }
 
 /** An unset shell variable must not turn `--expect "$DIGEST"` into no check at all. */
-export function filled(value: string): string {
+export function parseNonEmpty(value: string): string {
   if (value.trim() === "") throw new InvalidArgumentError("It is empty.");
 
   return value;
 }
 
-export function positiveInteger(value: string): number {
+export function parsePositiveInteger(value: string): number {
   if (!/^[1-9]\d{0,8}$/.test(value)) throw new InvalidArgumentError("Give a whole number, 1 or more.");
 
   return Number(value);
 }
 
-export function wholeNumber(value: string): number {
+export function parseWholeNumber(value: string): number {
   if (!/^\d{1,15}$/.test(value)) throw new InvalidArgumentError("Give a whole number, 0 or more.");
 
   return Number(value);
 }
 
-export function namedValues(value: string, earlier: Record<string, string> = {}): Record<string, string> {
+export function collectNamedValue(
+  value: string,
+  earlier: Record<string, string> = {},
+): Record<string, string> {
   const equals = value.indexOf("=");
   if (equals < 1) throw new InvalidArgumentError("Write NAME=VALUE.");
 
   return { ...earlier, [value.slice(0, equals)]: value.slice(equals + 1) };
 }
 
-export function portNumber(value: string): number {
+export function parsePort(value: string): number {
   if (!/^\d{1,5}$/.test(value) || Number(value) > 65_535) throw new InvalidArgumentError("Give 0 to 65535.");
 
   return Number(value);

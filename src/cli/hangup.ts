@@ -1,9 +1,10 @@
+// Handles SIGHUP, so that a command started with `nohup` survives its terminal.
 import { fstatSync, statSync, writeSync } from "node:fs";
 
 const notice = "proviso: ignoring SIGHUP, since no terminal is attached. Send SIGTERM to stop it.\n";
 
 /**
- * Node undoes `nohup` as it starts, and leaves no trace of it. But `nohup` also takes the standard streams
+ * Node resets the SIGHUP handling that `nohup` set up. But `nohup` also takes the standard streams
  * off the terminal, so a hangup counts only for a process that has one of them on a terminal.
  */
 export function isOnTerminal(): boolean {

@@ -1,3 +1,4 @@
+// Turns Ctrl-C, SIGTERM and a closed terminal into an `AbortSignal`.
 import { isOnTerminal } from "./hangup.ts";
 
 /** The handlers stay, so that a second Ctrl-C cannot leave a step's processes behind. */

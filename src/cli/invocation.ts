@@ -1,18 +1,19 @@
+// The context that every command receives.
 import { resolve } from "node:path";
 import { actorOf, type Environment, kindOfActor } from "../core/actor.ts";
 import { findProject } from "../project/locate.ts";
 import type { Workspace } from "../project/workspace.ts";
-import type { Client } from "./remote/client.ts";
+import type { HttpClient } from "./remote/http-client.ts";
 import { createLocalClient, type RunsClient } from "./runs-client.ts";
 import { Screen } from "./terminal/screen.ts";
 import type { Style } from "./terminal/style.ts";
 
-/** One use of the command: its global flags, its screens, and the workspace once it needs one. */
+/** One run of the `proviso` command: its global flags, its output streams, and the workspace once opened. */
 export class Invocation {
   readonly out = new Screen(process.stdout, process.env);
   json = false;
   /** The folder given with `-C`, or the current one. */
-  start = ".";
+  startDir = ".";
   /** The address given with `--server`, or in the environment. */
   server = process.env.PROVISO_SERVER || undefined;
   #err: Screen | undefined;
@@ -23,14 +24,14 @@ export class Invocation {
     return this.#err;
   }
 
-  /** Where words for a person go. */
+  /** Where messages for a person go: standard error under `--json`, so that the output stays JSON. */
   get notes(): Screen {
     return this.json ? this.err : this.out;
   }
 
   /** A path that the user typed. As with git, it is relative to `-C`. */
   path(typed = "."): string {
-    return resolve(this.start, typed);
+    return resolve(this.startDir, typed);
   }
 
   /** Opens the project in `dir`, or else the one around the starting folder. */
@@ -44,11 +45,11 @@ export class Invocation {
   }
 
   /** `undefined` unless a server was named. */
-  async client(): Promise<Client | undefined> {
+  async client(): Promise<HttpClient | undefined> {
     if (this.server === undefined) return undefined;
 
-    const { Client } = await import("./remote/client.ts");
-    return new Client(this.server, process.env.PROVISO_TOKEN);
+    const { HttpClient } = await import("./remote/http-client.ts");
+    return new HttpClient(this.server, process.env.PROVISO_TOKEN);
   }
 
   /** The runs of the server that was named, or else those of the project here. */
@@ -62,7 +63,7 @@ export class Invocation {
     return createRemoteClient(client, needsFlag ? client.url : undefined);
   }
 
-  mayPrompt(): boolean {
+  canPrompt(): boolean {
     return (
       !this.json &&
       this.out.isTerminal &&
@@ -71,14 +72,14 @@ export class Invocation {
     );
   }
 
-  /** Says so if the project has records that its store does not hold. */
-  async caution(): Promise<void> {
+  /** Warns if the project has records that are not in the store in use. */
+  async warnAboutStore(): Promise<void> {
     const caveat = this.#workspace?.caveat();
     if (caveat) await this.err.lines([caveat]);
   }
 
   async show<View>(view: View, render: (view: View, style: Style) => readonly string[]): Promise<void> {
-    await this.caution();
+    await this.warnAboutStore();
 
     return this.json ? this.out.json(view) : this.out.lines(render(view, this.out));
   }

@@ -1,3 +1,4 @@
+// Writes the XML file of `verify --junit`.
 import { closeSync, mkdirSync, openSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf, ProvisoError } from "../core/error.ts";
@@ -28,25 +29,25 @@ export class JunitFile {
 
   constructor(path: string) {
     this.#path = path;
-    this.#descriptor = this.#guarded(() => {
+    this.#descriptor = this.#withWriteErrors(() => {
       mkdirSync(dirname(path), { recursive: true });
       return openSync(path, "w");
     });
   }
 
   /** To be called before the first case. */
-  name(suite: string): void {
-    this.#suite = escaped(suite);
+  setSuiteName(suite: string): void {
+    this.#suite = escapeXml(suite);
   }
 
   add({ name, outcome, message }: TestCase): void {
-    const start = `    <testcase classname="${this.#suite}" name="${escaped(name)}"`;
+    const start = `    <testcase classname="${this.#suite}" name="${escapeXml(name)}"`;
     this.#counts[outcome]++;
 
     if (outcome === "passed") {
       this.#batch += `${start}/>\n`;
     } else {
-      const [element, text] = [elements[outcome], escaped(message)];
+      const [element, text] = [elements[outcome], escapeXml(message)];
       const type = outcome === "not_applicable" ? "" : ` type="${outcome}"`;
 
       this.#batch += `${start}><${element}${type} message="${text}">${text}</${element}></testcase>\n`;
@@ -59,7 +60,7 @@ export class JunitFile {
     this.#batch += "  </testsuite>\n</testsuites>\n";
     this.#flush();
     this.#write(this.#head(), 0);
-    this.#guarded(() => closeSync(this.#descriptor));
+    this.#withWriteErrors(() => closeSync(this.#descriptor));
   }
 
   #head(): string {
@@ -83,13 +84,15 @@ export class JunitFile {
     const bytes = Buffer.from(text);
 
     for (let done = 0; done < bytes.length; ) {
-      done += this.#guarded(() => writeSync(this.#descriptor, bytes, done, undefined, position + done));
+      done += this.#withWriteErrors(() =>
+        writeSync(this.#descriptor, bytes, done, undefined, position + done),
+      );
     }
 
     return bytes.length;
   }
 
-  #guarded<T>(act: () => T): T {
+  #withWriteErrors<T>(act: () => T): T {
     try {
       return act();
     } catch (error) {
@@ -101,7 +104,7 @@ export class JunitFile {
   }
 }
 
-function escaped(text: string): string {
+function escapeXml(text: string): string {
   return text
     .replace(notXml, "\ufffd")
     .replace(/[<>&"\t\n\r]/g, (character) => `&#${character.charCodeAt(0)};`);

@@ -1,4 +1,6 @@
 #!/usr/bin/env node
+// The `proviso` command. A command parses its arguments, calls `project` or a server, and renders the view.
+// It holds no rules, and never reads the store.
 import { ProvisoError } from "../core/error.ts";
 import { exitCodes } from "./command.ts";
 import { reportFailure } from "./failure.ts";
@@ -6,28 +8,33 @@ import { honourNohup } from "./hangup.ts";
 import { Invocation } from "./invocation.ts";
 import { dispatch } from "./program.ts";
 
-const call = new Invocation();
+const invocation = new Invocation();
 
 honourNohup();
 
 process.on("uncaughtException", (error) => {
-  void reportFailure(call, error).then((code) => process.exit(code));
+  void reportFailure(invocation, error).then((code) => process.exit(code));
 });
 
-// Should the work ever be dropped half-way, the exit code must not say yes.
+// If the process ends before `main` settles, it must not exit 0.
 process.exitCode = exitCodes.failed;
 
 async function main(): Promise<number> {
-  const code = await dispatch(call, process.argv.slice(2)).catch((error) => reportFailure(call, error));
+  const code = await dispatch(invocation, process.argv.slice(2)).catch((error) =>
+    reportFailure(invocation, error),
+  );
 
-  // All that the answer reports is durable by now, so a fault in closing leaves the exit code alone.
-  await call.close().catch((error) => reportFailure(call, error));
-  await call.out.flushed();
+  // What the command reported is already durable, so an error while closing does not change the exit code.
+  await invocation.close().catch((error) => reportFailure(invocation, error));
+  await invocation.out.flushed();
 
-  if (!call.out.fault) return code;
+  if (!invocation.out.writeError) return code;
 
-  const lost = new ProvisoError("OUTPUT_FAILED", `The output is incomplete: ${call.out.fault.message}.`);
-  const failed = await reportFailure(call, lost);
+  const lost = new ProvisoError(
+    "OUTPUT_FAILED",
+    `The output is incomplete: ${invocation.out.writeError.message}.`,
+  );
+  const failed = await reportFailure(invocation, lost);
   return code || failed;
 }
 

@@ -1,17 +1,18 @@
+// The questions that a person answers in the terminal.
 import { confirm, select, text } from "@clack/prompts";
 import type { DecisionView, DiffView } from "../project/views.ts";
-import { visible } from "./terminal/inert.ts";
+import { escapeForTerminal } from "./terminal/escape.ts";
 
-interface Answer {
+interface PromptedDecision {
   readonly decision: DecisionView["decision"];
   readonly comment?: string;
 }
 
-/** `null` means later. That is preselected, so an Enter typed while the run was busy decides nothing. */
-export async function askDecision(shown: DiffView, signal: AbortSignal): Promise<Answer | null> {
+/** Returns `null` for "Later". That is preselected, so a stray Enter typed during the run decides nothing. */
+export async function askDecision(shown: DiffView, signal: AbortSignal): Promise<PromptedDecision | null> {
   const decision = await ask(signal, (signal) =>
-    select<Answer["decision"] | "later">({
-      message: `Your decision on ${titleOf(shown)}`,
+    select<PromptedDecision["decision"] | "later">({
+      message: `Your decision on ${formatGateTitle(shown)}`,
       options: [
         { value: "approved", label: "Approve" },
         { value: "changes_requested", label: "Request changes" },
@@ -38,15 +39,15 @@ export async function askDecision(shown: DiffView, signal: AbortSignal): Promise
 }
 
 export async function askToApprove(shown: DiffView): Promise<boolean> {
-  return askYesOrNo(`Approve ${titleOf(shown)}?`);
+  return askYesOrNo(`Approve ${formatGateTitle(shown)}?`);
 }
 
 export async function askYesOrNo(message: string): Promise<boolean> {
   return (await ask(null, (signal) => confirm({ message, initialValue: false, signal }))) === true;
 }
 
-function titleOf({ gate, grants }: DiffView): string {
-  return visible(grants.length > 0 ? `${gate} (grants ${grants.join(", ")})` : gate);
+function formatGateTitle({ gate, grants }: DiffView): string {
+  return escapeForTerminal(grants.length > 0 ? `${gate} (grants ${grants.join(", ")})` : gate);
 }
 
 /** `null` if the person left the prompt, or it was interrupted. */

@@ -1,28 +1,29 @@
+// Interactive review: shows a gate's diff, asks for a decision, and pins it to the digest that was shown.
 import { ProvisoError } from "../core/error.ts";
 import type { DecideOptions } from "../project/commands/decide.ts";
 import type { DiffView, RefusedDecision, RunView } from "../project/views.ts";
 import { askDecision, askToApprove } from "./prompts.ts";
-import { renderDecision } from "./render/answers.ts";
 import { renderDiff } from "./render/diff.ts";
-import { marked } from "./render/marks.ts";
+import { renderDecision } from "./render/gates.ts";
+import { renderStatusLine } from "./render/status-line.ts";
 import type { RunsClient } from "./runs-client.ts";
-import { visible } from "./terminal/inert.ts";
+import { escapeForTerminal } from "./terminal/escape.ts";
 import type { Screen } from "./terminal/screen.ts";
 
-/** What follows a question. After someone else's decision the run is only looked at: resuming would act on it. */
-type Sequel = "resume" | "look" | "stop";
+/** What to do after a prompt. If someone else decided first, only `look` at the run: resuming would act on their decision. */
+type AfterReview = "resume" | "look" | "stop";
 
-/** Gives a function that asks at the gate where a run waits. */
-export function reviewer(
+/** Returns a function that prompts for a decision at the gate where a run waits. */
+export function createReviewer(
   screen: Screen,
   runs: RunsClient,
   signal: AbortSignal,
-): (view: RunView) => Promise<Sequel> {
+): (view: RunView) => Promise<AfterReview> {
   // A request for changes may leave the run where it was. The same question is not put twice.
   const answered = new Set<string>();
 
   return async (view) => {
-    const question = questionsOf(view).find(({ key }) => !answered.has(key));
+    const question = listPendingDecisions(view).find(({ key }) => !answered.has(key));
     if (!question) return "stop";
 
     const shown = await runs.call("diff", { gate: question.gate, run: view.run });
@@ -45,20 +46,20 @@ export function reviewer(
       await screen.lines(renderDecision({ ...decided, next: [] }, screen));
     } catch (error) {
       if (error instanceof ProvisoError && error.code === "GATE_DECISION_CONFLICT") {
-        await screen.lines([marked("warning", error.message, screen)]);
+        await screen.lines([renderStatusLine("warning", error.message, screen)]);
         return "look";
       }
       if (!(error instanceof ProvisoError && error.code === "GATE_DIGEST_MISMATCH")) throw error;
 
       const words = "Nothing was recorded: the subjects changed while you were looking.";
-      await screen.lines([marked("stale", words, screen)]);
+      await screen.lines([renderStatusLine("stale", words, screen)]);
     }
 
     return "resume";
   };
 }
 
-function questionsOf(view: RunView): { gate: string; key: string }[] {
+function listPendingDecisions(view: RunView): { gate: string; key: string }[] {
   if (view.revoked) return [];
 
   return view.waiting.flatMap((waiting) => {
@@ -72,7 +73,7 @@ function questionsOf(view: RunView): { gate: string; key: string }[] {
   });
 }
 
-/** Shows what `approve` would approve. If the person agrees, gives what pins the decision to it. */
+/** Shows what `approve` would approve. If the person agrees, returns the options that pin the decision to it. */
 export async function confirmApproval(
   screen: Screen,
   runs: RunsClient,
@@ -91,7 +92,7 @@ export async function confirmApproval(
   if (shown.digest !== null && (await askToApprove(shown)))
     return { run: shown.run, expect: shown.digest, seen: shown.last_decision };
 
-  await screen.lines([`Nothing was recorded for ${visible(gate)} in run ${shown.run}.`]);
+  await screen.lines([`Nothing was recorded for ${escapeForTerminal(gate)} in run ${shown.run}.`]);
   return null;
 }
 

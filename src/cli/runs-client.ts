@@ -15,7 +15,7 @@ export interface RunsClient {
     name: Name,
     input: OperationInput<Name> & Driving,
   ): Promise<OperationOutput<Name>>;
-  /** Starts a run, and stays with it until it stops. Here, the file also decides which project is opened. */
+  /** Starts a run, and resolves when it stops. Locally, the file also decides which project is opened. */
   start(file: string | undefined, options: StartOptions): Promise<RunView>;
   /** Goes on after a decision. A server has resumed the run already, and must not do so twice. */
   proceed(run: string, watch: Driving): Promise<RunView>;

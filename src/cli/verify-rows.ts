@@ -1,3 +1,4 @@
+// The work of `verify --dataset`: streams each judged row to the terminal, the JSON output and the reports.
 import { messageOf, ProvisoError } from "../core/error.ts";
 import { stringifyExact } from "../core/exact-json.ts";
 import { type DatasetOptions, verifyDataset } from "../project/verify/dataset.ts";
@@ -7,31 +8,42 @@ import { type ExitCode, verdictCodes } from "./command.ts";
 import type { Invocation } from "./invocation.ts";
 import type { JunitFile } from "./junit.ts";
 import { ProgressBar } from "./progress/bar.ts";
-import { mostCasesShown, nameOf, reasonsOf, renderCase, renderTally, verdictOf } from "./render/cases.ts";
-import { Spending } from "./render/verification.ts";
-import { inertJson } from "./terminal/inert.ts";
+import {
+  computeOverallVerdict,
+  formatCaseName,
+  listReasons,
+  maxCasesShown,
+  renderCase,
+  renderTally,
+} from "./render/cases.ts";
+import { UsageTotals } from "./render/verification.ts";
+import { escapeJsonForTerminal } from "./terminal/escape.ts";
 import type { Screen } from "./terminal/screen.ts";
 
 export async function verifyRows(
-  call: Invocation,
+  invocation: Invocation,
   card: string,
   options: DatasetOptions,
   junit: JunitFile | undefined,
   report: CaseReport | undefined,
 ): Promise<ExitCode> {
   const dataset = await verifyDataset(card, options);
-  const document = call.json ? new CasesDocument(call.out) : undefined;
+  const document = invocation.json ? new CasesDocument(invocation.out) : undefined;
   const remarkOn = ({ verdict }: CaseView) => (verdict === "passed" ? undefined : "");
 
-  junit?.name(dataset.verifier);
+  junit?.setSuiteName(dataset.verifier);
   report?.begin(dataset.fileSlots);
 
   try {
-    for await (const batch of narrated(call, dataset, remarkOn)) {
+    for await (const batch of showCaseProgress(invocation, dataset, remarkOn)) {
       report?.add(batch);
 
       for (const judged of batch) {
-        junit?.add({ name: nameOf(judged), outcome: judged.verdict, message: reasonsOf(judged).join("\n") });
+        junit?.add({
+          name: formatCaseName(judged),
+          outcome: judged.verdict,
+          message: listReasons(judged).join("\n"),
+        });
         document?.add(judged);
         if (document?.isFull) await document.flush();
       }
@@ -44,19 +56,19 @@ export async function verifyRows(
   }
 
   await document?.end(dataset.tally);
-  await call.notes.lines([renderTally(dataset.verifier, dataset.tally, call.notes)]);
+  await invocation.notes.lines([renderTally(dataset.verifier, dataset.tally, invocation.notes)]);
 
-  return verdictCodes[verdictOf(dataset.tally)];
+  return verdictCodes[computeOverallVerdict(dataset.tally)];
 }
 
-/** Passes the cases on, under a progress bar. It shows those that get a remark, even an empty one. */
-export async function* narrated(
+/** Yields the cases while showing a progress bar. It prints each case for which `remarkOn` returns a string. */
+export async function* showCaseProgress(
   { notes, json }: Invocation,
   dataset: DatasetView,
   remarkOn: (judged: CaseView) => string | undefined,
 ): AsyncGenerator<readonly CaseView[]> {
   const bar = new ProgressBar(notes, dataset);
-  const spending = new Spending();
+  const spending = new UsageTotals();
   let remarked = 0;
 
   // On one terminal, the bar would erase lines of the JSON document.
@@ -68,7 +80,7 @@ export async function* narrated(
     for await (const batch of dataset.cases) {
       for (const judged of batch) {
         const remark = json ? undefined : remarkOn(judged);
-        if (remark !== undefined && ++remarked <= mostCasesShown)
+        if (remark !== undefined && ++remarked <= maxCasesShown)
           await bar.print(renderCase(judged, notes, remark));
 
         if (judged.usage) spending.add(judged.usage);
@@ -79,12 +91,12 @@ export async function* narrated(
   } finally {
     bar.stop();
 
-    const rest = remarked > mostCasesShown ? [`and ${remarked - mostCasesShown} more`] : [];
+    const rest = remarked > maxCasesShown ? [`and ${remarked - maxCasesShown} more`] : [];
     await notes.lines([...rest, ...(remarked > 0 ? [""] : []), ...spending.lines()]);
   }
 }
 
-/** The counts come after the cases, so that no case has to be kept. */
+/** Streams the `--json` document. The totals come after the cases, so that no case is held in memory. */
 class CasesDocument {
   readonly #screen: Screen;
   #batch = '{\n  "cases": [';
@@ -110,7 +122,7 @@ class CasesDocument {
   }
 
   flush(): Promise<void> {
-    const text = inertJson(this.#batch);
+    const text = escapeJsonForTerminal(this.#batch);
 
     this.#batch = "";
     return this.#screen.write(text);

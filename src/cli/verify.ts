@@ -1,3 +1,4 @@
+// The work of `proviso verify`, loaded only when that command runs.
 import { messageOf, ProvisoError } from "../core/error.ts";
 import { type CardOptions, verifyCard } from "../project/verify/card.ts";
 import type { DatasetOptions } from "../project/verify/dataset.ts";
@@ -6,30 +7,32 @@ import type { Invocation } from "./invocation.ts";
 import { JunitFile } from "./junit.ts";
 import { renderVerification } from "./render/verification.ts";
 
-type VerifyOptions = Partial<Omit<DatasetOptions, "dir">> & {
+type VerifyCommandOptions = Partial<Omit<DatasetOptions, "dir">> & {
   readonly junit?: string;
   readonly report?: string;
 };
 
-export function answerVerify(
-  call: Invocation,
+export function runVerify(
+  invocation: Invocation,
   card: string,
-  { junit, report, dataset, ...rest }: VerifyOptions,
+  { junit, report, dataset, ...rest }: VerifyCommandOptions,
 ): Promise<ExitCode> {
-  const options = { ...rest, dir: call.path() };
+  const options = { ...rest, dir: invocation.path() };
 
   const inputs = [card, dataset, ...Object.values(options.files ?? {})];
-  checkOutput(call, junit, inputs);
-  checkOutput(call, report, inputs);
+  refuseOverwritingInput(invocation, junit, inputs);
+  refuseOverwritingInput(invocation, report, inputs);
 
-  return withJunit(junit && call.path(junit), async (tests) => {
-    if (!dataset) return verifyOnce(call, card, options, tests);
+  return withJunit(junit && invocation.path(junit), async (tests) => {
+    if (!dataset) return verifyOnce(invocation, card, options, tests);
 
     const { verifyRows } = await import("./verify-rows.ts");
-    const rows = report ? new (await import("./case-report.ts")).CaseReport(call.path(report)) : undefined;
+    const rows = report
+      ? new (await import("./case-report.ts")).CaseReport(invocation.path(report))
+      : undefined;
 
-    return verifyRows(call, card, { ...options, dataset }, tests, rows).catch((error) => {
-      rows?.stop(error);
+    return verifyRows(invocation, card, { ...options, dataset }, tests, rows).catch((error) => {
+      rows?.recordError(error);
       throw error;
     });
   });
@@ -53,7 +56,7 @@ async function withJunit(
 }
 
 async function verifyOnce(
-  call: Invocation,
+  invocation: Invocation,
   card: string,
   options: CardOptions,
   junit: JunitFile | undefined,
@@ -61,7 +64,7 @@ async function verifyOnce(
   const { result, passages } = await verifyCard(card, options);
   const { verdict, requirements } = result.outcome;
 
-  junit?.name(result.verifier.name);
+  junit?.setSuiteName(result.verifier.name);
   for (const { id, outcome, statement, reason } of requirements) {
     junit?.add({ name: id, outcome, message: `${statement}\n${reason}` });
   }
@@ -71,18 +74,18 @@ async function verifyOnce(
     junit?.add({ name: "verdict", outcome: verdict, message: "No requirement applied." });
   }
 
-  if (call.json) await call.out.json(result);
-  else await call.out.lines(renderVerification(result, await passages(), call.out));
+  if (invocation.json) await invocation.out.json(result);
+  else await invocation.out.lines(renderVerification(result, await passages(), invocation.out));
 
   return verdictCodes[verdict];
 }
 
-export function checkOutput(
-  call: Invocation,
+export function refuseOverwritingInput(
+  invocation: Invocation,
   output: string | undefined,
   inputs: readonly (string | undefined)[],
 ): void {
-  if (output && inputs.some((input) => input && call.path(input) === call.path(output))) {
+  if (output && inputs.some((input) => input && invocation.path(input) === invocation.path(output))) {
     throw new ProvisoError("USAGE", `${output} is an input, and would be overwritten. Name another file.`);
   }
 }

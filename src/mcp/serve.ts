@@ -1,3 +1,5 @@
+// The MCP server of `proviso mcp`, which offers a project to a coding agent.
+// It parses a call, passes it to `project` and returns the view. It holds no rules, and acts only as an agent.
 import { once } from "node:events";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/protocol.js";
@@ -6,7 +8,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { messageOf, ProvisoError } from "../core/error.ts";
 import { stringifyExact } from "../core/exact-json.ts";
 import { openWorkspace } from "../project/workspace.ts";
-import type { Tool } from "./tool.ts";
+import type { McpTool } from "./tool.ts";
 import { loadTools } from "./tools.ts";
 import { StdioTransport } from "./transport.ts";
 
@@ -21,7 +23,7 @@ const instructions =
 
 /** Serves on standard input and output until the input ends. Calls under way then finish, unless `stop` aborts. */
 export async function serveMcp(dir: string, stop: AbortSignal): Promise<void> {
-  // In the environment, so that whatever this process starts is no person either.
+  // Set in the environment, so that child processes also act as an agent.
   process.env.PROVISO_ACTOR = "agent:mcp";
 
   const server = new McpServer({ name: "proviso", version: manifest.version }, { instructions });
@@ -36,7 +38,7 @@ export async function serveMcp(dir: string, stop: AbortSignal): Promise<void> {
       (input, request) => {
         const call = withHeartbeat(
           request,
-          perform(tool, dir, input, AbortSignal.any([stop, request.signal])),
+          callTool(tool, dir, input, AbortSignal.any([stop, request.signal])),
         );
 
         calls.add(call);
@@ -61,9 +63,9 @@ export async function serveMcp(dir: string, stop: AbortSignal): Promise<void> {
   process.stdin.destroy();
 }
 
-/** Each call opens the project afresh, as a command does, so that it never answers from an earlier look. */
-async function perform(
-  tool: Tool,
+/** Each call opens the project afresh, as a command does, so that it never answers from stale file digests. */
+async function callTool(
+  tool: McpTool,
   dir: string,
   input: unknown,
   signal: AbortSignal,
@@ -71,19 +73,19 @@ async function perform(
   try {
     const ws = openWorkspace({ dir });
 
-    return resultOf(await tool.call(ws, input, signal).finally(() => ws.close()));
+    return toToolResult(await tool.call(ws, input, signal).finally(() => ws.close()));
   } catch (thrown) {
     const { code, message, problems } =
       thrown instanceof ProvisoError ? thrown : new ProvisoError("INTERNAL", messageOf(thrown));
 
     return {
-      ...resultOf({ error: { code, message, ...(problems.length > 0 && { problems }) } }),
+      ...toToolResult({ error: { code, message, ...(problems.length > 0 && { problems }) } }),
       isError: true,
     };
   }
 }
 
-function resultOf(view: object): CallToolResult {
+function toToolResult(view: object): CallToolResult {
   return { content: [{ type: "text", text: stringifyExact(view) }], structuredContent: { ...view } };
 }
 

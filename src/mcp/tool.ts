@@ -1,8 +1,9 @@
+// The shape of an MCP tool.
 import type * as z from "zod";
 import type { Workspace } from "../project/workspace.ts";
 
 /** One use case, as an agent may call it. It gives what the command of its name prints with `--json`. */
-export interface Tool<Input = unknown> {
+export interface McpTool<Input = unknown> {
   readonly name: string;
   readonly description: string;
   readonly input: z.ZodType<Input>;
@@ -12,6 +13,6 @@ export interface Tool<Input = unknown> {
 }
 
 /** Infers a tool's input from its schema. */
-export function tool<Input>(definition: Tool<Input>): Tool {
-  return definition as Tool;
+export function defineTool<Input>(definition: McpTool<Input>): McpTool {
+  return definition as McpTool;
 }

@@ -1,3 +1,4 @@
+// Makes an MCP tool of each operation that an agent may call.
 import * as z from "zod";
 import {
   listOperationsAt,
@@ -7,19 +8,19 @@ import {
   operations,
 } from "../project/operations.ts";
 import { evidenceTools } from "./evidence-tools.ts";
-import { type Tool, tool } from "./tool.ts";
+import { defineTool, type McpTool } from "./tool.ts";
 
 /** Every tool: the operations that an agent may call, and the tools that need no run. */
-export async function loadTools(): Promise<readonly Tool[]> {
+export async function loadTools(): Promise<readonly McpTool[]> {
   return [...(await Promise.all(listOperationsAt("mcp").map(createTool))), ...evidenceTools];
 }
 
-async function createTool(name: OperationName): Promise<Tool> {
+async function createTool(name: OperationName): Promise<McpTool> {
   const { access, summary }: OperationRow = operations[name];
   const { description = `${summary}.`, input, personOnly = [], perform } = await loadOperation(name);
   const members = Object.entries(input.shape).filter(([member]) => !personOnly.includes(member));
 
-  return tool({
+  return defineTool({
     name,
     description,
     input: z.strictObject(Object.fromEntries(members)),

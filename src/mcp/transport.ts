@@ -1,9 +1,10 @@
+// Reads and writes MCP messages on standard input and output, keeping numbers exact.
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { ErrorCode, type JSONRPCMessage, JSONRPCMessageSchema } from "@modelcontextprotocol/sdk/types.js";
 import { readJson, stringifyExact, withDoubles } from "../core/exact-json.ts";
 import { isObject, type Json, parseJson } from "../core/json.ts";
 
-const largestMessage = 10 * 1024 * 1024;
+const maxMessageBytes = 10 * 1024 * 1024;
 
 /** MCP on standard input and output. The SDK's own transport rounds numbers, and takes a repeated key. */
 export class StdioTransport implements Transport {
@@ -33,7 +34,7 @@ export class StdioTransport implements Transport {
       this.#size += end - from;
       from = end;
 
-      if (this.#size > largestMessage) {
+      if (this.#size > maxMessageBytes) {
         this.onerror?.(new Error("A message is over the limit of 10 MiB. Pass so much in a file."));
         return void this.close();
       }

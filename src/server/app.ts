@@ -1,37 +1,40 @@
+// Builds the Hono app: the public routes, then one handler for each route of the API.
 import type { HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
 import { ProvisoError } from "../core/error.ts";
 import { type Invitation, linkInvalid } from "../service/sign-in.ts";
-import { tokenOf } from "./credentials.ts";
-import type { Door } from "./door.ts";
-import { exchange, exchangeOpenly } from "./exchange.ts";
-import { pageFiles, sendPageFile } from "./page.ts";
+import type { ServerContext } from "./context.ts";
+import { readBearerToken } from "./credentials.ts";
+import { handlePublicRequest, handleRequest } from "./handle-request.ts";
+import { listPageFiles, sendPageFile } from "./page.ts";
 import { sendJson } from "./reply.ts";
 import type { Route } from "./route.ts";
 
 /** There is no middleware, so that Hono calls a request's one handler directly. */
 export function createApp(
   routes: readonly Route[],
-  door: Door,
+  server: ServerContext,
   invitation?: Invitation,
 ): Hono<{ Bindings: HttpBindings }> {
   const app = new Hono<{ Bindings: HttpBindings }>();
 
   app.get("/healthz", ({ env }) =>
-    exchangeOpenly(door, env, async () => sendJson(env.outgoing, 200, { status: "ok" }), { anyHost: true }),
+    handlePublicRequest(server, env, async () => sendJson(env.outgoing, 200, { status: "ok" }), {
+      anyHost: true,
+    }),
   );
 
-  for (const [path, file] of pageFiles()) {
+  for (const [path, file] of listPageFiles()) {
     app.get(path, ({ env }) =>
-      exchangeOpenly(door, env, () => sendPageFile(env.outgoing, file), { linkable: path === "/" }),
+      handlePublicRequest(server, env, () => sendPageFile(env.outgoing, file), { linkable: path === "/" }),
     );
   }
 
   app.post("/sign-in", ({ env }) =>
-    exchangeOpenly(door, env, async () => {
+    handlePublicRequest(server, env, async () => {
       if (!invitation) throw linkInvalid();
 
-      sendJson(env.outgoing, 200, await invitation.redeem(tokenOf(env.incoming.headers)));
+      sendJson(env.outgoing, 200, await invitation.redeem(readBearerToken(env.incoming.headers)));
     }),
   );
 
@@ -39,7 +42,7 @@ export function createApp(
     const name = `${route.method} ${route.path}`;
 
     app.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), (context) =>
-      exchange(door, route, name, context),
+      handleRequest(server, route, name, context),
     );
   }
 
@@ -54,7 +57,7 @@ export function createApp(
       throw new ProvisoError("METHOD_NOT_ALLOWED", `This path takes only ${allowed.join(" and ")}.`);
     };
 
-    return exchange(door, { codes: "proviso", handle: refuse }, "unknown", context);
+    return handleRequest(server, { codes: "proviso", handle: refuse }, "unknown", context);
   });
 }
 

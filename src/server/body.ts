@@ -1,3 +1,4 @@
+// Reads a request's body, within limits on its size, its speed and its size once decompressed.
 import type { IncomingMessage } from "node:http";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
@@ -5,9 +6,9 @@ import { ProvisoError, systemCodeOf } from "../core/error.ts";
 import type { Limits } from "./limits.ts";
 
 /** The most memory that the body can take. One that says it is too large is refused unread. */
-export function weightOf({ headers }: IncomingMessage, largest: number): number {
+export function estimateBodyBytes({ headers }: IncomingMessage, largest: number): number {
   const declared = Number(headers["content-length"] ?? 0);
-  if (declared > largest) throw tooLarge(largest);
+  if (declared > largest) throw createTooLargeError(largest);
 
   return (headers["transfer-encoding"] ?? headers["content-encoding"]) === undefined ? declared : largest;
 }
@@ -28,18 +29,18 @@ export function readBody(incoming: IncomingMessage, largest: number, limits: Lim
       if (size <= largest) return void chunks.push(chunk);
 
       incoming.off("data", keep);
-      reject(tooLarge(largest));
+      reject(createTooLargeError(largest));
     });
   });
 
   const encoding = incoming.headers["content-encoding"];
-  const bytes = paced(incoming, reading, limits);
+  const bytes = enforceBodyRate(incoming, reading, limits);
 
-  return encoding === undefined ? bytes : bytes.then((sent) => decoded(sent, encoding, largest));
+  return encoding === undefined ? bytes : bytes.then((sent) => decompress(sent, encoding, largest));
 }
 
-/** Settles as `work` does, unless the body that it reads stalls or drips. */
-export function paced<T>(incoming: IncomingMessage, work: Promise<T>, limits: Limits): Promise<T> {
+/** Settles as `work` does, but rejects if the body that it reads arrives too slowly. */
+export function enforceBodyRate<T>(incoming: IncomingMessage, work: Promise<T>, limits: Limits): Promise<T> {
   const { socket } = incoming;
   const { paceMs, paceBytes } = limits;
 
@@ -56,25 +57,25 @@ export function paced<T>(incoming: IncomingMessage, work: Promise<T>, limits: Li
       reject(new ProvisoError("REQUEST_TIMED_OUT", message));
     };
 
-    // If this process was held up, bytes that came meanwhile are read before the client is blamed.
+    // `setImmediate` lets pending bytes be read first, so that a pause of this process is not blamed on the client.
     const timer = setInterval(() => setImmediate(judge), paceMs);
 
     void work.then(resolve, reject).then(() => clearInterval(timer));
   });
 }
 
-async function decoded(sent: Buffer, encoding: string, largest: number): Promise<Buffer> {
+async function decompress(sent: Buffer, encoding: string, largest: number): Promise<Buffer> {
   if (encoding.toLowerCase() === "identity") return sent;
 
   try {
     return await promisify(gunzip)(sent, { maxOutputLength: largest });
   } catch (error) {
-    if (systemCodeOf(error) === "ERR_BUFFER_TOO_LARGE") throw tooLarge(largest);
+    if (systemCodeOf(error) === "ERR_BUFFER_TOO_LARGE") throw createTooLargeError(largest);
 
     throw new ProvisoError("REQUEST_INVALID", "The body has a `Content-Encoding`, and is no valid gzip.");
   }
 }
 
-function tooLarge(largest: number): ProvisoError {
+function createTooLargeError(largest: number): ProvisoError {
   return new ProvisoError("REQUEST_TOO_LARGE", `The body is over this route's limit of ${largest} bytes.`);
 }

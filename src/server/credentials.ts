@@ -1,11 +1,12 @@
+// Reads a request's token, and checks its `Host` and origin against DNS rebinding and cross-site requests.
 import type { IncomingHttpHeaders } from "node:http";
 import { isIP } from "node:net";
 import { ProvisoError } from "../core/error.ts";
 
 const bearer = /^Bearer +([\w.~+/-]+=*)$/i;
 
-/** The contract's own header comes first: a proxy may use `Authorization` for itself. */
-export function tokenOf(headers: IncomingHttpHeaders): string {
+/** `X-Wyrd-Access-Token` comes first: a proxy may use `Authorization` for itself. */
+export function readBearerToken(headers: IncomingHttpHeaders): string {
   const value = headers["x-wyrd-access-token"] ?? headers.authorization;
   if (value === undefined) throw new ProvisoError("TOKEN_MISSING", "The request carries no token.");
 
@@ -17,9 +18,9 @@ export function tokenOf(headers: IncomingHttpHeaders): string {
 
 /**
  * Refuses a `Host` that the operator never named, which is how a web page reaches a private server by
- * DNS rebinding. That takes a name, so addresses pass.
+ * DNS rebinding. That attack needs a name, so IP addresses pass.
  */
-export function hostCheck(urls: readonly string[]): (host: string | undefined) => void {
+export function createHostCheck(urls: readonly string[]): (host: string | undefined) => void {
   const names = new Set(["localhost", ...urls.map((url) => new URL(url).hostname)]);
   let lastPassed: string | undefined;
 
@@ -35,8 +36,8 @@ export function hostCheck(urls: readonly string[]): (host: string | undefined) =
   };
 }
 
-/** Refuses what a browser sends for another site's page, be that only another port of this host. */
-export function checkSite(headers: IncomingHttpHeaders, ownOrigin: string): void {
+/** Refuses a browser's request from another origin, even another port of this host. */
+export function checkSameOrigin(headers: IncomingHttpHeaders, ownOrigin: string): void {
   const { origin, host, "sec-fetch-site": site = "none" } = headers;
   const ownPage = origin === undefined || origin === ownOrigin || origin.replace(/^https?:\/\//, "") === host;
   if (ownPage && (site === "none" || site === "same-origin")) return;

@@ -1,16 +1,17 @@
+// Creates the Node HTTP server, limits its connections, and opens its port.
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import type { Duplex } from "node:stream";
 import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
 import type { Limits } from "./limits.ts";
-import { problemOf, problemType } from "./problem.ts";
+import { problemType, toProblemDocument } from "./problem.ts";
 
-export function httpServer(limits: Limits): Server {
+export function createHttpServer(limits: Limits): Server {
   const server = createServer({
     headersTimeout: limits.headersMs,
     connectionsCheckingInterval: limits.headersMs / 10,
-    // Bodies are held to a pace instead, so that a large upload on a slow line gets through.
+    // Bodies have a minimum speed instead, so that a large upload on a slow line gets through.
     requestTimeout: 0,
     // Longer than a load balancer's usual minute, so that it is never this side that closes mid-request.
     keepAliveTimeout: 65_000,
@@ -23,16 +24,18 @@ export function httpServer(limits: Limits): Server {
     socket.on("close", closed);
     if (++open <= limits.connections) return;
 
-    turnAway(
+    rejectConnection(
       socket,
       new ProvisoError("SERVER_BUSY", `The server has ${limits.connections} connections open.`),
     );
   });
 
-  return server.on("clientError", (error, socket) => turnAway(socket, refusalOf(error, limits)));
+  return server.on("clientError", (error, socket) =>
+    rejectConnection(socket, describeClientError(error, limits)),
+  );
 }
 
-/** Gives the address that it listens on. */
+/** Returns the URL that the server listens on. */
 export async function listen(server: Server, host: string, port: number): Promise<string> {
   const authority = isIPv6(host) ? `[${host}]` : host;
 
@@ -50,7 +53,7 @@ export async function listen(server: Server, host: string, port: number): Promis
   return `http://${authority}:${(server.address() as AddressInfo).port}`;
 }
 
-function refusalOf(error: Error, limits: Limits): ProvisoError {
+function describeClientError(error: Error, limits: Limits): ProvisoError {
   switch (systemCodeOf(error)) {
     case "ERR_HTTP_REQUEST_TIMEOUT":
       return new ProvisoError("REQUEST_TIMED_OUT", `The headers took over ${limits.headersMs / 1000} s.`);
@@ -61,11 +64,11 @@ function refusalOf(error: Error, limits: Limits): ProvisoError {
   }
 }
 
-/** For a connection that has no request to answer. */
-function turnAway(socket: Duplex, error: ProvisoError): void {
+/** Writes a raw HTTP error and closes a connection that has no parsed request to answer. */
+function rejectConnection(socket: Duplex, error: ProvisoError): void {
   if (!socket.writable) return void socket.destroy();
 
-  const problem = problemOf(error, "proviso", "/");
+  const problem = toProblemDocument(error, "proviso", "/");
   const text = JSON.stringify(problem);
   const head = [
     `HTTP/1.1 ${problem.status} ${problem.title}`,

@@ -1,3 +1,4 @@
+// Builds the OpenAPI document from the routes and their zod schemas.
 import * as z from "zod";
 import manifest from "../../package.json" with { type: "json" };
 import { problemSchema, problemType } from "./problem.ts";
@@ -8,7 +9,7 @@ type Schema = z.core.JSONSchema.BaseSchema;
 /** Turns a zod schema into JSON Schema. `name` is its place among the components, should it need one. */
 type Describe = (schema: z.ZodType, name: string) => Schema;
 
-export function openApiOf(routes: readonly Route[], url: string): object {
+export function buildOpenApi(routes: readonly Route[], url: string): object {
   const schemas: Record<string, Schema> = {};
 
   // A schema that refers to its own parts becomes a component, since `#` now means this whole document.
@@ -26,7 +27,10 @@ export function openApiOf(routes: readonly Route[], url: string): object {
 
   const paths: Record<string, object> = { "/healthz": { get: health } };
   for (const route of routes) {
-    paths[route.path] = { ...paths[route.path], [route.method.toLowerCase()]: operationOf(route, describe) };
+    paths[route.path] = {
+      ...paths[route.path],
+      [route.method.toLowerCase()]: describeRoute(route, describe),
+    };
   }
   schemas.Problem = describe(problemSchema, "Problem");
 
@@ -56,7 +60,7 @@ const refusal = {
   content: { [problemType]: { schema: { $ref: "#/components/schemas/Problem" } } },
 };
 
-function operationOf(route: Route, describe: Describe): object {
+function describeRoute(route: Route, describe: Describe): object {
   const words = route.path.match(/[a-z0-9]+/gi) ?? [];
   const id =
     route.method.toLowerCase() + words.map((word) => word[0]?.toUpperCase() + word.slice(1)).join("");
@@ -70,7 +74,10 @@ function operationOf(route: Route, describe: Describe): object {
     operationId: id,
     summary: route.summary,
     security: [{ bearer: scopes }, { wyrd: scopes }],
-    parameters: [...pathParameters(route.path), ...queryParameters(route.query, describe, id)],
+    parameters: [
+      ...describePathParameters(route.path),
+      ...describeQueryParameters(route.query, describe, id),
+    ],
     ...(sent && { requestBody: { required: true, content: content(sent, "Body") } }),
     responses: {
       [route.status ?? 200]: { description: "Success.", content: content(route.reply, "Reply") },
@@ -79,7 +86,7 @@ function operationOf(route: Route, describe: Describe): object {
   };
 }
 
-function pathParameters(path: string): object[] {
+function describePathParameters(path: string): object[] {
   return [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
     name,
     in: "path",
@@ -88,7 +95,7 @@ function pathParameters(path: string): object[] {
   }));
 }
 
-function queryParameters(query: z.ZodType | undefined, describe: Describe, id: string): object[] {
+function describeQueryParameters(query: z.ZodType | undefined, describe: Describe, id: string): object[] {
   const { properties = {}, required = [] } = query ? describe(query, `${id}Query`) : ({} as Schema);
 
   return Object.entries(properties).map(([name, schema]) => ({

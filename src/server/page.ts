@@ -1,3 +1,4 @@
+// Serves the built files of the review page.
 import { existsSync, readdirSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import type { ServerResponse } from "node:http";
@@ -33,7 +34,7 @@ const guards = {
 };
 
 /** The built page's files, by the path that each is served at. No request ever names a file on disk. */
-export function pageFiles(): ReadonlyMap<string, string> {
+export function listPageFiles(): ReadonlyMap<string, string> {
   // The bundle's chunks lie beside `web`. Run from its sources, the server has no page.
   const folder = join(import.meta.dirname, "web");
   if (!existsSync(folder)) return new Map();

@@ -1,29 +1,32 @@
+// Parses and validates a request's JSON body and query string.
 import type * as z from "zod";
 import { ProvisoError } from "../core/error.ts";
 import { mapNumbers, readJson, unstorableFault } from "../core/exact-json.ts";
 import { toDouble } from "../core/exact-number.ts";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
-const mostIssues = 10;
-const longestIssue = 300;
-const plainly = {
+const maxIssues = 10;
+const maxIssueLength = 300;
+const parseOptions = {
   error: ({ input }: { input: unknown }) => (input === undefined ? "is required" : undefined),
 };
 
 /** No body at all reads as `{}`, so a route whose members are all optional needs none. */
 export function parseBody<T>(schema: z.ZodType<T>, bytes: Uint8Array, type = ""): T {
   if (type.includes("protobuf")) {
-    throw invalid("Protobuf is not read. Send JSON, as with OTEL_EXPORTER_OTLP_PROTOCOL=http/json.");
+    throw createInvalidError(
+      "Protobuf is not read. Send JSON, as with OTEL_EXPORTER_OTLP_PROTOCOL=http/json.",
+    );
   }
 
-  const text = bytes.length === 0 ? "{}" : textOf(bytes);
+  const text = bytes.length === 0 ? "{}" : decodeUtf8(bytes);
   const read = readJson(text);
-  if ("fault" in read) throw invalid(`The body ${read.fault}.`);
+  if ("fault" in read) throw createInvalidError(`The body ${read.fault}.`);
 
   const fault = unstorableFault(read.value);
-  if (fault) throw invalid(`The body ${fault}.`);
+  if (fault) throw createInvalidError(`The body ${fault}.`);
 
-  return conforming(schema, read.value, "body");
+  return validate(schema, read.value, "body");
 }
 
 export function parseQuery<T>(schema: z.ZodType<T>, target: string): T {
@@ -31,16 +34,17 @@ export function parseQuery<T>(schema: z.ZodType<T>, target: string): T {
   const entries = [...new URLSearchParams(start < 0 ? "" : target.slice(start))];
   const members = Object.fromEntries(entries);
 
-  if (Object.keys(members).length < entries.length) throw invalid("The query gives a parameter twice.");
+  if (Object.keys(members).length < entries.length)
+    throw createInvalidError("The query gives a parameter twice.");
 
-  return conforming(schema, members, "query");
+  return validate(schema, members, "query");
 }
 
-function textOf(bytes: Uint8Array): string {
+function decodeUtf8(bytes: Uint8Array): string {
   try {
     return utf8.decode(bytes);
   } catch {
-    throw invalid("The body is not valid UTF-8.");
+    throw createInvalidError("The body is not valid UTF-8.");
   }
 }
 
@@ -53,19 +57,19 @@ function withDoublesAt(value: unknown, issues: readonly z.core.$ZodIssue[]): unk
   return mapNumbers(value, (number, at) => (isRefused(at) ? toDouble(number) : number));
 }
 
-function conforming<T>(schema: z.ZodType<T>, value: unknown, part: "body" | "query"): T {
-  const first = schema.safeParse(value, plainly);
+function validate<T>(schema: z.ZodType<T>, value: unknown, part: "body" | "query"): T {
+  const first = schema.safeParse(value, parseOptions);
   const rounded = first.success ? value : withDoublesAt(value, first.error.issues);
-  const parsed = rounded === value ? first : schema.safeParse(rounded, plainly);
+  const parsed = rounded === value ? first : schema.safeParse(rounded, parseOptions);
   if (parsed.success) return parsed.data;
 
-  const problems = parsed.error.issues.slice(0, mostIssues).map(({ path, message }) => ({
-    message: `${[part, ...path].join(".")}: ${message}`.slice(0, longestIssue),
+  const problems = parsed.error.issues.slice(0, maxIssues).map(({ path, message }) => ({
+    message: `${[part, ...path].join(".")}: ${message}`.slice(0, maxIssueLength),
   }));
 
   throw new ProvisoError("REQUEST_INVALID", `The request is not valid at ${problems[0]?.message}.`, problems);
 }
 
-function invalid(message: string): ProvisoError {
+function createInvalidError(message: string): ProvisoError {
   return new ProvisoError("REQUEST_INVALID", message);
 }

@@ -1,3 +1,4 @@
+// Maps an error code to its HTTP status, its `WYRD_` code and its advice.
 import { type ErrorCode, type ErrorKind, kindOf, type ProvisoError } from "../core/error.ts";
 
 const statusByKind: Readonly<Record<ErrorKind, number>> = { invalid: 400, refused: 409, uncertain: 409 };
@@ -32,7 +33,7 @@ const statuses: Partial<Record<ErrorCode, number>> = {
   EXECUTION_TIMED_OUT: 504,
 };
 
-export function statusOf(code: ErrorCode): number {
+export function findHttpStatus(code: ErrorCode): number {
   if (code.startsWith("STORE_")) return 503;
 
   return statuses[code] ?? (code.endsWith("_NOT_FOUND") ? 404 : statusByKind[kindOf(code)]);
@@ -62,15 +63,15 @@ const wyrdCodes: Partial<Record<ErrorCode, string>> = {
   EXECUTION_TIMED_OUT: "WYRD_VERIFICATION_504_EXECUTION_TIMED_OUT",
 };
 
-export function wyrdCodeOf(error: ProvisoError): string | undefined {
+export function findWyrdCode(error: ProvisoError): string | undefined {
   if (error.code.startsWith("STORE_")) return "WYRD_STORAGE_503_BACKEND_UNAVAILABLE";
-  if (brokenRuleOf(error)?.rule === "shape") return "WYRD_REGISTRY_400_INVALID_CARD_SPEC";
+  if (findBrokenRule(error)?.rule === "shape") return "WYRD_REGISTRY_400_INVALID_CARD_SPEC";
 
   return wyrdCodes[error.code];
 }
 
 /** The first rule that a card breaks, and where. */
-export function brokenRuleOf({
+export function findBrokenRule({
   problems: [first],
 }: ProvisoError): { rule: unknown; path: unknown } | undefined {
   return first && "rule" in first && "path" in first ? { rule: first.rule, path: first.path } : undefined;
@@ -91,7 +92,7 @@ const remediations: Readonly<Record<number, string>> = {
   504: "Enqueue the work instead, and poll for its result.",
 };
 
-export function remediationFor(status: number): string {
+export function findRemediation(status: number): string {
   const general =
     status < 500 ? "Correct the request as `detail` says." : "Try again. The server's log has the cause.";
 

@@ -3,19 +3,19 @@ import { serverCodes } from "../core/codes/server.ts";
 import { storeCodes } from "../core/codes/store.ts";
 import { verifierCodes } from "../core/codes/verifier.ts";
 import { ProvisoError } from "../core/error.ts";
-import { problemOf } from "./problem.ts";
+import { toProblemDocument } from "./problem.ts";
 
 test("the number in each WYRD code is the problem's status, and other routes never get one", () => {
   const errors = Object.keys({ ...serverCodes, ...storeCodes, ...verifierCodes, INTERNAL: "" }).map(
     (code) => new ProvisoError(code, "text"),
   );
   const wyrd = errors
-    .map((error) => problemOf(error, "wyrd", "/srv"))
+    .map((error) => toProblemDocument(error, "wyrd", "/srv"))
     .filter(({ code }) => /^WYRD_/.test(code));
 
   expect(wyrd.length).toBeGreaterThan(20);
   for (const { code, status } of wyrd) expect(code).toContain(`_${status}_`);
-  for (const error of errors) expect(problemOf(error, "proviso", "/srv").code).toBe(error.code);
+  for (const error of errors) expect(toProblemDocument(error, "proviso", "/srv").code).toBe(error.code);
 });
 
 test("a problem tells neither where the project lies nor what went wrong inside", () => {
@@ -25,12 +25,12 @@ test("a problem tells neither where the project lies nor what went wrong inside"
   ]);
   const faults = [new Error("/etc/hidden"), new ProvisoError("STORE_FULL", "/etc/hidden"), "/etc/hidden"];
 
-  expect(problemOf(invalid, "proviso", "/srv/app")).toMatchObject({
+  expect(toProblemDocument(invalid, "proviso", "/srv/app")).toMatchObject({
     detail: "proviso.yaml in the project",
     details: { problems: [{ message: "bad", file: "proviso.yaml", line: 2 }] },
   });
 
-  const problems = faults.map((fault) => problemOf(fault, "proviso", "/srv/app"));
+  const problems = faults.map((fault) => toProblemDocument(fault, "proviso", "/srv/app"));
   expect(problems.map(({ status }) => status)).toEqual([500, 503, 500]);
   expect(JSON.stringify(problems)).not.toContain("hidden");
 });

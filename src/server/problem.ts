@@ -1,7 +1,8 @@
+// Turns a thrown error into the problem document (RFC 9457) that a client gets.
 import { STATUS_CODES } from "node:http";
 import * as z from "zod";
 import { ProvisoError } from "../core/error.ts";
-import { brokenRuleOf, remediationFor, statusOf, wyrdCodeOf } from "./problem-table.ts";
+import { findBrokenRule, findHttpStatus, findRemediation, findWyrdCode } from "./problem-table.ts";
 import type { Route } from "./route.ts";
 
 export const problemType = "application/problem+json";
@@ -19,16 +20,16 @@ export const problemSchema = z.object({
 
 export type ProblemDocument = z.infer<typeof problemSchema>;
 
-/** A fault of the server or its disk. What it says is for the operator's log alone. */
-export function isFault(thrown: unknown): boolean {
+/** Whether the server or its store failed. The message then goes only to the operator's log. */
+export function isServerError(thrown: unknown): boolean {
   return !(thrown instanceof ProvisoError) || thrown.code === "INTERNAL" || thrown.code.startsWith("STORE_");
 }
 
-/** `dir` is the served folder, whose place on the server is none of a client's business. */
-export function problemOf(thrown: unknown, codes: Route["codes"], dir: string): ProblemDocument {
-  const error = isFault(thrown) ? withheld(thrown) : (thrown as ProvisoError);
-  const wyrd = codes === "wyrd" ? wyrdCodeOf(error) : undefined;
-  const status = statusOf(error.code);
+/** `dir` is the served folder. Its absolute path is removed from messages. */
+export function toProblemDocument(thrown: unknown, codes: Route["codes"], dir: string): ProblemDocument {
+  const error = isServerError(thrown) ? hideDetails(thrown) : (thrown as ProvisoError);
+  const wyrd = codes === "wyrd" ? findWyrdCode(error) : undefined;
+  const status = findHttpStatus(error.code);
 
   const relative = (text: string): string =>
     dir === "/" ? text : text.replaceAll(`${dir}/`, "").replaceAll(dir, "the project");
@@ -45,12 +46,12 @@ export function problemOf(thrown: unknown, codes: Route["codes"], dir: string): 
     status,
     detail: relative(error.message),
     code: wyrd ?? error.code,
-    details: problems.length > 0 ? { ...brokenRuleOf(error), problems } : {},
-    remediation: remediationFor(status),
+    details: problems.length > 0 ? { ...findBrokenRule(error), problems } : {},
+    remediation: findRemediation(status),
   };
 }
 
-function withheld(thrown: unknown): ProvisoError {
+function hideDetails(thrown: unknown): ProvisoError {
   return thrown instanceof ProvisoError && thrown.code !== "INTERNAL"
     ? new ProvisoError(thrown.code, "The server cannot use its store.")
     : new ProvisoError("INTERNAL", "Something unexpected happened in the server.");

@@ -1,3 +1,4 @@
+// Writes JSON replies and problem documents.
 import type { OutgoingHttpHeaders, ServerResponse } from "node:http";
 import { stringifyExact } from "../core/exact-json.ts";
 import { type ProblemDocument, problemType } from "./problem.ts";

@@ -1,3 +1,4 @@
+// The shape of a route of the API.
 import type * as z from "zod";
 import type { Principal, Scope, Service } from "../service/service.ts";
 
@@ -16,7 +17,7 @@ export interface Route<Body = unknown, Query = unknown, Reply = unknown> {
   readonly codes: "wyrd" | "proviso";
   /** A JSON body of at most 1 MiB, unless `largestBody` says more. Without it, the body is left unread. */
   readonly body?: z.ZodType<Body>;
-  readonly largestBody?: number;
+  readonly maxBodyBytes?: number;
   /** The media type of a body that `handle` streams from `request`. */
   readonly upload?: string;
   readonly query?: z.ZodType<Query>;
@@ -24,10 +25,10 @@ export interface Route<Body = unknown, Query = unknown, Reply = unknown> {
   readonly status?: number;
   /** The JSON that it answers with, or the media type of the `Response` that it makes. Replies are not parsed. */
   readonly reply: z.ZodType | string;
-  handle(call: Call<Body, Query>): Promise<Reply | Response>;
+  handle(call: RouteCall<Body, Query>): Promise<Reply | Response>;
 }
 
-export interface Call<Body, Query> {
+export interface RouteCall<Body, Query> {
   readonly service: Service;
   readonly principal: Principal;
   readonly params: Readonly<Record<string, string>>;
@@ -36,13 +37,13 @@ export interface Call<Body, Query> {
   header(name: string): string | undefined;
   /** For streams and for the client's going away. It is costly, so plain routes leave it alone. */
   readonly request: Request;
-  /** Whether the token still stands, for an answer that goes on for long. */
+  /** Whether the token is still valid. A long stream checks this as it goes. */
   stillAuthorized(): Promise<boolean>;
 }
 
 export const readsRuns = { method: "GET", scope: "runs:read", codes: "proviso" } as const;
 
 /** Infers a route's types from its schemas. */
-export function route<Body, Query, Reply>(definition: Route<Body, Query, Reply>): Route {
+export function defineRoute<Body, Query, Reply>(definition: Route<Body, Query, Reply>): Route {
   return definition as Route;
 }

@@ -1,3 +1,5 @@
+// Starts and stops the HTTP server of `proviso serve`.
+// The server parses requests, calls `service` and `project`, and writes replies. It holds no rules, and never reads the store.
 import { once } from "node:events";
 import type { RequestListener, Server } from "node:http";
 import type { Writable } from "node:stream";
@@ -9,12 +11,12 @@ import type { Workspace } from "../project/workspace.ts";
 import { type Claim, claimService } from "../service/open.ts";
 import type { Invitation } from "../service/sign-in.ts";
 import { createApp } from "./app.ts";
-import { Door } from "./door.ts";
+import { ServerContext } from "./context.ts";
 import { defaultLimits, type Limits } from "./limits.ts";
-import { httpServer, listen } from "./listen.ts";
+import { createHttpServer, listen } from "./listen.ts";
 import { openLog } from "./log.ts";
 import { Metrics } from "./metrics.ts";
-import { problemOf, problemType } from "./problem.ts";
+import { problemType, toProblemDocument } from "./problem.ts";
 import { loadRoutes } from "./routes/index.ts";
 import { withServerRoutes } from "./routes/server.ts";
 
@@ -30,17 +32,17 @@ export interface ServeOptions {
   readonly limits?: Partial<Limits>;
 }
 
-export interface Serving {
+export interface RunningServer {
   readonly url: string;
   readonly listening: string;
   /** `false` if work was still going on at the limit, which only the end of the process will stop. */
   stop(): Promise<boolean>;
 }
 
-export async function serve(ws: Workspace, options: ServeOptions): Promise<Serving> {
+export async function serve(ws: Workspace, options: ServeOptions): Promise<RunningServer> {
   const limits = { ...defaultLimits, ...options.limits };
   const claim = await claimService(ws);
-  const server = httpServer(limits);
+  const server = createHttpServer(limits);
 
   // The port comes first, since recovery needs the address. Requests that come meanwhile wait.
   const early: Parameters<RequestListener>[] = [];
@@ -48,16 +50,16 @@ export async function serve(ws: Workspace, options: ServeOptions): Promise<Servi
 
   try {
     const listening = await listen(server, options.host, options.port);
-    const door = await openDoor(claim, listening, options, limits);
-    const listener = await createListener(door, options.invitation);
-    const { url } = door.service.settings;
+    const context = await createServerContext(claim, listening, options, limits);
+    const listener = await createListener(context, options.invitation);
+    const { url } = context.service.settings;
 
     server.removeAllListeners("request").on("request", listener);
-    server.on("error", (error) => door.service.log.error({ error: error.message }, "accepting failed"));
+    server.on("error", (error) => context.service.log.error({ error: error.message }, "accepting failed"));
     for (const request of early.splice(0)) listener(...request);
 
-    door.service.log.info({ address: listening, url }, "listening");
-    return { url, listening, stop: () => shutDown(server, door, claim) };
+    context.service.log.info({ address: listening, url }, "listening");
+    return { url, listening, stop: () => shutDown(server, context, claim) };
   } catch (error) {
     server.close().closeAllConnections();
     await claim.drain();
@@ -66,12 +68,12 @@ export async function serve(ws: Workspace, options: ServeOptions): Promise<Servi
   }
 }
 
-async function openDoor(
+async function createServerContext(
   claim: Claim,
   listening: string,
   options: ServeOptions,
   limits: Limits,
-): Promise<Door> {
+): Promise<ServerContext> {
   const { allowedOrigins = [], notifyUrl } = options;
   const url = options.url ?? listening.replace(/\/\/(0\.0\.0\.0|\[::\]):/, "//127.0.0.1:");
   const metrics = new Metrics();
@@ -82,18 +84,21 @@ async function openDoor(
     count: (name, labels) => metrics.count(name, labels),
   });
 
-  return new Door(service, listening, limits, metrics);
+  return new ServerContext(service, listening, limits, metrics);
 }
 
-async function createListener(door: Door, invitation: Invitation | undefined): Promise<RequestListener> {
-  const app = createApp(withServerRoutes(await loadRoutes(), door.metrics), door, invitation);
+async function createListener(
+  context: ServerContext,
+  invitation: Invitation | undefined,
+): Promise<RequestListener> {
+  const app = createApp(withServerRoutes(await loadRoutes(), context.metrics), context, invitation);
   const unreadable = new ProvisoError("REQUEST_INVALID", "The request's path or `Host` is malformed.");
 
   return getRequestListener(app.fetch, {
     // Model clients in this process rely on the real `Request` and `Response`.
     overrideGlobalObjects: false,
     errorHandler: () =>
-      Response.json(problemOf(unreadable, "proviso", "/"), {
+      Response.json(toProblemDocument(unreadable, "proviso", "/"), {
         status: 400,
         headers: { "content-type": problemType },
       }),
@@ -101,7 +106,11 @@ async function createListener(door: Door, invitation: Invitation | undefined): P
 }
 
 /** The port stays open while work drains, so that probes see a server that is alive and not ready. */
-async function shutDown(server: Server, { service, metrics, limits }: Door, claim: Claim): Promise<boolean> {
+async function shutDown(
+  server: Server,
+  { service, metrics, limits }: ServerContext,
+  claim: Claim,
+): Promise<boolean> {
   const drain = async (): Promise<void> => {
     await claim.drain();
     while (metrics.inFlight > 0) await sleep(10);

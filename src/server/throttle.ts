@@ -1,3 +1,4 @@
+// Rate and concurrency limits, for each token and for each address that sends no valid token.
 import { ProvisoError } from "../core/error.ts";
 import type { Limits, Rate } from "./limits.ts";
 
@@ -24,56 +25,59 @@ class Bucket {
   }
 }
 
-interface Share {
+interface TokenUsage {
   readonly bucket: Bucket;
   requests: number;
   bytes: number;
 }
 
-const mostStrangers = 10_000;
+const maxTrackedAddresses = 10_000;
 
-/** Keeps one token, or one address with none, from taking the server from the others. */
+/** Keeps one client from starving the others. */
 export class Throttle {
   readonly #limits: Limits;
-  readonly #shares = new Map<string, Share>();
-  readonly #strangers = new Map<string, Bucket>();
+  readonly #usageByToken = new Map<string, TokenUsage>();
+  readonly #bucketsByAddress = new Map<string, Bucket>();
 
   constructor(limits: Limits) {
     this.#limits = limits;
   }
 
-  /** Admits a request whose body will take `bytes` of memory, and gives the way to end it. */
+  /** Admits a request whose body will take `bytes` of memory, and returns the function to call when it ends. */
   admit(tokenId: string, bytes: number): () => void {
     const { rate, inFlight, inFlightBytes } = this.#limits;
-    const share = this.#shares.get(tokenId) ?? { bucket: new Bucket(rate), requests: 0, bytes: 0 };
-    this.#shares.set(tokenId, share);
+    const usage = this.#usageByToken.get(tokenId) ?? { bucket: new Bucket(rate), requests: 0, bytes: 0 };
+    this.#usageByToken.set(tokenId, usage);
 
-    if (share.requests >= inFlight) throw limited(`This token already has ${inFlight} requests in flight.`);
-    if (share.bytes + bytes > inFlightBytes) {
-      throw limited(`This token's requests in flight hold over ${inFlightBytes} bytes.`);
+    if (usage.requests >= inFlight)
+      throw createRateLimitError(`This token already has ${inFlight} requests in flight.`);
+    if (usage.bytes + bytes > inFlightBytes) {
+      throw createRateLimitError(`This token's requests in flight hold over ${inFlightBytes} bytes.`);
     }
-    if (!share.bucket.take()) throw limited(`This token sent over ${rate.perSecond} requests a second.`);
+    if (!usage.bucket.take())
+      throw createRateLimitError(`This token sent over ${rate.perSecond} requests a second.`);
 
-    share.requests++;
-    share.bytes += bytes;
+    usage.requests++;
+    usage.bytes += bytes;
 
     return () => {
-      share.requests--;
-      share.bytes -= bytes;
+      usage.requests--;
+      usage.bytes -= bytes;
     };
   }
 
   /** Only refusals count, so good tokens behind the same proxy are never locked out. */
-  countStranger(address: string): void {
-    if (this.#strangers.size >= mostStrangers) this.#strangers.clear();
+  countUnauthenticated(address: string): void {
+    if (this.#bucketsByAddress.size >= maxTrackedAddresses) this.#bucketsByAddress.clear();
 
-    const bucket = this.#strangers.get(address) ?? new Bucket(this.#limits.strangerRate);
-    this.#strangers.set(address, bucket);
+    const bucket = this.#bucketsByAddress.get(address) ?? new Bucket(this.#limits.strangerRate);
+    this.#bucketsByAddress.set(address, bucket);
 
-    if (!bucket.take()) throw limited("This address sent too many requests with no usable token.");
+    if (!bucket.take())
+      throw createRateLimitError("This address sent too many requests with no usable token.");
   }
 }
 
-function limited(message: string): ProvisoError {
+function createRateLimitError(message: string): ProvisoError {
   return new ProvisoError("RATE_LIMITED", message);
 }

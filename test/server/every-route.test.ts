@@ -111,7 +111,7 @@ beforeAll(async () => {
 afterAll(() => Promise.all(cleanUps.map((cleanUp) => cleanUp())));
 
 describe.each(table.map((route) => [`${route.method} ${route.path}`, route]))("%s", (_name, route) => {
-  const largest = route.largestBody ?? 1 << 20;
+  const largest = route.maxBodyBytes ?? 1 << 20;
 
   test("refuses no token, and a bad one", async () => {
     await refused(route, plain.send(route), 401, "TOKEN_MISSING", "WYRD_AUTH_401_UNAUTHENTICATED");

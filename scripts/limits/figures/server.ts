@@ -19,7 +19,7 @@ import { bytes, count, time } from "./figure.ts";
 
 export const serverFigures = {
   "A JSON body, once gzip is inflated": bytes(serverLimits.defaultLimits.bodyBytes),
-  "The body of a trace export": bytes(routesEvidence.largestTraceExport),
+  "The body of a trace export": bytes(routesEvidence.maxTraceExportBytes),
   Headers: bytes(nodeHttp.maxHeaderSize),
   "Time for the headers": time(serverLimits.defaultLimits.headersMs),
   "Time for each further 64 KiB of a body": time(serverLimits.defaultLimits.paceMs),
@@ -35,7 +35,7 @@ export const serverFigures = {
 
   "An uploaded file, or a trace": bytes(evidenceNames.largestEvidence),
   "The files of one request": bytes(evidenceLimits.largestTotal),
-  "Files announced at once": count(routesEvidence.mostAnnounced),
+  "Files announced at once": count(routesEvidence.maxAnnouncedFiles),
   "An execution's result": bytes(checkerJobs.largestOutcome),
   "Time of `execute`": time(checkerPool.requestDeadlineMs),
   "Time of one attempt at a queued execution": time(executionsRetries.attemptMs),
@@ -49,11 +49,11 @@ export const serverFigures = {
   "Time of one attempt at a delivery": time(outboxRetry.longestAttemptMs),
   "Runs that one process drives at once": count(runsDriver.mostDriven),
   "Runs that it has in hand": count(runsDriver.mostInHand),
-  "`?tail` of a log": bytes(runsStreams.longestTail),
+  "`?tail` of a log": bytes(runsStreams.maxTailBytes),
   "A subject whose patch is served": bytes(reviewContent.largestPatched),
   "A subject whose content is served": bytes(reviewContent.largestServed),
-  "A worker's `--concurrency`": count(commandsWorker.mostConcurrency),
-  "Lifetime of a token": time(commandsToken.longestLifetimeMs),
+  "A worker's `--concurrency`": count(commandsWorker.maxConcurrency),
+  "Lifetime of a token": time(commandsToken.maxLifetimeMs),
   "Lifetime of the link that `serve --open` makes": time(signIn.codeLifetimeMs),
   "Lifetime of that sign-in": time(signIn.tokenLifetimeMs),
 };

@@ -1,10 +1,11 @@
+// `proviso answer`: answers the callback that a run waits at.
 import { Argument } from "commander";
-import { type Definition, exitCodes } from "../command.ts";
-import { positiveInteger, type RunFlag, runFlag } from "../flags.ts";
+import { type CommandDefinition, exitCodes } from "../command.ts";
+import { createRunFlag, parsePositiveInteger, type RunFlag } from "../flags.ts";
 
 const answers = ["advance", "return", "terminate"] as const;
 
-export const answer: Definition<RunFlag & { visit?: number }, [string, (typeof answers)[number]]> = {
+export const answer: CommandDefinition<RunFlag & { visit?: number }, [string, (typeof answers)[number]]> = {
   name: "answer",
   summary: "answer the callback that a run is parked at",
   remote: true,
@@ -17,16 +18,16 @@ export const answer: Definition<RunFlag & { visit?: number }, [string, (typeof a
     command
       .argument("<step>", "the step with the callback")
       .addArgument(new Argument("<answer>", "what the run is to do").choices(answers))
-      .option("--visit <number>", "refuse unless the step is in this visit", positiveInteger)
-      .addOption(runFlag()),
+      .option("--visit <number>", "refuse unless the step is in this visit", parsePositiveInteger)
+      .addOption(createRunFlag()),
 
-  async act(call, { run, visit }, step, given) {
-    const runs = await call.runs();
+  async execute(invocation, { run, visit }, step, given) {
+    const runs = await invocation.runs();
     const { renderAnswer } = await import("../render/run.ts");
 
     const view = await runs.call("answer", { step, answer: given, run, visit });
 
-    await call.show(view, (_view, style) => renderAnswer(step, given, view, style));
+    await invocation.show(view, (_view, style) => renderAnswer(step, given, view, style));
     return exitCodes.succeeded;
   },
 };

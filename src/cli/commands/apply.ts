@@ -1,10 +1,11 @@
+// `proviso apply`: registers cards, in the local store or on a server.
 import { ProvisoError } from "../../core/error.ts";
 import type { ApplyView } from "../../service/apply/apply.ts";
-import { type Definition, exitCodes } from "../command.ts";
-import { filled } from "../flags.ts";
+import { type CommandDefinition, exitCodes } from "../command.ts";
+import { parseNonEmpty } from "../flags.ts";
 import type { Invocation } from "../invocation.ts";
 
-export const apply: Definition<{ tenant?: string }, [string]> = {
+export const apply: CommandDefinition<{ tenant?: string }, [string]> = {
   name: "apply",
   summary: "register cards, with all that they point to, for the server",
   examples: [
@@ -14,36 +15,47 @@ export const apply: Definition<{ tenant?: string }, [string]> = {
   remote: true,
   declare: (command) =>
     command
-      .argument("<path>", "a card, or a folder of them", filled)
+      .argument("<path>", "a card, or a folder of them", parseNonEmpty)
       .option(
         "--tenant <tenant>",
         "whose cards they are, in this project's store (default: default)",
-        filled,
+        parseNonEmpty,
       ),
 
-  async act(call, { tenant }, path) {
-    await call.show(await applied(call, call.path(path), tenant), ({ cards }) =>
-      cards.map(({ uid, kind, space, name, version }) => `${uid}  ${kind} ${space}/${name}@${version}`),
+  async execute(invocation, { tenant }, path) {
+    await invocation.show(
+      await applyLocallyOrRemotely(invocation, invocation.path(path), tenant),
+      ({ cards }) =>
+        cards.map(({ uid, kind, space, name, version }) => `${uid}  ${kind} ${space}/${name}@${version}`),
     );
 
     return exitCodes.succeeded;
   },
 };
 
-async function applied(call: Invocation, path: string, tenant: string | undefined): Promise<ApplyView> {
-  const client = await call.client();
+async function applyLocallyOrRemotely(
+  invocation: Invocation,
+  path: string,
+  tenant: string | undefined,
+): Promise<ApplyView> {
+  const client = await invocation.client();
 
   if (!client) {
     const { locateWorkflow } = await import("../../project/locate.ts");
     const { applyHere } = await import("../../service/apply/local.ts");
 
-    return applyHere(await call.open(locateWorkflow(call.path()).dir), path, call.path(), tenant);
+    return applyHere(
+      await invocation.open(locateWorkflow(invocation.path()).dir),
+      path,
+      invocation.path(),
+      tenant,
+    );
   }
 
   if (tenant) throw new ProvisoError("USAGE", "On a server, the token fixes the tenant. Leave out --tenant.");
 
   const { applyCards } = await import("../../service/apply/apply.ts");
-  const { destinationAt } = await import("../remote/destination.ts");
+  const { createRemoteDestination } = await import("../remote/destination.ts");
 
-  return applyCards(path, call.path(), destinationAt(client));
+  return applyCards(path, invocation.path(), createRemoteDestination(client));
 }

@@ -1,7 +1,8 @@
-import { type Definition, exitCodes } from "../command.ts";
-import { filled, type RunFlag, runFlag } from "../flags.ts";
+// `proviso authorize`: the check that scripts and hooks put before a command.
+import { type CommandDefinition, exitCodes } from "../command.ts";
+import { createRunFlag, parseNonEmpty, type RunFlag } from "../flags.ts";
 
-export const authorize: Definition<RunFlag & { rev?: string }, [string]> = {
+export const authorize: CommandDefinition<RunFlag & { rev?: string }, [string]> = {
   name: "authorize",
   summary: "exit 0 if an operation is authorized now, and 1 if not",
   remote: true,
@@ -12,20 +13,20 @@ export const authorize: Definition<RunFlag & { rev?: string }, [string]> = {
   declare: (command) =>
     command
       .argument("<operation>", "an operation that a gate grants")
-      .option("--rev <commit>", "read the files that git tracks from this commit", filled)
-      .addOption(runFlag()),
+      .option("--rev <commit>", "read the files that git tracks from this commit", parseNonEmpty)
+      .addOption(createRunFlag()),
 
-  async act(call, { run, rev }, operation) {
-    const { renderAuthorization } = await import("../render/answers.ts");
+  async execute(invocation, { run, rev }, operation) {
+    const { renderAuthorization } = await import("../render/gates.ts");
     const { authorizeOperation } = await import("../../project/queries/authorize.ts");
 
     // Hooks run this on every tool use. So here it calls the query itself: the table's row would load zod.
     const view =
-      call.server === undefined
-        ? await authorizeOperation(await call.open(), operation, { run, rev })
-        : await (await call.runs()).call("authorize", { operation, run, rev });
+      invocation.server === undefined
+        ? await authorizeOperation(await invocation.open(), operation, { run, rev })
+        : await (await invocation.runs()).call("authorize", { operation, run, rev });
 
-    await call.show(view, renderAuthorization);
+    await invocation.show(view, renderAuthorization);
     return view.authorized ? exitCodes.succeeded : exitCodes.refused;
   },
 };

@@ -1,9 +1,10 @@
+// `proviso budget`, with its subcommands `set` and `settle`.
 import type { SetBudgetOptions } from "../../project/commands/set-budget.ts";
 import type { SettleOptions } from "../../project/commands/settle-call.ts";
-import { type Definition, exitCodes, type Family } from "../command.ts";
-import { commentFlag, type RunFlag, runFlag } from "../flags.ts";
+import { type CommandDefinition, type CommandFamily, exitCodes } from "../command.ts";
+import { createCommentFlag, createRunFlag, type RunFlag } from "../flags.ts";
 
-const set: Definition<SetBudgetOptions, [string]> = {
+const set: CommandDefinition<SetBudgetOptions, [string]> = {
   name: "set",
   summary: "change a budget's limits, which voids an approval of the old ones",
   remote: true,
@@ -14,11 +15,11 @@ const set: Definition<SetBudgetOptions, [string]> = {
       .option("--max <amount>", "the most that may be spent")
       .option("--max-per-call <amount>", "the most that one attempt may reserve")
       .option("--max-tokens <count>", "the most input and output tokens")
-      .addOption(runFlag()),
+      .addOption(createRunFlag()),
 
-  async act(call, { run, max, maxPerCall, maxTokens }, id) {
-    const runs = await call.runs();
-    const { renderChange } = await import("../render/budget.ts");
+  async execute(invocation, { run, max, maxPerCall, maxTokens }, id) {
+    const runs = await invocation.runs();
+    const { renderBudgetChange } = await import("../render/budget.ts");
 
     const view = await runs.call("setBudget", {
       budget: id,
@@ -28,12 +29,12 @@ const set: Definition<SetBudgetOptions, [string]> = {
       max_tokens: maxTokens,
     });
 
-    await call.show(view, (_view, style) => renderChange(`Set the limits of ${id}`, view, style));
+    await invocation.show(view, (_view, style) => renderBudgetChange(`Set the limits of ${id}`, view, style));
     return exitCodes.succeeded;
   },
 };
 
-const settle: Definition<SettleOptions, [string]> = {
+const settle: CommandDefinition<SettleOptions, [string]> = {
   name: "settle",
   summary: "say what a call of unknown cost really cost",
   remote: true,
@@ -46,21 +47,21 @@ const settle: Definition<SettleOptions, [string]> = {
       .argument("<call>", "its step, or its attempt's number as budget lists it")
       .option("--cost <amount>", "what it cost, in the budget's currency")
       .option("--tokens <count>", "its input and output tokens together")
-      .addOption(commentFlag())
-      .addOption(runFlag()),
+      .addOption(createCommentFlag())
+      .addOption(createRunFlag()),
 
-  async act(call, { run, cost, tokens, comment }, target) {
-    const runs = await call.runs();
-    const { renderChange } = await import("../render/budget.ts");
+  async execute(invocation, { run, cost, tokens, comment }, target) {
+    const runs = await invocation.runs();
+    const { renderBudgetChange } = await import("../render/budget.ts");
 
     const view = await runs.call("settle", { call: target, run, cost, tokens, comment });
 
-    await call.show(view, (_view, style) => renderChange(`Settled ${target}`, view, style));
+    await invocation.show(view, (_view, style) => renderBudgetChange(`Settled ${target}`, view, style));
     return exitCodes.succeeded;
   },
 };
 
-export const budget: Definition<RunFlag, []> & Family = {
+export const budget: CommandDefinition<RunFlag, []> & CommandFamily = {
   name: "budget",
   summary: "show what is spent, reserved and unknown, or change a limit",
   remote: true,
@@ -70,13 +71,13 @@ export const budget: Definition<RunFlag, []> & Family = {
     ["budget set llm --max 10.00", "raise a limit"],
   ],
   members: [set, settle],
-  declare: (command) => command.addOption(runFlag()),
+  declare: (command) => command.addOption(createRunFlag()),
 
-  async act(call, { run }) {
-    const runs = await call.runs();
+  async execute(invocation, { run }) {
+    const runs = await invocation.runs();
     const { renderSpending } = await import("../render/budget.ts");
 
-    await call.show(await runs.call("budget", { run }), renderSpending);
+    await invocation.show(await runs.call("budget", { run }), renderSpending);
     return exitCodes.succeeded;
   },
 };

@@ -1,12 +1,13 @@
+// `proviso context`, with its subcommands `query`, `verify`, `serve` and `check`.
 import { ProvisoError } from "../../core/error.ts";
-import { type Definition, exitCodes, type Family } from "../command.ts";
-import { filled, portNumber, positiveInteger, type RunFlag, runFlag } from "../flags.ts";
+import { type CommandDefinition, type CommandFamily, exitCodes } from "../command.ts";
+import { createRunFlag, parseNonEmpty, parsePort, parsePositiveInteger, type RunFlag } from "../flags.ts";
 import { abortOnInterrupt } from "../interrupt.ts";
 import { consent } from "./context-consent.ts";
 
 const tokenVariable = "PROVISO_CONTEXT_TOKEN";
 
-const query: Definition<{ from?: string[]; maxTokens?: number; maxFrames?: number }, [string]> = {
+const query: CommandDefinition<{ from?: string[]; maxTokens?: number; maxFrames?: number }, [string]> = {
   name: "query",
   summary: "ask the workflow's providers, and print what a retrieve step would hold",
   examples: [
@@ -15,26 +16,28 @@ const query: Definition<{ from?: string[]; maxTokens?: number; maxFrames?: numbe
   ],
   declare: (command) =>
     command
-      .argument("<goal>", "what the context is for", filled)
+      .argument("<goal>", "what the context is for", parseNonEmpty)
       .option("--from <id...>", "the providers to ask (default: all)")
-      .option("--max-tokens <count>", "the budget that they share (default: 4000)", positiveInteger)
-      .option("--max-frames <count>", "the most frames (default: 20)", positiveInteger),
+      .option("--max-tokens <count>", "the budget that they share (default: 4000)", parsePositiveInteger)
+      .option("--max-frames <count>", "the most frames (default: 20)", parsePositiveInteger),
 
-  async act(call, { from, maxTokens, maxFrames }, goal) {
+  async execute(invocation, { from, maxTokens, maxFrames }, goal) {
     const { queryContext } = await import("../../project/context/query.ts");
     const { renderComposed, renderNotices } = await import("../render/context.ts");
 
     const options = { from, maxTokens, maxFrames, signal: abortOnInterrupt() };
-    const view = await queryContext(await call.open(), goal, options);
+    const view = await queryContext(await invocation.open(), goal, options);
 
-    await (call.json ? call.out.json(view) : call.out.write(renderComposed(view.text, call.out)));
-    await call.err.lines(renderNotices(view, call.err));
+    await (invocation.json
+      ? invocation.out.json(view)
+      : invocation.out.write(renderComposed(view.text, invocation.out)));
+    await invocation.err.lines(renderNotices(view, invocation.err));
 
     return view.ok ? exitCodes.succeeded : exitCodes.failed;
   },
 };
 
-const verify: Definition<RunFlag, [string | undefined]> = {
+const verify: CommandDefinition<RunFlag, [string | undefined]> = {
   name: "verify",
   summary: "ask the providers whether the frames that a run holds are still valid",
   examples: [
@@ -42,20 +45,20 @@ const verify: Definition<RunFlag, [string | undefined]> = {
     ["context verify background --json", "list one step's frames as retained or dropped"],
   ],
   declare: (command) =>
-    command.argument("[step]", "a retrieve step (default: all)", filled).addOption(runFlag()),
+    command.argument("[step]", "a retrieve step (default: all)", parseNonEmpty).addOption(createRunFlag()),
 
-  async act(call, { run }, step) {
+  async execute(invocation, { run }, step) {
     const { verifyContext } = await import("../../project/context/verify.ts");
     const { renderHeld } = await import("../render/context.ts");
 
-    const view = await verifyContext(await call.open(), { run, step, signal: abortOnInterrupt() });
+    const view = await verifyContext(await invocation.open(), { run, step, signal: abortOnInterrupt() });
 
-    await call.show(view, renderHeld);
+    await invocation.show(view, renderHeld);
     return view.dropped.length === 0 ? exitCodes.succeeded : exitCodes.failed;
   },
 };
 
-const serve: Definition<{ port?: number }, [string[]]> = {
+const serve: CommandDefinition<{ port?: number }, [string[]]> = {
   name: "serve",
   summary: "serve files to another host, on standard input and output or on a port",
   examples: [
@@ -65,21 +68,21 @@ const serve: Definition<{ port?: number }, [string[]]> = {
   declare: (command) =>
     command
       .argument("<glob...>", "paths, folders, globs and !exclusions")
-      .option("--port <port>", "serve over HTTP on this loopback port; 0 for any free one", portNumber),
+      .option("--port <port>", "serve over HTTP on this loopback port; 0 for any free one", parsePort),
 
-  async act(call, { port }, globs) {
+  async execute(invocation, { port }, globs) {
     const { serveContextOnPort, serveContextOnStdio } = await import("../../project/context/serve.ts");
-    const served = { dir: call.path(), globs };
+    const served = { dir: invocation.path(), globs };
 
     if (port === undefined) {
       await serveContextOnStdio(served);
       return exitCodes.succeeded;
     }
 
-    const { url, close } = await serveContextOnPort(served, port, token());
+    const { url, close } = await serveContextOnPort(served, port, readToken());
     const stopped = new Promise<void>((resolve) => abortOnInterrupt(() => resolve()));
 
-    await call.show({ url }, () => [`Serving context at ${url} until Ctrl-C.`]);
+    await invocation.show({ url }, () => [`Serving context at ${url} until Ctrl-C.`]);
     await stopped;
     await close();
 
@@ -87,7 +90,7 @@ const serve: Definition<{ port?: number }, [string[]]> = {
   },
 };
 
-const check: Definition<{ url?: string }, [string[]]> = {
+const check: CommandDefinition<{ url?: string }, [string[]]> = {
   name: "check",
   summary: "run the protocol's conformance checks on any provider",
   examples: [
@@ -100,9 +103,9 @@ const check: Definition<{ url?: string }, [string[]]> = {
   declare: (command) =>
     command
       .argument("[command...]", "the provider's command, after --")
-      .option("--url <url>", "check a provider over HTTP instead", filled),
+      .option("--url <url>", "check a provider over HTTP instead", parseNonEmpty),
 
-  async act(call, { url }, command) {
+  async execute(invocation, { url }, command) {
     if (command.length > 0 === (url !== undefined)) {
       throw new ProvisoError("USAGE", "Give either -- COMMAND or --url. See `proviso context check --help`.");
     }
@@ -110,19 +113,19 @@ const check: Definition<{ url?: string }, [string[]]> = {
     const { checkProvider } = await import("../../project/context/check.ts");
     const { renderConformance } = await import("../render/context.ts");
 
-    const target = url === undefined ? { command } : { url, token_env: token() && tokenVariable };
+    const target = url === undefined ? { command } : { url, token_env: readToken() && tokenVariable };
     const view = await checkProvider(target, {
-      dir: call.path(),
+      dir: invocation.path(),
       env: process.env,
       signal: abortOnInterrupt(),
     });
 
-    await call.show(view, renderConformance);
+    await invocation.show(view, renderConformance);
     return view.ok ? exitCodes.succeeded : exitCodes.failed;
   },
 };
 
-export const context: Family = {
+export const context: CommandFamily = {
   name: "context",
   summary: "query, verify, serve and check sources of context",
   examples: [
@@ -132,6 +135,6 @@ export const context: Family = {
   members: [query, verify, consent, serve, check],
 };
 
-function token(): string | undefined {
+function readToken(): string | undefined {
   return process.env[tokenVariable]?.trim() || undefined;
 }

@@ -1,7 +1,8 @@
+// The commands that decide a gate: `approve`, `reject`, `request-changes` and `waive`.
 import type { Command } from "commander";
 import type { DecisionView } from "../../project/views.ts";
-import { type Definition, type ExitCode, exitCodes } from "../command.ts";
-import { commentFlag, filled, type RunFlag, runFlag, wholeNumber } from "../flags.ts";
+import { type CommandDefinition, type ExitCode, exitCodes } from "../command.ts";
+import { createCommentFlag, createRunFlag, parseNonEmpty, parseWholeNumber, type RunFlag } from "../flags.ts";
 import type { Invocation } from "../invocation.ts";
 import type { RunsClient } from "../runs-client.ts";
 
@@ -12,7 +13,7 @@ interface Flags extends RunFlag {
   readonly key?: string;
 }
 
-export const approve: Definition<Flags & { yes?: boolean }, [string]> = {
+export const approve: CommandDefinition<Flags & { yes?: boolean }, [string]> = {
   name: "approve",
   summary: "approve a gate's subjects, as they are now",
   remote: true,
@@ -22,70 +23,73 @@ export const approve: Definition<Flags & { yes?: boolean }, [string]> = {
   ],
   declare: (command) => declareDecision(command).option("-y, --yes", "do not show the diff and ask first"),
 
-  async act(call, flags, gate) {
-    const runs = await call.runs();
+  async execute(invocation, flags, gate) {
+    const runs = await invocation.runs();
 
-    if (flags.yes || flags.expect !== undefined || !call.mayPrompt()) {
-      return record(call, runs, gate, "approved", flags);
+    if (flags.yes || flags.expect !== undefined || !invocation.canPrompt()) {
+      return recordDecision(invocation, runs, gate, "approved", flags);
     }
 
     const { confirmApproval } = await import("../review.ts");
-    const shown = await confirmApproval(call.out, runs, gate, flags);
+    const shown = await confirmApproval(invocation.out, runs, gate, flags);
 
     return shown
-      ? record(call, runs, gate, "approved", { ...shown, ...flags, run: shown.run })
+      ? recordDecision(invocation, runs, gate, "approved", { ...shown, ...flags, run: shown.run })
       : exitCodes.refused;
   },
 };
 
-export const reject: Definition<Flags, [string]> = {
+export const reject: CommandDefinition<Flags, [string]> = {
   name: "reject",
   summary: "reject a gate, until a person decides again",
   remote: true,
   examples: [['reject review -m "not this release"', "reject it, and say why"]],
   declare: declareDecision,
-  act: async (call, flags, gate) => record(call, await call.runs(), gate, "rejected", flags),
+  execute: async (invocation, flags, gate) =>
+    recordDecision(invocation, await invocation.runs(), gate, "rejected", flags),
 };
 
-export const requestChanges: Definition<Flags, [string]> = {
+export const requestChanges: CommandDefinition<Flags, [string]> = {
   name: "request-changes",
   summary: "send the work back, with a comment as its feedback",
   remote: true,
   examples: [['request-changes review -m "mention the new flag"', "ask for rework"]],
   declare: declareDecision,
-  act: async (call, flags, gate) => record(call, await call.runs(), gate, "changes_requested", flags),
+  execute: async (invocation, flags, gate) =>
+    recordDecision(invocation, await invocation.runs(), gate, "changes_requested", flags),
 };
 
-export const waive: Definition<Flags, [string]> = {
+export const waive: CommandDefinition<Flags, [string]> = {
   name: "waive",
   summary: "let a run past a gate, granting nothing",
   remote: true,
   examples: [['waive lint -m "the linter is broken"', "a waiver needs a comment"]],
   declare: declareDecision,
-  act: async (call, flags, gate) => record(call, await call.runs(), gate, "waived", flags),
+  execute: async (invocation, flags, gate) =>
+    recordDecision(invocation, await invocation.runs(), gate, "waived", flags),
 };
 
 function declareDecision(command: Command): Command {
   return command
     .argument("<gate>", "the gate")
-    .addOption(commentFlag())
-    .option("--expect <digest>", "refuse unless the gate still has this digest", filled)
-    .option("--seen <number>", "refuse if someone has decided since this last_decision", wholeNumber)
-    .option("--key <file>", "sign with this SSH key, at a gate with approvers", filled)
-    .addOption(runFlag());
+    .addOption(createCommentFlag())
+    .option("--expect <digest>", "refuse unless the gate still has this digest", parseNonEmpty)
+    .option("--seen <number>", "refuse if someone has decided since this last_decision", parseWholeNumber)
+    .option("--key <file>", "sign with this SSH key, at a gate with approvers", parseNonEmpty)
+    .addOption(createRunFlag());
 }
 
-async function record(
-  call: Invocation,
+async function recordDecision(
+  invocation: Invocation,
   runs: RunsClient,
   gate: string,
   decision: DecisionView["decision"],
   { run, comment, expect, seen, key }: Flags,
 ): Promise<ExitCode> {
-  const { renderDecision } = await import("../render/answers.ts");
+  const { renderDecision } = await import("../render/gates.ts");
 
   const view = await runs.call("decide", { gate, decision, run, comment, expect, seen, key });
 
-  await call.show(view, renderDecision);
+  await invocation.show(view, renderDecision);
   return exitCodes.succeeded;
 }

@@ -9,15 +9,15 @@ import {
   type OperationRow,
   operations,
 } from "../../project/operations.ts";
-import { type Definition, exitCodes } from "../command.ts";
-import { filled } from "../flags.ts";
-import { visible } from "../terminal/inert.ts";
+import { type CommandDefinition, exitCodes } from "../command.ts";
+import { parseNonEmpty } from "../flags.ts";
+import { escapeForTerminal } from "../terminal/escape.ts";
 
 /** Only the operations that `isWanted` picks are loaded. The others get just the name and summary that the help lists. */
 export async function generateCommands(
   isWanted: (name: string) => boolean,
-): Promise<Record<"reading" | "acting", Definition[]>> {
-  const commands = { reading: [] as Definition[], acting: [] as Definition[] };
+): Promise<Record<"reading" | "acting", CommandDefinition[]>> {
+  const commands = { reading: [] as CommandDefinition[], acting: [] as CommandDefinition[] };
 
   for (const name of listOperationsAt("cli")) {
     const { access }: OperationRow = operations[name];
@@ -29,7 +29,7 @@ export async function generateCommands(
   return commands;
 }
 
-function generateCommand(name: OperationName, loaded: Operation | undefined): Definition {
+function generateCommand(name: OperationName, loaded: Operation | undefined): CommandDefinition {
   const summary = operations[name].summary.replace(/^./, (letter) => letter.toLowerCase());
   const usage = [toKebabCase(name), ...(loaded?.operands ?? []).map((operand) => operand.toUpperCase())];
 
@@ -40,13 +40,14 @@ function generateCommand(name: OperationName, loaded: Operation | undefined): De
     ...((!loaded || loaded.route) && { remote: true }),
     declare: (command) => (loaded ? declareInput(command, loaded) : command),
 
-    async act(call, flags, ...operands) {
+    async execute(invocation, flags, ...operands) {
       const operation = await loadOperation(name);
       const input = parseInput(operation, flags as AnyInput, operands);
-      const view = await (await call.runs()).call(name, input as never);
+      const view = await (await invocation.runs()).call(name, input as never);
 
-      if (operation.format) await call.show(view, () => operation.format?.(view).map(visible) ?? []);
-      else await call.out.json(view);
+      if (operation.format)
+        await invocation.show(view, () => operation.format?.(view).map(escapeForTerminal) ?? []);
+      else await invocation.out.json(view);
 
       return exitCodes.succeeded;
     },
@@ -62,7 +63,7 @@ function declareInput(command: Command, { input, operands = [] }: Operation): Co
     command.option(
       `--${toKebabCase(name)} <${name === "run" ? "id" : "value"}>`,
       schema.description ?? "",
-      filled,
+      parseNonEmpty,
     );
   }
 

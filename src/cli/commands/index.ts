@@ -1,4 +1,5 @@
-import type { Definition, Family } from "../command.ts";
+// The list of commands, grouped as the help shows them.
+import type { CommandDefinition, CommandFamily } from "../command.ts";
 import { answer } from "./answer.ts";
 import { apply } from "./apply.ts";
 import { authorize } from "./authorize.ts";
@@ -6,15 +7,15 @@ import { budget } from "./budget.ts";
 import { completion } from "./completion.ts";
 import { context } from "./context.ts";
 import { approve, reject, requestChanges, waive } from "./decide.ts";
-import { resume, run } from "./drive.ts";
 import { generateCommands } from "./generated.ts";
 import { hook } from "./hook.ts";
+import { diff, runs, status, why } from "./inspect.ts";
 import { cancel, resolve, revoke } from "./intervene.ts";
 import { log } from "./log.ts";
-import { diff, runs, status, why } from "./look.ts";
 import { checkProof, prove } from "./proof.ts";
 import { audit, exportJournal, gc } from "./records.ts";
 import { redact } from "./redact.ts";
+import { resume, run } from "./run.ts";
 import { mcp, serve } from "./serve.ts";
 import { store } from "./store.ts";
 import { strategy } from "./strategy.ts";
@@ -23,7 +24,7 @@ import { calibrate, verify } from "./verify.ts";
 import { worker } from "./worker.ts";
 import { check, init } from "./workflow.ts";
 
-type Groups = Readonly<Record<string, readonly (Definition | Family)[]>>;
+type Groups = Readonly<Record<string, readonly (CommandDefinition | CommandFamily)[]>>;
 
 const written = {
   "Set up:": [init, check, hook, completion],

@@ -1,7 +1,8 @@
-import { type Definition, exitCodes } from "../command.ts";
-import { type RunFlag, runFlag } from "../flags.ts";
+// `proviso log`: streams the output of a run's attempts.
+import { type CommandDefinition, exitCodes } from "../command.ts";
+import { createRunFlag, type RunFlag } from "../flags.ts";
 
-export const log: Definition<RunFlag, [string | undefined]> = {
+export const log: CommandDefinition<RunFlag, [string | undefined]> = {
   name: "log",
   summary: "print what the steps printed",
   remote: true,
@@ -9,15 +10,17 @@ export const log: Definition<RunFlag, [string | undefined]> = {
     ["log", "print every attempt of the newest run"],
     ["log tests", "print those of one step"],
   ],
-  declare: (command) => command.argument("[step]", "only this step").addOption(runFlag()),
+  declare: (command) => command.argument("[step]", "only this step").addOption(createRunFlag()),
 
-  async act(call, { run }, step) {
-    const runs = await call.runs();
-    const { logAsJson, logAsText } = await import("../render/log.ts");
+  async execute(invocation, { run }, step) {
+    const runs = await invocation.runs();
+    const { renderLogJson, renderLogText } = await import("../render/log.ts");
 
     const view = await runs.call("log", { step, run });
 
-    await call.out.pour(call.json ? logAsJson(view) : logAsText(view, call.out));
+    await invocation.out.writeAll(
+      invocation.json ? renderLogJson(view) : renderLogText(view, invocation.out),
+    );
     return exitCodes.succeeded;
   },
 };

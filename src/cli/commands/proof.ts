@@ -1,49 +1,53 @@
+// The commands that write and check a signed proof: `prove` and `check-proof`.
 import { resolve } from "node:path";
-import { type Definition, exitCodes } from "../command.ts";
-import { filled, type RunFlag, runFlag } from "../flags.ts";
+import { type CommandDefinition, exitCodes } from "../command.ts";
+import { createRunFlag, parseNonEmpty, type RunFlag } from "../flags.ts";
 
-export const prove: Definition<RunFlag & { key: string; output: string }, [string]> = {
+export const prove: CommandDefinition<RunFlag & { key: string; output: string }, [string]> = {
   name: "prove",
   summary: "write a signed proof that an operation is authorized",
   examples: [["prove deploy --key ci_key -o proof.json", "for another machine to check"]],
   declare: (command) =>
     command
       .argument("<operation>", "an operation that rests on a gate with approvers")
-      .requiredOption("--key <file>", "the SSH key that signs the proof", filled)
-      .requiredOption("-o, --output <file>", "where the proof goes", filled)
-      .addOption(runFlag()),
+      .requiredOption("--key <file>", "the SSH key that signs the proof", parseNonEmpty)
+      .requiredOption("-o, --output <file>", "where the proof goes", parseNonEmpty)
+      .addOption(createRunFlag()),
 
-  async act(call, { run, key, output }, operation) {
+  async execute(invocation, { run, key, output }, operation) {
     const { prove } = await import("../../project/commands/prove.ts");
     const { renderProved } = await import("../render/proof.ts");
 
-    const options = { run, key: call.path(key), output: call.path(output) };
-    await call.show(await prove(await call.open(), operation, options), renderProved);
+    const options = { run, key: invocation.path(key), output: invocation.path(output) };
+    await invocation.show(await prove(await invocation.open(), operation, options), renderProved);
 
     return exitCodes.succeeded;
   },
 };
 
-export const checkProof: Definition<{ signers: string; plan?: string; operation?: string }, [string]> = {
-  name: "check-proof",
-  summary: "check a proof, and the files here against it, offline",
-  examples: [["check-proof proof.json --signers team -C site", "exit 0 if the files in site were approved"]],
-  declare: (command) =>
-    command
-      .argument("<file>", "a proof", filled)
-      .requiredOption("--signers <file>", "an allowed_signers file: the only keys to trust", filled)
-      .option("--plan <digest>", "refuse any plan but this one", filled)
-      .option("--operation <operation>", "refuse a proof of any other operation", filled),
+export const checkProof: CommandDefinition<{ signers: string; plan?: string; operation?: string }, [string]> =
+  {
+    name: "check-proof",
+    summary: "check a proof, and the files here against it, offline",
+    examples: [
+      ["check-proof proof.json --signers team -C site", "exit 0 if the files in site were approved"],
+    ],
+    declare: (command) =>
+      command
+        .argument("<file>", "a proof", parseNonEmpty)
+        .requiredOption("--signers <file>", "an allowed_signers file: the only keys to trust", parseNonEmpty)
+        .option("--plan <digest>", "refuse any plan but this one", parseNonEmpty)
+        .option("--operation <operation>", "refuse a proof of any other operation", parseNonEmpty),
 
-  async act(call, { signers, plan, operation }, file) {
-    const { checkProof } = await import("../../project/queries/check-proof.ts");
-    const { renderProof } = await import("../render/proof.ts");
+    async execute(invocation, { signers, plan, operation }, file) {
+      const { checkProof } = await import("../../project/queries/check-proof.ts");
+      const { renderProof } = await import("../render/proof.ts");
 
-    // Not relative to -C: the folder that is being judged must not supply its own signers.
-    const options = { signers: resolve(signers), plan, operation, dir: call.path() };
-    const view = await checkProof(resolve(file), options);
+      // Not relative to -C: the folder that is being judged must not supply its own signers.
+      const options = { signers: resolve(signers), plan, operation, dir: invocation.path() };
+      const view = await checkProof(resolve(file), options);
 
-    await call.show(view, renderProof);
-    return view.valid ? exitCodes.succeeded : exitCodes.refused;
-  },
-};
+      await invocation.show(view, renderProof);
+      return view.valid ? exitCodes.succeeded : exitCodes.refused;
+    },
+  };

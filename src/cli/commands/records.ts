@@ -1,8 +1,9 @@
+// The commands that look after the store: `audit`, `export` and `gc`.
 import { Option } from "commander";
-import { type Definition, exitCodes } from "../command.ts";
-import { filled, type RunFlag, runFlag } from "../flags.ts";
+import { type CommandDefinition, exitCodes } from "../command.ts";
+import { createRunFlag, parseNonEmpty, type RunFlag } from "../flags.ts";
 
-export const audit: Definition<RunFlag & { file?: string }, []> = {
+export const audit: CommandDefinition<RunFlag & { file?: string }, []> = {
   name: "audit",
   summary: "check that the records are whole and consistent",
   remote: true,
@@ -12,56 +13,60 @@ export const audit: Definition<RunFlag & { file?: string }, []> = {
   ],
   declare: (command) =>
     command
-      .addOption(runFlag("only this run (default: the whole store)"))
+      .addOption(createRunFlag("only this run (default: the whole store)"))
       .addOption(
-        new Option("--file <file>", "check an export instead").argParser(filled).conflicts(["run", "server"]),
+        new Option("--file <file>", "check an export instead")
+          .argParser(parseNonEmpty)
+          .conflicts(["run", "server"]),
       ),
 
-  async act(call, { run, file }) {
+  async execute(invocation, { run, file }) {
     const { renderAudit } = await import("../render/records.ts");
 
     const view = file
-      ? await (await import("../../project/queries/audit.ts")).auditFile(call.path(file))
-      : await (await call.runs()).call("audit", { run });
+      ? await (await import("../../project/queries/audit.ts")).auditFile(invocation.path(file))
+      : await (await invocation.runs()).call("audit", { run });
 
-    await call.show(view, (_view, style) =>
+    await invocation.show(view, (_view, style) =>
       renderAudit(view, file ?? (run ? `run ${run}` : "the store"), style),
     );
     return view.ok ? exitCodes.succeeded : exitCodes.failed;
   },
 };
 
-export const exportJournal: Definition<RunFlag, []> = {
+export const exportJournal: CommandDefinition<RunFlag, []> = {
   name: "export",
   summary: "print a run's journal as JSON Lines",
   remote: true,
   examples: [["export > run.jsonl", "keep the newest run's journal"]],
-  declare: (command) => command.addOption(runFlag()),
+  declare: (command) => command.addOption(createRunFlag()),
 
-  async act(call, flags) {
-    const runs = await call.runs();
-    const { exportAsJson, exportAsLines } = await import("../render/records.ts");
+  async execute(invocation, flags) {
+    const runs = await invocation.runs();
+    const { renderExportJson, renderExportLines } = await import("../render/records.ts");
 
     const { run, lines } = await runs.call("export", { run: flags.run });
 
-    await call.out.pour(call.json ? exportAsJson(run, lines) : exportAsLines(lines, call.out));
-    if (!call.json && !call.out.closed) await call.err.lines([`Exported run ${run}.`]);
+    await invocation.out.writeAll(
+      invocation.json ? renderExportJson(run, lines) : renderExportLines(lines, invocation.out),
+    );
+    if (!invocation.json && !invocation.out.closed) await invocation.err.lines([`Exported run ${run}.`]);
 
     return exitCodes.succeeded;
   },
 };
 
-export const gc: Definition<{ dryRun?: boolean }, []> = {
+export const gc: CommandDefinition<{ dryRun?: boolean }, []> = {
   name: "gc",
   summary: "remove cached extractions, and blobs that no journal refers to",
   examples: [["gc --dry-run", "see how much would be freed"]],
   declare: (command) => command.option("--dry-run", "count, and remove nothing"),
 
-  async act(call, { dryRun = false }) {
+  async execute(invocation, { dryRun = false }) {
     const { gc } = await import("../../project/admin/gc.ts");
     const { renderGc } = await import("../render/records.ts");
 
-    await call.show(await gc(await call.open(), { dryRun }), renderGc);
+    await invocation.show(await gc(await invocation.open(), { dryRun }), renderGc);
     return exitCodes.succeeded;
   },
 };

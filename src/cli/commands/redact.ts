@@ -1,13 +1,14 @@
-import { type Definition, exitCodes } from "../command.ts";
-import { commentFlag, filled, type RunFlag, runFlag } from "../flags.ts";
+// `proviso redact`: removes stored files and logs.
+import { type CommandDefinition, exitCodes } from "../command.ts";
+import { createCommentFlag, createRunFlag, parseNonEmpty, type RunFlag } from "../flags.ts";
 
 type Flags = RunFlag & { log?: string[]; sensitive?: boolean; comment?: string; dryRun?: boolean };
 
 const isDigest = (target: string): boolean => target.startsWith("sha256:");
 
-const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, filled(value)];
+const collectValue = (value: string, earlier: string[] = []): string[] => [...earlier, parseNonEmpty(value)];
 
-export const redact: Definition<Flags, [string[]]> = {
+export const redact: CommandDefinition<Flags, [string[]]> = {
   name: "redact",
   summary: "remove stored copies of files, or logs, for good",
   examples: [
@@ -17,20 +18,20 @@ export const redact: Definition<Flags, [string[]]> = {
   ],
   declare: (command) =>
     command
-      .argument("[target...]", "a file, a folder, or a digest such as sha256:…", repeated)
-      .option("--log <step>", "the logs, transcripts and results of this step", repeated)
+      .argument("[target...]", "a file, a folder, or a digest such as sha256:…", collectValue)
+      .option("--log <step>", "the logs, transcripts and results of this step", collectValue)
       .option("--sensitive", "all that is outside the project, is named like a credential or holds a secret")
       .option("--dry-run", "list, and remove nothing")
-      .addOption(commentFlag())
-      .addOption(runFlag("only what this run names (default: every run)")),
+      .addOption(createCommentFlag())
+      .addOption(createRunFlag("only what this run names (default: every run)")),
 
-  async act(call, { run, log, sensitive, comment, dryRun }, targets = []) {
+  async execute(invocation, { run, log, sensitive, comment, dryRun }, targets = []) {
     const { redact } = await import("../../project/admin/redact/redact.ts");
     const { renderRedaction } = await import("../render/records.ts");
 
     const digests = targets.filter(isDigest);
-    const paths = targets.filter((target) => !isDigest(target)).map((path) => call.path(path));
-    const view = await redact(await call.open(), {
+    const paths = targets.filter((target) => !isDigest(target)).map((path) => invocation.path(path));
+    const view = await redact(await invocation.open(), {
       paths,
       digests,
       logs: log,
@@ -40,7 +41,7 @@ export const redact: Definition<Flags, [string[]]> = {
       dryRun,
     });
 
-    await call.show(view, renderRedaction);
+    await invocation.show(view, renderRedaction);
     return exitCodes.succeeded;
   },
 };

@@ -1,7 +1,8 @@
+// The commands that serve the project: `serve` over HTTP, and `mcp` to a coding agent.
 import { InvalidArgumentError } from "commander";
-import { type Definition, exitCodes } from "../command.ts";
-import { untilInterrupted } from "../daemon.ts";
-import { filled, portNumber } from "../flags.ts";
+import { type CommandDefinition, exitCodes } from "../command.ts";
+import { runUntilInterrupted } from "../daemon.ts";
+import { parseNonEmpty, parsePort } from "../flags.ts";
 import { abortOnInterrupt } from "../interrupt.ts";
 
 interface ServeFlags {
@@ -15,7 +16,7 @@ interface ServeFlags {
 
 const defaultPort = 7420;
 
-export const serve: Definition<ServeFlags, []> = {
+export const serve: CommandDefinition<ServeFlags, []> = {
   name: "serve",
   summary: "serve the review page, the verification API and this project's runs over HTTP",
   examples: [
@@ -26,14 +27,18 @@ export const serve: Definition<ServeFlags, []> = {
   declare: (command) =>
     command
       .option("--open", "open the review page, signed in by a one-time link")
-      .option("--port <port>", `the port, or 0 for any free one (default: ${defaultPort})`, portNumber)
-      .option("--host <address>", "the address to listen on (default: 127.0.0.1)", filled)
-      .option("--url <url>", "where clients reach it, if not at that address", baseUrl)
-      .option("--allow-origin <url>", "an origin that cards' operators may call; repeat it for more", origins)
-      .option("--notify <url>", "post here when a run starts to wait", (value) => webUrl(value).href),
+      .option("--port <port>", `the port, or 0 for any free one (default: ${defaultPort})`, parsePort)
+      .option("--host <address>", "the address to listen on (default: 127.0.0.1)", parseNonEmpty)
+      .option("--url <url>", "where clients reach it, if not at that address", parseBaseUrl)
+      .option(
+        "--allow-origin <url>",
+        "an origin that cards' operators may call; repeat it for more",
+        collectOrigin,
+      )
+      .option("--notify <url>", "post here when a run starts to wait", (value) => parseHttpUrl(value).href),
 
-  act: (call, { port = defaultPort, host = "127.0.0.1", url, allowOrigin, notify, open }) =>
-    untilInterrupted(call, async (ws, logTo) => {
+  execute: (invocation, { port = defaultPort, host = "127.0.0.1", url, allowOrigin, notify, open }) =>
+    runUntilInterrupted(invocation, async (ws, logTo) => {
       const { serve } = await import("../../server/serve.ts");
       const { invite } = await import("../../service/sign-in.ts");
       const { openBrowser } = await import("../open-browser.ts");
@@ -43,7 +48,7 @@ export const serve: Definition<ServeFlags, []> = {
       const { stop, ...address } = await serve(ws, options);
       const link = invitation && `${address.url}/#code=${invitation.code}`;
 
-      await call.show({ ...address, link }, () => [
+      await invocation.show({ ...address, link }, () => [
         `Serving at ${address.url} until Ctrl-C. Make a token with \`proviso token create\`.`,
         ...(link ? ["This link signs you in, once, within 5 minutes:", link] : []),
       ]);
@@ -53,22 +58,22 @@ export const serve: Definition<ServeFlags, []> = {
     }),
 };
 
-export const mcp: Definition<object, []> = {
+export const mcp: CommandDefinition<object, []> = {
   name: "mcp",
   summary: "offer this project to a coding agent, as an MCP server on standard input and output",
   examples: [["mcp -C ~/work/app", "the command to give to the agent's MCP settings"]],
   declare: (command) => command,
 
-  async act(call) {
+  async execute(invocation) {
     const { locateWorkflow } = await import("../../project/locate.ts");
     const { serveMcp } = await import("../../mcp/serve.ts");
 
-    await serveMcp(locateWorkflow(call.path()).dir, abortOnInterrupt());
+    await serveMcp(locateWorkflow(invocation.path()).dir, abortOnInterrupt());
     return exitCodes.succeeded;
   },
 };
 
-function webUrl(value: string): URL {
+function parseHttpUrl(value: string): URL {
   const url = URL.canParse(value) ? new URL(value) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) throw new InvalidArgumentError("Give an http or https URL.");
   if (url.username || url.password) throw new InvalidArgumentError("Leave the user and password out.");
@@ -76,14 +81,14 @@ function webUrl(value: string): URL {
   return url;
 }
 
-function baseUrl(value: string): string {
-  const { origin, pathname } = webUrl(value);
+function parseBaseUrl(value: string): string {
+  const { origin, pathname } = parseHttpUrl(value);
 
   return origin + pathname.replace(/\/+$/, "");
 }
 
-function origins(value: string, earlier: string[] = []): string[] {
-  const { origin, href } = webUrl(value);
+function collectOrigin(value: string, earlier: string[] = []): string[] {
+  const { origin, href } = parseHttpUrl(value);
   if (href !== `${origin}/`) throw new InvalidArgumentError(`An origin has no path. Give ${origin}.`);
 
   return [...earlier, origin];

@@ -1,18 +1,19 @@
+// `proviso token`: creates, lists and revokes the server's access tokens.
 import { InvalidArgumentError, Option } from "commander";
 import { parseDuration } from "../../core/duration.ts";
 import { ProvisoError } from "../../core/error.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { type Scope, scopes } from "../../service/service.ts";
 import type { TokenOptions } from "../../service/tokens.ts";
-import { type Definition, exitCodes, type Family } from "../command.ts";
-import { filled } from "../flags.ts";
+import { type CommandDefinition, type CommandFamily, exitCodes } from "../command.ts";
+import { parseNonEmpty } from "../flags.ts";
 import type { Invocation } from "../invocation.ts";
 
 type CreateFlags = Pick<TokenOptions, "name" | "tenant" | "actor"> & { scope?: Scope[]; for?: number };
 
-export const longestLifetimeMs = 36_500 * 86_400_000;
+export const maxLifetimeMs = 36_500 * 86_400_000;
 
-const create: Definition<CreateFlags, [string | undefined]> = {
+const create: CommandDefinition<CreateFlags, [string | undefined]> = {
   name: "create",
   summary: "make a token, and print it this once",
   examples: [
@@ -22,10 +23,10 @@ const create: Definition<CreateFlags, [string | undefined]> = {
   ],
   declare: (command) =>
     command
-      .argument("[name]", "who or what it is for, as journals will show it (default: its id)", filled)
+      .argument("[name]", "who or what it is for, as journals will show it (default: its id)", parseNonEmpty)
       // Scripts use this spelling too. Help and the docs teach one.
-      .addOption(new Option("--name <name>").argParser(filled).hideHelp())
-      .option("--tenant <tenant>", "whose cards, evidence and runs it sees (default: default)", filled)
+      .addOption(new Option("--name <name>").argParser(parseNonEmpty).hideHelp())
+      .option("--tenant <tenant>", "whose cards, evidence and runs it sees (default: default)", parseNonEmpty)
       .addOption(
         new Option("--actor <kind>", "what it acts as (default: worker)").choices([
           "human",
@@ -33,57 +34,61 @@ const create: Definition<CreateFlags, [string | undefined]> = {
           "worker",
         ]),
       )
-      .option("--scope <scope>", `${scopes.join(", ")}; repeat it for more (default: all)`, scopeList)
-      .option("--for <duration>", "how long it lasts, such as 12h or 30d (default: until revoked)", lifetime),
+      .option("--scope <scope>", `${scopes.join(", ")}; repeat it for more (default: all)`, collectScopes)
+      .option(
+        "--for <duration>",
+        "how long it lasts, such as 12h or 30d (default: until revoked)",
+        parseLifetime,
+      ),
 
-  async act(call, { name, tenant, actor, scope, for: lifetimeMs }, operand) {
+  async execute(invocation, { name, tenant, actor, scope, for: lifetimeMs }, operand) {
     if (name && operand) throw new ProvisoError("USAGE", "Give the name once: as NAME or with --name.");
 
     const { createToken } = await import("../../service/tokens.ts");
     const { renderCreated } = await import("../render/tokens.ts");
 
     const options = { name: name ?? operand, tenant, actor, scopes: scope, lifetimeMs };
-    const view = await createToken(await served(call), options);
+    const view = await createToken(await openServedProject(invocation), options);
 
     // Standard output is the token alone, for `$(proviso token create)`.
-    await call.show(view, () => [view.token]);
-    if (!call.json) await call.err.lines(renderCreated(view));
+    await invocation.show(view, () => [view.token]);
+    if (!invocation.json) await invocation.err.lines(renderCreated(view));
 
     return exitCodes.succeeded;
   },
 };
 
-const list: Definition<object, []> = {
+const list: CommandDefinition<object, []> = {
   name: "list",
   summary: "list the tokens, without their secrets",
   examples: [["token list", "find a token's id"]],
   declare: (command) => command,
 
-  async act(call) {
+  async execute(invocation) {
     const { listTokens } = await import("../../service/tokens.ts");
     const { renderTokens } = await import("../render/tokens.ts");
 
-    await call.show({ tokens: await listTokens(await served(call)) }, renderTokens);
+    await invocation.show({ tokens: await listTokens(await openServedProject(invocation)) }, renderTokens);
     return exitCodes.succeeded;
   },
 };
 
-const revoke: Definition<object, [string]> = {
+const revoke: CommandDefinition<object, [string]> = {
   name: "revoke",
   summary: "end a token at once, on a running server too",
   examples: [["token revoke ci", "revoke the token named ci"]],
-  declare: (command) => command.argument("<token>", "its id or its name", filled),
+  declare: (command) => command.argument("<token>", "its id or its name", parseNonEmpty),
 
-  async act(call, _flags, idOrName) {
+  async execute(invocation, _flags, idOrName) {
     const { revokeToken } = await import("../../service/tokens.ts");
     const { renderRevoked } = await import("../render/tokens.ts");
 
-    await call.show(await revokeToken(await served(call), idOrName), renderRevoked);
+    await invocation.show(await revokeToken(await openServedProject(invocation), idOrName), renderRevoked);
     return exitCodes.succeeded;
   },
 };
 
-export const token: Family = {
+export const token: CommandFamily = {
   name: "token",
   summary: "make, list and revoke the server's tokens",
   examples: [["token create alice --actor human", "let a person decide over HTTP"]],
@@ -91,11 +96,11 @@ export const token: Family = {
 };
 
 /** The project that `serve` would serve from here, which need not exist yet. */
-async function served(call: Invocation): Promise<Workspace> {
+async function openServedProject(invocation: Invocation): Promise<Workspace> {
   const { locateWorkflow } = await import("../../project/locate.ts");
 
-  const ws = await call.open(locateWorkflow(call.path()).dir);
-  if (call.server === undefined || (await ws.store())) return ws;
+  const ws = await invocation.open(locateWorkflow(invocation.path()).dir);
+  if (invocation.server === undefined || (await ws.store())) return ws;
 
   throw new ProvisoError(
     "USAGE",
@@ -104,16 +109,16 @@ async function served(call: Invocation): Promise<Workspace> {
   );
 }
 
-function scopeList(value: string, earlier: Scope[] = []): Scope[] {
+function collectScopes(value: string, earlier: Scope[] = []): Scope[] {
   const given = value.split(",").map((name) => scopes.find((scope) => scope === name.trim()));
   if (given.includes(undefined)) throw new InvalidArgumentError(`The scopes are ${scopes.join(", ")}.`);
 
   return [...earlier, ...(given as Scope[])];
 }
 
-function lifetime(value: string): number {
+function parseLifetime(value: string): number {
   const ms = parseDuration(value);
-  if (!ms || ms > longestLifetimeMs) throw new InvalidArgumentError("Give a duration such as 12h or 30d.");
+  if (!ms || ms > maxLifetimeMs) throw new InvalidArgumentError("Give a duration such as 12h or 30d.");
 
   return ms;
 }

@@ -1,7 +1,8 @@
+// The commands that run a Verifier card: `verify` and `calibrate`.
 import { type Command, InvalidArgumentError } from "commander";
 import { ProvisoError } from "../../core/error.ts";
-import { type Definition, exitCodes } from "../command.ts";
-import { filled, namedValues, positiveInteger } from "../flags.ts";
+import { type CommandDefinition, exitCodes } from "../command.ts";
+import { collectNamedValue, parseNonEmpty, parsePositiveInteger } from "../flags.ts";
 
 interface CardFlags {
   readonly input?: Record<string, string>;
@@ -11,18 +12,21 @@ interface CardFlags {
 }
 
 /** A second value would quietly replace the first, which would then never be judged. */
-function namedOnce(value: string, earlier: Record<string, string> = {}): Record<string, string> {
-  const named = namedValues(value, earlier);
+function collectUniqueNamedValue(
+  value: string,
+  earlier: Record<string, string> = {},
+): Record<string, string> {
+  const named = collectNamedValue(value, earlier);
   const equals = value.indexOf("=");
 
   if (Object.hasOwn(earlier, value.slice(0, equals)))
     throw new InvalidArgumentError("That name is given twice.");
-  filled(value.slice(equals + 1));
+  parseNonEmpty(value.slice(equals + 1));
 
   return named;
 }
 
-function csvFile(path: string): string {
+function parseCsvPath(path: string): string {
   if (!/\.csv$/i.test(path))
     throw new InvalidArgumentError("A report is a CSV file, so end its name in .csv.");
 
@@ -31,53 +35,60 @@ function csvFile(path: string): string {
 
 function withCardFlags(command: Command): Command {
   return command
-    .argument("<card>", "a Verifier card", filled)
-    .option("--input <slot=file>", "the evidence for a slot; with rows, what they all share", namedOnce)
-    .option("--route <id=agent>", "ask this entry of agents, or native, for a step or requirement", namedOnce)
-    .option("--concurrency <count>", "how many rows to judge at once (default: 4)", positiveInteger)
-    .option("--sheet <name>", "the sheet of a workbook that holds the rows", filled);
+    .argument("<card>", "a Verifier card", parseNonEmpty)
+    .option(
+      "--input <slot=file>",
+      "the evidence for a slot; with rows, what they all share",
+      collectUniqueNamedValue,
+    )
+    .option(
+      "--route <id=agent>",
+      "ask this entry of agents, or native, for a step or requirement",
+      collectUniqueNamedValue,
+    )
+    .option("--concurrency <count>", "how many rows to judge at once (default: 4)", parsePositiveInteger)
+    .option("--sheet <name>", "the sheet of a workbook that holds the rows", parseNonEmpty);
 }
 
-export const verify: Definition<CardFlags & { dataset?: string; junit?: string; report?: string }, [string]> =
-  {
-    name: "verify",
-    summary: "judge evidence by a Verifier card",
-    examples: [
-      ["verify terms.yaml --input contract=lease.pdf", "judge one document"],
-      ["verify answers.yaml --dataset cases.csv --junit report.xml", "judge each row, and report to CI"],
-      [
-        "verify terms.yaml --dataset contracts.xlsx --report report.csv",
-        "judge the files that a sheet lists",
-      ],
-    ],
-    declare: (command) =>
-      withCardFlags(command)
-        .option("--dataset <file>", "judge each row of a JSON Lines, CSV or XLSX file", filled)
-        .option("--junit <file>", "also write a JUnit report", filled)
-        .option("--report <file>", "also write each row's verdict to a .csv file", csvFile),
+export const verify: CommandDefinition<
+  CardFlags & { dataset?: string; junit?: string; report?: string },
+  [string]
+> = {
+  name: "verify",
+  summary: "judge evidence by a Verifier card",
+  examples: [
+    ["verify terms.yaml --input contract=lease.pdf", "judge one document"],
+    ["verify answers.yaml --dataset cases.csv --junit report.xml", "judge each row, and report to CI"],
+    ["verify terms.yaml --dataset contracts.xlsx --report report.csv", "judge the files that a sheet lists"],
+  ],
+  declare: (command) =>
+    withCardFlags(command)
+      .option("--dataset <file>", "judge each row of a JSON Lines, CSV or XLSX file", parseNonEmpty)
+      .option("--junit <file>", "also write a JUnit report", parseNonEmpty)
+      .option("--report <file>", "also write each row's verdict to a .csv file", parseCsvPath),
 
-    async act(call, { input, route, dataset, concurrency, sheet, junit, report }, card) {
-      if (!dataset && (concurrency || sheet || report)) {
-        throw new ProvisoError(
-          "USAGE",
-          "--concurrency, --report and --sheet need --dataset. See `proviso verify --help`.",
-        );
-      }
+  async execute(invocation, { input, route, dataset, concurrency, sheet, junit, report }, card) {
+    if (!dataset && (concurrency || sheet || report)) {
+      throw new ProvisoError(
+        "USAGE",
+        "--concurrency, --report and --sheet need --dataset. See `proviso verify --help`.",
+      );
+    }
 
-      const { answerVerify } = await import("../verify.ts");
-      return answerVerify(call, card, {
-        files: input,
-        routes: route,
-        dataset,
-        concurrency,
-        sheet,
-        junit,
-        report,
-      });
-    },
-  };
+    const { runVerify } = await import("../verify.ts");
+    return runVerify(invocation, card, {
+      files: input,
+      routes: route,
+      dataset,
+      concurrency,
+      sheet,
+      junit,
+      report,
+    });
+  },
+};
 
-export const calibrate: Definition<CardFlags & { labels: string; output?: string }, [string]> = {
+export const calibrate: CommandDefinition<CardFlags & { labels: string; output?: string }, [string]> = {
   name: "calibrate",
   summary: "measure a card's judge against labelled cases",
   examples: [
@@ -85,17 +96,17 @@ export const calibrate: Definition<CardFlags & { labels: string; output?: string
   ],
   declare: (command) =>
     withCardFlags(command)
-      .requiredOption("--labels <file>", "a dataset with a label column: passed or failed", filled)
-      .option("-o, --output <file>", "where the evidence goes (default: beside the card)", filled),
+      .requiredOption("--labels <file>", "a dataset with a label column: passed or failed", parseNonEmpty)
+      .option("-o, --output <file>", "where the evidence goes (default: beside the card)", parseNonEmpty),
 
-  async act(call, { input, route, labels, concurrency, sheet, output }, card) {
-    const { checkOutput } = await import("../verify.ts");
+  async execute(invocation, { input, route, labels, concurrency, sheet, output }, card) {
+    const { refuseOverwritingInput } = await import("../verify.ts");
     const { calibrateCard } = await import("../calibrate.ts");
 
-    checkOutput(call, output, [card, labels, ...Object.values(input ?? {})]);
+    refuseOverwritingInput(invocation, output, [card, labels, ...Object.values(input ?? {})]);
 
-    const options = { dir: call.path(), files: input, routes: route };
-    await calibrateCard(call, card, { ...options, dataset: labels, concurrency, sheet, output });
+    const options = { dir: invocation.path(), files: input, routes: route };
+    await calibrateCard(invocation, card, { ...options, dataset: labels, concurrency, sheet, output });
     return exitCodes.succeeded;
   },
 };

@@ -1,12 +1,13 @@
+// `proviso worker`: runs jobs from the PostgreSQL queue.
 import { InvalidArgumentError } from "commander";
-import type { Definition } from "../command.ts";
-import { untilInterrupted } from "../daemon.ts";
-import { positiveInteger } from "../flags.ts";
+import type { CommandDefinition } from "../command.ts";
+import { runUntilInterrupted } from "../daemon.ts";
+import { parsePositiveInteger } from "../flags.ts";
 
-const usualConcurrency = 10;
-export const mostConcurrency = 256;
+const defaultConcurrency = 10;
+export const maxConcurrency = 256;
 
-export const worker: Definition<{ readonly concurrency?: number }, []> = {
+export const worker: CommandDefinition<{ readonly concurrency?: number }, []> = {
   name: "worker",
   summary: "do the work that servers have queued in PostgreSQL",
   examples: [
@@ -16,16 +17,16 @@ export const worker: Definition<{ readonly concurrency?: number }, []> = {
   declare: (command) =>
     command.option(
       "--concurrency <count>",
-      `how many jobs to do at once (default: ${usualConcurrency})`,
-      jobCount,
+      `how many jobs to do at once (default: ${defaultConcurrency})`,
+      parseConcurrency,
     ),
 
-  act: (call, { concurrency = usualConcurrency }) =>
-    untilInterrupted(call, async (ws, logTo) => {
-      const { work } = await import("../../server/work.ts");
-      const { runner, stop } = await work(ws, { concurrency, logTo });
+  execute: (invocation, { concurrency = defaultConcurrency }) =>
+    runUntilInterrupted(invocation, async (ws, logTo) => {
+      const { startWorker } = await import("../../server/worker.ts");
+      const { runner, stop } = await startWorker(ws, { concurrency, logTo });
 
-      await call.show({ runner, concurrency }, () => [
+      await invocation.show({ runner, concurrency }, () => [
         `Working on up to ${concurrency} jobs at once, until Ctrl-C.`,
       ]);
 
@@ -33,9 +34,9 @@ export const worker: Definition<{ readonly concurrency?: number }, []> = {
     }),
 };
 
-function jobCount(value: string): number {
-  if (positiveInteger(value) > mostConcurrency)
-    throw new InvalidArgumentError(`Give at most ${mostConcurrency}, and start more workers.`);
+function parseConcurrency(value: string): number {
+  if (parsePositiveInteger(value) > maxConcurrency)
+    throw new InvalidArgumentError(`Give at most ${maxConcurrency}, and start more workers.`);
 
   return Number(value);
 }

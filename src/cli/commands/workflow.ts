@@ -1,21 +1,22 @@
-import { type Definition, exitCodes } from "../command.ts";
+// The commands that write and validate a workflow file: `init` and `check`.
+import { type CommandDefinition, exitCodes } from "../command.ts";
 
-export const init: Definition<{ force?: boolean }, []> = {
+export const init: CommandDefinition<{ force?: boolean }, []> = {
   name: "init",
   summary: "write a starter workflow for this repository",
   examples: [["init", "write proviso.yaml, with the checks that it finds here"]],
   declare: (command) => command.option("--force", "replace a proviso.yaml that is already there"),
 
-  async act(call, { force = false }) {
+  async execute(invocation, { force = false }) {
     const { initProject } = await import("../../project/admin/init/init.ts");
     const { renderInit } = await import("../render/workflow.ts");
 
-    await call.show(await initProject(call.path(), { force }), renderInit);
+    await invocation.show(await initProject(invocation.path(), { force }), renderInit);
     return exitCodes.succeeded;
   },
 };
 
-export const check: Definition<unknown, [string | undefined]> = {
+export const check: CommandDefinition<unknown, [string | undefined]> = {
   name: "check",
   summary: "validate a workflow or a card without running it",
   examples: [
@@ -25,12 +26,12 @@ export const check: Definition<unknown, [string | undefined]> = {
   ],
   declare: (command) => command.argument("[file]", "the workflow or card (default: proviso.yaml)"),
 
-  async act(call, _flags, typed) {
+  async execute(invocation, _flags, typed) {
     const { locateWorkflow } = await import("../../project/locate.ts");
     const { checkFile } = await import("../../project/queries/check.ts");
     const { renderCheck } = await import("../render/workflow.ts");
 
-    await call.show(await checkFile(locateWorkflow(call.path(), typed).file), renderCheck);
+    await invocation.show(await checkFile(locateWorkflow(invocation.path(), typed).file), renderCheck);
     return exitCodes.succeeded;
   },
 };

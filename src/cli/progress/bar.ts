@@ -1,3 +1,4 @@
+// The progress bar of `verify --dataset` and `calibrate`.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { DatasetView } from "../../project/verify/views.ts";
 import type { Screen } from "../terminal/screen.ts";
@@ -7,16 +8,16 @@ const width = 24;
 
 const headStartMs = 1000;
 
-/** How far a dataset has come, below all that is printed. Anywhere but on a terminal there is no bar. */
+/** Shows how many cases have been judged. It is drawn only on a terminal. */
 export class ProgressBar {
-  /** Counting gets a head start. Beside a quick card, it would end only when the judging does. */
+  /** Resolves when the rows are counted, or after a second. Await it first, or a fast card finishes before the total is known. */
   readonly ready: Promise<void> | undefined;
   readonly #footer: Footer;
   readonly #counting = new AbortController();
   #total: number | undefined;
 
   constructor(screen: Screen, dataset: DatasetView) {
-    this.#footer = new Footer(screen, () => [this.#row(dataset)]);
+    this.#footer = new Footer(screen, () => [this.#renderRow(dataset)]);
     this.#footer.start();
 
     if (!screen.isTerminal) return;
@@ -37,11 +38,11 @@ export class ProgressBar {
     this.#footer.stop();
   }
 
-  #row({ tally }: DatasetView): string {
-    const sofar = `${tally.failed} failed, ${tally.inconclusive} inconclusive`;
-    if (!this.#total) return `${tally.total} judged: ${sofar}`;
+  #renderRow({ tally }: DatasetView): string {
+    const counts = `${tally.failed} failed, ${tally.inconclusive} inconclusive`;
+    if (!this.#total) return `${tally.total} judged: ${counts}`;
 
     const filled = Math.min(width, Math.floor((tally.total / this.#total) * width));
-    return `${"█".repeat(filled)}${"░".repeat(width - filled)} ${tally.total}/${this.#total}: ${sofar}`;
+    return `${"█".repeat(filled)}${"░".repeat(width - filled)} ${tally.total}/${this.#total}: ${counts}`;
   }
 }

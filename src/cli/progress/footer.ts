@@ -1,3 +1,4 @@
+// The live rows at the bottom of the terminal.
 import type { Screen } from "../terminal/screen.ts";
 import { clip } from "../terminal/wrap.ts";
 
@@ -5,7 +6,7 @@ const frames = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 
 const frameMs = 80;
 
-/** Spinning rows that stay below all that is printed. Anywhere but on a terminal there are none. */
+/** Rows with a spinner that stay below all other output. They are drawn only on a terminal. */
 export class Footer {
   readonly #screen: Screen;
   readonly #rows: () => readonly string[];

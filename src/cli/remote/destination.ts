@@ -1,10 +1,11 @@
+// Lets `apply` upload files and register cards on a server.
 import type { Destination } from "../../service/apply/apply.ts";
-import type { Client } from "./client.ts";
+import type { HttpClient } from "./http-client.ts";
 
 const evidence = "/v1/verification/evidence";
 
-/** A plan's own address is not followed, so that the token goes only where the user sent it. */
-export function destinationAt(client: Client): Destination {
+/** Ignores the URL in an upload plan, so that the token goes only to the server that the user named. */
+export function createRemoteDestination(client: HttpClient): Destination {
   return {
     async holds(file) {
       const { uploads } = await client.json<{ uploads: unknown[] }>("POST", evidence, {

@@ -14,8 +14,8 @@ import type { Sought } from "../../project/queries/find.ts";
 import type { RunView } from "../../project/views.ts";
 import type { RunsClient } from "../runs-client.ts";
 import { adaptError, adaptView, addServerFlag } from "./advice.ts";
-import type { Client, Sending } from "./client.ts";
-import { Follower } from "./follower.ts";
+import type { HttpClient, RequestOptions } from "./http-client.ts";
+import { RunFollower } from "./run-follower.ts";
 
 type Calls = {
   readonly [Name in OperationName]?: (
@@ -24,11 +24,11 @@ type Calls = {
 };
 
 /** `serverFlag` is the address to name in advice, unless the environment names it. */
-export function createRemoteClient(client: Client, serverFlag: string | undefined): RunsClient {
-  const followers = new Map<string, Follower>();
+export function createRemoteClient(client: HttpClient, serverFlag: string | undefined): RunsClient {
+  const followers = new Map<string, RunFollower>();
 
-  function follower(run: string): Follower {
-    const found = followers.get(run) ?? new Follower(client, run);
+  function follower(run: string): RunFollower {
+    const found = followers.get(run) ?? new RunFollower(client, run);
     followers.set(run, found);
 
     return found;
@@ -52,7 +52,11 @@ export function createRemoteClient(client: Client, serverFlag: string | undefine
       Object.entries(input).filter(([member]) => !template.includes(`{${member}}`)),
     );
 
-    return client.json(method, path, method === "GET" ? { query: rest as Sending["query"] } : { body: rest });
+    return client.json(
+      method,
+      path,
+      method === "GET" ? { query: rest as RequestOptions["query"] } : { body: rest },
+    );
   }
 
   async function findAndSend<Name extends OperationName>(

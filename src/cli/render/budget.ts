@@ -1,25 +1,26 @@
+// Renders the output of `budget`, `budget set` and `budget settle`.
 import type { BudgetDetail, CallView, SpendingView, TotalsView } from "../../project/budget/views.ts";
-import { visible } from "../terminal/inert.ts";
+import { escapeForTerminal } from "../terminal/escape.ts";
 import type { Style } from "../terminal/style.ts";
-import { budgetInWords, costInWords } from "./cost.ts";
-import { marked, renderNext } from "./marks.ts";
+import { formatBudget, formatCost } from "./cost.ts";
+import { renderNext, renderStatusLine } from "./status-line.ts";
 import { type Cell, renderTable } from "./table.ts";
-import { count, duration, moment } from "./units.ts";
+import { formatCount, formatDuration, formatTime } from "./units.ts";
 
-const mostCalls = 50;
+const maxCallsShown = 50;
 
-/** Stands for the run of the calls that belong to none. */
+/** The run id shown for model calls made outside any run. */
 const judges = "judges";
 
 export function renderSpending(view: SpendingView, style: Style): string[] {
-  const cost = view.cost ? `cost ${costInWords(view.cost)}` : "has reported no cost";
+  const cost = view.cost ? `cost ${formatCost(view.cost)}` : "has reported no cost";
   const title =
     view.run === judges
       ? "The project's workflow, as judges outside runs use it."
       : `Run ${view.run}: ${cost}.`;
 
   return [
-    visible(`${title}${view.budgets.length === 0 ? " It has no budgets." : ""}`),
+    escapeForTerminal(`${title}${view.budgets.length === 0 ? " It has no budgets." : ""}`),
     ...view.budgets.flatMap((budget) => renderBudget(budget, view.run, style)),
     ...(view.judges ?? []).flatMap((budget) => renderBudget(budget, judges, style)),
     ...(view.next.length > 0 ? ["", ...renderNext(view.next, style)] : []),
@@ -27,24 +28,24 @@ export function renderSpending(view: SpendingView, style: Style): string[] {
 }
 
 /** After `budget set` or `budget settle`. */
-export function renderChange(deed: string, view: SpendingView, style: Style): string[] {
+export function renderBudgetChange(action: string, view: SpendingView, style: Style): string[] {
   return [
-    marked(
+    renderStatusLine(
       "passed",
-      `${deed} ${view.run === judges ? "for judges outside runs" : `in run ${view.run}`}.`,
+      `${action} ${view.run === judges ? "for judges outside runs" : `in run ${view.run}`}.`,
       style,
     ),
-    ...view.budgets.map((budget) => headlineOf(budget, view.run)),
+    ...view.budgets.map((budget) => formatHeadline(budget, view.run)),
     ...renderNext(view.next, style),
   ];
 }
 
-function headlineOf(budget: BudgetDetail, run: string): string {
+function formatHeadline(budget: BudgetDetail, run: string): string {
   if (run === judges && budget.scope === "run") {
     const { id, spent, max, currency, unknown_calls: unknown } = budget;
-    const open = unknown > 0 ? `, with ${count(unknown, "call")} unknown` : "";
+    const open = unknown > 0 ? `, with ${formatCount(unknown, "call")} unknown` : "";
 
-    return visible(
+    return escapeForTerminal(
       `Judges outside runs have spent ${spent} ${currency} of ${id}${open} (at most ${max} for each command or execution)`,
     );
   }
@@ -54,7 +55,7 @@ function headlineOf(budget: BudgetDetail, run: string): string {
     budget.max_per_call !== null && `at most ${budget.max_per_call} a call`,
   ].filter(Boolean);
 
-  return visible(budgetInWords(budget) + (terms.length > 0 ? ` (${terms.join("; ")})` : ""));
+  return escapeForTerminal(formatBudget(budget) + (terms.length > 0 ? ` (${terms.join("; ")})` : ""));
 }
 
 function renderBudget(budget: BudgetDetail, run: string, style: Style): string[] {
@@ -62,54 +63,54 @@ function renderBudget(budget: BudgetDetail, run: string, style: Style): string[]
   const table = (head: readonly string[], rows: readonly Cell[][]): string[] =>
     rows.length > 0 ? ["", ...renderTable(head, rows, style)] : [];
 
-  const recent = budget.calls.length - mostCalls;
+  const recent = budget.calls.length - maxCallsShown;
   const shown = budget.calls.filter(({ status }, index) => index >= recent || status !== "settled");
   const hidden = budget.calls.length - shown.length;
 
   return [
     "",
-    style.paint("bold", headlineOf(budget, run)),
+    style.paint("bold", formatHeadline(budget, run)),
     ...table(
       ["STEP", ...totals],
-      budget.by_step.map((row) => totalsRow(row.step, row)),
+      budget.by_step.map((row) => buildTotalsRow(row.step, row)),
     ),
     ...table(
       ["AGENT", ...totals],
-      budget.by_agent.map((row) => totalsRow(row.agent, row)),
+      budget.by_agent.map((row) => buildTotalsRow(row.agent, row)),
     ),
     ...table(
       ["ATTEMPT", "STEP", "AGENT", "COST", "TOKENS", "STARTED", "TOOK", "OF RUN"],
-      shown.map((call) => callRow(call, run)),
+      shown.map((call) => buildCallRow(call, run)),
     ),
     ...(hidden > 0 ? [`--json also lists the earlier settled calls: ${hidden}.`] : []),
   ];
 }
 
-function totalsRow(name: string, totals: TotalsView): Cell[] {
+function buildTotalsRow(name: string, totals: TotalsView): Cell[] {
   const { spent, reserved, tokens_spent, tokens_reserved, unknown_calls } = totals;
   const paid = unknown_calls > 0 && spent === "0.00" ? "unknown" : spent;
   const used = tokens_spent === 0 && tokens_reserved && unknown_calls > 0 ? "unknown" : tokens_spent;
 
-  return cells([name, paid, reserved, used, unknown_calls || null]);
+  return toCells([name, paid, reserved, used, unknown_calls || null]);
 }
 
-function callRow(call: CallView, run: string): Cell[] {
+function buildCallRow(call: CallView, run: string): Cell[] {
   const { attempt, step, agent, cost, tokens, status, started_at: started, ended_at: ended } = call;
   const used = tokens ?? (status === "unknown" ? status : null);
-  const took = ended && duration(Math.max(0, Date.parse(ended) - Date.parse(started)));
+  const took = ended && formatDuration(Math.max(0, Date.parse(ended) - Date.parse(started)));
 
-  return cells([
+  return toCells([
     attempt,
     step,
     agent,
     cost ?? status,
     used,
-    moment(started),
+    formatTime(started),
     took,
     call.run === run ? null : call.run.replace(/^judges-.*/, judges),
   ]);
 }
 
-function cells(values: readonly (string | number | null | undefined)[]): Cell[] {
+function toCells(values: readonly (string | number | null | undefined)[]): Cell[] {
   return values.map((value) => ({ text: String(value ?? "") }));
 }

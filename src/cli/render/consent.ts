@@ -1,9 +1,10 @@
+// Renders the terms and the receipts of `context consent`.
 import type { ConsentTerms } from "../../project/context/consent.ts";
 import type { ConsentReceipt, ReceiptsView } from "../../project/context/receipts.ts";
-import { visible } from "../terminal/inert.ts";
+import { escapeForTerminal } from "../terminal/escape.ts";
 import type { Style } from "../terminal/style.ts";
 import { renderTable } from "./table.ts";
-import { moment } from "./units.ts";
+import { formatTime } from "./units.ts";
 
 const meanings = new Map([
   ["org-tenant", "to a service that your organization controls"],
@@ -25,24 +26,28 @@ export function renderTerms({
   return [
     `${provider} is ${name} ${version}, at ${destination}`,
     "The goal of each query, with any input or output that it quotes, and the ids and digests of held frames",
-    `may leave this machine ${expiresAt ? `until ${moment(expiresAt)}` : "until consent is revoked"}:`,
+    `may leave this machine ${expiresAt ? `until ${formatTime(expiresAt)}` : "until consent is revoked"}:`,
     ...scopes.map((scope) => `  ${scope}: ${meanings.get(scope) ?? "as the provider's vendor defines it"}`),
     "",
-  ].map(visible);
+  ].map(escapeForTerminal);
 }
 
 export function renderReceipts({ receipts }: ReceiptsView, style: Style): string[] {
   if (receipts.length === 0) return ["No provider has consent to send data off this machine."];
 
   const rows = receipts.map((receipt) =>
-    [receipt.provider_id, receipt.scope, receipt.grantor.id, moment(receipt.granted_at), endOf(receipt)].map(
-      (text) => ({ text }),
-    ),
+    [
+      receipt.provider_id,
+      receipt.scope,
+      receipt.grantor.id,
+      formatTime(receipt.granted_at),
+      formatExpiry(receipt),
+    ].map((text) => ({ text })),
   );
 
   return renderTable(["provider", "scope", "by", "since", "until"], rows, style);
 }
 
-function endOf({ expires_at, expired }: ConsentReceipt): string {
-  return expires_at === undefined ? "no end" : `${moment(expires_at)}${expired ? " (expired)" : ""}`;
+function formatExpiry({ expires_at, expired }: ConsentReceipt): string {
+  return expires_at === undefined ? "no end" : `${formatTime(expires_at)}${expired ? " (expired)" : ""}`;
 }

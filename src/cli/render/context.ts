@@ -1,28 +1,29 @@
+// Renders the output of `context query`, `context verify` and `context check`.
 import type { ConformanceView } from "../../project/context/check.ts";
 import type { QueryView } from "../../project/context/query.ts";
 import type { HeldContextView } from "../../project/context/verify.ts";
-import { visible } from "../terminal/inert.ts";
+import { escapeForTerminal } from "../terminal/escape.ts";
 import type { Style } from "../terminal/style.ts";
-import { marked, renderNext } from "./marks.ts";
-import { count } from "./units.ts";
+import { renderNext, renderStatusLine } from "./status-line.ts";
+import { formatCount } from "./units.ts";
 
-/** A pipe gets the exact bytes, since they are a prompt's. Only a terminal has a width. */
+/** Escaped on a terminal, which is what a finite width means. A pipe gets the exact text, for use in a prompt. */
 export function renderComposed(text: string, style: Style): string {
-  return Number.isFinite(style.columns) ? text.split(/\r?\n/).map(visible).join("\n") : text;
+  return Number.isFinite(style.columns) ? text.split(/\r?\n/).map(escapeForTerminal).join("\n") : text;
 }
 
 export function renderNotices({ notices, frames, ok }: QueryView, style: Style): string[] {
   const none = frames.length === 0 && ok ? ["No frame was found for that goal and budget."] : [];
 
-  return [...notices.map((notice) => marked("warning", notice, style)), ...none];
+  return [...notices.map((notice) => renderStatusLine("warning", notice, style)), ...none];
 }
 
 export function renderHeld({ run, retained, dropped, next }: HeldContextView, style: Style): string[] {
-  const held = count(retained.length + dropped.length, "frame");
+  const held = formatCount(retained.length + dropped.length, "frame");
 
   return [
-    ...dropped.map(({ explanation }) => marked("stale", explanation, style)),
-    marked(
+    ...dropped.map(({ explanation }) => renderStatusLine("stale", explanation, style)),
+    renderStatusLine(
       dropped.length === 0 ? "passed" : "failed",
       `Run ${run} holds ${held}: ${retained.length} valid, ${dropped.length} dropped.`,
       style,
@@ -39,7 +40,7 @@ export function renderConformance({ checks }: ConformanceView, style: Style): st
 
   return [
     ...checks.map(({ name, status, reason }) =>
-      marked(status, `${name.padEnd(width)}  ${status.padEnd(7)}  ${reason}`, style),
+      renderStatusLine(status, `${name.padEnd(width)}  ${status.padEnd(7)}  ${reason}`, style),
     ),
     "",
     `${tally.join(", ")}.`,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { costInWords } from "./cost.ts";
+import { formatCost } from "./cost.ts";
 
 const dollars = { amount: "0.12", currency: "USD" };
 const bare = (amount: string) => ({ amount, currency: null });
@@ -10,5 +10,5 @@ test.for([
   [[dollars, bare("0.00")], 0, "0.12 USD"],
   [[dollars, bare("0.90")], 0, "0.12 USD and 0.90 in no stated currency"],
 ] as const)("a cost of %j with %i unknown calls reads as %s", ([spent, unknown_calls, words]) => {
-  expect(costInWords({ spent, estimated: false, unknown_calls })).toBe(words);
+  expect(formatCost({ spent, estimated: false, unknown_calls })).toBe(words);
 });

@@ -1,10 +1,11 @@
+// Formats a cost or a budget as one phrase.
 import type { BudgetView } from "../../project/budget/views.ts";
 import type { Cost } from "../../project/views.ts";
-import { count } from "./units.ts";
+import { formatCount } from "./units.ts";
 
-/** An unknown cost is called unknown, and is in no amount. */
-export function costInWords({ spent, estimated, unknown_calls: unknown }: Cost): string {
-  // A card that asks no model costs nothing in no currency, which beside other costs would only mislead.
+/** Calls of unknown cost are named as unknown, and never counted as zero. */
+export function formatCost({ spent, estimated, unknown_calls: unknown }: Cost): string {
+  // A card that asks no model reports 0.00 with no currency. That is shown only when there is no other cost.
   const isAlone = spent.length === 1 && unknown === 0;
   const amounts = spent.flatMap(({ amount, currency }) => {
     if (currency !== null) return [`${amount} ${currency}`];
@@ -16,17 +17,17 @@ export function costInWords({ spent, estimated, unknown_calls: unknown }: Cost):
 
   const known = `${estimated ? "about " : ""}${amounts.join(" and ")}`;
 
-  return unknown > 0 ? `${known}, and unknown for ${count(unknown, "call")}` : known;
+  return unknown > 0 ? `${known}, and unknown for ${formatCount(unknown, "call")}` : known;
 }
 
-export function budgetInWords(budget: BudgetView): string {
+export function formatBudget(budget: BudgetView): string {
   const { id, spent, max, currency, reserved, unknown_calls: unknown, max_tokens: tokens } = budget;
   const parts = [
     `${id} has spent ${spent} of ${max} ${currency}`,
     reserved !== "0.00" && `${reserved} reserved`,
     tokens !== undefined && `${budget.tokens_spent} of ${tokens} tokens`,
-    budget.tokens_reserved && `${count(budget.tokens_reserved, "token")} reserved`,
-    unknown > 0 && `${count(unknown, "call")} unknown`,
+    budget.tokens_reserved && `${formatCount(budget.tokens_reserved, "token")} reserved`,
+    unknown > 0 && `${formatCount(unknown, "call")} unknown`,
   ];
 
   return parts.filter(Boolean).join(", ");

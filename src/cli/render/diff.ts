@@ -1,9 +1,10 @@
+// Renders what a reviewer reads before deciding: the changes, and what an approval unlocks.
 import type { Change, DecisionSummary, DiffView, UnlockedStep, Unlocks } from "../../project/views.ts";
-import { visible } from "../terminal/inert.ts";
+import { escapeForTerminal } from "../terminal/escape.ts";
 import type { Style, Tone } from "../terminal/style.ts";
 import { wrap } from "../terminal/wrap.ts";
-import { marked } from "./marks.ts";
-import { count, moment } from "./units.ts";
+import { renderStatusLine } from "./status-line.ts";
+import { formatCount, formatTime } from "./units.ts";
 
 const tones: Readonly<Record<string, Tone>> = { "+": "green", "-": "red", "@": "cyan", "\\": "dim" };
 
@@ -12,33 +13,33 @@ export function renderDiff(view: DiffView, style: Style): string[] {
   const planMismatch = view.refusals.find(({ code }) => code === "PLAN_MISMATCH");
 
   return [
-    style.paint("bold", visible(`Gate ${view.gate} of run ${view.run}${grants}`)),
+    style.paint("bold", escapeForTerminal(`Gate ${view.gate} of run ${view.run}${grants}`)),
     ...view.changes.flatMap((change) => renderChange(change, style)),
     ...renderUnlocks(view.unlocks, style),
     "",
     // The summary comes last, where it is still on the screen when the question is asked.
-    visible(summaryOf(view)),
+    escapeForTerminal(formatSummary(view)),
     ...(view.newest
       ? [
-          marked(
+          renderStatusLine(
             "warning",
             `Newest decision, which does not settle this gate: ${describeDecision(view.newest)}.`,
             style,
           ),
         ]
       : []),
-    ...(planMismatch ? [marked("warning", planMismatch.reason, style)] : []),
+    ...(planMismatch ? [renderStatusLine("warning", planMismatch.reason, style)] : []),
     ...view.missing.map(({ key, label = key, reason }) =>
-      marked("failed", `missing ${label}: ${reason}`, style),
+      renderStatusLine("failed", `missing ${label}: ${reason}`, style),
     ),
-    ...(view.digest === null ? [] : [style.paint("dim", `digest ${visible(view.digest)}`)]),
+    ...(view.digest === null ? [] : [style.paint("dim", `digest ${escapeForTerminal(view.digest)}`)]),
   ];
 }
 
-function summaryOf({ since, changes }: DiffView): string {
-  if (since === null) return `No decision yet: ${count(changes.length, "subject")} to decide on.`;
+function formatSummary({ since, changes }: DiffView): string {
+  if (since === null) return `No decision yet: ${formatCount(changes.length, "subject")} to decide on.`;
 
-  const what = changes.length === 0 ? "Nothing" : count(changes.length, "subject");
+  const what = changes.length === 0 ? "Nothing" : formatCount(changes.length, "subject");
 
   return `${what} changed since the last decision: ${describeDecision(since)}.`;
 }
@@ -46,7 +47,7 @@ function summaryOf({ since, changes }: DiffView): string {
 function describeDecision({ decision, actor, signed_by, run, at, comment }: DecisionSummary): string {
   const who = `${signed_by?.join(", ") ?? actor}${run ? ` in run ${run}` : ""}`;
 
-  return `${decision.replaceAll("_", " ")} by ${who}, ${moment(at)}${comment ? ` (${comment})` : ""}`;
+  return `${decision.replaceAll("_", " ")} by ${who}, ${formatTime(at)}${comment ? ` (${comment})` : ""}`;
 }
 
 function renderUnlocks({ operations, budgets }: Unlocks, style: Style): string[] {
@@ -63,7 +64,7 @@ function renderUnlocks({ operations, budgets }: Unlocks, style: Style): string[]
       ? []
       : [
           "",
-          style.paint("bold", visible(`Approving unlocks ${name}`)),
+          style.paint("bold", escapeForTerminal(`Approving unlocks ${name}`)),
           ...steps.flatMap((step) => renderStep(step, style)),
         ],
   );
@@ -71,13 +72,13 @@ function renderUnlocks({ operations, budgets }: Unlocks, style: Style): string[]
 
 function renderStep({ id, kind, command, handler, prompt }: UnlockedStep, style: Style): string[] {
   const text = handler ?? prompt ?? (Array.isArray(command) ? JSON.stringify(command) : command);
-  if (typeof text !== "string") return [visible(`step ${id} (${kind})`)];
+  if (typeof text !== "string") return [escapeForTerminal(`step ${id} (${kind})`)];
 
   const verb = handler ? "calls the handler" : prompt ? "asks an agent" : "runs";
 
   // The space keeps a line that starts with + or - from looking like a change.
   return [
-    visible(`step ${id} ${verb}`),
+    escapeForTerminal(`step ${id} ${verb}`),
     ...text
       .trimEnd()
       .split("\n")
@@ -90,7 +91,7 @@ function renderChange({ key, label = key, change, patch, note }: Change, style: 
 
   return [
     "",
-    ...wrap(visible(label), style.columns - 10).map((row, index) =>
+    ...wrap(escapeForTerminal(label), style.columns - 10).map((row, index) =>
       index === 0 ? `${change} ${style.paint("bold", row)}` : `${style.paint("dim", "┆")} ${row}`,
     ),
     ...(note ? renderLine(`\\ ${note}`, style) : []),
@@ -102,7 +103,7 @@ function renderChange({ key, label = key, change, patch, note }: Change, style: 
 function renderLine(line: string, style: Style): string[] {
   const tone = tones[line.charAt(0)];
 
-  return wrap(visible(line), style.columns - 2).map(
+  return wrap(escapeForTerminal(line), style.columns - 2).map(
     (row, index) => `${style.paint("dim", index === 0 ? "│" : "┆")} ${tone ? style.paint(tone, row) : row}`,
   );
 }

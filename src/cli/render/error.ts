@@ -1,14 +1,17 @@
+// Renders an error with its code, and the problems that it found in files.
 import type { Problem, ProvisoError } from "../../core/error.ts";
-import { visible } from "../terminal/inert.ts";
+import { escapeForTerminal } from "../terminal/escape.ts";
 import type { Style } from "../terminal/style.ts";
 
 export function renderError({ code, message, problems }: ProvisoError, style: Style): string[] {
   const [first = "", ...rest] = message.split("\n");
-  const untold = problems.filter((problem) => !message.includes(problem.message));
+  const notInMessage = problems.filter((problem) => !message.includes(problem.message));
 
   return [
-    `${style.paint("red", "✗")} ${visible(first)} ${style.paint("dim", `[${code}]`)}`,
-    ...[...rest, ...untold.map(describeProblem)].map((line) => `${style.paint("dim", "│")} ${visible(line)}`),
+    `${style.paint("red", "✗")} ${escapeForTerminal(first)} ${style.paint("dim", `[${code}]`)}`,
+    ...[...rest, ...notInMessage.map(describeProblem)].map(
+      (line) => `${style.paint("dim", "│")} ${escapeForTerminal(line)}`,
+    ),
   ];
 }
 

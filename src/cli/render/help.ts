@@ -1,8 +1,9 @@
+// Colours commander's help, and adds examples and exit codes to it.
 import type { HelpConfiguration } from "commander";
-import type { Definition } from "../command.ts";
+import type { CommandDefinition } from "../command.ts";
 import type { Style } from "../terminal/style.ts";
 
-export function helpStyles(style: Style): HelpConfiguration {
+export function createHelpStyles(style: Style): HelpConfiguration {
   return {
     styleTitle: (text) => style.paint("bold", text),
     styleSubcommandText: (text) => style.paint("cyan", text),
@@ -11,7 +12,7 @@ export function helpStyles(style: Style): HelpConfiguration {
   };
 }
 
-export function renderExamples(examples: Definition["examples"], style: Style): string {
+export function renderExamples(examples: CommandDefinition["examples"], style: Style): string {
   const lines = examples.map(
     ([typed, effect]) => `  ${style.paint("dim", `# ${effect}`)}\n  proviso ${typed}`,
   );

@@ -1,38 +1,50 @@
+// Renders the output of `prove` and `check-proof`.
 import { listed } from "../../core/words.ts";
 import type { ProvedView } from "../../project/commands/prove.ts";
 import type { ProofView, ValidProof } from "../../project/queries/check-proof.ts";
-import { visible } from "../terminal/inert.ts";
+import { escapeForTerminal } from "../terminal/escape.ts";
 import type { Style } from "../terminal/style.ts";
-import { marked } from "./marks.ts";
-import { count } from "./units.ts";
+import { renderStatusLine } from "./status-line.ts";
+import { formatCount } from "./units.ts";
 
 export function renderProved({ file, operation, run, plan, subjects }: ProvedView, style: Style): string[] {
   return [
-    marked("passed", `Wrote ${file}: ${operation} in run ${run}, on ${count(subjects, "subject")}.`, style),
+    renderStatusLine(
+      "passed",
+      `Wrote ${file}: ${operation} in run ${run}, on ${formatCount(subjects, "subject")}.`,
+      style,
+    ),
     `Its plan is ${plan}.`,
   ];
 }
 
 export function renderProof(view: ProofView, style: Style): string[] {
-  if (!view.valid) return [marked("failed", `The proof is refused (${view.code}). ${view.reason}`, style)];
+  if (!view.valid)
+    return [renderStatusLine("failed", `The proof is refused (${view.code}). ${view.reason}`, style)];
 
   return [
-    marked("passed", `The proof holds: ${view.gate} grants ${view.operation} on these files.`, style),
-    ...[...signed(view), ...reported(view), ...unchecked(view)].map(visible),
+    renderStatusLine(
+      "passed",
+      `The proof holds: ${view.gate} grants ${view.operation} on these files.`,
+      style,
+    ),
+    ...[...renderSignedFacts(view), ...renderReportedFacts(view), ...renderUnchecked(view)].map(
+      escapeForTerminal,
+    ),
   ];
 }
 
-function signed({ approvals, subjects, workflow, plan, run }: ValidProof): string[] {
+function renderSignedFacts({ approvals, subjects, workflow, plan, run }: ValidProof): string[] {
   return [
     "",
     "Signed by approvers:",
     ...approvals.map(({ gate, decision, signer, at }) => `  ${gate} was ${decision} by ${signer} at ${at}`),
-    `  the exact bytes of ${count(subjects, "subject")}, in run ${run} of ${workflow}`,
+    `  the exact bytes of ${formatCount(subjects, "subject")}, in run ${run} of ${workflow}`,
     `  the plan ${plan}`,
   ];
 }
 
-function reported({ prover, reported }: ValidProof): string[] {
+function renderReportedFacts({ prover, reported }: ValidProof): string[] {
   return [
     "",
     `Only the word of whoever ran the checks (the proof is signed by ${prover.signer}):`,
@@ -41,7 +53,7 @@ function reported({ prover, reported }: ValidProof): string[] {
   ];
 }
 
-function unchecked({ unchecked, plan_pinned }: ValidProof): string[] {
+function renderUnchecked({ unchecked, plan_pinned }: ValidProof): string[] {
   return [
     "",
     "Not checked:",

@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { Echo } from "../progress/echo.ts";
-import { uncolored } from "../terminal/style.ts";
-import { renderWhy } from "./answers.ts";
+import { StepOutput } from "../progress/step-output.ts";
+import { paintPlain } from "../terminal/style.ts";
 import { renderDiff } from "./diff.ts";
-import { logAsJson } from "./log.ts";
+import { renderWhy } from "./gates.ts";
+import { renderLogJson } from "./log.ts";
 import { renderStatus } from "./status.ts";
 
-const plain = { paint: uncolored, columns: Number.POSITIVE_INFINITY };
+const plain = { paint: paintPlain, columns: Number.POSITIVE_INFINITY };
 
 test("a status is a table that ends with the reason and the next command", () => {
   const view = {
@@ -69,13 +69,13 @@ test("a log as JSON keeps a character that was cut between two pieces", async ()
   const attempt = { step: "a", output: () => [bytes.subarray(0, 1), bytes.subarray(1)] };
   let text = "";
 
-  for await (const piece of logAsJson({ run: "r1", attempts: [attempt, attempt] })) text += piece;
+  for await (const piece of renderLogJson({ run: "r1", attempts: [attempt, attempt] })) text += piece;
 
   expect(JSON.parse(text).attempts.map(({ output }) => output)).toEqual(['é\x1b"', 'é\x1b"']);
 });
 
 test("of a flood of output, the start and the end are shown", () => {
-  const echo = new Echo("build", plain);
+  const echo = new StepOutput("build", plain);
   const chunks = ["first\n", ...Array(200).fill("x".repeat(100_000)), "\nlast\n"];
   const shown = chunks.map((chunk) => echo.push(null, Buffer.from(chunk))).join("") + echo.end();
 

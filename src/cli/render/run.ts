@@ -1,12 +1,13 @@
+// Renders the summary of a run: its status, cost, reason for stopping and next commands.
 import type { RunView, WaitingView } from "../../project/views.ts";
-import { visible } from "../terminal/inert.ts";
+import { escapeForTerminal } from "../terminal/escape.ts";
 import type { Style } from "../terminal/style.ts";
-import { budgetInWords, costInWords } from "./cost.ts";
-import { marked, renderNext } from "./marks.ts";
+import { formatBudget, formatCost } from "./cost.ts";
+import { renderNext, renderStatusLine } from "./status-line.ts";
 
-/** The last lines of whatever stopped a run: where it stands, why, and what to type next. */
-export function renderStop(view: RunView, style: Style): string[] {
-  return [renderHeadline(view, style), ...renderOutlook(view, style)];
+/** The last lines printed when a run stops: its status, the reason, and what to type next. */
+export function renderRunSummary(view: RunView, style: Style): string[] {
+  return [renderHeadline(view, style), ...renderRunDetails(view, style)];
 }
 
 export function renderHeadline(
@@ -17,7 +18,7 @@ export function renderHeadline(
   if (status === "succeeded" && reason !== null && gates.some(({ blocking }) => blocking)) {
     const words = `Run ${run} of ${workflow} succeeded earlier, but its gates no longer hold.`;
 
-    return marked(waiting.length > 0 ? "waiting" : "failed", words, style);
+    return renderStatusLine(waiting.length > 0 ? "waiting" : "failed", words, style);
   }
 
   const verb = {
@@ -29,36 +30,36 @@ export function renderHeadline(
     uncertain: "is ",
   };
 
-  return marked(
+  return renderStatusLine(
     waiting.length > 0 && status === "succeeded" ? "waiting" : status,
     `Run ${run} of ${workflow} ${verb[status]}${status}.`,
     style,
   );
 }
 
-export function renderOutlook(view: RunView, style: Style): string[] {
+export function renderRunDetails(view: RunView, style: Style): string[] {
   const warnings = [
     view.workflow_changed && "The workflow file has changed. This run keeps the plan that it started with.",
     view.elsewhere &&
-      `Its files are with the runner ${visible(view.runner ?? "")}, and are not knowable from here.`,
+      `Its files are with the runner ${escapeForTerminal(view.runner ?? "")}, and are not knowable from here.`,
     view.revoked && "Its plan is revoked.",
     view.replaced &&
       "A person has replaced its plan with a newer one. It may finish its own steps, and authorizes nothing else.",
   ];
 
   return [
-    ...warnings.flatMap((warning) => (warning ? [marked("warning", warning, style)] : [])),
+    ...warnings.flatMap((warning) => (warning ? [renderStatusLine("warning", warning, style)] : [])),
     ...renderCost(view),
-    ...(view.reason === null ? [] : [`Why:  ${visible(view.reason)}`]),
+    ...(view.reason === null ? [] : [`Why:  ${escapeForTerminal(view.reason)}`]),
     ...view.waiting.flatMap(renderSuggestions),
     ...renderNext(view.next, style),
   ];
 }
 
 function renderCost({ cost, budgets }: RunView): string[] {
-  const lines = [...(cost ? [costInWords(cost)] : []), ...budgets.map(budgetInWords)];
+  const lines = [...(cost ? [formatCost(cost)] : []), ...budgets.map(formatBudget)];
 
-  return lines.map((line, index) => `${index === 0 ? "Cost:" : "     "} ${visible(line)}`);
+  return lines.map((line, index) => `${index === 0 ? "Cost:" : "     "} ${escapeForTerminal(line)}`);
 }
 
 function renderSuggestions({ suggestions }: WaitingView): string[] {
@@ -67,15 +68,18 @@ function renderSuggestions({ suggestions }: WaitingView): string[] {
   const { decision, reasons, agent } = suggestions;
   const words = `${decision} (${reasons.join("; ")})${agent ? `, with the agent ${agent.name}` : ""}`;
 
-  return [`Hint: ${visible(words)}`];
+  return [`Hint: ${escapeForTerminal(words)}`];
 }
 
 export function renderAnswer(step: string, answer: string, view: RunView, style: Style): string[] {
-  const stop = renderStop({ ...view, waiting: [] }, style);
+  const stop = renderRunSummary({ ...view, waiting: [] }, style);
 
-  return [marked("passed", `Answered ${step}: ${answer}.`, style), ...stop];
+  return [renderStatusLine("passed", `Answered ${step}: ${answer}.`, style), ...stop];
 }
 
 export function renderResolution(step: string, resolution: string, view: RunView, style: Style): string[] {
-  return [marked("passed", `Resolved ${step}: ${resolution}.`, style), ...renderStop(view, style)];
+  return [
+    renderStatusLine("passed", `Resolved ${step}: ${resolution}.`, style),
+    ...renderRunSummary(view, style),
+  ];
 }

@@ -1,8 +1,9 @@
+// Renders the table of `proviso runs`.
 import type { RunSummary } from "../../project/views.ts";
 import type { Style } from "../terminal/style.ts";
-import { renderNext } from "./marks.ts";
-import { renderTable, stateCell } from "./table.ts";
-import { moment } from "./units.ts";
+import { renderNext } from "./status-line.ts";
+import { createStateCell, renderTable } from "./table.ts";
+import { formatTime } from "./units.ts";
 
 /** `start` is the command that would start the first run. */
 export function renderRuns({ runs }: { runs: readonly RunSummary[] }, start: string, style: Style): string[] {
@@ -11,8 +12,8 @@ export function renderRuns({ runs }: { runs: readonly RunSummary[] }, start: str
   const rows = runs.map((run) => [
     { text: run.run },
     { text: run.workflow },
-    stateCell(run.status),
-    { text: moment(run.started_at ?? "") },
+    createStateCell(run.status),
+    { text: formatTime(run.started_at ?? "") },
     { text: run.started_by ?? "" },
   ]);
 

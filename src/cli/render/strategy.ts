@@ -1,3 +1,4 @@
+// Renders the comparison of agents that `proviso strategy` prints.
 import type {
   ComparisonView,
   DefaultView,
@@ -5,10 +6,10 @@ import type {
   StrategyView,
   TaskView,
 } from "../../project/queries/strategy/views.ts";
-import { visible } from "../terminal/inert.ts";
+import { escapeForTerminal } from "../terminal/escape.ts";
 import type { Style } from "../terminal/style.ts";
 import { renderTable } from "./table.ts";
-import { count, duration, some } from "./units.ts";
+import { formatCount, formatDuration, formatShortList } from "./units.ts";
 
 const shortfalls: Readonly<Record<ComparisonView["shortfalls"][number], string>> = {
   too_few_cases: "it takes at least 2",
@@ -21,7 +22,8 @@ const shortfalls: Readonly<Record<ComparisonView["shortfalls"][number], string>>
 export function renderStrategy({ tasks, broken }: StrategyView, style: Style): string[] {
   const sections = tasks.map((task) => renderTask(task, style));
   if (tasks.length === 0) sections.push(["No run has an agent step to compare."]);
-  if (broken.length > 0) sections.push([`Left out as broken: ${some(broken)}. See \`proviso audit\`.`]);
+  if (broken.length > 0)
+    sections.push([`Left out as broken: ${formatShortList(broken)}. See \`proviso audit\`.`]);
 
   return sections.flatMap((lines, index) => (index === 0 ? lines : ["", ...lines]));
 }
@@ -29,42 +31,46 @@ export function renderStrategy({ tasks, broken }: StrategyView, style: Style): s
 export function renderDefault({ kind, step, agent, revoked, revision, source, by }: DefaultView): string[] {
   const grounds = revoked
     ? `revoked by ${by}`
-    : `adopted by ${by} on ${count(source.cases, "paired case")} against ${source.baseline}`;
+    : `adopted by ${by} on ${formatCount(source.cases, "paired case")} against ${source.baseline}`;
   const stands = revoked ? "is no longer" : "is";
 
-  return [visible(`${agent} ${stands} the default of ${step} (${kind}): ${grounds}, revision ${revision}.`)];
-}
-
-function renderTask(task: TaskView, style: Style): string[] {
-  const rows = task.agents.map((one) => [one.agent, ...cellsOf(one)].map((text) => ({ text })));
-  const table = renderTable(["agent", "cases", "acceptance", "cost a case", "p95 time"], rows, style);
-
   return [
-    visible(`${task.step} (${task.kind})`),
-    ...(rows.length > 0 ? table : ["No gate has judged its work yet."]),
-    ...task.comparisons.map(renderComparison),
-    ...(task.default ? renderDefault(task.default) : []),
-    ...adviceOn(task),
+    escapeForTerminal(
+      `${agent} ${stands} the default of ${step} (${kind}): ${grounds}, revision ${revision}.`,
+    ),
   ];
 }
 
-function cellsOf({ cases, acceptance, cost, currency, p95_ms }: MeasureView): string[] {
+function renderTask(task: TaskView, style: Style): string[] {
+  const rows = task.agents.map((one) => [one.agent, ...formatMeasures(one)].map((text) => ({ text })));
+  const table = renderTable(["agent", "cases", "acceptance", "cost a case", "p95 time"], rows, style);
+
+  return [
+    escapeForTerminal(`${task.step} (${task.kind})`),
+    ...(rows.length > 0 ? table : ["No gate has judged its work yet."]),
+    ...task.comparisons.map(renderComparison),
+    ...(task.default ? renderDefault(task.default) : []),
+    ...renderAdvice(task),
+  ];
+}
+
+function formatMeasures({ cases, acceptance, cost, currency, p95_ms }: MeasureView): string[] {
   const price = cost === null ? "unknown" : `${cost} ${currency ?? ""}`.trimEnd();
 
-  return [String(cases), acceptance.toFixed(2), price, duration(p95_ms)];
+  return [String(cases), acceptance.toFixed(2), price, formatDuration(p95_ms)];
 }
 
 function renderComparison({ agent, baseline, paired, shortfalls: found }: ComparisonView): string {
   const verdict = found.map((one) => shortfalls[one]).join("; ") || "it meets every threshold";
 
-  return `${agent} against ${baseline}, on ${count(paired?.agent.cases ?? 0, "paired case")}: ${verdict}.`;
+  return `${agent} against ${baseline}, on ${formatCount(paired?.agent.cases ?? 0, "paired case")}: ${verdict}.`;
 }
 
-function adviceOn({ kind, step, agents, proposal }: TaskView): string[] {
+function renderAdvice({ kind, step, agents, proposal }: TaskView): string[] {
   if (agents.length === 1) return [`To compare, run the same inputs with \`--choose ${step}=AGENT\`.`];
   if (proposal === null) return [];
 
   const word = /^[\w.:/@-]+$/.test(kind) ? kind : `'${kind.replaceAll("'", "'\\''")}'`;
 
-  return [visible(`Proposed: proviso strategy adopt ${step} ${proposal} --kind ${word}`)];
+  return [escapeForTerminal(`Proposed: proviso strategy adopt ${step} ${proposal} --kind ${word}`)];
 }

@@ -1,27 +1,28 @@
-import { visible } from "../terminal/inert.ts";
+// Lays out a table in aligned columns.
+import { escapeForTerminal } from "../terminal/escape.ts";
 import type { Style, Tone } from "../terminal/style.ts";
 import { widthOf } from "../terminal/wrap.ts";
-import { markOf } from "./marks.ts";
+import { findMark } from "./status-line.ts";
 
 export interface Cell {
   readonly text: string;
   readonly tone?: Tone;
 }
 
-export function stateCell(state: string): Cell {
-  const { symbol, tone } = markOf(state);
+export function createStateCell(state: string): Cell {
+  const { symbol, tone } = findMark(state);
 
   return { text: `${symbol} ${state.replaceAll("_", " ")}`, tone };
 }
 
-/** Aligned columns of inert text. A column with nothing in it is left out. */
+/** Cells are escaped. A column with nothing in it is left out. */
 export function renderTable(
   head: readonly string[],
   body: readonly (readonly Cell[])[],
   style: Style,
 ): string[] {
   const rows = [head.map((text): Cell => ({ text, tone: "dim" })), ...body].map((row) =>
-    row.map(({ text, tone }) => ({ text: visible(text), tone })),
+    row.map(({ text, tone }) => ({ text: escapeForTerminal(text), tone })),
   );
 
   const columns = head
@@ -33,12 +34,12 @@ export function renderTable(
 
   return rows.map((row) =>
     columns
-      .map(({ index, width }) => padded(row[index] ?? { text: "" }, width, style))
+      .map(({ index, width }) => padCell(row[index] ?? { text: "" }, width, style))
       .join("  ")
       .trimEnd(),
   );
 }
 
-function padded({ text, tone }: Cell, width: number, style: Style): string {
+function padCell({ text, tone }: Cell, width: number, style: Style): string {
   return (tone ? style.paint(tone, text) : text) + " ".repeat(width - widthOf(text));
 }

@@ -1,17 +1,22 @@
+// Renders the output of `proviso token`.
 import { scopes } from "../../service/service.ts";
 import type { TokenView } from "../../service/tokens.ts";
-import { visible } from "../terminal/inert.ts";
+import { escapeForTerminal } from "../terminal/escape.ts";
 import type { Style } from "../terminal/style.ts";
 import { renderTable } from "./table.ts";
 
 export function renderCreated({ id, actor, tenant, expires_at }: TokenView): string[] {
   const until = expires_at === null ? "" : `, until ${expires_at}`;
 
-  return [visible(`Token ${id} acts as ${actor} in tenant ${tenant}${until}. It will not be shown again.`)];
+  return [
+    escapeForTerminal(
+      `Token ${id} acts as ${actor} in tenant ${tenant}${until}. It will not be shown again.`,
+    ),
+  ];
 }
 
 export function renderRevoked({ id, actor }: TokenView): string[] {
-  return [visible(`Revoked token ${id} (${actor}).`)];
+  return [escapeForTerminal(`Revoked token ${id} (${actor}).`)];
 }
 
 export function renderTokens({ tokens }: { tokens: readonly TokenView[] }, style: Style): string[] {

@@ -1,17 +1,18 @@
+// Renders one verification: each requirement with its reason and citations, then the verdict.
 import type {
   CitedPassage,
   ModelUsage,
   RequirementResult,
   VerificationResult,
 } from "../../project/verify/views.ts";
-import { visible } from "../terminal/inert.ts";
+import { escapeForTerminal } from "../terminal/escape.ts";
 import type { Style } from "../terminal/style.ts";
 import { wrap } from "../terminal/wrap.ts";
-import { marked } from "./marks.ts";
+import { renderStatusLine } from "./status-line.ts";
 import { renderTable } from "./table.ts";
-import { count } from "./units.ts";
+import { formatCount } from "./units.ts";
 
-const longestPassage = 400;
+const maxPassageLength = 400;
 
 export function renderVerification(
   { verifier, outcome }: VerificationResult,
@@ -23,19 +24,23 @@ export function renderVerification(
   const stopped = steps
     .filter(({ status }) => status !== "succeeded")
     .flatMap(({ id, status, reason = "" }) => [
-      marked(status, `step ${id} ${status === "failed" ? status : "was skipped"}`, style),
-      ...indented(reason, style),
+      renderStatusLine(status, `step ${id} ${status === "failed" ? status : "was skipped"}`, style),
+      ...renderIndented(reason, style),
     ]);
 
   const judged = requirements.flatMap((requirement) => [
-    marked(requirement.outcome, `${requirement.id}: ${oneLine(requirement.statement)}`, style),
-    ...indented(requirement.reason, style),
+    renderStatusLine(
+      requirement.outcome,
+      `${requirement.id}: ${collapseWhitespace(requirement.statement)}`,
+      style,
+    ),
+    ...renderIndented(requirement.reason, style),
     ...(passages.get(requirement.id) ?? []).flatMap((passage) => renderPassage(passage, style)),
     ...renderDrift(requirement, style),
   ]);
 
   const title = `${verifier.name} ${verifier.version} ${verdict === "inconclusive" ? "is " : ""}${verdict}`;
-  const spent = new Spending();
+  const spent = new UsageTotals();
   spent.add(usage);
 
   return [
@@ -43,12 +48,12 @@ export function renderVerification(
     ...judged,
     "",
     ...spent.lines(),
-    marked(verdict, `${title}: ${tallied(requirements)}.`, style),
+    renderStatusLine(verdict, `${title}: ${formatOutcomeCounts(requirements)}.`, style),
   ];
 }
 
 /** Requests and tokens, summed for each model. */
-export class Spending {
+export class UsageTotals {
   readonly #models = new Map<string, { requests: number; input: number; output: number; unknown: number }>();
 
   add(usage: readonly ModelUsage[]): void {
@@ -69,29 +74,31 @@ export class Spending {
       const known = unknown < requests || input + output > 0 ? `, ${input} tokens in and ${output} out` : "";
       const rest = unknown > 0 ? `, tokens unknown for ${unknown}` : "";
 
-      return visible(`${model}: ${count(requests, "request")}${known}${rest}`);
+      return escapeForTerminal(`${model}: ${formatCount(requests, "request")}${known}${rest}`);
     });
   }
 }
 
-function oneLine(text: string): string {
+function collapseWhitespace(text: string): string {
   return text.trim().replace(/\s+/g, " ");
 }
 
-/** Foreign text stays off the margin, where it could pose as a verdict. */
-export function indented(text: string, style: Style, margin = "    "): string[] {
+/** Wraps and indents untrusted text, so that no line of it can pass for a verdict. */
+export function renderIndented(text: string, style: Style, margin = "    "): string[] {
   if (text.trim() === "") return [];
 
-  return wrap(visible(oneLine(text)), style.columns - margin.length).map((row) => margin + row);
+  return wrap(escapeForTerminal(collapseWhitespace(text)), style.columns - margin.length).map(
+    (row) => margin + row,
+  );
 }
 
 function renderPassage({ source, place, text }: CitedPassage, style: Style): string[] {
-  const words = oneLine(text);
-  const shown = words.length > longestPassage ? `${words.slice(0, longestPassage)}…` : words;
+  const words = collapseWhitespace(text);
+  const shown = words.length > maxPassageLength ? `${words.slice(0, maxPassageLength)}…` : words;
 
   return [
-    ...indented(`${source}, ${place}`, style).map((row) => style.paint("cyan", row)),
-    ...indented(shown, style, "    │ "),
+    ...renderIndented(`${source}, ${place}`, style).map((row) => style.paint("cyan", row)),
+    ...renderIndented(shown, style, "    │ "),
   ];
 }
 
@@ -112,7 +119,7 @@ function renderDrift({ detail }: RequirementResult, style: Style): string[] {
   return renderTable(["feature", "score", "threshold", "verdict"], rows, style).map((row) => `    ${row}`);
 }
 
-function tallied(requirements: readonly RequirementResult[]): string {
+function formatOutcomeCounts(requirements: readonly RequirementResult[]): string {
   const counted = (["passed", "failed", "inconclusive", "not_applicable"] as const).flatMap((name) => {
     const amount = requirements.filter(({ outcome }) => outcome === name).length;
 

@@ -1,10 +1,11 @@
+// Renders the output of `init` and `check`.
 import { relative } from "node:path";
 import type { initProject } from "../../project/admin/init/init.ts";
 import type { checkFile } from "../../project/queries/check.ts";
-import { visible } from "../terminal/inert.ts";
+import { escapeForTerminal } from "../terminal/escape.ts";
 import type { Style } from "../terminal/style.ts";
-import { marked, renderNext } from "./marks.ts";
-import { count } from "./units.ts";
+import { renderNext, renderStatusLine } from "./status-line.ts";
+import { formatCount } from "./units.ts";
 
 export function renderInit(
   { file, detected }: Awaited<ReturnType<typeof initProject>>,
@@ -13,7 +14,7 @@ export function renderInit(
   const found = detected.length > 0 ? ` for ${detected.join(", ")}` : "";
 
   return [
-    marked("passed", `Wrote ${relative(".", file)}${found}. Read it, and make it yours.`, style),
+    renderStatusLine("passed", `Wrote ${relative(".", file)}${found}. Read it, and make it yours.`, style),
     ...renderNext(["proviso run"], style),
   ];
 }
@@ -22,15 +23,15 @@ export function renderCheck(view: Awaited<ReturnType<typeof checkFile>>, style: 
   if ("card" in view) {
     const { kind, name, version } = view.card;
     return [
-      marked("passed", `${relative(".", view.file)} is valid: ${kind} ${name} ${version}.`, style),
+      renderStatusLine("passed", `${relative(".", view.file)} is valid: ${kind} ${name} ${version}.`, style),
       style.paint("dim", `  digest ${view.digest}`),
     ];
   }
 
-  const contents = `${view.workflow} has ${count(view.steps, "step")} and ${count(view.gates, "gate")}`;
+  const contents = `${view.workflow} has ${formatCount(view.steps, "step")} and ${formatCount(view.gates, "gate")}`;
 
   return [
-    marked("passed", `${relative(".", view.file)} is valid: ${contents}.`, style),
-    style.paint("dim", `  plan ${visible(view.plan)}`),
+    renderStatusLine("passed", `${relative(".", view.file)} is valid: ${contents}.`, style),
+    style.paint("dim", `  plan ${escapeForTerminal(view.plan)}`),
   ];
 }

@@ -1,13 +1,14 @@
+// Prints a command's output behind a gutter, so that it cannot pass for proviso's own.
 import { StringDecoder } from "node:string_decoder";
-import { stripped, visible } from "./inert.ts";
+import { escapeForTerminal, stripControlCodes } from "./escape.ts";
 import type { Style } from "./style.ts";
 import { clip, widthOf, wrap } from "./wrap.ts";
 
 /** A line that has not ended by then is broken, so that memory stays flat. */
-const longestLine = 65_536;
+const maxLineLength = 65_536;
 
 /**
- * Turns a command's bytes into inert, prefixed lines. Only whole lines are cleaned, so it does not
+ * Turns a command's bytes into cleaned, prefixed lines. Only whole lines are cleaned, so it does not
  * matter where the chunks were cut.
  */
 export class QuotedOutput {
@@ -19,12 +20,12 @@ export class QuotedOutput {
   constructor(label: string, style: Style) {
     this.#style = style;
     this.#gutter =
-      label === "" ? "│ " : `  ${clip(visible(label), Math.min(40, style.columns >> 1 || 40))} │ `;
+      label === "" ? "│ " : `  ${clip(escapeForTerminal(label), Math.min(40, style.columns >> 1 || 40))} │ `;
   }
 
   /** The line that has begun and not ended. */
   get unfinished(): string {
-    return stripped(this.#open.slice(0, 1024)).replaceAll("\n", "");
+    return stripControlCodes(this.#open.slice(0, 1024)).replaceAll("\n", "");
   }
 
   push(bytes: Uint8Array): string {
@@ -32,7 +33,7 @@ export class QuotedOutput {
 
     // A carriage return at the very end may be the first half of a CRLF.
     const ended = Math.max(text.lastIndexOf("\n"), text.slice(0, -1).lastIndexOf("\r")) + 1;
-    const cut = text.length - ended > longestLine ? text.length : ended;
+    const cut = text.length - ended > maxLineLength ? text.length : ended;
 
     this.#open = text.slice(cut);
     return this.#quote(text.slice(0, cut));
@@ -46,7 +47,7 @@ export class QuotedOutput {
   }
 
   #quote(text: string): string {
-    const clean = stripped(text);
+    const clean = stripControlCodes(text);
     if (clean === "") return "";
 
     const lines = (clean.endsWith("\n") ? clean.slice(0, -1) : clean).split("\n");

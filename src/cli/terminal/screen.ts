@@ -1,8 +1,9 @@
+// Writes to standard output or error, with back-pressure.
 import type { Environment } from "../../core/actor.ts";
 import { systemCodeOf } from "../../core/error.ts";
 import { stringifyExact } from "../../core/exact-json.ts";
-import { inertJson } from "./inert.ts";
-import { colored, type Style, uncolored, wantsColor } from "./style.ts";
+import { escapeJsonForTerminal } from "./escape.ts";
+import { paintInColor, paintPlain, type Style, wantsColor } from "./style.ts";
 
 /** Standard output or error. Losing it never interrupts a run: later writes are dropped. */
 export class Screen implements Style {
@@ -16,7 +17,7 @@ export class Screen implements Style {
   constructor(stream: NodeJS.WriteStream, env: Environment) {
     this.#stream = stream;
     this.isTerminal = stream.isTTY === true && env.TERM !== "dumb";
-    this.paint = wantsColor(env, this.isTerminal) ? colored : uncolored;
+    this.paint = wantsColor(env, this.isTerminal) ? paintInColor : paintPlain;
 
     stream.on("error", (error) => {
       this.#error ??= error;
@@ -39,12 +40,12 @@ export class Screen implements Style {
     return this.#error !== undefined;
   }
 
-  /** Why output was lost, unless its reader simply had enough, as `head` does. */
-  get fault(): Error | undefined {
+  /** The error that lost output. A reader that closed the pipe, as `head` does, is no error. */
+  get writeError(): Error | undefined {
     return ["EPIPE", "ECONNRESET"].includes(systemCodeOf(this.#error) ?? "") ? undefined : this.#error;
   }
 
-  /** Resolves once the system has the text. Whoever writes a lot awaits it, and memory stays flat. */
+  /** Resolves once the text is written. Await it when writing a lot, so that memory stays flat. */
   write(text: string): Promise<void> {
     if (this.closed || text === "") return this.#written;
 
@@ -64,11 +65,11 @@ export class Screen implements Style {
   }
 
   json(value: unknown): Promise<void> {
-    return this.write(`${inertJson(stringifyExact(value, 2))}\n`);
+    return this.write(`${escapeJsonForTerminal(stringifyExact(value, 2))}\n`);
   }
 
   /** Writes the pieces as they come, and stops asking for more once nobody reads. */
-  async pour(pieces: AsyncIterable<string> | Iterable<string>): Promise<void> {
+  async writeAll(pieces: AsyncIterable<string> | Iterable<string>): Promise<void> {
     let batch = "";
 
     for await (const piece of pieces) {

@@ -1,3 +1,4 @@
+// ANSI colours, and when to use them.
 import type { Environment } from "../../core/actor.ts";
 
 const codes = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, magenta: 35, cyan: 36 } as const;
@@ -17,10 +18,10 @@ export function wantsColor(env: Environment, isTerminal: boolean): boolean {
   return isTerminal && !env.NO_COLOR;
 }
 
-export function colored(tone: Tone, text: string): string {
+export function paintInColor(tone: Tone, text: string): string {
   return text && `\x1b[${codes[tone]}m${text}\x1b[0m`;
 }
 
-export function uncolored(_tone: Tone, text: string): string {
+export function paintPlain(_tone: Tone, text: string): string {
   return text;
 }

@@ -1,7 +1,8 @@
+// Wraps and clips lines by their width on the screen.
 import widthOf from "fast-string-width";
 
 /**
- * Cuts an inert line into rows that fit. Left to the terminal, a long line would go on at the
+ * Cuts an escaped line into rows that fit. Left to the terminal, a long line would go on at the
  * margin, without its prefix, where it could pose as one of ours.
  */
 export function wrap(line: string, columns: number): string[] {
@@ -27,7 +28,7 @@ export function wrap(line: string, columns: number): string[] {
   return [...rows, row];
 }
 
-/** As much of an inert line as fits in one row. */
+/** As much of an escaped line as fits in one row. */
 export function clip(line: string, columns: number): string {
   const [first = "", ...rest] = wrap(line.slice(0, columns * 4), columns - 1);
 

@@ -1,8 +1,9 @@
+// Routes for a binding's status, drift samples and the webhook secret.
 import * as z from "zod";
 import { recordSamples } from "../../service/bindings/samples.ts";
 import { bindingStatus } from "../../service/bindings/status.ts";
 import { webhookSecret } from "../../service/outbox/signature.ts";
-import { type Route, route } from "../route.ts";
+import { defineRoute, type Route } from "../route.ts";
 
 const uid = z.uuidv7();
 const time = z.iso.datetime({ offset: true });
@@ -40,7 +41,7 @@ const samples = z.strictObject({
 });
 
 export const bindingRoutes: readonly Route[] = [
-  route({
+  defineRoute({
     method: "GET",
     path: "/v1/verification/bindings/{binding_id}",
     summary: "Show a binding",
@@ -50,7 +51,7 @@ export const bindingRoutes: readonly Route[] = [
     handle: ({ service, principal, params }) => bindingStatus(service, principal, params.binding_id ?? ""),
   }),
 
-  route({
+  defineRoute({
     method: "POST",
     path: "/v1/verification/samples",
     summary: "Record samples for a subject's drift Verifiers",
@@ -61,7 +62,7 @@ export const bindingRoutes: readonly Route[] = [
     handle: ({ service, principal, body }) => recordSamples(service, principal, body),
   }),
 
-  route({
+  defineRoute({
     method: "GET",
     path: "/v1/webhooks/secret",
     summary: "Give the secret that signs the tenant's webhooks",

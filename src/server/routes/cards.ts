@@ -1,8 +1,9 @@
+// Routes that register, list and show cards.
 import * as z from "zod";
 import type { Json } from "../../core/json.ts";
 import { listCards, registerCard, showCard } from "../../service/cards/registry.ts";
-import { type Route, route } from "../route.ts";
-import { registeredRef, uid } from "./verification-shapes.ts";
+import { defineRoute, type Route } from "../route.ts";
+import { registeredRef, uid } from "./verification-schemas.ts";
 
 const card = z.object({
   uid: z.string(),
@@ -14,7 +15,7 @@ const card = z.object({
 });
 
 export const cardRoutes: readonly Route[] = [
-  route({
+  defineRoute({
     method: "POST",
     path: "/v1/cards",
     summary: "Register a card of any kind as an immutable version",
@@ -30,7 +31,7 @@ export const cardRoutes: readonly Route[] = [
     },
   }),
 
-  route({
+  defineRoute({
     method: "GET",
     path: "/v1/cards",
     summary: "List the tenant's cards, in the order of their uids",
@@ -46,7 +47,7 @@ export const cardRoutes: readonly Route[] = [
     handle: ({ service, principal, query }) => listCards(service, principal.tenant, query),
   }),
 
-  route({
+  defineRoute({
     method: "GET",
     path: "/v1/cards/{uid}",
     summary: "A registered card, with the ids of its bindings",

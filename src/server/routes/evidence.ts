@@ -1,17 +1,18 @@
+// Routes that receive evidence: files and OpenTelemetry traces.
 import * as z from "zod";
 import type { Json } from "../../core/json.ts";
 import { type Announced, largestFile } from "../../service/evidence/limits.ts";
 import { receiveTraces } from "../../service/evidence/traces.ts";
 import { lackingFiles, presignFile, receiveFile } from "../../service/evidence/uploads.ts";
 import type { Service } from "../../service/service.ts";
-import { type Route, route } from "../route.ts";
-import { sha256, size } from "./verification-shapes.ts";
+import { defineRoute, type Route } from "../route.ts";
+import { sha256, size } from "./verification-schemas.ts";
 
 /** How long a presigned address works. The server's own holds no secret, and works for as long as the token does. */
 const planSeconds = 3600;
 
-export const mostAnnounced = 1000;
-export const largestTraceExport = 4 * 2 ** 20;
+export const maxAnnouncedFiles = 1000;
+export const maxTraceExportBytes = 4 * 2 ** 20;
 
 const target = { put_url: z.string(), ttl_secs: z.int() };
 
@@ -26,7 +27,7 @@ const uploadPlan = z.discriminatedUnion("protocol", [
   }),
 ]);
 
-async function planOf(
+async function planUpload(
   service: Service,
   tenant: string,
   file: Announced,
@@ -46,34 +47,36 @@ async function planOf(
 }
 
 export const evidenceRoutes: readonly Route[] = [
-  route({
+  defineRoute({
     method: "POST",
     path: "/v1/verification/evidence",
     summary: "Plan the upload of the files that the tenant does not yet hold",
     scope: "verifier:run",
     codes: "wyrd",
-    body: z.strictObject({ files: z.array(z.strictObject({ sha256, size_bytes: size })).max(mostAnnounced) }),
+    body: z.strictObject({
+      files: z.array(z.strictObject({ sha256, size_bytes: size })).max(maxAnnouncedFiles),
+    }),
     reply: z.object({ uploads: z.array(z.object({ sha256: z.string(), plan: uploadPlan })) }),
 
     async handle({ service, principal, body }) {
       const lacking = await lackingFiles(service, principal.tenant, body.files);
       const uploads = lacking.map(async (file) => ({
         sha256: file.sha256,
-        plan: await planOf(service, principal.tenant, file),
+        plan: await planUpload(service, principal.tenant, file),
       }));
 
       return { uploads: await Promise.all(uploads) };
     },
   }),
 
-  route({
+  defineRoute({
     method: "PUT",
     path: "/v1/verification/evidence/{sha256}",
     summary: "Upload a file's bytes, as its plan says",
     scope: "verifier:run",
     codes: "wyrd",
     upload: "application/octet-stream",
-    largestBody: largestFile,
+    maxBodyBytes: largestFile,
     query: z.strictObject({ size_bytes: z.string().regex(/^\d{1,15}$/, "must be a whole number") }),
     reply: z.object({ uploaded: z.literal(true) }),
 
@@ -86,14 +89,14 @@ export const evidenceRoutes: readonly Route[] = [
     },
   }),
 
-  route({
+  defineRoute({
     method: "POST",
     path: "/v1/traces",
     summary: "Take spans, as OTLP/HTTP JSON, for trace inputs",
     scope: "telemetry:write",
     codes: "wyrd",
     body: z.record(z.string(), z.unknown()),
-    largestBody: largestTraceExport,
+    maxBodyBytes: maxTraceExportBytes,
     reply: z.object({
       partialSuccess: z.object({ rejectedSpans: z.string(), errorMessage: z.string() }).optional(),
     }),

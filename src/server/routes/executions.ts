@@ -1,13 +1,14 @@
+// Routes that run a verification, at once or through the queue, and report on it.
 import * as z from "zod";
 import { ProvisoError } from "../../core/error.ts";
 import { enqueue, executeNow } from "../../service/executions/requests.ts";
 import { executionStateOf } from "../../service/executions/state.ts";
-import { wyrdCodeOf } from "../problem-table.ts";
-import { type Route, route } from "../route.ts";
-import { executionState, verificationRequest, verificationResult } from "./verification-shapes.ts";
+import { findWyrdCode } from "../problem-table.ts";
+import { defineRoute, type Route } from "../route.ts";
+import { executionState, verificationRequest, verificationResult } from "./verification-schemas.ts";
 
 export const executionRoutes: readonly Route[] = [
-  route({
+  defineRoute({
     method: "POST",
     path: "/v1/verification/execute",
     summary: "Judge evidence by a Verifier, and wait for the result",
@@ -18,7 +19,7 @@ export const executionRoutes: readonly Route[] = [
     handle: ({ service, principal, body }) => executeNow(service, principal, body),
   }),
 
-  route({
+  defineRoute({
     method: "POST",
     path: "/v1/verification/enqueue",
     summary: "Queue an execution; an Idempotency-Key header makes it safe to repeat",
@@ -32,7 +33,7 @@ export const executionRoutes: readonly Route[] = [
     }),
   }),
 
-  route({
+  defineRoute({
     method: "GET",
     path: "/v1/verification/executions/{execution_id}",
     summary: "The state of an execution, and its result once it has one",
@@ -45,7 +46,7 @@ export const executionRoutes: readonly Route[] = [
       if (!state.error) return state;
 
       const { code, message } = state.error;
-      return { ...state, error: { code: wyrdCodeOf(new ProvisoError(code, message)) ?? code, message } };
+      return { ...state, error: { code: findWyrdCode(new ProvisoError(code, message)) ?? code, message } };
     },
   }),
 ];

@@ -1,3 +1,4 @@
+// The list of the API's routes.
 import type { Route } from "../route.ts";
 import { bindingRoutes } from "./bindings.ts";
 import { cardRoutes } from "./cards.ts";

@@ -11,10 +11,10 @@ import {
 import { performServed } from "../../service/runs/relay.ts";
 import { startServed } from "../../service/runs/start.ts";
 import { inertHeaders } from "../reply.ts";
-import { type Call, type Route, route } from "../route.ts";
-import { streamed } from "./streams.ts";
+import { defineRoute, type Route, type RouteCall } from "../route.ts";
+import { createStreamResponse } from "./streams.ts";
 
-type OperationCall = Call<AnyInput | undefined, AnyInput | undefined>;
+type OperationCall = RouteCall<AnyInput | undefined, AnyInput | undefined>;
 
 /** How a route differs from its operation. */
 interface Adjustment<Output> {
@@ -44,7 +44,7 @@ const adjustments: { readonly [Name in OperationName]?: Adjustment<OperationOutp
   // A remote decider must say what it saw, and must not name a key file on the server.
   decide: { members: (schema) => schema.omit({ key: true }).extend({ expect: z.string().min(1) }) },
   content: { respond: (bytes) => new Response(Buffer.from(bytes), { headers: attachment }) },
-  export: { respond: ({ lines }) => streamed("application/jsonl", encodeLines(lines)) },
+  export: { respond: ({ lines }) => createStreamResponse("application/jsonl", encodeLines(lines)) },
 };
 
 export async function loadOperationRoutes(): Promise<readonly Route[]> {
@@ -64,7 +64,7 @@ function createRoute(name: OperationName, operation: Operation): Route | undefin
   );
   const schema = members(z.strictObject(Object.fromEntries(outsidePath)));
 
-  return route({
+  return defineRoute({
     method: method as Route["method"],
     path,
     summary,

@@ -1,17 +1,18 @@
+// Routes about the server itself: readiness, metrics and the OpenAPI document.
 import * as z from "zod";
 import type { Metrics } from "../metrics.ts";
-import { openApiOf } from "../openapi.ts";
-import { type Route, route } from "../route.ts";
+import { buildOpenApi } from "../openapi.ts";
+import { defineRoute, type Route } from "../route.ts";
 
 const prometheusText = "text/plain; version=0.0.4; charset=utf-8";
 
-/** `routes`, and after them those that tell of the server itself. */
+/** Appends the server's own routes to `routes`. */
 export function withServerRoutes(routes: readonly Route[], metrics: Metrics): readonly Route[] {
   let document: object | undefined;
 
   const all: readonly Route[] = [
     ...routes,
-    route({
+    defineRoute({
       method: "GET",
       path: "/readyz",
       summary: "Tell that the server takes work and its store answers",
@@ -20,7 +21,7 @@ export function withServerRoutes(routes: readonly Route[], metrics: Metrics): re
       // Checking the token has just read the store, and a stopping server refuses before this.
       handle: async () => ({ status: "ready" }),
     }),
-    route({
+    defineRoute({
       method: "GET",
       path: "/metrics",
       summary: "Give the server's metrics, for Prometheus",
@@ -29,13 +30,13 @@ export function withServerRoutes(routes: readonly Route[], metrics: Metrics): re
       reply: "text/plain",
       handle: async () => new Response(metrics.text(), { headers: { "content-type": prometheusText } }),
     }),
-    route({
+    defineRoute({
       method: "GET",
       path: "/openapi.json",
       summary: "Describe this API, in OpenAPI 3.1",
       codes: "proviso",
       reply: z.record(z.string(), z.unknown()),
-      handle: async ({ service }) => (document ??= openApiOf(all, service.settings.url)),
+      handle: async ({ service }) => (document ??= buildOpenApi(all, service.settings.url)),
     }),
   ];
 

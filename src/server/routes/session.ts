@@ -1,9 +1,10 @@
+// Routes by which the page learns who is signed in, and signs out.
 import * as z from "zod";
 import { type SessionView, signOut } from "../../service/sign-in.ts";
-import { type Route, route } from "../route.ts";
+import { defineRoute, type Route } from "../route.ts";
 
 export const sessionRoutes: readonly Route[] = [
-  route({
+  defineRoute({
     method: "GET",
     path: "/session",
     summary: "Tell who the token stands for",
@@ -15,7 +16,7 @@ export const sessionRoutes: readonly Route[] = [
       scopes,
     }),
   }),
-  route({
+  defineRoute({
     method: "DELETE",
     path: "/session",
     summary: "Revoke the token that asks",

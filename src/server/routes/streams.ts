@@ -1,14 +1,15 @@
+// Routes that stream: a run's events, and an attempt's output.
 import { ReadableStream } from "node:stream/web";
 import * as z from "zod";
 import { ProvisoError } from "../../core/error.ts";
 import { upon } from "../../service/runs/acting.ts";
 import { followRun, type News } from "../../service/runs/events.ts";
 import { servedLog } from "../../service/runs/relayed-bytes.ts";
-import { type Route, readsRuns, route } from "../route.ts";
+import { defineRoute, type Route, readsRuns } from "../route.ts";
 
 const heartbeatMs = 10_000;
 const tokenCheckMs = 1000;
-export const longestTail = 1024 * 1024;
+export const maxTailBytes = 1024 * 1024;
 
 const eventsType = "text/event-stream";
 const bytesType = "application/octet-stream";
@@ -16,7 +17,7 @@ const bytesType = "application/octet-stream";
 const count = z.coerce.number().int().min(0);
 
 export const streamRoutes: readonly Route[] = [
-  route({
+  defineRoute({
     ...readsRuns,
     path: "/v1/runs/{run}/events",
     summary: "Follow a run's journal, from Last-Event-ID on",
@@ -35,35 +36,35 @@ export const streamRoutes: readonly Route[] = [
 
       const news = await followRun(service, principal, run, { after, ...query });
 
-      return streamed(
+      return createStreamResponse(
         eventsType,
-        messagesOf(news, call.request.signal, () => call.stillAuthorized()),
+        encodeServerSentEvents(news, call.request.signal, () => call.stillAuthorized()),
       );
     },
   }),
-  route({
+  defineRoute({
     ...readsRuns,
     path: "/v1/runs/{run}/log/{attempt}",
     summary: "Read what an attempt printed, or a part of it",
     query: z.strictObject({
       offset: count.optional(),
       length: count.optional(),
-      tail: count.min(1).max(longestTail).optional(),
+      tail: count.min(1).max(maxTailBytes).optional(),
     }),
     reply: bytesType,
     handle: async ({ service, principal, params: { run = "", attempt = "" }, query }) =>
-      streamed(bytesType, await servedLog(await upon(service, principal, run), attempt, query)),
+      createStreamResponse(bytesType, await servedLog(await upon(service, principal, run), attempt, query)),
   }),
 ];
 
-/** A piece is asked for only when the client has taken the one before. */
-export function streamed(type: string, pieces: AsyncIterable<Uint8Array>): Response {
+/** Streams with back-pressure: a piece is read only when the client has taken the one before. */
+export function createStreamResponse(type: string, pieces: AsyncIterable<Uint8Array>): Response {
   const headers = { "content-type": type, "cache-control": "no-store", "x-accel-buffering": "no" };
 
   return new Response(ReadableStream.from(pieces), { headers });
 }
 
-async function* messagesOf(
+async function* encodeServerSentEvents(
   all: AsyncIterable<News>,
   gone: AbortSignal,
   stillAuthorized: () => Promise<boolean>,

@@ -1,13 +1,14 @@
+// Routes that show a verdict, the places that it cites and the files that it judged.
 import * as z from "zod";
 import type { VerdictView } from "../../project/queries/verdict/attempt.ts";
 import { citedPlace, type Judged, judgedFile } from "../../project/queries/verdict/judged.ts";
 import { judgedExecution } from "../../service/executions/verdict.ts";
 import { upon } from "../../service/runs/acting.ts";
 import { servedVerdict } from "../../service/runs/relayed-bytes.ts";
-import { type Call, type Route, readsRuns, route } from "../route.ts";
-import { verificationResult } from "./verification-shapes.ts";
+import { defineRoute, type Route, type RouteCall, readsRuns } from "../route.ts";
+import { verificationResult } from "./verification-schemas.ts";
 
-type Asked = Call<unknown, unknown>;
+type VerdictCall = RouteCall<unknown, unknown>;
 
 const attemptPath = "/v1/runs/{run}/attempts/{attempt}/verdict";
 const bytesType = "application/octet-stream";
@@ -45,7 +46,7 @@ const place = z.union([
 ]);
 
 export const verdictRoutes: readonly Route[] = [
-  route({
+  defineRoute({
     ...readsRuns,
     path: attemptPath,
     summary: "Show the result of a verify step's attempt",
@@ -58,30 +59,34 @@ export const verdictRoutes: readonly Route[] = [
     }),
 
     async handle(call): Promise<VerdictView> {
-      const { run, step, item, judged_at, result } = await ofAttempt(call);
+      const { run, step, item, judged_at, result } = await findAttemptVerdict(call);
 
       return { run, step, item, judged_at, result };
     },
   }),
-  ...evidenceUnder({ ...readsRuns, path: attemptPath }, ofAttempt),
-  ...evidenceUnder(
+  ...createEvidenceRoutes({ ...readsRuns, path: attemptPath }, findAttemptVerdict),
+  ...createEvidenceRoutes(
     { method: "GET", scope: "cards:read", codes: "wyrd", path: "/v1/verification/executions/{execution_id}" },
     ({ service, principal, params }) => judgedExecution(service, principal, params.execution_id ?? ""),
   ),
 ];
 
-async function ofAttempt({ service, principal, params }: Asked): Promise<Judged & VerdictView> {
+async function findAttemptVerdict({
+  service,
+  principal,
+  params,
+}: VerdictCall): Promise<Judged & VerdictView> {
   const { run = "", attempt = "" } = params;
 
   return servedVerdict(await upon(service, principal, run), attempt);
 }
 
-function evidenceUnder(
+function createEvidenceRoutes(
   base: Pick<Route, "method" | "scope" | "codes" | "path">,
-  find: (call: Asked) => Promise<Judged>,
+  find: (call: VerdictCall) => Promise<Judged>,
 ): Route[] {
   return [
-    route({
+    defineRoute({
       ...base,
       path: `${base.path}/citations/{requirement}/{number}`,
       summary: "Show the place that a citation names, with its quote marked",
@@ -89,7 +94,7 @@ function evidenceUnder(
       handle: async (call) =>
         citedPlace(await find(call), call.params.requirement ?? "", call.params.number ?? ""),
     }),
-    route({
+    defineRoute({
       ...base,
       path: `${base.path}/evidence/{slot}`,
       summary: "Read the file that was judged in a slot",

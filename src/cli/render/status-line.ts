@@ -1,4 +1,5 @@
-import { visible } from "../terminal/inert.ts";
+// The symbol and colour of each state, and the lines that every renderer builds on.
+import { escapeForTerminal } from "../terminal/escape.ts";
 import type { Style, Tone } from "../terminal/style.ts";
 
 interface Mark {
@@ -15,20 +16,21 @@ const kinds: readonly (Mark & { readonly states: readonly string[] })[] = [
   { symbol: "›", tone: "cyan", states: ["running"] },
 ];
 
-/** The look of a state of a run, step or gate. */
-export function markOf(state: string): Mark {
+/** The symbol and colour for the state of a run, step or gate. */
+export function findMark(state: string): Mark {
   return kinds.find(({ states }) => states.includes(state)) ?? { symbol: "·", tone: "dim" };
 }
 
-/** A line of ours: the state's symbol, then words, which may hold foreign text. */
-export function marked(state: string, words: string, style: Style): string {
-  const { symbol, tone } = markOf(state);
+/** The state's symbol, then `words`, which are escaped and so may hold untrusted text. */
+export function renderStatusLine(state: string, words: string, style: Style): string {
+  const { symbol, tone } = findMark(state);
 
-  return `${style.paint(tone, symbol)} ${visible(words)}`;
+  return `${style.paint(tone, symbol)} ${escapeForTerminal(words)}`;
 }
 
 export function renderNext(commands: readonly string[], style: Style): string[] {
   return commands.map(
-    (command, index) => `${index === 0 ? "Next:" : "     "} ${style.paint("cyan", visible(command))}`,
+    (command, index) =>
+      `${index === 0 ? "Next:" : "     "} ${style.paint("cyan", escapeForTerminal(command))}`,
   );
 }

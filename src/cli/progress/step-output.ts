@@ -1,15 +1,16 @@
-import { size } from "../render/units.ts";
-import { visible } from "../terminal/inert.ts";
+// Shows a running step's output, up to a limit.
+import { formatSize } from "../render/units.ts";
+import { escapeForTerminal } from "../terminal/escape.ts";
 import { QuotedOutput } from "../terminal/quoted-output.ts";
 import type { Style } from "../terminal/style.ts";
 
 /** Past this, nobody is reading along, and showing it would only slow the step and flood a CI log. */
-const shownBytes = 4_000_000;
+const maxShownBytes = 4_000_000;
 
 const tailBytes = 4_000;
 
-/** What is shown of one visit's output: its start as it comes, and of a flood only the end. */
-export class Echo {
+/** Shows one visit's output as it arrives. Past the limit, it keeps only the tail, which it shows at the end. */
+export class StepOutput {
   readonly #step: string;
   readonly #style: Style;
   readonly #open = new Map<string | null, QuotedOutput>();
@@ -22,15 +23,15 @@ export class Echo {
     this.#style = style;
   }
 
-  /** What the step is saying just now, for its live row. */
-  get aside(): string {
-    if (this.#skipped > 0) return `${size(this.#shown + this.#skipped)} printed`;
+  /** The step's unfinished line, for its live row. */
+  get preview(): string {
+    if (this.#skipped > 0) return `${formatSize(this.#shown + this.#skipped)} printed`;
 
     return this.#open.get(null)?.unfinished ?? "";
   }
 
   push(item: string | null, bytes: Uint8Array): string {
-    if (this.#shown >= shownBytes) return this.#skip(bytes);
+    if (this.#shown >= maxShownBytes) return this.#skip(bytes);
 
     const label = item === null ? this.#step : `${this.#step}[${item}]`;
     const output = this.#open.get(item) ?? new QuotedOutput(label, this.#style);
@@ -51,7 +52,7 @@ export class Echo {
 
     const output = new QuotedOutput(this.#step, this.#style);
     const omitted = this.#skipped - this.#tail.length;
-    const note = `  … ${size(omitted)} not shown. See all of it with: proviso log ${visible(this.#step)}`;
+    const note = `  … ${formatSize(omitted)} not shown. See all of it with: proviso log ${escapeForTerminal(this.#step)}`;
 
     return (
       (omitted > 0 ? `${this.#style.paint("dim", note)}\n` : "") + output.push(this.#tail) + output.end()

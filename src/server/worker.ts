@@ -1,3 +1,4 @@
+// Starts and stops the process of `proviso worker`.
 import type { Writable } from "node:stream";
 import { ProvisoError } from "../core/error.ts";
 import { within } from "../core/within.ts";
@@ -7,17 +8,17 @@ import { startWorkerWork } from "../service/roles.ts";
 import { defaultLimits } from "./limits.ts";
 import { openLog } from "./log.ts";
 
-export interface Working {
+export interface RunningWorker {
   readonly runner: string;
   /** `false` if work was still going on at the limit, which only the end of the process will stop. */
   stop(): Promise<boolean>;
 }
 
 /** Starts a worker: a service with no port, which takes its work from the queue. */
-export async function work(
+export async function startWorker(
   ws: Workspace,
   options: { readonly concurrency: number; readonly logTo: Writable },
-): Promise<Working> {
+): Promise<RunningWorker> {
   const shared = process.env.PROVISO_DATABASE_URL ? (await ws.site()).store.shared : undefined;
   if (!shared) {
     throw new ProvisoError(

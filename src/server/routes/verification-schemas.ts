@@ -1,3 +1,4 @@
+// The schemas of the verification API's requests and replies.
 import * as z from "zod";
 import type { Json } from "../../core/json.ts";
 import { uidPattern } from "../../service/cards/envelope.ts";

@@ -1,47 +1,53 @@
+// Handles one request: authenticates, limits, parses, calls the route, replies and logs.
 import type { HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import type { Context } from "hono";
 import { ProvisoError } from "../core/error.ts";
 import type { Principal } from "../service/service.ts";
-import { paced, readBody, weightOf } from "./body.ts";
-import type { Door, Leniency } from "./door.ts";
+import { enforceBodyRate, estimateBodyBytes, readBody } from "./body.ts";
+import type { PublicRouteOptions, ServerContext } from "./context.ts";
 import { parseBody, parseQuery } from "./parse.ts";
-import { isFault, problemOf } from "./problem.ts";
+import { isServerError, toProblemDocument } from "./problem.ts";
 import { inertHeaders, sendJson, sendProblem } from "./reply.ts";
 import type { Route } from "./route.ts";
 
-type Handling = Omit<Route, "method" | "path" | "summary" | "reply">;
-type Http = Context<{ Bindings: HttpBindings }>;
+type RouteHandler = Omit<Route, "method" | "path" | "summary" | "reply">;
+type HonoContext = Context<{ Bindings: HttpBindings }>;
 
 /** Takes one request from its headers to its reply. `name` is the route's, for the log and the metrics. */
-export async function exchange(door: Door, route: Handling, name: string, http: Http): Promise<Response> {
+export async function handleRequest(
+  context: ServerContext,
+  route: RouteHandler,
+  name: string,
+  http: HonoContext,
+): Promise<Response> {
   const { incoming, outgoing } = http.env;
   const started = performance.now();
   let principal: Principal | undefined;
-  let leave: (() => void) | undefined;
+  let release: (() => void) | undefined;
   let response = RESPONSE_ALREADY_SENT;
   let code: string | undefined;
 
-  door.metrics.inFlight++;
+  context.metrics.inFlight++;
 
   try {
-    principal = await door.authenticate(incoming);
-    leave = admit(door, route, principal, http);
+    principal = await context.authenticate(incoming);
+    release = admit(context, route, principal, http);
 
-    const reply = await perform(door, route, principal, http);
+    const reply = await callRoute(context, route, principal, http);
 
     if (reply instanceof Response) response = guarded(reply);
     else sendJson(outgoing, route.status ?? 200, reply);
   } catch (error) {
-    code = refuse(door, route, name, http, error);
+    code = sendError(context, route, name, http, error);
   }
 
   const sent = response === RESPONSE_ALREADY_SENT;
   const status = sent ? outgoing.statusCode : response.status;
   const ms = performance.now() - started;
 
-  door.metrics.observe(name, status, ms / 1000);
-  door.logRequest({
+  context.metrics.observe(name, status, ms / 1000);
+  context.logRequest({
     route: name,
     status,
     ms: Math.round(ms * 10) / 10,
@@ -50,8 +56,8 @@ export async function exchange(door: Door, route: Handling, name: string, http: 
   });
 
   const end = (): void => {
-    door.metrics.inFlight--;
-    leave?.();
+    context.metrics.inFlight--;
+    release?.();
   };
 
   // A stream is in flight for as long as it is open.
@@ -62,24 +68,29 @@ export async function exchange(door: Door, route: Handling, name: string, http: 
 }
 
 /** A request that needs no token: a probe, a file of the page, or signing in. `send` answers it. */
-export async function exchangeOpenly(
-  door: Door,
+export async function handlePublicRequest(
+  context: ServerContext,
   env: HttpBindings,
   send: () => Promise<void>,
-  leniency: Leniency = {},
+  leniency: PublicRouteOptions = {},
 ): Promise<Response> {
   try {
-    door.checkCaller(env.incoming, leniency);
+    context.checkCaller(env.incoming, leniency);
     await send();
   } catch (error) {
-    refuse(door, { codes: "proviso" }, "open", { env }, error);
+    sendError(context, { codes: "proviso" }, "open", { env }, error);
   }
 
   return RESPONSE_ALREADY_SENT;
 }
 
-function admit(door: Door, route: Handling, principal: Principal, http: Http): () => void {
-  if (door.service.stopping.aborted) throw new ProvisoError("SERVER_BUSY", "The server is shutting down.");
+function admit(
+  context: ServerContext,
+  route: RouteHandler,
+  principal: Principal,
+  http: HonoContext,
+): () => void {
+  if (context.service.stopping.aborted) throw new ProvisoError("SERVER_BUSY", "The server is shutting down.");
 
   if (route.scope && !principal.scopes.includes(route.scope)) {
     throw new ProvisoError(
@@ -88,16 +99,21 @@ function admit(door: Door, route: Handling, principal: Principal, http: Http): (
     );
   }
 
-  const largest = route.largestBody ?? (route.upload ? Number.POSITIVE_INFINITY : door.limits.bodyBytes);
-  const weight = weightOf(http.env.incoming, largest);
+  const largest = route.maxBodyBytes ?? (route.upload ? Number.POSITIVE_INFINITY : context.limits.bodyBytes);
+  const weight = estimateBodyBytes(http.env.incoming, largest);
 
-  return door.throttle.admit(principal.id, route.body ? weight : 0);
+  return context.throttle.admit(principal.id, route.body ? weight : 0);
 }
 
-async function perform(door: Door, route: Handling, principal: Principal, http: Http): Promise<unknown> {
+async function callRoute(
+  context: ServerContext,
+  route: RouteHandler,
+  principal: Principal,
+  http: HonoContext,
+): Promise<unknown> {
   const { incoming } = http.env;
-  const { service, limits } = door;
-  const largest = route.largestBody ?? limits.bodyBytes;
+  const { service, limits } = context;
+  const largest = route.maxBodyBytes ?? limits.bodyBytes;
 
   const work = route.handle({
     service,
@@ -109,10 +125,10 @@ async function perform(door: Door, route: Handling, principal: Principal, http: 
       parseBody(route.body, await readBody(incoming, largest, limits), incoming.headers["content-type"]),
     header: (name) => incoming.headers[name.toLowerCase()]?.toString(),
     request: http.req.raw,
-    stillAuthorized: () => door.stillAuthorized(incoming),
+    stillAuthorized: () => context.stillAuthorized(incoming),
   });
 
-  return await (route.upload ? paced(incoming, work, limits) : work);
+  return await (route.upload ? enforceBodyRate(incoming, work, limits) : work);
 }
 
 function guarded(response: Response): Response {
@@ -121,16 +137,16 @@ function guarded(response: Response): Response {
   return response;
 }
 
-function refuse(
-  { service }: Door,
-  route: Pick<Handling, "codes">,
+function sendError(
+  { service }: ServerContext,
+  route: Pick<RouteHandler, "codes">,
   name: string,
-  http: Pick<Http, "env">,
+  http: Pick<HonoContext, "env">,
   error: unknown,
 ): string {
-  const problem = problemOf(error, route.codes, service.ws.dir);
+  const problem = toProblemDocument(error, route.codes, service.ws.dir);
 
-  if (isFault(error) && !http.env.incoming.readableAborted) {
+  if (isServerError(error) && !http.env.incoming.readableAborted) {
     const cause = error instanceof Error ? (error.stack ?? error.message) : String(error);
     service.log.error({ route: name, error: cause }, "request failed");
   }

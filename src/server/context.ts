@@ -1,15 +1,16 @@
+// The state that all requests share, and the checks of who sent a request.
 import type { IncomingMessage } from "node:http";
 import type { JsonObject } from "../core/json.ts";
 import type { Principal, Service } from "../service/service.ts";
 import { type TokenCheck, tokenCheck } from "../service/tokens-check.ts";
-import { checkSite, hostCheck, tokenOf } from "./credentials.ts";
+import { checkSameOrigin, createHostCheck, readBearerToken } from "./credentials.ts";
 import type { Limits } from "./limits.ts";
-import { requestLog } from "./log.ts";
+import { createRequestLog } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
-import { isFault } from "./problem.ts";
+import { isServerError } from "./problem.ts";
 import { Throttle } from "./throttle.ts";
 
-export interface Leniency {
+export interface PublicRouteOptions {
   /** A person may come to it by a link on another site. */
   readonly linkable?: boolean;
   /** A probe may call the server by any name. */
@@ -17,7 +18,7 @@ export interface Leniency {
 }
 
 /** What all requests to one server share. */
-export class Door {
+export class ServerContext {
   readonly service: Service;
   readonly limits: Limits;
   readonly metrics: Metrics;
@@ -32,31 +33,31 @@ export class Door {
     this.limits = limits;
     this.metrics = metrics;
     this.throttle = new Throttle(limits);
-    this.logRequest = requestLog(service.log);
+    this.logRequest = createRequestLog(service.log);
     this.#origin = new URL(service.settings.url).origin;
     this.#checkToken = tokenCheck(service.tables);
-    this.#checkHost = hostCheck([listening, service.settings.url]);
+    this.#checkHost = createHostCheck([listening, service.settings.url]);
   }
 
   async authenticate({ headers, socket }: IncomingMessage): Promise<Principal> {
     try {
       this.#checkHost(headers.host);
-      checkSite(headers, this.#origin);
-      return await this.#checkToken(tokenOf(headers));
+      checkSameOrigin(headers, this.#origin);
+      return await this.#checkToken(readBearerToken(headers));
     } catch (error) {
-      if (!isFault(error)) this.throttle.countStranger(socket.remoteAddress ?? "");
+      if (!isServerError(error)) this.throttle.countUnauthenticated(socket.remoteAddress ?? "");
       throw error;
     }
   }
 
-  /** For what needs no token. */
-  checkCaller({ headers }: IncomingMessage, { linkable, anyHost }: Leniency): void {
+  /** Checks the host and origin of a request that needs no token. */
+  checkCaller({ headers }: IncomingMessage, { linkable, anyHost }: PublicRouteOptions): void {
     if (!anyHost) this.#checkHost(headers.host);
-    if (!(linkable && headers["sec-fetch-dest"] === "document")) checkSite(headers, this.#origin);
+    if (!(linkable && headers["sec-fetch-dest"] === "document")) checkSameOrigin(headers, this.#origin);
   }
 
   stillAuthorized({ headers }: IncomingMessage): Promise<boolean> {
-    return this.#checkToken(tokenOf(headers)).then(
+    return this.#checkToken(readBearerToken(headers)).then(
       () => true,
       () => false,
     );

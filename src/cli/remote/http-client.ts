@@ -1,8 +1,9 @@
+// The HTTP client behind `--server`.
 import { isErrorCode, messageOf, type Problem, ProvisoError } from "../../core/error.ts";
 import { parseUnambiguous, stringifyExact } from "../../core/exact-json.ts";
 import { isObject } from "../../core/json.ts";
 
-export interface Sending {
+export interface RequestOptions {
   /** Sent as JSON. */
   readonly body?: unknown;
   /** Sent as they are, in place of `body`. */
@@ -12,13 +13,13 @@ export interface Sending {
   readonly signal?: AbortSignal;
 }
 
-/** The server that `--server` names. Whatever it refuses is thrown as the error that it reported. */
-export class Client {
+/** Sends authenticated requests. An error reply is thrown as a `ProvisoError` with the server's code. */
+export class HttpClient {
   readonly url: string;
   readonly #token: string;
 
   constructor(address: string, token: string | undefined) {
-    this.url = baseOf(address);
+    this.url = parseServerAddress(address);
     this.#token = token?.trim() ?? "";
 
     if (!/^[!-~]+$/.test(this.#token)) {
@@ -29,20 +30,20 @@ export class Client {
     }
   }
 
-  async json<Reply>(method: string, path: string, sending?: Sending): Promise<Reply> {
-    const reply = await this.#read(await this.send(method, path, sending));
-    if (!isObject(reply)) throw this.#unreachable("its answer is not one of proviso's");
+  async json<Reply>(method: string, path: string, options?: RequestOptions): Promise<Reply> {
+    const reply = await this.#read(await this.send(method, path, options));
+    if (!isObject(reply)) throw this.#createUnreachableError("its answer is not one of proviso's");
 
     return reply as Reply;
   }
 
-  async *stream(path: string, sending?: Sending): AsyncIterable<Uint8Array> {
-    const { body } = await this.send("GET", path, sending);
+  async *stream(path: string, options?: RequestOptions): AsyncIterable<Uint8Array> {
+    const { body } = await this.send("GET", path, options);
 
     try {
       yield* body ?? [];
     } catch (error) {
-      throw this.#unreachable(causeOf(error));
+      throw this.#createUnreachableError(describeCause(error));
     }
   }
 
@@ -50,7 +51,7 @@ export class Client {
   async send(
     method: string,
     path: string,
-    { body, bytes, query = {}, headers, signal }: Sending = {},
+    { body, bytes, query = {}, headers, signal }: RequestOptions = {},
   ): Promise<Response> {
     const url = new URL(this.url + path);
     for (const [name, value] of Object.entries(query)) {
@@ -68,23 +69,23 @@ export class Client {
         ...(body !== undefined && { "content-type": "application/json" }),
         ...headers,
       },
-    }).catch((error: unknown) => Promise.reject(this.#unreachable(causeOf(error))));
+    }).catch((error: unknown) => Promise.reject(this.#createUnreachableError(describeCause(error))));
 
     if (response.ok) return response;
-    throw this.#refusal(response.status, await this.#read(response));
+    throw this.#toError(response.status, await this.#read(response));
   }
 
   #read(response: Response): Promise<unknown> {
     return response.text().then(
       (text) => parseUnambiguous(text, Number.POSITIVE_INFINITY),
-      (error: unknown) => Promise.reject(this.#unreachable(causeOf(error))),
+      (error: unknown) => Promise.reject(this.#createUnreachableError(describeCause(error))),
     );
   }
 
-  #refusal(status: number, problem: unknown): ProvisoError {
-    if (status < 400) return this.#unreachable("it redirects, and a redirect is never followed");
+  #toError(status: number, problem: unknown): ProvisoError {
+    if (status < 400) return this.#createUnreachableError("it redirects, and a redirect is never followed");
     if (!isObject(problem) || typeof problem.code !== "string" || typeof problem.detail !== "string")
-      return this.#unreachable(`it answered ${status}, and not as proviso does`);
+      return this.#createUnreachableError(`it answered ${status}, and not as proviso does`);
 
     const { code, detail, details } = problem;
     const problems = isObject(details) ? details.problems : undefined;
@@ -99,7 +100,7 @@ export class Client {
     return new ProvisoError(invalid ? "REQUEST_INVALID" : "SERVER_REFUSED", `${detail} (${code})`);
   }
 
-  #unreachable(cause: string): ProvisoError {
+  #createUnreachableError(cause: string): ProvisoError {
     return new ProvisoError(
       "SERVER_UNREACHABLE",
       `The server at ${this.url} cannot be used: ${cause}. Check the address, and that \`proviso serve\` runs there.`,
@@ -107,7 +108,7 @@ export class Client {
   }
 }
 
-function baseOf(address: string): string {
+function parseServerAddress(address: string): string {
   const url = URL.canParse(address) ? new URL(address) : undefined;
   const isLoopback = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url?.hostname ?? "");
 
@@ -124,6 +125,6 @@ function baseOf(address: string): string {
   return url.origin + url.pathname.replace(/\/$/, "");
 }
 
-function causeOf(error: unknown): string {
+function describeCause(error: unknown): string {
   return messageOf(error instanceof Error && error.cause ? error.cause : error) || "there is no connection";
 }

@@ -1,9 +1,10 @@
+// Renders the output of the decision commands, `authorize` and `why`.
 import type { AuthorizationView, DecisionView, WhyView } from "../../project/views.ts";
-import { visible } from "../terminal/inert.ts";
+import { escapeForTerminal } from "../terminal/escape.ts";
 import type { Style } from "../terminal/style.ts";
-import { marked, renderNext } from "./marks.ts";
+import { renderNext, renderStatusLine } from "./status-line.ts";
 
-const deeds = {
+const decisionVerbs = {
   approved: "Approved",
   rejected: "Rejected",
   changes_requested: "Requested changes at",
@@ -16,11 +17,11 @@ export function renderDecision(view: DecisionView, style: Style): string[] {
   const blocked = state === "blocked_upstream" ? "A gate that it depends on still blocks it." : null;
 
   return [
-    marked(decision, `${deeds[decision]} ${gate} in run ${run}.${repeated}`, style),
-    style.paint("dim", `  digest ${visible(view.digest)}`),
-    ...(blocked ? [marked("warning", blocked, style)] : []),
+    renderStatusLine(decision, `${decisionVerbs[decision]} ${gate} in run ${run}.${repeated}`, style),
+    style.paint("dim", `  digest ${escapeForTerminal(view.digest)}`),
+    ...(blocked ? [renderStatusLine("warning", blocked, style)] : []),
     ...obstacles.map(({ operation, reason }) =>
-      marked("warning", `${operation} stays refused: ${reason}.`, style),
+      renderStatusLine("warning", `${operation} stays refused: ${reason}.`, style),
     ),
     ...renderNext(view.next, style),
   ];
@@ -31,8 +32,8 @@ export function renderAuthorization(view: AuthorizationView, style: Style): stri
   const answer = `${operation} is ${authorized ? "" : "not "}authorized${run ? ` in run ${run}` : ""}.`;
 
   return [
-    marked(authorized ? "passed" : "refused", answer, style),
-    `Why:  ${visible(view.explanation)}`,
+    renderStatusLine(authorized ? "passed" : "refused", answer, style),
+    `Why:  ${escapeForTerminal(view.explanation)}`,
     ...renderNext(view.next, style),
   ];
 }
@@ -40,12 +41,13 @@ export function renderAuthorization(view: AuthorizationView, style: Style): stri
 export function renderWhy({ run, explanation, causes, next }: WhyView, style: Style): string[] {
   const branches = causes.some(({ depth }, index) => depth <= (causes[index - 1]?.depth ?? -1));
   const tree = causes.map(
-    ({ depth, text }) => `${"  ".repeat(Math.min(depth, 20))}${style.paint("dim", "•")} ${visible(text)}`,
+    ({ depth, text }) =>
+      `${"  ".repeat(Math.min(depth, 20))}${style.paint("dim", "•")} ${escapeForTerminal(text)}`,
   );
 
   return [
-    style.paint("dim", `Run ${visible(run)}`),
-    visible(explanation),
+    style.paint("dim", `Run ${escapeForTerminal(run)}`),
+    escapeForTerminal(explanation),
     ...(branches ? ["", ...tree, ""] : []),
     ...renderNext(next, style),
   ];

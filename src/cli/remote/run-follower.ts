@@ -1,24 +1,25 @@
+// Reads a remote run's event stream, and reconnects when it drops.
 import { setTimeout as sleep } from "node:timers/promises";
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { ProvisoError } from "../../core/error.ts";
 import type { Driving } from "../../project/commands/run.ts";
 import { ProgressProjector } from "../../project/queries/progress.ts";
-import type { Client } from "./client.ts";
+import type { HttpClient } from "./http-client.ts";
 
-/** Together they outlast a restart of the server. */
-const mostTries = 60;
-const pauseMs = 500;
+/** Thirty seconds in all, which is long enough for the server to restart. */
+const maxReconnects = 60;
+const reconnectDelayMs = 500;
 
 /** Follows a run on a server, and reports its progress as a run here would. */
-export class Follower {
-  readonly #client: Client;
+export class RunFollower {
+  readonly #client: HttpClient;
   readonly #path: string;
-  readonly #story: ProgressProjector;
+  readonly #projector: ProgressProjector;
 
-  constructor(client: Client, run: string) {
+  constructor(client: HttpClient, run: string) {
     this.#client = client;
     this.#path = `/v1/runs/${encodeURIComponent(run)}`;
-    this.#story = new ProgressProjector(run);
+    this.#projector = new ProgressProjector(run);
   }
 
   /** Reads what has happened so far, and reports none of it. */
@@ -28,22 +29,22 @@ export class Follower {
 
   /** Returns when the run stops. The signal ends only the following: the run goes on. */
   async follow(watch: Driving): Promise<void> {
-    for (const progress of this.#story.opening()) await watch.onProgress?.(progress);
+    for (const progress of this.#projector.opening()) await watch.onProgress?.(progress);
 
     for (let tries = 0; !watch.signal?.aborted; tries++) {
-      const { seq } = this.#story;
+      const { seq } = this.#projector;
 
       try {
         if (await this.#read("stop", watch)) return;
       } catch (error) {
         if (watch.signal?.aborted) return;
 
-        const passing = error instanceof ProvisoError && /^SERVER_(UNREACHABLE|BUSY)$/.test(error.code);
-        if (!passing || tries >= mostTries) throw error;
+        const isTransient = error instanceof ProvisoError && /^SERVER_(UNREACHABLE|BUSY)$/.test(error.code);
+        if (!isTransient || tries >= maxReconnects) throw error;
       }
 
-      if (this.#story.seq > seq) tries = 0;
-      await sleep(pauseMs);
+      if (this.#projector.seq > seq) tries = 0;
+      await sleep(reconnectDelayMs);
     }
   }
 
@@ -52,36 +53,36 @@ export class Follower {
     const messages: EventSourceMessage[] = [];
     const parser = createParser({ onEvent: (message) => messages.push(message) });
     const decoder = new TextDecoder();
-    const sending = {
+    const options = {
       query: { until },
-      headers: { "last-event-id": `${this.#story.seq}` },
+      headers: { "last-event-id": `${this.#projector.seq}` },
       signal: watch.signal,
     };
 
-    for await (const bytes of this.#client.stream(`${this.#path}/events`, sending)) {
+    for await (const bytes of this.#client.stream(`${this.#path}/events`, options)) {
       parser.feed(decoder.decode(bytes, { stream: true }));
 
       for (const { event, data } of messages.splice(0)) {
         if (event === "end") return true;
-        await this.#tell(data, watch);
+        await this.#report(data, watch);
       }
     }
 
     return false;
   }
 
-  async #tell(event: string, { onProgress, signal }: Driving): Promise<void> {
-    const told = this.#story.take(event);
+  async #report(event: string, { onProgress, signal }: Driving): Promise<void> {
+    const updates = this.#projector.take(event);
     if (!onProgress) return;
 
-    for (const news of told) {
-      if (news.type !== "printed") {
-        await onProgress(news);
+    for (const update of updates) {
+      if (update.type !== "printed") {
+        await onProgress(update);
         continue;
       }
 
-      for await (const bytes of this.#client.stream(`${this.#path}/log/${news.attempt}`, { signal })) {
-        await onProgress({ type: "output", step: news.step, item: news.item, bytes });
+      for await (const bytes of this.#client.stream(`${this.#path}/log/${update.attempt}`, { signal })) {
+        await onProgress({ type: "output", step: update.step, item: update.item, bytes });
       }
     }
   }

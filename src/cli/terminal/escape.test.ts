@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { inertJson, stripped, visible } from "./inert.ts";
+import { escapeForTerminal, escapeJsonForTerminal, stripControlCodes } from "./escape.ts";
 import { QuotedOutput } from "./quoted-output.ts";
-import { uncolored, wantsColor } from "./style.ts";
+import { paintPlain, wantsColor } from "./style.ts";
 import { widthOf } from "./wrap.ts";
 
 const pieces = ["\x1b", "[", "2J", "]0;", "\x07", "\r", "\n", "\b", "\x9b", "\u202e", "\u200b", "\u{e0041}"];
@@ -14,24 +14,25 @@ const active = /(?![\n\t])[\p{Cc}\p{Cf}]|##\[/u;
 const seeded = { seed: 7, numRuns: 1000 };
 
 function quote(chunks, columns = Number.POSITIVE_INFINITY) {
-  const output = new QuotedOutput("build", { paint: uncolored, columns });
+  const output = new QuotedOutput("build", { paint: paintPlain, columns });
 
   return chunks.map((chunk) => output.push(Buffer.from(chunk))).join("") + output.end();
 }
 
 test("colours, titles and redraws are dropped from output, and its words are kept", () => {
-  expect(stripped("\x1b[31mred\x1b[0m\x1b]0;title\x07\r\n50%\r100%\n")).toBe("red\n50%\n100%\n");
+  expect(stripControlCodes("\x1b[31mred\x1b[0m\x1b]0;title\x07\r\n50%\r100%\n")).toBe("red\n50%\n100%\n");
 });
 
 test("what cannot be seen is spelled out in names and diffs", () => {
-  expect(visible("a\x1b[2J\r\nb\u202e\u200b\tü")).toBe("a<ESC>[2J<CR><LF>b<U+202E><U+200B>\tü");
+  expect(escapeForTerminal("a\x1b[2J\r\nb\u202e\u200b\tü")).toBe("a<ESC>[2J<CR><LF>b<U+202E><U+200B>\tü");
 });
 
 test("no text stays active, and JSON keeps its value", () => {
   const property = fc.property(hostile, (text) => {
-    const json = inertJson(JSON.stringify(text));
+    const json = escapeJsonForTerminal(JSON.stringify(text));
 
-    for (const shown of [visible(text), stripped(text), json]) expect(shown).not.toMatch(active);
+    for (const shown of [escapeForTerminal(text), stripControlCodes(text), json])
+      expect(shown).not.toMatch(active);
     expect(JSON.parse(json)).toBe(text);
   });
 
@@ -60,7 +61,7 @@ test("on a terminal every row of output has the prefix, and fits", () => {
 });
 
 test("a line that never ends is not kept in memory", () => {
-  const output = new QuotedOutput("", { paint: uncolored, columns: Number.POSITIVE_INFINITY });
+  const output = new QuotedOutput("", { paint: paintPlain, columns: Number.POSITIVE_INFINITY });
 
   expect(output.push(Buffer.alloc(100_000, "x"))).toHaveLength(100_003);
   expect(output.end()).toBe("");
