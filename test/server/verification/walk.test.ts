@@ -4,7 +4,7 @@ import { compareWithBare } from "../../../bench/server.ts";
 import { readReference } from "../../support/reference.ts";
 import { Server } from "../../support/server.ts";
 
-test("the walk in docs/api.md prints what the page says", async () => {
+test("the walk in the HTTP reference prints what the page says", async () => {
   const page = readReference("http-api", "## Verification");
   const script = Array.from(page.matchAll(/```sh\n(.*?)```/gs), ([, block]) => block).join("");
   const promised = Array.from(script.matchAll(/^# > (.*)$/gm), ([, line]) => line);
