@@ -1,4 +1,4 @@
-import { memoize } from "../src/subjects/memo.ts";
+import { memoize } from "../src/core/memoize.ts";
 import { type Comparison, medians } from "./measure.ts";
 import { proviso, scratch, workflow } from "./scratch.ts";
 

@@ -2,7 +2,7 @@
 import { partial, takeUsage } from "../agents/usage-file.ts";
 import { digester } from "../core/digest.ts";
 import type { CompleteObservation } from "../journal/events.ts";
-import type { OrphanLog } from "../process/keeper.ts";
+import type { OrphanLog } from "../process/backup-reader.ts";
 import { runScript, type ScriptResult } from "../process/run-script.ts";
 import { spoolPath } from "../store/spools.ts";
 import type { Action, Command } from "../workflow/plan.ts";

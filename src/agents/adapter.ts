@@ -4,7 +4,7 @@
 import type { Usage } from "../budgets/usage.ts";
 import type { Environment } from "../core/actor.ts";
 import type { Json, JsonObject } from "../core/json.ts";
-import type { OrphanLog } from "../process/keeper.ts";
+import type { OrphanLog } from "../process/backup-reader.ts";
 import type { Masker } from "../process/mask.ts";
 import type { ProcessRecord } from "../process/run-command.ts";
 import type { Finding } from "../routing/policy.ts";

@@ -9,7 +9,7 @@ import { judgePermission, listGatesToJudge } from "../rules/permission.ts";
 import type { PushedGates } from "../rules/pushes.ts";
 import { revokedError } from "../rules/recheck.ts";
 import { type ResolvedGates, standingsOf } from "../rules/standings.ts";
-import { approvedFiles, copyApproved, removeCopy } from "../subjects/copy.ts";
+import { approvedFiles, copyApproved, removeCopy } from "../subjects/approved-copy.ts";
 import type { Step } from "../workflow/plan.ts";
 import { spendGatesOf, withUpstream } from "../workflow/structure.ts";
 import type { WorkUnit } from "./action-context.ts";
@@ -44,13 +44,13 @@ export async function resolvePushedGates(ctx: RunContext, { step, item }: WorkUn
   if (step.requires === undefined || step.action?.kind !== "run") return [];
 
   const { state } = ctx.journal;
-  const { findPushedCommits } = await import("../subjects/pushes.ts");
+  const { findPushedCommits } = await import("../subjects/effects/pushes.ts");
   const pushed = await findPushedCommits(step, scopeOf(state, step, item?.value), ctx.dir);
   if ("unknown" in pushed) return pushed;
 
   const commits = [];
   for (const { name, id } of pushed.commits) {
-    const files = await (await import("../subjects/revision.ts")).atRevision(ctx.dir, id, ctx.files);
+    const files = await (await import("../subjects/snapshot/revision.ts")).atRevision(ctx.dir, id, ctx.files);
     const gates = listGatesToJudge(state.plan, step.requires);
 
     commits.push({

@@ -4,7 +4,7 @@ import type { Bound } from "../gates/subject-set.ts";
 import { encodeSubjects } from "../journal/decisions.ts";
 import type { DecisionFact } from "../journal/events.ts";
 import type { RunState } from "../journal/state.ts";
-import type { Keeping } from "../subjects/keep.ts";
+import type { Keeping } from "../subjects/kept-content.ts";
 
 export function decisionFact(
   state: RunState,

@@ -7,7 +7,7 @@ import type { Masker } from "../process/mask.ts";
 import type { ResolvedGates } from "../rules/standings.ts";
 import type { Lease, Store } from "../store/store.ts";
 import type { Files } from "../subjects/files.ts";
-import { Survey } from "../subjects/survey.ts";
+import { Survey } from "../subjects/resolver.ts";
 import type { GateStep, Plan } from "../workflow/plan.ts";
 import type { Ledger } from "./ledger.ts";
 import type { Reporter } from "./progress.ts";

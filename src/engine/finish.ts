@@ -7,7 +7,7 @@ import type { StepFinished } from "../journal/events.ts";
 import { listAttemptsWithin, type RunState, stepState } from "../journal/state.ts";
 import { createStepFinished } from "../journal/step-finished.ts";
 import { isCurrent } from "../rules/recheck.ts";
-import { type Keeping, keepContent } from "../subjects/keep.ts";
+import { type Keeping, keepContent } from "../subjects/kept-content.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import { isGate } from "../workflow/structure.ts";
 import { decisionFact } from "./decision.ts";

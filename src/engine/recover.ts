@@ -6,7 +6,7 @@ import { listed } from "../core/words.ts";
 import type { Answer, Observation } from "../journal/events.ts";
 import { type Attempt, attemptOf } from "../journal/state.ts";
 import { endSurvivors } from "../process/survivors.ts";
-import { removeCopy } from "../subjects/copy.ts";
+import { removeCopy } from "../subjects/approved-copy.ts";
 import type { Item } from "../subjects/items.ts";
 import { stepOf } from "../workflow/structure.ts";
 import { MissingValue } from "../workflow/template.ts";

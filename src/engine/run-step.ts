@@ -4,7 +4,7 @@ import { objectionAt } from "../journal/decisions.ts";
 import { stepState } from "../journal/state.ts";
 import { isCurrent } from "../rules/recheck.ts";
 import { standingOf, standingsOf } from "../rules/standings.ts";
-import type { Survey } from "../subjects/survey.ts";
+import type { Survey } from "../subjects/resolver.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import { familyOf, isGate, watcherOf } from "../workflow/structure.ts";
 import { explainUnproven } from "./attempt.ts";

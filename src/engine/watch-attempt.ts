@@ -9,8 +9,8 @@ import { scopeOf } from "../journal/scope.ts";
 import { stepState } from "../journal/state.ts";
 import { coveredBy } from "../rules/decision-in-force.ts";
 import { isFileEntry, renderBinds } from "../subjects/entries.ts";
-import { escapeGlob } from "../subjects/escape.ts";
 import { listTouched, readVersions } from "../subjects/file-versions.ts";
+import { escapeGlob } from "../subjects/glob/escape.ts";
 import { keyOfPath, pathOfKey } from "../subjects/keys.ts";
 import { parseBind } from "../workflow/document.ts";
 import type { GateStep } from "../workflow/plan.ts";
@@ -117,9 +117,9 @@ export async function listChangedProbeFiles(
   grant: Grant,
 ): Promise<string[]> {
   const { state } = ctx.journal;
-  const { compileMatcher } = await import("../subjects/effect-files.ts");
-  const { renderProbe } = await import("../subjects/step-commands.ts");
-  const { listProbePrograms } = await import("../subjects/trace-scripts.ts");
+  const { compileMatcher } = await import("../subjects/effects/effect-files.ts");
+  const { renderProbe } = await import("../subjects/effects/step-commands.ts");
+  const { listProbePrograms } = await import("../subjects/effects/trace-scripts.ts");
   const look = ctx.files.look();
   const root = look.root ?? ctx.dir;
   const programs = await listProbePrograms(renderProbe(step, scopeOf(state, step, item?.value)), look, root);

@@ -12,7 +12,7 @@ import { type RunState, stepState } from "../journal/state.ts";
 import { historyOfWorkflow, type Records } from "../rules/records.ts";
 import { listTouched, readVersions } from "../subjects/file-versions.ts";
 import { pathOfKey } from "../subjects/keys.ts";
-import { Survey } from "../subjects/survey.ts";
+import { Survey } from "../subjects/resolver.ts";
 import type { GateStep, Plan, Step } from "../workflow/plan.ts";
 import { familyOf, isGate, isPlain, reliesOnEarlierSteps } from "../workflow/structure.ts";
 import type { RunContext } from "./drive.ts";
@@ -79,8 +79,8 @@ async function findFilesNotWritten(
   const members = familyOf(step).filter(({ action }) => action && action.kind !== "parallel");
   if (members.some(({ action }) => action?.kind === "agent" || action?.kind === "call")) return () => false;
 
-  const { compileReadOnlyMatcher } = await import("../subjects/read-only-paths.ts");
-  const { renderScript } = await import("../subjects/step-commands.ts");
+  const { compileReadOnlyMatcher } = await import("../subjects/effects/read-only-paths.ts");
+  const { renderScript } = await import("../subjects/effects/step-commands.ts");
   const scripts = members.map((member) => renderScript(member, scopeOf(journal.state, member, undefined)));
   const matches = compileReadOnlyMatcher(scripts, dir);
 

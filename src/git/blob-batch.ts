@@ -2,7 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import type { Socket } from "node:net";
-import { type FileFault, fileFault } from "../subjects/tree.ts";
+import { type FileFault, fileFault } from "../core/file-tree.ts";
 import { startGit } from "./run.ts";
 
 /** Streams blobs as a checkout would write them. Requests are answered in order. */

@@ -5,8 +5,8 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { digester } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
-import type { FileDigest } from "../subjects/tree.ts";
-import { type FileFault, unreadableFault } from "../subjects/tree.ts";
+import type { FileDigest } from "../core/file-tree.ts";
+import { type FileFault, unreadableFault } from "../core/file-tree.ts";
 import { type BlobBatch, openBlobBatch } from "./blob-batch.ts";
 import { startGit } from "./run.ts";
 
@@ -72,7 +72,7 @@ export function openCheckout(gitDir: string, attributes: ReadonlyMap<string, Buf
     return problem ?? { digest: state.digest(), size };
   }
 
-  async function small(blob: GitBlob): Promise<Buffer | FileFault> {
+  async function readAll(blob: GitBlob): Promise<Buffer | FileFault> {
     const pieces: Buffer[] = [];
 
     return (await streamBlob(blob, (piece) => pieces.push(piece))) ?? Buffer.concat(pieces);
@@ -102,5 +102,5 @@ export function openCheckout(gitDir: string, attributes: ReadonlyMap<string, Buf
     scratch = undefined;
   }
 
-  return { digest, read, readAll: small, close };
+  return { digest, read, readAll, close };
 }

@@ -2,9 +2,9 @@
 
 import { existsSync, lstatSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { getOrCompute } from "../subjects/memo.ts";
-import { childPath } from "../subjects/paths.ts";
-import { type FileFault, fileFault, folder, nonUtf8Name, type TreeNode } from "../subjects/tree.ts";
+import { type FileFault, fileFault, folder, nonUtf8Name, type TreeNode } from "../core/file-tree.ts";
+import { getOrCompute } from "../core/memoize.ts";
+import { childPath } from "../core/paths.ts";
 import { type GitBlob, openCheckout, type VirtualCheckout } from "./checkout.ts";
 import { notCheckedOut } from "./listing.ts";
 import { readGitOutput, runGit, splitRecords } from "./run.ts";

@@ -2,8 +2,8 @@
 
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { childPath } from "../subjects/paths.ts";
-import { type FileFault, fileFault, nonUtf8Name, type TrackedFiles } from "../subjects/tree.ts";
+import { type FileFault, fileFault, nonUtf8Name, type TrackedFiles } from "../core/file-tree.ts";
+import { childPath } from "../core/paths.ts";
 import { type GitOutput, runGit, splitRecords } from "./run.ts";
 
 interface FileListing {

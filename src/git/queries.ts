@@ -1,7 +1,7 @@
 // Short questions to git, one function for each, so that no other module builds a git command line.
 
 import { resolve } from "node:path";
-import type { FileFault } from "../subjects/tree.ts";
+import type { FileFault } from "../core/file-tree.ts";
 import { readGitOutput } from "./run.ts";
 
 /** The top folder of the worktree that holds `folder`. */

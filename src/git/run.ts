@@ -4,7 +4,7 @@
 import { isUtf8 } from "node:buffer";
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { messageOf, systemCodeOf } from "../core/error.ts";
-import { type FileFault, fileFault } from "../subjects/tree.ts";
+import { type FileFault, fileFault } from "../core/file-tree.ts";
 
 // Git sets these for its hooks. They are removed, since they may point at another repository than the
 // project's.

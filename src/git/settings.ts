@@ -2,7 +2,7 @@
 
 import { existsSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { childPath } from "../subjects/paths.ts";
+import { childPath } from "../core/paths.ts";
 import { readGitOutput } from "./run.ts";
 
 /** Whether a boolean setting that defaults to true is set to false in this folder. */

@@ -5,7 +5,7 @@ import { appendFileSync, mkdirSync, openSync } from "node:fs";
 import { Socket } from "node:net";
 import { dirname } from "node:path";
 import { json } from "node:stream/consumers";
-import type { BackupReaderJob } from "./keeper.ts";
+import type { BackupReaderJob } from "./backup-reader.ts";
 import { maskFromMiddle } from "./mask-from-middle.ts";
 
 const { pipes, log } = (await json(process.stdin)) as BackupReaderJob;

@@ -14,7 +14,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, expect, test, vi } from "vitest";
-import { trackDescendants } from "./family.ts";
+import { trackDescendants } from "./process-set.ts";
 import { readRecord } from "./record.ts";
 import { runCommand } from "./run-command.ts";
 import { endSurvivors, lockHasSurvivors } from "./survivors.ts";

@@ -4,8 +4,8 @@
 import type { ChildProcess } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { classifyExit, type ProcessExit } from "./exit.ts";
-import { terminateAll, trackDescendants, trackGroup } from "./family.ts";
 import { relayOutput } from "./output.ts";
+import { terminateAll, trackDescendants, trackGroup } from "./process-set.ts";
 import { removeRecord } from "./record.ts";
 import { type LaunchOptions, type StartedCommand, startCommand } from "./start.ts";
 

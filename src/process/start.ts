@@ -9,7 +9,7 @@ import type { Environment } from "../core/actor.ts";
 import { messageOf, systemCodeOf } from "../core/error.ts";
 import { failureOf } from "../store/failure.ts";
 import type { Command } from "../workflow/plan.ts";
-import { type BackupReader, type OrphanLog, startBackupReader } from "./keeper.ts";
+import { type BackupReader, type OrphanLog, startBackupReader } from "./backup-reader.ts";
 import { openPipe, type Pipe } from "./pipes.ts";
 import {
   beginRecord,

@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { guarded } from "../store/failure.ts";
 import { namesIn } from "../store/files.ts";
-import { listAlive, type ProcessSet, terminateAll, trackDescendants } from "./family.ts";
+import { listAlive, type ProcessSet, terminateAll, trackDescendants } from "./process-set.ts";
 import { isStartLink, type ProcessRecord, readRecord, removeRecord, removeStartLink } from "./record.ts";
 
 /** Time for the backup reader to write the last output, even if it has yet to start Node. */
@@ -23,11 +23,11 @@ export function endSurvivors(record: ProcessRecord): Promise<void> {
 }
 
 /** The reader exits by itself after the command. It must be gone before the log is stored. */
-async function waitForBackupReader(keeper: ProcessSet): Promise<void> {
+async function waitForBackupReader(reader: ProcessSet): Promise<void> {
   const deadline = performance.now() + readerGraceMs;
 
-  while (listAlive(keeper).length > 0 && performance.now() < deadline) await sleep(20);
-  await terminateAll(keeper);
+  while (listAlive(reader).length > 0 && performance.now() < deadline) await sleep(20);
+  await terminateAll(reader);
 }
 
 /** Whether a process of any attempt that was recorded with `lock` still lives. */

@@ -11,7 +11,7 @@ import type { Site } from "../engine/drive.ts";
 import { type Masker, masker } from "../process/mask.ts";
 import type { Store } from "../store/store.ts";
 import type { Files } from "../subjects/files.ts";
-import { openWorkingTree } from "../subjects/working-tree.ts";
+import { openWorkingTree } from "../subjects/snapshot/working-tree.ts";
 import { findSecretValues } from "../workflow/environment.ts";
 import type { Plan } from "../workflow/plan.ts";
 import { createContextHosts } from "./context/hosts.ts";

@@ -6,7 +6,7 @@ import { Bound } from "../gates/subject-set.ts";
 import { applyToProject, emptyProject, type ProjectState } from "../journal/project.ts";
 import type { RunState } from "../journal/state.ts";
 import type { Look } from "../subjects/files.ts";
-import { Survey } from "../subjects/survey.ts";
+import { Survey } from "../subjects/resolver.ts";
 import type { GateStep, Plan } from "../workflow/plan.ts";
 
 /** Whether the subject's current value can be learned only from a provider or from the project's store. */

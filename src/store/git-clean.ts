@@ -11,9 +11,9 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { findRepository, readText } from "../git/repository.ts";
 import { readGitOutput } from "../git/run.ts";
 import { ensureFolder, ifPossible, privateFile } from "./files.ts";
-import { findRepository, readText } from "./repository.ts";
 
 /** The minimum that git recognizes as a repository. It is bare, so that no git command run in it changes the store. */
 const folders = ["objects", "refs"];

@@ -4,7 +4,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { digestOf } from "../core/digest.ts";
-import { findRepository } from "./repository.ts";
+import { findRepository } from "../git/repository.ts";
 
 export interface NotePaths {
   /** Says that the project has an embedded store. Each worktree has its own. */

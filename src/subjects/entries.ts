@@ -6,8 +6,8 @@ import { type NoOutput, readOutput, type Value, valueFrom } from "../journal/out
 import type { RunState } from "../journal/state.ts";
 import type { Bind } from "../workflow/plan.ts";
 import { isPlaceholder, render, type Scope } from "../workflow/template.ts";
-import { escapeGlob } from "./escape.ts";
 import type { FileEntry, Look } from "./files.ts";
+import { escapeGlob } from "./glob/escape.ts";
 import { keyOfPath } from "./keys.ts";
 
 /**

@@ -4,7 +4,7 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathOfKey } from "./keys.ts";
-import type { FileStamp } from "./stamp.ts";
+import type { FileStamp } from "./snapshot/stamp.ts";
 
 /** Stamps by subject key. A file that cannot be read is left out. */
 export type FileVersions = ReadonlyMap<string, FileStamp>;

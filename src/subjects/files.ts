@@ -2,8 +2,8 @@
 // gate binds into digests. It reads files and asks git, and writes only its digest cache and approved copies.
 
 import type { Digest } from "../core/digest.ts";
+import type { FileDigest } from "../core/file-tree.ts";
 import type { Missing } from "../gates/subject-set.ts";
-import type { FileDigest } from "./tree.ts";
 
 /** A project's files, as they are in the working tree or in one commit. */
 export interface Files {

@@ -6,11 +6,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { digestOf } from "../core/digest.ts";
-import { approvedFiles, copyApproved, removeCopy } from "./copy.ts";
-import { escapeGlob } from "./escape.ts";
-import { atRevision } from "./revision.ts";
-import { isSettled } from "./stamp.ts";
-import { openWorkingTree } from "./working-tree.ts";
+import { approvedFiles, copyApproved, removeCopy } from "./approved-copy.ts";
+import { escapeGlob } from "./glob/escape.ts";
+import { atRevision } from "./snapshot/revision.ts";
+import { isSettled } from "./snapshot/stamp.ts";
+import { openWorkingTree } from "./snapshot/working-tree.ts";
 
 let dir = "";
 

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { describe } from "vitest";
 import { digestOf, digestOfJson } from "../../src/core/digest.ts";
 import { checkProof } from "../../src/project/queries/check-proof.ts";
-import { openDigestCache } from "../../src/subjects/digest-cache.ts";
+import { openDigestCache } from "../../src/subjects/snapshot/digest-cache.ts";
 import { test } from "../support/project.ts";
 import { approvers, files, rechained, Site, workflow } from "./site.ts";
 

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { digestOf } from "../../../src/core/digest.ts";
-import { emptyCache, readCacheFile, writeCacheFile } from "../../../src/subjects/cache-file.ts";
+import { emptyCache, readCacheFile, writeCacheFile } from "../../../src/subjects/snapshot/cache-file.ts";
 import { edited } from "../inputs.ts";
 import { type Target, target } from "../target.ts";
 

@@ -3,11 +3,11 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
-import { expandBraces } from "../../../src/subjects/braces.ts";
-import { escapeGlob } from "../../../src/subjects/escape.ts";
-import { compileExclusion } from "../../../src/subjects/exclusion.ts";
-import { maxPatternLength, parseGlob } from "../../../src/subjects/glob.ts";
-import { compilePathspec, parsePathspec } from "../../../src/subjects/pathspec.ts";
+import { expandBraces } from "../../../src/subjects/glob/braces.ts";
+import { escapeGlob } from "../../../src/subjects/glob/escape.ts";
+import { compileExclusion } from "../../../src/subjects/glob/exclusion.ts";
+import { maxPatternLength, parseGlob } from "../../../src/subjects/glob/glob.ts";
+import { compilePathspec, parsePathspec } from "../../../src/subjects/glob/pathspec.ts";
 import { joined, soup } from "../inputs.ts";
 import { type Parser, type Target, target } from "../target.ts";
 

@@ -1,7 +1,7 @@
 // Gives each passage an id that survives edits elsewhere in its file.
 
 import { type Digest, digestOf } from "../../core/digest.ts";
-import { getOrCompute } from "../../subjects/memo.ts";
+import { getOrCompute } from "../../core/memoize.ts";
 import type { Passage } from "./passage.ts";
 import { splitWords } from "./terms.ts";
 

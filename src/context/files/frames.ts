@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { digestOf } from "../../core/digest.ts";
 import type { JsonObject } from "../../core/json.ts";
-import { memoize } from "../../subjects/memo.ts";
+import { memoize } from "../../core/memoize.ts";
 import { computeTokenCost } from "../protocol/cost.ts";
 import { assignIds } from "./frame-id.ts";
 import type { Passage } from "./passage.ts";

@@ -4,8 +4,8 @@
 import manifest from "../../../package.json" with { type: "json" };
 import { messageOf } from "../../core/error.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
-import { resolveRoot } from "../../subjects/disk.ts";
 import type { FileEntry } from "../../subjects/files.ts";
+import { resolveRoot } from "../../subjects/snapshot/disk.ts";
 import {
   type ContextQuery,
   type FrameId,

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../core/json.ts";
-import { getOrCompute } from "../../subjects/memo.ts";
+import { getOrCompute } from "../../core/memoize.ts";
 import type { ContextQuery } from "../protocol/messages.ts";
 import { createFrameBuilder, toFileUri } from "./frames.ts";
 import { rankPassages, type SearchHit } from "./rank.ts";

@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
+import type { FileTree } from "../../core/file-tree.ts";
+import { memoize } from "../../core/memoize.ts";
+import { isWithin } from "../../core/paths.ts";
 import type { Missing } from "../../gates/subject-set.ts";
 import { listTracked } from "../../git/listing.ts";
 import { findTopFolder } from "../../git/queries.ts";
-import { listOnDisk, readNodeOnDisk, readOnDisk } from "../../subjects/disk.ts";
 import type { FileEntry } from "../../subjects/files.ts";
-import { createSnapshot } from "../../subjects/look.ts";
-import { memoize } from "../../subjects/memo.ts";
-import { isWithin } from "../../subjects/paths.ts";
-import type { FileTree } from "../../subjects/tree.ts";
+import { listOnDisk, readNodeOnDisk, readOnDisk } from "../../subjects/snapshot/disk.ts";
+import { createSnapshot } from "../../subjects/snapshot/snapshot.ts";
 
 /** `hidden` means that an error, such as an unreadable folder, makes it impossible to tell. */
 export type FileAvailability = "served" | "absent" | "hidden";

@@ -3,13 +3,13 @@
 import { closeSync, fstatSync, openSync, readFileSync } from "node:fs";
 import { extname, resolve } from "node:path";
 import { type Digest, digestOf } from "../../core/digest.ts";
+import { relativePath } from "../../core/paths.ts";
 import type { Extractor } from "../../documents/extractor.ts";
 import { limits } from "../../documents/limits.ts";
 import { textOf } from "../../documents/text.ts";
-import { resolveRoot } from "../../subjects/disk.ts";
-import { nonBlockingRead } from "../../subjects/hash-file.ts";
-import { relativePath } from "../../subjects/paths.ts";
 import { holdsCredential, isCredentialPath, isOutside } from "../../subjects/sensitive.ts";
+import { resolveRoot } from "../../subjects/snapshot/disk.ts";
+import { nonBlockingRead } from "../../subjects/snapshot/hash-file.ts";
 import type { FileOutline } from "./passage.ts";
 import { splitText, type TextFormat } from "./split-text.ts";
 

@@ -1,6 +1,6 @@
+import { getOrCompute } from "../../core/memoize.ts";
+import { yieldIfDue } from "../../process/yield.ts";
 import type { FileEntry } from "../../subjects/files.ts";
-import { getOrCompute } from "../../subjects/memo.ts";
-import { yieldIfDue } from "../../subjects/pace.ts";
 import { type ParsedFrameId, parseFrameId } from "./frame-id.ts";
 import { createFrameJudge, type FileFrameJudge, type FrameVerdict } from "./judge.ts";
 import { checkAvailability, type FileAvailability } from "./served.ts";

@@ -6,8 +6,8 @@ import type { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Environment } from "../../core/actor.ts";
-import { type ProcessSet, trackDescendants } from "../../process/family.ts";
 import { openPipe } from "../../process/pipes.ts";
+import { type ProcessSet, trackDescendants } from "../../process/process-set.ts";
 import { processTable } from "../../process/table.ts";
 import { startWatchdog } from "./watchdog.ts";
 

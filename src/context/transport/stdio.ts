@@ -4,8 +4,8 @@ import type { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { systemCodeOf } from "../../core/error.ts";
 import { within } from "../../core/within.ts";
-import { terminateAll } from "../../process/family.ts";
 import { masker } from "../../process/mask.ts";
+import { terminateAll } from "../../process/process-set.ts";
 import {
   type Arrival,
   createClosedChannel,

@@ -7,7 +7,7 @@ import { nameOfAttempt } from "../../engine/attempt-files.ts";
 import { auditRun } from "../../journal/audit/run.ts";
 import { projectJournal } from "../../journal/row.ts";
 import { totalOf } from "../../store/leftovers.ts";
-import { removeCopy } from "../../subjects/copy.ts";
+import { removeCopy } from "../../subjects/approved-copy.ts";
 import { homeName } from "../locate.ts";
 import type { GcView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";

@@ -10,7 +10,7 @@ import { type Ruling, refusalOfRuling } from "../../rules/decide.ts";
 import { findConflict, findLastSeen } from "../../rules/decision-conflict.ts";
 import { isRepeat, isSignedRepeat, waitsAt } from "../../rules/decision-repeat.ts";
 import { standingOf, standingsOf } from "../../rules/standings.ts";
-import { type Keeping, keepContent } from "../../subjects/keep.ts";
+import { type Keeping, keepContent } from "../../subjects/kept-content.ts";
 import { withUpstream } from "../../workflow/structure.ts";
 import { findObstacles, listGatesForObstacles } from "../queries/review/obstacles.ts";
 import { suggestSigning } from "../runs/advice.ts";

@@ -53,7 +53,7 @@ export async function authorizeOperation(
   const revision =
     rev === undefined
       ? undefined
-      : await (await import("../../subjects/revision.ts")).atRevision(ws.dir, rev, files);
+      : await (await import("../../subjects/snapshot/revision.ts")).atRevision(ws.dir, rev, files);
   const { permission, standings } = await checkPermission(ws, selected, { operation, revision }).finally(() =>
     revision?.close(),
   );

@@ -2,7 +2,7 @@ import { own } from "../../core/json.ts";
 import { changedKeys, changeOf } from "../../gates/drift.ts";
 import { subjectsOf } from "../../journal/decisions.ts";
 import { coveredBy, findDecisionInForce } from "../../rules/decision-in-force.ts";
-import { maxKeptBytes, readSubjectContent } from "../../subjects/keep.ts";
+import { maxKeptBytes, readSubjectContent } from "../../subjects/kept-content.ts";
 import { createSubjectResolver } from "../runs/evaluate-gates.ts";
 import { type RunChoice, selectGate } from "../runs/select.ts";
 import type { Change, DiffView } from "../views.ts";

@@ -5,6 +5,7 @@ import { resolve } from "node:path";
 import type { Subjects } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { own } from "../../core/json.ts";
+import { relativePath } from "../../core/paths.ts";
 import { listed } from "../../core/words.ts";
 import { changedKeys } from "../../gates/drift.ts";
 import { Bound } from "../../gates/subject-set.ts";
@@ -18,12 +19,11 @@ import { describeDrift, describeMissing, sentenceOf } from "../../rules/explain.
 import { explainRefusal } from "../../rules/explain-refusal.ts";
 import { judgePermission, listGatesToJudge } from "../../rules/permission.ts";
 import { standingsOf } from "../../rules/standings.ts";
-import { resolveRoot } from "../../subjects/disk.ts";
 import type { Look } from "../../subjects/files.ts";
 import { keyOfPath, pathOfKey } from "../../subjects/keys.ts";
-import { relativePath } from "../../subjects/paths.ts";
-import { restrictToPortable } from "../../subjects/portable.ts";
-import { createUncachedSnapshot } from "../../subjects/working-tree.ts";
+import { resolveRoot } from "../../subjects/snapshot/disk.ts";
+import { restrictToPortable } from "../../subjects/snapshot/portable.ts";
+import { createUncachedSnapshot } from "../../subjects/snapshot/working-tree.ts";
 import type { GateStep } from "../../workflow/plan.ts";
 import { grantorsOf, isBlocking, withUpstream } from "../../workflow/structure.ts";
 

@@ -7,7 +7,7 @@ import type { Records } from "../../rules/records.ts";
 import { type Standing, type Standings, standingsOf } from "../../rules/standings.ts";
 import type { FrameVerifier } from "../../subjects/context.ts";
 import type { Files, Look } from "../../subjects/files.ts";
-import { Survey } from "../../subjects/survey.ts";
+import { Survey } from "../../subjects/resolver.ts";
 import type { GateStep } from "../../workflow/plan.ts";
 import { withUpstream } from "../../workflow/structure.ts";
 import type { ShownState } from "../views.ts";

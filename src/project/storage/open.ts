@@ -5,13 +5,13 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Actor, kindOfActor } from "../../core/actor.ts";
 import { ProvisoError } from "../../core/error.ts";
+import { readText } from "../../git/repository.ts";
 import { ifPossible, privateFile } from "../../store/files.ts";
 import { protectFromGitClean } from "../../store/git-clean.ts";
 import { ensureHome, makePrivate } from "../../store/home.ts";
 import { moveOf, movePath } from "../../store/moved.ts";
 import { findNotePaths } from "../../store/notes.ts";
 import { openStore } from "../../store/open.ts";
-import { readText } from "../../store/repository.ts";
 import type { Store } from "../../store/store.ts";
 
 export interface StoreRequest {

@@ -3,7 +3,7 @@
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
-import { isWithin } from "../../subjects/paths.ts";
+import { isWithin } from "../../core/paths.ts";
 import type { CardOptions } from "./card.ts";
 import type { VerificationResult } from "./views.ts";
 

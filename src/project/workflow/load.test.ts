@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { openWorkingTree } from "../../subjects/working-tree.ts";
+import { openWorkingTree } from "../../subjects/snapshot/working-tree.ts";
 import { compile } from "../../workflow/compile.ts";
 import { initProject } from "../admin/init/init.ts";
 import { checkWorkflow } from "../queries/check.ts";

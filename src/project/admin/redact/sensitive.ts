@@ -1,6 +1,6 @@
 import type { Masker } from "../../../process/mask.ts";
 import type { Blobs } from "../../../store/store.ts";
-import { findKeySensitivity } from "../../../subjects/keep.ts";
+import { findKeySensitivity } from "../../../subjects/kept-content.ts";
 import { findContentSensitivity } from "../../../subjects/sensitive.ts";
 import { createPlanMasker, type Workspace } from "../../workspace.ts";
 import type { ContentReference } from "./references.ts";

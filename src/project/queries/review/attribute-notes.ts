@@ -3,8 +3,8 @@ import { own } from "../../../core/json.ts";
 import { drift, listPathPrefixes, toLinkKey, toModeKey } from "../../../gates/drift.ts";
 import type { Bound } from "../../../gates/subject-set.ts";
 import type { Masker } from "../../../process/mask.ts";
-import { hopSeparator } from "../../../subjects/attributes.ts";
-import { maxKeptBytes } from "../../../subjects/keep.ts";
+import { maxKeptBytes } from "../../../subjects/kept-content.ts";
+import { hopSeparator } from "../../../subjects/snapshot/attributes.ts";
 import type { SubjectVersion } from "./remote-content.ts";
 
 interface EarlierContent {

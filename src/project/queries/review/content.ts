@@ -6,7 +6,7 @@ import { ProvisoError } from "../../../core/error.ts";
 import { own } from "../../../core/json.ts";
 import type { Subject } from "../../../gates/subject-set.ts";
 import type { Look } from "../../../subjects/files.ts";
-import { readBytes } from "../../../subjects/keep.ts";
+import { readBytes } from "../../../subjects/kept-content.ts";
 import { pathOfKey } from "../../../subjects/keys.ts";
 import { describeSensitivity, type KnownSecrets } from "../../../subjects/sensitive.ts";
 import { createSubjectResolver } from "../../runs/evaluate-gates.ts";

@@ -3,7 +3,7 @@
 import type { Digest } from "../../../core/digest.ts";
 import type { RunState, StandingDecision } from "../../../journal/state.ts";
 import type { Look } from "../../../subjects/files.ts";
-import { findKeySensitivity } from "../../../subjects/keep.ts";
+import { findKeySensitivity } from "../../../subjects/kept-content.ts";
 import { pathOfKey } from "../../../subjects/keys.ts";
 import {
   describeSensitivity,

@@ -1,0 +1,100 @@
+// Finds the commits that a step would send by `git push`. It reads scripts and asks git, and changes nothing.
+import { readFile, stat } from "node:fs/promises";
+import { resolve } from "node:path";
+import { ProvisoError } from "../../core/error.ts";
+import { memoize } from "../../core/memoize.ts";
+import { isWithin } from "../../core/paths.ts";
+import { isPush, movesRefs } from "../../gates/guard/push.ts";
+import { PlannedRefs } from "../../git/planned-refs.ts";
+import { type PushedCommit, resolvePush, type UnknownPush } from "../../git/push-refs.ts";
+import { locateRepository } from "../../git/queries.ts";
+import type { Step } from "../../workflow/plan.ts";
+import type { Scope } from "../../workflow/template.ts";
+import { maxKeptBytes } from "../kept-content.ts";
+import { listStepCommands, renderScript, type StepCommand } from "./step-commands.ts";
+
+export type StepPushes = { readonly commits: readonly PushedCommit[] } | UnknownPush;
+
+/**
+ * The commits of the project's repository that a step's `run` command pushes. A commit that the step itself
+ * makes from the working tree is not among them, since the working tree is judged anyway.
+ */
+export async function findPushedCommits(step: Step, scope: Scope, dir: string): Promise<StepPushes> {
+  try {
+    const commands = await listStepCommands(renderScript(step, scope), { dir, readText });
+
+    const named = await followPushes(
+      commands.filter(({ isInScript }) => !isInScript),
+      dir,
+    );
+    if ("unknown" in named) return named;
+
+    // A pull only adds to what is here, which is sent either way.
+    const inScripts = await followPushes(
+      commands.filter((one) =>
+        isPush(one) ? one.isInScript : !(one.program === "git" && one.args[0] === "pull"),
+      ),
+      dir,
+    );
+    const all = [...named.commits, ...("commits" in inScripts ? inScripts.commits : [])];
+
+    return { commits: all.filter(({ id }, at) => all.findIndex((one) => one.id === id) === at) };
+  } catch (error) {
+    if (!(error instanceof ProvisoError && error.code === "HOOK_INPUT_INVALID")) throw error;
+
+    return /\bpush\b/.test(JSON.stringify(step.action)) ? { unknown: error.message } : { commits: [] };
+  }
+}
+
+async function readText(path: string): Promise<string | undefined> {
+  const stats = await stat(path).catch(() => undefined);
+
+  return stats?.isFile() && stats.size <= maxKeptBytes
+    ? readFile(path, "utf8").catch(() => undefined)
+    : undefined;
+}
+
+async function followPushes(all: readonly StepCommand[], dir: string): Promise<StepPushes> {
+  const commands = all.slice(0, all.findLastIndex(isPush) + 1);
+  const locate = memoize(locateRepository);
+  const project = commands.length > 0 ? await locate(dir) : undefined;
+  if (!project) return { commits: [] };
+
+  const refs = new PlannedRefs(dir);
+  const commits = new Map<string, PushedCommit>();
+  const newRepositories: string[] = [];
+  let addsWorktree = false;
+
+  for (const command of commands.filter((one) => one.program === "git" || movesRefs(one))) {
+    const folder = resolve(command.dir);
+    if (command.program === "git" && /^(init|clone)$/.test(command.args[0] ?? "")) {
+      newRepositories.push(folder);
+      continue;
+    }
+
+    addsWorktree ||= command.args[0] === "worktree";
+    const place = await locate(folder);
+    const isNew = newRepositories.some((made) => !isWithin(made, dir) && isWithin(made, folder));
+    const mayBeProject = addsWorktree || (folder.includes("$") && newRepositories.length === 0);
+    if (isNew || (place ? place.repository !== project.repository : !mayBeProject)) continue;
+
+    if (!isPush(command)) {
+      await refs.apply(command, place?.worktree === project.worktree);
+      continue;
+    }
+
+    const resolveSent = (push: StepCommand): Promise<StepPushes> =>
+      resolvePush(push, (name, from) => refs.resolve(name, from), refs.newTags);
+    let sent = await resolveSent(command);
+
+    // Scripts often compute the branch or tag that they push, which is nearly always at HEAD.
+    if ("unknown" in sent && command.isInScript) {
+      sent = await resolveSent({ ...command, args: ["push", "origin", "HEAD"] });
+      if ("unknown" in sent) continue;
+    }
+    if ("unknown" in sent) return sent;
+    for (const commit of sent.commits) if (!commits.has(commit.id)) commits.set(commit.id, commit);
+  }
+
+  return { commits: [...commits.values()] };
+}

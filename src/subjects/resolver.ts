@@ -1,0 +1,202 @@
+// Resolves what each gate of a run binds, against one snapshot of the files.
+
+import { getOrCompute } from "../core/memoize.ts";
+import { sortByDependencies } from "../gates/order.ts";
+import { Bound } from "../gates/subject-set.ts";
+import { asDigested, valueFrom } from "../journal/outputs.ts";
+import type { ProjectState } from "../journal/project.ts";
+import { scopeOf } from "../journal/scope.ts";
+import { limitsOf, valueOfLimits } from "../journal/spending.ts";
+import type { RunState } from "../journal/state.ts";
+import type { Bind, GateStep, Plan, Step } from "../workflow/plan.ts";
+import { familyOf, isBlocking, isGate, withUpstream } from "../workflow/structure.ts";
+import { MissingValue } from "../workflow/template.ts";
+import { type FrameVerifier, resolveContextSubjects } from "./context.ts";
+import { expandBinds, renderBinds, toValueSubject } from "./entries.ts";
+import type { Look } from "./files.ts";
+import { escapeGlob } from "./glob/escape.ts";
+import { type EachListing, type Item, listItems } from "./items.ts";
+import { listVerifySubjects } from "./verify-subjects.ts";
+
+/** Caches every answer, so that all questions about one snapshot get consistent answers. */
+export class Survey {
+  readonly look: Look;
+  readonly #state: RunState;
+  readonly #project: ProjectState;
+  readonly #vouch: FrameVerifier;
+  readonly #contexts = new Map<string, Promise<Bound>>();
+  readonly #expanded = new Map<string, Promise<Bound>>();
+  readonly #listed = new Map<string, Promise<EachListing>>();
+  readonly #gates = new Map<string, Promise<Bound>>();
+  readonly #closures = new Map<string, Bound>();
+
+  constructor(state: RunState, look: Look, project: ProjectState, vouch: FrameVerifier) {
+    this.#project = project;
+    this.#vouch = vouch;
+    this.#state = state;
+    this.look = look;
+  }
+
+  /** All that a gate binds: its own entries, for every item, what it inherits, and what its effects read. */
+  gate(step: GateStep): Promise<Bound> {
+    return getOrCompute(this.#gates, step.id, () => this.#gate(step));
+  }
+
+  /** The subjects that one attempt at `step` is evidence about, for the gate `watcher` that it reports to. */
+  async attempt(watcher: GateStep, step: Step, item: Item | undefined): Promise<Bound> {
+    if (!item) return this.gate(watcher);
+
+    const inherited = watcher.gate.inherits ? await this.#inherited(watcher) : [];
+
+    return Bound.union([...(await this.#item(watcher, step, item)), ...inherited]);
+  }
+
+  /** `undefined` for a step with no `each`. */
+  items(step: Step): Promise<EachListing> | undefined {
+    if (!step.each) return undefined;
+
+    const { source } = step.each;
+
+    return getOrCompute(this.#listed, step.id, () => listItems(step, source, this.#state, this.look));
+  }
+
+  async #gate(step: GateStep): Promise<Bound> {
+    const declared = await (step.gate.inherits ? this.#closure(step) : this.#own(step));
+    const effects = listEffects(this.#state.plan, step);
+    if (effects.length === 0) return declared;
+
+    const { addEffectReads } = await import("./effects/effect-reads.ts");
+
+    return addEffectReads(step, effects, declared, {
+      state: this.#state,
+      look: this.look,
+      items: (effect) => this.items(effect),
+      bindItems: async (effect) =>
+        effect.each ? [await this.#items(undefined, effect)] : this.#evidence(effect, undefined),
+    });
+  }
+
+  /** The gate's own subjects, with those of all its blocking upstream gates. */
+  async #closure(step: GateStep): Promise<Bound> {
+    const known = (gate: GateStep): boolean => this.#closures.has(gate.id);
+    const wanted = known(step)
+      ? []
+      : withUpstream(this.#state.plan, [step], (up) => isBlocking(up) && !known(up));
+    const ids = new Set(Array.from(wanted, ({ id }) => id));
+    const nodes = Array.from(wanted, (gate) => ({
+      id: gate.id,
+      dependsOn: gate.gate.dependsOn.filter((id) => ids.has(id)),
+      gate,
+    }));
+
+    for (const { gate } of sortByDependencies(nodes)) {
+      this.#closures.set(gate.id, Bound.union([await this.#own(gate), ...(await this.#inherited(gate))]));
+    }
+
+    return this.#closures.get(step.id) as Bound;
+  }
+
+  async #inherited(step: GateStep): Promise<Bound[]> {
+    const parts: Bound[] = [];
+
+    for (const id of step.gate.dependsOn) {
+      const dependency = this.#state.plan.byId.get(id);
+      if (isGate(dependency) && isBlocking(dependency)) parts.push(await this.#closure(dependency));
+    }
+
+    return parts;
+  }
+
+  async #own(step: GateStep): Promise<Bound> {
+    const repeated = familyOf(step).filter((member) => member.each && (member === step || !member.gate));
+    const single = familyOf(step).filter((member) => !member.each && (member === step || !member.gate));
+
+    const parts = repeated.length === 0 ? [await this.#entries(step, step.gate.binds, undefined)] : [];
+    for (const member of single) parts.push(...(await this.#evidence(member, undefined)));
+    for (const member of repeated) parts.push(await this.#items(step, member));
+
+    return Bound.union(parts);
+  }
+
+  /**
+   * The subjects of all of a step's items. With no `watcher`, only the list itself and the files that its
+   * items name.
+   */
+  async #items(watcher: GateStep | undefined, step: Step): Promise<Bound> {
+    const key = `each:${step.id}`;
+    const listing = await this.items(step);
+    if (!listing || "fault" in listing) return Bound.ofMissing(key, `has no items: ${listing?.fault}`);
+    if (listing.items.length === 0) return Bound.ofMissing(key, "has no items");
+
+    const parts: Bound[] = [];
+    for (const item of listing.items) parts.push(...(await this.#item(watcher, step, item)));
+
+    // A list of files is covered by the files. Any other list is a subject itself, so that a new item counts
+    // as a change.
+    const values = listing.items.map(({ value }) => value);
+    if (step.each?.source.kind !== "files")
+      parts.push(toValueSubject(key, valueFrom(asDigested(this.#state, values))));
+
+    return Bound.union(parts);
+  }
+
+  async #item(watcher: GateStep | undefined, step: Step, item: Item): Promise<Bound[]> {
+    const parts = [
+      ...(watcher ? [await this.#entries(watcher, watcher.gate.binds, item)] : []),
+      ...(await this.#evidence(step, item)),
+    ];
+    if (step.each?.source.kind === "files") {
+      parts.push(await this.#expand([{ kind: "path", text: escapeGlob(String(item.value)) }]));
+    }
+
+    return parts;
+  }
+
+  /** The card and the inputs of a `verify` step. */
+  async #evidence(step: Step, item: Item | undefined): Promise<Bound[]> {
+    if (step.action?.kind !== "verify") return [];
+
+    const { files, values } = listVerifySubjects(this.#state, step, step.action, item);
+
+    return [await this.#expand(files), ...values];
+  }
+
+  async #entries(step: Step, binds: readonly Bind[], item: Item | undefined): Promise<Bound> {
+    try {
+      return await this.#expand(renderBinds(binds, scopeOf(this.#state, step, item?.value)));
+    } catch (error) {
+      if (error instanceof MissingValue) return Bound.ofMissing(`\${{ ${error.path} }}`, error.reason);
+      throw error;
+    }
+  }
+
+  #expand(binds: readonly Bind[]): Promise<Bound> {
+    return getOrCompute(this.#expanded, JSON.stringify(binds), () => this.#expandAnew(binds));
+  }
+
+  async #expandAnew(binds: readonly Bind[]): Promise<Bound> {
+    const steps = binds.flatMap(({ kind, text }) => (kind === "context" ? [text] : []));
+    const parts = [expandBinds(binds, this.#state, this.look), ...steps.map((step) => this.#context(step))];
+
+    const budgets = binds.flatMap(({ kind, text }) =>
+      kind === "budget"
+        ? [toValueSubject(`budget:${text}`, valueOfLimits(limitsOf(this.#state, this.#project, text)))]
+        : [],
+    );
+
+    return Bound.union([...(await Promise.all(parts)), ...budgets]);
+  }
+
+  #context(step: string): Promise<Bound> {
+    return getOrCompute(this.#contexts, step, () => resolveContextSubjects(this.#state, step, this.#vouch));
+  }
+}
+
+/** The steps that require an operation which the gate grants, in file order. */
+function listEffects(plan: Plan, { gate: { grants } }: GateStep): Step[] {
+  if (grants.length === 0) return [];
+
+  return [...plan.byId.values()].filter(
+    ({ requires }) => requires !== undefined && grants.includes(requires),
+  );
+}

@@ -1,0 +1,48 @@
+// The subjects that a `verify` step adds to its gate: its card and its inputs.
+
+import { stringifyExact } from "../core/exact-json.ts";
+import { Bound } from "../gates/subject-set.ts";
+import { asDigested, valueFrom } from "../journal/outputs.ts";
+import { scopeOf } from "../journal/scope.ts";
+import type { RunState } from "../journal/state.ts";
+import type { Bind, Step, VerifyAction } from "../workflow/plan.ts";
+import { MissingValue } from "../workflow/template.ts";
+import { resolveSlotInput } from "../workflow/verify-inputs.ts";
+import { toValueSubject } from "./entries.ts";
+import { escapeGlob } from "./glob/escape.ts";
+import type { Item } from "./items.ts";
+
+export interface VerifySubjects {
+  readonly files: readonly Bind[];
+  readonly values: readonly Bound[];
+}
+
+/**
+ * The card is bound twice: by its pinned digest, since that version judges, and by its files, so that a
+ * reviewer sees edits to them.
+ */
+export function listVerifySubjects(
+  state: RunState,
+  step: Step,
+  action: VerifyAction,
+  item: Item | undefined,
+): VerifySubjects {
+  const scope = scopeOf(state, step, item?.value);
+  const paths = [...action.card.files];
+  const values = [toValueSubject(`card:${action.path}`, valueFrom(action.card.digest))];
+
+  for (const slot of Object.keys(action.inputs)) {
+    const key = `verify:${step.id}.${slot}${item ? `[${item.key.slice(-12)}]` : ""}`;
+
+    try {
+      const input = resolveSlotInput(action, slot, scope, step.each?.source.kind === "files");
+      if ("path" in input) paths.push(input.path);
+      else values.push(toValueSubject(key, valueFrom(stringifyExact(asDigested(state, input.value)))));
+    } catch (error) {
+      if (!(error instanceof MissingValue || error instanceof RangeError)) throw error;
+      values.push(Bound.ofMissing(key, error instanceof MissingValue ? error.reason : "has no value"));
+    }
+  }
+
+  return { files: paths.map((path) => ({ kind: "path", text: escapeGlob(path) })), values };
+}
