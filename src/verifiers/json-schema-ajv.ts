@@ -5,7 +5,6 @@ import { _, Ajv, type CodeKeywordDefinition, type ErrorObject, type Options, typ
 import type { FormatName } from "ajv-formats";
 import { isObject, type Json } from "../core/json.ts";
 import { findNearestName, quote } from "../workflow/nearest.ts";
-import type { Validate } from "./json-schema.ts";
 import { compareExactly } from "./json-schema-numbers.ts";
 
 /**
@@ -34,7 +33,7 @@ export async function compileWithAjv(
   schema: Json,
   hasPatterns: boolean,
   formats: readonly string[],
-): Promise<Validate> {
+): Promise<(value: Json) => string | undefined> {
   if (!isObject(schema) && typeof schema !== "boolean") throw new Error("a schema is a mapping or a boolean");
   // An async validator returns a promise, which would be mistaken for success.
   if (isObject(schema) && schema.$async) throw new Error("$async is not supported");

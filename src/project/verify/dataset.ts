@@ -3,7 +3,6 @@
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { type Conclusion, conclude } from "../../verifiers/execute/execute.ts";
-import { onceThere, type Soon } from "../../verifiers/execute/soon.ts";
 import { type Cases, openCases, type Source } from "../../verifiers/tables/cases.ts";
 import { inOrder } from "../../verifiers/tables/in-order.ts";
 import type { Row } from "../../verifiers/tables/table.ts";
@@ -60,28 +59,21 @@ export async function judgeRows(
   return { verifier: prepared.verifier.ref.name, fileSlots: table.fileSlots, cases: cases(), tally, count };
 }
 
-function judgeRow(prepared: PreparedCard, table: Cases, given: Row, row: number): Soon<CaseView> {
+async function judgeRow(prepared: PreparedCard, table: Cases, given: Row, row: number): Promise<CaseView> {
   const { line } = given;
   const files = listRowFiles(given, table.fileSlots);
+  const evidence = await table.evidenceOf(given);
 
-  return onceThere(table.evidenceOf(given), (evidence): Soon<CaseView> => {
-    if ("value" in evidence) {
-      const concluded = prepared.judge((host) =>
-        conclude({ verifier: prepared.verifier, evidence: evidence.value, host, isTerse: true }),
-      );
+  if ("fault" in evidence) {
+    const reason = `Line ${line}: ${evidence.fault}.`;
+    return { row, line, files, verdict: "inconclusive", reason, requirements: [] };
+  }
 
-      return onceThere(concluded, (conclusion) => buildCaseView(row, line, files, conclusion));
-    }
+  const conclusion = await prepared.judge((host) =>
+    conclude({ verifier: prepared.verifier, evidence: evidence.value, host, isTerse: true }),
+  );
 
-    return {
-      row,
-      line,
-      files,
-      verdict: "inconclusive",
-      reason: `Line ${line}: ${evidence.fault}.`,
-      requirements: [],
-    };
-  });
+  return buildCaseView(row, line, files, conclusion);
 }
 
 function listRowFiles({ cells }: Row, slots: readonly string[]): CaseView["files"] {

@@ -1,19 +1,15 @@
 import type { Json } from "../../core/json.ts";
 import type { Comparison } from "../card/verifier.ts";
 import { type Compared, type Comparer, prepare } from "../operators/compare.ts";
-import type { Soon } from "./soon.ts";
 
-const prepared = new WeakMap<Comparison, Comparer>();
+const prepared = new WeakMap<Comparison, Promise<Comparer>>();
 
 /** Returns the comparer for a check. It is prepared once, however many cases the card judges. */
-export function comparerFor(comparison: Comparison): Soon<Comparer> {
-  return (
-    prepared.get(comparison) ??
-    prepare(comparison.operator, comparison.expected).then((comparer) => {
-      prepared.set(comparison, comparer);
-      return comparer;
-    })
-  );
+export function comparerFor(comparison: Comparison): Promise<Comparer> {
+  const comparer = prepared.get(comparison) ?? prepare(comparison.operator, comparison.expected);
+  prepared.set(comparison, comparer);
+
+  return comparer;
 }
 
 /** Passes if every item passes. If any item cannot be compared, the whole check is inconclusive. */

@@ -1,6 +1,7 @@
 // Runs a linked Verifier card on one set of evidence and produces a verdict. It reaches models and
 // documents through the `ExecutionHost`, runs code in the sandbox, and stores nothing.
 
+import pLimit, { type LimitFunction } from "p-limit";
 import type { Verifier } from "../card/verifier.ts";
 import type { Evidence } from "../evidence.ts";
 import type { Outcome, RequirementResult, StepResult } from "../result.ts";
@@ -8,7 +9,6 @@ import { verdictOf } from "./decide.ts";
 import type { Execution } from "./execution.ts";
 import type { Host } from "./host.ts";
 import { judge } from "./requirement.ts";
-import { onceThere, type Soon } from "./soon.ts";
 import { runStep } from "./step.ts";
 
 const mostAtOnce = 4;
@@ -20,8 +20,6 @@ interface Staged {
   readonly steps: readonly StepResult[];
   readonly requirements: readonly RequirementResult[];
 }
-
-const noStages: Staged = { steps: [], requirements: [] };
 
 /** Runs a Verifier's steps stage by stage, and judges its requirements. Bad evidence never makes it throw. */
 export async function execute(
@@ -45,13 +43,13 @@ export async function execute(
   };
 }
 
-/** As `execute`, but a card of assertions alone is answered at once. */
-export function conclude({
+/** Like `execute`, but leaves the evidence out of the outcome, for a caller that judges many cases. */
+export async function conclude({
   verifier,
   evidence,
   host,
   isTerse,
-}: Omit<Execution, "steps" | "judged" | "usage">): Soon<Conclusion> {
+}: Omit<Execution, "steps" | "judged" | "usage">): Promise<Conclusion> {
   const execution: Execution = {
     verifier,
     evidence,
@@ -62,16 +60,26 @@ export function conclude({
     usage: [],
   };
 
-  return onceThere(verifier.stages.length > 0 ? runStages(execution) : noStages, (staged) => {
-    const judged = fewAtOnce(verifier.requirements, (requirement) => judge(execution, requirement));
+  const staged = await runStages(execution);
+  const last = await judgeTopLevel(execution);
+  const requirements = staged.requirements.concat(last);
+  const verdict = verdictOf(verifier.decide, requirements);
 
-    return onceThere(judged, (last) => {
-      const requirements = staged.requirements.concat(last);
-      const verdict = verdictOf(verifier.decide, requirements);
+  return { verdict, requirements, steps: staged.steps, usage: execution.usage };
+}
 
-      return { verdict, requirements, steps: staged.steps, usage: execution.usage };
-    });
-  });
+/** Assertions wait for nothing, so only the other checks are limited. */
+function judgeTopLevel(execution: Execution): Promise<RequirementResult[]> {
+  let limit: LimitFunction | undefined;
+
+  return Promise.all(
+    execution.verifier.requirements.map((requirement) => {
+      if (requirement.check.kind === "assert") return judge(execution, requirement);
+
+      limit ??= pLimit(mostAtOnce);
+      return limit(judge, execution, requirement);
+    }),
+  );
 }
 
 async function runStages(execution: Execution): Promise<Staged> {
@@ -81,38 +89,9 @@ async function runStages(execution: Execution): Promise<Staged> {
   for (const stage of execution.verifier.stages) {
     const due = stage.flatMap(({ id, requirements }) => requirements.map((each) => ({ id, each })));
 
-    steps.push(await fewAtOnce(stage, (step) => runStep(execution, step)));
-    requirements.push(await fewAtOnce(due, ({ id, each }) => judge(execution, each, id)));
+    steps.push(await pLimit(mostAtOnce).map(stage, (step) => runStep(execution, step)));
+    requirements.push(await pLimit(mostAtOnce).map(due, ({ id, each }) => judge(execution, each, id)));
   }
 
   return { steps: steps.flat(), requirements: requirements.flat() };
-}
-
-function fewAtOnce<T, R>(items: readonly T[], work: (item: T) => Soon<R>): Soon<R[]> {
-  const results: R[] = [];
-  let started = 0;
-
-  /** Takes items until none is left. It gives a promise only if it had to wait for one. */
-  function proceed(): Promise<void> | undefined {
-    while (started < items.length) {
-      const index = started++;
-      const result = work(items[index] as T);
-
-      if (result instanceof Promise) return resume(index, result);
-      results[index] = result;
-    }
-
-    return undefined;
-  }
-
-  async function resume(index: number, result: Promise<R>): Promise<void> {
-    results[index] = await result;
-    return proceed();
-  }
-
-  const first = proceed();
-  if (!first) return results;
-
-  const others = Array.from({ length: mostAtOnce - 1 }, async () => proceed());
-  return Promise.all([first, ...others]).then(() => results);
 }

@@ -11,29 +11,24 @@ import { captured } from "./capture.ts";
 import { compareEach, comparerFor } from "./compare.ts";
 import { type Execution, type Gap, gravest, inconclusive } from "./execution.ts";
 import { evidenceIn, read } from "./read.ts";
-import type { Soon } from "./soon.ts";
 
 type Finding = Pick<
   RequirementResult,
   "outcome" | "reason" | "actual" | "citations" | "detail" | "provenance"
 >;
 
-type Draft = { -readonly [Member in keyof RequirementResult]?: RequirementResult[Member] };
-
 type Of<K extends Check["kind"]> = Extract<Check, { kind: K }>;
 
 /** Judges one requirement. `step` is the step that it belongs to, unless it is at the top level. */
-export function judge(
+export async function judge(
   execution: Execution,
   requirement: Requirement,
   step?: string,
-): Soon<RequirementResult> {
+): Promise<RequirementResult> {
   const gap = step === undefined ? undefined : gapUnder(execution, requirement, step);
-  const found = gap ?? find(execution, requirement, execution.isTerse && step === undefined);
+  const found = gap ?? (await find(execution, requirement, execution.isTerse && step === undefined));
 
-  return found instanceof Promise
-    ? found.then((late) => record(execution, requirement, step, late))
-    : record(execution, requirement, step, found);
+  return record(execution, requirement, step, found);
 }
 
 function record(
@@ -46,19 +41,21 @@ function record(
     "gap" in found ? { outcome: found.gap, reason: found.reason } : found;
   const shown = captured(execution.verifier, actual);
 
-  // Spreading the optional members would take longer than an assertion does. Their order is that of the JSON.
-  const { id, statement, written } = requirement;
-  const result: Draft =
-    step === undefined ? { id, statement, outcome, reason } : { id, step, statement, outcome, reason };
+  const result: RequirementResult = {
+    id: requirement.id,
+    ...(step !== undefined && { step }),
+    statement: requirement.statement,
+    outcome,
+    reason,
+    ...(shown !== undefined && { actual: shown }),
+    ...(citations?.length ? { citations } : undefined),
+    ...(detail && { detail }),
+    check: requirement.written,
+    ...(provenance && { provenance }),
+  };
 
-  if (shown !== undefined) result.actual = shown;
-  if (citations?.length) result.citations = citations;
-  if (detail) result.detail = detail;
-  result.check = written;
-  if (provenance) result.provenance = provenance;
-
-  if (step !== undefined) execution.judged.set(id, result as RequirementResult);
-  return result as RequirementResult;
+  if (step !== undefined) execution.judged.set(requirement.id, result);
+  return result;
 }
 
 /** If a step produced no output, its requirements take its gap, whatever they read. */
@@ -74,7 +71,7 @@ function gapUnder(execution: Execution, { check }: Requirement, step: string): G
   ]);
 }
 
-function find(execution: Execution, requirement: Requirement, isTerse: boolean): Soon<Finding | Gap> {
+function find(execution: Execution, requirement: Requirement, isTerse: boolean): Promise<Finding | Gap> {
   const { check } = requirement;
 
   switch (check.kind) {
@@ -90,19 +87,16 @@ function find(execution: Execution, requirement: Requirement, isTerse: boolean):
   }
 }
 
-function findByAssertion(
+async function findByAssertion(
   execution: Execution,
   check: Of<"assert">,
   requirement: Requirement,
   isTerse: boolean,
-): Soon<Finding | Gap> {
+): Promise<Finding | Gap> {
   const found = read(execution, check.path, requirement);
   if ("gap" in found) return found;
 
-  const compare = comparerFor(check);
-  if (compare instanceof Promise)
-    return compare.then(() => findByAssertion(execution, check, requirement, isTerse));
-
+  const compare = await comparerFor(check);
   const { text } = check.path;
   const compared = check.each ? compareEach(compare, found.value, text) : compare(found.value, isTerse);
 

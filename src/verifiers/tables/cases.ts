@@ -5,7 +5,6 @@ import type { Got } from "../../core/result.ts";
 import { listed } from "../../core/words.ts";
 import type { Slot, Verifier } from "../card/verifier.ts";
 import type { Evidence } from "../evidence.ts";
-import type { Soon } from "../execute/soon.ts";
 import { admissionTo, checkTotalSize, evidenceFromFile, evidenceFromValue } from "../given.ts";
 import { openTable } from "./open.ts";
 import { peekInto, type Row, type Table, tableFault } from "./table.ts";
@@ -23,7 +22,7 @@ export interface Source {
 export interface Cases extends Table {
   /** The slots whose cells name files. */
   readonly fileSlots: readonly string[];
-  evidenceOf(row: Row): Soon<Got<ReadonlyMap<string, Evidence>>>;
+  evidenceOf(row: Row): Promise<Got<ReadonlyMap<string, Evidence>>>;
 }
 
 /** A slot that the rows fill. */
@@ -31,7 +30,7 @@ interface Filled {
   readonly name: string;
   readonly types: Types;
   readonly isFile: boolean;
-  admit(value: Json): Soon<Evidence>;
+  admit(value: Json): Evidence | Promise<Evidence>;
 }
 
 /** A dataset whose columns fill a card's slots. It has at least one row. */
@@ -55,43 +54,26 @@ export async function openCases(verifier: Verifier, source: Source): Promise<Cas
       .map(([name, slot]) => filledOf(verifier, name, slot, dirname(path))),
   );
 
-  /** Fills the slots from the column at `start` on. Only a file makes it wait. */
-  function fill(evidence: Map<string, Evidence>, row: Row, start: number): Soon<Got<typeof evidence>> {
-    for (let place = start; place < columns.length; place++) {
-      const { name, types, admit } = columns[place] as Filled;
+  async function fillSlots(row: Row): ReturnType<Cases["evidenceOf"]> {
+    if (row.fault) return { fault: row.fault };
 
+    const evidence = new Map(shared);
+
+    for (const { name, types, isFile, admit } of columns) {
       const got = valueFor(row.cells.get(name), types, table, name);
       if (!got) continue;
       if ("fault" in got) return { fault: `${name} ${got.fault}` };
 
-      const admitted = admit(got.value);
-      if (admitted instanceof Promise) {
-        return admitted.then((file) => {
-          checkTotalSize(evidence.set(name, file));
-          return fill(evidence, row, place + 1);
-        });
-      }
-
-      evidence.set(name, admitted);
+      evidence.set(name, await admit(got.value));
+      if (isFile) checkTotalSize(evidence);
     }
 
     return { value: evidence };
   }
 
-  function evidenceOf(row: Row): ReturnType<Cases["evidenceOf"]> {
-    if (row.fault) return { fault: row.fault };
-
-    try {
-      const got = fill(new Map(shared), row, 0);
-      return got instanceof Promise ? got.catch(asFault) : got;
-    } catch (error) {
-      return asFault(error);
-    }
-  }
-
   const fileSlots = columns.filter(({ isFile }) => isFile).map(({ name }) => name);
 
-  return { ...table, rows: all, fileSlots, evidenceOf };
+  return { ...table, rows: all, fileSlots, evidenceOf: (row) => fillSlots(row).catch(asFault) };
 }
 
 async function filledOf(verifier: Verifier, name: string, slot: Slot, folder: string): Promise<Filled> {

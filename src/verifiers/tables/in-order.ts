@@ -1,85 +1,81 @@
-import type { Soon } from "../execute/soon.ts";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import pLimit from "p-limit";
 import type { Batches } from "./table.ts";
 
-/** How many results may wait behind a slow one, for each that runs at once. */
+/** How many results may wait behind a slow one, for each task that runs at once. */
 const backlog = 16;
 
 interface Task<Result> {
-  outcome?: { readonly result: Result } | { readonly error: unknown };
+  readonly promise: Promise<Result>;
+  /** Set once the promise is fulfilled. */
+  done?: { readonly result: Result };
 }
 
-/** Works on up to `concurrency` items at once, and gives the results in the items' order. */
+/**
+ * Works on up to `concurrency` items at once, and yields the results in the items' order. It reads only a
+ * little ahead, so memory does not grow with the number of items.
+ */
 export async function* inOrder<Item, Result>(
   batches: Batches<Item>,
   concurrency: number,
-  work: (item: Item) => Soon<Result>,
+  work: (item: Item) => Promise<Result>,
 ): AsyncGenerator<Result[]> {
-  const queue: Task<Result>[] = [];
-  let ready: Result[] = [];
-  let running = 0;
-  let onEnd = (): void => {};
+  const limit = pLimit(concurrency);
+  const maxTasks = concurrency * backlog;
+  const tasks: Task<Result>[] = [];
 
-  function start(item: Item): void {
-    const result = work(item);
+  function add(promise: Promise<Result>): void {
+    const task: Task<Result> = { promise };
 
-    if (result instanceof Promise) queue.push(taskOf(result));
-    else if (queue.length > 0) queue.push({ outcome: { result } });
-    else ready.push(result);
-  }
-
-  function taskOf(promise: Promise<Result>): Task<Result> {
-    const task: Task<Result> = {};
-    const end = (outcome: Task<Result>["outcome"]): void => {
-      task.outcome = outcome;
-      running--;
-      onEnd();
-    };
-
-    running++;
+    tasks.push(task);
     promise.then(
-      (result) => end({ result }),
-      (error) => end({ error }),
+      (result) => {
+        task.done = { result };
+      },
+      // The error is thrown when this task is the oldest.
+      () => {},
     );
-
-    return task;
   }
 
-  /** Gives the results that are due, and goes on doing so as tasks end for as long as `mustWait` holds. */
-  async function* give(mustWait: () => boolean): AsyncGenerator<Result[]> {
+  /** Yields finished results, and waits for more until at most `maxLeft` tasks remain. */
+  async function* drain(maxLeft: number): AsyncGenerator<Result[]> {
     do {
-      if (ready.length === 0 && !queue[0]?.outcome && mustWait()) {
-        await new Promise<void>((resolve) => {
-          onEnd = resolve;
-        });
+      if (tasks.length > maxLeft) await tasks[0]?.promise;
+      // Let quick tasks finish, so that their results go out as one batch.
+      await nextTurn();
+
+      const results: Result[] = [];
+      for (let done = tasks[0]?.done; done; done = tasks[0]?.done) {
+        results.push(done.result);
+        tasks.shift();
       }
 
-      for (let head = queue[0]?.outcome; head && "result" in head; head = queue[0]?.outcome) {
-        ready.push(head.result);
-        queue.shift();
-      }
-
-      const head = queue[0]?.outcome;
-      if (ready.length > 0) yield ready;
-      ready = [];
-      if (head && "error" in head) throw head.error;
-    } while (mustWait());
+      if (results.length > 0) yield results;
+    } while (tasks.length > maxLeft);
   }
 
-  const isFull = (): boolean => running >= concurrency || queue.length >= concurrency * backlog;
+  /** Work that has begun may have cost money, so an error in reading is thrown after its results. */
+  async function* readBatches(): Batches<Item> {
+    try {
+      yield* batches;
+    } catch (error) {
+      add(Promise.reject(error));
+    }
+  }
 
   try {
-    for await (const items of batches) {
+    for await (const items of readBatches()) {
       for (const item of items) {
-        start(item);
-        if (isFull()) yield* give(isFull);
+        add(limit(work, item));
+        if (tasks.length >= maxTasks) yield* drain(maxTasks - 1);
       }
 
-      yield* give(isFull);
+      yield* drain(maxTasks);
     }
-  } catch (error) {
-    // Work that has begun may have cost money, so its results are given even if reading fails.
-    queue.push({ outcome: { error } });
-  }
 
-  yield* give(() => queue.length > 0);
+    yield* drain(0);
+  } finally {
+    // If the caller stops early, the items that are waiting must not start.
+    limit.clearQueue();
+  }
 }

@@ -95,3 +95,22 @@ test.for(["reading", "work", "waited-for work"])(
     expect(results).toEqual([0, 1, 2, 3, 4, 5, 6]);
   },
 );
+
+test("no waiting item starts after the caller has stopped", async () => {
+  const started = [];
+  let release = () => {};
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+
+  async function work(item) {
+    started.push(item);
+    if (item > 0) await released;
+  }
+
+  for await (const _ of inOrder(each([[0, 1, 2, 3, 4, 5]]), 2, work)) break;
+  release();
+  await tick();
+
+  expect(started).toEqual([0, 1, 2]);
+});
