@@ -64,10 +64,12 @@ function createRoute(name: OperationName, operation: Operation): Route | undefin
   );
   const schema = members(z.strictObject(Object.fromEntries(outsidePath)));
 
+  const alsoResumes = operation.relay === "records" && name !== "resume";
+
   return defineRoute({
     method: method as Route["method"],
     path,
-    summary,
+    summary: alsoResumes ? `${summary}, and resume the run` : summary,
     scope: `runs:${access}`,
     codes: "proviso",
     ...(Object.keys(schema.shape).length > 0 && { [method === "GET" ? "query" : "body"]: schema }),
