@@ -1,3 +1,5 @@
+// Starts and stops a service.
+
 import { setMaxListeners } from "node:events";
 import { messageOf, ProvisoError } from "../core/error.ts";
 import type { Workspace } from "../project/workspace.ts";
@@ -5,7 +7,7 @@ import { openTables } from "./open-tables.ts";
 import { startServerWork } from "./roles.ts";
 import type { Service } from "./service.ts";
 
-/** A store to serve. The embedded one is served by this process alone. */
+/** A store that is ready to be served. An embedded store is locked, so that no other process serves it. */
 export interface Claim {
   /** Starts the background work, which by default is a server's. */
   start(

@@ -1,3 +1,5 @@
+// On a shared store, a server publishes its settings in the database for workers to use.
+
 import { messageOf } from "../core/error.ts";
 import type { JsonObject } from "../core/json.ts";
 import { readSettingsInForce } from "../project/budget/judge-settings.ts";
@@ -6,30 +8,35 @@ import { readStoredSettings, storeSettings } from "../store/service/settings.ts"
 import type { Shared } from "../store/shared.ts";
 import { repeatEvery } from "./background.ts";
 import type { Service } from "./service.ts";
-import { connectionsIn, differences, type Published, publishedSettings } from "./shared-settings.ts";
+import {
+  findDifferences,
+  listConnections,
+  type PublishedSettings,
+  readPublishedSettings,
+} from "./shared-settings.ts";
 
-const lookMs = 2000;
+const pollMs = 2000;
 const repeatMs = 60_000;
 
-/** Tells the workers this server's settings, and says in the log what keeps them from doing its work. */
+/** Keeps this server's settings published, and logs a mismatch between servers or the lack of a worker. */
 export async function keepSettingsPublished(service: Service, shared: Shared): Promise<void> {
-  const saidAt = new Map<string, number>();
+  const loggedAt = new Map<string, number>();
   let published: string | undefined;
 
-  function complain(facts: JsonObject, message: string): void {
-    if (performance.now() - (saidAt.get(message) ?? -repeatMs) < repeatMs) return;
+  function logRarely(facts: JsonObject, message: string): void {
+    if (performance.now() - (loggedAt.get(message) ?? -repeatMs) < repeatMs) return;
 
-    saidAt.set(message, performance.now());
+    loggedAt.set(message, performance.now());
     service.log.error(facts, message);
   }
 
-  /** At the start, and when the project's agents or budgets have changed. */
-  async function publish(): Promise<Published> {
+  /** Writes the settings at the start, and again when the project's agents or budgets change. */
+  async function publish(): Promise<PublishedSettings> {
     const models = await readSettingsInForce(service.ws).catch((error: unknown) => {
-      complain({ error: messageOf(error) }, "the project's agents cannot be read");
+      logRarely({ error: messageOf(error) }, "the project's agents cannot be read");
       return null;
     });
-    const ours = settingsOf(service, models);
+    const ours = buildSettings(service, models);
     const document = JSON.stringify(ours);
     if (document === published) return ours;
 
@@ -40,7 +47,8 @@ export async function keepSettingsPublished(service: Service, shared: Shared): P
     });
     published = document;
 
-    const changed = before === undefined ? [] : differences(ours, JSON.parse(before) as Published);
+    const changed =
+      before === undefined ? [] : findDifferences(ours, JSON.parse(before) as PublishedSettings);
     if (changed.length > 0) service.log.info({ changed }, "workers now go by this server's settings");
 
     return ours;
@@ -48,21 +56,21 @@ export async function keepSettingsPublished(service: Service, shared: Shared): P
 
   await publish();
 
-  repeatEvery(service, lookMs, "workers", async () => {
-    const differing = differences(await publish(), await publishedSettings(service.tables));
+  repeatEvery(service, pollMs, "workers", async () => {
+    const differing = findDifferences(await publish(), await readPublishedSettings(service.tables));
     if (differing.length > 0)
-      complain({ differing }, "workers go by another server's settings: start all servers alike");
+      logRarely({ differing }, "workers go by another server's settings: start all servers alike");
 
-    if (await shared.runners.isQueueUnattended(lookMs))
-      complain({}, "work is waiting and no worker is running: start `proviso worker`");
+    if (await shared.runners.isQueueUnattended(pollMs))
+      logRarely({}, "work is waiting and no worker is running: start `proviso worker`");
   });
 }
 
-function settingsOf({ settings }: Service, models: ModelSettings | null): Published {
+function buildSettings({ settings }: Service, models: ModelSettings | null): PublishedSettings {
   return {
     ...settings,
     allowedOrigins: [...new Set(settings.allowedOrigins)].sort(),
-    connections: connectionsIn(process.env),
+    connections: listConnections(process.env),
     agents: models?.agents ?? null,
     budgets: models?.budgets ?? null,
   };

@@ -5,12 +5,12 @@ import { dropPartialUploads } from "../store/service/evidence.ts";
 import { listRunJobs } from "../store/service/runs.ts";
 import { takeJobs } from "./background.ts";
 import { groupHandler, scheduleHandler } from "./bindings/jobs.ts";
-import { homeOf } from "./evidence/holdings.ts";
+import { resolveHome } from "./evidence/tenant-data.ts";
 import { executionHandler } from "./executions/job.ts";
 import { dispatchHandler } from "./outbox/job.ts";
 import { keepSettingsPublished } from "./publish-settings.ts";
-import { driverOf } from "./runs/driver.ts";
-import { takeRunJobs } from "./runs/work.ts";
+import { getDriver } from "./runs/driver.ts";
+import { takeRunJobs } from "./runs/take-jobs.ts";
 import type { Service } from "./service.ts";
 import { followSettings } from "./shared-settings.ts";
 
@@ -20,8 +20,8 @@ export async function startServerWork(service: Service): Promise<void> {
     return takeRunJobs(service, service.shared, "server");
   }
 
-  await dropPartialUploads(homeOf(service));
-  for (const duty of await listRunJobs(service.tables)) await driverOf(service).takeUp(duty);
+  await dropPartialUploads(resolveHome(service));
+  for (const runJob of await listRunJobs(service.tables)) await getDriver(service).continueJob(runJob);
 
   // Each kind has slots of its own, so a slow model or receiver holds up no other kind of job and no other tenant.
   takeJobs(service, [executionHandler], { concurrency: 10, perTenant: 6 });

@@ -1,3 +1,7 @@
+// The service layer: what a server or a worker does beyond the project's own operations. It holds tokens, registered
+// cards, queued verifications, bindings, the outbox and background runs. It may use `project` and the store's
+// interfaces.
+
 import type { Actor } from "../core/actor.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Workspace } from "../project/workspace.ts";
@@ -22,7 +26,7 @@ export type Scope = (typeof scopes)[number];
 /** The tenant of a token that names none, and of runs started from the command line. */
 export const defaultTenant = "default";
 
-/** Who a token stands for. Nothing in a request's body changes it. */
+/** The caller that a token identifies. Nothing in a request's body changes it. */
 export interface Principal {
   /** The token's id, which is no secret. */
   readonly id: string;
@@ -31,7 +35,7 @@ export interface Principal {
   readonly scopes: readonly Scope[];
 }
 
-/** A served project. Every use case of the server takes one, and the principal that asks. */
+/** A project that is being served. Each function of this layer takes one, and the calling principal. */
 export interface Service {
   /** Its actor is the server's own. A use case acts as the principal instead. */
   readonly ws: Workspace;
@@ -39,24 +43,24 @@ export interface Service {
   readonly jobs: Jobs;
   /** Set if other servers and workers use the store too. */
   readonly shared?: Shared;
-  /** A worker replaces these whenever the servers' change. */
-  settings: Settings;
+  /** On a worker, replaced whenever the servers publish new settings. */
+  settings: ServerSettings;
   readonly log: Log;
   /** Aborted when the server begins to shut down. */
   readonly stopping: AbortSignal;
-  /** Adds one to a counter of the metrics. Labels hold no text of a user's. */
+  /** Increments a metrics counter. Labels must never hold text from a user. */
   count(name: string, labels?: Readonly<Record<string, string>>): void;
   /** Keeps shutdown waiting for work that outlives its request. A failure is logged. */
   track(work: Promise<unknown>): void;
 }
 
 /** What the operator allows, from the flags of `serve`. */
-export interface Settings {
+export interface ServerSettings {
   /** Where this server is reached, with no final slash. */
   readonly url: string;
   /** The origins that cards' operators may call. */
   readonly allowedOrigins: readonly string[];
-  /** Is told when a run starts to wait. */
+  /** The webhook that is called when a run starts to wait. */
   readonly notifyUrl: string | undefined;
 }
 

@@ -1,3 +1,5 @@
+// The settings that servers publish, as workers read and compare them.
+
 import type { Environment } from "../core/actor.ts";
 import { digestOfJson } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
@@ -5,22 +7,25 @@ import type { ModelSettings } from "../project/workflow/load.ts";
 import { readStoredSettings } from "../store/service/settings.ts";
 import type { TableReader } from "../store/service/tables.ts";
 import { repeatEvery } from "./background.ts";
-import type { Message } from "./outbox/enqueue.ts";
-import { variableOf } from "./outbox/permit.ts";
-import type { Service, Settings } from "./service.ts";
+import type { DispatchMessage } from "./outbox/enqueue.ts";
+import { connectionVariable } from "./outbox/permit.ts";
+import type { ServerSettings, Service } from "./service.ts";
 
-/** What workers go by. The server that started last has put it in the database. */
-export interface Published extends Settings {
-  /** By the variable that holds its secret, whom a connection is for. The secret stays in the environment. */
+/** The settings that workers use. The server that published last wins. */
+export interface PublishedSettings extends ServerSettings {
+  /**
+   * Each connection's origin and tenant, by the name of the variable that holds its secret. The secret is never
+   * published.
+   */
   readonly connections: Readonly<Record<string, string>>;
-  /** These two are `null` if the server cannot read its project's. */
+  /** `agents` and `budgets` are `null` if the server cannot read its project's. */
   readonly agents: ModelSettings["agents"] | null;
   readonly budgets: ModelSettings["budgets"] | null;
 }
 
-export async function publishedSettings(reader: TableReader): Promise<Published> {
+export async function readPublishedSettings(reader: TableReader): Promise<PublishedSettings> {
   const document = await readStoredSettings(reader);
-  if (document !== undefined) return JSON.parse(document) as Published;
+  if (document !== undefined) return JSON.parse(document) as PublishedSettings;
 
   throw new ProvisoError(
     "STORE_UNAVAILABLE",
@@ -37,8 +42,8 @@ export async function followSettings(service: Service): Promise<void> {
     const document = await readStoredSettings(tables);
     if (document === undefined || document === known) return;
 
-    const settings = JSON.parse(document) as Published;
-    const differing = differingConnections(settings, process.env);
+    const settings = JSON.parse(document) as PublishedSettings;
+    const differing = findDifferingConnections(settings, process.env);
     known = document;
     service.settings = settings;
 
@@ -57,40 +62,45 @@ export async function followSettings(service: Service): Promise<void> {
   repeatEvery(service, 500, "settings", refresh);
 }
 
-export function connectionsIn(env: Environment): Published["connections"] {
+export function listConnections(env: Environment): PublishedSettings["connections"] {
   const held = Object.keys(env).filter(
     (name) => name.startsWith("PROVISO_CONNECTION_") && env[name]?.trim() && env[`${name}_ORIGIN`]?.trim(),
   );
-  const audienceOf = (name: string): string =>
+  const describeAudience = (name: string): string =>
     [env[`${name}_ORIGIN`], env[`${name}_TENANT`]].flatMap((part) => part?.trim() ?? []).join(" for ");
 
-  return Object.fromEntries(held.sort().map((name) => [name, audienceOf(name)]));
+  return Object.fromEntries(held.sort().map((name) => [name, describeAudience(name)]));
 }
 
-/** The variables of the connections that this environment does not hold as the servers do. */
-export function differingConnections({ connections }: Published, env: Environment): string[] {
-  const own = connectionsIn(env);
+/** The variables of the connections that differ between this environment and the servers'. */
+export function findDifferingConnections({ connections }: PublishedSettings, env: Environment): string[] {
+  const own = listConnections(env);
 
   return Object.keys({ ...connections, ...own }).filter((name) => own[name] !== connections[name]);
 }
 
 /** A worker that was started without a secret must not fail a dispatch that another can deliver. */
-export function demandConnection(message: Message, settings: Published, env: Environment): void {
+export function demandConnection(
+  message: DispatchMessage,
+  settings: PublishedSettings,
+  env: Environment,
+): void {
   if (message.kind !== "operator") return;
 
   const { spec } = message.operator;
   const name = spec.kind === "notify" ? spec.channel.connection : spec.auth?.connection;
-  if (name === undefined || !differingConnections(settings, env).includes(variableOf(name))) return;
+  if (name === undefined || !findDifferingConnections(settings, env).includes(connectionVariable(name)))
+    return;
 
   throw new ProvisoError(
     "ADDRESS_NOT_ALLOWED",
     `This worker does not hold the connection ${name} as the servers do. Start it with their ` +
-      `${variableOf(name)}, and the same _ORIGIN and _TENANT.`,
+      `${connectionVariable(name)}, and the same _ORIGIN and _TENANT.`,
   );
 }
 
-/** Servers may well be reached at different addresses. */
-export function differences(ours: Published, theirs: Published): string[] {
+/** The names of the settings that differ. `url` is left out, since servers may have different addresses. */
+export function findDifferences(ours: PublishedSettings, theirs: PublishedSettings): string[] {
   const names = ["allowedOrigins", "notifyUrl", "connections", "agents", "budgets"] as const;
 
   return names.filter((name) => digestOfJson([ours[name] ?? null]) !== digestOfJson([theirs[name] ?? null]));

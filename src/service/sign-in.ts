@@ -1,3 +1,5 @@
+// Signing in to the review page with the link from `proviso serve --open`, and signing out.
+
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { digestOf } from "../core/digest.ts";
@@ -6,13 +8,13 @@ import { demandHuman, type Workspace } from "../project/workspace.ts";
 import { markRevoked } from "../store/service/tokens.ts";
 import type { Principal, Scope, Service } from "./service.ts";
 import { createToken } from "./tokens.ts";
-import { rememberedMs } from "./tokens-check.ts";
+import { tokenCacheMs } from "./tokens-check.ts";
 
 export const codeLifetimeMs = 5 * 60_000;
 export const tokenLifetimeMs = 12 * 3_600_000;
 const pageScopes: readonly Scope[] = ["verifier:run", "cards:read", "runs:read", "runs:write", "runs:decide"];
 
-/** A code that its holder can trade, once and soon, for a token of the person who made it. */
+/** A short-lived, single-use code that is exchanged for a token of the person who made it. */
 export interface Invitation {
   readonly code: string;
   redeem(code: string): Promise<{ readonly token: string }>;
@@ -20,7 +22,7 @@ export interface Invitation {
 
 export type SessionView = Pick<Principal, "actor" | "tenant" | "scopes">;
 
-/** The code is kept in memory alone, so nothing else can take it for a token. */
+/** The code is kept only in memory, so it can never be used as a token. */
 export function invite(ws: Workspace): Invitation {
   demandHuman(ws, "sign in to the review page", "proviso serve --open");
 
@@ -51,5 +53,5 @@ export function linkInvalid(): ProvisoError {
 /** Revokes the principal's own token. */
 export async function signOut({ tables }: Service, { id }: Principal): Promise<void> {
   await tables.write((writer) => markRevoked(writer, id, Date.now()));
-  await sleep(rememberedMs + 5);
+  await sleep(tokenCacheMs + 5);
 }

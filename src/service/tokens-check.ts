@@ -1,3 +1,5 @@
+// Authenticates the token of each request, with a very short cache.
+
 import type { Actor } from "../core/actor.ts";
 import { digestOf } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
@@ -5,25 +7,25 @@ import type { TableReader } from "../store/service/tables.ts";
 import { findTokenByDigest } from "../store/service/tokens.ts";
 import type { Principal, Scope } from "./service.ts";
 
-/** How long a server goes by its last look at a token. Revoking waits this out before it answers. */
-export const rememberedMs = 50;
+/** How long a token stays cached. Revoking waits this long before it returns. */
+export const tokenCacheMs = 50;
 
-interface Known {
+interface CachedToken {
   readonly principal: Principal;
   readonly expiresAt: number | null;
-  /** From before the look began, on a clock that never goes back. */
-  readonly lookedAt: number;
+  /** Monotonic time just before the token was read. */
+  readonly readAt: number;
 }
 
-/** Gives the principal that a token stands for, or throws why it stands for none. */
+/** Resolves to the token's principal. Throws `TOKEN_INVALID` or `TOKEN_EXPIRED`. */
 export type TokenCheck = (token: string) => Promise<Principal>;
 
 export function tokenCheck(tables: TableReader): TokenCheck {
-  // Only tokens that exist get in, so a stranger cannot make it grow.
-  const known = new Map<string, Known>();
+  // Only real tokens are cached, so invalid requests cannot make this grow.
+  const known = new Map<string, CachedToken>();
 
-  async function look(token: string): Promise<Known> {
-    const lookedAt = performance.now();
+  async function readToken(token: string): Promise<CachedToken> {
+    const readAt = performance.now();
     const row = await findTokenByDigest(tables, digestOf(token));
 
     if (!row || row.revoked_at !== null) {
@@ -33,7 +35,7 @@ export function tokenCheck(tables: TableReader): TokenCheck {
 
     const { id, tenant } = row;
     const principal = { id, tenant, actor: row.actor as Actor, scopes: row.scopes.split(" ") as Scope[] };
-    const found = { principal, expiresAt: row.expires_at, lookedAt };
+    const found = { principal, expiresAt: row.expires_at, readAt };
 
     known.set(token, found);
     return found;
@@ -42,7 +44,7 @@ export function tokenCheck(tables: TableReader): TokenCheck {
   return async (token) => {
     const last = known.get(token);
     const { principal, expiresAt } =
-      last && performance.now() - last.lookedAt < rememberedMs ? last : await look(token);
+      last && performance.now() - last.readAt < tokenCacheMs ? last : await readToken(token);
 
     if (expiresAt === null || Date.now() < expiresAt) return principal;
 

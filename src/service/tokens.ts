@@ -1,3 +1,5 @@
+// Creates, lists and revokes API tokens.
+
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { digestOf } from "../core/digest.ts";
@@ -7,7 +9,7 @@ import type { Tables } from "../store/service/tables.ts";
 import { insertToken, listTokenRows, markRevoked, type TokenRow } from "../store/service/tokens.ts";
 import { openTables } from "./open-tables.ts";
 import { defaultTenant, type Scope, scopes } from "./service.ts";
-import { rememberedMs } from "./tokens-check.ts";
+import { tokenCacheMs } from "./tokens-check.ts";
 
 export interface TokenOptions {
   readonly name?: string;
@@ -29,7 +31,7 @@ export interface TokenView {
   readonly expires_at: string | null;
 }
 
-/** The only time that the token itself is seen. */
+/** Returns the token itself, which cannot be shown again. */
 export async function createToken(
   ws: Workspace,
   options: TokenOptions = {},
@@ -44,8 +46,8 @@ export async function createToken(
   const row: TokenRow = {
     id,
     digest: digestOf(token),
-    name: checkedName(name),
-    tenant: checkedTenant(tenant),
+    name: validateName(name),
+    tenant: validateTenant(tenant),
     actor: `${actor}:${name}`,
     scopes: scopes.filter((scope) => options.scopes?.includes(scope) ?? true).join(" "),
     created_by: ws.actor,
@@ -55,28 +57,28 @@ export async function createToken(
   };
 
   await withTables(ws, (tables) => tables.write((writer) => insertToken(writer, row)));
-  return { token, ...viewOf(row, now) };
+  return { token, ...toTokenView(row, now) };
 }
 
 export async function listTokens(ws: Workspace): Promise<TokenView[]> {
   const rows = (await ws.store()) ? await withTables(ws, listTokenRows) : [];
 
-  return rows.map((row) => viewOf(row, Date.now()));
+  return rows.map((row) => toTokenView(row, Date.now()));
 }
 
 /** Once this resolves, no server takes the token. */
 export async function revokeToken(ws: Workspace, idOrName: string): Promise<TokenView> {
   demandHuman(ws, "revoke a token", "proviso token revoke");
 
-  const token = named(await listTokens(ws), idOrName);
+  const token = findToken(await listTokens(ws), idOrName);
   await withTables(ws, (tables) => tables.write((writer) => markRevoked(writer, token.id, Date.now())));
-  await sleep(rememberedMs + 5);
+  await sleep(tokenCacheMs + 5);
 
   return { ...token, status: "revoked" };
 }
 
-/** A name may be shared, so that a token's successor can overlap with it. */
-function named(tokens: readonly TokenView[], idOrName: string): TokenView {
+/** Names need not be unique, so that a token can overlap with its replacement. */
+function findToken(tokens: readonly TokenView[], idOrName: string): TokenView {
   const namesakes = tokens.filter(({ name }) => name === idOrName);
   const active = namesakes.filter(({ status }) => status === "active");
   const byId = tokens.find(({ id }) => id === idOrName);
@@ -94,13 +96,13 @@ function named(tokens: readonly TokenView[], idOrName: string): TokenView {
   throw new ProvisoError("TOKEN_NOT_FOUND", "No token has that id or name. See `proviso token list`.");
 }
 
-function checkedName(name: string): string {
+function validateName(name: string): string {
   if (/^[^\p{C}]{1,200}$/u.test(name)) return name;
 
   throw new ProvisoError("USAGE", "A token's name is 1 to 200 printable characters. Choose another.");
 }
 
-export function checkedTenant(tenant: string): string {
+export function validateTenant(tenant: string): string {
   if (/^[A-Za-z0-9][\w.-]{0,63}$/.test(tenant)) return tenant;
 
   throw new ProvisoError(
@@ -109,7 +111,7 @@ export function checkedTenant(tenant: string): string {
   );
 }
 
-function viewOf(row: TokenRow, now: number): TokenView {
+function toTokenView(row: TokenRow, now: number): TokenView {
   const { id, name, tenant, actor, created_by, expires_at } = row;
   const unrevoked = expires_at !== null && expires_at <= now ? "expired" : "active";
 

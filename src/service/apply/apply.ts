@@ -1,21 +1,23 @@
+// `proviso apply`: registers card files, and uploads the files that they refer to.
+
 import { relative } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { RegisteredRef } from "../../store/service/cards.ts";
 import type { Announced } from "../evidence/limits.ts";
-import { contentOf } from "./files.ts";
-import { cardsInOrder, type Prepared } from "./order.ts";
+import { readContent } from "./files.ts";
+import { type PreparedCard, prepareCardsInOrder } from "./order.ts";
 
 /** Where cards go: this project's store, or a server. */
 export interface Destination {
   holds(file: Announced): Promise<boolean>;
   upload(file: Announced, bytes: Uint8Array): Promise<void>;
-  /** Gives the card's uid. */
+  /** Resolves to the card's uid. */
   register(document: JsonObject): Promise<string>;
 }
 
 export interface ApplyView {
-  /** In the order of registering, so a card named by PATH is last. */
+  /** In the order of registration, so the card that the user named is last. */
   readonly cards: readonly (RegisteredRef & { readonly file: string })[];
 }
 
@@ -23,7 +25,7 @@ export interface ApplyView {
 export async function applyCards(path: string, from: string, destination: Destination): Promise<ApplyView> {
   const cards = [];
 
-  for (const card of await cardsInOrder(path)) {
+  for (const card of await prepareCardsInOrder(path)) {
     const file = relative(from, card.file);
     const uid = await send(card, destination).catch((error: unknown) => {
       if (!(error instanceof ProvisoError)) throw error;
@@ -37,12 +39,12 @@ export async function applyCards(path: string, from: string, destination: Destin
   return { cards };
 }
 
-async function send({ document, uploads }: Prepared, destination: Destination): Promise<string> {
+async function send({ document, uploads }: PreparedCard, destination: Destination): Promise<string> {
   for (const [sha256, { file, role, size }] of uploads) {
     const announced = { sha256, size_bytes: size };
 
     if (!(await destination.holds(announced)))
-      await destination.upload(announced, await contentOf(file, role));
+      await destination.upload(announced, await readContent(file, role));
   }
 
   return destination.register(document);

@@ -1,3 +1,5 @@
+// Finds and reads the files that `proviso apply` sends.
+
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
@@ -9,8 +11,8 @@ import { whyUnreadable } from "../../verifiers/given.ts";
 import { limits } from "../../workflow/limits.ts";
 import { largestFile } from "../evidence/limits.ts";
 
-/** The cards in a folder and below it. Other files, hidden folders and installed packages are passed over. */
-export async function cardFilesIn(folder: string, { deep }: { readonly deep: boolean }): Promise<string[]> {
+/** The card files in a folder, and with `deep` in its subfolders. Hidden folders and `node_modules` are skipped. */
+export async function listCardFiles(folder: string, { deep }: { readonly deep: boolean }): Promise<string[]> {
   const entries = await readdir(folder, { withFileTypes: true });
   const files: string[] = [];
 
@@ -18,7 +20,8 @@ export async function cardFilesIn(folder: string, { deep }: { readonly deep: boo
     const path = join(folder, entry.name);
 
     if (entry.isDirectory()) {
-      if (deep && !/^(\.|node_modules$)/.test(entry.name)) files.push(...(await cardFilesIn(path, { deep })));
+      if (deep && !/^(\.|node_modules$)/.test(entry.name))
+        files.push(...(await listCardFiles(path, { deep })));
     } else if (/\.(ya?ml|json)$/i.test(entry.name) && (await isCardFile(path))) {
       files.push(path);
     }
@@ -28,7 +31,7 @@ export async function cardFilesIn(folder: string, { deep }: { readonly deep: boo
 }
 
 export async function readCard(file: string): Promise<JsonObject> {
-  const { value } = sourceOfText(await textIn(file, limits.bytes), file);
+  const { value } = sourceOfText(await readTextFile(file, limits.bytes), file);
   if (isObject(value)) return value as JsonObject;
 
   throw new ProvisoError(
@@ -37,27 +40,27 @@ export async function readCard(file: string): Promise<JsonObject> {
   );
 }
 
-/** Code and baselines are taken as text, so that line ends do not make another version of a card. */
-export async function contentOf(file: string, role: "text" | "bytes"): Promise<Uint8Array> {
-  if (role === "text") return Buffer.from(await textIn(file, largestFile));
+/** Code and baselines are read as text, so that line endings do not change a card's digest. */
+export async function readContent(file: string, role: "text" | "bytes"): Promise<Uint8Array> {
+  if (role === "text") return Buffer.from(await readTextFile(file, largestFile));
 
-  const unreadable = (error: unknown) => Promise.reject(missing(`${file} ${whyUnreadable(error)}.`));
+  const unreadable = (error: unknown) => Promise.reject(notFoundError(`${file} ${whyUnreadable(error)}.`));
   const stats = await stat(file).catch(unreadable);
-  if (!stats.isFile()) throw missing(`${file} is no file. Name one.`);
+  if (!stats.isFile()) throw notFoundError(`${file} is no file. Name one.`);
   if (stats.size > largestFile)
     throw new ProvisoError("EVIDENCE_TOO_LARGE", `${file} is over 20 MiB. Make it smaller.`);
 
   return readFile(file).catch(unreadable);
 }
 
-async function textIn(file: string, mostBytes: number): Promise<string> {
-  const text = await readText(file, mostBytes);
-  if (!text) throw missing(`${file} does not exist. Check the path.`);
+async function readTextFile(file: string, maxBytes: number): Promise<string> {
+  const text = await readText(file, maxBytes);
+  if (!text) throw notFoundError(`${file} does not exist. Check the path.`);
   if ("fault" in text) throw new ProvisoError("CARD_INVALID", text.fault);
 
   return text.value;
 }
 
-function missing(message: string): ProvisoError {
+function notFoundError(message: string): ProvisoError {
   return new ProvisoError("CARD_NOT_FOUND", message);
 }

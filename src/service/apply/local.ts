@@ -1,9 +1,11 @@
+// `proviso apply` without `--server`.
+
 import type { Workspace } from "../../project/workspace.ts";
 import { registerCard } from "../cards/registry.ts";
 import { lackingFiles, receiveFile } from "../evidence/uploads.ts";
 import { openTables } from "../open-tables.ts";
 import { defaultTenant } from "../service.ts";
-import { checkedTenant } from "../tokens.ts";
+import { validateTenant } from "../tokens.ts";
 import { type ApplyView, applyCards } from "./apply.ts";
 
 /** Applies straight to the project's store, whether or not a server is running on it. */
@@ -13,7 +15,7 @@ export async function applyHere(
   from: string,
   named = defaultTenant,
 ): Promise<ApplyView> {
-  const tenant = checkedTenant(named);
+  const tenant = validateTenant(named);
   const registry = { ws, tables: await openTables(ws) };
 
   try {

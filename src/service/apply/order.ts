@@ -1,3 +1,5 @@
+// Orders cards so that each is registered after those that it refers to, and replaces paths with references.
+
 import { hash } from "node:crypto";
 import { stat } from "node:fs/promises";
 import { dirname, resolve, win32 } from "node:path";
@@ -5,12 +7,12 @@ import { ProvisoError } from "../../core/error.ts";
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import type { CardName } from "../../store/service/cards.ts";
 import { heldFileAt, pathOfHeld } from "../../verifiers/card/held-file.ts";
-import { identityOf } from "../cards/envelope.ts";
-import { cardFilesIn, contentOf, readCard } from "./files.ts";
-import { type Role, rewritten } from "./references.ts";
+import { parseIdentity } from "../cards/envelope.ts";
+import { listCardFiles, readCard, readContent } from "./files.ts";
+import { type ReferenceRole, rewriteReferences } from "./references.ts";
 
 /** A card as a server takes it, with no path left in it. */
-export interface Prepared {
+export interface PreparedCard {
   readonly file: string;
   readonly name: CardName;
   readonly document: JsonObject;
@@ -25,20 +27,20 @@ export interface Upload {
 }
 
 /** The cards at `path` and those that they point to, each after all that it needs. */
-export async function cardsInOrder(path: string): Promise<readonly Prepared[]> {
+export async function prepareCardsInOrder(path: string): Promise<readonly PreparedCard[]> {
   const isFolder = (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
-  const files = isFolder ? await cardFilesIn(path, { deep: true }) : [path];
+  const files = isFolder ? await listCardFiles(path, { deep: true }) : [path];
   if (files.length === 0)
     throw new ProvisoError("CARD_NOT_FOUND", `There is no card in ${path}. Name another folder.`);
 
-  const walk = new Walk(isFolder ? files : []);
+  const walk = new CardWalker(isFolder ? files : []);
   for (const file of files) await walk.visit(file, []);
 
   return [...walk.prepared.values()];
 }
 
-class Walk {
-  readonly prepared = new Map<string, Prepared>();
+class CardWalker {
+  readonly prepared = new Map<string, PreparedCard>();
   readonly #names = new Map<string, Promise<CardName | undefined>>();
   readonly #folders = new Map<string, Promise<string[]>>();
 
@@ -51,10 +53,10 @@ class Walk {
       throw invalid(`These cards point to each other: ${[...above, file].join(" > ")}.`);
 
     const card = await readCard(file);
-    const name = nameOf(card, file);
+    const name = readCardName(card, file);
     const uploads = new Map<string, Upload>();
 
-    const document = await rewritten(card, async (role, target) => {
+    const document = await rewriteReferences(card, async (role, target) => {
       if (typeof target !== "string") {
         const named = isObject(target) && (await this.#fileNamed({ space: name.space, ...target }, file));
         if (named) await this.visit(named, [...above, file]);
@@ -66,10 +68,10 @@ class Walk {
         throw invalid(`${file} names ${target}, which is absolute. Make it relative.`);
 
       const found = resolve(dirname(file), target.replaceAll("\\", "/"));
-      const taken = roleOf(role, target);
+      const taken = resolveRole(role, target);
       if (taken === "card") return { ...(await this.visit(found, [...above, file])) };
 
-      const bytes = await contentOf(found, taken);
+      const bytes = await readContent(found, taken);
       const sha256 = hash("sha256", bytes, "hex");
       uploads.set(sha256, { file: found, role: taken, size: bytes.length });
 
@@ -80,12 +82,15 @@ class Walk {
     return name;
   }
 
-  /** A card that is neither being applied nor beside `from` may be registered already. */
+  /**
+   * Looks for the card beside `from` and among those being applied. If it is in neither, it may be registered
+   * already.
+   */
   async #fileNamed(ref: Readonly<Record<string, unknown>>, from: string): Promise<string | undefined> {
     if (typeof ref.version !== "string") return undefined;
 
     const folder = dirname(from);
-    if (!this.#folders.has(folder)) this.#folders.set(folder, cardFilesIn(folder, { deep: false }));
+    if (!this.#folders.has(folder)) this.#folders.set(folder, listCardFiles(folder, { deep: false }));
 
     for (const file of [...((await this.#folders.get(folder)) ?? []), ...this.applied]) {
       const name = await this.#nameIn(file);
@@ -95,12 +100,12 @@ class Walk {
     return undefined;
   }
 
-  /** A broken card that nothing needs is no reason to stop. */
+  /** An invalid card is skipped here, since nothing may need it. */
   #nameIn(file: string): Promise<CardName | undefined> {
     const name =
       this.#names.get(file) ??
       readCard(file)
-        .then((card) => nameOf(card, file))
+        .then((card) => readCardName(card, file))
         .catch(() => undefined);
     this.#names.set(file, name);
 
@@ -108,14 +113,14 @@ class Walk {
   }
 }
 
-function roleOf(role: Role, path: string): Exclude<Role, "baseline"> {
+function resolveRole(role: ReferenceRole, path: string): Exclude<ReferenceRole, "baseline"> {
   if (role !== "baseline") return role;
 
   return /\.(ya?ml|json)$/i.test(path) ? "card" : "text";
 }
 
-function nameOf(card: Json, file: string): CardName {
-  const { kind, name, version, space } = identityOf(card, file);
+function readCardName(card: Json, file: string): CardName {
+  const { kind, name, version, space } = parseIdentity(card, file);
 
   return { kind, name, version, space };
 }

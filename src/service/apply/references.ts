@@ -1,9 +1,11 @@
+// The places where a card can refer to another card or to a file.
+
 import { isObject, type Json, type JsonObject, own } from "../../core/json.ts";
 
-/** What a string at a place in a card stands for. */
-export type Role = "card" | "text" | "bytes" | "baseline";
+/** What a path in a card refers to. */
+export type ReferenceRole = "card" | "text" | "bytes" | "baseline";
 
-export type Rewrite = (role: Role, target: Json) => Promise<Json>;
+export type Rewrite = (role: ReferenceRole, target: Json) => Promise<Json>;
 
 const inCall = {
   agent: "card",
@@ -20,9 +22,9 @@ const inBinding = {
   "on_verdict_change.*": "card",
 } as const;
 
-type Places = Readonly<Record<string, Role>>;
+type Places = Readonly<Record<string, ReferenceRole>>;
 
-function below(prefixes: readonly string[], places: Places): Places {
+function prefixPlaces(prefixes: readonly string[], places: Places): Places {
   return Object.fromEntries(
     prefixes.flatMap((prefix) => Object.entries(places).map(([place, role]) => [`${prefix}.${place}`, role])),
   );
@@ -30,28 +32,28 @@ function below(prefixes: readonly string[], places: Places): Places {
 
 /** For each kind, the places in its `spec` that can point elsewhere. `*` is every item of a list. */
 const placesByKind: Readonly<Record<string, Places>> = {
-  Verifier: below(["requirements.*.check", "steps.*.action", "steps.*.requirements.*.check"], inCall),
-  Agent: { prompt: "card", ...below(["verified_by.*"], inBinding) },
+  Verifier: prefixPlaces(["requirements.*.check", "steps.*.action", "steps.*.requirements.*.check"], inCall),
+  Agent: { prompt: "card", ...prefixPlaces(["verified_by.*"], inBinding) },
   Service: {
     "components.*.ref": "card",
-    ...below(["verified_by.*", "components.*.verified_by.*"], inBinding),
+    ...prefixPlaces(["verified_by.*", "components.*.verified_by.*"], inBinding),
   },
   Data: { path: "text" },
   Artifact: { "files.*": "bytes" },
 };
 
-/** The card with each thing that it points to replaced. It need not be valid. */
-export async function rewritten(card: JsonObject, rewrite: Rewrite): Promise<JsonObject> {
+/** A copy of the card with each reference replaced by `rewrite`. The card need not be valid. */
+export async function rewriteReferences(card: JsonObject, rewrite: Rewrite): Promise<JsonObject> {
   let result: Json = card;
 
   for (const [place, role] of Object.entries(own(placesByKind, String(card.kind)) ?? {})) {
-    result = await replaced(result, ["spec", ...place.split(".")], (target) => rewrite(role, target));
+    result = await replaceAt(result, ["spec", ...place.split(".")], (target) => rewrite(role, target));
   }
 
   return result as JsonObject;
 }
 
-async function replaced(
+async function replaceAt(
   value: Json,
   [key, ...rest]: readonly string[],
   replace: (target: Json) => Promise<Json>,
@@ -60,7 +62,7 @@ async function replaced(
 
   if (key === "*" && Array.isArray(value)) {
     const items: Json[] = [];
-    for (const item of value) items.push(await replaced(item, rest, replace));
+    for (const item of value) items.push(await replaceAt(item, rest, replace));
 
     return items;
   }
@@ -68,5 +70,5 @@ async function replaced(
   const member = isObject(value) ? own(value as JsonObject, key) : undefined;
   return member === undefined
     ? value
-    : { ...(value as JsonObject), [key]: await replaced(member, rest, replace) };
+    : { ...(value as JsonObject), [key]: await replaceAt(member, rest, replace) };
 }

@@ -1,3 +1,5 @@
+// Resolves the bindings that a Service or an Agent declares into the definitions that are stored.
+
 import { digestOfJson } from "../../core/digest.ts";
 import { parseDuration } from "../../core/duration.ts";
 import { ProvisoError } from "../../core/error.ts";
@@ -6,34 +8,34 @@ import type { TableReader } from "../../store/service/tables.ts";
 import { type DeclaredBinding, groupReferenceOf, ownerKey } from "../../verifiers/card/binding.ts";
 import type { CardRef } from "../../verifiers/result.ts";
 import type { BoundOperator } from "../outbox/enqueue.ts";
-import type { Definition, Source } from "./definition.ts";
-import { linesOf } from "./succession.ts";
+import type { BindingDefinition, GroupSource } from "./definition.ts";
+import { computeLines } from "./versions.ts";
 
-export interface Defined {
+export interface DefinedBinding {
   readonly line: string;
   readonly card_uid: string;
   readonly verifier_uid: string;
-  readonly definition: Definition;
+  readonly definition: BindingDefinition;
 }
 
-interface Resolved extends Omit<Defined, "definition"> {
+interface ResolvedBinding extends Omit<DefinedBinding, "definition"> {
   readonly binding: DeclaredBinding;
   readonly operators: readonly BoundOperator[];
 }
 
-/** The same for all versions of an owner. */
-export function ownerNameOf({ kind, space, name }: StoredCard): string {
+/** Identifies an owner across its versions. */
+export function formatOwnerName({ kind, space, name }: StoredCard): string {
   return `${kind}:${space}/${name}`;
 }
 
 /** Ties an owner's bindings to registered cards, and to each other. */
-export async function define(
+export async function defineBindings(
   reader: TableReader,
   owner: StoredCard,
   bindings: readonly DeclaredBinding[],
-): Promise<Defined[]> {
-  const lines = linesOf(ownerNameOf(owner), bindings);
-  const resolved: Resolved[] = [];
+): Promise<DefinedBinding[]> {
+  const lines = computeLines(formatOwnerName(owner), bindings);
+  const resolved: ResolvedBinding[] = [];
 
   for (const [index, binding] of bindings.entries())
     resolved.push({ line: lines[index] as string, ...(await resolve(reader, owner, binding)) });
@@ -43,8 +45,8 @@ export async function define(
     const definition = {
       ...declared,
       operators,
-      sources: sourcesOf(references, resolved),
-      feeds: fedBy(binding, resolved),
+      sources: findSources(references, resolved),
+      feeds: findFedGroups(binding, resolved),
     };
 
     return { ...columns, definition };
@@ -55,8 +57,8 @@ async function resolve(
   reader: TableReader,
   owner: StoredCard,
   binding: DeclaredBinding,
-): Promise<Omit<Resolved, "line">> {
-  const uidOf = async ({ uid: _, ...ref }: CardRef): Promise<string> => {
+): Promise<Omit<ResolvedBinding, "line">> {
+  const resolveUid = async ({ uid: _, ...ref }: CardRef): Promise<string> => {
     const card = await findCardByRef(reader, owner.tenant, ref);
     if (card) return card.uid;
 
@@ -68,13 +70,13 @@ async function resolve(
 
   const operators: BoundOperator[] = [];
   for (const { ref, spec } of binding.operators)
-    operators.push({ id: ref ? { uid: await uidOf(ref) } : { digest: digestOfJson(spec) }, spec });
+    operators.push({ id: ref ? { uid: await resolveUid(ref) } : { digest: digestOfJson(spec) }, spec });
 
   return {
     binding,
     operators,
-    card_uid: binding.occurrence === ownerKey ? owner.uid : await uidOf(binding.subject),
-    verifier_uid: await uidOf(binding.verifier),
+    card_uid: binding.occurrence === ownerKey ? owner.uid : await resolveUid(binding.subject),
+    verifier_uid: await resolveUid(binding.verifier),
   };
 }
 
@@ -82,10 +84,10 @@ function fills(binding: DeclaredBinding, reference: string): boolean {
   return !binding.trigger && groupReferenceOf(reference).verifier === binding.verifier.name;
 }
 
-function sourcesOf(
+function findSources(
   references: DeclaredBinding["references"],
-  all: readonly Resolved[],
-): Record<string, Source> {
+  all: readonly ResolvedBinding[],
+): Record<string, GroupSource> {
   return Object.fromEntries(
     Object.entries(references).flatMap(([slot, reference]) =>
       all
@@ -103,7 +105,7 @@ function sourcesOf(
   );
 }
 
-function fedBy(source: DeclaredBinding, all: readonly Resolved[]): Definition["feeds"] {
+function findFedGroups(source: DeclaredBinding, all: readonly ResolvedBinding[]): BindingDefinition["feeds"] {
   return all.flatMap(({ line, binding: { trigger, references } }) =>
     trigger?.kind === "group_end" && Object.values(references).some((reference) => fills(source, reference))
       ? [{ line, quietMs: parseDuration(trigger.after) ?? 0 }]

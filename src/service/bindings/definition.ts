@@ -4,21 +4,21 @@ import type { DeclaredBinding } from "../../verifiers/card/binding.ts";
 import type { BoundOperator } from "../outbox/enqueue.ts";
 
 /** A binding as it is stored: what its owner declared, with the cards that it names resolved. */
-export interface Definition extends Omit<DeclaredBinding, "operators" | "references"> {
+export interface BindingDefinition extends Omit<DeclaredBinding, "operators" | "references"> {
   readonly operators: readonly BoundOperator[];
-  /** Of a group binding: for each slot, the binding whose executions fill it. */
-  readonly sources: Readonly<Record<string, Source>>;
+  /** For a group binding: the binding whose executions fill each slot. */
+  readonly sources: Readonly<Record<string, GroupSource>>;
   /** The group bindings that this one's executions are evidence for. */
   readonly feeds: readonly { readonly line: string; readonly quietMs: number }[];
 }
 
-export interface Source {
+export interface GroupSource {
   readonly reference: string;
   readonly subject_occurrence_key: string;
   readonly card_uid: string;
   readonly verifier_card_uid: string;
 }
 
-export function definitionOf(row: BindingRow): Definition {
-  return parseExact(row.definition) as Definition;
+export function parseDefinition(row: BindingRow): BindingDefinition {
+  return parseExact(row.definition) as BindingDefinition;
 }

@@ -1,24 +1,26 @@
+// When a verdict fires a binding's operators, and the facts that their templates can use.
+
 import { listed } from "../../core/words.ts";
 import type { Facts } from "../../verifiers/card/binding.ts";
 import type { CardRef, Outcome, VerdictName, VerificationResult } from "../../verifiers/result.ts";
 
-const longestSummary = 500;
+const maxSummaryLength = 500;
 
-/** Whether the verdict of a queued execution fires its binding's operators. */
-export function fires(
+/** A failed verdict fires the operators. For a group, a change of verdict does. */
+export function shouldFire(
   verdict: VerdictName,
   group: { readonly previous: string | undefined } | undefined,
 ): boolean {
   return group ? group.previous !== undefined && group.previous !== verdict : verdict === "failed";
 }
 
-export function factsOf(
+export function buildFacts(
   { execution_id, verifier, subject, outcome }: VerificationResult,
   binding: { readonly id: string; readonly card_uid: string; readonly verifier_uid: string },
   now: number,
 ): Omit<Facts, "dispatch_id"> {
   const features = outcome.requirements.flatMap(({ detail }) => Object.values(detail?.drift.features ?? {}));
-  const countOf = (found: typeof features): string =>
+  const countFeatures = (found: typeof features): string =>
     String(new Set(found.map(({ feature }) => feature)).size);
 
   return {
@@ -26,29 +28,29 @@ export function factsOf(
     // An execution has one result, which is found by the same id.
     result_id: execution_id,
     binding_id: binding.id,
-    verifier_ref: nameOf(verifier),
+    verifier_ref: formatRef(verifier),
     verifier_card_uid: binding.verifier_uid,
-    subject_ref: nameOf(subject),
+    subject_ref: formatRef(subject),
     subject_uid: binding.card_uid,
     verdict: outcome.verdict,
     completed_at: new Date(now).toISOString(),
-    summary: [...summaryOf(outcome)].slice(0, longestSummary).join(""),
-    "drift.drifted_features": countOf(features.filter(({ verdict }) => verdict === "Drift")),
-    "drift.total_features": countOf(features),
+    summary: [...summarize(outcome)].slice(0, maxSummaryLength).join(""),
+    "drift.drifted_features": countFeatures(features.filter(({ verdict }) => verdict === "Drift")),
+    "drift.total_features": countFeatures(features),
   };
 }
 
-function nameOf({ space = "default", name, version }: CardRef): string {
+function formatRef({ space = "default", name, version }: CardRef): string {
   return `${space}/${name}@${version}`;
 }
 
-function summaryOf({ verdict, requirements }: Outcome): string {
+function summarize({ verdict, requirements }: Outcome): string {
   const deciding = requirements.filter(({ outcome }) => outcome === verdict);
   const count = `${deciding.length} of ${requirements.length} requirements ${verdict}`;
   if (verdict === "passed" || deciding.length === 0) return count;
 
   return `${count}: ${listed(
-    deciding.map(({ id, reason }) => `${id} (${reason.slice(0, longestSummary)})`),
+    deciding.map(({ id, reason }) => `${id} (${reason.slice(0, maxSummaryLength)})`),
     3,
   )}`;
 }

@@ -1,3 +1,5 @@
+// Group bindings: collect the executions that share a `group_id`, and judge them together after a quiet period.
+
 import { ProvisoError } from "../../core/error.ts";
 import { parseExact } from "../../core/exact-json.ts";
 import { findActiveBinding, insertWatches, markActivated } from "../../store/service/bindings.ts";
@@ -14,9 +16,9 @@ import {
 import { groupJob } from "../../store/service/jobs.ts";
 import type { TableReader, TableWriter } from "../../store/service/tables.ts";
 import type { VerificationResult } from "../../verifiers/result.ts";
-import { enqueueWithin, type Work } from "../executions/work.ts";
-import { definitionOf } from "./definition.ts";
-import { type Ended, snapshotOf } from "./snapshot.ts";
+import { type ExecutionWork, enqueueExecution } from "../executions/work.ts";
+import { parseDefinition } from "./definition.ts";
+import { buildGroupInputs, type EndedMember } from "./snapshot.ts";
 
 export const mostMembers = 10_000;
 export const mostBytes = 20 * 2 ** 20;
@@ -52,7 +54,10 @@ export async function joinGroup(
   if (group.due_at === null) writer.enqueue(groupJob(key, due_at));
 }
 
-/** Queues the group's execution if it is quiet and nothing in it still runs, so verdicts come whole and in order. */
+/**
+ * Queues the group's execution once its quiet period is over and no member is running, so its verdicts are complete
+ * and in order.
+ */
 export async function closeGroup(writer: TableWriter, key: GroupKey, now: number): Promise<void> {
   const group = await findGroup(writer, key);
   if (!group || group.due_at === null || group.due_at > now) return;
@@ -62,13 +67,14 @@ export async function closeGroup(writer: TableWriter, key: GroupKey, now: number
   if (!row) return saveGroup(writer, { ...group, due_at: null });
   if (await isGroupBusy(writer, group)) return saveGroup(writer, { ...group, due_at: now + busyPauseMs });
 
-  const members: Ended[] = [];
-  for (const member of await listMembers(writer, key)) members.push(await endOf(writer, tenant, member));
+  const members: EndedMember[] = [];
+  for (const member of await listMembers(writer, key))
+    members.push(await readEndedMember(writer, tenant, member));
 
-  const { sources, orderBy } = definitionOf(row);
-  const { inputs, group: snapshot } = snapshotOf(sources, orderBy, members);
+  const { sources, orderBy } = parseDefinition(row);
+  const { inputs, group: snapshot } = buildGroupInputs(sources, orderBy, members);
   const request = { verifier_card_uid: row.verifier_uid, card_uid: row.card_uid, group_id, inputs };
-  const id = await enqueueWithin(
+  const id = await enqueueExecution(
     writer,
     { tenant, bindingId: row.id, ownerUid: row.owner_uid, request, group: snapshot },
     now,
@@ -79,7 +85,7 @@ export async function closeGroup(writer: TableWriter, key: GroupKey, now: number
   await insertWatches(writer, row, [id], group_id);
 }
 
-/** Keeps a group's verdict, and gives the one before it. */
+/** Stores a group's verdict, and returns the previous one. */
 export async function swapVerdict(
   writer: TableWriter,
   key: GroupKey,
@@ -91,7 +97,11 @@ export async function swapVerdict(
   return group?.verdict ?? undefined;
 }
 
-async function endOf(reader: TableReader, tenant: string, member: GroupMember): Promise<Ended> {
+async function readEndedMember(
+  reader: TableReader,
+  tenant: string,
+  member: GroupMember,
+): Promise<EndedMember> {
   const row = await findExecution(reader, tenant, member.execution_id);
   const outcome = row?.result ? (parseExact(row.result) as VerificationResult).outcome : undefined;
 
@@ -99,7 +109,7 @@ async function endOf(reader: TableReader, tenant: string, member: GroupMember): 
     id: member.execution_id,
     verifier: member.verifier,
     recordedAt: member.recorded_at,
-    inputs: outcome?.evidence ?? (row?.work ? (parseExact(row.work) as Work).request.inputs : {}),
+    inputs: outcome?.evidence ?? (row?.work ? (parseExact(row.work) as ExecutionWork).request.inputs : {}),
     outcomes: Object.fromEntries(outcome?.requirements.map(({ id, outcome }) => [id, outcome]) ?? []),
   };
 }

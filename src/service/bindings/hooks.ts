@@ -1,3 +1,6 @@
+// What bindings do when a card is registered, and when an execution is accepted or completed. Each function runs
+// inside the caller's transaction.
+
 import { groupedBy } from "../../core/grouped.ts";
 import {
   type BindingRow,
@@ -16,14 +19,14 @@ import type { Bundle } from "../../verifiers/card/verifier.ts";
 import type { VerificationResult } from "../../verifiers/result.ts";
 import type { VerificationRequest } from "../executions/work.ts";
 import { enqueueOperators } from "../outbox/enqueue.ts";
-import { permitFor } from "../outbox/permit.ts";
+import { checkOperator } from "../outbox/permit.ts";
 import type { Service } from "../service.ts";
-import { definitionOf } from "./definition.ts";
-import { factsOf, fires } from "./firing.ts";
+import { parseDefinition } from "./definition.ts";
+import { buildFacts, shouldFire } from "./firing.ts";
 import { joinGroup, swapVerdict } from "./groups.ts";
 import { registerBindings } from "./register.ts";
 
-export { dispatchesOf } from "../outbox/enqueue.ts";
+export { listDispatchStates as dispatchesOf } from "../outbox/enqueue.ts";
 
 /** An execution that a caller asked for. */
 interface Accepted {
@@ -32,8 +35,8 @@ interface Accepted {
 }
 
 /**
- * For a card that was just inserted, with the bundle that `gatherCard` passed. If it throws, as it does for an
- * address that is not allowed, the card must not be kept.
+ * Registers a new card's bindings. If it throws, as it does for an address that is not allowed, the card is rolled
+ * back.
  */
 export async function onCardRegistered(
   { settings }: Partial<Pick<Service, "settings">>,
@@ -49,15 +52,16 @@ export async function onCardRegistered(
   const operators =
     parsed?.kind === "Operator" ? [parsed] : (bindings ?? []).flatMap((each) => each.operators);
 
-  // `apply` writes to the store with no server's settings at hand. Each delivery is held to them all the same.
+  // A local `apply` has no server settings. Each delivery is checked against them anyway.
   if (settings)
-    for (const { spec } of operators) permitFor(spec, { tenant: card.tenant, settings, env: process.env });
+    for (const { spec } of operators)
+      checkOperator(spec, { tenant: card.tenant, settings, env: process.env });
   if (bindings) await registerBindings(writer, card, bindings, now);
 }
 
 /**
- * For the transaction that stores executions: not for a replay or a conflict of an idempotency key. Gives their
- * rows, each naming its binding and owner, which are the oldest if several bind it.
+ * Activates the bindings of new executions, and returns their rows with binding and owner set. If several bindings
+ * match, a row names the oldest. Not called for a repeated idempotency key.
  */
 export async function onExecutionsAccepted(
   writer: TableWriter,
@@ -72,7 +76,7 @@ export async function onExecutionsAccepted(
   ).values()) {
     const { tenant, card_uid, verifier_uid } = alike[0].row;
     const active = await listActiveBindings(writer, tenant, card_uid, verifier_uid);
-    const bindings = active.filter((binding) => !definitionOf(binding).trigger);
+    const bindings = active.filter((binding) => !parseDefinition(binding).trigger);
     for (const binding of bindings) await activate(writer, binding, alike, now);
 
     const bound = { binding_id: bindings[0]?.id ?? null, owner_uid: bindings[0]?.owner_uid ?? null };
@@ -88,7 +92,7 @@ async function activate(
   by: readonly Accepted[],
   now: number,
 ): Promise<void> {
-  const { operators, feeds, verifier } = definitionOf(binding);
+  const { operators, feeds, verifier } = parseDefinition(binding);
   // The verdict of `execute` fires no operator.
   const queued = by.flatMap(({ row }) => (row.status === "pending" ? [row.id] : []));
 
@@ -106,7 +110,7 @@ async function activate(
   }
 }
 
-/** For the transaction that stores a queued execution's result. Commits the dispatches that it causes. */
+/** Queues the dispatches that a queued execution's result causes. */
 export async function onExecutionCompleted(
   writer: TableWriter,
   tenant: string,
@@ -123,12 +127,22 @@ export async function onExecutionCompleted(
       group_id === null
         ? undefined
         : { previous: await swapVerdict(writer, { tenant, line: row.line, group_id }, verdict) };
-    if (fires(verdict, group))
-      await enqueueOperators(writer, tenant, definitionOf(row).operators, factsOf(result, row, now), now);
+    if (shouldFire(verdict, group))
+      await enqueueOperators(
+        writer,
+        tenant,
+        parseDefinition(row).operators,
+        buildFacts(result, row, now),
+        now,
+      );
   }
 }
 
 /** In the order of the card: its own bindings, then each component's. */
-export async function bindingIdsOf(reader: TableReader, tenant: string, ownerUid: string): Promise<string[]> {
+export async function listBindingIds(
+  reader: TableReader,
+  tenant: string,
+  ownerUid: string,
+): Promise<string[]> {
   return (await listOwnerBindings(reader, tenant, ownerUid)).map(({ id }) => id);
 }

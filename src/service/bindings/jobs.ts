@@ -1,3 +1,5 @@
+// The job handlers for schedules and groups.
+
 import { findBinding } from "../../store/service/bindings.ts";
 import { findGroup } from "../../store/service/groups.ts";
 import {
@@ -30,7 +32,7 @@ export const scheduleHandler: JobHandler = {
     }),
 };
 
-/** One job follows a group, however often its quiet period starts again. */
+/** A group has one job at a time. If the quiet period has restarted, the job queues its successor. */
 export const groupHandler: JobHandler = {
   name: jobNames.group,
 

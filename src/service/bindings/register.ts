@@ -1,3 +1,5 @@
+// Stores the bindings of a newly registered Service or Agent, and retires those of its previous version.
+
 import { stringifyExact } from "../../core/exact-json.ts";
 import { uuidV7 } from "../../core/uuid.ts";
 import {
@@ -13,8 +15,8 @@ import type { StoredCard } from "../../store/service/cards.ts";
 import type { TableWriter } from "../../store/service/tables.ts";
 import type { DeclaredBinding } from "../../verifiers/card/binding.ts";
 import { tickAfter } from "../../verifiers/drift/schedule.ts";
-import { type Defined, define, ownerNameOf } from "./define.ts";
-import { takesOver } from "./succession.ts";
+import { type DefinedBinding, defineBindings, formatOwnerName } from "./define.ts";
+import { takesOver } from "./versions.ts";
 import { closeWindows } from "./windows.ts";
 
 /** Stores an owner's bindings. They are active, in place of the last version's, if it is the newest. */
@@ -25,14 +27,14 @@ export async function registerBindings(
   now: number,
 ): Promise<void> {
   const { tenant, uid, version } = owner;
-  const name = ownerNameOf(owner);
+  const name = formatOwnerName(owner);
 
   const current = await findOwner(writer, tenant, name);
   const isActive = !current || takesOver(version, current.version);
   const retired = current && isActive ? await retire(writer, tenant, current.uid, now) : [];
   if (isActive) await setOwner(writer, tenant, { name, version, uid });
 
-  for (const [place, defined] of (await define(writer, owner, declared)).entries()) {
+  for (const [place, defined] of (await defineBindings(writer, owner, declared)).entries()) {
     await insertBinding(writer, {
       ...defined,
       ...(isActive ? firstWindow(defined, retired, now) : noWindow),
@@ -46,7 +48,7 @@ export async function registerBindings(
   }
 }
 
-/** The windows that ended under the old version are its to judge. */
+/** Windows that have already ended are judged by the old version before it is retired. */
 async function retire(
   writer: TableWriter,
   tenant: string,
@@ -61,9 +63,9 @@ async function retire(
 
 const noWindow: OpenWindow = { window_start: null, window_bytes: 0, next_run_at: null };
 
-/** An open window passes on only with its subject: one version's samples say nothing of another. */
+/** The open window carries over only if the subject is the same, since one version's samples say nothing of another. */
 function firstWindow(
-  { line, card_uid, definition: { trigger } }: Defined,
+  { line, card_uid, definition: { trigger } }: DefinedBinding,
   retired: readonly BindingRow[],
   now: number,
 ): OpenWindow {

@@ -1,17 +1,17 @@
 import { expect, test } from "vitest";
-import { fires } from "./firing.ts";
-import { snapshotOf } from "./snapshot.ts";
-import { takesOver } from "./succession.ts";
+import { shouldFire } from "./firing.ts";
+import { buildGroupInputs } from "./snapshot.ts";
+import { takesOver } from "./versions.ts";
 
 const verdicts = ["passed", "failed", "inconclusive"] as const;
 
 test("on_failure fires for a failed verdict alone", () => {
-  expect(verdicts.filter((verdict) => fires(verdict, undefined))).toEqual(["failed"]);
+  expect(verdicts.filter((verdict) => shouldFire(verdict, undefined))).toEqual(["failed"]);
 });
 
 test("on_verdict_change fires for any change, and never for a group's first verdict", () => {
-  expect(verdicts.filter((verdict) => fires(verdict, { previous: undefined }))).toEqual([]);
-  expect(verdicts.filter((verdict) => fires(verdict, { previous: "failed" }))).toEqual([
+  expect(verdicts.filter((verdict) => shouldFire(verdict, { previous: undefined }))).toEqual([]);
+  expect(verdicts.filter((verdict) => shouldFire(verdict, { previous: "failed" }))).toEqual([
     "passed",
     "inconclusive",
   ]);
@@ -60,7 +60,7 @@ test("sources sort by order_by, then time recorded, then id", () => {
     member("e", 4, { n: 9 }),
     member("g", 3, { n: 9 }),
   ];
-  const order = (by) => snapshotOf(slots, by, members).group.sources.said.execution_ids.join("");
+  const order = (by) => buildGroupInputs(slots, by, members).group.sources.said.execution_ids.join("");
 
   expect(order("inputs.said.n")).toBe("gefcba");
   expect([order("recorded_at"), order(undefined)]).toEqual(["abcgef", "abcgef"]);
@@ -73,7 +73,7 @@ test("a slot has one item for each of its own sources, and a source with no resu
     member("c", 2, 3, { verifier: "other" }),
   ];
 
-  expect(snapshotOf(slots, undefined, members).inputs).toEqual({
+  expect(buildGroupInputs(slots, undefined, members).inputs).toEqual({
     said: { kind: "json", value: [1, null] },
     polite: { kind: "json", value: ["passed", "inconclusive"] },
   });

@@ -1,3 +1,5 @@
+// Accepts samples for scheduled drift checks.
+
 import { ProvisoError } from "../../core/error.ts";
 import { type Json, own } from "../../core/json.ts";
 import { listed } from "../../core/words.ts";
@@ -6,7 +8,7 @@ import { insertSamples } from "../../store/service/samples.ts";
 import type { TableWriter } from "../../store/service/tables.ts";
 import { quote } from "../../workflow/nearest.ts";
 import type { Principal, Service } from "../service.ts";
-import { definitionOf } from "./definition.ts";
+import { parseDefinition } from "./definition.ts";
 
 export const mostWindowBytes = 20 * 2 ** 20;
 export const mostAheadMs = 300_000;
@@ -23,7 +25,7 @@ export interface SamplesReceipt {
   readonly recorded_at: string;
 }
 
-/** Keeps samples for the windows that will judge them. What no window would judge is refused, whole. */
+/** Stores samples for the open windows. If no window would judge some of them, the whole request is refused. */
 export function recordSamples(
   service: Service,
   { tenant }: Principal,
@@ -40,9 +42,9 @@ export function recordSamples(
 
     for (const [slot, rows] of Object.entries(inputs)) {
       const batch = JSON.stringify(rows);
-      const readers = readersOf(await listSchedules(writer, tenant, card_uid), card_uid, slot, at);
+      const readers = findReadingSchedules(await listSchedules(writer, tenant, card_uid), card_uid, slot, at);
 
-      for (const row of readers) await makeRoom(writer, row, Buffer.byteLength(batch));
+      for (const row of readers) await reserveBytes(writer, row, Buffer.byteLength(batch));
       await insertSamples(writer, { tenant, card_uid }, slot, at, batch);
     }
 
@@ -50,7 +52,7 @@ export function recordSamples(
   });
 }
 
-function readersOf(
+function findReadingSchedules(
   schedules: readonly BindingRow[],
   cardUid: string,
   slot: string,
@@ -62,9 +64,9 @@ function readersOf(
       `No active schedule judges the card ${cardUid}. Bind a drift Verifier to it first.`,
     );
 
-  const readers = schedules.filter((row) => own(definitionOf(row).samples, slot));
+  const readers = schedules.filter((row) => own(parseDefinition(row).samples, slot));
   if (readers.length === 0) {
-    const slots = new Set(schedules.flatMap((row) => Object.keys(definitionOf(row).samples)));
+    const slots = new Set(schedules.flatMap((row) => Object.keys(parseDefinition(row).samples)));
     throw invalid(
       `No schedule on this card has the slot ${quote(slot)}. The slots are: ${listed([...slots], 20)}.`,
     );
@@ -79,7 +81,7 @@ function readersOf(
   );
 }
 
-function makeRoom(writer: TableWriter, row: BindingRow, bytes: number): Promise<void> {
+function reserveBytes(writer: TableWriter, row: BindingRow, bytes: number): Promise<void> {
   const window_bytes = row.window_bytes + bytes;
   if (window_bytes <= mostWindowBytes) return setWindow(writer, row, { ...row, window_bytes });
 

@@ -1,3 +1,5 @@
+// Builds the inputs of a group's execution from its members.
+
 import { compareNumbers, isNumber } from "../../core/exact-number.ts";
 import { isObject, type Json, own } from "../../core/json.ts";
 import { groupReferenceOf } from "../../verifiers/card/binding.ts";
@@ -5,7 +7,7 @@ import type { Declaration } from "../../verifiers/result.ts";
 import type { GroupSnapshot } from "../executions/work.ts";
 
 /** An execution of a group, once it has ended. */
-export interface Ended {
+export interface EndedMember {
   readonly id: string;
   readonly verifier: string;
   readonly recordedAt: number;
@@ -14,15 +16,17 @@ export interface Ended {
   readonly outcomes: Readonly<Record<string, string>>;
 }
 
-/** The value of each group slot, and the executions that it came from, item for item. */
-export function snapshotOf(
+/** The value of each group slot, with the ids of the executions that it came from in the same order. */
+export function buildGroupInputs(
   slots: Readonly<Record<string, { readonly reference: string }>>,
   orderBy: string | undefined,
-  members: readonly Ended[],
+  members: readonly EndedMember[],
 ): { readonly inputs: Record<string, Declaration>; readonly group: GroupSnapshot } {
   const ordered = members.toSorted(
     (a, b) =>
-      compare(keyOf(a, orderBy), keyOf(b, orderBy)) || a.recordedAt - b.recordedAt || compare(a.id, b.id),
+      compare(readSortKey(a, orderBy), readSortKey(b, orderBy)) ||
+      a.recordedAt - b.recordedAt ||
+      compare(a.id, b.id),
   );
   const inputs: Record<string, Declaration> = {};
   const sources: Record<string, GroupSnapshot["sources"][string]> = {};
@@ -32,7 +36,7 @@ export function snapshotOf(
     const found = ordered.filter(({ verifier }) => verifier === read.verifier);
     const value = found.map((member) =>
       "slot" in read
-        ? inputOf(member, read.slot)
+        ? readInput(member, read.slot)
         : (own(member.outcomes, read.requirement) ?? "inconclusive"),
     );
 
@@ -43,25 +47,25 @@ export function snapshotOf(
   return { inputs, group: { sources } };
 }
 
-/** As the path `inputs.SLOT` reads it. */
-function inputOf({ inputs }: Ended, slot: string): Json {
+/** The value of the path `inputs.SLOT`. */
+function readInput({ inputs }: EndedMember, slot: string): Json {
   const declaration = own(inputs, slot);
   if (!declaration) return null;
 
   return declaration.kind === "json" ? declaration.value : (declaration as Json);
 }
 
-function keyOf(member: Ended, orderBy: string | undefined): unknown {
+function readSortKey(member: EndedMember, orderBy: string | undefined): unknown {
   const [, slot, ...fields] = orderBy?.split(".") ?? [];
   if (slot === undefined) return undefined;
 
   return fields.reduce<unknown>(
     (value, field) => (isObject(value) ? own(value, field) : undefined),
-    inputOf(member, slot),
+    readInput(member, slot),
   );
 }
 
-/** Numbers come first, then text, then all that has no order. */
+/** Sorts numbers first, then strings, then everything else. */
 function compare(a: unknown, b: unknown): number {
   if (isNumber(a) && isNumber(b)) return compareNumbers(a, b);
   if (typeof a === "string" && typeof b === "string") return Number(a > b) - Number(a < b);

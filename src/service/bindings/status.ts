@@ -1,10 +1,12 @@
+// The status of a binding, as the API shows it.
+
 import { ProvisoError } from "../../core/error.ts";
 import { type BindingRow, findBinding } from "../../store/service/bindings.ts";
 import type { Verifier } from "../../verifiers/card/verifier.ts";
 import { uidPattern } from "../cards/envelope.ts";
-import { verifierOf } from "../cards/targets.ts";
+import { loadVerifier } from "../cards/targets.ts";
 import type { Principal, Service } from "../service.ts";
-import { type Definition, definitionOf } from "./definition.ts";
+import { type BindingDefinition, parseDefinition } from "./definition.ts";
 
 export interface BindingStatus {
   readonly binding_id: string;
@@ -19,7 +21,7 @@ export interface BindingStatus {
   readonly group_end?: {
     readonly after: string;
     readonly order_by?: string;
-    readonly sources: Definition["sources"];
+    readonly sources: BindingDefinition["sources"];
   };
 }
 
@@ -41,7 +43,7 @@ export async function bindingStatus(
       `There is no binding ${id}. Take its id from its owner card's status.`,
     );
 
-  const { trigger, sources, orderBy } = definitionOf(row);
+  const { trigger, sources, orderBy } = parseDefinition(row);
 
   return {
     binding_id: row.id,
@@ -49,9 +51,9 @@ export async function bindingStatus(
     card_uid: row.card_uid,
     verifier_card_uid: row.verifier_uid,
     active: row.active === 1,
-    readiness: await readinessOf(service, row),
-    next_run_at: timeOf(row.next_run_at),
-    last_activated_at: timeOf(row.last_activated_at),
+    readiness: await checkReadiness(service, row),
+    next_run_at: formatTime(row.next_run_at),
+    last_activated_at: formatTime(row.last_activated_at),
     last_execution_id: row.last_execution_id,
     ...(trigger?.kind === "group_end" && {
       group_end: { after: trigger.after, ...(orderBy && { order_by: orderBy }), sources },
@@ -59,9 +61,9 @@ export async function bindingStatus(
   };
 }
 
-async function readinessOf(service: Service, row: BindingRow): Promise<BindingStatus["readiness"]> {
+async function checkReadiness(service: Service, row: BindingRow): Promise<BindingStatus["readiness"]> {
   try {
-    const { verifier } = await verifierOf(service, row.tenant, row.verifier_uid);
+    const { verifier } = await loadVerifier(service, row.tenant, row.verifier_uid);
 
     return lacksBaseline(verifier) ? "baseline_not_ready" : "ready";
   } catch (error) {
@@ -76,6 +78,6 @@ function lacksBaseline({ requirements }: Verifier): boolean {
   );
 }
 
-function timeOf(time: number | null): string | null {
+function formatTime(time: number | null): string | null {
   return time === null ? null : new Date(time).toISOString();
 }

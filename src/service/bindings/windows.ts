@@ -1,3 +1,5 @@
+// Closes a schedule's windows as they end, and queues an execution for each.
+
 import type { Json } from "../../core/json.ts";
 import {
   type BindingRow,
@@ -9,19 +11,19 @@ import {
 import { dropSamplesBefore, listSamples } from "../../store/service/samples.ts";
 import type { TableWriter } from "../../store/service/tables.ts";
 import { tickAfter, type Window, windowsDue } from "../../verifiers/drift/schedule.ts";
-import { enqueueWithin } from "../executions/work.ts";
-import { type Definition, definitionOf } from "./definition.ts";
+import { enqueueExecution } from "../executions/work.ts";
+import { type BindingDefinition, parseDefinition } from "./definition.ts";
 
 /** After a long outage, the rest follow in later transactions. */
-const mostAtOnce = 20;
+const maxWindowsPerWrite = 20;
 
 /** Queues an execution for each window that has ended. The cursor moves in the same commit, so none runs twice. */
 export async function closeWindows(writer: TableWriter, row: BindingRow, now: number): Promise<void> {
-  const definition = definitionOf(row);
+  const definition = parseDefinition(row);
   const { trigger } = definition;
   if (!row.active || row.window_start === null || trigger?.kind !== "schedule") return;
 
-  const windows = windowsDue(trigger, row.window_start, now, mostAtOnce);
+  const windows = windowsDue(trigger, row.window_start, now, maxWindowsPerWrite);
   for (const window of windows) await enqueueWindow(writer, row, definition, window, now);
 
   const start = windows.at(-1)?.end ?? row.window_start;
@@ -42,7 +44,7 @@ export async function closeWindows(writer: TableWriter, row: BindingRow, now: nu
 async function enqueueWindow(
   writer: TableWriter,
   row: BindingRow,
-  definition: Definition,
+  definition: BindingDefinition,
   window: Window,
   now: number,
 ): Promise<void> {
@@ -50,7 +52,7 @@ async function enqueueWindow(
   for (const slot of Object.keys(definition.samples))
     samples[slot] = await listSamples(writer, row, slot, window);
 
-  const id = await enqueueWithin(
+  const id = await enqueueExecution(
     writer,
     {
       tenant: row.tenant,

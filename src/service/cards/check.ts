@@ -1,3 +1,5 @@
+// Validates a card that is being registered.
+
 import { isUtf8 } from "node:buffer";
 import type { JsonObject } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
@@ -6,14 +8,14 @@ import { heldFileAt } from "../../verifiers/card/held-file.ts";
 import { sourceOfObject } from "../../verifiers/card/source.ts";
 import type { Bundle, Verifier } from "../../verifiers/card/verifier.ts";
 import { quote } from "../../workflow/nearest.ts";
-import type { Holdings } from "../evidence/holdings.ts";
 import { largestTotal } from "../evidence/limits.ts";
-import { bytesOf } from "../evidence/open.ts";
+import { readVerifiedBytes } from "../evidence/open.ts";
+import type { TenantData } from "../evidence/tenant-data.ts";
 import { withUid } from "./envelope.ts";
 
-export interface Checked {
+export interface CheckedCard {
   readonly verifier: Verifier | undefined;
-  /** Of any card but a Verifier, whose bundle may be large and is of no more use. */
+  /** Left out for a Verifier, whose bundle may be large and is not needed again. */
   readonly bundle: Bundle | undefined;
   /** `false` while a baseline is yet to be registered. */
   readonly isWhole: boolean;
@@ -21,10 +23,10 @@ export interface Checked {
   readonly size: number;
 }
 
-/** Applies every load-time rule, with references followed in the tenant's holdings and nowhere else. */
-export async function checkCard(document: JsonObject, holdings: Holdings): Promise<Checked> {
+/** Applies every load-time rule. References are resolved only among the tenant's own cards and files. */
+export async function checkCard(document: JsonObject, tenantData: TenantData): Promise<CheckedCard> {
   const root = sourceOfObject(document);
-  const resolver = new Registered(holdings, document.kind !== "Artifact" && document.kind !== "Data");
+  const resolver = new TenantResolver(tenantData, document.kind !== "Artifact" && document.kind !== "Data");
   const { verifier, bundle } = await gatherCard("The card", root, resolver);
 
   return {
@@ -35,12 +37,12 @@ export async function checkCard(document: JsonObject, holdings: Holdings): Promi
   };
 }
 
-class Registered implements Resolver {
+class TenantResolver implements Resolver {
   isWhole = true;
   #bytes = 0;
 
   constructor(
-    private readonly holdings: Holdings,
+    private readonly tenantData: TenantData,
     /** An Artifact may hold files of any format. Only code and baselines must be text. */
     private readonly needsText: boolean,
   ) {}
@@ -50,7 +52,7 @@ class Registered implements Resolver {
   });
 
   cardNamed: Resolver["cardNamed"] = async (ref) => {
-    const card = await this.holdings.card(ref);
+    const card = await this.tenantData.card(ref);
     if (!card) this.isWhole = false;
 
     return card && { value: sourceOfObject(withUid(card)) };
@@ -64,14 +66,14 @@ class Registered implements Resolver {
       };
     }
 
-    const size = await this.holdings.sizeOf(held.sha256);
+    const size = await this.tenantData.sizeOf(held.sha256);
     if (size === undefined) return { fault: `${quote(held.name)} was never uploaded. Upload it first.` };
     if (!this.needsText) return { value: "" };
 
     this.#bytes += size;
     if (this.#bytes > largestTotal) return { fault: "The card's files are over 100 MiB together. Split it." };
 
-    const bytes = await bytesOf(held.sha256, this.holdings);
+    const bytes = await readVerifiedBytes(held.sha256, this.tenantData);
     if ("fault" in bytes) return { fault: `${quote(held.name)} cannot be used: ${bytes.fault}.` };
     if (!isUtf8(bytes.value) || bytes.value.includes(0))
       return { fault: `${quote(held.name)} is not UTF-8 text. Save it as UTF-8.` };

@@ -1,3 +1,5 @@
+// The fields that every card has, and the identity that they give it.
+
 import { stringify } from "safe-stable-stringify";
 import * as z from "zod";
 import { digestOf } from "../../core/digest.ts";
@@ -28,15 +30,15 @@ const envelope = z.strictObject({
   spec: z.record(z.string(), z.unknown()),
 });
 
-export interface Identity extends CardName {
+export interface CardIdentity extends CardName {
   /** The uid that the card asks for. */
   readonly uid: string | undefined;
-  /** Of its content. The order of keys, the uid and spelling out the default space make no difference. */
+  /** The digest of its content. Key order, the uid and an explicit default space do not affect it. */
   readonly digest: string;
 }
 
-/** What every card has, whatever its kind. Throws `CARD_INVALID`. */
-export function identityOf(card: Json, subject = "The card"): Identity {
+/** Validates the envelope of a card of any kind. Throws `CARD_INVALID`. */
+export function parseIdentity(card: Json, subject = "The card"): CardIdentity {
   const { data, error } = envelope.safeParse(card);
 
   if (!data) {
@@ -56,8 +58,8 @@ export function identityOf(card: Json, subject = "The card"): Identity {
   return { kind: data.kind, space, name, version, uid: uid ?? undefined, digest };
 }
 
-/** A uid from a path. */
-export function checkedUid(text: string): string {
+/** Validates a uid from a URL's path, and returns it in lower case. */
+export function parseUid(text: string): string {
   const uid = text.toLowerCase();
   if (uidPattern.test(uid)) return uid;
 
@@ -67,7 +69,7 @@ export function checkedUid(text: string): string {
   );
 }
 
-/** The card as references find it. */
+/** The card's document, with its uid in the metadata. */
 export function withUid({ document, uid }: StoredCard): JsonObject {
   return { ...document, metadata: { ...(document.metadata as JsonObject), uid } };
 }

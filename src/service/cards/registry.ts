@@ -1,3 +1,5 @@
+// Registers, shows and lists a tenant's cards.
+
 import { ProvisoError } from "../../core/error.ts";
 import { mapNumbers } from "../../core/exact-json.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
@@ -14,14 +16,14 @@ import {
 import type { TableReader } from "../../store/service/tables.ts";
 import { cardSchema } from "../../verifiers/card/schema/card.ts";
 import { numberInDocument } from "../../workflow/scalar-mode.ts";
-import { bindingIdsOf, onCardRegistered } from "../bindings/hooks.ts";
-import { checkApart } from "../checker/pool.ts";
-import type { Registry } from "../evidence/holdings.ts";
+import { listBindingIds, onCardRegistered } from "../bindings/hooks.ts";
+import { runOnChecker } from "../checker/pool.ts";
+import type { Registry } from "../evidence/tenant-data.ts";
 import type { Service } from "../service.ts";
-import { checkedUid, type Identity, identityOf } from "./envelope.ts";
-import { notFound, remember } from "./targets.ts";
+import { type CardIdentity, parseIdentity, parseUid } from "./envelope.ts";
+import { cacheVerifier, targetNotFoundError } from "./targets.ts";
 
-/** The kinds whose `spec` the card format fixes. A card of any other can only be a subject. */
+/** The kinds that have a schema. A card of any other kind can only be a subject. */
 const knownKinds = new Set<string>(cardSchema.options.map(({ shape }) => shape.kind.value));
 
 /** Registers an immutable version. The same content again changes nothing. */
@@ -31,17 +33,17 @@ export async function registerCard(
   given: Json,
 ): Promise<RegisteredRef> {
   const document = mapNumbers(given, numberInDocument) as JsonObject;
-  const identity = identityOf(document);
+  const identity = parseIdentity(document);
 
-  const known = await registered(registry.tables, tenant, identity);
+  const known = await findIdentical(registry.tables, tenant, identity);
   if (known) return known;
 
   const checked = knownKinds.has(identity.kind)
-    ? await checkApart(registry, tenant, "card", document)
+    ? await runOnChecker(registry, tenant, "card", document)
     : undefined;
 
   const ref = await registry.tables.write(async (writer) => {
-    const rival = await registered(writer, tenant, identity);
+    const rival = await findIdentical(writer, tenant, identity);
     if (rival) return rival;
 
     const now = Date.now();
@@ -52,20 +54,20 @@ export async function registerCard(
     return toCardRef(card);
   });
 
-  if (checked?.verifier) remember(registry, tenant, ref, checked);
+  if (checked?.verifier) cacheVerifier(registry, tenant, ref, checked);
   return ref;
 }
 
 export async function showCard({ tables }: Registry, tenant: string, id: string): Promise<JsonObject> {
-  const uid = checkedUid(id);
+  const uid = parseUid(id);
   const card = await findCardByUid(tables, tenant, uid);
-  if (!card) throw notFound("card", uid);
+  if (!card) throw targetNotFoundError("card", uid);
 
   return {
     uid,
     ...card.document,
     metadata: { ...(card.document.metadata as JsonObject), space: card.space, uid },
-    status: { verification: { binding_ids: await bindingIdsOf(tables, tenant, uid) } },
+    status: { verification: { binding_ids: await listBindingIds(tables, tenant, uid) } },
   };
 }
 
@@ -81,11 +83,13 @@ export async function listCards(
   return found.length > cards.length ? { cards, next: cards.at(-1)?.uid } : { cards };
 }
 
-/** The card that this one is a copy of. Throws if another holds its version or its uid. */
-async function registered(
+/**
+ * The identical card, if it is registered already. Throws `CARD_CONFLICT` if a different one has its version or uid.
+ */
+async function findIdentical(
   reader: TableReader,
   tenant: string,
-  identity: Identity,
+  identity: CardIdentity,
 ): Promise<RegisteredRef | undefined> {
   const { kind, space, name, version, uid, digest } = identity;
   const holder =

@@ -1,58 +1,60 @@
+// Loads and caches the Verifier and the subject that an execution names.
+
 import { LRUCache } from "lru-cache";
 import { ProvisoError } from "../../core/error.ts";
 import { findCardByUid, type RegisteredRef, toCardRef } from "../../store/service/cards.ts";
 import type { Tables } from "../../store/service/tables.ts";
 import type { Verifier } from "../../verifiers/card/verifier.ts";
-import { checkApart } from "../checker/pool.ts";
-import type { Registry } from "../evidence/holdings.ts";
+import { runOnChecker } from "../checker/pool.ts";
+import type { Registry } from "../evidence/tenant-data.ts";
 import { isPlain } from "../executions/cost.ts";
-import type { Checked } from "./check.ts";
+import type { CheckedCard } from "./check.ts";
 
 /** A registered Verifier, with its references followed. */
-export interface Linked {
+export interface LinkedVerifier {
   readonly ref: RegisteredRef;
   readonly verifier: Verifier;
   readonly size: number;
   readonly isPlain: boolean;
 }
 
-interface Memory {
-  readonly verifiers: LRUCache<string, Linked>;
+interface CardCache {
+  readonly verifiers: LRUCache<string, LinkedVerifier>;
   readonly subjects: LRUCache<string, RegisteredRef>;
-  readonly linking: Map<string, Promise<Linked>>;
+  readonly linking: Map<string, Promise<LinkedVerifier>>;
 }
 
 const cacheBytes = 32 * 2 ** 20;
 
 // Cards never change and are never removed, so nothing here goes stale.
-const memories = new WeakMap<Tables, Memory>();
+const caches = new WeakMap<Tables, CardCache>();
 
-function memoryOf({ tables }: Registry): Memory {
-  const memory: Memory = memories.get(tables) ?? {
+function getCache({ tables }: Registry): CardCache {
+  const cache: CardCache = caches.get(tables) ?? {
     verifiers: new LRUCache({ maxSize: cacheBytes }),
     subjects: new LRUCache({ max: 10_000 }),
     linking: new Map(),
   };
-  memories.set(tables, memory);
+  caches.set(tables, cache);
 
-  return memory;
+  return cache;
 }
 
-export async function subjectOf(registry: Registry, tenant: string, uid: string): Promise<RegisteredRef> {
-  const { subjects } = memoryOf(registry);
+export async function loadSubject(registry: Registry, tenant: string, uid: string): Promise<RegisteredRef> {
+  const { subjects } = getCache(registry);
   const known = subjects.get(`${uid} ${tenant}`);
   if (known) return known;
 
   const card = await findCardByUid(registry.tables, tenant, uid);
-  if (!card) throw notFound("card", uid);
+  if (!card) throw targetNotFoundError("card", uid);
 
   subjects.set(`${uid} ${tenant}`, toCardRef(card));
   return toCardRef(card);
 }
 
-/** It may wait for a checker, so it is not for use inside a transaction. */
-export async function verifierOf(registry: Registry, tenant: string, uid: string): Promise<Linked> {
-  const { verifiers, linking } = memoryOf(registry);
+/** It may wait for a checker thread, so do not call it inside a transaction. */
+export async function loadVerifier(registry: Registry, tenant: string, uid: string): Promise<LinkedVerifier> {
+  const { verifiers, linking } = getCache(registry);
   const key = `${uid} ${tenant}`;
   const known = verifiers.get(key) ?? linking.get(key);
   if (known) return known;
@@ -63,27 +65,32 @@ export async function verifierOf(registry: Registry, tenant: string, uid: string
   return linked;
 }
 
-export function remember(registry: Registry, tenant: string, ref: RegisteredRef, checked: Checked): Linked {
+export function cacheVerifier(
+  registry: Registry,
+  tenant: string,
+  ref: RegisteredRef,
+  checked: CheckedCard,
+): LinkedVerifier {
   const verifier = { ...(checked.verifier as Verifier), ref };
   const linked = { ref, verifier, size: checked.size, isPlain: isPlain(verifier) };
   const size = Math.min(checked.size + 4096, cacheBytes);
-  if (checked.isWhole) memoryOf(registry).verifiers.set(`${ref.uid} ${tenant}`, linked, { size });
+  if (checked.isWhole) getCache(registry).verifiers.set(`${ref.uid} ${tenant}`, linked, { size });
 
   return linked;
 }
 
-async function link(registry: Registry, tenant: string, uid: string): Promise<Linked> {
+async function link(registry: Registry, tenant: string, uid: string): Promise<LinkedVerifier> {
   const card = await findCardByUid(registry.tables, tenant, uid);
-  if (card?.kind !== "Verifier") throw notFound("Verifier", uid);
+  if (card?.kind !== "Verifier") throw targetNotFoundError("Verifier", uid);
 
-  return remember(
+  return cacheVerifier(
     registry,
     tenant,
     toCardRef(card),
-    await checkApart(registry, tenant, "card", card.document),
+    await runOnChecker(registry, tenant, "card", card.document),
   );
 }
 
-export function notFound(what: string, uid: string): ProvisoError {
+export function targetNotFoundError(what: string, uid: string): ProvisoError {
   return new ProvisoError("TARGET_NOT_FOUND", `There is no ${what} with the uid ${uid}. Register it first.`);
 }

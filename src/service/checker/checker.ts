@@ -1,18 +1,26 @@
+// The main thread's handle on one checker thread.
+
 import { Worker } from "node:worker_threads";
 import { messageOf } from "../../core/error.ts";
-import { type Answer, answerOf, type FromChecker, type Requests, type ToChecker } from "./protocol.ts";
+import {
+  type CheckerReply,
+  type CheckerRequests,
+  type FromChecker,
+  type ToChecker,
+  toReply,
+} from "./protocol.ts";
 import { pack, type Transfer, unpack } from "./transfer.ts";
 
-/** How long a stopped job has to end the processes that it started. */
+/** How long a stopped task has to end the processes that it started. */
 const graceMs = 500;
 
-/** A thread that does one job at a time, and can be ended in the middle of one. */
+/** A thread that does one task at a time, and can be ended in the middle of one. */
 export class Checker {
   isAlive = true;
   readonly #worker = new Worker(new URL("./checker.js", import.meta.url), {
     resourceLimits: { maxOldGenerationSizeMb: 1024 },
   });
-  #job: { readonly requests: Partial<Requests>; settle(answer: Answer): void } | undefined;
+  #task: { readonly requests: Partial<CheckerRequests>; settle(answer: CheckerReply): void } | undefined;
 
   constructor() {
     this.#worker.on("message", (sent: Transfer<FromChecker>) => void this.#receive(unpack(sent)));
@@ -20,7 +28,7 @@ export class Checker {
     this.#worker.on("exit", () => this.#die("it was ended"));
   }
 
-  async run(job: ToChecker, requests: Partial<Requests>, signal: AbortSignal): Promise<Answer> {
+  async run(task: ToChecker, requests: Partial<CheckerRequests>, signal: AbortSignal): Promise<CheckerReply> {
     let timer: NodeJS.Timeout | undefined;
     const stop = (): void => {
       this.#send({ kind: "stop" });
@@ -31,12 +39,12 @@ export class Checker {
     this.#worker.ref();
 
     try {
-      return await new Promise<Answer>((settle) => {
-        this.#job = { requests, settle };
-        this.#send(job);
+      return await new Promise<CheckerReply>((settle) => {
+        this.#task = { requests, settle };
+        this.#send(task);
       });
     } finally {
-      this.#job = undefined;
+      this.#task = undefined;
       this.#worker.unref();
       signal.removeEventListener("abort", stop);
       clearTimeout(timer);
@@ -53,19 +61,19 @@ export class Checker {
   }
 
   async #receive(message: FromChecker): Promise<void> {
-    if (!this.#job) return;
-    if (message.kind === "done") return this.#job.settle(message.answer);
+    if (!this.#task) return;
+    if (message.kind === "done") return this.#task.settle(message.answer);
 
-    const asked = this.#job.requests[message.method]?.(message.argument as never);
+    const asked = this.#task.requests[message.method]?.(message.argument as never);
     this.#send({
       kind: "held",
       id: message.id,
-      answer: await answerOf(asked ?? Promise.reject(new TypeError(`This job has no ${message.method}`))),
+      answer: await toReply(asked ?? Promise.reject(new TypeError(`This task has no ${message.method}`))),
     });
   }
 
   #die(cause: string): void {
     this.isAlive = false;
-    this.#job?.settle({ message: `The checker stopped: ${cause}` });
+    this.#task?.settle({ message: `The checker stopped: ${cause}` });
   }
 }

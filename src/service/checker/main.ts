@@ -1,14 +1,16 @@
+// The entry point of a checker thread. It runs one task at a time, and reads the store through the main thread.
+
 import { type MessagePort, parentPort } from "node:worker_threads";
 import type { CallAccount } from "../../agents/budgeted-calls.ts";
-import type { Holdings } from "../evidence/holdings.ts";
-import { jobs } from "./jobs.ts";
+import type { TenantData } from "../evidence/tenant-data.ts";
+import { checkerTasks } from "./jobs.ts";
 import {
-  type Answer,
-  answerOf,
+  type CheckerReply,
+  type CheckerRequests,
   type FromChecker,
-  type Requests,
   type ToChecker,
-  valueIn,
+  toReply,
+  unwrapReply,
 } from "./protocol.ts";
 import { pack, type Transfer, unpack } from "./transfer.ts";
 
@@ -17,26 +19,26 @@ const send = (message: FromChecker): void => port.postMessage(pack(message));
 
 let stop = new AbortController();
 let lastId = 0;
-const receivers = new Map<number, (answer: Answer) => void>();
+const receivers = new Map<number, (answer: CheckerReply) => void>();
 
-function asking<Method extends keyof Requests>(method: Method): Requests[Method] {
+function createRequester<Method extends keyof CheckerRequests>(method: Method): CheckerRequests[Method] {
   const ask = (argument: unknown) =>
-    new Promise<Answer>((resolve) => {
+    new Promise<CheckerReply>((resolve) => {
       receivers.set(++lastId, resolve);
       send({ kind: "ask", id: lastId, method, argument });
-    }).then(valueIn);
+    }).then(unwrapReply);
 
-  return ask as Requests[Method];
+  return ask as CheckerRequests[Method];
 }
 
-const holdings: Holdings = {
-  card: asking("card"),
-  sizeOf: asking("sizeOf"),
-  read: asking("read"),
-  spans: asking("spans"),
+const tenantData: TenantData = {
+  card: createRequester("card"),
+  sizeOf: createRequester("sizeOf"),
+  read: createRequester("read"),
+  spans: createRequester("spans"),
 };
 
-const account: CallAccount = { reserve: asking("reserve"), settle: asking("settle") };
+const account: CallAccount = { reserve: createRequester("reserve"), settle: createRequester("settle") };
 
 port.on("message", async (sent: Transfer<ToChecker>) => {
   const message = unpack(sent);
@@ -50,6 +52,8 @@ port.on("message", async (sent: Transfer<ToChecker>) => {
   stop = new AbortController();
   send({
     kind: "done",
-    answer: await answerOf(jobs[message.name](message.input as never, holdings, stop.signal, account)),
+    answer: await toReply(
+      checkerTasks[message.name](message.input as never, tenantData, stop.signal, account),
+    ),
   });
 });

@@ -1,11 +1,13 @@
+// Runs slow checks on a pool of threads, with a deadline and a fair share for each tenant.
+
 import type { CallAccount } from "../../agents/budgeted-calls.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { WorkerPool } from "../../process/pool.ts";
-import { holdingsOf, type Registry } from "../evidence/holdings.ts";
+import { openTenantData, type Registry } from "../evidence/tenant-data.ts";
 import { Checker } from "./checker.ts";
-import type { Jobs } from "./jobs.ts";
-import { valueIn } from "./protocol.ts";
-import { Turns } from "./turns.ts";
+import type { CheckerTasks } from "./jobs.ts";
+import { unwrapReply } from "./protocol.ts";
+import { TenantLimiter } from "./turns.ts";
 
 export const requestDeadlineMs = 60_000;
 
@@ -13,26 +15,28 @@ const idleMs = 30_000;
 
 export const judgingLimits = { atOnce: 16, perTenant: 10, waitingPerTenant: 256 };
 
-// Judging can wait minutes for a model, so reading a card or a request has a lane of its own.
-const judging = new Turns(judgingLimits);
-const reading = new Turns({ atOnce: 4, perTenant: 2, waitingPerTenant: 256 });
+// Judging can wait minutes for a model, so reading a card or a request has a separate limit.
+const judging = new TenantLimiter(judgingLimits);
+const reading = new TenantLimiter({ atOnce: 4, perTenant: 2, waitingPerTenant: 256 });
 const checkers = new WorkerPool(() => new Checker(), idleMs);
 
-export interface Patience {
+export interface CheckOptions {
   /** It includes the wait for a free checker. */
   readonly deadlineMs?: number;
   readonly signal?: AbortSignal;
 }
 
-/** Does a job on another thread, with one tenant's holdings. Throws `EXECUTION_TIMED_OUT` past the deadline. */
-export async function checkApart<Name extends keyof Jobs>(
+/**
+ * Runs a task on a checker thread, with access to one tenant's data. Throws `EXECUTION_TIMED_OUT` past the deadline.
+ */
+export async function runOnChecker<Name extends keyof CheckerTasks>(
   registry: Registry,
   tenant: string,
   name: Name,
-  input: Parameters<Jobs[Name]>[0],
-  { deadlineMs = requestDeadlineMs, signal: outer }: Patience = {},
+  input: Parameters<CheckerTasks[Name]>[0],
+  { deadlineMs = requestDeadlineMs, signal: outer }: CheckOptions = {},
   account?: CallAccount,
-): Promise<Awaited<ReturnType<Jobs[Name]>>> {
+): Promise<Awaited<ReturnType<CheckerTasks[Name]>>> {
   outer?.throwIfAborted();
 
   const stop = new AbortController();
@@ -41,21 +45,21 @@ export async function checkApart<Name extends keyof Jobs>(
   outer?.addEventListener("abort", relay);
 
   try {
-    const answer = await (name === "judge" ? judging : reading).during(tenant, stop.signal, async () => {
+    const answer = await (name === "judge" ? judging : reading).run(tenant, stop.signal, async () => {
       stop.signal.throwIfAborted();
 
       return checkers.use((checker) =>
         checker.run(
-          { kind: "job", name, input },
-          { ...holdingsOf(registry, tenant), ...account },
+          { kind: "task", name, input },
+          { ...openTenantData(registry, tenant), ...account },
           stop.signal,
         ),
       );
     });
 
-    // A job that was stopped answers with what it had, which is no verdict.
+    // A stopped task returns a partial result, which must not be used as a verdict.
     stop.signal.throwIfAborted();
-    return valueIn(answer) as Awaited<ReturnType<Jobs[Name]>>;
+    return unwrapReply(answer) as Awaited<ReturnType<CheckerTasks[Name]>>;
   } finally {
     clearTimeout(timer);
     outer?.removeEventListener("abort", relay);

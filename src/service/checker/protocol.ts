@@ -1,26 +1,33 @@
+// The messages between the main thread and a checker thread.
+
 import type { CallAccount } from "../../agents/budgeted-calls.ts";
 import { type ErrorCode, messageOf, type Problem, ProvisoError } from "../../core/error.ts";
-import type { Holdings } from "../evidence/holdings.ts";
-import type { Jobs } from "./jobs.ts";
+import type { TenantData } from "../evidence/tenant-data.ts";
+import type { CheckerTasks } from "./jobs.ts";
 
-/** An error loses its class on the way between threads. */
-export type Answer =
+/** A value or an error, as plain data, since an error loses its class between threads. */
+export type CheckerReply =
   | { readonly value: unknown }
   | { readonly message: string; readonly code?: ErrorCode; readonly problems?: readonly Problem[] };
 
-/** What a job can ask of the main thread. */
-export type Requests = Holdings & CallAccount;
+/** What a task can ask of the main thread. */
+export type CheckerRequests = TenantData & CallAccount;
 
 export type ToChecker =
-  | { readonly kind: "job"; readonly name: keyof Jobs; readonly input: unknown }
-  | { readonly kind: "held"; readonly id: number; readonly answer: Answer }
+  | { readonly kind: "task"; readonly name: keyof CheckerTasks; readonly input: unknown }
+  | { readonly kind: "held"; readonly id: number; readonly answer: CheckerReply }
   | { readonly kind: "stop" };
 
 export type FromChecker =
-  | { readonly kind: "ask"; readonly id: number; readonly method: keyof Requests; readonly argument: unknown }
-  | { readonly kind: "done"; readonly answer: Answer };
+  | {
+      readonly kind: "ask";
+      readonly id: number;
+      readonly method: keyof CheckerRequests;
+      readonly argument: unknown;
+    }
+  | { readonly kind: "done"; readonly answer: CheckerReply };
 
-export function answerOf(work: Promise<unknown>): Promise<Answer> {
+export function toReply(work: Promise<unknown>): Promise<CheckerReply> {
   return work.then(
     (value) => ({ value }),
     (error: unknown) => ({
@@ -30,7 +37,7 @@ export function answerOf(work: Promise<unknown>): Promise<Answer> {
   );
 }
 
-export function valueIn(answer: Answer): unknown {
+export function unwrapReply(answer: CheckerReply): unknown {
   if ("value" in answer) return answer.value;
 
   throw answer.code

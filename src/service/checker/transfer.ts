@@ -1,3 +1,5 @@
+// Keeps exact numbers intact in messages between threads.
+
 import { ExactNumber } from "../../core/exact-number.ts";
 
 /** An `ExactNumber` loses its class on the way between threads, so a message travels with a list of them. */

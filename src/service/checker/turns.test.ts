@@ -1,13 +1,13 @@
 import { setImmediate as settled } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { Turns } from "./turns.ts";
+import { TenantLimiter } from "./turns.ts";
 
 test("checks past a tenant's share or the whole wait, and one tenant's backlog holds up no other", async () => {
-  const turns = new Turns({ atOnce: 3, perTenant: 2, waitingPerTenant: 1 });
+  const turns = new TenantLimiter({ atOnce: 3, perTenant: 2, waitingPerTenant: 1 });
   const begun = [];
   const ends = [];
   const ask = (tenant) =>
-    turns.during(tenant, new AbortController().signal, () => {
+    turns.run(tenant, new AbortController().signal, () => {
       begun.push(tenant);
       return new Promise((end) => ends.push(end));
     });

@@ -2,7 +2,7 @@ import pLimit, { type LimitFunction } from "p-limit";
 import { runUnlessAborted } from "../../core/concurrency.ts";
 import { ProvisoError } from "../../core/error.ts";
 
-export interface Shares {
+export interface TenantLimits {
   readonly atOnce: number;
   readonly perTenant: number;
   readonly waitingPerTenant: number;
@@ -12,16 +12,16 @@ export interface Shares {
  * Limits work in all and for each tenant. Only a tenant's own share joins the common queue, so one tenant's
  * backlog cannot hold up the others.
  */
-export class Turns {
+export class TenantLimiter {
   readonly #tenants = new Map<string, { readonly limit: LimitFunction; waiting: number }>();
   readonly #common: LimitFunction;
 
-  constructor(private readonly shares: Shares) {
+  constructor(private readonly shares: TenantLimits) {
     this.#common = pLimit(shares.atOnce);
   }
 
   /** Runs `work` in the tenant's turn. Throws the signal's reason if it aborts first. */
-  async during<T>(tenant: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  async run<T>(tenant: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
     const own = this.#tenants.get(tenant) ?? { limit: pLimit(this.shares.perTenant), waiting: 0 };
     this.#tenants.set(tenant, own);
 

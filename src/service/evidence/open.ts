@@ -1,3 +1,5 @@
+// Turns the inputs that a request declares into evidence for a Verifier.
+
 import { hash } from "node:crypto";
 import type { Json, JsonObject } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
@@ -9,23 +11,23 @@ import type { Slot } from "../../verifiers/card/verifier.ts";
 import type { Evidence } from "../../verifiers/evidence.ts";
 import type { Declaration } from "../../verifiers/result.ts";
 import { traceOf } from "../../verifiers/trace/otlp.ts";
-import type { Holdings } from "./holdings.ts";
 import { largestFile } from "./limits.ts";
+import type { TenantData } from "./tenant-data.ts";
 
 type Of<Kind extends Declaration["kind"]> = Extract<Declaration, { kind: Kind }>;
 
 type MediaSlot = Extract<Slot, { type: "media" }>;
 
-/** What an admitted declaration stands for. What is absent, or not as declared, is unusable and no refusal. */
+/** Loads one input. If it is missing or not as declared, the result is `unusable` evidence rather than an error. */
 export async function openEvidence(
   slot: Slot,
   declaration: Declaration,
-  holdings: Holdings,
+  tenantData: TenantData,
 ): Promise<Evidence> {
   if (declaration.kind === "json") return { kind: "json", value: declaration.value, declaration };
 
   if (declaration.kind === "trace") {
-    const trace = await traceNamed(declaration.trace_id.toLowerCase(), holdings);
+    const trace = await loadTrace(declaration.trace_id.toLowerCase(), tenantData);
 
     return "fault" in trace
       ? { kind: "unusable", reason: trace.fault, declaration }
@@ -35,27 +37,27 @@ export async function openEvidence(
   const file =
     declaration.kind === "file"
       ? { value: declaration }
-      : await fileOf(declaration, slot as MediaSlot, holdings);
-  const media = "fault" in file ? file : await mediaOf(file.value, holdings);
+      : await resolveArtifactFile(declaration, slot as MediaSlot, tenantData);
+  const media = "fault" in file ? file : await loadMedia(file.value, tenantData);
 
   return "fault" in media
     ? { kind: "unusable", reason: media.fault, declaration }
     : { kind: "media", ...media.value, declaration };
 }
 
-/** The bytes of a held file, if they still have its digest. */
-export async function bytesOf(sha256: string, holdings: Holdings): Promise<Got<Uint8Array>> {
-  if ((await holdings.sizeOf(sha256)) === undefined)
+/** The bytes of an uploaded file, if they still match its digest. */
+export async function readVerifiedBytes(sha256: string, tenantData: TenantData): Promise<Got<Uint8Array>> {
+  if ((await tenantData.sizeOf(sha256)) === undefined)
     return { fault: `the file ${sha256} was never uploaded` };
 
-  const bytes = await holdings.read(sha256);
+  const bytes = await tenantData.read(sha256);
   return hash("sha256", bytes, "hex") === sha256
     ? { value: bytes }
     : { fault: `the stored file ${sha256} is damaged` };
 }
 
-async function traceNamed(id: string, holdings: Holdings): Promise<Got<JsonObject>> {
-  const batches = await holdings.spans(id);
+async function loadTrace(id: string, tenantData: TenantData): Promise<Got<JsonObject>> {
+  const batches = await tenantData.spans(id);
   if ("fault" in batches) return batches;
 
   return traceOf(
@@ -64,9 +66,9 @@ async function traceNamed(id: string, holdings: Holdings): Promise<Got<JsonObjec
   );
 }
 
-async function mediaOf(file: Of<"file">, holdings: Holdings): Promise<Got<Media>> {
+async function loadMedia(file: Of<"file">, tenantData: TenantData): Promise<Got<Media>> {
   const { sha256, size_bytes, format, filename } = file;
-  const bytes = await bytesOf(sha256, holdings);
+  const bytes = await readVerifiedBytes(sha256, tenantData);
   if ("fault" in bytes) return bytes;
   if (bytes.value.length !== size_bytes)
     return { fault: `the file has ${bytes.value.length} bytes, not the declared ${size_bytes}` };
@@ -77,12 +79,12 @@ async function mediaOf(file: Of<"file">, holdings: Holdings): Promise<Got<Media>
   return fault ? { fault } : { value: media };
 }
 
-async function fileOf(
+async function resolveArtifactFile(
   declared: Of<"artifact">,
   slot: MediaSlot,
-  holdings: Holdings,
+  tenantData: TenantData,
 ): Promise<Got<Of<"file">>> {
-  const held = await heldIn(declared, holdings);
+  const held = await findArtifactFile(declared, tenantData);
   if ("fault" in held) return held;
 
   const { sha256, name } = held.value;
@@ -90,14 +92,17 @@ async function fileOf(
   if (!format || !slot.formats.includes(format))
     return { fault: `by its ending, ${name} is none of ${slot.formats.join(", ")}` };
 
-  const size = (await holdings.sizeOf(sha256)) ?? 0;
+  const size = (await tenantData.sizeOf(sha256)) ?? 0;
   if (size > (slot.maxBytes ?? largestFile)) return { fault: `${name} is larger than the slot takes` };
 
   return { value: { kind: "file", sha256, size_bytes: size, format, filename: name } };
 }
 
-async function heldIn({ artifact, path }: Of<"artifact">, holdings: Holdings): Promise<Got<HeldFile>> {
-  const card = await holdings.card(artifact);
+async function findArtifactFile(
+  { artifact, path }: Of<"artifact">,
+  tenantData: TenantData,
+): Promise<Got<HeldFile>> {
+  const card = await tenantData.card(artifact);
   if (!card) return { fault: `the card ${artifact.name} ${artifact.version} is not registered` };
   if (card.kind !== "Artifact")
     return { fault: `the card ${card.name} is of kind ${card.kind}, not Artifact` };

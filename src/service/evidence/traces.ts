@@ -1,3 +1,5 @@
+// Receives OpenTelemetry traces.
+
 import { digestOf } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { groupedBy } from "../../core/grouped.ts";
@@ -7,30 +9,30 @@ import { exportOf } from "../../verifiers/trace/otlp.ts";
 import type { Principal, Service } from "../service.ts";
 
 /** OTLP's answer to an export. */
-export interface Receipt {
+export interface ExportResponse {
   readonly partialSuccess?: { readonly rejectedSpans: string; readonly errorMessage: string };
 }
 
 /**
- * Stores the readable spans of an OTLP/JSON export durably. An exporter never sends a refused request again, so
- * one bad span must not cost the other traces theirs. Its own trace keeps a mark, and cannot pass without it.
+ * Durably stores the valid spans of an OTLP/JSON export. An exporter never resends a refused request, so one bad
+ * span does not refuse the rest. Its own trace is marked, so that it cannot pass a check without that span.
  */
 export async function receiveTraces(
   service: Service,
   { tenant }: Principal,
   exported: Json,
-): Promise<Receipt> {
+): Promise<ExportResponse> {
   // Protobuf JSON leaves an empty list out.
   if (isObject(exported) && Object.keys(exported).length === 0) return {};
 
   const read = exportOf(exported);
-  if ("fault" in read) throw refusal(read.fault);
+  if ("fault" in read) throw exportError(read.fault);
 
   const { spans, rejected } = read.value;
   const errorMessage = rejected[0]?.rejected;
-  if (errorMessage && spans.length === 0) throw refusal(errorMessage);
+  if (errorMessage && spans.length === 0) throw exportError(errorMessage);
 
-  const batches = batchesOf([
+  const batches = groupByTrace([
     ...spans,
     ...rejected.filter(({ trace_id }) => /^[0-9a-f]{32}$/.test(trace_id)),
   ]);
@@ -42,11 +44,11 @@ export async function receiveTraces(
   return errorMessage ? { partialSuccess: { rejectedSpans: String(rejected.length), errorMessage } } : {};
 }
 
-function refusal(fault: string): ProvisoError {
+function exportError(fault: string): ProvisoError {
   return new ProvisoError("REQUEST_INVALID", `The export is refused: ${fault}.`);
 }
 
-function batchesOf(spans: readonly JsonObject[]): SpanBatch[] {
+function groupByTrace(spans: readonly JsonObject[]): SpanBatch[] {
   const byTrace = groupedBy(spans, (span) => String(span.trace_id));
 
   return Array.from(byTrace, ([traceId, trace]) => {

@@ -1,11 +1,13 @@
+// Uploads of evidence files.
+
 import { digester } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { toFileName } from "../../store/files.ts";
 import type { PresignedUpload } from "../../store/store.ts";
-import { filesOf, type Registry } from "./holdings.ts";
-import { type Announced, checkSizes, largestFile, tooLarge } from "./limits.ts";
+import { type Announced, checkSizes, largestFile, tooLargeError } from "./limits.ts";
+import { openTenantFiles, type Registry } from "./tenant-data.ts";
 
-/** Those of `files` that the tenant has yet to upload, each once. What other tenants hold plays no part. */
+/** The distinct files that this tenant has not uploaded yet. Other tenants' files are never considered. */
 export async function lackingFiles(
   registry: Registry,
   tenant: string,
@@ -21,7 +23,7 @@ export async function lackingFiles(
   }
   checkSizes([...distinct.values()]);
 
-  const held = await filesOf(registry, tenant);
+  const held = await openTenantFiles(registry, tenant);
   const lacking: Announced[] = [];
 
   for (const file of distinct.values()) {
@@ -31,7 +33,7 @@ export async function lackingFiles(
   return lacking;
 }
 
-/** Where the tenant may put the file for `seconds`, if there is a bucket. */
+/** An upload URL that is valid for `seconds`, if there is a bucket. */
 export async function presignFile(
   { ws }: Registry,
   tenant: string,
@@ -41,7 +43,7 @@ export async function presignFile(
   return (await ws.site()).store.bucket?.presign(toFileName(tenant), file.sha256, file.size_bytes, seconds);
 }
 
-/** Keeps a file durably if it is the one that was announced, and otherwise nothing. */
+/** Stores a file durably if it matches its announced size and digest. Otherwise nothing is stored. */
 export async function receiveFile(
   registry: Registry,
   tenant: string,
@@ -53,10 +55,10 @@ export async function receiveFile(
   }
   checkSizes([file]);
 
-  await (await filesOf(registry, tenant)).keep(file.sha256, checked(file, pieces));
+  await (await openTenantFiles(registry, tenant)).keep(file.sha256, verifyChunks(file, pieces));
 }
 
-async function* checked(
+async function* verifyChunks(
   { sha256, size_bytes }: Announced,
   pieces: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
 ): AsyncGenerator<Uint8Array> {
@@ -65,7 +67,7 @@ async function* checked(
 
   for await (const piece of pieces) {
     size += piece.length;
-    if (size > largestFile) throw tooLarge("The upload is over 20 MiB. Give a smaller file.");
+    if (size > largestFile) throw tooLargeError("The upload is over 20 MiB. Give a smaller file.");
 
     // The surplus is read and dropped, so that the client can finish sending and hear the refusal.
     if (size > size_bytes) continue;

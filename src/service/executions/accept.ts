@@ -1,3 +1,5 @@
+// Stores new executions in batches, honouring idempotency keys.
+
 import { groupedBy } from "../../core/grouped.ts";
 import { insertExecutions, type NewExecution } from "../../store/service/executions.ts";
 import {
@@ -12,20 +14,20 @@ import type { ExecutionError } from "./retries.ts";
 import type { VerificationRequest } from "./work.ts";
 
 /** An execution that a caller asks for, as it is to be stored. */
-export interface Asked {
+export interface RequestedExecution {
   readonly row: NewExecution;
   readonly request: VerificationRequest;
   readonly use?: KeyUse;
 }
 
 interface Batch {
-  readonly asked: Asked[];
+  readonly asked: RequestedExecution[];
   readonly ids: Promise<readonly string[]>;
 }
 
-const mostInBatch = 32;
+const maxBatchSize = 32;
 
-const gathering = new WeakMap<Tables, Batch>();
+const openBatches = new WeakMap<Tables, Batch>();
 
 const conflict: ExecutionError = {
   code: "IDEMPOTENCY_CONFLICT",
@@ -33,29 +35,29 @@ const conflict: ExecutionError = {
 };
 
 /**
- * Resolves once the execution is durable, to its id or to the one that its key already has. Those that wait
- * for the same commit share its statements, but for a group's member, which can be refused.
+ * Resolves once the execution is durable, to its id or to the id that its key already has. Concurrent calls share
+ * statements. A group's member is stored alone, because a full group can refuse it.
  */
-export async function accept(tables: Tables, asked: Asked): Promise<string> {
-  const batch = asked.request.group_id === undefined ? openBatchOf(tables) : batchIn(tables);
+export async function acceptExecution(tables: Tables, asked: RequestedExecution): Promise<string> {
+  const batch = asked.request.group_id === undefined ? joinOpenBatch(tables) : startBatch(tables);
   const place = batch.asked.push(asked) - 1;
 
   return (await batch.ids)[place] as string;
 }
 
-function openBatchOf(tables: Tables): Batch {
-  const open = gathering.get(tables);
-  if (open && open.asked.length < mostInBatch) return open;
+function joinOpenBatch(tables: Tables): Batch {
+  const open = openBatches.get(tables);
+  if (open && open.asked.length < maxBatchSize) return open;
 
-  const batch = batchIn(tables);
-  gathering.set(tables, batch);
+  const batch = startBatch(tables);
+  openBatches.set(tables, batch);
 
   return batch;
 }
 
-function batchIn(tables: Tables): Batch {
-  const asked: Asked[] = [];
-  const close = (): void => void (gathering.get(tables)?.asked === asked && gathering.delete(tables));
+function startBatch(tables: Tables): Batch {
+  const asked: RequestedExecution[] = [];
+  const close = (): void => void (openBatches.get(tables)?.asked === asked && openBatches.delete(tables));
 
   const stored = tables.write((writer) => {
     close();
@@ -66,31 +68,31 @@ function batchIn(tables: Tables): Batch {
 }
 
 /** Keys are read and taken in one transaction, so that of requests that race, one wins. */
-async function storeAll(writer: TableWriter, batch: readonly Asked[]): Promise<string[]> {
+async function storeAll(writer: TableWriter, batch: readonly RequestedExecution[]): Promise<string[]> {
   const known = groupedBy(
     await listKeyUses(
       writer,
       batch.flatMap(({ use }) => use ?? []),
     ),
-    nameOf,
+    formatKey,
   );
   const taken: KeyedExecution[] = [];
-  const accepted: Asked[] = [];
+  const accepted: RequestedExecution[] = [];
   const refused: NewExecution[] = [];
 
   const ids = batch.map((asked) => {
     const { row, use } = asked;
-    const earlier = use && known.get(nameOf(use));
+    const earlier = use && known.get(formatKey(use));
     const same = earlier?.find(({ digest }) => digest === use?.digest);
     if (same) return same.execution_id;
 
-    if (earlier) refused.push(conflictOf(row));
+    if (earlier) refused.push(toConflictRow(row));
     else accepted.push(asked);
 
     if (use) {
       const keyed = { ...use, execution_id: row.id };
       taken.push(keyed);
-      known.set(nameOf(use), [keyed, ...(earlier ?? [])]);
+      known.set(formatKey(use), [keyed, ...(earlier ?? [])]);
     }
     return row.id;
   });
@@ -101,11 +103,11 @@ async function storeAll(writer: TableWriter, batch: readonly Asked[]): Promise<s
   return ids;
 }
 
-function nameOf({ tenant, principal, name }: KeyUse): string {
+function formatKey({ tenant, principal, name }: KeyUse): string {
   return JSON.stringify([tenant, principal, name]);
 }
 
-function conflictOf(row: NewExecution): NewExecution {
+function toConflictRow(row: NewExecution): NewExecution {
   const error = JSON.stringify(conflict);
 
   return { ...row, status: "errored", due_at: null, ended_at: row.created_at, work: null, error };

@@ -1,10 +1,12 @@
+// Checks a request against its Verifier before anything is stored or judged.
+
 import { ProvisoError } from "../../core/error.ts";
 import { agentCallsOf } from "../../verifiers/card/reads.ts";
 import type { Slot, Verifier } from "../../verifiers/card/verifier.ts";
 import { routesFault } from "../../verifiers/execute/host.ts";
 import { evidenceFromValue, slotOf } from "../../verifiers/given.ts";
 import type { Declaration } from "../../verifiers/result.ts";
-import { checkSizes, tooLarge } from "../evidence/limits.ts";
+import { checkSizes, tooLargeError } from "../evidence/limits.ts";
 import type { Principal } from "../service.ts";
 import type { VerificationRequest } from "./work.ts";
 
@@ -16,7 +18,7 @@ const kindsBySlot: Readonly<Record<Slot["type"], readonly Declaration["kind"][]>
   samples: [],
 };
 
-/** Refuses what is wrong with a request at a glance. `admitValues` does the rest. */
+/** The quick checks. `admitValues` does the slow ones. */
 export function admit(verifier: Verifier, request: VerificationRequest, principal: Principal): void {
   if ([...verifier.slots.values()].some(({ type }) => type === "samples")) {
     throw new ProvisoError(
@@ -34,7 +36,7 @@ export function admit(verifier: Verifier, request: VerificationRequest, principa
   if (!principal.scopes.includes("tool:invoke")) refuseTools(verifier);
 }
 
-/** Holds values to their slots' schemas, which can take long. */
+/** Validates JSON inputs against their slots' schemas, which can be slow. */
 export async function admitValues(verifier: Verifier, { inputs }: VerificationRequest): Promise<void> {
   for (const [name, declaration] of Object.entries(inputs)) {
     if (declaration.kind === "json") await evidenceFromValue(verifier, name, declaration.value);
@@ -52,7 +54,7 @@ function admitDeclaration(name: string, slot: Slot, declaration: Declaration): v
     throw invalid(`The slot ${name} takes ${slot.formats.join(", ")}, not ${declaration.format}.`);
   }
   if (slot.maxBytes !== undefined && declaration.size_bytes > slot.maxBytes) {
-    throw tooLarge(`The slot ${name} takes at most ${slot.maxBytes} bytes. Give a smaller file.`);
+    throw tooLargeError(`The slot ${name} takes at most ${slot.maxBytes} bytes. Give a smaller file.`);
   }
 }
 

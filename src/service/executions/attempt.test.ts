@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { ProvisoError } from "../../core/error.ts";
-import { endingOf } from "./attempt.ts";
+import { attemptExecution } from "./attempt.ts";
 
 test.each([
   ["STORE_UNAVAILABLE", { status: "pending" }],
@@ -12,5 +12,5 @@ test.each([
   const service = { shared: {}, tables, log: { error: () => {} } };
   const row = { tenant: "a", id: "1", failures: 0, created_at: 0, work: '{"request": {}}' };
 
-  expect(await endingOf(service, row, new AbortController().signal)).toMatchObject({ settlement });
+  expect(await attemptExecution(service, row, new AbortController().signal)).toMatchObject({ settlement });
 });

@@ -1,3 +1,5 @@
+// One attempt at a queued execution: judge it, then record the result.
+
 import { messageOf, ProvisoError } from "../../core/error.ts";
 import { parseExact, stringifyExact } from "../../core/exact-json.ts";
 import { type ExecutionUpdate, settleExecution } from "../../store/service/execution-queue.ts";
@@ -7,22 +9,26 @@ import type { Lease } from "../../store/store.ts";
 import type { VerificationResult } from "../../verifiers/result.ts";
 import { onExecutionCompleted } from "../bindings/hooks.ts";
 import type { Service } from "../service.ts";
-import { perform, targetsOf } from "./perform.ts";
+import { judgeExecution, loadTargets } from "./perform.ts";
 import { afterFailure, attemptMs } from "./retries.ts";
-import type { Work } from "./work.ts";
+import type { ExecutionWork } from "./work.ts";
 
-export interface Ending {
+export interface ExecutionAttempt {
   readonly settlement: ExecutionUpdate;
   readonly result?: VerificationResult;
 }
 
 /** Judges, and stores nothing. */
-export async function endingOf(service: Service, row: ExecutionRow, signal: AbortSignal): Promise<Ending> {
+export async function attemptExecution(
+  service: Service,
+  row: ExecutionRow,
+  signal: AbortSignal,
+): Promise<ExecutionAttempt> {
   try {
     const { tenant, id } = row;
-    const work = parseExact(row.work ?? "") as Work;
-    const targets = await targetsOf(service, tenant, work.request);
-    const result = await perform(
+    const work = parseExact(row.work ?? "") as ExecutionWork;
+    const targets = await loadTargets(service, tenant, work.request);
+    const result = await judgeExecution(
       service,
       { tenant, id, work, ...targets },
       { deadlineMs: attemptMs, signal },
@@ -36,7 +42,7 @@ export async function endingOf(service: Service, row: ExecutionRow, signal: Abor
     if (!signal.aborted)
       service.log.error({ execution_id: row.id, error: messageOf(error) }, "an attempt gave no result");
 
-    // Neither a shutdown nor the outage of a shared store is a fault of the execution's.
+    // A shutdown or an outage of a shared store does not count as a failed attempt.
     if (signal.aborted || (service.shared && isOutage(error)))
       return { settlement: { status: "pending", due_at: row.created_at } };
 
@@ -44,11 +50,11 @@ export async function endingOf(service: Service, row: ExecutionRow, signal: Abor
   }
 }
 
-/** Commits an ending with all that follows from it. */
-export async function record(
+/** Commits an attempt's result, and the dispatches that it causes. */
+export async function recordAttempt(
   service: Service,
   row: ExecutionRow,
-  { settlement, result }: Ending,
+  { settlement, result }: ExecutionAttempt,
   lease?: Lease,
 ): Promise<void> {
   const isSettled = await service.tables.write(async (writer) => {
@@ -63,7 +69,7 @@ export async function record(
   service.count("executions", { verdict: result.outcome.verdict });
 }
 
-/** All but damage. A worker that was given no bucket counts too, since another may have it. */
+/** Any store error but corruption. That includes a worker without the bucket, since another worker may have it. */
 function isOutage(error: unknown): boolean {
   return error instanceof ProvisoError && error.code.startsWith("STORE_") && error.code !== "STORE_CORRUPT";
 }

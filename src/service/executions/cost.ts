@@ -1,3 +1,5 @@
+// Decides whether an execution is cheap enough to judge on the main thread.
+
 import type { Requirement, Slot, Verifier } from "../../verifiers/card/verifier.ts";
 import type { VerificationRequest } from "./work.ts";
 
@@ -16,7 +18,7 @@ export function isPlain({ stages, requirements, slots }: Verifier): boolean {
   );
 }
 
-/** Whether judging is sure to be over in moments, so that it may run beside other requests. */
+/** Whether judging is certain to be quick, so that it may run on the main thread. */
 export function isSmall(
   card: { readonly isPlain: boolean; readonly size: number },
   { inputs }: VerificationRequest,

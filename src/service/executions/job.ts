@@ -1,3 +1,5 @@
+// The job handler for queued executions.
+
 import { ProvisoError } from "../../core/error.ts";
 import type { JobContext } from "../../store/jobs.ts";
 import { claimExecution, settleExecution } from "../../store/service/execution-queue.ts";
@@ -5,18 +7,18 @@ import { type ExecutionRow, findExecution } from "../../store/service/executions
 import { type AttemptPayload, type ExecutionPayload, fence, jobNames } from "../../store/service/jobs.ts";
 import type { TableWriter } from "../../store/service/tables.ts";
 import { judgingLimits } from "../checker/pool.ts";
-import { Turns } from "../checker/turns.ts";
-import { persistently } from "../persistently.ts";
+import { TenantLimiter } from "../checker/turns.ts";
+import { retryDuringOutage } from "../outage-retry.ts";
 import type { JobHandler, Service } from "../service.ts";
-import { completeAtOnce } from "./at-once.ts";
-import { endingOf, record } from "./attempt.ts";
+import { attemptExecution, recordAttempt } from "./attempt.ts";
+import { completeAtOnce } from "./fast-path.ts";
 import { afterInterruption, isSuspect } from "./retries.ts";
 
-/** No more start than the checkers take, since the wait for a checker would count against an attempt's time. */
-const attempts = new Turns(judgingLimits);
+/** Matches the checkers' limits, since waiting for a checker would count against an attempt's time. */
+const attempts = new TenantLimiter(judgingLimits);
 
-/** One at a time, so that a death is counted against no other suspect. */
-const suspects = new Turns({ ...judgingLimits, atOnce: 1 });
+/** Executions suspected of crashing a server run one at a time, so that a crash is blamed on the right one. */
+const suspects = new TenantLimiter({ ...judgingLimits, atOnce: 1 });
 
 export const executionHandler: JobHandler = {
   name: jobNames.execution,
@@ -29,30 +31,31 @@ export const executionHandler: JobHandler = {
       service.tables.write(async (writer) => {
         await fence(writer, job.lease);
 
-        const row = await takeUp(writer, key);
+        const row = await findDueExecution(writer, key);
         if (row && takes(row)) await claimExecution(writer, row);
         return row;
       });
 
-    await attempts.during(key.tenant, job.signal, async () => {
+    await attempts.run(key.tenant, job.signal, async () => {
       const row = await start((found) => !isSuspect(found));
       if (!row || !isSuspect(row)) return attempt(service, row, job);
 
-      await suspects.during(key.tenant, job.signal, async () =>
-        attempt(service, await start(() => true), job),
-      );
+      await suspects.run(key.tenant, job.signal, async () => attempt(service, await start(() => true), job));
     });
   },
 };
 
-/** The execution, if it waits for this job. One that is still running has lost its worker. */
-async function takeUp(writer: TableWriter, key: AttemptPayload): Promise<ExecutionRow | undefined> {
+/**
+ * The execution, if this job is for its next attempt. One that is still `running` has lost its worker, and is
+ * requeued first.
+ */
+async function findDueExecution(writer: TableWriter, key: AttemptPayload): Promise<ExecutionRow | undefined> {
   const row = await findExecution(writer, key.tenant, key.id);
   if (row?.failures !== key.tries) return undefined;
   if (row.status !== "running") return row.due_at === null ? undefined : row;
 
   await settleExecution(writer, row, afterInterruption(row, Date.now()));
-  return takeUp(writer, key);
+  return findDueExecution(writer, key);
 }
 
 async function attempt(
@@ -62,9 +65,9 @@ async function attempt(
 ): Promise<void> {
   if (!row) return;
 
-  const ending = await endingOf(service, row, signal);
-  await persistently(service, signal, () => record(service, row, ending, lease));
+  const result = await attemptExecution(service, row, signal);
+  await retryDuringOutage(service, signal, () => recordAttempt(service, row, result, lease));
 
-  if (ending.settlement.status === "pending")
+  if (result.settlement.status === "pending")
     throw new ProvisoError("SERVER_BUSY", `The execution ${row.id} could not be judged now.`);
 }

@@ -1,3 +1,5 @@
+// Runs a Verifier on an execution's inputs.
+
 import type { CallModel } from "../../agents/model.ts";
 import { isNumber, toDouble } from "../../core/exact-number.ts";
 import type { Json } from "../../core/json.ts";
@@ -8,27 +10,27 @@ import type { Evidence } from "../../verifiers/evidence.ts";
 import { execute } from "../../verifiers/execute/execute.ts";
 import { slotOf } from "../../verifiers/given.ts";
 import type { Outcome } from "../../verifiers/result.ts";
-import type { Holdings } from "../evidence/holdings.ts";
-import { largestTotal, tooLarge } from "../evidence/limits.ts";
+import { largestTotal, tooLargeError } from "../evidence/limits.ts";
 import { openEvidence } from "../evidence/open.ts";
+import type { TenantData } from "../evidence/tenant-data.ts";
 import { admitValues } from "./admission.ts";
-import type { Work } from "./work.ts";
+import type { ExecutionWork } from "./work.ts";
 
-export interface Case {
+export interface JudgeInput {
   readonly verifier: Verifier;
-  readonly work: Work;
+  readonly work: ExecutionWork;
   readonly deployments: ModelSettings["agents"];
-  /** That of the budget which pays for its model calls, if there is one. */
+  /** The currency of the budget that pays for its model calls, if there is one. */
   readonly currency?: string;
 }
 
-// It knows a file by its content, which a tenant must hold in order to ask.
+// Shared between tenants. That is safe because its cache is keyed by content, which a tenant must already have.
 const extractor = createExtractor();
 
 /** Judges an execution on this thread. It throws only to refuse the inputs, or when the store fails. */
 export async function judgeCase(
-  { verifier, work, deployments }: Case,
-  holdings: Holdings,
+  { verifier, work, deployments }: JudgeInput,
+  tenantData: TenantData,
   signal?: AbortSignal,
   callModel?: CallModel,
 ): Promise<Outcome> {
@@ -37,7 +39,7 @@ export async function judgeCase(
 
   const routes = request.execution_route_overrides ?? {};
   const host = { extractor, deployments, env: process.env, routes, refusesNative: true, signal, callModel };
-  const outcome = await execute(verifier, await evidenceOf(verifier, work, holdings), host);
+  const outcome = await execute(verifier, await loadEvidence(verifier, work, tenantData), host);
 
   const requirements = outcome.requirements.map((result) =>
     window && result.check.kind === "drift"
@@ -48,32 +50,32 @@ export async function judgeCase(
   return { ...outcome, requirements, evidence: request.inputs };
 }
 
-async function evidenceOf(
+async function loadEvidence(
   verifier: Verifier,
-  work: Work,
-  holdings: Holdings,
+  work: ExecutionWork,
+  tenantData: TenantData,
 ): Promise<Map<string, Evidence>> {
   const evidence = new Map<string, Evidence>();
   let total = 0;
 
   for (const [name, declaration] of Object.entries(work.request.inputs)) {
-    const opened = await openEvidence(slotOf(verifier, name), declaration, holdings);
+    const opened = await openEvidence(slotOf(verifier, name), declaration, tenantData);
     evidence.set(name, opened);
 
     total += opened.kind === "media" ? opened.bytes.length : 0;
     if (total > largestTotal)
-      throw tooLarge("The files hold more than 100 MiB in all. Give fewer or smaller ones.");
+      throw tooLargeError("The files hold more than 100 MiB in all. Give fewer or smaller ones.");
   }
 
   for (const [name, rows] of Object.entries(work.samples ?? {})) {
     const slot = slotOf(verifier, name);
-    if (slot.type === "samples") evidence.set(name, samplesOf(rows, slot.features));
+    if (slot.type === "samples") evidence.set(name, toSampleEvidence(rows, slot.features));
   }
 
   return evidence;
 }
 
-function samplesOf(rows: readonly Json[], features: readonly string[]): Evidence {
+function toSampleEvidence(rows: readonly Json[], features: readonly string[]): Evidence {
   const column = (feature: string) =>
     rows.map((row) => {
       const value = (row as Record<string, Json> | null)?.[feature];

@@ -1,3 +1,5 @@
+// Judges an execution, on the main thread if it is small and otherwise on a checker thread.
+
 import { messageOf, ProvisoError } from "../../core/error.ts";
 import { readSettingsInForce } from "../../project/budget/judge-settings.ts";
 import { openJudgeAccount } from "../../project/verify/budget/account.ts";
@@ -6,76 +8,76 @@ import type { RegisteredRef } from "../../store/service/cards.ts";
 import { agentCallsOf } from "../../verifiers/card/reads.ts";
 import type { Verifier } from "../../verifiers/card/verifier.ts";
 import type { Outcome, VerificationResult } from "../../verifiers/result.ts";
-import { type Linked, subjectOf, verifierOf } from "../cards/targets.ts";
-import { checkApart, type Patience } from "../checker/pool.ts";
-import { holdingsOf } from "../evidence/holdings.ts";
+import { type LinkedVerifier, loadSubject, loadVerifier } from "../cards/targets.ts";
+import { type CheckOptions, runOnChecker } from "../checker/pool.ts";
+import { openTenantData } from "../evidence/tenant-data.ts";
 import type { Service } from "../service.ts";
-import { publishedSettings } from "../shared-settings.ts";
+import { readPublishedSettings } from "../shared-settings.ts";
 import { isSmall } from "./cost.ts";
 import { judgeCase } from "./judge.ts";
-import type { VerificationRequest, Work } from "./work.ts";
+import type { ExecutionWork, VerificationRequest } from "./work.ts";
 
-export interface Targets {
-  readonly card: Linked;
+export interface ExecutionTargets {
+  readonly card: LinkedVerifier;
   readonly subject: RegisteredRef;
 }
 
-export interface Performance extends Targets {
+export interface ResolvedExecution extends ExecutionTargets {
   readonly tenant: string;
   readonly id: string;
-  readonly work: Work;
+  readonly work: ExecutionWork;
 }
 
-export async function targetsOf(
+export async function loadTargets(
   service: Service,
   tenant: string,
   request: VerificationRequest,
-): Promise<Targets> {
+): Promise<ExecutionTargets> {
   return {
-    card: await verifierOf(service, tenant, request.verifier_card_uid),
-    subject: await subjectOf(service, tenant, request.card_uid),
+    card: await loadVerifier(service, tenant, request.verifier_card_uid),
+    subject: await loadSubject(service, tenant, request.card_uid),
   };
 }
 
 /** Judges once, and stores nothing but what its model calls cost. */
-export async function perform(
+export async function judgeExecution(
   service: Service,
-  performance: Performance,
-  patience?: Patience,
+  execution: ResolvedExecution,
+  options?: CheckOptions,
 ): Promise<VerificationResult> {
-  const { tenant, id, card, subject, work } = performance;
+  const { tenant, id, card, subject, work } = execution;
   const { verifier } = card;
   const { run_id } = work.request;
 
   const outcome = isSmall(card, work.request)
-    ? await judgeCase({ verifier, work, deployments: {} }, holdingsOf(service, tenant))
-    : await judgeApart(service, performance, patience);
+    ? await judgeCase({ verifier, work, deployments: {} }, openTenantData(service, tenant))
+    : await judgeOnChecker(service, execution, options);
 
   return { execution_id: id, ...(run_id !== undefined && { run_id }), verifier: card.ref, subject, outcome };
 }
 
-async function judgeApart(
+async function judgeOnChecker(
   service: Service,
-  { tenant, card: { verifier }, work }: Performance,
-  patience: Patience | undefined,
+  { tenant, card: { verifier }, work }: ResolvedExecution,
+  options: CheckOptions | undefined,
 ): Promise<Outcome> {
-  const settings = await modelSettingsFor(service, verifier);
+  const settings = await readModelSettings(service, verifier);
   const account = openJudgeAccount(service.ws, settings, { card: verifier.ref.name });
   const given = { verifier, work, deployments: settings.agents, currency: account?.currency };
 
   try {
-    return await checkApart(service, tenant, "judge", given, patience, account);
+    return await runOnChecker(service, tenant, "judge", given, options, account);
   } finally {
     await account?.close();
   }
 }
 
 /** The served project's `agents` are the only places that a model call can go, and its budget pays for it. */
-async function modelSettingsFor(service: Service, verifier: Verifier): Promise<ModelSettings> {
+async function readModelSettings(service: Service, verifier: Verifier): Promise<ModelSettings> {
   if (agentCallsOf(verifier).length === 0) return { agents: {}, budgets: {} };
 
   const settings = service.shared
-    ? await publishedSettings(service.tables)
+    ? await readPublishedSettings(service.tables)
     : await readSettingsInForce(service.ws).catch((error: unknown) =>
         service.log.error({ error: messageOf(error) }, "the project's agents cannot be read"),
       );

@@ -1,14 +1,16 @@
+// The two ways to request a verification: `execute` waits for the result, and `enqueue` returns an id.
+
 import { stringifyExact } from "../../core/exact-json.ts";
 import { uuidV7 } from "../../core/uuid.ts";
 import type { VerificationResult } from "../../verifiers/result.ts";
-import { checkApart } from "../checker/pool.ts";
-import { keyUseOf } from "../idempotency.ts";
+import { runOnChecker } from "../checker/pool.ts";
+import { parseKeyUse } from "../idempotency.ts";
 import type { Principal, Service } from "../service.ts";
-import { accept } from "./accept.ts";
+import { acceptExecution } from "./accept.ts";
 import { admit, admitValues } from "./admission.ts";
 import { isSmall } from "./cost.ts";
-import { perform, targetsOf } from "./perform.ts";
-import { columnsOf, queuedColumnsOf, type VerificationRequest } from "./work.ts";
+import { judgeExecution, loadTargets } from "./perform.ts";
+import { buildQueuedRow, buildRow, type VerificationRequest } from "./work.ts";
 
 /** Judges now, and resolves once the result is durable. */
 export async function executeNow(
@@ -17,16 +19,19 @@ export async function executeNow(
   request: VerificationRequest,
 ): Promise<VerificationResult> {
   const { tenant } = principal;
-  const { card, subject } = await targetsOf(service, tenant, request);
+  const { card, subject } = await loadTargets(service, tenant, request);
   admit(card.verifier, request, principal);
 
   const now = Date.now();
   const id = uuidV7(now);
-  const result = await perform(service, { tenant, id, card, subject, work: { request } });
+  const result = await judgeExecution(service, { tenant, id, card, subject, work: { request } });
 
   const ending = { status: "completed", ended_at: Date.now(), result: stringifyExact(result) } as const;
 
-  await accept(service.tables, { row: { ...columnsOf(tenant, id, request, now), ...ending }, request });
+  await acceptExecution(service.tables, {
+    row: { ...buildRow(tenant, id, request, now), ...ending },
+    request,
+  });
   service.count("executions", { verdict: result.outcome.verdict });
 
   return result;
@@ -40,17 +45,17 @@ export async function enqueue(
   key: string | undefined,
 ): Promise<string> {
   const { tenant } = principal;
-  const use = key === undefined ? undefined : keyUseOf(principal, key, request);
+  const use = key === undefined ? undefined : parseKeyUse(principal, key, request);
 
-  const { card } = await targetsOf(service, tenant, request);
+  const { card } = await loadTargets(service, tenant, request);
   const { verifier } = card;
   admit(verifier, request, principal);
 
   if (isSmall(card, request)) await admitValues(verifier, request);
-  else await checkApart(service, tenant, "admit", { verifier, work: { request } });
+  else await runOnChecker(service, tenant, "admit", { verifier, work: { request } });
 
   const now = Date.now();
-  const row = queuedColumnsOf(tenant, uuidV7(now), { request }, now);
+  const row = buildQueuedRow(tenant, uuidV7(now), { request }, now);
 
-  return accept(service.tables, { row, request, use });
+  return acceptExecution(service.tables, { row, request, use });
 }

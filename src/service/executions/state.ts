@@ -1,12 +1,14 @@
+// The state of an execution, as the API shows it.
+
 import { ProvisoError } from "../../core/error.ts";
 import { parseExact } from "../../core/exact-json.ts";
 import { type ExecutionStatus, findExecution } from "../../store/service/executions.ts";
 import type { VerificationResult } from "../../verifiers/result.ts";
-import { checkedUid } from "../cards/envelope.ts";
-import { type DispatchState, dispatchesOf } from "../outbox/enqueue.ts";
+import { parseUid } from "../cards/envelope.ts";
+import { type DispatchState, listDispatchStates } from "../outbox/enqueue.ts";
 import type { Principal, Service } from "../service.ts";
 import type { ExecutionError } from "./retries.ts";
-import type { GroupSnapshot, Work } from "./work.ts";
+import type { ExecutionWork, GroupSnapshot } from "./work.ts";
 
 /** A member that is `undefined` is left out of the JSON. */
 export interface ExecutionState {
@@ -25,7 +27,7 @@ export async function executionStateOf(
   { tenant }: Principal,
   given: string,
 ): Promise<ExecutionState> {
-  const id = checkedUid(given);
+  const id = parseUid(given);
   const row = await findExecution(tables, tenant, id);
   if (!row) throw new ProvisoError("EXECUTION_NOT_FOUND", `There is no execution ${id}. Check the id.`);
 
@@ -34,10 +36,10 @@ export async function executionStateOf(
     status: row.status,
     error: parsed<ExecutionError>(row.error),
     result: parsed<VerificationResult>(row.result),
-    dispatches: await dispatchesOf(tables, tenant, id),
+    dispatches: await listDispatchStates(tables, tenant, id),
     group_id: row.group_id ?? undefined,
     owner_card_uid: row.owner_uid ?? undefined,
-    group: row.group_id === null ? undefined : parsed<Work>(row.work)?.group,
+    group: row.group_id === null ? undefined : parsed<ExecutionWork>(row.work)?.group,
   };
 }
 

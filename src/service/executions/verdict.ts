@@ -1,10 +1,12 @@
+// Loads an execution's result for the page that shows a verdict.
+
 import { ProvisoError } from "../../core/error.ts";
 import type { Judged } from "../../project/queries/verdict/judged.ts";
 import { slotOf } from "../../verifiers/given.ts";
-import { holdingsOf } from "../evidence/holdings.ts";
 import { openEvidence } from "../evidence/open.ts";
+import { openTenantData } from "../evidence/tenant-data.ts";
 import type { Principal, Service } from "../service.ts";
-import { targetsOf } from "./perform.ts";
+import { loadTargets } from "./perform.ts";
 import { executionStateOf } from "./state.ts";
 
 /** An execution's result, with its evidence as the tenant holds it. */
@@ -19,9 +21,9 @@ export async function judgedExecution(service: Service, principal: Principal, id
     result,
 
     async open(slot, declaration) {
-      const { card } = await targetsOf(service, tenant, { ...cards, inputs: {} });
+      const { card } = await loadTargets(service, tenant, { ...cards, inputs: {} });
 
-      return openEvidence(slotOf(card.verifier, slot), declaration, holdingsOf(service, tenant));
+      return openEvidence(slotOf(card.verifier, slot), declaration, openTenantData(service, tenant));
     },
   };
 }

@@ -1,3 +1,5 @@
+// What an execution judges, and the row that stores it.
+
 import { stringifyExact } from "../../core/exact-json.ts";
 import type { Json } from "../../core/json.ts";
 import { uuidV7 } from "../../core/uuid.ts";
@@ -23,7 +25,7 @@ export interface GroupSnapshot {
 }
 
 /** All that a queued execution judges. It is stored whole, so that every attempt judges the same. */
-export interface Work {
+export interface ExecutionWork {
   /** A group slot's value is a `json` input here. */
   readonly request: VerificationRequest;
   readonly group?: GroupSnapshot;
@@ -33,32 +35,36 @@ export interface Work {
   readonly samples?: Readonly<Record<string, readonly Json[]>>;
 }
 
-export interface Order extends Work {
+export interface ExecutionOrder extends ExecutionWork {
   readonly tenant: string;
   readonly bindingId?: string;
   readonly ownerUid?: string;
 }
 
-/** Queues an execution in the caller's transaction, and gives its id. It calls no hook. */
-export async function enqueueWithin(writer: TableWriter, order: Order, now: number): Promise<string> {
+/** Queues an execution in the caller's transaction, and returns its id. It activates no binding. */
+export async function enqueueExecution(
+  writer: TableWriter,
+  order: ExecutionOrder,
+  now: number,
+): Promise<string> {
   const { tenant, bindingId, ownerUid, ...work } = order;
   const id = uuidV7(now);
 
   await insertExecutions(writer, [
-    { ...queuedColumnsOf(tenant, id, work, now), owner_uid: ownerUid ?? null, binding_id: bindingId ?? null },
+    { ...buildQueuedRow(tenant, id, work, now), owner_uid: ownerUid ?? null, binding_id: bindingId ?? null },
   ]);
 
   return id;
 }
 
-export function queuedColumnsOf(tenant: string, id: string, work: Work, now: number): NewExecution {
-  const columns = columnsOf(tenant, id, work.request, now);
+export function buildQueuedRow(tenant: string, id: string, work: ExecutionWork, now: number): NewExecution {
+  const columns = buildRow(tenant, id, work.request, now);
 
   return { ...columns, status: "pending", due_at: now, ended_at: null, work: stringifyExact(work) };
 }
 
-/** The row of an execution that ends as it is recorded, less how it ended. */
-export function columnsOf(
+/** The columns of an execution that is stored already finished. The caller adds the status and result. */
+export function buildRow(
   tenant: string,
   id: string,
   request: VerificationRequest,

@@ -1,47 +1,53 @@
+// One attempt to deliver a dispatch.
+
 import { ProvisoError } from "../../core/error.ts";
 import { parseExact } from "../../core/exact-json.ts";
 import type { JobContext } from "../../store/jobs.ts";
 import { fence } from "../../store/service/jobs.ts";
 import { type DispatchRow, updateDispatch } from "../../store/service/outbox.ts";
 import type { TableWriter } from "../../store/service/tables.ts";
-import { persistently } from "../persistently.ts";
+import { retryDuringOutage } from "../outage-retry.ts";
 import type { Service } from "../service.ts";
-import type { Message } from "./enqueue.ts";
-import { requestFor } from "./request.ts";
-import { longestAttemptMs, type Miss, retryAt } from "./retry.ts";
+import type { DispatchMessage } from "./enqueue.ts";
+import { buildRequest } from "./request.ts";
+import { computeRetryTime, type DeliveryFailure, longestAttemptMs } from "./retry.ts";
 import { send } from "./send.ts";
-import { secretOf, signatureOf } from "./signature.ts";
+import { ensureSigningSecret, signDispatch } from "./signature.ts";
 
-export interface Claimed {
+export interface ClaimedDispatch {
   readonly row: DispatchRow & { readonly first_tried_at: number };
   readonly secret: string;
 }
 
-export async function claim(writer: TableWriter, waiting: DispatchRow, now: number): Promise<Claimed> {
+export async function claimDispatch(
+  writer: TableWriter,
+  waiting: DispatchRow,
+  now: number,
+): Promise<ClaimedDispatch> {
   const first_tried_at = waiting.first_tried_at ?? now;
   const row = { ...waiting, status: "running" as const, first_tried_at, due_at: now + 2 * longestAttemptMs };
 
   await updateDispatch(writer, row, row.attempts);
-  return { row, secret: await secretOf(writer, row.tenant) };
+  return { row, secret: await ensureSigningSecret(writer, row.tenant) };
 }
 
-/** Makes one attempt, and records how it ended. An attempt counts when it is seen to end, so a crash uses none up. */
+/** Makes one attempt, and records how it ended. Only a recorded attempt counts, so a crash uses none up. */
 export async function deliver(
   service: Service,
-  claimed: Claimed,
+  claimed: ClaimedDispatch,
   { lease, signal }: JobContext,
 ): Promise<void> {
   if (lease?.holds() === false) throw lease.lost.reason;
 
   const { row } = claimed;
-  const miss = await attempt(service, claimed);
+  const failure = await attempt(service, claimed);
 
   const attempts = row.attempts + 1;
-  const due_at = (miss && retryAt(miss, attempts, row.first_tried_at, Date.now())) ?? null;
-  const status = miss ? (due_at === null ? "failed" : "retrying") : "delivered";
-  const error = miss ? JSON.stringify({ code: miss.code, message: miss.message }) : null;
+  const due_at = (failure && computeRetryTime(failure, attempts, row.first_tried_at, Date.now())) ?? null;
+  const status = failure ? (due_at === null ? "failed" : "retrying") : "delivered";
+  const error = failure ? JSON.stringify({ code: failure.code, message: failure.message }) : null;
 
-  await persistently(service, signal, () =>
+  await retryDuringOutage(service, signal, () =>
     service.tables.write(async (writer) => {
       await fence(writer, lease);
       await updateDispatch(writer, { ...row, status, attempts, due_at, error }, row.attempts);
@@ -49,19 +55,22 @@ export async function deliver(
   );
 
   service.count("dispatch_attempts", { status });
-  if (miss)
-    service.log.error({ dispatch: row.id, status, reason: miss.message }, "A dispatch was not delivered");
+  if (failure)
+    service.log.error({ dispatch: row.id, status, reason: failure.message }, "A dispatch was not delivered");
 }
 
-/** It waits for nothing before it sends, so nothing comes between the look at the lease and the request. */
-async function attempt({ settings }: Service, { row, secret }: Claimed): Promise<Miss | undefined> {
+/** Awaits nothing before it sends, so the lease that was just checked still holds. */
+async function attempt(
+  { settings }: Service,
+  { row, secret }: ClaimedDispatch,
+): Promise<DeliveryFailure | undefined> {
   try {
-    const request = requestFor(parseExact(row.message) as Message, {
+    const request = buildRequest(parseExact(row.message) as DispatchMessage, {
       tenant: row.tenant,
       settings,
       env: process.env,
     });
-    const signature = signatureOf(secret, row.id, request.body ?? "", Date.now());
+    const signature = signDispatch(secret, row.id, request.body ?? "", Date.now());
 
     return await send({
       ...request,

@@ -1,3 +1,5 @@
+// Adds webhooks and operator calls to the outbox, in the transaction that causes them.
+
 import { stringifyExact } from "../../core/exact-json.ts";
 import type { Json } from "../../core/json.ts";
 import { uuidV7 } from "../../core/uuid.ts";
@@ -6,7 +8,7 @@ import type { TableReader, TableWriter } from "../../store/service/tables.ts";
 import type { Facts } from "../../verifiers/card/binding.ts";
 import type { OperatorSpec } from "../../verifiers/card/schema/binding.ts";
 
-/** A card, or an inline spec. */
+/** The uid of an Operator card, or the digest of an inline spec. */
 export type OperatorId = { readonly uid: string } | { readonly digest: string };
 
 export interface BoundOperator {
@@ -14,7 +16,7 @@ export interface BoundOperator {
   readonly spec: OperatorSpec;
 }
 
-export type Message =
+export type DispatchMessage =
   | { readonly kind: "operator"; readonly operator: BoundOperator; readonly facts: Facts }
   | { readonly kind: "webhook"; readonly url: string; readonly body: Json };
 
@@ -32,7 +34,7 @@ export function enqueueWebhook(
   now = Date.now(),
 ): Promise<void> {
   const { tenant, key, url, body } = webhook;
-  const message = stringifyExact({ kind: "webhook", url, body } satisfies Message);
+  const message = stringifyExact({ kind: "webhook", url, body } satisfies DispatchMessage);
 
   return insertDispatch(
     writer,
@@ -50,7 +52,7 @@ export async function enqueueOperators(
 ): Promise<void> {
   const { execution_id, binding_id } = about;
 
-  // Dispatches are listed in id order, which this makes the card's order.
+  // Dispatches are listed by id, so sorted ids keep the card's order.
   const ids = operators.map(() => uuidV7(now)).sort();
 
   for (const [index, operator] of operators.entries()) {
@@ -59,7 +61,7 @@ export async function enqueueOperators(
       kind: "operator",
       operator,
       facts: { ...about, dispatch_id: id },
-    } satisfies Message);
+    } satisfies DispatchMessage);
 
     await insertDispatch(
       writer,
@@ -69,14 +71,14 @@ export async function enqueueOperators(
   }
 }
 
-export async function dispatchesOf(
+export async function listDispatchStates(
   reader: TableReader,
   tenant: string,
   execution: string,
 ): Promise<DispatchState[]> {
   return (await listDispatches(reader, tenant, execution)).map(({ id, message, status, error }) => ({
     dispatch_id: id,
-    operator: (JSON.parse(message) as Extract<Message, { kind: "operator" }>).operator.id,
+    operator: (JSON.parse(message) as Extract<DispatchMessage, { kind: "operator" }>).operator.id,
     status,
     error: error === null ? null : (JSON.parse(error) as DispatchState["error"]),
   }));

@@ -1,3 +1,5 @@
+// Fills `{{name}}` placeholders in an operator's templates, escaping each value for where it goes.
+
 import { isContainer, type Json, own } from "../../core/json.ts";
 import { type Facts, factPlaceholder } from "../../verifiers/card/binding.ts";
 
@@ -7,11 +9,11 @@ export function fill(text: string, facts: Facts, quote = (fact: string): string 
 }
 
 export function fillUrl(url: string, facts: Facts): string {
-  return fill(url, facts, percentEncoded);
+  return fill(url, facts, percentEncode);
 }
 
 export function fillHeader(value: string, facts: Facts): string {
-  return fill(value, facts, (fact) => fact.replace(/[^ -~]+/g, percentEncoded));
+  return fill(value, facts, (fact) => fact.replace(/[^ -~]+/g, percentEncode));
 }
 
 /** Slack reads `<…>` as a mention or a link. */
@@ -29,7 +31,7 @@ export function fillJson(value: Json, facts: Facts): Json {
   return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, fillJson(member, facts)]));
 }
 
-/** By way of UTF-8, since half a character makes `encodeURIComponent` throw. */
-function percentEncoded(text: string): string {
+/** Goes through UTF-8, since a lone surrogate makes `encodeURIComponent` throw. */
+function percentEncode(text: string): string {
   return encodeURIComponent(Buffer.from(text).toString());
 }

@@ -1,9 +1,11 @@
+// The job handler for dispatches.
+
 import { type AttemptPayload, fence, jobNames } from "../../store/service/jobs.ts";
 import { findDispatch } from "../../store/service/outbox.ts";
 import type { JobHandler } from "../service.ts";
-import { demandConnection, publishedSettings } from "../shared-settings.ts";
-import { claim, deliver } from "./deliver.ts";
-import type { Message } from "./enqueue.ts";
+import { demandConnection, readPublishedSettings } from "../shared-settings.ts";
+import { claimDispatch, deliver } from "./deliver.ts";
+import type { DispatchMessage } from "./enqueue.ts";
 
 /** Delivers each dispatch at least once. */
 export const dispatchHandler: JobHandler = {
@@ -11,7 +13,7 @@ export const dispatchHandler: JobHandler = {
 
   async run(service, payload, job) {
     const { tenant, id, tries } = payload as AttemptPayload;
-    const published = service.shared && (await publishedSettings(service.tables));
+    const published = service.shared && (await readPublishedSettings(service.tables));
 
     const claimed = await service.tables.write(async (writer) => {
       await fence(writer, job.lease);
@@ -19,8 +21,8 @@ export const dispatchHandler: JobHandler = {
       const row = await findDispatch(writer, tenant, id);
       if (row?.attempts !== tries || row.due_at === null) return undefined;
 
-      if (published) demandConnection(JSON.parse(row.message) as Message, published, process.env);
-      return claim(writer, row, Date.now());
+      if (published) demandConnection(JSON.parse(row.message) as DispatchMessage, published, process.env);
+      return claimDispatch(writer, row, Date.now());
     });
 
     if (claimed) await deliver({ ...service, settings: published ?? service.settings }, claimed, job);

@@ -1,11 +1,13 @@
+// Decides which addresses a tenant's operators may call, and with which secret.
+
 import { ProvisoError } from "../../core/error.ts";
 import type { OperatorSpec } from "../../verifiers/card/schema/binding.ts";
-import type { Settings } from "../service.ts";
+import type { ServerSettings } from "../service.ts";
 
-/** All that decides where a tenant's cards may send what. None of it comes from a request. */
-export interface Policy {
+/** Everything that the decision depends on. None of it comes from a request. */
+export interface OutboundPolicy {
   readonly tenant: string;
-  readonly settings: Pick<Settings, "allowedOrigins" | "notifyUrl">;
+  readonly settings: Pick<ServerSettings, "allowedOrigins" | "notifyUrl">;
   readonly env: Readonly<Record<string, string | undefined>>;
 }
 
@@ -16,39 +18,39 @@ export interface Permit {
 }
 
 /** Where an operator may call, and with which secret. Throws `ADDRESS_NOT_ALLOWED`. */
-export function permitFor(spec: OperatorSpec, policy: Policy): Permit {
-  if (spec.kind === "notify") return allowed(connectionOf(spec.channel.connection, policy), policy);
+export function checkOperator(spec: OperatorSpec, policy: OutboundPolicy): Permit {
+  if (spec.kind === "notify") return checkOrigin(readConnection(spec.channel.connection, policy), policy);
 
-  const open = allowed({ origin: new URL(spec.url).origin, secret: "" }, policy);
+  const open = checkOrigin({ origin: new URL(spec.url).origin, secret: "" }, policy);
   if (!spec.auth) return open;
 
-  const permit = connectionOf(spec.auth.connection, policy);
+  const permit = readConnection(spec.auth.connection, policy);
   if (permit.origin === open.origin) return permit;
 
-  throw refused(
+  throw notAllowedError(
     `The connection ${spec.auth.connection} may not be sent to ${open.origin}. Name the connection for that origin.`,
   );
 }
 
-/** The URL of `--notify` is the operator's own. */
-export function checkWebhook(url: string, policy: Policy): void {
-  if (url !== policy.settings.notifyUrl) allowed({ origin: new URL(url).origin, secret: "" }, policy);
+/** The `--notify` URL is always allowed, since whoever started the server chose it. */
+export function checkWebhook(url: string, policy: OutboundPolicy): void {
+  if (url !== policy.settings.notifyUrl) checkOrigin({ origin: new URL(url).origin, secret: "" }, policy);
 }
 
-function allowed(permit: Permit, { settings }: Policy): Permit {
+function checkOrigin(permit: Permit, { settings }: OutboundPolicy): Permit {
   if (settings.allowedOrigins.includes(permit.origin)) return permit;
 
-  throw refused(
+  throw notAllowedError(
     `This server may not call ${permit.origin}. Have it started with --allow-origin ${permit.origin}.`,
   );
 }
 
-export function variableOf(connection: string): string {
+export function connectionVariable(connection: string): string {
   return `PROVISO_CONNECTION_${connection.toUpperCase().replaceAll("-", "_")}`;
 }
 
-function connectionOf(name: string, { env, tenant }: Policy): Permit {
-  const variable = variableOf(name);
+function readConnection(name: string, { env, tenant }: OutboundPolicy): Permit {
+  const variable = connectionVariable(name);
   const secret = env[variable]?.trim();
   const address = env[`${variable}_ORIGIN`]?.trim() ?? "";
 
@@ -56,12 +58,12 @@ function connectionOf(name: string, { env, tenant }: Policy): Permit {
   if (secret && URL.canParse(address) && (env[`${variable}_TENANT`]?.trim() ?? tenant) === tenant)
     return { origin: new URL(address).origin, secret };
 
-  throw refused(
+  throw notAllowedError(
     `This server holds no connection ${name} for the tenant ${tenant}. Have it started with the secret in ` +
       `${variable}, and the origin that may receive it in ${variable}_ORIGIN.`,
   );
 }
 
-function refused(message: string): ProvisoError {
+function notAllowedError(message: string): ProvisoError {
   return new ProvisoError("ADDRESS_NOT_ALLOWED", message);
 }

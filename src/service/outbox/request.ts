@@ -1,13 +1,15 @@
+// Builds the HTTP request for a dispatch: a webhook, an HTTP operator, Slack or PagerDuty.
+
 import { stringifyExact } from "../../core/exact-json.ts";
 import type { Json } from "../../core/json.ts";
 import type { Facts } from "../../verifiers/card/binding.ts";
 import type { Channel, HttpOperator } from "../../verifiers/card/schema/binding.ts";
-import type { Message } from "./enqueue.ts";
+import type { DispatchMessage } from "./enqueue.ts";
 import { fill, fillHeader, fillJson, fillSlack, fillUrl } from "./fill.ts";
-import { checkWebhook, type Permit, type Policy, permitFor } from "./permit.ts";
+import { checkOperator, checkWebhook, type OutboundPolicy, type Permit } from "./permit.ts";
 import { longestAttemptMs } from "./retry.ts";
 
-export interface Outgoing {
+export interface OutgoingRequest {
   readonly method: string;
   readonly url: string;
   /** By lower-case name. */
@@ -19,21 +21,21 @@ export interface Outgoing {
 }
 
 /** The request that delivers a message, before it is signed. Throws `ADDRESS_NOT_ALLOWED`. */
-export function requestFor(message: Message, policy: Policy): Outgoing {
+export function buildRequest(message: DispatchMessage, policy: OutboundPolicy): OutgoingRequest {
   if (message.kind === "webhook") {
     checkWebhook(message.url, policy);
     return post(message.url, message.body);
   }
 
   const { spec } = message.operator;
-  const permit = permitFor(spec, policy);
+  const permit = checkOperator(spec, policy);
 
   return spec.kind === "http"
     ? httpRequest(spec, message.facts, permit)
     : channelRequest(spec.channel, message.facts, permit);
 }
 
-function post(url: string, body: Json, headers: Outgoing["headers"] = {}): Outgoing {
+function post(url: string, body: Json, headers: OutgoingRequest["headers"] = {}): OutgoingRequest {
   return {
     method: "POST",
     url,
@@ -44,7 +46,7 @@ function post(url: string, body: Json, headers: Outgoing["headers"] = {}): Outgo
   };
 }
 
-function httpRequest(spec: HttpOperator, facts: Facts, { secret }: Permit): Outgoing {
+function httpRequest(spec: HttpOperator, facts: Facts, { secret }: Permit): OutgoingRequest {
   const headers = Object.entries(spec.headers ?? {}).map(([name, value]) => [
     name.toLowerCase(),
     fillHeader(value, facts),
@@ -56,7 +58,7 @@ function httpRequest(spec: HttpOperator, facts: Facts, { secret }: Permit): Outg
     headers: {
       ...(spec.body !== undefined && { "content-type": "application/json" }),
       ...Object.fromEntries(headers),
-      ...credentialOf(spec.auth, secret),
+      ...buildAuthHeader(spec.auth, secret),
     },
     body: spec.body === undefined ? undefined : stringifyExact(fillJson(spec.body, facts)),
     timeoutMs: spec.timeout_seconds ? Math.ceil(spec.timeout_seconds * 1000) : longestAttemptMs,
@@ -64,7 +66,7 @@ function httpRequest(spec: HttpOperator, facts: Facts, { secret }: Permit): Outg
   };
 }
 
-function credentialOf(auth: HttpOperator["auth"], secret: string): Outgoing["headers"] {
+function buildAuthHeader(auth: HttpOperator["auth"], secret: string): OutgoingRequest["headers"] {
   if (!auth) return {};
   if (auth.scheme === "header") return { [auth.name.toLowerCase()]: secret };
 
@@ -74,7 +76,7 @@ function credentialOf(auth: HttpOperator["auth"], secret: string): Outgoing["hea
   };
 }
 
-function channelRequest(channel: Channel, facts: Facts, { origin, secret }: Permit): Outgoing {
+function channelRequest(channel: Channel, facts: Facts, { origin, secret }: Permit): OutgoingRequest {
   if (channel.kind === "slack") {
     const message = {
       channel: channel.channel_id,
@@ -89,9 +91,9 @@ function channelRequest(channel: Channel, facts: Facts, { origin, secret }: Perm
   return post(`${origin}/v2/enqueue`, {
     routing_key: secret,
     event_action: "trigger",
-    dedup_key: cut(fill(channel.dedup_key ?? "{{dispatch_id}}", facts), 255),
+    dedup_key: truncate(fill(channel.dedup_key ?? "{{dispatch_id}}", facts), 255),
     payload: {
-      summary: cut(fill(channel.summary, facts), 1024),
+      summary: truncate(fill(channel.summary, facts), 1024),
       source: facts.subject_ref,
       severity: channel.severity,
       timestamp: facts.completed_at,
@@ -100,6 +102,6 @@ function channelRequest(channel: Channel, facts: Facts, { origin, secret }: Perm
   });
 }
 
-function cut(text: string, most: number): string {
+function truncate(text: string, most: number): string {
   return [...text].slice(0, most).join("");
 }

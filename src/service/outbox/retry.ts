@@ -1,3 +1,5 @@
+// Reads a receiver's response, and decides whether and when a delivery is retried.
+
 import { isObject, parseJson } from "../../core/json.ts";
 
 export const longestAttemptMs = 30_000;
@@ -5,7 +7,7 @@ export const longestAttemptMs = 30_000;
 const pausesMs = [30_000, 60_000];
 const deadlineMs = 300_000;
 
-const passingSlackErrors = [
+const transientSlackErrors = [
   "ratelimited",
   "rate_limited",
   "request_timeout",
@@ -15,7 +17,7 @@ const passingSlackErrors = [
 ];
 
 /** Why an attempt did not deliver. */
-export interface Miss {
+export interface DeliveryFailure {
   readonly code: string;
   readonly message: string;
   readonly transient: boolean;
@@ -23,7 +25,7 @@ export interface Miss {
   readonly retryAfter?: string | undefined;
 }
 
-export interface Reply {
+export interface DeliveryResponse {
   readonly origin: string;
   readonly status: number;
   readonly retryAfter: string | undefined;
@@ -31,9 +33,12 @@ export interface Reply {
 }
 
 /** `undefined` if the reply means that the message was delivered. */
-export function missOf(reply: Reply, success: "2xx" | "slack" | readonly number[]): Miss | undefined {
+export function findDeliveryFailure(
+  reply: DeliveryResponse,
+  success: "2xx" | "slack" | readonly number[],
+): DeliveryFailure | undefined {
   const { origin, status, retryAfter } = reply;
-  const miss = (what: string, transient: boolean): Miss => ({
+  const failure = (what: string, transient: boolean): DeliveryFailure => ({
     code: "DELIVERY_FAILED",
     message: `${origin} ${what}.`,
     transient,
@@ -42,7 +47,7 @@ export function missOf(reply: Reply, success: "2xx" | "slack" | readonly number[
 
   if (typeof success === "string" ? status < 200 || status > 299 : !success.includes(status)) {
     const note = status >= 300 && status < 400 ? ", and redirects are not followed" : "";
-    return miss(`answered ${status}${note}`, status === 408 || status === 429 || status >= 500);
+    return failure(`answered ${status}${note}`, status === 408 || status === 429 || status >= 500);
   }
   if (success !== "slack") return undefined;
 
@@ -51,20 +56,25 @@ export function missOf(reply: Reply, success: "2xx" | "slack" | readonly number[
 
   const [error = "no reason given"] =
     /^[a-z_]{1,64}$/.exec(isObject(answer) && typeof answer.error === "string" ? answer.error : "") ?? [];
-  return miss(`refused the message: ${error}`, passingSlackErrors.includes(error));
+  return failure(`refused the message: ${error}`, transientSlackErrors.includes(error));
 }
 
-/** When to try again after `attempts` that all missed, or `undefined` to give up. */
-export function retryAt(miss: Miss, attempts: number, firstTriedAt: number, now: number): number | undefined {
+/** When to retry after this many failed attempts, or `undefined` to give up. */
+export function computeRetryTime(
+  failure: DeliveryFailure,
+  attempts: number,
+  firstTriedAt: number,
+  now: number,
+): number | undefined {
   const pauseMs = pausesMs[attempts - 1];
-  if (!miss.transient || pauseMs === undefined) return undefined;
+  if (!failure.transient || pauseMs === undefined) return undefined;
 
-  const at = askedFor(miss.retryAfter, now) ?? now + pauseMs;
+  const at = parseRetryAfter(failure.retryAfter, now) ?? now + pauseMs;
 
   return at <= firstTriedAt + deadlineMs ? at : undefined;
 }
 
-function askedFor(retryAfter: string | undefined, now: number): number | undefined {
+function parseRetryAfter(retryAfter: string | undefined, now: number): number | undefined {
   if (retryAfter === undefined) return undefined;
   if (/^\d+$/.test(retryAfter)) return now + Number(retryAfter) * 1000;
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { requestFor } from "./request.ts";
-import { missOf, retryAt } from "./retry.ts";
+import { buildRequest } from "./request.ts";
+import { computeRetryTime, findDeliveryFailure } from "./retry.ts";
 
 const origin = "https://hooks.example.com";
 const reply = (status, body = "") => ({ origin, status, body, retryAfter: undefined });
@@ -11,15 +11,15 @@ describe("retries", () => {
   test("only 408, 429 and 5xx are tried again", () => {
     const statuses = [200, 204, 302, 400, 404, 408, 409, 429, 500, 503];
 
-    expect(statuses.filter((status) => !missOf(reply(status), "2xx"))).toEqual([200, 204]);
-    expect(statuses.filter((status) => !missOf(reply(status), [409]))).toEqual([409]);
-    expect(statuses.filter((status) => missOf(reply(status), "2xx")?.transient)).toEqual([
+    expect(statuses.filter((status) => !findDeliveryFailure(reply(status), "2xx"))).toEqual([200, 204]);
+    expect(statuses.filter((status) => !findDeliveryFailure(reply(status), [409]))).toEqual([409]);
+    expect(statuses.filter((status) => findDeliveryFailure(reply(status), "2xx")?.transient)).toEqual([
       408, 429, 500, 503,
     ]);
   });
 
   test("Slack's 200 counts only if it says ok", () => {
-    const of = (body) => missOf(reply(200, body), "slack");
+    const of = (body) => findDeliveryFailure(reply(200, body), "slack");
 
     expect(of('{"ok":true}')).toBeUndefined();
     expect(of('{"ok":false,"error":"ratelimited"}')).toMatchObject({ transient: true });
@@ -31,18 +31,18 @@ describe("retries", () => {
   });
 
   test("there are three attempts, 30 s and then 60 s apart", () => {
-    expect([1, 2, 3].map((attempts) => retryAt(miss(), attempts, 0, 1000))).toEqual([
+    expect([1, 2, 3].map((attempts) => computeRetryTime(miss(), attempts, 0, 1000))).toEqual([
       31_000,
       61_000,
       undefined,
     ]);
-    expect(retryAt({ ...miss(), transient: false }, 1, 0, 1000)).toBeUndefined();
+    expect(computeRetryTime({ ...miss(), transient: false }, 1, 0, 1000)).toBeUndefined();
   });
 
   test("Retry-After sets the pause, within five minutes of the first attempt", () => {
     const asked = ["2", "299", "300", new Date(90_000).toUTCString(), "soon", "-1"];
 
-    expect(asked.map((text) => retryAt(miss(text), 1, 0, 1000))).toEqual([
+    expect(asked.map((text) => computeRetryTime(miss(text), 1, 0, 1000))).toEqual([
       3000,
       300_000,
       undefined,
@@ -64,7 +64,7 @@ describe("requests", () => {
   const policy = { tenant: "acme", settings, env };
 
   const of = (spec, more = {}) =>
-    requestFor({ kind: "operator", operator: { spec }, facts }, { ...policy, ...more });
+    buildRequest({ kind: "operator", operator: { spec }, facts }, { ...policy, ...more });
   const http = {
     kind: "http",
     method: "post",
@@ -110,7 +110,7 @@ describe("requests", () => {
   });
 
   test("the notify URL is allowed to the server's own webhooks, and to no card", () => {
-    const webhook = (url) => requestFor({ kind: "webhook", url, body: {} }, policy);
+    const webhook = (url) => buildRequest({ kind: "webhook", url, body: {} }, policy);
 
     expect(webhook(settings.notifyUrl).method).toBe("POST");
     expect(() => webhook("https://old.example.com/x")).toThrow("may not call");

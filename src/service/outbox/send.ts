@@ -1,11 +1,13 @@
+// Sends a dispatch's HTTP request.
+
 import { systemCodeOf } from "../../core/error.ts";
-import type { Outgoing } from "./request.ts";
-import { type Miss, missOf } from "./retry.ts";
+import type { OutgoingRequest } from "./request.ts";
+import { type DeliveryFailure, findDeliveryFailure } from "./retry.ts";
 
-const mostReplyBytes = 2 ** 20;
+const maxReplyBytes = 2 ** 20;
 
-/** Makes one attempt. A miss names the origin alone, since a path, a header or a reply may hold a secret. */
-export async function send(request: Outgoing): Promise<Miss | undefined> {
+/** Makes one attempt. A failure names only the origin, since a path, a header or a response may hold a secret. */
+export async function send(request: OutgoingRequest): Promise<DeliveryFailure | undefined> {
   const { method, url, headers, body = null, timeoutMs, success } = request;
   const { origin } = new URL(url);
   const signal = AbortSignal.timeout(timeoutMs);
@@ -13,9 +15,9 @@ export async function send(request: Outgoing): Promise<Miss | undefined> {
   try {
     const response = await fetch(url, { method, headers, body, signal, redirect: "manual" });
     const retryAfter = response.headers.get("retry-after") ?? undefined;
-    const text = await startOf(response, success === "slack" ? mostReplyBytes : 0);
+    const text = await readBodyStart(response, success === "slack" ? maxReplyBytes : 0);
 
-    return missOf({ origin, status: response.status, retryAfter, body: text }, success);
+    return findDeliveryFailure({ origin, status: response.status, retryAfter, body: text }, success);
   } catch (error) {
     const cause = systemCodeOf(error instanceof Error ? error.cause : undefined) ?? "the request failed";
     const what = signal.aborted
@@ -26,11 +28,11 @@ export async function send(request: Outgoing): Promise<Miss | undefined> {
   }
 }
 
-async function startOf({ body }: Response, mostBytes: number): Promise<string> {
+async function readBodyStart({ body }: Response, maxBytes: number): Promise<string> {
   const reader = body?.getReader();
   const pieces: Uint8Array[] = [];
 
-  for (let size = 0; reader && size < mostBytes; ) {
+  for (let size = 0; reader && size < maxBytes; ) {
     const { done, value } = await reader.read();
     if (done) break;
 

@@ -1,3 +1,5 @@
+// Scopes the project to one principal, so that a request sees only its own tenant's runs.
+
 import { ProvisoError } from "../../core/error.ts";
 import { load } from "../../engine/ledger.ts";
 import { findRunner } from "../../project/runs/runner.ts";
@@ -5,20 +7,20 @@ import type { Workspace } from "../../project/workspace.ts";
 import type { RunEntry, Store } from "../../store/store.ts";
 import { defaultTenant, type Principal, type Service } from "../service.ts";
 
-export type Someone = Pick<Principal, "tenant" | "actor">;
+export type Requester = Pick<Principal, "tenant" | "actor">;
 
-/** Someone at work on one of their runs. */
-export interface Acting {
+/** A principal's request about one of its runs. */
+export interface RunRequest {
   readonly service: Service;
-  readonly who: Someone;
+  readonly who: Requester;
   readonly ws: Workspace;
   readonly run: string;
-  /** It only says whom to ask, and whose queue to use. Whoever acts reads the journal again. */
-  readonly holder: string | undefined;
+  /** The runner that has the run's files. It only routes the request: whoever acts reads the journal again. */
+  readonly runner: string | undefined;
 }
 
-/** The workspace, with every use of its store going through `change`. */
-export function through(ws: Workspace, change: (store: Store) => Store): Workspace {
+/** The workspace, with its store wrapped by `change`. */
+export function wrapStore(ws: Workspace, change: (store: Store) => Store): Workspace {
   const wrap = (store: Store): Store => ({ ...change(store), unwrapped: store.unwrapped ?? store });
 
   return {
@@ -28,41 +30,41 @@ export function through(ws: Workspace, change: (store: Store) => Store): Workspa
   };
 }
 
-/** The project as a principal has it. Its store lists no other tenant's run, so no use case can find one. */
-export function actingAs({ ws }: Service, { actor, tenant: name }: Someone): Workspace {
+/** The workspace as this principal sees it. Its store lists no other tenant's run, so no operation can find one. */
+export function scopeWorkspace({ ws }: Service, { actor, tenant: name }: Requester): Workspace {
   const tenant = name === defaultTenant ? null : name;
 
-  return through({ ...ws, actor, tenant }, (store) => ({
+  return wrapStore({ ...ws, actor, tenant }, (store) => ({
     ...store,
     runs: (filter) => store.runs({ ...filter, tenant }),
     journals: async () => (await store.runs({ tenant })).map(({ run }) => run),
   }));
 }
 
-/** As `actingAs`, once `run` is known to be the whole id of one of the principal's runs. */
-export async function actingOn(service: Service, who: Someone, run: string): Promise<Workspace> {
-  const ws = actingAs(service, who);
-  await entryOf(ws, run);
+/** The principal's workspace. Throws `RUN_NOT_FOUND` unless `run` is the full id of one of its runs. */
+export async function scopeWorkspaceToRun(service: Service, who: Requester, run: string): Promise<Workspace> {
+  const ws = scopeWorkspace(service, who);
+  await findRunEntry(ws, run);
 
   return ws;
 }
 
-/** As `actingOn`, for what may need the run's holder. */
-export async function upon(service: Service, { tenant, actor }: Someone, run: string): Promise<Acting> {
+/** Finds one of the principal's runs, and the runner that holds it. */
+export async function upon(service: Service, { tenant, actor }: Requester, run: string): Promise<RunRequest> {
   const who = { tenant, actor };
-  const ws = actingAs(service, who);
-  const { runner } = await entryOf(ws, run);
-  const isUnnamed = runner === undefined && ws.isShared();
-  const holder = isUnnamed ? findRunner(ws, await load((await ws.site()).store, run)) : runner;
+  const ws = scopeWorkspace(service, who);
+  const entry = await findRunEntry(ws, run);
+  const isUnnamed = entry.runner === undefined && ws.isShared();
+  const runner = isUnnamed ? findRunner(ws, await load((await ws.site()).store, run)) : entry.runner;
 
-  return { service, who, ws, run, holder };
+  return { service, who, ws, run, runner };
 }
 
-export function isElsewhere(acting: Acting): acting is Acting & { readonly holder: string } {
-  return acting.holder !== undefined && acting.holder !== acting.ws.runner();
+export function isElsewhere(request: RunRequest): request is RunRequest & { readonly runner: string } {
+  return request.runner !== undefined && request.runner !== request.ws.runner();
 }
 
-async function entryOf(ws: Workspace, run: string): Promise<RunEntry> {
+async function findRunEntry(ws: Workspace, run: string): Promise<RunEntry> {
   const [entry] = (await (await ws.store())?.runs({ prefix: run, limit: 1 })) ?? [];
   if (entry?.run === run) return entry;
 

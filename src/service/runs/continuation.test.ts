@@ -1,13 +1,13 @@
 import { expect, test, vi } from "vitest";
 import { ProvisoError } from "../../core/error.ts";
-import { continuationsNamed } from "./continuation.ts";
+import { createContinuationHandler } from "./continuation.ts";
 
 /** A job is kept if its task throws, and is over if that returns. */
 function continueThrough(error: Error) {
   const site = vi.fn().mockRejectedValueOnce(error).mockResolvedValue({ store: {} });
   const service = { ws: { site }, stopping: new AbortController().signal, log: { error: () => {} } };
 
-  return continuationsNamed("run").run(service, { duty: { run: "a", tenant: "default" } });
+  return createContinuationHandler("run").run(service, { duty: { run: "a", tenant: "default" } });
 }
 
 test.each([

@@ -5,10 +5,10 @@ import { resumeRun } from "../../project/commands/resume.ts";
 import { type Continuation, continuationJob } from "../../store/service/jobs.ts";
 import type { RunJob } from "../../store/service/runs.ts";
 import type { JobHandler, Service } from "../service.ts";
-import { publishedSettings } from "../shared-settings.ts";
+import { readPublishedSettings } from "../shared-settings.ts";
 import { continueRun, type ResumeRun } from "./continue-run.ts";
-import { driverOf } from "./driver.ts";
-import { announceWait, discharge } from "./duties.ts";
+import { getDriver } from "./driver.ts";
+import { announceWait, finishRunJob } from "./run-jobs.ts";
 
 const pollMs = 25;
 /** How long a job keeps its slot while another process writes to the run. */
@@ -16,7 +16,7 @@ const busyWaitMs = 500;
 /** How long it is then postponed. */
 const postponeMs = 1500;
 
-export function continuationsNamed(name: string): JobHandler {
+export function createContinuationHandler(name: string): JobHandler {
   return {
     name,
 
@@ -32,20 +32,24 @@ export function continuationsNamed(name: string): JobHandler {
   };
 }
 
-async function finish(service: Service, { duty, notice, copied }: Continuation): Promise<void> {
-  if (!copied) return announceWait(service, duty, notice);
+async function finish(service: Service, { duty: runJob, notice, copied }: Continuation): Promise<void> {
+  if (!copied) return announceWait(service, runJob, notice);
 
-  return discharge({ ...service, settings: await publishedSettings(service.tables) }, duty);
+  return finishRunJob({ ...service, settings: await readPublishedSettings(service.tables) }, runJob);
 }
 
 /** `false` if the run had another writer all along. */
-async function continueWhenFree(service: Service, duty: RunJob): Promise<boolean> {
+async function continueWhenFree(service: Service, runJob: RunJob): Promise<boolean> {
   const { stopping } = service;
   const resume: ResumeRun = (ws, conditions) =>
-    resumeRun(ws, { run: duty.run, signal: driverOf(service).interrupt }, { ...conditions, drain: stopping });
+    resumeRun(
+      ws,
+      { run: runJob.run, signal: getDriver(service).interrupt },
+      { ...conditions, drain: stopping },
+    );
 
   for (const until = Date.now() + busyWaitMs; Date.now() < until && !stopping.aborted; await sleep(pollMs)) {
-    if (await continueRun(service, duty, resume)) return true;
+    if (await continueRun(service, runJob, resume)) return true;
   }
 
   return false;

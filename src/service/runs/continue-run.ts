@@ -8,32 +8,32 @@ import { hasWriter } from "../../project/runs/writer.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import type { RunJob } from "../../store/service/runs.ts";
 import type { Service } from "../service.ts";
-import { actingAs } from "./acting.ts";
-import { sinceOf } from "./duties.ts";
-import { isUnbegun, owesResume } from "./rules.ts";
+import { scopeWorkspace } from "./acting.ts";
+import { hasPendingStart, shouldResume } from "./rules.ts";
+import { readEventsSince } from "./run-jobs.ts";
 
 /** Calls `resumeRun` with these conditions. */
 export type ResumeRun = (ws: Workspace, conditions: { count: number; takeUp: boolean }) => Promise<unknown>;
 
 /**
- * Resolves to `true` once nothing is left to do, and to `false` if the run has another writer and the caller
- * should try again. It throws only for a failure that may pass. A repeat does nothing twice.
+ * Resolves to `true` once nothing is left to do, and to `false` if the run has another writer and the caller should
+ * try again. It throws only for a transient failure. It is idempotent.
  */
-export async function continueRun(service: Service, duty: RunJob, resume: ResumeRun): Promise<boolean> {
+export async function continueRun(service: Service, runJob: RunJob, resume: ResumeRun): Promise<boolean> {
   try {
-    return await resumeIfOwed(actingAs(service, duty), duty, resume);
+    return await resumeIfNeeded(scopeWorkspace(service, runJob), runJob, resume);
   } catch (error) {
     if (!(error instanceof ProvisoError) || error.code.startsWith("STORE_")) throw error;
     if (error.code === "RUN_BUSY") return false;
 
     // A refusal, such as of a revoked plan, would be the same at every repeat.
-    service.log.error({ run: duty.run, error: messageOf(error) }, "a run could not be driven");
+    service.log.error({ run: runJob.run, error: messageOf(error) }, "a run could not be driven");
     return true;
   }
 }
 
-async function resumeIfOwed(ws: Workspace, duty: RunJob, resume: ResumeRun): Promise<boolean> {
-  const { run } = duty;
+async function resumeIfNeeded(ws: Workspace, runJob: RunJob, resume: ResumeRun): Promise<boolean> {
+  const { run } = runJob;
   const { store } = await ws.site();
   if (await hasWriter(store, run)) return false;
   // An embedded server records its intent before the start, which may never have happened.
@@ -41,19 +41,19 @@ async function resumeIfOwed(ws: Workspace, duty: RunJob, resume: ResumeRun): Pro
 
   const loaded = await load(store, run);
   const { count } = loaded.head;
-  const since = await sinceOf(store, duty);
-  const hasGrown = since.events.length > 0 && duty.run_seq + since.events.length !== count;
+  const since = await readEventsSince(store, runJob);
+  const hasGrown = since.events.length > 0 && runJob.run_seq + since.events.length !== count;
   if (hasGrown) return false;
 
   // Only on a shared store does a request record a start or a resume, and leave the driving to a job.
-  const takeUp = store.shared !== undefined && isUnbegun(since);
+  const takeUp = store.shared !== undefined && hasPendingStart(since);
 
   // Even a run that is to go no further must not leave a dead writer's commands running, or its locks held.
   if (!takeUp && loaded.state.unsettled.size > 0) {
     await recoverRun(ws, loaded);
-    return resumeIfOwed(ws, duty, resume);
+    return resumeIfNeeded(ws, runJob, resume);
   }
 
-  if (takeUp || owesResume(duty, loaded.state, since)) await resume(ws, { count, takeUp });
+  if (takeUp || shouldResume(runJob, loaded.state, since)) await resume(ws, { count, takeUp });
   return true;
 }

@@ -1,3 +1,6 @@
+// Drives runs inside an embedded server. Its journals and server.db cannot commit together, so it records a `RunJob`
+// first and drives the run itself, where a shared store queues a continuation.
+
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, ProvisoError } from "../../core/error.ts";
@@ -6,44 +9,44 @@ import type { BackgroundOptions } from "../../project/commands/run.ts";
 import type { RunJob } from "../../store/service/runs.ts";
 import type { Service } from "../service.ts";
 import { continueRun, type ResumeRun } from "./continue-run.ts";
-import { discharge, dropDuty } from "./duties.ts";
+import { dropRunJob, finishRunJob } from "./run-jobs.ts";
 
 export const mostDriven = 8;
-/** Each run in hand holds a lock, and so an open file. */
+/** Counts runs that are driven and runs that wait for a slot. Each holds a lock, and so an open file. */
 export const mostInHand = 256;
-/** How long the steps at work may go on once the server begins to shut down. */
+/** How long running steps may continue once the server begins to shut down. */
 const graceMs = 5000;
 const pollMs = 100;
 
-export type Drive = (signal: AbortSignal, hosting: BackgroundOptions) => Promise<unknown>;
+export type DriveRun = (signal: AbortSignal, background: BackgroundOptions) => Promise<unknown>;
 
-const drivers = new WeakMap<Service, Driver>();
+const drivers = new WeakMap<Service, RunDriver>();
 
-export function driverOf(service: Service): Driver {
-  const driver = drivers.get(service) ?? new Driver(service);
+export function getDriver(service: Service): RunDriver {
+  const driver = drivers.get(service) ?? new RunDriver(service);
   drivers.set(service, driver);
 
   return driver;
 }
 
 /** Whether the run is being driven for a request, or is still to be. */
-export async function isInHand(service: Service, run: string): Promise<boolean> {
+export async function isRunActive(service: Service, run: string): Promise<boolean> {
   const { store } = await service.ws.site();
-  if (!store.shared) return driverOf(service).has(run);
+  if (!store.shared) return getDriver(service).has(run);
   if ((await store.shared.runners.findContinuation(run)) === undefined) return false;
 
   // A cancelled run's job may wait for a runner that never comes back.
   return (await store.runs({ prefix: run, statuses: ["cancelled"] })).length === 0;
 }
 
-/** Drives a server's runs in the background: a few at once, and each run's duties one after another. */
-class Driver {
+/** Drives a few runs at once, and each run's jobs one after another. */
+class RunDriver {
   readonly #service: Service;
   readonly #interrupt = new AbortController();
-  /** The last piece of work of each run in hand. */
-  readonly #inHand = new Map<string, Promise<void>>();
-  /** The runs that want a turn, oldest first. The first few have it. */
-  readonly #line = new Set<string>();
+  /** For each active run, the last work that was queued for it. */
+  readonly #active = new Map<string, Promise<void>>();
+  /** The runs that want a slot, oldest first. The first `maxDrivenRuns` have one. */
+  readonly #queue = new Set<string>();
 
   constructor(service: Service) {
     this.#service = service;
@@ -59,11 +62,11 @@ class Driver {
   }
 
   has(run: string): boolean {
-    return this.#inHand.has(run);
+    return this.#active.has(run);
   }
 
   refuseIfFull(): void {
-    if (this.#inHand.size < mostInHand) return;
+    if (this.#active.size < mostInHand) return;
 
     throw new ProvisoError(
       "SERVER_BUSY",
@@ -71,8 +74,8 @@ class Driver {
     );
   }
 
-  /** Gives `look`'s view of the run once `drive` has made its start or resume durable, or else `drive`'s refusal. */
-  begin<View>(duty: RunJob, drive: Drive, look: () => Promise<View>): Promise<View> {
+  /** Resolves to `look`'s view of the run once the start or resume is durable. Rejects if `drive` fails before that. */
+  begin<View>(runJob: RunJob, drive: DriveRun, look: () => Promise<View>): Promise<View> {
     return new Promise((resolve, reject) => {
       let begun = false;
 
@@ -81,55 +84,55 @@ class Driver {
         return look().then(resolve, reject);
       };
 
-      this.#enqueue(duty.run, async () => {
+      this.#enqueue(runJob.run, async () => {
         try {
-          await this.#drive(duty, drive, onDurable);
+          await this.#drive(runJob, drive, onDurable);
         } catch (error) {
           if (begun) throw error;
-          return dropDuty(this.#service, duty).finally(() => reject(error));
+          return dropRunJob(this.#service, runJob).finally(() => reject(error));
         }
-        await this.#finish(duty);
+        await this.#finish(runJob);
       });
     });
   }
 
-  /** Resumes the run if the duty calls for it. Resolves once that is durable, or must wait for another writer. */
-  takeUp(duty: RunJob): Promise<void> {
+  /** Resumes the run if the job calls for it. Resolves once that is durable, or has to wait for another writer. */
+  continueJob(runJob: RunJob): Promise<void> {
     return new Promise((resolve) => {
-      if (this.has(duty.run)) resolve();
+      if (this.has(runJob.run)) resolve();
 
-      this.#enqueue(duty.run, () => this.#resumeIfOwed(duty, resolve).finally(resolve));
+      this.#enqueue(runJob.run, () => this.#resumeIfOwed(runJob, resolve).finally(resolve));
     });
   }
 
-  async #resumeIfOwed(duty: RunJob, answer: () => void): Promise<void> {
+  async #resumeIfOwed(runJob: RunJob, answer: () => void): Promise<void> {
     const resume: ResumeRun = (ws, conditions) => {
-      const drive: Drive = (signal, hosting) =>
-        resumeRun(ws, { run: duty.run, signal }, { ...hosting, ...conditions });
+      const drive: DriveRun = (signal, background) =>
+        resumeRun(ws, { run: runJob.run, signal }, { ...background, ...conditions });
 
-      return this.#drive(duty, drive, async () => answer());
+      return this.#drive(runJob, drive, async () => answer());
     };
 
     for (; !this.#service.stopping.aborted; await sleep(pollMs)) {
-      if (await continueRun(this.#service, duty, resume)) return this.#finish(duty);
+      if (await continueRun(this.#service, runJob, resume)) return this.#finish(runJob);
       answer();
     }
   }
 
-  async #drive({ run }: RunJob, drive: Drive, onDurable: () => Promise<void>): Promise<void> {
+  async #drive({ run }: RunJob, drive: DriveRun, onDurable: () => Promise<void>): Promise<void> {
     const turn = (): Promise<void> => onDurable().then(() => this.#awaitTurn(run));
 
     await drive(this.#interrupt.signal, { turn, drain: this.#service.stopping }).finally(() =>
-      this.#line.delete(run),
+      this.#queue.delete(run),
     );
   }
 
   /** A cancelled run does not wait, since whoever cancelled it waits for its lock. */
   async #awaitTurn(run: string): Promise<void> {
     const { store } = await this.#service.ws.site();
-    this.#line.add(run);
+    this.#queue.add(run);
 
-    for (let seen: number | undefined; [...this.#line].indexOf(run) >= mostDriven; await sleep(pollMs)) {
+    for (let seen: number | undefined; [...this.#queue].indexOf(run) >= mostDriven; await sleep(pollMs)) {
       const count = (await store.head(run))?.count;
       const cancelled =
         count !== seen && (await store.runs({ prefix: run, statuses: ["cancelled"] })).length > 0;
@@ -139,20 +142,20 @@ class Driver {
     }
   }
 
-  /** A duty outlives a shutdown, for the next server to take up. */
-  async #finish(duty: RunJob): Promise<void> {
-    if (!this.#service.stopping.aborted) await discharge(this.#service, duty);
+  /** During a shutdown the job is kept, for the next server to recover. */
+  async #finish(runJob: RunJob): Promise<void> {
+    if (!this.#service.stopping.aborted) await finishRunJob(this.#service, runJob);
   }
 
   #enqueue(run: string, work: () => Promise<void>): void {
-    const last: Promise<void> = (this.#inHand.get(run) ?? Promise.resolve())
+    const last: Promise<void> = (this.#active.get(run) ?? Promise.resolve())
       .then(work)
       .catch((error: unknown) =>
         this.#service.log.error({ run, error: messageOf(error) }, "a run could not be driven"),
       )
-      .finally(() => this.#inHand.get(run) === last && this.#inHand.delete(run));
+      .finally(() => this.#active.get(run) === last && this.#active.delete(run));
 
-    this.#inHand.set(run, last);
+    this.#active.set(run, last);
     this.#service.track(last);
   }
 }

@@ -1,42 +1,44 @@
+// Streams a run's events to a client.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Row } from "../../journal/row.ts";
 import { hasWriter } from "../../project/runs/writer.ts";
 import type { Store } from "../../store/store.ts";
 import type { Principal, Service } from "../service.ts";
-import { actingOn } from "./acting.ts";
-import { isInHand } from "./driver.ts";
+import { scopeWorkspaceToRun } from "./acting.ts";
+import { isRunActive } from "./driver.ts";
 
 const pollMs = 100;
 
-export interface Following {
+export interface FollowOptions {
   readonly after: number;
   /** `now`: only what is there. `stop`: until nobody drives the run or is about to. */
   readonly until?: "now" | "stop";
 }
 
-/** New rows, none when a look found nothing, or `end` once `until` is met. */
+/** New rows, an empty list if a poll found none, or `end` once `until` is met. */
 export type News = readonly Row[] | "end";
 
-/** A run's events as any process appends them. Nothing is read until the last news has been taken. */
+/** A run's events as any process appends them. The next batch is read only when the caller asks for it. */
 export async function followRun(
   service: Service,
   principal: Principal,
   run: string,
-  following: Following,
+  following: FollowOptions,
 ): Promise<AsyncIterable<News>> {
-  const { store } = await (await actingOn(service, principal, run)).site();
+  const { store } = await (await scopeWorkspaceToRun(service, principal, run)).site();
 
-  return newsOf(service, store, run, following);
+  return pollEvents(service, store, run, following);
 }
 
-async function* newsOf(
+async function* pollEvents(
   service: Service,
   store: Store,
   run: string,
-  { after, until }: Following,
+  { after, until }: FollowOptions,
 ): AsyncIterable<News> {
   const atRest = async (): Promise<boolean> =>
-    !(await isInHand(service, run)) && !(await hasWriter(store, run));
+    !(await isRunActive(service, run)) && !(await hasWriter(store, run));
 
   for (let seq = after; ; ) {
     // Asked before the rows are read, so that none is missed.

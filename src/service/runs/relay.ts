@@ -11,13 +11,20 @@ import {
 } from "../../project/operations.ts";
 import { selectRun } from "../../project/runs/select.ts";
 import type { Service } from "../service.ts";
-import { type Acting, actingAs, actingOn, isElsewhere, type Someone, upon } from "./acting.ts";
-import { ask, type Question } from "./ask.ts";
-import { cancelServed, resumeServed, sayAndResume } from "./drive.ts";
+import {
+  isElsewhere,
+  type Requester,
+  type RunRequest,
+  scopeWorkspace,
+  scopeWorkspaceToRun,
+  upon,
+} from "./acting.ts";
+import { cancelServed, respondAndResume, resumeServed } from "./commands.ts";
+import { type ForwardedRequest, forwardRequest } from "./forward.ts";
 
 export async function performServed<Name extends OperationName>(
   service: Service,
-  principal: Someone,
+  principal: Requester,
   name: Name,
   input: AnyInput,
 ): Promise<OperationOutput<Name>> {
@@ -33,33 +40,38 @@ export async function performServed<Name extends OperationName>(
     return relay(await upon(service, principal, run), name, given);
   }
 
-  const ws = typeof run === "string" ? await actingOn(service, principal, run) : actingAs(service, principal);
+  const ws =
+    typeof run === "string"
+      ? await scopeWorkspaceToRun(service, principal, run)
+      : scopeWorkspace(service, principal);
 
   return (await operation.perform(ws, input)) as OperationOutput<Name>;
 }
 
 /** `given` is the input without its run. It and the output cross the database, as JSON or as bytes. */
 export async function relay<Name extends OperationName>(
-  acting: Acting,
+  request: RunRequest,
   name: Name,
   given: AnyInput,
 ): Promise<OperationOutput<Name>> {
-  const output = isElsewhere(acting)
-    ? askRunner(acting, acting.holder, name, given)
-    : performHere(acting, name, given);
+  const output = isElsewhere(request)
+    ? forwardToRunner(request, request.runner, name, given)
+    : performHere(request, name, given);
 
   return (await output) as OperationOutput<Name>;
 }
 
-async function askRunner(
-  acting: Acting,
+async function forwardToRunner(
+  request: RunRequest,
   runner: string,
   name: OperationName,
   given: AnyInput,
 ): Promise<unknown> {
-  const { service, who, ws, run } = acting;
+  const { service, who, ws, run } = request;
   const { shared } = service;
-  const outcome = shared ? await ask(service, shared, runner, { who, run, matter: name, given }) : "unheard";
+  const outcome = shared
+    ? await forwardRequest(service, shared, runner, { who, run, operation: name, given })
+    : "untaken";
   if (typeof outcome === "object") return outcome.view;
 
   const operation = await loadOperation(name);
@@ -73,7 +85,7 @@ async function askRunner(
   }
 
   const fallback =
-    operation.performWithoutRunner?.(ws, { ...given, run }, runner) ?? performHere(acting, name, given);
+    operation.performWithoutRunner?.(ws, { ...given, run }, runner) ?? performHere(request, name, given);
 
   return fallback.catch((error: unknown) => {
     if (!(error instanceof ProvisoError && error.code === "RUN_ELSEWHERE")) throw error;
@@ -86,10 +98,13 @@ async function askRunner(
   });
 }
 
-/** The runner's side. It never passes the question on. */
-export async function answerHere(acting: Acting, { matter, given }: Question): Promise<unknown> {
-  const name = operationNames.find((known) => known === matter);
-  if (name) return performHere(acting, name, given as AnyInput);
+/** The runner's side. It never passes the request on. */
+export async function answerHere(
+  request: RunRequest,
+  { operation, given }: ForwardedRequest,
+): Promise<unknown> {
+  const name = operationNames.find((known) => known === operation);
+  if (name) return performHere(request, name, given as AnyInput);
 
   throw new ProvisoError(
     "RUNNER_UNAVAILABLE",
@@ -98,23 +113,23 @@ export async function answerHere(acting: Acting, { matter, given }: Question): P
 }
 
 /** A server drives runs in the background, so it has its own way to resume and to cancel one. */
-async function performHere(acting: Acting, name: OperationName, given: AnyInput): Promise<unknown> {
-  if (name === "resume") return resumeServed(acting, given);
-  if (name === "cancel") return cancelServed(acting);
+async function performHere(request: RunRequest, name: OperationName, given: AnyInput): Promise<unknown> {
+  if (name === "resume") return resumeServed(request, given);
+  if (name === "cancel") return cancelServed(request);
 
   const operation = await loadOperation(name);
-  const input = { ...given, run: acting.run };
-  if (operation.relay !== "records" || (await needsItsProgram(acting)))
-    return operation.perform(acting.ws, input);
+  const input = { ...given, run: request.run };
+  if (operation.relay !== "records" || (await needsItsProgram(request)))
+    return operation.perform(request.ws, input);
 
-  return sayAndResume(
-    acting,
+  return respondAndResume(
+    request,
     async (ws) => (await operation.perform(ws, input)) as { next: readonly string[] },
   );
 }
 
 /** The handlers of `call` steps live in the program that started the run, so only that program can resume it. */
-async function needsItsProgram({ ws, run }: Acting): Promise<boolean> {
+async function needsItsProgram({ ws, run }: RunRequest): Promise<boolean> {
   const { plan } = (await selectRun(ws, { run })).state;
 
   return [...plan.byId.values()].some(({ action }) => action?.kind === "call");

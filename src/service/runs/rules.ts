@@ -1,3 +1,5 @@
+// Pure rules: whether a server should resume a run, and when one wait differs from the last.
+
 import { digestOfJson } from "../../core/digest.ts";
 import type { RunEvent } from "../../journal/events.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
@@ -5,40 +7,44 @@ import { positionOf } from "../../rules/position.ts";
 import type { RunJob } from "../../store/service/runs.ts";
 import { familyOf, stepOf } from "../../workflow/structure.ts";
 
-/** What has happened since a duty was written. */
-export interface Since {
+/** What has been recorded since a run job was written. */
+export interface EventsSince {
   readonly events: readonly RunEvent[];
   readonly sharedLimitSet: boolean;
 }
 
-/** Whether a run that nobody drives is to be resumed for this duty. */
-export function owesResume({ cause }: RunJob, state: RunState, { events, sharedLimitSet }: Since): boolean {
+/** Whether this job should resume a run that nobody is driving. */
+export function shouldResume(
+  { cause }: RunJob,
+  state: RunState,
+  { events, sharedLimitSet }: EventsSince,
+): boolean {
   if (state.status === "cancelled") return false;
 
   const drivenAt = events.findLastIndex(({ type }) => type === "run_started" || type === "run_resumed");
-  if (drivenAt >= 0 && wasCutShort(state)) return true;
+  if (drivenAt >= 0 && wasInterrupted(state)) return true;
   if (cause === "start") return false;
   if (cause === "resume") return drivenAt < 0 && state.status !== "failed";
 
-  const unheard = events.slice(drivenAt + 1).filter(isWord);
-  if (state.status === "waiting" || state.status === "running") return unheard.length > 0 || sharedLimitSet;
+  const unhandled = events.slice(drivenAt + 1).filter(isResponse);
+  if (state.status === "waiting" || state.status === "running") return unhandled.length > 0 || sharedLimitSet;
 
-  return state.status === "failed" && unheard.some((word) => liftsFailure(state, word));
+  return state.status === "failed" && unhandled.some((response) => liftsFailure(state, response));
 }
 
 /** Whether a start or a resume is recorded that no process has acted on yet. */
-export function isUnbegun({ events }: Since): boolean {
-  const last = events.findLast((event) => !isWord(event));
+export function hasPendingStart({ events }: EventsSince): boolean {
+  const last = events.findLast((event) => !isResponse(event));
 
   return last?.type === "run_started" || last?.type === "run_resumed";
 }
 
 /** Resuming an uncertain run repeats nothing, and lets its probes answer. */
-function wasCutShort({ status, stop }: RunState): boolean {
+function wasInterrupted({ status, stop }: RunState): boolean {
   return status === "running" || status === "uncertain" || stop?.cause === "interrupt";
 }
 
-function isWord(event: RunEvent): boolean {
+function isResponse(event: RunEvent): boolean {
   if (event.type === "decision") return !event.check;
   if (event.type === "resolution") return event.by === "operator";
 
@@ -47,21 +53,24 @@ function isWord(event: RunEvent): boolean {
   return event.type === "answer" || event.type === "budget_set" || event.type === "cost_settled";
 }
 
-/** A yes given after the failure, unless a resume would then try again a step that the yes is not about. */
-function liftsFailure(state: RunState, word: RunEvent): boolean {
-  if (word.type !== "decision" || word.seq <= (state.stop?.seq ?? 0)) return false;
-  if (word.decision !== "approved" && word.decision !== "waived") return false;
+/**
+ * Whether an approval or waiver after the failure lets the run go on. Not if resuming would retry some other failed
+ * step.
+ */
+function liftsFailure(state: RunState, response: RunEvent): boolean {
+  if (response.type !== "decision" || response.seq <= (state.stop?.seq ?? 0)) return false;
+  if (response.decision !== "approved" && response.decision !== "waived") return false;
 
   const reopened = state.cursor === undefined ? [] : familyOf(stepOf(state.plan, state.cursor));
 
   return reopened.every(({ id }) => {
     const { attempts, outcome } = stepState(state, id);
-    return id === word.gate || attempts.length === 0 || outcome === "passed";
+    return id === response.gate || attempts.length === 0 || outcome === "passed";
   });
 }
 
-/** Names one wait. A resume that finds the run waiting for the very same things gives the same name. */
-export function nameOfWait(state: RunState): string | undefined {
+/** A key for one wait. A resume that finds the run waiting for the same things gives the same key. */
+export function computeWaitKey(state: RunState): string | undefined {
   const { status, waiting } = positionOf(state, true);
   const refusal = state.stop?.refusal;
   if (status === "uncertain" && refusal?.kind === "in_doubt")

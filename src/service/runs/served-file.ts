@@ -1,10 +1,12 @@
+// Keeps requests from reading files outside the served project, or learning a file's content from an error.
+
 import { realpath } from "node:fs/promises";
 import { join, relative, resolve, sep } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
 import { homeName, locateWorkflow } from "../../project/locate.ts";
 
-/** The workflow that a request names. A file elsewhere is refused as a missing one is, so neither is told apart. */
-export async function servedFile(dir: string, named: string | undefined): Promise<string> {
+/** The workflow that a request names. A file outside the project gets the same error as a missing one. */
+export async function resolveServedFile(dir: string, named: string | undefined): Promise<string> {
   const path = named === undefined ? relative(dir, locateWorkflow(dir).file) : named;
   const real = await realpath(resolve(dir, path)).catch(() => undefined);
   const segments = real === undefined ? [".."] : relative(await realpath(dir), real).split(sep);
@@ -19,8 +21,8 @@ export async function servedFile(dir: string, named: string | undefined): Promis
   return join(dir, ...segments);
 }
 
-/** A request may name any file of the project, such as .env, and a complaint about it would quote it. */
-export function withoutContent(error: unknown, dir: string, file: string): unknown {
+/** Replaces a parse error that could quote the file, since a request may name any file of the project, such as .env. */
+export function hideFileContent(error: unknown, dir: string, file: string): unknown {
   const isInvalid = error instanceof ProvisoError && error.code === "WORKFLOW_INVALID";
   if (!isInvalid || file === locateWorkflow(dir).file) return error;
 

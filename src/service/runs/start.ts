@@ -1,16 +1,18 @@
+// Starts a run through a server.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { newRunId, type StartOptions, startRun } from "../../project/commands/run.ts";
 import { status } from "../../project/queries/status.ts";
 import type { RunView } from "../../project/views.ts";
-import { keyUseOf } from "../idempotency.ts";
+import { parseKeyUse } from "../idempotency.ts";
 import type { Principal, Service } from "../service.ts";
-import { type Acting, actingAs } from "./acting.ts";
-import { type Drive, driverOf } from "./driver.ts";
-import { dropDuty, takeDuty } from "./duties.ts";
-import { startQueued } from "./hand-over.ts";
-import { runOfKey } from "./keys.ts";
+import { type RunRequest, scopeWorkspace } from "./acting.ts";
+import { type DriveRun, getDriver } from "./driver.ts";
+import { claimRunId } from "./idempotency.ts";
+import { startQueued } from "./queued.ts";
 import { performServed } from "./relay.ts";
-import { servedFile, withoutContent } from "./served-file.ts";
+import { dropRunJob, recordRunJob } from "./run-jobs.ts";
+import { hideFileContent, resolveServedFile } from "./served-file.ts";
 
 export interface StartRequest extends Pick<StartOptions, "inputs" | "plan" | "choose"> {
   readonly file?: string;
@@ -26,18 +28,19 @@ export async function startServed(
   key?: string,
 ): Promise<RunView> {
   const { file: named, ...options } = request;
-  const ws = actingAs(service, principal);
+  const ws = scopeWorkspace(service, principal);
   const { store } = await ws.site();
-  const run = key === undefined ? newRunId() : await runOfKey(service, keyUseOf(principal, key, request));
+  const run =
+    key === undefined ? newRunId() : await claimRunId(service, parseKeyUse(principal, key, request));
   const start = store.shared ? startQueued : startDriven;
 
   // A repeat that races the first request waits until that has started the run, or been refused.
   for (; !(await store.head(run)); await sleep(pollMs)) {
-    if (driverOf(service).has(run)) continue;
+    if (getDriver(service).has(run)) continue;
 
-    const file = await servedFile(ws.dir, named);
+    const file = await resolveServedFile(ws.dir, named);
     const view = await start({ service, who: principal, ws, run }, file, options).catch((error: unknown) =>
-      Promise.reject(withoutContent(error, ws.dir, file)),
+      Promise.reject(hideFileContent(error, ws.dir, file)),
     );
     if (view) return view;
   }
@@ -47,19 +50,20 @@ export async function startServed(
 
 /** `undefined` if another request is starting this very run, or has. */
 async function startDriven(
-  { service, who, ws, run }: Omit<Acting, "holder">,
+  { service, who, ws, run }: Omit<RunRequest, "runner">,
   file: string,
   options: StartOptions,
 ): Promise<RunView | undefined> {
   const { store } = await ws.site();
-  const driver = driverOf(service);
+  const driver = getDriver(service);
   driver.refuseIfFull();
 
-  const duty = await takeDuty(service, who, run, "start");
-  const start: Drive = (signal, hosting) => startRun(ws, file, { ...options, signal }, { ...hosting, run });
+  const runJob = await recordRunJob(service, who, run, "start");
+  const start: DriveRun = (signal, background) =>
+    startRun(ws, file, { ...options, signal }, { ...background, run });
   if (!(await store.head(run)) && !driver.has(run))
-    return driver.begin(duty, start, () => status(ws, { run }));
+    return driver.begin(runJob, start, () => status(ws, { run }));
 
-  await dropDuty(service, duty);
+  await dropRunJob(service, runJob);
   return undefined;
 }

@@ -68,6 +68,7 @@ export interface NotifyTarget {
 
 /** The payload of a job that continues a run. */
 export interface Continuation {
+  /** Stored under this name in queued jobs. */
   readonly duty: RunJob;
   readonly task: string;
   /** From the settings of the server that took the request. */
@@ -77,9 +78,9 @@ export interface Continuation {
 }
 
 export function continuationJob(continuation: Continuation, at?: number): Job {
-  const { duty, task } = continuation;
+  const { duty: runJob, task } = continuation;
   // `Runners.findContinuation` reads the run and the count from this key.
-  const key = `run ${duty.run} ${duty.run_seq} ${randomUUID()}`;
+  const key = `run ${runJob.run} ${runJob.run_seq} ${randomUUID()}`;
 
   return { task, key, at, flags: [task], payload: JSON.parse(JSON.stringify(continuation)) };
 }

@@ -1,3 +1,6 @@
+// Starting and resuming runs on a shared store. The request drives nothing: its events commit together with a job
+// for a worker.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { ProvisoError } from "../../core/error.ts";
 import { type Retrying, resumeRun } from "../../project/commands/resume.ts";
@@ -11,21 +14,21 @@ import { continuationJob, continuationTask } from "../../store/service/jobs.ts";
 import type { RunJob } from "../../store/service/runs.ts";
 import type { Append } from "../../store/store.ts";
 import type { Service } from "../service.ts";
-import { type Acting, through } from "./acting.ts";
-import { dutyOf, noticeOf } from "./duties.ts";
+import { type RunRequest, wrapStore } from "./acting.ts";
+import { createRunJob, findNotifyTarget } from "./run-jobs.ts";
 
 // With a shared store a request drives nothing. What it records commits together with a job for a worker.
 
 const pollMs = 20;
-/** A writer that has recorded its stop lets go of the run well within this. */
-const patienceMs = 2000;
+/** A writer that has recorded its stop releases the run well within this time. */
+const releaseWaitMs = 2000;
 
-/** The workspace, with a continuation in each commit that records something. */
-export function continuing(
-  { service, who, ws, run, holder }: Acting,
+/** A workspace that queues a continuation job with each commit that adds events. */
+export function withContinuation(
+  { service, who, ws, run, runner }: RunRequest,
   cause: RunJob["cause"],
 ): Promise<Workspace> {
-  return withJobs(service, ws, dutyOf(service, who, run, cause), () => holder);
+  return withJobs(service, ws, createRunJob(service, who, run, cause), () => runner);
 }
 
 async function withJobs(
@@ -34,41 +37,47 @@ async function withJobs(
   taking: Promise<RunJob>,
   runnerOf: (appends: readonly Append[]) => string | undefined,
 ): Promise<Workspace> {
-  const duty = await taking;
+  const runJob = await taking;
 
-  return through(ws, (store) => ({
+  return wrapStore(ws, (store) => ({
     ...store,
 
     commit(changes) {
       if (changes.appends.every(({ rows }) => rows.length === 0)) return store.commit(changes);
 
       const task = continuationTask(runnerOf(changes.appends));
-      return store.commit({ ...changes, jobs: [continuationJob({ duty, task, notice: noticeOf(service) })] });
+      return store.commit({
+        ...changes,
+        jobs: [continuationJob({ duty: runJob, task, notice: findNotifyTarget(service) })],
+      });
     },
   }));
 }
 
 /** `undefined` if another request is starting this very run, or has. */
 export async function startQueued(
-  { service, who, ws, run }: Omit<Acting, "holder">,
+  { service, who, ws, run }: Omit<RunRequest, "runner">,
   file: string,
   options: StartOptions,
 ): Promise<RunView | undefined> {
   const starting = await withJobs(
     service,
     ws,
-    dutyOf(service, who, run, "start"),
+    createRunJob(service, who, run, "start"),
     (appends) => appends.find(({ journal }) => journal === run)?.entry?.runner,
   );
 
   return startRun(starting, file, options, { run, handOver: true }).catch(unlessBusy);
 }
 
-export async function resumeQueued(acting: Acting, { choose, retry }: Choosing & Retrying): Promise<RunView> {
-  const { ws, run } = acting;
+export async function resumeQueued(
+  request: RunRequest,
+  { choose, retry }: Choosing & Retrying,
+): Promise<RunView> {
+  const { ws, run } = request;
 
-  for (const until = Date.now() + patienceMs; Date.now() < until; await sleep(pollMs)) {
-    const resuming = await continuing(acting, "resume");
+  for (const until = Date.now() + releaseWaitMs; Date.now() < until; await sleep(pollMs)) {
+    const resuming = await withContinuation(request, "resume");
     const { state, head, driven, queued } = await withQueue(await selectRun(ws, { run }));
     if (queued || (driven && state.status === "running")) break;
 

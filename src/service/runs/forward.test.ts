@@ -6,22 +6,22 @@ import { ask as sql } from "../../../scripts/services/postgres.ts";
 import { startRelay } from "../../../scripts/services/relay.ts";
 import { noPostgres, usePostgres } from "../../../test/support/postgres.ts";
 import { appendOf } from "../../../test/support/store-contract.ts";
-import { openPostgresStore } from "../../store/postgres/open.ts";
-import { ask, asksFor } from "./ask.ts";
+import { openStore } from "../../store/open.ts";
+import { createForwardedRequestHandler, forwardRequest } from "./forward.ts";
 
 const postgres = usePostgres();
-const root = mkdtempSync(join(tmpdir(), "proviso-asks-"));
+const root = mkdtempSync(join(tmpdir(), "proviso-forward-"));
 afterAll(() => rmSync(root, { recursive: true, force: true }));
 afterEach(() => vi.useRealTimers());
 
-const question = { who: { tenant: "default", actor: "human:ada" }, run: "a", matter: "decide", given: {} };
+const request = { who: { tenant: "default", actor: "human:ada" }, run: "a", operation: "decide", given: {} };
 
-/** An ask that its holder is about to take. `take` answers it with `before` and then one commit. */
-async function asked() {
+/** A forwarded request that its runner is about to take. `take` answers it with `before` and then one commit. */
+async function forward() {
   const url = await postgres.database();
   const relay = await startRelay(url);
   const env = { PROVISO_DATABASE_URL: relay.url, PROVISO_LEASE_SECONDS: "600" };
-  const store = await openPostgresStore(join(mkdtempSync(join(root, "p")), ".proviso"), env, {
+  const store = await openStore(join(mkdtempSync(join(root, "p")), ".proviso"), env, {
     create: true,
   });
   onTestFinished(() => store.close().then(relay.close));
@@ -34,28 +34,28 @@ async function asked() {
 
   const ws = { dir: root, store: async () => store };
   const service = { ws, log: { error: () => {} }, track: (work) => work.catch(() => {}) };
-  const outcome = ask(service, shared, shared.runner(), question);
+  const outcome = forwardRequest(service, shared, shared.runner(), request);
   const { id } = await vi.waitUntil(async () => (await sql(url, "SELECT id FROM proviso.asks"))[0], 30_000);
 
   const take = (before = async () => {}) =>
-    asksFor(shared, async (acting) => {
+    createForwardedRequestHandler(shared, async (taken) => {
       await before();
-      return (await acting.ws.store()).commit({ appends: [appendOf("a", 1, 1)] });
+      return (await taken.ws.store()).commit({ appends: [appendOf("a", 1, 1)] });
     }).run(service, { id }, { lease });
 
   return { url, relay, shared, outcome, take, count: async () => (await store.head("a")).count };
 }
 
-describe.skipIf(noPostgres)("an ask that was taken", () => {
+describe.skipIf(noPostgres)("a forwarded request that was taken", () => {
   test("records once, though the answer to its commit is lost", async () => {
-    const { relay, outcome, take, count } = await asked();
+    const { relay, outcome, take, count } = await forward();
     await take(async () => relay.loseAnswerTo("COMMIT"));
 
     expect([await outcome, await count()]).toEqual([{ view: true }, 2]);
   });
 
-  test("records nothing once its asker has given up, though its commit was under way", async () => {
-    const { url, shared, outcome, take, count } = await asked();
+  test("records nothing once its sender has given up, though its commit was under way", async () => {
+    const { url, shared, outcome, take, count } = await forward();
     const blocked = "SELECT FROM pg_locks WHERE locktype = 'advisory' AND NOT granted";
     let taking: Promise<void> | undefined;
 
@@ -74,7 +74,7 @@ describe.skipIf(noPostgres)("an ask that was taken", () => {
   });
 
   test("records nothing past its time on the database's clock", async () => {
-    const { url, outcome, take, count } = await asked();
+    const { url, outcome, take, count } = await forward();
     const refused = expect(outcome).rejects.toMatchObject({ code: "RUNNER_UNAVAILABLE" });
     await take(() => sql(url, "UPDATE proviso.asks SET take_by = clock_timestamp()"));
 
@@ -82,8 +82,8 @@ describe.skipIf(noPostgres)("an ask that was taken", () => {
     expect(await count()).toBe(1);
   });
 
-  test("may have been acted on if its asker cannot read the reply", async () => {
-    const { url, outcome } = await asked();
+  test("may have been acted on if its sender cannot read the reply", async () => {
+    const { url, outcome } = await forward();
     await sql(url, "ALTER TABLE proviso.asks DROP COLUMN reply");
 
     expect(await outcome).toBe("unanswered");

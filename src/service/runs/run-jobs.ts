@@ -1,3 +1,5 @@
+// Creates and finishes run jobs, and queues the webhook that says that a run is waiting.
+
 import { randomUUID } from "node:crypto";
 import { load } from "../../engine/ledger.ts";
 import type { RunEvent } from "../../journal/events.ts";
@@ -10,16 +12,16 @@ import type { TableWriter } from "../../store/service/tables.ts";
 import type { Store } from "../../store/store.ts";
 import { enqueueWebhook } from "../outbox/enqueue.ts";
 import type { Service } from "../service.ts";
-import type { Someone } from "./acting.ts";
-import { nameOfWait, type Since } from "./rules.ts";
+import type { Requester } from "./acting.ts";
+import { computeWaitKey, type EventsSince } from "./rules.ts";
 
-export function noticeOf({ settings }: Service): NotifyTarget | undefined {
+export function findNotifyTarget({ settings }: Service): NotifyTarget | undefined {
   return settings.notifyUrl ? { url: settings.notifyUrl, server: settings.url } : undefined;
 }
 
-export async function dutyOf(
+export async function createRunJob(
   service: Service,
-  who: Someone,
+  who: Requester,
   run: string,
   cause: RunJob["cause"],
 ): Promise<RunJob> {
@@ -36,32 +38,32 @@ export async function dutyOf(
   };
 }
 
-export async function takeDuty(
+export async function recordRunJob(
   service: Service,
-  who: Someone,
+  who: Requester,
   run: string,
   cause: RunJob["cause"],
 ): Promise<RunJob> {
-  const duty = await dutyOf(service, who, run, cause);
-  await service.tables.write((writer) => insertRunJob(writer, duty));
+  const runJob = await createRunJob(service, who, run, cause);
+  await service.tables.write((writer) => insertRunJob(writer, runJob));
 
-  return duty;
+  return runJob;
 }
 
-/** For a duty whose deed was refused. */
-export function dropDuty({ tables }: Service, duty: RunJob): Promise<void> {
-  return tables.write((writer) => deleteRunJob(writer, duty));
+/** Removes a job whose request was refused. */
+export function dropRunJob({ tables }: Service, runJob: RunJob): Promise<void> {
+  return tables.write((writer) => deleteRunJob(writer, runJob));
 }
 
-export async function sinceOf(store: Store, duty: RunJob): Promise<Since> {
-  const events = await eventsAfter(store, duty.run, duty.run_seq);
-  const shared = await eventsAfter(store, projectJournal, duty.project_seq);
-  const sharedLimitSet = shared.some(({ type, actor }) => type === "budget_set" && actor === duty.actor);
+export async function readEventsSince(store: Store, runJob: RunJob): Promise<EventsSince> {
+  const events = await readEventsAfter(store, runJob.run, runJob.run_seq);
+  const shared = await readEventsAfter(store, projectJournal, runJob.project_seq);
+  const sharedLimitSet = shared.some(({ type, actor }) => type === "budget_set" && actor === runJob.actor);
 
   return { events, sharedLimitSet };
 }
 
-async function eventsAfter(store: Store, journal: string, seq: number): Promise<RunEvent[]> {
+async function readEventsAfter(store: Store, journal: string, seq: number): Promise<RunEvent[]> {
   const events: RunEvent[] = [];
 
   for (;;) {
@@ -72,23 +74,23 @@ async function eventsAfter(store: Store, journal: string, seq: number): Promise<
   }
 }
 
-/** The webhook is enqueued as the duty is removed, so a crash loses neither without the other. */
-export function discharge(service: Service, duty: RunJob): Promise<void> {
-  return announceWait(service, duty, noticeOf(service), (writer) => deleteRunJob(writer, duty));
+/** Removes the job and queues the webhook in one transaction, so that a crash cannot lose the webhook. */
+export function finishRunJob(service: Service, runJob: RunJob): Promise<void> {
+  return announceWait(service, runJob, findNotifyTarget(service), (writer) => deleteRunJob(writer, runJob));
 }
 
-/** Each wait is told once, however often this is called. */
+/** Queues the `--notify` webhook if the run is waiting. Each wait is announced once, however often this is called. */
 export async function announceWait(
   service: Service,
-  duty: RunJob,
+  runJob: RunJob,
   notice: NotifyTarget | undefined,
   alongside?: (writer: TableWriter) => Promise<void>,
 ): Promise<void> {
   const { url, server } = notice ?? {};
   const { store } = await service.ws.site();
-  const { run, tenant } = duty;
+  const { run, tenant } = runJob;
   const loaded = url && (await store.head(run)) ? await load(store, run) : undefined;
-  const key = loaded && nameOfWait(loaded.state);
+  const key = loaded && computeWaitKey(loaded.state);
   if (!key && !alongside) return;
 
   await service.tables.write(async (writer) => {

@@ -1,3 +1,5 @@
+// A tenant's view of the server: its own cards, files and traces.
+
 import { join } from "node:path";
 import type { Got } from "../../core/result.ts";
 import { homeName } from "../../project/locate.ts";
@@ -9,11 +11,11 @@ import type { CardRef } from "../../verifiers/result.ts";
 import type { Service } from "../service.ts";
 import { largestFile } from "./limits.ts";
 
-/** As much of a service as its cards and evidence need. */
+/** The part of a service that cards and evidence need. */
 export type Registry = Pick<Service, "ws" | "tables">;
 
 /** All that a card or a request can reach: what its own tenant has put on the server. */
-export interface Holdings {
+export interface TenantData {
   card(ref: CardRef): Promise<StoredCard | undefined>;
   sizeOf(sha256: string): Promise<number | undefined>;
   read(sha256: string): Promise<Uint8Array>;
@@ -21,21 +23,21 @@ export interface Holdings {
   spans(traceId: string): Promise<Got<readonly string[]>>;
 }
 
-export function homeOf({ ws }: Registry): string {
+export function resolveHome({ ws }: Registry): string {
   return join(ws.dir, homeName);
 }
 
-export async function filesOf(registry: Registry, tenant: string): Promise<EvidenceFiles> {
-  return openTenantEvidence((await registry.ws.site()).store, homeOf(registry), tenant);
+export async function openTenantFiles(registry: Registry, tenant: string): Promise<EvidenceFiles> {
+  return openTenantEvidence((await registry.ws.site()).store, resolveHome(registry), tenant);
 }
 
-export function holdingsOf(registry: Registry, tenant: string): Holdings {
+export function openTenantData(registry: Registry, tenant: string): TenantData {
   const { tables } = registry;
 
   return {
     card: (ref) => findCardByRef(tables, tenant, ref),
-    sizeOf: async (sha256) => (await filesOf(registry, tenant)).sizeOf(sha256),
-    read: async (sha256) => (await filesOf(registry, tenant)).read(sha256),
+    sizeOf: async (sha256) => (await openTenantFiles(registry, tenant)).sizeOf(sha256),
+    read: async (sha256) => (await openTenantFiles(registry, tenant)).read(sha256),
 
     async spans(traceId) {
       const size = await readTraceSize(tables, tenant, traceId);

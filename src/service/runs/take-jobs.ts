@@ -1,3 +1,5 @@
+// Takes the run jobs and forwarded requests of this process's runner, on a shared store.
+
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../core/error.ts";
@@ -5,34 +7,39 @@ import { continuationTask } from "../../store/service/jobs.ts";
 import type { RunnerRole, Shared } from "../../store/shared.ts";
 import { takeJobs } from "../background.ts";
 import type { Service } from "../service.ts";
-import { asksFor } from "./ask.ts";
-import { continuationsNamed } from "./continuation.ts";
+import { createContinuationHandler } from "./continuation.ts";
 import { mostDriven } from "./driver.ts";
+import { createForwardedRequestHandler } from "./forward.ts";
 import { answerHere } from "./relay.ts";
 
-const mostAsks = 4;
+const maxForwardedRequests = 4;
 const connections = 2;
-const lookMs = 1000;
+const pollMs = 1000;
 
 /**
- * Takes this runner's continuations and asks until the service stops. Each kind has places of its own, so
- * runs that last for hours keep neither asks nor verifications waiting.
+ * Takes continuations and forwarded requests until the service stops. Each kind has its own slots, so runs that last
+ * for hours delay neither requests nor verifications.
  */
 export function takeRunJobs(service: Service, shared: Shared, role: RunnerRole): void {
-  const handlers = [shared.runner(), undefined].map((runner) => continuationsNamed(continuationTask(runner)));
-  const forbiddenFlags = role === "server" ? leftToWorkers(shared) : undefined;
+  const handlers = [shared.runner(), undefined].map((runner) =>
+    createContinuationHandler(continuationTask(runner)),
+  );
+  const forbiddenFlags = role === "server" ? createWorkerFlagsReader(shared) : undefined;
 
   service.track(keepRole(service, shared, role));
   takeJobs(service, handlers, { concurrency: mostDriven, connections, forbiddenFlags });
-  takeJobs(service, [asksFor(shared, answerHere)], { concurrency: mostAsks, connections });
+  takeJobs(service, [createForwardedRequestHandler(shared, answerHere)], {
+    concurrency: maxForwardedRequests,
+    connections,
+  });
 }
 
 /** A server drives only the runs that no live worker could. A continuation's flag is its task's name. */
-function leftToWorkers(shared: Shared): () => Promise<string[]> {
+function createWorkerFlagsReader(shared: Shared): () => Promise<string[]> {
   const [own, common] = [continuationTask(shared.runner()), continuationTask(undefined)];
   let last: { readonly at: number; readonly flags: Promise<string[]> } | undefined;
 
-  async function look(): Promise<string[]> {
+  async function readFlags(): Promise<string[]> {
     const workers = (await shared.runners.listLiveRoles()).filter(({ role }) => role === "worker");
     if (workers.length === 0) return [];
 
@@ -40,15 +47,15 @@ function leftToWorkers(shared: Shared): () => Promise<string[]> {
   }
 
   return () => {
-    if (!last || performance.now() - last.at > lookMs) {
-      last = { at: performance.now(), flags: look().catch(() => [own, common]) };
+    if (!last || performance.now() - last.at > pollMs) {
+      last = { at: performance.now(), flags: readFlags().catch(() => [own, common]) };
     }
 
     return last.flags;
   };
 }
 
-/** Tells other processes that this one is there, anew under each lease. */
+/** Announces this process's role under each lease that it takes, so that others know that it is alive. */
 async function keepRole({ stopping, log }: Service, shared: Shared, role: RunnerRole): Promise<void> {
   while (!stopping.aborted) {
     try {
@@ -59,7 +66,7 @@ async function keepRole({ stopping, log }: Service, shared: Shared, role: Runner
       if (lease.holds()) await shared.runners.setRole(lease, null);
     } catch (error) {
       log.error({ error: messageOf(error) }, "the runner could not be announced");
-      await sleep(lookMs, undefined, { signal: stopping }).catch(() => {});
+      await sleep(pollMs, undefined, { signal: stopping }).catch(() => {});
     }
   }
 }

@@ -1,15 +1,17 @@
+// The fast path for small executions on a shared store.
+
 import { parseExact, stringifyExact } from "../../core/exact-json.ts";
 import type { ExecutionPayload } from "../../store/service/jobs.ts";
 import type { Lease } from "../../store/store.ts";
 import type { VerificationResult } from "../../verifiers/result.ts";
 import type { Service } from "../service.ts";
 import { isSmall } from "./cost.ts";
-import { perform, targetsOf } from "./perform.ts";
-import type { Work } from "./work.ts";
+import { judgeExecution, loadTargets } from "./perform.ts";
+import type { ExecutionWork } from "./work.ts";
 
 /**
- * On a shared store, takes a small execution from `pending` to `completed` in one write. It is never `running`: judging it takes
- * moments and has no effect. `false` leaves it untouched, for an ordinary attempt that records any failure.
+ * Takes a small execution from `pending` to `completed` in one write. It can skip `running` because judging it is
+ * quick and has no side effect. On `false` nothing has changed, and an ordinary attempt follows.
  */
 export async function completeAtOnce(
   service: Service,
@@ -20,7 +22,7 @@ export async function completeAtOnce(
   if (!shared || !lease) return false;
 
   const { tenant, id } = payload;
-  const result = await judgedIfSmall(service, payload).catch(() => undefined);
+  const result = await judgeIfSmall(service, payload).catch(() => undefined);
   if (!result || !(await shared.completeExecution(lease, { tenant, id, result: stringifyExact(result) })))
     return false;
 
@@ -28,14 +30,16 @@ export async function completeAtOnce(
   return true;
 }
 
-async function judgedIfSmall(
+async function judgeIfSmall(
   service: Service,
   { tenant, id, work: text }: ExecutionPayload,
 ): Promise<VerificationResult | undefined> {
   if (text === undefined) return undefined;
 
-  const work = parseExact(text) as Work;
-  const { card, subject } = await targetsOf(service, tenant, work.request);
+  const work = parseExact(text) as ExecutionWork;
+  const { card, subject } = await loadTargets(service, tenant, work.request);
 
-  return isSmall(card, work.request) ? perform(service, { tenant, id, work, card, subject }) : undefined;
+  return isSmall(card, work.request)
+    ? judgeExecution(service, { tenant, id, work, card, subject })
+    : undefined;
 }

@@ -1,12 +1,14 @@
+// How the bindings of one version of an owner carry over to the next.
+
 import parseVersion from "semver/functions/parse.js";
 import { digestOfJson } from "../../core/digest.ts";
 import type { DeclaredBinding } from "../../verifiers/card/binding.ts";
 
 /**
- * For each binding, what it shares with those of the owner's other versions that do the same job: the
- * occurrence, the Verifier's name and the kind of trigger. Several that are alike pair up in order.
+ * Each binding's `line`: a key that stays the same across its owner's versions. It is made of the occurrence, the
+ * Verifier's name and the kind of trigger. Bindings that share all three are matched in order.
  */
-export function linesOf(owner: string, bindings: readonly DeclaredBinding[]): readonly string[] {
+export function computeLines(owner: string, bindings: readonly DeclaredBinding[]): readonly string[] {
   const counts = new Map<string, number>();
 
   return bindings.map(({ occurrence, verifier, trigger }) => {
@@ -17,7 +19,10 @@ export function linesOf(owner: string, bindings: readonly DeclaredBinding[]): re
   });
 }
 
-/** By the precedence of semantic versions. Of two that differ only in their build, the later one wins. */
+/**
+ * Whether `version` replaces `current`, by semver precedence. Of two that differ only in build metadata, the later
+ * registration wins.
+ */
 export function takesOver(version: string, current: string): boolean {
   const [ours, theirs] = [parseVersion(version, { loose: true }), parseVersion(current, { loose: true })];
   if (ours && theirs) return ours.compare(theirs) >= 0;

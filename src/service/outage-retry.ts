@@ -1,11 +1,16 @@
+// Retries a write while the store is down.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, ProvisoError } from "../core/error.ts";
 import type { Service } from "./service.ts";
 
 const pauseMs = 1000;
 
-/** Sits out a store that is down, so that work which is done need not be done again. `work` must bear repeating. */
-export async function persistently<T>(
+/**
+ * Retries `work` until the store is back or `until` aborts, so that a finished result is not lost. `work` must be
+ * idempotent.
+ */
+export async function retryDuringOutage<T>(
   { log }: Service,
   until: AbortSignal,
   work: () => Promise<T>,
@@ -14,7 +19,7 @@ export async function persistently<T>(
     try {
       return await work();
     } catch (error) {
-      if (until.aborted || !isStoreFault(error)) throw error;
+      if (until.aborted || !isRetryableStoreError(error)) throw error;
 
       log.error({ error: messageOf(error) }, "work could not be recorded");
       await sleep(pauseMs);
@@ -22,7 +27,7 @@ export async function persistently<T>(
   }
 }
 
-function isStoreFault(error: unknown): boolean {
+function isRetryableStoreError(error: unknown): boolean {
   return (
     error instanceof ProvisoError && error.code.startsWith("STORE_") && error.code !== "STORE_LEASE_LOST"
   );
