@@ -1,51 +1,59 @@
-// Imports point down the layers, never up. Imports of types count too.
-const doors = ["cli/", "server/", "mcp/", "index\\.ts$"];
-const useCases = ["project/", "service/", "hooks/"];
+// The layers of src/, from the top. A layer imports from itself and from the layers below it.
+// Imports of types count too. Each entry is a pattern for a path under src/.
+const frontDoors = ["cli/", "server/", "mcp/", "adapters/", "index\\.ts$"];
+const hosts = ["service/", "hooks/"];
+const useCases = ["project/"];
 const engine = ["engine/", "actions/"];
-const capabilities = [
-  "subjects/",
-  "git/",
-  "documents/",
-  "verifiers/",
-  "context/",
-  "agents/",
-  "proofs/",
-  "store/",
-  "process/",
-];
+const evidence = ["verifiers/", "context/", "agents/", "proofs/"];
+const machine = ["subjects/", "git/", "documents/", "store/", "process/"];
 const pure = [
   "rules/",
-  "gates/",
-  "signatures/",
-  "yaml/",
   "journal/",
   "workflow/",
+  "gates/",
   "budgets/",
   "routing/",
+  "signatures/",
+  "yaml/",
   "core/",
 ];
+
+const library = "^src/index\\.ts$";
+const storeBackEnds = "^src/store/(sqlite|postgres|s3)/";
 
 const within = (...layers) => `^src/(${layers.flat().join("|")})`;
 
 /** A rule that lets `from` import, of all that is in src/, only the layers given. */
-function only(name, from, ...layers) {
+function allowOnly(name, from, ...layers) {
   return { name, severity: "error", from, to: { path: "^src/", pathNot: within(...layers) } };
 }
 
+/** A rule that keeps the first layer from importing anything above it. */
+const downward = (name, ...layers) => allowOnly(name, { path: within(layers[0]) }, ...layers);
+
 module.exports = {
   forbidden: [
-    only(
+    allowOnly(
       "doors-call-only-project",
-      { path: within(doors), pathNot: "^src/index\\.ts$" },
-      doors,
+      { path: within(frontDoors), pathNot: library },
+      frontDoors,
+      hosts,
       useCases,
       "core/",
     ),
-    only("library-exports-project-and-gates", { path: "^src/index\\.ts$" }, useCases, "core/", "gates/"),
-    only("project-imports-no-door", { path: within(useCases) }, useCases, engine, capabilities, pure),
-    only("engine-imports-downward", { path: within(engine) }, engine, capabilities, pure),
-    only("capabilities-import-no-engine", { path: within(capabilities) }, capabilities, pure),
-    only("pure-imports-only-pure", { path: within(pure) }, pure),
+    allowOnly("library-exports-project-and-gates", { path: library }, hosts, useCases, "core/", "gates/"),
+    downward("hosts-import-downward", hosts, useCases, engine, evidence, machine, pure),
+    downward("project-imports-downward", useCases, engine, evidence, machine, pure),
+    downward("engine-imports-downward", engine, evidence, machine, pure),
+    downward("evidence-imports-downward", evidence, machine, pure),
+    downward("machine-imports-downward", machine, pure),
+    downward("pure-imports-only-pure", pure),
+    {
+      name: "back-ends-stay-in-store",
+      severity: "error",
+      from: { pathNot: "^src/store/" },
+      to: { path: [storeBackEnds, "node_modules/(@photostructure/sqlite|pg|graphile-worker)/"] },
+    },
     {
       name: "pure-does-no-io",
       severity: "error",
@@ -73,16 +81,11 @@ module.exports = {
       from: {},
       module: {
         path: "^src/",
-        pathNot: within(doors, useCases, engine, capabilities, pure),
+        pathNot: within(frontDoors, hosts, useCases, engine, evidence, machine, pure),
         numberOfDependentsLessThan: 100,
       },
     },
-    {
-      name: "no-run-time-cycles",
-      severity: "error",
-      from: {},
-      to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } },
-    },
+    { name: "no-circles", severity: "error", from: {}, to: { circular: true } },
     { name: "every-import-resolves", severity: "error", from: {}, to: { couldNotResolve: true } },
   ],
   options: {

@@ -13,29 +13,34 @@ const sources = {
   "src/engine/fine.ts": value("../store/a.ts"),
   "src/core/fine.ts": `import "node:crypto"; import "zod";`,
   "src/core/fine.test.ts": `import "node:fs"; import "../store/a.ts";`,
-  "src/store/one.ts": value("./two.ts"),
-  "src/store/two.ts": type("./one.ts"),
+  "src/hooks/fine.ts": value("../project/a.ts"),
+  "src/agents/fine.ts": value("../store/a.ts"),
+  "src/store/fine.ts": `${value("./sqlite/a.ts")} import "pg";`,
 };
 
 const forbidden = {
   "src/cli/bad.ts": ["doors-call-only-project", type("../gates/a.ts")],
-  "src/project/bad.ts": ["project-imports-no-door", value("../cli/a.ts")],
+  "src/service/bad.ts": ["hosts-import-downward", value("../cli/a.ts")],
+  "src/project/bad.ts": ["project-imports-downward", type("../hooks/a.ts")],
   "src/actions/bad.ts": ["engine-imports-downward", value("../project/a.ts")],
-  "src/agents/bad.ts": ["capabilities-import-no-engine", type("../engine/a.ts")],
+  "src/agents/bad.ts": ["evidence-imports-downward", type("../engine/a.ts")],
+  "src/git/bad.ts": ["machine-imports-downward", value("../agents/a.ts")],
+  "src/project/sqlite.ts": ["back-ends-stay-in-store", type("../store/sqlite/a.ts")],
+  "src/service/pg.ts": ["back-ends-stay-in-store", `import "pg";`],
   "src/budgets/bad.ts": ["pure-imports-only-pure", `await import("../store/a.ts");`],
   "src/gates/bad.ts": ["pure-does-no-io", `import "node:fs";`],
-  "src/journal/bad.ts": ["pure-uses-pure-packages", `import "@photostructure/sqlite";`],
+  "src/journal/bad.ts": ["pure-uses-pure-packages", `import "pino";`],
   "src/stray/bad.ts": ["every-file-has-a-layer", "export {};"],
-  "src/process/loop.ts": ["no-run-time-cycles", value("./round.ts")],
+  "src/process/loop.ts": ["no-circles", value("./round.ts")],
   "src/core/bad.ts": ["every-import-resolves", value("./absent.ts")],
   "web/bad.ts": ["web-imports-no-rules", value("../src/gates/a.ts")],
 };
 
 test("the layer check reports each kind of wrong import, and no right one", async ({ scratch, expect }) => {
-  const project = scratch({ ...sources, "src/process/round.ts": value("./loop.ts") });
+  const project = scratch({ ...sources, "src/process/round.ts": type("./loop.ts") });
   symlinkSync(join(root, "node_modules"), project.path("node_modules"));
   for (const [file, [, text]] of Object.entries(forbidden)) project.write({ [file]: text });
-  for (const folder of ["cli", "project", "engine", "store", "gates"]) {
+  for (const folder of ["cli", "hooks", "project", "engine", "agents", "store", "store/sqlite", "gates"]) {
     project.write({ [`src/${folder}/a.ts`]: "export const a = 1; export type A = 1;" });
   }
 
