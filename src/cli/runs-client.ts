@@ -1,5 +1,7 @@
 // How a command reaches the table of operations. It cannot tell whether the runs are here or on a server.
-import type { Driving, StartOptions } from "../project/commands/run.ts";
+
+import type { Driving } from "../project/commands/drive.ts";
+import type { StartOptions } from "../project/commands/run.ts";
 import { locateWorkflow } from "../project/locate.ts";
 import {
   loadOperation,

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { ProvisoError } from "../../core/error.ts";
-import type { Driving } from "../../project/commands/run.ts";
+import type { Driving } from "../../project/commands/drive.ts";
 import { ProgressProjector } from "../../project/queries/progress.ts";
 import type { HttpClient } from "./http-client.ts";
 

@@ -1,7 +1,7 @@
 // The remote client: it turns a call of an operation into a request to the route that the operation names.
 import { buffer } from "node:stream/consumers";
 import { ProvisoError } from "../../core/error.ts";
-import type { Driving } from "../../project/commands/run.ts";
+import type { Driving } from "../../project/commands/drive.ts";
 import type { AnyInput } from "../../project/operations/define.ts";
 import {
   loadOperation,

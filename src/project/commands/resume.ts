@@ -1,7 +1,6 @@
 import { kindOfActor } from "../../core/actor.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { Ledger, load } from "../../engine/ledger.ts";
-import { driveRun } from "../../engine/loop.ts";
 import { authorizationOf } from "../../journal/project.ts";
 import type { RunState } from "../../journal/state.ts";
 import { validateChoices } from "../../routing/choices.ts";
@@ -11,8 +10,8 @@ import { type RunChoice, selectRun } from "../runs/select.ts";
 import { buildRunView } from "../runs/view.ts";
 import { createBusyError, withWriterLock } from "../runs/writer.ts";
 import type { RunView } from "../views.ts";
-import { createPlanMasker, type Workspace } from "../workspace.ts";
-import type { BackgroundOptions, Choosing, Driving } from "./run.ts";
+import type { Workspace } from "../workspace.ts";
+import { type BackgroundOptions, type Choosing, type Driving, driveLockedRun } from "./drive.ts";
 
 export interface Retrying {
   /**
@@ -34,42 +33,34 @@ interface ResumeConditions {
 export async function resumeRun(
   ws: Workspace,
   options: RunChoice & Driving & Choosing & Retrying = {},
-  hosting: BackgroundOptions & ResumeConditions = {},
+  background: BackgroundOptions & ResumeConditions = {},
 ): Promise<RunView> {
   const selected = await selectRun(ws, options);
   const { store } = selected;
   const { run, plan } = selected.state;
-  const site = await openEngineForRun(ws, selected);
+  const engine = await openEngineForRun(ws, selected);
   const choices = validateChoices(plan, options.choose);
 
   return withWriterLock(store, run, async (fenced, lease) => {
     const count = (await store.head(run))?.count;
-    if (hosting.count !== undefined && hosting.count !== count) throw createBusyError(run);
+    if (background.count !== undefined && background.count !== count) throw createBusyError(run);
 
     const moved = count !== selected.head.count;
     const writer = new Ledger(fenced, ws.actor, moved ? await load(store, run, plan) : selected);
     const previousStatus = writer.state.status;
-    if (previousStatus === "failed" && hosting.unlessFailed) throw createRunFailedError(writer.state);
+    if (previousStatus === "failed" && background.unlessFailed) throw createRunFailedError(writer.state);
 
-    if (previousStatus !== "cancelled" && !hosting.takeUp) {
+    if (previousStatus !== "cancelled" && !background.takeUp) {
       if (authorizationOf(writer.project, plan.digest) === undefined) throw revokedError(writer.state);
       const retry =
         options.retry && kindOfActor(ws.actor) === "human" ? writer.project.head?.count : undefined;
       writer.stage((append) => void append({ type: "run_resumed", choices, retry }));
       await writer.commit();
     }
-    if (hosting.handOver)
+    if (background.handOver)
       return buildRunView(ws, store, writer, { driven: false, queued: writer.state.status === "running" });
 
-    void options.onProgress?.({ type: "run", run, workflow: plan.name, resumed: true });
-    await hosting.turn?.().then(() => writer.sync());
-    await driveRun(site, writer, {
-      masker: createPlanMasker(ws, plan),
-      lease,
-      signal: options.signal,
-      drain: hosting.drain,
-      report: options.onProgress,
-    });
+    await driveLockedRun(ws, { engine, writer, lease, resumed: true }, options, background);
 
     return buildRunView(ws, store, writer, { driven: false, byGates: previousStatus === "succeeded" });
   });

@@ -8,11 +8,9 @@ import { ProvisoError } from "../../core/error.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Site } from "../../engine/drive.ts";
 import { Ledger, load } from "../../engine/ledger.ts";
-import { driveRun } from "../../engine/loop.ts";
-import type { Reporter } from "../../engine/progress.ts";
 import { readProject } from "../../engine/project-reader.ts";
 import { link } from "../../journal/chain.ts";
-import type { Choices, RunStarted } from "../../journal/events.ts";
+import type { RunStarted } from "../../journal/events.ts";
 import { startOf } from "../../journal/fold.ts";
 import { findHistoryFact } from "../../journal/history-facts.ts";
 import type { Masker } from "../../process/mask.ts";
@@ -29,28 +27,8 @@ import type { RunView } from "../views.ts";
 import { loadWorkflow } from "../workflow/load.ts";
 import { hashSourceFiles } from "../workflow/pin.ts";
 import { createPlanMasker, type Workspace } from "../workspace.ts";
+import { type BackgroundOptions, type Choosing, type Driving, driveLockedRun } from "./drive.ts";
 import { assertNoUncertainEffect } from "./uncertain-effects.ts";
-
-export interface Driving {
-  /** Interrupts the run, which can then be resumed. */
-  readonly signal?: AbortSignal;
-  readonly onProgress?: Reporter;
-}
-
-export interface Choosing {
-  /** The agent to use, by step. The choice lasts for the rest of the run. */
-  readonly choose?: Choices;
-}
-
-/** How a server controls a run that it drives in the background. */
-export interface BackgroundOptions {
-  /** Called once the start or the resume is stored. The run waits for its promise before it goes on. */
-  turn?(): Promise<void>;
-  /** When aborted, the current step finishes and no other starts. */
-  readonly drain?: AbortSignal;
-  /** Records the start or the resume, and leaves the driving to a worker. */
-  readonly handOver?: boolean;
-}
 
 export interface StartOptions extends Driving, Choosing {
   readonly inputs?: Readonly<Record<string, unknown>>;
@@ -63,7 +41,7 @@ export async function startRun(
   ws: Workspace,
   source: string | object,
   options: StartOptions = {},
-  { run = newRunId(), ...hosting }: BackgroundOptions & { readonly run?: string } = {},
+  { run = newRunId(), ...background }: BackgroundOptions & { readonly run?: string } = {},
 ): Promise<RunView> {
   const { pinned, file } = await loadWorkflow(
     typeof source === "string" ? resolve(ws.dir, source) : source,
@@ -76,11 +54,11 @@ export async function startRun(
   assertExpectedPlan(plan, options.plan);
   assertNoSecrets(masker, inputs, pinned.workflow);
 
-  const site = await ws.site();
-  const { store } = site;
-  assertHandlersExist(site, plan);
+  const engine = await ws.site();
+  const { store } = engine;
+  assertHandlersExist(engine, plan);
 
-  const where = file && { path: relative(ws.dir, file.path), digest: file.digest };
+  const workflowFile = file && { path: relative(ws.dir, file.path), digest: file.digest };
   const started: RunStarted = {
     type: "run_started",
     workflow: plan.name,
@@ -91,17 +69,17 @@ export async function startRun(
     tenant: ws.tenant ?? undefined,
     runner: ws.isShared() && touchesFolder(plan) ? ws.runner() : undefined,
     choices,
-    file: where,
+    file: workflowFile,
     sources: hashSourceFiles(pinned, ws.dir),
   };
 
   const { event, row } = link(run, undefined, started, { at: new Date().toISOString(), actor: ws.actor });
   const state = startOf(event, plan);
-  await assertNoUncertainEffect(store, site.files, { state, project: await readProject(store) });
+  await assertNoUncertainEffect(store, engine.files, { state, project: await readProject(store) });
 
   return withWriterLock(store, run, async (fenced, lease) => {
     // Another server may have started this run, for a request with the same idempotency key.
-    if (hosting.handOver && (await store.head(run))) throw createBusyError(run);
+    if (background.handOver && (await store.head(run))) throw createBusyError(run);
 
     const anchor = findHistoryFact(state, event, row.hash);
     const { tenant, runner } = started;
@@ -114,17 +92,9 @@ export async function startRun(
     );
 
     const writer = new Ledger(fenced, ws.actor, await load(store, run, plan));
-    if (hosting.handOver) return buildRunView(ws, store, writer, { driven: false, queued: true });
+    if (background.handOver) return buildRunView(ws, store, writer, { driven: false, queued: true });
 
-    void options.onProgress?.({ type: "run", run, workflow: plan.name, resumed: false });
-    await hosting.turn?.().then(() => writer.sync());
-    await driveRun(site, writer, {
-      masker,
-      lease,
-      signal: options.signal,
-      drain: hosting.drain,
-      report: options.onProgress,
-    });
+    await driveLockedRun(ws, { engine, writer, lease, resumed: false }, options, background);
 
     return buildRunView(ws, store, writer, { driven: false });
   });

@@ -7,7 +7,7 @@ import { isAboutJudges, settleJudgeCall } from "../budget/judges.ts";
 import type { SpendingView } from "../budget/views.ts";
 import { locateWorkflow } from "../locate.ts";
 import { spending } from "../queries/budget.ts";
-import { withWriter } from "../queries/status.ts";
+import { withWriter } from "../runs/liveness.ts";
 import { type RunChoice, selectRun, selectStep } from "../runs/select.ts";
 import { readDocument } from "../workflow/load.ts";
 import { createPlanMasker, demandHuman, type Workspace } from "../workspace.ts";

@@ -10,7 +10,7 @@ import { findTarget, overlaps } from "../../rules/targets.ts";
 import type { Store } from "../../store/store.ts";
 import type { Files } from "../../subjects/files.ts";
 import { listItems } from "../../subjects/items.ts";
-import { withWriter } from "../queries/status.ts";
+import { withWriter } from "../runs/liveness.ts";
 
 /**
  * Throws if the new run would reach a target that is in doubt. `records.state` is that run, before its first

@@ -13,10 +13,10 @@ import {
 } from "../budget/judges.ts";
 import { budgetView, computeRunCost, listAbandonedCalls, type Watched } from "../budget/totals.ts";
 import type { BudgetDetail, SpendingView } from "../budget/views.ts";
+import { withWriter } from "../runs/liveness.ts";
 import { formatNextSteps, type NextStep } from "../runs/next-steps.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
 import type { Workspace } from "../workspace.ts";
-import { withWriter } from "./status.ts";
 
 /** A run's budgets: their limits, and what was spent, is reserved and is unknown. */
 export async function spending(ws: Workspace, choice: RunChoice = {}): Promise<SpendingView> {

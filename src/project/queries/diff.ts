@@ -4,6 +4,7 @@ import { subjectsOf } from "../../journal/decisions.ts";
 import { coveredBy, findDecisionInForce } from "../../rules/decision-in-force.ts";
 import { maxKeptBytes, readSubjectContent } from "../../subjects/kept-content.ts";
 import { createSubjectResolver } from "../runs/evaluate-gates.ts";
+import { withWriter } from "../runs/liveness.ts";
 import { type RunChoice, selectGate } from "../runs/select.ts";
 import type { Change, DiffView } from "../views.ts";
 import { createPlanMasker, type Workspace } from "../workspace.ts";
@@ -14,7 +15,6 @@ import { buildMaskedPatch, emptyContent } from "./review/patch.ts";
 import { listRefusedDecisions } from "./review/refusals.ts";
 import { buildWithheldPatch, findRemoteRefusal } from "./review/remote-content.ts";
 import { listUnlocks } from "./review/unlocks.ts";
-import { withWriter } from "./status.ts";
 
 /** Past this much text, further files are named but not shown. */
 export const maxDiffLength = 32 * 1024 * 1024;

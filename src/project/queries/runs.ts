@@ -2,9 +2,9 @@ import { ProvisoError } from "../../core/error.ts";
 import { load } from "../../engine/ledger.ts";
 import { positionOf } from "../../rules/position.ts";
 import type { RunEntry, Store } from "../../store/store.ts";
+import { withWriter } from "../runs/liveness.ts";
 import type { RunSummary } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
-import { withWriter } from "./status.ts";
 
 /** Lists runs, newest first. A run whose journal does not verify is listed as `broken`. */
 export async function listRuns(

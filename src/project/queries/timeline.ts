@@ -2,9 +2,9 @@ import type { RunEvent } from "../../journal/events.ts";
 import { reasonOf } from "../../journal/outcome.ts";
 import { type Attempt, attemptOf, type RunState } from "../../journal/state.ts";
 import { familyOf, stepOf } from "../../workflow/structure.ts";
+import { withWriter } from "../runs/liveness.ts";
 import { type RunChoice, selectRun, selectStep } from "../runs/select.ts";
 import type { Workspace } from "../workspace.ts";
-import { withWriter } from "./status.ts";
 import type { TimelineEntry, TimelineView } from "./views.ts";
 
 const pageSize = 100;

@@ -2,7 +2,7 @@ import { text as readText } from "node:stream/consumers";
 import { membersOf, textOf } from "../../agents/events.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { type JsonObject, parseJson } from "../../core/json.ts";
-import { selectRun } from "../runs/select.ts";
+import { findAttempt, selectRun } from "../runs/select.ts";
 import type { Workspace } from "../workspace.ts";
 import type { TranscriptEntry, TranscriptView } from "./views.ts";
 
@@ -17,7 +17,7 @@ export async function transcript(
   offset = 0,
 ): Promise<TranscriptView> {
   const { store, state, project } = await selectRun(ws, { run });
-  const attempt = state.attempts.find(({ intent }) => `${intent.attempt}` === id);
+  const attempt = findAttempt(state, id);
   const digest = attempt?.observation?.attached?.transcript;
   const pieces = digest && (await store.blobs.read(digest));
   if (!pieces) {

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ProvisoError } from "../../core/error.ts";
+import { withQueue } from "../runs/liveness.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
 import type { InboxItem, RunView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
 import { itemsOf } from "./inbox/items.ts";
-import { status, withQueue } from "./status.ts";
+import { status } from "./status.ts";
 
 export interface WaitOptions extends RunChoice {
   /** In seconds. */

@@ -3,7 +3,7 @@
 import { ProvisoError } from "../../core/error.ts";
 import { listed } from "../../core/words.ts";
 import { type Loaded, load } from "../../engine/ledger.ts";
-import type { RunState } from "../../journal/state.ts";
+import type { Attempt, RunState } from "../../journal/state.ts";
 import type { Store } from "../../store/store.ts";
 import type { GateStep, Plan, Step } from "../../workflow/plan.ts";
 import { isGate } from "../../workflow/structure.ts";
@@ -99,6 +99,11 @@ export async function selectStep(
   if (step) return { ...selected, step };
 
   throw createNotFoundError("STEP_NOT_FOUND", selected.state, id);
+}
+
+/** Finds an attempt by its number in the run, as a URL or a command line gives it. */
+export function findAttempt(state: RunState, id: string): Attempt | undefined {
+  return state.attempts.find(({ intent }) => `${intent.attempt}` === id);
 }
 
 /** The one run that waits at a step, if any. Throws `RUN_AMBIGUOUS` if several do. */

@@ -1,8 +1,8 @@
 // Resuming, cancelling and responding to a run through a server, which drives the run in the background.
 
 import { cancelRun } from "../../project/commands/cancel.ts";
+import type { Choosing } from "../../project/commands/drive.ts";
 import { type Retrying, resumeRun } from "../../project/commands/resume.ts";
-import type { Choosing } from "../../project/commands/run.ts";
 import { status } from "../../project/queries/status.ts";
 import { createBusyError } from "../../project/runs/writer.ts";
 import type { RunView } from "../../project/views.ts";

@@ -4,8 +4,8 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, ProvisoError } from "../../core/error.ts";
+import type { BackgroundOptions } from "../../project/commands/drive.ts";
 import { resumeRun } from "../../project/commands/resume.ts";
-import type { BackgroundOptions } from "../../project/commands/run.ts";
 import type { RunJob } from "../../store/service/runs.ts";
 import type { Service } from "../service.ts";
 import { continueRun, type ResumeRun } from "./continue-run.ts";

@@ -3,9 +3,11 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { ProvisoError } from "../../core/error.ts";
+import type { Choosing } from "../../project/commands/drive.ts";
 import { type Retrying, resumeRun } from "../../project/commands/resume.ts";
-import { type Choosing, type StartOptions, startRun } from "../../project/commands/run.ts";
-import { status, withQueue } from "../../project/queries/status.ts";
+import { type StartOptions, startRun } from "../../project/commands/run.ts";
+import { status } from "../../project/queries/status.ts";
+import { withQueue } from "../../project/runs/liveness.ts";
 import { selectRun } from "../../project/runs/select.ts";
 import { createBusyError } from "../../project/runs/writer.ts";
 import type { RunView } from "../../project/views.ts";

@@ -3,9 +3,9 @@ import { load } from "../../../engine/ledger.ts";
 import { readProject } from "../../../engine/project-reader.ts";
 import { projectJournal } from "../../../journal/row.ts";
 import type { Store } from "../../../store/store.ts";
+import { withWriter } from "../../runs/liveness.ts";
 import type { InboxItem, InboxView } from "../../views.ts";
 import type { Workspace } from "../../workspace.ts";
-import { withWriter } from "../status.ts";
 import { itemsOf } from "./items.ts";
 
 interface RunItems {

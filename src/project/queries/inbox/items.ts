@@ -1,4 +1,4 @@
-import type { Answer, Waiting } from "../../../journal/events.ts";
+import type { Waiting } from "../../../journal/events.ts";
 import { keyOfEvent } from "../../../journal/history.ts";
 import { reasonOf } from "../../../journal/outcome.ts";
 import { type Attempt, type RunState, stepState } from "../../../journal/state.ts";
@@ -9,6 +9,7 @@ import type { Records } from "../../../rules/records.ts";
 import { stepOf } from "../../../workflow/structure.ts";
 import { needsOf } from "../../budget/advice.ts";
 import { budgetView, type Watched } from "../../budget/totals.ts";
+import { listResolutions } from "../../runs/advice.ts";
 import { findOtherDoubt } from "../../runs/held-effects.ts";
 import { waitingView } from "../../runs/waiting.ts";
 import type { Doubt, InboxItem } from "../../views.ts";
@@ -79,7 +80,7 @@ function doubtItem({ run, plan, status }: RunState, doubted: Attempt): InboxItem
   const { intent, observation } = doubted;
   const { step, visit, attempt, item, gate, at } = intent;
   const reason = reasonOf(stepOf(plan, step), doubted) ?? "proviso stopped while it ran";
-  const answers: readonly Answer[] = gate === undefined ? ["done", "retry", "fail"] : ["retry", "fail"];
+  const answers = listResolutions(gate !== undefined);
 
   return {
     run,

@@ -6,7 +6,7 @@ import type { Attempt } from "../../../journal/state.ts";
 import type { Blobs, Content } from "../../../store/store.ts";
 import { familyOf, stepOf } from "../../../workflow/structure.ts";
 import { findOtherRunner } from "../../runs/runner.ts";
-import { type RunChoice, selectRun, selectStep } from "../../runs/select.ts";
+import { findAttempt, type RunChoice, selectRun, selectStep } from "../../runs/select.ts";
 import type { LogView } from "../../views.ts";
 import type { Workspace } from "../../workspace.ts";
 
@@ -46,7 +46,7 @@ export async function log(
 /** Opens the log of one attempt. `id` is the attempt's number in the run. */
 export async function attemptOutput(ws: Workspace, run: string, id: string): Promise<Content> {
   const { store, state, project } = await selectRun(ws, { run });
-  const attempt = state.attempts.find(({ intent }) => `${intent.attempt}` === id);
+  const attempt = findAttempt(state, id);
   if (attempt)
     return openLog(
       store.blobs,

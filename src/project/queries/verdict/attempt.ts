@@ -15,7 +15,7 @@ import type { Evidence } from "../../../verifiers/evidence.ts";
 import type { Declaration, VerificationResult } from "../../../verifiers/result.ts";
 import { MissingValue, render } from "../../../workflow/template.ts";
 import { findOtherRunner } from "../../runs/runner.ts";
-import { selectRun } from "../../runs/select.ts";
+import { findAttempt, selectRun } from "../../runs/select.ts";
 import { createPlanMasker, type Workspace } from "../../workspace.ts";
 import { findRemoteRefusal } from "../review/remote-content.ts";
 import type { Judged } from "./judged.ts";
@@ -31,7 +31,7 @@ export interface VerdictView {
 /** Loads the verdict of a `verify` step's attempt. `id` is the attempt's id in the run's log. */
 export async function judgedAttempt(ws: Workspace, run: string, id: string): Promise<Judged & VerdictView> {
   const { store, state, project } = await selectRun(ws, { run });
-  const attempt = state.attempts.find(({ intent }) => `${intent.attempt}` === id);
+  const attempt = findAttempt(state, id);
   const digest = attempt?.observation?.attached?.result;
   if (!attempt?.observation || digest === undefined) {
     throw new ProvisoError("ATTEMPT_NOT_FOUND", `No such attempt of run ${run} gave a verdict. See its log.`);

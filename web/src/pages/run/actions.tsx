@@ -34,7 +34,7 @@ export function RunActions({ view }: { readonly view: RunView }): ReactElement |
       {label}
     </button>
   );
-  const canResume = status !== "running" || next.some((command) => /\bresume\b/.test(command));
+  const canResume = status !== "running" || next.some((command) => command.startsWith("proviso resume"));
 
   return (
     <>

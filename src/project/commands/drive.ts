@@ -1,0 +1,57 @@
+// The part that `run` and `resume` share: handing a run to the engine, and the options that control it.
+
+import type { Site } from "../../engine/drive.ts";
+import type { Ledger } from "../../engine/ledger.ts";
+import { driveRun } from "../../engine/loop.ts";
+import type { Reporter } from "../../engine/progress.ts";
+import type { Choices } from "../../journal/events.ts";
+import type { Lease } from "../../store/store.ts";
+import { createPlanMasker, type Workspace } from "../workspace.ts";
+
+export interface Driving {
+  /** Interrupts the run, which can then be resumed. */
+  readonly signal?: AbortSignal;
+  readonly onProgress?: Reporter;
+}
+
+export interface Choosing {
+  /** The agent to use, by step. The choice lasts for the rest of the run. */
+  readonly choose?: Choices;
+}
+
+/** How a server controls a run that it drives in the background. */
+export interface BackgroundOptions {
+  /** Called once the start or the resume is stored. The run waits for its promise before it goes on. */
+  turn?(): Promise<void>;
+  /** When aborted, the current step finishes and no other starts. */
+  readonly drain?: AbortSignal;
+  /** Records the start or the resume, and leaves the driving to a worker. */
+  readonly handOver?: boolean;
+}
+
+interface DriveRequest {
+  readonly engine: Site;
+  readonly writer: Ledger;
+  readonly lease: Lease | undefined;
+  readonly resumed: boolean;
+}
+
+/** Drives a run until it ends or waits. The caller must hold the run's writer lock. */
+export async function driveLockedRun(
+  ws: Workspace,
+  { engine, writer, lease, resumed }: DriveRequest,
+  { signal, onProgress }: Driving,
+  background: BackgroundOptions,
+): Promise<void> {
+  const { run, plan } = writer.state;
+
+  void onProgress?.({ type: "run", run, workflow: plan.name, resumed });
+  await background.turn?.().then(() => writer.sync());
+  await driveRun(engine, writer, {
+    masker: createPlanMasker(ws, plan),
+    lease,
+    signal,
+    drain: background.drain,
+    report: onProgress,
+  });
+}
