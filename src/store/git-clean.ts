@@ -11,8 +11,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { hasGitVersion, matchIgnorePatterns } from "../git/queries.ts";
 import { findRepository, readText } from "../git/repository.ts";
-import { readGitOutput } from "../git/run.ts";
 import { ensureFolder, ifPossible, privateFile } from "./files.ts";
 
 /** The minimum that git recognizes as a repository. It is bare, so that no git command run in it changes the store. */
@@ -48,10 +48,9 @@ export async function protectFromGitClean(
   if (isListed && !recheck && survivesGitClean(home)) return;
   if (!isListed) ifPossible(() => addExclusion(exclude, pattern));
 
-  // This prints `FILE:LINE:PATTERN`. A pattern with `!` in a `.gitignore` overrules the exclusion.
-  const match = await readGitOutput(dirname(home), ["check-ignore", "--verbose", "--no-index", name]);
-  if (typeof match === "string")
-    ifPossible(() => (/:\d+:!/.test(match) ? removeRepository : addRepository)(home));
+  // A pattern with `!` in a `.gitignore` overrules the exclusion.
+  const match = await matchIgnorePatterns(dirname(home), name);
+  if (match) ifPossible(() => (match === "included" ? removeRepository : addRepository)(home));
 }
 
 /**
@@ -64,9 +63,7 @@ async function prepareForGitInit(home: string, { recheck }: { readonly recheck: 
   ifPossible(() => removeRepository(home));
   if (!recheck) return;
 
-  const version = await readGitOutput(dirname(home), ["version"]);
-  const [major = 0, minor = 0] = typeof version === "string" ? (version.match(/\d+/g) ?? []).map(Number) : [];
-  if (major > 2 || (major === 2 && minor >= 37)) ifPossible(() => symlinkSync("../.git", join(home, ".git")));
+  if (await hasGitVersion(dirname(home), 2, 37)) ifPossible(() => symlinkSync("../.git", join(home, ".git")));
 }
 
 function hasLink(home: string): boolean {
