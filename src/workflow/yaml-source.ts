@@ -4,11 +4,11 @@ import { LineCounter } from "yaml";
 import { type ErrorCode, type Problem, ProvisoError } from "../core/error.ts";
 import type { Json } from "../core/json.ts";
 import { parseSyntax } from "../yaml/syntax.ts";
-import { YamlTree } from "../yaml/tree.ts";
 import type { Fault, Place } from "./document.ts";
 import { limits } from "./limits.ts";
 import { quote } from "./nearest.ts";
 import { UnreadableDocumentError } from "./plain-json.ts";
+import { YamlTree } from "./yaml-tree.ts";
 
 /** A parsed workflow or card, before its shape is checked. */
 export interface Source {
@@ -24,7 +24,7 @@ export function readYaml(text: string, file: string): Source | { readonly proble
     return { message, file, line, column: col };
   };
 
-  const syntax = parseSyntax(text.replace(/\r\n?/g, "\n"), lines);
+  const syntax = parseSyntax(text.replace(/\r\n?/g, "\n"), lines, limits);
   if ("faults" in syntax) {
     return { problems: syntax.faults.map(({ offset, message }) => problemAt(offset, message)) };
   }

@@ -1,5 +1,6 @@
+// Parses YAML text within size limits, and explains its syntax errors. It knows nothing of workflows.
+
 import { Composer, type CST, type Document, Lexer, type LineCounter, Parser, type YAMLError } from "yaml";
-import { limits } from "../workflow/limits.ts";
 
 /** Something wrong at an offset in the text. */
 export interface SyntaxFault {
@@ -7,20 +8,27 @@ export interface SyntaxFault {
   readonly message: string;
 }
 
+export interface SyntaxLimits {
+  readonly tokens: number;
+  readonly depth: number;
+  /** One fault more than this is returned at most, so that the caller can tell that there are more. */
+  readonly problems: number;
+}
+
 export type Syntax = { readonly document: Document } | { readonly faults: readonly SyntaxFault[] };
 
 /** `uniqueKeys` takes quadratic time, so duplicates are found later, with merge keys and aliases. */
 const options = { schema: "core", uniqueKeys: false, merge: false, resolveKnownTags: false } as const;
 
-export function parseSyntax(text: string, lines: LineCounter): Syntax {
-  const tokens = tokensOf(text, lines);
+export function parseSyntax(text: string, lines: LineCounter, limits: SyntaxLimits): Syntax {
+  const tokens = parseTokens(text, lines, limits);
   if (!Array.isArray(tokens)) return { faults: [tokens] };
 
   const [document, second] = composeDocuments(tokens, text.length);
   if (!document) return { faults: [{ offset: 0, message: "The file holds no YAML document." }] };
 
   const errors = [...document.errors, ...document.warnings];
-  const faults = errors.slice(0, limits.problems + 1).map((error) => faultOf(error, text));
+  const faults = errors.slice(0, limits.problems + 1).map((error) => explainError(error, text));
   if (second) faults.push({ offset: second.range[0], message: "A second document starts here. Keep one." });
 
   return faults.length > 0 ? { faults } : { document };
@@ -43,25 +51,26 @@ function composeDocuments(tokens: CST.Token[], length: number): (Document.Parsed
 }
 
 /** Lexing takes a fraction of the time of parsing, so too long a file is refused before any of it is parsed. */
-function lexemesOf(text: string): string[] | undefined {
+function splitLexemes(text: string, maxTokens: number): string[] | undefined {
   const lexemes: string[] = [];
 
   for (const lexeme of new Lexer().lex(text)) {
-    if (lexemes.push(lexeme) > limits.tokens) return undefined;
+    if (lexemes.push(lexeme) > maxTokens) return undefined;
   }
 
   return lexemes;
 }
 
 /** Drives the parser by hand, to stop at a limit before the whole text is in memory as a tree. */
-function tokensOf(text: string, lines: LineCounter): CST.Token[] | SyntaxFault {
+function parseTokens(text: string, lines: LineCounter, limits: SyntaxLimits): CST.Token[] | SyntaxFault {
   const parser = new Parser(lines.addNewLine);
   const tokens: CST.Token[] = [];
-  const lexemes = lexemesOf(text);
+  const lexemes = splitLexemes(text, limits.tokens);
 
   lines.addNewLine(0);
   if (!lexemes) {
-    return { offset: 0, message: "The file has more than 2,000,000 YAML tokens. Move long lists to files." };
+    const most = limits.tokens.toLocaleString("en-US");
+    return { offset: 0, message: `The file has more than ${most} YAML tokens. Move long lists to files.` };
   }
 
   for (const lexeme of lexemes) {
@@ -76,7 +85,7 @@ function tokensOf(text: string, lines: LineCounter): CST.Token[] | SyntaxFault {
   return [...tokens, ...parser.end()];
 }
 
-function faultOf({ code, message, pos: [offset] }: YAMLError, text: string): SyntaxFault {
+function explainError({ code, message, pos: [offset] }: YAMLError, text: string): SyntaxFault {
   const around = text.slice(Math.max(0, offset - 3), offset + 3);
   const said = `Invalid YAML: ${message.slice(0, 200).replace(/\p{C}/gu, " ")}.`;
 
@@ -84,10 +93,10 @@ function faultOf({ code, message, pos: [offset] }: YAMLError, text: string): Syn
   if (/^[^\n]*\u00a0/.test(text.slice(offset, offset + 200))) {
     return { offset, message: `${said} The line holds a no-break space: type a plain one.` };
   }
-  if (code === "TAB_AS_INDENT" || /^ *\t/.test(lineAt(text, offset))) {
+  if (code === "TAB_AS_INDENT" || /^ *\t/.test(readLine(text, offset))) {
     return { offset, message: `${said} The line is indented with tabs: use spaces.` };
   }
-  if (lineAt(text, offset).startsWith("```")) {
+  if (readLine(text, offset).startsWith("```")) {
     return { offset, message: `${said} The line is a Markdown fence: remove it.` };
   }
   if (around.includes("${{")) return { offset, message: `${said} Inside [ ] or { }, quote a template.` };
@@ -98,7 +107,7 @@ function faultOf({ code, message, pos: [offset] }: YAMLError, text: string): Syn
   return { offset, message: said };
 }
 
-function lineAt(text: string, offset: number): string {
+function readLine(text: string, offset: number): string {
   const start = text.lastIndexOf("\n", offset) + 1;
 
   return text.slice(start, start + 200);

@@ -14,11 +14,11 @@ import {
 } from "yaml";
 import { numberFromDigits } from "../core/exact-number.ts";
 import type { Json } from "../core/json.ts";
-import type { Fault, Place } from "../workflow/document.ts";
-import { ExpansionCounter, limits } from "../workflow/limits.ts";
-import { quote } from "../workflow/nearest.ts";
-import { UnreadableDocumentError } from "../workflow/plain-json.ts";
-import { findScalarMode, numberInDocument } from "../workflow/scalar-mode.ts";
+import type { Fault, Place } from "./document.ts";
+import { ExpansionCounter, limits } from "./limits.ts";
+import { quote } from "./nearest.ts";
+import { UnreadableDocumentError } from "./plain-json.ts";
+import { findScalarMode, numberInDocument } from "./scalar-mode.ts";
 
 /**
  * A parsed document as JSON, and the way back from a place in that JSON to the text. The library's
