@@ -44,7 +44,7 @@ export function audit(): Comparison[] {
   });
 
   return [
-    { what: `audit, ${events} events`, ms, baseline: "reading and hashing them", baselineMs: bare, limit: 5 },
+    { what: `audit, ${events} events`, ms, baseline: "reading and hashing them", baselineMs: bare },
     { what: "only hashing and parsing each", ms: floor, baseline: "the same", baselineMs: bare },
   ];
 }

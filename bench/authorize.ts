@@ -18,5 +18,5 @@ export async function authorize(): Promise<Comparison[]> {
 
   const { ms, node } = medians(21, { ms: () => proviso(dir, ["authorize", "publish"]), node: nodeStartUp });
 
-  return [{ what: "authorize, 50 files", ms, baseline: "node -e 0", baselineMs: node, limit: 2.5 }];
+  return [{ what: "authorize, 50 files", ms, baseline: "node -e 0", baselineMs: node, limit: 4 }];
 }

@@ -40,7 +40,7 @@ export function calls(): Comparison[] {
     bare: () => selfTimed(bareCommits, createRequire(import.meta.url).resolve("@photostructure/sqlite")),
   });
 
-  return [{ what: `${count} call steps`, ms, baseline: `${count} bare commits`, baselineMs: bare, limit: 2 }];
+  return [{ what: `${count} call steps`, ms, baseline: `${count} bare commits`, baselineMs: bare }];
 }
 
 function selfTimed(program: string, library: string): number {

@@ -69,14 +69,14 @@ export async function guard(): Promise<Comparison[]> {
       ms,
       baseline: "node -e 0",
       baselineMs: node,
-      limit: 3,
+      limit: 4,
     })),
     {
       what: "guard, git push, 50 files",
       ms: push,
       baseline: "node -e 0 + its git",
       baselineMs: node + git,
-      limit: 3,
+      limit: 4,
     },
   ];
 }

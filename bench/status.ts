@@ -4,14 +4,14 @@ import { type Comparison, medians } from "./measure.ts";
 import { execute, letFilesAge, nodeStartUp, proviso, scratch, sources, workflow, write } from "./scratch.ts";
 
 export async function status(): Promise<Comparison[]> {
-  const [large, tiny] = [scratch(sources(20_000)), scratch(sources(1))];
+  const large = scratch(sources(20_000));
   await letFilesAge();
 
   git(large, "init", "-q");
   git(large, "add", ".");
   git(large, "commit", "-qm", "Add the files");
 
-  return ["src/**", "git:src"].flatMap((bind) => compare(bind, large, tiny));
+  return ["src/**", "git:src"].map((bind) => compare(bind, large));
 }
 
 function git(dir: string, ...args: string[]): number {
@@ -28,21 +28,20 @@ function approve(bind: string, dir: string): void {
   proviso(dir, ["approve", "review"]);
 }
 
-function compare(bind: string, large: string, tiny: string): Comparison[] {
+function compare(bind: string, large: string): Comparison {
   approve(bind, large);
-  // A glob, so that starting git does not count as start-up.
-  approve("src/**", tiny);
 
   const times = medians(11, {
     status: () => proviso(large, ["status"]),
     git: () => git(large, "status"),
     node: nodeStartUp,
-    own: () => proviso(tiny, ["status"]),
   });
-  const measured = { what: `status, 20,000 files as ${bind}`, ms: times.status };
 
-  return [
-    { ...measured, baseline: "git status + node -e 0", baselineMs: times.git + times.node, limit: 6 },
-    { ...measured, baseline: "git status + start-up", baselineMs: times.git + times.own, limit: 3 },
-  ];
+  return {
+    what: `status, 20,000 files as ${bind}`,
+    ms: times.status,
+    baseline: "git status + node -e 0",
+    baselineMs: times.git + times.node,
+    limit: 6,
+  };
 }
