@@ -51,7 +51,10 @@ const requirable = [
   "diff",
   "eventsource-parser",
   "hono",
+  "hono/secure-headers",
+  "hono/utils/mime",
   "pino",
+  "prom-client",
   "saxes",
   "yauzl",
 ];

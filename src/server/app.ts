@@ -1,16 +1,16 @@
 // Builds the Hono app: the public routes, then one handler for each route of the API.
 import type { HttpBindings } from "@hono/node-server";
-import { Hono } from "hono";
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
+import { Hono, type MiddlewareHandler } from "hono";
 import { ProvisoError } from "../core/error.ts";
 import { type Invitation, linkInvalid } from "../service/sign-in.ts";
-import type { ServerContext } from "./context.ts";
+import type { PublicRouteOptions, ServerContext } from "./context.ts";
 import { readBearerToken } from "./credentials.ts";
-import { handlePublicRequest, handleRequest } from "./handle-request.ts";
-import { listPageFiles, sendPageFile } from "./page.ts";
-import { sendJson } from "./reply.ts";
+import { handleRequest, sendError } from "./handle-request.ts";
+import { listPageFiles, pageSecurityHeaders, readPageFile } from "./page.ts";
+import { inertHeaders } from "./reply.ts";
 import type { Route } from "./route.ts";
 
-/** There is no middleware, so that Hono calls a request's one handler directly. */
 export function createApp(
   routes: readonly Route[],
   server: ServerContext,
@@ -18,25 +18,37 @@ export function createApp(
 ): Hono<{ Bindings: HttpBindings }> {
   const app = new Hono<{ Bindings: HttpBindings }>();
 
-  app.get("/healthz", ({ env }) =>
-    handlePublicRequest(server, env, async () => sendJson(env.outgoing, 200, { status: "ok" }), {
-      anyHost: true,
-    }),
+  /** The middleware of a route that needs no token. */
+  const allowPublic =
+    (options: PublicRouteOptions = {}): MiddlewareHandler<{ Bindings: HttpBindings }> =>
+    ({ env }, next) => {
+      server.checkCaller(env.incoming, options);
+      return next();
+    };
+
+  app.get("/healthz", allowPublic({ anyHost: true }), (context) =>
+    context.json({ status: "ok" }, 200, inertHeaders),
   );
 
   for (const [path, file] of listPageFiles()) {
-    app.get(path, ({ env }) =>
-      handlePublicRequest(server, env, () => sendPageFile(env.outgoing, file), { linkable: path === "/" }),
-    );
+    app.get(path, allowPublic({ linkable: path === "/" }), pageSecurityHeaders, () => readPageFile(file));
   }
 
-  app.post("/sign-in", ({ env }) =>
-    handlePublicRequest(server, env, async () => {
-      if (!invitation) throw linkInvalid();
+  app.post("/sign-in", allowPublic(), async (context) => {
+    if (!invitation) throw linkInvalid();
 
-      sendJson(env.outgoing, 200, await invitation.redeem(readBearerToken(env.incoming.headers)));
-    }),
-  );
+    return context.json(
+      await invitation.redeem(readBearerToken(context.env.incoming.headers)),
+      200,
+      inertHeaders,
+    );
+  });
+
+  // Only the routes above throw. `handleRequest` answers its own errors.
+  app.onError((error, context) => {
+    sendError(server, { codes: "proviso" }, "open", context, error);
+    return RESPONSE_ALREADY_SENT;
+  });
 
   for (const route of routes) {
     const name = `${route.method} ${route.path}`;

@@ -6,14 +6,14 @@ import { ProvisoError, systemCodeOf } from "../core/error.ts";
 import type { Limits } from "./limits.ts";
 
 /** The most memory that the body can take. One that says it is too large is refused unread. */
-export function estimateBodyBytes({ headers }: IncomingMessage, largest: number): number {
+export function estimateBodyBytes({ headers }: IncomingMessage, maxBytes: number): number {
   const declared = Number(headers["content-length"] ?? 0);
-  if (declared > largest) throw createTooLargeError(largest);
+  if (declared > maxBytes) throw createTooLargeError(maxBytes);
 
-  return (headers["transfer-encoding"] ?? headers["content-encoding"]) === undefined ? declared : largest;
+  return (headers["transfer-encoding"] ?? headers["content-encoding"]) === undefined ? declared : maxBytes;
 }
 
-export function readBody(incoming: IncomingMessage, largest: number, limits: Limits): Promise<Buffer> {
+export function readBody(incoming: IncomingMessage, maxBytes: number, limits: Limits): Promise<Buffer> {
   const reading = new Promise<Buffer>((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;
@@ -26,17 +26,17 @@ export function readBody(incoming: IncomingMessage, largest: number, limits: Lim
     incoming.on("end", () => resolve(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks)));
     incoming.on("data", function keep(chunk: Buffer) {
       size += chunk.length;
-      if (size <= largest) return void chunks.push(chunk);
+      if (size <= maxBytes) return void chunks.push(chunk);
 
       incoming.off("data", keep);
-      reject(createTooLargeError(largest));
+      reject(createTooLargeError(maxBytes));
     });
   });
 
   const encoding = incoming.headers["content-encoding"];
   const bytes = enforceBodyRate(incoming, reading, limits);
 
-  return encoding === undefined ? bytes : bytes.then((sent) => decompress(sent, encoding, largest));
+  return encoding === undefined ? bytes : bytes.then((sent) => decompress(sent, encoding, maxBytes));
 }
 
 /** Settles as `work` does, but rejects if the body that it reads arrives too slowly. */
@@ -64,18 +64,18 @@ export function enforceBodyRate<T>(incoming: IncomingMessage, work: Promise<T>, 
   });
 }
 
-async function decompress(sent: Buffer, encoding: string, largest: number): Promise<Buffer> {
+async function decompress(sent: Buffer, encoding: string, maxBytes: number): Promise<Buffer> {
   if (encoding.toLowerCase() === "identity") return sent;
 
   try {
-    return await promisify(gunzip)(sent, { maxOutputLength: largest });
+    return await promisify(gunzip)(sent, { maxOutputLength: maxBytes });
   } catch (error) {
-    if (systemCodeOf(error) === "ERR_BUFFER_TOO_LARGE") throw createTooLargeError(largest);
+    if (systemCodeOf(error) === "ERR_BUFFER_TOO_LARGE") throw createTooLargeError(maxBytes);
 
     throw new ProvisoError("REQUEST_INVALID", "The body has a `Content-Encoding`, and is no valid gzip.");
   }
 }
 
-function createTooLargeError(largest: number): ProvisoError {
-  return new ProvisoError("REQUEST_TOO_LARGE", `The body is over this route's limit of ${largest} bytes.`);
+function createTooLargeError(maxBytes: number): ProvisoError {
+  return new ProvisoError("REQUEST_TOO_LARGE", `The body is over this route's limit of ${maxBytes} bytes.`);
 }

@@ -5,7 +5,7 @@ import type { Context } from "hono";
 import { ProvisoError } from "../core/error.ts";
 import type { Principal } from "../service/service.ts";
 import { enforceBodyRate, estimateBodyBytes, readBody } from "./body.ts";
-import type { PublicRouteOptions, ServerContext } from "./context.ts";
+import type { ServerContext } from "./context.ts";
 import { parseBody, parseQuery } from "./parse.ts";
 import { isServerError, toProblemDocument } from "./problem.ts";
 import { inertHeaders, sendJson, sendProblem } from "./reply.ts";
@@ -36,7 +36,7 @@ export async function handleRequest(
 
     const reply = await callRoute(context, route, principal, http);
 
-    if (reply instanceof Response) response = guarded(reply);
+    if (reply instanceof Response) response = withInertHeaders(reply);
     else sendJson(outgoing, route.status ?? 200, reply);
   } catch (error) {
     code = sendError(context, route, name, http, error);
@@ -67,23 +67,6 @@ export async function handleRequest(
   return response;
 }
 
-/** A request that needs no token: a probe, a file of the page, or signing in. `send` answers it. */
-export async function handlePublicRequest(
-  context: ServerContext,
-  env: HttpBindings,
-  send: () => Promise<void>,
-  leniency: PublicRouteOptions = {},
-): Promise<Response> {
-  try {
-    context.checkCaller(env.incoming, leniency);
-    await send();
-  } catch (error) {
-    sendError(context, { codes: "proviso" }, "open", { env }, error);
-  }
-
-  return RESPONSE_ALREADY_SENT;
-}
-
 function admit(
   context: ServerContext,
   route: RouteHandler,
@@ -99,10 +82,10 @@ function admit(
     );
   }
 
-  const largest = route.maxBodyBytes ?? (route.upload ? Number.POSITIVE_INFINITY : context.limits.bodyBytes);
-  const weight = estimateBodyBytes(http.env.incoming, largest);
+  const maxBytes = route.maxBodyBytes ?? (route.upload ? Number.POSITIVE_INFINITY : context.limits.bodyBytes);
+  const bodyBytes = estimateBodyBytes(http.env.incoming, maxBytes);
 
-  return context.throttle.admit(principal.id, route.body ? weight : 0);
+  return context.throttle.admit(principal.id, route.body ? bodyBytes : 0);
 }
 
 async function callRoute(
@@ -113,7 +96,7 @@ async function callRoute(
 ): Promise<unknown> {
   const { incoming } = http.env;
   const { service, limits } = context;
-  const largest = route.maxBodyBytes ?? limits.bodyBytes;
+  const maxBytes = route.maxBodyBytes ?? limits.bodyBytes;
 
   const work = route.handle({
     service,
@@ -122,7 +105,7 @@ async function callRoute(
     query: route.query && parseQuery(route.query, incoming.url ?? ""),
     body:
       route.body &&
-      parseBody(route.body, await readBody(incoming, largest, limits), incoming.headers["content-type"]),
+      parseBody(route.body, await readBody(incoming, maxBytes, limits), incoming.headers["content-type"]),
     header: (name) => incoming.headers[name.toLowerCase()]?.toString(),
     request: http.req.raw,
     stillAuthorized: () => context.stillAuthorized(incoming),
@@ -131,17 +114,18 @@ async function callRoute(
   return await (route.upload ? enforceBodyRate(incoming, work, limits) : work);
 }
 
-function guarded(response: Response): Response {
+function withInertHeaders(response: Response): Response {
   for (const [name, value] of Object.entries(inertHeaders)) response.headers.set(name, value);
 
   return response;
 }
 
-function sendError(
+/** Replies with the problem document, logs a failure of the server itself, and returns the code. */
+export function sendError(
   { service }: ServerContext,
   route: Pick<RouteHandler, "codes">,
   name: string,
-  http: Pick<HonoContext, "env">,
+  http: HonoContext,
   error: unknown,
 ): string {
   const problem = toProblemDocument(error, route.codes, service.ws.dir);

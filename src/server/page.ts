@@ -1,37 +1,27 @@
 // Serves the built files of the review page.
 import { existsSync, readdirSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import type { ServerResponse } from "node:http";
-import { extname, join } from "node:path";
+import { join } from "node:path";
+import { secureHeaders } from "hono/secure-headers";
+import { getMimeType } from "hono/utils/mime";
 
-const mediaTypes: Readonly<Record<string, string>> = {
-  ".html": "text/html; charset=utf-8",
-  ".css": "text/css; charset=utf-8",
-  ".js": "text/javascript; charset=utf-8",
-  ".mjs": "text/javascript; charset=utf-8",
-  ".svg": "image/svg+xml",
-};
-
-const policy = [
-  "default-src 'none'",
-  "script-src 'self'",
-  "style-src 'self'",
-  "img-src 'self' blob:",
-  "connect-src 'self'",
-  "worker-src 'self'",
-  "base-uri 'none'",
-  "form-action 'none'",
-  "frame-ancestors 'none'",
-].join("; ");
-
-const guards = {
-  "content-security-policy": policy,
-  "cross-origin-opener-policy": "same-origin",
-  "cross-origin-resource-policy": "same-origin",
-  "referrer-policy": "no-referrer",
-  "x-content-type-options": "nosniff",
-  "x-frame-options": "DENY",
-};
+/** The page may load only its own files, and no other site may frame it. */
+export const pageSecurityHeaders = secureHeaders({
+  contentSecurityPolicy: {
+    defaultSrc: ["'none'"],
+    scriptSrc: ["'self'"],
+    styleSrc: ["'self'"],
+    imgSrc: ["'self'", "blob:"],
+    connectSrc: ["'self'"],
+    workerSrc: ["'self'"],
+    baseUri: ["'none'"],
+    formAction: ["'none'"],
+    frameAncestors: ["'none'"],
+  },
+  xFrameOptions: "DENY",
+  // That is for the operator's TLS proxy to decide, since it binds the whole domain.
+  strictTransportSecurity: false,
+});
 
 /** The built page's files, by the path that each is served at. No request ever names a file on disk. */
 export function listPageFiles(): ReadonlyMap<string, string> {
@@ -47,16 +37,12 @@ export function listPageFiles(): ReadonlyMap<string, string> {
   ]);
 }
 
-export async function sendPageFile(outgoing: ServerResponse, file: string): Promise<void> {
-  const bytes = await readFile(file);
-  const extension = extname(file);
-
-  outgoing.writeHead(200, {
-    "content-type": mediaTypes[extension] ?? "application/octet-stream",
-    "content-length": bytes.length,
+export async function readPageFile(file: string): Promise<Response> {
+  const headers = {
+    "content-type": getMimeType(file) ?? "application/octet-stream",
     // An asset's name holds a hash of its content.
-    "cache-control": extension === ".html" ? "no-cache" : "max-age=31536000, immutable",
-    ...guards,
-  });
-  outgoing.end(bytes);
+    "cache-control": file.endsWith(".html") ? "no-cache" : "max-age=31536000, immutable",
+  };
+
+  return new Response(await readFile(file), { headers });
 }

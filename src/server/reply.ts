@@ -37,3 +37,14 @@ export function sendProblem(outgoing: ServerResponse, problem: ProblemDocument):
   // Whatever still waits for the rest of an upload must learn that none will come.
   if (status === 408) outgoing.req.socket.once("close", () => outgoing.req.destroy(new Error("aborted")));
 }
+
+/** Sends a user's file so that a browser neither shows nor runs it, whatever it holds. */
+export function createDownload(bytes: Uint8Array): Response {
+  const headers = {
+    "content-type": "application/octet-stream",
+    "content-disposition": "attachment",
+    "content-security-policy": "sandbox; default-src 'none'",
+  };
+
+  return new Response(bytes as Uint8Array<ArrayBuffer>, { headers });
+}

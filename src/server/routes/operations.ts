@@ -10,7 +10,7 @@ import {
 } from "../../project/operations.ts";
 import { performServed } from "../../service/runs/relay.ts";
 import { startServed } from "../../service/runs/start.ts";
-import { inertHeaders } from "../reply.ts";
+import { createDownload } from "../reply.ts";
 import { defineRoute, type Route, type RouteCall } from "../route.ts";
 import { createStreamResponse } from "./streams.ts";
 
@@ -24,13 +24,6 @@ interface Adjustment<Output> {
   respond?(output: Output): Response;
 }
 
-const attachment = {
-  ...inertHeaders,
-  "content-type": "application/octet-stream",
-  "content-disposition": "attachment",
-  "content-security-policy": "sandbox; default-src 'none'",
-};
-
 const adjustments: { readonly [Name in OperationName]?: Adjustment<OperationOutput<Name>> } = {
   run: {
     perform: ({ service, principal, header }, input) =>
@@ -43,7 +36,7 @@ const adjustments: { readonly [Name in OperationName]?: Adjustment<OperationOutp
   },
   // A remote decider must say what it saw, and must not name a key file on the server.
   decide: { members: (schema) => schema.omit({ key: true }).extend({ expect: z.string().min(1) }) },
-  content: { respond: (bytes) => new Response(Buffer.from(bytes), { headers: attachment }) },
+  content: { respond: createDownload },
   export: { respond: ({ lines }) => createStreamResponse("application/jsonl", encodeLines(lines)) },
 };
 

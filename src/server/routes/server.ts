@@ -4,8 +4,6 @@ import type { Metrics } from "../metrics.ts";
 import { buildOpenApi } from "../openapi.ts";
 import { defineRoute, type Route } from "../route.ts";
 
-const prometheusText = "text/plain; version=0.0.4; charset=utf-8";
-
 /** Appends the server's own routes to `routes`. */
 export function withServerRoutes(routes: readonly Route[], metrics: Metrics): readonly Route[] {
   let document: object | undefined;
@@ -28,7 +26,7 @@ export function withServerRoutes(routes: readonly Route[], metrics: Metrics): re
       scope: "metrics:read",
       codes: "proviso",
       reply: "text/plain",
-      handle: async () => new Response(metrics.text(), { headers: { "content-type": prometheusText } }),
+      handle: () => metrics.respond(),
     }),
     defineRoute({
       method: "GET",

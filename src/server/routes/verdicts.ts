@@ -5,6 +5,7 @@ import { citedPlace, type Judged, judgedFile } from "../../project/queries/verdi
 import { judgedExecution } from "../../service/executions/verdict.ts";
 import { upon } from "../../service/runs/acting.ts";
 import { servedVerdict } from "../../service/runs/relayed-bytes.ts";
+import { createDownload } from "../reply.ts";
 import { defineRoute, type Route, type RouteCall, readsRuns } from "../route.ts";
 import { verificationResult } from "./verification-schemas.ts";
 
@@ -12,15 +13,6 @@ type VerdictCall = RouteCall<unknown, unknown>;
 
 const attemptPath = "/v1/runs/{run}/attempts/{attempt}/verdict";
 const bytesType = "application/octet-stream";
-
-/** Whatever the file is, a browser neither shows nor runs it. */
-const inert = {
-  "content-type": bytesType,
-  "content-disposition": "attachment",
-  "x-content-type-options": "nosniff",
-  "content-security-policy": "sandbox; default-src 'none'",
-  "cache-control": "no-store",
-};
 
 const marked = z.object({ before: z.string(), marked: z.string(), after: z.string() });
 const name = z.string();
@@ -103,7 +95,7 @@ function createEvidenceRoutes(
       async handle(call) {
         const bytes = await judgedFile(await find(call), call.params.slot ?? "");
 
-        return new Response(bytes as Uint8Array<ArrayBuffer>, { headers: inert });
+        return createDownload(bytes);
       },
     }),
   ];
