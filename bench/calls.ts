@@ -31,7 +31,7 @@ const bareCommits = `
   console.log(performance.now() - started);`;
 
 /**
- * Half the rate of bare commits is twice their time. Both have their code loaded and their tables made before
+ * Call steps beside bare commits, for context. Both have their code loaded and their tables made before
  * the clock starts, and write under TMPDIR, whose disk sets the pace.
  */
 export function calls(): Comparison[] {

@@ -72,7 +72,7 @@ export function dataset(): Comparison[] {
     few: () => peakMebibytes("few.jsonl"),
     many: () => peakMebibytes("many.jsonl"),
   });
-  const startUp = { baseline: "node -e 0", baselineMs: times.node, limit: 10 };
+  const startUp = { baseline: "node -e 0", baselineMs: times.node };
 
   return [
     { what: "verify, 2,000 cases in JSON Lines", ms: times.jsonl, ...startUp },

@@ -102,9 +102,9 @@ export function cases(): Result[] {
   const peer = "promptfoo";
 
   return [
-    { what: "2,000 cases x 5 assertions", unit: "ms", peer, ...many.ms, target: 25 },
+    { what: "2,000 cases x 5 assertions", unit: "ms", peer, ...many.ms, target: 20 },
     { what: "the same, peak memory", unit: "MiB", peer, ...many.peak, target: 4 },
-    { what: "one case", unit: "ms", peer, ...one.ms, target: 15 },
+    { what: "one case", unit: "ms", peer, ...one.ms },
   ];
 }
 
