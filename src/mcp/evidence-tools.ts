@@ -3,7 +3,7 @@ import * as z from "zod";
 import { queryContext } from "../project/context/query.ts";
 import { verifyContext } from "../project/context/verify.ts";
 import { run, text } from "../project/operations/inputs.ts";
-import { verifyInside } from "../project/verify/inside.ts";
+import { verifyInside } from "../project/verify/project-files.ts";
 import { defineTool, type McpTool } from "./tool.ts";
 
 const count = z.int().positive().optional();

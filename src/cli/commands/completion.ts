@@ -39,7 +39,7 @@ async function listProjectNames(
 ): Promise<string[]> {
   if (wants === undefined || invocation.server !== undefined || given.server !== undefined) return [];
 
-  const { listCompletionNames } = await import("../../project/queries/names.ts");
+  const { listCompletionNames } = await import("../../project/queries/completion.ts");
   invocation.startDir = given.C ?? invocation.startDir;
 
   try {

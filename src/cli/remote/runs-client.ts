@@ -10,7 +10,7 @@ import {
   type OperationOutput,
 } from "../../project/operations.ts";
 import { withoutRun } from "../../project/queries/authorize.ts";
-import type { Sought } from "../../project/queries/find.ts";
+import type { Sought } from "../../project/queries/find-run.ts";
 import type { RunView } from "../../project/views.ts";
 import type { RunsClient } from "../runs-client.ts";
 import { adaptError, adaptView, addServerFlag } from "./advice.ts";

@@ -1,7 +1,7 @@
 // What the file of an operation says about it. The table in ../operations.ts gives its name and who may call it.
 import type * as z from "zod";
 import type { Driving } from "../commands/drive.ts";
-import type { Sought } from "../queries/find.ts";
+import type { Sought } from "../queries/find-run.ts";
 import type { Infer } from "../view-parts.ts";
 import type { Workspace } from "../workspace.ts";
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { judgedAttempt } from "../queries/verdict/attempt.ts";
-import { judgedFile } from "../queries/verdict/judged.ts";
+import { judgedFile } from "../queries/verdict/evidence.ts";
 import { defineOperation } from "./define.ts";
 import { text } from "./inputs.ts";
 

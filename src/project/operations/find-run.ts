@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { findRun } from "../queries/find.ts";
+import { findRun } from "../queries/find-run.ts";
 import { defineOperation } from "./define.ts";
 
 export const operation = defineOperation({

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { startRun } from "../commands/run.ts";
 import { locateWorkflow } from "../locate.ts";
-import { insideProject } from "../verify/inside.ts";
+import { insideProject } from "../verify/project-files.ts";
 import { runView } from "../views.ts";
 import { defineOperation } from "./define.ts";
 import { choose, text } from "./inputs.ts";

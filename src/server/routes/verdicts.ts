@@ -1,7 +1,7 @@
 // Routes that show a verdict, the places that it cites and the files that it judged.
 import * as z from "zod";
 import type { VerdictView } from "../../project/queries/verdict/attempt.ts";
-import { citedPlace, type Judged, judgedFile } from "../../project/queries/verdict/judged.ts";
+import { citedPlace, type Judged, judgedFile } from "../../project/queries/verdict/evidence.ts";
 import { judgedExecution } from "../../service/executions/verdict.ts";
 import { upon } from "../../service/runs/acting.ts";
 import { servedVerdict } from "../../service/runs/relayed-bytes.ts";

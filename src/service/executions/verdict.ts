@@ -1,7 +1,7 @@
 // Loads an execution's result for the page that shows a verdict.
 
 import { ProvisoError } from "../../core/error.ts";
-import type { Judged } from "../../project/queries/verdict/judged.ts";
+import type { Judged } from "../../project/queries/verdict/evidence.ts";
 import { slotOf } from "../../verifiers/given.ts";
 import { openEvidence } from "../evidence/open.ts";
 import { openTenantData } from "../evidence/tenant-data.ts";

@@ -4,7 +4,7 @@ import { Readable } from "node:stream";
 import { ProvisoError } from "../../core/error.ts";
 import { logPart, type Part } from "../../project/queries/log/range.ts";
 import { judgedAttempt } from "../../project/queries/verdict/attempt.ts";
-import type { Judged } from "../../project/queries/verdict/judged.ts";
+import type { Judged } from "../../project/queries/verdict/evidence.ts";
 import { selectRun } from "../../project/runs/select.ts";
 import { isElsewhere, type RunRequest } from "./acting.ts";
 import { relay } from "./relay.ts";

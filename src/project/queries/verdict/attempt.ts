@@ -18,7 +18,7 @@ import { findOtherRunner } from "../../runs/runner.ts";
 import { findAttempt, selectRun } from "../../runs/select.ts";
 import { createPlanMasker, type Workspace } from "../../workspace.ts";
 import { findRemoteRefusal } from "../review/remote-content.ts";
-import type { Judged } from "./judged.ts";
+import type { Judged } from "./evidence.ts";
 
 export interface VerdictView {
   readonly run: string;

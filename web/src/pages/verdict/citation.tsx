@@ -2,7 +2,13 @@ import type { Locator } from "../../../../src/documents/locator.ts";
 // Shows a citation, and on request the lines, cells, page or image that it points to.
 
 import type { ReactElement } from "react";
-import type { Citation, Grid, Line, Marked, Place } from "../../../../src/project/queries/verdict/judged.ts";
+import type {
+  Citation,
+  Grid,
+  Line,
+  Marked,
+  Place,
+} from "../../../../src/project/queries/verdict/evidence.ts";
 import { useApi } from "../../api/client.ts";
 import { Notice } from "../../ui/layout.tsx";
 import { QueryResult } from "../../ui/query-result.tsx";

@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import type { Declaration, Outcome, StepResult } from "../../../../src/project/queries/verdict/judged.ts";
+import type { Declaration, Outcome, StepResult } from "../../../../src/project/queries/verdict/evidence.ts";
 import { StateBadge } from "../../ui/state-badge.tsx";
 import { UntrustedText } from "../../ui/text.tsx";
 import { Collapsible, DataTable, JsonValue } from "./parts.tsx";

@@ -3,7 +3,7 @@ import type {
   DriftReport,
   FeatureReport,
   RequirementResult,
-} from "../../../../src/project/queries/verdict/judged.ts";
+} from "../../../../src/project/queries/verdict/evidence.ts";
 import { UntrustedText } from "../../ui/text.tsx";
 import { formatNumber } from "./format.ts";
 import { Histogram } from "./histogram.tsx";

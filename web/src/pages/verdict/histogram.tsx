@@ -1,6 +1,6 @@
 import { scaleBand, scaleLinear } from "d3-scale";
 import type { ReactElement } from "react";
-import type { Bin, PsiEvidence } from "../../../../src/project/queries/verdict/judged.ts";
+import type { Bin, PsiEvidence } from "../../../../src/project/queries/verdict/evidence.ts";
 import { formatNumber, toPercentage } from "./format.ts";
 import { Collapsible, DataTable } from "./parts.tsx";
 

@@ -3,7 +3,7 @@
 import { type ReactElement, useState } from "react";
 import { Link, useParams } from "wouter";
 import type { VerdictView } from "../../../../src/project/queries/verdict/attempt.ts";
-import type { VerificationResult } from "../../../../src/project/queries/verdict/judged.ts";
+import type { VerificationResult } from "../../../../src/project/queries/verdict/evidence.ts";
 import type { ExecutionState } from "../../../../src/service/executions/state.ts";
 import { parseLossless, path, useApi } from "../../api/client.ts";
 import { Empty, Notice, Page } from "../../ui/layout.tsx";

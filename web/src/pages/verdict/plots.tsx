@@ -2,7 +2,7 @@
 
 import { scaleLinear } from "d3-scale";
 import type { ReactElement } from "react";
-import type { Chart } from "../../../../src/project/queries/verdict/judged.ts";
+import type { Chart } from "../../../../src/project/queries/verdict/evidence.ts";
 import { formatNumber, toPercentage } from "./format.ts";
 
 interface ScorePlotProps {

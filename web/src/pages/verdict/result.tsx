@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import type { Outcome, RequirementResult } from "../../../../src/project/queries/verdict/judged.ts";
+import type { Outcome, RequirementResult } from "../../../../src/project/queries/verdict/evidence.ts";
 import { path } from "../../api/client.ts";
 import { Card } from "../../ui/layout.tsx";
 import { getTone, StateBadge } from "../../ui/state-badge.tsx";
