@@ -34,6 +34,7 @@ export async function watchRound(ctx: RunContext, step: Step, round: () => Promi
   const hasPlainStep = familyOf(step).some((member) => isWatched(plan, member));
   if (!hasPlainStep && !isWatching(journal.state)) return void (await round());
 
+  const startedAt = Date.now();
   const before = await recordOutsideChanges(ctx);
   if (reliesOnEarlierSteps(step) && findOutdatedSteps(journal.state, step.position).length > 0) return;
 
@@ -47,11 +48,14 @@ export async function watchRound(ctx: RunContext, step: Step, round: () => Promi
   const edited = new Set(
     journal.state.attempts.slice(attempts).flatMap(({ observation }) => observation?.edited ?? []),
   );
-  const isNotWritten = await findFilesNotWritten(ctx, step);
-  const isOutside = ([key]: [string, unknown]): boolean =>
-    own(checked, key) !== undefined || edited.has(key) || isNotWritten(key);
-
   const after = await collectFiles(resolver, plan.gates);
+  const isNotWritten = await findFilesNotWritten(ctx, step);
+  // A step can change which files are bound, as by editing package.json. Those files were not edited.
+  const isEdit = (key: string): boolean =>
+    (own(before, key) !== undefined && own(after, key) !== undefined) || !isOlderThan(dir, key, startedAt);
+  const isOutside = ([key]: [string, unknown]): boolean =>
+    own(checked, key) !== undefined || edited.has(key) || (isNotWritten(key) && isEdit(key));
+
   const rewritten = listTouched(dir, versions, "mtimeMs").map((key): [string, Digest | null] => [
     key,
     own(after, key) ?? null,
@@ -84,7 +88,16 @@ async function findFilesNotWritten(
   const scripts = members.map((member) => renderScript(member, scopeOf(journal.state, member, undefined)));
   const matches = compileReadOnlyMatcher(scripts, dir);
 
-  return (key) => matches(pathOfKey(key.replace(/^(mode|link):/, "")) ?? key);
+  return (key) => matches(pathOfKey(toFileKey(key)) ?? key);
+}
+
+/** Whether the subject's file exists, and was last changed before `time`. */
+function isOlderThan(dir: string, key: string, time: number): boolean {
+  return [...readVersions(dir, [toFileKey(key)]).values()].some(({ ctimeMs }) => ctimeMs < time);
+}
+
+function toFileKey(key: string): string {
+  return key.replace(/^(mode|link):/, "");
 }
 
 async function recordOutsideChanges(ctx: RunContext): Promise<Subjects> {

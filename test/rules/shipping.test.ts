@@ -266,23 +266,21 @@ test.concurrent.for(["../deploy.sh", "dist/page"])(
   },
 );
 
+const copy = { id: "build", run: "cp -R src/. dist" };
+const copyThenWait = [copy, { id: "wait", run: pause, idempotent: true }];
+
 test.concurrent.for([
-  ["the build copies it", [{ id: "build", run: `cp -R src/. dist; ${pause}` }]],
-  [
-    "a later step only waits",
-    [
-      { id: "build", run: "cp -R src/. dist" },
-      { id: "wait", run: pause, idempotent: true },
-    ],
-  ],
-])("a source that is saved while %s makes the build out of date", async ([, steps], { scratch, expect }) => {
+  ["src/a", "the build copies it", [{ ...copy, run: `${copy.run}; ${pause}` }]],
+  ["src/a", "a later step only waits", copyThenWait],
+  ["src/new", "a later step only waits", copyThenWait],
+])("saving %s while %s makes the build out of date", async ([file, , steps], { scratch, expect }) => {
   const project = scratch({
     ...workflow([...steps, { ...review, gate: { binds: ["src"], grants: ["ship"] } }, ship]),
     "src/a": "1",
   });
   const running = project.start("run", "--json");
   await until(() => project.exists("../started"));
-  project.write({ "src/a": "2", "../go": "" });
+  project.write({ [file]: "2", "../go": "" });
 
   expect((await running.done).json.waiting).toMatchObject([{ step: "build", outdated: true }]);
 });
