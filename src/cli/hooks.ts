@@ -1,6 +1,6 @@
 // The work of `hook guard`, `hook stop` and `hook pre-push`: reads the host's input, and answers in its protocol.
 import { guardToolCall } from "../hooks/guard.ts";
-import { inputFrom } from "../hooks/input.ts";
+import { inputFrom, parseToolCall } from "../hooks/input.ts";
 import type { Refusal } from "../hooks/refusal.ts";
 import { type ExitCode, exitCodes } from "./command.ts";
 import { reportFailure } from "./failure.ts";
@@ -17,7 +17,10 @@ export async function runGuardHook(invocation: Invocation): Promise<ExitCode> {
   process.env.PROVISO_ACTOR = "agent:claude-code";
 
   try {
-    const refusal = await guardToolCall(await invocation.open(), await inputFrom(process.stdin));
+    const refusal = await guardToolCall(
+      await invocation.open(),
+      parseToolCall(await inputFrom(process.stdin)),
+    );
     if (!refusal) return exitCodes.succeeded;
 
     await invocation.err.lines(["proviso blocked this call.", ...renderRefusal(refusal, true)]);

@@ -16,29 +16,28 @@ import type { Workspace } from "../project/workspace.ts";
 import { survivesGitClean } from "../store/git-clean.ts";
 import { resolveWritePath } from "../subjects/replace-file.ts";
 import { type ActiveGuard, loadActiveGuards, loadActiveRuns } from "./active-guards.ts";
-import { type HookToolCall, parseToolCall } from "./input.ts";
+import type { HookToolCall } from "./input.ts";
 import { findProtectedPath } from "./protected-paths.ts";
 import { findHookRefusal, type Refusal } from "./refusal.ts";
 
 const readingTools = /^(Read|Glob|Grep|LS|NotebookRead|LSP)$|__(read|list|get|search)/;
 
-/** Checks the input of Claude Code's PreToolUse hook. The caller must block the call if this throws. */
-export async function guardToolCall(ws: Workspace, input: string): Promise<Refusal | undefined> {
-  const call = parseToolCall(input);
+/** The caller must block the call if this throws. */
+export async function guardToolCall(ws: Workspace, call: HookToolCall): Promise<Refusal | undefined> {
   const cwd = joinUnresolved(ws.dir, call.cwd ?? ".");
   const { HOME, CLAUDE_PROJECT_DIR } = ws.env;
   const commands = parseCommands(call.command ?? "", cwd, { HOME, CLAUDE_PROJECT_DIR });
-  const path =
-    call.path &&
+  const paths = call.paths.map((path) =>
     joinUnresolved(
       cwd,
-      call.path.replace(/^~(?=\/)/, () => HOME ?? "~"),
-    );
+      path.replace(/^~(?=\/)/, () => HOME ?? "~"),
+    ),
+  );
   const runs = await loadActiveRuns(ws);
 
   const violation =
     checkImpersonation(commands, runs) ??
-    checkTampering(ws, commands, readingTools.test(call.names[0]) ? "" : path);
+    checkTampering(ws, commands, call.names.some((name) => readingTools.test(name)) ? [] : paths);
   if (violation) {
     return {
       reason: `This call is denied: ${violation}. Ask a person to do it in their own terminal.`,
@@ -48,7 +47,8 @@ export async function guardToolCall(ws: Workspace, input: string): Promise<Refus
 
   const guards = await loadActiveGuards(ws, runs).catch((error: unknown) => {
     // An invalid workflow file blocks every other call, so editing that file must stay possible.
-    if (!path || resolveWritePath(path) !== resolveWritePath(locateWorkflow(ws.dir).file)) throw error;
+    const file = resolveWritePath(locateWorkflow(ws.dir).file);
+    if (paths.length === 0 || paths.some((path) => resolveWritePath(path) !== file)) throw error;
     return runs.flatMap(({ state }) => state.plan.guards);
   });
 
@@ -70,12 +70,12 @@ function checkImpersonation(commands: readonly ShellCommand[], runs: readonly Lo
 function checkTampering(
   ws: Workspace,
   commands: readonly ShellCommand[],
-  path: string | undefined,
+  paths: readonly string[],
 ): string | undefined {
-  const reached = findProtectedPath(
-    ws,
-    path ? [{ path, deep: false }] : commands.flatMap(listPossibleWrites),
-  );
+  const reached = findProtectedPath(ws, [
+    ...paths.map((path) => ({ path, deep: false })),
+    ...commands.flatMap(listPossibleWrites),
+  ]);
   if (reached) return `it may change ${reached}, which proviso relies on`;
 
   const home = join(ws.dir, homeName);
@@ -94,7 +94,7 @@ async function applyGuard(
 
   const matches = await compileCallMatcher(guard.match);
   const matched = commands.filter((command) => matches(formatCommand(command)));
-  if (matched.length === 0 && !matches(call.text)) return undefined;
+  if (matched.length === 0 && !call.texts.some(matches)) return undefined;
   if (guard.unpinned) return findHookRefusal(ws, guard);
 
   // If the pattern matched only the raw line, every push in the line is checked.

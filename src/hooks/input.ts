@@ -4,15 +4,16 @@ import { ProvisoError } from "../core/error.ts";
 import { isObject, parseJson } from "../core/json.ts";
 import { isTooDeep, maxJsonDepth } from "../core/json-depth.ts";
 
-/** The tool call that Claude Code is about to make. */
+/** The tool call that a coding agent is about to make, in the same form for every agent. */
 export interface HookToolCall {
-  /** The tool's name, and also `Bash` if it runs a command. */
+  /** The agent's own name for the tool, and then its common names. */
   readonly names: readonly [string, ...string[]];
   readonly cwd: string | undefined;
   readonly command: string | undefined;
-  readonly path: string | undefined;
-  /** The text that a guard's `match` is tested against: the command, the path, or else the input as JSON. */
-  readonly text: string;
+  /** The files that the call names, which may be relative to `cwd`. A patch names several. */
+  readonly paths: readonly string[];
+  /** What a guard's `match` is tested against: the command, each path, or else the input as JSON. */
+  readonly texts: readonly string[];
 }
 
 export const maxCommandLength = 2 ** 20;
@@ -68,8 +69,8 @@ export function parseToolCall(input: string): HookToolCall {
     names: shell === undefined ? [tool] : [tool, "Bash"],
     cwd: asString(cwd),
     command: shell,
-    path: path ?? asString(toolInput.path),
-    text: shell ?? path ?? JSON.stringify(toolInput),
+    paths: [path ?? asString(toolInput.path) ?? []].flat(),
+    texts: [shell ?? path ?? JSON.stringify(toolInput)],
   };
 }
 
