@@ -5,7 +5,7 @@ import { digestOfJson } from "../core/digest.ts";
 import type { Target } from "../journal/events.ts";
 import { getWorkflowKey } from "../journal/history.ts";
 import { lockHasSurvivors } from "../process/survivors.ts";
-import type { Claim, Lock } from "../store/store.ts";
+import type { Lock, LockClaim } from "../store/store.ts";
 import type { Step } from "../workflow/plan.ts";
 import { stepOf } from "../workflow/structure.ts";
 import { getProcessFolder } from "./attempt-files.ts";
@@ -117,7 +117,7 @@ async function waitForLock(ctx: RunContext, wanted: WantedLock): Promise<Lock | 
 }
 
 /** A command on another machine cannot be inspected, so it counts as running until its attempt is settled. */
-function createLockClaim(ctx: RunContext, name: string): Claim {
+function createLockClaim(ctx: RunContext, name: string): LockClaim {
   const { store, journal } = ctx;
 
   return {

@@ -13,7 +13,7 @@ import type { Masker } from "../process/mask.ts";
 import { type EngineCommand, fail, record } from "../rules/command.ts";
 import { next } from "../rules/next.ts";
 import { type ResolvedGates, standingsOf } from "../rules/standings.ts";
-import { guarded } from "../store/failure.ts";
+import { withStoreErrors } from "../store/failure.ts";
 import type { Lease } from "../store/store.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import { isBlocking, listRetrieveStepsReadBy } from "../workflow/structure.ts";
@@ -81,7 +81,7 @@ export async function driveRun(deps: Site, journal: Ledger, options: DriveOption
   const poll = setInterval(() => journal.sync().then(abortIfCancelled, ctx.abort), pollMs);
 
   try {
-    guarded(deps.home, () => mkdirSync(join(deps.home, "usage"), { recursive: true, mode: 0o700 }));
+    withStoreErrors(deps.home, () => mkdirSync(join(deps.home, "usage"), { recursive: true, mode: 0o700 }));
     await recover(deps, journal);
     for (const attempt of [...journal.state.uncertain]) await runProbe(ctx, attempt);
     if (journal.state.resumed && journal.state.uncertain.size === 0 && journal.state.status !== "cancelled") {

@@ -7,7 +7,7 @@ import { accessSync, closeSync, constants, statSync } from "node:fs";
 import type { Readable } from "node:stream";
 import type { Environment } from "../core/actor.ts";
 import { messageOf, systemCodeOf } from "../core/error.ts";
-import { failureOf } from "../store/failure.ts";
+import { toStoreError } from "../store/failure.ts";
 import type { Command } from "../workflow/plan.ts";
 import { type BackupReader, type OrphanLog, startBackupReader } from "./backup-reader.ts";
 import { openPipe, type Pipe } from "./pipes.ts";
@@ -75,7 +75,7 @@ export function startCommand(launch: LaunchOptions): StartedCommand | Promise<st
   function failed(error: unknown): string {
     backupReader?.release();
     for (const pipe of pipes) pipe?.reader.destroy();
-    if (marked === undefined) return failureOf(error, record.folder).message;
+    if (marked === undefined) return toStoreError(error, record.folder).message;
 
     removeRecord(record);
     return checkWorkingFolder(cwd) ?? explainSpawnError(error, program);

@@ -1,8 +1,8 @@
 // Finds and terminates the processes that were left running when proviso died.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { guarded } from "../store/failure.ts";
-import { namesIn } from "../store/files.ts";
+import { withStoreErrors } from "../store/failure.ts";
+import { listNames } from "../store/files.ts";
 import { listAlive, type ProcessSet, terminateAll, trackDescendants } from "./process-set.ts";
 import { isStartLink, type ProcessRecord, readRecord, removeRecord, removeStartLink } from "./record.ts";
 
@@ -11,7 +11,7 @@ const readerGraceMs = 3000;
 
 /** Terminates the attempt's surviving processes, and then removes its record. */
 export function endSurvivors(record: ProcessRecord): Promise<void> {
-  return guarded(record.folder, async () => {
+  return withStoreErrors(record.folder, async () => {
     const trace = readRecord(record);
     if (trace && !trace.isCopy) {
       removeStartLink(record, trace.mark);
@@ -32,8 +32,8 @@ async function waitForBackupReader(reader: ProcessSet): Promise<void> {
 
 /** Whether a process of any attempt that was recorded with `lock` still lives. */
 export function lockHasSurvivors(folder: string, lock: string): Promise<boolean> {
-  return guarded(folder, () =>
-    namesIn(folder).some((name) => {
+  return withStoreErrors(folder, () =>
+    listNames(folder).some((name) => {
       const trace = isStartLink(name) ? undefined : readRecord({ folder, name });
       return trace?.lock.includes(lock) === true && listAlive(trackDescendants(trace)).length > 0;
     }),

@@ -28,7 +28,7 @@ export function storeError(cause: StoreErrorCode, place: string, detail: string)
 }
 
 /** Whatever went wrong at `place`, as an error with a `STORE_` code. */
-export function failureOf(error: unknown, place: string): ProvisoError {
+export function toStoreError(error: unknown, place: string): ProvisoError {
   if (error instanceof ProvisoError) return error;
 
   const code = systemCodeOf(error) ?? "";
@@ -37,11 +37,11 @@ export function failureOf(error: unknown, place: string): ProvisoError {
 }
 
 /** Runs `work`, and rethrows any failure as a store error about `place`. */
-export async function guarded<T>(place: string, work: () => T | Promise<T>): Promise<T> {
+export async function withStoreErrors<T>(place: string, work: () => T | Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {
-    throw failureOf(error, place);
+    throw toStoreError(error, place);
   }
 }
 

@@ -14,7 +14,7 @@ import {
 import { dirname } from "node:path";
 import { digestOf } from "../core/digest.ts";
 import { systemCodeOf } from "../core/error.ts";
-import { failureOf, guarded } from "./failure.ts";
+import { toStoreError, withStoreErrors } from "./failure.ts";
 import type { Content } from "./store.ts";
 
 const chunkSize = 256 * 1024;
@@ -61,16 +61,16 @@ export function ifPossible(work: () => void): void {
   }
 }
 
-export function namesIn(folder: string): string[] {
+export function listNames(folder: string): string[] {
   return existsSync(folder) ? readdirSync(folder) : [];
 }
 
 /** Opens the file only once it is iterated, so a reader that never starts holds no descriptor. */
-export function readPieces(path: string): Content | undefined {
+export function readFileContent(path: string): Content | undefined {
   if (!existsSync(path)) return undefined;
 
   const seek = {
-    size: () => guarded(path, () => statSync(path).size),
+    size: () => withStoreErrors(path, () => statSync(path).size),
     from: (start: number) => streamFile(path, start),
   };
 
@@ -82,6 +82,6 @@ export async function* streamFile(path: string, start = 0): AsyncIterable<Uint8A
     const file = await promises.open(path);
     yield* file.createReadStream({ start, highWaterMark: chunkSize });
   } catch (error) {
-    throw failureOf(error, path);
+    throw toStoreError(error, path);
   }
 }

@@ -2,7 +2,7 @@
 
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { namesIn } from "./files.ts";
+import { listNames } from "./files.ts";
 import { spoolPath } from "./spools.ts";
 import type { SweepKeepList, SweepResult } from "./store.ts";
 
@@ -27,8 +27,8 @@ export function sweepFolder(
   before: number,
   dryRun: boolean,
 ): SweepResult {
-  return totalOf(
-    namesIn(folder).flatMap((name) => {
+  return sumSweeps(
+    listNames(folder).flatMap((name) => {
       const path = join(folder, name);
       const file = statSync(path, { throwIfNoEntry: false });
       if (kept.has(path) || !file?.isFile() || file.mtimeMs >= before) return [];
@@ -39,7 +39,7 @@ export function sweepFolder(
   );
 }
 
-export function totalOf(parts: readonly SweepResult[]): SweepResult {
+export function sumSweeps(parts: readonly SweepResult[]): SweepResult {
   return {
     removed: parts.reduce((sum, { removed }) => sum + removed, 0),
     bytes: parts.reduce((sum, { bytes }) => sum + bytes, 0),

@@ -18,7 +18,7 @@ export function movePath(home: string): string {
   return join(home, "moved");
 }
 
-export function moveOf(home: string): Move | undefined {
+export function readMove(home: string): Move | undefined {
   if (!existsSync(movePath(home))) return undefined;
 
   // An unreadable marker still means that the store has moved.
@@ -49,7 +49,7 @@ export function forgetMove(home: string): void {
  * check is part of the copy.
  */
 export function refuseMoved(home: string): void {
-  const move = moveOf(home);
+  const move = readMove(home);
   if (!move) return;
 
   throw new ProvisoError(

@@ -3,8 +3,8 @@
 import { closeSync, openSync, readFileSync, rmSync, statSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Digest, digester, digestOf } from "../core/digest.ts";
-import { failureOf, guarded } from "./failure.ts";
-import { ensureFolder, privateFile, readPieces, streamFile, toFileName } from "./files.ts";
+import { toStoreError, withStoreErrors } from "./failure.ts";
+import { ensureFolder, privateFile, readFileContent, streamFile, toFileName } from "./files.ts";
 import type { Blob, Blobs, Spool } from "./store.ts";
 
 /** Content up to this size travels in the commit. Larger content is kept outside the database. */
@@ -20,8 +20,8 @@ export function createSpools(
 ): Pick<Blobs, "spool" | "readSpool" | "salvage"> {
   return {
     spool: (name) => startSpool(spoolPath(folder, name), adopt),
-    readSpool: (name) => guarded(folder, () => readPieces(spoolPath(folder, name))),
-    salvage: (name) => guarded(folder, () => salvageSpool(spoolPath(folder, name), adopt)),
+    readSpool: (name) => withStoreErrors(folder, () => readFileContent(spoolPath(folder, name))),
+    salvage: (name) => withStoreErrors(folder, () => salvageSpool(spoolPath(folder, name), adopt)),
   };
 }
 
@@ -67,10 +67,10 @@ function startSpool(path: string, adopt: AdoptFile): Spool {
       try {
         if (bytes.length > 0) append(bytes);
       } catch (error) {
-        throw failureOf(error, dirname(path));
+        throw toStoreError(error, dirname(path));
       }
     },
-    seal: () => (sealed ??= guarded(dirname(path), seal)),
+    seal: () => (sealed ??= withStoreErrors(dirname(path), seal)),
   };
 }
 

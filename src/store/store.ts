@@ -160,12 +160,12 @@ export interface SweepResult {
 /** Named locks that exclude other holders in this process and in others, and end with their process. */
 export interface Locks {
   /** `undefined` if another process or caller holds the lock. A concurrent `isHeld` never causes that. */
-  acquire(name: string, claim?: Claim): Promise<Lock | undefined>;
+  acquire(name: string, claim?: LockClaim): Promise<Lock | undefined>;
   isHeld(name: string): Promise<boolean>;
 }
 
 /** For a lock whose work may outlive the holder, such as a command on another machine that keeps running. */
-export interface Claim {
+export interface LockClaim {
   /** What the lock is taken for. */
   readonly owner: string;
   /** Whether the previous owner's work is settled, so that the lock may pass on. `wasHere`: it ran on this runner. */

@@ -6,7 +6,7 @@ import { copiesFolder } from "../../engine/approval.ts";
 import { nameOfAttempt } from "../../engine/attempt-files.ts";
 import { auditRun } from "../../journal/audit/run.ts";
 import { projectJournal } from "../../journal/row.ts";
-import { totalOf } from "../../store/leftovers.ts";
+import { sumSweeps } from "../../store/leftovers.ts";
 import { removeCopy } from "../../subjects/approved-copy.ts";
 import { homeName } from "../locate.ts";
 import type { GcView } from "../views.ts";
@@ -53,5 +53,5 @@ async function sweepStore(ws: Workspace, dryRun: boolean): Promise<Freed> {
 
   const swept = await site.store.blobs.sweep({ digests, spools, asOf }, { dryRun });
 
-  return site.store.bucket ? totalOf([swept, await site.store.bucket.clearInbox({ dryRun })]) : swept;
+  return site.store.bucket ? sumSweeps([swept, await site.store.bucket.clearInbox({ dryRun })]) : swept;
 }

@@ -9,7 +9,7 @@ import { readText } from "../../git/repository.ts";
 import { ifPossible, privateFile } from "../../store/files.ts";
 import { protectFromGitClean } from "../../store/git-clean.ts";
 import { ensureHome, makePrivate } from "../../store/home.ts";
-import { moveOf, movePath } from "../../store/moved.ts";
+import { movePath, readMove } from "../../store/moved.ts";
 import { findNotePaths } from "../../store/notes.ts";
 import { openStore } from "../../store/open.ts";
 import type { Store } from "../../store/store.ts";
@@ -74,7 +74,7 @@ export async function noteDatabase(home: string, place: string): Promise<void> {
   const inGit = findNotePaths(dirname(home))?.database;
   if (inGit) writeNote(inGit, place);
   // A copied store has its own marker, which the user may remove to go back to it.
-  if (moveOf(home)) return;
+  if (readMove(home)) return;
 
   ifPossible(() => ensureHome(home));
   writeNote(ownNotePath(home), place);
@@ -104,7 +104,7 @@ function findDatabaseClaim(home: string): DatabaseClaim | undefined {
 
   const note = files.find((path) => path.endsWith("database"));
 
-  return { files, place: (note && readText(note)) || moveOf(home)?.place || "a PostgreSQL database" };
+  return { files, place: (note && readText(note)) || readMove(home)?.place || "a PostgreSQL database" };
 }
 
 function missingUrl({ place, files }: DatabaseClaim): ProvisoError {

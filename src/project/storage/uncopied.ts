@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
 import { projectJournal } from "../../journal/row.ts";
-import { moveOf } from "../../store/moved.ts";
+import { readMove } from "../../store/moved.ts";
 import { hasEmbeddedRuns } from "../../store/open.ts";
 import type { Store } from "../../store/store.ts";
 
@@ -13,7 +13,7 @@ import type { Store } from "../../store/store.ts";
 export async function refuseUncopied(home: string, shared: Store): Promise<void> {
   if ((await shared.head(projectJournal)) || !(await hasEmbeddedRuns(home))) return;
 
-  const move = moveOf(home);
+  const move = readMove(home);
   const advice = move?.done
     ? `They were copied to ${move.place}: check PROVISO_DATABASE_URL`
     : "Bring them along with `proviso store copy`";

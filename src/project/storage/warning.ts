@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { moveOf } from "../../store/moved.ts";
+import { readMove } from "../../store/moved.ts";
 
 /**
  * Returns a warning if this store was copied to a database, or if a database is in use while an embedded
@@ -8,7 +8,7 @@ import { moveOf } from "../../store/moved.ts";
  */
 export function caveatOf(home: string): string | undefined {
   const embedded = join(home, "proviso.db");
-  const move = moveOf(home);
+  const move = readMove(home);
 
   if (!process.env.PROVISO_DATABASE_URL) {
     return (

@@ -6,7 +6,7 @@ import type { JsonObject } from "../../core/json.ts";
 import type { RegisteredRef } from "../../store/service/cards.ts";
 import type { Announced } from "../evidence/limits.ts";
 import { readContent } from "./files.ts";
-import { type PreparedCard, prepareCardsInOrder } from "./order.ts";
+import { type ApplicableCard, prepareCardsInOrder } from "./order.ts";
 
 /** Where cards go: this project's store, or a server. */
 export interface Destination {
@@ -39,7 +39,7 @@ export async function applyCards(path: string, from: string, destination: Destin
   return { cards };
 }
 
-async function send({ document, uploads }: PreparedCard, destination: Destination): Promise<string> {
+async function send({ document, uploads }: ApplicableCard, destination: Destination): Promise<string> {
   for (const [sha256, { file, role, size }] of uploads) {
     const announced = { sha256, size_bytes: size };
 

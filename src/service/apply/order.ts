@@ -12,7 +12,7 @@ import { listCardFiles, readCard, readContent } from "./files.ts";
 import { type ReferenceRole, rewriteReferences } from "./references.ts";
 
 /** A card as a server takes it, with no path left in it. */
-export interface PreparedCard {
+export interface ApplicableCard {
   readonly file: string;
   readonly name: CardName;
   readonly document: JsonObject;
@@ -27,7 +27,7 @@ export interface Upload {
 }
 
 /** The cards at `path` and those that they point to, each after all that it needs. */
-export async function prepareCardsInOrder(path: string): Promise<readonly PreparedCard[]> {
+export async function prepareCardsInOrder(path: string): Promise<readonly ApplicableCard[]> {
   const isFolder = (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
   const files = isFolder ? await listCardFiles(path, { deep: true }) : [path];
   if (files.length === 0)
@@ -40,7 +40,7 @@ export async function prepareCardsInOrder(path: string): Promise<readonly Prepar
 }
 
 class CardWalker {
-  readonly prepared = new Map<string, PreparedCard>();
+  readonly prepared = new Map<string, ApplicableCard>();
   readonly #names = new Map<string, Promise<CardName | undefined>>();
   readonly #folders = new Map<string, Promise<string[]>>();
 

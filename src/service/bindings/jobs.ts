@@ -14,7 +14,7 @@ import { closeGroup } from "./groups.ts";
 import { closeWindows } from "./windows.ts";
 
 /** The queue has found the job due, so it counts as due even if this machine's clock is behind. */
-function nowFor(at: number): number {
+function clampNow(at: number): number {
   return Math.max(Date.now(), at);
 }
 
@@ -28,7 +28,7 @@ export const scheduleHandler: JobHandler = {
       await fence(writer, lease);
 
       const row = await findBinding(writer, tenant, id);
-      if (row?.next_run_at === at) await closeWindows(writer, row, nowFor(at));
+      if (row?.next_run_at === at) await closeWindows(writer, row, clampNow(at));
     }),
 };
 
@@ -40,7 +40,7 @@ export const groupHandler: JobHandler = {
     tables.write(async (writer) => {
       const { at, ...key } = payload as GroupPayload;
       await fence(writer, lease);
-      await closeGroup(writer, key, nowFor(at));
+      await closeGroup(writer, key, clampNow(at));
 
       const next = (await findGroup(writer, key))?.due_at;
       if (typeof next === "number") writer.enqueue(groupJob(key, next));

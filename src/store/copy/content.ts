@@ -3,7 +3,7 @@
 import { readFile } from "node:fs/promises";
 import { type Digest, digester, digestOf } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
-import { guarded } from "../failure.ts";
+import { withStoreErrors } from "../failure.ts";
 import { permanentPrefix, readBlobBytes } from "../reserved-blobs.ts";
 import { inlineLimit } from "../spools.ts";
 import { listBlobNames, listEvidenceFiles } from "../sqlite/contents.ts";
@@ -53,7 +53,7 @@ async function* listContent(home: string, source: Store, target: Store): AsyncIt
   }
 
   for (const { name, path } of listEvidenceFiles(home)) {
-    yield verifyEvidence(name, await guarded(home, () => readFile(path)), path);
+    yield verifyEvidence(name, await withStoreErrors(home, () => readFile(path)), path);
   }
 
   // The copy gets its own upload folder, and a queued execution may refer to an upload in the old one.

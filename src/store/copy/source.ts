@@ -34,6 +34,6 @@ export async function freezeSource(home: string, move: Move): Promise<void> {
 }
 
 /** The runs that the last embedded server was still responsible for. */
-export function readDuties(home: string): RunJob[] {
+export function readRunJobs(home: string): RunJob[] {
   return [...readTableRows(home, "run_duties")] as unknown as RunJob[];
 }

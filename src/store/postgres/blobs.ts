@@ -3,9 +3,9 @@
 import { rm } from "node:fs/promises";
 import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
-import { guarded } from "../failure.ts";
+import { withStoreErrors } from "../failure.ts";
 import { streamFile } from "../files.ts";
-import { computeCutoff, graceMs, sweepSpools, totalOf } from "../leftovers.ts";
+import { computeCutoff, graceMs, sumSweeps, sweepSpools } from "../leftovers.ts";
 import { permanentPrefix } from "../reserved-blobs.ts";
 import { type AdoptFile, createSpools, inlineLimit } from "../spools.ts";
 import type { Blobs, SweepKeepList, SweepOptions, SweepResult } from "../store.ts";
@@ -35,9 +35,9 @@ export function postgresBlobs(database: Postgres, home: string): Blobs {
     },
 
     sweep: async (keep, options) =>
-      totalOf([
+      sumSweeps([
         await database.once(() => sweep(database, keep, options)),
-        await guarded(home, () => sweepSpools(home, keep, options.dryRun)),
+        await withStoreErrors(home, () => sweepSpools(home, keep, options.dryRun)),
       ]),
   };
 }
@@ -70,17 +70,17 @@ export function writeLarge(database: Postgres, digest: Digest, content: () => Ch
 async function read(database: Postgres, digest: Digest): Promise<AsyncIterable<Uint8Array> | undefined> {
   const text = `SELECT size, bytes FROM blobs
     LEFT JOIN blob_parts ON blob_parts.digest = blobs.digest AND part = $2 WHERE blobs.digest = $1`;
-  const partAt = async (part: number): Promise<Part | undefined> =>
+  const readPart = async (part: number): Promise<Part | undefined> =>
     (await database.retry(() => database.query<Part>({ name: "blob part", text }, [digest, part]))).rows[0];
 
-  const { size = 0, bytes: first } = (await partAt(0)) ?? {};
+  const { size = 0, bytes: first } = (await readPart(0)) ?? {};
   if (!first) return undefined;
 
   return (async function* () {
     yield first;
 
     for (let part = 1, given = first.length; given < size; part++) {
-      const next = await partAt(part);
+      const next = await readPart(part);
       if (!next?.bytes) throw incompleteBlobError(database, digest, next === undefined);
 
       given += next.bytes.length;
@@ -127,5 +127,5 @@ async function sweep(database: Postgres, keep: SweepKeepList, options: SweepOpti
   );
   for (const { digest, size } of rows) options.onRemove?.(digest, size);
 
-  return totalOf(rows.map(({ size }) => ({ removed: 1, bytes: size })));
+  return sumSweeps(rows.map(({ size }) => ({ removed: 1, bytes: size })));
 }

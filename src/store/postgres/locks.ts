@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { toFileName } from "../files.ts";
-import type { Claim, Lease, Lock, Locks, Shared } from "../store.ts";
+import type { Lease, Lock, LockClaim, Locks, Shared } from "../store.ts";
 import type { Presence } from "./presence.ts";
 
 interface Holder {
@@ -49,13 +49,13 @@ export function leasedLocks({ database, runner, lease }: Shared, presence: Prese
     return rows[0]?.ended === true;
   }
 
-  async function isFree(holder: Holder, claim: Claim | undefined): Promise<boolean> {
+  async function isFree(holder: Holder, claim: LockClaim | undefined): Promise<boolean> {
     if (!(await hasEnded(holder))) return false;
 
     return !claim || holder.owner === null || claim.hasLetGo(holder.owner, holder.runner === runner());
   }
 
-  function createLock(name: string, token: string, own: Lease, claim: Claim | undefined): Lock {
+  function createLock(name: string, token: string, own: Lease, claim: LockClaim | undefined): Lock {
     // A claimed lock remembers its last owner, who may have released it with work still unsettled.
     const letGo = claim ? "UPDATE locks SET lease = NULL" : "DELETE FROM locks";
 

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { guarded } from "../failure.ts";
+import { withStoreErrors } from "../failure.ts";
 import { toFileName } from "../files.ts";
 import { ensureHome } from "../home.ts";
 import { fileLocks } from "../sqlite/locks.ts";
@@ -27,7 +27,7 @@ export function createPresence(home: string): Presence {
 
     async enter(lease) {
       const locks = fileLocks(leaseFolder(lease));
-      await guarded(home, () => ensureHome(home));
+      await withStoreErrors(home, () => ensureHome(home));
       await locks.acquire(lease);
 
       return () => {

@@ -5,7 +5,7 @@ import { appendFileSync, readFileSync, realpathSync } from "node:fs";
 import { hostname } from "node:os";
 import { dirname, join } from "node:path";
 import type { Environment } from "../../core/actor.ts";
-import { failureOf } from "../failure.ts";
+import { toStoreError } from "../failure.ts";
 import { ensureFile } from "../files.ts";
 import { ensureHome } from "../home.ts";
 
@@ -20,7 +20,7 @@ export function resolveRunnerName(home: string, env: Environment): string {
     ensureHome(home);
     return `${hostname()}:${realpathSync(dirname(home))}#${readRandomPart(join(home, "runner"))}`;
   } catch (error) {
-    throw failureOf(error, home);
+    throw toStoreError(error, home);
   }
 }
 

@@ -2,7 +2,7 @@
 
 import { rm } from "node:fs/promises";
 import pLimit from "p-limit";
-import { guarded } from "../failure.ts";
+import { withStoreErrors } from "../failure.ts";
 import { graceMs } from "../leftovers.ts";
 import { type AdoptFile, createSpools } from "../spools.ts";
 import type { Blob, Blobs } from "../store.ts";
@@ -11,7 +11,7 @@ import { bucketError } from "./client.ts";
 import { list } from "./listing.ts";
 import { putFile, readObject } from "./objects.ts";
 import { createKey, parseKeyName, pointerBlob, pointerName, readPointer } from "./pointers.ts";
-import { graceFor, sweep } from "./sweep.ts";
+import { computeGrace, sweep } from "./sweep.ts";
 
 const uploadsAtOnce = 16;
 
@@ -25,7 +25,7 @@ export function bucketBlobs(context: BucketContext, home: string, bound: () => P
     const key = await chooseKey(context, digest, absent);
     const size = await putFile(client, key, path);
     // A reused key is protected from sweeps only for its pointer's grace period.
-    refuseSlowUpload(context, began, absent.has(pointerName(digest)) ? graceFor(size) : graceMs);
+    refuseSlowUpload(context, began, absent.has(pointerName(digest)) ? computeGrace(size) : graceMs);
 
     await inner.commit({ appends: [], blobs: [pointerBlob(digest, { key, size })] });
     await rm(path);
@@ -33,7 +33,7 @@ export function bucketBlobs(context: BucketContext, home: string, bound: () => P
 
   return {
     ...createSpools(home, adopt),
-    sweep: (keep, options) => guarded(home, () => sweep(context, keep, options.dryRun)),
+    sweep: (keep, options) => withStoreErrors(home, () => sweep(context, keep, options.dryRun)),
 
     // The bucket is listed, since a crash may have left a copy that no pointer names.
     async erase(names) {

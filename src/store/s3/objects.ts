@@ -16,7 +16,7 @@ export async function putFile(client: S3Client, key: string, path: string): Prom
     const { size } = await file.stat();
     const buffer = Buffer.allocUnsafe(Math.min(size, Math.max(partSize, Math.ceil(size / maxParts))));
 
-    const partAt = async (index: number): Promise<Uint8Array> => {
+    const readPart = async (index: number): Promise<Uint8Array> => {
       const { bytesRead } = await file.read(buffer, 0, buffer.length, index * buffer.length);
       if (bytesRead < Math.min(buffer.length, size - index * buffer.length))
         throw new Error("a read fell short");
@@ -24,8 +24,8 @@ export async function putFile(client: S3Client, key: string, path: string): Prom
       return buffer.subarray(0, bytesRead);
     };
 
-    if (size <= partSize) await client.send({ method: "PUT", key, body: await partAt(0) });
-    else await putParts(client, key, Math.ceil(size / buffer.length), partAt);
+    if (size <= partSize) await client.send({ method: "PUT", key, body: await readPart(0) });
+    else await putParts(client, key, Math.ceil(size / buffer.length), readPart);
 
     return size;
   } finally {
@@ -38,7 +38,7 @@ async function putParts(
   client: S3Client,
   key: string,
   count: number,
-  partAt: (index: number) => Promise<Uint8Array>,
+  readPart: (index: number) => Promise<Uint8Array>,
 ): Promise<void> {
   const begun = await client.send({ method: "POST", key, query: { uploads: "" } });
   const uploadId = readElementText(begun.body.toString(), "UploadId");
@@ -46,7 +46,7 @@ async function putParts(
 
   for (let index = 0; index < count; index++) {
     const query = { partNumber: `${index + 1}`, uploadId };
-    const { headers } = await client.send({ method: "PUT", key, query, body: await partAt(index) });
+    const { headers } = await client.send({ method: "PUT", key, query, body: await readPart(index) });
     parts += `<Part><PartNumber>${index + 1}</PartNumber><ETag>${headers.get("etag")}</ETag></Part>`;
   }
 
@@ -62,7 +62,7 @@ export async function readObject(
   key: string,
   size: number,
 ): Promise<AsyncIterable<Uint8Array> | undefined> {
-  const partAt = (start: number, allowed: string[]) =>
+  const readPart = (start: number, allowed: string[]) =>
     client.send({
       method: "GET",
       key,
@@ -71,14 +71,14 @@ export async function readObject(
       allowed,
     });
 
-  const first = await partAt(0, ["NoSuchKey"]);
+  const first = await readPart(0, ["NoSuchKey"]);
   if (first.code) return undefined;
 
   return (async function* () {
     yield first.body;
 
     for (let given = first.body.length; size > partSize && given < size; ) {
-      const { body } = await partAt(given, []);
+      const { body } = await readPart(given, []);
       if (body.length === 0) throw bucketError(client.place, `gave only part of ${key}. Try again.`);
 
       given += body.length;

@@ -1,6 +1,6 @@
 // Removes unused pointers, objects and unfinished uploads.
 
-import { graceMs, totalOf } from "../leftovers.ts";
+import { graceMs, sumSweeps } from "../leftovers.ts";
 import { pointerSuffix } from "../reserved-blobs.ts";
 import type { SweepKeepList, SweepResult } from "../store.ts";
 import type { BucketContext } from "./bucket.ts";
@@ -12,7 +12,7 @@ import { parseKeyName, parseKeyTime, pointerName, readPointer } from "./pointers
 const longGraceMs = 24 * graceMs;
 
 /** How long an object that no pointer names is spared. */
-export function graceFor(size: number): number {
+export function computeGrace(size: number): number {
   return size > partSize ? longGraceMs : graceMs;
 }
 
@@ -37,7 +37,7 @@ export async function sweep(
     ...pointers.values(),
   ];
 
-  return totalOf([
+  return sumSweeps([
     ...freed,
     ...(await sweepObjects(context, now, dryRun, new Set(dryRun ? pointers.keys() : []))),
     ...(await sweepUnfinished(context, now, dryRun)),
@@ -56,7 +56,7 @@ async function sweepObjects(
 
   for await (const { key, size, time } of list(context.client, "objects", folder)) {
     const name = parseKeyName(folder, key);
-    if (!name || !(time < now - graceFor(size))) continue;
+    if (!name || !(time < now - computeGrace(size))) continue;
     if (!letGo.has(pointerName(name)) && (await isNamed(context, name, key))) continue;
 
     if (!dryRun) await context.client.send({ method: "DELETE", key });

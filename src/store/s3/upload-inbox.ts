@@ -1,7 +1,7 @@
 // Direct uploads of evidence to the bucket, by presigned URL.
 
 import { hash } from "node:crypto";
-import { graceMs, totalOf } from "../leftovers.ts";
+import { graceMs, sumSweeps } from "../leftovers.ts";
 import { evidenceName, largestEvidence } from "../service/evidence-names.ts";
 import type { Blob, Bucket, Store, SweepResult } from "../store.ts";
 import type { BucketContext } from "./bucket.ts";
@@ -95,7 +95,7 @@ export function createUploadInbox(
       for await (const each of list(client, "objects", await inbox()))
         freed.push(...(await clear(each, dryRun)));
 
-      return totalOf(freed);
+      return sumSweeps(freed);
     },
   };
 }

@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import { mkdir, open, readFile, rename, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { systemCodeOf } from "../../core/error.ts";
-import { failureOf, guarded } from "../failure.ts";
+import { toStoreError, withStoreErrors } from "../failure.ts";
 import { privateFile, privateFolder, toFileName } from "../files.ts";
 
 /** One tenant's files, by the 64 hex digits of their SHA-256. No two tenants share one. */
@@ -24,13 +24,13 @@ export function evidenceFiles(home: string, tenant: string): EvidenceFiles {
       stat(pathOf(sha256)).then(
         ({ size }) => size,
         (error: unknown) =>
-          systemCodeOf(error) === "ENOENT" ? undefined : Promise.reject(failureOf(error, home)),
+          systemCodeOf(error) === "ENOENT" ? undefined : Promise.reject(toStoreError(error, home)),
       ),
 
-    read: (sha256) => guarded(home, () => readFile(pathOf(sha256))),
+    read: (sha256) => withStoreErrors(home, () => readFile(pathOf(sha256))),
 
     keep: (sha256, pieces) =>
-      guarded(home, async () => {
+      withStoreErrors(home, async () => {
         const partial = join(partialFolder(home), randomUUID());
         for (const needed of [folder, dirname(partial)]) await mkdir(needed, privateFolder);
 
@@ -47,7 +47,7 @@ export function evidenceFiles(home: string, tenant: string): EvidenceFiles {
 
 /** Removes the uploads that a killed server left unfinished. */
 export function dropPartialUploads(home: string): Promise<void> {
-  return guarded(home, () => rm(partialFolder(home), { recursive: true, force: true }));
+  return withStoreErrors(home, () => rm(partialFolder(home), { recursive: true, force: true }));
 }
 
 function partialFolder(home: string): string {

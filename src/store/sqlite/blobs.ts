@@ -2,8 +2,8 @@
 
 import { statSync, utimesSync } from "node:fs";
 import type { Digest } from "../../core/digest.ts";
-import { failureOf, guarded } from "../failure.ts";
-import { readPieces } from "../files.ts";
+import { toStoreError, withStoreErrors } from "../failure.ts";
+import { readFileContent } from "../files.ts";
 import { graceMs } from "../leftovers.ts";
 import { type AdoptFile, createSpools } from "../spools.ts";
 import type { Blobs } from "../store.ts";
@@ -16,17 +16,17 @@ export function sqliteBlobs(database: Database, folder: string): Blobs {
   const adopt: AdoptFile = (path, digest) => adoptFile(database, folder, path, digest);
 
   return {
-    missing: (digests) => guarded(folder, () => findMissing(database, folder, digests)),
-    read: (digest) => guarded(folder, () => read(database, folder, digest)),
+    missing: (digests) => withStoreErrors(folder, () => findMissing(database, folder, digests)),
+    read: (digest) => withStoreErrors(folder, () => read(database, folder, digest)),
     ...createSpools(folder, adopt),
-    erase: (names) => guarded(folder, () => erase(database, folder, names)),
-    sweep: (keep, options) => guarded(folder, () => sweep(database, folder, keep, options)),
+    erase: (names) => withStoreErrors(folder, () => erase(database, folder, names)),
+    sweep: (keep, options) => withStoreErrors(folder, () => sweep(database, folder, keep, options)),
   };
 }
 
 function read(database: Database, folder: string, digest: Digest): AsyncIterable<Uint8Array> | undefined {
   const row = database.get("SELECT CAST(bytes AS BLOB) FROM blobs WHERE digest = ?", [digest]);
-  if (!row) return readPieces(blobPath(folder, digest));
+  if (!row) return readFileContent(blobPath(folder, digest));
 
   return (async function* () {
     if (row[0] instanceof Uint8Array) yield row[0];
@@ -82,7 +82,7 @@ function renew(database: Database, folder: string, digests: readonly Digest[]): 
   try {
     return database.write(() => digests.filter((digest) => !touch(digest)));
   } catch (error) {
-    const { code } = failureOf(error, folder);
+    const { code } = toStoreError(error, folder);
     if (code === "STORE_READ_ONLY" || code === "STORE_FULL" || code === "STORE_MOVED") return [];
     throw error;
   }

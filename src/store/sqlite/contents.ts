@@ -1,8 +1,8 @@
 // Reads all that an embedded store holds, for `store copy`.
 
 import { join } from "node:path";
-import { failureOf } from "../failure.ts";
-import { namesIn, toFileName } from "../files.ts";
+import { toStoreError } from "../failure.ts";
+import { listNames, toFileName } from "../files.ts";
 import { bucketRecordName, pointerSuffix } from "../reserved-blobs.ts";
 import { evidenceName } from "../service/evidence-names.ts";
 import type { Parameter } from "../service/tables.ts";
@@ -17,7 +17,7 @@ export type TableRow = Readonly<Record<string, Parameter>>;
 export function* listBlobNames(home: string): Iterable<string> {
   const sql = `SELECT DISTINCT CAST(replace(digest, '${pointerSuffix}', '') AS BLOB) AS name FROM blobs
     WHERE digest <> '${bucketRecordName}'`;
-  const files = new Set(namesIn(join(home, "blobs")).map((name) => `sha256:${name}`));
+  const files = new Set(listNames(join(home, "blobs")).map((name) => `sha256:${name}`));
 
   for (const { name } of iterateRows(home, "proviso.db", sql)) if (!files.has(`${name}`)) yield `${name}`;
   yield* files;
@@ -25,18 +25,18 @@ export function* listBlobNames(home: string): Iterable<string> {
 
 /** The evidence that lies in files, with the name that each has as a blob. */
 export function* listEvidenceFiles(home: string): Iterable<{ name: string; path: string }> {
-  const hashesIn = (folder: string): string[] =>
-    namesIn(folder).filter((name) => /^[0-9a-f]{64}$/.test(name));
+  const listHashes = (folder: string): string[] =>
+    listNames(folder).filter((name) => /^[0-9a-f]{64}$/.test(name));
 
-  for (const owner of hashesIn(join(home, "evidence"))) {
+  for (const owner of listHashes(join(home, "evidence"))) {
     const folder = join(home, "evidence", owner);
-    for (const sha256 of hashesIn(folder))
+    for (const sha256 of listHashes(folder))
       yield { name: evidenceName(owner, sha256), path: join(folder, sha256) };
   }
 }
 
 export function countSpools(home: string, except: string): number {
-  return namesIn(join(home, "spools")).filter((name) => name !== toFileName(except)).length;
+  return listNames(join(home, "spools")).filter((name) => name !== toFileName(except)).length;
 }
 
 /** Without `jobs`, which is derived from the other tables. */
@@ -75,7 +75,7 @@ export function* iterateRows(home: string, file: string, sql: string): Iterable<
       yield Object.fromEntries(Object.entries(row).map(([name, value]) => [name, toParameter(value)]));
     }
   } catch (error) {
-    throw failureOf(error, home);
+    throw toStoreError(error, home);
   } finally {
     connection.close();
   }

@@ -2,8 +2,8 @@
 
 import { join } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
-import { guarded } from "../failure.ts";
-import { namesIn, toFileName } from "../files.ts";
+import { withStoreErrors } from "../failure.ts";
+import { listNames, toFileName } from "../files.ts";
 import { type Move, recordMove } from "../moved.ts";
 import { busyTimeoutMs } from "./database.ts";
 import { type Connection, connect } from "./driver.ts";
@@ -14,7 +14,7 @@ import { isLocked } from "./locks.ts";
  * writer that starts after the check commits nothing, and therefore starts no effect.
  */
 export function freeze(home: string, move: Move): Promise<void> {
-  return guarded(home, () => {
+  return withStoreErrors(home, () => {
     const held: Connection[] = [];
 
     try {
@@ -34,7 +34,7 @@ export function freeze(home: string, move: Move): Promise<void> {
 
 function refuseInUse(home: string): void {
   const folder = join(home, "locks");
-  const held = namesIn(folder).filter((name) => isLocked(join(folder, name)));
+  const held = listNames(folder).filter((name) => isLocked(join(folder, name)));
   if (held.length === 0) return;
 
   throw new ProvisoError(

@@ -4,7 +4,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { systemCodeOf } from "../../core/error.ts";
-import { guarded } from "../failure.ts";
+import { withStoreErrors } from "../failure.ts";
 import { ensureFile, ensureFolder, toFileName } from "../files.ts";
 import type { Lock, Locks } from "../store.ts";
 import { type Connection, connect } from "./driver.ts";
@@ -45,7 +45,7 @@ export function fileLocks(folder: string): FileLocks {
       if (connection) {
         holders.add(connection);
         own.add(connection);
-        return { release: () => guarded(path, () => release(connection)) };
+        return { release: () => withStoreErrors(path, () => release(connection)) };
       }
       await sleep(1 + Math.random() * 2 * meanPauseMs);
     }
@@ -54,7 +54,7 @@ export function fileLocks(folder: string): FileLocks {
 
   function at<T>(name: string, work: (path: string) => T | Promise<T>): Promise<T> {
     const path = join(folder, toFileName(name));
-    return guarded(path, () => work(path));
+    return withStoreErrors(path, () => work(path));
   }
 
   return {

@@ -4,7 +4,7 @@ import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ProvisoError } from "../../core/error.ts";
-import { failureOf, guarded, storeError } from "../failure.ts";
+import { storeError, toStoreError, withStoreErrors } from "../failure.ts";
 import { ensureFile } from "../files.ts";
 import { ensureHome } from "../home.ts";
 import { refuseMoved } from "../moved.ts";
@@ -21,7 +21,7 @@ import { fileLocks } from "./locks.ts";
 export function openSqliteStore(folder: string, options: { create: boolean }): Promise<Store | undefined> {
   const home = resolve(folder);
 
-  return guarded(home, async () => {
+  return withStoreErrors(home, async () => {
     const path = join(home, "proviso.db");
     if (!statSync(path, { throwIfNoEntry: false })) {
       if (!options.create) return undefined;
@@ -44,7 +44,7 @@ async function openWithRetry(folder: string, path: string, create: boolean): Pro
     try {
       return prepareDatabase(createDatabase(connect(path, "mode=rwc")), folder, create);
     } catch (error) {
-      const failed = failureOf(error, folder);
+      const failed = toStoreError(error, folder);
       const frozen = isUnwritable(failed) ? openImmutable(folder, path) : undefined;
       if (frozen) return frozen;
       if (failed.code !== "STORE_BUSY" || process.uptime() > deadline) throw failed;
@@ -72,7 +72,7 @@ function migrateOrRead(database: Database, folder: string, format: number): Data
     migrate(database, folder);
     return database;
   } catch (error) {
-    if (format < oldestReadableFormat || !isUnwritable(failureOf(error, folder))) throw error;
+    if (format < oldestReadableFormat || !isUnwritable(toStoreError(error, folder))) throw error;
     return refuseWrites(database, folder);
   }
 }
@@ -101,7 +101,7 @@ function refuseWrites(database: Database, folder: string): Database {
   return {
     ...database,
     write() {
-      const cause = failureOf(undefined, folder).code === "STORE_FULL" ? "STORE_FULL" : "STORE_READ_ONLY";
+      const cause = toStoreError(undefined, folder).code === "STORE_FULL" ? "STORE_FULL" : "STORE_READ_ONLY";
       throw storeError(cause, folder, "it could be opened for reading only");
     },
   };
@@ -154,22 +154,22 @@ function createSqliteStore(opened: Database, folder: string, refuseRemoved: () =
 
   return {
     read: (journal) =>
-      guarded(folder, () =>
+      withStoreErrors(folder, () =>
         database.read(() => ({
           head: readHead(database, journal),
           rows: readRows(database, folder, journal),
         })),
       ),
-    readAfter: (journal, seq) => guarded(folder, () => readRowsAfter(database, journal, seq)),
-    head: (journal) => guarded(folder, () => readHead(database, journal)),
-    commit: (changes) => guarded(folder, () => commit(database, folder, changes)),
-    runs: (filter = {}) => guarded(folder, () => listRuns(database, filter)),
-    journals: () => guarded(folder, () => listJournals(database)),
+    readAfter: (journal, seq) => withStoreErrors(folder, () => readRowsAfter(database, journal, seq)),
+    head: (journal) => withStoreErrors(folder, () => readHead(database, journal)),
+    commit: (changes) => withStoreErrors(folder, () => commit(database, folder, changes)),
+    runs: (filter = {}) => withStoreErrors(folder, () => listRuns(database, filter)),
+    journals: () => withStoreErrors(folder, () => listJournals(database)),
     blobs: sqliteBlobs(database, folder),
-    locks: { isHeld, acquire: (name) => guarded(folder, demandCurrent).then(() => acquire(name)) },
+    locks: { isHeld, acquire: (name) => withStoreErrors(folder, demandCurrent).then(() => acquire(name)) },
     demandCurrent,
     close: () =>
-      guarded(folder, () => {
+      withStoreErrors(folder, () => {
         releaseAll();
         database.close();
       }),

@@ -1,7 +1,7 @@
 // Removes unused blobs and spools from the embedded store.
 
 import { join } from "node:path";
-import { computeCutoff, sweepFolder, sweepSpools, totalOf } from "../leftovers.ts";
+import { computeCutoff, sumSweeps, sweepFolder, sweepSpools } from "../leftovers.ts";
 import { permanentPrefix } from "../reserved-blobs.ts";
 import type { SweepKeepList, SweepOptions, SweepResult } from "../store.ts";
 import { blobPath } from "./blob-files.ts";
@@ -29,7 +29,7 @@ export function sweep(
     for (const [name, size] of rows) onRemove?.(name, size);
     if (!dryRun) database.run(`DELETE ${unwanted}`, values);
 
-    return totalOf([
+    return sumSweeps([
       ...rows.map(([, bytes]) => ({ removed: 1, bytes })),
       sweepFolder(join(folder, "blobs"), keptPaths, before, dryRun),
       sweepSpools(folder, keep, dryRun),

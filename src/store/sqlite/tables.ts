@@ -4,7 +4,7 @@ import { EventEmitter } from "node:events";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ProvisoError } from "../../core/error.ts";
-import { failureOf, guarded } from "../failure.ts";
+import { toStoreError, withStoreErrors } from "../failure.ts";
 import { ensureFile } from "../files.ts";
 import type { Job, Jobs } from "../jobs.ts";
 import { refuseMoved } from "../moved.ts";
@@ -31,7 +31,7 @@ interface PendingWrite {
  * The folder must exist.
  */
 export function openSqliteTables(folder: string): Promise<Tables & { jobs: Jobs }> {
-  return guarded(folder, async () => {
+  return withStoreErrors(folder, async () => {
     const writing = await openMigrated(folder);
     const reading = open(folder);
 
@@ -47,7 +47,7 @@ export function openSqliteTables(folder: string): Promise<Tables & { jobs: Jobs 
       return commitAll(writing, writer, batch, folder).then(
         (hasQueued) => void (hasQueued && events.emit("change")),
         (error: unknown) => {
-          for (const { reject } of batch) reject(failureOf(error, folder));
+          for (const { reject } of batch) reject(toStoreError(error, folder));
         },
       );
     };
@@ -96,7 +96,7 @@ async function openMigrated(folder: string): Promise<Connection> {
     } catch (error) {
       if (connection?.inTransaction()) connection.exec("ROLLBACK");
       connection?.close();
-      if (failureOf(error, folder).code !== "STORE_BUSY" || performance.now() > deadline) throw error;
+      if (toStoreError(error, folder).code !== "STORE_BUSY" || performance.now() > deadline) throw error;
     }
     await sleep(2 + Math.random() * 20);
   }
@@ -171,7 +171,7 @@ function createWriter(connection: Connection, folder: string): Omit<TableWriter,
 
   return {
     all: <Row>(sql: string, parameters: readonly Parameter[] = []) =>
-      guarded(folder, () => (hasNul(parameters) ? [] : (prepared(sql).all(parameters) as Row[]))),
-    run: (sql, parameters = []) => guarded(folder, () => prepared(sql).run(refuseNul(parameters))),
+      withStoreErrors(folder, () => (hasNul(parameters) ? [] : (prepared(sql).all(parameters) as Row[]))),
+    run: (sql, parameters = []) => withStoreErrors(folder, () => prepared(sql).run(refuseNul(parameters))),
   };
 }

@@ -1,5 +1,5 @@
 import { load } from "../../../engine/ledger.ts";
-import { readDuties } from "../../../store/copy/source.ts";
+import { readRunJobs } from "../../../store/copy/source.ts";
 import { continuationJob, continuationTask } from "../../../store/service/jobs.ts";
 import type { Job, Store } from "../../../store/store.ts";
 import { touchesFolder } from "../../../workflow/working-directory.ts";
@@ -8,7 +8,7 @@ import { touchesFolder } from "../../../workflow/working-directory.ts";
 export async function buildRunJobs(home: string, source: Store, runner: string): Promise<Job[]> {
   const jobs: Job[] = [];
 
-  for (const duty of readDuties(home)) {
+  for (const duty of readRunJobs(home)) {
     // The row is written before the run starts, so the run may not exist. A run that has ended still gets a
     // job, because its notification may not have been sent.
     if (!(await source.head(duty.run))) continue;

@@ -4,8 +4,8 @@ import { kindOfActor } from "../../../core/actor.ts";
 import { ProvisoError } from "../../../core/error.ts";
 import { freezeSource, withCopyLock } from "../../../store/copy/source.ts";
 import { type CopyCounts, fillTarget, findCopy, refuseFilledTarget } from "../../../store/copy/target.ts";
-import { guarded } from "../../../store/failure.ts";
-import { forgetMove, type Move, moveOf, movePath, recordMove } from "../../../store/moved.ts";
+import { withStoreErrors } from "../../../store/failure.ts";
+import { forgetMove, type Move, movePath, readMove, recordMove } from "../../../store/moved.ts";
 import { openStore } from "../../../store/open.ts";
 import type { Shared, Store } from "../../../store/store.ts";
 import { homeName } from "../../locate.ts";
@@ -48,7 +48,7 @@ export async function copyStore(ws: Workspace): Promise<CopyView> {
     return await withCopyLock(home, async () => {
       target = (await openStore(home, process.env, { create: true })) as Store;
       const ends = { ws, home, source, target, database: target.shared as Shared };
-      const move = moveOf(home);
+      const move = readMove(home);
 
       const view = (move && (await confirm(ends, move))) || (await transfer(ends, move));
       await noteDatabase(home, view.database);
@@ -83,7 +83,7 @@ async function confirm({ ws, home, target, database }: Ends, move: Move): Promis
   const counts = await findCopy(database, move.id);
 
   if (counts) {
-    if (!move.done) await guarded(home, () => recordMove(home, { ...move, done: true }));
+    if (!move.done) await withStoreErrors(home, () => recordMove(home, { ...move, done: true }));
     return { copied: false, database: database.place, ...counts, audit: await auditOf(ws, target) };
   }
   if (!move.done && move.place === database.place) return undefined;
@@ -119,11 +119,11 @@ async function transfer({ ws, home, source, database }: Ends, begun: Move | unde
       return { copied: true, database: database.place, ...counts, audit };
     });
 
-    await guarded(home, () => recordMove(home, { ...move, done: true }));
+    await withStoreErrors(home, () => recordMove(home, { ...move, done: true }));
     return view;
   } catch (error) {
     // If the connection dropped during the commit, the copy may have succeeded. The next `store copy` checks.
-    if (!mayHaveArrived) await guarded(home, () => forgetMove(home));
+    if (!mayHaveArrived) await withStoreErrors(home, () => forgetMove(home));
     throw error;
   }
 }

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text as textOf } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
-import { readPieces } from "../../../store/files.ts";
+import { readFileContent } from "../../../store/files.ts";
 import type { Content } from "../../../store/store.ts";
 import { pageOf } from "./page.ts";
 import { partOf } from "./range.ts";
@@ -48,7 +48,7 @@ function fileOf(text: string) {
   const path = join(folder, "log");
   writeFileSync(path, text);
 
-  return { path, content: () => readPieces(path) as Content };
+  return { path, content: () => readFileContent(path) as Content };
 }
 
 test("a log in a file gives the same pages and parts as one that is read through", async () => {
