@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
-import { cardSchemaText } from "../src/verifiers/card/schema/card.ts";
+import { formatCardSchema } from "../src/verifiers/card/schema/card.ts";
 import { formatJsonSchema } from "../src/workflow/json-schema.ts";
 
 writeFileSync(new URL("../schema/workflow.schema.json", import.meta.url), formatJsonSchema());
-writeFileSync(new URL("../schema/card.schema.json", import.meta.url), cardSchemaText());
+writeFileSync(new URL("../schema/card.schema.json", import.meta.url), formatCardSchema());

@@ -12,9 +12,9 @@ import { linkCard } from "../verifiers/card/link.ts";
 import type { Verifier } from "../verifiers/card/verifier.ts";
 import type { Evidence } from "../verifiers/evidence.ts";
 import { execute } from "../verifiers/execute/execute.ts";
-import { routesNamed } from "../verifiers/execute/host.ts";
-import { resultOf } from "../verifiers/execute/identify.ts";
-import { checkTotalSize, evidenceFromFile, evidenceFromValue } from "../verifiers/given.ts";
+import { parseRoutes } from "../verifiers/execute/host.ts";
+import { createVerificationResult } from "../verifiers/execute/identify.ts";
+import { checkTotalSize, createEvidence, readEvidenceFile } from "../verifiers/given.ts";
 import type { RequirementResult, VerificationResult } from "../verifiers/result.ts";
 import type { PinnedCard, VerifyAction } from "../workflow/plan.ts";
 import { MissingValue } from "../workflow/template.ts";
@@ -43,7 +43,7 @@ export const verify: ActionRunner<VerifyAction> = async (action, ctx) => {
   const outcome = await execute(verifier, evidence, {
     extractor: createExtractor({ cacheFolder }),
     deployments: ctx.plan.agents,
-    routes: routesNamed(action.routes),
+    routes: parseRoutes(action.routes),
     env: ctx.env(),
     signal: ctx.signal,
     callModel: meter.callModel,
@@ -52,7 +52,7 @@ export const verify: ActionRunner<VerifyAction> = async (action, ctx) => {
 
   if (ctx.signal.aborted) return { kind: "aborted", usage };
 
-  return { ...(await toObservation(resultOf(verifier, outcome), ctx)), usage };
+  return { ...(await toObservation(createVerificationResult(verifier, outcome), ctx)), usage };
 };
 
 /**
@@ -71,8 +71,8 @@ async function loadEvidence(
       const input = resolveSlotInput(action, slot, ctx.scope, ctx.step.each?.source.kind === "files");
       const given =
         "path" in input
-          ? evidenceFromFile(verifier, slot, resolve(ctx.dir, input.path))
-          : evidenceFromValue(verifier, slot, input.value);
+          ? readEvidenceFile(verifier, slot, resolve(ctx.dir, input.path))
+          : createEvidence(verifier, slot, input.value);
       evidence.set(slot, await given);
       checkTotalSize(evidence);
     }

@@ -11,10 +11,10 @@ export function cacheFolderIn(home: string): string {
 }
 
 export async function readEntry(folder: string, key: string): Promise<string | undefined> {
-  const entry = await readFile(pathOf(folder, key), "utf8").catch(() => "");
+  const entry = await readFile(getEntryPath(folder, key), "utf8").catch(() => "");
   const text = entry.slice(entry.indexOf("\n") + 1);
 
-  return entry.startsWith(headOf(key, text)) ? text : undefined;
+  return entry.startsWith(computeChecksumLine(key, text)) ? text : undefined;
 }
 
 export async function writeEntry(folder: string, key: string, text: string): Promise<void> {
@@ -22,8 +22,8 @@ export async function writeEntry(folder: string, key: string, text: string): Pro
 
   try {
     await mkdir(folder, { recursive: true, mode: 0o700 });
-    await writeFile(draft, headOf(key, text) + text, { mode: 0o600 });
-    await rename(draft, pathOf(folder, key));
+    await writeFile(draft, computeChecksumLine(key, text) + text, { mode: 0o600 });
+    await rename(draft, getEntryPath(folder, key));
   } catch {
     await rm(draft, { force: true }).catch(() => undefined);
   }
@@ -49,10 +49,10 @@ export async function clearCache(
   return freed;
 }
 
-function pathOf(folder: string, key: string): string {
+function getEntryPath(folder: string, key: string): string {
   return join(folder, digestOf(key).slice("sha256:".length));
 }
 
-function headOf(key: string, text: string): string {
+function computeChecksumLine(key: string, text: string): string {
   return `${digestOf(`${key}\n${text}`)}\n`;
 }

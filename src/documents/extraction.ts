@@ -19,12 +19,12 @@ export type ContentKind = keyof Contents;
 
 // The types below are aliases, because an interface is not assignable to `JsonObject`.
 
-export type Content<Kind extends ContentKind = ContentKind> = {
+export type DocumentContent<Kind extends ContentKind = ContentKind> = {
   [Each in Kind]: { readonly [Member in Each]: Contents[Member] };
 }[Kind];
 
 /** The output of an `extract` step. `format` names a row of the table in `formats.ts`. */
-export type Extraction = { readonly format: string } & Content;
+export type Extraction = { readonly format: string } & DocumentContent;
 
 export type Rows = readonly (readonly string[])[];
 
@@ -42,9 +42,9 @@ export type Block =
   | { readonly kind: "paragraph"; readonly text: string; readonly style: string | null }
   | { readonly kind: "table"; readonly rows: Rows };
 
-export type Sheet = { readonly name: string; readonly cells: readonly Cell[] };
+export type Sheet = { readonly name: string; readonly cells: readonly ExtractedCell[] };
 
-export type Cell = {
+export type ExtractedCell = {
   readonly address: string;
   readonly value: string | number | boolean | null;
   readonly formula: string | null;

@@ -20,8 +20,8 @@ export function createExtractor({ cacheFolder }: { cacheFolder?: string } = {}):
 
   async function read(media: Media, key: string, signal: AbortSignal | undefined): Promise<Got<Extraction>> {
     try {
-      const { load } = await import("./load.ts");
-      const { got, size } = await load(media, { key, cacheFolder, signal });
+      const { loadExtraction } = await import("./load.ts");
+      const { got, size } = await loadExtraction(media, { key, cacheFolder, signal });
       // The newest extraction is kept even if it is larger than the whole cache.
       if (!("fault" in got && got.transient))
         recent.set(key, got, { size: Math.min(size + entryOverheadBytes, cacheBytes) });
@@ -36,7 +36,7 @@ export function createExtractor({ cacheFolder }: { cacheFolder?: string } = {}):
     const key = `${extractorVersion}.${revision} ${media.format} ${media.sha256}`;
 
     // Wait for another caller's read and look again: it may have been stopped by a signal that is not ours.
-    while (underway.has(key) && !signal?.aborted) await settledOrAborted(underway.get(key), signal);
+    while (underway.has(key) && !signal?.aborted) await waitUntilSettledOrAborted(underway.get(key), signal);
     if (signal?.aborted) return { fault: "reading the file was stopped", transient: true };
 
     const known = recent.get(key);
@@ -51,7 +51,7 @@ export function createExtractor({ cacheFolder }: { cacheFolder?: string } = {}):
   return { extract };
 }
 
-function settledOrAborted(
+function waitUntilSettledOrAborted(
   work: Promise<unknown> | undefined,
   signal: AbortSignal | undefined,
 ): Promise<void> {

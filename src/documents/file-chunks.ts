@@ -3,7 +3,7 @@ import { open } from "node:fs/promises";
 const chunkBytes = 2 ** 16;
 
 /** The bytes of a file or a pipe. To start a stream costs more than to read most evidence. */
-export async function* chunksOfFile(path: string): AsyncGenerator<Buffer> {
+export async function* readFileChunks(path: string): AsyncGenerator<Buffer> {
   const file = await open(path);
 
   try {

@@ -1,9 +1,9 @@
 // The table of file formats. To add one, write its extractor under `formats/` and add a row here.
 // Citations, prompts and the checks on a card follow from the kind of content that the row names.
-import type { Content, ContentKind } from "./extraction.ts";
+import type { ContentKind, DocumentContent } from "./extraction.ts";
 
 /** What the first bytes of a binary file show it to be. `sniff.ts` has the pattern for each. */
-export type Signature =
+export type FileSignature =
   | "a PDF"
   | "a zip archive"
   | "a binary Office file"
@@ -15,7 +15,7 @@ export type Signature =
 
 /** A format's file under `formats/`. `extract` throws `Unreadable` for a file that it cannot read in full. */
 interface ExtractorModule<Kind extends ContentKind> {
-  extract(bytes: Uint8Array): Content<Kind> | Promise<Content<Kind>>;
+  extract(bytes: Uint8Array): DocumentContent<Kind> | Promise<DocumentContent<Kind>>;
 }
 
 interface TextSupport<Kind extends ContentKind> {
@@ -30,7 +30,7 @@ interface Format {
   readonly mimeTypes: readonly [string, ...string[]];
   readonly endings: readonly string[];
   /** Absent for a text format. */
-  readonly signature?: Signature;
+  readonly signature?: FileSignature;
   /** Tells apart formats with the same signature: the file must contain one of these, read as Latin-1. */
   readonly markers?: readonly string[];
   /** Absent if no text can be extracted. */
@@ -133,13 +133,13 @@ export const formatTable: Readonly<Record<MediaFormat, Format>> = table;
 export const mediaFormats = Object.keys(table) as [MediaFormat, ...MediaFormat[]];
 
 /** Finds a format by its short name or a MIME type. */
-export function formatNamed(name: string): MediaFormat | undefined {
+export function findFormatByName(name: string): MediaFormat | undefined {
   return mediaFormats.find(
     (format) => format === name || formatTable[format].mimeTypes.includes(name.toLowerCase()),
   );
 }
 
-export function formatOfFile(filename: string): MediaFormat | undefined {
+export function findFormatByFilename(filename: string): MediaFormat | undefined {
   const name = filename.toLowerCase();
 
   return mediaFormats.find((format) =>
@@ -147,7 +147,7 @@ export function formatOfFile(filename: string): MediaFormat | undefined {
   );
 }
 
-export function mimeTypeOf(format: MediaFormat): string {
+export function getMimeType(format: MediaFormat): string {
   return formatTable[format].mimeTypes[0];
 }
 
@@ -160,5 +160,5 @@ export function getTextSupport(format: ExtractableFormat): NonNullable<Format["t
 }
 
 export function isImage(format: MediaFormat): boolean {
-  return mimeTypeOf(format).startsWith("image/");
+  return getMimeType(format).startsWith("image/");
 }

@@ -1,17 +1,19 @@
-import { inMebibytes, limits, mebibyte } from "./limits.ts";
-import { Unreadable } from "./unreadable.ts";
+import { formatMebibytes, limits, mebibyte } from "./limits.ts";
+import { UnreadableDocumentError } from "./unreadable.ts";
 
-export interface Entry {
+export interface ArchiveEntry {
   readonly path: string;
   readonly bytes: Uint8Array;
 }
 
 /** Gathers an archive's streams, counting the bytes that really come out: stated sizes can lie. */
-export function inflation(packedBytes: number): (stream: AsyncIterable<Buffer>) => Promise<Buffer> {
+export function createBoundedCollector(
+  packedBytes: number,
+): (stream: AsyncIterable<Buffer>) => Promise<Buffer> {
   // Below one MiB a high ratio is harmless, and usual: tar pads even one small file to 10 KiB.
   const byRatio = Math.max(mebibyte, packedBytes * limits.ratio);
   const limit =
-    byRatio < limits.unpackedBytes ? `${limits.ratio} times its size` : inMebibytes(limits.unpackedBytes);
+    byRatio < limits.unpackedBytes ? `${limits.ratio} times its size` : formatMebibytes(limits.unpackedBytes);
   let left = Math.min(byRatio, limits.unpackedBytes);
 
   return async (stream) => {
@@ -19,7 +21,8 @@ export function inflation(packedBytes: number): (stream: AsyncIterable<Buffer>) 
 
     for await (const chunk of stream) {
       left -= chunk.length;
-      if (left < 0) throw new Unreadable(`the file unpacks to more than ${limit}, the limit for an archive`);
+      if (left < 0)
+        throw new UnreadableDocumentError(`the file unpacks to more than ${limit}, the limit for an archive`);
       chunks.push(chunk);
     }
 
@@ -28,11 +31,12 @@ export function inflation(packedBytes: number): (stream: AsyncIterable<Buffer>) 
 }
 
 export function checkEntryCount(count: number): void {
-  if (count > limits.entries) throw new Unreadable(`the archive has more than ${limits.entries} entries`);
+  if (count > limits.entries)
+    throw new UnreadableDocumentError(`the archive has more than ${limits.entries} entries`);
 }
 
 /** Gives each entry a plain relative path that no other has, so that none can stand in for another. */
-export function withPlainPaths<T extends { readonly path: string }>(entries: readonly T[]): T[] {
+export function normalizeEntryPaths<T extends { readonly path: string }>(entries: readonly T[]): T[] {
   const seen = new Set<string>();
 
   return entries.map((entry) => {
@@ -42,9 +46,9 @@ export function withPlainPaths<T extends { readonly path: string }>(entries: rea
     const named = JSON.stringify(written.slice(0, 200));
 
     if (path === "" || segments.includes("..") || /^[\\/]/.test(written)) {
-      throw new Unreadable(`the archive's entry ${named} points outside it`);
+      throw new UnreadableDocumentError(`the archive's entry ${named} points outside it`);
     }
-    if (seen.has(path)) throw new Unreadable(`the archive holds ${named} twice`);
+    if (seen.has(path)) throw new UnreadableDocumentError(`the archive holds ${named} twice`);
     seen.add(path);
 
     return { ...entry, path };

@@ -1,4 +1,4 @@
-import { Unreadable } from "./unreadable.ts";
+import { UnreadableDocumentError } from "./unreadable.ts";
 
 export const mebibyte = 1024 * 1024;
 
@@ -11,27 +11,31 @@ export const limits = {
   textBytes: 10 * mebibyte,
 } as const;
 
-export function inMebibytes(bytes: number): string {
+export function formatMebibytes(bytes: number): string {
   return `${bytes / mebibyte} MiB`;
 }
 
 export function checkPageCount(count: number, unit: "pages" | "slides"): void {
   if (count > limits.pages) {
-    throw new Unreadable(`the file has ${count} ${unit}, over the limit of ${limits.pages}; split it`);
+    throw new UnreadableDocumentError(
+      `the file has ${count} ${unit}, over the limit of ${limits.pages}; split it`,
+    );
   }
 }
 
 export function checkTextSize(bytes: number): void {
   if (bytes > limits.textBytes) {
-    throw new Unreadable(`the file holds more than ${inMebibytes(limits.textBytes)} of text; split it`);
+    throw new UnreadableDocumentError(
+      `the file holds more than ${formatMebibytes(limits.textBytes)} of text; split it`,
+    );
   }
 }
 
 /** Counts a text into one extraction, and gives it back. */
-export type Meter = (text: string) => string;
+export type TextCounter = (text: string) => string;
 
 /** Text is counted as it is produced, since a small file can name one string or empty cell many times. */
-export function textMeter(): Meter {
+export function createTextCounter(): TextCounter {
   let total = 0;
 
   return (text) => {

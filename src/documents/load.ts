@@ -5,13 +5,13 @@ import { findPathSensitivity, holdsCredential } from "../subjects/sensitive.ts";
 import { readEntry, writeEntry } from "./disk-cache.ts";
 import type { Extraction } from "./extraction.ts";
 import { getTextSupport, isExtractable } from "./formats.ts";
-import { inMebibytes, limits } from "./limits.ts";
+import { formatMebibytes, limits } from "./limits.ts";
 import type { Media } from "./media.ts";
-import { parse } from "./parse.ts";
+import { parseDocument } from "./parse.ts";
 import type { ReadRequest } from "./reader/pool.ts";
-import { formatFault } from "./sniff.ts";
+import { findFormatMismatch } from "./sniff.ts";
 
-export interface Loaded {
+export interface LoadedExtraction {
   readonly got: Got<Extraction>;
   /** Roughly the length of the extraction as JSON. */
   readonly size: number;
@@ -24,19 +24,22 @@ interface Options {
 }
 
 /** Extracts a file that is not in memory: plain text on the spot, and all else from disk or a reader. */
-export async function load({ format, bytes, path }: Media, options: Options): Promise<Loaded> {
-  if (!isExtractable(format)) return refused(`text cannot be extracted from ${format}`);
+export async function loadExtraction(
+  { format, bytes, path }: Media,
+  options: Options,
+): Promise<LoadedExtraction> {
+  if (!isExtractable(format)) return refuse(`text cannot be extracted from ${format}`);
   if (bytes.length > limits.fileBytes)
-    return refused(`the file is larger than ${inMebibytes(limits.fileBytes)}`);
+    return refuse(`the file is larger than ${formatMebibytes(limits.fileBytes)}`);
 
-  const fault = formatFault({ format, bytes });
-  if (fault !== undefined) return refused(fault);
+  const fault = findFormatMismatch({ format, bytes });
+  if (fault !== undefined) return refuse(fault);
 
   if (bytes.length <= (getTextSupport(format).inProcessBytes ?? 0))
-    return { got: await parse(format, bytes), size: bytes.length };
+    return { got: await parseDocument(format, bytes), size: bytes.length };
 
   const cacheFolder = (await mayCache(path, options.cacheFolder)) ? options.cacheFolder : undefined;
-  const text = await cachedOrRead({ format, bytes }, { ...options, cacheFolder });
+  const text = await readThroughCache({ format, bytes }, { ...options, cacheFolder });
   if ("fault" in text) return { got: text, size: 0 };
 
   return { got: { value: JSON.parse(text.value) as Extraction }, size: text.value.length };
@@ -54,7 +57,7 @@ async function mayCache(path: string | undefined, cacheFolder: string | undefine
   );
 }
 
-async function cachedOrRead(
+async function readThroughCache(
   request: ReadRequest,
   { key, cacheFolder, signal }: Options,
 ): Promise<Got<string>> {
@@ -69,6 +72,6 @@ async function cachedOrRead(
   return got;
 }
 
-function refused(fault: string): Loaded {
+function refuse(fault: string): LoadedExtraction {
   return { got: { fault }, size: 0 };
 }

@@ -1,10 +1,10 @@
 // Checks that a file is of its declared format, without parsing it.
-import { formatTable, type MediaFormat, type Signature } from "./formats.ts";
+import { type FileSignature, formatTable, type MediaFormat } from "./formats.ts";
 import type { Media } from "./media.ts";
 import { decodeUnicode } from "./text.ts";
 
 /** What a file's first bytes look like, read as Latin-1. */
-const signatures: Readonly<Record<Signature, RegExp>> = {
+const signatures: Readonly<Record<FileSignature, RegExp>> = {
   "a PDF": /^%PDF-/,
   "a zip archive": /^PK(\cC\cD|\cE\cF)/,
   "a binary Office file": /^\xd0\xcf\cQ\xe0\xa1\xb1\cZ\xe1/,
@@ -16,15 +16,15 @@ const signatures: Readonly<Record<Signature, RegExp>> = {
 };
 
 /** Why the bytes are not of the declared format, judged without parsing them. */
-export function formatFault({ format, bytes }: Pick<Media, "format" | "bytes">): string | undefined {
+export function findFormatMismatch({ format, bytes }: Pick<Media, "format" | "bytes">): string | undefined {
   const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-  const kind = kindOf(file);
+  const kind = detectSignature(file);
   const expected = formatTable[format];
 
   if (kind === "a binary Office file" && file.includes(Buffer.from("EncryptedPackage", "utf16le"))) {
     return "the Office file is encrypted; save a copy without a password";
   }
-  if (expected.signature === undefined) return textFault(file, format, kind);
+  if (expected.signature === undefined) return findTextMismatch(file, format, kind);
   if (file.length === 0) return `the file is empty, so it is not ${format}`;
 
   // Readers of PDF allow a preamble, which some mail and print systems add.
@@ -36,13 +36,17 @@ export function formatFault({ format, bytes }: Pick<Media, "format" | "bytes">):
     : undefined;
 }
 
-function kindOf(file: Buffer): Signature | undefined {
+function detectSignature(file: Buffer): FileSignature | undefined {
   const head = file.toString("latin1", 0, 12);
 
-  return (Object.keys(signatures) as Signature[]).find((kind) => signatures[kind].test(head));
+  return (Object.keys(signatures) as FileSignature[]).find((kind) => signatures[kind].test(head));
 }
 
-function textFault(file: Buffer, format: MediaFormat, kind: Signature | undefined): string | undefined {
+function findTextMismatch(
+  file: Buffer,
+  format: MediaFormat,
+  kind: FileSignature | undefined,
+): string | undefined {
   const text = decodeUnicode(file);
 
   // UTF-16 with no byte order mark can be valid UTF-8, but it is full of NULs.

@@ -1,9 +1,14 @@
 import { createGunzip } from "node:zlib";
 import { unpackTar } from "modern-tar";
-import { checkEntryCount, type Entry, inflation, withPlainPaths } from "./inflation.ts";
+import {
+  type ArchiveEntry,
+  checkEntryCount,
+  createBoundedCollector,
+  normalizeEntryPaths,
+} from "./inflation.ts";
 
-export async function untar(bytes: Uint8Array): Promise<Entry[]> {
-  const tar = await inflation(bytes.length)(createGunzip().end(bytes));
+export async function untar(bytes: Uint8Array): Promise<ArchiveEntry[]> {
+  const tar = await createBoundedCollector(bytes.length)(createGunzip().end(bytes));
   let count = 0;
 
   const files = await unpackTar(tar, {
@@ -16,7 +21,7 @@ export async function untar(bytes: Uint8Array): Promise<Entry[]> {
     },
   });
 
-  return withPlainPaths(
+  return normalizeEntryPaths(
     files.map(({ header, data }) => ({ path: header.name, bytes: data ?? new Uint8Array() })),
   );
 }

@@ -19,14 +19,14 @@ export function decodeUnicode(bytes: Uint8Array): Got<string> {
 }
 
 /** Decodes a document. Throws if it is not Unicode, or is over the limit for one extraction. */
-export function textOf(bytes: Uint8Array): string {
+export function decodeDocument(bytes: Uint8Array): string {
   checkTextSize(bytes.length);
 
   return createDecoder(bytes).decode(bytes);
 }
 
 /** A final line break ends the last line and starts no other. */
-export function linesOf(text: string): string[] {
+export function splitLines(text: string): string[] {
   const lines = text.split(/\r\n?|\n/);
   if (lines.at(-1) === "") lines.pop();
 

@@ -1,5 +1,5 @@
 /** Text without the differences that typesetting makes. Letter case, digits and punctuation stay. */
-export function plain(text: string): string {
+export function removeTypography(text: string): string {
   return text
     .replace(/\u00AD\s*\n\s*|\p{Default_Ignorable_Code_Point}/gu, "")
     .normalize("NFKC")
@@ -9,12 +9,12 @@ export function plain(text: string): string {
     .replace(/[\s\u0085]+/g, " ");
 }
 
-export function normalized(text: string): string {
-  return plain(text).trim();
+export function normalizeText(text: string): string {
+  return removeTypography(text).trim();
 }
 
 /** A hyphen that ends a printed line may be the word's own or the typesetter's, so both readings count. */
-export function hyphenReadings(text: string): string[] {
+export function listHyphenReadings(text: string): string[] {
   const broken = /(?<=\p{L})[-\u2010]\n(?=\p{L})/gu;
 
   return [...new Set([text, text.replace(broken, ""), text.replace(broken, "-")])];

@@ -1,11 +1,11 @@
 import { stringifyExact } from "../core/exact-json.ts";
 import { isContainer, type Json } from "../core/json.ts";
-import type { Block, Cell, Extraction, Rows, Sheet, Slide } from "./extraction.ts";
+import type { Block, ExtractedCell, Extraction, Rows, Sheet, Slide } from "./extraction.ts";
 import type { Locator } from "./locator.ts";
-import { linesOf, textOf } from "./text.ts";
+import { decodeDocument, splitLines } from "./text.ts";
 
 /** A piece of a document, with the locator that cites it. */
-export interface Unit {
+export interface TextUnit {
   readonly locator: Locator;
   readonly text: string;
 }
@@ -14,81 +14,87 @@ export interface Unit {
 const maxJsonUnit = 2000;
 
 /** Pass a CSV file's `bytes` to get its own lines: without them, each row counts as one line. */
-export function unitsOf(extraction: Extraction, bytes?: Uint8Array): readonly Unit[] {
+export function splitIntoUnits(extraction: Extraction, bytes?: Uint8Array): readonly TextUnit[] {
   if ("pages" in extraction) {
     return extraction.pages.map(({ number, text }) => ({ locator: { page: number }, text }));
   }
   if ("slides" in extraction) {
-    return extraction.slides.map((slide) => ({ locator: { slide: slide.number }, text: slideText(slide) }));
+    return extraction.slides.map((slide) => ({ locator: { slide: slide.number }, text: formatSlide(slide) }));
   }
   if ("blocks" in extraction) {
-    return extraction.blocks.map((block, index) => pointed(`/blocks/${index}`, blockText(block)));
+    return extraction.blocks.map((block, index) => createPointerUnit(`/blocks/${index}`, formatBlock(block)));
   }
   if ("sheets" in extraction) {
     return extraction.sheets.flatMap((sheet, at) =>
-      sheet.cells.map((cell, index) => pointed(`/sheets/${at}/cells/${index}`, cellText(sheet, cell))),
+      sheet.cells.map((cell, index) =>
+        createPointerUnit(`/sheets/${at}/cells/${index}`, formatCell(sheet, cell)),
+      ),
     );
   }
   if ("rows" in extraction) {
-    return lineUnits(bytes ? linesOf(textOf(bytes)) : extraction.rows.map((row) => row.join(",")));
+    return splitLineUnits(
+      bytes ? splitLines(decodeDocument(bytes)) : extraction.rows.map((row) => row.join(",")),
+    );
   }
 
-  return "value" in extraction ? jsonUnits(extraction.value, "") : lineUnits(linesOf(extraction.text));
+  return "value" in extraction
+    ? splitJsonUnits(extraction.value, "")
+    : splitLineUnits(splitLines(extraction.text));
 }
 
-export function slideText({ title, paragraphs, tables, notes }: Slide): string {
-  return [title, ...paragraphs, ...tables.map(({ rows }) => tableText(rows)), notes]
+export function formatSlide({ title, paragraphs, tables, notes }: Slide): string {
+  return [title, ...paragraphs, ...tables.map(({ rows }) => formatTableRows(rows)), notes]
     .filter(Boolean)
     .join("\n");
 }
 
-export function blockText(block: Block): string {
-  return block.kind === "paragraph" ? block.text : tableText(block.rows);
+export function formatBlock(block: Block): string {
+  return block.kind === "paragraph" ? block.text : formatTableRows(block.rows);
 }
 
-function tableText(rows: Rows): string {
+function formatTableRows(rows: Rows): string {
   return rows.map((row) => row.join(" | ")).join("\n");
 }
 
 /** "Totals!B4: 1200 (=SUM(B1:B3))". */
-export function cellText(sheet: Sheet, cell: Cell): string {
-  return `${sheet.name}!${cell.address}: ${cellContent(cell)}`;
+export function formatCell(sheet: Sheet, cell: ExtractedCell): string {
+  return `${sheet.name}!${cell.address}: ${formatCellContent(cell)}`;
 }
 
-export function cellContent({ value, formula, error }: Cell): string {
+export function formatCellContent({ value, formula, error }: ExtractedCell): string {
   return `${value ?? error ?? ""}${formula === null ? "" : ` (=${formula})`}`;
 }
 
-function lineUnits(lines: readonly string[]): Unit[] {
+function splitLineUnits(lines: readonly string[]): TextUnit[] {
   return lines.flatMap((text, index) =>
     text.trim() === "" ? [] : { locator: { lines: { start: index + 1, end: index + 1 } }, text },
   );
 }
 
-function jsonUnits(value: Json, pointer: string): Unit[] {
-  if (typeof value === "string") return [pointed(pointer, value)];
+function splitJsonUnits(value: Json, pointer: string): TextUnit[] {
+  if (typeof value === "string") return [createPointerUnit(pointer, value)];
 
-  if (!isContainer(value) || roomAfter(value, maxJsonUnit) >= 0)
-    return [pointed(pointer, stringifyExact(value))];
+  if (!isContainer(value) || subtractJsonSize(value, maxJsonUnit) >= 0)
+    return [createPointerUnit(pointer, stringifyExact(value))];
 
   return Object.entries(value).flatMap(([key, member]) =>
-    jsonUnits(member, `${pointer}/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`),
+    splitJsonUnits(member, `${pointer}/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`),
   );
 }
 
 /** Stops as soon as the room is used up, so that no level pays for all that lies below it. */
-function roomAfter(value: Json, room: number): number {
+function subtractJsonSize(value: Json, room: number): number {
   if (!isContainer(value)) return room - String(value).length - 3;
 
   let left = room - 2;
   for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
-    left = roomAfter((value as Record<string, Json>)[key] as Json, left - String(key).length);
+    left = subtractJsonSize((value as Record<string, Json>)[key] as Json, left - String(key).length);
     if (left < 0) break;
   }
 
   return left;
 }
 
-function pointed(pointer: string, text: string): Unit {
+function createPointerUnit(pointer: string, text: string): TextUnit {
   return { locator: { json_pointer: pointer }, text };
 }

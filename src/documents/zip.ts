@@ -5,8 +5,13 @@ import type { Readable } from "node:stream";
 import { promisify } from "node:util";
 import zlib from "node:zlib";
 import yauzl from "yauzl";
-import { checkEntryCount, type Entry, inflation, withPlainPaths } from "./inflation.ts";
-import { Unreadable } from "./unreadable.ts";
+import {
+  type ArchiveEntry,
+  checkEntryCount,
+  createBoundedCollector,
+  normalizeEntryPaths,
+} from "./inflation.ts";
+import { UnreadableDocumentError } from "./unreadable.ts";
 
 /** A regular file in an archive, not yet unpacked. */
 export interface ZipEntry {
@@ -21,11 +26,11 @@ export interface ZipEntry {
 const openBuffer = promisify<Buffer, yauzl.Options, yauzl.ZipFile>(yauzl.fromBuffer);
 const openFile = promisify<string, yauzl.Options, yauzl.ZipFile>(yauzl.open);
 
-export async function unzip(bytes: Uint8Array): Promise<Entry[]> {
+export async function unzip(bytes: Uint8Array): Promise<ArchiveEntry[]> {
   const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   const zip = await openBuffer(file, { lazyEntries: true, validateEntrySizes: false });
-  const collect = inflation(file.length);
-  const entries: Entry[] = [];
+  const collect = createBoundedCollector(file.length);
+  const entries: ArchiveEntry[] = [];
 
   for (const { path, stream } of await listEntries(zip))
     entries.push({ path, bytes: await collect(stream()) });
@@ -55,7 +60,8 @@ async function listEntries(zip: yauzl.ZipFile): Promise<ZipEntry[]> {
     zip.readEntry();
 
     const entry: yauzl.Entry = (await events.next()).value[0];
-    if (entry.isEncrypted()) throw new Unreadable("the archive is encrypted; save a copy without a password");
+    if (entry.isEncrypted())
+      throw new UnreadableDocumentError("the archive is encrypted; save a copy without a password");
     if (!isRegularFile(entry)) continue;
 
     entries.push({
@@ -66,7 +72,7 @@ async function listEntries(zip: yauzl.ZipFile): Promise<ZipEntry[]> {
     });
   }
 
-  return withPlainPaths(entries);
+  return normalizeEntryPaths(entries);
 }
 
 /** yauzl verifies no checksums, so this does. Node has `zlib.crc32` from 20.15 on. */

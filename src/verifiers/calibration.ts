@@ -8,7 +8,7 @@ import type { VerdictName } from "./result.ts";
 export type Label = "passed" | "failed";
 
 /** For each label, how many cases got each verdict. */
-export type Confusion = Record<Label, Record<VerdictName, number>>;
+export type ConfusionMatrix = Record<Label, Record<VerdictName, number>>;
 
 /** How often the cases with one label got the opposite verdict. */
 export interface ErrorRate {
@@ -43,9 +43,9 @@ const format = "proviso-calibration/1";
 /** The 0.975 quantile of the standard normal distribution. */
 const z = 1.959963984540054;
 
-export function calibrationOf(
+export function computeCalibration(
   { card, calls, labels }: Required<Pick<Calibration, "card" | "calls" | "labels">>,
-  { passed, failed }: Confusion,
+  { passed, failed }: ConfusionMatrix,
 ): Calibration {
   return {
     format,
@@ -53,12 +53,12 @@ export function calibrationOf(
     models: [...new Set(calls.map(({ model }) => model))].sort(),
     calls,
     labels,
-    false_pass: errorRate(failed.passed, failed.passed + failed.failed, failed.inconclusive),
-    false_fail: errorRate(passed.failed, passed.passed + passed.failed, passed.inconclusive),
+    false_pass: computeErrorRate(failed.passed, failed.passed + failed.failed, failed.inconclusive),
+    false_fail: computeErrorRate(passed.failed, passed.passed + passed.failed, passed.inconclusive),
   };
 }
 
-function errorRate(errors: number, conclusive: number, inconclusive: number): ErrorRate {
+function computeErrorRate(errors: number, conclusive: number, inconclusive: number): ErrorRate {
   if (conclusive === 0) return { errors, conclusive, inconclusive, rate: null, interval: [0, 1] };
 
   const rate = errors / conclusive;
@@ -74,7 +74,7 @@ function errorRate(errors: number, conclusive: number, inconclusive: number): Er
  * Says why a calibration file does not apply to this card and these models, as a clause that starts with
  * "it".
  */
-export function calibrationFault(
+export function findCalibrationMismatch(
   evidence: Json,
   card: Digest,
   calls: readonly ModelCall[],
@@ -83,25 +83,25 @@ export function calibrationFault(
     return `it is not what \`proviso calibrate\` writes: its format is not ${format}`;
   }
 
-  const malformed = Object.entries(members).find(([name, isSound]) => !isSound(evidence[name]));
+  const malformed = Object.entries(memberChecks).find(([name, isSound]) => !isSound(evidence[name]));
   if (malformed) return `it is malformed: ${malformed[0]} is missing or wrong`;
 
   const measured = evidence as unknown as Calibration;
-  const [then, now] = [namesOf(measured.models), namesOf(calls.map(({ model }) => model))];
+  const [then, now] = [formatModelNames(measured.models), formatModelNames(calls.map(({ model }) => model))];
 
   if (measured.card !== card) return `it was measured for another card: ${measured.card}, not ${card}`;
   if (then !== now) return `it was measured with another model: ${then}, not ${now}`;
   if (measured.false_pass.conclusive + measured.false_fail.conclusive === 0)
     return "it has no conclusive result";
 
-  return swapIn(measured, calls);
+  return findChangedModel(measured, calls);
 }
 
 /**
  * Checks that each call still uses the same model. The card is unchanged, so calls are compared by
  * position.
  */
-function swapIn(measured: Calibration, calls: readonly ModelCall[]): string | undefined {
+function findChangedModel(measured: Calibration, calls: readonly ModelCall[]): string | undefined {
   if (!measured.calls)
     return measured.models.length > 1 ? "it does not say which call asked which model" : undefined;
 
@@ -110,7 +110,7 @@ function swapIn(measured: Calibration, calls: readonly ModelCall[]): string | un
   return moved && `it was measured with another model for ${moved.id} than ${JSON.stringify(moved.model)}`;
 }
 
-const members: Readonly<Record<string, (value: unknown) => boolean>> = {
+const memberChecks: Readonly<Record<string, (value: unknown) => boolean>> = {
   card: isDigest,
   models: (value) => Array.isArray(value) && value.every((model) => typeof model === "string"),
   calls: (value) => value === undefined || Array.isArray(value),
@@ -131,7 +131,7 @@ function isErrorRate(value: unknown): boolean {
   if (!isCount(errors) || !isCount(conclusive) || !isCount(inconclusive)) return false;
   if (errors > conclusive || conclusive + inconclusive === 0) return false;
 
-  const right = errorRate(errors, conclusive, inconclusive);
+  const right = computeErrorRate(errors, conclusive, inconclusive);
   return rate === right.rate && right.interval.every((end, side) => Math.abs(end - interval[side]) < 1e-9);
 }
 
@@ -139,7 +139,7 @@ function isCount(value: unknown): value is number {
   return Number.isSafeInteger(value) && (value as number) >= 0;
 }
 
-function namesOf(models: readonly string[]): string {
+function formatModelNames(models: readonly string[]): string {
   return (
     [...new Set(models)]
       .sort()

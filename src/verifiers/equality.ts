@@ -8,7 +8,7 @@ import type { Json } from "../core/json.ts";
  * Computes a key that is the same for two values exactly when they are deeply equal. Numbers compare by
  * value, so 1.10 equals 1.1.
  */
-export function equalityKeyOf(value: Json, replacer?: (key: string, value: unknown) => unknown): string {
+export function computeEqualityKey(value: Json, replacer?: (key: string, value: unknown) => unknown): string {
   const text = withDigits(() => stringify(mapNumbers(value, normalizeNumber), replacer));
 
   // V8 hashes a very long string only by its length, which would make a set of such keys take quadratic

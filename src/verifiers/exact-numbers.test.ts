@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { parseExact, stringifyExact } from "../core/exact-json.ts";
 import { compileSchema } from "./json-schema.ts";
-import { prepare } from "./operators/compare.ts";
+import { prepareComparer } from "./operators/compare.ts";
 import { runCode } from "./sandbox/run.ts";
 
 const [even, odd] = ["9007199254740992", "9007199254740993"];
@@ -26,7 +26,7 @@ test.for([
   ["1.0", '"is_empty"', "null", "inconclusive"],
   ["[1.0,0.0]", '{"kind":"cosine_similarity_at_least","threshold":1}', "[2.0,0]", "passed"],
 ])("%s by %s and %s is %s", async ([actual, operator, expected, outcome]) => {
-  const compare = await prepare(parseExact(operator), parseExact(expected));
+  const compare = await prepareComparer(parseExact(operator), parseExact(expected));
 
   expect(compare(parseExact(actual)).outcome).toBe(outcome);
 });

@@ -8,8 +8,8 @@ import type { Json } from "../core/json.ts";
 import { findNonJsonValue, jsonFromText } from "../core/json-value.ts";
 import type { Got } from "../core/result.ts";
 import { listed } from "../core/words.ts";
-import { chunksOfFile } from "../documents/file-chunks.ts";
-import { formatOfFile, type MediaFormat } from "../documents/formats.ts";
+import { readFileChunks } from "../documents/file-chunks.ts";
+import { findFormatByFilename, type MediaFormat } from "../documents/formats.ts";
 import type { Media } from "../documents/media.ts";
 import { decodeUnicode } from "../documents/text.ts";
 import type { Slot, Verifier } from "./card/verifier.ts";
@@ -28,18 +28,22 @@ export function slotOf(verifier: Verifier, name: string): Slot {
   if (slot) return slot;
 
   const names = listed([...verifier.slots.keys()], 20) || "none";
-  throw invalid(`The card ${verifier.ref.name} has no slot "${name}". Its slots are: ${names}.`);
+  throw createInvalidError(`The card ${verifier.ref.name} has no slot "${name}". Its slots are: ${names}.`);
 }
 
 /** Validates a value for a json or group slot. */
-export async function evidenceFromValue(verifier: Verifier, name: string, given: unknown): Promise<Evidence> {
-  return (await admissionTo(verifier, name))(given);
+export async function createEvidence(verifier: Verifier, name: string, given: unknown): Promise<Evidence> {
+  return (await prepareEvidenceFactory(verifier, name))(given);
 }
 
 /** Like `evidenceFromValue`, but prepared once for a slot that receives many values. */
-export async function admissionTo(verifier: Verifier, name: string): Promise<(given: unknown) => Evidence> {
+export async function prepareEvidenceFactory(
+  verifier: Verifier,
+  name: string,
+): Promise<(given: unknown) => Evidence> {
   const slot = slotOf(verifier, name);
-  if (slot.type !== "json" && slot.type !== "group") throw invalid(`The slot ${name} takes a file's path.`);
+  if (slot.type !== "json" && slot.type !== "group")
+    throw createInvalidError(`The slot ${name} takes a file's path.`);
 
   const enforcesFormats = verifier.dialect === "proviso/v1";
   const validate =
@@ -49,35 +53,38 @@ export async function admissionTo(verifier: Verifier, name: string): Promise<(gi
 
   return (given) => {
     const notJson = findNonJsonValue(given);
-    if (notJson) throw invalid(`The value for ${name} ${notJson}.`);
+    if (notJson) throw createInvalidError(`The value for ${name} ${notJson}.`);
 
     const value = given as Json;
 
     if (slot.type === "group" && !Array.isArray(value)) {
-      throw invalid(`The slot ${name} is a group. Give it a JSON array, with one item for each execution.`);
+      throw createInvalidError(
+        `The slot ${name} is a group. Give it a JSON array, with one item for each execution.`,
+      );
     }
 
     const broken = validate?.(value);
-    if (broken) throw invalid(`The value for ${name} breaks the slot's schema: ${broken}.`);
+    if (broken) throw createInvalidError(`The value for ${name} breaks the slot's schema: ${broken}.`);
 
     return { kind: "json", value, declaration: { kind: "json", value } };
   };
 }
 
 /** Reads and validates a file for a slot of any type. */
-export async function evidenceFromFile(verifier: Verifier, name: string, path: string): Promise<Evidence> {
+export async function readEvidenceFile(verifier: Verifier, name: string, path: string): Promise<Evidence> {
   const slot = slotOf(verifier, name);
   const limit = Math.min(maxFileBytes, (slot.type === "media" && slot.maxBytes) || maxFileBytes);
-  const bytes = await readWithin(limit, name, path);
-  const format = formatFor(name, slot, basename(path));
+  const bytes = await readWithinLimit(limit, name, path);
+  const format = chooseFormat(name, slot, basename(path));
 
-  if (slot.type !== "json" && slot.type !== "group") return evidenceOf(slot, mediaOf(path, format, bytes));
+  if (slot.type !== "json" && slot.type !== "group")
+    return parseFileEvidence(slot, createMedia(path, format, bytes));
 
-  const got = valueIn(bytes, format);
-  if ("value" in got) return evidenceFromValue(verifier, name, got.value);
-  if (!("guess" in got)) throw invalid(`${path}, given for ${name}, ${got.fault}.`);
+  const got = parseValue(bytes, format);
+  if ("value" in got) return createEvidence(verifier, name, got.value);
+  if (!("guess" in got)) throw createInvalidError(`${path}, given for ${name}, ${got.fault}.`);
 
-  const declaration = declarationOf(mediaOf(path, format, bytes));
+  const declaration = declareFile(createMedia(path, format, bytes));
   return { kind: "unusable", reason: `${basename(path)} ${got.fault}`, declaration };
 }
 
@@ -92,13 +99,13 @@ export function checkTotalSize(evidence: ReadonlyMap<string, Evidence>): void {
   if (total > maxTotalBytes) {
     throw new ProvisoError(
       "EVIDENCE_TOO_LARGE",
-      `The files hold more than ${sizeOf(maxTotalBytes)} in all. Give fewer or smaller ones.`,
+      `The files hold more than ${formatSize(maxTotalBytes)} in all. Give fewer or smaller ones.`,
     );
   }
 }
 
-function formatFor(name: string, slot: Slot, filename: string): MediaFormat {
-  const named = formatOfFile(filename);
+function chooseFormat(name: string, slot: Slot, filename: string): MediaFormat {
+  const named = findFormatByFilename(filename);
 
   if (slot.type === "samples") return named === "csv" ? "csv" : "text";
   if (slot.type === "json" && (named === "text" || named === "markdown")) return named;
@@ -108,16 +115,18 @@ function formatFor(name: string, slot: Slot, filename: string): MediaFormat {
   if (slot.formats.includes(format)) return format;
 
   const found = named ? `is ${named}` : "names no format";
-  throw invalid(`The slot ${name} takes ${slot.formats.join(", ")}, but by its ending ${filename} ${found}.`);
+  throw createInvalidError(
+    `The slot ${name} takes ${slot.formats.join(", ")}, but by its ending ${filename} ${found}.`,
+  );
 }
 
 /** The limit is applied while reading, because a pipe has no size to check beforehand. */
-async function readWithin(limit: number, name: string, path: string): Promise<Uint8Array> {
+async function readWithinLimit(limit: number, name: string, path: string): Promise<Uint8Array> {
   const chunks: Buffer[] = [];
   let length = 0;
 
   try {
-    for await (const chunk of chunksOfFile(path)) {
+    for await (const chunk of readFileChunks(path)) {
       chunks.push(chunk);
       length += chunk.length;
       if (length > limit) break;
@@ -126,18 +135,18 @@ async function readWithin(limit: number, name: string, path: string): Promise<Ui
     const isMany = systemCodeOf(error) === "EISDIR" || path.includes("*");
     const hint = isMany ? ` To judge many files, list them in a column "${name}" of a --dataset.` : "";
 
-    throw invalid(`${path}, given for ${name}, ${whyUnreadable(error)}.${hint}`);
+    throw createInvalidError(`${path}, given for ${name}, ${describeReadError(error)}.${hint}`);
   }
 
   if (length <= limit) return Buffer.concat(chunks);
 
   throw new ProvisoError(
     "EVIDENCE_TOO_LARGE",
-    `${path} is larger than the ${sizeOf(limit)} that the slot ${name} takes. Give a smaller file.`,
+    `${path} is larger than the ${formatSize(limit)} that the slot ${name} takes. Give a smaller file.`,
   );
 }
 
-export function whyUnreadable(error: unknown): string {
+export function describeReadError(error: unknown): string {
   const code = systemCodeOf(error);
 
   if (code === "ENOENT" || code === "ENOTDIR")
@@ -145,27 +154,27 @@ export function whyUnreadable(error: unknown): string {
   return code === "EISDIR" ? "is a folder. Name a file" : `cannot be read: ${messageOf(error)}`;
 }
 
-function valueIn(bytes: Uint8Array, format: MediaFormat): Got<Json> | JsonParseResult {
+function parseValue(bytes: Uint8Array, format: MediaFormat): Got<Json> | JsonParseResult {
   const text = decodeUnicode(bytes);
 
   return "fault" in text || format !== "json" ? text : jsonFromText(text.value);
 }
 
-function mediaOf(path: string, format: MediaFormat, bytes: Uint8Array): Media {
+function createMedia(path: string, format: MediaFormat, bytes: Uint8Array): Media {
   return { format, sha256: hash("sha256", bytes, "hex"), bytes, filename: basename(path), path };
 }
 
-function declarationOf({ sha256, format, bytes, filename = "" }: Media): Declaration {
+function declareFile({ sha256, format, bytes, filename = "" }: Media): Declaration {
   return { kind: "file", sha256, size_bytes: bytes.length, format, filename };
 }
 
-async function evidenceOf(slot: Slot, media: Media): Promise<Evidence> {
+async function parseFileEvidence(slot: Slot, media: Media): Promise<Evidence> {
   const { bytes, filename = "" } = media;
-  const declaration = declarationOf(media);
+  const declaration = declareFile(media);
   const unusable = (reason: string): Evidence => ({ kind: "unusable", reason, declaration });
 
   if (slot.type === "media") {
-    const fault = (await import("../documents/sniff.ts")).formatFault(media);
+    const fault = (await import("../documents/sniff.ts")).findFormatMismatch(media);
     return fault ? unusable(fault) : { kind: "media", ...media, declaration };
   }
 
@@ -173,23 +182,23 @@ async function evidenceOf(slot: Slot, media: Media): Promise<Evidence> {
   if ("fault" in text) return unusable(`${filename} ${text.fault}`);
 
   if (slot.type === "samples") {
-    const { samplesFrom } = await import("./tables/samples.ts");
-    const got = await samplesFrom({ name: filename, text: text.value }, slot.features);
+    const { parseSamples } = await import("./tables/samples.ts");
+    const got = await parseSamples({ name: filename, text: text.value }, slot.features);
 
     return "fault" in got ? unusable(got.fault) : { kind: "samples", samples: got.value, declaration };
   }
 
-  const got = (await import("./trace/otlp.ts")).traceFromOtlp(text.value);
+  const got = (await import("./trace/otlp.ts")).parseOtlpTrace(text.value);
   if ("fault" in got) return unusable(got.fault);
 
   const trace = got.value;
   return { kind: "trace", trace, declaration: { kind: "trace", trace_id: String(trace.trace_id) } };
 }
 
-function sizeOf(bytes: number): string {
+function formatSize(bytes: number): string {
   return bytes % mebibyte === 0 ? `${bytes / mebibyte} MiB` : `${bytes} bytes`;
 }
 
-function invalid(message: string): ProvisoError {
+function createInvalidError(message: string): ProvisoError {
   return new ProvisoError("EVIDENCE_INVALID", message);
 }

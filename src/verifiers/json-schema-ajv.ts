@@ -5,7 +5,7 @@ import { _, Ajv, type CodeKeywordDefinition, type ErrorObject, type Options, typ
 import type { FormatName } from "ajv-formats";
 import { isObject, type Json } from "../core/json.ts";
 import { findNearestName, quote } from "../workflow/nearest.ts";
-import { compareExactly } from "./json-schema-numbers.ts";
+import { installExactKeywords } from "./json-schema-numbers.ts";
 
 /**
  * Meta-schemas are off, because they take longer to compile than everything else and each keyword checks
@@ -19,7 +19,7 @@ const options: Options = {
   ownProperties: true,
   inlineRefs: false,
   strictSchema: "log",
-  logger: { log: () => {}, error: () => {}, warn: refuseSlip },
+  logger: { log: () => {}, error: () => {}, warn: rejectMisspelledKeyword },
 };
 
 /** The drafts' formats that `ajv-formats` checks. Any other is only a note. */
@@ -38,21 +38,21 @@ export async function compileWithAjv(
   // An async validator returns a promise, which would be mistaken for success.
   if (isObject(schema) && schema.$async) throw new Error("$async is not supported");
 
-  const Validator = await validatorOf(isObject(schema) ? schema.$schema : undefined);
+  const Validator = await loadValidator(isObject(schema) ? schema.$schema : undefined);
   const ajv = new Validator({
     ...options,
-    ...(await formatOptions(formats)),
-    code: { optimize: false, ...(hasPatterns && (await linear())) },
+    ...(await loadFormatOptions(formats)),
+    code: { optimize: false, ...(hasPatterns && (await loadLinearRegExp())) },
   });
   const begin = boundReferences(ajv);
 
-  const { schemaFor, dataFor } = compareExactly(ajv);
+  const { schemaFor, dataFor } = installExactKeywords(ajv);
   const validate = ajv.compile(schemaFor(schema) as Schema);
 
   return (value) => {
     try {
       begin(value);
-      return validate(dataFor(value)) ? undefined : describe(validate.errors?.at(-1));
+      return validate(dataFor(value)) ? undefined : describeError(validate.errors?.at(-1));
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;
       return "the value cannot be checked: it is nested too deeply, or the schema's references loop or multiply";
@@ -84,7 +84,7 @@ const constraints = [
  * Rejects an unknown keyword that looks like a misspelled constraint. It would otherwise accept every
  * value.
  */
-function refuseSlip(warning: unknown): void {
+function rejectMisspelledKeyword(warning: unknown): void {
   const keyword = /unknown keyword: "(?!x-)(.*)"$/.exec(String(warning))?.[1] ?? "";
   const meant = findNearestName(keyword, constraints);
 
@@ -97,7 +97,7 @@ function refuseSlip(warning: unknown): void {
     throw new Error(`${quote(keyword)} is no keyword. Write ${meant}, or start a note of your own with x-`);
 }
 
-async function validatorOf(draft: unknown): Promise<new (options: Options) => Ajv> {
+async function loadValidator(draft: unknown): Promise<new (options: Options) => Ajv> {
   const name = String(draft ?? "2020-12");
 
   if (name.includes("2020-12")) return (await import("ajv/dist/2020.js")).Ajv2020;
@@ -106,7 +106,7 @@ async function validatorOf(draft: unknown): Promise<new (options: Options) => Aj
   throw new Error(`$schema is ${quote(name)}, but only the drafts 2020-12 and 07 are supported`);
 }
 
-async function formatOptions(names: readonly string[]): Promise<Options> {
+async function loadFormatOptions(names: readonly string[]): Promise<Options> {
   if (names.length === 0) return { validateFormats: false };
 
   const { get } = (await import("ajv-formats")).default.default;
@@ -115,11 +115,11 @@ async function formatOptions(names: readonly string[]): Promise<Options> {
   return { formats: Object.fromEntries(formats) };
 }
 
-async function linear(): Promise<Options["code"]> {
+async function loadLinearRegExp(): Promise<Options["code"]> {
   const { RE2JS } = await import("re2js");
 
   const regExp = (source: string) => {
-    const pattern = RE2JS.compile(RE2JS.translateRegExp(withScriptClasses(source)));
+    const pattern = RE2JS.compile(RE2JS.translateRegExp(translateCharacterClasses(source)));
     // Ajv caches patterns by their `toString`.
     return { test: (text: string) => pattern.matcher(text).find(), toString: () => source };
   };
@@ -131,7 +131,7 @@ async function linear(): Promise<Options["code"]> {
  * Rewrites `\s` and `.` to their JavaScript meanings, which schemas use. In RE2, `\s` omits the no-break
  * space and `.` matches a carriage return.
  */
-function withScriptClasses(source: string): string {
+function translateCharacterClasses(source: string): string {
   const spaces = String.raw`\t-\r\p{Z}\uFEFF`;
   const outside: Readonly<Record<string, string>> = {
     "\\s": `[${spaces}]`,
@@ -181,7 +181,7 @@ function boundReferences(ajv: Ajv): (value: Json) => void {
   };
 }
 
-function describe(error: ErrorObject | undefined): string {
+function describeError(error: ErrorObject | undefined): string {
   const place = error?.instancePath ? quote(error.instancePath) : "the value";
   const { additionalProperty, unevaluatedProperty } = error?.params ?? {};
   const extra = additionalProperty ?? unevaluatedProperty;

@@ -4,8 +4,8 @@ import type { Ajv, AnySchemaObject, FuncKeywordDefinition } from "ajv";
 import { mapNumbers, stringifyExact } from "../core/exact-json.ts";
 import { compareNumbers, isWhole, type JsonNumber, toDouble } from "../core/exact-number.ts";
 import { isContainer, type Json, type JsonObject } from "../core/json.ts";
-import { decimalOf } from "./decimal.ts";
-import { equalityKeyOf } from "./equality.ts";
+import { toDecimal } from "./decimal.ts";
+import { computeEqualityKey } from "./equality.ts";
 
 interface Keyword {
   readonly type?: "number" | "array";
@@ -14,7 +14,7 @@ interface Keyword {
   compile(operand: never): (value: never) => boolean;
 }
 
-function limit(sign: string, holds: (order: number) => boolean): Keyword {
+function createBoundKeyword(sign: string, holds: (order: number) => boolean): Keyword {
   return {
     type: "number",
     schemaType: "number",
@@ -23,39 +23,42 @@ function limit(sign: string, holds: (order: number) => boolean): Keyword {
   };
 }
 
-function oneOf(allowed: readonly Json[]): (value: Json) => boolean {
+function createMembershipTest(allowed: readonly Json[]): (value: Json) => boolean {
   if (allowed.length === 0) throw new Error("enum must have non-empty array");
 
-  const keys = new Set(allowed.map((item) => equalityKeyOf(item)));
+  const keys = new Set(allowed.map((item) => computeEqualityKey(item)));
   const allowsContainers = allowed.some(isContainer);
 
-  return (value) => (allowsContainers || !isContainer(value)) && keys.has(equalityKeyOf(value));
+  return (value) => (allowsContainers || !isContainer(value)) && keys.has(computeEqualityKey(value));
 }
 
 const keywords: Readonly<Record<string, Keyword>> = {
-  const: { message: () => "must be equal to constant", compile: (only: Json) => oneOf([only]) },
+  const: {
+    message: () => "must be equal to constant",
+    compile: (only: Json) => createMembershipTest([only]),
+  },
   enum: {
     schemaType: "array",
     message: (allowed) => `must be one of ${stringifyExact(allowed).slice(0, 200)}`,
-    compile: oneOf,
+    compile: createMembershipTest,
   },
-  maximum: limit("<=", (order) => order <= 0),
-  minimum: limit(">=", (order) => order >= 0),
-  exclusiveMaximum: limit("<", (order) => order < 0),
-  exclusiveMinimum: limit(">", (order) => order > 0),
+  maximum: createBoundKeyword("<=", (order) => order <= 0),
+  minimum: createBoundKeyword(">=", (order) => order >= 0),
+  exclusiveMaximum: createBoundKeyword("<", (order) => order < 0),
+  exclusiveMinimum: createBoundKeyword(">", (order) => order > 0),
   multipleOf: {
     type: "number",
     schemaType: "number",
     message: (unit) => `must be multiple of ${unit}`,
     compile: (unit: JsonNumber) => (value: JsonNumber) =>
-      compareNumbers(unit, 0) > 0 && decimalOf(value).mod(decimalOf(unit)).eq(0),
+      compareNumbers(unit, 0) > 0 && toDecimal(value).mod(toDecimal(unit)).eq(0),
   },
   uniqueItems: {
     type: "array",
     schemaType: "boolean",
     message: () => "must not have duplicate items",
     compile: (unique: boolean) => (items: readonly Json[]) =>
-      !unique || new Set(items.map((item) => equalityKeyOf(item))).size === items.length,
+      !unique || new Set(items.map((item) => computeEqualityKey(item))).size === items.length,
   },
 };
 
@@ -63,16 +66,20 @@ const keywords: Readonly<Record<string, Keyword>> = {
  * Installs the exact keywords. After this, give Ajv only schemas and data that the returned functions have
  * converted.
  */
-export function compareExactly(ajv: Ajv): { schemaFor(schema: Json): Json; dataFor(value: Json): Json } {
+export function installExactKeywords(ajv: Ajv): {
+  schemaFor(schema: Json): Json;
+  dataFor(value: Json): Json;
+} {
   const originals = new WeakMap<object, JsonObject>();
   const originalOf = (copy: object): JsonObject => originals.get(copy) ?? (copy as JsonObject);
   let root: Json = null;
 
-  function linked(original: Json, copy: Json): Json {
+  function linkToOriginal(original: Json, copy: Json): Json {
     if (copy === original || !isContainer(copy)) return copy;
 
     originals.set(copy, original as JsonObject);
-    for (const [key, member] of Object.entries(copy)) linked((original as JsonObject)[key] as Json, member);
+    for (const [key, member] of Object.entries(copy))
+      linkToOriginal((original as JsonObject)[key] as Json, member);
 
     return copy;
   }
@@ -103,11 +110,11 @@ export function compareExactly(ajv: Ajv): { schemaFor(schema: Json): Json; dataF
   }
 
   return {
-    schemaFor: (schema) => linked(schema, mapNumbers(schema, toDouble)),
+    schemaFor: (schema) => linkToOriginal(schema, mapNumbers(schema, toDouble)),
     dataFor(value) {
       root = value;
       // Only `type` reads a placeholder, and it asks only whether the number is an integer.
-      return linked(
+      return linkToOriginal(
         value,
         mapNumbers(value, (number) => (isWhole(number) ? 0 : 0.5)),
       );

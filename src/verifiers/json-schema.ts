@@ -6,7 +6,7 @@ import { isObject, type Json, own } from "../core/json.ts";
 /** Returns the first way in which a value breaks the schema, with its path, or `undefined` if it is valid. */
 export type Validate = (value: Json) => string | undefined;
 
-export const longestSchema = 256 * 1024;
+export const maxSchemaLength = 256 * 1024;
 
 const cache = new LRUCache<string, Promise<Validate>>({ max: 256 });
 
@@ -41,7 +41,7 @@ export function compileSchema(
 }
 
 async function compile(schema: Json, text: string, enforcesFormats: boolean): Promise<Validate> {
-  if (text.length > longestSchema) throw new Error("it is over 256 KiB");
+  if (text.length > maxSchemaLength) throw new Error("it is over 256 KiB");
 
   // Most dataset slots state only a type, and loading Ajv would take longer than checking all of their
   // values.

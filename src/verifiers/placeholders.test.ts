@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { partsOf } from "./placeholders.ts";
+import { splitPlaceholders } from "./placeholders.ts";
 
 test("a prompt is cut at each form of placeholder", () => {
-  expect(partsOf("A {{a}}${b}, ${media:c}{{ d }}")).toEqual([
+  expect(splitPlaceholders("A {{a}}${b}, ${media:c}{{ d }}")).toEqual([
     { kind: "text", text: "A " },
     { kind: "value", name: "a" },
     { kind: "value", name: "b" },
@@ -15,5 +15,5 @@ test("a prompt is cut at each form of placeholder", () => {
 test("JSON and prices in a prompt stay text", () => {
   const text = 'Reply {"a":{"b":1}} for ${5} or {{}}';
 
-  expect(partsOf(text)).toEqual([{ kind: "text", text }]);
+  expect(splitPlaceholders(text)).toEqual([{ kind: "text", text }]);
 });

@@ -1,12 +1,12 @@
-export type Part =
+export type PromptPart =
   | { readonly kind: "text"; readonly text: string }
   | { readonly kind: "value" | "media"; readonly name: string };
 
 const placeholder = /\{\{ *([a-zA-Z_]\w*) *\}\}|\$\{(media:)?([a-zA-Z_]\w*)\}/g;
 
 /** Splits a prompt's text at `{{name}}`, `${name}` and `${media:name}`. Any other braces are plain text. */
-export function partsOf(text: string): readonly Part[] {
-  const parts: Part[] = [];
+export function splitPlaceholders(text: string): readonly PromptPart[] {
+  const parts: PromptPart[] = [];
   let end = 0;
 
   for (const match of text.matchAll(placeholder)) {

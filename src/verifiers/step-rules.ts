@@ -3,30 +3,30 @@ import { type Json, own } from "../core/json.ts";
 import type { Fault, LocatedStep } from "../workflow/document.ts";
 import { didYouMean } from "../workflow/nearest.ts";
 import { createStepDiagnostic } from "../workflow/rules/rule.ts";
-import { modelsOf } from "./agent/route.ts";
-import { calibrationFault } from "./calibration.ts";
-import { agentCallsOf } from "./card/reads.ts";
+import { listModelCalls } from "./agent/route.ts";
+import { findCalibrationMismatch } from "./calibration.ts";
+import { listAgentCalls } from "./card/reads.ts";
 import type { Verifier } from "./card/verifier.ts";
-import { routesFault, routesNamed } from "./execute/host.ts";
+import { checkRoutes, parseRoutes } from "./execute/host.ts";
 
 type Agents = Readonly<Record<string, Deployment>>;
 
 /** Where a workflow's `verify` step and its card disagree. `calibration` is the content of the gate's file. */
-export function* verifyStepFaults(
+export function* checkVerifyStep(
   placed: LocatedStep,
   verifier: Verifier,
   agents: Agents,
   calibration: Json | undefined,
 ): Generator<Fault> {
   const { step } = placed;
-  const routes = routesNamed(step.verify?.routes);
+  const routes = parseRoutes(step.verify?.routes);
 
-  yield* inputFaults(placed, verifier);
+  yield* checkInputs(placed, verifier);
 
-  const stray = routesFault(verifier, routes);
+  const stray = checkRoutes(verifier, routes);
   if (stray) yield createStepDiagnostic(placed, ["verify", "routes"], stray);
 
-  for (const { id, call } of agentCallsOf(verifier)) {
+  for (const { id, call } of listAgentCalls(verifier)) {
     const route = own(routes, id) ?? call.agent.route;
     if (route.kind === "native" || own(agents, route.deployment)) continue;
 
@@ -44,7 +44,7 @@ export function* verifyStepFaults(
   const voided =
     calibration === undefined
       ? "it is missing, or is no JSON"
-      : calibrationFault(calibration, verifier.digest, modelsOf(verifier, routes, agents));
+      : findCalibrationMismatch(calibration, verifier.digest, listModelCalls(verifier, routes, agents));
   if (voided) {
     const advice = `Run \`proviso calibrate ${step.verify?.card} --labels FILE -o ${file}\`.`;
     yield createStepDiagnostic(
@@ -55,7 +55,7 @@ export function* verifyStepFaults(
   }
 }
 
-function* inputFaults(placed: LocatedStep, { slots }: Verifier): Generator<Fault> {
+function* checkInputs(placed: LocatedStep, { slots }: Verifier): Generator<Fault> {
   const inputs = placed.step.verify?.inputs ?? {};
 
   for (const [name, value] of Object.entries(inputs)) {

@@ -45,7 +45,7 @@ export class YamlTree {
 
   /** Throws `Unreadable` past a limit. Lesser faults gather in `faults`. */
   toJson(): Json {
-    if (expandedSize(this.#root, this.#targets, new Map()) > limits.values) {
+    if (countExpandedValues(this.#root, this.#targets, new Map()) > limits.values) {
       throw new UnreadableDocumentError(
         [],
         "The file expands to more than 1,000,000 values. Use fewer aliases or items.",
@@ -58,14 +58,14 @@ export class YamlTree {
   /** Where the last key or item of `at` that exists starts. Call it after `toJson`. */
   offsetOf(at: Place): number {
     let node = this.#root;
-    let offset = startOf(node) ?? 0;
+    let offset = getStartOffset(node) ?? 0;
 
     for (const key of at) {
       const parent = isAlias(node) ? this.#targets.get(node) : node;
       const pair = isMap(parent) ? this.#members.get(parent)?.get(String(key)) : undefined;
 
       node = isSeq(parent) ? parent.items[Number(key)] : pair?.value;
-      offset = startOf(pair?.key ?? node) ?? offset;
+      offset = getStartOffset(pair?.key ?? node) ?? offset;
     }
 
     return offset;
@@ -149,7 +149,7 @@ export class YamlTree {
     const reading = findScalarMode(at);
     if (reading === "text") return source;
 
-    const digits = reading === "value" ? jsonDigitsOf(source) : source;
+    const digits = reading === "value" ? toJsonDigits(source) : source;
     if (reading !== "typed" && Number.isFinite(value) && isJsonNumber(digits)) {
       const number = numberFromDigits(digits);
       return typeof number === "number" ? number : numberInDocument(number, at);
@@ -172,24 +172,28 @@ export class YamlTree {
 }
 
 /** YAML also allows `+1`, `01`, `.5` and `5.`. */
-function jsonDigitsOf(source: string): string {
+function toJsonDigits(source: string): string {
   return source
     .replace(/^(?:\+|(-))?0*(?=\d)/, "$1")
     .replace(/^(?:\+|(-))?\./, "$10.")
     .replace(/\.(?!\d)/, "");
 }
 
-function startOf(node: unknown): number | undefined {
+function getStartOffset(node: unknown): number | undefined {
   return isNode(node) ? node.range?.[0] : undefined;
 }
 
 /** Counts values without expanding aliases, so that a bomb is refused in time linear in its text. */
-function expandedSize(node: unknown, targets: Map<Alias, unknown>, sizes: Map<unknown, number>): number {
+function countExpandedValues(
+  node: unknown,
+  targets: Map<Alias, unknown>,
+  sizes: Map<unknown, number>,
+): number {
   if (isAlias(node)) return sizes.get(targets.get(node)) ?? 1;
   if (!isMap(node) && !isSeq(node)) return 1;
 
   const children = isMap(node) ? node.items.map(({ value }) => value) : node.items;
-  const size = children.reduce<number>((sum, child) => sum + expandedSize(child, targets, sizes), 1);
+  const size = children.reduce<number>((sum, child) => sum + countExpandedValues(child, targets, sizes), 1);
 
   if (node.anchor) sizes.set(node, size);
   return size;

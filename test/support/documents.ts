@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { strToU8, unzipSync, zipSync } from "fflate";
-import { formatOfFile, type MediaFormat } from "../../src/documents/formats.ts";
+import { findFormatByFilename, type MediaFormat } from "../../src/documents/formats.ts";
 import type { Media } from "../../src/documents/media.ts";
 
 export function mediaOf(format: MediaFormat, content: string | Uint8Array): Media {
@@ -11,7 +11,7 @@ export function mediaOf(format: MediaFormat, content: string | Uint8Array): Medi
 }
 
 /** A file that LibreOffice or qpdf wrote: see scripts/make-documents.sh. */
-export function fixture(name: string, format = formatOfFile(name) as MediaFormat): Media {
+export function fixture(name: string, format = findFormatByFilename(name) as MediaFormat): Media {
   return mediaOf(format, readFileSync(new URL(`../fixtures/documents/${name}`, import.meta.url)));
 }
 

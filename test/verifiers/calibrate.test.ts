@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { describe } from "vitest";
-import { calibrationFault } from "../../src/verifiers/calibration.ts";
+import { findCalibrationMismatch } from "../../src/verifiers/calibration.ts";
 import { withModels } from "../support/model-server.ts";
 import { test as base } from "../support/project.ts";
 import { assertion, cardOf, typedSlot } from "./cards.ts";
@@ -67,11 +67,11 @@ describe.concurrent("proviso calibrate", () => {
     const { card } = evidence;
     const flattered = { ...evidence, false_pass: { ...evidence.false_pass, rate: 0 } };
 
-    expect(calibrationFault(evidence, card, asking("judge-1"))).toBeUndefined();
-    expect(calibrationFault(evidence, card, asking("judge-2"))).toContain("another model");
-    expect(calibrationFault(evidence, evidence.labels, asking("judge-1"))).toContain("another card");
-    expect(calibrationFault(flattered, card, asking("judge-1"))).toContain("malformed: false_pass");
-    expect(calibrationFault({}, card, asking("judge-1"))).toContain("format");
+    expect(findCalibrationMismatch(evidence, card, asking("judge-1"))).toBeUndefined();
+    expect(findCalibrationMismatch(evidence, card, asking("judge-2"))).toContain("another model");
+    expect(findCalibrationMismatch(evidence, evidence.labels, asking("judge-1"))).toContain("another card");
+    expect(findCalibrationMismatch(flattered, card, asking("judge-1"))).toContain("malformed: false_pass");
+    expect(findCalibrationMismatch({}, card, asking("judge-1"))).toContain("format");
   });
 
   test("swapping two models between two checks voids the evidence", async ({ scratch, models, expect }) => {

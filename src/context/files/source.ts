@@ -6,7 +6,7 @@ import { type Digest, digestOf } from "../../core/digest.ts";
 import { relativePath } from "../../core/paths.ts";
 import type { Extractor } from "../../documents/extractor.ts";
 import { limits } from "../../documents/limits.ts";
-import { textOf } from "../../documents/text.ts";
+import { decodeDocument } from "../../documents/text.ts";
 import { holdsCredential, isCredentialPath, isOutside } from "../../subjects/sensitive.ts";
 import { resolveRoot } from "../../subjects/snapshot/disk.ts";
 import { nonBlockingRead } from "../../subjects/snapshot/hash-file.ts";
@@ -95,7 +95,7 @@ function readRegularFile(path: string): Buffer | undefined {
 
 function splitIfText(bytes: Buffer, format: TextFormat): FileOutline | undefined {
   try {
-    return bytes.includes(0) ? undefined : splitText(textOf(bytes), format);
+    return bytes.includes(0) ? undefined : splitText(decodeDocument(bytes), format);
   } catch {
     return undefined;
   }

@@ -1,5 +1,5 @@
 import type { Extraction } from "../../documents/extraction.ts";
-import { blockText } from "../../documents/units.ts";
+import { formatBlock } from "../../documents/units.ts";
 import { type FileOutline, HeadingTracker, type Passage } from "./passage.ts";
 import { splitIntoPieces } from "./pieces.ts";
 
@@ -19,8 +19,8 @@ export function splitDocument(extraction: Extraction): FileOutline {
   for (const [at, block] of "blocks" in extraction ? extraction.blocks.entries() : []) {
     const style = block.kind === "paragraph" ? /^(?:title|heading ?(\d))$/i.exec(block.style ?? "") : null;
 
-    if (style) headings.enter(Number(style[1] ?? 0), blockText(block));
-    else add(blockText(block), "paragraph", at + 1);
+    if (style) headings.enter(Number(style[1] ?? 0), formatBlock(block));
+    else add(formatBlock(block), "paragraph", at + 1);
   }
 
   return { passages, headings: headings.all };

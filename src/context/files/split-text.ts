@@ -1,4 +1,4 @@
-import { linesOf } from "../../documents/text.ts";
+import { splitLines } from "../../documents/text.ts";
 import { type FileOutline, HeadingTracker, isBlank, type Passage } from "./passage.ts";
 import { maxPassageBytes, splitIntoPieces } from "./pieces.ts";
 
@@ -13,7 +13,7 @@ const notProse = /^\s*(?:[-*+]\s|\d+[.)]\s|[>|])/;
 
 /** Splits Markdown, plain text or source code into passages, following its paragraphs and headings. */
 export function splitText(text: string, format: TextFormat): FileOutline {
-  const lines = linesOf(text);
+  const lines = splitLines(text);
   const headings = new HeadingTracker();
   const passages: Passage[] = [];
 

@@ -16,7 +16,7 @@ export function detectSeparator(text: string, countNames: (separator: string) =>
 
   const sample = text.slice(0, sampleLength);
   const [best] = separators
-    .map((separator) => ({ ...fitOf(sample, separator), names: countNames(separator) }))
+    .map((separator) => ({ ...measureFit(sample, separator), names: countNames(separator) }))
     .filter(
       ({ separator, names, splitsMost }) =>
         names > 0 || separator === "," || (splitsMost && separator !== "|"),
@@ -27,7 +27,7 @@ export function detectSeparator(text: string, countNames: (separator: string) =>
 }
 
 /** How many rows a separator splits, and how many of those have the commonest width. */
-function fitOf(sample: string, separator: string) {
+function measureFit(sample: string, separator: string) {
   const options = { delimiter: separator, preview: 100, skipEmptyLines: true };
   const data = sample.includes(separator) ? Papa.parse<string[]>(sample, options).data : [];
   const counts = new Map<number, number>();

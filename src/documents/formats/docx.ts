@@ -1,63 +1,65 @@
-import type { Block, Content } from "../extraction.ts";
-import { type Meter, textMeter } from "../limits.ts";
+import type { Block, DocumentContent } from "../extraction.ts";
+import { createTextCounter, type TextCounter } from "../limits.ts";
 import { openPackage } from "../office/package.ts";
-import { paragraphsIn, textIn } from "../office/paragraph.ts";
-import { child, type Element, prefixed, within } from "../office/xml.ts";
-import { Unreadable } from "../unreadable.ts";
+import { readParagraphs, readParagraphText } from "../office/paragraph.ts";
+import { findChild, findDescendants, getPrefixedAttribute, type XmlElement } from "../office/xml.ts";
+import { UnreadableDocumentError } from "../unreadable.ts";
 
-export async function extract(bytes: Uint8Array): Promise<Content<"blocks">> {
+export async function extract(bytes: Uint8Array): Promise<DocumentContent<"blocks">> {
   const { root } = await openPackage(bytes, "document");
-  const meter = textMeter();
+  const meter = createTextCounter();
 
-  if (within(root, "altChunk").length > 0) {
-    throw new Unreadable("the document embeds text in another format; open it in Word and save it again");
+  if (findDescendants(root, "altChunk").length > 0) {
+    throw new UnreadableDocumentError(
+      "the document embeds text in another format; open it in Word and save it again",
+    );
   }
 
-  const blocks = within(child(root, "body"), "p", "tbl").flatMap((element) =>
-    element.name === "p" ? paragraphOf(element, meter) : tableOf(element, meter),
+  const blocks = findDescendants(findChild(root, "body"), "p", "tbl").flatMap((element) =>
+    element.name === "p" ? readParagraph(element, meter) : readTable(element, meter),
   );
 
   return { blocks };
 }
 
-function paragraphOf(paragraph: Element, meter: Meter): Block[] {
-  const text = textIn(paragraph);
+function readParagraph(paragraph: XmlElement, meter: TextCounter): Block[] {
+  const text = readParagraphText(paragraph);
   if (text.trim() === "") return [];
 
-  return [{ kind: "paragraph", text: meter(text), style: setting(paragraph, "pPr", "pStyle") ?? null }];
+  return [{ kind: "paragraph", text: meter(text), style: getProperty(paragraph, "pPr", "pStyle") ?? null }];
 }
 
-function tableOf(table: Element, meter: Meter): Block[] {
-  const rows = within(table, "tr")
-    .filter((row) => !child(row, "trPr", "del"))
-    .map((row) => cellsOf(row, meter));
+function readTable(table: XmlElement, meter: TextCounter): Block[] {
+  const rows = findDescendants(table, "tr")
+    .filter((row) => !findChild(row, "trPr", "del"))
+    .map((row) => readCells(row, meter));
 
   return [{ kind: "table", rows }];
 }
 
 /** Word leaves out the cells that a span covers. They are put back, so that columns line up. */
-function cellsOf(row: Element, meter: Meter): string[] {
+function readCells(row: XmlElement, meter: TextCounter): string[] {
   const cells: string[] = [];
   const pad = (count: number) => {
     for (let left = count; left > 0; left--) cells.push(meter(""));
   };
 
-  pad(Number(setting(row, "trPr", "gridBefore") ?? 0));
-  for (const cell of within(row, "tc")) {
-    cells.push(meter(isCovered(cell) ? "" : paragraphsIn(cell).join("\n")));
-    pad(Number(setting(cell, "tcPr", "gridSpan") ?? 1) - 1);
+  pad(Number(getProperty(row, "trPr", "gridBefore") ?? 0));
+  for (const cell of findDescendants(row, "tc")) {
+    cells.push(meter(isCovered(cell) ? "" : readParagraphs(cell).join("\n")));
+    pad(Number(getProperty(cell, "tcPr", "gridSpan") ?? 1) - 1);
   }
-  pad(Number(setting(row, "trPr", "gridAfter") ?? 0));
+  pad(Number(getProperty(row, "trPr", "gridAfter") ?? 0));
 
   return cells;
 }
 
-function isCovered(cell: Element): boolean {
+function isCovered(cell: XmlElement): boolean {
   return ["vMerge", "hMerge"].some(
-    (name) => child(cell, "tcPr", name) && setting(cell, "tcPr", name) !== "restart",
+    (name) => findChild(cell, "tcPr", name) && getProperty(cell, "tcPr", name) !== "restart",
   );
 }
 
-function setting(element: Element, ...path: string[]): string | undefined {
-  return prefixed(child(element, ...path), "val");
+function getProperty(element: XmlElement, ...path: string[]): string | undefined {
+  return getPrefixedAttribute(findChild(element, ...path), "val");
 }

@@ -1,7 +1,7 @@
 import { getDocumentProxy } from "unpdf";
-import type { Content, Page } from "../extraction.ts";
-import { checkPageCount, textMeter } from "../limits.ts";
-import { Unreadable } from "../unreadable.ts";
+import type { DocumentContent, Page } from "../extraction.ts";
+import { checkPageCount, createTextCounter } from "../limits.ts";
+import { UnreadableDocumentError } from "../unreadable.ts";
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 
@@ -9,7 +9,7 @@ const encrypted = "the PDF is encrypted; save a copy without a password or restr
 const unmapped =
   "the PDF has Chinese, Japanese or Korean text with no map to Unicode; export it again as PDF/A, or run OCR on it";
 
-export async function extract(bytes: Uint8Array): Promise<Content<"pages">> {
+export async function extract(bytes: Uint8Array): Promise<DocumentContent<"pages">> {
   let lacksCharacterMap = false;
   const pdf = await open(bytes, () => {
     lacksCharacterMap = true;
@@ -17,13 +17,16 @@ export async function extract(bytes: Uint8Array): Promise<Content<"pages">> {
 
   try {
     const { info } = await pdf.getMetadata();
-    if ((info as { EncryptFilterName?: string | null }).EncryptFilterName) throw new Unreadable(encrypted);
+    if ((info as { EncryptFilterName?: string | null }).EncryptFilterName)
+      throw new UnreadableDocumentError(encrypted);
     checkPageCount(pdf.numPages, "pages");
 
-    const pages = await pagesOf(pdf);
-    if (lacksCharacterMap) throw new Unreadable(unmapped);
+    const pages = await readPages(pdf);
+    if (lacksCharacterMap) throw new UnreadableDocumentError(unmapped);
     if (pages.every(({ text }) => text === "")) {
-      throw new Unreadable("the PDF has no text, so it is probably scanned; run OCR on it first");
+      throw new UnreadableDocumentError(
+        "the PDF has no text, so it is probably scanned; run OCR on it first",
+      );
     }
 
     return { pages };
@@ -49,12 +52,14 @@ async function open(bytes: Uint8Array, onCharacterMap: () => void): Promise<Pdf>
       BinaryDataFactory,
     });
   } catch (error) {
-    throw error instanceof Error && error.name === "PasswordException" ? new Unreadable(encrypted) : error;
+    throw error instanceof Error && error.name === "PasswordException"
+      ? new UnreadableDocumentError(encrypted)
+      : error;
   }
 }
 
-async function pagesOf(pdf: Pdf): Promise<Page[]> {
-  const meter = textMeter();
+async function readPages(pdf: Pdf): Promise<Page[]> {
+  const meter = createTextCounter();
   const pages: Page[] = [];
 
   for (let number = 1; number <= pdf.numPages; number++) {

@@ -1,7 +1,7 @@
-import type { Content } from "../extraction.ts";
-import { textOf } from "../text.ts";
+import type { DocumentContent } from "../extraction.ts";
+import { decodeDocument } from "../text.ts";
 
 /** Plain text, Markdown and HTML are given as their source. */
-export function extract(bytes: Uint8Array): Content<"text"> {
-  return { text: textOf(bytes) };
+export function extract(bytes: Uint8Array): DocumentContent<"text"> {
+  return { text: decodeDocument(bytes) };
 }

@@ -1,13 +1,13 @@
-import type { Cell, Content, Sheet } from "../extraction.ts";
-import { type Meter, textMeter } from "../limits.ts";
+import type { DocumentContent, ExtractedCell, Sheet } from "../extraction.ts";
+import { createTextCounter, type TextCounter } from "../limits.ts";
 import { openPackage } from "../office/package.ts";
-import { addressOf, type Position } from "../xlsx/references.ts";
+import { type CellPosition, formatAddress } from "../xlsx/references.ts";
 import type { SheetCell } from "../xlsx/rows.ts";
 import { readWorkbook, type Worksheet } from "../xlsx/workbook.ts";
 
-export async function extract(bytes: Uint8Array): Promise<Content<"sheets">> {
+export async function extract(bytes: Uint8Array): Promise<DocumentContent<"sheets">> {
   const workbook = await readWorkbook(await openPackage(bytes, "workbook"));
-  const meter = textMeter();
+  const meter = createTextCounter();
   const sheets: Sheet[] = [];
 
   for (const sheet of workbook.sheets) {
@@ -18,8 +18,8 @@ export async function extract(bytes: Uint8Array): Promise<Content<"sheets">> {
 }
 
 /** Reads a sheet's cells, ordered by row and then by column. */
-async function readCells(sheet: Worksheet, meter: Meter): Promise<Cell[]> {
-  const found: { at: Position; cell: Cell }[] = [];
+async function readCells(sheet: Worksheet, meter: TextCounter): Promise<ExtractedCell[]> {
+  const found: { at: CellPosition; cell: ExtractedCell }[] = [];
 
   for await (const rows of sheet.rows()) {
     for (const stored of rows.flatMap(({ cells }) => cells)) {
@@ -33,8 +33,8 @@ async function readCells(sheet: Worksheet, meter: Meter): Promise<Cell[]> {
   return found.sort((a, b) => a.at.row - b.at.row || a.at.column - b.at.column).map(({ cell }) => cell);
 }
 
-function toCell({ at, stored, formula }: SheetCell): Cell {
-  const cell: Cell = { address: addressOf(at), value: null, formula, error: null };
+function toCell({ at, stored, formula }: SheetCell): ExtractedCell {
+  const cell: ExtractedCell = { address: formatAddress(at), value: null, formula, error: null };
 
   switch (stored.kind) {
     case "value":

@@ -1,26 +1,26 @@
 // Opens an Office package: a zip archive of XML parts that point to each other through relationships.
 import { posix } from "node:path";
-import { inMebibytes, limits, mebibyte } from "../limits.ts";
+import { formatMebibytes, limits, mebibyte } from "../limits.ts";
 import { unzip, type ZipEntry } from "../zip.ts";
-import { type ByteChunks, type Element, parseXml, streamElements } from "./xml.ts";
+import { type ByteChunks, parseXml, streamElements, type XmlElement } from "./xml.ts";
 
 /** One XML file of a package. Parts are found by their relationships, never by their names. */
-export interface Part {
+export interface PackagePart {
   /** Parses the whole part into a tree. */
-  read(): Promise<Element>;
+  read(): Promise<XmlElement>;
   /** Yields the elements with this name, in batches, and holds nothing else in memory. */
-  stream(name: string): AsyncIterable<readonly Element[]>;
+  stream(name: string): AsyncIterable<readonly XmlElement[]>;
   /** The part's size in bytes. Throws if it is too large to be held in memory. */
   checkSize(): number;
   /** Finds the first related part of a type, such as `sharedStrings`. */
-  findByType(type: string): Promise<Part | undefined>;
-  getById(id: string | undefined): Promise<Part>;
+  findByType(type: string): Promise<PackagePart | undefined>;
+  getById(id: string | undefined): Promise<PackagePart>;
 }
 
 export interface OfficePackage {
-  readonly main: Part;
+  readonly main: PackagePart;
   /** The root element of the main part. */
-  readonly root: Element;
+  readonly root: XmlElement;
 }
 
 interface PartFile {
@@ -29,7 +29,7 @@ interface PartFile {
   stream(): ByteChunks;
 }
 
-type Relationships = readonly Element["attributes"][];
+type Relationships = readonly XmlElement["attributes"][];
 
 /** Unpacks a whole file into memory, within the limits for an archive. Its main part must be a `rootName`. */
 export async function openPackage(file: Uint8Array, rootName: string): Promise<OfficePackage> {
@@ -64,9 +64,9 @@ async function findMainPart(files: readonly PartFile[], rootName: string): Promi
   return { main, root };
 }
 
-function createPart(files: ReadonlyMap<string, PartFile>, path: string): Part {
+function createPart(files: ReadonlyMap<string, PartFile>, path: string): PackagePart {
   const folder = posix.dirname(path);
-  const follow = (target = ""): Part => createPart(files, posix.resolve(folder, target).toLowerCase());
+  const follow = (target = ""): PackagePart => createPart(files, posix.resolve(folder, target).toLowerCase());
   let relationships: Relationships | undefined;
 
   function getFile(): PartFile {
@@ -80,7 +80,7 @@ function createPart(files: ReadonlyMap<string, PartFile>, path: string): Part {
     const { size } = getFile();
     if (size <= limits.unpackedBytes) return size;
 
-    throw new Error(`its part ${path} is larger than ${inMebibytes(limits.unpackedBytes)}`);
+    throw new Error(`its part ${path} is larger than ${formatMebibytes(limits.unpackedBytes)}`);
   }
 
   async function readRelationships(): Promise<Relationships> {

@@ -1,4 +1,4 @@
-import { type Element, within } from "./xml.ts";
+import { findDescendants, type XmlElement } from "./xml.ts";
 
 const marks = new Map([
   ["tab", "\t"],
@@ -9,26 +9,26 @@ const marks = new Map([
 ]);
 
 /** Tracked deletions and moves, phonetic guides, and properties (where `tab` is a tab stop). */
-const unread = new Set(["del", "moveFrom", "rt", "rPh", "pPr", "rPr"]);
+const skippedElements = new Set(["del", "moveFrom", "rt", "rPh", "pPr", "rPr"]);
 
 /** The text of a paragraph or rich string, as it reads with all tracked changes accepted. */
-export function textIn(element: Element): string {
-  return element.children.map(pieceOf).join("");
+export function readParagraphText(element: XmlElement): string {
+  return element.children.map(readRun).join("");
 }
 
-function pieceOf(element: Element): string {
+function readRun(element: XmlElement): string {
   if (element.name === "t") return element.text;
-  if (unread.has(element.name)) return "";
+  if (skippedElements.has(element.name)) return "";
 
   // A paragraph within a paragraph belongs to a text box.
-  if (element.name === "p") return `\n${textIn(element)}\n`;
+  if (element.name === "p") return `\n${readParagraphText(element)}\n`;
 
-  return marks.get(element.name) ?? textIn(element);
+  return marks.get(element.name) ?? readParagraphText(element);
 }
 
 /** The paragraphs below an element that are not blank. */
-export function paragraphsIn(element: Element | undefined): string[] {
-  return within(element, "p")
-    .map(textIn)
+export function readParagraphs(element: XmlElement | undefined): string[] {
+  return findDescendants(element, "p")
+    .map(readParagraphText)
     .filter((text) => text.trim() !== "");
 }

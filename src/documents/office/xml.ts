@@ -1,13 +1,13 @@
 // Parses the XML of Office files into a small tree, and finds elements in it.
 import { SaxesParser } from "saxes";
-import { inMebibytes, mebibyte } from "../limits.ts";
-import { Unreadable } from "../unreadable.ts";
+import { formatMebibytes, mebibyte } from "../limits.ts";
+import { UnreadableDocumentError } from "../unreadable.ts";
 
 /** Names carry no prefix: writers choose their own, and strict and transitional files share the rest. */
-export interface Element {
+export interface XmlElement {
   readonly name: string;
   readonly attributes: Readonly<Record<string, string>>;
-  readonly children: Element[];
+  readonly children: XmlElement[];
   text: string;
 }
 
@@ -15,14 +15,14 @@ export type ByteChunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
 interface TreeBuilder {
   write(bytes: Uint8Array): void;
-  end(): Element;
+  end(): XmlElement;
 }
 
 export const maxDepth = 256;
 const maxStreamedBytes = 20 * mebibyte;
 const sliceBytes = 64 * 1024;
 
-export async function parseXml(chunks: ByteChunks): Promise<Element> {
+export async function parseXml(chunks: ByteChunks): Promise<XmlElement> {
   const builder = createTreeBuilder(() => true);
   for await (const bytes of slice(chunks)) builder.write(bytes);
 
@@ -30,8 +30,8 @@ export async function parseXml(chunks: ByteChunks): Promise<Element> {
 }
 
 /** Yields the elements with this name as they close, and keeps nothing else. Throws if the XML is cut short. */
-export async function* streamElements(chunks: ByteChunks, name: string): AsyncGenerator<Element[]> {
-  const closed: Element[] = [];
+export async function* streamElements(chunks: ByteChunks, name: string): AsyncGenerator<XmlElement[]> {
+  const closed: XmlElement[] = [];
   let pendingBytes = 0;
 
   const builder = createTreeBuilder((element, ancestors) => {
@@ -48,7 +48,7 @@ export async function* streamElements(chunks: ByteChunks, name: string): AsyncGe
     yield closed.splice(0);
 
     if (pendingBytes > maxStreamedBytes) {
-      throw new Error(`it has a row or text of more than ${inMebibytes(maxStreamedBytes)}`);
+      throw new Error(`it has a row or text of more than ${formatMebibytes(maxStreamedBytes)}`);
     }
   }
 
@@ -62,10 +62,12 @@ async function* slice(chunks: ByteChunks): AsyncGenerator<Uint8Array> {
 }
 
 /** `keep` is called as each element closes, and says whether to add it to its parent. */
-function createTreeBuilder(keep: (element: Element, ancestors: readonly Element[]) => boolean): TreeBuilder {
-  const top: Element = { name: "", attributes: {}, children: [], text: "" };
+function createTreeBuilder(
+  keep: (element: XmlElement, ancestors: readonly XmlElement[]) => boolean,
+): TreeBuilder {
+  const top: XmlElement = { name: "", attributes: {}, children: [], text: "" };
   const open = [top];
-  const current = () => open.at(-1) as Element;
+  const current = () => open.at(-1) as XmlElement;
   const addText = (text: string) => {
     current().text += text;
   };
@@ -75,14 +77,15 @@ function createTreeBuilder(keep: (element: Element, ancestors: readonly Element[
   parser.on("text", addText);
   parser.on("cdata", addText);
   parser.on("opentag", ({ name, attributes }) => {
-    if (open.length > maxDepth) throw new Unreadable(`the file is nested more than ${maxDepth} levels deep`);
+    if (open.length > maxDepth)
+      throw new UnreadableDocumentError(`the file is nested more than ${maxDepth} levels deep`);
     open.push({ name: name.slice(name.indexOf(":") + 1), attributes, children: [], text: "" });
   });
   parser.on("closetag", () => {
-    const element = open.pop() as Element;
+    const element = open.pop() as XmlElement;
 
     // A fallback repeats, for older programs, the content of the choice before it.
-    const isRepeat = element.name === "Fallback" && child(current(), "Choice");
+    const isRepeat = element.name === "Fallback" && findChild(current(), "Choice");
 
     if (!keep(element, open)) current().text = "";
     else if (!isRepeat) current().children.push(element);
@@ -95,28 +98,30 @@ function createTreeBuilder(keep: (element: Element, ancestors: readonly Element[
 
     end() {
       parser.close();
-      return top.children[0] as Element;
+      return top.children[0] as XmlElement;
     },
   };
 }
 
 /** The first element down this path of names. */
-export function child(element: Element | undefined, ...path: string[]): Element | undefined {
+export function findChild(element: XmlElement | undefined, ...path: string[]): XmlElement | undefined {
   return path.reduce((parent, name) => parent?.children.find((each) => each.name === name), element);
 }
 
 /** The outermost elements with one of these names, in document order. */
-export function within(element: Element | undefined, ...names: string[]): Element[] {
+export function findDescendants(element: XmlElement | undefined, ...names: string[]): XmlElement[] {
   return (
-    element?.children.flatMap((each) => (names.includes(each.name) ? each : within(each, ...names))) ?? []
+    element?.children.flatMap((each) =>
+      names.includes(each.name) ? each : findDescendants(each, ...names),
+    ) ?? []
   );
 }
 
 /** An attribute in a namespace, such as `w:val` or `r:id`, under whatever prefix. */
-export function prefixed(element: Element | undefined, name: string): string | undefined {
+export function getPrefixedAttribute(element: XmlElement | undefined, name: string): string | undefined {
   return Object.entries(element?.attributes ?? {}).find(([key]) => key.endsWith(`:${name}`))?.[1];
 }
 
-export function isOn(flag: string | undefined): boolean {
+export function isTrue(flag: string | undefined): boolean {
   return flag === "1" || flag === "true";
 }

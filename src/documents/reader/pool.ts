@@ -6,7 +6,7 @@ import type { Failure, Got } from "../../core/result.ts";
 import { WorkerPool } from "../../process/pool.ts";
 import { type WorkerFailure, WorkerProcess } from "../../process/worker-process.ts";
 import type { ExtractableFormat } from "../formats.ts";
-import { inMebibytes, mebibyte } from "../limits.ts";
+import { formatMebibytes, mebibyte } from "../limits.ts";
 
 export interface ReadRequest {
   readonly format: ExtractableFormat;
@@ -61,7 +61,7 @@ function describeFailure(failure: WorkerFailure, memoryBytes: number): Failure {
     case "exit":
       // The watchdog sends SIGKILL. V8 aborts or traps when its heap is full.
       return ["SIGKILL", "SIGABRT", "SIGTRAP"].includes(failure.signal ?? "")
-        ? { fault: `reading the file took more than ${inMebibytes(memoryBytes)} of memory` }
+        ? { fault: `reading the file took more than ${formatMebibytes(memoryBytes)} of memory` }
         : broken(`it ended with ${failure.signal ?? `exit code ${failure.code}`}`);
   }
 }

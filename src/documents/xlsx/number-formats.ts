@@ -1,17 +1,17 @@
 // Dates, times and zero-padded codes are stored as numbers. A cell's number format says which it is.
-import type { Part } from "../office/package.ts";
-import { child, within } from "../office/xml.ts";
+import type { PackagePart } from "../office/package.ts";
+import { findChild, findDescendants } from "../office/xml.ts";
 
 /** The serial number of 31 December 9999. */
 const lastDate = 2_958_465;
 
 /** Reads the format code of each cell style. */
-export async function readNumberFormats(workbook: Part): Promise<string[]> {
+export async function readNumberFormats(workbook: PackagePart): Promise<string[]> {
   const styles = await (await workbook.findByType("styles"))?.read();
-  const custom = within(child(styles, "numFmts"), "numFmt").map(({ attributes }) => attributes);
+  const custom = findDescendants(findChild(styles, "numFmts"), "numFmt").map(({ attributes }) => attributes);
   const codes = new Map(custom.map(({ numFmtId, formatCode }) => [numFmtId, formatCode]));
 
-  return within(child(styles, "cellXfs"), "xf").map(
+  return findDescendants(findChild(styles, "cellXfs"), "xf").map(
     ({ attributes: { numFmtId } }) =>
       codes.get(numFmtId)?.slice(0, 255) ?? getBuiltInFormat(Number(numFmtId)),
   );

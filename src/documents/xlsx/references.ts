@@ -1,27 +1,27 @@
-export interface Position {
+export interface CellPosition {
   readonly row: number;
   readonly column: number;
 }
 
-export function positionOf(address: string): Position {
+export function parseAddress(address: string): CellPosition {
   const [, letters, row] = /^([A-Z]{1,3})(\d{1,7})$/i.exec(address) ?? [];
   if (letters === undefined) throw new Error(`${address} is no cell address`);
 
-  return { row: Number(row), column: columnNumber(letters.toUpperCase()) };
+  return { row: Number(row), column: parseColumn(letters.toUpperCase()) };
 }
 
-export function addressOf({ row, column }: Position): string {
-  return `${columnLetters(column)}${row}`;
+export function formatAddress({ row, column }: CellPosition): string {
+  return `${formatColumn(column)}${row}`;
 }
 
-function columnNumber(letters: string): number {
+function parseColumn(letters: string): number {
   return [...letters].reduce((number, letter) => number * 26 + letter.charCodeAt(0) - 64, 0);
 }
 
-function columnLetters(column: number): string {
+function formatColumn(column: number): string {
   if (column < 1) return "";
 
-  return columnLetters(Math.floor((column - 1) / 26)) + String.fromCharCode(65 + ((column - 1) % 26));
+  return formatColumn(Math.floor((column - 1) / 26)) + String.fromCharCode(65 + ((column - 1) % 26));
 }
 
 // Strings, quoted sheet names and table columns are matched first, so that nothing in them is shifted.
@@ -33,13 +33,13 @@ const token = new RegExp(
 );
 
 /** A formula as it reads when filled from one cell to another. Excel stores a filled range's only once. */
-export function filled(formula: string, from: Position, to: Position): string {
+export function shiftFormula(formula: string, from: CellPosition, to: CellPosition): string {
   const shift = (axis: string) => {
     if (axis.startsWith("$")) return axis;
 
     return /\d/.test(axis)
       ? String(Number(axis) + to.row - from.row)
-      : columnLetters(columnNumber(axis) + to.column - from.column);
+      : formatColumn(parseColumn(axis) + to.column - from.column);
   };
 
   return formula.replace(

@@ -1,8 +1,8 @@
 // Reads the rows and cells of one worksheet, with the values that the file stores.
-import type { Part } from "../office/package.ts";
-import { textIn } from "../office/paragraph.ts";
-import { child, type Element, isOn } from "../office/xml.ts";
-import { filled, type Position, positionOf } from "./references.ts";
+import type { PackagePart } from "../office/package.ts";
+import { readParagraphText } from "../office/paragraph.ts";
+import { findChild, isTrue, type XmlElement } from "../office/xml.ts";
+import { type CellPosition, parseAddress, shiftFormula } from "./references.ts";
 
 export interface SheetRow {
   readonly number: number;
@@ -11,7 +11,7 @@ export interface SheetRow {
 }
 
 export interface SheetCell {
-  readonly at: Position;
+  readonly at: CellPosition;
   readonly stored: StoredValue;
   /** Without the leading `=`. */
   readonly formula: string | null;
@@ -37,29 +37,29 @@ export interface CellContext {
   findString(index: number): string | undefined;
 }
 
-type SharedFormulas = Map<string, { readonly text: string; readonly from: Position }>;
+type SharedFormulas = Map<string, { readonly text: string; readonly from: CellPosition }>;
 
 export const maxColumns = 16_384;
 const dayMs = 86_400_000;
 
-export async function* readRows(sheet: Part, context: CellContext): AsyncGenerator<SheetRow[]> {
+export async function* readRows(sheet: PackagePart, context: CellContext): AsyncGenerator<SheetRow[]> {
   const formulas: SharedFormulas = new Map();
   let number = 0;
 
   // A row or cell that states no position follows the one before it.
-  function readRow(row: Element): SheetRow {
-    const firstAddress = child(row, "c")?.attributes.r;
-    number = Number(row.attributes.r ?? (firstAddress ? positionOf(firstAddress).row : number + 1));
+  function readRow(row: XmlElement): SheetRow {
+    const firstAddress = findChild(row, "c")?.attributes.r;
+    number = Number(row.attributes.r ?? (firstAddress ? parseAddress(firstAddress).row : number + 1));
 
     const cells: SheetCell[] = [];
-    let at: Position = { row: number, column: 0 };
+    let at: CellPosition = { row: number, column: 0 };
 
     for (const cell of row.children.filter(({ name }) => name === "c")) {
-      at = cell.attributes.r ? positionOf(cell.attributes.r) : { row: number, column: at.column + 1 };
+      at = cell.attributes.r ? parseAddress(cell.attributes.r) : { row: number, column: at.column + 1 };
       if (at.column > maxColumns) throw new Error(`its row ${number} is too wide`);
 
       const stored = readValue(cell, context);
-      const formula = child(cell, "f");
+      const formula = findChild(cell, "f");
       const isEmpty = stored.kind === "none" || (stored.kind === "value" && stored.value === "");
       if (isEmpty && !formula) continue;
 
@@ -73,18 +73,18 @@ export async function* readRows(sheet: Part, context: CellContext): AsyncGenerat
   for await (const rows of sheet.stream("row")) yield rows.map(readRow);
 }
 
-function readValue(cell: Element, { epoch, findString }: CellContext): StoredValue {
+function readValue(cell: XmlElement, { epoch, findString }: CellContext): StoredValue {
   const type = cell.attributes.t;
-  const written = child(cell, "v")?.text;
+  const written = findChild(cell, "v")?.text;
   const toText = (text: string): StoredValue => ({ kind: "value", value: decodeEscapes(text) });
 
-  if (type === "inlineStr") return toText(textIn(child(cell, "is") ?? cell));
+  if (type === "inlineStr") return toText(readParagraphText(findChild(cell, "is") ?? cell));
   if (type === "str" && written !== undefined) return toText(written);
 
   const text = written?.trim();
   if (!text) return { kind: "none" };
   if (type === "e") return { kind: "error", error: text };
-  if (type === "b") return { kind: "value", value: isOn(text) };
+  if (type === "b") return { kind: "value", value: isTrue(text) };
 
   if (type === "s") {
     const shared = findString(Number(text));
@@ -109,14 +109,14 @@ function toSerialDate(iso: string, epoch: number): number {
 }
 
 /** A formula that was filled over a range is stored only in the range's first cell. */
-function readFormula(element: Element, at: Position, formulas: SharedFormulas): string | null {
+function readFormula(element: XmlElement, at: CellPosition, formulas: SharedFormulas): string | null {
   const { t: type, si: index = "" } = element.attributes;
   if (type !== "shared") return element.text || null;
   if (element.text) formulas.set(index, { text: element.text, from: at });
 
   const first = formulas.get(index);
 
-  return first ? filled(first.text, first.from, at) : null;
+  return first ? shiftFormula(first.text, first.from, at) : null;
 }
 
 /** Excel writes a character that XML cannot hold as `_x000D_`. */

@@ -1,8 +1,8 @@
 // The XLSX reader, for documents and datasets alike. It streams a sheet's rows, so memory does not grow
 // with their number.
-import type { OfficePackage, Part } from "../office/package.ts";
-import { textIn } from "../office/paragraph.ts";
-import { child, isOn, prefixed, within } from "../office/xml.ts";
+import type { OfficePackage, PackagePart } from "../office/package.ts";
+import { readParagraphText } from "../office/paragraph.ts";
+import { findChild, findDescendants, getPrefixedAttribute, isTrue } from "../office/xml.ts";
 import { type CellContext, decodeEscapes, readRows, type SheetRow } from "./rows.ts";
 
 export interface Workbook {
@@ -19,18 +19,18 @@ export interface Worksheet {
 }
 
 export async function readWorkbook({ main, root }: OfficePackage): Promise<Workbook> {
-  const is1904 = isOn(child(root, "workbookPr")?.attributes.date1904);
+  const is1904 = isTrue(findChild(root, "workbookPr")?.attributes.date1904);
   const epoch = Date.parse(is1904 ? "1904-01-01" : "1899-12-30");
 
   const strings = await main.findByType("sharedStrings");
   const findString = strings ? await readSharedStrings(strings) : () => undefined;
 
-  const sheets = within(child(root, "sheets"), "sheet").map((sheet) => ({
+  const sheets = findDescendants(findChild(root, "sheets"), "sheet").map((sheet) => ({
     name: decodeEscapes(sheet.attributes.name ?? ""),
     isHidden: (sheet.attributes.state ?? "visible") !== "visible",
 
     async *rows() {
-      yield* readRows(await main.getById(prefixed(sheet, "id")), { epoch, findString });
+      yield* readRows(await main.getById(getPrefixedAttribute(sheet, "id")), { epoch, findString });
     },
   }));
 
@@ -41,7 +41,7 @@ export async function readWorkbook({ main, root }: OfficePackage): Promise<Workb
  * Any cell may refer to any shared string, so all of them are held. They are kept as bytes, because strings
  * that are cut from the XML would keep all of it in memory.
  */
-async function readSharedStrings(part: Part): Promise<CellContext["findString"]> {
+async function readSharedStrings(part: PackagePart): Promise<CellContext["findString"]> {
   // The strings are shorter than their XML, and the unused end of the buffer takes no real memory.
   const bytes = Buffer.alloc(part.checkSize());
   const ends: number[] = [];
@@ -49,7 +49,7 @@ async function readSharedStrings(part: Part): Promise<CellContext["findString"]>
   for await (const items of part.stream("si")) {
     for (const item of items) {
       const start = ends.at(-1) ?? 0;
-      ends.push(start + bytes.write(textIn(item), start));
+      ends.push(start + bytes.write(readParagraphText(item), start));
     }
   }
 

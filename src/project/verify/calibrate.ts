@@ -4,13 +4,13 @@ import { basename, dirname, resolve } from "node:path";
 import { type Digest, digester } from "../../core/digest.ts";
 import { messageOf, ProvisoError } from "../../core/error.ts";
 import { replaceFile } from "../../subjects/replace-file.ts";
-import { modelsOf } from "../../verifiers/agent/route.ts";
-import { type Confusion, calibrationOf, type Label } from "../../verifiers/calibration.ts";
+import { listModelCalls } from "../../verifiers/agent/route.ts";
+import { type ConfusionMatrix, computeCalibration, type Label } from "../../verifiers/calibration.ts";
 import type { Verifier } from "../../verifiers/card/verifier.ts";
-import { whyUnreadable } from "../../verifiers/given.ts";
-import { openCases, type Source } from "../../verifiers/tables/cases.ts";
-import { labelColumnOf, labelColumnsFor, labelOf } from "../../verifiers/tables/labels.ts";
-import { tableFault } from "../../verifiers/tables/table.ts";
+import { describeReadError } from "../../verifiers/given.ts";
+import { type DatasetSource, openCases } from "../../verifiers/tables/cases.ts";
+import { findLabelColumn, listLabelColumns, readLabel } from "../../verifiers/tables/labels.ts";
+import { createDatasetError } from "../../verifiers/tables/table.ts";
 import { prepareCard } from "./card.ts";
 import { type DatasetOptions, judgeRows, toDatasetSource } from "./dataset.ts";
 import type { CalibrationView, DatasetView } from "./views.ts";
@@ -52,8 +52,8 @@ export async function calibrate(
     );
   }
 
-  const calls = modelsOf(verifier, host.routes, host.deployments);
-  const calibration = calibrationOf({ card: verifier.digest, calls, labels: digest }, confusion);
+  const calls = listModelCalls(verifier, host.routes, host.deployments);
+  const calibration = computeCalibration({ card: verifier.digest, calls, labels: digest }, confusion);
 
   await withWriteErrors(file, async () =>
     replaceFile(file, Buffer.from(`${JSON.stringify(calibration, null, 2)}\n`)),
@@ -68,20 +68,20 @@ async function hashLabelsFile(path: string): Promise<Digest> {
     if (!(await stat(path)).isFile()) throw new Error("it is not a regular file");
     for await (const bytes of createReadStream(path)) state.update(bytes);
   } catch (error) {
-    throw tableFault(path, whyUnreadable(error));
+    throw createDatasetError(path, describeReadError(error));
   }
 
   return state.digest();
 }
 
-async function readLabels(verifier: Verifier, source: Source): Promise<Label[]> {
+async function readLabels(verifier: Verifier, source: DatasetSource): Promise<Label[]> {
   const name = basename(source.path);
-  const extra = labelColumnsFor(verifier);
+  const extra = listLabelColumns(verifier);
   const table = await openCases(verifier, { ...source, extra });
   const labels: Label[] = [];
 
   for await (const rows of table.rows) {
-    for (const row of rows) labels.push(labelOf(name, row, labelColumnOf(name, table, extra)));
+    for (const row of rows) labels.push(readLabel(name, row, findLabelColumn(name, table, extra)));
   }
 
   if (new Set(labels).size < 2) {
@@ -93,9 +93,12 @@ async function readLabels(verifier: Verifier, source: Source): Promise<Label[]> 
   return labels;
 }
 
-async function computeConfusion(cases: DatasetView["cases"], labels: readonly Label[]): Promise<Confusion> {
+async function computeConfusion(
+  cases: DatasetView["cases"],
+  labels: readonly Label[],
+): Promise<ConfusionMatrix> {
   const none = { passed: 0, failed: 0, inconclusive: 0 };
-  const confusion: Confusion = { passed: { ...none }, failed: { ...none } };
+  const confusion: ConfusionMatrix = { passed: { ...none }, failed: { ...none } };
   let isConclusive = false;
   let cause: string | undefined;
 

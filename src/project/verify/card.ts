@@ -6,8 +6,8 @@ import { adoptCard, loadCard } from "../../verifiers/card/load.ts";
 import type { Verifier } from "../../verifiers/card/verifier.ts";
 import type { Evidence } from "../../verifiers/evidence.ts";
 import { execute } from "../../verifiers/execute/execute.ts";
-import { resultOf } from "../../verifiers/execute/identify.ts";
-import { checkTotalSize, evidenceFromFile, evidenceFromValue, slotOf } from "../../verifiers/given.ts";
+import { createVerificationResult } from "../../verifiers/execute/identify.ts";
+import { checkTotalSize, createEvidence, readEvidenceFile, slotOf } from "../../verifiers/given.ts";
 import type { Citation } from "../../verifiers/result.ts";
 import type { CardHost } from "./card-host.ts";
 import { createCardHost } from "./host.ts";
@@ -41,7 +41,10 @@ export async function prepareCard(card: string | object, options: CardOptions): 
 export async function verifyCard(card: string | object, options: CardOptions): Promise<VerificationView> {
   const prepared = await prepareCard(card, options);
   const outcome = prepared.judge((host) => execute(prepared.verifier, prepared.evidence, host));
-  const result = resultOf(prepared.verifier, await Promise.resolve(outcome).finally(prepared.close));
+  const result = createVerificationResult(
+    prepared.verifier,
+    await Promise.resolve(outcome).finally(prepared.close),
+  );
 
   async function passages(): Promise<Map<string, CitedPassage[]>> {
     const cited = new Map<string, CitedPassage[]>();
@@ -64,7 +67,7 @@ async function readEvidence(verifier: Verifier, options: CardOptions): Promise<M
       throw new ProvisoError("EVIDENCE_INVALID", `The slot ${name} takes a file's path, as a string.`);
     }
 
-    evidence.set(name, await evidenceFromFile(verifier, name, resolve(options.dir, path)));
+    evidence.set(name, await readEvidenceFile(verifier, name, resolve(options.dir, path)));
     checkTotalSize(evidence);
   }
 
@@ -74,8 +77,7 @@ async function readEvidence(verifier: Verifier, options: CardOptions): Promise<M
     const { type } = slotOf(verifier, name);
     if (value === undefined) continue;
 
-    if (type === "json" || type === "group")
-      evidence.set(name, await evidenceFromValue(verifier, name, value));
+    if (type === "json" || type === "group") evidence.set(name, await createEvidence(verifier, name, value));
     else await admitFile(name, value);
   }
 
@@ -83,9 +85,9 @@ async function readEvidence(verifier: Verifier, options: CardOptions): Promise<M
 }
 
 async function readPassage(citation: Citation, { evidence, host }: PreparedCard): Promise<CitedPassage> {
-  const { passageOf } = await import("../../verifiers/citations/passage.ts");
+  const { excerptCitation } = await import("../../verifiers/citations/passage.ts");
   const cited = evidence.get(citation.slot);
-  const passage = cited && (await passageOf(citation, cited, host.extractor));
+  const passage = cited && (await excerptCitation(citation, cited, host.extractor));
 
   return {
     source: (cited?.kind === "media" && cited.filename) || citation.slot,

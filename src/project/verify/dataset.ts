@@ -2,10 +2,10 @@
 
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
-import { type Conclusion, conclude } from "../../verifiers/execute/execute.ts";
-import { type Cases, openCases, type Source } from "../../verifiers/tables/cases.ts";
-import { inOrder } from "../../verifiers/tables/in-order.ts";
-import type { Row } from "../../verifiers/tables/table.ts";
+import { type CaseOutcome, executeCase } from "../../verifiers/execute/execute.ts";
+import { type Cases, type DatasetSource, openCases } from "../../verifiers/tables/cases.ts";
+import { mapInOrder } from "../../verifiers/tables/in-order.ts";
+import type { DataRow } from "../../verifiers/tables/table.ts";
 import { type CardOptions, type PreparedCard, prepareCard } from "./card.ts";
 import type { CaseView, DatasetView, VerdictCounts } from "./views.ts";
 
@@ -24,13 +24,16 @@ export async function verifyDataset(card: string, options: DatasetOptions): Prom
   return judgeRows(prepared, toDatasetSource(prepared, options), options.concurrency);
 }
 
-export function toDatasetSource({ evidence }: PreparedCard, { dir, dataset, sheet }: DatasetOptions): Source {
+export function toDatasetSource(
+  { evidence }: PreparedCard,
+  { dir, dataset, sheet }: DatasetOptions,
+): DatasetSource {
   return { path: resolve(dir, dataset), sheet, shared: evidence };
 }
 
 export async function judgeRows(
   prepared: PreparedCard,
-  source: Source,
+  source: DatasetSource,
   concurrency = defaultConcurrency,
 ): Promise<DatasetView> {
   const table = await openCases(prepared.verifier, source);
@@ -40,7 +43,7 @@ export async function judgeRows(
     let started = 0;
 
     try {
-      for await (const batch of inOrder(table.rows, concurrency, (row) =>
+      for await (const batch of mapInOrder(table.rows, concurrency, (row) =>
         judgeRow(prepared, table, row, ++started),
       )) {
         for (const { verdict } of batch) tally[verdict]++;
@@ -59,10 +62,15 @@ export async function judgeRows(
   return { verifier: prepared.verifier.ref.name, fileSlots: table.fileSlots, cases: cases(), tally, count };
 }
 
-async function judgeRow(prepared: PreparedCard, table: Cases, given: Row, row: number): Promise<CaseView> {
+async function judgeRow(
+  prepared: PreparedCard,
+  table: Cases,
+  given: DataRow,
+  row: number,
+): Promise<CaseView> {
   const { line } = given;
   const files = listRowFiles(given, table.fileSlots);
-  const evidence = await table.evidenceOf(given);
+  const evidence = await table.readEvidence(given);
 
   if ("fault" in evidence) {
     const reason = `Line ${line}: ${evidence.fault}.`;
@@ -70,13 +78,13 @@ async function judgeRow(prepared: PreparedCard, table: Cases, given: Row, row: n
   }
 
   const conclusion = await prepared.judge((host) =>
-    conclude({ verifier: prepared.verifier, evidence: evidence.value, host, isTerse: true }),
+    executeCase({ verifier: prepared.verifier, evidence: evidence.value, host, isTerse: true }),
   );
 
   return buildCaseView(row, line, files, conclusion);
 }
 
-function listRowFiles({ cells }: Row, slots: readonly string[]): CaseView["files"] {
+function listRowFiles({ cells }: DataRow, slots: readonly string[]): CaseView["files"] {
   if (slots.length === 0) return undefined;
 
   return Object.fromEntries(
@@ -91,7 +99,7 @@ function buildCaseView(
   row: number,
   line: number,
   files: CaseView["files"],
-  { verdict, requirements: all, usage }: Conclusion,
+  { verdict, requirements: all, usage }: CaseOutcome,
 ): CaseView {
   const requirements = all
     .filter(({ outcome }) => outcome === "failed" || outcome === "inconclusive")
@@ -104,7 +112,7 @@ function buildCaseView(
 
 async function countRows(
   prepared: PreparedCard,
-  source: Source,
+  source: DatasetSource,
   signal: AbortSignal,
 ): Promise<number | undefined> {
   // A second reader of a pipe would take rows away from the first.

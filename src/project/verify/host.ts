@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
 import { cacheFolderIn } from "../../documents/disk-cache.ts";
 import { createExtractor } from "../../documents/extractor.ts";
-import { agentCallsOf } from "../../verifiers/card/reads.ts";
+import { listAgentCalls } from "../../verifiers/card/reads.ts";
 import type { Verifier } from "../../verifiers/card/verifier.ts";
-import { routesFault, routesNamed } from "../../verifiers/execute/host.ts";
+import { checkRoutes, parseRoutes } from "../../verifiers/execute/host.ts";
 import { homeName, locateWorkflow } from "../locate.ts";
 import type { CardHost } from "./card-host.ts";
 
@@ -25,14 +25,14 @@ export async function createCardHost({
   routes: names,
   signal,
 }: CardHostOptions): Promise<CardHost> {
-  const routes = routesNamed(names);
-  const fault = routesFault(verifier, routes);
+  const routes = parseRoutes(names);
+  const fault = checkRoutes(verifier, routes);
   if (fault) throw new ProvisoError("ROUTE_INVALID", fault);
 
   const project = locateWorkflow(dir);
   const home = join(project.dir, homeName);
   const cacheFolder = existsSync(home) ? cacheFolderIn(home) : undefined;
-  const needsAgents = agentCallsOf(verifier).length > 0 && [project.file, home].some(existsSync);
+  const needsAgents = listAgentCalls(verifier).length > 0 && [project.file, home].some(existsSync);
   const settings = needsAgents
     ? await (await import("./budget/host.ts")).readCommandSettings(project.dir)
     : undefined;

@@ -3,9 +3,9 @@ import { relative, resolve } from "node:path";
 import { messageOf, ProvisoError } from "../../core/error.ts";
 import { isObject, type Json, own, parseJson } from "../../core/json.ts";
 import { loadCard } from "../../verifiers/card/load.ts";
-import { agentCallsOf } from "../../verifiers/card/reads.ts";
+import { listAgentCalls } from "../../verifiers/card/reads.ts";
 import type { Verifier } from "../../verifiers/card/verifier.ts";
-import { verifyStepFaults } from "../../verifiers/step-rules.ts";
+import { checkVerifyStep } from "../../verifiers/step-rules.ts";
 import { type Fault, stepsOf } from "../../workflow/document.ts";
 import type { Pinned, PinnedCard } from "../../workflow/plan.ts";
 import { checkModelSpend } from "../../workflow/rules/budgets.ts";
@@ -43,7 +43,7 @@ export async function pinCards(document: WorkflowDocument, dir: string): Promise
     if (file !== undefined && calibration !== undefined) calibrations.set(file, calibration);
 
     diagnostics.push(
-      ...verifyStepFaults(located, verifiers.get(path) as Verifier, document.agents ?? {}, calibration),
+      ...checkVerifyStep(located, verifiers.get(path) as Verifier, document.agents ?? {}, calibration),
     );
   }
 
@@ -78,7 +78,7 @@ function buildPinnedCard(
     digest: verifier.digest,
     files: files.map((file) => relative(dir, file)).sort(),
     values: Object.fromEntries(values),
-    asksModel: agentCallsOf(verifier).length > 0,
+    asksModel: listAgentCalls(verifier).length > 0,
   };
 }
 

@@ -6,8 +6,8 @@ import { ProvisoError } from "../../core/error.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
 import { readText } from "../../verifiers/card/folder.ts";
 import { isCardFile } from "../../verifiers/card/load.ts";
-import { sourceOfText } from "../../verifiers/card/source.ts";
-import { whyUnreadable } from "../../verifiers/given.ts";
+import { parseCardText } from "../../verifiers/card/source.ts";
+import { describeReadError } from "../../verifiers/given.ts";
 import { limits } from "../../workflow/limits.ts";
 import { largestFile } from "../evidence/limits.ts";
 
@@ -31,7 +31,7 @@ export async function listCardFiles(folder: string, { deep }: { readonly deep: b
 }
 
 export async function readCard(file: string): Promise<JsonObject> {
-  const { value } = sourceOfText(await readTextFile(file, limits.bytes), file);
+  const { value } = parseCardText(await readTextFile(file, limits.bytes), file);
   if (isObject(value)) return value as JsonObject;
 
   throw new ProvisoError(
@@ -44,7 +44,8 @@ export async function readCard(file: string): Promise<JsonObject> {
 export async function readContent(file: string, role: "text" | "bytes"): Promise<Uint8Array> {
   if (role === "text") return Buffer.from(await readTextFile(file, largestFile));
 
-  const unreadable = (error: unknown) => Promise.reject(notFoundError(`${file} ${whyUnreadable(error)}.`));
+  const unreadable = (error: unknown) =>
+    Promise.reject(notFoundError(`${file} ${describeReadError(error)}.`));
   const stats = await stat(file).catch(unreadable);
   if (!stats.isFile()) throw notFoundError(`${file} is no file. Name one.`);
   if (stats.size > largestFile)

@@ -5,7 +5,7 @@ import { parseDuration } from "../../core/duration.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { findCardByRef, type StoredCard } from "../../store/service/cards.ts";
 import type { TableReader } from "../../store/service/tables.ts";
-import { type DeclaredBinding, groupReferenceOf, ownerKey } from "../../verifiers/card/binding.ts";
+import { type DeclaredBinding, ownerKey, parseGroupReference } from "../../verifiers/card/binding.ts";
 import type { CardRef } from "../../verifiers/result.ts";
 import type { BoundOperator } from "../outbox/enqueue.ts";
 import type { BindingDefinition, GroupSource } from "./definition.ts";
@@ -81,7 +81,7 @@ async function resolve(
 }
 
 function fills(binding: DeclaredBinding, reference: string): boolean {
-  return !binding.trigger && groupReferenceOf(reference).verifier === binding.verifier.name;
+  return !binding.trigger && parseGroupReference(reference).verifier === binding.verifier.name;
 }
 
 function findSources(

@@ -1,7 +1,7 @@
 // When a verdict fires a binding's operators, and the facts that their templates can use.
 
 import { listed } from "../../core/words.ts";
-import type { Facts } from "../../verifiers/card/binding.ts";
+import type { OperatorFacts } from "../../verifiers/card/binding.ts";
 import type { CardRef, Outcome, VerdictName, VerificationResult } from "../../verifiers/result.ts";
 
 const maxSummaryLength = 500;
@@ -18,7 +18,7 @@ export function buildFacts(
   { execution_id, verifier, subject, outcome }: VerificationResult,
   binding: { readonly id: string; readonly card_uid: string; readonly verifier_uid: string },
   now: number,
-): Omit<Facts, "dispatch_id"> {
+): Omit<OperatorFacts, "dispatch_id"> {
   const features = outcome.requirements.flatMap(({ detail }) => Object.values(detail?.drift.features ?? {}));
   const countFeatures = (found: typeof features): string =>
     String(new Set(found.map(({ feature }) => feature)).size);

@@ -14,7 +14,7 @@ import {
 import type { StoredCard } from "../../store/service/cards.ts";
 import type { NewExecution } from "../../store/service/executions.ts";
 import type { TableReader, TableWriter } from "../../store/service/tables.ts";
-import { survey } from "../../verifiers/card/link.ts";
+import { linkBundle } from "../../verifiers/card/link.ts";
 import type { Bundle } from "../../verifiers/card/verifier.ts";
 import type { VerificationResult } from "../../verifiers/result.ts";
 import type { VerificationRequest } from "../executions/work.ts";
@@ -47,8 +47,8 @@ export async function onCardRegistered(
 ): Promise<void> {
   if (!["Service", "Agent", "Operator"].includes(card.kind)) return;
 
-  const { findings, bindings } = survey(bundle);
-  const parsed = findings.cardOf("", bundle.card);
+  const { findings, bindings } = linkBundle(bundle);
+  const parsed = findings.parseCard("", bundle.card);
   const operators =
     parsed?.kind === "Operator" ? [parsed] : (bindings ?? []).flatMap((each) => each.operators);
 

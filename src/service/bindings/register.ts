@@ -14,7 +14,7 @@ import {
 import type { StoredCard } from "../../store/service/cards.ts";
 import type { TableWriter } from "../../store/service/tables.ts";
 import type { DeclaredBinding } from "../../verifiers/card/binding.ts";
-import { tickAfter } from "../../verifiers/drift/schedule.ts";
+import { findNextTick } from "../../verifiers/drift/schedule.ts";
 import { type DefinedBinding, defineBindings, formatOwnerName } from "./define.ts";
 import { takesOver } from "./versions.ts";
 import { closeWindows } from "./windows.ts";
@@ -77,6 +77,6 @@ function firstWindow(
   return {
     window_start: start,
     window_bytes: before?.window_bytes ?? 0,
-    next_run_at: tickAfter(trigger, start) ?? null,
+    next_run_at: findNextTick(trigger, start) ?? null,
   };
 }

@@ -2,7 +2,7 @@
 
 import { compareNumbers, isNumber } from "../../core/exact-number.ts";
 import { isObject, type Json, own } from "../../core/json.ts";
-import { groupReferenceOf } from "../../verifiers/card/binding.ts";
+import { parseGroupReference } from "../../verifiers/card/binding.ts";
 import type { Declaration } from "../../verifiers/result.ts";
 import type { GroupSnapshot } from "../executions/work.ts";
 
@@ -32,7 +32,7 @@ export function buildGroupInputs(
   const sources: Record<string, GroupSnapshot["sources"][string]> = {};
 
   for (const [slot, { reference }] of Object.entries(slots)) {
-    const read = groupReferenceOf(reference);
+    const read = parseGroupReference(reference);
     const found = ordered.filter(({ verifier }) => verifier === read.verifier);
     const value = found.map((member) =>
       "slot" in read

@@ -10,7 +10,7 @@ import {
 } from "../../store/service/bindings.ts";
 import { dropSamplesBefore, listSamples } from "../../store/service/samples.ts";
 import type { TableWriter } from "../../store/service/tables.ts";
-import { tickAfter, type Window, windowsDue } from "../../verifiers/drift/schedule.ts";
+import { findNextTick, listDueWindows, type Window } from "../../verifiers/drift/schedule.ts";
 import { enqueueExecution } from "../executions/work.ts";
 import { type BindingDefinition, parseDefinition } from "./definition.ts";
 
@@ -23,7 +23,7 @@ export async function closeWindows(writer: TableWriter, row: BindingRow, now: nu
   const { trigger } = definition;
   if (!row.active || row.window_start === null || trigger?.kind !== "schedule") return;
 
-  const windows = windowsDue(trigger, row.window_start, now, maxWindowsPerWrite);
+  const windows = listDueWindows(trigger, row.window_start, now, maxWindowsPerWrite);
   for (const window of windows) await enqueueWindow(writer, row, definition, window, now);
 
   const start = windows.at(-1)?.end ?? row.window_start;
@@ -31,7 +31,7 @@ export async function closeWindows(writer: TableWriter, row: BindingRow, now: nu
   await setWindow(writer, row, {
     window_start: start,
     window_bytes,
-    next_run_at: tickAfter(trigger, start) ?? null,
+    next_run_at: findNextTick(trigger, start) ?? null,
   });
 
   // An execution holds its own copy of its window's samples.

@@ -3,9 +3,9 @@
 import { isUtf8 } from "node:buffer";
 import type { JsonObject } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
-import { gatherCard, type Resolver } from "../../verifiers/card/gather.ts";
+import { bundleCard, type CardResolver } from "../../verifiers/card/gather.ts";
 import { heldFileAt } from "../../verifiers/card/held-file.ts";
-import { sourceOfObject } from "../../verifiers/card/source.ts";
+import { copyCardObject } from "../../verifiers/card/source.ts";
 import type { Bundle, Verifier } from "../../verifiers/card/verifier.ts";
 import { quote } from "../../workflow/nearest.ts";
 import { largestTotal } from "../evidence/limits.ts";
@@ -25,9 +25,9 @@ export interface CheckedCard {
 
 /** Applies every load-time rule. References are resolved only among the tenant's own cards and files. */
 export async function checkCard(document: JsonObject, tenantData: TenantData): Promise<CheckedCard> {
-  const root = sourceOfObject(document);
+  const root = copyCardObject(document);
   const resolver = new TenantResolver(tenantData, document.kind !== "Artifact" && document.kind !== "Data");
-  const { verifier, bundle } = await gatherCard("The card", root, resolver);
+  const { verifier, bundle } = await bundleCard("The card", root, resolver);
 
   return {
     verifier,
@@ -37,7 +37,7 @@ export async function checkCard(document: JsonObject, tenantData: TenantData): P
   };
 }
 
-class TenantResolver implements Resolver {
+class TenantResolver implements CardResolver {
   isWhole = true;
   #bytes = 0;
 
@@ -47,15 +47,15 @@ class TenantResolver implements Resolver {
     private readonly needsText: boolean,
   ) {}
 
-  cardAt: Resolver["cardAt"] = async (path) => ({
+  cardAt: CardResolver["cardAt"] = async (path) => ({
     fault: `${quote(path)} is a path, which a server does not follow. Give {kind, name, version}, or register the card with: proviso apply`,
   });
 
-  cardNamed: Resolver["cardNamed"] = async (ref) => {
+  cardNamed: CardResolver["cardNamed"] = async (ref) => {
     const card = await this.tenantData.card(ref);
     if (!card) this.isWhole = false;
 
-    return card && { value: sourceOfObject(withUid(card)) };
+    return card && { value: copyCardObject(withUid(card)) };
   };
 
   async textAt(path: string): Promise<Got<string>> {

@@ -7,7 +7,7 @@ import { ProvisoError } from "../../core/error.ts";
 import { withDigits } from "../../core/exact-number.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
 import type { CardName, StoredCard } from "../../store/service/cards.ts";
-import { invalidCard, problemOf } from "../../verifiers/card/problem.ts";
+import { createCardError, toCardProblem } from "../../verifiers/card/problem.ts";
 import { cardName, version } from "../../verifiers/card/schema/names.ts";
 import type { Place } from "../../workflow/document.ts";
 
@@ -42,9 +42,9 @@ export function parseIdentity(card: Json, subject = "The card"): CardIdentity {
   const { data, error } = envelope.safeParse(card);
 
   if (!data) {
-    throw invalidCard(
+    throw createCardError(
       subject,
-      error.issues.map(({ path, message }) => problemOf({ rule: "shape", at: path as Place, message })),
+      error.issues.map(({ path, message }) => toCardProblem({ rule: "shape", at: path as Place, message })),
     );
   }
 

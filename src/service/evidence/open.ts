@@ -4,13 +4,13 @@ import { hash } from "node:crypto";
 import type { Json, JsonObject } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
 import { listed } from "../../core/words.ts";
-import { formatOfFile } from "../../documents/formats.ts";
+import { findFormatByFilename } from "../../documents/formats.ts";
 import type { Media } from "../../documents/media.ts";
-import { type HeldFile, heldFileAt, indexOfFile } from "../../verifiers/card/held-file.ts";
+import { findFileIndex, heldFileAt, type StoredFile } from "../../verifiers/card/held-file.ts";
 import type { Slot } from "../../verifiers/card/verifier.ts";
 import type { Evidence } from "../../verifiers/evidence.ts";
 import type { Declaration } from "../../verifiers/result.ts";
-import { traceOf } from "../../verifiers/trace/otlp.ts";
+import { buildTrace } from "../../verifiers/trace/otlp.ts";
 import { largestFile } from "./limits.ts";
 import type { TenantData } from "./tenant-data.ts";
 
@@ -60,7 +60,7 @@ async function loadTrace(id: string, tenantData: TenantData): Promise<Got<JsonOb
   const batches = await tenantData.spans(id);
   if ("fault" in batches) return batches;
 
-  return traceOf(
+  return buildTrace(
     id,
     batches.value.flatMap((text) => JSON.parse(text) as JsonObject[]),
   );
@@ -74,7 +74,7 @@ async function loadMedia(file: Of<"file">, tenantData: TenantData): Promise<Got<
     return { fault: `the file has ${bytes.value.length} bytes, not the declared ${size_bytes}` };
 
   const media = { sha256, format, filename, bytes: bytes.value };
-  const fault = (await import("../../documents/sniff.ts")).formatFault(media);
+  const fault = (await import("../../documents/sniff.ts")).findFormatMismatch(media);
 
   return fault ? { fault } : { value: media };
 }
@@ -88,7 +88,7 @@ async function resolveArtifactFile(
   if ("fault" in held) return held;
 
   const { sha256, name } = held.value;
-  const format = formatOfFile(name) ?? (slot.formats.length === 1 ? slot.formats[0] : undefined);
+  const format = findFormatByFilename(name) ?? (slot.formats.length === 1 ? slot.formats[0] : undefined);
   if (!format || !slot.formats.includes(format))
     return { fault: `by its ending, ${name} is none of ${slot.formats.join(", ")}` };
 
@@ -101,14 +101,14 @@ async function resolveArtifactFile(
 async function findArtifactFile(
   { artifact, path }: Of<"artifact">,
   tenantData: TenantData,
-): Promise<Got<HeldFile>> {
+): Promise<Got<StoredFile>> {
   const card = await tenantData.card(artifact);
   if (!card) return { fault: `the card ${artifact.name} ${artifact.version} is not registered` };
   if (card.kind !== "Artifact")
     return { fault: `the card ${card.name} is of kind ${card.kind}, not Artifact` };
 
   const files = ((card.document.spec as JsonObject).files as readonly Json[]).map(String);
-  const held = heldFileAt(files[indexOfFile(files, path)] ?? "");
+  const held = heldFileAt(files[findFileIndex(files, path)] ?? "");
   const names = files.map((file) => heldFileAt(file)?.name ?? file);
 
   return held ? { value: held } : { fault: `path must name one of the artifact's files: ${listed(names)}` };

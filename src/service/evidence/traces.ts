@@ -5,7 +5,7 @@ import { ProvisoError } from "../../core/error.ts";
 import { groupedBy } from "../../core/grouped.ts";
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { insertSpans, type SpanBatch } from "../../store/service/traces.ts";
-import { exportOf } from "../../verifiers/trace/otlp.ts";
+import { parseOtlpExport } from "../../verifiers/trace/otlp.ts";
 import type { Principal, Service } from "../service.ts";
 
 /** OTLP's answer to an export. */
@@ -25,7 +25,7 @@ export async function receiveTraces(
   // Protobuf JSON leaves an empty list out.
   if (isObject(exported) && Object.keys(exported).length === 0) return {};
 
-  const read = exportOf(exported);
+  const read = parseOtlpExport(exported);
   if ("fault" in read) throw exportError(read.fault);
 
   const { spans, rejected } = read.value;

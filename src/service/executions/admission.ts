@@ -1,10 +1,10 @@
 // Checks a request against its Verifier before anything is stored or judged.
 
 import { ProvisoError } from "../../core/error.ts";
-import { agentCallsOf } from "../../verifiers/card/reads.ts";
+import { listAgentCalls } from "../../verifiers/card/reads.ts";
 import type { Slot, Verifier } from "../../verifiers/card/verifier.ts";
-import { routesFault } from "../../verifiers/execute/host.ts";
-import { evidenceFromValue, slotOf } from "../../verifiers/given.ts";
+import { checkRoutes } from "../../verifiers/execute/host.ts";
+import { createEvidence, slotOf } from "../../verifiers/given.ts";
 import type { Declaration } from "../../verifiers/result.ts";
 import { checkSizes, tooLargeError } from "../evidence/limits.ts";
 import type { Principal } from "../service.ts";
@@ -39,7 +39,7 @@ export function admit(verifier: Verifier, request: VerificationRequest, principa
 /** Validates JSON inputs against their slots' schemas, which can be slow. */
 export async function admitValues(verifier: Verifier, { inputs }: VerificationRequest): Promise<void> {
   for (const [name, declaration] of Object.entries(inputs)) {
-    if (declaration.kind === "json") await evidenceFromValue(verifier, name, declaration.value);
+    if (declaration.kind === "json") await createEvidence(verifier, name, declaration.value);
   }
 }
 
@@ -62,7 +62,7 @@ function admitRoutes(
   verifier: Verifier,
   routes: NonNullable<VerificationRequest["execution_route_overrides"]>,
 ): void {
-  const fault = routesFault(verifier, routes);
+  const fault = checkRoutes(verifier, routes);
   if (fault) throw invalid(fault);
 
   if (Object.values(routes).some(({ kind }) => kind === "native")) {
@@ -71,7 +71,7 @@ function admitRoutes(
 }
 
 function refuseTools(verifier: Verifier): void {
-  const user = agentCallsOf(verifier).find(({ call }) => call.agent.tools.length > 0);
+  const user = listAgentCalls(verifier).find(({ call }) => call.agent.tools.length > 0);
   if (!user) return;
 
   throw new ProvisoError(

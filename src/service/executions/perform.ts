@@ -5,7 +5,7 @@ import { readSettingsInForce } from "../../project/budget/judge-settings.ts";
 import { openJudgeAccount } from "../../project/verify/budget/account.ts";
 import type { ModelSettings } from "../../project/workflow/load.ts";
 import type { RegisteredRef } from "../../store/service/cards.ts";
-import { agentCallsOf } from "../../verifiers/card/reads.ts";
+import { listAgentCalls } from "../../verifiers/card/reads.ts";
 import type { Verifier } from "../../verifiers/card/verifier.ts";
 import type { Outcome, VerificationResult } from "../../verifiers/result.ts";
 import { type LinkedVerifier, loadSubject, loadVerifier } from "../cards/targets.ts";
@@ -74,7 +74,7 @@ async function judgeOnChecker(
 
 /** The served project's `agents` are the only places that a model call can go, and its budget pays for it. */
 async function readModelSettings(service: Service, verifier: Verifier): Promise<ModelSettings> {
-  if (agentCallsOf(verifier).length === 0) return { agents: {}, budgets: {} };
+  if (listAgentCalls(verifier).length === 0) return { agents: {}, budgets: {} };
 
   const settings = service.shared
     ? await readPublishedSettings(service.tables)

@@ -5,7 +5,7 @@ import type { Json } from "../../core/json.ts";
 import { uuidV7 } from "../../core/uuid.ts";
 import { type DispatchStatus, insertDispatch, listDispatches } from "../../store/service/outbox.ts";
 import type { TableReader, TableWriter } from "../../store/service/tables.ts";
-import type { Facts } from "../../verifiers/card/binding.ts";
+import type { OperatorFacts } from "../../verifiers/card/binding.ts";
 import type { OperatorSpec } from "../../verifiers/card/schema/binding.ts";
 
 /** The uid of an Operator card, or the digest of an inline spec. */
@@ -17,7 +17,7 @@ export interface BoundOperator {
 }
 
 export type DispatchMessage =
-  | { readonly kind: "operator"; readonly operator: BoundOperator; readonly facts: Facts }
+  | { readonly kind: "operator"; readonly operator: BoundOperator; readonly facts: OperatorFacts }
   | { readonly kind: "webhook"; readonly url: string; readonly body: Json };
 
 export interface DispatchState {
@@ -47,7 +47,7 @@ export async function enqueueOperators(
   writer: TableWriter,
   tenant: string,
   operators: readonly BoundOperator[],
-  about: Omit<Facts, "dispatch_id">,
+  about: Omit<OperatorFacts, "dispatch_id">,
   now: number,
 ): Promise<void> {
   const { execution_id, binding_id } = about;

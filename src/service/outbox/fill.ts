@@ -1,29 +1,29 @@
 // Fills `{{name}}` placeholders in an operator's templates, escaping each value for where it goes.
 
 import { isContainer, type Json, own } from "../../core/json.ts";
-import { type Facts, factPlaceholder } from "../../verifiers/card/binding.ts";
+import { factPlaceholder, type OperatorFacts } from "../../verifiers/card/binding.ts";
 
 /** One pass, so a fact that looks like a placeholder stays as it is. */
-export function fill(text: string, facts: Facts, quote = (fact: string): string => fact): string {
+export function fill(text: string, facts: OperatorFacts, quote = (fact: string): string => fact): string {
   return text.replace(factPlaceholder, (whole, name: string) => quote(own(facts, name) ?? whole));
 }
 
-export function fillUrl(url: string, facts: Facts): string {
+export function fillUrl(url: string, facts: OperatorFacts): string {
   return fill(url, facts, percentEncode);
 }
 
-export function fillHeader(value: string, facts: Facts): string {
+export function fillHeader(value: string, facts: OperatorFacts): string {
   return fill(value, facts, (fact) => fact.replace(/[^ -~]+/g, percentEncode));
 }
 
 /** Slack reads `<…>` as a mention or a link. */
-export function fillSlack(text: string, facts: Facts): string {
+export function fillSlack(text: string, facts: OperatorFacts): string {
   return fill(text, facts, (fact) =>
     fact.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;"),
   );
 }
 
-export function fillJson(value: Json, facts: Facts): Json {
+export function fillJson(value: Json, facts: OperatorFacts): Json {
   if (typeof value === "string") return fill(value, facts);
   if (!isContainer(value)) return value;
   if (Array.isArray(value)) return value.map((item) => fillJson(item, facts));

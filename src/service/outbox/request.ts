@@ -2,7 +2,7 @@
 
 import { stringifyExact } from "../../core/exact-json.ts";
 import type { Json } from "../../core/json.ts";
-import type { Facts } from "../../verifiers/card/binding.ts";
+import type { OperatorFacts } from "../../verifiers/card/binding.ts";
 import type { Channel, HttpOperator } from "../../verifiers/card/schema/binding.ts";
 import type { DispatchMessage } from "./enqueue.ts";
 import { fill, fillHeader, fillJson, fillSlack, fillUrl } from "./fill.ts";
@@ -46,7 +46,7 @@ function post(url: string, body: Json, headers: OutgoingRequest["headers"] = {})
   };
 }
 
-function httpRequest(spec: HttpOperator, facts: Facts, { secret }: Permit): OutgoingRequest {
+function httpRequest(spec: HttpOperator, facts: OperatorFacts, { secret }: Permit): OutgoingRequest {
   const headers = Object.entries(spec.headers ?? {}).map(([name, value]) => [
     name.toLowerCase(),
     fillHeader(value, facts),
@@ -76,7 +76,7 @@ function buildAuthHeader(auth: HttpOperator["auth"], secret: string): OutgoingRe
   };
 }
 
-function channelRequest(channel: Channel, facts: Facts, { origin, secret }: Permit): OutgoingRequest {
+function channelRequest(channel: Channel, facts: OperatorFacts, { origin, secret }: Permit): OutgoingRequest {
   if (channel.kind === "slack") {
     const message = {
       channel: channel.channel_id,

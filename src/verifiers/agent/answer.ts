@@ -9,7 +9,7 @@ import { compileSchema, type SchemaOptions } from "../json-schema.ts";
  * Turns a model's final reply into a value. Malformed JSON is never repaired, because a guess could become
  * a pass.
  */
-export async function answerOf(
+export async function parseFinalReply(
   { text, finish }: Extract<ModelReply, { kind: "replied" }>,
   schema: JsonObject | undefined,
   endpoint: Endpoint,

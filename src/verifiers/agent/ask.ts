@@ -5,22 +5,22 @@ import type { Json } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
 import type { Extractor } from "../../documents/extractor.ts";
 import type { AgentCall, Verifier } from "../card/verifier.ts";
-import { verdictSchema } from "../citations/verdict.ts";
+import { buildVerdictSchema } from "../citations/verdict.ts";
 import type { ToolCallRecord } from "../result.ts";
-import { answerOf } from "./answer.ts";
-import type { Given } from "./given.ts";
-import { messagesOf } from "./prompt.ts";
+import { parseFinalReply } from "./answer.ts";
+import type { AgentInput } from "./given.ts";
+import { buildMessages } from "./prompt.ts";
 import { openToolbox } from "./toolbox.ts";
 
-export type { Given } from "./given.ts";
+export type { AgentInput } from "./given.ts";
 
-export interface Question {
+export interface AgentInvocation {
   readonly call: AgentCall;
   readonly dialect: Verifier["dialect"];
   readonly isCheck: boolean;
   readonly endpoint: Endpoint;
-  readonly inputs: ReadonlyMap<string, Given>;
-  readonly workspace: ReadonlyMap<string, Given>;
+  readonly inputs: ReadonlyMap<string, AgentInput>;
+  readonly workspace: ReadonlyMap<string, AgentInput>;
   readonly extractor: Extractor;
   readonly callModel: CallModel;
   readonly signal: AbortSignal;
@@ -30,22 +30,25 @@ export interface Question {
 type Answer = Got<Json> & { readonly retryAfterMs?: number };
 
 const defaults = { maxIterations: 16, timeoutMs: 300_000 };
-export const mostCallsAtOnce = 64;
+export const maxToolCallsPerTurn = 64;
 /**
  * Node's `fetch` gives up on a server that is silent for this long. A model is silent until its whole reply
  * is written, so a call with a longer timeout is streamed.
  */
-const longestSilenceMs = 300_000;
-const longestTimer = 2 ** 31 - 1;
+const maxSilenceMs = 300_000;
+const maxTimerMs = 2 ** 31 - 1;
 
 /** Makes one attempt at an agent step or check, within the agent's timeout. */
-export async function askAgent(question: Question): Promise<Answer> {
+export async function askAgent(question: AgentInvocation): Promise<Answer> {
   const timeoutMs = question.call.agent.timeoutMs ?? defaults.timeoutMs;
   const clock = new AbortController();
-  const timer = setTimeout(() => clock.abort(), Math.min(timeoutMs, longestTimer));
+  const timer = setTimeout(() => clock.abort(), Math.min(timeoutMs, maxTimerMs));
 
   try {
-    const answer = await converse({ ...question, signal: AbortSignal.any([question.signal, clock.signal]) });
+    const answer = await runConversation({
+      ...question,
+      signal: AbortSignal.any([question.signal, clock.signal]),
+    });
     if (!clock.signal.aborted) return answer;
 
     return { fault: `The agent timed out after ${timeoutMs} ms (run_config.timeout_ms).`, transient: true };
@@ -54,12 +57,12 @@ export async function askAgent(question: Question): Promise<Answer> {
   }
 }
 
-async function converse(question: Question): Promise<Answer> {
+async function runConversation(question: AgentInvocation): Promise<Answer> {
   const { call, endpoint, signal } = question;
   const { prompt, maxIterations = defaults.maxIterations } = call.agent;
-  const schema = schemaOf(question);
+  const schema = getReplySchema(question);
 
-  const opening = messagesOf(prompt, question.inputs, {
+  const opening = buildMessages(prompt, question.inputs, {
     files: [...question.workspace.keys()],
     cites: question.isCheck || prompt.responseFormat === "verdict",
     quotes: question.dialect === "proviso/v1",
@@ -70,7 +73,7 @@ async function converse(question: Question): Promise<Answer> {
   if ("fault" in toolbox) return toolbox;
 
   const { tools, run } = toolbox.value;
-  const onText = (call.agent.timeoutMs ?? 0) > longestSilenceMs ? () => {} : undefined;
+  const onText = (call.agent.timeoutMs ?? 0) > maxSilenceMs ? () => {} : undefined;
   let messages: readonly ModelMessage[] = opening.value;
 
   for (let turn = 1; !signal.aborted; turn++) {
@@ -89,10 +92,10 @@ async function converse(question: Question): Promise<Answer> {
 
     const { text, toolCalls, finish } = reply;
     if (toolCalls.length === 0 || finish === "length" || finish === "refusal") {
-      return answerOf(reply, schema, endpoint, { enforcesFormats: question.dialect === "proviso/v1" });
+      return parseFinalReply(reply, schema, endpoint, { enforcesFormats: question.dialect === "proviso/v1" });
     }
 
-    const fault = callsFault(toolCalls.length, tools !== undefined, turn, maxIterations);
+    const fault = checkToolCalls(toolCalls.length, tools !== undefined, turn, maxIterations);
     if (fault !== undefined) return { fault };
 
     const results = await run(toolCalls);
@@ -108,16 +111,20 @@ async function converse(question: Question): Promise<Answer> {
   return { fault: "The agent was stopped before it answered." };
 }
 
-function schemaOf({ call, dialect, isCheck }: Question): ReturnType<typeof verdictSchema> | undefined {
+function getReplySchema({
+  call,
+  dialect,
+  isCheck,
+}: AgentInvocation): ReturnType<typeof buildVerdictSchema> | undefined {
   const format = call.agent.prompt.responseFormat ?? (isCheck ? "verdict" : undefined);
 
-  return format === "verdict" ? verdictSchema(dialect) : format;
+  return format === "verdict" ? buildVerdictSchema(dialect) : format;
 }
 
-function callsFault(calls: number, hasTools: boolean, turn: number, turns: number): string | undefined {
+function checkToolCalls(calls: number, hasTools: boolean, turn: number, turns: number): string | undefined {
   if (!hasTools) return "The model called a tool instead of answering, and this agent has no tools.";
-  if (calls > mostCallsAtOnce)
-    return `The model made ${calls} tool calls at once; the limit is ${mostCallsAtOnce}.`;
+  if (calls > maxToolCallsPerTurn)
+    return `The model made ${calls} tool calls at once; the limit is ${maxToolCallsPerTurn}.`;
   if (turn < turns) return undefined;
 
   return `The agent ran out of iterations (${turns}) before it answered. Raise run_config.max_iterations.`;

@@ -1,22 +1,22 @@
 import pLimit from "p-limit";
 import type { Got } from "../../core/result.ts";
-import { mostResultBytes, parametersOf, sizeOf, type Tool } from "./tool.ts";
-import type { Workspace } from "./workspace.ts";
+import { type AgentTool, buildParameters, maxResultBytes, measureJson } from "./tool.ts";
+import type { AgentWorkspace } from "./workspace.ts";
 
 export const limits = { callMs: 10_000, totalMs: 60_000 };
 
-interface Ran {
+interface CodeOutput {
   readonly value: string;
   readonly value_truncated: boolean;
   readonly output: string;
 }
 
-export function codeTool({ inputs, work }: Workspace, signal: AbortSignal): Tool {
+export function createCodeTool({ inputs, work }: AgentWorkspace, signal: AbortSignal): AgentTool {
   const files = new Map([...inputs].map(([path, { bytes }]) => [path, bytes]));
   let leftMs = limits.totalMs;
   const oneAtATime = pLimit(1);
 
-  async function run(source: string): Promise<Got<Ran>> {
+  async function run(source: string): Promise<Got<CodeOutput>> {
     if (leftMs <= 0)
       return { fault: `The ${limits.totalMs / 1000} s that this step has for code are used up.` };
 
@@ -26,26 +26,26 @@ export function codeTool({ inputs, work }: Workspace, signal: AbortSignal): Tool
     const ran = await runSnippet({ source, files, work, timeoutMs, signal });
     leftMs -= performance.now() - began;
 
-    return "fault" in ran ? ran : { value: fitted(ran.value) };
+    return "fault" in ran ? ran : { value: truncateToFit(ran.value) };
   }
 
   return {
     description:
       "Runs a subset of Python with no network or packages, and gives the repr of the last expression and " +
       "what was printed. pathlib reads /inputs, and reads and writes /work. Only /work lasts between calls.",
-    parameters: parametersOf({ source: { type: "string" } }, ["source"]),
+    parameters: buildParameters({ source: { type: "string" } }, ["source"]),
 
     // Calls take turns, because they share /work and one allowance of time.
     run: (args) => oneAtATime(run, String(args.source)),
   };
 }
 
-function fitted(ran: Ran): Ran {
-  if (sizeOf(ran) <= mostResultBytes) return ran;
+function truncateToFit(ran: CodeOutput): CodeOutput {
+  if (measureJson(ran) <= maxResultBytes) return ran;
 
   const shorter = (text: string): string => text.slice(0, text.length * 0.8).toWellFormed();
 
   return ran.output.length > ran.value.length
-    ? fitted({ ...ran, output: `${shorter(ran.output)}\n[output cut]` })
-    : fitted({ ...ran, value: shorter(ran.value), value_truncated: true });
+    ? truncateToFit({ ...ran, output: `${shorter(ran.output)}\n[output cut]` })
+    : truncateToFit({ ...ran, value: shorter(ran.value), value_truncated: true });
 }

@@ -1,13 +1,13 @@
 import { stringifyExact } from "../../core/exact-json.ts";
 import type { Json } from "../../core/json.ts";
 import type { Extraction } from "../../documents/extraction.ts";
-import { linesOf } from "../../documents/text.ts";
-import { type Unit, unitsOf } from "../../documents/units.ts";
+import { splitLines } from "../../documents/text.ts";
+import { splitIntoUnits, type TextUnit } from "../../documents/units.ts";
 import type { Selector } from "../card/verifier.ts";
-import { type Given, pointerOf, textOf } from "./given.ts";
+import { type AgentInput, formatValue, toJsonPointer } from "./given.ts";
 
 /** A piece of evidence, prepared to go between tags in a prompt. */
-export interface Exhibit {
+export interface PromptEvidence {
   readonly slots: readonly string[];
   /** Tells the model what a locator in this evidence looks like, if that is known. */
   readonly cite?: string;
@@ -18,28 +18,29 @@ const page = '{"page": N}';
 const lines = '{"lines": {"start": N, "end": N}}';
 const label = "the label above the text";
 
-export function exhibitOf(given: Given): Exhibit {
+export function formatEvidence(given: AgentInput): PromptEvidence {
   const slots = given.sources;
   if ("media" in given) return { slots, cite: page, text: `(the attached ${given.media.format} file)` };
 
   const { path, value } = given;
-  const pointer = pointerOf(path);
+  const pointer = toJsonPointer(path);
   if (pointer !== undefined) {
-    return { slots, cite: `${JSON.stringify({ json_pointer: pointer })} or below`, text: textOf(value) };
+    return { slots, cite: `${JSON.stringify({ json_pointer: pointer })} or below`, text: formatValue(value) };
   }
 
-  const shown = given.extracted && path.root === "output" ? withPlaces(value, path.selectors) : undefined;
-  return { slots, text: textOf(value), ...shown };
+  const shown =
+    given.extracted && path.root === "output" ? formatWithLocators(value, path.selectors) : undefined;
+  return { slots, text: formatValue(value), ...shown };
 }
 
 /**
  * Labels each part of an extract step's output with its locator, because a model cannot be trusted to
  * count.
  */
-function withPlaces(
+function formatWithLocators(
   value: Json,
   [first, ...deeper]: readonly Selector[],
-): Omit<Exhibit, "slots"> | undefined {
+): Omit<PromptEvidence, "slots"> | undefined {
   const isText = typeof first === "object" && first.field === "text" && deeper.length === 0;
   if (first !== undefined && !isText) return undefined;
 
@@ -48,17 +49,17 @@ function withPlaces(
     return { cite: '{"json_pointer": ""} or below', text: stringifyExact(extraction.value) };
   }
 
-  const units = unitsOf(extraction);
+  const units = splitIntoUnits(extraction);
   if (units[0] === undefined) return undefined;
 
-  return { cite: "lines" in units[0].locator ? lines : label, text: units.map(labelled).join("\n") };
+  return { cite: "lines" in units[0].locator ? lines : label, text: units.map(labelUnit).join("\n") };
 }
 
-function labelled({ locator, text }: Unit): string {
+function labelUnit({ locator, text }: TextUnit): string {
   if (!("lines" in locator)) return `${JSON.stringify(locator)}\n${text}`;
 
   // A CSV row may contain line breaks, but it is still cited by one number.
-  return linesOf(text)
+  return splitLines(text)
     .map((line) => `${locator.lines.start}| ${line}`)
     .join("\n");
 }

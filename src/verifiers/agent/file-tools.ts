@@ -3,46 +3,46 @@
 import { posix } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import type { Got } from "../../core/result.ts";
-import type { Reader } from "./reader.ts";
-import { pageOf, parametersOf, type Tool } from "./tool.ts";
-import { filesIn, type Workspace } from "./workspace.ts";
+import type { WorkspaceReader } from "./reader.ts";
+import { type AgentTool, buildParameters, takePage } from "./tool.ts";
+import { type AgentWorkspace, listFiles } from "./workspace.ts";
 
 const path = { type: "string", maxLength: 4096 };
 const start = { type: "integer", minimum: 0, description: "The `next` of the page before." };
 
-export const mostMatches = 100;
-const mostUnreadable = 10;
+export const maxMatches = 100;
+const maxUnreadable = 10;
 const context = 160;
 
-export function listTool(workspace: Workspace): Tool {
+export function createListTool(workspace: AgentWorkspace): AgentTool {
   return {
     description: "Lists the files below a path, such as /inputs, with their sizes and source slots.",
-    parameters: parametersOf({ path, start }, ["path"]),
+    parameters: buildParameters({ path, start }, ["path"]),
 
     async run(args) {
       const root = posix.resolve("/", String(args.path));
-      const files = [...filesIn(workspace)]
+      const files = [...listFiles(workspace)]
         .filter(([path]) => root === "/" || path === root || path.startsWith(`${root}/`))
         .map(([path, { bytes, sources }]) => ({ path, size_bytes: bytes.length, sources }));
-      if (files.length === 0 && root !== "/work") return absent(root);
+      if (files.length === 0 && root !== "/work") return rejectPath(root);
 
-      const { page, next } = pageOf(files, Number(args.start ?? 0), {});
+      const { page, next } = takePage(files, Number(args.start ?? 0), {});
       return { value: { files: page, next } };
     },
   };
 }
 
-export function readTool(workspace: Workspace, read: Reader): Tool {
+export function createReadTool(workspace: AgentWorkspace, read: WorkspaceReader): AgentTool {
   return {
     description:
       "Reads a file as units of text, each with its locator. If `next` is not null, there is more: " +
       "call again with it as `start`.",
-    parameters: parametersOf({ path, start }, ["path"]),
+    parameters: buildParameters({ path, start }, ["path"]),
 
     async run(args) {
       const path = posix.resolve("/", String(args.path));
-      const file = filesIn(workspace).get(path);
-      if (file === undefined) return absent(path);
+      const file = listFiles(workspace).get(path);
+      if (file === undefined) return rejectPath(path);
 
       const units = await read(file);
       if ("fault" in units) return { fault: `${path} cannot be read: ${units.fault}` };
@@ -53,17 +53,21 @@ export function readTool(workspace: Workspace, read: Reader): Tool {
       }
 
       const about = { path, sources: file.sources };
-      const { page, next } = pageOf(units.value, from, about);
+      const { page, next } = takePage(units.value, from, about);
       return { value: { ...about, units: page, next } };
     },
   };
 }
 
-export function searchTool(workspace: Workspace, read: Reader, signal: AbortSignal): Tool {
+export function createSearchTool(
+  workspace: AgentWorkspace,
+  read: WorkspaceReader,
+  signal: AbortSignal,
+): AgentTool {
   return {
     description:
       "Finds literal text in all files, whatever its case. A match's `start` is where fs_read shows it.",
-    parameters: parametersOf({ query: { type: "string", maxLength: 200 } }, ["query"]),
+    parameters: buildParameters({ query: { type: "string", maxLength: 200 } }, ["query"]),
 
     async run(args) {
       const words = String(args.query).trim();
@@ -74,29 +78,29 @@ export function searchTool(workspace: Workspace, read: Reader, signal: AbortSign
       const matches: object[] = [];
       const unreadable: string[] = [];
 
-      for (const [path, file] of filesIn(workspace)) {
+      for (const [path, file] of listFiles(workspace)) {
         await breathe();
         if (signal.aborted) return { fault: "The search was stopped." };
-        if (matches.length > mostMatches) break;
+        if (matches.length > maxMatches) break;
 
         const units = await read(file);
         if ("fault" in units) unreadable.push(path);
         else
           matches.push(
-            ...matchesIn(units.value, pattern).map((at) => ({ path, sources: file.sources, ...at })),
+            ...findMatches(units.value, pattern).map((at) => ({ path, sources: file.sources, ...at })),
           );
       }
 
       // Unreadable files are listed, or the model would take an empty result as proof that the text occurs
       // nowhere.
-      const rest = { unsearched: unreadable.slice(0, mostUnreadable), unsearched_count: unreadable.length };
-      const { page } = pageOf(matches.slice(0, mostMatches), 0, rest);
+      const rest = { unsearched: unreadable.slice(0, maxUnreadable), unsearched_count: unreadable.length };
+      const { page } = takePage(matches.slice(0, maxMatches), 0, rest);
       return { value: { matches: page, truncated: page.length < matches.length, ...rest } };
     },
   };
 }
 
-function matchesIn(units: readonly { locator: object; text: string }[], pattern: RegExp): object[] {
+function findMatches(units: readonly { locator: object; text: string }[], pattern: RegExp): object[] {
   const matches: object[] = [];
 
   for (const [start, { locator, text }] of units.entries()) {
@@ -108,12 +112,12 @@ function matchesIn(units: readonly { locator: object; text: string }[], pattern:
     if (at < 0 || at >= text.length) continue;
 
     const around = whole.slice(Math.max(0, at - context), at + 2 * context).toWellFormed();
-    if (matches.push({ locator, start, text: around }) > mostMatches) break;
+    if (matches.push({ locator, start, text: around }) > maxMatches) break;
   }
 
   return matches;
 }
 
-function absent(path: string): Got<never> {
+function rejectPath(path: string): Got<never> {
   return { fault: `There is no file at ${path}. The workspace holds only what is below /inputs and /work.` };
 }

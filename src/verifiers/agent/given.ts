@@ -4,7 +4,7 @@ import type { Media } from "../../documents/media.ts";
 import type { Path } from "../card/verifier.ts";
 
 /** A value or file that is passed to a card's agent, with the path that it was read from. */
-export type Given = {
+export type AgentInput = {
   /** The input slots that it was derived from. */
   readonly sources: readonly string[];
   readonly path: Path;
@@ -18,12 +18,12 @@ export type Given = {
 );
 
 /** Formats a value for a prompt: a string as it is, and anything else as JSON. */
-export function textOf(value: Json): string {
+export function formatValue(value: Json): string {
   return typeof value === "string" ? value : stringifyExact(value);
 }
 
 /** The JSON pointer of a value within its slot, if the path reads a slot directly. */
-export function pointerOf(path: Path): string | undefined {
+export function toJsonPointer(path: Path): string | undefined {
   if (path.root !== "input") return undefined;
 
   return path.selectors

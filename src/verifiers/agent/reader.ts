@@ -1,25 +1,27 @@
 import type { Got } from "../../core/result.ts";
 import type { Extractor } from "../../documents/extractor.ts";
 import { isExtractable } from "../../documents/formats.ts";
-import { type Unit, unitsOf } from "../../documents/units.ts";
-import { mediaOf, type WorkspaceFile } from "./workspace.ts";
+import { splitIntoUnits, type TextUnit } from "../../documents/units.ts";
+import { toMedia, type WorkspaceFile } from "./workspace.ts";
 
 /** Reads a workspace file as units of text, each small enough for one tool result. */
-export type Reader = (file: WorkspaceFile) => Promise<Got<readonly Unit[]>>;
+export type WorkspaceReader = (file: WorkspaceFile) => Promise<Got<readonly TextUnit[]>>;
 
 /** Pieces of 8,000 characters stay under the result limit even if each character takes six bytes of JSON. */
 const piece = /.{1,8000}/gsu;
 
-export function readerOf(extractor: Extractor, signal: AbortSignal): Reader {
-  const known = new WeakMap<WorkspaceFile, ReturnType<Reader>>();
+export function createWorkspaceReader(extractor: Extractor, signal: AbortSignal): WorkspaceReader {
+  const known = new WeakMap<WorkspaceFile, ReturnType<WorkspaceReader>>();
 
-  const read: Reader = async (file) => {
+  const read: WorkspaceReader = async (file) => {
     if (!isExtractable(file.format)) return { fault: `no text can be extracted from ${file.format} files.` };
 
-    const extraction = await extractor.extract(mediaOf(file), signal);
+    const extraction = await extractor.extract(toMedia(file), signal);
     if ("fault" in extraction) return extraction;
 
-    return { value: unitsOf(extraction.value, file.bytes).flatMap((unit) => piecesOf(unit, file.pointer)) };
+    return {
+      value: splitIntoUnits(extraction.value, file.bytes).flatMap((unit) => splitUnit(unit, file.pointer)),
+    };
   };
 
   return (file) => {
@@ -30,7 +32,7 @@ export function readerOf(extractor: Extractor, signal: AbortSignal): Reader {
   };
 }
 
-function piecesOf(unit: Unit, pointer: string | undefined): Unit[] {
+function splitUnit(unit: TextUnit, pointer: string | undefined): TextUnit[] {
   // A citation must point into the slot, so a file made from part of a slot gets that part's pointer as a
   // prefix.
   const below = "json_pointer" in unit.locator ? unit.locator.json_pointer : "";

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { endpointFor } from "./route.ts";
+import { resolveRouteEndpoint } from "./route.ts";
 
 test("a card may ask a deployment only if its scopes hold direct", () => {
   const ask = (scopes) =>
-    endpointFor(
+    resolveRouteEndpoint(
       { provider: "openai", model: "m" },
       { kind: "gateway", deployment: "judge" },
       { judge: { use: "openai-compatible", base_url: "http://localhost:1/v1", scopes } },

@@ -5,7 +5,7 @@ import { own } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
 import { isInScope } from "../../routing/policy.ts";
 import type { ModelCall } from "../calibration.ts";
-import { agentCallsOf } from "../card/reads.ts";
+import { listAgentCalls } from "../card/reads.ts";
 import type { Prompt, Verifier } from "../card/verifier.ts";
 import type { Route } from "../result.ts";
 
@@ -18,7 +18,7 @@ const protocols: Readonly<Record<string, Endpoint["protocol"]>> = {
 };
 
 /** Resolves the endpoint that a card's agent call goes to: the provider's own, or an `agents` entry. */
-export function endpointFor(
+export function resolveRouteEndpoint(
   prompt: Prompt,
   route: Route,
   deployments: Deployments,
@@ -48,12 +48,12 @@ export function endpointFor(
 }
 
 /** Lists the model that each of the card's calls would use, in the card's order. */
-export function modelsOf(
+export function listModelCalls(
   verifier: Verifier,
   overrides: Readonly<Record<string, Route>>,
   deployments: Deployments,
 ): readonly ModelCall[] {
-  return agentCallsOf(verifier).map(({ id, call: { agent } }) => {
+  return listAgentCalls(verifier).map(({ id, call: { agent } }) => {
     const route = own(overrides, id) ?? agent.route;
     const deployment = route.kind === "native" ? undefined : own(deployments, route.deployment);
 

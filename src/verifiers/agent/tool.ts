@@ -3,7 +3,7 @@
 import type { JsonObject } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
 
-export interface Tool {
+export interface AgentTool {
   readonly description: string;
   /** A JSON Schema. Arguments are validated against it before `run` is called. */
   readonly parameters: JsonObject;
@@ -11,13 +11,13 @@ export interface Tool {
 }
 
 /** The size limit of a tool's result, measured as JSON. */
-export const mostResultBytes = 64 * 1024;
+export const maxResultBytes = 64 * 1024;
 
-export function parametersOf(properties: JsonObject, required: readonly string[]): JsonObject {
+export function buildParameters(properties: JsonObject, required: readonly string[]): JsonObject {
   return { type: "object", properties, required, additionalProperties: false };
 }
 
-export function sizeOf(value: unknown): number {
+export function measureJson(value: unknown): number {
   return Buffer.byteLength(JSON.stringify(value));
 }
 
@@ -25,16 +25,16 @@ export function sizeOf(value: unknown): number {
  * Returns as many items from `start` as fit in one result together with `rest`, and where the next page
  * starts.
  */
-export function pageOf<T>(
+export function takePage<T>(
   items: readonly T[],
   start: number,
   rest: object,
 ): { page: T[]; next: number | null } {
-  let room = mostResultBytes - sizeOf(rest) - 64;
+  let room = maxResultBytes - measureJson(rest) - 64;
   let end = start;
 
   for (; end < items.length; end++) {
-    room -= sizeOf(items[end]) + 1;
+    room -= measureJson(items[end]) + 1;
     if (room < 0 && end > start) break;
   }
 

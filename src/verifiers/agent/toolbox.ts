@@ -7,11 +7,11 @@ import type { Extractor } from "../../documents/extractor.ts";
 import type { Agent, ToolName } from "../card/verifier.ts";
 import { compileSchema } from "../json-schema.ts";
 import type { ToolCallRecord } from "../result.ts";
-import { codeTool } from "./code-tool.ts";
-import { listTool, readTool, searchTool } from "./file-tools.ts";
-import type { Given } from "./given.ts";
-import { readerOf } from "./reader.ts";
-import { mostResultBytes, type Tool } from "./tool.ts";
+import { createCodeTool } from "./code-tool.ts";
+import { createListTool, createReadTool, createSearchTool } from "./file-tools.ts";
+import type { AgentInput } from "./given.ts";
+import { createWorkspaceReader } from "./reader.ts";
+import { type AgentTool, maxResultBytes } from "./tool.ts";
 import { openWorkspace } from "./workspace.ts";
 
 /** The tools that an agent may call during one attempt. */
@@ -27,29 +27,29 @@ interface ToolResult {
 }
 
 /** The agent's tools, keyed by the name that the model sees. */
-type Offered = ReadonlyMap<string, Tool & { readonly name: ToolName }>;
+type ToolsByName = ReadonlyMap<string, AgentTool & { readonly name: ToolName }>;
 
 const defaultConcurrency = 4;
-const longestError = 4000;
+const maxErrorLength = 4000;
 
 export async function openToolbox(
   agent: Agent,
-  bound: ReadonlyMap<string, Given>,
+  bound: ReadonlyMap<string, AgentInput>,
   extractor: Extractor,
   signal: AbortSignal,
 ): Promise<Got<Toolbox>> {
   const workspace = await openWorkspace(bound);
   if ("fault" in workspace) return workspace;
 
-  const read = readerOf(extractor, signal);
-  const all: Record<ToolName, Tool> = {
-    "fs.list": listTool(workspace.value),
-    "fs.read": readTool(workspace.value, read),
-    "fs.search": searchTool(workspace.value, read, signal),
-    "code.run": codeTool(workspace.value, signal),
+  const read = createWorkspaceReader(extractor, signal);
+  const all: Record<ToolName, AgentTool> = {
+    "fs.list": createListTool(workspace.value),
+    "fs.read": createReadTool(workspace.value, read),
+    "fs.search": createSearchTool(workspace.value, read, signal),
+    "code.run": createCodeTool(workspace.value, signal),
   };
 
-  const offered: Offered = new Map(
+  const offered: ToolsByName = new Map(
     agent.tools.map((name) => [name.replace(".", "_"), { ...all[name], name }]),
   );
   const tools = [...offered].map(([name, { description, parameters }]) => ({
@@ -64,7 +64,7 @@ export async function openToolbox(
 
     for (let at = 0; at < calls.length && !signal.aborted; at += width) {
       const batch = calls.slice(at, at + width);
-      results.push(...(await Promise.all(batch.map((call) => resultOf(call, offered)))));
+      results.push(...(await Promise.all(batch.map((call) => answerToolCall(call, offered)))));
     }
 
     return results;
@@ -73,10 +73,10 @@ export async function openToolbox(
   return { value: { tools: tools.length > 0 ? tools : undefined, run } };
 }
 
-async function resultOf(call: ModelToolCall, offered: Offered): Promise<ToolResult> {
-  const output = await outputOf(call, offered);
+async function answerToolCall(call: ModelToolCall, offered: ToolsByName): Promise<ToolResult> {
+  const output = await runTool(call, offered);
   const isError = "fault" in output;
-  const text = isError ? output.fault.slice(0, longestError).toWellFormed() : output.value;
+  const text = isError ? output.fault.slice(0, maxErrorLength).toWellFormed() : output.value;
 
   return {
     message: { role: "tool", call, text, isError },
@@ -90,7 +90,7 @@ async function resultOf(call: ModelToolCall, offered: Offered): Promise<ToolResu
   };
 }
 
-async function outputOf(call: ModelToolCall, offered: Offered): Promise<Got<string>> {
+async function runTool(call: ModelToolCall, offered: ToolsByName): Promise<Got<string>> {
   const tool = offered.get(call.name);
   if (tool === undefined)
     return { fault: `There is no tool ${call.name}. Use ${[...offered.keys()].join(", ")}.` };
@@ -106,7 +106,7 @@ async function outputOf(call: ModelToolCall, offered: Offered): Promise<Got<stri
   if ("fault" in output) return output;
 
   const text = stringifyExact(output.value);
-  return Buffer.byteLength(text) > mostResultBytes
+  return Buffer.byteLength(text) > maxResultBytes
     ? { fault: "The result is larger than 64 KiB." }
     : { value: text };
 }

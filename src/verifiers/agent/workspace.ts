@@ -1,12 +1,12 @@
 import { digestOf } from "../../core/digest.ts";
 import type { Got } from "../../core/result.ts";
 import { unpack } from "../../documents/archive.ts";
-import { formatOfFile, type MediaFormat } from "../../documents/formats.ts";
+import { findFormatByFilename, type MediaFormat } from "../../documents/formats.ts";
 import type { Media } from "../../documents/media.ts";
-import { type Given, pointerOf, textOf } from "./given.ts";
+import { type AgentInput, formatValue, toJsonPointer } from "./given.ts";
 
 /** Everything that an agent's tools can read. It is held in memory, so no path leads to a real file. */
-export interface Workspace {
+export interface AgentWorkspace {
   readonly inputs: ReadonlyMap<string, WorkspaceFile>;
   /** Scratch files, keyed by their full path. */
   readonly work: Map<string, Uint8Array>;
@@ -21,14 +21,14 @@ export interface WorkspaceFile {
   readonly pointer?: string;
 }
 
-export const mostBytes = 250 * 1024 * 1024;
+export const maxWorkspaceBytes = 250 * 1024 * 1024;
 
-export async function openWorkspace(bound: ReadonlyMap<string, Given>): Promise<Got<Workspace>> {
+export async function openWorkspace(bound: ReadonlyMap<string, AgentInput>): Promise<Got<AgentWorkspace>> {
   const inputs = new Map<string, WorkspaceFile>();
   let size = 0;
 
   for (const [root, given] of bound) {
-    const files = await filesOf(root, given);
+    const files = await expandInput(root, given);
     if ("fault" in files) return { fault: `${root} cannot be unpacked: ${files.fault}` };
 
     for (const [path, file] of files.value) {
@@ -38,30 +38,33 @@ export async function openWorkspace(bound: ReadonlyMap<string, Given>): Promise<
       size += file.bytes.length;
     }
 
-    if (size > mostBytes) return { fault: "The workspace is larger than 250 MiB." };
+    if (size > maxWorkspaceBytes) return { fault: "The workspace is larger than 250 MiB." };
   }
 
   return { value: { inputs, work: new Map() } };
 }
 
-export function filesIn({ inputs, work }: Workspace): ReadonlyMap<string, WorkspaceFile> {
-  const scratch = [...work].map(([path, bytes]) => [path, fileNamed(path, bytes, [])] as const);
+export function listFiles({ inputs, work }: AgentWorkspace): ReadonlyMap<string, WorkspaceFile> {
+  const scratch = [...work].map(([path, bytes]) => [path, createFile(path, bytes, [])] as const);
 
   return new Map([...inputs, ...scratch]);
 }
 
-export function mediaOf({ format, bytes }: WorkspaceFile): Media {
+export function toMedia({ format, bytes }: WorkspaceFile): Media {
   return { format, bytes, sha256: digestOf(bytes).slice("sha256:".length) };
 }
 
-async function filesOf(root: string, given: Given): Promise<Got<(readonly [string, WorkspaceFile])[]>> {
+async function expandInput(
+  root: string,
+  given: AgentInput,
+): Promise<Got<(readonly [string, WorkspaceFile])[]>> {
   const { sources } = given;
 
   if ("value" in given) {
     const format = typeof given.value === "string" ? "text" : "json";
-    const bytes = Buffer.from(textOf(given.value));
+    const bytes = Buffer.from(formatValue(given.value));
 
-    return { value: [[root, { bytes, format, sources, pointer: pointerOf(given.path) }]] };
+    return { value: [[root, { bytes, format, sources, pointer: toJsonPointer(given.path) }]] };
   }
 
   const { bytes, format } = given.media;
@@ -71,11 +74,11 @@ async function filesOf(root: string, given: Given): Promise<Got<(readonly [strin
   if ("fault" in entries) return entries;
 
   return {
-    value: entries.value.map(({ path, bytes }) => [`${root}/${path}`, fileNamed(path, bytes, sources)]),
+    value: entries.value.map(({ path, bytes }) => [`${root}/${path}`, createFile(path, bytes, sources)]),
   };
 }
 
 /** A file of unknown format is read as text, because source code has too many extensions to list. */
-function fileNamed(path: string, bytes: Uint8Array, sources: readonly string[]): WorkspaceFile {
-  return { bytes, sources, format: formatOfFile(path) ?? "text" };
+function createFile(path: string, bytes: Uint8Array, sources: readonly string[]): WorkspaceFile {
+  return { bytes, sources, format: findFormatByFilename(path) ?? "text" };
 }

@@ -35,7 +35,7 @@ export type GroupReference = { readonly verifier: string } & (
 );
 
 /** Parses the reference of a group slot. It must already have been validated. */
-export function groupReferenceOf(reference: string): GroupReference {
+export function parseGroupReference(reference: string): GroupReference {
   const [, verifier = "", part, name = ""] = reference.split(".");
 
   return part === "inputs" ? { verifier, slot: name } : { verifier, requirement: name };
@@ -48,6 +48,6 @@ export const factNames = [
 ] as const;
 
 /** The values for an operator's placeholders. */
-export type Facts = Readonly<Record<(typeof factNames)[number], string>>;
+export type OperatorFacts = Readonly<Record<(typeof factNames)[number], string>>;
 
 export const factPlaceholder = /\{\{ *([^{}\s]{1,64}) *\}\}/g;

@@ -9,16 +9,16 @@ import { limits } from "../../workflow/limits.ts";
 import { quote } from "../../workflow/nearest.ts";
 import { readYaml, type Source } from "../../workflow/yaml-source.ts";
 import type { CardRef } from "../result.ts";
-import type { Resolver } from "./gather.ts";
-import { sourceOfText } from "./source.ts";
+import type { CardResolver } from "./gather.ts";
+import { parseCardText } from "./source.ts";
 
 const mebibyte = 1024 * 1024;
 
-export const largestPointedTo = 20 * mebibyte;
-export const largestTogether = 100 * mebibyte;
+export const maxReferencedBytes = 20 * mebibyte;
+export const maxBundleBytes = 100 * mebibyte;
 
 /** Resolves a card's references to files on disk, relative to the card's folder. */
-export class Folder implements Resolver {
+export class FolderResolver implements CardResolver {
   /** The absolute paths of the files that have been read. */
   readonly files = new Set<string>();
   #characters = 0;
@@ -29,11 +29,11 @@ export class Folder implements Resolver {
   async cardAt(path: string): Promise<Got<Source> | undefined> {
     const text = await this.#take(path, limits.bytes);
 
-    return text && "value" in text ? { value: sourceOfText(text.value, resolve(this.dir, path)) } : text;
+    return text && "value" in text ? { value: parseCardText(text.value, resolve(this.dir, path)) } : text;
   }
 
   async cardNamed(ref: CardRef): Promise<Got<Source> | undefined> {
-    this.#cards ??= cardsIn(this.dir);
+    this.#cards ??= readCards(this.dir);
     const files = (await this.#cards).filter(({ card }) => isNamed(card, ref)).map(({ file }) => file);
     if (files.length < 2) return files[0] === undefined ? undefined : this.cardAt(files[0]);
 
@@ -44,7 +44,7 @@ export class Folder implements Resolver {
   }
 
   textAt(path: string): Promise<Got<string> | undefined> {
-    return this.#take(path, largestPointedTo);
+    return this.#take(path, maxReferencedBytes);
   }
 
   async #take(path: string, mostBytes: number): Promise<Got<string> | undefined> {
@@ -55,7 +55,7 @@ export class Folder implements Resolver {
     this.files.add(file);
     this.#characters += text.value.length;
 
-    return this.#characters > largestTogether
+    return this.#characters > maxBundleBytes
       ? { fault: "The card's files are over 100 MiB together. Split it." }
       : text;
   }
@@ -65,14 +65,14 @@ export class Folder implements Resolver {
  * Reads UTF-8 text, dropping a BOM and normalizing line endings, so that digests do not depend on the
  * editor or the checkout. Returns `undefined` if the file does not exist.
  */
-export async function readText(file: string, mostBytes: number): Promise<Got<string> | undefined> {
+export async function readText(file: string, maxBytes: number): Promise<Got<string> | undefined> {
   const name = quote(basename(file));
 
   try {
     const stats = await stat(file);
     if (!stats.isFile()) return { fault: `${name} is no file. Name one.` };
-    if (stats.size > mostBytes)
-      return { fault: `${name} is over ${mostBytes / mebibyte} MiB. Make it smaller.` };
+    if (stats.size > maxBytes)
+      return { fault: `${name} is over ${maxBytes / mebibyte} MiB. Make it smaller.` };
 
     const bytes = await readFile(file);
     if (!isUtf8(bytes) || bytes.includes(0)) return { fault: `${name} is not UTF-8 text. Save it as UTF-8.` };
@@ -88,7 +88,7 @@ export async function readText(file: string, mostBytes: number): Promise<Got<str
 }
 
 /** Lists the cards in a folder, skipping any file that is not a readable card. */
-async function cardsIn(dir: string): Promise<{ file: string; card: Record<string, unknown> }[]> {
+async function readCards(dir: string): Promise<{ file: string; card: Record<string, unknown> }[]> {
   const names = await readdir(dir).catch(() => []);
   const cards = [];
 

@@ -7,43 +7,47 @@ import type { Got } from "../../core/result.ts";
 import { limits } from "../../workflow/limits.ts";
 import type { Source } from "../../workflow/yaml-source.ts";
 import { compileSchema } from "../json-schema.ts";
-import { operatorFault } from "../operators/schema.ts";
+import { checkOperatorParameters } from "../operators/schema.ts";
 import type { CardRef } from "../result.ts";
-import { notAVerifier, type Survey, survey } from "./link.ts";
-import type { Deferred, Findings, Reference } from "./linking/site.ts";
-import { type CardFault, invalidCard, problemOf } from "./problem.ts";
+import { type LinkResult, linkBundle, rejectNonVerifier } from "./link.ts";
+import type { CardReference, DeferredCheck, LinkState } from "./linking/site.ts";
+import { type CardFault, createCardError, toCardProblem } from "./problem.ts";
 import type { Bundle, Verifier } from "./verifier.ts";
 
 /**
  * Fetches what a card refers to, from a folder or a registry. Each method returns `undefined` for something
  * that does not exist. Paths use `/` and are relative to the root card.
  */
-export interface Resolver {
+export interface CardResolver {
   cardAt(path: string): Promise<Got<Source> | undefined>;
   /** `ref.space` is always set. */
   cardNamed(ref: CardRef): Promise<Got<Source> | undefined>;
   textAt(path: string): Promise<Got<string> | undefined>;
 }
 
-export interface Gathered {
+export interface BundledCard {
   readonly bundle: Bundle;
   readonly ref: CardRef;
   readonly digest: Digest;
   readonly verifier: Verifier | undefined;
 }
 
-export const mostReferences = 1000;
+export const maxReferences = 1000;
 
 /**
  * Bundles a card of any kind with everything that it refers to, and applies every load-time rule. Throws
  * `CARD_INVALID`.
  */
-export async function gatherCard(subject: string, root: Source, resolver: Resolver): Promise<Gathered> {
-  const gathering = new Gathering(subject, root, resolver);
-  const { findings, ref, verifier } = await gathering.complete();
+export async function bundleCard(
+  subject: string,
+  root: Source,
+  resolver: CardResolver,
+): Promise<BundledCard> {
+  const bundler = new Bundler(subject, root, resolver);
+  const { findings, ref, verifier } = await bundler.complete();
 
-  const faults = [...findings.faults, ...(await deferredFaults(findings))];
-  if (!ref || faults.length > 0) throw gathering.refusal(faults);
+  const faults = [...findings.faults, ...(await runDeferredChecks(findings))];
+  if (!ref || faults.length > 0) throw bundler.createError(faults);
 
   const { bundle } = findings;
   const digest = digestOfJson(bundle);
@@ -51,19 +55,19 @@ export async function gatherCard(subject: string, root: Source, resolver: Resolv
   return { bundle, ref, digest, verifier: verifier && { ...verifier, digest } };
 }
 
-export async function gatherVerifier(
+export async function bundleVerifier(
   subject: string,
   root: Source,
-  resolver: Resolver,
+  resolver: CardResolver,
 ): Promise<{ readonly bundle: Bundle; readonly verifier: Verifier }> {
-  const { bundle, ref, verifier } = await gatherCard(subject, root, resolver);
+  const { bundle, ref, verifier } = await bundleCard(subject, root, resolver);
   if (verifier) return { bundle, verifier };
 
-  const fault = notAVerifier(ref);
-  throw invalidCard(subject, [problemOf(fault, root.locate(fault))]);
+  const fault = rejectNonVerifier(ref);
+  throw createCardError(subject, [toCardProblem(fault, root.locate(fault))]);
 }
 
-class Gathering {
+class Bundler {
   readonly #linked: Record<string, Json> = {};
   readonly #sources = new Map<string, Source>();
   readonly #sought = new Set<string>();
@@ -71,43 +75,43 @@ class Gathering {
   constructor(
     private readonly subject: string,
     private readonly root: Source,
-    private readonly resolver: Resolver,
+    private readonly resolver: CardResolver,
   ) {}
 
   /**
    * Links the bundle repeatedly, each time fetching what was found missing. No chain of references is
    * longer than three.
    */
-  async complete(): Promise<Survey> {
-    const surveyed = survey({ card: this.root.value as JsonObject, linked: this.#linked });
-    const fresh = [...surveyed.findings.wanted].filter(([key]) => !this.#sought.has(key));
+  async complete(): Promise<LinkResult> {
+    const linked = linkBundle({ card: this.root.value as JsonObject, linked: this.#linked });
+    const fresh = [...linked.findings.wanted].filter(([key]) => !this.#sought.has(key));
 
-    const [, extra] = fresh[mostReferences - this.#sought.size] ?? [];
+    const [, extra] = fresh[maxReferences - this.#sought.size] ?? [];
     if (extra)
-      throw this.refusal([
-        extra.site.faultOf("unknown_reference", "The card points to over 1,000 files. Split it."),
+      throw this.createError([
+        extra.site.createFault("unknown_reference", "The card points to over 1,000 files. Split it."),
       ]);
 
     for (const [key, { reference, site }] of fresh) {
       this.#sought.add(key);
       const fault = await this.#fetch(key, reference);
 
-      if (fault) throw this.refusal([site.faultOf("unknown_reference", fault)]);
+      if (fault) throw this.createError([site.createFault("unknown_reference", fault)]);
     }
 
-    return fresh.length > 0 ? this.complete() : surveyed;
+    return fresh.length > 0 ? this.complete() : linked;
   }
 
-  refusal(faults: readonly CardFault[]): Error {
+  createError(faults: readonly CardFault[]): Error {
     const locate = (fault: CardFault) => (this.#sources.get(fault.card) ?? this.root).locate(fault);
 
-    return invalidCard(
+    return createCardError(
       this.subject,
-      faults.slice(0, limits.problems + 1).map((fault) => problemOf(fault, locate(fault))),
+      faults.slice(0, limits.problems + 1).map((fault) => toCardProblem(fault, locate(fault))),
     );
   }
 
-  async #fetch(key: string, reference: Reference): Promise<string | undefined> {
+  async #fetch(key: string, reference: CardReference): Promise<string | undefined> {
     const got = await (reference.kind === "named"
       ? this.resolver.cardNamed(reference.ref)
       : this.resolver[reference.kind === "card" ? "cardAt" : "textAt"](reference.path));
@@ -120,26 +124,26 @@ class Gathering {
   }
 }
 
-async function deferredFaults({ deferred }: Findings): Promise<CardFault[]> {
+async function runDeferredChecks({ deferred }: LinkState): Promise<CardFault[]> {
   const faults: CardFault[] = [];
 
   for (const { subject, rule, site } of deferred) {
-    const fault = await faultOf(subject);
+    const fault = await runDeferredCheck(subject);
     const [what] = Object.keys(subject);
 
     if (fault)
       faults.push(
-        site.faultOf(rule, `The ${what} cannot be used: ${fault.slice(0, 300).replace(/\p{C}/gu, " ")}.`),
+        site.createFault(rule, `The ${what} cannot be used: ${fault.slice(0, 300).replace(/\p{C}/gu, " ")}.`),
       );
   }
 
   return faults;
 }
 
-async function faultOf(subject: Deferred): Promise<string | undefined> {
-  if ("operator" in subject) return operatorFault(subject.operator);
-  if ("schedule" in subject) return (await import("../drift/schedule.ts")).scheduleFault(subject.schedule);
-  if ("selector" in subject) return (await import("../trace/select.ts")).selectorFault(subject.selector);
+async function runDeferredCheck(subject: DeferredCheck): Promise<string | undefined> {
+  if ("operator" in subject) return checkOperatorParameters(subject.operator);
+  if ("schedule" in subject) return (await import("../drift/schedule.ts")).checkSchedule(subject.schedule);
+  if ("selector" in subject) return (await import("../trace/select.ts")).checkSelector(subject.selector);
 
   return compileSchema(subject.schema).then(() => undefined, messageOf);
 }

@@ -2,7 +2,7 @@ import { tmpdir } from "node:os";
 import { expect, test } from "vitest";
 import { adoptCard } from "./load.ts";
 import { rules } from "./problem.ts";
-import { agentCallsOf } from "./reads.ts";
+import { listAgentCalls } from "./reads.ts";
 
 const inputs = {
   a: { type: "json", schema: { properties: { n: { type: "number" } }, additionalProperties: false } },
@@ -216,7 +216,7 @@ test("a step is in the first stage after all that it reads, tests or depends on"
     ["when", "reads"],
     ["last"],
   ]);
-  expect(agentCallsOf(verifier).map(({ id }) => id)).toEqual(["reads", "last"]);
+  expect(listAgentCalls(verifier).map(({ id }) => id)).toEqual(["reads", "last"]);
 });
 
 test("the longest chain of steps loads", async () => {
@@ -232,7 +232,7 @@ test("a provider-native prompt is brought into the plain form", async () => {
     max_tokens: 9,
   };
   const native = { provider: "openai", model: "m", format: "chat_completion", body };
-  const [{ call }] = agentCallsOf(await load(doing({ kind: "agent", agent: { prompt: native } })));
+  const [{ call }] = listAgentCalls(await load(doing({ kind: "agent", agent: { prompt: native } })));
 
   expect(call.agent.prompt).toMatchObject({
     messages: [{ role: "system", content: "Hi" }],

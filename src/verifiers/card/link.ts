@@ -8,15 +8,15 @@ import { linkAgent } from "./linking/agent.ts";
 import { linkBindings } from "./linking/bindings.ts";
 import { checkOperator } from "./linking/operator.ts";
 import { linkPrompt } from "./linking/prompt.ts";
-import { Findings, refOf, Site } from "./linking/site.ts";
+import { CardLocation, LinkState, toCardRef } from "./linking/site.ts";
 import { checkTrigger } from "./linking/trigger.ts";
 import { linkVerifier } from "./linking/verifier.ts";
-import { type CardFault, invalidCard, problemOf } from "./problem.ts";
+import { type CardFault, createCardError, toCardProblem } from "./problem.ts";
 import type { Card } from "./schema/card.ts";
 import type { Bundle, Verifier } from "./verifier.ts";
 
-export interface Survey {
-  readonly findings: Findings;
+export interface LinkResult {
+  readonly findings: LinkState;
   /** Absent if the card does not fit its schema. */
   readonly ref?: CardRef;
   readonly verifier?: Omit<Verifier, "digest">;
@@ -26,13 +26,13 @@ export interface Survey {
 
 /** Links a bundle that was loaded earlier, such as one stored in a plan. Throws `CARD_INVALID`. */
 export function linkCard(bundle: Bundle): Verifier {
-  const { findings, ref, verifier } = survey(bundle);
+  const { findings, ref, verifier } = linkBundle(bundle);
   if (verifier && findings.faults.length === 0) return { ...verifier, digest: digestOfJson(bundle) };
 
-  const faults = ref && !verifier ? [notAVerifier(ref)] : findings.faults;
-  throw invalidCard(
+  const faults = ref && !verifier ? [rejectNonVerifier(ref)] : findings.faults;
+  throw createCardError(
     "The card",
-    faults.map((fault) => problemOf(fault)),
+    faults.map((fault) => toCardProblem(fault)),
   );
 }
 
@@ -40,28 +40,28 @@ export function linkCard(bundle: Bundle): Verifier {
  * Links a card of any kind, and records which references its bundle lacks. Rules that need a library are
  * deferred.
  */
-export function survey(bundle: Bundle): Survey {
-  const findings = new Findings(bundle);
-  const card = findings.cardOf("", bundle.card);
+export function linkBundle(bundle: Bundle): LinkResult {
+  const findings = new LinkState(bundle);
+  const card = findings.parseCard("", bundle.card);
   if (!card) return { findings };
 
-  const site = new Site(findings, { key: "", folder: ".", card });
-  if (card.kind === "Verifier") return { findings, ref: refOf(card), verifier: linkVerifier(card, site) };
+  const site = new CardLocation(findings, { key: "", folder: ".", card });
+  if (card.kind === "Verifier") return { findings, ref: toCardRef(card), verifier: linkVerifier(card, site) };
 
-  visitOther(card, site);
+  linkOtherKind(card, site);
   if (card.kind === "Service" || card.kind === "Agent")
-    return { findings, ref: refOf(card), bindings: linkBindings(card.spec, site) };
+    return { findings, ref: toCardRef(card), bindings: linkBindings(card.spec, site) };
 
-  return { findings, ref: refOf(card) };
+  return { findings, ref: toCardRef(card) };
 }
 
-export function notAVerifier({ kind }: CardRef): CardFault {
+export function rejectNonVerifier({ kind }: CardRef): CardFault {
   return { card: "", at: ["kind"], rule: "shape", message: `This card is of kind ${kind}. Name a Verifier.` };
 }
 
-function visitOther(card: Card, site: Site): void {
-  if (card.kind === "Agent") linkAgent(card.spec, refOf(card), site);
-  if (card.kind === "Prompt") linkPrompt(card.spec, refOf(card), site);
+function linkOtherKind(card: Card, site: CardLocation): void {
+  if (card.kind === "Agent") linkAgent(card.spec, toCardRef(card), site);
+  if (card.kind === "Prompt") linkPrompt(card.spec, toCardRef(card), site);
   if (card.kind === "Trigger") checkTrigger(card.spec, site);
   if (card.kind === "Operator") checkOperator(card.spec, site);
   if (card.kind === "Data") site.in("path").read(card.spec.path);

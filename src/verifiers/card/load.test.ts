@@ -15,7 +15,7 @@ import { readReference } from "../../../test/support/reference.ts";
 import { linkCard } from "./link.ts";
 import { checkCard, isCardFile, loadCard } from "./load.ts";
 import { rules } from "./problem.ts";
-import { cardSchemaText } from "./schema/card.ts";
+import { formatCardSchema } from "./schema/card.ts";
 
 const root = fileURLToPath(new URL("../../..", import.meta.url));
 const wyrd = join(root, "../shared/fixtures/wyrd");
@@ -181,7 +181,7 @@ test("the manual's examples load, and it lists every rule", async () => {
 });
 
 test("the schema for editors is up to date", () => {
-  expect(readFileSync(join(root, "schema/card.schema.json"), "utf8")).toBe(cardSchemaText());
+  expect(readFileSync(join(root, "schema/card.schema.json"), "utf8")).toBe(formatCardSchema());
 });
 
 test("Wyrd's example cards load unchanged", async ({ skip }) => {

@@ -8,10 +8,10 @@ import { isObject } from "../../core/json.ts";
 import { limits } from "../../workflow/limits.ts";
 import { readYaml, type Source } from "../../workflow/yaml-source.ts";
 import type { CardRef } from "../result.ts";
-import { Folder, readText } from "./folder.ts";
-import { gatherCard, gatherVerifier } from "./gather.ts";
-import { invalidCard } from "./problem.ts";
-import { sourceOfObject } from "./source.ts";
+import { FolderResolver, readText } from "./folder.ts";
+import { bundleCard, bundleVerifier } from "./gather.ts";
+import { createCardError } from "./problem.ts";
+import { copyCardObject } from "./source.ts";
 import type { Bundle, Verifier } from "./verifier.ts";
 
 export interface LoadedCard {
@@ -25,20 +25,20 @@ export interface LoadedCard {
 export async function loadCard(path: string): Promise<LoadedCard> {
   const { root, folder } = await open(path);
 
-  return { ...(await gatherVerifier(path, root, folder)), files: [...folder.files] };
+  return { ...(await bundleVerifier(path, root, folder)), files: [...folder.files] };
 }
 
 /** Like `loadCard`, for a card object that a program built. Its references are relative to `dir`. */
 export async function adoptCard(card: object, dir: string): Promise<LoadedCard> {
-  const folder = new Folder(dir);
+  const folder = new FolderResolver(dir);
 
-  return { ...(await gatherVerifier("The card", sourceOfObject(card), folder)), files: [...folder.files] };
+  return { ...(await bundleVerifier("The card", copyCardObject(card), folder)), files: [...folder.files] };
 }
 
 /** Validates a card of any kind. */
 export async function checkCard(path: string): Promise<{ kind: string; ref: CardRef; digest: Digest }> {
   const { root, folder } = await open(path);
-  const { ref, digest } = await gatherCard(path, root, folder);
+  const { ref, digest } = await bundleCard(path, root, folder);
 
   return { kind: ref.kind, ref, digest };
 }
@@ -55,15 +55,15 @@ export async function isCardFile(path: string): Promise<boolean> {
   return isObject(source.value) && "apiVersion" in source.value;
 }
 
-async function open(path: string): Promise<{ root: Source; folder: Folder }> {
+async function open(path: string): Promise<{ root: Source; folder: FolderResolver }> {
   const file = resolve(path);
   const stats = await stat(file).catch(() => undefined);
-  const folder = new Folder(dirname(file));
+  const folder = new FolderResolver(dirname(file));
 
   const root = stats?.isFile() ? await folder.cardAt(file) : undefined;
   if (!root)
     throw new ProvisoError("CARD_NOT_FOUND", `There is no card at ${path}. Name a YAML or JSON file.`);
   if ("value" in root) return { root: root.value, folder };
 
-  throw invalidCard(path, [{ message: root.fault, file, line: 1, column: 1, rule: "shape", path: "" }]);
+  throw createCardError(path, [{ message: root.fault, file, line: 1, column: 1, rule: "shape", path: "" }]);
 }

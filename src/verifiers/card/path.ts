@@ -10,10 +10,10 @@ const judged = /^steps\.([\w-]+)\.requirements\.([\w-]+)\.(outcome|reason)$/;
 /** Parses a path such as `inputs.order.total`. Returns `undefined` if the text is not a path. */
 export function parsePath(text: string): Path | undefined {
   const [, slot, inSlot = ""] = input.exec(text) ?? [];
-  if (slot) return { text, root: "input", slot, selectors: selectorsOf(inSlot) };
+  if (slot) return { text, root: "input", slot, selectors: parseSelectors(inSlot) };
 
   const [, producer, inOutput = ""] = output.exec(text) ?? [];
-  if (producer) return { text, root: "output", step: producer, selectors: selectorsOf(inOutput) };
+  if (producer) return { text, root: "output", step: producer, selectors: parseSelectors(inOutput) };
 
   const [, watched] = status.exec(text) ?? [];
   if (watched) return { text, root: "status", step: watched };
@@ -27,11 +27,11 @@ export function parsePath(text: string): Path | undefined {
 }
 
 /** The slot's name, if the path is a whole slot with no selectors. */
-export function wholeSlotOf(path: Path): string | undefined {
+export function getWholeSlot(path: Path): string | undefined {
   return path.root === "input" && path.selectors.length === 0 ? path.slot : undefined;
 }
 
-function selectorsOf(text: string): Selector[] {
+function parseSelectors(text: string): Selector[] {
   return Array.from(text.matchAll(/\.([^.[]+)|\[([^\]]+)\]/g), ([, field, index]) => {
     if (field !== undefined) return { field };
     return index === "*" ? "*" : Number(index);

@@ -15,10 +15,10 @@ export const rules = [
  * `shape` is bad syntax, an unknown or missing key, or a wrong type, and `binding` a binding, Trigger or
  * Operator that cannot work. The others are the format's rules.
  */
-export type Rule = (typeof rules)[number] | "shape" | "binding";
+export type CardRule = (typeof rules)[number] | "shape" | "binding";
 
 export interface CardProblem extends Problem {
-  readonly rule: Rule;
+  readonly rule: CardRule;
   /** Such as `requirements[0].check`: from `spec`, or from the top for a place outside it. */
   readonly path: string;
 }
@@ -26,15 +26,17 @@ export interface CardProblem extends Problem {
 export interface CardFault extends Fault {
   /** The key of the card in its bundle's `linked`, or `""` for the bundle's own. */
   readonly card: string;
-  readonly rule: Rule;
+  readonly rule: CardRule;
 }
 
-export function problemOf(
+export function toCardProblem(
   fault: Omit<CardFault, "card">,
   located: Problem = { message: fault.message },
 ): CardProblem {
   const { rule, at } = fault;
-  const path = formatDocumentPath(rule === "shape" ? inSpec(at) : upToCall(inSpec(at)));
+  const path = formatDocumentPath(
+    rule === "shape" ? stripSpecPrefix(at) : truncateAtCall(stripSpecPrefix(at)),
+  );
   const isPlaced = located.line !== undefined || located.message.startsWith(`"${path}"`);
   const message = path && !isPlaced ? `${path}: ${located.message}` : located.message;
 
@@ -42,15 +44,15 @@ export function problemOf(
 }
 
 /** A `CARD_INVALID` error, all of whose problems are `CardProblem`s. */
-export function invalidCard(subject: string, problems: readonly CardProblem[]): ProvisoError {
+export function createCardError(subject: string, problems: readonly CardProblem[]): ProvisoError {
   return createDocumentError("CARD_INVALID", subject, problems);
 }
 
-export function inSpec(at: Place): Place {
+export function stripSpecPrefix(at: Place): Place {
   return at[0] === "spec" && at.length > 1 ? at.slice(1) : at;
 }
 
-function upToCall(at: Place): Place {
+function truncateAtCall(at: Place): Place {
   const end = at.findIndex((key, index) => index > 1 && ["check", "action", "when"].includes(String(key)));
 
   return end < 0 ? at : at.slice(0, end + 1);

@@ -3,7 +3,7 @@
 import type { AgentCall, Check, ExtractCall, Path, Verifier } from "./verifier.ts";
 
 /** Lists every path that an action or a check reads, including a whole slot named by `from` or `on`. */
-export function pathsReadBy(reader: Check | ExtractCall): readonly Path[] {
+export function listReadPaths(reader: Check | ExtractCall): readonly Path[] {
   switch (reader.kind) {
     case "assert":
       return [reader.path];
@@ -19,7 +19,7 @@ export function pathsReadBy(reader: Check | ExtractCall): readonly Path[] {
 }
 
 /** Lists the steps and requirements that call a model, in the order in which they run. */
-export function agentCallsOf(
+export function listAgentCalls(
   verifier: Verifier,
 ): readonly { readonly id: string; readonly call: AgentCall }[] {
   const checksOf = ({ requirements }: Pick<Verifier, "requirements">) =>

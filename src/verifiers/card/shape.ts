@@ -6,12 +6,12 @@ import { copyJson } from "../../workflow/plain-json.ts";
 import { describeIssue, getValueAt, isWrongType, type SchemaIssue } from "../../workflow/schema-issues.ts";
 import { formatDocumentPath } from "../../workflow/yaml-source.ts";
 import { operatorNames } from "../operators/schema.ts";
-import { inSpec } from "./problem.ts";
+import { stripSpecPrefix } from "./problem.ts";
 import { type Card, cardSchema } from "./schema/card.ts";
 
 type Shape = { readonly card: Card } | { readonly faults: readonly Fault[] };
 
-const unknownWords = "Unknown key";
+const unknownKeyPrefix = "Unknown key";
 const mappingsOfNames = new Set<unknown>(["inputs", "workspace", "labels", "annotations", "headers"]);
 const nullable = new Set<unknown>([
   ...[
@@ -33,16 +33,16 @@ const nullable = new Set<unknown>([
 ]);
 
 /** The card, or its unknown keys, missing keys and values of the wrong type. */
-export function shapeOf(value: Json): Shape {
+export function parseCardShape(value: Json): Shape {
   // zod and Ajv both pass over this key, so what it holds would go unchecked.
-  const hidden = placeOfKey(value, "__proto__");
+  const hidden = findKey(value, "__proto__");
   if (hidden) return { faults: [{ at: hidden, message: '"__proto__" cannot be a key. Rename it.' }] };
 
-  const shape = parsed(value);
+  const shape = parseWithSchema(value);
   if ("card" in shape) return shape;
 
   const unset = shape.faults.filter((fault) => isUnset(fault, value));
-  return unset.length > 0 ? parsed(without(value, unset)) : shape;
+  return unset.length > 0 ? parseWithSchema(removeMembers(value, unset)) : shape;
 }
 
 /** Programs write `null` for an optional member. An empty list or mapping of names is more likely a slip. */
@@ -52,12 +52,12 @@ function isUnset({ at, message }: Fault, root: Json): boolean {
   return (
     nullable.has(key) &&
     !mappingsOfNames.has(parent) &&
-    !message.startsWith(unknownWords) &&
+    !message.startsWith(unknownKeyPrefix) &&
     getValueAt(root, at) === null
   );
 }
 
-function without(root: Json, faults: readonly Fault[]): Json {
+function removeMembers(root: Json, faults: readonly Fault[]): Json {
   const copy = copyJson(root);
   for (const { at } of faults)
     Reflect.deleteProperty(getValueAt(copy, at.slice(0, -1)) as object, String(at.at(-1)));
@@ -65,11 +65,13 @@ function without(root: Json, faults: readonly Fault[]): Json {
   return copy;
 }
 
-function parsed(value: Json): Shape {
+function parseWithSchema(value: Json): Shape {
   try {
-    const { data, error } = cardSchema.safeParse(value, { error: choicesOf, jitless: true });
+    const { data, error } = cardSchema.safeParse(value, { error: listChoices, jitless: true });
 
-    return data ? { card: data } : { faults: error.issues.flatMap((issue) => faultsOf(issue, [], value)) };
+    return data
+      ? { card: data }
+      : { faults: error.issues.flatMap((issue) => toDiagnostics(issue, [], value)) };
   } catch (error) {
     // zod passes issues as arguments, and some 100,000 of them overflow the stack.
     if (!(error instanceof RangeError)) throw error;
@@ -79,7 +81,7 @@ function parsed(value: Json): Shape {
 }
 
 /** An issue says which keys or kinds were valid only through its message. */
-function choicesOf(issue: z.core.$ZodRawIssue): string | undefined {
+function listChoices(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === "unrecognized_keys")
     return Object.keys((issue.inst as unknown as z.ZodObject).shape).join(", ");
   if (issue.code !== "invalid_union" || typeof issue.discriminator !== "string") return undefined;
@@ -88,13 +90,14 @@ function choicesOf(issue: z.core.$ZodRawIssue): string | undefined {
   return [...(propValues[issue.discriminator] ?? [])].join(", ");
 }
 
-function faultsOf(issue: SchemaIssue, base: Place, root: Json): Fault[] {
+function toDiagnostics(issue: SchemaIssue, base: Place, root: Json): Fault[] {
   const at = [...base, ...(issue.path as Place)];
   const value = getValueAt(root, at);
-  const name = at.length > 0 ? quote(formatDocumentPath(inSpec(at))) : "The card";
+  const name = at.length > 0 ? quote(formatDocumentPath(stripSpecPrefix(at))) : "The card";
 
   if (value === undefined) return [{ at, message: `${name} is missing. Add it.` }];
-  if (issue.code === "unrecognized_keys") return issue.keys.map((key) => unknownKey(at, key, issue.message));
+  if (issue.code === "unrecognized_keys")
+    return issue.keys.map((key) => describeUnknownKey(at, key, issue.message));
   if (issue.code === "too_big" && Array.isArray(value))
     return [{ at, message: `${name} has over ${issue.maximum} items.` }];
   if (issue.code !== "invalid_union") return [{ at, message: `${name} ${describeIssue(issue, value)}` }];
@@ -104,18 +107,18 @@ function faultsOf(issue: SchemaIssue, base: Place, root: Json): Fault[] {
     return [{ at, message: `${name} must be one of ${issue.message}.${hint}` }];
   }
   if (at.at(-1) === "operator")
-    return [{ at, message: `Wrong operator: ${issue.message}.${otherOperator(value)}` }];
+    return [{ at, message: `Wrong operator: ${issue.message}.${suggestOperator(value)}` }];
 
-  const branch = likeliest(issue.errors, value);
+  const branch = pickLikeliestBranch(issue.errors, value);
   return (
-    branch?.flatMap((inner) => faultsOf(inner, at, root)) ?? [
+    branch?.flatMap((inner) => toDiagnostics(inner, at, root)) ?? [
       { at, message: `${name} ${describeIssue(issue, value)}` },
     ]
   );
 }
 
 /** Of a union's branches, the one that was meant: it has the right type, and knows the most keys. */
-function likeliest(branches: readonly SchemaIssue[][], value: unknown): SchemaIssue[] | undefined {
+function pickLikeliestBranch(branches: readonly SchemaIssue[][], value: unknown): SchemaIssue[] | undefined {
   const misfit = (issues: readonly SchemaIssue[]): number => {
     const [first] = issues;
     if (first?.code === "invalid_union" && first.path.length === 0)
@@ -133,24 +136,24 @@ function likeliest(branches: readonly SchemaIssue[][], value: unknown): SchemaIs
   return least === Infinity ? undefined : branches[misfits.indexOf(least)];
 }
 
-function unknownKey(at: Place, key: string, valid: string): Fault {
+function describeUnknownKey(at: Place, key: string, valid: string): Fault {
   const hint = didYouMean(key, valid.split(", ")) || ` The keys here are ${valid}.`;
 
-  return { at: [...at, key], message: `${unknownWords} ${quote(key)}.${hint}` };
+  return { at: [...at, key], message: `${unknownKeyPrefix} ${quote(key)}.${hint}` };
 }
 
-function otherOperator(written: unknown): string {
+function suggestOperator(written: unknown): string {
   const name = isObject(written) ? written.kind : written;
 
   return typeof name !== "string" || operatorNames.includes(name) ? "" : didYouMean(name, operatorNames);
 }
 
-function placeOfKey(value: unknown, key: string): Place | undefined {
+function findKey(value: unknown, key: string): Place | undefined {
   if (typeof value !== "object" || value === null) return undefined;
   if (Object.hasOwn(value, key)) return [key];
 
   for (const [name, member] of Object.entries(value)) {
-    const below = placeOfKey(member, key);
+    const below = findKey(member, key);
     if (below) return [Array.isArray(value) ? Number(name) : name, ...below];
   }
 

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { fixture, mediaOf, pdfOf } from "../../../test/support/documents.ts";
 import { createExtractor } from "../../documents/extractor.ts";
-import { unitsOf } from "../../documents/units.ts";
-import { passageOf } from "./passage.ts";
+import { splitIntoUnits } from "../../documents/units.ts";
+import { excerptCitation } from "./passage.ts";
 import { validateVerdict } from "./validate.ts";
-import { parseVerdict, verdictSchema } from "./verdict.ts";
+import { buildVerdictSchema, parseVerdict } from "./verdict.ts";
 
 const extractor = createExtractor({});
 const files = {
@@ -108,7 +108,7 @@ test("a quoted CSV row is moved to the line where it stands", async () => {
 test.each(["pdf", "docx", "xlsx", "pptx", "text", "csv", "file"])(
   "every unit of %s can be quoted at its locator",
   async (slot) => {
-    const units = unitsOf((await extractor.extract(files[slot])).value, files[slot].bytes);
+    const units = splitIntoUnits((await extractor.extract(files[slot])).value, files[slot].bytes);
     const citations = units.map(({ locator, text }) => ({ slot, locator, quote: text }));
 
     expect(await judge(citations)).toEqual({ outcome: "passed", reason: "fine", citations });
@@ -121,15 +121,17 @@ test("a passage names its place and shows the quote among its neighbours", async
     ...mediaOf("text", `${"before ".repeat(99)}\nthe point ${"after ".repeat(99)}`),
   };
 
-  expect(await passageOf({ locator: at("/sheets/0/cells/6") }, sources.get("xlsx"), extractor)).toEqual({
-    place: "Totals!B4",
-    text: "1500.5 (=SUM(B2:B3))",
-  });
-  expect(await passageOf({ locator: lines(1, 2), quote: "the point" }, long, extractor)).toEqual({
+  expect(await excerptCitation({ locator: at("/sheets/0/cells/6") }, sources.get("xlsx"), extractor)).toEqual(
+    {
+      place: "Totals!B4",
+      text: "1500.5 (=SUM(B2:B3))",
+    },
+  );
+  expect(await excerptCitation({ locator: lines(1, 2), quote: "the point" }, long, extractor)).toEqual({
     place: "lines 1-2",
     text: expect.stringMatching(/^…(before )+the point( after)+…$/),
   });
-  expect(await passageOf({ locator: lines(3) }, long, extractor)).toBeUndefined();
+  expect(await excerptCitation({ locator: lines(3) }, long, extractor)).toBeUndefined();
 });
 
 const cited = (citation) => ({ outcome: "passed", reason: "", citations: [{ slot: "a", ...citation }] });
@@ -154,6 +156,6 @@ test("only proviso/v1 knows quotes, and there they are optional", () => {
   expect(parseVerdict(quoted, "proviso/v1")).toEqual({ value: quoted });
   expect(parseVerdict(cited({ locator: { page: 1 }, quote: null }), "proviso/v1")).toEqual({ value: plain });
   expect(parseVerdict(quoted, "wyrd/v1").fault).toContain('extra member "quote"');
-  expect(verdictSchema("wyrd/v1").properties.citations.items.required).toEqual(["slot", "locator"]);
-  expect(verdictSchema("proviso/v1").properties.citations.items.required).toContain("quote");
+  expect(buildVerdictSchema("wyrd/v1").properties.citations.items.required).toEqual(["slot", "locator"]);
+  expect(buildVerdictSchema("proviso/v1").properties.citations.items.required).toContain("quote");
 });

@@ -3,7 +3,7 @@
 import type { Got } from "../../core/result.ts";
 import type { CsvRecord } from "../../documents/csv/records.ts";
 import type { Media } from "../../documents/media.ts";
-import { linesOf, textOf } from "../../documents/text.ts";
+import { decodeDocument, splitLines } from "../../documents/text.ts";
 import type { Location } from "./resolved-location.ts";
 
 interface Lines {
@@ -19,8 +19,8 @@ const recordCache = new WeakMap<Media, readonly CsvRecord[]>();
  * Resolves a range of lines. They are counted in the file as it was saved, so they match what an editor
  * shows.
  */
-export function inLines(media: Media, { start, end }: Lines): Got<Location> {
-  const lines = lineCache.get(media) ?? linesOf(textOf(media.bytes));
+export function locateLines(media: Media, { start, end }: Lines): Got<Location> {
+  const lines = lineCache.get(media) ?? splitLines(decodeDocument(media.bytes));
   lineCache.set(media, lines);
 
   const place = start === end ? `line ${start}` : `lines ${start}-${end}`;
@@ -35,7 +35,7 @@ export function inLines(media: Media, { start, end }: Lines): Got<Location> {
  * Reads a range as CSV row numbers, and returns those rows with their real line numbers. A check that was
  * given a CSV file's `rows` saw no blank lines, separators or quotation marks, so it can only count rows.
  */
-export async function rowsNumbered(media: Media, { start, end }: Lines) {
+export async function locateCsvRows(media: Media, { start, end }: Lines) {
   const { readCsvRecords } = await import("../../documents/formats/csv.ts");
   const records = recordCache.get(media) ?? readCsvRecords(media.bytes);
   recordCache.set(media, records);

@@ -4,12 +4,12 @@ import type { Extractor } from "../../documents/extractor.ts";
 import { isExtractable, isImage } from "../../documents/formats.ts";
 import type { Locator } from "../../documents/locator.ts";
 import type { Media } from "../../documents/media.ts";
-import { formatFault } from "../../documents/sniff.ts";
-import { hyphenReadings } from "../../documents/typography.ts";
-import { slideText } from "../../documents/units.ts";
+import { findFormatMismatch } from "../../documents/sniff.ts";
+import { listHyphenReadings } from "../../documents/typography.ts";
+import { formatSlide } from "../../documents/units.ts";
 import type { Evidence } from "../evidence.ts";
-import { inLines } from "./lines.ts";
-import { inDocument, inJson } from "./pointer.ts";
+import { locateLines } from "./lines.ts";
+import { locateInDocument, locateInJson } from "./pointer.ts";
 import type { Location } from "./resolved-location.ts";
 
 /** Finds the part of the evidence that a locator points to, or says why there is none. */
@@ -20,70 +20,72 @@ export async function locate(
 ): Promise<Got<Location>> {
   if (evidence.kind === "unusable") return { fault: evidence.reason };
   if (evidence.kind === "json") {
-    return "json_pointer" in locator ? inJson(evidence.value, locator.json_pointer) : misfit(locator, "JSON");
+    return "json_pointer" in locator
+      ? locateInJson(evidence.value, locator.json_pointer)
+      : rejectLocator(locator, "JSON");
   }
-  if (evidence.kind !== "media") return misfit(locator, `a ${evidence.kind} slot`);
-  if (isImage(evidence.format)) return inImage(locator, evidence);
-  if (!isExtractable(evidence.format)) return misfit(locator, evidence.format);
+  if (evidence.kind !== "media") return rejectLocator(locator, `a ${evidence.kind} slot`);
+  if (isImage(evidence.format)) return locateInImage(locator, evidence);
+  if (!isExtractable(evidence.format)) return rejectLocator(locator, evidence.format);
 
   const extraction = await extractor.extract(evidence);
 
-  return "fault" in extraction ? extraction : inExtraction(locator, extraction.value, evidence);
+  return "fault" in extraction ? extraction : locateInExtraction(locator, extraction.value, evidence);
 }
 
-function inExtraction(locator: Locator, extraction: Extraction, media: Media): Got<Location> {
-  const unfit = misfit(locator, extraction.format);
+function locateInExtraction(locator: Locator, extraction: Extraction, media: Media): Got<Location> {
+  const unfit = rejectLocator(locator, extraction.format);
 
   if ("pages" in extraction) {
-    const number = pageOf(locator);
+    const number = getPageNumber(locator);
     if (number === undefined) return unfit;
 
     const text = extraction.pages[number - 1]?.text;
-    if (text === undefined) return absent("page", number, extraction.pages.length);
+    if (text === undefined) return rejectMissing("page", number, extraction.pages.length);
 
-    return { value: { place: `page ${number}`, text: () => text, readings: () => hyphenReadings(text) } };
+    return { value: { place: `page ${number}`, text: () => text, readings: () => listHyphenReadings(text) } };
   }
 
   if ("slides" in extraction) {
     if (!("slide" in locator)) return unfit;
 
     const slide = extraction.slides[locator.slide - 1];
-    if (slide === undefined) return absent("slide", locator.slide, extraction.slides.length);
+    if (slide === undefined) return rejectMissing("slide", locator.slide, extraction.slides.length);
 
-    return { value: { place: `slide ${slide.number}`, text: () => slideText(slide) } };
+    return { value: { place: `slide ${slide.number}`, text: () => formatSlide(slide) } };
   }
 
   if ("blocks" in extraction || "sheets" in extraction) {
-    return "json_pointer" in locator ? inDocument(extraction, locator.json_pointer) : unfit;
+    return "json_pointer" in locator ? locateInDocument(extraction, locator.json_pointer) : unfit;
   }
 
   if ("value" in extraction) {
-    return "json_pointer" in locator ? inJson(extraction.value, locator.json_pointer) : unfit;
+    return "json_pointer" in locator ? locateInJson(extraction.value, locator.json_pointer) : unfit;
   }
 
-  return "lines" in locator ? inLines(media, locator.lines) : unfit;
+  return "lines" in locator ? locateLines(media, locator.lines) : unfit;
 }
 
-function inImage(locator: Locator, image: Media): Got<Location> {
-  const number = pageOf(locator);
-  if (number === undefined) return misfit(locator, "an image");
-  if (number !== 1) return absent("page", number, 1);
+function locateInImage(locator: Locator, image: Media): Got<Location> {
+  const number = getPageNumber(locator);
+  if (number === undefined) return rejectLocator(locator, "an image");
+  if (number !== 1) return rejectMissing("page", number, 1);
 
-  const fault = formatFault(image);
+  const fault = findFormatMismatch(image);
 
   return fault === undefined ? { value: { place: "page 1", text: () => undefined } } : { fault };
 }
 
-function pageOf(locator: Locator): number | undefined {
+function getPageNumber(locator: Locator): number | undefined {
   if ("region" in locator) return locator.region.page;
 
   return "page" in locator ? locator.page : undefined;
 }
 
-function misfit(locator: Locator, what: string): Got<never> {
+function rejectLocator(locator: Locator, what: string): Got<never> {
   return { fault: `${what} cannot be cited by ${Object.keys(locator)[0]}` };
 }
 
-function absent(unit: string, number: number, count: number): Got<never> {
+function rejectMissing(unit: string, number: number, count: number): Got<never> {
   return { fault: `there is no ${unit} ${number} (the file has ${count})` };
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { markedAt, spanOf } from "./mark.ts";
-import { linesAround } from "./surroundings.ts";
+import { findQuote, highlightRange } from "./mark.ts";
+import { listLinesAround } from "./surroundings.ts";
 
 test.each([
   ["pay within\n  30 days now", "within 30 days", "within\n  30 days"],
@@ -11,7 +11,7 @@ test.each([
   ["1 2 and 1\u200B2", "12", "1\u200B2"],
   ["nothing here", "absent", ""],
 ])("in %j the quote %j is marked as it is spelled there", (text, quote, expected) => {
-  const { before, marked, after } = markedAt(text, spanOf(text, quote), 100);
+  const { before, marked, after } = highlightRange(text, findQuote(text, quote), 100);
 
   expect([marked, before + marked + after]).toEqual([expected, text]);
 });
@@ -19,12 +19,12 @@ test.each([
 test("long text is cut around its mark", () => {
   const text = `${"a".repeat(50)}X${"b".repeat(50)}`;
 
-  expect(markedAt(text, spanOf(text, "X"), 2)).toEqual({ before: "…aa", marked: "X", after: "bb…" });
+  expect(highlightRange(text, findQuote(text, "X"), 2)).toEqual({ before: "…aa", marked: "X", after: "bb…" });
 });
 
 test("of very many cited lines, those at the quote are shown", () => {
   const lines = Array.from({ length: 5000 }, (_, index) => `row ${index + 1}.`);
-  const shown = linesAround(lines, { start: 1, end: 5000 }, "4000. row");
+  const shown = listLinesAround(lines, { start: 1, end: 5000 }, "4000. row");
 
   expect(shown.length).toBeLessThan(210);
   expect(shown.filter(({ text }) => text.marked).map(({ number, text }) => [number, text.marked])).toEqual([

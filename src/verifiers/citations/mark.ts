@@ -1,6 +1,6 @@
 // Finds a quote in the original text, so that the page can highlight it.
 
-import { normalized } from "../../documents/typography.ts";
+import { normalizeText } from "../../documents/typography.ts";
 
 /** The original text, split where a quote begins and ends. */
 export interface Marked {
@@ -9,13 +9,13 @@ export interface Marked {
   readonly after: string;
 }
 
-export interface Span {
+export interface TextRange {
   readonly start: number;
   readonly end: number;
 }
 
 /** Beyond this many characters, only a quote that matches exactly is found. */
-const longestSearched = 200_000;
+const maxSearchLength = 200_000;
 
 // Matches a hyphen at the end of a line, a soft hyphen, a run of spaces, or a character with its accents.
 const pieces = /((?<=\p{L})[-\u2010]\n(?=\p{L}))|\u00AD\s*\n\s*|([\s\u0085]+)|\P{M}\p{M}*/gu;
@@ -24,28 +24,28 @@ const pieces = /((?<=\p{L})[-\u2010]\n(?=\p{L}))|\u00AD\s*\n\s*|([\s\u0085]+)|\P
  * Finds a quote in text, tolerating the same differences in typesetting as the validation of citations
  * does.
  */
-export function spanOf(text: string, quote: string | undefined): Span | undefined {
-  const words = normalized(quote ?? "");
+export function findQuote(text: string, quote: string | undefined): TextRange | undefined {
+  const words = normalizeText(quote ?? "");
   if (quote === undefined || words === "") return undefined;
 
   const start = text.indexOf(quote);
   if (start >= 0) return { start, end: start + quote.length };
 
   for (const hyphen of ["- ", "", "-"]) {
-    const span = spanInReading(text.slice(0, longestSearched), words, hyphen);
+    const span = findQuoteInReading(text.slice(0, maxSearchLength), words, hyphen);
     if (span) return span;
   }
 
   return undefined;
 }
 
-function spanInReading(text: string, words: string, hyphen: string): Span | undefined {
-  const origins: Span[] = [];
+function findQuoteInReading(text: string, words: string, hyphen: string): TextRange | undefined {
+  const origins: TextRange[] = [];
   let reading = "";
   let isAfterSpace = false;
 
   for (const { 0: piece, 1: broken, 2: space, index } of text.matchAll(pieces)) {
-    const read: string = space ? (isAfterSpace ? "" : " ") : broken ? hyphen : plain(piece);
+    const read: string = space ? (isAfterSpace ? "" : " ") : broken ? hyphen : normalizePiece(piece);
     if (read === "") continue;
 
     reading += read;
@@ -59,17 +59,20 @@ function spanInReading(text: string, words: string, hyphen: string): Span | unde
   return first && last && { start: first.start, end: last.end };
 }
 
-function plain(piece: string): string {
-  return piece.length === 1 && piece < "\x80" ? piece : normalized(piece);
+function normalizePiece(piece: string): string {
+  return piece.length === 1 && piece < "\x80" ? piece : normalizeText(piece);
 }
 
 /** Splits text around a span. Each part is cut to `maxLength` characters, with an ellipsis at the cut. */
-export function markedAt(text: string, span: Span | undefined, reach: number): Marked {
+export function highlightRange(text: string, span: TextRange | undefined, maxLength: number): Marked {
   const { start, end } = span ?? { start: 0, end: 0 };
-  const head = (part: string): string => (part.length > reach ? `${part.slice(0, reach)}…` : part);
+  const head = (part: string): string => (part.length > maxLength ? `${part.slice(0, maxLength)}…` : part);
 
   return {
-    before: (start > reach ? `…${text.slice(start - reach, start)}` : text.slice(0, start)).toWellFormed(),
+    before: (start > maxLength
+      ? `…${text.slice(start - maxLength, start)}`
+      : text.slice(0, start)
+    ).toWellFormed(),
     marked: head(text.slice(start, end)).toWellFormed(),
     after: head(text.slice(end)).toWellFormed(),
   };

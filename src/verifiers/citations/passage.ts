@@ -1,10 +1,10 @@
 import type { Extractor } from "../../documents/extractor.ts";
-import { normalized } from "../../documents/typography.ts";
+import { normalizeText } from "../../documents/typography.ts";
 import type { Evidence } from "../evidence.ts";
 import type { Citation } from "../result.ts";
 import { locate } from "./location.ts";
 
-export interface Passage {
+export interface CitationExcerpt {
   /** A label such as "page 3", "Totals!B4" or "lines 2-5". */
   readonly place: string;
   /** The excerpt on one line. It is empty for an image. */
@@ -18,24 +18,24 @@ const context = 60;
  * A short excerpt of the evidence at a citation: the quote with the words around it, or else the start of
  * the location.
  */
-export async function passageOf(
+export async function excerptCitation(
   citation: Citation,
   evidence: Evidence,
   extractor: Extractor,
-): Promise<Passage | undefined> {
+): Promise<CitationExcerpt | undefined> {
   const found = await locate(citation.locator, evidence, extractor);
   if ("fault" in found) return undefined;
 
   const { place, text, readings } = found.value;
-  const words = normalized(citation.quote ?? "");
-  const plain = normalized(text() ?? "");
+  const words = normalizeText(citation.quote ?? "");
+  const plain = normalizeText(text() ?? "");
   const reading =
-    [plain, ...(readings?.() ?? []).map(normalized)].find((each) => each.includes(words)) ?? plain;
+    [plain, ...(readings?.() ?? []).map(normalizeText)].find((each) => each.includes(words)) ?? plain;
 
-  return { place, text: around(reading, words) };
+  return { place, text: cutAround(reading, words) };
 }
 
-function around(text: string, words: string): string {
+function cutAround(text: string, words: string): string {
   if (text.length <= maxLength) return text;
 
   const at = words === "" ? -1 : text.indexOf(words);

@@ -1,14 +1,14 @@
 import { parseUnambiguous, stringifyExact } from "../../core/exact-json.ts";
 import { isContainer } from "../../core/json.ts";
 import type { Extractor } from "../../documents/extractor.ts";
-import { mimeTypeOf } from "../../documents/formats.ts";
+import { getMimeType } from "../../documents/formats.ts";
 import type { Media } from "../../documents/media.ts";
-import { linesOf, textOf } from "../../documents/text.ts";
+import { decodeDocument, splitLines } from "../../documents/text.ts";
 import type { Evidence } from "../evidence.ts";
 import type { Citation } from "../result.ts";
 import { locate } from "./location.ts";
-import { type Marked, markedAt, spanOf } from "./mark.ts";
-import { type Grid, gridAround, type Line, linesAround } from "./surroundings.ts";
+import { findQuote, highlightRange, type Marked } from "./mark.ts";
+import { buildGridAround, type Grid, type Line, listLinesAround } from "./surroundings.ts";
 
 /**
  * The cited part of the evidence, with enough around it to be shown on the page. `name` is a label such as
@@ -21,7 +21,7 @@ export type Place =
   | { readonly kind: "image"; readonly name: string; readonly type: string }
   | { readonly kind: "unavailable"; readonly reason: string };
 
-const reach = 10_000;
+const maxShownLength = 10_000;
 
 export async function placeOf(citation: Citation, evidence: Evidence, extractor: Extractor): Promise<Place> {
   const { locator, quote } = citation;
@@ -31,23 +31,27 @@ export async function placeOf(citation: Citation, evidence: Evidence, extractor:
   const name = found.value.place;
   const text = found.value.text() ?? "";
   if (evidence.kind !== "media" || evidence.format === "json")
-    return { kind: "value", name, text: markedValue(text, quote) };
+    return { kind: "value", name, text: highlightJson(text, quote) };
 
-  const type = mimeTypeOf(evidence.format);
+  const type = getMimeType(evidence.format);
   if (type.startsWith("image/")) return { kind: "image", name, type };
 
   if ("lines" in locator)
-    return { kind: "lines", name, lines: linesAround(linesOf(textOf(evidence.bytes)), locator.lines, quote) };
+    return {
+      kind: "lines",
+      name,
+      lines: listLinesAround(splitLines(decodeDocument(evidence.bytes)), locator.lines, quote),
+    };
 
-  const grid = await gridOf(citation, evidence, extractor);
+  const grid = await findCellGrid(citation, evidence, extractor);
   if (grid) return { kind: "cell", name, grid };
 
   const kind = "json_pointer" in locator ? "passage" : "slide" in locator ? "slide" : "page";
 
-  return { kind, name, text: markedAt(text, spanOf(text, quote), reach) };
+  return { kind, name, text: highlightRange(text, findQuote(text, quote), maxShownLength) };
 }
 
-async function gridOf(
+async function findCellGrid(
   { locator, quote }: Citation,
   media: Media,
   extractor: Extractor,
@@ -59,17 +63,17 @@ async function gridOf(
   const got = await extractor.extract(media);
   const sheet = "value" in got && "sheets" in got.value ? got.value.sheets[Number(sheetAt)] : undefined;
 
-  return sheet && gridAround(sheet, Number(cellAt), quote);
+  return sheet && buildGridAround(sheet, Number(cellAt), quote);
 }
 
 /**
  * Highlights a quote in a JSON value. An object or array is indented, unless it is long or indenting would
  * break up the quote.
  */
-function markedValue(text: string, quote: string | undefined): Marked {
-  const value = text.length < reach ? parseUnambiguous(text) : undefined;
+function highlightJson(text: string, quote: string | undefined): Marked {
+  const value = text.length < maxShownLength ? parseUnambiguous(text) : undefined;
   const indented = isContainer(value) && stringifyExact(value) === text ? stringifyExact(value, 2) : text;
-  const shown = quote === undefined || spanOf(indented, quote) ? indented : text;
+  const shown = quote === undefined || findQuote(indented, quote) ? indented : text;
 
-  return markedAt(shown, spanOf(shown, quote), reach);
+  return highlightRange(shown, findQuote(shown, quote), maxShownLength);
 }

@@ -3,31 +3,31 @@
 import { stringifyExact } from "../../core/exact-json.ts";
 import { isContainer, isObject, type Json, type JsonObject, own } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
-import type { Content } from "../../documents/extraction.ts";
-import { blockText, cellContent, cellText } from "../../documents/units.ts";
+import type { DocumentContent } from "../../documents/extraction.ts";
+import { formatBlock, formatCell, formatCellContent } from "../../documents/units.ts";
 import type { Location } from "./resolved-location.ts";
 
-type Document = Content<"blocks" | "sheets">;
+type Document = DocumentContent<"blocks" | "sheets">;
 
 /** These members describe a document's structure and not its content, so quoting one proves nothing. */
 const structural = new Set(["format", "kind", "style", "address"]);
 
-export function inJson(root: Json, pointer: string): Got<Location> {
+export function locateInJson(root: Json, pointer: string): Got<Location> {
   const value = resolve(root, pointer);
-  if (value === undefined) return nothingAt(pointer);
+  if (value === undefined) return rejectPointer(pointer);
 
   const text = () => (typeof value === "string" ? value : stringifyExact(value));
-  const readings = () => [text(), ...leavesOf(value), spaced(value)];
+  const readings = () => [text(), ...collectLeaves(value), formatSpacedJson(value)];
 
   return { value: { place: pointer || "the whole value", text, readings } };
 }
 
-export function inDocument(document: Document, pointer: string): Got<Location> {
+export function locateInDocument(document: Document, pointer: string): Got<Location> {
   const value = resolve(document, pointer);
-  if (value === undefined) return nothingAt(pointer);
+  if (value === undefined) return rejectPointer(pointer);
 
-  const leaves = () => leavesOf(value, structural);
-  const { place, whole } = unitAt(document, pointer.split("/").slice(1));
+  const leaves = () => collectLeaves(value, structural);
+  const { place, whole } = describeUnit(document, pointer.split("/").slice(1));
   const text = () => whole?.[0] ?? leaves().join(" | ");
 
   return {
@@ -43,7 +43,7 @@ export function inDocument(document: Document, pointer: string): Got<Location> {
  * Names the block, cell or sheet that a pointer is in. If it points to a whole one, also returns its
  * spellings.
  */
-function unitAt(document: Document, tokens: readonly string[]): { place?: string; whole?: string[] } {
+function describeUnit(document: Document, tokens: readonly string[]): { place?: string; whole?: string[] } {
   const index = Number(tokens[1]);
 
   if ("blocks" in document) {
@@ -52,7 +52,7 @@ function unitAt(document: Document, tokens: readonly string[]): { place?: string
 
     const place = `block ${index + 1} (${block.kind})`;
 
-    return tokens.length === 2 ? { place, whole: [blockText(block)] } : { place };
+    return tokens.length === 2 ? { place, whole: [formatBlock(block)] } : { place };
   }
 
   const sheet = document.sheets[index];
@@ -62,7 +62,9 @@ function unitAt(document: Document, tokens: readonly string[]): { place?: string
 
   const place = `${sheet.name}!${cell.address}`;
 
-  return tokens.length === 4 ? { place, whole: [cellContent(cell), cellText(sheet, cell)] } : { place };
+  return tokens.length === 4
+    ? { place, whole: [formatCellContent(cell), formatCell(sheet, cell)] }
+    : { place };
 }
 
 /** Resolves a JSON pointer as RFC 6901 defines it. */
@@ -70,10 +72,10 @@ function resolve(root: Json, pointer: string): Json | undefined {
   if (pointer === "") return root;
   if (!pointer.startsWith("/") || /~(?![01])/.test(pointer)) return undefined;
 
-  return pointer.slice(1).split("/").reduce<Json | undefined>(memberOf, root);
+  return pointer.slice(1).split("/").reduce<Json | undefined>(getMember, root);
 }
 
-function memberOf(parent: Json | undefined, token: string): Json | undefined {
+function getMember(parent: Json | undefined, token: string): Json | undefined {
   if (Array.isArray(parent)) return /^(0|[1-9]\d*)$/.test(token) ? parent[Number(token)] : undefined;
 
   return isObject(parent)
@@ -81,29 +83,29 @@ function memberOf(parent: Json | undefined, token: string): Json | undefined {
     : undefined;
 }
 
-function leavesOf(value: Json, skipped?: ReadonlySet<string>, leaves: string[] = []): string[] {
+function collectLeaves(value: Json, skipped?: ReadonlySet<string>, leaves: string[] = []): string[] {
   if (value === null) return leaves;
 
   if (!isContainer(value)) leaves.push(String(value));
   else
     for (const [key, member] of Object.entries(value))
-      if (!skipped?.has(key)) leavesOf(member, skipped, leaves);
+      if (!skipped?.has(key)) collectLeaves(member, skipped, leaves);
 
   return leaves;
 }
 
 /** Formats JSON on one line with a space after each colon and comma, as people tend to quote it. */
-function spaced(value: Json): string {
-  if (Array.isArray(value)) return `[${value.map(spaced).join(", ")}]`;
+function formatSpacedJson(value: Json): string {
+  if (Array.isArray(value)) return `[${value.map(formatSpacedJson).join(", ")}]`;
   if (!isObject(value)) return stringifyExact(value);
 
   const members = Object.entries(value).map(
-    ([key, member]) => `${JSON.stringify(key)}: ${spaced(member as Json)}`,
+    ([key, member]) => `${JSON.stringify(key)}: ${formatSpacedJson(member as Json)}`,
   );
 
   return `{${members.join(", ")}}`;
 }
 
-function nothingAt(pointer: string): Got<never> {
+function rejectPointer(pointer: string): Got<never> {
   return { fault: `there is nothing at ${JSON.stringify(pointer.slice(0, 200))}` };
 }

@@ -4,10 +4,10 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Got } from "../../core/result.ts";
 import type { Extractor } from "../../documents/extractor.ts";
-import { normalized } from "../../documents/typography.ts";
+import { normalizeText } from "../../documents/typography.ts";
 import type { Evidence } from "../evidence.ts";
 import type { Citation, Verdict } from "../result.ts";
-import { rowsNumbered } from "./lines.ts";
+import { locateCsvRows } from "./lines.ts";
 import { locate } from "./location.ts";
 import type { Location } from "./resolved-location.ts";
 
@@ -30,19 +30,20 @@ export async function validateVerdict(verdict: Verdict, options: Options): Promi
     // thread.
     if (index > 0) await nextTurn();
 
-    const checked = await validated(citation, options);
+    const checked = await validateCitation(citation, options);
     if ("value" in checked) citations.push(checked.value);
-    else dropped.push(`citation ${index + 1} of ${excerpt(citation.slot)} was dropped: ${checked.fault}`);
+    else
+      dropped.push(`citation ${index + 1} of ${quoteExcerpt(citation.slot)} was dropped: ${checked.fault}`);
   }
 
   if (verdict.outcome !== "passed" || citations.length > 0) return { ...verdict, citations };
 
-  const reason = `a pass needs a valid citation, but ${explained(dropped)}. The check said: ${verdict.reason}`;
+  const reason = `a pass needs a valid citation, but ${summarizeDropped(dropped)}. The check said: ${verdict.reason}`;
 
   return { outcome: "inconclusive", reason, citations };
 }
 
-async function validated(citation: Citation, options: Options): Promise<Got<Citation>> {
+async function validateCitation(citation: Citation, options: Options): Promise<Got<Citation>> {
   const { slot, locator, quote } = citation;
 
   const evidence = options.sources.get(slot);
@@ -52,7 +53,7 @@ async function validated(citation: Citation, options: Options): Promise<Got<Cita
   if ("fault" in found) return found;
   if (quote === undefined && !options.needsQuote) return { value: citation };
 
-  const words = normalized(quote ?? "");
+  const words = normalizeText(quote ?? "");
   const text = found.value.text();
   if (text === undefined) {
     return words === "" ? { value: { slot, locator } } : { fault: "a quote from an image cannot be checked" };
@@ -61,24 +62,24 @@ async function validated(citation: Citation, options: Options): Promise<Got<Cita
   if (occurs(words, text, found.value)) return { value: citation };
 
   if (evidence.kind === "media" && evidence.format === "csv" && "lines" in locator) {
-    const rows = await rowsNumbered(evidence, locator.lines);
+    const rows = await locateCsvRows(evidence, locator.lines);
     if (rows && occurs(words, rows.text)) return { value: { ...citation, locator: { lines: rows.lines } } };
   }
 
-  return { fault: `the quote ${excerpt(words)} does not occur at ${found.value.place}` };
+  return { fault: `the quote ${quoteExcerpt(words)} does not occur at ${found.value.place}` };
 }
 
 function occurs(words: string, text: string, location?: Location): boolean {
-  return (location?.readings?.() ?? [text]).some((reading) => normalized(reading).includes(words));
+  return (location?.readings?.() ?? [text]).some((reading) => normalizeText(reading).includes(words));
 }
 
-function explained(dropped: readonly string[]): string {
+function summarizeDropped(dropped: readonly string[]): string {
   const rest = dropped.length - maxExplained;
   if (dropped.length === 0) return "it gave none";
 
   return dropped.slice(0, maxExplained).join("; ") + (rest > 0 ? `; and so were ${rest} more` : "");
 }
 
-function excerpt(text: string): string {
+function quoteExcerpt(text: string): string {
   return JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}…` : text);
 }

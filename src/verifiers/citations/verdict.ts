@@ -24,7 +24,7 @@ const locators: Readonly<Record<string, Shape>> = {
 /** Checks only the shape. `validateVerdict` checks that the cited locations exist. */
 export function parseVerdict(given: Json, dialect: Dialect): Got<Verdict> {
   const value = withDoubles(given);
-  const fault = verdictFault(value, dialect);
+  const fault = checkVerdict(value, dialect);
   if (fault !== undefined) return { fault };
 
   const { outcome, reason, citations } = value as unknown as Verdict;
@@ -37,8 +37,8 @@ function withoutNullQuote({ slot, locator, quote }: Citation): Citation {
   return typeof quote === "string" ? { slot, locator, quote } : { slot, locator };
 }
 
-function verdictFault(value: Json, dialect: Dialect): string | undefined {
-  const fault = membersFault(value, "the verdict", ["outcome", "reason", "citations"]);
+function checkVerdict(value: Json, dialect: Dialect): string | undefined {
+  const fault = checkMembers(value, "the verdict", ["outcome", "reason", "citations"]);
   if (fault !== undefined) return fault;
 
   const { outcome, reason, citations } = value as JsonObject;
@@ -48,11 +48,11 @@ function verdictFault(value: Json, dialect: Dialect): string | undefined {
   if (!Array.isArray(citations)) return "the verdict's citations are not an array";
   if (citations.length > maxCitations) return `the verdict has more than ${maxCitations} citations`;
 
-  return citations.map((each, index) => citationFault(each, `citations[${index}]`, dialect)).find(Boolean);
+  return citations.map((each, index) => checkCitation(each, `citations[${index}]`, dialect)).find(Boolean);
 }
 
-function citationFault(value: unknown, name: string, dialect: Dialect): string | undefined {
-  const fault = membersFault(value, name, ["slot", "locator"], dialect === "proviso/v1" ? ["quote"] : []);
+function checkCitation(value: unknown, name: string, dialect: Dialect): string | undefined {
+  const fault = checkMembers(value, name, ["slot", "locator"], dialect === "proviso/v1" ? ["quote"] : []);
   if (fault !== undefined) return fault;
 
   const { slot, locator, quote } = value as JsonObject;
@@ -63,13 +63,13 @@ function citationFault(value: unknown, name: string, dialect: Dialect): string |
   }
 
   return (
-    shapeFault(slot, `${name}.slot`, "string") ??
-    shapeFault(quote ?? "", `${name}.quote`, "string") ??
-    shapeFault((locator as JsonObject)[kind], `${name}.locator.${kind}`, shape)
+    checkShape(slot, `${name}.slot`, "string") ??
+    checkShape(quote ?? "", `${name}.quote`, "string") ??
+    checkShape((locator as JsonObject)[kind], `${name}.locator.${kind}`, shape)
   );
 }
 
-function shapeFault(value: unknown, name: string, shape: Shape): string | undefined {
+function checkShape(value: unknown, name: string, shape: Shape): string | undefined {
   if (shape === "string") {
     return typeof value === "string" && value.isWellFormed() ? undefined : `${name} is not a string`;
   }
@@ -77,14 +77,14 @@ function shapeFault(value: unknown, name: string, shape: Shape): string | undefi
   if (shape === "number") return Number.isFinite(value) ? undefined : `${name} is not a number`;
 
   return (
-    membersFault(value, name, Object.keys(shape)) ??
+    checkMembers(value, name, Object.keys(shape)) ??
     Object.entries(shape)
-      .map(([member, inner]) => shapeFault((value as JsonObject)[member], `${name}.${member}`, inner))
+      .map(([member, inner]) => checkShape((value as JsonObject)[member], `${name}.${member}`, inner))
       .find(Boolean)
   );
 }
 
-function membersFault(value: unknown, name: string, required: string[], optional: string[] = []) {
+function checkMembers(value: unknown, name: string, required: string[], optional: string[] = []) {
   if (!isObject(value)) return `${name} is not an object`;
 
   const missing = required.find((member) => !Object.hasOwn(value, member));
@@ -100,30 +100,32 @@ function membersFault(value: unknown, name: string, required: string[], optional
 /**
  * The JSON Schema of a verdict. Providers' strict modes require closed objects with every member required.
  */
-export function verdictSchema(dialect: Dialect): JsonObject {
+export function buildVerdictSchema(dialect: Dialect): JsonObject {
   const quote = {
     type: ["string", "null"],
     description: "Words copied exactly from the cited location. Null only when citing an image.",
   };
-  const citation = closed({
+  const citation = buildClosedObject({
     slot: { type: "string" },
-    locator: { anyOf: Object.entries(locators).map(([kind, shape]) => schemaOf({ [kind]: shape })) },
+    locator: { anyOf: Object.entries(locators).map(([kind, shape]) => toSchema({ [kind]: shape })) },
     ...(dialect === "proviso/v1" ? { quote } : {}),
   });
 
-  return closed({
+  return buildClosedObject({
     outcome: { type: "string", enum: outcomes },
     reason: { type: "string" },
     citations: { type: "array", items: citation },
   });
 }
 
-function schemaOf(shape: Shape): JsonObject {
+function toSchema(shape: Shape): JsonObject {
   if (typeof shape === "string") return { type: shape };
 
-  return closed(Object.fromEntries(Object.entries(shape).map(([name, inner]) => [name, schemaOf(inner)])));
+  return buildClosedObject(
+    Object.fromEntries(Object.entries(shape).map(([name, inner]) => [name, toSchema(inner)])),
+  );
 }
 
-function closed(properties: JsonObject): JsonObject {
+function buildClosedObject(properties: JsonObject): JsonObject {
   return { type: "object", properties, required: Object.keys(properties), additionalProperties: false };
 }

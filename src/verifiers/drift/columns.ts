@@ -4,39 +4,43 @@ import type { Samples } from "../evidence.ts";
 import { preview } from "../operators/preview.ts";
 
 /** The samples cannot be measured, which makes the whole check inconclusive. */
-export class Unfit extends Error {}
+export class UnusableSamplesError extends Error {}
 
-export interface Source {
+export interface SampleSet {
   readonly name: "window" | "baseline";
   readonly samples: Samples | undefined;
 }
 
-export function numbersOf(source: Source, feature: string): readonly number[] {
-  return columnOf(source, feature).map((value, index) => {
+export function readNumbers(source: SampleSet, feature: string): readonly number[] {
+  return readColumn(source, feature).map((value, index) => {
     if (typeof value === "number") return value;
 
-    throw new Unfit(`${placeOf(source, feature, index)} is the text ${preview(value)}, not a number`);
+    throw new UnusableSamplesError(
+      `${describeSample(source, feature, index)} is the text ${preview(value)}, not a number`,
+    );
   });
 }
 
 /** Reads a categorical feature. The number 1 and the text "1" are the same label. */
-export function labelsOf(source: Source, feature: string): readonly string[] {
-  return columnOf(source, feature).map(String);
+export function readLabels(source: SampleSet, feature: string): readonly string[] {
+  return readColumn(source, feature).map(String);
 }
 
-function columnOf(source: Source, feature: string): readonly (number | string)[] {
-  if (!source.samples) throw new Unfit(`there is no ${source.name}`);
+function readColumn(source: SampleSet, feature: string): readonly (number | string)[] {
+  if (!source.samples) throw new UnusableSamplesError(`there is no ${source.name}`);
 
   const column = source.samples.get(feature);
-  if (!column?.length) throw new Unfit(`the ${source.name} has no values of ${feature}`);
+  if (!column?.length) throw new UnusableSamplesError(`the ${source.name} has no values of ${feature}`);
 
   return column.map((value, index) => {
     if (value !== null && (typeof value === "string" || Number.isFinite(value))) return value;
 
-    throw new Unfit(`${placeOf(source, feature, index)} is ${value === null ? "missing" : "not finite"}`);
+    throw new UnusableSamplesError(
+      `${describeSample(source, feature, index)} is ${value === null ? "missing" : "not finite"}`,
+    );
   });
 }
 
-function placeOf(source: Source, feature: string, index: number): string {
+function describeSample(source: SampleSet, feature: string, index: number): string {
   return `${feature} in sample ${index + 1} of the ${source.name}`;
 }

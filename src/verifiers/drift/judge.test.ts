@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { judgeDrift } from "./judge.ts";
-import { driftFault } from "./schema.ts";
+import { checkDrift } from "./schema.ts";
 import { c4, chiSquareAbove } from "./statistics.ts";
 
 // The figures come from NumPy and SciPy 1.17 on the same series: linspace, quantile, digitize(right=True),
@@ -116,7 +116,7 @@ it("needs 100 values for Psi", () => {
 });
 
 it("refuses a check whose members disagree", () => {
-  expect(driftFault({ method: "Psi", signal, profile: psi() }, ["x"])).toBeUndefined();
-  expect(driftFault({ method: "Psi", signal, profile: psi() }, ["y"])).toContain("not a feature");
-  expect(driftFault({ method: "Spc", signal, profile: psi() }, ["x"])).toContain("the method is Spc");
+  expect(checkDrift({ method: "Psi", signal, profile: psi() }, ["x"])).toBeUndefined();
+  expect(checkDrift({ method: "Psi", signal, profile: psi() }, ["y"])).toContain("not a feature");
+  expect(checkDrift({ method: "Spc", signal, profile: psi() }, ["x"])).toContain("the method is Spc");
 });

@@ -4,7 +4,7 @@
 import { listed } from "../../core/words.ts";
 import type { Samples } from "../evidence.ts";
 import type { VerdictName } from "../result.ts";
-import { numbersOf, type Source, Unfit } from "./columns.ts";
+import { readNumbers, type SampleSet, UnusableSamplesError } from "./columns.ts";
 import { measurePsi } from "./psi.ts";
 import type { DriftReport, DriftVerdict, FeatureReport, Measurement } from "./report.ts";
 import type { DriftCheck } from "./schema.ts";
@@ -54,7 +54,7 @@ export function judgeDrift(
       },
     };
   } catch (error) {
-    if (!(error instanceof Unfit)) throw error;
+    if (!(error instanceof UnusableSamplesError)) throw error;
 
     return {
       outcome: "inconclusive",
@@ -67,8 +67,8 @@ export function judgeDrift(
 function measure(
   profile: DriftCheck["profile"],
   feature: string,
-  window: Source,
-  baseline: Source,
+  window: SampleSet,
+  baseline: SampleSet,
 ): Measurement {
   switch (profile.kind) {
     case "Psi":
@@ -77,7 +77,7 @@ function measure(
       return measureSpc(profile.sample_size, feature, window, baseline);
     case "Custom":
       return {
-        score: Math.abs(mean(numbersOf(window, feature)) - profile.baseline_value),
+        score: Math.abs(mean(readNumbers(window, feature)) - profile.baseline_value),
         threshold: profile.alert_threshold,
       };
   }
@@ -93,7 +93,7 @@ function judge(feature: string, measurement: Measurement): { report: FeatureRepo
 
   const { score, threshold, evidence } = measurement;
   if (!Number.isFinite(score + threshold))
-    throw new Unfit(`the values of ${feature} are too large to compute with`);
+    throw new UnusableSamplesError(`the values of ${feature} are too large to compute with`);
 
   const drifted = score > threshold;
   const figures = `score ${Number(score.toPrecision(6))}, threshold ${Number(threshold.toPrecision(6))}`;

@@ -1,4 +1,4 @@
-import { labelsOf, numbersOf, type Source, Unfit } from "./columns.ts";
+import { readLabels, readNumbers, type SampleSet, UnusableSamplesError } from "./columns.ts";
 import type { Bin, Measurement } from "./report.ts";
 import type { PsiProfile } from "./schema.ts";
 import { chiSquareAbove, normalAbove, quantile } from "./statistics.ts";
@@ -12,12 +12,12 @@ const epsilon = 1e-10;
 export function measurePsi(
   profile: PsiProfile,
   feature: string,
-  window: Source,
-  baseline: Source,
+  window: SampleSet,
+  baseline: SampleSet,
 ): Measurement {
   const counted = profile.categorical_features?.includes(feature)
-    ? byLabel(labelsOf(window, feature), labelsOf(baseline, feature))
-    : byEdge(profile.binning_strategy, numbersOf(window, feature), numbersOf(baseline, feature));
+    ? countByLabel(readLabels(window, feature), readLabels(baseline, feature))
+    : countByEdge(profile.binning_strategy, readNumbers(window, feature), readNumbers(baseline, feature));
 
   const sample = counted.reduce((sum, bin) => sum + bin.window, 0);
   const reference = counted.reduce((sum, bin) => sum + bin.baseline, 0);
@@ -36,12 +36,12 @@ export function measurePsi(
 
   return {
     score,
-    threshold: thresholdOf(profile.threshold, bins.length - 1, sample),
+    threshold: computeThreshold(profile.threshold, bins.length - 1, sample),
     evidence: { Psi: { sample, bins } },
   };
 }
 
-function thresholdOf(threshold: PsiProfile["threshold"], degrees: number, sample: number): number {
+function computeThreshold(threshold: PsiProfile["threshold"], degrees: number, sample: number): number {
   switch (threshold.kind) {
     case "Fixed":
       return threshold.value;
@@ -52,7 +52,7 @@ function thresholdOf(threshold: PsiProfile["threshold"], degrees: number, sample
   }
 }
 
-function byLabel(window: readonly string[], baseline: readonly string[]): Counted[] {
+function countByLabel(window: readonly string[], baseline: readonly string[]): Counted[] {
   const binOf = (label: string | null): Counted => ({
     lower: null,
     upper: null,
@@ -69,13 +69,13 @@ function byLabel(window: readonly string[], baseline: readonly string[]): Counte
   return [...bins.values(), unseen];
 }
 
-function byEdge(
+function countByEdge(
   strategy: PsiProfile["binning_strategy"],
   window: readonly number[],
   baseline: readonly number[],
 ): Counted[] {
   const [reference, observed] = [Float64Array.from(baseline).sort(), Float64Array.from(window).sort()];
-  const edges = edgesOf(strategy, reference);
+  const edges = computeEdges(strategy, reference);
 
   return Array.from({ length: strategy.n_bins }, (_, index) => {
     const [lower, upper] = [edges[index - 1], edges[index]];
@@ -92,10 +92,11 @@ function byEdge(
   });
 }
 
-function edgesOf({ kind, n_bins }: PsiProfile["binning_strategy"], sorted: Float64Array): number[] {
+function computeEdges({ kind, n_bins }: PsiProfile["binning_strategy"], sorted: Float64Array): number[] {
   const least = quantile(sorted, 0, 1);
   const width = (quantile(sorted, 1, 1) - least) / n_bins;
-  if (!Number.isFinite(width)) throw new Unfit("the baseline's values are too large to compute with");
+  if (!Number.isFinite(width))
+    throw new UnusableSamplesError("the baseline's values are too large to compute with");
 
   return Array.from({ length: n_bins - 1 }, (_, index) =>
     kind === "Quantile" ? quantile(sorted, index + 1, n_bins) : least + width * (index + 1),

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { scheduleFault, tickAfter, windowsDue } from "./schedule.ts";
+import { checkSchedule, findNextTick, listDueWindows } from "./schedule.ts";
 
 const at = Date.parse;
 const endsOf = (schedule, from, to) =>
-  windowsDue(schedule, at(from), at(to), 100).map(({ end }) => new Date(end).toISOString().slice(5, 16));
+  listDueWindows(schedule, at(from), at(to), 100).map(({ end }) => new Date(end).toISOString().slice(5, 16));
 
 test("a window is due from the moment of its end, in UTC unless told", () => {
   const daily = { cron: "0 6 * * *" };
@@ -45,13 +45,13 @@ test("windows tile time, and are the same however often the schedule is looked a
       fc.integer({ min: 0, max: 4 * 3_600_000 }),
       (schedule, start, later) => {
         const [pause, now] = [start + later, start + 5 * 3_600_000];
-        const before = windowsDue(schedule, start, pause, 100);
-        const all = [...before, ...windowsDue(schedule, before.at(-1)?.end ?? start, now, 100)];
+        const before = listDueWindows(schedule, start, pause, 100);
+        const all = [...before, ...listDueWindows(schedule, before.at(-1)?.end ?? start, now, 100)];
 
-        expect(all).toEqual(windowsDue(schedule, start, now, 100));
+        expect(all).toEqual(listDueWindows(schedule, start, now, 100));
         expect(all.map((window) => window.start)).toEqual([start, ...all.map(({ end }) => end)].slice(0, -1));
         expect(all.every((window) => window.start < window.end)).toBe(true);
-        expect(tickAfter(schedule, pause)).toBeGreaterThan(pause);
+        expect(findNextTick(schedule, pause)).toBeGreaterThan(pause);
       },
     ),
     { seed: 6, numRuns: 25 },
@@ -64,4 +64,4 @@ test.each([
   [{ cron: "0 0 30 2 *" }, /no day/],
   [{ cron: "2030-01-01T00:00:00" }, /five cron fields/],
   [{ cron: "0 6 * * *", tz: "Mars/Olympus" }, /no time zone/],
-])("%j is refused", (schedule, words) => expect(scheduleFault(schedule)).toMatch(words));
+])("%j is refused", (schedule, words) => expect(checkSchedule(schedule)).toMatch(words));

@@ -14,20 +14,20 @@ export interface Window {
   readonly end: number;
 }
 
-export function scheduleFault(schedule: Schedule): string | undefined {
+export function checkSchedule(schedule: Schedule): string | undefined {
   // croner would read text with a colon as a single date.
   if (schedule.cron.includes(":")) return "write five cron fields, such as 0 6 * * *";
   if (!isZone(schedule.tz)) return `${schedule.tz} is no time zone. Write one such as Europe/Berlin`;
 
   try {
-    return tickAfter(schedule, 0) === undefined ? "it names no day that exists" : undefined;
+    return findNextTick(schedule, 0) === undefined ? "it names no day that exists" : undefined;
   } catch (error) {
     return messageOf(error).replace(/^Cron\w+: |\.$/g, "");
   }
 }
 
 /** The first time in the schedule that is later than `time`. */
-export function tickAfter({ cron, tz = "UTC" }: Schedule, time: number): number | undefined {
+export function findNextTick({ cron, tz = "UTC" }: Schedule, time: number): number | undefined {
   // Other schedulers read `?` as any day, but croner reads it as the current time.
   const pattern = new Cron(cron.replaceAll("?", "*"), { timezone: tz });
 
@@ -39,10 +39,17 @@ export function tickAfter({ cron, tz = "UTC" }: Schedule, time: number): number 
 }
 
 /** Lists up to `limit` consecutive windows from `start` that have ended by `now`. */
-export function windowsDue(schedule: Schedule, start: number, now: number, most: number): readonly Window[] {
-  const end = most > 0 ? tickAfter(schedule, start) : undefined;
+export function listDueWindows(
+  schedule: Schedule,
+  start: number,
+  now: number,
+  most: number,
+): readonly Window[] {
+  const end = most > 0 ? findNextTick(schedule, start) : undefined;
 
-  return end === undefined || end > now ? [] : [{ start, end }, ...windowsDue(schedule, end, now, most - 1)];
+  return end === undefined || end > now
+    ? []
+    : [{ start, end }, ...listDueWindows(schedule, end, now, most - 1)];
 }
 
 function isZone(timeZone: string | undefined): boolean {

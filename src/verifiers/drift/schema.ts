@@ -66,7 +66,7 @@ export type DriftCheck = z.infer<z.ZodObject<typeof driftCheckShape>>;
 export type PsiProfile = z.infer<ReturnType<typeof psi>>;
 
 /** Says how a check's members contradict each other or the `features` of its slot. */
-export function driftFault(check: DriftCheck, features: readonly string[]): string | undefined {
+export function checkDrift(check: DriftCheck, features: readonly string[]): string | undefined {
   const { method, signal, profile } = check;
   if (profile.kind !== method) return `the profile is of kind ${profile.kind}, but the method is ${method}`;
 

@@ -1,4 +1,4 @@
-import { numbersOf, type Source, Unfit } from "./columns.ts";
+import { readNumbers, type SampleSet, UnusableSamplesError } from "./columns.ts";
 import type { Chart, Measurement } from "./report.ts";
 import { c4, mean, sampleDeviation } from "./statistics.ts";
 
@@ -8,11 +8,16 @@ const minSubgroups = 20;
  * Statistical process control: the X-bar and S charts of one feature, over subgroups of `size` consecutive
  * rows.
  */
-export function measureSpc(size: number, feature: string, window: Source, baseline: Source): Measurement {
-  const observed = subgroupsOf(window, feature, size);
-  const reference = subgroupsOf(baseline, feature, size);
+export function measureSpc(
+  size: number,
+  feature: string,
+  window: SampleSet,
+  baseline: SampleSet,
+): Measurement {
+  const observed = splitSubgroups(window, feature, size);
+  const reference = splitSubgroups(baseline, feature, size);
   if (reference.length < minSubgroups) {
-    throw new Unfit(
+    throw new UnusableSamplesError(
       `the baseline has ${reference.length} subgroups of ${size}, and Spc needs ${minSubgroups}`,
     );
   }
@@ -23,8 +28,8 @@ export function measureSpc(size: number, feature: string, window: Source, baseli
   const meanReach = (3 * deviation) / (bias * Math.sqrt(size));
   const deviationReach = (3 * deviation * Math.sqrt(1 - bias ** 2)) / bias;
 
-  const x_bar = chartOf(observed.map(mean), centre, centre - meanReach, centre + meanReach);
-  const s = chartOf(
+  const x_bar = buildChart(observed.map(mean), centre, centre - meanReach, centre + meanReach);
+  const s = buildChart(
     observed.map(sampleDeviation),
     deviation,
     Math.max(0, deviation - deviationReach),
@@ -38,10 +43,10 @@ export function measureSpc(size: number, feature: string, window: Source, baseli
   };
 }
 
-function subgroupsOf(source: Source, feature: string, size: number): (readonly number[])[] {
-  const values = numbersOf(source, feature);
+function splitSubgroups(source: SampleSet, feature: string, size: number): (readonly number[])[] {
+  const values = readNumbers(source, feature);
   if (values.length % size !== 0) {
-    throw new Unfit(
+    throw new UnusableSamplesError(
       `the ${source.name} has ${values.length} rows, which do not divide into subgroups of ${size}`,
     );
   }
@@ -51,9 +56,9 @@ function subgroupsOf(source: Source, feature: string, size: number): (readonly n
   );
 }
 
-function chartOf(points: readonly number[], center: number, lower: number, upper: number): Chart {
+function buildChart(points: readonly number[], center: number, lower: number, upper: number): Chart {
   if (![lower, upper, ...points].every(Number.isFinite))
-    throw new Unfit("the values are too large to compute with");
+    throw new UnusableSamplesError("the values are too large to compute with");
 
   return { center, lower, upper, signals: points.filter((point) => point < lower || point > upper).length };
 }

@@ -6,42 +6,46 @@ import { type Json, own } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
 import { extractorVersion } from "../../documents/extraction.ts";
 import type { Media } from "../../documents/media.ts";
-import type { Given } from "../agent/ask.ts";
-import { endpointFor } from "../agent/route.ts";
+import type { AgentInput } from "../agent/ask.ts";
+import { resolveRouteEndpoint } from "../agent/route.ts";
 import type { AgentCall, CodeCall, ExtractCall, Path, Requirement } from "../card/verifier.ts";
 import type { Provenance, Route, ToolCallRecord } from "../result.ts";
-import { type Execution, type Gap, gravest, inconclusive } from "./execution.ts";
-import { evidenceIn, type Found, readAll } from "./read.ts";
+import { type Execution, inconclusive, type MissingValue, pickWorstGap } from "./execution.ts";
+import { getEvidence, type PathValue, readPaths } from "./read.ts";
 
-export type Answer = Got<Json> & { readonly retryAfterMs?: number };
+export type CardCallResult = Got<Json> & { readonly retryAfterMs?: number };
 
 /** A call whose inputs have all been read, so that it can be attempted. */
-export interface Ready {
+export interface PreparedCardCall {
   readonly sources: readonly string[];
-  attempt(signal: AbortSignal, timeoutMs: number | undefined): Promise<Answer>;
+  attempt(signal: AbortSignal, timeoutMs: number | undefined): Promise<CardCallResult>;
   readonly toolCalls?: readonly ToolCallRecord[];
 }
 
 /** The step or requirement that makes a call. */
-export interface Caller {
+export interface CardCaller {
   readonly id: string;
   readonly requirement?: Requirement;
 }
 
 type Call = ExtractCall | CodeCall | AgentCall;
 
-export function ready(execution: Execution, call: Call, caller: Caller): Ready | Gap {
+export function prepareCall(
+  execution: Execution,
+  call: Call,
+  caller: CardCaller,
+): PreparedCardCall | MissingValue {
   switch (call.kind) {
     case "extract":
-      return readyExtract(execution, call);
+      return prepareExtract(execution, call);
     case "code":
-      return readyCode(execution, call, caller);
+      return prepareCode(execution, call, caller);
     case "agent":
-      return readyAgent(execution, call, caller);
+      return prepareAgent(execution, call, caller);
   }
 }
 
-export function provenanceOf(execution: Execution, call: Call, id: string): Provenance {
+export function buildProvenance(execution: Execution, call: Call, id: string): Provenance {
   switch (call.kind) {
     case "extract":
       return { kind: "extract", version: extractorVersion };
@@ -49,29 +53,33 @@ export function provenanceOf(execution: Execution, call: Call, id: string): Prov
       return { kind: "code", sha256: digestOf(call.source).slice("sha256:".length), runtime: call.runtime };
     case "agent": {
       const { ref, prompt } = call.agent;
-      const route = routeOf(execution, call, id);
+      const route = getRoute(execution, call, id);
       return { kind: "agent", ...(ref && { agent: ref }), ...(prompt.ref && { prompt: prompt.ref }), route };
     }
   }
 }
 
-function readyExtract(execution: Execution, { slot }: ExtractCall): Ready | Gap {
-  const evidence = evidenceIn(execution, slot);
+function prepareExtract(execution: Execution, { slot }: ExtractCall): PreparedCardCall | MissingValue {
+  const evidence = getEvidence(execution, slot);
   if ("gap" in evidence) return evidence;
   if (evidence.kind !== "media") return inconclusive(`the input ${slot} is no file`);
 
   return { sources: [slot], attempt: (signal) => execution.host.extractor.extract(evidence, signal) };
 }
 
-function readyCode(execution: Execution, call: CodeCall, { requirement }: Caller): Ready | Gap {
-  const inputs = readAll(execution, call.inputs, requirement);
+function prepareCode(
+  execution: Execution,
+  call: CodeCall,
+  { requirement }: CardCaller,
+): PreparedCardCall | MissingValue {
+  const inputs = readPaths(execution, call.inputs, requirement);
   if ("gap" in inputs) return inputs;
 
   return {
-    sources: sourcesOf(inputs.values()),
+    sources: collectSources(inputs.values()),
 
     async attempt(signal, timeoutMs) {
-      const file = [...inputs.values()].find(({ path }) => mediaAt(execution, path));
+      const file = [...inputs.values()].find(({ path }) => findMedia(execution, path));
       if (file)
         return {
           fault: `${file.path.text} is a file, which code cannot take: bind an extract step's output`,
@@ -92,26 +100,30 @@ function readyCode(execution: Execution, call: CodeCall, { requirement }: Caller
   };
 }
 
-function readyAgent(execution: Execution, call: AgentCall, { id, requirement }: Caller): Ready | Gap {
-  const inputs = readAll(execution, call.inputs, requirement);
-  const workspace = readAll(execution, call.workspace, requirement);
+function prepareAgent(
+  execution: Execution,
+  call: AgentCall,
+  { id, requirement }: CardCaller,
+): PreparedCardCall | MissingValue {
+  const inputs = readPaths(execution, call.inputs, requirement);
+  const workspace = readPaths(execution, call.workspace, requirement);
   if ("gap" in inputs || "gap" in workspace)
-    return gravest([inputs, workspace].filter((read) => "gap" in read)) as Gap;
+    return pickWorstGap([inputs, workspace].filter((read) => "gap" in read)) as MissingValue;
 
   const { host, verifier } = execution;
   const toolCalls: ToolCallRecord[] = [];
 
   return {
-    sources: sourcesOf([...inputs.values(), ...workspace.values()]),
+    sources: collectSources([...inputs.values(), ...workspace.values()]),
     toolCalls,
 
     async attempt(signal) {
-      const route = routeOf(execution, call, id);
+      const route = getRoute(execution, call, id);
       if (route.kind === "native" && host.refusesNative) {
         return { fault: "A server does not run the native route. Route the call to an entry of its agents." };
       }
 
-      const endpoint = endpointFor(call.agent.prompt, route, host.deployments, host.env);
+      const endpoint = resolveRouteEndpoint(call.agent.prompt, route, host.deployments, host.env);
       if ("fault" in endpoint) return endpoint;
 
       const { askAgent } = await import("../agent/ask.ts");
@@ -122,10 +134,10 @@ function readyAgent(execution: Execution, call: AgentCall, { id, requirement }: 
         dialect: verifier.dialect,
         isCheck: requirement !== undefined,
         endpoint: endpoint.value,
-        inputs: given(execution, inputs),
-        workspace: given(execution, workspace),
+        inputs: toAgentInputs(execution, inputs),
+        workspace: toAgentInputs(execution, workspace),
         extractor: host.extractor,
-        callModel: recording(execution, id),
+        callModel: recordUsage(execution, id),
         onToolCall: (record) => void toolCalls.push(record),
       });
     },
@@ -133,7 +145,7 @@ function readyAgent(execution: Execution, call: AgentCall, { id, requirement }: 
 }
 
 /** Wraps the model call so that its token usage is added to the execution. */
-function recording({ host, usage }: Execution, id: string): CallModel {
+function recordUsage({ host, usage }: Execution, id: string): CallModel {
   return async (request) => {
     const callModel = host.callModel ?? (await import("../../agents/call-model.ts")).callModel;
     const reply = await callModel(request);
@@ -148,13 +160,13 @@ function recording({ host, usage }: Execution, id: string): CallModel {
   };
 }
 
-function given(
+function toAgentInputs(
   execution: Execution,
-  found: ReadonlyMap<string, Found & { readonly path: Path }>,
-): Map<string, Given> {
+  found: ReadonlyMap<string, PathValue & { readonly path: Path }>,
+): Map<string, AgentInput> {
   return new Map(
-    Array.from(found, ([name, { path, sources, value }]): [string, Given] => {
-      const media = mediaAt(execution, path);
+    Array.from(found, ([name, { path, sources, value }]): [string, AgentInput] => {
+      const media = findMedia(execution, path);
       return [
         name,
         media ? { path, sources, media } : { path, sources, value, extracted: isExtracted(execution, path) },
@@ -172,16 +184,16 @@ function isExtracted({ verifier }: Execution, path: Path): boolean {
   );
 }
 
-function mediaAt({ evidence }: Execution, path: Path): Media | undefined {
+function findMedia({ evidence }: Execution, path: Path): Media | undefined {
   const whole = path.root === "input" && path.selectors.length === 0 ? evidence.get(path.slot) : undefined;
 
   return whole?.kind === "media" ? whole : undefined;
 }
 
-function routeOf({ host }: Execution, call: AgentCall, id: string): Route {
+function getRoute({ host }: Execution, call: AgentCall, id: string): Route {
   return own(host.routes, id) ?? call.agent.route;
 }
 
-function sourcesOf(inputs: Iterable<Found>): readonly string[] {
+function collectSources(inputs: Iterable<PathValue>): readonly string[] {
   return [...new Set([...inputs].flatMap(({ sources }) => sources))];
 }

@@ -1,19 +1,19 @@
 import type { Json } from "../../core/json.ts";
 import type { Comparison } from "../card/verifier.ts";
-import { type Compared, type Comparer, prepare } from "../operators/compare.ts";
+import { type Comparer, type ComparisonResult, prepareComparer } from "../operators/compare.ts";
 
 const prepared = new WeakMap<Comparison, Promise<Comparer>>();
 
 /** Returns the comparer for a check. It is prepared once, however many cases the card judges. */
-export function comparerFor(comparison: Comparison): Promise<Comparer> {
-  const comparer = prepared.get(comparison) ?? prepare(comparison.operator, comparison.expected);
+export function getComparer(comparison: Comparison): Promise<Comparer> {
+  const comparer = prepared.get(comparison) ?? prepareComparer(comparison.operator, comparison.expected);
   prepared.set(comparison, comparer);
 
   return comparer;
 }
 
 /** Passes if every item passes. If any item cannot be compared, the whole check is inconclusive. */
-export function compareEach(compare: Comparer, actual: Json, path: string): Compared {
+export function compareEach(compare: Comparer, actual: Json, path: string): ComparisonResult {
   if (!Array.isArray(actual)) return { outcome: "inconclusive", reason: `${path} is no array`, actual };
 
   let failure: string | undefined;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { verdictOf } from "./decide.ts";
+import { decideVerdict } from "./decide.ts";
 
 const outcomes = { p: "passed", f: "failed", i: "inconclusive", n: "not_applicable" };
 
@@ -17,7 +17,7 @@ test.for([
   [{ passRate: 1 }, "fi", "inconclusive"],
 ])("by the rule %j, the outcomes %j give %s", ([rule, letters, verdict]) => {
   expect(
-    verdictOf(
+    decideVerdict(
       rule,
       [...letters].map((letter) => ({ outcome: outcomes[letter] })),
     ),

@@ -2,7 +2,7 @@ import type { Verifier } from "../card/verifier.ts";
 import type { RequirementResult, VerdictName } from "../result.ts";
 
 /** Combines the outcomes of a card's requirements into its verdict, under the card's `decide` rule. */
-export function verdictOf(
+export function decideVerdict(
   rule: Verifier["decide"],
   results: readonly Pick<RequirementResult, "outcome">[],
 ): VerdictName {

@@ -5,18 +5,18 @@ import pLimit, { type LimitFunction } from "p-limit";
 import type { Verifier } from "../card/verifier.ts";
 import type { Evidence } from "../evidence.ts";
 import type { Outcome, RequirementResult, StepResult } from "../result.ts";
-import { verdictOf } from "./decide.ts";
+import { decideVerdict } from "./decide.ts";
 import type { Execution } from "./execution.ts";
-import type { Host } from "./host.ts";
-import { judge } from "./requirement.ts";
+import type { ExecutionHost } from "./host.ts";
+import { judgeRequirement } from "./requirement.ts";
 import { runStep } from "./step.ts";
 
-const mostAtOnce = 4;
+const maxConcurrency = 4;
 
 /** An outcome that does not list its evidence. */
-export type Conclusion = Required<Omit<Outcome, "evidence">>;
+export type CaseOutcome = Required<Omit<Outcome, "evidence">>;
 
-interface Staged {
+interface StageResults {
   readonly steps: readonly StepResult[];
   readonly requirements: readonly RequirementResult[];
 }
@@ -25,9 +25,9 @@ interface Staged {
 export async function execute(
   verifier: Verifier,
   evidence: ReadonlyMap<string, Evidence>,
-  host: Host,
+  host: ExecutionHost,
 ): Promise<Outcome> {
-  const { verdict, requirements, steps, usage } = await conclude({
+  const { verdict, requirements, steps, usage } = await executeCase({
     verifier,
     evidence,
     host,
@@ -44,12 +44,12 @@ export async function execute(
 }
 
 /** Like `execute`, but leaves the evidence out of the outcome, for a caller that judges many cases. */
-export async function conclude({
+export async function executeCase({
   verifier,
   evidence,
   host,
   isTerse,
-}: Omit<Execution, "steps" | "judged" | "usage">): Promise<Conclusion> {
+}: Omit<Execution, "steps" | "judged" | "usage">): Promise<CaseOutcome> {
   const execution: Execution = {
     verifier,
     evidence,
@@ -63,7 +63,7 @@ export async function conclude({
   const staged = await runStages(execution);
   const last = await judgeTopLevel(execution);
   const requirements = staged.requirements.concat(last);
-  const verdict = verdictOf(verifier.decide, requirements);
+  const verdict = decideVerdict(verifier.decide, requirements);
 
   return { verdict, requirements, steps: staged.steps, usage: execution.usage };
 }
@@ -74,23 +74,25 @@ function judgeTopLevel(execution: Execution): Promise<RequirementResult[]> {
 
   return Promise.all(
     execution.verifier.requirements.map((requirement) => {
-      if (requirement.check.kind === "assert") return judge(execution, requirement);
+      if (requirement.check.kind === "assert") return judgeRequirement(execution, requirement);
 
-      limit ??= pLimit(mostAtOnce);
-      return limit(judge, execution, requirement);
+      limit ??= pLimit(maxConcurrency);
+      return limit(judgeRequirement, execution, requirement);
     }),
   );
 }
 
-async function runStages(execution: Execution): Promise<Staged> {
+async function runStages(execution: Execution): Promise<StageResults> {
   const steps: StepResult[][] = [];
   const requirements: RequirementResult[][] = [];
 
   for (const stage of execution.verifier.stages) {
     const due = stage.flatMap(({ id, requirements }) => requirements.map((each) => ({ id, each })));
 
-    steps.push(await pLimit(mostAtOnce).map(stage, (step) => runStep(execution, step)));
-    requirements.push(await pLimit(mostAtOnce).map(due, ({ id, each }) => judge(execution, each, id)));
+    steps.push(await pLimit(maxConcurrency).map(stage, (step) => runStep(execution, step)));
+    requirements.push(
+      await pLimit(maxConcurrency).map(due, ({ id, each }) => judgeRequirement(execution, each, id)),
+    );
   }
 
   return { steps: steps.flat(), requirements: requirements.flat() };

@@ -2,16 +2,16 @@ import type { Json } from "../../core/json.ts";
 import type { Verifier } from "../card/verifier.ts";
 import type { Evidence } from "../evidence.ts";
 import type { ModelUsage, RequirementResult } from "../result.ts";
-import type { Host } from "./host.ts";
+import type { ExecutionHost } from "./host.ts";
 
 /** The state of one run of a Verifier over one set of evidence. */
 export interface Execution {
   readonly verifier: Verifier;
   readonly evidence: ReadonlyMap<string, Evidence>;
-  readonly host: Host;
+  readonly host: ExecutionHost;
   /** Whether nobody will read why a requirement at the top level passed. */
   readonly isTerse: boolean;
-  readonly steps: Map<string, Ended>;
+  readonly steps: Map<string, StepEnding>;
   readonly judged: Map<string, RequirementResult>;
   readonly usage: ModelUsage[];
 }
@@ -19,23 +19,23 @@ export interface Execution {
 /**
  * How a step ended. `sources` are the slots that its output was derived from, and only those may be cited.
  */
-export type Ended =
-  { readonly output: Json; readonly sources: readonly string[] } | (Gap & { readonly ran: boolean });
+export type StepEnding =
+  { readonly output: Json; readonly sources: readonly string[] } | (MissingValue & { readonly ran: boolean });
 
 /**
  * Why a value is unavailable. `not_applicable` comes only from a false `when`, on this step or an earlier
  * one.
  */
-export interface Gap {
+export interface MissingValue {
   readonly gap: "inconclusive" | "not_applicable";
   readonly reason: string;
 }
 
-export function inconclusive(reason: string): Gap {
+export function inconclusive(reason: string): MissingValue {
   return { gap: "inconclusive", reason };
 }
 
 /** Picks the gap to report. A failure takes precedence over a false `when`. */
-export function gravest(gaps: readonly Gap[]): Gap | undefined {
+export function pickWorstGap(gaps: readonly MissingValue[]): MissingValue | undefined {
   return gaps.find(({ gap }) => gap === "inconclusive") ?? gaps[0];
 }

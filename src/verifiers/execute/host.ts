@@ -3,12 +3,12 @@ import type { CallModel } from "../../agents/model.ts";
 import type { Environment } from "../../core/actor.ts";
 import { listed } from "../../core/words.ts";
 import type { Extractor } from "../../documents/extractor.ts";
-import { agentCallsOf } from "../card/reads.ts";
+import { listAgentCalls } from "../card/reads.ts";
 import type { Verifier } from "../card/verifier.ts";
 import type { Route } from "../result.ts";
 
 /** The services and settings that an execution gets from its caller. */
-export interface Host {
+export interface ExecutionHost {
   readonly extractor: Extractor;
   /** The project's `agents`, which gateway routes refer to by name. */
   readonly deployments: Readonly<Record<string, Deployment>>;
@@ -26,11 +26,11 @@ export interface Host {
  * Reports an override that names no agent call. It is a mistake, and the intended call would use the wrong
  * route.
  */
-export function routesFault(
+export function checkRoutes(
   verifier: Verifier,
   routes: Readonly<Record<string, unknown>>,
 ): string | undefined {
-  const ids = agentCallsOf(verifier).map(({ id }) => id);
+  const ids = listAgentCalls(verifier).map(({ id }) => id);
   const stray = Object.keys(routes).find((id) => !ids.includes(id));
   if (stray === undefined) return undefined;
 
@@ -40,7 +40,7 @@ export function routesFault(
 }
 
 /** Parses routes as users write them: `native`, or the name of an `agents` entry. */
-export function routesNamed(names: Readonly<Record<string, string>> = {}): Readonly<Record<string, Route>> {
+export function parseRoutes(names: Readonly<Record<string, string>> = {}): Readonly<Record<string, Route>> {
   return Object.fromEntries(
     Object.entries(names).map(([id, name]) => [
       id,

@@ -2,36 +2,43 @@
 
 import { isObject, type Json, type JsonObject, own } from "../../core/json.ts";
 import type { Extraction } from "../../documents/extraction.ts";
-import { wholeTextOf } from "../../documents/whole-text.ts";
+import { getWholeText } from "../../documents/whole-text.ts";
 import type { Path, Requirement, Selector } from "../card/verifier.ts";
 import type { Evidence } from "../evidence.ts";
-import { type Execution, type Gap, gravest, inconclusive } from "./execution.ts";
+import { type Execution, inconclusive, type MissingValue, pickWorstGap } from "./execution.ts";
 
-export interface Found {
+export interface PathValue {
   readonly value: Json;
   readonly sources: readonly string[];
 }
 
 /** Reads the value at a path. A missing value is a gap, never `null`. */
-export function read(execution: Execution, path: Path, requirement?: Requirement): Found | Gap {
+export function readPath(
+  execution: Execution,
+  path: Path,
+  requirement?: Requirement,
+): PathValue | MissingValue {
   switch (path.root) {
     case "input": {
       const slot = execution.verifier.slots.get(path.slot);
-      if (!execution.evidence.has(path.slot) && slot?.required === false) return selected(path, null, []);
+      if (!execution.evidence.has(path.slot) && slot?.required === false)
+        return selectPathValue(path, null, []);
 
-      const evidence = evidenceIn(execution, path.slot);
+      const evidence = getEvidence(execution, path.slot);
       if ("gap" in evidence) return evidence;
-      return selected(path, evidence.kind === "json" ? evidence.value : (evidence.declaration as Json), [
-        path.slot,
-      ]);
+      return selectPathValue(
+        path,
+        evidence.kind === "json" ? evidence.value : (evidence.declaration as Json),
+        [path.slot],
+      );
     }
 
     case "output": {
       const ended = execution.steps.get(path.step) ?? inconclusive(`the step ${path.step} has not run`);
       if ("gap" in ended) return ended;
-      if (!path.isWholeText) return selected(path, ended.output, ended.sources);
+      if (!path.isWholeText) return selectPathValue(path, ended.output, ended.sources);
 
-      const text = wholeTextOf(ended.output as Extraction);
+      const text = getWholeText(ended.output as Extraction);
       return "fault" in text ? inconclusive(text.fault) : { ...text, sources: ended.sources };
     }
 
@@ -43,35 +50,35 @@ export function read(execution: Execution, path: Path, requirement?: Requirement
     }
 
     case "judged":
-      return plain(path, execution.judged.get(path.requirement)?.[path.member]);
+      return toPathValue(path, execution.judged.get(path.requirement)?.[path.member]);
 
     case "requirement":
-      return plain(path, requirement?.[path.member]);
+      return toPathValue(path, requirement?.[path.member]);
   }
 }
 
 /** Reads all of a call's inputs, or returns the worst gap among them. */
-export function readAll(
+export function readPaths(
   execution: Execution,
   paths: ReadonlyMap<string, Path>,
   requirement?: Requirement,
-): ReadonlyMap<string, Found & { readonly path: Path }> | Gap {
-  const found = new Map<string, Found & { readonly path: Path }>();
-  const gaps: Gap[] = [];
+): ReadonlyMap<string, PathValue & { readonly path: Path }> | MissingValue {
+  const found = new Map<string, PathValue & { readonly path: Path }>();
+  const gaps: MissingValue[] = [];
 
   for (const [name, path] of paths) {
-    const result = read(execution, path, requirement);
+    const result = readPath(execution, path, requirement);
     if ("gap" in result) gaps.push(result);
     else found.set(name, { ...result, path });
   }
 
-  return gravest(gaps) ?? found;
+  return pickWorstGap(gaps) ?? found;
 }
 
-export function evidenceIn(
+export function getEvidence(
   execution: Execution,
   slot: string,
-): Exclude<Evidence, { kind: "unusable" }> | Gap {
+): Exclude<Evidence, { kind: "unusable" }> | MissingValue {
   const evidence = execution.evidence.get(slot);
   if (!evidence) return inconclusive(`the input ${slot} was not given`);
 
@@ -80,21 +87,21 @@ export function evidenceIn(
     : evidence;
 }
 
-function plain(path: Path, value: string | undefined): Found | Gap {
-  return value === undefined ? missing(path) : { value, sources: [] };
+function toPathValue(path: Path, value: string | undefined): PathValue | MissingValue {
+  return value === undefined ? reportMissing(path) : { value, sources: [] };
 }
 
-function selected(
+function selectPathValue(
   path: Path & { readonly selectors: readonly Selector[] },
   root: Json,
   sources: readonly string[],
-): Found | Gap {
+): PathValue | MissingValue {
   const value = select(root, path.selectors);
 
-  return value === undefined ? missing(path) : { value, sources };
+  return value === undefined ? reportMissing(path) : { value, sources };
 }
 
-function missing(path: Path): Gap {
+function reportMissing(path: Path): MissingValue {
   return inconclusive(`${path.text} is missing`);
 }
 
@@ -108,14 +115,14 @@ function select(root: Json, selectors: readonly Selector[]): Json | undefined {
     values =
       selector === "*"
         ? values.flatMap((value) => (Array.isArray(value) ? value : [undefined]))
-        : values.map((value) => member(value, selector));
+        : values.map((value) => getMember(value, selector));
     if (values.includes(undefined)) return undefined;
   }
 
   return selectors.includes("*") ? (values as readonly Json[]) : values[0];
 }
 
-function member(value: Json | undefined, selector: Exclude<Selector, "*">): Json | undefined {
+function getMember(value: Json | undefined, selector: Exclude<Selector, "*">): Json | undefined {
   if (typeof selector === "number") return Array.isArray(value) ? value[selector] : undefined;
 
   return isObject(value) ? own(value as JsonObject, selector.field) : undefined;

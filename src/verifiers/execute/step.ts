@@ -1,35 +1,35 @@
-import { pathsReadBy } from "../card/reads.ts";
+import { listReadPaths } from "../card/reads.ts";
 import type { VerifierStep } from "../card/verifier.ts";
 import type { StepResult } from "../result.ts";
-import { attempted } from "./attempts.ts";
-import { provenanceOf, ready } from "./call.ts";
-import { captured } from "./capture.ts";
-import { comparerFor } from "./compare.ts";
-import { type Execution, type Gap, gravest, inconclusive } from "./execution.ts";
-import { read } from "./read.ts";
+import { callWithRetries } from "./attempts.ts";
+import { buildProvenance, prepareCall } from "./call.ts";
+import { applyCapture } from "./capture.ts";
+import { getComparer } from "./compare.ts";
+import { type Execution, inconclusive, type MissingValue, pickWorstGap } from "./execution.ts";
+import { readPath } from "./read.ts";
 
 /** Runs or skips a step, and records how it ended for later steps and checks to read. */
 export async function runStep(execution: Execution, step: VerifierStep): Promise<StepResult> {
   const { id } = step;
-  const barred = await barOf(execution, step);
-  const call = ready(execution, step.action, { id });
+  const unmet = await evaluateCondition(execution, step);
+  const call = prepareCall(execution, step.action, { id });
 
-  if (barred || "gap" in call) {
+  if (unmet || "gap" in call) {
     // A false `when` is how a card guards an optional input, so only a failed earlier step takes precedence
     // over it.
-    const broken = "gap" in call && (!barred || readsBrokenStep(execution, step)) ? [call] : [];
-    const { gap, reason } = gravest([...(barred ? [barred] : []), ...broken]) as Gap;
+    const broken = "gap" in call && (!unmet || readsFailedStep(execution, step)) ? [call] : [];
+    const { gap, reason } = pickWorstGap([...(unmet ? [unmet] : []), ...broken]) as MissingValue;
     execution.steps.set(id, { gap, reason: `the step ${id} was skipped: ${reason}`, ran: false });
 
     return { id, status: "skipped", attempts: 0, duration_ms: 0, reason };
   }
 
   const startedAt = performance.now();
-  const answer = await attempted(call, step, execution.host);
+  const answer = await callWithRetries(call, step, execution.host);
   const common = {
     attempts: answer.attempts,
     duration_ms: Math.round(performance.now() - startedAt),
-    provenance: provenanceOf(execution, step.action, id),
+    provenance: buildProvenance(execution, step.action, id),
     ...(call.toolCalls?.length ? { tool_calls: call.toolCalls } : {}),
   };
 
@@ -39,18 +39,21 @@ export async function runStep(execution: Execution, step: VerifierStep): Promise
   }
 
   execution.steps.set(id, { output: answer.value, sources: call.sources });
-  const output = captured(execution.verifier, answer.value);
+  const output = applyCapture(execution.verifier, answer.value);
 
   return { id, status: "succeeded", ...(output === undefined ? {} : { output }), ...common };
 }
 
-async function barOf(execution: Execution, { when }: VerifierStep): Promise<Gap | undefined> {
+async function evaluateCondition(
+  execution: Execution,
+  { when }: VerifierStep,
+): Promise<MissingValue | undefined> {
   if (!when) return undefined;
 
-  const found = read(execution, when.path);
+  const found = readPath(execution, when.path);
   if ("gap" in found) return found;
 
-  const { outcome, reason } = (await comparerFor(when))(found.value);
+  const { outcome, reason } = (await getComparer(when))(found.value);
   if (outcome === "passed") return undefined;
   if (outcome === "failed")
     return { gap: "not_applicable", reason: `its condition on ${when.path.text} is false` };
@@ -60,8 +63,8 @@ async function barOf(execution: Execution, { when }: VerifierStep): Promise<Gap 
   return inconclusive(`its condition on ${when.path.text} cannot be evaluated${why}`);
 }
 
-function readsBrokenStep(execution: Execution, { action }: VerifierStep): boolean {
-  return pathsReadBy(action).some((path) => {
+function readsFailedStep(execution: Execution, { action }: VerifierStep): boolean {
+  return listReadPaths(action).some((path) => {
     const ended = path.root === "output" ? execution.steps.get(path.step) : undefined;
     return ended !== undefined && "gap" in ended && ended.gap === "inconclusive";
   });

@@ -3,28 +3,36 @@
 import { compareNumbers, isNumber } from "../../core/exact-number.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
 import { isContainer } from "../../core/json.ts";
-import { anything, array, expectedAs, identityOf, type Operand, sized, sizeOf } from "./operands.ts";
+import {
+  anything,
+  array,
+  computeIdentity,
+  countItems,
+  type Operand,
+  requireExpected,
+  sized,
+} from "./operands.ts";
 import { preview } from "./preview.ts";
-import { either, is, on, type Rule } from "./rule.ts";
+import { either, is, type OperatorRule, on } from "./rule.ts";
 
-export function equals(expected: Json): Rule {
-  const identity = identityOf(expected);
+export function equals(expected: Json): OperatorRule {
+  const identity = computeIdentity(expected);
   const shown = preview(expected);
 
   return either(
     anything,
     `equals ${shown}`,
     `does not equal ${shown}`,
-    (actual) => identityOf(actual) === identity,
+    (actual) => computeIdentity(actual) === identity,
   );
 }
 
-export function isIn(expected: Json): Rule {
-  return is(anything, `one of ${preview(expected)}`, memberOf(expectedAs(array, expected)));
+export function isIn(expected: Json): OperatorRule {
+  return is(anything, `one of ${preview(expected)}`, createMembershipTest(requireExpected(array, expected)));
 }
 
-export function isSubset(expected: Json): Rule {
-  const isAllowed = memberOf(expectedAs(array, expected));
+export function isSubset(expected: Json): OperatorRule {
+  const isAllowed = createMembershipTest(requireExpected(array, expected));
   const shown = preview(expected);
 
   return on(array, (actual) => {
@@ -36,11 +44,11 @@ export function isSubset(expected: Json): Rule {
   });
 }
 
-export function isSuperset(expected: Json): Rule {
-  const needed = expectedAs(array, expected);
+export function isSuperset(expected: Json): OperatorRule {
+  const needed = requireExpected(array, expected);
 
   return on(array, (actual) => {
-    const isHeld = memberOf(actual);
+    const isHeld = createMembershipTest(actual);
     const lacking = needed.filter((item) => !isHeld(item));
 
     return lacking.length === 0
@@ -49,8 +57,8 @@ export function isSuperset(expected: Json): Rule {
   });
 }
 
-export function overlaps(expected: Json): Rule {
-  const isListed = memberOf(expectedAs(array, expected));
+export function overlaps(expected: Json): OperatorRule {
+  const isListed = createMembershipTest(requireExpected(array, expected));
   const shown = preview(expected);
 
   return on(array, (actual) => {
@@ -62,28 +70,30 @@ export function overlaps(expected: Json): Rule {
   });
 }
 
-export const isUnique: Rule = on(array, (actual) => {
+export const isUnique: OperatorRule = on(array, (actual) => {
   const seen = new Set<string>();
-  const repeat = actual.findIndex((item) => seen.size === seen.add(identityOf(item)).size);
+  const repeat = actual.findIndex((item) => seen.size === seen.add(computeIdentity(item)).size);
 
   return repeat < 0
     ? { holds: true, says: "repeats no item" }
     : { holds: false, says: `repeats an item at [${repeat}]` };
 });
 
-export const isEmpty: Rule = is(sized, "empty", (actual) => sizeOf(actual) === 0);
+export const isEmpty: OperatorRule = is(sized, "empty", (actual) => countItems(actual) === 0);
 
-export const isTruthy: Rule = either(anything, "is truthy", "is falsy", (actual) =>
-  isContainer(actual) ? sizeOf(actual) > 0 : Boolean(isNumber(actual) ? compareNumbers(actual, 0) : actual),
+export const isTruthy: OperatorRule = either(anything, "is truthy", "is falsy", (actual) =>
+  isContainer(actual)
+    ? countItems(actual) > 0
+    : Boolean(isNumber(actual) ? compareNumbers(actual, 0) : actual),
 );
 
 export function hasLength<T extends string | readonly Json[] | JsonObject>(
   operand: Operand<T>,
   words: string,
   test: (size: number) => boolean,
-): Rule {
+): OperatorRule {
   return on(operand, (actual) => {
-    const size = sizeOf(actual);
+    const size = countItems(actual);
     const holds = test(size);
 
     return { holds, says: `has length ${size}, which is ${holds ? "" : "not "}${words}` };
@@ -91,14 +101,14 @@ export function hasLength<T extends string | readonly Json[] | JsonObject>(
 }
 
 /** Like `hasLength`, but the result reports the size in place of the value. */
-export function measuresLength(words: string, test: (size: number) => boolean): Rule {
+export function measuresLength(words: string, test: (size: number) => boolean): OperatorRule {
   const rule = hasLength(sized, words, test);
 
-  return on(sized, (actual) => ({ ...rule(actual), measured: sizeOf(actual) }));
+  return on(sized, (actual) => ({ ...rule(actual), measured: countItems(actual) }));
 }
 
-function memberOf(items: readonly Json[]): (item: Json) => boolean {
-  const identities = new Set(items.map(identityOf));
+function createMembershipTest(items: readonly Json[]): (item: Json) => boolean {
+  const identities = new Set(items.map(computeIdentity));
 
-  return (item) => identities.has(identityOf(item));
+  return (item) => identities.has(computeIdentity(item));
 }

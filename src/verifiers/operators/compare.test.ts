@@ -1,9 +1,9 @@
 import { expect, it } from "vitest";
-import { prepare } from "./compare.ts";
-import { operatorFault, operatorNames, operatorSchema } from "./schema.ts";
+import { prepareComparer } from "./compare.ts";
+import { checkOperatorParameters, operatorNames, operatorSchema } from "./schema.ts";
 
 const compare = async (operator, expected, actual) =>
-  (await prepare(operatorSchema.parse(operator), expected))(actual);
+  (await prepareComparer(operatorSchema.parse(operator), expected))(actual);
 
 /** Name, parameters, expected, then values that pass, fail and (if any can) are of the wrong type. */
 const cases = [
@@ -127,7 +127,9 @@ it("gives short reasons, which can leave the value out", async () => {
   expect((await compare("contains", "x", "a".repeat(1e6))).reason).toBe(
     `"${"a".repeat(79)}… does not contain "x"`,
   );
-  expect((await prepare("equals", 1, { conceal: true }))("secret").reason).toBe("the value does not equal 1");
+  expect((await prepareComparer("equals", 1, { conceal: true }))("secret").reason).toBe(
+    "the value does not equal 1",
+  );
   expect(await compare({ kind: "length", expected: 3 }, null, [1])).toMatchObject({ actual: 1 });
 });
 
@@ -145,5 +147,5 @@ it("says how to write an operator that has the wrong form or pattern", async () 
     "{kind: in_range, min: NUMBER",
   );
   expect(operatorSchema.safeParse({ kind: "equals" }).error.issues[0].message).toContain("has no parameters");
-  expect(await operatorFault({ kind: "matches_regex", pattern: "(?=a)" })).toContain("look-around");
+  expect(await checkOperatorParameters({ kind: "matches_regex", pattern: "(?=a)" })).toContain("look-around");
 });

@@ -3,27 +3,27 @@
 import type { Json } from "../../core/json.ts";
 import { compilePattern } from "../../core/pattern.ts";
 import type { VerdictName } from "../result.ts";
-import { Mismatch, typeOf, Undecidable } from "./operands.ts";
+import { getTypeName, TypeMismatchError, UndecidableError } from "./operands.ts";
 import { preview } from "./preview.ts";
-import { not, type Rule } from "./rule.ts";
+import { not, type OperatorRule } from "./rule.ts";
 import type { Operator } from "./schema.ts";
 import { matches } from "./strings.ts";
-import { table } from "./table.ts";
+import { operatorTable } from "./table.ts";
 
-export interface Compared {
+export interface ComparisonResult {
   readonly outcome: VerdictName;
   readonly reason: string;
   readonly actual: Json;
 }
 
 /** With `isTerse`, a pass comes without a reason: to quote the value costs more than to compare it. */
-export type Comparer = (actual: Json, isTerse?: boolean) => Compared;
+export type Comparer = (actual: Json, isTerse?: boolean) => ComparisonResult;
 
 /**
  * Does once all that depends only on the card. The comparison never throws.
  * With `conceal`, reasons do not quote the value, for cards that hash or redact it.
  */
-export async function prepare(
+export async function prepareComparer(
   operator: Operator,
   expected: Json,
   options: { conceal?: boolean } = {},
@@ -31,17 +31,17 @@ export async function prepare(
   const name = typeof operator === "string" ? operator : operator.kind;
   const show = options.conceal ? () => "the value" : preview;
 
-  function undecided(error: unknown, actual: Json): Compared {
+  function toInconclusive(error: unknown, actual: Json): ComparisonResult {
     const reason =
-      error instanceof Mismatch
-        ? `${name} needs ${error.message}, but got ${show(actual)}${actual === null ? "" : ` (${typeOf(actual)})`}`
-        : `${name} cannot be decided: ${causeOf(error)}`;
+      error instanceof TypeMismatchError
+        ? `${name} needs ${error.message}, but got ${show(actual)}${actual === null ? "" : ` (${getTypeName(actual)})`}`
+        : `${name} cannot be decided: ${describeError(error)}`;
 
     return { outcome: "inconclusive", reason, actual };
   }
 
-  const rule = await ruleOf(operator, expected).catch(
-    (error): Rule =>
+  const rule = await buildRule(operator, expected).catch(
+    (error): OperatorRule =>
       () => {
         throw error;
       },
@@ -57,27 +57,27 @@ export async function prepare(
         actual: measured ?? actual,
       };
     } catch (error) {
-      return undecided(error, actual);
+      return toInconclusive(error, actual);
     }
   };
 }
 
-async function ruleOf(operator: Operator, expected: Json): Promise<Rule> {
-  if (typeof operator === "string") return table[operator](expected, undefined as never);
+async function buildRule(operator: Operator, expected: Json): Promise<OperatorRule> {
+  if (typeof operator === "string") return operatorTable[operator](expected, undefined as never);
 
   // The table's type ties each name to its parameters, but TypeScript loses that link when indexing by a
   // union.
-  if (!("pattern" in operator)) return table[operator.kind](expected, operator as never);
+  if (!("pattern" in operator)) return operatorTable[operator.kind](expected, operator as never);
 
   const pattern = await compilePattern(operator.pattern).catch((error: Error) => {
-    throw new Undecidable(error.message);
+    throw new UndecidableError(error.message);
   });
   const rule = matches(operator.pattern, pattern);
 
   return operator.kind === "matches_regex" ? rule : not(rule);
 }
 
-function causeOf(error: unknown): string {
+function describeError(error: unknown): string {
   return error instanceof RangeError
     ? "a value is nested too deeply or is too large"
     : (error as Error).message;

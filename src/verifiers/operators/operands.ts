@@ -2,14 +2,14 @@
 
 import { ExactNumber, isNumber, type JsonNumber } from "../../core/exact-number.ts";
 import { isContainer, isObject, type Json, type JsonObject } from "../../core/json.ts";
-import { equalityKeyOf } from "../equality.ts";
+import { computeEqualityKey } from "../equality.ts";
 import { preview } from "./preview.ts";
 
 /** The comparison has no answer, so neither it nor its negation holds. */
-export class Undecidable extends Error {}
+export class UndecidableError extends Error {}
 
 /** The value has the wrong type for the operator. The message names the type that is needed. */
-export class Mismatch extends Error {}
+export class TypeMismatchError extends Error {}
 
 export interface Operand<T extends Json> {
   readonly name: string;
@@ -35,17 +35,17 @@ export const sized: Operand<string | readonly Json[] | JsonObject> = {
     typeof value === "string" || isContainer(value),
 };
 
-export function expectedAs<T extends Json>(operand: Operand<T>, expected: Json): T {
+export function requireExpected<T extends Json>(operand: Operand<T>, expected: Json): T {
   if (operand.fits(expected)) return expected;
 
-  throw new Undecidable(`\`expected\` must be ${operand.name}, but is ${preview(expected)}`);
+  throw new UndecidableError(`\`expected\` must be ${operand.name}, but is ${preview(expected)}`);
 }
 
-export function demand(condition: boolean, otherwise: string): void {
-  if (!condition) throw new Undecidable(otherwise);
+export function requireThat(condition: boolean, otherwise: string): void {
+  if (!condition) throw new UndecidableError(otherwise);
 }
 
-export function typeOf(value: Json): string {
+export function getTypeName(value: Json): string {
   if (value === null) return "null";
   if (Array.isArray(value)) return "array";
   if (value instanceof ExactNumber) return "number";
@@ -54,7 +54,7 @@ export function typeOf(value: Json): string {
 }
 
 /** The number of items, members or code points. */
-export function sizeOf(value: string | readonly Json[] | JsonObject): number {
+export function countItems(value: string | readonly Json[] | JsonObject): number {
   if (typeof value !== "string") return isObject(value) ? Object.keys(value).length : value.length;
 
   let size = 0;
@@ -64,14 +64,14 @@ export function sizeOf(value: string | readonly Json[] | JsonObject): number {
 }
 
 /** Computes a key that is the same for two values exactly when they are deeply equal. */
-export function identityOf(value: Json): string {
+export function computeIdentity(value: Json): string {
   const isScalar = typeof value !== "object" && !(typeof value === "string" && value.length > 1000);
 
-  return isScalar ? JSON.stringify(finite("", value)) : equalityKeyOf(value, finite);
+  return isScalar ? JSON.stringify(requireFinite("", value)) : computeEqualityKey(value, requireFinite);
 }
 
-function finite(_key: string, value: unknown): unknown {
-  demand(typeof value !== "number" || Number.isFinite(value), "a number is not finite");
+function requireFinite(_key: string, value: unknown): unknown {
+  requireThat(typeof value !== "number" || Number.isFinite(value), "a number is not finite");
 
   return value;
 }

@@ -80,7 +80,7 @@ const withParameters = z.discriminatedUnion("kind", [
 ]);
 
 export const operatorSchema = z.union([z.enum(plainNames), withParameters], {
-  error: (issue) => formFault(issue.input),
+  error: (issue) => describeWrongForm(issue.input),
 });
 
 export type Operator = z.infer<typeof operatorSchema>;
@@ -94,7 +94,7 @@ export const operatorNames: readonly string[] = [
  * Finds a mistake that the schema cannot detect but that should stop the card from loading: an invalid
  * pattern.
  */
-export async function operatorFault(operator: Operator): Promise<string | undefined> {
+export async function checkOperatorParameters(operator: Operator): Promise<string | undefined> {
   if (typeof operator === "string" || !("pattern" in operator)) return undefined;
 
   return compilePattern(operator.pattern).then(
@@ -103,7 +103,7 @@ export async function operatorFault(operator: Operator): Promise<string | undefi
   );
 }
 
-function formFault(written: unknown): string {
+function describeWrongForm(written: unknown): string {
   const name = typeof written === "object" && written !== null && "kind" in written ? written.kind : written;
   if (typeof name !== "string") return "an operator is a name, or an object with a `kind` and its parameters";
   if (plainNames.some((plain) => plain === name))
@@ -114,12 +114,12 @@ function formFault(written: unknown): string {
 
   const parameters = Object.entries<z.ZodType>(shape)
     .filter(([key]) => key !== "kind")
-    .map(([key, type]) => `${key}: ${exampleOf(type)}`);
+    .map(([key, type]) => `${key}: ${formatExample(type)}`);
 
   return `write ${name} as \`{kind: ${name}, ${parameters.join(", ")}}\``;
 }
 
-function exampleOf(type: z.ZodType): string {
+function formatExample(type: z.ZodType): string {
   if (type instanceof z.ZodEnum) return type.options.map((option) => JSON.stringify(option)).join("|");
 
   if (type === bound) return "NUMBER";

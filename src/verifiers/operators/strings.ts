@@ -3,17 +3,17 @@
 import { isIPv6 } from "node:net";
 import type { Json } from "../../core/json.ts";
 import type { Pattern } from "../../core/pattern.ts";
-import { demand, expectedAs, string } from "./operands.ts";
+import { requireExpected, requireThat, string } from "./operands.ts";
 import { preview } from "./preview.ts";
-import { either, type Rule } from "./rule.ts";
+import { either, type OperatorRule } from "./rule.ts";
 
 export function textual(
   yes: string,
   no: string,
   test: (actual: string, part: string) => boolean,
-): (expected: Json) => Rule {
+): (expected: Json) => OperatorRule {
   return (expected) => {
-    const part = expectedAs(string, expected);
+    const part = requireExpected(string, expected);
 
     return either(string, `${yes} ${preview(part)}`, `${no} ${preview(part)}`, (actual) =>
       test(actual, part),
@@ -21,9 +21,9 @@ export function textual(
   };
 }
 
-export function matches(source: string, pattern: Pattern): Rule {
+export function matches(source: string, pattern: Pattern): OperatorRule {
   return either(string, `matches ${preview(source)}`, `does not match ${preview(source)}`, (actual) => {
-    demand(pattern.canTest(actual), "the text is too long for so large a pattern");
+    requireThat(pattern.canTest(actual), "the text is too long for so large a pattern");
 
     return pattern.test(actual);
   });

@@ -21,19 +21,19 @@ import {
   withinShare,
   withinTolerance,
 } from "./numbers.ts";
-import { anything, number, string, typeOf } from "./operands.ts";
-import { is, not, type Rule, type Table } from "./rule.ts";
+import { anything, getTypeName, number, string } from "./operands.ts";
+import { is, not, type OperatorRule, type OperatorTable } from "./rule.ts";
 import { isEmail, isIpv6, isUrl, isUuid, textual } from "./strings.ts";
 import { divergesLess, isSimilar } from "./vectors.ts";
 
 const contains = textual("contains", "does not contain", (actual, part) => actual.includes(part));
 
-function hasType(type: string): Rule {
-  return is(anything, type === "null" ? type : `of type ${type}`, (actual) => typeOf(actual) === type);
+function hasType(type: string): OperatorRule {
+  return is(anything, type === "null" ? type : `of type ${type}`, (actual) => getTypeName(actual) === type);
 }
 
 /** Every operator by name, except the two whose pattern must be compiled asynchronously. */
-export const table: Omit<Table, "matches_regex" | "not_matches_regex"> = {
+export const operatorTable: Omit<OperatorTable, "matches_regex" | "not_matches_regex"> = {
   equals,
   not_equals: (expected) => not(equals(expected)),
 

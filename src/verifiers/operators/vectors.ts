@@ -2,8 +2,8 @@
 
 import { toDouble } from "../../core/exact-number.ts";
 import type { Json } from "../../core/json.ts";
-import { demand, expectedAs, vector } from "./operands.ts";
-import { on, type ParametersOf, type Rule } from "./rule.ts";
+import { requireExpected, requireThat, vector } from "./operands.ts";
+import { type OperatorRule, on, type ParametersOf } from "./rule.ts";
 
 type Vector = readonly number[];
 
@@ -13,8 +13,8 @@ const metrics = { kl, js, wasserstein };
 export function divergesLess(
   expected: Json,
   { metric, threshold }: ParametersOf<"divergence_less_than">,
-): Rule {
-  demand(expectedAs(vector, expected).length > 0, "`expected` is empty");
+): OperatorRule {
+  requireThat(requireExpected(vector, expected).length > 0, "`expected` is empty");
 
   return measure(
     expected,
@@ -25,7 +25,7 @@ export function divergesLess(
   );
 }
 
-export function isSimilar(expected: Json, { threshold }: { threshold: number }): Rule {
+export function isSimilar(expected: Json, { threshold }: { threshold: number }): OperatorRule {
   return measure(
     expected,
     "cosine similarity",
@@ -41,17 +41,17 @@ function measure(
   compute: (actual: Vector, reference: Vector) => number,
   words: string,
   test: (value: number) => boolean,
-): Rule {
-  const reference = expectedAs(vector, expected).map(toDouble);
+): OperatorRule {
+  const reference = requireExpected(vector, expected).map(toDouble);
 
   return on(vector, (actual) => {
-    demand(
+    requireThat(
       actual.length === reference.length,
       `the arrays have ${actual.length} and ${reference.length} items`,
     );
 
     const measured = compute(actual.map(toDouble), reference);
-    demand(Number.isFinite(measured), `the ${name} of these numbers is undefined`);
+    requireThat(Number.isFinite(measured), `the ${name} of these numbers is undefined`);
 
     const holds = test(measured);
 
@@ -92,7 +92,7 @@ function wasserstein(a: Vector, b: Vector): number {
 }
 
 function cosine(first: Vector, second: Vector): number {
-  const [a, b] = [scaled(first), scaled(second)];
+  const [a, b] = [scaleToUnit(first), scaleToUnit(second)];
   const dot = (left: Vector, right: Vector): number => sumOver(left, right, (x, y) => x * y);
   const norms = Math.sqrt(dot(a, a) * dot(b, b));
 
@@ -102,7 +102,7 @@ function cosine(first: Vector, second: Vector): number {
 /**
  * Scales a vector so that its squares neither overflow nor underflow. Dividing by a power of two is exact.
  */
-function scaled(values: Vector): Vector {
+function scaleToUnit(values: Vector): Vector {
   const largest = values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
   const scale = 2 ** Math.floor(Math.log2(largest));
 

@@ -6,7 +6,7 @@ import { limits } from "./limits.ts";
 type Files = ReadonlyMap<string, Uint8Array>;
 
 /** Writes files, keyed by paths such as `/inputs/a.txt`, below `folder`. */
-export async function lay(folder: string, root: "inputs" | "work", files: Files): Promise<void> {
+export async function writeMount(folder: string, root: "inputs" | "work", files: Files): Promise<void> {
   await mkdir(join(folder, root));
 
   for (const [path, bytes] of files) {
@@ -22,7 +22,7 @@ export async function lay(folder: string, root: "inputs" | "work", files: Files)
 }
 
 /** What the code has left in `/work`. */
-export async function collect(folder: string): Promise<Got<Files>> {
+export async function readWorkFiles(folder: string): Promise<Got<Files>> {
   const files = new Map<string, Uint8Array>();
   const folders = ["/work"];
   let bytes = 0;

@@ -4,7 +4,7 @@ import { runUnlessAborted } from "../../core/concurrency.ts";
 import type { Failure, Got } from "../../core/result.ts";
 import { WorkerPool } from "../../process/pool.ts";
 import { type WorkerFailure, WorkerProcess } from "../../process/worker-process.ts";
-import type { Answer, Job, Runtime } from "./protocol.ts";
+import type { Runtime, SandboxJob, SandboxOutput } from "./protocol.ts";
 
 export const maxRunning = 4;
 
@@ -17,10 +17,10 @@ const pools = { python: createPool("python"), javascript: createPool("javascript
 /** Runs a job in a sandbox. The wait for a free one does not count against `timeoutMs`. */
 export async function submit(
   runtime: Runtime,
-  job: Job,
+  job: SandboxJob,
   timeoutMs: number,
   signal: AbortSignal | undefined,
-): Promise<Got<Answer>> {
+): Promise<Got<SandboxOutput>> {
   const outcome = await runUnlessAborted(limit, signal, () =>
     pools[runtime].use((sandbox) => sandbox.request(job, timeoutMs, signal)),
   );
@@ -29,7 +29,7 @@ export async function submit(
   return "reply" in outcome ? outcome.reply : describeFailure(outcome.failure, runtime);
 }
 
-function createPool(runtime: Runtime): WorkerPool<WorkerProcess<Job, Got<Answer>>> {
+function createPool(runtime: Runtime): WorkerPool<WorkerProcess<SandboxJob, Got<SandboxOutput>>> {
   const program = {
     entry: "sandbox",
     source: "verifiers/sandbox/guest/main.ts",

@@ -2,27 +2,27 @@
 
 export type Runtime = "python" | "javascript";
 
-export interface Call {
+export interface FunctionCallJob {
   readonly kind: "call";
   readonly source: string;
   readonly entrypoint: string;
   readonly args: string;
 }
 
-export interface Snippet {
+export interface SnippetJob {
   readonly kind: "snippet";
   readonly source: string;
   /** A scratch folder that holds `inputs` and `work`. */
   readonly folder: string;
 }
 
-export type Job = Call | Snippet;
+export type SandboxJob = FunctionCallJob | SnippetJob;
 
-export interface Answer {
+export interface SandboxOutput {
   /** A call's result as JSON, or the repr of a snippet's. */
   readonly text: string;
   readonly truncated: boolean;
   readonly output: string;
 }
 
-export type Result = { readonly value: Answer } | { readonly fault: string };
+export type SandboxReply = { readonly value: SandboxOutput } | { readonly fault: string };

@@ -5,7 +5,7 @@ import { parseUnambiguous, stringifyExact, withPlainNumbers } from "../../core/e
 import type { Json, JsonObject } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
 import { limits } from "./limits.ts";
-import { collect, lay } from "./mounts.ts";
+import { readWorkFiles, writeMount } from "./mounts.ts";
 import { submit } from "./pool.ts";
 import type { Runtime } from "./protocol.ts";
 
@@ -35,7 +35,7 @@ export async function runCode(options: CodeOptions): Promise<Got<Json>> {
   const { runtime, source, entrypoint, timeoutMs = limits.timeoutMs, signal } = options;
   if (!/^[a-zA-Z_]\w*$/.test(entrypoint)) return { fault: "the entry point is not the name of a function" };
 
-  const args = spell(options.args);
+  const args = serializeArguments(options.args);
   if ("fault" in args) return args;
 
   const answer = await submit(
@@ -72,13 +72,13 @@ export async function runSnippet(options: SnippetOptions): Promise<Got<SnippetRe
 
 async function evaluateIn(folder: string, options: SnippetOptions): Promise<Got<SnippetResult>> {
   const { source, files, work, timeoutMs, signal } = options;
-  await lay(folder, "inputs", files);
-  await lay(folder, "work", work);
+  await writeMount(folder, "inputs", files);
+  await writeMount(folder, "work", work);
 
   const answer = await submit("python", { kind: "snippet", source, folder }, timeoutMs, signal);
   if ("fault" in answer) return answer;
 
-  const left = await collect(folder);
+  const left = await readWorkFiles(folder);
   if ("fault" in left) return left;
 
   work.clear();
@@ -89,7 +89,7 @@ async function evaluateIn(folder: string, options: SnippetOptions): Promise<Got<
   return { value: { value: text, value_truncated: truncated, output } };
 }
 
-function spell(args: JsonObject): Got<string> {
+function serializeArguments(args: JsonObject): Got<string> {
   try {
     return { value: stringifyExact(args) };
   } catch {

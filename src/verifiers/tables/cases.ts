@@ -5,12 +5,12 @@ import type { Got } from "../../core/result.ts";
 import { listed } from "../../core/words.ts";
 import type { Slot, Verifier } from "../card/verifier.ts";
 import type { Evidence } from "../evidence.ts";
-import { admissionTo, checkTotalSize, evidenceFromFile, evidenceFromValue } from "../given.ts";
+import { checkTotalSize, createEvidence, prepareEvidenceFactory, readEvidenceFile } from "../given.ts";
 import { openTable } from "./open.ts";
-import { peekInto, type Row, type Table, tableFault } from "./table.ts";
-import { type Types, typed, typesOf } from "./typing.ts";
+import { createDatasetError, type DataRow, type DataTable, peekBatches } from "./table.ts";
+import { convertToType, type JsonTypes, listSchemaTypes } from "./typing.ts";
 
-export interface Source {
+export interface DatasetSource {
   readonly path: string;
   readonly sheet?: string;
   /** What every row gets besides its own cells. */
@@ -19,48 +19,48 @@ export interface Source {
   readonly extra?: readonly string[];
 }
 
-export interface Cases extends Table {
+export interface Cases extends DataTable {
   /** The slots whose cells name files. */
   readonly fileSlots: readonly string[];
-  evidenceOf(row: Row): Promise<Got<ReadonlyMap<string, Evidence>>>;
+  readEvidence(row: DataRow): Promise<Got<ReadonlyMap<string, Evidence>>>;
 }
 
 /** A slot that the rows fill. */
-interface Filled {
+interface SlotColumn {
   readonly name: string;
-  readonly types: Types;
+  readonly types: JsonTypes;
   readonly isFile: boolean;
   admit(value: Json): Evidence | Promise<Evidence>;
 }
 
 /** A dataset whose columns fill a card's slots. It has at least one row. */
-export async function openCases(verifier: Verifier, source: Source): Promise<Cases> {
+export async function openCases(verifier: Verifier, source: DatasetSource): Promise<Cases> {
   const { path, sheet, shared, extra = [] } = source;
   const table = await openTable(path, [...verifier.slots.keys(), ...extra], sheet);
-  const { first, all } = await peekInto(table.rows, () => true);
+  const { first, all } = await peekBatches(table.rows, () => true);
 
   const isEmpty = first.length === 0;
-  const mismatch = isEmpty && table.headers.length === 0 ? undefined : columnsFault(verifier, table, shared);
+  const mismatch = isEmpty && table.headers.length === 0 ? undefined : checkColumns(verifier, table, shared);
   const fault = mismatch ?? (isEmpty ? "has no rows, so there is nothing to judge" : undefined);
 
   if (fault) {
     await all[Symbol.asyncIterator]().return?.();
-    throw tableFault(basename(path), fault);
+    throw createDatasetError(basename(path), fault);
   }
 
   const columns = await Promise.all(
     [...verifier.slots]
       .filter(([name]) => table.columns.has(name) || (!table.notations && !shared.has(name)))
-      .map(([name, slot]) => filledOf(verifier, name, slot, dirname(path))),
+      .map(([name, slot]) => prepareSlotColumn(verifier, name, slot, dirname(path))),
   );
 
-  async function fillSlots(row: Row): ReturnType<Cases["evidenceOf"]> {
+  async function fillSlots(row: DataRow): ReturnType<Cases["readEvidence"]> {
     if (row.fault) return { fault: row.fault };
 
     const evidence = new Map(shared);
 
     for (const { name, types, isFile, admit } of columns) {
-      const got = valueFor(row.cells.get(name), types, table, name);
+      const got = convertCell(row.cells.get(name), types, table, name);
       if (!got) continue;
       if ("fault" in got) return { fault: `${name} ${got.fault}` };
 
@@ -73,24 +73,33 @@ export async function openCases(verifier: Verifier, source: Source): Promise<Cas
 
   const fileSlots = columns.filter(({ isFile }) => isFile).map(({ name }) => name);
 
-  return { ...table, rows: all, fileSlots, evidenceOf: (row) => fillSlots(row).catch(asFault) };
+  return { ...table, rows: all, fileSlots, readEvidence: (row) => fillSlots(row).catch(toFault) };
 }
 
-async function filledOf(verifier: Verifier, name: string, slot: Slot, folder: string): Promise<Filled> {
-  const types = cellTypesOf(slot);
+async function prepareSlotColumn(
+  verifier: Verifier,
+  name: string,
+  slot: Slot,
+  folder: string,
+): Promise<SlotColumn> {
+  const types = getCellTypes(slot);
   if (slot.type === "json" || slot.type === "group")
-    return { name, types, isFile: false, admit: await admissionTo(verifier, name) };
+    return { name, types, isFile: false, admit: await prepareEvidenceFactory(verifier, name) };
 
   // A list that was made on Windows has backslashes.
   const admit = (value: Json): Promise<Evidence> =>
     typeof value === "string"
-      ? evidenceFromFile(verifier, name, resolve(folder, value.trim().replaceAll("\\", "/")))
-      : evidenceFromValue(verifier, name, value);
+      ? readEvidenceFile(verifier, name, resolve(folder, value.trim().replaceAll("\\", "/")))
+      : createEvidence(verifier, name, value);
 
   return { name, types, isFile: true, admit };
 }
 
-function columnsFault(verifier: Verifier, table: Table, shared: Source["shared"]): string | undefined {
+function checkColumns(
+  verifier: Verifier,
+  table: DataTable,
+  shared: DatasetSource["shared"],
+): string | undefined {
   const slots = [...verifier.slots.keys()];
   const found = `It has: ${
     listed(
@@ -111,17 +120,17 @@ function columnsFault(verifier: Verifier, table: Table, shared: Source["shared"]
   return isUsed ? undefined : `has no column for any slot of the card (${listed(slots)}). ${found}`;
 }
 
-function cellTypesOf(slot: Slot): Types {
-  if (slot.type === "json") return typesOf(slot.schema);
+function getCellTypes(slot: Slot): JsonTypes {
+  if (slot.type === "json") return listSchemaTypes(slot.schema);
 
   return new Set([slot.type === "group" ? "array" : "string"]);
 }
 
 /** `undefined` leaves the slot omitted. An empty cell is no `""`, which would pass `not_contains`. */
-function valueFor(
+function convertCell(
   cell: Got<Json> | undefined,
-  types: Types,
-  table: Table,
+  types: JsonTypes,
+  table: DataTable,
   name: string,
 ): Got<Json> | undefined {
   const notation = table.notations?.get(name);
@@ -129,10 +138,10 @@ function valueFor(
   if (!notation) return cell;
   if (!cell) return types.has("null") ? { value: null } : undefined;
 
-  return "fault" in cell ? cell : typed(cell.value, types, notation);
+  return "fault" in cell ? cell : convertToType(cell.value, types, notation);
 }
 
-function asFault(error: unknown): Got<never> {
+function toFault(error: unknown): Got<never> {
   if (error instanceof ProvisoError) return { fault: error.message.replace(/\.$/, "") };
   throw error;
 }

@@ -1,16 +1,27 @@
 // Reads a CSV file as a table, a chunk at a time.
 import { type CsvRecord, parseCsv } from "../../documents/csv/records.ts";
 import { detectSeparator, sampleLength } from "../../documents/csv/separator.ts";
-import { tableOfGrid } from "./grid.ts";
-import { findHeader, type Header, maxPreamble, widthOf } from "./header.ts";
-import { type Chunks, type GridRow, maxRowLength, peek, type Table, tableFault } from "./table.ts";
+import { readGridTable } from "./grid.ts";
+import { countTitles, findHeader, type Header, maxPreamble } from "./header.ts";
+import {
+  type Chunks,
+  createDatasetError,
+  type DataTable,
+  type GridRow,
+  maxRowLength,
+  peek,
+} from "./table.ts";
 
 /** It never occurs, so a file of one column keeps the commas in its cells. */
 const noSeparator = "\x1f";
 
 const badQuotes = "the row has a quote that is not closed. Inside a quoted cell, write a quote twice";
 
-export async function csvTable(name: string, chunks: Chunks, names: readonly string[]): Promise<Table> {
+export async function readCsvTable(
+  name: string,
+  chunks: Chunks,
+  names: readonly string[],
+): Promise<DataTable> {
   let length = 0;
 
   const { first, all } = await peek(chunks, (chunk) => {
@@ -18,17 +29,17 @@ export async function csvTable(name: string, chunks: Chunks, names: readonly str
     return length >= sampleLength;
   });
 
-  const separator = separatorFor(first.join("").slice(0, sampleLength), names);
+  const separator = chooseSeparator(first.join("").slice(0, sampleLength), names);
   // Spreadsheets write semicolons where the comma is the decimal mark, and the point may group digits.
   const notation = separator === ";" ? "either" : "unstated";
 
-  return tableOfGrid({ name, rows: rowsOf(name, all, separator), notation, isSeparated: true }, names);
+  return readGridTable({ name, rows: readRows(name, all, separator), notation, isSeparated: true }, names);
 }
 
-function separatorFor(start: string, names: readonly string[]): string {
+function chooseSeparator(start: string, names: readonly string[]): string {
   const headers = new Map<string, Header>();
 
-  function headerBy(wanted: string): Header {
+  function findHeaderWith(wanted: string): Header {
     // All separators that never occur give the same rows.
     const separator = start.includes(wanted) ? wanted : noSeparator;
     const header =
@@ -39,14 +50,14 @@ function separatorFor(start: string, names: readonly string[]): string {
     return header;
   }
 
-  const separator = detectSeparator(start, (each) => headerBy(each).matches);
-  const header = headerBy(separator);
-  const isOneColumn = widthOf(header) <= 1 && headerBy(noSeparator).matches >= header.matches;
+  const separator = detectSeparator(start, (each) => findHeaderWith(each).matches);
+  const header = findHeaderWith(separator);
+  const isOneColumn = countTitles(header) <= 1 && findHeaderWith(noSeparator).matches >= header.matches;
 
   return isOneColumn ? noSeparator : separator;
 }
 
-async function* rowsOf(name: string, chunks: Chunks, separator: string): AsyncGenerator<GridRow[]> {
+async function* readRows(name: string, chunks: Chunks, separator: string): AsyncGenerator<GridRow[]> {
   let rest = "";
   let line = 1;
   let unfinished = 0;
@@ -62,7 +73,10 @@ async function* rowsOf(name: string, chunks: Chunks, separator: string): AsyncGe
     ({ rest, line } = parsed);
     unfinished = rest.length;
     if (unfinished > maxRowLength) {
-      throw tableFault(name, `has a row of more than 20 MiB at line ${line}. Look for a quote left open`);
+      throw createDatasetError(
+        name,
+        `has a row of more than 20 MiB at line ${line}. Look for a quote left open`,
+      );
     }
   }
 

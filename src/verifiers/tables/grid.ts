@@ -1,24 +1,24 @@
 import type { Json } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
-import { findHeader, maxPreamble, placesOf } from "./header.ts";
-import { notationOf } from "./number.ts";
+import { findHeader, matchColumns, maxPreamble } from "./header.ts";
+import { detectNotation } from "./number.ts";
 import {
   type Batches,
   type Column,
+  createDatasetError,
+  type DataRow,
+  type DataTable,
   type GridRow,
   isFence,
   type Notation,
-  peekInto,
-  type Row,
-  type Table,
-  tableFault,
+  peekBatches,
 } from "./table.ts";
-import { withoutTotals } from "./totals.ts";
+import { dropTotalsRow } from "./totals.ts";
 
 /** How far to read ahead for the way that each column writes its numbers. */
 const lookahead = { rows: 1000, characters: 2 ** 22 };
 
-export interface Grid {
+export interface RawGrid {
   readonly name: string;
   /** Without the empty ones. */
   readonly rows: Batches<GridRow>;
@@ -29,38 +29,38 @@ export interface Grid {
 }
 
 /** Finds the header, and names the cells of the rows below it. */
-export async function tableOfGrid(grid: Grid, names: readonly string[]): Promise<Table> {
+export async function readGridTable(grid: RawGrid, names: readonly string[]): Promise<DataTable> {
   let characters = 0;
 
-  const { first, all } = await peekInto(grid.rows, ({ cells }, count) => {
+  const { first, all } = await peekBatches(grid.rows, ({ cells }, count) => {
     for (const cell of cells) characters += typeof cell === "string" ? cell.length : 0;
 
     return count >= lookahead.rows || (count >= maxPreamble && characters > lookahead.characters);
   });
 
   const { index, titles } = findHeader(first, names);
-  const columns = columnsOf(grid.name, titles, names);
+  const columns = findColumns(grid.name, titles, names);
   const body = first.slice(index + 1);
 
   const wanted = [...columns].map(([name, place]): Column => {
     const texts = body.map(({ cells }) => cells[place]).filter((cell) => typeof cell === "string");
-    return { name, place, notation: notationOf(texts, grid.notation) };
+    return { name, index: place, notation: detectNotation(texts, grid.notation) };
   });
 
   return {
     columns: new Set(columns.keys()),
     headers: titles.filter(Boolean),
     notations: new Map(wanted.map(({ name, notation }) => [name, notation])),
-    rows: rowsBelow(first[index], all, wanted, grid.isSeparated),
+    rows: readDataRows(first[index], all, wanted, grid.isSeparated),
   };
 }
 
-function columnsOf(file: string, titles: readonly string[], names: readonly string[]): Map<string, number> {
+function findColumns(file: string, titles: readonly string[], names: readonly string[]): Map<string, number> {
   const columns = new Map<string, number>();
 
-  for (const [name, [place = 0, other]] of placesOf(titles, names)) {
+  for (const [name, [place = 0, other]] of matchColumns(titles, names)) {
     if (other !== undefined) {
-      throw tableFault(
+      throw createDatasetError(
         file,
         `has two columns for ${name}: ${place + 1} and ${other + 1}. Rename or remove one`,
       );
@@ -72,12 +72,12 @@ function columnsOf(file: string, titles: readonly string[], names: readonly stri
   return columns;
 }
 
-async function* rowsBelow(
+async function* readDataRows(
   header: GridRow | undefined,
   batches: Batches<GridRow>,
   columns: readonly Column[],
   isSeparated: boolean,
-): AsyncGenerator<Row[]> {
+): AsyncGenerator<DataRow[]> {
   if (!header) return;
 
   const width = header.cells.length;
@@ -91,30 +91,30 @@ async function* rowsBelow(
     );
   };
 
-  const named = (row: GridRow): Row => ({
+  const named = (row: GridRow): DataRow => ({
     line: row.line,
-    cells: cellsOf(row, columns),
-    fault: row.fault ?? (isSeparated ? overflowFault(row, width) : undefined),
+    cells: nameCells(row, columns),
+    fault: row.fault ?? (isSeparated ? checkRowWidth(row, width) : undefined),
   });
 
   async function* data(): Batches<GridRow> {
     for await (const rows of batches) yield rows.filter(isData);
   }
 
-  for await (const rows of withoutTotals(data(), columns)) yield rows.map(named);
+  for await (const rows of dropTotalsRow(data(), columns)) yield rows.map(named);
 }
 
-function overflowFault({ cells }: GridRow, width: number): string | undefined {
+function checkRowWidth({ cells }: GridRow, width: number): string | undefined {
   if (cells.length <= width || cells.slice(width).every((cell) => cell === "")) return undefined;
 
   return `the row has ${cells.length} cells, but the header has ${width}. Put quotes around a cell that holds the separator`;
 }
 
 /** A spreadsheet does not show a stray space, and with one a listed name would pass `not_in`. */
-function cellsOf(row: GridRow, columns: readonly Column[]): Map<string, Got<Json>> {
+function nameCells(row: GridRow, columns: readonly Column[]): Map<string, Got<Json>> {
   const cells = new Map<string, Got<Json>>();
 
-  for (const { name, place } of columns) {
+  for (const { name, index: place } of columns) {
     const cell = row.cells[place] ?? "";
 
     if (typeof cell === "object") cells.set(name, cell);

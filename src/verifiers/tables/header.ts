@@ -12,17 +12,17 @@ export interface Header {
 }
 
 /** What `Order ID`, `order-id`, `Order (ID):` and `orderId` have in common. */
-export function looseName(name: string): string {
+export function normalizeName(name: string): string {
   return name.toLowerCase().replace(/[\s_\-\ufeff()[\].:]/g, "");
 }
 
 /** Gives the places of the titles that stand for each name. An exact spelling beats all others. */
-export function placesOf(titles: readonly string[], names: readonly string[]): Map<string, number[]> {
-  const loose = titles.map((title) => (names.includes(title) ? undefined : looseName(title)));
+export function matchColumns(titles: readonly string[], names: readonly string[]): Map<string, number[]> {
+  const loose = titles.map((title) => (names.includes(title) ? undefined : normalizeName(title)));
   const places = new Map<string, number[]>();
 
   for (const name of names) {
-    const [among, wanted] = titles.includes(name) ? [titles, name] : [loose, looseName(name)];
+    const [among, wanted] = titles.includes(name) ? [titles, name] : [loose, normalizeName(name)];
     const found = among.flatMap((title, place) => (title === wanted ? [place] : []));
 
     if (found.length > 0) places.set(name, found);
@@ -37,16 +37,16 @@ export function findHeader(rows: readonly GridRow[], names: readonly string[]): 
 
   for (const [index, { cells }] of rows.slice(0, maxPreamble).entries()) {
     const titles = cells.map((cell) => (typeof cell === "object" ? "" : String(cell).trim()));
-    const header = { index, titles, matches: placesOf(titles, names).size };
-    const isBelowTitle = index === best.index + 1 && widthOf(best) === 1 && widthOf(header) > 1;
+    const header = { index, titles, matches: matchColumns(titles, names).size };
+    const isBelowTitle = index === best.index + 1 && countTitles(best) === 1 && countTitles(header) > 1;
 
     if (header.matches > best.matches || (header.matches === best.matches && isBelowTitle)) best = header;
-    if (best.matches === names.length && widthOf(best) > 1) break;
+    if (best.matches === names.length && countTitles(best) > 1) break;
   }
 
   return best;
 }
 
-export function widthOf({ titles }: Header): number {
+export function countTitles({ titles }: Header): number {
   return titles.filter(Boolean).length;
 }

@@ -15,7 +15,7 @@ interface Task<Result> {
  * Works on up to `concurrency` items at once, and yields the results in the items' order. It reads only a
  * little ahead, so memory does not grow with the number of items.
  */
-export async function* inOrder<Item, Result>(
+export async function* mapInOrder<Item, Result>(
   batches: Batches<Item>,
   concurrency: number,
   work: (item: Item) => Promise<Result>,

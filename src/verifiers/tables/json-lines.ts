@@ -1,30 +1,45 @@
 import { isObject, type Json } from "../../core/json.ts";
 import { jsonFromText } from "../../core/json-value.ts";
 import type { Got } from "../../core/result.ts";
-import { placesOf } from "./header.ts";
-import { type Chunks, isFence, maxRowLength, peekInto, type Row, type Table, tableFault } from "./table.ts";
+import { matchColumns } from "./header.ts";
+import {
+  type Chunks,
+  createDatasetError,
+  type DataRow,
+  type DataTable,
+  isFence,
+  maxRowLength,
+  peekBatches,
+} from "./table.ts";
 
 /** How many rows may go by before a member that was asked for first appears. */
 export const lookahead = 1000;
 
-interface JsonRow extends Row {
+interface JsonRow extends DataRow {
   readonly keys: readonly string[];
   readonly length: number;
 }
 
-export async function jsonLinesTable(name: string, chunks: Chunks, names: readonly string[]): Promise<Table> {
+export async function readJsonLinesTable(
+  name: string,
+  chunks: Chunks,
+  names: readonly string[],
+): Promise<DataTable> {
   const columns = new Set<string>();
   const headers = new Set<string>();
   let characters = 0;
 
-  const { first, all } = await peekInto(rowsOf(name, chunks, names), ({ cells, keys, length }, count) => {
-    if (headers.size < 100) for (const key of keys) headers.add(key);
-    characters += length;
+  const { first, all } = await peekBatches(
+    readRows(name, chunks, names),
+    ({ cells, keys, length }, count) => {
+      if (headers.size < 100) for (const key of keys) headers.add(key);
+      characters += length;
 
-    for (const column of cells.keys()) columns.add(column);
+      for (const column of cells.keys()) columns.add(column);
 
-    return columns.size === names.length || count >= lookahead || characters > maxRowLength;
-  });
+      return columns.size === names.length || count >= lookahead || characters > maxRowLength;
+    },
+  );
 
   if (
     first[0] &&
@@ -32,30 +47,33 @@ export async function jsonLinesTable(name: string, chunks: Chunks, names: readon
     columns.size < names.length
   ) {
     const { line, fault } = first[0];
-    throw tableFault(name, `is not JSON Lines. At line ${line}, ${fault}. Write one object on each line`);
+    throw createDatasetError(
+      name,
+      `is not JSON Lines. At line ${line}, ${fault}. Write one object on each line`,
+    );
   }
 
   return { columns, headers: [...headers], rows: all };
 }
 
-async function* rowsOf(name: string, chunks: Chunks, names: readonly string[]): AsyncGenerator<JsonRow[]> {
+async function* readRows(name: string, chunks: Chunks, names: readonly string[]): AsyncGenerator<JsonRow[]> {
   let rest = "";
   let line = 0;
   let shape = { keys: [] as readonly string[], places: new Map<string, number[]>() };
 
-  function rowsIn(texts: readonly string[]): JsonRow[] {
+  function parseLines(texts: readonly string[]): JsonRow[] {
     const rows: JsonRow[] = [];
 
     for (const text of texts) {
       line++;
       // Trimming also drops the byte order mark of a file that was appended to another.
-      if (text.trim() !== "" && !isFence(text)) rows.push(rowOf(line, text.trim()));
+      if (text.trim() !== "" && !isFence(text)) rows.push(parseRow(line, text.trim()));
     }
 
     return rows;
   }
 
-  function rowOf(line: number, text: string): JsonRow {
+  function parseRow(line: number, text: string): JsonRow {
     const { length } = text;
     const got = jsonFromText(text);
     const cells = new Map<string, Got<Json>>();
@@ -72,7 +90,7 @@ async function* rowsOf(name: string, chunks: Chunks, names: readonly string[]): 
 
     // Most rows have the members of the row before.
     if (keys.length !== shape.keys.length || keys.some((key, place) => key !== shape.keys[place])) {
-      shape = { keys, places: placesOf(keys, names) };
+      shape = { keys, places: matchColumns(keys, names) };
     }
 
     shape.places.forEach((places, wanted) => {
@@ -90,11 +108,11 @@ async function* rowsOf(name: string, chunks: Chunks, names: readonly string[]): 
 
     texts[0] = rest + texts[0];
     rest = texts.pop() ?? "";
-    yield rowsIn(texts);
+    yield parseLines(texts);
 
     if (rest.length > maxRowLength)
-      throw tableFault(name, `has a row of more than 20 MiB at line ${line + 1}`);
+      throw createDatasetError(name, `has a row of more than 20 MiB at line ${line + 1}`);
   }
 
-  yield rowsIn([rest]);
+  yield parseLines([rest]);
 }

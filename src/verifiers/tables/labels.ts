@@ -2,36 +2,39 @@ import { stringifyExact, withPlainNumbers } from "../../core/exact-json.ts";
 import { listed } from "../../core/words.ts";
 import type { Label } from "../calibration.ts";
 import type { Verifier } from "../card/verifier.ts";
-import { looseName } from "./header.ts";
-import { quoted, type Row, type Table, tableFault } from "./table.ts";
-import { truthOf } from "./typing.ts";
+import { normalizeName } from "./header.ts";
+import { createDatasetError, type DataRow, type DataTable, quoteCell } from "./table.ts";
+import { parseBoolean } from "./typing.ts";
 
 /** The names that the column of labels may have. Never a slot's: the judge would be shown the answer. */
-export function labelColumnsFor(verifier: Verifier): string[] {
-  const slots = [...verifier.slots.keys()].map(looseName);
+export function listLabelColumns(verifier: Verifier): string[] {
+  const slots = [...verifier.slots.keys()].map(normalizeName);
 
-  return ["label", "expected", "expected_verdict"].filter((name) => !slots.includes(looseName(name)));
+  return ["label", "expected", "expected_verdict"].filter((name) => !slots.includes(normalizeName(name)));
 }
 
-export function labelColumnOf(file: string, table: Table, names: readonly string[]): string {
+export function findLabelColumn(file: string, table: DataTable, names: readonly string[]): string {
   const column = names.find((name) => table.columns.has(name));
   if (column) return column;
 
   const found = listed(table.headers, 12);
-  throw tableFault(file, `has no column "${names[0]}". It has: ${found}. Add one that says passed or failed`);
+  throw createDatasetError(
+    file,
+    `has no column "${names[0]}". It has: ${found}. Add one that says passed or failed`,
+  );
 }
 
-export function labelOf(file: string, { line, cells, fault }: Row, column: string): Label {
-  if (fault) throw tableFault(file, `has a fault at line ${line}: ${fault}`);
+export function readLabel(file: string, { line, cells, fault }: DataRow, column: string): Label {
+  if (fault) throw createDatasetError(file, `has a fault at line ${line}: ${fault}`);
 
   const cell = cells.get(column) ?? { value: "" };
-  if ("fault" in cell) throw tableFault(file, `has a fault at line ${line}: ${column} ${cell.fault}`);
+  if ("fault" in cell) throw createDatasetError(file, `has a fault at line ${line}: ${column} ${cell.fault}`);
 
   const text =
     typeof cell.value === "string" ? cell.value.trim() : stringifyExact(withPlainNumbers(cell.value));
 
-  if (/^(pass(ed|es)?|ok|good)$/i.test(text) || truthOf(text) === true) return "passed";
-  if (/^(fail(ed|s)?|bad)$/i.test(text) || truthOf(text) === false) return "failed";
+  if (/^(pass(ed|es)?|ok|good)$/i.test(text) || parseBoolean(text) === true) return "passed";
+  if (/^(fail(ed|s)?|bad)$/i.test(text) || parseBoolean(text) === false) return "failed";
 
-  throw tableFault(file, `has the label ${quoted(text)} at line ${line}. Write passed or failed`);
+  throw createDatasetError(file, `has the label ${quoteCell(text)} at line ${line}. Write passed or failed`);
 }

@@ -1,7 +1,7 @@
 import { withPlainNumbers } from "../../core/exact-json.ts";
 import { compareNumbers, isNumber, type JsonNumber, numberFromDigits } from "../../core/exact-number.ts";
 import type { Got } from "../../core/result.ts";
-import { type Notation, quoted } from "./table.ts";
+import { type Notation, quoteCell } from "./table.ts";
 
 type Mark = "." | ",";
 
@@ -12,13 +12,13 @@ const forms: Readonly<Record<Mark, RegExp>> = {
 };
 
 /** What programs write, unless it has the three decimals that may be a group of digits. */
-const usual = /^-?(?:0|[1-9]\d{0,19})(?:\.(?:\d\d?|\d{4,20}))?$/;
+const plainNumber = /^-?(?:0|[1-9]\d{0,19})(?:\.(?:\d\d?|\d{4,20}))?$/;
 
-const longestNumber = 400;
+const maxNumberLength = 400;
 
 /** The number that a cell spells, a fault if it spells two, or `undefined` if it spells none. */
-export function numberFrom(text: string, notation: Notation): Got<JsonNumber> | undefined {
-  const { point, comma } = readingsOf(text);
+export function parseNumber(text: string, notation: Notation): Got<JsonNumber> | undefined {
+  const { point, comma } = parseBothWays(text);
 
   if (point === undefined || comma === undefined || compareNumbers(point, comma) === 0) {
     const value = point ?? comma;
@@ -30,16 +30,16 @@ export function numberFrom(text: string, notation: Notation): Got<JsonNumber> | 
 
   const [fraction, whole] = withPlainNumbers(text.includes(".") ? [point, comma] : [comma, point]);
   return {
-    fault: `is ${quoted(text)}, which may mean ${whole} or ${fraction}. Write ${whole}, or ${text.trim()}0 for the fraction`,
+    fault: `is ${quoteCell(text)}, which may mean ${whole} or ${fraction}. Write ${whole}, or ${text.trim()}0 for the fraction`,
   };
 }
 
 /** The mark that a column's unambiguous numbers agree on, or `otherwise` if there are none. */
-export function notationOf(texts: readonly string[], otherwise: Notation): Notation {
+export function detectNotation(texts: readonly string[], otherwise: Notation): Notation {
   const marks = new Set<Mark>();
 
   for (const text of texts) {
-    const { point, comma } = readingsOf(text);
+    const { point, comma } = parseBothWays(text);
 
     if (point !== undefined && comma === undefined) marks.add(".");
     if (comma !== undefined && point === undefined) marks.add(",");
@@ -49,26 +49,26 @@ export function notationOf(texts: readonly string[], otherwise: Notation): Notat
 }
 
 /** What a text means under each decimal mark. Most cells are plain numbers or words, and need no closer look. */
-function readingsOf(text: string): { point: JsonNumber | undefined; comma: JsonNumber | undefined } {
-  if (usual.test(text)) {
+function parseBothWays(text: string): { point: JsonNumber | undefined; comma: JsonNumber | undefined } {
+  if (plainNumber.test(text)) {
     const point = numberFromDigits(text);
     return { point, comma: text.includes(".") ? undefined : point };
   }
-  if (text.length > longestNumber || /[a-df-z]/i.test(text)) return { point: undefined, comma: undefined };
+  if (text.length > maxNumberLength || /[a-df-z]/i.test(text)) return { point: undefined, comma: undefined };
 
-  const plain = plainly(text);
-  return { point: readWith(".", plain), comma: readWith(",", plain) };
+  const plain = normalizeNumberText(text);
+  return { point: parseWithMark(".", plain), comma: parseWithMark(",", plain) };
 }
 
 /** Full-width digits as ASCII, and an accountant's `(5)` or `5-` as `-5`. */
-function plainly(text: string): string {
+function normalizeNumberText(text: string): string {
   return text
     .trim()
     .replace(/[\uff01-\uff5e]/g, (character) => character.normalize("NFKC"))
     .replace(/^\((.+)\)$|^(.+)-$/, "-$1$2");
 }
 
-function readWith(mark: Mark, text: string): JsonNumber | undefined {
+function parseWithMark(mark: Mark, text: string): JsonNumber | undefined {
   const match = forms[mark].exec(text);
   if (!match) return undefined;
 

@@ -1,40 +1,42 @@
 import { basename } from "node:path";
 import { ProvisoError, systemCodeOf } from "../../core/error.ts";
-import { chunksOfFile } from "../../documents/file-chunks.ts";
-import { formatOfFile } from "../../documents/formats.ts";
+import { readFileChunks } from "../../documents/file-chunks.ts";
+import { findFormatByFilename } from "../../documents/formats.ts";
 import { createDecoder, notUnicode } from "../../documents/text.ts";
-import { whyUnreadable } from "../given.ts";
-import { type Table, tableFault } from "./table.ts";
-import { textTable } from "./text-table.ts";
+import { describeReadError } from "../given.ts";
+import { createDatasetError, type DataTable } from "./table.ts";
+import { readTextTable } from "./text-table.ts";
 
 /** The rows of this much text are in memory together. */
 const batchBytes = 16_384;
 
 /** The columns with these names, from a JSON Lines, CSV or XLSX file. Faults are `DATASET_INVALID`. */
-export async function openTable(path: string, names: readonly string[], sheet?: string): Promise<Table> {
-  if (formatOfFile(path) === "xlsx") return (await import("./xlsx.ts")).xlsxTable(path, names, sheet);
+export async function openTable(path: string, names: readonly string[], sheet?: string): Promise<DataTable> {
+  if (findFormatByFilename(path) === "xlsx")
+    return (await import("./xlsx.ts")).readXlsxTable(path, names, sheet);
 
   const name = basename(path);
   if (/\.(xls|xlsb|ods|numbers|parquet)$/i.test(name)) {
-    throw tableFault(name, "is of a format that is not read. Save it as XLSX, CSV or JSON Lines");
+    throw createDatasetError(name, "is of a format that is not read. Save it as XLSX, CSV or JSON Lines");
   }
 
-  if (sheet !== undefined) throw tableFault(name, "is no workbook, so it has no sheets. Leave out --sheet");
+  if (sheet !== undefined)
+    throw createDatasetError(name, "is no workbook, so it has no sheets. Leave out --sheet");
 
-  return textTable(name, chunksOf(path), names);
+  return readTextTable(name, readTextChunks(path), names);
 }
 
-async function* chunksOf(path: string): AsyncGenerator<string> {
+async function* readTextChunks(path: string): AsyncGenerator<string> {
   let decoder: ReturnType<typeof createDecoder> | undefined;
 
   try {
-    for await (const bytes of chunksOfFile(path)) {
+    for await (const bytes of readFileChunks(path)) {
       decoder ??= createDecoder(bytes);
 
       for (let at = 0; at < bytes.length; at += batchBytes) {
         const text = decoder.decode(bytes.subarray(at, at + batchBytes), { stream: true });
         if (text.includes("\0"))
-          throw tableFault(basename(path), `holds a NUL character, so it ${notUnicode}`);
+          throw createDatasetError(basename(path), `holds a NUL character, so it ${notUnicode}`);
         yield text;
       }
     }
@@ -44,6 +46,8 @@ async function* chunksOf(path: string): AsyncGenerator<string> {
     if (error instanceof ProvisoError) throw error;
 
     const isMisspelt = error instanceof TypeError && systemCodeOf(error)?.startsWith("ERR_ENCODING");
-    throw isMisspelt ? tableFault(basename(path), notUnicode) : tableFault(path, whyUnreadable(error));
+    throw isMisspelt
+      ? createDatasetError(basename(path), notUnicode)
+      : createDatasetError(path, describeReadError(error));
   }
 }

@@ -6,13 +6,13 @@ import { strToU8, unzipSync, zipSync } from "fflate";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { edited, fixture, mediaOf } from "../../../test/support/documents.ts";
 import type { Media } from "../../documents/media.ts";
-import { parse } from "../../documents/parse.ts";
-import { formatFault } from "../../documents/sniff.ts";
+import { parseDocument } from "../../documents/parse.ts";
+import { findFormatMismatch } from "../../documents/sniff.ts";
 import { openTable } from "./open.ts";
 
 async function readDocument(media: Media) {
-  const fault = formatFault(media);
-  const got = fault ? { fault } : await parse(media.format, media.bytes);
+  const fault = findFormatMismatch(media);
+  const got = fault ? { fault } : await parseDocument(media.format, media.bytes);
 
   return got.value ?? got;
 }

@@ -5,47 +5,55 @@ import type { Json } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
 import { listed } from "../../core/words.ts";
 import type { Samples } from "../evidence.ts";
-import { numberFrom } from "./number.ts";
-import type { Notation, Row, Table } from "./table.ts";
-import { textTable } from "./text-table.ts";
+import { parseNumber } from "./number.ts";
+import type { DataRow, DataTable, Notation } from "./table.ts";
+import { readTextTable } from "./text-table.ts";
 
 type Sample = number | string | null;
 
 const chunkLength = 2 ** 16;
 
 /** The columns of a CSV or JSON Lines file. One unreadable row spoils them all, since it may be the outlier. */
-export async function samplesFrom(
+export async function parseSamples(
   file: { name: string; text: string },
   features: readonly string[],
 ): Promise<Got<Samples>> {
   try {
-    return await samplesOf(file.name, await textTable(file.name, chunksOf(file.text), features), features);
+    return await collectSamples(
+      file.name,
+      await readTextTable(file.name, splitIntoChunks(file.text), features),
+      features,
+    );
   } catch (error) {
     if (error instanceof ProvisoError) return { fault: error.message.replace(/\.$/, "") };
     throw error;
   }
 }
 
-async function* chunksOf(text: string): AsyncGenerator<string> {
+async function* splitIntoChunks(text: string): AsyncGenerator<string> {
   for (let at = text.startsWith("\ufeff") ? 1 : 0; at < text.length; at += chunkLength) {
     yield text.slice(at, at + chunkLength);
     await breathe();
   }
 }
 
-async function samplesOf(name: string, table: Table, features: readonly string[]): Promise<Got<Samples>> {
+async function collectSamples(
+  name: string,
+  table: DataTable,
+  features: readonly string[],
+): Promise<Got<Samples>> {
   const samples = new Map(features.map((feature): [string, Sample[]] => [feature, []]));
 
   if (table.headers.length > 0 && table.columns.size === 0) {
     return { fault: `${name} has no column for ${listed(features)}. It has: ${listed(table.headers, 12)}` };
   }
 
-  function add({ line, cells, fault }: Row): string | undefined {
+  function add({ line, cells, fault }: DataRow): string | undefined {
     if (fault) return `${name}, line ${line}: ${fault}`;
 
     for (const [feature, values] of samples) {
       const cell = cells.get(feature) ?? { value: null };
-      const got = "fault" in cell ? cell : sampleOf(cell.value, table.notations?.get(feature));
+      const got = "fault" in cell ? cell : toSample(cell.value, table.notations?.get(feature));
       if ("fault" in got) return `${name}, line ${line}: ${feature} ${got.fault}`;
 
       values.push(got.value);
@@ -64,14 +72,14 @@ async function samplesOf(name: string, table: Table, features: readonly string[]
   return { value: samples };
 }
 
-function sampleOf(value: Json, notation: Notation | undefined): Got<Sample> {
+function toSample(value: Json, notation: Notation | undefined): Got<Sample> {
   if (value instanceof ExactNumber) return { value: toDouble(value) };
   if (value === null || typeof value === "number") return { value };
   if (typeof value === "object") return { fault: "is neither a number nor a label" };
   if (typeof value === "boolean" || !notation) return { value: String(value) };
 
   const label = value.trim();
-  const number = numberFrom(label, notation);
+  const number = parseNumber(label, notation);
   if (number) return "fault" in number ? number : { value: toDouble(number.value) };
 
   return { value: /^(true|false)$/i.test(label) ? label.toLowerCase() : label };

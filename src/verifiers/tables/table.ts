@@ -6,17 +6,17 @@ import type { Got } from "../../core/result.ts";
 export type Notation = "." | "," | "either" | "unstated";
 
 /** The rows of a file, cut down to the columns that were asked for. Its rows can be read once. */
-export interface Table {
+export interface DataTable {
   /** The names asked for that it has. */
   readonly columns: ReadonlySet<string>;
   /** Its headers as written, for messages. */
   readonly headers: readonly string[];
   /** How each column writes numbers. Absent for JSON Lines, whose values have their types already. */
   readonly notations?: ReadonlyMap<string, Notation>;
-  readonly rows: Batches<Row>;
+  readonly rows: Batches<DataRow>;
 }
 
-export interface Row {
+export interface DataRow {
   /** Where it starts in the file, from 1. */
   readonly line: number;
   /** Empty cells are left out. */
@@ -34,7 +34,7 @@ export interface GridRow {
 /** A column that was asked for, in a CSV file or a sheet. */
 export interface Column {
   readonly name: string;
-  readonly place: number;
+  readonly index: number;
   readonly notation: Notation;
 }
 
@@ -46,7 +46,7 @@ export type Chunks = AsyncIterable<string>;
 export const maxRowLength = 20 * 2 ** 20;
 
 /** `words` read on from the file's name. */
-export function tableFault(name: string, words: string): ProvisoError {
+export function createDatasetError(name: string, words: string): ProvisoError {
   return new ProvisoError("DATASET_INVALID", `${name} ${words}.`);
 }
 
@@ -73,7 +73,7 @@ export async function peek<T>(
 }
 
 /** As `peek`, for the items in batches. Where a batch ends makes no difference to `first`. */
-export async function peekInto<T>(
+export async function peekBatches<T>(
   batches: Batches<T>,
   isEnough: (item: T, count: number) => boolean,
 ): Promise<{ first: T[]; all: Batches<T> }> {
@@ -89,6 +89,6 @@ export function isFence(line: string): boolean {
 }
 
 /** A cell as a message shows it. */
-export function quoted(text: string): string {
+export function quoteCell(text: string): string {
   return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
 }

@@ -2,9 +2,9 @@ import { setImmediate as tick } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { withPlainNumbers } from "../../core/exact-json.ts";
-import { inOrder } from "./in-order.ts";
-import { notationOf, numberFrom } from "./number.ts";
-import { textTable } from "./text-table.ts";
+import { mapInOrder } from "./in-order.ts";
+import { detectNotation, parseNumber } from "./number.ts";
+import { readTextTable } from "./text-table.ts";
 
 async function* each(items) {
   yield* items;
@@ -18,7 +18,10 @@ test("a CSV file gives the same cells and lines wherever its chunks end", async 
     fc.asyncProperty(rows, fc.integer({ min: 1, max: 20 }), async (rows, size) => {
       const lines = rows.map((row) => row.map((text) => `"${text.replaceAll('"', '""')}"`).join(","));
       const text = ["a,b", ...lines].join("\n").replaceAll("\n", "\r\n");
-      const table = await textTable("t.csv", each(text.match(new RegExp(`.{1,${size}}`, "gs"))), ["a", "b"]);
+      const table = await readTextTable("t.csv", each(text.match(new RegExp(`.{1,${size}}`, "gs"))), [
+        "a",
+        "b",
+      ]);
 
       const read = [];
       for await (const batch of table.rows) {
@@ -50,7 +53,7 @@ test.for([
   ["-", [], undefined],
   ["0x10", [], undefined],
 ] as const)("%s in a column with %j is %j", ([text, others, expected]) => {
-  expect(withPlainNumbers(numberFrom(text, notationOf(others, "unstated")))).toEqual(expected);
+  expect(withPlainNumbers(parseNumber(text, detectNotation(others, "unstated")))).toEqual(expected);
 });
 
 test("work stays within its concurrency, and results keep their order", async () => {
@@ -65,7 +68,7 @@ test("work stays within its concurrency, and results keep their order", async ()
     return item;
   }
 
-  for await (const batch of inOrder(each([items.slice(0, 50), [], items.slice(50)]), 3, work))
+  for await (const batch of mapInOrder(each([items.slice(0, 50), [], items.slice(50)]), 3, work))
     results.push(...batch);
 
   expect([results, most]).toEqual([items, 3]);
@@ -88,7 +91,7 @@ test.for(["reading", "work", "waited-for work"])(
 
     const results = [];
     const reading = async () => {
-      for await (const batch of inOrder(batches(), 2, work)) results.push(...batch);
+      for await (const batch of mapInOrder(batches(), 2, work)) results.push(...batch);
     };
 
     await expect(reading()).rejects.toThrow("broken");
@@ -108,7 +111,7 @@ test("no waiting item starts after the caller has stopped", async () => {
     if (item > 0) await released;
   }
 
-  for await (const _ of inOrder(each([[0, 1, 2, 3, 4, 5]]), 2, work)) break;
+  for await (const _ of mapInOrder(each([[0, 1, 2, 3, 4, 5]]), 2, work)) break;
   release();
   await tick();
 

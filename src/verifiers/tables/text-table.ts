@@ -1,17 +1,21 @@
-import { type Chunks, peek, type Table } from "./table.ts";
+import { type Chunks, type DataTable, peek } from "./table.ts";
 
 /** Reads CSV or JSON Lines. The name's ending decides, or else the first character. */
-export async function textTable(name: string, chunks: Chunks, names: readonly string[]): Promise<Table> {
-  const { first, all } = await peek(withLineFeeds(chunks), (chunk) => chunk !== "");
+export async function readTextTable(
+  name: string,
+  chunks: Chunks,
+  names: readonly string[],
+): Promise<DataTable> {
+  const { first, all } = await peek(normalizeLineEndings(chunks), (chunk) => chunk !== "");
   const isJson =
     /\.(jsonl|ndjson|json)$/i.test(name) || (!/\.[ct]sv$/i.test(name) && /^\s*\{/.test(first.join("")));
 
-  if (isJson) return (await import("./json-lines.ts")).jsonLinesTable(name, all, names);
+  if (isJson) return (await import("./json-lines.ts")).readJsonLinesTable(name, all, names);
 
-  return (await import("./csv.ts")).csvTable(name, all, names);
+  return (await import("./csv.ts")).readCsvTable(name, all, names);
 }
 
-async function* withLineFeeds(chunks: Chunks): AsyncGenerator<string> {
+async function* normalizeLineEndings(chunks: Chunks): AsyncGenerator<string> {
   let afterReturn = false;
 
   for await (const chunk of chunks) {

@@ -1,10 +1,10 @@
 import { toDouble } from "../../core/exact-number.ts";
-import { numberFrom } from "./number.ts";
-import { type Batches, type Column, type GridRow, type Notation, quoted } from "./table.ts";
+import { parseNumber } from "./number.ts";
+import { type Batches, type Column, type GridRow, type Notation, quoteCell } from "./table.ts";
 
 type Cell = GridRow["cells"][number];
 
-interface Summed extends Column {
+interface ColumnSum extends Column {
   sum: number;
   count: number;
 }
@@ -16,16 +16,16 @@ const label =
  * Leaves out a last row of totals. A customer may be called Total too, and to drop a case is to pass it.
  * So the row's figures must show what it is, or else it gets a fault.
  */
-export async function* withoutTotals(
+export async function* dropTotalsRow(
   batches: Batches<GridRow>,
   wanted: readonly Column[],
 ): AsyncGenerator<GridRow[]> {
-  const columns = wanted.map((column): Summed => ({ ...column, sum: 0, count: 0 }));
+  const columns = wanted.map((column): ColumnSum => ({ ...column, sum: 0, count: 0 }));
   let suspect: GridRow | undefined;
 
-  function counted(row: GridRow): GridRow {
+  function addToSums(row: GridRow): GridRow {
     for (const column of columns) {
-      const figure = figureIn(row.cells[column.place], column.notation);
+      const figure = readFigure(row.cells[column.index], column.notation);
       if (figure === undefined) continue;
 
       column.sum += figure;
@@ -39,10 +39,10 @@ export async function* withoutTotals(
     const rows: GridRow[] = [];
 
     for (const row of batch) {
-      if (suspect) rows.push(counted(suspect));
+      if (suspect) rows.push(addToSums(suspect));
 
       suspect = looksLikeTotals(row) ? row : undefined;
-      if (!suspect) rows.push(counted(row));
+      if (!suspect) rows.push(addToSums(row));
     }
 
     yield rows;
@@ -53,7 +53,7 @@ export async function* withoutTotals(
   const { line, cells } = suspect;
   if (addsUp(cells, columns)) return;
 
-  const fault = `the last row says ${quoted(String(cells.find(isFilled)))}, but is not shown to be the sum of those above. Remove it, or move it up if it is a case`;
+  const fault = `the last row says ${quoteCell(String(cells.find(isFilled)))}, but is not shown to be the sum of those above. Remove it, or move it up if it is a case`;
   yield [{ line, cells, fault }];
 }
 
@@ -73,17 +73,17 @@ function isFilled(cell: Cell): boolean {
   return typeof cell !== "string" || cell.trim() !== "";
 }
 
-function figureIn(cell: Cell | undefined, notation: Notation): number | undefined {
+function readFigure(cell: Cell | undefined, notation: Notation): number | undefined {
   if (typeof cell !== "string") return typeof cell === "number" ? cell : undefined;
 
-  const got = numberFrom(cell, notation);
+  const got = parseNumber(cell, notation);
   return got && "value" in got ? toDouble(got.value) : undefined;
 }
 
 /** Each figure must be its column's sum. A zero shows nothing, and neither does a sum of one. */
-function addsUp(cells: readonly Cell[], columns: readonly Summed[]): boolean {
-  const stated = columns.flatMap(({ place, notation, sum, count }) => {
-    const figure = figureIn(cells[place], notation);
+function addsUp(cells: readonly Cell[], columns: readonly ColumnSum[]): boolean {
+  const stated = columns.flatMap(({ index: place, notation, sum, count }) => {
+    const figure = readFigure(cells[place], notation);
     return figure === undefined ? [] : [{ figure, sum, count }];
   });
 

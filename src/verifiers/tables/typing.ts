@@ -2,11 +2,11 @@ import { isNumber } from "../../core/exact-number.ts";
 import { isObject, type Json, own } from "../../core/json.ts";
 import { jsonFromText } from "../../core/json-value.ts";
 import type { Got } from "../../core/result.ts";
-import { numberFrom } from "./number.ts";
-import { type Notation, quoted } from "./table.ts";
+import { parseNumber } from "./number.ts";
+import { type Notation, quoteCell } from "./table.ts";
 
 /** JSON Schema's types, with `integer` as `number`. It is empty if the schema names none. */
-export type Types = ReadonlySet<string>;
+export type JsonTypes = ReadonlySet<string>;
 
 /** What a keyword implies where the schema has no `type`. */
 const implied: Readonly<Record<string, readonly string[]>> = {
@@ -22,40 +22,40 @@ const nouns: Readonly<Record<string, string>> = {
   array: "a JSON array",
 };
 
-export function typesOf(root: Json | undefined): Types {
+export function listSchemaTypes(root: Json | undefined): JsonTypes {
   const types = new Set<string>();
   const schemas = new Set<unknown>([root]);
 
   for (const schema of schemas) {
     if (!isObject(schema)) continue;
 
-    const named = typesNamedBy(schema);
+    const named = listOwnTypes(schema);
     for (const type of named) types.add(type === "integer" ? "number" : type);
     if (named.length > 0) continue;
 
     const parts = [schema.anyOf, schema.oneOf, schema.allOf].flat();
-    for (const part of [...parts, targetOf(schema.$ref, root)]) schemas.add(part);
+    for (const part of [...parts, resolveReference(schema.$ref, root)]) schemas.add(part);
   }
 
   return types;
 }
 
-function typesNamedBy(schema: Record<string, unknown>): string[] {
+function listOwnTypes(schema: Record<string, unknown>): string[] {
   if (schema.type !== undefined) return [schema.type].flat().map(String);
-  if (Array.isArray(schema.enum)) return schema.enum.map(typeOf);
-  if (schema.const !== undefined) return [typeOf(schema.const)];
+  if (Array.isArray(schema.enum)) return schema.enum.map(getJsonType);
+  if (schema.const !== undefined) return [getJsonType(schema.const)];
 
   return Object.keys(implied).filter((type) => implied[type]?.some((keyword) => keyword in schema));
 }
 
-function targetOf(reference: unknown, root: unknown): unknown {
+function resolveReference(reference: unknown, root: unknown): unknown {
   if (typeof reference !== "string" || !reference.startsWith("#/")) return undefined;
 
   const keys = reference.slice(2).split("/");
   return keys.reduce((node, key) => (isObject(node) ? own(node, key) : undefined), root);
 }
 
-function typeOf(value: unknown): string {
+function getJsonType(value: unknown): string {
   if (value === null) return "null";
   if (isNumber(value)) return "number";
 
@@ -63,37 +63,37 @@ function typeOf(value: unknown): string {
 }
 
 /** A cell of a CSV file or a sheet as one of the types. A fault reads on from the column's name. */
-export function typed(cell: Json, types: Types, notation: Notation): Got<Json> {
-  if (types.size === 0 || (typeof cell !== "string" && types.has(typeOf(cell)))) return { value: cell };
+export function convertToType(cell: Json, types: JsonTypes, notation: Notation): Got<Json> {
+  if (types.size === 0 || (typeof cell !== "string" && types.has(getJsonType(cell)))) return { value: cell };
 
-  const text = typeof cell === "string" ? cell : asShown(cell);
+  const text = typeof cell === "string" ? cell : formatAsDisplayed(cell);
   if (types.has("string") && types.size === (types.has("null") ? 2 : 1)) return { value: text };
 
-  const number = types.has("number") ? numberFrom(text, notation) : undefined;
+  const number = types.has("number") ? parseNumber(text, notation) : undefined;
   if (number) return number;
 
-  const truth = types.has("boolean") ? truthOf(text) : undefined;
+  const truth = types.has("boolean") ? parseBoolean(text) : undefined;
   if (truth !== undefined) return { value: truth };
 
   const json = jsonFromText(text.trim());
-  if ("value" in json && types.has(typeOf(json.value))) return json;
-  if ("guess" in json && types.has(typeOf(json.guess))) return { fault: json.fault };
+  if ("value" in json && types.has(getJsonType(json.value))) return json;
+  if ("guess" in json && types.has(getJsonType(json.guess))) return { fault: json.fault };
 
   if (types.has("string")) return { value: text };
   if ("fault" in json && /^\s*[[{]/.test(text)) return { fault: json.fault };
 
   const wanted = [...types].map((type) => own(nouns, type) ?? type).join(" or ");
-  return { fault: `is ${quoted(text)}. Write ${wanted}` };
+  return { fault: `is ${quoteCell(text)}. Write ${wanted}` };
 }
 
-export function truthOf(text: string): boolean | undefined {
+export function parseBoolean(text: string): boolean | undefined {
   if (/^(true|yes|y|t|1)$/i.test(text.trim())) return true;
 
   return /^(false|no|n|f|0)$/i.test(text.trim()) ? false : undefined;
 }
 
 /** A spreadsheet shows 15 digits, and so hides that 0.1 + 0.2 is not 0.3. */
-function asShown(cell: Json): string {
+function formatAsDisplayed(cell: Json): string {
   if (typeof cell !== "number") return String(cell).toUpperCase();
 
   return String(Number.isInteger(cell) ? cell : Number(cell.toPrecision(15)));

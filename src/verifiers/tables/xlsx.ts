@@ -3,15 +3,15 @@ import { basename } from "node:path";
 import { messageOf, ProvisoError, systemCodeOf } from "../../core/error.ts";
 import { listed } from "../../core/words.ts";
 import { openLazyPackage } from "../../documents/office/package.ts";
-import { Unreadable } from "../../documents/unreadable.ts";
+import { UnreadableDocumentError } from "../../documents/unreadable.ts";
 import { applyNumberFormat, readNumberFormats } from "../../documents/xlsx/number-formats.ts";
 import type { SheetCell } from "../../documents/xlsx/rows.ts";
 import { readWorkbook, type Worksheet } from "../../documents/xlsx/workbook.ts";
 import { openZipFile, type ZipEntry } from "../../documents/zip.ts";
-import { whyUnreadable } from "../given.ts";
-import { tableOfGrid } from "./grid.ts";
+import { describeReadError } from "../given.ts";
+import { readGridTable } from "./grid.ts";
 import { findHeader, maxPreamble } from "./header.ts";
-import { type GridRow, type Table, tableFault } from "./table.ts";
+import { createDatasetError, type DataTable, type GridRow } from "./table.ts";
 
 type GridCell = GridRow["cells"][number];
 
@@ -19,13 +19,17 @@ interface Sheet extends Omit<Worksheet, "rows"> {
   rows(): AsyncGenerator<GridRow[]>;
 }
 
-export function xlsxTable(path: string, names: readonly string[], sheet: string | undefined): Promise<Table> {
-  const rows = rowsOf(path, names, sheet);
+export function readXlsxTable(
+  path: string,
+  names: readonly string[],
+  sheet: string | undefined,
+): Promise<DataTable> {
+  const rows = readRows(path, names, sheet);
 
-  return tableOfGrid({ name: basename(path), rows, notation: "unstated", isSeparated: false }, names);
+  return readGridTable({ name: basename(path), rows, notation: "unstated", isSeparated: false }, names);
 }
 
-async function* rowsOf(
+async function* readRows(
   path: string,
   names: readonly string[],
   wanted: string | undefined,
@@ -38,17 +42,17 @@ async function* rowsOf(
 
     const sheets = await readSheets(zip.entries);
     const sheet =
-      wanted === undefined ? await bestSheet(file, sheets, names) : sheetNamed(file, sheets, wanted);
+      wanted === undefined ? await chooseSheet(file, sheets, names) : getSheet(file, sheets, wanted);
     if (sheet) yield* sheet.rows();
   } catch (error) {
     if (error instanceof ProvisoError) throw error;
-    if (/^E[A-Z]+$/.test(systemCodeOf(error) ?? "")) throw tableFault(path, whyUnreadable(error));
+    if (/^E[A-Z]+$/.test(systemCodeOf(error) ?? "")) throw createDatasetError(path, describeReadError(error));
 
     const cause =
-      zip || error instanceof Unreadable
+      zip || error instanceof UnreadableDocumentError
         ? messageOf(error).replace(/\.$/, "")
         : "it is encrypted, damaged or of another format";
-    throw tableFault(file, `cannot be read as a workbook: ${cause}. Save it again as XLSX or CSV`);
+    throw createDatasetError(file, `cannot be read as a workbook: ${cause}. Save it again as XLSX or CSV`);
   } finally {
     zip?.close();
   }
@@ -102,11 +106,11 @@ function displayCell({ stored }: SheetCell, format: string, epoch: number): Grid
   }
 }
 
-function sheetNamed(file: string, sheets: readonly Sheet[], wanted: string): Sheet {
+function getSheet(file: string, sheets: readonly Sheet[], wanted: string): Sheet {
   const sheet = sheets.find(({ name }) => name.trim().toLowerCase() === wanted.trim().toLowerCase());
   if (sheet) return sheet;
 
-  throw tableFault(
+  throw createDatasetError(
     file,
     `has no sheet "${wanted}". It has: ${listed(
       sheets.map(({ name }) => name),
@@ -116,7 +120,7 @@ function sheetNamed(file: string, sheets: readonly Sheet[], wanted: string): She
 }
 
 /** The visible sheet that has the columns. To take the first of several would leave rows unjudged. */
-async function bestSheet(
+async function chooseSheet(
   file: string,
   sheets: readonly Sheet[],
   names: readonly string[],
@@ -125,19 +129,19 @@ async function bestSheet(
   if (visible.length < 2) return visible[0];
 
   const matches: number[] = [];
-  for (const sheet of visible) matches.push(findHeader(await firstRowsOf(sheet), names).matches);
+  for (const sheet of visible) matches.push(findHeader(await readFirstRows(sheet), names).matches);
 
   const most = Math.max(...matches);
   const best = visible.filter((_sheet, index) => matches[index] === most);
   if (best.length === 1 || most < 1) return best[0];
 
-  throw tableFault(
+  throw createDatasetError(
     file,
     `has cases on several sheets: ${listed(best.map(({ name }) => name))}. Pick one with --sheet`,
   );
 }
 
-async function firstRowsOf(sheet: Sheet): Promise<GridRow[]> {
+async function readFirstRows(sheet: Sheet): Promise<GridRow[]> {
   const rows: GridRow[] = [];
 
   for await (const batch of sheet.rows()) {

@@ -5,7 +5,7 @@ import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { jsonFromText } from "../../core/json-value.ts";
 import type { Got } from "../../core/result.ts";
 import { listed } from "../../core/words.ts";
-import { listOf, Malformed, spanOf } from "./span.ts";
+import { MalformedSpanError, parseSpan, readList } from "./span.ts";
 
 export const maxSpans = 10_000;
 
@@ -13,8 +13,8 @@ export const maxSpans = 10_000;
  * Parses one trace, as `{ trace_id, spans }`, from an OTLP/JSON document or from JSON Lines of such
  * documents.
  */
-export function traceFromOtlp(text: string, traceId?: string): Got<JsonObject> {
-  const read = spansOfText(text.trim());
+export function parseOtlpTrace(text: string, traceId?: string): Got<JsonObject> {
+  const read = parseSpans(text.trim());
   if ("fault" in read) return read;
 
   const ids = [...new Set(read.value.map((span) => String(span.trace_id)))];
@@ -25,39 +25,39 @@ export function traceFromOtlp(text: string, traceId?: string): Got<JsonObject> {
     return { fault: `the file holds ${ids.length} traces, so name the one to check: ${listed(ids)}` };
   }
 
-  return traceOf(
+  return buildTrace(
     id,
     read.value.filter((span) => span.trace_id === id),
   );
 }
 
 /** A placeholder for a span that could not be read, with the ids that it gave. */
-export type Rejected = { readonly trace_id: string; readonly span_id: string; readonly rejected: string };
+export type RejectedSpan = { readonly trace_id: string; readonly span_id: string; readonly rejected: string };
 
-export interface Export {
+export interface OtlpExport {
   readonly spans: readonly JsonObject[];
-  readonly rejected: readonly Rejected[];
+  readonly rejected: readonly RejectedSpan[];
 }
 
 /** Parses the spans of one export request in the order written. They may belong to several traces. */
-export function exportOf(value: Json): Got<Export> {
+export function parseOtlpExport(value: Json): Got<OtlpExport> {
   if (!isObject(value) || !Array.isArray(value.resourceSpans)) {
     return { fault: "it is not OTLP/JSON: there is no list resourceSpans" };
   }
 
-  const written = unlessMalformed(() =>
-    listOf(value as JsonObject, "resourceSpans")
-      .flatMap((resource) => listOf(resource, "scopeSpans"))
-      .flatMap((scope) => listOf(scope, "spans")),
+  const written = catchMalformed(() =>
+    readList(value as JsonObject, "resourceSpans")
+      .flatMap((resource) => readList(resource, "scopeSpans"))
+      .flatMap((scope) => readList(scope, "spans")),
   );
   if ("fault" in written) return written;
 
   const spans: JsonObject[] = [];
-  const rejected: Rejected[] = [];
+  const rejected: RejectedSpan[] = [];
   const idOf = (id: Json | undefined): string => (typeof id === "string" ? id.toLowerCase() : "");
 
   for (const [index, each] of written.value.entries()) {
-    const span = unlessMalformed(() => spanOf(each));
+    const span = catchMalformed(() => parseSpan(each));
     const ids = { trace_id: idOf(each.traceId), span_id: idOf(each.spanId) };
 
     if ("value" in span) spans.push(span.value);
@@ -68,8 +68,8 @@ export function exportOf(value: Json): Got<Export> {
 }
 
 /** Parses the spans of a file, which is refused if any of them is malformed. */
-function spansOfOtlp(value: Json): Got<readonly JsonObject[]> {
-  const read = exportOf(value);
+function readSpans(value: Json): Got<readonly JsonObject[]> {
+  const read = parseOtlpExport(value);
   if ("fault" in read) return read;
 
   const { spans, rejected } = read.value;
@@ -77,11 +77,11 @@ function spansOfOtlp(value: Json): Got<readonly JsonObject[]> {
   return rejected[0] ? { fault: rejected[0].rejected } : { value: spans };
 }
 
-function unlessMalformed<T>(read: () => T): Got<T> {
+function catchMalformed<T>(read: () => T): Got<T> {
   try {
     return { value: read() };
   } catch (error) {
-    if (error instanceof Malformed) return { fault: error.message };
+    if (error instanceof MalformedSpanError) return { fault: error.message };
     throw error;
   }
 }
@@ -90,7 +90,7 @@ function unlessMalformed<T>(read: () => T): Got<T> {
  * Assembles spans into a trace. Exporters retry, so an identical repeat is ignored. The trace is refused if
  * two different spans share an id, or if a rejected span was never sent again.
  */
-export function traceOf(id: string, spans: readonly JsonObject[]): Got<JsonObject> {
+export function buildTrace(id: string, spans: readonly JsonObject[]): Got<JsonObject> {
   const byId = new Map<unknown, JsonObject>();
 
   for (const span of spans.filter(({ rejected }) => !rejected)) {
@@ -112,9 +112,9 @@ export function traceOf(id: string, spans: readonly JsonObject[]): Got<JsonObjec
   return { value: { trace_id: id, spans: sorted } };
 }
 
-function spansOfText(text: string): Got<readonly JsonObject[]> {
+function parseSpans(text: string): Got<readonly JsonObject[]> {
   const whole = jsonFromText(text);
-  if ("value" in whole) return spansOfOtlp(whole.value);
+  if ("value" in whole) return readSpans(whole.value);
 
   const batches: (readonly JsonObject[])[] = [];
 
@@ -137,7 +137,7 @@ function spansOfText(text: string): Got<readonly JsonObject[]> {
     )
       continue;
 
-    const spans = spansOfOtlp(document);
+    const spans = readSpans(document);
     if ("fault" in spans) return { fault: `line ${index + 1}: ${spans.fault}` };
     batches.push(spans.value);
   }

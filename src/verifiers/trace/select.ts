@@ -18,7 +18,7 @@ export async function selectSpans(trace: JsonObject, selector: string): Promise<
   if ("fault" in query) return query;
 
   try {
-    const { view, originalOf } = metered(trace);
+    const { view, originalOf } = createCountingView(trace);
     const values = Array.from(query.value.lazyQuery(view as JSONValue), (node) =>
       originalOf(node.value as Json),
     );
@@ -29,7 +29,7 @@ export async function selectSpans(trace: JsonObject, selector: string): Promise<
   }
 }
 
-export async function selectorFault(selector: string): Promise<string | undefined> {
+export async function checkSelector(selector: string): Promise<string | undefined> {
   const query = await compile(selector);
 
   return "fault" in query ? query.fault : undefined;
@@ -40,7 +40,7 @@ async function compile(selector: string): Promise<Got<JSONPathQuery>> {
   if ([...selector].length > maxLength)
     return { fault: `a span selector has at most ${maxLength} characters` };
 
-  const environment = await environmentFor(selector);
+  const environment = await loadEnvironmentFor(selector);
 
   try {
     return { value: environment.compile(selector) };
@@ -49,7 +49,7 @@ async function compile(selector: string): Promise<Got<JSONPathQuery>> {
   }
 }
 
-function environmentFor(selector: string): Promise<JSONPathEnvironment> {
+function loadEnvironmentFor(selector: string): Promise<JSONPathEnvironment> {
   if (/match|search/.test(selector)) {
     loadedWithPatterns ??= load().then(addPatterns);
 
@@ -101,7 +101,7 @@ async function addPatterns(environment: JSONPathEnvironment): Promise<JSONPathEn
 }
 
 /** A short selector such as `$..*..*..*` can ask for endless work, so it reads through a view that counts. */
-function metered(trace: JsonObject): { view: Json; originalOf: (value: Json) => Json } {
+function createCountingView(trace: JsonObject): { view: Json; originalOf: (value: Json) => Json } {
   const views = new Map<Json, Json>();
   const originals = new Map<Json, Json>();
   let reads = 0;
@@ -110,11 +110,11 @@ function metered(trace: JsonObject): { view: Json; originalOf: (value: Json) => 
     get(target, key) {
       if (++reads > maxReads) throw new Error("it reads the trace too many times over; make it narrower");
 
-      return viewOf(Reflect.get(target, key));
+      return getView(Reflect.get(target, key));
     },
   };
 
-  function viewOf(value: Json): Json {
+  function getView(value: Json): Json {
     if (!isContainer(value)) return value;
 
     const view = views.get(value) ?? new Proxy(value as JsonObject, handler);
@@ -124,5 +124,5 @@ function metered(trace: JsonObject): { view: Json; originalOf: (value: Json) => 
     return view;
   }
 
-  return { view: viewOf(trace), originalOf: (value) => originals.get(value) ?? value };
+  return { view: getView(trace), originalOf: (value) => originals.get(value) ?? value };
 }

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { traceFromOtlp } from "./otlp.ts";
-import { selectorFault, selectSpans } from "./select.ts";
+import { parseOtlpTrace } from "./otlp.ts";
+import { checkSelector, selectSpans } from "./select.ts";
 
 const [first, second] = ["ab".repeat(16), "cd".repeat(16)];
 const span = (n, more = {}) => ({
@@ -28,7 +28,7 @@ it("reads a span with every kind of attribute, to the nanosecond", () => {
   const attributes = Object.entries(values).map(([key, value]) => ({ key, value }));
 
   expect(
-    traceFromOtlp(file(span(1, { kind: 3, status: { code: 2, message: "no" }, attributes }))).value.spans,
+    parseOtlpTrace(file(span(1, { kind: 3, status: { code: 2, message: "no" }, attributes }))).value.spans,
   ).toEqual([
     {
       trace_id: first,
@@ -59,7 +59,7 @@ it("reads a span with every kind of attribute, to the nanosecond", () => {
 it("reads JSON Lines with a BOM, CRLF, other signals and repeated spans as one sorted trace", () => {
   const lines = `\ufeff${file(span(2))}\r\n\r\n{"resourceLogs":[]}\r\n${file(span(1), span(2), span(3, { traceId: second }))}\r\n`;
 
-  expect(traceFromOtlp(lines, first.toUpperCase())).toEqual({ value: traceFromOtlp(many(2)).value });
+  expect(parseOtlpTrace(lines, first.toUpperCase())).toEqual({ value: parseOtlpTrace(many(2)).value });
 });
 
 it.each([
@@ -77,7 +77,7 @@ it.each([
   ["no spans", ""],
   ["not OTLP", "[]"],
 ])("has a fault that says: %s", (words, text) => {
-  expect(traceFromOtlp(text).fault).toContain(words);
+  expect(parseOtlpTrace(text).fault).toContain(words);
 });
 
 it.each([
@@ -88,11 +88,11 @@ it.each([
   ["$.spans[?search(@.name, '2')].name", "s2"],
   ["$.spans[0].constructor", null],
 ])("selects %s", async (selector, value) => {
-  expect(await selectSpans(traceFromOtlp(many(2)).value, selector)).toEqual({ value });
+  expect(await selectSpans(parseOtlpTrace(many(2)).value, selector)).toEqual({ value });
 });
 
 it("searches the largest trace, but stops a selector that asks for endless work", async () => {
-  const trace = traceFromOtlp(many(10_000)).value;
+  const trace = parseOtlpTrace(many(10_000)).value;
 
   expect((await selectSpans(trace, "$..name")).value).toHaveLength(10_000);
   expect((await selectSpans(trace, "$.spans[?count($..*) > 0]")).fault).toContain("narrower");
@@ -103,6 +103,6 @@ it("never backtracks, runs code or takes a bad pattern for no match", async () =
 
   expect(await selectSpans(trace, "$.spans[?match(@.name, '(a+)+')]")).toEqual({ value: null });
   expect((await selectSpans(trace, "$.spans[?search(@.name, '(')]")).fault).toContain("cannot be used");
-  expect(await selectorFault("$.spans[(@.length-1)]")).toContain("not JSONPath");
-  expect(await selectorFault("spans")).toContain("starts with $");
+  expect(await checkSelector("$.spans[(@.length-1)]")).toContain("not JSONPath");
+  expect(await checkSelector("spans")).toContain("starts with $");
 });

@@ -1,6 +1,6 @@
 import { withBudgetedCalls } from "../../../agents/budgeted-calls.ts";
 import { uuidV7 } from "../../../core/uuid.ts";
-import type { Host } from "../../../verifiers/execute/host.ts";
+import type { ExecutionHost } from "../../../verifiers/execute/host.ts";
 import { readJudgeSettings } from "../../budget/judge-settings.ts";
 import type { ModelSettings } from "../../workflow/load.ts";
 import { openWorkspace } from "../../workspace.ts";
@@ -16,7 +16,12 @@ export function readCommandSettings(dir: string): Promise<ModelSettings> {
 /**
  * Wraps a command's host so that its model calls count against the budget. The first call opens the store.
  */
-export function createBudgetedHost(dir: string, settings: ModelSettings, card: string, host: Host): CardHost {
+export function createBudgetedHost(
+  dir: string,
+  settings: ModelSettings,
+  card: string,
+  host: ExecutionHost,
+): CardHost {
   const ws = openWorkspace({ dir });
   const account = openJudgeAccount(ws, settings, { card, command: uuidV7(Date.now()) }) as JudgeAccount;
   const payer = { account, currency: account.currency, agents: settings.agents };

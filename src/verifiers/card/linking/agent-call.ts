@@ -4,22 +4,22 @@ import { isObject } from "../../../core/json.ts";
 import { listed } from "../../../core/words.ts";
 import { isImage } from "../../../documents/formats.ts";
 import { didYouMean, quote } from "../../../workflow/nearest.ts";
-import { wholeSlotOf } from "../path.ts";
+import { getWholeSlot } from "../path.ts";
 import type { AgentCallSpec } from "../schema/verifier.ts";
 import type { Agent, AgentCall, Prompt } from "../verifier.ts";
-import type { Outline, Reader } from "./outline.ts";
+import type { CardOutline, PathScope } from "./outline.ts";
 import { linkPaths } from "./paths.ts";
-import { placeholdersOf } from "./prompt.ts";
+import { listPlaceholders } from "./prompt.ts";
 import { lacksQuote } from "./quotes.ts";
-import type { Site } from "./site.ts";
+import type { CardLocation } from "./site.ts";
 
 const verdictMembers = ["outcome", "reason", "citations"];
 
 export function linkAgentCall(
   spec: AgentCallSpec,
   agent: Agent | undefined,
-  reader: Reader,
-  site: Site,
+  reader: PathScope,
+  site: CardLocation,
 ): AgentCall | undefined {
   const inputs = linkPaths(spec.inputs, reader, site.in("inputs"));
   const workspace = linkPaths(spec.workspace, reader, site.in("workspace"));
@@ -37,8 +37,8 @@ export function linkAgentCall(
   return call;
 }
 
-function checkNames(given: readonly string[], prompt: Prompt, site: Site): void {
-  const { value, media } = placeholdersOf(prompt);
+function checkNames(given: readonly string[], prompt: Prompt, site: CardLocation): void {
+  const { value, media } = listPlaceholders(prompt);
   const taken = new Set([...value, ...media]);
   const missing = new Set(taken);
 
@@ -54,11 +54,11 @@ function checkNames(given: readonly string[], prompt: Prompt, site: Site): void 
   }
 }
 
-function checkMedia({ agent, inputs }: AgentCall, { slots }: Outline, site: Site): void {
-  const { value, media } = placeholdersOf(agent.prompt);
+function checkMedia({ agent, inputs }: AgentCall, { slots }: CardOutline, site: CardLocation): void {
+  const { value, media } = listPlaceholders(agent.prompt);
 
   for (const [name, path] of inputs) {
-    const slot = slots.get(wholeSlotOf(path) ?? "");
+    const slot = slots.get(getWholeSlot(path) ?? "");
     const isNative =
       slot?.type === "media" && slot.formats.every((format) => format === "pdf" || isImage(format));
 
@@ -77,7 +77,7 @@ function checkMedia({ agent, inputs }: AgentCall, { slots }: Outline, site: Site
   }
 }
 
-function checkJudge({ tools, prompt }: Agent, files: readonly string[], site: Site): void {
+function checkJudge({ tools, prompt }: Agent, files: readonly string[], site: CardLocation): void {
   if (tools.length > 0) {
     site
       .in("agent")
@@ -98,7 +98,7 @@ function checkJudge({ tools, prompt }: Agent, files: readonly string[], site: Si
   }
 }
 
-function checkQuote(call: AgentCall, outline: Outline, site: Site): void {
+function checkQuote(call: AgentCall, outline: CardOutline, site: CardLocation): void {
   if (!yieldsVerdict(call.agent.prompt.responseFormat) || !lacksQuote(call, outline)) return;
 
   site.refuse(
@@ -118,7 +118,7 @@ function yieldsVerdict(schema: Prompt["responseFormat"]): boolean {
   );
 }
 
-function checkWorkspace({ tools }: Agent, files: readonly string[], site: Site): void {
+function checkWorkspace({ tools }: Agent, files: readonly string[], site: CardLocation): void {
   if (tools.length > 0 && files.length === 0) {
     site.refuse("agent_tools", `The agent has ${listed(tools)}, but no workspace to work in. Add one.`);
   }
@@ -131,12 +131,12 @@ function checkWorkspace({ tools }: Agent, files: readonly string[], site: Site):
   const all = new Set(files);
 
   for (const file of files) {
-    const fault = placeFault(file, all);
+    const fault = checkWorkspacePath(file, all);
     if (fault) site.in("workspace", file).refuse("workspace_path", `${quote(file)} ${fault}.`);
   }
 }
 
-function placeFault(file: string, all: ReadonlySet<string>): string | undefined {
+function checkWorkspacePath(file: string, all: ReadonlySet<string>): string | undefined {
   const segments = file.split("/").slice(2);
   const isPlain = (segment: string) => !["", ".", ".."].includes(segment);
   if (!file.startsWith("/inputs/") || !segments.every(isPlain))

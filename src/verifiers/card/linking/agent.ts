@@ -6,7 +6,7 @@ import type { AgentSpec } from "../schema/agent.ts";
 import type { AgentCallSpec } from "../schema/verifier.ts";
 import type { Agent, Prompt, ToolName } from "../verifier.ts";
 import { linkPrompt } from "./prompt.ts";
-import { refOf, type Site } from "./site.ts";
+import { type CardLocation, toCardRef } from "./site.ts";
 
 const toolNames: readonly ToolName[] = ["fs.list", "fs.read", "fs.search", "code.run"];
 const rules = { wrongKind: "agent_kind", missing: "unknown_reference" } as const;
@@ -15,23 +15,23 @@ const rules = { wrongKind: "agent_kind", missing: "unknown_reference" } as const
 const agents = new WeakMap<object, Agent | undefined>();
 const prompts = new WeakMap<object, Prompt>();
 
-export function agentAt(target: AgentCallSpec["agent"], site: Site): Agent | undefined {
+export function resolveAgent(target: AgentCallSpec["agent"], site: CardLocation): Agent | undefined {
   if (typeof target !== "string" && "prompt" in target) return linkAgent(target, undefined, site);
 
   const opened = site.open("Agent", target, rules);
   if (!opened) return undefined;
 
   const { card } = opened;
-  if (!agents.has(card)) agents.set(card, linkAgent(card.spec, refOf(card), opened.site));
+  if (!agents.has(card)) agents.set(card, linkAgent(card.spec, toCardRef(card), opened.site));
 
   return agents.get(card);
 }
 
-export function linkAgent(spec: AgentSpec, ref: CardRef | undefined, site: Site): Agent | undefined {
+export function linkAgent(spec: AgentSpec, ref: CardRef | undefined, site: CardLocation): Agent | undefined {
   const tools = (spec.tool_names ?? []).flatMap(
-    (name, index) => toolOf(name, site.in("tool_names", index)) ?? [],
+    (name, index) => parseToolName(name, site.in("tool_names", index)) ?? [],
   );
-  const prompt = promptAt(spec.prompt, site.in("prompt"));
+  const prompt = resolvePrompt(spec.prompt, site.in("prompt"));
   if (!prompt || tools.length < (spec.tool_names?.length ?? 0)) return undefined;
 
   return {
@@ -45,19 +45,19 @@ export function linkAgent(spec: AgentSpec, ref: CardRef | undefined, site: Site)
   };
 }
 
-function promptAt(target: AgentSpec["prompt"], site: Site): Prompt | undefined {
+function resolvePrompt(target: AgentSpec["prompt"], site: CardLocation): Prompt | undefined {
   if (typeof target !== "string" && "provider" in target) return linkPrompt(target, undefined, site);
 
   const opened = site.open("Prompt", target, rules);
   if (!opened) return undefined;
 
   const { card } = opened;
-  if (!prompts.has(card)) prompts.set(card, linkPrompt(card.spec, refOf(card), opened.site));
+  if (!prompts.has(card)) prompts.set(card, linkPrompt(card.spec, toCardRef(card), opened.site));
 
   return prompts.get(card);
 }
 
-function toolOf(name: string, site: Site): ToolName | undefined {
+function parseToolName(name: string, site: CardLocation): ToolName | undefined {
   const tool = toolNames.find((known) => known === name);
   if (tool) return tool;
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { gatherCard } from "../gather.ts";
-import { sourceOfObject } from "../source.ts";
+import { bundleCard } from "../gather.ts";
+import { copyCardObject } from "../source.ts";
 
 const card = (kind, name, spec) => ({
   apiVersion: "wyrd/v1",
@@ -19,7 +19,7 @@ const known = [
 const resolver = {
   cardNamed: async ({ name }) => {
     const found = known.find(({ metadata }) => metadata.name === name);
-    return found && { value: sourceOfObject(found) };
+    return found && { value: copyCardObject(found) };
   },
 };
 
@@ -29,7 +29,7 @@ const hook = { kind: "http", method: "post", url: "https://example.com/in" };
 const calling = (more) => [{ ...turn, on_failure: [{ ...hook, ...more }] }];
 
 const gather = (verified_by, more = {}) =>
-  gatherCard("The card", sourceOfObject(card("Service", "shop", { verified_by, ...more })), resolver);
+  bundleCard("The card", copyCardObject(card("Service", "shop", { verified_by, ...more })), resolver);
 
 test.each([
   ["no such Verifier", [{ verifier: ref("gone") }], "No Verifier card"],

@@ -3,21 +3,21 @@ import { quote } from "../../../workflow/nearest.ts";
 import type { CardRef } from "../../result.ts";
 import { type DeclaredBinding, type DeclaredOperator, ownerKey } from "../binding.ts";
 import type { BindingSpec, ServiceSpec, TriggerSpec } from "../schema/binding.ts";
-import { checkSources, type Placed } from "./group-sources.ts";
+import { checkSources, type LinkedBinding } from "./group-sources.ts";
 import { checkOperator } from "./operator.ts";
-import { refOf, type Site } from "./site.ts";
+import { type CardLocation, toCardRef } from "./site.ts";
 import { checkTrigger } from "./trigger.ts";
 
-export const mostBindings = 200;
+export const maxBindings = 200;
 
 const rules = { wrongKind: "binding", missing: "unknown_reference" } as const;
 
 /** Links the bindings of a Service or an Agent. The list is complete only if no mistake was reported. */
-export function linkBindings(spec: ServiceSpec, site: Site): readonly DeclaredBinding[] {
-  if ([spec, ...(spec.components ?? [])].flatMap((each) => each.verified_by ?? []).length > mostBindings)
-    return site.refuse("binding", `The card has over ${mostBindings} bindings. Split it.`) ?? [];
+export function linkBindings(spec: ServiceSpec, site: CardLocation): readonly DeclaredBinding[] {
+  if ([spec, ...(spec.components ?? [])].flatMap((each) => each.verified_by ?? []).length > maxBindings)
+    return site.refuse("binding", `The card has over ${maxBindings} bindings. Split it.`) ?? [];
 
-  const placed = bindingsOn(refOf(site.home.card), ownerKey, spec.verified_by, site);
+  const placed = linkBindingsOn(toCardRef(site.home.card), ownerKey, spec.verified_by, site);
   const aliases = new Set<string>();
 
   for (const [index, { alias, ref, verified_by }] of (spec.components ?? []).entries()) {
@@ -27,19 +27,19 @@ export function linkBindings(spec: ServiceSpec, site: Site): readonly DeclaredBi
     aliases.add(alias);
 
     const component = at.in("ref").open(undefined, ref, rules);
-    if (component) placed.push(...bindingsOn(refOf(component.card), alias, verified_by, at));
+    if (component) placed.push(...linkBindingsOn(toCardRef(component.card), alias, verified_by, at));
   }
 
   for (const each of placed) checkSources(each, placed);
   return placed.map(({ binding }) => binding);
 }
 
-function bindingsOn(
+function linkBindingsOn(
   subject: CardRef,
   occurrence: string,
   specs: ServiceSpec["verified_by"],
-  owner: Site,
-): Placed[] {
+  owner: CardLocation,
+): LinkedBinding[] {
   const seen = new Set<string>();
 
   return (specs ?? []).flatMap((spec, index) => {
@@ -59,12 +59,12 @@ function bindingsOn(
 function linkBinding(
   spec: BindingSpec,
   target: Pick<DeclaredBinding, "subject" | "occurrence">,
-  site: Site,
-): Placed | undefined {
+  site: CardLocation,
+): LinkedBinding | undefined {
   const card = site.in("verifier").open("Verifier", spec.verifier, rules)?.card;
-  const trigger = spec.runs_on === undefined ? undefined : triggerAt(spec.runs_on, site.in("runs_on"));
+  const trigger = spec.runs_on === undefined ? undefined : resolveTrigger(spec.runs_on, site.in("runs_on"));
   const operators = (["on_failure", "on_verdict_change"] as const).flatMap((key) =>
-    (spec[key] ?? []).flatMap((operator, index) => operatorAt(operator, site.in(key, index)) ?? []),
+    (spec[key] ?? []).flatMap((operator, index) => resolveOperator(operator, site.in(key, index)) ?? []),
   );
   if (!card || (spec.runs_on !== undefined && !trigger)) return undefined;
 
@@ -77,7 +77,7 @@ function linkBinding(
   }
 
   const orderBy = card.spec.order_by;
-  const binding = { ...target, verifier: refOf(card), trigger, operators, samples, references, orderBy };
+  const binding = { ...target, verifier: toCardRef(card), trigger, operators, samples, references, orderBy };
   checkFit(spec, binding, site);
 
   return { binding, spec: card.spec, site };
@@ -87,7 +87,7 @@ function linkBinding(
 function checkFit(
   spec: BindingSpec,
   { verifier, trigger, samples, references }: DeclaredBinding,
-  site: Site,
+  site: CardLocation,
 ): void {
   const isGroup = Object.keys(references).length > 0;
   const needed = isGroup ? "group_end" : Object.keys(samples).length > 0 ? "schedule" : undefined;
@@ -106,7 +106,10 @@ function checkFit(
     site.in(idle).refuse("binding", `${idle} never fires for ${verifier.name}. Use ${right}.`);
 }
 
-function triggerAt(target: NonNullable<BindingSpec["runs_on"]>, site: Site): TriggerSpec | undefined {
+function resolveTrigger(
+  target: NonNullable<BindingSpec["runs_on"]>,
+  site: CardLocation,
+): TriggerSpec | undefined {
   const isNamed = typeof target === "string" || "version" in target;
   const found = isNamed ? site.open("Trigger", target, rules) : { card: { spec: target }, site };
   if (found) checkTrigger(found.card.spec, found.site);
@@ -114,9 +117,9 @@ function triggerAt(target: NonNullable<BindingSpec["runs_on"]>, site: Site): Tri
   return found?.card.spec;
 }
 
-function operatorAt(
+function resolveOperator(
   target: NonNullable<BindingSpec["on_failure"]>[number],
-  site: Site,
+  site: CardLocation,
 ): DeclaredOperator | undefined {
   if (typeof target !== "string" && !("version" in target)) {
     checkOperator(target, site);
@@ -126,5 +129,5 @@ function operatorAt(
   const opened = site.open("Operator", target, rules);
   if (opened) checkOperator(opened.card.spec, opened.site);
 
-  return opened && { ref: refOf(opened.card), spec: opened.card.spec };
+  return opened && { ref: toCardRef(opened.card), spec: opened.card.spec };
 }

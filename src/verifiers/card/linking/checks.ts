@@ -2,25 +2,25 @@
 
 import { posix } from "node:path";
 import type { Json, JsonObject } from "../../../core/json.ts";
-import { plain } from "../../../documents/typography.ts";
-import { type DriftCheck, driftFault } from "../../drift/schema.ts";
+import { removeTypography } from "../../../documents/typography.ts";
+import { checkDrift, type DriftCheck } from "../../drift/schema.ts";
 import type { Operator } from "../../operators/schema.ts";
 import type { CheckSpec, RequirementSpec } from "../schema/verifier.ts";
 import type { Check, Comparison, Path, Requirement } from "../verifier.ts";
-import { agentAt } from "./agent.ts";
+import { resolveAgent } from "./agent.ts";
 import { linkAgentCall } from "./agent-call.ts";
-import { linkCodeCall, needsProviso } from "./code-call.ts";
-import type { Reader } from "./outline.ts";
+import { describeDialectNeeded, linkCodeCall } from "./code-call.ts";
+import type { PathScope } from "./outline.ts";
 import { linkPath, linkWholeSlot } from "./paths.ts";
-import type { Site } from "./site.ts";
+import type { CardLocation } from "./site.ts";
 
 type SpecOf<Kind> = Extract<CheckSpec, { kind: Kind }>;
 type Baseline = Extract<Check, { kind: "drift" }>["baseline"];
 
 export function linkRequirements(
   specs: readonly RequirementSpec[] = [],
-  reader: Reader,
-  owner: Site,
+  reader: PathScope,
+  owner: CardLocation,
 ): Requirement[] {
   return specs.flatMap(({ id, statement, check: spec }, index) => {
     const check = linkCheck(spec, reader, owner.in("requirements", index, "check"));
@@ -31,7 +31,7 @@ export function linkRequirements(
 
 export function linkComparison(
   spec: { operator: Operator; expected?: Json },
-  site: Site,
+  site: CardLocation,
   path?: Path,
 ): Comparison {
   const { operator, expected = null } = spec;
@@ -41,17 +41,17 @@ export function linkComparison(
   // normalized too.
   const isWords = path?.root === "output" && path.isWholeText && typeof expected === "string";
 
-  return { operator, expected: isWords ? plain(expected) : expected };
+  return { operator, expected: isWords ? removeTypography(expected) : expected };
 }
 
-function linkCheck(spec: CheckSpec, reader: Reader, site: Site): Check | undefined {
+function linkCheck(spec: CheckSpec, reader: PathScope, site: CardLocation): Check | undefined {
   switch (spec.kind) {
     case "assert":
       return linkAssert(spec, reader, site);
     case "trace":
       return linkTrace(spec, reader, site);
     case "agent":
-      return linkAgentCall(spec, agentAt(spec.agent, site.in("agent")), reader, site);
+      return linkAgentCall(spec, resolveAgent(spec.agent, site.in("agent")), reader, site);
     case "code":
       return linkCodeCall(spec, reader, site);
     case "drift":
@@ -59,7 +59,7 @@ function linkCheck(spec: CheckSpec, reader: Reader, site: Site): Check | undefin
   }
 }
 
-function linkAssert(spec: SpecOf<"assert">, reader: Reader, site: Site): Check | undefined {
+function linkAssert(spec: SpecOf<"assert">, reader: PathScope, site: CardLocation): Check | undefined {
   const each = spec.each !== undefined;
   const text = spec.each ?? spec.path;
   if (text === undefined || (each && spec.path !== undefined)) {
@@ -72,7 +72,7 @@ function linkAssert(spec: SpecOf<"assert">, reader: Reader, site: Site): Check |
   return path && { kind: "assert", path, each, ...comparison };
 }
 
-function linkTrace(spec: SpecOf<"trace">, { outline }: Reader, site: Site): Check | undefined {
+function linkTrace(spec: SpecOf<"trace">, { outline }: PathScope, site: CardLocation): Check | undefined {
   const selector = spec.span_selector;
   if (!selector.startsWith("$") || selector.length > 1024) {
     return site
@@ -89,33 +89,33 @@ function linkTrace(spec: SpecOf<"trace">, { outline }: Reader, site: Site): Chec
 
 function linkDrift(
   { kind, on, ...drift }: SpecOf<"drift">,
-  { outline }: Reader,
-  site: Site,
+  { outline }: PathScope,
+  site: CardLocation,
 ): Check | undefined {
   const slot = linkWholeSlot(on, { type: "samples", rule: "drift_source" }, outline, site.in("on"));
   if (!slot) return undefined;
 
-  const fault = driftFault(drift, slot.features);
+  const fault = checkDrift(drift, slot.features);
   if (fault) return site.in("signal").refuse("drift_features", `This check cannot run: ${fault}.`);
 
-  return { kind, slot: slot.name, drift, baseline: baselineOf(drift, site.in("signal", "baseline_ref")) };
+  return { kind, slot: slot.name, drift, baseline: linkBaseline(drift, site.in("signal", "baseline_ref")) };
 }
 
-function baselineOf({ signal }: DriftCheck, site: Site): Baseline {
+function linkBaseline({ signal }: DriftCheck, site: CardLocation): Baseline {
   if (signal.kind !== "Distribution") return undefined;
 
   const target = signal.baseline_ref;
   if (typeof target === "string" && !/\.(ya?ml|json)$/i.test(target)) {
     return site.isWyrd
-      ? site.refuse("drift_source", needsProviso("A baseline without a Data card"))
-      : fileAt(target, site);
+      ? site.refuse("drift_source", describeDialectNeeded("A baseline without a Data card"))
+      : readBaselineFile(target, site);
   }
 
   const data = site.open("Data", target, { wrongKind: "drift_source" });
-  return data && fileAt(data.card.spec.path, data.site.in("path"));
+  return data && readBaselineFile(data.card.spec.path, data.site.in("path"));
 }
 
-function fileAt(path: string, site: Site): Baseline {
+function readBaselineFile(path: string, site: CardLocation): Baseline {
   const text = site.read(path);
 
   return text === undefined ? undefined : { name: posix.basename(path), text };

@@ -3,23 +3,25 @@
 import { listed } from "../../../core/words.ts";
 import { parsePath } from "../path.ts";
 import type { StepSpec } from "../schema/verifier.ts";
-import type { Site } from "./site.ts";
+import type { CardLocation } from "./site.ts";
 
-export interface Placing {
+export interface StepOrder {
   readonly stage: number;
   /** A bit set by step index, holding this step and every step that it waits for, directly or not. */
   readonly upstream: bigint;
 }
 
 /** Computes each step's stage, keyed by index. A step that is in a cycle, or waits for one, gets no entry. */
-export function placeSteps(steps: readonly StepSpec[], site: Site): ReadonlyMap<number, Placing> {
+export function orderSteps(steps: readonly StepSpec[], site: CardLocation): ReadonlyMap<number, StepOrder> {
   const indexes = new Map(steps.map(({ id }, index) => [id, index]));
-  const waits = steps.map((step) => [...new Set(awaitedBy(step))].flatMap((id) => indexes.get(id) ?? []));
-  const placed = new Map<number, Placing>();
+  const waits = steps.map((step) =>
+    [...new Set(listDependencies(step))].flatMap((id) => indexes.get(id) ?? []),
+  );
+  const placed = new Map<number, StepOrder>();
   const entered = new Set<number>();
 
   // A card has at most 1,000 steps, so this recursion cannot overflow the stack.
-  const place = (index: number, trail: readonly number[]): Placing | undefined => {
+  const place = (index: number, trail: readonly number[]): StepOrder | undefined => {
     if (entered.has(index)) return placed.get(index) ?? refuseCycle(index, trail);
     entered.add(index);
 
@@ -49,7 +51,7 @@ export function placeSteps(steps: readonly StepSpec[], site: Site): ReadonlyMap<
   return placed;
 }
 
-function awaitedBy({ action, when, depends_on = [] }: StepSpec): string[] {
+function listDependencies({ action, when, depends_on = [] }: StepSpec): string[] {
   const inputs = action.kind === "extract" ? [] : Object.values(action.inputs ?? {});
   const workspace = action.kind === "agent" ? Object.values(action.workspace ?? {}) : [];
   const paths = [...inputs, ...workspace, ...(when ? [when.path] : [])].map(parsePath);

@@ -1,18 +1,18 @@
 import { own } from "../../../core/json.ts";
 import { listed } from "../../../core/words.ts";
-import { type DeclaredBinding, groupReferenceOf } from "../binding.ts";
+import { type DeclaredBinding, parseGroupReference } from "../binding.ts";
 import type { VerifierSpec } from "../schema/verifier.ts";
-import type { Site } from "./site.ts";
+import type { CardLocation } from "./site.ts";
 
-export interface Placed {
+export interface LinkedBinding {
   readonly binding: DeclaredBinding;
   /** The spec of the binding's Verifier. */
   readonly spec: VerifierSpec;
-  readonly site: Site;
+  readonly site: CardLocation;
 }
 
 /** Checks that each slot of a group Verifier is fed by exactly one binding of the same Service. */
-export function checkSources({ binding, spec, site }: Placed, all: readonly Placed[]): void {
+export function checkSources({ binding, spec, site }: LinkedBinding, all: readonly LinkedBinding[]): void {
   if (binding.trigger?.kind !== "group_end") return;
 
   if (site.home.card.kind !== "Service") {
@@ -23,15 +23,19 @@ export function checkSources({ binding, spec, site }: Placed, all: readonly Plac
   for (const [name, slot] of Object.entries(spec.inputs ?? {})) {
     const fault =
       typeof slot === "string"
-        ? sourceFault(slot, binding.orderBy, all)
+        ? checkSource(slot, binding.orderBy, all)
         : "is no group slot, so nothing would fill it. Remove it";
 
     if (fault) site.refuse("binding", `The slot ${name} of ${binding.verifier.name} ${fault}.`);
   }
 }
 
-function sourceFault(text: string, orderBy: string | undefined, all: readonly Placed[]): string | undefined {
-  const reference = groupReferenceOf(text);
+function checkSource(
+  text: string,
+  orderBy: string | undefined,
+  all: readonly LinkedBinding[],
+): string | undefined {
+  const reference = parseGroupReference(text);
   const reads = `reads ${reference.verifier}`;
   const sources = all.filter(
     ({ binding }) => binding.verifier.name === reference.verifier && !binding.trigger,

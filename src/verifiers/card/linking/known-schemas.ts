@@ -34,14 +34,14 @@ const contentSchemas: Readonly<Record<ContentKind, Json>> = {
 };
 
 /** A schema that covers the extracted content of any of these formats. */
-export function extractionSchema(formats: readonly MediaFormat[]): Json {
+export function buildExtractionSchema(formats: readonly MediaFormat[]): Json {
   const kinds = formats.filter(isExtractable).map((format) => getTextSupport(format).content);
 
   return closed({ format: text, ...Object.fromEntries(kinds.map((kind) => [kind, contentSchemas[kind]])) });
 }
 
 /** The schema of a slot's value. Reading a media or trace slot gives its declaration, not its content. */
-export function slotSchema(slot: Slot): Json | undefined {
+export function getSlotSchema(slot: Slot): Json | undefined {
   switch (slot.type) {
     case "json":
       return slot.schema;
@@ -68,7 +68,7 @@ export function slotSchema(slot: Slot): Json | undefined {
  * Says why no value that fits `schema` can have anything at `selectors`. It follows only simple keywords,
  * and assumes that a value may exist when it cannot tell.
  */
-export function exclusionOf(schema: unknown, selectors: readonly Selector[]): string | undefined {
+export function explainImpossiblePath(schema: unknown, selectors: readonly Selector[]): string | undefined {
   let here = schema;
 
   for (const selector of selectors) {
@@ -88,13 +88,13 @@ export function exclusionOf(schema: unknown, selectors: readonly Selector[]): st
     const isClosed = here.additionalProperties === false && !here.patternProperties;
 
     here = own(properties, selector.field);
-    if (here === undefined && isClosed) return noField(selector.field, Object.keys(properties));
+    if (here === undefined && isClosed) return describeMissingField(selector.field, Object.keys(properties));
   }
 
   return undefined;
 }
 
-function noField(field: string, fields: readonly string[]): string {
+function describeMissingField(field: string, fields: readonly string[]): string {
   const others = fields.length > 0 ? ` The fields there are ${listed(fields.map(quote), 12)}.` : "";
 
   return `there is no field ${quote(field)}.${didYouMean(field, fields) || others}`;

@@ -3,9 +3,9 @@
 import { didYouMean, quote } from "../../../workflow/nearest.ts";
 import { factNames, factPlaceholder } from "../binding.ts";
 import type { HttpOperator, OperatorSpec } from "../schema/binding.ts";
-import type { Site } from "./site.ts";
+import type { CardLocation } from "./site.ts";
 
-export const longestSpec = 16_000;
+export const maxSpecLength = 16_000;
 
 const loopback = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
@@ -13,8 +13,8 @@ const loopback = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 const reserved =
   /^(host|connection|content-length|transfer-encoding|keep-alive|upgrade|expect|te|trailer|idempotency-key|webhook-(id|timestamp|signature))$/i;
 
-export function checkOperator(spec: OperatorSpec, site: Site): void {
-  if (JSON.stringify(spec).length > longestSpec) {
+export function checkOperator(spec: OperatorSpec, site: CardLocation): void {
+  if (JSON.stringify(spec).length > maxSpecLength) {
     site.refuse("binding", "The Operator has over 16,000 characters. Shorten it.");
     return;
   }
@@ -22,7 +22,7 @@ export function checkOperator(spec: OperatorSpec, site: Site): void {
   checkPlaceholders({ ...spec, description: null }, site);
   if (spec.kind !== "http") return;
 
-  const fault = urlFault(spec.url);
+  const fault = checkUrl(spec.url);
   if (fault) site.in("url").refuse("binding", fault);
 
   if (spec.method === "get" && spec.body !== undefined)
@@ -31,7 +31,7 @@ export function checkOperator(spec: OperatorSpec, site: Site): void {
   checkHeaders(spec, site);
 }
 
-function urlFault(url: string): string | undefined {
+function checkUrl(url: string): string | undefined {
   const [origin = ""] = /^https?:\/\/[^/\\?#]+/i.exec(url) ?? [];
   if (origin.includes("{")) return "The origin must be literal. Move the placeholder to the path or query.";
   if (!origin || !URL.canParse(url)) return `${quote(url)} is no URL. Write one that starts with https://.`;
@@ -43,7 +43,7 @@ function urlFault(url: string): string | undefined {
   return protocol === "https:" || loopback.test(hostname) ? undefined : "Use https, or http on loopback.";
 }
 
-function checkHeaders({ headers = {}, auth }: HttpOperator, site: Site): void {
+function checkHeaders({ headers = {}, auth }: HttpOperator, site: CardLocation): void {
   for (const [name, value] of Object.entries(headers)) {
     const at = site.in("headers", name);
 
@@ -57,7 +57,7 @@ function checkHeaders({ headers = {}, auth }: HttpOperator, site: Site): void {
     site.in("auth", "name").refuse("binding", `The server sets ${auth.name} itself. Name another header.`);
 }
 
-function checkPlaceholders(value: unknown, site: Site): void {
+function checkPlaceholders(value: unknown, site: CardLocation): void {
   if (typeof value === "object" && value !== null) {
     for (const [key, member] of Object.entries(value))
       checkPlaceholders(member, site.in(Array.isArray(value) ? Number(key) : key));

@@ -2,7 +2,7 @@ import type { Json } from "../../../core/json.ts";
 import type { Path, Slot } from "../verifier.ts";
 
 /** The slots and steps that a Verifier's paths can refer to. */
-export interface Outline {
+export interface CardOutline {
   readonly slots: ReadonlyMap<string, Slot>;
   /** The requirement ids of each step, by step id. */
   readonly steps: ReadonlyMap<string, ReadonlySet<string>>;
@@ -15,8 +15,8 @@ export interface Outline {
 }
 
 /** Where in a card a path is used, which decides what it may refer to. */
-export interface Reader {
-  readonly outline: Outline;
+export interface PathScope {
+  readonly outline: CardOutline;
   readonly isCheck: boolean;
   /**
    * For the check of a step's requirement: whether the given step has finished by the time the check runs.

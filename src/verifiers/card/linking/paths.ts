@@ -2,20 +2,25 @@
 // used.
 
 import { didYouMean, quote } from "../../../workflow/nearest.ts";
-import { parsePath, wholeSlotOf } from "../path.ts";
-import type { Rule } from "../problem.ts";
+import { getWholeSlot, parsePath } from "../path.ts";
+import type { CardRule } from "../problem.ts";
 import type { Path, Slot } from "../verifier.ts";
-import { exclusionOf, slotSchema } from "./known-schemas.ts";
-import type { Outline, Reader } from "./outline.ts";
-import type { Site } from "./site.ts";
+import { explainImpossiblePath, getSlotSchema } from "./known-schemas.ts";
+import type { CardOutline, PathScope } from "./outline.ts";
+import type { CardLocation } from "./site.ts";
 
-type Breach = readonly [Rule, string] | undefined;
+type Violation = readonly [CardRule, string] | undefined;
 
 const forms =
   "Write inputs.SLOT or steps.ID.output and then any of .field, [0] and [*]; or steps.ID.status, " +
   "steps.ID.requirements.ID.outcome, requirement.id or requirement.statement.";
 
-export function linkPath(text: string, reader: Reader, site: Site, isEach = false): Path | undefined {
+export function linkPath(
+  text: string,
+  reader: PathScope,
+  site: CardLocation,
+  isEach = false,
+): Path | undefined {
   if (site.findings.isFull) return undefined;
 
   const parsed = parsePath(text);
@@ -28,7 +33,9 @@ export function linkPath(text: string, reader: Reader, site: Site, isEach = fals
   const path = isWholeText ? { ...parsed, isWholeText } : parsed;
 
   const breach =
-    unknownIn(path, reader.outline) ?? misplaced(path, reader, isEach) ?? excluded(path, reader.outline);
+    checkNames(path, reader.outline) ??
+    checkPosition(path, reader, isEach) ??
+    checkAgainstSchema(path, reader.outline);
 
   return breach ? site.refuse(...breach) : path;
 }
@@ -36,8 +43,8 @@ export function linkPath(text: string, reader: Reader, site: Site, isEach = fals
 /** Links each path, and returns the valid ones. The others are reported. */
 export function linkPaths(
   texts: Readonly<Record<string, string>> = {},
-  reader: Reader,
-  site: Site,
+  reader: PathScope,
+  site: CardLocation,
 ): Map<string, Path> {
   return new Map(
     Object.entries(texts).flatMap(([name, text]) => {
@@ -50,17 +57,17 @@ export function linkPaths(
 /** Links the slot that `from` or `on` names. It must be a whole slot of the wanted type. */
 export function linkWholeSlot<Type extends Slot["type"]>(
   text: string,
-  wanted: { readonly type: Type; readonly rule: Rule },
-  outline: Outline,
-  site: Site,
+  wanted: { readonly type: Type; readonly rule: CardRule },
+  outline: CardOutline,
+  site: CardLocation,
 ): (Extract<Slot, { type: Type }> & { readonly name: string }) | undefined {
   if (site.findings.isFull) return undefined;
 
   const path = parsePath(text);
-  const unknown = path && unknownIn(path, outline);
+  const unknown = path && checkNames(path, outline);
   if (unknown) return site.refuse(...unknown);
 
-  const name = (path && wholeSlotOf(path)) ?? "";
+  const name = (path && getWholeSlot(path)) ?? "";
   const slot = outline.slots.get(name);
   if (slot?.type === wanted.type) return { ...(slot as Extract<Slot, { type: Type }>), name };
 
@@ -70,23 +77,27 @@ export function linkWholeSlot<Type extends Slot["type"]>(
   );
 }
 
-export function noSuch(what: string, name: string, names: Iterable<string>): readonly [Rule, string] {
+export function rejectUnknownName(
+  what: string,
+  name: string,
+  names: Iterable<string>,
+): readonly [CardRule, string] {
   return ["unknown_reference", `There is no ${what} ${quote(name)}.${didYouMean(name, names)}`];
 }
 
-function unknownIn(path: Path, { slots, steps }: Outline): Breach {
+function checkNames(path: Path, { slots, steps }: CardOutline): Violation {
   if (path.root === "requirement") return undefined;
   if (path.root === "input")
-    return slots.has(path.slot) ? undefined : noSuch("slot", path.slot, slots.keys());
+    return slots.has(path.slot) ? undefined : rejectUnknownName("slot", path.slot, slots.keys());
 
   const requirements = steps.get(path.step);
-  if (!requirements) return noSuch("step", path.step, steps.keys());
+  if (!requirements) return rejectUnknownName("step", path.step, steps.keys());
   if (path.root !== "judged" || requirements.has(path.requirement)) return undefined;
 
-  return noSuch(`requirement of ${path.step} named`, path.requirement, requirements);
+  return rejectUnknownName(`requirement of ${path.step} named`, path.requirement, requirements);
 }
 
-function misplaced(path: Path, { isCheck, hasEnded }: Reader, isEach: boolean): Breach {
+function checkPosition(path: Path, { isCheck, hasEnded }: PathScope, isEach: boolean): Violation {
   if (path.root === "requirement" && !isCheck) {
     return ["requirement_position", `Only a check can read ${path.text}: a step belongs to no requirement.`];
   }
@@ -109,12 +120,12 @@ function misplaced(path: Path, { isCheck, hasEnded }: Reader, isEach: boolean): 
   return undefined;
 }
 
-function excluded(path: Path, { slots, outputs }: Outline): Breach {
+function checkAgainstSchema(path: Path, { slots, outputs }: CardOutline): Violation {
   if (!("selectors" in path) || (path.root === "output" && path.isWholeText)) return undefined;
 
   const slot = path.root === "input" ? slots.get(path.slot) : undefined;
-  const schema = path.root === "output" ? outputs.get(path.step) : slot && slotSchema(slot);
-  const why = exclusionOf(schema, path.selectors);
+  const schema = path.root === "output" ? outputs.get(path.step) : slot && getSlotSchema(slot);
+  const why = explainImpossiblePath(schema, path.selectors);
 
   return why === undefined
     ? undefined

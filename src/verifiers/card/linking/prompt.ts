@@ -1,10 +1,10 @@
 // Links a Prompt, in proviso's own form or as an OpenAI chat completion body.
 
-import { partsOf } from "../../placeholders.ts";
+import { splitPlaceholders } from "../../placeholders.ts";
 import type { CardRef } from "../../result.ts";
 import type { PromptSpec } from "../schema/agent.ts";
 import type { Prompt } from "../verifier.ts";
-import type { Site } from "./site.ts";
+import type { CardLocation } from "./site.ts";
 
 type Body = Extract<PromptSpec, { body: unknown }>["body"];
 
@@ -13,11 +13,11 @@ type Placeholders = Readonly<Record<"value" | "media", ReadonlySet<string>>>;
 /** Cached, because many calls can share one long prompt. */
 const scanned = new WeakMap<Prompt, Placeholders>();
 
-export function linkPrompt(spec: PromptSpec, ref: CardRef | undefined, site: Site): Prompt {
+export function linkPrompt(spec: PromptSpec, ref: CardRef | undefined, site: CardLocation): Prompt {
   const { provider, model } = spec;
   const prompt: Prompt =
     "body" in spec
-      ? { ref, provider, model, ...fromBody(spec.body) }
+      ? { ref, provider, model, ...parseNativeBody(spec.body) }
       : {
           ref,
           provider,
@@ -41,7 +41,7 @@ export function linkPrompt(spec: PromptSpec, ref: CardRef | undefined, site: Sit
 }
 
 /** The names of a prompt's placeholders, split into those for text and those for files. */
-export function placeholdersOf(prompt: Prompt): Placeholders {
+export function listPlaceholders(prompt: Prompt): Placeholders {
   const known = scanned.get(prompt);
   if (known) return known;
 
@@ -49,14 +49,14 @@ export function placeholdersOf(prompt: Prompt): Placeholders {
   const names = { value: new Set<string>(), media: new Set<string>() };
 
   for (const text of [system, ...messages.map(({ content }) => content)]) {
-    for (const part of partsOf(text)) if (part.kind !== "text") names[part.kind].add(part.name);
+    for (const part of splitPlaceholders(text)) if (part.kind !== "text") names[part.kind].add(part.name);
   }
 
   scanned.set(prompt, names);
   return names;
 }
 
-function fromBody(body: Body): Omit<Prompt, "ref" | "provider" | "model"> {
+function parseNativeBody(body: Body): Omit<Prompt, "ref" | "provider" | "model"> {
   const messages = body.messages.map(({ role, content }) => ({
     role: role === "developer" ? ("system" as const) : role,
     content: typeof content === "string" ? content : content.map(({ text }) => text).join("\n"),
@@ -72,10 +72,10 @@ function fromBody(body: Body): Omit<Prompt, "ref" | "provider" | "model"> {
     maxOutputTokens: body.max_completion_tokens ?? body.max_tokens,
   };
 
-  return { system: undefined, messages, responseFormat: schemaOf(body.response_format), settings };
+  return { system: undefined, messages, responseFormat: getResponseSchema(body.response_format), settings };
 }
 
-function schemaOf(format: Body["response_format"]): Prompt["responseFormat"] {
+function getResponseSchema(format: Body["response_format"]): Prompt["responseFormat"] {
   if (format?.type === "json_schema") return format.json_schema.schema;
 
   return format?.type === "json_object" ? { type: "object" } : undefined;

@@ -1,10 +1,10 @@
 import { isObject } from "../../../core/json.ts";
 import { isImage } from "../../../documents/formats.ts";
 import type { AgentCall, Path } from "../verifier.ts";
-import type { Outline } from "./outline.ts";
+import type { CardOutline } from "./outline.ts";
 
 /** Whether a judge's own reply schema has no `quote`, without which it could never pass. */
-export function lacksQuote({ agent, inputs }: AgentCall, outline: Outline): boolean {
+export function lacksQuote({ agent, inputs }: AgentCall, outline: CardOutline): boolean {
   const schema = agent.prompt.responseFormat;
 
   return typeof schema === "object" && !namesQuote(schema) && !seesOnlyImages(inputs.values(), outline);
@@ -19,7 +19,7 @@ function namesQuote(schema: unknown): boolean {
   return Object.values(schema).some(namesQuote);
 }
 
-function seesOnlyImages(paths: Iterable<Path>, { slots, reads }: Outline): boolean {
+function seesOnlyImages(paths: Iterable<Path>, { slots, reads }: CardOutline): boolean {
   const reached = new Set(paths);
 
   for (const path of reached) {

@@ -1,23 +1,23 @@
 // Links a Verifier's input slots.
 
-import { formatNamed, mediaFormats } from "../../../documents/formats.ts";
+import { findFormatByName, mediaFormats } from "../../../documents/formats.ts";
 import { didYouMean, quote } from "../../../workflow/nearest.ts";
 import type { SlotSpec } from "../schema/verifier.ts";
 import type { Slot } from "../verifier.ts";
-import type { Site } from "./site.ts";
+import type { CardLocation } from "./site.ts";
 
 const group =
   /^verifiers\.[a-z][a-z0-9_-]{2,63}\.(inputs\.[a-zA-Z_]\w*|requirements\.[a-zA-Z_][\w-]*\.outcome)$/;
 
-export function linkSlot(spec: SlotSpec, site: Site): Slot {
-  if (typeof spec === "string") return groupSlot(spec, site);
+export function linkSlot(spec: SlotSpec, site: CardLocation): Slot {
+  if (typeof spec === "string") return linkGroupSlot(spec, site);
 
   switch (spec.type) {
     case "json":
       if (spec.schema !== undefined) site.in("schema").defer("slot", { schema: spec.schema });
       return { type: "json", required: spec.required ?? true, schema: spec.schema };
     case "media":
-      return mediaSlot(spec, site);
+      return linkMediaSlot(spec, site);
     case "trace":
       return { type: "trace", required: spec.required ?? true };
     case "samples":
@@ -28,7 +28,7 @@ export function linkSlot(spec: SlotSpec, site: Site): Slot {
   }
 }
 
-function groupSlot(reference: string, site: Site): Slot {
+function linkGroupSlot(reference: string, site: CardLocation): Slot {
   if (!group.test(reference)) {
     site.refuse(
       "slot",
@@ -40,12 +40,12 @@ function groupSlot(reference: string, site: Site): Slot {
   return { type: "group", required: true, reference };
 }
 
-function mediaSlot(spec: Extract<SlotSpec, { type: "media" }>, site: Site): Slot {
+function linkMediaSlot(spec: Extract<SlotSpec, { type: "media" }>, site: CardLocation): Slot {
   if (spec.formats.length === 0) site.in("formats").refuse("slot", "List at least one format.");
   if ((spec.max_bytes ?? 1) <= 0) site.in("max_bytes").refuse("slot", "max_bytes must be above 0.");
 
   const formats = spec.formats.flatMap((name, index) => {
-    const format = formatNamed(name);
+    const format = findFormatByName(name);
     if (format) return [format];
 
     const hint = didYouMean(name, mediaFormats) || ` The formats are ${mediaFormats.join(", ")}.`;

@@ -3,41 +3,45 @@
 import type { Json } from "../../../core/json.ts";
 import { listed } from "../../../core/words.ts";
 import { formatTable, isExtractable, type MediaFormat } from "../../../documents/formats.ts";
-import { parsePath, wholeSlotOf } from "../path.ts";
+import { getWholeSlot, parsePath } from "../path.ts";
 import type { StepSpec } from "../schema/verifier.ts";
 import type { Agent, ExtractCall, Path, Slot, VerifierStep } from "../verifier.ts";
-import { agentAt } from "./agent.ts";
+import { resolveAgent } from "./agent.ts";
 import { linkAgentCall } from "./agent-call.ts";
 import { linkComparison, linkRequirements } from "./checks.ts";
 import { linkCodeCall } from "./code-call.ts";
-import { placeSteps } from "./graph.ts";
-import { extractionSchema } from "./known-schemas.ts";
-import type { Outline, Reader } from "./outline.ts";
-import { linkPath, linkWholeSlot, noSuch } from "./paths.ts";
-import type { Site } from "./site.ts";
+import { orderSteps } from "./graph.ts";
+import { buildExtractionSchema } from "./known-schemas.ts";
+import type { CardOutline, PathScope } from "./outline.ts";
+import { linkPath, linkWholeSlot, rejectUnknownName } from "./paths.ts";
+import type { CardLocation } from "./site.ts";
 
 export function linkSteps(
   specs: readonly StepSpec[],
   slots: ReadonlyMap<string, Slot>,
-  site: Site,
-): { readonly stages: VerifierStep[][]; readonly outline: Outline } {
+  site: CardLocation,
+): { readonly stages: VerifierStep[][]; readonly outline: CardOutline } {
   const agents = specs.map(({ action }, index) =>
-    action.kind === "agent" ? agentAt(action.agent, site.in("steps", index, "action", "agent")) : undefined,
+    action.kind === "agent"
+      ? resolveAgent(action.agent, site.in("steps", index, "action", "agent"))
+      : undefined,
   );
-  const outline: Outline = {
+  const outline: CardOutline = {
     slots,
     steps: new Map(
       specs.map(({ id, requirements = [] }) => [id, new Set(requirements.map((each) => each.id))]),
     ),
-    outputs: new Map(specs.map((spec, index) => [spec.id, outputSchema(spec, agents[index], slots)])),
+    outputs: new Map(specs.map((spec, index) => [spec.id, getOutputSchema(spec, agents[index], slots)])),
     documents: new Set(
-      specs.filter((spec) => !site.isWyrd && formatsReadBy(spec, slots)?.some(isLaidOut)).map(({ id }) => id),
+      specs
+        .filter((spec) => !site.isWyrd && listExtractedFormats(spec, slots)?.some(hasPageLayout))
+        .map(({ id }) => id),
     ),
-    reads: new Map(specs.map(({ id, action }) => [id, pathsIn(action)])),
+    reads: new Map(specs.map(({ id, action }) => [id, listActionPaths(action)])),
   };
 
   const bits = new Map(specs.map(({ id }, index) => [id, 1n << BigInt(index)]));
-  const placings = placeSteps(specs, site);
+  const placings = orderSteps(specs, site);
   const stages: VerifierStep[][] = [];
 
   for (const [index, spec] of specs.entries()) {
@@ -54,8 +58,8 @@ export function linkSteps(
 function linkStep(
   spec: StepSpec,
   agent: Agent | undefined,
-  judge: Reader,
-  site: Site,
+  judge: PathScope,
+  site: CardLocation,
 ): VerifierStep | undefined {
   const { id, timeout_seconds: seconds, retries = 0 } = spec;
   const reader = { outline: judge.outline, isCheck: false };
@@ -72,32 +76,32 @@ function linkStep(
   );
 }
 
-function checkBudget({ timeout_seconds: seconds = 1, retries = 0 }: StepSpec, site: Site): void {
+function checkBudget({ timeout_seconds: seconds = 1, retries = 0 }: StepSpec, site: CardLocation): void {
   if (retries < 0 || retries > 5) site.in("retries").refuse("step_budget", "retries must be from 0 to 5.");
   if (seconds <= 0 || seconds > 86_400) {
     site.in("timeout_seconds").refuse("step_budget", "timeout_seconds must be above 0, and at most 86400.");
   }
 }
 
-function checkDependencies({ depends_on = [] }: StepSpec, { steps }: Outline, site: Site): void {
+function checkDependencies({ depends_on = [] }: StepSpec, { steps }: CardOutline, site: CardLocation): void {
   for (const [index, id] of depends_on.entries()) {
     if (!steps.has(id) && !site.findings.isFull)
-      site.in("depends_on", index).refuse(...noSuch("step", id, steps.keys()));
+      site.in("depends_on", index).refuse(...rejectUnknownName("step", id, steps.keys()));
   }
 }
 
 function linkAction(
   spec: StepSpec["action"],
   agent: Agent | undefined,
-  reader: Reader,
-  site: Site,
+  reader: PathScope,
+  site: CardLocation,
 ): VerifierStep["action"] | undefined {
   if (spec.kind === "extract") return linkExtract(spec.from, reader.outline, site.in("from"));
 
   return spec.kind === "agent" ? linkAgentCall(spec, agent, reader, site) : linkCodeCall(spec, reader, site);
 }
 
-function linkExtract(from: string, outline: Outline, site: Site): ExtractCall | undefined {
+function linkExtract(from: string, outline: CardOutline, site: CardLocation): ExtractCall | undefined {
   const slot = linkWholeSlot(from, { type: "media", rule: "extract_source" }, outline, site);
   if (!slot) return undefined;
 
@@ -110,14 +114,18 @@ function linkExtract(from: string, outline: Outline, site: Site): ExtractCall | 
   );
 }
 
-function linkWhen(spec: NonNullable<StepSpec["when"]>, reader: Reader, site: Site): VerifierStep["when"] {
+function linkWhen(
+  spec: NonNullable<StepSpec["when"]>,
+  reader: PathScope,
+  site: CardLocation,
+): VerifierStep["when"] {
   const path = linkPath(spec.path, reader, site.in("path"));
   const comparison = linkComparison(spec, site, path);
 
   return path && { path, ...comparison };
 }
 
-function pathsIn(action: StepSpec["action"]): Path[] {
+function listActionPaths(action: StepSpec["action"]): Path[] {
   const texts =
     action.kind === "extract"
       ? [action.from]
@@ -129,21 +137,24 @@ function pathsIn(action: StepSpec["action"]): Path[] {
 }
 
 /** The schema of a step's output, or `true` if nothing is known about it. */
-function outputSchema(spec: StepSpec, agent: Agent | undefined, slots: Outline["slots"]): Json {
+function getOutputSchema(spec: StepSpec, agent: Agent | undefined, slots: CardOutline["slots"]): Json {
   if (agent) return agent.prompt.responseFormat ?? { type: "string" };
 
-  const formats = formatsReadBy(spec, slots);
+  const formats = listExtractedFormats(spec, slots);
 
-  return formats ? extractionSchema(formats) : true;
+  return formats ? buildExtractionSchema(formats) : true;
 }
 
-function formatsReadBy({ action }: StepSpec, slots: Outline["slots"]): readonly MediaFormat[] | undefined {
+function listExtractedFormats(
+  { action }: StepSpec,
+  slots: CardOutline["slots"],
+): readonly MediaFormat[] | undefined {
   const path = action.kind === "extract" ? parsePath(action.from) : undefined;
-  const slot = path && slots.get(wholeSlotOf(path) ?? "");
+  const slot = path && slots.get(getWholeSlot(path) ?? "");
 
   return slot?.type === "media" ? slot.formats : undefined;
 }
 
-function isLaidOut(format: MediaFormat): boolean {
+function hasPageLayout(format: MediaFormat): boolean {
   return ["pages", "blocks", "slides"].includes(formatTable[format].text?.content ?? "");
 }

@@ -3,7 +3,7 @@ import type { CardOf } from "../schema/card.ts";
 import type { RequirementSpec, VerifierSpec } from "../schema/verifier.ts";
 import type { Slot, Verifier } from "../verifier.ts";
 import { linkRequirements } from "./checks.ts";
-import { refOf, type Site } from "./site.ts";
+import { type CardLocation, toCardRef } from "./site.ts";
 import { linkSlot } from "./slots.ts";
 import { linkSteps } from "./steps.ts";
 
@@ -11,7 +11,7 @@ import { linkSteps } from "./steps.ts";
  * Links a Verifier card. Invalid parts are reported and left out, so the result is complete only if there
  * are none.
  */
-export function linkVerifier(card: CardOf<"Verifier">, site: Site): Omit<Verifier, "digest"> {
+export function linkVerifier(card: CardOf<"Verifier">, site: CardLocation): Omit<Verifier, "digest"> {
   const { spec } = card;
   const written = Object.entries(spec.inputs ?? {});
   const slots = new Map(written.map(([name, slot]) => [name, linkSlot(slot, site.in("inputs", name))]));
@@ -22,7 +22,7 @@ export function linkVerifier(card: CardOf<"Verifier">, site: Site): Omit<Verifie
   const { stages, outline } = linkSteps(spec.steps ?? [], slots, site);
 
   return {
-    ref: refOf(card),
+    ref: toCardRef(card),
     dialect: card.apiVersion,
     description: spec.description,
     slots,
@@ -34,15 +34,15 @@ export function linkVerifier(card: CardOf<"Verifier">, site: Site): Omit<Verifie
   };
 }
 
-function checkIds({ steps = [], requirements }: VerifierSpec, site: Site): void {
+function checkIds({ steps = [], requirements }: VerifierSpec, site: CardLocation): void {
   const seen = new Set<string>();
 
-  const claim = (id: string, at: Site) => {
+  const claim = (id: string, at: CardLocation) => {
     if (seen.has(id))
       at.in("id").refuse("duplicate_id", `Another step or requirement is ${quote(id)}. Rename one.`);
     seen.add(id);
   };
-  const claimAll = (specs: readonly RequirementSpec[] = [], owner: Site) => {
+  const claimAll = (specs: readonly RequirementSpec[] = [], owner: CardLocation) => {
     for (const [index, { id }] of specs.entries()) claim(id, owner.in("requirements", index));
   };
 
@@ -57,7 +57,7 @@ function checkIds({ steps = [], requirements }: VerifierSpec, site: Site): void 
 function checkWindow(
   { steps = [], requirements = [] }: VerifierSpec,
   slots: ReadonlyMap<string, Slot>,
-  site: Site,
+  site: CardLocation,
 ): void {
   if (![...slots.values()].some(({ type }) => type === "samples")) return;
 
@@ -74,7 +74,7 @@ function checkWindow(
   }
 }
 
-function linkDecide({ decide = "all" }: VerifierSpec, site: Site): Verifier["decide"] {
+function linkDecide({ decide = "all" }: VerifierSpec, site: CardLocation): Verifier["decide"] {
   if (decide === "all") return decide;
 
   const passRate = decide.pass_rate.threshold;

@@ -49,6 +49,6 @@ export type Card = z.infer<typeof cardSchema>;
 export type CardOf<Kind extends Card["kind"]> = Extract<Card, { kind: Kind }>;
 
 /** The contents of `schema/card.schema.json`. It uses draft 7, which editors support best. */
-export function cardSchemaText(): string {
+export function formatCardSchema(): string {
   return `${JSON.stringify(z.toJSONSchema(cardSchema, { target: "draft-7" }), null, 2)}\n`;
 }

@@ -10,8 +10,8 @@ import { cardRef, featureName, filePath, id, inputName, json, jsonObject } from 
 // A bound that has its own linking rule appears here only as `meta`, a hint for editors, so that breaking
 // it is reported under that rule's name.
 
-export const mostSteps = 1000;
-export const mostRequirements = 10_000;
+export const maxCardSteps = 1000;
+export const maxRequirements = 10_000;
 
 const path = z.string().max(1024);
 const required = z.boolean().optional().describe("Default: true.");
@@ -68,7 +68,7 @@ const check = z.discriminatedUnion("kind", [
 ]);
 
 const requirement = z.strictObject({ id, statement: z.string().min(1), check }).meta({ id: "requirement" });
-const requirements = z.array(requirement).max(mostRequirements).optional();
+const requirements = z.array(requirement).max(maxRequirements).optional();
 
 const step = z.lazy(() =>
   z.strictObject({
@@ -106,7 +106,7 @@ const threshold = z.number().meta({ exclusiveMinimum: 0, maximum: 1 });
 export const verifierSpec = z.strictObject({
   description: z.string().optional().describe("What the card is for."),
   inputs: z.record(inputName.max(64), slot).optional().describe("The slots that evidence is put into."),
-  steps: z.array(step).max(mostSteps).optional().describe("Steps that make values for checks to read."),
+  steps: z.array(step).max(maxCardSteps).optional().describe("Steps that make values for checks to read."),
   requirements: requirements.describe("What must be true of the evidence."),
   decide: z
     .union([z.literal("all"), z.strictObject({ pass_rate: z.strictObject({ threshold }) })])

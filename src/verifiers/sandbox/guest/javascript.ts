@@ -10,10 +10,10 @@ import {
 import { mapNumbers, parseExact, withPlainNumbers } from "../../../core/exact-json.ts";
 import { toDouble } from "../../../core/exact-number.ts";
 import { limits, outOfMemory } from "../limits.ts";
-import type { Call, Job, Result } from "../protocol.ts";
+import type { FunctionCallJob, SandboxJob, SandboxReply } from "../protocol.ts";
 import { driver } from "./javascript-driver.ts";
-import { codeFault, createPrinter } from "./output.ts";
-import { resultOf } from "./result.ts";
+import { createCodeFault, createPrinter } from "./output.ts";
+import { checkResultSize } from "./result.ts";
 
 declare const WebAssembly: {
   Memory: new (pages: {
@@ -36,7 +36,7 @@ const variant = (await import("@jitl/quickjs-wasmfile-release-sync"))
 const quickjs = await newQuickJSWASMModuleFromVariant(newVariant(variant, { wasmMemory }));
 
 /** Throws if the engine itself broke, after which this process must run nothing more. */
-export function perform(job: Job): Result {
+export function perform(job: SandboxJob): SandboxReply {
   if (job.kind !== "call") return { fault: "snippets are Python" };
 
   return Scope.withScope((scope) => {
@@ -46,7 +46,11 @@ export function perform(job: Job): Result {
   });
 }
 
-function call(context: QuickJSContext, scope: Scope, { source, entrypoint, args }: Call): Result {
+function call(
+  context: QuickJSContext,
+  scope: Scope,
+  { source, entrypoint, args }: FunctionCallJob,
+): SandboxReply {
   const printer = createPrinter();
   const print = scope.manage(context.newFunction("print", (text) => printer.print(context.getString(text))));
   const install = scope.manage(context.evalCode(driver, "driver.js", { type: "global" })).unwrap();
@@ -56,25 +60,25 @@ function call(context: QuickJSContext, scope: Scope, { source, entrypoint, args 
   // A module's plain functions are private to it, so it is made to export the one that is wanted.
   const program = `${source}\n;export const __entry = () => typeof ${entrypoint} === "function" ? ${entrypoint} : null;`;
   const module = scope.manage(context.evalCode(program, "main.js", { type: "module" }));
-  if (module.error) return faultOf(context, module.error);
+  if (module.error) return describeThrown(context, module.error);
 
-  const texts = [entrypoint, withBigInts(args)].map((text) => scope.manage(context.newString(text)));
+  const texts = [entrypoint, markBigInts(args)].map((text) => scope.manage(context.newString(text)));
   const called = scope.manage(context.callFunction(drive, context.undefined, module.value, ...texts));
-  if (called.error) return faultOf(context, called.error);
+  if (called.error) return describeThrown(context, called.error);
 
   const jobs = scope.manage(context.runtime.executePendingJobs());
-  if (jobs.error) return faultOf(context, jobs.error);
+  if (jobs.error) return describeThrown(context, jobs.error);
 
   const state = context.getPromiseState(called.value);
   if (state.type === "pending")
-    return { fault: isFull() ? outOfMemory : "the code waits for a promise that never settles" };
-  if (state.type === "rejected") return faultOf(context, scope.manage(state.error));
+    return { fault: isMemoryFull() ? outOfMemory : "the code waits for a promise that never settles" };
+  if (state.type === "rejected") return describeThrown(context, scope.manage(state.error));
 
-  return resultOf(context.getString(scope.manage(state.value)).replace(markedInteger, "$1"));
+  return checkResultSize(context.getString(scope.manage(state.value)).replace(markedInteger, "$1"));
 }
 
 /** Marks each integer that a double would change, for the driver to make a BigInt of it. */
-function withBigInts(args: string): string {
+function markBigInts(args: string): string {
   if (!/\d{16}/.test(args)) return args;
 
   return JSON.stringify(
@@ -85,21 +89,24 @@ function withBigInts(args: string): string {
   );
 }
 
-function faultOf(context: QuickJSContext, handle: QuickJSHandle): Result {
+function describeThrown(context: QuickJSContext, handle: QuickJSHandle): SandboxReply {
   const thrown: unknown = context.dump(handle);
   const { name, message, stack } = Object(thrown) as Record<string, unknown>;
   const line = /main\.js:(\d+)/.exec(String(stack))?.[1];
 
   // With no room left even for an error, QuickJS throws null.
-  if (message === "out of memory" || (!thrown && isFull())) return { fault: outOfMemory };
+  if (message === "out of memory" || (!thrown && isMemoryFull())) return { fault: outOfMemory };
   if (typeof message !== "string")
-    return codeFault(
+    return createCodeFault(
       `the code threw ${typeof thrown === "object" ? JSON.stringify(thrown) : String(thrown)}`,
     );
 
-  return codeFault(name ? `${name}: ${message}` : message, line === undefined ? undefined : Number(line));
+  return createCodeFault(
+    name ? `${name}: ${message}` : message,
+    line === undefined ? undefined : Number(line),
+  );
 }
 
-function isFull(): boolean {
+function isMemoryFull(): boolean {
   return process.memoryUsage.rss() > limits.memoryBytes;
 }

@@ -23,18 +23,18 @@ export function createPrinter(): Printer {
 
       return Buffer.byteLength(kept) <= limits.keptOutputBytes
         ? kept
-        : cut(kept, limits.keptOutputBytes - note.length) + note;
+        : truncateToBytes(kept, limits.keptOutputBytes - note.length) + note;
     },
   };
 }
 
 /** The whole characters that fit into `bytes` of UTF-8. */
-export function cut(text: string, bytes: number): string {
+export function truncateToBytes(text: string, bytes: number): string {
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read);
 }
 
-export function codeFault(message: string, line?: number): { fault: string } {
-  const short = message.length > 500 ? `${cut(message, 500)}…` : message;
+export function createCodeFault(message: string, line?: number): { fault: string } {
+  const short = message.length > 500 ? `${truncateToBytes(message, 500)}…` : message;
 
   return { fault: line === undefined ? short : `${short} (line ${line})` };
 }

@@ -1,4 +1,4 @@
-import { applyEdits, type Edit, loose, tokens } from "./python-tokens.ts";
+import { applyEdits, operandBoundary, type SourceEdit, tokens } from "./python-tokens.ts";
 
 /** Monty gives a float remainder the sign of the dividend. Python gives it the sign of the divisor. */
 export const moduloPrelude = `def __mod(left, right):
@@ -24,8 +24,8 @@ interface Term {
 }
 
 /** The source with each `a % b` as `__mod(a, b)`, and `a %= b` as `a = __mod(a, (b))`. No line moves. */
-export function withFlooredModulo(source: string): string {
-  const edits: Edit[] = [];
+export function rewriteModulo(source: string): string {
+  const edits: SourceEdit[] = [];
   const outer: Term[] = [];
   let term: Term = {};
   let isAssigning = false;
@@ -54,7 +54,7 @@ export function withFlooredModulo(source: string): string {
   for (const { 0: token, index } of source.matchAll(tokens)) {
     if (/^[#\\]/.test(token) || (outer.length > 0 && /^[\r\n]/.test(token))) continue;
 
-    const endsFactor = loose.test(token) || (term.followsValue && binary.test(token));
+    const endsFactor = operandBoundary.test(token) || (term.followsValue && binary.test(token));
     if (endsFactor) endFactor(token, index);
 
     if (/^[)\]}]/.test(token)) term = outer.pop() ?? {};

@@ -1,4 +1,4 @@
-import { applyEdits, type Edit, loose, tokens } from "./python-tokens.ts";
+import { applyEdits, operandBoundary, type SourceEdit, tokens } from "./python-tokens.ts";
 
 /**
  * Monty answers False where it cannot order two values, so `if amount > limit` would let None or "5000" by.
@@ -27,8 +27,8 @@ interface Operand {
 }
 
 /** The source with each `a < b` as `__left(n, a) < __right(n, b)`. No line moves. An f-string is left as it is. */
-export function withCheckedOrderings(source: string): string {
-  const inserts: Edit[] = [];
+export function rewriteOrderings(source: string): string {
+  const inserts: SourceEdit[] = [];
   const outer: Operand[] = [];
   let operand: Operand = {};
 
@@ -46,10 +46,10 @@ export function withCheckedOrderings(source: string): string {
 
   for (const { 0: token, index } of source.matchAll(tokens)) {
     if (/^[#\\]/.test(token) || (outer.length > 0 && /^[\r\n]/.test(token))) continue;
-    if (loose.test(token)) close(ordering.test(token) ? index : undefined);
+    if (operandBoundary.test(token)) close(ordering.test(token) ? index : undefined);
 
     if (/^[)\]}]/.test(token)) operand = outer.pop() ?? {};
-    else if (loose.test(token)) continue;
+    else if (operandBoundary.test(token)) continue;
 
     operand.start ??= index;
     operand.end = index + token.length;

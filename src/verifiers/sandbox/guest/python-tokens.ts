@@ -14,13 +14,13 @@ export const tokens = new RegExp(
 );
 
 /** What binds no tighter than an ordering, and so ends its operand. */
-export const loose =
+export const operandBoundary =
   /^(?:[,:;\r\n)\]}]|->|\W*=|[<>]|and|or|not|in|is|if|elif|else|for|async|while|lambda|return|yield|assert|raise|from)$/;
 
 /** Puts `text` at a place, instead of the `length` characters there. */
-export type Edit = [at: number, text: string, length?: number];
+export type SourceEdit = [at: number, text: string, length?: number];
 
-export function applyEdits(source: string, edits: readonly Edit[]): string {
+export function applyEdits(source: string, edits: readonly SourceEdit[]): string {
   let result = "";
   let reached = 0;
 

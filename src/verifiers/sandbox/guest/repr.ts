@@ -1,63 +1,63 @@
 import { limits } from "../limits.ts";
-import { cut } from "./output.ts";
+import { truncateToBytes } from "./output.ts";
 
 /** Python's spelling of a value that Monty has handed over, up to the size of a tool result. */
-export function reprOf(value: unknown): { text: string; truncated: boolean } {
+export function formatRepr(value: unknown): { text: string; truncated: boolean } {
   let text = "";
 
-  for (const part of partsOf(value, 0)) {
+  for (const part of formatValue(value, 0)) {
     text += part;
     if (text.length > limits.keptOutputBytes) break;
   }
 
-  const kept = cut(text, limits.keptOutputBytes);
+  const kept = truncateToBytes(text, limits.keptOutputBytes);
 
   return { text: kept, truncated: kept.length < text.length };
 }
 
-function* partsOf(value: unknown, depth: number): Generator<string> {
+function* formatValue(value: unknown, depth: number): Generator<string> {
   if (depth > limits.depth) return yield "...";
   if (value instanceof Map)
-    return yield* enclosed("{", value, "}", ([key, item]) => entryOf(key, item, depth + 1));
+    return yield* formatCollection("{", value, "}", ([key, item]) => formatEntry(key, item, depth + 1));
 
-  const itemOf = (item: unknown): Generator<string> => partsOf(item, depth + 1);
-  if (value instanceof Set) return yield* value.size ? enclosed("{", value, "}", itemOf) : ["set()"];
-  if (!Array.isArray(value)) return yield scalarOf(value);
+  const itemOf = (item: unknown): Generator<string> => formatValue(item, depth + 1);
+  if (value instanceof Set) return yield* value.size ? formatCollection("{", value, "}", itemOf) : ["set()"];
+  if (!Array.isArray(value)) return yield formatScalar(value);
 
   yield* "__tuple__" in value
-    ? enclosed("(", value, value.length === 1 ? ",)" : ")", itemOf)
-    : enclosed("[", value, "]", itemOf);
+    ? formatCollection("(", value, value.length === 1 ? ",)" : ")", itemOf)
+    : formatCollection("[", value, "]", itemOf);
 }
 
-function* entryOf(key: unknown, item: unknown, depth: number): Generator<string> {
-  yield* partsOf(key, depth);
+function* formatEntry(key: unknown, item: unknown, depth: number): Generator<string> {
+  yield* formatValue(key, depth);
   yield ": ";
-  yield* partsOf(item, depth);
+  yield* formatValue(item, depth);
 }
 
-function* enclosed<T>(
+function* formatCollection<T>(
   open: string,
   items: Iterable<T>,
   close: string,
-  spell: (item: T) => Iterable<string>,
+  formatItem: (item: T) => Iterable<string>,
 ): Generator<string> {
   let separator = "";
 
   yield open;
   for (const item of items) {
     yield separator;
-    yield* spell(item);
+    yield* formatItem(item);
     separator = ", ";
   }
   yield close;
 }
 
-function scalarOf(value: unknown): string {
+function formatScalar(value: unknown): string {
   if (value === null || value === undefined) return "None";
   if (typeof value === "boolean") return value ? "True" : "False";
-  if (typeof value === "string") return quoted(value, /[\\'\p{Cc}]/gu);
+  if (typeof value === "string") return formatString(value, /[\\'\p{Cc}]/gu);
   if (Buffer.isBuffer(value))
-    return `b${quoted(value.toString("latin1", 0, limits.keptOutputBytes), /[\\']|[^ -~]/g)}`;
+    return `b${formatString(value.toString("latin1", 0, limits.keptOutputBytes), /[\\']|[^ -~]/g)}`;
   if (typeof value === "object")
     return JSON.stringify(value, (_, member) => (typeof member === "bigint" ? String(member) : member));
 
@@ -72,7 +72,7 @@ const escapes: Readonly<Record<string, string>> = {
   "'": "\\'",
 };
 
-function quoted(text: string, special: RegExp): string {
+function formatString(text: string, special: RegExp): string {
   const hexOf = (character: string): string => `\\x${character.charCodeAt(0).toString(16).padStart(2, "0")}`;
 
   return `'${text.slice(0, limits.keptOutputBytes).replace(special, (character) => escapes[character] ?? hexOf(character))}'`;

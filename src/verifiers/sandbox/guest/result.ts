@@ -1,10 +1,10 @@
 import { limits } from "../limits.ts";
-import type { Result } from "../protocol.ts";
+import type { SandboxReply } from "../protocol.ts";
 
 const tokens = /"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}]/g;
 
 /** A call's JSON, unless it would burden the program. */
-export function resultOf(text: string): Result {
+export function checkResultSize(text: string): SandboxReply {
   if (Buffer.byteLength(text) > limits.resultBytes) return { fault: "the result is larger than 10 MiB" };
 
   let depth = 0;
