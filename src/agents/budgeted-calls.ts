@@ -1,5 +1,5 @@
 import type { CallEstimate, CallSize } from "../budgets/judges.ts";
-import { spelled } from "../budgets/money.ts";
+import { formatAmount } from "../budgets/money.ts";
 import type { Usage } from "../budgets/usage.ts";
 import { messageOf } from "../core/error.ts";
 import { own } from "../core/json.ts";
@@ -62,7 +62,7 @@ export async function withBudgetedCalls<T>(
 function computeCallSize(bounds: CallBounds): CallSize {
   const { cost, tokens } = computeWorstCase(bounds);
 
-  return { cost: bounds.price && spelled(cost), tokens };
+  return { cost: bounds.price && formatAmount(cost), tokens };
 }
 
 function createUnsentReply(reason: string): ModelReply {

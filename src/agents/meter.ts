@@ -1,5 +1,5 @@
 import Big from "big.js";
-import { type Amount, spelled, sum } from "../budgets/money.ts";
+import { type Amount, formatAmount, sum } from "../budgets/money.ts";
 import type { Usage } from "../budgets/usage.ts";
 import { own } from "../core/json.ts";
 import type { AgentDocument } from "../workflow/schema.ts";
@@ -145,7 +145,7 @@ function createOverBudgetReply(
   const lack =
     least.tokens > left.tokens
       ? `use ${least.tokens} tokens, and ${Math.max(0, left.tokens)} are left. Raise max_tokens.`
-      : `cost ${spelled(least.cost)} ${currency}, and ${spelled(left.cost)} is left. Raise spend.max, or the limits of the budget.`;
+      : `cost ${formatAmount(least.cost)} ${currency}, and ${formatAmount(left.cost)} is left. Raise spend.max, or the limits of the budget.`;
 
   return {
     kind: "failed",

@@ -2,7 +2,7 @@
 
 import type { PriceCalculation } from "@pydantic/genai-prices";
 import Big from "big.js";
-import { amountFrom, spelled } from "../budgets/money.ts";
+import { amountFrom, formatAmount } from "../budgets/money.ts";
 import type { Usage } from "../budgets/usage.ts";
 import { withDoubles } from "../core/exact-json.ts";
 import type { AgentDocument } from "../workflow/schema.ts";
@@ -71,7 +71,7 @@ export function priceTokens(price: Price | undefined, tokens: TokenUsage | undef
 
   return {
     basis: price.basis,
-    cost: spelled(price.computeCost(tokens)),
+    cost: formatAmount(price.computeCost(tokens)),
     currency: price.currency,
     ...counts,
   };

@@ -2,7 +2,7 @@
 // rules over the totals that `ledger.ts` keeps.
 
 import type { ErrorCode } from "../core/error.ts";
-import { type BudgetAccount, type BudgetTotals, noTotals } from "./ledger.ts";
+import { type BudgetAccount, type BudgetTotals, emptyTotals } from "./ledger.ts";
 import type { Limits, SizedSpend, Spend } from "./limits.ts";
 import { type Amount, capAmount, exceeds, isNegative, subtract, sum } from "./money.ts";
 
@@ -88,7 +88,7 @@ const minimumReservation = "0.01";
 
 /** What is neither spent nor reserved. It is negative if the budget is overspent. */
 export function computeAmountLeft({ max }: Limits, account: BudgetAccount | undefined): Amount {
-  const { spent, reserved } = account?.totals ?? noTotals;
+  const { spent, reserved } = account?.totals ?? emptyTotals;
 
   return subtract(max, sum([spent, reserved]));
 }
@@ -123,7 +123,7 @@ export function computeTokensToReserve(
   limits: Limits,
   account: BudgetAccount | undefined,
 ): number {
-  const { tokensSpent, tokensReserved } = account?.totals ?? noTotals;
+  const { tokensSpent, tokensReserved } = account?.totals ?? emptyTotals;
 
   return (
     maxTokens ?? (limits.max_tokens === undefined ? 0 : limits.max_tokens - tokensSpent - tokensReserved)
@@ -134,13 +134,13 @@ export function computeTokensToReserve(
  * Why a budget cannot reserve for one more attempt, or `undefined` if it can. Reaching a limit exactly is
  * allowed.
  */
-export function refusalToReserve(
+export function findBudgetRefusal(
   spend: SizedSpend,
   limits: Limits,
   account: BudgetAccount | undefined,
 ): BudgetRefusal | undefined {
   for (const rule of rules) {
-    const refusal = rule(spend, limits, account?.totals ?? noTotals, account?.currency ?? limits.currency);
+    const refusal = rule(spend, limits, account?.totals ?? emptyTotals, account?.currency ?? limits.currency);
     if (refusal) return refusal;
   }
 

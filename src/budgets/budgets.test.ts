@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { computeTokensToReserve, refusalToReserve } from "./admit.ts";
-import { addCallToTotals, Book, noTotals } from "./ledger.ts";
+import { computeTokensToReserve, findBudgetRefusal } from "./admit.ts";
+import { addCallToTotals, emptyTotals, SpendLedger } from "./ledger.ts";
 import { periodOf } from "./limits.ts";
 import { amountFrom, exceeds, sum } from "./money.ts";
 import { computeCharge } from "./usage.ts";
@@ -57,14 +57,14 @@ test("a call is admitted exactly when it fits, so calls within their reservation
         max_tokens: mostTokens,
         scope: "run",
       } as const;
-      const book = new Book();
+      const book = new SpendLedger();
       const held = { money: 0, tokens: 0 };
 
       for (const [attempt, { max, maxTokens, ends, costShare, tokenShare }] of requests.entries()) {
         const spend = { budget: "b", max: amountOf(max), currency: "USD", maxTokens };
         const account = book.account("b", undefined);
         const fits = held.money + max <= third * 3 && held.tokens + (maxTokens ?? 1) <= mostTokens;
-        expect(refusalToReserve(spend, limits, account) === undefined).toBe(fits);
+        expect(findBudgetRefusal(spend, limits, account) === undefined).toBe(fits);
         if (!fits) continue;
 
         const tokens = computeTokensToReserve(spend, limits, account);
@@ -81,8 +81,8 @@ test("a call is admitted exactly when it fits, so calls within their reservation
         held.tokens += used ?? tokens;
       }
 
-      const totals = book.account("b", undefined)?.totals ?? noTotals;
-      expect(totals).toEqual([...book.calls()].reduce((so, call) => addCallToTotals(so, call), noTotals));
+      const totals = book.account("b", undefined)?.totals ?? emptyTotals;
+      expect(totals).toEqual([...book.calls()].reduce((so, call) => addCallToTotals(so, call), emptyTotals));
       expect(sum([totals.spent, totals.reserved])).toBe(amountOf(held.money));
       expect(exceeds(amountOf(held.money), limits.max)).toBe(false);
       expect(totals.tokensSpent + totals.tokensReserved).toBeLessThanOrEqual(mostTokens);
@@ -98,7 +98,7 @@ test("a cost that is known only in part holds the larger of that part and the re
       const charge = computeCharge(reservation, { basis: "unknown", cost: amountOf(part) });
       const call = { ...reservation, run: "r", attempt: 1, step: "s", startedAt: at, charge };
 
-      expect(addCallToTotals(noTotals, call)).toMatchObject({
+      expect(addCallToTotals(emptyTotals, call)).toMatchObject({
         spent: "0.00",
         reserved: amountOf(Math.max(reserved, part)),
         unknownCalls: 1,
@@ -111,7 +111,7 @@ test("a cost that is known only in part holds the larger of that part and the re
 test("a call is charged to the period in which it reserved", () => {
   const daily = { max: "1.00", currency: "USD", scope: "day" } as const;
   const tomorrow = "2027-01-01T00:00:00.000Z";
-  const book = new Book();
+  const book = new SpendLedger();
   const period = periodOf(daily, at);
 
   book.reserve(

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { reserveForCall } from "./judges.ts";
-import { noTotals } from "./ledger.ts";
+import { emptyTotals } from "./ledger.ts";
 
 const priced = { agent: "a", least: { cost: "0.10", tokens: 10 }, most: { cost: "0.60", tokens: 60 } };
 const unpriced = { agent: "a", least: { tokens: 10 }, most: { tokens: 60 } };
@@ -52,7 +52,7 @@ test.for([
     { code: "BUDGET_EXCEEDED" },
   ],
 ] as const)("a judge's call reserves %s", ([, estimate, limits, totals, shrinks, due]) => {
-  const account = { currency: "USD", totals: { ...noTotals, ...totals } };
+  const account = { currency: "USD", totals: { ...emptyTotals, ...totals } };
 
   expect(
     reserveForCall(

@@ -5,7 +5,7 @@ import {
   computeAmountLeft,
   computeAmountToReserve,
   computeTokensToReserve,
-  refusalToReserve,
+  findBudgetRefusal,
 } from "./admit.ts";
 import type { BudgetAccount, Call } from "./ledger.ts";
 import type { Limits } from "./limits.ts";
@@ -62,7 +62,7 @@ export function reserveForCall(
   const tokens =
     limits.max_tokens === undefined ? 0 : Math.max(least.tokens, Math.min(most.tokens, tokensLeft));
 
-  const refusal = refusalToReserve({ ...unsizedSpend, max: amount, maxTokens: tokens }, limits, account);
+  const refusal = findBudgetRefusal({ ...unsizedSpend, max: amount, maxTokens: tokens }, limits, account);
 
   return refusal ?? { budget, amount, currency, tokens };
 }

@@ -2,7 +2,7 @@
 // rebuilt from the journals and never stored.
 
 import Big from "big.js";
-import { type Amount, spelled } from "./money.ts";
+import { type Amount, formatAmount } from "./money.ts";
 import type { Charge, Reservation } from "./usage.ts";
 
 /** One attempt's entry in a budget. It has no charge while it runs. */
@@ -17,7 +17,7 @@ export interface Call extends Reservation {
 }
 
 /** A call as its `intent` event records it. */
-export type NewCall = Omit<Call, "charge" | "startedAt" | "endedAt">;
+export type NewBudgetCall = Omit<Call, "charge" | "startedAt" | "endedAt">;
 
 export interface BudgetTotals {
   readonly spent: Amount;
@@ -28,7 +28,7 @@ export interface BudgetTotals {
   readonly tokensReserved: number;
 }
 
-export const noTotals: BudgetTotals = {
+export const emptyTotals: BudgetTotals = {
   spent: "0.00",
   reserved: "0.00",
   unknownCalls: 0,
@@ -43,20 +43,20 @@ export interface BudgetAccount {
 }
 
 /** Keeps totals up to date as calls are added, so a reservation takes constant time. */
-export class Book {
+export class SpendLedger {
   /** Calls made before the latest forks. The forks share this map, so it must never be changed. */
   #older: ReadonlyMap<string, Call> = new Map();
   #calls = new Map<string, Call>();
   #accounts = new Map<string, BudgetAccount>();
 
   /** An independent copy. Older calls are shared, because the journal's state is copied at every commit. */
-  fork(): Book {
+  fork(): SpendLedger {
     if (this.#calls.size ** 2 > this.#older.size) {
       this.#older = this.#all();
       this.#calls = new Map();
     }
 
-    const fork = new Book();
+    const fork = new SpendLedger();
     fork.#older = this.#older;
     fork.#calls = new Map(this.#calls);
     fork.#accounts = new Map(Array.from(this.#accounts, ([key, account]) => [key, { ...account }]));
@@ -89,11 +89,14 @@ export class Book {
     return new Map([...this.#older, ...this.#calls]);
   }
 
-  reserve(stated: NewCall, startedAt: string): void {
+  reserve(stated: NewBudgetCall, startedAt: string): void {
     const call = { ...stated, startedAt };
     if (this.call(call.run, call.attempt)) throw new TypeError("An attempt reserves once");
 
-    const account = this.account(call.budget, call.period) ?? { currency: call.currency, totals: noTotals };
+    const account = this.account(call.budget, call.period) ?? {
+      currency: call.currency,
+      totals: emptyTotals,
+    };
     account.totals = addCallToTotals(account.totals, call);
     this.#accounts.set(`${call.budget}/${call.period ?? ""}`, account);
     this.#calls.set(`${call.run}/${call.attempt}`, call);
@@ -120,7 +123,7 @@ export function addCallToTotals(totals: BudgetTotals, call: Call, sign: 1 | -1 =
   const { amount, tokens, charge } = call;
   const cost = charge?.cost ?? null;
   const used = charge?.tokens ?? null;
-  const add = (total: Amount, more: Amount): Amount => spelled(new Big(more).times(sign).plus(total));
+  const add = (total: Amount, more: Amount): Amount => formatAmount(new Big(more).times(sign).plus(total));
 
   return {
     spent: add(totals.spent, cost ?? "0"),

@@ -11,18 +11,18 @@ const decimal = /^-?(\d{1,30}(\.\d{0,30})?|\.\d{1,30})(e[+-]?\d{1,2})?$/i;
 export function amountFrom(value: unknown): Amount | undefined {
   const text = typeof value === "number" ? String(value) : typeof value === "string" ? value.trim() : "";
 
-  return decimal.test(text) ? spelled(new Big(text)) : undefined;
+  return decimal.test(text) ? formatAmount(new Big(text)) : undefined;
 }
 
 /** Formats with at least two decimals, and as many more as the amount has. */
-export function spelled(amount: Big): Amount {
+export function formatAmount(amount: Big): Amount {
   const text = amount.toFixed();
 
   return /\.\d{2}/.test(text) ? text : amount.toFixed(2);
 }
 
 export function sum(amounts: readonly Amount[]): Amount {
-  return spelled(amounts.reduce((total, amount) => total.plus(amount), new Big(0)));
+  return formatAmount(amounts.reduce((total, amount) => total.plus(amount), new Big(0)));
 }
 
 export function isNegative(amount: Amount): boolean {
@@ -34,7 +34,7 @@ export function exceeds(amount: Amount, limit: Amount): boolean {
 }
 
 export function subtract(amount: Amount, less: Amount): Amount {
-  return spelled(new Big(amount).minus(less));
+  return formatAmount(new Big(amount).minus(less));
 }
 
 export function capAmount(amount: Amount, limit: Amount | undefined): Amount {

@@ -1,5 +1,5 @@
 // Drives a run from the terminal: shows its progress, and asks the person at the keyboard to decide at gates.
-import { outcomeOf } from "../project/queries/outcome.ts";
+import { getRunOutcome } from "../project/queries/outcome.ts";
 import type { Reporter, RunView } from "../project/views.ts";
 import { type ExitCode, exitCodes } from "./command.ts";
 import { abortOnInterrupt } from "./interrupt.ts";
@@ -44,5 +44,5 @@ export async function driveInteractively(
   await invocation.notes.lines(["", ...renderRunSummary(view, invocation.notes)]);
   if (invocation.json) await invocation.out.json(view);
 
-  return exitCodes[outcomeOf(view)];
+  return exitCodes[getRunOutcome(view)];
 }

@@ -74,7 +74,7 @@ export class Invocation {
 
   /** Warns if the project has records that are not in the store in use. */
   async warnAboutStore(): Promise<void> {
-    const caveat = this.#workspace?.caveat();
+    const caveat = this.#workspace?.findStoreWarning();
     if (caveat) await this.err.lines([caveat]);
   }
 

@@ -11,7 +11,7 @@ import { revokedError } from "../rules/recheck.ts";
 import { type ResolvedGates, standingsOf } from "../rules/standings.ts";
 import { approvedFiles, copyApproved, removeCopy } from "../subjects/approved-copy.ts";
 import type { Step } from "../workflow/plan.ts";
-import { spendGatesOf, withUpstream } from "../workflow/structure.ts";
+import { listSpendGates, withUpstream } from "../workflow/structure.ts";
 import type { WorkUnit } from "./action-context.ts";
 import { createRunResolver, type RunContext, type Site, sight } from "./drive.ts";
 
@@ -33,7 +33,7 @@ export async function resolveGrantingGates(ctx: RunContext, step: Step): Promise
   const { plan } = ctx.journal.state;
   const gates = [
     ...(step.requires === undefined ? [] : listGatesToJudge(plan, step.requires)),
-    ...spendGatesOf(plan, step),
+    ...listSpendGates(plan, step),
   ];
 
   return gates.length === 0 ? [] : sight(await createRunResolver(ctx), withUpstream(plan, gates));

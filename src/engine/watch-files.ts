@@ -14,7 +14,7 @@ import { listTouched, readVersions } from "../subjects/file-versions.ts";
 import { pathOfKey } from "../subjects/keys.ts";
 import { Survey } from "../subjects/resolver.ts";
 import type { GateStep, Plan, Step } from "../workflow/plan.ts";
-import { familyOf, isGate, isPlain, reliesOnEarlierSteps } from "../workflow/structure.ts";
+import { familyOf, isGate, isPlainStep, reliesOnEarlierSteps } from "../workflow/structure.ts";
 import type { RunContext } from "./drive.ts";
 
 type FileChanges = Record<string, Digest | null>;
@@ -189,7 +189,7 @@ function isWatching({ plan, plainSteps }: RunState): boolean {
 function isWatched(plan: Plan, step: Step): boolean {
   return (
     plan.gates.length > 0 &&
-    isPlain(plan, step) &&
+    isPlainStep(plan, step) &&
     step.position < plan.steps.findLastIndex(reliesOnEarlierSteps)
   );
 }

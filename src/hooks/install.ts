@@ -3,7 +3,7 @@
 import { realpathSync } from "node:fs";
 import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
 import { findTopFolder } from "../git/queries.ts";
-import { demandHuman, type Workspace } from "../project/workspace.ts";
+import { assertHuman, type Workspace } from "../project/workspace.ts";
 import { claudeCodeInstaller } from "./install-claude-code.ts";
 import { gitInstaller } from "./install-git.ts";
 import type { HookFileChange, HookInstaller, InstallTarget } from "./installer.ts";
@@ -29,7 +29,7 @@ export async function installHook(ws: Workspace, host: Host, self: readonly stri
 
 /** Uninstalls from one host, or from all of them. The result lists only the files that changed. */
 export async function uninstallHooks(ws: Workspace, only?: Host): Promise<HooksView> {
-  demandHuman(ws, "uninstall a hook", `proviso hook uninstall${only ? ` ${only}` : ""}`);
+  assertHuman(ws, "uninstall a hook", `proviso hook uninstall${only ? ` ${only}` : ""}`);
 
   const target = await findInstallTarget(ws);
   const hooks: HooksView["hooks"][number][] = [];

@@ -2,7 +2,7 @@
 // date.
 import type { Digest } from "../core/digest.ts";
 import type { Step } from "../workflow/plan.ts";
-import { familyOf, isPlain, isRerunnable, lineageOf, stepOf } from "../workflow/structure.ts";
+import { familyOf, isPlainStep, isRerunnable, listWithAncestors, stepOf } from "../workflow/structure.ts";
 import type { EventOf } from "./events.ts";
 import { outputOf } from "./outputs.ts";
 import { type PlainStepState, type RunState, stepState } from "./state.ts";
@@ -29,7 +29,7 @@ export function findOutdatedSteps(state: RunState, before: number): readonly Ste
 
 export function trackFinishedStep(state: RunState, { step: id, outcome }: EventOf<"step_finished">): void {
   if (outcome !== "passed" || state.plan.gates.length === 0) return;
-  if (!isPlain(state.plan, stepOf(state.plan, id))) return;
+  if (!isPlainStep(state.plan, stepOf(state.plan, id))) return;
 
   const { wrote = new Set<string>(), rewrote = new Set<string>() } = state.plainSteps.get(id) ?? {};
   state.plainSteps.set(id, {
@@ -84,7 +84,7 @@ function addDrift(
 
 /** Before a step runs again: notes the output that later plain steps have read from it. */
 export function trackOutputReaders(state: RunState, step: Step): void {
-  const sources = [...lineageOf(state.plan, step), ...familyOf(step)].map(({ id }) => id);
+  const sources = [...listWithAncestors(state.plan, step), ...familyOf(step)].map(({ id }) => id);
 
   for (const [id, { outputs }] of state.plainSteps) {
     const reader = stepOf(state.plan, id);

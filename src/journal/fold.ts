@@ -1,6 +1,6 @@
 // Replays a run's events into its state. This folder defines the stored events, their hash chain and the
 // state that they lead to. It is pure: it reads no file, store or clock.
-import { Book } from "../budgets/ledger.ts";
+import { SpendLedger } from "../budgets/ledger.ts";
 import { compile } from "../workflow/compile.ts";
 import type { Plan } from "../workflow/plan.ts";
 import { type StoredJournal, walkSoundChain } from "./chain.ts";
@@ -51,7 +51,7 @@ export function startOf(started: RunEvent, known?: Plan): RunState {
     tallies: new Map(),
     stepsFinished: 0,
     choices: started.choices ?? {},
-    book: new Book(),
+    book: new SpendLedger(),
     limits: new Map(),
     starved: new Map(),
     labels: new Map(),

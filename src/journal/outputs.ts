@@ -3,7 +3,7 @@ import { canonical, type Digest, digestOf } from "../core/digest.ts";
 import { withDoubles } from "../core/exact-json.ts";
 import type { Json } from "../core/json.ts";
 import type { Step } from "../workflow/plan.ts";
-import { childrenOf } from "../workflow/structure.ts";
+import { listChildren } from "../workflow/structure.ts";
 import { type Attempt, type RunState, stepState } from "./state.ts";
 
 /** A value that can be a subject: what templates read, the text that `diff` shows, and its digest. */
@@ -54,7 +54,7 @@ export function readOutput(state: RunState, step: Step): Value | NoOutput {
     attempt && attempt.intent.seq > renewedAt ? readAttemptOutput(step, attempt) : noValue;
 
   if (step.action?.kind === "parallel") {
-    const children = childrenOf(step);
+    const children = listChildren(step);
     const parts = children.map((child) => readOutput(state, child));
     return joinOutputs(parts, (values) =>
       Object.fromEntries(children.map(({ id }, at) => [id, values[at] ?? null])),

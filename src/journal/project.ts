@@ -1,6 +1,6 @@
 // The project's journal, which holds what outlasts a run: authorized plans, run history, consents, shared
 // budgets and default agents.
-import { Book } from "../budgets/ledger.ts";
+import { SpendLedger } from "../budgets/ledger.ts";
 import type { LimitChange } from "../budgets/limits.ts";
 import type { Digest } from "../core/digest.ts";
 import { type StoredJournal, walkChain, walkSoundChain } from "./chain.ts";
@@ -34,7 +34,7 @@ export interface ProjectState {
   /** The receipts that have not been revoked. They may have expired. */
   consents: readonly ConsentGranted[];
   /** The reservations of the budgets that runs share. */
-  readonly book: Book;
+  readonly book: SpendLedger;
   readonly limits: Map<string, LimitChange>;
   /** For each task kind and step, the last adoption or revocation. */
   readonly strategies: Map<string, StrategyFact & Envelope>;
@@ -50,7 +50,7 @@ export function emptyProject(): ProjectState {
     plans: new Map(),
     history: createHistory(),
     consents: [],
-    book: new Book(),
+    book: new SpendLedger(),
     limits: new Map(),
     strategies: new Map(),
     redacted: new Set(),

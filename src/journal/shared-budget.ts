@@ -1,4 +1,4 @@
-import type { NewCall } from "../budgets/ledger.ts";
+import type { NewBudgetCall } from "../budgets/ledger.ts";
 import type { LimitChange } from "../budgets/limits.ts";
 import type { Charge } from "../budgets/usage.ts";
 import type { Digest } from "../core/digest.ts";
@@ -8,7 +8,7 @@ import type { Digest } from "../core/digest.ts";
  * events.
  */
 export type SharedBudgetFact =
-  | ({ readonly type: "budget_reserved" } & NewCall)
+  | ({ readonly type: "budget_reserved" } & NewBudgetCall)
   | {
       readonly type: "budget_charged";
       readonly run: string;

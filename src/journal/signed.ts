@@ -3,9 +3,9 @@ import { canonical, type Digest, digestOfJson } from "../core/digest.ts";
 import { isObject } from "../core/json.ts";
 import { pae } from "../core/pae.ts";
 import { decisionKinds } from "../gates/gate.ts";
-import { fingerprintOf } from "../signatures/key.ts";
+import { computeFingerprint } from "../signatures/key.ts";
 import { verifySshSignature } from "../signatures/signature.ts";
-import { type Signer, signerOf } from "../signatures/signers.ts";
+import { findSigner, type Signer } from "../signatures/signers.ts";
 import type { EventOf } from "./events.ts";
 
 export const decisionNamespace = "proviso";
@@ -43,12 +43,12 @@ export function authorOf(
   // Whether the device waits for a touch is a flag in the key's file, which an agent can edit.
   if (verified.untouched) return { fault: "the hardware key signed it without a touch" };
 
-  const signer = signerOf(signers, verified.key, decisionNamespace, Date.parse(event.at));
+  const signer = findSigner(signers, verified.key, decisionNamespace, Date.parse(event.at));
 
   return signer
     ? { signer }
     : {
-        fault: `the key ${fingerprintOf(verified.key)} is not listed for ${decisionNamespace} at ${event.at}`,
+        fault: `the key ${computeFingerprint(verified.key)} is not listed for ${decisionNamespace} at ${event.at}`,
       };
 }
 

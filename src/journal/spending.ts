@@ -3,9 +3,9 @@ import {
   type BudgetRefusal,
   computeAmountToReserve,
   computeTokensToReserve,
-  refusalToReserve,
+  findBudgetRefusal,
 } from "../budgets/admit.ts";
-import type { Book, NewCall } from "../budgets/ledger.ts";
+import type { NewBudgetCall, SpendLedger } from "../budgets/ledger.ts";
 import { type Limits, periodOf, type Spend } from "../budgets/limits.ts";
 import { sum } from "../budgets/money.ts";
 import type { Reservation } from "../budgets/usage.ts";
@@ -42,7 +42,7 @@ function getPlannedLimits(plan: Plan, budget: string): Limits {
   return planned;
 }
 
-export function bookOf(state: RunState, project: ProjectState, limits: Limits): Book {
+export function bookOf(state: RunState, project: ProjectState, limits: Limits): SpendLedger {
   return limits.scope === "run" ? state.book : project.book;
 }
 
@@ -65,7 +65,7 @@ export function reserve(
   );
   const amount = computeAmountToReserve(spend, limits, account, sum(running));
 
-  const refusal = refusalToReserve({ ...spend, max: amount }, limits, account);
+  const refusal = findBudgetRefusal({ ...spend, max: amount }, limits, account);
   if (refusal && spend.max === undefined) {
     const rule = "a step that sets no spend.max reserves the budget's max_per_call, or else all that is left";
     return { ...refusal, reason: `${refusal.reason}; ${rule}` };
@@ -78,7 +78,10 @@ export function reserve(
   );
 }
 
-export function toBudgetCall(run: string, { attempt, step, choice, receipt }: Intent): NewCall | undefined {
+export function toBudgetCall(
+  run: string,
+  { attempt, step, choice, receipt }: Intent,
+): NewBudgetCall | undefined {
   return receipt.reservation && { ...receipt.reservation, run, attempt, step, agent: choice?.agent };
 }
 

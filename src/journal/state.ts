@@ -1,11 +1,11 @@
 // The state of a run, and functions that read it.
-import type { Book } from "../budgets/ledger.ts";
+import type { SpendLedger } from "../budgets/ledger.ts";
 import type { LimitChange } from "../budgets/limits.ts";
 import { kindOfActor } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
 import type { Signer } from "../signatures/signers.ts";
 import type { Plan, Step, Trigger } from "../workflow/plan.ts";
-import { childrenOf, stepOf } from "../workflow/structure.ts";
+import { listChildren, stepOf } from "../workflow/structure.ts";
 import type {
   AttemptOutcome,
   Choices,
@@ -55,7 +55,7 @@ export interface RunState {
   stepsFinished: number;
   choices: Choices;
   /** All of the run's reservations, those of shared budgets too. */
-  readonly book: Book;
+  readonly book: SpendLedger;
   /** What `budget set` has changed in the run's own budgets. */
   readonly limits: Map<string, LimitChange>;
   /** The steps that a budget has refused since the run was last resumed. */
@@ -166,7 +166,7 @@ export interface SignatureTally {
 /** The attempts of this visit, by the step and every step inside it. */
 export function listAttemptsWithin(state: RunState, step: Step): readonly Attempt[] {
   const { attempts } = stepState(state, step.id);
-  const children = childrenOf(step);
+  const children = listChildren(step);
 
   return children.length === 0
     ? attempts

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { queryContext } from "../project/context/query.ts";
 import { verifyContext } from "../project/context/verify.ts";
 import { run, text } from "../project/operations/inputs.ts";
-import { verifyInside } from "../project/verify/project-files.ts";
+import { verifyInsideProject } from "../project/verify/project-files.ts";
 import { defineTool, type McpTool } from "./tool.ts";
 
 const count = z.int().positive().optional();
@@ -19,7 +19,7 @@ export const evidenceTools: readonly McpTool[] = [
       files: z.record(z.string(), text).optional().describe("Paths of files in the project, by slot."),
     }),
     readOnly: false,
-    call: ({ dir }, { card, ...evidence }, signal) => verifyInside(card, { dir, ...evidence, signal }),
+    call: ({ dir }, { card, ...evidence }, signal) => verifyInsideProject(card, { dir, ...evidence, signal }),
   }),
   defineTool({
     name: "context_query",

@@ -30,14 +30,14 @@ export function locateWorkflow(start: string, file?: string): { dir: string; fil
   return { dir, file: join(dir, name) };
 }
 
-export function existingFolder(path: string): string {
+export function resolveExistingFolder(path: string): string {
   if (existsSync(path)) return resolve(path);
 
   throw new ProvisoError("PROJECT_NOT_FOUND", `There is no folder ${resolve(path)}.`);
 }
 
 function walkUp(start: string): string | undefined {
-  for (let dir = existingFolder(start); ; dir = dirname(dir)) {
+  for (let dir = resolveExistingFolder(start); ; dir = dirname(dir)) {
     // A project whose store was deleted still counts, so that the project above it does not answer in its
     // place.
     if ([homeName, ...workflowNames].some((name) => existsSync(join(dir, name))) || hasNote(dir)) return dir;

@@ -3,7 +3,7 @@ import type { Handler } from "../actions/action.ts";
 import { actorOf, kindOfActor } from "../core/actor.ts";
 import { ProvisoError } from "../core/error.ts";
 import { type StartOptions, startRun } from "./commands/run.ts";
-import { existingFolder, findProject } from "./locate.ts";
+import { findProject, resolveExistingFolder } from "./locate.ts";
 import type { AnyInput } from "./operations/define.ts";
 import {
   listOperationsAt,
@@ -71,7 +71,7 @@ export interface Project extends Methods {
  * ```
  */
 export async function open(options: OpenOptions = {}): Promise<Project> {
-  const dir = options.dir === undefined ? findProject(".") : existingFolder(options.dir);
+  const dir = options.dir === undefined ? findProject(".") : resolveExistingFolder(options.dir);
   const ws = openWorkspace({ dir, handlers: options.handlers });
   const methods = await Promise.all(
     listOperationsAt("library").map(async (name) => [name, await createMethod(ws, name)]),

@@ -54,7 +54,7 @@ export interface Workspace {
   /** The host of a workflow's context providers. */
   context(plan: Pick<Plan, "providers" | "secrets">): Promise<ContextHost>;
   /** A warning for the user if the project has records in a store other than the one in use. */
-  caveat(): string | undefined;
+  findStoreWarning(): string | undefined;
   close(): Promise<void>;
 }
 
@@ -101,7 +101,7 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
 
   return {
     context: hosts.getHost,
-    caveat: () => caveatOf(home),
+    findStoreWarning: () => caveatOf(home),
     dir,
     env,
     files,
@@ -146,7 +146,7 @@ export function createPlanMasker({ env }: Workspace, plan: Plan): Masker {
 }
 
 /** Throws unless the actor is a person. The error tells them to ask a person to run `command`. */
-export function demandHuman({ actor }: Workspace, action: string, command: string): void {
+export function assertHuman({ actor }: Workspace, action: string, command: string): void {
   if (kindOfActor(actor) === "human") return;
 
   throw new ProvisoError(

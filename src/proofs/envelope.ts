@@ -11,9 +11,9 @@ import { parseUnambiguous } from "../core/exact-json.ts";
 import { pae } from "../core/pae.ts";
 import { decisionNamespace } from "../journal/signed.ts";
 import { signWithSsh } from "../process/ssh-keygen.ts";
-import { fingerprintOf, parsePublicKey } from "../signatures/key.ts";
+import { computeFingerprint, parsePublicKey } from "../signatures/key.ts";
 import { verifySshSignature } from "../signatures/signature.ts";
-import { type Signer, signerOf } from "../signatures/signers.ts";
+import { findSigner, type Signer } from "../signatures/signers.ts";
 import { plainEd25519Of } from "./private-key.ts";
 
 const payloadType = "application/vnd.in-toto+json";
@@ -58,7 +58,7 @@ export function unseal(
   for (const { sig } of envelope.signatures) {
     const key = findSigningKey(Buffer.from(sig, "base64"), message, signers);
     const prover =
-      key && (signerOf(signers, key, namespace, now) ?? signerOf(signers, key, decisionNamespace, now));
+      key && (findSigner(signers, key, namespace, now) ?? findSigner(signers, key, decisionNamespace, now));
     if (prover) return { payload, prover };
   }
 
@@ -83,7 +83,10 @@ async function signMessage(
   // Prefer a raw Ed25519 signature to an SSH one, because other DSSE verifiers understand it.
   const plain = plainEd25519Of(bytes.toString());
   if (plain)
-    return { keyid: fingerprintOf(plain.wire), sig: sign(null, message, plain.secret).toString("base64") };
+    return {
+      keyid: computeFingerprint(plain.wire),
+      sig: sign(null, message, plain.secret).toString("base64"),
+    };
 
   const armored = await signWithSsh({ key, message, namespace, env });
   const signed = verifySshSignature(armored, message, namespace);
@@ -91,7 +94,7 @@ async function signMessage(
     throw new ProvisoError("PROOF_KEY_UNREADABLE", `No one could check a proof by ${key}: ${signed.fault}.`);
   }
 
-  return { keyid: fingerprintOf(signed.key), sig: Buffer.from(armored).toString("base64") };
+  return { keyid: computeFingerprint(signed.key), sig: Buffer.from(armored).toString("base64") };
 }
 
 /** Finds the key that made the signature. The envelope's `keyid` is ignored, because it is not signed. */

@@ -1,8 +1,8 @@
 import { ProvisoError } from "../core/error.ts";
 import { decisionNamespace } from "../journal/signed.ts";
 import type { RunState } from "../journal/state.ts";
-import { fingerprintOf } from "../signatures/key.ts";
-import { type Signer, signerOf } from "../signatures/signers.ts";
+import { computeFingerprint } from "../signatures/key.ts";
+import { findSigner, type Signer } from "../signatures/signers.ts";
 import type { GateStep } from "../workflow/plan.ts";
 
 export interface Approval {
@@ -29,10 +29,10 @@ export function trustedApprovals(
 
   const people = new Set<number>();
   const approvals = (state.decisions.get(id)?.signatures ?? []).map(({ signer, event }) => {
-    const key = fingerprintOf(signer.key);
+    const key = computeFingerprint(signer.key);
 
     // Expiry is checked against the present, because the holder of an expired key can sign any date.
-    const known = signerOf(trusted, signer.key, decisionNamespace, now);
+    const known = findSigner(trusted, signer.key, decisionNamespace, now);
     if (!known) throw refuse(`was signed by the key ${key}, which --signers does not list as an approver`);
 
     people.add(known.person);

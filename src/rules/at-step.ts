@@ -11,8 +11,8 @@ import {
   grantorsOf,
   isGate,
   isRerunnable,
+  listSpendGates,
   reliesOnEarlierSteps,
-  spendGatesOf,
   stepOf,
 } from "../workflow/structure.ts";
 import { carryAtChecks, carryDecisions } from "./carry-decisions.ts";
@@ -68,7 +68,7 @@ function decideAtAction(records: Records, evaluations: Standings | undefined, st
   const effects = familyOf(step).filter((member) => isEffectDue(state, member));
 
   const spendGates = familyOf(step).flatMap((member) =>
-    stepState(state, member.id).open ? spendGatesOf(plan, member) : [],
+    stepState(state, member.id).open ? listSpendGates(plan, member) : [],
   );
   const granted = evaluations && spendGates.every(({ id }) => evaluations.get(id)?.state === "satisfied");
   if (underWay && effects.length === 0 && granted && !isOutdated) return perform;

@@ -9,11 +9,11 @@ import { authorizationOf } from "../journal/project.ts";
 import { type RunState, type StandingDecision, stepState } from "../journal/state.ts";
 import type { GateStep, Plan, Step } from "../workflow/plan.ts";
 import {
-  effectsOf,
   familyOf,
   grantorsOf,
   isBlocking,
   isRerunnable,
+  listGrantedEffects,
   withUpstream,
 } from "../workflow/structure.ts";
 import type { Records } from "./records.ts";
@@ -183,7 +183,7 @@ function isRetired(state: RunState, gate: GateStep): boolean {
   );
   const effects = [
     ...familyOf(gate).filter(({ requires, action }) => requires !== undefined && action?.kind !== "parallel"),
-    ...grantors.flatMap((grantor) => effectsOf(plan, grantor)),
+    ...grantors.flatMap((grantor) => listGrantedEffects(plan, grantor)),
   ];
 
   return effects.length > 0 && effects.every(({ id }) => stepState(state, id).actedAt > 0);

@@ -5,7 +5,7 @@ import { authorizationOf } from "../journal/project.ts";
 import { limitsOf, reserve, valueOfLimits } from "../journal/spending.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
-import { lineageOf, spendGatesOf } from "../workflow/structure.ts";
+import { listSpendGates, listWithAncestors } from "../workflow/structure.ts";
 import { isEffectRefusal, judgePermission } from "./permission.ts";
 import { checkPushes, type PushedGates } from "./pushes.ts";
 import type { Records } from "./records.ts";
@@ -109,7 +109,7 @@ function checkSpendGates(
   { state, project }: Records,
   { step, resolved, at }: AttemptProposal,
 ): SpendRefusal | undefined {
-  const gates = spendGatesOf(state.plan, step);
+  const gates = listSpendGates(state.plan, step);
   if (!step.spend || gates.length === 0) return undefined;
 
   const { budget } = step.spend;
@@ -131,5 +131,5 @@ function checkSpendGates(
 }
 
 function areLocksHeld(state: RunState, { step, locks }: AttemptProposal): boolean {
-  return lineageOf(state.plan, step).every(({ lock }) => lock === undefined || locks.includes(lock));
+  return listWithAncestors(state.plan, step).every(({ lock }) => lock === undefined || locks.includes(lock));
 }

@@ -7,7 +7,7 @@ import type { RecordedEffect } from "../journal/history.ts";
 import { scopeOf } from "../journal/scope.ts";
 import { type Attempt, type RunState, stepState } from "../journal/state.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
-import { effectsOf } from "../workflow/structure.ts";
+import { listGrantedEffects } from "../workflow/structure.ts";
 import { MissingValue, render } from "../workflow/template.ts";
 import { findRecorded, isByPerson } from "./decision-in-force.ts";
 import { historyOfWorkflow, type Records } from "./records.ts";
@@ -97,7 +97,7 @@ function findFailureSeq({ observation, outcome, resolution }: Attempt): number {
 export function isSpent(records: Records, gate: GateStep, approval: EventRef, seq: number): boolean {
   const { state } = records;
 
-  return effectsOf(state.plan, gate).some((step) => {
+  return listGrantedEffects(state.plan, gate).some((step) => {
     const { spentAt, open, outcome, latest } = stepState(state, step.id);
     if (seq <= spentAt) return true;
     if (outcome === "passed" && !open) return false;

@@ -4,7 +4,7 @@ import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { digestOf } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
-import { demandHuman, type Workspace } from "../project/workspace.ts";
+import { assertHuman, type Workspace } from "../project/workspace.ts";
 import { markRevoked } from "../store/service/tokens.ts";
 import type { Principal, Scope, Service } from "./service.ts";
 import { createToken } from "./tokens.ts";
@@ -24,7 +24,7 @@ export type SessionView = Pick<Principal, "actor" | "tenant" | "scopes">;
 
 /** The code is kept only in memory, so it can never be used as a token. */
 export function invite(ws: Workspace): Invitation {
-  demandHuman(ws, "sign in to the review page", "proviso serve --open");
+  assertHuman(ws, "sign in to the review page", "proviso serve --open");
 
   const code = randomBytes(32).toString("hex");
   const name = ws.actor.slice("human:".length);

@@ -4,7 +4,7 @@ import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { digestOf } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
-import { demandHuman, type Workspace } from "../project/workspace.ts";
+import { assertHuman, type Workspace } from "../project/workspace.ts";
 import type { Tables } from "../store/service/tables.ts";
 import { insertToken, listTokenRows, markRevoked, type TokenRow } from "../store/service/tokens.ts";
 import { openTables } from "./open-tables.ts";
@@ -36,7 +36,7 @@ export async function createToken(
   ws: Workspace,
   options: TokenOptions = {},
 ): Promise<TokenView & { readonly token: string }> {
-  demandHuman(ws, "make a token", "proviso token create");
+  assertHuman(ws, "make a token", "proviso token create");
 
   const id = randomBytes(6).toString("hex");
   const token = `proviso_${randomBytes(32).toString("hex")}`;
@@ -68,7 +68,7 @@ export async function listTokens(ws: Workspace): Promise<TokenView[]> {
 
 /** Once this resolves, no server takes the token. */
 export async function revokeToken(ws: Workspace, idOrName: string): Promise<TokenView> {
-  demandHuman(ws, "revoke a token", "proviso token revoke");
+  assertHuman(ws, "revoke a token", "proviso token revoke");
 
   const token = findToken(await listTokens(ws), idOrName);
   await withTables(ws, (tables) => tables.write((writer) => markRevoked(writer, token.id, Date.now())));

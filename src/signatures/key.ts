@@ -62,7 +62,7 @@ export function parsePublicKey(wire: Uint8Array): KeyObject | undefined {
 }
 
 /** The key's fingerprint, as `ssh-keygen -l` prints it. */
-export function fingerprintOf(wire: Uint8Array): string {
+export function computeFingerprint(wire: Uint8Array): string {
   return `SHA256:${hash("sha256", wire, "base64").replace(/=+$/, "")}`;
 }
 

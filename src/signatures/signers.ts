@@ -1,6 +1,6 @@
 // Parses an OpenSSH `allowed_signers` file, and works out which of its lines belong to one person.
 
-import { fingerprintOf, keyTypes, parseKey } from "./key.ts";
+import { computeFingerprint, keyTypes, parseKey } from "./key.ts";
 import { allowsNamespace, allowsTime, parseOptions, type SignerOptions } from "./signer-options.ts";
 
 /** One line of an OpenSSH `allowed_signers` file. */
@@ -21,7 +21,7 @@ type Entry = Omit<Signer, "person">;
 export type ParsedSigners =
   { readonly signers: readonly Signer[] } | { readonly fault: string; readonly line: number };
 
-export const largestSigners = 2 ** 20;
+export const maxSignersFileBytes = 2 ** 20;
 
 export function parseSigners(text: string): ParsedSigners {
   const entries: Entry[] = [];
@@ -39,7 +39,7 @@ export function parseSigners(text: string): ParsedSigners {
 }
 
 /** Finds the line that lets this key sign in the namespace at that time. */
-export function signerOf(
+export function findSigner(
   signers: readonly Signer[],
   key: Uint8Array,
   namespace: string,
@@ -95,7 +95,7 @@ function assignPersons(entries: readonly Entry[]): Signer[] {
   };
 
   for (const [index, { key, principals }] of entries.entries()) {
-    for (const mark of [fingerprintOf(key), ...principals.map((name) => name.toLowerCase())]) {
+    for (const mark of [computeFingerprint(key), ...principals.map((name) => name.toLowerCase())]) {
       const first = firstWith.get(mark) ?? index;
       firstWith.set(mark, first);
       sameAs[findPerson(index)] = findPerson(first);

@@ -13,7 +13,7 @@ export function isGate(step: Step | undefined): step is GateStep {
   return step?.gate !== undefined;
 }
 
-export function childrenOf(step: Step): readonly Step[] {
+export function listChildren(step: Step): readonly Step[] {
   return step.action?.kind === "parallel" ? step.action.steps : [];
 }
 
@@ -23,8 +23,8 @@ export function familyOf(step: Step): readonly Step[] {
 }
 
 /** The step and the groups that hold it, innermost first. */
-export function lineageOf(plan: Plan, step: Step): readonly Step[] {
-  return step.parent === undefined ? [step] : [step, ...lineageOf(plan, stepOf(plan, step.parent))];
+export function listWithAncestors(plan: Plan, step: Step): readonly Step[] {
+  return step.parent === undefined ? [step] : [step, ...listWithAncestors(plan, stepOf(plan, step.parent))];
 }
 
 /** The gate that a step's attempts are evidence for: its own, or else that of the nearest group with one. */
@@ -46,7 +46,7 @@ export function isRerunnable(step: Step): boolean {
 }
 
 /** A `run` or `call` step that is neither part of a check nor an effect, such as a build. */
-export function isPlain(plan: Plan, step: Step): boolean {
+export function isPlainStep(plan: Plan, step: Step): boolean {
   const runsCode = step.action?.kind === "run" || step.action?.kind === "call";
 
   return runsCode && isRerunnable(step) && watcherOf(plan, step) === undefined;
@@ -58,7 +58,7 @@ export function reliesOnEarlierSteps(step: Step): boolean {
 }
 
 /** The steps that require an operation that the gate grants. */
-export function effectsOf(plan: Plan, { gate }: GateStep): readonly Step[] {
+export function listGrantedEffects(plan: Plan, { gate }: GateStep): readonly Step[] {
   if (gate.grants.length === 0) return [];
 
   return [...plan.byId.values()].filter(
@@ -102,7 +102,7 @@ export function listRetrieveStepsReadBy(plan: Plan, steps: Iterable<Step>): read
 }
 
 /** The gates that must all be satisfied for a step to spend. */
-export function spendGatesOf(plan: Plan, { spend }: Step): readonly GateStep[] {
+export function listSpendGates(plan: Plan, { spend }: Step): readonly GateStep[] {
   if (!spend) return [];
 
   return plan.gates.filter(({ gate }) =>

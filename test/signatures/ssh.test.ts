@@ -3,7 +3,7 @@ import { expect } from "vitest";
 import { digestOfJson } from "../../src/core/digest.ts";
 import { authorOf, signedMessage } from "../../src/journal/signed.ts";
 import { verifySshSignature } from "../../src/signatures/signature.ts";
-import { countPersons, parseSigners, signerOf } from "../../src/signatures/signers.ts";
+import { countPersons, findSigner, parseSigners } from "../../src/signatures/signers.ts";
 import { encodeFields } from "../../src/signatures/wire.ts";
 import { test } from "../support/project.ts";
 import { keyOf } from "./keys.ts";
@@ -95,7 +95,7 @@ test("options limit a key to their namespaces and times", ({ scratch }) => {
   const { line } = keyOf(scratch(), "a");
   const allows = (options, at = "2026-06-01") => {
     const { signers } = parseSigners(line.replace(" ", ` ${options} `));
-    return signerOf(signers, signers[0].key, "proviso", Date.parse(at)) !== undefined;
+    return findSigner(signers, signers[0].key, "proviso", Date.parse(at)) !== undefined;
   };
 
   expect(allows('NAMESPACES="git,pro*s?"')).toBe(true);

@@ -41,7 +41,7 @@ export const runFigures = {
   "Its text, with aliases expanded": bytes(workflowLimits.limits.characters),
   "Its levels of nesting": count(workflowLimits.limits.depth),
   "A step's `timeout`": time(rulesSteps.maxTimeoutMs),
-  "Signers file": bytes(sshSigners.largestSigners),
+  "Signers file": bytes(sshSigners.maxSignersFileBytes),
   "Problems reported at once": count(workflowLimits.limits.problems),
 
   "A template with its values put in": bytes(workflowLimits.limits.characters),

@@ -1,7 +1,7 @@
 // The remote client: it turns a call of an operation into a request to the route that the operation names.
 import { buffer } from "node:stream/consumers";
 import { ProvisoError } from "../../core/error.ts";
-import type { Driving } from "../../project/commands/drive.ts";
+import type { DriveOptions } from "../../project/commands/drive.ts";
 import type { AnyInput } from "../../project/operations/define.ts";
 import {
   loadOperation,
@@ -9,8 +9,8 @@ import {
   type OperationName,
   type OperationOutput,
 } from "../../project/operations.ts";
-import { withoutRun } from "../../project/queries/authorize.ts";
-import type { Sought } from "../../project/queries/find-run.ts";
+import { refuseWithoutRun } from "../../project/queries/authorize.ts";
+import type { RunQuery } from "../../project/queries/find-run.ts";
 import type { RunView } from "../../project/views.ts";
 import type { RunsClient } from "../runs-client.ts";
 import { adaptError, adaptView, addServerFlag } from "./advice.ts";
@@ -19,7 +19,7 @@ import { RunFollower } from "./run-follower.ts";
 
 type Calls = {
   readonly [Name in OperationName]?: (
-    input: OperationInput<Name> & Driving,
+    input: OperationInput<Name> & DriveOptions,
   ) => Promise<OperationOutput<Name>>;
 };
 
@@ -35,7 +35,7 @@ export function createRemoteClient(client: HttpClient, serverFlag: string | unde
   }
 
   /** A route takes a run's whole id, so the server is first asked which run is meant. */
-  async function findRun(prefix: string | undefined, sought?: Sought): Promise<string> {
+  async function findRun(prefix: string | undefined, sought?: RunQuery): Promise<string> {
     return (await send("findRun", { prefix, ...sought })).run;
   }
 
@@ -71,7 +71,7 @@ export function createRemoteClient(client: HttpClient, serverFlag: string | unde
     return send(name, { ...input, run: await findRun(input.run as string | undefined, sought) });
   }
 
-  async function follow(run: string, watch: Driving, by?: "gates"): Promise<RunView> {
+  async function follow(run: string, watch: DriveOptions, by?: "gates"): Promise<RunView> {
     await follower(run).follow(watch);
 
     return send("status", { run, by });
@@ -123,7 +123,7 @@ export function createRemoteClient(client: HttpClient, serverFlag: string | unde
         const hasNoRuns = error instanceof ProvisoError && error.code === "RUN_NOT_FOUND" && !input.run;
         if (!hasNoRuns) throw error;
 
-        return withoutRun(input.operation);
+        return refuseWithoutRun(input.operation);
       }),
 
     async export(choice) {

@@ -1,5 +1,5 @@
 // Renders what a reviewer reads before deciding: the changes, and what an approval unlocks.
-import type { Change, DecisionSummary, DiffView, UnlockedStep, Unlocks } from "../../project/views.ts";
+import type { DecisionSummary, DiffView, SubjectChange, UnlockedStep, Unlocks } from "../../project/views.ts";
 import { escapeForTerminal } from "../terminal/escape.ts";
 import type { Style, Tone } from "../terminal/style.ts";
 import { wrap } from "../terminal/wrap.ts";
@@ -86,7 +86,7 @@ function renderStep({ id, kind, command, handler, prompt }: UnlockedStep, style:
   ];
 }
 
-function renderChange({ key, label = key, change, patch, note }: Change, style: Style): string[] {
+function renderChange({ key, label = key, change, patch, note }: SubjectChange, style: Style): string[] {
   const lines = patch ? patch.replace(/\n$/, "").split("\n") : [];
 
   return [

@@ -1,8 +1,8 @@
 // The rules that `audit` applies to each event of a run.
-import { refusalToReserve } from "../../budgets/admit.ts";
+import { findBudgetRefusal } from "../../budgets/admit.ts";
 import { isUnknown } from "../../budgets/ledger.ts";
 import { canonical, digestOfJson } from "../../core/digest.ts";
-import { lineageOf, watcherOf } from "../../workflow/structure.ts";
+import { listWithAncestors, watcherOf } from "../../workflow/structure.ts";
 import { beginningOf, createDecision, subjectsOf } from "../decisions.ts";
 import type { RunEvent } from "../events.ts";
 import { computeSettlement } from "../outcome.ts";
@@ -58,7 +58,7 @@ const receiptHolds: Check = (state, event) => {
   if (event.type !== "intent" || !step) return undefined;
 
   const { grant, locks = [] } = event.receipt;
-  if (lineageOf(state.plan, step).some(({ lock }) => lock !== undefined && !locks.includes(lock))) {
+  if (listWithAncestors(state.plan, step).some(({ lock }) => lock !== undefined && !locks.includes(lock))) {
     return ["unpinned", `starts ${step.id} without its lock`];
   }
   if (step.requires === undefined) return undefined;
@@ -100,7 +100,7 @@ const spendIsReserved: Check = (state, event) => {
 
   const limits = { ...planned, ...state.limits.get(spend.budget) };
   const account = state.book.account(spend.budget, undefined);
-  const refusal = refusalToReserve({ ...spend, max: reservation.amount }, limits, account);
+  const refusal = findBudgetRefusal({ ...spend, max: reservation.amount }, limits, account);
 
   return refusal && ["evidence", `starts ${event.step}, which ${refusal.reason}`];
 };

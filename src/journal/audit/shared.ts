@@ -1,5 +1,5 @@
 // Audits the budgets that runs share, whose events are in both a run's journal and the project's.
-import { refusalToReserve } from "../../budgets/admit.ts";
+import { findBudgetRefusal } from "../../budgets/admit.ts";
 import { canonical } from "../../core/digest.ts";
 import type { Plan } from "../../workflow/plan.ts";
 import type { ProjectEvent, ProjectState } from "../project.ts";
@@ -55,7 +55,7 @@ export class SharedBudgetAudit {
 
     const limits = getSharedLimits(share.plan, project, spend.budget);
     const account = project.book.account(spend.budget, event.period);
-    const refusal = refusalToReserve({ ...spend, max: event.amount }, limits, account);
+    const refusal = findBudgetRefusal({ ...spend, max: event.amount }, limits, account);
     if (refusal) this.#find(seq, "evidence", `reserves for ${event.step}, which ${refusal.reason}`);
   }
 

@@ -1,18 +1,18 @@
 // Works out which limits must be raised, and which calls settled, for a run that a budget holds to go on.
 
 import { computeAmountLeft } from "../../budgets/admit.ts";
-import { type Call, isUnknown, noTotals } from "../../budgets/ledger.ts";
+import { type Call, emptyTotals, isUnknown } from "../../budgets/ledger.ts";
 import { periodOf, type Spend } from "../../budgets/limits.ts";
 import { type Amount, exceeds, sum } from "../../budgets/money.ts";
 import { bookOf, limitsOf } from "../../journal/spending.ts";
 import type { NextStep } from "../runs/next-steps.ts";
-import type { Watched } from "./totals.ts";
+import type { LiveRun } from "./totals.ts";
 
 /**
  * New values for the limits that are too low. `max_tokens` is `null` if a step does not say how many it
  * takes.
  */
-export interface Needs {
+export interface RequiredLimits {
   readonly max?: Amount;
   readonly max_per_call?: Amount;
   readonly max_tokens?: number | null;
@@ -21,9 +21,9 @@ export interface Needs {
 const maxSettleSuggestions = 3;
 
 /** The commands to run before `resume`, so that the steps that a budget refused can start. */
-export function suggestForBudgets(liveRun: Watched): readonly NextStep[] {
+export function suggestForBudgets(liveRun: LiveRun): readonly NextStep[] {
   return [...new Set(listRefusedSpends(liveRun).map(({ budget }) => budget))].flatMap((id): NextStep[] => {
-    const limits = needsOf(liveRun, id);
+    const limits = computeRequiredLimits(liveRun, id);
     if (Object.keys(limits).length === 0) return [];
 
     const calls = [...liveRun.state.book.calls()].filter(({ budget }) => budget === id);
@@ -48,14 +48,14 @@ export function suggestForUnknownCosts(calls: readonly Call[]): readonly NextSte
 }
 
 /** The lowest limits under which each refused step can make one attempt. */
-export function needsOf(liveRun: Watched, id: string): Needs {
+export function computeRequiredLimits(liveRun: LiveRun, id: string): RequiredLimits {
   const { state, project, at } = liveRun;
   const spends = listRefusedSpends(liveRun).filter(({ budget }) => budget === id);
   if (spends.length === 0) return {};
 
   const limits = limitsOf(state, project, id);
   const account = bookOf(state, project, limits).account(id, periodOf(limits, at));
-  const totals = account?.totals ?? noTotals;
+  const totals = account?.totals ?? emptyTotals;
 
   // A step with no `max` can start on any amount. If nothing is left, suggest one more call's worth.
   const needsRoom =
@@ -79,7 +79,7 @@ export function needsOf(liveRun: Watched, id: string): Needs {
   };
 }
 
-function listRefusedSpends({ state: { plan, starved } }: Watched): readonly Spend[] {
+function listRefusedSpends({ state: { plan, starved } }: LiveRun): readonly Spend[] {
   return [...starved.values()].flatMap(({ step, gate }) =>
     gate === undefined ? (plan.byId.get(step)?.spend ?? []) : [],
   );

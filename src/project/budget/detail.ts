@@ -1,4 +1,10 @@
-import { addCallToTotals, type BudgetTotals, type Call, isUnknown, noTotals } from "../../budgets/ledger.ts";
+import {
+  addCallToTotals,
+  type BudgetTotals,
+  type Call,
+  emptyTotals,
+  isUnknown,
+} from "../../budgets/ledger.ts";
 import type { Limits } from "../../budgets/limits.ts";
 import { buildTotalsView } from "./totals.ts";
 import type { BudgetDetail, BudgetView, CallView } from "./views.ts";
@@ -32,7 +38,7 @@ function groupTotals(calls: readonly Call[], member: "step" | "agent"): readonly
 
   for (const call of calls) {
     const key = call[member];
-    if (key !== undefined) totals.set(key, addCallToTotals(totals.get(key) ?? noTotals, call));
+    if (key !== undefined) totals.set(key, addCallToTotals(totals.get(key) ?? emptyTotals, call));
   }
 
   return [...totals];

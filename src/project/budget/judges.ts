@@ -1,7 +1,7 @@
 // `budget`, `budget set` and `budget settle` for the calls that judges made outside any run.
 
 import { isJudgeCall, judgesName } from "../../budgets/judges.ts";
-import { addCallToTotals, type Call, isUnknown, noTotals } from "../../budgets/ledger.ts";
+import { addCallToTotals, type Call, emptyTotals, isUnknown } from "../../budgets/ledger.ts";
 import { type LimitChange, type Limits, periodOf } from "../../budgets/limits.ts";
 import { type Charge, completeCharge } from "../../budgets/usage.ts";
 import { digestOfJson } from "../../core/digest.ts";
@@ -52,7 +52,7 @@ export function buildJudgeBudgetDetail(id: string, limits: Limits, all: readonly
   );
   const { currency, max, max_tokens } = limits;
   const totals = buildTotalsView(
-    calls.reduce((total, call) => addCallToTotals(total, call), noTotals),
+    calls.reduce((total, call) => addCallToTotals(total, call), emptyTotals),
     limits,
   );
 

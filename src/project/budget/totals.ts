@@ -1,6 +1,6 @@
 // Builds the totals of a run's budgets, and its cost, for display.
 
-import { type BudgetTotals, type Call, noTotals } from "../../budgets/ledger.ts";
+import { type BudgetTotals, type Call, emptyTotals } from "../../budgets/ledger.ts";
 import { type Limits, periodOf } from "../../budgets/limits.ts";
 import type { Loaded } from "../../engine/ledger.ts";
 import { type Cost, costSoFar } from "../../journal/cost.ts";
@@ -8,19 +8,19 @@ import { bookOf, limitsOf, reserve } from "../../journal/spending.ts";
 import type { RunState } from "../../journal/state.ts";
 import type { BudgetView, TotalsView } from "./views.ts";
 
-export interface Watched extends Pick<Loaded, "state" | "project"> {
+export interface LiveRun extends Pick<Loaded, "state" | "project"> {
   /** Whether a live process is driving the run. */
   readonly driven: boolean;
   /** The current time, which selects the period of a shared budget. */
   readonly at: string;
 }
 
-export function budgetView(liveRun: Watched, id: string): BudgetView {
+export function buildBudgetView(liveRun: LiveRun, id: string): BudgetView {
   const { state, project, at } = liveRun;
   const limits = limitsOf(state, project, id);
   const period = periodOf(limits, at);
   const account = bookOf(state, project, limits).account(id, period);
-  const totals = account?.totals ?? noTotals;
+  const totals = account?.totals ?? emptyTotals;
   const abandoned = listAbandonedCalls(liveRun).filter(
     (call) => call.budget === id && call.period === period,
   );
@@ -42,14 +42,14 @@ export function buildTotalsView(totals: BudgetTotals, { max_tokens }: Limits): T
 }
 
 /** The calls that a dead process left open. Their cost is unknown, although no event says so yet. */
-export function listAbandonedCalls({ state, driven }: Watched): readonly Call[] {
+export function listAbandonedCalls({ state, driven }: LiveRun): readonly Call[] {
   return driven
     ? []
     : [...state.unsettled].flatMap(({ intent }) => state.book.call(state.run, intent.attempt) ?? []);
 }
 
 /** Whether budgets refused some steps, and every one of those could reserve now. */
-export function canReserveAgain({ state, project, at }: Watched): boolean {
+export function canReserveAgain({ state, project, at }: LiveRun): boolean {
   const fits = [...state.starved.values()].map(({ step, gate }) => {
     const spend = gate === undefined && state.plan.byId.get(step)?.spend;
     return spend && !("code" in reserve(state, project, spend, at));

@@ -3,7 +3,7 @@ import { Ledger } from "../../engine/ledger.ts";
 import { type Reply, replies } from "../../journal/events.ts";
 import { stepState } from "../../journal/state.ts";
 import { isParkedAfter, refusalOfReply } from "../../rules/callback.ts";
-import { status } from "../queries/status.ts";
+import { getStatus } from "../queries/status.ts";
 import { findSoleWaitingRun, type RunChoice, selectStep } from "../runs/select.ts";
 import type { RunView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
@@ -39,7 +39,7 @@ export async function answerCallback(
   await writer.commit();
   if (refusal) throw refusal;
 
-  return status(ws, { run: selected.state.run });
+  return getStatus(ws, { run: selected.state.run });
 }
 
 async function selectToAnswer(ws: Workspace, id: string, choice: RunChoice): ReturnType<typeof selectStep> {

@@ -165,7 +165,7 @@ async function commitDecision(
 }
 
 /** The run that `decide` would act on. */
-export async function runToDecide(ws: Workspace, id: string, choice: RunChoice = {}): Promise<string> {
+export async function findRunToDecide(ws: Workspace, id: string, choice: RunChoice = {}): Promise<string> {
   return (await selectToDecide(ws, id, choice)).state.run;
 }
 

@@ -10,7 +10,7 @@ import type { Store } from "../../store/store.ts";
 import { matchTasks, readHistory, type TaskChoice } from "../queries/strategy/strategy.ts";
 import { buildDefaultView, type DefaultView } from "../queries/strategy/views.ts";
 import { appendToProject } from "../runs/project-journal.ts";
-import { demandHuman, type Workspace } from "../workspace.ts";
+import { assertHuman, type Workspace } from "../workspace.ts";
 
 type DefaultChange = Omit<StrategyFact, "revision">;
 
@@ -19,7 +19,7 @@ export async function adoptDefault(
   ws: Workspace,
   choice: TaskChoice & { readonly agent?: string } = {},
 ): Promise<DefaultView> {
-  demandHuman(ws, "adopt a default", "proviso strategy adopt");
+  assertHuman(ws, "adopt a default", "proviso strategy adopt");
 
   const refusal = new ProvisoError(
     "STRATEGY_NOT_PROPOSED",

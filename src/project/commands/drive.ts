@@ -8,13 +8,13 @@ import type { Choices } from "../../journal/events.ts";
 import type { Lease } from "../../store/store.ts";
 import { createPlanMasker, type Workspace } from "../workspace.ts";
 
-export interface Driving {
+export interface DriveOptions {
   /** Interrupts the run, which can then be resumed. */
   readonly signal?: AbortSignal;
   readonly onProgress?: Reporter;
 }
 
-export interface Choosing {
+export interface AgentChoiceOptions {
   /** The agent to use, by step. The choice lasts for the rest of the run. */
   readonly choose?: Choices;
 }
@@ -40,7 +40,7 @@ interface DriveRequest {
 export async function driveLockedRun(
   ws: Workspace,
   { engine, writer, lease, resumed }: DriveRequest,
-  { signal, onProgress }: Driving,
+  { signal, onProgress }: DriveOptions,
   background: BackgroundOptions,
 ): Promise<void> {
   const { run, plan } = writer.state;

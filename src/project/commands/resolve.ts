@@ -11,7 +11,7 @@ import { type RunChoice, selectStep } from "../runs/select.ts";
 import { buildRunView } from "../runs/view.ts";
 import { withWriterLock } from "../runs/writer.ts";
 import type { RunView } from "../views.ts";
-import { createPlanMasker, demandHuman, type Workspace } from "../workspace.ts";
+import { assertHuman, createPlanMasker, type Workspace } from "../workspace.ts";
 import { prepareComment } from "./comment.ts";
 
 export interface ResolveOptions extends RunChoice {
@@ -38,7 +38,7 @@ export async function resolveStep(
   const { store, step } = selected;
   const { run, plan } = selected.state;
   const comment = prepareComment(createPlanMasker(ws, plan), options.comment);
-  demandHuman(ws, `resolve ${id}`, `proviso resolve ${id} ${answer} --run ${run}`);
+  assertHuman(ws, `resolve ${id}`, `proviso resolve ${id} ${answer} --run ${run}`);
   const site = await openEngineForRun(ws, selected);
 
   return withWriterLock(store, run, async (fenced) => {

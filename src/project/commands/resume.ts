@@ -11,9 +11,14 @@ import { buildRunView } from "../runs/view.ts";
 import { createBusyError, withWriterLock } from "../runs/writer.ts";
 import type { RunView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
-import { type BackgroundOptions, type Choosing, type Driving, driveLockedRun } from "./drive.ts";
+import {
+  type AgentChoiceOptions,
+  type BackgroundOptions,
+  type DriveOptions,
+  driveLockedRun,
+} from "./drive.ts";
 
-export interface Retrying {
+export interface RetryOptions {
   /**
    * From a person, allows a failed effect to be tried again. A server requires it to resume any failed run.
    */
@@ -32,7 +37,7 @@ interface ResumeConditions {
 /** Continues a run until it ends or waits. For a run that has succeeded, it refreshes the gates. */
 export async function resumeRun(
   ws: Workspace,
-  options: RunChoice & Driving & Choosing & Retrying = {},
+  options: RunChoice & DriveOptions & AgentChoiceOptions & RetryOptions = {},
   background: BackgroundOptions & ResumeConditions = {},
 ): Promise<RunView> {
   const selected = await selectRun(ws, options);

@@ -1,5 +1,5 @@
 import { authorizationOf } from "../../journal/project.ts";
-import { status } from "../queries/status.ts";
+import { getStatus } from "../queries/status.ts";
 import { appendToProject } from "../runs/project-journal.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
 import type { RunView } from "../views.ts";
@@ -14,5 +14,5 @@ export async function revokePlan(ws: Workspace, choice: RunChoice = {}): Promise
     authorizationOf(project, plan) === undefined ? undefined : { type: "plan_revoked", plan },
   );
 
-  return status(ws, { run: state.run });
+  return getStatus(ws, { run: state.run });
 }

@@ -27,10 +27,15 @@ import type { RunView } from "../views.ts";
 import { loadWorkflow } from "../workflow/load.ts";
 import { hashSourceFiles } from "../workflow/pin.ts";
 import { createPlanMasker, type Workspace } from "../workspace.ts";
-import { type BackgroundOptions, type Choosing, type Driving, driveLockedRun } from "./drive.ts";
+import {
+  type AgentChoiceOptions,
+  type BackgroundOptions,
+  type DriveOptions,
+  driveLockedRun,
+} from "./drive.ts";
 import { assertNoUncertainEffect } from "./uncertain-effects.ts";
 
-export interface StartOptions extends Driving, Choosing {
+export interface StartOptions extends DriveOptions, AgentChoiceOptions {
   readonly inputs?: Readonly<Record<string, unknown>>;
   /** Refuses any plan but this one. */
   readonly plan?: Digest;

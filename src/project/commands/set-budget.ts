@@ -7,10 +7,10 @@ import { Ledger } from "../../engine/ledger.ts";
 import type { RunState } from "../../journal/state.ts";
 import { isAboutJudges, setJudgeBudget } from "../budget/judges.ts";
 import type { SpendingView } from "../budget/views.ts";
-import { spending } from "../queries/budget.ts";
+import { getSpending } from "../queries/budget.ts";
 import { appendToProject } from "../runs/project-journal.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
-import { demandHuman, type Workspace } from "../workspace.ts";
+import { assertHuman, type Workspace } from "../workspace.ts";
 import { parseAmountOption, parseCountOption } from "./amounts.ts";
 
 export interface SetBudgetOptions extends RunChoice {
@@ -26,7 +26,7 @@ export async function setBudget(ws: Workspace, id: string, options: SetBudgetOpt
   const change = parseLimitChange(options);
   const flags = Object.entries(change).map(([name, value]) => `--${name.replaceAll("_", "-")} ${value}`);
   const assertMayChange = (run: string): void =>
-    demandHuman(ws, `change the limits of ${id}`, `proviso budget set ${id} ${flags.join(" ")} --run ${run}`);
+    assertHuman(ws, `change the limits of ${id}`, `proviso budget set ${id} ${flags.join(" ")} --run ${run}`);
 
   if (await isAboutJudges(ws, options)) {
     assertMayChange(judgesName);
@@ -49,7 +49,7 @@ export async function setBudget(ws: Workspace, id: string, options: SetBudgetOpt
     await appendToProject(store, ws.actor, () => ({ ...fact, base: digestOfJson(planned) }));
   }
 
-  return spending(ws, { run: state.run });
+  return getSpending(ws, { run: state.run });
 }
 
 function parseLimitChange({ max, maxPerCall, maxTokens }: SetBudgetOptions): LimitChange {

@@ -6,11 +6,11 @@ import { compile } from "../../workflow/compile.ts";
 import { isAboutJudges, settleJudgeCall } from "../budget/judges.ts";
 import type { SpendingView } from "../budget/views.ts";
 import { locateWorkflow } from "../locate.ts";
-import { spending } from "../queries/budget.ts";
-import { withWriter } from "../runs/liveness.ts";
+import { getSpending } from "../queries/budget.ts";
+import { withWriterState } from "../runs/liveness.ts";
 import { type RunChoice, selectRun, selectStep } from "../runs/select.ts";
 import { readDocument } from "../workflow/load.ts";
-import { createPlanMasker, demandHuman, type Workspace } from "../workspace.ts";
+import { assertHuman, createPlanMasker, type Workspace } from "../workspace.ts";
 import { parseAmountOption, parseCountOption } from "./amounts.ts";
 import { prepareComment } from "./comment.ts";
 import { recoverRun } from "./recover.ts";
@@ -35,7 +35,7 @@ export async function settleCall(
     throw new ProvisoError("USAGE", "Say what the call used, with --cost or --tokens.");
 
   const assertMaySettle = (run: string): void =>
-    demandHuman(
+    assertHuman(
       ws,
       "settle a call",
       `proviso budget settle ${target} --cost ${cost ?? "AMOUNT"} --run ${run}`,
@@ -52,7 +52,7 @@ export async function settleCall(
     );
   }
 
-  const selected = await withWriter(
+  const selected = await withWriterState(
     await (/^\d+$/.test(target) ? selectRun(ws, options) : selectStep(ws, target, options)),
   );
   const { run, plan, unsettled } = selected.state;
@@ -76,5 +76,5 @@ export async function settleCall(
   await writer.commit();
   if (refusal) throw refusal;
 
-  return spending(ws, { run });
+  return getSpending(ws, { run });
 }

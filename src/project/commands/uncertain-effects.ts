@@ -10,7 +10,7 @@ import { findTarget, overlaps } from "../../rules/targets.ts";
 import type { Store } from "../../store/store.ts";
 import type { Files } from "../../subjects/files.ts";
 import { listItems } from "../../subjects/items.ts";
-import { withWriter } from "../runs/liveness.ts";
+import { withWriterState } from "../runs/liveness.ts";
 
 /**
  * Throws if the new run would reach a target that is in doubt. `records.state` is that run, before its first
@@ -23,7 +23,7 @@ export async function assertNoUncertainEffect(store: Store, files: Files, record
   const open: readonly RecordedEffect[] = [...historyOfWorkflow(records).open.values()];
 
   for (const run of new Set([...unfinished, ...open].map((entry) => entry.run))) {
-    const { state, driven } = await withWriter({ ...(await load(store, run, plan)), store });
+    const { state, driven } = await withWriterState({ ...(await load(store, run, plan)), store });
 
     for (const { intent } of attemptsInDoubt(state, driven)) {
       if (!(await wouldReach(records, files, targetOfIntent(intent)))) continue;

@@ -4,7 +4,7 @@ import { sourceOf } from "../../context/host/source.ts";
 import type { Environment } from "../../core/actor.ts";
 import { ProvisoError } from "../../core/error.ts";
 import type { ProviderDocument } from "../../workflow/schema.ts";
-import { existingFolder, homeName } from "../locate.ts";
+import { homeName, resolveExistingFolder } from "../locate.ts";
 
 export interface ConformanceView {
   readonly ok: boolean;
@@ -23,7 +23,7 @@ export async function checkProvider(
   { dir, env, signal }: ProviderCheckOptions,
 ): Promise<ConformanceView> {
   const source = sourceOf("conformance", provider, {
-    dir: existingFolder(dir),
+    dir: resolveExistingFolder(dir),
     home: join(dir, homeName),
     env,
   });

@@ -3,7 +3,7 @@ import { ProvisoError } from "../../core/error.ts";
 import { listed } from "../../core/words.ts";
 import type { ConsentGranted } from "../../journal/consent.ts";
 import { appendToProject } from "../runs/project-journal.ts";
-import { demandHuman, type Workspace } from "../workspace.ts";
+import { assertHuman, type Workspace } from "../workspace.ts";
 import { loadPlanWithProviders } from "./providers.ts";
 import { listConsent, type ReceiptsView } from "./receipts.ts";
 
@@ -36,7 +36,7 @@ export async function grantConsent(
   provider: string,
   options: ConsentOptions,
 ): Promise<ReceiptsView | undefined> {
-  demandHuman(ws, "give consent", `proviso context consent ${provider}`);
+  assertHuman(ws, "give consent", `proviso context consent ${provider}`);
 
   const expiresAt = computeExpiry(options.lasting);
   const plan = await loadPlanWithProviders(ws, [provider]);

@@ -5,7 +5,7 @@ import { messageOf, ProvisoError, systemCodeOf } from "../../core/error.ts";
 import type { FileEntry } from "../../subjects/files.ts";
 import { parseBind } from "../../workflow/document.ts";
 import { findEntryError } from "../../workflow/rules/binds.ts";
-import { existingFolder } from "../locate.ts";
+import { resolveExistingFolder } from "../locate.ts";
 
 export interface ServedFiles {
   readonly dir: string;
@@ -44,7 +44,10 @@ export async function serveContextOnPort(
 }
 
 function createProvider({ dir, globs }: ServedFiles): Provider {
-  return filesProvider({ dir: existingFolder(dir), entries: globs.map((glob) => parseFileEntry(dir, glob)) });
+  return filesProvider({
+    dir: resolveExistingFolder(dir),
+    entries: globs.map((glob) => parseFileEntry(dir, glob)),
+  });
 }
 
 function parseFileEntry(dir: string, glob: string): FileEntry {

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { spendingView } from "../budget/views.ts";
-import { spending } from "../queries/budget.ts";
+import { getSpending } from "../queries/budget.ts";
 import { defineOperation } from "./define.ts";
 import { run } from "./inputs.ts";
 
@@ -8,5 +8,5 @@ export const operation = defineOperation({
   input: z.strictObject({ run }),
   output: spendingView,
   route: "GET /v1/runs/{run}/budgets",
-  perform: (ws, choice) => spending(ws, choice),
+  perform: (ws, choice) => getSpending(ws, choice),
 });

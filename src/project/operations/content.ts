@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { subjectContent } from "../queries/review/content.ts";
+import { getSubjectContent } from "../queries/review/content.ts";
 import { defineOperation } from "./define.ts";
 import { digest, gate, run, text } from "./inputs.ts";
 
@@ -8,5 +8,5 @@ export const operation = defineOperation({
   output: "application/octet-stream",
   route: "GET /v1/runs/{run}/gates/{gate}/content",
   relay: "repeatable",
-  perform: (ws, { gate, run, ...subject }) => subjectContent(ws, gate, subject, { run }),
+  perform: (ws, { gate, run, ...subject }) => getSubjectContent(ws, gate, subject, { run }),
 });

@@ -1,7 +1,7 @@
 // What the file of an operation says about it. The table in ../operations.ts gives its name and who may call it.
 import type * as z from "zod";
-import type { Driving } from "../commands/drive.ts";
-import type { Sought } from "../queries/find-run.ts";
+import type { DriveOptions } from "../commands/drive.ts";
+import type { RunQuery } from "../queries/find-run.ts";
 import type { Infer } from "../view-parts.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -22,14 +22,14 @@ export interface Operation<Input = AnyInput, Output = unknown> {
   /** The route's status, if not 200. */
   readonly status?: number;
   /** What the first operand names. A client that was given no run asks the server for the newest that has it. */
-  readonly findsRunBy?: Sought["for"];
+  readonly findsRunBy?: RunQuery["for"];
   /**
    * Set if it needs the run's files, so that a server passes it to the runner that has them. One that `records`
    * is not tried again when no answer comes, and the server resumes the run after it.
    */
   readonly relay?: "repeatable" | "records";
   /** A caller in the same process may add a `signal` and `onProgress` to the input. */
-  perform(ws: Workspace, input: Input & Driving): Promise<Output>;
+  perform(ws: Workspace, input: Input & DriveOptions): Promise<Output>;
   /** The answer when the runner is silent. Without it `perform` is tried here, where it is refused any file. */
   performWithoutRunner?(ws: Workspace, input: Input, runner: string): Promise<NoInfer<Output>>;
   /** The lines that a generated command prints. Without it, the command prints the JSON. */

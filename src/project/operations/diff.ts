@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { diff } from "../queries/diff.ts";
-import { onlyShowing } from "../runs/evaluate-gates.ts";
+import { diffGate } from "../queries/diff.ts";
+import { forDisplay } from "../runs/evaluate-gates.ts";
 import { diffView } from "../views.ts";
 import { defineOperation } from "./define.ts";
 import { gate, run } from "./inputs.ts";
@@ -13,10 +13,10 @@ export const operation = defineOperation({
   findsRunBy: "gate",
   relay: "repeatable",
   // Only a server's principal has a tenant.
-  perform: (ws, { gate, run }) => diff(ws, gate, { run }, ws.tenant === undefined ? "local" : "remote"),
+  perform: (ws, { gate, run }) => diffGate(ws, gate, { run }, ws.tenant === undefined ? "local" : "remote"),
 
   async performWithoutRunner(ws, { gate, run }) {
-    const view = await diff(onlyShowing(ws), gate, { run }, "remote");
+    const view = await diffGate(forDisplay(ws), gate, { run }, "remote");
 
     return view.digest === null ? { ...view, changes: [] } : view;
   },

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { judgedAttempt } from "../queries/verdict/attempt.ts";
-import { judgedFile } from "../queries/verdict/evidence.ts";
+import { loadAttemptVerdict } from "../queries/verdict/attempt.ts";
+import { getJudgedFile } from "../queries/verdict/evidence.ts";
 import { defineOperation } from "./define.ts";
 import { text } from "./inputs.ts";
 
@@ -8,5 +8,6 @@ export const operation = defineOperation({
   input: z.strictObject({ run: text, attempt: text, slot: text }),
   output: "application/octet-stream",
   relay: "repeatable",
-  perform: async (ws, { run, attempt, slot }) => judgedFile(await judgedAttempt(ws, run, attempt), slot),
+  perform: async (ws, { run, attempt, slot }) =>
+    getJudgedFile(await loadAttemptVerdict(ws, run, attempt), slot),
 });

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { runGraph } from "../queries/run-graph.ts";
+import { getRunGraph } from "../queries/run-graph.ts";
 import { graphView } from "../queries/views.ts";
 import { defineOperation } from "./define.ts";
 import { run } from "./inputs.ts";
@@ -8,5 +8,5 @@ export const operation = defineOperation({
   input: z.strictObject({ run }),
   output: graphView,
   route: "GET /v1/runs/{run}/graph",
-  perform: (ws, choice) => runGraph(ws, choice),
+  perform: (ws, choice) => getRunGraph(ws, choice),
 });

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { logPage } from "../queries/log/page.ts";
+import { readLogPage } from "../queries/log/page.ts";
 import { logPageView } from "../queries/views.ts";
 import { defineOperation } from "./define.ts";
 import { count, text } from "./inputs.ts";
@@ -9,5 +9,5 @@ export const operation = defineOperation({
   output: logPageView,
   route: "GET /v1/runs/{run}/attempts/{attempt}/lines",
   relay: "repeatable",
-  perform: (ws, { run, attempt, ...place }) => logPage(ws, run, attempt, place),
+  perform: (ws, { run, attempt, ...place }) => readLogPage(ws, run, attempt, place),
 });

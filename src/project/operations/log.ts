@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { log } from "../queries/log/log.ts";
+import { getLog } from "../queries/log/log.ts";
 import { attemptSummary } from "../views.ts";
 import { defineOperation } from "./define.ts";
 import { run } from "./inputs.ts";
@@ -9,5 +9,5 @@ export const operation = defineOperation({
   // A server leaves out each attempt's `output`, which has a route of its own.
   output: z.object({ run: z.string(), attempts: z.array(attemptSummary) }),
   route: "GET /v1/runs/{run}/log",
-  perform: (ws, options) => log(ws, options),
+  perform: (ws, options) => getLog(ws, options),
 });

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { subjectPatch } from "../queries/review/content.ts";
+import { getSubjectPatch } from "../queries/review/content.ts";
 import { patchView } from "../queries/review/views.ts";
 import { defineOperation } from "./define.ts";
 import { digest, gate, run, text } from "./inputs.ts";
@@ -9,5 +9,5 @@ export const operation = defineOperation({
   output: patchView,
   route: "GET /v1/runs/{run}/gates/{gate}/patch",
   relay: "repeatable",
-  perform: (ws, { gate, run, ...subject }) => subjectPatch(ws, gate, subject, { run }),
+  perform: (ws, { gate, run, ...subject }) => getSubjectPatch(ws, gate, subject, { run }),
 });

@@ -1,6 +1,6 @@
 import { buffer } from "node:stream/consumers";
 import * as z from "zod";
-import { logPart } from "../queries/log/range.ts";
+import { readLogRange } from "../queries/log/range.ts";
 import { defineOperation } from "./define.ts";
 import { count, text } from "./inputs.ts";
 
@@ -14,5 +14,5 @@ export const operation = defineOperation({
   }),
   output: "application/octet-stream",
   relay: "repeatable",
-  perform: async (ws, { run, attempt, ...part }) => buffer(await logPart(ws, run, attempt, part)),
+  perform: async (ws, { run, attempt, ...part }) => buffer(await readLogRange(ws, run, attempt, part)),
 });

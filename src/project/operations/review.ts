@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { review } from "../queries/review/review.ts";
+import { getReview } from "../queries/review/review.ts";
 import { reviewView } from "../queries/review/views.ts";
-import { onlyShowing } from "../runs/evaluate-gates.ts";
+import { forDisplay } from "../runs/evaluate-gates.ts";
 import { defineOperation } from "./define.ts";
 import { gate, run } from "./inputs.ts";
 
@@ -10,10 +10,10 @@ export const operation = defineOperation({
   output: reviewView,
   route: "GET /v1/runs/{run}/gates/{gate}/review",
   relay: "repeatable",
-  perform: (ws, { gate, run }) => review(ws, gate, { run }),
+  perform: (ws, { gate, run }) => getReview(ws, gate, { run }),
 
   async performWithoutRunner(ws, { gate, run }) {
-    const view = await review(onlyShowing(ws), gate, { run });
+    const view = await getReview(forDisplay(ws), gate, { run });
 
     return view.standing.digest === null ? { ...view, against: "nothing" as const, subjects: [] } : view;
   },

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { startRun } from "../commands/run.ts";
 import { locateWorkflow } from "../locate.ts";
-import { insideProject } from "../verify/project-files.ts";
+import { resolveInsideProject } from "../verify/project-files.ts";
 import { runView } from "../views.ts";
 import { defineOperation } from "./define.ts";
 import { choose, text } from "./inputs.ts";
@@ -19,5 +19,5 @@ export const operation = defineOperation({
   route: "POST /v1/runs",
   status: 202,
   perform: async (ws, { file = locateWorkflow(ws.dir).file, ...options }) =>
-    startRun(ws, await insideProject(ws.dir, file), options),
+    startRun(ws, await resolveInsideProject(ws.dir, file), options),
 });

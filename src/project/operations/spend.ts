@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { spendOverview } from "../queries/spend-overview.ts";
+import { getSpendOverview } from "../queries/spend-overview.ts";
 import { spendOverviewView } from "../queries/views.ts";
 import { defineOperation } from "./define.ts";
 
@@ -7,5 +7,5 @@ export const operation = defineOperation({
   input: z.strictObject({}),
   output: spendOverviewView,
   route: "GET /v1/spend",
-  perform: (ws) => spendOverview(ws),
+  perform: (ws) => getSpendOverview(ws),
 });

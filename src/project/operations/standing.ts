@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { gateStanding } from "../queries/review/standing.ts";
+import { getGateStanding } from "../queries/review/standing.ts";
 import { standingView } from "../queries/review/views.ts";
-import { onlyShowing } from "../runs/evaluate-gates.ts";
+import { forDisplay } from "../runs/evaluate-gates.ts";
 import { defineOperation } from "./define.ts";
 import { gate, run } from "./inputs.ts";
 
@@ -10,6 +10,6 @@ export const operation = defineOperation({
   output: standingView,
   route: "GET /v1/runs/{run}/gates/{gate}/standing",
   relay: "repeatable",
-  perform: (ws, { gate, run }) => gateStanding(ws, gate, { run }),
-  performWithoutRunner: (ws, { gate, run }) => gateStanding(onlyShowing(ws), gate, { run }),
+  perform: (ws, { gate, run }) => getGateStanding(ws, gate, { run }),
+  performWithoutRunner: (ws, { gate, run }) => getGateStanding(forDisplay(ws), gate, { run }),
 });

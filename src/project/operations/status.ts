@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { status } from "../queries/status.ts";
+import { getStatus } from "../queries/status.ts";
 import { runView } from "../views.ts";
 import { defineOperation } from "./define.ts";
 import { run } from "./inputs.ts";
@@ -10,5 +10,5 @@ export const operation = defineOperation({
   output: runView,
   route: "GET /v1/runs/{run}",
   relay: "repeatable",
-  perform: (ws, choice) => status(ws, choice),
+  perform: (ws, choice) => getStatus(ws, choice),
 });

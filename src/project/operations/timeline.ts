@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { timeline } from "../queries/timeline.ts";
+import { getTimeline } from "../queries/timeline.ts";
 import { timelineView } from "../queries/views.ts";
 import { defineOperation } from "./define.ts";
 import { count, run, text } from "./inputs.ts";
@@ -8,5 +8,5 @@ export const operation = defineOperation({
   input: z.strictObject({ step: text.optional(), before: count.optional(), run }),
   output: timelineView,
   route: "GET /v1/runs/{run}/timeline",
-  perform: (ws, options) => timeline(ws, options),
+  perform: (ws, options) => getTimeline(ws, options),
 });

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { why } from "../queries/why.ts";
+import { explainWhy } from "../queries/why.ts";
 import { whyView } from "../views.ts";
 import { defineOperation } from "./define.ts";
 import { run, text } from "./inputs.ts";
@@ -12,5 +12,5 @@ export const operation = defineOperation({
   route: "GET /v1/runs/{run}/why/{target}",
   findsRunBy: "target",
   relay: "repeatable",
-  perform: (ws, { target, run }) => why(ws, target, { run }),
+  perform: (ws, { target, run }) => explainWhy(ws, target, { run }),
 });

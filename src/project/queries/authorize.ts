@@ -17,7 +17,7 @@ export interface AuthorizeOptions extends RunChoice {
 }
 
 /** The answer for a project that has no run yet. */
-export function withoutRun(operation: string): AuthorizationView {
+export function refuseWithoutRun(operation: string): AuthorizationView {
   const explanation = `no gate grants ${operation}: there is no run yet`;
 
   return { run: null, operation, authorized: false, explanation, next: ["proviso run"] };
@@ -30,7 +30,7 @@ export async function authorizeOperation(
   options: AuthorizeOptions = {},
 ): Promise<AuthorizationView> {
   const anyRun = (await (await getCurrentStore(ws))?.runs({ limit: 1 }))?.length;
-  if (!anyRun && options.run === undefined) return withoutRun(operation);
+  if (!anyRun && options.run === undefined) return refuseWithoutRun(operation);
 
   const selected = await selectRun(ws, options, (plan) => grantorsOf(plan, operation).length > 0);
   const { store, state } = selected;

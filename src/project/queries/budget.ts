@@ -11,18 +11,18 @@ import {
   readProjectCalls,
   suggestForJudgeCalls,
 } from "../budget/judges.ts";
-import { budgetView, computeRunCost, listAbandonedCalls, type Watched } from "../budget/totals.ts";
+import { buildBudgetView, computeRunCost, type LiveRun, listAbandonedCalls } from "../budget/totals.ts";
 import type { BudgetDetail, SpendingView } from "../budget/views.ts";
-import { withWriter } from "../runs/liveness.ts";
+import { withWriterState } from "../runs/liveness.ts";
 import { formatNextSteps, type NextStep } from "../runs/next-steps.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
 import type { Workspace } from "../workspace.ts";
 
 /** A run's budgets: their limits, and what was spent, is reserved and is unknown. */
-export async function spending(ws: Workspace, choice: RunChoice = {}): Promise<SpendingView> {
+export async function getSpending(ws: Workspace, choice: RunChoice = {}): Promise<SpendingView> {
   if (await isAboutJudges(ws, choice)) return getJudgeSpending(ws);
 
-  const { store, state, project, driven } = await withWriter(await selectRun(ws, choice));
+  const { store, state, project, driven } = await withWriterState(await selectRun(ws, choice));
   const liveRun = { state, project, driven, at: new Date().toISOString() };
 
   // A shared budget's totals include every tenant's calls, but a tenant sees only its own listed.
@@ -60,7 +60,7 @@ export async function spending(ws: Workspace, choice: RunChoice = {}): Promise<S
   };
 }
 
-function buildRunBudgetDetail(liveRun: Watched, id: string, inProject: readonly Call[]): BudgetDetail {
+function buildRunBudgetDetail(liveRun: LiveRun, id: string, inProject: readonly Call[]): BudgetDetail {
   const { state, project, at } = liveRun;
   const limits = limitsOf(state, project, id);
   const period = periodOf(limits, at);
@@ -74,7 +74,7 @@ function buildRunBudgetDetail(liveRun: Watched, id: string, inProject: readonly 
         : call,
     );
 
-  const view = budgetView(liveRun, id);
+  const view = buildBudgetView(liveRun, id);
   const lost = calls.filter((call) => isJudgeCall(call) && isUnknown(call) && !call.endedAt).length;
 
   return buildBudgetDetail({ ...view, unknown_calls: view.unknown_calls + lost }, limits, period, calls);

@@ -10,8 +10,8 @@ import { unseal } from "../../proofs/envelope.ts";
 import { isOutOfSight } from "../../proofs/offline.ts";
 import { type Approval, trustedApprovals } from "../../proofs/quorum.ts";
 import { audited, journalIn, parseStatement, type Statement, subjectListOf } from "../../proofs/statement.ts";
-import { fingerprintOf } from "../../signatures/key.ts";
-import { largestSigners, parseSigners, type Signer } from "../../signatures/signers.ts";
+import { computeFingerprint } from "../../signatures/key.ts";
+import { maxSignersFileBytes, parseSigners, type Signer } from "../../signatures/signers.ts";
 import { findProofBasis, type ProofBasis } from "./proof-basis.ts";
 
 export interface CheckProofOptions {
@@ -93,7 +93,7 @@ async function verifyProof(
     gate: basis.grantor.id,
     subjects: statement.subject.length,
     approvals: listApprovals(basis),
-    prover: { signer: prover.principal, key: fingerprintOf(prover.key) },
+    prover: { signer: prover.principal, key: computeFingerprint(prover.key) },
     ...listUnsigned(state, basis),
   };
 }
@@ -135,7 +135,7 @@ function listUnsigned(state: RunState, { gates }: ProofBasis): Pick<ValidProof, 
 }
 
 async function readSigners(file: string): Promise<readonly Signer[]> {
-  const parsed = parseSigners(await readText(file, largestSigners, "PROOF_SIGNERS_INVALID"));
+  const parsed = parseSigners(await readText(file, maxSignersFileBytes, "PROOF_SIGNERS_INVALID"));
   if ("fault" in parsed) {
     throw new ProvisoError("PROOF_SIGNERS_INVALID", `${file} is no allowed_signers file.`, [
       { message: parsed.fault, file, line: parsed.line },

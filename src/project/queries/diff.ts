@@ -4,9 +4,9 @@ import { subjectsOf } from "../../journal/decisions.ts";
 import { coveredBy, findDecisionInForce } from "../../rules/decision-in-force.ts";
 import { maxKeptBytes, readSubjectContent } from "../../subjects/kept-content.ts";
 import { createSubjectResolver } from "../runs/evaluate-gates.ts";
-import { withWriter } from "../runs/liveness.ts";
+import { withWriterState } from "../runs/liveness.ts";
 import { type RunChoice, selectGate } from "../runs/select.ts";
-import type { Change, DiffView } from "../views.ts";
+import type { DiffView, SubjectChange } from "../views.ts";
 import { createPlanMasker, type Workspace } from "../workspace.ts";
 import { createAttributeDescriber } from "./review/attribute-notes.ts";
 import { openDecidedContent, type ReaderLocation } from "./review/decided-content.ts";
@@ -20,7 +20,7 @@ import { listUnlocks } from "./review/unlocks.ts";
 export const maxDiffLength = 32 * 1024 * 1024;
 
 /** What changed in a gate's subjects since the decision in force, or all of them if it has none. */
-export async function diff(
+export async function diffGate(
   ws: Workspace,
   id: string,
   choice: RunChoice = {},
@@ -35,10 +35,10 @@ export async function diff(
   const decided = last && openDecidedContent(ws, selected, last, reader);
   const secrecy = { masker: createPlanMasker(ws, state.plan), redacted: project.redacted };
 
-  const changes: Change[] = [];
+  const changes: SubjectChange[] = [];
   let room = maxDiffLength;
 
-  async function buildPatch(key: string): Promise<Pick<Change, "patch" | "note">> {
+  async function buildPatch(key: string): Promise<Pick<SubjectChange, "patch" | "note">> {
     const { look } = survey;
     const [digest, subject] = [own(before, key), bound.found.get(key)];
     if (digest === subject?.digest) return { patch: null, note: null };
@@ -90,7 +90,7 @@ export async function diff(
     gate: id,
     digest: bound.digest,
     grants: gate.gate.grants,
-    unlocks: listUnlocks(await withWriter(selected), gate, secrecy.masker),
+    unlocks: listUnlocks(await withWriterState(selected), gate, secrecy.masker),
     ...describeLastSeen(selected, gate, bound, last),
     refusals: await listRefusedDecisions(ws, selected, gate, bound),
     since: last ? summarizeInForce(state, last) : null,

@@ -2,7 +2,7 @@
 
 import type { Plan } from "../../workflow/plan.ts";
 import { grantorsOf, isGate } from "../../workflow/structure.ts";
-import { runToDecide } from "../commands/decide.ts";
+import { findRunToDecide } from "../commands/decide.ts";
 import { type RunChoice, resolveRunId, selectRun } from "../runs/select.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -18,15 +18,15 @@ const fits = {
 } satisfies Record<string, (plan: Plan, name: string) => boolean>;
 
 /** The gate, step, operation, budget or call that a command names. */
-export interface Sought {
+export interface RunQuery {
   readonly for: keyof typeof fits | "decision";
   readonly name: string;
 }
 
 /** The id of the run that a command would act on. */
-export async function findRun(ws: Workspace, choice: RunChoice, query?: Sought): Promise<string> {
+export async function findRun(ws: Workspace, choice: RunChoice, query?: RunQuery): Promise<string> {
   if (!query || choice.run !== undefined) return resolveRunId(ws, choice);
-  if (query.for === "decision") return runToDecide(ws, query.name);
+  if (query.for === "decision") return findRunToDecide(ws, query.name);
 
   const has = fits[query.for];
 

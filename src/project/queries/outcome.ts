@@ -6,7 +6,7 @@ export type RunOutcome = "succeeded" | "failed" | "waiting" | "uncertain";
  * The outcome that decides a command's exit code. A succeeded run has a `reason` only if a resume found that
  * its gates no longer hold.
  */
-export function outcomeOf(view: RunView): RunOutcome {
+export function getRunOutcome(view: RunView): RunOutcome {
   if (view.waiting.some((entry) => entry.for === "resolution" && !entry.outdated)) return "uncertain";
   if (view.status === "cancelled") return "failed";
   if (view.status === "running") return "waiting";

@@ -2,7 +2,7 @@ import { ProvisoError } from "../../core/error.ts";
 import { load } from "../../engine/ledger.ts";
 import { positionOf } from "../../rules/position.ts";
 import type { RunEntry, Store } from "../../store/store.ts";
-import { withWriter } from "../runs/liveness.ts";
+import { withWriterState } from "../runs/liveness.ts";
 import type { RunSummary } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -23,7 +23,7 @@ export async function listRuns(
 
 async function summarizeRun(store: Store, { run, workflow, plan }: RunEntry): Promise<RunSummary> {
   try {
-    const { state, driven } = await withWriter({ ...(await load(store, run)), store });
+    const { state, driven } = await withWriterState({ ...(await load(store, run)), store });
     const { at, actor } = state.started;
 
     return {

@@ -2,41 +2,41 @@ import type { RunEvent } from "../../journal/events.ts";
 import { reasonOf } from "../../journal/outcome.ts";
 import { type Attempt, attemptOf, type RunState } from "../../journal/state.ts";
 import { familyOf, stepOf } from "../../workflow/structure.ts";
-import { withWriter } from "../runs/liveness.ts";
+import { withWriterState } from "../runs/liveness.ts";
 import { type RunChoice, selectRun, selectStep } from "../runs/select.ts";
 import type { Workspace } from "../workspace.ts";
 import type { TimelineEntry, TimelineView } from "./views.ts";
 
 const pageSize = 100;
 
-type Told = Pick<TimelineEntry, "kind" | "text"> & Partial<TimelineEntry>;
+type EventDescription = Pick<TimelineEntry, "kind" | "text"> & Partial<TimelineEntry>;
 
 /** Lists the events of a run or of one step, newest first, one page at a time. */
-export async function timeline(
+export async function getTimeline(
   ws: Workspace,
   options: RunChoice & { readonly step?: string; readonly before?: number } = {},
 ): Promise<TimelineView> {
   const { step, before = Number.POSITIVE_INFINITY } = options;
   const selected = step === undefined ? await selectRun(ws, options) : await selectStep(ws, step, options);
-  const { store, state, head, driven } = await withWriter(selected);
+  const { store, state, head, driven } = await withWriterState(selected);
   const wanted = step && new Set(familyOf(stepOf(state.plan, step)).map(({ id }) => id));
 
   // Rows past the head were appended after the journal was verified, so they are left out.
   const rows = (await store.read(state.run)).rows.filter(({ seq }) => seq <= head.count && seq < before);
   const all = rows.flatMap(({ body }): TimelineEntry[] => {
     const event: RunEvent = JSON.parse(body);
-    const told = tell(state, event, driven);
-    if (!told || (wanted && !wanted.has(told.step ?? ""))) return [];
+    const description = describeEvent(state, event, driven);
+    if (!description || (wanted && !wanted.has(description.step ?? ""))) return [];
 
     const { seq, at, actor } = event;
-    return [{ seq, at, actor, step: null, state: null, detail: null, attempt: null, ...told }];
+    return [{ seq, at, actor, step: null, state: null, detail: null, attempt: null, ...description }];
   });
   const entries = all.slice(-pageSize).reverse();
 
   return { run: state.run, entries, older: all.length > pageSize ? (entries.at(-1)?.seq ?? null) : null };
 }
 
-function tell(state: RunState, event: RunEvent, driven: boolean): Told | undefined {
+function describeEvent(state: RunState, event: RunEvent, driven: boolean): EventDescription | undefined {
   const detail = ("comment" in event ? event.comment : "reason" in event ? event.reason : null) ?? null;
 
   switch (event.type) {
@@ -55,7 +55,7 @@ function tell(state: RunState, event: RunEvent, driven: boolean): Told | undefin
     case "step_reopened":
       return { kind: "visit", step: event.step, text: `reopened (${event.cause})` };
     case "intent":
-      return tellAttempt(state, attemptOf(state, event.attempt), driven);
+      return describeAttempt(state, attemptOf(state, event.attempt), driven);
     case "decision":
       return event.check
         ? undefined
@@ -88,7 +88,7 @@ function tell(state: RunState, event: RunEvent, driven: boolean): Told | undefin
   }
 }
 
-function tellAttempt(state: RunState, attempt: Attempt, driven: boolean): Told {
+function describeAttempt(state: RunState, attempt: Attempt, driven: boolean): EventDescription {
   const { intent, observation, outcome, number } = attempt;
 
   return {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { entryOf } from "./transcript.ts";
+import { parseTranscriptEntry } from "./transcript.ts";
 
 test.each([
   { type: "text", text: "Done." },
@@ -7,7 +7,11 @@ test.each([
   { type: "item.completed", item: { type: "agent_message", text: "Done." } },
   { type: "assistant", message: { content: [{ type: "text", text: "Done." }] } },
 ])("a reply reads the same from every kind of agent: %j", (event) => {
-  expect(entryOf(JSON.stringify(event), 0)).toMatchObject({ kind: "reply", text: "Done.", cut: 0 });
+  expect(parseTranscriptEntry(JSON.stringify(event), 0)).toMatchObject({
+    kind: "reply",
+    text: "Done.",
+    cut: 0,
+  });
 });
 
 test("a message that also uses a tool is shown whole", () => {
@@ -17,9 +21,13 @@ test("a message that also uses a tool is shown whole", () => {
   ];
   const line = JSON.stringify({ type: "assistant", message: { content } });
 
-  expect(entryOf(line, 0)).toMatchObject({ kind: "event", title: "assistant · text · Bash", text: line });
+  expect(parseTranscriptEntry(line, 0)).toMatchObject({
+    kind: "event",
+    title: "assistant · text · Bash",
+    text: line,
+  });
 });
 
 test("a long line that is no JSON is cut, and says by how much", () => {
-  expect(entryOf("x".repeat(10_007), 3)).toMatchObject({ index: 3, kind: "event", cut: 7 });
+  expect(parseTranscriptEntry("x".repeat(10_007), 3)).toMatchObject({ index: 3, kind: "event", cut: 7 });
 });

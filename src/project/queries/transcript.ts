@@ -7,10 +7,10 @@ import type { Workspace } from "../workspace.ts";
 import type { TranscriptEntry, TranscriptView } from "./views.ts";
 
 const pageSize = 50;
-const longestText = 10_000;
+const maxTextLength = 10_000;
 
 /** Reads the transcript of an agent's attempt, one page at a time. */
-export async function transcript(
+export async function getTranscript(
   ws: Workspace,
   run: string,
   id: string,
@@ -31,35 +31,35 @@ export async function transcript(
 
   return {
     total: lines.length,
-    entries: lines.slice(offset, end).map((line, place) => entryOf(line, offset + place)),
+    entries: lines.slice(offset, end).map((line, place) => parseTranscriptEntry(line, offset + place)),
     next: end < lines.length ? end : null,
   };
 }
 
-export function entryOf(line: string, index: number): TranscriptEntry {
+export function parseTranscriptEntry(line: string, index: number): TranscriptEntry {
   const event = membersOf(parseJson(line));
-  const reply = replyIn(event);
+  const reply = findReplyText(event);
   const entry = (kind: TranscriptEntry["kind"], title: string, text: string): TranscriptEntry => ({
     index,
     kind,
     title: title.slice(0, 200),
-    text: text.slice(0, longestText),
-    cut: Math.max(text.length - longestText, 0),
+    text: text.slice(0, maxTextLength),
+    cut: Math.max(text.length - maxTextLength, 0),
   });
 
   if (event.type === "prompt") return entry("prompt", `Prompt to ${textOf(event.agent)}`, textOf(event.text));
   if (event.type === "omitted") return entry("event", "Events left out of the record", line);
 
-  return reply ? entry("reply", "Agent", reply) : entry("event", titleOf(event), line);
+  return reply ? entry("reply", "Agent", reply) : entry("event", formatTitle(event), line);
 }
 
 /**
  * The agent's reply, in the format of a model API, ACP, Codex or Claude Code. Empty unless the message is all
  * text.
  */
-function replyIn(event: JsonObject): string {
+function findReplyText(event: JsonObject): string {
   const item = membersOf(event.item);
-  const blocks = blocksOf(event);
+  const blocks = listContentBlocks(event);
 
   if (event.type === "text" || event.sessionUpdate === "agent_message_chunk") return textOf(event.text);
   if (item.type === "agent_message") return textOf(item.text);
@@ -69,18 +69,18 @@ function replyIn(event: JsonObject): string {
     : "";
 }
 
-function titleOf(event: JsonObject): string {
+function formatTitle(event: JsonObject): string {
   const item = membersOf(event.item);
   const names = [
     event.type ?? event.sessionUpdate ?? event.method,
     event.subtype ?? event.title ?? item.command ?? item.type,
-    ...blocksOf(event).map(({ name, type }) => name ?? type),
+    ...listContentBlocks(event).map(({ name, type }) => name ?? type),
   ];
 
   return names.map(textOf).filter(Boolean).join(" · ") || "Event";
 }
 
-function blocksOf({ message }: JsonObject): readonly JsonObject[] {
+function listContentBlocks({ message }: JsonObject): readonly JsonObject[] {
   const { content } = membersOf(message);
 
   return Array.isArray(content) ? content.map(membersOf) : [];

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ProvisoError } from "../../core/error.ts";
-import { withQueue } from "../runs/liveness.ts";
+import { withQueueState } from "../runs/liveness.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
 import type { InboxItem, RunView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
-import { itemsOf } from "./inbox/items.ts";
-import { status } from "./status.ts";
+import { listInboxItems } from "./inbox/items.ts";
+import { getStatus } from "./status.ts";
 
 export interface WaitOptions extends RunChoice {
   /** In seconds. */
@@ -30,17 +30,17 @@ export async function waitForRun(ws: Workspace, options: WaitOptions = {}): Prom
 
   while (!signal?.aborted && performance.now() < deadline && (await isHeldUp(ws, run))) await sleep(pollMs);
 
-  return status(ws, { run });
+  return getStatus(ws, { run });
 }
 
 /** Whether another process drives the run, or it still needs a person and nobody has answered since it stopped. */
 async function isHeldUp(ws: Workspace, run: string): Promise<boolean> {
-  const seen = await withQueue(await selectRun(ws, { run }));
+  const seen = await withQueueState(await selectRun(ws, { run }));
   const { state, head, driven, queued } = seen;
   if (driven || queued) return true;
   if (state.status === "cancelled" || (state.stop && head.count > state.stop.seq)) return false;
 
-  return (await itemsOf(ws, { ...seen, at: new Date().toISOString() })).some(needsPerson);
+  return (await listInboxItems(ws, { ...seen, at: new Date().toISOString() })).some(needsPerson);
 }
 
 /**

@@ -7,7 +7,7 @@ import type { Standings } from "../../rules/standings.ts";
 import type { GateStep, Plan, Step } from "../../workflow/plan.ts";
 import { grantorsOf, isGate } from "../../workflow/structure.ts";
 import { suggestForGates, suggestForRefusal } from "../runs/advice.ts";
-import { evaluateRunGates, onlyShowing } from "../runs/evaluate-gates.ts";
+import { evaluateRunGates, forDisplay } from "../runs/evaluate-gates.ts";
 import { formatNextSteps, type NextStep } from "../runs/next-steps.ts";
 import { checkPermission } from "../runs/permission.ts";
 import { findOtherRunner } from "../runs/runner.ts";
@@ -21,13 +21,13 @@ interface Explanation {
 }
 
 /** `proviso why`: explains the state of a gate, a step or an operation, down to the root causes. */
-export async function why(ws: Workspace, target: string, choice: RunChoice = {}): Promise<WhyView> {
+export async function explainWhy(ws: Workspace, target: string, choice: RunChoice = {}): Promise<WhyView> {
   const knows = (plan: Plan): boolean => plan.byId.has(target) || grantorsOf(plan, target).length > 0;
   const selected = await selectRun(ws, choice, knows);
   const { store, state } = selected;
   if (!knows(state.plan)) throw createNotFoundError("GATE_NOT_FOUND", state, target);
 
-  const { causes: own, advice } = await explainTarget(onlyShowing(ws), selected, target);
+  const { causes: own, advice } = await explainTarget(forDisplay(ws), selected, target);
   const refusal = findRunRefusal(selected, state.plan.byId.get(target));
   const runRefusal = refusal && describeRunRefusal(state, refusal);
   const holder = findOtherRunner(ws, selected);

@@ -15,12 +15,12 @@ import { rootsOf, type Standing, type Standings } from "../../rules/standings.ts
 import type { Step } from "../../workflow/plan.ts";
 import { familyOf, grantorsOf, stepOf, watcherOf } from "../../workflow/structure.ts";
 import { suggestForBudgets } from "../budget/advice.ts";
-import type { Watched } from "../budget/totals.ts";
+import type { LiveRun } from "../budget/totals.ts";
 import type { NextStep } from "./next-steps.ts";
 
 /** The commands that would let a stopped run continue. */
 export function suggestForRun(
-  liveRun: Watched,
+  liveRun: LiveRun,
   position: Position,
   standings: Standings,
   revoked: boolean,

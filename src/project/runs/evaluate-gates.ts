@@ -35,7 +35,7 @@ const markFramesUnknown: FrameVerifier = async (frames) =>
 /**
  * Marks a workspace as used for display only. Another runner's files are then unknown, instead of an error.
  */
-export function onlyShowing(ws: Workspace): Workspace {
+export function forDisplay(ws: Workspace): Workspace {
   return { ...ws, isForDisplay: true };
 }
 

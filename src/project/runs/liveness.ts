@@ -7,20 +7,22 @@ import type { SelectedRun } from "./select.ts";
 import { hasWriter } from "./writer.ts";
 
 /** Adds whether a live process drives the run, and whether the run waits for a worker. */
-export async function withQueue(
+export async function withQueueState(
   selected: SelectedRun,
 ): Promise<SelectedRun & { readonly driven: boolean; readonly queued: boolean }> {
   const { store, state, head } = selected;
   // The queue is read first. A job that ends in between has written its events, so the next read sees them.
   const from = await store.shared?.runners.findContinuation(state.run);
-  const seen = await withWriter(selected);
-  if (store.shared && !seen.driven && seen.head.count !== head.count) return withQueue(seen);
+  const seen = await withWriterState(selected);
+  if (store.shared && !seen.driven && seen.head.count !== head.count) return withQueueState(seen);
 
   return { ...seen, queued: !seen.driven && isQueued(seen.state, from) };
 }
 
 /** Adds whether a live process drives the run. Reloads the run if that process has just finished. */
-export async function withWriter(selected: SelectedRun): Promise<SelectedRun & { readonly driven: boolean }> {
+export async function withWriterState(
+  selected: SelectedRun,
+): Promise<SelectedRun & { readonly driven: boolean }> {
   const { store, state, head } = selected;
   if (state.status !== "running" && state.unsettled.size === 0) return { ...selected, driven: false };
   if (await hasWriter(store, state.run)) return { ...selected, driven: true };
@@ -29,7 +31,7 @@ export async function withWriter(selected: SelectedRun): Promise<SelectedRun & {
   const moved = (await store.head(state.run))?.count !== head.count;
 
   return moved
-    ? withWriter({ ...(await load(store, state.run, state.plan)), store })
+    ? withWriterState({ ...(await load(store, state.run, state.plan)), store })
     : { ...selected, driven: false };
 }
 

@@ -67,7 +67,7 @@ export async function resolveRunId(ws: Workspace, { run: prefix }: RunChoice): P
 }
 
 function describeNoRun(ws: Workspace): string {
-  const caveat = ws.tenant === undefined ? ws.caveat() : undefined;
+  const caveat = ws.tenant === undefined ? ws.findStoreWarning() : undefined;
 
   return `There is no run in ${ws.dir} yet${formatTenant(ws)}. ${caveat ?? "Start one with `proviso run`."}`;
 }

@@ -11,16 +11,16 @@ import { type Position, positionOf, statusOfStep } from "../../rules/position.ts
 import type { Records } from "../../rules/records.ts";
 import { rootsOf, type Standing, type Standings, standingOf } from "../../rules/standings.ts";
 import type { Store } from "../../store/store.ts";
-import { budgetView, canReserveAgain, computeRunCost } from "../budget/totals.ts";
+import { buildBudgetView, canReserveAgain, computeRunCost } from "../budget/totals.ts";
 import type { GateView, RunView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
 import { suggestForGates, suggestForRun } from "./advice.ts";
-import { evaluateRunGates, getShownState, onlyShowing } from "./evaluate-gates.ts";
+import { evaluateRunGates, forDisplay, getShownState } from "./evaluate-gates.ts";
 import { findOtherDoubt, listFailedEffects } from "./held-effects.ts";
 import { formatNextSteps, type NextStep } from "./next-steps.ts";
 import { bindsEditedPlan, hasPlanChanged } from "./plan-edits.ts";
 import { findOtherRunner, findRunner } from "./runner.ts";
-import { waitingView } from "./waiting.ts";
+import { buildWaitingView } from "./waiting.ts";
 
 export interface RunViewOptions {
   /** Whether a live process is driving the run. */
@@ -45,7 +45,7 @@ export async function buildRunView(
   const { run, plan } = state;
   const runner = findRunner(ws, { state, project });
   const elsewhere = findOtherRunner(ws, { state, project }) !== undefined;
-  const standings = await evaluateRunGates(onlyShowing(ws), { state, project }, plan.gates);
+  const standings = await evaluateRunGates(forDisplay(ws), { state, project }, plan.gates);
   const position = queued ? inQueue : positionOf(state, driven);
   const revoked = authorizationOf(project, plan.digest) === undefined;
   const lapsed = byGates && position.waiting.length === 0 ? listLapsedGates(state, standings) : [];
@@ -98,8 +98,8 @@ export async function buildRunView(
       ...(step.parent === undefined ? {} : { parent: step.parent }),
     })),
     gates: plan.gates.map(({ id }) => buildGateView({ state, project }, standingOf(standings, id))),
-    waiting: await Promise.all(waiting.map((entry) => waitingView(ws, liveRun, entry))),
-    budgets: Array.from(plan.budgets.keys(), (id) => budgetView(liveRun, id)),
+    waiting: await Promise.all(waiting.map((entry) => buildWaitingView(ws, liveRun, entry))),
+    budgets: Array.from(plan.budgets.keys(), (id) => buildBudgetView(liveRun, id)),
     cost: computeRunCost(state, driven),
     reason: lapsed.length > 0 ? sentenceOf(explainGates(state, standings, lapsed)) : reason,
     next: await formatNextSteps(store, run, commands),

@@ -12,7 +12,7 @@ import type { Workspace } from "../workspace.ts";
 /**
  * Describes something that a run waits for. A callback also gets its step's facts and current suggestions.
  */
-export async function waitingView(ws: Workspace, run: Records, waiting: Waiting): Promise<WaitingView> {
+export async function buildWaitingView(ws: Workspace, run: Records, waiting: Waiting): Promise<WaitingView> {
   const { step: id, visit, for: what, budget, code, outdated } = waiting;
   const entry = { step: id, visit, for: what };
   if (what === "budget") return { ...entry, budget, code };

@@ -8,7 +8,7 @@ import type { CardOptions } from "./card.ts";
 import type { VerificationResult } from "./views.ts";
 
 /** Makes `path` absolute, and throws if it or a symlink along it leaves the project. It need not exist. */
-export async function insideProject(dir: string, path: string): Promise<string> {
+export async function resolveInsideProject(dir: string, path: string): Promise<string> {
   const absolute = resolve(dir, path);
   const real = await realpath(absolute).catch(() => undefined);
 
@@ -21,7 +21,7 @@ export async function insideProject(dir: string, path: string): Promise<string> 
 }
 
 /** Verifies for a caller who may name only the project's files. */
-export async function verifyInside(
+export async function verifyInsideProject(
   card: string,
   options: Omit<CardOptions, "routes">,
 ): Promise<VerificationResult> {
@@ -32,13 +32,14 @@ export async function verifyInside(
   ]);
 
   const { dir, files = {}, inputs = {} } = options;
-  const { verifier } = await loadCard(await insideProject(dir, card));
+  const { verifier } = await loadCard(await resolveInsideProject(dir, card));
 
-  for (const path of Object.values(files)) await insideProject(dir, path);
+  for (const path of Object.values(files)) await resolveInsideProject(dir, path);
 
   for (const [name, value] of Object.entries(inputs)) {
     const { type } = slotOf(verifier, name);
-    if (type !== "json" && type !== "group" && typeof value === "string") await insideProject(dir, value);
+    if (type !== "json" && type !== "group" && typeof value === "string")
+      await resolveInsideProject(dir, value);
   }
 
   return (await verifyCard(card, options)).result;

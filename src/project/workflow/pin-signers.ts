@@ -3,7 +3,7 @@ import { readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { messageOf, systemCodeOf } from "../../core/error.ts";
 import { decisionNamespace } from "../../journal/signed.ts";
-import { countPersons, largestSigners, parseSigners } from "../../signatures/signers.ts";
+import { countPersons, maxSignersFileBytes, parseSigners } from "../../signatures/signers.ts";
 import { stepsOf } from "../../workflow/document.ts";
 import { createWorkflowError, type ParsedWorkflow } from "../../workflow/parse.ts";
 
@@ -56,7 +56,7 @@ export async function pinSigners(
 async function readSigners(file: string): Promise<string> {
   const stats = await stat(file);
   if (!stats.isFile()) throw new Error("it is no file");
-  if (stats.size > largestSigners) throw new Error("it is over 1 MiB");
+  if (stats.size > maxSignersFileBytes) throw new Error("it is over 1 MiB");
 
   const bytes = await readFile(file);
   if (!isUtf8(bytes) || bytes.includes(0)) throw new Error("it is not UTF-8 text");

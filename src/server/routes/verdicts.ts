@@ -1,7 +1,11 @@
 // Routes that show a verdict, the places that it cites and the files that it judged.
 import * as z from "zod";
 import type { VerdictView } from "../../project/queries/verdict/attempt.ts";
-import { citedPlace, type Judged, judgedFile } from "../../project/queries/verdict/evidence.ts";
+import {
+  getCitedContent,
+  getJudgedFile,
+  type VerdictWithEvidence,
+} from "../../project/queries/verdict/evidence.ts";
 import { judgedExecution } from "../../service/executions/verdict.ts";
 import { upon } from "../../service/runs/acting.ts";
 import { servedVerdict } from "../../service/runs/relayed-bytes.ts";
@@ -67,7 +71,7 @@ async function findAttemptVerdict({
   service,
   principal,
   params,
-}: VerdictCall): Promise<Judged & VerdictView> {
+}: VerdictCall): Promise<VerdictWithEvidence & VerdictView> {
   const { run = "", attempt = "" } = params;
 
   return servedVerdict(await upon(service, principal, run), attempt);
@@ -75,7 +79,7 @@ async function findAttemptVerdict({
 
 function createEvidenceRoutes(
   base: Pick<Route, "method" | "scope" | "codes" | "path">,
-  find: (call: VerdictCall) => Promise<Judged>,
+  find: (call: VerdictCall) => Promise<VerdictWithEvidence>,
 ): Route[] {
   return [
     defineRoute({
@@ -84,7 +88,7 @@ function createEvidenceRoutes(
       summary: "Show the place that a citation names, with its quote marked",
       reply: place,
       handle: async (call) =>
-        citedPlace(await find(call), call.params.requirement ?? "", call.params.number ?? ""),
+        getCitedContent(await find(call), call.params.requirement ?? "", call.params.number ?? ""),
     }),
     defineRoute({
       ...base,
@@ -93,7 +97,7 @@ function createEvidenceRoutes(
       reply: bytesType,
 
       async handle(call) {
-        const bytes = await judgedFile(await find(call), call.params.slot ?? "");
+        const bytes = await getJudgedFile(await find(call), call.params.slot ?? "");
 
         return createDownload(bytes);
       },

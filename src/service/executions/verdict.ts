@@ -1,7 +1,7 @@
 // Loads an execution's result for the page that shows a verdict.
 
 import { ProvisoError } from "../../core/error.ts";
-import type { Judged } from "../../project/queries/verdict/evidence.ts";
+import type { VerdictWithEvidence } from "../../project/queries/verdict/evidence.ts";
 import { slotOf } from "../../verifiers/given.ts";
 import { openEvidence } from "../evidence/open.ts";
 import { openTenantData } from "../evidence/tenant-data.ts";
@@ -10,7 +10,11 @@ import { loadTargets } from "./perform.ts";
 import { executionStateOf } from "./state.ts";
 
 /** An execution's result, with its evidence as the tenant holds it. */
-export async function judgedExecution(service: Service, principal: Principal, id: string): Promise<Judged> {
+export async function judgedExecution(
+  service: Service,
+  principal: Principal,
+  id: string,
+): Promise<VerdictWithEvidence> {
   const { tenant } = principal;
   const { result, status } = await executionStateOf(service, principal, id);
   if (!result) throw new ProvisoError("EVIDENCE_NOT_FOUND", `The execution is ${status}, and has no result.`);

@@ -1,9 +1,9 @@
 // Resuming, cancelling and responding to a run through a server, which drives the run in the background.
 
 import { cancelRun } from "../../project/commands/cancel.ts";
-import type { Choosing } from "../../project/commands/drive.ts";
-import { type Retrying, resumeRun } from "../../project/commands/resume.ts";
-import { status } from "../../project/queries/status.ts";
+import type { AgentChoiceOptions } from "../../project/commands/drive.ts";
+import { type RetryOptions, resumeRun } from "../../project/commands/resume.ts";
+import { getStatus } from "../../project/queries/status.ts";
 import { createBusyError } from "../../project/runs/writer.ts";
 import type { RunView } from "../../project/views.ts";
 import type { Workspace } from "../../project/workspace.ts";
@@ -16,13 +16,16 @@ import { dropRunJob, recordRunJob } from "./run-jobs.ts";
  * A decision resumes a run by itself, so the run may have failed since the client last looked. So an active run is
  * left alone, and a failed one is resumed only with `retry`.
  */
-export async function resumeServed(request: RunRequest, options: Choosing & Retrying): Promise<RunView> {
+export async function resumeServed(
+  request: RunRequest,
+  options: AgentChoiceOptions & RetryOptions,
+): Promise<RunView> {
   const { service, who, ws, run } = request;
   if (ws.isShared()) return resumeQueued(request, options);
 
   const { choose, retry } = options;
   const driver = getDriver(service);
-  const look = (): Promise<RunView> => status(ws, { run });
+  const look = (): Promise<RunView> => getStatus(ws, { run });
 
   if (!driver.has(run)) {
     driver.refuseIfFull();

@@ -3,11 +3,11 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { ProvisoError } from "../../core/error.ts";
-import type { Choosing } from "../../project/commands/drive.ts";
-import { type Retrying, resumeRun } from "../../project/commands/resume.ts";
+import type { AgentChoiceOptions } from "../../project/commands/drive.ts";
+import { type RetryOptions, resumeRun } from "../../project/commands/resume.ts";
 import { type StartOptions, startRun } from "../../project/commands/run.ts";
-import { status } from "../../project/queries/status.ts";
-import { withQueue } from "../../project/runs/liveness.ts";
+import { getStatus } from "../../project/queries/status.ts";
+import { withQueueState } from "../../project/runs/liveness.ts";
 import { selectRun } from "../../project/runs/select.ts";
 import { createBusyError } from "../../project/runs/writer.ts";
 import type { RunView } from "../../project/views.ts";
@@ -74,13 +74,13 @@ export async function startQueued(
 
 export async function resumeQueued(
   request: RunRequest,
-  { choose, retry }: Choosing & Retrying,
+  { choose, retry }: AgentChoiceOptions & RetryOptions,
 ): Promise<RunView> {
   const { ws, run } = request;
 
   for (const until = Date.now() + releaseWaitMs; Date.now() < until; await sleep(pollMs)) {
     const resuming = await withContinuation(request, "resume");
-    const { state, head, driven, queued } = await withQueue(await selectRun(ws, { run }));
+    const { state, head, driven, queued } = await withQueueState(await selectRun(ws, { run }));
     if (queued || (driven && state.status === "running")) break;
 
     const conditions = { handOver: true, count: head.count, unlessFailed: !retry };
@@ -89,7 +89,7 @@ export async function resumeQueued(
   }
   if (choose || retry) throw createBusyError(run);
 
-  return status(ws, { run });
+  return getStatus(ws, { run });
 }
 
 function unlessBusy(error: unknown): undefined {

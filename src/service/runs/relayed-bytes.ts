@@ -2,9 +2,9 @@
 
 import { Readable } from "node:stream";
 import { ProvisoError } from "../../core/error.ts";
-import { logPart, type Part } from "../../project/queries/log/range.ts";
-import { judgedAttempt } from "../../project/queries/verdict/attempt.ts";
-import type { Judged } from "../../project/queries/verdict/evidence.ts";
+import { type ByteRange, readLogRange } from "../../project/queries/log/range.ts";
+import { loadAttemptVerdict } from "../../project/queries/verdict/attempt.ts";
+import type { VerdictWithEvidence } from "../../project/queries/verdict/evidence.ts";
 import { selectRun } from "../../project/runs/select.ts";
 import { isElsewhere, type RunRequest } from "./acting.ts";
 import { relay } from "./relay.ts";
@@ -17,11 +17,11 @@ const chunkBytes = 4 << 20;
 export async function servedLog(
   request: RunRequest,
   attempt: string,
-  part: Part,
+  part: ByteRange,
 ): Promise<AsyncIterable<Uint8Array>> {
   const { ws, run } = request;
   if (!isElsewhere(request) || !(await isAttemptRunning(request, attempt)))
-    return logPart(ws, run, attempt, part);
+    return readLogRange(ws, run, attempt, part);
 
   return part.tail === undefined
     ? relayInChunks(request, attempt, part)
@@ -34,7 +34,11 @@ async function isAttemptRunning({ ws, run }: RunRequest, id: string): Promise<bo
   return [...unsettled].some(({ intent, observation }) => `${intent.attempt}` === id && !observation);
 }
 
-async function* relayInChunks(request: RunRequest, attempt: string, part: Part): AsyncIterable<Uint8Array> {
+async function* relayInChunks(
+  request: RunRequest,
+  attempt: string,
+  part: ByteRange,
+): AsyncIterable<Uint8Array> {
   const { offset: start = 0, length: wanted = Number.POSITIVE_INFINITY } = part;
 
   for (let offset = start; offset < start + wanted; offset += chunkBytes) {
@@ -47,11 +51,14 @@ async function* relayInChunks(request: RunRequest, attempt: string, part: Part):
 }
 
 /** A judged file of which no copy was kept may still be in the holder's folder. */
-export async function servedVerdict(request: RunRequest, attempt: string): ReturnType<typeof judgedAttempt> {
-  const judged = await judgedAttempt(request.ws, request.run, attempt);
+export async function servedVerdict(
+  request: RunRequest,
+  attempt: string,
+): ReturnType<typeof loadAttemptVerdict> {
+  const judged = await loadAttemptVerdict(request.ws, request.run, attempt);
   if (!isElsewhere(request)) return judged;
 
-  const open: Judged["open"] = async (slot, declaration) => {
+  const open: VerdictWithEvidence["open"] = async (slot, declaration) => {
     const kept = await judged.open(slot, declaration);
     if (kept.kind !== "unusable" || declaration.kind !== "file") return kept;
 

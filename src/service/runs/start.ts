@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { newRunId, type StartOptions, startRun } from "../../project/commands/run.ts";
-import { status } from "../../project/queries/status.ts";
+import { getStatus } from "../../project/queries/status.ts";
 import type { RunView } from "../../project/views.ts";
 import { parseKeyUse } from "../idempotency.ts";
 import type { Principal, Service } from "../service.ts";
@@ -62,7 +62,7 @@ async function startDriven(
   const start: DriveRun = (signal, background) =>
     startRun(ws, file, { ...options, signal }, { ...background, run });
   if (!(await store.head(run)) && !driver.has(run))
-    return driver.begin(runJob, start, () => status(ws, { run }));
+    return driver.begin(runJob, start, () => getStatus(ws, { run }));
 
   await dropRunJob(service, runJob);
   return undefined;

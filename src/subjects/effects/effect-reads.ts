@@ -7,7 +7,7 @@ import { scopeOf } from "../../journal/scope.ts";
 import type { RunState } from "../../journal/state.ts";
 import { listStrings } from "../../workflow/document.ts";
 import type { Action, Bind, GateStep, Step } from "../../workflow/plan.ts";
-import { familyOf, lineageOf, stepOf } from "../../workflow/structure.ts";
+import { familyOf, listWithAncestors, stepOf } from "../../workflow/structure.ts";
 import { listTemplatePaths, type Scope } from "../../workflow/template.ts";
 import { parsePath } from "../../workflow/value-path.ts";
 import { expandBinds } from "../entries.ts";
@@ -100,7 +100,7 @@ function listHiddenOutputs(
   const hidden = new Set<string>();
 
   for (const step of [...familyOf(gate), ...effects])
-    for (const { id } of lineageOf(plan, step)) hidden.add(id);
+    for (const { id } of listWithAncestors(plan, step)) hidden.add(id);
 
   return hidden;
 }

@@ -1,7 +1,7 @@
 // Checks `budgets` and `spend`: amounts are valid, every spend and model call has a budget in its currency,
 // and a gate that binds a budget comes before the first step that spends from it.
 
-import { refusalToReserve } from "../../budgets/admit.ts";
+import { findBudgetRefusal } from "../../budgets/admit.ts";
 import { amountFrom, isNegative } from "../../budgets/money.ts";
 import { listed } from "../../core/words.ts";
 import { callsModel, compileBudgets, compileSpend, findDefaultBudget } from "../compile-budgets.ts";
@@ -103,7 +103,7 @@ function* checkSpends({ document, steps }: IndexedWorkflow): Generator<Fault> {
     if (!firstSpender.has(step.spend.budget)) firstSpender.set(step.spend.budget, located);
 
     // Only a wrong currency is an error here, because a limit that is too low can be raised during the run.
-    const refusal = refusalToReserve({ ...compileSpend(step.spend, budgets), max: "0" }, limits, undefined);
+    const refusal = findBudgetRefusal({ ...compileSpend(step.spend, budgets), max: "0" }, limits, undefined);
     if (refusal?.code === "BUDGET_CURRENCY_MISMATCH") {
       yield createStepDiagnostic(
         located,

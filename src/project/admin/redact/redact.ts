@@ -17,7 +17,7 @@ import { prepareComment } from "../../commands/comment.ts";
 import { homeName } from "../../locate.ts";
 import { appendToProject } from "../../runs/project-journal.ts";
 import { type RunChoice, resolveRunId } from "../../runs/select.ts";
-import { demandHuman, getCurrentStore, type Workspace } from "../../workspace.ts";
+import { assertHuman, getCurrentStore, type Workspace } from "../../workspace.ts";
 import { type ContentReference, listContentReferences } from "./references.ts";
 import { createSensitivityScanner } from "./sensitive.ts";
 
@@ -51,7 +51,7 @@ interface Target {
 
 export async function redact(ws: Workspace, options: RedactOptions): Promise<RedactView> {
   const { dryRun = false } = options;
-  demandHuman(ws, "remove stored content", "proviso redact");
+  assertHuman(ws, "remove stored content", "proviso redact");
 
   const targets = buildTargets(ws.dir, options);
   const store = await getCurrentStore(ws);

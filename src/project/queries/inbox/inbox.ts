@@ -3,10 +3,10 @@ import { load } from "../../../engine/ledger.ts";
 import { readProject } from "../../../engine/project-reader.ts";
 import { projectJournal } from "../../../journal/row.ts";
 import type { Store } from "../../../store/store.ts";
-import { withWriter } from "../../runs/liveness.ts";
+import { withWriterState } from "../../runs/liveness.ts";
 import type { InboxItem, InboxView } from "../../views.ts";
 import type { Workspace } from "../../workspace.ts";
-import { itemsOf } from "./items.ts";
+import { listInboxItems } from "./items.ts";
 
 interface RunItems {
   /**
@@ -61,8 +61,8 @@ async function listRunsThatMayWait(store: Store): Promise<ReadonlySet<string>> {
 
 async function readItems(ws: Workspace, store: Store, run: string, basis: string): Promise<RunItems> {
   try {
-    const seen = await withWriter({ ...(await load(store, run)), store });
-    const items = await itemsOf(ws, { ...seen, at: new Date().toISOString() });
+    const seen = await withWriterState({ ...(await load(store, run)), store });
+    const items = await listInboxItems(ws, { ...seen, at: new Date().toISOString() });
 
     return { basis: seen.driven ? undefined : basis, items };
   } catch (error) {

@@ -7,24 +7,24 @@ import { describeOutdated } from "../../../rules/explain-refusal.ts";
 import { attemptsInDoubt, positionOf } from "../../../rules/position.ts";
 import type { Records } from "../../../rules/records.ts";
 import { stepOf } from "../../../workflow/structure.ts";
-import { needsOf } from "../../budget/advice.ts";
-import { budgetView, type Watched } from "../../budget/totals.ts";
+import { computeRequiredLimits } from "../../budget/advice.ts";
+import { buildBudgetView, type LiveRun } from "../../budget/totals.ts";
 import { listResolutions } from "../../runs/advice.ts";
 import { findOtherDoubt } from "../../runs/held-effects.ts";
-import { waitingView } from "../../runs/waiting.ts";
+import { buildWaitingView } from "../../runs/waiting.ts";
 import type { Doubt, InboxItem } from "../../views.ts";
 import type { Workspace } from "../../workspace.ts";
 import { summarizeRecorded } from "../review/decisions.ts";
 
 /** Lists what a run needs from a person. It reads only the journals and no files, so it is cheap to poll. */
-export async function itemsOf(ws: Workspace, watched: Watched): Promise<readonly InboxItem[]> {
-  const { state, driven } = watched;
+export async function listInboxItems(ws: Workspace, liveRun: LiveRun): Promise<readonly InboxItem[]> {
+  const { state, driven } = liveRun;
   const { waiting } = positionOf(state, driven);
   if (waiting.some((entry) => entry.for === "resolution" && !entry.outdated))
-    return attemptsInDoubt(state, driven).map((attempt) => doubtItem(state, attempt));
+    return attemptsInDoubt(state, driven).map((attempt) => buildResolutionItem(state, attempt));
 
   const origin = { run: state.run, workflow: state.plan.name, since: (state.stop ?? state.started).at };
-  const otherDoubt = findOtherDoubt(watched);
+  const otherDoubt = findOtherDoubt(liveRun);
   if (otherDoubt) {
     const { step } = otherDoubt;
     return [
@@ -37,15 +37,15 @@ export async function itemsOf(ws: Workspace, watched: Watched): Promise<readonly
       .filter((entry) => !isAnswered(state, entry))
       .map(async (entry) => ({
         ...origin,
-        ...(await waitingView(ws, watched, entry)),
+        ...(await buildWaitingView(ws, liveRun, entry)),
         ...(entry.for === "decision" && {
           grants: stepOf(state.plan, entry.step).gate?.grants ?? [],
-          decided_elsewhere: findDecisionElsewhere(watched, entry.step),
+          decided_elsewhere: findDecisionElsewhere(liveRun, entry.step),
         }),
         ...(entry.outdated && { doubt: describeOutdatedStep(state, entry.step) }),
         ...(entry.budget && {
-          totals: budgetView(watched, entry.budget),
-          needs: needsOf(watched, entry.budget),
+          totals: buildBudgetView(liveRun, entry.budget),
+          needs: computeRequiredLimits(liveRun, entry.budget),
         }),
       })),
   );
@@ -76,10 +76,10 @@ function describeOutdatedStep(state: RunState, id: string): Doubt {
   return { attempt, item: null, reason: describeOutdated(state, id), answers: ["retry", "done"] };
 }
 
-function doubtItem({ run, plan, status }: RunState, doubted: Attempt): InboxItem {
-  const { intent, observation } = doubted;
+function buildResolutionItem({ run, plan, status }: RunState, uncertain: Attempt): InboxItem {
+  const { intent, observation } = uncertain;
   const { step, visit, attempt, item, gate, at } = intent;
-  const reason = reasonOf(stepOf(plan, step), doubted) ?? "proviso stopped while it ran";
+  const reason = reasonOf(stepOf(plan, step), uncertain) ?? "proviso stopped while it ran";
   const answers = listResolutions(gate !== undefined);
 
   return {

@@ -13,7 +13,7 @@ import type { Workspace } from "../../workspace.ts";
 /**
  * Lists the attempts of a run or of one step, with their output. A running attempt shows its output so far.
  */
-export async function log(
+export async function getLog(
   ws: Workspace,
   options: RunChoice & { readonly step?: string } = {},
 ): Promise<LogView> {
@@ -44,7 +44,7 @@ export async function log(
 }
 
 /** Opens the log of one attempt. `id` is the attempt's number in the run. */
-export async function attemptOutput(ws: Workspace, run: string, id: string): Promise<Content> {
+export async function openAttemptLog(ws: Workspace, run: string, id: string): Promise<Content> {
   const { store, state, project } = await selectRun(ws, { run });
   const attempt = findAttempt(state, id);
   if (attempt)

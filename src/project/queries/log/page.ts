@@ -4,42 +4,47 @@ import { buffer } from "node:stream/consumers";
 import type { Content } from "../../../store/store.ts";
 import type { Workspace } from "../../workspace.ts";
 import type { LogPage } from "../views.ts";
-import { attemptOutput } from "./log.ts";
+import { openAttemptLog } from "./log.ts";
 import { partOf } from "./range.ts";
 
-const mostBytes = 32 * 1024;
-const mostLines = 400;
+const maxPageBytes = 32 * 1024;
+const maxPageLines = 400;
 const newline = 10;
 
 /** Selects the page that starts at `from`, or the one that ends at `before`. With neither, the last page. */
-export interface LogPlace {
+export interface LogPosition {
   readonly from?: number;
   readonly before?: number;
 }
 
-export async function logPage(ws: Workspace, run: string, id: string, place: LogPlace): Promise<LogPage> {
-  return pageOf(await attemptOutput(ws, run, id), place);
+export async function readLogPage(
+  ws: Workspace,
+  run: string,
+  id: string,
+  position: LogPosition,
+): Promise<LogPage> {
+  return pageOf(await openAttemptLog(ws, run, id), position);
 }
 
-export async function pageOf(content: Content, { from, before }: LogPlace): Promise<LogPage> {
-  const until = from === undefined ? (before ?? Number.POSITIVE_INFINITY) : from + mostBytes + 1;
+export async function pageOf(content: Content, { from, before }: LogPosition): Promise<LogPage> {
+  const until = from === undefined ? (before ?? Number.POSITIVE_INFINITY) : from + maxPageBytes + 1;
   // One extra byte is read, to see whether the page's edge falls inside a line.
-  const { kept, size } = await bytesBefore(content, until, mostBytes + 1);
+  const { kept, size } = await readBytesBefore(content, until, maxPageBytes + 1);
 
   const reached = Math.min(until, size);
   if (from === undefined) {
-    const bytes = lastLines(kept);
+    const bytes = takeLastLines(kept);
     return { start: reached - bytes.length, end: reached, size, text: bytes.toString() };
   }
 
   const start = Math.min(from, size);
-  const bytes = firstLines(kept.subarray(kept.length - (reached - start)));
+  const bytes = takeFirstLines(kept.subarray(kept.length - (reached - start)));
 
   return { start, end: start + bytes.length, size, text: bytes.toString() };
 }
 
 /** Reads up to `tail` bytes that end at `until` or at the end of the log. Also returns the log's size. */
-async function bytesBefore(
+async function readBytesBefore(
   content: Content,
   until: number,
   tail: number,
@@ -62,26 +67,26 @@ async function bytesBefore(
   return { kept, size };
 }
 
-function firstLines(bytes: Buffer): Buffer {
-  const breaks = breaksIn(bytes);
-  if (bytes.length <= mostBytes && breaks.length < mostLines) return bytes;
+function takeFirstLines(bytes: Buffer): Buffer {
+  const breaks = findLineStarts(bytes);
+  if (bytes.length <= maxPageBytes && breaks.length < maxPageLines) return bytes;
 
-  const whole = [0, 1, 2, 3].map((back) => mostBytes - back).find((at) => startsCharacter(bytes, at));
+  const whole = [0, 1, 2, 3].map((back) => maxPageBytes - back).find((at) => startsCharacter(bytes, at));
 
-  return bytes.subarray(0, breaks.slice(0, mostLines).at(-1) ?? whole ?? mostBytes);
+  return bytes.subarray(0, breaks.slice(0, maxPageLines).at(-1) ?? whole ?? maxPageBytes);
 }
 
-function lastLines(bytes: Buffer): Buffer {
-  const breaks = breaksIn(bytes);
-  if (bytes.length <= mostBytes && breaks.length < mostLines) return bytes;
+function takeLastLines(bytes: Buffer): Buffer {
+  const breaks = findLineStarts(bytes);
+  if (bytes.length <= maxPageBytes && breaks.length < maxPageLines) return bytes;
 
   const whole = [1, 2, 3, 4].find((at) => startsCharacter(bytes, at));
 
-  return bytes.subarray(breaks.slice(-mostLines)[0] ?? whole ?? 1);
+  return bytes.subarray(breaks.slice(-maxPageLines)[0] ?? whole ?? 1);
 }
 
 /** The offsets at which lines start, except for the first line. */
-function breaksIn(bytes: Buffer): readonly number[] {
+function findLineStarts(bytes: Buffer): readonly number[] {
   return [...bytes.keys()].filter((at) => bytes[at - 1] === newline);
 }
 

@@ -1,9 +1,9 @@
 import type { Content } from "../../../store/store.ts";
 import type { Workspace } from "../../workspace.ts";
-import { attemptOutput } from "./log.ts";
+import { openAttemptLog } from "./log.ts";
 
 /** A range in bytes. `tail` keeps only the end of what `offset` and `length` select. */
-export interface Part {
+export interface ByteRange {
   readonly offset?: number;
   readonly length?: number;
   readonly tail?: number;
@@ -12,13 +12,18 @@ export interface Part {
 type Chunks = AsyncIterable<Uint8Array>;
 
 /** Streams one attempt's log, or a range of it. */
-export async function logPart(ws: Workspace, run: string, id: string, range: Part): Promise<Chunks> {
-  return partOf(await attemptOutput(ws, run, id), range);
+export async function readLogRange(
+  ws: Workspace,
+  run: string,
+  id: string,
+  range: ByteRange,
+): Promise<Chunks> {
+  return partOf(await openAttemptLog(ws, run, id), range);
 }
 
 export async function partOf(
   content: Content,
-  { offset = 0, length = Infinity, tail }: Part,
+  { offset = 0, length = Infinity, tail }: ByteRange,
 ): Promise<Chunks> {
   if (!content.seek) {
     const range = sliceChunks(content, offset, offset + length);

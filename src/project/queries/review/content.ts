@@ -17,14 +17,14 @@ import { buildMaskedPatch, emptyContent, maskBytes } from "./patch.ts";
 import { buildWithheldPatch, findRemoteRefusal, type SubjectVersion } from "./remote-content.ts";
 import type { PatchView, SubjectView } from "./views.ts";
 
-export const largestPatched = 8 << 20;
-export const largestServed = 32 << 20;
+export const maxPatchedBytes = 8 << 20;
+export const maxServedBytes = 32 << 20;
 
 /** A subject's key and digests, as `review` listed them. */
 type SubjectVersions = Pick<SubjectView, "key" | "before" | "after">;
 
 /** The diff between exactly the two named versions. Without `before`, all of the content is added. */
-export async function subjectPatch(
+export async function getSubjectPatch(
   ws: Workspace,
   id: string,
   versions: SubjectVersions,
@@ -38,7 +38,7 @@ export async function subjectPatch(
   if (subject?.digest !== versions.after || !(versions.before || versions.after))
     throw createMismatchError(id);
   if (versions.before === versions.after) return { patch: null, note: "its content is unchanged" };
-  if ((subject?.size ?? 0) > largestPatched) return { patch: null, note: "not shown: it is over 8 MiB" };
+  if ((subject?.size ?? 0) > maxPatchedBytes) return { patch: null, note: "not shown: it is over 8 MiB" };
 
   const now = subject && (await readCurrentVersion(id, versions.key, subject, survey.look));
   const baseline = versions.before ? await openBaseline(ws, selected, selected.gate, bound) : undefined;
@@ -52,7 +52,7 @@ export async function subjectPatch(
 }
 
 /** A subject's bytes with secrets masked, if the gate binds it with this digest now. */
-export async function subjectContent(
+export async function getSubjectContent(
   ws: Workspace,
   id: string,
   { key, digest }: { readonly key: string; readonly digest: Digest },
@@ -63,7 +63,7 @@ export async function subjectContent(
   const subject = (await survey.gate(selected.gate)).found.get(key);
 
   if (subject?.digest !== digest) throw createMismatchError(id);
-  if ((subject.size ?? 0) > largestServed) {
+  if ((subject.size ?? 0) > maxServedBytes) {
     throw new ProvisoError("USAGE", `${key} is over 32 MiB, too large to preview. Open it in the project.`);
   }
 
@@ -90,7 +90,7 @@ async function readCurrentVersion(
 ): Promise<SubjectVersion & { readonly bytes: Uint8Array }> {
   const path = pathOfKey(key);
   const bytes =
-    path === undefined ? Buffer.from(subject.text ?? "") : await readBytes(look.read(path), largestServed);
+    path === undefined ? Buffer.from(subject.text ?? "") : await readBytes(look.read(path), maxServedBytes);
   if (!bytes || digestOf(bytes) !== subject.digest) throw createMismatchError(gate);
 
   return { digest: subject.digest, look, bytes };
@@ -106,7 +106,7 @@ async function readBaselineVersion(
     : own(await baseline.subjects(), versions.key);
   if (digest === undefined || digest !== versions.before) throw createMismatchError(gate);
 
-  return baseline.read(versions.key, digest, largestPatched);
+  return baseline.read(versions.key, digest, maxPatchedBytes);
 }
 
 // A file that is not a subject gets the same error, so that the response reveals nothing about it.

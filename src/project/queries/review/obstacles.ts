@@ -4,7 +4,7 @@ import { explainRefusal } from "../../../rules/explain-refusal.ts";
 import { listGatesToJudge, type Refusal } from "../../../rules/permission.ts";
 import type { Standings } from "../../../rules/standings.ts";
 import type { GateStep, Plan } from "../../../workflow/plan.ts";
-import { effectsOf, withUpstream } from "../../../workflow/structure.ts";
+import { listGrantedEffects, withUpstream } from "../../../workflow/structure.ts";
 import { checkPermission } from "../../runs/permission.ts";
 import type { SelectedRun } from "../../runs/select.ts";
 import type { Obstacle } from "../../views.ts";
@@ -25,7 +25,7 @@ export async function findObstacles(
   const obstacles = new Map<string, Obstacle>();
 
   for (const operation of gate.gate.grants) {
-    const effects = effectsOf(state.plan, gate).filter(({ requires }) => requires === operation);
+    const effects = listGrantedEffects(state.plan, gate).filter(({ requires }) => requires === operation);
 
     // If no step requires the operation, a hook or CI asks for it, with no step.
     for (const step of effects.length > 0 ? effects : [undefined]) {

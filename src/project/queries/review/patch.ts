@@ -3,7 +3,7 @@
 import { isUtf8 } from "node:buffer";
 import { structuredPatch } from "diff";
 import type { Masker } from "../../../process/mask.ts";
-import type { Change } from "../../views.ts";
+import type { SubjectChange } from "../../views.ts";
 
 /** With more differing lines than this, the diff removes all of the old text and adds all of the new. */
 export const maxEditLines = 2000;
@@ -15,7 +15,7 @@ export function buildMaskedPatch(
   masker: Masker,
   before: Uint8Array | undefined,
   after: Uint8Array | undefined,
-): Pick<Change, "patch" | "note"> {
+): Pick<SubjectChange, "patch" | "note"> {
   const [old, now] = [before && maskBytes(masker, before), after && maskBytes(masker, after)];
   const alike = old && now && now.length > 0 && Buffer.compare(old, now) === 0;
 
@@ -32,7 +32,7 @@ export function maskBytes(masker: Masker, bytes: Uint8Array): Uint8Array {
 function buildPatch(
   before: Uint8Array | undefined,
   after: Uint8Array | undefined,
-): Pick<Change, "patch" | "note"> {
+): Pick<SubjectChange, "patch" | "note"> {
   if (!after) return { patch: null, note: "not shown: it is over 1 MiB, or still changing" };
   if (![before ?? emptyContent, after].every((bytes) => isUtf8(bytes) && !bytes.includes(0))) {
     return { patch: null, note: "not shown: it is not UTF-8 text" };

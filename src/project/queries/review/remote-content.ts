@@ -12,7 +12,7 @@ import {
   type KnownSecrets,
   type Sensitivity,
 } from "../../../subjects/sensitive.ts";
-import type { Change } from "../../views.ts";
+import type { SubjectChange } from "../../views.ts";
 import { maskBytes } from "./patch.ts";
 
 /** One version of a subject, with the snapshot that it is read from. */
@@ -39,7 +39,7 @@ export function findRemoteRefusal(
   return pathOfKey(key) === undefined ? undefined : findUnsetSecrets(masker);
 }
 
-export function buildWithheldPatch(refusal: Sensitivity): Pick<Change, "patch" | "note"> {
+export function buildWithheldPatch(refusal: Sensitivity): Pick<SubjectChange, "patch" | "note"> {
   return {
     patch: null,
     note: `not shown: ${describeSensitivity(refusal)}. Run \`proviso diff\` in the project to see it`,

@@ -11,7 +11,7 @@ import { listUnlocks } from "./unlocks.ts";
 import type { ReviewView, SubjectView } from "./views.ts";
 
 /** Lists every subject of a gate with its digests, and what approving the gate unlocks. */
-export async function review(ws: Workspace, id: string, choice: RunChoice): Promise<ReviewView> {
+export async function getReview(ws: Workspace, id: string, choice: RunChoice): Promise<ReviewView> {
   const inspected = await inspectGate(ws, id, choice);
   const { state, gate, bound, standing } = inspected;
 

@@ -9,7 +9,7 @@ import type { GateStep } from "../../../workflow/plan.ts";
 import { withUpstream } from "../../../workflow/structure.ts";
 import { computeRunCost } from "../../budget/totals.ts";
 import { evaluateRunGates, getShownState } from "../../runs/evaluate-gates.ts";
-import { withWriter } from "../../runs/liveness.ts";
+import { withWriterState } from "../../runs/liveness.ts";
 import { type RunChoice, type SelectedRun, selectGate } from "../../runs/select.ts";
 import type { Workspace } from "../../workspace.ts";
 import { describeLastSeen, summarizeInForce } from "./decisions.ts";
@@ -25,14 +25,14 @@ export interface InspectedGate extends SelectedRun {
   readonly standing: StandingView;
 }
 
-export async function gateStanding(ws: Workspace, id: string, choice: RunChoice): Promise<StandingView> {
+export async function getGateStanding(ws: Workspace, id: string, choice: RunChoice): Promise<StandingView> {
   return (await inspectGate(ws, id, choice)).standing;
 }
 
 /** Reads the files once, so that the digest in `standing` is that of the subjects returned with it. */
 export async function inspectGate(ws: Workspace, id: string, choice: RunChoice): Promise<InspectedGate> {
   const { gate, ...selected } = await selectGate(ws, id, choice);
-  const seen = await withWriter(selected);
+  const seen = await withWriterState(selected);
   const { state, driven } = seen;
 
   const { plan } = state;

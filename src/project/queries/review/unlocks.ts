@@ -2,10 +2,10 @@
 // these.
 import type { Masker } from "../../../process/mask.ts";
 import type { GateStep, Step } from "../../../workflow/plan.ts";
-import { budgetView, type Watched } from "../../budget/totals.ts";
+import { buildBudgetView, type LiveRun } from "../../budget/totals.ts";
 import type { UnlockedStep, Unlocks } from "../../views.ts";
 
-export function listUnlocks(run: Omit<Watched, "at">, { gate }: GateStep, masker: Masker): Unlocks {
+export function listUnlocks(run: Omit<LiveRun, "at">, { gate }: GateStep, masker: Masker): Unlocks {
   const watched = { ...run, at: new Date().toISOString() };
   const budgets = gate.binds.filter(({ kind }) => kind === "budget").map(({ text }) => text);
 
@@ -15,7 +15,7 @@ export function listUnlocks(run: Omit<Watched, "at">, { gate }: GateStep, masker
   return {
     operations: gate.grants.map((name) => ({ name, steps: listSteps(({ requires }) => requires === name) })),
     budgets: budgets.map((id) => ({
-      ...budgetView(watched, id),
+      ...buildBudgetView(watched, id),
       steps: listSteps(({ spend }) => spend?.budget === id),
     })),
   };

@@ -18,7 +18,7 @@ import { findOtherRunner } from "../../runs/runner.ts";
 import { findAttempt, selectRun } from "../../runs/select.ts";
 import { createPlanMasker, type Workspace } from "../../workspace.ts";
 import { findRemoteRefusal } from "../review/remote-content.ts";
-import type { Judged } from "./evidence.ts";
+import type { VerdictWithEvidence } from "./evidence.ts";
 
 export interface VerdictView {
   readonly run: string;
@@ -29,7 +29,11 @@ export interface VerdictView {
 }
 
 /** Loads the verdict of a `verify` step's attempt. `id` is the attempt's id in the run's log. */
-export async function judgedAttempt(ws: Workspace, run: string, id: string): Promise<Judged & VerdictView> {
+export async function loadAttemptVerdict(
+  ws: Workspace,
+  run: string,
+  id: string,
+): Promise<VerdictWithEvidence & VerdictView> {
   const { store, state, project } = await selectRun(ws, { run });
   const attempt = findAttempt(state, id);
   const digest = attempt?.observation?.attached?.result;

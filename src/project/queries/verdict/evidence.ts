@@ -14,7 +14,7 @@ export type * from "../../../verifiers/drift/report.ts";
 export type * from "../../../verifiers/result.ts";
 
 /** A result, with access to the evidence that it judged. */
-export interface Judged {
+export interface VerdictWithEvidence {
   readonly result: VerificationResult;
   /** Returns exactly the bytes that were judged, or unusable evidence with the reason. */
   open(slot: string, declaration: Declaration): Promise<Evidence>;
@@ -25,7 +25,11 @@ export interface Judged {
 const extractor = createExtractor();
 
 /** The content at one of a requirement's citations, which are numbered from 1. */
-export async function citedPlace(judged: Judged, requirement: string, number: string): Promise<Place> {
+export async function getCitedContent(
+  judged: VerdictWithEvidence,
+  requirement: string,
+  number: string,
+): Promise<Place> {
   const { citations } = judged.result.outcome.requirements.find(({ id }) => id === requirement) ?? {};
   const citation = citations?.find((_, index) => `${index + 1}` === number);
   if (!citation)
@@ -39,7 +43,7 @@ export async function citedPlace(judged: Judged, requirement: string, number: st
 /**
  * The file that was judged in a slot. Callers name a slot and not a path, so they can reach no other file.
  */
-export async function judgedFile(judged: Judged, slot: string): Promise<Uint8Array> {
+export async function getJudgedFile(judged: VerdictWithEvidence, slot: string): Promise<Uint8Array> {
   const evidence = await openSlot(judged, slot);
   if (evidence.kind === "media") return evidence.bytes;
 
@@ -47,7 +51,7 @@ export async function judgedFile(judged: Judged, slot: string): Promise<Uint8Arr
   throw createNotFoundError(`The evidence cannot be shown: ${reason}.`);
 }
 
-async function openSlot({ result, open }: Judged, slot: string): Promise<Evidence> {
+async function openSlot({ result, open }: VerdictWithEvidence, slot: string): Promise<Evidence> {
   const declaration = own(result.outcome.evidence, slot);
   if (!declaration) throw createNotFoundError("The result has no such slot. Its `evidence` lists them.");
 

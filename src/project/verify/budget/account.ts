@@ -4,7 +4,7 @@
 import type { CallAccount } from "../../../agents/budgeted-calls.ts";
 import { type BudgetRefusal, isOverLimit } from "../../../budgets/admit.ts";
 import { type CallEstimate, isJudgeCall, judgesName, reserveForCall } from "../../../budgets/judges.ts";
-import type { BudgetAccount, Call, NewCall } from "../../../budgets/ledger.ts";
+import type { BudgetAccount, Call, NewBudgetCall } from "../../../budgets/ledger.ts";
 import { type Limits, periodOf } from "../../../budgets/limits.ts";
 import { computeCharge, type Usage } from "../../../budgets/usage.ts";
 import { ProvisoError } from "../../../core/error.ts";
@@ -54,15 +54,15 @@ export function openJudgeAccount(
   const planned = budgets.get(budget) as Limits;
   const closing = new AbortController();
   const reserving = new Set<Promise<unknown>>();
-  const open = new Map<number, NewCall>();
+  const open = new Map<number, NewBudgetCall>();
 
   async function tryToReserve(
     estimate: CallEstimate,
     mayShrink: boolean,
-  ): Promise<NewCall | RefusedReservation> {
+  ): Promise<NewBudgetCall | RefusedReservation> {
     const { store } = await ws.site();
 
-    return JudgeJournal.of(store).append<NewCall | RefusedReservation>(ws.actor, (project, run) => {
+    return JudgeJournal.of(store).append<NewBudgetCall | RefusedReservation>(ws.actor, (project, run) => {
       const isOwn = planned.scope === "run" && command !== undefined;
       const limits = isOwn ? planned : changedLimitsOf(project, budget, planned);
       const period = periodOf(limits, new Date().toISOString()) ?? command ?? `server-${limits.currency}`;
@@ -85,7 +85,7 @@ export function openJudgeAccount(
    * Waits for other judges' calls to settle before it accepts a shorter reply. It never waits for a step,
    * because that step may be its own caller.
    */
-  async function reserve(estimate: CallEstimate): Promise<NewCall> {
+  async function reserve(estimate: CallEstimate): Promise<NewBudgetCall> {
     const { store } = await ws.site();
 
     for (let mayShrink = false; ; ) {
