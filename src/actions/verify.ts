@@ -13,7 +13,7 @@ import type { Verifier } from "../verifiers/card/verifier.ts";
 import type { Evidence } from "../verifiers/evidence.ts";
 import { execute } from "../verifiers/execute/execute.ts";
 import { parseRoutes } from "../verifiers/execute/host.ts";
-import { createVerificationResult } from "../verifiers/execute/identify.ts";
+import { createVerificationResult } from "../verifiers/execute/verification-result.ts";
 import { checkTotalSize, createEvidence, readEvidenceFile } from "../verifiers/given.ts";
 import type { RequirementResult, VerificationResult } from "../verifiers/result.ts";
 import type { PinnedCard, VerifyAction } from "../workflow/plan.ts";

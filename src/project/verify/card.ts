@@ -6,7 +6,7 @@ import { adoptCard, loadCard } from "../../verifiers/card/load.ts";
 import type { Verifier } from "../../verifiers/card/verifier.ts";
 import type { Evidence } from "../../verifiers/evidence.ts";
 import { execute } from "../../verifiers/execute/execute.ts";
-import { createVerificationResult } from "../../verifiers/execute/identify.ts";
+import { createVerificationResult } from "../../verifiers/execute/verification-result.ts";
 import { checkTotalSize, createEvidence, readEvidenceFile, slotOf } from "../../verifiers/given.ts";
 import type { Citation } from "../../verifiers/result.ts";
 import type { CardHost } from "./card-host.ts";

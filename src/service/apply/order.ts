@@ -6,7 +6,7 @@ import { dirname, resolve, win32 } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import type { CardName } from "../../store/service/cards.ts";
-import { heldFileAt, pathOfHeld } from "../../verifiers/card/held-file.ts";
+import { heldFileAt, pathOfHeld } from "../../verifiers/card/stored-file.ts";
 import { parseIdentity } from "../cards/envelope.ts";
 import { listCardFiles, readCard, readContent } from "./files.ts";
 import { type ReferenceRole, rewriteReferences } from "./references.ts";

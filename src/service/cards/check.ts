@@ -3,9 +3,9 @@
 import { isUtf8 } from "node:buffer";
 import type { JsonObject } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
-import { bundleCard, type CardResolver } from "../../verifiers/card/gather.ts";
-import { heldFileAt } from "../../verifiers/card/held-file.ts";
+import { bundleCard, type CardResolver } from "../../verifiers/card/bundle.ts";
 import { copyCardObject } from "../../verifiers/card/source.ts";
+import { heldFileAt } from "../../verifiers/card/stored-file.ts";
 import type { Bundle, Verifier } from "../../verifiers/card/verifier.ts";
 import { quote } from "../../workflow/nearest.ts";
 import { largestTotal } from "../evidence/limits.ts";

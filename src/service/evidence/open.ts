@@ -6,7 +6,7 @@ import type { Got } from "../../core/result.ts";
 import { listed } from "../../core/words.ts";
 import { findFormatByFilename } from "../../documents/formats.ts";
 import type { Media } from "../../documents/media.ts";
-import { findFileIndex, heldFileAt, type StoredFile } from "../../verifiers/card/held-file.ts";
+import { findFileIndex, heldFileAt, type StoredFile } from "../../verifiers/card/stored-file.ts";
 import type { Slot } from "../../verifiers/card/verifier.ts";
 import type { Evidence } from "../../verifiers/evidence.ts";
 import type { Declaration } from "../../verifiers/result.ts";

@@ -9,7 +9,7 @@ import { limits } from "../../workflow/limits.ts";
 import { quote } from "../../workflow/nearest.ts";
 import { readYaml, type Source } from "../../workflow/yaml-source.ts";
 import type { CardRef } from "../result.ts";
-import type { CardResolver } from "./gather.ts";
+import type { CardResolver } from "./bundle.ts";
 import { parseCardText } from "./source.ts";
 
 const mebibyte = 1024 * 1024;

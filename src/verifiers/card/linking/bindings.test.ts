@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { bundleCard } from "../gather.ts";
+import { bundleCard } from "../bundle.ts";
 import { copyCardObject } from "../source.ts";
 
 const card = (kind, name, spec) => ({

@@ -2,9 +2,9 @@
 
 import { listed } from "../../../core/words.ts";
 import { quote } from "../../../workflow/nearest.ts";
-import { findFileIndex } from "../held-file.ts";
 import { identifier } from "../schema/names.ts";
 import type { CodeCallSpec } from "../schema/verifier.ts";
+import { findFileIndex } from "../stored-file.ts";
 import type { CodeCall } from "../verifier.ts";
 import type { PathScope } from "./outline.ts";
 import { linkPaths } from "./paths.ts";
