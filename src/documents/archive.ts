@@ -4,7 +4,7 @@ import type { Media } from "./media.ts";
 import { findFormatMismatch } from "./sniff.ts";
 import { catchUnreadable } from "./unreadable.ts";
 
-/** The regular files of an archive, in memory. Links are left out, and inner archives stay packed. */
+/** Unpacks an archive's regular files into memory. Links are left out, and inner archives stay packed. */
 export async function unpack(media: Media): Promise<Got<readonly ArchiveEntry[]>> {
   if (media.format !== "zip" && media.format !== "tar_gz") return { fault: `${media.format} is no archive` };
 

@@ -1,10 +1,12 @@
+// A cache of text on disk, for extractions and search indexes. Any failure is treated as a miss.
+
 import { randomUUID } from "node:crypto";
 import { lstat, mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { digestOf } from "../core/digest.ts";
 
-// An entry is a checksum, a line break and the text. The checksum covers the key too, so that neither
-// damage nor a renamed file is ever believed. Any failure is only a miss.
+// An entry is a checksum, a line break and the text. The checksum also covers the key, so a damaged or
+// renamed file is never used.
 
 export function cacheFolderIn(home: string): string {
   return join(home, "extractions");
@@ -29,7 +31,9 @@ export async function writeEntry(folder: string, key: string, text: string): Pro
   }
 }
 
-/** Safe while others read and write, for whom it is a miss. Only files named as entries or drafts go. */
+/**
+ * Removes the cache's entries and temporary files, and nothing else. A concurrent reader just gets a miss.
+ */
 export async function clearCache(
   folder: string,
   dryRun: boolean,

@@ -1,3 +1,6 @@
+// Extracts the text and structure of documents, and caches the results. This module may start reader
+// processes and write to its cache folder. It knows nothing of cards or runs.
+
 import { LRUCache } from "lru-cache";
 import type { Got } from "../core/result.ts";
 import { type Extraction, extractorVersion } from "./extraction.ts";
@@ -7,13 +10,19 @@ export interface Extractor {
   extract(media: Media, signal?: AbortSignal): Promise<Got<Extraction>>;
 }
 
-/** Raise this whenever the same bytes could give other output, a new parser included. */
+/**
+ * Part of the cache key. Raise it whenever the same bytes could give different output, such as with a new
+ * parser.
+ */
 const revision = 4;
 
 const cacheBytes = 16 * 1024 * 1024;
 const entryOverheadBytes = 4096;
 
-/** An extractor that remembers what it has read. It needs no closing. `cacheFolder` lies in a project's `.proviso`. */
+/**
+ * Creates an extractor with an in-memory cache. It needs no closing. `cacheFolder` is inside a project's
+ * `.proviso`.
+ */
 export function createExtractor({ cacheFolder }: { cacheFolder?: string } = {}): Extractor {
   const recent = new LRUCache<string, Got<Extraction>>({ maxSize: cacheBytes });
   const underway = new Map<string, Promise<Got<Extraction>>>();
@@ -35,7 +44,7 @@ export function createExtractor({ cacheFolder }: { cacheFolder?: string } = {}):
   async function extract(media: Media, signal?: AbortSignal): Promise<Got<Extraction>> {
     const key = `${extractorVersion}.${revision} ${media.format} ${media.sha256}`;
 
-    // Wait for another caller's read and look again: it may have been stopped by a signal that is not ours.
+    // Wait for another caller's read, then check again, because that caller's signal may have stopped it.
     while (underway.has(key) && !signal?.aborted) await waitUntilSettledOrAborted(underway.get(key), signal);
     if (signal?.aborted) return { fault: "reading the file was stopped", transient: true };
 

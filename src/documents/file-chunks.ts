@@ -2,7 +2,10 @@ import { open } from "node:fs/promises";
 
 const chunkBytes = 2 ** 16;
 
-/** The bytes of a file or a pipe. To start a stream costs more than to read most evidence. */
+/**
+ * Reads a file or a pipe in chunks. It avoids a stream, which takes longer to set up than a small file takes
+ * to read.
+ */
 export async function* readFileChunks(path: string): AsyncGenerator<Buffer> {
   const file = await open(path);
 
@@ -11,7 +14,7 @@ export async function* readFileChunks(path: string): AsyncGenerator<Buffer> {
       const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(chunkBytes), 0, chunkBytes, null);
       if (bytesRead === 0) return;
 
-      // A pipe may give a few bytes at a time, and each view would keep its whole buffer.
+      // Copy a short read, because a view would keep the whole buffer in memory.
       yield bytesRead === chunkBytes ? buffer : Buffer.from(buffer.subarray(0, bytesRead));
     }
   } finally {

@@ -1,3 +1,5 @@
+// The checks that zip and tar share: limits on size and count, and safe paths.
+
 import { formatMebibytes, limits, mebibyte } from "./limits.ts";
 import { UnreadableDocumentError } from "./unreadable.ts";
 
@@ -6,11 +8,14 @@ export interface ArchiveEntry {
   readonly bytes: Uint8Array;
 }
 
-/** Gathers an archive's streams, counting the bytes that really come out: stated sizes can lie. */
+/**
+ * Returns a function that reads an archive's streams within one size limit. It counts the bytes that come
+ * out, because a stated size may be false.
+ */
 export function createBoundedCollector(
   packedBytes: number,
 ): (stream: AsyncIterable<Buffer>) => Promise<Buffer> {
-  // Below one MiB a high ratio is harmless, and usual: tar pads even one small file to 10 KiB.
+  // Below 1 MiB a high ratio is harmless and common: tar pads even one small file to 10 KiB.
   const byRatio = Math.max(mebibyte, packedBytes * limits.ratio);
   const limit =
     byRatio < limits.unpackedBytes ? `${limits.ratio} times its size` : formatMebibytes(limits.unpackedBytes);
@@ -35,7 +40,7 @@ export function checkEntryCount(count: number): void {
     throw new UnreadableDocumentError(`the archive has more than ${limits.entries} entries`);
 }
 
-/** Gives each entry a plain relative path that no other has, so that none can stand in for another. */
+/** Normalizes the entries' paths. Throws if one points outside the archive, or if two are the same. */
 export function normalizeEntryPaths<T extends { readonly path: string }>(entries: readonly T[]): T[] {
   const seen = new Set<string>();
 

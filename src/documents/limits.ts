@@ -1,3 +1,5 @@
+// Size limits for documents and archives.
+
 import { UnreadableDocumentError } from "./unreadable.ts";
 
 export const mebibyte = 1024 * 1024;
@@ -31,10 +33,12 @@ export function checkTextSize(bytes: number): void {
   }
 }
 
-/** Counts a text into one extraction, and gives it back. */
+/** Adds a text to the size of one extraction, and returns it well-formed. Throws past the limit. */
 export type TextCounter = (text: string) => string;
 
-/** Text is counted as it is produced, since a small file can name one string or empty cell many times. */
+/**
+ * Text is counted as it is produced, because a small file can refer to one string or empty cell many times.
+ */
 export function createTextCounter(): TextCounter {
   let total = 0;
 

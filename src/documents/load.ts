@@ -23,7 +23,10 @@ interface Options {
   readonly signal: AbortSignal | undefined;
 }
 
-/** Extracts a file that is not in memory: plain text on the spot, and all else from disk or a reader. */
+/**
+ * Extracts a file that is not in the memory cache. Cheap formats are parsed in this process. Others come from
+ * the disk cache or a reader process.
+ */
 export async function loadExtraction(
   { format, bytes, path }: Media,
   options: Options,
@@ -45,7 +48,7 @@ export async function loadExtraction(
   return { got: { value: JSON.parse(text.value) as Extraction }, size: text.value.length };
 }
 
-/** The text of a file is kept only where the file itself would be. */
+/** A sensitive file's text must not be written to the disk cache. */
 async function mayCache(path: string | undefined, cacheFolder: string | undefined): Promise<boolean> {
   if (path === undefined || cacheFolder === undefined) return true;
 

@@ -15,7 +15,7 @@ const signatures: Readonly<Record<FileSignature, RegExp>> = {
   "a gzip archive": /^.\x8b\cH/,
 };
 
-/** Why the bytes are not of the declared format, judged without parsing them. */
+/** Says why the bytes are not of the declared format, or returns `undefined` if they appear to be. */
 export function findFormatMismatch({ format, bytes }: Pick<Media, "format" | "bytes">): string | undefined {
   const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   const kind = detectSignature(file);

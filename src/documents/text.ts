@@ -25,7 +25,7 @@ export function decodeDocument(bytes: Uint8Array): string {
   return createDecoder(bytes).decode(bytes);
 }
 
-/** A final line break ends the last line and starts no other. */
+/** Splits at any line ending. A final line break does not start another line. */
 export function splitLines(text: string): string[] {
   const lines = text.split(/\r\n?|\n/);
   if (lines.at(-1) === "") lines.pop();

@@ -1,4 +1,6 @@
-/** Text without the differences that typesetting makes. Letter case, digits and punctuation stay. */
+// Normalizes text, so that a quote or phrase matches however the document was typeset.
+
+/** Evens out quotation marks, dashes, ligatures and spaces. Letter case, digits and punctuation are kept. */
 export function removeTypography(text: string): string {
   return text
     .replace(/\u00AD\s*\n\s*|\p{Default_Ignorable_Code_Point}/gu, "")
@@ -13,7 +15,7 @@ export function normalizeText(text: string): string {
   return removeTypography(text).trim();
 }
 
-/** A hyphen that ends a printed line may be the word's own or the typesetter's, so both readings count. */
+/** Lists the ways to read hyphens at line ends, which may belong to the word or may only break it. */
 export function listHyphenReadings(text: string): string[] {
   const broken = /(?<=\p{L})[-\u2010]\n(?=\p{L})/gu;
 

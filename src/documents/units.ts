@@ -1,3 +1,5 @@
+// Splits an extraction into pieces of text that can each be cited: pages, slides, blocks, cells or lines.
+
 import { stringifyExact } from "../core/exact-json.ts";
 import { isContainer, type Json } from "../core/json.ts";
 import type { Block, ExtractedCell, Extraction, Rows, Sheet, Slide } from "./extraction.ts";
@@ -10,7 +12,7 @@ export interface TextUnit {
   readonly text: string;
 }
 
-/** A JSON container that is longer than this is given member by member. */
+/** A JSON object or array that is longer than this is split into its members. */
 const maxJsonUnit = 2000;
 
 /** Pass a CSV file's `bytes` to get its own lines: without them, each row counts as one line. */
@@ -56,7 +58,7 @@ function formatTableRows(rows: Rows): string {
   return rows.map((row) => row.join(" | ")).join("\n");
 }
 
-/** "Totals!B4: 1200 (=SUM(B1:B3))". */
+/** Formats a cell as in "Totals!B4: 1200 (=SUM(B1:B3))". */
 export function formatCell(sheet: Sheet, cell: ExtractedCell): string {
   return `${sheet.name}!${cell.address}: ${formatCellContent(cell)}`;
 }
@@ -82,7 +84,10 @@ function splitJsonUnits(value: Json, pointer: string): TextUnit[] {
   );
 }
 
-/** Stops as soon as the room is used up, so that no level pays for all that lies below it. */
+/**
+ * Subtracts a value's approximate JSON length from `room`. It stops once the result is negative, to keep deep
+ * values cheap.
+ */
 function subtractJsonSize(value: Json, room: number): number {
   if (!isContainer(value)) return room - String(value).length - 3;
 

@@ -1,9 +1,11 @@
 import type { Got } from "../core/result.ts";
 
-/** Why a file cannot be read, in words for the person who gave it. */
+/** A file cannot be read. The message is written for the user. */
 export class UnreadableDocumentError extends Error {}
 
-/** Any other error comes from a parser that met bytes which it did not expect. */
+/**
+ * Turns an error into a fault. An unexpected error comes from a parser, so it is reported as a damaged file.
+ */
 export async function catchUnreadable<T>(format: string, read: () => T | Promise<T>): Promise<Got<T>> {
   try {
     return { value: await read() };

@@ -5,7 +5,7 @@ import { splitIntoUnits } from "./units.ts";
 
 const cache = new WeakMap<Extraction, Got<string>>();
 
-/** A document's words on one line, so that a phrase is found in any format and wherever the lines break. */
+/** Joins a document's text into one line, so that a phrase is found in any format and across line breaks. */
 export function getWholeText(extraction: Extraction): Got<string> {
   const text = cache.get(extraction) ?? joinText(extraction);
   cache.set(extraction, text);
@@ -13,7 +13,9 @@ export function getWholeText(extraction: Extraction): Got<string> {
   return text;
 }
 
-/** Text with a page left out would pass `not_contains` for words that nobody looked for. */
+/**
+ * A page without text is a fault, because `not_contains` would otherwise pass for a page that was never read.
+ */
 function joinText(extraction: Extraction): Got<string> {
   const unread = "pages" in extraction && extraction.pages.find(({ text }) => text.trim() === "");
   if (unread) {

@@ -3,7 +3,7 @@ import { separatorLine } from "./records.ts";
 
 export const sampleLength = 64 * 1024;
 
-// A tie goes to the earlier one: commas are the likeliest to be part of the values.
+// In a tie the earlier one wins. The comma comes late because it is the likeliest to be part of a value.
 const separators = ["\t", ";", ",", "|"];
 
 /**
@@ -26,7 +26,7 @@ export function detectSeparator(text: string, countNames: (separator: string) =>
   return best?.separator ?? ",";
 }
 
-/** How many rows a separator splits, and how many of those have the commonest width. */
+/** Counts the rows that a separator splits, and how many of those have the most common width. */
 function measureFit(sample: string, separator: string) {
   const options = { delimiter: separator, preview: 100, skipEmptyLines: true };
   const data = sample.includes(separator) ? Papa.parse<string[]>(sample, options).data : [];

@@ -1,3 +1,5 @@
+// Extracts the rows of a CSV file. Every cell stays text.
+
 import { type CsvRecord, parseCsv } from "../csv/records.ts";
 import { detectSeparator } from "../csv/separator.ts";
 import type { DocumentContent } from "../extraction.ts";

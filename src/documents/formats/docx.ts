@@ -1,3 +1,5 @@
+// Extracts the paragraphs and tables of a Word document.
+
 import type { Block, DocumentContent } from "../extraction.ts";
 import { createTextCounter, type TextCounter } from "../limits.ts";
 import { openPackage } from "../office/package.ts";

@@ -1,3 +1,5 @@
+// Extracts the value of a JSON file, with its numbers exact.
+
 import { unstorableFault } from "../../core/exact-json.ts";
 import { jsonFromText } from "../../core/json-value.ts";
 import type { DocumentContent } from "../extraction.ts";

@@ -1,3 +1,5 @@
+// Extracts the text of each page of a PDF. It refuses a file of which any text would be lost.
+
 import { getDocumentProxy } from "unpdf";
 import type { DocumentContent, Page } from "../extraction.ts";
 import { checkPageCount, createTextCounter } from "../limits.ts";

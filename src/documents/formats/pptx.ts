@@ -1,3 +1,5 @@
+// Extracts the titles, text, tables and speaker notes of a PowerPoint file.
+
 import type { DocumentContent, Rows, Slide } from "../extraction.ts";
 import { checkPageCount, createTextCounter, type TextCounter } from "../limits.ts";
 import { openPackage, type PackagePart } from "../office/package.ts";
@@ -8,7 +10,7 @@ export async function extract(bytes: Uint8Array): Promise<DocumentContent<"slide
   const { main, root } = await openPackage(bytes, "presentation");
   const meter = createTextCounter();
 
-  // This list is the order of the show. The parts' names keep the order in which slides were made.
+  // This list has the order of the show. The parts' names have only the order in which the slides were made.
   const listed = findDescendants(findChild(root, "sldIdLst"), "sldId");
   checkPageCount(listed.length, "slides");
 
@@ -47,7 +49,7 @@ function readTableRows(table: XmlElement, meter: TextCounter): Rows {
   );
 }
 
-/** A notes page also holds a header, a date and the slide's number, which nobody wrote as notes. */
+/** Reads only the body of a notes page, which also holds a header, a date and the slide's number. */
 async function readNotes(slide: PackagePart): Promise<string> {
   const notes = await slide.findByType("notesSlide");
 

@@ -1,3 +1,5 @@
+// Extracts the stored value and formula of every cell of a workbook. Nothing is recalculated.
+
 import type { DocumentContent, ExtractedCell, Sheet } from "../extraction.ts";
 import { createTextCounter, type TextCounter } from "../limits.ts";
 import { openPackage } from "../office/package.ts";

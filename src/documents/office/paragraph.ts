@@ -1,3 +1,5 @@
+// Reads the text of paragraphs in Word, PowerPoint and Excel files.
+
 import { findDescendants, type XmlElement } from "./xml.ts";
 
 const marks = new Map([
@@ -11,7 +13,7 @@ const marks = new Map([
 /** Tracked deletions and moves, phonetic guides, and properties (where `tab` is a tab stop). */
 const skippedElements = new Set(["del", "moveFrom", "rt", "rPh", "pPr", "rPr"]);
 
-/** The text of a paragraph or rich string, as it reads with all tracked changes accepted. */
+/** Reads a paragraph or rich string, with all tracked changes accepted. */
 export function readParagraphText(element: XmlElement): string {
   return element.children.map(readRun).join("");
 }
@@ -26,7 +28,7 @@ function readRun(element: XmlElement): string {
   return marks.get(element.name) ?? readParagraphText(element);
 }
 
-/** The paragraphs below an element that are not blank. */
+/** Reads the paragraphs inside an element, and leaves out blank ones. */
 export function readParagraphs(element: XmlElement | undefined): string[] {
   return findDescendants(element, "p")
     .map(readParagraphText)

@@ -3,7 +3,7 @@ import { SaxesParser } from "saxes";
 import { formatMebibytes, mebibyte } from "../limits.ts";
 import { UnreadableDocumentError } from "../unreadable.ts";
 
-/** Names carry no prefix: writers choose their own, and strict and transitional files share the rest. */
+/** `name` has no namespace prefix, because each program chooses its own. */
 export interface XmlElement {
   readonly name: string;
   readonly attributes: Readonly<Record<string, string>>;
@@ -72,7 +72,7 @@ function createTreeBuilder(
     current().text += text;
   };
 
-  // It expands no entities beyond XML's own five, and fetches nothing.
+  // This parser expands only XML's five built-in entities, and fetches nothing.
   const parser = new SaxesParser();
   parser.on("text", addText);
   parser.on("cdata", addText);
@@ -103,12 +103,12 @@ function createTreeBuilder(
   };
 }
 
-/** The first element down this path of names. */
+/** Follows a path of names, taking the first matching child at each level. */
 export function findChild(element: XmlElement | undefined, ...path: string[]): XmlElement | undefined {
   return path.reduce((parent, name) => parent?.children.find((each) => each.name === name), element);
 }
 
-/** The outermost elements with one of these names, in document order. */
+/** Finds the outermost elements with one of these names, in document order. */
 export function findDescendants(element: XmlElement | undefined, ...names: string[]): XmlElement[] {
   return (
     element?.children.flatMap((each) =>
@@ -117,7 +117,7 @@ export function findDescendants(element: XmlElement | undefined, ...names: strin
   );
 }
 
-/** An attribute in a namespace, such as `w:val` or `r:id`, under whatever prefix. */
+/** Gets a namespaced attribute such as `w:val` or `r:id`, whatever its prefix. */
 export function getPrefixedAttribute(element: XmlElement | undefined, name: string): string | undefined {
   return Object.entries(element?.attributes ?? {}).find(([key]) => key.endsWith(`:${name}`))?.[1];
 }

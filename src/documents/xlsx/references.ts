@@ -1,3 +1,5 @@
+// Cell addresses such as `B4`, and the references to them in formulas.
+
 export interface CellPosition {
   readonly row: number;
   readonly column: number;
@@ -32,7 +34,9 @@ const token = new RegExp(
   "gu",
 );
 
-/** A formula as it reads when filled from one cell to another. Excel stores a filled range's only once. */
+/**
+ * Shifts a formula's relative references, as Excel does when it fills the formula from one cell to another.
+ */
 export function shiftFormula(formula: string, from: CellPosition, to: CellPosition): string {
   const shift = (axis: string) => {
     if (axis.startsWith("$")) return axis;

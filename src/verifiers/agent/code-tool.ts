@@ -1,3 +1,5 @@
+// The `code.run` tool, which lets a card's agent run Python in the sandbox.
+
 import pLimit from "p-limit";
 import type { Got } from "../../core/result.ts";
 import { type AgentTool, buildParameters, maxResultBytes, measureJson } from "./tool.ts";
@@ -35,7 +37,7 @@ export function createCodeTool({ inputs, work }: AgentWorkspace, signal: AbortSi
       "what was printed. pathlib reads /inputs, and reads and writes /work. Only /work lasts between calls.",
     parameters: buildParameters({ source: { type: "string" } }, ["source"]),
 
-    // Calls take turns, because they share /work and one allowance of time.
+    // Calls run one at a time, because they share /work and one time limit.
     run: (args) => oneAtATime(run, String(args.source)),
   };
 }

@@ -1,7 +1,7 @@
 // The `fs.list`, `fs.read` and `fs.search` tools, which let a card's agent read its workspace.
 
 import { posix } from "node:path";
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Got } from "../../core/result.ts";
 import type { WorkspaceReader } from "./reader.ts";
 import { type AgentTool, buildParameters, takePage } from "./tool.ts";
@@ -79,7 +79,7 @@ export function createSearchTool(
       const unreadable: string[] = [];
 
       for (const [path, file] of listFiles(workspace)) {
-        await breathe();
+        await nextTurn();
         if (signal.aborted) return { fault: "The search was stopped." };
         if (matches.length > maxMatches) break;
 

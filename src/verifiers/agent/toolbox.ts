@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type { ModelMessage, ModelRequest, ModelToolCall } from "../../agents/model.ts";
 import { digestOf } from "../../core/digest.ts";
 import { stringifyExact } from "../../core/exact-json.ts";
@@ -57,17 +58,14 @@ export async function openToolbox(
     description,
     parameters,
   }));
-  const width = Math.max(1, agent.toolConcurrency ?? defaultConcurrency);
+  const limit = pLimit(Math.max(1, agent.toolConcurrency ?? defaultConcurrency));
 
   async function run(calls: readonly ModelToolCall[]): Promise<readonly ToolResult[]> {
-    const results: ToolResult[] = [];
+    const results = await limit.map(calls, (call) =>
+      signal.aborted ? undefined : answerToolCall(call, offered),
+    );
 
-    for (let at = 0; at < calls.length && !signal.aborted; at += width) {
-      const batch = calls.slice(at, at + width);
-      results.push(...(await Promise.all(batch.map((call) => answerToolCall(call, offered)))));
-    }
-
-    return results;
+    return results.filter((result) => result !== undefined);
   }
 
   return { value: { tools: tools.length > 0 ? tools : undefined, run } };

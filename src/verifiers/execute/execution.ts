@@ -9,7 +9,7 @@ export interface Execution {
   readonly verifier: Verifier;
   readonly evidence: ReadonlyMap<string, Evidence>;
   readonly host: ExecutionHost;
-  /** Whether nobody will read why a requirement at the top level passed. */
+  /** Whether top-level assertions that pass may omit their reason, as they do for a dataset. */
   readonly isTerse: boolean;
   readonly steps: Map<string, StepEnding>;
   readonly judged: Map<string, RequirementResult>;

@@ -16,12 +16,12 @@ export interface ComparisonResult {
   readonly actual: Json;
 }
 
-/** With `isTerse`, a pass comes without a reason: to quote the value costs more than to compare it. */
+/** With `isTerse`, a pass has an empty reason, because quoting the value takes longer than comparing it. */
 export type Comparer = (actual: Json, isTerse?: boolean) => ComparisonResult;
 
 /**
- * Does once all that depends only on the card. The comparison never throws.
- * With `conceal`, reasons do not quote the value, for cards that hash or redact it.
+ * Prepares a comparison once for many values. The returned function never throws. With `conceal`, reasons do
+ * not quote the value, for cards that hash or redact it.
  */
 export async function prepareComparer(
   operator: Operator,

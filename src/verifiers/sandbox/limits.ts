@@ -1,10 +1,12 @@
+// The limits on a card's code.
+
 const KiB = 1024;
 const MiB = 1024 * KiB;
 
 export const limits = {
   timeoutMs: 10_000,
   memoryBytes: 256 * MiB,
-  /** The whole process. It catches what an interpreter allocates outside its own accounts. */
+  /** The memory of the whole process, which includes what an interpreter does not count itself. */
   processBytes: 768 * MiB,
   resultBytes: 10 * MiB,
   depth: 100,

@@ -1,3 +1,5 @@
+// Copies an agent's files into the scratch folder that sandboxed code sees, and reads back what it wrote.
+
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Got } from "../../core/result.ts";
@@ -16,12 +18,12 @@ export async function writeMount(folder: string, root: "inputs" | "work", files:
 
     await mkdir(dirname(join(folder, path)), { recursive: true });
 
-    // Where the disk ignores case, one file must not quietly stand in for another.
+    // On a case-insensitive disk, fail rather than overwrite a file whose name differs only in case.
     await writeFile(join(folder, path), bytes, { flag: "wx" });
   }
 }
 
-/** What the code has left in `/work`. */
+/** Reads the files that the code left in `/work`. */
 export async function readWorkFiles(folder: string): Promise<Got<Files>> {
   const files = new Map<string, Uint8Array>();
   const folders = ["/work"];

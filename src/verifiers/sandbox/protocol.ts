@@ -1,4 +1,6 @@
-/** What passes between the program and a sandbox process. Values cross as JSON text. */
+// The messages between proviso and a sandbox process. Values cross as JSON text.
+
+/** The interpreter that a sandbox process loads. */
 
 export type Runtime = "python" | "javascript";
 

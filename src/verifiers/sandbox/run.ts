@@ -1,3 +1,6 @@
+// Runs a card's Python or JavaScript in a sandbox: an interpreter in a child process, with limits on time and
+// memory. The code has no network, and no files except those that it is given.
+
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -20,9 +23,9 @@ export interface CodeOptions {
 
 export interface SnippetOptions {
   readonly source: string;
-  /** By whole path, such as `/inputs/a.txt`. */
+  /** Keyed by full path, such as `/inputs/a.txt`. */
   readonly files: ReadonlyMap<string, Uint8Array>;
-  /** By whole path, such as `/work/b.txt`. It changes only if the snippet succeeds. */
+  /** Keyed by full path, such as `/work/b.txt`. It is updated only if the snippet succeeds. */
   readonly work: Map<string, Uint8Array>;
   readonly timeoutMs: number;
   readonly signal?: AbortSignal;

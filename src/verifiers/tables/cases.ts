@@ -1,3 +1,5 @@
+// Turns the rows of a dataset into evidence for a card, by matching columns to slots.
+
 import { basename, dirname, resolve } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
 import type { Json } from "../../core/json.ts";
@@ -13,9 +15,9 @@ import { convertToType, type JsonTypes, listSchemaTypes } from "./typing.ts";
 export interface DatasetSource {
   readonly path: string;
   readonly sheet?: string;
-  /** What every row gets besides its own cells. */
+  /** Evidence that every row gets in addition to its own cells. */
   readonly shared: ReadonlyMap<string, Evidence>;
-  /** Columns to read that are no slots. */
+  /** Further columns to read, which fill no slot. */
   readonly extra?: readonly string[];
 }
 
@@ -33,7 +35,9 @@ interface SlotColumn {
   admit(value: Json): Evidence | Promise<Evidence>;
 }
 
-/** A dataset whose columns fill a card's slots. It has at least one row. */
+/**
+ * Opens a dataset for a card. Throws `DATASET_INVALID` if it has no rows or its columns do not fit the slots.
+ */
 export async function openCases(verifier: Verifier, source: DatasetSource): Promise<Cases> {
   const { path, sheet, shared, extra = [] } = source;
   const table = await openTable(path, [...verifier.slots.keys(), ...extra], sheet);
@@ -126,7 +130,9 @@ function getCellTypes(slot: Slot): JsonTypes {
   return new Set([slot.type === "group" ? "array" : "string"]);
 }
 
-/** `undefined` leaves the slot omitted. An empty cell is no `""`, which would pass `not_contains`. */
+/**
+ * Returns `undefined` to omit the slot. An empty cell does not become `""`, which would pass `not_contains`.
+ */
 function convertCell(
   cell: Got<Json> | undefined,
   types: JsonTypes,

@@ -12,7 +12,10 @@ import {
   peek,
 } from "./table.ts";
 
-/** It never occurs, so a file of one column keeps the commas in its cells. */
+/**
+ * A character that does not occur in text. With it as the separator, a one-column file keeps the commas in
+ * its cells.
+ */
 const noSeparator = "\x1f";
 
 const badQuotes = "the row has a quote that is not closed. Inside a quoted cell, write a quote twice";

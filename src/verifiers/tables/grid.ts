@@ -1,3 +1,5 @@
+// Turns the raw rows of a CSV file or a sheet into a table with named columns.
+
 import type { Json } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
 import { findHeader, matchColumns, maxPreamble } from "./header.ts";
@@ -15,16 +17,16 @@ import {
 } from "./table.ts";
 import { dropTotalsRow } from "./totals.ts";
 
-/** How far to read ahead for the way that each column writes its numbers. */
+/** How much is read ahead to detect each column's decimal mark. */
 const lookahead = { rows: 1000, characters: 2 ** 22 };
 
 export interface RawGrid {
   readonly name: string;
-  /** Without the empty ones. */
+  /** Blank rows are left out. */
   readonly rows: Batches<GridRow>;
-  /** For a column whose own numbers do not tell. */
+  /** The notation to assume for a column whose own numbers do not show it. */
   readonly notation: Notation;
-  /** Whether cells are told apart only by a separator, so that a stray one shifts them. */
+  /** True for CSV, where a stray separator shifts the cells after it. */
   readonly isSeparated: boolean;
 }
 
@@ -110,7 +112,9 @@ function checkRowWidth({ cells }: GridRow, width: number): string | undefined {
   return `the row has ${cells.length} cells, but the header has ${width}. Put quotes around a cell that holds the separator`;
 }
 
-/** A spreadsheet does not show a stray space, and with one a listed name would pass `not_in`. */
+/**
+ * Text is trimmed, because a spreadsheet hides a stray space, and with one a listed name would pass `not_in`.
+ */
 function nameCells(row: GridRow, columns: readonly Column[]): Map<string, Got<Json>> {
   const cells = new Map<string, Got<Json>>();
 

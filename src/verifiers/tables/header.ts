@@ -1,22 +1,27 @@
+// Finds a table's header row, and matches its titles to the wanted column names.
+
 import type { GridRow } from "./table.ts";
 
 /** How many rows of titles and notes may come before the header. */
 export const maxPreamble = 50;
 
 export interface Header {
-  /** Its place among the rows that it was found in. */
+  /** Its index among the rows that were searched. */
   readonly index: number;
   readonly titles: readonly string[];
   /** How many of the wanted names it has. */
   readonly matches: number;
 }
 
-/** What `Order ID`, `order-id`, `Order (ID):` and `orderId` have in common. */
+/** Gives `Order ID`, `order-id`, `Order (ID):` and `orderId` the same spelling. */
 export function normalizeName(name: string): string {
   return name.toLowerCase().replace(/[\s_\-\ufeff()[\].:]/g, "");
 }
 
-/** Gives the places of the titles that stand for each name. An exact spelling beats all others. */
+/**
+ * Finds the indexes of the titles that match each name. If a title matches exactly, looser matches are
+ * ignored.
+ */
 export function matchColumns(titles: readonly string[], names: readonly string[]): Map<string, number[]> {
   const loose = titles.map((title) => (names.includes(title) ? undefined : normalizeName(title)));
   const places = new Map<string, number[]>();
@@ -31,7 +36,10 @@ export function matchColumns(titles: readonly string[], names: readonly string[]
   return places;
 }
 
-/** The first row with the most names. A title that happens to be a name gives way to a wider row below it. */
+/**
+ * Finds the first row with the most wanted names. A one-cell title loses a tie to a wider row directly below
+ * it.
+ */
 export function findHeader(rows: readonly GridRow[], names: readonly string[]): Header {
   let best: Header = { index: -1, titles: [], matches: -1 };
 

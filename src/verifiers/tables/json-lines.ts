@@ -1,3 +1,5 @@
+// Reads a JSON Lines file as a table, a chunk at a time.
+
 import { isObject, type Json } from "../../core/json.ts";
 import { jsonFromText } from "../../core/json-value.ts";
 import type { Got } from "../../core/result.ts";
@@ -12,7 +14,7 @@ import {
   peekBatches,
 } from "./table.ts";
 
-/** How many rows may go by before a member that was asked for first appears. */
+/** A wanted member counts as a column only if it appears within this many rows. */
 export const lookahead = 1000;
 
 interface JsonRow extends DataRow {
@@ -88,7 +90,7 @@ async function* readRows(name: string, chunks: Chunks, names: readonly string[])
     const keys = Object.keys(row);
     const values = Object.values(row);
 
-    // Most rows have the members of the row before.
+    // Most rows have the same members as the row before, so the matching is reused.
     if (keys.length !== shape.keys.length || keys.some((key, place) => key !== shape.keys[place])) {
       shape = { keys, places: matchColumns(keys, names) };
     }

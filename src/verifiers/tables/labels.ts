@@ -1,3 +1,5 @@
+// Reads the column that says which verdict each case should get, for `proviso calibrate`.
+
 import { stringifyExact, withPlainNumbers } from "../../core/exact-json.ts";
 import { listed } from "../../core/words.ts";
 import type { Label } from "../calibration.ts";
@@ -6,7 +8,10 @@ import { normalizeName } from "./header.ts";
 import { createDatasetError, type DataRow, type DataTable, quoteCell } from "./table.ts";
 import { parseBoolean } from "./typing.ts";
 
-/** The names that the column of labels may have. Never a slot's: the judge would be shown the answer. */
+/**
+ * Lists the names that the label column may have. A slot's name is excluded, because the judge would see the
+ * answer.
+ */
 export function listLabelColumns(verifier: Verifier): string[] {
   const slots = [...verifier.slots.keys()].map(normalizeName);
 

@@ -1,3 +1,5 @@
+// Parses numbers as people write them in spreadsheets: with a decimal point or comma, and grouped digits.
+
 import { withPlainNumbers } from "../../core/exact-json.ts";
 import { compareNumbers, isNumber, type JsonNumber, numberFromDigits } from "../../core/exact-number.ts";
 import type { Got } from "../../core/result.ts";
@@ -11,12 +13,15 @@ const forms: Readonly<Record<Mark, RegExp>> = {
   ",": /^([-+−]?)(\d*|[1-9]\d{0,2}(?:[.\s'’]\d{3})+)(?:,(\d+))?(e[-+]?\d+)?$/i,
 };
 
-/** What programs write, unless it has the three decimals that may be a group of digits. */
+/**
+ * A number as programs write it. One with exactly three decimals is excluded, because they may be a group of
+ * digits.
+ */
 const plainNumber = /^-?(?:0|[1-9]\d{0,19})(?:\.(?:\d\d?|\d{4,20}))?$/;
 
 const maxNumberLength = 400;
 
-/** The number that a cell spells, a fault if it spells two, or `undefined` if it spells none. */
+/** Parses a cell as a number. Returns a fault if it is ambiguous, and `undefined` if it is not a number. */
 export function parseNumber(text: string, notation: Notation): Got<JsonNumber> | undefined {
   const { point, comma } = parseBothWays(text);
 
@@ -34,7 +39,7 @@ export function parseNumber(text: string, notation: Notation): Got<JsonNumber> |
   };
 }
 
-/** The mark that a column's unambiguous numbers agree on, or `otherwise` if there are none. */
+/** Detects the decimal mark from a column's unambiguous numbers. Returns `otherwise` if there are none. */
 export function detectNotation(texts: readonly string[], otherwise: Notation): Notation {
   const marks = new Set<Mark>();
 
@@ -48,7 +53,7 @@ export function detectNotation(texts: readonly string[], otherwise: Notation): N
   return marks.size > 1 ? "either" : ([...marks][0] ?? otherwise);
 }
 
-/** What a text means under each decimal mark. Most cells are plain numbers or words, and need no closer look. */
+/** Parses text once with each decimal mark. Plain numbers and words take a short path. */
 function parseBothWays(text: string): { point: JsonNumber | undefined; comma: JsonNumber | undefined } {
   if (plainNumber.test(text)) {
     const point = numberFromDigits(text);
@@ -60,7 +65,7 @@ function parseBothWays(text: string): { point: JsonNumber | undefined; comma: Js
   return { point: parseWithMark(".", plain), comma: parseWithMark(",", plain) };
 }
 
-/** Full-width digits as ASCII, and an accountant's `(5)` or `5-` as `-5`. */
+/** Converts full-width digits to ASCII, and an accountant's `(5)` or `5-` to `-5`. */
 function normalizeNumberText(text: string): string {
   return text
     .trim()

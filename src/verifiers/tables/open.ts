@@ -1,3 +1,6 @@
+// Opens a dataset file as a table, whatever its format. Rows are read as they are consumed, so memory does
+// not grow with the file. Nothing in this folder writes a file.
+
 import { basename } from "node:path";
 import { ProvisoError, systemCodeOf } from "../../core/error.ts";
 import { readFileChunks } from "../../documents/file-chunks.ts";
@@ -7,10 +10,10 @@ import { describeReadError } from "../given.ts";
 import { createDatasetError, type DataTable } from "./table.ts";
 import { readTextTable } from "./text-table.ts";
 
-/** The rows of this much text are in memory together. */
+/** How much of the file is parsed into one batch of rows. */
 const batchBytes = 16_384;
 
-/** The columns with these names, from a JSON Lines, CSV or XLSX file. Faults are `DATASET_INVALID`. */
+/** Opens the named columns of a JSON Lines, CSV or XLSX file. Throws `DATASET_INVALID`. */
 export async function openTable(path: string, names: readonly string[], sheet?: string): Promise<DataTable> {
   if (findFormatByFilename(path) === "xlsx")
     return (await import("./xlsx.ts")).readXlsxTable(path, names, sheet);

@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { ProvisoError } from "../../core/error.ts";
 import { ExactNumber, toDouble } from "../../core/exact-number.ts";
 import type { Json } from "../../core/json.ts";
@@ -13,7 +13,10 @@ type Sample = number | string | null;
 
 const chunkLength = 2 ** 16;
 
-/** The columns of a CSV or JSON Lines file. One unreadable row spoils them all, since it may be the outlier. */
+/**
+ * Parses the samples of a drift check from CSV or JSON Lines. One unreadable row is a fault for the whole
+ * file, because it may be the outlier.
+ */
 export async function parseSamples(
   file: { name: string; text: string },
   features: readonly string[],
@@ -33,7 +36,7 @@ export async function parseSamples(
 async function* splitIntoChunks(text: string): AsyncGenerator<string> {
   for (let at = text.startsWith("\ufeff") ? 1 : 0; at < text.length; at += chunkLength) {
     yield text.slice(at, at + chunkLength);
-    await breathe();
+    await nextTurn();
   }
 }
 

@@ -1,3 +1,5 @@
+// The types that all table readers share, and look-ahead over their streams.
+
 import { ProvisoError } from "../../core/error.ts";
 import type { Json } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
@@ -7,7 +9,7 @@ export type Notation = "." | "," | "either" | "unstated";
 
 /** The rows of a file, cut down to the columns that were asked for. Its rows can be read once. */
 export interface DataTable {
-  /** The names asked for that it has. */
+  /** Those of the wanted columns that the file has. */
   readonly columns: ReadonlySet<string>;
   /** Its headers as written, for messages. */
   readonly headers: readonly string[];
@@ -17,7 +19,7 @@ export interface DataTable {
 }
 
 export interface DataRow {
-  /** Where it starts in the file, from 1. */
+  /** The line on which the row starts, counted from 1. */
   readonly line: number;
   /** Empty cells are left out. */
   readonly cells: ReadonlyMap<string, Got<Json>>;
@@ -38,19 +40,19 @@ export interface Column {
   readonly notation: Notation;
 }
 
-/** Items that are at hand travel together, since waiting for each costs more than judging it. A batch may be empty. */
+/** A stream that yields items in batches, to save an `await` for each item. A batch may be empty. */
 export type Batches<T> = AsyncIterable<readonly T[]>;
 
 export type Chunks = AsyncIterable<string>;
 
 export const maxRowLength = 20 * 2 ** 20;
 
-/** `words` read on from the file's name. */
+/** `words` completes a sentence that starts with the file's name. */
 export function createDatasetError(name: string, words: string): ProvisoError {
   return new ProvisoError("DATASET_INVALID", `${name} ${words}.`);
 }
 
-/** The first items, up to the one that makes `isEnough` true, and then all of them from the start. */
+/** Reads ahead until `isEnough` is true. Returns the items read, and a stream of all items from the start. */
 export async function peek<T>(
   items: AsyncIterable<T>,
   isEnough: (item: T, count: number) => boolean,
@@ -72,7 +74,7 @@ export async function peek<T>(
   return { first, all: { [Symbol.asyncIterator]: () => ({ next, return: stop }) } };
 }
 
-/** As `peek`, for the items in batches. Where a batch ends makes no difference to `first`. */
+/** Like `peek`, for items in batches. `first` does not depend on where the batches end. */
 export async function peekBatches<T>(
   batches: Batches<T>,
   isEnough: (item: T, count: number) => boolean,
@@ -83,12 +85,12 @@ export async function peekBatches<T>(
   return { first, all };
 }
 
-/** A table copied from Markdown brings its fences along. */
+/** Whether a line is a Markdown code fence, which a pasted table often still has. */
 export function isFence(line: string): boolean {
   return /^```\w*\s*$/.test(line);
 }
 
-/** A cell as a message shows it. */
+/** Quotes and shortens a cell for a message. */
 export function quoteCell(text: string): string {
   return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
 }

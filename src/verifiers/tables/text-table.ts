@@ -1,6 +1,6 @@
 import { type Chunks, type DataTable, peek } from "./table.ts";
 
-/** Reads CSV or JSON Lines. The name's ending decides, or else the first character. */
+/** Reads CSV or JSON Lines. The file's extension decides which, or else its first character. */
 export async function readTextTable(
   name: string,
   chunks: Chunks,

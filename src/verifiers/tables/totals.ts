@@ -13,8 +13,8 @@ const label =
   /^\s*(?:(?:grand )?totals?|sum|summe|gesamt(?:summe|ergebnis)?|total général|totale|totaal)\s*:?\s*$/i;
 
 /**
- * Leaves out a last row of totals. A customer may be called Total too, and to drop a case is to pass it.
- * So the row's figures must show what it is, or else it gets a fault.
+ * Drops a final row of totals. A customer may be called Total too, and a dropped case would never fail. So
+ * the row is dropped only if its figures are the columns' sums. Otherwise it gets a fault.
  */
 export async function* dropTotalsRow(
   batches: Batches<GridRow>,
@@ -57,7 +57,7 @@ export async function* dropTotalsRow(
   yield [{ line, cells, fault }];
 }
 
-/** A label, and then figures alone. */
+/** Whether a row is a label such as "Total" followed only by figures. */
 function looksLikeTotals({ cells, fault }: GridRow): boolean {
   const first = cells.find(isFilled);
   if (fault || typeof first !== "string" || !label.test(first)) return false;
@@ -80,7 +80,7 @@ function readFigure(cell: Cell | undefined, notation: Notation): number | undefi
   return got && "value" in got ? toDouble(got.value) : undefined;
 }
 
-/** Each figure must be its column's sum. A zero shows nothing, and neither does a sum of one. */
+/** Whether each figure is its column's sum. At least one must be a non-zero sum of two or more rows. */
 function addsUp(cells: readonly Cell[], columns: readonly ColumnSum[]): boolean {
   const stated = columns.flatMap(({ index: place, notation, sum, count }) => {
     const figure = readFigure(cells[place], notation);

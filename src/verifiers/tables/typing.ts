@@ -1,3 +1,5 @@
+// Converts a cell of a CSV file or a sheet to the type that its slot's schema asks for.
+
 import { isNumber } from "../../core/exact-number.ts";
 import { isObject, type Json, own } from "../../core/json.ts";
 import { jsonFromText } from "../../core/json-value.ts";
@@ -8,7 +10,7 @@ import { type Notation, quoteCell } from "./table.ts";
 /** JSON Schema's types, with `integer` as `number`. It is empty if the schema names none. */
 export type JsonTypes = ReadonlySet<string>;
 
-/** What a keyword implies where the schema has no `type`. */
+/** The keywords that imply each type, for a schema that has no `type`. */
 const implied: Readonly<Record<string, readonly string[]>> = {
   object: ["properties", "required", "additionalProperties"],
   array: ["items", "prefixItems", "minItems", "maxItems"],
@@ -62,7 +64,7 @@ function getJsonType(value: unknown): string {
   return Array.isArray(value) ? "array" : typeof value;
 }
 
-/** A cell of a CSV file or a sheet as one of the types. A fault reads on from the column's name. */
+/** Converts a cell to one of the types. A fault completes a sentence that starts with the column's name. */
 export function convertToType(cell: Json, types: JsonTypes, notation: Notation): Got<Json> {
   if (types.size === 0 || (typeof cell !== "string" && types.has(getJsonType(cell)))) return { value: cell };
 
@@ -92,7 +94,7 @@ export function parseBoolean(text: string): boolean | undefined {
   return /^(false|no|n|f|0)$/i.test(text.trim()) ? false : undefined;
 }
 
-/** A spreadsheet shows 15 digits, and so hides that 0.1 + 0.2 is not 0.3. */
+/** Formats a cell as a spreadsheet shows it. Numbers get 15 digits, so 0.1 + 0.2 is 0.3. */
 function formatAsDisplayed(cell: Json): string {
   if (typeof cell !== "number") return String(cell).toUpperCase();
 

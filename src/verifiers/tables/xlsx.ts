@@ -119,7 +119,10 @@ function getSheet(file: string, sheets: readonly Sheet[], wanted: string): Sheet
   );
 }
 
-/** The visible sheet that has the columns. To take the first of several would leave rows unjudged. */
+/**
+ * Chooses the visible sheet with the most wanted columns. A tie is an error, because taking the first would
+ * leave rows unjudged.
+ */
 async function chooseSheet(
   file: string,
   sheets: readonly Sheet[],

@@ -1,3 +1,5 @@
+// Evaluates a trace check's JSONPath selector, with limits on its size and its work.
+
 import type { JSONPathEnvironment, JSONPathQuery, JSONValue } from "json-p3";
 import { LRUCache } from "lru-cache";
 import type { Json, JsonObject } from "../../core/json.ts";
@@ -61,7 +63,7 @@ function loadEnvironmentFor(selector: string): Promise<JSONPathEnvironment> {
   return loaded;
 }
 
-/** The library's own match() and search() backtrack, so no environment keeps them. */
+/** Removes the library's `match()` and `search()`, whose backtracking can take exponential time. */
 async function load(): Promise<JSONPathEnvironment> {
   const { JSONPathEnvironment } = await import("json-p3");
   const environment = new JSONPathEnvironment();
@@ -72,7 +74,10 @@ async function load(): Promise<JSONPathEnvironment> {
   return environment;
 }
 
-/** A bad pattern throws where RFC 9535 says false, since "no span matched" could pass a check. */
+/**
+ * Adds linear-time `match()` and `search()`. An invalid pattern throws, although RFC 9535 says false, because
+ * "no span matched" could pass a check.
+ */
 async function addPatterns(environment: JSONPathEnvironment): Promise<JSONPathEnvironment> {
   const { ValueType, LogicalType } = (await import("json-p3")).FunctionExpressionType;
   const compilePattern = await loadPatternCompiler();
@@ -100,7 +105,10 @@ async function addPatterns(environment: JSONPathEnvironment): Promise<JSONPathEn
   return environment;
 }
 
-/** A short selector such as `$..*..*..*` can ask for endless work, so it reads through a view that counts. */
+/**
+ * Wraps a trace in a proxy that counts reads, because a short selector such as `$..*..*..*` can take
+ * unbounded time.
+ */
 function createCountingView(trace: JsonObject): { view: Json; originalOf: (value: Json) => Json } {
   const views = new Map<Json, Json>();
   const originals = new Map<Json, Json>();

@@ -1,9 +1,9 @@
 import { limits } from "../limits.ts";
 
 /**
- * Runs inside QuickJS before the user's code. It gives that code a console, and returns the function that
- * calls the entry point and spells its result, refusing what `JSON.stringify` would silently change.
- * A BigInt goes in and out as a string of `marker` and its digits.
+ * Source code that runs inside QuickJS before the user's code. It installs `console`, and returns a function
+ * that calls the entry point and serializes its result. That function refuses values that `JSON.stringify`
+ * would silently change. A BigInt crosses as a string: `marker`, then its digits.
  */
 export const driver = `(print, marker) => {
   const { parse, stringify } = JSON;

@@ -1,3 +1,5 @@
+// Runs a card's JavaScript in QuickJS, inside a sandbox process.
+
 import { randomUUID } from "node:crypto";
 import {
   newQuickJSWASMModuleFromVariant,
@@ -57,7 +59,7 @@ function call(
   const markerText = scope.manage(context.newString(marker));
   const drive = scope.manage(context.callFunction(install, context.undefined, print, markerText)).unwrap();
 
-  // A module's plain functions are private to it, so it is made to export the one that is wanted.
+  // Append an export, so that the entry point can be called even if the code does not export it.
   const program = `${source}\n;export const __entry = () => typeof ${entrypoint} === "function" ? ${entrypoint} : null;`;
   const module = scope.manage(context.evalCode(program, "main.js", { type: "module" }));
   if (module.error) return describeThrown(context, module.error);

@@ -1,3 +1,5 @@
+// Collects what sandboxed code prints, and shortens its error messages.
+
 import { die } from "../../../process/worker-child.ts";
 import { limits } from "../limits.ts";
 
@@ -6,7 +8,7 @@ export interface Printer {
   output(): string;
 }
 
-/** Keeps the start of what one job prints, and stops a flood. */
+/** Keeps the start of what one job prints. Ends the process if the job prints too much. */
 export function createPrinter(): Printer {
   let kept = "";
   let printed = 0;
@@ -28,7 +30,7 @@ export function createPrinter(): Printer {
   };
 }
 
-/** The whole characters that fit into `bytes` of UTF-8. */
+/** Truncates text to a size in UTF-8, without splitting a character. */
 export function truncateToBytes(text: string, bytes: number): string {
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read);
 }

@@ -1,3 +1,5 @@
+// Rewrites Python source so that `%` behaves in Monty as it does in CPython.
+
 import { applyEdits, operandBoundary, type SourceEdit, tokens } from "./python-tokens.ts";
 
 /** Monty gives a float remainder the sign of the dividend. Python gives it the sign of the divisor. */
@@ -19,11 +21,11 @@ interface Term {
   end?: number;
   /** The last token ends a value, so an operator here is binary. */
   followsValue?: boolean;
-  /** A `__mod(` waits for the end of this factor. */
+  /** Whether a `__mod(` must be closed at the end of this factor. */
   isOpen?: boolean;
 }
 
-/** The source with each `a % b` as `__mod(a, b)`, and `a %= b` as `a = __mod(a, (b))`. No line moves. */
+/** Rewrites `a % b` as `__mod(a, b)`, and `a %= b` as `a = __mod(a, (b))`. Line numbers do not change. */
 export function rewriteModulo(source: string): string {
   const edits: SourceEdit[] = [];
   const outer: Term[] = [];

@@ -1,9 +1,11 @@
+// Rewrites Python source so that `<`, `<=`, `>` and `>=` raise in Monty where they do in CPython.
+
 import { applyEdits, operandBoundary, type SourceEdit, tokens } from "./python-tokens.ts";
 
 /**
- * Monty answers False where it cannot order two values, so `if amount > limit` would let None or "5000" by.
- * Each ordering's operands therefore pass through these functions, which raise as Python does. Only NaN is
- * rightly neither less than a value nor at least that value.
+ * Monty returns False for two values that it cannot order, so `if amount > limit` would let None or "5000"
+ * through. These functions wrap the operands and raise a TypeError instead. NaN is the exception: it compares
+ * as False in CPython too.
  */
 export const orderingPrelude = `__lefts = {}
 def __left(site, value):
@@ -22,11 +24,13 @@ const ordering = /^[<>]=?$/;
 interface Operand {
   start?: number;
   end?: number;
-  /** The ordering that it is to the right of. */
+  /** The offset of the operator to its left. */
   after?: number;
 }
 
-/** The source with each `a < b` as `__left(n, a) < __right(n, b)`. No line moves. An f-string is left as it is. */
+/**
+ * Rewrites `a < b` as `__left(n, a) < __right(n, b)`. Line numbers do not change, and f-strings are skipped.
+ */
 export function rewriteOrderings(source: string): string {
   const inserts: SourceEdit[] = [];
   const outer: Operand[] = [];

@@ -13,11 +13,11 @@ export const tokens = new RegExp(
   "gisu",
 );
 
-/** What binds no tighter than an ordering, and so ends its operand. */
+/** Matches a token that binds no tighter than a comparison, and so ends the comparison's operand. */
 export const operandBoundary =
   /^(?:[,:;\r\n)\]}]|->|\W*=|[<>]|and|or|not|in|is|if|elif|else|for|async|while|lambda|return|yield|assert|raise|from)$/;
 
-/** Puts `text` at a place, instead of the `length` characters there. */
+/** Replaces `length` characters at an offset with `text`. */
 export type SourceEdit = [at: number, text: string, length?: number];
 
 export function applyEdits(source: string, edits: readonly SourceEdit[]): string {
@@ -56,7 +56,7 @@ export function rewriteExpressions(source: string, rewrite: (source: string) => 
   );
 }
 
-/** Where a field's `=`, conversion, format or closing brace starts. */
+/** Finds where an f-string field's `=`, conversion, format or closing brace starts. */
 function findExpressionEnd(text: string): number {
   let depth = 0;
 

@@ -1,3 +1,5 @@
+// Runs a card's Python in Monty, inside a sandbox process.
+
 import { join } from "node:path";
 import { Monty, MontyError, MontyRuntimeError, MountDir, type RunOptions } from "@pydantic/monty";
 import { LRUCache } from "lru-cache";
@@ -24,7 +26,9 @@ export function perform(job: SandboxJob): SandboxReply {
   }
 }
 
-/** Python writes the JSON itself, because Monty hands over a cycle or a range as an innocent string. */
+/**
+ * The result is serialized in Python, because Monty would silently convert a cycle or a range to a string.
+ */
 function call({ source, entrypoint, args }: FunctionCallJob): SandboxReply {
   const program = [
     source,

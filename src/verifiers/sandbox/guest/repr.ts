@@ -1,7 +1,7 @@
 import { limits } from "../limits.ts";
 import { truncateToBytes } from "./output.ts";
 
-/** Python's spelling of a value that Monty has handed over, up to the size of a tool result. */
+/** Formats a value from Monty as Python's `repr` would, truncated to the size of a tool result. */
 export function formatRepr(value: unknown): { text: string; truncated: boolean } {
   let text = "";
 

@@ -3,7 +3,7 @@ import type { SandboxReply } from "../protocol.ts";
 
 const tokens = /"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}]/g;
 
-/** A call's JSON, unless it would burden the program. */
+/** Accepts a call's JSON result, unless it is too large or too deeply nested. */
 export function checkResultSize(text: string): SandboxReply {
   if (Buffer.byteLength(text) > limits.resultBytes) return { fault: "the result is larger than 10 MiB" };
 
