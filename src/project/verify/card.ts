@@ -85,7 +85,7 @@ async function readEvidence(verifier: Verifier, options: CardOptions): Promise<M
 }
 
 async function readPassage(citation: Citation, { evidence, host }: PreparedCard): Promise<CitedPassage> {
-  const { excerptCitation } = await import("../../verifiers/citations/passage.ts");
+  const { excerptCitation } = await import("../../verifiers/citations/excerpt.ts");
   const cited = evidence.get(citation.slot);
   const passage = cited && (await excerptCitation(citation, cited, host.extractor));
 

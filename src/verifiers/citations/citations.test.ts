@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { fixture, mediaOf, pdfOf } from "../../../test/support/documents.ts";
 import { createExtractor } from "../../documents/extractor.ts";
 import { splitIntoUnits } from "../../documents/units.ts";
-import { excerptCitation } from "./passage.ts";
+import { excerptCitation } from "./excerpt.ts";
 import { validateVerdict } from "./validate.ts";
 import { buildVerdictSchema, parseVerdict } from "./verdict.ts";
 
