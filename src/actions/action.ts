@@ -14,7 +14,7 @@ import type { HeldFrame } from "../journal/frames.ts";
 import type { Masker } from "../process/mask.ts";
 import type { ProcessRecord } from "../process/run-command.ts";
 import type { Plan, Step } from "../workflow/plan.ts";
-import type { Scope } from "../workflow/template.ts";
+import type { TemplateScope } from "../workflow/template.ts";
 
 /**
  * A function that a `call` step runs. It gets the step's `with`, and what it returns is the step's output.
@@ -52,7 +52,7 @@ export interface ActionContext {
   readonly dir: string;
   /** The project's `.proviso` folder. */
   readonly home: string;
-  readonly scope: Scope;
+  readonly scope: TemplateScope;
   readonly effectId: string;
   readonly approvedDir: string | undefined;
   readonly signal: AbortSignal;

@@ -5,7 +5,7 @@ import type { CompleteObservation } from "../journal/events.ts";
 import type { OrphanLog } from "../process/backup-reader.ts";
 import { runScript, type ScriptResult } from "../process/run-script.ts";
 import { spoolPath } from "../store/spools.ts";
-import type { Action, Command } from "../workflow/plan.ts";
+import type { Action, StepCommand } from "../workflow/plan.ts";
 import { expectsFailure } from "../workflow/structure.ts";
 import { render } from "../workflow/template.ts";
 import { type ActionContext, type ActionRunner, largestOutput } from "./action.ts";
@@ -67,7 +67,7 @@ interface RunOptions {
 
 /** Runs a command in the step's environment, with its output masked and logged. */
 export async function runStepCommand(
-  command: Command,
+  command: StepCommand,
   ctx: ActionContext,
   { stdout, log, expectsFailure = false }: RunOptions = {},
 ): Promise<ScriptResult> {

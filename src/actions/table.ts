@@ -1,7 +1,7 @@
 // Maps each kind of action to the function that runs it. Those with heavy dependencies are loaded on first
 // use.
 import type { Action } from "../workflow/plan.ts";
-import { MissingValue } from "../workflow/template.ts";
+import { MissingValueError } from "../workflow/template.ts";
 import type { ActionContext, ActionResult, ActionRunner } from "./action.ts";
 import { call } from "./call.ts";
 import { filesExist } from "./files-exist.ts";
@@ -24,7 +24,7 @@ export async function runAction(action: LeafAction, ctx: ActionContext): Promise
   try {
     return await (actions[action.kind] as ActionRunner<LeafAction>)(action, ctx);
   } catch (error) {
-    if (error instanceof MissingValue) return { kind: "no_start", reason: error.message };
+    if (error instanceof MissingValueError) return { kind: "no_start", reason: error.message };
     throw error;
   }
 }

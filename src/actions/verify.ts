@@ -17,7 +17,7 @@ import { createVerificationResult } from "../verifiers/execute/verification-resu
 import { checkTotalSize, createEvidence, readEvidenceFile } from "../verifiers/given.ts";
 import type { RequirementResult, VerificationResult } from "../verifiers/result.ts";
 import type { PinnedCard, VerifyAction } from "../workflow/plan.ts";
-import { MissingValue } from "../workflow/template.ts";
+import { MissingValueError } from "../workflow/template.ts";
 import { resolveSlotInput } from "../workflow/verify-inputs.ts";
 import { type ActionContext, type ActionRunner, outputFrom } from "./action.ts";
 import { refuseUnbudgeted } from "./unbudgeted.ts";
@@ -77,7 +77,7 @@ async function loadEvidence(
       checkTotalSize(evidence);
     }
   } catch (error) {
-    if (error instanceof ProvisoError || error instanceof MissingValue) return error.message;
+    if (error instanceof ProvisoError || error instanceof MissingValueError) return error.message;
     throw error;
   }
 

@@ -7,7 +7,7 @@ import type { Json, JsonObject } from "../core/json.ts";
 import type { OrphanLog } from "../process/backup-reader.ts";
 import type { Masker } from "../process/mask.ts";
 import type { ProcessRecord } from "../process/run-command.ts";
-import type { Finding } from "../routing/policy.ts";
+import type { AgentCheckResult } from "../routing/policy.ts";
 import type { AgentDocument } from "../workflow/schema.ts";
 import type { Allowance } from "./meter.ts";
 
@@ -59,7 +59,7 @@ export type AgentSetup = Pick<Turn, "name" | "agent" | "dir" | "env">;
 export interface Adapter {
   run(turn: Turn): Promise<Ending>;
   /** Tells routing whether the agent could log in, without starting it. Omit it if no credential is needed. */
-  checkCredential?(setup: AgentSetup): Finding;
+  checkCredential?(setup: AgentSetup): AgentCheckResult;
 }
 
 export const largestReply = 1024 * 1024;

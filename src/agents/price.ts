@@ -2,7 +2,7 @@
 
 import type { PriceCalculation } from "@pydantic/genai-prices";
 import Big from "big.js";
-import { amountFrom, formatAmount } from "../budgets/money.ts";
+import { formatAmount, parseAmount } from "../budgets/money.ts";
 import type { Usage } from "../budgets/usage.ts";
 import { withDoubles } from "../core/exact-json.ts";
 import type { AgentDocument } from "../workflow/schema.ts";
@@ -90,7 +90,7 @@ export function parseTokenUsage(counts: Partial<Record<keyof TokenUsage, unknown
 }
 
 function createStatedPrice(price: NonNullable<AgentDocument["price"]>): Price {
-  const at = (rate: string | number, count: number): Big => new Big(amountFrom(rate) as string).times(count);
+  const at = (rate: string | number, count: number): Big => new Big(parseAmount(rate) as string).times(count);
 
   return {
     basis: "exact",

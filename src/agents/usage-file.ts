@@ -1,5 +1,5 @@
 import { readFileSync, rmSync, statSync } from "node:fs";
-import { amountFrom, isNegative } from "../budgets/money.ts";
+import { isNegative, parseAmount } from "../budgets/money.ts";
 import type { Usage } from "../budgets/usage.ts";
 import { parseUnambiguous } from "../core/exact-json.ts";
 import { ExactNumber, simplifyNumber } from "../core/exact-number.ts";
@@ -29,7 +29,7 @@ export function takeUsage(path: string): Usage | undefined {
 export function usageFrom(report: unknown): Usage {
   if (!isObject(report)) return { basis: "unknown" };
 
-  const cost = amountFrom(
+  const cost = parseAmount(
     report.cost instanceof ExactNumber ? String(simplifyNumber(report.cost)) : report.cost,
   );
   const { currency } = report;

@@ -3,7 +3,7 @@
 
 import type { ErrorCode } from "../core/error.ts";
 import { type BudgetAccount, type BudgetTotals, emptyTotals } from "./ledger.ts";
-import type { Limits, SizedSpend, Spend } from "./limits.ts";
+import type { BudgetLimits, SizedSpend, Spend } from "./limits.ts";
 import { type Amount, capAmount, exceeds, isNegative, subtract, sum } from "./money.ts";
 
 export interface BudgetRefusal {
@@ -14,7 +14,7 @@ export interface BudgetRefusal {
 
 type AdmissionRule = (
   spend: SizedSpend,
-  limits: Limits,
+  limits: BudgetLimits,
   totals: BudgetTotals,
   currency: string,
 ) => BudgetRefusal | false;
@@ -87,7 +87,7 @@ const rules = [
 const minimumReservation = "0.01";
 
 /** What is neither spent nor reserved. It is negative if the budget is overspent. */
-export function computeAmountLeft({ max }: Limits, account: BudgetAccount | undefined): Amount {
+export function computeAmountLeft({ max }: BudgetLimits, account: BudgetAccount | undefined): Amount {
   const { spent, reserved } = account?.totals ?? emptyTotals;
 
   return subtract(max, sum([spent, reserved]));
@@ -99,7 +99,7 @@ export function computeAmountLeft({ max }: Limits, account: BudgetAccount | unde
  */
 export function computeAmountToReserve(
   { max }: Spend,
-  limits: Limits,
+  limits: BudgetLimits,
   account: BudgetAccount | undefined,
   running: Amount = "0",
 ): Amount {
@@ -120,7 +120,7 @@ export function isOverLimit({ code }: BudgetRefusal): boolean {
  */
 export function computeTokensToReserve(
   { maxTokens }: Spend,
-  limits: Limits,
+  limits: BudgetLimits,
   account: BudgetAccount | undefined,
 ): number {
   const { tokensSpent, tokensReserved } = account?.totals ?? emptyTotals;
@@ -136,7 +136,7 @@ export function computeTokensToReserve(
  */
 export function findBudgetRefusal(
   spend: SizedSpend,
-  limits: Limits,
+  limits: BudgetLimits,
   account: BudgetAccount | undefined,
 ): BudgetRefusal | undefined {
   for (const rule of rules) {

@@ -7,15 +7,15 @@ import {
   computeTokensToReserve,
   findBudgetRefusal,
 } from "./admit.ts";
-import type { BudgetAccount, Call } from "./ledger.ts";
-import type { Limits } from "./limits.ts";
+import type { BudgetAccount, BudgetCall } from "./ledger.ts";
+import type { BudgetLimits } from "./limits.ts";
 import { type Amount, capAmount, exceeds } from "./money.ts";
 import type { Reservation } from "./usage.ts";
 
 /**
  * The value of `--run` that selects these calls. Each call's `run` starts with it, and no real run's id does.
  */
-export const judgesName = "judges";
+export const judgeRunPrefix = "judges";
 
 /** The size of a model call. `cost` is absent if the model has no price in the budget's currency. */
 export interface CallSize {
@@ -31,8 +31,8 @@ export interface CallEstimate {
   readonly most: CallSize;
 }
 
-export function isJudgeCall({ run }: Pick<Call, "run">): boolean {
-  return run.startsWith(`${judgesName}-`);
+export function isJudgeCall({ run }: Pick<BudgetCall, "run">): boolean {
+  return run.startsWith(`${judgeRunPrefix}-`);
 }
 
 /**
@@ -41,7 +41,7 @@ export function isJudgeCall({ run }: Pick<Call, "run">): boolean {
  */
 export function reserveForCall(
   budget: string,
-  limits: Limits,
+  limits: BudgetLimits,
   account: BudgetAccount | undefined,
   { least, most }: CallEstimate,
   mayShrink: boolean,

@@ -6,7 +6,7 @@ import { type Amount, formatAmount } from "./money.ts";
 import type { Charge, Reservation } from "./usage.ts";
 
 /** One attempt's entry in a budget. It has no charge while it runs. */
-export interface Call extends Reservation {
+export interface BudgetCall extends Reservation {
   readonly run: string;
   readonly attempt: number;
   readonly step: string;
@@ -17,7 +17,7 @@ export interface Call extends Reservation {
 }
 
 /** A call as its `intent` event records it. */
-export type NewBudgetCall = Omit<Call, "charge" | "startedAt" | "endedAt">;
+export type NewBudgetCall = Omit<BudgetCall, "charge" | "startedAt" | "endedAt">;
 
 export interface BudgetTotals {
   readonly spent: Amount;
@@ -45,8 +45,8 @@ export interface BudgetAccount {
 /** Keeps totals up to date as calls are added, so a reservation takes constant time. */
 export class SpendLedger {
   /** Calls made before the latest forks. The forks share this map, so it must never be changed. */
-  #older: ReadonlyMap<string, Call> = new Map();
-  #calls = new Map<string, Call>();
+  #older: ReadonlyMap<string, BudgetCall> = new Map();
+  #calls = new Map<string, BudgetCall>();
   #accounts = new Map<string, BudgetAccount>();
 
   /** An independent copy. Older calls are shared, because the journal's state is copied at every commit. */
@@ -68,24 +68,24 @@ export class SpendLedger {
     return this.#accounts.get(`${budget}/${period ?? ""}`);
   }
 
-  call(run: string, attempt: number): Call | undefined {
+  call(run: string, attempt: number): BudgetCall | undefined {
     const key = `${run}/${attempt}`;
 
     return this.#calls.get(key) ?? this.#older.get(key);
   }
 
-  calls(): Iterable<Call> {
+  calls(): Iterable<BudgetCall> {
     return this.#all().values();
   }
 
   /** The calls of one account that have not ended. */
-  running(budget: string, period: string | undefined): readonly Call[] {
+  running(budget: string, period: string | undefined): readonly BudgetCall[] {
     return [...this.calls()].filter(
       (call) => !call.charge && call.budget === budget && call.period === period,
     );
   }
 
-  #all(): ReadonlyMap<string, Call> {
+  #all(): ReadonlyMap<string, BudgetCall> {
     return new Map([...this.#older, ...this.#calls]);
   }
 
@@ -114,12 +114,12 @@ export class SpendLedger {
 }
 
 /** Whether the call has ended but still holds money or tokens, because its usage is unknown. */
-export function isUnknown({ charge, tokens }: Call): boolean {
+export function hasUnknownUsage({ charge, tokens }: BudgetCall): boolean {
   return charge !== undefined && (charge.cost === null || (charge.tokens === null && tokens > 0));
 }
 
 /** Adds a call to the totals, or with a `sign` of -1 takes it out again. */
-export function addCallToTotals(totals: BudgetTotals, call: Call, sign: 1 | -1 = 1): BudgetTotals {
+export function addCallToTotals(totals: BudgetTotals, call: BudgetCall, sign: 1 | -1 = 1): BudgetTotals {
   const { amount, tokens, charge } = call;
   const cost = charge?.cost ?? null;
   const used = charge?.tokens ?? null;
@@ -128,7 +128,7 @@ export function addCallToTotals(totals: BudgetTotals, call: Call, sign: 1 | -1 =
   return {
     spent: add(totals.spent, cost ?? "0"),
     reserved: add(totals.reserved, cost === null ? (charge?.at_least ?? amount) : "0"),
-    unknownCalls: totals.unknownCalls + (isUnknown(call) ? sign : 0),
+    unknownCalls: totals.unknownCalls + (hasUnknownUsage(call) ? sign : 0),
     tokensSpent: totals.tokensSpent + sign * (used ?? 0),
     tokensReserved: totals.tokensReserved + (used === null ? sign * tokens : 0),
   };

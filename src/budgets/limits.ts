@@ -4,7 +4,7 @@ import type { Amount } from "./money.ts";
 
 export const budgetScopes = ["run", "day", "month"] as const;
 
-export interface Limits {
+export interface BudgetLimits {
   readonly max: Amount;
   readonly currency: string;
   readonly max_per_call?: Amount;
@@ -13,7 +13,7 @@ export interface Limits {
 }
 
 /** What `budget set` may change. */
-export type LimitChange = Partial<Pick<Limits, "max" | "max_per_call" | "max_tokens">>;
+export type LimitChange = Partial<Pick<BudgetLimits, "max" | "max_per_call" | "max_tokens">>;
 
 /** What each attempt of a step reserves. */
 export interface Spend {
@@ -28,7 +28,7 @@ export interface Spend {
 export type SizedSpend = Spend & { readonly max: Amount };
 
 /** The UTC day or month that `at`, an ISO time, falls in. A run's own budget has no period. */
-export function periodOf({ scope }: Limits, at: string): string | undefined {
+export function computePeriod({ scope }: BudgetLimits, at: string): string | undefined {
   if (scope === "run") return undefined;
 
   return at.slice(0, scope === "day" ? 10 : 7);

@@ -8,7 +8,7 @@ export type Amount = string;
 const decimal = /^-?(\d{1,30}(\.\d{0,30})?|\.\d{1,30})(e[+-]?\d{1,2})?$/i;
 
 /** Reads an amount from a string or a JSON number. Returns `undefined` for anything else. */
-export function amountFrom(value: unknown): Amount | undefined {
+export function parseAmount(value: unknown): Amount | undefined {
   const text = typeof value === "number" ? String(value) : typeof value === "string" ? value.trim() : "";
 
   return decimal.test(text) ? formatAmount(new Big(text)) : undefined;

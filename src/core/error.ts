@@ -30,7 +30,7 @@ export type ErrorCode = keyof typeof kinds;
 export type ErrorKind = "invalid" | "refused" | "uncertain";
 
 /** One fault in a file that a user wrote. Lines and columns start at 1. */
-export interface Problem {
+export interface LocatedDiagnostic {
   readonly message: string;
   readonly file?: string;
   readonly line?: number;
@@ -47,9 +47,9 @@ export interface Problem {
 export class ProvisoError extends Error {
   override readonly name = "ProvisoError";
   readonly code: ErrorCode;
-  readonly problems: readonly Problem[];
+  readonly problems: readonly LocatedDiagnostic[];
 
-  constructor(code: ErrorCode, message: string, problems: readonly Problem[] = []) {
+  constructor(code: ErrorCode, message: string, problems: readonly LocatedDiagnostic[] = []) {
     super(message);
     this.code = code;
     this.problems = problems;

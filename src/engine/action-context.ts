@@ -9,7 +9,7 @@ import { type RunState, stepState } from "../journal/state.ts";
 import type { Item } from "../subjects/items.ts";
 import { formatWithheld, inheritForStep } from "../workflow/environment.ts";
 import type { Plan, Step } from "../workflow/plan.ts";
-import { watcherOf } from "../workflow/structure.ts";
+import { findEnclosingGate } from "../workflow/structure.ts";
 import { render } from "../workflow/template.ts";
 import { getProcessRecord, getUsageFile } from "./attempt-files.ts";
 import type { AttemptLogWriter } from "./attempt-log.ts";
@@ -153,7 +153,7 @@ async function explainWithheld(
 
   const words = new Set(log?.tail?.split(/\W+/));
   const named = withheld.filter((name) => words.has(name));
-  const isPlain = intent.choice === undefined && !watcherOf(plan, step);
+  const isPlain = intent.choice === undefined && !findEnclosingGate(plan, step);
   const names = named.length === 0 && (isPlain || !log) ? withheld : named;
 
   if (names.length > 0) await (log?.printAdvice ?? print)(Buffer.from(formatWithheld(step, names)));

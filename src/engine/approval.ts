@@ -11,7 +11,7 @@ import { revokedError } from "../rules/recheck.ts";
 import { type ResolvedGates, standingsOf } from "../rules/standings.ts";
 import { approvedFiles, copyApproved, removeCopy } from "../subjects/approved-copy.ts";
 import type { Step } from "../workflow/plan.ts";
-import { listSpendGates, withUpstream } from "../workflow/structure.ts";
+import { collectWithDependencies, listSpendGates } from "../workflow/structure.ts";
 import type { WorkUnit } from "./action-context.ts";
 import { createRunResolver, type RunContext, type Site, sight } from "./drive.ts";
 
@@ -36,7 +36,7 @@ export async function resolveGrantingGates(ctx: RunContext, step: Step): Promise
     ...listSpendGates(plan, step),
   ];
 
-  return gates.length === 0 ? [] : sight(await createRunResolver(ctx), withUpstream(plan, gates));
+  return gates.length === 0 ? [] : sight(await createRunResolver(ctx), collectWithDependencies(plan, gates));
 }
 
 /** Reads the subjects of the operation's gates in each commit that the step would push. */

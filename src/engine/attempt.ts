@@ -10,7 +10,7 @@ import { attemptOf } from "../journal/state.ts";
 import { describeDrift, describeMissing } from "../rules/explain.ts";
 import { type RecheckResult, recheck, revokedError } from "../rules/recheck.ts";
 import type { Blob } from "../store/store.ts";
-import { expectsFailure, watcherOf } from "../workflow/structure.ts";
+import { expectsFailure, findEnclosingGate } from "../workflow/structure.ts";
 import { runWithActionContext, type WorkUnit } from "./action-context.ts";
 import { type EffectApproval, resolveGrantingGates, resolvePushedGates } from "./approval.ts";
 import { nameOfAttempt } from "./attempt-files.ts";
@@ -127,7 +127,7 @@ export async function readCheckedSubjects(
   ctx: RunContext,
   { step, item }: WorkUnit,
 ): Promise<Bound | undefined> {
-  const watcher = watcherOf(ctx.journal.state.plan, step);
+  const watcher = findEnclosingGate(ctx.journal.state.plan, step);
 
   return watcher && (await createRunResolver(ctx)).attempt(watcher, step, item);
 }
@@ -183,7 +183,7 @@ async function commitIntent(
       visit,
       item: item && { key: item.key, label: storable(ctx.masker, item.label, maxLabelLength) },
       key: target.key,
-      gate: watcherOf(state.plan, step)?.gate.digest,
+      gate: findEnclosingGate(state.plan, step)?.gate.digest,
       subjects: before?.digest,
       choice,
       receipt: result.receipt,

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Allowance } from "../agents/meter.ts";
 import { isOverLimit } from "../budgets/admit.ts";
-import { periodOf, type Spend } from "../budgets/limits.ts";
+import { computePeriod, type Spend } from "../budgets/limits.ts";
 import type { Intent } from "../journal/events.ts";
 import { limitsOf, reserve } from "../journal/spending.ts";
 import { attemptOf } from "../journal/state.ts";
@@ -74,7 +74,7 @@ async function waitForOtherProcesses(
     const refusal = reserve(journal.state, project, spend, at);
     const running =
       "code" in refusal && isOverLimit(refusal)
-        ? project.book.running(spend.budget, periodOf(limits, at))
+        ? project.spendLedger.running(spend.budget, computePeriod(limits, at))
         : [];
     const others = running.filter(({ run }) => run !== journal.state.run);
 

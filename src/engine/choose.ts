@@ -15,7 +15,7 @@ import { type SelectionRequest, selectAgent } from "../routing/select.ts";
 import { inheritForQuota, inheritForStep } from "../workflow/environment.ts";
 import type { AgentAction, Step } from "../workflow/plan.ts";
 import type { AgentDocument } from "../workflow/schema.ts";
-import { MissingValue, render } from "../workflow/template.ts";
+import { MissingValueError, render } from "../workflow/template.ts";
 import type { WorkUnit } from "./action-context.ts";
 import { getProcessFolder } from "./attempt-files.ts";
 import { type RunContext, type Site, storable } from "./drive.ts";
@@ -107,7 +107,7 @@ function withStepEnv(inherited: Environment, state: RunState, { step, item }: Wo
       if (name !== "PROVISO_ACTOR") env[name] = render(template, scope);
     } catch (error) {
       // The attempt itself will report the missing value.
-      if (!(error instanceof MissingValue)) throw error;
+      if (!(error instanceof MissingValueError)) throw error;
     }
   }
 

@@ -1,6 +1,6 @@
 // Tells which budget reservations belong to a live process, and waits for those to settle.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Call } from "../budgets/ledger.ts";
+import type { BudgetCall } from "../budgets/ledger.ts";
 import type { ProjectState } from "../journal/project.ts";
 import { projectJournal } from "../journal/row.ts";
 import type { Store } from "../store/store.ts";
@@ -16,7 +16,10 @@ export function writerLockOf(run: string): string {
 }
 
 /** Those of the calls whose process is still alive. */
-export async function filterLiveCalls(store: Store, calls: readonly Call[]): Promise<readonly Call[]> {
+export async function filterLiveCalls(
+  store: Store,
+  calls: readonly BudgetCall[],
+): Promise<readonly BudgetCall[]> {
   const live = new Set<string>();
 
   for (const run of new Set(calls.map(({ run }) => run))) {
@@ -32,7 +35,7 @@ export async function filterLiveCalls(store: Store, calls: readonly Call[]): Pro
 export async function waitForSettlement(
   store: Store,
   project: ProjectState,
-  calls: readonly Call[],
+  calls: readonly BudgetCall[],
   signal: AbortSignal,
 ): Promise<boolean> {
   while (!signal.aborted) {

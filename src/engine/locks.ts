@@ -7,7 +7,7 @@ import { getWorkflowKey } from "../journal/history.ts";
 import { lockHasSurvivors } from "../process/survivors.ts";
 import type { Lock, LockClaim } from "../store/store.ts";
 import type { Step } from "../workflow/plan.ts";
-import { stepOf } from "../workflow/structure.ts";
+import { getStep } from "../workflow/structure.ts";
 import { getProcessFolder } from "./attempt-files.ts";
 import type { RunContext } from "./drive.ts";
 import { load } from "./ledger.ts";
@@ -91,7 +91,7 @@ export function withGroupLocks<T>(
 ): Promise<T | undefined> {
   if (step.parent === undefined) return work([]);
 
-  const group = stepOf(ctx.journal.state.plan, step.parent);
+  const group = getStep(ctx.journal.state.plan, step.parent);
 
   return withGroupLocks(ctx, group, (held) => withStepLock(ctx, group, held, work));
 }

@@ -14,7 +14,11 @@ const at = "2026-01-01T00:00:00.000Z";
 const call = { step: "s", budget: "llm", amount: "1.00", currency: "USD", tokens: 0, period: "2026-01-01" };
 const charge = { cost: "0.25", tokens: 0 };
 
-const summary = ({ head, book }) => ({ head, calls: [...book.calls()], ...book.account("llm", call.period) });
+const summary = ({ head, spendLedger }) => ({
+  head,
+  calls: [...spendLedger.calls()],
+  ...spendLedger.account("llm", call.period),
+});
 
 test.skipIf(noPostgres)(
   "a shared project's journal is read once, and gives what a full fold gives",
@@ -41,8 +45,8 @@ test.skipIf(noPostgres)(
       expect(summary(state)).toEqual(summary(foldProject(await read("project"))));
 
       // What one reader stages must reach no other.
-      state.book.reserve({ run: "staged", attempt, ...call }, at);
-      state.book.charge("r", 1, { cost: "9.00", tokens: 0 }, at);
+      state.spendLedger.reserve({ run: "staged", attempt, ...call }, at);
+      state.spendLedger.charge("r", 1, { cost: "9.00", tokens: 0 }, at);
     }
     expect(fullReads).toHaveBeenCalledTimes(1);
 

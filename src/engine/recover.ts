@@ -8,8 +8,8 @@ import { type Attempt, attemptOf } from "../journal/state.ts";
 import { endSurvivors } from "../process/survivors.ts";
 import { removeCopy } from "../subjects/approved-copy.ts";
 import type { Item } from "../subjects/items.ts";
-import { stepOf } from "../workflow/structure.ts";
-import { MissingValue } from "../workflow/template.ts";
+import { getStep } from "../workflow/structure.ts";
+import { MissingValueError } from "../workflow/template.ts";
 import { runWithActionContext } from "./action-context.ts";
 import { copiesFolder } from "./approval.ts";
 import { settleAttempt } from "./attempt.ts";
@@ -47,7 +47,7 @@ export async function recover(deps: Site, journal: Ledger): Promise<void> {
 
 /** Asks the step's `probe` whether an uncertain attempt had its effect, and records a clear answer. */
 export async function runProbe(ctx: RunContext, { intent, observation }: Attempt): Promise<void> {
-  const step = stepOf(ctx.journal.state.plan, intent.step);
+  const step = getStep(ctx.journal.state.plan, intent.step);
   const command = step.probe;
   // A probe can tell that an effect happened, but not on which bytes.
   if (command === undefined || observation?.edited) return;
@@ -82,7 +82,7 @@ export async function runProbe(ctx: RunContext, { intent, observation }: Attempt
         const result = await runStepCommand(command, actionCtx);
         return result.kind === "exited" ? { kind: "complete", exit: result.code } : { kind: "aborted" };
       } catch (error) {
-        if (error instanceof MissingValue) return { kind: "no_start", reason: error.message };
+        if (error instanceof MissingValueError) return { kind: "no_start", reason: error.message };
         throw error;
       }
     },

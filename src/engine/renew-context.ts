@@ -4,7 +4,7 @@ import { framesOf, stepState } from "../journal/state.ts";
 import { createStepFinished } from "../journal/step-finished.ts";
 import { isCurrent } from "../rules/recheck.ts";
 import type { Step } from "../workflow/plan.ts";
-import { stepOf } from "../workflow/structure.ts";
+import { getStep } from "../workflow/structure.ts";
 import { type RunContext, storable } from "./drive.ts";
 import { reportFinished } from "./finish.ts";
 import { withGroupLocks } from "./locks.ts";
@@ -17,7 +17,7 @@ import { runStepAction } from "./run-step.ts";
  */
 export async function renewContext(ctx: RunContext, ids: Iterable<string>): Promise<void> {
   for (const id of ids) {
-    const step = stepOf(ctx.journal.state.plan, id);
+    const step = getStep(ctx.journal.state.plan, id);
     if (!ctx.signal.aborted && (await isDue(ctx, step))) await renew(ctx, step);
   }
 }

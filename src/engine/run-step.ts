@@ -6,7 +6,7 @@ import { isCurrent } from "../rules/recheck.ts";
 import { standingOf, standingsOf } from "../rules/standings.ts";
 import type { Survey } from "../subjects/resolver.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
-import { familyOf, isGate, watcherOf } from "../workflow/structure.ts";
+import { findEnclosingGate, isGate, listWithDescendants } from "../workflow/structure.ts";
 import { explainUnproven } from "./attempt.ts";
 import { createRunResolver, type RunContext, sight } from "./drive.ts";
 import { finishStep } from "./finish.ts";
@@ -120,8 +120,8 @@ async function runCheck(
 
 async function findUnprovenPart(ctx: RunContext, now: Survey, gate: GateStep): Promise<string | undefined> {
   const { state } = ctx.journal;
-  const parts = familyOf(gate).filter(
-    (part) => part.action?.kind !== "parallel" && watcherOf(state.plan, part)?.id === gate.id,
+  const parts = listWithDescendants(gate).filter(
+    (part) => part.action?.kind !== "parallel" && findEnclosingGate(state.plan, part)?.id === gate.id,
   );
 
   for (const part of parts) {

@@ -14,8 +14,8 @@ import { escapeGlob } from "../subjects/glob/escape.ts";
 import { keyOfPath, pathOfKey } from "../subjects/keys.ts";
 import { parseBind } from "../workflow/document.ts";
 import type { GateStep } from "../workflow/plan.ts";
-import { stepOf } from "../workflow/structure.ts";
-import { MissingValue } from "../workflow/template.ts";
+import { getStep } from "../workflow/structure.ts";
+import { MissingValueError } from "../workflow/template.ts";
 import type { WorkUnit } from "./action-context.ts";
 import type { EffectApproval } from "./approval.ts";
 import { createRunResolver, type RunContext } from "./drive.ts";
@@ -101,7 +101,7 @@ export async function hasApprovalChanged(ctx: RunContext, unit: WorkUnit, grant:
   const decision = state.decisions.get(grant.gate);
   if (decision?.event.seq !== grant.decision) return true;
 
-  const { found } = await (await createRunResolver(ctx)).gate(stepOf(state.plan, grant.gate) as GateStep);
+  const { found } = await (await createRunResolver(ctx)).gate(getStep(state.plan, grant.gate) as GateStep);
   const allowed = await listAllowedChanges(ctx, unit);
 
   return Object.entries(subjectsOf(decision)).some(([key, digest]) => {
@@ -127,7 +127,7 @@ export async function listChangedProbeFiles(
 
   const decision = state.decisions.get(grant.gate);
   const approved = decision && !isRefusal(decision.event.decision) ? subjectsOf(decision) : {};
-  const bound = await (await createRunResolver(ctx)).gate(stepOf(state.plan, grant.gate) as GateStep);
+  const bound = await (await createRunResolver(ctx)).gate(getStep(state.plan, grant.gate) as GateStep);
   const isProgram = compileMatcher(root, programs);
 
   return changedKeys(approved, coveredBy(state, decision, bound).subjects).filter((key) => {
@@ -148,7 +148,7 @@ async function listAllowedChanges(
 
     return new Set(Array.from(expansion.files.keys(), keyOfPath));
   } catch (error) {
-    if (error instanceof MissingValue) return new Set();
+    if (error instanceof MissingValueError) return new Set();
     throw error;
   }
 }

@@ -14,7 +14,7 @@ import { listTouched, readVersions } from "../subjects/file-versions.ts";
 import { pathOfKey } from "../subjects/keys.ts";
 import { Survey } from "../subjects/resolver.ts";
 import type { GateStep, Plan, Step } from "../workflow/plan.ts";
-import { familyOf, isGate, isPlainStep, reliesOnEarlierSteps } from "../workflow/structure.ts";
+import { isGate, isPlainStep, listWithDescendants, reliesOnEarlierSteps } from "../workflow/structure.ts";
 import type { RunContext } from "./drive.ts";
 
 type FileChanges = Record<string, Digest | null>;
@@ -31,7 +31,7 @@ export async function noteOutsideChanges(ctx: RunContext): Promise<void> {
 export async function watchRound(ctx: RunContext, step: Step, round: () => Promise<unknown>): Promise<void> {
   const { journal, dir } = ctx;
   const { plan } = journal.state;
-  const hasPlainStep = familyOf(step).some((member) => isWatched(plan, member));
+  const hasPlainStep = listWithDescendants(step).some((member) => isWatched(plan, member));
   if (!hasPlainStep && !isWatching(journal.state)) return void (await round());
 
   const startedAt = Date.now();
@@ -44,7 +44,7 @@ export async function watchRound(ctx: RunContext, step: Step, round: () => Promi
 
   // A check is not meant to change its own subjects, nor an effect what was approved.
   const resolver = await createFileResolver(ctx);
-  const checked = await collectFiles(resolver, familyOf(step).filter(isGate));
+  const checked = await collectFiles(resolver, listWithDescendants(step).filter(isGate));
   const edited = new Set(
     journal.state.attempts.slice(attempts).flatMap(({ observation }) => observation?.edited ?? []),
   );
@@ -70,7 +70,9 @@ export async function watchRound(ctx: RunContext, step: Step, round: () => Promi
   );
 
   const ran = new Set(journal.state.attempts.slice(attempts).map(({ intent }) => intent.step));
-  for (const { id } of familyOf(step).filter((member) => ran.has(member.id) && isWatched(plan, member))) {
+  for (const { id } of listWithDescendants(step).filter(
+    (member) => ran.has(member.id) && isWatched(plan, member),
+  )) {
     journal.stage((append) => void append({ type: "step_ran", step: id, files: digestOfJson(after) }));
   }
 }
@@ -80,7 +82,7 @@ async function findFilesNotWritten(
   { journal, dir }: RunContext,
   step: Step,
 ): Promise<(key: string) => boolean> {
-  const members = familyOf(step).filter(({ action }) => action && action.kind !== "parallel");
+  const members = listWithDescendants(step).filter(({ action }) => action && action.kind !== "parallel");
   if (members.some(({ action }) => action?.kind === "agent" || action?.kind === "call")) return () => false;
 
   const { compileReadOnlyMatcher } = await import("../subjects/effects/read-only-paths.ts");

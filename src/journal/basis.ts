@@ -2,7 +2,13 @@
 // date.
 import type { Digest } from "../core/digest.ts";
 import type { Step } from "../workflow/plan.ts";
-import { familyOf, isPlainStep, isRerunnable, listWithAncestors, stepOf } from "../workflow/structure.ts";
+import {
+  getStep,
+  isPlainStep,
+  isRerunnable,
+  listWithAncestors,
+  listWithDescendants,
+} from "../workflow/structure.ts";
 import type { EventOf } from "./events.ts";
 import { outputOf } from "./outputs.ts";
 import { type PlainStepState, type RunState, stepState } from "./state.ts";
@@ -24,12 +30,12 @@ export function findOutdatedSteps(state: RunState, before: number): readonly Ste
     ([, plainStep]) => plainStep.rerun !== undefined || hasChanged(state, plainStep),
   );
 
-  return outdated.map(([id]) => stepOf(state.plan, id)).filter(({ position }) => position < before);
+  return outdated.map(([id]) => getStep(state.plan, id)).filter(({ position }) => position < before);
 }
 
 export function trackFinishedStep(state: RunState, { step: id, outcome }: EventOf<"step_finished">): void {
   if (outcome !== "passed" || state.plan.gates.length === 0) return;
-  if (!isPlainStep(state.plan, stepOf(state.plan, id))) return;
+  if (!isPlainStep(state.plan, getStep(state.plan, id))) return;
 
   const { wrote = new Set<string>(), rewrote = new Set<string>() } = state.plainSteps.get(id) ?? {};
   state.plainSteps.set(id, {
@@ -45,7 +51,7 @@ export function trackFinishedStep(state: RunState, { step: id, outcome }: EventO
 /** After a jump back, the steps from there on either run again or are no longer on the run's path. */
 export function forgetStepsFrom(state: RunState, position: number): void {
   for (const id of state.plainSteps.keys())
-    if (stepOf(state.plan, id).position >= position) state.plainSteps.delete(id);
+    if (getStep(state.plan, id).position >= position) state.plainSteps.delete(id);
 }
 
 export function trackFiles(state: RunState, { by, files }: EventOf<"files_changed">): void {
@@ -53,7 +59,7 @@ export function trackFiles(state: RunState, { by, files }: EventOf<"files_change
   const changes = Object.entries(files);
 
   if (by !== undefined) {
-    for (const { id } of familyOf(stepOf(state.plan, by))) {
+    for (const { id } of listWithDescendants(getStep(state.plan, by))) {
       for (const [key, digest] of changes)
         state.plainSteps.get(id)?.[known?.get(key) === digest ? "rewrote" : "wrote"].add(key);
     }
@@ -84,10 +90,10 @@ function addDrift(
 
 /** Before a step runs again: notes the output that later plain steps have read from it. */
 export function trackOutputReaders(state: RunState, step: Step): void {
-  const sources = [...listWithAncestors(state.plan, step), ...familyOf(step)].map(({ id }) => id);
+  const sources = [...listWithAncestors(state.plan, step), ...listWithDescendants(step)].map(({ id }) => id);
 
   for (const [id, { outputs }] of state.plainSteps) {
-    const reader = stepOf(state.plan, id);
+    const reader = getStep(state.plan, id);
     if (reader.position <= step.position) continue;
 
     for (const source of reader.reads.filter((read) => sources.includes(read) && !outputs.has(read))) {
@@ -111,7 +117,7 @@ export function beginRerun(state: RunState, step: Step, seq: number): void {
   for (const check of state.plan.gates.filter(
     (gate) => gate.position > step.position && isRerunnable(gate),
   )) {
-    for (const { id } of familyOf(check)) stepState(state, id).voidedAt = seq;
+    for (const { id } of listWithDescendants(check)) stepState(state, id).voidedAt = seq;
   }
 }
 
@@ -131,5 +137,5 @@ function clearChanges(plainStep: PlainStepState): void {
 }
 
 function getOutputDigest(state: RunState, id: string): Digest | undefined {
-  return outputOf(state, stepOf(state.plan, id))?.digest;
+  return outputOf(state, getStep(state.plan, id))?.digest;
 }

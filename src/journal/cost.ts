@@ -56,7 +56,7 @@ interface AttemptCost {
 
 /** Under a budget the charge counts, since a person may have settled it. Otherwise the reported usage does. */
 function readCost(state: RunState, { intent, observation }: Attempt): AttemptCost {
-  const call = state.book.call(state.run, intent.attempt);
+  const call = state.spendLedger.call(state.run, intent.attempt);
   const usage = observation?.usage;
   const reported = usage?.basis === "unknown" ? undefined : usage?.cost;
 

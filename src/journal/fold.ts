@@ -51,7 +51,7 @@ export function startOf(started: RunEvent, known?: Plan): RunState {
     tallies: new Map(),
     stepsFinished: 0,
     choices: started.choices ?? {},
-    book: new SpendLedger(),
+    spendLedger: new SpendLedger(),
     limits: new Map(),
     starved: new Map(),
     labels: new Map(),

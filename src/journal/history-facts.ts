@@ -1,6 +1,6 @@
 // Which events of a run also go into the project's journal.
 import { type Digest, digestOfJson } from "../core/digest.ts";
-import { stepOf } from "../workflow/structure.ts";
+import { getStep } from "../workflow/structure.ts";
 import { referenceTo } from "./decisions.ts";
 import type { EventOf, Intent, RunEvent, Target } from "./events.ts";
 import type { EffectOutcome, HistoryDetail, HistoryFact } from "./history.ts";
@@ -45,7 +45,7 @@ function findDetail(state: RunState, event: RunEvent): HistoryDetail | undefined
 function describeDecision(state: RunState, event: EventOf<"decision">): HistoryDetail | undefined {
   const { gate, decision, digest, implied, comment } = event;
   const signer = findSignature(state, event)?.signer.principal;
-  if (event.check || (stepOf(state.plan, gate).gate?.approvers && signer === undefined)) return undefined;
+  if (event.check || (getStep(state.plan, gate).gate?.approvers && signer === undefined)) return undefined;
 
   return { type: "run_decided", gate, decision, digest, implied, comment, signer };
 }
@@ -59,7 +59,7 @@ function describeStart(state: RunState, intent: Intent): HistoryDetail | undefin
     type: "effect_started",
     attempt: intent.attempt,
     target: targetOfIntent(intent),
-    idempotent: stepOf(state.plan, intent.step).idempotent,
+    idempotent: getStep(state.plan, intent.step).idempotent,
     approval: referenceTo(state, granting),
   };
 }

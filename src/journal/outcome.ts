@@ -2,7 +2,7 @@
 import { computeCharge, zeroCharge } from "../budgets/usage.ts";
 import { listed } from "../core/words.ts";
 import type { Step } from "../workflow/plan.ts";
-import { expectsFailure, stepOf } from "../workflow/structure.ts";
+import { expectsFailure, getStep } from "../workflow/structure.ts";
 import type {
   AttemptOutcome,
   AttemptSettlement,
@@ -20,7 +20,7 @@ export function computeSettlement(
 ): AttemptSettlement {
   const attempt = attemptOf(state, observation.attempt);
   const { intent } = attempt;
-  const step = stepOf(state.plan, intent.step);
+  const step = getStep(state.plan, intent.step);
   const seen = computeOutcome(step, intent, observation);
   const stoppedByCancel = observation.kind === "incomplete" && observation.cause === "cancel";
   const outlastsCancel =

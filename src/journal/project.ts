@@ -34,7 +34,7 @@ export interface ProjectState {
   /** The receipts that have not been revoked. They may have expired. */
   consents: readonly ConsentGranted[];
   /** The reservations of the budgets that runs share. */
-  readonly book: SpendLedger;
+  readonly spendLedger: SpendLedger;
   readonly limits: Map<string, LimitChange>;
   /** For each task kind and step, the last adoption or revocation. */
   readonly strategies: Map<string, StrategyFact & Envelope>;
@@ -50,7 +50,7 @@ export function emptyProject(): ProjectState {
     plans: new Map(),
     history: createHistory(),
     consents: [],
-    book: new SpendLedger(),
+    spendLedger: new SpendLedger(),
     limits: new Map(),
     strategies: new Map(),
     redacted: new Set(),
@@ -85,11 +85,14 @@ export function applyToProject(state: ProjectState, event: ProjectEvent): void {
       return;
     case "budget_reserved": {
       const { run, attempt, step, agent, budget, amount, currency, tokens, period } = event;
-      state.book.reserve({ run, attempt, step, agent, budget, amount, currency, tokens, period }, event.at);
+      state.spendLedger.reserve(
+        { run, attempt, step, agent, budget, amount, currency, tokens, period },
+        event.at,
+      );
       return;
     }
     case "budget_charged":
-      state.book.charge(event.run, event.attempt, event.charge, event.at);
+      state.spendLedger.charge(event.run, event.attempt, event.charge, event.at);
       return;
     case "budget_set": {
       const key = getSharedLimitsKey(event.budget, event.base);
@@ -129,7 +132,7 @@ export function cloneProjectState(state: ProjectState): ProjectState {
     ...state,
     plans: new Map(state.plans),
     history: cloneHistory(state.history),
-    book: state.book.fork(),
+    spendLedger: state.spendLedger.fork(),
     limits: new Map(state.limits),
     redacted: new Set(state.redacted),
     strategies: new Map(state.strategies),

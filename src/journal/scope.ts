@@ -1,6 +1,6 @@
 import type { Json } from "../core/json.ts";
 import type { Step } from "../workflow/plan.ts";
-import { MissingValue, type Scope } from "../workflow/template.ts";
+import { MissingValueError, type TemplateScope } from "../workflow/template.ts";
 import { readOutput } from "./outputs.ts";
 import { type RunState, stepState } from "./state.ts";
 
@@ -8,7 +8,7 @@ import { type RunState, stepState } from "./state.ts";
  * The values that a step's templates can read. A step that has not run yet, as on a loop's first pass, has
  * the output "".
  */
-export function scopeOf(state: RunState, reader: Step, item?: Json): Scope {
+export function scopeOf(state: RunState, reader: Step, item?: Json): TemplateScope {
   return {
     inputs: state.started.inputs,
     item,
@@ -26,7 +26,7 @@ export function scopeOf(state: RunState, reader: Step, item?: Json): Scope {
           if (outcome === undefined) return "";
 
           const output = readOutput(state, step);
-          if ("fault" in output) throw new MissingValue(`steps.${id}.output`, output.fault);
+          if ("fault" in output) throw new MissingValueError(`steps.${id}.output`, output.fault);
           return output.value;
         },
       };

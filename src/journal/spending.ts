@@ -6,7 +6,7 @@ import {
   findBudgetRefusal,
 } from "../budgets/admit.ts";
 import type { NewBudgetCall, SpendLedger } from "../budgets/ledger.ts";
-import { type Limits, periodOf, type Spend } from "../budgets/limits.ts";
+import { type BudgetLimits, computePeriod, type Spend } from "../budgets/limits.ts";
 import { sum } from "../budgets/money.ts";
 import type { Reservation } from "../budgets/usage.ts";
 import { digestOfJson } from "../core/digest.ts";
@@ -18,7 +18,7 @@ import { getSharedLimitsKey, type SharedBudgetFact } from "./shared-budget.ts";
 import type { RunState } from "./state.ts";
 
 /** A budget's limits now: the plan's, as `budget set` has changed them. */
-export function limitsOf(state: RunState, project: ProjectState, budget: string): Limits {
+export function limitsOf(state: RunState, project: ProjectState, budget: string): BudgetLimits {
   const planned = getPlannedLimits(state.plan, budget);
 
   return planned.scope === "run"
@@ -26,24 +26,24 @@ export function limitsOf(state: RunState, project: ProjectState, budget: string)
     : getSharedLimits(state.plan, project, budget);
 }
 
-export function getSharedLimits(plan: Plan, project: ProjectState, budget: string): Limits {
+export function getSharedLimits(plan: Plan, project: ProjectState, budget: string): BudgetLimits {
   return changedLimitsOf(project, budget, getPlannedLimits(plan, budget));
 }
 
 /** The limits that a workflow declares for a shared budget, as `budget set` has changed them. */
-export function changedLimitsOf(project: ProjectState, budget: string, planned: Limits): Limits {
+export function changedLimitsOf(project: ProjectState, budget: string, planned: BudgetLimits): BudgetLimits {
   return { ...planned, ...project.limits.get(getSharedLimitsKey(budget, digestOfJson(planned))) };
 }
 
-function getPlannedLimits(plan: Plan, budget: string): Limits {
+function getPlannedLimits(plan: Plan, budget: string): BudgetLimits {
   const planned = plan.budgets.get(budget);
   if (!planned) throw new TypeError(`The plan has no budget ${budget}`);
 
   return planned;
 }
 
-export function bookOf(state: RunState, project: ProjectState, limits: Limits): SpendLedger {
-  return limits.scope === "run" ? state.book : project.book;
+export function getSpendLedger(state: RunState, project: ProjectState, limits: BudgetLimits): SpendLedger {
+  return limits.scope === "run" ? state.spendLedger : project.spendLedger;
 }
 
 /** What an attempt that starts at `at` would hold, or why it cannot. */
@@ -54,8 +54,8 @@ export function reserve(
   at: string,
 ): Reservation | BudgetRefusal {
   const limits = limitsOf(state, project, spend.budget);
-  const period = periodOf(limits, at);
-  const account = bookOf(state, project, limits).account(spend.budget, period);
+  const period = computePeriod(limits, at);
+  const account = getSpendLedger(state, project, limits).account(spend.budget, period);
   const running = [...state.unsettled].flatMap(
     ({
       intent: {
@@ -93,7 +93,7 @@ export function findSharedBudgetFact(state: RunState, fact: RunFact): SharedBudg
   }
   if ((fact.type !== "settlement" && fact.type !== "cost_settled") || !fact.charge) return undefined;
 
-  const shared = state.book.call(state.run, fact.attempt)?.period !== undefined;
+  const shared = state.spendLedger.call(state.run, fact.attempt)?.period !== undefined;
 
   return shared
     ? { type: "budget_charged", run: state.run, attempt: fact.attempt, charge: fact.charge }
@@ -101,7 +101,7 @@ export function findSharedBudgetFact(state: RunState, fact: RunFact): SharedBudg
 }
 
 /** Limits as a subject, one to a line, so that `diff` shows which one changed. */
-export function valueOfLimits({ max, currency, max_per_call, max_tokens, scope }: Limits): Value {
+export function valueOfLimits({ max, currency, max_per_call, max_tokens, scope }: BudgetLimits): Value {
   const members = Object.entries({ max, currency, max_per_call, max_tokens, scope });
 
   return valueFrom(

@@ -5,7 +5,7 @@ import { kindOfActor } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
 import type { Signer } from "../signatures/signers.ts";
 import type { Plan, Step, Trigger } from "../workflow/plan.ts";
-import { listChildren, stepOf } from "../workflow/structure.ts";
+import { getStep, listChildren } from "../workflow/structure.ts";
 import type {
   AttemptOutcome,
   Choices,
@@ -55,7 +55,7 @@ export interface RunState {
   stepsFinished: number;
   choices: Choices;
   /** All of the run's reservations, those of shared budgets too. */
-  readonly book: SpendLedger;
+  readonly spendLedger: SpendLedger;
   /** What `budget set` has changed in the run's own budgets. */
   readonly limits: Map<string, LimitChange>;
   /** The steps that a budget has refused since the run was last resumed. */
@@ -205,7 +205,7 @@ export function staysInDoubt({ cancel, plan }: RunState, { intent, outcome }: At
   // In format 1, a person's cancel was the way to end a doubt, and no attempt became uncertain after one.
   if (!cancel.keeps_doubt) return !isByPerson && outcome === "uncertain";
 
-  return stepOf(plan, intent.step).requires !== undefined || !isByPerson;
+  return getStep(plan, intent.step).requires !== undefined || !isByPerson;
 }
 
 /** Whether its agent failed to start and another candidate is left. Trying that one uses no retry. */

@@ -3,13 +3,13 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import type { Environment } from "../core/actor.ts";
-import type { Command } from "../workflow/plan.ts";
+import type { StepCommand } from "../workflow/plan.ts";
 import { buildShellArgv } from "../workflow/shell.ts";
 
 /** The argv that runs a shell string, or why there is none. */
 export function resolveShellArgv(
   script: string,
-  shell: Command | undefined,
+  shell: StepCommand | undefined,
   env: Environment,
 ): { readonly argv: readonly string[] } | { readonly fault: string } {
   const [name = "", ...options] = buildShellArgv(shell) ?? [];

@@ -8,7 +8,7 @@ import type { Readable } from "node:stream";
 import type { Environment } from "../core/actor.ts";
 import { messageOf, systemCodeOf } from "../core/error.ts";
 import { toStoreError } from "../store/failure.ts";
-import type { Command } from "../workflow/plan.ts";
+import type { StepCommand } from "../workflow/plan.ts";
 import { type BackupReader, type OrphanLog, startBackupReader } from "./backup-reader.ts";
 import { openPipe, type Pipe } from "./pipes.ts";
 import {
@@ -26,9 +26,9 @@ import { processTable } from "./table.ts";
 
 export interface LaunchOptions {
   /** A string runs under `shell`. An argv never meets a shell's parser. */
-  readonly command: Command;
+  readonly command: StepCommand;
   /** As the workflow's `shell` key gives it. `bash -e -o pipefail` by default. */
-  readonly shell?: Command;
+  readonly shell?: StepCommand;
   readonly cwd: string;
   /** The whole environment. */
   readonly env: Environment;

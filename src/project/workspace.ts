@@ -17,7 +17,7 @@ import type { Plan } from "../workflow/plan.ts";
 import { createContextHosts } from "./context/hosts.ts";
 import { homeName } from "./locate.ts";
 import { noteDatabase, openProjectStore } from "./storage/open.ts";
-import { caveatOf } from "./storage/warning.ts";
+import { findStoreWarning } from "./storage/warning.ts";
 
 export interface WorkspaceOptions {
   readonly dir: string;
@@ -82,7 +82,7 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
     if (!shared) return store;
 
     vetted ??= import("./storage/uncopied.ts")
-      .then(({ refuseUncopied }) => refuseUncopied(home, store))
+      .then(({ assertStoreCopied: refuseUncopied }) => refuseUncopied(home, store))
       .then(() => noteDatabase(home, shared.database.place));
     await vetted.catch((error: unknown) => {
       vetted = undefined;
@@ -101,7 +101,7 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
 
   return {
     context: hosts.getHost,
-    findStoreWarning: () => caveatOf(home),
+    findStoreWarning: () => findStoreWarning(home),
     dir,
     env,
     files,

@@ -3,7 +3,8 @@
 export type RoutingScope = "workflow" | "direct";
 
 /** The result of checking an agent. `why` is recorded as the reason for excluding it. */
-export type Finding = { readonly is: "yes" } | { readonly is: "no" | "unknown"; readonly why: string };
+export type AgentCheckResult =
+  { readonly is: "yes" } | { readonly is: "no" | "unknown"; readonly why: string };
 
 /** What is known about an agent. The caller gathers it, so that these rules need no I/O. */
 export interface Candidate {
@@ -11,9 +12,9 @@ export interface Candidate {
   /** `undefined` allows both scopes. */
   readonly scopes: readonly RoutingScope[] | undefined;
   readonly capabilities: readonly string[];
-  readonly available: Finding;
-  readonly credential: Finding;
-  readonly quota: Finding["is"];
+  readonly available: AgentCheckResult;
+  readonly credential: AgentCheckResult;
+  readonly quota: AgentCheckResult["is"];
 }
 
 export interface AgentRequirements {

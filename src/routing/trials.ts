@@ -5,7 +5,7 @@ import { type Amount, sum } from "../budgets/money.ts";
 import { digestOfJson } from "../core/digest.ts";
 import type { EventOf, RunEvent } from "../journal/events.ts";
 import { type Attempt, attemptOf, type RunState } from "../journal/state.ts";
-import { stepOf } from "../workflow/structure.ts";
+import { getStep } from "../workflow/structure.ts";
 
 export interface TrialCost {
   readonly amount: Amount;
@@ -44,7 +44,7 @@ interface LatestWork {
 export function collectTrials(state: RunState, events: readonly RunEvent[]): Trial[] {
   const tallies = new Map<string, Tally>();
   const latestWork = new Map<number, LatestWork>();
-  const getPosition = (id: string): number => stepOf(state.plan, id).position;
+  const getPosition = (id: string): number => getStep(state.plan, id).position;
 
   for (const event of events) {
     if (event.type === "step_entered") latestWork.delete(getPosition(event.step));
@@ -124,8 +124,8 @@ export function findCommonCurrency(costs: readonly (TrialCost | null)[]): TrialC
 }
 
 /** Prefers the budget's charge to the agent's report, because an operator may have settled it by hand. */
-function findAttemptCost({ run, book }: RunState, { intent, observation }: Attempt): TrialCost | null {
-  const call = book.call(run, intent.attempt);
+function findAttemptCost({ run, spendLedger }: RunState, { intent, observation }: Attempt): TrialCost | null {
+  const call = spendLedger.call(run, intent.attempt);
   if (call) return call.charge?.cost ? { amount: call.charge.cost, currency: call.currency } : null;
 
   const usage = observation?.usage;

@@ -7,13 +7,13 @@ import { type RunState, stepState } from "../journal/state.ts";
 import { createStepFinished } from "../journal/step-finished.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import {
-  familyOf,
-  grantorsOf,
+  getStep,
   isGate,
   isRerunnable,
+  listGrantingGates,
   listSpendGates,
+  listWithDescendants,
   reliesOnEarlierSteps,
-  stepOf,
 } from "../workflow/structure.ts";
 import { carryAtChecks, carryDecisions } from "./carry-decisions.ts";
 import { type EngineCommand, record, waitFor } from "./command.ts";
@@ -65,9 +65,9 @@ function decideAtAction(records: Records, evaluations: Standings | undefined, st
   // subjects.
   const underWay = state.resumed && hasResults(state, step);
   const isOutdated = reliesOnEarlierSteps(step) && findOutdatedSteps(state, step.position).length > 0;
-  const effects = familyOf(step).filter((member) => isEffectDue(state, member));
+  const effects = listWithDescendants(step).filter((member) => isEffectDue(state, member));
 
-  const spendGates = familyOf(step).flatMap((member) =>
+  const spendGates = listWithDescendants(step).flatMap((member) =>
     stepState(state, member.id).open ? listSpendGates(plan, member) : [],
   );
   const granted = evaluations && spendGates.every(({ id }) => evaluations.get(id)?.state === "satisfied");
@@ -75,7 +75,7 @@ function decideAtAction(records: Records, evaluations: Standings | undefined, st
 
   if (effects.length > 0 || spendGates.length > 0) {
     const operations = effects.map(({ requires = "" }) => requires);
-    const grantors = operations.flatMap((operation) => grantorsOf(plan, operation));
+    const grantors = operations.flatMap((operation) => listGrantingGates(plan, operation));
     const judged = operations.flatMap((operation) => listGatesToJudge(plan, operation));
     const needed = [
       ...(isGate(step) ? [step] : []),
@@ -130,7 +130,7 @@ function decideAtEffect(
     const reason = sentenceOf(explainRefusal(state, evaluations, operation, permission.reasons));
     const gates = permission.reasons.filter(isGateRefusal).map(({ gate }) => gate);
     const asked = gates.filter(
-      (id) => !stepOf(state.plan, id).action || !stepOf(state.plan, id).gate?.grants.includes(operation),
+      (id) => !getStep(state.plan, id).action || !getStep(state.plan, id).gate?.grants.includes(operation),
     );
 
     return listHumanGrantors(state, effect).length > 0
@@ -166,7 +166,7 @@ function isEffectDue(state: RunState, step: Step): boolean {
 }
 
 function hasResults(state: RunState, step: Step): boolean {
-  return familyOf(step).some((member) => {
+  return listWithDescendants(step).some((member) => {
     const { latest, roundAt } = stepState(state, member.id);
 
     return [...latest].some(

@@ -3,7 +3,7 @@ import { ProvisoError } from "../core/error.ts";
 import type { Reply } from "../journal/events.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
-import { stepOf } from "../workflow/structure.ts";
+import { getStep } from "../workflow/structure.ts";
 import { findJumpTarget } from "./route.ts";
 
 export interface Recommendation {
@@ -56,7 +56,7 @@ export function stepAfter(state: RunState, step: Step): Step | undefined {
 export function isParkedAfter(state: RunState, id: string): boolean {
   const live = state.status === "waiting" || state.status === "running";
 
-  return live && state.cursor === id && stepOf(state.plan, id).callback && !stepState(state, id).open;
+  return live && state.cursor === id && getStep(state.plan, id).callback && !stepState(state, id).open;
 }
 
 /** An error if the run is not waiting for this callback, or if the answer is for another visit. */

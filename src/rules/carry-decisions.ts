@@ -3,7 +3,7 @@
 import { encodeSubjects, subjectsOf } from "../journal/decisions.ts";
 import type { RunState, StandingDecision } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
-import { familyOf, isGate } from "../workflow/structure.ts";
+import { isGate, listWithDescendants } from "../workflow/structure.ts";
 import { type EngineCommand, record } from "./command.ts";
 import { findDecisionAtCheck } from "./decision-in-force.ts";
 import type { Records } from "./records.ts";
@@ -20,7 +20,7 @@ export function carryDecisions(state: RunState, evaluations: Standings): EngineC
 
 /** As `carryDecisions`, for the checks in a step that is about to run. */
 export function carryAtChecks(records: Records, step: Step): EngineCommand | undefined {
-  for (const check of familyOf(step).filter(isGate)) {
+  for (const check of listWithDescendants(step).filter(isGate)) {
     const command =
       check.action && carryDecision(records.state, check.id, findDecisionAtCheck(records, check));
     if (command) return command;

@@ -3,7 +3,7 @@ import { listed } from "../core/words.ts";
 import { findChangedInputs } from "../journal/basis.ts";
 import type { EffectRefusal } from "../journal/events.ts";
 import type { RunState } from "../journal/state.ts";
-import { grantorsOf } from "../workflow/structure.ts";
+import { listGrantingGates } from "../workflow/structure.ts";
 import { type Clause, explainGates } from "./explain.ts";
 import type { Refusal, RunRefusal } from "./permission.ts";
 import { describeNeed } from "./signatures.ts";
@@ -56,7 +56,7 @@ export function explainRefusal(
   }
   if (gates.length + earlier.length === 0) return clauses;
 
-  const needs = `${operation} needs ${grantorsOf(state.plan, operation)
+  const needs = `${operation} needs ${listGrantingGates(state.plan, operation)
     .map(({ id }) => id)
     .join(" or ")}`;
   const told = explainGates(state, evaluations, gates, 1);

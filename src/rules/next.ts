@@ -1,7 +1,7 @@
 // The entry point of the rules: given a run's state and its evaluated gates, decides what the engine does
 // next. Everything in this folder is pure. It reads no file, store or clock.
 import { stepState } from "../journal/state.ts";
-import { stepOf } from "../workflow/structure.ts";
+import { getStep } from "../workflow/structure.ts";
 import { decideAtStep } from "./at-step.ts";
 import { carryDecisions } from "./carry-decisions.ts";
 import { type EngineCommand, record } from "./command.ts";
@@ -34,7 +34,7 @@ export function next(records: Records, evaluations?: Standings): EngineCommand {
   }
   if (state.cursor === undefined) return advance(state, undefined);
 
-  const step = stepOf(state.plan, state.cursor);
+  const step = getStep(state.plan, state.cursor);
 
   return stepState(state, step.id).open
     ? decideAtStep(records, evaluations, step)

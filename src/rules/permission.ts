@@ -9,12 +9,12 @@ import { authorizationOf } from "../journal/project.ts";
 import { type RunState, type StandingDecision, stepState } from "../journal/state.ts";
 import type { GateStep, Plan, Step } from "../workflow/plan.ts";
 import {
-  familyOf,
-  grantorsOf,
+  collectWithDependencies,
   isBlocking,
   isRerunnable,
   listGrantedEffects,
-  withUpstream,
+  listGrantingGates,
+  listWithDescendants,
 } from "../workflow/structure.ts";
 import type { Records } from "./records.ts";
 import { type Standing, type Standings, standingOf } from "./standings.ts";
@@ -66,7 +66,9 @@ export function judgePermission(
 
   const reasons: Refusal[] = [];
 
-  for (const grantor of request.grantor ? [request.grantor] : grantorsOf(records.state.plan, operation)) {
+  for (const grantor of request.grantor
+    ? [request.grantor]
+    : listGrantingGates(records.state.plan, operation)) {
     const evaluation = standingOf(evaluations, grantor.id);
     const { decision } = evaluation;
     const found: Refusal[] = [
@@ -86,10 +88,10 @@ export function judgePermission(
 
 /** The gates that must be evaluated to judge the operation. */
 export function listGatesToJudge(plan: Plan, operation: string): readonly GateStep[] {
-  const grantors = grantorsOf(plan, operation);
+  const grantors = listGrantingGates(plan, operation);
 
   return [
-    ...withUpstream(
+    ...collectWithDependencies(
       plan,
       grantors.flatMap((grantor) => [grantor, ...listGatesBefore(plan, grantor, operation)]),
     ),
@@ -179,10 +181,12 @@ function isRetired(state: RunState, gate: GateStep): boolean {
 
   const { plan } = state;
   const grantors = plan.gates.filter(
-    (other) => other.gate.grants.length > 0 && withUpstream(plan, [other]).has(gate),
+    (other) => other.gate.grants.length > 0 && collectWithDependencies(plan, [other]).has(gate),
   );
   const effects = [
-    ...familyOf(gate).filter(({ requires, action }) => requires !== undefined && action?.kind !== "parallel"),
+    ...listWithDescendants(gate).filter(
+      ({ requires, action }) => requires !== undefined && action?.kind !== "parallel",
+    ),
     ...grantors.flatMap((grantor) => listGrantedEffects(plan, grantor)),
   ];
 

@@ -2,7 +2,7 @@
 import type { RunStatus, StepStatus, Waiting } from "../journal/events.ts";
 import { type Attempt, type RunState, staysInDoubt, stepState } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
-import { familyOf, stepOf } from "../workflow/structure.ts";
+import { getStep, listWithDescendants } from "../workflow/structure.ts";
 import { describeOutdatedWait, listStepsToResolve } from "./outdated.ts";
 import { findOutdatedCutoff } from "./refresh.ts";
 import { describeBudgetWait, describeUncertainWait } from "./stop-reasons.ts";
@@ -23,7 +23,7 @@ export function attemptsInDoubt(state: RunState, driven: boolean): readonly Atte
 
   return [
     ...state.uncertain,
-    ...abandoned.filter(({ intent }) => !stepOf(state.plan, intent.step).idempotent),
+    ...abandoned.filter(({ intent }) => !getStep(state.plan, intent.step).idempotent),
   ];
 }
 
@@ -68,7 +68,9 @@ function listUnresolved(state: RunState): readonly Step[] {
 
 export function statusOfStep(state: RunState, position: Position, step: Step): StepStatus {
   const { open, outcome, visits } = stepState(state, step.id);
-  const waits = position.waiting.find((entry) => familyOf(step).some(({ id }) => id === entry.step));
+  const waits = position.waiting.find((entry) =>
+    listWithDescendants(step).some(({ id }) => id === entry.step),
+  );
 
   if (waits?.for === "resolution") return waits.outdated ? "waiting" : "uncertain";
   if (!open || position.status === "succeeded") {

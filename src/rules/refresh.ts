@@ -5,13 +5,13 @@ import { objectionAt } from "../journal/decisions.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import {
+  collectWithDependencies,
   expectsFailure,
-  familyOf,
-  grantorsOf,
   isBlocking,
   isRerunnable,
+  listGrantingGates,
+  listWithDescendants,
   reliesOnEarlierSteps,
-  withUpstream,
 } from "../workflow/structure.ts";
 import { carryDecisions } from "./carry-decisions.ts";
 import { type EngineCommand, fail, record, waitFor } from "./command.ts";
@@ -31,7 +31,7 @@ export function listGatesToRefresh(
   at: Step | undefined,
   needed: readonly GateStep[],
 ): GateStep[] {
-  const wanted = new Set(Array.from(withUpstream(state.plan, needed), ({ id }) => id));
+  const wanted = new Set(Array.from(collectWithDependencies(state.plan, needed), ({ id }) => id));
   const retired = findRetiredGates(state, at);
 
   return state.plan.gates.filter(({ id, position }) => {
@@ -207,7 +207,7 @@ function decideGateRefresh(
     if (step.on.stale !== undefined && !fired?.has("stale"))
       return followTrigger(state, step, "stale", why());
     if (step.on.stale === "$done") return undefined;
-    if (!step.action || familyOf(step).some(expectsFailure)) {
+    if (!step.action || listWithDescendants(step).some(expectsFailure)) {
       return isBlocking(step) ? waitFor(state, [step.id], why()) : undefined;
     }
     if (!isRepeatable(state, step)) return undefined;
@@ -261,9 +261,9 @@ function findRetiredGates(state: RunState, at: Step | undefined): ReadonlySet<st
   }
 
   const behind = (operations: Set<string>): Set<GateStep> =>
-    withUpstream(
+    collectWithDependencies(
       state.plan,
-      [...operations].flatMap((operation) => grantorsOf(state.plan, operation)),
+      [...operations].flatMap((operation) => listGrantingGates(state.plan, operation)),
     );
   const needed = behind(due);
 
@@ -287,7 +287,10 @@ export function refreshThen(
 ): EngineCommand {
   const gates = listGatesToRefresh(state, at, needed);
   if (!evaluations)
-    return { kind: "evaluate", gates: [...withUpstream(state.plan, [...gates, ...needed, ...judged])] };
+    return {
+      kind: "evaluate",
+      gates: [...collectWithDependencies(state.plan, [...gates, ...needed, ...judged])],
+    };
 
   const onlyResumed = at !== undefined && needed.length === 0;
 

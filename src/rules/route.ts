@@ -3,7 +3,7 @@ import { objectionAt } from "../journal/decisions.ts";
 import type { JumpOrigin } from "../journal/events.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import type { Step, Trigger } from "../workflow/plan.ts";
-import { familyOf, stepOf } from "../workflow/structure.ts";
+import { getStep, listWithDescendants } from "../workflow/structure.ts";
 import { type EngineCommand, fail, record } from "./command.ts";
 
 export const longestFeedback = 32 * 1024;
@@ -23,7 +23,7 @@ export function followTrigger(state: RunState, step: Step, trigger: Trigger, rea
   const from = { step: step.id, on: trigger };
   if (target === "$done") return record({ type: "steps_done", from });
 
-  return enter(state, stepOf(state.plan, target), {
+  return enter(state, getStep(state.plan, target), {
     from,
     feedback: buildFeedback(state, step, trigger, reason),
     reason,
@@ -58,7 +58,7 @@ function buildFeedback(state: RunState, step: Step, trigger: Trigger, reason: st
   if (trigger === "rejected" || trigger === "changes_requested")
     return objectionAt(state, step.id)?.comment || reason;
 
-  const tails = familyOf(step).flatMap((member) => {
+  const tails = listWithDescendants(step).flatMap((member) => {
     const { latest, roundAt } = stepState(state, member.id);
 
     return [...latest.values()].flatMap(({ intent, observation, outcome }) => {

@@ -1,11 +1,11 @@
 // Lets a person enter the cost of a call whose cost is unknown.
-import { type Call, isUnknown } from "../budgets/ledger.ts";
+import { type BudgetCall, hasUnknownUsage } from "../budgets/ledger.ts";
 import { type Charge, completeCharge } from "../budgets/usage.ts";
 import { ProvisoError } from "../core/error.ts";
 import { listed } from "../core/words.ts";
 import type { RunFact } from "../journal/events.ts";
 import type { RunState } from "../journal/state.ts";
-import { familyOf } from "../workflow/structure.ts";
+import { listWithDescendants } from "../workflow/structure.ts";
 
 type CostSettled = Extract<RunFact, { type: "cost_settled" }>;
 
@@ -13,7 +13,7 @@ type CostSettled = Extract<RunFact, { type: "cost_settled" }>;
  * The fact that settles the one call of unknown cost in `target`, which is a step id or an attempt number.
  */
 export function settleByHand(state: RunState, target: string, given: Charge): CostSettled | ProvisoError {
-  const calls = listCalls(state, target).filter(isUnknown);
+  const calls = listCalls(state, target).filter(hasUnknownUsage);
   const [call] = calls;
   const name = state.plan.byId.has(target) ? target : `attempt ${target}`;
 
@@ -36,11 +36,11 @@ export function settleByHand(state: RunState, target: string, given: Charge): Co
   return charge instanceof ProvisoError ? charge : { type: "cost_settled", attempt: call.attempt, charge };
 }
 
-function listCalls(state: RunState, target: string): readonly Call[] {
+function listCalls(state: RunState, target: string): readonly BudgetCall[] {
   const step = state.plan.byId.get(target);
-  const ids = new Set(step && familyOf(step).map(({ id }) => id));
+  const ids = new Set(step && listWithDescendants(step).map(({ id }) => id));
 
-  return [...state.book.calls()].filter((call) =>
+  return [...state.spendLedger.calls()].filter((call) =>
     step ? ids.has(call.step) : String(call.attempt) === target,
   );
 }

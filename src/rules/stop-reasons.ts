@@ -4,7 +4,7 @@ import type { EffectRefusal, Waiting } from "../journal/events.ts";
 import { reasonOf } from "../journal/outcome.ts";
 import { type Attempt, type RunState, stepState } from "../journal/state.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
-import { grantorsOf, stepOf } from "../workflow/structure.ts";
+import { getStep, listGrantingGates } from "../workflow/structure.ts";
 import { type EngineCommand, record } from "./command.ts";
 import { describeEffectRefusal } from "./explain-refusal.ts";
 
@@ -20,7 +20,7 @@ export function describeUncertainWait(
 ): WaitDetails {
   const byStep = new Map(attempts.map((attempt) => [attempt.intent.step, attempt]));
   const reasons = Array.from(byStep, ([id, attempt]) => {
-    const step = stepOf(state.plan, id);
+    const step = getStep(state.plan, id);
     const reason = reasonOf(step, attempt) ?? "proviso stopped while it ran";
     if (attempt.observation?.edited) return `${id} is uncertain: ${reason}`;
 
@@ -62,7 +62,7 @@ export function stopForRefusal(state: RunState, refusal: EffectRefusal): EngineC
   if (refusal.kind === "in_doubt") return record({ ...stop, status: "uncertain" });
 
   const gates =
-    refusal.kind === "overtaken" ? listHumanGrantors(state, stepOf(state.plan, refusal.step)) : [];
+    refusal.kind === "overtaken" ? listHumanGrantors(state, getStep(state.plan, refusal.step)) : [];
   const waiting = gates.map(
     ({ id }): Waiting => ({ step: id, visit: stepState(state, id).visits, for: "decision" }),
   );
@@ -71,5 +71,5 @@ export function stopForRefusal(state: RunState, refusal: EffectRefusal): EngineC
 }
 
 export function listHumanGrantors(state: RunState, { requires = "" }: Step): readonly GateStep[] {
-  return grantorsOf(state.plan, requires).filter(({ action }) => !action);
+  return listGrantingGates(state.plan, requires).filter(({ action }) => !action);
 }

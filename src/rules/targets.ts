@@ -8,7 +8,7 @@ import { scopeOf } from "../journal/scope.ts";
 import { type Attempt, type RunState, stepState } from "../journal/state.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import { listGrantedEffects } from "../workflow/structure.ts";
-import { MissingValue, render } from "../workflow/template.ts";
+import { MissingValueError, render } from "../workflow/template.ts";
 import { findRecorded, isByPerson } from "./decision-in-force.ts";
 import { historyOfWorkflow, type Records } from "./records.ts";
 
@@ -21,7 +21,7 @@ export function findTarget(state: RunState, step: Step, item?: { key: string; va
 
     return { step: step.id, key: key ? shorten(key) : undefined, item: item?.key };
   } catch (error) {
-    if (error instanceof MissingValue) return { step: step.id, item: item?.key };
+    if (error instanceof MissingValueError) return { step: step.id, item: item?.key };
     throw error;
   }
 }

@@ -2,7 +2,7 @@
 import { wentWell } from "../journal/outcome.ts";
 import { type Attempt, fallsBack, type RunState, stepState } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
-import { watcherOf } from "../workflow/structure.ts";
+import { findEnclosingGate } from "../workflow/structure.ts";
 import { findExpiry } from "./expiry.ts";
 
 /** `reuse`: it passed before, and that still counts if its subjects are the same. */
@@ -42,7 +42,7 @@ export function mayReusePass(
   { intent, observation }: Attempt,
   now: number,
 ): boolean {
-  const gate = watcherOf(state.plan, step)?.gate;
+  const gate = findEnclosingGate(state.plan, step)?.gate;
   if (gate?.validForMs === undefined) return true;
 
   return intent.seq > stepState(state, step.id).roundAt && !findExpiry(gate, (observation ?? intent).at, now);

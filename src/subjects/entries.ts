@@ -5,7 +5,7 @@ import { Bound, type Subject } from "../gates/subject-set.ts";
 import { type NoOutput, readOutput, type Value, valueFrom } from "../journal/outputs.ts";
 import type { RunState } from "../journal/state.ts";
 import type { Bind } from "../workflow/plan.ts";
-import { isPlaceholder, render, type Scope } from "../workflow/template.ts";
+import { isPlaceholder, render, type TemplateScope } from "../workflow/template.ts";
 import type { FileEntry, Look } from "./files.ts";
 import { escapeGlob } from "./glob/escape.ts";
 import { keyOfPath } from "./keys.ts";
@@ -13,7 +13,7 @@ import { keyOfPath } from "./keys.ts";
 /**
  * Fills in the entries' templates. A value inside a longer entry is escaped, so that it cannot act as a glob.
  */
-export function renderBinds(binds: readonly Bind[], scope: Scope): readonly Bind[] {
+export function renderBinds(binds: readonly Bind[], scope: TemplateScope): readonly Bind[] {
   return binds.map(({ kind, text }) => {
     const escapes = isFileEntry({ kind, text }) && !isPlaceholder(text);
 

@@ -9,8 +9,8 @@ import { scopeOf } from "../journal/scope.ts";
 import { limitsOf, valueOfLimits } from "../journal/spending.ts";
 import type { RunState } from "../journal/state.ts";
 import type { Bind, GateStep, Plan, Step } from "../workflow/plan.ts";
-import { familyOf, isBlocking, isGate, withUpstream } from "../workflow/structure.ts";
-import { MissingValue } from "../workflow/template.ts";
+import { collectWithDependencies, isBlocking, isGate, listWithDescendants } from "../workflow/structure.ts";
+import { MissingValueError } from "../workflow/template.ts";
 import { type FrameVerifier, resolveContextSubjects } from "./context.ts";
 import { expandBinds, renderBinds, toValueSubject } from "./entries.ts";
 import type { Look } from "./files.ts";
@@ -81,7 +81,7 @@ export class Survey {
     const known = (gate: GateStep): boolean => this.#closures.has(gate.id);
     const wanted = known(step)
       ? []
-      : withUpstream(this.#state.plan, [step], (up) => isBlocking(up) && !known(up));
+      : collectWithDependencies(this.#state.plan, [step], (up) => isBlocking(up) && !known(up));
     const ids = new Set(Array.from(wanted, ({ id }) => id));
     const nodes = Array.from(wanted, (gate) => ({
       id: gate.id,
@@ -108,8 +108,12 @@ export class Survey {
   }
 
   async #own(step: GateStep): Promise<Bound> {
-    const repeated = familyOf(step).filter((member) => member.each && (member === step || !member.gate));
-    const single = familyOf(step).filter((member) => !member.each && (member === step || !member.gate));
+    const repeated = listWithDescendants(step).filter(
+      (member) => member.each && (member === step || !member.gate),
+    );
+    const single = listWithDescendants(step).filter(
+      (member) => !member.each && (member === step || !member.gate),
+    );
 
     const parts = repeated.length === 0 ? [await this.#entries(step, step.gate.binds, undefined)] : [];
     for (const member of single) parts.push(...(await this.#evidence(member, undefined)));
@@ -165,7 +169,7 @@ export class Survey {
     try {
       return await this.#expand(renderBinds(binds, scopeOf(this.#state, step, item?.value)));
     } catch (error) {
-      if (error instanceof MissingValue) return Bound.ofMissing(`\${{ ${error.path} }}`, error.reason);
+      if (error instanceof MissingValueError) return Bound.ofMissing(`\${{ ${error.path} }}`, error.reason);
       throw error;
     }
   }

@@ -6,7 +6,7 @@ import { asDigested, valueFrom } from "../journal/outputs.ts";
 import { scopeOf } from "../journal/scope.ts";
 import type { RunState } from "../journal/state.ts";
 import type { Bind, Step, VerifyAction } from "../workflow/plan.ts";
-import { MissingValue } from "../workflow/template.ts";
+import { MissingValueError } from "../workflow/template.ts";
 import { resolveSlotInput } from "../workflow/verify-inputs.ts";
 import { toValueSubject } from "./entries.ts";
 import { escapeGlob } from "./glob/escape.ts";
@@ -39,8 +39,8 @@ export function listVerifySubjects(
       if ("path" in input) paths.push(input.path);
       else values.push(toValueSubject(key, valueFrom(stringifyExact(asDigested(state, input.value)))));
     } catch (error) {
-      if (!(error instanceof MissingValue || error instanceof RangeError)) throw error;
-      values.push(Bound.ofMissing(key, error instanceof MissingValue ? error.reason : "has no value"));
+      if (!(error instanceof MissingValueError || error instanceof RangeError)) throw error;
+      values.push(Bound.ofMissing(key, error instanceof MissingValueError ? error.reason : "has no value"));
     }
   }
 

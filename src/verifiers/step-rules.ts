@@ -1,6 +1,6 @@
 import type { Deployment } from "../agents/endpoint.ts";
 import { type Json, own } from "../core/json.ts";
-import type { Fault, LocatedStep } from "../workflow/document.ts";
+import type { Diagnostic, LocatedStep } from "../workflow/document.ts";
 import { didYouMean } from "../workflow/nearest.ts";
 import { createStepDiagnostic } from "../workflow/rules/rule.ts";
 import { listModelCalls } from "./agent/route.ts";
@@ -17,7 +17,7 @@ export function* checkVerifyStep(
   verifier: Verifier,
   agents: Agents,
   calibration: Json | undefined,
-): Generator<Fault> {
+): Generator<Diagnostic> {
   const { step } = placed;
   const routes = parseRoutes(step.verify?.routes);
 
@@ -55,7 +55,7 @@ export function* checkVerifyStep(
   }
 }
 
-function* checkInputs(placed: LocatedStep, { slots }: Verifier): Generator<Fault> {
+function* checkInputs(placed: LocatedStep, { slots }: Verifier): Generator<Diagnostic> {
   const inputs = placed.step.verify?.inputs ?? {};
 
   for (const [name, value] of Object.entries(inputs)) {

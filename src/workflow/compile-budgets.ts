@@ -1,21 +1,21 @@
 // Compiles a workflow's `budgets` and each step's `spend`, and picks the budget for a model call that names
 // none.
 
-import type { Limits, Spend } from "../budgets/limits.ts";
-import { amountFrom } from "../budgets/money.ts";
+import type { BudgetLimits, Spend } from "../budgets/limits.ts";
+import { parseAmount } from "../budgets/money.ts";
 import { asksModel, type PinnedCards } from "./compile-gate.ts";
 import type { StepDocument, WorkflowDocument } from "./schema.ts";
 
 export function compileBudgets({
   budgets = {},
-}: Pick<WorkflowDocument, "budgets">): ReadonlyMap<string, Limits> {
+}: Pick<WorkflowDocument, "budgets">): ReadonlyMap<string, BudgetLimits> {
   return new Map(
     Object.entries(budgets).map(([id, budget]) => [
       id,
       {
-        max: amountFrom(budget.max) ?? "0.00",
+        max: parseAmount(budget.max) ?? "0.00",
         currency: budget.currency.toUpperCase(),
-        max_per_call: amountFrom(budget.max_per_call),
+        max_per_call: parseAmount(budget.max_per_call),
         max_tokens: budget.max_tokens,
         scope: budget.scope ?? "run",
       },
@@ -47,11 +47,11 @@ export function findImpliedSpend(
 
 export function compileSpend(
   spend: NonNullable<StepDocument["spend"]>,
-  budgets: ReadonlyMap<string, Limits>,
+  budgets: ReadonlyMap<string, BudgetLimits>,
 ): Spend {
   return {
     budget: spend.budget,
-    max: amountFrom(spend.max),
+    max: parseAmount(spend.max),
     currency: spend.currency?.toUpperCase() ?? budgets.get(spend.budget)?.currency ?? "",
     maxTokens: spend.max_tokens,
   };

@@ -6,16 +6,16 @@ import { own } from "../core/json.ts";
 import type { Enforcement, GateLevel } from "../gates/gate.ts";
 import { parseSigners } from "../signatures/signers.ts";
 import { isHumanGate, parseBind, toList } from "./document.ts";
-import type { Approvers, GateDefinition, Pinned } from "./plan.ts";
+import type { Approvers, GateDefinition, PinnedWorkflow } from "./plan.ts";
 import type { GateDocument, StepDocument } from "./schema.ts";
 
-export type PinnedCards = NonNullable<Pinned["cards"]>;
+export type PinnedCards = NonNullable<PinnedWorkflow["cards"]>;
 
 export function compileGate(
   step: StepDocument,
   gate: GateDocument,
   cards: PinnedCards,
-  signers: Pinned["signers"] = {},
+  signers: PinnedWorkflow["signers"] = {},
 ): Omit<GateDefinition, "validForMs"> {
   const level = gate.level ?? (asksModel(step, cards) ? "model_assisted" : resolveLevel(step));
   const grants = distinct(gate.grants);

@@ -6,10 +6,19 @@ import { parseDuration } from "../core/duration.ts";
 import { compileBudgets, compileSpend, findImpliedSpend } from "./compile-budgets.ts";
 import { compileGate, computeValidityMs, type PinnedCards } from "./compile-gate.ts";
 import { parseItemSource, toList } from "./document.ts";
-import type { Action, Command, EachDefinition, GateStep, Pinned, PinnedCard, Plan, Step } from "./plan.ts";
+import type {
+  Action,
+  EachDefinition,
+  GateStep,
+  PinnedCard,
+  PinnedWorkflow,
+  Plan,
+  Step,
+  StepCommand,
+} from "./plan.ts";
 import { findStepsReadBy, findStepsWithReadOutput } from "./read-outputs.ts";
 import type { StepDocument, WorkflowDocument } from "./schema.ts";
-import { familyOf } from "./structure.ts";
+import { listWithDescendants } from "./structure.ts";
 
 export const defaults = {
   maxVisits: 10,
@@ -28,7 +37,7 @@ interface CompileContext {
   readonly env: Step["env"];
   readonly readOutputs: ReadonlySet<string>;
   readonly cards: PinnedCards;
-  readonly signers: Pinned["signers"];
+  readonly signers: PinnedWorkflow["signers"];
   readonly workflow: WorkflowDocument;
   readonly budgets: Plan["budgets"];
 }
@@ -39,7 +48,7 @@ type Lineage = readonly StepDocument[];
 /**
  * `authorize` calls this on every request, so it must import neither zod nor yaml, which are slow to load.
  */
-export function compile(pinned: Pinned): Plan {
+export function compile(pinned: PinnedWorkflow): Plan {
   const { workflow } = pinned;
   const shared = {
     groups: [],
@@ -51,7 +60,7 @@ export function compile(pinned: Pinned): Plan {
     budgets: compileBudgets(workflow),
   };
   const steps = workflow.steps.map((step, position) => compileStep(step, { position, ...shared }));
-  const all = steps.flatMap(familyOf);
+  const all = steps.flatMap(listWithDescendants);
 
   return {
     digest: digestOfJson(pinned),
@@ -182,7 +191,7 @@ function findInherited<Key extends keyof StepDocument>(
   return undefined;
 }
 
-function compileCommand(command: NonNullable<StepDocument["run"]>): Command {
+function compileCommand(command: NonNullable<StepDocument["run"]>): StepCommand {
   return Array.isArray(command) ? command.map(String) : String(command);
 }
 

@@ -8,24 +8,24 @@ import { findSolePath } from "./template.ts";
 import { parsePath } from "./value-path.ts";
 
 /** The keys and indexes that lead to a value in the document. */
-export type Place = readonly (string | number)[];
+export type DocumentPath = readonly (string | number)[];
 
 /** A mistake in the document, before its path is turned into a file and a line. */
-export interface Fault {
-  readonly at: Place;
+export interface Diagnostic {
+  readonly at: DocumentPath;
   readonly message: string;
 }
 
 export interface LocatedStep {
   readonly step: StepDocument;
-  readonly at: Place;
+  readonly at: DocumentPath;
   /** The groups that hold the step, outermost first. */
   readonly groups: readonly StepDocument[];
 }
 
 export interface LocatedText {
   readonly text: string;
-  readonly at: Place;
+  readonly at: DocumentPath;
 }
 
 export const actionKeys = ["run", "files_exist", "call", "verify", "retrieve", "agent", "parallel"] as const;
@@ -43,10 +43,10 @@ export function toList(value: string | readonly string[] | undefined): readonly 
 }
 
 /** Every step, those inside `parallel` too, in file order. */
-export function stepsOf(document: WorkflowDocument): LocatedStep[] {
+export function listSteps(document: WorkflowDocument): LocatedStep[] {
   const located: LocatedStep[] = [];
 
-  const visit = (steps: readonly StepDocument[], list: Place, groups: StepDocument[]): void =>
+  const visit = (steps: readonly StepDocument[], list: DocumentPath, groups: StepDocument[]): void =>
     steps.forEach((step, index) => {
       const at = [...list, index];
       located.push({ step, at, groups });
@@ -59,7 +59,7 @@ export function stepsOf(document: WorkflowDocument): LocatedStep[] {
 }
 
 /** Every string in `value`, however deep. */
-export function listStrings(value: Json | undefined, at: Place): LocatedText[] {
+export function listStrings(value: Json | undefined, at: DocumentPath): LocatedText[] {
   if (typeof value === "string") return [{ text: value, at }];
   if (!isContainer(value)) return [];
   if (Array.isArray(value)) return value.flatMap((item, index) => listStrings(item, [...at, index]));
@@ -68,8 +68,8 @@ export function listStrings(value: Json | undefined, at: Place): LocatedText[] {
 }
 
 /** The templates that are rendered for each attempt. Those in `binds` and `each` are rendered earlier. */
-export function listAttemptTemplates(step: StepDocument, at: Place): LocatedText[] {
-  const find = (value: Json | undefined, ...keys: Place): LocatedText[] =>
+export function listAttemptTemplates(step: StepDocument, at: DocumentPath): LocatedText[] {
+  const find = (value: Json | undefined, ...keys: DocumentPath): LocatedText[] =>
     listStrings(value, [...at, ...keys]);
 
   return [

@@ -1,13 +1,13 @@
 import { messageOf } from "../core/error.ts";
 import { compileCallMatcher, compileToolMatcher } from "../gates/guard/match.ts";
-import type { Fault } from "./document.ts";
+import type { Diagnostic } from "./document.ts";
 import type { WorkflowDocument } from "./schema.ts";
 
 /**
  * Checks the patterns in `guards`. It is separate from the other rules because the regex engine loads lazily.
  */
-export async function checkGuardPatterns({ guards = [] }: WorkflowDocument): Promise<Fault[]> {
-  const diagnostics: Fault[] = [];
+export async function checkGuardPatterns({ guards = [] }: WorkflowDocument): Promise<Diagnostic[]> {
+  const diagnostics: Diagnostic[] = [];
 
   for (const [index, { tool, match }] of guards.entries()) {
     const note = (key: string) => (error: unknown) =>

@@ -1,7 +1,7 @@
 import { ProvisoError } from "../core/error.ts";
 import { type Json, type JsonObject, own } from "../core/json.ts";
 import { didYouMean, quote } from "./nearest.ts";
-import { copyJson, UnreadableDocumentError } from "./plain-json.ts";
+import { copyJson, UnreadableValueError } from "./plain-json.ts";
 import type { WorkflowDocument } from "./schema.ts";
 
 /**
@@ -34,7 +34,7 @@ function copyInput(name: string, value: unknown): Json {
   try {
     return copyJson(value);
   } catch (error) {
-    if (!(error instanceof UnreadableDocumentError)) throw error;
+    if (!(error instanceof UnreadableValueError)) throw error;
 
     const subject = error.diagnostic.at.length > 0 ? `A part of input "${name}"` : `Input "${name}"`;
     throw new ProvisoError("INPUT_INVALID", `${subject} ${error.message}. Give a plain JSON value.`);

@@ -1,10 +1,10 @@
 // The entry point of this folder. It turns YAML text, or an object from a program, into a validated workflow document.
 // `compile.ts` then makes a plan of it. Nothing here reads files or the clock.
 
-import type { Problem, ProvisoError } from "../core/error.ts";
-import type { Fault } from "./document.ts";
-import { copyJson, UnreadableDocumentError } from "./plain-json.ts";
-import { numberInDocument } from "./scalar-mode.ts";
+import type { LocatedDiagnostic, ProvisoError } from "../core/error.ts";
+import type { Diagnostic } from "./document.ts";
+import { copyJson, UnreadableValueError } from "./plain-json.ts";
+import { convertNumber } from "./scalar-mode.ts";
 import type { WorkflowDocument } from "./schema.ts";
 import { formatValueName } from "./shape.ts";
 import { validateWorkflow } from "./validate.ts";
@@ -13,7 +13,7 @@ import { catchUnreadable, createDocumentError, formatDocumentPath, readYaml } fr
 export interface ParsedWorkflow {
   readonly document: WorkflowDocument;
   /** Adds the file and line to a diagnostic. */
-  locate(diagnostic: Fault): Problem;
+  locate(diagnostic: Diagnostic): LocatedDiagnostic;
 }
 
 /** Reads the YAML of a workflow. Throws `WORKFLOW_INVALID`. */
@@ -40,8 +40,8 @@ function validateDocument(
   subject: string,
   locate: ParsedWorkflow["locate"],
 ): WorkflowDocument {
-  const value = catchUnreadable(() => copyJson(source, numberInDocument));
-  if (value instanceof UnreadableDocumentError) {
+  const value = catchUnreadable(() => copyJson(source, convertNumber));
+  if (value instanceof UnreadableValueError) {
     const { at, message } = value.diagnostic;
     throw createWorkflowError(subject, [locate({ at, message: `${formatValueName(at)} ${message}.` })]);
   }
@@ -52,6 +52,6 @@ function validateDocument(
   return value as unknown as WorkflowDocument;
 }
 
-export function createWorkflowError(subject: string, found: readonly Problem[]): ProvisoError {
+export function createWorkflowError(subject: string, found: readonly LocatedDiagnostic[]): ProvisoError {
   return createDocumentError("WORKFLOW_INVALID", subject, found);
 }

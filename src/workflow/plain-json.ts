@@ -3,14 +3,14 @@
 import { unstorableFault } from "../core/exact-json.ts";
 import { ExactNumber, numberFromDigits } from "../core/exact-number.ts";
 import type { Json } from "../core/json.ts";
-import type { Fault, Place } from "./document.ts";
+import type { Diagnostic, DocumentPath } from "./document.ts";
 import { ExpansionCounter } from "./limits.ts";
 
 /** Thrown to end a walk over a document at a mistake that makes the rest of it unreadable. */
-export class UnreadableDocumentError extends Error {
-  readonly diagnostic: Fault;
+export class UnreadableValueError extends Error {
+  readonly diagnostic: Diagnostic;
 
-  constructor(at: Place, message: string) {
+  constructor(at: DocumentPath, message: string) {
     super(message);
     this.diagnostic = { at, message };
   }
@@ -18,16 +18,19 @@ export class UnreadableDocumentError extends Error {
 
 /**
  * Makes a deep copy that the caller cannot change later and that JSON can store exactly. Members that are
- * `undefined` are left out. Throws `UnreadableDocumentError`, whose message follows the value's name.
+ * `undefined` are left out. Throws `UnreadableValueError`, whose message follows the value's name.
  */
-export function copyJson(root: unknown, numberAt = (number: ExactNumber, _at: Place): Json => number): Json {
+export function copyJson(
+  root: unknown,
+  numberAt = (number: ExactNumber, _at: DocumentPath): Json => number,
+): Json {
   const counter = new ExpansionCounter();
-  const at: Place[number][] = [];
+  const at: DocumentPath[number][] = [];
 
   function copy(given: unknown): Json {
     const value = typeof given === "bigint" ? numberFromDigits(String(given)) : given;
     const reason = counter.count(at.length, value) ?? describeNonJson(value);
-    if (reason) throw new UnreadableDocumentError(at, reason);
+    if (reason) throw new UnreadableValueError(at, reason);
 
     if (value instanceof ExactNumber) return numberAt(value, at);
     if (typeof value !== "object" || value === null) return value as Json;
@@ -39,7 +42,7 @@ export function copyJson(root: unknown, numberAt = (number: ExactNumber, _at: Pl
     return Object.fromEntries(members);
   }
 
-  function copyAt(value: unknown, key: Place[number]): Json {
+  function copyAt(value: unknown, key: DocumentPath[number]): Json {
     at.push(key);
     const copied = copy(value);
     at.pop();

@@ -1,6 +1,6 @@
 // The types of a compiled workflow. `compile.ts` builds a `Plan`, and `structure.ts` queries one.
 
-import type { Limits, Spend } from "../budgets/limits.ts";
+import type { BudgetLimits, Spend } from "../budgets/limits.ts";
 import type { ActorKind } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
 import type { Json, JsonObject } from "../core/json.ts";
@@ -12,7 +12,7 @@ import type { AgentDocument, GuardDocument, ProviderDocument, WorkflowDocument }
  * What a run stores of its workflow, and what the plan's digest covers. It holds the document as written,
  * without defaults, so that a release that adds a key does not change any authorized digest.
  */
-export interface Pinned {
+export interface PinnedWorkflow {
   readonly workflow: WorkflowDocument;
   /** The cards, by the path that a `verify` step gives. Absent if no step verifies. */
   readonly cards?: Readonly<Record<string, PinnedCard>>;
@@ -40,7 +40,7 @@ export interface Plan {
   readonly secrets: readonly string[];
   readonly agents: Readonly<Record<string, AgentDocument>>;
   readonly providers: Readonly<Record<string, ProviderDocument>>;
-  readonly budgets: ReadonlyMap<string, Limits>;
+  readonly budgets: ReadonlyMap<string, BudgetLimits>;
   readonly guards: readonly GuardDocument[];
   /** The top-level steps, in order. */
   readonly steps: readonly Step[];
@@ -85,7 +85,7 @@ export interface Step {
   /** Values are templates. */
   readonly env: Readonly<Record<string, string>>;
   /** The step's, a group's or the workflow's `shell`, as written. */
-  readonly shell: Command | undefined;
+  readonly shell: StepCommand | undefined;
   /** Its own `pass_env` and that of its groups. */
   readonly passEnv: readonly string[];
   /** A template for what the effect is about, such as an order. Effects with different keys are separate. */
@@ -93,7 +93,7 @@ export interface Step {
   /** Templates for the approved files that its effect may change. */
   readonly changes: readonly string[];
   readonly idempotent: boolean;
-  readonly probe: Command | undefined;
+  readonly probe: StepCommand | undefined;
   readonly lock: string | undefined;
   readonly each: EachDefinition | undefined;
   /** Whether a template, an `each` or a `step:` subject reads this step's output. */
@@ -105,10 +105,10 @@ export interface Step {
 export type GateStep = Step & { readonly gate: GateDefinition };
 
 /** A shell string, which is never a template, or an argv list, whose items are. */
-export type Command = string | readonly string[];
+export type StepCommand = string | readonly string[];
 
 export type Action =
-  | { readonly kind: "run"; readonly command: Command; readonly expect: "pass" | "fail" }
+  | { readonly kind: "run"; readonly command: StepCommand; readonly expect: "pass" | "fail" }
   | { readonly kind: "files_exist"; readonly paths: readonly string[] }
   /** `input` is the step's `with`: every string in it is a template. */
   | { readonly kind: "call"; readonly handler: string; readonly input: Json | undefined }

@@ -2,10 +2,10 @@
 
 import {
   listAttemptTemplates,
+  listSteps,
   listStrings,
   parseBind,
   parseItemSource,
-  stepsOf,
   toList,
 } from "./document.ts";
 import type { Bind } from "./plan.ts";
@@ -17,7 +17,7 @@ import { parsePath } from "./value-path.ts";
 export function findStepsWithReadOutput(document: WorkflowDocument): ReadonlySet<string> {
   const paths = [
     ...listStrings(document.env, []).flatMap(({ text }) => listTemplatePaths(text)),
-    ...stepsOf(document).flatMap(({ step }) => listPathsReadBy(step)),
+    ...listSteps(document).flatMap(({ step }) => listPathsReadBy(step)),
   ];
 
   return new Set(listStepIds(paths));

@@ -1,7 +1,7 @@
 // Decides, from its path in a workflow or a card, how an unquoted YAML number or boolean is read.
 
 import { type ExactNumber, type JsonNumber, simplifyNumber, toDouble } from "../core/exact-number.ts";
-import type { Place } from "./document.ts";
+import type { DocumentPath } from "./document.ts";
 
 /**
  * `text` keeps the spelling as a string, so `1.10` is "1.10". `exact` keeps the type and the digits that a
@@ -18,7 +18,7 @@ const textKeys = new Set<unknown>([
   ...["timeout", "key", "changes", "gate.binds", "gate.depends_on", "gate.grants"],
 ]);
 
-export function findScalarMode(at: Place): ScalarMode {
+export function findScalarMode(at: DocumentPath): ScalarMode {
   if (at[0] === "inputs") return at[2] === "default" ? "exact" : "text";
 
   const [key, inner, innermost] = stripStepPath(at);
@@ -32,7 +32,7 @@ export function findScalarMode(at: Place): ScalarMode {
 }
 
 /** Converts a number as its path requires. A whole number is never rounded. */
-export function numberInDocument(number: ExactNumber, at: Place): JsonNumber {
+export function convertNumber(number: ExactNumber, at: DocumentPath): JsonNumber {
   const mode = findScalarMode(at);
   if (mode === "exact") return number;
 
@@ -40,7 +40,7 @@ export function numberInDocument(number: ExactNumber, at: Place): JsonNumber {
 }
 
 /** The part of a path after the innermost step that it passes through. */
-export function stripStepPath(at: Place): Place {
+export function stripStepPath(at: DocumentPath): DocumentPath {
   let start = 0;
   while (at[start] === (start === 0 ? "steps" : "parallel") && typeof at[start + 1] === "number") start += 2;
 

@@ -2,7 +2,7 @@
 
 import type * as z from "zod";
 import { isContainer, isObject, type Json, own } from "../core/json.ts";
-import type { Place } from "./document.ts";
+import type { DocumentPath } from "./document.ts";
 import { didYouMean, quote } from "./nearest.ts";
 
 export type SchemaIssue = z.core.$ZodIssue;
@@ -59,7 +59,7 @@ function describeValue(value: unknown): string {
   return typeof value === "string" ? `the text ${quote(value)}` : String(value);
 }
 
-export function getValueAt(root: Json, at: Place): unknown {
+export function getValueAt(root: Json, at: DocumentPath): unknown {
   return at.reduce<unknown>((value, key) => {
     if (Array.isArray(value)) return value[Number(key)];
     return isObject(value) ? own(value, String(key)) : undefined;

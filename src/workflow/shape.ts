@@ -2,7 +2,7 @@
 
 import type * as z from "zod";
 import { type Json, own } from "../core/json.ts";
-import type { Fault, Place } from "./document.ts";
+import type { Diagnostic, DocumentPath } from "./document.ts";
 import { didYouMean, quote } from "./nearest.ts";
 import { stripStepPath } from "./scalar-mode.ts";
 import { sections, workflowSchema } from "./schema.ts";
@@ -23,7 +23,7 @@ const synonyms: Readonly<Record<string, string>> = {
 };
 
 /** Unknown keys, missing keys and values of the wrong type. */
-export function* checkShape(value: Json): Generator<Fault> {
+export function* checkShape(value: Json): Generator<Diagnostic> {
   try {
     const issues = workflowSchema.safeParse(value, { error: findSectionName }).error?.issues ?? [];
 
@@ -37,7 +37,7 @@ export function* checkShape(value: Json): Generator<Fault> {
 }
 
 /** Names a path for a message, such as `gate.binds[0]`. The line number already identifies the step. */
-export function formatValueName(at: Place): string {
+export function formatValueName(at: DocumentPath): string {
   const parts = stripStepPath(at).map((key) => (typeof key === "number" ? `[${key}]` : `.${key}`));
   if (parts.length > 0) return quote(parts.join("").replace(/^\./, ""));
 
@@ -53,8 +53,8 @@ function findSectionName(issue: z.core.$ZodRawIssue): string | undefined {
   return Object.entries(sections).find(([, { shape }]) => String(Object.keys(shape)) === keys)?.[0];
 }
 
-function* explainIssue(issue: SchemaIssue, base: Place, root: Json): Generator<Fault> {
-  const at = [...base, ...(issue.path as Place)];
+function* explainIssue(issue: SchemaIssue, base: DocumentPath, root: Json): Generator<Diagnostic> {
+  const at = [...base, ...(issue.path as DocumentPath)];
   const branch = issue.code === "invalid_union" && issue.errors.find((issues) => !issues.some(isWrongType));
 
   if (branch) {

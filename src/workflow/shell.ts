@@ -1,7 +1,7 @@
 // How a shell string is run: which shells a workflow may name, and with which options.
 
 import { basename } from "node:path/posix";
-import type { Command } from "./plan.ts";
+import type { StepCommand } from "./plan.ts";
 
 const strict = ["-e", "-o", "pipefail"];
 
@@ -19,7 +19,7 @@ const optionsByName = new Map<string, readonly string[]>([
 export const shellNames: readonly string[] = [...optionsByName.keys()];
 
 /** The argv that a shell string is appended to. `undefined` for a name that is not among `shellNames`. */
-export function buildShellArgv(shell: Command = "bash"): readonly string[] | undefined {
+export function buildShellArgv(shell: StepCommand = "bash"): readonly string[] | undefined {
   if (typeof shell !== "string") return shell;
 
   const options = optionsByName.get(basename(shell));
@@ -27,7 +27,7 @@ export function buildShellArgv(shell: Command = "bash"): readonly string[] | und
 }
 
 /** Whether `shell` is bash with proviso's own options. */
-export function isStrictBash(shell: Command = "bash"): boolean {
+export function isStrictBash(shell: StepCommand = "bash"): boolean {
   return typeof shell === "string" && basename(shell) === "bash";
 }
 

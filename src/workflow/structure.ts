@@ -2,7 +2,7 @@
 
 import type { GateStep, Plan, Step } from "./plan.ts";
 
-export function stepOf(plan: Plan, id: string): Step {
+export function getStep(plan: Plan, id: string): Step {
   const step = plan.byId.get(id);
   if (!step) throw new TypeError(`The plan has no step ${id}`);
 
@@ -18,20 +18,22 @@ export function listChildren(step: Step): readonly Step[] {
 }
 
 /** The step and every step inside it. */
-export function familyOf(step: Step): readonly Step[] {
-  return step.action?.kind === "parallel" ? [step, ...step.action.steps.flatMap(familyOf)] : [step];
+export function listWithDescendants(step: Step): readonly Step[] {
+  return step.action?.kind === "parallel"
+    ? [step, ...step.action.steps.flatMap(listWithDescendants)]
+    : [step];
 }
 
 /** The step and the groups that hold it, innermost first. */
 export function listWithAncestors(plan: Plan, step: Step): readonly Step[] {
-  return step.parent === undefined ? [step] : [step, ...listWithAncestors(plan, stepOf(plan, step.parent))];
+  return step.parent === undefined ? [step] : [step, ...listWithAncestors(plan, getStep(plan, step.parent))];
 }
 
 /** The gate that a step's attempts are evidence for: its own, or else that of the nearest group with one. */
-export function watcherOf(plan: Plan, step: Step): GateStep | undefined {
+export function findEnclosingGate(plan: Plan, step: Step): GateStep | undefined {
   if (isGate(step)) return step;
 
-  return step.parent === undefined ? undefined : watcherOf(plan, stepOf(plan, step.parent));
+  return step.parent === undefined ? undefined : findEnclosingGate(plan, getStep(plan, step.parent));
 }
 
 export function expectsFailure(step: Step): boolean {
@@ -42,19 +44,21 @@ export function expectsFailure(step: Step): boolean {
 export function isRerunnable(step: Step): boolean {
   const runsOnce = (member: Step): boolean => member.requires !== undefined || expectsFailure(member);
 
-  return step.action !== undefined && !familyOf(step).some(runsOnce);
+  return step.action !== undefined && !listWithDescendants(step).some(runsOnce);
 }
 
 /** A `run` or `call` step that is neither part of a check nor an effect, such as a build. */
 export function isPlainStep(plan: Plan, step: Step): boolean {
   const runsCode = step.action?.kind === "run" || step.action?.kind === "call";
 
-  return runsCode && isRerunnable(step) && watcherOf(plan, step) === undefined;
+  return runsCode && isRerunnable(step) && findEnclosingGate(plan, step) === undefined;
 }
 
 /** Whether the step, or one inside it, is a check or an effect. */
 export function reliesOnEarlierSteps(step: Step): boolean {
-  return familyOf(step).some(({ action, gate, requires }) => action && (gate || requires !== undefined));
+  return listWithDescendants(step).some(
+    ({ action, gate, requires }) => action && (gate || requires !== undefined),
+  );
 }
 
 /** The steps that require an operation that the gate grants. */
@@ -67,12 +71,12 @@ export function listGrantedEffects(plan: Plan, { gate }: GateStep): readonly Ste
   );
 }
 
-export function grantorsOf(plan: Plan, operation: string): readonly GateStep[] {
+export function listGrantingGates(plan: Plan, operation: string): readonly GateStep[] {
   return plan.gates.filter((step) => step.gate.grants.includes(operation));
 }
 
 /** The given gates, and all that they depend on through the dependencies that `follow` accepts. */
-export function withUpstream(
+export function collectWithDependencies(
   plan: Plan,
   gates: Iterable<GateStep>,
   follow: (dependency: GateStep) => boolean = () => true,
@@ -95,8 +99,8 @@ export function isBlocking(step: GateStep): boolean {
 
 /** The `retrieve` steps whose frames these steps read, or that their gates bind. */
 export function listRetrieveStepsReadBy(plan: Plan, steps: Iterable<Step>): readonly string[] {
-  const ids = [...steps].flatMap(familyOf).flatMap(({ reads }) => reads);
-  const read = ids.flatMap((id) => familyOf(stepOf(plan, id)));
+  const ids = [...steps].flatMap(listWithDescendants).flatMap(({ reads }) => reads);
+  const read = ids.flatMap((id) => listWithDescendants(getStep(plan, id)));
 
   return [...new Set(read.flatMap(({ id, action }) => (action?.kind === "retrieve" ? [id] : [])))];
 }

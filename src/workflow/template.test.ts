@@ -1,5 +1,12 @@
 import { expect, test } from "vitest";
-import { isPlaceholder, listTemplatePaths, lookUp, MissingValue, render, renderJson } from "./template.ts";
+import {
+  isPlaceholder,
+  listTemplatePaths,
+  lookUp,
+  MissingValueError,
+  render,
+  renderJson,
+} from "./template.ts";
 
 const scope = {
   inputs: { n: 2, list: ["a"], sly: "${{ feedback }} $&", none: null },
@@ -26,7 +33,7 @@ test.each([
   "item",
   "items",
 ])("%s has no value", (path) => {
-  expect(() => render(`\${{ ${path} }}`, scope)).toThrow(new MissingValue(path));
+  expect(() => render(`\${{ ${path} }}`, scope)).toThrow(new MissingValueError(path));
 });
 
 test("only values are escaped", () => {
@@ -49,7 +56,7 @@ test("the opening can be written literally", () => {
 test("text that is too deep to print again has no members", () => {
   const item = `{"a":${"[".repeat(20_000)}${"]".repeat(20_000)}}`;
 
-  expect(() => render("${{ item.a }}", { ...scope, item })).toThrow(MissingValue);
+  expect(() => render("${{ item.a }}", { ...scope, item })).toThrow(MissingValueError);
 });
 
 test("a template cannot multiply a value without end", () => {

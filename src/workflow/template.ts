@@ -6,15 +6,15 @@ import { limits } from "./limits.ts";
 import { type PathSelector, parsePath, type ValuePath } from "./value-path.ts";
 
 /** The values that a template can read. */
-export interface Scope {
+export interface TemplateScope {
   inputs: JsonObject;
   step(id: string): { output: Json; status: string } | undefined;
   item?: Json;
   feedback: string;
 }
 
-export class MissingValue extends Error {
-  override readonly name = "MissingValue";
+export class MissingValueError extends Error {
+  override readonly name = "MissingValueError";
   readonly path: string;
   readonly reason: string;
 
@@ -32,7 +32,7 @@ export const placeholderStart = "${{";
 /** A template writes a literal `${{` as `${{ '${{' }}`. */
 const escapedStarts = [`'${placeholderStart}'`, `"${placeholderStart}"`];
 
-export function lookUp(path: string, scope: Scope): Json | undefined {
+export function lookUp(path: string, scope: TemplateScope): Json | undefined {
   const parsed = parsePath(path);
 
   return parsed?.selectors.reduce(
@@ -47,25 +47,25 @@ export function parseJsonText(text: string, path: string): Json | undefined {
   if ("value" in read) return read.value;
   if (read.kind === "not_json") return undefined;
 
-  throw new MissingValue(path, `reads JSON that ${read.fault}`);
+  throw new MissingValueError(path, `reads JSON that ${read.fault}`);
 }
 
 /** Inserts strings as they are, and other values as JSON. Inserted text is never scanned for placeholders. */
-export function render(template: string, scope: Scope, escapeValue = (text: string) => text): string {
+export function render(template: string, scope: TemplateScope, escapeValue = (text: string) => text): string {
   let rendered = "";
 
   for (const { kind, text } of splitTemplate(template)) {
     rendered += kind === "path" ? escapeValue(formatValue(requireValue(text, scope))) : text;
 
     if (kind === "path" && rendered.length > limits.characters)
-      throw new MissingValue(text, "makes the text longer than 32 MiB. Pass so much in a file");
+      throw new MissingValueError(text, "makes the text longer than 32 MiB. Pass so much in a file");
   }
 
   return rendered;
 }
 
 /** Renders every string in `value`. One that is exactly one placeholder keeps its value's type. */
-export function renderJson(value: Json, scope: Scope): Json {
+export function renderJson(value: Json, scope: TemplateScope): Json {
   if (typeof value === "string") {
     const path = findSolePath(value);
     return path === undefined ? render(value, scope) : requireValue(path, scope);
@@ -121,9 +121,9 @@ function splitTemplate(template: string): Part[] {
   return parts;
 }
 
-function requireValue(path: string, scope: Scope): Json {
+function requireValue(path: string, scope: TemplateScope): Json {
   const value = lookUp(path, scope);
-  if (value === undefined) throw new MissingValue(path);
+  if (value === undefined) throw new MissingValueError(path);
 
   return value;
 }
@@ -132,7 +132,7 @@ function formatValue(value: Json): string {
   return typeof value === "string" ? value : stringifyExact(value);
 }
 
-function getRootValue(path: ValuePath, scope: Scope): Json | undefined {
+function getRootValue(path: ValuePath, scope: TemplateScope): Json | undefined {
   switch (path.root) {
     case "input":
       return own(scope.inputs, path.name);

@@ -1,7 +1,7 @@
 // Runs the schema and every validation rule over a workflow. To add a rule, write it in `rules/` and list it here.
 
 import type { Json } from "../core/json.ts";
-import { type Fault, stepsOf } from "./document.ts";
+import { type Diagnostic, listSteps } from "./document.ts";
 import { limits } from "./limits.ts";
 import { checkAgents } from "./rules/agents.ts";
 import { checkBinds } from "./rules/binds.ts";
@@ -40,7 +40,7 @@ const rules: readonly ValidationRule[] = [
  * Lists a workflow's mistakes, up to one more than is reported. The rules assume the right shape, so they run
  * only if the schema accepts the value.
  */
-export function validateWorkflow(value: Json): Fault[] {
+export function validateWorkflow(value: Json): Diagnostic[] {
   const shapeErrors = takeUpToLimit(checkShape(value));
 
   return shapeErrors.length > 0
@@ -48,8 +48,8 @@ export function validateWorkflow(value: Json): Fault[] {
     : takeUpToLimit(applyRules(value as unknown as WorkflowDocument));
 }
 
-function* applyRules(document: WorkflowDocument): Generator<Fault> {
-  const steps = stepsOf(document);
+function* applyRules(document: WorkflowDocument): Generator<Diagnostic> {
+  const steps = listSteps(document);
   const byId = new Map(steps.toReversed().map((located) => [located.step.id, located]));
   const workflow: IndexedWorkflow = { document, steps, byId };
 
@@ -57,8 +57,8 @@ function* applyRules(document: WorkflowDocument): Generator<Fault> {
 }
 
 /** Stopping early keeps the search for "did you mean" names linear in the size of the workflow. */
-function takeUpToLimit(diagnostics: Iterable<Fault>): Fault[] {
-  const first: Fault[] = [];
+function takeUpToLimit(diagnostics: Iterable<Diagnostic>): Diagnostic[] {
+  const first: Diagnostic[] = [];
 
   for (const diagnostic of diagnostics) {
     if (first.push(diagnostic) > limits.problems) break;

@@ -2,7 +2,14 @@
 
 import { type Json, own } from "../core/json.ts";
 import type { VerifyAction } from "./plan.ts";
-import { findSolePath, MissingValue, parseJsonText, render, renderJson, type Scope } from "./template.ts";
+import {
+  findSolePath,
+  MissingValueError,
+  parseJsonText,
+  render,
+  renderJson,
+  type TemplateScope,
+} from "./template.ts";
 
 export type SlotInput = { readonly path: string } | { readonly value: Json };
 
@@ -15,7 +22,7 @@ const fileName = /^\S.*\.(json|txt|md|markdown)$/i;
 export function resolveSlotInput(
   { card, inputs }: VerifyAction,
   slot: string,
-  anyScope: Scope,
+  anyScope: TemplateScope,
   itemIsFile: boolean,
 ): SlotInput {
   const scope = rejectPendingOutputs(anyScope);
@@ -39,7 +46,7 @@ export function resolveSlotInput(
  * Makes the output of a step that has not run an error. Elsewhere it is empty text, which would pass a
  * negated operator such as "does not contain".
  */
-function rejectPendingOutputs(scope: Scope): Scope {
+function rejectPendingOutputs(scope: TemplateScope): TemplateScope {
   return {
     ...scope,
     step(id) {
@@ -49,7 +56,7 @@ function rejectPendingOutputs(scope: Scope): Scope {
       return {
         status: step.status,
         get output(): Json {
-          throw new MissingValue(`steps.${id}.output`);
+          throw new MissingValueError(`steps.${id}.output`);
         },
       };
     },

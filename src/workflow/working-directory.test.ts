@@ -1,13 +1,13 @@
 import { expect, test } from "vitest";
 import { compile } from "./compile.ts";
-import { touchesFolder } from "./working-directory.ts";
+import { usesWorkingDirectory } from "./working-directory.ts";
 
 const ask = { id: "ask", gate: { binds: ["input:version"] } };
 const look = { id: "look", retrieve: { from: ["docs"], goal: "news" } };
 const remote = { docs: { url: "https://docs.example/context" } };
 
 const touches = (steps, more = {}) =>
-  touchesFolder(compile({ workflow: { name: "w", inputs: { version: {} }, steps, ...more } }));
+  usesWorkingDirectory(compile({ workflow: { name: "w", inputs: { version: {} }, steps, ...more } }));
 
 test("gates on values, and frames from a provider on the network, need no folder", () => {
   expect(touches([ask])).toBe(false);

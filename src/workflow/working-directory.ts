@@ -10,7 +10,7 @@ const folderlessActions: ReadonlySet<Action["kind"]> = new Set(["retrieve", "par
 const loopbackHost = /^((.*\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|\[::.*\])$/;
 
 /** Whether a run of the plan may read or write a working directory. When unsure, the answer is yes. */
-export function touchesFolder(plan: Plan): boolean {
+export function usesWorkingDirectory(plan: Plan): boolean {
   return (
     Object.values(plan.providers).some(isLocalProvider) ||
     [...plan.byId.values()].some(stepUsesWorkingDirectory)

@@ -1,25 +1,28 @@
 // Reads the YAML of a workflow or a card, and turns its mistakes into one error with files and lines.
 
 import { LineCounter } from "yaml";
-import { type ErrorCode, type Problem, ProvisoError } from "../core/error.ts";
+import { type ErrorCode, type LocatedDiagnostic, ProvisoError } from "../core/error.ts";
 import type { Json } from "../core/json.ts";
 import { parseSyntax } from "../yaml/syntax.ts";
-import type { Fault, Place } from "./document.ts";
+import type { Diagnostic, DocumentPath } from "./document.ts";
 import { limits } from "./limits.ts";
 import { quote } from "./nearest.ts";
-import { UnreadableDocumentError } from "./plain-json.ts";
+import { UnreadableValueError } from "./plain-json.ts";
 import { YamlTree } from "./yaml-tree.ts";
 
 /** A parsed workflow or card, before its shape is checked. */
-export interface Source {
+export interface ParsedYaml {
   readonly value: Json;
   /** Adds the file and line to a diagnostic. */
-  locate(fault: Fault): Problem;
+  locate(fault: Diagnostic): LocatedDiagnostic;
 }
 
-export function readYaml(text: string, file: string): Source | { readonly problems: readonly Problem[] } {
+export function readYaml(
+  text: string,
+  file: string,
+): ParsedYaml | { readonly problems: readonly LocatedDiagnostic[] } {
   const lines = new LineCounter();
-  const problemAt = (offset: number, message: string): Problem => {
+  const problemAt = (offset: number, message: string): LocatedDiagnostic => {
     const { line, col } = lines.linePos(offset);
     return { message, file, line, column: col };
   };
@@ -30,25 +33,25 @@ export function readYaml(text: string, file: string): Source | { readonly proble
   }
 
   const tree = new YamlTree(syntax.document);
-  const locate = ({ at, message }: Fault) => problemAt(tree.offsetOf(at), message);
+  const locate = ({ at, message }: Diagnostic) => problemAt(tree.offsetOf(at), message);
 
   const value = catchUnreadable(() => tree.toJson());
-  if (value instanceof UnreadableDocumentError) return { problems: [locate(value.diagnostic)] };
+  if (value instanceof UnreadableValueError) return { problems: [locate(value.diagnostic)] };
   if (tree.faults.length > 0) return { problems: tree.faults.slice(0, limits.problems + 1).map(locate) };
 
   return { value, locate };
 }
 
-export function catchUnreadable(read: () => Json): Json | UnreadableDocumentError {
+export function catchUnreadable(read: () => Json): Json | UnreadableValueError {
   try {
     return read();
   } catch (error) {
-    if (error instanceof UnreadableDocumentError) return error;
+    if (error instanceof UnreadableValueError) return error;
     throw error;
   }
 }
 
-export function formatDocumentPath(at: Place): string {
+export function formatDocumentPath(at: DocumentPath): string {
   const parts = at.map((key) => (typeof key === "number" ? `[${key}]` : `.${quote(key).slice(1, -1)}`));
 
   return parts.join("").replace(/^\./, "");
@@ -58,7 +61,7 @@ export function formatDocumentPath(at: Place): string {
 export function createDocumentError(
   code: ErrorCode,
   subject: string,
-  found: readonly Problem[],
+  found: readonly LocatedDiagnostic[],
 ): ProvisoError {
   const problems = found
     .slice(0, limits.problems)

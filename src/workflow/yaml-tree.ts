@@ -14,18 +14,18 @@ import {
 } from "yaml";
 import { numberFromDigits } from "../core/exact-number.ts";
 import type { Json } from "../core/json.ts";
-import type { Fault, Place } from "./document.ts";
+import type { Diagnostic, DocumentPath } from "./document.ts";
 import { ExpansionCounter, limits } from "./limits.ts";
 import { quote } from "./nearest.ts";
-import { UnreadableDocumentError } from "./plain-json.ts";
-import { findScalarMode, numberInDocument } from "./scalar-mode.ts";
+import { UnreadableValueError } from "./plain-json.ts";
+import { convertNumber, findScalarMode } from "./scalar-mode.ts";
 
 /**
  * A parsed document as JSON, and the way back from a place in that JSON to the text. The library's
  * `toJS` will not do: it scans the document for each alias, and loses how a number was spelled.
  */
 export class YamlTree {
-  readonly faults: Fault[] = [];
+  readonly faults: Diagnostic[] = [];
   readonly #root: unknown;
   readonly #targets = new Map<Alias, unknown>();
   readonly #members = new Map<YAMLMap, Map<string, Pair>>();
@@ -46,7 +46,7 @@ export class YamlTree {
   /** Throws `Unreadable` past a limit. Lesser faults gather in `faults`. */
   toJson(): Json {
     if (countExpandedValues(this.#root, this.#targets, new Map()) > limits.values) {
-      throw new UnreadableDocumentError(
+      throw new UnreadableValueError(
         [],
         "The file expands to more than 1,000,000 values. Use fewer aliases or items.",
       );
@@ -56,7 +56,7 @@ export class YamlTree {
   }
 
   /** Where the last key or item of `at` that exists starts. Call it after `toJson`. */
-  offsetOf(at: Place): number {
+  offsetOf(at: DocumentPath): number {
     let node = this.#root;
     let offset = getStartOffset(node) ?? 0;
 
@@ -71,7 +71,7 @@ export class YamlTree {
     return offset;
   }
 
-  #valueOf(written: unknown, at: Place): Json {
+  #valueOf(written: unknown, at: DocumentPath): Json {
     const node = this.#resolve(written, at);
     this.#spend(at, at.length, isScalar(node) ? node.source : undefined);
 
@@ -84,7 +84,7 @@ export class YamlTree {
     return Object.fromEntries(members.map(([key, { value }]) => [key, this.#valueOf(value, [...at, key])]));
   }
 
-  #resolve(node: unknown, at: Place): unknown {
+  #resolve(node: unknown, at: DocumentPath): unknown {
     if (!isAlias(node)) return node;
 
     const target = this.#targets.get(node);
@@ -94,7 +94,7 @@ export class YamlTree {
     return target;
   }
 
-  #membersOf(map: YAMLMap, at: Place, depth: number): Map<string, Pair> {
+  #membersOf(map: YAMLMap, at: DocumentPath, depth: number): Map<string, Pair> {
     const known = this.#members.get(map);
     if (known) return known;
 
@@ -115,7 +115,7 @@ export class YamlTree {
     return members;
   }
 
-  #ownMembersOf(map: YAMLMap, at: Place): Map<string, Pair> {
+  #ownMembersOf(map: YAMLMap, at: DocumentPath): Map<string, Pair> {
     const members = new Map<string, Pair>();
 
     for (const pair of map.items) {
@@ -135,7 +135,7 @@ export class YamlTree {
     return members;
   }
 
-  #mergeSources(written: unknown, at: Place): YAMLMap[] {
+  #mergeSources(written: unknown, at: DocumentPath): YAMLMap[] {
     const value = this.#resolve(written, at);
     const sources = isSeq(value) ? value.items.map((item) => this.#resolve(item, at)) : [value];
     if (!sources.every(isMap)) this.faults.push({ at, message: "<< merges a mapping, or a list of them." });
@@ -143,7 +143,7 @@ export class YamlTree {
     return sources.filter(isMap);
   }
 
-  #scalarOf({ value, source = "" }: Scalar, at: Place): Json {
+  #scalarOf({ value, source = "" }: Scalar, at: DocumentPath): Json {
     if (typeof value !== "number" && typeof value !== "boolean") return value as Json;
 
     const reading = findScalarMode(at);
@@ -152,7 +152,7 @@ export class YamlTree {
     const digits = reading === "value" ? toJsonDigits(source) : source;
     if (reading !== "typed" && Number.isFinite(value) && isJsonNumber(digits)) {
       const number = numberFromDigits(digits);
-      return typeof number === "number" ? number : numberInDocument(number, at);
+      return typeof number === "number" ? number : convertNumber(number, at);
     }
 
     const rounded = /^[-+]?\d+$/.test(source) && !Number.isSafeInteger(value);
@@ -164,10 +164,10 @@ export class YamlTree {
     return value;
   }
 
-  #spend(at: Place, depth: number, text?: string): void {
+  #spend(at: DocumentPath, depth: number, text?: string): void {
     const excess = this.#allowance.count(depth, text);
     if (excess)
-      throw new UnreadableDocumentError(at, `With its aliases, the file ${excess}. Use fewer of them.`);
+      throw new UnreadableValueError(at, `With its aliases, the file ${excess}. Use fewer of them.`);
   }
 }
 

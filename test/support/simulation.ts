@@ -25,8 +25,8 @@ import { type ResolvedGates, type Standings, standingOf, standingsOf } from "../
 import { findTarget } from "../../src/rules/targets.ts";
 import { computeUnitStatus } from "../../src/rules/unit-status.ts";
 import { compile } from "../../src/workflow/compile.ts";
-import type { GateStep, Pinned, Step } from "../../src/workflow/plan.ts";
-import { isGate, stepOf } from "../../src/workflow/structure.ts";
+import type { GateStep, PinnedWorkflow, Step } from "../../src/workflow/plan.ts";
+import { getStep, isGate } from "../../src/workflow/structure.ts";
 
 export const person = "human:ada";
 export const agent = "agent:coder";
@@ -53,10 +53,10 @@ export class SimulatedProject {
   /** How each step's attempts end. By default they pass, but a check fails if a file that it binds is "bad". */
   readonly behaviours: Record<string, Behaviour | (() => Behaviour)> = {};
   now = Date.parse("2026-01-01T00:00:00Z");
-  pinned: Pinned;
+  pinned: PinnedWorkflow;
 
   constructor(steps: readonly object[], top: object = {}) {
-    this.pinned = { workflow: { name: "w", ...top, steps } } as Pinned;
+    this.pinned = { workflow: { name: "w", ...top, steps } } as PinnedWorkflow;
   }
 
   get stored(): StoredJournal {
@@ -128,7 +128,7 @@ export class SimulatedRun {
   }
 
   step(id: string): GateStep {
-    return stepOf(this.state.plan, id) as GateStep;
+    return getStep(this.state.plan, id) as GateStep;
   }
 
   subjects(id: string): Bound {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fc from "fast-check";
 import type { Json } from "../../../src/core/json.ts";
 import { parsePath as parseCardPath } from "../../../src/verifiers/card/path.ts";
-import { MissingValue, render, type Scope } from "../../../src/workflow/template.ts";
+import { MissingValueError, render, type TemplateScope } from "../../../src/workflow/template.ts";
 import { parsePath } from "../../../src/workflow/value-path.ts";
 import { altered, soup } from "../inputs.ts";
 import { type Parser, type Target, target } from "../target.ts";
@@ -14,7 +14,7 @@ const pieces = [...roots, ...selectors, "${{", "}}", "$", "{", "}", "'", " ", pl
 
 /** `undefined` where a value is missing, which is how a template refuses. */
 function rendered(template: string, value: Json): string | undefined {
-  const scope: Scope = {
+  const scope: TemplateScope = {
     inputs: { a: value },
     step: () => ({ output: value, status: "passed" }),
     feedback: "",
@@ -23,7 +23,7 @@ function rendered(template: string, value: Json): string | undefined {
   try {
     return render(template, scope);
   } catch (error) {
-    if (error instanceof MissingValue) return undefined;
+    if (error instanceof MissingValueError) return undefined;
     throw error;
   }
 }

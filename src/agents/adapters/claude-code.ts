@@ -2,12 +2,12 @@
 
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { amountFrom, exceeds } from "../../budgets/money.ts";
+import { exceeds, parseAmount } from "../../budgets/money.ts";
 import type { Usage } from "../../budgets/usage.ts";
 import type { Environment } from "../../core/actor.ts";
 import { stringifyExact } from "../../core/exact-json.ts";
 import type { JsonObject } from "../../core/json.ts";
-import type { Finding } from "../../routing/policy.ts";
+import type { AgentCheckResult } from "../../routing/policy.ts";
 import { agentKinds } from "../../workflow/agent-kinds.ts";
 import type { Adapter, AgentSetup, Ending, Turn } from "../adapter.ts";
 import { resolveEndpoint } from "../endpoint.ts";
@@ -114,13 +114,13 @@ async function computeUsage(stream: ClaudeStream, { agent }: Turn): Promise<Usag
   const price = () => findPrice(agent.price, { model, isSummed: true });
   if (!total) return soFar && partial(priceTokens(await price(), soFar));
 
-  const cost = amountFrom(stream.cost?.toFixed(12));
+  const cost = parseAmount(stream.cost?.toFixed(12));
   if (agent.price || cost === undefined) return priceTokens(await price(), total);
 
   return { ...priceTokens(undefined, total), basis: "estimated", cost, currency: "USD" };
 }
 
-function checkCredential(setup: AgentSetup): Finding {
+function checkCredential(setup: AgentSetup): AgentCheckResult {
   const { name, agent, env } = setup;
   if (agent.api_key_env !== undefined) return { is: "yes" };
   if (agent.base_url === undefined) return checkLogin(describeLogin(setup), env);

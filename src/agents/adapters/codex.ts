@@ -3,7 +3,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Environment } from "../../core/actor.ts";
-import type { Finding } from "../../routing/policy.ts";
+import type { AgentCheckResult } from "../../routing/policy.ts";
 import { agentKinds } from "../../workflow/agent-kinds.ts";
 import type { Adapter, AgentSetup, Ending, Turn } from "../adapter.ts";
 import { resolveEndpoint } from "../endpoint.ts";
@@ -74,7 +74,7 @@ function buildProviderSettings({ name, agent, env }: Turn): ProviderSettings | {
   return { args: ['--config=model_provider="proviso"', ...settings], env: { PROVISO_API_KEY: apiKey } };
 }
 
-function checkCredential(setup: AgentSetup): Finding {
+function checkCredential(setup: AgentSetup): AgentCheckResult {
   const { agent, env } = setup;
   if (agent.api_key_env !== undefined) return { is: "yes" };
 

@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import type { Environment } from "../../core/actor.ts";
-import type { Candidate, Finding } from "../../routing/policy.ts";
+import type { AgentCheckResult, Candidate } from "../../routing/policy.ts";
 import { agentKinds } from "../../workflow/agent-kinds.ts";
 import type { AgentDocument } from "../../workflow/schema.ts";
 import type { AgentSetup } from "../adapter.ts";
@@ -32,7 +32,7 @@ export function candidateOf(name: string, agent: AgentDocument, location: AgentL
   };
 }
 
-function checkCredential(setup: AgentSetup): Finding {
+function checkCredential(setup: AgentSetup): AgentCheckResult {
   const { use, api_key_env: variable } = setup.agent;
   const check = adapters[use].checkCredential;
   if (!check) return { is: "yes" };
@@ -51,14 +51,14 @@ function listImpliedCapabilities({ use, permissions }: AgentDocument): readonly 
       : ["read", "edit"];
 }
 
-function checkEndpoint(name: string, agent: AgentDocument, env: Environment): Finding {
+function checkEndpoint(name: string, agent: AgentDocument, env: Environment): AgentCheckResult {
   // A dummy key is supplied so that only the address is checked here.
   const found = resolveEndpoint(name, { ...agent, api_key_env: "KEY" }, { ...env, KEY: "key" });
 
   return "fault" in found ? { is: "no", why: found.fault.replace(/\.$/, "") } : { is: "yes" };
 }
 
-function checkProgram(program: string, { dir, env }: AgentLocation): Finding {
+function checkProgram(program: string, { dir, env }: AgentLocation): AgentCheckResult {
   const isPath = program.includes("/");
   const folders = isPath ? ["."] : (env.PATH ?? "/usr/bin:/bin").split(delimiter);
   if (folders.some((folder) => isExecutable(resolve(dir, folder, program)))) return { is: "yes" };

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import type { Environment } from "../../core/actor.ts";
 import { systemCodeOf } from "../../core/error.ts";
 import { own } from "../../core/json.ts";
-import type { Finding } from "../../routing/policy.ts";
+import type { AgentCheckResult } from "../../routing/policy.ts";
 import type { AgentSetup } from "../adapter.ts";
 import { resolveEndpoint } from "../endpoint.ts";
 
@@ -15,7 +15,7 @@ export interface LoginSources {
   readonly command: string;
 }
 
-const yes: Finding = { is: "yes" };
+const yes: AgentCheckResult = { is: "yes" };
 
 const providerKeys: Readonly<Record<string, string>> = {
   "api.openai.com": "OPENAI_API_KEY",
@@ -23,7 +23,7 @@ const providerKeys: Readonly<Record<string, string>> = {
 };
 
 /** Checks that the key for a model API is set. Only the providers' own hosts are known to require one. */
-export function checkApiKey({ name, agent, env }: AgentSetup): Finding {
+export function checkApiKey({ name, agent, env }: AgentSetup): AgentCheckResult {
   const found = resolveEndpoint(name, agent, env, "any");
   if ("fault" in found) return { is: "no", why: found.fault.replace(/\.$/, "") };
 
@@ -32,14 +32,17 @@ export function checkApiKey({ name, agent, env }: AgentSetup): Finding {
   return variable !== undefined && found.value.apiKey === undefined ? reportUnset(variable) : yes;
 }
 
-export function reportUnset(variable: string): Finding {
+export function reportUnset(variable: string): AgentCheckResult {
   return { is: "no", why: `${variable} is not set` };
 }
 
-export function checkLogin({ variables, files: traces, command }: LoginSources, env: Environment): Finding {
+export function checkLogin(
+  { variables, files: traces, command }: LoginSources,
+  env: Environment,
+): AgentCheckResult {
   if (variables.some((variable) => isSet(env, variable))) return yes;
 
-  let finding: Finding = {
+  let finding: AgentCheckResult = {
     is: "no",
     why: `it has no login. Set ${variables[0]}, or log in with \`${command}\``,
   };

@@ -63,10 +63,10 @@ export const gc: CommandDefinition<{ dryRun?: boolean }, []> = {
   declare: (command) => command.option("--dry-run", "count, and remove nothing"),
 
   async execute(invocation, { dryRun = false }) {
-    const { gc } = await import("../../project/admin/gc.ts");
+    const { collectGarbage } = await import("../../project/admin/gc.ts");
     const { renderGc } = await import("../render/records.ts");
 
-    await invocation.show(await gc(await invocation.open(), { dryRun }), renderGc);
+    await invocation.show(await collectGarbage(await invocation.open(), { dryRun }), renderGc);
     return exitCodes.succeeded;
   },
 };

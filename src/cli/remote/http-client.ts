@@ -1,5 +1,5 @@
 // The HTTP client behind `--server`.
-import { isErrorCode, messageOf, type Problem, ProvisoError } from "../../core/error.ts";
+import { isErrorCode, type LocatedDiagnostic, messageOf, ProvisoError } from "../../core/error.ts";
 import { parseUnambiguous, stringifyExact } from "../../core/exact-json.ts";
 import { isObject } from "../../core/json.ts";
 
@@ -93,7 +93,7 @@ export class HttpClient {
       return new ProvisoError(
         code,
         detail,
-        Array.isArray(problems) ? (problems as unknown as Problem[]) : [],
+        Array.isArray(problems) ? (problems as unknown as LocatedDiagnostic[]) : [],
       );
 
     const invalid = [400, 404, 413, 422].includes(status);

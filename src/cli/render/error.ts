@@ -1,5 +1,5 @@
 // Renders an error with its code, and the problems that it found in files.
-import type { Problem, ProvisoError } from "../../core/error.ts";
+import type { LocatedDiagnostic, ProvisoError } from "../../core/error.ts";
 import { escapeForTerminal } from "../terminal/escape.ts";
 import type { Style } from "../terminal/style.ts";
 
@@ -16,7 +16,7 @@ export function renderError({ code, message, problems }: ProvisoError, style: St
 }
 
 /** In the form that editors and terminals turn into a link. */
-export function describeProblem({ file, line, column, message }: Problem): string {
+export function describeProblem({ file, line, column, message }: LocatedDiagnostic): string {
   const place = [file, line, column].filter((part) => part !== undefined).join(":");
 
   return place === "" ? message : `${place}: ${message}`;

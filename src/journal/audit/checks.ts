@@ -1,8 +1,8 @@
 // The rules that `audit` applies to each event of a run.
 import { findBudgetRefusal } from "../../budgets/admit.ts";
-import { isUnknown } from "../../budgets/ledger.ts";
+import { hasUnknownUsage } from "../../budgets/ledger.ts";
 import { canonical, digestOfJson } from "../../core/digest.ts";
-import { listWithAncestors, watcherOf } from "../../workflow/structure.ts";
+import { findEnclosingGate, listWithAncestors } from "../../workflow/structure.ts";
 import { beginningOf, createDecision, subjectsOf } from "../decisions.ts";
 import type { RunEvent } from "../events.ts";
 import { computeSettlement } from "../outcome.ts";
@@ -32,7 +32,7 @@ const intentIsPinned: Check = (state, event) => {
 
   const { visits, open } = stepState(state, step.id);
   if (event.visit !== visits || !open) return ["unpinned", `is outside the current visit of ${step.id}`];
-  if (event.gate !== watcherOf(state.plan, step)?.gate.digest) {
+  if (event.gate !== findEnclosingGate(state.plan, step)?.gate.digest) {
     return ["unpinned", "is an attempt under another gate definition"];
   }
 
@@ -99,7 +99,7 @@ const spendIsReserved: Check = (state, event) => {
   if (planned.scope !== "run") return undefined;
 
   const limits = { ...planned, ...state.limits.get(spend.budget) };
-  const account = state.book.account(spend.budget, undefined);
+  const account = state.spendLedger.account(spend.budget, undefined);
   const refusal = findBudgetRefusal({ ...spend, max: reservation.amount }, limits, account);
 
   return refusal && ["evidence", `starts ${event.step}, which ${refusal.reason}`];
@@ -108,9 +108,9 @@ const spendIsReserved: Check = (state, event) => {
 const onlyUnknownIsSettledByHand: Check = (state, event) => {
   if (event.type !== "cost_settled") return undefined;
 
-  const call = state.book.call(state.run, event.attempt);
+  const call = state.spendLedger.call(state.run, event.attempt);
 
-  return call && isUnknown(call)
+  return call && hasUnknownUsage(call)
     ? undefined
     : ["orphan", `settles attempt ${event.attempt}, whose cost was not unknown`];
 };

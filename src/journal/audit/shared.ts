@@ -54,7 +54,7 @@ export class SharedBudgetAudit {
     if (!spend) return;
 
     const limits = getSharedLimits(share.plan, project, spend.budget);
-    const account = project.book.account(spend.budget, event.period);
+    const account = project.spendLedger.account(spend.budget, event.period);
     const refusal = findBudgetRefusal({ ...spend, max: event.amount }, limits, account);
     if (refusal) this.#find(seq, "evidence", `reserves for ${event.step}, which ${refusal.reason}`);
   }

@@ -1,14 +1,14 @@
 // The stored events that start and stop a run.
 import type { Digest } from "../../core/digest.ts";
 import type { JsonObject } from "../../core/json.ts";
-import type { Pinned } from "../../workflow/plan.ts";
+import type { PinnedWorkflow } from "../../workflow/plan.ts";
 import type { EffectRefusal } from "./attempt.ts";
 
 export interface RunStarted {
   readonly type: "run_started";
   readonly workflow: string;
   readonly plan: Digest;
-  readonly pinned: Pinned;
+  readonly pinned: PinnedWorkflow;
   readonly inputs: JsonObject;
   /** The store format that it was started in. Absent for format 1. */
   readonly format?: 2;

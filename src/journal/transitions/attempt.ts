@@ -29,7 +29,7 @@ export const attemptTransitions = {
     step.actedAt = intent.seq;
 
     const call = toBudgetCall(state.run, intent);
-    if (call) state.book.reserve(call, intent.at);
+    if (call) state.spendLedger.reserve(call, intent.at);
 
     const granting = intent.receipt.grant && state.decisions.get(intent.receipt.grant.gate);
     if (granting) {
@@ -53,7 +53,7 @@ export const attemptTransitions = {
     const attempt = attemptOf(state, event.attempt);
     attempt.outcome = event.outcome;
     state.unsettled.delete(attempt);
-    if (event.charge) state.book.charge(state.run, event.attempt, event.charge, event.at);
+    if (event.charge) state.spendLedger.charge(state.run, event.attempt, event.charge, event.at);
     if (event.outcome === "uncertain") state.uncertain.add(attempt);
     stepState(state, attempt.intent.step).actedAt = event.seq;
   },

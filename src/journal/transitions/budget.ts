@@ -11,6 +11,6 @@ export const budgetTransitions = {
   },
 
   cost_settled(state, event) {
-    state.book.charge(state.run, event.attempt, event.charge, event.at);
+    state.spendLedger.charge(state.run, event.attempt, event.charge, event.at);
   },
 } satisfies Partial<Transitions>;

@@ -1,12 +1,12 @@
 // How decisions change a run's state.
-import { stepOf } from "../../workflow/structure.ts";
+import { getStep } from "../../workflow/structure.ts";
 import { createCarriedDecision, createDecision, isRefusal, setOwnDecision } from "../decisions.ts";
 import { countDecision } from "../quorum.ts";
 import type { RunState, StandingDecision, Transitions } from "../state.ts";
 
 export const decisionTransitions = {
   decision(state, event) {
-    const approvers = stepOf(state.plan, event.gate).gate?.approvers;
+    const approvers = getStep(state.plan, event.gate).gate?.approvers;
     if (approvers) return countDecision(state, approvers, event);
 
     const { gate, decision, check, digest } = event;
@@ -19,7 +19,7 @@ export const decisionTransitions = {
 
   decision_carried(state, event) {
     // This event is not signed, so at a gate with approvers it may only be an objection.
-    if (stepOf(state.plan, event.gate).gate?.approvers && !isRefusal(event.decision)) {
+    if (getStep(state.plan, event.gate).gate?.approvers && !isRefusal(event.decision)) {
       throw new TypeError("A signed approval stays with its run");
     }
 

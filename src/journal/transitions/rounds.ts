@@ -1,9 +1,9 @@
 // Opens and closes a round of a step and of the steps inside it.
-import { familyOf, stepOf } from "../../workflow/structure.ts";
+import { getStep, listWithDescendants } from "../../workflow/structure.ts";
 import { type RunState, stepState } from "../state.ts";
 
 export function openRound(state: RunState, id: string, seq: number): void {
-  for (const member of familyOf(stepOf(state.plan, id))) {
+  for (const member of listWithDescendants(getStep(state.plan, id))) {
     const step = stepState(state, member.id);
     step.open = true;
     step.roundAt = seq;
@@ -12,5 +12,5 @@ export function openRound(state: RunState, id: string, seq: number): void {
 }
 
 export function closeRound(state: RunState, id: string): void {
-  for (const member of familyOf(stepOf(state.plan, id))) stepState(state, member.id).open = false;
+  for (const member of listWithDescendants(getStep(state.plan, id))) stepState(state, member.id).open = false;
 }

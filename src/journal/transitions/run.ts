@@ -1,5 +1,5 @@
 // How starting, stopping, resuming and cancelling change a run's state.
-import { familyOf, stepOf } from "../../workflow/structure.ts";
+import { getStep, listWithDescendants } from "../../workflow/structure.ts";
 import type { EventOf } from "../events.ts";
 import { type RunState, staysInDoubt, stepState, type Transitions } from "../state.ts";
 import { closeRound, openRound } from "./rounds.ts";
@@ -20,7 +20,7 @@ export const runTransitions = {
     if (isOver(state)) return;
 
     if (event.retry !== undefined && state.cursor !== undefined) {
-      for (const { id } of familyOf(stepOf(state.plan, state.cursor))) {
+      for (const { id } of listWithDescendants(getStep(state.plan, state.cursor))) {
         stepState(state, id).retry = { seq: event.seq, order: event.retry };
       }
     }

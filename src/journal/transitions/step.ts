@@ -1,5 +1,5 @@
 // How the events of a step change a run's state.
-import { familyOf, stepOf } from "../../workflow/structure.ts";
+import { getStep, listWithDescendants } from "../../workflow/structure.ts";
 import {
   beginRerun,
   forgetStepsFrom,
@@ -17,27 +17,27 @@ export const stepTransitions = {
     leave(state, event.from);
     state.cursor = event.step;
     state.stepsDone = false;
-    if (event.from || event.visit > 1) forgetStepsFrom(state, stepOf(state.plan, event.step).position);
+    if (event.from || event.visit > 1) forgetStepsFrom(state, getStep(state.plan, event.step).position);
 
-    for (const { id } of familyOf(stepOf(state.plan, event.step))) {
+    for (const { id } of listWithDescendants(getStep(state.plan, event.step))) {
       const step = stepState(state, id);
       step.visits += 1;
       step.enteredAt = event.seq;
       step.feedback = event.feedback ?? "";
       step.spentAt = step.actedAt;
       step.attempts = [];
-      if (!stepOf(state.plan, id).gate) step.held = undefined;
+      if (!getStep(state.plan, id).gate) step.held = undefined;
     }
     openRound(state, event.step, event.seq);
   },
 
   step_reopened(state, event) {
-    if (event.cause !== "moved") trackOutputReaders(state, stepOf(state.plan, event.step));
+    if (event.cause !== "moved") trackOutputReaders(state, getStep(state.plan, event.step));
     if (event.cause === "renew") stepState(state, event.step).renewedAt = event.seq;
     if (event.cause === "refresh" || event.cause === "outdated") {
       state.refreshes.set(event.step, (state.refreshes.get(event.step) ?? 0) + 1);
     }
-    if (event.cause === "outdated") beginRerun(state, stepOf(state.plan, event.step), event.seq);
+    if (event.cause === "outdated") beginRerun(state, getStep(state.plan, event.step), event.seq);
     openRound(state, event.step, event.seq);
   },
 

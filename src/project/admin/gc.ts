@@ -18,7 +18,10 @@ type Freed = Pick<GcView, "removed" | "bytes">;
  * `proviso gc`: removes what crashes left behind, and cached extractions. It never removes a journal, or a
  * blob that a journal refers to.
  */
-export async function gc(ws: Workspace, { dryRun }: { readonly dryRun: boolean }): Promise<GcView> {
+export async function collectGarbage(
+  ws: Workspace,
+  { dryRun }: { readonly dryRun: boolean },
+): Promise<GcView> {
   const blobs = (await ws.store()) ? await sweepStore(ws, dryRun) : { removed: 0, bytes: 0 };
   const cached = await clearCache(cacheFolderIn(join(ws.dir, homeName)), dryRun);
 

@@ -1,10 +1,10 @@
 // Works out which limits must be raised, and which calls settled, for a run that a budget holds to go on.
 
 import { computeAmountLeft } from "../../budgets/admit.ts";
-import { type Call, emptyTotals, isUnknown } from "../../budgets/ledger.ts";
-import { periodOf, type Spend } from "../../budgets/limits.ts";
+import { type BudgetCall, emptyTotals, hasUnknownUsage } from "../../budgets/ledger.ts";
+import { computePeriod, type Spend } from "../../budgets/limits.ts";
 import { type Amount, exceeds, sum } from "../../budgets/money.ts";
-import { bookOf, limitsOf } from "../../journal/spending.ts";
+import { getSpendLedger, limitsOf } from "../../journal/spending.ts";
 import type { NextStep } from "../runs/next-steps.ts";
 import type { LiveRun } from "./totals.ts";
 
@@ -26,7 +26,7 @@ export function suggestForBudgets(liveRun: LiveRun): readonly NextStep[] {
     const limits = computeRequiredLimits(liveRun, id);
     if (Object.keys(limits).length === 0) return [];
 
-    const calls = [...liveRun.state.book.calls()].filter(({ budget }) => budget === id);
+    const calls = [...liveRun.state.spendLedger.calls()].filter(({ budget }) => budget === id);
     return [
       { command: "budget" },
       ...suggestForUnknownCosts(calls),
@@ -35,9 +35,9 @@ export function suggestForBudgets(liveRun: LiveRun): readonly NextStep[] {
   });
 }
 
-export function suggestForUnknownCosts(calls: readonly Call[]): readonly NextStep[] {
+export function suggestForUnknownCosts(calls: readonly BudgetCall[]): readonly NextStep[] {
   return calls
-    .filter(isUnknown)
+    .filter(hasUnknownUsage)
     .slice(0, maxSettleSuggestions)
     .map(({ attempt, tokens, charge }) => ({
       command: "budget settle",
@@ -54,7 +54,7 @@ export function computeRequiredLimits(liveRun: LiveRun, id: string): RequiredLim
   if (spends.length === 0) return {};
 
   const limits = limitsOf(state, project, id);
-  const account = bookOf(state, project, limits).account(id, periodOf(limits, at));
+  const account = getSpendLedger(state, project, limits).account(id, computePeriod(limits, at));
   const totals = account?.totals ?? emptyTotals;
 
   // A step with no `max` can start on any amount. If nothing is left, suggest one more call's worth.

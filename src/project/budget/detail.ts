@@ -1,20 +1,20 @@
 import {
   addCallToTotals,
+  type BudgetCall,
   type BudgetTotals,
-  type Call,
   emptyTotals,
-  isUnknown,
+  hasUnknownUsage,
 } from "../../budgets/ledger.ts";
-import type { Limits } from "../../budgets/limits.ts";
+import type { BudgetLimits } from "../../budgets/limits.ts";
 import { buildTotalsView } from "./totals.ts";
 import type { BudgetDetail, BudgetView, CallView } from "./views.ts";
 
 /** A budget's totals with its calls, one by one and added up by step and by agent. */
 export function buildBudgetDetail(
   view: BudgetView,
-  limits: Limits,
+  limits: BudgetLimits,
   period: string | undefined,
-  calls: readonly Call[],
+  calls: readonly BudgetCall[],
 ): BudgetDetail {
   return {
     ...view,
@@ -33,7 +33,10 @@ export function buildBudgetDetail(
   };
 }
 
-function groupTotals(calls: readonly Call[], member: "step" | "agent"): readonly [string, BudgetTotals][] {
+function groupTotals(
+  calls: readonly BudgetCall[],
+  member: "step" | "agent",
+): readonly [string, BudgetTotals][] {
   const totals = new Map<string, BudgetTotals>();
 
   for (const call of calls) {
@@ -44,7 +47,7 @@ function groupTotals(calls: readonly Call[], member: "step" | "agent"): readonly
   return [...totals];
 }
 
-function buildCallView(call: Call): CallView {
+function buildCallView(call: BudgetCall): CallView {
   const { run, attempt, step, agent, amount, charge, startedAt, endedAt } = call;
 
   return {
@@ -52,7 +55,7 @@ function buildCallView(call: Call): CallView {
     attempt,
     step,
     agent: agent ?? null,
-    status: isUnknown(call) ? "unknown" : charge ? "settled" : "running",
+    status: hasUnknownUsage(call) ? "unknown" : charge ? "settled" : "running",
     max: amount,
     cost: charge?.cost ?? null,
     tokens: charge?.tokens ?? null,

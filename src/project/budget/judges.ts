@@ -1,8 +1,8 @@
 // `budget`, `budget set` and `budget settle` for the calls that judges made outside any run.
 
-import { isJudgeCall, judgesName } from "../../budgets/judges.ts";
-import { addCallToTotals, type Call, emptyTotals, isUnknown } from "../../budgets/ledger.ts";
-import { type LimitChange, type Limits, periodOf } from "../../budgets/limits.ts";
+import { isJudgeCall, judgeRunPrefix } from "../../budgets/judges.ts";
+import { addCallToTotals, type BudgetCall, emptyTotals, hasUnknownUsage } from "../../budgets/ledger.ts";
+import { type BudgetLimits, computePeriod, type LimitChange } from "../../budgets/limits.ts";
 import { type Charge, completeCharge } from "../../budgets/usage.ts";
 import { digestOfJson } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
@@ -26,17 +26,17 @@ import type { BudgetDetail, SpendingView } from "./views.ts";
 /** Whether `--run judges` was given, or the project has judges' calls and no run. */
 export async function isAboutJudges(ws: Workspace, { run }: RunChoice): Promise<boolean> {
   if (ws.tenant !== undefined) return false;
-  if (run !== undefined) return run === judgesName;
+  if (run !== undefined) return run === judgeRunPrefix;
 
   const store = await ws.store();
   if (!store || (await store.runs({ limit: 1 })).length > 0) return false;
 
-  return [...(await readProject(store)).book.calls()].some(isJudgeCall);
+  return [...(await readProject(store)).spendLedger.calls()].some(isJudgeCall);
 }
 
 /** Lists the calls in the project's journal. A call that a dead process left open has an unknown cost. */
-export async function readProjectCalls(store: Store, project: ProjectState): Promise<readonly Call[]> {
-  const calls = [...project.book.calls()];
+export async function readProjectCalls(store: Store, project: ProjectState): Promise<readonly BudgetCall[]> {
+  const calls = [...project.spendLedger.calls()];
   const open = calls.filter((call) => isJudgeCall(call) && !call.charge);
   const live = new Set(await filterLiveCalls(store, open));
   const lost = new Set(open.filter((call) => !live.has(call)));
@@ -45,8 +45,12 @@ export async function readProjectCalls(store: Store, project: ProjectState): Pro
 }
 
 /** Covers a shared budget's current period, or all that judges have spent from a budget of scope `run`. */
-export function buildJudgeBudgetDetail(id: string, limits: Limits, all: readonly Call[]): BudgetDetail {
-  const period = periodOf(limits, new Date().toISOString());
+export function buildJudgeBudgetDetail(
+  id: string,
+  limits: BudgetLimits,
+  all: readonly BudgetCall[],
+): BudgetDetail {
+  const period = computePeriod(limits, new Date().toISOString());
   const calls = all.filter(
     (call) => call.budget === id && (period === undefined ? isJudgeCall(call) : call.period === period),
   );
@@ -59,9 +63,9 @@ export function buildJudgeBudgetDetail(id: string, limits: Limits, all: readonly
   return buildBudgetDetail({ id, currency, max, max_tokens, ...totals }, limits, period, calls);
 }
 
-export function suggestForJudgeCalls(calls: readonly Call[]): readonly string[] {
+export function suggestForJudgeCalls(calls: readonly BudgetCall[]): readonly string[] {
   return suggestForUnknownCosts(calls.filter(isJudgeCall).reverse()).map((next) =>
-    formatNextStep({ ...next, run: judgesName }),
+    formatNextStep({ ...next, run: judgeRunPrefix }),
   );
 }
 
@@ -74,7 +78,7 @@ export async function getJudgeSpending(ws: Workspace): Promise<SpendingView> {
     buildJudgeBudgetDetail(id, changedLimitsOf(project, id, planned), calls),
   );
 
-  return { run: judgesName, budgets: details, cost: null, next: suggestForJudgeCalls(calls) };
+  return { run: judgeRunPrefix, budgets: details, cost: null, next: suggestForJudgeCalls(calls) };
 }
 
 export async function setJudgeBudget(ws: Workspace, id: string, change: LimitChange): Promise<SpendingView> {
@@ -102,12 +106,12 @@ export async function settleJudgeCall(
   const calls = await readProjectCalls(store, await readProject(store));
   const seen = calls.find((call) => isJudgeCall(call) && String(call.attempt) === target);
 
-  await appendToProject(store, ws.actor, ({ book }) => {
-    const call = seen && { ...seen, charge: book.call(seen.run, seen.attempt)?.charge ?? seen.charge };
-    if (!call?.charge || !isUnknown(call)) {
+  await appendToProject(store, ws.actor, ({ spendLedger }) => {
+    const call = seen && { ...seen, charge: spendLedger.call(seen.run, seen.attempt)?.charge ?? seen.charge };
+    if (!call?.charge || !hasUnknownUsage(call)) {
       throw new ProvisoError(
         "BUDGET_CALL_NOT_UNKNOWN",
-        `No judge's call of unknown cost has the number ${target}. See \`proviso budget --run ${judgesName}\`.`,
+        `No judge's call of unknown cost has the number ${target}. See \`proviso budget --run ${judgeRunPrefix}\`.`,
       );
     }
 

@@ -1,10 +1,10 @@
 // Builds the totals of a run's budgets, and its cost, for display.
 
-import { type BudgetTotals, type Call, emptyTotals } from "../../budgets/ledger.ts";
-import { type Limits, periodOf } from "../../budgets/limits.ts";
+import { type BudgetCall, type BudgetTotals, emptyTotals } from "../../budgets/ledger.ts";
+import { type BudgetLimits, computePeriod } from "../../budgets/limits.ts";
 import type { Loaded } from "../../engine/ledger.ts";
 import { type Cost, costSoFar } from "../../journal/cost.ts";
-import { bookOf, limitsOf, reserve } from "../../journal/spending.ts";
+import { getSpendLedger, limitsOf, reserve } from "../../journal/spending.ts";
 import type { RunState } from "../../journal/state.ts";
 import type { BudgetView, TotalsView } from "./views.ts";
 
@@ -18,8 +18,8 @@ export interface LiveRun extends Pick<Loaded, "state" | "project"> {
 export function buildBudgetView(liveRun: LiveRun, id: string): BudgetView {
   const { state, project, at } = liveRun;
   const limits = limitsOf(state, project, id);
-  const period = periodOf(limits, at);
-  const account = bookOf(state, project, limits).account(id, period);
+  const period = computePeriod(limits, at);
+  const account = getSpendLedger(state, project, limits).account(id, period);
   const totals = account?.totals ?? emptyTotals;
   const abandoned = listAbandonedCalls(liveRun).filter(
     (call) => call.budget === id && call.period === period,
@@ -34,7 +34,7 @@ export function buildBudgetView(liveRun: LiveRun, id: string): BudgetView {
   };
 }
 
-export function buildTotalsView(totals: BudgetTotals, { max_tokens }: Limits): TotalsView {
+export function buildTotalsView(totals: BudgetTotals, { max_tokens }: BudgetLimits): TotalsView {
   const { spent, reserved, unknownCalls, tokensSpent, tokensReserved } = totals;
   const tokens = { tokens_spent: tokensSpent, tokens_reserved: tokensReserved };
 
@@ -42,10 +42,10 @@ export function buildTotalsView(totals: BudgetTotals, { max_tokens }: Limits): T
 }
 
 /** The calls that a dead process left open. Their cost is unknown, although no event says so yet. */
-export function listAbandonedCalls({ state, driven }: LiveRun): readonly Call[] {
+export function listAbandonedCalls({ state, driven }: LiveRun): readonly BudgetCall[] {
   return driven
     ? []
-    : [...state.unsettled].flatMap(({ intent }) => state.book.call(state.run, intent.attempt) ?? []);
+    : [...state.unsettled].flatMap(({ intent }) => state.spendLedger.call(state.run, intent.attempt) ?? []);
 }
 
 /** Whether budgets refused some steps, and every one of those could reserve now. */

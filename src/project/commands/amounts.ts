@@ -1,11 +1,11 @@
-import { type Amount, amountFrom, isNegative } from "../../budgets/money.ts";
+import { type Amount, isNegative, parseAmount } from "../../budgets/money.ts";
 import { ProvisoError } from "../../core/error.ts";
 
 /** Parses an amount that a person gave. `name` is the option's name, for the error. */
 export function parseAmountOption(name: string, value: string | number | undefined): Amount | undefined {
   if (value === undefined) return undefined;
 
-  const amount = amountFrom(value);
+  const amount = parseAmount(value);
   if (amount === undefined) {
     throw new ProvisoError(
       "USAGE",

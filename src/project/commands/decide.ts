@@ -11,7 +11,7 @@ import { findConflict, findLastSeen } from "../../rules/decision-conflict.ts";
 import { isRepeat, isSignedRepeat, waitsAt } from "../../rules/decision-repeat.ts";
 import { standingOf, standingsOf } from "../../rules/standings.ts";
 import { type Keeping, keepContent } from "../../subjects/kept-content.ts";
-import { withUpstream } from "../../workflow/structure.ts";
+import { collectWithDependencies } from "../../workflow/structure.ts";
 import { findObstacles, listGatesForObstacles } from "../queries/review/obstacles.ts";
 import { suggestSigning } from "../runs/advice.ts";
 import { createSubjectResolver } from "../runs/evaluate-gates.ts";
@@ -72,7 +72,7 @@ export async function decide(
   const isApproval = decision === "approved";
   const sighting = await sight(
     survey,
-    isApproval ? listGatesForObstacles(plan, gate) : withUpstream(plan, [gate]),
+    isApproval ? listGatesForObstacles(plan, gate) : collectWithDependencies(plan, [gate]),
   );
   const writer = new Ledger(store, ws.actor, selected);
   const recorded = await recordDecision(ws, writer, ruling, () =>

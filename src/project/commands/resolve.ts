@@ -5,7 +5,7 @@ import type { Answer } from "../../journal/events.ts";
 import { type Attempt, type RunState, stepState } from "../../journal/state.ts";
 import { listStepsToResolve } from "../../rules/outdated.ts";
 import type { Step } from "../../workflow/plan.ts";
-import { familyOf } from "../../workflow/structure.ts";
+import { listWithDescendants } from "../../workflow/structure.ts";
 import { openEngineForRun } from "../runs/runner.ts";
 import { type RunChoice, selectStep } from "../runs/select.ts";
 import { buildRunView } from "../runs/view.ts";
@@ -66,7 +66,7 @@ function listUncertainAttempts(
   step: Step,
   { item, attempt }: ResolveOptions,
 ): readonly Attempt[] {
-  const ids = new Set(familyOf(step).map(({ id }) => id));
+  const ids = new Set(listWithDescendants(step).map(({ id }) => id));
 
   return [...state.uncertain].filter(
     ({ intent }) =>
@@ -81,7 +81,7 @@ function listOutdated(state: RunState, step: Step, { attempt }: ResolveOptions):
     attempt === undefined || stepState(state, id).attempts.at(-1)?.intent.attempt === attempt;
 
   return listStepsToResolve(state, Number.POSITIVE_INFINITY).filter(
-    (one) => familyOf(step).includes(one) && isLastAttempt(one),
+    (one) => listWithDescendants(step).includes(one) && isLastAttempt(one),
   );
 }
 

@@ -19,7 +19,7 @@ import { authorizeStart } from "../../rules/authority.ts";
 import { compile } from "../../workflow/compile.ts";
 import { resolveInputs } from "../../workflow/inputs.ts";
 import type { Plan } from "../../workflow/plan.ts";
-import { touchesFolder } from "../../workflow/working-directory.ts";
+import { usesWorkingDirectory } from "../../workflow/working-directory.ts";
 import { appendToProject } from "../runs/project-journal.ts";
 import { buildRunView } from "../runs/view.ts";
 import { createBusyError, withWriterLock } from "../runs/writer.ts";
@@ -72,7 +72,7 @@ export async function startRun(
     inputs,
     format: 2,
     tenant: ws.tenant ?? undefined,
-    runner: ws.isShared() && touchesFolder(plan) ? ws.runner() : undefined,
+    runner: ws.isShared() && usesWorkingDirectory(plan) ? ws.runner() : undefined,
     choices,
     file: workflowFile,
     sources: hashSourceFiles(pinned, ws.dir),

@@ -1,4 +1,4 @@
-import { judgesName } from "../../budgets/judges.ts";
+import { judgeRunPrefix } from "../../budgets/judges.ts";
 import type { LimitChange } from "../../budgets/limits.ts";
 import { digestOfJson } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
@@ -29,7 +29,7 @@ export async function setBudget(ws: Workspace, id: string, options: SetBudgetOpt
     assertHuman(ws, `change the limits of ${id}`, `proviso budget set ${id} ${flags.join(" ")} --run ${run}`);
 
   if (await isAboutJudges(ws, options)) {
-    assertMayChange(judgesName);
+    assertMayChange(judgeRunPrefix);
     return setJudgeBudget(ws, id, change);
   }
 

@@ -1,4 +1,4 @@
-import { judgesName } from "../../budgets/judges.ts";
+import { judgeRunPrefix } from "../../budgets/judges.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { Ledger } from "../../engine/ledger.ts";
 import { settleByHand } from "../../rules/settle.ts";
@@ -42,7 +42,7 @@ export async function settleCall(
     );
 
   if (await isAboutJudges(ws, options)) {
-    assertMaySettle(judgesName);
+    assertMaySettle(judgeRunPrefix);
     const plan = compile({ workflow: await readDocument(locateWorkflow(ws.dir).file) });
     return settleJudgeCall(
       ws,

@@ -2,7 +2,7 @@ import { sentenceOf } from "../../rules/explain.ts";
 import { explainRefusal } from "../../rules/explain-refusal.ts";
 import { findRunRefusal, type Refusal } from "../../rules/permission.ts";
 import type { Standings } from "../../rules/standings.ts";
-import { grantorsOf } from "../../workflow/structure.ts";
+import { listGrantingGates } from "../../workflow/structure.ts";
 import { suggestForRefusal } from "../runs/advice.ts";
 import { formatNextSteps } from "../runs/next-steps.ts";
 import { checkPermission } from "../runs/permission.ts";
@@ -32,7 +32,7 @@ export async function authorizeOperation(
   const anyRun = (await (await getCurrentStore(ws))?.runs({ limit: 1 }))?.length;
   if (!anyRun && options.run === undefined) return refuseWithoutRun(operation);
 
-  const selected = await selectRun(ws, options, (plan) => grantorsOf(plan, operation).length > 0);
+  const selected = await selectRun(ws, options, (plan) => listGrantingGates(plan, operation).length > 0);
   const { store, state } = selected;
   const { run } = state;
 

@@ -1,6 +1,6 @@
 import { isJudgeCall } from "../../budgets/judges.ts";
-import { type Call, isUnknown } from "../../budgets/ledger.ts";
-import { periodOf } from "../../budgets/limits.ts";
+import { type BudgetCall, hasUnknownUsage } from "../../budgets/ledger.ts";
+import { computePeriod } from "../../budgets/limits.ts";
 import { changedLimitsOf, limitsOf } from "../../journal/spending.ts";
 import { suggestForBudgets, suggestForUnknownCosts } from "../budget/advice.ts";
 import { buildBudgetDetail } from "../budget/detail.ts";
@@ -40,7 +40,7 @@ export async function getSpending(ws: Workspace, choice: RunChoice = {}): Promis
 
   const isHeldByBudget = state.starved.size > 0 && state.status !== "cancelled";
   const advice: NextStep[] = [
-    ...suggestForUnknownCosts([...state.book.calls()]),
+    ...suggestForUnknownCosts([...state.spendLedger.calls()]),
     ...(isHeldByBudget ? [...suggestForBudgets(liveRun), { command: "resume" } as const] : []),
   ];
 
@@ -60,13 +60,13 @@ export async function getSpending(ws: Workspace, choice: RunChoice = {}): Promis
   };
 }
 
-function buildRunBudgetDetail(liveRun: LiveRun, id: string, inProject: readonly Call[]): BudgetDetail {
+function buildRunBudgetDetail(liveRun: LiveRun, id: string, inProject: readonly BudgetCall[]): BudgetDetail {
   const { state, project, at } = liveRun;
   const limits = limitsOf(state, project, id);
-  const period = periodOf(limits, at);
+  const period = computePeriod(limits, at);
   const abandoned = new Set(listAbandonedCalls(liveRun).map(({ attempt }) => attempt));
 
-  const calls = (limits.scope === "run" ? [...state.book.calls()] : inProject)
+  const calls = (limits.scope === "run" ? [...state.spendLedger.calls()] : inProject)
     .filter((call) => call.budget === id && call.period === period)
     .map((call) =>
       call.run === state.run && abandoned.has(call.attempt)
@@ -75,7 +75,7 @@ function buildRunBudgetDetail(liveRun: LiveRun, id: string, inProject: readonly 
     );
 
   const view = buildBudgetView(liveRun, id);
-  const lost = calls.filter((call) => isJudgeCall(call) && isUnknown(call) && !call.endedAt).length;
+  const lost = calls.filter((call) => isJudgeCall(call) && hasUnknownUsage(call) && !call.endedAt).length;
 
   return buildBudgetDetail({ ...view, unknown_calls: view.unknown_calls + lost }, limits, period, calls);
 }

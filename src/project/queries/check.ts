@@ -2,7 +2,7 @@
 
 import { dirname } from "node:path";
 import type { Digest } from "../../core/digest.ts";
-import type { Problem } from "../../core/error.ts";
+import type { LocatedDiagnostic } from "../../core/error.ts";
 import type { CardRef } from "../../verifiers/result.ts";
 import { compile } from "../../workflow/compile.ts";
 import { loadWorkflow } from "../workflow/load.ts";
@@ -15,7 +15,7 @@ export interface WorkflowReport {
   readonly steps: number;
   readonly gates: number;
   /** Always empty, because anything unsafe is an error or is bound automatically. */
-  readonly warnings: readonly Problem[];
+  readonly warnings: readonly LocatedDiagnostic[];
 }
 
 export interface CardReport {

@@ -1,12 +1,12 @@
 // Finds the run that a command would act on, for a client that sends the command to a server.
 
 import type { Plan } from "../../workflow/plan.ts";
-import { grantorsOf, isGate } from "../../workflow/structure.ts";
+import { isGate, listGrantingGates } from "../../workflow/structure.ts";
 import { findRunToDecide } from "../commands/decide.ts";
 import { type RunChoice, resolveRunId, selectRun } from "../runs/select.ts";
 import type { Workspace } from "../workspace.ts";
 
-const grants = (plan: Plan, name: string): boolean => grantorsOf(plan, name).length > 0;
+const grants = (plan: Plan, name: string): boolean => listGrantingGates(plan, name).length > 0;
 
 const fits = {
   gate: (plan, name) => isGate(plan.byId.get(name)),

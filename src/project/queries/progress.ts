@@ -4,7 +4,7 @@ import type { Progress } from "../../engine/progress.ts";
 import type { EventOf, RunEvent } from "../../journal/events.ts";
 import { apply, foldRun } from "../../journal/fold.ts";
 import { attemptOf, type RunState } from "../../journal/state.ts";
-import { stepOf } from "../../workflow/structure.ts";
+import { getStep } from "../../workflow/structure.ts";
 
 /** An attempt has ended, and its log can be fetched. */
 interface LogAvailable {
@@ -73,7 +73,7 @@ export class ProgressProjector {
 
   #projectIntent(state: RunState, intent: EventOf<"intent">): readonly Progress[] {
     const { step, visit, item, choice } = intent;
-    const { parent } = stepOf(state.plan, step);
+    const { parent } = getStep(state.plan, step);
     const fresh = [...(parent ? [parent] : []), step].filter((id) => !this.#started.has(id));
     for (const id of fresh) this.#started.add(id);
 
@@ -88,7 +88,7 @@ export class ProgressProjector {
   }
 
   #projectFinish(state: RunState, { step: id, outcome, reason }: EventOf<"step_finished">): Progress {
-    const step = stepOf(state.plan, id);
+    const step = getStep(state.plan, id);
     const ran = this.#started.delete(id);
     this.#causes.delete(id);
 

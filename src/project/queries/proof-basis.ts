@@ -25,7 +25,7 @@ import { resolveRoot } from "../../subjects/snapshot/disk.ts";
 import { restrictToPortable } from "../../subjects/snapshot/portable.ts";
 import { createUncachedSnapshot } from "../../subjects/snapshot/working-tree.ts";
 import type { GateStep } from "../../workflow/plan.ts";
-import { grantorsOf, isBlocking, withUpstream } from "../../workflow/structure.ts";
+import { collectWithDependencies, isBlocking, listGrantingGates } from "../../workflow/structure.ts";
 
 /**
  * The basis of a proof: a gate that grants the operation, and the approvers' signatures on all that it binds.
@@ -80,8 +80,8 @@ export async function findProofBasis(request: ProofRequest): Promise<ProofBasis>
 }
 
 function listCandidates(state: RunState, operation: string): ProofBasis[] {
-  return grantorsOf(state.plan, operation).flatMap((grantor) => {
-    const gates = [...withUpstream(state.plan, [grantor], isBlocking)];
+  return listGrantingGates(state.plan, operation).flatMap((grantor) => {
+    const gates = [...collectWithDependencies(state.plan, [grantor], isBlocking)];
     const anchors = grantor.gate.approvers ? [grantor] : gates.filter(({ gate }) => gate.approvers);
 
     return anchors.map((anchor) => ({ grantor, anchor, gates, approved: getDecidedSubjects(state, anchor) }));
@@ -180,7 +180,7 @@ async function assertPermitted(
   snapshot: Look,
 ): Promise<void> {
   const survey = offlineSurvey(state, snapshot);
-  const signed = withUpstream(state.plan, [grantor]);
+  const signed = collectWithDependencies(state.plan, [grantor]);
   const sighting = [];
 
   for (const step of listGatesToJudge(state.plan, operation)) {

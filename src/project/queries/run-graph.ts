@@ -1,7 +1,7 @@
 // Builds the graph of a run's steps and gates, for the run page.
 
 import type { Plan, Step } from "../../workflow/plan.ts";
-import { grantorsOf, listChildren } from "../../workflow/structure.ts";
+import { listChildren, listGrantingGates } from "../../workflow/structure.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
 import type { Workspace } from "../workspace.ts";
 import type { GraphEdge, GraphNode, GraphView } from "./views.ts";
@@ -43,7 +43,7 @@ function listJumpEdges({ id, on }: Step): readonly GraphEdge[] {
 
 function listDependencyEdges(plan: Plan, { id, gate, requires, parent }: Step): readonly GraphEdge[] {
   const inherited = parent !== undefined && plan.byId.get(parent)?.requires === requires;
-  const grantors = requires === undefined || inherited ? [] : grantorsOf(plan, requires);
+  const grantors = requires === undefined || inherited ? [] : listGrantingGates(plan, requires);
 
   return [
     ...(gate?.dependsOn ?? []).map((upstream) => createEdge(upstream, id, "depends_on")),

@@ -1,7 +1,7 @@
 import type { RunEvent } from "../../journal/events.ts";
 import { reasonOf } from "../../journal/outcome.ts";
 import { type Attempt, attemptOf, type RunState } from "../../journal/state.ts";
-import { familyOf, stepOf } from "../../workflow/structure.ts";
+import { getStep, listWithDescendants } from "../../workflow/structure.ts";
 import { withWriterState } from "../runs/liveness.ts";
 import { type RunChoice, selectRun, selectStep } from "../runs/select.ts";
 import type { Workspace } from "../workspace.ts";
@@ -19,7 +19,7 @@ export async function getTimeline(
   const { step, before = Number.POSITIVE_INFINITY } = options;
   const selected = step === undefined ? await selectRun(ws, options) : await selectStep(ws, step, options);
   const { store, state, head, driven } = await withWriterState(selected);
-  const wanted = step && new Set(familyOf(stepOf(state.plan, step)).map(({ id }) => id));
+  const wanted = step && new Set(listWithDescendants(getStep(state.plan, step)).map(({ id }) => id));
 
   // Rows past the head were appended after the journal was verified, so they are left out.
   const rows = (await store.read(state.run)).rows.filter(({ seq }) => seq <= head.count && seq < before);
@@ -96,7 +96,7 @@ function describeAttempt(state: RunState, attempt: Attempt, driven: boolean): Ev
     step: intent.step,
     text: intent.item ? `attempt ${number} for ${intent.item.label}` : `attempt ${number}`,
     state: outcome ?? (driven ? "running" : "interrupted"),
-    detail: reasonOf(stepOf(state.plan, intent.step), attempt) ?? null,
+    detail: reasonOf(getStep(state.plan, intent.step), attempt) ?? null,
     attempt: {
       id: intent.attempt,
       agent: intent.choice?.agent ?? null,

@@ -5,7 +5,7 @@ import { describeOutdated, describeRunRefusal, explainRefusal } from "../../rule
 import { findRunRefusal, listGatesToJudge } from "../../rules/permission.ts";
 import type { Standings } from "../../rules/standings.ts";
 import type { GateStep, Plan, Step } from "../../workflow/plan.ts";
-import { grantorsOf, isGate } from "../../workflow/structure.ts";
+import { isGate, listGrantingGates } from "../../workflow/structure.ts";
 import { suggestForGates, suggestForRefusal } from "../runs/advice.ts";
 import { evaluateRunGates, forDisplay } from "../runs/evaluate-gates.ts";
 import { formatNextSteps, type NextStep } from "../runs/next-steps.ts";
@@ -22,7 +22,7 @@ interface Explanation {
 
 /** `proviso why`: explains the state of a gate, a step or an operation, down to the root causes. */
 export async function explainWhy(ws: Workspace, target: string, choice: RunChoice = {}): Promise<WhyView> {
-  const knows = (plan: Plan): boolean => plan.byId.has(target) || grantorsOf(plan, target).length > 0;
+  const knows = (plan: Plan): boolean => plan.byId.has(target) || listGrantingGates(plan, target).length > 0;
   const selected = await selectRun(ws, choice, knows);
   const { store, state } = selected;
   if (!knows(state.plan)) throw createNotFoundError("GATE_NOT_FOUND", state, target);

@@ -13,7 +13,12 @@ import { isRepeatable } from "../../rules/refresh.ts";
 import { describeNeed } from "../../rules/signatures.ts";
 import { rootsOf, type Standing, type Standings } from "../../rules/standings.ts";
 import type { Step } from "../../workflow/plan.ts";
-import { familyOf, grantorsOf, stepOf, watcherOf } from "../../workflow/structure.ts";
+import {
+  findEnclosingGate,
+  getStep,
+  listGrantingGates,
+  listWithDescendants,
+} from "../../workflow/structure.ts";
 import { suggestForBudgets } from "../budget/advice.ts";
 import type { LiveRun } from "../budget/totals.ts";
 import type { NextStep } from "./next-steps.ts";
@@ -180,7 +185,7 @@ function suggestForCallback(state: RunState, id: string): readonly NextStep[] {
   const { reply, visits } = stepState(state, id);
   if (reply !== undefined) return [];
 
-  const { decision, alternatives } = recommend(state, stepOf(state.plan, id));
+  const { decision, alternatives } = recommend(state, getStep(state.plan, id));
 
   return [decision, ...alternatives].map((answer) => ({
     command: "answer",
@@ -197,7 +202,9 @@ export function listResolutions(isCheck: boolean): readonly Answer[] {
 
 function suggestResolution(state: RunState, step: string): readonly NextStep[] {
   const member = state.plan.byId.get(step);
-  const answers = listResolutions(member !== undefined && watcherOf(state.plan, member) !== undefined);
+  const answers = listResolutions(
+    member !== undefined && findEnclosingGate(state.plan, member) !== undefined,
+  );
 
   return [
     { command: "log", step },
@@ -214,7 +221,7 @@ function isEffectWithFailedCheck(state: RunState, step: Step): boolean {
 }
 
 function isHeldAfterFailure(state: RunState, standings: Standings, step: Step): boolean {
-  const grantors = step.requires === undefined ? [] : grantorsOf(state.plan, step.requires);
+  const grantors = step.requires === undefined ? [] : listGrantingGates(state.plan, step.requires);
 
   return !isEffectWithFailedCheck(state, step) && grantors.some(({ id }) => standings.get(id)?.isSpent);
 }
@@ -234,7 +241,9 @@ function suggestForFailure(state: RunState, standings: Standings): readonly Next
 
   const needsRetry =
     state.cursor !== undefined &&
-    familyOf(stepOf(state.plan, state.cursor)).some((step) => isHeldAfterFailure(state, standings, step));
+    listWithDescendants(getStep(state.plan, state.cursor)).some((step) =>
+      isHeldAfterFailure(state, standings, step),
+    );
 
   return [
     ...stuck.flatMap((standing) => suggestDecision(state, standing)),

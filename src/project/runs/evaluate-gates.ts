@@ -9,7 +9,7 @@ import type { FrameVerifier } from "../../subjects/context.ts";
 import type { Files, Look } from "../../subjects/files.ts";
 import { Survey } from "../../subjects/resolver.ts";
 import type { GateStep } from "../../workflow/plan.ts";
-import { withUpstream } from "../../workflow/structure.ts";
+import { collectWithDependencies } from "../../workflow/structure.ts";
 import type { ShownState } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
 import { findOtherRunner, getRunFiles } from "./runner.ts";
@@ -61,7 +61,10 @@ export async function evaluateRunGates(
   gates: readonly GateStep[],
   revision?: Files,
 ): Promise<Standings> {
-  const sighting = await sight(createSubjectResolver(ws, run, revision), withUpstream(run.state.plan, gates));
+  const sighting = await sight(
+    createSubjectResolver(ws, run, revision),
+    collectWithDependencies(run.state.plan, gates),
+  );
   const standings = standingsOf(run, sighting, Date.now());
   if (!findOtherRunner(ws, run)) return standings;
 

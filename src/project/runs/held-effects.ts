@@ -4,7 +4,7 @@
 import { type RunState, stepState } from "../../journal/state.ts";
 import { historyOfWorkflow, type Records } from "../../rules/records.ts";
 import { hasUsedItsTries } from "../../rules/targets.ts";
-import { familyOf, stepOf } from "../../workflow/structure.ts";
+import { getStep, listWithDescendants } from "../../workflow/structure.ts";
 import type { OtherDoubt } from "../views.ts";
 
 /** The other run's uncertain effect that stopped this run, and whether it has been resolved since. */
@@ -22,7 +22,7 @@ export function findOtherDoubt(records: Records): OtherDoubt | undefined {
 export function listFailedEffects(state: RunState): readonly string[] {
   if (state.status !== "failed" || state.cursor === undefined) return [];
 
-  return familyOf(stepOf(state.plan, state.cursor))
+  return listWithDescendants(getStep(state.plan, state.cursor))
     .filter(
       (step) =>
         step.requires !== undefined &&

@@ -3,7 +3,7 @@ import type { Site } from "../../engine/drive.ts";
 import type { Records } from "../../rules/records.ts";
 import type { Store } from "../../store/store.ts";
 import type { Files } from "../../subjects/files.ts";
-import { touchesFolder } from "../../workflow/working-directory.ts";
+import { usesWorkingDirectory } from "../../workflow/working-directory.ts";
 import type { Workspace } from "../workspace.ts";
 
 // On a shared store, a run belongs to the runner whose folder it works in. Use cases reach a run's files only
@@ -16,7 +16,7 @@ const unknownRunner = "unknown";
 export function findRunner(ws: Workspace, { state, project }: Records): string | undefined {
   if (state.started.runner !== undefined) return state.started.runner;
 
-  return ws.isShared() && touchesFolder(state.plan) ? (project.copiedBy ?? unknownRunner) : undefined;
+  return ws.isShared() && usesWorkingDirectory(state.plan) ? (project.copiedBy ?? unknownRunner) : undefined;
 }
 
 /** The run's runner, or `undefined` if that is this runner or there is none. */

@@ -4,7 +4,7 @@ import { stepState } from "../../journal/state.ts";
 import { recommend, stepAfter } from "../../rules/callback.ts";
 import type { Records } from "../../rules/records.ts";
 import type { Step } from "../../workflow/plan.ts";
-import { familyOf, stepOf } from "../../workflow/structure.ts";
+import { getStep, listWithDescendants } from "../../workflow/structure.ts";
 import { homeName } from "../locate.ts";
 import type { Suggestions, WaitingView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
@@ -18,7 +18,7 @@ export async function buildWaitingView(ws: Workspace, run: Records, waiting: Wai
   if (what === "budget") return { ...entry, budget, code };
   if (what !== "callback") return outdated ? { ...entry, outdated } : entry;
 
-  const step = stepOf(run.state.plan, id);
+  const step = getStep(run.state.plan, id);
   const recommendation = recommend(run.state, step);
   const following = recommendation.decision === "advance" ? stepAfter(run.state, step) : undefined;
   const agent = await suggestNextAgent(ws, run, following);
@@ -31,7 +31,7 @@ async function suggestNextAgent(
   { state, project }: Records,
   following: Step | undefined,
 ): Promise<Suggestions["agent"]> {
-  const step = following && familyOf(following).find(({ action }) => action?.kind === "agent");
+  const step = following && listWithDescendants(following).find(({ action }) => action?.kind === "agent");
   if (!step) return null;
 
   const { suggestAgent } = await import("../../engine/choose.ts");

@@ -37,12 +37,12 @@ export async function openProjectStore(request: StoreRequest): Promise<Store | u
   const storeNote = findNotePaths(dirname(home))?.store;
   const wasNoted = storeNote !== undefined && existsSync(storeNote);
   const claim = findDatabaseClaim(home);
-  if (claim && !isShared && !hasEmbedded(home)) throw missingUrl(claim);
+  if (claim && !isShared && !hasEmbeddedStore(home)) throw createMissingUrlError(claim);
 
   let store = await openStore(home, process.env, { create: false });
   if (!store) {
     // An empty database beside an embedded store is not a loss, because `store copy` has not run yet.
-    const isLost = (wasNoted || claim !== undefined) && !(isShared && hasEmbedded(home));
+    const isLost = (wasNoted || claim !== undefined) && !(isShared && hasEmbeddedStore(home));
     if (isLost) await acceptLoss(request, claim);
     if (create) store = await openStore(home, process.env, { create });
   }
@@ -61,7 +61,7 @@ function refusePermissions(store: Store, claim: DatabaseClaim): Store {
   return {
     ...store,
     demandCurrent() {
-      throw missingUrl(claim);
+      throw createMissingUrlError(claim);
     },
   };
 }
@@ -77,15 +77,15 @@ export async function noteDatabase(home: string, place: string): Promise<void> {
   if (readMove(home)) return;
 
   ifPossible(() => ensureHome(home));
-  writeNote(ownNotePath(home), place);
+  writeNote(getLocalNotePath(home), place);
   await maintainHome(home, false);
 }
 
-function ownNotePath(home: string): string {
+function getLocalNotePath(home: string): string {
   return join(home, "database");
 }
 
-function hasEmbedded(home: string): boolean {
+function hasEmbeddedStore(home: string): boolean {
   return existsSync(join(home, "proviso.db"));
 }
 
@@ -94,9 +94,9 @@ function hasEmbedded(home: string): boolean {
  * counts, because the note in git's directory may belong to another worktree.
  */
 function findDatabaseClaim(home: string): DatabaseClaim | undefined {
-  const own = ownNotePath(home);
+  const own = getLocalNotePath(home);
   // Only a PostgreSQL store creates `leases`, so it identifies projects that have no note.
-  const signs = hasEmbedded(home)
+  const signs = hasEmbeddedStore(home)
     ? [own]
     : [own, findNotePaths(dirname(home))?.database, movePath(home), join(home, "leases")];
   const files = signs.filter((path): path is string => path !== undefined && existsSync(path));
@@ -107,7 +107,7 @@ function findDatabaseClaim(home: string): DatabaseClaim | undefined {
   return { files, place: (note && readText(note)) || readMove(home)?.place || "a PostgreSQL database" };
 }
 
-function missingUrl({ place, files }: DatabaseClaim): ProvisoError {
+function createMissingUrlError({ place, files }: DatabaseClaim): ProvisoError {
   return new ProvisoError(
     "STORE_URL_MISSING",
     `This project's records are in ${place}, and PROVISO_DATABASE_URL is not set. Set it to that database. ` +

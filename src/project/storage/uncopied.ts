@@ -10,7 +10,7 @@ import type { Store } from "../../store/store.ts";
  * lose their rejections and uncertain effects, and `store copy` needs it empty. A database that already has
  * runs is accepted, since the user is joining it.
  */
-export async function refuseUncopied(home: string, shared: Store): Promise<void> {
+export async function assertStoreCopied(home: string, shared: Store): Promise<void> {
   if ((await shared.head(projectJournal)) || !(await hasEmbeddedRuns(home))) return;
 
   const move = readMove(home);

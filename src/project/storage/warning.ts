@@ -6,7 +6,7 @@ import { readMove } from "../../store/moved.ts";
  * Returns a warning if this store was copied to a database, or if a database is in use while an embedded
  * store holds records that were never copied.
  */
-export function caveatOf(home: string): string | undefined {
+export function findStoreWarning(home: string): string | undefined {
   const embedded = join(home, "proviso.db");
   const move = readMove(home);
 

@@ -7,11 +7,11 @@ import { type Digest, digestOf } from "../../core/digest.ts";
 import { messageOf, ProvisoError, systemCodeOf } from "../../core/error.ts";
 import { limits } from "../../workflow/limits.ts";
 import type { ParsedWorkflow } from "../../workflow/parse.ts";
-import type { Pinned } from "../../workflow/plan.ts";
+import type { PinnedWorkflow } from "../../workflow/plan.ts";
 import { locateWorkflow } from "../locate.ts";
 
 export interface LoadedWorkflow {
-  readonly pinned: Pinned;
+  readonly pinned: PinnedWorkflow;
   /** Absent for a workflow given as an object. The digest is of the file's bytes. */
   readonly file?: { readonly path: string; readonly digest: Digest };
 }

@@ -6,22 +6,22 @@ import { loadCard } from "../../verifiers/card/load.ts";
 import { listAgentCalls } from "../../verifiers/card/reads.ts";
 import type { Verifier } from "../../verifiers/card/verifier.ts";
 import { checkVerifyStep } from "../../verifiers/step-rules.ts";
-import { type Fault, stepsOf } from "../../workflow/document.ts";
-import type { Pinned, PinnedCard } from "../../workflow/plan.ts";
+import { type Diagnostic, listSteps } from "../../workflow/document.ts";
+import type { PinnedCard, PinnedWorkflow } from "../../workflow/plan.ts";
 import { checkModelSpend } from "../../workflow/rules/budgets.ts";
 import { checkModelGates } from "../../workflow/rules/model-gates.ts";
 import type { WorkflowDocument } from "../../workflow/schema.ts";
 
-type Pins = Pick<Pinned, "cards" | "calibrations"> & { readonly diagnostics: readonly Fault[] };
+type Pins = Pick<PinnedWorkflow, "cards" | "calibrations"> & { readonly diagnostics: readonly Diagnostic[] };
 
 /** Loads the cards and calibrations that a workflow names, and checks its `verify` steps against them. */
 export async function pinCards(document: WorkflowDocument, dir: string): Promise<Pins> {
   const cards = new Map<string, PinnedCard>();
   const verifiers = new Map<string, Verifier>();
   const calibrations = new Map<string, Json>();
-  const diagnostics: Fault[] = [];
+  const diagnostics: Diagnostic[] = [];
 
-  for (const located of stepsOf(document)) {
+  for (const located of listSteps(document)) {
     const { step, at } = located;
     if (!step.verify) continue;
 

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { messageOf, systemCodeOf } from "../../core/error.ts";
 import { decisionNamespace } from "../../journal/signed.ts";
 import { countPersons, maxSignersFileBytes, parseSigners } from "../../signatures/signers.ts";
-import { stepsOf } from "../../workflow/document.ts";
+import { listSteps } from "../../workflow/document.ts";
 import { createWorkflowError, type ParsedWorkflow } from "../../workflow/parse.ts";
 
 /** Reads each signers file that a gate names. Throws if it lists too few people for the gate's quorum. */
@@ -15,7 +15,7 @@ export async function pinSigners(
 ): Promise<Record<string, string>> {
   const texts = new Map<string, string>();
 
-  for (const { step, at } of stepsOf(document)) {
+  for (const { step, at } of listSteps(document)) {
     if (!step.gate?.approvers) continue;
 
     const { signers: path, quorum = 1 } = step.gate.approvers;

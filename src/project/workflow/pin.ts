@@ -2,22 +2,26 @@ import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { digestOf } from "../../core/digest.ts";
 import type { SourceFile } from "../../journal/events.ts";
-import { stepsOf } from "../../workflow/document.ts";
+import { listSteps } from "../../workflow/document.ts";
 import { checkGuardPatterns } from "../../workflow/guard-patterns.ts";
 import { createWorkflowError, type ParsedWorkflow } from "../../workflow/parse.ts";
-import type { Pinned } from "../../workflow/plan.ts";
+import type { PinnedWorkflow } from "../../workflow/plan.ts";
 import { pinSigners } from "./pin-signers.ts";
 
 /**
  * Bundles a workflow with the cards, calibrations and signers files that it names, so that the plan's digest
  * covers them too. `subject` is the workflow's name in an error.
  */
-export async function pinWorkflow(parsed: ParsedWorkflow, dir: string, subject: string): Promise<Pinned> {
+export async function pinWorkflow(
+  parsed: ParsedWorkflow,
+  dir: string,
+  subject: string,
+): Promise<PinnedWorkflow> {
   const { document } = parsed;
   const badPatterns = await checkGuardPatterns(document);
   if (badPatterns.length > 0) throw createWorkflowError(subject, badPatterns.map(parsed.locate));
 
-  const steps = stepsOf(document);
+  const steps = listSteps(document);
   const isSigned = steps.some(({ step }) => step.gate?.approvers);
   const signed = isSigned && { signers: await pinSigners(parsed, dir, subject) };
 
@@ -35,7 +39,7 @@ export async function pinWorkflow(parsed: ParsedWorkflow, dir: string, subject: 
  * Hashes the other files that a plan was read from, so that `status` can see an edit without parsing them.
  */
 export function hashSourceFiles(
-  { cards = {}, calibrations = {}, signers = {} }: Pinned,
+  { cards = {}, calibrations = {}, signers = {} }: PinnedWorkflow,
   dir: string,
 ): readonly SourceFile[] | undefined {
   const paths = new Set([

@@ -9,7 +9,7 @@ import type { Json, JsonObject } from "../../core/json.ts";
 import type { CardName, StoredCard } from "../../store/service/cards.ts";
 import { createCardError, toCardProblem } from "../../verifiers/card/problem.ts";
 import { cardName, version } from "../../verifiers/card/schema/names.ts";
-import type { Place } from "../../workflow/document.ts";
+import type { DocumentPath } from "../../workflow/document.ts";
 
 export const uidPattern = /^[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$/;
 
@@ -44,7 +44,9 @@ export function parseIdentity(card: Json, subject = "The card"): CardIdentity {
   if (!data) {
     throw createCardError(
       subject,
-      error.issues.map(({ path, message }) => toCardProblem({ rule: "shape", at: path as Place, message })),
+      error.issues.map(({ path, message }) =>
+        toCardProblem({ rule: "shape", at: path as DocumentPath, message }),
+      ),
     );
   }
 

@@ -15,7 +15,7 @@ import {
 } from "../../store/service/cards.ts";
 import type { TableReader } from "../../store/service/tables.ts";
 import { cardSchema } from "../../verifiers/card/schema/card.ts";
-import { numberInDocument } from "../../workflow/scalar-mode.ts";
+import { convertNumber } from "../../workflow/scalar-mode.ts";
 import { listBindingIds, onCardRegistered } from "../bindings/hooks.ts";
 import { runOnChecker } from "../checker/pool.ts";
 import type { Registry } from "../evidence/tenant-data.ts";
@@ -32,7 +32,7 @@ export async function registerCard(
   tenant: string,
   given: Json,
 ): Promise<RegisteredRef> {
-  const document = mapNumbers(given, numberInDocument) as JsonObject;
+  const document = mapNumbers(given, convertNumber) as JsonObject;
   const identity = parseIdentity(document);
 
   const known = await findIdentical(registry.tables, tenant, identity);

@@ -1,14 +1,14 @@
 // The messages between the main thread and a checker thread.
 
 import type { CallAccount } from "../../agents/budgeted-calls.ts";
-import { type ErrorCode, messageOf, type Problem, ProvisoError } from "../../core/error.ts";
+import { type ErrorCode, type LocatedDiagnostic, messageOf, ProvisoError } from "../../core/error.ts";
 import type { TenantData } from "../evidence/tenant-data.ts";
 import type { CheckerTasks } from "./jobs.ts";
 
 /** A value or an error, as plain data, since an error loses its class between threads. */
 export type CheckerReply =
   | { readonly value: unknown }
-  | { readonly message: string; readonly code?: ErrorCode; readonly problems?: readonly Problem[] };
+  | { readonly message: string; readonly code?: ErrorCode; readonly problems?: readonly LocatedDiagnostic[] };
 
 /** What a task can ask of the main thread. */
 export type CheckerRequests = TenantData & CallAccount;

@@ -2,7 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type ErrorCode, messageOf, type Problem, ProvisoError } from "../../core/error.ts";
+import { type ErrorCode, type LocatedDiagnostic, messageOf, ProvisoError } from "../../core/error.ts";
 import { parseExact, stringifyExact } from "../../core/exact-json.ts";
 import { forwardedRequestTask } from "../../store/service/jobs.ts";
 import type { ForwardedReply } from "../../store/shared.ts";
@@ -23,7 +23,7 @@ export type ForwardResult = { readonly view: unknown } | "untaken" | "unanswered
 
 interface ReplyBody {
   readonly view?: unknown;
-  readonly error?: { code: ErrorCode; message: string; problems: readonly Problem[] };
+  readonly error?: { code: ErrorCode; message: string; problems: readonly LocatedDiagnostic[] };
 }
 
 /** How soon a request must be taken, how long its taker may then commit, and how long the sender waits. */

@@ -5,7 +5,7 @@ import type { RunEvent } from "../../journal/events.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
 import { positionOf } from "../../rules/position.ts";
 import type { RunJob } from "../../store/service/runs.ts";
-import { familyOf, stepOf } from "../../workflow/structure.ts";
+import { getStep, listWithDescendants } from "../../workflow/structure.ts";
 
 /** What has been recorded since a run job was written. */
 export interface EventsSince {
@@ -61,7 +61,7 @@ function liftsFailure(state: RunState, response: RunEvent): boolean {
   if (response.type !== "decision" || response.seq <= (state.stop?.seq ?? 0)) return false;
   if (response.decision !== "approved" && response.decision !== "waived") return false;
 
-  const reopened = state.cursor === undefined ? [] : familyOf(stepOf(state.plan, state.cursor));
+  const reopened = state.cursor === undefined ? [] : listWithDescendants(getStep(state.plan, state.cursor));
 
   return reopened.every(({ id }) => {
     const { attempts, outcome } = stepState(state, id);

@@ -5,7 +5,7 @@ import type { Bound, Subject } from "../../gates/subject-set.ts";
 import type { RunState } from "../../journal/state.ts";
 import { parseBind } from "../../workflow/document.ts";
 import type { Bind, GateStep, Step } from "../../workflow/plan.ts";
-import { MissingValue, type Scope } from "../../workflow/template.ts";
+import { MissingValueError, type TemplateScope } from "../../workflow/template.ts";
 import { expandBinds, renderBinds } from "../entries.ts";
 import type { Look } from "../files.ts";
 import { compileExclusion } from "../glob/exclusion.ts";
@@ -18,7 +18,7 @@ import { type ScriptTrace, traceScripts } from "./trace-scripts.ts";
 /** A step, with the values of one of its items. */
 export interface StepInvocation {
   readonly step: Step;
-  readonly scope: Scope;
+  readonly scope: TemplateScope;
 }
 
 export interface EffectFileContext {
@@ -115,7 +115,7 @@ function renderChanges({ step, scope }: StepInvocation): string[] {
         kind === "exclude" ? [] : text,
       );
     } catch (error) {
-      if (error instanceof MissingValue) return [];
+      if (error instanceof MissingValueError) return [];
       throw error;
     }
   });

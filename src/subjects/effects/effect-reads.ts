@@ -7,8 +7,8 @@ import { scopeOf } from "../../journal/scope.ts";
 import type { RunState } from "../../journal/state.ts";
 import { listStrings } from "../../workflow/document.ts";
 import type { Action, Bind, GateStep, Step } from "../../workflow/plan.ts";
-import { familyOf, listWithAncestors, stepOf } from "../../workflow/structure.ts";
-import { listTemplatePaths, type Scope } from "../../workflow/template.ts";
+import { getStep, listWithAncestors, listWithDescendants } from "../../workflow/structure.ts";
+import { listTemplatePaths, type TemplateScope } from "../../workflow/template.ts";
 import { parsePath } from "../../workflow/value-path.ts";
 import { expandBinds } from "../entries.ts";
 import type { Look } from "../files.ts";
@@ -54,7 +54,7 @@ export async function addEffectReads(
   const { root } = look;
   if (root === undefined) return withImplied(await withUnseenFiles(gate, declared, context), listed);
 
-  const checks = familyOf(gate).map((step) => ({
+  const checks = listWithDescendants(gate).map((step) => ({
     step,
     scope: buildKnownScope(state, step, undefined, hidden),
   }));
@@ -99,7 +99,7 @@ function listHiddenOutputs(
 ): ReadonlySet<string> {
   const hidden = new Set<string>();
 
-  for (const step of [...familyOf(gate), ...effects])
+  for (const step of [...listWithDescendants(gate), ...effects])
     for (const { id } of listWithAncestors(plan, step)) hidden.add(id);
 
   return hidden;
@@ -111,10 +111,10 @@ function buildKnownScope(
   step: Step,
   item: Item | undefined,
   hidden: ReadonlySet<string>,
-): Scope {
+): TemplateScope {
   const scope = scopeOf(state, step, item?.value);
   const isKnown = (id: string): boolean =>
-    !hidden.has(id) && outputOf(state, stepOf(state.plan, id)) !== undefined;
+    !hidden.has(id) && outputOf(state, getStep(state.plan, id)) !== undefined;
 
   return { ...scope, step: (id) => (isKnown(id) ? scope.step(id) : undefined) };
 }

@@ -9,7 +9,7 @@ import { PlannedRefs } from "../../git/planned-refs.ts";
 import { type PushedCommit, resolvePush, type UnknownPush } from "../../git/push-refs.ts";
 import { locateRepository } from "../../git/queries.ts";
 import type { Step } from "../../workflow/plan.ts";
-import type { Scope } from "../../workflow/template.ts";
+import type { TemplateScope } from "../../workflow/template.ts";
 import { maxKeptBytes } from "../kept-content.ts";
 import { listStepCommands, renderScript, type StepCommand } from "./step-commands.ts";
 
@@ -19,7 +19,7 @@ export type StepPushes = { readonly commits: readonly PushedCommit[] } | Unknown
  * The commits of the project's repository that a step's `run` command pushes. A commit that the step itself
  * makes from the working tree is not among them, since the working tree is judged anyway.
  */
-export async function findPushedCommits(step: Step, scope: Scope, dir: string): Promise<StepPushes> {
+export async function findPushedCommits(step: Step, scope: TemplateScope, dir: string): Promise<StepPushes> {
   try {
     const commands = await listStepCommands(renderScript(step, scope), { dir, readText });
 

@@ -6,7 +6,7 @@ import { parseCommands, type ShellCommand } from "../../gates/guard/commands.ts"
 import { type PackageCall, parsePackageCall } from "../../gates/guard/package-scripts.ts";
 import type { ShellVariables } from "../../gates/guard/variables.ts";
 import type { Step } from "../../workflow/plan.ts";
-import { MissingValue, render, type Scope } from "../../workflow/template.ts";
+import { MissingValueError, render, type TemplateScope } from "../../workflow/template.ts";
 import { listScriptCommands } from "./shell-scripts.ts";
 
 /** A step's command as one shell line, and its `env`, with their templates filled in. */
@@ -50,16 +50,16 @@ export async function listStepCommands(
 }
 
 /** A step that is no `run` has an empty line. */
-export function renderScript(step: Step, scope: Scope): StepScript {
+export function renderScript(step: Step, scope: TemplateScope): StepScript {
   return renderCommand(step.action?.kind === "run" ? step.action.command : undefined, step, scope);
 }
 
 /** A step with no `probe` has an empty line. */
-export function renderProbe(step: Step, scope: Scope): StepScript {
+export function renderProbe(step: Step, scope: TemplateScope): StepScript {
   return renderCommand(step.probe, step, scope);
 }
 
-function renderCommand(command: Step["probe"], { env }: Step, scope: Scope): StepScript {
+function renderCommand(command: Step["probe"], { env }: Step, scope: TemplateScope): StepScript {
   if (command === undefined) return { line: "", env: {} };
 
   return {
@@ -69,11 +69,11 @@ function renderCommand(command: Step["probe"], { env }: Step, scope: Scope): Ste
 }
 
 /** Renders a template, or gives a word that no path or ref equals. */
-function fill(template: string, scope: Scope): string {
+function fill(template: string, scope: TemplateScope): string {
   try {
     return render(template, scope);
   } catch (error) {
-    if (error instanceof MissingValue) return unknownValue;
+    if (error instanceof MissingValueError) return unknownValue;
     throw error;
   }
 }

@@ -5,7 +5,7 @@ import { messageOf } from "../../core/error.ts";
 import type { Json, JsonObject } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
 import { limits } from "../../workflow/limits.ts";
-import type { Source } from "../../workflow/yaml-source.ts";
+import type { ParsedYaml } from "../../workflow/yaml-source.ts";
 import { compileSchema } from "../json-schema.ts";
 import { checkOperatorParameters } from "../operators/schema.ts";
 import type { CardRef } from "../result.ts";
@@ -19,9 +19,9 @@ import type { Bundle, Verifier } from "./verifier.ts";
  * that does not exist. Paths use `/` and are relative to the root card.
  */
 export interface CardResolver {
-  cardAt(path: string): Promise<Got<Source> | undefined>;
+  cardAt(path: string): Promise<Got<ParsedYaml> | undefined>;
   /** `ref.space` is always set. */
-  cardNamed(ref: CardRef): Promise<Got<Source> | undefined>;
+  cardNamed(ref: CardRef): Promise<Got<ParsedYaml> | undefined>;
   textAt(path: string): Promise<Got<string> | undefined>;
 }
 
@@ -40,7 +40,7 @@ export const maxReferences = 1000;
  */
 export async function bundleCard(
   subject: string,
-  root: Source,
+  root: ParsedYaml,
   resolver: CardResolver,
 ): Promise<BundledCard> {
   const bundler = new Bundler(subject, root, resolver);
@@ -57,7 +57,7 @@ export async function bundleCard(
 
 export async function bundleVerifier(
   subject: string,
-  root: Source,
+  root: ParsedYaml,
   resolver: CardResolver,
 ): Promise<{ readonly bundle: Bundle; readonly verifier: Verifier }> {
   const { bundle, ref, verifier } = await bundleCard(subject, root, resolver);
@@ -69,12 +69,12 @@ export async function bundleVerifier(
 
 class Bundler {
   readonly #linked: Record<string, Json> = {};
-  readonly #sources = new Map<string, Source>();
+  readonly #sources = new Map<string, ParsedYaml>();
   readonly #sought = new Set<string>();
 
   constructor(
     private readonly subject: string,
-    private readonly root: Source,
+    private readonly root: ParsedYaml,
     private readonly resolver: CardResolver,
   ) {}
 

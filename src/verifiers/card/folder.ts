@@ -7,7 +7,7 @@ import type { Got } from "../../core/result.ts";
 import { listed } from "../../core/words.ts";
 import { limits } from "../../workflow/limits.ts";
 import { quote } from "../../workflow/nearest.ts";
-import { readYaml, type Source } from "../../workflow/yaml-source.ts";
+import { type ParsedYaml, readYaml } from "../../workflow/yaml-source.ts";
 import type { CardRef } from "../result.ts";
 import type { CardResolver } from "./bundle.ts";
 import { parseCardText } from "./source.ts";
@@ -26,13 +26,13 @@ export class FolderResolver implements CardResolver {
 
   constructor(private readonly dir: string) {}
 
-  async cardAt(path: string): Promise<Got<Source> | undefined> {
+  async cardAt(path: string): Promise<Got<ParsedYaml> | undefined> {
     const text = await this.#take(path, limits.bytes);
 
     return text && "value" in text ? { value: parseCardText(text.value, resolve(this.dir, path)) } : text;
   }
 
-  async cardNamed(ref: CardRef): Promise<Got<Source> | undefined> {
+  async cardNamed(ref: CardRef): Promise<Got<ParsedYaml> | undefined> {
     this.#cards ??= readCards(this.dir);
     const files = (await this.#cards).filter(({ card }) => isNamed(card, ref)).map(({ file }) => file);
     if (files.length < 2) return files[0] === undefined ? undefined : this.cardAt(files[0]);

@@ -6,7 +6,7 @@ import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { isObject } from "../../core/json.ts";
 import { limits } from "../../workflow/limits.ts";
-import { readYaml, type Source } from "../../workflow/yaml-source.ts";
+import { type ParsedYaml, readYaml } from "../../workflow/yaml-source.ts";
 import type { CardRef } from "../result.ts";
 import { bundleCard, bundleVerifier } from "./bundle.ts";
 import { FolderResolver, readText } from "./folder.ts";
@@ -55,7 +55,7 @@ export async function isCardFile(path: string): Promise<boolean> {
   return isObject(source.value) && "apiVersion" in source.value;
 }
 
-async function open(path: string): Promise<{ root: Source; folder: FolderResolver }> {
+async function open(path: string): Promise<{ root: ParsedYaml; folder: FolderResolver }> {
   const file = resolve(path);
   const stats = await stat(file).catch(() => undefined);
   const folder = new FolderResolver(dirname(file));

@@ -1,5 +1,5 @@
-import type { Problem, ProvisoError } from "../../core/error.ts";
-import type { Fault, Place } from "../../workflow/document.ts";
+import type { LocatedDiagnostic, ProvisoError } from "../../core/error.ts";
+import type { Diagnostic, DocumentPath } from "../../workflow/document.ts";
 import { createDocumentError, formatDocumentPath } from "../../workflow/yaml-source.ts";
 
 export const rules = [
@@ -17,13 +17,13 @@ export const rules = [
  */
 export type CardRule = (typeof rules)[number] | "shape" | "binding";
 
-export interface CardProblem extends Problem {
+export interface CardProblem extends LocatedDiagnostic {
   readonly rule: CardRule;
   /** Such as `requirements[0].check`: from `spec`, or from the top for a place outside it. */
   readonly path: string;
 }
 
-export interface CardFault extends Fault {
+export interface CardFault extends Diagnostic {
   /** The key of the card in its bundle's `linked`, or `""` for the bundle's own. */
   readonly card: string;
   readonly rule: CardRule;
@@ -31,7 +31,7 @@ export interface CardFault extends Fault {
 
 export function toCardProblem(
   fault: Omit<CardFault, "card">,
-  located: Problem = { message: fault.message },
+  located: LocatedDiagnostic = { message: fault.message },
 ): CardProblem {
   const { rule, at } = fault;
   const path = formatDocumentPath(
@@ -48,11 +48,11 @@ export function createCardError(subject: string, problems: readonly CardProblem[
   return createDocumentError("CARD_INVALID", subject, problems);
 }
 
-export function stripSpecPrefix(at: Place): Place {
+export function stripSpecPrefix(at: DocumentPath): DocumentPath {
   return at[0] === "spec" && at.length > 1 ? at.slice(1) : at;
 }
 
-function truncateAtCall(at: Place): Place {
+function truncateAtCall(at: DocumentPath): DocumentPath {
   const end = at.findIndex((key, index) => index > 1 && ["check", "action", "when"].includes(String(key)));
 
   return end < 0 ? at : at.slice(0, end + 1);

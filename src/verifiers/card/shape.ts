@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { isObject, type Json } from "../../core/json.ts";
-import type { Fault, Place } from "../../workflow/document.ts";
+import type { Diagnostic, DocumentPath } from "../../workflow/document.ts";
 import { didYouMean, quote } from "../../workflow/nearest.ts";
 import { copyJson } from "../../workflow/plain-json.ts";
 import { describeIssue, getValueAt, isWrongType, type SchemaIssue } from "../../workflow/schema-issues.ts";
@@ -9,7 +9,7 @@ import { operatorNames } from "../operators/schema.ts";
 import { stripSpecPrefix } from "./problem.ts";
 import { type Card, cardSchema } from "./schema/card.ts";
 
-type Shape = { readonly card: Card } | { readonly faults: readonly Fault[] };
+type Shape = { readonly card: Card } | { readonly faults: readonly Diagnostic[] };
 
 const unknownKeyPrefix = "Unknown key";
 const mappingsOfNames = new Set<unknown>(["inputs", "workspace", "labels", "annotations", "headers"]);
@@ -46,7 +46,7 @@ export function parseCardShape(value: Json): Shape {
 }
 
 /** Programs write `null` for an optional member. An empty list or mapping of names is more likely a slip. */
-function isUnset({ at, message }: Fault, root: Json): boolean {
+function isUnset({ at, message }: Diagnostic, root: Json): boolean {
   const [key, parent] = [at.at(-1), at.at(-2)];
 
   return (
@@ -57,7 +57,7 @@ function isUnset({ at, message }: Fault, root: Json): boolean {
   );
 }
 
-function removeMembers(root: Json, faults: readonly Fault[]): Json {
+function removeMembers(root: Json, faults: readonly Diagnostic[]): Json {
   const copy = copyJson(root);
   for (const { at } of faults)
     Reflect.deleteProperty(getValueAt(copy, at.slice(0, -1)) as object, String(at.at(-1)));
@@ -90,8 +90,8 @@ function listChoices(issue: z.core.$ZodRawIssue): string | undefined {
   return [...(propValues[issue.discriminator] ?? [])].join(", ");
 }
 
-function toDiagnostics(issue: SchemaIssue, base: Place, root: Json): Fault[] {
-  const at = [...base, ...(issue.path as Place)];
+function toDiagnostics(issue: SchemaIssue, base: DocumentPath, root: Json): Diagnostic[] {
+  const at = [...base, ...(issue.path as DocumentPath)];
   const value = getValueAt(root, at);
   const name = at.length > 0 ? quote(formatDocumentPath(stripSpecPrefix(at))) : "The card";
 
@@ -136,7 +136,7 @@ function pickLikeliestBranch(branches: readonly SchemaIssue[][], value: unknown)
   return least === Infinity ? undefined : branches[misfits.indexOf(least)];
 }
 
-function describeUnknownKey(at: Place, key: string, valid: string): Fault {
+function describeUnknownKey(at: DocumentPath, key: string, valid: string): Diagnostic {
   const hint = didYouMean(key, valid.split(", ")) || ` The keys here are ${valid}.`;
 
   return { at: [...at, key], message: `${unknownKeyPrefix} ${quote(key)}.${hint}` };
@@ -148,7 +148,7 @@ function suggestOperator(written: unknown): string {
   return typeof name !== "string" || operatorNames.includes(name) ? "" : didYouMean(name, operatorNames);
 }
 
-function findKey(value: unknown, key: string): Place | undefined {
+function findKey(value: unknown, key: string): DocumentPath | undefined {
   if (typeof value !== "object" || value === null) return undefined;
   if (Object.hasOwn(value, key)) return [key];
 

@@ -1,11 +1,11 @@
-import type { Fault } from "../../workflow/document.ts";
-import { copyJson, UnreadableDocumentError } from "../../workflow/plain-json.ts";
-import { numberInDocument } from "../../workflow/scalar-mode.ts";
-import { catchUnreadable, readYaml, type Source } from "../../workflow/yaml-source.ts";
+import type { Diagnostic } from "../../workflow/document.ts";
+import { copyJson, UnreadableValueError } from "../../workflow/plain-json.ts";
+import { convertNumber } from "../../workflow/scalar-mode.ts";
+import { catchUnreadable, type ParsedYaml, readYaml } from "../../workflow/yaml-source.ts";
 import { createCardError, toCardProblem } from "./problem.ts";
 
 /** Reads a card's YAML or JSON. Throws `CARD_INVALID`. */
-export function parseCardText(text: string, file: string): Source {
+export function parseCardText(text: string, file: string): ParsedYaml {
   const source = readYaml(text, file);
   if (!("problems" in source)) return copyAsJson(file, source.value, source.locate);
 
@@ -16,14 +16,14 @@ export function parseCardText(text: string, file: string): Source {
 }
 
 /** Copies a card that a program built. Throws `CARD_INVALID`. */
-export function copyCardObject(card: unknown): Source {
+export function copyCardObject(card: unknown): ParsedYaml {
   return copyAsJson("The card", card, ({ message }) => ({ message }));
 }
 
-function copyAsJson(subject: string, card: unknown, locate: Source["locate"]): Source {
-  const value = catchUnreadable(() => copyJson(card, numberInDocument));
-  if (!(value instanceof UnreadableDocumentError)) return { value, locate };
+function copyAsJson(subject: string, card: unknown, locate: ParsedYaml["locate"]): ParsedYaml {
+  const value = catchUnreadable(() => copyJson(card, convertNumber));
+  if (!(value instanceof UnreadableValueError)) return { value, locate };
 
-  const fault: Fault = { at: value.diagnostic.at, message: `This value ${value.diagnostic.message}.` };
+  const fault: Diagnostic = { at: value.diagnostic.at, message: `This value ${value.diagnostic.message}.` };
   throw createCardError(subject, [toCardProblem({ ...fault, rule: "shape" }, locate(fault))]);
 }

@@ -1,12 +1,12 @@
-import { amountFrom, isNegative } from "../../budgets/money.ts";
+import { isNegative, parseAmount } from "../../budgets/money.ts";
 import { agentKinds, isModelApi, kindSpecificKeys } from "../agent-kinds.ts";
-import { type Fault, toList } from "../document.ts";
+import { type Diagnostic, toList } from "../document.ts";
 import { didYouMean, quote } from "../nearest.ts";
 import type { AgentDocument } from "../schema.ts";
 import { createStepDiagnostic, type IndexedWorkflow } from "./rule.ts";
 
 /** Checks `agents`, each step's use of them, and that some gate grants the operation of every guard. */
-export function* checkAgents({ document, steps, byId }: IndexedWorkflow): Generator<Fault> {
+export function* checkAgents({ document, steps, byId }: IndexedWorkflow): Generator<Diagnostic> {
   const agents = document.agents ?? {};
   for (const [id, agent] of Object.entries(agents)) yield* checkAgentDefinition(id, agent);
 
@@ -54,7 +54,7 @@ export function* checkAgents({ document, steps, byId }: IndexedWorkflow): Genera
   }
 }
 
-function* checkAgentDefinition(id: string, agent: AgentDocument): Generator<Fault> {
+function* checkAgentDefinition(id: string, agent: AgentDocument): Generator<Diagnostic> {
   const { keys, program } = agentKinds[agent.use];
 
   if (keys.includes("command") && program === undefined && !agent.command) {
@@ -68,7 +68,7 @@ function* checkAgentDefinition(id: string, agent: AgentDocument): Generator<Faul
   }
 
   for (const [key, value] of Object.entries(agent.price ?? {}).filter(([name]) => name !== "currency")) {
-    const amount = amountFrom(value);
+    const amount = parseAmount(value);
     if (amount !== undefined && !isNegative(amount)) continue;
     yield {
       at: ["agents", id, "price", key],

@@ -1,4 +1,4 @@
-import { type Fault, type LocatedStep, listStrings, parseBind } from "../document.ts";
+import { type Diagnostic, type LocatedStep, listStrings, parseBind } from "../document.ts";
 import { didYouMean, quote } from "../nearest.ts";
 import type { Bind } from "../plan.ts";
 import { listTemplatePaths } from "../template.ts";
@@ -6,7 +6,7 @@ import { parsePath } from "../value-path.ts";
 import { areSameOrNested, createStepDiagnostic, type IndexedWorkflow } from "./rule.ts";
 
 /** Checks each gate's `binds`: every entry must name something that exists, and not the gate's own step. */
-export function* checkBinds(workflow: IndexedWorkflow): Generator<Fault> {
+export function* checkBinds(workflow: IndexedWorkflow): Generator<Diagnostic> {
   for (const located of workflow.steps) {
     if (!located.step.gate) continue;
 

@@ -2,24 +2,24 @@
 // and a gate that binds a budget comes before the first step that spends from it.
 
 import { findBudgetRefusal } from "../../budgets/admit.ts";
-import { amountFrom, isNegative } from "../../budgets/money.ts";
+import { isNegative, parseAmount } from "../../budgets/money.ts";
 import { listed } from "../../core/words.ts";
 import { callsModel, compileBudgets, compileSpend, findDefaultBudget } from "../compile-budgets.ts";
 import type { PinnedCards } from "../compile-gate.ts";
 import {
-  type Fault,
+  type Diagnostic,
+  type DocumentPath,
   isHumanGate,
   type LocatedStep,
-  type Place,
+  listSteps,
   parseBind,
-  stepsOf,
   toList,
 } from "../document.ts";
 import { didYouMean, quote } from "../nearest.ts";
 import type { WorkflowDocument } from "../schema.ts";
 import { createStepDiagnostic, type IndexedWorkflow } from "./rule.ts";
 
-export function* checkBudgets(workflow: IndexedWorkflow): Generator<Fault> {
+export function* checkBudgets(workflow: IndexedWorkflow): Generator<Diagnostic> {
   const budgets = workflow.document.budgets ?? {};
   const amounts = [
     ...Object.entries(budgets).flatMap(([id, { max, max_per_call }]) => [
@@ -44,10 +44,10 @@ export function* checkBudgets(workflow: IndexedWorkflow): Generator<Fault> {
 }
 
 /** Checks that a budget pays for every model call. Only its card shows whether a `verify` step makes one. */
-export function* checkModelSpend(document: WorkflowDocument, cards: PinnedCards): Generator<Fault> {
+export function* checkModelSpend(document: WorkflowDocument, cards: PinnedCards): Generator<Diagnostic> {
   const ids = Object.keys(document.budgets ?? {});
   const budget = findDefaultBudget(document);
-  const steps = stepsOf(document);
+  const steps = listSteps(document);
   const implied = steps.filter(
     ({ step, groups }) => callsModel(step, cards) && ![step, ...groups].some(({ spend }) => spend),
   );
@@ -65,10 +65,10 @@ export function* checkModelSpend(document: WorkflowDocument, cards: PinnedCards)
   }
 }
 
-function* checkAmount(value: string | number | undefined, at: Place): Generator<Fault> {
+function* checkAmount(value: string | number | undefined, at: DocumentPath): Generator<Diagnostic> {
   if (value === undefined) return;
 
-  const amount = amountFrom(value);
+  const amount = parseAmount(value);
   if (amount === undefined) {
     yield {
       at,
@@ -79,7 +79,7 @@ function* checkAmount(value: string | number | undefined, at: Place): Generator<
   }
 }
 
-function* checkSpends({ document, steps }: IndexedWorkflow): Generator<Fault> {
+function* checkSpends({ document, steps }: IndexedWorkflow): Generator<Diagnostic> {
   const budgets = compileBudgets(document);
   const firstSpender = new Map<string, LocatedStep>();
 
@@ -119,7 +119,7 @@ function* checkSpends({ document, steps }: IndexedWorkflow): Generator<Fault> {
 function* checkSpendGateOrder(
   steps: readonly LocatedStep[],
   firstSpender: ReadonlyMap<string, LocatedStep>,
-): Generator<Fault> {
+): Generator<Diagnostic> {
   for (const located of steps) {
     for (const { kind, text } of toList(located.step.gate?.binds).map(parseBind)) {
       const spender = kind === "budget" ? firstSpender.get(text) : undefined;

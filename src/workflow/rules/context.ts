@@ -1,4 +1,4 @@
-import { type Fault, listStrings, parseBind, toList } from "../document.ts";
+import { type Diagnostic, listStrings, parseBind, toList } from "../document.ts";
 import { didYouMean, quote } from "../nearest.ts";
 import { findEntryError } from "./binds.ts";
 import { createStepDiagnostic, type IndexedWorkflow } from "./rule.ts";
@@ -6,7 +6,7 @@ import { createStepDiagnostic, type IndexedWorkflow } from "./rule.ts";
 const transports = ["files", "command", "url"] as const;
 
 /** Checks `providers`, and that every `retrieve` step names some that exist. */
-export function* checkProviders({ document, steps }: IndexedWorkflow): Generator<Fault> {
+export function* checkProviders({ document, steps }: IndexedWorkflow): Generator<Diagnostic> {
   const providers = document.providers ?? {};
 
   for (const [id, provider] of Object.entries(providers)) {

@@ -1,4 +1,4 @@
-import { type Fault, type LocatedStep, toList } from "../document.ts";
+import { type Diagnostic, type LocatedStep, toList } from "../document.ts";
 import { createStepDiagnostic, type IndexedWorkflow } from "./rule.ts";
 
 const maxShownGates = 12;
@@ -6,7 +6,7 @@ const maxShownGates = 12;
 /**
  * Finds cycles in `depends_on`. It keeps its own stack, because a chain of gates can overflow the call stack.
  */
-export function* checkCycles({ steps, byId }: IndexedWorkflow): Generator<Fault> {
+export function* checkCycles({ steps, byId }: IndexedWorkflow): Generator<Diagnostic> {
   const seen = new Set<LocatedStep>();
   const depthInStack = new Map<LocatedStep, number>();
   const stack: { placed: LocatedStep; ahead: LocatedStep[] }[] = [];
@@ -40,7 +40,7 @@ export function* checkCycles({ steps, byId }: IndexedWorkflow): Generator<Fault>
   }
 }
 
-function describeCycle(first: LocatedStep, ids: readonly string[]): Fault {
+function describeCycle(first: LocatedStep, ids: readonly string[]): Diagnostic {
   const shown = ids.length > maxShownGates ? [...ids.slice(0, maxShownGates), "…"] : ids;
   const cycle = [...shown, first.step.id].join(" -> ");
 

@@ -1,8 +1,8 @@
 import {
-  type Fault,
+  type Diagnostic,
+  type DocumentPath,
   type LocatedStep,
   listStrings,
-  type Place,
   parseBind,
   parseItemSource,
 } from "../document.ts";
@@ -15,7 +15,7 @@ import { areSameOrNested, type IndexedWorkflow } from "./rule.ts";
 import { checkTemplatePaths, findPathError } from "./templates.ts";
 
 /** Checks where each `each` takes its items from: a list, a value, a list file or globs. */
-export function* checkEach(workflow: IndexedWorkflow): Generator<Fault> {
+export function* checkEach(workflow: IndexedWorkflow): Generator<Diagnostic> {
   for (const located of workflow.steps) {
     if (located.step.each) yield* checkItemSource(located.step.each, located, workflow);
   }
@@ -25,7 +25,7 @@ function* checkItemSource(
   each: EachDocument,
   located: LocatedStep,
   workflow: IndexedWorkflow,
-): Generator<Fault> {
+): Generator<Diagnostic> {
   const at = [...located.at, "each", "in"];
   const source = parseItemSource(each);
 
@@ -71,7 +71,11 @@ function findListFileError(path: string, { byId }: IndexedWorkflow): string | un
   return findEntryError({ kind: "path", text: path });
 }
 
-function* checkItemFiles(each: EachDocument, path: Place, workflow: IndexedWorkflow): Generator<Fault> {
+function* checkItemFiles(
+  each: EachDocument,
+  path: DocumentPath,
+  workflow: IndexedWorkflow,
+): Generator<Diagnostic> {
   const entries = listStrings(each.in, path);
 
   if (entries.every(({ text }) => parseBind(text).kind === "exclude")) {

@@ -1,12 +1,12 @@
 import { parseDuration } from "../../core/duration.ts";
 import type { GateLevel } from "../../gates/gate.ts";
 import { resolveEnforcement, resolveLevel } from "../compile-gate.ts";
-import { type Fault, isHumanGate, toList } from "../document.ts";
+import { type Diagnostic, isHumanGate, toList } from "../document.ts";
 import type { GateDocument, StepDocument } from "../schema.ts";
 import { createStepDiagnostic, type IndexedWorkflow } from "./rule.ts";
 
 /** Checks that the keys of each gate agree with each other and with the step's action. */
-export function* checkGates({ steps }: IndexedWorkflow): Generator<Fault> {
+export function* checkGates({ steps }: IndexedWorkflow): Generator<Diagnostic> {
   for (const located of steps) {
     const { step } = located;
 

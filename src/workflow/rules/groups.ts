@@ -1,8 +1,8 @@
-import { type Fault, isHumanGate, type LocatedStep } from "../document.ts";
+import { type Diagnostic, isHumanGate, type LocatedStep } from "../document.ts";
 import { createStepDiagnostic, type IndexedWorkflow } from "./rule.ts";
 
 /** Checks that the steps inside `parallel` use only keys that work there, and agree with their groups. */
-export function* checkGroups({ steps }: IndexedWorkflow): Generator<Fault> {
+export function* checkGroups({ steps }: IndexedWorkflow): Generator<Diagnostic> {
   for (const located of steps.filter(({ groups }) => groups.length > 0)) {
     const { step } = located;
 
@@ -26,7 +26,7 @@ export function* checkGroups({ steps }: IndexedWorkflow): Generator<Fault> {
   }
 }
 
-function* checkGroupConflicts(located: LocatedStep): Generator<Fault> {
+function* checkGroupConflicts(located: LocatedStep): Generator<Diagnostic> {
   const { step, groups } = located;
 
   for (const group of groups) {

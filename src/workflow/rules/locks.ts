@@ -1,8 +1,8 @@
-import type { Fault, LocatedStep } from "../document.ts";
+import type { Diagnostic, LocatedStep } from "../document.ts";
 import { createStepDiagnostic, type IndexedWorkflow } from "./rule.ts";
 
 /** Checks that locks always nest in one order. Opposite orders could deadlock two steps or two runs. */
-export function* checkLockOrder({ steps }: IndexedWorkflow): Generator<Fault> {
+export function* checkLockOrder({ steps }: IndexedWorkflow): Generator<Diagnostic> {
   const inside = new Map<string, Set<string>>();
 
   for (const located of steps) {

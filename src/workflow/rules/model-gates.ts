@@ -1,5 +1,5 @@
 import { asksModel, type PinnedCards } from "../compile-gate.ts";
-import { type Fault, stepsOf } from "../document.ts";
+import { type Diagnostic, listSteps } from "../document.ts";
 import type { WorkflowDocument } from "../schema.ts";
 import { findEnforcementError } from "./gates.ts";
 import { createStepDiagnostic } from "./rule.ts";
@@ -8,8 +8,8 @@ import { createStepDiagnostic } from "./rule.ts";
  * Checks that a model's verdict blocks only if the gate says so and has a calibration. This runs after the
  * cards are loaded, because only they show whether a model is asked.
  */
-export function* checkModelGates(document: WorkflowDocument, cards: PinnedCards): Generator<Fault> {
-  for (const located of stepsOf(document)) {
+export function* checkModelGates(document: WorkflowDocument, cards: PinnedCards): Generator<Diagnostic> {
+  for (const located of listSteps(document)) {
     const { step } = located;
     if (!step.gate || !asksModel(step, cards)) continue;
 

@@ -1,11 +1,11 @@
-import { type Fault, type LocatedStep, listStrings, toList } from "../document.ts";
+import { type Diagnostic, type LocatedStep, listStrings, toList } from "../document.ts";
 import { didYouMean, quote } from "../nearest.ts";
 import { areSameOrNested, createStepDiagnostic, type IndexedWorkflow } from "./rule.ts";
 
 const endings = ["$done", "$fail"];
 
 /** Checks that `on`, `depends_on` and `requires` name steps, gates and operations that exist. */
-export function* checkReferences(workflow: IndexedWorkflow): Generator<Fault> {
+export function* checkReferences(workflow: IndexedWorkflow): Generator<Diagnostic> {
   const granters = groupGatesByGrant(workflow);
 
   for (const located of workflow.steps) {
@@ -29,7 +29,7 @@ function groupGatesByGrant({ steps }: IndexedWorkflow): Map<string, LocatedStep[
   return granters;
 }
 
-function* checkJumps(located: LocatedStep, { byId }: IndexedWorkflow): Generator<Fault> {
+function* checkJumps(located: LocatedStep, { byId }: IndexedWorkflow): Generator<Diagnostic> {
   for (const [trigger, target] of Object.entries(located.step.on ?? {})) {
     if (endings.includes(target)) continue;
 
@@ -49,7 +49,7 @@ function* checkJumps(located: LocatedStep, { byId }: IndexedWorkflow): Generator
   }
 }
 
-function* checkDependencies(located: LocatedStep, { steps, byId }: IndexedWorkflow): Generator<Fault> {
+function* checkDependencies(located: LocatedStep, { steps, byId }: IndexedWorkflow): Generator<Diagnostic> {
   for (const { text, at } of listStrings(located.step.gate?.depends_on, [
     ...located.at,
     "gate",
@@ -66,7 +66,7 @@ function* checkDependencies(located: LocatedStep, { steps, byId }: IndexedWorkfl
 function* checkRequires(
   located: LocatedStep,
   granters: ReadonlyMap<string, LocatedStep[]>,
-): Generator<Fault> {
+): Generator<Diagnostic> {
   const { id, requires } = located.step;
   if (requires === undefined) return;
 

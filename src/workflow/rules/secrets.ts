@@ -1,15 +1,15 @@
 import { mayBeOwnCredential } from "../../core/credentials.ts";
-import { type Fault, toList } from "../document.ts";
+import { type Diagnostic, toList } from "../document.ts";
 import { didYouMean } from "../nearest.ts";
 import type { IndexedWorkflow } from "./rule.ts";
 
-export function* checkSecrets(workflow: IndexedWorkflow): Generator<Fault> {
+export function* checkSecrets(workflow: IndexedWorkflow): Generator<Diagnostic> {
   yield* checkSecretsInEnv(workflow);
   yield* checkPassEnv(workflow);
 }
 
 /** `pass_env` may list only withheld variables. Listing another would suggest that other steps lack it. */
-function* checkPassEnv({ document, steps }: IndexedWorkflow): Generator<Fault> {
+function* checkPassEnv({ document, steps }: IndexedWorkflow): Generator<Diagnostic> {
   const tokens = Object.values(document.providers ?? {}).flatMap(({ token_env }) => token_env ?? []);
   const secrets = [...(document.secrets ?? []), ...tokens];
 
@@ -27,7 +27,7 @@ function* checkPassEnv({ document, steps }: IndexedWorkflow): Generator<Fault> {
 /**
  * `env` may not set a secret. Only proviso's own environment is masked, and the plan is stored as written.
  */
-function* checkSecretsInEnv({ document, steps }: IndexedWorkflow): Generator<Fault> {
+function* checkSecretsInEnv({ document, steps }: IndexedWorkflow): Generator<Diagnostic> {
   const secrets = new Set(document.secrets);
   if (secrets.size === 0) return;
 

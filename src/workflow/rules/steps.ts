@@ -4,12 +4,12 @@ import { parseDuration } from "../../core/duration.ts";
 import type { Json } from "../../core/json.ts";
 import {
   actionKeys,
-  type Fault,
+  type Diagnostic,
+  type DocumentPath,
   isHumanGate,
   type LocatedStep,
   listActionKeys,
   listStrings,
-  type Place,
 } from "../document.ts";
 import type { StepDocument } from "../schema.ts";
 import { buildShellArgv, shellNames } from "../shell.ts";
@@ -37,7 +37,7 @@ const attemptKeys = [
   "changes",
 ] as const;
 
-export function* checkSteps({ document, steps, byId }: IndexedWorkflow): Generator<Fault> {
+export function* checkSteps({ document, steps, byId }: IndexedWorkflow): Generator<Diagnostic> {
   yield* checkEnv(document.env, ["env"]);
   yield* checkShell(document.shell, ["shell"]);
 
@@ -63,7 +63,7 @@ export function* checkSteps({ document, steps, byId }: IndexedWorkflow): Generat
   }
 }
 
-function* checkAction(located: LocatedStep): Generator<Fault> {
+function* checkAction(located: LocatedStep): Generator<Diagnostic> {
   const { step } = located;
   const [first, second] = listActionKeys(step);
 
@@ -90,7 +90,7 @@ function* checkAction(located: LocatedStep): Generator<Fault> {
   }
 }
 
-function* checkCommands(located: LocatedStep): Generator<Fault> {
+function* checkCommands(located: LocatedStep): Generator<Diagnostic> {
   for (const key of ["run", "probe"] as const) {
     if (located.step[key] === undefined) continue;
 
@@ -102,7 +102,7 @@ function* checkCommands(located: LocatedStep): Generator<Fault> {
   }
 }
 
-function* checkShell(shell: StepDocument["shell"], at: Place): Generator<Fault> {
+function* checkShell(shell: StepDocument["shell"], at: DocumentPath): Generator<Diagnostic> {
   if (shell === undefined) return;
 
   yield* checkNulCharacters(shell, at);
@@ -116,7 +116,7 @@ function* checkShell(shell: StepDocument["shell"], at: Place): Generator<Fault> 
   }
 }
 
-function* checkHumanGate(located: LocatedStep): Generator<Fault> {
+function* checkHumanGate(located: LocatedStep): Generator<Diagnostic> {
   for (const key of attemptKeys.filter((key) => key in located.step)) {
     const advice = key === "requires" ? "Use gate.depends_on instead." : "Remove it, or add an action.";
     yield createStepDiagnostic(
@@ -127,7 +127,7 @@ function* checkHumanGate(located: LocatedStep): Generator<Fault> {
   }
 }
 
-function* checkChanges(located: LocatedStep): Generator<Fault> {
+function* checkChanges(located: LocatedStep): Generator<Diagnostic> {
   const { step, groups } = located;
   if (step.parallel || [step, ...groups].some(({ requires }) => requires !== undefined)) return;
 
@@ -138,7 +138,7 @@ function* checkChanges(located: LocatedStep): Generator<Fault> {
   );
 }
 
-function* checkTimeout(located: LocatedStep): Generator<Fault> {
+function* checkTimeout(located: LocatedStep): Generator<Diagnostic> {
   const ms = parseDuration(located.step.timeout ?? "");
 
   if (ms !== undefined && (ms < 1 || ms > maxTimeoutMs)) {
@@ -146,7 +146,7 @@ function* checkTimeout(located: LocatedStep): Generator<Fault> {
   }
 }
 
-function* checkTriggers(located: LocatedStep): Generator<Fault> {
+function* checkTriggers(located: LocatedStep): Generator<Diagnostic> {
   const { step } = located;
   const never = (trigger: string, why: string) =>
     createStepDiagnostic(
@@ -165,7 +165,7 @@ function* checkTriggers(located: LocatedStep): Generator<Fault> {
   }
 }
 
-function* checkEnv(env: StepDocument["env"], at: Place): Generator<Fault> {
+function* checkEnv(env: StepDocument["env"], at: DocumentPath): Generator<Diagnostic> {
   yield* checkNulCharacters(env, at);
 
   for (const name of Object.keys(env ?? {})) {
@@ -175,7 +175,7 @@ function* checkEnv(env: StepDocument["env"], at: Place): Generator<Fault> {
   }
 }
 
-function* checkNulCharacters(value: Json | undefined, path: Place): Generator<Fault> {
+function* checkNulCharacters(value: Json | undefined, path: DocumentPath): Generator<Diagnostic> {
   for (const { at } of listStrings(value, path).filter(({ text }) => text.includes("\0"))) {
     yield { at, message: "A command or a variable cannot hold a NUL character. Remove it." };
   }

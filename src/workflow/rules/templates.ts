@@ -1,7 +1,7 @@
 // Checks that every `${{ path }}` is closed, has a value where it is used, and is not in a shell string.
 
 import {
-  type Fault,
+  type Diagnostic,
   type LocatedStep,
   type LocatedText,
   listAttemptTemplates,
@@ -23,7 +23,7 @@ const noGroupItem: ForbiddenRoots = {
 
 const noFeedback: ForbiddenRoots = { feedback: "differs from visit to visit, so it cannot name a subject." };
 
-export function* checkTemplates(workflow: IndexedWorkflow): Generator<Fault> {
+export function* checkTemplates(workflow: IndexedWorkflow): Generator<Diagnostic> {
   yield* checkTemplatePaths(listStrings(workflow.document.env, ["env"]), workflow, noItem);
 
   for (const located of workflow.steps) {
@@ -48,7 +48,7 @@ export function* checkTemplatePaths(
   texts: readonly LocatedText[],
   workflow: IndexedWorkflow,
   forbidden: ForbiddenRoots,
-): Generator<Fault> {
+): Generator<Diagnostic> {
   for (const { text, at } of texts) {
     if (isUnclosed(text)) {
       yield {
@@ -83,7 +83,7 @@ export function findPathError(
   return forbidden[parsed.root];
 }
 
-function* checkShellStrings(located: LocatedStep): Generator<Fault> {
+function* checkShellStrings(located: LocatedStep): Generator<Diagnostic> {
   for (const key of ["run", "probe"] as const) {
     const command = located.step[key];
     if (typeof command !== "string" || !command.includes(placeholderStart)) continue;

@@ -6,11 +6,11 @@ import { audit } from "../../queries/audit.ts";
 import type { AuditView } from "../../views.ts";
 import type { Workspace } from "../../workspace.ts";
 
-export function auditOf(ws: Workspace, store: Store): Promise<AuditView> {
+export function auditStore(ws: Workspace, store: Store): Promise<AuditView> {
   return audit({ ...ws, store: async () => store });
 }
 
-export function demandSound(view: AuditView, what: string, advice: string): AuditView {
+export function assertAuditPassed(view: AuditView, what: string, advice: string): AuditView {
   const [first] = view.findings;
   if (!first) return view;
 
@@ -21,7 +21,7 @@ export function demandSound(view: AuditView, what: string, advice: string): Audi
 }
 
 /** Compares the counts of both audits. The hash chains catch a changed byte, but not a missing journal. */
-export function demandSame(before: AuditView, after: AuditView, place: string): void {
+export function assertSameCounts(before: AuditView, after: AuditView, place: string): void {
   const added = 1;
   if (after.journals === before.journals && after.events === before.events + added) return;
 

@@ -2,7 +2,7 @@ import { load } from "../../../engine/ledger.ts";
 import { readRunJobs } from "../../../store/copy/source.ts";
 import { continuationJob, continuationTask } from "../../../store/service/jobs.ts";
 import type { Job, Store } from "../../../store/store.ts";
-import { touchesFolder } from "../../../workflow/working-directory.ts";
+import { usesWorkingDirectory } from "../../../workflow/working-directory.ts";
 
 /** Builds a job for each run that the embedded store's server would have resumed at its next start. */
 export async function buildRunJobs(home: string, source: Store, runner: string): Promise<Job[]> {
@@ -17,7 +17,7 @@ export async function buildRunJobs(home: string, source: Store, runner: string):
     jobs.push(
       continuationJob({
         duty,
-        task: continuationTask(touchesFolder(plan) ? runner : undefined),
+        task: continuationTask(usesWorkingDirectory(plan) ? runner : undefined),
         copied: true,
       }),
     );

@@ -13,7 +13,7 @@ import { appendToProject } from "../../runs/project-journal.ts";
 import { noteDatabase } from "../../storage/open.ts";
 import type { AuditView } from "../../views.ts";
 import type { Workspace } from "../../workspace.ts";
-import { auditOf, demandSame, demandSound } from "./audits.ts";
+import { assertAuditPassed, assertSameCounts, auditStore } from "./audits.ts";
 import { buildRunJobs } from "./jobs.ts";
 
 export interface CopyView extends CopyCounts {
@@ -23,7 +23,7 @@ export interface CopyView extends CopyCounts {
   readonly audit: AuditView;
 }
 
-interface Ends {
+interface CopyContext {
   readonly ws: Workspace;
   readonly home: string;
   readonly source: Store;
@@ -36,7 +36,7 @@ interface Ends {
  * and the target is filled in one transaction. So there is never a partial copy, or two writable stores.
  */
 export async function copyStore(ws: Workspace): Promise<CopyView> {
-  refuseMisuse(ws);
+  assertMayCopy(ws);
 
   const home = join(ws.dir, homeName);
   const source = await openStore(home, { ...process.env, PROVISO_DATABASE_URL: "" }, { create: false });
@@ -50,7 +50,7 @@ export async function copyStore(ws: Workspace): Promise<CopyView> {
       const ends = { ws, home, source, target, database: target.shared as Shared };
       const move = readMove(home);
 
-      const view = (move && (await confirm(ends, move))) || (await transfer(ends, move));
+      const view = (move && (await confirmEarlierCopy(ends, move))) || (await transfer(ends, move));
       await noteDatabase(home, view.database);
 
       return view;
@@ -60,7 +60,7 @@ export async function copyStore(ws: Workspace): Promise<CopyView> {
   }
 }
 
-function refuseMisuse({ actor }: Workspace): void {
+function assertMayCopy({ actor }: Workspace): void {
   if (!process.env.PROVISO_DATABASE_URL) {
     throw new ProvisoError(
       "STORE_URL_INVALID",
@@ -79,12 +79,15 @@ function refuseMisuse({ actor }: Workspace): void {
  * Checks whether an earlier attempt reached this database. Returns `undefined` if it left nothing there, so
  * that the copy can start again.
  */
-async function confirm({ ws, home, target, database }: Ends, move: Move): Promise<CopyView | undefined> {
+async function confirmEarlierCopy(
+  { ws, home, target, database }: CopyContext,
+  move: Move,
+): Promise<CopyView | undefined> {
   const counts = await findCopy(database, move.id);
 
   if (counts) {
     if (!move.done) await withStoreErrors(home, () => recordMove(home, { ...move, done: true }));
-    return { copied: false, database: database.place, ...counts, audit: await auditOf(ws, target) };
+    return { copied: false, database: database.place, ...counts, audit: await auditStore(ws, target) };
   }
   if (!move.done && move.place === database.place) return undefined;
 
@@ -96,7 +99,10 @@ async function confirm({ ws, home, target, database }: Ends, move: Move): Promis
   );
 }
 
-async function transfer({ ws, home, source, database }: Ends, begun: Move | undefined): Promise<CopyView> {
+async function transfer(
+  { ws, home, source, database }: CopyContext,
+  begun: Move | undefined,
+): Promise<CopyView> {
   const move = begun ?? { id: randomUUID(), place: database.place, done: false };
   let mayHaveArrived = false;
 
@@ -105,15 +111,15 @@ async function transfer({ ws, home, source, database }: Ends, begun: Move | unde
     await freezeSource(home, move);
 
     const advice = "Run `proviso audit` without PROVISO_DATABASE_URL.";
-    const before = demandSound(await auditOf(ws, source), `The store at ${home}`, advice);
+    const before = assertAuditPassed(await auditStore(ws, source), `The store at ${home}`, advice);
     const runJobs = await buildRunJobs(home, source, database.runner());
 
     const view = await fillTarget(database, { id: move.id, home, source, runJobs }, async (copy, counts) => {
       await appendToProject(copy, ws.actor, () => ({ type: "store_copied", runner: counts.runner }));
 
       const place = `The copy in ${database.place}`;
-      const audit = demandSound(await auditOf(ws, copy), place, "Try again.");
-      demandSame(before, audit, place);
+      const audit = assertAuditPassed(await auditStore(ws, copy), place, "Try again.");
+      assertSameCounts(before, audit, place);
 
       mayHaveArrived = true;
       return { copied: true, database: database.place, ...counts, audit };

@@ -6,7 +6,7 @@ import { listDecisionsAt } from "../../../rules/decision-in-force.ts";
 import { describeOutdated } from "../../../rules/explain-refusal.ts";
 import { attemptsInDoubt, positionOf } from "../../../rules/position.ts";
 import type { Records } from "../../../rules/records.ts";
-import { stepOf } from "../../../workflow/structure.ts";
+import { getStep } from "../../../workflow/structure.ts";
 import { computeRequiredLimits } from "../../budget/advice.ts";
 import { buildBudgetView, type LiveRun } from "../../budget/totals.ts";
 import { listResolutions } from "../../runs/advice.ts";
@@ -39,7 +39,7 @@ export async function listInboxItems(ws: Workspace, liveRun: LiveRun): Promise<r
         ...origin,
         ...(await buildWaitingView(ws, liveRun, entry)),
         ...(entry.for === "decision" && {
-          grants: stepOf(state.plan, entry.step).gate?.grants ?? [],
+          grants: getStep(state.plan, entry.step).gate?.grants ?? [],
           decided_elsewhere: findDecisionElsewhere(liveRun, entry.step),
         }),
         ...(entry.outdated && { doubt: describeOutdatedStep(state, entry.step) }),
@@ -79,7 +79,7 @@ function describeOutdatedStep(state: RunState, id: string): Doubt {
 function buildResolutionItem({ run, plan, status }: RunState, uncertain: Attempt): InboxItem {
   const { intent, observation } = uncertain;
   const { step, visit, attempt, item, gate, at } = intent;
-  const reason = reasonOf(stepOf(plan, step), uncertain) ?? "proviso stopped while it ran";
+  const reason = reasonOf(getStep(plan, step), uncertain) ?? "proviso stopped while it ran";
   const answers = listResolutions(gate !== undefined);
 
   return {

@@ -4,7 +4,7 @@ import { nameOfAttempt } from "../../../engine/attempt-files.ts";
 import { reasonOf } from "../../../journal/outcome.ts";
 import type { Attempt } from "../../../journal/state.ts";
 import type { Blobs, Content } from "../../../store/store.ts";
-import { familyOf, stepOf } from "../../../workflow/structure.ts";
+import { getStep, listWithDescendants } from "../../../workflow/structure.ts";
 import { findOtherRunner } from "../../runs/runner.ts";
 import { findAttempt, type RunChoice, selectRun, selectStep } from "../../runs/select.ts";
 import type { LogView } from "../../views.ts";
@@ -21,7 +21,9 @@ export async function getLog(
   const { store, state, project } =
     step === undefined ? await selectRun(ws, options) : await selectStep(ws, step, options);
   const wanted =
-    step === undefined ? undefined : new Set(familyOf(stepOf(state.plan, step)).map(({ id }) => id));
+    step === undefined
+      ? undefined
+      : new Set(listWithDescendants(getStep(state.plan, step)).map(({ id }) => id));
   const runner = findOtherRunner(ws, { state, project });
 
   const attempts = state.attempts
@@ -34,7 +36,7 @@ export async function getLog(
       item: attempt.intent.item?.label ?? null,
       started_at: attempt.intent.at,
       outcome: attempt.outcome ?? null,
-      reason: reasonOf(stepOf(state.plan, attempt.intent.step), attempt) ?? null,
+      reason: reasonOf(getStep(state.plan, attempt.intent.step), attempt) ?? null,
       async *output() {
         yield* await openLog(store.blobs, state.run, attempt, runner, project.redacted);
       },

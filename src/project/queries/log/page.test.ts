@@ -5,8 +5,8 @@ import { text as textOf } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { readFileContent } from "../../../store/files.ts";
 import type { Content } from "../../../store/store.ts";
-import { pageOf } from "./page.ts";
-import { partOf } from "./range.ts";
+import { readPage } from "./page.ts";
+import { readRange } from "./range.ts";
 
 async function* piecesOf(text: string) {
   const bytes = Buffer.from(text);
@@ -20,13 +20,13 @@ test.each([
   ["one line of wide characters", `a${"😀€".repeat(20_000)}`],
 ])("pages of %s add up to the log, read from either end", async (_, log) => {
   const size = Buffer.byteLength(log);
-  const forwards = [await pageOf(piecesOf(log), { from: 0 })];
-  const backwards = [await pageOf(piecesOf(log), {})];
+  const forwards = [await readPage(piecesOf(log), { from: 0 })];
+  const backwards = [await readPage(piecesOf(log), {})];
 
   for (let from = forwards[0]?.end ?? 0; from < size; from = forwards.at(-1)?.end ?? size)
-    forwards.push(await pageOf(piecesOf(log), { from }));
+    forwards.push(await readPage(piecesOf(log), { from }));
   for (let before = backwards[0]?.start; before; before = backwards[0]?.start)
-    backwards.unshift(await pageOf(piecesOf(log), { before }));
+    backwards.unshift(await readPage(piecesOf(log), { before }));
 
   for (const pages of [forwards, backwards]) {
     expect(pages.map(({ text }) => text).join("")).toBe(log);
@@ -39,7 +39,7 @@ test.each([
 });
 
 test("a place past the end gives an empty page there", async () => {
-  expect(await pageOf(piecesOf("abc\n"), { from: 99 })).toEqual({ start: 4, end: 4, size: 4, text: "" });
+  expect(await readPage(piecesOf("abc\n"), { from: 99 })).toEqual({ start: 4, end: 4, size: 4, text: "" });
 });
 
 function fileOf(text: string) {
@@ -55,14 +55,14 @@ test("a log in a file gives the same pages and parts as one that is read through
   const log = `${"é".repeat(700)}\n`.repeat(300);
   const { content } = fileOf(log);
 
-  expect(await pageOf(content(), {})).toEqual(await pageOf(piecesOf(log), {}));
+  expect(await readPage(content(), {})).toEqual(await readPage(piecesOf(log), {}));
   for (const at of [0, 1401, 300_000, 420_300, 999_999]) {
     for (const place of [{ from: at }, { before: at }])
-      expect(await pageOf(content(), place)).toEqual(await pageOf(piecesOf(log), place));
+      expect(await readPage(content(), place)).toEqual(await readPage(piecesOf(log), place));
 
     for (const part of [{ offset: at }, { length: at, tail: 9 }, { offset: at, length: 5, tail: 9 }])
-      expect(await textOf(await partOf(content(), part))).toBe(
-        await textOf(await partOf(piecesOf(log), part)),
+      expect(await textOf(await readRange(content(), part))).toBe(
+        await textOf(await readRange(piecesOf(log), part)),
       );
   }
 });
@@ -72,6 +72,11 @@ test("a page of a log in a file is found without reading the rest", async () => 
   const { path, content } = fileOf("first\n");
   truncateSync(path, 2 ** 40);
 
-  expect(await pageOf(content(), { from: 0 })).toEqual({ start: 0, end: 6, size: 2 ** 40, text: "first\n" });
-  expect((await pageOf(content(), {})).end).toBe(2 ** 40);
+  expect(await readPage(content(), { from: 0 })).toEqual({
+    start: 0,
+    end: 6,
+    size: 2 ** 40,
+    text: "first\n",
+  });
+  expect((await readPage(content(), {})).end).toBe(2 ** 40);
 });

@@ -5,7 +5,7 @@ import type { Content } from "../../../store/store.ts";
 import type { Workspace } from "../../workspace.ts";
 import type { LogPage } from "../views.ts";
 import { openAttemptLog } from "./log.ts";
-import { partOf } from "./range.ts";
+import { readRange } from "./range.ts";
 
 const maxPageBytes = 32 * 1024;
 const maxPageLines = 400;
@@ -23,10 +23,10 @@ export async function readLogPage(
   id: string,
   position: LogPosition,
 ): Promise<LogPage> {
-  return pageOf(await openAttemptLog(ws, run, id), position);
+  return readPage(await openAttemptLog(ws, run, id), position);
 }
 
-export async function pageOf(content: Content, { from, before }: LogPosition): Promise<LogPage> {
+export async function readPage(content: Content, { from, before }: LogPosition): Promise<LogPage> {
   const until = from === undefined ? (before ?? Number.POSITIVE_INFINITY) : from + maxPageBytes + 1;
   // One extra byte is read, to see whether the page's edge falls inside a line.
   const { kept, size } = await readBytesBefore(content, until, maxPageBytes + 1);
@@ -52,7 +52,7 @@ async function readBytesBefore(
   if (content.seek) {
     const size = await content.seek.size();
 
-    return { kept: await buffer(await partOf(content, { length: Math.min(until, size), tail })), size };
+    return { kept: await buffer(await readRange(content, { length: Math.min(until, size), tail })), size };
   }
 
   let kept: Buffer = Buffer.alloc(0);

@@ -18,10 +18,10 @@ export async function readLogRange(
   id: string,
   range: ByteRange,
 ): Promise<Chunks> {
-  return partOf(await openAttemptLog(ws, run, id), range);
+  return readRange(await openAttemptLog(ws, run, id), range);
 }
 
-export async function partOf(
+export async function readRange(
   content: Content,
   { offset = 0, length = Infinity, tail }: ByteRange,
 ): Promise<Chunks> {

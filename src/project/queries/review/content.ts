@@ -20,7 +20,7 @@ import type { PatchView, SubjectView } from "./views.ts";
 export const maxPatchedBytes = 8 << 20;
 export const maxServedBytes = 32 << 20;
 
-/** A subject's key and digests, as `review` listed them. */
+/** A subject's key and digests, as the review listed them. */
 type SubjectVersions = Pick<SubjectView, "key" | "before" | "after">;
 
 /** The diff between exactly the two named versions. Without `before`, all of the content is added. */
@@ -44,7 +44,7 @@ export async function getSubjectPatch(
   const baseline = versions.before ? await openBaseline(ws, selected, selected.gate, bound) : undefined;
   const old = baseline && (await readBaselineVersion(id, versions, baseline).finally(baseline.close));
 
-  const secrecy = secrecyOf(ws, selected);
+  const secrecy = getKnownSecrets(ws, selected);
   const refusal = findRemoteRefusal(secrecy, versions.key, [old, now]);
   if (refusal) return buildWithheldPatch(refusal);
 
@@ -67,7 +67,7 @@ export async function getSubjectContent(
     throw new ProvisoError("USAGE", `${key} is over 32 MiB, too large to preview. Open it in the project.`);
   }
 
-  const secrecy = secrecyOf(ws, selected);
+  const secrecy = getKnownSecrets(ws, selected);
   const now = await readCurrentVersion(id, key, subject, survey.look);
   const refusal = findRemoteRefusal(secrecy, key, [now]);
   if (!refusal) return maskBytes(secrecy.masker, now.bytes);
@@ -78,7 +78,7 @@ export async function getSubjectContent(
   );
 }
 
-function secrecyOf(ws: Workspace, { state, project }: SelectedRun): KnownSecrets {
+function getKnownSecrets(ws: Workspace, { state, project }: SelectedRun): KnownSecrets {
   return { masker: createPlanMasker(ws, state.plan), redacted: project.redacted };
 }
 

@@ -4,7 +4,7 @@ import { explainRefusal } from "../../../rules/explain-refusal.ts";
 import { listGatesToJudge, type Refusal } from "../../../rules/permission.ts";
 import type { Standings } from "../../../rules/standings.ts";
 import type { GateStep, Plan } from "../../../workflow/plan.ts";
-import { listGrantedEffects, withUpstream } from "../../../workflow/structure.ts";
+import { collectWithDependencies, listGrantedEffects } from "../../../workflow/structure.ts";
 import { checkPermission } from "../../runs/permission.ts";
 import type { SelectedRun } from "../../runs/select.ts";
 import type { Obstacle } from "../../views.ts";
@@ -12,7 +12,12 @@ import type { Workspace } from "../../workspace.ts";
 
 /** The gates that must be evaluated for `findObstacles`, including this one. */
 export function listGatesForObstacles(plan: Plan, gate: GateStep): readonly GateStep[] {
-  return [...withUpstream(plan, [gate, ...gate.gate.grants.flatMap((one) => listGatesToJudge(plan, one))])];
+  return [
+    ...collectWithDependencies(plan, [
+      gate,
+      ...gate.gate.grants.flatMap((one) => listGatesToJudge(plan, one)),
+    ]),
+  ];
 }
 
 export async function findObstacles(

@@ -6,7 +6,7 @@ import { listGatesBefore } from "../../../rules/permission.ts";
 import { positionOf } from "../../../rules/position.ts";
 import { type Standing, standingOf } from "../../../rules/standings.ts";
 import type { GateStep } from "../../../workflow/plan.ts";
-import { withUpstream } from "../../../workflow/structure.ts";
+import { collectWithDependencies } from "../../../workflow/structure.ts";
 import { computeRunCost } from "../../budget/totals.ts";
 import { evaluateRunGates, getShownState } from "../../runs/evaluate-gates.ts";
 import { withWriterState } from "../../runs/liveness.ts";
@@ -41,7 +41,7 @@ export async function inspectGate(ws: Workspace, id: string, choice: RunChoice):
   const { bound, canvass, decision } = own;
 
   const earlier = gate.gate.grants.flatMap((operation) => listGatesBefore(plan, gate, operation));
-  const basis = withUpstream(plan, [gate, ...earlier]);
+  const basis = collectWithDependencies(plan, [gate, ...earlier]);
   const upstream = plan.gates.filter((other) => basis.has(other) && other.id !== id);
 
   const standing = {

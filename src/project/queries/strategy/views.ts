@@ -1,4 +1,6 @@
-import { amountFrom } from "../../../budgets/money.ts";
+// The JSON that `proviso strategy` prints, and the functions that build it.
+
+import { parseAmount } from "../../../budgets/money.ts";
 import type { Envelope } from "../../../journal/events.ts";
 import type { StrategyFact, StrategySource } from "../../../journal/strategy.ts";
 import type { AgentMetrics, Shortfall } from "../../../routing/compare.ts";
@@ -52,7 +54,7 @@ export function buildMeasureView({ cases, acceptance, cost, p95Ms }: AgentMetric
   return {
     cases,
     acceptance: Number(formatRounded(acceptance, 4)),
-    cost: (cost && amountFrom(formatRounded(cost.mean, 8))) ?? null,
+    cost: (cost && parseAmount(formatRounded(cost.mean, 8))) ?? null,
     currency: cost?.currency ?? null,
     p95_ms: p95Ms,
   };

@@ -13,7 +13,7 @@ import { keyOfPath } from "../../../subjects/keys.ts";
 import { describeSensitivity, findContentSensitivity } from "../../../subjects/sensitive.ts";
 import type { Evidence } from "../../../verifiers/evidence.ts";
 import type { Declaration, VerificationResult } from "../../../verifiers/result.ts";
-import { MissingValue, render } from "../../../workflow/template.ts";
+import { MissingValueError, render } from "../../../workflow/template.ts";
 import { findOtherRunner } from "../../runs/runner.ts";
 import { findAttempt, selectRun } from "../../runs/select.ts";
 import { createPlanMasker, type Workspace } from "../../workspace.ts";
@@ -124,7 +124,7 @@ function findSlotPath(state: RunState, { intent }: Attempt, slot: string): strin
   try {
     return render(String(own(step.action.inputs, slot)), scopeOf(state, step, intent.item?.label));
   } catch (error) {
-    if (error instanceof MissingValue) return undefined;
+    if (error instanceof MissingValueError) return undefined;
     throw error;
   }
 }

@@ -26,25 +26,25 @@ const extractor = createExtractor();
 
 /** The content at one of a requirement's citations, which are numbered from 1. */
 export async function getCitedContent(
-  judged: VerdictWithEvidence,
+  verdict: VerdictWithEvidence,
   requirement: string,
   number: string,
 ): Promise<Place> {
-  const { citations } = judged.result.outcome.requirements.find(({ id }) => id === requirement) ?? {};
+  const { citations } = verdict.result.outcome.requirements.find(({ id }) => id === requirement) ?? {};
   const citation = citations?.find((_, index) => `${index + 1}` === number);
   if (!citation)
     throw createNotFoundError(
       "The result has no such citation. Give a requirement's id, and a number from 1.",
     );
 
-  return placeOf(citation, await openSlot(judged, citation.slot), extractor);
+  return placeOf(citation, await openSlot(verdict, citation.slot), extractor);
 }
 
 /**
  * The file that was judged in a slot. Callers name a slot and not a path, so they can reach no other file.
  */
-export async function getJudgedFile(judged: VerdictWithEvidence, slot: string): Promise<Uint8Array> {
-  const evidence = await openSlot(judged, slot);
+export async function getJudgedFile(verdict: VerdictWithEvidence, slot: string): Promise<Uint8Array> {
+  const evidence = await openSlot(verdict, slot);
   if (evidence.kind === "media") return evidence.bytes;
 
   const reason = evidence.kind === "unusable" ? evidence.reason : "the slot held no file";

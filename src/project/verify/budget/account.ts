@@ -3,9 +3,9 @@
 
 import type { CallAccount } from "../../../agents/budgeted-calls.ts";
 import { type BudgetRefusal, isOverLimit } from "../../../budgets/admit.ts";
-import { type CallEstimate, isJudgeCall, judgesName, reserveForCall } from "../../../budgets/judges.ts";
-import type { BudgetAccount, Call, NewBudgetCall } from "../../../budgets/ledger.ts";
-import { type Limits, periodOf } from "../../../budgets/limits.ts";
+import { type CallEstimate, isJudgeCall, judgeRunPrefix, reserveForCall } from "../../../budgets/judges.ts";
+import type { BudgetAccount, BudgetCall, NewBudgetCall } from "../../../budgets/ledger.ts";
+import { type BudgetLimits, computePeriod } from "../../../budgets/limits.ts";
 import { computeCharge, type Usage } from "../../../budgets/usage.ts";
 import { ProvisoError } from "../../../core/error.ts";
 import { listed } from "../../../core/words.ts";
@@ -38,7 +38,7 @@ interface RefusedReservation {
   readonly project: ProjectState;
   readonly account: BudgetAccount | undefined;
   /** The open calls whose settlement could make room. */
-  readonly running: readonly Call[];
+  readonly running: readonly BudgetCall[];
 }
 
 /** The account that pays for a card judged outside any run, or `undefined` if the workflow has no budget. */
@@ -51,7 +51,7 @@ export function openJudgeAccount(
   if (budgets.size === 0) return undefined;
 
   const budget = findDefaultBudget(workflow) ?? throwBudgetNotNamed(card, [...budgets.keys()]);
-  const planned = budgets.get(budget) as Limits;
+  const planned = budgets.get(budget) as BudgetLimits;
   const closing = new AbortController();
   const reserving = new Set<Promise<unknown>>();
   const open = new Map<number, NewBudgetCall>();
@@ -65,12 +65,13 @@ export function openJudgeAccount(
     return JudgeJournal.of(store).append<NewBudgetCall | RefusedReservation>(ws.actor, (project, run) => {
       const isOwn = planned.scope === "run" && command !== undefined;
       const limits = isOwn ? planned : changedLimitsOf(project, budget, planned);
-      const period = periodOf(limits, new Date().toISOString()) ?? command ?? `server-${limits.currency}`;
-      const account = project.book.account(budget, period);
+      const period =
+        computePeriod(limits, new Date().toISOString()) ?? command ?? `server-${limits.currency}`;
+      const account = project.spendLedger.account(budget, period);
       const reserved = reserveForCall(budget, limits, account, estimate, mayShrink);
 
       if ("code" in reserved) {
-        const running = isOverLimit(reserved) ? project.book.running(budget, period) : [];
+        const running = isOverLimit(reserved) ? project.spendLedger.running(budget, period) : [];
         return { result: { refusal: reserved, project: { ...project }, account, running } };
       }
 
@@ -158,13 +159,13 @@ function createRefusalError(
   card: string,
   { refusal, account }: RefusedReservation,
   { most }: CallEstimate,
-  [holder]: readonly Call[],
+  [holder]: readonly BudgetCall[],
 ): ProvisoError {
   const advice = [
     "Every model call counts against the workflow's budget.",
     holder
       ? "A running step holds part of it: try again later, or set max_per_call so that a step holds less."
-      : `A person can raise its limits. See what holds it with \`proviso budget --run ${judgesName}\`.`,
+      : `A person can raise its limits. See what holds it with \`proviso budget --run ${judgeRunPrefix}\`.`,
     account?.totals.unknownCalls &&
       "Calls of unknown cost keep their reservations until a person settles them.",
     most.cost === undefined && "Give this model a price under agents, so that its cost is known.",

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { judgesName } from "../../../budgets/judges.ts";
+import { judgeRunPrefix } from "../../../budgets/judges.ts";
 import type { Actor } from "../../../core/actor.ts";
 import { writerLockOf } from "../../../engine/live-calls.ts";
 import { readProject } from "../../../engine/project-reader.ts";
@@ -82,7 +82,7 @@ export class JudgeJournal {
 
   async #hold(): Promise<string> {
     if (!this.#holder || this.#holder.lock?.lease?.holds() === false) {
-      const name = `${judgesName}-${randomBytes(6).toString("hex")}`;
+      const name = `${judgeRunPrefix}-${randomBytes(6).toString("hex")}`;
       this.#holder = { name, lock: await this.#store.locks.acquire(writerLockOf(name)) };
     }
 

@@ -1,6 +1,6 @@
 import { posix, win32 } from "node:path";
 import { type Json, own } from "../../../core/json.ts";
-import type { Place } from "../../../workflow/document.ts";
+import type { DocumentPath } from "../../../workflow/document.ts";
 import { limits } from "../../../workflow/limits.ts";
 import { quote } from "../../../workflow/nearest.ts";
 import type { Schedule } from "../../drift/schedule.ts";
@@ -71,14 +71,14 @@ export class CardLocation {
   constructor(
     readonly findings: LinkState,
     readonly home: OwningCard,
-    readonly at: Place = ["spec"],
+    readonly at: DocumentPath = ["spec"],
   ) {}
 
   get isWyrd(): boolean {
     return this.home.card.apiVersion === "wyrd/v1";
   }
 
-  in(...keys: Place): CardLocation {
+  in(...keys: DocumentPath): CardLocation {
     return new CardLocation(this.findings, this.home, [...this.at, ...keys]);
   }
 
