@@ -1,7 +1,7 @@
 // The work of `hook guard`, `hook stop` and `hook pre-push`: reads the host's input, and answers in its protocol.
 import { guardToolCall } from "../hooks/guard.ts";
-import { inputFrom, parseToolCall } from "../hooks/input.ts";
-import type { Refusal } from "../hooks/refusal.ts";
+import { parseToolCall, readHookInput } from "../hooks/input.ts";
+import type { HookRefusal } from "../hooks/refusal.ts";
 import { type ExitCode, exitCodes } from "./command.ts";
 import { reportFailure } from "./failure.ts";
 import type { Invocation } from "./invocation.ts";
@@ -19,7 +19,7 @@ export async function runGuardHook(invocation: Invocation): Promise<ExitCode> {
   try {
     const refusal = await guardToolCall(
       await invocation.open(),
-      parseToolCall(await inputFrom(process.stdin)),
+      parseToolCall(await readHookInput(process.stdin)),
     );
     if (!refusal) return exitCodes.succeeded;
 
@@ -39,10 +39,10 @@ export async function runStopHook(invocation: Invocation): Promise<ExitCode> {
   process.env.PROVISO_ACTOR = "agent:claude-code";
 
   try {
-    const { unfinishedChecks } = await import("../hooks/stop.ts");
-    const lines = (await unfinishedChecks(await invocation.open(), await inputFrom(process.stdin))).flatMap(
-      (due) => renderRefusal(due, true),
-    );
+    const { listUnfinishedChecks: unfinishedChecks } = await import("../hooks/stop.ts");
+    const lines = (
+      await unfinishedChecks(await invocation.open(), await readHookInput(process.stdin))
+    ).flatMap((due) => renderRefusal(due, true));
     const reason = ["proviso has checks that do not hold. See to them, or say why not.", ...lines].join("\n");
 
     if (lines.length > 0) await invocation.out.json({ decision: "block", reason });
@@ -55,14 +55,14 @@ export async function runStopHook(invocation: Invocation): Promise<ExitCode> {
 
 export async function runPrePushHook(invocation: Invocation): Promise<ExitCode> {
   const { guardPush } = await import("../hooks/pre-push.ts");
-  const refusal = await guardPush(await invocation.open(), await inputFrom(process.stdin));
+  const refusal = await guardPush(await invocation.open(), await readHookInput(process.stdin));
   if (!refusal) return exitCodes.succeeded;
 
   await invocation.err.lines(["proviso stopped this push.", ...renderRefusal(refusal, false)]);
   return exitCodes.refused;
 }
 
-function renderRefusal({ reason, next }: Refusal, toAgent: boolean): string[] {
+function renderRefusal({ reason, next }: HookRefusal, toAgent: boolean): string[] {
   const steps = next.map((step) =>
     toAgent && personOnly.test(step) ? `ask a person to run: ${step}` : step,
   );

@@ -1,5 +1,5 @@
 /** As `Map.groupBy`, which Node 20 lacks. */
-export function groupedBy<Item>(
+export function groupBy<Item>(
   items: Iterable<Item>,
   keyOf: (item: Item) => string,
 ): Map<string, [Item, ...Item[]]> {

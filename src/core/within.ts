@@ -1,5 +1,5 @@
 /** Waits for `work` for at most `ms`, and tells whether it finished in time. */
-export async function within(ms: number, work: Promise<unknown>): Promise<boolean> {
+export async function waitAtMost(ms: number, work: Promise<unknown>): Promise<boolean> {
   let timer: NodeJS.Timeout | undefined;
 
   const limit = new Promise<boolean>((resolve) => {

@@ -24,7 +24,7 @@ export function listPathPrefixes(key: string): string[] {
 }
 
 /** The keys that were added, removed or changed, sorted. To show them to a user, see `changedKeys`. */
-export function drift(before: Subjects, after: Subjects): string[] {
+export function diffSubjects(before: Subjects, after: Subjects): string[] {
   if (before === after) return [];
 
   const changed: string[] = [];
@@ -41,7 +41,7 @@ export function drift(before: Subjects, after: Subjects): string[] {
 
 /** The keys that differ, sorted, with each changed mode or link replaced by the files that it affects. */
 export function changedKeys(before: Subjects, after: Subjects): string[] {
-  const keys = drift(before, after);
+  const keys = diffSubjects(before, after);
   const attributes = new Set(keys.filter(isAttributeKey));
   if (attributes.size === 0) return keys;
 
@@ -59,7 +59,7 @@ export function changedKeys(before: Subjects, after: Subjects): string[] {
   return [...changed].sort();
 }
 
-export function changeOf(key: string, before: Subjects, after: Subjects): ChangeKind {
+export function classifyChange(key: string, before: Subjects, after: Subjects): ChangeKind {
   if (own(before, key) === undefined) return "added";
 
   return own(after, key) === undefined ? "removed" : "changed";

@@ -7,7 +7,7 @@ const bound = new Bound(new Map(Object.entries(now).map(([key, digest]) => [key,
 test("known subjects stand in for those found when they are the same, in any order", () => {
   const known = { b: "sha256:2", a: "sha256:1" };
 
-  expect(bound.isExactly(known, Object.keys(known).length)).toBe(true);
+  expect(bound.equalsSubjects(known, Object.keys(known).length)).toBe(true);
 });
 
 test.each([
@@ -18,5 +18,5 @@ test.each([
   ["have another digest", { ...now, b: "sha256:3" }],
   ["have two digests swapped", { a: "sha256:2", b: "sha256:1" }],
 ])("known subjects that %s never stand in for those found", (_, known) => {
-  expect(bound.isExactly(known, Object.keys(known).length)).toBe(false);
+  expect(bound.equalsSubjects(known, Object.keys(known).length)).toBe(false);
 });

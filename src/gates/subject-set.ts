@@ -3,7 +3,7 @@
 import { type Digest, digestOfJson, type Subjects } from "../core/digest.ts";
 
 /** An entry that matches nothing, or a file or folder that cannot be read. */
-export interface Missing {
+export interface MissingSubject {
   /** The entry as written, or the path. */
   readonly key: string;
   /** A name to show in place of the key. */
@@ -30,13 +30,13 @@ export interface Subject {
 
 /** The subjects that were found, by key, and the entries that are missing. Immutable. */
 export class Bound {
-  readonly missing: readonly Missing[];
+  readonly missing: readonly MissingSubject[];
   readonly found: ReadonlyMap<string, Subject>;
   #subjects: Subjects | undefined;
   #digest: Digest | undefined;
   #declared: Bound | undefined;
 
-  constructor(found: ReadonlyMap<string, Subject>, missing: readonly Missing[] = []) {
+  constructor(found: ReadonlyMap<string, Subject>, missing: readonly MissingSubject[] = []) {
     this.found = found;
     this.missing = missing;
   }
@@ -91,7 +91,7 @@ export class Bound {
    * Whether exactly the `count` subjects in `known` were found, with the same digests. It does not build
    * `subjects`.
    */
-  isExactly(known: Subjects, count: number): boolean {
+  equalsSubjects(known: Subjects, count: number): boolean {
     if (count !== this.found.size) return false;
     for (const [key, { digest }] of this.found) if (known[key] !== digest) return false;
 

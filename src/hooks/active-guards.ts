@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { kindOfActor } from "../core/actor.ts";
-import { groupedBy } from "../core/grouped.ts";
+import { groupBy } from "../core/grouped.ts";
 import { type Loaded, load } from "../engine/ledger.ts";
 import { locateWorkflow } from "../project/locate.ts";
 import { findOtherRunner, scopeToRunner } from "../project/runs/runner.ts";
@@ -25,7 +25,7 @@ export async function loadActiveRuns(ws: Workspace): Promise<Loaded[]> {
   const store = await getCurrentStore(ws);
   if (!store) return [];
 
-  const workflows = groupedBy(await scopeToRunner(ws, store).runs(), (entry) => entry.workflow);
+  const workflows = groupBy(await scopeToRunner(ws, store).runs(), (entry) => entry.workflow);
 
   const runs = (
     await Promise.all([...workflows.values()].map((entries) => loadRunsSinceHumanStart(ws, store, entries)))

@@ -18,12 +18,12 @@ import { resolveWritePath } from "../subjects/replace-file.ts";
 import { type ActiveGuard, loadActiveGuards, loadActiveRuns } from "./active-guards.ts";
 import type { HookToolCall } from "./input.ts";
 import { findProtectedPath } from "./protected-paths.ts";
-import { findHookRefusal, type Refusal } from "./refusal.ts";
+import { findHookRefusal, type HookRefusal } from "./refusal.ts";
 
 const readingTools = /^(Read|Glob|Grep|LS|NotebookRead|LSP)$|__(read|list|get|search)/;
 
 /** The caller must block the call if this throws. */
-export async function guardToolCall(ws: Workspace, call: HookToolCall): Promise<Refusal | undefined> {
+export async function guardToolCall(ws: Workspace, call: HookToolCall): Promise<HookRefusal | undefined> {
   const cwd = joinUnresolved(ws.dir, call.cwd ?? ".");
   const { HOME, CLAUDE_PROJECT_DIR } = ws.env;
   const commands = parseCommands(call.command ?? "", cwd, { HOME, CLAUDE_PROJECT_DIR });
@@ -89,7 +89,7 @@ async function applyGuard(
   guard: ActiveGuard,
   call: HookToolCall,
   commands: readonly ShellCommand[],
-): Promise<Refusal | undefined> {
+): Promise<HookRefusal | undefined> {
   if (!call.names.some(await compileToolMatcher(guard.tool))) return undefined;
 
   const matches = await compileCallMatcher(guard.match);
@@ -119,7 +119,7 @@ async function checkPush(
   ws: Workspace,
   guard: ActiveGuard,
   push: ShellCommand,
-): Promise<Refusal | undefined> {
+): Promise<HookRefusal | undefined> {
   const sent = await resolvePush(push);
   if ("unknown" in sent) return { reason: sent.unknown, next: ["git push origin HEAD"] };
 

@@ -21,7 +21,7 @@ export const maxCommandLength = 2 ** 20;
 /** Large, because the event of a Write call includes the file's whole content. */
 export const maxEventBytes = 64 * 2 ** 20;
 
-export async function inputFrom(stream: AsyncIterable<Buffer>): Promise<string> {
+export async function readHookInput(stream: AsyncIterable<Buffer>): Promise<string> {
   const pieces: Buffer[] = [];
   let size = 0;
 

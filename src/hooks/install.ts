@@ -8,18 +8,22 @@ import { claudeCodeInstaller } from "./install-claude-code.ts";
 import { gitInstaller } from "./install-git.ts";
 import type { HookFileChange, HookInstaller, InstallTarget } from "./installer.ts";
 
-export type Host = "claude-code" | "git";
+export type HookHost = "claude-code" | "git";
 
 export interface HooksView {
-  readonly hooks: readonly (HookFileChange & { readonly host: Host })[];
+  readonly hooks: readonly (HookFileChange & { readonly host: HookHost })[];
 }
 
-const installers: Readonly<Record<Host, HookInstaller>> = {
+const installers: Readonly<Record<HookHost, HookInstaller>> = {
   "claude-code": claudeCodeInstaller,
   git: gitInstaller,
 };
 
-export async function installHook(ws: Workspace, host: Host, self: readonly string[]): Promise<HooksView> {
+export async function installHook(
+  ws: Workspace,
+  host: HookHost,
+  self: readonly string[],
+): Promise<HooksView> {
   const change = await installers[host]
     .install({ ...(await findInstallTarget(ws)), self })
     .catch(rethrowWriteError);
@@ -28,13 +32,13 @@ export async function installHook(ws: Workspace, host: Host, self: readonly stri
 }
 
 /** Uninstalls from one host, or from all of them. The result lists only the files that changed. */
-export async function uninstallHooks(ws: Workspace, only?: Host): Promise<HooksView> {
+export async function uninstallHooks(ws: Workspace, only?: HookHost): Promise<HooksView> {
   assertHuman(ws, "uninstall a hook", `proviso hook uninstall${only ? ` ${only}` : ""}`);
 
   const target = await findInstallTarget(ws);
   const hooks: HooksView["hooks"][number][] = [];
 
-  for (const host of only ? [only] : (Object.keys(installers) as Host[])) {
+  for (const host of only ? [only] : (Object.keys(installers) as HookHost[])) {
     const changes = await installers[host].uninstall(target).catch(rethrowWriteError);
     hooks.push(...changes.filter(({ changed }) => changed).map((change) => ({ host, ...change })));
   }

@@ -5,13 +5,13 @@ import type { PushedCommit } from "../git/push-refs.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { type ActiveGuard, loadActiveGuards, loadActiveRuns } from "./active-guards.ts";
 import { invalidInputError } from "./input.ts";
-import { findHookRefusal, type Refusal } from "./refusal.ts";
+import { findHookRefusal, type HookRefusal } from "./refusal.ts";
 
 /**
  * Checks each ref in the hook's input. Deleting a ref sends no commit, so the working tree is checked
  * instead.
  */
-export async function guardPush(ws: Workspace, input: string): Promise<Refusal | undefined> {
+export async function guardPush(ws: Workspace, input: string): Promise<HookRefusal | undefined> {
   const commits = input.split(/\r?\n/).filter(Boolean).map(parsePushedRef);
   if (commits.length === 0) return undefined;
 

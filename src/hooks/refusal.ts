@@ -8,7 +8,7 @@ import type { Workspace } from "../project/workspace.ts";
 import type { ActiveGuard } from "./active-guards.ts";
 
 /** Why a hook stops something, and what to do next. */
-export interface Refusal {
+export interface HookRefusal {
   readonly reason: string;
   readonly next: readonly string[];
 }
@@ -21,7 +21,7 @@ export async function findHookRefusal(
   ws: Workspace,
   { operation, unpinned }: Pick<ActiveGuard, "operation" | "unpinned">,
   commit?: PushedCommit,
-): Promise<Refusal | undefined> {
+): Promise<HookRefusal | undefined> {
   if (unpinned) {
     return {
       reason: `${operation} is not authorized: ${unpinned} has had no run yet.`,

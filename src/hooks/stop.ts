@@ -13,10 +13,10 @@ import type { Standing } from "../rules/standings.ts";
 import type { Store } from "../store/store.ts";
 import { loadActiveRuns } from "./active-guards.ts";
 import { parseHookEvent } from "./input.ts";
-import type { Refusal } from "./refusal.ts";
+import type { HookRefusal } from "./refusal.ts";
 
 /** The failing and stale checks of each workflow, given the input of the Stop hook. */
-export async function unfinishedChecks(ws: Workspace, input: string): Promise<readonly Refusal[]> {
+export async function listUnfinishedChecks(ws: Workspace, input: string): Promise<readonly HookRefusal[]> {
   if (parseHookEvent(input).stop_hook_active) return [];
 
   const store = await ws.store();
@@ -28,7 +28,7 @@ export async function unfinishedChecks(ws: Workspace, input: string): Promise<re
   return found.flat();
 }
 
-async function checkRun(ws: Workspace, store: Store, loaded: Loaded): Promise<Refusal[]> {
+async function checkRun(ws: Workspace, store: Store, loaded: Loaded): Promise<HookRefusal[]> {
   const { state } = loaded;
   const { run, plan } = state;
   // Skip a run that is executing: it refreshes its own checks, and this agent may be one of its steps.

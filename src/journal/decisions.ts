@@ -3,7 +3,7 @@
 import type { Subjects } from "../core/digest.ts";
 import { own } from "../core/json.ts";
 import { listed } from "../core/words.ts";
-import { drift } from "../gates/drift.ts";
+import { diffSubjects } from "../gates/drift.ts";
 import type { DecisionKind } from "../gates/gate.ts";
 import type { DecisionCarried, DecisionFact, Envelope, EventRef } from "./events.ts";
 import type { RunState, StandingDecision } from "./state.ts";
@@ -41,7 +41,7 @@ export function encodeSubjects(
   const count = Object.keys(subjects).length;
   if (!last || count <= maxSubjectsInFull) return { subjects };
 
-  const changed = drift(subjectsOf(last), subjects);
+  const changed = diffSubjects(subjectsOf(last), subjects);
   if (changed.length > count / 2) return { subjects };
 
   const present = changed.filter((key) => own(subjects, key) !== undefined);

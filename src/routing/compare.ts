@@ -1,7 +1,7 @@
 // Compares two agents on the cases that both have done, to see whether the challenger is as good, cheaper and
 // about as fast.
 
-import { groupedBy } from "../core/grouped.ts";
+import { groupBy } from "../core/grouped.ts";
 import { add, type Fraction, fromDecimal, isAtMost, mean, multiply, ratio } from "./fraction.ts";
 import { findCommonCurrency, type Trial, type TrialCost } from "./trials.ts";
 
@@ -60,7 +60,7 @@ function* findShortfalls(
 
 /** Summarizes one agent's trials, of which there must be at least one. */
 export function measureTrials(trials: readonly Trial[]): AgentMetrics {
-  const cases = [...groupedBy(trials, (trial) => trial.case).values()];
+  const cases = [...groupBy(trials, (trial) => trial.case).values()];
   const overCases = (figure: (trial: Trial) => Fraction): Fraction =>
     mean(cases.map((repeats) => mean(repeats.map(figure))));
 

@@ -1,6 +1,6 @@
 // Collects the trials of many runs, grouped by kind of task, step and agent.
 
-import { groupedBy } from "../core/grouped.ts";
+import { groupBy } from "../core/grouped.ts";
 import { own } from "../core/json.ts";
 import type { RunEvent } from "../journal/events.ts";
 import type { RunState } from "../journal/state.ts";
@@ -25,7 +25,7 @@ export function addRun(
   state: RunState,
   events: readonly RunEvent[],
 ): void {
-  const byStep = groupedBy(collectTrials(state, events), (trial) => trial.step);
+  const byStep = groupBy(collectTrials(state, events), (trial) => trial.step);
 
   for (const { id: step, action } of state.plan.byId.values()) {
     if (action?.kind !== "agent") continue;

@@ -282,7 +282,7 @@ export function coveredBy(state: RunState, decision: StandingDecision | undefine
 function isAbout(state: RunState, decision: StandingDecision, bound: Bound): boolean {
   const covered = coveredBy(state, decision, bound);
 
-  return covered.missing.length === 0 && covered.isExactly(subjectsOf(decision), decision.event.count);
+  return covered.missing.length === 0 && covered.equalsSubjects(subjectsOf(decision), decision.event.count);
 }
 
 /** Comparing with the last decision is cheaper than hashing thousands of keys. */

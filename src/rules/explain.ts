@@ -1,9 +1,9 @@
 // Explains the state of gates in words.
 import type { Subjects } from "../core/digest.ts";
 import { listed } from "../core/words.ts";
-import { changeOf } from "../gates/drift.ts";
+import { classifyChange } from "../gates/drift.ts";
 import { holds } from "../gates/evaluate.ts";
-import type { Missing } from "../gates/subject-set.ts";
+import type { MissingSubject } from "../gates/subject-set.ts";
 import { asObjection, describeDecider, subjectsOf } from "../journal/decisions.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import { describeNeed } from "./signatures.ts";
@@ -60,10 +60,10 @@ export function describeDrift(
   after: Subjects,
   labels?: ReadonlyMap<string, string>,
 ): string {
-  return listed(keys.map((key) => `${labels?.get(key) ?? key} ${changeOf(key, before, after)}`));
+  return listed(keys.map((key) => `${labels?.get(key) ?? key} ${classifyChange(key, before, after)}`));
 }
 
-export function describeMissing(missing: readonly Missing[]): string {
+export function describeMissing(missing: readonly MissingSubject[]): string {
   return listed(missing.map(({ key, label = key, reason }) => `${label} ${reason}`));
 }
 

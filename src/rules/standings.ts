@@ -132,7 +132,7 @@ function selectCurrentSubjects(state: RunState, { step, bound, decision }: Judge
 
   const covered = coveredBy(state, decision, bound);
 
-  return covered.isExactly(subjectsOf(decision), decision.event.count)
+  return covered.equalsSubjects(subjectsOf(decision), decision.event.count)
     ? subjectsOf(decision)
     : covered.subjects;
 }

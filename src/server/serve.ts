@@ -6,7 +6,7 @@ import type { Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { ProvisoError } from "../core/error.ts";
-import { within } from "../core/within.ts";
+import { waitAtMost } from "../core/within.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { type Claim, claimService } from "../service/open.ts";
 import type { Invitation } from "../service/sign-in.ts";
@@ -120,9 +120,9 @@ async function shutDown(
   };
 
   service.log.info({ in_flight: metrics.inFlight }, "stopping");
-  const drained = await within(limits.shutdownMs, drain());
+  const drained = await waitAtMost(limits.shutdownMs, drain());
 
-  await within(500, once(server.close(), "close"));
+  await waitAtMost(500, once(server.close(), "close"));
   server.closeAllConnections();
 
   if (drained) await claim.release();

@@ -1,7 +1,7 @@
 // Starts and stops the process of `proviso worker`.
 import type { Writable } from "node:stream";
 import { ProvisoError } from "../core/error.ts";
-import { within } from "../core/within.ts";
+import { waitAtMost } from "../core/within.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { claimService } from "../service/open.ts";
 import { startWorkerWork } from "../service/roles.ts";
@@ -49,7 +49,7 @@ export async function startWorker(
 
     async stop() {
       log.info({}, "stopping");
-      const drained = await within(defaultLimits.shutdownMs, claim.drain());
+      const drained = await waitAtMost(defaultLimits.shutdownMs, claim.drain());
 
       if (drained) await claim.release();
       log.info({ drained }, "stopped");

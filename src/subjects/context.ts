@@ -1,7 +1,7 @@
 // The subjects of a `context:STEP` entry: the frames that a `retrieve` step holds.
 
 import { digestOf } from "../core/digest.ts";
-import type { Missing } from "../gates/subject-set.ts";
+import type { MissingSubject } from "../gates/subject-set.ts";
 import { Bound, type Subject } from "../gates/subject-set.ts";
 import type { DropReason, Vouching } from "../journal/frames.ts";
 import { type HeldFrame, keyOfFrame } from "../journal/frames.ts";
@@ -31,7 +31,7 @@ export async function resolveContextSubjects(
 
   const answers = await vouch(frames);
   const found = new Map<string, Subject>();
-  const missing: Missing[] = [];
+  const missing: MissingSubject[] = [];
 
   for (const [index, frame] of frames.entries()) {
     const key = keyOfFrame(step, frame);

@@ -3,7 +3,7 @@
 
 import type { Digest } from "../core/digest.ts";
 import type { FileDigest } from "../core/file-tree.ts";
-import type { Missing } from "../gates/subject-set.ts";
+import type { MissingSubject } from "../gates/subject-set.ts";
 
 /** A project's files, as they are in the working tree or in one commit. */
 export interface Files {
@@ -35,7 +35,7 @@ export interface FileEntry {
 export interface FileExpansion {
   /** By path relative to the project, with `/` between its parts. */
   readonly files: ReadonlyMap<string, FileDigest>;
-  readonly missing: readonly Missing[];
+  readonly missing: readonly MissingSubject[];
   /** The files' modes and links, by subject key. */
   readonly attributes?: ReadonlyMap<string, FileAttribute>;
 }

@@ -1,11 +1,11 @@
 // `proviso hook`: installs the hooks, and is what an installed hook runs.
 import { Argument } from "commander";
-import type { Host } from "../../hooks/install.ts";
+import type { HookHost } from "../../hooks/install.ts";
 import { type CommandDefinition, type CommandFamily, exitCodes } from "../command.ts";
 
-const hosts: readonly Host[] = ["claude-code", "git"];
+const hosts: readonly HookHost[] = ["claude-code", "git"];
 
-const install: CommandDefinition<unknown, [Host]> = {
+const install: CommandDefinition<unknown, [HookHost]> = {
   name: "install",
   summary: "add proviso's hooks, keeping those that are there",
   examples: [
@@ -24,7 +24,7 @@ const install: CommandDefinition<unknown, [Host]> = {
   },
 };
 
-const uninstall: CommandDefinition<unknown, [Host | undefined]> = {
+const uninstall: CommandDefinition<unknown, [HookHost | undefined]> = {
   name: "uninstall",
   summary: "remove proviso's hooks, and restore what was there",
   examples: [["hook uninstall git", "remove the pre-push hook alone"]],

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import pLimit from "p-limit";
 import { type Digest, digestOfJson } from "../../core/digest.ts";
 import { readEntry, writeEntry } from "../../documents/disk-cache.ts";
-import type { Missing } from "../../gates/subject-set.ts";
+import type { MissingSubject } from "../../gates/subject-set.ts";
 import { yieldIfDue } from "../../process/yield.ts";
 import type { FileEntry } from "../../subjects/files.ts";
 import { isOutside } from "../../subjects/sensitive.ts";
@@ -25,7 +25,7 @@ export interface IndexedFile {
 
 export interface IndexSnapshot {
   readonly files: ReadonlyMap<string, IndexedFile>;
-  readonly missing: readonly Missing[];
+  readonly missing: readonly MissingSubject[];
 }
 
 export interface SearchIndex {

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { FileTree } from "../../core/file-tree.ts";
 import { memoize } from "../../core/memoize.ts";
 import { isWithin } from "../../core/paths.ts";
-import type { Missing } from "../../gates/subject-set.ts";
+import type { MissingSubject } from "../../gates/subject-set.ts";
 import { listTracked } from "../../git/listing.ts";
 import { findTopFolder } from "../../git/queries.ts";
 import type { FileEntry } from "../../subjects/files.ts";
@@ -13,7 +13,7 @@ import { createSnapshot } from "../../subjects/snapshot/snapshot.ts";
 export type FileAvailability = "served" | "absent" | "hidden";
 
 /** Keeps the real errors. An entry that simply matches no file is not one. */
-export function filterRealErrors(missing: readonly Missing[]): Missing[] {
+export function filterRealErrors(missing: readonly MissingSubject[]): MissingSubject[] {
   return missing.filter(({ reason }) => reason !== "matches no file");
 }
 

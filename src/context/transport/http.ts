@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest } from "node:https";
 import { systemCodeOf } from "../../core/error.ts";
-import { within } from "../../core/within.ts";
+import { waitAtMost } from "../../core/within.ts";
 import { maxMessageBytes } from "../protocol/messages.ts";
 import {
   type Arrival,
@@ -65,7 +65,7 @@ export function openHttpChannel(address: HttpAddress, wake: () => void): Transpo
     send: (line) => void exchange(line),
     take: () => arrivals.shift(),
     async end(graceMs) {
-      if (graceMs > 0) await within(graceMs, exchange(shutdownLine));
+      if (graceMs > 0) await waitAtMost(graceMs, exchange(shutdownLine));
       for (const stop of open) stop.abort();
     },
   };

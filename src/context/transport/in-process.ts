@@ -1,6 +1,6 @@
 import { messageOf } from "../../core/error.ts";
 import { parseJson } from "../../core/json.ts";
-import { within } from "../../core/within.ts";
+import { waitAtMost } from "../../core/within.ts";
 import type { Provider } from "../provider.ts";
 import type { Arrival, TransportChannel } from "./channel.ts";
 
@@ -26,7 +26,7 @@ export function openInProcessChannel(provider: Provider, wake: () => void): Tran
     take: () => arrivals.shift(),
 
     async end() {
-      await within(
+      await waitAtMost(
         closeLimitMs,
         provider.close().catch(() => {}),
       );

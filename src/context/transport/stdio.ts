@@ -3,7 +3,7 @@
 import type { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { systemCodeOf } from "../../core/error.ts";
-import { within } from "../../core/within.ts";
+import { waitAtMost } from "../../core/within.ts";
 import { masker } from "../../process/mask.ts";
 import { terminateAll } from "../../process/process-set.ts";
 import {
@@ -66,7 +66,7 @@ function createChannel(
 
   async function reportClose(): Promise<void> {
     await Promise.race([exit, outputEnded]);
-    await within(lingerMs, Promise.all([exit, outputEnded, logEnded]));
+    await waitAtMost(lingerMs, Promise.all([exit, outputEnded, logEnded]));
     closed = {
       kind: "closed",
       reason: describeEnd(child.exitCode, child.signalCode),
@@ -94,7 +94,7 @@ function createChannel(
         // is alive.
         family();
         stdin.end(`${shutdownLine}\n`);
-        await within(graceMs, exit);
+        await waitAtMost(graceMs, exit);
       }
 
       await killProcesses();

@@ -1,5 +1,5 @@
 import { own } from "../../core/json.ts";
-import { changedKeys, changeOf } from "../../gates/drift.ts";
+import { changedKeys, classifyChange } from "../../gates/drift.ts";
 import { subjectsOf } from "../../journal/decisions.ts";
 import { coveredBy, findDecisionInForce } from "../../rules/decision-in-force.ts";
 import { maxKeptBytes, readSubjectContent } from "../../subjects/kept-content.ts";
@@ -76,7 +76,7 @@ export async function diffGate(
       changes.push({
         key,
         ...(state.labels.has(key) ? { label: state.labels.get(key) } : undefined),
-        change: changeOf(key, before, bound.subjects),
+        change: classifyChange(key, before, bound.subjects),
         patch: shown.patch,
         note,
       });

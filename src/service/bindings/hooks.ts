@@ -1,7 +1,7 @@
 // What bindings do when a card is registered, and when an execution is accepted or completed. Each function runs
 // inside the caller's transaction.
 
-import { groupedBy } from "../../core/grouped.ts";
+import { groupBy } from "../../core/grouped.ts";
 import {
   type BindingRow,
   findBinding,
@@ -70,7 +70,7 @@ export async function onExecutionsAccepted(
 ): Promise<NewExecution[]> {
   const rows: NewExecution[] = [];
 
-  for (const alike of groupedBy(
+  for (const alike of groupBy(
     accepted,
     ({ row }) => `${row.tenant} ${row.card_uid} ${row.verifier_uid}`,
   ).values()) {

@@ -2,7 +2,7 @@
 
 import { digestOf } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
-import { groupedBy } from "../../core/grouped.ts";
+import { groupBy } from "../../core/grouped.ts";
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { insertSpans, type SpanBatch } from "../../store/service/traces.ts";
 import { parseOtlpExport } from "../../verifiers/trace/otlp.ts";
@@ -49,7 +49,7 @@ function exportError(fault: string): ProvisoError {
 }
 
 function groupByTrace(spans: readonly JsonObject[]): SpanBatch[] {
-  const byTrace = groupedBy(spans, (span) => String(span.trace_id));
+  const byTrace = groupBy(spans, (span) => String(span.trace_id));
 
   return Array.from(byTrace, ([traceId, trace]) => {
     const text = JSON.stringify(trace);

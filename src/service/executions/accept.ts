@@ -1,6 +1,6 @@
 // Stores new executions in batches, honouring idempotency keys.
 
-import { groupedBy } from "../../core/grouped.ts";
+import { groupBy } from "../../core/grouped.ts";
 import { insertExecutions, type NewExecution } from "../../store/service/executions.ts";
 import {
   insertKeyUses,
@@ -69,7 +69,7 @@ function startBatch(tables: Tables): Batch {
 
 /** Keys are read and taken in one transaction, so that of requests that race, one wins. */
 async function storeAll(writer: TableWriter, batch: readonly RequestedExecution[]): Promise<string[]> {
-  const known = groupedBy(
+  const known = groupBy(
     await listKeyUses(
       writer,
       batch.flatMap(({ use }) => use ?? []),

@@ -7,7 +7,7 @@ import type { Task } from "graphile-worker";
 import pLimit, { type LimitFunction } from "p-limit";
 import { messageOf } from "../../core/error.ts";
 import type { JsonObject } from "../../core/json.ts";
-import { within } from "../../core/within.ts";
+import { waitAtMost } from "../../core/within.ts";
 import type { HandleJob, Jobs, TakeOptions } from "../jobs.ts";
 import type { Lease, Shared } from "../store.ts";
 import type { Postgres } from "./database.ts";
@@ -105,7 +105,7 @@ class LeasedWorker {
     const stopped = this.#pool.stop();
 
     while (this.lease.holds()) {
-      const hasStopped = await within(this.#sweepMs, stopped);
+      const hasStopped = await waitAtMost(this.#sweepMs, stopped);
 
       try {
         await this.#release(this.#pool.id, [...this.#runningIds]);

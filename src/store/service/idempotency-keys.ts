@@ -1,6 +1,6 @@
 // Idempotency keys: which execution or run each key was first used for.
 
-import { groupedBy } from "../../core/grouped.ts";
+import { groupBy } from "../../core/grouped.ts";
 import { insertRows, placeholders } from "./insert.ts";
 import type { TableReader, TableWriter } from "./tables.ts";
 
@@ -20,7 +20,7 @@ export interface KeyedExecution extends KeyUse {
 export async function listKeyUses(reader: TableReader, keys: readonly KeyUse[]): Promise<KeyedExecution[]> {
   const found: KeyedExecution[][] = [];
 
-  for (const same of groupedBy(keys, ({ tenant, principal }) => `${tenant} ${principal}`).values()) {
+  for (const same of groupBy(keys, ({ tenant, principal }) => `${tenant} ${principal}`).values()) {
     const sql = `SELECT * FROM idempotency_keys WHERE tenant = ? AND principal = ? AND name IN ${placeholders(same)}`;
     found.push(await reader.all(sql, [same[0].tenant, same[0].principal, ...same.map(({ name }) => name)]));
   }

@@ -12,14 +12,14 @@ import {
   matchesHere,
 } from "./glob.ts";
 
-export interface Exclusion {
+export interface PathExclusion {
   hasFile(path: string): boolean;
   /** Whether everything below the path is excluded. */
   hasFolder(path: string): boolean;
 }
 
 /** A pattern that matches a folder excludes all that is in it. */
-export function compileExclusion(patterns: readonly GlobPattern[]): Exclusion {
+export function compileExclusion(patterns: readonly GlobPattern[]): PathExclusion {
   if (patterns.length === 0) return { hasFile: () => false, hasFolder: () => false };
 
   const inside: (folder: string) => Glob = memoize((folder) => {

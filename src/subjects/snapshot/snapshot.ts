@@ -5,9 +5,9 @@ import { ProvisoError } from "../../core/error.ts";
 import type { FileDigest, FileTree } from "../../core/file-tree.ts";
 import { getOrCompute } from "../../core/memoize.ts";
 import { relativePath } from "../../core/paths.ts";
-import type { Missing } from "../../gates/subject-set.ts";
+import type { MissingSubject } from "../../gates/subject-set.ts";
 import type { FileEntry, FileExpansion, Look } from "../files.ts";
-import { compileExclusion, type Exclusion } from "../glob/exclusion.ts";
+import { compileExclusion, type PathExclusion } from "../glob/exclusion.ts";
 import { maxPatternLength, tooLong } from "../glob/glob.ts";
 import { collectAttributes } from "./attributes.ts";
 import { expandGitEntry } from "./git-entry.ts";
@@ -63,7 +63,7 @@ async function expandEntry(
 ): Promise<FileExpansion> {
   const locator = createPathResolver(tree);
   const files = new Map<string, FileDigest>();
-  const missing: Missing[] = [];
+  const missing: MissingSubject[] = [];
   const unknown: { key: string; place: ResolvedPath; isBehindLink: boolean }[] = [];
   const written = entry.kind === "git" ? `git:${entry.text}` : entry.text;
 
@@ -115,7 +115,7 @@ function parseExcludes(
   tree: FileTree,
   locator: PathResolver,
   excludes: readonly string[],
-): Exclusion | Missing {
+): PathExclusion | MissingSubject {
   const all = [];
 
   for (const text of excludes) {

@@ -3,7 +3,7 @@
 import { type FileTree, fileFault } from "../../core/file-tree.ts";
 import { childPath } from "../../core/paths.ts";
 import { yieldIfDue } from "../../process/yield.ts";
-import type { Exclusion } from "../glob/exclusion.ts";
+import type { PathExclusion } from "../glob/exclusion.ts";
 import { advance, canMatchBelow, type Glob, matchesHere } from "../glob/glob.ts";
 import type { PathResolver, ResolvedPath } from "./resolve-links.ts";
 
@@ -13,7 +13,7 @@ export const maxLinkedFolders = 50_000;
 export interface WalkContext {
   readonly tree: FileTree;
   readonly locator: PathResolver;
-  readonly exclusion: Exclusion;
+  readonly exclusion: PathExclusion;
   /** Called for each matching file, and for each fault that may hide one. */
   found(path: string, place: ResolvedPath): void;
 }

@@ -1,6 +1,6 @@
 import type { Digest, Subjects } from "../../../core/digest.ts";
 import { own } from "../../../core/json.ts";
-import { drift, listPathPrefixes, toLinkKey, toModeKey } from "../../../gates/drift.ts";
+import { diffSubjects, listPathPrefixes, toLinkKey, toModeKey } from "../../../gates/drift.ts";
 import type { Bound } from "../../../gates/subject-set.ts";
 import type { Masker } from "../../../process/mask.ts";
 import { maxKeptBytes } from "../../../subjects/kept-content.ts";
@@ -21,7 +21,7 @@ export async function createAttributeDescriber(
   content: EarlierContent | undefined,
   masker: Masker,
 ): Promise<(key: string) => string | undefined> {
-  const changed = new Set(drift(before, after.subjects));
+  const changed = new Set(diffSubjects(before, after.subjects));
   const earlier = new Map<string, string>();
 
   for (const key of changed) {

@@ -1,5 +1,5 @@
 import { own } from "../../../core/json.ts";
-import { changeOf, isAttributeKey } from "../../../gates/drift.ts";
+import { classifyChange, isAttributeKey } from "../../../gates/drift.ts";
 import type { Masker } from "../../../process/mask.ts";
 import { coveredBy } from "../../../rules/decision-in-force.ts";
 import type { RunChoice } from "../../runs/select.ts";
@@ -46,7 +46,8 @@ async function buildSubjectViews(
     return {
       key,
       label: state.labels.get(key),
-      change: !note && own(before, key) === own(after, key) ? "unchanged" : changeOf(key, before, after),
+      change:
+        !note && own(before, key) === own(after, key) ? "unchanged" : classifyChange(key, before, after),
       before: own(before, key),
       after: own(after, key),
       note,
