@@ -6,7 +6,7 @@ import { link } from "../journal/chain.ts";
 import { startOf } from "../journal/fold.ts";
 import { findHistoryFact } from "../journal/history-facts.ts";
 import { appendToProject } from "../project/runs/project-journal.ts";
-import { openSqliteStore } from "../store/sqlite/open.ts";
+import { openStore } from "../store/open.ts";
 import { compile } from "../workflow/compile.ts";
 import { Ledger, load } from "./ledger.ts";
 
@@ -16,7 +16,7 @@ const note = (append) => void append({ type: "run_resumed" });
 /** `during` runs while a commit is under way. `batches` holds the size of each commit. */
 async function openJournal(during = () => {}) {
   const folder = mkdtempSync(join(tmpdir(), "proviso-ledger-"));
-  const store = await openSqliteStore(folder, { create: true });
+  const store = await openStore(folder, {}, { create: true });
   onTestFinished(() => store.close().then(() => rmSync(folder, { recursive: true })));
 
   const pinned = { workflow: { name: "w", steps: [{ id: "a", call: "a" }] } };

@@ -1,5 +1,5 @@
 // The queue of background work. Both stores implement it: SQLite with a poller, PostgreSQL with graphile-worker.
-// A job is queued by `Writer.enqueue`, in the transaction that causes it.
+// A job is queued by `TableWriter.enqueue`, in the transaction that causes it.
 
 import type { JsonObject } from "../core/json.ts";
 import type { Lease } from "./lease.ts";

@@ -1,4 +1,4 @@
-// A `Writer` on a PostgreSQL session. It turns `?` placeholders into numbered ones.
+// A `TableWriter` on a PostgreSQL session. It turns `?` placeholders into numbered ones.
 
 import { hasNul, refuseNul } from "../service/parameters.ts";
 import type { Parameter, TableWriter } from "../service/tables.ts";

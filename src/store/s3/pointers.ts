@@ -33,12 +33,12 @@ export function createKey(folder: string, name: string): string {
   return `${folder}${path}.${Date.now()}-${randomBytes(8).toString("hex")}`;
 }
 
-/** When `newKey` made it. */
+/** When `createKey` made it. */
 export function parseKeyTime(key: string): number {
   return Number(/\.(\d+)-\w+$/.exec(key)?.[1]);
 }
 
-/** `undefined` for a key that `newKey` did not make. */
+/** `undefined` for a key that `createKey` did not make. */
 export function parseKeyName(folder: string, key: string): string | undefined {
   const ours = /^((?:sha256|kept\/evidence\/[0-9a-f]{64})\/[0-9a-f]{64})\.\d+-[0-9a-f]{16}$/;
 

@@ -69,7 +69,7 @@ class Poller {
     let isRequeued = false;
 
     while (!stopping.aborted) {
-      // Listening starts before the look, so a change during the look is not missed.
+      // Listening starts before the query, so a change during it is not missed.
       const changed = once(this.events, "change", { signal: stopping }).catch(() => {});
 
       try {

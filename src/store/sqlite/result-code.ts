@@ -2,7 +2,7 @@
 
 import { systemCodeOf } from "../../core/error.ts";
 
-/** The results that `failureOf` tells apart: https://sqlite.org/rescode.html. Extended ones come first. */
+/** The results that `toStoreError` tells apart: https://sqlite.org/rescode.html. Extended ones come first. */
 const results: readonly { readonly name: string; readonly number: number; readonly message?: RegExp }[] = [
   { name: "SQLITE_IOERR_WRITE", number: 778 },
   { name: "SQLITE_IOERR_SHMSIZE", number: 4874 },
