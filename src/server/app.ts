@@ -3,7 +3,7 @@ import type { HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { Hono, type MiddlewareHandler } from "hono";
 import { ProvisoError } from "../core/error.ts";
-import { type Invitation, linkInvalid } from "../service/sign-in.ts";
+import { type Invitation, invalidLinkError } from "../service/sign-in.ts";
 import type { PublicRouteOptions, ServerContext } from "./context.ts";
 import { readBearerToken } from "./credentials.ts";
 import { handleRequest, sendError } from "./handle-request.ts";
@@ -35,7 +35,7 @@ export function createApp(
   }
 
   app.post("/sign-in", allowPublic(), async (context) => {
-    if (!invitation) throw linkInvalid();
+    if (!invitation) throw invalidLinkError();
 
     return context.json(
       await invitation.redeem(readBearerToken(context.env.incoming.headers)),

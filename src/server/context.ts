@@ -2,7 +2,7 @@
 import type { IncomingMessage } from "node:http";
 import type { JsonObject } from "../core/json.ts";
 import type { Principal, Service } from "../service/service.ts";
-import { type TokenCheck, tokenCheck } from "../service/tokens-check.ts";
+import { createTokenCheck, type TokenCheck } from "../service/tokens-check.ts";
 import { checkSameOrigin, createHostCheck, readBearerToken } from "./credentials.ts";
 import type { Limits } from "./limits.ts";
 import { createRequestLog } from "./log.ts";
@@ -35,7 +35,7 @@ export class ServerContext {
     this.throttle = new Throttle(limits);
     this.logRequest = createRequestLog(service.log);
     this.#origin = new URL(service.settings.url).origin;
-    this.#checkToken = tokenCheck(service.tables);
+    this.#checkToken = createTokenCheck(service.tables);
     this.#checkHost = createHostCheck([listening, service.settings.url]);
   }
 

@@ -1,6 +1,6 @@
 // The shape of a route of the API.
 import type * as z from "zod";
-import type { Principal, Scope, Service } from "../service/service.ts";
+import type { Principal, Service, TokenScope } from "../service/service.ts";
 
 /**
  * One route of the API. The app authenticates, limits, parses and answers every route alike, and the
@@ -12,7 +12,7 @@ export interface Route<Body = unknown, Query = unknown, Reply = unknown> {
   readonly path: string;
   readonly summary: string;
   /** Without one, any valid token will do. */
-  readonly scope?: Scope;
+  readonly scope?: TokenScope;
   /** Whose codes its problems carry: `WYRD_` ones on the verification and card routes, and ours elsewhere. */
   readonly codes: "wyrd" | "proviso";
   /** A JSON body of at most 1 MiB, unless `largestBody` says more. Without it, the body is left unread. */

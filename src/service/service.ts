@@ -21,7 +21,7 @@ export const scopes = [
   "metrics:read",
 ] as const;
 
-export type Scope = (typeof scopes)[number];
+export type TokenScope = (typeof scopes)[number];
 
 /** The tenant of a token that names none, and of runs started from the command line. */
 export const defaultTenant = "default";
@@ -32,7 +32,7 @@ export interface Principal {
   readonly id: string;
   readonly tenant: string;
   readonly actor: Actor;
-  readonly scopes: readonly Scope[];
+  readonly scopes: readonly TokenScope[];
 }
 
 /** A project that is being served. Each function of this layer takes one, and the calling principal. */

@@ -6,13 +6,19 @@ import { digestOf } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
 import { assertHuman, type Workspace } from "../project/workspace.ts";
 import { markRevoked } from "../store/service/tokens.ts";
-import type { Principal, Scope, Service } from "./service.ts";
+import type { Principal, Service, TokenScope } from "./service.ts";
 import { createToken } from "./tokens.ts";
 import { tokenCacheMs } from "./tokens-check.ts";
 
 export const codeLifetimeMs = 5 * 60_000;
 export const tokenLifetimeMs = 12 * 3_600_000;
-const pageScopes: readonly Scope[] = ["verifier:run", "cards:read", "runs:read", "runs:write", "runs:decide"];
+const pageScopes: readonly TokenScope[] = [
+  "verifier:run",
+  "cards:read",
+  "runs:read",
+  "runs:write",
+  "runs:decide",
+];
 
 /** A short-lived, single-use code that is exchanged for a token of the person who made it. */
 export interface Invitation {
@@ -34,7 +40,7 @@ export function invite(ws: Workspace): Invitation {
   return {
     code,
     async redeem(given) {
-      if (used || Date.now() >= expiresAt || digestOf(given) !== digestOf(code)) throw linkInvalid();
+      if (used || Date.now() >= expiresAt || digestOf(given) !== digestOf(code)) throw invalidLinkError();
       used = true;
 
       const options = { name, actor: "human", scopes: pageScopes, lifetimeMs: tokenLifetimeMs } as const;
@@ -43,7 +49,7 @@ export function invite(ws: Workspace): Invitation {
   };
 }
 
-export function linkInvalid(): ProvisoError {
+export function invalidLinkError(): ProvisoError {
   return new ProvisoError(
     "TOKEN_INVALID",
     "This link was used already, or has expired. Sign in with a token, or start `proviso serve --open` again.",

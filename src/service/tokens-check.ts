@@ -5,7 +5,7 @@ import { digestOf } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
 import type { TableReader } from "../store/service/tables.ts";
 import { findTokenByDigest } from "../store/service/tokens.ts";
-import type { Principal, Scope } from "./service.ts";
+import type { Principal, TokenScope } from "./service.ts";
 
 /** How long a token stays cached. Revoking waits this long before it returns. */
 export const tokenCacheMs = 50;
@@ -20,7 +20,7 @@ interface CachedToken {
 /** Resolves to the token's principal. Throws `TOKEN_INVALID` or `TOKEN_EXPIRED`. */
 export type TokenCheck = (token: string) => Promise<Principal>;
 
-export function tokenCheck(tables: TableReader): TokenCheck {
+export function createTokenCheck(tables: TableReader): TokenCheck {
   // Only real tokens are cached, so invalid requests cannot make this grow.
   const known = new Map<string, CachedToken>();
 
@@ -34,7 +34,12 @@ export function tokenCheck(tables: TableReader): TokenCheck {
     }
 
     const { id, tenant } = row;
-    const principal = { id, tenant, actor: row.actor as Actor, scopes: row.scopes.split(" ") as Scope[] };
+    const principal = {
+      id,
+      tenant,
+      actor: row.actor as Actor,
+      scopes: row.scopes.split(" ") as TokenScope[],
+    };
     const found = { principal, expiresAt: row.expires_at, readAt };
 
     known.set(token, found);

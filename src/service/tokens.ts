@@ -8,14 +8,14 @@ import { assertHuman, type Workspace } from "../project/workspace.ts";
 import type { Tables } from "../store/service/tables.ts";
 import { insertToken, listTokenRows, markRevoked, type TokenRow } from "../store/service/tokens.ts";
 import { openTables } from "./open-tables.ts";
-import { defaultTenant, type Scope, scopes } from "./service.ts";
+import { defaultTenant, scopes, type TokenScope } from "./service.ts";
 import { tokenCacheMs } from "./tokens-check.ts";
 
 export interface TokenOptions {
   readonly name?: string;
   readonly tenant?: string;
   readonly actor?: "human" | "agent" | "worker";
-  readonly scopes?: readonly Scope[];
+  readonly scopes?: readonly TokenScope[];
   readonly lifetimeMs?: number;
 }
 

@@ -42,7 +42,7 @@ async function applyLocallyOrRemotely(
 
   if (!client) {
     const { locateWorkflow } = await import("../../project/locate.ts");
-    const { applyHere } = await import("../../service/apply/local.ts");
+    const { applyLocally: applyHere } = await import("../../service/apply/local.ts");
 
     return applyHere(
       await invocation.open(locateWorkflow(invocation.path()).dir),

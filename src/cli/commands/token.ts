@@ -3,13 +3,13 @@ import { InvalidArgumentError, Option } from "commander";
 import { parseDuration } from "../../core/duration.ts";
 import { ProvisoError } from "../../core/error.ts";
 import type { Workspace } from "../../project/workspace.ts";
-import { type Scope, scopes } from "../../service/service.ts";
+import { scopes, type TokenScope } from "../../service/service.ts";
 import type { TokenOptions } from "../../service/tokens.ts";
 import { type CommandDefinition, type CommandFamily, exitCodes } from "../command.ts";
 import { parseNonEmpty } from "../flags.ts";
 import type { Invocation } from "../invocation.ts";
 
-type CreateFlags = Pick<TokenOptions, "name" | "tenant" | "actor"> & { scope?: Scope[]; for?: number };
+type CreateFlags = Pick<TokenOptions, "name" | "tenant" | "actor"> & { scope?: TokenScope[]; for?: number };
 
 export const maxLifetimeMs = 36_500 * 86_400_000;
 
@@ -109,11 +109,11 @@ async function openServedProject(invocation: Invocation): Promise<Workspace> {
   );
 }
 
-function collectScopes(value: string, earlier: Scope[] = []): Scope[] {
+function collectScopes(value: string, earlier: TokenScope[] = []): TokenScope[] {
   const given = value.split(",").map((name) => scopes.find((scope) => scope === name.trim()));
   if (given.includes(undefined)) throw new InvalidArgumentError(`The scopes are ${scopes.join(", ")}.`);
 
-  return [...earlier, ...(given as Scope[])];
+  return [...earlier, ...(given as TokenScope[])];
 }
 
 function parseLifetime(value: string): number {

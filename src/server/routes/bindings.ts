@@ -1,8 +1,8 @@
 // Routes for a binding's status, drift samples and the webhook secret.
 import * as z from "zod";
 import { recordSamples } from "../../service/bindings/samples.ts";
-import { bindingStatus } from "../../service/bindings/status.ts";
-import { webhookSecret } from "../../service/outbox/signature.ts";
+import { readBindingStatus } from "../../service/bindings/status.ts";
+import { readWebhookSecret } from "../../service/outbox/signature.ts";
 import { defineRoute, type Route } from "../route.ts";
 
 const uid = z.uuidv7();
@@ -48,7 +48,8 @@ export const bindingRoutes: readonly Route[] = [
     scope: "cards:read",
     codes: "wyrd",
     reply: status,
-    handle: ({ service, principal, params }) => bindingStatus(service, principal, params.binding_id ?? ""),
+    handle: ({ service, principal, params }) =>
+      readBindingStatus(service, principal, params.binding_id ?? ""),
   }),
 
   defineRoute({
@@ -69,6 +70,6 @@ export const bindingRoutes: readonly Route[] = [
     scope: "cards:write",
     codes: "proviso",
     reply: z.object({ secret: z.string() }),
-    handle: ({ service, principal }) => webhookSecret(service, principal),
+    handle: ({ service, principal }) => readWebhookSecret(service, principal),
   }),
 ];

@@ -1,9 +1,9 @@
 // Routes that receive evidence: files and OpenTelemetry traces.
 import * as z from "zod";
 import type { Json } from "../../core/json.ts";
-import { type Announced, largestFile } from "../../service/evidence/limits.ts";
+import { type AnnouncedFile, largestFile } from "../../service/evidence/limits.ts";
 import { receiveTraces } from "../../service/evidence/traces.ts";
-import { lackingFiles, presignFile, receiveFile } from "../../service/evidence/uploads.ts";
+import { findMissingFiles, presignFile, receiveFile } from "../../service/evidence/uploads.ts";
 import type { Service } from "../../service/service.ts";
 import { defineRoute, type Route } from "../route.ts";
 import { sha256, size } from "./verification-schemas.ts";
@@ -30,7 +30,7 @@ const uploadPlan = z.discriminatedUnion("protocol", [
 async function planUpload(
   service: Service,
   tenant: string,
-  file: Announced,
+  file: AnnouncedFile,
 ): Promise<z.infer<typeof uploadPlan>> {
   const presigned = await presignFile(service, tenant, file, planSeconds);
 
@@ -59,7 +59,7 @@ export const evidenceRoutes: readonly Route[] = [
     reply: z.object({ uploads: z.array(z.object({ sha256: z.string(), plan: uploadPlan })) }),
 
     async handle({ service, principal, body }) {
-      const lacking = await lackingFiles(service, principal.tenant, body.files);
+      const lacking = await findMissingFiles(service, principal.tenant, body.files);
       const uploads = lacking.map(async (file) => ({
         sha256: file.sha256,
         plan: await planUpload(service, principal.tenant, file),

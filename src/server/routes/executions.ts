@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { ProvisoError } from "../../core/error.ts";
 import { enqueue, executeNow } from "../../service/executions/requests.ts";
-import { executionStateOf } from "../../service/executions/state.ts";
+import { readExecutionState } from "../../service/executions/state.ts";
 import { findWyrdCode } from "../problem-table.ts";
 import { defineRoute, type Route } from "../route.ts";
 import { executionState, verificationRequest, verificationResult } from "./verification-schemas.ts";
@@ -42,7 +42,7 @@ export const executionRoutes: readonly Route[] = [
     reply: executionState,
 
     async handle({ service, principal, params }) {
-      const state = await executionStateOf(service, principal, params.execution_id ?? "");
+      const state = await readExecutionState(service, principal, params.execution_id ?? "");
       if (!state.error) return state;
 
       const { code, message } = state.error;

@@ -3,8 +3,8 @@ import { ReadableStream } from "node:stream/web";
 import * as z from "zod";
 import { ProvisoError } from "../../core/error.ts";
 import { upon } from "../../service/runs/acting.ts";
-import { followRun, type News } from "../../service/runs/events.ts";
-import { servedLog } from "../../service/runs/relayed-bytes.ts";
+import { type EventBatch, followRun } from "../../service/runs/events.ts";
+import { readServedLog } from "../../service/runs/relayed-bytes.ts";
 import { defineRoute, type Route, readsRuns } from "../route.ts";
 
 const heartbeatMs = 10_000;
@@ -53,7 +53,10 @@ export const streamRoutes: readonly Route[] = [
     }),
     reply: bytesType,
     handle: async ({ service, principal, params: { run = "", attempt = "" }, query }) =>
-      createStreamResponse(bytesType, await servedLog(await upon(service, principal, run), attempt, query)),
+      createStreamResponse(
+        bytesType,
+        await readServedLog(await upon(service, principal, run), attempt, query),
+      ),
   }),
 ];
 
@@ -65,7 +68,7 @@ export function createStreamResponse(type: string, pieces: AsyncIterable<Uint8Ar
 }
 
 async function* encodeServerSentEvents(
-  all: AsyncIterable<News>,
+  all: AsyncIterable<EventBatch>,
   gone: AbortSignal,
   stillAuthorized: () => Promise<boolean>,
 ): AsyncIterable<Uint8Array> {

@@ -6,9 +6,9 @@ import {
   getJudgedFile,
   type VerdictWithEvidence,
 } from "../../project/queries/verdict/evidence.ts";
-import { judgedExecution } from "../../service/executions/verdict.ts";
+import { loadJudgedExecution } from "../../service/executions/verdict.ts";
 import { upon } from "../../service/runs/acting.ts";
-import { servedVerdict } from "../../service/runs/relayed-bytes.ts";
+import { loadServedVerdict } from "../../service/runs/relayed-bytes.ts";
 import { createDownload } from "../reply.ts";
 import { defineRoute, type Route, type RouteCall, readsRuns } from "../route.ts";
 import { verificationResult } from "./verification-schemas.ts";
@@ -63,7 +63,7 @@ export const verdictRoutes: readonly Route[] = [
   ...createEvidenceRoutes({ ...readsRuns, path: attemptPath }, findAttemptVerdict),
   ...createEvidenceRoutes(
     { method: "GET", scope: "cards:read", codes: "wyrd", path: "/v1/verification/executions/{execution_id}" },
-    ({ service, principal, params }) => judgedExecution(service, principal, params.execution_id ?? ""),
+    ({ service, principal, params }) => loadJudgedExecution(service, principal, params.execution_id ?? ""),
   ),
 ];
 
@@ -74,7 +74,7 @@ async function findAttemptVerdict({
 }: VerdictCall): Promise<VerdictWithEvidence & VerdictView> {
   const { run = "", attempt = "" } = params;
 
-  return servedVerdict(await upon(service, principal, run), attempt);
+  return loadServedVerdict(await upon(service, principal, run), attempt);
 }
 
 function createEvidenceRoutes(

@@ -4,14 +4,14 @@ import { relative } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { RegisteredRef } from "../../store/service/cards.ts";
-import type { Announced } from "../evidence/limits.ts";
+import type { AnnouncedFile } from "../evidence/limits.ts";
 import { readContent } from "./files.ts";
 import { type ApplicableCard, prepareCardsInOrder } from "./order.ts";
 
 /** Where cards go: this project's store, or a server. */
 export interface Destination {
-  holds(file: Announced): Promise<boolean>;
-  upload(file: Announced, bytes: Uint8Array): Promise<void>;
+  holds(file: AnnouncedFile): Promise<boolean>;
+  upload(file: AnnouncedFile, bytes: Uint8Array): Promise<void>;
   /** Resolves to the card's uid. */
   register(document: JsonObject): Promise<string>;
 }

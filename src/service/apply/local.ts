@@ -2,14 +2,14 @@
 
 import type { Workspace } from "../../project/workspace.ts";
 import { registerCard } from "../cards/registry.ts";
-import { lackingFiles, receiveFile } from "../evidence/uploads.ts";
+import { findMissingFiles, receiveFile } from "../evidence/uploads.ts";
 import { openTables } from "../open-tables.ts";
 import { defaultTenant } from "../service.ts";
 import { validateTenant } from "../tokens.ts";
 import { type ApplyView, applyCards } from "./apply.ts";
 
 /** Applies straight to the project's store, whether or not a server is running on it. */
-export async function applyHere(
+export async function applyLocally(
   ws: Workspace,
   path: string,
   from: string,
@@ -20,7 +20,7 @@ export async function applyHere(
 
   try {
     return await applyCards(path, from, {
-      holds: async (file) => (await lackingFiles(registry, tenant, [file])).length === 0,
+      holds: async (file) => (await findMissingFiles(registry, tenant, [file])).length === 0,
       upload: (file, bytes) => receiveFile(registry, tenant, file, [bytes]),
       register: async (document) => (await registerCard(registry, tenant, document)).uid,
     });

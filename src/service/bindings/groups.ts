@@ -20,8 +20,8 @@ import { type ExecutionWork, enqueueExecution } from "../executions/work.ts";
 import { parseDefinition } from "./definition.ts";
 import { buildGroupInputs, type EndedMember } from "./snapshot.ts";
 
-export const mostMembers = 10_000;
-export const mostBytes = 20 * 2 ** 20;
+export const maxMembers = 10_000;
+export const maxBytes = 20 * 2 ** 20;
 const busyPauseMs = 1000;
 
 /** Adds an execution to a group, and starts its quiet period again. */
@@ -41,7 +41,7 @@ export async function joinGroup(
   };
   const [members, bytes] = [group.members + 1, group.bytes + member.bytes];
 
-  if (members > mostMembers || bytes > mostBytes)
+  if (members > maxMembers || bytes > maxBytes)
     throw new ProvisoError(
       "EVIDENCE_TOO_LARGE",
       "A group holds at most 10,000 executions and 20 MiB of inputs. Use a new group_id.",

@@ -10,8 +10,8 @@ import { quote } from "../../workflow/nearest.ts";
 import type { Principal, Service } from "../service.ts";
 import { parseDefinition } from "./definition.ts";
 
-export const mostWindowBytes = 20 * 2 ** 20;
-export const mostAheadMs = 300_000;
+export const maxWindowBytes = 20 * 2 ** 20;
+export const maxAheadMs = 300_000;
 
 export interface SamplesRequest {
   readonly card_uid: string;
@@ -37,7 +37,7 @@ export function recordSamples(
     // Read inside the transaction, so that the window cannot close between this moment and the commit.
     const now = Date.now();
     const at = recorded_at ? Date.parse(recorded_at) : now;
-    if (at > now + mostAheadMs)
+    if (at > now + maxAheadMs)
       throw invalid("recorded_at is over 5 minutes ahead of the server's clock. Check yours.");
 
     for (const [slot, rows] of Object.entries(inputs)) {
@@ -83,7 +83,7 @@ function findReadingSchedules(
 
 function reserveBytes(writer: TableWriter, row: BindingRow, bytes: number): Promise<void> {
   const window_bytes = row.window_bytes + bytes;
-  if (window_bytes <= mostWindowBytes) return setWindow(writer, row, { ...row, window_bytes });
+  if (window_bytes <= maxWindowBytes) return setWindow(writer, row, { ...row, window_bytes });
 
   throw new ProvisoError(
     "EVIDENCE_TOO_LARGE",

@@ -25,7 +25,7 @@ export interface BindingStatus {
   };
 }
 
-export async function bindingStatus(
+export async function readBindingStatus(
   service: Service,
   { tenant }: Principal,
   id: string,

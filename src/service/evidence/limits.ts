@@ -7,13 +7,13 @@ export const largestFile = largestEvidence;
 
 export const largestTotal = 100 * 2 ** 20;
 
-export interface Announced {
+export interface AnnouncedFile {
   readonly sha256: string;
   readonly size_bytes: number;
 }
 
 /** Refuses the files of one request if one of them, or all together, are too large. */
-export function checkSizes(files: readonly Announced[]): void {
+export function checkSizes(files: readonly AnnouncedFile[]): void {
   const large = files.find(({ size_bytes }) => size_bytes > largestFile);
   if (large) throw tooLargeError(`The file ${large.sha256} is over 20 MiB. Give a smaller one.`);
 

@@ -4,16 +4,16 @@ import { digester } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { toFileName } from "../../store/files.ts";
 import type { PresignedUpload } from "../../store/store.ts";
-import { type Announced, checkSizes, largestFile, tooLargeError } from "./limits.ts";
+import { type AnnouncedFile, checkSizes, largestFile, tooLargeError } from "./limits.ts";
 import { openTenantFiles, type Registry } from "./tenant-data.ts";
 
 /** The distinct files that this tenant has not uploaded yet. Other tenants' files are never considered. */
-export async function lackingFiles(
+export async function findMissingFiles(
   registry: Registry,
   tenant: string,
-  files: readonly Announced[],
-): Promise<Announced[]> {
-  const distinct = new Map<string, Announced>();
+  files: readonly AnnouncedFile[],
+): Promise<AnnouncedFile[]> {
+  const distinct = new Map<string, AnnouncedFile>();
 
   for (const file of files) {
     if ((distinct.get(file.sha256) ?? file).size_bytes !== file.size_bytes) {
@@ -24,7 +24,7 @@ export async function lackingFiles(
   checkSizes([...distinct.values()]);
 
   const held = await openTenantFiles(registry, tenant);
-  const lacking: Announced[] = [];
+  const lacking: AnnouncedFile[] = [];
 
   for (const file of distinct.values()) {
     if ((await held.sizeOf(file.sha256)) === undefined) lacking.push(file);
@@ -37,7 +37,7 @@ export async function lackingFiles(
 export async function presignFile(
   { ws }: Registry,
   tenant: string,
-  file: Announced,
+  file: AnnouncedFile,
   seconds: number,
 ): Promise<PresignedUpload | undefined> {
   return (await ws.site()).store.bucket?.presign(toFileName(tenant), file.sha256, file.size_bytes, seconds);
@@ -47,7 +47,7 @@ export async function presignFile(
 export async function receiveFile(
   registry: Registry,
   tenant: string,
-  file: Announced,
+  file: AnnouncedFile,
   pieces: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
 ): Promise<void> {
   if (!/^[0-9a-f]{64}$/.test(file.sha256)) {
@@ -59,7 +59,7 @@ export async function receiveFile(
 }
 
 async function* verifyChunks(
-  { sha256, size_bytes }: Announced,
+  { sha256, size_bytes }: AnnouncedFile,
   pieces: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
 ): AsyncGenerator<Uint8Array> {
   const state = digester();

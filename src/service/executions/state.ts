@@ -22,7 +22,7 @@ export interface ExecutionState {
   readonly group?: GroupSnapshot;
 }
 
-export async function executionStateOf(
+export async function readExecutionState(
   { tables }: Service,
   { tenant }: Principal,
   given: string,

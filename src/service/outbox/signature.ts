@@ -21,6 +21,9 @@ export function ensureSigningSecret(writer: TableWriter, tenant: string): Promis
   return ensureSecret(writer, tenant, prefix + randomBytes(32).toString("base64"));
 }
 
-export async function webhookSecret(service: Service, { tenant }: Principal): Promise<{ secret: string }> {
+export async function readWebhookSecret(
+  service: Service,
+  { tenant }: Principal,
+): Promise<{ secret: string }> {
   return { secret: await service.tables.write((writer) => ensureSigningSecret(writer, tenant)) };
 }

@@ -11,9 +11,9 @@ import type { Service } from "../service.ts";
 import { continueRun, type ResumeRun } from "./continue-run.ts";
 import { dropRunJob, finishRunJob } from "./run-jobs.ts";
 
-export const mostDriven = 8;
+export const maxDrivenRuns = 8;
 /** Counts runs that are driven and runs that wait for a slot. Each holds a lock, and so an open file. */
-export const mostInHand = 256;
+export const maxActiveRuns = 256;
 /** How long running steps may continue once the server begins to shut down. */
 const graceMs = 5000;
 const pollMs = 100;
@@ -66,11 +66,11 @@ class RunDriver {
   }
 
   refuseIfFull(): void {
-    if (this.#active.size < mostInHand) return;
+    if (this.#active.size < maxActiveRuns) return;
 
     throw new ProvisoError(
       "SERVER_BUSY",
-      `The server has ${mostInHand} runs in hand. Try again when some have stopped.`,
+      `The server has ${maxActiveRuns} runs in hand. Try again when some have stopped.`,
     );
   }
 
@@ -132,7 +132,7 @@ class RunDriver {
     const { store } = await this.#service.ws.site();
     this.#queue.add(run);
 
-    for (let seen: number | undefined; [...this.#queue].indexOf(run) >= mostDriven; await sleep(pollMs)) {
+    for (let seen: number | undefined; [...this.#queue].indexOf(run) >= maxDrivenRuns; await sleep(pollMs)) {
       const count = (await store.head(run))?.count;
       const cancelled =
         count !== seen && (await store.runs({ prefix: run, statuses: ["cancelled"] })).length > 0;

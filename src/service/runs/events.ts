@@ -17,7 +17,7 @@ export interface FollowOptions {
 }
 
 /** New rows, an empty list if a poll found none, or `end` once `until` is met. */
-export type News = readonly Row[] | "end";
+export type EventBatch = readonly Row[] | "end";
 
 /** A run's events as any process appends them. The next batch is read only when the caller asks for it. */
 export async function followRun(
@@ -25,7 +25,7 @@ export async function followRun(
   principal: Principal,
   run: string,
   following: FollowOptions,
-): Promise<AsyncIterable<News>> {
+): Promise<AsyncIterable<EventBatch>> {
   const { store } = await (await scopeWorkspaceToRun(service, principal, run)).site();
 
   return pollEvents(service, store, run, following);
@@ -36,7 +36,7 @@ async function* pollEvents(
   store: Store,
   run: string,
   { after, until }: FollowOptions,
-): AsyncIterable<News> {
+): AsyncIterable<EventBatch> {
   const atRest = async (): Promise<boolean> =>
     !(await isRunActive(service, run)) && !(await hasWriter(store, run));
 

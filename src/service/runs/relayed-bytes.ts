@@ -14,7 +14,7 @@ import { relay } from "./relay.ts";
 const chunkBytes = 4 << 20;
 
 /** While an attempt runs, its output is only on its runner's disk. */
-export async function servedLog(
+export async function readServedLog(
   request: RunRequest,
   attempt: string,
   part: ByteRange,
@@ -51,7 +51,7 @@ async function* relayInChunks(
 }
 
 /** A judged file of which no copy was kept may still be in the holder's folder. */
-export async function servedVerdict(
+export async function loadServedVerdict(
   request: RunRequest,
   attempt: string,
 ): ReturnType<typeof loadAttemptVerdict> {

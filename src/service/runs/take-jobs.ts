@@ -8,7 +8,7 @@ import type { RunnerRole, Shared } from "../../store/shared.ts";
 import { takeJobs } from "../background.ts";
 import type { Service } from "../service.ts";
 import { createContinuationHandler } from "./continuation.ts";
-import { mostDriven } from "./driver.ts";
+import { maxDrivenRuns } from "./driver.ts";
 import { createForwardedRequestHandler } from "./forward.ts";
 import { answerHere } from "./relay.ts";
 
@@ -27,7 +27,7 @@ export function takeRunJobs(service: Service, shared: Shared, role: RunnerRole):
   const forbiddenFlags = role === "server" ? createWorkerFlagsReader(shared) : undefined;
 
   service.track(keepRole(service, shared, role));
-  takeJobs(service, handlers, { concurrency: mostDriven, connections, forbiddenFlags });
+  takeJobs(service, handlers, { concurrency: maxDrivenRuns, connections, forbiddenFlags });
   takeJobs(service, [createForwardedRequestHandler(shared, answerHere)], {
     concurrency: maxForwardedRequests,
     connections,
