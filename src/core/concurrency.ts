@@ -1,3 +1,5 @@
+// Makes a `p-limit` queue cancellable.
+
 import type { LimitFunction } from "p-limit";
 
 /**

@@ -1,3 +1,5 @@
+// proviso's one error class, its stable codes, and helpers for reading caught errors.
+
 import { budgetCodes } from "./codes/budget.ts";
 import { commandCodes } from "./codes/command.ts";
 import { contextCodes } from "./codes/context.ts";

@@ -1,3 +1,5 @@
+// Writes a user's file atomically, following symbolic links.
+
 import {
   chmodSync,
   mkdirSync,
