@@ -82,7 +82,7 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
     if (!shared) return store;
 
     vetted ??= import("./storage/uncopied.ts")
-      .then(({ assertStoreCopied: refuseUncopied }) => refuseUncopied(home, store))
+      .then(({ assertStoreCopied }) => assertStoreCopied(home, store))
       .then(() => noteDatabase(home, shared.database.place));
     await vetted.catch((error: unknown) => {
       vetted = undefined;

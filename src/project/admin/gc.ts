@@ -29,16 +29,16 @@ export async function collectGarbage(
 }
 
 async function sweepStore(ws: Workspace, dryRun: boolean): Promise<Freed> {
-  const site = await ws.site();
+  const engine = await ws.site();
   const asOf = Date.now();
   const digests = new Set<Digest>();
   const spools = new Set<string>();
   const finishedRuns: string[] = [];
 
-  for (const run of await site.store.journals()) {
+  for (const run of await engine.store.journals()) {
     if (run === projectJournal) continue;
 
-    const { state, blobs } = auditRun(run, await site.store.read(run));
+    const { state, blobs } = auditRun(run, await engine.store.read(run));
     if (!state) {
       throw new ProvisoError(
         "JOURNAL_BROKEN",
@@ -52,9 +52,9 @@ async function sweepStore(ws: Workspace, dryRun: boolean): Promise<Freed> {
       finishedRuns.push(run);
   }
 
-  if (!dryRun) for (const run of finishedRuns) await removeCopy(copiesFolder(site, run));
+  if (!dryRun) for (const run of finishedRuns) await removeCopy(copiesFolder(engine, run));
 
-  const swept = await site.store.blobs.sweep({ digests, spools, asOf }, { dryRun });
+  const swept = await engine.store.blobs.sweep({ digests, spools, asOf }, { dryRun });
 
-  return site.store.bucket ? sumSweeps([swept, await site.store.bucket.clearInbox({ dryRun })]) : swept;
+  return engine.store.bucket ? sumSweeps([swept, await engine.store.bucket.clearInbox({ dryRun })]) : swept;
 }

@@ -51,8 +51,8 @@ export async function decide(
   const { run, plan } = selected.state;
   const masker = createPlanMasker(ws, plan);
 
-  const survey = createSubjectResolver(ws, selected);
-  const bound = await survey.gate(gate);
+  const resolver = createSubjectResolver(ws, selected);
+  const bound = await resolver.gate(gate);
   const comment = prepareComment(masker, options.comment);
   const ruling = {
     gate,
@@ -70,17 +70,17 @@ export async function decide(
   if (refusal) throw refusal;
 
   const isApproval = decision === "approved";
-  const sighting = await sight(
-    survey,
+  const gateSubjects = await sight(
+    resolver,
     isApproval ? listGatesForObstacles(plan, gate) : collectWithDependencies(plan, [gate]),
   );
   const writer = new Ledger(store, ws.actor, selected);
   const recorded = await recordDecision(ws, writer, ruling, () =>
-    keepContent(bound, survey.look, store.blobs, { masker, redacted: writer.project.redacted }),
+    keepContent(bound, resolver.look, store.blobs, { masker, redacted: writer.project.redacted }),
   );
 
   const { state, project } = writer;
-  const standings = standingsOf(writer, sighting, Date.now());
+  const standings = standingsOf(writer, gateSubjects, Date.now());
   const standing = standingOf(standings, id);
   const obstacles = isApproval ? await findObstacles(ws, { store, state, project }, gate, standings) : [];
   const needsMoreSignatures = (isApproval || decision === "waived") && standing.canvass?.needed;
@@ -110,15 +110,15 @@ async function recordDecision(
   keep: () => Promise<Keeping>,
 ): Promise<boolean> {
   const { gate, key } = ruling;
-  let keeping: Keeping | undefined;
+  let keptContent: Keeping | undefined;
 
   for (let signings = 0; signings < maxSigningAttempts; signings += 1) {
     await writer.sync();
     const signed =
       key === undefined ? undefined : await (await import("./sign.ts")).signDecision(ws, writer, ruling, key);
-    keeping ??= await keep();
+    keptContent ??= await keep();
 
-    const outcome = await commitDecision(writer, ruling, keeping, signed);
+    const outcome = await commitDecision(writer, ruling, keptContent, signed);
     if (outcome instanceof ProvisoError) throw outcome;
     if (outcome !== "overtaken") return outcome === "recorded";
   }
@@ -134,7 +134,7 @@ type CommitResult = "recorded" | "repeat" | "overtaken" | ProvisoError;
 async function commitDecision(
   writer: Ledger,
   ruling: Ruling,
-  keeping: Keeping,
+  keptContent: Keeping,
   signed: DecisionSignature | undefined,
 ): Promise<CommitResult> {
   const { gate, decision, bound, comment, actor } = ruling;
@@ -154,10 +154,10 @@ async function commitDecision(
         (repeats ? "repeat" : (findConflict(records, ruling) ?? (overtaken ? "overtaken" : "recorded")));
       if (outcome !== "recorded") return;
 
-      const fact = decisionFact(state, gate.id, decision, bound, keeping);
+      const fact = decisionFact(state, gate.id, decision, bound, keptContent);
       append({ ...fact, comment, signature: signed?.signature }, actor, signed?.at);
     },
-    { blobs: keeping.blobs },
+    { blobs: keptContent.blobs },
   );
   await writer.commit();
 

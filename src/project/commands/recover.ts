@@ -10,9 +10,9 @@ import type { Workspace } from "../workspace.ts";
  */
 export async function recoverRun(ws: Workspace, loaded: Records): Promise<void> {
   const { run, plan } = loaded.state;
-  const site = await openEngineForRun(ws, loaded);
+  const engine = await openEngineForRun(ws, loaded);
 
-  await withWriterLock(site.store, run, async (fenced) =>
-    recover(site, new Ledger(fenced, ws.actor, await load(fenced, run, plan))),
+  await withWriterLock(engine.store, run, async (fenced) =>
+    recover(engine, new Ledger(fenced, ws.actor, await load(fenced, run, plan))),
   );
 }

@@ -39,12 +39,12 @@ export async function resolveStep(
   const { run, plan } = selected.state;
   const comment = prepareComment(createPlanMasker(ws, plan), options.comment);
   assertHuman(ws, `resolve ${id}`, `proviso resolve ${id} ${answer} --run ${run}`);
-  const site = await openEngineForRun(ws, selected);
+  const engine = await openEngineForRun(ws, selected);
 
   return withWriterLock(store, run, async (fenced) => {
     const writer = new Ledger(fenced, ws.actor, selected);
     await writer.sync();
-    await recover(site, writer);
+    await recover(engine, writer);
     assertResolvable(writer.state, step, answer, options);
 
     writer.stage((append, state) => {

@@ -28,8 +28,8 @@ export async function diffGate(
 ): Promise<DiffView> {
   const selected = await selectGate(ws, id, choice);
   const { state, project, gate } = selected;
-  const survey = createSubjectResolver(ws, { state, project });
-  const bound = await survey.gate(gate);
+  const resolver = createSubjectResolver(ws, { state, project });
+  const bound = await resolver.gate(gate);
   const last = findDecisionInForce(selected, gate, bound);
   const before = last ? subjectsOf(last) : {};
   const decided = last && openDecidedContent(ws, selected, last, reader);
@@ -39,7 +39,7 @@ export async function diffGate(
   let room = maxDiffLength;
 
   async function buildPatch(key: string): Promise<Pick<SubjectChange, "patch" | "note">> {
-    const { look } = survey;
+    const { look } = resolver;
     const [digest, subject] = [own(before, key), bound.found.get(key)];
     if (digest === subject?.digest) return { patch: null, note: null };
     if (room <= 0) return { patch: null, note: "not shown: the diff is over 32 MiB" };

@@ -179,21 +179,21 @@ async function assertPermitted(
   { grantor }: ProofBasis,
   snapshot: Look,
 ): Promise<void> {
-  const survey = offlineSurvey(state, snapshot);
+  const resolver = offlineSurvey(state, snapshot);
   const signed = collectWithDependencies(state.plan, [grantor]);
-  const sighting = [];
+  const gateSubjects = [];
 
   for (const step of listGatesToJudge(state.plan, operation)) {
     const recorded = getDecidedSubjects(state, step);
     const bound = signed.has(step)
-      ? await survey(step, recorded)
+      ? await resolver(step, recorded)
       : new Bound(new Map(Object.entries(recorded).map(([key, digest]) => [key, { digest }])));
 
-    sighting.push({ step, bound });
+    gateSubjects.push({ step, bound });
   }
 
   const records = { state, project: offlineProject(state) };
-  const standings = standingsOf(records, sighting, now);
+  const standings = standingsOf(records, gateSubjects, now);
   const permission = judgePermission(records, standings, { operation, grantor });
   if (!permission.allowed)
     throw createNotAuthorizedError(

@@ -30,10 +30,10 @@ export async function explainWhy(ws: Workspace, target: string, choice: RunChoic
   const { causes: own, advice } = await explainTarget(forDisplay(ws), selected, target);
   const refusal = findRunRefusal(selected, state.plan.byId.get(target));
   const runRefusal = refusal && describeRunRefusal(state, refusal);
-  const holder = findOtherRunner(ws, selected);
+  const runner = findOtherRunner(ws, selected);
 
   const causes = [
-    ...(holder ? [createClause(`the run's files are with the runner ${holder}`)] : []),
+    ...(runner ? [createClause(`the run's files are with the runner ${runner}`)] : []),
     ...(runRefusal ? [createClause(runRefusal)] : []),
     ...own.filter(({ text }) => text !== runRefusal),
   ];

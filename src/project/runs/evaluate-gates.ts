@@ -61,11 +61,11 @@ export async function evaluateRunGates(
   gates: readonly GateStep[],
   revision?: Files,
 ): Promise<Standings> {
-  const sighting = await sight(
+  const gateSubjects = await sight(
     createSubjectResolver(ws, run, revision),
     collectWithDependencies(run.state.plan, gates),
   );
-  const standings = standingsOf(run, sighting, Date.now());
+  const standings = standingsOf(run, gateSubjects, Date.now());
   if (!findOtherRunner(ws, run)) return standings;
 
   return new Map(Array.from(standings, ([id, standing]) => [id, adjustForOtherRunner(standing)]));

@@ -103,7 +103,7 @@ function buildCaseView(
 ): CaseView {
   const requirements = all
     .filter(({ outcome }) => outcome === "failed" || outcome === "inconclusive")
-    .map(({ check, provenance, ...told }) => told);
+    .map(({ check, provenance, ...rest }) => rest);
 
   const reason = verdict !== "passed" && requirements.length === 0 ? "No requirement applied." : undefined;
 

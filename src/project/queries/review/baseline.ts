@@ -60,13 +60,13 @@ function createFixedBaseline(
 }
 
 function createCommitBaseline(ws: Workspace, run: SelectedRun, gate: GateStep, files: Files): Baseline {
-  const survey = createSubjectResolver(ws, run, files);
+  const resolver = createSubjectResolver(ws, run, files);
 
   return {
     against: "head",
 
     async subjects() {
-      const { subjects } = await survey.gate(gate);
+      const { subjects } = await resolver.gate(gate);
 
       return Object.fromEntries(
         Object.entries(subjects).filter(([key]) => pathOfKey(key) !== undefined || isAttributeKey(key)),
@@ -77,17 +77,17 @@ function createCommitBaseline(ws: Workspace, run: SelectedRun, gate: GateStep, f
       const path = pathOfKey(key);
       if (path === undefined) return undefined;
 
-      return (await survey.look.expand([{ kind: "path", text: escapeGlob(path) }])).files.get(path)?.digest;
+      return (await resolver.look.expand([{ kind: "path", text: escapeGlob(path) }])).files.get(path)?.digest;
     },
 
     async read(key, digest, largest) {
       const path = pathOfKey(key);
       const bytes =
         path === undefined
-          ? Buffer.from((await survey.gate(gate)).found.get(key)?.text ?? "")
-          : await readBytes(survey.look.read(path), largest);
+          ? Buffer.from((await resolver.gate(gate)).found.get(key)?.text ?? "")
+          : await readBytes(resolver.look.read(path), largest);
 
-      return { digest, look: survey.look, bytes: bytes && digestOf(bytes) === digest ? bytes : undefined };
+      return { digest, look: resolver.look, bytes: bytes && digestOf(bytes) === digest ? bytes : undefined };
     },
 
     close: () => files.close(),

@@ -31,8 +31,8 @@ export async function getSubjectPatch(
   choice: RunChoice,
 ): Promise<PatchView> {
   const selected = await selectGate(ws, id, choice);
-  const survey = createSubjectResolver(ws, selected);
-  const bound = await survey.gate(selected.gate);
+  const resolver = createSubjectResolver(ws, selected);
+  const bound = await resolver.gate(selected.gate);
   const subject = bound.found.get(versions.key);
 
   if (subject?.digest !== versions.after || !(versions.before || versions.after))
@@ -40,7 +40,7 @@ export async function getSubjectPatch(
   if (versions.before === versions.after) return { patch: null, note: "its content is unchanged" };
   if ((subject?.size ?? 0) > maxPatchedBytes) return { patch: null, note: "not shown: it is over 8 MiB" };
 
-  const now = subject && (await readCurrentVersion(id, versions.key, subject, survey.look));
+  const now = subject && (await readCurrentVersion(id, versions.key, subject, resolver.look));
   const baseline = versions.before ? await openBaseline(ws, selected, selected.gate, bound) : undefined;
   const old = baseline && (await readBaselineVersion(id, versions, baseline).finally(baseline.close));
 
@@ -59,8 +59,8 @@ export async function getSubjectContent(
   choice: RunChoice,
 ): Promise<Uint8Array> {
   const selected = await selectGate(ws, id, choice);
-  const survey = createSubjectResolver(ws, selected);
-  const subject = (await survey.gate(selected.gate)).found.get(key);
+  const resolver = createSubjectResolver(ws, selected);
+  const subject = (await resolver.gate(selected.gate)).found.get(key);
 
   if (subject?.digest !== digest) throw createMismatchError(id);
   if ((subject.size ?? 0) > maxServedBytes) {
@@ -68,7 +68,7 @@ export async function getSubjectContent(
   }
 
   const secrecy = getKnownSecrets(ws, selected);
-  const now = await readCurrentVersion(id, key, subject, survey.look);
+  const now = await readCurrentVersion(id, key, subject, resolver.look);
   const refusal = findRemoteRefusal(secrecy, key, [now]);
   if (!refusal) return maskBytes(secrecy.masker, now.bytes);
 

@@ -6,7 +6,7 @@ import { buildBudgetView, type LiveRun } from "../../budget/totals.ts";
 import type { UnlockedStep, Unlocks } from "../../views.ts";
 
 export function listUnlocks(run: Omit<LiveRun, "at">, { gate }: GateStep, masker: Masker): Unlocks {
-  const watched = { ...run, at: new Date().toISOString() };
+  const liveRun = { ...run, at: new Date().toISOString() };
   const budgets = gate.binds.filter(({ kind }) => kind === "budget").map(({ text }) => text);
 
   const listSteps = (isWanted: (step: Step) => boolean): UnlockedStep[] =>
@@ -15,7 +15,7 @@ export function listUnlocks(run: Omit<LiveRun, "at">, { gate }: GateStep, masker
   return {
     operations: gate.grants.map((name) => ({ name, steps: listSteps(({ requires }) => requires === name) })),
     budgets: budgets.map((id) => ({
-      ...buildBudgetView(watched, id),
+      ...buildBudgetView(liveRun, id),
       steps: listSteps(({ spend }) => spend?.budget === id),
     })),
   };
