@@ -32,13 +32,13 @@ export async function startResponsesServer(script) {
 }
 
 function eventsOf({ text, call }, index) {
+  // A freeform tool, such as `apply_patch`, takes a text.
+  const input =
+    typeof call?.with === "string"
+      ? { type: "custom_tool_call", input: call.with }
+      : { type: "function_call", arguments: JSON.stringify(call?.with) };
   const item = call
-    ? {
-        type: "function_call",
-        call_id: `call_${index}`,
-        name: call.name,
-        arguments: JSON.stringify(call.with),
-      }
+    ? { ...input, call_id: `call_${index}`, name: call.name }
     : { type: "message", role: "assistant", id: `msg_${index}`, content: [{ type: "output_text", text }] };
   const usage = {
     input_tokens: 100,
