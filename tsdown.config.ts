@@ -29,6 +29,7 @@ const inlined = {
   "p-limit": "license",
   semver: "LICENSE",
   stemmer: "license",
+  "strip-json-comments": "license",
   "yocto-queue": "license",
   commander: "LICENSE",
   "fast-string-truncated-width": "license",

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { addHooks, checkSettings, removeHooks } from "../../../src/hooks/claude-settings.ts";
+import { addHooks, checkSettings, removeHooks } from "../../../src/hooks/install/settings-text.ts";
 import { altered, jsonPieces, writtenJson } from "../inputs.ts";
 import { type Parser, type Target, target, unlessRefused } from "../target.ts";
 

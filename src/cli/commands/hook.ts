@@ -1,6 +1,6 @@
 // `proviso hook`: installs the hooks, and is what an installed hook runs.
 import { Argument } from "commander";
-import type { HookHost } from "../../hooks/install.ts";
+import type { HookHost } from "../../hooks/install/install.ts";
 import { type CommandDefinition, type CommandFamily, exitCodes } from "../command.ts";
 
 const hosts: readonly HookHost[] = ["claude-code", "git"];
@@ -15,7 +15,7 @@ const install: CommandDefinition<unknown, [HookHost]> = {
   declare: (command) => command.addArgument(new Argument("<host>", "where to add them").choices(hosts)),
 
   async execute(invocation, _flags, host) {
-    const { installHook } = await import("../../hooks/install.ts");
+    const { installHook } = await import("../../hooks/install/install.ts");
     const { renderInstalled } = await import("../render/hooks.ts");
     const self = [process.execPath, ...process.argv.slice(1, 2)];
 
@@ -32,7 +32,7 @@ const uninstall: CommandDefinition<unknown, [HookHost | undefined]> = {
     command.addArgument(new Argument("[host]", "where from (default: both)").choices(hosts)),
 
   async execute(invocation, _flags, host) {
-    const { uninstallHooks } = await import("../../hooks/install.ts");
+    const { uninstallHooks } = await import("../../hooks/install/install.ts");
     const { renderUninstalled } = await import("../render/hooks.ts");
 
     await invocation.show(await uninstallHooks(await invocation.open(), host), renderUninstalled);

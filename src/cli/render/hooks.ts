@@ -1,6 +1,6 @@
 // Renders the output of `hook install` and `hook uninstall`.
 import { dirname, relative } from "node:path";
-import type { HooksView } from "../../hooks/install.ts";
+import type { HooksView } from "../../hooks/install/install.ts";
 import { escapeForTerminal } from "../terminal/escape.ts";
 import type { Style } from "../terminal/style.ts";
 import { renderStatusLine } from "./status-line.ts";

@@ -1,12 +1,12 @@
 // `proviso hook install` and `uninstall`: picks the installer for a host and reports what changed.
 
 import { realpathSync } from "node:fs";
-import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
-import { findTopFolder } from "../git/queries.ts";
-import { assertHuman, type Workspace } from "../project/workspace.ts";
-import { claudeCodeInstaller } from "./install-claude-code.ts";
-import { gitInstaller } from "./install-git.ts";
+import { messageOf, ProvisoError, systemCodeOf } from "../../core/error.ts";
+import { findTopFolder } from "../../git/queries.ts";
+import { assertHuman, type Workspace } from "../../project/workspace.ts";
+import { gitInstaller } from "./git.ts";
 import type { HookFileChange, HookInstaller, InstallTarget } from "./installer.ts";
+import { claudeCodeInstaller } from "./settings-file.ts";
 
 export type HookHost = "claude-code" | "git";
 

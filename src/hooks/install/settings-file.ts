@@ -3,11 +3,11 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { ProvisoError } from "../core/error.ts";
-import { replaceFile } from "../subjects/replace-file.ts";
-import { addHooks, type ClaudeSettings, checkSettings, removeHooks } from "./claude-settings.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { replaceFile } from "../../subjects/replace-file.ts";
 import type { HookFileChange, HookInstaller, InstallTarget } from "./installer.ts";
 import { isFindable } from "./launcher.ts";
+import { addHooks, type ClaudeSettings, checkSettings, removeHooks } from "./settings-text.ts";
 
 export const maxSettingsBytes = 2 ** 20;
 

@@ -1,8 +1,8 @@
 // Adds proviso's hooks to the text of Claude Code's settings.json, and removes them. It touches no file.
 
-import { ProvisoError } from "../core/error.ts";
-import { isObject } from "../core/json.ts";
-import { isTooDeep, maxJsonDepth } from "../core/json-depth.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { isObject } from "../../core/json.ts";
+import { isTooDeep, maxJsonDepth } from "../../core/json-depth.ts";
 import { appendToJson, type JsonPath, removeFromJson } from "./json-splice.ts";
 import { buildLauncher, quoted } from "./launcher.ts";
 

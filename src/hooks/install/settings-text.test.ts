@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { addHooks, checkSettings, removeHooks } from "./claude-settings.ts";
-import { parseToolCall } from "./input.ts";
+import { parseToolCall } from "../input.ts";
+import { addHooks, checkSettings, removeHooks } from "./settings-text.ts";
 
 test.each([
   '{"hooks":{"Stop":[\n  ]},\n  "a":1}',

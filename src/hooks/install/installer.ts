@@ -1,6 +1,6 @@
 // What the installer for each host (a coding agent, or git) implements.
 
-import type { Environment } from "../core/actor.ts";
+import type { Environment } from "../../core/actor.ts";
 
 export interface InstallTarget {
   /** The project's folder, with links resolved. */

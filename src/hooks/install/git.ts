@@ -2,9 +2,9 @@
 
 import { lstatSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join, relative } from "node:path";
-import { ProvisoError } from "../core/error.ts";
-import { findHooksFolder, hasSharedHooksFolder } from "../git/queries.ts";
-import { replaceFile } from "../subjects/replace-file.ts";
+import { ProvisoError } from "../../core/error.ts";
+import { findHooksFolder, hasSharedHooksFolder } from "../../git/queries.ts";
+import { replaceFile } from "../../subjects/replace-file.ts";
 import type { HookInstaller, InstallTarget } from "./installer.ts";
 import { buildLauncher } from "./launcher.ts";
 
