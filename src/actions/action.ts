@@ -94,7 +94,7 @@ export type ActionOutput = Pick<CompleteObservation, "output" | "masked">;
  * Converts a value to a step's output. One that is too large, or that JSON cannot hold, gives no output and
  * no error, since the action has already happened.
  */
-export function outputFrom(value: unknown, masker: Masker): ActionOutput {
+export function toActionOutput(value: unknown, masker: Masker): ActionOutput {
   try {
     const text = withDigits(() => JSON.stringify(value, withoutBigInt));
     if (Buffer.byteLength(text) > largestOutput) return {};

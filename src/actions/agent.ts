@@ -12,7 +12,7 @@ import type { Validate } from "../verifiers/json-schema.ts";
 import { compileSchema } from "../verifiers/json-schema.ts";
 import type { AgentAction } from "../workflow/plan.ts";
 import { listTemplatePaths, lookUp, render } from "../workflow/template.ts";
-import { type ActionContext, type ActionOutput, type ActionRunner, outputFrom } from "./action.ts";
+import { type ActionContext, type ActionOutput, type ActionRunner, toActionOutput } from "./action.ts";
 import { getOrphanLog } from "./run.ts";
 import { refuseUnbudgeted } from "./unbudgeted.ts";
 
@@ -130,7 +130,7 @@ function acceptReply(reply: string, { validate, save }: Task, ctx: ActionContext
 
   const shown = masker.text(text);
   const kept: ActionOutput = validate
-    ? outputFrom(read.value, masker)
+    ? toActionOutput(read.value, masker)
     : { output: shown.trimEnd(), ...(shown !== text && { masked: true }) };
   if (kept.output === undefined && !kept.masked) return { fault: "its reply cannot be stored" };
   if (save === undefined) return kept;

@@ -13,13 +13,13 @@ import {
   type ActionRunner,
   type Handler,
   type HandlerContext,
-  outputFrom,
+  toActionOutput,
 } from "./action.ts";
 
 /**
  * An error if this program has not registered the step's handler. It does not count as a failure of the step.
  */
-export function missingHandler(
+export function checkHandlerRegistered(
   { id, action }: Step,
   handlers: ActionContext["handlers"],
 ): ProvisoError | undefined {
@@ -55,7 +55,7 @@ export const call: ActionRunner<Extract<Action, { kind: "call" }>> = async (acti
     ctx.signal.addEventListener("abort", () => resolve({ kind: "aborted", usage: partial(usage) }));
 
     (async () => handler(withPlainNumbers(copy), context))().then(
-      (value) => resolve({ kind: "complete", usage, ...outputFrom(value, ctx.masker) }),
+      (value) => resolve({ kind: "complete", usage, ...toActionOutput(value, ctx.masker) }),
       (error: unknown) =>
         resolve({ kind: "complete", usage, fault: `${action.handler} threw: ${describeThrown(error)}` }),
     );

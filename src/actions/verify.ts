@@ -19,7 +19,7 @@ import type { RequirementResult, VerificationResult } from "../verifiers/result.
 import type { PinnedCard, VerifyAction } from "../workflow/plan.ts";
 import { MissingValueError } from "../workflow/template.ts";
 import { resolveSlotInput } from "../workflow/verify-inputs.ts";
-import { type ActionContext, type ActionRunner, outputFrom } from "./action.ts";
+import { type ActionContext, type ActionRunner, toActionOutput } from "./action.ts";
 import { refuseUnbudgeted } from "./unbudgeted.ts";
 
 const linked = new WeakMap<PinnedCard, Verifier>();
@@ -97,7 +97,7 @@ async function toObservation(result: VerificationResult, ctx: ActionContext): Pr
     verdict,
     requirements: requirements.map(({ id, outcome, reason }) => ({ id, outcome, reason })),
   };
-  const output = ctx.step.outputIsRead ? outputFrom(summary, ctx.masker) : {};
+  const output = ctx.step.outputIsRead ? toActionOutput(summary, ctx.masker) : {};
   if (verdict === "passed") return { kind: "complete", ...output };
 
   const fault =

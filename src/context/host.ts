@@ -4,7 +4,7 @@
 
 import type { Digest } from "../core/digest.ts";
 import type { JsonObject } from "../core/json.ts";
-import type { HeldFrame, Vouching } from "../journal/frames.ts";
+import type { FrameValidity, HeldFrame } from "../journal/frames.ts";
 
 /**
  * The context providers of one workflow. Each starts on first use. If one fails, only its own frames are
@@ -18,7 +18,7 @@ export interface ContextHost {
    */
   retrieve(request: Retrieve, held?: readonly HeldFrame[], signal?: AbortSignal): Promise<Retrieval>;
   /** Asks whether each frame is still current. The answers are in the same order. */
-  verify(frames: readonly HeldFrame[], signal?: AbortSignal): Promise<readonly Vouching[]>;
+  verify(frames: readonly HeldFrame[], signal?: AbortSignal): Promise<readonly FrameValidity[]>;
   /** Returns how a provider describes itself. Only the handshake is sent, which needs no consent. */
   describe(id: string): Promise<ProviderDescription | { readonly fault: string }>;
   /** Shuts down every provider, and resolves once their processes have exited. */

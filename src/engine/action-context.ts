@@ -4,7 +4,7 @@ import type { Environment } from "../core/actor.ts";
 import { digestOf } from "../core/digest.ts";
 import { own } from "../core/json.ts";
 import type { IncompleteCause, Intent, Observed } from "../journal/events.ts";
-import { scopeOf } from "../journal/scope.ts";
+import { createScope } from "../journal/scope.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import type { Item } from "../subjects/items.ts";
 import { formatWithheld, inheritForStep } from "../workflow/environment.ts";
@@ -83,7 +83,7 @@ function createActionContext(
   const { state } = ctx.journal;
   const { run, plan } = state;
   const agent = intent.choice?.agent;
-  const scope = scopeOf(state, step, item?.value);
+  const scope = createScope(state, step, item?.value);
   const effectId = computeEffectId(state, intent);
   const usageFile = getUsageFile(ctx, run, intent);
 

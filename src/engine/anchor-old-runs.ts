@@ -1,12 +1,12 @@
 // Migrates a store from format 1, whose project journal held no record of the runs.
 import { ProvisoError } from "../core/error.ts";
-import { type EventStamp, link, walkChain } from "../journal/chain.ts";
+import { type EventStamp, linkEvent, walkChain } from "../journal/chain.ts";
 import type { RunEvent } from "../journal/events.ts";
-import { apply, startOf } from "../journal/fold.ts";
+import { applyToRun, createRunState } from "../journal/fold.ts";
 import type { HistoryFact } from "../journal/history.ts";
 import { findHistoryFact } from "../journal/history-facts.ts";
 import { applyToProject, type ProjectState } from "../journal/project.ts";
-import { projectJournal, type Row } from "../journal/row.ts";
+import { type JournalRow, projectJournal } from "../journal/row.ts";
 import type { RunState } from "../journal/state.ts";
 import type { Store } from "../store/store.ts";
 
@@ -28,11 +28,11 @@ export async function anchorOldRuns(store: Store, project: ProjectState): Promis
   if (facts.length === 0) return true;
 
   const after = project.head?.count ?? 0;
-  const rows: Row[] = [];
+  const rows: JournalRow[] = [];
 
   // Format 1 did not order events across runs, so they are sorted by time.
   for (const { fact, at, actor } of facts.sort((a, b) => a.time - b.time)) {
-    const { event, row } = link(projectJournal, project.head, fact, { at, actor });
+    const { event, row } = linkEvent(projectJournal, project.head, fact, { at, actor });
     applyToProject(project, event);
     project.head = { count: row.seq, hash: row.hash };
     rows.push(row);
@@ -57,8 +57,8 @@ async function readFacts(store: Store, run: string): Promise<readonly DatedFact[
 
   walkChain(run, stored, (envelope) => {
     const event = envelope as RunEvent;
-    if (state) apply(state, event);
-    else state = startOf(event);
+    if (state) applyToRun(state, event);
+    else state = createRunState(event);
 
     time = Math.max(time, Date.parse(event.at) || 0);
     const fact = findHistoryFact(state, event, stored.rows[event.seq - 1]?.hash ?? "");

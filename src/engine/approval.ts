@@ -4,10 +4,10 @@ import { join } from "node:path";
 import type { Subject } from "../gates/subject-set.ts";
 import { subjectsOf } from "../journal/decisions.ts";
 import type { Grant } from "../journal/events.ts";
-import { scopeOf } from "../journal/scope.ts";
+import { createScope } from "../journal/scope.ts";
 import { judgePermission, listGatesToJudge } from "../rules/permission.ts";
 import type { PushedGates } from "../rules/pushes.ts";
-import { revokedError } from "../rules/recheck.ts";
+import { createRevokedError } from "../rules/recheck.ts";
 import { type ResolvedGates, standingsOf } from "../rules/standings.ts";
 import { approvedFiles, copyApproved, removeCopy } from "../subjects/approved-copy.ts";
 import type { Step } from "../workflow/plan.ts";
@@ -45,7 +45,7 @@ export async function resolvePushedGates(ctx: RunContext, { step, item }: WorkUn
 
   const { state } = ctx.journal;
   const { findPushedCommits } = await import("../subjects/effects/pushes.ts");
-  const pushed = await findPushedCommits(step, scopeOf(state, step, item?.value), ctx.dir);
+  const pushed = await findPushedCommits(step, createScope(state, step, item?.value), ctx.dir);
   if ("unknown" in pushed) return pushed;
 
   const commits = [];
@@ -82,7 +82,7 @@ export async function withApproval<T>(
     step,
   });
   if (!permission.allowed) {
-    if (permission.reasons.some(({ kind }) => kind === "plan_revoked")) ctx.abort(revokedError(state));
+    if (permission.reasons.some(({ kind }) => kind === "plan_revoked")) ctx.abort(createRevokedError(state));
     return undefined;
   }
 

@@ -3,19 +3,19 @@ import { type LeafAction, runAction } from "../actions/table.ts";
 import { listed } from "../core/words.ts";
 import { changedKeys } from "../gates/drift.ts";
 import type { Bound } from "../gates/subject-set.ts";
-import type { Choice } from "../journal/choice.ts";
+import type { AgentChoice } from "../journal/choice.ts";
 import type { Intent, Observation, Observed, Target } from "../journal/events.ts";
 import { computeSettlement } from "../journal/outcome.ts";
-import { attemptOf } from "../journal/state.ts";
+import { getAttempt } from "../journal/state.ts";
 import { describeDrift, describeMissing } from "../rules/explain.ts";
-import { type RecheckResult, recheck, revokedError } from "../rules/recheck.ts";
+import { createRevokedError, type RecheckResult, recheck } from "../rules/recheck.ts";
 import type { Blob } from "../store/store.ts";
 import { expectsFailure, findEnclosingGate } from "../workflow/structure.ts";
 import { runWithActionContext, type WorkUnit } from "./action-context.ts";
 import { type EffectApproval, resolveGrantingGates, resolvePushedGates } from "./approval.ts";
 import { nameOfAttempt } from "./attempt-files.ts";
 import { AttemptLogWriter } from "./attempt-log.ts";
-import { createRunResolver, type RunContext, storable } from "./drive.ts";
+import { createRunResolver, type RunContext, toStorableText } from "./drive.ts";
 import type { Ledger } from "./ledger.ts";
 import { watchAttempt } from "./watch-attempt.ts";
 
@@ -27,7 +27,7 @@ export interface AttemptRequest extends WorkUnit {
   readonly target: Target;
   readonly locks: readonly string[];
   readonly approval: EffectApproval | undefined;
-  readonly choice: Choice | undefined;
+  readonly choice: AgentChoice | undefined;
 }
 
 /** `after` holds the subjects after the attempt, if a gate watches the step. */
@@ -55,7 +55,7 @@ export async function runAttempt(ctx: RunContext, request: AttemptRequest): Prom
     type: "attempt_started",
     step: step.id,
     item: label,
-    attempt: attemptOf(state, intent.attempt).number,
+    attempt: getAttempt(state, intent.attempt).number,
     agent: intent.choice?.agent,
   });
 
@@ -83,7 +83,7 @@ export async function runAttempt(ctx: RunContext, request: AttemptRequest): Prom
       attempt: intent.attempt,
       ...changes,
       subjects: after?.digest,
-      unproven: unproven && storable(ctx.masker, unproven),
+      unproven: unproven && toStorableText(ctx.masker, unproven),
       tail: keepsTail && blob ? log.tail : undefined,
       ...maskObservation(ctx, observed),
     },
@@ -181,7 +181,7 @@ async function commitIntent(
       plan: state.plan.digest,
       step: step.id,
       visit,
-      item: item && { key: item.key, label: storable(ctx.masker, item.label, maxLabelLength) },
+      item: item && { key: item.key, label: toStorableText(ctx.masker, item.label, maxLabelLength) },
       key: target.key,
       gate: findEnclosingGate(state.plan, step)?.gate.digest,
       subjects: before?.digest,
@@ -193,13 +193,15 @@ async function commitIntent(
   });
   await ctx.journal.commit();
 
-  if (start.kind === "revoked") ctx.abort(revokedError(ctx.journal.state));
+  if (start.kind === "revoked") ctx.abort(createRevokedError(ctx.journal.state));
 
   return start;
 }
 
 function maskObservation({ masker }: RunContext, observed: Observed): Observed {
-  if (observed.kind !== "complete") return { ...observed, reason: storable(masker, observed.reason) };
+  if (observed.kind !== "complete") return { ...observed, reason: toStorableText(masker, observed.reason) };
 
-  return observed.fault === undefined ? observed : { ...observed, fault: storable(masker, observed.fault) };
+  return observed.fault === undefined
+    ? observed
+    : { ...observed, fault: toStorableText(masker, observed.fault) };
 }

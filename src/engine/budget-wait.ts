@@ -4,8 +4,8 @@ import type { Allowance } from "../agents/meter.ts";
 import { isOverLimit } from "../budgets/admit.ts";
 import { computePeriod, type Spend } from "../budgets/limits.ts";
 import type { Intent } from "../journal/events.ts";
-import { limitsOf, reserve } from "../journal/spending.ts";
-import { attemptOf } from "../journal/state.ts";
+import { getLimits, reserve } from "../journal/spending.ts";
+import { getAttempt } from "../journal/state.ts";
 import type { SpendRefusal } from "../rules/recheck.ts";
 import type { Step } from "../workflow/plan.ts";
 import type { RunContext } from "./drive.ts";
@@ -50,7 +50,7 @@ export async function waitForBudget(
   if (waits) return "waits";
 
   const allHold = (): boolean =>
-    awaited.every((attempt) => attemptOf(journal.state, attempt).outcome === undefined);
+    awaited.every((attempt) => getAttempt(journal.state, attempt).outcome === undefined);
   while (awaited.length > 0 && allHold() && !ctx.signal.aborted) await sleep(pollMs);
 
   return "again";
@@ -65,7 +65,7 @@ async function waitForOtherProcesses(
   { store, journal, signal }: RunContext,
   spend: Spend,
 ): Promise<number | undefined> {
-  const limits = limitsOf(journal.state, journal.project, spend.budget);
+  const limits = getLimits(journal.state, journal.project, spend.budget);
   if (spend.max !== undefined || limits.scope === "run") return undefined;
 
   for (;;) {

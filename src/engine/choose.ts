@@ -5,11 +5,11 @@ import { candidateOf } from "../agents/fitness/candidate.ts";
 import { askQuota } from "../agents/fitness/quota.ts";
 import type { Environment } from "../core/actor.ts";
 import { own } from "../core/json.ts";
-import type { Choice, Exclusion } from "../journal/choice.ts";
+import type { AgentChoice, ExcludedAgent } from "../journal/choice.ts";
 import type { ProjectState } from "../journal/project.ts";
-import { scopeOf } from "../journal/scope.ts";
+import { createScope } from "../journal/scope.ts";
 import { type Attempt, fallsBack, type RunState, stepState } from "../journal/state.ts";
-import { adoptedFor } from "../journal/strategy.ts";
+import { findAdoptedStrategy } from "../journal/strategy.ts";
 import { type Candidate, findPolicyViolation } from "../routing/policy.ts";
 import { type SelectionRequest, selectAgent } from "../routing/select.ts";
 import { inheritForQuota, inheritForStep } from "../workflow/environment.ts";
@@ -18,14 +18,14 @@ import type { AgentDocument } from "../workflow/schema.ts";
 import { MissingValueError, render } from "../workflow/template.ts";
 import type { WorkUnit } from "./action-context.ts";
 import { getProcessFolder } from "./attempt-files.ts";
-import { type RunContext, type Site, storable } from "./drive.ts";
+import { type RunContext, type Site, toStorableText } from "./drive.ts";
 
 /** The agent for a unit's next attempt, or why there is none. */
 export async function chooseAgent(
   ctx: RunContext,
   unit: WorkUnit,
   action: AgentAction,
-): Promise<Choice | { fault: string }> {
+): Promise<AgentChoice | { fault: string }> {
   const { state, project } = ctx.journal;
   const request = buildSelectionRequest(ctx, state, project, unit, action);
   const unstarted = findUnstartedAgents(ctx, unit);
@@ -41,7 +41,7 @@ export async function chooseAgent(
   const selection = selectAgent({ ...request, candidates, unstarted });
   const excluded = selection.excluded.map(({ agent, reason }) => ({
     agent,
-    reason: storable(ctx.masker, reason, 1000),
+    reason: toStorableText(ctx.masker, reason, 1000),
   }));
   if (selection.agent !== undefined) return { ...selection, excluded };
 
@@ -55,7 +55,7 @@ export async function suggestAgent(
   state: RunState,
   project: ProjectState,
   step: Step,
-): Promise<{ agent: string; basis: Choice["basis"]; excluded: readonly Exclusion[] } | undefined> {
+): Promise<{ agent: string; basis: AgentChoice["basis"]; excluded: readonly ExcludedAgent[] } | undefined> {
   if (step.action?.kind !== "agent") return undefined;
 
   const selection = selectAgent(
@@ -86,7 +86,7 @@ function buildSelectionRequest(
     needs,
     candidates,
     chosen: own(state.choices, step.id),
-    adopted: adoptedFor(project.strategies, taskKind, step.id)?.agent,
+    adopted: findAdoptedStrategy(project.strategies, taskKind, step.id)?.agent,
   };
 }
 
@@ -99,7 +99,7 @@ function getAgent({ plan }: RunState, name: string): AgentDocument {
 
 /** A step's `env` may hold the agent's key or its PATH. */
 function withStepEnv(inherited: Environment, state: RunState, { step, item }: WorkUnit): Environment {
-  const scope = scopeOf(state, step, item?.value);
+  const scope = createScope(state, step, item?.value);
   const env: Record<string, string | undefined> = { ...inherited, PROVISO_ACTOR: `agent:${step.id}` };
 
   for (const [name, template] of Object.entries(step.env)) {

@@ -72,6 +72,6 @@ export async function sight(resolver: Survey, gates: Iterable<GateStep>): Promis
  * Masks and shortens outside text for the journal. Masking comes first, so that the cut leaves no part of a
  * secret.
  */
-export function storable(masker: Masker, text: string, longest = 65_536): string {
+export function toStorableText(masker: Masker, text: string, longest = 65_536): string {
   return masker.text(text).slice(0, longest).toWellFormed();
 }

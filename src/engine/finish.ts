@@ -1,7 +1,7 @@
 // Records the end of a step's round, with the decision if the step is a check.
 import { systemActor } from "../core/actor.ts";
 import type { Bound } from "../gates/subject-set.ts";
-import { type Cost, costSoFar } from "../journal/cost.ts";
+import { type Cost, summarizeCost } from "../journal/cost.ts";
 import { objectionAt } from "../journal/decisions.ts";
 import type { StepFinished } from "../journal/events.ts";
 import { listAttemptsWithin, type RunState, stepState } from "../journal/state.ts";
@@ -11,7 +11,7 @@ import { type Keeping, keepContent } from "../subjects/kept-content.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import { isGate } from "../workflow/structure.ts";
 import { decisionFact } from "./decision.ts";
-import { createRunResolver, type RunContext, storable } from "./drive.ts";
+import { createRunResolver, type RunContext, toStorableText } from "./drive.ts";
 import type { WorkResult } from "./run-unit.ts";
 
 interface CheckResult {
@@ -51,8 +51,8 @@ export async function finishStep(
 
       finished = objection
         ? createStepFinished(state, step, objection.kind, objection.reason)
-        : createStepFinished(state, step, outcome, reason && storable(ctx.masker, reason));
-      cost = costOfRound(state, step);
+        : createStepFinished(state, step, outcome, reason && toStorableText(ctx.masker, reason));
+      cost = computeRoundCost(state, step);
       append(finished);
     },
     { blobs: judged?.keeping.blobs, committed: () => reportFinished(ctx, finished, held, cost) },
@@ -75,12 +75,12 @@ async function judgeCheck(ctx: RunContext, step: GateStep, result: WorkResult): 
   return { bound, keeping, result: moved ? failure : result };
 }
 
-export function costOfRound(state: RunState, step: Step): Cost | null {
+export function computeRoundCost(state: RunState, step: Step): Cost | null {
   const attempts = listAttemptsWithin(state, step).filter(
     ({ intent }) => intent.seq > stepState(state, intent.step).roundAt,
   );
 
-  return costSoFar(state, attempts);
+  return summarizeCost(state, attempts);
 }
 
 export function reportFinished(

@@ -2,8 +2,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { link } from "../journal/chain.ts";
-import { startOf } from "../journal/fold.ts";
+import { linkEvent } from "../journal/chain.ts";
+import { createRunState } from "../journal/fold.ts";
 import { findHistoryFact } from "../journal/history-facts.ts";
 import { appendToProject } from "../project/runs/project-journal.ts";
 import { openStore } from "../store/open.ts";
@@ -21,8 +21,8 @@ async function openJournal(during = () => {}) {
 
   const pinned = { workflow: { name: "w", steps: [{ id: "a", call: "a" }] } };
   const started = { type: "run_started", workflow: "w", plan: compile(pinned).digest, pinned, inputs: {} };
-  const { event, row } = link("run", undefined, started, { at: new Date().toISOString(), actor });
-  const anchor = findHistoryFact(startOf(event), event, row.hash);
+  const { event, row } = linkEvent("run", undefined, started, { at: new Date().toISOString(), actor });
+  const anchor = findHistoryFact(createRunState(event), event, row.hash);
   await appendToProject(store, actor, () => anchor, [{ journal: "run", after: 0, rows: [row] }]);
 
   const batches = [];

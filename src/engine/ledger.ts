@@ -1,12 +1,12 @@
 // Loads a run's journal, and appends to it and to the project's journal in one transaction.
 import type { Actor } from "../core/actor.ts";
 import { ProvisoError } from "../core/error.ts";
-import { type EventStamp, link } from "../journal/chain.ts";
+import { type EventStamp, linkEvent } from "../journal/chain.ts";
 import type { RunFact } from "../journal/events.ts";
-import { apply, foldRun } from "../journal/fold.ts";
+import { applyToRun, foldRun } from "../journal/fold.ts";
 import { findHistoryFact } from "../journal/history-facts.ts";
 import { applyToProject, type ProjectFact, type ProjectState } from "../journal/project.ts";
-import { type Head, projectJournal, type Row } from "../journal/row.ts";
+import { type Head, type JournalRow, projectJournal } from "../journal/row.ts";
 import { findSharedBudgetFact } from "../journal/spending.ts";
 import type { RunState } from "../journal/state.ts";
 import type { Blob, RunEntry, Store } from "../store/store.ts";
@@ -28,12 +28,12 @@ export interface EntryOptions {
 interface StagedEntry extends EntryOptions {
   readonly entry: JournalEntry;
   readonly always: boolean;
-  rows: Row[];
+  rows: JournalRow[];
   /** The rows for the project's journal. */
-  shared: Row[];
+  shared: JournalRow[];
 }
 
-export interface Loaded {
+export interface LoadedRun {
   readonly state: RunState;
   readonly head: Head;
   readonly project: ProjectState;
@@ -60,7 +60,7 @@ export class Ledger {
   /** The next commit, if it has not yet begun. All callers until then share it. */
   #due: Promise<void> | undefined;
 
-  constructor(store: Store, actor: Actor, { state, head, project }: Loaded) {
+  constructor(store: Store, actor: Actor, { state, head, project }: LoadedRun) {
     this.#store = store;
     this.#actor = actor;
     this.state = state;
@@ -127,14 +127,14 @@ export class Ledger {
   }
 
   #decide(staged: StagedEntry): void {
-    const rows: Row[] = [];
+    const rows: JournalRow[] = [];
     staged.rows = rows;
     staged.shared = [];
 
     const append: AppendFact = (fact, actor = this.#actor, at = new Date().toISOString()) => {
       const stamp = { at, actor };
-      const { event, row } = link(this.state.run, this.#tip, fact, stamp);
-      apply(this.state, event);
+      const { event, row } = linkEvent(this.state.run, this.#tip, fact, stamp);
+      applyToRun(this.state, event);
       rows.push(row);
       this.#tip = { count: row.seq, hash: row.hash };
 
@@ -151,8 +151,8 @@ export class Ledger {
     staged.entry(append, this.state, this.project);
   }
 
-  #share(fact: ProjectFact, stamp: EventStamp): Row {
-    const { event, row } = link(projectJournal, this.project.head, fact, stamp);
+  #share(fact: ProjectFact, stamp: EventStamp): JournalRow {
+    const { event, row } = linkEvent(projectJournal, this.project.head, fact, stamp);
     applyToProject(this.project, event);
     this.project.head = { count: row.seq, hash: row.hash };
 
@@ -188,7 +188,7 @@ export class Ledger {
 
     return this.#store.commit({
       appends: [
-        { journal: this.state.run, after: this.#durable.count, rows, entry: indexEntryOf(this.state) },
+        { journal: this.state.run, after: this.#durable.count, rows, entry: toIndexEntry(this.state) },
         { journal: projectJournal, after: this.#durableInProject, rows: shared },
       ],
       blobs,
@@ -209,7 +209,7 @@ export class Ledger {
 }
 
 /** Reads a run and its project, verifying both chains. */
-export async function load(store: Store, run: string, plan?: Plan): Promise<Loaded> {
+export async function load(store: Store, run: string, plan?: Plan): Promise<LoadedRun> {
   const stored = await store.read(run);
   const state = foldRun(run, stored, plan);
   if (!state || !stored.head) throw new ProvisoError("RUN_NOT_FOUND", `There is no run ${run}.`);
@@ -225,6 +225,6 @@ export async function load(store: Store, run: string, plan?: Plan): Promise<Load
   return { state, head: stored.head, project };
 }
 
-export function indexEntryOf({ plan, status, started }: RunState): Omit<RunEntry, "run"> {
+export function toIndexEntry({ plan, status, started }: RunState): Omit<RunEntry, "run"> {
   return { workflow: plan.name, plan: plan.digest, status, tenant: started.tenant, runner: started.runner };
 }

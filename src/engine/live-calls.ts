@@ -11,7 +11,7 @@ const pollMs = 50;
  * The name of the lock that a run's writer holds. A judge outside any run holds it for the `run` of its
  * calls.
  */
-export function writerLockOf(run: string): string {
+export function getWriterLockName(run: string): string {
   return `run:${run}`;
 }
 
@@ -23,7 +23,7 @@ export async function filterLiveCalls(
   const live = new Set<string>();
 
   for (const run of new Set(calls.map(({ run }) => run))) {
-    if (await store.locks.isHeld(writerLockOf(run))) live.add(run);
+    if (await store.locks.isHeld(getWriterLockName(run))) live.add(run);
   }
 
   return calls.filter(({ run }) => live.has(run));

@@ -24,7 +24,7 @@ import {
   type RunContext,
   type Site,
   sight,
-  storable,
+  toStorableText,
 } from "./drive.ts";
 import { reportFinished } from "./finish.ts";
 import type { Ledger } from "./ledger.ts";
@@ -136,7 +136,7 @@ function createStopCommand({ journal, signal, masker }: RunContext): EngineComma
   const cause: unknown = signal.reason;
   if (journal.state.status !== "running") return { kind: "halt" };
 
-  if (cause instanceof ProvisoError) return fail(storable(masker, cause.message));
+  if (cause instanceof ProvisoError) return fail(toStorableText(masker, cause.message));
 
   return record({ type: "run_stopped", status: "failed", cause: "interrupt", reason: "it was interrupted" });
 }
@@ -170,7 +170,8 @@ async function executeCommand(
 function recordIfCurrent(ctx: RunContext, fact: RunFact): void {
   const { journal, masker } = ctx;
   const { epoch } = journal;
-  const stored = "reason" in fact && fact.reason ? { ...fact, reason: storable(masker, fact.reason) } : fact;
+  const stored =
+    "reason" in fact && fact.reason ? { ...fact, reason: toStorableText(masker, fact.reason) } : fact;
 
   journal.stage((append) => void (journal.epoch === epoch && append(stored)), {
     committed: stored.type === "step_finished" ? () => reportFinished(ctx, stored, false) : undefined,

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { ask } from "../../scripts/services/postgres.ts";
 import { noPostgres, usePostgres } from "../../test/support/postgres.ts";
-import { link } from "../journal/chain.ts";
+import { linkEvent } from "../journal/chain.ts";
 import { foldProject } from "../journal/project.ts";
 import { openStore } from "../store/open.ts";
 import { readProject } from "./project-reader.ts";
@@ -33,7 +33,7 @@ test.skipIf(noPostgres)(
 
     async function append(fact) {
       const head = await store.head("project");
-      const { row } = link("project", head, fact, { at, actor: "human:tester" });
+      const { row } = linkEvent("project", head, fact, { at, actor: "human:tester" });
       await store.commit({ appends: [{ journal: "project", after: row.seq - 1, rows: [row] }] });
     }
 

@@ -1,6 +1,6 @@
 // Reads the project's journal into its state, with a cache for shared stores.
 import { advanceProject, cloneProjectState, foldProject, type ProjectState } from "../journal/project.ts";
-import { projectJournal, type Row } from "../journal/row.ts";
+import { type JournalRow, projectJournal } from "../journal/row.ts";
 import type { Shared, Store } from "../store/store.ts";
 
 /** For each shared store, the newest state that this process has verified. Callers only get copies. */
@@ -39,7 +39,7 @@ async function catchUp(store: Store, known: ProjectState): Promise<ProjectState 
   const lacking = (head?.count ?? 0) - from;
   if (lacking <= 0) return lacking === 0 && head?.hash === known.head?.hash ? known : undefined;
 
-  const rows: Row[] = [];
+  const rows: JournalRow[] = [];
   while (rows.length < lacking) {
     const page = await store.readAfter(projectJournal, from + rows.length);
     if (page.length === 0) return undefined;

@@ -4,7 +4,7 @@ import { runStepCommand } from "../actions/run.ts";
 import { partial, takeUsage } from "../agents/usage-file.ts";
 import { listed } from "../core/words.ts";
 import type { Answer, Observation } from "../journal/events.ts";
-import { type Attempt, attemptOf } from "../journal/state.ts";
+import { type Attempt, getAttempt } from "../journal/state.ts";
 import { endSurvivors } from "../process/survivors.ts";
 import { removeCopy } from "../subjects/approved-copy.ts";
 import type { Item } from "../subjects/items.ts";
@@ -95,7 +95,7 @@ export async function runProbe(ctx: RunContext, { intent, observation }: Attempt
   if (answer === "done" && grant && (await hasApprovalChanged(ctx, { step, item }, grant))) return;
 
   ctx.journal.stage((append, state) => {
-    if (state.uncertain.has(attemptOf(state, intent.attempt)))
+    if (state.uncertain.has(getAttempt(state, intent.attempt)))
       append({ type: "resolution", attempt: intent.attempt, answer, by: "probe" });
   });
   await ctx.journal.commit();

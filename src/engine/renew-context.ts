@@ -1,11 +1,11 @@
 // Renews `retrieve` steps whose context frames are no longer valid.
-import { outputOf } from "../journal/outputs.ts";
-import { framesOf, stepState } from "../journal/state.ts";
+import { findOutput } from "../journal/outputs.ts";
+import { listFrames, stepState } from "../journal/state.ts";
 import { createStepFinished } from "../journal/step-finished.ts";
 import { isCurrent } from "../rules/recheck.ts";
 import type { Step } from "../workflow/plan.ts";
 import { getStep } from "../workflow/structure.ts";
-import { type RunContext, storable } from "./drive.ts";
+import { type RunContext, toStorableText } from "./drive.ts";
 import { reportFinished } from "./finish.ts";
 import { withGroupLocks } from "./locks.ts";
 import { areFramesValid, findRestorableFrames } from "./renewal-frames.ts";
@@ -25,7 +25,7 @@ export async function renewContext(ctx: RunContext, ids: Iterable<string>): Prom
 async function isDue(ctx: RunContext, step: Step): Promise<boolean> {
   const { state } = ctx.journal;
   const { open, outcome, latest, items = [""] } = stepState(state, step.id);
-  const frames = framesOf(state, step.id);
+  const frames = listFrames(state, step.id);
   if (open || latest.size === 0) return false;
 
   await ctx.journal.commit();
@@ -33,7 +33,7 @@ async function isDue(ctx: RunContext, step: Step): Promise<boolean> {
   if (frames.length === 0) return false;
 
   // An interrupted renewal leaves the step with no output, even if its frames are valid.
-  const unfinished = outcome !== "passed" || outputOf(state, step) === undefined;
+  const unfinished = outcome !== "passed" || findOutput(state, step) === undefined;
 
   return (
     unfinished || frames.some(({ lapsed }) => lapsed) || !(await areFramesValid(ctx, frames, ctx.signal))
@@ -57,7 +57,7 @@ async function renew(ctx: RunContext, step: Step): Promise<void> {
     journal.state,
     step,
     result?.outcome ?? "inconclusive",
-    reason && storable(ctx.masker, reason),
+    reason && toStorableText(ctx.masker, reason),
   );
 
   journal.stage((append, state) => void (isCurrent(state, step, visit) && append(finished)), {

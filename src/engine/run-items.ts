@@ -2,7 +2,7 @@
 import { listed } from "../core/words.ts";
 import { stepState } from "../journal/state.ts";
 import { isCurrent } from "../rules/recheck.ts";
-import { createRunResolver, type RunContext, storable } from "./drive.ts";
+import { createRunResolver, type RunContext, toStorableText } from "./drive.ts";
 import { runUnit, type UnitRequest, type WorkResult } from "./run-unit.ts";
 import { yieldIfDue } from "./yield.ts";
 
@@ -58,7 +58,7 @@ export function combineResults(ctx: RunContext, results: readonly NamedResult[])
 
   return {
     outcome: faults.some(({ outcome }) => outcome === "failed") ? "failed" : "inconclusive",
-    reason: storable(ctx.masker, listed(faults.map(({ name, reason }) => `${name} (${reason})`))),
+    reason: toStorableText(ctx.masker, listed(faults.map(({ name, reason }) => `${name} (${reason})`))),
   };
 }
 

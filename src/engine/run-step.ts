@@ -45,9 +45,9 @@ async function isDecided(ctx: RunContext, step: GateStep): Promise<boolean> {
 
   const resolved = await sight(await createRunResolver(ctx), [step]);
 
-  const { alone, decision } = standingOf(standingsOf(ctx.journal, resolved, Date.now()), step.id);
+  const { ownState, decision } = standingOf(standingsOf(ctx.journal, resolved, Date.now()), step.id);
 
-  return holds(alone) && decision === ctx.journal.state.decisions.get(step.id);
+  return holds(ownState) && decision === ctx.journal.state.decisions.get(step.id);
 }
 
 /** Runs the step's action without finishing the round. `undefined` if it was suspended. */

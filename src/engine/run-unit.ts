@@ -1,8 +1,8 @@
 // Runs one unit of work, which is a step or one item of it, with its locks, approval, retries and probe.
-import { missingHandler } from "../actions/call.ts";
+import { checkHandlerRegistered } from "../actions/call.ts";
 import type { LeafAction } from "../actions/table.ts";
 import type { Bound } from "../gates/subject-set.ts";
-import { reasonOf } from "../journal/outcome.ts";
+import { explainAttempt } from "../journal/outcome.ts";
 import { type Attempt, stepState } from "../journal/state.ts";
 import { findTarget } from "../rules/targets.ts";
 import { computeUnitStatus, mayReusePass } from "../rules/unit-status.ts";
@@ -41,7 +41,7 @@ export async function runUnit(ctx: RunContext, task: UnitRequest): Promise<WorkR
     if (status === "passed") return { outcome: "passed", proven: seen };
     if (ctx.signal.aborted) return undefined;
     if (status === "failed" || status === "inconclusive")
-      return { outcome: status, reason: reasonOf(step, last()) };
+      return { outcome: status, reason: explainAttempt(step, last()) };
 
     if (status === "uncertain") {
       await runProbe(ctx, last());
@@ -55,7 +55,7 @@ export async function runUnit(ctx: RunContext, task: UnitRequest): Promise<WorkR
       if (seen?.digest === last().intent.subjects) return { outcome: "passed", proven: seen };
     }
 
-    const handlerError = missingHandler(step, ctx.handlers);
+    const handlerError = checkHandlerRegistered(step, ctx.handlers);
     if (handlerError) return void ctx.abort(handlerError);
 
     const choice =

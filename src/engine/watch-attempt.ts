@@ -5,7 +5,7 @@ import { changedKeys } from "../gates/drift.ts";
 import type { Bound, Subject } from "../gates/subject-set.ts";
 import { isRefusal, subjectsOf } from "../journal/decisions.ts";
 import type { Grant, Observation } from "../journal/events.ts";
-import { scopeOf } from "../journal/scope.ts";
+import { createScope } from "../journal/scope.ts";
 import { stepState } from "../journal/state.ts";
 import { coveredBy } from "../rules/decision-in-force.ts";
 import { isFileEntry, renderBinds } from "../subjects/entries.ts";
@@ -122,7 +122,11 @@ export async function listChangedProbeFiles(
   const { listProbePrograms } = await import("../subjects/effects/trace-scripts.ts");
   const look = ctx.files.look();
   const root = look.root ?? ctx.dir;
-  const programs = await listProbePrograms(renderProbe(step, scopeOf(state, step, item?.value)), look, root);
+  const programs = await listProbePrograms(
+    renderProbe(step, createScope(state, step, item?.value)),
+    look,
+    root,
+  );
   if (programs.length === 0) return [];
 
   const decision = state.decisions.get(grant.gate);
@@ -143,7 +147,7 @@ async function listAllowedChanges(
   if (step.changes.length === 0) return new Set();
 
   try {
-    const entries = renderBinds(step.changes.map(parseBind), scopeOf(journal.state, step, item?.value));
+    const entries = renderBinds(step.changes.map(parseBind), createScope(journal.state, step, item?.value));
     const expansion = await files.look().expand(entries.filter(isFileEntry));
 
     return new Set(Array.from(expansion.files.keys(), keyOfPath));

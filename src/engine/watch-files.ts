@@ -7,9 +7,9 @@ import { findOutdatedSteps } from "../journal/basis.ts";
 import { subjectsOf } from "../journal/decisions.ts";
 import type { RunFact } from "../journal/events.ts";
 import { getStepRanKey } from "../journal/history.ts";
-import { scopeOf } from "../journal/scope.ts";
+import { createScope } from "../journal/scope.ts";
 import { type RunState, stepState } from "../journal/state.ts";
-import { historyOfWorkflow, type Records } from "../rules/records.ts";
+import { getWorkflowHistory, type Records } from "../rules/records.ts";
 import { listTouched, readVersions } from "../subjects/file-versions.ts";
 import { pathOfKey } from "../subjects/keys.ts";
 import { Survey } from "../subjects/resolver.ts";
@@ -87,7 +87,9 @@ async function findFilesNotWritten(
 
   const { compileReadOnlyMatcher } = await import("../subjects/effects/read-only-paths.ts");
   const { renderScript } = await import("../subjects/effects/step-commands.ts");
-  const scripts = members.map((member) => renderScript(member, scopeOf(journal.state, member, undefined)));
+  const scripts = members.map((member) =>
+    renderScript(member, createScope(journal.state, member, undefined)),
+  );
   const matches = compileReadOnlyMatcher(scripts, dir);
 
   return (key) => matches(pathOfKey(toFileKey(key)) ?? key);
@@ -121,7 +123,7 @@ function listOverwrites(records: Records): readonly RunFact[] {
   const { state } = records;
 
   return [...state.plainSteps.keys()].flatMap((step): RunFact[] => {
-    const last = historyOfWorkflow(records).lastRan.get(getStepRanKey(step, state.started.runner));
+    const last = getWorkflowHistory(records).lastRan.get(getStepRanKey(step, state.started.runner));
     const { ranOn, overwrittenAt } = stepState(state, step);
     if (!last || last.run === state.run || last.files === ranOn || last.order <= overwrittenAt) return [];
 

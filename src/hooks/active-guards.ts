@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { kindOfActor } from "../core/actor.ts";
 import { groupBy } from "../core/grouped.ts";
-import { type Loaded, load } from "../engine/ledger.ts";
+import { type LoadedRun, load } from "../engine/ledger.ts";
 import { locateWorkflow } from "../project/locate.ts";
 import { findOtherRunner, scopeToRunner } from "../project/runs/runner.ts";
 import { getCurrentStore, type Workspace } from "../project/workspace.ts";
@@ -21,7 +21,7 @@ export interface ActiveGuard extends GuardDocument {
  * keeps an agent from dropping a guard by starting another workflow or an older plan. Runs of other runners
  * are skipped, since they are about another folder.
  */
-export async function loadActiveRuns(ws: Workspace): Promise<Loaded[]> {
+export async function loadActiveRuns(ws: Workspace): Promise<LoadedRun[]> {
   const store = await getCurrentStore(ws);
   if (!store) return [];
 
@@ -30,7 +30,8 @@ export async function loadActiveRuns(ws: Workspace): Promise<Loaded[]> {
   const runs = (
     await Promise.all([...workflows.values()].map((entries) => loadRunsSinceHumanStart(ws, store, entries)))
   ).flat();
-  const isReplaced = ({ state, project }: Loaded): boolean => project.history.replaced.has(state.plan.digest);
+  const isReplaced = ({ state, project }: LoadedRun): boolean =>
+    project.history.replaced.has(state.plan.digest);
   const files = new Set(runs.flatMap((run) => (isReplaced(run) ? [] : (run.state.started.file?.path ?? []))));
 
   // If a person renamed the workflow in a file and started it, the guards under the old name no longer apply.
@@ -40,7 +41,7 @@ export async function loadActiveRuns(ws: Workspace): Promise<Loaded[]> {
 /** The guards of the given runs, plus those of the workflow file if it has had no run yet. */
 export async function loadActiveGuards(
   ws: Workspace,
-  runs: readonly Loaded[],
+  runs: readonly LoadedRun[],
 ): Promise<readonly ActiveGuard[]> {
   const pinned = runs.flatMap(({ state }) => state.plan.guards);
   const { file } = locateWorkflow(ws.dir);
@@ -57,9 +58,9 @@ async function loadRunsSinceHumanStart(
   ws: Workspace,
   store: Store,
   entries: readonly RunEntry[],
-): Promise<Loaded[]> {
+): Promise<LoadedRun[]> {
   const unseen = new Set(entries.map(({ plan }) => plan));
-  const found: Loaded[] = [];
+  const found: LoadedRun[] = [];
 
   for (const { run, plan } of entries) {
     const loaded = await load(store, run);
@@ -72,6 +73,6 @@ async function loadRunsSinceHumanStart(
   return found;
 }
 
-function isStartedByHuman({ started }: Loaded["state"]): boolean {
+function isStartedByHuman({ started }: LoadedRun["state"]): boolean {
   return kindOfActor(started.actor) === "human";
 }

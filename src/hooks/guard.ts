@@ -4,7 +4,7 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Loaded } from "../engine/ledger.ts";
+import type { LoadedRun } from "../engine/ledger.ts";
 import { formatCommand, joinUnresolved, parseCommands, type ShellCommand } from "../gates/guard/commands.ts";
 import { findImpersonation } from "../gates/guard/impersonation.ts";
 import { compileCallMatcher, compileToolMatcher } from "../gates/guard/match.ts";
@@ -60,7 +60,10 @@ export async function guardToolCall(ws: Workspace, call: HookToolCall): Promise<
   return undefined;
 }
 
-function checkImpersonation(commands: readonly ShellCommand[], runs: readonly Loaded[]): string | undefined {
+function checkImpersonation(
+  commands: readonly ShellCommand[],
+  runs: readonly LoadedRun[],
+): string | undefined {
   const gates = runs.flatMap(({ state }) => state.plan.gates);
   const open = new Set(gates.filter(({ gate }) => gate.actors.includes("agent")).map(({ id }) => id));
 

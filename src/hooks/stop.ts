@@ -1,7 +1,7 @@
 // Claude Code's Stop hook: sends the agent back to work while checks are failing or stale.
 
 import { listed } from "../core/words.ts";
-import type { Loaded } from "../engine/ledger.ts";
+import type { LoadedRun } from "../engine/ledger.ts";
 import { asObjection } from "../journal/decisions.ts";
 import { evaluateRunGates } from "../project/runs/evaluate-gates.ts";
 import { formatNextSteps } from "../project/runs/next-steps.ts";
@@ -28,7 +28,7 @@ export async function listUnfinishedChecks(ws: Workspace, input: string): Promis
   return found.flat();
 }
 
-async function checkRun(ws: Workspace, store: Store, loaded: Loaded): Promise<HookRefusal[]> {
+async function checkRun(ws: Workspace, store: Store, loaded: LoadedRun): Promise<HookRefusal[]> {
   const { state } = loaded;
   const { run, plan } = state;
   // Skip a run that is executing: it refreshes its own checks, and this agent may be one of its steps.
@@ -40,11 +40,13 @@ async function checkRun(ws: Workspace, store: Store, loaded: Loaded): Promise<Ho
   const standings = await evaluateRunGates(ws, loaded, checks);
   const due = checks
     .flatMap(({ id }) => standings.get(id) ?? [])
-    .filter(({ alone, decision }) => (alone === "stale" || alone === "rejected") && !asObjection(decision));
+    .filter(
+      ({ ownState, decision }) => (ownState === "stale" || ownState === "rejected") && !asObjection(decision),
+    );
   if (due.length === 0) return [];
 
   const logs = due
-    .filter(({ alone }) => alone === "rejected")
+    .filter(({ ownState }) => ownState === "rejected")
     .map(({ step }) => ({ command: "log", step: step.id }) as const);
   const reason = `In ${plan.name}, ${listed(due.map(describeCheck), 20)}.`;
 
@@ -57,8 +59,8 @@ async function checkRun(ws: Workspace, store: Store, loaded: Loaded): Promise<Ho
   ];
 }
 
-function describeCheck({ step, alone, changed }: Standing): string {
-  if (alone !== "stale") return `the check ${step.id} is failing`;
+function describeCheck({ step, ownState, changed }: Standing): string {
+  if (ownState !== "stale") return `the check ${step.id} is failing`;
 
   return `the check ${step.id} is stale${changed.length > 0 ? ` (changed: ${listed(changed)})` : ""}`;
 }

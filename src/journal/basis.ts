@@ -10,7 +10,7 @@ import {
   listWithDescendants,
 } from "../workflow/structure.ts";
 import type { EventOf } from "./events.ts";
-import { outputOf } from "./outputs.ts";
+import { findOutput } from "./outputs.ts";
 import { type PlainStepState, type RunState, stepState } from "./state.ts";
 
 /** The files and step outputs that have changed since the plain step ran. None means that it is current. */
@@ -137,5 +137,5 @@ function clearChanges(plainStep: PlainStepState): void {
 }
 
 function getOutputDigest(state: RunState, id: string): Digest | undefined {
-  return outputOf(state, getStep(state.plan, id))?.digest;
+  return findOutput(state, getStep(state.plan, id))?.digest;
 }

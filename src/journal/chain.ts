@@ -4,9 +4,9 @@ import { canonical, digestOf } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
 import { parseExact } from "../core/exact-json.ts";
 import { isObject, parseJson } from "../core/json.ts";
-import type { Finding, FindingCause } from "./audit/finding.ts";
+import type { AuditFinding, FindingCause } from "./audit/finding.ts";
 import type { Envelope } from "./events.ts";
-import type { Head, Row } from "./row.ts";
+import type { Head, JournalRow } from "./row.ts";
 
 export interface EventStamp {
   readonly at: string;
@@ -15,11 +15,11 @@ export interface EventStamp {
 
 export interface LinkedEvent<F> {
   readonly event: F & Envelope;
-  readonly row: Row;
+  readonly row: JournalRow;
 }
 
 /** Builds the event and the row that append `fact` after `head`. */
-export function link<F extends object>(
+export function linkEvent<F extends object>(
   journal: string,
   head: Head | undefined,
   fact: F,
@@ -34,7 +34,7 @@ export function link<F extends object>(
 
 export interface StoredJournal {
   readonly head: Head | undefined;
-  readonly rows: readonly Row[];
+  readonly rows: readonly JournalRow[];
 }
 
 /**
@@ -46,13 +46,13 @@ export function walkChain(
   { head, rows }: StoredJournal,
   visit: (event: Envelope) => void,
   from?: Head,
-): Finding | undefined {
+): AuditFinding | undefined {
   const skipped = from?.count ?? 0;
   let prev: string | null = from?.hash ?? null;
 
   for (const [index, row] of rows.entries()) {
     const seq = skipped + index + 1;
-    const fault = (cause: FindingCause, text: string): Finding => ({
+    const fault = (cause: FindingCause, text: string): AuditFinding => ({
       journal,
       seq,
       cause,
@@ -82,7 +82,7 @@ export function walkChain(
 }
 
 /** As `walkChain`, but throws JOURNAL_BROKEN at a break. */
-export function walkSoundChain(
+export function walkChainOrThrow(
   journal: string,
   stored: StoredJournal,
   visit: (event: Envelope) => void,
@@ -105,7 +105,11 @@ function parseEvent(body: string): unknown {
   }
 }
 
-function describeMisplacedEvent(rest: readonly Row[], seq: number, found: unknown): [FindingCause, string] {
+function describeMisplacedEvent(
+  rest: readonly JournalRow[],
+  seq: number,
+  found: unknown,
+): [FindingCause, string] {
   if (found === seq) return ["altered", "is stored under another number"];
   if (typeof found === "number" && found < seq) return ["duplicate", `is a duplicate of event ${found}`];
 
@@ -124,7 +128,7 @@ function checkHead(
   head: Head | undefined,
   count: number,
   last: string | null,
-): Finding | undefined {
+): AuditFinding | undefined {
   if (head ? count > 0 && head.count === count && head.hash === last : count === 0) return undefined;
 
   if (head && head.count > count) {

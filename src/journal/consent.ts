@@ -25,7 +25,7 @@ export interface ConsentRevoked {
   readonly scope?: string;
 }
 
-export function withConsent(
+export function applyConsent(
   receipts: readonly ConsentGranted[],
   fact: ConsentGranted | ConsentRevoked,
 ): readonly ConsentGranted[] {
@@ -37,6 +37,6 @@ export function withConsent(
   return fact.type === "consent_granted" ? [...others, fact] : others;
 }
 
-export function isLive({ expires_at }: ConsentGranted, now: number): boolean {
+export function isConsentValid({ expires_at }: ConsentGranted, now: number): boolean {
   return expires_at === undefined || now < Date.parse(expires_at);
 }

@@ -13,7 +13,7 @@ export interface Cost {
 }
 
 /** Counts the attempts that reserved, used an agent or reported usage. `null` if there is none. */
-export function costSoFar(state: RunState, attempts: readonly Attempt[]): Cost | null {
+export function summarizeCost(state: RunState, attempts: readonly Attempt[]): Cost | null {
   const amounts = new Map<string | null, Amount>();
   let estimated = false;
   let unknown = 0;

@@ -6,22 +6,22 @@ import { listed } from "../core/words.ts";
 import { diffSubjects } from "../gates/drift.ts";
 import type { DecisionKind } from "../gates/gate.ts";
 import type { DecisionCarried, DecisionFact, Envelope, EventRef } from "./events.ts";
-import type { RunState, StandingDecision } from "./state.ts";
+import type { RunDecision, RunState } from "./state.ts";
 
 /** Above this many subjects a decision stores only its difference, so that a daily refresh stays small. */
 const maxSubjectsInFull = 200;
 
-const assembled = new WeakMap<StandingDecision, Subjects>();
+const assembled = new WeakMap<RunDecision, Subjects>();
 
 /** All the subjects that a decision was about. */
-export function subjectsOf(decision: StandingDecision): Subjects {
+export function subjectsOf(decision: RunDecision): Subjects {
   if (!decision.base) return decision.event.subjects;
 
   const known = assembled.get(decision);
   if (known) return known;
 
   const layers: DecisionFact[] = [];
-  for (let at: StandingDecision | undefined = decision; at; at = at.base) layers.push(at.event);
+  for (let at: RunDecision | undefined = decision; at; at = at.base) layers.push(at.event);
 
   const subjects: Record<string, string> = Object.create(null);
   for (const layer of layers.reverse()) {
@@ -35,7 +35,7 @@ export function subjectsOf(decision: StandingDecision): Subjects {
 
 /** The fields that store `subjects` in a decision: in full, or as a difference from `last`. */
 export function encodeSubjects(
-  last: StandingDecision | undefined,
+  last: RunDecision | undefined,
   subjects: Subjects,
 ): Pick<DecisionFact, "subjects" | "base" | "removed"> {
   const count = Object.keys(subjects).length;
@@ -56,7 +56,7 @@ export function encodeSubjects(
 /**
  * Who made the decision. Signers are named by their principals, since a signature does not cover the actor.
  */
-export function describeDecider({ event, signatures, origin }: StandingDecision): string {
+export function describeDecider({ event, signatures, origin }: RunDecision): string {
   if (signatures.length > 0) return listed(signatures.map(({ signer }) => signer.principal));
 
   const who = origin?.signer ?? event.actor;
@@ -65,7 +65,7 @@ export function describeDecider({ event, signatures, origin }: StandingDecision)
 }
 
 /** Makes a decision of the run itself the one that counts at the gate. */
-export function setOwnDecision(state: RunState, gate: string, decision: StandingDecision | undefined): void {
+export function setOwnDecision(state: RunState, gate: string, decision: RunDecision | undefined): void {
   for (const decisions of [state.decisions, state.ownDecisions]) {
     if (decision) decisions.set(gate, decision);
     else decisions.delete(gate);
@@ -74,8 +74,8 @@ export function setOwnDecision(state: RunState, gate: string, decision: Standing
 
 export function createCarriedDecision(
   { origin, ...event }: DecisionCarried & Envelope,
-  base: StandingDecision | undefined,
-): StandingDecision {
+  base: RunDecision | undefined,
+): RunDecision {
   const original = { ...event, type: "decision", at: origin.at, actor: origin.actor } as const;
 
   return createDecision(original, { base, origin });
@@ -83,17 +83,17 @@ export function createCarriedDecision(
 
 /** A decision that has not yet set off an `on` or unlocked an effect. */
 export function createDecision(
-  event: StandingDecision["event"],
-  details: Partial<Pick<StandingDecision, "base" | "origin" | "signatures">>,
-): StandingDecision {
+  event: RunDecision["event"],
+  details: Partial<Pick<RunDecision, "base" | "origin" | "signatures">>,
+): RunDecision {
   return { event, base: undefined, signatures: [], fired: new Set(), used: false, ...details };
 }
 
 /** Where the decision was made. For a quorum, that is its oldest signature. */
-export function referenceTo({ run }: RunState, decision: StandingDecision): EventRef {
+export function getDecisionRef({ run }: RunState, decision: RunDecision): EventRef {
   const { origin } = decision;
 
-  return origin ? { run: origin.run, event: origin.event } : { run, event: beginningOf(decision) };
+  return origin ? { run: origin.run, event: origin.event } : { run, event: getFirstSeq(decision) };
 }
 
 export function isRefusal(decision: DecisionKind): decision is Objection["kind"] {
@@ -101,7 +101,7 @@ export function isRefusal(decision: DecisionKind): decision is Objection["kind"]
 }
 
 /** The `seq` of the decision or, for a quorum, of its oldest signature. */
-export function beginningOf({ event, signatures }: StandingDecision): number {
+export function getFirstSeq({ event, signatures }: RunDecision): number {
   return (signatures[0]?.event ?? event).seq;
 }
 
@@ -110,7 +110,7 @@ export function objectionAt(state: RunState, gate: string): Objection | undefine
   return asObjection(state.decisions.get(gate));
 }
 
-export function asObjection(current: StandingDecision | undefined): Objection | undefined {
+export function asObjection(current: RunDecision | undefined): Objection | undefined {
   if (!current || current.event.check) return undefined;
 
   const { decision, comment } = current.event;

@@ -14,7 +14,7 @@ import type {
 import type { DecisionCarried, DecisionFact } from "./events/decision.ts";
 import type { Envelope } from "./events/envelope.ts";
 import type { Choices, RunStarted, RunStopped } from "./events/run.ts";
-import type { JumpOrigin, ReopenCause, Reply, StepEntered, StepFinished } from "./events/step.ts";
+import type { CallbackAnswer, JumpOrigin, ReopenCause, StepEntered, StepFinished } from "./events/step.ts";
 
 export * from "./events/attempt.ts";
 export * from "./events/decision.ts";
@@ -77,4 +77,9 @@ export type RunFact =
       readonly charge: Charge;
       readonly comment?: string;
     }
-  | { readonly type: "answer"; readonly step: string; readonly visit: number; readonly answer: Reply };
+  | {
+      readonly type: "answer";
+      readonly step: string;
+      readonly visit: number;
+      readonly answer: CallbackAnswer;
+    };

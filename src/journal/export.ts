@@ -2,10 +2,10 @@
 import { canonical } from "../core/digest.ts";
 import { parseUnambiguous } from "../core/exact-json.ts";
 import { isObject } from "../core/json.ts";
-import type { Finding, FindingCause } from "./audit/finding.ts";
+import type { AuditFinding, FindingCause } from "./audit/finding.ts";
 import { auditRun } from "./audit/run.ts";
 import type { StoredJournal } from "./chain.ts";
-import type { Head, Row } from "./row.ts";
+import type { Head, JournalRow } from "./row.ts";
 
 /**
  * Each event with its hash, then a closing line with the count and the head, so that truncation can be
@@ -19,12 +19,12 @@ export function* exportLines(journal: string, { head, rows }: StoredJournal): It
 
 export interface ExportAudit {
   readonly events: number;
-  readonly findings: readonly Finding[];
+  readonly findings: readonly AuditFinding[];
 }
 
 /** Checks an export. Blank lines and the spacing of the JSON carry no meaning. */
 export async function auditExport(lines: AsyncIterable<string>): Promise<ExportAudit> {
-  const rows: Row[] = [];
+  const rows: JournalRow[] = [];
   const lineOfRow: number[] = [];
   let journal: string | null = null;
   let head: Head | undefined;
@@ -64,7 +64,7 @@ export async function auditExport(lines: AsyncIterable<string>): Promise<ExportA
   return { events: rows.length, findings };
 }
 
-type Entry = { readonly journal: string } & (Omit<Row, "seq"> | { readonly head: Head });
+type Entry = { readonly journal: string } & (Omit<JournalRow, "seq"> | { readonly head: Head });
 
 function parseExportLine(text: string): Entry | undefined {
   const value = parseUnambiguous(text.trim(), Number.POSITIVE_INFINITY);

@@ -3,7 +3,7 @@
 import { SpendLedger } from "../budgets/ledger.ts";
 import { compile } from "../workflow/compile.ts";
 import type { Plan } from "../workflow/plan.ts";
-import { type StoredJournal, walkSoundChain } from "./chain.ts";
+import { type StoredJournal, walkChainOrThrow } from "./chain.ts";
 import type { RunEvent } from "./events.ts";
 import type { RunState, StepState, Transitions } from "./state.ts";
 import { attemptTransitions } from "./transitions/attempt.ts";
@@ -16,16 +16,16 @@ import { stepTransitions } from "./transitions/step.ts";
 export function foldRun(run: string, stored: StoredJournal, plan?: Plan): RunState | undefined {
   let state: RunState | undefined;
 
-  walkSoundChain(run, stored, (event) => {
-    if (state) apply(state, event as RunEvent);
-    else state = startOf(event as RunEvent, plan);
+  walkChainOrThrow(run, stored, (event) => {
+    if (state) applyToRun(state, event as RunEvent);
+    else state = createRunState(event as RunEvent, plan);
   });
 
   return state;
 }
 
 /** The state after a run's first event. Pass `known` to avoid compiling the plan again. */
-export function startOf(started: RunEvent, known?: Plan): RunState {
+export function createRunState(started: RunEvent, known?: Plan): RunState {
   if (started.type !== "run_started") throw new TypeError("A run's journal begins with its start");
 
   const plan = known?.digest === started.plan ? known : compile(started.pinned);
@@ -62,7 +62,7 @@ export function startOf(started: RunEvent, known?: Plan): RunState {
   };
 }
 
-export function apply(state: RunState, event: RunEvent): void {
+export function applyToRun(state: RunState, event: RunEvent): void {
   (transitions[event.type] as (state: RunState, event: RunEvent) => void)(state, event);
 }
 

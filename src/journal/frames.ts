@@ -21,7 +21,7 @@ export interface HeldFrame {
   readonly lapsed?: true;
 }
 
-export function keyOfFrame(step: string, { provider_id, frame_id }: HeldFrame): string {
+export function getFrameKey(step: string, { provider_id, frame_id }: HeldFrame): string {
   return `context:${step}/${provider_id}/${frame_id}`;
 }
 
@@ -30,7 +30,7 @@ export type DropReason =
   "UnknownProvider" | "VerifyUnsupported" | "NoDigest" | "VerifyFailed" | "Stale" | "Gone" | "Unknown";
 
 /** Whether a provider confirms that a stored frame is still current. */
-export type Vouching =
+export type FrameValidity =
   | { readonly valid: true }
   | {
       readonly valid: false;

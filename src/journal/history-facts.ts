@@ -1,11 +1,11 @@
 // Which events of a run also go into the project's journal.
 import { type Digest, digestOfJson } from "../core/digest.ts";
 import { getStep } from "../workflow/structure.ts";
-import { referenceTo } from "./decisions.ts";
+import { getDecisionRef } from "./decisions.ts";
 import type { EventOf, Intent, RunEvent, Target } from "./events.ts";
 import type { EffectOutcome, HistoryDetail, HistoryFact } from "./history.ts";
 import { findSignature } from "./quorum.ts";
-import { type Attempt, attemptOf, type RunState, staysInDoubt } from "./state.ts";
+import { type Attempt, getAttempt, type RunState, staysInDoubt } from "./state.ts";
 
 /** What the event adds to the project's history, if anything. `state` already includes the event. */
 export function findHistoryFact(state: RunState, event: RunEvent, hash: Digest): HistoryFact | undefined {
@@ -14,7 +14,7 @@ export function findHistoryFact(state: RunState, event: RunEvent, hash: Digest):
   return detail && { ...detail, run: state.run, event: event.seq, hash };
 }
 
-export function targetOfIntent({ step, key, item }: Intent): Target {
+export function getIntentTarget({ step, key, item }: Intent): Target {
   return { step, key, item: item?.key };
 }
 
@@ -32,7 +32,7 @@ function findDetail(state: RunState, event: RunEvent): HistoryDetail | undefined
       return describeStart(state, event);
     case "settlement":
     case "resolution":
-      return describeOutcome(attemptOf(state, event.attempt));
+      return describeOutcome(getAttempt(state, event.attempt));
     case "run_cancelled": {
       const open = [...state.uncertain, ...state.unsettled].filter((attempt) => staysInDoubt(state, attempt));
       return { type: "run_cancelled", doubts: open.map(({ intent }) => intent.attempt) };
@@ -58,9 +58,9 @@ function describeStart(state: RunState, intent: Intent): HistoryDetail | undefin
   return {
     type: "effect_started",
     attempt: intent.attempt,
-    target: targetOfIntent(intent),
+    target: getIntentTarget(intent),
     idempotent: getStep(state.plan, intent.step).idempotent,
-    approval: referenceTo(state, granting),
+    approval: getDecisionRef(state, granting),
   };
 }
 
@@ -72,7 +72,7 @@ function describeOutcome(attempt: Attempt): HistoryDetail | undefined {
   return {
     type: "effect_settled",
     attempt: intent.attempt,
-    target: targetOfIntent(intent),
+    target: getIntentTarget(intent),
     outcome: classifyOutcome(attempt),
   };
 }

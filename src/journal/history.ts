@@ -154,7 +154,7 @@ export function cloneHistory(history: History): History {
   };
 }
 
-export function keyOfEvent({ run, event }: EventRef): string {
+export function getEventKey({ run, event }: EventRef): string {
   return `${run}:${event}`;
 }
 
@@ -194,7 +194,7 @@ export function applyToHistory(history: History, event: HistoryFact & Envelope):
       const effect = { order, run, attempt, target, idempotent, outcome: "running" } as const;
       workflow.effects.set(`${run}:${attempt}`, effect);
       workflow.open.set(`${run}:${attempt}`, effect);
-      history.usedBy.set(keyOfEvent(event.approval), run);
+      history.usedBy.set(getEventKey(event.approval), run);
       return;
     }
 

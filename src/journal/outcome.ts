@@ -10,7 +10,7 @@ import type {
   Intent,
   Observation,
 } from "./events.ts";
-import { type Attempt, attemptOf, type RunState, staysInDoubt } from "./state.ts";
+import { type Attempt, getAttempt, type RunState, staysInDoubt } from "./state.ts";
 
 /** The settlement that an observation leads to. The engine records it, and `audit` works it out again. */
 export function computeSettlement(
@@ -18,7 +18,7 @@ export function computeSettlement(
   observation: Observation,
   observedAt: number,
 ): AttemptSettlement {
-  const attempt = attemptOf(state, observation.attempt);
+  const attempt = getAttempt(state, observation.attempt);
   const { intent } = attempt;
   const step = getStep(state.plan, intent.step);
   const seen = computeOutcome(step, intent, observation);
@@ -73,12 +73,12 @@ function describeFailure(step: Step, { exit, fault }: CompleteObservation): stri
 }
 
 /** Whether the action itself succeeded, even if its gate's subjects changed meanwhile. */
-export function wentWell(step: Step, { observation }: Attempt): boolean {
+export function hasActionSucceeded(step: Step, { observation }: Attempt): boolean {
   return observation?.kind === "complete" && describeFailure(step, observation) === undefined;
 }
 
 /** Why an attempt did not pass, in a few words. */
-export function reasonOf(step: Step, { observation, resolution }: Attempt): string | undefined {
+export function explainAttempt(step: Step, { observation, resolution }: Attempt): string | undefined {
   if (!observation) return undefined;
   if (observation.kind === "complete") {
     const { unproven, edited } = observation;

@@ -7,13 +7,13 @@ import { listChildren } from "../workflow/structure.ts";
 import { type Attempt, type RunState, stepState } from "./state.ts";
 
 /** A value that can be a subject: what templates read, the text that `diff` shows, and its digest. */
-export interface Value {
+export interface SubjectValue {
   readonly value: Json;
   readonly text: string;
   readonly digest: Digest;
 }
 
-export function valueFrom(value: Json): Value {
+export function toSubjectValue(value: Json): SubjectValue {
   const text = typeof value === "string" ? value : canonical(value);
 
   return { value, text, digest: digestOf(text) };
@@ -40,17 +40,17 @@ export function asDigested(state: RunState, value: Json): Json {
 }
 
 /** As `readOutput`, for a caller that needs no reason. */
-export function outputOf(state: RunState, step: Step): Value | undefined {
+export function findOutput(state: RunState, step: Step): SubjectValue | undefined {
   const output = readOutput(state, step);
 
   return "fault" in output ? undefined : output;
 }
 
 /** A step's output: a list for `each`, a map for `parallel`. There is none unless all of it was kept unaltered. */
-export function readOutput(state: RunState, step: Step): Value | NoOutput {
+export function readOutput(state: RunState, step: Step): SubjectValue | NoOutput {
   const { latest, items, renewedAt } = stepState(state, step.id);
   // An output from before the last renewal no longer counts.
-  const observed = (attempt: Attempt | undefined): Value | NoOutput =>
+  const observed = (attempt: Attempt | undefined): SubjectValue | NoOutput =>
     attempt && attempt.intent.seq > renewedAt ? readAttemptOutput(step, attempt) : noValue;
 
   if (step.action?.kind === "parallel") {
@@ -67,7 +67,7 @@ export function readOutput(state: RunState, step: Step): Value | NoOutput {
   return parts ? joinOutputs(parts, (values) => values) : noValue;
 }
 
-function readAttemptOutput(step: Step, { observation }: Attempt): Value | NoOutput {
+function readAttemptOutput(step: Step, { observation }: Attempt): SubjectValue | NoOutput {
   if (observation?.kind !== "complete") return noValue;
   if (observation.masked) return { fault: `cannot be used: the output of ${step.id} ${holdsSecret}` };
   if (observation.output === undefined) {
@@ -77,7 +77,7 @@ function readAttemptOutput(step: Step, { observation }: Attempt): Value | NoOutp
       : noValue;
   }
 
-  const kept = valueFrom(observation.output);
+  const kept = toSubjectValue(observation.output);
   if (observation.stdout === undefined) return kept;
   if (observation.stdout === kept.digest) return { ...kept, value: withoutFinalNewlines(kept.text) };
 
@@ -94,7 +94,10 @@ function describeUnkeptOutput({ id }: Step, cause: string): NoOutput {
   return { fault: `cannot be used: ${id} ${cause}. Have it write a file, and use that file instead` };
 }
 
-function joinOutputs(parts: readonly (Value | NoOutput)[], join: (values: Json[]) => Json): Value | NoOutput {
+function joinOutputs(
+  parts: readonly (SubjectValue | NoOutput)[],
+  join: (values: Json[]) => Json,
+): SubjectValue | NoOutput {
   const values: Json[] = [];
 
   for (const part of parts) {
@@ -102,7 +105,7 @@ function joinOutputs(parts: readonly (Value | NoOutput)[], join: (values: Json[]
     values.push(part.value);
   }
 
-  return valueFrom(join(values));
+  return toSubjectValue(join(values));
 }
 
 function withoutFinalNewlines(text: string): string {

@@ -3,13 +3,13 @@
 import { SpendLedger } from "../budgets/ledger.ts";
 import type { LimitChange } from "../budgets/limits.ts";
 import type { Digest } from "../core/digest.ts";
-import { type StoredJournal, walkChain, walkSoundChain } from "./chain.ts";
-import { type ConsentGranted, type ConsentRevoked, withConsent } from "./consent.ts";
+import { type StoredJournal, walkChain, walkChainOrThrow } from "./chain.ts";
+import { applyConsent, type ConsentGranted, type ConsentRevoked } from "./consent.ts";
 import type { Envelope } from "./events.ts";
 import { applyToHistory, cloneHistory, createHistory, type History, type HistoryFact } from "./history.ts";
 import { type Head, projectJournal } from "./row.ts";
 import { getSharedLimitsKey, type SharedBudgetFact } from "./shared-budget.ts";
-import { keyOfTask, type StrategyFact } from "./strategy.ts";
+import { getTaskKey, type StrategyFact } from "./strategy.ts";
 
 export type ProjectFact =
   | { readonly type: "plan_authorized"; readonly plan: Digest; readonly workflow: string }
@@ -44,7 +44,7 @@ export interface ProjectState {
   copiedBy: string | undefined;
 }
 
-export function emptyProject(): ProjectState {
+export function createProjectState(): ProjectState {
   return {
     head: undefined,
     plans: new Map(),
@@ -81,7 +81,7 @@ export function applyToProject(state: ProjectState, event: ProjectEvent): void {
       return;
     case "consent_granted":
     case "consent_revoked":
-      state.consents = withConsent(state.consents, event);
+      state.consents = applyConsent(state.consents, event);
       return;
     case "budget_reserved": {
       const { run, attempt, step, agent, budget, amount, currency, tokens, period } = event;
@@ -101,7 +101,7 @@ export function applyToProject(state: ProjectState, event: ProjectEvent): void {
     }
     case "strategy_adopted":
     case "strategy_revoked":
-      state.strategies.set(keyOfTask(event.kind, event.step), event);
+      state.strategies.set(getTaskKey(event.kind, event.step), event);
       return;
     default:
       throw new TypeError(`Unknown event ${event satisfies never}`);
@@ -109,8 +109,8 @@ export function applyToProject(state: ProjectState, event: ProjectEvent): void {
 }
 
 export function foldProject(stored: StoredJournal): ProjectState {
-  const state = emptyProject();
-  walkSoundChain(projectJournal, stored, (event) => applyToProject(state, event as ProjectEvent));
+  const state = createProjectState();
+  walkChainOrThrow(projectJournal, stored, (event) => applyToProject(state, event as ProjectEvent));
   state.head = stored.head;
 
   return state;

@@ -2,8 +2,8 @@
 import type { Approvers } from "../workflow/plan.ts";
 import { createDecision, setOwnDecision } from "./decisions.ts";
 import type { EventOf } from "./events.ts";
-import { authorOf } from "./signed.ts";
-import type { RunState, Signature, SignatureTally, StandingDecision } from "./state.ts";
+import { verifyDecisionSigner } from "./signed.ts";
+import type { RunDecision, RunState, Signature, SignatureTally } from "./state.ts";
 
 export const emptyTally: SignatureTally = { assents: [], objections: [] };
 
@@ -13,7 +13,7 @@ export function countDecision(
   { signers, quorum }: Approvers,
   event: EventOf<"decision">,
 ): void {
-  const author = authorOf(state.plan.digest, signers, event);
+  const author = verifyDecisionSigner(state.plan.digest, signers, event);
   if ("fault" in author) return;
 
   const tally = addSignature(
@@ -59,7 +59,7 @@ function addSignature(before: SignatureTally, signature: Signature, quorum: numb
  * The latest quorum. It uses the newest signatures that suffice, so an extra signature never makes it expire
  * sooner.
  */
-function findLatestQuorum(assents: readonly Signature[], quorum: number): StandingDecision | undefined {
+function findLatestQuorum(assents: readonly Signature[], quorum: number): RunDecision | undefined {
   const last = assents.findLast((assent) => listAgreeing(assents, assent).length >= quorum);
 
   return last && createSignedDecision(listAgreeing(assents, last).slice(-quorum));
@@ -72,7 +72,7 @@ function listAgreeing(
   return assents.filter(({ event }) => event.decision === decision && event.digest === digest);
 }
 
-function createSignedDecision(signatures: readonly Signature[]): StandingDecision {
+function createSignedDecision(signatures: readonly Signature[]): RunDecision {
   const { event } = signatures.at(-1) as Signature;
 
   return createDecision(event, { signatures });

@@ -2,7 +2,7 @@
 import type { Digest } from "../core/digest.ts";
 
 /** An event as it is stored: `body` is its RFC 8785 JSON, and `hash` the digest of that. */
-export interface Row {
+export interface JournalRow {
   /** From 1, with no gap. */
   readonly seq: number;
   readonly hash: Digest;

@@ -8,7 +8,7 @@ import { type RunState, stepState } from "./state.ts";
  * The values that a step's templates can read. A step that has not run yet, as on a loop's first pass, has
  * the output "".
  */
-export function scopeOf(state: RunState, reader: Step, item?: Json): TemplateScope {
+export function createScope(state: RunState, reader: Step, item?: Json): TemplateScope {
   return {
     inputs: state.started.inputs,
     item,

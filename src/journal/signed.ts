@@ -20,7 +20,7 @@ export type Signable = Pick<
 >;
 
 /** What an approver signs. `seq` and `prev` tie it to one place in one history, so it cannot be replayed. */
-export function signedMessage(plan: Digest, event: Signable): Buffer {
+export function buildSignedMessage(plan: Digest, event: Signable): Buffer {
   const { journal: run, gate, decision, subjects, comment = null, at, seq, prev } = event;
   const body = canonical({ plan, run, gate, decision, subjects, comment, at, seq, prev });
 
@@ -28,7 +28,7 @@ export function signedMessage(plan: Digest, event: Signable): Buffer {
 }
 
 /** The listed signer who made the decision, or why there is none. */
-export function authorOf(
+export function verifyDecisionSigner(
   plan: Digest,
   signers: readonly Signer[],
   event: Decided,
@@ -38,7 +38,7 @@ export function authorOf(
   if (!decisionKinds.includes(event.decision)) return { fault: "it is of no known kind" };
   if (!isInFull(event)) return { fault: "it does not hold its subjects in full" };
 
-  const verified = verifySshSignature(event.signature, signedMessage(plan, event), decisionNamespace);
+  const verified = verifySshSignature(event.signature, buildSignedMessage(plan, event), decisionNamespace);
   if ("fault" in verified) return verified;
   // Whether the device waits for a touch is a flag in the key's file, which an agent can edit.
   if (verified.untouched) return { fault: "the hardware key signed it without a touch" };

@@ -12,13 +12,13 @@ import type { Reservation } from "../budgets/usage.ts";
 import { digestOfJson } from "../core/digest.ts";
 import type { Plan } from "../workflow/plan.ts";
 import type { Intent, RunFact } from "./events.ts";
-import { type Value, valueFrom } from "./outputs.ts";
+import { type SubjectValue, toSubjectValue } from "./outputs.ts";
 import type { ProjectState } from "./project.ts";
 import { getSharedLimitsKey, type SharedBudgetFact } from "./shared-budget.ts";
 import type { RunState } from "./state.ts";
 
 /** A budget's limits now: the plan's, as `budget set` has changed them. */
-export function limitsOf(state: RunState, project: ProjectState, budget: string): BudgetLimits {
+export function getLimits(state: RunState, project: ProjectState, budget: string): BudgetLimits {
   const planned = getPlannedLimits(state.plan, budget);
 
   return planned.scope === "run"
@@ -27,11 +27,15 @@ export function limitsOf(state: RunState, project: ProjectState, budget: string)
 }
 
 export function getSharedLimits(plan: Plan, project: ProjectState, budget: string): BudgetLimits {
-  return changedLimitsOf(project, budget, getPlannedLimits(plan, budget));
+  return applyLimitChanges(project, budget, getPlannedLimits(plan, budget));
 }
 
 /** The limits that a workflow declares for a shared budget, as `budget set` has changed them. */
-export function changedLimitsOf(project: ProjectState, budget: string, planned: BudgetLimits): BudgetLimits {
+export function applyLimitChanges(
+  project: ProjectState,
+  budget: string,
+  planned: BudgetLimits,
+): BudgetLimits {
   return { ...planned, ...project.limits.get(getSharedLimitsKey(budget, digestOfJson(planned))) };
 }
 
@@ -53,7 +57,7 @@ export function reserve(
   spend: Spend,
   at: string,
 ): Reservation | BudgetRefusal {
-  const limits = limitsOf(state, project, spend.budget);
+  const limits = getLimits(state, project, spend.budget);
   const period = computePeriod(limits, at);
   const account = getSpendLedger(state, project, limits).account(spend.budget, period);
   const running = [...state.unsettled].flatMap(
@@ -101,10 +105,16 @@ export function findSharedBudgetFact(state: RunState, fact: RunFact): SharedBudg
 }
 
 /** Limits as a subject, one to a line, so that `diff` shows which one changed. */
-export function valueOfLimits({ max, currency, max_per_call, max_tokens, scope }: BudgetLimits): Value {
+export function toLimitsSubject({
+  max,
+  currency,
+  max_per_call,
+  max_tokens,
+  scope,
+}: BudgetLimits): SubjectValue {
   const members = Object.entries({ max, currency, max_per_call, max_tokens, scope });
 
-  return valueFrom(
+  return toSubjectValue(
     members.flatMap(([name, value]) => (value === undefined ? [] : [`${name}: ${value}\n`])).join(""),
   );
 }

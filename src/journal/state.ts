@@ -8,11 +8,11 @@ import type { Plan, Step, Trigger } from "../workflow/plan.ts";
 import { getStep, listChildren } from "../workflow/structure.ts";
 import type {
   AttemptOutcome,
+  CallbackAnswer,
   Choices,
   DecisionOrigin,
   EffectRefusal,
   EventOf,
-  Reply,
   RunEvent,
   RunStatus,
   StepOutcome,
@@ -43,11 +43,11 @@ export interface RunState {
   readonly unsettled: Set<Attempt>;
   readonly uncertain: Set<Attempt>;
   /** Each gate's last decision or, with `approvers`, what its signed decisions add up to. */
-  readonly decisions: Map<string, StandingDecision>;
+  readonly decisions: Map<string, RunDecision>;
   /** The same, without decisions that were carried in. */
-  readonly ownDecisions: Map<string, StandingDecision>;
+  readonly ownDecisions: Map<string, RunDecision>;
   /** Each check's passes since its last failure or rejection, by the digest of their subjects. */
-  readonly passes: Map<string, Map<Digest, StandingDecision>>;
+  readonly passes: Map<string, Map<Digest, RunDecision>>;
   readonly tallies: Map<string, SignatureTally>;
   /** The citation label of each frame that was ever held, by its subject key. */
   readonly labels: Map<string, string>;
@@ -101,7 +101,7 @@ export interface StepState {
   /** The attempts of this visit. */
   attempts: Attempt[];
   /** The answer to the callback after its last round. */
-  reply: Reply | undefined;
+  reply: CallbackAnswer | undefined;
   /** The last attempt of each item, by its key; "" for a step with no `each`. */
   readonly latest: Map<string, Attempt>;
   /** The frames that each item holds in this visit, for a `retrieve` step. */
@@ -135,10 +135,10 @@ export interface Attempt {
 }
 
 /** A decision in a run's state, with what the run has done because of it. */
-export interface StandingDecision {
+export interface RunDecision {
   readonly event: EventOf<"decision">;
   /** The decision whose subjects this one's are a difference from. */
-  readonly base: StandingDecision | undefined;
+  readonly base: RunDecision | undefined;
   /** The signatures that make up its quorum, oldest first. Empty without `approvers`. */
   readonly signatures: readonly Signature[];
   /** Set if it was carried in. `event` then has the time and the actor of the original. */
@@ -160,7 +160,7 @@ export interface SignatureTally {
   /** The approvals and waivers since the last objection. */
   readonly assents: readonly Signature[];
   /** The rejections and requests for changes that still stand. */
-  readonly objections: readonly StandingDecision[];
+  readonly objections: readonly RunDecision[];
 }
 
 /** The attempts of this visit, by the step and every step inside it. */
@@ -180,7 +180,7 @@ export function stepState(state: RunState, id: string): StepState {
   return step;
 }
 
-export function attemptOf(state: RunState, number: number): Attempt {
+export function getAttempt(state: RunState, number: number): Attempt {
   const attempt = state.attempts[number - 1];
   if (!attempt) throw new TypeError(`The run has no attempt ${number}`);
 
@@ -188,7 +188,7 @@ export function attemptOf(state: RunState, number: number): Attempt {
 }
 
 /** All the frames that a step holds, those of an `each` in the order of its items. */
-export function framesOf(state: RunState, id: string): readonly HeldFrame[] {
+export function listFrames(state: RunState, id: string): readonly HeldFrame[] {
   const { held, items = [""] } = stepState(state, id);
 
   return items.flatMap((key) => held?.get(key) ?? []);

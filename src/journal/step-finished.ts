@@ -3,7 +3,7 @@ import type { Step } from "../workflow/plan.ts";
 import { listRetrieveStepsReadBy } from "../workflow/structure.ts";
 import { computeTotalCost } from "./cost.ts";
 import type { StepFinished, StepOutcome } from "./events.ts";
-import { type Attempt, framesOf, listAttemptsWithin, type RunState, stepState } from "./state.ts";
+import { type Attempt, listAttemptsWithin, listFrames, type RunState, stepState } from "./state.ts";
 import type { StepFacts } from "./step-facts.ts";
 
 const maxObservations = 10;
@@ -25,7 +25,7 @@ export function createStepFinished(
     observations: summarizeAttempts(attempts.slice(-maxObservations)),
     failure: outcome === "passed" ? null : (reason ?? outcome),
     cost: computeTotalCost(state, attempts),
-    context: Object.fromEntries(retrieving.map((id) => [id, framesOf(state, id).length])),
+    context: Object.fromEntries(retrieving.map((id) => [id, listFrames(state, id).length])),
   };
 
   return { type: "step_finished", step: step.id, outcome, reason, facts };

@@ -20,17 +20,17 @@ export interface StrategyFact {
   readonly revision: number;
 }
 
-export function keyOfTask(kind: string, step: string): string {
+export function getTaskKey(kind: string, step: string): string {
   return JSON.stringify([kind, step]);
 }
 
 /** The default agent for a task kind and step, unless it was revoked. */
-export function adoptedFor(
+export function findAdoptedStrategy(
   strategies: ReadonlyMap<string, StrategyFact>,
   kind: string,
   step: string,
 ): StrategyFact | undefined {
-  const last = strategies.get(keyOfTask(kind, step));
+  const last = strategies.get(getTaskKey(kind, step));
 
   return last?.type === "strategy_adopted" ? last : undefined;
 }

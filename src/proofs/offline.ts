@@ -3,7 +3,7 @@
 import type { Subjects } from "../core/digest.ts";
 import { own } from "../core/json.ts";
 import { Bound } from "../gates/subject-set.ts";
-import { applyToProject, emptyProject, type ProjectState } from "../journal/project.ts";
+import { applyToProject, createProjectState, type ProjectState } from "../journal/project.ts";
 import type { RunState } from "../journal/state.ts";
 import type { Look } from "../subjects/files.ts";
 import { Survey } from "../subjects/resolver.ts";
@@ -21,7 +21,7 @@ export function isOutOfSight(plan: Plan, key: string): boolean {
  * taken as authorized. The person checking it says which plan they trust.
  */
 export function offlineProject({ started }: RunState): ProjectState {
-  const project = emptyProject();
+  const project = createProjectState();
   applyToProject(project, { ...started, type: "plan_authorized" });
 
   return project;
@@ -34,7 +34,7 @@ export function offlineProject({ started }: RunState): ProjectState {
 export type OfflineResolver = (gate: GateStep, recorded: Subjects) => Promise<Bound>;
 
 export function offlineSurvey(state: RunState, snapshot: Look): OfflineResolver {
-  const resolver = new Survey(state, snapshot, emptyProject(), async (frames) =>
+  const resolver = new Survey(state, snapshot, createProjectState(), async (frames) =>
     frames.map(() => ({ valid: true })),
   );
 

@@ -4,7 +4,7 @@ import { groupBy } from "../core/grouped.ts";
 import { own } from "../core/json.ts";
 import type { RunEvent } from "../journal/events.ts";
 import type { RunState } from "../journal/state.ts";
-import { keyOfTask } from "../journal/strategy.ts";
+import { getTaskKey } from "../journal/strategy.ts";
 import type { Plan } from "../workflow/plan.ts";
 import { collectTrials, type Trial } from "./trials.ts";
 
@@ -30,7 +30,7 @@ export function addRun(
   for (const { id: step, action } of state.plan.byId.values()) {
     if (action?.kind !== "agent") continue;
 
-    const key = keyOfTask(action.taskKind, step);
+    const key = getTaskKey(action.taskKind, step);
     const task: TaskHistory = history.get(key) ?? { kind: action.taskKind, step, agents: new Map() };
     history.set(key, task);
 

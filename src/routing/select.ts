@@ -1,7 +1,7 @@
 // Chooses the agent for a step, and records why each other candidate was excluded. This folder is pure, and
 // its choices never authorize anything.
 
-import type { Choice, Exclusion } from "../journal/choice.ts";
+import type { AgentChoice, ExcludedAgent } from "../journal/choice.ts";
 import { type AgentRequirements, type Candidate, findPolicyViolation } from "./policy.ts";
 
 export interface SelectionRequest extends AgentRequirements {
@@ -13,7 +13,8 @@ export interface SelectionRequest extends AgentRequirements {
   readonly unstarted?: ReadonlyMap<string, string>;
 }
 
-export type AgentSelection = Choice | { readonly agent: undefined; readonly excluded: readonly Exclusion[] };
+export type AgentSelection =
+  AgentChoice | { readonly agent: undefined; readonly excluded: readonly ExcludedAgent[] };
 
 /** Prefers the user's choice, then the adopted default, then the first candidate that passes the policy. */
 export function selectAgent(request: SelectionRequest): AgentSelection {
@@ -50,7 +51,7 @@ function findExclusionReason(candidate: Candidate, request: SelectionRequest): s
   return candidate.agent === request.chosen ? undefined : findPolicyViolation(candidate, request);
 }
 
-function excludeNonCandidates({ candidates, chosen, adopted }: SelectionRequest): Exclusion[] {
+function excludeNonCandidates({ candidates, chosen, adopted }: SelectionRequest): ExcludedAgent[] {
   return [...new Set([chosen, adopted])].flatMap((agent) => {
     if (agent === undefined || candidates.some((candidate) => candidate.agent === agent)) return [];
 

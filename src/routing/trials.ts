@@ -4,7 +4,7 @@
 import { type Amount, sum } from "../budgets/money.ts";
 import { digestOfJson } from "../core/digest.ts";
 import type { EventOf, RunEvent } from "../journal/events.ts";
-import { type Attempt, attemptOf, type RunState } from "../journal/state.ts";
+import { type Attempt, getAttempt, type RunState } from "../journal/state.ts";
 import { getStep } from "../workflow/structure.ts";
 
 export interface TrialCost {
@@ -51,7 +51,7 @@ export function collectTrials(state: RunState, events: readonly RunEvent[]): Tri
     if (event.type === "decision") countDecision(latestWork, getPosition(event.gate), event);
     if (event.type !== "settlement") continue;
 
-    const attempt = attemptOf(state, event.attempt);
+    const attempt = getAttempt(state, event.attempt);
     const { step, item, choice } = attempt.intent;
     if (!choice || attempt.observation?.kind === "no_start") continue;
 

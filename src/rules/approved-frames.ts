@@ -1,6 +1,6 @@
 // Finds the context frames that a person last approved, so that a renewal can go back to them.
 import { subjectsOf } from "../journal/decisions.ts";
-import { type HeldFrame, keyOfFrame } from "../journal/frames.ts";
+import { getFrameKey, type HeldFrame } from "../journal/frames.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 
 /**
@@ -41,10 +41,10 @@ function findLastApprovalSeq(state: RunState, id: string): number {
 }
 
 function areSame(id: string, some: readonly HeldFrame[], others: readonly HeldFrame[]): boolean {
-  const contents = new Map(others.map((frame) => [keyOfFrame(id, frame), frame.content]));
+  const contents = new Map(others.map((frame) => [getFrameKey(id, frame), frame.content]));
 
   return (
     some.length === others.length &&
-    some.every((frame) => contents.get(keyOfFrame(id, frame)) === frame.content)
+    some.every((frame) => contents.get(getFrameKey(id, frame)) === frame.content)
   );
 }

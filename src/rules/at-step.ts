@@ -22,7 +22,7 @@ import { explainRefusal } from "./explain-refusal.ts";
 import { isEffectRefusal, isGateRefusal, judgePermission, listGatesToJudge } from "./permission.ts";
 import type { Records } from "./records.ts";
 import { followStale, refreshThen } from "./refresh.ts";
-import { rootsOf, type Standings, standingOf } from "./standings.ts";
+import { findRootCauses, type Standings, standingOf } from "./standings.ts";
 import { listHumanGrantors, stopForRefusal } from "./stop-reasons.ts";
 import { findTarget } from "./targets.ts";
 import { computeUnitStatus } from "./unit-status.ts";
@@ -114,7 +114,7 @@ function decideAtEffect(
   effects: readonly Step[],
 ): EngineCommand | undefined {
   const { state } = records;
-  if (step.gate && holds(standingOf(evaluations, step.id).alone)) return undefined;
+  if (step.gate && holds(standingOf(evaluations, step.id).ownState)) return undefined;
 
   for (const effect of effects) {
     const operation = effect.requires ?? "";
@@ -147,7 +147,7 @@ function waitForRootCauses(
   gates: readonly string[],
   reason: string,
 ): EngineCommand {
-  const roots = rootsOf(evaluations, gates).map(({ step }) => step.id);
+  const roots = findRootCauses(evaluations, gates).map(({ step }) => step.id);
 
   return waitFor(state, roots, reason);
 }

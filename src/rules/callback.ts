@@ -1,15 +1,15 @@
 // Rules for a step with `callback`, after which the run waits for an answer.
 import { ProvisoError } from "../core/error.ts";
-import type { Reply } from "../journal/events.ts";
+import type { CallbackAnswer } from "../journal/events.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
 import { getStep } from "../workflow/structure.ts";
 import { findJumpTarget } from "./route.ts";
 
 export interface Recommendation {
-  readonly decision: Reply;
+  readonly decision: CallbackAnswer;
   readonly reasons: readonly string[];
-  readonly alternatives: readonly Reply[];
+  readonly alternatives: readonly CallbackAnswer[];
 }
 
 /**
@@ -28,7 +28,7 @@ export function recommend(state: RunState, step: Step): Recommendation {
       alternatives: [],
     };
 
-  const following = stepAfter(state, step);
+  const following = findNextStep(state, step);
   if (following && stepState(state, following.id).visits >= following.maxVisits) {
     return {
       decision: "terminate",
@@ -37,7 +37,7 @@ export function recommend(state: RunState, step: Step): Recommendation {
     };
   }
 
-  const again: Reply[] = visits < step.maxVisits ? ["return"] : [];
+  const again: CallbackAnswer[] = visits < step.maxVisits ? ["return"] : [];
 
   return {
     decision: "advance",
@@ -47,20 +47,20 @@ export function recommend(state: RunState, step: Step): Recommendation {
 }
 
 /** The step that `advance` leads to. */
-export function stepAfter(state: RunState, step: Step): Step | undefined {
+export function findNextStep(state: RunState, step: Step): Step | undefined {
   const target = findJumpTarget(state, step, stepState(state, step.id).outcome ?? "failed");
 
   return target === undefined ? state.plan.steps[step.position + 1] : state.plan.byId.get(target);
 }
 
-export function isParkedAfter(state: RunState, id: string): boolean {
+export function isWaitingForCallback(state: RunState, id: string): boolean {
   const live = state.status === "waiting" || state.status === "running";
 
   return live && state.cursor === id && getStep(state.plan, id).callback && !stepState(state, id).open;
 }
 
 /** An error if the run is not waiting for this callback, or if the answer is for another visit. */
-export function refusalOfReply(
+export function checkCallbackReply(
   state: RunState,
   step: Step,
   visit: number | undefined,
@@ -74,7 +74,7 @@ export function refusalOfReply(
     );
   }
 
-  if (isParkedAfter(state, step.id)) return undefined;
+  if (isWaitingForCallback(state, step.id)) return undefined;
 
   return new ProvisoError(
     "CALLBACK_NOT_WAITING",

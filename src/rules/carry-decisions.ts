@@ -1,7 +1,7 @@
 // Copies a decision from another run into this run's journal before the run acts on it, so that the journal
 // shows every decision that the run relied on.
 import { encodeSubjects, subjectsOf } from "../journal/decisions.ts";
-import type { RunState, StandingDecision } from "../journal/state.ts";
+import type { RunDecision, RunState } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
 import { isGate, listWithDescendants } from "../workflow/structure.ts";
 import { type EngineCommand, record } from "./command.ts";
@@ -32,7 +32,7 @@ export function carryAtChecks(records: Records, step: Step): EngineCommand | und
 function carryDecision(
   state: RunState,
   gate: string,
-  inForce: StandingDecision | undefined,
+  inForce: RunDecision | undefined,
 ): EngineCommand | undefined {
   const last = state.decisions.get(gate);
   if (inForce === last) return undefined;

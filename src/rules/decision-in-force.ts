@@ -5,16 +5,16 @@ import type { Bound } from "../gates/subject-set.ts";
 import {
   asObjection,
   createCarriedDecision,
+  getDecisionRef,
   isRefusal,
-  referenceTo,
   subjectsOf,
 } from "../journal/decisions.ts";
 import type { EventRef } from "../journal/events.ts";
-import { keyOfEvent, type RecordedDecision } from "../journal/history.ts";
-import type { RunState, StandingDecision } from "../journal/state.ts";
+import { getEventKey, type RecordedDecision } from "../journal/history.ts";
+import type { RunDecision, RunState } from "../journal/state.ts";
 import type { GateStep } from "../workflow/plan.ts";
 import { isRerunnable } from "../workflow/structure.ts";
-import { historyOfWorkflow, type Records } from "./records.ts";
+import { getWorkflowHistory, type Records } from "./records.ts";
 
 /** Why an approval no longer counts, although its subjects may be the same. */
 export interface Withdrawal {
@@ -27,11 +27,7 @@ export interface Withdrawal {
  * The decision that counts at a gate. In order of priority: an objection that still applies, the newest
  * decision about exactly the current subjects, and the run's last decision, which may turn out to be stale.
  */
-export function findDecisionInForce(
-  records: Records,
-  step: GateStep,
-  bound: Bound,
-): StandingDecision | undefined {
+export function findDecisionInForce(records: Records, step: GateStep, bound: Bound): RunDecision | undefined {
   const { state } = records;
   const last = findLastDecision(state, step.id);
   const relevant = listRelevantDecisions(records, step, bound);
@@ -55,7 +51,7 @@ export function findDecisionInForce(
  * The decision that counts at a check. An objection there applies to the run's inputs, so no file needs to be
  * read.
  */
-export function findDecisionAtCheck(records: Records, step: GateStep): StandingDecision | undefined {
+export function findDecisionAtCheck(records: Records, step: GateStep): RunDecision | undefined {
   const { state } = records;
   const own = state.ownDecisions.get(step.id);
   const no = findActiveObjection(records, step, listRelevantDecisions(records, step, undefined));
@@ -89,7 +85,7 @@ export function listRelevantDecisions(
 }
 
 export function listDecisionsAt(records: Records, gate: string): readonly RecordedDecision[] {
-  return historyOfWorkflow(records).decisions.filter((decision) => decision.gate === gate);
+  return getWorkflowHistory(records).decisions.filter((decision) => decision.gate === gate);
 }
 
 /**
@@ -127,13 +123,13 @@ export function isByPerson({ actor, signer }: RecordedDecision): boolean {
 export function findWithdrawal(
   records: Records,
   step: GateStep,
-  decision: StandingDecision,
+  decision: RunDecision,
 ): Withdrawal | undefined {
   const { state, project } = records;
   if (decision.event.check || isRefusal(decision.event.decision)) return undefined;
 
-  const source = referenceTo(state, decision);
-  const user = project.history.usedBy.get(keyOfEvent(source));
+  const source = getDecisionRef(state, decision);
+  const user = project.history.usedBy.get(getEventKey(source));
   if (user !== undefined && user !== state.run) return { kind: "used", run: user };
   if (source.run !== state.run && project.history.cancelled.has(source.run))
     return { kind: "cancelled", run: source.run };
@@ -198,7 +194,7 @@ function mayCarry(records: Records, approval: RecordedDecision): boolean {
   const { state, project } = records;
   const { history } = project;
   const step = state.plan.byId.get(approval.gate) as GateStep;
-  const hasActedSince = [...historyOfWorkflow(records).effects.values()].some(
+  const hasActedSince = [...getWorkflowHistory(records).effects.values()].some(
     ({ order }) => order > approval.order,
   );
 
@@ -214,7 +210,7 @@ function mayCarry(records: Records, approval: RecordedDecision): boolean {
 /**
  * The run's last decision. An objection carried in from elsewhere is skipped, since it may no longer apply.
  */
-function findLastDecision(state: RunState, gate: string): StandingDecision | undefined {
+function findLastDecision(state: RunState, gate: string): RunDecision | undefined {
   const last = state.decisions.get(gate);
 
   return last?.origin && asObjection(last) ? state.ownDecisions.get(gate) : last;
@@ -224,7 +220,7 @@ function findLastDecision(state: RunState, gate: string): StandingDecision | und
  * An earlier pass of the check on these same subjects. It is not reused if another step reads the check's
  * output.
  */
-function findEarlierPass(state: RunState, step: GateStep, bound: Bound): StandingDecision | undefined {
+function findEarlierPass(state: RunState, step: GateStep, bound: Bound): RunDecision | undefined {
   const passes = state.passes.get(step.id);
   if (!passes || passes.size < 2 || step.outputIsRead || !isRerunnable(step)) return undefined;
 
@@ -240,11 +236,11 @@ function toCarriedDecision(
   step: GateStep,
   recorded: RecordedDecision,
   bound: Bound | undefined,
-): StandingDecision {
+): RunDecision {
   const { run, event, at, actor, signer, decision, comment } = recorded;
 
   for (const known of [state.decisions.get(step.id), state.ownDecisions.get(step.id)]) {
-    if (known && keyOfEvent(referenceTo(state, known)) === keyOfEvent(recorded)) return known;
+    if (known && getEventKey(getDecisionRef(state, known)) === getEventKey(recorded)) return known;
   }
 
   const about = step.action && isRefusal(decision) ? undefined : bound;
@@ -275,11 +271,11 @@ function toCarriedDecision(
  * The subjects that a decision is compared with: in format 1, only those listed in `binds`. The run's format
  * is checked first, because a signature covers it and does not cover the decision's `implied` flag.
  */
-export function coveredBy(state: RunState, decision: StandingDecision | undefined, bound: Bound): Bound {
+export function coveredBy(state: RunState, decision: RunDecision | undefined, bound: Bound): Bound {
   return state.started.format || !decision || decision.event.implied ? bound : bound.declared;
 }
 
-function isAbout(state: RunState, decision: StandingDecision, bound: Bound): boolean {
+function isAbout(state: RunState, decision: RunDecision, bound: Bound): boolean {
   const covered = coveredBy(state, decision, bound);
 
   return covered.missing.length === 0 && covered.equalsSubjects(subjectsOf(decision), decision.event.count);

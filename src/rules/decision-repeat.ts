@@ -1,5 +1,5 @@
 // Detects a decision that repeats the one in force, so that it is not recorded twice.
-import { beginningOf, referenceTo } from "../journal/decisions.ts";
+import { getDecisionRef, getFirstSeq } from "../journal/decisions.ts";
 import { emptyTally } from "../journal/quorum.ts";
 import type { RunState, Signature } from "../journal/state.ts";
 import type { Signer } from "../signatures/signers.ts";
@@ -23,7 +23,7 @@ export function isRepeat(
   const last = findDecisionInForce(records, gate, bound);
   if (!last || last.origin || findDecisionExpiry(gate.gate, last, now) || findWithdrawal(records, gate, last))
     return false;
-  if (decision === "approved" && isSpent(records, gate, referenceTo(state, last), beginningOf(last)))
+  if (decision === "approved" && isSpent(records, gate, getDecisionRef(state, last), getFirstSeq(last)))
     return false;
 
   const { event } = last;

@@ -1,5 +1,5 @@
 // Applies a gate's `valid_for` to approvals, waivers and passes.
-import type { StandingDecision } from "../journal/state.ts";
+import type { RunDecision } from "../journal/state.ts";
 import type { GateDefinition } from "../workflow/plan.ts";
 
 /** Why an approval or waiver does not count at this time: it is too old, or dated in the future. */
@@ -18,7 +18,7 @@ export function findExpiry({ validForMs }: GateDefinition, at: string, now: numb
 /** A quorum expires as soon as any of its signatures does. An objection never expires. */
 export function findDecisionExpiry(
   gate: GateDefinition,
-  last: StandingDecision | undefined,
+  last: RunDecision | undefined,
   now: number,
 ): Expiry | undefined {
   if (last?.event.decision !== "approved" && last?.event.decision !== "waived") return undefined;

@@ -5,7 +5,7 @@ import type { EffectRefusal } from "../journal/events.ts";
 import type { RunState } from "../journal/state.ts";
 import { listGrantingGates } from "../workflow/structure.ts";
 import { type Clause, explainGates } from "./explain.ts";
-import type { Refusal, RunRefusal } from "./permission.ts";
+import type { PermissionRefusal, RunRefusal } from "./permission.ts";
 import { describeNeed } from "./signatures.ts";
 import { type Standings, standingOf } from "./standings.ts";
 
@@ -14,7 +14,7 @@ export function explainRefusal(
   state: RunState,
   evaluations: Standings,
   operation: string,
-  reasons: readonly Refusal[],
+  reasons: readonly PermissionRefusal[],
 ): readonly Clause[] {
   const clause = (text: string): Clause => ({ gate: null, depth: 0, text });
   const clauses: Clause[] = [];

@@ -79,13 +79,13 @@ function describeOwnState(state: RunState, evaluation: Standing): string {
 
   const { comment, check } = decision.event;
   const actor = describeDecider(decision);
-  if (holds(evaluation.alone)) {
-    if (evaluation.alone === "waived")
+  if (holds(evaluation.ownState)) {
+    if (evaluation.ownState === "waived")
       return `${id} was waived by ${actor} (${comment}), and a waiver grants nothing`;
     return check ? `${id} passed on these bytes` : `${id} was approved by ${actor} on these bytes`;
   }
 
-  if (evaluation.alone === "stale") {
+  if (evaluation.ownState === "stale") {
     if (evaluation.unseen) return `${id} cannot be judged: ${missing}`;
 
     // A frame that its provider dropped is reported with the provider's reason, and not as removed.
@@ -125,8 +125,8 @@ function describeStaleCause(lapse: StaleCause): string {
   }
 }
 
-function describeSignatures({ alone, canvass, decision }: Standing): string {
-  if (!canvass || holds(alone)) return "";
+function describeSignatures({ ownState, canvass, decision }: Standing): string {
+  if (!canvass || holds(ownState)) return "";
 
   const signed = canvass.signedBy.length > 0 ? ` (signed by ${listed(canvass.signedBy)})` : "";
   const need = canvass.needed > 0 ? `, and needs ${describeNeed(canvass)}${signed}` : "";

@@ -2,11 +2,11 @@
 // page all ask here. explain-refusal.ts turns the reasons into words.
 import { holds } from "../gates/evaluate.ts";
 import { findOutdatedSteps } from "../journal/basis.ts";
-import { beginningOf, referenceTo } from "../journal/decisions.ts";
+import { getDecisionRef, getFirstSeq } from "../journal/decisions.ts";
 import type { EffectRefusal, Grant, Target } from "../journal/events.ts";
 import type { RecordedEffect } from "../journal/history.ts";
 import { authorizationOf } from "../journal/project.ts";
-import { type RunState, type StandingDecision, stepState } from "../journal/state.ts";
+import { type RunDecision, type RunState, stepState } from "../journal/state.ts";
 import type { GateStep, Plan, Step } from "../workflow/plan.ts";
 import {
   collectWithDependencies,
@@ -18,7 +18,7 @@ import {
 } from "../workflow/structure.ts";
 import type { Records } from "./records.ts";
 import { type Standing, type Standings, standingOf } from "./standings.ts";
-import { findNewerEffect, findTarget, findUncertainEffect, hasUsedItsTries } from "./targets.ts";
+import { findNewerEffect, findTarget, findUncertainEffect, hasUsedAllRetries } from "./targets.ts";
 
 export interface PermissionRequest {
   readonly operation: string;
@@ -41,7 +41,7 @@ export type GateRefusal =
   /** An earlier visit to the step acted on this approval. */
   | { readonly kind: "approval_used"; readonly gate: string; readonly step: string };
 
-export type Refusal =
+export type PermissionRefusal =
   | RunRefusal
   | GateRefusal
   | EffectRefusal
@@ -50,7 +50,7 @@ export type Refusal =
 
 export type Permission =
   | { readonly allowed: true; readonly grant: Grant }
-  | { readonly allowed: false; readonly reasons: readonly Refusal[] };
+  | { readonly allowed: false; readonly reasons: readonly PermissionRefusal[] };
 
 /**
  * Decides whether the operation may happen now. `evaluations` must include the gates from `listGatesToJudge`.
@@ -64,14 +64,14 @@ export function judgePermission(
   const refusal = findRunRefusal(records, request.step) ?? findStepRefusal(records, request);
   if (refusal) return { allowed: false, reasons: [refusal] };
 
-  const reasons: Refusal[] = [];
+  const reasons: PermissionRefusal[] = [];
 
   for (const grantor of request.grantor
     ? [request.grantor]
     : listGrantingGates(records.state.plan, operation)) {
     const evaluation = standingOf(evaluations, grantor.id);
     const { decision } = evaluation;
-    const found: Refusal[] = [
+    const found: PermissionRefusal[] = [
       ...checkGrantor(records.state, evaluation, request),
       ...checkEarlierGates(records.state, evaluations, grantor, operation),
     ];
@@ -106,7 +106,7 @@ export function findRunRefusal({ state, project }: Records, step?: Step): RunRef
   return !step && project.history.replaced.has(state.plan.digest) ? { kind: "plan_replaced" } : undefined;
 }
 
-function findStepRefusal(records: Records, request: PermissionRequest): Refusal | undefined {
+function findStepRefusal(records: Records, request: PermissionRequest): PermissionRefusal | undefined {
   const { state } = records;
   const { operation, step, target, isAbandoned = () => false } = request;
 
@@ -128,7 +128,7 @@ function checkGrantor(state: RunState, evaluation: Standing, { step }: Permissio
   // since then.
   if (!decision || evaluation.state !== "satisfied" || (step && isEarlierPass))
     return [{ kind: "gate_not_satisfied", gate }];
-  if (step && beginningOf(decision) <= stepState(state, step.id).spentAt)
+  if (step && getFirstSeq(decision) <= stepState(state, step.id).spentAt)
     return [{ kind: "approval_used", gate, step: step.id }];
 
   return [];
@@ -141,7 +141,7 @@ function checkEarlierGates(
   operation: string,
 ): GateRefusal[] {
   const blocks = (gate: GateStep): boolean => {
-    const { alone } = standingOf(evaluations, gate.id);
+    const { ownState } = standingOf(evaluations, gate.id);
     // The run jumped over this gate, or has not yet reached it on the way from the granting gate to the
     // effect.
     const isOffPath =
@@ -149,7 +149,9 @@ function checkEarlierGates(
       (stepState(state, grantor.id).visits > 0 || gate.position > grantor.position);
 
     return (
-      !holds(alone) && !(alone === "pending" && isOffPath) && !(alone === "stale" && isRetired(state, gate))
+      !holds(ownState) &&
+      !(ownState === "pending" && isOffPath) &&
+      !(ownState === "stale" && isRetired(state, gate))
     );
   };
 
@@ -194,11 +196,7 @@ function isRetired(state: RunState, gate: GateStep): boolean {
 }
 
 /** Checks the step's target. An outside caller is refused if any of the run's unfinished effects would be. */
-function checkTargets(
-  records: Records,
-  decision: StandingDecision,
-  request: PermissionRequest,
-): EffectRefusal[] {
+function checkTargets(records: Records, decision: RunDecision, request: PermissionRequest): EffectRefusal[] {
   const { state } = records;
   const { operation, step, target } = request;
   if (step) return target ? checkTarget(records, decision, step, target, [target.item ?? ""]) : [];
@@ -218,18 +216,18 @@ function checkTargets(
 
 function checkTarget(
   records: Records,
-  decision: StandingDecision,
+  decision: RunDecision,
   step: Step,
   target: Target,
   items: Iterable<string>,
 ): EffectRefusal[] {
   const { state } = records;
   // Only someone's new approval allows a failed effect to run again. A check that passes again does not.
-  const approvedAt = decision.event.check ? 0 : beginningOf(decision);
-  if ([...items].some((item) => hasUsedItsTries(state, step, item, approvedAt)))
+  const approvedAt = decision.event.check ? 0 : getFirstSeq(decision);
+  if ([...items].some((item) => hasUsedAllRetries(state, step, item, approvedAt)))
     return [{ kind: "failed_before", step: step.id }];
 
-  const overtaker = findNewerEffect(records, target, decision.event.gate, referenceTo(state, decision));
+  const overtaker = findNewerEffect(records, target, decision.event.gate, getDecisionRef(state, decision));
 
   return overtaker ? [{ kind: "overtaken", run: overtaker.run, step: step.id }] : [];
 }
@@ -238,10 +236,10 @@ function listEffects(plan: Plan, operation: string): readonly Step[] {
   return [...plan.byId.values()].filter(({ requires }) => requires === operation);
 }
 
-export function isGateRefusal(reason: Refusal): reason is GateRefusal {
+export function isGateRefusal(reason: PermissionRefusal): reason is GateRefusal {
   return "gate" in reason;
 }
 
-export function isEffectRefusal(reason: Refusal): reason is EffectRefusal {
+export function isEffectRefusal(reason: PermissionRefusal): reason is EffectRefusal {
   return ["in_doubt", "failed_before", "overtaken", "push_unapproved"].includes(reason.kind);
 }

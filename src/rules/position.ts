@@ -8,7 +8,7 @@ import { findOutdatedCutoff } from "./refresh.ts";
 import { describeBudgetWait, describeUncertainWait } from "./stop-reasons.ts";
 
 /** A run's status, the reason for it, and what the run waits for. */
-export interface Position {
+export interface RunPosition {
   readonly status: RunStatus;
   readonly reason: string | null;
   readonly waiting: readonly Waiting[];
@@ -18,7 +18,7 @@ export interface Position {
  * The attempts that may or may not have had their effect. If no process drives the run, that includes the
  * unsettled ones.
  */
-export function attemptsInDoubt(state: RunState, driven: boolean): readonly Attempt[] {
+export function listAttemptsInDoubt(state: RunState, driven: boolean): readonly Attempt[] {
   const abandoned = driven ? [] : [...state.unsettled].filter((attempt) => staysInDoubt(state, attempt));
 
   return [
@@ -28,9 +28,9 @@ export function attemptsInDoubt(state: RunState, driven: boolean): readonly Atte
 }
 
 /** `driven` says whether a live process is the run's writer. */
-export function positionOf(state: RunState, driven: boolean): Position {
+export function computeRunPosition(state: RunState, driven: boolean): RunPosition {
   const { status, stop } = state;
-  const inDoubt = attemptsInDoubt(state, driven);
+  const inDoubt = listAttemptsInDoubt(state, driven);
 
   if (inDoubt.length > 0 && !(driven && status === "running")) {
     const isOver = status === "succeeded" || status === "cancelled";
@@ -66,7 +66,7 @@ function listUnresolved(state: RunState): readonly Step[] {
   );
 }
 
-export function statusOfStep(state: RunState, position: Position, step: Step): StepStatus {
+export function computeStepStatus(state: RunState, position: RunPosition, step: Step): StepStatus {
   const { open, outcome, visits } = stepState(state, step.id);
   const waits = position.waiting.find((entry) =>
     listWithDescendants(step).some(({ id }) => id === entry.step),

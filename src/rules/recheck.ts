@@ -2,7 +2,7 @@
 import { ProvisoError } from "../core/error.ts";
 import type { BudgetRefused, EffectRefusal, Grant, RecheckReceipt, Target } from "../journal/events.ts";
 import { authorizationOf } from "../journal/project.ts";
-import { limitsOf, reserve, valueOfLimits } from "../journal/spending.ts";
+import { getLimits, reserve, toLimitsSubject } from "../journal/spending.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
 import { listSpendGates, listWithAncestors } from "../workflow/structure.ts";
@@ -73,7 +73,7 @@ export function isCurrent(state: RunState, step: Step, visit: number): boolean {
   return open && visits === visit && state.status !== "cancelled";
 }
 
-export function revokedError(state: RunState): ProvisoError {
+export function createRevokedError(state: RunState): ProvisoError {
   return new ProvisoError(
     "PLAN_REVOKED",
     `The plan of run ${state.run} was revoked, so nothing starts under it. ` +
@@ -115,7 +115,7 @@ function checkSpendGates(
   const { budget } = step.spend;
   const evaluations = standingsOf({ state, project }, resolved, Date.parse(at));
   // The limits may have changed since the gates were read.
-  const limits = valueOfLimits(limitsOf(state, project, budget)).digest;
+  const limits = toLimitsSubject(getLimits(state, project, budget)).digest;
   const lapsed = gates.find(({ id }) => {
     const { state: gateState, bound } = standingOf(evaluations, id);
     return gateState !== "satisfied" || bound.found.get(`budget:${budget}`)?.digest !== limits;

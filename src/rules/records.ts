@@ -9,6 +9,6 @@ export interface Records {
 }
 
 /** What all runs of this run's workflow have decided and done. */
-export function historyOfWorkflow({ state, project }: Records): WorkflowHistory {
+export function getWorkflowHistory({ state, project }: Records): WorkflowHistory {
   return findWorkflowHistory(project.history, getWorkflowKey(state.started));
 }

@@ -76,7 +76,7 @@ export function refresh(
 
     if (due === "again") checks.push(step);
     // No person is asked while a check that the gate depends on may still run.
-    else if (due && evaluation.alone === "stale" && evaluation.blockedBy.length > 0) deferred ??= due;
+    else if (due && evaluation.ownState === "stale" && evaluation.blockedBy.length > 0) deferred ??= due;
     else if (due) return checks.length > 0 ? { kind: "refresh", checks } : due;
   }
 
@@ -106,7 +106,7 @@ export function followStale(
   const evaluation = step && evaluations.get(step.id);
   if (
     !step ||
-    evaluation?.alone !== "stale" ||
+    evaluation?.ownState !== "stale" ||
     step.on.stale === undefined ||
     evaluation.decision?.event.check
   )
@@ -161,15 +161,15 @@ export function refreshAfterSuccess(state: RunState, evaluations: Standings): En
   const [outdated] = findOutdatedSteps(state, findOutdatedCutoff(state, state.plan.gates, undefined));
 
   const checks = state.plan.gates.filter((step) => {
-    const { alone, isEarlierPass } = standingOf(evaluations, step.id);
+    const { ownState, isEarlierPass } = standingOf(evaluations, step.id);
     if (!isRepeatable(state, step) || objectionAt(state, step.id) || hasUsedAllRefreshes(state, step))
       return false;
     if (outdated && step.position > outdated.position) return false;
 
     return (
-      alone === "stale" ||
+      ownState === "stale" ||
       isEarlierPass ||
-      (alone === "rejected" && isBlocking(step) && !hasFailedInRefresh(state, step))
+      (ownState === "rejected" && isBlocking(step) && !hasFailedInRefresh(state, step))
     );
   });
   if (checks.length > 0) return { kind: "refresh", checks };
@@ -186,7 +186,7 @@ export function refreshAfterSuccess(state: RunState, evaluations: Standings): En
 function decideGateRefresh(
   state: RunState,
   evaluations: Standings,
-  { step, alone, isEarlierPass }: Standing,
+  { step, ownState, isEarlierPass }: Standing,
   { at, onlyResumed }: RefreshContext,
 ): EngineCommand | "again" | undefined {
   const why = (): string => sentenceOf(explainGates(state, evaluations, [step.id]));
@@ -203,7 +203,7 @@ function decideGateRefresh(
       : waitFor(state, [step.id], why());
   }
 
-  if (alone === "stale" || isEarlierPass) {
+  if (ownState === "stale" || isEarlierPass) {
     if (step.on.stale !== undefined && !fired?.has("stale"))
       return followTrigger(state, step, "stale", why());
     if (step.on.stale === "$done") return undefined;
@@ -217,7 +217,7 @@ function decideGateRefresh(
       : "again";
   }
 
-  if (alone !== "rejected") return undefined;
+  if (ownState !== "rejected") return undefined;
 
   const trigger = stepState(state, step.id).outcome === "inconclusive" ? "inconclusive" : "failed";
   if (hasFailedInRefresh(state, step)) {

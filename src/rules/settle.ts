@@ -12,7 +12,11 @@ type CostSettled = Extract<RunFact, { type: "cost_settled" }>;
 /**
  * The fact that settles the one call of unknown cost in `target`, which is a step id or an attempt number.
  */
-export function settleByHand(state: RunState, target: string, given: Charge): CostSettled | ProvisoError {
+export function settleUnknownCost(
+  state: RunState,
+  target: string,
+  given: Charge,
+): CostSettled | ProvisoError {
   const calls = listCalls(state, target).filter(hasUnknownUsage);
   const [call] = calls;
   const name = state.plan.byId.has(target) ? target : `attempt ${target}`;

@@ -4,8 +4,8 @@ import { evaluateGates } from "../gates/evaluate.ts";
 import type { Decision, Gate, GateState, GateStatus } from "../gates/gate.ts";
 import type { Bound } from "../gates/subject-set.ts";
 import { findOutdatedSteps } from "../journal/basis.ts";
-import { asObjection, beginningOf, referenceTo, subjectsOf } from "../journal/decisions.ts";
-import { type RunState, type StandingDecision, stepState } from "../journal/state.ts";
+import { asObjection, getDecisionRef, getFirstSeq, subjectsOf } from "../journal/decisions.ts";
+import { type RunDecision, type RunState, stepState } from "../journal/state.ts";
 import type { GateStep } from "../workflow/plan.ts";
 import { isRerunnable } from "../workflow/structure.ts";
 import { coveredBy, findDecisionInForce, findWithdrawal, type Withdrawal } from "./decision-in-force.ts";
@@ -26,13 +26,13 @@ export interface Standing extends GateStatus {
   readonly step: GateStep;
   readonly bound: Bound;
   /** The decision in force. It may come from another run, or from earlier in this one. */
-  readonly decision: StandingDecision | undefined;
+  readonly decision: RunDecision | undefined;
   /** The decision is an earlier pass of a check that has since run on other subjects. */
   readonly isEarlierPass: boolean;
   /** An effect of this gate needs a newer approval than this. */
   readonly isSpent: boolean;
   /** Its state if the gates that it depends on are ignored. */
-  readonly alone: Exclude<GateState, "blocked_upstream">;
+  readonly ownState: Exclude<GateState, "blocked_upstream">;
   readonly lapse: StaleCause | undefined;
   /** Set if it has `approvers`. */
   readonly canvass: QuorumProgress | undefined;
@@ -73,9 +73,10 @@ export function standingsOf(records: Records, resolved: ResolvedGates, now: numb
         {
           ...status,
           ...gate,
-          alone: status.state === "blocked_upstream" ? findOwnState(decision) : status.state,
+          ownState: status.state === "blocked_upstream" ? findOwnState(decision) : status.state,
           isEarlierPass: Boolean(decision?.event.check) && decision !== state.ownDecisions.get(step.id),
-          isSpent: isApproval && isSpent(records, step, referenceTo(state, decision), beginningOf(decision)),
+          isSpent:
+            isApproval && isSpent(records, step, getDecisionRef(state, decision), getFirstSeq(decision)),
           canvass: computeQuorumProgress(records, step, bound, now),
         },
       ];
@@ -93,7 +94,7 @@ export function standingOf(evaluations: Standings, id: string): Standing {
 /**
  * The root causes that keep the gates in `ids` from holding: the blocking gates that no other gate blocks.
  */
-export function rootsOf(evaluations: Standings, ids: readonly string[]): readonly Standing[] {
+export function findRootCauses(evaluations: Standings, ids: readonly string[]): readonly Standing[] {
   const reached = new Set(ids);
   const roots: Standing[] = [];
 
@@ -109,7 +110,7 @@ export function rootsOf(evaluations: Standings, ids: readonly string[]): readonl
 function findStaleCause(
   records: Records,
   step: GateStep,
-  decision: StandingDecision,
+  decision: RunDecision,
   now: number,
 ): StaleCause | undefined {
   const { state } = records;
@@ -164,7 +165,7 @@ function toCoreDecisions({ step, decision }: Judged): Decision[] {
     : [];
 }
 
-function findOwnState(decision: StandingDecision | undefined): Standing["alone"] {
+function findOwnState(decision: RunDecision | undefined): Standing["ownState"] {
   if (decision === undefined) return "pending";
 
   return decision.event.decision === "waived" ? "waived" : "satisfied";

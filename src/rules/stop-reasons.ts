@@ -1,7 +1,7 @@
 // Says why a run stops and what it waits for: an uncertain attempt, a budget, or a refused effect.
 import { listed } from "../core/words.ts";
 import type { EffectRefusal, Waiting } from "../journal/events.ts";
-import { reasonOf } from "../journal/outcome.ts";
+import { explainAttempt } from "../journal/outcome.ts";
 import { type Attempt, type RunState, stepState } from "../journal/state.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import { getStep, listGrantingGates } from "../workflow/structure.ts";
@@ -21,7 +21,7 @@ export function describeUncertainWait(
   const byStep = new Map(attempts.map((attempt) => [attempt.intent.step, attempt]));
   const reasons = Array.from(byStep, ([id, attempt]) => {
     const step = getStep(state.plan, id);
-    const reason = reasonOf(step, attempt) ?? "proviso stopped while it ran";
+    const reason = explainAttempt(step, attempt) ?? "proviso stopped while it ran";
     if (attempt.observation?.edited) return `${id} is uncertain: ${reason}`;
 
     const probe =

@@ -4,20 +4,20 @@ import { digestOf } from "../core/digest.ts";
 import type { Json } from "../core/json.ts";
 import type { EventRef, Target } from "../journal/events.ts";
 import type { RecordedEffect } from "../journal/history.ts";
-import { scopeOf } from "../journal/scope.ts";
+import { createScope } from "../journal/scope.ts";
 import { type Attempt, type RunState, stepState } from "../journal/state.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import { listGrantedEffects } from "../workflow/structure.ts";
 import { MissingValueError, render } from "../workflow/template.ts";
 import { findRecorded, isByPerson } from "./decision-in-force.ts";
-import { historyOfWorkflow, type Records } from "./records.ts";
+import { getWorkflowHistory, type Records } from "./records.ts";
 
 const maxKeyLength = 200;
 
 /** The step's target. A key or item that is not known yet is left out, and then overlaps with every value. */
 export function findTarget(state: RunState, step: Step, item?: { key: string; value: Json }): Target {
   try {
-    const key = step.key && render(step.key, scopeOf(state, step, item?.value));
+    const key = step.key && render(step.key, createScope(state, step, item?.value));
 
     return { step: step.id, key: key ? shorten(key) : undefined, item: item?.key };
   } catch (error) {
@@ -42,7 +42,7 @@ export function findUncertainEffect(
   target: Target,
   isAbandoned: (effect: RecordedEffect) => boolean,
 ): RecordedEffect | undefined {
-  return [...historyOfWorkflow(records).open.values()].find(
+  return [...getWorkflowHistory(records).open.values()].find(
     (effect) =>
       overlaps(effect.target, target) &&
       (effect.outcome === "uncertain" || (!effect.idempotent && isAbandoned(effect))),
@@ -63,7 +63,7 @@ export function findNewerEffect(
   const approvedAt = recorded && isByPerson(recorded) ? recorded.order : 0;
   const wordAt = Math.max(approvedAt, stepState(state, target.step).retry?.order ?? 0);
 
-  return [...historyOfWorkflow(records).effects.values()].findLast(
+  return [...getWorkflowHistory(records).effects.values()].findLast(
     (effect) =>
       effect.order > wordAt &&
       effect.outcome !== "not_started" &&
@@ -73,7 +73,7 @@ export function findNewerEffect(
 }
 
 /** Whether the effect has failed more often than `retries` allows, since the approval at `approvedAt` or a person's retry. */
-export function hasUsedItsTries(state: RunState, step: Step, item: string, approvedAt: number): boolean {
+export function hasUsedAllRetries(state: RunState, step: Step, item: string, approvedAt: number): boolean {
   const { latest, attempts, visits, retry } = stepState(state, step.id);
   const last = latest.get(item);
   if (step.idempotent || last?.intent.visit !== visits || findFailureSeq(last) === 0) return false;
@@ -103,7 +103,7 @@ export function isSpent(records: Records, gate: GateStep, approval: EventRef, se
     if (outcome === "passed" && !open) return false;
     if (
       outcome !== undefined &&
-      [...latest.keys()].some((item) => hasUsedItsTries(state, step, item, gate.action ? 0 : seq))
+      [...latest.keys()].some((item) => hasUsedAllRetries(state, step, item, gate.action ? 0 : seq))
     )
       return true;
 

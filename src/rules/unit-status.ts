@@ -1,5 +1,5 @@
 // Decides whether a step or item needs another attempt, or else how it ended.
-import { wentWell } from "../journal/outcome.ts";
+import { hasActionSucceeded } from "../journal/outcome.ts";
 import { type Attempt, fallsBack, type RunState, stepState } from "../journal/state.ts";
 import type { Step } from "../workflow/plan.ts";
 import { findEnclosingGate } from "../workflow/structure.ts";
@@ -26,7 +26,7 @@ export function computeUnitStatus(state: RunState, step: Step, key: string): Uni
   }
 
   // The effect has happened, so it is not repeated even though its subjects changed or vanished while it ran.
-  if (isEffect && sameVisit && wentWell(step, last)) return "failed";
+  if (isEffect && sameVisit && hasActionSucceeded(step, last)) return "failed";
   if (last.intent.seq < roundAt) return "attempt";
 
   return computeStatusInRound(step, last);

@@ -2,7 +2,7 @@
 // (`sqlite/`, `postgres/`, `s3/`). The store keeps bytes, and knows nothing of workflows or rules.
 
 import type { Digest } from "../core/digest.ts";
-import type { Head, Row } from "../journal/row.ts";
+import type { Head, JournalRow } from "../journal/row.ts";
 import type { Job } from "./jobs.ts";
 import type { Lease } from "./lease.ts";
 import type { Shared } from "./shared.ts";
@@ -12,9 +12,9 @@ export type { Job, Lease, Shared };
 /** Journals, blobs and locks. Every failure is a `ProvisoError` with a `STORE_` code. */
 export interface Store {
   /** A journal's rows by `seq`, and its recorded head, from one snapshot. Nothing is verified here. */
-  read(journal: string): Promise<{ readonly head: Head | undefined; readonly rows: readonly Row[] }>;
+  read(journal: string): Promise<{ readonly head: Head | undefined; readonly rows: readonly JournalRow[] }>;
   /** Up to 1,000 of the rows that follow `seq`, for a reader that keeps up with a journal. */
-  readAfter(journal: string, seq: number): Promise<readonly Row[]>;
+  readAfter(journal: string, seq: number): Promise<readonly JournalRow[]>;
   head(journal: string): Promise<Head | undefined>;
   /** Commits all of it durably, or nothing and `false` if a journal is not at its expected count. */
   commit(commit: Commit): Promise<boolean>;
@@ -72,7 +72,7 @@ export interface Append {
   readonly journal: string;
   /** How many events the journal must hold now: 0 for a new one. */
   readonly after: number;
-  readonly rows: readonly Row[];
+  readonly rows: readonly JournalRow[];
   /** For a run's journal: its line in the index once these rows are in. */
   readonly entry?: Omit<RunEntry, "run">;
 }

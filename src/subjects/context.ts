@@ -3,12 +3,12 @@
 import { digestOf } from "../core/digest.ts";
 import type { MissingSubject } from "../gates/subject-set.ts";
 import { Bound, type Subject } from "../gates/subject-set.ts";
-import type { DropReason, Vouching } from "../journal/frames.ts";
-import { type HeldFrame, keyOfFrame } from "../journal/frames.ts";
-import { framesOf, type RunState } from "../journal/state.ts";
+import type { DropReason, FrameValidity } from "../journal/frames.ts";
+import { getFrameKey, type HeldFrame } from "../journal/frames.ts";
+import { listFrames, type RunState } from "../journal/state.ts";
 
 /** Asks the providers whether the frames are still valid. */
-export type FrameVerifier = (frames: readonly HeldFrame[]) => Promise<readonly Vouching[]>;
+export type FrameVerifier = (frames: readonly HeldFrame[]) => Promise<readonly FrameValidity[]>;
 
 const endings: Readonly<Record<DropReason, (provider: string) => string>> = {
   Stale: () => "changed",
@@ -26,7 +26,7 @@ export async function resolveContextSubjects(
   step: string,
   vouch: FrameVerifier,
 ): Promise<Bound> {
-  const frames = framesOf(state, step);
+  const frames = listFrames(state, step);
   if (frames.length === 0) return Bound.ofMissing(`context:${step}`, "holds no frames");
 
   const answers = await vouch(frames);
@@ -34,7 +34,7 @@ export async function resolveContextSubjects(
   const missing: MissingSubject[] = [];
 
   for (const [index, frame] of frames.entries()) {
-    const key = keyOfFrame(step, frame);
+    const key = getFrameKey(step, frame);
     const answer = answers[index] ?? { valid: false, reason: "Unknown" };
 
     // The content is hashed here, since a provider's own digest could stay the same when the text changes.
@@ -48,7 +48,7 @@ export async function resolveContextSubjects(
 /** Finishes a sentence that starts with the frame's label. */
 export function describeDrop(
   frame: HeldFrame,
-  { reason, detail }: Extract<Vouching, { valid: false }>,
+  { reason, detail }: Extract<FrameValidity, { valid: false }>,
 ): string {
   const ending = endings[reason](frame.provider_id);
 

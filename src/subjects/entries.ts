@@ -2,7 +2,7 @@
 
 import { own } from "../core/json.ts";
 import { Bound, type Subject } from "../gates/subject-set.ts";
-import { type NoOutput, readOutput, type Value, valueFrom } from "../journal/outputs.ts";
+import { type NoOutput, readOutput, type SubjectValue, toSubjectValue } from "../journal/outputs.ts";
 import type { RunState } from "../journal/state.ts";
 import type { Bind } from "../workflow/plan.ts";
 import { isPlaceholder, render, type TemplateScope } from "../workflow/template.ts";
@@ -53,16 +53,20 @@ export function isFileEntry(bind: Bind): bind is FileEntry {
   return bind.kind === "path" || bind.kind === "exclude" || bind.kind === "git";
 }
 
-export function toValueSubject(key: string, value: Value | NoOutput | undefined): Bound {
+export function toValueSubject(key: string, value: SubjectValue | NoOutput | undefined): Bound {
   if (!value || "fault" in value) return Bound.ofMissing(key, value?.fault ?? "has no value");
 
   return new Bound(new Map([[key, { digest: value.digest, text: value.text }]]));
 }
 
-function readNamedValue(state: RunState, kind: "input" | "step", name: string): Value | NoOutput | undefined {
+function readNamedValue(
+  state: RunState,
+  kind: "input" | "step",
+  name: string,
+): SubjectValue | NoOutput | undefined {
   if (kind === "input") {
     const input = own(state.started.inputs, name);
-    return input === undefined ? undefined : valueFrom(input);
+    return input === undefined ? undefined : toSubjectValue(input);
   }
 
   const step = state.plan.byId.get(name);

@@ -6,7 +6,7 @@ import { messageOf } from "../core/error.ts";
 import { readJson, stringifyExact } from "../core/exact-json.ts";
 import type { Json } from "../core/json.ts";
 import { asDigested, readOutput } from "../journal/outputs.ts";
-import { scopeOf } from "../journal/scope.ts";
+import { createScope } from "../journal/scope.ts";
 import type { RunState } from "../journal/state.ts";
 import type { ItemSource, Step } from "../workflow/plan.ts";
 import { lookUp } from "../workflow/template.ts";
@@ -51,7 +51,7 @@ async function readValues(
   state: RunState,
   look: Look,
 ): Promise<readonly Json[] | string> {
-  const scope = scopeOf(state, step);
+  const scope = createScope(state, step);
 
   switch (source.kind) {
     case "list":

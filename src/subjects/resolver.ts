@@ -3,10 +3,10 @@
 import { getOrCompute } from "../core/memoize.ts";
 import { sortByDependencies } from "../gates/order.ts";
 import { Bound } from "../gates/subject-set.ts";
-import { asDigested, valueFrom } from "../journal/outputs.ts";
+import { asDigested, toSubjectValue } from "../journal/outputs.ts";
 import type { ProjectState } from "../journal/project.ts";
-import { scopeOf } from "../journal/scope.ts";
-import { limitsOf, valueOfLimits } from "../journal/spending.ts";
+import { createScope } from "../journal/scope.ts";
+import { getLimits, toLimitsSubject } from "../journal/spending.ts";
 import type { RunState } from "../journal/state.ts";
 import type { Bind, GateStep, Plan, Step } from "../workflow/plan.ts";
 import { collectWithDependencies, isBlocking, isGate, listWithDescendants } from "../workflow/structure.ts";
@@ -139,7 +139,7 @@ export class Survey {
     // as a change.
     const values = listing.items.map(({ value }) => value);
     if (step.each?.source.kind !== "files")
-      parts.push(toValueSubject(key, valueFrom(asDigested(this.#state, values))));
+      parts.push(toValueSubject(key, toSubjectValue(asDigested(this.#state, values))));
 
     return Bound.union(parts);
   }
@@ -167,7 +167,7 @@ export class Survey {
 
   async #entries(step: Step, binds: readonly Bind[], item: Item | undefined): Promise<Bound> {
     try {
-      return await this.#expand(renderBinds(binds, scopeOf(this.#state, step, item?.value)));
+      return await this.#expand(renderBinds(binds, createScope(this.#state, step, item?.value)));
     } catch (error) {
       if (error instanceof MissingValueError) return Bound.ofMissing(`\${{ ${error.path} }}`, error.reason);
       throw error;
@@ -184,7 +184,7 @@ export class Survey {
 
     const budgets = binds.flatMap(({ kind, text }) =>
       kind === "budget"
-        ? [toValueSubject(`budget:${text}`, valueOfLimits(limitsOf(this.#state, this.#project, text)))]
+        ? [toValueSubject(`budget:${text}`, toLimitsSubject(getLimits(this.#state, this.#project, text)))]
         : [],
     );
 

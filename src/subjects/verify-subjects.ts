@@ -2,8 +2,8 @@
 
 import { stringifyExact } from "../core/exact-json.ts";
 import { Bound } from "../gates/subject-set.ts";
-import { asDigested, valueFrom } from "../journal/outputs.ts";
-import { scopeOf } from "../journal/scope.ts";
+import { asDigested, toSubjectValue } from "../journal/outputs.ts";
+import { createScope } from "../journal/scope.ts";
 import type { RunState } from "../journal/state.ts";
 import type { Bind, Step, VerifyAction } from "../workflow/plan.ts";
 import { MissingValueError } from "../workflow/template.ts";
@@ -27,9 +27,9 @@ export function listVerifySubjects(
   action: VerifyAction,
   item: Item | undefined,
 ): VerifySubjects {
-  const scope = scopeOf(state, step, item?.value);
+  const scope = createScope(state, step, item?.value);
   const paths = [...action.card.files];
-  const values = [toValueSubject(`card:${action.path}`, valueFrom(action.card.digest))];
+  const values = [toValueSubject(`card:${action.path}`, toSubjectValue(action.card.digest))];
 
   for (const slot of Object.keys(action.inputs)) {
     const key = `verify:${step.id}.${slot}${item ? `[${item.key.slice(-12)}]` : ""}`;
@@ -37,7 +37,7 @@ export function listVerifySubjects(
     try {
       const input = resolveSlotInput(action, slot, scope, step.each?.source.kind === "files");
       if ("path" in input) paths.push(input.path);
-      else values.push(toValueSubject(key, valueFrom(stringifyExact(asDigested(state, input.value)))));
+      else values.push(toValueSubject(key, toSubjectValue(stringifyExact(asDigested(state, input.value)))));
     } catch (error) {
       if (!(error instanceof MissingValueError || error instanceof RangeError)) throw error;
       values.push(Bound.ofMissing(key, error instanceof MissingValueError ? error.reason : "has no value"));

@@ -1,6 +1,6 @@
 import { DatabaseSync } from "@photostructure/sqlite";
 import { beforeAll, describe, expect } from "vitest";
-import { link } from "../../src/journal/chain.ts";
+import { linkEvent } from "../../src/journal/chain.ts";
 import { projectJournal } from "../../src/journal/row.ts";
 import { type Scratch, test } from "../support/project.ts";
 import { clearOfMidnight, gives, spender, workflow } from "./spender.ts";
@@ -11,13 +11,13 @@ beforeAll(clearOfMidnight);
 function rewrite(project: Scratch, change: (facts) => object[]): void {
   const db = new DatabaseSync(project.path(".proviso/proviso.db"));
   const events = db.prepare("SELECT body FROM events WHERE journal = ? ORDER BY seq").all(projectJournal);
-  let head: Parameters<typeof link>[1];
+  let head: Parameters<typeof linkEvent>[1];
 
   db.prepare("DELETE FROM events WHERE journal = ?").run(projectJournal);
   for (const { journal, seq, prev, at, actor, ...fact } of change(
     events.map(({ body }) => JSON.parse(body)),
   )) {
-    const { row } = link(projectJournal, head, fact, { at, actor });
+    const { row } = linkEvent(projectJournal, head, fact, { at, actor });
     db.prepare("INSERT INTO events (journal, seq, hash, body) VALUES (?, ?, ?, ?)").run(
       projectJournal,
       row.seq,

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { auditRun } from "../../src/journal/audit/run.ts";
-import { link } from "../../src/journal/chain.ts";
-import { signedMessage } from "../../src/journal/signed.ts";
+import { linkEvent } from "../../src/journal/chain.ts";
+import { buildSignedMessage } from "../../src/journal/signed.ts";
 import { until } from "../support/project.ts";
 import { readReference } from "../support/reference.ts";
 import { review, ship, stateOf, step, test } from "../support/session.ts";
@@ -150,7 +150,7 @@ test("a forged or replayed decision counts for nothing, and audit reports it", a
     const rows = [];
     let head: { count: number; hash: string } | undefined;
     for (const { journal, seq, prev, ...fact } of [...events, ...added]) {
-      const { row } = link(real.journal, head, fact, fact);
+      const { row } = linkEvent(real.journal, head, fact, fact);
       rows.push(row);
       head = { count: row.seq, hash: row.hash };
     }
@@ -160,7 +160,7 @@ test("a forged or replayed decision counts for nothing, and audit reports it", a
   };
   const signed = (key, change = {}, plan = events[0].plan) => ({
     ...real,
-    signature: key.sign(signedMessage(plan, { ...real, ...change })),
+    signature: key.sign(buildSignedMessage(plan, { ...real, ...change })),
   });
 
   expect(judge(real)).toEqual([true]);

@@ -1,7 +1,7 @@
 import { generateKeyPairSync, hash, sign } from "node:crypto";
 import { expect } from "vitest";
 import { digestOfJson } from "../../src/core/digest.ts";
-import { authorOf, signedMessage } from "../../src/journal/signed.ts";
+import { buildSignedMessage, verifyDecisionSigner } from "../../src/journal/signed.ts";
 import { verifySshSignature } from "../../src/signatures/signature.ts";
 import { countPersons, findSigner, parseSigners } from "../../src/signatures/signers.ts";
 import { encodeFields } from "../../src/signatures/wire.ts";
@@ -79,9 +79,9 @@ test("a hardware key's decision counts only with a touch", () => {
   };
 
   function authorWith(flags) {
-    const { key, signature } = hardwareSignature(type, signedMessage("plan", event), flags);
+    const { key, signature } = hardwareSignature(type, buildSignedMessage("plan", event), flags);
 
-    return authorOf("plan", parseSigners(`a ${type} ${key.toString("base64")}`).signers, {
+    return verifyDecisionSigner("plan", parseSigners(`a ${type} ${key.toString("base64")}`).signers, {
       ...event,
       signature,
     });

@@ -7,13 +7,13 @@ import { decisionFact } from "../../src/engine/decision.ts";
 import { holds } from "../../src/gates/evaluate.ts";
 import type { DecisionKind } from "../../src/gates/gate.ts";
 import { Bound } from "../../src/gates/subject-set.ts";
-import { link, type StoredJournal } from "../../src/journal/chain.ts";
+import { linkEvent, type StoredJournal } from "../../src/journal/chain.ts";
 import type { Answer, Observed, RunEvent, RunFact, StepOutcome } from "../../src/journal/events.ts";
-import { apply, startOf } from "../../src/journal/fold.ts";
+import { applyToRun, createRunState } from "../../src/journal/fold.ts";
 import { findHistoryFact } from "../../src/journal/history-facts.ts";
-import { computeSettlement, reasonOf } from "../../src/journal/outcome.ts";
-import { applyToProject, emptyProject, type ProjectFact } from "../../src/journal/project.ts";
-import { projectJournal, type Row } from "../../src/journal/row.ts";
+import { computeSettlement, explainAttempt } from "../../src/journal/outcome.ts";
+import { applyToProject, createProjectState, type ProjectFact } from "../../src/journal/project.ts";
+import { type JournalRow, projectJournal } from "../../src/journal/row.ts";
 import { findSharedBudgetFact } from "../../src/journal/spending.ts";
 import { type RunState, stepState } from "../../src/journal/state.ts";
 import { createStepFinished } from "../../src/journal/step-finished.ts";
@@ -46,8 +46,8 @@ const observations = {
 type Behaviour = keyof typeof observations;
 
 export class SimulatedProject {
-  readonly state = emptyProject();
-  readonly rows: Row[] = [];
+  readonly state = createProjectState();
+  readonly rows: JournalRow[] = [];
   readonly runs: SimulatedRun[] = [];
   readonly files: Record<string, string> = { a: "1", b: "1" };
   /** How each step's attempts end. By default they pass, but a check fails if a file that it binds is "bad". */
@@ -77,7 +77,7 @@ export class SimulatedProject {
 
   append(fact: ProjectFact, actor: Actor = person): void {
     const at = new Date(this.now).toISOString();
-    const { event, row } = link(projectJournal, this.state.head, fact, { at, actor });
+    const { event, row } = linkEvent(projectJournal, this.state.head, fact, { at, actor });
 
     applyToProject(this.state, event);
     this.state.head = { count: row.seq, hash: row.hash };
@@ -87,7 +87,7 @@ export class SimulatedProject {
 
 export class SimulatedRun {
   state!: RunState;
-  readonly rows: Row[] = [];
+  readonly rows: JournalRow[] = [];
   /** The steps that the last drive attempted, in order. */
   attempted: string[] = [];
 
@@ -113,9 +113,9 @@ export class SimulatedRun {
 
   append(fact: RunFact, actor: Actor = person): number {
     const at = new Date(this.world.now).toISOString();
-    const { event, row } = link(this.id, this.stored.head, fact, { at, actor });
-    if (this.state) apply(this.state, event);
-    else this.state = startOf(event);
+    const { event, row } = linkEvent(this.id, this.stored.head, fact, { at, actor });
+    if (this.state) applyToRun(this.state, event);
+    else this.state = createRunState(event);
     this.rows.push(row);
 
     for (const shared of [
@@ -282,7 +282,7 @@ export class SimulatedRun {
   #perform(step: Step): void {
     const { id } = step;
     const evaluation = isGate(step) && standingOf(this.evaluate([step]), id);
-    if (evaluation && holds(evaluation.alone) && evaluation.decision === this.state.decisions.get(id)) {
+    if (evaluation && holds(evaluation.ownState) && evaluation.decision === this.state.decisions.get(id)) {
       this.append(createStepFinished(this.state, step, "passed"));
       return;
     }
@@ -293,7 +293,7 @@ export class SimulatedRun {
     if (isGate(step))
       this.append({ ...this.#decision(id, outcome === "passed" ? "approved" : "rejected"), check: true });
     const last = stepState(this.state, id).latest.get("");
-    this.append(createStepFinished(this.state, step, outcome, last && reasonOf(step, last)));
+    this.append(createStepFinished(this.state, step, outcome, last && explainAttempt(step, last)));
   }
 
   #attemptUntilDone(step: Step): StepOutcome | undefined {

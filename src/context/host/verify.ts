@@ -1,20 +1,20 @@
-import type { DropReason, HeldFrame, Vouching } from "../../journal/frames.ts";
+import type { DropReason, FrameValidity, HeldFrame } from "../../journal/frames.ts";
 import { pickIdentity, toIdentityKey } from "../protocol/identity.ts";
 import { matchVerdicts } from "../protocol/verdicts.ts";
 import { findMissingConsent } from "./consent.ts";
 import { describeError } from "./exchange.ts";
 import type { ProviderRegistry } from "./registry.ts";
 
-type FrameJudge = (frame: HeldFrame) => Vouching;
+type FrameJudge = (frame: HeldFrame) => FrameValidity;
 
 /** Asks each frame's provider whether the frame is still current. Answers are never cached. */
 export async function verifyFrames(
   registry: ProviderRegistry,
   frames: readonly HeldFrame[],
   signal?: AbortSignal,
-): Promise<Vouching[]> {
+): Promise<FrameValidity[]> {
   const ids = [...new Set(frames.map(({ provider_id }) => provider_id))];
-  const answers: Vouching[] = [];
+  const answers: FrameValidity[] = [];
 
   await Promise.all(
     ids.map(async (id) => {

@@ -1,4 +1,4 @@
-import type { Vouching } from "../../journal/frames.ts";
+import type { FrameValidity } from "../../journal/frames.ts";
 import { toIdentityKey } from "./identity.ts";
 import type { FrameId, ProviderVerdict } from "./messages.ts";
 
@@ -6,7 +6,7 @@ import type { FrameId, ProviderVerdict } from "./messages.ts";
  * Returns a function that looks up a frame's verdict. Provider, id and digest must all match, and the first
  * match wins.
  */
-export function matchVerdicts(verdicts: readonly ProviderVerdict[]): (frame: FrameId) => Vouching {
+export function matchVerdicts(verdicts: readonly ProviderVerdict[]): (frame: FrameId) => FrameValidity {
   const statuses = new Map(verdicts.toReversed().map(({ frame, status }) => [toIdentityKey(frame), status]));
 
   return (frame) => {

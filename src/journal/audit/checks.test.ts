@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { digestOfJson } from "../../core/digest.ts";
-import { link } from "../chain.ts";
+import { linkEvent } from "../chain.ts";
 import type { Head } from "../row.ts";
 import { auditRun } from "./run.ts";
 
@@ -21,7 +21,7 @@ function audit(format: 2 | undefined, budgets: object, reservation: object | und
 
   let head: Head | undefined;
   const rows = facts.map((fact) => {
-    const { row } = link("r", head, fact, { at: "2026-01-01T00:00:00.000Z", actor: "human:a" });
+    const { row } = linkEvent("r", head, fact, { at: "2026-01-01T00:00:00.000Z", actor: "human:a" });
     head = { count: row.seq, hash: row.hash };
     return row;
   });

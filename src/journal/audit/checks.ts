@@ -3,10 +3,10 @@ import { findBudgetRefusal } from "../../budgets/admit.ts";
 import { hasUnknownUsage } from "../../budgets/ledger.ts";
 import { canonical, digestOfJson } from "../../core/digest.ts";
 import { findEnclosingGate, listWithAncestors } from "../../workflow/structure.ts";
-import { beginningOf, createDecision, subjectsOf } from "../decisions.ts";
+import { createDecision, getFirstSeq, subjectsOf } from "../decisions.ts";
 import type { RunEvent } from "../events.ts";
 import { computeSettlement } from "../outcome.ts";
-import { authorOf } from "../signed.ts";
+import { verifyDecisionSigner } from "../signed.ts";
 import { type RunState, stepState } from "../state.ts";
 import type { FindingCause } from "./finding.ts";
 
@@ -69,7 +69,7 @@ const receiptHolds: Check = (state, event) => {
     state.plan.byId.get(grant.gate)?.gate?.grants.includes(step.requires) &&
     decision?.event.seq === grant.decision &&
     decision.event.decision === "approved" &&
-    beginningOf(decision) > stepState(state, step.id).spentAt;
+    getFirstSeq(decision) > stepState(state, step.id).spentAt;
 
   return granted
     ? undefined
@@ -167,7 +167,7 @@ const decisionIsSigned: Check = (state, event) => {
   const approvers = event.type === "decision" ? state.plan.byId.get(event.gate)?.gate?.approvers : undefined;
   if (event.type !== "decision" || !approvers) return undefined;
 
-  const author = authorOf(state.plan.digest, approvers.signers, event);
+  const author = verifyDecisionSigner(state.plan.digest, approvers.signers, event);
 
   return "fault" in author
     ? ["signature", `counts for nothing at ${event.gate}: ${author.fault}`]

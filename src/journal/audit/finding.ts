@@ -1,5 +1,5 @@
 /** One fault that `audit` found: its place and its cause. */
-export interface Finding {
+export interface AuditFinding {
   readonly journal: string | null;
   /** The event's number in its journal. */
   readonly seq: number | null;

@@ -2,9 +2,9 @@
 // rewritten.
 import { canonical } from "../../core/digest.ts";
 import type { Envelope } from "../events.ts";
-import { type HistoryFact, keyOfEvent } from "../history.ts";
+import { getEventKey, type HistoryFact } from "../history.ts";
 import { projectJournal } from "../row.ts";
-import type { Finding } from "./finding.ts";
+import type { AuditFinding } from "./finding.ts";
 
 /** What a run's own journal says about the project's history. */
 export interface AuditedRun {
@@ -27,7 +27,7 @@ export interface RunHistories {
 export function auditHistory(
   known: readonly (HistoryFact & Envelope)[],
   { runs, upTo, only, tenant }: RunHistories,
-): readonly Finding[] {
+): readonly AuditFinding[] {
   const isForeign = (fact: HistoryFact): boolean =>
     tenant !== undefined && fact.type === "run_anchored" && (fact.tenant ?? null) !== tenant;
   const foreign = new Set(known.filter(isForeign).map(({ run }) => run));
@@ -36,15 +36,15 @@ export function auditHistory(
     ({ seq, run }) => seq <= upTo && !foreign.has(run) && (only === undefined || run === only),
   );
   const inRuns = new Map(
-    [...runs.values()].flatMap(({ facts = [] }) => facts.map((fact) => [keyOfEvent(fact), canonical(fact)])),
+    [...runs.values()].flatMap(({ facts = [] }) => facts.map((fact) => [getEventKey(fact), canonical(fact)])),
   );
-  const inProject = new Set(known.map(keyOfEvent));
-  const findings = new Map<string, Finding>();
+  const inProject = new Set(known.map(getEventKey));
+  const findings = new Map<string, AuditFinding>();
 
   for (const { journal, seq, prev, at, actor, ...fact } of recorded) {
     const { run, event } = fact;
     const audited = runs.get(run);
-    const found = inRuns.get(keyOfEvent(fact));
+    const found = inRuns.get(getEventKey(fact));
     if (findings.has(run) || (audited && !audited.facts) || found === canonical(fact)) continue;
 
     const loss = audited
@@ -59,7 +59,7 @@ export function auditHistory(
   }
 
   for (const [run, { facts = [], isOld }] of runs) {
-    const event = facts.find((fact) => !inProject.has(keyOfEvent(fact)))?.event;
+    const event = facts.find((fact) => !inProject.has(getEventKey(fact)))?.event;
     if (event === undefined || findings.has(run) || (isOld && known.length === 0)) continue;
 
     findings.set(run, {

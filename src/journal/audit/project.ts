@@ -3,22 +3,22 @@ import type { Digest } from "../../core/digest.ts";
 import { type StoredJournal, walkChain } from "../chain.ts";
 import type { Envelope } from "../events.ts";
 import type { HistoryFact } from "../history.ts";
-import { applyToProject, emptyProject, type ProjectEvent } from "../project.ts";
+import { applyToProject, createProjectState, type ProjectEvent } from "../project.ts";
 import { projectJournal } from "../row.ts";
 import type { RunState } from "../state.ts";
-import type { Finding } from "./finding.ts";
+import type { AuditFinding } from "./finding.ts";
 import { auditHistory, type RunHistories } from "./history.ts";
-import { type Share, SharedBudgetAudit } from "./shared.ts";
+import { type RunBudgetClaims, SharedBudgetAudit } from "./shared.ts";
 
 /** A run's claim that the project's journal authorized its plan. */
-export interface Citation {
+export interface PlanCitation {
   readonly run: string;
   readonly seq: number;
   readonly plan: Digest;
   readonly authorization: number | undefined;
 }
 
-export function citationsOf({ run, plan, attempts }: RunState): readonly Citation[] {
+export function listPlanCitations({ run, plan, attempts }: RunState): readonly PlanCitation[] {
   const cited = new Map(attempts.map(({ intent }) => [intent.receipt.authorization, intent.seq]));
 
   return [
@@ -32,11 +32,11 @@ export function citationsOf({ run, plan, attempts }: RunState): readonly Citatio
  */
 export function auditProject(
   stored: StoredJournal,
-  citations: readonly Citation[],
-  shares: ReadonlyMap<string, Share>,
+  citations: readonly PlanCitation[],
+  shares: ReadonlyMap<string, RunBudgetClaims>,
   histories: RunHistories,
-): readonly Finding[] {
-  const project = emptyProject();
+): readonly AuditFinding[] {
+  const project = createProjectState();
   const authorized = new Map<number, Digest>();
   const shared = new SharedBudgetAudit(shares);
   const recorded: (HistoryFact & Envelope)[] = [];
@@ -52,7 +52,7 @@ export function auditProject(
   const unfounded = citations.filter(({ plan, authorization }) =>
     authorization === undefined ? !project.plans.has(plan) : authorized.get(authorization) !== plan,
   );
-  const findings = unfounded.map(({ run, seq }): Finding => {
+  const findings = unfounded.map(({ run, seq }): AuditFinding => {
     return {
       journal: run,
       seq,

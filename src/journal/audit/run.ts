@@ -2,17 +2,17 @@
 import type { Digest } from "../../core/digest.ts";
 import { type StoredJournal, walkChain } from "../chain.ts";
 import type { RunEvent } from "../events.ts";
-import { apply, startOf } from "../fold.ts";
+import { applyToRun, createRunState } from "../fold.ts";
 import type { HistoryFact } from "../history.ts";
 import { findHistoryFact } from "../history-facts.ts";
 import { findSharedBudgetFact } from "../spending.ts";
 import type { RunState } from "../state.ts";
 import { checkEvent } from "./checks.ts";
-import type { Finding } from "./finding.ts";
+import type { AuditFinding } from "./finding.ts";
 import type { BudgetClaim } from "./shared.ts";
 
 export interface RunAudit {
-  readonly findings: readonly Finding[];
+  readonly findings: readonly AuditFinding[];
   /** The run's state, if its hash chain is intact. */
   readonly state: RunState | undefined;
   /** Each blob that the journal names, with the first event that does. */
@@ -24,7 +24,7 @@ export interface RunAudit {
 
 /** Checks a run's journal in one pass. */
 export function auditRun(journal: string, stored: StoredJournal): RunAudit {
-  const findings: Finding[] = [];
+  const findings: AuditFinding[] = [];
   const blobs = new Map<Digest, number>();
   const claims: BudgetClaim[] = [];
   const history: HistoryFact[] = [];
@@ -38,7 +38,7 @@ export function auditRun(journal: string, stored: StoredJournal): RunAudit {
   const broken = walkChain(journal, stored, (envelope) => {
     const event = envelope as RunEvent;
     if (!state) {
-      state = startOf(event);
+      state = createRunState(event);
       noteHistory(state, event);
       return;
     }
@@ -47,7 +47,7 @@ export function auditRun(journal: string, stored: StoredJournal): RunAudit {
     if (fault)
       findings.push({ journal, seq: event.seq, cause: fault[0], message: `event ${event.seq} ${fault[1]}` });
     for (const digest of listBlobs(event)) if (!blobs.has(digest)) blobs.set(digest, event.seq);
-    apply(state, event);
+    applyToRun(state, event);
     noteHistory(state, event);
 
     const fact = findSharedBudgetFact(state, event);

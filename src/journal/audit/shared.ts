@@ -6,7 +6,7 @@ import type { ProjectEvent, ProjectState } from "../project.ts";
 import { projectJournal } from "../row.ts";
 import type { SharedBudgetFact } from "../shared-budget.ts";
 import { getSharedLimits } from "../spending.ts";
-import type { Finding } from "./finding.ts";
+import type { AuditFinding } from "./finding.ts";
 
 /** An entry that a run's event should have added to a shared budget. */
 export interface BudgetClaim {
@@ -15,7 +15,7 @@ export interface BudgetClaim {
 }
 
 /** A run's plan and its entries in shared budgets. */
-export interface Share {
+export interface RunBudgetClaims {
   readonly plan: Plan;
   readonly claims: readonly BudgetClaim[];
   /** The run has appended since it was read, so the project's journal may have more entries. */
@@ -24,11 +24,11 @@ export interface Share {
 
 /** Compares the project's budget events, one by one and in order, with those of the runs. */
 export class SharedBudgetAudit {
-  readonly #shares: ReadonlyMap<string, Share>;
+  readonly #shares: ReadonlyMap<string, RunBudgetClaims>;
   readonly #matched = new Map<string, number>();
-  readonly #findings: Finding[] = [];
+  readonly #findings: AuditFinding[] = [];
 
-  constructor(shares: ReadonlyMap<string, Share>) {
+  constructor(shares: ReadonlyMap<string, RunBudgetClaims>) {
     this.#shares = shares;
   }
 
@@ -59,8 +59,8 @@ export class SharedBudgetAudit {
     if (refusal) this.#find(seq, "evidence", `reserves for ${event.step}, which ${refusal.reason}`);
   }
 
-  findings(): readonly Finding[] {
-    const unconfirmed = [...this.#shares].flatMap(([run, { claims }]): Finding[] => {
+  findings(): readonly AuditFinding[] {
+    const unconfirmed = [...this.#shares].flatMap(([run, { claims }]): AuditFinding[] => {
       const seq = claims[this.#matched.get(run) ?? 0]?.seq;
       const message = `event ${seq} touches a shared budget, and the project's journal does not bear it out`;
 
@@ -70,7 +70,7 @@ export class SharedBudgetAudit {
     return [...this.#findings, ...unconfirmed];
   }
 
-  #find(seq: number, cause: Finding["cause"], words: string): void {
+  #find(seq: number, cause: AuditFinding["cause"], words: string): void {
     this.#findings.push({ journal: projectJournal, seq, cause, message: `event ${seq} ${words}` });
   }
 }

@@ -4,7 +4,7 @@ import type { BudgetRefusal } from "../../budgets/admit.ts";
 import type { Charge, Reservation, Usage } from "../../budgets/usage.ts";
 import type { Digest } from "../../core/digest.ts";
 import type { Json } from "../../core/json.ts";
-import type { Choice } from "../choice.ts";
+import type { AgentChoice } from "../choice.ts";
 import type { HeldFrame } from "../frames.ts";
 
 export interface Intent {
@@ -21,7 +21,7 @@ export interface Intent {
   readonly gate?: Digest;
   /** That gate's subjects just before the attempt; `null` if any was missing. */
   readonly subjects?: Digest | null;
-  readonly choice?: Choice;
+  readonly choice?: AgentChoice;
   readonly receipt: RecheckReceipt;
 }
 

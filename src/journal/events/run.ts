@@ -18,12 +18,12 @@ export interface RunStarted {
   readonly runner?: string;
   readonly choices?: Choices;
   /** The workflow file, relative to the project, unless the workflow came as an object. */
-  readonly file?: SourceFile;
+  readonly file?: PlanSourceFile;
   /** The other files that the plan was read from. */
-  readonly sources?: readonly SourceFile[];
+  readonly sources?: readonly PlanSourceFile[];
 }
 
-export interface SourceFile {
+export interface PlanSourceFile {
   readonly path: string;
   readonly digest: Digest;
 }

@@ -30,7 +30,7 @@ export type StepStatus = StepOutcome | "pending" | "running" | "waiting" | "unce
 
 export type ReopenCause = "refresh" | "moved" | "renew" | "outdated";
 
-export const replies = ["advance", "return", "terminate"] as const;
+export const callbackAnswers = ["advance", "return", "terminate"] as const;
 
 /** An answer to a callback. */
-export type Reply = (typeof replies)[number];
+export type CallbackAnswer = (typeof callbackAnswers)[number];

@@ -1,8 +1,8 @@
 // How the events of an attempt change a run's state.
 import type { EventOf } from "../events.ts";
-import { keyOfFrame } from "../frames.ts";
+import { getFrameKey } from "../frames.ts";
 import { toBudgetCall } from "../spending.ts";
-import { attemptOf, fallsBack, stepState, type Transitions } from "../state.ts";
+import { fallsBack, getAttempt, stepState, type Transitions } from "../state.ts";
 
 export const attemptTransitions = {
   intent(state, intent) {
@@ -39,18 +39,18 @@ export const attemptTransitions = {
   },
 
   observation(state, event) {
-    const attempt = attemptOf(state, event.attempt);
+    const attempt = getAttempt(state, event.attempt);
     attempt.observation = event;
     if (event.kind !== "complete" || !event.frames) return;
 
     const { step: id, item } = attempt.intent;
     const step = stepState(state, id);
     step.held = (step.held ?? new Map()).set(item?.key ?? "", event.frames);
-    for (const frame of event.frames) state.labels.set(keyOfFrame(id, frame), frame.cite);
+    for (const frame of event.frames) state.labels.set(getFrameKey(id, frame), frame.cite);
   },
 
   settlement(state, event) {
-    const attempt = attemptOf(state, event.attempt);
+    const attempt = getAttempt(state, event.attempt);
     attempt.outcome = event.outcome;
     state.unsettled.delete(attempt);
     if (event.charge) state.spendLedger.charge(state.run, event.attempt, event.charge, event.at);
@@ -59,7 +59,7 @@ export const attemptTransitions = {
   },
 
   resolution(state, event) {
-    const attempt = attemptOf(state, event.attempt);
+    const attempt = getAttempt(state, event.attempt);
     attempt.resolution = event;
     state.uncertain.delete(attempt);
 

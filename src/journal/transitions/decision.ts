@@ -2,7 +2,7 @@
 import { getStep } from "../../workflow/structure.ts";
 import { createCarriedDecision, createDecision, isRefusal, setOwnDecision } from "../decisions.ts";
 import { countDecision } from "../quorum.ts";
-import type { RunState, StandingDecision, Transitions } from "../state.ts";
+import type { RunDecision, RunState, Transitions } from "../state.ts";
 
 export const decisionTransitions = {
   decision(state, event) {
@@ -32,7 +32,7 @@ export const decisionTransitions = {
   },
 } satisfies Partial<Transitions>;
 
-function findBase(state: RunState, event: { gate: string; base?: number }): StandingDecision | undefined {
+function findBase(state: RunState, event: { gate: string; base?: number }): RunDecision | undefined {
   const base = event.base === undefined ? undefined : state.decisions.get(event.gate);
   if (base?.event.seq !== event.base) throw new TypeError("A decision builds on its gate's last one");
 

@@ -4,7 +4,7 @@ import { computeAmountLeft } from "../../budgets/admit.ts";
 import { type BudgetCall, emptyTotals, hasUnknownUsage } from "../../budgets/ledger.ts";
 import { computePeriod, type Spend } from "../../budgets/limits.ts";
 import { type Amount, exceeds, sum } from "../../budgets/money.ts";
-import { getSpendLedger, limitsOf } from "../../journal/spending.ts";
+import { getLimits, getSpendLedger } from "../../journal/spending.ts";
 import type { NextStep } from "../runs/next-steps.ts";
 import type { LiveRun } from "./totals.ts";
 
@@ -53,7 +53,7 @@ export function computeRequiredLimits(liveRun: LiveRun, id: string): RequiredLim
   const spends = listRefusedSpends(liveRun).filter(({ budget }) => budget === id);
   if (spends.length === 0) return {};
 
-  const limits = limitsOf(state, project, id);
+  const limits = getLimits(state, project, id);
   const account = getSpendLedger(state, project, limits).account(id, computePeriod(limits, at));
   const totals = account?.totals ?? emptyTotals;
 

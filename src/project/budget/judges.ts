@@ -8,8 +8,8 @@ import { digestOfJson } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { filterLiveCalls } from "../../engine/live-calls.ts";
 import { readProject } from "../../engine/project-reader.ts";
-import { emptyProject, type ProjectState } from "../../journal/project.ts";
-import { changedLimitsOf } from "../../journal/spending.ts";
+import { createProjectState, type ProjectState } from "../../journal/project.ts";
+import { applyLimitChanges } from "../../journal/spending.ts";
 import type { Store } from "../../store/store.ts";
 import { compileBudgets } from "../../workflow/compile-budgets.ts";
 import { formatNextStep } from "../runs/next-steps.ts";
@@ -72,10 +72,10 @@ export function suggestForJudgeCalls(calls: readonly BudgetCall[]): readonly str
 /** What judges outside runs have spent from each budget of the project's workflow. */
 export async function getJudgeSpending(ws: Workspace): Promise<SpendingView> {
   const store = await ws.store();
-  const project = store ? await readProject(store) : emptyProject();
+  const project = store ? await readProject(store) : createProjectState();
   const calls = store ? await readProjectCalls(store, project) : [];
   const details = Array.from(compileBudgets(await readJudgeSettings(ws)), ([id, planned]) =>
-    buildJudgeBudgetDetail(id, changedLimitsOf(project, id, planned), calls),
+    buildJudgeBudgetDetail(id, applyLimitChanges(project, id, planned), calls),
   );
 
   return { run: judgeRunPrefix, budgets: details, cost: null, next: suggestForJudgeCalls(calls) };

@@ -2,13 +2,13 @@
 
 import { type BudgetCall, type BudgetTotals, emptyTotals } from "../../budgets/ledger.ts";
 import { type BudgetLimits, computePeriod } from "../../budgets/limits.ts";
-import type { Loaded } from "../../engine/ledger.ts";
-import { type Cost, costSoFar } from "../../journal/cost.ts";
-import { getSpendLedger, limitsOf, reserve } from "../../journal/spending.ts";
+import type { LoadedRun } from "../../engine/ledger.ts";
+import { type Cost, summarizeCost } from "../../journal/cost.ts";
+import { getLimits, getSpendLedger, reserve } from "../../journal/spending.ts";
 import type { RunState } from "../../journal/state.ts";
 import type { BudgetView, TotalsView } from "./views.ts";
 
-export interface LiveRun extends Pick<Loaded, "state" | "project"> {
+export interface LiveRun extends Pick<LoadedRun, "state" | "project"> {
   /** Whether a live process is driving the run. */
   readonly driven: boolean;
   /** The current time, which selects the period of a shared budget. */
@@ -17,7 +17,7 @@ export interface LiveRun extends Pick<Loaded, "state" | "project"> {
 
 export function buildBudgetView(liveRun: LiveRun, id: string): BudgetView {
   const { state, project, at } = liveRun;
-  const limits = limitsOf(state, project, id);
+  const limits = getLimits(state, project, id);
   const period = computePeriod(limits, at);
   const account = getSpendLedger(state, project, limits).account(id, period);
   const totals = account?.totals ?? emptyTotals;
@@ -60,5 +60,5 @@ export function canReserveAgain({ state, project, at }: LiveRun): boolean {
 
 /** The run's cost so far, without the attempts that are still running. */
 export function computeRunCost(state: RunState, driven: boolean): Cost | null {
-  return costSoFar(state, driven ? state.attempts.filter(({ outcome }) => outcome) : state.attempts);
+  return summarizeCost(state, driven ? state.attempts.filter(({ outcome }) => outcome) : state.attempts);
 }

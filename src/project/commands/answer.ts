@@ -1,8 +1,8 @@
 import { ProvisoError } from "../../core/error.ts";
 import { Ledger } from "../../engine/ledger.ts";
-import { type Reply, replies } from "../../journal/events.ts";
+import { type CallbackAnswer, callbackAnswers } from "../../journal/events.ts";
 import { stepState } from "../../journal/state.ts";
-import { isParkedAfter, refusalOfReply } from "../../rules/callback.ts";
+import { checkCallbackReply, isWaitingForCallback } from "../../rules/callback.ts";
 import { getStatus } from "../queries/status.ts";
 import { findSoleWaitingRun, type RunChoice, selectStep } from "../runs/select.ts";
 import type { RunView } from "../views.ts";
@@ -17,11 +17,11 @@ export interface AnswerOptions extends RunChoice {
 export async function answerCallback(
   ws: Workspace,
   id: string,
-  answer: Reply,
+  answer: CallbackAnswer,
   options: AnswerOptions = {},
 ): Promise<RunView> {
-  if (!replies.includes(answer))
-    throw new ProvisoError("USAGE", `"${answer}" is no answer. Use ${replies.join(", ")}.`);
+  if (!callbackAnswers.includes(answer))
+    throw new ProvisoError("USAGE", `"${answer}" is no answer. Use ${callbackAnswers.join(", ")}.`);
 
   const selected = await selectToAnswer(ws, id, options);
   const writer = new Ledger(selected.store, ws.actor, selected);
@@ -30,7 +30,7 @@ export async function answerCallback(
   let refusal: ProvisoError | undefined;
 
   writer.stage((append, state) => {
-    refusal = refusalOfReply(state, selected.step, visit);
+    refusal = checkCallbackReply(state, selected.step, visit);
     if (refusal || stepState(state, id).reply === answer) return;
 
     append({ type: "answer", step: id, visit, answer });
@@ -48,6 +48,6 @@ async function selectToAnswer(ws: Workspace, id: string, choice: RunChoice): Ret
 
   // Without `--run`, only the newest run is answered. Otherwise a repeated `terminate` would end an older
   // one.
-  await findSoleWaitingRun(ws, selected, id, (state) => isParkedAfter(state, id));
+  await findSoleWaitingRun(ws, selected, id, (state) => isWaitingForCallback(state, id));
   return selected;
 }

@@ -1,5 +1,5 @@
 import { ProvisoError } from "../../core/error.ts";
-import { storable } from "../../engine/drive.ts";
+import { toStorableText } from "../../engine/drive.ts";
 import type { Masker } from "../../process/mask.ts";
 
 export const maxCommentLength = 65_536;
@@ -11,5 +11,5 @@ export function prepareComment(masker: Masker, text: string | undefined): string
     throw new ProvisoError("USAGE", `A comment is text of at most ${maxCommentLength} characters.`);
   }
 
-  return storable(masker, text.trim()) || undefined;
+  return toStorableText(masker, text.trim()) || undefined;
 }

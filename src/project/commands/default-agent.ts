@@ -3,7 +3,7 @@
 import { ProvisoError } from "../../core/error.ts";
 import { readProject } from "../../engine/project-reader.ts";
 import type { ProjectState } from "../../journal/project.ts";
-import { adoptedFor, keyOfTask, type StrategyFact } from "../../journal/strategy.ts";
+import { findAdoptedStrategy, getTaskKey, type StrategyFact } from "../../journal/strategy.ts";
 import type { TaskHistory } from "../../routing/history.ts";
 import { compareChallengers, pickBestChallenger } from "../../routing/propose.ts";
 import type { Store } from "../../store/store.ts";
@@ -55,7 +55,7 @@ export async function revokeDefault(ws: Workspace, choice: TaskChoice = {}): Pro
 
 function findAdoption(task: TaskHistory, project: ProjectState, wanted: string | undefined): DefaultChange[] {
   const { kind, step } = task;
-  const challenges = compareChallengers(task, adoptedFor(project.strategies, kind, step)?.agent);
+  const challenges = compareChallengers(task, findAdoptedStrategy(project.strategies, kind, step)?.agent);
   const proposal = pickBestChallenger(challenges.filter(({ agent }) => (wanted ?? agent) === agent));
   if (!proposal?.paired) return [];
 
@@ -80,7 +80,7 @@ async function recordChange(
     if (!change) throw refusal;
     if (changes.length > 1) throw createAmbiguousError(changes);
 
-    key = keyOfTask(change.kind, change.step);
+    key = getTaskKey(change.kind, change.step);
     return { ...change, revision: (project.strategies.get(key)?.revision ?? 0) + 1 };
   });
 

@@ -4,7 +4,7 @@ import { Ledger, load } from "../../engine/ledger.ts";
 import { authorizationOf } from "../../journal/project.ts";
 import type { RunState } from "../../journal/state.ts";
 import { validateChoices } from "../../routing/choices.ts";
-import { revokedError } from "../../rules/recheck.ts";
+import { createRevokedError } from "../../rules/recheck.ts";
 import { openEngineForRun } from "../runs/runner.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
 import { buildRunView } from "../runs/view.ts";
@@ -56,7 +56,7 @@ export async function resumeRun(
     if (previousStatus === "failed" && background.unlessFailed) throw createRunFailedError(writer.state);
 
     if (previousStatus !== "cancelled" && !background.takeUp) {
-      if (authorizationOf(writer.project, plan.digest) === undefined) throw revokedError(writer.state);
+      if (authorizationOf(writer.project, plan.digest) === undefined) throw createRevokedError(writer.state);
       const retry =
         options.retry && kindOfActor(ws.actor) === "human" ? writer.project.head?.count : undefined;
       writer.stage((append) => void append({ type: "run_resumed", choices, retry }));

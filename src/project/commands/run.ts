@@ -2,16 +2,16 @@
 
 import { randomBytes } from "node:crypto";
 import { relative, resolve } from "node:path";
-import { missingHandler } from "../../actions/call.ts";
+import { checkHandlerRegistered } from "../../actions/call.ts";
 import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import type { JsonObject } from "../../core/json.ts";
 import type { Site } from "../../engine/drive.ts";
 import { Ledger, load } from "../../engine/ledger.ts";
 import { readProject } from "../../engine/project-reader.ts";
-import { link } from "../../journal/chain.ts";
+import { linkEvent } from "../../journal/chain.ts";
 import type { RunStarted } from "../../journal/events.ts";
-import { startOf } from "../../journal/fold.ts";
+import { createRunState } from "../../journal/fold.ts";
 import { findHistoryFact } from "../../journal/history-facts.ts";
 import type { Masker } from "../../process/mask.ts";
 import { validateChoices } from "../../routing/choices.ts";
@@ -78,8 +78,11 @@ export async function startRun(
     sources: hashSourceFiles(pinned, ws.dir),
   };
 
-  const { event, row } = link(run, undefined, started, { at: new Date().toISOString(), actor: ws.actor });
-  const state = startOf(event, plan);
+  const { event, row } = linkEvent(run, undefined, started, {
+    at: new Date().toISOString(),
+    actor: ws.actor,
+  });
+  const state = createRunState(event, plan);
   await assertNoUncertainEffect(store, engine.files, { state, project: await readProject(store) });
 
   return withWriterLock(store, run, async (fenced, lease) => {
@@ -136,7 +139,7 @@ function assertNoSecrets(masker: Masker, inputs: JsonObject, workflow: object): 
 
 function assertHandlersExist({ handlers }: Site, plan: Plan): void {
   for (const step of plan.byId.values()) {
-    const missing = missingHandler(step, handlers);
+    const missing = checkHandlerRegistered(step, handlers);
     if (missing) throw missing;
   }
 }

@@ -1,7 +1,7 @@
 import { judgeRunPrefix } from "../../budgets/judges.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { Ledger } from "../../engine/ledger.ts";
-import { settleByHand } from "../../rules/settle.ts";
+import { settleUnknownCost } from "../../rules/settle.ts";
 import { compile } from "../../workflow/compile.ts";
 import { isAboutJudges, settleJudgeCall } from "../budget/judges.ts";
 import type { SpendingView } from "../budget/views.ts";
@@ -68,7 +68,7 @@ export async function settleCall(
 
   let refusal: ProvisoError | undefined;
   writer.stage((append, state) => {
-    const settled = settleByHand(state, target, { cost, tokens });
+    const settled = settleUnknownCost(state, target, { cost, tokens });
 
     if (settled instanceof ProvisoError) refusal = settled;
     else append({ ...settled, comment });

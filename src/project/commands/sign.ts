@@ -1,6 +1,6 @@
 import { ProvisoError } from "../../core/error.ts";
 import type { Ledger } from "../../engine/ledger.ts";
-import { authorOf, decisionNamespace, signedMessage } from "../../journal/signed.ts";
+import { buildSignedMessage, decisionNamespace, verifyDecisionSigner } from "../../journal/signed.ts";
 import { signWithSsh } from "../../process/ssh-keygen.ts";
 import type { Ruling } from "../../rules/decide.ts";
 import type { Signer } from "../../signatures/signers.ts";
@@ -31,10 +31,10 @@ export async function signDecision(
   };
   const claim = { ...position, gate: gate.id, decision, comment, subjects: bound.subjects };
 
-  const message = signedMessage(plan.digest, claim);
+  const message = buildSignedMessage(plan.digest, claim);
   const signature = await signWithSsh({ key, message, namespace: decisionNamespace, env: ws.env });
 
-  const author = authorOf(plan.digest, gate.gate.approvers?.signers ?? [], {
+  const author = verifyDecisionSigner(plan.digest, gate.gate.approvers?.signers ?? [], {
     ...claim,
     type: "decision",
     actor,

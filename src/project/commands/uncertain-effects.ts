@@ -3,9 +3,9 @@ import { ProvisoError } from "../../core/error.ts";
 import { load } from "../../engine/ledger.ts";
 import type { Target } from "../../journal/events.ts";
 import type { RecordedEffect } from "../../journal/history.ts";
-import { targetOfIntent } from "../../journal/history-facts.ts";
-import { attemptsInDoubt } from "../../rules/position.ts";
-import { historyOfWorkflow, type Records } from "../../rules/records.ts";
+import { getIntentTarget } from "../../journal/history-facts.ts";
+import { listAttemptsInDoubt } from "../../rules/position.ts";
+import { getWorkflowHistory, type Records } from "../../rules/records.ts";
 import { findTarget, overlaps } from "../../rules/targets.ts";
 import type { Store } from "../../store/store.ts";
 import type { Files } from "../../subjects/files.ts";
@@ -20,13 +20,13 @@ export async function assertNoUncertainEffect(store: Store, files: Files, record
   const { plan } = records.state;
   // The project's journal lists only effects. Another step whose process died shows only in its own run.
   const unfinished = await store.runs({ workflow: plan.name, statuses: ["running", "uncertain"] });
-  const open: readonly RecordedEffect[] = [...historyOfWorkflow(records).open.values()];
+  const open: readonly RecordedEffect[] = [...getWorkflowHistory(records).open.values()];
 
   for (const run of new Set([...unfinished, ...open].map((entry) => entry.run))) {
     const { state, driven } = await withWriterState({ ...(await load(store, run, plan)), store });
 
-    for (const { intent } of attemptsInDoubt(state, driven)) {
-      if (!(await wouldReach(records, files, targetOfIntent(intent)))) continue;
+    for (const { intent } of listAttemptsInDoubt(state, driven)) {
+      if (!(await wouldReach(records, files, getIntentTarget(intent)))) continue;
 
       const probe = state.plan.byId.get(intent.step)?.probe
         ? `, or ask its probe with \`proviso resume --run ${run}\``

@@ -2,7 +2,7 @@ import type { ContextHost } from "../../context/host.ts";
 import type { Environment } from "../../core/actor.ts";
 import { digestOfJson } from "../../core/digest.ts";
 import { readProject } from "../../engine/project-reader.ts";
-import { type ConsentGranted, isLive } from "../../journal/consent.ts";
+import { type ConsentGranted, isConsentValid } from "../../journal/consent.ts";
 import type { Store } from "../../store/store.ts";
 import type { Plan } from "../../workflow/plan.ts";
 
@@ -27,7 +27,7 @@ export function createContextHosts({ dir, home, env, store }: HostEnvironment): 
     const opened = await store();
 
     return opened
-      ? (await readProject(opened)).consents.filter((receipt) => isLive(receipt, Date.now()))
+      ? (await readProject(opened)).consents.filter((receipt) => isConsentValid(receipt, Date.now()))
       : [];
   };
 

@@ -1,5 +1,5 @@
 import { readProject } from "../../engine/project-reader.ts";
-import { type ConsentGranted, isLive } from "../../journal/consent.ts";
+import { type ConsentGranted, isConsentValid } from "../../journal/consent.ts";
 import type { Workspace } from "../workspace.ts";
 
 export interface ConsentReceipt extends Omit<ConsentGranted, "type"> {
@@ -20,7 +20,7 @@ export async function listConsent(ws: Workspace): Promise<ReceiptsView> {
 function buildReceipt(granted: ConsentGranted): ConsentReceipt {
   const { provider_id, scope, provider_name, provider_version, target, grantor, granted_at, expires_at } =
     granted;
-  const expired = !isLive(granted, Date.now());
+  const expired = !isConsentValid(granted, Date.now());
 
   return {
     provider_id,

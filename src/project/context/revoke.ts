@@ -1,7 +1,7 @@
 import { ProvisoError } from "../../core/error.ts";
 import { listed } from "../../core/words.ts";
-import { type ConsentRevoked, withConsent } from "../../journal/consent.ts";
-import { emptyProject, type ProjectState } from "../../journal/project.ts";
+import { applyConsent, type ConsentRevoked } from "../../journal/consent.ts";
+import { createProjectState, type ProjectState } from "../../journal/project.ts";
 import { appendToProject } from "../runs/project-journal.ts";
 import type { Workspace } from "../workspace.ts";
 import { listConsent, type ReceiptsView } from "./receipts.ts";
@@ -10,11 +10,11 @@ import { listConsent, type ReceiptsView } from "./receipts.ts";
 export async function revokeConsent(ws: Workspace, provider: string, scope?: string): Promise<ReceiptsView> {
   const fact: ConsentRevoked = { type: "consent_revoked", provider_id: provider, scope };
   const store = await ws.store();
-  if (!store) throw createNoConsentError(emptyProject(), fact);
+  if (!store) throw createNoConsentError(createProjectState(), fact);
 
   await appendToProject(store, ws.actor, (project) => {
     // A misspelt name is an error, so that it is not mistaken for a successful revocation.
-    if (withConsent(project.consents, fact).length === project.consents.length)
+    if (applyConsent(project.consents, fact).length === project.consents.length)
       throw createNoConsentError(project, fact);
 
     return fact;

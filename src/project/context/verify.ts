@@ -3,8 +3,8 @@ import { ProvisoError } from "../../core/error.ts";
 import { listed } from "../../core/words.ts";
 import type { DropReason, HeldFrame } from "../../journal/frames.ts";
 import { authorizationOf } from "../../journal/project.ts";
-import { framesOf, type RunState } from "../../journal/state.ts";
-import { revokedError } from "../../rules/recheck.ts";
+import { listFrames, type RunState } from "../../journal/state.ts";
+import { createRevokedError } from "../../rules/recheck.ts";
 import { describeDrop } from "../../subjects/context.ts";
 import type { Plan } from "../../workflow/plan.ts";
 import { formatNextSteps } from "../runs/next-steps.ts";
@@ -45,10 +45,10 @@ export async function verifyContext(
   const { store, state, project } = await selectRun(ws, options, fits);
   if (!fits(state.plan)) throw createNoStepError(state, options.step);
   assertRunIsHere(ws, { state, project });
-  if (authorizationOf(project, state.plan.digest) === undefined) throw revokedError(state);
+  if (authorizationOf(project, state.plan.digest) === undefined) throw createRevokedError(state);
 
   const frames = dedupeFrames(
-    listRetrieveSteps(state.plan, options.step).flatMap((id) => framesOf(state, id)),
+    listRetrieveSteps(state.plan, options.step).flatMap((id) => listFrames(state, id)),
   );
   if (frames.length === 0) {
     throw new ProvisoError(

@@ -6,12 +6,12 @@ import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { canonical, type Digest, digester } from "../../core/digest.ts";
 import { messageOf, ProvisoError, systemCodeOf } from "../../core/error.ts";
-import { indexEntryOf } from "../../engine/ledger.ts";
-import type { Finding } from "../../journal/audit/finding.ts";
+import { toIndexEntry } from "../../engine/ledger.ts";
+import type { AuditFinding } from "../../journal/audit/finding.ts";
 import type { AuditedRun } from "../../journal/audit/history.ts";
-import { auditProject, type Citation, citationsOf } from "../../journal/audit/project.ts";
+import { auditProject, listPlanCitations, type PlanCitation } from "../../journal/audit/project.ts";
 import { auditRun } from "../../journal/audit/run.ts";
-import type { Share } from "../../journal/audit/shared.ts";
+import type { RunBudgetClaims } from "../../journal/audit/shared.ts";
 import { type StoredJournal, walkChain } from "../../journal/chain.ts";
 import { auditExport } from "../../journal/export.ts";
 import type { ProjectEvent } from "../../journal/project.ts";
@@ -35,11 +35,11 @@ export async function audit(ws: Workspace, choice: RunChoice = {}): Promise<Audi
 
   const anchoredUpTo = (await store.head(projectJournal))?.count ?? 0;
   const runs = only ? [only] : (await store.journals()).filter((journal) => journal !== projectJournal);
-  const findings: Finding[] = [];
+  const findings: AuditFinding[] = [];
   const blobs = new Set<Digest>();
-  const absent = new Map<Finding, Digest>();
-  const citations: Citation[] = [];
-  const shares = new Map<string, Share & { readonly count: number }>();
+  const absent = new Map<AuditFinding, Digest>();
+  const citations: PlanCitation[] = [];
+  const shares = new Map<string, RunBudgetClaims & { readonly count: number }>();
   const histories = new Map<string, AuditedRun>();
   let events = 0;
 
@@ -52,7 +52,7 @@ export async function audit(ws: Workspace, choice: RunChoice = {}): Promise<Audi
 
     if (audited.state) {
       findings.push(...(await auditIndexEntry(store, audited.state, stored.rows.length)));
-      citations.push(...citationsOf(audited.state));
+      citations.push(...listPlanCitations(audited.state));
       const { plan } = audited.state;
       if (plan.budgets.size > 0)
         shares.set(run, { plan, claims: audited.claims, moved: false, count: stored.rows.length });
@@ -62,7 +62,7 @@ export async function audit(ws: Workspace, choice: RunChoice = {}): Promise<Audi
       const problem = blobs.has(digest) ? undefined : await findBlobProblem(store.blobs, digest);
       if (problem) {
         const message = `event ${seq} names ${digest}, which ${blobProblems[problem]}`;
-        const finding: Finding = { journal: run, seq, cause: "blob", message };
+        const finding: AuditFinding = { journal: run, seq, cause: "blob", message };
         findings.push(finding);
         if (problem === "missing") absent.set(finding, digest);
       }
@@ -132,10 +132,14 @@ async function* withBoundedLines(pieces: AsyncIterable<Buffer>): AsyncIterable<B
   }
 }
 
-async function auditIndexEntry(store: Store, state: RunState, count: number): Promise<readonly Finding[]> {
+async function auditIndexEntry(
+  store: Store,
+  state: RunState,
+  count: number,
+): Promise<readonly AuditFinding[]> {
   const { run } = state;
   const [entry] = await store.runs({ prefix: run, limit: 1 });
-  const matches = canonical(entry) === canonical({ run, ...indexEntryOf(state) });
+  const matches = canonical(entry) === canonical({ run, ...toIndexEntry(state) });
   if (matches || (await store.head(run))?.count !== count) return [];
 
   return [

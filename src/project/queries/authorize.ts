@@ -1,6 +1,6 @@
 import { sentenceOf } from "../../rules/explain.ts";
 import { explainRefusal } from "../../rules/explain-refusal.ts";
-import { findRunRefusal, type Refusal } from "../../rules/permission.ts";
+import { findRunRefusal, type PermissionRefusal } from "../../rules/permission.ts";
 import type { Standings } from "../../rules/standings.ts";
 import { listGrantingGates } from "../../workflow/structure.ts";
 import { suggestForRefusal } from "../runs/advice.ts";
@@ -36,7 +36,10 @@ export async function authorizeOperation(
   const { store, state } = selected;
   const { run } = state;
 
-  const refuse = async (standings: Standings, reasons: readonly Refusal[]): Promise<AuthorizationView> => ({
+  const refuse = async (
+    standings: Standings,
+    reasons: readonly PermissionRefusal[],
+  ): Promise<AuthorizationView> => ({
     run,
     operation,
     authorized: false,

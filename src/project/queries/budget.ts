@@ -1,7 +1,7 @@
 import { isJudgeCall } from "../../budgets/judges.ts";
 import { type BudgetCall, hasUnknownUsage } from "../../budgets/ledger.ts";
 import { computePeriod } from "../../budgets/limits.ts";
-import { changedLimitsOf, limitsOf } from "../../journal/spending.ts";
+import { applyLimitChanges, getLimits } from "../../journal/spending.ts";
 import { suggestForBudgets, suggestForUnknownCosts } from "../budget/advice.ts";
 import { buildBudgetDetail } from "../budget/detail.ts";
 import {
@@ -33,7 +33,7 @@ export async function getSpending(ws: Workspace, choice: RunChoice = {}): Promis
   const judges = [...state.plan.budgets]
     .flatMap(([id, limits]) =>
       limits.scope === "run"
-        ? [buildJudgeBudgetDetail(id, changedLimitsOf(project, id, limits), visible)]
+        ? [buildJudgeBudgetDetail(id, applyLimitChanges(project, id, limits), visible)]
         : [],
     )
     .filter(({ calls }) => calls.length > 0);
@@ -62,7 +62,7 @@ export async function getSpending(ws: Workspace, choice: RunChoice = {}): Promis
 
 function buildRunBudgetDetail(liveRun: LiveRun, id: string, inProject: readonly BudgetCall[]): BudgetDetail {
   const { state, project, at } = liveRun;
-  const limits = limitsOf(state, project, id);
+  const limits = getLimits(state, project, id);
   const period = computePeriod(limits, at);
   const abandoned = new Set(listAbandonedCalls(liveRun).map(({ attempt }) => attempt));
 

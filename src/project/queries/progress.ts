@@ -1,9 +1,9 @@
 import { digestOf } from "../../core/digest.ts";
-import { costOfRound } from "../../engine/finish.ts";
+import { computeRoundCost } from "../../engine/finish.ts";
 import type { Progress } from "../../engine/progress.ts";
 import type { EventOf, RunEvent } from "../../journal/events.ts";
-import { apply, foldRun } from "../../journal/fold.ts";
-import { attemptOf, type RunState } from "../../journal/state.ts";
+import { applyToRun, foldRun } from "../../journal/fold.ts";
+import { getAttempt, type RunState } from "../../journal/state.ts";
 import { getStep } from "../../workflow/structure.ts";
 
 /** An attempt has ended, and its log can be fetched. */
@@ -40,7 +40,7 @@ export class ProgressProjector {
     this.seq = event.seq;
 
     if (this.#state) {
-      apply(this.#state, event);
+      applyToRun(this.#state, event);
       return this.#projectEvent(this.#state, event);
     }
 
@@ -61,7 +61,7 @@ export class ProgressProjector {
       case "intent":
         return this.#projectIntent(state, event);
       case "observation": {
-        const { attempt, step, item } = attemptOf(state, event.attempt).intent;
+        const { attempt, step, item } = getAttempt(state, event.attempt).intent;
         return event.log ? [{ type: "printed", attempt, step, item: item?.label ?? null }] : [];
       }
       case "step_finished":
@@ -77,7 +77,7 @@ export class ProgressProjector {
     const fresh = [...(parent ? [parent] : []), step].filter((id) => !this.#started.has(id));
     for (const id of fresh) this.#started.add(id);
 
-    const attempt = attemptOf(state, intent.attempt).number;
+    const attempt = getAttempt(state, intent.attempt).number;
 
     return [
       ...fresh.map(
@@ -99,7 +99,7 @@ export class ProgressProjector {
       reason: reason ?? null,
       held: !ran && outcome === "passed" && step.action !== undefined && step.gate !== undefined,
       advisory: step.gate?.enforcement === "advisory",
-      cost: costOfRound(state, step),
+      cost: computeRoundCost(state, step),
     };
   }
 }

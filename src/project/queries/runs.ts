@@ -1,6 +1,6 @@
 import { ProvisoError } from "../../core/error.ts";
 import { load } from "../../engine/ledger.ts";
-import { positionOf } from "../../rules/position.ts";
+import { computeRunPosition } from "../../rules/position.ts";
 import type { RunEntry, Store } from "../../store/store.ts";
 import { withWriterState } from "../runs/liveness.ts";
 import type { RunSummary } from "../views.ts";
@@ -30,7 +30,7 @@ async function summarizeRun(store: Store, { run, workflow, plan }: RunEntry): Pr
       run,
       workflow,
       plan,
-      status: positionOf(state, driven).status,
+      status: computeRunPosition(state, driven).status,
       started_at: at,
       started_by: actor,
     };

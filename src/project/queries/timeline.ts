@@ -1,6 +1,6 @@
 import type { RunEvent } from "../../journal/events.ts";
-import { reasonOf } from "../../journal/outcome.ts";
-import { type Attempt, attemptOf, type RunState } from "../../journal/state.ts";
+import { explainAttempt } from "../../journal/outcome.ts";
+import { type Attempt, getAttempt, type RunState } from "../../journal/state.ts";
 import { getStep, listWithDescendants } from "../../workflow/structure.ts";
 import { withWriterState } from "../runs/liveness.ts";
 import { type RunChoice, selectRun, selectStep } from "../runs/select.ts";
@@ -55,7 +55,7 @@ function describeEvent(state: RunState, event: RunEvent, driven: boolean): Event
     case "step_reopened":
       return { kind: "visit", step: event.step, text: `reopened (${event.cause})` };
     case "intent":
-      return describeAttempt(state, attemptOf(state, event.attempt), driven);
+      return describeAttempt(state, getAttempt(state, event.attempt), driven);
     case "decision":
       return event.check
         ? undefined
@@ -69,7 +69,7 @@ function describeEvent(state: RunState, event: RunEvent, driven: boolean): Event
     case "answer":
       return { kind: "decision", step: event.step, text: `callback answered: ${event.answer}` };
     case "resolution": {
-      const { step } = attemptOf(state, event.attempt).intent;
+      const { step } = getAttempt(state, event.attempt).intent;
       return { kind: "decision", step, text: `resolved: ${event.answer}`, detail };
     }
     case "budget_refused":
@@ -79,7 +79,7 @@ function describeEvent(state: RunState, event: RunEvent, driven: boolean): Event
     case "cost_settled":
       return {
         kind: "budget",
-        step: attemptOf(state, event.attempt).intent.step,
+        step: getAttempt(state, event.attempt).intent.step,
         text: "cost settled",
         detail,
       };
@@ -96,7 +96,7 @@ function describeAttempt(state: RunState, attempt: Attempt, driven: boolean): Ev
     step: intent.step,
     text: intent.item ? `attempt ${number} for ${intent.item.label}` : `attempt ${number}`,
     state: outcome ?? (driven ? "running" : "interrupted"),
-    detail: reasonOf(getStep(state.plan, intent.step), attempt) ?? null,
+    detail: explainAttempt(getStep(state.plan, intent.step), attempt) ?? null,
     attempt: {
       id: intent.attempt,
       agent: intent.choice?.agent ?? null,

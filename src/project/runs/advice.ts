@@ -1,17 +1,17 @@
 // Works out which commands to suggest to the user. These are pure rules, and advice never permits anything.
 
 import { holds } from "../../gates/evaluate.ts";
-import { asObjection, beginningOf } from "../../journal/decisions.ts";
+import { asObjection, getFirstSeq } from "../../journal/decisions.ts";
 import type { Answer, EffectRefusal } from "../../journal/events.ts";
-import { wentWell } from "../../journal/outcome.ts";
+import { hasActionSucceeded } from "../../journal/outcome.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
 import { recommend } from "../../rules/callback.ts";
 import { listStepsToResolve } from "../../rules/outdated.ts";
-import { isGateRefusal, type Refusal } from "../../rules/permission.ts";
-import type { Position } from "../../rules/position.ts";
+import { isGateRefusal, type PermissionRefusal } from "../../rules/permission.ts";
+import type { RunPosition } from "../../rules/position.ts";
 import { isRepeatable } from "../../rules/refresh.ts";
 import { describeNeed } from "../../rules/signatures.ts";
-import { rootsOf, type Standing, type Standings } from "../../rules/standings.ts";
+import { findRootCauses, type Standing, type Standings } from "../../rules/standings.ts";
 import type { Step } from "../../workflow/plan.ts";
 import {
   findEnclosingGate,
@@ -26,7 +26,7 @@ import type { NextStep } from "./next-steps.ts";
 /** The commands that would let a stopped run continue. */
 export function suggestForRun(
   liveRun: LiveRun,
-  position: Position,
+  position: RunPosition,
   standings: Standings,
   revoked: boolean,
 ): readonly NextStep[] {
@@ -71,7 +71,7 @@ export function suggestForRun(
 export function suggestForRefusal(
   state: RunState,
   standings: Standings,
-  reasons: readonly Refusal[],
+  reasons: readonly PermissionRefusal[],
 ): readonly NextStep[] {
   const gates = reasons.filter(isGateRefusal).map(({ gate }) => gate);
 
@@ -130,35 +130,40 @@ export function suggestForGates(
 ): readonly NextStep[] {
   if (state.status === "cancelled") return [{ command: "run" }];
 
-  const roots = rootsOf(standings, ids).filter((standing) => standing.alone !== "satisfied");
+  const roots = findRootCauses(standings, ids).filter((standing) => standing.ownState !== "satisfied");
 
   return roots.flatMap((standing) => {
     const outdated =
       standing.lapse?.kind === "outdated" ? listStepsToResolve(state, standing.step.position) : [];
     if (outdated.length > 0) return outdated.flatMap(({ id }) => suggestForOutdated(id));
     // A waived check is not run again, and grants nothing.
-    if (standing.step.action && standing.alone === "waived") return [{ command: "run" }];
+    if (standing.step.action && standing.ownState === "waived") return [{ command: "run" }];
 
     return needsPerson(state, standing) ? suggestDecision(state, standing) : [{ command: "resume" }];
   });
 }
 
-function needsPerson(state: RunState, { step, alone, decision }: Standing): boolean {
-  const held = alone === "stale" && !isRepeatable(state, step);
+function needsPerson(state: RunState, { step, ownState, decision }: Standing): boolean {
+  const held = ownState === "stale" && !isRepeatable(state, step);
 
   return !step.action || held || asObjection(decision) !== undefined;
 }
 
 function suggestDecision(state: RunState, standing: Standing): readonly NextStep[] {
-  const { step, alone, bound, canvass, decision: last } = standing;
-  const began = last ? beginningOf(last) : 0;
+  const { step, ownState, bound, canvass, decision: last } = standing;
+  const began = last ? getFirstSeq(last) : 0;
   const spent = standing.isSpent && state.status === "waiting";
   const decidedSince = began > (state.stop?.seq ?? Number.POSITIVE_INFINITY);
-  if (state.status === "waiting" && decidedSince && alone !== "stale" && !(last?.origin && asObjection(last)))
+  if (
+    state.status === "waiting" &&
+    decidedSince &&
+    ownState !== "stale" &&
+    !(last?.origin && asObjection(last))
+  )
     return [];
 
   const grants = step.gate.grants.length > 0 || step.gate.binds.some(({ kind }) => kind === "budget");
-  if (holds(alone) && !spent && (alone === "satisfied" || !grants)) return [];
+  if (holds(ownState) && !spent && (ownState === "satisfied" || !grants)) return [];
   // Only a resume asks the providers again for frames that are no longer valid.
   if (bound.missing.some(({ key }) => key.startsWith("context:")))
     return [{ command: "why", step: step.id }, { command: "resume" }];
@@ -217,7 +222,12 @@ function isEffectWithFailedCheck(state: RunState, step: Step): boolean {
   const { outcome, latest } = stepState(state, step.id);
   const last = latest.get("");
 
-  return step.requires !== undefined && outcome === "failed" && last !== undefined && wentWell(step, last);
+  return (
+    step.requires !== undefined &&
+    outcome === "failed" &&
+    last !== undefined &&
+    hasActionSucceeded(step, last)
+  );
 }
 
 function isHeldAfterFailure(state: RunState, standings: Standings, step: Step): boolean {

@@ -2,8 +2,8 @@
 // another run.
 
 import { type RunState, stepState } from "../../journal/state.ts";
-import { historyOfWorkflow, type Records } from "../../rules/records.ts";
-import { hasUsedItsTries } from "../../rules/targets.ts";
+import { getWorkflowHistory, type Records } from "../../rules/records.ts";
+import { hasUsedAllRetries } from "../../rules/targets.ts";
 import { getStep, listWithDescendants } from "../../workflow/structure.ts";
 import type { OtherDoubt } from "../views.ts";
 
@@ -13,7 +13,7 @@ export function findOtherDoubt(records: Records): OtherDoubt | undefined {
   if (status !== "uncertain" || stop?.refusal?.kind !== "in_doubt") return undefined;
 
   const { run, step } = stop.refusal;
-  const open = [...historyOfWorkflow(records).open.values()];
+  const open = [...getWorkflowHistory(records).open.values()];
 
   return { run, step, resolved: !open.some((effect) => effect.run === run && effect.target.step === step) };
 }
@@ -26,7 +26,7 @@ export function listFailedEffects(state: RunState): readonly string[] {
     .filter(
       (step) =>
         step.requires !== undefined &&
-        [...stepState(state, step.id).latest.keys()].some((item) => hasUsedItsTries(state, step, item, 0)),
+        [...stepState(state, step.id).latest.keys()].some((item) => hasUsedAllRetries(state, step, item, 0)),
     )
     .map(({ id }) => id);
 }

@@ -2,7 +2,7 @@
 
 import { load } from "../../engine/ledger.ts";
 import type { RunState } from "../../journal/state.ts";
-import { attemptsInDoubt } from "../../rules/position.ts";
+import { listAttemptsInDoubt } from "../../rules/position.ts";
 import type { SelectedRun } from "./select.ts";
 import { hasWriter } from "./writer.ts";
 
@@ -40,7 +40,7 @@ export async function withWriterState(
  * run had when its latest job was queued. A stop after that means the job has already run.
  */
 function isQueued(state: RunState, from: number | undefined): boolean {
-  if (from === undefined || attemptsInDoubt(state, false).length > 0) return false;
+  if (from === undefined || listAttemptsInDoubt(state, false).length > 0) return false;
 
   const { status, stop } = state;
   if (status === "waiting") return (stop?.seq ?? 0) <= from;

@@ -1,6 +1,6 @@
 // The commands that a view suggests in its `next` member. They stay data until they are formatted here.
 
-import type { Answer, Reply } from "../../journal/events.ts";
+import type { Answer, CallbackAnswer } from "../../journal/events.ts";
 import type { Store } from "../../store/store.ts";
 
 /** A command to suggest. `run` is set only if it is about another run than the view's own. */
@@ -9,7 +9,12 @@ export type NextStep = { readonly run?: string } & (
   | { readonly command: "resume"; readonly retry?: boolean }
   | { readonly command: "log" | "why" | "diff"; readonly step: string }
   | { readonly command: "resolve"; readonly step: string; readonly answer: Answer }
-  | { readonly command: "answer"; readonly step: string; readonly answer: Reply; readonly visit: number }
+  | {
+      readonly command: "answer";
+      readonly step: string;
+      readonly answer: CallbackAnswer;
+      readonly visit: number;
+    }
   /** `needs` says how many signatures are missing. */
   | {
       readonly command: "approve" | "waive";

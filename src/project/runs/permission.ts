@@ -1,7 +1,7 @@
 // Checks whether an operation may happen now. It gathers the inputs of the permission rule: the evaluated
 // gates, and which running effects have lost their process.
 import { judgePermission, listGatesToJudge, type Permission } from "../../rules/permission.ts";
-import { historyOfWorkflow } from "../../rules/records.ts";
+import { getWorkflowHistory } from "../../rules/records.ts";
 import type { Standings } from "../../rules/standings.ts";
 import { findTarget } from "../../rules/targets.ts";
 import type { Files } from "../../subjects/files.ts";
@@ -32,7 +32,7 @@ export async function checkPermission(
     (await evaluateRunGates(ws, selected, listGatesToJudge(state.plan, operation), revision));
 
   const abandoned = new Set<string>();
-  for (const run of new Set(Array.from(historyOfWorkflow(selected).open.values(), (effect) => effect.run))) {
+  for (const run of new Set(Array.from(getWorkflowHistory(selected).open.values(), (effect) => effect.run))) {
     if (!(await hasWriter(store, run))) abandoned.add(run);
   }
 

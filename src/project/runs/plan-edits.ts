@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { digestOf, digestOfJson } from "../../core/digest.ts";
 import type { Bound } from "../../gates/subject-set.ts";
-import type { SourceFile } from "../../journal/events.ts";
+import type { PlanSourceFile } from "../../journal/events.ts";
 import type { RunState } from "../../journal/state.ts";
 import { keyOfPath } from "../../subjects/keys.ts";
 
@@ -24,12 +24,12 @@ export async function hasPlanChanged(dir: string, state: RunState): Promise<bool
 
 /** Whether these subjects include an edited workflow, so that a reviewer would not see the one that runs. */
 export async function bindsEditedPlan(dir: string, state: RunState, bound: Bound): Promise<boolean> {
-  const isEdited = ({ path, digest }: SourceFile): boolean =>
+  const isEdited = ({ path, digest }: PlanSourceFile): boolean =>
     (bound.found.get(keyOfPath(path))?.digest ?? digest) !== digest;
 
   return listSources(state).some(isEdited) && (await hasPlanChanged(dir, state));
 }
 
-function listSources({ started }: RunState): readonly SourceFile[] {
+function listSources({ started }: RunState): readonly PlanSourceFile[] {
   return [...(started.file ? [started.file] : []), ...(started.sources ?? [])];
 }

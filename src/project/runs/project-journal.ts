@@ -1,8 +1,8 @@
 import type { Actor } from "../../core/actor.ts";
 import { readProject } from "../../engine/project-reader.ts";
-import { link } from "../../journal/chain.ts";
+import { linkEvent } from "../../journal/chain.ts";
 import type { ProjectFact, ProjectState } from "../../journal/project.ts";
-import { projectJournal, type Row } from "../../journal/row.ts";
+import { type JournalRow, projectJournal } from "../../journal/row.ts";
 import type { Append, Store } from "../../store/store.ts";
 
 /**
@@ -18,12 +18,13 @@ export async function appendToProject(
   for (;;) {
     const project = await readProject(store);
     const stamp = { at: new Date().toISOString(), actor };
-    const rows: Row[] = [];
+    const rows: JournalRow[] = [];
 
     for (const fact of [decide(project) ?? []].flat()) {
       const last = rows.at(-1);
       rows.push(
-        link(projectJournal, last ? { count: last.seq, hash: last.hash } : project.head, fact, stamp).row,
+        linkEvent(projectJournal, last ? { count: last.seq, hash: last.hash } : project.head, fact, stamp)
+          .row,
       );
     }
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { applyToProject, emptyProject } from "../../journal/project.ts";
+import { applyToProject, createProjectState } from "../../journal/project.ts";
 import { compile } from "../../workflow/compile.ts";
 import { findOtherRunner } from "./runner.ts";
 
@@ -7,7 +7,7 @@ const plan = compile({ workflow: { name: "w", steps: [{ id: "a", run: "true" }] 
 const at = (runner) => ({ isShared: () => runner !== undefined, runner: () => runner });
 
 function runOf(started, copiedBy) {
-  const project = emptyProject();
+  const project = createProjectState();
   if (copiedBy) applyToProject(project, { type: "store_copied", runner: copiedBy });
 
   return { state: { plan, started }, project };

@@ -2,7 +2,7 @@
 
 import { ProvisoError } from "../../core/error.ts";
 import { listed } from "../../core/words.ts";
-import { type Loaded, load } from "../../engine/ledger.ts";
+import { type LoadedRun, load } from "../../engine/ledger.ts";
 import type { Attempt, RunState } from "../../journal/state.ts";
 import type { Store } from "../../store/store.ts";
 import type { GateStep, Plan, Step } from "../../workflow/plan.ts";
@@ -15,7 +15,7 @@ export interface RunChoice {
   readonly run?: string;
 }
 
-export interface SelectedRun extends Loaded {
+export interface SelectedRun extends LoadedRun {
   readonly store: Store;
 }
 
@@ -145,8 +145,8 @@ export function createNotFoundError(
 async function findNewestRun(
   store: Store,
   has: (plan: Plan) => boolean,
-  without: Loaded,
-): Promise<Loaded | undefined> {
+  without: LoadedRun,
+): Promise<LoadedRun | undefined> {
   const lacking = new Set([without.state.plan.digest]);
 
   for (const { run, plan } of await store.runs()) {

@@ -1,15 +1,15 @@
 // Builds the view of a run that `status`, `run` and `resume` return: its steps, gates and budgets, what it
 // waits for, and the commands that would move it on.
 
-import type { Loaded } from "../../engine/ledger.ts";
+import type { LoadedRun } from "../../engine/ledger.ts";
 import type { Waiting } from "../../journal/events.ts";
 import { authorizationOf } from "../../journal/project.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
 import { findLastSeen } from "../../rules/decision-conflict.ts";
 import { explainGates, sentenceOf } from "../../rules/explain.ts";
-import { type Position, positionOf, statusOfStep } from "../../rules/position.ts";
+import { computeRunPosition, computeStepStatus, type RunPosition } from "../../rules/position.ts";
 import type { Records } from "../../rules/records.ts";
-import { rootsOf, type Standing, type Standings, standingOf } from "../../rules/standings.ts";
+import { findRootCauses, type Standing, type Standings, standingOf } from "../../rules/standings.ts";
 import type { Store } from "../../store/store.ts";
 import { buildBudgetView, canReserveAgain, computeRunCost } from "../budget/totals.ts";
 import type { GateView, RunView } from "../views.ts";
@@ -31,7 +31,7 @@ export interface RunViewOptions {
   readonly byGates?: boolean;
 }
 
-const inQueue: Position = { status: "running", reason: "it waits for a worker", waiting: [] };
+const inQueue: RunPosition = { status: "running", reason: "it waits for a worker", waiting: [] };
 const budgetFreedReason = "it waited for a budget, which has room now";
 const cancelledElsewhereReason =
   "it was cancelled, but its commands may run on until its own runner cancels it too";
@@ -39,14 +39,14 @@ const cancelledElsewhereReason =
 export async function buildRunView(
   ws: Workspace,
   store: Store,
-  { state, project }: Pick<Loaded, "state" | "project">,
+  { state, project }: Pick<LoadedRun, "state" | "project">,
   { driven, queued, byGates }: RunViewOptions,
 ): Promise<RunView> {
   const { run, plan } = state;
   const runner = findRunner(ws, { state, project });
   const elsewhere = findOtherRunner(ws, { state, project }) !== undefined;
   const standings = await evaluateRunGates(forDisplay(ws), { state, project }, plan.gates);
-  const position = queued ? inQueue : positionOf(state, driven);
+  const position = queued ? inQueue : computeRunPosition(state, driven);
   const revoked = authorizationOf(project, plan.digest) === undefined;
   const lapsed = byGates && position.waiting.length === 0 ? listLapsedGates(state, standings) : [];
   const waiting = [...position.waiting, ...listPendingDecisions(state, standings, lapsed)];
@@ -93,7 +93,7 @@ export async function buildRunView(
     status: position.status,
     steps: Array.from(plan.byId.values(), (step) => ({
       id: step.id,
-      status: statusOfStep(state, position, step),
+      status: computeStepStatus(state, position, step),
       visits: stepState(state, step.id).visits,
       ...(step.parent === undefined ? {} : { parent: step.parent }),
     })),
@@ -149,8 +149,8 @@ function listPendingDecisions(
   standings: Standings,
   lapsed: readonly string[],
 ): readonly Waiting[] {
-  return rootsOf(standings, lapsed).flatMap(({ step, alone }): Waiting[] =>
-    step.action || alone === "rejected"
+  return findRootCauses(standings, lapsed).flatMap(({ step, ownState }): Waiting[] =>
+    step.action || ownState === "rejected"
       ? []
       : [{ step: step.id, visit: stepState(state, step.id).visits, for: "decision" }],
   );

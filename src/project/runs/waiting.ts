@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Waiting } from "../../journal/events.ts";
 import { stepState } from "../../journal/state.ts";
-import { recommend, stepAfter } from "../../rules/callback.ts";
+import { findNextStep, recommend } from "../../rules/callback.ts";
 import type { Records } from "../../rules/records.ts";
 import type { Step } from "../../workflow/plan.ts";
 import { getStep, listWithDescendants } from "../../workflow/structure.ts";
@@ -20,7 +20,7 @@ export async function buildWaitingView(ws: Workspace, run: Records, waiting: Wai
 
   const step = getStep(run.state.plan, id);
   const recommendation = recommend(run.state, step);
-  const following = recommendation.decision === "advance" ? stepAfter(run.state, step) : undefined;
+  const following = recommendation.decision === "advance" ? findNextStep(run.state, step) : undefined;
   const agent = await suggestNextAgent(ws, run, following);
 
   return { ...entry, facts: stepState(run.state, id).facts, suggestions: { ...recommendation, agent } };

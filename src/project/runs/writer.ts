@@ -1,7 +1,7 @@
 // The lock that lets only one process drive a run at a time.
 
 import { ProvisoError } from "../../core/error.ts";
-import { writerLockOf } from "../../engine/live-calls.ts";
+import { getWriterLockName } from "../../engine/live-calls.ts";
 import type { Lease, Store } from "../../store/store.ts";
 
 /**
@@ -13,7 +13,7 @@ export async function withWriterLock<T>(
   run: string,
   work: (fenced: Store, lease: Lease | undefined) => Promise<T>,
 ): Promise<T> {
-  const lock = await store.locks.acquire(writerLockOf(run));
+  const lock = await store.locks.acquire(getWriterLockName(run));
   if (!lock) throw createBusyError(run);
 
   const { lease } = lock;
@@ -37,5 +37,5 @@ export function createBusyError(run: string): ProvisoError {
 }
 
 export function hasWriter(store: Store, run: string): Promise<boolean> {
-  return store.locks.isHeld(writerLockOf(run));
+  return store.locks.isHeld(getWriterLockName(run));
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { digestOf } from "../../core/digest.ts";
-import type { SourceFile } from "../../journal/events.ts";
+import type { PlanSourceFile } from "../../journal/events.ts";
 import { listSteps } from "../../workflow/document.ts";
 import { checkGuardPatterns } from "../../workflow/guard-patterns.ts";
 import { createWorkflowError, type ParsedWorkflow } from "../../workflow/parse.ts";
@@ -41,7 +41,7 @@ export async function pinWorkflow(
 export function hashSourceFiles(
   { cards = {}, calibrations = {}, signers = {} }: PinnedWorkflow,
   dir: string,
-): readonly SourceFile[] | undefined {
+): readonly PlanSourceFile[] | undefined {
   const paths = new Set([
     ...Object.values(cards).flatMap(({ files }) => files),
     ...Object.keys(calibrations),

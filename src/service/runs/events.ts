@@ -1,7 +1,7 @@
 // Streams a run's events to a client.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Row } from "../../journal/row.ts";
+import type { JournalRow } from "../../journal/row.ts";
 import { hasWriter } from "../../project/runs/writer.ts";
 import type { Store } from "../../store/store.ts";
 import type { Principal, Service } from "../service.ts";
@@ -17,7 +17,7 @@ export interface FollowOptions {
 }
 
 /** New rows, an empty list if a poll found none, or `end` once `until` is met. */
-export type EventBatch = readonly Row[] | "end";
+export type EventBatch = readonly JournalRow[] | "end";
 
 /** A run's events as any process appends them. The next batch is read only when the caller asks for it. */
 export async function followRun(

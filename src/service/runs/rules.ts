@@ -3,7 +3,7 @@
 import { digestOfJson } from "../../core/digest.ts";
 import type { RunEvent } from "../../journal/events.ts";
 import { type RunState, stepState } from "../../journal/state.ts";
-import { positionOf } from "../../rules/position.ts";
+import { computeRunPosition } from "../../rules/position.ts";
 import type { RunJob } from "../../store/service/runs.ts";
 import { getStep, listWithDescendants } from "../../workflow/structure.ts";
 
@@ -71,7 +71,7 @@ function liftsFailure(state: RunState, response: RunEvent): boolean {
 
 /** A key for one wait. A resume that finds the run waiting for the same things gives the same key. */
 export function computeWaitKey(state: RunState): string | undefined {
-  const { status, waiting } = positionOf(state, true);
+  const { status, waiting } = computeRunPosition(state, true);
   const refusal = state.stop?.refusal;
   if (status === "uncertain" && refusal?.kind === "in_doubt")
     return `run:${state.run}:${digestOfJson([state.attempts.length, refusal.run, refusal.step])}`;

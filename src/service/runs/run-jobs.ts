@@ -5,7 +5,7 @@ import { load } from "../../engine/ledger.ts";
 import type { RunEvent } from "../../journal/events.ts";
 import { projectJournal } from "../../journal/row.ts";
 import { findOtherDoubt } from "../../project/runs/held-effects.ts";
-import { positionOf } from "../../rules/position.ts";
+import { computeRunPosition } from "../../rules/position.ts";
 import type { NotifyTarget } from "../../store/service/jobs.ts";
 import { deleteRunJob, insertRunJob, type RunJob } from "../../store/service/runs.ts";
 import type { TableWriter } from "../../store/service/tables.ts";
@@ -97,7 +97,7 @@ export async function announceWait(
     await alongside?.(writer);
     if (!url || !loaded || !key) return;
 
-    const { status, reason, waiting } = positionOf(loaded.state, true);
+    const { status, reason, waiting } = computeRunPosition(loaded.state, true);
     const otherDoubt = findOtherDoubt(loaded);
     const body = {
       type: "run.waiting",

@@ -1,6 +1,6 @@
 // Reads journals and the index of runs from PostgreSQL.
 
-import type { Head, Row } from "../../journal/row.ts";
+import type { Head, JournalRow } from "../../journal/row.ts";
 import type { RunEntry, RunFilter, Store } from "../store.ts";
 import type { Postgres } from "./database.ts";
 
@@ -29,13 +29,13 @@ export function postgresJournals(database: Postgres): JournalReads {
 
   return {
     async read(journal) {
-      const found = await select<Row | (Omit<Row, "body"> & { body: null })>("read", journal);
+      const found = await select<JournalRow | (Omit<JournalRow, "body"> & { body: null })>("read", journal);
       const head = found.find(({ body }) => body === null);
       const rows = found.filter((row) => row.body !== null).sort((a, b) => a.seq - b.seq);
 
       return { head: head && { count: head.seq, hash: head.hash }, rows };
     },
-    readAfter: (journal, seq) => select<Row>("readAfter", journal, seq),
+    readAfter: (journal, seq) => select<JournalRow>("readAfter", journal, seq),
     head: async (journal) => (await select<Head>("head", journal))[0],
     journals: async () => (await select<{ journal: string }>("journals")).map(({ journal }) => journal),
     runs: (filter = {}) => database.retry(() => listRuns(database, filter)),

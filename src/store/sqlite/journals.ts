@@ -1,7 +1,7 @@
 // Reads journals and the index of runs from SQLite.
 
 import { isAscii } from "node:buffer";
-import type { Head, Row } from "../../journal/row.ts";
+import type { Head, JournalRow } from "../../journal/row.ts";
 import { storeError } from "../failure.ts";
 import type { RunEntry, RunFilter } from "../store.ts";
 import { columnBytes, columnText, type Database } from "./database.ts";
@@ -22,8 +22,8 @@ const firstPage = pageQuery(`ORDER BY seq LIMIT ${pageSize}`);
 const nextPage = pageQuery(`AND seq >= ? ORDER BY seq LIMIT ${pageSize} OFFSET 1`);
 const pageAfter = pageQuery(`AND seq > ? ORDER BY seq LIMIT ${pageSize}`);
 
-export function readRows(database: Database, folder: string, journal: string): Row[] {
-  const rows: Row[] = [];
+export function readRows(database: Database, folder: string, journal: string): JournalRow[] {
+  const rows: JournalRow[] = [];
 
   for (let last: number | undefined; ; ) {
     const page =
@@ -42,11 +42,11 @@ export function readRows(database: Database, folder: string, journal: string): R
   }
 }
 
-export function readRowsAfter(database: Database, journal: string, seq: number): Row[] {
+export function readRowsAfter(database: Database, journal: string, seq: number): JournalRow[] {
   return parsePage(database.get(pageAfter, [journal, seq]) ?? []);
 }
 
-function parsePage([seqs, hashLengths, hashText, bodyLengths, bodyText]: readonly unknown[]): Row[] {
+function parsePage([seqs, hashLengths, hashText, bodyLengths, bodyText]: readonly unknown[]): JournalRow[] {
   const hashes = splitByLengths(hashText, hashLengths);
   const bodies = splitByLengths(bodyText, bodyLengths);
 

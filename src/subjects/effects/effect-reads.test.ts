@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { emptyProject } from "../../journal/project.ts";
+import { createProjectState } from "../../journal/project.ts";
 import { compile } from "../../workflow/compile.ts";
 import { Survey } from "../resolver.ts";
 import { openWorkingTree } from "../snapshot/working-tree.ts";
@@ -79,7 +79,7 @@ async function survey(effect, review = {}) {
     steps: new Map(steps.map(({ id }) => [id, { feedback: "" }])),
     decisions: new Map(),
   };
-  const bound = await new Survey(state, openWorkingTree(dir).look(), emptyProject(), undefined).gate(
+  const bound = await new Survey(state, openWorkingTree(dir).look(), createProjectState(), undefined).gate(
     plan.gates[0],
   );
 

@@ -2,8 +2,8 @@
 
 import { Bound, type Subject } from "../../gates/subject-set.ts";
 import { subjectsOf } from "../../journal/decisions.ts";
-import { outputOf } from "../../journal/outputs.ts";
-import { scopeOf } from "../../journal/scope.ts";
+import { findOutput } from "../../journal/outputs.ts";
+import { createScope } from "../../journal/scope.ts";
 import type { RunState } from "../../journal/state.ts";
 import { listStrings } from "../../workflow/document.ts";
 import type { Action, Bind, GateStep, Step } from "../../workflow/plan.ts";
@@ -112,9 +112,9 @@ function buildKnownScope(
   item: Item | undefined,
   hidden: ReadonlySet<string>,
 ): TemplateScope {
-  const scope = scopeOf(state, step, item?.value);
+  const scope = createScope(state, step, item?.value);
   const isKnown = (id: string): boolean =>
-    !hidden.has(id) && outputOf(state, getStep(state.plan, id)) !== undefined;
+    !hidden.has(id) && findOutput(state, getStep(state.plan, id)) !== undefined;
 
   return { ...scope, step: (id) => (isKnown(id) ? scope.step(id) : undefined) };
 }

@@ -4,9 +4,9 @@ import type { Digest } from "../../../core/digest.ts";
 import { ProvisoError } from "../../../core/error.ts";
 import { walkChain } from "../../../journal/chain.ts";
 import type { RunEvent } from "../../../journal/events.ts";
-import { apply, startOf } from "../../../journal/fold.ts";
+import { applyToRun, createRunState } from "../../../journal/fold.ts";
 import { projectJournal } from "../../../journal/row.ts";
-import { attemptOf, type RunState } from "../../../journal/state.ts";
+import { getAttempt, type RunState } from "../../../journal/state.ts";
 import type { Store } from "../../../store/store.ts";
 import type { Plan } from "../../../workflow/plan.ts";
 
@@ -32,8 +32,8 @@ export async function* listContentReferences(store: Store): AsyncIterable<Conten
 
     const broken = walkChain(run, await store.read(run), (envelope) => {
       const event = envelope as RunEvent;
-      if (state) apply(state, event);
-      else state = startOf(event);
+      if (state) applyToRun(state, event);
+      else state = createRunState(event);
 
       for (const reference of listEventReferences(state, event)) references.push(reference);
     });
@@ -61,7 +61,7 @@ function listEventReferences(state: RunState, event: RunEvent): ContentReference
     }));
   if (event.type !== "observation") return [];
 
-  const { step } = attemptOf(state, event.attempt).intent;
+  const { step } = getAttempt(state, event.attempt).intent;
   const isQuoted = event.tail !== undefined || "output" in event;
 
   return [event.log ?? [], Object.values(event.attached ?? {})]

@@ -1,10 +1,10 @@
 import type { Waiting } from "../../../journal/events.ts";
-import { keyOfEvent } from "../../../journal/history.ts";
-import { reasonOf } from "../../../journal/outcome.ts";
+import { getEventKey } from "../../../journal/history.ts";
+import { explainAttempt } from "../../../journal/outcome.ts";
 import { type Attempt, type RunState, stepState } from "../../../journal/state.ts";
 import { listDecisionsAt } from "../../../rules/decision-in-force.ts";
 import { describeOutdated } from "../../../rules/explain-refusal.ts";
-import { attemptsInDoubt, positionOf } from "../../../rules/position.ts";
+import { computeRunPosition, listAttemptsInDoubt } from "../../../rules/position.ts";
 import type { Records } from "../../../rules/records.ts";
 import { getStep } from "../../../workflow/structure.ts";
 import { computeRequiredLimits } from "../../budget/advice.ts";
@@ -19,9 +19,9 @@ import { summarizeRecorded } from "../review/decisions.ts";
 /** Lists what a run needs from a person. It reads only the journals and no files, so it is cheap to poll. */
 export async function listInboxItems(ws: Workspace, liveRun: LiveRun): Promise<readonly InboxItem[]> {
   const { state, driven } = liveRun;
-  const { waiting } = positionOf(state, driven);
+  const { waiting } = computeRunPosition(state, driven);
   if (waiting.some((entry) => entry.for === "resolution" && !entry.outdated))
-    return attemptsInDoubt(state, driven).map((attempt) => buildResolutionItem(state, attempt));
+    return listAttemptsInDoubt(state, driven).map((attempt) => buildResolutionItem(state, attempt));
 
   const origin = { run: state.run, workflow: state.plan.name, since: (state.stop ?? state.started).at };
   const otherDoubt = findOtherDoubt(liveRun);
@@ -60,7 +60,7 @@ function findDecisionElsewhere(records: Records, gate: string): InboxItem["decid
       run !== state.run && order > (own?.order ?? 0) && runs.get(run)?.inputs === own?.inputs,
   );
 
-  return newest && { ...summarizeRecorded(state, newest), used: usedBy.has(keyOfEvent(newest)) };
+  return newest && { ...summarizeRecorded(state, newest), used: usedBy.has(getEventKey(newest)) };
 }
 
 /** Whether a person has already answered, so that the run only needs to be resumed. */
@@ -79,7 +79,7 @@ function describeOutdatedStep(state: RunState, id: string): Doubt {
 function buildResolutionItem({ run, plan, status }: RunState, uncertain: Attempt): InboxItem {
   const { intent, observation } = uncertain;
   const { step, visit, attempt, item, gate, at } = intent;
-  const reason = reasonOf(getStep(plan, step), uncertain) ?? "proviso stopped while it ran";
+  const reason = explainAttempt(getStep(plan, step), uncertain) ?? "proviso stopped while it ran";
   const answers = listResolutions(gate !== undefined);
 
   return {

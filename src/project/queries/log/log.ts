@@ -1,7 +1,7 @@
 import type { Digest } from "../../../core/digest.ts";
 import { ProvisoError } from "../../../core/error.ts";
 import { nameOfAttempt } from "../../../engine/attempt-files.ts";
-import { reasonOf } from "../../../journal/outcome.ts";
+import { explainAttempt } from "../../../journal/outcome.ts";
 import type { Attempt } from "../../../journal/state.ts";
 import type { Blobs, Content } from "../../../store/store.ts";
 import { getStep, listWithDescendants } from "../../../workflow/structure.ts";
@@ -36,7 +36,7 @@ export async function getLog(
       item: attempt.intent.item?.label ?? null,
       started_at: attempt.intent.at,
       outcome: attempt.outcome ?? null,
-      reason: reasonOf(getStep(state.plan, attempt.intent.step), attempt) ?? null,
+      reason: explainAttempt(getStep(state.plan, attempt.intent.step), attempt) ?? null,
       async *output() {
         yield* await openLog(store.blobs, state.run, attempt, runner, project.redacted);
       },

@@ -2,7 +2,7 @@
 
 import { type Digest, digestOf } from "../../../core/digest.ts";
 import { ProvisoError } from "../../../core/error.ts";
-import type { StandingDecision } from "../../../journal/state.ts";
+import type { RunDecision } from "../../../journal/state.ts";
 import type { Files, Look } from "../../../subjects/files.ts";
 import { readBytes } from "../../../subjects/kept-content.ts";
 import { pathOfKey } from "../../../subjects/keys.ts";
@@ -39,7 +39,7 @@ export async function findCommitted(dir: string, rev: string): Promise<Files | u
 export function openDecidedContent(
   ws: Workspace,
   { store, state, project }: SelectedRun,
-  decision: StandingDecision,
+  decision: RunDecision,
   reader: ReaderLocation,
 ): DecidedContent {
   const here = ws.files.look();

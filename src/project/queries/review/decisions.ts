@@ -1,16 +1,16 @@
 // Summarizes the earlier decisions at a gate, for the person who is about to decide it.
 
 import type { Bound } from "../../../gates/subject-set.ts";
-import { referenceTo } from "../../../journal/decisions.ts";
-import { keyOfEvent, type RecordedDecision } from "../../../journal/history.ts";
-import type { RunState, StandingDecision } from "../../../journal/state.ts";
+import { getDecisionRef } from "../../../journal/decisions.ts";
+import { getEventKey, type RecordedDecision } from "../../../journal/history.ts";
+import type { RunDecision, RunState } from "../../../journal/state.ts";
 import { findLastSeen } from "../../../rules/decision-conflict.ts";
 import { listDecisionsAt } from "../../../rules/decision-in-force.ts";
 import type { Records } from "../../../rules/records.ts";
 import type { GateStep } from "../../../workflow/plan.ts";
 import type { DecisionSummary, DiffView } from "../../views.ts";
 
-export function summarizeInForce(state: RunState, inForce: StandingDecision): DecisionSummary {
+export function summarizeInForce(state: RunState, inForce: RunDecision): DecisionSummary {
   const { decision, actor, at, comment = null } = inForce.event;
   const { origin, signatures } = inForce;
   const signers = origin?.signer ? [origin.signer] : signatures.map(({ signer }) => signer.principal);
@@ -46,7 +46,7 @@ export function describeLastSeen(
   records: Records,
   gate: GateStep,
   bound: Bound,
-  inForce: StandingDecision | undefined,
+  inForce: RunDecision | undefined,
 ): Pick<DiffView, "last_decision" | "newest"> {
   const { state } = records;
   const lastSeen = findLastSeen(records, gate, bound);
@@ -54,11 +54,11 @@ export function describeLastSeen(
 
   const shown = inForce
     ? [
-        referenceTo(state, inForce),
+        getDecisionRef(state, inForce),
         ...inForce.signatures.map(({ event }) => ({ run: state.run, event: event.seq })),
       ]
     : [];
-  const isUnshown = newest && !shown.map(keyOfEvent).includes(keyOfEvent(newest));
+  const isUnshown = newest && !shown.map(getEventKey).includes(getEventKey(newest));
 
   return { last_decision: lastSeen, ...(isUnshown && { newest: summarizeRecorded(state, newest) }) };
 }

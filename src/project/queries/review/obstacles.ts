@@ -1,7 +1,7 @@
 // Finds what would still refuse a gate's operations after the gate is approved.
 import { sentenceOf } from "../../../rules/explain.ts";
 import { explainRefusal } from "../../../rules/explain-refusal.ts";
-import { listGatesToJudge, type Refusal } from "../../../rules/permission.ts";
+import { listGatesToJudge, type PermissionRefusal } from "../../../rules/permission.ts";
 import type { Standings } from "../../../rules/standings.ts";
 import type { GateStep, Plan } from "../../../workflow/plan.ts";
 import { collectWithDependencies, listGrantedEffects } from "../../../workflow/structure.ts";
@@ -47,7 +47,7 @@ export async function findObstacles(
   return [...obstacles.values()];
 }
 
-function remainsAfterApproval(reason: Refusal, gate: GateStep): boolean {
+function remainsAfterApproval(reason: PermissionRefusal, gate: GateStep): boolean {
   switch (reason.kind) {
     case "gate_not_satisfied":
     case "approval_used":

@@ -1,7 +1,7 @@
 // Decides which of a project's files the server may show to a remote reader.
 
 import type { Digest } from "../../../core/digest.ts";
-import type { RunState, StandingDecision } from "../../../journal/state.ts";
+import type { RunDecision, RunState } from "../../../journal/state.ts";
 import type { Look } from "../../../subjects/files.ts";
 import { findKeySensitivity } from "../../../subjects/kept-content.ts";
 import { pathOfKey } from "../../../subjects/keys.ts";
@@ -50,7 +50,7 @@ export function buildWithheldPatch(refusal: Sensitivity): Pick<SubjectChange, "p
  * Whether a subject's content was checked for secrets before it was stored. Format 1 stored any file, such as
  * the target of a link that has since been removed.
  */
-export function wasScreened(state: RunState, decision: StandingDecision, key: string): boolean {
+export function wasScreened(state: RunState, decision: RunDecision, key: string): boolean {
   if (pathOfKey(key) === undefined) return true;
 
   let layer = decision;

@@ -1,9 +1,9 @@
 // Evaluates one gate for the review page, which polls this to notice changes and other people's decisions.
 
 import type { Bound } from "../../../gates/subject-set.ts";
-import type { StandingDecision } from "../../../journal/state.ts";
+import type { RunDecision } from "../../../journal/state.ts";
 import { listGatesBefore } from "../../../rules/permission.ts";
-import { positionOf } from "../../../rules/position.ts";
+import { computeRunPosition } from "../../../rules/position.ts";
 import { type Standing, standingOf } from "../../../rules/standings.ts";
 import type { GateStep } from "../../../workflow/plan.ts";
 import { collectWithDependencies } from "../../../workflow/structure.ts";
@@ -21,7 +21,7 @@ export interface InspectedGate extends SelectedRun {
   readonly driven: boolean;
   readonly gate: GateStep;
   readonly bound: Bound;
-  readonly decision: StandingDecision | undefined;
+  readonly decision: RunDecision | undefined;
   readonly standing: StandingView;
 }
 
@@ -45,7 +45,7 @@ export async function inspectGate(ws: Workspace, id: string, choice: RunChoice):
   const upstream = plan.gates.filter((other) => basis.has(other) && other.id !== id);
 
   const standing = {
-    status: positionOf(state, driven).status,
+    status: computeRunPosition(state, driven).status,
     state: getShownState(own),
     digest: bound.digest,
     last: decision ? summarizeInForce(state, decision) : null,

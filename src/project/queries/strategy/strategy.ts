@@ -1,11 +1,11 @@
 import { ProvisoError } from "../../../core/error.ts";
 import { readProject } from "../../../engine/project-reader.ts";
-import { walkSoundChain } from "../../../journal/chain.ts";
+import { walkChainOrThrow } from "../../../journal/chain.ts";
 import type { RunEvent } from "../../../journal/events.ts";
-import { apply, startOf } from "../../../journal/fold.ts";
+import { applyToRun, createRunState } from "../../../journal/fold.ts";
 import type { ProjectState } from "../../../journal/project.ts";
 import type { RunState } from "../../../journal/state.ts";
-import { adoptedFor, keyOfTask } from "../../../journal/strategy.ts";
+import { findAdoptedStrategy, getTaskKey } from "../../../journal/strategy.ts";
 import { measureTrials } from "../../../routing/compare.ts";
 import { addRun, type TaskHistory } from "../../../routing/history.ts";
 import { compareChallengers, pickBestChallenger } from "../../../routing/propose.ts";
@@ -74,10 +74,10 @@ async function replay(
   const events: RunEvent[] = [];
   let state: RunState | undefined;
 
-  walkSoundChain(run, await store.read(run), (envelope) => {
+  walkChainOrThrow(run, await store.read(run), (envelope) => {
     const event = envelope as RunEvent;
-    if (state) apply(state, event);
-    else state = startOf(event, plan);
+    if (state) applyToRun(state, event);
+    else state = createRunState(event, plan);
     events.push(event);
   });
 
@@ -86,8 +86,8 @@ async function replay(
 
 function buildTaskView(task: TaskHistory, { strategies }: ProjectState): TaskView {
   const { kind, step } = task;
-  const last = strategies.get(keyOfTask(kind, step));
-  const challenges = compareChallengers(task, adoptedFor(strategies, kind, step)?.agent);
+  const last = strategies.get(getTaskKey(kind, step));
+  const challenges = compareChallengers(task, findAdoptedStrategy(strategies, kind, step)?.agent);
 
   return {
     kind,

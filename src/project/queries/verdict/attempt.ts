@@ -6,7 +6,7 @@ import { type Digest, digestOf } from "../../../core/digest.ts";
 import { ProvisoError } from "../../../core/error.ts";
 import { parseExact } from "../../../core/exact-json.ts";
 import { own } from "../../../core/json.ts";
-import { scopeOf } from "../../../journal/scope.ts";
+import { createScope } from "../../../journal/scope.ts";
 import type { Attempt, RunState } from "../../../journal/state.ts";
 import type { Blobs } from "../../../store/store.ts";
 import { keyOfPath } from "../../../subjects/keys.ts";
@@ -122,7 +122,7 @@ function findSlotPath(state: RunState, { intent }: Attempt, slot: string): strin
   if (step?.action?.kind !== "verify") return undefined;
 
   try {
-    return render(String(own(step.action.inputs, slot)), scopeOf(state, step, intent.item?.label));
+    return render(String(own(step.action.inputs, slot)), createScope(state, step, intent.item?.label));
   } catch (error) {
     if (error instanceof MissingValueError) return undefined;
     throw error;

@@ -11,7 +11,7 @@ import { ProvisoError } from "../../../core/error.ts";
 import { listed } from "../../../core/words.ts";
 import { filterLiveCalls, waitForSettlement } from "../../../engine/live-calls.ts";
 import type { ProjectState } from "../../../journal/project.ts";
-import { changedLimitsOf } from "../../../journal/spending.ts";
+import { applyLimitChanges } from "../../../journal/spending.ts";
 import { compileBudgets, findDefaultBudget } from "../../../workflow/compile-budgets.ts";
 import type { WorkflowDocument } from "../../../workflow/schema.ts";
 import type { Workspace } from "../../workspace.ts";
@@ -64,7 +64,7 @@ export function openJudgeAccount(
 
     return JudgeJournal.of(store).append<NewBudgetCall | RefusedReservation>(ws.actor, (project, run) => {
       const isOwn = planned.scope === "run" && command !== undefined;
-      const limits = isOwn ? planned : changedLimitsOf(project, budget, planned);
+      const limits = isOwn ? planned : applyLimitChanges(project, budget, planned);
       const period =
         computePeriod(limits, new Date().toISOString()) ?? command ?? `server-${limits.currency}`;
       const account = project.spendLedger.account(budget, period);

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { judgeRunPrefix } from "../../../budgets/judges.ts";
 import type { Actor } from "../../../core/actor.ts";
-import { writerLockOf } from "../../../engine/live-calls.ts";
+import { getWriterLockName } from "../../../engine/live-calls.ts";
 import { readProject } from "../../../engine/project-reader.ts";
-import { link } from "../../../journal/chain.ts";
+import { linkEvent } from "../../../journal/chain.ts";
 import { applyToProject, type ProjectState } from "../../../journal/project.ts";
 import { projectJournal } from "../../../journal/row.ts";
 import type { SharedBudgetFact } from "../../../journal/shared-budget.ts";
@@ -59,7 +59,7 @@ export class JudgeJournal {
       const { fact, result } = decide(project, name);
       if (!fact) return result;
 
-      const { event, row } = link(projectJournal, project.head, fact, {
+      const { event, row } = linkEvent(projectJournal, project.head, fact, {
         at: new Date().toISOString(),
         actor,
       });
@@ -83,7 +83,7 @@ export class JudgeJournal {
   async #hold(): Promise<string> {
     if (!this.#holder || this.#holder.lock?.lease?.holds() === false) {
       const name = `${judgeRunPrefix}-${randomBytes(6).toString("hex")}`;
-      this.#holder = { name, lock: await this.#store.locks.acquire(writerLockOf(name)) };
+      this.#holder = { name, lock: await this.#store.locks.acquire(getWriterLockName(name)) };
     }
 
     return this.#holder.name;
