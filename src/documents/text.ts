@@ -32,3 +32,8 @@ export function splitLines(text: string): string[] {
 
   return lines;
 }
+
+/** Whether a line is a Markdown code fence, which a pasted table often still has. */
+export function isFence(line: string): boolean {
+  return /^```\w*\s*$/.test(line);
+}

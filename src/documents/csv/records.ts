@@ -1,7 +1,8 @@
 // The CSV reader, for documents, datasets and drift samples alike. It takes text whose lines end in `\n`.
 import Papa from "papaparse";
+import { isFence } from "../text.ts";
 
-/** A row that is not blank, and the lines of the file that it spans, counted from 1. */
+/** A row that has data, and the lines of the file that it spans, counted from 1. */
 export interface CsvRecord {
   readonly cells: readonly string[];
   readonly start: number;
@@ -50,7 +51,7 @@ export function parseCsv(text: string, separator: string, options: ParseOptions 
     const end = line + countLineBreaks(cells);
     const isMalformed = malformed.has(index);
 
-    if (isMalformed || cells.some((cell) => cell.trim() !== "")) {
+    if (isMalformed || hasData(cells)) {
       records.push({ cells, start: line, end, isMalformed });
     }
     line = end + 1;
@@ -66,6 +67,10 @@ export function parseCsv(text: string, separator: string, options: ParseOptions 
           .join("\n")
       : "",
   };
+}
+
+function hasData(cells: readonly string[]): boolean {
+  return cells.some((cell) => cell.trim() !== "") && !(cells.length === 1 && isFence(cells[0] ?? ""));
 }
 
 function countLineBreaks(cells: readonly string[]): number {

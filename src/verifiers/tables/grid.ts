@@ -11,7 +11,6 @@ import {
   type DataRow,
   type DataTable,
   type GridRow,
-  isFence,
   type Notation,
   peekBatches,
 } from "./table.ts";
@@ -88,9 +87,7 @@ async function* readDataRows(
     // Files that were joined end to end repeat their header.
     const isRepeat = width > 1 && header.cells.every((cell, place) => cell === cells[place]);
 
-    return (
-      line > header.line && !isRepeat && !(isSeparated && cells.length === 1 && isFence(String(cells[0])))
-    );
+    return line > header.line && !isRepeat;
   };
 
   const named = (row: GridRow): DataRow => ({

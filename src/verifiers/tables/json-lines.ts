@@ -3,13 +3,13 @@
 import { isObject, type Json } from "../../core/json.ts";
 import { jsonFromText } from "../../core/json-value.ts";
 import type { Got } from "../../core/result.ts";
+import { isFence } from "../../documents/text.ts";
 import { matchColumns } from "./header.ts";
 import {
   type Chunks,
   createDatasetError,
   type DataRow,
   type DataTable,
-  isFence,
   maxRowLength,
   peekBatches,
 } from "./table.ts";

@@ -108,6 +108,16 @@ describe("a CSV file", () => {
     expect(await readDataset(media)).toEqual([[2, { value: "é" }]]);
   });
 
+  test("in a Markdown fence gives the same rows", async () => {
+    const media = mediaOf("csv", "```csv\na,b\n1,2\n```\n");
+
+    expect((await readDocument(media)).rows).toEqual([
+      ["a", "b"],
+      ["1", "2"],
+    ]);
+    expect(await readDataset(media)).toEqual([[3, { value: "1" }]]);
+  });
+
   test("never has its sep= line as a row", async () => {
     const media = mediaOf("csv", `sep=;\n${"Title;\n".repeat(49)}a;b\n1;2\n`);
 

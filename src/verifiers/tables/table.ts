@@ -85,11 +85,6 @@ export async function peekBatches<T>(
   return { first, all };
 }
 
-/** Whether a line is a Markdown code fence, which a pasted table often still has. */
-export function isFence(line: string): boolean {
-  return /^```\w*\s*$/.test(line);
-}
-
 /** Quotes and shortens a cell for a message. */
 export function quoteCell(text: string): string {
   return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
