@@ -71,7 +71,7 @@ export function installExactKeywords(ajv: Ajv): {
   dataFor(value: Json): Json;
 } {
   const originals = new WeakMap<object, JsonObject>();
-  const originalOf = (copy: object): JsonObject => originals.get(copy) ?? (copy as JsonObject);
+  const findOriginal = (copy: object): JsonObject => originals.get(copy) ?? (copy as JsonObject);
   let root: Json = null;
 
   function linkToOriginal(original: Json, copy: Json): Json {
@@ -85,7 +85,7 @@ export function installExactKeywords(ajv: Ajv): {
   }
 
   for (const [keyword, { type, schemaType, message, compile }] of Object.entries(keywords)) {
-    const operandIn = (schema: AnySchemaObject = {}): Json => originalOf(schema)[keyword] as Json;
+    const operandIn = (schema: AnySchemaObject = {}): Json => findOriginal(schema)[keyword] as Json;
 
     const definition: FuncKeywordDefinition = {
       keyword,
@@ -97,10 +97,10 @@ export function installExactKeywords(ajv: Ajv): {
         const fits = compile(operandIn(schema) as never) as (value: Json) => boolean;
 
         return (data: Json, place) => {
-          if (typeof data !== "number") return fits(isContainer(data) ? originalOf(data) : data);
+          if (typeof data !== "number") return fits(isContainer(data) ? findOriginal(data) : data);
 
           return fits(
-            place?.parentData ? (originalOf(place.parentData)[place.parentDataProperty] as Json) : root,
+            place?.parentData ? (findOriginal(place.parentData)[place.parentDataProperty] as Json) : root,
           );
         };
       },

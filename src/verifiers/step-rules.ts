@@ -11,7 +11,10 @@ import { checkRoutes, parseRoutes } from "./execute/host.ts";
 
 type Agents = Readonly<Record<string, Deployment>>;
 
-/** Where a workflow's `verify` step and its card disagree. `calibration` is the content of the gate's file. */
+/**
+ * Reports where a workflow's `verify` step and its card disagree. `calibration` is the content of the gate's
+ * calibration file.
+ */
 export function* checkVerifyStep(
   placed: LocatedStep,
   verifier: Verifier,

@@ -9,7 +9,7 @@ import { UnreadableDocumentError } from "../unreadable.ts";
 
 export async function extract(bytes: Uint8Array): Promise<DocumentContent<"blocks">> {
   const { root } = await openPackage(bytes, "document");
-  const meter = createTextCounter();
+  const countText = createTextCounter();
 
   if (findDescendants(root, "altChunk").length > 0) {
     throw new UnreadableDocumentError(
@@ -18,37 +18,39 @@ export async function extract(bytes: Uint8Array): Promise<DocumentContent<"block
   }
 
   const blocks = findDescendants(findChild(root, "body"), "p", "tbl").flatMap((element) =>
-    element.name === "p" ? readParagraph(element, meter) : readTable(element, meter),
+    element.name === "p" ? readParagraph(element, countText) : readTable(element, countText),
   );
 
   return { blocks };
 }
 
-function readParagraph(paragraph: XmlElement, meter: TextCounter): Block[] {
+function readParagraph(paragraph: XmlElement, countText: TextCounter): Block[] {
   const text = readParagraphText(paragraph);
   if (text.trim() === "") return [];
 
-  return [{ kind: "paragraph", text: meter(text), style: getProperty(paragraph, "pPr", "pStyle") ?? null }];
+  return [
+    { kind: "paragraph", text: countText(text), style: getProperty(paragraph, "pPr", "pStyle") ?? null },
+  ];
 }
 
-function readTable(table: XmlElement, meter: TextCounter): Block[] {
+function readTable(table: XmlElement, countText: TextCounter): Block[] {
   const rows = findDescendants(table, "tr")
     .filter((row) => !findChild(row, "trPr", "del"))
-    .map((row) => readCells(row, meter));
+    .map((row) => readCells(row, countText));
 
   return [{ kind: "table", rows }];
 }
 
 /** Word leaves out the cells that a span covers. They are put back, so that columns line up. */
-function readCells(row: XmlElement, meter: TextCounter): string[] {
+function readCells(row: XmlElement, countText: TextCounter): string[] {
   const cells: string[] = [];
   const pad = (count: number) => {
-    for (let left = count; left > 0; left--) cells.push(meter(""));
+    for (let left = count; left > 0; left--) cells.push(countText(""));
   };
 
   pad(Number(getProperty(row, "trPr", "gridBefore") ?? 0));
   for (const cell of findDescendants(row, "tc")) {
-    cells.push(meter(isCovered(cell) ? "" : readParagraphs(cell).join("\n")));
+    cells.push(countText(isCovered(cell) ? "" : readParagraphs(cell).join("\n")));
     pad(Number(getProperty(cell, "tcPr", "gridSpan") ?? 1) - 1);
   }
   pad(Number(getProperty(row, "trPr", "gridAfter") ?? 0));

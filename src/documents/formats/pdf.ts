@@ -61,7 +61,7 @@ async function open(bytes: Uint8Array, onCharacterMap: () => void): Promise<Pdf>
 }
 
 async function readPages(pdf: Pdf): Promise<Page[]> {
-  const meter = createTextCounter();
+  const countText = createTextCounter();
   const pages: Page[] = [];
 
   for (let number = 1; number <= pdf.numPages; number++) {
@@ -69,7 +69,7 @@ async function readPages(pdf: Pdf): Promise<Page[]> {
     const { items } = await page.getTextContent();
     const text = items.map((item) => ("str" in item ? item.str + (item.hasEOL ? "\n" : "") : "")).join("");
 
-    pages.push({ number, text: meter(text.trimEnd()) });
+    pages.push({ number, text: countText(text.trimEnd()) });
     page.cleanup();
   }
 

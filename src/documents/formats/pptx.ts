@@ -8,7 +8,7 @@ import { findChild, findDescendants, getPrefixedAttribute, isTrue, type XmlEleme
 
 export async function extract(bytes: Uint8Array): Promise<DocumentContent<"slides">> {
   const { main, root } = await openPackage(bytes, "presentation");
-  const meter = createTextCounter();
+  const countText = createTextCounter();
 
   // This list has the order of the show. The parts' names have only the order in which the slides were made.
   const listed = findDescendants(findChild(root, "sldIdLst"), "sldId");
@@ -17,35 +17,37 @@ export async function extract(bytes: Uint8Array): Promise<DocumentContent<"slide
   const slides: Slide[] = [];
   for (const entry of listed) {
     slides.push(
-      await readSlide(await main.getById(getPrefixedAttribute(entry, "id")), slides.length + 1, meter),
+      await readSlide(await main.getById(getPrefixedAttribute(entry, "id")), slides.length + 1, countText),
     );
   }
 
   return { slides };
 }
 
-async function readSlide(part: PackagePart, number: number, meter: TextCounter): Promise<Slide> {
+async function readSlide(part: PackagePart, number: number, countText: TextCounter): Promise<Slide> {
   const slide = await part.read();
   const shapes = findDescendants(slide, "sp");
   const heading = shapes.find((shape) => ["title", "ctrTitle"].includes(getPlaceholderType(shape)));
 
   return {
     number,
-    title: meter(readParagraphs(heading).join("\n")) || null,
+    title: countText(readParagraphs(heading).join("\n")) || null,
     paragraphs: shapes
       .filter((shape) => shape !== heading)
       .flatMap(readParagraphs)
-      .map(meter),
-    tables: findDescendants(slide, "tbl").map((table) => ({ rows: readTableRows(table, meter) })),
-    notes: meter(await readNotes(part)),
+      .map(countText),
+    tables: findDescendants(slide, "tbl").map((table) => ({ rows: readTableRows(table, countText) })),
+    notes: countText(await readNotes(part)),
   };
 }
 
-function readTableRows(table: XmlElement, meter: TextCounter): Rows {
+function readTableRows(table: XmlElement, countText: TextCounter): Rows {
   const isCovered = ({ attributes }: XmlElement) => isTrue(attributes.hMerge) || isTrue(attributes.vMerge);
 
   return findDescendants(table, "tr").map((row) =>
-    findDescendants(row, "tc").map((cell) => meter(isCovered(cell) ? "" : readParagraphs(cell).join("\n"))),
+    findDescendants(row, "tc").map((cell) =>
+      countText(isCovered(cell) ? "" : readParagraphs(cell).join("\n")),
+    ),
   );
 }
 

@@ -9,25 +9,25 @@ import { readWorkbook, type Worksheet } from "../xlsx/workbook.ts";
 
 export async function extract(bytes: Uint8Array): Promise<DocumentContent<"sheets">> {
   const workbook = await readWorkbook(await openPackage(bytes, "workbook"));
-  const meter = createTextCounter();
+  const countText = createTextCounter();
   const sheets: Sheet[] = [];
 
   for (const sheet of workbook.sheets) {
-    sheets.push({ name: meter(sheet.name), cells: await readCells(sheet, meter) });
+    sheets.push({ name: countText(sheet.name), cells: await readCells(sheet, countText) });
   }
 
   return { sheets };
 }
 
 /** Reads a sheet's cells, ordered by row and then by column. */
-async function readCells(sheet: Worksheet, meter: TextCounter): Promise<ExtractedCell[]> {
+async function readCells(sheet: Worksheet, countText: TextCounter): Promise<ExtractedCell[]> {
   const found: { at: CellPosition; cell: ExtractedCell }[] = [];
 
   for await (const rows of sheet.rows()) {
     for (const stored of rows.flatMap(({ cells }) => cells)) {
       const cell = toCell(stored);
 
-      meter(`${cell.address}${cell.value ?? cell.error ?? ""}${cell.formula ?? ""}`);
+      countText(`${cell.address}${cell.value ?? cell.error ?? ""}${cell.formula ?? ""}`);
       found.push({ at: stored.at, cell });
     }
   }

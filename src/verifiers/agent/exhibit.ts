@@ -18,18 +18,18 @@ const page = '{"page": N}';
 const lines = '{"lines": {"start": N, "end": N}}';
 const label = "the label above the text";
 
-export function formatEvidence(given: AgentInput): PromptEvidence {
-  const slots = given.sources;
-  if ("media" in given) return { slots, cite: page, text: `(the attached ${given.media.format} file)` };
+export function formatEvidence(input: AgentInput): PromptEvidence {
+  const slots = input.sources;
+  if ("media" in input) return { slots, cite: page, text: `(the attached ${input.media.format} file)` };
 
-  const { path, value } = given;
+  const { path, value } = input;
   const pointer = toJsonPointer(path);
   if (pointer !== undefined) {
     return { slots, cite: `${JSON.stringify({ json_pointer: pointer })} or below`, text: formatValue(value) };
   }
 
   const shown =
-    given.extracted && path.root === "output" ? formatWithLocators(value, path.selectors) : undefined;
+    input.extracted && path.root === "output" ? formatWithLocators(value, path.selectors) : undefined;
   return { slots, text: formatValue(value), ...shown };
 }
 

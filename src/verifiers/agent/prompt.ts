@@ -60,10 +60,10 @@ function checkPlaceholders(content: string, inputs: Inputs): string | undefined 
   for (const part of splitPlaceholders(content)) {
     if (part.kind === "text") continue;
 
-    const given = inputs.get(part.name);
-    if (given === undefined) return `Nothing fills the placeholder ${part.name}.`;
+    const input = inputs.get(part.name);
+    if (input === undefined) return `Nothing fills the placeholder ${part.name}.`;
 
-    const format = "media" in given ? given.media.format : undefined;
+    const format = "media" in input ? input.media.format : undefined;
     if (part.kind === "value" && format !== undefined) {
       return `${part.name} is a file, which cannot go in as text. Bind the output of an extract step.`;
     }
@@ -79,9 +79,9 @@ function formatInputs(inputs: Inputs): { tag: string; texts: ReadonlyMap<string,
   const texts = new Map<string, string>();
   const exhibits = new Map<string, PromptEvidence>();
 
-  for (const [name, given] of inputs) {
-    if (given.path.root === "requirement" && "value" in given) texts.set(name, formatValue(given.value));
-    else exhibits.set(name, formatEvidence(given));
+  for (const [name, input] of inputs) {
+    if (input.path.root === "requirement" && "value" in input) texts.set(name, formatValue(input.value));
+    else exhibits.set(name, formatEvidence(input));
   }
 
   // The tag comes from a digest of the evidence, so the evidence cannot contain its own closing tag. The
@@ -96,11 +96,11 @@ function formatInputs(inputs: Inputs): { tag: string; texts: ReadonlyMap<string,
   return { tag, texts };
 }
 
-function listAttachments(name: string, given: AgentInput | undefined): Attachment[] {
-  if (given === undefined || !("media" in given)) return [];
+function listAttachments(name: string, input: AgentInput | undefined): Attachment[] {
+  if (input === undefined || !("media" in input)) return [];
 
   // The real file name is not sent, because it is untrusted too and would appear outside the tags.
-  const { format, bytes } = given.media;
+  const { format, bytes } = input.media;
   return [{ mediaType: getMimeType(format), bytes, filename: `${name}.${format}` }];
 }
 

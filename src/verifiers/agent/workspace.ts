@@ -27,8 +27,8 @@ export async function openWorkspace(bound: ReadonlyMap<string, AgentInput>): Pro
   const inputs = new Map<string, WorkspaceFile>();
   let size = 0;
 
-  for (const [root, given] of bound) {
-    const files = await expandInput(root, given);
+  for (const [root, input] of bound) {
+    const files = await expandInput(root, input);
     if ("fault" in files) return { fault: `${root} cannot be unpacked: ${files.fault}` };
 
     for (const [path, file] of files.value) {
@@ -56,21 +56,21 @@ export function toMedia({ format, bytes }: WorkspaceFile): Media {
 
 async function expandInput(
   root: string,
-  given: AgentInput,
+  input: AgentInput,
 ): Promise<Got<(readonly [string, WorkspaceFile])[]>> {
-  const { sources } = given;
+  const { sources } = input;
 
-  if ("value" in given) {
-    const format = typeof given.value === "string" ? "text" : "json";
-    const bytes = Buffer.from(formatValue(given.value));
+  if ("value" in input) {
+    const format = typeof input.value === "string" ? "text" : "json";
+    const bytes = Buffer.from(formatValue(input.value));
 
-    return { value: [[root, { bytes, format, sources, pointer: toJsonPointer(given.path) }]] };
+    return { value: [[root, { bytes, format, sources, pointer: toJsonPointer(input.path) }]] };
   }
 
-  const { bytes, format } = given.media;
+  const { bytes, format } = input.media;
   if (format !== "zip" && format !== "tar_gz") return { value: [[root, { bytes, format, sources }]] };
 
-  const entries = await unpack(given.media);
+  const entries = await unpack(input.media);
   if ("fault" in entries) return entries;
 
   return {

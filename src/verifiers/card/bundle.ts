@@ -89,14 +89,14 @@ class Bundler {
     const [, extra] = fresh[maxReferences - this.#sought.size] ?? [];
     if (extra)
       throw this.createError([
-        extra.site.createFault("unknown_reference", "The card points to over 1,000 files. Split it."),
+        extra.location.createFault("unknown_reference", "The card points to over 1,000 files. Split it."),
       ]);
 
-    for (const [key, { reference, site }] of fresh) {
+    for (const [key, { reference, location }] of fresh) {
       this.#sought.add(key);
       const fault = await this.#fetch(key, reference);
 
-      if (fault) throw this.createError([site.createFault("unknown_reference", fault)]);
+      if (fault) throw this.createError([location.createFault("unknown_reference", fault)]);
     }
 
     return fresh.length > 0 ? this.complete() : linked;
@@ -127,13 +127,16 @@ class Bundler {
 async function runDeferredChecks({ deferred }: LinkState): Promise<CardFault[]> {
   const faults: CardFault[] = [];
 
-  for (const { subject, rule, site } of deferred) {
+  for (const { subject, rule, location } of deferred) {
     const fault = await runDeferredCheck(subject);
     const [what] = Object.keys(subject);
 
     if (fault)
       faults.push(
-        site.createFault(rule, `The ${what} cannot be used: ${fault.slice(0, 300).replace(/\p{C}/gu, " ")}.`),
+        location.createFault(
+          rule,
+          `The ${what} cannot be used: ${fault.slice(0, 300).replace(/\p{C}/gu, " ")}.`,
+        ),
       );
   }
 

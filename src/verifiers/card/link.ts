@@ -45,12 +45,13 @@ export function linkBundle(bundle: Bundle): LinkResult {
   const card = findings.parseCard("", bundle.card);
   if (!card) return { findings };
 
-  const site = new CardLocation(findings, { key: "", folder: ".", card });
-  if (card.kind === "Verifier") return { findings, ref: toCardRef(card), verifier: linkVerifier(card, site) };
+  const location = new CardLocation(findings, { key: "", folder: ".", card });
+  if (card.kind === "Verifier")
+    return { findings, ref: toCardRef(card), verifier: linkVerifier(card, location) };
 
-  linkOtherKind(card, site);
+  linkOtherKind(card, location);
   if (card.kind === "Service" || card.kind === "Agent")
-    return { findings, ref: toCardRef(card), bindings: linkBindings(card.spec, site) };
+    return { findings, ref: toCardRef(card), bindings: linkBindings(card.spec, location) };
 
   return { findings, ref: toCardRef(card) };
 }
@@ -59,14 +60,14 @@ export function rejectNonVerifier({ kind }: CardRef): CardFault {
   return { card: "", at: ["kind"], rule: "shape", message: `This card is of kind ${kind}. Name a Verifier.` };
 }
 
-function linkOtherKind(card: Card, site: CardLocation): void {
-  if (card.kind === "Agent") linkAgent(card.spec, toCardRef(card), site);
-  if (card.kind === "Prompt") linkPrompt(card.spec, toCardRef(card), site);
-  if (card.kind === "Trigger") checkTrigger(card.spec, site);
-  if (card.kind === "Operator") checkOperator(card.spec, site);
-  if (card.kind === "Data") site.in("path").read(card.spec.path);
+function linkOtherKind(card: Card, location: CardLocation): void {
+  if (card.kind === "Agent") linkAgent(card.spec, toCardRef(card), location);
+  if (card.kind === "Prompt") linkPrompt(card.spec, toCardRef(card), location);
+  if (card.kind === "Trigger") checkTrigger(card.spec, location);
+  if (card.kind === "Operator") checkOperator(card.spec, location);
+  if (card.kind === "Data") location.in("path").read(card.spec.path);
   if (card.kind !== "Artifact") return;
 
   for (const [index, file] of card.spec.files.entries())
-    site.in("files", index).read(file, "unknown_reference");
+    location.in("files", index).read(file, "unknown_reference");
 }

@@ -1,3 +1,5 @@
+// The rules that a card can break, and how a broken rule is reported.
+
 import type { LocatedDiagnostic, ProvisoError } from "../../core/error.ts";
 import type { Diagnostic, DocumentPath } from "../../workflow/document.ts";
 import { createDocumentError, formatDocumentPath } from "../../workflow/yaml-source.ts";

@@ -22,15 +22,15 @@ export function listReadPaths(reader: Check | ExtractCall): readonly Path[] {
 export function listAgentCalls(
   verifier: Verifier,
 ): readonly { readonly id: string; readonly call: AgentCall }[] {
-  const checksOf = ({ requirements }: Pick<Verifier, "requirements">) =>
+  const listChecks = ({ requirements }: Pick<Verifier, "requirements">) =>
     requirements.map(({ id, check }) => ({ id, call: check }));
 
   const staged = verifier.stages.flatMap((steps) => [
     ...steps.map(({ id, action }) => ({ id, call: action })),
-    ...steps.flatMap(checksOf),
+    ...steps.flatMap(listChecks),
   ]);
 
-  return [...staged, ...checksOf(verifier)].flatMap(({ id, call }) =>
+  return [...staged, ...listChecks(verifier)].flatMap(({ id, call }) =>
     call.kind === "agent" ? [{ id, call }] : [],
   );
 }

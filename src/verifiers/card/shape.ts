@@ -1,3 +1,5 @@
+// Checks a card against its schema, and turns zod's issues into messages that say what to change.
+
 import type * as z from "zod";
 import { isObject, type Json } from "../../core/json.ts";
 import type { Diagnostic, DocumentPath } from "../../workflow/document.ts";
@@ -32,9 +34,9 @@ const nullable = new Set<unknown>([
   ...["runs_on", "tz", "auth", "dedup_key"],
 ]);
 
-/** The card, or its unknown keys, missing keys and values of the wrong type. */
+/** Returns the typed card, or else its unknown keys, missing keys and values of the wrong type. */
 export function parseCardShape(value: Json): Shape {
-  // zod and Ajv both pass over this key, so what it holds would go unchecked.
+  // zod and Ajv both skip this key, so its value would go unchecked.
   const hidden = findKey(value, "__proto__");
   if (hidden) return { faults: [{ at: hidden, message: '"__proto__" cannot be a key. Rename it.' }] };
 
@@ -45,7 +47,10 @@ export function parseCardShape(value: Json): Shape {
   return unset.length > 0 ? parseWithSchema(removeMembers(value, unset)) : shape;
 }
 
-/** Programs write `null` for an optional member. An empty list or mapping of names is more likely a slip. */
+/**
+ * Whether a fault is only a `null` in an optional member, as programs write. A `null` list or mapping of
+ * names is more likely a mistake.
+ */
 function isUnset({ at, message }: Diagnostic, root: Json): boolean {
   const [key, parent] = [at.at(-1), at.at(-2)];
 
@@ -80,7 +85,7 @@ function parseWithSchema(value: Json): Shape {
   }
 }
 
-/** An issue says which keys or kinds were valid only through its message. */
+/** Lists the valid keys or kinds as an issue's message, because zod has no other way to pass them on. */
 function listChoices(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === "unrecognized_keys")
     return Object.keys((issue.inst as unknown as z.ZodObject).shape).join(", ");
@@ -117,7 +122,10 @@ function toDiagnostics(issue: SchemaIssue, base: DocumentPath, root: Json): Diag
   );
 }
 
-/** Of a union's branches, the one that was meant: it has the right type, and knows the most keys. */
+/**
+ * Picks the branch of a union that the author probably meant: it has the right type and the fewest unknown
+ * keys.
+ */
 function pickLikeliestBranch(branches: readonly SchemaIssue[][], value: unknown): SchemaIssue[] | undefined {
   const misfit = (issues: readonly SchemaIssue[]): number => {
     const [first] = issues;

@@ -62,8 +62,8 @@ export function buildGridAround(
 
   const at = parseAddress(cell.address);
   const byAddress = new Map(cells.map((each) => [each.address, each]));
-  const lettersOf = (column: number): string => formatAddress({ row: 1, column }).slice(0, -1);
-  const columns = listNumbersAround(at.column, 3, 1).map(lettersOf);
+  const formatColumn = (column: number): string => formatAddress({ row: 1, column }).slice(0, -1);
+  const columns = listNumbersAround(at.column, 3, 1).map(formatColumn);
   const content = formatCellContent(cell);
 
   function formatCellAt(address: string): string {
@@ -79,7 +79,7 @@ export function buildGridAround(
       cells: columns.map((column) => formatCellAt(`${column}${number}`)),
     })),
     cited: {
-      column: lettersOf(at.column),
+      column: formatColumn(at.column),
       row: at.row,
       content: highlightRange(content, findQuote(content, quote), maxLineLength),
     },

@@ -53,15 +53,15 @@ function computeThreshold(threshold: PsiProfile["threshold"], degrees: number, s
 }
 
 function countByLabel(window: readonly string[], baseline: readonly string[]): Counted[] {
-  const binOf = (label: string | null): Counted => ({
+  const createBin = (label: string | null): Counted => ({
     lower: null,
     upper: null,
     categorical_value: label,
     baseline: 0,
     window: 0,
   });
-  const bins = new Map([...new Set(baseline)].sort().map((label) => [label, binOf(label)]));
-  const unseen = binOf(null);
+  const bins = new Map([...new Set(baseline)].sort().map((label) => [label, createBin(label)]));
+  const unseen = createBin(null);
 
   for (const label of baseline) (bins.get(label) ?? unseen).baseline++;
   for (const label of window) (bins.get(label) ?? unseen).window++;

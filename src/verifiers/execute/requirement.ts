@@ -60,14 +60,14 @@ function recordResult(
 
 /** If a step produced no output, its requirements take its gap, whatever they read. */
 function findStepGap(execution: Execution, { check }: Requirement, step: string): MissingValue | undefined {
-  const gapOf = (id: string): MissingValue[] =>
+  const findGaps = (id: string): MissingValue[] =>
     [execution.steps.get(id)].filter((ended) => ended !== undefined && "gap" in ended);
-  const own = gapOf(step);
+  const own = findGaps(step);
   if (own.length === 0) return undefined;
 
   return pickWorstGap([
     ...own,
-    ...listReadPaths(check).flatMap((path) => (path.root === "output" ? gapOf(path.step) : [])),
+    ...listReadPaths(check).flatMap((path) => (path.root === "output" ? findGaps(path.step) : [])),
   ]);
 }
 

@@ -20,9 +20,9 @@ export async function selectSpans(trace: JsonObject, selector: string): Promise<
   if ("fault" in query) return query;
 
   try {
-    const { view, originalOf } = createCountingView(trace);
+    const { view, findOriginal } = createCountingView(trace);
     const values = Array.from(query.value.lazyQuery(view as JSONValue), (node) =>
-      originalOf(node.value as Json),
+      findOriginal(node.value as Json),
     );
 
     return { value: values.length > 1 ? values : (values[0] ?? null) };
@@ -109,7 +109,7 @@ async function addPatterns(environment: JSONPathEnvironment): Promise<JSONPathEn
  * Wraps a trace in a proxy that counts reads, because a short selector such as `$..*..*..*` can take
  * unbounded time.
  */
-function createCountingView(trace: JsonObject): { view: Json; originalOf: (value: Json) => Json } {
+function createCountingView(trace: JsonObject): { view: Json; findOriginal: (value: Json) => Json } {
   const views = new Map<Json, Json>();
   const originals = new Map<Json, Json>();
   let reads = 0;
@@ -132,5 +132,5 @@ function createCountingView(trace: JsonObject): { view: Json; originalOf: (value
     return view;
   }
 
-  return { view: getView(trace), originalOf: (value) => originals.get(value) ?? value };
+  return { view: getView(trace), findOriginal: (value) => originals.get(value) ?? value };
 }

@@ -18,43 +18,43 @@ const verdictMembers = ["outcome", "reason", "citations"];
 export function linkAgentCall(
   spec: AgentCallSpec,
   agent: Agent | undefined,
-  reader: PathScope,
-  site: CardLocation,
+  scope: PathScope,
+  location: CardLocation,
 ): AgentCall | undefined {
-  const inputs = linkPaths(spec.inputs, reader, site.in("inputs"));
-  const workspace = linkPaths(spec.workspace, reader, site.in("workspace"));
-  if (!agent || site.findings.isFull) return undefined;
+  const inputs = linkPaths(spec.inputs, scope, location.in("inputs"));
+  const workspace = linkPaths(spec.workspace, scope, location.in("workspace"));
+  if (!agent || location.findings.isFull) return undefined;
 
   const call: AgentCall = { kind: "agent", agent, inputs, workspace };
   const files = Object.keys(spec.workspace ?? {});
 
-  checkNames(Object.keys(spec.inputs ?? {}), agent.prompt, site.in("inputs"));
-  checkMedia(call, reader.outline, site.in("inputs"));
-  if (reader.isCheck) checkJudge(agent, files, site);
-  else checkWorkspace(agent, files, site);
-  if (reader.isCheck && !site.isWyrd) checkQuote(call, reader.outline, site.in("agent"));
+  checkNames(Object.keys(spec.inputs ?? {}), agent.prompt, location.in("inputs"));
+  checkMedia(call, scope.outline, location.in("inputs"));
+  if (scope.isCheck) checkJudge(agent, files, location);
+  else checkWorkspace(agent, files, location);
+  if (scope.isCheck && !location.isWyrd) checkQuote(call, scope.outline, location.in("agent"));
 
   return call;
 }
 
-function checkNames(given: readonly string[], prompt: Prompt, site: CardLocation): void {
+function checkNames(given: readonly string[], prompt: Prompt, location: CardLocation): void {
   const { value, media } = listPlaceholders(prompt);
   const taken = new Set([...value, ...media]);
   const missing = new Set(taken);
 
   for (const name of given) missing.delete(name);
   if (missing.size > 0)
-    site.refuse("agent_inputs", `The prompt needs ${listed([...missing])}. Give each a path in inputs.`);
+    location.refuse("agent_inputs", `The prompt needs ${listed([...missing])}. Give each a path in inputs.`);
 
   for (const name of given) {
-    if (taken.has(name) || site.findings.isFull) continue;
-    site
+    if (taken.has(name) || location.findings.isFull) continue;
+    location
       .in(name)
       .refuse("agent_inputs", `The prompt has no placeholder ${quote(name)}.${didYouMean(name, missing)}`);
   }
 }
 
-function checkMedia({ agent, inputs }: AgentCall, { slots }: CardOutline, site: CardLocation): void {
+function checkMedia({ agent, inputs }: AgentCall, { slots }: CardOutline, location: CardLocation): void {
   const { value, media } = listPlaceholders(agent.prompt);
 
   for (const [name, path] of inputs) {
@@ -63,7 +63,7 @@ function checkMedia({ agent, inputs }: AgentCall, { slots }: CardOutline, site: 
       slot?.type === "media" && slot.formats.every((format) => format === "pdf" || isImage(format));
 
     if (media.has(name) && !isNative) {
-      site
+      location
         .in(name)
         .refuse(
           "native_media",
@@ -72,14 +72,14 @@ function checkMedia({ agent, inputs }: AgentCall, { slots }: CardOutline, site: 
     }
     if (value.has(name) && slot?.type === "media") {
       const message = `${path.text} is a file, not text. Give the output of an extract step, or use \${media:${name}}.`;
-      site.in(name).refuse("media_as_text", message);
+      location.in(name).refuse("media_as_text", message);
     }
   }
 }
 
-function checkJudge({ tools, prompt }: Agent, files: readonly string[], site: CardLocation): void {
+function checkJudge({ tools, prompt }: Agent, files: readonly string[], location: CardLocation): void {
   if (tools.length > 0) {
-    site
+    location
       .in("agent")
       .refuse(
         "check_agent_tools",
@@ -87,21 +87,21 @@ function checkJudge({ tools, prompt }: Agent, files: readonly string[], site: Ca
       );
   }
   if (files.length > 0) {
-    site
+    location
       .in("workspace")
       .refuse("check_agent_workspace", "A check has no workspace. Give the evidence in inputs.");
   }
   if (!yieldsVerdict(prompt.responseFormat)) {
     const message =
       "The agent of a check must reply with outcome, reason and citations. Set response_format: verdict.";
-    site.in("agent").refuse("check_agent_schema", message);
+    location.in("agent").refuse("check_agent_schema", message);
   }
 }
 
-function checkQuote(call: AgentCall, outline: CardOutline, site: CardLocation): void {
+function checkQuote(call: AgentCall, outline: CardOutline, location: CardLocation): void {
   if (!yieldsVerdict(call.agent.prompt.responseFormat) || !lacksQuote(call, outline)) return;
 
-  site.refuse(
+  location.refuse(
     "check_agent_schema",
     "This judge could never pass: its schema gives a citation no quote. Add one, or set response_format: verdict.",
   );
@@ -118,12 +118,12 @@ function yieldsVerdict(schema: Prompt["responseFormat"]): boolean {
   );
 }
 
-function checkWorkspace({ tools }: Agent, files: readonly string[], site: CardLocation): void {
+function checkWorkspace({ tools }: Agent, files: readonly string[], location: CardLocation): void {
   if (tools.length > 0 && files.length === 0) {
-    site.refuse("agent_tools", `The agent has ${listed(tools)}, but no workspace to work in. Add one.`);
+    location.refuse("agent_tools", `The agent has ${listed(tools)}, but no workspace to work in. Add one.`);
   }
   if (tools.length === 0 && files.length > 0) {
-    site
+    location
       .in("workspace")
       .refuse("agent_tools", "The agent has no tool to read a workspace with. Add tool_names.");
   }
@@ -132,7 +132,7 @@ function checkWorkspace({ tools }: Agent, files: readonly string[], site: CardLo
 
   for (const file of files) {
     const fault = checkWorkspacePath(file, all);
-    if (fault) site.in("workspace", file).refuse("workspace_path", `${quote(file)} ${fault}.`);
+    if (fault) location.in("workspace", file).refuse("workspace_path", `${quote(file)} ${fault}.`);
   }
 }
 

@@ -15,23 +15,27 @@ const rules = { wrongKind: "agent_kind", missing: "unknown_reference" } as const
 const agents = new WeakMap<object, Agent | undefined>();
 const prompts = new WeakMap<object, Prompt>();
 
-export function resolveAgent(target: AgentCallSpec["agent"], site: CardLocation): Agent | undefined {
-  if (typeof target !== "string" && "prompt" in target) return linkAgent(target, undefined, site);
+export function resolveAgent(target: AgentCallSpec["agent"], location: CardLocation): Agent | undefined {
+  if (typeof target !== "string" && "prompt" in target) return linkAgent(target, undefined, location);
 
-  const opened = site.open("Agent", target, rules);
+  const opened = location.open("Agent", target, rules);
   if (!opened) return undefined;
 
   const { card } = opened;
-  if (!agents.has(card)) agents.set(card, linkAgent(card.spec, toCardRef(card), opened.site));
+  if (!agents.has(card)) agents.set(card, linkAgent(card.spec, toCardRef(card), opened.location));
 
   return agents.get(card);
 }
 
-export function linkAgent(spec: AgentSpec, ref: CardRef | undefined, site: CardLocation): Agent | undefined {
+export function linkAgent(
+  spec: AgentSpec,
+  ref: CardRef | undefined,
+  location: CardLocation,
+): Agent | undefined {
   const tools = (spec.tool_names ?? []).flatMap(
-    (name, index) => parseToolName(name, site.in("tool_names", index)) ?? [],
+    (name, index) => parseToolName(name, location.in("tool_names", index)) ?? [],
   );
-  const prompt = resolvePrompt(spec.prompt, site.in("prompt"));
+  const prompt = resolvePrompt(spec.prompt, location.in("prompt"));
   if (!prompt || tools.length < (spec.tool_names?.length ?? 0)) return undefined;
 
   return {
@@ -45,24 +49,24 @@ export function linkAgent(spec: AgentSpec, ref: CardRef | undefined, site: CardL
   };
 }
 
-function resolvePrompt(target: AgentSpec["prompt"], site: CardLocation): Prompt | undefined {
-  if (typeof target !== "string" && "provider" in target) return linkPrompt(target, undefined, site);
+function resolvePrompt(target: AgentSpec["prompt"], location: CardLocation): Prompt | undefined {
+  if (typeof target !== "string" && "provider" in target) return linkPrompt(target, undefined, location);
 
-  const opened = site.open("Prompt", target, rules);
+  const opened = location.open("Prompt", target, rules);
   if (!opened) return undefined;
 
   const { card } = opened;
-  if (!prompts.has(card)) prompts.set(card, linkPrompt(card.spec, toCardRef(card), opened.site));
+  if (!prompts.has(card)) prompts.set(card, linkPrompt(card.spec, toCardRef(card), opened.location));
 
   return prompts.get(card);
 }
 
-function parseToolName(name: string, site: CardLocation): ToolName | undefined {
+function parseToolName(name: string, location: CardLocation): ToolName | undefined {
   const tool = toolNames.find((known) => known === name);
   if (tool) return tool;
 
   const hint = didYouMean(name, toolNames) || ` The tools are ${toolNames.join(", ")}.`;
   const why = /^(cards|bifrost)\./.test(name) ? "reads a Wyrd server, and is not supported" : "is no tool";
 
-  return site.refuse("agent_tools", `${quote(name)} ${why}.${hint}`);
+  return location.refuse("agent_tools", `${quote(name)} ${why}.${hint}`);
 }

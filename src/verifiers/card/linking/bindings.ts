@@ -13,15 +13,15 @@ export const maxBindings = 200;
 const rules = { wrongKind: "binding", missing: "unknown_reference" } as const;
 
 /** Links the bindings of a Service or an Agent. The list is complete only if no mistake was reported. */
-export function linkBindings(spec: ServiceSpec, site: CardLocation): readonly DeclaredBinding[] {
+export function linkBindings(spec: ServiceSpec, location: CardLocation): readonly DeclaredBinding[] {
   if ([spec, ...(spec.components ?? [])].flatMap((each) => each.verified_by ?? []).length > maxBindings)
-    return site.refuse("binding", `The card has over ${maxBindings} bindings. Split it.`) ?? [];
+    return location.refuse("binding", `The card has over ${maxBindings} bindings. Split it.`) ?? [];
 
-  const placed = linkBindingsOn(toCardRef(site.home.card), ownerKey, spec.verified_by, site);
+  const placed = linkBindingsOn(toCardRef(location.home.card), ownerKey, spec.verified_by, location);
   const aliases = new Set<string>();
 
   for (const [index, { alias, ref, verified_by }] of (spec.components ?? []).entries()) {
-    const at = site.in("components", index);
+    const at = location.in("components", index);
     if (aliases.has(alias))
       at.in("alias").refuse("duplicate_id", `Another component is ${quote(alias)}. Rename one.`);
     aliases.add(alias);
@@ -43,13 +43,13 @@ function linkBindingsOn(
   const seen = new Set<string>();
 
   return (specs ?? []).flatMap((spec, index) => {
-    const site = owner.in("verified_by", index);
-    const placed = linkBinding(spec, { subject, occurrence }, site);
+    const location = owner.in("verified_by", index);
+    const placed = linkBinding(spec, { subject, occurrence }, location);
     if (!placed) return [];
 
     const key = canonical([placed.binding.verifier, placed.binding.trigger ?? null]);
     if (seen.has(key))
-      site.refuse("duplicate_id", "This Verifier is already bound here. Merge the two entries.");
+      location.refuse("duplicate_id", "This Verifier is already bound here. Merge the two entries.");
     seen.add(key);
 
     return [placed];
@@ -59,12 +59,13 @@ function linkBindingsOn(
 function linkBinding(
   spec: BindingSpec,
   target: Pick<DeclaredBinding, "subject" | "occurrence">,
-  site: CardLocation,
+  location: CardLocation,
 ): LinkedBinding | undefined {
-  const card = site.in("verifier").open("Verifier", spec.verifier, rules)?.card;
-  const trigger = spec.runs_on === undefined ? undefined : resolveTrigger(spec.runs_on, site.in("runs_on"));
+  const card = location.in("verifier").open("Verifier", spec.verifier, rules)?.card;
+  const trigger =
+    spec.runs_on === undefined ? undefined : resolveTrigger(spec.runs_on, location.in("runs_on"));
   const operators = (["on_failure", "on_verdict_change"] as const).flatMap((key) =>
-    (spec[key] ?? []).flatMap((operator, index) => resolveOperator(operator, site.in(key, index)) ?? []),
+    (spec[key] ?? []).flatMap((operator, index) => resolveOperator(operator, location.in(key, index)) ?? []),
   );
   if (!card || (spec.runs_on !== undefined && !trigger)) return undefined;
 
@@ -78,16 +79,16 @@ function linkBinding(
 
   const orderBy = card.spec.order_by;
   const binding = { ...target, verifier: toCardRef(card), trigger, operators, samples, references, orderBy };
-  checkFit(spec, binding, site);
+  checkFit(spec, binding, location);
 
-  return { binding, spec: card.spec, site };
+  return { binding, spec: card.spec, location };
 }
 
 /** Checks that the trigger suits the Verifier's slots, and that the operators can fire under that trigger. */
 function checkFit(
   spec: BindingSpec,
   { verifier, trigger, samples, references }: DeclaredBinding,
-  site: CardLocation,
+  location: CardLocation,
 ): void {
   const isGroup = Object.keys(references).length > 0;
   const needed = isGroup ? "group_end" : Object.keys(samples).length > 0 ? "schedule" : undefined;
@@ -96,38 +97,38 @@ function checkFit(
     const advice = needed
       ? `has ${isGroup ? "group" : "samples"} slots, so it needs runs_on of kind ${needed}.`
       : "has no samples or group slots, so it runs only when called. Remove runs_on.";
-    site.refuse("binding", `${verifier.name} ${advice}`);
+    location.refuse("binding", `${verifier.name} ${advice}`);
   }
 
   const [idle, right] = isGroup
     ? (["on_failure", "on_verdict_change"] as const)
     : (["on_verdict_change", "on_failure"] as const);
   if (spec[idle]?.length)
-    site.in(idle).refuse("binding", `${idle} never fires for ${verifier.name}. Use ${right}.`);
+    location.in(idle).refuse("binding", `${idle} never fires for ${verifier.name}. Use ${right}.`);
 }
 
 function resolveTrigger(
   target: NonNullable<BindingSpec["runs_on"]>,
-  site: CardLocation,
+  location: CardLocation,
 ): TriggerSpec | undefined {
   const isNamed = typeof target === "string" || "version" in target;
-  const found = isNamed ? site.open("Trigger", target, rules) : { card: { spec: target }, site };
-  if (found) checkTrigger(found.card.spec, found.site);
+  const found = isNamed ? location.open("Trigger", target, rules) : { card: { spec: target }, location };
+  if (found) checkTrigger(found.card.spec, found.location);
 
   return found?.card.spec;
 }
 
 function resolveOperator(
   target: NonNullable<BindingSpec["on_failure"]>[number],
-  site: CardLocation,
+  location: CardLocation,
 ): DeclaredOperator | undefined {
   if (typeof target !== "string" && !("version" in target)) {
-    checkOperator(target, site);
+    checkOperator(target, location);
     return { ref: undefined, spec: target };
   }
 
-  const opened = site.open("Operator", target, rules);
-  if (opened) checkOperator(opened.card.spec, opened.site);
+  const opened = location.open("Operator", target, rules);
+  if (opened) checkOperator(opened.card.spec, opened.location);
 
   return opened && { ref: toCardRef(opened.card), spec: opened.card.spec };
 }

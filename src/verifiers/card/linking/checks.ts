@@ -19,11 +19,11 @@ type Baseline = Extract<Check, { kind: "drift" }>["baseline"];
 
 export function linkRequirements(
   specs: readonly RequirementSpec[] = [],
-  reader: PathScope,
+  scope: PathScope,
   owner: CardLocation,
 ): Requirement[] {
   return specs.flatMap(({ id, statement, check: spec }, index) => {
-    const check = linkCheck(spec, reader, owner.in("requirements", index, "check"));
+    const check = linkCheck(spec, scope, owner.in("requirements", index, "check"));
 
     return check ? [{ id, statement, check, written: withoutDefaults(spec) }] : [];
   });
@@ -31,11 +31,11 @@ export function linkRequirements(
 
 export function linkComparison(
   spec: { operator: Operator; expected?: Json },
-  site: CardLocation,
+  location: CardLocation,
   path?: Path,
 ): Comparison {
   const { operator, expected = null } = spec;
-  site.in("operator").defer("operator", { operator });
+  location.in("operator").defer("operator", { operator });
 
   // A document's whole text has its curly quotes normalized, so text pasted from the document must be
   // normalized too.
@@ -44,45 +44,45 @@ export function linkComparison(
   return { operator, expected: isWords ? removeTypography(expected) : expected };
 }
 
-function linkCheck(spec: CheckSpec, reader: PathScope, site: CardLocation): Check | undefined {
+function linkCheck(spec: CheckSpec, scope: PathScope, location: CardLocation): Check | undefined {
   switch (spec.kind) {
     case "assert":
-      return linkAssert(spec, reader, site);
+      return linkAssert(spec, scope, location);
     case "trace":
-      return linkTrace(spec, reader, site);
+      return linkTrace(spec, scope, location);
     case "agent":
-      return linkAgentCall(spec, resolveAgent(spec.agent, site.in("agent")), reader, site);
+      return linkAgentCall(spec, resolveAgent(spec.agent, location.in("agent")), scope, location);
     case "code":
-      return linkCodeCall(spec, reader, site);
+      return linkCodeCall(spec, scope, location);
     case "drift":
-      return linkDrift(spec, reader, site);
+      return linkDrift(spec, scope, location);
   }
 }
 
-function linkAssert(spec: SpecOf<"assert">, reader: PathScope, site: CardLocation): Check | undefined {
+function linkAssert(spec: SpecOf<"assert">, scope: PathScope, location: CardLocation): Check | undefined {
   const each = spec.each !== undefined;
   const text = spec.each ?? spec.path;
   if (text === undefined || (each && spec.path !== undefined)) {
-    return site.refuse("assert_selector", "Give exactly one of path and each.");
+    return location.refuse("assert_selector", "Give exactly one of path and each.");
   }
 
-  const path = linkPath(text, reader, site.in(each ? "each" : "path"), each);
-  const comparison = linkComparison(spec, site, path);
+  const path = linkPath(text, scope, location.in(each ? "each" : "path"), each);
+  const comparison = linkComparison(spec, location, path);
 
   return path && { kind: "assert", path, each, ...comparison };
 }
 
-function linkTrace(spec: SpecOf<"trace">, { outline }: PathScope, site: CardLocation): Check | undefined {
+function linkTrace(spec: SpecOf<"trace">, { outline }: PathScope, location: CardLocation): Check | undefined {
   const selector = spec.span_selector;
   if (!selector.startsWith("$") || selector.length > 1024) {
-    return site
+    return location
       .in("span_selector")
       .refuse("shape", "A span selector starts with $, and has at most 1024 characters.");
   }
 
-  site.in("span_selector").defer("shape", { selector });
-  const comparison = linkComparison(spec, site);
-  const slot = linkWholeSlot(spec.on, { type: "trace", rule: "trace_source" }, outline, site.in("on"));
+  location.in("span_selector").defer("shape", { selector });
+  const comparison = linkComparison(spec, location);
+  const slot = linkWholeSlot(spec.on, { type: "trace", rule: "trace_source" }, outline, location.in("on"));
 
   return slot && { kind: "trace", slot: slot.name, selector, ...comparison };
 }
@@ -90,33 +90,38 @@ function linkTrace(spec: SpecOf<"trace">, { outline }: PathScope, site: CardLoca
 function linkDrift(
   { kind, on, ...drift }: SpecOf<"drift">,
   { outline }: PathScope,
-  site: CardLocation,
+  location: CardLocation,
 ): Check | undefined {
-  const slot = linkWholeSlot(on, { type: "samples", rule: "drift_source" }, outline, site.in("on"));
+  const slot = linkWholeSlot(on, { type: "samples", rule: "drift_source" }, outline, location.in("on"));
   if (!slot) return undefined;
 
   const fault = checkDrift(drift, slot.features);
-  if (fault) return site.in("signal").refuse("drift_features", `This check cannot run: ${fault}.`);
+  if (fault) return location.in("signal").refuse("drift_features", `This check cannot run: ${fault}.`);
 
-  return { kind, slot: slot.name, drift, baseline: linkBaseline(drift, site.in("signal", "baseline_ref")) };
+  return {
+    kind,
+    slot: slot.name,
+    drift,
+    baseline: linkBaseline(drift, location.in("signal", "baseline_ref")),
+  };
 }
 
-function linkBaseline({ signal }: DriftCheck, site: CardLocation): Baseline {
+function linkBaseline({ signal }: DriftCheck, location: CardLocation): Baseline {
   if (signal.kind !== "Distribution") return undefined;
 
   const target = signal.baseline_ref;
   if (typeof target === "string" && !/\.(ya?ml|json)$/i.test(target)) {
-    return site.isWyrd
-      ? site.refuse("drift_source", describeDialectNeeded("A baseline without a Data card"))
-      : readBaselineFile(target, site);
+    return location.isWyrd
+      ? location.refuse("drift_source", describeDialectNeeded("A baseline without a Data card"))
+      : readBaselineFile(target, location);
   }
 
-  const data = site.open("Data", target, { wrongKind: "drift_source" });
-  return data && readBaselineFile(data.card.spec.path, data.site.in("path"));
+  const data = location.open("Data", target, { wrongKind: "drift_source" });
+  return data && readBaselineFile(data.card.spec.path, data.location.in("path"));
 }
 
-function readBaselineFile(path: string, site: CardLocation): Baseline {
-  const text = site.read(path);
+function readBaselineFile(path: string, location: CardLocation): Baseline {
+  const text = location.read(path);
 
   return text === undefined ? undefined : { name: posix.basename(path), text };
 }

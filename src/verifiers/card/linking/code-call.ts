@@ -14,23 +14,25 @@ type Source = CodeCallSpec["source"];
 
 export function linkCodeCall(
   spec: CodeCallSpec,
-  reader: PathScope,
-  site: CardLocation,
+  scope: PathScope,
+  location: CardLocation,
 ): CodeCall | undefined {
   const { runtime = "python", entrypoint } = spec;
 
-  if (runtime === "javascript" && site.isWyrd)
-    site.in("runtime").refuse("shape", describeDialectNeeded("JavaScript"));
+  if (runtime === "javascript" && location.isWyrd)
+    location.in("runtime").refuse("shape", describeDialectNeeded("JavaScript"));
   if (!spec.runtime && /\.[cm]?js$/.test(spec.source.file ?? "")) {
-    site.in("source").refuse("code_source", "This file would be run as Python. Add runtime: javascript.");
+    location.in("source").refuse("code_source", "This file would be run as Python. Add runtime: javascript.");
   }
   if (!identifier.test(entrypoint)) {
-    site.in("entrypoint").refuse("code_entrypoint", `${quote(entrypoint)} is not the name of a function.`);
+    location
+      .in("entrypoint")
+      .refuse("code_entrypoint", `${quote(entrypoint)} is not the name of a function.`);
   }
 
-  const inputs = linkPaths(spec.inputs, reader, site.in("inputs"));
-  const source = resolveSource(spec.source, site.in("source"));
-  if (source?.trim() === "") return site.in("source").refuse("code_source", "The source is empty.");
+  const inputs = linkPaths(spec.inputs, scope, location.in("inputs"));
+  const source = resolveSource(spec.source, location.in("source"));
+  if (source?.trim() === "") return location.in("source").refuse("code_source", "The source is empty.");
 
   return source === undefined ? undefined : { kind: "code", runtime, source, entrypoint, inputs };
 }
@@ -39,22 +41,22 @@ export function describeDialectNeeded(what: string): string {
   return `${what} is not part of wyrd/v1. Set apiVersion: proviso/v1.`;
 }
 
-function resolveSource(source: Source, site: CardLocation): string | undefined {
+function resolveSource(source: Source, location: CardLocation): string | undefined {
   if (Object.keys(source).length !== 1)
-    return site.refuse("shape", "Give exactly one of inline, file and artifact.");
-  if (source.artifact) return readArtifactSource(source.artifact, site.in("artifact"));
+    return location.refuse("shape", "Give exactly one of inline, file and artifact.");
+  if (source.artifact) return readArtifactSource(source.artifact, location.in("artifact"));
   if (source.file === undefined) return source.inline;
 
-  return site.isWyrd
-    ? site.in("file").refuse("shape", describeDialectNeeded("A source in a file"))
-    : site.in("file").read(source.file, "code_source");
+  return location.isWyrd
+    ? location.in("file").refuse("shape", describeDialectNeeded("A source in a file"))
+    : location.in("file").read(source.file, "code_source");
 }
 
 function readArtifactSource(
   { card, path }: NonNullable<Source["artifact"]>,
-  site: CardLocation,
+  location: CardLocation,
 ): string | undefined {
-  const artifact = site
+  const artifact = location
     .in("card")
     .open("Artifact", card, { wrongKind: "code_source", missing: "unknown_reference" });
   if (!artifact) return undefined;
@@ -64,8 +66,8 @@ function readArtifactSource(
   const file = files[index];
 
   return file === undefined
-    ? site
+    ? location
         .in("path")
         .refuse("code_source", `Set path to one of the artifact's files: ${listed(files.map(quote))}.`)
-    : artifact.site.in("files", index).read(file, "code_source");
+    : artifact.location.in("files", index).read(file, "code_source");
 }

@@ -12,7 +12,10 @@ export interface StepOrder {
 }
 
 /** Computes each step's stage, keyed by index. A step that is in a cycle, or waits for one, gets no entry. */
-export function orderSteps(steps: readonly StepSpec[], site: CardLocation): ReadonlyMap<number, StepOrder> {
+export function orderSteps(
+  steps: readonly StepSpec[],
+  location: CardLocation,
+): ReadonlyMap<number, StepOrder> {
   const indexes = new Map(steps.map(({ id }, index) => [id, index]));
   const waits = steps.map((step) =>
     [...new Set(listDependencies(step))].flatMap((id) => indexes.get(id) ?? []),
@@ -42,7 +45,7 @@ export function orderSteps(steps: readonly StepSpec[], site: CardLocation): Read
     if (!trail.includes(index)) return;
 
     const ids = trail.slice(trail.indexOf(index)).map((member) => steps[member]?.id ?? "");
-    site
+    location
       .in("steps", index)
       .refuse("graph", `These steps wait in a cycle: ${listed(ids, 12)}. Remove one link.`);
   };

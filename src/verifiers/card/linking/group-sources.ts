@@ -8,15 +8,18 @@ export interface LinkedBinding {
   readonly binding: DeclaredBinding;
   /** The spec of the binding's Verifier. */
   readonly spec: VerifierSpec;
-  readonly site: CardLocation;
+  readonly location: CardLocation;
 }
 
 /** Checks that each slot of a group Verifier is fed by exactly one binding of the same Service. */
-export function checkSources({ binding, spec, site }: LinkedBinding, all: readonly LinkedBinding[]): void {
+export function checkSources(
+  { binding, spec, location }: LinkedBinding,
+  all: readonly LinkedBinding[],
+): void {
   if (binding.trigger?.kind !== "group_end") return;
 
-  if (site.home.card.kind !== "Service") {
-    site.refuse("binding", "Only a Service has groups. Move this binding to one.");
+  if (location.home.card.kind !== "Service") {
+    location.refuse("binding", "Only a Service has groups. Move this binding to one.");
     return;
   }
 
@@ -26,7 +29,7 @@ export function checkSources({ binding, spec, site }: LinkedBinding, all: readon
         ? checkSource(slot, binding.orderBy, all)
         : "is no group slot, so nothing would fill it. Remove it";
 
-    if (fault) site.refuse("binding", `The slot ${name} of ${binding.verifier.name} ${fault}.`);
+    if (fault) location.refuse("binding", `The slot ${name} of ${binding.verifier.name} ${fault}.`);
   }
 }
 

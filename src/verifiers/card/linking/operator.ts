@@ -13,22 +13,22 @@ const loopback = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 const reserved =
   /^(host|connection|content-length|transfer-encoding|keep-alive|upgrade|expect|te|trailer|idempotency-key|webhook-(id|timestamp|signature))$/i;
 
-export function checkOperator(spec: OperatorSpec, site: CardLocation): void {
+export function checkOperator(spec: OperatorSpec, location: CardLocation): void {
   if (JSON.stringify(spec).length > maxSpecLength) {
-    site.refuse("binding", "The Operator has over 16,000 characters. Shorten it.");
+    location.refuse("binding", "The Operator has over 16,000 characters. Shorten it.");
     return;
   }
 
-  checkPlaceholders({ ...spec, description: null }, site);
+  checkPlaceholders({ ...spec, description: null }, location);
   if (spec.kind !== "http") return;
 
   const fault = checkUrl(spec.url);
-  if (fault) site.in("url").refuse("binding", fault);
+  if (fault) location.in("url").refuse("binding", fault);
 
   if (spec.method === "get" && spec.body !== undefined)
-    site.in("body").refuse("binding", "A get request has no body. Remove it, or use post.");
+    location.in("body").refuse("binding", "A get request has no body. Remove it, or use post.");
 
-  checkHeaders(spec, site);
+  checkHeaders(spec, location);
 }
 
 function checkUrl(url: string): string | undefined {
@@ -43,9 +43,9 @@ function checkUrl(url: string): string | undefined {
   return protocol === "https:" || loopback.test(hostname) ? undefined : "Use https, or http on loopback.";
 }
 
-function checkHeaders({ headers = {}, auth }: HttpOperator, site: CardLocation): void {
+function checkHeaders({ headers = {}, auth }: HttpOperator, location: CardLocation): void {
   for (const [name, value] of Object.entries(headers)) {
-    const at = site.in("headers", name);
+    const at = location.in("headers", name);
 
     if (reserved.test(name)) at.refuse("binding", `The server sets ${name} itself. Remove it.`);
     if (/^authorization$/i.test(name))
@@ -54,20 +54,22 @@ function checkHeaders({ headers = {}, auth }: HttpOperator, site: CardLocation):
   }
 
   if (auth?.scheme === "header" && reserved.test(auth.name))
-    site.in("auth", "name").refuse("binding", `The server sets ${auth.name} itself. Name another header.`);
+    location
+      .in("auth", "name")
+      .refuse("binding", `The server sets ${auth.name} itself. Name another header.`);
 }
 
-function checkPlaceholders(value: unknown, site: CardLocation): void {
+function checkPlaceholders(value: unknown, location: CardLocation): void {
   if (typeof value === "object" && value !== null) {
     for (const [key, member] of Object.entries(value))
-      checkPlaceholders(member, site.in(Array.isArray(value) ? Number(key) : key));
+      checkPlaceholders(member, location.in(Array.isArray(value) ? Number(key) : key));
   }
   if (typeof value !== "string") return;
 
   for (const [, name = ""] of value.matchAll(factPlaceholder)) {
-    if (site.findings.isFull || factNames.some((known) => known === name)) continue;
+    if (location.findings.isFull || factNames.some((known) => known === name)) continue;
 
     const hint = didYouMean(name, factNames) || ` The names are ${factNames.join(", ")}.`;
-    site.refuse("binding", `${quote(name)} is no placeholder.${hint}`);
+    location.refuse("binding", `${quote(name)} is no placeholder.${hint}`);
   }
 }

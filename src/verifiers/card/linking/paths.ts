@@ -17,38 +17,38 @@ const forms =
 
 export function linkPath(
   text: string,
-  reader: PathScope,
-  site: CardLocation,
+  scope: PathScope,
+  location: CardLocation,
   isEach = false,
 ): Path | undefined {
-  if (site.findings.isFull) return undefined;
+  if (location.findings.isFull) return undefined;
 
   const parsed = parsePath(text);
-  if (!parsed) return site.refuse("unknown_reference", `${quote(text)} is no path. ${forms}`);
+  if (!parsed) return location.refuse("unknown_reference", `${quote(text)} is no path. ${forms}`);
 
   const isWholeText =
     parsed.root === "output" &&
-    reader.outline.documents.has(parsed.step) &&
+    scope.outline.documents.has(parsed.step) &&
     text === `steps.${parsed.step}.output.text`;
   const path = isWholeText ? { ...parsed, isWholeText } : parsed;
 
   const breach =
-    checkNames(path, reader.outline) ??
-    checkPosition(path, reader, isEach) ??
-    checkAgainstSchema(path, reader.outline);
+    checkNames(path, scope.outline) ??
+    checkPosition(path, scope, isEach) ??
+    checkAgainstSchema(path, scope.outline);
 
-  return breach ? site.refuse(...breach) : path;
+  return breach ? location.refuse(...breach) : path;
 }
 
 /** Links each path, and returns the valid ones. The others are reported. */
 export function linkPaths(
   texts: Readonly<Record<string, string>> = {},
-  reader: PathScope,
-  site: CardLocation,
+  scope: PathScope,
+  location: CardLocation,
 ): Map<string, Path> {
   return new Map(
     Object.entries(texts).flatMap(([name, text]) => {
-      const path = linkPath(text, reader, site.in(name));
+      const path = linkPath(text, scope, location.in(name));
       return path ? [[name, path]] : [];
     }),
   );
@@ -59,19 +59,19 @@ export function linkWholeSlot<Type extends Slot["type"]>(
   text: string,
   wanted: { readonly type: Type; readonly rule: CardRule },
   outline: CardOutline,
-  site: CardLocation,
+  location: CardLocation,
 ): (Extract<Slot, { type: Type }> & { readonly name: string }) | undefined {
-  if (site.findings.isFull) return undefined;
+  if (location.findings.isFull) return undefined;
 
   const path = parsePath(text);
   const unknown = path && checkNames(path, outline);
-  if (unknown) return site.refuse(...unknown);
+  if (unknown) return location.refuse(...unknown);
 
   const name = (path && getWholeSlot(path)) ?? "";
   const slot = outline.slots.get(name);
   if (slot?.type === wanted.type) return { ...(slot as Extract<Slot, { type: Type }>), name };
 
-  return site.refuse(
+  return location.refuse(
     wanted.rule,
     `${quote(text)} is not a whole ${wanted.type} slot. Name one, as inputs.SLOT.`,
   );

@@ -13,7 +13,7 @@ type Placeholders = Readonly<Record<"value" | "media", ReadonlySet<string>>>;
 /** Cached, because many calls can share one long prompt. */
 const scanned = new WeakMap<Prompt, Placeholders>();
 
-export function linkPrompt(spec: PromptSpec, ref: CardRef | undefined, site: CardLocation): Prompt {
+export function linkPrompt(spec: PromptSpec, ref: CardRef | undefined, location: CardLocation): Prompt {
   const { provider, model } = spec;
   const prompt: Prompt =
     "body" in spec
@@ -29,10 +29,12 @@ export function linkPrompt(spec: PromptSpec, ref: CardRef | undefined, site: Car
         };
 
   if ("body" in spec && (spec.body.model ?? model) !== model) {
-    site.in("body", "model").refuse("shape", "The body names another model than the prompt does. Keep one.");
+    location
+      .in("body", "model")
+      .refuse("shape", "The body names another model than the prompt does. Keep one.");
   }
   if (typeof prompt.responseFormat === "object") {
-    ("body" in spec ? site.in("body") : site)
+    ("body" in spec ? location.in("body") : location)
       .in("response_format")
       .defer("shape", { schema: prompt.responseFormat });
   }

@@ -1,3 +1,5 @@
+// The state of linking one bundle, and a location in one of its cards through which faults are reported.
+
 import { posix, win32 } from "node:path";
 import { type Json, own } from "../../../core/json.ts";
 import type { DocumentPath } from "../../../workflow/document.ts";
@@ -16,28 +18,31 @@ export type CardReference =
   | { readonly kind: "card" | "text"; readonly path: string }
   | { readonly kind: "named"; readonly ref: CardRef };
 
-/** What can be checked only by a library that is loaded on demand. */
+/** A check that needs a library that is loaded on demand, so it runs after linking. */
 export type DeferredCheck =
   | { readonly operator: Operator }
   | { readonly selector: string }
   | { readonly schema: Json }
   | { readonly schedule: Schedule };
 
-/** What one pass over a bundle learns. */
+/** The faults, missing references and deferred checks that one pass over a bundle finds. */
 export class LinkState {
   readonly faults: CardFault[] = [];
-  /** By key, what is pointed to but not in the bundle, and the first place that points to it. */
-  readonly wanted = new Map<string, { readonly reference: CardReference; readonly site: CardLocation }>();
+  /** References that the bundle lacks, by key, each with the first location that uses it. */
+  readonly wanted = new Map<string, { readonly reference: CardReference; readonly location: CardLocation }>();
   readonly deferred: {
     readonly subject: DeferredCheck;
     readonly rule: CardRule;
-    readonly site: CardLocation;
+    readonly location: CardLocation;
   }[] = [];
   readonly #cards = new Map<string, Card | undefined>();
 
   constructor(readonly bundle: Bundle) {}
 
-  /** No more can be reported. Each hint compares a name with all others, so looking on would be quadratic. */
+  /**
+   * Whether the limit on reported faults is reached. Callers then stop, because each spelling hint scans all
+   * names.
+   */
   get isFull(): boolean {
     return this.faults.length > limits.problems;
   }
@@ -62,8 +67,8 @@ interface OwningCard {
 
 export interface OpenedCard<Kind extends Card["kind"]> {
   readonly card: CardOf<Kind>;
-  /** Of its `spec`. */
-  readonly site: CardLocation;
+  /** The location of its `spec`. */
+  readonly location: CardLocation;
 }
 
 /** A place in one of a bundle's cards: where a fault is reported, and from where a reference is followed. */
@@ -91,10 +96,13 @@ export class CardLocation {
   }
 
   defer(rule: CardRule, subject: DeferredCheck): void {
-    this.findings.deferred.push({ subject, rule, site: this });
+    this.findings.deferred.push({ subject, rule, location: this });
   }
 
-  /** Without `missing`, a card that is not there is no fault. Without `kind`, any will do. */
+  /**
+   * Follows a reference to a card. Without `missing`, an absent card is not a fault. Without `kind`, any kind
+   * is accepted.
+   */
   open<Kind extends Card["kind"]>(
     kind: Kind | undefined,
     target: string | CardRef,
@@ -113,7 +121,7 @@ export class CardLocation {
     if (!card || (kind && card.kind !== kind)) return card && wrongKind(card.kind);
 
     const folder = reference.kind === "named" ? "." : posix.dirname(reference.path);
-    return { card: card as CardOf<Kind>, site: new CardLocation(this.findings, { key, folder, card }) };
+    return { card: card as CardOf<Kind>, location: new CardLocation(this.findings, { key, folder, card }) };
   }
 
   read(path: string, missing?: CardRule): string | undefined {
@@ -139,7 +147,7 @@ export class CardLocation {
     const value = own(this.findings.bundle.linked, key);
     if (value !== undefined) return value;
 
-    if (!this.findings.wanted.has(key)) this.findings.wanted.set(key, { reference, site: this });
+    if (!this.findings.wanted.has(key)) this.findings.wanted.set(key, { reference, location: this });
     return missing && this.refuse(missing, describeMissing(reference));
   }
 }
@@ -148,7 +156,7 @@ export function toCardRef({ kind, metadata: { name, version, space = "default", 
   return { kind, name, version, space, ...(uid !== undefined && { uid }) };
 }
 
-/** Stored bundles are read by these keys, so they can never change. */
+/** Stored bundles are indexed by these keys, so their format must never change. */
 function toBundleKey(reference: CardReference): string {
   if (reference.kind !== "named") return `${reference.kind}:${reference.path}`;
 

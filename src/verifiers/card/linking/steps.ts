@@ -19,11 +19,11 @@ import type { CardLocation } from "./site.ts";
 export function linkSteps(
   specs: readonly StepSpec[],
   slots: ReadonlyMap<string, Slot>,
-  site: CardLocation,
+  location: CardLocation,
 ): { readonly stages: VerifierStep[][]; readonly outline: CardOutline } {
   const agents = specs.map(({ action }, index) =>
     action.kind === "agent"
-      ? resolveAgent(action.agent, site.in("steps", index, "action", "agent"))
+      ? resolveAgent(action.agent, location.in("steps", index, "action", "agent"))
       : undefined,
   );
   const outline: CardOutline = {
@@ -34,20 +34,25 @@ export function linkSteps(
     outputs: new Map(specs.map((spec, index) => [spec.id, getOutputSchema(spec, agents[index], slots)])),
     documents: new Set(
       specs
-        .filter((spec) => !site.isWyrd && listExtractedFormats(spec, slots)?.some(hasPageLayout))
+        .filter((spec) => !location.isWyrd && listExtractedFormats(spec, slots)?.some(hasPageLayout))
         .map(({ id }) => id),
     ),
     reads: new Map(specs.map(({ id, action }) => [id, listActionPaths(action)])),
   };
 
   const bits = new Map(specs.map(({ id }, index) => [id, 1n << BigInt(index)]));
-  const placings = orderSteps(specs, site);
+  const placings = orderSteps(specs, location);
   const stages: VerifierStep[][] = [];
 
   for (const [index, spec] of specs.entries()) {
     const { stage = 0, upstream = -1n } = placings.get(index) ?? {};
     const hasEnded = (id: string) => (upstream & (bits.get(id) ?? 0n)) !== 0n;
-    const step = linkStep(spec, agents[index], { outline, isCheck: true, hasEnded }, site.in("steps", index));
+    const step = linkStep(
+      spec,
+      agents[index],
+      { outline, isCheck: true, hasEnded },
+      location.in("steps", index),
+    );
 
     if (step) stages[stage] = [...(stages[stage] ?? []), step];
   }
@@ -59,56 +64,65 @@ function linkStep(
   spec: StepSpec,
   agent: Agent | undefined,
   judge: PathScope,
-  site: CardLocation,
+  location: CardLocation,
 ): VerifierStep | undefined {
   const { id, timeout_seconds: seconds, retries = 0 } = spec;
-  const reader = { outline: judge.outline, isCheck: false };
+  const scope = { outline: judge.outline, isCheck: false };
 
-  checkBudget(spec, site);
-  checkDependencies(spec, judge.outline, site);
+  checkBudget(spec, location);
+  checkDependencies(spec, judge.outline, location);
 
-  const action = linkAction(spec.action, agent, reader, site.in("action"));
-  const when = spec.when && linkWhen(spec.when, reader, site.in("when"));
-  const requirements = linkRequirements(spec.requirements, judge, site);
+  const action = linkAction(spec.action, agent, scope, location.in("action"));
+  const when = spec.when && linkWhen(spec.when, scope, location.in("when"));
+  const requirements = linkRequirements(spec.requirements, judge, location);
 
   return (
     action && { id, action, when, requirements, timeoutMs: seconds && Math.ceil(seconds * 1000), retries }
   );
 }
 
-function checkBudget({ timeout_seconds: seconds = 1, retries = 0 }: StepSpec, site: CardLocation): void {
-  if (retries < 0 || retries > 5) site.in("retries").refuse("step_budget", "retries must be from 0 to 5.");
+function checkBudget({ timeout_seconds: seconds = 1, retries = 0 }: StepSpec, location: CardLocation): void {
+  if (retries < 0 || retries > 5)
+    location.in("retries").refuse("step_budget", "retries must be from 0 to 5.");
   if (seconds <= 0 || seconds > 86_400) {
-    site.in("timeout_seconds").refuse("step_budget", "timeout_seconds must be above 0, and at most 86400.");
+    location
+      .in("timeout_seconds")
+      .refuse("step_budget", "timeout_seconds must be above 0, and at most 86400.");
   }
 }
 
-function checkDependencies({ depends_on = [] }: StepSpec, { steps }: CardOutline, site: CardLocation): void {
+function checkDependencies(
+  { depends_on = [] }: StepSpec,
+  { steps }: CardOutline,
+  location: CardLocation,
+): void {
   for (const [index, id] of depends_on.entries()) {
-    if (!steps.has(id) && !site.findings.isFull)
-      site.in("depends_on", index).refuse(...rejectUnknownName("step", id, steps.keys()));
+    if (!steps.has(id) && !location.findings.isFull)
+      location.in("depends_on", index).refuse(...rejectUnknownName("step", id, steps.keys()));
   }
 }
 
 function linkAction(
   spec: StepSpec["action"],
   agent: Agent | undefined,
-  reader: PathScope,
-  site: CardLocation,
+  scope: PathScope,
+  location: CardLocation,
 ): VerifierStep["action"] | undefined {
-  if (spec.kind === "extract") return linkExtract(spec.from, reader.outline, site.in("from"));
+  if (spec.kind === "extract") return linkExtract(spec.from, scope.outline, location.in("from"));
 
-  return spec.kind === "agent" ? linkAgentCall(spec, agent, reader, site) : linkCodeCall(spec, reader, site);
+  return spec.kind === "agent"
+    ? linkAgentCall(spec, agent, scope, location)
+    : linkCodeCall(spec, scope, location);
 }
 
-function linkExtract(from: string, outline: CardOutline, site: CardLocation): ExtractCall | undefined {
-  const slot = linkWholeSlot(from, { type: "media", rule: "extract_source" }, outline, site);
+function linkExtract(from: string, outline: CardOutline, location: CardLocation): ExtractCall | undefined {
+  const slot = linkWholeSlot(from, { type: "media", rule: "extract_source" }, outline, location);
   if (!slot) return undefined;
 
   const others = slot.formats.filter((format) => !isExtractable(format));
   if (others.length === 0) return { kind: "extract", slot: slot.name };
 
-  return site.refuse(
+  return location.refuse(
     "extract_format",
     `No text can be extracted from ${listed(others)}. Narrow the formats of ${from}.`,
   );
@@ -116,11 +130,11 @@ function linkExtract(from: string, outline: CardOutline, site: CardLocation): Ex
 
 function linkWhen(
   spec: NonNullable<StepSpec["when"]>,
-  reader: PathScope,
-  site: CardLocation,
+  scope: PathScope,
+  location: CardLocation,
 ): VerifierStep["when"] {
-  const path = linkPath(spec.path, reader, site.in("path"));
-  const comparison = linkComparison(spec, site, path);
+  const path = linkPath(spec.path, scope, location.in("path"));
+  const comparison = linkComparison(spec, location, path);
 
   return path && { path, ...comparison };
 }

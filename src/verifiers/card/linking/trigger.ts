@@ -5,13 +5,13 @@ import type { CardLocation } from "./site.ts";
 export const maxQuietMs = 30 * 86_400_000;
 
 /** Checks a Trigger's schedule, or the quiet period after which a group ends. */
-export function checkTrigger(spec: TriggerSpec, site: CardLocation): void {
+export function checkTrigger(spec: TriggerSpec, location: CardLocation): void {
   if (spec.kind === "schedule") {
-    site.in("cron").defer("binding", { schedule: spec });
+    location.in("cron").defer("binding", { schedule: spec });
     return;
   }
 
   const quietMs = parseDuration(spec.after) ?? 0;
   if (quietMs <= 0 || quietMs > maxQuietMs)
-    site.in("after").refuse("binding", "The quiet period must be above 0 and at most 30d.");
+    location.in("after").refuse("binding", "The quiet period must be above 0 and at most 30d.");
 }

@@ -11,15 +11,15 @@ import { linkSteps } from "./steps.ts";
  * Links a Verifier card. Invalid parts are reported and left out, so the result is complete only if there
  * are none.
  */
-export function linkVerifier(card: CardOf<"Verifier">, site: CardLocation): Omit<Verifier, "digest"> {
+export function linkVerifier(card: CardOf<"Verifier">, location: CardLocation): Omit<Verifier, "digest"> {
   const { spec } = card;
   const written = Object.entries(spec.inputs ?? {});
-  const slots = new Map(written.map(([name, slot]) => [name, linkSlot(slot, site.in("inputs", name))]));
+  const slots = new Map(written.map(([name, slot]) => [name, linkSlot(slot, location.in("inputs", name))]));
 
-  checkIds(spec, site);
-  checkWindow(spec, slots, site);
+  checkIds(spec, location);
+  checkWindow(spec, slots, location);
 
-  const { stages, outline } = linkSteps(spec.steps ?? [], slots, site);
+  const { stages, outline } = linkSteps(spec.steps ?? [], slots, location);
 
   return {
     ref: toCardRef(card),
@@ -27,14 +27,14 @@ export function linkVerifier(card: CardOf<"Verifier">, site: CardLocation): Omit
     description: spec.description,
     slots,
     stages,
-    requirements: linkRequirements(spec.requirements, { outline, isCheck: true }, site),
-    decide: linkDecide(spec, site.in("decide", "pass_rate", "threshold")),
+    requirements: linkRequirements(spec.requirements, { outline, isCheck: true }, location),
+    decide: linkDecide(spec, location.in("decide", "pass_rate", "threshold")),
     capture: spec.context_capture ?? "full",
     orderBy: spec.order_by,
   };
 }
 
-function checkIds({ steps = [], requirements }: VerifierSpec, site: CardLocation): void {
+function checkIds({ steps = [], requirements }: VerifierSpec, location: CardLocation): void {
   const seen = new Set<string>();
 
   const claim = (id: string, at: CardLocation) => {
@@ -47,39 +47,41 @@ function checkIds({ steps = [], requirements }: VerifierSpec, site: CardLocation
   };
 
   for (const [index, step] of steps.entries()) {
-    claim(step.id, site.in("steps", index));
-    claimAll(step.requirements, site.in("steps", index));
+    claim(step.id, location.in("steps", index));
+    claimAll(step.requirements, location.in("steps", index));
   }
-  claimAll(requirements, site);
+  claimAll(requirements, location);
 }
 
 /** A card with a samples slot may contain nothing but samples slots and drift checks. */
 function checkWindow(
   { steps = [], requirements = [] }: VerifierSpec,
   slots: ReadonlyMap<string, Slot>,
-  site: CardLocation,
+  location: CardLocation,
 ): void {
   if (![...slots.values()].some(({ type }) => type === "samples")) return;
 
   const only = "A card with a samples slot has only";
-  if (steps.length > 0) site.in("steps").refuse("window_steps", `${only} drift checks, and no steps.`);
+  if (steps.length > 0) location.in("steps").refuse("window_steps", `${only} drift checks, and no steps.`);
 
   for (const [name, { type }] of slots) {
     if (type !== "samples")
-      site.in("inputs", name).refuse("mixed_evidence", `${only} samples slots. Split the card.`);
+      location.in("inputs", name).refuse("mixed_evidence", `${only} samples slots. Split the card.`);
   }
   for (const [index, { check }] of requirements.entries()) {
     if (check.kind === "drift") continue;
-    site.in("requirements", index, "check").refuse("mixed_evidence", `${only} drift checks. Split the card.`);
+    location
+      .in("requirements", index, "check")
+      .refuse("mixed_evidence", `${only} drift checks. Split the card.`);
   }
 }
 
-function linkDecide({ decide = "all" }: VerifierSpec, site: CardLocation): Verifier["decide"] {
+function linkDecide({ decide = "all" }: VerifierSpec, location: CardLocation): Verifier["decide"] {
   if (decide === "all") return decide;
 
   const passRate = decide.pass_rate.threshold;
   if (passRate <= 0 || passRate > 1)
-    site.refuse("pass_rate", "The threshold must be above 0 and at most 1: 0.9 is 90%.");
+    location.refuse("pass_rate", "The threshold must be above 0 and at most 1: 0.9 is 90%.");
 
   return { passRate };
 }

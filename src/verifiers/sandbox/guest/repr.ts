@@ -20,13 +20,14 @@ function* formatValue(value: unknown, depth: number): Generator<string> {
   if (value instanceof Map)
     return yield* formatCollection("{", value, "}", ([key, item]) => formatEntry(key, item, depth + 1));
 
-  const itemOf = (item: unknown): Generator<string> => formatValue(item, depth + 1);
-  if (value instanceof Set) return yield* value.size ? formatCollection("{", value, "}", itemOf) : ["set()"];
+  const formatChild = (item: unknown): Generator<string> => formatValue(item, depth + 1);
+  if (value instanceof Set)
+    return yield* value.size ? formatCollection("{", value, "}", formatChild) : ["set()"];
   if (!Array.isArray(value)) return yield formatScalar(value);
 
   yield* "__tuple__" in value
-    ? formatCollection("(", value, value.length === 1 ? ",)" : ")", itemOf)
-    : formatCollection("[", value, "]", itemOf);
+    ? formatCollection("(", value, value.length === 1 ? ",)" : ")", formatChild)
+    : formatCollection("[", value, "]", formatChild);
 }
 
 function* formatEntry(key: unknown, item: unknown, depth: number): Generator<string> {
@@ -73,7 +74,8 @@ const escapes: Readonly<Record<string, string>> = {
 };
 
 function formatString(text: string, special: RegExp): string {
-  const hexOf = (character: string): string => `\\x${character.charCodeAt(0).toString(16).padStart(2, "0")}`;
+  const toHexEscape = (character: string): string =>
+    `\\x${character.charCodeAt(0).toString(16).padStart(2, "0")}`;
 
-  return `'${text.slice(0, limits.keptOutputBytes).replace(special, (character) => escapes[character] ?? hexOf(character))}'`;
+  return `'${text.slice(0, limits.keptOutputBytes).replace(special, (character) => escapes[character] ?? toHexEscape(character))}'`;
 }
