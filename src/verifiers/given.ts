@@ -23,7 +23,7 @@ export const maxFileBytes = 20 * mebibyte;
 
 export const maxTotalBytes = 100 * mebibyte;
 
-export function slotOf(verifier: Verifier, name: string): Slot {
+export function getSlot(verifier: Verifier, name: string): Slot {
   const slot = verifier.slots.get(name);
   if (slot) return slot;
 
@@ -41,7 +41,7 @@ export async function prepareEvidenceFactory(
   verifier: Verifier,
   name: string,
 ): Promise<(given: unknown) => Evidence> {
-  const slot = slotOf(verifier, name);
+  const slot = getSlot(verifier, name);
   if (slot.type !== "json" && slot.type !== "group")
     throw createInvalidError(`The slot ${name} takes a file's path.`);
 
@@ -72,7 +72,7 @@ export async function prepareEvidenceFactory(
 
 /** Reads and validates a file for a slot of any type. */
 export async function readEvidenceFile(verifier: Verifier, name: string, path: string): Promise<Evidence> {
-  const slot = slotOf(verifier, name);
+  const slot = getSlot(verifier, name);
   const limit = Math.min(maxFileBytes, (slot.type === "media" && slot.maxBytes) || maxFileBytes);
   const bytes = await readWithinLimit(limit, name, path);
   const format = chooseFormat(name, slot, basename(path));

@@ -1,7 +1,7 @@
 // Opens an Office package: a zip archive of XML parts that point to each other through relationships.
 import { posix } from "node:path";
+import { unzip, type ZipEntry } from "../archive/zip.ts";
 import { formatMebibytes, limits, mebibyte } from "../limits.ts";
-import { unzip, type ZipEntry } from "../zip.ts";
 import { type ByteChunks, parseXml, streamElements, type XmlElement } from "./xml.ts";
 
 /** One XML file of a package. Parts are found by their relationships, never by their names. */

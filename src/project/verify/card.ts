@@ -7,7 +7,7 @@ import type { Verifier } from "../../verifiers/card/verifier.ts";
 import type { Evidence } from "../../verifiers/evidence.ts";
 import { execute } from "../../verifiers/execute/execute.ts";
 import { createVerificationResult } from "../../verifiers/execute/verification-result.ts";
-import { checkTotalSize, createEvidence, readEvidenceFile, slotOf } from "../../verifiers/given.ts";
+import { checkTotalSize, createEvidence, getSlot, readEvidenceFile } from "../../verifiers/given.ts";
 import type { Citation } from "../../verifiers/result.ts";
 import type { CardHost } from "./card-host.ts";
 import { createCardHost } from "./host.ts";
@@ -74,7 +74,7 @@ async function readEvidence(verifier: Verifier, options: CardOptions): Promise<M
   for (const [name, path] of Object.entries(options.files ?? {})) await admitFile(name, path);
 
   for (const [name, value] of Object.entries(options.inputs ?? {})) {
-    const { type } = slotOf(verifier, name);
+    const { type } = getSlot(verifier, name);
     if (value === undefined) continue;
 
     if (type === "json" || type === "group") evidence.set(name, await createEvidence(verifier, name, value));

@@ -25,7 +25,7 @@ export async function verifyInsideProject(
   card: string,
   options: Omit<CardOptions, "routes">,
 ): Promise<VerificationResult> {
-  const [{ loadCard }, { slotOf }, { verifyCard }] = await Promise.all([
+  const [{ loadCard }, { getSlot }, { verifyCard }] = await Promise.all([
     import("../../verifiers/card/load.ts"),
     import("../../verifiers/given.ts"),
     import("./card.ts"),
@@ -37,7 +37,7 @@ export async function verifyInsideProject(
   for (const path of Object.values(files)) await resolveInsideProject(dir, path);
 
   for (const [name, value] of Object.entries(inputs)) {
-    const { type } = slotOf(verifier, name);
+    const { type } = getSlot(verifier, name);
     if (type !== "json" && type !== "group" && typeof value === "string")
       await resolveInsideProject(dir, value);
   }

@@ -6,7 +6,7 @@ import { dirname, resolve, win32 } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
 import type { CardName } from "../../store/service/cards.ts";
-import { heldFileAt, pathOfHeld } from "../../verifiers/card/stored-file.ts";
+import { formatStoredPath, parseStoredPath } from "../../verifiers/card/stored-file.ts";
 import { parseIdentity } from "../cards/envelope.ts";
 import { listCardFiles, readCard, readContent } from "./files.ts";
 import { type ReferenceRole, rewriteReferences } from "./references.ts";
@@ -63,7 +63,7 @@ class CardWalker {
 
         return target;
       }
-      if (heldFileAt(target)) return target;
+      if (parseStoredPath(target)) return target;
       if (win32.isAbsolute(target))
         throw invalid(`${file} names ${target}, which is absolute. Make it relative.`);
 
@@ -75,7 +75,7 @@ class CardWalker {
       const sha256 = hash("sha256", bytes, "hex");
       uploads.set(sha256, { file: found, role: taken, size: bytes.length });
 
-      return pathOfHeld({ sha256, name: target });
+      return formatStoredPath({ sha256, name: target });
     });
 
     this.prepared.set(file, { file, name, document, uploads });

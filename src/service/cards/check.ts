@@ -5,7 +5,7 @@ import type { JsonObject } from "../../core/json.ts";
 import type { Got } from "../../core/result.ts";
 import { bundleCard, type CardResolver } from "../../verifiers/card/bundle.ts";
 import { copyCardObject } from "../../verifiers/card/source.ts";
-import { heldFileAt } from "../../verifiers/card/stored-file.ts";
+import { parseStoredPath } from "../../verifiers/card/stored-file.ts";
 import type { Bundle, Verifier } from "../../verifiers/card/verifier.ts";
 import { quote } from "../../workflow/nearest.ts";
 import { largestTotal } from "../evidence/limits.ts";
@@ -59,7 +59,7 @@ class TenantResolver implements CardResolver {
   };
 
   async textAt(path: string): Promise<Got<string>> {
-    const held = heldFileAt(path);
+    const held = parseStoredPath(path);
     if (!held) {
       return {
         fault: `${quote(path)} is a path, which a server does not read. Upload the file and write sha256:DIGEST/NAME, or register the card with: proviso apply`,

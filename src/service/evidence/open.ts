@@ -6,7 +6,7 @@ import type { Got } from "../../core/result.ts";
 import { listed } from "../../core/words.ts";
 import { findFormatByFilename } from "../../documents/formats.ts";
 import type { Media } from "../../documents/media.ts";
-import { findFileIndex, heldFileAt, type StoredFile } from "../../verifiers/card/stored-file.ts";
+import { findFileIndex, parseStoredPath, type StoredFile } from "../../verifiers/card/stored-file.ts";
 import type { Slot } from "../../verifiers/card/verifier.ts";
 import type { Evidence } from "../../verifiers/evidence.ts";
 import type { Declaration } from "../../verifiers/result.ts";
@@ -108,8 +108,8 @@ async function findArtifactFile(
     return { fault: `the card ${card.name} is of kind ${card.kind}, not Artifact` };
 
   const files = ((card.document.spec as JsonObject).files as readonly Json[]).map(String);
-  const held = heldFileAt(files[findFileIndex(files, path)] ?? "");
-  const names = files.map((file) => heldFileAt(file)?.name ?? file);
+  const held = parseStoredPath(files[findFileIndex(files, path)] ?? "");
+  const names = files.map((file) => parseStoredPath(file)?.name ?? file);
 
   return held ? { value: held } : { fault: `path must name one of the artifact's files: ${listed(names)}` };
 }

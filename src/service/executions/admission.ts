@@ -4,7 +4,7 @@ import { ProvisoError } from "../../core/error.ts";
 import { listAgentCalls } from "../../verifiers/card/reads.ts";
 import type { Slot, Verifier } from "../../verifiers/card/verifier.ts";
 import { checkRoutes } from "../../verifiers/execute/host.ts";
-import { createEvidence, slotOf } from "../../verifiers/given.ts";
+import { createEvidence, getSlot } from "../../verifiers/given.ts";
 import type { Declaration } from "../../verifiers/result.ts";
 import { checkSizes, tooLargeError } from "../evidence/limits.ts";
 import type { Principal } from "../service.ts";
@@ -28,7 +28,7 @@ export function admit(verifier: Verifier, request: VerificationRequest, principa
   }
 
   for (const [name, declaration] of Object.entries(request.inputs)) {
-    admitDeclaration(name, slotOf(verifier, name), declaration);
+    admitDeclaration(name, getSlot(verifier, name), declaration);
   }
   checkSizes(Object.values(request.inputs).filter((declaration) => declaration.kind === "file"));
 

@@ -8,7 +8,7 @@ import type { ModelSettings } from "../../project/workflow/load.ts";
 import type { Verifier } from "../../verifiers/card/verifier.ts";
 import type { Evidence } from "../../verifiers/evidence.ts";
 import { execute } from "../../verifiers/execute/execute.ts";
-import { slotOf } from "../../verifiers/given.ts";
+import { getSlot } from "../../verifiers/given.ts";
 import type { Outcome } from "../../verifiers/result.ts";
 import { largestTotal, tooLargeError } from "../evidence/limits.ts";
 import { openEvidence } from "../evidence/open.ts";
@@ -59,7 +59,7 @@ async function loadEvidence(
   let total = 0;
 
   for (const [name, declaration] of Object.entries(work.request.inputs)) {
-    const opened = await openEvidence(slotOf(verifier, name), declaration, tenantData);
+    const opened = await openEvidence(getSlot(verifier, name), declaration, tenantData);
     evidence.set(name, opened);
 
     total += opened.kind === "media" ? opened.bytes.length : 0;
@@ -68,7 +68,7 @@ async function loadEvidence(
   }
 
   for (const [name, rows] of Object.entries(work.samples ?? {})) {
-    const slot = slotOf(verifier, name);
+    const slot = getSlot(verifier, name);
     if (slot.type === "samples") evidence.set(name, toSampleEvidence(rows, slot.features));
   }
 

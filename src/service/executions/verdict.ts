@@ -2,7 +2,7 @@
 
 import { ProvisoError } from "../../core/error.ts";
 import type { VerdictWithEvidence } from "../../project/queries/verdict/evidence.ts";
-import { slotOf } from "../../verifiers/given.ts";
+import { getSlot } from "../../verifiers/given.ts";
 import { openEvidence } from "../evidence/open.ts";
 import { openTenantData } from "../evidence/tenant-data.ts";
 import type { Principal, Service } from "../service.ts";
@@ -27,7 +27,7 @@ export async function loadJudgedExecution(
     async open(slot, declaration) {
       const { card } = await loadTargets(service, tenant, { ...cards, inputs: {} });
 
-      return openEvidence(slotOf(card.verifier, slot), declaration, openTenantData(service, tenant));
+      return openEvidence(getSlot(card.verifier, slot), declaration, openTenantData(service, tenant));
     },
   };
 }

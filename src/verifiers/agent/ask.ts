@@ -7,12 +7,12 @@ import type { Extractor } from "../../documents/extractor.ts";
 import type { AgentCall, Verifier } from "../card/verifier.ts";
 import { buildVerdictSchema } from "../citations/verdict.ts";
 import type { ToolCallRecord } from "../result.ts";
-import { parseFinalReply } from "./answer.ts";
-import type { AgentInput } from "./given.ts";
+import { parseFinalReply } from "./final-reply.ts";
+import type { AgentInput } from "./input.ts";
 import { buildMessages } from "./prompt.ts";
 import { openToolbox } from "./toolbox.ts";
 
-export type { AgentInput } from "./given.ts";
+export type { AgentInput } from "./input.ts";
 
 export interface AgentInvocation {
   readonly call: AgentCall;

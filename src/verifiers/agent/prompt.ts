@@ -7,8 +7,8 @@ import type { Got } from "../../core/result.ts";
 import { getMimeType, isImage } from "../../documents/formats.ts";
 import type { Prompt } from "../card/verifier.ts";
 import { splitPlaceholders } from "../placeholders.ts";
-import { formatEvidence, type PromptEvidence } from "./exhibit.ts";
-import { type AgentInput, formatValue } from "./given.ts";
+import { type AgentInput, formatValue } from "./input.ts";
+import { formatEvidence, type PromptEvidence } from "./prompt-evidence.ts";
 
 export interface PromptOptions {
   /** The paths of the files in the workspace. */

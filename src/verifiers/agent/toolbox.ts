@@ -10,7 +10,7 @@ import { compileSchema } from "../json-schema.ts";
 import type { ToolCallRecord } from "../result.ts";
 import { createCodeTool } from "./code-tool.ts";
 import { createListTool, createReadTool, createSearchTool } from "./file-tools.ts";
-import type { AgentInput } from "./given.ts";
+import type { AgentInput } from "./input.ts";
 import { createWorkspaceReader } from "./reader.ts";
 import { type AgentTool, maxResultBytes } from "./tool.ts";
 import { openWorkspace } from "./workspace.ts";

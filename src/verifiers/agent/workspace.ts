@@ -1,9 +1,9 @@
 import { digestOf } from "../../core/digest.ts";
 import type { Got } from "../../core/result.ts";
-import { unpack } from "../../documents/archive.ts";
+import { unpack } from "../../documents/archive/unpack.ts";
 import { findFormatByFilename, type MediaFormat } from "../../documents/formats.ts";
 import type { Media } from "../../documents/media.ts";
-import { type AgentInput, formatValue, toJsonPointer } from "./given.ts";
+import { type AgentInput, formatValue, toJsonPointer } from "./input.ts";
 
 /** Everything that an agent's tools can read. It is held in memory, so no path leads to a real file. */
 export interface AgentWorkspace {

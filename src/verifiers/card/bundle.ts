@@ -10,7 +10,7 @@ import { compileSchema } from "../json-schema.ts";
 import { checkOperatorParameters } from "../operators/schema.ts";
 import type { CardRef } from "../result.ts";
 import { type LinkResult, linkBundle, rejectNonVerifier } from "./link.ts";
-import type { CardReference, DeferredCheck, LinkState } from "./linking/site.ts";
+import type { CardReference, DeferredCheck, LinkState } from "./linking/location.ts";
 import { type CardFault, createCardError, toCardProblem } from "./problem.ts";
 import type { Bundle, Verifier } from "./verifier.ts";
 

@@ -6,13 +6,13 @@ export interface StoredFile {
   readonly name: string;
 }
 
-export function heldFileAt(path: string): StoredFile | undefined {
+export function parseStoredPath(path: string): StoredFile | undefined {
   const [, sha256, name] = /^sha256:([0-9a-f]{64})\/(.+)$/s.exec(path) ?? [];
 
   return sha256 && name ? { sha256, name } : undefined;
 }
 
-export function pathOfHeld({ sha256, name }: StoredFile): string {
+export function formatStoredPath({ sha256, name }: StoredFile): string {
   return `sha256:${sha256}/${normalizeName(name)}`;
 }
 
@@ -29,7 +29,7 @@ export function findFileIndex(files: readonly string[], path: string | undefined
   if (!path) return files.length === 1 ? 0 : -1;
 
   return files.findIndex((file) => {
-    const held = heldFileAt(file);
+    const held = parseStoredPath(file);
 
     return held
       ? file === path || held.name === normalizeName(path)

@@ -2,7 +2,7 @@ import type { Extractor } from "../../documents/extractor.ts";
 import { normalizeText } from "../../documents/typography.ts";
 import type { Evidence } from "../evidence.ts";
 import type { Citation } from "../result.ts";
-import { locate } from "./location.ts";
+import { locate } from "./locate.ts";
 
 export interface CitationExcerpt {
   /** A label such as "page 3", "Totals!B4" or "lines 2-5". */

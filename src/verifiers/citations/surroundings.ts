@@ -3,18 +3,18 @@
 import type { Sheet } from "../../documents/extraction.ts";
 import { formatCellContent } from "../../documents/units.ts";
 import { formatAddress, parseAddress } from "../../documents/xlsx/references.ts";
-import { findQuote, highlightRange, type Marked } from "./mark.ts";
+import { findQuote, type HighlightedText, highlightRange } from "./highlight.ts";
 
-export interface Line {
+export interface DisplayedLine {
   readonly number: number;
   readonly cited: boolean;
-  readonly text: Marked;
+  readonly text: HighlightedText;
 }
 
-export interface Grid {
+export interface CellGrid {
   readonly columns: readonly string[];
   readonly rows: readonly { readonly number: number; readonly cells: readonly string[] }[];
-  readonly cited: { readonly column: string; readonly row: number; readonly content: Marked };
+  readonly cited: { readonly column: string; readonly row: number; readonly content: HighlightedText };
 }
 
 const neighbours = 3;
@@ -27,14 +27,14 @@ export function listLinesAround(
   lines: readonly string[],
   { start, end }: { readonly start: number; readonly end: number },
   quote: string | undefined,
-): Line[] {
+): DisplayedLine[] {
   const cited = lines.slice(start - 1, end).join("\n");
   const span = findQuote(cited, quote);
   const quotedAt = start + cited.slice(0, span?.start ?? 0).split("\n").length - 1;
 
   const from = Math.max(1, (end - start < maxLines ? start : quotedAt) - neighbours);
   const to = Math.min(lines.length, end + neighbours, from + maxLines + 2 * neighbours);
-  const shown: Line[] = [];
+  const shown: DisplayedLine[] = [];
   let offset = 0;
 
   for (let number = Math.min(from, start); number <= to; number++) {
@@ -56,7 +56,7 @@ export function buildGridAround(
   { cells }: Sheet,
   index: number,
   quote: string | undefined,
-): Grid | undefined {
+): CellGrid | undefined {
   const cell = cells[index];
   if (!cell) return undefined;
 

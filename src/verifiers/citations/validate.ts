@@ -8,7 +8,7 @@ import { normalizeText } from "../../documents/typography.ts";
 import type { Evidence } from "../evidence.ts";
 import type { Citation, Verdict } from "../result.ts";
 import { locateCsvRows } from "./lines.ts";
-import { locate } from "./location.ts";
+import { locate } from "./locate.ts";
 import type { Location } from "./resolved-location.ts";
 
 interface Options {

@@ -5,12 +5,12 @@ import type { AgentCall, Check, CodeCall, Requirement } from "../card/verifier.t
 import type { Samples } from "../evidence.ts";
 import type { ComparisonResult } from "../operators/compare.ts";
 import type { RequirementResult } from "../result.ts";
-import { callWithRetries } from "./attempts.ts";
 import { buildProvenance, prepareCall } from "./call.ts";
 import { applyCapture } from "./capture.ts";
 import { compareEach, getComparer } from "./compare.ts";
 import { type Execution, inconclusive, type MissingValue, pickWorstGap } from "./execution.ts";
 import { getEvidence, readPath } from "./read.ts";
+import { callWithRetries } from "./retry.ts";
 
 type CheckResult = Pick<
   RequirementResult,

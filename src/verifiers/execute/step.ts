@@ -1,12 +1,12 @@
 import { listReadPaths } from "../card/reads.ts";
 import type { VerifierStep } from "../card/verifier.ts";
 import type { StepResult } from "../result.ts";
-import { callWithRetries } from "./attempts.ts";
 import { buildProvenance, prepareCall } from "./call.ts";
 import { applyCapture } from "./capture.ts";
 import { getComparer } from "./compare.ts";
 import { type Execution, inconclusive, type MissingValue, pickWorstGap } from "./execution.ts";
 import { readPath } from "./read.ts";
+import { callWithRetries } from "./retry.ts";
 
 /** Runs or skips a step, and records how it ended for later steps and checks to read. */
 export async function runStep(execution: Execution, step: VerifierStep): Promise<StepResult> {

@@ -4,9 +4,9 @@ import { stringifyExact, withPlainNumbers } from "../../core/exact-json.ts";
 import { listed } from "../../core/words.ts";
 import type { Label } from "../calibration.ts";
 import type { Verifier } from "../card/verifier.ts";
+import { parseBoolean } from "./cell-types.ts";
 import { normalizeName } from "./header.ts";
 import { createDatasetError, type DataRow, type DataTable, quoteCell } from "./table.ts";
-import { parseBoolean } from "./typing.ts";
 
 /**
  * Lists the names that the label column may have. A slot's name is excluded, because the judge would see the

@@ -2,12 +2,12 @@
 import { basename } from "node:path";
 import { messageOf, ProvisoError, systemCodeOf } from "../../core/error.ts";
 import { listed } from "../../core/words.ts";
+import { openZipFile, type ZipEntry } from "../../documents/archive/zip.ts";
 import { openLazyPackage } from "../../documents/office/package.ts";
 import { UnreadableDocumentError } from "../../documents/unreadable.ts";
 import { applyNumberFormat, readNumberFormats } from "../../documents/xlsx/number-formats.ts";
 import type { SheetCell } from "../../documents/xlsx/rows.ts";
 import { readWorkbook, type Worksheet } from "../../documents/xlsx/workbook.ts";
-import { openZipFile, type ZipEntry } from "../../documents/zip.ts";
 import { describeReadError } from "../given.ts";
 import { readGridTable } from "./grid.ts";
 import { findHeader, maxPreamble } from "./header.ts";

@@ -3,13 +3,13 @@
 import { ProvisoError } from "../../../core/error.ts";
 import { own } from "../../../core/json.ts";
 import { createExtractor } from "../../../documents/extractor.ts";
-import { type Place, placeOf } from "../../../verifiers/citations/place.ts";
+import { type CitationDisplay, displayCitation } from "../../../verifiers/citations/display.ts";
 import type { Evidence } from "../../../verifiers/evidence.ts";
 import type { Declaration, VerificationResult } from "../../../verifiers/result.ts";
 
-export type { Marked } from "../../../verifiers/citations/mark.ts";
-export type { Place } from "../../../verifiers/citations/place.ts";
-export type { Grid, Line } from "../../../verifiers/citations/surroundings.ts";
+export type { CitationDisplay } from "../../../verifiers/citations/display.ts";
+export type { HighlightedText } from "../../../verifiers/citations/highlight.ts";
+export type { CellGrid, DisplayedLine } from "../../../verifiers/citations/surroundings.ts";
 export type * from "../../../verifiers/drift/report.ts";
 export type * from "../../../verifiers/result.ts";
 
@@ -29,7 +29,7 @@ export async function getCitedContent(
   verdict: VerdictWithEvidence,
   requirement: string,
   number: string,
-): Promise<Place> {
+): Promise<CitationDisplay> {
   const { citations } = verdict.result.outcome.requirements.find(({ id }) => id === requirement) ?? {};
   const citation = citations?.find((_, index) => `${index + 1}` === number);
   if (!citation)
@@ -37,7 +37,7 @@ export async function getCitedContent(
       "The result has no such citation. Give a requirement's id, and a number from 1.",
     );
 
-  return placeOf(citation, await openSlot(verdict, citation.slot), extractor);
+  return displayCitation(citation, await openSlot(verdict, citation.slot), extractor);
 }
 
 /**

@@ -7,11 +7,11 @@ import { didYouMean, quote } from "../../../workflow/nearest.ts";
 import { getWholeSlot } from "../path.ts";
 import type { AgentCallSpec } from "../schema/verifier.ts";
 import type { Agent, AgentCall, Prompt } from "../verifier.ts";
+import type { CardLocation } from "./location.ts";
 import type { CardOutline, PathScope } from "./outline.ts";
 import { linkPaths } from "./paths.ts";
 import { listPlaceholders } from "./prompt.ts";
 import { lacksQuote } from "./quotes.ts";
-import type { CardLocation } from "./site.ts";
 
 const verdictMembers = ["outcome", "reason", "citations"];
 

@@ -5,8 +5,8 @@ import type { CardRef } from "../../result.ts";
 import type { AgentSpec } from "../schema/agent.ts";
 import type { AgentCallSpec } from "../schema/verifier.ts";
 import type { Agent, Prompt, ToolName } from "../verifier.ts";
+import { type CardLocation, toCardRef } from "./location.ts";
 import { linkPrompt } from "./prompt.ts";
-import { type CardLocation, toCardRef } from "./site.ts";
 
 const toolNames: readonly ToolName[] = ["fs.list", "fs.read", "fs.search", "code.run"];
 const rules = { wrongKind: "agent_kind", missing: "unknown_reference" } as const;

@@ -4,8 +4,8 @@ import type { CardRef } from "../../result.ts";
 import { type DeclaredBinding, type DeclaredOperator, ownerKey } from "../binding.ts";
 import type { BindingSpec, ServiceSpec, TriggerSpec } from "../schema/binding.ts";
 import { checkSources, type LinkedBinding } from "./group-sources.ts";
+import { type CardLocation, toCardRef } from "./location.ts";
 import { checkOperator } from "./operator.ts";
-import { type CardLocation, toCardRef } from "./site.ts";
 import { checkTrigger } from "./trigger.ts";
 
 export const maxBindings = 200;

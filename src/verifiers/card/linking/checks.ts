@@ -10,9 +10,9 @@ import type { Check, Comparison, Path, Requirement } from "../verifier.ts";
 import { resolveAgent } from "./agent.ts";
 import { linkAgentCall } from "./agent-call.ts";
 import { describeDialectNeeded, linkCodeCall } from "./code-call.ts";
+import type { CardLocation } from "./location.ts";
 import type { PathScope } from "./outline.ts";
 import { linkPath, linkWholeSlot } from "./paths.ts";
-import type { CardLocation } from "./site.ts";
 
 type SpecOf<Kind> = Extract<CheckSpec, { kind: Kind }>;
 type Baseline = Extract<Check, { kind: "drift" }>["baseline"];

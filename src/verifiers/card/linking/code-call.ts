@@ -6,9 +6,9 @@ import { identifier } from "../schema/names.ts";
 import type { CodeCallSpec } from "../schema/verifier.ts";
 import { findFileIndex } from "../stored-file.ts";
 import type { CodeCall } from "../verifier.ts";
+import type { CardLocation } from "./location.ts";
 import type { PathScope } from "./outline.ts";
 import { linkPaths } from "./paths.ts";
-import type { CardLocation } from "./site.ts";
 
 type Source = CodeCallSpec["source"];
 

@@ -3,7 +3,7 @@
 import { listed } from "../../../core/words.ts";
 import { parsePath } from "../path.ts";
 import type { StepSpec } from "../schema/verifier.ts";
-import type { CardLocation } from "./site.ts";
+import type { CardLocation } from "./location.ts";
 
 export interface StepOrder {
   readonly stage: number;

@@ -2,7 +2,7 @@ import { own } from "../../../core/json.ts";
 import { listed } from "../../../core/words.ts";
 import { type DeclaredBinding, parseGroupReference } from "../binding.ts";
 import type { VerifierSpec } from "../schema/verifier.ts";
-import type { CardLocation } from "./site.ts";
+import type { CardLocation } from "./location.ts";
 
 export interface LinkedBinding {
   readonly binding: DeclaredBinding;

@@ -3,7 +3,7 @@
 import { didYouMean, quote } from "../../../workflow/nearest.ts";
 import { factNames, factPlaceholder } from "../binding.ts";
 import type { HttpOperator, OperatorSpec } from "../schema/binding.ts";
-import type { CardLocation } from "./site.ts";
+import type { CardLocation } from "./location.ts";
 
 export const maxSpecLength = 16_000;
 

@@ -6,8 +6,8 @@ import { getWholeSlot, parsePath } from "../path.ts";
 import type { CardRule } from "../problem.ts";
 import type { Path, Slot } from "../verifier.ts";
 import { explainImpossiblePath, getSlotSchema } from "./known-schemas.ts";
+import type { CardLocation } from "./location.ts";
 import type { CardOutline, PathScope } from "./outline.ts";
-import type { CardLocation } from "./site.ts";
 
 type Violation = readonly [CardRule, string] | undefined;
 

@@ -4,7 +4,7 @@ import { splitPlaceholders } from "../../placeholders.ts";
 import type { CardRef } from "../../result.ts";
 import type { PromptSpec } from "../schema/agent.ts";
 import type { Prompt } from "../verifier.ts";
-import type { CardLocation } from "./site.ts";
+import type { CardLocation } from "./location.ts";
 
 type Body = Extract<PromptSpec, { body: unknown }>["body"];
 

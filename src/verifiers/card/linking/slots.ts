@@ -4,7 +4,7 @@ import { findFormatByName, mediaFormats } from "../../../documents/formats.ts";
 import { didYouMean, quote } from "../../../workflow/nearest.ts";
 import type { SlotSpec } from "../schema/verifier.ts";
 import type { Slot } from "../verifier.ts";
-import type { CardLocation } from "./site.ts";
+import type { CardLocation } from "./location.ts";
 
 const group =
   /^verifiers\.[a-z][a-z0-9_-]{2,63}\.(inputs\.[a-zA-Z_]\w*|requirements\.[a-zA-Z_][\w-]*\.outcome)$/;

@@ -12,9 +12,9 @@ import { linkComparison, linkRequirements } from "./checks.ts";
 import { linkCodeCall } from "./code-call.ts";
 import { orderSteps } from "./graph.ts";
 import { buildExtractionSchema } from "./known-schemas.ts";
+import type { CardLocation } from "./location.ts";
 import type { CardOutline, PathScope } from "./outline.ts";
 import { linkPath, linkWholeSlot, rejectUnknownName } from "./paths.ts";
-import type { CardLocation } from "./site.ts";
 
 export function linkSteps(
   specs: readonly StepSpec[],

@@ -1,6 +1,6 @@
 import { parseDuration } from "../../../core/duration.ts";
 import type { TriggerSpec } from "../schema/binding.ts";
-import type { CardLocation } from "./site.ts";
+import type { CardLocation } from "./location.ts";
 
 export const maxQuietMs = 30 * 86_400_000;
 

@@ -3,7 +3,7 @@ import type { CardOf } from "../schema/card.ts";
 import type { RequirementSpec, VerifierSpec } from "../schema/verifier.ts";
 import type { Slot, Verifier } from "../verifier.ts";
 import { linkRequirements } from "./checks.ts";
-import { type CardLocation, toCardRef } from "./site.ts";
+import { type CardLocation, toCardRef } from "./location.ts";
 import { linkSlot } from "./slots.ts";
 import { linkSteps } from "./steps.ts";
 

@@ -3,11 +3,11 @@ import type { Locator } from "../../../../src/documents/locator.ts";
 
 import type { ReactElement } from "react";
 import type {
+  CellGrid,
   Citation,
-  Grid,
-  Line,
-  Marked,
-  Place,
+  CitationDisplay,
+  DisplayedLine,
+  HighlightedText,
 } from "../../../../src/project/queries/verdict/evidence.ts";
 import { useApi } from "../../api/client.ts";
 import { Notice } from "../../ui/layout.tsx";
@@ -59,7 +59,7 @@ function formatLocator(locator: Locator): string {
 function CitedContentLoader(props: CitationItemProps): ReactElement {
   return (
     <div className="verdict-place">
-      <QueryResult query={useApi<Place>(props.placeUrl)}>
+      <QueryResult query={useApi<CitationDisplay>(props.placeUrl)}>
         {(place) => <CitedContent {...props} place={place} />}
       </QueryResult>
     </div>
@@ -71,7 +71,7 @@ function CitedContent({
   citation,
   source,
   fileUrl,
-}: CitationItemProps & { readonly place: Place }): ReactElement {
+}: CitationItemProps & { readonly place: CitationDisplay }): ReactElement {
   const { locator } = citation;
   const region = "region" in locator ? locator.region : undefined;
 
@@ -119,7 +119,7 @@ function Caption({ children }: { readonly children: string }): ReactElement {
   );
 }
 
-function MarkedText({ text }: { readonly text: Marked }): ReactElement {
+function MarkedText({ text }: { readonly text: HighlightedText }): ReactElement {
   return (
     <>
       <UntrustedText>{text.before}</UntrustedText>
@@ -142,7 +142,13 @@ function scrollToMark(mark: HTMLElement | null): void {
   box.scrollBy(inner.right - outer.right + 24, inner.top - outer.top - outer.height / 3);
 }
 
-function Lines({ name, lines }: { readonly name: string; readonly lines: readonly Line[] }): ReactElement {
+function Lines({
+  name,
+  lines,
+}: {
+  readonly name: string;
+  readonly lines: readonly DisplayedLine[];
+}): ReactElement {
   return (
     <ScrollBox label={name}>
       {lines.map(({ number, cited, text }) => (
@@ -157,7 +163,7 @@ function Lines({ name, lines }: { readonly name: string; readonly lines: readonl
   );
 }
 
-function Cells({ name, grid }: { readonly name: string; readonly grid: Grid }): ReactElement {
+function Cells({ name, grid }: { readonly name: string; readonly grid: CellGrid }): ReactElement {
   const { columns, rows, cited } = grid;
 
   return (

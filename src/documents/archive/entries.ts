@@ -1,7 +1,7 @@
 // The checks that zip and tar share: limits on size and count, and safe paths.
 
-import { formatMebibytes, limits, mebibyte } from "./limits.ts";
-import { UnreadableDocumentError } from "./unreadable.ts";
+import { formatMebibytes, limits, mebibyte } from "../limits.ts";
+import { UnreadableDocumentError } from "../unreadable.ts";
 
 export interface ArchiveEntry {
   readonly path: string;

@@ -4,7 +4,7 @@ import type { Extraction } from "../../documents/extraction.ts";
 import { splitLines } from "../../documents/text.ts";
 import { splitIntoUnits, type TextUnit } from "../../documents/units.ts";
 import type { Selector } from "../card/verifier.ts";
-import { type AgentInput, formatValue, toJsonPointer } from "./given.ts";
+import { type AgentInput, formatValue, toJsonPointer } from "./input.ts";
 
 /** A piece of evidence, prepared to go between tags in a prompt. */
 export interface PromptEvidence {

@@ -6,24 +6,32 @@ import type { Media } from "../../documents/media.ts";
 import { decodeDocument, splitLines } from "../../documents/text.ts";
 import type { Evidence } from "../evidence.ts";
 import type { Citation } from "../result.ts";
-import { locate } from "./location.ts";
-import { findQuote, highlightRange, type Marked } from "./mark.ts";
-import { buildGridAround, type Grid, type Line, listLinesAround } from "./surroundings.ts";
+import { findQuote, type HighlightedText, highlightRange } from "./highlight.ts";
+import { locate } from "./locate.ts";
+import { buildGridAround, type CellGrid, type DisplayedLine, listLinesAround } from "./surroundings.ts";
 
 /**
  * The cited part of the evidence, with enough around it to be shown on the page. `name` is a label such as
  * "page 3" or "Totals!B4".
  */
-export type Place =
-  | { readonly kind: "page" | "slide" | "passage" | "value"; readonly name: string; readonly text: Marked }
-  | { readonly kind: "lines"; readonly name: string; readonly lines: readonly Line[] }
-  | { readonly kind: "cell"; readonly name: string; readonly grid: Grid }
+export type CitationDisplay =
+  | {
+      readonly kind: "page" | "slide" | "passage" | "value";
+      readonly name: string;
+      readonly text: HighlightedText;
+    }
+  | { readonly kind: "lines"; readonly name: string; readonly lines: readonly DisplayedLine[] }
+  | { readonly kind: "cell"; readonly name: string; readonly grid: CellGrid }
   | { readonly kind: "image"; readonly name: string; readonly type: string }
   | { readonly kind: "unavailable"; readonly reason: string };
 
 const maxShownLength = 10_000;
 
-export async function placeOf(citation: Citation, evidence: Evidence, extractor: Extractor): Promise<Place> {
+export async function displayCitation(
+  citation: Citation,
+  evidence: Evidence,
+  extractor: Extractor,
+): Promise<CitationDisplay> {
   const { locator, quote } = citation;
   const found = await locate(locator, evidence, extractor);
   if ("fault" in found) return { kind: "unavailable", reason: found.fault };
@@ -55,7 +63,7 @@ async function findCellGrid(
   { locator, quote }: Citation,
   media: Media,
   extractor: Extractor,
-): Promise<Grid | undefined> {
+): Promise<CellGrid | undefined> {
   const pointer = "json_pointer" in locator ? locator.json_pointer : "";
   const [, sheetAt, cellAt] = /^\/sheets\/(\d+)\/cells\/(\d+)/.exec(pointer) ?? [];
   if (cellAt === undefined) return undefined;
@@ -70,7 +78,7 @@ async function findCellGrid(
  * Highlights a quote in a JSON value. An object or array is indented, unless it is long or indenting would
  * break up the quote.
  */
-function highlightJson(text: string, quote: string | undefined): Marked {
+function highlightJson(text: string, quote: string | undefined): HighlightedText {
   const value = text.length < maxShownLength ? parseUnambiguous(text) : undefined;
   const indented = isContainer(value) && stringifyExact(value) === text ? stringifyExact(value, 2) : text;
   const shown = quote === undefined || findQuote(indented, quote) ? indented : text;

@@ -2,8 +2,8 @@ import { gzipSync } from "node:zlib";
 import { strToU8, zipSync } from "fflate";
 import { packTar } from "modern-tar";
 import { expect, test } from "vitest";
-import { mediaOf } from "../../test/support/documents.ts";
-import { unpack } from "./archive.ts";
+import { mediaOf } from "../../../test/support/documents.ts";
+import { unpack } from "./unpack.ts";
 
 const zip = (files) =>
   mediaOf(

@@ -5,7 +5,7 @@ import {
   checkEntryCount,
   createBoundedCollector,
   normalizeEntryPaths,
-} from "./inflation.ts";
+} from "./entries.ts";
 
 export async function untar(bytes: Uint8Array): Promise<ArchiveEntry[]> {
   const tar = await createBoundedCollector(bytes.length)(createGunzip().end(bytes));

@@ -5,13 +5,13 @@ import type { Readable } from "node:stream";
 import { promisify } from "node:util";
 import zlib from "node:zlib";
 import yauzl from "yauzl";
+import { UnreadableDocumentError } from "../unreadable.ts";
 import {
   type ArchiveEntry,
   checkEntryCount,
   createBoundedCollector,
   normalizeEntryPaths,
-} from "./inflation.ts";
-import { UnreadableDocumentError } from "./unreadable.ts";
+} from "./entries.ts";
 
 /** A regular file in an archive, not yet unpacked. */
 export interface ZipEntry {

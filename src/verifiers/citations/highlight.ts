@@ -3,7 +3,7 @@
 import { normalizeText } from "../../documents/typography.ts";
 
 /** The original text, split where a quote begins and ends. */
-export interface Marked {
+export interface HighlightedText {
   readonly before: string;
   readonly marked: string;
   readonly after: string;
@@ -64,7 +64,11 @@ function normalizePiece(piece: string): string {
 }
 
 /** Splits text around a span. Each part is cut to `maxLength` characters, with an ellipsis at the cut. */
-export function highlightRange(text: string, span: TextRange | undefined, maxLength: number): Marked {
+export function highlightRange(
+  text: string,
+  span: TextRange | undefined,
+  maxLength: number,
+): HighlightedText {
   const { start, end } = span ?? { start: 0, end: 0 };
   const head = (part: string): string => (part.length > maxLength ? `${part.slice(0, maxLength)}…` : part);
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findQuote, highlightRange } from "./mark.ts";
+import { findQuote, highlightRange } from "./highlight.ts";
 import { listLinesAround } from "./surroundings.ts";
 
 test.each([

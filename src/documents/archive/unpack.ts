@@ -1,8 +1,8 @@
-import type { Got } from "../core/result.ts";
-import type { ArchiveEntry } from "./inflation.ts";
-import type { Media } from "./media.ts";
-import { findFormatMismatch } from "./sniff.ts";
-import { catchUnreadable } from "./unreadable.ts";
+import type { Got } from "../../core/result.ts";
+import type { Media } from "../media.ts";
+import { findFormatMismatch } from "../sniff.ts";
+import { catchUnreadable } from "../unreadable.ts";
+import type { ArchiveEntry } from "./entries.ts";
 
 /** Unpacks an archive's regular files into memory. Links are left out, and inner archives stay packed. */
 export async function unpack(media: Media): Promise<Got<readonly ArchiveEntry[]>> {
