@@ -3,7 +3,7 @@ import type { IncomingMessage } from "node:http";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import { ProvisoError, systemCodeOf } from "../core/error.ts";
-import type { Limits } from "./limits.ts";
+import type { ServerLimits } from "./limits.ts";
 
 /** The most memory that the body can take. One that says it is too large is refused unread. */
 export function estimateBodyBytes({ headers }: IncomingMessage, maxBytes: number): number {
@@ -13,7 +13,7 @@ export function estimateBodyBytes({ headers }: IncomingMessage, maxBytes: number
   return (headers["transfer-encoding"] ?? headers["content-encoding"]) === undefined ? declared : maxBytes;
 }
 
-export function readBody(incoming: IncomingMessage, maxBytes: number, limits: Limits): Promise<Buffer> {
+export function readBody(incoming: IncomingMessage, maxBytes: number, limits: ServerLimits): Promise<Buffer> {
   const reading = new Promise<Buffer>((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;
@@ -40,7 +40,11 @@ export function readBody(incoming: IncomingMessage, maxBytes: number, limits: Li
 }
 
 /** Settles as `work` does, but rejects if the body that it reads arrives too slowly. */
-export function enforceBodyRate<T>(incoming: IncomingMessage, work: Promise<T>, limits: Limits): Promise<T> {
+export function enforceBodyRate<T>(
+  incoming: IncomingMessage,
+  work: Promise<T>,
+  limits: ServerLimits,
+): Promise<T> {
   const { socket } = incoming;
   const { paceMs, paceBytes } = limits;
 

@@ -4,7 +4,7 @@ import type { JsonObject } from "../core/json.ts";
 import type { Principal, Service } from "../service/service.ts";
 import { createTokenCheck, type TokenCheck } from "../service/tokens-check.ts";
 import { checkSameOrigin, createHostCheck, readBearerToken } from "./credentials.ts";
-import type { Limits } from "./limits.ts";
+import type { ServerLimits } from "./limits.ts";
 import { createRequestLog } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
 import { isServerError } from "./problem.ts";
@@ -20,7 +20,7 @@ export interface PublicRouteOptions {
 /** What all requests to one server share. */
 export class ServerContext {
   readonly service: Service;
-  readonly limits: Limits;
+  readonly limits: ServerLimits;
   readonly metrics: Metrics;
   readonly throttle: Throttle;
   readonly logRequest: (facts: JsonObject) => void;
@@ -28,7 +28,7 @@ export class ServerContext {
   readonly #checkToken: TokenCheck;
   readonly #checkHost: (host: string | undefined) => void;
 
-  constructor(service: Service, listening: string, limits: Limits, metrics: Metrics) {
+  constructor(service: Service, listening: string, limits: ServerLimits, metrics: Metrics) {
     this.service = service;
     this.limits = limits;
     this.metrics = metrics;

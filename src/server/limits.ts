@@ -1,5 +1,7 @@
+// The limits that protect the server from a slow or greedy client.
+
 /** Each is far above what a real client brings. docs/reference/limits.md lists them. */
-export interface Limits {
+export interface ServerLimits {
   readonly connections: number;
   readonly headersMs: number;
   readonly bodyBytes: number;
@@ -9,18 +11,18 @@ export interface Limits {
   /** For each token. */
   readonly inFlight: number;
   readonly inFlightBytes: number;
-  readonly rate: Rate;
+  readonly rate: RateLimit;
   /** Of requests with no usable token, for each address. */
-  readonly strangerRate: Rate;
+  readonly unauthenticatedRate: RateLimit;
   readonly shutdownMs: number;
 }
 
-export interface Rate {
+export interface RateLimit {
   readonly perSecond: number;
   readonly burst: number;
 }
 
-export const defaultLimits: Limits = {
+export const defaultLimits: ServerLimits = {
   connections: 4096,
   headersMs: 10_000,
   bodyBytes: 1 << 20,
@@ -29,6 +31,6 @@ export const defaultLimits: Limits = {
   inFlight: 1024,
   inFlightBytes: 256 << 20,
   rate: { perSecond: 50_000, burst: 100_000 },
-  strangerRate: { perSecond: 20, burst: 200 },
+  unauthenticatedRate: { perSecond: 20, burst: 200 },
   shutdownMs: 25_000,
 };

@@ -4,10 +4,10 @@ import { createServer, type Server } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import type { Duplex } from "node:stream";
 import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
-import type { Limits } from "./limits.ts";
+import type { ServerLimits } from "./limits.ts";
 import { problemType, toProblemDocument } from "./problem.ts";
 
-export function createHttpServer(limits: Limits): Server {
+export function createHttpServer(limits: ServerLimits): Server {
   const server = createServer({
     headersTimeout: limits.headersMs,
     connectionsCheckingInterval: limits.headersMs / 10,
@@ -53,7 +53,7 @@ export async function listen(server: Server, host: string, port: number): Promis
   return `http://${authority}:${(server.address() as AddressInfo).port}`;
 }
 
-function describeClientError(error: Error, limits: Limits): ProvisoError {
+function describeClientError(error: Error, limits: ServerLimits): ProvisoError {
   switch (systemCodeOf(error)) {
     case "ERR_HTTP_REQUEST_TIMEOUT":
       return new ProvisoError("REQUEST_TIMED_OUT", `The headers took over ${limits.headersMs / 1000} s.`);

@@ -12,7 +12,7 @@ import { type Claim, claimService } from "../service/open.ts";
 import type { Invitation } from "../service/sign-in.ts";
 import { createApp } from "./app.ts";
 import { ServerContext } from "./context.ts";
-import { defaultLimits, type Limits } from "./limits.ts";
+import { defaultLimits, type ServerLimits } from "./limits.ts";
 import { createHttpServer, listen } from "./listen.ts";
 import { openLog } from "./log.ts";
 import { Metrics } from "./metrics.ts";
@@ -29,7 +29,7 @@ export interface ServeOptions {
   readonly notifyUrl?: string;
   readonly invitation?: Invitation;
   readonly logTo: Writable;
-  readonly limits?: Partial<Limits>;
+  readonly limits?: Partial<ServerLimits>;
 }
 
 export interface RunningServer {
@@ -72,7 +72,7 @@ async function createServerContext(
   claim: Claim,
   listening: string,
   options: ServeOptions,
-  limits: Limits,
+  limits: ServerLimits,
 ): Promise<ServerContext> {
   const { allowedOrigins = [], notifyUrl } = options;
   const url = options.url ?? listening.replace(/\/\/(0\.0\.0\.0|\[::\]):/, "//127.0.0.1:");

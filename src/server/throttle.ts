@@ -1,14 +1,14 @@
 // Rate and concurrency limits, for each token and for each address that sends no valid token.
 import { ProvisoError } from "../core/error.ts";
-import type { Limits, Rate } from "./limits.ts";
+import type { RateLimit, ServerLimits } from "./limits.ts";
 
 /** A token bucket, which starts full. */
 class Bucket {
-  readonly #rate: Rate;
+  readonly #rate: RateLimit;
   #left: number;
   #at = performance.now();
 
-  constructor(rate: Rate) {
+  constructor(rate: RateLimit) {
     this.#rate = rate;
     this.#left = rate.burst;
   }
@@ -35,11 +35,11 @@ const maxTrackedAddresses = 10_000;
 
 /** Keeps one client from starving the others. */
 export class Throttle {
-  readonly #limits: Limits;
+  readonly #limits: ServerLimits;
   readonly #usageByToken = new Map<string, TokenUsage>();
   readonly #bucketsByAddress = new Map<string, Bucket>();
 
-  constructor(limits: Limits) {
+  constructor(limits: ServerLimits) {
     this.#limits = limits;
   }
 
@@ -70,7 +70,7 @@ export class Throttle {
   countUnauthenticated(address: string): void {
     if (this.#bucketsByAddress.size >= maxTrackedAddresses) this.#bucketsByAddress.clear();
 
-    const bucket = this.#bucketsByAddress.get(address) ?? new Bucket(this.#limits.strangerRate);
+    const bucket = this.#bucketsByAddress.get(address) ?? new Bucket(this.#limits.unauthenticatedRate);
     this.#bucketsByAddress.set(address, bucket);
 
     if (!bucket.take())

@@ -94,7 +94,7 @@ const tokens = {};
 beforeAll(async () => {
   plain = await start({ inFlight: 8 });
   hasty = await start({ paceMs: 100 });
-  flooded = await start({ rate: { ...never, burst: 1 }, strangerRate: { ...never, burst: 1 } });
+  flooded = await start({ rate: { ...never, burst: 1 }, unauthenticatedRate: { ...never, burst: 1 } });
 
   for (const scope of scopes)
     tokens[scope] = await plain.tokenWith(scopes.filter((other) => other !== scope));

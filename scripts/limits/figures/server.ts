@@ -28,9 +28,9 @@ export const serverFigures = {
   "A token's requests in a burst": count(serverLimits.defaultLimits.rate.burst),
   "Its requests a second after that": count(serverLimits.defaultLimits.rate.perSecond),
   "An address's requests with no usable token, in a burst": count(
-    serverLimits.defaultLimits.strangerRate.burst,
+    serverLimits.defaultLimits.unauthenticatedRate.burst,
   ),
-  "Those a second after that": count(serverLimits.defaultLimits.strangerRate.perSecond),
+  "Those a second after that": count(serverLimits.defaultLimits.unauthenticatedRate.perSecond),
   Connections: count(serverLimits.defaultLimits.connections),
 
   "An uploaded file, or a trace": bytes(evidenceNames.largestEvidence),
