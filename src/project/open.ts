@@ -5,6 +5,7 @@ import { ProvisoError } from "../core/error.ts";
 import { type StartOptions, startRun } from "./commands/run.ts";
 import { findProject, resolveExistingFolder } from "./locate.ts";
 import type { AnyInput } from "./operations/define.ts";
+import { parseInput } from "./operations/parse-input.ts";
 import {
   listOperationsAt,
   loadOperation,
@@ -88,7 +89,8 @@ async function createMethod(
   ws: Workspace,
   name: OperationName,
 ): Promise<(...args: unknown[]) => Promise<unknown>> {
-  const { operands = [], perform } = await loadOperation(name);
+  const operation = await loadOperation(name);
+  const { operands = [] } = operation;
 
   return async (...args) => {
     const last = args[operands.length];
@@ -99,9 +101,10 @@ async function createMethod(
       ...Object.fromEntries(operands.map((operand, index) => [operand, args[index]])),
     };
 
-    return perform(
+    return operation.perform(
       actor !== undefined && operations[name].access === "decide" ? actFor(ws, actor) : ws,
-      input,
+      // The spread keeps what no schema describes, such as `signal`.
+      { ...input, ...parseInput(operation, input) },
     );
   };
 }

@@ -94,9 +94,31 @@ test("a decision through the server leaves a run with handlers for its program, 
   const program = runProgram(`await project.wait(${choice}); return project.resume(${choice});`);
 
   expect(early.status).toBe("waiting");
+  expect((await remote("resume", "--run", run)).json.error.code).toBe("HANDLER_NOT_FOUND");
+  expect((await remote("status", "--run", run)).json.next.join()).toMatch(/^proviso diff(?!.*resume)/);
   expect((await ann.decide(run)).json.recorded).toBe(true);
   expect((await output(program)).status).toBe("succeeded");
   expect((await server.project.run("export", "--run", run)).stdout).not.toContain('"failed"');
+});
+
+test("a server resumes a run on request once its handlers have all run", async () => {
+  const steps = [
+    { id: "draft", call: "send" },
+    { id: "review", gate: { binds: ["notes.md"] } },
+  ];
+  const { run } = await output(runProgram(`return project.run(${JSON.stringify({ name: "draft", steps })})`));
+  const { next } = (await remote("approve", "review", "--run", run)).json;
+
+  expect((await typeElsewhere(next[0])).json).toMatchObject({ run, status: "succeeded" });
+});
+
+test("the library refuses what the operation's schema refuses", async () => {
+  const calls = `[project.runs({ limit: "x" }), project.runs({ limit: -1 }), project.why(), project.status({ run: 5 })]`;
+  const codes = await output(
+    runProgram(`return Promise.all(${calls}.map((call) => call.catch(({ code }) => code)))`),
+  );
+
+  expect(codes).toEqual(["USAGE", "USAGE", "USAGE", "USAGE"]);
 });
 
 test.for([

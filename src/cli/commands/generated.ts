@@ -1,7 +1,7 @@
 // Makes a command for each operation whose row asks for one: operands and flags from its input schema.
 import type { Command } from "commander";
-import { ProvisoError } from "../../core/error.ts";
 import type { AnyInput, Operation } from "../../project/operations/define.ts";
+import { parseInput } from "../../project/operations/parse-input.ts";
 import {
   listOperationsAt,
   loadOperation,
@@ -42,7 +42,7 @@ function generateCommand(name: OperationName, loaded: Operation | undefined): Co
 
     async execute(invocation, flags, ...operands) {
       const operation = await loadOperation(name);
-      const input = parseInput(operation, flags as AnyInput, operands);
+      const input = parseInput(operation, collectInput(operation, flags as AnyInput, operands));
       const view = await (await invocation.runs()).call(name, input as never);
 
       if (operation.format)
@@ -70,7 +70,7 @@ function declareInput(command: Command, { input, operands = [] }: Operation): Co
   return command;
 }
 
-function parseInput(
+function collectInput(
   { input, operands = [] }: Operation,
   flags: AnyInput,
   given: readonly unknown[],
@@ -80,13 +80,7 @@ function parseInput(
     operands.includes(name) ? given[operands.indexOf(name)] : flags[toCamelCase(name)],
   ]);
 
-  const parsed = input.safeParse(Object.fromEntries(members));
-  if (parsed.success) return parsed.data;
-
-  throw new ProvisoError(
-    "USAGE",
-    parsed.error.issues.map(({ path, message }) => `${path.join(".")}: ${message}.`).join(" "),
-  );
+  return Object.fromEntries(members);
 }
 
 function toKebabCase(name: string): string {

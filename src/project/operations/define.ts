@@ -10,6 +10,7 @@ export type AnyInput = Readonly<Record<string, unknown>>;
 export interface Operation<Input = AnyInput, Output = unknown> {
   /** For an agent, if the row's summary does not say enough. */
   readonly description?: string;
+  /** Flags and query strings give every member as text, so take a number with `count`. */
   readonly input: z.ZodObject;
   /** The members of the input that a library method and a generated command take by position. */
   readonly operands?: readonly string[];

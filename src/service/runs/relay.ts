@@ -9,7 +9,6 @@ import {
   type OperationOutput,
   operationNames,
 } from "../../project/operations.ts";
-import { selectRun } from "../../project/runs/select.ts";
 import type { Service } from "../service.ts";
 import {
   isElsewhere,
@@ -21,6 +20,7 @@ import {
 } from "./acting.ts";
 import { cancelServed, respondAndResume, resumeServed } from "./commands.ts";
 import { type ForwardedRequest, forwardRequest } from "./forward.ts";
+import { hasHandlers, refuseIfHandlerIsDue, withoutFutileResume } from "./handlers.ts";
 
 export async function performServed<Name extends OperationName>(
   service: Service,
@@ -114,23 +114,19 @@ export async function answerHere(
 
 /** A server drives runs in the background, so it has its own way to resume and to cancel one. */
 async function performHere(request: RunRequest, name: OperationName, given: AnyInput): Promise<unknown> {
-  if (name === "resume") return resumeServed(request, given);
   if (name === "cancel") return cancelServed(request);
+  if (name === "resume") {
+    await refuseIfHandlerIsDue(request);
+    return resumeServed(request, given);
+  }
 
   const operation = await loadOperation(name);
   const input = { ...given, run: request.run };
-  if (operation.relay !== "records" || (await needsItsProgram(request)))
-    return operation.perform(request.ws, input);
+  if (operation.relay !== "records" || (await hasHandlers(request)))
+    return withoutFutileResume(request, await operation.perform(request.ws, input));
 
   return respondAndResume(
     request,
     async (ws) => (await operation.perform(ws, input)) as { next: readonly string[] },
   );
-}
-
-/** The handlers of `call` steps live in the program that started the run, so only that program can resume it. */
-async function needsItsProgram({ ws, run }: RunRequest): Promise<boolean> {
-  const { plan } = (await selectRun(ws, { run })).state;
-
-  return [...plan.byId.values()].some(({ action }) => action?.kind === "call");
 }
