@@ -6,7 +6,7 @@ import type { DecisionFact } from "../journal/events.ts";
 import type { RunState } from "../journal/state.ts";
 import type { Keeping } from "../subjects/kept-content.ts";
 
-export function decisionFact(
+export function createDecisionFact(
   state: RunState,
   gate: string,
   decision: DecisionKind,

@@ -2,7 +2,7 @@
 import { systemActor } from "../core/actor.ts";
 import type { Bound } from "../gates/subject-set.ts";
 import { type Cost, summarizeCost } from "../journal/cost.ts";
-import { objectionAt } from "../journal/decisions.ts";
+import { findObjection } from "../journal/decisions.ts";
 import type { StepFinished } from "../journal/events.ts";
 import { listAttemptsWithin, type RunState, stepState } from "../journal/state.ts";
 import { createStepFinished } from "../journal/step-finished.ts";
@@ -10,7 +10,7 @@ import { isCurrent } from "../rules/recheck.ts";
 import { type Keeping, keepContent } from "../subjects/kept-content.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import { isGate } from "../workflow/structure.ts";
-import { decisionFact } from "./decision.ts";
+import { createDecisionFact } from "./decision.ts";
 import { createRunResolver, type RunContext, toStorableText } from "./drive.ts";
 import type { WorkResult } from "./run-unit.ts";
 
@@ -40,11 +40,11 @@ export async function finishStep(
     (append, state) => {
       if (!isCurrent(state, step, visit)) return;
 
-      const objection = objectionAt(state, step.id);
+      const objection = findObjection(state, step.id);
       if (judged && !objection) {
         const decision = outcome === "passed" ? "approved" : "rejected";
         append(
-          { ...decisionFact(state, step.id, decision, judged.bound, judged.keeping), check: true },
+          { ...createDecisionFact(state, step.id, decision, judged.bound, judged.keeping), check: true },
           systemActor,
         );
       }

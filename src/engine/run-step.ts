@@ -1,6 +1,6 @@
 // Runs one round of a step: a single action, the items of an `each`, or the steps of a `parallel` group.
 import { holds } from "../gates/evaluate.ts";
-import { objectionAt } from "../journal/decisions.ts";
+import { findObjection } from "../journal/decisions.ts";
 import { stepState } from "../journal/state.ts";
 import { isCurrent } from "../rules/recheck.ts";
 import { standingOf, standingsOf } from "../rules/standings.ts";
@@ -41,7 +41,7 @@ export async function executeStep(ctx: RunContext, round: Round): Promise<void> 
 async function isDecided(ctx: RunContext, step: GateStep): Promise<boolean> {
   const last = ctx.journal.state.decisions.get(step.id)?.event;
   if (!last || (last.check && last.decision === "rejected")) return false;
-  if (objectionAt(ctx.journal.state, step.id)) return true;
+  if (findObjection(ctx.journal.state, step.id)) return true;
 
   const resolved = await sight(await createRunResolver(ctx), [step]);
 

@@ -7,7 +7,7 @@ import { isRefusal, subjectsOf } from "../journal/decisions.ts";
 import type { Grant, Observation } from "../journal/events.ts";
 import { createScope } from "../journal/scope.ts";
 import { stepState } from "../journal/state.ts";
-import { coveredBy } from "../rules/decision-in-force.ts";
+import { selectCoveredSubjects } from "../rules/decision-in-force.ts";
 import { isFileEntry, renderBinds } from "../subjects/entries.ts";
 import { listTouched, readVersions } from "../subjects/file-versions.ts";
 import { escapeGlob } from "../subjects/glob/escape.ts";
@@ -134,7 +134,7 @@ export async function listChangedProbeFiles(
   const bound = await (await createRunResolver(ctx)).gate(getStep(state.plan, grant.gate) as GateStep);
   const isProgram = compileMatcher(root, programs);
 
-  return changedKeys(approved, coveredBy(state, decision, bound).subjects).filter((key) => {
+  return changedKeys(approved, selectCoveredSubjects(state, decision, bound).subjects).filter((key) => {
     const path = pathOfKey(key);
     return path !== undefined && isProgram(path);
   });

@@ -106,7 +106,7 @@ export function getFirstSeq({ event, signatures }: RunDecision): number {
 }
 
 /** The gate's last decision, if it is an objection. A failed check is not one. */
-export function objectionAt(state: RunState, gate: string): Objection | undefined {
+export function findObjection(state: RunState, gate: string): Objection | undefined {
   return asObjection(state.decisions.get(gate));
 }
 

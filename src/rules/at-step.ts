@@ -1,7 +1,7 @@
 // Decides the next command for a run that is at an unfinished step.
 import { holds } from "../gates/evaluate.ts";
 import { findOutdatedSteps } from "../journal/basis.ts";
-import { objectionAt } from "../journal/decisions.ts";
+import { findObjection } from "../journal/decisions.ts";
 import type { StepOutcome } from "../journal/events.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import { createStepFinished } from "../journal/step-finished.ts";
@@ -36,7 +36,7 @@ export function decideAtStep(
   const carried = carryAtChecks(records, step);
   if (carried) return carried;
 
-  const objection = objectionAt(state, step.id);
+  const objection = findObjection(state, step.id);
   const waits = objection?.isCarried && step.gate?.enforcement === "blocking";
   const endsStep =
     objection && !objection.fired && !waits && (objection.kind === "rejected" || step.on.changes_requested);

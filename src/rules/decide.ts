@@ -11,7 +11,7 @@ import { describeMissing } from "./explain.ts";
 import type { Records } from "./records.ts";
 
 /** A decision that someone wants to record. */
-export interface Ruling {
+export interface DecisionRequest {
   readonly gate: GateStep;
   readonly decision: DecisionKind;
   readonly actor: Actor;
@@ -27,7 +27,7 @@ export interface Ruling {
   readonly seen: number;
 }
 
-type Rule = (records: Records, request: Ruling) => ProvisoError | undefined;
+type Rule = (records: Records, request: DecisionRequest) => ProvisoError | undefined;
 
 const commands: Readonly<Record<DecisionKind, string>> = {
   approved: "approve",
@@ -145,7 +145,7 @@ const rules = [
   checkPlanUnedited,
 ];
 
-export function refusalOfRuling(records: Records, request: Ruling): ProvisoError | undefined {
+export function checkDecisionRequest(records: Records, request: DecisionRequest): ProvisoError | undefined {
   for (const rule of rules) {
     const refusal = rule(records, request);
     if (refusal) return refusal;

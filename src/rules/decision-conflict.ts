@@ -3,7 +3,7 @@ import { ProvisoError } from "../core/error.ts";
 import type { Bound } from "../gates/subject-set.ts";
 import type { RecordedDecision } from "../journal/history.ts";
 import type { GateStep } from "../workflow/plan.ts";
-import type { Ruling } from "./decide.ts";
+import type { DecisionRequest } from "./decide.ts";
 import { listDecisionsAt, listRelevantDecisions } from "./decision-in-force.ts";
 import type { Records } from "./records.ts";
 
@@ -26,7 +26,7 @@ export function findLastSeen(records: Records, gate: GateStep, bound: Bound): nu
 /** Refuses a decision if someone else decided after the one that it saw. Signers who agree do not conflict. */
 export function findConflict(
   records: Records,
-  { gate, bound, decision, seen }: Ruling,
+  { gate, bound, decision, seen }: DecisionRequest,
 ): ProvisoError | undefined {
   const unseen = listDecisionsToSee(records, gate, bound).findLast(
     (other) => other.order > seen && !(gate.gate.approvers && other.decision === decision),

@@ -271,12 +271,16 @@ function toCarriedDecision(
  * The subjects that a decision is compared with: in format 1, only those listed in `binds`. The run's format
  * is checked first, because a signature covers it and does not cover the decision's `implied` flag.
  */
-export function coveredBy(state: RunState, decision: RunDecision | undefined, bound: Bound): Bound {
+export function selectCoveredSubjects(
+  state: RunState,
+  decision: RunDecision | undefined,
+  bound: Bound,
+): Bound {
   return state.started.format || !decision || decision.event.implied ? bound : bound.declared;
 }
 
 function isAbout(state: RunState, decision: RunDecision, bound: Bound): boolean {
-  const covered = coveredBy(state, decision, bound);
+  const covered = selectCoveredSubjects(state, decision, bound);
 
   return covered.missing.length === 0 && covered.equalsSubjects(subjectsOf(decision), decision.event.count);
 }

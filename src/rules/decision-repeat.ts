@@ -3,7 +3,7 @@ import { getDecisionRef, getFirstSeq } from "../journal/decisions.ts";
 import { emptyTally } from "../journal/quorum.ts";
 import type { RunState, Signature } from "../journal/state.ts";
 import type { Signer } from "../signatures/signers.ts";
-import type { Ruling } from "./decide.ts";
+import type { DecisionRequest } from "./decide.ts";
 import { findDecisionInForce, findWithdrawal } from "./decision-in-force.ts";
 import { findDecisionExpiry } from "./expiry.ts";
 import type { Records } from "./records.ts";
@@ -14,9 +14,9 @@ import { isSpent } from "./targets.ts";
  * Whether the decision adds nothing. It does add something if the earlier one no longer counts, or if the run
  * has acted on it and asks again.
  */
-export function isRepeat(
+export function isRepeatedDecision(
   records: Records,
-  { gate, decision, actor, comment, bound }: Ruling,
+  { gate, decision, actor, comment, bound }: DecisionRequest,
   now: number,
 ): boolean {
   const { state } = records;
@@ -32,13 +32,18 @@ export function isRepeat(
     event.digest === bound.digest &&
     event.actor === actor &&
     event.comment === comment;
-  const askedAgain = (last.used || last.fired.size > 0) && waitsAt(state, gate.id);
+  const askedAgain = (last.used || last.fired.size > 0) && isWaitingAtGate(state, gate.id);
 
   return same && !askedAgain;
 }
 
 /** As `isRepeatedDecision`, for a signed decision. It is compared with the same signer's latest. */
-export function isSignedRepeat(records: Records, request: Ruling, { person }: Signer, now: number): boolean {
+export function isSignedRepeat(
+  records: Records,
+  request: DecisionRequest,
+  { person }: Signer,
+  now: number,
+): boolean {
   const { state } = records;
   const { gate, decision, comment, bound } = request;
   const isSame = ({ signer, event }: Signature): boolean =>
@@ -50,7 +55,9 @@ export function isSignedRepeat(records: Records, request: Ruling, { person }: Si
   const { assents, objections } = state.tallies.get(gate.id) ?? emptyTally;
   const objection = objections.at(-1);
   if (objection && assents.length === 0) {
-    return objection.signatures.some(isSame) && !(objection.fired.size > 0 && waitsAt(state, gate.id));
+    return (
+      objection.signatures.some(isSame) && !(objection.fired.size > 0 && isWaitingAtGate(state, gate.id))
+    );
   }
 
   // If a later quorum decided something else, signing again is the only way to replace it, and so is no
@@ -64,6 +71,6 @@ export function isSignedRepeat(records: Records, request: Ruling, { person }: Si
   return live.some(isSame) && !(isQuorum && isDisplaced);
 }
 
-export function waitsAt(state: RunState, gate: string): boolean {
+export function isWaitingAtGate(state: RunState, gate: string): boolean {
   return state.stop?.waiting?.some((entry) => entry.step === gate && entry.for === "decision") ?? false;
 }

@@ -1,7 +1,7 @@
 // Brings gates up to date before a run goes on: reruns stale checks and outdated steps, follows `on`, or
 // waits for a person.
 import { findOutdatedSteps } from "../journal/basis.ts";
-import { objectionAt } from "../journal/decisions.ts";
+import { findObjection } from "../journal/decisions.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import {
@@ -162,7 +162,7 @@ export function refreshAfterSuccess(state: RunState, evaluations: Standings): En
 
   const checks = state.plan.gates.filter((step) => {
     const { ownState, isEarlierPass } = standingOf(evaluations, step.id);
-    if (!isRepeatable(state, step) || objectionAt(state, step.id) || hasUsedAllRefreshes(state, step))
+    if (!isRepeatable(state, step) || findObjection(state, step.id) || hasUsedAllRefreshes(state, step))
       return false;
     if (outdated && step.position > outdated.position) return false;
 
@@ -192,7 +192,7 @@ function decideGateRefresh(
   const why = (): string => sentenceOf(explainGates(state, evaluations, [step.id]));
   const fired = state.decisions.get(step.id)?.fired;
 
-  const objection = objectionAt(state, step.id);
+  const objection = findObjection(state, step.id);
   if (objection?.isCarried) return isBlocking(step) ? waitFor(state, [step.id], why()) : undefined;
   if (objection) {
     const routed = findJumpTarget(state, step, objection.kind) !== undefined;

@@ -1,5 +1,5 @@
 // Moves a run from one step to the next, in file order or by a step's `on`.
-import { objectionAt } from "../journal/decisions.ts";
+import { findObjection } from "../journal/decisions.ts";
 import type { JumpOrigin } from "../journal/events.ts";
 import { type RunState, stepState } from "../journal/state.ts";
 import type { Step, Trigger } from "../workflow/plan.ts";
@@ -56,7 +56,7 @@ export function enter(state: RunState, step: Step, jump?: Jump): EngineCommand {
 function buildFeedback(state: RunState, step: Step, trigger: Trigger, reason: string): string | undefined {
   if (trigger === "stale") return reason;
   if (trigger === "rejected" || trigger === "changes_requested")
-    return objectionAt(state, step.id)?.comment || reason;
+    return findObjection(state, step.id)?.comment || reason;
 
   const tails = listWithDescendants(step).flatMap((member) => {
     const { latest, roundAt } = stepState(state, member.id);

@@ -8,7 +8,12 @@ import { asObjection, getDecisionRef, getFirstSeq, subjectsOf } from "../journal
 import { type RunDecision, type RunState, stepState } from "../journal/state.ts";
 import type { GateStep } from "../workflow/plan.ts";
 import { isRerunnable } from "../workflow/structure.ts";
-import { coveredBy, findDecisionInForce, findWithdrawal, type Withdrawal } from "./decision-in-force.ts";
+import {
+  findDecisionInForce,
+  findWithdrawal,
+  selectCoveredSubjects,
+  type Withdrawal,
+} from "./decision-in-force.ts";
 import { type Expiry, findDecisionExpiry } from "./expiry.ts";
 import type { Records } from "./records.ts";
 import { computeQuorumProgress, type QuorumProgress } from "./signatures.ts";
@@ -131,7 +136,7 @@ function selectCurrentSubjects(state: RunState, { step, bound, decision }: Judge
   // affect it.
   if (step.action && decision.origin && asObjection(decision)) return subjectsOf(decision);
 
-  const covered = coveredBy(state, decision, bound);
+  const covered = selectCoveredSubjects(state, decision, bound);
 
   return covered.equalsSubjects(subjectsOf(decision), decision.event.count)
     ? subjectsOf(decision)
@@ -144,7 +149,7 @@ function toCoreGate(
   seen: ReadonlySet<string>,
 ): Gate {
   const { id, gate } = step;
-  const { missing, firstKey } = coveredBy(state, decision, bound);
+  const { missing, firstKey } = selectCoveredSubjects(state, decision, bound);
 
   return {
     id,

@@ -3,7 +3,7 @@
 import fc from "fast-check";
 import type { Actor } from "../../src/core/actor.ts";
 import { digestOf } from "../../src/core/digest.ts";
-import { decisionFact } from "../../src/engine/decision.ts";
+import { createDecisionFact } from "../../src/engine/decision.ts";
 import { holds } from "../../src/gates/evaluate.ts";
 import type { DecisionKind } from "../../src/gates/gate.ts";
 import { Bound } from "../../src/gates/subject-set.ts";
@@ -263,7 +263,10 @@ export class SimulatedRun {
   }
 
   #decision(gate: string, decision: DecisionKind) {
-    return decisionFact(this.state, gate, decision, this.subjects(gate), { kept: new Set(), blobs: [] });
+    return createDecisionFact(this.state, gate, decision, this.subjects(gate), {
+      kept: new Set(),
+      blobs: [],
+    });
   }
 
   #recordEdits(): void {

@@ -2,13 +2,13 @@
 
 import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
-import { decisionFact } from "../../engine/decision.ts";
+import { createDecisionFact } from "../../engine/decision.ts";
 import { sight } from "../../engine/drive.ts";
 import { Ledger } from "../../engine/ledger.ts";
 import { type DecisionKind, decisionKinds } from "../../gates/gate.ts";
-import { type Ruling, refusalOfRuling } from "../../rules/decide.ts";
+import { checkDecisionRequest, type DecisionRequest } from "../../rules/decide.ts";
 import { findConflict, findLastSeen } from "../../rules/decision-conflict.ts";
-import { isRepeat, isSignedRepeat, waitsAt } from "../../rules/decision-repeat.ts";
+import { isRepeatedDecision, isSignedRepeat, isWaitingAtGate } from "../../rules/decision-repeat.ts";
 import { standingOf, standingsOf } from "../../rules/standings.ts";
 import { type Keeping, keepContent } from "../../subjects/kept-content.ts";
 import { collectWithDependencies } from "../../workflow/structure.ts";
@@ -66,7 +66,7 @@ export async function decide(
     seen: options.seen ?? findLastSeen(selected, gate, bound),
   };
 
-  const refusal = refusalOfRuling(selected, ruling);
+  const refusal = checkDecisionRequest(selected, ruling);
   if (refusal) throw refusal;
 
   const isApproval = decision === "approved";
@@ -106,7 +106,7 @@ export async function decide(
 async function recordDecision(
   ws: Workspace,
   writer: Ledger,
-  ruling: Ruling,
+  ruling: DecisionRequest,
   keep: () => Promise<Keeping>,
 ): Promise<boolean> {
   const { gate, key } = ruling;
@@ -133,7 +133,7 @@ type CommitResult = "recorded" | "repeat" | "overtaken" | ProvisoError;
 
 async function commitDecision(
   writer: Ledger,
-  ruling: Ruling,
+  ruling: DecisionRequest,
   keptContent: Keeping,
   signed: DecisionSignature | undefined,
 ): Promise<CommitResult> {
@@ -146,15 +146,15 @@ async function commitDecision(
       const now = Date.now();
       const repeats = signed
         ? isSignedRepeat(records, ruling, signed.signer, now)
-        : isRepeat(records, ruling, now);
+        : isRepeatedDecision(records, ruling, now);
       const overtaken = signed && signed.prev !== writer.head.hash;
 
       outcome =
-        refusalOfRuling(records, ruling) ??
+        checkDecisionRequest(records, ruling) ??
         (repeats ? "repeat" : (findConflict(records, ruling) ?? (overtaken ? "overtaken" : "recorded")));
       if (outcome !== "recorded") return;
 
-      const fact = decisionFact(state, gate.id, decision, bound, keptContent);
+      const fact = createDecisionFact(state, gate.id, decision, bound, keptContent);
       append({ ...fact, comment, signature: signed?.signature }, actor, signed?.at);
     },
     { blobs: keptContent.blobs },
@@ -173,7 +173,7 @@ async function selectToDecide(ws: Workspace, id: string, choice: RunChoice): Ret
   const selected = await selectGate(ws, id, choice);
   if (choice.run !== undefined) return selected;
 
-  const run = await findSoleWaitingRun(ws, selected, id, (state) => waitsAt(state, id));
+  const run = await findSoleWaitingRun(ws, selected, id, (state) => isWaitingAtGate(state, id));
 
   return selected.state.status === "cancelled" && run ? selectGate(ws, id, { run }) : selected;
 }

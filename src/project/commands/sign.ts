@@ -2,7 +2,7 @@ import { ProvisoError } from "../../core/error.ts";
 import type { Ledger } from "../../engine/ledger.ts";
 import { buildSignedMessage, decisionNamespace, verifyDecisionSigner } from "../../journal/signed.ts";
 import { signWithSsh } from "../../process/ssh-keygen.ts";
-import type { Ruling } from "../../rules/decide.ts";
+import type { DecisionRequest } from "../../rules/decide.ts";
 import type { Signer } from "../../signatures/signers.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -18,7 +18,7 @@ export interface DecisionSignature {
 export async function signDecision(
   ws: Workspace,
   writer: Ledger,
-  ruling: Ruling,
+  ruling: DecisionRequest,
   key: string,
 ): Promise<DecisionSignature> {
   const { gate, decision, comment, bound, actor } = ruling;

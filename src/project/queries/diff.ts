@@ -1,7 +1,7 @@
 import { own } from "../../core/json.ts";
 import { changedKeys, classifyChange } from "../../gates/drift.ts";
 import { subjectsOf } from "../../journal/decisions.ts";
-import { coveredBy, findDecisionInForce } from "../../rules/decision-in-force.ts";
+import { findDecisionInForce, selectCoveredSubjects } from "../../rules/decision-in-force.ts";
 import { maxKeptBytes, readSubjectContent } from "../../subjects/kept-content.ts";
 import { createSubjectResolver } from "../runs/evaluate-gates.ts";
 import { withWriterState } from "../runs/liveness.ts";
@@ -60,7 +60,7 @@ export async function diffGate(
   try {
     const noteOn = await createAttributeDescriber(
       before,
-      coveredBy(state, last, bound),
+      selectCoveredSubjects(state, last, bound),
       decided,
       secrecy.masker,
     );

@@ -9,12 +9,12 @@ import { relativePath } from "../../core/paths.ts";
 import { listed } from "../../core/words.ts";
 import { changedKeys } from "../../gates/drift.ts";
 import { Bound } from "../../gates/subject-set.ts";
-import { objectionAt, subjectsOf } from "../../journal/decisions.ts";
+import { findObjection, subjectsOf } from "../../journal/decisions.ts";
 import { foldRun } from "../../journal/fold.ts";
 import type { RunState } from "../../journal/state.ts";
 import { offlineProject, offlineSurvey } from "../../proofs/offline.ts";
 import type { Told } from "../../proofs/statement.ts";
-import { coveredBy } from "../../rules/decision-in-force.ts";
+import { selectCoveredSubjects } from "../../rules/decision-in-force.ts";
 import { describeDrift, describeMissing, sentenceOf } from "../../rules/explain.ts";
 import { explainRefusal } from "../../rules/explain-refusal.ts";
 import { judgePermission, listGatesToJudge } from "../../rules/permission.ts";
@@ -92,7 +92,7 @@ function assertApproved(state: RunState, { anchor: { id } }: ProofBasis): void {
   const decision = state.decisions.get(id)?.event.decision;
   if (decision === "approved") return;
   if (decision)
-    throw createNotAuthorizedError(`${id} was ${objectionAt(state, id)?.reason ?? "waived, not approved"}`);
+    throw createNotAuthorizedError(`${id} was ${findObjection(state, id)?.reason ?? "waived, not approved"}`);
 
   throw new ProvisoError(
     "PROOF_NO_QUORUM",
@@ -108,7 +108,7 @@ async function assertFilesAsSigned(
   for (const step of gates.filter(({ gate }) => gate.approvers)) {
     const signed = getDecidedSubjects(state, step);
     const bound = await offlineSurvey(foldUntilSigned({ stored, state }, step), snapshot)(step, signed);
-    const { subjects, missing } = coveredBy(state, state.decisions.get(step.id), bound);
+    const { subjects, missing } = selectCoveredSubjects(state, state.decisions.get(step.id), bound);
 
     const changes = [
       describeDrift(changedKeys(signed, subjects), signed, subjects),
@@ -150,7 +150,7 @@ async function assertSubjectsSigned(
   if (grantor === anchor) return;
 
   const granted = await offlineSurvey(foldUntilSigned(journal, anchor), snapshot)(grantor, approved);
-  const covered = coveredBy(journal.state, journal.state.decisions.get(anchor.id), granted);
+  const covered = selectCoveredSubjects(journal.state, journal.state.decisions.get(anchor.id), granted);
   const isCovered = (key: string): boolean => covered.found.has(key) || !granted.found.has(key);
   const recorded = Object.entries(getDecidedSubjects(journal.state, grantor)).filter(([key]) =>
     isCovered(key),

@@ -1,6 +1,6 @@
 import { decisionKinds } from "../../../gates/gate.ts";
 import type { Bound } from "../../../gates/subject-set.ts";
-import { refusalOfRuling } from "../../../rules/decide.ts";
+import { checkDecisionRequest } from "../../../rules/decide.ts";
 import type { Records } from "../../../rules/records.ts";
 import type { GateStep } from "../../../workflow/plan.ts";
 import { bindsEditedPlan } from "../../runs/plan-edits.ts";
@@ -30,8 +30,8 @@ export async function listRefusedDecisions(
 
   return decisionKinds.flatMap((decision) => {
     const refusal =
-      (gate.gate.approvers && refusalOfRuling(records, { ...ruling, decision, key: "a key" })) ??
-      refusalOfRuling(records, { ...ruling, decision, key: undefined });
+      (gate.gate.approvers && checkDecisionRequest(records, { ...ruling, decision, key: "a key" })) ??
+      checkDecisionRequest(records, { ...ruling, decision, key: undefined });
 
     return refusal ? [{ decision, code: refusal.code, reason: refusal.message }] : [];
   });

@@ -1,7 +1,7 @@
 import { own } from "../../../core/json.ts";
 import { classifyChange, isAttributeKey } from "../../../gates/drift.ts";
 import type { Masker } from "../../../process/mask.ts";
-import { coveredBy } from "../../../rules/decision-in-force.ts";
+import { selectCoveredSubjects } from "../../../rules/decision-in-force.ts";
 import type { RunChoice } from "../../runs/select.ts";
 import { createPlanMasker, type Workspace } from "../../workspace.ts";
 import { createAttributeDescriber } from "./attribute-notes.ts";
@@ -37,7 +37,12 @@ async function buildSubjectViews(
 ): Promise<SubjectView[]> {
   const [before, after] = [await baseline.subjects(), bound.subjects];
   const last = baseline.against === "decision" ? decision : undefined;
-  const noteOn = await createAttributeDescriber(before, coveredBy(state, last, bound), baseline, masker);
+  const noteOn = await createAttributeDescriber(
+    before,
+    selectCoveredSubjects(state, last, bound),
+    baseline,
+    masker,
+  );
   const keys = Object.keys({ ...before, ...after }).filter((key) => !isAttributeKey(key));
 
   return keys.sort().map((key) => {
