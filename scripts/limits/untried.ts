@@ -6,7 +6,7 @@ type Excuse =
 
 const timeout: Excuse = { why: "a timeout, only compared with the code" };
 const flood: Excuse = { test: "test/server/every-route.test.ts" };
-const turns: Excuse = { test: "src/service/checker/turns.test.ts" };
+const turns: Excuse = { test: "src/service/checker/tenant-limiter.test.ts" };
 const reader: Excuse = { test: "src/documents/extractor.test.ts" };
 const sandbox: Excuse = { test: "src/verifiers/sandbox/run.test.ts" };
 

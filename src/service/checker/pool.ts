@@ -7,7 +7,7 @@ import { openTenantData, type Registry } from "../evidence/tenant-data.ts";
 import { Checker } from "./checker.ts";
 import type { CheckerTasks } from "./jobs.ts";
 import { unwrapReply } from "./protocol.ts";
-import { TenantLimiter } from "./turns.ts";
+import { TenantLimiter } from "./tenant-limiter.ts";
 
 export const requestDeadlineMs = 60_000;
 

@@ -7,7 +7,7 @@ import { type ExecutionRow, findExecution } from "../../store/service/executions
 import { type AttemptPayload, type ExecutionPayload, fence, jobNames } from "../../store/service/jobs.ts";
 import type { TableWriter } from "../../store/service/tables.ts";
 import { judgingLimits } from "../checker/pool.ts";
-import { TenantLimiter } from "../checker/turns.ts";
+import { TenantLimiter } from "../checker/tenant-limiter.ts";
 import { retryDuringOutage } from "../outage-retry.ts";
 import type { JobHandler, Service } from "../service.ts";
 import { attemptExecution, recordAttempt } from "./attempt.ts";

@@ -1,6 +1,6 @@
 import { setImmediate as settled } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { TenantLimiter } from "./turns.ts";
+import { TenantLimiter } from "./tenant-limiter.ts";
 
 test("checks past a tenant's share or the whole wait, and one tenant's backlog holds up no other", async () => {
   const turns = new TenantLimiter({ atOnce: 3, perTenant: 2, waitingPerTenant: 1 });
