@@ -3,7 +3,7 @@ import { type LeafAction, runAction } from "../actions/table.ts";
 import { listed } from "../core/words.ts";
 import { changedKeys } from "../gates/drift.ts";
 import type { Bound } from "../gates/subject-set.ts";
-import type { AgentChoice } from "../journal/choice.ts";
+import type { AgentChoice } from "../journal/agent-choice.ts";
 import type { Intent, Observation, Observed, Target } from "../journal/events.ts";
 import { computeSettlement } from "../journal/outcome.ts";
 import { getAttempt } from "../journal/state.ts";

@@ -5,7 +5,7 @@ import { candidateOf } from "../agents/fitness/candidate.ts";
 import { askQuota } from "../agents/fitness/quota.ts";
 import type { Environment } from "../core/actor.ts";
 import { own } from "../core/json.ts";
-import type { AgentChoice, ExcludedAgent } from "../journal/choice.ts";
+import type { AgentChoice, ExcludedAgent } from "../journal/agent-choice.ts";
 import type { ProjectState } from "../journal/project.ts";
 import { createScope } from "../journal/scope.ts";
 import { type Attempt, fallsBack, type RunState, stepState } from "../journal/state.ts";

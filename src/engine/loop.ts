@@ -26,7 +26,7 @@ import {
   sight,
   toStorableText,
 } from "./drive.ts";
-import { reportFinished } from "./finish.ts";
+import { reportFinished } from "./finish-step.ts";
 import type { Ledger } from "./ledger.ts";
 import { withGroupLocks } from "./locks.ts";
 import type { Reporter } from "./progress.ts";

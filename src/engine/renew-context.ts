@@ -6,7 +6,7 @@ import { isCurrent } from "../rules/recheck.ts";
 import type { Step } from "../workflow/plan.ts";
 import { getStep } from "../workflow/structure.ts";
 import { type RunContext, toStorableText } from "./drive.ts";
-import { reportFinished } from "./finish.ts";
+import { reportFinished } from "./finish-step.ts";
 import { withGroupLocks } from "./locks.ts";
 import { areFramesValid, findRestorableFrames } from "./renewal-frames.ts";
 import { runStepAction } from "./run-step.ts";

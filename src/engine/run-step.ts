@@ -9,7 +9,7 @@ import type { GateStep, Step } from "../workflow/plan.ts";
 import { findEnclosingGate, isGate, listWithDescendants } from "../workflow/structure.ts";
 import { explainUnproven } from "./attempt.ts";
 import { createRunResolver, type RunContext, sight } from "./drive.ts";
-import { finishStep } from "./finish.ts";
+import { finishStep } from "./finish-step.ts";
 import { withStepLock } from "./locks.ts";
 import { awaitAll, combineResults, type NamedResult, runItems } from "./run-items.ts";
 import { runUnit, type WorkResult } from "./run-unit.ts";

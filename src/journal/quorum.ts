@@ -2,7 +2,7 @@
 import type { Approvers } from "../workflow/plan.ts";
 import { createDecision, setOwnDecision } from "./decisions.ts";
 import type { EventOf } from "./events.ts";
-import { verifyDecisionSigner } from "./signed.ts";
+import { verifyDecisionSigner } from "./signed-decisions.ts";
 import type { RunDecision, RunState, Signature, SignatureTally } from "./state.ts";
 
 export const emptyTally: SignatureTally = { assents: [], objections: [] };

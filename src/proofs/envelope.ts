@@ -9,7 +9,7 @@ import type { Environment } from "../core/actor.ts";
 import { messageOf, ProvisoError } from "../core/error.ts";
 import { parseUnambiguous } from "../core/exact-json.ts";
 import { pae } from "../core/pae.ts";
-import { decisionNamespace } from "../journal/signed.ts";
+import { decisionNamespace } from "../journal/signed-decisions.ts";
 import { signWithSsh } from "../process/ssh-keygen.ts";
 import { computeFingerprint, parsePublicKey } from "../signatures/key.ts";
 import { verifySshSignature } from "../signatures/signature.ts";

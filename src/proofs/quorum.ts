@@ -1,5 +1,5 @@
 import { ProvisoError } from "../core/error.ts";
-import { decisionNamespace } from "../journal/signed.ts";
+import { decisionNamespace } from "../journal/signed-decisions.ts";
 import type { RunState } from "../journal/state.ts";
 import { computeFingerprint } from "../signatures/key.ts";
 import { findSigner, type Signer } from "../signatures/signers.ts";

@@ -1,7 +1,7 @@
 // Chooses the agent for a step, and records why each other candidate was excluded. This folder is pure, and
 // its choices never authorize anything.
 
-import type { AgentChoice, ExcludedAgent } from "../journal/choice.ts";
+import type { AgentChoice, ExcludedAgent } from "../journal/agent-choice.ts";
 import { type AgentRequirements, type Candidate, findPolicyViolation } from "./policy.ts";
 
 export interface SelectionRequest extends AgentRequirements {

@@ -3,7 +3,7 @@ import { ProvisoError } from "../core/error.ts";
 import type { Bound } from "../gates/subject-set.ts";
 import type { RecordedDecision } from "../journal/history.ts";
 import type { GateStep } from "../workflow/plan.ts";
-import type { DecisionRequest } from "./decide.ts";
+import type { DecisionRequest } from "./decision-checks.ts";
 import { listDecisionsAt, listRelevantDecisions } from "./decision-in-force.ts";
 import type { Records } from "./records.ts";
 

@@ -3,7 +3,7 @@ import { getDecisionRef, getFirstSeq } from "../journal/decisions.ts";
 import { emptyTally } from "../journal/quorum.ts";
 import type { RunState, Signature } from "../journal/state.ts";
 import type { Signer } from "../signatures/signers.ts";
-import type { DecisionRequest } from "./decide.ts";
+import type { DecisionRequest } from "./decision-checks.ts";
 import { findDecisionInForce, findWithdrawal } from "./decision-in-force.ts";
 import { findDecisionExpiry } from "./expiry.ts";
 import type { Records } from "./records.ts";

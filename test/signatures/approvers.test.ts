@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { auditRun } from "../../src/journal/audit/run.ts";
 import { linkEvent } from "../../src/journal/chain.ts";
-import { buildSignedMessage } from "../../src/journal/signed.ts";
+import { buildSignedMessage } from "../../src/journal/signed-decisions.ts";
 import { until } from "../support/project.ts";
 import { readReference } from "../support/reference.ts";
 import { review, ship, stateOf, step, test } from "../support/session.ts";

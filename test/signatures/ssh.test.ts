@@ -1,7 +1,7 @@
 import { generateKeyPairSync, hash, sign } from "node:crypto";
 import { expect } from "vitest";
 import { digestOfJson } from "../../src/core/digest.ts";
-import { buildSignedMessage, verifyDecisionSigner } from "../../src/journal/signed.ts";
+import { buildSignedMessage, verifyDecisionSigner } from "../../src/journal/signed-decisions.ts";
 import { verifySshSignature } from "../../src/signatures/signature.ts";
 import { countPersons, findSigner, parseSigners } from "../../src/signatures/signers.ts";
 import { encodeFields } from "../../src/signatures/wire.ts";

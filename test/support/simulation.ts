@@ -3,7 +3,7 @@
 import fc from "fast-check";
 import type { Actor } from "../../src/core/actor.ts";
 import { digestOf } from "../../src/core/digest.ts";
-import { createDecisionFact } from "../../src/engine/decision.ts";
+import { createDecisionFact } from "../../src/engine/decision-fact.ts";
 import { holds } from "../../src/gates/evaluate.ts";
 import type { DecisionKind } from "../../src/gates/gate.ts";
 import { Bound } from "../../src/gates/subject-set.ts";

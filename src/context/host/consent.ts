@@ -1,5 +1,5 @@
 import { listed } from "../../core/words.ts";
-import type { ConsentGranted } from "../../journal/consent.ts";
+import type { ConsentGranted } from "../../journal/provider-consent.ts";
 import type { HandshakeAck } from "../protocol/messages.ts";
 import { listScopesNeedingConsent } from "../protocol/scopes.ts";
 import type { ProviderConfig } from "./source.ts";

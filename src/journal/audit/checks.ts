@@ -6,7 +6,7 @@ import { findEnclosingGate, listWithAncestors } from "../../workflow/structure.t
 import { createDecision, getFirstSeq, subjectsOf } from "../decisions.ts";
 import type { RunEvent } from "../events.ts";
 import { computeSettlement } from "../outcome.ts";
-import { verifyDecisionSigner } from "../signed.ts";
+import { verifyDecisionSigner } from "../signed-decisions.ts";
 import { type RunState, stepState } from "../state.ts";
 import type { FindingCause } from "./finding.ts";
 

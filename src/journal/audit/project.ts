@@ -8,7 +8,7 @@ import { projectJournal } from "../row.ts";
 import type { RunState } from "../state.ts";
 import type { AuditFinding } from "./finding.ts";
 import { auditHistory, type RunHistories } from "./history.ts";
-import { type RunBudgetClaims, SharedBudgetAudit } from "./shared.ts";
+import { type RunBudgetClaims, SharedBudgetAudit } from "./shared-budgets.ts";
 
 /** A run's claim that the project's journal authorized its plan. */
 export interface PlanCitation {

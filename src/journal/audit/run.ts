@@ -9,7 +9,7 @@ import { findSharedBudgetFact } from "../spending.ts";
 import type { RunState } from "../state.ts";
 import { checkEvent } from "./checks.ts";
 import type { AuditFinding } from "./finding.ts";
-import type { BudgetClaim } from "./shared.ts";
+import type { BudgetClaim } from "./shared-budgets.ts";
 
 export interface RunAudit {
   readonly findings: readonly AuditFinding[];

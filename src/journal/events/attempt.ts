@@ -4,7 +4,7 @@ import type { BudgetRefusal } from "../../budgets/admit.ts";
 import type { Charge, Reservation, Usage } from "../../budgets/usage.ts";
 import type { Digest } from "../../core/digest.ts";
 import type { Json } from "../../core/json.ts";
-import type { AgentChoice } from "../choice.ts";
+import type { AgentChoice } from "../agent-choice.ts";
 import type { HeldFrame } from "../frames.ts";
 
 export interface Intent {

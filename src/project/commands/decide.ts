@@ -2,11 +2,11 @@
 
 import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
-import { createDecisionFact } from "../../engine/decision.ts";
+import { createDecisionFact } from "../../engine/decision-fact.ts";
 import { sight } from "../../engine/drive.ts";
 import { Ledger } from "../../engine/ledger.ts";
 import { type DecisionKind, decisionKinds } from "../../gates/gate.ts";
-import { checkDecisionRequest, type DecisionRequest } from "../../rules/decide.ts";
+import { checkDecisionRequest, type DecisionRequest } from "../../rules/decision-checks.ts";
 import { findConflict, findLastSeen } from "../../rules/decision-conflict.ts";
 import { isRepeatedDecision, isSignedRepeat, isWaitingAtGate } from "../../rules/decision-repeat.ts";
 import { standingOf, standingsOf } from "../../rules/standings.ts";

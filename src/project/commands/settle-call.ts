@@ -1,7 +1,7 @@
 import { judgeRunPrefix } from "../../budgets/judges.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { Ledger } from "../../engine/ledger.ts";
-import { settleUnknownCost } from "../../rules/settle.ts";
+import { settleUnknownCost } from "../../rules/settle-cost.ts";
 import { compile } from "../../workflow/compile.ts";
 import { isAboutJudges, settleJudgeCall } from "../budget/judges.ts";
 import type { SpendingView } from "../budget/views.ts";

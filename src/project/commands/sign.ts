@@ -1,8 +1,12 @@
 import { ProvisoError } from "../../core/error.ts";
 import type { Ledger } from "../../engine/ledger.ts";
-import { buildSignedMessage, decisionNamespace, verifyDecisionSigner } from "../../journal/signed.ts";
+import {
+  buildSignedMessage,
+  decisionNamespace,
+  verifyDecisionSigner,
+} from "../../journal/signed-decisions.ts";
 import { signWithSsh } from "../../process/ssh-keygen.ts";
-import type { DecisionRequest } from "../../rules/decide.ts";
+import type { DecisionRequest } from "../../rules/decision-checks.ts";
 import type { Signer } from "../../signatures/signers.ts";
 import type { Workspace } from "../workspace.ts";
 

@@ -1,7 +1,7 @@
 import { parseDuration } from "../../core/duration.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { listed } from "../../core/words.ts";
-import type { ConsentGranted } from "../../journal/consent.ts";
+import type { ConsentGranted } from "../../journal/provider-consent.ts";
 import { appendToProject } from "../runs/project-journal.ts";
 import { assertHuman, type Workspace } from "../workspace.ts";
 import { loadPlanWithProviders } from "./providers.ts";

@@ -2,7 +2,7 @@ import type { ContextHost } from "../../context/host.ts";
 import type { Environment } from "../../core/actor.ts";
 import { digestOfJson } from "../../core/digest.ts";
 import { readProject } from "../../engine/project-reader.ts";
-import { type ConsentGranted, isConsentValid } from "../../journal/consent.ts";
+import { type ConsentGranted, isConsentValid } from "../../journal/provider-consent.ts";
 import type { Store } from "../../store/store.ts";
 import type { Plan } from "../../workflow/plan.ts";
 

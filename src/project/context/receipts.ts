@@ -1,5 +1,5 @@
 import { readProject } from "../../engine/project-reader.ts";
-import { type ConsentGranted, isConsentValid } from "../../journal/consent.ts";
+import { type ConsentGranted, isConsentValid } from "../../journal/provider-consent.ts";
 import type { Workspace } from "../workspace.ts";
 
 export interface ConsentReceipt extends Omit<ConsentGranted, "type"> {

@@ -1,7 +1,7 @@
 import { ProvisoError } from "../../core/error.ts";
 import { listed } from "../../core/words.ts";
-import { applyConsent, type ConsentRevoked } from "../../journal/consent.ts";
 import { createProjectState, type ProjectState } from "../../journal/project.ts";
+import { applyConsent, type ConsentRevoked } from "../../journal/provider-consent.ts";
 import { appendToProject } from "../runs/project-journal.ts";
 import type { Workspace } from "../workspace.ts";
 import { listConsent, type ReceiptsView } from "./receipts.ts";

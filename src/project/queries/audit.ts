@@ -11,7 +11,7 @@ import type { AuditFinding } from "../../journal/audit/finding.ts";
 import type { AuditedRun } from "../../journal/audit/history.ts";
 import { auditProject, listPlanCitations, type PlanCitation } from "../../journal/audit/project.ts";
 import { auditRun } from "../../journal/audit/run.ts";
-import type { RunBudgetClaims } from "../../journal/audit/shared.ts";
+import type { RunBudgetClaims } from "../../journal/audit/shared-budgets.ts";
 import { type StoredJournal, walkChain } from "../../journal/chain.ts";
 import { auditExport } from "../../journal/export.ts";
 import type { ProjectEvent } from "../../journal/project.ts";

@@ -1,5 +1,5 @@
 import { digestOf } from "../../core/digest.ts";
-import { computeRoundCost } from "../../engine/finish.ts";
+import { computeRoundCost } from "../../engine/finish-step.ts";
 import type { Progress } from "../../engine/progress.ts";
 import type { EventOf, RunEvent } from "../../journal/events.ts";
 import { applyToRun, foldRun } from "../../journal/fold.ts";

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { messageOf, systemCodeOf } from "../../core/error.ts";
-import { decisionNamespace } from "../../journal/signed.ts";
+import { decisionNamespace } from "../../journal/signed-decisions.ts";
 import { countPersons, maxSignersFileBytes, parseSigners } from "../../signatures/signers.ts";
 import { listSteps } from "../../workflow/document.ts";
 import { createWorkflowError, type ParsedWorkflow } from "../../workflow/parse.ts";

@@ -8,7 +8,7 @@ import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import type { ContextHost, Retrieve } from "../../../src/context/host.ts";
 import { openHost } from "../../../src/context/open-host.ts";
-import type { ConsentGranted } from "../../../src/journal/consent.ts";
+import type { ConsentGranted } from "../../../src/journal/provider-consent.ts";
 import { processTable } from "../../../src/process/table.ts";
 import type { ProviderDocument } from "../../../src/workflow/schema.ts";
 

@@ -1,6 +1,6 @@
 import { decisionKinds } from "../../../gates/gate.ts";
 import type { Bound } from "../../../gates/subject-set.ts";
-import { checkDecisionRequest } from "../../../rules/decide.ts";
+import { checkDecisionRequest } from "../../../rules/decision-checks.ts";
 import type { Records } from "../../../rules/records.ts";
 import type { GateStep } from "../../../workflow/plan.ts";
 import { bindsEditedPlan } from "../../runs/plan-edits.ts";

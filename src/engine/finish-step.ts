@@ -10,7 +10,7 @@ import { isCurrent } from "../rules/recheck.ts";
 import { type Keeping, keepContent } from "../subjects/kept-content.ts";
 import type { GateStep, Step } from "../workflow/plan.ts";
 import { isGate } from "../workflow/structure.ts";
-import { createDecisionFact } from "./decision.ts";
+import { createDecisionFact } from "./decision-fact.ts";
 import { createRunResolver, type RunContext, toStorableText } from "./drive.ts";
 import type { WorkResult } from "./run-unit.ts";
 
