@@ -1,4 +1,4 @@
-// The small schemas that several views share, and the way from a view's schema to its type.
+// The small schemas that several views share, and `Infer`, which derives a view's type from its schema.
 import * as z from "zod";
 import { actorKinds } from "../core/actor.ts";
 import type { Cost } from "../journal/cost.ts";

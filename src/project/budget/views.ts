@@ -49,7 +49,10 @@ export const spendingView = z.object({
   /** `judges` in the view of the calls that belong to no run. */
   run: z.string(),
   budgets: z.array(budgetDetail),
-  /** What judges outside runs have spent of the budgets of scope `run`, if anything. Each execution had the whole limit. */
+  /**
+   * What judges outside runs have spent from budgets of scope `run`. The limit applies to each execution
+   * separately.
+   */
   judges: z.array(budgetDetail).optional(),
   /** The cost of the whole run, including steps that have no budget. */
   cost: cost.nullable(),
