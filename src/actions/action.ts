@@ -5,7 +5,7 @@ import type { Allowance } from "../agents/meter.ts";
 import type { Usage } from "../budgets/usage.ts";
 import type { ContextHost } from "../context/host.ts";
 import type { Environment } from "../core/actor.ts";
-import { canonical } from "../core/digest.ts";
+import { canonicalJson } from "../core/digest.ts";
 import { parseExact } from "../core/exact-json.ts";
 import { ExactNumber, withDigits } from "../core/exact-number.ts";
 import type { Json } from "../core/json.ts";
@@ -102,7 +102,7 @@ export function toActionOutput(value: unknown, masker: Masker): ActionOutput {
 
     const output = parseExact(text);
     // A value that is too deep or malformed to hash throws here, and not later in the journal.
-    if (typeof output === "object" || typeof output === "string") canonical([[output]]);
+    if (typeof output === "object" || typeof output === "string") canonicalJson([[output]]);
 
     return { output };
   } catch {

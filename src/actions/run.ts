@@ -1,6 +1,6 @@
 // The `run` action: runs a command, and logs its output with secrets masked.
 import { partial, takeUsage } from "../agents/usage-file.ts";
-import { digester } from "../core/digest.ts";
+import { createDigester } from "../core/digest.ts";
 import type { CompleteObservation } from "../journal/events.ts";
 import type { OrphanLog } from "../process/backup-reader.ts";
 import { runScript, type ScriptResult } from "../process/run-script.ts";
@@ -113,8 +113,8 @@ interface OutputCollector {
 
 /** Keeps the start of standard output, and a digest of all of it. */
 function createOutputCollector(): OutputCollector {
-  const unmasked = digester();
-  const whole = digester();
+  const unmasked = createDigester();
+  const whole = createDigester();
   const start: Uint8Array[] = [];
   let room = largestOutput;
 

@@ -1,4 +1,4 @@
-import { readJson, unstorableFault } from "../core/exact-json.ts";
+import { findUnstorableValue, readJson } from "../core/exact-json.ts";
 import type { Json } from "../core/json.ts";
 
 export const deepest = 64;
@@ -11,7 +11,7 @@ export function readModelJson(text: string): { readonly value: Json } | { readon
   const read = readJson(text, deepest);
   if ("fault" in read) return { fault: read.fault };
 
-  const fault = unstorableFault(read.value);
+  const fault = findUnstorableValue(read.value);
 
   return fault ? { fault } : read;
 }

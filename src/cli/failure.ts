@@ -1,5 +1,5 @@
 // Prints an error, as text or JSON, and picks its exit code.
-import { kindOf, messageOf, ProvisoError } from "../core/error.ts";
+import { classifyError, messageOf, ProvisoError } from "../core/error.ts";
 import { type ExitCode, exitCodes } from "./command.ts";
 import type { Invocation } from "./invocation.ts";
 import { renderError } from "./render/error.ts";
@@ -22,7 +22,7 @@ export async function reportFailure(invocation: Invocation, thrown: unknown): Pr
     );
   }
 
-  return exitCodes[kindOf(code)];
+  return exitCodes[classifyError(code)];
 }
 
 function toInternalError(thrown: unknown): ProvisoError {

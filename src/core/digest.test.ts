@@ -1,7 +1,7 @@
 import reference from "canonicalize";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { canonical } from "./digest.ts";
+import { canonicalJson } from "./digest.ts";
 
 const seeded = { seed: 8785, numRuns: 1000 };
 
@@ -16,7 +16,7 @@ function outcome(write: (value: unknown) => string | undefined, value: unknown) 
 test("any JSON value is written as the reference implementation of RFC 8785 writes it", () => {
   fc.assert(
     fc.property(fc.jsonValue({ stringUnit: "binary" }), (value) => {
-      expect(canonical(value)).toBe(reference(value));
+      expect(canonicalJson(value)).toBe(reference(value));
     }),
     seeded,
   );
@@ -29,7 +29,7 @@ test("members sort by UTF-16 code units, in small objects and large ones", () =>
     const all = [...keys, ...Array.from({ length: extra }, (_, n) => String(n * 7))];
     const value = Object.fromEntries(all.map((key) => [key, [undefined, -0, 1e21, { gone: undefined }]]));
 
-    expect(canonical(value)).toBe(reference(value));
+    expect(canonicalJson(value)).toBe(reference(value));
   }
 });
 
@@ -39,7 +39,7 @@ test("a lone surrogate is refused, and text that only spells one is not", () => 
   fc.assert(
     fc.property(fc.string({ unit, maxLength: 5 }), (text) => {
       for (const value of [text, { [text]: 1 }]) {
-        expect(outcome(canonical, value)).toBe(outcome(reference, value));
+        expect(outcome(canonicalJson, value)).toBe(outcome(reference, value));
       }
     }),
     seeded,
@@ -51,6 +51,6 @@ test("numbers that JSON cannot hold, and cycles, are refused", () => {
   cycle.push(cycle);
 
   for (const value of [Number.NaN, Number.POSITIVE_INFINITY, 1n, cycle]) {
-    expect(() => canonical({ value })).toThrow();
+    expect(() => canonicalJson({ value })).toThrow();
   }
 });

@@ -21,7 +21,7 @@ const sortedJson = configure({ strict: true });
 const escapedSurrogate = /(?<!\\)(?:\\\\)*\\ud[89a-f]/;
 
 /** RFC 8785 JSON, except that an `ExactNumber` keeps its digits. Members that are `undefined` are left out. */
-export function canonical(value: unknown): string {
+export function canonicalJson(value: unknown): string {
   const text = withDigits(() => sortedJson(value));
   if (text.includes("\\ud") && escapedSurrogate.test(text)) throw new Error("Lone surrogate is not allowed");
 
@@ -29,7 +29,7 @@ export function canonical(value: unknown): string {
 }
 
 export function digestOfJson(value: unknown): Digest {
-  return digestOf(canonical(value));
+  return digestOf(canonicalJson(value));
 }
 
 export interface Digester {
@@ -38,7 +38,7 @@ export interface Digester {
 }
 
 /** Computes a digest incrementally. */
-export function digester(): Digester {
+export function createDigester(): Digester {
   const state = createHash("sha256");
 
   return {

@@ -62,7 +62,7 @@ export function isErrorCode(code: string): code is ErrorCode {
   return Object.hasOwn(kinds, code);
 }
 
-export function kindOf(code: ErrorCode): ErrorKind {
+export function classifyError(code: ErrorCode): ErrorKind {
   return kinds[code];
 }
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { canonical } from "./digest.ts";
+import { canonicalJson } from "./digest.ts";
 import { parseExact, readJson, stringifyExact, withDoubles, withPlainNumbers } from "./exact-json.ts";
 import { ExactNumber } from "./exact-number.ts";
 
@@ -12,7 +12,7 @@ test.for(["9007199254740993", "1.10", "-0", "1e3", "1E-400", "0.1000000000000000
   (digits) => {
     for (const json of [digits, `[${digits},"x"]`, `{"__proto__":{"a":${digits}},"b":"\\n"}`]) {
       expect(stringifyExact(parseExact(json))).toBe(json);
-      expect(canonical(parseExact(` ${json.replaceAll(":", " :\n")} `))).toBe(json);
+      expect(canonicalJson(parseExact(` ${json.replaceAll(":", " :\n")} `))).toBe(json);
     }
   },
 );

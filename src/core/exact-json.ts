@@ -96,7 +96,7 @@ export function withPlainNumbers<T>(value: T): T {
  * Finds a lone surrogate or a number beyond a double's range, which are valid JSON but cannot be stored and
  * hashed. The result finishes a sentence about the value.
  */
-export function unstorableFault(value: Json): string | undefined {
+export function findUnstorableValue(value: Json): string | undefined {
   if (typeof value === "string")
     return value.isWellFormed() ? undefined : "holds half of a surrogate pair, which is not Unicode text";
   if (value instanceof ExactNumber)
@@ -104,7 +104,7 @@ export function unstorableFault(value: Json): string | undefined {
   if (!isContainer(value)) return undefined;
 
   for (const part of Array.isArray(value) ? value : Object.entries(value).flat()) {
-    const fault = unstorableFault(part);
+    const fault = findUnstorableValue(part);
     if (fault) return fault;
   }
 

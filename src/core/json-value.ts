@@ -1,13 +1,13 @@
 // Checks that a step's output, given as text or as a program's value, is JSON.
 
-import { type JsonParseResult, readJson, unstorableFault } from "./exact-json.ts";
+import { findUnstorableValue, type JsonParseResult, readJson } from "./exact-json.ts";
 import { ExactNumber } from "./exact-number.ts";
 import { maxJsonDepth } from "./json-depth.ts";
 
 const tooDeep = `is nested more than ${maxJsonDepth} levels deep`;
 
 /** Parses JSON text. A fault completes a sentence that starts with the thing's name, as in "is not JSON". */
-export function jsonFromText(text: string): JsonParseResult {
+export function readJsonText(text: string): JsonParseResult {
   const read = readJson(text);
   if ("value" in read || read.kind !== "not_json") return read;
 
@@ -18,7 +18,7 @@ export function jsonFromText(text: string): JsonParseResult {
 export function findNonJsonValue(value: unknown, depth = 0): string | undefined {
   if (value === null || typeof value === "string" || typeof value === "boolean") return undefined;
   if (typeof value === "number") return Number.isFinite(value) ? undefined : cannotHold(String(value));
-  if (value instanceof ExactNumber) return unstorableFault(value);
+  if (value instanceof ExactNumber) return findUnstorableValue(value);
   if (typeof value !== "object") return cannotHold(`a value of type ${typeof value}`);
 
   const kind = Object.prototype.toString.call(value).slice(8, -1);

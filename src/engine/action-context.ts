@@ -6,7 +6,7 @@ import { own } from "../core/json.ts";
 import type { IncompleteCause, Intent, Observed } from "../journal/events.ts";
 import { createScope } from "../journal/scope.ts";
 import { type RunState, stepState } from "../journal/state.ts";
-import type { Item } from "../subjects/items.ts";
+import type { EachItem } from "../subjects/items.ts";
 import { formatWithheld, inheritForStep } from "../workflow/environment.ts";
 import type { Plan, Step } from "../workflow/plan.ts";
 import { findEnclosingGate } from "../workflow/structure.ts";
@@ -20,7 +20,7 @@ import { findFramesToRenew } from "./renewal-frames.ts";
 /** A step, or one item of it. */
 export interface WorkUnit {
   readonly step: Step;
-  readonly item: Item | undefined;
+  readonly item: EachItem | undefined;
 }
 
 export interface AttemptSetup extends WorkUnit {

@@ -1,7 +1,7 @@
 // Runs one attempt of a step or item, and records it in the journal before and after the action.
 import { type LeafAction, runAction } from "../actions/table.ts";
 import { listed } from "../core/words.ts";
-import { changedKeys } from "../gates/drift.ts";
+import { listChangedKeys } from "../gates/drift.ts";
 import type { Bound } from "../gates/subject-set.ts";
 import type { AgentChoice } from "../journal/agent-choice.ts";
 import type { Intent, Observation, Observed, Target } from "../journal/events.ts";
@@ -137,7 +137,11 @@ export function explainUnproven(before: Bound, after: Bound): string | undefined
   if (after.missing.length > 0) return `its gate cannot be decided: ${describeMissing(after.missing)}`;
   if (before.digest === after.digest) return undefined;
 
-  const moved = describeDrift(changedKeys(before.subjects, after.subjects), before.subjects, after.subjects);
+  const moved = describeDrift(
+    listChangedKeys(before.subjects, after.subjects),
+    before.subjects,
+    after.subjects,
+  );
 
   return `it proved nothing, since its subjects moved while it ran: ${moved || describeMissing(before.missing)}`;
 }

@@ -5,9 +5,9 @@ import { partial, takeUsage } from "../agents/usage-file.ts";
 import { listed } from "../core/words.ts";
 import type { Answer, Observation } from "../journal/events.ts";
 import { type Attempt, getAttempt } from "../journal/state.ts";
-import { endSurvivors } from "../process/survivors.ts";
+import { terminateSurvivors } from "../process/survivors.ts";
 import { removeCopy } from "../subjects/approved-copy.ts";
-import type { Item } from "../subjects/items.ts";
+import type { EachItem } from "../subjects/items.ts";
 import { getStep } from "../workflow/structure.ts";
 import { MissingValueError } from "../workflow/template.ts";
 import { runWithActionContext } from "./action-context.ts";
@@ -27,7 +27,7 @@ export async function recover(deps: Site, journal: Ledger): Promise<void> {
   if (unsettled.size === 0) return;
 
   const intents = Array.from(unsettled, ({ intent }) => intent);
-  await Promise.all(intents.map((intent) => endSurvivors(getProcessRecord(deps, run, intent))));
+  await Promise.all(intents.map((intent) => terminateSurvivors(getProcessRecord(deps, run, intent))));
 
   for (const intent of intents) {
     const crash: Observation = {
@@ -53,7 +53,7 @@ export async function runProbe(ctx: RunContext, { intent, observation }: Attempt
   if (command === undefined || observation?.edited) return;
 
   const listing = await (await createRunResolver(ctx)).items(step);
-  const items: readonly Item[] = listing && "items" in listing ? listing.items : [];
+  const items: readonly EachItem[] = listing && "items" in listing ? listing.items : [];
   const item = items.find(({ key }) => key === intent.item?.key);
   if (intent.item && !item) return;
 
@@ -61,7 +61,7 @@ export async function runProbe(ctx: RunContext, { intent, observation }: Attempt
     ctx.report({ type: "output", step: step.id, item: intent.item?.label ?? null, bytes });
 
   // A probe uses its attempt's process record, so this kills one that a dead writer left running.
-  await endSurvivors(getProcessRecord(ctx, ctx.journal.state.run, intent));
+  await terminateSurvivors(getProcessRecord(ctx, ctx.journal.state.run, intent));
 
   const { grant } = intent.receipt;
   const changed = grant ? await listChangedProbeFiles(ctx, { step, item }, grant) : [];

@@ -1,7 +1,7 @@
 // Detects edits to a check's subjects, or to an effect's approved files, made while an attempt runs.
 import { digestOfJson } from "../core/digest.ts";
 import { listed } from "../core/words.ts";
-import { changedKeys } from "../gates/drift.ts";
+import { listChangedKeys } from "../gates/drift.ts";
 import type { Bound, Subject } from "../gates/subject-set.ts";
 import { isRefusal, subjectsOf } from "../journal/decisions.ts";
 import type { Grant, Observation } from "../journal/events.ts";
@@ -117,7 +117,7 @@ export async function listChangedProbeFiles(
   grant: Grant,
 ): Promise<string[]> {
   const { state } = ctx.journal;
-  const { compileMatcher } = await import("../subjects/effects/effect-files.ts");
+  const { compilePathMatcher: compileMatcher } = await import("../subjects/effects/effect-files.ts");
   const { renderProbe } = await import("../subjects/effects/step-commands.ts");
   const { listProbePrograms } = await import("../subjects/effects/trace-scripts.ts");
   const look = ctx.files.look();
@@ -134,7 +134,7 @@ export async function listChangedProbeFiles(
   const bound = await (await createRunResolver(ctx)).gate(getStep(state.plan, grant.gate) as GateStep);
   const isProgram = compileMatcher(root, programs);
 
-  return changedKeys(approved, selectCoveredSubjects(state, decision, bound).subjects).filter((key) => {
+  return listChangedKeys(approved, selectCoveredSubjects(state, decision, bound).subjects).filter((key) => {
     const path = pathOfKey(key);
     return path !== undefined && isProgram(path);
   });

@@ -40,7 +40,7 @@ export function diffSubjects(before: Subjects, after: Subjects): string[] {
 }
 
 /** The keys that differ, sorted, with each changed mode or link replaced by the files that it affects. */
-export function changedKeys(before: Subjects, after: Subjects): string[] {
+export function listChangedKeys(before: Subjects, after: Subjects): string[] {
   const keys = diffSubjects(before, after);
   const attributes = new Set(keys.filter(isAttributeKey));
   if (attributes.size === 0) return keys;

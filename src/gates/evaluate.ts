@@ -3,7 +3,7 @@
 
 import type { Subjects } from "../core/digest.ts";
 import { own } from "../core/json.ts";
-import { changedKeys } from "./drift.ts";
+import { listChangedKeys } from "./drift.ts";
 import type { Decision, Gate, GateState, GateStatus } from "./gate.ts";
 import { sortByDependencies } from "./order.ts";
 
@@ -63,7 +63,7 @@ function evaluateAlone(
 ): Pick<GateStatus, "state" | "changed"> {
   if (!last) return { state: "pending", changed: [] };
 
-  const changed = changedKeys(last.subjects, now);
+  const changed = listChangedKeys(last.subjects, now);
   if (last.decision === "rejected" || last.decision === "changes_requested") {
     return { state: last.decision, changed };
   }

@@ -3,7 +3,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { digester } from "../core/digest.ts";
+import { createDigester } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
 import type { FileDigest } from "../core/file-tree.ts";
 import { type FileFault, unreadableFault } from "../core/file-tree.ts";
@@ -61,7 +61,7 @@ export function openCheckout(gitDir: string, attributes: ReadonlyMap<string, Buf
     getScratchTree().then(({ batch }) => batch.read(object, name, onPiece), unreadableFault);
 
   async function digest(blob: GitBlob): Promise<FileDigest | FileFault> {
-    const state = digester();
+    const state = createDigester();
     let size = 0;
 
     const problem = await streamBlob(blob, (piece) => {

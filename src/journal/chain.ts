@@ -1,6 +1,6 @@
 // The hash chain of a journal: links a new event to the last one, and verifies stored events.
 import type { Actor } from "../core/actor.ts";
-import { canonical, digestOf } from "../core/digest.ts";
+import { canonicalJson, digestOf } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
 import { parseExact } from "../core/exact-json.ts";
 import { isObject, parseJson } from "../core/json.ts";
@@ -27,7 +27,7 @@ export function linkEvent<F extends object>(
 ): LinkedEvent<F> {
   const seq = (head?.count ?? 0) + 1;
   const event = { journal, seq, prev: head?.hash ?? null, at: stamp.at, actor: stamp.actor, ...fact };
-  const body = canonical(event);
+  const body = canonicalJson(event);
 
   return { event, row: { seq, hash: digestOf(body), body } };
 }

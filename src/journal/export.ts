@@ -1,5 +1,5 @@
 // Writes a run's journal as JSON Lines, and audits such an export.
-import { canonical } from "../core/digest.ts";
+import { canonicalJson } from "../core/digest.ts";
 import { parseUnambiguous } from "../core/exact-json.ts";
 import { isObject } from "../core/json.ts";
 import type { AuditFinding, FindingCause } from "./audit/finding.ts";
@@ -78,7 +78,9 @@ function parseExportLine(text: string): Entry | undefined {
   }
 
   try {
-    return typeof hash === "string" ? { journal: value.journal, hash, body: canonical(event) } : undefined;
+    return typeof hash === "string"
+      ? { journal: value.journal, hash, body: canonicalJson(event) }
+      : undefined;
   } catch {
     return undefined;
   }

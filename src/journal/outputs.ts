@@ -1,5 +1,5 @@
 // Reads a step's output from the run's state.
-import { canonical, type Digest, digestOf } from "../core/digest.ts";
+import { canonicalJson, type Digest, digestOf } from "../core/digest.ts";
 import { withDoubles } from "../core/exact-json.ts";
 import type { Json } from "../core/json.ts";
 import type { Step } from "../workflow/plan.ts";
@@ -14,7 +14,7 @@ export interface SubjectValue {
 }
 
 export function toSubjectValue(value: Json): SubjectValue {
-  const text = typeof value === "string" ? value : canonical(value);
+  const text = typeof value === "string" ? value : canonicalJson(value);
 
   return { value, text, digest: digestOf(text) };
 }

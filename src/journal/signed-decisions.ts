@@ -1,5 +1,5 @@
 // Defines the message that an approver signs, and verifies the signature of a stored decision.
-import { canonical, type Digest, digestOfJson } from "../core/digest.ts";
+import { canonicalJson, type Digest, digestOfJson } from "../core/digest.ts";
 import { isObject } from "../core/json.ts";
 import { pae } from "../core/pae.ts";
 import { decisionKinds } from "../gates/gate.ts";
@@ -22,7 +22,7 @@ export type Signable = Pick<
 /** What an approver signs. `seq` and `prev` tie it to one place in one history, so it cannot be replayed. */
 export function buildSignedMessage(plan: Digest, event: Signable): Buffer {
   const { journal: run, gate, decision, subjects, comment = null, at, seq, prev } = event;
-  const body = canonical({ plan, run, gate, decision, subjects, comment, at, seq, prev });
+  const body = canonicalJson({ plan, run, gate, decision, subjects, comment, at, seq, prev });
 
   return pae(decisionType, Buffer.from(body));
 }

@@ -17,7 +17,7 @@ import { afterAll, expect, test, vi } from "vitest";
 import { trackDescendants } from "./process-set.ts";
 import { readRecord } from "./record.ts";
 import { runCommand } from "./run-command.ts";
-import { endSurvivors, lockHasSurvivors } from "./survivors.ts";
+import { lockHasSurvivors, terminateSurvivors } from "./survivors.ts";
 import { processTable, psTable } from "./table.ts";
 
 const cwd = mkdtempSync(join(tmpdir(), "proviso-process-"));
@@ -171,7 +171,7 @@ onLinux.each([true, false])(
       false,
     ]);
 
-    await endSurvivors(record);
+    await terminateSurvivors(record);
     expect([...pids.map(alive), existsSync(path)]).toEqual([false, false, false]);
   },
 );
@@ -185,7 +185,7 @@ test("a stranger with a recorded pid is left alone", async () => {
   writeFileSync(join(cwd, "old"), lines.map((line) => JSON.stringify(line)).join("\n"));
   expect(readRecord({ folder: cwd, name: "old" }).leader.pid).toBe(stranger.pid);
 
-  await endSurvivors({ folder: cwd, name: "old" });
+  await terminateSurvivors({ folder: cwd, name: "old" });
   expect(alive(stranger.pid)).toBe(true);
   stranger.kill();
 });
@@ -211,7 +211,7 @@ test("no command starts if a successor took over after the writer's last look at
 
   // All that happens while the writer is paused, just after it has found its lease sound.
   function holds() {
-    successor.push(lockHasSurvivors(folder, "production"), endSurvivors(record));
+    successor.push(lockHasSurvivors(folder, "production"), terminateSurvivors(record));
     return true;
   }
 

@@ -10,7 +10,7 @@ import { isStartLink, type ProcessRecord, readRecord, removeRecord, removeStartL
 const readerGraceMs = 3000;
 
 /** Terminates the attempt's surviving processes, and then removes its record. */
-export function endSurvivors(record: ProcessRecord): Promise<void> {
+export function terminateSurvivors(record: ProcessRecord): Promise<void> {
   return withStoreErrors(record.folder, async () => {
     const trace = readRecord(record);
     if (trace && !trace.isCopy) {

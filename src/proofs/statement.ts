@@ -1,7 +1,7 @@
 // Builds and parses the in-toto Statement that a proof signs: the approved subjects and the run's journal.
 
 import * as z from "zod";
-import { canonical, type Subjects } from "../core/digest.ts";
+import { canonicalJson, type Subjects } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
 import { parseExact, parseUnambiguous } from "../core/exact-json.ts";
 import { auditRun } from "../journal/audit/run.ts";
@@ -74,7 +74,7 @@ export function journalIn({ predicate: { events, head } }: Statement): StoredJou
   try {
     return {
       head,
-      rows: events.map(({ hash, ...event }, index) => ({ seq: index + 1, hash, body: canonical(event) })),
+      rows: events.map(({ hash, ...event }, index) => ({ seq: index + 1, hash, body: canonicalJson(event) })),
     };
   } catch {
     throw createJournalError("an event is not canonical JSON");

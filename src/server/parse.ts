@@ -1,7 +1,7 @@
 // Parses and validates a request's JSON body and query string.
 import type * as z from "zod";
 import { ProvisoError } from "../core/error.ts";
-import { mapNumbers, readJson, unstorableFault } from "../core/exact-json.ts";
+import { findUnstorableValue, mapNumbers, readJson } from "../core/exact-json.ts";
 import { toDouble } from "../core/exact-number.ts";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
@@ -23,7 +23,7 @@ export function parseBody<T>(schema: z.ZodType<T>, bytes: Uint8Array, type = "")
   const read = readJson(text);
   if ("fault" in read) throw createInvalidError(`The body ${read.fault}.`);
 
-  const fault = unstorableFault(read.value);
+  const fault = findUnstorableValue(read.value);
   if (fault) throw createInvalidError(`The body ${fault}.`);
 
   return validate(schema, read.value, "body");

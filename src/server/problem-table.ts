@@ -1,5 +1,5 @@
 // Maps an error code to its HTTP status, its `WYRD_` code and its advice.
-import { type ErrorCode, type ErrorKind, kindOf, type ProvisoError } from "../core/error.ts";
+import { classifyError, type ErrorCode, type ErrorKind, type ProvisoError } from "../core/error.ts";
 
 const statusByKind: Readonly<Record<ErrorKind, number>> = { invalid: 400, refused: 409, uncertain: 409 };
 
@@ -36,7 +36,7 @@ const statuses: Partial<Record<ErrorCode, number>> = {
 export function findHttpStatus(code: ErrorCode): number {
   if (code.startsWith("STORE_")) return 503;
 
-  return statuses[code] ?? (code.endsWith("_NOT_FOUND") ? 404 : statusByKind[kindOf(code)]);
+  return statuses[code] ?? (code.endsWith("_NOT_FOUND") ? 404 : statusByKind[classifyError(code)]);
 }
 
 /** The number in each is its status. A failure that the contract has no code for keeps ours. */

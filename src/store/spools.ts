@@ -2,7 +2,7 @@
 
 import { closeSync, openSync, readFileSync, rmSync, statSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { type Digest, digester, digestOf } from "../core/digest.ts";
+import { createDigester, type Digest, digestOf } from "../core/digest.ts";
 import { toStoreError, withStoreErrors } from "./failure.ts";
 import { ensureFolder, privateFile, readFileContent, streamFile, toFileName } from "./files.ts";
 import type { Blob, Blobs, Spool } from "./store.ts";
@@ -31,7 +31,7 @@ export function spoolPath(folder: string, name: string): string {
 
 /** The file appears with the first byte, so a silent command costs nothing. */
 function startSpool(path: string, adopt: AdoptFile): Spool {
-  const hash = digester();
+  const hash = createDigester();
   let descriptor: number | undefined;
   let size = 0;
   let sealed: Promise<Blob | undefined> | undefined;
@@ -79,7 +79,7 @@ async function salvageSpool(path: string, adopt: AdoptFile): Promise<Blob | unde
   if (size === undefined) return undefined;
   if (size <= inlineLimit) return takeSmall(path);
 
-  const hash = digester();
+  const hash = createDigester();
   for await (const piece of streamFile(path)) hash.update(piece);
 
   const digest = hash.digest();

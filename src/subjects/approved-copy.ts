@@ -4,7 +4,7 @@ import { createWriteStream } from "node:fs";
 import { chmod, lstat, mkdir, readdir, rm, stat } from "node:fs/promises";
 import { dirname, join, normalize, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { type Digest, digester, type Subjects } from "../core/digest.ts";
+import { createDigester, type Digest, type Subjects } from "../core/digest.ts";
 import { ProvisoError } from "../core/error.ts";
 import { own } from "../core/json.ts";
 import { toModeKey } from "../gates/drift.ts";
@@ -154,7 +154,7 @@ async function chooseMode(original: string, executable: boolean | undefined): Pr
 }
 
 async function writeAndHash(source: AsyncIterable<Uint8Array>, to: string): Promise<Digest> {
-  const state = digester();
+  const state = createDigester();
   const target = createWriteStream(to, { mode: 0o600 });
 
   async function* hashed(): AsyncIterable<Uint8Array> {

@@ -14,7 +14,7 @@ import { parsePath } from "../workflow/value-path.ts";
 import { isFileEntry, renderBinds } from "./entries.ts";
 import type { Look } from "./files.ts";
 
-export interface Item {
+export interface EachItem {
   /** The value's digest, so that an item keeps its results when it moves in the list. */
   readonly key: string;
   readonly value: Json;
@@ -22,7 +22,7 @@ export interface Item {
 }
 
 /** The items of a step's `each`, or why they cannot be listed. */
-export type EachListing = { readonly items: readonly Item[] } | { readonly fault: string };
+export type EachListing = { readonly items: readonly EachItem[] } | { readonly fault: string };
 
 export const maxItems = 100_000;
 export const maxListFileBytes = 64 * 1024 * 1024;
@@ -109,7 +109,7 @@ function parseList(value: Json | undefined, name: string, isJsonFile = false): r
   return read.kind === "not_json" ? `${name} starts with "[" but is no JSON array` : `${name} ${read.fault}`;
 }
 
-function toItems(values: readonly Json[], state: RunState): readonly Item[] {
+function toItems(values: readonly Json[], state: RunState): readonly EachItem[] {
   const seen = new Map<string, number>();
 
   return values.map((value) => {

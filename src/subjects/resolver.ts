@@ -15,7 +15,7 @@ import { type FrameVerifier, resolveContextSubjects } from "./context.ts";
 import { expandBinds, renderBinds, toValueSubject } from "./entries.ts";
 import type { Look } from "./files.ts";
 import { escapeGlob } from "./glob/escape.ts";
-import { type EachListing, type Item, listItems } from "./items.ts";
+import { type EachItem, type EachListing, listItems } from "./items.ts";
 import { listVerifySubjects } from "./verify-subjects.ts";
 
 /** Caches every answer, so that all questions about one snapshot get consistent answers. */
@@ -43,7 +43,7 @@ export class Survey {
   }
 
   /** The subjects that one attempt at `step` is evidence about, for the gate `watcher` that it reports to. */
-  async attempt(watcher: GateStep, step: Step, item: Item | undefined): Promise<Bound> {
+  async attempt(watcher: GateStep, step: Step, item: EachItem | undefined): Promise<Bound> {
     if (!item) return this.gate(watcher);
 
     const inherited = watcher.gate.inherits ? await this.#inherited(watcher) : [];
@@ -144,7 +144,7 @@ export class Survey {
     return Bound.union(parts);
   }
 
-  async #item(watcher: GateStep | undefined, step: Step, item: Item): Promise<Bound[]> {
+  async #item(watcher: GateStep | undefined, step: Step, item: EachItem): Promise<Bound[]> {
     const parts = [
       ...(watcher ? [await this.#entries(watcher, watcher.gate.binds, item)] : []),
       ...(await this.#evidence(step, item)),
@@ -157,7 +157,7 @@ export class Survey {
   }
 
   /** The card and the inputs of a `verify` step. */
-  async #evidence(step: Step, item: Item | undefined): Promise<Bound[]> {
+  async #evidence(step: Step, item: EachItem | undefined): Promise<Bound[]> {
     if (step.action?.kind !== "verify") return [];
 
     const { files, values } = listVerifySubjects(this.#state, step, step.action, item);
@@ -165,7 +165,7 @@ export class Survey {
     return [await this.#expand(files), ...values];
   }
 
-  async #entries(step: Step, binds: readonly Bind[], item: Item | undefined): Promise<Bound> {
+  async #entries(step: Step, binds: readonly Bind[], item: EachItem | undefined): Promise<Bound> {
     try {
       return await this.#expand(renderBinds(binds, createScope(this.#state, step, item?.value)));
     } catch (error) {

@@ -10,7 +10,7 @@ import { MissingValueError } from "../workflow/template.ts";
 import { resolveSlotInput } from "../workflow/verify-inputs.ts";
 import { toValueSubject } from "./entries.ts";
 import { escapeGlob } from "./glob/escape.ts";
-import type { Item } from "./items.ts";
+import type { EachItem } from "./items.ts";
 
 export interface VerifySubjects {
   readonly files: readonly Bind[];
@@ -25,7 +25,7 @@ export function listVerifySubjects(
   state: RunState,
   step: Step,
   action: VerifyAction,
-  item: Item | undefined,
+  item: EachItem | undefined,
 ): VerifySubjects {
   const scope = createScope(state, step, item?.value);
   const paths = [...action.card.files];

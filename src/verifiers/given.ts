@@ -5,7 +5,7 @@ import { basename } from "node:path";
 import { messageOf, ProvisoError, systemCodeOf } from "../core/error.ts";
 import type { JsonParseResult } from "../core/exact-json.ts";
 import type { Json } from "../core/json.ts";
-import { findNonJsonValue, jsonFromText } from "../core/json-value.ts";
+import { findNonJsonValue, readJsonText } from "../core/json-value.ts";
 import type { Got } from "../core/result.ts";
 import { listed } from "../core/words.ts";
 import { readFileChunks } from "../documents/file-chunks.ts";
@@ -157,7 +157,7 @@ export function describeReadError(error: unknown): string {
 function parseValue(bytes: Uint8Array, format: MediaFormat): Got<Json> | JsonParseResult {
   const text = decodeUnicode(bytes);
 
-  return "fault" in text || format !== "json" ? text : jsonFromText(text.value);
+  return "fault" in text || format !== "json" ? text : readJsonText(text.value);
 }
 
 function createMedia(path: string, format: MediaFormat, bytes: Uint8Array): Media {

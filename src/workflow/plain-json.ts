@@ -1,6 +1,6 @@
 // Copies a value from a program or a YAML file into plain JSON, within the size limits.
 
-import { unstorableFault } from "../core/exact-json.ts";
+import { findUnstorableValue } from "../core/exact-json.ts";
 import { ExactNumber, numberFromDigits } from "../core/exact-number.ts";
 import type { Json } from "../core/json.ts";
 import type { Diagnostic, DocumentPath } from "./document.ts";
@@ -57,7 +57,7 @@ function describeNonJson(value: unknown): string | undefined {
   if (value === null || typeof value === "boolean" || Array.isArray(value)) return undefined;
   if (typeof value === "string") return value.isWellFormed() ? undefined : "holds half a surrogate pair";
   if (typeof value === "number") return Number.isFinite(value) ? undefined : `is ${value}, which is no JSON`;
-  if (value instanceof ExactNumber) return unstorableFault(value);
+  if (value instanceof ExactNumber) return findUnstorableValue(value);
   if (typeof value !== "object") return `has the type ${typeof value}, which is no JSON`;
 
   const prototype = Object.getPrototypeOf(value);

@@ -8,7 +8,7 @@ import { lineReader } from "../../../src/agents/events.ts";
 import type { Ran } from "../../../src/agents/program.ts";
 import { Transcript } from "../../../src/agents/transcript.ts";
 import { isNegative } from "../../../src/budgets/money.ts";
-import { canonical } from "../../../src/core/digest.ts";
+import { canonicalJson } from "../../../src/core/digest.ts";
 import { parseTranscriptEntry } from "../../../src/project/queries/transcript.ts";
 import { altered, jsonPieces } from "../inputs.ts";
 import { type Parser, type Target, target } from "../target.ts";
@@ -58,7 +58,7 @@ async function inTurn(read: (turn: Turn) => Promise<Ending>): Promise<Ending> {
 
   const ending = await read(used as Turn);
 
-  canonical(ending.usage);
+  canonicalJson(ending.usage);
   assert(!isNegative(ending.usage?.cost ?? "0"), "The cost is negative.");
   transcript.text.split("\n").forEach(parseTranscriptEntry);
 

@@ -9,7 +9,7 @@ import { audit, overrunOf } from "../../../src/context/protocol/audit.ts";
 import { isNotification, parseReply, parseRequest } from "../../../src/context/protocol/messages.ts";
 import { arrivalOf } from "../../../src/context/transport/channel.ts";
 import { lineReader as providerLines } from "../../../src/context/transport/lines.ts";
-import { canonical } from "../../../src/core/digest.ts";
+import { canonicalJson } from "../../../src/core/digest.ts";
 import { altered, jsonPieces } from "../inputs.ts";
 import { type Parser, type Target, target } from "../target.ts";
 
@@ -53,7 +53,7 @@ function readAsProvider(text: string): void {
   const frames = "value" in reply && reply.value.type === "frames" ? (reply.value.result.frames ?? []) : [];
 
   // What is held goes into the journal.
-  if (!overrunOf(frames, query)) canonical(audit("a", frames, query).offers);
+  if (!overrunOf(frames, query)) canonicalJson(audit("a", frames, query).offers);
 }
 
 /** The readers use no more of a turn than this. */

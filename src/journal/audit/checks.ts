@@ -1,7 +1,7 @@
 // The rules that `audit` applies to each event of a run.
 import { findBudgetRefusal } from "../../budgets/admit.ts";
 import { hasUnknownUsage } from "../../budgets/ledger.ts";
-import { canonical, digestOfJson } from "../../core/digest.ts";
+import { canonicalJson, digestOfJson } from "../../core/digest.ts";
 import { findEnclosingGate, listWithAncestors } from "../../workflow/structure.ts";
 import { createDecision, getFirstSeq, subjectsOf } from "../decisions.ts";
 import type { RunEvent } from "../events.ts";
@@ -154,7 +154,7 @@ const settlementRecomputes: Check = (state, event) => {
 };
 
 function differ(found: unknown, due: unknown): boolean {
-  return found !== due && canonical(found) !== canonical(due);
+  return found !== due && canonicalJson(found) !== canonicalJson(due);
 }
 
 const stopLeavesNothingOpen: Check = (state, event) => {

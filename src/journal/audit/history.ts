@@ -1,6 +1,6 @@
 // Compares the project's history with the runs' journals, to detect a run that was removed, truncated or
 // rewritten.
-import { canonical } from "../../core/digest.ts";
+import { canonicalJson } from "../../core/digest.ts";
 import type { Envelope } from "../events.ts";
 import { getEventKey, type HistoryFact } from "../history.ts";
 import { projectJournal } from "../row.ts";
@@ -36,7 +36,9 @@ export function auditHistory(
     ({ seq, run }) => seq <= upTo && !foreign.has(run) && (only === undefined || run === only),
   );
   const inRuns = new Map(
-    [...runs.values()].flatMap(({ facts = [] }) => facts.map((fact) => [getEventKey(fact), canonical(fact)])),
+    [...runs.values()].flatMap(({ facts = [] }) =>
+      facts.map((fact) => [getEventKey(fact), canonicalJson(fact)]),
+    ),
   );
   const inProject = new Set(known.map(getEventKey));
   const findings = new Map<string, AuditFinding>();
@@ -45,7 +47,7 @@ export function auditHistory(
     const { run, event } = fact;
     const audited = runs.get(run);
     const found = inRuns.get(getEventKey(fact));
-    if (findings.has(run) || (audited && !audited.facts) || found === canonical(fact)) continue;
+    if (findings.has(run) || (audited && !audited.facts) || found === canonicalJson(fact)) continue;
 
     const loss = audited
       ? `event ${event} of run ${run}, which ${found ? "was changed" : "is missing"}`

@@ -1,6 +1,6 @@
 // Audits the budgets that runs share, whose events are in both a run's journal and the project's.
 import { findBudgetRefusal } from "../../budgets/admit.ts";
-import { canonical } from "../../core/digest.ts";
+import { canonicalJson } from "../../core/digest.ts";
 import type { Plan } from "../../workflow/plan.ts";
 import type { ProjectEvent, ProjectState } from "../project.ts";
 import { projectJournal } from "../row.ts";
@@ -44,7 +44,7 @@ export class SharedBudgetAudit {
     const claim = share.claims[matched];
     if (!claim && share.moved) return;
 
-    if (canonical(claim?.fact) !== canonical(fact)) {
+    if (canonicalJson(claim?.fact) !== canonicalJson(fact)) {
       this.#find(seq, "orphan", `is no budget entry of run ${event.run}`);
       return;
     }

@@ -4,7 +4,7 @@
 import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
-import { canonical, type Digest, digester } from "../../core/digest.ts";
+import { canonicalJson, createDigester, type Digest } from "../../core/digest.ts";
 import { messageOf, ProvisoError, systemCodeOf } from "../../core/error.ts";
 import { toIndexEntry } from "../../engine/ledger.ts";
 import type { AuditFinding } from "../../journal/audit/finding.ts";
@@ -139,7 +139,7 @@ async function auditIndexEntry(
 ): Promise<readonly AuditFinding[]> {
   const { run } = state;
   const [entry] = await store.runs({ prefix: run, limit: 1 });
-  const matches = canonical(entry) === canonical({ run, ...toIndexEntry(state) });
+  const matches = canonicalJson(entry) === canonicalJson({ run, ...toIndexEntry(state) });
   if (matches || (await store.head(run))?.count !== count) return [];
 
   return [
@@ -151,7 +151,7 @@ async function findBlobProblem(blobs: Blobs, digest: Digest): Promise<keyof type
   const pieces = await blobs.read(digest);
   if (!pieces) return "missing";
 
-  const content = digester();
+  const content = createDigester();
 
   try {
     for await (const piece of pieces) content.update(piece);

@@ -1,5 +1,5 @@
 import { own } from "../../core/json.ts";
-import { changedKeys, classifyChange } from "../../gates/drift.ts";
+import { classifyChange, listChangedKeys } from "../../gates/drift.ts";
 import { subjectsOf } from "../../journal/decisions.ts";
 import { findDecisionInForce, selectCoveredSubjects } from "../../rules/decision-in-force.ts";
 import { maxKeptBytes, readSubjectContent } from "../../subjects/kept-content.ts";
@@ -65,7 +65,7 @@ export async function diffGate(
       secrecy.masker,
     );
 
-    for (const key of changedKeys(before, bound.subjects)) {
+    for (const key of listChangedKeys(before, bound.subjects)) {
       const shown = await buildPatch(key);
       const note = [noteOn(key), shown.note].filter(Boolean).join("; ") || null;
 

@@ -7,7 +7,7 @@ import { ProvisoError } from "../../core/error.ts";
 import { own } from "../../core/json.ts";
 import { relativePath } from "../../core/paths.ts";
 import { listed } from "../../core/words.ts";
-import { changedKeys } from "../../gates/drift.ts";
+import { listChangedKeys } from "../../gates/drift.ts";
 import { Bound } from "../../gates/subject-set.ts";
 import { findObjection, subjectsOf } from "../../journal/decisions.ts";
 import { foldRun } from "../../journal/fold.ts";
@@ -111,7 +111,7 @@ async function assertFilesAsSigned(
     const { subjects, missing } = selectCoveredSubjects(state, state.decisions.get(step.id), bound);
 
     const changes = [
-      describeDrift(changedKeys(signed, subjects), signed, subjects),
+      describeDrift(listChangedKeys(signed, subjects), signed, subjects),
       describeMissing(missing),
       describeUnboundLinks(dir, subjects),
     ];
@@ -159,7 +159,7 @@ async function assertSubjectsSigned(
   const unsigned = [
     ...covered.missing.map(({ key }) => key),
     ...[covered.subjects, Object.fromEntries(recorded)].flatMap((bound) =>
-      changedKeys(approved, bound).filter((key) => own(bound, key) !== undefined),
+      listChangedKeys(approved, bound).filter((key) => own(bound, key) !== undefined),
     ),
   ];
   if (unsigned.length > 0) {

@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { access, constants, mkdir, stat } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
-import { type Digest, digester } from "../../core/digest.ts";
+import { createDigester, type Digest } from "../../core/digest.ts";
 import { messageOf, ProvisoError } from "../../core/error.ts";
 import { replaceFile } from "../../subjects/replace-file.ts";
 import { listModelCalls } from "../../verifiers/agent/route.ts";
@@ -62,7 +62,7 @@ export async function calibrate(
 }
 
 async function hashLabelsFile(path: string): Promise<Digest> {
-  const state = digester();
+  const state = createDigester();
 
   try {
     if (!(await stat(path)).isFile()) throw new Error("it is not a regular file");

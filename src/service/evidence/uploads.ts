@@ -1,6 +1,6 @@
 // Uploads of evidence files.
 
-import { digester } from "../../core/digest.ts";
+import { createDigester } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { toFileName } from "../../store/files.ts";
 import type { PresignedUpload } from "../../store/store.ts";
@@ -62,7 +62,7 @@ async function* verifyChunks(
   { sha256, size_bytes }: AnnouncedFile,
   pieces: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
 ): AsyncGenerator<Uint8Array> {
-  const state = digester();
+  const state = createDigester();
   let size = 0;
 
   for await (const piece of pieces) {

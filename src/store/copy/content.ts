@@ -1,7 +1,7 @@
 // Copies blobs and evidence for `store copy`.
 
 import { readFile } from "node:fs/promises";
-import { type Digest, digester, digestOf } from "../../core/digest.ts";
+import { createDigester, type Digest, digestOf } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { withStoreErrors } from "../failure.ts";
 import { permanentPrefix, readBlobBytes } from "../reserved-blobs.ts";
@@ -79,7 +79,7 @@ function verifyEvidence(name: string, bytes: Uint8Array | undefined, place: stri
  * damaged blob is skipped: the audit has checked every blob that a journal names, so nothing needs it.
  */
 async function prepareBlob(source: Store, target: Store, digest: Digest): Promise<Blob | undefined> {
-  const hash = digester();
+  const hash = createDigester();
   const start: Uint8Array[] = [];
   let size = 0;
 

@@ -52,10 +52,10 @@ export async function bindEffectFiles(
     ),
   });
 
-  const isListedAsChanged = compileMatcher(root, invocations.flatMap(renderChanges));
+  const isListedAsChanged = compilePathMatcher(root, invocations.flatMap(renderChanges));
   const reads = traces.flatMap(({ paths }) => [...paths.reads]);
   const narrowed = new Set(reads.filter((read) => read.isFromCopy && isDeclared(read, context)));
-  const isNarrowed = compileMatcher(
+  const isNarrowed = compilePathMatcher(
     root,
     Array.from(narrowed, ({ path }) => path),
   );
@@ -64,7 +64,7 @@ export async function bindEffectFiles(
   const found = new Map<string, Subject>();
 
   function add(subjects: ReadonlyMap<string, Subject>, { paths }: ScriptTrace, read?: PathRead): void {
-    const isChanged = compileMatcher(root, paths.changed);
+    const isChanged = compilePathMatcher(root, paths.changed);
 
     for (const [key, subject] of subjects) {
       const path = pathOfKey(key.replace(/^(mode|link):/, ""));
@@ -128,7 +128,7 @@ function renderChanges({ step, scope }: StepInvocation): string[] {
 function isDeclared({ path }: PathRead, { root, declared }: EffectFileContext): boolean {
   if (path === "." || declared.found.has(path)) return true;
 
-  const matches = compileMatcher(root, [path]);
+  const matches = compilePathMatcher(root, [path]);
   for (const key of declared.found.keys()) if (matches(pathOfKey(key) ?? "..")) return true;
 
   return false;
@@ -161,7 +161,7 @@ async function expandRead(read: PathRead, context: EffectFileContext): Promise<R
 }
 
 /** Whether a path is, or lies in, one of some paths and globs. */
-export function compileMatcher(root: string, entries: readonly string[]): (path: string) => boolean {
+export function compilePathMatcher(root: string, entries: readonly string[]): (path: string) => boolean {
   const literals = new Set(entries.map((entry) => join(root, entry).replace(/\/$/, "")));
   const globs = entries.filter((entry) => /[*?[{\\]/.test(entry)).map((entry) => parseGlob(root, entry));
   const { hasFile } = compileExclusion(globs.flatMap((patterns) => ("reason" in patterns ? [] : patterns)));

@@ -13,7 +13,7 @@ import { parsePath } from "../../workflow/value-path.ts";
 import { expandBinds } from "../entries.ts";
 import type { Look } from "../files.ts";
 import { escapeGlob } from "../glob/escape.ts";
-import type { EachListing, Item } from "../items.ts";
+import type { EachItem, EachListing } from "../items.ts";
 import { pathOfKey } from "../keys.ts";
 import { bindEffectFiles, type StepInvocation } from "./effect-files.ts";
 
@@ -109,7 +109,7 @@ function listHiddenOutputs(
 function buildKnownScope(
   state: RunState,
   step: Step,
-  item: Item | undefined,
+  item: EachItem | undefined,
   hidden: ReadonlySet<string>,
 ): TemplateScope {
   const scope = createScope(state, step, item?.value);
@@ -123,7 +123,7 @@ async function listKnownItems(
   step: Step,
   hidden: ReadonlySet<string>,
   context: EffectReadContext,
-): Promise<readonly Item[] | undefined | "unknown"> {
+): Promise<readonly EachItem[] | undefined | "unknown"> {
   const sources = step.action?.kind === "verify" ? listValuePaths(step) : listSourcePaths(step);
   if (sources.flatMap(toBinds).some(({ kind, text }) => kind === "step" && hidden.has(text)))
     return "unknown";

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { relativePath } from "../../core/paths.ts";
 import { listAccesses } from "../../gates/guard/accesses.ts";
 import { parseCommands, type ShellCommand } from "../../gates/guard/commands.ts";
-import { compileMatcher } from "./effect-files.ts";
+import { compilePathMatcher } from "./effect-files.ts";
 import { ignoreUnreadable, type StepScript } from "./step-commands.ts";
 
 /** Programs that write no file but those that `listAccesses` names. */
@@ -27,7 +27,7 @@ export function compileReadOnlyMatcher(
     !commands.some(({ program, args }) => program === "tar" && !/^-?[a-z]*c/.test(args[0] ?? ""));
   if (!isKnown) return () => false;
 
-  const isWritten = compileMatcher(
+  const isWritten = compilePathMatcher(
     root,
     accesses
       .filter(({ kind }) => kind !== "read")

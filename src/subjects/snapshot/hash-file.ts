@@ -1,7 +1,7 @@
 // Hashes a file, retrying if it changes while it is read.
 
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
-import { digester, digestOf } from "../../core/digest.ts";
+import { createDigester, digestOf } from "../../core/digest.ts";
 import type { FileDigest } from "../../core/file-tree.ts";
 import { type FileFault, fileFault, notRegularFile, unreadableFault } from "../../core/file-tree.ts";
 import { yieldIfDue } from "../../process/yield.ts";
@@ -67,7 +67,7 @@ async function hashIfUnchanged(descriptor: number): Promise<HashedFile | FileFau
 }
 
 async function hashRest(descriptor: number, firstLength: number, before: FileStamp): Promise<FileDigest> {
-  const state = digester();
+  const state = createDigester();
   let size = 0;
 
   for (let length = firstLength; length > 0; length = readSync(descriptor, piece)) {

@@ -2,7 +2,7 @@
 
 import { isNumber } from "../../core/exact-number.ts";
 import { isObject, type Json, own } from "../../core/json.ts";
-import { jsonFromText } from "../../core/json-value.ts";
+import { readJsonText } from "../../core/json-value.ts";
 import type { Got } from "../../core/result.ts";
 import { parseNumber } from "./number.ts";
 import { type Notation, quoteCell } from "./table.ts";
@@ -77,7 +77,7 @@ export function convertToType(cell: Json, types: JsonTypes, notation: Notation):
   const truth = types.has("boolean") ? parseBoolean(text) : undefined;
   if (truth !== undefined) return { value: truth };
 
-  const json = jsonFromText(text.trim());
+  const json = readJsonText(text.trim());
   if ("value" in json && types.has(getJsonType(json.value))) return json;
   if ("guess" in json && types.has(getJsonType(json.guess))) return { fault: json.fault };
 

@@ -1,7 +1,7 @@
 // Reads a JSON Lines file as a table, a chunk at a time.
 
 import { isObject, type Json } from "../../core/json.ts";
-import { jsonFromText } from "../../core/json-value.ts";
+import { readJsonText } from "../../core/json-value.ts";
 import type { Got } from "../../core/result.ts";
 import { isFence } from "../../documents/text.ts";
 import { matchColumns } from "./header.ts";
@@ -77,7 +77,7 @@ async function* readRows(name: string, chunks: Chunks, names: readonly string[])
 
   function parseRow(line: number, text: string): JsonRow {
     const { length } = text;
-    const got = jsonFromText(text);
+    const got = readJsonText(text);
     const cells = new Map<string, Got<Json>>();
 
     const fault = "fault" in got ? `the row ${got.fault}` : undefined;

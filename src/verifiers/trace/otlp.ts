@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { isObject, type Json, type JsonObject } from "../../core/json.ts";
-import { jsonFromText } from "../../core/json-value.ts";
+import { readJsonText } from "../../core/json-value.ts";
 import type { Got } from "../../core/result.ts";
 import { listed } from "../../core/words.ts";
 import { MalformedSpanError, parseSpan, readList } from "./span.ts";
@@ -113,7 +113,7 @@ export function buildTrace(id: string, spans: readonly JsonObject[]): Got<JsonOb
 }
 
 function parseSpans(text: string): Got<readonly JsonObject[]> {
-  const whole = jsonFromText(text);
+  const whole = readJsonText(text);
   if ("value" in whole) return readSpans(whole.value);
 
   const batches: (readonly JsonObject[])[] = [];
@@ -123,7 +123,7 @@ function parseSpans(text: string): Got<readonly JsonObject[]> {
 
     // If the first line is not JSON by itself, the file is one long document, so report the error for the
     // whole file.
-    const got = jsonFromText(line);
+    const got = readJsonText(line);
     if ("fault" in got)
       return { fault: index === 0 ? `the file ${whole.fault}` : `line ${index + 1} ${got.fault}` };
 

@@ -1,4 +1,4 @@
-import { canonical } from "../../../core/digest.ts";
+import { canonicalJson } from "../../../core/digest.ts";
 import { quote } from "../../../workflow/nearest.ts";
 import type { CardRef } from "../../result.ts";
 import { type DeclaredBinding, type DeclaredOperator, ownerKey } from "../binding.ts";
@@ -47,7 +47,7 @@ function linkBindingsOn(
     const placed = linkBinding(spec, { subject, occurrence }, location);
     if (!placed) return [];
 
-    const key = canonical([placed.binding.verifier, placed.binding.trigger ?? null]);
+    const key = canonicalJson([placed.binding.verifier, placed.binding.trigger ?? null]);
     if (seen.has(key))
       location.refuse("duplicate_id", "This Verifier is already bound here. Merge the two entries.");
     seen.add(key);
