@@ -14,7 +14,7 @@ import type { Evidence } from "../verifiers/evidence.ts";
 import { execute } from "../verifiers/execute/execute.ts";
 import { parseRoutes } from "../verifiers/execute/host.ts";
 import { createVerificationResult } from "../verifiers/execute/verification-result.ts";
-import { checkTotalSize, createEvidence, readEvidenceFile } from "../verifiers/given.ts";
+import { checkTotalSize, createEvidence, readEvidenceFile } from "../verifiers/read-evidence.ts";
 import type { RequirementResult, VerificationResult } from "../verifiers/result.ts";
 import type { PinnedCard, VerifyAction } from "../workflow/plan.ts";
 import { MissingValueError } from "../workflow/template.ts";

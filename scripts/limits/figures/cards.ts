@@ -16,8 +16,8 @@ import * as linkingOperator from "../../../src/verifiers/card/linking/operator.t
 import * as linkingTrigger from "../../../src/verifiers/card/linking/trigger.ts";
 import * as schemaVerifier from "../../../src/verifiers/card/schema/verifier.ts";
 import * as citationsVerdict from "../../../src/verifiers/citations/verdict.ts";
-import * as verifiersGiven from "../../../src/verifiers/given.ts";
 import * as jsonSchema from "../../../src/verifiers/json-schema.ts";
+import * as verifiersGiven from "../../../src/verifiers/read-evidence.ts";
 import * as sandboxLimits from "../../../src/verifiers/sandbox/limits.ts";
 import * as sandboxPool from "../../../src/verifiers/sandbox/pool.ts";
 import * as tablesHeader from "../../../src/verifiers/tables/header.ts";

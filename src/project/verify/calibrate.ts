@@ -7,7 +7,7 @@ import { replaceFile } from "../../subjects/replace-file.ts";
 import { listModelCalls } from "../../verifiers/agent/route.ts";
 import { type ConfusionMatrix, computeCalibration, type Label } from "../../verifiers/calibration.ts";
 import type { Verifier } from "../../verifiers/card/verifier.ts";
-import { describeReadError } from "../../verifiers/given.ts";
+import { describeReadError } from "../../verifiers/read-evidence.ts";
 import { type DatasetSource, openCases } from "../../verifiers/tables/cases.ts";
 import { findLabelColumn, listLabelColumns, readLabel } from "../../verifiers/tables/labels.ts";
 import { createDatasetError } from "../../verifiers/tables/table.ts";

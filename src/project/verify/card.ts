@@ -7,7 +7,7 @@ import type { Verifier } from "../../verifiers/card/verifier.ts";
 import type { Evidence } from "../../verifiers/evidence.ts";
 import { execute } from "../../verifiers/execute/execute.ts";
 import { createVerificationResult } from "../../verifiers/execute/verification-result.ts";
-import { checkTotalSize, createEvidence, getSlot, readEvidenceFile } from "../../verifiers/given.ts";
+import { checkTotalSize, createEvidence, getSlot, readEvidenceFile } from "../../verifiers/read-evidence.ts";
 import type { Citation } from "../../verifiers/result.ts";
 import type { CardHost } from "./card-host.ts";
 import { createCardHost } from "./host.ts";

@@ -27,7 +27,7 @@ export async function verifyInsideProject(
 ): Promise<VerificationResult> {
   const [{ loadCard }, { getSlot }, { verifyCard }] = await Promise.all([
     import("../../verifiers/card/load.ts"),
-    import("../../verifiers/given.ts"),
+    import("../../verifiers/read-evidence.ts"),
     import("./card.ts"),
   ]);
 

@@ -7,7 +7,7 @@ import { isObject, type JsonObject } from "../../core/json.ts";
 import { readText } from "../../verifiers/card/folder.ts";
 import { isCardFile } from "../../verifiers/card/load.ts";
 import { parseCardText } from "../../verifiers/card/source.ts";
-import { describeReadError } from "../../verifiers/given.ts";
+import { describeReadError } from "../../verifiers/read-evidence.ts";
 import { limits } from "../../workflow/limits.ts";
 import { largestFile } from "../evidence/limits.ts";
 

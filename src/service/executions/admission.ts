@@ -4,7 +4,7 @@ import { ProvisoError } from "../../core/error.ts";
 import { listAgentCalls } from "../../verifiers/card/reads.ts";
 import type { Slot, Verifier } from "../../verifiers/card/verifier.ts";
 import { checkRoutes } from "../../verifiers/execute/host.ts";
-import { createEvidence, getSlot } from "../../verifiers/given.ts";
+import { createEvidence, getSlot } from "../../verifiers/read-evidence.ts";
 import type { Declaration } from "../../verifiers/result.ts";
 import { checkSizes, tooLargeError } from "../evidence/limits.ts";
 import type { Principal } from "../service.ts";

@@ -8,7 +8,7 @@ import type { ModelSettings } from "../../project/workflow/load.ts";
 import type { Verifier } from "../../verifiers/card/verifier.ts";
 import type { Evidence } from "../../verifiers/evidence.ts";
 import { execute } from "../../verifiers/execute/execute.ts";
-import { getSlot } from "../../verifiers/given.ts";
+import { getSlot } from "../../verifiers/read-evidence.ts";
 import type { Outcome } from "../../verifiers/result.ts";
 import { largestTotal, tooLargeError } from "../evidence/limits.ts";
 import { openEvidence } from "../evidence/open.ts";

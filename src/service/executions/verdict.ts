@@ -2,7 +2,7 @@
 
 import { ProvisoError } from "../../core/error.ts";
 import type { VerdictWithEvidence } from "../../project/queries/verdict/evidence.ts";
-import { getSlot } from "../../verifiers/given.ts";
+import { getSlot } from "../../verifiers/read-evidence.ts";
 import { openEvidence } from "../evidence/open.ts";
 import { openTenantData } from "../evidence/tenant-data.ts";
 import type { Principal, Service } from "../service.ts";

@@ -7,7 +7,12 @@ import type { Got } from "../../core/result.ts";
 import { listed } from "../../core/words.ts";
 import type { Slot, Verifier } from "../card/verifier.ts";
 import type { Evidence } from "../evidence.ts";
-import { checkTotalSize, createEvidence, prepareEvidenceFactory, readEvidenceFile } from "../given.ts";
+import {
+  checkTotalSize,
+  createEvidence,
+  prepareEvidenceFactory,
+  readEvidenceFile,
+} from "../read-evidence.ts";
 import { convertToType, type JsonTypes, listSchemaTypes } from "./cell-types.ts";
 import { openTable } from "./open.ts";
 import { createDatasetError, type DataRow, type DataTable, peekBatches } from "./table.ts";

@@ -6,7 +6,7 @@ import { ProvisoError, systemCodeOf } from "../../core/error.ts";
 import { readFileChunks } from "../../documents/file-chunks.ts";
 import { findFormatByFilename } from "../../documents/formats.ts";
 import { createDecoder, notUnicode } from "../../documents/text.ts";
-import { describeReadError } from "../given.ts";
+import { describeReadError } from "../read-evidence.ts";
 import { createDatasetError, type DataTable } from "./table.ts";
 import { readTextTable } from "./text-table.ts";
 

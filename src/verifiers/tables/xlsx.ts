@@ -8,7 +8,7 @@ import { UnreadableDocumentError } from "../../documents/unreadable.ts";
 import { applyNumberFormat, readNumberFormats } from "../../documents/xlsx/number-formats.ts";
 import type { SheetCell } from "../../documents/xlsx/rows.ts";
 import { readWorkbook, type Worksheet } from "../../documents/xlsx/workbook.ts";
-import { describeReadError } from "../given.ts";
+import { describeReadError } from "../read-evidence.ts";
 import { readGridTable } from "./grid.ts";
 import { findHeader, maxPreamble } from "./header.ts";
 import { createDatasetError, type DataTable, type GridRow } from "./table.ts";

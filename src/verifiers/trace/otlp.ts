@@ -54,11 +54,11 @@ export function parseOtlpExport(value: Json): Got<OtlpExport> {
 
   const spans: JsonObject[] = [];
   const rejected: RejectedSpan[] = [];
-  const idOf = (id: Json | undefined): string => (typeof id === "string" ? id.toLowerCase() : "");
+  const normalizeId = (id: Json | undefined): string => (typeof id === "string" ? id.toLowerCase() : "");
 
   for (const [index, each] of written.value.entries()) {
     const span = catchMalformed(() => parseSpan(each));
-    const ids = { trace_id: idOf(each.traceId), span_id: idOf(each.spanId) };
+    const ids = { trace_id: normalizeId(each.traceId), span_id: normalizeId(each.spanId) };
 
     if ("value" in span) spans.push(span.value);
     else rejected.push({ ...ids, rejected: `span ${index + 1}: ${span.fault}` });
@@ -106,8 +106,8 @@ export function buildTrace(id: string, spans: readonly JsonObject[]): Got<JsonOb
   const lost = spans.find(({ span_id }) => !byId.has(span_id));
   if (lost) return { fault: `the trace lacks a span that was rejected in its export (${lost.rejected})` };
 
-  const orderOf = (span: JsonObject): string => `${span.start_time}${span.span_id}`;
-  const sorted = [...byId.values()].sort((a, b) => (orderOf(a) < orderOf(b) ? -1 : 1));
+  const getSortKey = (span: JsonObject): string => `${span.start_time}${span.span_id}`;
+  const sorted = [...byId.values()].sort((a, b) => (getSortKey(a) < getSortKey(b) ? -1 : 1));
 
   return { value: { trace_id: id, spans: sorted } };
 }
