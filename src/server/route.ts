@@ -1,5 +1,6 @@
 // The shape of a route of the API.
 import type * as z from "zod";
+import type { Infer } from "../project/view-parts.ts";
 import type { Principal, Service, TokenScope } from "../service/service.ts";
 
 /**
@@ -43,7 +44,11 @@ export interface RouteCall<Body, Query> {
 
 export const readsRuns = { method: "GET", scope: "runs:read", codes: "proviso" } as const;
 
-/** Infers a route's types from its schemas. */
-export function defineRoute<Body, Query, Reply>(definition: Route<Body, Query, Reply>): Route {
+/** Infers a route's types from its schemas, and has the compiler check that `handle` gives what `reply` describes. */
+export function defineRoute<Body, Query, Schema extends z.ZodType | string>(
+  definition: Route<Body, Query, Schema extends z.ZodType ? Infer<Schema> : never> & {
+    readonly reply: Schema;
+  },
+): Route {
   return definition as Route;
 }

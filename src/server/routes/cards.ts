@@ -5,7 +5,8 @@ import { listCards, registerCard, showCard } from "../../service/cards/registry.
 import { defineRoute, type Route } from "../route.ts";
 import { registeredRef, uid } from "./verification-schemas.ts";
 
-const card = z.object({
+/** A stored card is plain JSON to the compiler, so only the tests of the routes check it against this. */
+const card: z.ZodType<object> = z.object({
   uid: z.string(),
   apiVersion: z.string(),
   kind: z.string(),

@@ -85,7 +85,7 @@ export const evidenceRoutes: readonly Route[] = [
 
       // Cancelling the body would close the connection before a refusal could be sent.
       await receiveFile(service, principal.tenant, file, request.body?.values({ preventCancel: true }) ?? []);
-      return { uploaded: true };
+      return { uploaded: true } as const;
     },
   }),
 

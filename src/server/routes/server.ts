@@ -3,6 +3,7 @@ import * as z from "zod";
 import type { Metrics } from "../metrics.ts";
 import { buildOpenApi } from "../openapi.ts";
 import { defineRoute, type Route } from "../route.ts";
+import { anyObject } from "./verification-schemas.ts";
 
 /** Appends the server's own routes to `routes`. */
 export function withServerRoutes(routes: readonly Route[], metrics: Metrics): readonly Route[] {
@@ -17,7 +18,7 @@ export function withServerRoutes(routes: readonly Route[], metrics: Metrics): re
       codes: "proviso",
       reply: z.object({ status: z.literal("ready") }),
       // Checking the token has just read the store, and a stopping server refuses before this.
-      handle: async () => ({ status: "ready" }),
+      handle: async () => ({ status: "ready" }) as const,
     }),
     defineRoute({
       method: "GET",
@@ -33,7 +34,7 @@ export function withServerRoutes(routes: readonly Route[], metrics: Metrics): re
       path: "/openapi.json",
       summary: "Describe this API, in OpenAPI 3.1",
       codes: "proviso",
-      reply: z.record(z.string(), z.unknown()),
+      reply: anyObject,
       handle: async ({ service }) => (document ??= buildOpenApi(all, service.settings.url)),
     }),
   ];

@@ -22,6 +22,6 @@ export const sessionRoutes: readonly Route[] = [
     summary: "Revoke the token that asks",
     codes: "proviso",
     reply: z.object({}),
-    handle: ({ service, principal }) => signOut(service, principal),
+    handle: ({ service, principal }) => signOut(service, principal).then(() => ({})),
   }),
 ];

@@ -65,16 +65,20 @@ export const verificationRequest = z.strictObject({
   execution_route_overrides: z.record(z.string(), executionRoute).optional(),
 });
 
-const object = z.record(z.string(), z.unknown());
+/** An object whose members the API does not describe. */
+export const anyObject: z.ZodType<object> = z.record(z.string(), z.unknown());
 export const registeredRef = z.object({ kind: name, name, version: name, space: name, uid: z.string() });
+const resultRef = registeredRef
+  .partial({ space: true, uid: true })
+  .describe("A registered card always has `space` and `uid`. The card of a run's step may not.");
 const verdicts = ["passed", "failed", "inconclusive"] as const;
 const error = z.object({ code: z.string(), message: z.string() });
 
 export const verificationResult = z.object({
   execution_id: z.string(),
   run_id: z.string().optional(),
-  verifier: registeredRef,
-  subject: registeredRef,
+  verifier: resultRef,
+  subject: resultRef,
   outcome: z.object({
     verdict: z.enum(verdicts),
     requirements: z.array(
@@ -85,10 +89,10 @@ export const verificationResult = z.object({
         outcome: z.enum([...verdicts, "not_applicable"]),
         reason: z.string(),
         actual: z.unknown().optional(),
-        citations: z.array(object).optional(),
-        detail: z.object({ drift: object }).optional(),
-        check: object,
-        provenance: object.optional(),
+        citations: z.array(anyObject).optional(),
+        detail: z.object({ drift: anyObject }).optional(),
+        check: anyObject,
+        provenance: anyObject.optional(),
       }),
     ),
     steps: z.array(
@@ -99,11 +103,21 @@ export const verificationResult = z.object({
         attempts: z.int(),
         duration_ms: z.int(),
         reason: z.string().optional(),
-        provenance: object.optional(),
-        tool_calls: z.array(object).optional(),
+        provenance: anyObject.optional(),
+        tool_calls: z.array(anyObject).optional(),
       }),
     ),
-    evidence: z.record(z.string(), object),
+    evidence: z.record(z.string(), anyObject),
+    usage: z
+      .array(
+        z.object({
+          id: z.string(),
+          model: z.string(),
+          input_tokens: z.number().nullable(),
+          output_tokens: z.number().nullable(),
+        }),
+      )
+      .optional(),
   }),
 });
 
