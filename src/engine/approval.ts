@@ -1,4 +1,5 @@
 // Finds the approval that a step with `requires` runs on, and makes the read-only copy of the approved files.
+
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import type { Subject } from "../gates/subject-set.ts";
@@ -9,11 +10,12 @@ import { judgePermission, listGatesToJudge } from "../rules/permission.ts";
 import type { PushedGates } from "../rules/pushes.ts";
 import { createRevokedError } from "../rules/recheck.ts";
 import { type ResolvedGates, standingsOf } from "../rules/standings.ts";
+import { homeName } from "../store/project-home.ts";
 import { approvedFiles, copyApproved, removeCopy } from "../subjects/approved-copy.ts";
 import type { Step } from "../workflow/plan.ts";
 import { collectWithDependencies, listSpendGates } from "../workflow/structure.ts";
 import type { WorkUnit } from "./action-context.ts";
-import { createRunResolver, type RunContext, type Site, sight } from "./drive.ts";
+import { createRunResolver, type RunContext, sight } from "./drive.ts";
 
 /** The approval that permits one attempt of an effect. */
 export interface EffectApproval {
@@ -24,8 +26,9 @@ export interface EffectApproval {
   readonly copy: { readonly path: string } | { readonly changed: readonly string[] };
 }
 
-export function copiesFolder(deps: Site, run: string): string {
-  return join(deps.home, "approved", run);
+/** In the run's own worktree, so that a program in a copy finds that worktree's `node_modules` above it. */
+export function copiesFolder({ dir }: { readonly dir: string }, run: string): string {
+  return join(dir, homeName, "approved", run);
 }
 
 /** Reads the current subjects of the gates that the step's operation and budget depend on. */

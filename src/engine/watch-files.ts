@@ -123,7 +123,12 @@ function listOverwrites(records: Records): readonly RunFact[] {
   const { state } = records;
 
   return [...state.plainSteps.keys()].flatMap((step): RunFact[] => {
-    const last = getWorkflowHistory(records).lastRan.get(getStepRanKey(step, state.started.runner));
+    const key = getStepRanKey(records.project.history, {
+      step,
+      run: state.run,
+      runner: state.started.runner,
+    });
+    const last = getWorkflowHistory(records).lastRan.get(key);
     const { ranOn, overwrittenAt } = stepState(state, step);
     if (!last || last.run === state.run || last.files === ranOn || last.order <= overwrittenAt) return [];
 

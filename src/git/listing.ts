@@ -5,6 +5,7 @@ import { resolve } from "node:path";
 import { type FileFault, fileFault, nonUtf8Name, type TrackedFiles } from "../core/file-tree.ts";
 import { childPath } from "../core/paths.ts";
 import { type GitOutput, runGit, splitRecords } from "./run.ts";
+import { isNestedWorktree } from "./worktrees.ts";
 
 interface FileListing {
   readonly paths: string[];
@@ -12,7 +13,7 @@ interface FileListing {
   readonly faults: Map<string, FileFault>;
 }
 
-/** Lists the files below a folder that git does not ignore, in submodules and nested repositories too. */
+/** Lists the files below a folder that git does not ignore, in submodules and nested repositories too, but not in nested worktrees. */
 export async function listTracked(
   comingTop: string | Promise<string | FileFault>,
   folder: string,
@@ -61,6 +62,8 @@ async function addRepository(
   }
 
   for (const path of nested) {
+    if (path !== folder && isNestedWorktree(path)) continue;
+
     const problem = path === folder ? notCheckedOut : await addNested(listing, path);
     if (problem) listing.faults.set(path, problem);
   }

@@ -21,8 +21,9 @@ export function getIntentTarget({ step, key, item }: Intent): Target {
 function findDetail(state: RunState, event: RunEvent): HistoryDetail | undefined {
   switch (event.type) {
     case "run_started": {
-      const { workflow, tenant, plan, inputs, file } = event;
-      return { type: "run_anchored", workflow, tenant, plan, inputs: digestOfJson(inputs), file: file?.path };
+      const { workflow, tenant, plan, inputs, file, worktree, default_branch } = event;
+      const where = { file: file?.path, worktree, default_branch };
+      return { type: "run_anchored", workflow, tenant, plan, inputs: digestOfJson(inputs), ...where };
     }
     case "decision":
       return describeDecision(state, event);

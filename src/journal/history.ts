@@ -5,6 +5,7 @@ import { type Actor, kindOfActor } from "../core/actor.ts";
 import type { Digest } from "../core/digest.ts";
 import type { DecisionKind } from "../gates/gate.ts";
 import type { Envelope, EventRef, Target } from "./events.ts";
+import { applyPlanStart, clonePlanChoices, type PlanHistory } from "./plans-in-force.ts";
 
 // These shapes are the stored format. Changing one needs a new format version and a migration.
 
@@ -23,6 +24,8 @@ export type HistoryDetail =
       readonly plan: Digest;
       readonly inputs: Digest;
       readonly file?: string;
+      readonly worktree?: string;
+      readonly default_branch?: true;
     }
   | RunDecided
   | StepRan
@@ -70,8 +73,12 @@ export interface RecordedRun {
   readonly order: number;
   /** Names its workflow within its tenant. */
   readonly workflow: string;
+  readonly name: string;
   readonly plan: Digest;
   readonly inputs: Digest;
+  readonly isByPerson: boolean;
+  /** The id of its linked worktree. Absent for the main checkout. */
+  readonly worktree?: string;
 }
 
 export interface RecordedDecision extends RunDecided, EventRef {
@@ -101,15 +108,12 @@ export interface WorkflowHistory {
   readonly lastRan: Map<string, StepRan & { readonly run: string; readonly order: number }>;
 }
 
-export interface History {
+export interface History extends PlanHistory {
   readonly runs: Map<string, RecordedRun>;
   readonly cancelled: Set<string>;
   readonly workflows: Map<string, WorkflowHistory>;
   /** For each approval, by `keyOfEvent`, the run whose effect it unlocked. */
   readonly usedBy: Map<string, string>;
-  /** The plan in force for each workflow name and each workflow file. */
-  readonly inForce: Map<string, Digest>;
-  readonly replaced: Set<Digest>;
   /** The position in the project's journal at which each plan was last revoked. */
   readonly revokedAt: Map<Digest, number>;
 }
@@ -122,6 +126,7 @@ export function createHistory(): History {
     usedBy: new Map(),
     inForce: new Map(),
     replaced: new Set(),
+    worktreePlans: new Map(),
     revokedAt: new Map(),
   };
 }
@@ -148,8 +153,8 @@ export function cloneHistory(history: History): History {
     cancelled: new Set(history.cancelled),
     workflows: new Map(workflows),
     usedBy: new Map(history.usedBy),
-    inForce: new Map(history.inForce),
-    replaced: new Set(history.replaced),
+    ...clonePlanChoices(history),
+    worktreePlans: new Map(Array.from(history.worktreePlans, ([id, own]) => [id, clonePlanChoices(own)])),
     revokedAt: new Map(history.revokedAt),
   };
 }
@@ -158,8 +163,12 @@ export function getEventKey({ run, event }: EventRef): string {
   return `${run}:${event}`;
 }
 
-export function getStepRanKey(step: string, runner: string | undefined): string {
-  return `${step} ${runner ?? ""}`;
+/** Names a step in the folder that a run works in. */
+export function getStepRanKey(
+  history: History,
+  ran: Pick<StepRan, "step" | "runner"> & { run: string },
+): string {
+  return `${ran.step} ${history.runs.get(ran.run)?.worktree ?? ran.runner ?? ""}`;
 }
 
 export function getWorkflowKey({ workflow, tenant }: { workflow: string; tenant?: string }): string {
@@ -186,7 +195,7 @@ export function applyToHistory(history: History, event: HistoryFact & Envelope):
       return;
 
     case "step_ran":
-      workflow.lastRan.set(getStepRanKey(event.step, event.runner), { ...event, order });
+      workflow.lastRan.set(getStepRanKey(history, event), { ...event, order });
       return;
 
     case "effect_started": {
@@ -218,19 +227,12 @@ export function applyToHistory(history: History, event: HistoryFact & Envelope):
   }
 }
 
-/** A person who starts a plan replaces the one that had its name or its file. */
 function addRun(history: History, event: Extract<HistoryFact, { type: "run_anchored" }> & Envelope): void {
-  const { run, seq: order, plan, inputs, file } = event;
+  const { run, seq: order, plan, inputs, worktree } = event;
   const workflow = getWorkflowKey(event);
   const isByPerson = kindOfActor(event.actor) === "human";
 
-  history.runs.set(run, { order, workflow, plan, inputs });
+  history.runs.set(run, { order, workflow, name: event.workflow, plan, inputs, isByPerson, worktree });
   history.workflows.set(workflow, findWorkflowHistory(history, workflow));
-
-  for (const place of [`name:${event.workflow}`, ...(file === undefined ? [] : [`file:${file}`])]) {
-    const earlier = history.inForce.get(place);
-    if (earlier !== undefined && isByPerson) history.replaced.add(earlier);
-    if (earlier === undefined || isByPerson) history.inForce.set(place, plan);
-  }
-  if (isByPerson) history.replaced.delete(plan);
+  applyPlanStart(history, event, isByPerson);
 }

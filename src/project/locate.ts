@@ -3,9 +3,11 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { ProvisoError } from "../core/error.ts";
+import { isNestedWorktree } from "../git/worktrees.ts";
 import { hasNote } from "../store/notes.ts";
+import { homeName } from "../store/project-home.ts";
 
-export const homeName = ".proviso";
+export { homeName };
 
 export const workflowNames = ["proviso.yaml", "proviso.yml"] as const;
 
@@ -41,6 +43,7 @@ function walkUp(start: string): string | undefined {
     // A project whose store was deleted still counts, so that the project above it does not answer in its
     // place.
     if ([homeName, ...workflowNames].some((name) => existsSync(join(dir, name))) || hasNote(dir)) return dir;
-    if (dir === dirname(dir)) return undefined;
+    // The checkout around a nested worktree does not answer for it.
+    if (dir === dirname(dir) || isNestedWorktree(dir)) return undefined;
   }
 }

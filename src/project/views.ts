@@ -105,6 +105,17 @@ const waitingView = z.object({
 /** Once it is `resolved`, the stopped run only needs to be resumed. */
 const otherDoubt = z.object({ run: z.string(), step: z.string(), resolved: z.boolean() });
 
+/** The worktree that a run belongs to. */
+export const worktreeView = z.object({
+  /** Git's name for it, or `null` for the main checkout. */
+  name: z.string().nullable(),
+  /** The project's folder in it, or `null` if that is gone or another runner's. */
+  dir: z.string().nullable(),
+  here: z.boolean(),
+});
+
+export type WorktreeView = Infer<typeof worktreeView>;
+
 export const runView = z.object({
   run: z.string(),
   workflow: z.string(),
@@ -129,6 +140,8 @@ export const runView = z.object({
   other_doubt: otherDoubt.optional(),
   /** The effects that failed after they had begun, which a retry may repeat. Absent if there is none. */
   failed_effects: texts.optional(),
+  /** Absent for a run of the main checkout that is seen from there. */
+  worktree: worktreeView.optional(),
   /** On a shared store, for a run that touches a working directory: the runner that holds it. */
   runner: z.string().optional(),
   /** True if `runner` is another one than this, so that no file was looked at. */
@@ -143,6 +156,7 @@ export const runSummary = z.object({
   status: z.enum([...runStatus.options, "broken"]),
   started_at: z.string().nullable(),
   started_by: actor.nullable(),
+  worktree: worktreeView.optional(),
 });
 
 /** Something that keeps an operation from happening, and that approving its gate does not lift. */

@@ -1,21 +1,22 @@
 // The `Workspace` that every use case in this folder takes: a project's folder, its store and the actor. The
 // store and the context providers are opened only when first used.
 
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import type { Handler } from "../actions/action.ts";
 import type { ContextHost } from "../context/host.ts";
 import { type Actor, actorOf, type Environment, kindOfActor } from "../core/actor.ts";
 import { ProvisoError } from "../core/error.ts";
 import { own } from "../core/json.ts";
+import { getOrCompute } from "../core/memoize.ts";
 import type { Site } from "../engine/drive.ts";
 import { type Masker, masker } from "../process/mask.ts";
+import { findHome } from "../store/project-home.ts";
 import type { Store } from "../store/store.ts";
 import type { Files } from "../subjects/files.ts";
 import { openWorkingTree } from "../subjects/snapshot/working-tree.ts";
 import { findSecretValues } from "../workflow/environment.ts";
 import type { Plan } from "../workflow/plan.ts";
-import { createContextHosts } from "./context/hosts.ts";
-import { homeName } from "./locate.ts";
+import { type ContextHosts, createContextHosts } from "./context/hosts.ts";
 import { noteDatabase, openProjectStore } from "./storage/open.ts";
 import { findStoreWarning } from "./storage/warning.ts";
 
@@ -34,12 +35,14 @@ export interface WorkspaceOptions {
 /** A project, as one actor works in it. Every use case takes one. */
 export interface Workspace {
   readonly dir: string;
+  /** The store's folder, which all worktrees share. */
+  readonly home: string;
   readonly actor: Actor;
   /** Set on a server, where the store lists only this tenant's runs. `null` is the default tenant. */
   readonly tenant?: string | null;
   readonly env: Environment;
   /**
-   * This folder's files. Get a run's files from `getRunFiles`, since it may work in another runner's folder.
+   * This folder's files. Get a run's from `getRunWorkspace`, since it may work in another worktree or runner.
    */
   readonly files: Files;
   /** Set by `forDisplay`. Another runner's files then count as unknown, instead of causing an error. */
@@ -53,24 +56,30 @@ export interface Workspace {
   site(): Promise<Site>;
   /** The host of a workflow's context providers. */
   context(plan: Pick<Plan, "providers" | "secrets">): Promise<ContextHost>;
+  /** The project's folder in another worktree. It is closed with this workspace. */
+  openFolder(dir: string): WorkingFolder;
   /** A warning for the user if the project has records in a store other than the one in use. */
   findStoreWarning(): string | undefined;
   close(): Promise<void>;
 }
 
+/** The parts of a workspace that differ between worktrees. */
+export type WorkingFolder = Pick<Workspace, "dir" | "files" | "context">;
+
 export function openWorkspace(options: WorkspaceOptions): Workspace {
   const dir = resolve(options.dir);
-  const home = join(dir, homeName);
+  const home = findHome(dir);
   const { env = process.env, warn = (message) => process.emitWarning(message) } = options;
   const actor = actorOf(env);
-  const files = openWorkingTree(dir);
   let opening: Promise<Store | undefined> = Promise.resolve(undefined);
   let opened: Store | undefined;
 
   const open = (create: boolean): Promise<Store | undefined> => {
     opening = opening
       .catch(() => undefined)
-      .then(async (store) => (opened = store ?? (await openProjectStore({ home, actor, create, warn }))));
+      .then(
+        async (store) => (opened = store ?? (await openProjectStore({ dir, home, actor, create, warn }))),
+      );
     return opening;
   };
 
@@ -83,7 +92,7 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
 
     vetted ??= import("./storage/uncopied.ts")
       .then(({ assertStoreCopied }) => assertStoreCopied(home, store))
-      .then(() => noteDatabase(home, shared.database.place));
+      .then(() => noteDatabase({ dir, home }, shared.database.place));
     await vetted.catch((error: unknown) => {
       vetted = undefined;
       throw error;
@@ -92,41 +101,54 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
     return store;
   };
 
-  const hosts = createContextHosts({
-    dir,
-    home,
-    env,
-    store: () => getCurrentStore({ store: () => open(false) }),
-  });
+  const folders = new Map<string, { readonly files: Files; readonly hosts: ContextHosts }>();
+  const store = (): Promise<Store | undefined> => open(false);
+
+  const openFolder = (folder: string): WorkingFolder => {
+    const { files, hosts } = getOrCompute(folders, folder, () => ({
+      files: openWorkingTree(folder),
+      hosts: createContextHosts({ dir: folder, home, env, store: () => getCurrentStore({ store }) }),
+    }));
+
+    return { dir: folder, files, context: hosts.getHost };
+  };
+  const here = openFolder(dir);
 
   return {
-    context: hosts.getHost,
+    ...here,
+    home,
+    openFolder,
     findStoreWarning: () => findStoreWarning(home),
-    dir,
     env,
-    files,
     actor,
     isShared: () => opened?.shared !== undefined,
     runner: () => opened?.shared?.runner(),
-    store: () => open(false),
+    store,
     site: async () => ({
-      dir,
+      ...here,
       home,
       env,
-      files,
-      context: hosts.getHost,
       handlers: options.handlers ?? {},
       store: await writable(),
     }),
 
     async close() {
-      await hosts.close();
-      const store = await opening.catch(() => undefined);
+      for (const { hosts } of folders.values()) await hosts.close();
+      const last = await opening.catch(() => undefined);
       opening = Promise.resolve(undefined);
-      files.close();
-      await store?.close();
+      for (const { files } of folders.values()) files.close();
+      await last?.close();
     },
   };
+}
+
+/** The same project, actor and store, with the files of the project's folder in another worktree. */
+export function switchFolder(ws: Workspace, dir: string): Workspace {
+  if (dir === ws.dir) return ws;
+
+  const folder = ws.openFolder(dir);
+
+  return { ...ws, ...folder, site: async () => ({ ...(await ws.site()), ...folder }) };
 }
 
 /**

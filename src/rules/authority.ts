@@ -1,33 +1,42 @@
 // Decides who may start a plan.
 import { type Actor, kindOfActor } from "../core/actor.ts";
 import { ProvisoError } from "../core/error.ts";
+import { findPlanState, type PlanStart } from "../journal/plans-in-force.ts";
 import { authorizationOf, type ProjectFact, type ProjectState } from "../journal/project.ts";
 import type { Plan } from "../workflow/plan.ts";
 
-/**
- * The fact that authorizes the plan, if it needs one. A person may start any plan, and anyone may start a
- * project's first. Otherwise this throws, unless the plan is authorized and has not been replaced.
- */
-export function authorizeStart(project: ProjectState, plan: Plan, actor: Actor): ProjectFact | undefined {
-  const isAuthorized = authorizationOf(project, plan.digest) !== undefined;
+const causes = {
+  unknown: "no person has started it yet",
+  revoked: "it was revoked",
+  replaced: "a person has replaced it with a newer one, and only a person goes back",
+  elsewhere: "it is in force only in another worktree",
+};
 
-  if (kindOfActor(actor) === "human" || project.plans.size === 0) {
+/**
+ * The fact that authorizes the plan, if it needs one. A person may start any plan. Anyone may start a project's
+ * first, except an agent in a linked worktree. Otherwise this throws, unless the plan is in force in that worktree.
+ */
+export function authorizeStart(
+  project: ProjectState,
+  plan: Plan,
+  actor: Actor,
+  { worktree, default_branch }: Pick<PlanStart, "worktree" | "default_branch"> = {},
+): ProjectFact | undefined {
+  const kind = kindOfActor(actor);
+  const isAuthorized = authorizationOf(project, plan.digest) !== undefined;
+  const mayStartFirst = kind !== "agent" || worktree === undefined || default_branch;
+
+  if (kind === "human" || (project.plans.size === 0 && mayStartFirst)) {
     return isAuthorized ? undefined : { type: "plan_authorized", plan: plan.digest, workflow: plan.name };
   }
-  if (isAuthorized && !project.history.replaced.has(plan.digest)) return undefined;
 
-  const [code, cause] = isAuthorized
-    ? ([
-        "PLAN_NOT_AUTHORIZED",
-        "a person has replaced it with a newer one, and only a person goes back",
-      ] as const)
-    : project.plans.has(plan.digest)
-      ? (["PLAN_REVOKED", "it was revoked"] as const)
-      : (["PLAN_NOT_AUTHORIZED", "no person has started it yet"] as const);
+  const unauthorized = project.plans.has(plan.digest) ? "revoked" : "unknown";
+  const state = isAuthorized ? findPlanState(project.history, plan, worktree) : unauthorized;
+  if (state === "in_force") return undefined;
 
   throw new ProvisoError(
-    code,
-    `${actor} may not start this plan of ${plan.name}: ${cause}. ` +
-      "Ask a person to read the workflow and start it once with `proviso run`.",
+    state === "revoked" ? "PLAN_REVOKED" : "PLAN_NOT_AUTHORIZED",
+    `${actor} may not start this plan of ${plan.name}: ${causes[state]}. ` +
+      `Ask a person to read the workflow and start it once${worktree ? " in this worktree" : ""} with \`proviso run\`.`,
   );
 }

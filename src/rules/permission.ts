@@ -16,7 +16,7 @@ import {
   listGrantingGates,
   listWithDescendants,
 } from "../workflow/structure.ts";
-import type { Records } from "./records.ts";
+import { findRunPlanState, type Records } from "./records.ts";
 import { type Standing, type Standings, standingOf } from "./standings.ts";
 import { findNewerEffect, findTarget, findUncertainEffect, hasUsedAllRetries } from "./targets.ts";
 
@@ -101,9 +101,12 @@ export function listGatesToJudge(plan: Plan, operation: string): readonly GateSt
 /** A run whose plan was replaced may still finish its own steps. */
 export function findRunRefusal({ state, project }: Records, step?: Step): RunRefusal | undefined {
   if (state.status === "cancelled") return { kind: "run_cancelled" };
-  if (authorizationOf(project, state.plan.digest) === undefined) return { kind: "plan_revoked" };
 
-  return !step && project.history.replaced.has(state.plan.digest) ? { kind: "plan_replaced" } : undefined;
+  const planState = findRunPlanState({ state, project });
+  if (authorizationOf(project, state.plan.digest) === undefined || planState === "elsewhere")
+    return { kind: "plan_revoked" };
+
+  return !step && planState === "replaced" ? { kind: "plan_replaced" } : undefined;
 }
 
 function findStepRefusal(records: Records, request: PermissionRequest): PermissionRefusal | undefined {

@@ -1,4 +1,5 @@
 import { findWorkflowHistory, getWorkflowKey, type WorkflowHistory } from "../journal/history.ts";
+import { findPlanState, type PlanState } from "../journal/plans-in-force.ts";
 import type { ProjectState } from "../journal/project.ts";
 import type { RunState } from "../journal/state.ts";
 
@@ -11,4 +12,14 @@ export interface Records {
 /** What all runs of this run's workflow have decided and done. */
 export function getWorkflowHistory({ state, project }: Records): WorkflowHistory {
   return findWorkflowHistory(project.history, getWorkflowKey(state.started));
+}
+
+/** The id of the run's linked worktree, or `undefined` for the main checkout. */
+export function getRunWorktree({ state, project }: Records): string | undefined {
+  return project.history.runs.get(state.run)?.worktree;
+}
+
+/** Whether the run's plan is still in force in the run's worktree. */
+export function findRunPlanState(records: Records): PlanState {
+  return findPlanState(records.project.history, records.state.plan, getRunWorktree(records));
 }

@@ -1,5 +1,6 @@
 // File operations that the store shares: private modes, durable folders and streamed reads.
 
+import { randomBytes } from "node:crypto";
 import {
   appendFileSync,
   closeSync,
@@ -9,6 +10,7 @@ import {
   openSync,
   promises,
   readdirSync,
+  readFileSync,
   statSync,
 } from "node:fs";
 import { dirname } from "node:path";
@@ -45,6 +47,16 @@ export function ensureFolder(folder: string): void {
 /** An existing file is not opened, since closing it would drop SQLite's locks on it. */
 export function ensureFile(path: string): void {
   if (!existsSync(path)) appendFileSync(path, "", privateFile);
+}
+
+/** Reads the random name in a file, or creates it. Racing processes each append a line, and all use the first. */
+export function ensureRandomName(path: string): string {
+  const readFirstLine = (): string | undefined => readFileSync(path, "utf8").split("\n")[0];
+
+  ensureFile(path);
+  if (!readFirstLine()) appendFileSync(path, `${randomBytes(4).toString("hex")}\n`, { flush: true });
+
+  return readFirstLine() ?? "";
 }
 
 export function ensureDurableFolder(folder: string): void {

@@ -4,26 +4,29 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { digestOf } from "../core/digest.ts";
-import { findRepository } from "../git/repository.ts";
+import { findRepository, type Repository } from "../git/repository.ts";
 
 export interface NotePaths {
-  /** Says that the project has an embedded store. Each worktree has its own. */
+  /** Says that the project has an embedded store. */
   readonly store: string;
-  /** Names the project's PostgreSQL database, for all worktrees. */
+  /** Names the project's PostgreSQL database. */
   readonly database: string;
+  /** Holds the project's `.proviso` if the repository has no main checkout. */
+  readonly folder: string;
 }
 
 /** `undefined` outside a git repository. */
 export function findNotePaths(project: string): NotePaths | undefined {
   const repository = findRepository(project);
-  if (!repository) return undefined;
 
-  const name = digestOf(repository.prefix).slice(-16);
+  return repository && getNotePaths(repository);
+}
 
-  return {
-    store: join(repository.gitDir, "proviso", `${name}.store`),
-    database: join(repository.commonDir, "proviso", `${name}.database`),
-  };
+/** All worktrees share the notes. */
+export function getNotePaths({ commonDir, prefix }: Repository): NotePaths {
+  const folder = join(commonDir, "proviso", digestOf(prefix).slice(-16));
+
+  return { store: `${folder}.store`, database: `${folder}.database`, folder };
 }
 
 export function hasNote(project: string): boolean {

@@ -96,6 +96,8 @@ export interface RunFilter {
   readonly tenant?: string | null;
   /** Leaves out the runs whose start names another runner. */
   readonly runner?: string;
+  /** Only the runs with these ids. */
+  readonly among?: readonly string[];
   readonly statuses?: readonly string[];
   readonly limit?: number;
 }

@@ -182,22 +182,11 @@ describe.concurrent("a store that is gone", () => {
     expect(await Promise.all(outcomes)).toEqual(["STORE_LOST", "STORE_LOST", 0]);
   });
 
-  test("is missed in a linked worktree until that is removed and made again", async ({ scratch, expect }) => {
+  test("is missed in a linked worktree too", async ({ scratch, expect }) => {
     const project = await lost(scratch(files));
-    const there = { ...agent, cwd: "../linked" };
-    const add = "git worktree add -q --detach ../linked";
+    await sh(project, "git worktree add -q --detach ../linked");
 
-    await sh(project, add);
-    expect(await outcome(project, "run", there)).toBe(0);
-
-    await sh(project, `git worktree remove ../linked; ${add}`);
-    expect(await outcome(project, "run", there)).toBe(0);
-
-    await sh(project, "git -C ../linked clean -xdf");
-    expect(await outcome(project, "status", there)).toBe(0);
-
-    await sh(project, "git -C ../linked clean -xdff");
-    expect(await outcome(project, "run", there)).toBe("STORE_LOST");
+    expect(await outcome(project, "run", { ...agent, cwd: "../linked" })).toBe("STORE_LOST");
   });
 
   test("cannot be brought about or hidden past the guard", async ({ scratch, expect }) => {

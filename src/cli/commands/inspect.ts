@@ -21,18 +21,21 @@ export const status: CommandDefinition<RunFlag, []> = {
   },
 };
 
-export const runs: CommandDefinition<{ limit?: number }, []> = {
+export const runs: CommandDefinition<{ limit?: number; all?: boolean }, []> = {
   name: "runs",
   summary: "list the runs, newest first",
   remote: true,
   examples: [["runs --limit 5", "list the last five"]],
-  declare: (command) => command.option("--limit <count>", "list at most this many", parsePositiveInteger),
+  declare: (command) =>
+    command
+      .option("--limit <count>", "list at most this many", parsePositiveInteger)
+      .option("--all", "include the runs of the other worktrees"),
 
-  async execute(invocation, { limit }) {
+  async execute(invocation, { limit, all }) {
     const runs = await invocation.runs();
     const { renderRuns } = await import("../render/runs.ts");
 
-    await invocation.show(await runs.call("runs", { limit }), (view, style) =>
+    await invocation.show(await runs.call("runs", { limit, all }), (view, style) =>
       renderRuns(view, runs.adaptAdvice("proviso run"), style),
     );
     return exitCodes.succeeded;

@@ -37,11 +37,18 @@ export function renderHeadline(
   );
 }
 
+function describeOtherWorktree({ name, dir }: NonNullable<RunView["worktree"]>): string {
+  const worktree = name === null ? "the main checkout" : `the worktree ${name}`;
+
+  return escapeForTerminal(`It belongs to ${worktree}, ${dir === null ? "which is gone" : `in ${dir}`}.`);
+}
+
 export function renderRunDetails(view: RunView, style: Style): string[] {
   const warnings = [
     view.workflow_changed && "The workflow file has changed. This run keeps the plan that it started with.",
     view.elsewhere &&
       `Its files are with the runner ${escapeForTerminal(view.runner ?? "")}, and are not knowable from here.`,
+    !view.elsewhere && view.worktree?.here === false && describeOtherWorktree(view.worktree),
     view.revoked && "Its plan is revoked.",
     view.replaced &&
       "A person has replaced its plan with a newer one. It may finish its own steps, and authorizes nothing else.",

@@ -16,6 +16,10 @@ export interface RunStarted {
   readonly tenant?: string;
   /** On a shared store: the runner whose working directory the run uses. Absent if it uses none. */
   readonly runner?: string;
+  /** The id of the linked worktree that it was started in. */
+  readonly worktree?: string;
+  /** Set if that worktree had a bare repository's default branch, and so stands in for the main checkout. */
+  readonly default_branch?: true;
   readonly choices?: Choices;
   /** The workflow file, relative to the project, unless the workflow came as an object. */
   readonly file?: PlanSourceFile;

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { cacheFolderIn, clearCache } from "../../documents/disk-cache.ts";
@@ -7,8 +6,8 @@ import { nameOfAttempt } from "../../engine/attempt-files.ts";
 import { auditRun } from "../../journal/audit/run.ts";
 import { projectJournal } from "../../journal/row.ts";
 import { sumSweeps } from "../../store/leftovers.ts";
+import { listLinkedFolders } from "../../store/project-home.ts";
 import { removeCopy } from "../../subjects/approved-copy.ts";
-import { homeName } from "../locate.ts";
 import type { GcView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -23,7 +22,7 @@ export async function collectGarbage(
   { dryRun }: { readonly dryRun: boolean },
 ): Promise<GcView> {
   const blobs = (await ws.store()) ? await sweepStore(ws, dryRun) : { removed: 0, bytes: 0 };
-  const cached = await clearCache(cacheFolderIn(join(ws.dir, homeName)), dryRun);
+  const cached = await clearCache(cacheFolderIn(ws.home), dryRun);
 
   return { removed: blobs.removed + cached.removed, bytes: blobs.bytes + cached.bytes, dry_run: dryRun };
 }
@@ -52,7 +51,9 @@ async function sweepStore(ws: Workspace, dryRun: boolean): Promise<Freed> {
       finishedRuns.push(run);
   }
 
-  if (!dryRun) for (const run of finishedRuns) await removeCopy(copiesFolder(engine, run));
+  for (const dir of dryRun ? [] : new Set([ws.dir, ...listLinkedFolders(ws.dir)])) {
+    for (const run of finishedRuns) await removeCopy(copiesFolder({ dir }, run));
+  }
 
   const swept = await engine.store.blobs.sweep({ digests, spools, asOf }, { dryRun });
 

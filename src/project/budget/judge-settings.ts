@@ -3,6 +3,8 @@
 import { kindOfActor } from "../../core/actor.ts";
 import { load } from "../../engine/ledger.ts";
 import { readProject } from "../../engine/project-reader.ts";
+import { listPlansInForce } from "../../journal/plans-in-force.ts";
+import { findWorktreeId } from "../../store/project-home.ts";
 import { workflowNames } from "../locate.ts";
 import { type ModelSettings, readModelSettings } from "../workflow/load.ts";
 import type { Workspace } from "../workspace.ts";
@@ -14,7 +16,8 @@ import type { Workspace } from "../workspace.ts";
 export async function readSettingsInForce(ws: Pick<Workspace, "dir" | "store">): Promise<ModelSettings> {
   const store = await ws.store();
   const history = store && (await readProject(store)).history;
-  const plans = workflowNames.map((name) => history?.inForce.get(`file:${name}`));
+  const inForce = history && listPlansInForce(history, findWorktreeId(ws.dir));
+  const plans = workflowNames.map((name) => inForce?.get(`file:${name}`));
 
   for (const digest of plans) {
     const [run] = [...(history?.runs ?? [])].find(([, { plan }]) => plan === digest) ?? [];

@@ -17,6 +17,7 @@ import { suggestSigning } from "../runs/advice.ts";
 import { createSubjectResolver } from "../runs/evaluate-gates.ts";
 import { formatNextSteps, type NextStep } from "../runs/next-steps.ts";
 import { bindsEditedPlan } from "../runs/plan-edits.ts";
+import { getRunWorkspace } from "../runs/runner.ts";
 import { findSoleWaitingRun, type RunChoice, selectGate } from "../runs/select.ts";
 import type { DecisionView } from "../views.ts";
 import { createPlanMasker, type Workspace } from "../workspace.ts";
@@ -62,7 +63,7 @@ export async function decide(
     actor: ws.actor,
     expect: options.expect,
     key: options.key,
-    isPlanEdited: await bindsEditedPlan(ws.dir, selected.state, bound),
+    isPlanEdited: await bindsEditedPlan(getRunWorkspace(ws, selected).dir, selected.state, bound),
     seen: options.seen ?? findLastSeen(selected, gate, bound),
   };
 

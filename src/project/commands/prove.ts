@@ -8,7 +8,9 @@ import type { Store } from "../../store/store.ts";
 import { replaceFile, resolveWritePath } from "../../subjects/replace-file.ts";
 import { authorizeOperation } from "../queries/authorize.ts";
 import { findProofBasis } from "../queries/proof-basis.ts";
+import { getRunWorkspace } from "../runs/runner.ts";
 import type { RunChoice } from "../runs/select.ts";
+import { selectRun } from "../runs/select.ts";
 import type { Workspace } from "../workspace.ts";
 
 export interface ProveOptions extends RunChoice {
@@ -39,13 +41,14 @@ export async function prove(ws: Workspace, operation: string, options: ProveOpti
     throw new ProvisoError("PROOF_NOT_AUTHORIZED", `There is nothing to prove: ${explanation}.`);
   }
 
+  const { dir } = getRunWorkspace(ws, await selectRun(ws, { run }));
   const journal = audited(run, await ((await ws.store()) as Store).read(run));
-  const { approved } = await findProofBasis({ ...journal, operation, dir: ws.dir, now: Date.now() });
+  const { approved } = await findProofBasis({ ...journal, operation, dir, now: Date.now() });
 
   const statement = statementOf(operation, journal, approved);
   const target = resolveWritePath(output);
   const isNew = !existsSync(target);
-  if (!isNew && statement.subject.some(({ name }) => resolveWritePath(resolve(ws.dir, name)) === target)) {
+  if (!isNew && statement.subject.some(({ name }) => resolveWritePath(resolve(dir, name)) === target)) {
     throw new ProvisoError("USAGE", `${output} was approved, and would be overwritten. Name another file.`);
   }
 

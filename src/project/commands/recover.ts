@@ -1,7 +1,7 @@
 import { Ledger, load } from "../../engine/ledger.ts";
 import { recover } from "../../engine/recover.ts";
 import type { Records } from "../../rules/records.ts";
-import { openEngineForRun } from "../runs/runner.ts";
+import { openEngineForRecovery } from "../runs/runner.ts";
 import { withWriterLock } from "../runs/writer.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -10,7 +10,7 @@ import type { Workspace } from "../workspace.ts";
  */
 export async function recoverRun(ws: Workspace, loaded: Records): Promise<void> {
   const { run, plan } = loaded.state;
-  const engine = await openEngineForRun(ws, loaded);
+  const engine = await openEngineForRecovery(ws, loaded);
 
   await withWriterLock(engine.store, run, async (fenced) =>
     recover(engine, new Ledger(fenced, ws.actor, await load(fenced, run, plan))),

@@ -6,7 +6,7 @@ import { type Attempt, type RunState, stepState } from "../../journal/state.ts";
 import { listStepsToResolve } from "../../rules/outdated.ts";
 import type { Step } from "../../workflow/plan.ts";
 import { listWithDescendants } from "../../workflow/structure.ts";
-import { openEngineForRun } from "../runs/runner.ts";
+import { openEngineForRecovery } from "../runs/runner.ts";
 import { type RunChoice, selectStep } from "../runs/select.ts";
 import { buildRunView } from "../runs/view.ts";
 import { withWriterLock } from "../runs/writer.ts";
@@ -39,7 +39,7 @@ export async function resolveStep(
   const { run, plan } = selected.state;
   const comment = prepareComment(createPlanMasker(ws, plan), options.comment);
   assertHuman(ws, `resolve ${id}`, `proviso resolve ${id} ${answer} --run ${run}`);
-  const engine = await openEngineForRun(ws, selected);
+  const engine = await openEngineForRecovery(ws, selected);
 
   return withWriterLock(store, run, async (fenced) => {
     const writer = new Ledger(fenced, ws.actor, selected);

@@ -9,6 +9,8 @@ import type { JsonObject } from "../../core/json.ts";
 import type { Site } from "../../engine/drive.ts";
 import { Ledger, load } from "../../engine/ledger.ts";
 import { readProject } from "../../engine/project-reader.ts";
+import { findRepository } from "../../git/repository.ts";
+import { hasDefaultBranch } from "../../git/worktrees.ts";
 import { linkEvent } from "../../journal/chain.ts";
 import type { RunStarted } from "../../journal/events.ts";
 import { createRunState } from "../../journal/fold.ts";
@@ -16,6 +18,7 @@ import { findHistoryFact } from "../../journal/history-facts.ts";
 import type { Masker } from "../../process/mask.ts";
 import { validateChoices } from "../../routing/choices.ts";
 import { authorizeStart } from "../../rules/authority.ts";
+import { ensureWorktreeId } from "../../store/project-home.ts";
 import { compile } from "../../workflow/compile.ts";
 import { resolveInputs } from "../../workflow/inputs.ts";
 import type { Plan } from "../../workflow/plan.ts";
@@ -59,6 +62,8 @@ export async function startRun(
   assertExpectedPlan(plan, options.plan);
   assertNoSecrets(masker, inputs, pinned.workflow);
 
+  // Before the store is opened, which protects the folder that this may create.
+  const where = describeWorktree(ws.dir);
   const engine = await ws.site();
   const { store } = engine;
   assertHandlersExist(engine, plan);
@@ -73,6 +78,7 @@ export async function startRun(
     format: 2,
     tenant: ws.tenant ?? undefined,
     runner: ws.isShared() && usesWorkingDirectory(plan) ? ws.runner() : undefined,
+    ...where,
     choices,
     file: workflowFile,
     sources: hashSourceFiles(pinned, ws.dir),
@@ -95,7 +101,7 @@ export async function startRun(
     await appendToProject(
       fenced,
       ws.actor,
-      (project) => [authorizeStart(project, plan, ws.actor) ?? [], anchor ?? []].flat(),
+      (project) => [authorizeStart(project, plan, ws.actor, started) ?? [], anchor ?? []].flat(),
       [{ journal: run, after: 0, rows: [row], entry }],
     );
 
@@ -110,6 +116,13 @@ export async function startRun(
 
 export function newRunId(): string {
   return randomBytes(6).toString("hex");
+}
+
+function describeWorktree(dir: string): Pick<RunStarted, "worktree" | "default_branch"> {
+  const worktree = ensureWorktreeId(dir);
+  const repository = worktree && findRepository(dir);
+
+  return repository && hasDefaultBranch(repository) ? { worktree, default_branch: true } : { worktree };
 }
 
 function assertExpectedPlan(plan: Plan, wanted: Digest | undefined): void {

@@ -1,10 +1,10 @@
-import { join } from "node:path";
 import { type Checked, checkConformance } from "../../context/conformance/conformance.ts";
 import { sourceOf } from "../../context/host/source.ts";
 import type { Environment } from "../../core/actor.ts";
 import { ProvisoError } from "../../core/error.ts";
+import { findHome } from "../../store/project-home.ts";
 import type { ProviderDocument } from "../../workflow/schema.ts";
-import { homeName, resolveExistingFolder } from "../locate.ts";
+import { resolveExistingFolder } from "../locate.ts";
 
 export interface ConformanceView {
   readonly ok: boolean;
@@ -24,7 +24,7 @@ export async function checkProvider(
 ): Promise<ConformanceView> {
   const source = sourceOf("conformance", provider, {
     dir: resolveExistingFolder(dir),
-    home: join(dir, homeName),
+    home: findHome(dir),
     env,
   });
   const address = await source.address();

@@ -8,7 +8,7 @@ import { createRevokedError } from "../../rules/recheck.ts";
 import { describeDrop } from "../../subjects/context.ts";
 import type { Plan } from "../../workflow/plan.ts";
 import { formatNextSteps } from "../runs/next-steps.ts";
-import { assertRunIsHere } from "../runs/runner.ts";
+import { getRunWorkspace } from "../runs/runner.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -44,7 +44,7 @@ export async function verifyContext(
   const fits = (plan: Plan): boolean => listRetrieveSteps(plan, options.step).length > 0;
   const { store, state, project } = await selectRun(ws, options, fits);
   if (!fits(state.plan)) throw createNoStepError(state, options.step);
-  assertRunIsHere(ws, { state, project });
+  const { context } = getRunWorkspace(ws, { state, project });
   if (authorizationOf(project, state.plan.digest) === undefined) throw createRevokedError(state);
 
   const frames = dedupeFrames(
@@ -57,7 +57,7 @@ export async function verifyContext(
     );
   }
 
-  const answers = await (await ws.context(state.plan)).verify(frames, options.signal);
+  const answers = await (await context(state.plan)).verify(frames, options.signal);
   const dropped = frames.flatMap((frame, index) => {
     const answer = answers[index] ?? { valid: false, reason: "Unknown" };
     if (answer.valid) return [];

@@ -5,7 +5,10 @@ import { defineOperation } from "./define.ts";
 import { count } from "./inputs.ts";
 
 export const operation = defineOperation({
-  input: z.strictObject({ limit: count.min(1).optional() }),
+  input: z.strictObject({
+    limit: count.min(1).optional(),
+    all: z.boolean().optional().describe("Include the runs of the other worktrees, as a server always does."),
+  }),
   output: z.object({ runs: z.array(runSummary) }),
   route: "GET /v1/runs",
   perform: async (ws, options) => ({ runs: await listRuns(ws, options) }),

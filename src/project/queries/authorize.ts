@@ -6,7 +6,7 @@ import { listGrantingGates } from "../../workflow/structure.ts";
 import { suggestForRefusal } from "../runs/advice.ts";
 import { formatNextSteps } from "../runs/next-steps.ts";
 import { checkPermission } from "../runs/permission.ts";
-import { getRunFiles } from "../runs/runner.ts";
+import { getRunWorkspace, scopeToWorktree } from "../runs/runner.ts";
 import { type RunChoice, selectRun } from "../runs/select.ts";
 import type { AuthorizationView } from "../views.ts";
 import { getCurrentStore, type Workspace } from "../workspace.ts";
@@ -29,7 +29,8 @@ export async function authorizeOperation(
   operation: string,
   options: AuthorizeOptions = {},
 ): Promise<AuthorizationView> {
-  const anyRun = (await (await getCurrentStore(ws))?.runs({ limit: 1 }))?.length;
+  const current = await getCurrentStore(ws);
+  const anyRun = current && (await scopeToWorktree(ws, current).runs({ limit: 1 })).length > 0;
   if (!anyRun && options.run === undefined) return refuseWithoutRun(operation);
 
   const selected = await selectRun(ws, options, (plan) => listGrantingGates(plan, operation).length > 0);
@@ -52,11 +53,11 @@ export async function authorizeOperation(
   if (refusal) return refuse(new Map(), [refusal]);
 
   const { rev } = options;
-  const files = getRunFiles(ws, selected);
+  const { dir, files } = getRunWorkspace(ws, selected);
   const revision =
     rev === undefined
       ? undefined
-      : await (await import("../../subjects/snapshot/revision.ts")).atRevision(ws.dir, rev, files);
+      : await (await import("../../subjects/snapshot/revision.ts")).atRevision(dir, rev, files);
   const { permission, standings } = await checkPermission(ws, selected, { operation, revision }).finally(() =>
     revision?.close(),
   );

@@ -3,28 +3,35 @@ import { load } from "../../engine/ledger.ts";
 import { computeRunPosition } from "../../rules/position.ts";
 import type { RunEntry, Store } from "../../store/store.ts";
 import { withWriterState } from "../runs/liveness.ts";
+import { describeRunWorktree, scopeToWorktree } from "../runs/runner.ts";
 import type { RunSummary } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
 
-/** Lists runs, newest first. A run whose journal does not verify is listed as `broken`. */
+/** Lists this worktree's runs, newest first. A server lists all. A run whose journal does not verify is listed as `broken`. */
 export async function listRuns(
   ws: Workspace,
-  options: { readonly limit?: number } = {},
+  options: { readonly limit?: number; readonly all?: boolean } = {},
 ): Promise<RunSummary[]> {
   const store = await ws.store();
   if (!store) return [];
 
   const summaries: RunSummary[] = [];
-  for (const entry of await store.runs({ limit: options.limit }))
-    summaries.push(await summarizeRun(store, entry));
+  const listed = options.all || ws.tenant !== undefined ? store : scopeToWorktree(ws, store);
+  for (const entry of await listed.runs({ limit: options.limit }))
+    summaries.push(await summarizeRun(ws, store, entry));
 
   return summaries;
 }
 
-async function summarizeRun(store: Store, { run, workflow, plan }: RunEntry): Promise<RunSummary> {
+async function summarizeRun(
+  ws: Workspace,
+  store: Store,
+  { run, workflow, plan }: RunEntry,
+): Promise<RunSummary> {
   try {
-    const { state, driven } = await withWriterState({ ...(await load(store, run)), store });
+    const { state, project, driven } = await withWriterState({ ...(await load(store, run)), store });
     const { at, actor } = state.started;
+    const worktree = describeRunWorktree(ws, { state, project });
 
     return {
       run,
@@ -33,6 +40,7 @@ async function summarizeRun(store: Store, { run, workflow, plan }: RunEntry): Pr
       status: computeRunPosition(state, driven).status,
       started_at: at,
       started_by: actor,
+      ...(worktree && { worktree }),
     };
   } catch (error) {
     if (!(error instanceof ProvisoError && error.code === "JOURNAL_BROKEN")) throw error;

@@ -10,7 +10,7 @@ import { suggestForGates, suggestForRefusal } from "../runs/advice.ts";
 import { evaluateRunGates, forDisplay } from "../runs/evaluate-gates.ts";
 import { formatNextSteps, type NextStep } from "../runs/next-steps.ts";
 import { checkPermission } from "../runs/permission.ts";
-import { findOtherRunner } from "../runs/runner.ts";
+import { describeWhereabouts, isOutOfReach } from "../runs/runner.ts";
 import { createNotFoundError, type RunChoice, type SelectedRun, selectRun } from "../runs/select.ts";
 import type { WhyView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
@@ -30,10 +30,10 @@ export async function explainWhy(ws: Workspace, target: string, choice: RunChoic
   const { causes: own, advice } = await explainTarget(forDisplay(ws), selected, target);
   const refusal = findRunRefusal(selected, state.plan.byId.get(target));
   const runRefusal = refusal && describeRunRefusal(state, refusal);
-  const runner = findOtherRunner(ws, selected);
+  const whereabouts = isOutOfReach(ws, selected) && describeWhereabouts(ws, selected);
 
   const causes = [
-    ...(runner ? [createClause(`the run's files are with the runner ${runner}`)] : []),
+    ...(whereabouts ? [createClause(`the run's files are ${whereabouts}`)] : []),
     ...(runRefusal ? [createClause(runRefusal)] : []),
     ...own.filter(({ text }) => text !== runRefusal),
   ];

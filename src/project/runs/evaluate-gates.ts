@@ -1,4 +1,4 @@
-// Evaluates a run's gates against its subjects as they are now. For a run in another runner's folder, the
+// Evaluates a run's gates against its subjects as they are now. For a run whose folder is out of reach, the
 // subjects are reported as unknown.
 
 import { sight } from "../../engine/drive.ts";
@@ -12,7 +12,7 @@ import type { GateStep } from "../../workflow/plan.ts";
 import { collectWithDependencies } from "../../workflow/structure.ts";
 import type { ShownState } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
-import { findOtherRunner, getRunFiles } from "./runner.ts";
+import { getRunWorkspace, isOutOfReach } from "./runner.ts";
 
 const unknowable = "is not knowable from here";
 
@@ -42,14 +42,14 @@ export function forDisplay(ws: Workspace): Workspace {
 /** Reads a run's subjects as they are now. It does not start the providers of a revoked plan. */
 export function createSubjectResolver(ws: Workspace, run: Records, revision?: Files): Survey {
   const { state, project } = run;
-  if (ws.isForDisplay && findOtherRunner(ws, run))
+  if (ws.isForDisplay && isOutOfReach(ws, run))
     return new Survey(state, unreadableFiles, project, markFramesUnknown);
 
-  const files = getRunFiles(ws, run);
+  const { files, context } = getRunWorkspace(ws, run);
   const vouch: FrameVerifier = async (frames) =>
     authorizationOf(project, state.plan.digest) === undefined
       ? frames.map(() => ({ valid: false, reason: "VerifyFailed", detail: "the plan was revoked" }))
-      : (await ws.context(state.plan)).verify(frames);
+      : (await context(state.plan)).verify(frames);
 
   return new Survey(state, (revision ?? files).look(), project, vouch);
 }
@@ -66,13 +66,13 @@ export async function evaluateRunGates(
     collectWithDependencies(run.state.plan, gates),
   );
   const standings = standingsOf(run, gateSubjects, Date.now());
-  if (!findOtherRunner(ws, run)) return standings;
+  if (!isOutOfReach(ws, run)) return standings;
 
-  return new Map(Array.from(standings, ([id, standing]) => [id, adjustForOtherRunner(standing)]));
+  return new Map(Array.from(standings, ([id, standing]) => [id, adjustForUnreadFiles(standing)]));
 }
 
-/** A subject on another runner could not be read, which does not mean that it was removed. */
-function adjustForOtherRunner(standing: Standing): Standing {
+/** A subject that is out of reach could not be read, which does not mean that it was removed. */
+function adjustForUnreadFiles(standing: Standing): Standing {
   const { step, bound, lapse } = standing;
   if (bound.missing.length === 0) return standing;
 

@@ -1,5 +1,6 @@
 // The commands that a view suggests in its `next` member. They stay data until they are formatted here.
 
+import { readProject } from "../../engine/project-reader.ts";
 import type { Answer, CallbackAnswer } from "../../journal/events.ts";
 import type { Store } from "../../store/store.ts";
 
@@ -46,10 +47,15 @@ export async function formatNextSteps(
     ...(await store.runs({ limit: 1 })),
     ...(await store.runs({ statuses: ["waiting"], limit: 2 })),
   ];
-  // On a shared store, each runner has a newest run of its own.
-  const isImplied = !store.shared && candidates.every((entry) => entry.run === run);
+  // Each runner and each worktree has a newest run of its own.
+  const isImplied =
+    !store.shared && candidates.every((entry) => entry.run === run) && !(await hasWorktreeRuns(store));
 
   return [...new Set(steps.map((step) => formatNextStep(isImplied ? step : { run, ...step })))];
+}
+
+async function hasWorktreeRuns(store: Store): Promise<boolean> {
+  return [...(await readProject(store)).history.runs.values()].some(({ worktree }) => worktree !== undefined);
 }
 
 export function formatNextStep(next: NextStep): string {

@@ -1,13 +1,16 @@
 import { ProvisoError } from "../../core/error.ts";
 import type { Site } from "../../engine/drive.ts";
-import type { Records } from "../../rules/records.ts";
-import type { Store } from "../../store/store.ts";
+import { readProject } from "../../engine/project-reader.ts";
+import { getRunWorktree, type Records } from "../../rules/records.ts";
+import { findWorktreeFolder, findWorktreeId, formatWorktreeId } from "../../store/project-home.ts";
+import type { RunFilter, Store } from "../../store/store.ts";
 import type { Files } from "../../subjects/files.ts";
 import { usesWorkingDirectory } from "../../workflow/working-directory.ts";
-import type { Workspace } from "../workspace.ts";
+import type { WorktreeView } from "../views.ts";
+import { switchFolder, type Workspace } from "../workspace.ts";
 
-// On a shared store, a run belongs to the runner whose folder it works in. Use cases reach a run's files only
-// through this file, so that none mistakes another checkout for that folder.
+// A run belongs to the worktree that it was started in, and on a shared store to a runner as well. Use cases reach
+// a run's files only through this file, so that none mistakes another checkout for that folder.
 
 /** The runner's name for a run that needs a folder but records no runner, such as an imported run. */
 const unknownRunner = "unknown";
@@ -26,8 +29,61 @@ export function findOtherRunner(ws: Workspace, run: Records): string | undefined
   return owner === undefined || owner === ws.runner() ? undefined : owner;
 }
 
-/** Throws `RUN_ELSEWHERE` if the run works in another runner's folder. */
-export function assertRunIsHere(ws: Workspace, run: Records): void {
+/** The folder that the run works in. `undefined` if it is another runner's, or its worktree is gone. */
+export function findRunFolder(ws: Workspace, run: Records): string | undefined {
+  if (findOtherRunner(ws, run)) return undefined;
+
+  const folder = findWorktreeFolder(ws.dir, getRunWorktree(run));
+
+  return folder ?? (usesWorkingDirectory(run.state.plan) ? undefined : ws.dir);
+}
+
+/** Names the run's worktree in a view. `undefined` for a run of the main checkout that is seen from there. */
+export function describeRunWorktree(ws: Workspace, run: Records): WorktreeView | undefined {
+  const id = getRunWorktree(run);
+  const isHere = id === findWorktreeId(ws.dir);
+  if (isHere && id === undefined) return undefined;
+
+  const dir = findOtherRunner(ws, run) ? undefined : findWorktreeFolder(ws.dir, id);
+
+  return { name: id === undefined ? null : formatWorktreeId(id), dir: dir ?? null, here: isHere };
+}
+
+export function isOutOfReach(ws: Workspace, run: Records): boolean {
+  return findRunFolder(ws, run) === undefined;
+}
+
+/** Where the files of a run that is out of reach are, as words that follow "are". */
+export function describeWhereabouts(ws: Workspace, run: Records): string {
+  const owner = findOtherRunner(ws, run);
+  const worktree = getRunWorktree(run);
+  if (owner !== undefined) return `with the runner ${owner}`;
+
+  return `in ${worktree ? `the worktree ${formatWorktreeId(worktree)}` : "the main checkout"}, which is gone`;
+}
+
+/** The workspace whose folder and files are the run's. Throws `RUN_ELSEWHERE` if they are out of reach. */
+export function getRunWorkspace(ws: Workspace, run: Records): Workspace {
+  const folder = findRunFolder(ws, run);
+  if (folder !== undefined) return switchFolder(ws, folder);
+
+  assertOwnRunner(ws, run);
+  throw new ProvisoError(
+    "RUN_ELSEWHERE",
+    `The files of run ${run.state.run} are ${describeWhereabouts(ws, run)}. If it was moved by hand, run ` +
+      "`git worktree repair` in it. Otherwise start a run here with `proviso run`, and end that one with " +
+      `\`proviso cancel --run ${run.state.run}\`.`,
+  );
+}
+
+/** As `getRunWorkspace`, but `undefined` if the run's files are out of reach. */
+export function findRunWorkspace(ws: Workspace, run: Records): Workspace | undefined {
+  const folder = findRunFolder(ws, run);
+
+  return folder === undefined ? undefined : switchFolder(ws, folder);
+}
+
+function assertOwnRunner(ws: Workspace, run: Records): void {
   const owner = findOtherRunner(ws, run);
   if (owner === undefined) return;
 
@@ -40,24 +96,50 @@ export function assertRunIsHere(ws: Workspace, run: Records): void {
 }
 
 export function getRunFiles(ws: Workspace, run: Records): Files {
-  assertRunIsHere(ws, run);
-
-  return ws.files;
+  return getRunWorkspace(ws, run).files;
 }
 
-/** What the engine needs to drive the run here, or to end the processes that a dead writer left. */
+/** What the engine needs to drive the run. */
 export async function openEngineForRun(ws: Workspace, run: Records): Promise<Site> {
-  assertRunIsHere(ws, run);
+  return getRunWorkspace(ws, run).site();
+}
 
-  return ws.site();
+/** What the engine needs to end the processes that a dead writer left. The run's worktree may be gone. */
+export async function openEngineForRecovery(ws: Workspace, run: Records): Promise<Site> {
+  assertOwnRunner(ws, run);
+
+  return (findRunWorkspace(ws, run) ?? ws).site();
+}
+
+/** Narrows the store's list of runs to those of this worktree. On a shared store, every main checkout counts as one. */
+export function scopeToWorktree(ws: Workspace, store: Store): Store {
+  return {
+    ...store,
+    runs: async (filter) => store.runs({ ...filter, among: await listOwnRuns(ws, store) }),
+  };
 }
 
 /**
- * Narrows the store's list of runs to those of this runner or of none. A server lists all runs, because every
- * server must give the same answer.
+ * As `scopeToWorktree`, but leaves out other runners' runs too. A server keeps those, because every server must
+ * give the same answer.
  */
 export function scopeToRunner(ws: Workspace, store: Store): Store {
-  const runner = ws.tenant === undefined ? ws.runner() : undefined;
+  const scoped = scopeToWorktree(ws, store);
+  const runner = ws.tenant === undefined && !findWorktreeId(ws.dir) ? ws.runner() : undefined;
 
-  return runner === undefined ? store : { ...store, runs: (filter) => store.runs({ ...filter, runner }) };
+  return runner === undefined ? scoped : { ...scoped, runs: (filter) => scoped.runs({ ...filter, runner }) };
+}
+
+/** `undefined` for all runs. That includes a broken project journal, so that its runs can still be exported. */
+async function listOwnRuns(ws: Workspace, store: Store): Promise<RunFilter["among"]> {
+  const worktree = findWorktreeId(ws.dir);
+  const project = await readProject(store).catch((error: unknown) => {
+    if (!(error instanceof ProvisoError && error.code === "JOURNAL_BROKEN")) throw error;
+  });
+  if (!project) return undefined;
+
+  const own: string[] = [];
+  project.history.runs.forEach((recorded, run) => void (recorded.worktree === worktree && own.push(run)));
+
+  return own.length === project.history.runs.size ? undefined : own;
 }

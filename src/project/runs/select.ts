@@ -8,7 +8,7 @@ import type { Store } from "../../store/store.ts";
 import type { GateStep, Plan, Step } from "../../workflow/plan.ts";
 import { isGate } from "../../workflow/structure.ts";
 import type { Workspace } from "../workspace.ts";
-import { findOtherRunner, scopeToRunner } from "./runner.ts";
+import { findOtherRunner, scopeToRunner, scopeToWorktree } from "./runner.ts";
 
 export interface RunChoice {
   /** A run's id, or a unique prefix of it. Without it, the newest run that fits. */
@@ -20,8 +20,8 @@ export interface SelectedRun extends LoadedRun {
 }
 
 /**
- * Loads the named run, or else the newest whose plan passes `has`, or else the newest of all. This runner's
- * runs are preferred to other runners'.
+ * Loads the named run, or else the newest whose plan passes `has`, or else the newest of all. Only this
+ * worktree's runs count, and this runner's are preferred to other runners'.
  */
 export async function selectRun(
   ws: Workspace,
@@ -35,10 +35,9 @@ export async function selectRun(
 
   if (fits) return { ...first, store };
 
-  const near = scopeToRunner(ws, store);
   const found =
-    (await findNewestRun(near, has, first)) ??
-    (near === store ? undefined : await findNewestRun(store, has, first));
+    (await findNewestRun(scopeToRunner(ws, store), has, first)) ??
+    (store.shared ? await findNewestRun(scopeToWorktree(ws, store), has, first) : undefined);
 
   return { ...(found ?? first), store };
 }
@@ -48,7 +47,8 @@ export async function resolveRunId(ws: Workspace, { run: prefix }: RunChoice): P
   const filter = prefix === undefined ? { limit: 1 } : { prefix: prefix.toLowerCase(), limit: 2 };
   const store = prefix === "" ? undefined : await ws.store();
   const near = store?.shared && prefix === undefined ? await scopeToRunner(ws, store).runs(filter) : [];
-  const [first, second] = near.length > 0 ? near : ((await store?.runs(filter)) ?? []);
+  const scoped = store && prefix === undefined ? scopeToWorktree(ws, store) : store;
+  const [first, second] = near.length > 0 ? near : ((await scoped?.runs(filter)) ?? []);
 
   if (first && second) {
     throw new ProvisoError(
@@ -61,15 +61,16 @@ export async function resolveRunId(ws: Workspace, { run: prefix }: RunChoice): P
   throw new ProvisoError(
     "RUN_NOT_FOUND",
     prefix === undefined
-      ? describeNoRun(ws)
+      ? describeNoRun(ws, Boolean((await store?.runs(filter))?.length))
       : `No run's id starts with "${prefix}"${formatTenant(ws)}. List them with \`proviso runs\`.`,
   );
 }
 
-function describeNoRun(ws: Workspace): string {
+function describeNoRun(ws: Workspace, hasOthers: boolean): string {
+  const others = hasOthers ? " For another worktree's, use --run with an id from `proviso runs --all`." : "";
   const caveat = ws.tenant === undefined ? ws.findStoreWarning() : undefined;
 
-  return `There is no run in ${ws.dir} yet${formatTenant(ws)}. ${caveat ?? "Start one with `proviso run`."}`;
+  return `There is no run in ${ws.dir} yet${formatTenant(ws)}. ${caveat ?? "Start one with `proviso run`."}${others}`;
 }
 
 /** Names the tenant in a message, because the user may not know that a token sees only its tenant's runs. */
@@ -117,7 +118,9 @@ export async function findSoleWaitingRun(
   const amongAll = ws.tenant !== undefined || findOtherRunner(ws, selected) !== undefined;
   const waiting: string[] = [];
 
-  for (const { run } of await (amongAll ? store : scopeToRunner(ws, store)).runs({ statuses: ["waiting"] })) {
+  for (const { run } of await (amongAll ? scopeToWorktree : scopeToRunner)(ws, store).runs({
+    statuses: ["waiting"],
+  })) {
     const other = run === state.run ? selected : await load(store, run, state.plan);
     if (waits(other.state) && (amongAll || !findOtherRunner(ws, other))) waiting.push(run);
   }

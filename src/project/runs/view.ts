@@ -9,6 +9,7 @@ import { findLastSeen } from "../../rules/decision-conflict.ts";
 import { explainGates, sentenceOf } from "../../rules/explain.ts";
 import { computeRunPosition, computeStepStatus, type RunPosition } from "../../rules/position.ts";
 import type { Records } from "../../rules/records.ts";
+import { findRunPlanState } from "../../rules/records.ts";
 import { findRootCauses, type Standing, type Standings, standingOf } from "../../rules/standings.ts";
 import type { Store } from "../../store/store.ts";
 import { buildBudgetView, canReserveAgain, computeRunCost } from "../budget/totals.ts";
@@ -19,7 +20,7 @@ import { evaluateRunGates, forDisplay, getShownState } from "./evaluate-gates.ts
 import { findOtherDoubt, listFailedEffects } from "./held-effects.ts";
 import { formatNextSteps, type NextStep } from "./next-steps.ts";
 import { bindsEditedPlan, hasPlanChanged } from "./plan-edits.ts";
-import { findOtherRunner, findRunner } from "./runner.ts";
+import { describeRunWorktree, findOtherRunner, findRunFolder, findRunner } from "./runner.ts";
 import { buildWaitingView } from "./waiting.ts";
 
 export interface RunViewOptions {
@@ -44,7 +45,9 @@ export async function buildRunView(
 ): Promise<RunView> {
   const { run, plan } = state;
   const runner = findRunner(ws, { state, project });
+  const folder = findRunFolder(ws, { state, project });
   const elsewhere = findOtherRunner(ws, { state, project }) !== undefined;
+  const worktree = describeRunWorktree(ws, { state, project });
   const standings = await evaluateRunGates(forDisplay(ws), { state, project }, plan.gates);
   const position = queued ? inQueue : computeRunPosition(state, driven);
   const revoked = authorizationOf(project, plan.digest) === undefined;
@@ -64,13 +67,13 @@ export async function buildRunView(
 
   const gatesStillMatter =
     position.status === "succeeded" && position.waiting.length === 0 && gatesMatterAfterSuccess(plan);
-  const toRenew = gatesStillMatter && !elsewhere ? listLapsedGates(state, standings) : lapsed;
+  const toRenew = gatesStillMatter && folder !== undefined ? listLapsedGates(state, standings) : lapsed;
 
-  const workflowChanged = !elsewhere && (await hasPlanChanged(ws.dir, state));
+  const workflowChanged = folder !== undefined && (await hasPlanChanged(folder, state));
 
   async function advise(): Promise<readonly NextStep[]> {
     if (queued) return [{ command: "status" }];
-    if (workflowChanged && (await waitsOnEditedPlan(ws.dir, state, standings, waiting)))
+    if (workflowChanged && (await waitsOnEditedPlan(folder, state, standings, waiting)))
       return [{ command: "run" }];
     if (otherDoubt?.resolved && !revoked) return [{ command: "resume" }];
 
@@ -105,9 +108,10 @@ export async function buildRunView(
     next: await formatNextSteps(store, run, commands),
     workflow_changed: workflowChanged,
     revoked,
-    replaced: project.history.replaced.has(plan.digest),
+    replaced: findRunPlanState({ state, project }) === "replaced",
     ...(otherDoubt && { other_doubt: otherDoubt }),
     ...(failedEffects.length > 0 && { failed_effects: failedEffects }),
+    ...(worktree && { worktree }),
     ...(runner !== undefined && { runner, elsewhere }),
   };
 }

@@ -1,13 +1,12 @@
-import { join } from "node:path";
 import type { Waiting } from "../../journal/events.ts";
 import { stepState } from "../../journal/state.ts";
 import { findNextStep, recommend } from "../../rules/callback.ts";
 import type { Records } from "../../rules/records.ts";
 import type { Step } from "../../workflow/plan.ts";
 import { getStep, listWithDescendants } from "../../workflow/structure.ts";
-import { homeName } from "../locate.ts";
 import type { Suggestions, WaitingView } from "../views.ts";
 import type { Workspace } from "../workspace.ts";
+import { findRunWorkspace } from "./runner.ts";
 
 /**
  * Describes something that a run waits for. A callback also gets its step's facts and current suggestions.
@@ -21,13 +20,13 @@ export async function buildWaitingView(ws: Workspace, run: Records, waiting: Wai
   const step = getStep(run.state.plan, id);
   const recommendation = recommend(run.state, step);
   const following = recommendation.decision === "advance" ? findNextStep(run.state, step) : undefined;
-  const agent = await suggestNextAgent(ws, run, following);
+  const agent = await suggestNextAgent(findRunWorkspace(ws, run) ?? ws, run, following);
 
   return { ...entry, facts: stepState(run.state, id).facts, suggestions: { ...recommendation, agent } };
 }
 
 async function suggestNextAgent(
-  { dir, env }: Workspace,
+  { dir, home, env }: Workspace,
   { state, project }: Records,
   following: Step | undefined,
 ): Promise<Suggestions["agent"]> {
@@ -35,7 +34,7 @@ async function suggestNextAgent(
   if (!step) return null;
 
   const { suggestAgent } = await import("../../engine/choose.ts");
-  const suggested = await suggestAgent({ dir, home: join(dir, homeName), env }, state, project, step);
+  const suggested = await suggestAgent({ dir, home, env }, state, project, step);
   if (!suggested) return null;
 
   const { agent: name, basis, excluded } = suggested;

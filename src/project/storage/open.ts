@@ -12,10 +12,16 @@ import { ensureHome, makePrivate } from "../../store/home.ts";
 import { movePath, readMove } from "../../store/moved.ts";
 import { findNotePaths } from "../../store/notes.ts";
 import { openStore } from "../../store/open.ts";
+import { homeName } from "../../store/project-home.ts";
 import type { Store } from "../../store/store.ts";
 
-export interface StoreRequest {
+/** A project's folder in one worktree, and the folder of the store that all its worktrees share. */
+export interface ProjectFolders {
+  readonly dir: string;
   readonly home: string;
+}
+
+export interface StoreRequest extends ProjectFolders {
   readonly actor: Actor;
   readonly create: boolean;
   /** Called before a lost store is replaced by a new one. */
@@ -30,13 +36,13 @@ interface DatabaseClaim {
 
 /** `undefined` if the project never had a store and `create` is false. */
 export async function openProjectStore(request: StoreRequest): Promise<Store | undefined> {
-  const { home, create } = request;
+  const { dir, home, create } = request;
   const isShared = Boolean(process.env.PROVISO_DATABASE_URL);
   // Notes are read before the store is opened and written after. Otherwise a first run in another process
   // could look like a lost store.
-  const storeNote = findNotePaths(dirname(home))?.store;
+  const storeNote = findNotePaths(dir)?.store;
   const wasNoted = storeNote !== undefined && existsSync(storeNote);
-  const claim = findDatabaseClaim(home);
+  const claim = findDatabaseClaim(request);
   if (claim && !isShared && !hasEmbeddedStore(home)) throw createMissingUrlError(claim);
 
   let store = await openStore(home, process.env, { create: false });
@@ -48,7 +54,7 @@ export async function openProjectStore(request: StoreRequest): Promise<Store | u
   }
 
   if (store && !isShared && storeNote && !wasNoted) writeNote(storeNote, home);
-  await maintainHome(home, create);
+  await maintainHomes(request, create);
 
   return store && claim && !isShared ? refusePermissions(store, claim) : store;
 }
@@ -70,15 +76,16 @@ function refusePermissions(store: Store, claim: DatabaseClaim): Store {
  * Records that this folder uses a database, so that a shell without PROVISO_DATABASE_URL does not create a
  * second store.
  */
-export async function noteDatabase(home: string, place: string): Promise<void> {
-  const inGit = findNotePaths(dirname(home))?.database;
+export async function noteDatabase(folders: ProjectFolders, place: string): Promise<void> {
+  const { dir, home } = folders;
+  const inGit = findNotePaths(dir)?.database;
   if (inGit) writeNote(inGit, place);
   // A copied store has its own marker, which the user may remove to go back to it.
   if (readMove(home)) return;
 
   ifPossible(() => ensureHome(home));
   writeNote(getLocalNotePath(home), place);
-  await maintainHome(home, false);
+  await maintainHomes(folders, false);
 }
 
 function getLocalNotePath(home: string): string {
@@ -90,15 +97,16 @@ function hasEmbeddedStore(home: string): boolean {
 }
 
 /**
- * Looks for signs that the project uses PostgreSQL. If there is an embedded store, only this folder's note
- * counts, because the note in git's directory may belong to another worktree.
+ * Looks for signs that the project uses PostgreSQL. If there is an embedded store, the note in git's directory does
+ * not count, so that removing the marker of `store copy` is enough to go back.
  */
-function findDatabaseClaim(home: string): DatabaseClaim | undefined {
-  const own = getLocalNotePath(home);
+function findDatabaseClaim({ dir, home }: ProjectFolders): DatabaseClaim | undefined {
+  // A linked worktree has a note of its own if it used a database before worktrees shared a store.
+  const own = [...new Set([home, join(dir, homeName)])].map(getLocalNotePath);
   // Only a PostgreSQL store creates `leases`, so it identifies projects that have no note.
   const signs = hasEmbeddedStore(home)
-    ? [own]
-    : [own, findNotePaths(dirname(home))?.database, movePath(home), join(home, "leases")];
+    ? own
+    : [...own, findNotePaths(dir)?.database, movePath(home), join(home, "leases")];
   const files = signs.filter((path): path is string => path !== undefined && existsSync(path));
   if (files.length === 0) return undefined;
 
@@ -136,11 +144,15 @@ async function acceptLoss({ home, actor, create, warn }: StoreRequest, claim?: D
 /**
  * Makes `.proviso` private and protects it from `git clean`. A copied or restored folder may have lost both.
  */
-async function maintainHome(home: string, recheck: boolean): Promise<void> {
-  if (!existsSync(home)) return;
+async function maintainHomes({ dir, home }: ProjectFolders, recheck: boolean): Promise<void> {
+  const inGit = findNotePaths(dir)?.folder;
 
-  ifPossible(() => makePrivate(home));
-  await protectFromGitClean(home, { recheck });
+  for (const folder of new Set([home, join(dir, homeName)])) {
+    if (!existsSync(folder)) continue;
+
+    ifPossible(() => makePrivate(folder));
+    if (dirname(folder) !== inGit) await protectFromGitClean(folder, { recheck });
+  }
 }
 
 /** A sandbox may keep git's directory read-only. The next command outside it writes the note. */

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { ProvisoError } from "../../core/error.ts";
 import { cacheFolderIn } from "../../documents/disk-cache.ts";
 import { createExtractor } from "../../documents/extractor.ts";
+import { findHome } from "../../store/project-home.ts";
 import { listAgentCalls } from "../../verifiers/card/reads.ts";
 import type { Verifier } from "../../verifiers/card/verifier.ts";
 import { checkRoutes, parseRoutes } from "../../verifiers/execute/host.ts";
-import { homeName, locateWorkflow } from "../locate.ts";
+import { locateWorkflow } from "../locate.ts";
 import type { CardHost } from "./card-host.ts";
 
 export interface CardHostOptions {
@@ -30,7 +30,7 @@ export async function createCardHost({
   if (fault) throw new ProvisoError("ROUTE_INVALID", fault);
 
   const project = locateWorkflow(dir);
-  const home = join(project.dir, homeName);
+  const home = findHome(project.dir);
   const cacheFolder = existsSync(home) ? cacheFolderIn(home) : undefined;
   const needsAgents = listAgentCalls(verifier).length > 0 && [project.file, home].some(existsSync);
   const settings = needsAgents

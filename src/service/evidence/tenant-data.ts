@@ -1,8 +1,6 @@
 // A tenant's view of the server: its own cards, files and traces.
 
-import { join } from "node:path";
 import type { Got } from "../../core/result.ts";
-import { homeName } from "../../project/locate.ts";
 import { findCardByRef, type StoredCard } from "../../store/service/cards.ts";
 import type { EvidenceFiles } from "../../store/service/evidence.ts";
 import { openTenantEvidence } from "../../store/service/evidence-blobs.ts";
@@ -24,7 +22,7 @@ export interface TenantData {
 }
 
 export function resolveHome({ ws }: Registry): string {
-  return join(ws.dir, homeName);
+  return ws.home;
 }
 
 export async function openTenantFiles(registry: Registry, tenant: string): Promise<EvidenceFiles> {

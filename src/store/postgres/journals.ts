@@ -44,7 +44,7 @@ export function postgresJournals(database: Postgres): JournalReads {
 
 /** The statement is unnamed, so it is planned for its values and each filter uses its index. */
 async function listRuns(database: Postgres, filter: RunFilter): Promise<RunEntry[]> {
-  const { prefix, workflow, statuses, tenant, runner, limit } = filter;
+  const { prefix, workflow, statuses, tenant, runner, among, limit } = filter;
   // PostgreSQL refuses a NUL, which no name in it can hold.
   if ([prefix, workflow].some((text) => text?.includes("\0"))) return [];
 
@@ -53,8 +53,9 @@ async function listRuns(database: Postgres, filter: RunFilter): Promise<RunEntry
      WHERE status IS NOT NULL AND ($1::TEXT IS NULL OR journal >= $1 AND journal < $1 || chr(1114111))
        AND ($2::TEXT IS NULL OR workflow = $2) AND ($3::TEXT[] IS NULL OR status = ANY ($3))
        AND ($4 OR tenant IS NOT DISTINCT FROM $5) AND ($7::TEXT IS NULL OR runner IS NULL OR runner = $7)
+       AND ($8::TEXT[] IS NULL OR journal = ANY ($8))
      ORDER BY id DESC LIMIT $6`,
-    [prefix, workflow, statuses, tenant === undefined, tenant, limit, runner],
+    [prefix, workflow, statuses, tenant === undefined, tenant, limit, runner, among],
   );
 
   return rows.map(({ tenant: owner, runner: holder, ...entry }) => ({

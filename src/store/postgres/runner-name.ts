@@ -1,12 +1,11 @@
 // The runner's name: what identifies one working copy of a project among all that share a database.
 
-import { randomBytes } from "node:crypto";
-import { appendFileSync, readFileSync, realpathSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { hostname } from "node:os";
 import { dirname, join } from "node:path";
 import type { Environment } from "../../core/actor.ts";
 import { toStoreError } from "../failure.ts";
-import { ensureFile } from "../files.ts";
+import { ensureRandomName } from "../files.ts";
 import { ensureHome } from "../home.ts";
 
 /**
@@ -18,18 +17,8 @@ export function resolveRunnerName(home: string, env: Environment): string {
 
   try {
     ensureHome(home);
-    return `${hostname()}:${realpathSync(dirname(home))}#${readRandomPart(join(home, "runner"))}`;
+    return `${hostname()}:${realpathSync(dirname(home))}#${ensureRandomName(join(home, "runner"))}`;
   } catch (error) {
     throw toStoreError(error, home);
   }
-}
-
-/** Reads or creates the random part. Racing processes each append a line, and all use the first. */
-function readRandomPart(path: string): string {
-  const firstLine = (): string | undefined => readFileSync(path, "utf8").split("\n")[0];
-
-  ensureFile(path);
-  if (!firstLine()) appendFileSync(path, `${randomBytes(4).toString("hex")}\n`, { flush: true });
-
-  return firstLine() ?? "";
 }

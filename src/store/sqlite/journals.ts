@@ -86,12 +86,13 @@ export function readHead(database: Database, journal: string): Head | undefined 
 
 /** A prefix is asked for as a range, which the index answers however many runs there are. */
 export function listRuns(database: Database, filter: RunFilter): RunEntry[] {
-  const { prefix = "", workflow = null, statuses, tenant, limit = -1 } = filter;
+  const { prefix = "", workflow = null, statuses, tenant, among, limit = -1 } = filter;
   const rows = database.all(
     `SELECT CAST(journal AS BLOB), CAST(workflow AS BLOB), CAST(plan AS BLOB), CAST(status AS BLOB),
        CAST(tenant AS BLOB) FROM heads
      WHERE status IS NOT NULL AND ${prefix === "" ? "?1 = ''" : "journal >= ?1 AND journal < ?1 || char(1114111)"} AND (?2 IS NULL OR workflow = ?2)
        AND (?3 IS NULL OR status IN (SELECT value FROM json_each(?3))) AND (?5 = 0 OR tenant IS ?6)
+       AND (?7 IS NULL OR journal IN (SELECT value FROM json_each(?7)))
      ORDER BY id DESC LIMIT CAST(?4 AS INTEGER)`,
     [
       prefix,
@@ -100,6 +101,7 @@ export function listRuns(database: Database, filter: RunFilter): RunEntry[] {
       limit,
       Number(tenant !== undefined),
       tenant ?? null,
+      among ? JSON.stringify(among) : null,
     ],
   );
 

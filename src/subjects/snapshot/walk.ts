@@ -2,6 +2,7 @@
 
 import { type FileTree, fileFault } from "../../core/file-tree.ts";
 import { childPath } from "../../core/paths.ts";
+import { isNestedWorktree } from "../../git/worktrees.ts";
 import { yieldIfDue } from "../../process/yield.ts";
 import type { PathExclusion } from "../glob/exclusion.ts";
 import { advance, canMatchBelow, type Glob, matchesHere } from "../glob/glob.ts";
@@ -36,6 +37,10 @@ export async function walk(
 
     const children = context.tree.list(real);
     if ("reason" in children) return context.found(path, { real, node: children });
+
+    // A nested worktree is bound only by an entry that starts in it, or through a link.
+    const mayBeWorktree = path !== start && real === path && children.some(({ name }) => name === ".git");
+    if (mayBeWorktree && isNestedWorktree(real)) return;
 
     ancestors.add(real);
 

@@ -2,7 +2,7 @@
 // that `audit` accepts that the content is gone.
 
 import { rm } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { contextCacheIn } from "../../../context/host/source.ts";
 import type { Digest } from "../../../core/digest.ts";
 import { ProvisoError } from "../../../core/error.ts";
@@ -14,7 +14,6 @@ import type { Store } from "../../../store/store.ts";
 import { pathOfKey } from "../../../subjects/keys.ts";
 import { findSecretValues } from "../../../workflow/environment.ts";
 import { prepareComment } from "../../commands/comment.ts";
-import { homeName } from "../../locate.ts";
 import { appendToProject } from "../../runs/project-journal.ts";
 import { type RunChoice, resolveRunId } from "../../runs/select.ts";
 import { assertHuman, getCurrentStore, type Workspace } from "../../workspace.ts";
@@ -140,7 +139,7 @@ async function selectContent(
 /** The removal is recorded first, so that a crash never leaves content missing without a record. */
 async function remove(ws: Workspace, digests: readonly Digest[], comment: string | undefined): Promise<void> {
   const { store } = await ws.site();
-  const home = join(ws.dir, homeName);
+  const { home } = ws;
 
   await appendToProject(store, ws.actor, ({ redacted }) => {
     const fresh = digests.filter((digest) => !redacted.has(digest));

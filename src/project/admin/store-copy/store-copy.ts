@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { join } from "node:path";
 import { kindOfActor } from "../../../core/actor.ts";
 import { ProvisoError } from "../../../core/error.ts";
 import { freezeSource, withCopyLock } from "../../../store/copy/source.ts";
@@ -8,7 +7,6 @@ import { withStoreErrors } from "../../../store/failure.ts";
 import { forgetMove, type Move, movePath, readMove, recordMove } from "../../../store/moved.ts";
 import { openStore } from "../../../store/open.ts";
 import type { Shared, Store } from "../../../store/store.ts";
-import { homeName } from "../../locate.ts";
 import { appendToProject } from "../../runs/project-journal.ts";
 import { noteDatabase } from "../../storage/open.ts";
 import type { AuditView } from "../../views.ts";
@@ -38,7 +36,7 @@ interface CopyContext {
 export async function copyStore(ws: Workspace): Promise<CopyView> {
   assertMayCopy(ws);
 
-  const home = join(ws.dir, homeName);
+  const { home } = ws;
   const source = await openStore(home, { ...process.env, PROVISO_DATABASE_URL: "" }, { create: false });
   if (!source) throw new ProvisoError("STORE_NOT_FOUND", `There is no embedded store in ${home} to copy.`);
 
@@ -51,7 +49,7 @@ export async function copyStore(ws: Workspace): Promise<CopyView> {
       const move = readMove(home);
 
       const view = (move && (await confirmEarlierCopy(ends, move))) || (await transfer(ends, move));
-      await noteDatabase(home, view.database);
+      await noteDatabase(ws, view.database);
 
       return view;
     });

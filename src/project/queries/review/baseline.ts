@@ -12,6 +12,7 @@ import { readBytes } from "../../../subjects/kept-content.ts";
 import { pathOfKey } from "../../../subjects/keys.ts";
 import type { GateStep } from "../../../workflow/plan.ts";
 import { createSubjectResolver } from "../../runs/evaluate-gates.ts";
+import { getRunWorkspace } from "../../runs/runner.ts";
 import type { SelectedRun } from "../../runs/select.ts";
 import type { Workspace } from "../../workspace.ts";
 import { findCommitted, openDecidedContent } from "./decided-content.ts";
@@ -45,7 +46,7 @@ export async function openBaseline(
       ...openDecidedContent(ws, run, last, "remote"),
     };
 
-  const head = await findCommitted(ws.dir, "HEAD");
+  const head = await findCommitted(getRunWorkspace(ws, run).dir, "HEAD");
 
   return head
     ? createCommitBaseline(ws, run, gate, head)

@@ -7,6 +7,7 @@ import type { Files, Look } from "../../../subjects/files.ts";
 import { readBytes } from "../../../subjects/kept-content.ts";
 import { pathOfKey } from "../../../subjects/keys.ts";
 import { atRevision } from "../../../subjects/snapshot/revision.ts";
+import { findRunWorkspace } from "../../runs/runner.ts";
 import type { SelectedRun } from "../../runs/select.ts";
 import type { Workspace } from "../../workspace.ts";
 import { type SubjectVersion, wasScreened } from "./remote-content.ts";
@@ -42,12 +43,13 @@ export function openDecidedContent(
   decision: RunDecision,
   reader: ReaderLocation,
 ): DecidedContent {
-  const here = ws.files.look();
+  const there = findRunWorkspace(ws, { state, project }) ?? ws;
+  const here = there.files.look();
   let commits: Promise<{ files: Files; look: Look }[]> | undefined;
 
   async function openCommits(): Promise<{ files: Files; look: Look }[]> {
     const revs = [`HEAD@{${decision.event.at}}`, "HEAD"];
-    const found = await Promise.all(revs.map((rev) => findCommitted(ws.dir, rev)));
+    const found = await Promise.all(revs.map((rev) => findCommitted(there.dir, rev)));
 
     return found.flatMap((files) => (files ? [{ files, look: files.look() }] : []));
   }

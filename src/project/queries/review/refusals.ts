@@ -4,6 +4,7 @@ import { checkDecisionRequest } from "../../../rules/decision-checks.ts";
 import type { Records } from "../../../rules/records.ts";
 import type { GateStep } from "../../../workflow/plan.ts";
 import { bindsEditedPlan } from "../../runs/plan-edits.ts";
+import { findRunFolder } from "../../runs/runner.ts";
 import type { RefusedDecision } from "../../views.ts";
 import type { Workspace } from "../../workspace.ts";
 
@@ -17,7 +18,7 @@ export async function listRefusedDecisions(
   gate: GateStep,
   bound: Bound,
 ): Promise<readonly RefusedDecision[]> {
-  const isPlanEdited = await bindsEditedPlan(ws.dir, records.state, bound);
+  const isPlanEdited = await bindsEditedPlan(findRunFolder(ws, records) ?? ws.dir, records.state, bound);
   const ruling = {
     gate,
     bound,

@@ -4,6 +4,7 @@ import type { Bound } from "../../../gates/subject-set.ts";
 import type { RunDecision } from "../../../journal/state.ts";
 import { listGatesBefore } from "../../../rules/permission.ts";
 import { computeRunPosition } from "../../../rules/position.ts";
+import { findRunPlanState } from "../../../rules/records.ts";
 import { type Standing, standingOf } from "../../../rules/standings.ts";
 import type { GateStep } from "../../../workflow/plan.ts";
 import { collectWithDependencies } from "../../../workflow/structure.ts";
@@ -52,7 +53,7 @@ export async function inspectGate(ws: Workspace, id: string, choice: RunChoice):
     ...describeLastSeen(seen, gate, bound, decision),
     refusals: await listRefusedDecisions(ws, seen, gate, bound),
     obstacles: await findObstacles(ws, seen, gate, standings),
-    replaced: seen.project.history.replaced.has(plan.digest),
+    replaced: findRunPlanState(seen) === "replaced",
     ...(canvass && { approvers: { quorum: canvass.quorum, signed_by: canvass.signedBy } }),
     rests_on: upstream.map((other) => buildUpstreamView(standingOf(standings, other.id))),
     cost: computeRunCost(state, driven),

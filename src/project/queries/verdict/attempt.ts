@@ -14,7 +14,7 @@ import { describeSensitivity, findContentSensitivity } from "../../../subjects/s
 import type { Evidence } from "../../../verifiers/evidence.ts";
 import type { Declaration, VerificationResult } from "../../../verifiers/result.ts";
 import { MissingValueError, render } from "../../../workflow/template.ts";
-import { findOtherRunner } from "../../runs/runner.ts";
+import { describeWhereabouts, findRunWorkspace } from "../../runs/runner.ts";
 import { findAttempt, selectRun } from "../../runs/select.ts";
 import { createPlanMasker, type Workspace } from "../../workspace.ts";
 import { findRemoteRefusal } from "../review/remote-content.ts";
@@ -54,21 +54,22 @@ export async function loadAttemptVerdict(
     const { sha256, size_bytes, format, filename = slot } = declaration;
     const digest = `sha256:${sha256}`;
     const named = findSlotPath(state, attempt as Attempt, slot);
-    const runner = findOtherRunner(ws, { state, project });
+    const there = findRunWorkspace(ws, { state, project });
+    const { dir, files } = there ?? ws;
     // A document cannot be masked, so if the workflow has secrets, only a copy that a decision stored is
     // served.
     const hasSecrets = state.plan.secrets.length > 0;
-    const path = hasSecrets || runner ? undefined : named;
+    const path = hasSecrets || !there ? undefined : named;
     // Format 1 also stored the targets of links. If the link is gone, its target cannot be checked, so it is
     // not served.
-    const isKnown = state.started.format || (named !== undefined && existsSync(resolve(ws.dir, named)));
+    const isKnown = state.started.format || (named !== undefined && existsSync(resolve(dir, named)));
     const bytes =
       (isKnown ? await readVerifiedBlob(digest, store.blobs) : undefined) ??
-      (path === undefined ? undefined : await readVerifiedFile(digest, size_bytes, resolve(ws.dir, path)));
+      (path === undefined ? undefined : await readVerifiedFile(digest, size_bytes, resolve(dir, path)));
 
     const masker = createPlanMasker(ws, state.plan);
-    const key = keyOfPath(named === undefined ? filename : relative(ws.dir, resolve(ws.dir, named)));
-    const version = { digest, look: ws.files.look(), bytes };
+    const key = keyOfPath(named === undefined ? filename : relative(dir, resolve(dir, named)));
+    const version = { digest, look: files.look(), bytes };
     const refusal =
       findRemoteRefusal({ masker, redacted: project.redacted }, key, [version]) ??
       (bytes && findContentSensitivity(bytes, masker));
@@ -83,8 +84,8 @@ export async function loadAttemptVerdict(
 
     const reason = hasSecrets
       ? `no copy of ${filename} was kept, and the project's own may hold one of the workflow's secrets`
-      : runner
-        ? `no copy of ${filename} was kept, and the file is with the runner ${runner}`
+      : !there
+        ? `no copy of ${filename} was kept, and the file is ${describeWhereabouts(ws, { state, project })}`
         : `${filename} has changed or moved since it was judged, and no copy was kept`;
 
     return { kind: "unusable", reason, declaration };
