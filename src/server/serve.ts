@@ -8,7 +8,7 @@ import { getRequestListener } from "@hono/node-server";
 import { ProvisoError } from "../core/error.ts";
 import { waitAtMost } from "../core/within.ts";
 import type { Workspace } from "../project/workspace.ts";
-import { type Claim, claimService } from "../service/open.ts";
+import { openService, type ServiceHandle } from "../service/open.ts";
 import type { Invitation } from "../service/sign-in.ts";
 import { createApp } from "./app.ts";
 import { ServerContext } from "./context.ts";
@@ -41,7 +41,7 @@ export interface RunningServer {
 
 export async function serve(ws: Workspace, options: ServeOptions): Promise<RunningServer> {
   const limits = { ...defaultLimits, ...options.limits };
-  const claim = await claimService(ws);
+  const claim = await openService(ws);
   const server = createHttpServer(limits);
 
   // The port comes first, since recovery needs the address. Requests that come meanwhile wait.
@@ -69,7 +69,7 @@ export async function serve(ws: Workspace, options: ServeOptions): Promise<Runni
 }
 
 async function createServerContext(
-  claim: Claim,
+  claim: ServiceHandle,
   listening: string,
   options: ServeOptions,
   limits: ServerLimits,
@@ -109,7 +109,7 @@ async function createListener(
 async function shutDown(
   server: Server,
   { service, metrics, limits }: ServerContext,
-  claim: Claim,
+  claim: ServiceHandle,
 ): Promise<boolean> {
   const drain = async (): Promise<void> => {
     await claim.drain();

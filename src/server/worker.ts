@@ -3,7 +3,7 @@ import type { Writable } from "node:stream";
 import { ProvisoError } from "../core/error.ts";
 import { waitAtMost } from "../core/within.ts";
 import type { Workspace } from "../project/workspace.ts";
-import { claimService } from "../service/open.ts";
+import { openService } from "../service/open.ts";
 import { startWorkerWork } from "../service/roles.ts";
 import { defaultLimits } from "./limits.ts";
 import { openLog } from "./log.ts";
@@ -31,7 +31,7 @@ export async function startWorker(
   const { concurrency } = options;
   const runner = shared.runner();
   const log = openLog(options.logTo);
-  const claim = await claimService(ws);
+  const claim = await openService(ws);
   // These stand until a server has published its own.
   const settings = { url: "", allowedOrigins: [], notifyUrl: undefined };
 

@@ -8,7 +8,7 @@ import { startServerWork } from "./roles.ts";
 import type { Service } from "./service.ts";
 
 /** A store that is ready to be served. An embedded store is locked, so that no other process serves it. */
-export interface Claim {
+export interface ServiceHandle {
   /** Starts the background work, which by default is a server's. */
   start(
     host: Pick<Service, "settings" | "log" | "count">,
@@ -19,7 +19,7 @@ export interface Claim {
   release(): Promise<void>;
 }
 
-export async function claimService(ws: Workspace): Promise<Claim> {
+export async function openService(ws: Workspace): Promise<ServiceHandle> {
   const { shared, locks } = (await ws.site()).store;
   const lock = shared ? undefined : await locks.acquire("server");
   if (!shared && !lock) {

@@ -7,8 +7,8 @@ import * as routesEvidence from "../../../src/server/routes/evidence.ts";
 import * as runsStreams from "../../../src/server/routes/streams.ts";
 import * as bindingsGroups from "../../../src/service/bindings/groups.ts";
 import * as bindingsSamples from "../../../src/service/bindings/samples.ts";
-import * as checkerJobs from "../../../src/service/checker/jobs.ts";
 import * as checkerPool from "../../../src/service/checker/pool.ts";
+import * as checkerTasks from "../../../src/service/checker/tasks.ts";
 import * as evidenceLimits from "../../../src/service/evidence/limits.ts";
 import * as executionsRetries from "../../../src/service/executions/retries.ts";
 import * as outboxRetry from "../../../src/service/outbox/retry.ts";
@@ -36,7 +36,7 @@ export const serverFigures = {
   "An uploaded file, or a trace": bytes(evidenceNames.largestEvidence),
   "The files of one request": bytes(evidenceLimits.largestTotal),
   "Files announced at once": count(routesEvidence.maxAnnouncedFiles),
-  "An execution's result": bytes(checkerJobs.largestOutcome),
+  "An execution's result": bytes(checkerTasks.largestOutcome),
   "Time of `execute`": time(checkerPool.requestDeadlineMs),
   "Time of one attempt at a queued execution": time(executionsRetries.attemptMs),
   "Checks on threads at once": count(checkerPool.judgingLimits.atOnce),

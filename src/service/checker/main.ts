@@ -3,7 +3,6 @@
 import { type MessagePort, parentPort } from "node:worker_threads";
 import type { CallAccount } from "../../agents/budgeted-calls.ts";
 import type { TenantData } from "../evidence/tenant-data.ts";
-import { checkerTasks } from "./jobs.ts";
 import {
   type CheckerReply,
   type CheckerRequests,
@@ -12,6 +11,7 @@ import {
   toReply,
   unwrapReply,
 } from "./protocol.ts";
+import { checkerTasks } from "./tasks.ts";
 import { pack, type Transfer, unpack } from "./transfer.ts";
 
 const port = parentPort as MessagePort;

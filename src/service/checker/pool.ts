@@ -5,8 +5,8 @@ import { ProvisoError } from "../../core/error.ts";
 import { WorkerPool } from "../../process/pool.ts";
 import { openTenantData, type Registry } from "../evidence/tenant-data.ts";
 import { Checker } from "./checker.ts";
-import type { CheckerTasks } from "./jobs.ts";
 import { unwrapReply } from "./protocol.ts";
+import type { CheckerTasks } from "./tasks.ts";
 import { TenantLimiter } from "./tenant-limiter.ts";
 
 export const requestDeadlineMs = 60_000;

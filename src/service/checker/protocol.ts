@@ -3,7 +3,7 @@
 import type { CallAccount } from "../../agents/budgeted-calls.ts";
 import { type ErrorCode, type LocatedDiagnostic, messageOf, ProvisoError } from "../../core/error.ts";
 import type { TenantData } from "../evidence/tenant-data.ts";
-import type { CheckerTasks } from "./jobs.ts";
+import type { CheckerTasks } from "./tasks.ts";
 
 /** A value or an error, as plain data, since an error loses its class between threads. */
 export type CheckerReply =
