@@ -2,8 +2,8 @@
 import { ReadableStream } from "node:stream/web";
 import * as z from "zod";
 import { ProvisoError } from "../../core/error.ts";
-import { upon } from "../../service/runs/acting.ts";
 import { type EventBatch, followRun } from "../../service/runs/events.ts";
+import { openRunRequest } from "../../service/runs/principal-scope.ts";
 import { readServedLog } from "../../service/runs/relayed-bytes.ts";
 import { defineRoute, type Route, readsRuns } from "../route.ts";
 
@@ -55,7 +55,7 @@ export const streamRoutes: readonly Route[] = [
     handle: async ({ service, principal, params: { run = "", attempt = "" }, query }) =>
       createStreamResponse(
         bytesType,
-        await readServedLog(await upon(service, principal, run), attempt, query),
+        await readServedLog(await openRunRequest(service, principal, run), attempt, query),
       ),
   }),
 ];

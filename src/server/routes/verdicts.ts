@@ -7,7 +7,7 @@ import {
   type VerdictWithEvidence,
 } from "../../project/queries/verdict/evidence.ts";
 import { loadJudgedExecution } from "../../service/executions/verdict.ts";
-import { upon } from "../../service/runs/acting.ts";
+import { openRunRequest } from "../../service/runs/principal-scope.ts";
 import { loadServedVerdict } from "../../service/runs/relayed-bytes.ts";
 import { createDownload } from "../reply.ts";
 import { defineRoute, type Route, type RouteCall, readsRuns } from "../route.ts";
@@ -74,7 +74,7 @@ async function findAttemptVerdict({
 }: VerdictCall): Promise<VerdictWithEvidence & VerdictView> {
   const { run = "", attempt = "" } = params;
 
-  return loadServedVerdict(await upon(service, principal, run), attempt);
+  return loadServedVerdict(await openRunRequest(service, principal, run), attempt);
 }
 
 function createEvidenceRoutes(

@@ -7,8 +7,8 @@ import { getStatus } from "../../project/queries/status.ts";
 import { createBusyError } from "../../project/runs/writer.ts";
 import type { RunView } from "../../project/views.ts";
 import type { Workspace } from "../../project/workspace.ts";
-import { isElsewhere, type RunRequest } from "./acting.ts";
 import { type DriveRun, getDriver, isRunActive } from "./driver.ts";
+import { isElsewhere, type RunRequest } from "./principal-scope.ts";
 import { resumeQueued, withContinuation } from "./queued.ts";
 import { dropRunJob, recordRunJob } from "./run-jobs.ts";
 

@@ -8,7 +8,7 @@ import { hasWriter } from "../../project/runs/writer.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import type { RunJob } from "../../store/service/runs.ts";
 import type { Service } from "../service.ts";
-import { scopeWorkspace } from "./acting.ts";
+import { scopeWorkspace } from "./principal-scope.ts";
 import { hasPendingStart, shouldResume } from "./rules.ts";
 import { readEventsSince } from "./run-jobs.ts";
 

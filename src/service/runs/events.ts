@@ -5,8 +5,8 @@ import type { JournalRow } from "../../journal/row.ts";
 import { hasWriter } from "../../project/runs/writer.ts";
 import type { Store } from "../../store/store.ts";
 import type { Principal, Service } from "../service.ts";
-import { scopeWorkspaceToRun } from "./acting.ts";
 import { isRunActive } from "./driver.ts";
+import { scopeWorkspaceToRun } from "./principal-scope.ts";
 
 const pollMs = 100;
 

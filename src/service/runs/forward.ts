@@ -8,7 +8,7 @@ import { forwardedRequestTask } from "../../store/service/jobs.ts";
 import type { ForwardedReply } from "../../store/shared.ts";
 import type { Lease, Shared, Store } from "../../store/store.ts";
 import type { JobHandler, Service } from "../service.ts";
-import { type Requester, type RunRequest, upon, wrapStore } from "./acting.ts";
+import { openRunRequest, type Requester, type RunRequest, wrapStore } from "./principal-scope.ts";
 
 /** An operation on a run, for a process of the run's own runner to perform. */
 export interface ForwardedRequest {
@@ -105,7 +105,7 @@ export function createForwardedRequestHandler(shared: Shared, answer: AnswerRequ
       if (text === undefined) return;
 
       const request: ForwardedRequest = JSON.parse(text);
-      const reply = await upon(service, request.who, request.run)
+      const reply = await openRunRequest(service, request.who, request.run)
         .then((runRequest) =>
           answer({ ...runRequest, ws: wrapStore(runRequest.ws, fenceCommits(id, lease)) }, request),
         )

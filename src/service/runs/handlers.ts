@@ -4,7 +4,7 @@ import { checkHandlerRegistered } from "../../actions/call.ts";
 import type { ProvisoError } from "../../core/error.ts";
 import { isObject } from "../../core/json.ts";
 import { selectRun } from "../../project/runs/select.ts";
-import type { RunRequest } from "./acting.ts";
+import type { RunRequest } from "./principal-scope.ts";
 
 export async function hasHandlers({ ws, run }: RunRequest): Promise<boolean> {
   const { plan } = (await selectRun(ws, { run })).state;

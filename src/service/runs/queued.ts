@@ -16,7 +16,7 @@ import { continuationJob, continuationTask } from "../../store/service/jobs.ts";
 import type { RunJob } from "../../store/service/runs.ts";
 import type { Append } from "../../store/store.ts";
 import type { Service } from "../service.ts";
-import { type RunRequest, wrapStore } from "./acting.ts";
+import { type RunRequest, wrapStore } from "./principal-scope.ts";
 import { createRunJob, findNotifyTarget } from "./run-jobs.ts";
 
 // With a shared store a request drives nothing. What it records commits together with a job for a worker.

@@ -10,17 +10,17 @@ import {
   operationNames,
 } from "../../project/operations.ts";
 import type { Service } from "../service.ts";
+import { cancelServed, respondAndResume, resumeServed } from "./commands.ts";
+import { type ForwardedRequest, forwardRequest } from "./forward.ts";
+import { hasHandlers, refuseIfHandlerIsDue, withoutFutileResume } from "./handlers.ts";
 import {
   isElsewhere,
+  openRunRequest,
   type Requester,
   type RunRequest,
   scopeWorkspace,
   scopeWorkspaceToRun,
-  upon,
-} from "./acting.ts";
-import { cancelServed, respondAndResume, resumeServed } from "./commands.ts";
-import { type ForwardedRequest, forwardRequest } from "./forward.ts";
-import { hasHandlers, refuseIfHandlerIsDue, withoutFutileResume } from "./handlers.ts";
+} from "./principal-scope.ts";
 
 export async function performServed<Name extends OperationName>(
   service: Service,
@@ -37,7 +37,7 @@ export async function performServed<Name extends OperationName>(
     if (name === "decide")
       given.seen ??= (await (await service.ws.site()).store.head(projectJournal))?.count ?? 0;
 
-    return relay(await upon(service, principal, run), name, given);
+    return relay(await openRunRequest(service, principal, run), name, given);
   }
 
   const ws =

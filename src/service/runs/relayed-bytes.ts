@@ -6,7 +6,7 @@ import { type ByteRange, readLogRange } from "../../project/queries/log/range.ts
 import { loadAttemptVerdict } from "../../project/queries/verdict/attempt.ts";
 import type { VerdictWithEvidence } from "../../project/queries/verdict/evidence.ts";
 import { selectRun } from "../../project/runs/select.ts";
-import { isElsewhere, type RunRequest } from "./acting.ts";
+import { isElsewhere, type RunRequest } from "./principal-scope.ts";
 import { relay } from "./relay.ts";
 
 // The store has most bytes that a request wants. The holder is asked only for those that it lacks.

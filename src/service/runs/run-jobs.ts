@@ -12,7 +12,7 @@ import type { TableWriter } from "../../store/service/tables.ts";
 import type { Store } from "../../store/store.ts";
 import { enqueueWebhook } from "../outbox/enqueue.ts";
 import type { Service } from "../service.ts";
-import type { Requester } from "./acting.ts";
+import type { Requester } from "./principal-scope.ts";
 import { computeWaitKey, type EventsSince } from "./rules.ts";
 
 export function findNotifyTarget({ settings }: Service): NotifyTarget | undefined {

@@ -5,10 +5,10 @@ import type { Digest } from "../../core/digest.ts";
 import { ProvisoError } from "../../core/error.ts";
 import { withStoreErrors } from "../failure.ts";
 import { streamFile } from "../files.ts";
-import { computeCutoff, graceMs, sumSweeps, sweepSpools } from "../leftovers.ts";
 import { permanentPrefix } from "../reserved-blobs.ts";
 import { type AdoptFile, createSpools, inlineLimit } from "../spools.ts";
 import type { Blobs, SweepKeepList, SweepOptions, SweepResult } from "../store.ts";
+import { computeCutoff, graceMs, sumSweeps, sweepSpools } from "../sweep.ts";
 import type { Postgres } from "./database.ts";
 
 type Chunks = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;

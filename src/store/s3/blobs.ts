@@ -3,9 +3,9 @@
 import { rm } from "node:fs/promises";
 import pLimit from "p-limit";
 import { withStoreErrors } from "../failure.ts";
-import { graceMs } from "../leftovers.ts";
 import { type AdoptFile, createSpools } from "../spools.ts";
 import type { Blob, Blobs } from "../store.ts";
+import { graceMs } from "../sweep.ts";
 import type { BucketContext } from "./bucket.ts";
 import { bucketError } from "./client.ts";
 import { list } from "./listing.ts";

@@ -1,8 +1,8 @@
 // Removes unused pointers, objects and unfinished uploads.
 
-import { graceMs, sumSweeps } from "../leftovers.ts";
 import { pointerSuffix } from "../reserved-blobs.ts";
 import type { SweepKeepList, SweepResult } from "../store.ts";
+import { graceMs, sumSweeps } from "../sweep.ts";
 import type { BucketContext } from "./bucket.ts";
 import { list } from "./listing.ts";
 import { partSize } from "./objects.ts";

@@ -1,9 +1,9 @@
 // Direct uploads of evidence to the bucket, by presigned URL.
 
 import { hash } from "node:crypto";
-import { graceMs, sumSweeps } from "../leftovers.ts";
 import { evidenceName, largestEvidence } from "../service/evidence-names.ts";
 import type { Blob, Bucket, Store, SweepResult } from "../store.ts";
+import { graceMs, sumSweeps } from "../sweep.ts";
 import type { BucketContext } from "./bucket.ts";
 import { type ListedObject, list } from "./listing.ts";
 import { readPointer } from "./pointers.ts";

@@ -1,9 +1,9 @@
 // Removes unused blobs and spools from the embedded store.
 
 import { join } from "node:path";
-import { computeCutoff, sumSweeps, sweepFolder, sweepSpools } from "../leftovers.ts";
 import { permanentPrefix } from "../reserved-blobs.ts";
 import type { SweepKeepList, SweepOptions, SweepResult } from "../store.ts";
+import { computeCutoff, sumSweeps, sweepFolder, sweepSpools } from "../sweep.ts";
 import { blobPath } from "./blob-files.ts";
 import { columnText, type Database } from "./database.ts";
 

@@ -50,7 +50,11 @@ export async function scopeWorkspaceToRun(service: Service, who: Requester, run:
 }
 
 /** Finds one of the principal's runs, and the runner that holds it. */
-export async function upon(service: Service, { tenant, actor }: Requester, run: string): Promise<RunRequest> {
+export async function openRunRequest(
+  service: Service,
+  { tenant, actor }: Requester,
+  run: string,
+): Promise<RunRequest> {
   const who = { tenant, actor };
   const ws = scopeWorkspace(service, who);
   const entry = await findRunEntry(ws, run);
